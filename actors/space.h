@@ -1,0 +1,59 @@
+/* The world's geometry: its resolution and its edges.
+ *
+ * Positions are doubles that hold whole numbers of quanta, so that adding and subtracting them is
+ * exact. The quantum is the smallest power of two that puts the longest side within 2^30 of them. */
+#ifndef COVEY_ACTORS_SPACE_H
+#define COVEY_ACTORS_SPACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define COVEY_AXES 2
+
+typedef enum covey_edges {
+    COVEY_WRAP,   /* positions in [0, size) */
+    COVEY_BOUNCE, /* positions in [0, size] */
+    COVEY_OPEN    /* positions within 2^50 quanta of the origin */
+} covey_edges;
+
+typedef struct covey_space {
+    covey_edges edges;
+    double quantum;
+    double size[COVEY_AXES];                  /* snapped, and at least one quantum */
+    double low[COVEY_AXES], high[COVEY_AXES]; /* the first and last position there is */
+    double rounder;                           /* 1.5 * 2^52 quanta */
+} covey_space;
+
+covey_space covey_space_of(const double size[COVEY_AXES], covey_edges edges);
+
+/* The nearest multiple of the quantum, ties to even, for a length below 2^51 quanta. */
+static inline double covey_space_snap(const covey_space *space, double length)
+{
+    return (length + space->rounder) - space->rounder;
+}
+
+/* The same, as a count of quanta. */
+static inline int64_t covey_space_quanta(const covey_space *space, double length)
+{
+    double shifted = length + space->rounder;
+    uint64_t bits, zero;
+    memcpy(&bits, &shifted, sizeof bits);
+    memcpy(&zero, &space->rounder, sizeof zero);
+    return (int64_t)(bits - zero);
+}
+
+/* False for NaN too. */
+static inline bool covey_space_holds(const covey_space *space, int axis, double position)
+{
+    return position >= space->low[axis] && position <= space->high[axis];
+}
+
+/* Brings a snapped position back inside, by wrapping it or by mirroring it and its velocity. False
+ * if it is not finite, or lies beyond the range of an open world. */
+bool covey_space_confine(const covey_space *space, int axis, double *position, float *velocity);
+
+/* The shortest offset between two positions. Half way round a wrapped axis it is `to - from`. */
+double covey_space_offset(const covey_space *space, int axis, double from, double to);
+
+#endif

@@ -1,0 +1,88 @@
+/* The boid and the flock: their states, and the messages that they take and send.
+ *
+ *   phase  receiver    message             what it does
+ *   MOVE   each boid   timer               moves
+ *   POLL   the flock   timer               sends "poll" to all boids
+ *          each boid   "poll"              replies "report"
+ *          the flock   "report"            caches it
+ *   ASK    each boid   timer               sends "ask" to the flock
+ *          the flock   "ask"               replies "answer" from its cache
+ *          each boid   "answer"            steers
+ *   any    the flock   "count"             replies "summary" from its cache
+ *          each boid   "place"             takes that position and velocity
+ *          each boid   covey_stop_type     sends "forget" to the flock, and stops
+ *          the flock   "forget"            drops the sender's entry
+ *
+ * Any actor may send "ask", "count" and "place". Everything is in world units. */
+#ifndef COVEY_FLOCK_H
+#define COVEY_FLOCK_H
+
+#include <covey/actor.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum covey_phase {
+    COVEY_PHASE_INPUTS = 0,
+    COVEY_PHASE_MOVE = 1,
+    COVEY_PHASE_POLL = 2,
+    COVEY_PHASE_ASK = 3
+} covey_phase;
+
+/* A boid's state. Its position is always a whole multiple of the world's resolution. */
+typedef struct covey_boid {
+    double x, y;
+    float vx, vy;
+    uint32_t group; /* counted from 0 in the scenario's order */
+} covey_boid;
+
+/* A boid as it was at some tick: a "report", an "ask", and an entry in the flock's cache. An "ask"
+ * is answered by the rules of `group`, and leaves out the asker's own entry if it has one. */
+typedef struct covey_sighting {
+    double x, y;
+    float vx, vy;
+    uint32_t group;
+    uint32_t tick; /* its low 32 bits */
+} covey_sighting;
+
+typedef struct covey_answer {
+    uint32_t neighbours;
+    float dx, dy;           /* the mean offset to them; with `radius: all`, to their centre */
+    float vx, vy;           /* their mean velocity */
+    float crowd_x, crowd_y; /* the sum of d / |d|^2 within the separation radius */
+    uint32_t age;           /* of the oldest entry in the cache, in ticks */
+} covey_answer;
+
+#define COVEY_EVERY_GROUP UINT32_MAX
+
+typedef struct covey_count {
+    uint32_t group; /* or COVEY_EVERY_GROUP */
+} covey_count;
+
+/* All zeros for an empty cache. */
+typedef struct covey_summary {
+    double x, y;   /* the centre of mass; on a wrapped axis, the circular mean */
+    float vx, vy;  /* the mean velocity */
+    uint32_t size; /* how many boids */
+    uint32_t age;  /* as in an answer */
+} covey_summary;
+
+typedef struct covey_place {
+    double x, y;
+    float vx, vy;
+} covey_place;
+
+COVEY_API extern const covey_layout covey_poll_type;    /* a signal */
+COVEY_API extern const covey_layout covey_report_type;  /* covey_sighting */
+COVEY_API extern const covey_layout covey_forget_type;  /* a signal */
+COVEY_API extern const covey_layout covey_ask_type;     /* covey_sighting */
+COVEY_API extern const covey_layout covey_answer_type;  /* covey_answer */
+COVEY_API extern const covey_layout covey_count_type;   /* covey_count */
+COVEY_API extern const covey_layout covey_summary_type; /* covey_summary */
+COVEY_API extern const covey_layout covey_place_type;   /* covey_place */
+
+#ifdef __cplusplus
+}
+#endif
+#endif
