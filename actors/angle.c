@@ -6,13 +6,20 @@
 static const double TURN = 6.283185307179586;
 
 /* Taylor series, which within an eighth of a turn are exact to the last bit or two. */
-static const double SINE[] = {1.0,           -1.0 / 6,        1.0 / 120,        -1.0 / 5040,
-                              1.0 / 362880,  -1.0 / 39916800, 1.0 / 6227020800, -1.0 / 1307674368000};
-static const double COSINE[] = {1.0,           -1.0 / 2,       1.0 / 24,        -1.0 / 720,
-                                1.0 / 40320,   -1.0 / 3628800, 1.0 / 479001600, -1.0 / 87178291200,
+static const double SINE[] = {
+    1.0,          -1.0 / 6,        1.0 / 120,        -1.0 / 5040,
+    1.0 / 362880, -1.0 / 39916800, 1.0 / 6227020800, -1.0 / 1307674368000};
+static const double COSINE[] = {1.0,
+                                -1.0 / 2,
+                                1.0 / 24,
+                                -1.0 / 720,
+                                1.0 / 40320,
+                                -1.0 / 3628800,
+                                1.0 / 479001600,
+                                -1.0 / 87178291200,
                                 1.0 / 20922789888000};
 /* The same for tangents up to that of a thirty-second of a turn. */
-static const double ARCTANGENT[] = {1.0,      -1.0 / 3,  1.0 / 5,  -1.0 / 7,  1.0 / 9,
+static const double ARCTANGENT[] = {1.0,       -1.0 / 3, 1.0 / 5,   -1.0 / 7, 1.0 / 9,
                                     -1.0 / 11, 1.0 / 13, -1.0 / 15, 1.0 / 17, -1.0 / 19};
 
 #define SERIES(terms, square) series(terms, sizeof(terms) / sizeof((terms)[0]), square)

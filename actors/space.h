@@ -1,7 +1,8 @@
 /* The world's geometry: its resolution and its edges.
  *
  * Positions are doubles that hold whole numbers of quanta, so that adding and subtracting them is
- * exact. The quantum is the smallest power of two that puts the longest side within 2^30 of them. */
+ * exact. The quantum is the smallest power of two that puts the longest side within 2^30 of them.
+ */
 #ifndef COVEY_ACTORS_SPACE_H
 #define COVEY_ACTORS_SPACE_H
 

@@ -54,9 +54,8 @@ typedef struct covey_service {
 
 /* Adds a service. `clients` is the kind whose actors the ledger is about, or COVEY_NOBODY. */
 COVEY_API covey_status covey_runtime_add_service(covey_runtime *runtime,
-                                                 const covey_service *service,
-                                                 const void *settings, covey_id clients,
-                                                 covey_id *id);
+                                                 const covey_service *service, const void *settings,
+                                                 covey_id clients, covey_id *id);
 
 /* ---- Inside a service's callback ---- */
 

@@ -1,0 +1,86 @@
+#include "runtime/calendar.h"
+
+#include <string.h>
+
+static size_t entry_size(const covey_layout *type)
+{
+    return sizeof(covey_entry) + ((size_t)type->size + 15) / 16 * 16;
+}
+
+static covey_slot *open_slot(covey_calendar *calendar, const covey_allocator *allocator,
+                             covey_moment moment)
+{
+    size_t place = 0;
+    for (size_t after = calendar->slot_count; place < after;) {
+        size_t middle = place + (after - place) / 2;
+        if (calendar->slots[middle].moment == moment)
+            return &calendar->slots[middle];
+        if (calendar->slots[middle].moment > moment)
+            place = middle + 1;
+        else
+            after = middle;
+    }
+    if (!covey_reserve(allocator, &calendar->slots, &calendar->slot_capacity,
+                       calendar->slot_count + 1, sizeof *calendar->slots))
+        return NULL;
+    covey_slot *slot = &calendar->slots[place];
+    memmove(slot + 1, slot, (calendar->slot_count++ - place) * sizeof *slot);
+    *slot = calendar->spare_count ? calendar->spares[--calendar->spare_count] : (covey_slot){0};
+    slot->moment = moment;
+    slot->size = 0;
+    return slot;
+}
+
+covey_entry *covey_calendar_file(covey_calendar *calendar, const covey_allocator *allocator,
+                                 covey_moment moment, const covey_message *message)
+{
+    size_t size = entry_size(message->type);
+    covey_slot *slot = open_slot(calendar, allocator, moment);
+    if (!slot || !covey_reserve(allocator, &slot->bytes, &slot->capacity, slot->size + size, 1))
+        return NULL;
+    covey_entry *entry = (covey_entry *)(slot->bytes + slot->size);
+    *entry = (covey_entry){.from = message->from, .to = message->to, .type = message->type};
+    if (message->data)
+        memcpy(entry->data, message->data, message->type->size);
+    else
+        memset(entry->data, 0, message->type->size);
+    slot->size += size;
+    calendar->bytes += size;
+    return entry;
+}
+
+bool covey_calendar_take(covey_calendar *calendar, covey_moment end, covey_slot *slot)
+{
+    if (!calendar->slot_count || calendar->slots[calendar->slot_count - 1].moment >= end)
+        return false;
+    *slot = calendar->slots[--calendar->slot_count];
+    calendar->bytes -= slot->size;
+    return true;
+}
+
+void covey_calendar_recycle(covey_calendar *calendar, const covey_allocator *allocator,
+                            covey_slot slot)
+{
+    if (calendar->spare_count < COVEY_COUNT(calendar->spares))
+        calendar->spares[calendar->spare_count++] = slot;
+    else
+        covey_release(allocator, slot.bytes);
+}
+
+void covey_calendar_clear(covey_calendar *calendar, const covey_allocator *allocator)
+{
+    for (size_t i = 0; i < calendar->slot_count; i++)
+        covey_release(allocator, calendar->slots[i].bytes);
+    for (size_t i = 0; i < calendar->spare_count; i++)
+        covey_release(allocator, calendar->spares[i].bytes);
+    covey_release(allocator, calendar->slots);
+    *calendar = (covey_calendar){0};
+}
+
+const covey_entry *covey_slot_next(const covey_slot *slot, const covey_entry *entry)
+{
+    size_t at = 0;
+    if (entry)
+        at = (size_t)((const unsigned char *)entry - slot->bytes) + entry_size(entry->type);
+    return at < slot->size ? (const covey_entry *)(slot->bytes + at) : NULL;
+}

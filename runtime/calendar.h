@@ -1,0 +1,57 @@
+/* Mail and timers that fall due later, filed by tick and phase.
+ *
+ * Entries are filed in the order in which they are to be delivered, so that is never sorted again.
+ * Between ticks, all the mail that there is lies here. */
+#ifndef COVEY_RUNTIME_CALENDAR_H
+#define COVEY_RUNTIME_CALENDAR_H
+
+#include <covey/actor.h>
+
+#include <stdalign.h>
+
+/* A tick and a phase, as one number that orders them. */
+typedef uint64_t covey_moment;
+
+static inline covey_moment covey_moment_of(uint64_t tick, uint32_t phase)
+{
+    return tick * COVEY_PHASES + phase;
+}
+
+typedef struct covey_entry {
+    covey_id from, to;
+    const covey_layout *type;
+    uint64_t serial; /* a timer's; 0 for a message */
+    alignas(16) unsigned char data[];
+} covey_entry;
+
+/* The entries of one moment, end to end. */
+typedef struct covey_slot {
+    covey_moment moment;
+    unsigned char *bytes;
+    size_t size, capacity;
+} covey_slot;
+
+/* Starts as zeros. */
+typedef struct covey_calendar {
+    covey_slot *slots; /* the soonest last */
+    size_t slot_count, slot_capacity;
+    covey_slot spares[COVEY_PHASES]; /* emptied, for their memory */
+    size_t spare_count;
+    uint64_t bytes; /* in all the slots */
+} covey_calendar;
+
+/* Copies the message in, with zeros for NULL data. Returns the copy, valid until the next is filed,
+ * or NULL if there is no memory. */
+covey_entry *covey_calendar_file(covey_calendar *calendar, const covey_allocator *allocator,
+                                 covey_moment moment, const covey_message *message);
+
+/* Takes out the soonest slot if it is due before `end`. It must be handed back afterwards. */
+bool covey_calendar_take(covey_calendar *calendar, covey_moment end, covey_slot *slot);
+void covey_calendar_recycle(covey_calendar *calendar, const covey_allocator *allocator,
+                            covey_slot slot);
+void covey_calendar_clear(covey_calendar *calendar, const covey_allocator *allocator);
+
+/* The entry after `entry`, or the first for NULL; NULL after the last. */
+const covey_entry *covey_slot_next(const covey_slot *slot, const covey_entry *entry);
+
+#endif

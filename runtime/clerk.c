@@ -1,0 +1,184 @@
+#include "runtime/clerk.h"
+
+#include "runtime/context.h"
+#include "runtime/effects.h"
+
+#include <string.h>
+
+typedef enum verb {
+    SEND_LATER,
+    SET_TIMER,
+    CANCEL_TIMER,
+    SPAWN,
+    JOIN,
+    LEAVE,
+    STOP
+} verb;
+
+/* The data of an order's envelope, which itself holds who asked, the target and any type. */
+typedef struct order {
+    verb verb;
+    uint32_t after, phase, every;
+    alignas(16) unsigned char data[];
+} order;
+
+/* Returns the order for its details to be filled in, or NULL. NULL data means zeros. */
+static order *place(covey_context *context, verb verb, covey_message message, size_t size)
+{
+    order *placed = NULL;
+    if (covey_context_admit(context, sizeof *placed + size))
+        placed = covey_context_take(context, sizeof *placed + size);
+    if (!placed)
+        return NULL;
+    placed->verb = verb;
+    if (message.data)
+        memcpy(placed->data, message.data, size);
+    else
+        memset(placed->data, 0, size);
+    context->has_orders = true;
+    covey_context_put(context, &context->port->links[COVEY_CHANNEL_ORDERS], 0,
+                      &(covey_message){context->self, message.to, message.type, placed});
+    return placed;
+}
+
+void covey_send_after(covey_context *context, uint32_t ticks, covey_id to, const covey_layout *type,
+                      const void *data)
+{
+    if (!ticks || !type) {
+        covey_send(context, to, type, data);
+        return;
+    }
+    order *placed = place(context, SEND_LATER,
+                          (covey_message){.to = to, .type = type, .data = data}, type->size);
+    if (placed)
+        placed->after = ticks;
+}
+
+void covey_set_timer(covey_context *context, covey_timer timer)
+{
+    order *placed =
+        place(context, SET_TIMER, (covey_message){.to = timer.target, .type = timer.type}, 0);
+    if (placed)
+        *placed = (order){SET_TIMER, timer.after, timer.phase, timer.every};
+}
+
+void covey_cancel_timer(covey_context *context, covey_id target, const covey_layout *type)
+{
+    place(context, CANCEL_TIMER, (covey_message){.to = target, .type = type}, 0);
+}
+
+void covey_spawn(covey_context *context, covey_id kind, const void *state)
+{
+    const covey_kind *known = covey_behaviour_named_by(context->runtime, kind);
+    place(context, SPAWN, (covey_message){.to = kind, .data = state},
+          known ? known->record->size : 0);
+}
+
+void covey_join(covey_context *context, covey_id group)
+{
+    place(context, JOIN, (covey_message){.to = group}, 0);
+}
+
+void covey_leave(covey_context *context, covey_id group)
+{
+    place(context, LEAVE, (covey_message){.to = group}, 0);
+}
+
+void covey_stop(covey_context *context)
+{
+    covey_table *table = covey_table_of(context->runtime, context->self);
+    if (!table) {
+        covey_context_fail(context, COVEY_ERROR_ARGUMENT, "tried to stop, which a service cannot");
+    } else if (covey_table_record(table, context->self)) {
+        covey_lanes_remove(&covey_table_page(table, context->self)->alive,
+                           covey_id_lane(context->self));
+        place(context, STOP, (covey_message){0}, 0);
+    }
+}
+
+static void announce(covey_context *clerk, covey_id from, covey_id to, const covey_layout *type)
+{
+    if (covey_handler_of(&clerk->runtime->kinds[covey_id_kind(to)], type))
+        covey_context_post(clerk, &(covey_message){from, to, type, ""}, 1);
+}
+
+static covey_status spawn(covey_context *clerk, covey_id parent, covey_id kind, const void *state)
+{
+    covey_id child;
+    covey_status status = covey_add_actors(clerk->runtime, kind, state, 1, &child);
+    if (status == COVEY_OK) {
+        announce(clerk, parent, child, &covey_started_type);
+        announce(clerk, child, parent, &covey_spawned_type);
+    }
+    return status;
+}
+
+static covey_status carry_out(covey_context *clerk, const covey_message *envelope)
+{
+    covey_runtime *runtime = clerk->runtime;
+    const order *details = envelope->data;
+    covey_id who = envelope->from, target = envelope->to;
+    switch (details->verb) {
+    case SEND_LATER:
+        return covey_file_message(runtime, runtime->now + covey_moment_of(details->after, 0),
+                                  &(covey_message){who, target, envelope->type, details->data});
+    case SET_TIMER:
+        return covey_runtime_set_timer(
+            runtime,
+            (covey_timer){target, envelope->type, details->phase, details->after, details->every});
+    case CANCEL_TIMER:
+        covey_runtime_cancel_timer(runtime, target, envelope->type);
+        return COVEY_OK;
+    case SPAWN:
+        return spawn(clerk, who, target, details->data);
+    case JOIN:
+    case LEAVE:
+        if (covey_table_of(runtime, who) && !covey_runtime_state(runtime, who))
+            return COVEY_OK; /* it has stopped since */
+        return (details->verb == JOIN ? covey_runtime_join : covey_runtime_leave)(runtime, target,
+                                                                                  who);
+    case STOP:
+        covey_bury_actor(runtime, who);
+        return COVEY_OK;
+    }
+    return COVEY_OK;
+}
+
+/* Puts all the round's orders in the desk's envelopes, and returns how many there are. */
+static size_t gather_orders(covey_context *clerk)
+{
+    covey_runtime *runtime = clerk->runtime;
+    covey_messages *orders = &clerk->desk.envelopes;
+    covey_exchange_route(&runtime->exchange, COVEY_CHANNEL_ORDERS, runtime->active,
+                         runtime->round_is_shared);
+    size_t count = 0;
+    for (uint64_t senders = covey_context_collect(clerk, COVEY_CHANNEL_ORDERS); senders;) {
+        covey_batch batch =
+            clerk->port->links[COVEY_CHANNEL_ORDERS].incoming[covey_take_lowest(&senders)];
+        if (!covey_messages_reserve(clerk, orders, count + batch.count))
+            return 0;
+        memcpy(&orders->items[count], batch.envelopes, batch.count * sizeof *batch.envelopes);
+        count += batch.count;
+    }
+    if (!covey_messages_reserve(clerk, &clerk->desk.spare, count))
+        return 0;
+    covey_sort_by_sender(orders->items, count, UINT64_MAX, clerk->desk.spare.items);
+    return count;
+}
+
+void covey_clerk_settle(covey_runtime *runtime)
+{
+    covey_context *clerk = &runtime->shards[0];
+    runtime->active |= 1;
+    covey_context_begin(clerk, COVEY_CHANNEL_LATE_MAIL);
+    size_t count = gather_orders(clerk);
+    for (size_t i = 0; i < count; i++) {
+        const covey_message *envelope = &clerk->desk.envelopes.items[i];
+        clerk->self = envelope->from;
+        covey_status status = carry_out(clerk, envelope);
+        if (status != COVEY_OK) {
+            covey_context_fail(clerk, status, "was refused: %s", runtime->error.message);
+            return;
+        }
+    }
+}

@@ -1,0 +1,13 @@
+/* Orders: what actors ask for that changes the runtime itself, such as a spawn or a timer.
+ *
+ * They travel to shard 0 like mail. The clerk carries them out when the round is over, by sender
+ * and then in order of sending, so that the outcome does not depend on the threads. */
+#ifndef COVEY_RUNTIME_CLERK_H
+#define COVEY_RUNTIME_CLERK_H
+
+#include "runtime/runtime.h"
+
+/* Any failure is recorded in shard 0. */
+void covey_clerk_settle(covey_runtime *runtime);
+
+#endif

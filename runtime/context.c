@@ -1,0 +1,118 @@
+/* Who is running, its random streams, and how it fails. */
+#include "runtime/context.h"
+
+#include "runtime/key.h"
+#include "runtime/registry.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+covey_id covey_self(const covey_context *context)
+{
+    return context->self;
+}
+
+uint64_t covey_tick(const covey_context *context)
+{
+    return context->runtime->tick;
+}
+
+const void *covey_settings(const covey_context *context)
+{
+    return context->kind->settings;
+}
+
+void covey_select(covey_context *context, uint32_t lane)
+{
+    if (context->run && lane < context->run->count)
+        context->self = covey_id_at(context->run->to, lane);
+    else if (!context->kind->service.name)
+        covey_context_fail(context, COVEY_ERROR_ARGUMENT, "selected lane %u, which is in no run",
+                           lane);
+}
+
+COVEY_PRINTF(4, 0)
+static void record_failure(covey_context *context, covey_status status, const char *lead,
+                           const char *format, va_list arguments)
+{
+    covey_failure *failure = &context->failure;
+    if (failure->error.status != COVEY_OK && failure->actor <= context->self)
+        return;
+    char name[300] = "the runtime", what[640];
+    if (context->self != COVEY_NOBODY)
+        covey_runtime_name(context->runtime, context->self, name, sizeof name);
+    (void)vsnprintf(what, sizeof what, format, arguments);
+    failure->actor = context->self;
+    covey_error_set(&failure->error, status, "at tick %" PRIu64 ", %s %s%s", context->runtime->tick,
+                    name, lead, what);
+}
+
+void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    record_failure(context, status, "", format, arguments);
+    va_end(arguments);
+}
+
+void covey_fail(covey_context *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    record_failure(context, COVEY_ERROR_ACTOR, "failed: ", format, arguments);
+    va_end(arguments);
+}
+
+void covey_context_out_of_memory(covey_context *context)
+{
+    covey_context_fail(context, COVEY_ERROR_MEMORY, "ran out of memory");
+}
+
+bool covey_context_grow(covey_context *context, void *array, size_t *capacity, size_t count,
+                        size_t size)
+{
+    bool grown = covey_reserve(&context->runtime->options.allocator, array, capacity, count, size);
+    if (!grown)
+        covey_context_out_of_memory(context);
+    return grown;
+}
+
+uint64_t covey_context_collect(covey_context *context, uint32_t channel)
+{
+    uint64_t senders = 0;
+    if (!context->port->links[channel].expected ||
+        covey_exchange_collect(&context->runtime->exchange, context->shard, channel, &senders))
+        return senders;
+    covey_context_fail(context, COVEY_ERROR_SYSTEM,
+                       "lost a batch between threads; a world cannot be used after fork()");
+    return 0;
+}
+
+uint64_t covey_runtime_random(const covey_runtime *runtime, covey_id actor, uint32_t purpose,
+                              uint64_t counter)
+{
+    uint64_t own = covey_key_part(runtime->options.seed, 0) ^ covey_key_of_id(runtime, actor);
+    return covey_mix(covey_key_part(covey_mix(own), purpose) ^ covey_key_part(0, counter));
+}
+
+uint64_t covey_random(covey_context *context, uint32_t stream)
+{
+    covey_runtime *runtime = context->runtime;
+    covey_table *table = covey_table_of(runtime, context->self);
+    if (!table || stream >= COVEY_STREAMS) {
+        covey_context_fail(context, COVEY_ERROR_ARGUMENT,
+                           "drew from stream %u; an actor has streams 0 to %d, and a service uses "
+                           "covey_runtime_random",
+                           stream, COVEY_STREAMS - 1);
+        return 0;
+    }
+    uint64_t *draws = covey_page_draws(covey_table_page(table, context->self),
+                                       &runtime->options.allocator, stream);
+    if (!draws) {
+        covey_context_out_of_memory(context);
+        return 0;
+    }
+    return covey_runtime_random(runtime, context->self, stream,
+                                draws[covey_id_lane(context->self)]++);
+}

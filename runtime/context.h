@@ -1,0 +1,76 @@
+/* What the runtime's own files need of a shard while it is running callbacks. */
+#ifndef COVEY_RUNTIME_CONTEXT_H
+#define COVEY_RUNTIME_CONTEXT_H
+
+#include "runtime/runtime.h"
+
+/* Points the shard's sends at one of this round's mail channels. */
+static inline void covey_context_begin(covey_context *context, uint32_t channel)
+{
+    uint32_t side = context->runtime->side;
+    context->outbox = &context->port->links[channel + side];
+    context->arena = &context->mail_arenas[side];
+    context->self = COVEY_NOBODY;
+}
+
+/* Records a failure of the current actor. A shard keeps that of its lowest id, so that which one is
+ * reported does not depend on the threads. */
+void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)
+    COVEY_PRINTF(3, 4);
+void covey_context_out_of_memory(covey_context *context);
+
+/* The shard's batches on a channel, as covey_exchange_collect gives them. Missing one is a failure.
+ */
+uint64_t covey_context_collect(covey_context *context, uint32_t channel);
+
+/* These record any failure themselves, and then return false or NULL. */
+
+bool covey_context_grow(covey_context *context, void *array, size_t *capacity, size_t count,
+                        size_t size);
+
+static inline bool covey_context_reserve(covey_context *context, void *array, size_t *capacity,
+                                         size_t count, size_t size)
+{
+    return count <= *capacity || covey_context_grow(context, array, capacity, count, size);
+}
+
+static inline bool covey_messages_reserve(covey_context *context, covey_messages *messages,
+                                          size_t count)
+{
+    return covey_context_reserve(context, &messages->items, &messages->capacity, count,
+                                 sizeof *messages->items);
+}
+
+/* Memory that lasts until the end of the next round. */
+static inline void *covey_context_take(covey_context *context, size_t size)
+{
+    void *block = covey_arena_take(context->arena, &context->runtime->pool, size);
+    if (!block)
+        covey_context_out_of_memory(context);
+    return block;
+}
+
+static inline bool covey_context_put(covey_context *context, covey_link *link, uint32_t shard,
+                                     const covey_message *envelope)
+{
+    covey_message *room = covey_link_add(link, &context->runtime->options.allocator, shard);
+    if (room)
+        *room = *envelope;
+    else
+        covey_context_out_of_memory(context);
+    return room;
+}
+
+/* Counts mail against the round's limit. False once it is passed, which the round then reports. */
+static inline bool covey_context_admit(covey_context *context, size_t bytes)
+{
+    bool was_within = context->mail_bytes <= context->runtime->options.max_mail_bytes;
+    context->mail_bytes += sizeof(covey_message) + bytes;
+    return was_within;
+}
+
+/* Puts an envelope of `count` messages in the batch for its receiver's shard, or for a group, in
+ * them all. Its data must last through the next round. */
+void covey_context_post(covey_context *context, const covey_message *envelope, uint32_t count);
+
+#endif

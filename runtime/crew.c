@@ -1,0 +1,202 @@
+#include "runtime/crew.h"
+
+#include "runtime/id.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Several times the cost of waking a thread, and longer than the gaps within a tick. */
+#define SPIN_NANOSECONDS 200000
+
+/* Where threads sleep until something that they watch has changed. */
+typedef struct bell {
+    pthread_mutex_t lock;
+    pthread_cond_t rung;
+    atomic_uint sleepers;
+} bell;
+
+typedef struct worker {
+    covey_crew *crew;
+    pthread_t thread;
+    uint32_t number;
+} worker;
+
+struct covey_crew {
+    /* `task` and `argument` are read only by a thread that holds a claim. */
+    alignas(64) _Atomic uint64_t unclaimed;
+    atomic_bool closing;
+    covey_task *task;
+    void *argument;
+    alignas(64) atomic_uint unfinished;
+    alignas(64) bell work;
+    bell done;
+    uint32_t worker_count;
+    worker workers[COVEY_MAX_THREADS];
+};
+
+uint32_t covey_processors(void)
+{
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        count = CPU_COUNT(&allowed);
+#endif
+    return count > 1 ? (uint32_t)count : 1;
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#endif
+}
+
+static void await(covey_crew *crew, bell *bell, bool (*ready)(covey_crew *))
+{
+    for (int64_t deadline = 0;;) {
+        for (int spin = 0; spin < 128; spin++) {
+            if (ready(crew))
+                return;
+            relax();
+        }
+        int64_t now = nanoseconds();
+        deadline = deadline ? deadline : now + SPIN_NANOSECONDS;
+        if (now >= deadline)
+            break;
+        sched_yield(); /* the thread that is waited for may need this core */
+    }
+    /* The sleeper counts itself and then looks; the ringer changes things and then counts. Both
+     * are sequentially consistent, so one of them always sees the other. */
+    pthread_mutex_lock(&bell->lock);
+    atomic_fetch_add(&bell->sleepers, 1);
+    while (!ready(crew))
+        pthread_cond_wait(&bell->rung, &bell->lock);
+    atomic_fetch_sub(&bell->sleepers, 1);
+    pthread_mutex_unlock(&bell->lock);
+}
+
+static void ring(bell *bell)
+{
+    if (!atomic_load(&bell->sleepers))
+        return;
+    pthread_mutex_lock(&bell->lock);
+    pthread_cond_broadcast(&bell->rung);
+    pthread_mutex_unlock(&bell->lock);
+}
+
+static bool has_work(covey_crew *crew)
+{
+    return atomic_load(&crew->unclaimed) || atomic_load(&crew->closing);
+}
+
+static bool is_done(covey_crew *crew)
+{
+    return atomic_load(&crew->unfinished) == 0;
+}
+
+static void perform(covey_crew *crew, uint32_t number)
+{
+    crew->task(crew->argument, number);
+    if (atomic_fetch_sub(&crew->unfinished, 1) == 1)
+        ring(&crew->done);
+}
+
+static void claim_tasks(covey_crew *crew, uint32_t own)
+{
+    for (uint64_t open; (open = atomic_load(&crew->unclaimed));) {
+        uint32_t number = (open >> own) & 1 ? own : covey_take_lowest(&open);
+        uint64_t bit = (uint64_t)1 << number;
+        if (atomic_fetch_and(&crew->unclaimed, ~bit) & bit)
+            perform(crew, number);
+    }
+}
+
+static void *work(void *argument)
+{
+    const worker *self = argument;
+    covey_crew *crew = self->crew;
+    (void)fesetenv(FE_DFL_ENV);
+    while (!atomic_load(&crew->closing)) {
+        await(crew, &crew->work, has_work);
+        claim_tasks(crew, self->number);
+    }
+    return NULL;
+}
+
+void covey_crew_run(covey_crew *crew, uint64_t numbers, covey_task *task, void *argument)
+{
+    crew->task = task;
+    crew->argument = argument;
+    atomic_store_explicit(&crew->unfinished, (unsigned)__builtin_popcountll(numbers),
+                          memory_order_relaxed);
+    uint32_t first = covey_take_lowest(&numbers);
+    atomic_store(&crew->unclaimed, numbers);
+    ring(&crew->work);
+    perform(crew, first);
+    claim_tasks(crew, 0);
+    await(crew, &crew->done, is_done);
+}
+
+/* Workers start with every signal blocked, so the host's handlers run on the host's threads. */
+static bool start_workers(covey_crew *crew, uint32_t threads)
+{
+    sigset_t all, old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    while (crew->worker_count + 1 < threads) {
+        worker *next = &crew->workers[crew->worker_count];
+        *next = (worker){.crew = crew, .number = crew->worker_count + 1};
+        if (pthread_create(&next->thread, NULL, work, next) != 0)
+            break;
+        crew->worker_count++;
+    }
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    return crew->worker_count + 1 == threads;
+}
+
+covey_status covey_crew_new(covey_crew **crew, const covey_allocator *allocator, uint32_t threads,
+                            covey_error *error)
+{
+    *crew = covey_allocate_zeroed(allocator, 1, sizeof **crew);
+    if (!*crew)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    (*crew)->work = (bell){.lock = PTHREAD_MUTEX_INITIALIZER, .rung = PTHREAD_COND_INITIALIZER};
+    (*crew)->done = (bell){.lock = PTHREAD_MUTEX_INITIALIZER, .rung = PTHREAD_COND_INITIALIZER};
+    if (start_workers(*crew, threads))
+        return COVEY_OK;
+    uint32_t started = (*crew)->worker_count + 1;
+    covey_crew_destroy(*crew, allocator);
+    *crew = NULL;
+    return covey_error_set(error, COVEY_ERROR_SYSTEM,
+                           "only %u of %u threads could be started; ask for fewer", started,
+                           threads);
+}
+
+void covey_crew_destroy(covey_crew *crew, const covey_allocator *allocator)
+{
+    if (!crew)
+        return;
+    atomic_store(&crew->closing, true);
+    ring(&crew->work);
+    for (uint32_t i = 0; i < crew->worker_count; i++)
+        pthread_join(crew->workers[i].thread, NULL);
+    pthread_mutex_destroy(&crew->work.lock);
+    pthread_cond_destroy(&crew->work.rung);
+    pthread_mutex_destroy(&crew->done.lock);
+    pthread_cond_destroy(&crew->done.rung);
+    covey_release(allocator, crew);
+}

@@ -1,0 +1,26 @@
+/* The worker threads, which run numbered tasks alongside the caller.
+ *
+ * Thread n takes task n when it can, which keeps a shard in one core's cache. A task that is still
+ * unclaimed goes to whoever is free, so a thread that is asleep or short of a core holds up nobody.
+ * Threads spin briefly between tasks and then sleep. */
+#ifndef COVEY_RUNTIME_CREW_H
+#define COVEY_RUNTIME_CREW_H
+
+#include <covey/base.h>
+
+typedef struct covey_crew covey_crew;
+typedef void covey_task(void *argument, uint32_t number);
+
+/* How many processors this process may run on. */
+uint32_t covey_processors(void);
+
+/* `threads` includes the caller's, and is from 2 to 64. */
+covey_status covey_crew_new(covey_crew **crew, const covey_allocator *allocator, uint32_t threads,
+                            covey_error *error);
+void covey_crew_destroy(covey_crew *crew, const covey_allocator *allocator);
+
+/* Runs the task once for each bit of `numbers`, and returns when all are done. What the caller did
+ * before is visible to the tasks, and what they did is visible to it afterwards. */
+void covey_crew_run(covey_crew *crew, uint64_t numbers, covey_task *task, void *argument);
+
+#endif

@@ -1,0 +1,197 @@
+#include "runtime/delivery.h"
+
+#include "runtime/context.h"
+
+#include <string.h>
+
+static void count_delivered(covey_context *context, covey_id from, uint32_t count)
+{
+    context->counters[from == COVEY_CLOCK ? COVEY_TIMERS : COVEY_MESSAGES] += count;
+}
+
+static covey_ids one_id(covey_id id)
+{
+    return (covey_ids){id, covey_zero_offsets};
+}
+
+/* Copies the states of a run out of their page or back into it. */
+static void shuttle_states(covey_page *page, size_t size, const covey_run *run, bool back)
+{
+    for (uint32_t i = 0; i < run->count; i++) {
+        void *home = covey_page_record(page, size, run->to.offsets[i]);
+        void *away = (unsigned char *)run->states + i * size;
+        memcpy(back ? home : away, back ? away : home, size);
+    }
+}
+
+/* A handler always sees its states side by side, so they are copied if the actors are not. */
+static void call_actors(covey_context *context, covey_page *page, const covey_handler *handler,
+                        covey_run *run)
+{
+    covey_desk *desk = &context->desk;
+    size_t size = context->kind->record->size;
+    bool in_place = !size || covey_offsets_are_dense(run->to.offsets, run->count);
+    run->states = covey_page_record(page, size, run->to.offsets[0]);
+    if (!in_place) {
+        if (!covey_context_reserve(context, &desk->states, &desk->states_capacity,
+                                   run->count * size, 1))
+            return;
+        run->states = desk->states;
+        shuttle_states(page, size, run, false);
+    }
+    count_delivered(context, covey_id_at(run->from, 0), run->count);
+    context->self = covey_id_at(run->to, 0);
+    context->run = run;
+    handler->run(context, run);
+    context->run = NULL;
+    if (!in_place)
+        shuttle_states(page, size, run, true);
+}
+
+static void *member_of(covey_context *context)
+{
+    context->self = context->kind->first;
+    return context->shares[covey_id_kind(context->self)].member;
+}
+
+static void call_member(covey_context *context, const covey_handler *handler, covey_run *run)
+{
+    count_delivered(context, covey_id_at(run->from, 0), run->count);
+    run->states = member_of(context);
+    handler->run(context, run);
+}
+
+/* The messages of a bundle as an array, or NULL if there is no memory. */
+static const void *spread_messages(covey_context *context, const covey_bundle *bundle)
+{
+    size_t size = bundle->type->size;
+    if (!bundle->same || !size)
+        return bundle->messages;
+    unsigned char *copies = covey_context_take(context, bundle->count * size);
+    for (size_t i = 0; copies && i < bundle->count; i++)
+        memcpy(copies + i * size, bundle->messages, size);
+    return copies;
+}
+
+bool covey_deliver_bundle_to_page(covey_context *context, covey_page *page,
+                                  const covey_message *envelope)
+{
+    const covey_bundle *bundle = envelope->data;
+    const covey_handler *handler = covey_handler_of(context->kind, bundle->type);
+    if (!handler || !handler->run || bundle->type == &covey_stop_type ||
+        !covey_lanes_cover(&page->alive, bundle->offsets, bundle->count))
+        return false;
+    covey_run run = {.count = bundle->count,
+                     .type = bundle->type,
+                     .from = one_id(envelope->from),
+                     .to = {page->first, bundle->offsets},
+                     .messages = spread_messages(context, bundle)};
+    if (run.messages)
+        call_actors(context, page, handler, &run);
+    return true;
+}
+
+bool covey_deliver_bundle_to_service(covey_context *context, const covey_message *envelope)
+{
+    const covey_bundle *bundle = covey_bundle_in(envelope);
+    const covey_handler *handler = bundle ? covey_handler_of(context->kind, bundle->type) : NULL;
+    if (!handler || !handler->run)
+        return false;
+    call_member(context, handler,
+                &(covey_run){.count = bundle->count,
+                             .type = bundle->type,
+                             .from = {envelope->from, bundle->offsets},
+                             .to = one_id(envelope->to),
+                             .messages = bundle->messages});
+    return true;
+}
+
+/* Makes a run of `count` messages, which ascend by sender or else by receiver. It lasts through
+ * the round, since a service may hold on to it. False if there is no memory. */
+static bool gather_run(covey_context *context, const covey_message *messages, uint32_t count,
+                       bool by_sender, covey_run *run)
+{
+    covey_id first = by_sender ? messages->from : messages->to;
+    covey_ids many = {covey_id_page_start(first), &covey_counting_offsets[covey_id_lane(first)]};
+    *run = (covey_run){.count = count, .type = messages->type, .messages = messages->data};
+    if (count > 1) {
+        size_t size = messages->type->size;
+        unsigned char *copies = covey_context_take(context, count * size);
+        uint16_t *offsets = covey_context_take(context, count * sizeof *offsets);
+        if (!copies || !offsets)
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            memcpy(copies + i * size, messages[i].data, size);
+            offsets[i] = (uint16_t)covey_id_lane(by_sender ? messages[i].from : messages[i].to);
+        }
+        run->messages = copies;
+        many.offsets = offsets;
+    }
+    run->from = by_sender ? many : one_id(messages->from);
+    run->to = by_sender ? one_id(messages->to) : many;
+    return true;
+}
+
+static bool continues_page_run(const covey_page *page, const covey_message *next)
+{
+    const covey_message *last = next - 1;
+    return next->type == last->type && next->from == last->from && next->to > last->to &&
+           next->type != &covey_stop_type && covey_lanes_has(&page->alive, covey_id_lane(next->to));
+}
+
+void covey_deliver_to_page(covey_context *context, covey_page *page, const covey_message *messages,
+                           size_t count)
+{
+    const covey_kind *kind = context->kind;
+    for (const covey_message *end = messages + count, *next; messages < end; messages = next) {
+        const covey_handler *handler = covey_handler_of(kind, messages->type);
+        bool stops = messages->type == &covey_stop_type;
+        uint32_t lane = covey_id_lane(messages->to);
+        next = messages + 1;
+        if (!covey_lanes_has(&page->alive, lane) || (!handler && !stops)) {
+            context->counters[COVEY_DEAD_LETTERS]++;
+            continue;
+        }
+        context->self = messages->to;
+        if (handler && handler->run) {
+            covey_run run;
+            while (next < end && continues_page_run(page, next))
+                next++;
+            if (gather_run(context, messages, (uint32_t)(next - messages), false, &run))
+                call_actors(context, page, handler, &run);
+        } else {
+            count_delivered(context, messages->from, 1);
+            if (handler)
+                handler->one(context, covey_page_record(page, kind->record->size, lane), messages);
+        }
+        if (stops)
+            covey_stop(context);
+    }
+}
+
+/* The senders are all on one page. Those of kind 0, the host and the clock, come one by one. */
+static bool continues_service_run(const covey_message *next)
+{
+    const covey_message *last = next - 1;
+    return next->type == last->type && next->from > last->from && covey_id_kind(next->from);
+}
+
+void covey_deliver_to_service(covey_context *context, const covey_message *messages, size_t count)
+{
+    for (const covey_message *end = messages + count, *next; messages < end; messages = next) {
+        const covey_handler *handler = covey_handler_of(context->kind, messages->type);
+        next = messages + 1;
+        if (!handler) {
+            context->counters[COVEY_DEAD_LETTERS]++;
+        } else if (handler->one) {
+            count_delivered(context, messages->from, 1);
+            handler->one(context, member_of(context), messages);
+        } else {
+            covey_run run;
+            while (next < end && continues_service_run(next))
+                next++;
+            if (gather_run(context, messages, (uint32_t)(next - messages), true, &run))
+                call_member(context, handler, &run);
+        }
+    }
+}

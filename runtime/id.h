@@ -1,0 +1,45 @@
+/* The parts of an id.
+ *
+ *   bit 63  a group     bit 62  a service     bits 32-39  the kind     bits 0-31  the number
+ *
+ * Kind 0 holds the host, the clock and the named groups. A group with another kind is all of that
+ * kind's living actors. Consecutive numbers share a page, and a page belongs to one shard. */
+#ifndef COVEY_RUNTIME_ID_H
+#define COVEY_RUNTIME_ID_H
+
+#include <covey/runtime.h>
+
+#define COVEY_ID_GROUP ((covey_id)1 << 63)
+#define COVEY_ID_SERVICE ((covey_id)1 << 62)
+#define COVEY_PAGE_SIZE COVEY_MAX_RUN
+
+static inline uint32_t covey_id_kind(covey_id id)
+{
+    return (uint32_t)(id >> 32) & COVEY_MAX_BEHAVIOURS;
+}
+
+static inline uint32_t covey_id_lane(covey_id id)
+{
+    return (uint32_t)id % COVEY_PAGE_SIZE;
+}
+
+static inline uint32_t covey_id_page(covey_id id)
+{
+    return (uint32_t)id / COVEY_PAGE_SIZE;
+}
+
+/* The first id on the same page. */
+static inline covey_id covey_id_page_start(covey_id id)
+{
+    return id - covey_id_lane(id);
+}
+
+/* Removes and returns the lowest bit of a set that is not empty. */
+static inline uint32_t covey_take_lowest(uint64_t *set)
+{
+    uint32_t lowest = (uint32_t)__builtin_ctzll(*set);
+    *set &= *set - 1;
+    return lowest;
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* The steps that the members of a service take together within a round. */
+#ifndef COVEY_RUNTIME_MEMBERS_H
+#define COVEY_RUNTIME_MEMBERS_H
+
+#include "runtime/runtime.h"
+
+/* Runs the steps of each service that has convened, until it asks for no more or fails. */
+void covey_convene_services(covey_runtime *runtime);
+
+#endif

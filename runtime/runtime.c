@@ -1,0 +1,177 @@
+/* A runtime's life: making it, emptying it and destroying it. */
+#include "runtime/runtime.h"
+
+#include "runtime/registry.h"
+
+#include <string.h>
+
+bool covey_copy_sized(void *copy, size_t size, const void *original)
+{
+    size_t given;
+    memcpy(&given, original, sizeof given);
+    if (given < sizeof given)
+        return false;
+    for (size_t i = size; i < given; i++)
+        if (((const unsigned char *)original)[i])
+            return false;
+    memset(copy, 0, size);
+    memcpy(copy, original, given < size ? given : size);
+    return true;
+}
+
+covey_status covey_out_of_memory(covey_runtime *runtime)
+{
+    return covey_error_set(&runtime->error, COVEY_ERROR_MEMORY, "out of memory");
+}
+
+static covey_status settle_options(covey_runtime_options *options,
+                                   const covey_runtime_options *given, covey_error *error)
+{
+    *options = (covey_runtime_options){0};
+    if (given && !covey_copy_sized(options, sizeof *options, given))
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "set struct_size to sizeof(covey_runtime_options), from the headers "
+                               "of this version or an earlier one");
+    if (options->threads > COVEY_MAX_THREADS)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "%u threads is too many; the most is %d", options->threads,
+                               COVEY_MAX_THREADS);
+    if (!options->threads) {
+        uint32_t processors = covey_processors();
+        options->threads = processors < COVEY_MAX_THREADS ? processors : COVEY_MAX_THREADS;
+    }
+    if (!options->share_above)
+        options->share_above = 16000;
+    if (!options->max_rounds)
+        options->max_rounds = 10000000;
+    if (!options->max_mail_bytes)
+        options->max_mail_bytes = (uint64_t)4 << 30;
+    return COVEY_OK;
+}
+
+static covey_status start(covey_runtime *runtime, covey_error *error)
+{
+    const covey_allocator *allocator = &runtime->options.allocator;
+    uint32_t threads = runtime->options.threads;
+    covey_pool_init(&runtime->pool, allocator);
+    runtime->now = covey_moment_of(0, COVEY_PHASES - 1);
+    for (uint32_t i = 0; i < COVEY_COUNT(runtime->owners); i++)
+        runtime->owners[i] = (uint8_t)(i % threads);
+
+    runtime->shards = covey_allocate_zeroed(allocator, threads, sizeof *runtime->shards);
+    if (!runtime->shards || !covey_registry_init(runtime))
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    covey_status status = covey_exchange_open(&runtime->exchange, allocator, threads, error);
+    if (status != COVEY_OK)
+        return status;
+    for (uint32_t shard = 0; shard < threads; shard++) {
+        runtime->shards[shard].runtime = runtime;
+        runtime->shards[shard].shard = shard;
+        runtime->shards[shard].port = &runtime->exchange.ports[shard];
+    }
+    return threads > 1 ? covey_crew_new(&runtime->crew, allocator, threads, error) : COVEY_OK;
+}
+
+covey_status covey_runtime_new(covey_runtime **runtime, const covey_runtime_options *options,
+                               covey_error *error)
+{
+    if (!runtime)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT, "there is nowhere to put the runtime");
+    *runtime = NULL;
+    covey_runtime_options settled;
+    covey_status status = settle_options(&settled, options, error);
+    if (status != COVEY_OK)
+        return status;
+    covey_runtime *made = covey_allocate_zeroed(&settled.allocator, 1, sizeof *made);
+    if (!made)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    made->options = settled;
+    status = start(made, error);
+    if (status == COVEY_OK)
+        *runtime = made;
+    else
+        covey_runtime_destroy(made);
+    return status;
+}
+
+static void empty_shard(covey_runtime *runtime, covey_context *shard)
+{
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
+        covey_share *share = &shard->shares[kind];
+        covey_table_clear(&share->table, &runtime->options.allocator);
+        *share = (covey_share){.table = share->table, .member = share->member};
+    }
+    for (int side = 0; side < 2; side++) {
+        covey_arena_return(&shard->mail_arenas[side], &runtime->pool, false);
+        covey_arena_return(&shard->note_arenas[side], &runtime->pool, false);
+        covey_board_reset(&shard->boards[side]);
+    }
+    memset(shard->counters, 0, sizeof shard->counters);
+    shard->mail_cost = shard->mail_bytes = 0;
+    shard->convened = shard->has_orders = false;
+    shard->failure.error.status = COVEY_OK;
+}
+
+/* All but the exchange and the members, which a runtime that is being destroyed may not have. */
+static void forget_everything(covey_runtime *runtime)
+{
+    for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
+        empty_shard(runtime, &runtime->shards[shard]);
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        runtime->kinds[kind].spawned = runtime->kinds[kind].population = 0;
+    for (size_t group = 0; group < runtime->group_count; group++)
+        runtime->groups[group].population = runtime->groups[group].page_count = 0;
+    covey_calendar_clear(&runtime->calendar, &runtime->options.allocator);
+    covey_timers_clear(&runtime->timers, &runtime->options.allocator);
+}
+
+void covey_runtime_empty(covey_runtime *runtime)
+{
+    covey_exchange_clear(&runtime->exchange);
+    forget_everything(runtime);
+    /* A failure may have caught members in mid-round, holding on to mail that is now gone. */
+    if (runtime->broken)
+        covey_registry_reset_members(runtime);
+    runtime->active = 0;
+    runtime->round_is_shared = runtime->broken = false;
+}
+
+static void free_shard(covey_context *shard, const covey_allocator *allocator)
+{
+    covey_desk *desk = &shard->desk;
+    void *arrays[] = {desk->placed,       desk->piles,       desk->sorted, desk->envelopes.items,
+                      desk->opened.items, desk->spare.items, desk->states, shard->notes};
+    for (size_t i = 0; i < COVEY_COUNT(arrays); i++)
+        covey_release(allocator, arrays[i]);
+    covey_board_free(&shard->boards[0], allocator);
+    covey_board_free(&shard->boards[1], allocator);
+}
+
+void covey_runtime_destroy(covey_runtime *runtime)
+{
+    if (!runtime)
+        return;
+    const covey_allocator allocator = runtime->options.allocator;
+    covey_crew_destroy(runtime->crew, &allocator);
+    covey_exchange_close(&runtime->exchange);
+    forget_everything(runtime);
+    covey_registry_free(runtime);
+    for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
+        free_shard(&runtime->shards[shard], &allocator);
+    covey_release(&allocator, runtime->shards);
+    covey_pool_destroy(&runtime->pool);
+    covey_release(&allocator, runtime);
+}
+
+void covey_run_task(covey_runtime *runtime, uint64_t shards, bool shared, covey_task *task)
+{
+    runtime->active |= shards;
+    runtime->task_is_shared = shared && (shards & (shards - 1));
+    if (runtime->task_is_shared) {
+        runtime->round_is_shared = true;
+        covey_crew_run(runtime->crew, shards, task, runtime);
+    } else {
+        while (shards)
+            task(runtime, covey_take_lowest(&shards));
+    }
+}

@@ -1,0 +1,197 @@
+/* The inside of a runtime, for its own files.
+ *
+ * Actors are dealt to shards by page, one shard for each thread. During a task a shard is one
+ * thread's alone and the rest of the runtime is read-only. Between tasks, all of it belongs to the
+ * calling thread. */
+#ifndef COVEY_RUNTIME_RUNTIME_H
+#define COVEY_RUNTIME_RUNTIME_H
+
+#include <covey/service.h>
+
+#include "runtime/arena.h"
+#include "runtime/calendar.h"
+#include "runtime/crew.h"
+#include "runtime/envelope.h"
+#include "runtime/exchange.h"
+#include "runtime/group.h"
+#include "runtime/jobs.h"
+#include "runtime/table.h"
+#include "runtime/timers.h"
+
+#include <stdatomic.h>
+
+#define COVEY_KINDS (COVEY_MAX_BEHAVIOURS + 1)
+#define COVEY_STORED_COUNTERS (COVEY_ROUNDS + 1)
+
+/* A registered behaviour or service. */
+typedef struct covey_kind {
+    covey_id first; /* the id of its actor 0, or of the service */
+    const char *name;
+    uint64_t key; /* the name's hash */
+    const covey_handler *handlers;
+    size_t handler_count;
+    uint32_t cost;
+    const void *settings;
+    const covey_layout *record; /* of a state or a ledger's record; never NULL */
+    covey_id first_record;      /* `first`, or that of a service's clients */
+    uint64_t spawned, population;
+    covey_service service; /* zeros for a behaviour */
+} covey_kind;
+
+/* What one shard holds of one kind. */
+typedef struct covey_share {
+    covey_table table;
+    /* The rest is for a service. */
+    void *member;
+    covey_pile pile;
+    bool convened;
+    uint64_t step_cost;
+} covey_share;
+
+typedef struct covey_failure {
+    covey_id actor;
+    covey_error error; /* its status is COVEY_OK until something fails */
+} covey_failure;
+
+typedef struct covey_messages {
+    covey_message *items;
+    size_t capacity;
+} covey_messages;
+
+/* An envelope, and the pile that it belongs on. */
+typedef struct covey_placed {
+    const covey_message *envelope;
+    covey_pile *pile;
+} covey_placed;
+
+/* Working space for sorting a round's mail, kept from round to round. */
+typedef struct covey_desk {
+    covey_placed *placed;
+    size_t placed_count, placed_capacity;
+    covey_pile **piles;
+    size_t pile_count, pile_capacity;
+    const covey_message **sorted;
+    size_t sorted_capacity;
+    covey_messages envelopes, opened, spare;
+    unsigned char *states; /* of a run whose receivers are not consecutive */
+    size_t states_capacity;
+} covey_desk;
+
+/* A shard, which is also the context of whatever callback it is running. */
+struct covey_context {
+    alignas(64) covey_runtime *runtime;
+    uint32_t shard;
+    covey_port *port;
+
+    covey_id self;
+    const covey_kind *kind;
+    const covey_run *run; /* the one that ordinary actors are handling, or NULL */
+    bool in_step;
+    covey_link *outbox;
+    covey_arena *arena;
+
+    /* What it has sent in this round. */
+    uint64_t mail_cost, mail_bytes;
+    bool convened, has_orders;
+
+    uint64_t counters[COVEY_STORED_COUNTERS];
+    covey_arena mail_arenas[2], note_arenas[2];
+    covey_board boards[2];
+    covey_note *notes;
+    size_t note_capacity;
+    covey_desk desk;
+    covey_share shares[COVEY_KINDS];
+    covey_failure failure;
+};
+
+struct covey_runtime {
+    covey_runtime_options options; /* with the defaults filled in */
+    covey_context *shards;
+    uint8_t owners[256]; /* deals pages to shards, sparing a division for each message */
+
+    uint64_t tick;
+    covey_moment now;
+    uint32_t side;        /* which of each pair of mail channels and arenas is being filled */
+    bool mail_is_ordered; /* the round's mail came from the calendar */
+    bool task_is_shared;  /* other threads may be running */
+    bool round_is_shared; /* they have run in this round */
+    uint64_t active;      /* the shards that have run in this round */
+    bool broken;
+
+    /* The step that a service is taking. */
+    const covey_kind *convened;
+    uint32_t step;
+
+    uint32_t kind_count; /* kind 0 included */
+    covey_kind kinds[COVEY_KINDS];
+    const covey_layout **types; /* every type that anything handles */
+    size_t type_count, type_capacity;
+    covey_group *groups;
+    size_t group_count, group_capacity;
+    covey_calendar calendar;
+    covey_timers timers;
+
+    covey_exchange exchange;
+    covey_crew *crew;
+    covey_error error;
+    covey_error breakage; /* why it is broken */
+    alignas(64) covey_pool pool;
+    alignas(64) _Atomic uint64_t next_job;
+};
+
+static inline uint32_t covey_shard_of(const covey_runtime *runtime, covey_id id)
+{
+    return runtime->owners[(covey_id_page(id) + covey_id_kind(id)) % 256];
+}
+
+static inline uint64_t covey_all_shards(const covey_runtime *runtime)
+{
+    return UINT64_MAX >> (64 - runtime->options.threads);
+}
+
+/* The table that an actor's state would be in, or NULL for an id that is no actor's. */
+static inline covey_table *covey_table_of(const covey_runtime *runtime, covey_id id)
+{
+    uint64_t kind = id >> 32;
+    if (kind == 0 || kind >= runtime->kind_count || runtime->kinds[kind].service.name)
+        return NULL;
+    return &runtime->shards[covey_shard_of(runtime, id)].shares[kind].table;
+}
+
+/* Each of these is NULL unless the id is exactly that. */
+covey_kind *covey_behaviour_named_by(const covey_runtime *runtime, covey_id kind);
+covey_kind *covey_service_named_by(const covey_runtime *runtime, covey_id service);
+covey_group *covey_group_named_by(const covey_runtime *runtime, covey_id group);
+
+/* NULL if the kind has none for the type. */
+static inline const covey_handler *covey_handler_of(const covey_kind *kind,
+                                                    const covey_layout *type)
+{
+    for (size_t i = 0; i < kind->handler_count; i++)
+        if (kind->handlers[i].type == type)
+            return &kind->handlers[i];
+    return NULL;
+}
+
+/* A type's place in `types`, or `type_count` if nothing handles it. */
+size_t covey_type_index(const covey_runtime *runtime, const covey_layout *type);
+
+/* Copies a struct that begins with its own size, so that what a caller does not know of is zero.
+ * False if the size was not set, or if the caller set a field that this version does not have. */
+bool covey_copy_sized(void *copy, size_t size, const void *original);
+
+covey_status covey_out_of_memory(covey_runtime *runtime);
+
+/* Runs a task for each of some shards: on other threads too if `shared`. */
+void covey_run_task(covey_runtime *runtime, uint64_t shards, bool shared, covey_task *task);
+
+/* Whether work of that many nanoseconds is worth sharing among threads. */
+static inline bool covey_worth_sharing(const covey_runtime *runtime, uint64_t cost)
+{
+    return runtime->crew && cost >= runtime->options.share_above;
+}
+
+/* Removes all actors, mail, timers and memberships, and mends a broken runtime. */
+void covey_runtime_empty(covey_runtime *runtime);
+
+#endif

@@ -1,0 +1,123 @@
+/* Sending for the next round, one message or a run at a time. */
+#include "runtime/context.h"
+
+#include <string.h>
+
+static void post_to_group(covey_context *context, const covey_message *envelope)
+{
+    const covey_runtime *runtime = context->runtime;
+    context->mail_cost += covey_runtime_population(runtime, envelope->to) *
+                          runtime->kinds[covey_id_kind(envelope->to)].cost;
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
+        covey_context_put(context, context->outbox, shard, envelope);
+}
+
+static inline void post(covey_context *context, const covey_message *envelope, uint32_t count)
+{
+    const covey_runtime *runtime = context->runtime;
+    if (envelope->to & COVEY_ID_GROUP) {
+        post_to_group(context, envelope);
+        return;
+    }
+    context->mail_cost += (uint64_t)count * runtime->kinds[covey_id_kind(envelope->to)].cost;
+    covey_id deciding = envelope->to & COVEY_ID_SERVICE ? envelope->from : envelope->to;
+    covey_context_put(context, context->outbox, covey_shard_of(runtime, deciding), envelope);
+}
+
+void covey_context_post(covey_context *context, const covey_message *envelope, uint32_t count)
+{
+    post(context, envelope, count);
+}
+
+/* Room for `count` messages, or NULL. */
+static inline void *take_messages(covey_context *context, const covey_layout *type, uint32_t count)
+{
+    if (!type) {
+        covey_context_fail(context, COVEY_ERROR_ARGUMENT, "sent a message with no type");
+        return NULL;
+    }
+    size_t size = (size_t)count * type->size;
+    return covey_context_admit(context, size) ? covey_context_take(context, size) : NULL;
+}
+
+void covey_send(covey_context *context, covey_id to, const covey_layout *type, const void *data)
+{
+    void *copy = take_messages(context, type, 1);
+    if (!copy)
+        return;
+    if (data)
+        memcpy(copy, data, type->size);
+    else
+        memset(copy, 0, type->size);
+    post(context, &(covey_message){context->self, to, type, copy}, 1);
+}
+
+/* Offsets that outlast the callback, picked by `lanes` unless that is NULL. */
+static const uint16_t *keep_offsets(covey_context *context, const uint16_t *offsets,
+                                    const uint16_t *lanes, uint32_t count)
+{
+    if (!lanes && covey_offsets_are_dense(offsets, count))
+        return &covey_counting_offsets[offsets[0]];
+    uint16_t *kept = covey_context_take(context, count * sizeof *kept);
+    for (uint32_t i = 0; kept && i < count; i++)
+        kept[i] = offsets[lanes ? lanes[i] : i];
+    return kept;
+}
+
+/* Sends between one id and the ids `many`, or those of them that `lanes` picks. */
+static void *send_bundle(covey_context *context, covey_id one, covey_ids many,
+                         const uint16_t *lanes, covey_bundle bundle)
+{
+    void *messages = take_messages(context, bundle.type, bundle.count);
+    if (!messages || !bundle.count)
+        return messages;
+    covey_message envelope = {.type = bundle.type, .data = messages};
+    covey_id other = many.base;
+    if (bundle.count == 1) {
+        other = covey_id_at(many, lanes ? lanes[0] : 0);
+    } else {
+        covey_bundle *kept = covey_context_take(context, sizeof *kept);
+        bundle.offsets = keep_offsets(context, many.offsets, lanes, bundle.count);
+        if (!kept || !bundle.offsets)
+            return NULL;
+        bundle.messages = messages;
+        *kept = bundle;
+        envelope = (covey_message){.type = &covey_bundle_type, .data = kept};
+    }
+    envelope.from = bundle.from_many ? other : one;
+    envelope.to = bundle.from_many ? one : other;
+    post(context, &envelope, bundle.count);
+    return messages;
+}
+
+static bool lanes_are_valid(const covey_run *run, const uint16_t *lanes, uint32_t count)
+{
+    if (count > run->count)
+        return false;
+    for (uint32_t i = 0; lanes && i < count; i++)
+        if (lanes[i] >= run->count || (i && lanes[i] <= lanes[i - 1]))
+            return false;
+    return true;
+}
+
+void *covey_send_run(covey_context *context, covey_id to, const covey_layout *type,
+                     const uint16_t *lanes, uint32_t count)
+{
+    const covey_run *run = context->run;
+    if (!run || (to & COVEY_ID_GROUP) || !lanes_are_valid(run, lanes, count)) {
+        covey_context_fail(context, COVEY_ERROR_ARGUMENT,
+                           "misused covey_send_run, which is for ascending lanes of an actors' run "
+                           "handler and for one receiver");
+        return NULL;
+    }
+    return send_bundle(context, to, run->to, lanes,
+                       (covey_bundle){.type = type, .count = count, .from_many = true});
+}
+
+void *covey_reply_run(covey_context *context, const covey_run *run, const covey_layout *type)
+{
+    if (!context->kind->service.name)
+        return covey_send_run(context, run->from.base, type, NULL, run->count);
+    return send_bundle(context, context->self, run->from, NULL,
+                       (covey_bundle){.type = type, .count = run->count});
+}

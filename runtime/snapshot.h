@@ -1,0 +1,26 @@
+/* The snapshot format. Numbers are little-endian, and a name is a u8 length and that many bytes.
+ *
+ *   "COVEYSNP", u32 version, u64 seed, u64 tick, a u64 for each stored counter
+ *   u32 kinds    each: name, u8 is a service, u64 spawned, fields
+ *   u32 groups   each: name
+ *   u32 types    each: name, fields
+ *   for each kind, stretches of records in id order, ended by a u16 0
+ *                each: u16 count, u32 first number, u8 set of streams, the records,
+ *                      and a u64 counter for each of those streams and records
+ *   for each group, u64 members and their ids
+ *   the calendar in order of delivery, ended by a u64 0
+ *                each: u64 moment, id from, id to, u32 type, and for a timer (which is from the
+ *                      clock) its u32 period, or else the message's record
+ *   u64 XXH3 of all that comes before
+ *
+ * "fields" is a u32 count and, for each, its name, u8 type and u32 elements. A record is its
+ * fields' elements in that order. An id is a u64 that counts kinds and groups by the lists above.
+ */
+#ifndef COVEY_RUNTIME_SNAPSHOT_H
+#define COVEY_RUNTIME_SNAPSHOT_H
+
+#define COVEY_SNAPSHOT_MAGIC "COVEYSNP"
+#define COVEY_SNAPSHOT_MAGIC_SIZE 8
+#define COVEY_SNAPSHOT_VERSION 1
+
+#endif

@@ -1,0 +1,179 @@
+#include "runtime/effects.h"
+#include "runtime/key.h"
+#include "runtime/layout.h"
+#include "runtime/snapshot.h"
+
+/* Everything is written twice: first with no bytes, to measure it. */
+typedef struct writer {
+    const covey_runtime *runtime;
+    unsigned char *bytes;
+    size_t size;
+} writer;
+
+static inline void put(writer *out, uint32_t width, uint64_t value)
+{
+    for (uint32_t i = 0; out->bytes && i < width; i++)
+        out->bytes[out->size + i] = (unsigned char)(value >> (8 * i));
+    out->size += width;
+}
+
+static void put_bytes(writer *out, const char *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        put(out, 1, (unsigned char)bytes[i]);
+}
+
+static void put_name(writer *out, const char *name)
+{
+    put(out, 1, strlen(name));
+    put_bytes(out, name, strlen(name));
+}
+
+static void put_fields(writer *out, const covey_layout *layout)
+{
+    put(out, 4, layout->field_count);
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        const covey_field *field = &layout->fields[i];
+        put_name(out, field->name);
+        put(out, 1, field->type);
+        put(out, 4, field->size / covey_field_width(field->type));
+    }
+}
+
+static void put_record(writer *out, const covey_layout *layout, const unsigned char *record)
+{
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        const covey_field *field = &layout->fields[i];
+        if (!out->bytes) {
+            out->size += field->size;
+            continue;
+        }
+        uint32_t width = covey_field_width(field->type);
+        for (uint32_t at = field->offset; at < field->offset + field->size; at += width)
+            put(out, width, covey_element_load(record + at, width));
+    }
+}
+
+static void put_names(writer *out)
+{
+    const covey_runtime *runtime = out->runtime;
+    put(out, 4, runtime->kind_count - 1);
+    for (const covey_kind *kind = &runtime->kinds[1]; kind < runtime->kinds + runtime->kind_count;
+         kind++) {
+        put_name(out, kind->name);
+        put(out, 1, kind->service.name != NULL);
+        put(out, 8, kind->spawned);
+        put_fields(out, kind->record);
+    }
+    put(out, 4, runtime->group_count);
+    for (size_t i = 0; i < runtime->group_count; i++)
+        put_name(out, runtime->groups[i].name);
+    put(out, 4, runtime->type_count);
+    for (size_t i = 0; i < runtime->type_count; i++) {
+        put_name(out, runtime->types[i]->name);
+        put_fields(out, runtime->types[i]);
+    }
+}
+
+/* The streams from which any of these actors has drawn. */
+static uint32_t streams_used(const covey_page *page, uint32_t lane, uint32_t count)
+{
+    uint32_t streams = 0;
+    for (uint32_t stream = 0; stream < COVEY_STREAMS; stream++)
+        for (uint32_t i = 0; page->draws[stream] && i < count; i++)
+            streams |= (uint32_t)(page->draws[stream][lane + i] != 0) << stream;
+    return streams;
+}
+
+static void put_records(writer *out, uint32_t index)
+{
+    const covey_runtime *runtime = out->runtime;
+    const covey_kind *kind = &runtime->kinds[index];
+    covey_id name = kind->service.name ? kind->first : covey_kind_of(kind->first);
+    for (covey_span span = {0}; covey_runtime_view(runtime, name, &span);) {
+        const covey_context *shard = &runtime->shards[covey_shard_of(runtime, span.first)];
+        const covey_page *page = covey_table_page(&shard->shares[index].table, span.first);
+        uint32_t lane = covey_id_lane(span.first);
+        uint64_t streams = streams_used(page, lane, span.count);
+        put(out, 2, span.count);
+        put(out, 4, covey_number_of(span.first));
+        put(out, 1, streams);
+        for (size_t i = 0; i < span.count; i++)
+            put_record(out, kind->record,
+                       (const unsigned char *)span.records + i * kind->record->size);
+        while (streams) {
+            const uint64_t *draws = page->draws[covey_take_lowest(&streams)];
+            for (uint32_t i = 0; i < span.count; i++)
+                put(out, 8, draws[lane + i]);
+        }
+    }
+    put(out, 2, 0);
+}
+
+static void put_members(writer *out, const covey_group *group)
+{
+    put(out, 8, group->population);
+    for (size_t page = 0; page < group->page_count; page++) {
+        uint16_t lanes[COVEY_PAGE_SIZE];
+        uint32_t count = covey_lanes_list(&group->pages[page].members, lanes);
+        for (uint32_t i = 0; i < count; i++)
+            put(out, 8, group->pages[page].first + lanes[i]);
+    }
+}
+
+static void put_slot(writer *out, const covey_slot *slot)
+{
+    const covey_runtime *runtime = out->runtime;
+    for (const covey_entry *entry = NULL; (entry = covey_slot_next(slot, entry));) {
+        if (!covey_entry_is_live(runtime, entry))
+            continue;
+        put(out, 8, slot->moment);
+        put(out, 8, entry->from);
+        put(out, 8, entry->to);
+        put(out, 4, covey_type_index(runtime, entry->type));
+        if (entry->serial)
+            put(out, 4, covey_timers_find(&runtime->timers, entry->to, entry->type)->every);
+        else
+            put_record(out, entry->type, entry->data);
+    }
+}
+
+static void put_runtime(writer *out)
+{
+    const covey_runtime *runtime = out->runtime;
+    put_bytes(out, COVEY_SNAPSHOT_MAGIC, COVEY_SNAPSHOT_MAGIC_SIZE);
+    put(out, 4, COVEY_SNAPSHOT_VERSION);
+    put(out, 8, runtime->options.seed);
+    put(out, 8, runtime->tick);
+    for (int counter = 0; counter < COVEY_STORED_COUNTERS; counter++)
+        put(out, 8, covey_runtime_count(runtime, (covey_counter)counter));
+    put_names(out);
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        put_records(out, kind);
+    for (size_t i = 0; i < runtime->group_count; i++)
+        put_members(out, &runtime->groups[i]);
+    for (size_t i = runtime->calendar.slot_count; i--;)
+        put_slot(out, &runtime->calendar.slots[i]);
+    put(out, 8, 0);
+    put(out, 8, out->bytes ? XXH3_64bits(out->bytes, out->size) : 0);
+}
+
+covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t *size)
+{
+    if (!bytes || !size)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "a snapshot needs a place for its bytes and one for its size");
+    if (runtime->broken)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "a run that failed in mid-tick cannot be saved; restore an earlier "
+                               "snapshot");
+    writer measure = {.runtime = runtime};
+    put_runtime(&measure);
+    writer out = {runtime, covey_allocate(&runtime->options.allocator, measure.size, 1), 0};
+    if (!out.bytes)
+        return covey_out_of_memory(runtime);
+    put_runtime(&out);
+    *bytes = out.bytes;
+    *size = out.size;
+    return COVEY_OK;
+}

@@ -1,0 +1,69 @@
+/* Records by id, in pages: one shard's states of one behaviour, or its part of a ledger.
+ *
+ * A record never moves. A page is freed with its last record, so ids that are never reused cost
+ * only an index entry for each page that there has been. */
+#ifndef COVEY_RUNTIME_TABLE_H
+#define COVEY_RUNTIME_TABLE_H
+
+#include "runtime/lanes.h"
+
+#include <stdalign.h>
+
+/* While a round's mail is being sorted: how much is for one page or service, and where it ends. */
+typedef struct covey_pile {
+    size_t count, end;
+} covey_pile;
+
+typedef struct covey_page {
+    covey_pile pile;
+    covey_id first;
+    covey_lanes alive;
+    uint64_t *draws[COVEY_STREAMS]; /* each lane's counter, from a stream's first use on the page */
+    alignas(64) unsigned char records[];
+} covey_page;
+
+/* Starts as zeros, apart from `record_size`. */
+typedef struct covey_table {
+    size_t record_size;
+    covey_page **index; /* by page number */
+    size_t index_capacity;
+    covey_page **pages; /* in id order */
+    size_t page_count, page_capacity;
+} covey_table;
+
+/* The page that an id is on, or NULL. Only the number is looked at. */
+static inline covey_page *covey_table_page(const covey_table *table, covey_id id)
+{
+    return covey_id_page(id) < table->index_capacity ? table->index[covey_id_page(id)] : NULL;
+}
+
+static inline void *covey_page_record(covey_page *page, size_t record_size, uint32_t lane)
+{
+    return page->records + lane * record_size;
+}
+
+/* NULL unless the id has a record. */
+static inline void *covey_table_record(const covey_table *table, covey_id id)
+{
+    covey_page *page = covey_table_page(table, id);
+    if (!page || !covey_lanes_has(&page->alive, covey_id_lane(id)))
+        return NULL;
+    return covey_page_record(page, table->record_size, covey_id_lane(id));
+}
+
+/* The page that an id is on, made if need be. NULL if there is no memory. */
+covey_page *covey_table_open(covey_table *table, const covey_allocator *allocator, covey_id id);
+/* Stores records, or zeros for NULL, under `count` consecutive ids on one page. */
+bool covey_table_put(covey_table *table, const covey_allocator *allocator, covey_id first,
+                     uint32_t count, const void *records);
+void covey_table_remove(covey_table *table, const covey_allocator *allocator, covey_id id);
+/* Leaves the table empty and usable. */
+void covey_table_clear(covey_table *table, const covey_allocator *allocator);
+
+/* The first unbroken stretch of records from an id on. False if there is none. */
+bool covey_table_seek(const covey_table *table, covey_id from, covey_span *span);
+
+/* The counters of a stream on a page, made if need be. NULL if there is no memory. */
+uint64_t *covey_page_draws(covey_page *page, const covey_allocator *allocator, uint32_t stream);
+
+#endif

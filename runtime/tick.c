@@ -1,0 +1,202 @@
+/* Time: a tick is a series of phases, and a phase is a series of rounds. */
+#include "runtime/clerk.h"
+#include "runtime/context.h"
+#include "runtime/culprit.h"
+#include "runtime/effects.h"
+#include "runtime/members.h"
+#include "runtime/sorting.h"
+
+#include <fenv.h>
+#include <inttypes.h>
+
+/* What the shards that have run in a round leave behind. */
+typedef struct outcome {
+    uint64_t mail_cost, mail_bytes;
+    bool convened, has_orders;
+    const covey_failure *failure; /* that of the lowest id, or NULL */
+} outcome;
+
+static inline outcome survey(const covey_runtime *runtime)
+{
+    outcome all = {0};
+    for (uint64_t active = runtime->active; active;) {
+        const covey_context *shard = &runtime->shards[covey_take_lowest(&active)];
+        all.mail_cost += shard->mail_cost;
+        all.mail_bytes += shard->mail_bytes;
+        all.convened |= shard->convened;
+        all.has_orders |= shard->has_orders;
+        if (shard->failure.error.status != COVEY_OK &&
+            (!all.failure || shard->failure.actor < all.failure->actor))
+            all.failure = &shard->failure;
+    }
+    return all;
+}
+
+static covey_status pass_limit(covey_runtime *runtime, uint64_t limit, const char *what,
+                               const char *option)
+{
+    char name[300];
+    covey_runtime_name(runtime, covey_busiest_sender(runtime), name, sizeof name);
+    return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
+                           "at tick %" PRIu64 " there were more than %" PRIu64
+                           " %s, and the busiest "
+                           "sender was %s; raise %s if that is meant",
+                           runtime->tick, limit, what, name, option);
+}
+
+static inline covey_status judge(covey_runtime *runtime, const outcome *all)
+{
+    if (all->failure) {
+        runtime->error = all->failure->error;
+        return runtime->error.status;
+    }
+    if (all->mail_bytes > runtime->options.max_mail_bytes)
+        return pass_limit(runtime, runtime->options.max_mail_bytes, "bytes of mail in one round",
+                          "max_mail_bytes");
+    return COVEY_OK;
+}
+
+/* Turns what the last round sent into this round's mail. Returns the shards that have any. */
+static uint64_t turn_over(covey_runtime *runtime, bool shared)
+{
+    uint64_t senders = runtime->active;
+    bool by_wire = shared || runtime->round_is_shared;
+    uint64_t receivers =
+        covey_exchange_route(&runtime->exchange, COVEY_CHANNEL_MAIL + runtime->side, senders,
+                             by_wire) |
+        covey_exchange_route(&runtime->exchange, COVEY_CHANNEL_LATE_MAIL + runtime->side, senders,
+                             by_wire);
+    while (senders) {
+        covey_context *shard = &runtime->shards[covey_take_lowest(&senders)];
+        shard->mail_cost = shard->mail_bytes = 0;
+        shard->convened = shard->has_orders = false;
+    }
+    runtime->side ^= 1;
+    runtime->active = 0;
+    runtime->round_is_shared = false;
+    return receivers;
+}
+
+static void drop_mail(covey_runtime *runtime, uint64_t senders, uint32_t side)
+{
+    while (senders)
+        covey_arena_reset(&runtime->shards[covey_take_lowest(&senders)].mail_arenas[side],
+                          &runtime->pool);
+}
+
+/* Delivers the mail that `all` describes, and replaces it with the round's own outcome. */
+static covey_status run_round(covey_runtime *runtime, outcome *all)
+{
+    uint64_t senders = runtime->active;
+    bool shared = covey_worth_sharing(runtime, all->mail_cost);
+    covey_run_task(runtime, turn_over(runtime, shared), shared, covey_deliver_mail);
+    runtime->shards[0].counters[COVEY_ROUNDS]++;
+    runtime->mail_is_ordered = false;
+    *all = survey(runtime);
+    if (all->convened) {
+        covey_convene_services(runtime);
+        *all = survey(runtime);
+    }
+    covey_status status = judge(runtime, all);
+    if (status == COVEY_OK && all->has_orders) {
+        covey_clerk_settle(runtime);
+        *all = survey(runtime);
+        status = judge(runtime, all);
+    }
+    drop_mail(runtime, senders, runtime->side ^ 1);
+    return status;
+}
+
+static bool has_mail(const covey_runtime *runtime)
+{
+    for (uint64_t active = runtime->active; active;) {
+        const covey_link *links = runtime->shards[covey_take_lowest(&active)].port->links;
+        if (links[COVEY_CHANNEL_MAIL + runtime->side].filled ||
+            links[COVEY_CHANNEL_LATE_MAIL + runtime->side].filled)
+            return true;
+    }
+    return false;
+}
+
+/* Says whether a timer's entry is to be delivered, and files the next or forgets the timer. */
+static bool ring_timer(covey_runtime *runtime, const covey_entry *entry, covey_status *status)
+{
+    const covey_timer_entry *timer = covey_timers_find(&runtime->timers, entry->to, entry->type);
+    bool live = covey_entry_is_live(runtime, entry);
+    if (live && timer->every)
+        *status = covey_file_timer(runtime, runtime->now + covey_moment_of(timer->every, 0),
+                                   entry->to, entry->type, timer->every);
+    else if (timer && timer->serial == entry->serial)
+        covey_timers_remove(&runtime->timers, entry->to, entry->type);
+    return live;
+}
+
+/* Sends what has fallen due from shard 0, as the mail of the phase's first round. */
+static covey_status post_slot(covey_runtime *runtime, const covey_slot *slot)
+{
+    covey_context *shard = &runtime->shards[0];
+    covey_context_begin(shard, COVEY_CHANNEL_LATE_MAIL);
+    runtime->active |= 1;
+    runtime->mail_is_ordered = true;
+    covey_status status = COVEY_OK;
+    for (const covey_entry *entry = NULL;
+         status == COVEY_OK && (entry = covey_slot_next(slot, entry));)
+        if (!entry->serial || ring_timer(runtime, entry, &status))
+            covey_context_post(
+                shard, &(covey_message){entry->from, entry->to, entry->type, entry->data}, 1);
+    return status;
+}
+
+static covey_status run_phase(covey_runtime *runtime, const covey_slot *slot)
+{
+    runtime->now = slot->moment;
+    covey_status status = post_slot(runtime, slot);
+    outcome all = survey(runtime);
+    if (status == COVEY_OK)
+        status = judge(runtime, &all);
+    for (uint64_t rounds = 0; status == COVEY_OK && has_mail(runtime); rounds++) {
+        if (rounds == runtime->options.max_rounds)
+            return pass_limit(runtime, rounds, "rounds in one phase", "max_rounds");
+        status = run_round(runtime, &all);
+    }
+    if (status == COVEY_OK) {
+        /* The last round sent no mail, but may have used its arenas. */
+        drop_mail(runtime, runtime->active, runtime->side);
+        turn_over(runtime, false);
+    }
+    return status;
+}
+
+static covey_status run_tick(covey_runtime *runtime)
+{
+    covey_moment end = covey_moment_of(++runtime->tick + 1, 0);
+    covey_status status = COVEY_OK;
+    covey_slot slot;
+    while (status == COVEY_OK && covey_calendar_take(&runtime->calendar, end, &slot)) {
+        status = run_phase(runtime, &slot);
+        covey_calendar_recycle(&runtime->calendar, &runtime->options.allocator, slot);
+    }
+    runtime->now = end - 1;
+    return status;
+}
+
+covey_status covey_runtime_step(covey_runtime *runtime, uint32_t ticks)
+{
+    if (runtime->broken) {
+        runtime->error = runtime->breakage;
+        return runtime->error.status;
+    }
+    /* A host's rounding or flush-to-zero mode would change the results. */
+    fenv_t host;
+    (void)fegetenv(&host);
+    (void)fesetenv(FE_DFL_ENV);
+    covey_status status = COVEY_OK;
+    while (status == COVEY_OK && ticks--)
+        status = run_tick(runtime);
+    (void)fesetenv(&host);
+    if (status != COVEY_OK) {
+        runtime->broken = true;
+        runtime->breakage = runtime->error;
+    }
+    return status;
+}

@@ -1,0 +1,32 @@
+/* The timers that are set, by target and type.
+ *
+ * The calendar says when each falls due, and is never searched: a timer that has been cancelled or
+ * replaced stays there, and is known by a serial number that this table no longer holds. */
+#ifndef COVEY_RUNTIME_TIMERS_H
+#define COVEY_RUNTIME_TIMERS_H
+
+#include <covey/actor.h>
+
+typedef struct covey_timer_entry {
+    covey_id target;
+    const covey_layout *type; /* NULL where the table has a gap */
+    uint64_t serial;
+    uint32_t every;
+} covey_timer_entry;
+
+/* Starts as zeros. */
+typedef struct covey_timers {
+    covey_timer_entry *entries;
+    size_t count, capacity; /* the capacity is 0 or a power of two */
+    uint64_t last_serial;
+} covey_timers;
+
+/* Returns the timer's new serial number, or 0 if there is no memory. */
+uint64_t covey_timers_set(covey_timers *timers, const covey_allocator *allocator, covey_id target,
+                          const covey_layout *type, uint32_t every);
+const covey_timer_entry *covey_timers_find(const covey_timers *timers, covey_id target,
+                                           const covey_layout *type);
+void covey_timers_remove(covey_timers *timers, covey_id target, const covey_layout *type);
+void covey_timers_clear(covey_timers *timers, const covey_allocator *allocator);
+
+#endif

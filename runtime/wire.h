@@ -1,0 +1,25 @@
+/* ZeroMQ inproc sockets that join every shard to every other, and carry frames without copying.
+ *
+ * Each shard has a ROUTER for sending and a DEALER for receiving, so descriptors grow with the
+ * threads and not with their square. They belong to whichever thread is running the shard. */
+#ifndef COVEY_RUNTIME_WIRE_H
+#define COVEY_RUNTIME_WIRE_H
+
+#include <covey/runtime.h>
+
+/* Starts as zeros, which is closed. */
+typedef struct covey_wire {
+    void *context;
+    void *senders[COVEY_MAX_THREADS];
+    void *receivers[COVEY_MAX_THREADS];
+} covey_wire;
+
+covey_status covey_wire_open(covey_wire *wire, uint32_t shards, covey_error *error);
+void covey_wire_close(covey_wire *wire);
+
+/* The bytes stay the sender's, who must leave them alone until they have been used. */
+bool covey_wire_send(covey_wire *wire, uint32_t from, uint32_t to, void *frame, size_t size);
+/* The next frame for a shard, or NULL. It never waits. */
+void *covey_wire_receive(covey_wire *wire, uint32_t shard, size_t *size);
+
+#endif
