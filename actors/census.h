@@ -1,0 +1,43 @@
+/* What the flock's members tell one another before they answer: how much each holds, and what has
+ * been asked for. */
+#ifndef COVEY_ACTORS_CENSUS_H
+#define COVEY_ACTORS_CENSUS_H
+
+#include "actors/rules.h"
+
+/* Starts as zeros. */
+typedef struct covey_census {
+    uint64_t cached, asks;
+    uint32_t age;  /* of the oldest cached entry */
+    float fastest; /* the largest component of a cached velocity */
+    bool wants_totals;
+    bool wants_search[COVEY_MAX_GROUPS];
+} covey_census;
+
+/* These fail the flock and return false if a sighting has no place in the world. Nothing that comes
+ * after them checks again. */
+bool covey_census_count_cache(covey_census *census, covey_context *context);
+bool covey_census_count_asks(covey_census *census, covey_context *context, const covey_run *asks);
+
+void covey_census_merge(covey_census *census, const covey_census *other);
+
+/* Cached velocities are summed as whole numbers of a unit: the power of two that keeps them within
+ * 2^22. It follows from max_speed, unless something in the cache is faster still. */
+typedef struct covey_velocity_scale {
+    float unit;
+    float rounder; /* 1.5 * 2^23 units */
+} covey_velocity_scale;
+
+covey_velocity_scale covey_velocity_scale_of(const covey_census *census,
+                                             const covey_flocking *rules);
+
+static inline int32_t covey_velocity_units(covey_velocity_scale scale, float velocity)
+{
+    float shifted = velocity + scale.rounder;
+    int32_t bits, zero;
+    memcpy(&bits, &shifted, sizeof bits);
+    memcpy(&zero, &scale.rounder, sizeof zero);
+    return bits - zero;
+}
+
+#endif

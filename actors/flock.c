@@ -1,0 +1,207 @@
+/* The flock polls the boids on its own timer and caches their reports, in its ledger. It answers
+ * every request from that cache in the round in which it arrives, however stale the cache is, so it
+ * never waits for a boid. */
+#include "actors/flock.h"
+
+#include "actors/averages.h"
+#include "actors/search.h"
+
+static const covey_field sighting_fields[] = {
+    COVEY_FIELD(covey_sighting, x, COVEY_F64),     COVEY_FIELD(covey_sighting, y, COVEY_F64),
+    COVEY_FIELD(covey_sighting, vx, COVEY_F32),    COVEY_FIELD(covey_sighting, vy, COVEY_F32),
+    COVEY_FIELD(covey_sighting, group, COVEY_U32), COVEY_FIELD(covey_sighting, tick, COVEY_U32),
+};
+static const covey_field answer_fields[] = {
+    COVEY_FIELD(covey_answer, neighbours, COVEY_U32), COVEY_FIELD(covey_answer, dx, COVEY_F32),
+    COVEY_FIELD(covey_answer, dy, COVEY_F32),         COVEY_FIELD(covey_answer, vx, COVEY_F32),
+    COVEY_FIELD(covey_answer, vy, COVEY_F32),         COVEY_FIELD(covey_answer, crowd_x, COVEY_F32),
+    COVEY_FIELD(covey_answer, crowd_y, COVEY_F32),    COVEY_FIELD(covey_answer, age, COVEY_U32),
+};
+static const covey_field count_fields[] = {COVEY_FIELD(covey_count, group, COVEY_U32)};
+static const covey_field summary_fields[] = {
+    COVEY_FIELD(covey_summary, x, COVEY_F64),    COVEY_FIELD(covey_summary, y, COVEY_F64),
+    COVEY_FIELD(covey_summary, vx, COVEY_F32),   COVEY_FIELD(covey_summary, vy, COVEY_F32),
+    COVEY_FIELD(covey_summary, size, COVEY_U32), COVEY_FIELD(covey_summary, age, COVEY_U32),
+};
+
+static const covey_layout refresh_timer = COVEY_SIGNAL("refresh");
+const covey_layout covey_report_type = COVEY_LAYOUT("report", covey_sighting, sighting_fields);
+const covey_layout covey_forget_type = COVEY_SIGNAL("forget");
+const covey_layout covey_ask_type = COVEY_LAYOUT("ask", covey_sighting, sighting_fields);
+const covey_layout covey_answer_type = COVEY_LAYOUT("answer", covey_answer, answer_fields);
+const covey_layout covey_count_type = COVEY_LAYOUT("count", covey_count, count_fields);
+const covey_layout covey_summary_type = COVEY_LAYOUT("summary", covey_summary, summary_fields);
+
+/* The steps that the members take together in a round that has requests. */
+enum {
+    TAKE_CENSUS,
+    POST_WORK,
+    DO_WORK,
+    REPLY
+};
+
+/* Nanoseconds for each boid, roughly. */
+enum {
+    HANDLING_COST = 4,
+    SEARCHING_COST = 10
+};
+
+typedef struct member {
+    covey_run *requests; /* this round's, in order of arrival */
+    size_t request_count, request_capacity;
+    covey_census own, all;
+    covey_search search;
+    covey_averages averages;
+} member;
+
+static void poll_boids(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state, (void)message;
+    const covey_flocking *rules = covey_settings(context);
+    covey_send(context, rules->boids, &covey_poll_type, NULL);
+}
+
+static void cache_reports(covey_context *context, const covey_run *run)
+{
+    covey_ledger_write(context, run->from, run->count, run->messages);
+}
+
+static void forget(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state;
+    covey_ledger_erase(context, message->from);
+}
+
+static void hold_requests(covey_context *context, const covey_run *run)
+{
+    member *self = run->states;
+    if (run->type == &covey_count_type)
+        self->own.wants_totals = true;
+    else if (!covey_census_count_asks(&self->own, context, run))
+        return;
+    if (!covey_reserve(covey_member_allocator(context), &self->requests, &self->request_capacity,
+                       self->request_count + 1, sizeof *self->requests)) {
+        covey_member_out_of_memory(context);
+        return;
+    }
+    self->requests[self->request_count++] = *run;
+    covey_member_convene(context, (uint64_t)HANDLING_COST * run->count);
+}
+
+static void take_census(covey_context *context, member *self)
+{
+    if (!covey_census_count_cache(&self->own, context))
+        return;
+    covey_census *note = covey_member_tell(context, COVEY_EVERY_MEMBER, 0, sizeof *note);
+    if (note)
+        *note = self->own;
+    covey_member_convene(context, HANDLING_COST * self->own.cached);
+}
+
+static void post_work(covey_context *context, member *self, const covey_note *notes, size_t count)
+{
+    self->all = (covey_census){0};
+    for (size_t i = 0; i < count; i++)
+        covey_census_merge(&self->all, notes[i].data);
+    covey_search_post(&self->search, context, &self->all, self->requests, self->request_count);
+    if (self->all.wants_totals)
+        covey_averages_tell(&self->averages, context, &self->all);
+    covey_member_convene(context, self->search.job_count ? SEARCHING_COST * self->own.asks : 0);
+}
+
+static void answer_asks(covey_context *context, member *self, const covey_run *run)
+{
+    covey_answer *answers = covey_reply_run(context, run, &covey_answer_type);
+    if (!answers)
+        return;
+    covey_search_answer(&self->search, answers, run->count);
+    if (self->own.wants_totals)
+        covey_averages_answer(&self->averages, context, run, answers);
+}
+
+static void answer_counts(covey_context *context, member *self, const covey_run *run)
+{
+    const covey_count *counts = run->messages;
+    covey_summary *summaries = covey_reply_run(context, run, &covey_summary_type);
+    for (uint32_t i = 0; summaries && i < run->count; i++)
+        summaries[i] =
+            covey_averages_summarise(&self->averages, covey_settings(context), counts[i].group);
+}
+
+static void reply(covey_context *context, member *self, const covey_note *notes, size_t count)
+{
+    if (!covey_search_receive(&self->search, context, notes, count))
+        return;
+    for (size_t i = 0; i < self->request_count; i++) {
+        const covey_run *run = &self->requests[i];
+        (run->type == &covey_ask_type ? answer_asks : answer_counts)(context, self, run);
+    }
+    self->request_count = 0;
+    self->own = (covey_census){0};
+}
+
+static void take_step(covey_context *context, void *state, uint32_t step, const covey_note *notes,
+                      size_t count)
+{
+    member *self = state;
+    switch (step) {
+    case TAKE_CENSUS:
+        take_census(context, self);
+        break;
+    case POST_WORK:
+        post_work(context, self, notes, count);
+        break;
+    case DO_WORK: /* the jobs follow */
+        if (self->all.wants_totals)
+            covey_averages_receive(&self->averages, covey_settings(context), notes, count);
+        covey_member_convene(context, HANDLING_COST * self->own.asks);
+        break;
+    case REPLY:
+        reply(context, self, notes, count);
+        break;
+    default:
+        break;
+    }
+}
+
+static void do_job(covey_context *context, void *state, const covey_job *job)
+{
+    covey_search_tile(&((member *)state)->search, context, job);
+}
+
+static void release(void *state, const covey_allocator *allocator)
+{
+    member *self = state;
+    covey_release(allocator, self->requests);
+    covey_search_release(&self->search, allocator);
+}
+
+static const covey_handler handlers[] = {
+    {&refresh_timer, .one = poll_boids},     {&covey_report_type, .run = cache_reports},
+    {&covey_ask_type, .run = hold_requests}, {&covey_count_type, .run = hold_requests},
+    {&covey_forget_type, .one = forget},
+};
+
+static const covey_service service = {
+    .struct_size = sizeof service,
+    .name = "flock",
+    .handlers = handlers,
+    .handler_count = COVEY_COUNT(handlers),
+    .cost = HANDLING_COST,
+    .ledger = &covey_report_type,
+    .member_size = sizeof(member),
+    .step = take_step,
+    .job = do_job,
+    .release = release,
+};
+
+covey_status covey_flock_register(covey_flocking *rules, uint32_t poll_every)
+{
+    covey_status status =
+        covey_runtime_add_service(rules->runtime, &service, rules, rules->boids, &rules->flock);
+    if (status != COVEY_OK)
+        return status;
+    return covey_runtime_set_timer(
+        rules->runtime,
+        (covey_timer){rules->flock, &refresh_timer, COVEY_PHASE_POLL, .every = poll_every});
+}

@@ -1,0 +1,10 @@
+/* The flock. <covey/flock.h> lists the messages that it takes and sends. */
+#ifndef COVEY_ACTORS_FLOCK_H
+#define COVEY_ACTORS_FLOCK_H
+
+#include "actors/rules.h"
+
+/* Adds the service, after the boids, and fills in `flock`. */
+covey_status covey_flock_register(covey_flocking *rules, uint32_t poll_every);
+
+#endif

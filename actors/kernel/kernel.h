@@ -1,0 +1,100 @@
+/* The arithmetic of the `boids` model, built once for each instruction set.
+ *
+ * Every build gives the same bits. Each boid has a lane to itself, the float operations are those
+ * that IEEE 754 rounds exactly, and sums over neighbours are taken in integers. */
+#ifndef COVEY_ACTORS_KERNEL_KERNEL_H
+#define COVEY_ACTORS_KERNEL_KERNEL_H
+
+#include <covey/flock.h>
+
+#include "actors/space.h"
+
+#define COVEY_MAX_LANES 16
+/* A position in an open world is split here, since it does not fit 32 bits. */
+#define COVEY_LOW_BITS 20
+
+/* The kernels load the records below, like boids and answers, as eight words of 32 bits. */
+
+/* A cached boid or an asker, as a search sees it. */
+typedef struct covey_spot {
+    int32_t position[COVEY_AXES]; /* in quanta; in an open world, the low bits */
+    /* Cached: a whole number of velocity units. An asker's: the bits of the float. */
+    uint32_t velocity[COVEY_AXES];
+    uint32_t number; /* the boid's; UINT32_MAX for an asker that is not one */
+    uint32_t label;  /* its group times 2^16, plus its cell in the tile */
+    int32_t high[COVEY_AXES];
+} covey_spot;
+
+/* How one group sees. Lengths are in quanta. */
+typedef struct covey_sight {
+    float radius_squared;
+    float close_squared;  /* the separation radius; 0 with no separation */
+    float least_squared;  /* what any shorter distance counts as */
+    float crowd_scale;    /* a power of two that makes d / |d|^2 at most 2^23 */
+    float crowd_unit;     /* undoes that, into world units */
+    float offset_rounder; /* 1.5 * 2^23 units, a unit being the radius / 2^22 or a little more */
+    float cone;           /* c|c| for the cosine c of half the field of view; -2 for all round */
+    uint32_t bit;         /* the group's own, in an audience */
+} covey_sight;
+
+typedef struct covey_steering {
+    float cohesion, alignment, separation;
+    float max_force, min_speed, max_speed;
+    float dt;
+    float unused;
+} covey_steering;
+
+typedef enum covey_geometry {
+    COVEY_NEAR,   /* an offset is a difference of positions */
+    COVEY_FOLDED, /* or it may be shorter the other way round the world */
+    COVEY_FAR     /* positions have high parts */
+} covey_geometry;
+
+/* One tile's askers and the cached boids around them, both sorted by cell. Cells are numbered in
+ * rows, and a border of cells without askers surrounds the tile. */
+typedef struct covey_scene {
+    const covey_spot *cached;
+    const uint32_t *cell_starts; /* where each cell's cached boids begin */
+    uint32_t row_length;
+    const covey_spot *askers; /* readable for COVEY_MAX_LANES beyond the last */
+    covey_answer *const *answers;
+    uint32_t asker_count;
+
+    covey_geometry geometry;
+    int32_t fold[COVEY_AXES];  /* the size of an axis that is folded, or else 0 */
+    const covey_sight *sights; /* by group */
+    const uint32_t *audiences; /* by group: the bits of those that flock with it */
+    bool one_group;            /* all the askers are of one */
+    bool choosy;               /* an asker may ignore a boid within its radius */
+    float quantum, velocity_unit;
+    uint32_t age;
+} covey_scene;
+
+typedef struct covey_kernel {
+    const char *name;
+    void (*look)(const covey_scene *scene);
+    /* Changes each boid's velocity by its answer. `steering` has an entry for any group that fits
+     * a byte. */
+    void (*steer)(covey_boid *boids, const covey_answer *answers, uint32_t count,
+                  const covey_steering *steering, bool one_group);
+} covey_kernel;
+
+/* The kernel of that name, or for NULL or "" the widest that the processor can run. */
+covey_status covey_kernel_choose(const char *name, const covey_kernel **kernel, covey_error *error);
+
+/* Each build of look.c and steer.c defines one pair. */
+#define COVEY_DECLARE_KERNEL(suffix)                                                               \
+    void covey_look_##suffix(const covey_scene *scene);                                            \
+    void covey_steer_##suffix(covey_boid *boids, const covey_answer *answers, uint32_t count,      \
+                              const covey_steering *steering, bool one_group)
+
+COVEY_DECLARE_KERNEL(scalar);
+COVEY_DECLARE_KERNEL(avx2);
+COVEY_DECLARE_KERNEL(avx512);
+
+/* What a cached boid at the very same point as an asker adds to its crowding, before `crowd_unit`.
+ * Each of the two is pushed the opposite way from the other. */
+void covey_parting(uint32_t asker, uint32_t other, const covey_sight *sight,
+                   int64_t crowd[COVEY_AXES]);
+
+#endif

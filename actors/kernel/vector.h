@@ -1,0 +1,118 @@
+/* The vectors that a kernel is written in, for the instruction set that it is being built for.
+ *
+ * `floats` and `words` have LANES lanes and take C's arithmetic operators; a `mask` has a truth for
+ * each lane. `evens` and `odds` take every other lane of two vectors laid end to end, and `zip_low`
+ * and `zip_high` undo that. */
+#ifndef COVEY_ACTORS_KERNEL_VECTOR_H
+#define COVEY_ACTORS_KERNEL_VECTOR_H
+
+#include "actors/kernel/kernel.h"
+
+#include <assert.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+#if defined(COVEY_KERNEL_AVX512)
+#include "actors/kernel/avx512.h"
+#elif defined(COVEY_KERNEL_AVX2)
+#include "actors/kernel/avx2.h"
+#else
+#include "actors/kernel/scalar.h"
+#endif
+
+#define RECORD_WORDS 8
+#define RECORD_SIZE (RECORD_WORDS * sizeof(uint32_t))
+/* Which word of a record a member is. */
+#define WORD(record, member) (offsetof(record, member) / sizeof(uint32_t))
+
+static_assert(sizeof(covey_boid) == RECORD_SIZE && sizeof(covey_answer) == RECORD_SIZE &&
+                  sizeof(covey_spot) == RECORD_SIZE && sizeof(covey_sight) == RECORD_SIZE &&
+                  sizeof(covey_steering) == RECORD_SIZE,
+              "the kernels transpose records of eight words");
+
+INLINE floats as_floats(words bits)
+{
+    floats values;
+    memcpy(&values, &bits, sizeof values);
+    return values;
+}
+
+INLINE words as_words(floats values)
+{
+    words bits;
+    memcpy(&bits, &values, sizeof bits);
+    return bits;
+}
+
+INLINE floats all(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return as_floats(all_words(bits));
+}
+
+/* A record in each lane, with a vector for each of its words. */
+typedef struct columns {
+    words word[RECORD_WORDS];
+} columns;
+
+/* Three rounds of either of these transpose, since a record has 2^3 words. */
+INLINE columns unzip(columns in)
+{
+    const words *w = in.word;
+    return (columns){{evens(w[0], w[1]), evens(w[2], w[3]), evens(w[4], w[5]), evens(w[6], w[7]),
+                      odds(w[0], w[1]), odds(w[2], w[3]), odds(w[4], w[5]), odds(w[6], w[7])}};
+}
+
+INLINE columns zip(columns in)
+{
+    const words *w = in.word;
+    return (columns){{zip_low(w[0], w[4]), zip_high(w[0], w[4]), zip_low(w[1], w[5]),
+                      zip_high(w[1], w[5]), zip_low(w[2], w[6]), zip_high(w[2], w[6]),
+                      zip_low(w[3], w[7]), zip_high(w[3], w[7])}};
+}
+
+/* These read and write LANES records. */
+
+INLINE columns load_records(const void *records)
+{
+    columns raw;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < RECORD_WORDS; i++)
+        memcpy(&raw.word[i], (const char *)records + i * sizeof(words), sizeof(words));
+    return unzip(unzip(unzip(raw)));
+}
+
+INLINE void store_records(void *records, columns in)
+{
+    columns raw = zip(zip(zip(in)));
+#pragma GCC unroll 8
+    for (size_t i = 0; i < RECORD_WORDS; i++)
+        memcpy((char *)records + i * sizeof(words), &raw.word[i], sizeof(words));
+}
+
+/* The same record in every lane. */
+INLINE columns repeat_record(const void *record)
+{
+    columns out;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < RECORD_WORDS; i++) {
+        uint32_t word;
+        memcpy(&word, (const char *)record + i * sizeof word, sizeof word);
+        out.word[i] = all_words(word);
+    }
+    return out;
+}
+
+/* In each lane, the record of a table that the low byte of `places` picks. */
+INLINE columns pick_records(const void *table, words places)
+{
+    uint32_t place[LANES];
+    char records[LANES][RECORD_SIZE];
+    memcpy(place, &places, sizeof place);
+    for (int lane = 0; lane < LANES; lane++)
+        memcpy(records[lane], (const char *)table + (place[lane] & 255) * RECORD_SIZE, RECORD_SIZE);
+    return load_records(records);
+}
+
+#endif

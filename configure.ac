@@ -1,0 +1,34 @@
+AC_PREREQ([2.69])
+AC_INIT([covey], [0.1.0])
+AC_CONFIG_SRCDIR([runtime/tick.c])
+AC_CONFIG_AUX_DIR([autotools])
+AC_CONFIG_MACRO_DIR([autotools])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CANONICAL_HOST
+AM_INIT_AUTOMAKE([foreign subdir-objects no-define -Wall])
+AM_SILENT_RULES([yes])
+
+: "${CFLAGS=-O3 -g}"
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT([pic-only])
+
+# Results are the same to the bit only if every float operation is rounded as it is written.
+# These come last, so that they hold whatever CFLAGS the user gives.
+AS_CASE([" $CFLAGS $LDFLAGS "], [*" -Ofast "*|*" -ffast-math "*],
+    [AC_MSG_ERROR([fast-math would make runs differ between builds; use -O3 instead])])
+CFLAGS="$CFLAGS -ffp-contract=off -fno-math-errno"
+
+AC_ARG_ENABLE([vector-kernels],
+    [AS_HELP_STRING([--disable-vector-kernels], [build only the scalar kernel])])
+AM_CONDITIONAL([X86_KERNELS], [test "$host_cpu" = x86_64 && test "$enable_vector_kernels" != no])
+
+PKG_PROG_PKG_CONFIG
+PKG_CHECK_MODULES([LIBRARY], [libzmq >= 4.3 yaml-0.1 libxxhash >= 0.8])
+PKG_CHECK_MODULES([CZMQ], [libczmq >= 4])
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+AC_CONFIG_FILES([Makefile covey.pc])
+AC_OUTPUT
