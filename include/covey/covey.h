@@ -1,0 +1,140 @@
+/* covey: simulations in which every agent is an actor. This header brings in all the others.
+ *
+ *     covey_world *world;
+ *     covey_error error;
+ *     if (covey_world_open(&world, "flock.yaml", NULL, &error) != COVEY_OK)
+ *         return complain(error.message);
+ *     if (covey_world_step(world, 100) != COVEY_OK)
+ *         complain(covey_world_error(world)->message);
+ *     printf("%016" PRIx64 "\n", covey_world_hash(world));
+ *     covey_world_close(world);
+ *
+ * Worlds share nothing, so any number can run at once; one thread at a time may use each. No result
+ * depends on the threads, the kernel, the host's locale or its floating-point mode. A string that a
+ * world returns lasts until the world is closed. */
+#ifndef COVEY_COVEY_H
+#define COVEY_COVEY_H
+
+#include <covey/actor.h>
+#include <covey/base.h>
+#include <covey/flock.h>
+#include <covey/runtime.h>
+#include <covey/service.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Opening a world ---- */
+
+typedef struct covey_world covey_world;
+
+/* Start from {.struct_size = sizeof(covey_options)}. A field left 0 takes its default, and NULL in
+ * place of the options means all the defaults. Nothing that they point to is kept, but for the
+ * allocator's `user`. */
+typedef struct covey_options {
+    size_t struct_size;
+    /* The caller's included, up to COVEY_MAX_THREADS. Default: the processors available. */
+    uint32_t threads;
+    /* "scalar", "avx2" or "avx512". Default: the environment variable COVEY_SIMD, or else the
+     * widest that the processor has. One that it lacks is COVEY_ERROR_ARGUMENT. */
+    const char *kernel;
+    /* Changes to the scenario, made in order. Each is KEY=VALUE, with a dotted path and a YAML
+     * value, as for the command's --set: "groups.birds.radius=5". */
+    const char *const *overrides;
+    size_t override_count;
+    covey_allocator allocator;
+} covey_options;
+
+/* Reads a scenario, from standard input if the path is "-", and makes its world at tick 0. A wrong
+ * scenario is COVEY_ERROR_INPUT, with "FILE:LINE:COLUMN: what is wrong; what would be right". After
+ * any failure `*world` is NULL. */
+COVEY_API covey_status covey_world_open(covey_world **world, const char *scenario_path,
+                                        const covey_options *options, covey_error *error);
+
+/* The same from `size` bytes of text, which stand in for a file at the path `name`: errors cite it,
+ * and relative paths start from its folder. With NULL they start from the working directory. */
+COVEY_API covey_status covey_world_open_text(covey_world **world, const char *text, size_t size,
+                                             const char *name, const covey_options *options,
+                                             covey_error *error);
+
+/* Stops its threads and frees it. NULL is allowed. */
+COVEY_API void covey_world_close(covey_world *world);
+
+/* ---- Running it ---- */
+
+/* Runs that many ticks, whatever the scenario's `ticks` says. After a failure every later step
+ * fails in the same way, until a snapshot is restored. */
+COVEY_API covey_status covey_world_step(covey_world *world, uint32_t ticks);
+
+/* Why the latest step that failed did so. */
+COVEY_API const covey_error *covey_world_error(const covey_world *world);
+
+/* The last tick that ran; 0 at the start. */
+COVEY_API uint64_t covey_world_tick(const covey_world *world);
+
+/* Of the whole state. Equal scenarios give equal hashes at every tick, on every machine. */
+COVEY_API uint64_t covey_world_hash(const covey_world *world);
+
+/* ---- Its actors ---- */
+
+/* The runtime that the world owns: for reading states, counting messages, adding the host's own
+ * actors, and taking and restoring snapshots. A snapshot fits any world of the same scenario. */
+COVEY_API covey_runtime *covey_world_runtime(const covey_world *world);
+
+/* The boids' kind. covey_runtime_view on it gives covey_boid records, by number. */
+COVEY_API covey_id covey_world_boids(const covey_world *world);
+
+/* The flock. covey_runtime_view on it gives its cache, as covey_sighting records. */
+COVEY_API covey_id covey_world_flock(const covey_world *world);
+
+/* ---- Metrics ---- */
+
+/* The name of each metric, counted from 0; NULL after the last. */
+COVEY_API const char *covey_world_metric_name(const covey_world *world, size_t index);
+
+/* Works out one metric from the boids as they now are. A name that is not a metric's is
+ * COVEY_ERROR_ARGUMENT. */
+COVEY_API covey_status covey_world_measure(const covey_world *world, const char *metric,
+                                           double *value, covey_error *error);
+
+/* ---- What it was made from ---- */
+
+/* The scenario's `ticks`: the tick at which it asks to stop. */
+COVEY_API uint64_t covey_world_final_tick(const covey_world *world);
+
+/* The name of each group, counted from 0 as in covey_boid; NULL after the last. */
+COVEY_API const char *covey_world_group_name(const covey_world *world, size_t index);
+
+/* The path of each file that was read, counted from 0; NULL after the last. */
+COVEY_API const char *covey_world_input_path(const covey_world *world, size_t index);
+
+/* The power of two that every position is a multiple of. */
+COVEY_API double covey_world_resolution(const covey_world *world);
+
+/* The kernel in use: "scalar", "avx2" or "avx512". */
+COVEY_API const char *covey_world_kernel(const covey_world *world);
+
+/* ---- Scenarios without a world ----
+ *
+ * These give text that ends in a NUL. Free it with covey_release and the options' allocator. */
+
+typedef enum covey_format {
+    COVEY_FORMAT_YAML = 0,
+    COVEY_FORMAT_JSON = 1
+} covey_format;
+
+/* Checks a scenario and its files as covey_world_open does, but creates no actors. The text is the
+ * scenario with its overrides and defaults filled in, and gives the same run. */
+COVEY_API covey_status covey_scenario_check(char **text, const char *scenario_path,
+                                            covey_format format, const covey_options *options,
+                                            covey_error *error);
+
+/* Every key that a scenario may have, with its range, default and meaning, as Markdown tables. */
+COVEY_API covey_status covey_scenario_keys(char **text, const covey_options *options,
+                                           covey_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

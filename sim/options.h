@@ -1,0 +1,11 @@
+/* A host's options, which may have been compiled against an older or a newer header. */
+#ifndef COVEY_SIM_OPTIONS_H
+#define COVEY_SIM_OPTIONS_H
+
+#include <covey/covey.h>
+
+/* Checks `given`, which may be NULL, and copies it with zeros for the fields that it lacks. */
+covey_status covey_options_adopt(covey_options *options, const covey_options *given,
+                                 covey_error *error);
+
+#endif

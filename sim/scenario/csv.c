@@ -1,0 +1,295 @@
+#include "sim/scenario/csv.h"
+
+#include <string.h>
+
+#define DELIMITERS ",;\t| "
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define LONGEST_HEADER 1048576
+
+/* ---- Cells ---- */
+
+static bool ends_line(const covey_csv *csv, const char *place)
+{
+    return place == csv->end || *place == '\n' || *place == '\r';
+}
+
+static bool is_delimiter(const covey_csv *csv, char character)
+{
+    return character == csv->delimiter || (csv->delimiter == ' ' && character == '\t');
+}
+
+/* How many bytes of padding there are at `place`, which is before the end: 0, 1 or 2. */
+static size_t padding_at(const covey_csv *csv, const char *place)
+{
+    if (*place == ' ' || (*place == '\t' && csv->delimiter != '\t'))
+        return 1;
+    return place[0] == NO_BREAK_SPACE[0] && place[1] == NO_BREAK_SPACE[1] ? 2 : 0;
+}
+
+static const char *skip_padding(const covey_csv *csv, const char *place, const char *end)
+{
+    for (size_t padding; place < end && (padding = padding_at(csv, place)) > 0;)
+        place += padding;
+    return place < end ? place : end;
+}
+
+static covey_cell trimmed(const covey_csv *csv, const char *text, const char *end)
+{
+    for (;;) {
+        if (end > text && padding_at(csv, end - 1) == 1)
+            end -= 1;
+        else if (end - text >= 2 && padding_at(csv, end - 2) == 2)
+            end -= 2;
+        else
+            return (covey_cell){text, (size_t)(end - text), false};
+    }
+}
+
+/* The quote that closes a cell, or NULL. */
+static const char *closing_quote(const covey_csv *csv, const char *text)
+{
+    for (;;) {
+        const char *quote = memchr(text, '"', (size_t)(csv->end - text));
+        if (!quote || quote + 1 == csv->end || quote[1] != '"')
+            return quote;
+        text = quote + 2;
+    }
+}
+
+/* Stops at the delimiter or the line's end. False if the cell's quotes do not enclose it. */
+static bool take_cell(covey_csv *csv, covey_cell *cell)
+{
+    const char *text = skip_padding(csv, csv->next, csv->end), *end = text;
+    if (text < csv->end && *text == '"') {
+        *cell = (covey_cell){text, 0, true};
+        end = closing_quote(csv, text + 1);
+        if (!end)
+            return false;
+        *cell = (covey_cell){text + 1, (size_t)(end - text - 1), true};
+        csv->next = csv->delimiter == ' ' ? end + 1 : skip_padding(csv, end + 1, csv->end);
+        return ends_line(csv, csv->next) || is_delimiter(csv, *csv->next);
+    }
+    while (!ends_line(csv, end) && !is_delimiter(csv, *end))
+        end++;
+    csv->next = end;
+    *cell = trimmed(csv, text, end);
+    return true;
+}
+
+/* Steps to the row's next cell; or, returning false, to the next row. */
+static bool take_delimiter(covey_csv *csv)
+{
+    if (csv->delimiter == ' ')
+        csv->next = skip_padding(csv, csv->next, csv->end);
+    if (!ends_line(csv, csv->next)) {
+        csv->next += csv->delimiter != ' ';
+        return true;
+    }
+    if (csv->next < csv->end && *csv->next == '\r')
+        csv->next++;
+    if (csv->next < csv->end && *csv->next == '\n')
+        csv->next++;
+    return false;
+}
+
+static void skip_line(covey_csv *csv)
+{
+    while (!ends_line(csv, csv->next))
+        csv->next++;
+    take_delimiter(csv);
+}
+
+bool covey_cell_is(covey_cell cell, const char *text)
+{
+    for (size_t i = 0; i < cell.length; i++, text++) {
+        if (cell.text[i] != *text)
+            return false;
+        i += cell.quoted && *text == '"';
+    }
+    return !*text;
+}
+
+/* ---- The header ---- */
+
+/* "V_x (m/s)" is the column vx. */
+static bool names(covey_cell cell, const char *name)
+{
+    for (size_t i = 0; i < cell.length && !strchr("([", cell.text[i]); i++) {
+        char letter = cell.text[i];
+        if (strchr(" _-.'", letter))
+            continue;
+        if ((letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) != *name++)
+            return false;
+    }
+    return !*name;
+}
+
+/* One line, taken as the header with one delimiter. */
+typedef struct candidate {
+    covey_csv csv;
+    const char *line;
+    size_t found;        /* how many of the required columns it has */
+    covey_cell repeated; /* a wanted column's second heading, if there is one */
+} candidate;
+
+static void place_heading(candidate *candidate, covey_cell cell)
+{
+    covey_csv *csv = &candidate->csv;
+    for (size_t i = 0; i < csv->column_count; i++) {
+        if (!names(cell, csv->columns[i].name))
+            continue;
+        if (covey_csv_has(csv, i)) {
+            candidate->repeated = cell;
+        } else {
+            csv->places[i] = csv->width;
+            candidate->found += csv->columns[i].required;
+        }
+    }
+    csv->width++;
+}
+
+static candidate try_header(const covey_csv *from, char delimiter)
+{
+    candidate tried = {.csv = *from, .line = from->next};
+    covey_csv *csv = &tried.csv;
+    csv->delimiter = delimiter;
+    /* NumPy writes its header as a comment, but a lone # heads a column of row numbers. */
+    if (csv->next[0] == '#' && (delimiter == ' ' || csv->next[1] != delimiter))
+        csv->next++;
+    do {
+        covey_cell cell;
+        if (!take_cell(csv, &cell))
+            return (candidate){.csv = *from, .line = from->next};
+        place_heading(&tried, cell);
+    } while (take_delimiter(csv));
+    return tried;
+}
+
+static bool refuse_header(const candidate *best)
+{
+    const covey_csv *csv = &best->csv;
+    covey_phrase required = {0}, missing = {0};
+    for (size_t i = 0; i < csv->column_count; i++) {
+        if (!csv->columns[i].required)
+            continue;
+        covey_phrase_add(&required, "%s%s", required.text[0] ? "," : "", csv->columns[i].name);
+        if (!covey_csv_has(csv, i))
+            covey_phrase_add(&missing, "%s%s", missing.text[0] ? " or " : "", csv->columns[i].name);
+    }
+    covey_mark mark = covey_source_mark(csv->source, best->line);
+    if (best->found == 0)
+        return COVEY_REFUSE(csv->reader, mark,
+                            "there is no header; name the columns in a first line such as '%s'",
+                            required.text);
+    return COVEY_REFUSE(csv->reader, mark, "the header has no column %s; it needs all of %s",
+                        missing.text, required.text);
+}
+
+bool covey_csv_open(covey_csv *csv, covey_reader *reader, const covey_source *source,
+                    const covey_column *columns, size_t column_count)
+{
+    bool is_long = source->end - source->text > LONGEST_HEADER;
+    *csv = (covey_csv){reader,
+                       source,
+                       columns,
+                       column_count,
+                       .next = source->text,
+                       .end = is_long ? source->text + LONGEST_HEADER : source->end};
+    size_t required = 0;
+    for (size_t i = 0; i < column_count; i++) {
+        csv->places[i] = SIZE_MAX;
+        required += columns[i].required;
+    }
+    candidate best = {.csv = *csv, .line = csv->next};
+    for (int line = 0; line <= COVEY_MAX_TITLE_LINES && best.found < required; line++) {
+        if (csv->next == csv->end)
+            break;
+        for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+            candidate tried = try_header(csv, *delimiter);
+            best = tried.found > best.found ? tried : best;
+        }
+        skip_line(csv);
+    }
+    if (best.found < required)
+        return refuse_header(&best);
+    if (best.repeated.text)
+        return COVEY_REFUSE(reader, covey_source_mark(source, best.repeated.text),
+                            "the header has the column %s twice; rename or remove one",
+                            covey_quote_part(best.repeated.text, best.repeated.length).text);
+    *csv = best.csv;
+    csv->end = source->end;
+    return true;
+}
+
+/* ---- Rows ---- */
+
+/* A row that starts "#17" is data if its first column could be a label. */
+static bool is_comment(const covey_csv *csv)
+{
+    const char *text = skip_padding(csv, csv->next, csv->end);
+    if (*text != '#')
+        return false;
+    for (size_t i = 0; i < csv->column_count; i++)
+        if (csv->places[i] == 0 && csv->columns[i].numeric)
+            return true;
+    return text[1] == ' ' || text[1] == '#' || ends_line(csv, text + 1);
+}
+
+static bool refuse_row(covey_csv *csv, const char *place, const char *complaint)
+{
+    csv->failed = true;
+    return COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, place), "%s", complaint);
+}
+
+/* Spreadsheets leave off empty cells at the end of a row, so only the wanted ones must be there. */
+static bool check_width(covey_csv *csv, const char *row, size_t width)
+{
+    for (size_t i = 0; i < csv->column_count; i++) {
+        if (covey_csv_has(csv, i) && csv->places[i] >= width) {
+            covey_phrase complaint = {0};
+            covey_phrase_add(&complaint,
+                             "this row ends before the column %s; give it %zu cells like the "
+                             "header, or remove it",
+                             csv->columns[i].name, csv->width);
+            return refuse_row(csv, row, complaint.text);
+        }
+    }
+    return true;
+}
+
+static bool take_row(covey_csv *csv, covey_cell *cells, bool *is_blank)
+{
+    const char *row = csv->next;
+    size_t width = 0;
+    do {
+        covey_cell cell;
+        if (!take_cell(csv, &cell))
+            return refuse_row(csv, cell.text,
+                              "the quotes do not enclose this cell; close them, and double any "
+                              "quote inside");
+        if (cell.length && width >= csv->width)
+            return refuse_row(csv, cell.text,
+                              "this row has more cells than the header; name every column, and "
+                              "quote any cell that holds the separator");
+        *is_blank = *is_blank && cell.length == 0;
+        for (size_t i = 0; i < csv->column_count; i++)
+            if (csv->places[i] == width)
+                cells[i] = cell;
+        width++;
+    } while (take_delimiter(csv));
+    return *is_blank || check_width(csv, row, width);
+}
+
+bool covey_csv_row(covey_csv *csv, covey_cell *cells)
+{
+    while (csv->next < csv->end) {
+        bool is_blank = true;
+        if (is_comment(csv))
+            skip_line(csv);
+        else if (!take_row(csv, cells, &is_blank))
+            return false;
+        if (!is_blank)
+            return true;
+    }
+    return false;
+}

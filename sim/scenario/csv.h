@@ -1,0 +1,52 @@
+/* Tables as spreadsheets and data frames save them: finds the header, and then picks the wanted
+ * columns out of each row. The text is neither copied nor changed. */
+#ifndef COVEY_SIM_SCENARIO_CSV_H
+#define COVEY_SIM_SCENARIO_CSV_H
+
+#include "sim/scenario/source.h"
+
+#define COVEY_MAX_TITLE_LINES 100
+#define COVEY_MAX_WANTED_COLUMNS 12
+
+/* Without its quotes and the space around it. A quote inside a quoted cell is still doubled. */
+typedef struct covey_cell {
+    const char *text;
+    size_t length;
+    bool quoted;
+} covey_cell;
+
+typedef struct covey_column {
+    const char *name; /* in lower case */
+    bool required;
+    bool numeric;
+} covey_column;
+
+/* A copy of one remembers its place among the rows. */
+typedef struct covey_csv {
+    covey_reader *reader;
+    const covey_source *source;
+    const covey_column *columns;
+    size_t column_count;
+    size_t places[COVEY_MAX_WANTED_COLUMNS]; /* where each is in a row, or SIZE_MAX */
+    size_t width;                            /* of the header, in cells */
+    char delimiter;                          /* a space stands for any run of spaces and tabs */
+    const char *next, *end;
+    bool failed;
+} covey_csv;
+
+/* The header is the first line that has all the required columns. */
+bool covey_csv_open(covey_csv *csv, covey_reader *reader, const covey_source *source,
+                    const covey_column *columns, size_t column_count);
+
+static inline bool covey_csv_has(const covey_csv *csv, size_t column)
+{
+    return csv->places[column] != SIZE_MAX;
+}
+
+/* Fills in the cell of each wanted column that the table has, passing over blank rows and comments.
+ * False at the end, or with `failed` set. */
+bool covey_csv_row(covey_csv *csv, covey_cell *cells);
+
+bool covey_cell_is(covey_cell cell, const char *text);
+
+#endif

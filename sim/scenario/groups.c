@@ -1,0 +1,172 @@
+#include "sim/scenario/groups.h"
+
+#include <string.h>
+
+#include "sim/scenario/suggestion.h"
+#include "sim/scenario/unicode.h"
+
+const covey_boid_group *covey_group_named(const covey_scenario *scenario, const char *name)
+{
+    for (uint32_t i = 0; i < scenario->group_count; i++)
+        if (strcmp(scenario->groups[i].name, name) == 0)
+            return &scenario->groups[i];
+    return NULL;
+}
+
+/* ---- Defining groups ---- */
+
+static bool is_valid_name(const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *next = name; *next;) {
+        uint32_t character = covey_utf8_next(&next, name + length);
+        if (character == COVEY_NOT_UTF8 || covey_is_unprintable(character))
+            return false;
+    }
+    return length > 0 && length <= COVEY_MAX_NAME_BYTES;
+}
+
+static bool is_made_by_override(const covey_node *entry)
+{
+    return entry->implied && entry->key_mark.line == 0;
+}
+
+/* A slip in an override's path would otherwise add a group, and leave alone the one meant. */
+static bool check_added_group(covey_reader *reader, const covey_node *groups,
+                              const covey_node *entry)
+{
+    covey_suggestion suggestion = {.word = entry->key};
+    for (const covey_node *other = groups->first; other; other = other->next)
+        if (!is_made_by_override(other))
+            covey_suggestion_offer(&suggestion, other->key);
+    bool has_boids = covey_given(entry, "count") || covey_given(entry, "start");
+    if (!suggestion.known.text[0] || (has_boids && !suggestion.nearest))
+        return true;
+    return COVEY_REFUSE(reader, entry->key_mark,
+                        "there is no group %s; %s (to add it, set 'groups.%.60s={count: 100}')",
+                        covey_quote(entry->key).text, covey_suggestion_phrase(&suggestion).text,
+                        entry->key);
+}
+
+static bool check_entry(covey_reader *reader, const covey_section *section,
+                        const covey_node *groups, const covey_node *entry)
+{
+    if (!is_valid_name(entry->key))
+        return COVEY_REFUSE(reader, entry->key_mark,
+                            "%s cannot name a group; use 1 to %d bytes of printable text",
+                            covey_quote(entry->key).text, COVEY_MAX_NAME_BYTES);
+    if (entry->kind != COVEY_MAPPING && covey_section_find(section, entry->key))
+        return COVEY_REFUSE(reader, entry->key_mark,
+                            "%s stands where a group's name should; it belongs under %s",
+                            covey_quote(entry->key).text, section->path);
+    return !is_made_by_override(entry) || check_added_group(reader, groups, entry);
+}
+
+/* Every name is known before any group is read, since one may refer to a later one. */
+static bool read_groups(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    covey_scenario *scenario = binding.scenario;
+    if (node->kind != COVEY_MAPPING || node->count == 0 || node->count > COVEY_MAX_GROUPS)
+        return COVEY_REFUSE(reader, node->mark,
+                            "groups must map 1 to %d names to their keys, as in "
+                            "'birds: {count: 100}', but is %s",
+                            COVEY_MAX_GROUPS, covey_node_phrase(node).text);
+    scenario->groups = covey_reader_take(reader, node->count * sizeof(covey_boid_group));
+    if (!scenario->groups)
+        return false;
+    for (const covey_node *entry = node->first; entry; entry = entry->next) {
+        if (!check_entry(reader, binding.key->section, node, entry))
+            return false;
+        scenario->groups[scenario->group_count++] =
+            (covey_boid_group){.name = entry->key, .node = entry};
+    }
+    for (uint32_t i = 0; i < scenario->group_count; i++) {
+        covey_boid_group *group = &scenario->groups[i];
+        if (!covey_section_read(reader, binding.key->section, group->node, scenario, group))
+            return false;
+    }
+    return true;
+}
+
+static void write_groups(covey_writer *writer, covey_binding binding)
+{
+    covey_write_open(writer);
+    for (uint32_t i = 0; i < binding.scenario->group_count; i++) {
+        covey_boid_group *group = &binding.scenario->groups[i];
+        covey_write_key(writer, group->name, true);
+        covey_section_write(writer, binding.key->section, binding.scenario, group);
+    }
+    covey_write_close(writer);
+}
+
+static covey_phrase explain_groups(const covey_key *key)
+{
+    covey_phrase phrase = {0};
+    covey_phrase_add(&phrase, "1 to %d names, each with the keys of `%s`", COVEY_MAX_GROUPS,
+                     key->section->path);
+    return phrase;
+}
+
+const covey_key_type covey_groups_type = {read_groups, write_groups, explain_groups, false};
+
+/* ---- Referring to them ---- */
+
+static bool read_name(covey_reader *reader, covey_binding binding, const covey_node *node,
+                      uint32_t *index)
+{
+    if (!node->text[0])
+        return covey_refuse_value(reader, binding.key, node);
+    const covey_boid_group *group = covey_group_named(binding.scenario, node->text);
+    if (group) {
+        *index = (uint32_t)(group - binding.scenario->groups);
+        return true;
+    }
+    covey_suggestion suggestion = {.word = node->text};
+    for (uint32_t i = 0; i < binding.scenario->group_count; i++)
+        covey_suggestion_offer(&suggestion, binding.scenario->groups[i].name);
+    return COVEY_REFUSE(reader, node->mark, "there is no group %s; %s",
+                        covey_quote(node->text).text, covey_suggestion_phrase(&suggestion).text);
+}
+
+static bool read_companions(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    bool is_list = node->kind == COVEY_LIST;
+    size_t count = is_list ? node->count : 1;
+    uint32_t *indexes = covey_reader_take(reader, count * sizeof *indexes);
+    if (!indexes)
+        return false;
+    bool is_named[COVEY_MAX_GROUPS] = {0};
+    const covey_node *item = is_list ? node->first : node;
+    for (size_t i = 0; i < count; i++, item = item->next) {
+        if (!read_name(reader, binding, item, &indexes[i]))
+            return false;
+        if (is_named[indexes[i]])
+            return COVEY_REFUSE(reader, item->mark, "%s names %s twice; keep one of them",
+                                binding.key->name, covey_quote(item->text).text);
+        is_named[indexes[i]] = true;
+    }
+    covey_boid_group *group = binding.record;
+    group->options.flocks_with = indexes;
+    group->options.flocks_with_count = count;
+    return true;
+}
+
+static void write_companions(covey_writer *writer, covey_binding binding)
+{
+    const covey_boid_group *group = binding.record;
+    covey_write(writer, "[");
+    for (size_t i = 0; i < group->options.flocks_with_count; i++) {
+        covey_write(writer, "%s", i ? ", " : "");
+        covey_write_string(writer, binding.scenario->groups[group->options.flocks_with[i]].name);
+    }
+    covey_write(writer, "]");
+}
+
+static covey_phrase explain_companions(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"a group's name, or a list of them"};
+}
+
+const covey_key_type covey_companions_type = {read_companions, write_companions, explain_companions,
+                                              true};

@@ -1,0 +1,17 @@
+/* The values that define groups, and those that refer to them by name. */
+#ifndef COVEY_SIM_SCENARIO_GROUPS_H
+#define COVEY_SIM_SCENARIO_GROUPS_H
+
+#include "sim/scenario/section.h"
+
+#define COVEY_MAX_NAME_BYTES 200
+
+/* Names, each with the key's section; kept in the scenario's `groups`. */
+extern const covey_key_type covey_groups_type;
+/* A name or a list of them; kept in a group's `flocks_with`. */
+extern const covey_key_type covey_companions_type;
+
+/* NULL if there is no group of that name. */
+const covey_boid_group *covey_group_named(const covey_scenario *scenario, const char *name);
+
+#endif

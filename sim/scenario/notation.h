@@ -1,0 +1,22 @@
+/* Numbers in a table's cells, with a decimal point or a decimal comma.
+ *
+ * "1,234" alone could be either of two numbers, so the cells must agree on which mark it is. */
+#ifndef COVEY_SIM_SCENARIO_NOTATION_H
+#define COVEY_SIM_SCENARIO_NOTATION_H
+
+#include "sim/scenario/csv.h"
+
+/* What the cells so far have shown. Starts as zeros. */
+typedef struct covey_notation {
+    char mark;        /* '.' or ',', once a cell has had one */
+    covey_cell first; /* that cell */
+    bool is_certain;  /* some cell's mark could not have been grouping thousands */
+} covey_notation;
+
+bool covey_notation_read(covey_notation *notation, const covey_csv *csv, const char *column,
+                         covey_cell cell, double *number);
+
+/* After the last cell: refuses the table if its commas could still mean either. */
+bool covey_notation_check(const covey_notation *notation, const covey_csv *csv);
+
+#endif

@@ -1,0 +1,127 @@
+#include "sim/scenario/override.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/scenario/parse.h"
+
+/* The index after the last adds an item, which starts blank. */
+static covey_node *item_at(covey_reader *reader, covey_node *list, const char *step,
+                           covey_mark mark)
+{
+    size_t digits = strspn(step, "0123456789");
+    unsigned long long index = strtoull(step, NULL, 10);
+    if (digits == 0 || step[digits] || index > list->count) {
+        covey_complain(reader, mark,
+                       "%s is a list of %zu, so it has no item %s; items count from 0",
+                       list->key[0] ? covey_quote(list->key).text : "this", list->count,
+                       covey_quote(step).text);
+        return NULL;
+    }
+    covey_node *item = list->first;
+    for (; index > 0; index--)
+        item = item->next;
+    if (item)
+        return item;
+    item = covey_node_new(reader, COVEY_SCALAR, mark);
+    return item && covey_node_append(reader, list, item) ? item : NULL;
+}
+
+static covey_node *entry_at(covey_reader *reader, covey_node *mapping, const char *step,
+                            covey_mark mark)
+{
+    covey_node *entry = covey_node_find(mapping, step);
+    if (entry)
+        return entry;
+    entry = covey_node_new(reader, COVEY_SCALAR, mark);
+    if (!entry)
+        return NULL;
+    entry->key = step;
+    return covey_node_append(reader, mapping, entry) ? entry : NULL;
+}
+
+/* A name may have dots in it, so the longest key that the path begins with is one step. */
+static size_t step_length(const covey_node *node, const char *path)
+{
+    size_t longest = strcspn(path, ".");
+    for (const covey_node *entry = node->first; entry; entry = entry->next) {
+        size_t length = strlen(entry->key);
+        if (length > longest && strncmp(path, entry->key, length) == 0 &&
+            (path[length] == '.' || path[length] == '\0'))
+            longest = length;
+    }
+    return longest;
+}
+
+static covey_node *child_at(covey_reader *reader, covey_node *node, const char *step,
+                            covey_mark mark)
+{
+    if (!step[0]) {
+        covey_complain(reader, mark, "the key has an empty part; write it like world.size.0");
+        return NULL;
+    }
+    if (covey_node_is_blank(node) || covey_node_is_null(node))
+        covey_node_assign(
+            node, &(covey_node){.kind = COVEY_MAPPING, .implied = true, .mark = mark, .text = ""});
+    if (node->kind == COVEY_SCALAR) {
+        covey_complain(reader, mark, "%s is the single value %s, so it has no %s; set it whole",
+                       node->key[0] ? covey_quote(node->key).text : "this",
+                       covey_quote(node->text).text, covey_quote(step).text);
+        return NULL;
+    }
+    return node->kind == COVEY_LIST ? item_at(reader, node, step, mark)
+                                    : entry_at(reader, node, step, mark);
+}
+
+/* Cuts `path` into its steps, in place. */
+static covey_node *follow(covey_reader *reader, covey_node *node, char *path, covey_mark mark)
+{
+    for (bool more = true; node && more;) {
+        size_t length = step_length(node, path);
+        more = path[length] == '.';
+        path[length] = '\0';
+        node = child_at(reader, node, path, mark);
+        path += length + 1;
+    }
+    return node;
+}
+
+bool covey_override(covey_reader *reader, covey_node *root, const char *assignment)
+{
+    covey_mark mark = {.origin = covey_reader_print(reader, "--set %s", assignment)};
+    char *path = covey_reader_print(reader, "%s", assignment);
+    if (!mark.origin || !path)
+        return false;
+    char *equals = strchr(path, '=');
+    if (!equals)
+        return COVEY_REFUSE(reader, mark, "there is no '='; write KEY=VALUE, such as seed=2");
+    if (strncmp(path, COVEY_HOLDER_PREFIX, strlen(COVEY_HOLDER_PREFIX)) == 0)
+        return COVEY_REFUSE(reader, mark,
+                            "an anchor has been copied by the time it could be set; set the key "
+                            "where it is used");
+    const covey_node *value = covey_parse_value(reader, equals + 1, mark);
+    if (!value)
+        return false;
+    if (covey_node_is_blank(value))
+        return COVEY_REFUSE(reader, mark, "there is no value; give one, or null for the default");
+
+    while (equals > path && equals[-1] == ' ')
+        equals--;
+    *equals = '\0';
+    covey_node *target = follow(reader, root, path, mark);
+    if (target)
+        covey_node_assign(target, value);
+    return target != NULL;
+}
+
+bool covey_override_items(covey_reader *reader, covey_node *list, const covey_node *implied)
+{
+    list->key = implied->key;
+    for (const covey_node *entry = implied->first; entry; entry = entry->next) {
+        covey_node *item = item_at(reader, list, entry->key, entry->key_mark);
+        if (!item)
+            return false;
+        covey_node_assign(item, entry);
+    }
+    return true;
+}

@@ -1,0 +1,14 @@
+/* KEY=VALUE changes to a scenario's tree, made before any of it is interpreted. */
+#ifndef COVEY_SIM_SCENARIO_OVERRIDE_H
+#define COVEY_SIM_SCENARIO_OVERRIDE_H
+
+#include "sim/scenario/tree.h"
+
+/* KEY is a dotted path and VALUE is YAML. Steps of the path that are missing become implied
+ * mappings, since it is not yet known which of them stand for lists. */
+bool covey_override(covey_reader *reader, covey_node *root, const char *assignment);
+
+/* Sets the items of a default list from an implied mapping, whose keys are indexes. */
+bool covey_override_items(covey_reader *reader, covey_node *list, const covey_node *implied);
+
+#endif

@@ -1,0 +1,15 @@
+/* YAML, and so JSON, into a tree. Aliases and merge keys are written out on the way. */
+#ifndef COVEY_SIM_SCENARIO_PARSE_H
+#define COVEY_SIM_SCENARIO_PARSE_H
+
+#include "sim/scenario/source.h"
+#include "sim/scenario/tree.h"
+
+#define COVEY_MAX_ANCHORS 1000
+
+/* An empty document is a blank scalar. */
+covey_node *covey_parse_source(covey_reader *reader, const covey_source *source);
+/* For an override or a default: every node, and any error, gets the one mark. */
+covey_node *covey_parse_value(covey_reader *reader, const char *text, covey_mark mark);
+
+#endif

@@ -1,0 +1,182 @@
+#include "sim/scenario/rules.h"
+
+#include <math.h>
+
+#include "sim/scenario/number.h"
+#include "sim/scenario/section.h"
+
+typedef struct check {
+    covey_reader *reader;
+    const covey_scenario *scenario;
+    const covey_boid_group *group;
+} check;
+
+static double longest_reach(const covey_scenario *scenario)
+{
+    double longest = 0;
+    for (int axis = 0; axis < COVEY_AXES; axis++)
+        longest = fmax(longest, scenario->size[axis]);
+    return COVEY_MAX_SPANS * longest;
+}
+
+double covey_speed_limit(const covey_scenario *scenario)
+{
+    return fmin(COVEY_MAX_LENGTH, longest_reach(scenario) / scenario->dt);
+}
+
+bool covey_may_start_at(const covey_scenario *scenario, int axis, double position)
+{
+    const covey_space *space = &scenario->space;
+    double snapped = covey_space_snap(space, position);
+    return covey_space_holds(space, axis, snapped) || snapped == space->size[axis];
+}
+
+covey_phrase covey_start_range(const covey_scenario *scenario, int axis)
+{
+    const covey_space *space = &scenario->space;
+    covey_phrase range = {0};
+    if (space->edges == COVEY_OPEN)
+        covey_phrase_add(&range, "from %g to %g", space->low[axis], space->high[axis]);
+    else
+        covey_phrase_add(&range, "from 0 to %s", covey_number_phrase(scenario->size[axis]).text);
+    return range;
+}
+
+/* ---- Whom to blame ---- */
+
+static const covey_node *in_group(const check *check, const char *key)
+{
+    return covey_given(check->group->node, key);
+}
+
+static const covey_node *world_size(const check *check)
+{
+    return covey_given(covey_given(check->scenario->root, "world"), "size");
+}
+
+/* The value or the item of it that an override set, if any. */
+static const covey_node *overridden(const covey_node *node)
+{
+    if (!node || node->mark.line == 0)
+        return node;
+    const covey_node *item = node->first;
+    while (item && item->mark.line)
+        item = item->next;
+    return item;
+}
+
+/* Of two values that conflict, either of which may be a default and so NULL, an override is the
+ * likelier to be the mistake. */
+static covey_mark blame(const check *check, const covey_node *first, const covey_node *second)
+{
+    const covey_node *suspects[] = {overridden(first), overridden(second), first, second};
+    for (size_t i = 0; i < COVEY_COUNT(suspects); i++)
+        if (suspects[i])
+            return suspects[i]->mark;
+    return check->group->node->key_mark;
+}
+
+/* "radius 10", or "the default radius 10". */
+static covey_phrase setting(const check *check, const char *key, double value)
+{
+    covey_phrase phrase = {0};
+    covey_phrase_add(&phrase, "%s%s %s", in_group(check, key) ? "" : "the default ", key,
+                     covey_number_phrase(value).text);
+    return phrase;
+}
+
+/* ---- The rules ---- */
+
+static bool check_not_with_start(const check *check, const char *key)
+{
+    const covey_node *node = in_group(check, key), *start = in_group(check, "start");
+    return !node || !start ||
+           COVEY_REFUSE(check->reader, blame(check, node, start),
+                        "group %s has both %s and start, and the start file already places its "
+                        "boids; remove one, or set it to null",
+                        covey_quote(check->group->name).text, key);
+}
+
+static bool check_speeds(const check *check)
+{
+    const covey_group_options *options = &check->group->options;
+    const covey_node *max_speed = in_group(check, "max_speed");
+    if (options->min_speed > options->max_speed)
+        return COVEY_REFUSE(check->reader, blame(check, in_group(check, "min_speed"), max_speed),
+                            "%s is above %s; lower the one or raise the other",
+                            setting(check, "min_speed", options->min_speed).text,
+                            setting(check, "max_speed", options->max_speed).text);
+    double limit = covey_speed_limit(check->scenario);
+    if (options->max_speed <= limit)
+        return true;
+    const covey_node *dt = covey_given(check->scenario->root, "dt");
+    return COVEY_REFUSE(check->reader, blame(check, max_speed, dt ? dt : world_size(check)),
+                        "%s would cross the world more than %g times in a tick; keep it within "
+                        "%g, or change dt or world.size",
+                        setting(check, "max_speed", options->max_speed).text, COVEY_MAX_SPANS,
+                        limit);
+}
+
+static bool check_reach(const check *check, const char *key, double radius)
+{
+    double limit = longest_reach(check->scenario);
+    return isinf(radius) || radius <= limit ||
+           COVEY_REFUSE(check->reader, blame(check, in_group(check, key), world_size(check)),
+                        "%s is more than %g times the world's longest side; keep it within %g, or "
+                        "enlarge world.size",
+                        setting(check, key, radius).text, COVEY_MAX_SPANS, limit);
+}
+
+static bool check_view(const check *check)
+{
+    const covey_group_options *options = &check->group->options;
+    return !isinf(options->radius) || options->field_of_view == 360 ||
+           COVEY_REFUSE(check->reader,
+                        blame(check, in_group(check, "field_of_view"), in_group(check, "radius")),
+                        "with 'radius: all' a boid sees the whole flock, so field_of_view must be "
+                        "360; for a narrower view, give radius a number");
+}
+
+static bool check_area(const check *check)
+{
+    const double *area = check->group->area;
+    for (int axis = 0; axis < COVEY_AXES; axis++) {
+        double from = area[axis], to = from + area[COVEY_AXES + axis];
+        if (!covey_may_start_at(check->scenario, axis, from) ||
+            !covey_may_start_at(check->scenario, axis, to))
+            return COVEY_REFUSE(
+                check->reader, blame(check, in_group(check, "area"), world_size(check)),
+                "area runs from %.12g to %.12g in %c, but the world runs %s; it is a corner and a "
+                "size, [x, y, width, height]",
+                from, to, "xyz"[axis], covey_start_range(check->scenario, axis).text);
+    }
+    return true;
+}
+
+bool covey_check_groups(covey_reader *reader, const covey_scenario *scenario)
+{
+    for (uint32_t i = 0; i < scenario->group_count; i++) {
+        const covey_boid_group *group = &scenario->groups[i];
+        const check check = {reader, scenario, group};
+        if (!(check_not_with_start(&check, "count") && check_not_with_start(&check, "area") &&
+              check_speeds(&check) && check_view(&check) && check_area(&check) &&
+              check_reach(&check, "radius", group->options.radius) &&
+              check_reach(&check, "separation_radius", group->options.separation_radius)))
+            return false;
+    }
+    return true;
+}
+
+bool covey_check_population(covey_reader *reader, const covey_scenario *scenario)
+{
+    uint64_t population = 0;
+    for (uint32_t i = 0; i < scenario->group_count; i++) {
+        const check check = {reader, scenario, &scenario->groups[i]};
+        population += check.group->count;
+        if (population > COVEY_MAX_BOIDS)
+            return COVEY_REFUSE(reader, blame(&check, in_group(&check, "count"), NULL),
+                                "this makes too many boids; the limit is %d in all groups together",
+                                COVEY_MAX_BOIDS);
+    }
+    return true;
+}

@@ -1,0 +1,19 @@
+/* What must hold between keys, once each has been found right by itself. */
+#ifndef COVEY_SIM_SCENARIO_RULES_H
+#define COVEY_SIM_SCENARIO_RULES_H
+
+#include "sim/scenario/scenario.h"
+
+bool covey_check_groups(covey_reader *reader, const covey_scenario *scenario);
+/* After the start files have been read. */
+bool covey_check_population(covey_reader *reader, const covey_scenario *scenario);
+
+/* Whether a boid may start at this coordinate. The far edge counts, since it wraps to the near. */
+bool covey_may_start_at(const covey_scenario *scenario, int axis, double position);
+/* Those coordinates, as "from 0 to 400". */
+covey_phrase covey_start_range(const covey_scenario *scenario, int axis);
+
+/* The greatest speed that the arithmetic can follow in this world. */
+double covey_speed_limit(const covey_scenario *scenario);
+
+#endif

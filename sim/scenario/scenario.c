@@ -1,0 +1,82 @@
+#include "sim/scenario/scenario.h"
+
+#include <string.h>
+
+#include "sim/scenario/keys.h"
+#include "sim/scenario/override.h"
+#include "sim/scenario/parse.h"
+#include "sim/scenario/rules.h"
+#include "sim/scenario/start.h"
+
+static covey_node *read_tree(covey_reader *reader, covey_origin origin)
+{
+    covey_source source = {0};
+    bool is_read =
+        origin.text
+            ? covey_source_copy(reader, &source, origin.path, COVEY_MAX_SCENARIO_MEBIBYTES,
+                                origin.text, origin.size)
+            : covey_source_read(reader, &source, origin.path, COVEY_MAX_SCENARIO_MEBIBYTES, NULL);
+    covey_node *root = is_read ? covey_parse_source(reader, &source) : NULL;
+    covey_source_release(reader, &source);
+    if (root && root->kind != COVEY_MAPPING && !covey_node_is_blank(root)) {
+        covey_complain(reader, root->mark,
+                       "a scenario is a mapping such as 'groups: {birds: {count: 100}}', not %s",
+                       covey_node_phrase(root).text);
+        return NULL;
+    }
+    return root;
+}
+
+static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_origin origin,
+                     const covey_options *options)
+{
+    const char *slash = strrchr(origin.path, '/');
+    scenario->folder =
+        covey_reader_print(reader, "%.*s", slash ? (int)(slash + 1 - origin.path) : 0, origin.path);
+    covey_node *root = scenario->folder ? read_tree(reader, origin) : NULL;
+    if (!root)
+        return false;
+    covey_mark beginning = root->mark;
+    for (size_t i = 0; i < options->override_count; i++)
+        if (!covey_override(reader, root, options->overrides[i]))
+            return false;
+
+    scenario->root = root;
+    if (!covey_section_read(reader, &covey_top_section, root, scenario, scenario))
+        return false;
+    if (scenario->group_count == 0)
+        return COVEY_REFUSE(reader, beginning,
+                            "the scenario has no groups; add 'groups: {birds: {count: 100}}'");
+    scenario->space = covey_space_of(scenario->size, (covey_edges)scenario->edges);
+    return covey_check_groups(reader, scenario) && covey_read_starts(reader, scenario) &&
+           covey_check_population(reader, scenario);
+}
+
+covey_status covey_scenario_read(covey_scenario *scenario, covey_origin origin,
+                                 const covey_options *options, covey_error *error)
+{
+    *scenario = (covey_scenario){.store.allocator = options->allocator};
+    covey_error cause = {0};
+    covey_reader reader = {.store = &scenario->store, .error = &cause};
+    if (!read_all(&reader, scenario, origin, options)) {
+        covey_scenario_release(scenario);
+        return covey_error_set(error, cause.status, "%s", cause.message);
+    }
+    scenario->inputs = reader.inputs;
+    return COVEY_OK;
+}
+
+void covey_scenario_drop_boids(covey_scenario *scenario)
+{
+    for (uint32_t i = 0; i < scenario->group_count; i++) {
+        covey_release(&scenario->store.allocator, scenario->groups[i].boids);
+        scenario->groups[i].boids = NULL;
+    }
+}
+
+void covey_scenario_release(covey_scenario *scenario)
+{
+    covey_scenario_drop_boids(scenario);
+    covey_store_release(&scenario->store);
+    *scenario = (covey_scenario){0};
+}

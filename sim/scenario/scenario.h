@@ -1,0 +1,63 @@
+/* A scenario that has been read and found right, with its defaults filled in.
+ *
+ *   bytes --source--> text --parse--> tree --override--> tree --keys--> values --rules, start-->
+ *
+ * All of it runs in the standard conventions (sim/conventions.h). */
+#ifndef COVEY_SIM_SCENARIO_SCENARIO_H
+#define COVEY_SIM_SCENARIO_SCENARIO_H
+
+#include <covey/covey.h>
+
+#include "actors/flocking.h"
+#include "sim/scenario/tree.h"
+
+#define COVEY_MAX_SCENARIO_MEBIBYTES 16
+#define COVEY_MAX_BOIDS 1000000000
+
+typedef enum covey_model {
+    COVEY_MODEL_BOIDS
+} covey_model;
+
+typedef struct covey_boid_group {
+    const char *name;
+    const covey_node *node; /* as it was written */
+    uint64_t count;         /* with a start file, how many it gave */
+    double area[2 * COVEY_AXES];
+    const char *start; /* a path that can be opened, or NULL */
+    covey_boid *boids; /* from the start file, until they are dropped */
+    uint32_t model;    /* covey_model */
+    covey_group_options options;
+} covey_boid_group;
+
+typedef struct covey_scenario {
+    covey_store store; /* holds everything here but the boids */
+    const covey_node *root;
+    const covey_input *inputs;
+    const char *folder; /* "" or ending in a slash */
+
+    uint64_t seed;
+    uint64_t ticks;
+    double dt;
+    double size[COVEY_AXES]; /* as given; `space` has it snapped */
+    uint32_t edges;          /* covey_edges */
+    covey_space space;
+    uint32_t poll_every;
+    covey_boid_group *groups;
+    uint32_t group_count;
+} covey_scenario;
+
+/* The file at `path`; or, if there is `text`, that text standing in for such a file. */
+typedef struct covey_origin {
+    const char *path;
+    const char *text;
+    size_t size;
+} covey_origin;
+
+/* After a failure there is nothing to release. */
+covey_status covey_scenario_read(covey_scenario *scenario, covey_origin origin,
+                                 const covey_options *options, covey_error *error);
+/* Frees the start files' boids, once they have become actors. */
+void covey_scenario_drop_boids(covey_scenario *scenario);
+void covey_scenario_release(covey_scenario *scenario);
+
+#endif

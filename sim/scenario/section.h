@@ -1,0 +1,75 @@
+/* A mapping whose keys a table describes. Reading it, writing it and documenting it all go by that
+ * table, and by the types that the table names. */
+#ifndef COVEY_SIM_SCENARIO_SECTION_H
+#define COVEY_SIM_SCENARIO_SECTION_H
+
+#include "sim/scenario/scenario.h"
+#include "sim/scenario/writer.h"
+
+typedef struct covey_key covey_key;
+
+typedef struct covey_section {
+    const char *path; /* such as "groups.NAME"; "" for the top level */
+    const covey_key *keys;
+    size_t key_count;
+} covey_section;
+
+/* One key of one record, which is the scenario or one of its groups. */
+typedef struct covey_binding {
+    const covey_key *key;
+    covey_scenario *scenario;
+    void *record;
+} covey_binding;
+
+typedef struct covey_key_type {
+    bool (*read)(covey_reader *reader, covey_binding binding, const covey_node *node);
+    void (*write)(covey_writer *writer, covey_binding binding);
+    /* What would be right, such as "a number from 0 to 360". */
+    covey_phrase (*explain)(const covey_key *key);
+    bool is_list;
+} covey_key_type;
+
+/* Keys are read in the order of their table, so one may rely on those before it. */
+struct covey_key {
+    const char *name;
+    /* NULL for a key that the format reserves but this version does not run. */
+    const covey_key_type *type;
+    size_t offset, size; /* of its field in the record */
+    /* The default as YAML, or in words if there is `derive`. With NULL, the field stays zero. */
+    const char *fallback;
+    covey_node *(*derive)(covey_reader *reader, covey_binding binding, covey_mark mark);
+    double low, high;
+    const char *const *words;          /* a choice's, in the order of their values; ends in NULL */
+    const char *const *reserved_words; /* likewise, those that this version does not run */
+    const covey_section *section;      /* for a key that holds a mapping */
+    /* Whether it means anything in this record, and so is written; NULL for always. */
+    bool (*applies)(const void *record);
+    const char *help; /* for a reserved key, the feature that it needs */
+};
+
+static inline void *covey_binding_field(covey_binding binding)
+{
+    return (char *)binding.record + binding.key->offset;
+}
+
+/* The value given for a key; NULL if it was left out or is null, so that the default holds. */
+const covey_node *covey_given(const covey_node *mapping, const char *key);
+
+/* Says what the key must be, and what it is instead. */
+bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node);
+
+/* `node` is a mapping, or blank or null for all the defaults. */
+bool covey_section_read(covey_reader *reader, const covey_section *section, const covey_node *node,
+                        covey_scenario *scenario, void *record);
+void covey_section_write(covey_writer *writer, const covey_section *section,
+                         covey_scenario *scenario, void *record);
+/* Markdown tables, for this section and those inside it. */
+void covey_section_document(covey_writer *writer, const covey_section *section);
+
+/* The key of that name, reserved or not, or NULL. */
+const covey_key *covey_section_find(const covey_section *section, const char *name);
+
+/* A section within the same record. */
+extern const covey_key_type covey_section_type;
+
+#endif

@@ -1,0 +1,27 @@
+/* The text of a scenario or of a file that it names. No other part of the library opens a file. */
+#ifndef COVEY_SIM_SCENARIO_SOURCE_H
+#define COVEY_SIM_SCENARIO_SOURCE_H
+
+#include "sim/scenario/reader.h"
+
+/* Starts as zeros, and needs releasing whether or not it could be filled. */
+typedef struct covey_source {
+    const char *name; /* for messages */
+    char *block;
+    const char *text; /* within the block: no byte-order mark, no NUL but one at `end` */
+    const char *end;
+} covey_source;
+
+/* Reads at most `mebibytes` from a path, or from standard input for "-", and adds the path to the
+ * reader's inputs. `named_at` is where the scenario names the file, or NULL for the scenario. */
+bool covey_source_read(covey_reader *reader, covey_source *source, const char *path,
+                       uint32_t mebibytes, const covey_mark *named_at);
+/* Takes bytes from the host as if they had been read from a file of that name. */
+bool covey_source_copy(covey_reader *reader, covey_source *source, const char *name,
+                       uint32_t mebibytes, const char *bytes, size_t size);
+void covey_source_release(covey_reader *reader, covey_source *source);
+
+/* The line and column of a place in the text. It counts them, so it is for errors only. */
+covey_mark covey_source_mark(const covey_source *source, const char *place);
+
+#endif

@@ -1,0 +1,30 @@
+/* Builds a document of any length. A failure to allocate is remembered, and asked about once. */
+#ifndef COVEY_SIM_SCENARIO_WRITER_H
+#define COVEY_SIM_SCENARIO_WRITER_H
+
+#include <covey/covey.h>
+
+/* Starts as zeros but for the allocator and the format. */
+typedef struct covey_writer {
+    const covey_allocator *allocator;
+    covey_format format;
+    char *text;
+    size_t length, capacity;
+    bool failed;
+    int depth;        /* how many mappings are open */
+    bool has_entries; /* the innermost of them */
+} covey_writer;
+
+void covey_write(covey_writer *writer, const char *format, ...) COVEY_PRINTF(2, 3);
+/* Quoted if it could be taken for anything but this text. */
+void covey_write_string(covey_writer *writer, const char *string);
+
+/* A mapping is an open, then a key and a value for each entry, and a close. */
+void covey_write_open(covey_writer *writer);
+void covey_write_key(covey_writer *writer, const char *key, bool holds_mapping);
+void covey_write_close(covey_writer *writer);
+
+/* Hands the text over, or frees it after a failure. */
+covey_status covey_writer_finish(covey_writer *writer, char **text, covey_error *error);
+
+#endif

@@ -1,0 +1,193 @@
+#include "sim/world.h"
+
+#include <stdlib.h>
+
+#include "sim/conventions.h"
+#include "sim/options.h"
+
+/* ---- Opening ---- */
+
+typedef struct opening {
+    covey_world *world;
+    covey_origin origin;
+    covey_options options;
+} opening;
+
+static covey_status start_runtime(covey_world *world, const covey_options *options,
+                                  covey_error *error)
+{
+    covey_runtime_options runtime = {.struct_size = sizeof runtime,
+                                     .seed = world->scenario.seed,
+                                     .threads = options->threads,
+                                     .allocator = options->allocator};
+    return covey_runtime_new(&world->runtime, &runtime, error);
+}
+
+static covey_status start_flocking(covey_world *world, const char *kernel, covey_error *error)
+{
+    const covey_scenario *scenario = &world->scenario;
+    covey_group_options *groups =
+        covey_allocate(&world->allocator, scenario->group_count, sizeof *groups);
+    if (!groups)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the groups");
+    for (uint32_t i = 0; i < scenario->group_count; i++)
+        groups[i] = scenario->groups[i].options;
+
+    covey_flocking_options flocking = {.space = scenario->space,
+                                       .dt = scenario->dt,
+                                       .poll_every = scenario->poll_every,
+                                       .groups = groups,
+                                       .group_count = scenario->group_count,
+                                       .kernel = kernel && *kernel ? kernel : getenv("COVEY_SIMD")};
+    covey_status status = covey_flocking_new(&world->flocking, world->runtime, &flocking, error);
+    covey_release(&world->allocator, groups);
+    return status;
+}
+
+static covey_status add_boids(covey_world *world, covey_error *error)
+{
+    for (uint32_t i = 0; i < world->scenario.group_count; i++) {
+        const covey_boid_group *group = &world->scenario.groups[i];
+        size_t count = (size_t)group->count;
+        covey_status status = group->start
+                                  ? covey_flocking_add(world->flocking, group->boids, count)
+                                  : covey_flocking_scatter(world->flocking, i, group->area, count);
+        if (status != COVEY_OK)
+            return covey_error_set(error, status, "%s", covey_world_error(world)->message);
+    }
+    covey_scenario_drop_boids(&world->scenario);
+    return COVEY_OK;
+}
+
+static covey_status build(void *task, covey_error *error)
+{
+    const opening *opening = task;
+    covey_world *world = opening->world;
+    covey_status status =
+        covey_scenario_read(&world->scenario, opening->origin, &opening->options, error);
+    if (status == COVEY_OK)
+        status = start_runtime(world, &opening->options, error);
+    if (status == COVEY_OK)
+        status = start_flocking(world, opening->options.kernel, error);
+    if (status == COVEY_OK)
+        status = add_boids(world, error);
+    return status;
+}
+
+static covey_status open_world(covey_world **world, covey_origin origin,
+                               const covey_options *options, covey_error *error)
+{
+    if (world)
+        *world = NULL;
+    if (!world || !origin.path)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "opening a world needs a scenario, and a place for the world");
+    opening opening = {.origin = origin};
+    covey_status status = covey_options_adopt(&opening.options, options, error);
+    if (status != COVEY_OK)
+        return status;
+    opening.world = covey_allocate_zeroed(&opening.options.allocator, 1, sizeof(covey_world));
+    if (!opening.world)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the world");
+    opening.world->allocator = opening.options.allocator;
+
+    status = covey_with_standard_conventions(build, &opening, error);
+    if (status == COVEY_OK)
+        *world = opening.world;
+    else
+        covey_world_close(opening.world);
+    return status;
+}
+
+covey_status covey_world_open(covey_world **world, const char *scenario_path,
+                              const covey_options *options, covey_error *error)
+{
+    return open_world(world, (covey_origin){.path = scenario_path}, options, error);
+}
+
+covey_status covey_world_open_text(covey_world **world, const char *text, size_t size,
+                                   const char *name, const covey_options *options,
+                                   covey_error *error)
+{
+    covey_origin origin = {name ? name : "<text>", text, size};
+    return open_world(world, text ? origin : (covey_origin){0}, options, error);
+}
+
+void covey_world_close(covey_world *world)
+{
+    if (!world)
+        return;
+    /* The runtime goes first, since its behaviours' settings belong to the flocking. */
+    if (world->runtime)
+        covey_runtime_destroy(world->runtime);
+    if (world->flocking)
+        covey_flocking_destroy(world->flocking);
+    covey_scenario_release(&world->scenario);
+    covey_allocator allocator = world->allocator;
+    covey_release(&allocator, world);
+}
+
+/* ---- Running and looking ---- */
+
+covey_status covey_world_step(covey_world *world, uint32_t ticks)
+{
+    return covey_runtime_step(world->runtime, ticks);
+}
+
+const covey_error *covey_world_error(const covey_world *world)
+{
+    return covey_runtime_error(world->runtime);
+}
+
+uint64_t covey_world_tick(const covey_world *world)
+{
+    return covey_runtime_tick(world->runtime);
+}
+
+uint64_t covey_world_hash(const covey_world *world)
+{
+    return covey_runtime_hash(world->runtime);
+}
+
+covey_runtime *covey_world_runtime(const covey_world *world)
+{
+    return world->runtime;
+}
+
+covey_id covey_world_boids(const covey_world *world)
+{
+    return covey_flocking_boids(world->flocking);
+}
+
+covey_id covey_world_flock(const covey_world *world)
+{
+    return covey_flocking_flock(world->flocking);
+}
+
+uint64_t covey_world_final_tick(const covey_world *world)
+{
+    return world->scenario.ticks;
+}
+
+const char *covey_world_group_name(const covey_world *world, size_t index)
+{
+    return index < world->scenario.group_count ? world->scenario.groups[index].name : NULL;
+}
+
+const char *covey_world_input_path(const covey_world *world, size_t index)
+{
+    const covey_input *input = world->scenario.inputs;
+    for (; input && index > 0; index--)
+        input = input->next;
+    return input ? input->path : NULL;
+}
+
+double covey_world_resolution(const covey_world *world)
+{
+    return world->scenario.space.quantum;
+}
+
+const char *covey_world_kernel(const covey_world *world)
+{
+    return covey_flocking_kernel(world->flocking);
+}

@@ -1,0 +1,14 @@
+/* A scenario brought to life: its runtime, with the boids and the flock in it. */
+#ifndef COVEY_SIM_WORLD_H
+#define COVEY_SIM_WORLD_H
+
+#include "sim/scenario/scenario.h"
+
+struct covey_world {
+    covey_allocator allocator;
+    covey_scenario scenario;
+    covey_runtime *runtime;
+    covey_flocking *flocking;
+};
+
+#endif
