@@ -1,0 +1,18 @@
+# In open space, each boid steers by the averages of all the others. The flock refreshes them only
+# every fifth tick, so they are up to four ticks old: watch cache_age and polarisation.
+#
+#   covey run examples/whole-flock.yaml --metrics -
+ticks: 300
+world:
+  size: [200, 200]
+  edges: open
+flock:
+  poll_every: 5
+groups:
+  swarm:
+    count: 10000
+    radius: all
+    cohesion: 0.001
+    alignment: 0.02
+    separation: 0
+    max_speed: 2

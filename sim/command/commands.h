@@ -1,0 +1,22 @@
+/* The commands, and the options that each takes. */
+#ifndef COVEY_SIM_COMMAND_COMMANDS_H
+#define COVEY_SIM_COMMAND_COMMANDS_H
+
+#include "sim/command/request.h"
+
+typedef struct command {
+    const char *name;
+    /* NULL for a command that is reserved, but that this version does not have. */
+    exit_status (*perform)(const request *request);
+    const char *usage; /* what follows its name */
+    const char *help;
+    const option *const *options; /* ends in NULL */
+} command;
+
+/* Ends in one without a name. */
+extern const command commands[];
+
+exit_status perform_run(const request *request);
+exit_status perform_check(const request *request);
+
+#endif

@@ -1,0 +1,57 @@
+#include "sim/command/interrupt.h"
+
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "sim/command/clock.h"
+#include "sim/command/exit.h"
+
+/* timeout(1) and some terminals deliver one interrupt twice in quick succession. */
+#define PATIENCE_MILLISECONDS 1000
+
+static atomic_bool is_deferred;
+static atomic_llong first_interrupt; /* in milliseconds; 0 until there has been one */
+
+static void on_interrupt(int signal)
+{
+    (void)signal;
+    long long now = (long long)(clock_seconds() * 1000) + 1, first = 0;
+    bool is_first = atomic_compare_exchange_strong(&first_interrupt, &first, now);
+    if (!atomic_load(&is_deferred) || (!is_first && now - first >= PATIENCE_MILLISECONDS))
+        _exit(STATUS_INTERRUPTED);
+}
+
+void interrupts_catch(void)
+{
+    /* Without SA_RESTART, so that opening a FIFO which nobody reads can be given up. */
+    struct sigaction interrupt = {.sa_handler = on_interrupt}, ignore = {.sa_handler = SIG_IGN};
+    sigaction(SIGINT, &interrupt, NULL);
+    sigaction(SIGTERM, &interrupt, NULL);
+    sigaction(SIGPIPE, &ignore, NULL);
+    sigaction(SIGXFSZ, &ignore, NULL);
+}
+
+void interrupts_defer(void)
+{
+    atomic_store(&is_deferred, true);
+}
+
+bool is_interrupted(void)
+{
+    return atomic_load(&first_interrupt) != 0;
+}
+
+sigset_t interrupts_block(void)
+{
+    sigset_t interrupts, before;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &interrupts, &before);
+    return before;
+}
+
+void interrupts_unblock(const sigset_t *before)
+{
+    pthread_sigmask(SIG_SETMASK, before, NULL);
+}

@@ -1,0 +1,105 @@
+/* The `covey` command. It knows the library only by its public headers. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/command/commands.h"
+#include "sim/command/interrupt.h"
+
+#define HELP_COLUMN 21
+
+static exit_status print_version(void)
+{
+    printf("covey %s\n", covey_version());
+    return STATUS_DONE;
+}
+
+static void print_overview(FILE *stream)
+{
+    (void)fprintf(stream, "Usage: covey COMMAND [ARGUMENT...]\n\n"
+                          "Runs simulations in which every agent is an actor.\n\nCommands:\n");
+    for (const command *command = commands; command->name; command++)
+        if (command->perform)
+            (void)fprintf(stream, "  %-7s%s\n", command->name, command->help);
+    (void)fprintf(stream, "\n'covey COMMAND --help' lists a command's options, and "
+                          "'covey --version' the version.\n");
+}
+
+static exit_status print_help(const command *command)
+{
+    printf("Usage: covey %s %s\n\n%s.\n\nOptions:\n", command->name, command->usage, command->help);
+    for (const option *const *next = command->options; *next; next++) {
+        const option *option = *next;
+        if (!option->take)
+            continue;
+        int width = printf("  ");
+        if (option->letter)
+            width += printf("-%c, ", option->letter);
+        width += printf("--%s %s", option->name, option->value ? option->value : "");
+        printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+    }
+    printf("\nA file named - is standard input or output.\n"
+           "Exit status: 0 done, 1 failed, 2 bad usage or input, 130 interrupted.\n");
+    return STATUS_DONE;
+}
+
+static exit_status perform(const command *command, char **arguments)
+{
+    request request;
+    exit_status status = request_parse(&request, command->name, command->options, arguments);
+    if (status == STATUS_DONE)
+        status = request.help      ? print_help(command)
+                 : request.version ? print_version()
+                                   : command->perform(&request);
+    request_release(&request);
+    return status;
+}
+
+static exit_status dispatch(char **arguments)
+{
+    const char *name = arguments[0];
+    if (!name) {
+        print_overview(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    if (strcmp(name, "--version") == 0)
+        return print_version();
+    bool wants_help = !strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help");
+    if (wants_help && !arguments[1]) {
+        print_overview(stdout);
+        return STATUS_DONE;
+    }
+    name = wants_help ? arguments[1] : name;
+    for (const command *command = commands; command->name; command++) {
+        if (strcmp(command->name, name) != 0)
+            continue;
+        if (!command->perform)
+            return complain(STATUS_BAD_INPUT, "this version does not have '%s' yet", name);
+        return wants_help ? print_help(command) : perform(command, arguments + 1);
+    }
+    if (strchr(name, '.'))
+        return complain(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey run %s'?",
+                        name, name);
+    return complain(STATUS_BAD_INPUT, "'%s' is not a command; see 'covey --help'", name);
+}
+
+/* A file opened later would take the number of a closed standard stream, and get its text. Opened
+ * the wrong way round, these fail as the closed ones would. */
+static void occupy_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+int main(int count, char **arguments)
+{
+    occupy_standard_streams();
+    interrupts_catch();
+    exit_status status = dispatch(arguments + (count > 0));
+    if (fflush(stdout) != 0 || ferror(stdout))
+        status = complain(STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));
+    return (int)status;
+}

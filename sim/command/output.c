@@ -1,0 +1,179 @@
+#include "sim/command/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BUFFER_SIZE ((size_t)4 * OUTPUT_LONGEST_ROW)
+#define ANYONE_MAY_USE 0666
+
+static bool is_dash(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static exit_status complain_unwritable(const output *output, int cause)
+{
+    return complain(STATUS_FAILED, "cannot write %s to %s: %s", output->option,
+                    is_dash(output->path) ? "standard output" : output->path, strerror(cause));
+}
+
+/* ---- Clashes ---- */
+
+/* By identity, so that links and different spellings are seen through. "-" is the given stream. Any
+ * number of things may be thrown away together. */
+static bool is_same_file(const char *a, int a_stream, const char *b, int b_stream)
+{
+    struct stat first, second, sink;
+    if ((is_dash(a) ? fstat(a_stream, &first) : stat(a, &first)) != 0 ||
+        (is_dash(b) ? fstat(b_stream, &second) : stat(b, &second)) != 0)
+        return false;
+    if (S_ISCHR(first.st_mode) && stat("/dev/null", &sink) == 0 && first.st_rdev == sink.st_rdev)
+        return false;
+    /* What is written to a terminal or a socket is not what is read from it. */
+    if (a_stream != b_stream && (S_ISCHR(first.st_mode) || S_ISSOCK(first.st_mode)))
+        return false;
+    return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static exit_status check_inputs(const output *output, const covey_world *world)
+{
+    const char *input;
+    for (size_t i = 0; (input = covey_world_input_path(world, i)); i++)
+        if (is_same_file(output->path, STDOUT_FILENO, input, STDIN_FILENO))
+            return complain(STATUS_BAD_INPUT,
+                            "%s %s would overwrite the input %s; choose another file",
+                            output->option, output->path, is_dash(input) ? "scenario" : input);
+    return STATUS_DONE;
+}
+
+static exit_status check_clashes(output *outputs, size_t count, const covey_world *world,
+                                 const char *standard_user)
+{
+    for (size_t i = 0; i < count; i++) {
+        output *output = &outputs[i];
+        output->is_standard =
+            is_dash(output->path) || is_same_file(output->path, STDOUT_FILENO, "-", STDOUT_FILENO);
+        if (output->is_standard && standard_user)
+            return complain(STATUS_BAD_INPUT,
+                            "%s and %s would both write to standard output; give %s a file",
+                            standard_user, output->option, output->option);
+        standard_user = output->is_standard ? output->option : standard_user;
+        if (check_inputs(output, world) != STATUS_DONE)
+            return STATUS_BAD_INPUT;
+        for (size_t j = 0; j < i; j++)
+            if (is_same_file(output->path, STDOUT_FILENO, outputs[j].path, STDOUT_FILENO))
+                return complain(STATUS_BAD_INPUT,
+                                "%s and %s would both write to %s; give each its own file",
+                                outputs[j].option, output->option, output->path);
+    }
+    return STATUS_DONE;
+}
+
+/* ---- Opening ---- */
+
+/* Leaves what the file holds alone. */
+static exit_status open_gently(output *output)
+{
+    output->buffer = malloc(BUFFER_SIZE);
+    if (!output->buffer)
+        return complain_unwritable(output, ENOMEM);
+    output->descriptor = STDOUT_FILENO;
+    if (output->is_standard)
+        return STATUS_DONE;
+
+    const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
+    output->descriptor = open(output->path, flags | O_EXCL, ANYONE_MAY_USE);
+    output->is_new = output->descriptor >= 0;
+    if (!output->is_new && errno == EEXIST)
+        output->descriptor = open(output->path, flags, ANYONE_MAY_USE);
+    output->is_open = output->descriptor >= 0;
+    if (output->is_open)
+        return STATUS_DONE;
+    return errno == EINTR ? STATUS_INTERRUPTED : complain_unwritable(output, errno);
+}
+
+/* Only a regular file has a length. */
+static bool cut_to(const output *output, off_t length)
+{
+    struct stat status;
+    return !output->is_open || fstat(output->descriptor, &status) != 0 ||
+           !S_ISREG(status.st_mode) || ftruncate(output->descriptor, length) == 0;
+}
+
+static void abandon(output *output)
+{
+    if (output->is_open)
+        close(output->descriptor);
+    if (output->is_new)
+        unlink(output->path);
+    free(output->buffer);
+}
+
+exit_status outputs_open(output *outputs, size_t count, const covey_world *world,
+                         const char *standard_user)
+{
+    exit_status status = check_clashes(outputs, count, world, standard_user);
+    for (size_t i = 0; i < count && status == STATUS_DONE; i++)
+        status = open_gently(&outputs[i]);
+    /* Two names for one new file can be seen to be so only now that it exists. */
+    if (status == STATUS_DONE)
+        status = check_clashes(outputs, count, world, standard_user);
+    for (size_t i = 0; i < count && status == STATUS_DONE; i++)
+        if (!cut_to(&outputs[i], 0))
+            status = complain_unwritable(&outputs[i], errno);
+    for (size_t i = 0; i < count && status != STATUS_DONE; i++)
+        abandon(&outputs[i]);
+    return status;
+}
+
+/* ---- Writing ---- */
+
+void output_flush(output *output)
+{
+    for (size_t done = 0; done < output->used && !output->failure;) {
+        ssize_t wrote = write(output->descriptor, output->buffer + done, output->used - done);
+        if (wrote >= 0) {
+            done += (size_t)wrote;
+        } else if (errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = output->descriptor, .events = POLLOUT}, 1, -1);
+        } else if (errno != EINTR) {
+            output->failure = errno;
+            cut_to(output, output->written);
+        }
+    }
+    output->written += (off_t)output->used;
+    output->used = 0;
+}
+
+char *output_begin_row(output *output)
+{
+    if (BUFFER_SIZE - output->used <= OUTPUT_LONGEST_ROW)
+        output_flush(output);
+    return output->buffer + output->used;
+}
+
+void output_end_row(output *output, char *end)
+{
+    *end++ = '\n';
+    output->used = (size_t)(end - output->buffer);
+}
+
+exit_status outputs_close(output *outputs, size_t count)
+{
+    exit_status status = STATUS_DONE;
+    for (size_t i = 0; i < count; i++) {
+        output *output = &outputs[i];
+        output_flush(output);
+        if (output->is_open && close(output->descriptor) != 0 && errno != EINTR && !output->failure)
+            output->failure = errno;
+        if (output->failure)
+            status = complain_unwritable(output, output->failure);
+        free(output->buffer);
+    }
+    return status;
+}

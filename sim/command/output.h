@@ -1,0 +1,39 @@
+/* Files that a command writes, opened together so that a mistake in one harms none. */
+#ifndef COVEY_SIM_COMMAND_OUTPUT_H
+#define COVEY_SIM_COMMAND_OUTPUT_H
+
+#include <covey/covey.h>
+#include <sys/types.h>
+
+#include "sim/command/exit.h"
+
+/* Starts as zeros but for the option and the path. */
+typedef struct output {
+    const char *option; /* the one that asked for it, such as "--metrics" */
+    const char *path;
+    bool is_standard; /* it goes where standard output goes, by "-" or by another name */
+    bool is_open, is_new;
+    int descriptor;
+    int failure; /* the errno of the first write that failed, after which none is tried */
+    off_t written;
+    char *buffer;
+    size_t used;
+} output;
+
+/* Empties and opens them all, or leaves every file as it was. None may be an input of the world, or
+ * share a file with another. `standard_user` is an option that needs standard output, or NULL. */
+exit_status outputs_open(output *outputs, size_t count, const covey_world *world,
+                         const char *standard_user);
+/* Says so if anything was lost. */
+exit_status outputs_close(output *outputs, size_t count);
+
+#define OUTPUT_LONGEST_ROW 65536
+
+/* Room for one row. Rows are written whole, so a file that fills its disk does not end in a number
+ * that has lost its last digits. */
+char *output_begin_row(output *output);
+/* Adds the newline at `end`. */
+void output_end_row(output *output, char *end);
+void output_flush(output *output);
+
+#endif

@@ -1,0 +1,76 @@
+#include "sim/command/progress.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "sim/command/clock.h"
+
+#define SECONDS_BETWEEN_DRAWS 0.1
+#define SECONDS_BEFORE_ESTIMATE 0.5
+#define USUAL_COLUMNS 80
+#define BAR "########################"
+
+static int terminal_columns(void)
+{
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
+                                                                       : USUAL_COLUMNS;
+}
+
+static void estimate(char *text, size_t size, double elapsed, double done)
+{
+    if (elapsed < SECONDS_BEFORE_ESTIMATE || done == 0)
+        return;
+    double left = elapsed * (1 - done) / done;
+    if (left < 100)
+        (void)snprintf(text, size, ", %.0f s left", left);
+    else if (left < 6000)
+        (void)snprintf(text, size, ", %.0f min left", left / 60);
+    else
+        (void)snprintf(text, size, ", %.1f h left", left / 3600);
+}
+
+/* Carriage returns and spaces work on every terminal. A line that wrapped could not be redrawn. */
+static void draw(progress *progress, uint64_t tick, double now)
+{
+    double done = (double)tick / (double)progress->final_tick;
+    char left[40] = "", line[160];
+    estimate(left, sizeof left, now - progress->started, done);
+    int cells = (int)strlen(BAR), most = terminal_columns() - 1;
+    int width =
+        snprintf(line, sizeof line, "[%-*.*s] %3d%%  tick %" PRIu64 " of %" PRIu64 "%s", cells,
+                 (int)(done * cells), BAR, (int)(done * 100), tick, progress->final_tick, left);
+    width = width > progress->width ? width : progress->width;
+    progress->width = width < most ? width : most;
+    (void)fprintf(stderr, "\r%-*.*s", progress->width, progress->width, line);
+    progress->drawn = now;
+}
+
+progress progress_start(bool is_wanted, uint64_t final_tick)
+{
+    progress progress = {.is_shown = is_wanted && final_tick > 0 && isatty(STDERR_FILENO),
+                         .final_tick = final_tick,
+                         .started = clock_seconds()};
+    if (progress.is_shown)
+        draw(&progress, 0, progress.started);
+    return progress;
+}
+
+void progress_update(progress *progress, uint64_t tick)
+{
+    double now = clock_seconds();
+    if (progress->is_shown && now - progress->drawn >= SECONDS_BETWEEN_DRAWS)
+        draw(progress, tick, now);
+}
+
+void progress_end(progress *progress)
+{
+    /* The two more cover the ^C that the terminal echoes. */
+    int width = progress->width + 2, most = terminal_columns() - 1;
+    if (progress->is_shown)
+        (void)fprintf(stderr, "\r%*s\r", width < most ? width : most, "");
+    progress->is_shown = false;
+}

@@ -1,0 +1,80 @@
+#include "sim/command/recording.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* A file with one of these endings would be taken for something other than the CSV in it. */
+static const char *const reserved_endings[] = {".gz", ".xyz"};
+
+static exit_status add_table(recording *recording, const table *table, const char *option,
+                             const char *path)
+{
+    if (!path)
+        return STATUS_DONE;
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < COVEY_COUNT(reserved_endings); i++)
+        if (strcasecmp(ending, reserved_endings[i]) == 0)
+            return complain(STATUS_BAD_INPUT,
+                            "%s %s: this version does not write %s files yet; name a .csv file, or "
+                            "pipe from '%s -'",
+                            option, path, ending, option);
+    recording->tables[recording->count] = table;
+    recording->outputs[recording->count++] = (output){.option = option, .path = path};
+    return STATUS_DONE;
+}
+
+exit_status recording_open(recording *recording, const request *request, const covey_world *world)
+{
+    *recording = (struct recording){.every = request->every.value};
+    exit_status status =
+        add_table(recording, &trajectory_table, "--trajectory", request->trajectory);
+    if (status == STATUS_DONE)
+        status = add_table(recording, &metrics_table, "--metrics", request->metrics);
+    if (status == STATUS_DONE)
+        status = outputs_open(recording->outputs, recording->count, world,
+                              request->json ? "--json" : NULL);
+    for (size_t i = 0; i < recording->count && status == STATUS_DONE; i++)
+        recording->tables[i]->write_header(&recording->outputs[i], world);
+    return status;
+}
+
+exit_status recording_close(recording *recording)
+{
+    return outputs_close(recording->outputs, recording->count);
+}
+
+covey_status recording_write(recording *recording, const covey_world *world, covey_error *error)
+{
+    covey_status status = COVEY_OK;
+    if (covey_world_tick(world) % recording->every == 0)
+        for (size_t i = 0; i < recording->count && status == COVEY_OK; i++)
+            status = recording->tables[i]->write_rows(&recording->outputs[i], world, error);
+    return status;
+}
+
+void recording_flush(recording *recording)
+{
+    for (size_t i = 0; i < recording->count; i++)
+        output_flush(&recording->outputs[i]);
+}
+
+uint64_t recording_gap(const recording *recording, uint64_t tick)
+{
+    return recording->count ? recording->every - tick % recording->every : UINT64_MAX;
+}
+
+bool recording_has_failed(const recording *recording)
+{
+    for (size_t i = 0; i < recording->count; i++)
+        if (recording->outputs[i].failure)
+            return true;
+    return false;
+}
+
+bool recording_uses_standard_output(const recording *recording)
+{
+    for (size_t i = 0; i < recording->count; i++)
+        if (recording->outputs[i].is_standard)
+            return true;
+    return false;
+}

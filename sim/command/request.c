@@ -1,0 +1,201 @@
+#include "sim/command/request.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Values ---- */
+
+static void *field_of(request *request, const option *option)
+{
+    return (char *)request + option->offset;
+}
+
+exit_status take_flag(request *request, const option *option, const char *value)
+{
+    (void)value;
+    *(bool *)field_of(request, option) = true;
+    return STATUS_DONE;
+}
+
+exit_status take_path(request *request, const option *option, const char *value)
+{
+    *(const char **)field_of(request, option) = value;
+    return STATUS_DONE;
+}
+
+exit_status take_override(request *request, const option *option, const char *value)
+{
+    (void)option;
+    request->overrides[request->override_count++] = value;
+    return STATUS_DONE;
+}
+
+static bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+/* The text after a run of digits, or NULL if there are none or too many. */
+static const char *read_digits(const char *text, uint64_t *whole)
+{
+    if (!is_digit(*text))
+        return NULL;
+    for (*whole = 0; is_digit(*text); text += text[1] == '_' && is_digit(text[2]) ? 2 : 1) {
+        unsigned digit = (unsigned)(*text - '0');
+        if (*whole > (UINT64_MAX - digit) / 10)
+            return NULL;
+        *whole = *whole * 10 + digit;
+    }
+    return text;
+}
+
+/* 100000, 100_000 or 1e5. */
+static bool read_whole(const char *text, uint64_t *whole)
+{
+    uint64_t exponent = 0;
+    text = read_digits(text, whole);
+    if (text && (*text == 'e' || *text == 'E'))
+        text = read_digits(text + (text[1] == '+' ? 2 : 1), &exponent);
+    if (!text || *text)
+        return false;
+    for (; exponent > 0 && *whole > 0; exponent--) {
+        if (*whole > UINT64_MAX / 10)
+            return false;
+        *whole *= 10;
+    }
+    return true;
+}
+
+exit_status take_whole(request *request, const option *option, const char *value)
+{
+    uint64_t whole = 0;
+    if (!read_whole(value, &whole) || whole < option->low || whole > option->high)
+        return complain(STATUS_BAD_INPUT,
+                        "--%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                        option->name, option->low, option->high, value);
+    *(whole_number *)field_of(request, option) = (whole_number){true, whole};
+    return STATUS_DONE;
+}
+
+/* ---- Arguments ---- */
+
+typedef struct parser {
+    request *request;
+    const char *command;
+    const option *const *options;
+    char **next;
+} parser;
+
+static bool is_written_as(const option *option, const char *argument, size_t length)
+{
+    if (argument[1] != '-')
+        return length == 2 && argument[1] == option->letter;
+    return length - 2 == strlen(option->name) &&
+           memcmp(argument + 2, option->name, length - 2) == 0;
+}
+
+/* Slips in an option's name are mostly near its end, so the longest shared start finds it. */
+static exit_status refuse_option(const parser *parser, const char *argument, size_t length)
+{
+    const char *name = argument + strspn(argument, "-"), *nearest = NULL;
+    size_t longest = 2;
+    for (const option *const *option = parser->options; *option; option++) {
+        size_t shared = 0;
+        while (name[shared] && name[shared] == (*option)->name[shared])
+            shared++;
+        if ((*option)->take && shared > longest) {
+            longest = shared;
+            nearest = (*option)->name;
+        }
+    }
+    if (nearest)
+        return complain(STATUS_BAD_INPUT, "%s has no option %.*s; did you mean --%s?",
+                        parser->command, (int)length, argument, nearest);
+    return complain(STATUS_BAD_INPUT, "%s has no option %.*s; see 'covey %s --help'",
+                    parser->command, (int)length, argument, parser->command);
+}
+
+static exit_status take_value(parser *parser, const option *option, const char *value)
+{
+    if (!option->take)
+        return complain(STATUS_BAD_INPUT, "this version does not have --%s yet", option->name);
+    if (!option->value && value)
+        return complain(STATUS_BAD_INPUT, "--%s takes no value", option->name);
+    if (option->value && !value && *parser->next && strncmp(*parser->next, "--", 2) != 0)
+        value = *parser->next++;
+    if (option->value && (!value || !*value))
+        return complain(STATUS_BAD_INPUT, "--%s needs a value, as in --%s %s", option->name,
+                        option->name, option->value);
+    return option->take(parser->request, option, value);
+}
+
+static exit_status take_option(parser *parser, const char *argument)
+{
+    size_t length = strcspn(argument, "=");
+    for (const option *const *option = parser->options; *option; option++)
+        if (is_written_as(*option, argument, length))
+            return take_value(parser, *option, argument[length] ? argument + length + 1 : NULL);
+    return refuse_option(parser, argument, length);
+}
+
+static exit_status take_scenario(parser *parser, const char *argument)
+{
+    if (parser->request->scenario)
+        return complain(STATUS_BAD_INPUT, "%s takes one scenario, but was given '%s' and '%s'%s",
+                        parser->command, parser->request->scenario, argument,
+                        strchr(argument, '=') ? "; each KEY=VALUE needs its own --set" : "");
+    parser->request->scenario = argument;
+    return STATUS_DONE;
+}
+
+static void override_with(request *request, const char *key, whole_number number, char *text,
+                          size_t size)
+{
+    if (number.given) {
+        (void)snprintf(text, size, "%s=%" PRIu64, key, number.value);
+        request->overrides[request->override_count++] = text;
+    }
+}
+
+exit_status request_parse(request *request, const char *command, const option *const *options,
+                          char **arguments)
+{
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    *request = (struct request){.overrides = calloc(count + 1, sizeof(char *)), .every.value = 1};
+    if (!request->overrides)
+        return complain(STATUS_FAILED, "out of memory");
+
+    parser parser = {request, command, options, arguments};
+    exit_status status = STATUS_DONE;
+    for (bool has_options = true; *parser.next && status == STATUS_DONE;) {
+        const char *argument = *parser.next++;
+        if (has_options && strcmp(argument, "--") == 0)
+            has_options = false;
+        else if (has_options && argument[0] == '-' && argument[1])
+            status = take_option(&parser, argument);
+        else
+            status = take_scenario(&parser, argument);
+    }
+    override_with(request, "seed", request->seed, request->seed_override,
+                  sizeof request->seed_override);
+    override_with(request, "ticks", request->ticks, request->ticks_override,
+                  sizeof request->ticks_override);
+    return status;
+}
+
+void request_release(request *request)
+{
+    free(request->overrides);
+}
+
+covey_options request_options(const request *request)
+{
+    return (covey_options){.struct_size = sizeof(covey_options),
+                           .threads = (uint32_t)request->threads.value,
+                           .overrides = request->overrides,
+                           .override_count = request->override_count};
+}

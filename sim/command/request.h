@@ -1,0 +1,51 @@
+/* The options, and what a command line asks for by them. */
+#ifndef COVEY_SIM_COMMAND_REQUEST_H
+#define COVEY_SIM_COMMAND_REQUEST_H
+
+#include <covey/covey.h>
+
+#include "sim/command/exit.h"
+
+typedef struct whole_number {
+    bool given;
+    uint64_t value;
+} whole_number;
+
+typedef struct request {
+    const char *scenario;
+    const char **overrides; /* each --set in order, and then --seed and --ticks */
+    size_t override_count;
+    whole_number seed, ticks, threads, every;
+    const char *trajectory, *metrics;
+    bool json, quiet, keys, help, version;
+    char seed_override[32], ticks_override[32];
+} request;
+
+typedef struct option option;
+struct option {
+    const char *name;
+    char letter;       /* its short form, or 0 */
+    const char *value; /* what the help calls its value; NULL if it takes none */
+    /* NULL for an option that is reserved, but that this version does not have. */
+    exit_status (*take)(request *request, const option *option, const char *value);
+    size_t offset; /* of its field in the request */
+    uint64_t low, high;
+    const char *help;
+};
+
+/* These fill a bool, a `const char *`, a whole_number and the overrides. */
+exit_status take_flag(request *request, const option *option, const char *value);
+exit_status take_path(request *request, const option *option, const char *value);
+exit_status take_whole(request *request, const option *option, const char *value);
+exit_status take_override(request *request, const option *option, const char *value);
+
+/* Reads the arguments after the name of `command`. They and `options` both end in NULL. Release the
+ * request whatever the status. */
+exit_status request_parse(request *request, const char *command, const option *const *options,
+                          char **arguments);
+void request_release(request *request);
+
+/* They point into the request. */
+covey_options request_options(const request *request);
+
+#endif

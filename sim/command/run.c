@@ -1,0 +1,57 @@
+/* `covey run`. */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "sim/command/commands.h"
+#include "sim/command/interrupt.h"
+#include "sim/command/stepper.h"
+#include "sim/command/summary.h"
+
+static exit_status conclude(const request *request, const covey_world *world, double seconds,
+                            FILE *stream)
+{
+    exit_status status = STATUS_DONE;
+    if (request->json || !request->quiet)
+        status = print_summary(stream, world, seconds, request->json);
+    if (status == STATUS_DONE && is_interrupted())
+        return complain(STATUS_INTERRUPTED, "interrupted at tick %" PRIu64 " of %" PRIu64,
+                        covey_world_tick(world), covey_world_final_tick(world));
+    return status;
+}
+
+static exit_status run(const request *request, covey_world *world)
+{
+    interrupts_defer();
+    recording recording;
+    exit_status status = recording_open(&recording, request, world);
+    if (status != STATUS_DONE)
+        return status;
+
+    /* A table on standard output has it to itself, and a bar would be drawn among its rows. */
+    bool is_taken = recording_uses_standard_output(&recording);
+    progress progress = progress_start(!request->quiet && !(is_taken && isatty(STDOUT_FILENO)),
+                                       covey_world_final_tick(world));
+    outcome outcome = step_to_the_end(world, &recording, &progress);
+    progress_end(&progress);
+
+    status = recording_close(&recording);
+    if (outcome.error.status != COVEY_OK)
+        return complain(STATUS_FAILED, "%s", outcome.error.message);
+    if (status != STATUS_DONE)
+        return status;
+    return conclude(request, world, outcome.seconds, is_taken ? stderr : stdout);
+}
+
+exit_status perform_run(const request *request)
+{
+    if (!request->scenario)
+        return complain(STATUS_BAD_INPUT, "run needs a scenario, as in 'covey run flock.yaml'");
+    covey_options options = request_options(request);
+    covey_world *world;
+    covey_error error;
+    if (covey_world_open(&world, request->scenario, &options, &error) != COVEY_OK)
+        return complain_of(&error);
+    exit_status status = run(request, world);
+    covey_world_close(world);
+    return status;
+}

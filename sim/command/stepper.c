@@ -1,0 +1,160 @@
+#include "sim/command/stepper.h"
+
+#include <czmq.h>
+#include <pthread.h>
+#include <semaphore.h>
+
+#include "sim/command/clock.h"
+#include "sim/command/interrupt.h"
+
+/* A slice is long enough to hide the cost of timing it, and short enough to answer Ctrl-C. */
+#define SLICE_SECONDS 0.002
+#define LONGEST_SLICE 1024
+#define REPORT_SECONDS 0.025
+/* An interrupt that comes just before the poll begins does not end it. */
+#define POLL_MILLISECONDS 50
+#define SPARE_DESCRIPTORS 8
+
+typedef struct report {
+    uint64_t tick;
+    uint64_t is_last;
+} report;
+
+typedef struct stepper {
+    covey_world *world;
+    recording *recording;
+    outcome outcome;
+    uint64_t slice; /* in ticks */
+    pthread_key_t thread_key;
+    sem_t thread_ended;
+} stepper;
+
+/* ---- The actor ---- */
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static covey_status step_slice(stepper *stepper)
+{
+    covey_world *world = stepper->world;
+    uint64_t tick = covey_world_tick(world);
+    uint64_t ticks = least(least(stepper->slice, covey_world_final_tick(world) - tick),
+                           recording_gap(stepper->recording, tick));
+    double started = clock_seconds();
+    covey_status status = covey_world_step(world, (uint32_t)ticks);
+    double seconds = clock_seconds() - started;
+    stepper->outcome.seconds += seconds;
+    stepper->slice = seconds < SLICE_SECONDS ? least(2 * ticks, LONGEST_SLICE) : (ticks + 1) / 2;
+    if (status != COVEY_OK) {
+        stepper->outcome.error = *covey_world_error(world);
+        return status;
+    }
+    return recording_write(stepper->recording, world, &stepper->outcome.error);
+}
+
+static void send_report(zsock_t *pipe, const covey_world *world, bool is_last)
+{
+    report sent = {covey_world_tick(world), is_last};
+    /* Progress can be dropped if the terminal is holding up its reader. */
+    (void)zmq_send(zsock_resolve(pipe), &sent, sizeof sent, is_last ? 0 : ZMQ_DONTWAIT);
+}
+
+static void step_until_told(stepper *stepper, zsock_t *pipe)
+{
+    const covey_world *world = stepper->world;
+    covey_status status = recording_write(stepper->recording, world, &stepper->outcome.error);
+    double reported = clock_seconds();
+    while (status == COVEY_OK && covey_world_tick(world) < covey_world_final_tick(world) &&
+           !recording_has_failed(stepper->recording)) {
+        if (clock_seconds() - reported >= REPORT_SECONDS) {
+            if (zsock_events(pipe) & ZMQ_POLLIN)
+                return;
+            recording_flush(stepper->recording);
+            send_report(pipe, world, false);
+            reported = clock_seconds();
+        }
+        status = step_slice(stepper);
+    }
+}
+
+/* zactor_destroy does not join, and czmq sleeps for 200 ms at exit if the actor's thread has yet to
+ * close its socket. A thread's keys are destroyed after everything else that it does. */
+static void announce_end(void *argument)
+{
+    sem_post(&((stepper *)argument)->thread_ended);
+}
+
+static void act(zsock_t *pipe, void *argument)
+{
+    stepper *stepper = argument;
+    bool will_announce = pthread_setspecific(stepper->thread_key, stepper) == 0;
+    zsock_signal(pipe, 0);
+    step_until_told(stepper, pipe);
+    send_report(pipe, stepper->world, true);
+    char command[8];
+    (void)zmq_recv(zsock_resolve(pipe), command, sizeof command, 0);
+    if (!will_announce)
+        announce_end(stepper);
+}
+
+/* ---- Its caller ---- */
+
+static void watch(zactor_t *actor, progress *progress)
+{
+    zmq_pollitem_t pipe = {.socket = zsock_resolve(actor), .events = ZMQ_POLLIN};
+    report latest = {0};
+    for (bool is_told = false; !latest.is_last;) {
+        if (is_interrupted() && !is_told)
+            is_told = zstr_send(actor, "$TERM") == 0;
+        if (zmq_poll(&pipe, 1, POLL_MILLISECONDS) > 0)
+            (void)zmq_recv(pipe.socket, &latest, sizeof latest, ZMQ_DONTWAIT);
+        progress_update(progress, latest.tick);
+    }
+}
+
+/* czmq aborts if it cannot have the descriptors that it wants. */
+static bool has_spare_descriptors(void)
+{
+    int spares[SPARE_DESCRIPTORS], count = 0;
+    while (count < SPARE_DESCRIPTORS && (spares[count] = dup(STDERR_FILENO)) >= 0)
+        count++;
+    for (int i = 0; i < count; i++)
+        close(spares[i]);
+    return count == SPARE_DESCRIPTORS;
+}
+
+/* An interrupted zactor_new or zactor_destroy returns without waiting for the actor. */
+static void supervise(stepper *stepper, progress *progress)
+{
+    sigset_t before = interrupts_block();
+    zsys_handler_set(NULL);
+    zactor_t *actor = has_spare_descriptors() ? zactor_new(act, stepper) : NULL;
+    if (actor) {
+        interrupts_unblock(&before);
+        watch(actor, progress);
+        interrupts_block();
+        zactor_destroy(&actor);
+        while (sem_wait(&stepper->thread_ended) != 0 && errno == EINTR)
+            continue;
+    } else {
+        covey_error_set(&stepper->outcome.error, COVEY_ERROR_SYSTEM,
+                        "cannot start the run: too few file descriptors; raise 'ulimit -n'");
+    }
+    interrupts_unblock(&before);
+}
+
+outcome step_to_the_end(covey_world *world, recording *recording, progress *progress)
+{
+    stepper stepper = {.world = world, .recording = recording, .slice = 1};
+    if (pthread_key_create(&stepper.thread_key, announce_end) != 0) {
+        covey_error_set(&stepper.outcome.error, COVEY_ERROR_SYSTEM, "cannot start a thread");
+        return stepper.outcome;
+    }
+    sem_init(&stepper.thread_ended, 0, 0);
+    supervise(&stepper, progress);
+    sem_destroy(&stepper.thread_ended);
+    pthread_key_delete(stepper.thread_key);
+    return stepper.outcome;
+}

@@ -1,0 +1,19 @@
+/* Runs a world in a czmq actor, while the calling thread draws progress and minds interrupts.
+ *
+ *   the actor sends   its tick, every few hundredths of a second, and last that it has finished
+ *   the caller sends  "$TERM", after which the actor stops at the end of a tick */
+#ifndef COVEY_SIM_COMMAND_STEPPER_H
+#define COVEY_SIM_COMMAND_STEPPER_H
+
+#include "sim/command/progress.h"
+#include "sim/command/recording.h"
+
+typedef struct outcome {
+    double seconds;    /* spent in stepping, and not in writing */
+    covey_error error; /* its status is COVEY_OK unless the world failed */
+} outcome;
+
+/* Returns at the final tick, or when the world fails, an output fails or the user interrupts. */
+outcome step_to_the_end(covey_world *world, recording *recording, progress *progress);
+
+#endif

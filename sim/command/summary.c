@@ -1,0 +1,87 @@
+#include "sim/command/summary.h"
+
+#include <inttypes.h>
+
+#include "sim/command/decimal.h"
+
+typedef struct summary {
+    uint64_t ticks, messages, hash;
+    uint32_t threads;
+    const char *kernel;
+    double seconds, boids, polarisation, arrived;
+} summary;
+
+typedef struct figure {
+    char text[DECIMAL_ROOM + 1];
+} figure;
+
+static figure exactly(double number)
+{
+    figure figure = {0};
+    decimal_of_double(figure.text, number);
+    return figure;
+}
+
+/* 1,234,567 */
+static figure grouped(uint64_t whole)
+{
+    char digits[DECIMAL_ROOM];
+    const char *end = decimal_of_whole(digits, whole);
+    figure figure = {0};
+    char *next = figure.text;
+    for (const char *digit = digits; digit < end; digit++) {
+        if (digit > digits && (end - digit) % 3 == 0)
+            *next++ = ',';
+        *next++ = *digit;
+    }
+    return figure;
+}
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Nothing supervises the actors, so none is ever restarted. */
+static void print_json(FILE *stream, const summary *run)
+{
+    (void)fprintf(stream,
+                  "{\"ticks\": %" PRIu64 ", \"boids\": %s, \"messages\": %" PRIu64
+                  ", \"hash\": \"%016" PRIx64 "\", \"seconds\": %.9f, \"threads\": %" PRIu32
+                  ", \"kernel\": \"%s\", \"polarisation\": %s, \"arrived\": %s, \"restarts\": 0}\n",
+                  run->ticks, exactly(run->boids).text, run->messages, run->hash, run->seconds,
+                  run->threads, run->kernel, exactly(run->polarisation).text,
+                  exactly(run->arrived).text);
+}
+
+static void print_text(FILE *stream, const summary *run)
+{
+    uint64_t boids = (uint64_t)run->boids;
+    (void)fprintf(stream, "%s boid%s, %s tick%s in %.3f s on %" PRIu32 " thread%s (%s)\n",
+                  grouped(boids).text, plural(boids), grouped(run->ticks).text, plural(run->ticks),
+                  run->seconds, run->threads, plural(run->threads), run->kernel);
+    (void)fprintf(stream, "messages      %s", grouped(run->messages).text);
+    if (run->messages > 0 && run->seconds > 0)
+        (void)fprintf(stream, " (%.1f million a second)",
+                      (double)run->messages / run->seconds / 1e6);
+    (void)fprintf(stream, "\npolarisation  %.4f\nhash          %016" PRIx64 "\n", run->polarisation,
+                  run->hash);
+}
+
+exit_status print_summary(FILE *stream, const covey_world *world, double seconds, bool as_json)
+{
+    const covey_runtime *runtime = covey_world_runtime(world);
+    summary run = {.ticks = covey_world_tick(world),
+                   .messages = covey_runtime_count(runtime, COVEY_MESSAGES),
+                   .hash = covey_world_hash(world),
+                   .threads = covey_runtime_threads(runtime),
+                   .kernel = covey_world_kernel(world),
+                   .seconds = seconds};
+    covey_error error;
+    if (covey_world_measure(world, "boids", &run.boids, &error) != COVEY_OK ||
+        covey_world_measure(world, "polarisation", &run.polarisation, &error) != COVEY_OK ||
+        covey_world_measure(world, "arrived", &run.arrived, &error) != COVEY_OK)
+        return complain_of(&error);
+    (as_json ? print_json : print_text)(stream, &run);
+    return STATUS_DONE;
+}

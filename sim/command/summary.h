@@ -1,0 +1,12 @@
+/* What a run came to, for a person or for a program. */
+#ifndef COVEY_SIM_COMMAND_SUMMARY_H
+#define COVEY_SIM_COMMAND_SUMMARY_H
+
+#include <covey/covey.h>
+#include <stdio.h>
+
+#include "sim/command/exit.h"
+
+exit_status print_summary(FILE *stream, const covey_world *world, double seconds, bool as_json);
+
+#endif

@@ -1,0 +1,16 @@
+/* The CSV tables that a run can write. */
+#ifndef COVEY_SIM_COMMAND_TABLES_H
+#define COVEY_SIM_COMMAND_TABLES_H
+
+#include "sim/command/output.h"
+
+typedef struct table {
+    void (*write_header)(output *output, const covey_world *world);
+    /* The rows for the world's present tick. */
+    covey_status (*write_rows)(output *output, const covey_world *world, covey_error *error);
+} table;
+
+extern const table trajectory_table;
+extern const table metrics_table;
+
+#endif
