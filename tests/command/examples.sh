@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# The examples run, and do what their comments say.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/tap.bash"
+
+# holds FILE CONDITION: an awk condition on the last row of metrics, with its columns by name.
+holds() {
+    tail -n 1 "$1" | awk -F, "{ polarisation = \$3; angular_momentum = \$4; exit !($2) }" ||
+        fail "not $2: $(tail -n 1 "$1")"
+}
+
+test_every_example_runs_and_its_filled_in_form_runs_the_same() {
+    local example hash
+    for example in "$COVEY_SOURCE"/examples/*.yaml; do
+        hash=$(hash_of "$example" --ticks 3)
+        covey 0 check "$example"
+        mv out filled.yaml
+        same_hash "$hash" filled.yaml --ticks 3
+    done
+}
+
+test_the_mill_keeps_turning() {
+    covey 0 run "$COVEY_SOURCE/examples/mill.yaml" --metrics m.csv --every 100
+    holds m.csv "angular_momentum > 0.9 && polarisation < 0.1"
+}
+
+test_the_scenario_in_the_reference_is_valid() {
+    awk '/^```$/ { copying = 0 } copying; /^```yaml$/ { copying = 1 }' \
+        "$COVEY_SOURCE/docs/scenario.md" >s.yaml
+    covey 0 run s.yaml --ticks 3
+}
+
+run_tests

@@ -1,0 +1,143 @@
+#!/usr/bin/env bash
+# Trajectories and metrics, and the files that they go to.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/tap.bash"
+
+test_a_trajectory_has_tick_0_and_every_nth_tick_by_id() {
+    covey 0 run s.yaml --ticks 5 --every 2 --trajectory t.csv
+    diff - t.csv <<'END'
+tick,id,group,x,y,vx,vy
+0,0,birds,10,20,1,0
+0,1,birds,100,200,0,-0.5
+0,2,birds,399.5,300,0.75,0
+2,0,birds,12,20,1,0
+2,1,birds,100,199,0,-0.5
+2,2,birds,1,300,0.75,0
+4,0,birds,14,20,1,0
+4,1,birds,100,198,0,-0.5
+4,2,birds,2.5,300,0.75,0
+END
+}
+
+test_metrics_have_the_documented_columns() {
+    printf 'x,y,vx,vy\n10,20,0.75,0\n' >start.csv
+    covey 0 run s.yaml --ticks 3 --set flock.poll_every=2 --metrics m.csv
+    diff - m.csv <<'END'
+tick,boids,polarisation,angular_momentum,mean_speed,cache_age,arrived
+0,1,1,0,0.75,0,0
+1,1,1,0,0.75,0,0
+2,1,1,0,0.75,1,0
+3,1,1,0,0.75,0,0
+END
+}
+
+test_a_run_restarted_from_its_trajectory_goes_on_to_the_same_bits() {
+    printf 'world: {size: [70.1, 70.1]}\ngroups: {"=a": {count: 99}, "b, \\"c\\"": {count: 50}}' >s.yaml
+    printf 'world: {size: [70.1, 70.1]}\ngroups: {"=a": &g {start: half.csv}, "b, \\"c\\"": *g}' >again.yaml
+    covey 0 run s.yaml --ticks 10 --trajectory half.csv
+    covey 0 run s.yaml --ticks 20 --trajectory whole.csv
+    covey 0 run again.yaml --ticks 10 --trajectory rest.csv
+    sed -n 's/^20,//p' whole.csv >wanted
+    same "$(wc -l <wanted)" 149
+    sed -n 's/^10,//p' rest.csv | cmp - wanted
+}
+
+test_a_group_name_stays_text() {
+    cat >s.yaml <<'END'
+groups: {'a,"b"': &one {count: 1}, "=1+1": *one, "007": *one, "</script>é": *one}
+END
+    covey 0 run s.yaml --ticks 0 --trajectory t.csv
+    has t.csv '0,0,"a,""b""",'
+    has t.csv "0,1,\"'=1+1\","
+    has t.csv '0,2,"007",'
+    has t.csv '0,3,"</script>é",'
+}
+
+test_a_table_on_standard_output_has_it_to_itself() {
+    covey 0 run s.yaml --metrics m.csv
+    local name
+    for name in - /dev/stdout; do
+        covey 0 run s.yaml --metrics "$name"
+        cmp out m.csv
+        has err "3 boids"
+    done
+    refused "would both write to standard output" run s.yaml --metrics - --json
+    refused "would both write to standard output" run s.yaml --metrics /dev/stdout --trajectory -
+}
+
+test_an_older_and_longer_output_is_replaced_whole() {
+    covey 0 run s.yaml --metrics m.csv
+    covey 0 run s.yaml --metrics m.csv --ticks 0
+    same "$(wc -l <m.csv)" 2
+}
+
+test_bad_input_touches_no_output() {
+    echo precious >t.csv
+    local outputs=(--trajectory t.csv --metrics new.csv)
+    refused "--set dt=0: " run s.yaml "${outputs[@]}" --set dt=0
+    refused "--every" run s.yaml "${outputs[@]}" --every x
+    refused "missing.yaml: cannot read" run missing.yaml "${outputs[@]}"
+    COVEY_SIMD=abacus refused abacus run s.yaml "${outputs[@]}"
+    echo '1,2,3' >>start.csv
+    refused "start.csv:5:1: " run s.yaml "${outputs[@]}"
+    same "$(cat t.csv)" precious
+    [[ ! -e new.csv ]]
+}
+
+test_an_output_may_not_be_an_input_by_any_name() {
+    ln -s start.csv soft.csv
+    ln start.csv hard.csv
+    cat s.yaml start.csv >before
+    local name
+    for name in s.yaml ./start.csv soft.csv hard.csv; do
+        refused "would overwrite the input" run s.yaml --trajectory "$name"
+    done
+    ln s.yaml linked.yaml
+    refused "would overwrite the input" run - --metrics linked.yaml <s.yaml
+    cat s.yaml start.csv | cmp - before
+}
+
+test_two_outputs_may_not_share_a_file_unless_both_are_thrown_away() {
+    refused "give each its own file" run s.yaml --trajectory new.csv --metrics ./new.csv
+    [[ ! -e new.csv ]]
+    echo precious >t.csv
+    refused "give each its own file" run s.yaml --trajectory t.csv --metrics t.csv
+    same "$(cat t.csv)" precious
+    "$COVEY" run s.yaml --trajectory /dev/null --metrics /dev/null --json >/dev/null
+}
+
+test_an_output_that_cannot_be_opened_harms_no_other() {
+    echo precious >t.csv
+    covey 1 run s.yaml --trajectory t.csv --metrics nowhere/m.csv
+    has err "cannot write --metrics to nowhere/m.csv: No such file"
+    same "$(cat t.csv)" precious
+    covey 1 run s.yaml --trajectory new.csv --metrics .
+    [[ ! -e new.csv ]]
+}
+
+test_a_full_disk_ends_the_run_with_status_1() {
+    [[ -c /dev/full ]] || skip "there is no /dev/full"
+    covey 1 run s.yaml --ticks 1e15 --trajectory /dev/full
+    has err "No space left"
+    local status=0
+    "$COVEY" run s.yaml --json >/dev/full 2>err || status=$?
+    same "$status" 1
+    has err "cannot write to standard output: No space left"
+}
+
+test_a_file_that_can_grow_no_more_ends_in_a_whole_row() {
+    ulimit -f 600
+    covey 1 run s.yaml --ticks 1e15 --trajectory t.csv
+    has err "File too large"
+    same "$(tail -c 1 t.csv | wc -l)" 1
+}
+
+test_a_closed_pipe_ends_the_run_with_status_1() {
+    local status=0
+    "$COVEY" run s.yaml --ticks 1e15 --trajectory - 2>err | head -n 1 >out || status=$?
+    same "$status" 1
+    has err "Broken pipe"
+    same "$(cat out)" "tick,id,group,x,y,vx,vy"
+}
+
+run_tests

@@ -1,0 +1,105 @@
+# Sourced by each test of the command, which finds the program as $COVEY and the source tree as
+# $COVEY_SOURCE. A test is a function named `test_` and a sentence. It runs in an empty folder of its
+# own, and fails when any command in it does.
+
+COVEY=$(realpath -s "$COVEY")
+COVEY_SOURCE=$(realpath "$COVEY_SOURCE")
+export COVEY LC_ALL=C
+
+readonly SKIPPED=77
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+skip() {
+    echo "$*"
+    exit "$SKIPPED"
+}
+
+# covey STATUS ARGUMENT...: runs the command, which must end with that status. What it printed is left
+# in the files `out` and `err`.
+covey() {
+    local wanted=$1 status=0
+    shift
+    "$COVEY" "$@" >out 2>err || status=$?
+    [[ $status == "$wanted" ]] || fail "covey $* ended with $status, not $wanted: $(cat err)"
+}
+
+same() {
+    [[ $1 == "$2" ]] || fail "got '$1', not '$2'"
+}
+
+# has FILE TEXT
+has() {
+    grep -qF -- "$2" "$1" || fail "no '$2' in $1: $(head -c 2000 "$1")"
+}
+
+lacks() {
+    if grep -qF -- "$2" "$1"; then fail "'$2' is in $1: $(head -c 2000 "$1")"; fi
+}
+
+# refused TEXT ARGUMENT...: status 2, with nothing but that complaint.
+refused() {
+    local text=$1
+    shift
+    covey 2 "$@"
+    has err "$text"
+    same "$(cat out)" ""
+}
+
+# A key's value in the JSON object that the last command printed.
+json() {
+    sed -nE "s/.*\"$1\": \"?([^\",}]*).*/\1/p" out
+}
+
+# hash_of ARGUMENT...: the hash of that run.
+hash_of() {
+    covey 0 run --json "$@"
+    json hash | grep -xE '[0-9a-f]{16}'
+}
+
+# same_hash HASH ARGUMENT...
+same_hash() {
+    local wanted=$1 hash
+    shift
+    hash=$(hash_of "$@")
+    same "$hash" "$wanted"
+}
+
+# Writes s.yaml: three boids that never meet, in a run that is easily worked out.
+write_scenario() {
+    printf 'x,y,vx,vy\n10,20,1,0\n100,200,0,-0.5\n399.5,300,0.75,0\n' >start.csv
+    printf 'ticks: 4\ngroups:\n  birds: {start: start.csv}\n' >s.yaml
+}
+
+run_tests() {
+    local scratch name number=0 failures=0 status sentence
+    scratch=$(mktemp -d)
+    for name in $(compgen -A function test_); do
+        number=$((number + 1))
+        sentence=${name#test_}
+        mkdir "$scratch/$number"
+        (
+            set -e -o pipefail
+            shopt -s inherit_errexit
+            cd "$scratch/$number"
+            write_scenario
+            "$name"
+        ) >"$scratch/log" 2>&1 </dev/null
+        status=$?
+        if ((status == 0)); then
+            echo "ok $number - ${sentence//_/ }"
+        elif ((status == SKIPPED)); then
+            echo "ok $number - ${sentence//_/ } # SKIP $(tail -n 1 "$scratch/log")"
+        else
+            failures=$((failures + 1))
+            echo "not ok $number - ${sentence//_/ }"
+            sed 's/^/# /' "$scratch/log"
+        fi
+    done
+    rm -rf "$scratch"
+    echo "1..$number"
+    ((failures == 0))
+}

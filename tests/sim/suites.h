@@ -1,0 +1,16 @@
+/* The suites of test-sim. */
+#ifndef COVEY_TESTS_SIM_SUITES_H
+#define COVEY_TESTS_SIM_SUITES_H
+
+#include <check.h>
+
+void add_scenario_tests(TCase *tests);
+void add_refusal_tests(TCase *tests);
+void add_override_tests(TCase *tests);
+void add_start_tests(TCase *tests);
+void add_world_tests(TCase *tests);
+void add_metric_tests(TCase *tests);
+void add_host_tests(TCase *tests);
+void add_decimal_tests(TCase *tests);
+
+#endif
