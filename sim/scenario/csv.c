@@ -223,16 +223,25 @@ bool covey_csv_open(covey_csv *csv, covey_reader *reader, const covey_source *so
 
 /* ---- Rows ---- */
 
-/* A row that starts "#17" is data if its first column could be a label. */
+static bool starts_with_number_column(const covey_csv *csv)
+{
+    for (size_t i = 0; i < csv->column_count; i++)
+        if (csv->places[i] == 0 && csv->columns[i].numeric)
+            return true;
+    return false;
+}
+
+/* Not every row that starts with # may be dropped: "#N/A" is a spreadsheet's error, and "#17" is a
+ * label unless a number belongs there. */
 static bool is_comment(const covey_csv *csv)
 {
     const char *text = skip_padding(csv, csv->next, csv->end);
     if (*text != '#')
         return false;
-    for (size_t i = 0; i < csv->column_count; i++)
-        if (csv->places[i] == 0 && csv->columns[i].numeric)
-            return true;
-    return text[1] == ' ' || text[1] == '#' || ends_line(csv, text + 1);
+    text += strspn(text, "#");
+    if (*text == ' ' || !memchr(text, csv->delimiter, strcspn(text, "\r\n")))
+        return true;
+    return strspn(text, "+-.0123456789") > 0 && starts_with_number_column(csv);
 }
 
 static bool refuse_row(covey_csv *csv, const char *place, const char *complaint)

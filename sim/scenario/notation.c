@@ -9,7 +9,8 @@
 /* A cell on its way to being a plain number. */
 typedef struct spelling {
     char text[COVEY_MAX_NUMBER_LENGTH + 1];
-    char mark; /* the decimal mark that it has or implies, or 0 */
+    char mark;      /* the decimal mark that it has or implies, or 0 */
+    char thousands; /* the point or comma that grouped its digits, or 0 */
     bool is_certain;
 } spelling;
 
@@ -60,9 +61,9 @@ static size_t count_groups(const char *digits, size_t leading)
     return groups;
 }
 
-/* Takes out thousands separators where the cell itself shows them to be that, and makes the decimal
- * mark a point. */
-static bool normalise(spelling *spelling)
+/* Makes the decimal mark a point, and takes out thousands separators: the table's `thousands`, and
+ * any that the cell itself shows to be that. */
+static bool normalise(spelling *spelling, char thousands)
 {
     char *digits = spelling->text + (spelling->text[0] == '-' || spelling->text[0] == '+');
     size_t leading = strspn(digits, DIGITS), groups = count_groups(digits, leading);
@@ -70,12 +71,15 @@ static bool normalise(spelling *spelling)
     char separator = *rest;
     bool could_be_mark = separator == '.' || separator == ',';
     spelling->is_certain = true;
-    if (groups == 1 && could_be_mark && rest[4] != '.' && rest[4] != ',') {
+    if (groups == 1 && could_be_mark && separator != thousands && rest[4] != '.' &&
+        rest[4] != ',') {
         spelling->is_certain = rest[4] != '\0';
         groups = 0;
     }
-    if (groups && could_be_mark)
+    if (groups && could_be_mark) {
+        spelling->thousands = separator;
         spelling->mark = separator == '.' ? ',' : '.';
+    }
     for (size_t i = 0; i < groups; i++, rest += 3)
         memmove(rest, rest + 1, strlen(rest));
 
@@ -88,6 +92,30 @@ static bool normalise(spelling *spelling)
     return true;
 }
 
+static char thousands_in(covey_cell cell)
+{
+    if (!cell.length || !memchr(cell.text, ',', cell.length))
+        return 0;
+    spelling spelling = {0};
+    if (!copy_plain(cell, spelling.text) || !normalise(&spelling, 0))
+        return 0;
+    return spelling.thousands;
+}
+
+covey_notation covey_notation_of(covey_csv csv)
+{
+    covey_notation notation = {0};
+    /* Most tables have no comma within a cell, and are spared the search. */
+    if (!strchr(csv.next, csv.delimiter == ',' ? '"' : ','))
+        return notation;
+    covey_cell cells[COVEY_MAX_WANTED_COLUMNS] = {0};
+    while (!notation.thousands && covey_csv_row(&csv, cells))
+        for (size_t i = 0; i < csv.column_count && !notation.thousands; i++)
+            if (csv.columns[i].numeric)
+                notation.thousands = thousands_in(cells[i]);
+    return notation;
+}
+
 static covey_phrase quote_cell(covey_cell cell)
 {
     return covey_quote_part(cell.text, cell.length);
@@ -97,15 +125,17 @@ bool covey_notation_read(covey_notation *notation, const covey_csv *csv, const c
                          covey_cell cell, double *number)
 {
     spelling spelling = {0};
-    if (!copy_plain(cell, spelling.text) || !normalise(&spelling) ||
+    if (!copy_plain(cell, spelling.text) || !normalise(&spelling, notation->thousands) ||
         !covey_number_read(spelling.text, number))
         return COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, cell.text),
                             "%s must be a finite number such as 1.5, not %s", column,
                             cell.length ? quote_cell(cell).text : "empty");
     if (!spelling.mark)
         return true;
-    if (!notation->mark)
-        *notation = (covey_notation){.mark = spelling.mark, .first = cell};
+    if (!notation->mark) {
+        notation->mark = spelling.mark;
+        notation->first = cell;
+    }
     if (notation->mark != spelling.mark)
         return COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, cell.text),
                             "%s disagrees with %s on line %zu about the decimal mark; use one "

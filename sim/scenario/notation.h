@@ -6,12 +6,16 @@
 
 #include "sim/scenario/csv.h"
 
-/* What the cells so far have shown. Starts as zeros. */
+/* What the cells so far have shown. */
 typedef struct covey_notation {
-    char mark;        /* '.' or ',', once a cell has had one */
+    char thousands;   /* '.' or ',', if some cell of the table is written like 1,234.5 */
+    char mark;        /* the decimal mark, once a cell has had one */
     covey_cell first; /* that cell */
     bool is_certain;  /* some cell's mark could not have been grouping thousands */
 } covey_notation;
+
+/* Before the first cell. It looks ahead through the rows, on its own copy of the table. */
+covey_notation covey_notation_of(covey_csv csv);
 
 bool covey_notation_read(covey_notation *notation, const covey_csv *csv, const char *column,
                          covey_cell cell, double *number);

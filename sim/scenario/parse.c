@@ -44,8 +44,27 @@ static bool refuse_encoding(parser *parser)
                         parser->yaml.problem);
 }
 
+/* libyaml often notices a line late, so this looks at the line before the problem too. */
+static bool is_near_problem(const parser *parser, const char *text)
+{
+    const char *line = parser->source->text;
+    for (size_t i = 0; i <= parser->yaml.problem_mark.line && *line; i++) {
+        size_t length = strcspn(line, "\n");
+        if (i + 1 >= parser->yaml.problem_mark.line && memmem(line, length, text, strlen(text)))
+            return true;
+        line += length + (line[length] == '\n');
+    }
+    return false;
+}
+
 static const char *remedy_for(const parser *parser)
 {
+    if (is_near_problem(parser, "```"))
+        return "remove the ``` lines";
+    if (is_near_problem(parser, "\xc2\xa0"))
+        return "there is a no-break space nearby, which must be an ordinary one";
+    if (is_near_problem(parser, "// "))
+        return "a comment starts with #, not //";
     static const struct {
         const char *problem, *remedy;
     } remedies[] = {

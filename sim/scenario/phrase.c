@@ -7,6 +7,7 @@
 #include "sim/scenario/unicode.h"
 
 #define MOST_QUOTED 60
+#define NO_BREAK_SPACE 0xa0
 
 void covey_phrase_add(covey_phrase *phrase, const char *format, ...)
 {
@@ -26,7 +27,7 @@ covey_phrase covey_quote_part(const char *text, size_t length)
         uint32_t character = covey_utf8_next(&text, end);
         if (character == COVEY_NOT_UTF8)
             covey_phrase_add(&phrase, "?");
-        else if (covey_is_unprintable(character))
+        else if (covey_is_unprintable(character) || character == NO_BREAK_SPACE)
             covey_phrase_add(&phrase, "\\u%04x", character);
         else
             covey_phrase_add(&phrase, "%.*s", (int)(text - start), start);

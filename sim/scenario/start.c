@@ -43,6 +43,7 @@ typedef struct pass {
 /* What a file holds at its last tick. */
 typedef struct survey {
     covey_csv from; /* at the first row of that tick */
+    covey_notation notation;
     double tick;
     size_t rows;
     covey_cell group; /* the first that it names */
@@ -83,6 +84,7 @@ static bool survey_file(covey_reader *reader, const covey_source *source, survey
     pass pass = {0};
     if (!covey_csv_open(&pass.csv, reader, source, columns, COLUMN_COUNT))
         return false;
+    pass.notation = covey_notation_of(pass.csv);
     *found = (survey){.from = pass.csv};
     for (const char *row = pass.csv.next; next_row(&pass); row = pass.csv.next) {
         if (found->rows == 0 || pass.tick > found->tick) {
@@ -94,6 +96,7 @@ static bool survey_file(covey_reader *reader, const covey_source *source, survey
             found->has_many_groups |= !is_same_text(found->group, pass.cells[GROUP]);
         }
     }
+    found->notation = pass.notation;
     return !pass.csv.failed;
 }
 
@@ -179,7 +182,8 @@ static size_t count_rows(const survey *survey, const covey_boid_group *only)
     if (!only || (!survey->has_many_groups && names_group(survey->group, only)))
         return survey->rows;
     size_t rows = 0;
-    for (pass pass = {.csv = survey->from}; next_row_of(&pass, survey, only);)
+    for (pass pass = {.csv = survey->from, .notation = survey->notation};
+         next_row_of(&pass, survey, only);)
         rows++;
     return rows;
 }
@@ -199,7 +203,7 @@ static bool read_group(covey_reader *reader, const covey_scenario *scenario,
     if (!group->boids)
         return covey_reader_exhausted(reader);
 
-    pass pass = {.csv = survey->from};
+    pass pass = {.csv = survey->from, .notation = survey->notation};
     for (group->count = 0; group->count < rows && next_row_of(&pass, survey, only);) {
         covey_boid *boid = &group->boids[group->count++];
         boid->group = (uint32_t)(group - scenario->groups);

@@ -65,6 +65,21 @@ START_TEST(a_trajectory_gives_its_last_tick_in_whatever_order_its_rows_are)
 }
 END_TEST
 
+START_TEST(one_cell_that_groups_thousands_settles_the_others)
+{
+    static const char *const tables[] = {
+        "tick," HEADER "999,7,7,7,7\n\"1,000\",\"1,300\",1.125,0,0\n\"1,000\",\"1,234.5\",0,0,0\n",
+        "tick;x;y;vx;vy\n999;7;7;7;7\n1.000;1.300;1,125;0;0\n1.000;1.234,5;0;0;0\n",
+    };
+    for (size_t i = 0; i < COVEY_COUNT(tables); i++) {
+        write_file("a.csv", tables[i]);
+        covey_world *world = open_world(one_group, NULL);
+        ck_assert(is_boid(boid_at(world, 0), 1300, 1.125, 0, 0));
+        covey_world_close(world);
+    }
+}
+END_TEST
+
 START_TEST(each_group_takes_the_rows_with_its_name)
 {
     write_file("a.csv", "group," HEADER "\"b \"\"c\"\"\",1,1,0,0\n"
@@ -134,6 +149,7 @@ START_TEST(a_wrong_start_file_is_told_its_line_and_column)
         {HEADER "1,\"2\"3,3,4\n", "2:4", "quotes"},
         {HEADER "1,,3,4\n", "2:3", "y must be a finite number such as 1.5, not empty"},
         {HEADER "1,2,NaN,4\n", "2:5", "not 'NaN'"},
+        {HEADER "#N/A,2,3,4\n", "2:1", "not '#N/A'"},
         {HEADER "1,2,1e999,4\n", "2:5", "not '1e999'"},
         {HEADER "1,2,1 2,4\n", "2:5", "not '1 2'"},
         {HEADER "1,2,1e39,4\n", "2:5", "too fast"},
@@ -160,6 +176,7 @@ void add_start_tests(TCase *tests)
 {
     tcase_add_test(tests, ordinary_spellings_give_the_clean_files_boids);
     tcase_add_test(tests, a_trajectory_gives_its_last_tick_in_whatever_order_its_rows_are);
+    tcase_add_test(tests, one_cell_that_groups_thousands_settles_the_others);
     tcase_add_test(tests, each_group_takes_the_rows_with_its_name);
     tcase_add_test(tests, a_group_does_not_take_the_rows_of_another_that_reads_the_same_file);
     tcase_add_test(tests, a_header_alone_gives_no_boids);
