@@ -17,7 +17,7 @@ runtime_sources = \
     runtime/table.c runtime/table.h runtime/tick.c runtime/timers.c runtime/timers.h \
     runtime/view.c runtime/wire.c runtime/wire.h
 
-actor_sources = \
+actor_sources = actors/kernel/locate.c \
     actors/angle.c actors/angle.h actors/averages.c actors/averages.h actors/boid.c \
     actors/boid.h actors/census.c actors/census.h actors/flock.c actors/flock.h \
     actors/flocking.c actors/flocking.h actors/kernel/avx2.h actors/kernel/avx512.h \
@@ -42,7 +42,7 @@ pkgconfig_DATA = covey.pc
 if X86_KERNELS
 AM_CPPFLAGS += -DCOVEY_X86_KERNELS
 noinst_LTLIBRARIES = libavx2.la libavx512.la
-libavx2_la_SOURCES = actors/kernel/look.c actors/kernel/steer.c
+libavx2_la_SOURCES = actors/kernel/locate.c actors/kernel/look.c actors/kernel/steer.c
 libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -DCOVEY_KERNEL_AVX2
 libavx512_la_SOURCES = $(libavx2_la_SOURCES)
 libavx512_la_CFLAGS = $(AM_CFLAGS) -mavx512f -DCOVEY_KERNEL_AVX512

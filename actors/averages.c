@@ -1,5 +1,8 @@
 #include "actors/averages.h"
 
+/* No sheet of answers has this number. */
+#define TOTALS_TAG UINT32_MAX
+
 static void add_entry(covey_totals *totals, const covey_space *space, covey_velocity_scale scale,
                       const covey_sighting *entry)
 {
@@ -23,7 +26,7 @@ void covey_averages_tell(covey_averages *averages, covey_context *context,
     averages->velocity = covey_velocity_scale_of(census, rules);
     averages->age = census->age;
     size_t size = rules->group_count * sizeof(covey_totals);
-    covey_totals *groups = covey_member_tell(context, COVEY_EVERY_MEMBER, 0, size);
+    covey_totals *groups = covey_member_tell(context, COVEY_EVERY_MEMBER, TOTALS_TAG, size);
     if (!groups)
         return;
     memset(groups, 0, size);
@@ -38,12 +41,14 @@ void covey_averages_receive(covey_averages *averages, const covey_flocking *rule
                             const covey_note *notes, size_t note_count)
 {
     averages->everyone = (covey_totals){0};
-    for (uint32_t group = 0; group < rules->group_count; group++) {
-        averages->groups[group] = (covey_totals){0};
-        for (size_t i = 0; i < note_count; i++)
-            covey_totals_merge(&averages->groups[group],
-                               (const covey_totals *)notes[i].data + group, 1);
-        covey_totals_merge(&averages->everyone, &averages->groups[group], 1);
+    memset(averages->groups, 0, rules->group_count * sizeof *averages->groups);
+    for (size_t i = 0; i < note_count; i++) {
+        const covey_totals *parts = notes[i].data;
+        for (uint32_t group = 0; notes[i].tag == TOTALS_TAG && group < rules->group_count;
+             group++) {
+            covey_totals_merge(&averages->groups[group], &parts[group], 1);
+            covey_totals_merge(&averages->everyone, &parts[group], 1);
+        }
     }
     for (uint32_t group = 0; group < rules->group_count; group++) {
         averages->company[group] = (covey_totals){0};

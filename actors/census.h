@@ -1,5 +1,5 @@
 /* What the flock's members tell one another before they answer: how much each holds, and what has
- * been asked for. */
+ * been asked of it. */
 #ifndef COVEY_ACTORS_CENSUS_H
 #define COVEY_ACTORS_CENSUS_H
 
@@ -7,17 +7,16 @@
 
 /* Starts as zeros. */
 typedef struct covey_census {
-    uint64_t cached, asks;
+    uint64_t cached, asks, counts;
+    /* These two are known once the cache has been checked. */
     uint32_t age;  /* of the oldest cached entry */
     float fastest; /* the largest component of a cached velocity */
-    bool wants_totals;
-    bool wants_search[COVEY_MAX_GROUPS];
 } covey_census;
 
 /* These fail the flock and return false if a sighting has no place in the world. Nothing that comes
  * after them checks again. */
-bool covey_census_count_cache(covey_census *census, covey_context *context);
-bool covey_census_count_asks(covey_census *census, covey_context *context, const covey_run *asks);
+bool covey_census_check_cached(covey_census *census, covey_context *context, covey_span span);
+bool covey_census_check_asks(covey_context *context, const covey_run *asks);
 
 void covey_census_merge(covey_census *census, const covey_census *other);
 

@@ -75,47 +75,82 @@ static void forget(covey_context *context, void *state, const covey_message *mes
 static void hold_requests(covey_context *context, const covey_run *run)
 {
     member *self = run->states;
-    if (run->type == &covey_count_type)
-        self->own.wants_totals = true;
-    else if (!covey_census_count_asks(&self->own, context, run))
-        return;
     if (!covey_reserve(covey_member_allocator(context), &self->requests, &self->request_capacity,
                        self->request_count + 1, sizeof *self->requests)) {
         covey_member_out_of_memory(context);
         return;
     }
     self->requests[self->request_count++] = *run;
-    covey_member_convene(context, (uint64_t)HANDLING_COST * run->count);
+    *(run->type == &covey_ask_type ? &self->own.asks : &self->own.counts) += run->count;
+    covey_member_convene(context, 0);
 }
 
-static void take_census(covey_context *context, member *self)
+static void tell_census(covey_context *context, const member *self)
 {
-    if (!covey_census_count_cache(&self->own, context))
-        return;
     covey_census *note = covey_member_tell(context, COVEY_EVERY_MEMBER, 0, sizeof *note);
     if (note)
         *note = self->own;
-    covey_member_convene(context, HANDLING_COST * self->own.cached);
 }
 
-static void post_work(covey_context *context, member *self, const covey_note *notes, size_t count)
+static void hear_census(member *self, const covey_note *notes, size_t count)
 {
     self->all = (covey_census){0};
     for (size_t i = 0; i < count; i++)
         covey_census_merge(&self->all, notes[i].data);
-    covey_search_post(&self->search, context, &self->all, self->requests, self->request_count);
-    if (self->all.wants_totals)
+}
+
+static bool needs_totals(const covey_context *context, const member *self)
+{
+    const covey_flocking *rules = covey_settings(context);
+    return self->all.counts || rules->any_sees_all;
+}
+
+static void take_census(covey_context *context, member *self)
+{
+    for (covey_span span = {0}; covey_ledger_view(context, &span);)
+        self->own.cached += span.count;
+    tell_census(context, self);
+    covey_member_convene(context, HANDLING_COST * (self->own.cached + self->own.asks));
+}
+
+/* Each piece is checked just before it is posted, so that it is fetched from memory once. */
+static void post_work(covey_context *context, member *self)
+{
+    covey_search *search = &self->search;
+    if (!covey_search_begin(search, context, &self->all, &self->own))
+        return;
+    for (covey_span span = {0}; covey_ledger_view(context, &span);)
+        if (!covey_census_check_cached(&self->own, context, span) ||
+            (self->all.asks && !covey_search_post_cached(search, context, span)))
+            return;
+    covey_search_close_sheets(search);
+    for (size_t i = 0; i < self->request_count; i++) {
+        const covey_run *run = &self->requests[i];
+        if (run->type == &covey_ask_type && (!covey_census_check_asks(context, run) ||
+                                             !covey_search_post_asks(search, context, run)))
+            return;
+    }
+    covey_search_close_sheets(search);
+    tell_census(context, self);
+    covey_member_convene(context, SEARCHING_COST * self->own.asks);
+}
+
+/* The search's jobs follow. */
+static void do_work(covey_context *context, member *self)
+{
+    if (needs_totals(context, self))
         covey_averages_tell(&self->averages, context, &self->all);
-    covey_member_convene(context, self->search.job_count ? SEARCHING_COST * self->own.asks : 0);
+    covey_member_convene(context, HANDLING_COST * (self->own.asks + self->own.counts));
 }
 
 static void answer_asks(covey_context *context, member *self, const covey_run *run)
 {
+    const covey_flocking *rules = covey_settings(context);
     covey_answer *answers = covey_reply_run(context, run, &covey_answer_type);
     if (!answers)
         return;
-    covey_search_answer(&self->search, answers, run->count);
-    if (self->own.wants_totals)
+    covey_search_answer(&self->search, &self->all, answers, run->count);
+    if (rules->any_sees_all)
         covey_averages_answer(&self->averages, context, run, answers);
 }
 
@@ -132,6 +167,8 @@ static void reply(covey_context *context, member *self, const covey_note *notes,
 {
     if (!covey_search_receive(&self->search, context, notes, count))
         return;
+    if (needs_totals(context, self))
+        covey_averages_receive(&self->averages, covey_settings(context), notes, count);
     for (size_t i = 0; i < self->request_count; i++) {
         const covey_run *run = &self->requests[i];
         (run->type == &covey_ask_type ? answer_asks : answer_counts)(context, self, run);
@@ -149,12 +186,12 @@ static void take_step(covey_context *context, void *state, uint32_t step, const 
         take_census(context, self);
         break;
     case POST_WORK:
-        post_work(context, self, notes, count);
+        hear_census(self, notes, count);
+        post_work(context, self);
         break;
-    case DO_WORK: /* the jobs follow */
-        if (self->all.wants_totals)
-            covey_averages_receive(&self->averages, covey_settings(context), notes, count);
-        covey_member_convene(context, HANDLING_COST * self->own.asks);
+    case DO_WORK:
+        hear_census(self, notes, count);
+        do_work(context, self);
         break;
     case REPLY:
         reply(context, self, notes, count);
@@ -166,7 +203,8 @@ static void take_step(covey_context *context, void *state, uint32_t step, const 
 
 static void do_job(covey_context *context, void *state, const covey_job *job)
 {
-    covey_search_tile(&((member *)state)->search, context, job);
+    member *self = state;
+    covey_search_tile(&self->search, context, &self->all, job);
 }
 
 static void release(void *state, const covey_allocator *allocator)

@@ -69,6 +69,7 @@ static void derive_group(covey_flocking *rules, uint32_t index, const covey_grou
                                               .max_speed = (float)group->max_speed,
                                               .dt = (float)rules->dt};
     rules->fastest = fmaxf(rules->fastest, (float)(group->max_speed * 1.001));
+    rules->any_sees_all |= own->sees_all;
     rules->all_think_always &= group->think_every == 1;
 }
 
@@ -84,7 +85,9 @@ static void join_search(covey_flocking *rules, uint32_t index, const covey_group
     }
     rules->groups[index].search = rules->search_count - 1;
     rules->sights[index].bit = 1U << search->group_count++;
-    search->separates |= close_of(group, &rules->space) > 0;
+    for (uint32_t other = 0; other < rules->group_count; other++)
+        search->concerns[other] |=
+            close_of(group, &rules->space) > 0 || rules->groups[index].flocks_with[other];
     if (radius_of(group, &rules->space) == 0)
         return;
     search->choosy |= group->field_of_view < 360;

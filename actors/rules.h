@@ -20,7 +20,8 @@ typedef struct covey_group_rules {
 typedef struct covey_search_rules {
     double reach; /* the furthest that any of its groups looks, in quanta */
     uint32_t group_count;
-    bool separates, choosy;
+    bool choosy;                          /* as in a scene */
+    bool concerns[COVEY_MAX_GROUPS];      /* whose cached boids it needs */
     uint32_t audiences[COVEY_MAX_GROUPS]; /* for each group, the bits of those that flock with it */
 } covey_search_rules;
 
@@ -33,7 +34,7 @@ struct covey_flocking {
     covey_space space;
     double dt;
     float fastest; /* a little above every max_speed */
-    bool all_think_always;
+    bool all_think_always, any_sees_all;
     uint32_t group_count, search_count;
     /* The tables by group are full size, so that no byte indexes beyond one. */
     covey_group_rules groups[COVEY_MAX_GROUPS];

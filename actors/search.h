@@ -46,15 +46,13 @@ typedef struct covey_search_plan {
 
 /* One member's working space. Starts as zeros. */
 typedef struct covey_search {
-    /* Every member comes to the same plans. A search that nobody wants has no buckets. */
-    covey_search_plan plans[COVEY_MAX_GROUPS];
-    covey_velocity_scale velocity;
-    uint32_t age;
+    covey_search_plan plans[COVEY_MAX_GROUPS]; /* the same in every member */
 
-    covey_pen *pens; /* by job */
+    covey_located located; /* the sightings in hand */
+    covey_pen *pens;       /* by job */
     size_t job_count, pen_capacity;
-    uint32_t sheet_count;
-    uint32_t *tickets; /* by ask */
+    uint32_t sheet_count; /* of askers */
+    uint32_t *tickets;    /* by ask */
     size_t ticket_count, ticket_capacity;
     const covey_answer **answered; /* by sheet */
     size_t answered_capacity;
@@ -68,17 +66,25 @@ typedef struct covey_search {
     size_t home_capacity;
 } covey_search;
 
-/* Step 1, for all the member's requests. Those that are not asks are passed over. */
-void covey_search_post(covey_search *search, covey_context *context, const covey_census *census,
-                       const covey_run *requests, size_t request_count);
+/* Those that return false have recorded a failure. */
+
+/* Step 1: begin, post all the member's cache, post all its asks, and close the sheets after each.
+ */
+bool covey_search_begin(covey_search *search, covey_context *context, const covey_census *all,
+                        const covey_census *own);
+bool covey_search_post_cached(covey_search *search, covey_context *context, covey_span span);
+bool covey_search_post_asks(covey_search *search, covey_context *context, const covey_run *asks);
+void covey_search_close_sheets(covey_search *search);
 
 /* Step 2. */
-void covey_search_tile(covey_search *search, covey_context *context, const covey_job *job);
+void covey_search_tile(covey_search *search, covey_context *context, const covey_census *all,
+                       const covey_job *job);
 
-/* Step 3: first the notes, then each run of asks in the order of posting. False after a failure. */
+/* Step 3: first the notes, then each run of asks in the order of posting. */
 bool covey_search_receive(covey_search *search, covey_context *context, const covey_note *notes,
                           size_t note_count);
-void covey_search_answer(covey_search *search, covey_answer *answers, uint32_t count);
+void covey_search_answer(covey_search *search, const covey_census *all, covey_answer *answers,
+                         uint32_t count);
 
 void covey_search_release(covey_search *search, const covey_allocator *allocator);
 

@@ -41,11 +41,14 @@ static void count_cells(const covey_job *job, uint32_t tag, const covey_tiling *
     const size_t packed_size = covey_packed_size(tiling->geometry), cells = tiling->cell_count;
     memset(starts, 0, (cells + 2) * sizeof *starts);
     sheets walk = {.job = job, .tag = tag};
-    for (const covey_note *note; (note = next_sheet(&walk));) {
-        const covey_sheet *sheet = note->data;
-        const unsigned char *end = sheet->spots + sheet->count * packed_size;
-        for (const unsigned char *packed = sheet->spots; packed < end; packed += packed_size)
-            starts[cell_of(packed) + 2]++;
+    for (const covey_note *note = next_sheet(&walk), *coming; note; note = coming) {
+        /* Sheets lie anywhere, and may be in another core's cache, so fetch one ahead. */
+        coming = next_sheet(&walk);
+        const covey_sheet *sheet = note->data, *ahead = coming ? coming->data : sheet;
+        for (size_t at = 0, end = sheet->count * packed_size; at < end; at += packed_size) {
+            __builtin_prefetch(&ahead->spots[at]);
+            starts[cell_of(&sheet->spots[at]) + 2]++;
+        }
     }
     uint32_t total = 0;
     for (size_t cell = 2; cell < cells + 2; cell++)
@@ -73,8 +76,10 @@ static inline bool sort_spots(covey_context *context, const covey_job *job,
             const unsigned char *packed = sheet->spots + i * packed_size;
             uint32_t place = starts[cell_of(packed) + 1]++;
             memcpy(&sorted[place], packed, sizeof *sorted);
-            if (homes)
+            if (homes) {
                 homes[place] = &answers[i];
+                __builtin_prefetch(&answers[i], 1);
+            }
         }
     }
     return true;
@@ -91,7 +96,8 @@ static bool make_room(covey_search *search, const covey_allocator *allocator, si
                          sizeof *search->starts);
 }
 
-void covey_search_tile(covey_search *search, covey_context *context, const covey_job *job)
+void covey_search_tile(covey_search *search, covey_context *context, const covey_census *all,
+                       const covey_job *job)
 {
     const covey_flocking *rules = covey_settings(context);
     uint32_t index = 0;
@@ -102,8 +108,9 @@ void covey_search_tile(covey_search *search, covey_context *context, const covey
     size_t askers = count_spots(job, COVEY_SHEET_OF_ASKERS);
     if (!askers)
         return;
-    if (!make_room(search, covey_member_allocator(context), count_spots(job, COVEY_SHEET_OF_CACHED),
-                   askers, (size_t)tiling->cell_count + 2)) {
+    size_t cached_count = count_spots(job, COVEY_SHEET_OF_CACHED);
+    if (!make_room(search, covey_member_allocator(context), cached_count, askers,
+                   (size_t)tiling->cell_count + 2)) {
         covey_member_out_of_memory(context);
         return;
     }
@@ -113,6 +120,10 @@ void covey_search_tile(covey_search *search, covey_context *context, const covey
     if (!sort_spots(context, job, tiling, search->starts, search->spots, search->homes))
         return;
     sort_spots(context, job, tiling, search->starts, cached, NULL);
+    covey_velocity_scale scale = covey_velocity_scale_of(all, rules);
+    for (covey_spot *spot = cached; spot < cached + cached_count; spot++)
+        for (int axis = 0; axis < COVEY_AXES; axis++)
+            spot->velocity_units[axis] = covey_velocity_units(scale, spot->velocity[axis]);
 
     const covey_search_rules *own = &rules->searches[index];
     rules->kernel->look(&(covey_scene){.cached = cached,
@@ -128,6 +139,6 @@ void covey_search_tile(covey_search *search, covey_context *context, const covey
                                        .one_group = own->group_count == 1,
                                        .choosy = own->choosy,
                                        .quantum = (float)rules->space.quantum,
-                                       .velocity_unit = search->velocity.unit,
-                                       .age = search->age});
+                                       .velocity_unit = scale.unit,
+                                       .age = all->age});
 }

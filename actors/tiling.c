@@ -18,15 +18,15 @@ static void cut_axis(covey_tiling *tiling, const covey_space *space, int index, 
     double width = reach * (1 + 0x1p-20) + 4;
     if (space->edges == COVEY_OPEN) {
         tiling->geometry = COVEY_FAR;
-        *axis = (covey_tiling_axis){
-            .density = 1 / width, .origin = -((int64_t)1 << 50), .cells = INT64_MAX};
+        *axis = (covey_tiling_axis){.density = 1 / (width * space->quantum), .last = UINT32_MAX};
         return;
     }
     double positions = (double)covey_space_quanta(space, space->high[index]) + 1;
     double cells = fmax(floor(positions / width), 1);
-    *axis = (covey_tiling_axis){.density = cells / positions, .cells = (int64_t)cells};
+    *axis = (covey_tiling_axis){.density = cells / (positions * space->quantum),
+                                .last = (uint32_t)cells - 1};
     if (space->edges == COVEY_WRAP && cells >= 2) {
-        axis->period = (int64_t)positions;
+        axis->period = (int32_t)positions;
     } else if (space->edges == COVEY_WRAP) {
         /* Two images of one boid could both be in reach, so each offset is folded instead. */
         tiling->geometry = COVEY_FOLDED;
@@ -34,9 +34,9 @@ static void cut_axis(covey_tiling *tiling, const covey_space *space, int index, 
     }
 }
 
-static int64_t tiles_along(const covey_tiling_axis *axis)
+static double tiles_along(const covey_tiling_axis *axis)
 {
-    return ((axis->cells - 1) >> axis->bits) + 1;
+    return (double)(axis->last >> axis->bits) + 1;
 }
 
 /* Gives a tile up to 2^bits cells, as square as the world allows. */
@@ -87,7 +87,7 @@ covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t 
     double cells = 1;
     for (int axis = 0; axis < COVEY_AXES; axis++) {
         cut_axis(&tiling, space, axis, reach);
-        cells *= (double)tiling.axes[axis].cells;
+        cells *= (double)tiling.axes[axis].last + 1;
     }
     /* Beyond a thousand or so buckets, filling them all at once costs more than larger tiles do. */
     uint32_t bits = 2 * LARGEST_TILE_BITS + (boids > 2000000 ? 2 : 0);
@@ -99,23 +99,49 @@ covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t 
     return tiling;
 }
 
-uint32_t covey_images_of(const covey_tiling_axis *axis, int64_t quanta, covey_image images[3])
-{
-    int64_t cell = covey_cell_at(axis, quanta), last = axis->cells - 1;
-    uint32_t count = 1;
-    images[0] = covey_image_in(axis, quanta, cell);
+/* A cell along one axis, as one tile has it. */
+typedef struct view {
+    uint32_t tile;
+    int32_t cell; /* within the tile, where the borders are -1 and one past the last */
+    int32_t shift;
+} view;
 
-    /* The cell before sees it in the border on its far side, and the cell after on its near side.
-     */
-    if (cell > 0 ? images[0].cell == 1 : axis->period != 0) {
-        images[count] = cell > 0 ? covey_image_in(axis, quanta, cell - 1)
-                                 : covey_image_in(axis, quanta + axis->period, last);
-        images[count++].cell++;
-    }
-    if (cell < last ? images[0].cell == 1U << axis->bits : axis->period != 0) {
-        images[count] = cell < last ? covey_image_in(axis, quanta, cell + 1)
-                                    : covey_image_in(axis, quanta - axis->period, 0);
-        images[count++].cell--;
+static inline view view_beside(const covey_tiling_axis *axis, uint32_t cell, int32_t step,
+                               int32_t shift)
+{
+    return (view){cell >> axis->bits, (int32_t)(cell & ((1U << axis->bits) - 1)) + step, shift};
+}
+
+/* The cell's own tile's view, then those of the tiles before and after if they have it. */
+static inline uint32_t views_of(const covey_tiling_axis *axis, uint32_t cell, view views[3])
+{
+    bool bounded = axis->last != UINT32_MAX;
+    bool is_first = bounded && cell == 0, is_last = bounded && cell == axis->last;
+    uint32_t count = 1;
+    views[0] = view_beside(axis, cell, 0, 0);
+    views[count] = is_first ? view_beside(axis, axis->last, 1, axis->period)
+                            : view_beside(axis, cell - 1, 1, 0);
+    count += is_first ? axis->period != 0 : views[count].tile != views[0].tile;
+    views[count] =
+        is_last ? view_beside(axis, 0, -1, -axis->period) : view_beside(axis, cell + 1, -1, 0);
+    return count + (is_last ? axis->period != 0 : views[count].tile != views[0].tile);
+}
+
+uint32_t covey_tiling_images(const covey_tiling *tiling, uint32_t column, uint32_t row,
+                             covey_image images[COVEY_MAX_IMAGES])
+{
+    view across[3], down[3];
+    uint32_t columns = views_of(&tiling->axes[0], column, across);
+    uint32_t count = columns * views_of(&tiling->axes[1], row, down) - 1;
+    /* One loop, since most have one image but which it is cannot be predicted. */
+    for (uint32_t i = 1; i <= count; i++) {
+        uint32_t which = (uint32_t)(i >= columns) + (i >= 2 * columns);
+        const view *x = &across[i - which * columns], *y = &down[which];
+        images[i - 1] =
+            (covey_image){.bucket = (x->tile + y->tile * tiling->stride) & tiling->mask,
+                          .cell_step = (y->cell - down->cell) * (int32_t)tiling->row_length +
+                                       x->cell - across->cell,
+                          .shift = {x->shift, y->shift}};
     }
     return count;
 }

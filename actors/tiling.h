@@ -9,13 +9,18 @@
 #ifndef COVEY_ACTORS_TILING_H
 #define COVEY_ACTORS_TILING_H
 
-#include "actors/kernel/kernel.h"
+#include "actors/space.h"
+
+typedef enum covey_geometry {
+    COVEY_NEAR,   /* an offset is a difference of positions */
+    COVEY_FOLDED, /* or it may be shorter the other way round the world */
+    COVEY_FAR     /* the world is open: positions have high parts, and cells count modulo 2^32 */
+} covey_geometry;
 
 typedef struct covey_tiling_axis {
-    double density; /* cells in a quantum */
-    int64_t origin; /* in quanta, at or below every position */
-    int64_t cells;  /* INT64_MAX in an open world */
-    int64_t period; /* the size, if the border wraps round; otherwise 0 */
+    double density; /* cells in a world unit */
+    uint32_t last;  /* cell; UINT32_MAX in an open world */
+    int32_t period; /* the size in quanta, if the border wraps round; otherwise 0 */
     uint32_t bits;  /* a tile is 2^bits cells across */
 } covey_tiling_axis;
 
@@ -32,38 +37,17 @@ typedef struct covey_tiling {
 covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t boids,
                                uint32_t members);
 
-/* A position along one axis, as one tile has it. */
+/* A boid in another tile's border. */
 typedef struct covey_image {
-    int64_t quanta;
-    uint32_t tile;
-    uint32_t cell; /* in the tile, where 0 is the border */
+    uint32_t bucket;
+    int32_t cell_step;         /* what to add to its cell within the tile */
+    int32_t shift[COVEY_AXES]; /* and to its position, for a wrapped edge */
 } covey_image;
 
-static inline int64_t covey_cell_at(const covey_tiling_axis *axis, int64_t quanta)
-{
-    return (int64_t)((double)(quanta - axis->origin) * axis->density);
-}
+#define COVEY_MAX_IMAGES 8
 
-/* In the position's own tile. */
-static inline covey_image covey_image_in(const covey_tiling_axis *axis, int64_t quanta,
-                                         int64_t cell)
-{
-    return (covey_image){quanta, (uint32_t)(cell >> axis->bits),
-                         ((uint32_t)cell & ((1U << axis->bits) - 1)) + 1};
-}
-
-/* Whether a cell may also be in a border. */
-static inline bool covey_cell_is_outermost(const covey_tiling_axis *axis, int64_t cell)
-{
-    return (((uint32_t)cell + 1) & ((1U << axis->bits) - 1)) < 2 || cell == axis->cells - 1;
-}
-
-/* The position's own image, then those in borders. Returns how many there are. */
-uint32_t covey_images_of(const covey_tiling_axis *axis, int64_t quanta, covey_image images[3]);
-
-static inline uint32_t covey_bucket_of(const covey_tiling *tiling, covey_image x, covey_image y)
-{
-    return (x.tile + y.tile * tiling->stride) & tiling->mask;
-}
+/* The images of a boid in the given cell of the world. Returns how many there are. */
+uint32_t covey_tiling_images(const covey_tiling *tiling, uint32_t column, uint32_t row,
+                             covey_image images[COVEY_MAX_IMAGES]);
 
 #endif

@@ -16,6 +16,10 @@ INLINE floats to_floats(words signed_words) { return _mm256_cvtepi32_ps((__m256i
 INLINE words round_to_words(floats values) { return (words)_mm256_cvtps_epi32(values); }
 INLINE floats root(floats values) { return _mm256_sqrt_ps(values); }
 INLINE floats larger(floats a, floats b) { return _mm256_max_ps(a, b); }
+INLINE words larger_words(words a, words b)
+{
+    return (words)_mm256_max_epu32((__m256i)a, (__m256i)b);
+}
 INLINE floats smaller(floats a, floats b) { return _mm256_min_ps(a, b); }
 
 INLINE mask less(floats a, floats b) { return (mask)(a < b); }

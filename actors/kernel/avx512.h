@@ -16,6 +16,10 @@ INLINE floats to_floats(words signed_words) { return _mm512_cvtepi32_ps((__m512i
 INLINE words round_to_words(floats values) { return (words)_mm512_cvtps_epi32(values); }
 INLINE floats root(floats values) { return _mm512_sqrt_ps(values); }
 INLINE floats larger(floats a, floats b) { return _mm512_max_ps(a, b); }
+INLINE words larger_words(words a, words b)
+{
+    return (words)_mm512_max_epu32((__m512i)a, (__m512i)b);
+}
 INLINE floats smaller(floats a, floats b) { return _mm512_min_ps(a, b); }
 
 INLINE mask less(floats a, floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }

@@ -1,22 +1,27 @@
 #include "actors/kernel/kernel.h"
 
+#define KERNEL(set)                                                                                \
+    {                                                                                              \
+#set, covey_measure_##set, covey_locate_##set, covey_look_##set, covey_steer_##set         \
+    }
+
 #ifdef COVEY_X86_KERNELS
-#define ON_X86(value, otherwise) (value)
+#define X86_KERNEL(set) KERNEL(set)
+#define X86_HAS(feature) __builtin_cpu_supports(feature)
 #else
-#define ON_X86(value, otherwise) (otherwise)
+#define X86_KERNEL(set)                                                                            \
+    {                                                                                              \
+        .name = #set                                                                               \
+    }
+#define X86_HAS(feature) false
 #endif
 
 /* The widest first. */
-static const covey_kernel kernels[] = {
-    {"avx512", ON_X86(covey_look_avx512, NULL), ON_X86(covey_steer_avx512, NULL)},
-    {"avx2", ON_X86(covey_look_avx2, NULL), ON_X86(covey_steer_avx2, NULL)},
-    {"scalar", covey_look_scalar, covey_steer_scalar},
-};
+static const covey_kernel kernels[] = {X86_KERNEL(avx512), X86_KERNEL(avx2), KERNEL(scalar)};
 
 covey_status covey_kernel_choose(const char *name, const covey_kernel **kernel, covey_error *error)
 {
-    const bool runs[COVEY_COUNT(kernels)] = {ON_X86(__builtin_cpu_supports("avx512f"), false),
-                                             ON_X86(__builtin_cpu_supports("avx2"), false), true};
+    const bool runs[COVEY_COUNT(kernels)] = {X86_HAS("avx512f"), X86_HAS("avx2"), true};
     size_t widest = 0;
     while (!runs[widest])
         widest++;
@@ -28,10 +33,11 @@ covey_status covey_kernel_choose(const char *name, const covey_kernel **kernel, 
         if (strcmp(name, kernels[i].name) != 0)
             continue;
         if (!runs[i])
-            return covey_error_set(error, COVEY_ERROR_ARGUMENT,
-                                   "this processor cannot run the %s kernel; use %s, which gives "
-                                   "the same results, or leave COVEY_SIMD unset",
-                                   name, kernels[widest].name);
+            return covey_error_set(
+                error, COVEY_ERROR_ARGUMENT,
+                "the %s kernel cannot run on this processor; use %s, which gives "
+                "the same results, or leave COVEY_SIMD unset",
+                name, kernels[widest].name);
         *kernel = &kernels[i];
         return COVEY_OK;
     }

@@ -7,19 +7,24 @@
 
 #include <covey/flock.h>
 
-#include "actors/space.h"
+#include "actors/tiling.h"
+
+#include <stdalign.h>
 
 #define COVEY_MAX_LANES 16
 /* A position in an open world is split here, since it does not fit 32 bits. */
 #define COVEY_LOW_BITS 20
 
-/* The kernels load the records below, like boids and answers, as eight words of 32 bits. */
+/* The kernels load the records below, like boids, sightings and answers, as eight words of 32 bits.
+ */
 
 /* A cached boid or an asker, as a search sees it. */
 typedef struct covey_spot {
     int32_t position[COVEY_AXES]; /* in quanta; in an open world, the low bits */
-    /* Cached: a whole number of velocity units. An asker's: the bits of the float. */
-    uint32_t velocity[COVEY_AXES];
+    union {
+        float velocity[COVEY_AXES];
+        int32_t velocity_units[COVEY_AXES]; /* a cached boid's, once it is in a scene */
+    };
     uint32_t number; /* the boid's; UINT32_MAX for an asker that is not one */
     uint32_t label;  /* its group times 2^16, plus its cell in the tile */
     int32_t high[COVEY_AXES];
@@ -44,11 +49,20 @@ typedef struct covey_steering {
     float unused;
 } covey_steering;
 
-typedef enum covey_geometry {
-    COVEY_NEAR,   /* an offset is a difference of positions */
-    COVEY_FOLDED, /* or it may be shorter the other way round the world */
-    COVEY_FAR     /* positions have high parts */
-} covey_geometry;
+/* The largest values among some sightings. */
+typedef struct covey_extremes {
+    bool inside;    /* every position is in the world */
+    float velocity; /* along either axis and without its sign, or NaN */
+    uint32_t group, age;
+} covey_extremes;
+
+/* Where some sightings lie in a tiling. The spots lack their numbers. */
+typedef struct covey_located {
+    alignas(64) covey_spot spots[COVEY_MAX_RUN];
+    uint32_t buckets[COVEY_MAX_RUN];
+    uint32_t cells[COVEY_AXES][COVEY_MAX_RUN];
+    uint64_t outermost[COVEY_MAX_RUN / 64]; /* a bit for each that may also be in a border */
+} covey_located;
 
 /* One tile's askers and the cached boids around them, both sorted by cell. Cells are numbered in
  * rows, and a border of cells without askers surrounds the tile. */
@@ -70,27 +84,33 @@ typedef struct covey_scene {
     uint32_t age;
 } covey_scene;
 
+/* These two take from 1 to COVEY_MAX_RUN sightings. Those that are located have been measured. */
+typedef covey_extremes covey_measure(const covey_space *space, uint32_t now,
+                                     const covey_sighting *sightings, uint32_t count);
+typedef void covey_locate(const covey_space *space, const covey_tiling *tiling,
+                          const covey_sighting *sightings, uint32_t count, covey_located *located);
+/* Answers the scene's askers. */
+typedef void covey_look(const covey_scene *scene);
+/* Changes each boid's velocity by its answer. `steering` has an entry for any group that fits a
+ * byte. */
+typedef void covey_steer(covey_boid *boids, const covey_answer *answers, uint32_t count,
+                         const covey_steering *steering, bool one_group);
+
+covey_measure covey_measure_scalar, covey_measure_avx2, covey_measure_avx512;
+covey_locate covey_locate_scalar, covey_locate_avx2, covey_locate_avx512;
+covey_look covey_look_scalar, covey_look_avx2, covey_look_avx512;
+covey_steer covey_steer_scalar, covey_steer_avx2, covey_steer_avx512;
+
 typedef struct covey_kernel {
     const char *name;
-    void (*look)(const covey_scene *scene);
-    /* Changes each boid's velocity by its answer. `steering` has an entry for any group that fits
-     * a byte. */
-    void (*steer)(covey_boid *boids, const covey_answer *answers, uint32_t count,
-                  const covey_steering *steering, bool one_group);
+    covey_measure *measure;
+    covey_locate *locate;
+    covey_look *look;
+    covey_steer *steer;
 } covey_kernel;
 
 /* The kernel of that name, or for NULL or "" the widest that the processor can run. */
 covey_status covey_kernel_choose(const char *name, const covey_kernel **kernel, covey_error *error);
-
-/* Each build of look.c and steer.c defines one pair. */
-#define COVEY_DECLARE_KERNEL(suffix)                                                               \
-    void covey_look_##suffix(const covey_scene *scene);                                            \
-    void covey_steer_##suffix(covey_boid *boids, const covey_answer *answers, uint32_t count,      \
-                              const covey_steering *steering, bool one_group)
-
-COVEY_DECLARE_KERNEL(scalar);
-COVEY_DECLARE_KERNEL(avx2);
-COVEY_DECLARE_KERNEL(avx512);
 
 /* What a cached boid at the very same point as an asker adds to its crowding, before `crowd_unit`.
  * Each of the two is pushed the opposite way from the other. */

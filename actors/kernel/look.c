@@ -16,7 +16,6 @@ enum {
 };
 
 #define SIGHT(member) as_floats(eyes->sight.word[WORD(covey_sight, member)])
-#define EACH_AXIS(axis) _Pragma("GCC unroll 2") for (size_t axis = 0; axis < COVEY_AXES; axis++)
 #define EACH_SUM(sum) _Pragma("GCC unroll 8") for (size_t sum = 0; sum < SUMS; sum++)
 
 typedef struct range {
@@ -88,8 +87,8 @@ INLINE void add_other(const covey_scene *scene, const eyes *eyes, const covey_sp
          * The rounder's own bits come out of the sum afterwards. */
         words units = as_words(offset[axis] + SIGHT(offset_rounder));
         sums[OFFSET + axis] = add_where(seen, sums[OFFSET + axis], units);
-        sums[VELOCITY + axis] =
-            add_where(seen, sums[VELOCITY + axis], all_words(other->velocity[axis]));
+        sums[VELOCITY + axis] = add_where(seen, sums[VELOCITY + axis],
+                                          all_words((uint32_t)other->velocity_units[axis]));
         sums[CROWD + axis] += round_to_words(offset[axis] * weight);
     }
 }

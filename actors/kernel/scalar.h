@@ -16,6 +16,7 @@ INLINE floats to_floats(words signed_words) { return (float)(int32_t)signed_word
 INLINE words round_to_words(floats values) { return (uint32_t)lrintf(values); }
 INLINE floats root(floats values) { return sqrtf(values); }
 INLINE floats larger(floats a, floats b) { return a > b ? a : b; }
+INLINE words larger_words(words a, words b) { return a > b ? a : b; }
 INLINE floats smaller(floats a, floats b) { return a < b ? a : b; }
 
 INLINE mask less(floats a, floats b) { return a < b; }

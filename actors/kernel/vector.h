@@ -20,6 +20,8 @@
 #include "actors/kernel/scalar.h"
 #endif
 
+#define EACH_AXIS(axis) _Pragma("GCC unroll 2") for (size_t axis = 0; axis < COVEY_AXES; axis++)
+
 #define RECORD_WORDS 8
 #define RECORD_SIZE (RECORD_WORDS * sizeof(uint32_t))
 /* Which word of a record a member is. */
@@ -27,7 +29,7 @@
 
 static_assert(sizeof(covey_boid) == RECORD_SIZE && sizeof(covey_answer) == RECORD_SIZE &&
                   sizeof(covey_spot) == RECORD_SIZE && sizeof(covey_sight) == RECORD_SIZE &&
-                  sizeof(covey_steering) == RECORD_SIZE,
+                  sizeof(covey_steering) == RECORD_SIZE && sizeof(covey_sighting) == RECORD_SIZE,
               "the kernels transpose records of eight words");
 
 INLINE floats as_floats(words bits)
@@ -50,6 +52,55 @@ INLINE floats all(float value)
     memcpy(&bits, &value, sizeof bits);
     return as_floats(all_words(bits));
 }
+
+/* LANES doubles, and the two words of each. `join` takes those in the order of memory. */
+typedef struct halves {
+    words low, high;
+} halves;
+
+#if LANES == 1
+typedef double doubles;
+
+INLINE doubles join(words first, words second)
+{
+    doubles value;
+    memcpy(&value, (words[]){first, second}, sizeof value);
+    return value;
+}
+
+INLINE halves split(doubles value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (halves){(uint32_t)bits, (uint32_t)(bits >> 32)};
+}
+
+INLINE doubles times_plus(doubles value, double factor, double term)
+{
+    return value * factor + term;
+}
+#else
+typedef double some_doubles __attribute__((vector_size(sizeof(words))));
+typedef struct doubles {
+    some_doubles front, back;
+} doubles;
+
+INLINE doubles join(words first, words second)
+{
+    return (doubles){(some_doubles)zip_low(first, second), (some_doubles)zip_high(first, second)};
+}
+
+INLINE halves split(doubles values)
+{
+    words front = (words)values.front, back = (words)values.back;
+    return (halves){evens(front, back), odds(front, back)};
+}
+
+INLINE doubles times_plus(doubles values, double factor, double term)
+{
+    return (doubles){values.front * factor + term, values.back * factor + term};
+}
+#endif
 
 /* A record in each lane, with a vector for each of its words. */
 typedef struct columns {
