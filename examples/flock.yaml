@@ -1,7 +1,7 @@
 # Twenty thousand starlings on a torus. They start in disorder and gather into flocks.
 #
 #   covey run examples/flock.yaml --metrics order.csv --every 10
-ticks: 2000
+ticks: 3000
 world:
   size: [1000, 1000]
 groups:

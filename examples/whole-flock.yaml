@@ -12,7 +12,8 @@ groups:
   swarm:
     count: 10000
     radius: all
-    cohesion: 0.001
-    alignment: 0.02
+    cohesion: 0.0002
+    alignment: 0.1
     separation: 0
+    min_speed: 1.5
     max_speed: 2
