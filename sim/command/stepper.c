@@ -86,6 +86,15 @@ static void announce_end(void *argument)
     sem_post(&((stepper *)argument)->thread_ended);
 }
 
+static void await_destruction(zsock_t *pipe)
+{
+    for (char command[8] = ""; strcmp(command, "$TERM") != 0;) {
+        memset(command, 0, sizeof command);
+        if (zmq_recv(zsock_resolve(pipe), command, sizeof command - 1, 0) < 0 && errno != EINTR)
+            return;
+    }
+}
+
 static void act(zsock_t *pipe, void *argument)
 {
     stepper *stepper = argument;
@@ -93,8 +102,7 @@ static void act(zsock_t *pipe, void *argument)
     zsock_signal(pipe, 0);
     step_until_told(stepper, pipe);
     send_report(pipe, stepper->world, true);
-    char command[8];
-    (void)zmq_recv(zsock_resolve(pipe), command, sizeof command, 0);
+    await_destruction(pipe);
     if (!will_announce)
         announce_end(stepper);
 }
@@ -107,7 +115,7 @@ static void watch(zactor_t *actor, progress *progress)
     report latest = {0};
     for (bool is_told = false; !latest.is_last;) {
         if (is_interrupted() && !is_told)
-            is_told = zstr_send(actor, "$TERM") == 0;
+            is_told = zstr_send(actor, "STOP") == 0;
         if (zmq_poll(&pipe, 1, POLL_MILLISECONDS) > 0)
             (void)zmq_recv(pipe.socket, &latest, sizeof latest, ZMQ_DONTWAIT);
         progress_update(progress, latest.tick);

@@ -1,7 +1,7 @@
 /* Runs a world in a czmq actor, while the calling thread draws progress and minds interrupts.
  *
  *   the actor sends   its tick, every few hundredths of a second, and last that it has finished
- *   the caller sends  "$TERM", after which the actor stops at the end of a tick */
+ *   the caller sends  "STOP" to end the run early, and czmq's "$TERM" once it has finished */
 #ifndef COVEY_SIM_COMMAND_STEPPER_H
 #define COVEY_SIM_COMMAND_STEPPER_H
 
