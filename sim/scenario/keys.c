@@ -9,7 +9,8 @@
 #define LONGEST_PERIOD 1e9
 
 /* clang-format off */
-#define FIELD(record, member) .offset = offsetof(record, member), .size = sizeof(((record *)0)->member)
+#define FIELD(record, member) \
+    .offset = offsetof(record, member), .size = sizeof(((record *)0)->member)
 #define IN_SCENARIO(member) FIELD(covey_scenario, member)
 #define IN_GROUP(member) FIELD(covey_boid_group, member)
 #define RANGE(from, to) .low = (from), .high = (to)

@@ -83,7 +83,7 @@ bool covey_whole_read(const char *text, uint64_t *whole)
     *whole = 0;
     if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X'))
         return read_hexadecimal(text + 2, whole);
-    char decimal[COVEY_MAX_NUMBER_LENGTH + 1];
+    char decimal[COVEY_MAX_NUMBER_LENGTH + 1] = "";
     double nearest;
     if (!copy_decimal(text, decimal) || !convert(decimal, &nearest))
         return false;

@@ -32,8 +32,9 @@ END
 }
 
 test_a_run_restarted_from_its_trajectory_goes_on_to_the_same_bits() {
-    printf 'world: {size: [70.1, 70.1]}\ngroups: {"=a": {count: 99}, "b, \\"c\\"": {count: 50}}' >s.yaml
-    printf 'world: {size: [70.1, 70.1]}\ngroups: {"=a": &g {start: half.csv}, "b, \\"c\\"": *g}' >again.yaml
+    echo 'world: {size: [70.1, 70.1]}' | tee s.yaml >again.yaml
+    echo "groups: {=a: {count: 99}, 'b, \"c\"': {count: 50}}" >>s.yaml
+    echo "groups: {=a: &both {start: half.csv}, 'b, \"c\"': *both}" >>again.yaml
     covey 0 run s.yaml --ticks 10 --trajectory half.csv
     covey 0 run s.yaml --ticks 20 --trajectory whole.csv
     covey 0 run again.yaml --ticks 10 --trajectory rest.csv

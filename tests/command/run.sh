@@ -89,7 +89,8 @@ test_a_run_of_no_ticks_writes_the_start() {
 }
 
 test_a_run_that_fails_is_status_1_and_keeps_its_rows() {
-    echo '{world: {size: [1, 1], edges: open}, groups: {a: {start: start.csv, max_speed: 8000}}}' >s.yaml
+    echo 'world: {size: [1, 1], edges: open}' >s.yaml
+    echo 'groups: {a: {start: start.csv, max_speed: 8000}}' >>s.yaml
     printf 'x,y,vx,vy\n0,0,8000,0\n' >start.csv
     covey 1 run s.yaml --json --trajectory t.csv
     has err "boid/0"

@@ -1,6 +1,7 @@
+# shellcheck shell=bash
 # Sourced by each test of the command, which finds the program as $COVEY and the source tree as
-# $COVEY_SOURCE. A test is a function named `test_` and a sentence. It runs in an empty folder of its
-# own, and fails when any command in it does.
+# $COVEY_SOURCE. A test is a function named `test_` and a sentence. It runs in an folder of its own,
+# and fails when any command in it does.
 
 COVEY=$(realpath -s "$COVEY")
 COVEY_SOURCE=$(realpath "$COVEY_SOURCE")
@@ -18,8 +19,8 @@ skip() {
     exit "$SKIPPED"
 }
 
-# covey STATUS ARGUMENT...: runs the command, which must end with that status. What it printed is left
-# in the files `out` and `err`.
+# covey STATUS ARGUMENT...: runs the command, which must end with that status. What it printed is
+# left in the files `out` and `err`.
 covey() {
     local wanted=$1 status=0
     shift
