@@ -46,8 +46,14 @@ enum {
     SEARCHING_COST = 10
 };
 
+typedef struct request {
+    covey_run run;
+    size_t first_ask; /* how many asks came before it */
+    bool posted;
+} request;
+
 typedef struct member {
-    covey_run *requests; /* this round's, in order of arrival */
+    request *requests; /* this round's, in order of arrival */
     size_t request_count, request_capacity;
     covey_census own, all;
     covey_search search;
@@ -75,12 +81,11 @@ static void forget(covey_context *context, void *state, const covey_message *mes
 static void hold_requests(covey_context *context, const covey_run *run)
 {
     member *self = run->states;
-    if (!covey_reserve(covey_member_allocator(context), &self->requests, &self->request_capacity,
-                       self->request_count + 1, sizeof *self->requests)) {
-        covey_member_out_of_memory(context);
+    if (!covey_member_reserve(context, &self->requests, &self->request_capacity,
+                              self->request_count + 1, sizeof *self->requests))
         return;
-    }
-    self->requests[self->request_count++] = *run;
+    self->requests[self->request_count++] =
+        (request){.run = *run, .first_ask = self->own.asks, .posted = run->type != &covey_ask_type};
     *(run->type == &covey_ask_type ? &self->own.asks : &self->own.counts) += run->count;
     covey_member_convene(context, 0);
 }
@@ -113,24 +118,73 @@ static void take_census(covey_context *context, member *self)
     covey_member_convene(context, HANDLING_COST * (self->own.cached + self->own.asks));
 }
 
-/* Each piece is checked just before it is posted, so that it is fetched from memory once. */
+/* The asks that repeat a span of the cache exactly, or NULL. While the cache is fresh most do, and
+ * are posted once for both. `next` moves through the requests as the spans ascend. */
+static request *asks_repeating(member *self, size_t *next, covey_span span)
+{
+    while (*next < self->request_count &&
+           covey_id_at(self->requests[*next].run.from, 0) < span.first)
+        ++*next;
+    if (*next == self->request_count || self->requests[*next].posted)
+        return NULL;
+    const covey_run *run = &self->requests[*next].run;
+    bool same = run->count == span.count && covey_id_at(run->from, 0) == span.first &&
+                covey_id_at(run->from, run->count - 1) == span.first + span.count - 1 &&
+                memcmp(run->messages, span.records, span.count * sizeof(covey_sighting)) == 0;
+    return same ? &self->requests[*next] : NULL;
+}
+
+/* Each span is checked just before it is posted, so that it is fetched from memory once. */
+static bool post_cache(covey_context *context, member *self)
+{
+    uint16_t offsets[COVEY_MAX_RUN];
+    for (uint16_t i = 0; i < COVEY_MAX_RUN; i++)
+        offsets[i] = i;
+    size_t next = 0;
+    covey_span coming = {0};
+    for (bool more = covey_ledger_view(context, &coming); more;) {
+        covey_span span = coming;
+        more = covey_ledger_view(context, &coming);
+        if (!covey_census_check_cached(&self->own, context, span))
+            return false;
+        covey_post post = {span.records,
+                           span.count,
+                           {span.first, offsets},
+                           COVEY_IS_SEEN,
+                           .coming = {coming.records, coming.records}};
+        request *asks = asks_repeating(self, &next, span);
+        if (asks) {
+            asks->posted = true;
+            post.roles |= COVEY_ASKS;
+            post.first_ask = asks->first_ask;
+            post.coming[1] = asks[next + 1 < self->request_count].run.messages;
+        }
+        if (self->all.asks && !covey_search_post(&self->search, context, &post))
+            return false;
+    }
+    return true;
+}
+
+static bool post_other_asks(covey_context *context, member *self)
+{
+    for (size_t i = 0; i < self->request_count; i++) {
+        const request *asks = &self->requests[i];
+        const covey_sighting *coming = asks[i + 1 < self->request_count].run.messages;
+        covey_post post = {asks->run.messages, asks->run.count, asks->run.from,
+                           COVEY_ASKS,         asks->first_ask, {coming, coming}};
+        if (!asks->posted && !(covey_census_check_asks(context, &asks->run) &&
+                               covey_search_post(&self->search, context, &post)))
+            return false;
+    }
+    return true;
+}
+
 static void post_work(covey_context *context, member *self)
 {
-    covey_search *search = &self->search;
-    if (!covey_search_begin(search, context, &self->all, &self->own))
+    if (!covey_search_begin(&self->search, context, &self->all, &self->own) ||
+        !post_cache(context, self) || !post_other_asks(context, self))
         return;
-    for (covey_span span = {0}; covey_ledger_view(context, &span);)
-        if (!covey_census_check_cached(&self->own, context, span) ||
-            (self->all.asks && !covey_search_post_cached(search, context, span)))
-            return;
-    covey_search_close_sheets(search);
-    for (size_t i = 0; i < self->request_count; i++) {
-        const covey_run *run = &self->requests[i];
-        if (run->type == &covey_ask_type && (!covey_census_check_asks(context, run) ||
-                                             !covey_search_post_asks(search, context, run)))
-            return;
-    }
-    covey_search_close_sheets(search);
+    covey_search_close_sheets(&self->search);
     tell_census(context, self);
     covey_member_convene(context, SEARCHING_COST * self->own.asks);
 }
@@ -143,13 +197,14 @@ static void do_work(covey_context *context, member *self)
     covey_member_convene(context, HANDLING_COST * (self->own.asks + self->own.counts));
 }
 
-static void answer_asks(covey_context *context, member *self, const covey_run *run)
+static void answer_asks(covey_context *context, member *self, const request *asks)
 {
+    const covey_run *run = &asks->run;
     const covey_flocking *rules = covey_settings(context);
     covey_answer *answers = covey_reply_run(context, run, &covey_answer_type);
     if (!answers)
         return;
-    covey_search_answer(&self->search, &self->all, answers, run->count);
+    covey_search_answer(&self->search, &self->all, asks->first_ask, answers, run->count);
     if (rules->any_sees_all)
         covey_averages_answer(&self->averages, context, run, answers);
 }
@@ -170,8 +225,10 @@ static void reply(covey_context *context, member *self, const covey_note *notes,
     if (needs_totals(context, self))
         covey_averages_receive(&self->averages, covey_settings(context), notes, count);
     for (size_t i = 0; i < self->request_count; i++) {
-        const covey_run *run = &self->requests[i];
-        (run->type == &covey_ask_type ? answer_asks : answer_counts)(context, self, run);
+        if (self->requests[i].run.type == &covey_ask_type)
+            answer_asks(context, self, &self->requests[i]);
+        else
+            answer_counts(context, self, &self->requests[i].run);
     }
     self->request_count = 0;
     self->own = (covey_census){0};

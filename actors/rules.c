@@ -83,11 +83,11 @@ static void join_search(covey_flocking *rules, uint32_t index, const covey_group
         search = &rules->searches[rules->search_count++];
         search->reach = reach;
     }
-    rules->groups[index].search = rules->search_count - 1;
+    search->roles[index] |= COVEY_ASKS;
     rules->sights[index].bit = 1U << search->group_count++;
     for (uint32_t other = 0; other < rules->group_count; other++)
-        search->concerns[other] |=
-            close_of(group, &rules->space) > 0 || rules->groups[index].flocks_with[other];
+        if (close_of(group, &rules->space) > 0 || rules->groups[index].flocks_with[other])
+            search->roles[other] |= COVEY_IS_SEEN;
     if (radius_of(group, &rules->space) == 0)
         return;
     search->choosy |= group->field_of_view < 360;
@@ -99,7 +99,7 @@ static void join_search(covey_flocking *rules, uint32_t index, const covey_group
     }
 }
 
-/* Takes the groups from the furthest reach down. */
+/* Takes the groups from the furthest reach down. One that needs nobody nearby is in no search. */
 static void form_searches(covey_flocking *rules, const covey_group_options *groups)
 {
     for (;;) {
@@ -107,7 +107,7 @@ static void form_searches(covey_flocking *rules, const covey_group_options *grou
         double furthest = 0;
         for (uint32_t index = 0; index < rules->group_count; index++) {
             double reach = reach_of(&groups[index], &rules->space);
-            if (rules->groups[index].search == COVEY_NO_SEARCH && reach > furthest) {
+            if (!rules->sights[index].bit && reach > furthest) {
                 next = index;
                 furthest = reach;
             }
@@ -126,7 +126,7 @@ void covey_rules_derive(covey_flocking *rules, const covey_flocking_options *opt
     rules->fastest = 0x1p-60F;
     rules->all_think_always = true;
     for (uint32_t index = 0; index < COVEY_MAX_GROUPS; index++)
-        rules->groups[index] = (covey_group_rules){.think_every = 1, .search = COVEY_NO_SEARCH};
+        rules->groups[index].think_every = 1;
     for (uint32_t index = 0; index < options->group_count; index++)
         derive_group(rules, index, &options->groups[index]);
     form_searches(rules, options->groups);

@@ -5,13 +5,17 @@
 #include "actors/flocking.h"
 #include "actors/kernel/kernel.h"
 
-#define COVEY_NO_SEARCH UINT32_MAX
+/* What a boid is to a search: one of these, or both. */
+enum {
+    COVEY_IS_SEEN = 1,
+    COVEY_ASKS = 2,
+    COVEY_EVERY_ROLE = 3
+};
 
 typedef struct covey_group_rules {
     uint32_t think_every;
     double max_speed;
-    bool sees_all;   /* `radius: all` */
-    uint32_t search; /* or COVEY_NO_SEARCH, for a group that needs nobody nearby */
+    bool sees_all; /* `radius: all` */
     bool flocks_with[COVEY_MAX_GROUPS];
 } covey_group_rules;
 
@@ -21,7 +25,7 @@ typedef struct covey_search_rules {
     double reach; /* the furthest that any of its groups looks, in quanta */
     uint32_t group_count;
     bool choosy;                          /* as in a scene */
-    bool concerns[COVEY_MAX_GROUPS];      /* whose cached boids it needs */
+    uint8_t roles[COVEY_MAX_GROUPS];      /* those that each group's boids can have in it */
     uint32_t audiences[COVEY_MAX_GROUPS]; /* for each group, the bits of those that flock with it */
 } covey_search_rules;
 

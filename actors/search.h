@@ -9,31 +9,23 @@
 #include <covey/service.h>
 
 #include "actors/census.h"
-#include "actors/tiling.h"
-
-#include <stdalign.h>
 
 #define COVEY_SHEET_SPOTS 128
 
-/* A note of spots for one job. They are packed: without their high parts, unless the world is open.
- * A note of answers is tagged with the number of the sheet that it answers. */
+/* A note of spots for one job, tagged with their roles. They are packed: without their high parts,
+ * unless the world is open. A note of answers is tagged with the number of the sheet that asked. */
 typedef struct covey_sheet {
     uint32_t count;
     uint32_t number;
     alignas(32) unsigned char spots[];
 } covey_sheet;
 
-enum {
-    COVEY_SHEET_OF_CACHED,
-    COVEY_SHEET_OF_ASKERS
-};
-
 static inline size_t covey_packed_size(covey_geometry geometry)
 {
     return geometry == COVEY_FAR ? sizeof(covey_spot) : offsetof(covey_spot, high);
 }
 
-/* Where the next spot for one job goes. */
+/* Where the next spot goes, for one job and one set of roles. */
 typedef struct covey_pen {
     unsigned char *next;
     uint32_t ticket; /* its sheet's number times COVEY_SHEET_SPOTS, plus its place there */
@@ -49,42 +41,51 @@ typedef struct covey_search {
     covey_search_plan plans[COVEY_MAX_GROUPS]; /* the same in every member */
 
     covey_located located; /* the sightings in hand */
-    covey_pen *pens;       /* by job */
-    size_t job_count, pen_capacity;
-    uint32_t sheet_count; /* of askers */
+    covey_pen *pens;
+    size_t pen_count, pen_capacity;
+    uint32_t sheet_count; /* of those that ask */
     uint32_t *tickets;    /* by ask */
-    size_t ticket_count, ticket_capacity;
+    size_t ticket_capacity;
     const covey_answer **answered; /* by sheet */
     size_t answered_capacity;
 
     /* The tile in hand. */
     covey_spot *spots;
     size_t spot_capacity;
-    uint32_t *starts;
+    uint64_t *starts;
     size_t start_capacity;
     covey_answer **homes;
     size_t home_capacity;
 } covey_search;
 
+/* Up to COVEY_MAX_RUN sightings that have been checked. */
+typedef struct covey_post {
+    const covey_sighting *sightings;
+    uint32_t count;
+    covey_ids senders;
+    uint32_t roles;
+    size_t first_ask; /* if they ask: their place among all the member's asks */
+    /* What will be read next, to be fetched meanwhile. */
+    const covey_sighting *coming[2];
+} covey_post;
+
 /* Those that return false have recorded a failure. */
 
-/* Step 1: begin, post all the member's cache, post all its asks, and close the sheets after each.
- */
+/* Step 1. */
 bool covey_search_begin(covey_search *search, covey_context *context, const covey_census *all,
                         const covey_census *own);
-bool covey_search_post_cached(covey_search *search, covey_context *context, covey_span span);
-bool covey_search_post_asks(covey_search *search, covey_context *context, const covey_run *asks);
+bool covey_search_post(covey_search *search, covey_context *context, const covey_post *post);
 void covey_search_close_sheets(covey_search *search);
 
 /* Step 2. */
 void covey_search_tile(covey_search *search, covey_context *context, const covey_census *all,
                        const covey_job *job);
 
-/* Step 3: first the notes, then each run of asks in the order of posting. */
+/* Step 3. */
 bool covey_search_receive(covey_search *search, covey_context *context, const covey_note *notes,
                           size_t note_count);
-void covey_search_answer(covey_search *search, const covey_census *all, covey_answer *answers,
-                         uint32_t count);
+void covey_search_answer(const covey_search *search, const covey_census *all, size_t first_ask,
+                         covey_answer *answers, uint32_t count);
 
 void covey_search_release(covey_search *search, const covey_allocator *allocator);
 

@@ -46,7 +46,7 @@ void covey_ledger_write(covey_context *context, covey_ids clients, uint32_t coun
         if (!ledger)
             return;
         length = stretch(clients, start, count);
-        if (!covey_table_put(ledger, covey_member_allocator(context), first, length,
+        if (!covey_table_put(ledger, &context->runtime->options.allocator, first, length,
                              (const char *)records + start * ledger->record_size)) {
             covey_context_out_of_memory(context);
             return;
@@ -58,7 +58,7 @@ void covey_ledger_erase(covey_context *context, covey_id client)
 {
     covey_table *ledger = open_for(context, client);
     if (ledger)
-        covey_table_remove(ledger, covey_member_allocator(context), client);
+        covey_table_remove(ledger, &context->runtime->options.allocator, client);
 }
 
 const void *covey_ledger_read(const covey_context *context, covey_id client)

@@ -16,14 +16,10 @@ uint32_t covey_member_count(const covey_context *context)
     return context->runtime->options.threads;
 }
 
-const covey_allocator *covey_member_allocator(const covey_context *context)
+bool covey_member_reserve(covey_context *context, void *array, size_t *capacity, size_t count,
+                          size_t size)
 {
-    return &context->runtime->options.allocator;
-}
-
-void covey_member_out_of_memory(covey_context *context)
-{
-    covey_context_out_of_memory(context);
+    return covey_context_reserve(context, array, capacity, count, size);
 }
 
 void covey_member_convene(covey_context *context, uint64_t cost)
@@ -86,7 +82,7 @@ void *covey_member_post(covey_context *context, uint32_t job, uint32_t weight, u
     if (!board->posting_count &&
         !send_to_members(context, COVEY_EVERY_MEMBER, &(covey_message){0, 0, &board_type, board}))
         return NULL;
-    if (covey_board_post(board, covey_member_allocator(context), job, weight,
+    if (covey_board_post(board, &context->runtime->options.allocator, job, weight,
                          (covey_note){context->shard, tag, data}))
         return data;
     covey_context_out_of_memory(context);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define LARGEST_SLAB ((size_t)512 * 1024)
+
 /* Where the page of an id is, or would be, among the pages. */
 static size_t place_of(const covey_table *table, covey_id id)
 {
@@ -28,6 +30,25 @@ static bool make_room(covey_table *table, const covey_allocator *allocator, cove
                          sizeof(covey_page *));
 }
 
+/* Slabs grow with the table, so a small one stays small. */
+static bool add_slab(covey_table *table, const covey_allocator *allocator)
+{
+    size_t page_size = sizeof(covey_page) + COVEY_PAGE_SIZE * table->record_size;
+    size_t most = LARGEST_SLAB / page_size, count = table->page_count / 4;
+    count = (count < most ? count : most) + 1;
+    unsigned char *slab = covey_allocate(allocator, 1, alignof(covey_page) + count * page_size);
+    if (!slab)
+        return false;
+    memcpy(slab, &table->slab, sizeof table->slab);
+    table->slab = slab;
+    while (count--) {
+        covey_page *page = (covey_page *)(slab + alignof(covey_page) + count * page_size);
+        page->next = table->spare;
+        table->spare = page;
+    }
+    return true;
+}
+
 covey_page *covey_table_open(covey_table *table, const covey_allocator *allocator, covey_id id)
 {
     covey_page *page = covey_table_page(table, id);
@@ -35,9 +56,10 @@ covey_page *covey_table_open(covey_table *table, const covey_allocator *allocato
         return page;
     if (!make_room(table, allocator, id))
         return NULL;
-    page = covey_allocate(allocator, 1, sizeof *page + COVEY_PAGE_SIZE * table->record_size);
-    if (!page)
+    if (!table->spare && !add_slab(table, allocator))
         return NULL;
+    page = table->spare;
+    table->spare = page->next;
     memset(page, 0, sizeof *page);
     page->first = covey_id_page_start(id);
 
@@ -65,11 +87,10 @@ bool covey_table_put(covey_table *table, const covey_allocator *allocator, covey
     return true;
 }
 
-static void free_page(covey_page *page, const covey_allocator *allocator)
+static void free_draws(covey_page *page, const covey_allocator *allocator)
 {
     for (uint32_t stream = 0; stream < COVEY_STREAMS; stream++)
         covey_release(allocator, page->draws[stream]);
-    covey_release(allocator, page);
 }
 
 void covey_table_remove(covey_table *table, const covey_allocator *allocator, covey_id id)
@@ -84,13 +105,20 @@ void covey_table_remove(covey_table *table, const covey_allocator *allocator, co
     memmove(&table->pages[place], &table->pages[place + 1],
             (--table->page_count - place) * sizeof(covey_page *));
     table->index[covey_id_page(id)] = NULL;
-    free_page(page, allocator);
+    free_draws(page, allocator);
+    page->next = table->spare;
+    table->spare = page;
 }
 
 void covey_table_clear(covey_table *table, const covey_allocator *allocator)
 {
     for (size_t i = 0; i < table->page_count; i++)
-        free_page(table->pages[i], allocator);
+        free_draws(table->pages[i], allocator);
+    while (table->slab) {
+        void *slab = table->slab;
+        memcpy(&table->slab, slab, sizeof table->slab);
+        covey_release(allocator, slab);
+    }
     covey_release(allocator, table->index);
     covey_release(allocator, table->pages);
     *table = (covey_table){.record_size = table->record_size};

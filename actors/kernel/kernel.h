@@ -68,7 +68,7 @@ typedef struct covey_located {
  * rows, and a border of cells without askers surrounds the tile. */
 typedef struct covey_scene {
     const covey_spot *cached;
-    const uint32_t *cell_starts; /* where each cell's cached boids begin */
+    const uint64_t *cell_starts; /* in their low halves, where each cell's cached boids begin */
     uint32_t row_length;
     const covey_spot *askers; /* readable for COVEY_MAX_LANES beyond the last */
     covey_answer *const *answers;

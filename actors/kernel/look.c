@@ -163,9 +163,9 @@ INLINE void find_rows(const covey_scene *scene, const covey_spot *askers, uint32
     uint32_t after = (askers[count - 1].label & UINT16_MAX) - scene->row_length + 2;
     uint32_t done = 0;
     for (uint32_t row = 0; row < ROWS; row++) {
-        uint32_t begin = scene->cell_starts[first + row * scene->row_length];
+        uint32_t begin = (uint32_t)scene->cell_starts[first + row * scene->row_length];
         rows[row].begin = &scene->cached[begin > done ? begin : done];
-        done = scene->cell_starts[after + row * scene->row_length];
+        done = (uint32_t)scene->cell_starts[after + row * scene->row_length];
         rows[row].end = &scene->cached[done];
     }
 }

@@ -60,9 +60,10 @@ COVEY_API covey_status covey_runtime_add_service(covey_runtime *runtime,
 /* ---- Inside a service's callback ---- */
 
 COVEY_API uint32_t covey_member_count(const covey_context *context);
-COVEY_API const covey_allocator *covey_member_allocator(const covey_context *context);
-/* Ends the step with COVEY_ERROR_MEMORY. */
-COVEY_API void covey_member_out_of_memory(covey_context *context);
+/* As covey_reserve, for a member's own arrays. Running out of memory ends the step with an error.
+ */
+COVEY_API bool covey_member_reserve(covey_context *context, void *array, size_t *capacity,
+                                    size_t count, size_t size);
 
 /* Asks for a step, or for one more, once everyone has finished what they are doing. `cost` is this
  * member's estimate of the work that it brings, in nanoseconds. The messages and runs of this round
