@@ -60,14 +60,33 @@ covey_LDFLAGS = -static
 # ---- Tests, which all speak TAP ----
 
 test_cflags = -std=c11 -pthread -Wall -Wextra $(CHECK_CFLAGS)
+harness_sources = tests/harness.c tests/harness.h
 test_libs = libcovey.la $(CHECK_LIBS)
 
 if HAVE_CHECK
-check_PROGRAMS = tests/sim/test-sim
+check_PROGRAMS = tests/runtime/test-runtime tests/actors/test-actors tests/sim/test-sim
 else
 check-local:
 	@echo "The C tests need Check: install it, and run configure again." >&2; exit 1
 endif
+
+tests_runtime_test_runtime_SOURCES = \
+    $(harness_sources) tests/runtime/fault.c tests/runtime/life.c tests/runtime/main.c \
+    tests/runtime/order.c tests/runtime/puppet.c tests/runtime/puppet.h tests/runtime/rabble.c \
+    tests/runtime/rabble.h tests/runtime/service.c tests/runtime/state.c \
+    tests/runtime/subjects.h tests/runtime/time.c tests/runtime/wire.c tests/runtime/workload.c
+tests_runtime_test_runtime_CFLAGS = $(test_cflags)
+tests_runtime_test_runtime_LDADD = $(test_libs)
+tests_runtime_test_runtime_LDFLAGS = -static \
+    -Wl,--wrap=zmq_bind,--wrap=zmq_msg_send,--wrap=zmq_msg_recv
+
+tests_actors_test_actors_SOURCES = \
+    $(harness_sources) tests/actors/aviary.c tests/actors/aviary.h tests/actors/bit.c \
+    tests/actors/case.c tests/actors/flock.c tests/actors/geometry.c tests/actors/main.c \
+    tests/actors/model.c tests/actors/subjects.h tests/actors/twin.c tests/actors/twin.h
+tests_actors_test_actors_CFLAGS = $(test_cflags)
+tests_actors_test_actors_LDADD = $(test_libs)
+tests_actors_test_actors_LDFLAGS = -static
 
 tests_sim_test_sim_SOURCES = $(sim_test_sources)
 tests_sim_test_sim_CFLAGS = $(test_cflags)

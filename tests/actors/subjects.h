@@ -1,0 +1,12 @@
+#ifndef COVEY_TESTS_ACTORS_SUBJECTS_H
+#define COVEY_TESTS_ACTORS_SUBJECTS_H
+
+#include "tests/harness.h"
+
+void add_geometry_tests(TCase *tests);
+void add_model_tests(TCase *tests);
+void add_case_tests(TCase *tests);
+void add_flock_tests(TCase *tests);
+void add_bit_tests(TCase *tests);
+
+#endif

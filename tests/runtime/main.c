@@ -1,0 +1,12 @@
+#include "tests/runtime/subjects.h"
+
+int main(void)
+{
+    static const subject subjects[] = {
+        {"workload", add_workload_tests}, {"order", add_order_tests},
+        {"time", add_time_tests},         {"life", add_life_tests},
+        {"service", add_service_tests},   {"state", add_state_tests},
+        {"fault", add_fault_tests},       {"wire", add_wire_tests},
+    };
+    return run_subjects("runtime", subjects, COVEY_COUNT(subjects), NULL, NULL);
+}

@@ -1,0 +1,15 @@
+#ifndef COVEY_TESTS_RUNTIME_SUBJECTS_H
+#define COVEY_TESTS_RUNTIME_SUBJECTS_H
+
+#include "tests/harness.h"
+
+void add_workload_tests(TCase *tests);
+void add_order_tests(TCase *tests);
+void add_time_tests(TCase *tests);
+void add_life_tests(TCase *tests);
+void add_service_tests(TCase *tests);
+void add_state_tests(TCase *tests);
+void add_fault_tests(TCase *tests);
+void add_wire_tests(TCase *tests);
+
+#endif
