@@ -2,8 +2,9 @@
 
 #include <math.h>
 
-#define LARGEST_TILE_BITS 5
-#define SMALLEST_TILE_BITS 2
+/* A tile has 2^bits cells. */
+#define USUAL_TILE_BITS 11
+#define SMALLEST_TILE_BITS 4
 /* With fewer boids than this, one member does all the work anyway. */
 #define WORTH_SPLITTING 2048
 /* Enough for a member that finishes early to find more to do. */
@@ -61,7 +62,7 @@ static void give_each_tile_a_bucket(covey_tiling *tiling, uint32_t bits, uint32_
         shape_tile(tiling, bits);
         tiling->stride = (uint32_t)tiles_along(&tiling->axes[0]);
         tiling->bucket_count = tiling->stride * (uint32_t)tiles_along(&tiling->axes[1]);
-    } while (tiling->bucket_count < wanted && bits-- > 2 * SMALLEST_TILE_BITS);
+    } while (tiling->bucket_count < wanted && bits-- > SMALLEST_TILE_BITS);
     tiling->mask = UINT32_MAX;
 }
 
@@ -72,7 +73,7 @@ static void share_buckets(covey_tiling *tiling, uint32_t bits, uint32_t wanted, 
     uint32_t buckets = FEWEST_SHARED_BUCKETS;
     while (buckets < wanted || (uint64_t)buckets << bits < boids)
         buckets *= 2;
-    while (bits > 2 * SMALLEST_TILE_BITS && (uint64_t)buckets << bits > 4 * boids)
+    while (bits > SMALLEST_TILE_BITS && (uint64_t)buckets << bits > 4 * boids)
         bits--;
     shape_tile(tiling, bits);
     tiling->bucket_count = buckets;
@@ -89,8 +90,8 @@ covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t 
         cut_axis(&tiling, space, axis, reach);
         cells *= (double)tiling.axes[axis].last + 1;
     }
-    /* Beyond a thousand or so buckets, filling them all at once costs more than larger tiles do. */
-    uint32_t bits = 2 * LARGEST_TILE_BITS + (boids > 2000000 ? 2 : 0);
+    /* Beyond a hundred or so buckets, filling them all at once costs more than larger tiles do. */
+    uint32_t bits = USUAL_TILE_BITS + (boids > 500000);
     uint32_t wanted = members > 1 && boids >= WORTH_SPLITTING ? TILES_FOR_EACH_MEMBER * members : 1;
     if (cells <= 4 * (double)boids + 64)
         give_each_tile_a_bucket(&tiling, bits, wanted);
