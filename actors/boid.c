@@ -52,6 +52,7 @@ static void move(covey_context *context, const covey_run *run)
     covey_boid *boids = run->states;
     for (uint32_t lane = 0, count = run->count; lane < count; lane++) {
         covey_boid *boid = &boids[lane];
+        covey_fetch_beyond(boid, COVEY_STREAM_AHEAD);
         boid->x += covey_space_snap(&space, (double)boid->vx * dt);
         boid->y += covey_space_snap(&space, (double)boid->vy * dt);
         if (!covey_space_holds(&space, 0, boid->x) || !covey_space_holds(&space, 1, boid->y)) {
@@ -69,6 +70,8 @@ static void describe(covey_context *context, const covey_run *run, const uint16_
     uint32_t tick = (uint32_t)covey_tick(context);
     for (uint32_t i = 0; sightings && i < count; i++) {
         const covey_boid *boid = &boids[lanes ? lanes[i] : i];
+        covey_fetch_beyond(boid, COVEY_STREAM_AHEAD);
+        covey_fetch_beyond(&sightings[i], COVEY_STREAM_AHEAD);
         sightings[i] = (covey_sighting){boid->x, boid->y, boid->vx, boid->vy, boid->group, tick};
     }
 }

@@ -140,7 +140,7 @@ static bool post_to_search(covey_search *search, covey_context *context, uint32_
     const size_t packed_size = covey_packed_size(plan->tiling.geometry);
     const uint32_t not_a_boid = covey_kind_of(post.senders.base) == rules->boids ? 0 : UINT32_MAX;
     for (; lane < post.count; lane++) {
-        __builtin_prefetch(&post.coming[lane % 2][lane], 0, 2);
+        covey_fetch_beyond(post.coming[lane % 2], lane * sizeof(covey_sighting));
         uint32_t roles = possible[post.sightings[lane].group] & post.roles;
         if (!roles)
             continue;
@@ -193,7 +193,8 @@ void covey_search_answer(const covey_search *search, const covey_census *all, si
     const covey_answer nobody = {.age = all->age};
     for (uint32_t i = 0; i < count; i++) {
         const covey_answer *answer = answer_to(answered, tickets[i], &nobody);
-        __builtin_prefetch((const char *)answer + BYTES_AHEAD);
+        covey_fetch_beyond(answer, BYTES_AHEAD);
+        covey_fetch_beyond(&answers[i], COVEY_STREAM_AHEAD);
         answers[i] = *answer;
     }
 }

@@ -6,22 +6,29 @@ bool covey_board_post(covey_board *board, const covey_allocator *allocator, uint
     if (!covey_reserve(allocator, &board->jobs, &board->job_capacity, (size_t)job + 1,
                        sizeof *board->jobs) ||
         !covey_reserve(allocator, &board->postings, &board->posting_capacity,
-                       board->posting_count + 1, sizeof *board->postings))
+                       board->posting_count + 1, sizeof *board->postings) ||
+        !covey_reserve(allocator, &board->notes, &board->note_capacity, board->posting_count + 1,
+                       sizeof *board->notes))
         return false;
     while (board->job_count <= job)
         board->jobs[board->job_count++] = (covey_job_list){0};
 
-    covey_job_list *list = &board->jobs[job];
-    size_t place = board->posting_count++;
-    board->postings[place] = (covey_posting){.note = note};
-    if (list->count++)
-        board->postings[list->last].next = place;
-    else
-        list->first = place;
-    list->last = place;
-    list->weight += weight;
+    board->postings[board->posting_count++] = (covey_posting){note, job};
+    board->jobs[job].count++;
+    board->jobs[job].weight += weight;
     board->weight += weight;
     return true;
+}
+
+void covey_board_seal(covey_board *board)
+{
+    size_t start = 0;
+    for (size_t job = 0; job < board->job_count; job++) {
+        board->jobs[job].end = start;
+        start += board->jobs[job].count;
+    }
+    for (size_t i = 0; i < board->posting_count; i++)
+        board->notes[board->jobs[board->postings[i].job].end++] = board->postings[i].note;
 }
 
 void covey_board_reset(covey_board *board)
@@ -33,6 +40,7 @@ void covey_board_reset(covey_board *board)
 void covey_board_free(covey_board *board, const covey_allocator *allocator)
 {
     covey_release(allocator, board->postings);
+    covey_release(allocator, board->notes);
     covey_release(allocator, board->jobs);
 }
 
@@ -81,8 +89,8 @@ void covey_deal_gather(const covey_deal *deal, uint32_t job, covey_note *notes)
         const covey_board *board = deal->boards[i];
         if (job >= board->job_count)
             continue;
-        size_t at = board->jobs[job].first;
-        for (size_t left = board->jobs[job].count; left; left--, at = board->postings[at].next)
-            *notes++ = board->postings[at].note;
+        const covey_job_list *list = &board->jobs[job];
+        for (size_t at = list->end - list->count; at < list->end; at++)
+            *notes++ = board->notes[at];
     }
 }

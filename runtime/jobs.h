@@ -6,18 +6,20 @@
 
 typedef struct covey_posting {
     covey_note note;
-    size_t next; /* the same job's next posting */
+    uint32_t job;
 } covey_posting;
 
 typedef struct covey_job_list {
-    size_t first, last, count;
+    size_t count, end; /* of its notes */
     uint64_t weight;
 } covey_job_list;
 
-/* Starts as zeros. It is read-only from the end of the step in which it is filled. */
+/* Starts as zeros. It is read-only once it has been sealed. */
 typedef struct covey_board {
     covey_posting *postings;
     size_t posting_count, posting_capacity;
+    covey_note *notes; /* the same by job */
+    size_t note_capacity;
     covey_job_list *jobs;
     size_t job_count, job_capacity;
     uint64_t weight;
@@ -26,6 +28,7 @@ typedef struct covey_board {
 /* False if there is no memory. */
 bool covey_board_post(covey_board *board, const covey_allocator *allocator, uint32_t job,
                       uint32_t weight, covey_note note);
+void covey_board_seal(covey_board *board);
 void covey_board_reset(covey_board *board);
 void covey_board_free(covey_board *board, const covey_allocator *allocator);
 

@@ -146,6 +146,7 @@ static void take_step(void *argument, uint32_t shard)
                                 count);
     do_jobs(context, &deal);
     context->in_step = false;
+    covey_board_seal(&context->boards[runtime->step % 2]);
     if (runtime->task_is_shared)
         covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_NOTES + runtime->step % 2);
 }

@@ -15,6 +15,17 @@
 /* A position in an open world is split here, since it does not fit 32 bits. */
 #define COVEY_LOW_BITS 20
 
+/* Starts fetching memory that a loop will come to shortly. Runs of states and of messages mostly
+ * lie end to end, so looking past the end of one is useful, and it is harmless where they do not.
+ */
+static inline void covey_fetch_beyond(const void *record, uintptr_t bytes)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie outside any object */
+    __builtin_prefetch((const void *)((uintptr_t)record + bytes));
+}
+
+#define COVEY_STREAM_AHEAD 2048
+
 /* The kernels load the records below, like boids, sightings and answers, as eight words of 32 bits.
  */
 

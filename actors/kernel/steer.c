@@ -38,6 +38,10 @@ static void steer_whole_vectors(covey_boid *boids, const covey_answer *answers, 
                                 const covey_steering *steering, bool one_group)
 {
     for (uint32_t first = 0; first < count; first += LANES) {
+        for (uint32_t lane = first; lane < first + LANES; lane += 2) {
+            covey_fetch_beyond(&boids[lane], COVEY_STREAM_AHEAD);
+            covey_fetch_beyond(&answers[lane], COVEY_STREAM_AHEAD);
+        }
         columns states = load_records(&boids[first]), heard = load_records(&answers[first]);
         columns rules = one_group ? repeat_record(steering)
                                   : pick_records(steering, states.word[WORD(covey_boid, group)]);
