@@ -17,16 +17,32 @@ runtime_sources = \
     runtime/table.c runtime/table.h runtime/tick.c runtime/timers.c runtime/timers.h \
     runtime/view.c runtime/wire.c runtime/wire.h
 
-actor_sources = actors/kernel/locate.c \
+actor_sources = \
     actors/angle.c actors/angle.h actors/averages.c actors/averages.h actors/boid.c \
     actors/boid.h actors/census.c actors/census.h actors/flock.c actors/flock.h \
-    actors/flocking.c actors/flocking.h actors/kernel/avx2.h actors/kernel/avx512.h \
-    actors/kernel/choice.c actors/kernel/kernel.h actors/kernel/look.c actors/kernel/parting.c \
-    actors/kernel/scalar.h actors/kernel/steer.c actors/kernel/vector.h actors/rules.c \
-    actors/rules.h actors/search.c actors/search.h actors/space.c actors/space.h actors/tile.c \
-    actors/tiling.c actors/tiling.h actors/totals.c actors/totals.h
+    actors/flocking.c actors/flocking.h actors/rules.c actors/rules.h actors/search.c \
+    actors/search.h actors/space.c actors/space.h actors/tile.c actors/tiling.c actors/tiling.h \
+    actors/totals.c actors/totals.h \
+    actors/kernel/avx2.h actors/kernel/avx512.h actors/kernel/choice.c actors/kernel/kernel.h \
+    actors/kernel/locate.c actors/kernel/look.c actors/kernel/parting.c actors/kernel/scalar.h \
+    actors/kernel/steer.c actors/kernel/vector.h
 
-include sim/Sources.am
+sim_sources = \
+    sim/conventions.c sim/conventions.h sim/describe.c sim/options.c sim/options.h sim/world.c \
+    sim/world.h \
+    sim/metrics/counts.c sim/metrics/metrics.c sim/metrics/metrics.h sim/metrics/motion.c \
+    sim/metrics/staleness.c \
+    sim/scenario/csv.c sim/scenario/csv.h sim/scenario/groups.c sim/scenario/groups.h \
+    sim/scenario/keys.c sim/scenario/keys.h sim/scenario/notation.c sim/scenario/notation.h \
+    sim/scenario/number.c sim/scenario/number.h sim/scenario/override.c sim/scenario/override.h \
+    sim/scenario/parse.c sim/scenario/parse.h sim/scenario/phrase.c sim/scenario/phrase.h \
+    sim/scenario/reader.c sim/scenario/reader.h sim/scenario/rules.c sim/scenario/rules.h \
+    sim/scenario/scenario.c sim/scenario/scenario.h sim/scenario/section.c \
+    sim/scenario/section.h sim/scenario/source.c sim/scenario/source.h sim/scenario/start.c \
+    sim/scenario/start.h sim/scenario/store.c sim/scenario/store.h sim/scenario/suggestion.c \
+    sim/scenario/suggestion.h sim/scenario/tree.c sim/scenario/tree.h sim/scenario/unicode.c \
+    sim/scenario/unicode.h sim/scenario/values.c sim/scenario/values.h sim/scenario/writer.c \
+    sim/scenario/writer.h
 
 lib_LTLIBRARIES = libcovey.la
 libcovey_la_SOURCES = $(runtime_sources) $(actor_sources) $(sim_sources)
@@ -52,7 +68,14 @@ endif
 
 # It carries the library within it, so that it runs from the build folder as it is.
 bin_PROGRAMS = covey
-covey_SOURCES = $(command_sources)
+covey_SOURCES = \
+    sim/command/check.c sim/command/clock.h sim/command/commands.c sim/command/commands.h \
+    sim/command/decimal.c sim/command/decimal.h sim/command/exit.c sim/command/exit.h \
+    sim/command/interrupt.c sim/command/interrupt.h sim/command/main.c sim/command/output.c \
+    sim/command/output.h sim/command/progress.c sim/command/progress.h sim/command/recording.c \
+    sim/command/recording.h sim/command/request.c sim/command/request.h sim/command/run.c \
+    sim/command/stepper.c sim/command/stepper.h sim/command/summary.c sim/command/summary.h \
+    sim/command/tables.c sim/command/tables.h
 covey_CFLAGS = $(AM_CFLAGS) $(CZMQ_CFLAGS)
 covey_LDADD = libcovey.la $(CZMQ_LIBS)
 covey_LDFLAGS = -static
@@ -88,13 +111,23 @@ tests_actors_test_actors_CFLAGS = $(test_cflags)
 tests_actors_test_actors_LDADD = $(test_libs)
 tests_actors_test_actors_LDFLAGS = -static
 
-tests_sim_test_sim_SOURCES = $(sim_test_sources)
+tests_sim_test_sim_SOURCES = \
+    tests/sim/decimal.c tests/sim/fixture.c tests/sim/fixture.h tests/sim/host.c \
+    tests/sim/main.c tests/sim/metric.c tests/sim/override.c tests/sim/refusal.c \
+    tests/sim/scenario.c tests/sim/start.c tests/sim/suites.h tests/sim/world.c \
+    $(harness_sources) sim/command/decimal.c
 tests_sim_test_sim_CFLAGS = $(test_cflags)
 tests_sim_test_sim_LDADD = $(test_libs)
 tests_sim_test_sim_LDFLAGS = -static
+
+command_tests = \
+    tests/command/check.sh tests/command/examples.sh tests/command/golden.sh \
+    tests/command/outputs.sh tests/command/run.sh tests/command/terminal.sh \
+    tests/command/usage.sh
 
 TESTS = $(check_PROGRAMS) $(command_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/autotools/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export COVEY='$(abs_builddir)/covey' COVEY_SOURCE='$(abs_srcdir)';
 
-EXTRA_DIST = $(command_tests) $(sim_extra_dist)
+EXTRA_DIST = \
+    $(command_tests) tests/command/tap.bash tests/bench tests/golden docs examples scripts

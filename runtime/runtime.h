@@ -146,7 +146,8 @@ static inline uint32_t covey_shard_of(const covey_runtime *runtime, covey_id id)
 
 static inline uint64_t covey_all_shards(const covey_runtime *runtime)
 {
-    return UINT64_MAX >> (64 - runtime->options.threads);
+    uint32_t threads = runtime->options.threads;
+    return threads < 64 ? ((uint64_t)1 << threads) - 1 : UINT64_MAX;
 }
 
 /* The table that an actor's state would be in, or NULL for an id that is no actor's. */

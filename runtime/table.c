@@ -30,15 +30,16 @@ static bool make_room(covey_table *table, const covey_allocator *allocator, cove
                          sizeof(covey_page *));
 }
 
-/* Slabs grow with the table, so a small one stays small. */
-static bool add_slab(covey_table *table, const covey_allocator *allocator)
+/* Adds spare pages, unless there is no memory. Slabs grow with the table, so a small one stays
+ * small. */
+static void add_slab(covey_table *table, const covey_allocator *allocator)
 {
     size_t page_size = sizeof(covey_page) + COVEY_PAGE_SIZE * table->record_size;
     size_t most = LARGEST_SLAB / page_size, count = table->page_count / 4;
     count = (count < most ? count : most) + 1;
     unsigned char *slab = covey_allocate(allocator, 1, alignof(covey_page) + count * page_size);
     if (!slab)
-        return false;
+        return;
     memcpy(slab, &table->slab, sizeof table->slab);
     table->slab = slab;
     while (count--) {
@@ -46,7 +47,6 @@ static bool add_slab(covey_table *table, const covey_allocator *allocator)
         page->next = table->spare;
         table->spare = page;
     }
-    return true;
 }
 
 covey_page *covey_table_open(covey_table *table, const covey_allocator *allocator, covey_id id)
@@ -56,9 +56,11 @@ covey_page *covey_table_open(covey_table *table, const covey_allocator *allocato
         return page;
     if (!make_room(table, allocator, id))
         return NULL;
-    if (!table->spare && !add_slab(table, allocator))
-        return NULL;
+    if (!table->spare)
+        add_slab(table, allocator);
     page = table->spare;
+    if (!page)
+        return NULL;
     table->spare = page->next;
     memset(page, 0, sizeof *page);
     page->first = covey_id_page_start(id);

@@ -6,6 +6,7 @@
 
 #include <check.h>
 #include <stdatomic.h>
+#include <string.h>
 
 typedef struct subject {
     const char *name;
@@ -36,7 +37,7 @@ covey_runtime *new_runtime(uint32_t threads);
     ck_assert_msg((call) == COVEY_OK, "%s: %s", #call, covey_runtime_error(runtime)->message)
 
 #define assert_contains(text, part)                                                                \
-    ck_assert_msg(strstr(text, part), "\"%s\" lacks \"%s\"", text, part)
+    ck_assert_msg(strstr(text, part), "\"%.1500s\" lacks \"%s\"", text, part)
 
 /* The thread counts that results must not depend on. */
 extern const uint32_t thread_counts[4];

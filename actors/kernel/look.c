@@ -16,7 +16,7 @@ enum {
 };
 
 #define SIGHT(member) as_floats(eyes->sight.word[WORD(covey_sight, member)])
-#define EACH_SUM(sum) _Pragma("GCC unroll 8") for (size_t sum = 0; sum < SUMS; sum++)
+#define EACH_SUM(sum) _Pragma("GCC unroll 8") for (size_t sum = 0; (sum) < SUMS; (sum)++)
 
 typedef struct range {
     const covey_spot *begin, *end;

@@ -20,7 +20,7 @@
 #include "actors/kernel/scalar.h"
 #endif
 
-#define EACH_AXIS(axis) _Pragma("GCC unroll 2") for (size_t axis = 0; axis < COVEY_AXES; axis++)
+#define EACH_AXIS(axis) _Pragma("GCC unroll 2") for (size_t axis = 0; (axis) < COVEY_AXES; (axis)++)
 
 #define RECORD_WORDS 8
 #define RECORD_SIZE (RECORD_WORDS * sizeof(uint32_t))

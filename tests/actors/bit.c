@@ -22,7 +22,7 @@ static uint64_t hash_with(uint32_t threads, const char *kernel)
 static void plan_world(int seed)
 {
     random_plan(&world, 1000 + (uint64_t)seed);
-    for (uint32_t i = 0; i < 40; i++)
+    for (size_t i = 0; i < 40; i++)
         world.boids[i] = (covey_boid){world.boids[i / 4 * 4].x, world.boids[i / 4 * 4].y,
                                       .group = world.boids[i].group};
 }

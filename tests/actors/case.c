@@ -111,7 +111,7 @@ START_TEST(two_boids_at_rest_on_one_point_part)
     open_world();
     fly(&cage, 1);
     const covey_boid *a = boid_of(&cage, 0), *b = boid_of(&cage, 1);
-    ck_assert_double_eq_tol(hypot(a->vx, a->vy), 0.5, 1e-6);
+    ck_assert_float_eq_tol(hypotf(a->vx, a->vy), 0.5, 1e-6);
     ck_assert(a->vx == -b->vx && a->vy == -b->vy);
     ck_assert_uint_eq(ask_at(50, 50).neighbours, 2);
     ck_assert_double_eq_tol(hypot(a->x - b->x, a->y - b->y), 1, 1e-6);

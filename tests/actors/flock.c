@@ -112,9 +112,13 @@ START_TEST(any_actor_may_ask_for_the_centre_the_mean_velocity_and_the_size)
         {1, {500, 80, -0.5F, -0.5F, 1, 3}},
         {2, {.age = 4}},
     };
-    for (size_t i = 0; i < COVEY_COUNT(cases); i++)
-        ck_assert_mem_eq(&question(&cage, &covey_count_type, &cases[i].group)->summary,
-                         &cases[i].expected, sizeof(covey_summary));
+    for (size_t i = 0; i < COVEY_COUNT(cases); i++) {
+        covey_summary got = question(&cage, &covey_count_type, &cases[i].group)->summary;
+        covey_summary wanted = cases[i].expected;
+        ck_assert(got.x == wanted.x && got.y == wanted.y);
+        ck_assert(got.vx == wanted.vx && got.vy == wanted.vy);
+        ck_assert(got.size == wanted.size && got.age == wanted.age);
+    }
     close_aviary(&cage);
 }
 END_TEST

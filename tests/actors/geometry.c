@@ -72,7 +72,7 @@ START_TEST(scattered_boids_fill_their_area_at_full_speed_heading_anywhere)
     for (uint32_t i = 0; i < COUNT; i++) {
         const covey_boid *boid = boid_of(&cage, i);
         ck_assert(boid->x >= 10 && boid->x <= 50 && boid->y >= 20 && boid->y <= 80);
-        ck_assert_double_eq_tol(hypot(boid->vx, boid->vy), 3, 1e-6);
+        ck_assert_float_eq_tol(hypotf(boid->vx, boid->vy), 3, 1e-6);
         counts[(boid->x < 30) + 2 * (boid->y < 50) + 4 * (boid->vx < 0) + 8 * (boid->vy < 0)]++;
     }
     for (size_t i = 0; i < COVEY_COUNT(counts); i++)

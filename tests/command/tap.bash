@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Sourced by each test of the command, which finds the program as $COVEY and the source tree as
-# $COVEY_SOURCE. A test is a function named `test_` and a sentence. It runs in an folder of its own,
+# $COVEY_SOURCE. A test is a function named `test_` and a sentence. It runs in a folder of its own,
 # and fails when any command in it does.
 
 COVEY=$(realpath -s "$COVEY")

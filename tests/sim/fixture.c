@@ -121,11 +121,6 @@ void expect_refusal(const char *scenario, const char *const *overrides, const ch
     expect_file_refusal("s.yaml", overrides, place, words);
 }
 
-void expect_within(const char *text, const char *part)
-{
-    ck_assert_msg(strstr(text, part), "\"%s\" is not in \"%.1500s\"", part, text);
-}
-
 covey_boid boid_at(const covey_world *world, uint32_t number)
 {
     const covey_boid *boid = covey_runtime_state(covey_world_runtime(world),

@@ -2,8 +2,9 @@
 #ifndef COVEY_TESTS_SIM_FIXTURE_H
 #define COVEY_TESTS_SIM_FIXTURE_H
 
-#include <check.h>
 #include <covey/covey.h>
+
+#include "tests/harness.h"
 
 #define OVERRIDES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -31,7 +32,6 @@ void expect_refusal(const char *scenario, const char *const *overrides, const ch
                     const char *words);
 void expect_file_refusal(const char *path, const char *const *overrides, const char *place,
                          const char *words);
-void expect_within(const char *text, const char *part);
 
 covey_boid boid_at(const covey_world *world, uint32_t number);
 double measure(const covey_world *world, const char *metric);

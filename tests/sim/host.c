@@ -2,7 +2,6 @@
 #include <fenv.h>
 #include <locale.h>
 #include <spawn.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,43 +24,23 @@ static void write_inputs(void)
 
 /* ---- The allocator ---- */
 
-typedef struct heap {
-    atomic_long calls, live;
-    long failing_call;
-} heap;
-
-static void *allocate(void *user, size_t size, size_t alignment)
-{
-    heap *heap = user;
-    if (heap->calls++ == heap->failing_call)
-        return NULL;
-    heap->live++;
-    return aligned_alloc(alignment, size);
-}
-
-static void release(void *user, void *block)
-{
-    ((heap *)user)->live--;
-    free(block);
-}
-
 /* Fails the first allocation, then the second, and so on until there is none left to fail. */
 static void fail_each_allocation(covey_status (*attempt)(const covey_options *, covey_error *))
 {
     write_inputs();
     covey_options options = options_with(OVERRIDES("groups.a.area.2=20", "seed=3"));
-    for (long call = 0;; call++) {
-        heap heap = {.failing_call = call};
-        options.allocator = (covey_allocator){allocate, release, &heap};
+    for (size_t call = 0;; call++) {
+        watched_memory heap = {.fail_at = call + 1};
+        options.allocator = watch_memory(&heap);
         covey_error error = {0};
         covey_status status = attempt(&options, &error);
-        ck_assert_msg(heap.live == 0, "failing call %ld leaks", call);
+        ck_assert_msg(heap.live == 0, "failing call %zu leaks", call);
         if (heap.calls <= call) {
             ck_assert(status == COVEY_OK && call > 0);
             return;
         }
         ck_assert_msg(status == COVEY_ERROR_MEMORY && error.status == status && error.message[0],
-                      "failing call %ld gives %d: %s", call, status, error.message);
+                      "failing call %zu gives %d: %s", call, status, error.message);
     }
 }
 

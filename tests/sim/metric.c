@@ -107,7 +107,7 @@ START_TEST(an_unknown_metric_gets_the_nearest_known_one)
     double value;
     ck_assert_int_eq(covey_world_measure(world, "polarization", &value, &error),
                      COVEY_ERROR_ARGUMENT);
-    expect_within(error.message, "did you mean 'polarisation'?");
+    assert_contains(error.message, "did you mean 'polarisation'?");
     covey_world_close(world);
 }
 END_TEST

@@ -8,39 +8,39 @@ static const char birds[] = "seed: 5\ngroups: {birds: {count: 9, area: [1, 2, 3,
 
 START_TEST(an_override_replaces_a_value_and_the_last_one_wins)
 {
-    expect_within(filled_in(birds, OVERRIDES("seed=6", "seed = 7")), "seed: 7\n");
-    expect_within(filled_in(birds, OVERRIDES("groups.birds.area=[5, 6, 7, 8]")), "[5, 6, 7, 8]");
-    expect_within(filled_in(birds, OVERRIDES("groups.birds={radius: 3}")), "count: 100\n");
+    assert_contains(filled_in(birds, OVERRIDES("seed=6", "seed = 7")), "seed: 7\n");
+    assert_contains(filled_in(birds, OVERRIDES("groups.birds.area=[5, 6, 7, 8]")), "[5, 6, 7, 8]");
+    assert_contains(filled_in(birds, OVERRIDES("groups.birds={radius: 3}")), "count: 100\n");
 }
 END_TEST
 
 START_TEST(an_override_creates_the_keys_that_it_needs)
 {
-    expect_within(filled_in(birds, OVERRIDES("flock.poll_every=4")), "poll_every: 4\n");
-    expect_within(filled_in("groups:\n a:", OVERRIDES("groups.a.radius=all")), " radius: all\n");
-    expect_within(filled_in("", OVERRIDES("groups.a.radius=2")), " radius: 2\n");
+    assert_contains(filled_in(birds, OVERRIDES("flock.poll_every=4")), "poll_every: 4\n");
+    assert_contains(filled_in("groups:\n a:", OVERRIDES("groups.a.radius=all")), " radius: all\n");
+    assert_contains(filled_in("", OVERRIDES("groups.a.radius=2")), " radius: 2\n");
 }
 END_TEST
 
 START_TEST(an_override_indexes_a_list_whether_written_or_defaulted)
 {
-    expect_within(filled_in(birds, OVERRIDES("groups.birds.area.3=9")), "area: [1, 2, 3, 9]");
-    expect_within(filled_in(birds, OVERRIDES("world.size.0=50")), "size: [50, 400]");
-    expect_within(filled_in("groups: {a: {}, b: {}}",
-                            OVERRIDES("world.size.1=60", "world.size.0=50", "groups.a.area.2=7",
-                                      "groups.a.flocks_with.1=b")),
-                  "area: [0, 0, 7, 60]\n    model: boids\n    think_every: 1\n"
-                  "    flocks_with: [a, b]\n");
+    assert_contains(filled_in(birds, OVERRIDES("groups.birds.area.3=9")), "area: [1, 2, 3, 9]");
+    assert_contains(filled_in(birds, OVERRIDES("world.size.0=50")), "size: [50, 400]");
+    assert_contains(filled_in("groups: {a: {}, b: {}}",
+                              OVERRIDES("world.size.1=60", "world.size.0=50", "groups.a.area.2=7",
+                                        "groups.a.flocks_with.1=b")),
+                    "area: [0, 0, 7, 60]\n    model: boids\n    think_every: 1\n"
+                    "    flocks_with: [a, b]\n");
 }
 END_TEST
 
 START_TEST(null_brings_back_the_default)
 {
-    expect_within(filled_in(birds, OVERRIDES("seed=null")), "seed: 1\n");
+    assert_contains(filled_in(birds, OVERRIDES("seed=null")), "seed: 1\n");
     write_file("a.csv", "x,y,vx,vy\n");
-    expect_within(filled_in(birds, OVERRIDES("groups.birds.start=a.csv", "groups.birds.count=~",
-                                             "groups.birds.area=null")),
-                  "a.csv");
+    assert_contains(filled_in(birds, OVERRIDES("groups.birds.start=a.csv", "groups.birds.count=~",
+                                               "groups.birds.area=null")),
+                    "a.csv");
 }
 END_TEST
 
@@ -48,15 +48,15 @@ START_TEST(an_override_changes_one_use_of_an_anchor_only)
 {
     const char *text =
         filled_in("groups: {a: &g {count: 1}, b: *g, c: {<<: *g}}", OVERRIDES("groups.a.count=2"));
-    expect_within(text, "a:\n    count: 2\n");
-    expect_within(text, "b:\n    count: 1\n");
-    expect_within(text, "c:\n    count: 1\n");
+    assert_contains(text, "a:\n    count: 2\n");
+    assert_contains(text, "b:\n    count: 1\n");
+    assert_contains(text, "c:\n    count: 1\n");
 }
 END_TEST
 
 START_TEST(an_override_reaches_a_group_with_dots_in_its_name)
 {
-    expect_within(
+    assert_contains(
         filled_in("groups: {s: {}, s.vulgaris: {}}", OVERRIDES("groups.s.vulgaris.count=2")),
         "s.vulgaris:\n    count: 2\n");
 }
@@ -64,8 +64,8 @@ END_TEST
 
 START_TEST(an_override_adds_a_group_only_when_it_plainly_means_to)
 {
-    expect_within(filled_in(birds, OVERRIDES("groups.hawks.count=2")), "hawks:\n    count: 2\n");
-    expect_within(filled_in(birds, OVERRIDES("groups.bird={count: 2}")), "bird:\n    count: 2\n");
+    assert_contains(filled_in(birds, OVERRIDES("groups.hawks.count=2")), "hawks:\n    count: 2\n");
+    assert_contains(filled_in(birds, OVERRIDES("groups.bird={count: 2}")), "bird:\n    count: 2\n");
     expect_refusal(birds, OVERRIDES("groups.bird.count=2"), "--set groups.bird.count=2",
                    "did you mean 'birds'?");
     expect_refusal(birds, OVERRIDES("groups.hawks.radius=2"), "--set groups.hawks.radius=2",

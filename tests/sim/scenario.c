@@ -85,7 +85,7 @@ START_TEST(a_scenario_written_as_json_reads_back_the_same)
 {
     write_file("s.yaml", every_key);
     const char *json = file_filled_in("s.yaml", COVEY_FORMAT_JSON, NULL);
-    expect_within(json, "{\n  \"seed\": 18446744073709551615,\n  \"ticks\": 7,\n");
+    assert_contains(json, "{\n  \"seed\": 18446744073709551615,\n  \"ticks\": 7,\n");
     ck_assert_str_eq(filled_in(json, NULL), every_key);
 }
 END_TEST
@@ -144,8 +144,8 @@ START_TEST(ordinary_spellings_give_the_clean_files_scenario)
     char clean[1024];
     (void)snprintf(clean, sizeof clean, "%s",
                    filled_in("ticks: 100000\ngroups:\n  a:\n    radius: 2.5\n", NULL));
-    expect_within(clean, "ticks: 100000\n");
-    expect_within(clean, " radius: 2.5\n");
+    assert_contains(clean, "ticks: 100000\n");
+    assert_contains(clean, " radius: 2.5\n");
     for (size_t i = 0; i < COVEY_COUNT(spellings); i++)
         ck_assert_msg(strcmp(filled_in(spellings[i], NULL), clean) == 0, "spelling %zu", i);
 }
@@ -156,32 +156,33 @@ START_TEST(utf16_is_read_in_either_byte_order_with_or_without_its_mark)
     static const uint16_t text[] = u"\ufeffgroups: {\u00e9\u9ce5\U0001f426: {count: 3}}";
     for (int form = 0; form < 4; form++) {
         write_utf16("s.yaml", text + form / 2, form % 2);
-        expect_within(file_filled_in("s.yaml", COVEY_FORMAT_YAML, NULL),
-                      "\"\u00e9\u9ce5\U0001f426\":\n    count: 3\n");
+        assert_contains(file_filled_in("s.yaml", COVEY_FORMAT_YAML, NULL),
+                        "\"\u00e9\u9ce5\U0001f426\":\n    count: 3\n");
     }
 }
 END_TEST
 
 START_TEST(a_seed_keeps_all_its_64_bits_in_any_notation)
 {
-    expect_within(filled_in("{seed: 9.007199254740993e15, groups: {a: }}", NULL),
-                  "seed: 9007199254740993\n");
+    assert_contains(filled_in("{seed: 9.007199254740993e15, groups: {a: }}", NULL),
+                    "seed: 9007199254740993\n");
 }
 END_TEST
 
 START_TEST(an_area_may_reach_the_far_edge_and_lie_anywhere_in_an_open_world)
 {
-    expect_within(
+    assert_contains(
         filled_in("{world: {size: [0.3, 0.3]}, groups: {a: {area: [0.1, 0, 0.2, 0.3]}}}", NULL),
         "area: [0.1, 0, 0.2, 0.3]");
-    expect_within(filled_in("{world: {edges: open}, groups: {a: {area: [-900, 900, 0, 5]}}}", NULL),
-                  "area: [-900, 900, 0, 5]");
+    assert_contains(
+        filled_in("{world: {edges: open}, groups: {a: {area: [-900, 900, 0, 5]}}}", NULL),
+        "area: [-900, 900, 0, 5]");
 }
 END_TEST
 
 START_TEST(checking_a_billion_boids_creates_none)
 {
-    expect_within(filled_in("groups: {a: {count: 1e9}}", NULL), "count: 1000000000\n");
+    assert_contains(filled_in("groups: {a: {count: 1e9}}", NULL), "count: 1000000000\n");
 }
 END_TEST
 

@@ -80,7 +80,7 @@ START_TEST(text_is_read_to_its_size_and_finds_files_beside_its_name)
     covey_error error;
     ck_assert_int_eq(covey_world_open_text(&world, text, strlen(text), NULL, NULL, &error),
                      COVEY_ERROR_INPUT);
-    expect_within(error.message, "<text>:1:28: ");
+    assert_contains(error.message, "<text>:1:28: ");
     ck_assert_int_eq(covey_world_open_text(&world, text, 27, "level/one", NULL, NULL), COVEY_OK);
     ck_assert_double_eq(boid_at(world, 0).y, 8);
     covey_world_close(world);
@@ -105,7 +105,7 @@ START_TEST(a_bad_argument_is_an_error)
 {
     covey_error error;
     ck_assert_int_eq(try_options(&(covey_options){.threads = 1}, &error), COVEY_ERROR_ARGUMENT);
-    expect_within(error.message, "struct_size");
+    assert_contains(error.message, "struct_size");
     covey_options options = options_with(NULL);
     options.override_count = 1;
     ck_assert_int_eq(try_options(&options, NULL), COVEY_ERROR_ARGUMENT);
@@ -132,7 +132,7 @@ START_TEST(the_kernel_comes_from_the_options_and_then_from_the_environment)
     covey_options options = options_with(NULL);
     covey_error error;
     ck_assert_int_eq(try_options(&options, &error), COVEY_ERROR_ARGUMENT);
-    expect_within(error.message, "abacus");
+    assert_contains(error.message, "abacus");
     options.kernel = "scalar";
     ck_assert_int_eq(try_options(&options, NULL), COVEY_OK);
     ck_assert_int_eq(unsetenv("COVEY_SIMD"), 0);
@@ -170,7 +170,7 @@ START_TEST(a_step_that_fails_leaves_its_reason_in_the_world)
     covey_status status = covey_world_step(world, 100);
     ck_assert_int_ne(status, COVEY_OK);
     ck_assert_int_eq(covey_world_error(world)->status, status);
-    expect_within(covey_world_error(world)->message, "boid/0");
+    assert_contains(covey_world_error(world)->message, "boid/0");
     covey_world_close(world);
 }
 END_TEST

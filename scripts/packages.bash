@@ -1,0 +1,29 @@
+# Sourced by the other scripts.
+
+# need_packages PACKAGE...: installs those Debian packages that are missing, and says which. Where
+# it cannot, it lists them and carries on, since they may be there under other names.
+need_packages() {
+    local package missing=() as_root=()
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        [[ -f ${BUILD_DIR:-build}/Makefile ]] ||
+            echo "This needs your system's equivalents of these Debian packages: $*" >&2
+        return 0
+    fi
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "Some packages are missing. As root, run: apt-get install ${missing[*]}" >&2
+            return 0
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq </dev/null >&2 || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >/dev/null
+}
