@@ -11,8 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Several times the cost of waking a thread, and longer than the gaps within a tick. */
-#define SPIN_NANOSECONDS 200000
+/* Longer than the gaps within a tick. Waking a thread can take this long on a virtual machine. */
+#define SPIN_NANOSECONDS 1000000
 
 /* Where threads sleep until something that they watch has changed. */
 typedef struct bell {
