@@ -44,13 +44,18 @@ sim_sources = \
     sim/scenario/unicode.h sim/scenario/values.c sim/scenario/values.h sim/scenario/writer.c \
     sim/scenario/writer.h
 
+include map.am
+include path.am
+include flood.am
+include crowd.am
+
 lib_LTLIBRARIES = libcovey.la
-libcovey_la_SOURCES = $(runtime_sources) $(actor_sources) $(sim_sources)
+libcovey_la_SOURCES = $(runtime_sources) $(actor_sources) $(sim_sources) $(map_library) $(path_library) $(flood_library) $(crowd_library)
 libcovey_la_LIBADD = $(noinst_LTLIBRARIES) $(LIBRARY_LIBS) -lm
 libcovey_la_LDFLAGS = -version-info 0:0:0 -no-undefined
-pkginclude_HEADERS = \
+pkginclude_HEADERS = $(map_headers) $(path_headers) $(flood_headers) $(crowd_headers) \
     include/covey/actor.h include/covey/base.h include/covey/covey.h include/covey/flock.h \
-    include/covey/runtime.h include/covey/service.h
+    include/covey/blob.h include/covey/flood.h include/covey/map.h include/covey/path.h include/covey/pool.h include/covey/runtime.h include/covey/service.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = covey.pc
 
@@ -68,7 +73,7 @@ endif
 
 # It carries the library within it, so that it runs from the build folder as it is.
 bin_PROGRAMS = covey
-covey_SOURCES = \
+covey_SOURCES = $(map_command) $(path_command) $(flood_command) $(crowd_command) \
     sim/command/check.c sim/command/clock.h sim/command/commands.c sim/command/commands.h \
     sim/command/decimal.c sim/command/decimal.h sim/command/exit.c sim/command/exit.h \
     sim/command/interrupt.c sim/command/interrupt.h sim/command/main.c sim/command/output.c \
@@ -103,7 +108,7 @@ tests_runtime_test_runtime_LDADD = $(test_libs)
 tests_runtime_test_runtime_LDFLAGS = -static \
     -Wl,--wrap=zmq_bind,--wrap=zmq_msg_send,--wrap=zmq_msg_recv
 
-tests_actors_test_actors_SOURCES = \
+tests_actors_test_actors_SOURCES = $(map_actor_tests) $(path_actor_tests) $(flood_actor_tests) $(crowd_actor_tests) \
     $(harness_sources) tests/actors/aviary.c tests/actors/aviary.h tests/actors/bit.c \
     tests/actors/case.c tests/actors/flock.c tests/actors/geometry.c tests/actors/main.c \
     tests/actors/model.c tests/actors/subjects.h tests/actors/twin.c tests/actors/twin.h
@@ -111,7 +116,7 @@ tests_actors_test_actors_CFLAGS = $(test_cflags)
 tests_actors_test_actors_LDADD = $(test_libs)
 tests_actors_test_actors_LDFLAGS = -static
 
-tests_sim_test_sim_SOURCES = \
+tests_sim_test_sim_SOURCES = $(map_sim_tests) $(path_sim_tests) $(flood_sim_tests) $(crowd_sim_tests) \
     tests/sim/decimal.c tests/sim/fixture.c tests/sim/fixture.h tests/sim/host.c \
     tests/sim/main.c tests/sim/metric.c tests/sim/override.c tests/sim/refusal.c \
     tests/sim/scenario.c tests/sim/start.c tests/sim/suites.h tests/sim/world.c \
@@ -120,7 +125,7 @@ tests_sim_test_sim_CFLAGS = $(test_cflags)
 tests_sim_test_sim_LDADD = $(test_libs)
 tests_sim_test_sim_LDFLAGS = -static
 
-command_tests = \
+command_tests = $(map_command_tests) $(path_command_tests) $(flood_command_tests) $(crowd_command_tests) \
     tests/command/check.sh tests/command/examples.sh tests/command/golden.sh \
     tests/command/outputs.sh tests/command/run.sh tests/command/terminal.sh \
     tests/command/usage.sh
@@ -129,5 +134,5 @@ TESTS = $(check_PROGRAMS) $(command_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/autotools/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export COVEY='$(abs_builddir)/covey' COVEY_SOURCE='$(abs_srcdir)';
 
-EXTRA_DIST = \
+EXTRA_DIST = $(map_dist) $(path_dist) $(flood_dist) $(crowd_dist) \
     $(command_tests) tests/command/tap.bash tests/bench tests/golden docs examples scripts

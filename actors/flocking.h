@@ -5,6 +5,7 @@
 #include <covey/flock.h>
 #include <covey/runtime.h>
 
+#include "actors/map/map.h"
 #include "actors/space.h"
 
 #define COVEY_MAX_GROUPS 256
@@ -14,6 +15,18 @@
 #define COVEY_MAX_LENGTH 1e9   /* a size, a radius, a speed and max_force */
 #define COVEY_MAX_WEIGHT 1e6   /* dt; cohesion, alignment and separation, of either sign */
 #define COVEY_MAX_SPANS 8000.0 /* a radius, and a tick's flight, in units of the longest side */
+
+#define COVEY_MAX_GOALS 1024
+
+typedef enum covey_navigate {
+    COVEY_BY_FIELD,
+    COVEY_BY_PATH
+} covey_navigate;
+
+typedef enum covey_on_arrival {
+    COVEY_LEAVE,
+    COVEY_STAY
+} covey_on_arrival;
 
 /* The `boids` model for one group. The caller has checked the ranges. */
 typedef struct covey_group_options {
@@ -25,7 +38,28 @@ typedef struct covey_group_options {
     uint32_t think_every; /* 1 or more */
     const uint32_t *flocks_with;
     size_t flocks_with_count;
+
+    /* The rest matters only in a world that has `navigation`. */
+    const double *goals; /* x and y of each, inside the world */
+    size_t goal_count;   /* 0 to COVEY_MAX_GOALS */
+    uint32_t navigate;   /* covey_navigate */
+    uint32_t on_arrival; /* covey_on_arrival */
+    uint32_t clearance;  /* 0 to COVEY_MAX_CLEARANCE */
+    double seek;         /* a weight */
+    double goal_radius;  /* a length */
 } covey_group_options;
+
+/* What a world needs if it has a map, or if any group has a goal now or later. */
+typedef struct covey_navigation_options {
+    /* NULL for none: boids then head straight for their goals. With a map, the space is its cells
+     * times `cell_size`, with COVEY_BOUNCE for edges, though boids slide along them as along walls.
+     * The flocking takes a reference of its own. */
+    const covey_map *map;
+    double cell_size;
+    uint32_t path_delay;     /* 1 or more */
+    uint64_t cells_per_tick; /* 1 or more */
+    bool paths;              /* some group has `navigate: path`, now or later */
+} covey_navigation_options;
 
 typedef struct covey_flocking_options {
     covey_space space;
@@ -35,6 +69,7 @@ typedef struct covey_flocking_options {
     uint32_t group_count; /* 1 to COVEY_MAX_GROUPS */
     /* "scalar", "avx2" or "avx512"; NULL or "" for the widest that the processor has. */
     const char *kernel;
+    const covey_navigation_options *navigation; /* NULL for none */
 } covey_flocking_options;
 
 /* The settings of the boids and the flock. It must outlive every step of its runtime. */
@@ -50,11 +85,27 @@ covey_id covey_flocking_boids(const covey_flocking *flocking);
 covey_id covey_flocking_flock(const covey_flocking *flocking);
 const char *covey_flocking_kernel(const covey_flocking *flocking);
 
+/* The keeper of the map, the flood and the path workers; COVEY_NOBODY in a world with no map. */
+covey_id covey_flocking_keeper(const covey_flocking *flocking);
+covey_id covey_flocking_flood(const covey_flocking *flocking);
+covey_id covey_flocking_paths(const covey_flocking *flocking);
+/* How many boids have reached a goal. */
+uint64_t covey_flocking_arrived(const covey_flocking *flocking);
+
+/* The options that now hold, which a snapshot restores. They last until the runtime next changes.
+ */
+const covey_flocking_options *covey_flocking_options_now(const covey_flocking *flocking);
+/* Between ticks, changes `dt`, `poll_every` and anything in the groups, from the next tick on. The
+ * rest must be as it was. A group whose goals, `navigate` or `clearance` change is routed afresh.
+ * Any error is left in the runtime. */
+covey_status covey_flocking_change(covey_flocking *flocking, const covey_flocking_options *options);
+
 /* These add boids, numbered on from the last, and leave any error in the runtime. */
 
 /* Positions are snapped to the resolution, and brought inside a world that has edges. */
 covey_status covey_flocking_add(covey_flocking *flocking, const covey_boid *boids, size_t count);
-/* Uniformly over `area`, a corner and a size, at max_speed and heading anywhere. */
+/* Uniformly over the open ground in `area`, a corner and a size, at max_speed and heading anywhere.
+ * Where it is all wall, they go to the nearest open cell at their first move. */
 covey_status covey_flocking_scatter(covey_flocking *flocking, uint32_t group, const double area[4],
                                     size_t count);
 

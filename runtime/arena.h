@@ -1,6 +1,6 @@
 /* Memory for mail: taken by moving a pointer, and given back all at once.
  *
- * Every arena of a runtime draws chunks from one pool, so what one round has finished with serves
+ * Every arena of a runtime draws chunks from one depot, so what one round has finished with serves
  * the next, on any thread, and a steady run stops allocating. */
 #ifndef COVEY_RUNTIME_ARENA_H
 #define COVEY_RUNTIME_ARENA_H
@@ -11,11 +11,11 @@
 
 typedef struct covey_chunk covey_chunk;
 
-typedef struct covey_pool {
+typedef struct covey_depot {
     const covey_allocator *allocator;
     pthread_mutex_t lock;
     covey_chunk *spare;
-} covey_pool;
+} covey_depot;
 
 /* Starts as zeros. One thread uses it at a time. */
 typedef struct covey_arena {
@@ -25,29 +25,29 @@ typedef struct covey_arena {
     bool has_several;
 } covey_arena;
 
-void covey_pool_init(covey_pool *pool, const covey_allocator *allocator);
+void covey_depot_init(covey_depot *depot, const covey_allocator *allocator);
 /* Every arena must have been emptied. */
-void covey_pool_destroy(covey_pool *pool);
+void covey_depot_destroy(covey_depot *depot);
 
-void *covey_arena_take_new(covey_arena *arena, covey_pool *pool, size_t size);
-/* Returns the chunks to the pool; with `keep_one`, all but one. */
-void covey_arena_return(covey_arena *arena, covey_pool *pool, bool keep_one);
+void *covey_arena_take_new(covey_arena *arena, covey_depot *depot, size_t size);
+/* Returns the chunks to the depot; with `keep_one`, all but one. */
+void covey_arena_return(covey_arena *arena, covey_depot *depot, bool keep_one);
 
 /* NULL if there is no memory. Anything as large as a cache line starts on one. */
-static inline void *covey_arena_take(covey_arena *arena, covey_pool *pool, size_t size)
+static inline void *covey_arena_take(covey_arena *arena, covey_depot *depot, size_t size)
 {
     size_t slack = size >= 64 ? 63 : 15;
     size_t at = (arena->used + slack) & ~slack;
     if (size >= arena->size - at)
-        return covey_arena_take_new(arena, pool, size);
+        return covey_arena_take_new(arena, depot, size);
     arena->used = at + size;
     return arena->start + at;
 }
 
-static inline void covey_arena_reset(covey_arena *arena, covey_pool *pool)
+static inline void covey_arena_reset(covey_arena *arena, covey_depot *depot)
 {
     if (arena->has_several)
-        covey_arena_return(arena, pool, true);
+        covey_arena_return(arena, depot, true);
     arena->used = 0;
 }
 

@@ -44,7 +44,7 @@ static inline bool covey_messages_reserve(covey_context *context, covey_messages
 /* Memory that lasts until the end of the next round. */
 static inline void *covey_context_take(covey_context *context, size_t size)
 {
-    void *block = covey_arena_take(context->arena, &context->runtime->pool, size);
+    void *block = covey_arena_take(context->arena, &context->runtime->depot, size);
     if (!block)
         covey_context_out_of_memory(context);
     return block;

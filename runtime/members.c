@@ -58,7 +58,7 @@ static void *take_note(covey_context *context, bool receiver_exists, size_t size
     }
     share_of(context)->convened = true;
     void *data = covey_arena_take(&context->note_arenas[context->runtime->step % 2],
-                                  &context->runtime->pool, size);
+                                  &context->runtime->depot, size);
     if (!data)
         covey_context_out_of_memory(context);
     return data;
@@ -169,7 +169,7 @@ static bool take_requests(covey_runtime *runtime, uint32_t kind, uint64_t *cost)
 static void drop_notes(covey_runtime *runtime, uint32_t side)
 {
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_arena_reset(&runtime->shards[shard].note_arenas[side], &runtime->pool);
+        covey_arena_reset(&runtime->shards[shard].note_arenas[side], &runtime->depot);
         covey_board_reset(&runtime->shards[shard].boards[side]);
     }
 }

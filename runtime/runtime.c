@@ -53,7 +53,7 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     uint32_t threads = runtime->options.threads;
-    covey_pool_init(&runtime->pool, allocator);
+    covey_depot_init(&runtime->depot, allocator);
     runtime->now = covey_moment_of(0, COVEY_PHASES - 1);
     for (uint32_t i = 0; i < COVEY_COUNT(runtime->owners); i++)
         runtime->owners[i] = (uint8_t)(i % threads);
@@ -102,8 +102,8 @@ static void empty_shard(covey_runtime *runtime, covey_context *shard)
         *share = (covey_share){.table = share->table, .member = share->member};
     }
     for (int side = 0; side < 2; side++) {
-        covey_arena_return(&shard->mail_arenas[side], &runtime->pool, false);
-        covey_arena_return(&shard->note_arenas[side], &runtime->pool, false);
+        covey_arena_return(&shard->mail_arenas[side], &runtime->depot, false);
+        covey_arena_return(&shard->note_arenas[side], &runtime->depot, false);
         covey_board_reset(&shard->boards[side]);
     }
     memset(shard->counters, 0, sizeof shard->counters);
@@ -159,7 +159,7 @@ void covey_runtime_destroy(covey_runtime *runtime)
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         free_shard(&runtime->shards[shard], &allocator);
     covey_release(&allocator, runtime->shards);
-    covey_pool_destroy(&runtime->pool);
+    covey_depot_destroy(&runtime->depot);
     covey_release(&allocator, runtime);
 }
 

@@ -135,7 +135,7 @@ struct covey_runtime {
     covey_crew *crew;
     covey_error error;
     covey_error breakage; /* why it is broken */
-    alignas(64) covey_pool pool;
+    alignas(64) covey_depot depot;
     alignas(64) _Atomic uint64_t next_job;
 };
 

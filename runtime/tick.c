@@ -81,7 +81,7 @@ static void drop_mail(covey_runtime *runtime, uint64_t senders, uint32_t side)
 {
     while (senders)
         covey_arena_reset(&runtime->shards[covey_take_lowest(&senders)].mail_arenas[side],
-                          &runtime->pool);
+                          &runtime->depot);
 }
 
 /* Delivers the mail that `all` describes, and replaces it with the round's own outcome. */

@@ -47,7 +47,8 @@ typedef enum covey_field_type {
     COVEY_I64 = 8,
     COVEY_F32 = 9,
     COVEY_F64 = 10,
-    COVEY_ID = 11
+    COVEY_ID = 11,
+    COVEY_BLOB = 12 /* see <covey/blob.h> */
 } covey_field_type;
 
 /* One member of a struct: a number, an id or an array of either. */
@@ -148,6 +149,7 @@ typedef struct covey_behaviour {
 
 COVEY_API covey_id covey_self(const covey_context *context);
 COVEY_API uint64_t covey_tick(const covey_context *context);
+COVEY_API uint32_t covey_current_phase(const covey_context *context);
 /* What the behaviour was registered with. It does not change during a tick. */
 COVEY_API const void *covey_settings(const covey_context *context);
 
@@ -192,6 +194,8 @@ COVEY_API void covey_leave(covey_context *context, covey_id group);
 
 /* The actor receives nothing after this callback. What it has sent is still delivered. */
 COVEY_API void covey_stop(covey_context *context);
+/* Ends the step with COVEY_ERROR_MEMORY, for an allocation of the actor's own that failed. */
+COVEY_API void covey_fail_for_memory(covey_context *context);
 /* Says that the actor cannot go on. The step ends with COVEY_ERROR_ACTOR after this round. */
 COVEY_API void covey_fail(covey_context *context, const char *format, ...) COVEY_PRINTF(2, 3);
 

@@ -27,6 +27,8 @@ typedef struct covey_runtime_options {
     uint64_t max_rounds;     /* in one phase. Default: 10 million */
     uint64_t max_mail_bytes; /* sent in one round, or waiting with a delay. Default: 4 GiB */
     covey_allocator allocator;
+    /* A step never waits for a pool's answer, so results depend on how fast its workers are. */
+    bool realtime;
 } covey_runtime_options;
 
 COVEY_API covey_status covey_runtime_new(covey_runtime **runtime,

@@ -1,0 +1,16 @@
+/* The flood. <covey/flood.h> lists the messages that it takes and sends. */
+#ifndef COVEY_ACTORS_FLOOD_FLOOD_H
+#define COVEY_ACTORS_FLOOD_FLOOD_H
+
+#include <covey/flood.h>
+
+typedef struct covey_flood_settings {
+    covey_id keeper;
+    uint64_t cells_per_tick; /* 1 or more */
+} covey_flood_settings;
+
+/* Adds the service. `settings` must outlive the runtime. Errors are left in the runtime. */
+covey_status covey_flood_register(covey_runtime *runtime, const covey_flood_settings *settings,
+                                  covey_id *flood);
+
+#endif

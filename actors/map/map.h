@@ -1,0 +1,69 @@
+/* One version of a map. It never changes, and shares with other versions the chunks that edits have
+ * left alone. Any thread may read, retain or release one. */
+#ifndef COVEY_ACTORS_MAP_MAP_H
+#define COVEY_ACTORS_MAP_MAP_H
+
+#include <covey/map.h>
+
+/* A step between cells of costs a and b costs (a + b) times one of these, and a length is a sum of
+ * steps over COVEY_UNIT_LENGTH. 1393/985 is within 2.6e-7 of the square root of two. */
+#define COVEY_STRAIGHT_STEP 985
+#define COVEY_DIAGONAL_STEP 1393
+#define COVEY_UNIT_LENGTH (2 * COVEY_STRAIGHT_STEP)
+
+#define COVEY_CHUNK_SIDE 64
+
+/* Cells beyond the map's edges are walls. A chunk's address may be used again once no version has
+ * it, so whoever compares addresses must hold both versions. */
+typedef struct covey_map_chunk {
+    uint8_t cells[COVEY_CHUNK_SIDE][COVEY_CHUNK_SIDE]; /* by y, then x */
+    uint64_t rows[COVEY_CHUNK_SIDE];                   /* bit x of row y: the cell is open */
+    uint64_t columns[COVEY_CHUNK_SIDE];                /* bit y of column x: likewise */
+    uint8_t least_cost, most_cost;                     /* of its open cells; 0 if there are none */
+} covey_map_chunk;
+
+typedef struct covey_rectangle {
+    uint32_t x, y, width, height;
+} covey_rectangle;
+
+typedef struct covey_map {
+    uint32_t width, height;
+    uint32_t chunks_across, chunks_down;
+    const covey_map_chunk *const *chunks; /* row by row */
+    uint8_t least_cost, most_cost;        /* of its open cells; 1 if there are none */
+    uint64_t version;                     /* 0 at first, and one more for each edit */
+    covey_rectangle changed;              /* holds all that differs from the version before */
+    uint64_t digest;                      /* of the size, cells and version */
+} covey_map;
+
+/* From a byte for each cell, row by row, or all open at cost 1 for NULL. NULL if there is no
+ * memory. The caller has checked the size and the bytes, and holds the one reference. */
+covey_map *covey_map_new(const covey_allocator *allocator, uint32_t width, uint32_t height,
+                         const uint8_t *cells);
+const covey_map *covey_map_retain(const covey_map *map);
+/* NULL is allowed. */
+void covey_map_release(const covey_map *map, const covey_allocator *allocator);
+
+/* Its object is a covey_map, of which the blob holds one reference. */
+extern const covey_blob_type covey_map_blob;
+
+/* Anything off the map is a wall. */
+static inline uint8_t covey_map_cell(const covey_map *map, int32_t x, int32_t y)
+{
+    uint32_t column = (uint32_t)x, row = (uint32_t)y;
+    if (column >= map->width || row >= map->height)
+        return COVEY_WALL + 1;
+    return map->chunks[row / COVEY_CHUNK_SIDE * map->chunks_across + column / COVEY_CHUNK_SIDE]
+        ->cells[row % COVEY_CHUNK_SIDE][column % COVEY_CHUNK_SIDE];
+}
+
+static inline bool covey_map_is_open(const covey_map *map, int32_t x, int32_t y)
+{
+    return covey_map_cell(map, x, y) < COVEY_WALL;
+}
+
+/* Open cells have the same region if and only if a path joins them, with 4 neighbours or 8. A wall
+ * has region 0. */
+uint32_t covey_map_region(const covey_map *map, int32_t x, int32_t y);
+
+#endif

@@ -1,0 +1,42 @@
+/* The path workers: a pool called "paths" (see <covey/pool.h>, which also says how to cancel). */
+#ifndef COVEY_PATH_H
+#define COVEY_PATH_H
+
+#include <covey/map.h>
+#include <covey/pool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    COVEY_PATH_FOUR_NEIGHBOURS = 1, /* no diagonal steps */
+    COVEY_PATH_PARTIAL = 2,         /* if the goal is out of reach, go as near as can be */
+    COVEY_PATH_SMOOTH = 4,          /* give corners joined by straight lines, not every cell */
+    COVEY_PATH_LENGTH_ONLY = 8      /* give no cells */
+};
+
+typedef struct covey_path_request {
+    covey_blob map;    /* the version to search, from the keeper's bulletin */
+    uint32_t from, to; /* as covey_cell_word gives them */
+    uint32_t flags;
+    uint32_t clearance; /* use only cells with no wall within this many on any side */
+    uint64_t tag;       /* comes back in the answer */
+} covey_path_request;
+
+/* A start that is off the map or cannot be used has no path. */
+typedef struct covey_path_answer {
+    uint64_t tag;
+    uint64_t version; /* of the map that was searched */
+    double length;    /* the cost of `cells`; 0 if there are none */
+    covey_blob cells; /* words, the start first; 0 for no path */
+    uint32_t found;   /* 1 if it reaches the goal */
+} covey_path_answer;
+
+COVEY_API extern const covey_layout covey_path_request_type;
+COVEY_API extern const covey_layout covey_path_answer_type;
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,6 @@
+#include "tests/actors/subjects.h"
+
+void add_path_tests(TCase *tests)
+{
+    (void)tests;
+}
