@@ -38,9 +38,40 @@ typedef struct covey_way {
     uint8_t reached;  /* 0 too while there is no such field */
 } covey_way;
 
+/* To the flood's watchers, when a field takes effect. */
+typedef struct covey_flooded {
+    uint64_t version; /* of the map that it was flooded on */
+    uint32_t field;
+} covey_flooded;
+
 COVEY_API extern const covey_layout covey_flood_request_type;
 COVEY_API extern const covey_layout covey_where_type;
 COVEY_API extern const covey_layout covey_way_type;
+COVEY_API extern const covey_layout covey_flooded_type;
+
+/* ---- For the host, between ticks. `flood` is the service's id. ---- */
+
+typedef struct covey_flood_progress {
+    bool in_effect;   /* there is a field that answers */
+    uint64_t version; /* of the map that it was flooded on */
+    /* Cells expanded, or reopened by a repair, to make it. This does not depend on the threads, but
+     * restoring a snapshot can change it. */
+    uint64_t visits;
+    uint64_t due; /* the tick at which the flood under way takes effect; 0 if there is none */
+} covey_flood_progress;
+
+typedef struct covey_flood_totals {
+    uint64_t reached; /* cells, goals included */
+    double max, sum;  /* of their distances */
+} covey_flood_totals;
+
+COVEY_API covey_flood_progress covey_flood_progress_of(covey_runtime *runtime, covey_id flood,
+                                                       uint32_t field);
+/* Reads the whole of the field in effect. Zeros if there is none. */
+COVEY_API covey_flood_totals covey_flood_totals_of(covey_runtime *runtime, covey_id flood,
+                                                   uint32_t field);
+/* What an actor that asked would be told. */
+COVEY_API covey_way covey_flood_way(covey_runtime *runtime, covey_id flood, covey_where where);
 
 #ifdef __cplusplus
 }
