@@ -5,17 +5,19 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion
 # ---- The library ----
 
 runtime_sources = \
-    runtime/arena.c runtime/arena.h runtime/base.c runtime/calendar.c runtime/calendar.h \
-    runtime/clerk.c runtime/clerk.h runtime/context.c runtime/context.h runtime/crew.c \
-    runtime/crew.h runtime/culprit.c runtime/culprit.h runtime/delivery.c runtime/delivery.h \
-    runtime/effects.c runtime/effects.h runtime/envelope.c runtime/envelope.h runtime/exchange.c \
-    runtime/exchange.h runtime/group.c runtime/group.h runtime/hash.c runtime/id.h \
-    runtime/jobs.c runtime/jobs.h runtime/key.h runtime/lanes.c runtime/lanes.h runtime/layout.c \
-    runtime/layout.h runtime/ledger.c runtime/members.c runtime/members.h runtime/registry.c \
-    runtime/registry.h runtime/runtime.c runtime/runtime.h runtime/send.c runtime/snapshot.h \
-    runtime/snapshot_read.c runtime/snapshot_write.c runtime/sorting.c runtime/sorting.h \
-    runtime/table.c runtime/table.h runtime/tick.c runtime/timers.c runtime/timers.h \
-    runtime/view.c runtime/wire.c runtime/wire.h
+    runtime/arena.c runtime/arena.h runtime/base.c runtime/blobs.c runtime/blobs.h \
+    runtime/calendar.c runtime/calendar.h runtime/clerk.c runtime/clerk.h runtime/collector.c \
+    runtime/collector.h runtime/context.c runtime/context.h runtime/crew.c runtime/crew.h \
+    runtime/culprit.c runtime/culprit.h runtime/delivery.c runtime/delivery.h runtime/effects.c \
+    runtime/effects.h runtime/envelope.c runtime/envelope.h runtime/errands.c runtime/errands.h \
+    runtime/exchange.c runtime/exchange.h runtime/group.c runtime/group.h runtime/hash.c \
+    runtime/id.h runtime/jobs.c runtime/jobs.h runtime/key.h runtime/lanes.c runtime/lanes.h \
+    runtime/layout.c runtime/layout.h runtime/ledger.c runtime/members.c runtime/members.h \
+    runtime/pool.c runtime/registry.c runtime/registry.h runtime/runtime.c runtime/runtime.h \
+    runtime/send.c runtime/snapshot.h runtime/snapshot_read.c runtime/snapshot_write.c \
+    runtime/socket.c runtime/socket.h runtime/sorting.c runtime/sorting.h runtime/table.c \
+    runtime/table.h runtime/tick.c runtime/timers.c runtime/timers.h runtime/view.c \
+    runtime/wire.c runtime/wire.h runtime/words.c runtime/workers.c runtime/workers.h
 
 actor_sources = \
     actors/angle.c actors/angle.h actors/averages.c actors/averages.h actors/boid.c \
@@ -44,6 +46,7 @@ sim_sources = \
     sim/scenario/unicode.h sim/scenario/values.c sim/scenario/values.h sim/scenario/writer.c \
     sim/scenario/writer.h
 
+EXTRA_PROGRAMS =
 include map.am
 include path.am
 include flood.am

@@ -12,7 +12,9 @@ typedef enum verb {
     SPAWN,
     JOIN,
     LEAVE,
-    STOP
+    STOP,
+    PUBLISH,
+    REQUEST
 } verb;
 
 /* The data of an order's envelope, which itself holds who asked, the target and any type. */
@@ -96,6 +98,28 @@ void covey_stop(covey_context *context)
     }
 }
 
+void covey_publish(covey_context *context, covey_blob blob)
+{
+    place(context, PUBLISH, (covey_message){.to = blob}, 0);
+}
+
+void covey_clerk_forward(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state;
+    context->self = message->from;
+    place(context, REQUEST, *message, message->type->size);
+}
+
+static covey_status pass_to_pool(covey_runtime *runtime, const covey_message *envelope,
+                                 const void *request)
+{
+    const covey_pool *pool = runtime->kinds[covey_id_kind(envelope->to)].pool;
+    if (envelope->type == &covey_cancel_type)
+        return covey_errands_note_cancel(runtime, pool, envelope->from);
+    return covey_errands_add(runtime, pool, envelope->from, runtime->tick + pool->options.delay,
+                             request);
+}
+
 static void announce(covey_context *clerk, covey_id from, covey_id to, const covey_layout *type)
 {
     if (covey_handler_of(&clerk->runtime->kinds[covey_id_kind(to)], type))
@@ -137,6 +161,10 @@ static covey_status carry_out(covey_context *clerk, const covey_message *envelop
             return COVEY_OK; /* it has stopped since */
         return (details->verb == JOIN ? covey_runtime_join : covey_runtime_leave)(runtime, target,
                                                                                   who);
+    case PUBLISH:
+        return covey_runtime_publish(runtime, who, target);
+    case REQUEST:
+        return pass_to_pool(runtime, envelope, details->data);
     case STOP:
         covey_bury_actor(runtime, who);
         return COVEY_OK;
@@ -181,4 +209,5 @@ void covey_clerk_settle(covey_runtime *runtime)
             return;
         }
     }
+    covey_errands_apply_cancels(runtime);
 }

@@ -7,6 +7,9 @@
 
 #include "runtime/runtime.h"
 
+/* A pool's handler: makes a request or a cancellation into an order from its sender. */
+void covey_clerk_forward(covey_context *context, void *state, const covey_message *message);
+
 /* Any failure is recorded in shard 0. */
 void covey_clerk_settle(covey_runtime *runtime);
 

@@ -18,6 +18,16 @@ uint64_t covey_tick(const covey_context *context)
     return context->runtime->tick;
 }
 
+uint32_t covey_current_phase(const covey_context *context)
+{
+    return (uint32_t)(context->runtime->now % COVEY_PHASES);
+}
+
+covey_blob covey_bulletin(const covey_context *context, covey_id owner)
+{
+    return covey_runtime_bulletin(context->runtime, owner);
+}
+
 const void *covey_settings(const covey_context *context)
 {
     return context->kind->settings;
@@ -64,7 +74,7 @@ void covey_fail(covey_context *context, const char *format, ...)
     va_end(arguments);
 }
 
-void covey_context_out_of_memory(covey_context *context)
+void covey_fail_for_memory(covey_context *context)
 {
     covey_context_fail(context, COVEY_ERROR_MEMORY, "ran out of memory");
 }
@@ -74,7 +84,7 @@ bool covey_context_grow(covey_context *context, void *array, size_t *capacity, s
 {
     bool grown = covey_reserve(&context->runtime->options.allocator, array, capacity, count, size);
     if (!grown)
-        covey_context_out_of_memory(context);
+        covey_fail_for_memory(context);
     return grown;
 }
 
@@ -110,7 +120,7 @@ uint64_t covey_random(covey_context *context, uint32_t stream)
     uint64_t *draws = covey_page_draws(covey_table_page(table, context->self),
                                        &runtime->options.allocator, stream);
     if (!draws) {
-        covey_context_out_of_memory(context);
+        covey_fail_for_memory(context);
         return 0;
     }
     return covey_runtime_random(runtime, context->self, stream,

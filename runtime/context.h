@@ -17,7 +17,6 @@ static inline void covey_context_begin(covey_context *context, uint32_t channel)
  * reported does not depend on the threads. */
 void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)
     COVEY_PRINTF(3, 4);
-void covey_context_out_of_memory(covey_context *context);
 
 /* The shard's batches on a channel, as covey_exchange_collect gives them. Missing one is a failure.
  */
@@ -46,7 +45,7 @@ static inline void *covey_context_take(covey_context *context, size_t size)
 {
     void *block = covey_arena_take(context->arena, &context->runtime->depot, size);
     if (!block)
-        covey_context_out_of_memory(context);
+        covey_fail_for_memory(context);
     return block;
 }
 
@@ -57,7 +56,7 @@ static inline bool covey_context_put(covey_context *context, covey_link *link, u
     if (room)
         *room = *envelope;
     else
-        covey_context_out_of_memory(context);
+        covey_fail_for_memory(context);
     return room;
 }
 

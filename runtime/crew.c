@@ -151,21 +151,25 @@ void covey_crew_run(covey_crew *crew, uint64_t numbers, covey_task *task, void *
     await(crew, &crew->done, is_done);
 }
 
-/* Workers start with every signal blocked, so the host's handlers run on the host's threads. */
-static bool start_workers(covey_crew *crew, uint32_t threads)
+bool covey_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     sigset_t all, old;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &old);
-    while (crew->worker_count + 1 < threads) {
+    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    return started;
+}
+
+static bool start_workers(covey_crew *crew, uint32_t threads)
+{
+    for (; crew->worker_count + 1 < threads; crew->worker_count++) {
         worker *next = &crew->workers[crew->worker_count];
         *next = (worker){.crew = crew, .number = crew->worker_count + 1};
-        if (pthread_create(&next->thread, NULL, work, next) != 0)
-            break;
-        crew->worker_count++;
+        if (!covey_thread_start(&next->thread, work, next))
+            return false;
     }
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    return crew->worker_count + 1 == threads;
+    return true;
 }
 
 covey_status covey_crew_new(covey_crew **crew, const covey_allocator *allocator, uint32_t threads,

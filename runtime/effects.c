@@ -81,6 +81,16 @@ covey_status covey_runtime_send(covey_runtime *runtime, covey_id to, const covey
                               &(covey_message){COVEY_HOST, to, type, data});
 }
 
+covey_status covey_runtime_publish(covey_runtime *runtime, covey_id owner, covey_blob blob)
+{
+    covey_kind *kind = &runtime->kinds[covey_id_kind(owner)];
+    if (!kind->name || (blob && !covey_blob_entry_of(&runtime->blobs, blob)))
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "publishing needs a behaviour or a service, and a blob or 0");
+    kind->bulletin = blob;
+    return COVEY_OK;
+}
+
 covey_status covey_add_actors(covey_runtime *runtime, covey_id kind_id, const void *states,
                               size_t count, covey_id *first)
 {

@@ -14,7 +14,9 @@ enum {
     RECORD,
     DRAWS,
     MEMBER,
-    ENTRY
+    ENTRY,
+    BULLETIN,
+    ERRAND
 };
 
 /* Adds one element of each of `count` records to their digests: each half of its bits times an odd
@@ -41,6 +43,10 @@ static void digest_field(const covey_runtime *runtime, const covey_layout *layou
         if (field->type == COVEY_ID)
             for (uint32_t i = 0; i < span.count; i++, element += layout->size)
                 digests[i] += covey_key_of_id(runtime, covey_element_load(element, 8)) * (key | 1);
+        else if (field->type == COVEY_BLOB)
+            for (uint32_t i = 0; i < span.count; i++, element += layout->size)
+                digests[i] +=
+                    covey_blob_key(&runtime->blobs, covey_element_load(element, 8)) * (key | 1);
         else if (width == 8) /* the common widths get loops of their own */
             digest_element(element, layout->size, 8, key, span.count, digests);
         else if (width == 4)
@@ -114,11 +120,25 @@ static uint64_t hash_entry(const covey_runtime *runtime, covey_moment moment,
     return covey_key_part(key, contents);
 }
 
+static uint64_t hash_errand(const covey_runtime *runtime, const covey_errand *errand)
+{
+    uint64_t contents;
+    digest_records(runtime, errand->pool->options.request,
+                   (covey_span){.count = 1, .records = errand->request}, &contents);
+    uint64_t key = covey_key_part(covey_key_of_id(runtime, errand->pool->id), ERRAND);
+    key = covey_key_part(key, errand->due);
+    key = covey_key_part(key, covey_key_of_id(runtime, errand->sender));
+    return covey_key_part(key, contents);
+}
+
 uint64_t covey_runtime_hash(const covey_runtime *runtime)
 {
     uint64_t sum = covey_key_part(covey_key_part(0, TICK), runtime->tick);
     for (uint32_t index = 1; index < runtime->kind_count; index++) {
         const covey_kind *kind = &runtime->kinds[index];
+        if (kind->bulletin)
+            sum += covey_key_part(covey_key_part(kind->key, BULLETIN),
+                                  covey_blob_key(&runtime->blobs, kind->bulletin));
         if (kind->spawned)
             sum += covey_key_part(covey_key_part(kind->key, SPAWNED), kind->spawned);
         for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
@@ -132,5 +152,8 @@ uint64_t covey_runtime_hash(const covey_runtime *runtime)
             if (covey_entry_is_live(runtime, entry))
                 sum += hash_entry(runtime, slot->moment, entry);
     }
+    for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next)
+        if (!covey_errand_cancelled(errand))
+            sum += hash_errand(runtime, errand);
     return covey_mix(sum);
 }

@@ -48,7 +48,7 @@ void covey_ledger_write(covey_context *context, covey_ids clients, uint32_t coun
         length = stretch(clients, start, count);
         if (!covey_table_put(ledger, &context->runtime->options.allocator, first, length,
                              (const char *)records + start * ledger->record_size)) {
-            covey_context_out_of_memory(context);
+            covey_fail_for_memory(context);
             return;
         }
     }

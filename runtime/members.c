@@ -60,7 +60,7 @@ static void *take_note(covey_context *context, bool receiver_exists, size_t size
     void *data = covey_arena_take(&context->note_arenas[context->runtime->step % 2],
                                   &context->runtime->depot, size);
     if (!data)
-        covey_context_out_of_memory(context);
+        covey_fail_for_memory(context);
     return data;
 }
 
@@ -85,7 +85,7 @@ void *covey_member_post(covey_context *context, uint32_t job, uint32_t weight, u
     if (covey_board_post(board, &context->runtime->options.allocator, job, weight,
                          (covey_note){context->shard, tag, data}))
         return data;
-    covey_context_out_of_memory(context);
+    covey_fail_for_memory(context);
     return NULL;
 }
 

@@ -80,7 +80,7 @@ uint64_t covey_key_of_id(const covey_runtime *runtime, covey_id id)
     return covey_key_part(kind->key, id & ~((covey_id)COVEY_MAX_BEHAVIOURS << 32));
 }
 
-static covey_status add_type(covey_runtime *runtime, const covey_layout *type)
+covey_status covey_add_type(covey_runtime *runtime, const covey_layout *type)
 {
     covey_status status = covey_layout_check(type, &runtime->error);
     if (status != COVEY_OK)
@@ -106,7 +106,7 @@ static covey_status add_handlers(covey_runtime *runtime, const covey_kind *kind)
                                "'%s' has a handler_count but no handlers", kind->name);
     for (size_t i = 0; i < kind->handler_count; i++) {
         const covey_handler *handler = &kind->handlers[i];
-        covey_status status = add_type(runtime, handler->type);
+        covey_status status = covey_add_type(runtime, handler->type);
         if (status != COVEY_OK)
             return status;
         if (!handler->one == !handler->run || covey_handler_of(kind, handler->type) != handler)
@@ -258,9 +258,10 @@ bool covey_registry_init(covey_runtime *runtime)
 {
     runtime->kind_count = 1;
     runtime->kinds[0].cost = DEFAULT_COST;
-    return add_type(runtime, &covey_started_type) == COVEY_OK &&
-           add_type(runtime, &covey_spawned_type) == COVEY_OK &&
-           add_type(runtime, &covey_stop_type) == COVEY_OK;
+    return covey_add_type(runtime, &covey_started_type) == COVEY_OK &&
+           covey_add_type(runtime, &covey_spawned_type) == COVEY_OK &&
+           covey_add_type(runtime, &covey_stop_type) == COVEY_OK &&
+           covey_runtime_add_blob_type(runtime, &covey_words_type, NULL) == COVEY_OK;
 }
 
 void covey_registry_reset_members(covey_runtime *runtime)
@@ -280,8 +281,10 @@ void covey_registry_free(covey_runtime *runtime)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     covey_registry_reset_members(runtime);
-    for (uint32_t index = 1; index < runtime->kind_count; index++)
+    for (uint32_t index = 1; index < runtime->kind_count; index++) {
         free_members(runtime, index);
+        covey_pool_free(runtime->kinds[index].pool, allocator);
+    }
     for (size_t i = 0; i < runtime->group_count; i++) {
         covey_release(allocator, runtime->groups[i].name);
         covey_release(allocator, runtime->groups[i].pages);

@@ -54,6 +54,7 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
     const covey_allocator *allocator = &runtime->options.allocator;
     uint32_t threads = runtime->options.threads;
     covey_depot_init(&runtime->depot, allocator);
+    covey_blobs_init(&runtime->blobs, allocator);
     runtime->now = covey_moment_of(0, COVEY_PHASES - 1);
     for (uint32_t i = 0; i < COVEY_COUNT(runtime->owners); i++)
         runtime->owners[i] = (uint8_t)(i % threads);
@@ -115,10 +116,12 @@ static void empty_shard(covey_runtime *runtime, covey_context *shard)
 /* All but the exchange and the members, which a runtime that is being destroyed may not have. */
 static void forget_everything(covey_runtime *runtime)
 {
+    covey_errands_clear(runtime);
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         empty_shard(runtime, &runtime->shards[shard]);
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
-        runtime->kinds[kind].spawned = runtime->kinds[kind].population = 0;
+        runtime->kinds[kind].spawned = runtime->kinds[kind].population =
+            runtime->kinds[kind].bulletin = 0;
     for (size_t group = 0; group < runtime->group_count; group++)
         runtime->groups[group].population = runtime->groups[group].page_count = 0;
     covey_calendar_clear(&runtime->calendar, &runtime->options.allocator);
@@ -156,6 +159,7 @@ void covey_runtime_destroy(covey_runtime *runtime)
     covey_exchange_close(&runtime->exchange);
     forget_everything(runtime);
     covey_registry_free(runtime);
+    covey_blobs_free(&runtime->blobs);
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         free_shard(&runtime->shards[shard], &allocator);
     covey_release(&allocator, runtime->shards);

@@ -9,9 +9,11 @@
 #include <covey/service.h>
 
 #include "runtime/arena.h"
+#include "runtime/blobs.h"
 #include "runtime/calendar.h"
 #include "runtime/crew.h"
 #include "runtime/envelope.h"
+#include "runtime/errands.h"
 #include "runtime/exchange.h"
 #include "runtime/group.h"
 #include "runtime/jobs.h"
@@ -35,7 +37,9 @@ typedef struct covey_kind {
     const covey_layout *record; /* of a state or a ledger's record; never NULL */
     covey_id first_record;      /* `first`, or that of a service's clients */
     uint64_t spawned, population;
+    covey_blob bulletin;
     covey_service service; /* zeros for a behaviour */
+    covey_pool *pool;      /* behind the service, or NULL */
 } covey_kind;
 
 /* What one shard holds of one kind. */
@@ -130,12 +134,14 @@ struct covey_runtime {
     size_t group_count, group_capacity;
     covey_calendar calendar;
     covey_timers timers;
+    covey_errands errands;
 
     covey_exchange exchange;
     covey_crew *crew;
     covey_error error;
     covey_error breakage; /* why it is broken */
     alignas(64) covey_depot depot;
+    alignas(64) covey_blobs blobs;
     alignas(64) _Atomic uint64_t next_job;
 };
 
@@ -157,6 +163,12 @@ static inline covey_table *covey_table_of(const covey_runtime *runtime, covey_id
     if (kind == 0 || kind >= runtime->kind_count || runtime->kinds[kind].service.name)
         return NULL;
     return &runtime->shards[covey_shard_of(runtime, id)].shares[kind].table;
+}
+
+/* The id by which the API knows it. */
+static inline covey_id covey_name_of_kind(const covey_kind *kind)
+{
+    return kind->service.name ? kind->first : kind->first | COVEY_ID_GROUP;
 }
 
 /* Each of these is NULL unless the id is exactly that. */

@@ -1,7 +1,8 @@
 /* The snapshot format. Numbers are little-endian, and a name is a u8 length and that many bytes.
  *
  *   "COVEYSNP", u32 version, u64 seed, u64 tick, a u64 for each stored counter
- *   u32 kinds    each: name, u8 is a service, u64 spawned, fields
+ *   u32 blobs    each: the name of its type, u64 size, and the bytes that the type saved
+ *   u32 kinds    each: name, u8 is a service, u64 spawned, blob bulletin, fields
  *   u32 groups   each: name
  *   u32 types    each: name, fields
  *   for each kind, stretches of records in id order, ended by a u16 0
@@ -11,6 +12,7 @@
  *   the calendar in order of delivery, ended by a u64 0
  *                each: u64 moment, id from, id to, u32 type, and for a timer (which is from the
  *                      clock) its u32 period, or else the message's record
+ *   u64 unanswered requests, each: id pool, id sender, u64 due tick, u32 type, the record
  *   u64 XXH3 of all that comes before
  *
  * "fields" is a u32 count and, for each, its name, u8 type and u32 elements. A record is its

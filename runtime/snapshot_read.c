@@ -1,3 +1,4 @@
+#include "runtime/collector.h"
 #include "runtime/effects.h"
 #include "runtime/key.h"
 #include "runtime/layout.h"
@@ -33,6 +34,8 @@ typedef struct reader {
     size_t type_count, type_capacity;
     const covey_field **fields;
     size_t field_count, field_capacity;
+    covey_blob *blobs; /* made while checking, and garbage if that fails */
+    size_t blob_count, blob_capacity;
 
     alignas(16) unsigned char record[COVEY_MAX_LAYOUT_SIZE];
 } reader;
@@ -110,6 +113,46 @@ static covey_id get_id(reader *in)
            covey_actor_id(in->kinds[kind]->first, 0);
 }
 
+static covey_blob get_handle(reader *in)
+{
+    uint64_t place = get(in, 8);
+    return require(in, place <= in->blob_count) && place ? in->blobs[place - 1] : 0;
+}
+
+static void get_blob(reader *in)
+{
+    covey_blobs *blobs = &in->runtime->blobs;
+    char name[COVEY_MAX_NAME + 1];
+    get_name(in, name);
+    uint64_t size = get(in, 8);
+    const covey_blob_class *known = covey_blob_class_called(blobs, name);
+    if (!known) {
+        refuse(in, "a blob type", name);
+        return;
+    }
+    if (!require(in, size <= (size_t)(in->end - in->at)))
+        return;
+    const unsigned char *bytes = in->at;
+    in->at += size;
+    if (in->applying ||
+        !reserve(in, &in->blobs, &in->blob_capacity, in->blob_count + 1, sizeof *in->blobs))
+        return;
+    void *object = NULL;
+    covey_status status =
+        known->type->load(&object, bytes, size, known->settings, blobs->allocator);
+    if (have_memory(in, status != COVEY_ERROR_MEMORY) && require(in, status == COVEY_OK)) {
+        in->blobs[in->blob_count] = covey_blob_new(blobs, known->type, object, size);
+        have_memory(in, in->blobs[in->blob_count++]);
+    }
+}
+
+static uint64_t get_element(reader *in, covey_field_type type)
+{
+    if (type == COVEY_BLOB)
+        return get_handle(in);
+    return type == COVEY_ID ? get_id(in) : get(in, covey_field_width(type));
+}
+
 static const covey_field *field_called(const covey_layout *layout, const char *name)
 {
     for (uint32_t i = 0; i < layout->field_count; i++)
@@ -147,8 +190,7 @@ static void get_record(reader *in, const stored_layout *stored)
         const covey_field *field = in->fields[stored->first_field + i];
         uint32_t width = covey_field_width(field->type);
         for (uint32_t at = field->offset; at < field->offset + field->size; at += width)
-            covey_element_store(in->record + at, width,
-                                field->type == COVEY_ID ? get_id(in) : get(in, width));
+            covey_element_store(in->record + at, width, get_element(in, field->type));
     }
 }
 
@@ -159,6 +201,7 @@ static void get_kind(reader *in)
     covey_kind *kind = covey_kind_called(in->runtime, name);
     bool is_service = get(in, 1);
     uint64_t spawned = get(in, 8);
+    covey_blob bulletin = get_handle(in);
     if (!kind || is_service != (kind->service.name != NULL)) {
         refuse(in, is_service ? "a service" : "a behaviour", name);
         return;
@@ -171,8 +214,10 @@ static void get_kind(reader *in)
     in->kinds[in->kind_count] = kind;
     in->spawned[in->kind_count] = spawned;
     in->records[in->kind_count++] = get_fields(in, kind->record);
-    if (in->applying)
+    if (in->applying) {
         kind->spawned = spawned;
+        kind->bulletin = bulletin;
+    }
 }
 
 static void get_group(reader *in)
@@ -283,6 +328,21 @@ static void get_entry(reader *in, covey_moment moment)
              covey_file_message(in->runtime, moment, &(covey_message){from, to, type, in->record}));
 }
 
+static void get_errand(reader *in)
+{
+    const covey_kind *kind = covey_service_named_by(in->runtime, get_id(in));
+    const covey_pool *pool = kind ? kind->pool : NULL;
+    covey_id sender = get_id(in);
+    uint64_t due = get(in, 8);
+    uint64_t index = get(in, 4);
+    bool sound = pool && index < in->type_count && in->types[index].layout == pool->options.request;
+    if (!require(in, sound) || !sound)
+        return;
+    get_record(in, &in->types[index]);
+    if (in->applying)
+        stop(in, covey_errands_add(in->runtime, pool, sender, due, in->record));
+}
+
 static void get_runtime(reader *in)
 {
     covey_runtime *runtime = in->runtime;
@@ -301,6 +361,7 @@ static void get_runtime(reader *in)
 
     in->kind_count = 1;
     in->group_count = in->type_count = in->field_count = 0;
+    get_list(in, get_blob);
     get_list(in, get_kind);
     get_list(in, get_group);
     get_list(in, get_type);
@@ -310,6 +371,8 @@ static void get_runtime(reader *in)
         get_members(in, in->groups[group]);
     for (covey_moment moment; (moment = get(in, 8));)
         get_entry(in, moment);
+    for (uint64_t left = get(in, 8); left && in->status == COVEY_OK; left--)
+        get_errand(in);
     require(in, in->at == in->end);
 }
 
@@ -355,6 +418,9 @@ covey_status covey_runtime_restore(covey_runtime *runtime, const void *bytes, si
         runtime->broken = true;
         runtime->breakage = runtime->error;
     }
+    if (status == COVEY_OK)
+        covey_collect_blobs(runtime);
+    covey_release(allocator, in->blobs);
     covey_release(allocator, in->groups);
     covey_release(allocator, in->types);
     covey_release(allocator, in->fields);

@@ -3,11 +3,14 @@
 #include "runtime/layout.h"
 #include "runtime/snapshot.h"
 
-/* Everything is written twice: first with no bytes, to measure it. */
+/* Everything is written twice: first with no bytes, to measure it and to list its blobs. */
 typedef struct writer {
     const covey_runtime *runtime;
     unsigned char *bytes;
     size_t size;
+    covey_blob_entry **blobs; /* in order of appearance; each one's mark is its place, from 1 */
+    size_t blob_count, blob_capacity;
+    bool out_of_memory;
 } writer;
 
 static inline void put(writer *out, uint32_t width, uint64_t value)
@@ -29,6 +32,34 @@ static void put_name(writer *out, const char *name)
     put_bytes(out, name, strlen(name));
 }
 
+static void put_handle(writer *out, covey_blob blob)
+{
+    covey_blob_entry *entry = covey_blob_entry_of(&out->runtime->blobs, blob);
+    if (entry && !entry->mark) {
+        out->out_of_memory |=
+            !covey_reserve(&out->runtime->options.allocator, &out->blobs, &out->blob_capacity,
+                           out->blob_count + 1, sizeof(covey_blob_entry *));
+        if (!out->out_of_memory) {
+            out->blobs[out->blob_count++] = entry;
+            entry->mark = (uint32_t)out->blob_count;
+        }
+    }
+    put(out, 8, entry ? entry->mark : 0);
+}
+
+static void put_blobs(writer *out)
+{
+    for (size_t i = 0; i < out->blob_count; i++) {
+        const covey_blob_entry *entry = out->blobs[i];
+        size_t size = entry->type->save(entry->object, NULL);
+        put_name(out, entry->type->name);
+        put(out, 8, size);
+        if (out->bytes)
+            entry->type->save(entry->object, out->bytes + out->size);
+        out->size += size;
+    }
+}
+
 static void put_fields(writer *out, const covey_layout *layout)
 {
     put(out, 4, layout->field_count);
@@ -44,13 +75,18 @@ static void put_record(writer *out, const covey_layout *layout, const unsigned c
 {
     for (uint32_t i = 0; i < layout->field_count; i++) {
         const covey_field *field = &layout->fields[i];
-        if (!out->bytes) {
+        if (!out->bytes && field->type != COVEY_BLOB) {
             out->size += field->size;
             continue;
         }
         uint32_t width = covey_field_width(field->type);
-        for (uint32_t at = field->offset; at < field->offset + field->size; at += width)
-            put(out, width, covey_element_load(record + at, width));
+        for (uint32_t at = field->offset; at < field->offset + field->size; at += width) {
+            uint64_t bits = covey_element_load(record + at, width);
+            if (field->type == COVEY_BLOB)
+                put_handle(out, bits);
+            else
+                put(out, width, bits);
+        }
     }
 }
 
@@ -63,6 +99,7 @@ static void put_names(writer *out)
         put_name(out, kind->name);
         put(out, 1, kind->service.name != NULL);
         put(out, 8, kind->spawned);
+        put_handle(out, kind->bulletin);
         put_fields(out, kind->record);
     }
     put(out, 4, runtime->group_count);
@@ -89,7 +126,7 @@ static void put_records(writer *out, uint32_t index)
 {
     const covey_runtime *runtime = out->runtime;
     const covey_kind *kind = &runtime->kinds[index];
-    covey_id name = kind->service.name ? kind->first : covey_kind_of(kind->first);
+    covey_id name = covey_name_of_kind(kind);
     for (covey_span span = {0}; covey_runtime_view(runtime, name, &span);) {
         const covey_context *shard = &runtime->shards[covey_shard_of(runtime, span.first)];
         const covey_page *page = covey_table_page(&shard->shares[index].table, span.first);
@@ -138,6 +175,20 @@ static void put_slot(writer *out, const covey_slot *slot)
     }
 }
 
+static void put_errands(writer *out)
+{
+    put(out, 8, out->runtime->errands.unanswered);
+    for (const covey_errand *errand = out->runtime->errands.first; errand; errand = errand->next) {
+        if (covey_errand_cancelled(errand))
+            continue;
+        put(out, 8, errand->pool->id);
+        put(out, 8, errand->sender);
+        put(out, 8, errand->due);
+        put(out, 4, covey_type_index(out->runtime, errand->pool->options.request));
+        put_record(out, errand->pool->options.request, errand->request);
+    }
+}
+
 static void put_runtime(writer *out)
 {
     const covey_runtime *runtime = out->runtime;
@@ -147,6 +198,8 @@ static void put_runtime(writer *out)
     put(out, 8, runtime->tick);
     for (int counter = 0; counter < COVEY_STORED_COUNTERS; counter++)
         put(out, 8, covey_runtime_count(runtime, (covey_counter)counter));
+    put(out, 4, out->blob_count);
+    put_blobs(out);
     put_names(out);
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
         put_records(out, kind);
@@ -155,6 +208,7 @@ static void put_runtime(writer *out)
     for (size_t i = runtime->calendar.slot_count; i--;)
         put_slot(out, &runtime->calendar.slots[i]);
     put(out, 8, 0);
+    put_errands(out);
     put(out, 8, out->bytes ? XXH3_64bits(out->bytes, out->size) : 0);
 }
 
@@ -167,12 +221,19 @@ covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "a run that failed in mid-tick cannot be saved; restore an earlier "
                                "snapshot");
-    writer measure = {.runtime = runtime};
-    put_runtime(&measure);
-    writer out = {runtime, covey_allocate(&runtime->options.allocator, measure.size, 1), 0};
+    writer out = {.runtime = runtime};
+    put_runtime(&out);
+    put_blobs(&out); /* which were not yet known when their turn came */
+    if (!out.out_of_memory)
+        out.bytes = covey_allocate(&runtime->options.allocator, out.size, 1);
+    out.size = 0;
+    if (out.bytes)
+        put_runtime(&out);
+    for (size_t i = 0; i < out.blob_count; i++)
+        out.blobs[i]->mark = 0;
+    covey_release(&runtime->options.allocator, out.blobs);
     if (!out.bytes)
         return covey_out_of_memory(runtime);
-    put_runtime(&out);
     *bytes = out.bytes;
     *size = out.size;
     return COVEY_OK;

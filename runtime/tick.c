@@ -1,5 +1,6 @@
 /* Time: a tick is a series of phases, and a phase is a series of rounds. */
 #include "runtime/clerk.h"
+#include "runtime/collector.h"
 #include "runtime/context.h"
 #include "runtime/culprit.h"
 #include "runtime/effects.h"
@@ -170,13 +171,15 @@ static covey_status run_phase(covey_runtime *runtime, const covey_slot *slot)
 static covey_status run_tick(covey_runtime *runtime)
 {
     covey_moment end = covey_moment_of(++runtime->tick + 1, 0);
-    covey_status status = COVEY_OK;
+    covey_status status = covey_errands_answer(runtime);
     covey_slot slot;
     while (status == COVEY_OK && covey_calendar_take(&runtime->calendar, end, &slot)) {
         status = run_phase(runtime, &slot);
         covey_calendar_recycle(&runtime->calendar, &runtime->options.allocator, slot);
     }
     runtime->now = end - 1;
+    if (status == COVEY_OK)
+        covey_collect_blobs(runtime);
     return status;
 }
 

@@ -45,6 +45,11 @@ uint64_t covey_runtime_population(const covey_runtime *runtime, covey_id group)
     return named ? named->population : 0;
 }
 
+covey_blob covey_runtime_bulletin(const covey_runtime *runtime, covey_id owner)
+{
+    return runtime->kinds[covey_id_kind(owner)].bulletin;
+}
+
 const void *covey_runtime_state(const covey_runtime *runtime, covey_id actor)
 {
     const covey_table *table = covey_table_of(runtime, actor);

@@ -10,10 +10,10 @@
 /* Starts as zeros, which is closed. */
 typedef struct covey_wire {
     void *context;
-    void *senders[COVEY_MAX_THREADS];
-    void *receivers[COVEY_MAX_THREADS];
+    void *sockets[2 * COVEY_MAX_THREADS]; /* the senders, then the receivers */
 } covey_wire;
 
+/* Close it even after a failure. */
 covey_status covey_wire_open(covey_wire *wire, uint32_t shards, covey_error *error);
 void covey_wire_close(covey_wire *wire);
 

@@ -116,9 +116,9 @@ COVEY_API const char *covey_runtime_name(const covey_runtime *runtime, covey_id 
 COVEY_API uint64_t covey_runtime_random(const covey_runtime *runtime, covey_id actor,
                                         uint32_t purpose, uint64_t counter);
 
-/* Covers the tick, states, ledgers, random counters, groups, timers and delayed mail, by the names
- * of their behaviours and fields. A field that is zero adds nothing, and nor does a behaviour that
- * has never had an actor. */
+/* Covers the tick, states, ledgers, random counters, groups, timers, delayed mail, bulletins and
+ * unanswered requests, by the names of their behaviours and fields. A field that is zero adds
+ * nothing, and nor does a behaviour that has never had an actor. */
 COVEY_API uint64_t covey_runtime_hash(const covey_runtime *runtime);
 
 /* ---- Snapshots ---- */

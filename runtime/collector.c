@@ -1,0 +1,64 @@
+#include "runtime/collector.h"
+
+#include "runtime/layout.h"
+
+#define LEAST_WORTH_FREEING ((size_t)1 << 20)
+
+static void mark(covey_runtime *runtime, covey_blob blob)
+{
+    covey_blob_entry *entry = covey_blob_entry_of(&runtime->blobs, blob);
+    if (entry)
+        entry->mark = 1;
+}
+
+static bool holds_blobs(const covey_layout *layout)
+{
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        if (layout->fields[i].type == COVEY_BLOB)
+            return true;
+    return false;
+}
+
+static void mark_records(covey_runtime *runtime, const covey_layout *layout, const void *records,
+                         size_t count)
+{
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        const covey_field *field = &layout->fields[i];
+        for (size_t record = 0; field->type == COVEY_BLOB && record < count; record++) {
+            const unsigned char *start = records;
+            start += record * layout->size + field->offset;
+            for (uint32_t at = 0; at < field->size; at += sizeof(covey_blob))
+                mark(runtime, covey_element_load(start + at, sizeof(covey_blob)));
+        }
+    }
+}
+
+static void mark_kind(covey_runtime *runtime, const covey_kind *kind)
+{
+    mark(runtime, kind->bulletin);
+    if (!holds_blobs(kind->record))
+        return;
+    for (covey_span span = {0}; covey_runtime_view(runtime, covey_name_of_kind(kind), &span);)
+        mark_records(runtime, kind->record, span.records, span.count);
+}
+
+void covey_collect_blobs(covey_runtime *runtime)
+{
+    covey_blobs *blobs = &runtime->blobs;
+    if (atomic_load_explicit(&blobs->fresh_size, memory_order_relaxed) <
+        LEAST_WORTH_FREEING + blobs->kept_size / 2)
+        return;
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        mark_kind(runtime, &runtime->kinds[kind]);
+    for (size_t i = 0; i < runtime->calendar.slot_count; i++)
+        for (const covey_entry *entry = NULL;
+             (entry = covey_slot_next(&runtime->calendar.slots[i], entry));)
+            mark_records(runtime, entry->type, entry->data, 1);
+
+    /* An answer cannot be looked at while it is being worked out, so whatever has been made since
+     * the oldest request is kept. */
+    const covey_errand *oldest = runtime->errands.first;
+    for (const covey_errand *errand = oldest; errand; errand = errand->next)
+        mark_records(runtime, errand->pool->options.request, errand->request, 1);
+    covey_blobs_sweep(blobs, oldest ? oldest->birth : UINT64_MAX);
+}

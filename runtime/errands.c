@@ -1,0 +1,189 @@
+#include "runtime/errands.h"
+
+#include "runtime/effects.h"
+#include "runtime/workers.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const void *covey_errand_settings(const covey_errand *errand)
+{
+    return errand->pool->settings;
+}
+
+covey_blobs *covey_errand_blobs(const covey_errand *errand)
+{
+    return errand->blobs;
+}
+
+bool covey_errand_cancelled(const covey_errand *errand)
+{
+    return atomic_load_explicit(&errand->cancelled, memory_order_relaxed);
+}
+
+uint64_t covey_runtime_unanswered(const covey_runtime *runtime)
+{
+    return runtime->errands.unanswered;
+}
+
+void covey_errand_perform(covey_errand *errand, uint32_t number)
+{
+    covey_status status = (covey_status)atomic_load_explicit(&errand->status, memory_order_acquire);
+    const covey_pool *pool = errand->pool;
+    if (!covey_errand_cancelled(errand))
+        status = pool->options.work(errand, pool->spaces[number], errand->request, errand->answer);
+    atomic_store_explicit(&errand->status, (int)status, memory_order_release);
+}
+
+static size_t answer_offset(const covey_pool *pool)
+{
+    return ((size_t)pool->options.request->size + 15) / 16 * 16;
+}
+
+static size_t errand_size(const covey_pool *pool)
+{
+    return sizeof(covey_errand) + answer_offset(pool) + pool->options.answer->size;
+}
+
+/* When the caller waits it works too, so it needs one worker fewer. */
+static covey_status hand_over(covey_runtime *runtime, covey_errand *errand)
+{
+    covey_errands *errands = &runtime->errands;
+    const covey_runtime_options *options = &runtime->options;
+    if (options->threads == 1)
+        return COVEY_OK;
+    covey_status status = COVEY_OK;
+    if (!errands->workers)
+        status = covey_workers_new(&errands->workers, &options->allocator,
+                                   options->threads - !options->realtime, options->realtime,
+                                   &runtime->error);
+    return status == COVEY_OK ? covey_workers_send(errands->workers, errand, &runtime->error)
+                              : status;
+}
+
+covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, covey_id sender,
+                               uint64_t due, const void *request)
+{
+    covey_errands *errands = &runtime->errands;
+    if (errands->bytes > runtime->options.max_mail_bytes)
+        return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
+                               "more than %" PRIu64 " bytes of requests are unanswered; ask for "
+                               "less, or raise max_mail_bytes",
+                               runtime->options.max_mail_bytes);
+    covey_errand *errand = covey_allocate_zeroed(&runtime->options.allocator, 1, errand_size(pool));
+    if (!errand)
+        return covey_out_of_memory(runtime);
+    errand->cancels_before = errands->cancels.last_serial;
+    errand->pool = pool;
+    errand->blobs = &runtime->blobs;
+    errand->sender = sender;
+    errand->due = due;
+    errand->birth = runtime->blobs.births;
+    errand->answer = errand->request + answer_offset(pool);
+    memcpy(errand->request, request, pool->options.request->size);
+    atomic_store_explicit(&errand->status, COVEY_OK, memory_order_release);
+
+    *(errands->last ? &errands->last->next : &errands->first) = errand;
+    errands->last = errand;
+    errands->unanswered++;
+    errands->bytes += errand_size(pool);
+    return hand_over(runtime, errand);
+}
+
+covey_status covey_errands_note_cancel(covey_runtime *runtime, const covey_pool *pool,
+                                       covey_id sender)
+{
+    if (covey_timers_set(&runtime->errands.cancels, &runtime->options.allocator, sender,
+                         &pool->cancel_key, 0))
+        return COVEY_OK;
+    return covey_out_of_memory(runtime);
+}
+
+void covey_errands_apply_cancels(covey_runtime *runtime)
+{
+    covey_errands *errands = &runtime->errands;
+    if (!errands->cancels.count)
+        return;
+    for (covey_errand *errand = errands->first; errand; errand = errand->next) {
+        const covey_timer_entry *cancel =
+            covey_timers_find(&errands->cancels, errand->sender, &errand->pool->cancel_key);
+        if (cancel && cancel->serial > errand->cancels_before && !covey_errand_cancelled(errand)) {
+            errand->cancelled = true;
+            errands->unanswered--;
+        }
+        errand->cancels_before = 0;
+    }
+    covey_timers_clear(&errands->cancels, &runtime->options.allocator);
+}
+
+/* Afterwards the errand is back, unless it need not be waited for. */
+static covey_status fetch(covey_runtime *runtime, covey_errand *errand)
+{
+    bool wanted_now = errand->due <= runtime->tick && !covey_errand_cancelled(errand);
+    if (runtime->errands.workers)
+        return wanted_now && !runtime->options.realtime
+                   ? covey_workers_await(runtime->errands.workers, errand, &runtime->error)
+                   : COVEY_OK;
+    if (wanted_now || covey_errand_cancelled(errand)) {
+        covey_errand_perform(errand, 0);
+        errand->is_back = true;
+    }
+    return COVEY_OK;
+}
+
+static covey_status file_answer(covey_runtime *runtime, const covey_errand *errand)
+{
+    const covey_pool *pool = errand->pool;
+    covey_status status = (covey_status)errand->status;
+    runtime->errands.unanswered--;
+    if (status == COVEY_OK)
+        return covey_file_message(
+            runtime, covey_moment_of(runtime->tick, 0),
+            &(covey_message){pool->id, errand->sender, pool->options.answer, errand->answer});
+    char name[300];
+    return covey_error_set(&runtime->error, status, "at tick %" PRIu64 ", %s %s a request from %s",
+                           runtime->tick, pool->options.name,
+                           status == COVEY_ERROR_MEMORY ? "ran out of memory for" : "refused",
+                           covey_runtime_name(runtime, errand->sender, name, sizeof name));
+}
+
+covey_status covey_errands_answer(covey_runtime *runtime)
+{
+    covey_errands *errands = &runtime->errands;
+    if (errands->first && errands->workers)
+        covey_workers_collect(errands->workers);
+    covey_status status = COVEY_OK;
+    errands->last = NULL;
+    for (covey_errand **link = &errands->first, *errand; (errand = *link);) {
+        if (status == COVEY_OK)
+            status = fetch(runtime, errand);
+        bool cancelled = covey_errand_cancelled(errand);
+        if (status != COVEY_OK || !errand->is_back || (!cancelled && errand->due > runtime->tick)) {
+            errands->last = errand;
+            link = &errand->next;
+            continue;
+        }
+        if (!cancelled)
+            status = file_answer(runtime, errand);
+        *link = errand->next;
+        errands->bytes -= errand_size(errand->pool);
+        covey_release(&runtime->options.allocator, errand);
+    }
+    return status;
+}
+
+void covey_errands_clear(covey_runtime *runtime)
+{
+    covey_errands *errands = &runtime->errands;
+    const covey_allocator *allocator = &runtime->options.allocator;
+    for (covey_errand *errand = errands->first; errand; errand = errand->next)
+        errand->cancelled = true;
+    covey_workers_destroy(errands->workers, allocator);
+    while (errands->first) {
+        covey_errand *errand = errands->first;
+        errands->first = errand->next;
+        covey_release(allocator, errand);
+    }
+    covey_timers_clear(&errands->cancels, allocator);
+    *errands = (covey_errands){0};
+}

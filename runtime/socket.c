@@ -1,0 +1,122 @@
+#include "runtime/socket.h"
+
+#include <covey/runtime.h>
+
+#include <errno.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+/* A signal interrupts a call now and then, but after a fork every call is interrupted for ever. */
+#define RETRIES 1000
+/* The context's own: its mailbox, and its reaper's mailbox and poller, with some to spare. */
+#define CONTEXT_DESCRIPTORS 6
+
+static bool should_retry(int result, int *tries)
+{
+    return result < 0 && zmq_errno() == EINTR && ++*tries < RETRIES;
+}
+
+#define RETRYING(result, call)                                                                     \
+    for (int tries = 0; should_retry((result) = (call), &tries);)                                  \
+    continue
+
+/* libzmq aborts if descriptors run out at the wrong moment, so see first that there are enough. */
+static bool has_descriptors(uint32_t needed)
+{
+    int held[2 * COVEY_MAX_THREADS + CONTEXT_DESCRIPTORS];
+    uint32_t count = 0;
+    while (count < needed && (held[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
+        count++;
+    for (uint32_t i = 0; i < count; i++)
+        close(held[i]);
+    return count == needed;
+}
+
+covey_status covey_socket_failure(covey_error *error)
+{
+    return covey_error_set(error, COVEY_ERROR_SYSTEM,
+                           "the sockets between threads failed (%s); one thread needs none",
+                           zmq_strerror(zmq_errno()));
+}
+
+covey_status covey_socket_context(void **context, uint32_t sockets, covey_error *error)
+{
+    if (!has_descriptors(sockets + CONTEXT_DESCRIPTORS))
+        return covey_error_set(error, COVEY_ERROR_SYSTEM,
+                               "the threads need %u more file descriptors than are in use; raise "
+                               "the limit (ulimit -n) or ask for fewer threads",
+                               sockets + CONTEXT_DESCRIPTORS);
+    *context = zmq_ctx_new();
+    if (!*context || zmq_ctx_set(*context, ZMQ_IO_THREADS, 0) != 0 ||
+        zmq_ctx_set(*context, ZMQ_BLOCKY, 0) != 0)
+        return covey_socket_failure(error);
+    return COVEY_OK;
+}
+
+void covey_socket_context_end(void *context, void *const *sockets, size_t count)
+{
+    if (!context)
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (sockets[i])
+            zmq_close(sockets[i]);
+    int result;
+    RETRYING(result, zmq_ctx_term(context));
+}
+
+bool covey_socket_set(void *socket, int option, int value)
+{
+    return zmq_setsockopt(socket, option, &value, sizeof value) == 0;
+}
+
+bool covey_socket_open(void *context, void **socket, int type)
+{
+    *socket = zmq_socket(context, type);
+    return *socket && covey_socket_set(*socket, ZMQ_LINGER, 0) &&
+           covey_socket_set(*socket, ZMQ_SNDHWM, 0) && covey_socket_set(*socket, ZMQ_RCVHWM, 0);
+}
+
+bool covey_socket_bind(void *socket, const char *address)
+{
+    int result;
+    RETRYING(result, zmq_bind(socket, address));
+    return result == 0;
+}
+
+bool covey_socket_connect(void *socket, const char *address)
+{
+    int result;
+    RETRYING(result, zmq_connect(socket, address));
+    return result == 0;
+}
+
+bool covey_socket_address(void *socket, unsigned char peer)
+{
+    int result;
+    RETRYING(result, zmq_send(socket, &peer, 1, ZMQ_SNDMORE | ZMQ_DONTWAIT));
+    return result >= 0;
+}
+
+bool covey_socket_send(void *socket, void *frame, size_t size)
+{
+    /* With no function to free it, a message is only a pointer: no copy and no allocation. */
+    zmq_msg_t message;
+    zmq_msg_init_data(&message, frame, size, NULL, NULL);
+    int result;
+    RETRYING(result, zmq_msg_send(&message, socket, ZMQ_DONTWAIT));
+    if (result < 0)
+        zmq_msg_close(&message);
+    return result >= 0;
+}
+
+void *covey_socket_receive(void *socket, bool wait, size_t *size)
+{
+    zmq_msg_t message;
+    zmq_msg_init(&message);
+    int result;
+    RETRYING(result, zmq_msg_recv(&message, socket, wait ? 0 : ZMQ_DONTWAIT));
+    void *frame = result < 0 ? NULL : zmq_msg_data(&message);
+    *size = zmq_msg_size(&message);
+    zmq_msg_close(&message);
+    return frame;
+}

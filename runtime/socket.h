@@ -1,0 +1,31 @@
+/* libzmq with its traps covered: private contexts, interrupted calls and frames that are not
+ * copied. */
+#ifndef COVEY_RUNTIME_SOCKET_H
+#define COVEY_RUNTIME_SOCKET_H
+
+#include <covey/base.h>
+
+#include <zmq.h>
+
+/* A context for that many inproc sockets, at most twice COVEY_MAX_THREADS. */
+covey_status covey_socket_context(void **context, uint32_t sockets, covey_error *error);
+/* Closes the sockets that are not NULL, and then the context. */
+void covey_socket_context_end(void *context, void *const *sockets, size_t count);
+/* The error to give when one of the next four has returned false. */
+covey_status covey_socket_failure(covey_error *error);
+
+/* With no high-water mark nothing is dropped; the runtime's own limits bound the mail. `*socket`
+ * is to be closed even after a failure. */
+bool covey_socket_open(void *context, void **socket, int type);
+bool covey_socket_set(void *socket, int option, int value);
+bool covey_socket_bind(void *socket, const char *address);
+bool covey_socket_connect(void *socket, const char *address);
+
+/* Names the peer that a ROUTER's next frame is for. */
+bool covey_socket_address(void *socket, unsigned char peer);
+/* The bytes stay the sender's, who must leave them alone until they have been used. */
+bool covey_socket_send(void *socket, void *frame, size_t size);
+/* The next frame, or NULL. */
+void *covey_socket_receive(void *socket, bool wait, size_t *size);
+
+#endif

@@ -1,0 +1,24 @@
+/* The background threads, which all pools share.
+ *
+ * Errands go out through one inproc queue and come back through another. The workers take turns at
+ * the one socket, so the next errand always goes to whoever is free, and a worker with nothing to
+ * do sleeps. */
+#ifndef COVEY_RUNTIME_WORKERS_H
+#define COVEY_RUNTIME_WORKERS_H
+
+#include "runtime/errands.h"
+
+/* Workers that `give_way` run at a lower priority than the threads that step. */
+covey_status covey_workers_new(covey_workers **workers, const covey_allocator *allocator,
+                               uint32_t count, bool give_way, covey_error *error);
+/* Waits only for the errands that are being worked on. NULL is allowed. */
+void covey_workers_destroy(covey_workers *workers, const covey_allocator *allocator);
+
+covey_status covey_workers_send(covey_workers *workers, covey_errand *errand, covey_error *error);
+/* Sets `is_back` on those that are, without waiting. */
+void covey_workers_collect(covey_workers *workers);
+/* The same until one errand is back. Meanwhile the caller works too, as worker 0. */
+covey_status covey_workers_await(covey_workers *workers, const covey_errand *errand,
+                                 covey_error *error);
+
+#endif
