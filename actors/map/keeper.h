@@ -8,7 +8,7 @@
  * caller's reference even on failure. `flood` must outlive the runtime, and is read at each change:
  * it holds the flood's id by then, or COVEY_NOBODY. Errors are left in the runtime. */
 covey_status covey_keeper_register(covey_runtime *runtime, covey_map *map, const covey_id *flood,
-                                   covey_id *keeper);
+                                   covey_id *id);
 
 /* The version that the keeper has published, or NULL. */
 static inline const covey_map *covey_current_map(const covey_context *context, covey_id keeper)

@@ -46,6 +46,14 @@ void covey_map_release(const covey_map *map, const covey_allocator *allocator);
 
 /* Its object is a covey_map, of which the blob holds one reference. */
 extern const covey_blob_type covey_map_blob;
+/* Takes over the caller's reference. 0 if there is no memory. */
+covey_blob covey_blob_of_map(covey_blobs *blobs, covey_map *map);
+
+/* Whether a number is a cost, with or without COVEY_WALL. */
+static inline bool covey_is_cell(uint32_t number)
+{
+    return number < 2 * COVEY_WALL && number % COVEY_WALL != 0;
+}
 
 /* Anything off the map is a wall. */
 static inline uint8_t covey_map_cell(const covey_map *map, int32_t x, int32_t y)

@@ -2,8 +2,9 @@
  *
  * A map is a blob that never changes. Its keeper, "map/0", takes edits and publishes each new
  * version as its bulletin, where anyone may read it; searches that hold an older version go on
- * undisturbed. The edits of one tick are one version: those that arrive in the first round of phase
- * 0, as the host's do, are published within that phase, and later ones wait for the next tick's.
+ * undisturbed. The keeper publishes at most once a tick, in phase 0, in the round after the first
+ * edit. So the host's edits, which all arrive in the first round, are one version. Edits that come
+ * too late wait for the next tick's, and edits that leave every cell as it was make none.
  *
  * The origin is the top left, and x is the column. */
 #ifndef COVEY_MAP_H

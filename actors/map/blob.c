@@ -1,0 +1,109 @@
+/* A map as a blob. Saved, it is the numbers of `header_field` in eight bytes each, lowest first,
+ * and then a byte for each cell, row by row. */
+#include <string.h>
+
+#include "actors/map/version.h"
+
+#define SIDE COVEY_CHUNK_SIDE
+
+enum header_field {
+    WIDTH,
+    HEIGHT,
+    VERSION,
+    CHANGED_X,
+    CHANGED_Y,
+    CHANGED_WIDTH,
+    CHANGED_HEIGHT,
+    HEADER_FIELDS
+};
+
+#define HEADER_SIZE (HEADER_FIELDS * sizeof(uint64_t))
+
+static size_t save(const void *object, unsigned char *bytes)
+{
+    const covey_map *map = object;
+    size_t size = HEADER_SIZE + (size_t)map->width * map->height;
+    if (!bytes)
+        return size;
+    const uint64_t header[HEADER_FIELDS] = {map->width,         map->height,    map->version,
+                                            map->changed.x,     map->changed.y, map->changed.width,
+                                            map->changed.height};
+    for (size_t i = 0; i < HEADER_SIZE; i++)
+        *bytes++ = (unsigned char)(header[i / 8] >> i % 8 * 8);
+    for (uint32_t y = 0; y < map->height; y++)
+        for (uint32_t x = 0; x < map->width; x += SIDE) {
+            uint32_t count = map->width - x < SIDE ? map->width - x : SIDE;
+            memcpy(bytes, map->chunks[y / SIDE * map->chunks_across + x / SIDE]->cells[y % SIDE],
+                   count);
+            bytes += count;
+        }
+    return size;
+}
+
+static bool axis_is_sound(uint64_t side, uint64_t changed_from, uint64_t changed_count)
+{
+    return side >= 1 && side <= COVEY_MAX_MAP_SIDE && changed_from <= side &&
+           changed_count <= side - changed_from;
+}
+
+static bool is_sound(const uint64_t header[HEADER_FIELDS], const unsigned char *cells, size_t count)
+{
+    if (!axis_is_sound(header[WIDTH], header[CHANGED_X], header[CHANGED_WIDTH]) ||
+        !axis_is_sound(header[HEIGHT], header[CHANGED_Y], header[CHANGED_HEIGHT]) ||
+        header[WIDTH] * header[HEIGHT] != count)
+        return false;
+    bool sound = true;
+    for (size_t i = 0; i < count; i++)
+        sound &= covey_is_cell(cells[i]);
+    return sound;
+}
+
+static covey_status load(void **object, const unsigned char *bytes, size_t size,
+                         const void *settings, const covey_allocator *allocator)
+{
+    (void)settings;
+    uint64_t header[HEADER_FIELDS] = {0};
+    if (size < HEADER_SIZE)
+        return COVEY_ERROR_INPUT;
+    for (size_t i = 0; i < HEADER_SIZE; i++)
+        header[i / 8] |= (uint64_t)*bytes++ << i % 8 * 8;
+    if (!is_sound(header, bytes, size - HEADER_SIZE))
+        return COVEY_ERROR_INPUT;
+    covey_map_version *version =
+        covey_version_of_cells(allocator, (uint32_t)header[WIDTH], (uint32_t)header[HEIGHT], bytes);
+    if (!version)
+        return COVEY_ERROR_MEMORY;
+    version->map.version = header[VERSION];
+    version->map.changed =
+        (covey_rectangle){(uint32_t)header[CHANGED_X], (uint32_t)header[CHANGED_Y],
+                          (uint32_t)header[CHANGED_WIDTH], (uint32_t)header[CHANGED_HEIGHT]};
+    *object = covey_version_finish(version, allocator);
+    return *object ? COVEY_OK : COVEY_ERROR_MEMORY;
+}
+
+static uint64_t digest(const void *object)
+{
+    return ((const covey_map *)object)->digest;
+}
+
+static void release(void *object, const covey_allocator *allocator)
+{
+    covey_map_release(object, allocator);
+}
+
+const covey_blob_type covey_map_blob = {.struct_size = sizeof(covey_blob_type),
+                                        .name = "map",
+                                        .save = save,
+                                        .load = load,
+                                        .digest = digest,
+                                        .release = release};
+
+covey_blob covey_blob_of_map(covey_blobs *blobs, covey_map *map)
+{
+    const covey_map_version *version = (const covey_map_version *)map;
+    size_t count = covey_map_chunk_count(map);
+    return covey_blob_new(blobs, &covey_map_blob, map,
+                          version->fresh_chunks * sizeof(covey_stored_chunk) +
+                              count * (sizeof(void *) + sizeof(uint32_t)) +
+                              version->first_piece[count] * sizeof(uint32_t));
+}

@@ -1,0 +1,127 @@
+#include "actors/map/chunk.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "actors/map/sets.h"
+
+#define SIDE COVEY_CHUNK_SIDE
+#define MOST_RUNS (SIDE * SIDE / 2)
+
+/* The usual builds may not assume an instruction for this, and the builtin is then a call. */
+static uint32_t count_bits(uint64_t bits)
+{
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
+/* A bit for each of eight cells. The multiplication gathers their wall bits in the top byte. */
+static uint64_t open_among_eight(const uint8_t *cells)
+{
+    uint64_t word;
+    memcpy(&word, cells, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return (~word & 0x8080808080808080) * 0x0002040810204081 >> 56;
+}
+
+static uint64_t open_in_row(const uint8_t cells[SIDE])
+{
+    uint64_t row = 0;
+    for (uint32_t x = 0; x < SIDE; x += 8)
+        row |= open_among_eight(cells + x) << x;
+    return row;
+}
+
+/* Swaps the quarters that lie off the diagonal, then those of each quarter, and so on. */
+static void transpose(uint64_t bits[SIDE])
+{
+    uint64_t mask = UINT32_MAX;
+    for (uint32_t half = SIDE / 2; half; half /= 2, mask ^= mask << half)
+        for (uint32_t i = 0; i < SIDE; i = (i + half + 1) & ~half) {
+            uint64_t differing = (bits[i] >> half ^ bits[i + half]) & mask;
+            bits[i] ^= differing << half;
+            bits[i + half] ^= differing;
+        }
+}
+
+static void find_costs(covey_map_chunk *chunk)
+{
+    /* A wall is above every cost, and below them all once its bit is turned over. */
+    const uint8_t *cells = (const uint8_t *)chunk->cells;
+    uint8_t least = COVEY_WALL, most = COVEY_WALL;
+    for (size_t i = 0; i < sizeof chunk->cells; i++) {
+        uint8_t turned = cells[i] ^ COVEY_WALL;
+        least = cells[i] < least ? cells[i] : least;
+        most = turned > most ? turned : most;
+    }
+    chunk->least_cost = least % COVEY_WALL;
+    chunk->most_cost = most % COVEY_WALL;
+}
+
+static uint32_t run_at(const covey_stored_chunk *stored, uint32_t x, uint32_t y)
+{
+    uint64_t starts = covey_run_starts(stored->chunk.rows[y]);
+    return stored->first_run[y] + count_bits(starts << (SIDE - 1 - x)) - 1;
+}
+
+static void find_pieces(covey_stored_chunk *stored)
+{
+    const uint64_t *rows = stored->chunk.rows;
+    uint32_t parents[MOST_RUNS], runs = stored->first_run[SIDE];
+    covey_sets_begin(parents, runs);
+    for (uint32_t y = 1; y < SIDE; y++)
+        for (uint64_t ways = covey_run_starts(rows[y - 1] & rows[y]); ways; ways &= ways - 1) {
+            uint32_t x = (uint32_t)__builtin_ctzll(ways);
+            covey_sets_join(parents, run_at(stored, x, y - 1), run_at(stored, x, y));
+        }
+    stored->piece_count = covey_sets_number(parents, runs);
+    for (uint32_t run = 0; run < runs; run++)
+        stored->piece_of_run[run] = (uint16_t)parents[run];
+}
+
+const covey_map_chunk *covey_chunk_new(const covey_allocator *allocator,
+                                       const covey_chunk_cells *cells)
+{
+    uint64_t rows[SIDE];
+    uint16_t first_run[SIDE + 1] = {0};
+    for (uint32_t y = 0; y < SIDE; y++) {
+        rows[y] = open_in_row(cells->at[y]);
+        first_run[y + 1] = (uint16_t)(first_run[y] + count_bits(covey_run_starts(rows[y])));
+    }
+    covey_stored_chunk *stored =
+        covey_allocate(allocator, 1, sizeof *stored + first_run[SIDE] * sizeof(uint16_t));
+    if (!stored)
+        return NULL;
+    memcpy(stored->chunk.cells, cells->at, sizeof cells->at);
+    memcpy(stored->chunk.rows, rows, sizeof rows);
+    memcpy(stored->chunk.columns, rows, sizeof rows);
+    transpose(stored->chunk.columns);
+    find_costs(&stored->chunk);
+    atomic_init(&stored->references, 1);
+    stored->digest = XXH3_64bits(cells->at, sizeof cells->at);
+    memcpy(stored->first_run, first_run, sizeof first_run);
+    find_pieces(stored);
+    return &stored->chunk;
+}
+
+const covey_map_chunk *covey_chunk_retain(const covey_map_chunk *chunk)
+{
+    atomic_fetch_add_explicit(&((covey_stored_chunk *)chunk)->references, 1, memory_order_relaxed);
+    return chunk;
+}
+
+void covey_chunk_release(const covey_map_chunk *chunk, const covey_allocator *allocator)
+{
+    covey_stored_chunk *stored = (covey_stored_chunk *)chunk;
+    if (stored && atomic_fetch_sub_explicit(&stored->references, 1, memory_order_acq_rel) == 1)
+        covey_release(allocator, stored);
+}
+
+uint32_t covey_chunk_piece(const covey_map_chunk *chunk, uint32_t x, uint32_t y)
+{
+    const covey_stored_chunk *stored = covey_stored(chunk);
+    return stored->piece_of_run[run_at(stored, x, y)];
+}

@@ -1,0 +1,45 @@
+/* A chunk as it is stored: what readers see, its digest, and its pieces. A piece is a set of open
+ * cells that are joined within the chunk. They are numbered from 0. */
+#ifndef COVEY_ACTORS_MAP_CHUNK_H
+#define COVEY_ACTORS_MAP_CHUNK_H
+
+#include <stdatomic.h>
+
+#include "actors/map/map.h"
+
+typedef struct covey_chunk_cells {
+    uint8_t at[COVEY_CHUNK_SIDE][COVEY_CHUNK_SIDE]; /* by y, then x */
+} covey_chunk_cells;
+
+typedef struct covey_stored_chunk {
+    covey_map_chunk chunk;
+    atomic_size_t references;
+    uint64_t digest;
+    uint32_t piece_count;
+    /* A run is a row's open cells between two walls. They are numbered in reading order. */
+    uint16_t first_run[COVEY_CHUNK_SIDE + 1];
+    uint16_t piece_of_run[];
+} covey_stored_chunk;
+
+static inline const covey_stored_chunk *covey_stored(const covey_map_chunk *chunk)
+{
+    return (const covey_stored_chunk *)chunk;
+}
+
+/* The first bit of each run of ones. */
+static inline uint64_t covey_run_starts(uint64_t bits)
+{
+    return bits & ~(bits << 1);
+}
+
+/* NULL if there is no memory. The caller holds the one reference. */
+const covey_map_chunk *covey_chunk_new(const covey_allocator *allocator,
+                                       const covey_chunk_cells *cells);
+const covey_map_chunk *covey_chunk_retain(const covey_map_chunk *chunk);
+/* NULL is allowed. */
+void covey_chunk_release(const covey_map_chunk *chunk, const covey_allocator *allocator);
+
+/* The piece of an open cell. */
+uint32_t covey_chunk_piece(const covey_map_chunk *chunk, uint32_t x, uint32_t y);
+
+#endif

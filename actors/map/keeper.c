@@ -1,0 +1,159 @@
+/* The keeper notes each edit, and then tells itself to publish, which leaves the rest of the round
+ * for more edits to arrive in. */
+#include "actors/map/keeper.h"
+
+#include "actors/map/draft.h"
+
+#define MOST_NOTED 32
+
+/* The edits that wait are those made in `folded`, and then the first `count` of the arrays. */
+typedef struct keeper {
+    covey_id watchers;
+    uint64_t settled_at; /* the last tick in which it took up the edits that waited */
+    covey_blob folded;   /* an unpublished map, made whenever the arrays are full; or 0 */
+    uint32_t count;
+    uint32_t x[MOST_NOTED], y[MOST_NOTED], width[MOST_NOTED], height[MOST_NOTED];
+    uint32_t action[MOST_NOTED], cost[MOST_NOTED];
+    covey_blob cells[MOST_NOTED];
+} keeper;
+
+static const covey_field keeper_fields[] = {
+    COVEY_FIELD(keeper, watchers, COVEY_ID), COVEY_FIELD(keeper, settled_at, COVEY_U64),
+    COVEY_FIELD(keeper, folded, COVEY_BLOB), COVEY_FIELD(keeper, count, COVEY_U32),
+    COVEY_FIELD(keeper, x, COVEY_U32),       COVEY_FIELD(keeper, y, COVEY_U32),
+    COVEY_FIELD(keeper, width, COVEY_U32),   COVEY_FIELD(keeper, height, COVEY_U32),
+    COVEY_FIELD(keeper, action, COVEY_U32),  COVEY_FIELD(keeper, cost, COVEY_U32),
+    COVEY_FIELD(keeper, cells, COVEY_BLOB)};
+static const covey_layout keeper_state = COVEY_LAYOUT("keeper", keeper, keeper_fields);
+
+static const covey_field edit_fields[] = {
+    COVEY_FIELD(covey_edit, x, COVEY_U32),      COVEY_FIELD(covey_edit, y, COVEY_U32),
+    COVEY_FIELD(covey_edit, width, COVEY_U32),  COVEY_FIELD(covey_edit, height, COVEY_U32),
+    COVEY_FIELD(covey_edit, action, COVEY_U32), COVEY_FIELD(covey_edit, cost, COVEY_U32),
+    COVEY_FIELD(covey_edit, cells, COVEY_BLOB)};
+const covey_layout covey_edit_type = COVEY_LAYOUT("edit", covey_edit, edit_fields);
+const covey_layout covey_map_changed_type = COVEY_SIGNAL("map changed");
+
+static const covey_layout edits_due_type = COVEY_SIGNAL("edits due");
+static const covey_layout publish_type = COVEY_SIGNAL("publish map");
+
+/* Makes the noted edits in a draft, and forgets them. */
+static void make_noted(covey_context *context, keeper *self, covey_draft *draft)
+{
+    for (uint32_t i = 0; i < self->count && i < MOST_NOTED; i++) {
+        covey_edit edit = {self->x[i],      self->y[i],    self->width[i], self->height[i],
+                           self->action[i], self->cost[i], self->cells[i]};
+        size_t count = 0;
+        const uint32_t *cells = covey_blob_words(covey_blobs_of(context), edit.cells, &count);
+        const char *fault = covey_edit_fault(&edit, cells, count);
+        if (fault)
+            covey_fail(context, "the edit at (%u, %u) cannot be made: %s", edit.x, edit.y, fault);
+        else
+            covey_draft_edit(draft, &edit, cells);
+    }
+    *self = (keeper){.watchers = self->watchers, .settled_at = self->settled_at};
+}
+
+/* The version that the waiting edits make of the published one, or 0 if they change nothing. */
+static covey_blob make_waiting(covey_context *context, keeper *self)
+{
+    covey_blobs *blobs = covey_blobs_of(context);
+    const covey_map *published = covey_current_map(context, covey_self(context));
+    const covey_map *folded = covey_blob_object(blobs, self->folded, &covey_map_blob);
+    if (!published ||
+        (folded && (folded->width != published->width || folded->height != published->height))) {
+        covey_fail(context, "it has edits for a map that it does not keep");
+        return 0;
+    }
+    covey_draft draft = {.base = published, .allocator = covey_blobs_allocator(blobs)};
+    if (folded)
+        covey_draft_copy(&draft, folded);
+    make_noted(context, self, &draft);
+
+    covey_map *next;
+    bool made = covey_draft_finish(&draft, &next);
+    covey_blob blob = next ? covey_blob_of_map(blobs, next) : 0;
+    if (!made || (next && !blob))
+        covey_fail_for_memory(context);
+    return blob;
+}
+
+static void on_due(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state, (void)message;
+    covey_send(context, covey_self(context), &publish_type, NULL);
+}
+
+static void on_edit(covey_context *context, void *state, const covey_message *message)
+{
+    keeper *self = state;
+    if (self->count >= MOST_NOTED)
+        self->folded = make_waiting(context, self);
+    else if (!self->count && !covey_current_phase(context) &&
+             self->settled_at != covey_tick(context))
+        on_due(context, state, message);
+    else if (!self->count)
+        covey_set_timer(
+            context,
+            (covey_timer){.target = covey_self(context), .type = &edits_due_type, .after = 1});
+    if (self->count >= MOST_NOTED)
+        return;
+
+    const covey_edit *edit = message->data;
+    uint32_t i = self->count++;
+    self->x[i] = edit->x;
+    self->y[i] = edit->y;
+    self->width[i] = edit->width;
+    self->height[i] = edit->height;
+    self->action[i] = edit->action;
+    self->cost[i] = edit->cost;
+    self->cells[i] = edit->cells;
+}
+
+static void on_publish(covey_context *context, void *state, const covey_message *message)
+{
+    (void)message;
+    keeper *self = state;
+    self->settled_at = covey_tick(context);
+    covey_blob next = make_waiting(context, self);
+    if (!next)
+        return;
+    covey_publish(context, next);
+    const covey_id *flood = covey_settings(context);
+    if (flood && *flood != COVEY_NOBODY)
+        covey_send(context, *flood, &covey_map_changed_type, NULL);
+    covey_send(context, self->watchers, &covey_map_changed_type, NULL);
+}
+
+static const covey_handler handlers[] = {{.type = &covey_edit_type, .one = on_edit},
+                                         {.type = &edits_due_type, .one = on_due},
+                                         {.type = &publish_type, .one = on_publish}};
+
+static const covey_behaviour behaviour = {.struct_size = sizeof(covey_behaviour),
+                                          .name = "map",
+                                          .state = &keeper_state,
+                                          .handlers = handlers,
+                                          .handler_count = COVEY_COUNT(handlers)};
+
+covey_status covey_keeper_register(covey_runtime *runtime, covey_map *map, const covey_id *flood,
+                                   covey_id *id)
+{
+    keeper state = {0};
+    covey_id kind = COVEY_NOBODY;
+    covey_status status = covey_runtime_add_blob_type(runtime, &covey_map_blob, NULL);
+    if (status == COVEY_OK)
+        status = covey_runtime_group(runtime, COVEY_MAP_WATCHERS, &state.watchers);
+    if (status == COVEY_OK)
+        status = covey_runtime_register(runtime, &behaviour, flood, &kind);
+    if (status == COVEY_OK)
+        status = covey_runtime_spawn(runtime, kind, &state, 1, id);
+    if (status != COVEY_OK) {
+        covey_map_release(map, covey_runtime_allocator(runtime));
+        return status;
+    }
+    covey_blob blob = covey_blob_of_map(covey_runtime_blobs(runtime), map);
+    if (!blob)
+        return covey_error_set((covey_error *)covey_runtime_error(runtime), COVEY_ERROR_MEMORY,
+                               "out of memory");
+    return covey_runtime_publish(runtime, kind, blob);
+}

@@ -1,0 +1,118 @@
+#include "actors/map/map.h"
+
+#include <string.h>
+
+#include "actors/map/version.h"
+
+#define SIDE COVEY_CHUNK_SIDE
+
+covey_map_version *covey_version_begin(const covey_allocator *allocator, uint32_t width,
+                                       uint32_t height)
+{
+    uint32_t across = (width + SIDE - 1) / SIDE, down = (height + SIDE - 1) / SIDE;
+    size_t count = (size_t)across * down;
+    covey_map_version *version = covey_allocate_zeroed(
+        allocator, 1, sizeof *version + count * sizeof(void *) + (count + 1) * sizeof(uint32_t));
+    if (!version)
+        return NULL;
+    version->map = (covey_map){.width = width,
+                               .height = height,
+                               .chunks_across = across,
+                               .chunks_down = down,
+                               .chunks = version->chunks,
+                               .changed = {0, 0, width, height}};
+    version->first_piece = (uint32_t *)(version->chunks + count);
+    atomic_init(&version->references, 1);
+    return version;
+}
+
+/* The last steps of SplitMix64. */
+static uint64_t scramble(uint64_t bits)
+{
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+static void summarise(covey_map *map)
+{
+    uint64_t digest = scramble(scramble((uint64_t)map->width << 32 | map->height) + map->version);
+    uint8_t least = COVEY_MAX_COST, most = 0;
+    for (uint32_t i = 0; i < covey_map_chunk_count(map); i++) {
+        const covey_map_chunk *chunk = map->chunks[i];
+        digest = scramble(digest + covey_stored(chunk)->digest);
+        if (chunk->least_cost && chunk->least_cost < least)
+            least = chunk->least_cost;
+        if (chunk->most_cost > most)
+            most = chunk->most_cost;
+    }
+    map->digest = digest;
+    map->least_cost = most ? least : 1;
+    map->most_cost = most ? most : 1;
+}
+
+covey_map *covey_version_finish(covey_map_version *version, const covey_allocator *allocator)
+{
+    if (!covey_version_find_regions(version, allocator)) {
+        covey_map_release(&version->map, allocator);
+        return NULL;
+    }
+    summarise(&version->map);
+    return &version->map;
+}
+
+static void cut_chunk(covey_chunk_cells *chunk, const covey_map *map, const uint8_t *cells,
+                      uint32_t number)
+{
+    uint32_t left = number % map->chunks_across * SIDE, top = number / map->chunks_across * SIDE;
+    uint32_t width = map->width - left < SIDE ? map->width - left : SIDE;
+    memset(chunk, COVEY_WALL + 1, sizeof *chunk);
+    for (uint32_t y = 0; y < SIDE && top + y < map->height; y++)
+        if (cells)
+            memcpy(chunk->at[y], cells + (size_t)(top + y) * map->width + left, width);
+        else
+            memset(chunk->at[y], 1, width);
+}
+
+covey_map_version *covey_version_of_cells(const covey_allocator *allocator, uint32_t width,
+                                          uint32_t height, const uint8_t *cells)
+{
+    covey_map_version *version = covey_version_begin(allocator, width, height);
+    if (!version)
+        return NULL;
+    version->fresh_chunks = covey_map_chunk_count(&version->map);
+    for (uint32_t i = 0; i < version->fresh_chunks; i++) {
+        covey_chunk_cells chunk;
+        cut_chunk(&chunk, &version->map, cells, i);
+        version->chunks[i] = covey_chunk_new(allocator, &chunk);
+        if (!version->chunks[i]) {
+            covey_map_release(&version->map, allocator);
+            return NULL;
+        }
+    }
+    return version;
+}
+
+covey_map *covey_map_new(const covey_allocator *allocator, uint32_t width, uint32_t height,
+                         const uint8_t *cells)
+{
+    covey_map_version *version = covey_version_of_cells(allocator, width, height, cells);
+    return version ? covey_version_finish(version, allocator) : NULL;
+}
+
+const covey_map *covey_map_retain(const covey_map *map)
+{
+    atomic_fetch_add_explicit(&((covey_map_version *)map)->references, 1, memory_order_relaxed);
+    return map;
+}
+
+void covey_map_release(const covey_map *map, const covey_allocator *allocator)
+{
+    covey_map_version *version = (covey_map_version *)map;
+    if (!version || atomic_fetch_sub_explicit(&version->references, 1, memory_order_acq_rel) != 1)
+        return;
+    for (uint32_t i = 0; i < covey_map_chunk_count(map); i++)
+        covey_chunk_release(version->chunks[i], allocator);
+    covey_release(allocator, version->regions);
+    covey_release(allocator, version);
+}
