@@ -14,6 +14,8 @@ static const option ticks = {"ticks", 0, "N", take_whole, INTO(ticks), .high = M
     .help = "stop at this tick instead of the scenario's"};
 static const option threads = {"threads", 0, "N", take_whole, INTO(threads), .low = 1,
     .high = COVEY_MAX_THREADS, .help = "use N threads (default: the processors available)"};
+static const option realtime = {"realtime", 0, "HZ", take_rate, INTO(realtime), .high = 1000000,
+    .help = "run HZ ticks a second, and report the late ones"};
 static const option trajectory = {"trajectory", 0, "FILE", take_path, INTO(trajectory),
     .help = "write each boid's position and velocity as CSV"};
 static const option metrics = {"metrics", 0, "FILE", take_path, INTO(metrics),
@@ -30,12 +32,12 @@ static const option help = {"help", 'h', NULL, take_flag, INTO(help),
     .help = "print this help"};
 static const option version = {"version", 0, NULL, take_flag, INTO(version),
     .help = "print the version"};
-static const option realtime = RESERVED("realtime"), plugin = RESERVED("plugin"),
-    stats = RESERVED("stats"), trace = RESERVED("trace"), capture = RESERVED("capture");
+static const option plugin = RESERVED("plugin"), stats = RESERVED("stats"),
+    trace = RESERVED("trace"), capture = RESERVED("capture");
 
 static const option *const run_options[] = {
-    &set, &seed, &ticks, &threads, &trajectory, &metrics, &every, &json, &quiet, &help, &version,
-    &realtime, &plugin, &stats, &trace, &capture, NULL};
+    &set, &seed, &ticks, &threads, &realtime, &trajectory, &metrics, &every, &json, &quiet, &help,
+    &version, &plugin, &stats, &trace, &capture, NULL};
 
 static const option *const check_options[] = {
     &set, &seed, &ticks, &keys, &json, &quiet, &help, &version, NULL};

@@ -79,6 +79,18 @@ exit_status take_whole(request *request, const option *option, const char *value
     return STATUS_DONE;
 }
 
+exit_status take_rate(request *request, const option *option, const char *value)
+{
+    const double slowest = 0.001;
+    char *end = NULL;
+    double rate = strtod(value, &end);
+    if (*end || !(rate >= slowest && rate <= (double)option->high))
+        return complain(STATUS_BAD_INPUT, "--%s must be a number from %g to %" PRIu64 ", not '%s'",
+                        option->name, slowest, option->high, value);
+    *(double *)field_of(request, option) = rate;
+    return STATUS_DONE;
+}
+
 /* ---- Arguments ---- */
 
 typedef struct parser {

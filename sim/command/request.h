@@ -16,6 +16,7 @@ typedef struct request {
     const char **overrides; /* each --set in order, and then --seed and --ticks */
     size_t override_count;
     whole_number seed, ticks, threads, every;
+    double realtime; /* ticks a second; 0 for as fast as can be */
     const char *trajectory, *metrics;
     bool json, quiet, keys, help, version;
     char seed_override[32], ticks_override[32];
@@ -33,10 +34,11 @@ struct option {
     const char *help;
 };
 
-/* These fill a bool, a `const char *`, a whole_number and the overrides. */
+/* These fill a bool, a `const char *`, a whole_number, a double and the overrides. */
 exit_status take_flag(request *request, const option *option, const char *value);
 exit_status take_path(request *request, const option *option, const char *value);
 exit_status take_whole(request *request, const option *option, const char *value);
+exit_status take_rate(request *request, const option *option, const char *value);
 exit_status take_override(request *request, const option *option, const char *value);
 
 /* Reads the arguments after the name of `command`. They and `options` both end in NULL. Release the
