@@ -1,0 +1,159 @@
+/* Jump point search. Of the many equal paths across a uniform map it follows only those that take
+ * their diagonal steps first, or with four neighbours their vertical ones. Such a path is a sweep,
+ * then a straight run to a jump point beside a corner, then another sweep. */
+#include "actors/path/quest.h"
+
+/* A sweep goes on without queueing until its estimate has risen by this much. */
+#ifndef SWEEP_SLACK
+#define SWEEP_SLACK (16 * COVEY_STRAIGHT_STEP)
+#endif
+
+/* Jumps can reach one cell at very different costs, whose low bits compare rightly below this. */
+#define LONGEST (UINT64_C(1) << 30)
+
+_Static_assert(SWEEP_SLACK + 2 * COVEY_STRAIGHT_STEP * (COVEY_MAX_MAP_SIDE + 2) <
+                   COVEY_FRONTIER_SPAN,
+               "a jump must land within the frontier");
+
+/* How many steps a straight run takes to a jump point or the goal; 0 if it meets a wall first. */
+COVEY_INLINE int32_t scan(const covey_mirror *mirror, int32_t x, int32_t y, int32_t dx, int32_t dy)
+{
+    const covey_mirror_axis *axis = dx ? &mirror->rows : &mirror->columns;
+    int32_t bit = dx ? covey_plane_bit(axis->shape, x, y) : covey_plane_bit(axis->shape, y, x);
+    int32_t stop = dx + dy > 0 ? covey_plane_next(axis->forward_stops, bit, 0)
+                               : covey_plane_previous(axis->backward_stops, bit, 0);
+    return (stop - bit) * (dx + dy) & -(int32_t)covey_plane_has(axis->clear, stop);
+}
+
+COVEY_INLINE void land(covey_quest *quest, covey_visit from, int32_t dx, int32_t dy, int32_t steps)
+{
+    if (steps)
+        covey_quest_offer(quest, from.x + dx * steps, from.y + dy * steps,
+                          from.cost + (uint32_t)steps * COVEY_STRAIGHT_STEP, COVEY_HEADING(dx, dy));
+}
+
+COVEY_INLINE void run(covey_quest *quest, covey_visit from, int32_t dx, int32_t dy)
+{
+    land(quest, from, dx, dy, scan(quest->mirror, from.x, from.y, dx, dy));
+}
+
+COVEY_INLINE bool can_step(const covey_mirror *mirror, int32_t x, int32_t y, int32_t dx, int32_t dy)
+{
+    int clear = covey_mirror_is_clear(mirror, x, y + dy);
+    if (dx) {
+        clear &= covey_mirror_is_clear(mirror, x + dx, y);
+        clear &= covey_mirror_is_clear(mirror, x + dx, y + dy);
+    }
+    return clear;
+}
+
+/* Steps diagonally and runs along both axes from each cell or, if `dx` is 0, steps vertically and
+ * runs both ways across. A cell from which a run finds something is expanded on the spot. */
+COVEY_INLINE void sweep(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
+{
+    const covey_mirror mirror = *quest->mirror;
+    int32_t first_dx = dx ? dx : 1, second_dx = dx ? 0 : -1, second_dy = dx ? dy : 0;
+    while (can_step(&mirror, at.x, at.y, dx, dy)) {
+        at.x += dx;
+        at.y += dy;
+        at.cost += dx ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP;
+        uint32_t estimate = covey_quest_estimate(quest, at.x, at.y, at.cost);
+        if (estimate > at.estimate + SWEEP_SLACK || estimate == at.cost) {
+            covey_quest_offer(quest, at.x, at.y, at.cost, COVEY_HEADING(dx, dy));
+            return;
+        }
+        int32_t first = scan(&mirror, at.x, at.y, first_dx, 0);
+        int32_t second = scan(&mirror, at.x, at.y, second_dx, second_dy);
+#ifndef EVERY
+        if (!(first | second))
+            continue;
+#endif
+        if (!covey_trail_improve(&quest->trail, at.x, at.y, at.cost, COVEY_HEADING(dx, dy)))
+            return;
+        land(quest, at, first_dx, 0, first);
+        land(quest, at, second_dx, second_dy, second);
+    }
+}
+
+/* Whether a run along (dx, dy) has just passed a corner on the side (sx, sy). */
+COVEY_INLINE bool opens(const covey_mirror *mirror, covey_visit at, int32_t dx, int32_t dy,
+                        int32_t sx, int32_t sy)
+{
+    return covey_mirror_is_clear(mirror, at.x + sx, at.y + sy) >
+           covey_mirror_is_clear(mirror, at.x + sx - dx, at.y + sy - dy);
+}
+
+COVEY_INLINE void turn(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy, int32_t sx,
+                       int32_t sy)
+{
+    if (!opens(quest->mirror, at, dx, dy, sx, sy))
+        return;
+    run(quest, at, sx, sy);
+    sweep(quest, at, dx + sx, dy + sy);
+}
+
+COVEY_INLINE void expand(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
+{
+    if (dx && dy) {
+        run(quest, at, dx, 0);
+        run(quest, at, 0, dy);
+        sweep(quest, at, dx, dy);
+    } else {
+        run(quest, at, dx, dy);
+        turn(quest, at, dx, dy, dy, dx);
+        turn(quest, at, dx, dy, -dy, -dx);
+    }
+}
+
+static void expand_start(covey_quest *quest, covey_visit at)
+{
+    for (int32_t side = -1; side <= 1; side += 2) {
+        run(quest, at, side, 0);
+        run(quest, at, 0, side);
+        sweep(quest, at, side, -1);
+        sweep(quest, at, side, 1);
+    }
+}
+
+COVEY_INLINE void expand_among_eight(covey_quest *quest, covey_visit at)
+{
+    /* clang-format off */
+    switch (at.heading) {
+    case COVEY_HEADING(1, 0):   expand(quest, at, 1, 0);   break;
+    case COVEY_HEADING(-1, 0):  expand(quest, at, -1, 0);  break;
+    case COVEY_HEADING(0, 1):   expand(quest, at, 0, 1);   break;
+    case COVEY_HEADING(0, -1):  expand(quest, at, 0, -1);  break;
+    case COVEY_HEADING(1, 1):   expand(quest, at, 1, 1);   break;
+    case COVEY_HEADING(-1, 1):  expand(quest, at, -1, 1);  break;
+    case COVEY_HEADING(1, -1):  expand(quest, at, 1, -1);  break;
+    case COVEY_HEADING(-1, -1): expand(quest, at, -1, -1); break;
+    default:                    expand_start(quest, at);
+    }
+    /* clang-format on */
+}
+
+static void expand_among_four(covey_quest *quest, covey_visit at)
+{
+    int32_t dx = at.heading % 3 - 1, dy = at.heading / 3 - 1;
+    if (dx >= 0)
+        run(quest, at, 1, 0);
+    if (dx <= 0)
+        run(quest, at, -1, 0);
+    for (int32_t side = -1; side <= 1; side += 2)
+        if (dx ? opens(quest->mirror, at, dx, 0, 0, side) : dy != -side)
+            sweep(quest, at, 0, side);
+}
+
+bool covey_quest_jump(covey_quest *quest)
+{
+    int32_t x = (int32_t)covey_cell_x(quest->goal), y = (int32_t)covey_cell_y(quest->goal);
+    covey_mirror_pin(quest->mirror, x, y);
+    for (covey_visit at; quest->frontier.window < LONGEST && covey_quest_next(quest, &at);) {
+        if (quest->diagonals)
+            expand_among_eight(quest, at);
+        else
+            expand_among_four(quest, at);
+    }
+    covey_mirror_unpin(quest->mirror, x, y);
+    return quest->frontier.window < LONGEST;
+}

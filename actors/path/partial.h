@@ -1,0 +1,22 @@
+/* Partial paths, which end as near as can be to a goal that is out of reach. */
+#ifndef COVEY_ACTORS_PATH_PARTIAL_H
+#define COVEY_ACTORS_PATH_PARTIAL_H
+
+#include "actors/path/quest.h"
+
+/* The cells that a start can reach, as a plane by rows. It starts as zeros. */
+typedef struct covey_reach {
+    uint8_t *plane;
+    int32_t first_byte, end_byte; /* all set bits lie between them */
+} covey_reach;
+
+static inline size_t covey_reach_size(const covey_map *map)
+{
+    return covey_plane_shape_of(map->width, map->height).bytes;
+}
+
+/* Searches for the reachable cell nearest to `to`, which may be off the map. Ties go to the lowest
+ * cost, then y, then x. False only if the quest is abandoned. */
+bool covey_quest_approach(covey_quest *quest, covey_reach *reach, uint32_t from, uint32_t to);
+
+#endif

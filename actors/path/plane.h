@@ -1,0 +1,104 @@
+/* A plane: a bit for each cell, line after line, with one unused bit between lines and an unused
+ * line at either end. Those bits stand for walls, so no step or scan needs a bounds check. */
+#ifndef COVEY_ACTORS_PATH_PLANE_H
+#define COVEY_ACTORS_PATH_PLANE_H
+
+#include <covey/base.h>
+
+#include <string.h>
+
+/* For the innermost steps, whose directions must fold into constants. */
+#define COVEY_INLINE static inline __attribute__((always_inline))
+
+typedef struct covey_plane_shape {
+    int32_t stride; /* bits from one line to the next */
+    int32_t origin; /* the bit of the first cell */
+    size_t bytes;
+} covey_plane_shape;
+
+/* The margins let a word be read a line away from any word that holds a cell. */
+static inline covey_plane_shape covey_plane_shape_of(uint32_t line_length, uint32_t lines)
+{
+    enum {
+        MARGIN = 192
+    };
+    int32_t stride = (int32_t)line_length + 1;
+    size_t bits = (size_t)stride * (lines + 2) + MARGIN + MARGIN;
+    return (covey_plane_shape){stride, MARGIN + stride, (bits + 63) / 64 * 8};
+}
+
+COVEY_INLINE int32_t covey_plane_bit(covey_plane_shape shape, int32_t along, int32_t line)
+{
+    return shape.origin + line * shape.stride + along;
+}
+
+COVEY_INLINE uint64_t covey_little_endian(uint64_t word)
+{
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    return __builtin_bswap64(word);
+#else
+    return word;
+#endif
+}
+
+COVEY_INLINE uint64_t covey_plane_load(const uint8_t *plane, int32_t byte)
+{
+    uint64_t word;
+    memcpy(&word, plane + byte, sizeof word);
+    return covey_little_endian(word);
+}
+
+COVEY_INLINE void covey_plane_store(uint8_t *plane, int32_t byte, uint64_t word)
+{
+    word = covey_little_endian(word);
+    memcpy(plane + byte, &word, sizeof word);
+}
+
+COVEY_INLINE bool covey_plane_has(const uint8_t *plane, int32_t bit)
+{
+    return plane[bit >> 3] >> (bit & 7) & 1;
+}
+
+/* The 64 bits from `bit` on. */
+static inline uint64_t covey_plane_read(const uint8_t *plane, int32_t bit)
+{
+    int32_t byte = (bit >> 6) * 8, shift = bit & 63;
+    return covey_plane_load(plane, byte) >> shift |
+           covey_plane_load(plane, byte + 8) << 1 << (63 - shift);
+}
+
+/* Replaces `count` bits, from 1 to 64. */
+static inline void covey_plane_write(uint8_t *plane, int32_t bit, int32_t count, uint64_t bits)
+{
+    int32_t byte = (bit >> 6) * 8, shift = bit & 63;
+    uint64_t mask = UINT64_MAX >> (64 - count);
+    bits &= mask;
+    covey_plane_store(plane, byte,
+                      (covey_plane_load(plane, byte) & ~(mask << shift)) | bits << shift);
+    covey_plane_store(plane, byte + 8,
+                      (covey_plane_load(plane, byte + 8) & ~(mask >> 1 >> (63 - shift))) |
+                          bits >> 1 >> (63 - shift));
+}
+
+/* The nearest set bit after `bit`, or with a `flip` of all ones the nearest clear one. There must
+ * be one. */
+COVEY_INLINE int32_t covey_plane_next(const uint8_t *plane, int32_t bit, uint64_t flip)
+{
+    for (bit++;; bit = (bit & ~7) + 64) {
+        uint64_t word = (covey_plane_load(plane, bit >> 3) ^ flip) >> (bit & 7);
+        if (word)
+            return bit + __builtin_ctzll(word);
+    }
+}
+
+/* Likewise before it. */
+COVEY_INLINE int32_t covey_plane_previous(const uint8_t *plane, int32_t bit, uint64_t flip)
+{
+    for (bit--;; bit = (bit | 7) - 64) {
+        uint64_t word = (covey_plane_load(plane, (bit >> 3) - 7) ^ flip) << (~bit & 7);
+        if (word)
+            return bit - __builtin_clzll(word);
+    }
+}
+
+#endif
