@@ -40,18 +40,29 @@ static bool is_same_file(const char *a, int a_stream, const char *b, int b_strea
     return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static exit_status check_inputs(const output *output, const covey_world *world)
+/* A world's, or else a list that ends in NULL. */
+typedef struct input_files {
+    const covey_world *world;
+    const char *const *paths;
+} input_files;
+
+static const char *input_path(input_files inputs, size_t index)
+{
+    return inputs.paths ? inputs.paths[index] : covey_world_input_path(inputs.world, index);
+}
+
+static exit_status check_inputs(const output *output, input_files inputs)
 {
     const char *input;
-    for (size_t i = 0; (input = covey_world_input_path(world, i)); i++)
+    for (size_t i = 0; (input = input_path(inputs, i)); i++)
         if (is_same_file(output->path, STDOUT_FILENO, input, STDIN_FILENO))
-            return complain(STATUS_BAD_INPUT,
-                            "%s %s would overwrite the input %s; choose another file",
-                            output->option, output->path, is_dash(input) ? "scenario" : input);
+            return complain(
+                STATUS_BAD_INPUT, "%s %s would overwrite the input %s; choose another file",
+                output->option, output->path, is_dash(input) && inputs.world ? "scenario" : input);
     return STATUS_DONE;
 }
 
-static exit_status check_clashes(output *outputs, size_t count, const covey_world *world,
+static exit_status check_clashes(output *outputs, size_t count, input_files inputs,
                                  const char *standard_user)
 {
     for (size_t i = 0; i < count; i++) {
@@ -63,7 +74,7 @@ static exit_status check_clashes(output *outputs, size_t count, const covey_worl
                             "%s and %s would both write to standard output; give %s a file",
                             standard_user, output->option, output->option);
         standard_user = output->is_standard ? output->option : standard_user;
-        if (check_inputs(output, world) != STATUS_DONE)
+        if (check_inputs(output, inputs) != STATUS_DONE)
             return STATUS_BAD_INPUT;
         for (size_t j = 0; j < i; j++)
             if (is_same_file(output->path, STDOUT_FILENO, outputs[j].path, STDOUT_FILENO))
@@ -114,21 +125,33 @@ static void abandon(output *output)
     free(output->buffer);
 }
 
-exit_status outputs_open(output *outputs, size_t count, const covey_world *world,
-                         const char *standard_user)
+static exit_status open_all(output *outputs, size_t count, input_files inputs,
+                            const char *standard_user)
 {
-    exit_status status = check_clashes(outputs, count, world, standard_user);
+    exit_status status = check_clashes(outputs, count, inputs, standard_user);
     for (size_t i = 0; i < count && status == STATUS_DONE; i++)
         status = open_gently(&outputs[i]);
     /* Two names for one new file can be seen to be so only now that it exists. */
     if (status == STATUS_DONE)
-        status = check_clashes(outputs, count, world, standard_user);
+        status = check_clashes(outputs, count, inputs, standard_user);
     for (size_t i = 0; i < count && status == STATUS_DONE; i++)
         if (!cut_to(&outputs[i], 0))
             status = complain_unwritable(&outputs[i], errno);
     for (size_t i = 0; i < count && status != STATUS_DONE; i++)
         abandon(&outputs[i]);
     return status;
+}
+
+exit_status outputs_open(output *outputs, size_t count, const covey_world *world,
+                         const char *standard_user)
+{
+    return open_all(outputs, count, (input_files){.world = world}, standard_user);
+}
+
+exit_status outputs_open_beside(output *outputs, size_t count, const char *const *inputs,
+                                const char *standard_user)
+{
+    return open_all(outputs, count, (input_files){.paths = inputs}, standard_user);
 }
 
 /* ---- Writing ---- */

@@ -24,6 +24,9 @@ typedef struct output {
  * share a file with another. `standard_user` is an option that needs standard output, or NULL. */
 exit_status outputs_open(output *outputs, size_t count, const covey_world *world,
                          const char *standard_user);
+/* The same for a command with no world. `inputs` are the paths that it reads, and end in NULL. */
+exit_status outputs_open_beside(output *outputs, size_t count, const char *const *inputs,
+                                const char *standard_user);
 /* Says so if anything was lost. */
 exit_status outputs_close(output *outputs, size_t count);
 

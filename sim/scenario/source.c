@@ -42,6 +42,11 @@ static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *si
 /* Turns the `size` bytes in the block, which has room for one more, into text. */
 static bool decode(covey_reader *reader, covey_source *source, size_t size)
 {
+    if (source->is_binary) {
+        source->text = source->block;
+        source->end = source->block + size;
+        return true;
+    }
     bool big_endian = false;
     if (is_utf16((unsigned char *)source->block, size, &big_endian) &&
         !convert_utf16(reader, source, &size, big_endian))
@@ -97,8 +102,8 @@ static bool refuse_unreadable(covey_reader *reader, const covey_source *source,
                        "cannot read %s: %s; a relative path starts from the scenario's folder",
                        source->name, strerror(cause));
     else
-        covey_complain(reader, (covey_mark){.origin = source->name}, "cannot read the scenario: %s",
-                       strerror(cause));
+        covey_complain(reader, (covey_mark){.origin = source->name}, "cannot read %s: %s",
+                       source->is_binary ? "this file" : "the scenario", strerror(cause));
     if (cause == EMFILE || cause == ENFILE || cause == ENOMEM)
         reader->error->status = COVEY_ERROR_SYSTEM;
     return false;
@@ -137,7 +142,7 @@ static bool read_descriptor(covey_reader *reader, covey_source *source, int desc
         if (got < 0)
             return refuse_unreadable(reader, source, named_at);
         size += (size_t)got;
-        /* Two zero bytes begin no text, and a device may yield them without end. */
+        /* Two zero bytes begin no text or map, and a device may yield them without end. */
         if (got == 0 || (size >= 2 && !source->block[0] && !source->block[1]))
             return decode(reader, source, size);
         if (!check_size(reader, source, size, mebibytes))
@@ -182,6 +187,13 @@ bool covey_source_read(covey_reader *reader, covey_source *source, const char *p
     bool done = read_descriptor(reader, source, descriptor, mebibytes, named_at);
     close(descriptor);
     return done;
+}
+
+bool covey_source_read_bytes(covey_reader *reader, covey_source *source, const char *path,
+                             uint32_t mebibytes, const covey_mark *named_at)
+{
+    source->is_binary = true;
+    return covey_source_read(reader, source, path, mebibytes, named_at);
 }
 
 bool covey_source_copy(covey_reader *reader, covey_source *source, const char *name,

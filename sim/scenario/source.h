@@ -6,6 +6,7 @@
 
 /* Starts as zeros, and needs releasing whether or not it could be filled. */
 typedef struct covey_source {
+    bool is_binary;   /* `text` to `end` are then the bytes as they are */
     const char *name; /* for messages */
     char *block;
     const char *text; /* within the block: no byte-order mark, no NUL but one at `end` */
@@ -16,6 +17,9 @@ typedef struct covey_source {
  * reader's inputs. `named_at` is where the scenario names the file, or NULL for the scenario. */
 bool covey_source_read(covey_reader *reader, covey_source *source, const char *path,
                        uint32_t mebibytes, const covey_mark *named_at);
+/* The same, but it leaves the bytes undecoded. */
+bool covey_source_read_bytes(covey_reader *reader, covey_source *source, const char *path,
+                             uint32_t mebibytes, const covey_mark *named_at);
 /* Takes bytes from the host as if they had been read from a file of that name. */
 bool covey_source_copy(covey_reader *reader, covey_source *source, const char *name,
                        uint32_t mebibytes, const char *bytes, size_t size);
