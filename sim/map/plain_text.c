@@ -1,0 +1,23 @@
+/* Rows of characters and nothing else. It is what any other text is taken for. */
+#include "sim/map/rows.h"
+
+/* clang-format off */
+static const covey_alphabet alphabet = {
+    {['.'] = COVEY_OPEN_CELL, ['#'] = COVEY_WALL_CELL,
+     ['1'] = 1, ['2'] = 2, ['3'] = 3, ['4'] = 4, ['5'] = 5, ['6'] = 6, ['7'] = 7, ['8'] = 8, ['9'] = 9},
+    "a plain map has . for open ground, # for a wall and 1 to 9 for a cost, with nothing between "
+    "them, and a Moving AI map starts with 'type octile'"};
+/* clang-format on */
+
+static bool recognises(const covey_source *source)
+{
+    (void)source;
+    return true;
+}
+
+static bool read_map(covey_lines *file, covey_grid *grid)
+{
+    return covey_rows_read(file, &alphabet, grid);
+}
+
+const covey_map_format covey_plain_text_format = {true, recognises, read_map};

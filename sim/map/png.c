@@ -1,0 +1,148 @@
+/* A PNG of any kind, as it would look on white. Gamma and colour profiles are ignored, so that no
+ * cell depends on floating point. */
+#include <png.h>
+#include <string.h>
+
+#include "sim/map/format.h"
+
+#define CHANNELS 4
+
+typedef struct decoder {
+    covey_lines *file;
+    png_structp png;
+    png_infop info;
+    png_bytep row;
+    bool exhausted;
+} decoder;
+
+static bool recognises(const covey_source *source)
+{
+    return source->end - source->text >= 4 && memcmp(source->text, "\x89PNG", 4) == 0;
+}
+
+static const covey_allocator *allocator_of(const decoder *self)
+{
+    return &self->file->reader->store->allocator;
+}
+
+static png_voidp allocate(png_structp png, png_alloc_size_t size)
+{
+    decoder *self = png_get_mem_ptr(png);
+    void *block = covey_allocate(allocator_of(self), size, 1);
+    self->exhausted |= !block;
+    return block;
+}
+
+static void release(png_structp png, png_voidp block)
+{
+    covey_release(allocator_of(png_get_mem_ptr(png)), block);
+}
+
+static void on_error(png_structp png, png_const_charp message)
+{
+    covey_lines *file = ((decoder *)png_get_error_ptr(png))->file;
+    (void)COVEY_REFUSE_AT(file, file->source->text,
+                          "this PNG is damaged within its first %zu bytes (%s); copy or export it "
+                          "again",
+                          (size_t)(file->next - file->source->text), message);
+    png_longjmp(png, 1);
+}
+
+static void on_warning(png_structp png, png_const_charp message)
+{
+    (void)png, (void)message;
+}
+
+static void take_bytes(png_structp png, png_bytep bytes, size_t count)
+{
+    covey_lines *file = png_get_io_ptr(png);
+    if (count > (size_t)(file->source->end - file->next)) {
+        file->next = file->source->end;
+        png_error(png, "it is truncated");
+    }
+    memcpy(bytes, file->next, count);
+    file->next += count;
+}
+
+/* By the luma of Rec. 601, in thousandths. */
+static uint8_t cell_of(const png_byte pixel[CHANNELS])
+{
+    const uint64_t full = UINT8_MAX, white = 1000 * full;
+    uint64_t luma = 299U * pixel[0] + 587U * pixel[1] + 114U * pixel[2];
+    return covey_cell_of_shade(luma * pixel[3] + white * (full - pixel[3]), white * full);
+}
+
+/* Reads the pixels that lie at regular steps from a first one. An interlaced image has seven such
+ * passes, and taking them apart spares holding it whole. */
+static void read_pass(decoder *self, covey_grid *grid, int left, int top, int across, int down)
+{
+    for (size_t y = (size_t)top; y < grid->height && (size_t)left < grid->width;
+         y += (size_t)down) {
+        png_read_row(self->png, self->row, NULL);
+        const png_byte *pixel = self->row;
+        for (size_t x = (size_t)left; x < grid->width; x += (size_t)across, pixel += CHANNELS)
+            grid->cells[y * grid->width + x] = cell_of(pixel);
+    }
+}
+
+static bool read_header(decoder *self, covey_grid *grid)
+{
+    png_set_read_fn(self->png, self->file, take_bytes);
+    png_set_user_limits(self->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_keep_unknown_chunks(self->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_read_info(self->png, self->info);
+    grid->width = png_get_image_width(self->png, self->info);
+    grid->height = png_get_image_height(self->png, self->info);
+    if (grid->width > COVEY_MAX_MAP_SIDE || grid->height > COVEY_MAX_MAP_SIDE)
+        return COVEY_REFUSE_AT(
+            self->file, self->file->source->text,
+            "%u by %u pixels make the map too large; the limit is %d cells a side", grid->width,
+            grid->height, COVEY_MAX_MAP_SIDE);
+    png_set_expand(self->png);
+    png_set_strip_16(self->png);
+    png_set_gray_to_rgb(self->png);
+    png_set_add_alpha(self->png, UINT16_MAX, PNG_FILLER_AFTER);
+    png_read_update_info(self->png, self->info);
+    return true;
+}
+
+static bool read_image(decoder *self, covey_grid *grid)
+{
+    if (!read_header(self, grid) || !covey_grid_allocate(self->file->reader, grid))
+        return false;
+    self->row = allocate(self->png, png_get_rowbytes(self->png, self->info));
+    if (!self->row)
+        return false;
+    if (png_get_interlace_type(self->png, self->info) == PNG_INTERLACE_NONE)
+        read_pass(self, grid, 0, 0, 1, 1);
+    else
+        for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
+            read_pass(self, grid, PNG_PASS_START_COL(pass), PNG_PASS_START_ROW(pass),
+                      PNG_PASS_COL_OFFSET(pass), PNG_PASS_ROW_OFFSET(pass));
+    return true;
+}
+
+/* It has no variables of its own for a jump to leave in doubt. */
+static bool try_to_read(decoder *self, covey_grid *grid)
+{
+    if (setjmp(png_jmpbuf(self->png)))
+        return false;
+    return read_image(self, grid);
+}
+
+static bool read_map(covey_lines *file, covey_grid *grid)
+{
+    decoder self = {.file = file};
+    self.png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &self, on_error, on_warning, &self,
+                                        allocate, release);
+    self.info = self.png ? png_create_info_struct(self.png) : NULL;
+    bool is_read = self.info && try_to_read(&self, grid);
+    /* libpng carries on after some failed allocations, without the transparency for one. */
+    if (self.exhausted || !self.info)
+        is_read = covey_reader_exhausted(file->reader);
+    covey_release(allocator_of(&self), self.row);
+    png_destroy_read_struct(&self.png, &self.info, NULL);
+    return is_read;
+}
+
+const covey_map_format covey_png_format = {false, recognises, read_map};
