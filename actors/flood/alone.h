@@ -1,0 +1,10 @@
+/* Flooding with no runtime, on the calling thread, as loading a snapshot must. */
+#ifndef COVEY_ACTORS_FLOOD_ALONE_H
+#define COVEY_ACTORS_FLOOD_ALONE_H
+
+#include "actors/flood/field.h"
+
+/* A finished field with one reference, or NULL if there is no memory. */
+covey_flood_field *covey_flood_alone(const covey_allocator *allocator, covey_flood_plan plan);
+
+#endif

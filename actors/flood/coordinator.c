@@ -1,0 +1,225 @@
+#include "actors/flood/coordinator.h"
+
+#include "actors/flood/flood.h"
+#include "actors/map/clearance.h"
+#include "actors/map/keeper.h"
+
+#include <string.h>
+
+const covey_layout covey_flood_work_type = COVEY_SIGNAL("work");
+
+/* The next roster, in the making. */
+typedef struct revision {
+    covey_context *context;
+    const covey_flood_settings *settings;
+    const covey_allocator *allocator;
+    const covey_map *map; /* the keeper's */
+    uint64_t due;         /* of a flood that starts now */
+    covey_flood_roster *roster;
+    bool changed;
+    size_t size; /* of the memory that the change lets go of, roughly */
+} revision;
+
+static bool out_of_memory(const revision *next)
+{
+    covey_fail_for_memory(next->context);
+    return false;
+}
+
+static void start_flood(revision *next, covey_flood_slot *slot, covey_flood_aim *aim)
+{
+    covey_flood_plan plan = covey_flood_plan_retain((covey_flood_plan){aim, next->map});
+    covey_flood_plan_release(&slot->coming, next->allocator);
+    slot->coming = plan;
+    slot->due = next->due;
+    next->changed = true;
+}
+
+/* A flood that is due takes effect before this round's requests can cancel it. */
+static void take_effect(revision *next, const covey_flood_labour *labour)
+{
+    for (uint32_t number = 0; number < next->roster->count; number++) {
+        covey_flood_slot *slot = &next->roster->slots[number];
+        if (!slot->due || slot->due > covey_tick(next->context))
+            continue;
+        covey_flood_field *field = labour->tasks[number].draft.field;
+        next->size += covey_flood_field_size(field, slot->field);
+        next->changed = true;
+        covey_flood_slot_clear(slot, next->allocator);
+        slot->field = covey_flood_field_retain(field);
+        if (next->settings->watchers != COVEY_NOBODY)
+            covey_send(next->context, next->settings->watchers, &covey_flooded_type,
+                       &(covey_flooded){field->plan.map->version, number});
+    }
+}
+
+static bool check_request(const revision *next, const covey_flood_request *request,
+                          const uint32_t *goals, size_t count)
+{
+    if (request->field >= COVEY_MAX_FIELDS)
+        covey_fail(next->context, "was asked for field %u; number them from 0 to %d",
+                   request->field, COVEY_MAX_FIELDS - 1);
+    else if (request->goals && !goals)
+        covey_fail(next->context, "was given goals for field %u that are not a blob of words",
+                   request->field);
+    else if (count && !covey_flood_rules_are_valid(request->neighbours, request->clearance))
+        covey_fail(next->context,
+                   "was asked for field %u with %u neighbours and a clearance of %u; use 4 or 8 "
+                   "neighbours and a clearance of at most %d",
+                   request->field, request->neighbours, request->clearance, COVEY_MAX_CLEARANCE);
+    else
+        return true;
+    return false;
+}
+
+static bool take_request(revision *next, const covey_flood_request *request)
+{
+    size_t count = 0;
+    const uint32_t *goals = covey_blob_words(covey_blobs_of(next->context), request->goals, &count);
+    if (!check_request(next, request, goals, count))
+        return false;
+    covey_flood_slot *slot =
+        covey_flood_roster_reach(next->roster, next->allocator, request->field);
+    if (!slot)
+        return out_of_memory(next);
+    if (!count) {
+        next->size += slot->field ? covey_flood_field_size(slot->field, NULL) : 0;
+        next->changed = true;
+        covey_flood_slot_clear(slot, next->allocator);
+        return true;
+    }
+    covey_flood_plan plan = {
+        covey_flood_aim_new(next->allocator, request->neighbours, request->clearance, count), NULL};
+    if (!plan.aim)
+        return out_of_memory(next);
+    memcpy(plan.aim->goals, goals, count * sizeof *goals);
+    start_flood(next, slot, plan.aim);
+    covey_flood_plan_release(&plan, next->allocator);
+    return true;
+}
+
+/* A flood that started in this very tick moves to the new map, since it would be due no sooner than
+ * its successor. Any other is left to finish, and its successor starts when it does. */
+static void follow_map(revision *next)
+{
+    for (size_t number = 0; number < next->roster->count; number++) {
+        covey_flood_slot *slot = &next->roster->slots[number];
+        covey_flood_plan newest = slot->due || !slot->field ? slot->coming : slot->field->plan;
+        if (newest.aim && newest.map->digest != next->map->digest &&
+            (!slot->due || slot->due == next->due))
+            start_flood(next, slot, newest.aim);
+    }
+}
+
+static bool has_flood_under_way(const covey_flood_roster *roster)
+{
+    for (size_t number = 0; roster && number < roster->count; number++)
+        if (roster->slots[number].due)
+            return true;
+    return false;
+}
+
+static void set_timer(covey_context *context, const covey_flood_roster *roster)
+{
+    bool was_set = has_flood_under_way(covey_flood_roster_of(context));
+    if (!has_flood_under_way(roster))
+        covey_cancel_timer(context, covey_self(context), &covey_flood_work_type);
+    else if (!was_set)
+        covey_set_timer(context, (covey_timer){covey_self(context), &covey_flood_work_type,
+                                               .after = 1, .every = 1});
+}
+
+/* With no fields there is no bulletin, so that the hash is as if there had never been any. */
+static void publish(revision *next)
+{
+    covey_flood_roster *roster = next->roster;
+    while (roster->count && !roster->slots[roster->count - 1].field &&
+           !roster->slots[roster->count - 1].due)
+        roster->count--;
+    set_timer(next->context, roster);
+    covey_blob blob = 0;
+    if (roster->count) {
+        next->roster = NULL;
+        blob = covey_blob_new(covey_blobs_of(next->context), &covey_flood_roster_blob, roster,
+                              next->size + roster->capacity * sizeof *roster->slots);
+        if (!blob)
+            covey_fail_for_memory(next->context);
+    }
+    covey_publish(next->context, blob);
+}
+
+static bool revise(revision *next, covey_flood_coordinator *coordinator)
+{
+    if (!next->roster)
+        return out_of_memory(next);
+    if (!next->map) {
+        covey_fail(next->context, "has no map to flood, since the keeper has published none");
+        return false;
+    }
+    uint64_t cells = (uint64_t)next->map->width * next->map->height;
+    next->due = covey_tick(next->context) + (cells - 1) / next->settings->cells_per_tick + 1;
+    if (coordinator->working)
+        take_effect(next, &coordinator->labour);
+    for (size_t i = 0; i < coordinator->mail_count; i++)
+        if (!take_request(next, coordinator->mail[i].data))
+            return false;
+    follow_map(next);
+    covey_flood_labour_prune(&coordinator->labour, next->roster);
+    return true;
+}
+
+static void proceed(covey_flood_coordinator *coordinator, covey_context *context)
+{
+    const covey_flood_settings *settings = covey_settings(context);
+    const covey_flood_roster *roster = covey_flood_roster_of(context);
+    if (coordinator->working && covey_flood_labour_proceed(&coordinator->labour, context, roster,
+                                                           settings->cells_per_tick))
+        return;
+    revision next = {context, settings, covey_blobs_allocator(covey_blobs_of(context)),
+                     .map = covey_current_map(context, settings->keeper)};
+    next.roster = covey_flood_roster_copy(next.allocator, roster);
+    if (revise(&next, coordinator) && next.changed)
+        publish(&next);
+    covey_flood_roster_destroy(next.roster, next.allocator);
+}
+
+/* Which member a request reached depends on the threads, so requests are put in order of sender. */
+static void file_request(covey_flood_coordinator *coordinator, const covey_message *request)
+{
+    size_t place = coordinator->mail_count++;
+    for (; place && coordinator->mail[place - 1].from > request->from; place--)
+        coordinator->mail[place] = coordinator->mail[place - 1];
+    coordinator->mail[place] = *request;
+}
+
+void covey_flood_coordinator_begin(covey_flood_coordinator *coordinator, covey_context *context,
+                                   const covey_note *notes, size_t count)
+{
+    coordinator->mail_count = coordinator->labour.turn = 0;
+    coordinator->working = false;
+    if (!covey_member_reserve(context, &coordinator->mail, &coordinator->mail_capacity, count,
+                              sizeof *coordinator->mail))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const covey_message *message = notes[i].data;
+        coordinator->working |= message->type == &covey_flood_work_type;
+        if (message->type == &covey_flood_request_type)
+            file_request(coordinator, message);
+    }
+    covey_flood_labour_prune(&coordinator->labour, covey_flood_roster_of(context));
+    proceed(coordinator, context);
+}
+
+void covey_flood_coordinator_resume(covey_flood_coordinator *coordinator, covey_context *context,
+                                    const covey_flood_shift *shift)
+{
+    covey_flood_labour_end_shift(&coordinator->labour, shift);
+    proceed(coordinator, context);
+}
+
+void covey_flood_coordinator_release(covey_flood_coordinator *coordinator,
+                                     const covey_allocator *allocator)
+{
+    covey_flood_labour_release(&coordinator->labour, allocator);
+    covey_release(allocator, coordinator->mail);
+}

@@ -1,0 +1,114 @@
+#include "actors/flood/field.h"
+
+static size_t table_size(const covey_map *map)
+{
+    return sizeof(covey_flood_field) + covey_chunk_count(map) * sizeof(covey_flood_sheet *);
+}
+
+covey_flood_field *covey_flood_field_new(const covey_allocator *allocator, covey_flood_plan plan)
+{
+    covey_flood_field *field = covey_allocate_zeroed(allocator, 1, table_size(plan.map));
+    if (!field)
+        return NULL;
+    atomic_init(&field->references, 1);
+    field->plan = covey_flood_plan_retain(plan);
+    return field;
+}
+
+covey_flood_field *covey_flood_field_retain(covey_flood_field *field)
+{
+    if (field)
+        atomic_fetch_add_explicit(&field->references, 1, memory_order_relaxed);
+    return field;
+}
+
+void covey_flood_field_release(covey_flood_field *field, const covey_allocator *allocator)
+{
+    if (!field || atomic_fetch_sub(&field->references, 1) != 1)
+        return;
+    for (uint32_t chunk = 0; chunk < covey_chunk_count(field->plan.map); chunk++)
+        covey_flood_sheet_release(field->sheets[chunk], allocator);
+    covey_flood_plan_release(&field->plan, allocator);
+    covey_release(allocator, field);
+}
+
+size_t covey_flood_field_size(const covey_flood_field *field, const covey_flood_field *other)
+{
+    uint32_t count = covey_chunk_count(field->plan.map);
+    bool comparable = other && covey_chunk_count(other->plan.map) == count;
+    size_t size = table_size(field->plan.map);
+    for (uint32_t chunk = 0; chunk < count; chunk++)
+        if (field->sheets[chunk] && !(comparable && field->sheets[chunk] == other->sheets[chunk]))
+            size += covey_flood_sheet_size(field->sheets[chunk]->wide);
+    return size;
+}
+
+void covey_flood_field_look(const covey_flood_field *field, uint32_t cell,
+                            covey_flood_outlook *outlook)
+{
+    const covey_map *map = field->plan.map;
+    uint32_t chunk = covey_chunk_of(map, cell), spot = covey_spot_of(cell);
+    const covey_flood_sheet *sheet = field->sheets[chunk];
+    const uint8_t *costs = covey_chunk_costs(map, chunk);
+    uint32_t moves = sheet ? sheet->terrain.moves[spot] : 0, exits = covey_exits_of(spot);
+    outlook->distance = covey_flood_sheet_get(sheet, spot);
+    outlook->moves = moves;
+    for (uint32_t left = moves & ~exits; left;) {
+        uint32_t direction = covey_compass_take(&left), there = covey_spot_beside(spot, direction);
+        outlook->distances[direction] = covey_flood_sheet_get(sheet, there);
+        outlook->costs[direction] = covey_compass_cost(direction, costs[spot] + costs[there]);
+    }
+    for (uint32_t left = moves & exits; left;) {
+        uint32_t direction = covey_compass_take(&left), there = covey_compass_step(cell, direction);
+        outlook->distances[direction] = covey_flood_field_get(field, there);
+        outlook->costs[direction] =
+            covey_compass_cost(direction, costs[spot] + covey_cost_of(map, there));
+    }
+}
+
+covey_way covey_flood_field_way(const covey_flood_field *field, uint32_t cell)
+{
+    if (!field)
+        return (covey_way){0};
+    const covey_map *map = field->plan.map;
+    covey_way way = {.version = map->version};
+    if (covey_cell_x(cell) >= map->width || covey_cell_y(cell) >= map->height)
+        return way;
+    covey_flood_outlook outlook;
+    covey_flood_field_look(field, cell, &outlook);
+    if (outlook.distance == COVEY_UNREACHED)
+        return way;
+    uint32_t parents = 0;
+    for (uint32_t left = outlook.moves; left;) {
+        uint32_t direction = covey_compass_take(&left);
+        parents |= (uint32_t)(covey_flood_outlook_through(&outlook, direction) == outlook.distance)
+                   << direction;
+    }
+    way.reached = 1;
+    way.distance = (double)outlook.distance / COVEY_UNIT_LENGTH;
+    way.parents = (uint8_t)parents;
+    way.next = parents ? covey_compass_step(cell, covey_compass_take(&parents)) : cell;
+    return way;
+}
+
+covey_flood_totals covey_flood_field_totals(const covey_flood_field *field)
+{
+    covey_flood_totals totals = {0};
+    uint64_t most = 0;
+    for (uint32_t chunk = 0; field && chunk < covey_chunk_count(field->plan.map); chunk++) {
+        /* One sheet's sum fits in 64 bits, though a field's may not. */
+        uint64_t sum = 0;
+        for (uint32_t spot = 0; field->sheets[chunk] && spot < COVEY_CHUNK_CELLS; spot++) {
+            uint64_t distance = covey_flood_sheet_get(field->sheets[chunk], spot);
+            if (distance == COVEY_UNREACHED)
+                continue;
+            totals.reached++;
+            sum += distance;
+            most = distance > most ? distance : most;
+        }
+        totals.sum += (double)sum;
+    }
+    totals.max = (double)most / COVEY_UNIT_LENGTH;
+    totals.sum /= COVEY_UNIT_LENGTH;
+    return totals;
+}

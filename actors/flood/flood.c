@@ -1,0 +1,168 @@
+/* The flood as a service. Any member answers covey_where at once, from the roster. All other mail
+ * goes on to the coordinator, and the members then work for it in shifts. */
+#include "actors/flood/flood.h"
+
+#include "actors/flood/coordinator.h"
+
+static const covey_field request_fields[] = {
+    COVEY_FIELD(covey_flood_request, field, COVEY_U32),
+    COVEY_FIELD(covey_flood_request, neighbours, COVEY_U32),
+    COVEY_FIELD(covey_flood_request, clearance, COVEY_U32),
+    COVEY_FIELD(covey_flood_request, goals, COVEY_BLOB),
+};
+static const covey_field where_fields[] = {
+    COVEY_FIELD(covey_where, field, COVEY_U32),
+    COVEY_FIELD(covey_where, cell, COVEY_U32),
+};
+static const covey_field way_fields[] = {
+    COVEY_FIELD(covey_way, distance, COVEY_F64), COVEY_FIELD(covey_way, version, COVEY_U64),
+    COVEY_FIELD(covey_way, next, COVEY_U32),     COVEY_FIELD(covey_way, parents, COVEY_U8),
+    COVEY_FIELD(covey_way, reached, COVEY_U8),
+};
+static const covey_field flooded_fields[] = {
+    COVEY_FIELD(covey_flooded, version, COVEY_U64),
+    COVEY_FIELD(covey_flooded, field, COVEY_U32),
+};
+
+const covey_layout covey_flood_request_type =
+    COVEY_LAYOUT("flood", covey_flood_request, request_fields);
+const covey_layout covey_where_type = COVEY_LAYOUT("where", covey_where, where_fields);
+const covey_layout covey_way_type = COVEY_LAYOUT("way", covey_way, way_fields);
+const covey_layout covey_flooded_type = COVEY_LAYOUT("flooded", covey_flooded, flooded_fields);
+
+enum {
+    COORDINATOR = 0,
+    ANSWERING_COST = 20 /* nanoseconds, roughly */
+};
+
+/* The steps of a round. Shifts take up any after these. */
+enum {
+    FORWARD_MAIL,
+    BEGIN
+};
+
+typedef struct member {
+    covey_message *mail; /* this round's, for the coordinator */
+    size_t mail_count, mail_capacity;
+    covey_flood_hand hand;
+    bool coordinates;
+    covey_flood_coordinator coordinator;
+} member;
+
+static covey_way answer(const covey_flood_roster *roster, covey_where where)
+{
+    return covey_flood_field_way(covey_flood_roster_slot(roster, where.field).field, where.cell);
+}
+
+static void answer_run(covey_context *context, const covey_run *run)
+{
+    const covey_flood_roster *roster = covey_flood_roster_of(context);
+    const covey_where *questions = run->messages;
+    covey_way *ways = covey_reply_run(context, run, &covey_way_type);
+    for (uint32_t i = 0; ways && i < run->count; i++)
+        ways[i] = answer(roster, questions[i]);
+}
+
+static void hold_mail(covey_context *context, void *state, const covey_message *message)
+{
+    member *self = state;
+    if (!covey_member_reserve(context, &self->mail, &self->mail_capacity, self->mail_count + 1,
+                              sizeof *self->mail))
+        return;
+    self->mail[self->mail_count++] = *message;
+    covey_member_convene(context, 0);
+}
+
+static void forward_mail(covey_context *context, member *self)
+{
+    for (size_t i = 0; i < self->mail_count; i++) {
+        covey_message *note =
+            covey_member_tell(context, COORDINATOR, COVEY_FLOOD_NOTE_MAIL, sizeof *note);
+        if (note)
+            *note = self->mail[i];
+    }
+    self->mail_count = 0;
+}
+
+static void take_step(covey_context *context, void *state, uint32_t step, const covey_note *notes,
+                      size_t count)
+{
+    member *self = state;
+    if (step == FORWARD_MAIL) {
+        forward_mail(context, self);
+    } else if (step == BEGIN) {
+        self->coordinates = count > 0;
+        if (self->coordinates)
+            covey_flood_coordinator_begin(&self->coordinator, context, notes, count);
+    } else if (covey_flood_shift_step(&self->hand, notes, count) && self->coordinates) {
+        covey_flood_coordinator_resume(&self->coordinator, context, &self->hand.shift);
+    }
+}
+
+static void do_job(covey_context *context, void *state, const covey_job *job)
+{
+    member *self = state;
+    covey_flood_shift_job(&self->hand, context, job);
+}
+
+static void release(void *state, const covey_allocator *allocator)
+{
+    member *self = state;
+    covey_release(allocator, self->mail);
+    covey_flood_worker_destroy(self->hand.worker, allocator);
+    covey_flood_coordinator_release(&self->coordinator, allocator);
+}
+
+static const covey_handler handlers[] = {
+    {&covey_where_type, .run = answer_run},
+    {&covey_flood_request_type, .one = hold_mail},
+    {&covey_map_changed_type, .one = hold_mail},
+    {&covey_flood_work_type, .one = hold_mail},
+};
+
+static const covey_service service = {
+    .struct_size = sizeof service,
+    .name = "flood",
+    .handlers = handlers,
+    .handler_count = COVEY_COUNT(handlers),
+    .cost = ANSWERING_COST,
+    .member_size = sizeof(member),
+    .step = take_step,
+    .job = do_job,
+    .release = release,
+};
+
+covey_status covey_flood_register(covey_runtime *runtime, const covey_flood_settings *settings,
+                                  covey_id *flood)
+{
+    covey_status status = covey_runtime_add_blob_type(runtime, &covey_flood_roster_blob, NULL);
+    if (status != COVEY_OK)
+        return status;
+    return covey_runtime_add_service(runtime, &service, settings, COVEY_NOBODY, flood);
+}
+
+/* ---- For the host ---- */
+
+static const covey_flood_roster *published(covey_runtime *runtime, covey_id flood)
+{
+    return covey_blob_object(covey_runtime_blobs(runtime), covey_runtime_bulletin(runtime, flood),
+                             &covey_flood_roster_blob);
+}
+
+covey_flood_progress covey_flood_progress_of(covey_runtime *runtime, covey_id flood, uint32_t field)
+{
+    covey_flood_slot slot = covey_flood_roster_slot(published(runtime, flood), field);
+    if (!slot.field)
+        return (covey_flood_progress){.due = slot.due};
+    return (covey_flood_progress){true, slot.field->plan.map->version, slot.field->visits, slot.due};
+}
+
+covey_flood_totals covey_flood_totals_of(covey_runtime *runtime, covey_id flood, uint32_t field)
+{
+    return covey_flood_field_totals(covey_flood_roster_slot(published(runtime, flood), field).field);
+}
+
+covey_way covey_flood_way(covey_runtime *runtime, covey_id flood, covey_where where)
+{
+    return answer(published(runtime, flood), where);
+}

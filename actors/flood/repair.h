@@ -1,0 +1,29 @@
+/* The first half of a repair. It finds the cells whose moves or costs an edit changed, reopens
+ * those that have lost every route as short as their distance, and makes the offers from which an
+ * ordinary flood finishes the field. */
+#ifndef COVEY_ACTORS_FLOOD_REPAIR_H
+#define COVEY_ACTORS_FLOOD_REPAIR_H
+
+#include "actors/flood/draft.h"
+
+typedef struct covey_flood_cells {
+    uint32_t *cells;
+    size_t count, capacity;
+} covey_flood_cells;
+
+/* Starts as zeros. */
+typedef struct covey_flood_repair {
+    uint32_t stage;
+    size_t cursor; /* within the stage */
+    uint64_t area; /* of the sheets compared so far, in cells */
+    covey_flood_cells touched, suspects, reopened;
+} covey_flood_repair;
+
+/* Works until the draft is ready to be flooded, or it has done as much as `*budget` visits, which
+ * it reduces. A draft with no base needs only its goals. False if there is no memory. */
+bool covey_flood_repair_advance(covey_flood_repair *repair, covey_flood_draft *draft,
+                                uint64_t *budget);
+bool covey_flood_repair_is_done(const covey_flood_repair *repair);
+void covey_flood_repair_release(covey_flood_repair *repair, const covey_allocator *allocator);
+
+#endif

@@ -1,0 +1,37 @@
+/* A worker floods one chunk at a time, as far as a limit, from the offers in the chunk's tray. */
+#ifndef COVEY_ACTORS_FLOOD_WORKER_H
+#define COVEY_ACTORS_FLOOD_WORKER_H
+
+#include "actors/flood/draft.h"
+
+/* A bucket spans the cheapest step that there is, so no cell in one can improve another. */
+#define COVEY_BUCKET_WIDTH COVEY_UNIT_LENGTH
+#define COVEY_MAX_BUCKETS 4096
+
+/* Offers for a neighbouring chunk. Each cell on a border makes at most three in a job. */
+typedef struct covey_flood_parcel {
+    size_t count;
+    covey_offer offers[3 * COVEY_CHUNK_SIDE];
+} covey_flood_parcel;
+
+typedef struct covey_flood_yield {
+    uint64_t visits;
+    uint64_t least; /* of the distances in the parcels, or COVEY_UNREACHED */
+    covey_flood_parcel parcels[COVEY_DIRECTIONS];
+} covey_flood_yield;
+
+typedef struct covey_flood_worker covey_flood_worker;
+
+/* NULL if there is no memory. */
+covey_flood_worker *covey_flood_worker_new(const covey_allocator *allocator);
+/* NULL is allowed. */
+void covey_flood_worker_destroy(covey_flood_worker *worker, const covey_allocator *allocator);
+
+/* Takes up every offer below `limit`, and those that follow from them, and leaves the rest in the
+ * tray. The limit is above the tray's least by at most COVEY_MAX_BUCKETS buckets. The result lasts
+ * until the next call, and is NULL if there is no memory. */
+const covey_flood_yield *covey_flood_worker_spread(covey_flood_worker *worker,
+                                                   covey_flood_draft *draft, uint32_t chunk,
+                                                   uint64_t limit);
+
+#endif
