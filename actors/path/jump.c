@@ -3,15 +3,15 @@
  * then a straight run to a jump point beside a corner, then another sweep. */
 #include "actors/path/quest.h"
 
-/* A sweep goes on without queueing until its estimate has risen by this much. */
-#ifndef SWEEP_SLACK
-#define SWEEP_SLACK (16 * COVEY_STRAIGHT_STEP)
-#endif
+/* After this many steps a sweep waits its turn, so that a short search never crosses a wide plain.
+ */
+#define LONGEST_SWEEP 64
 
 /* Jumps can reach one cell at very different costs, whose low bits compare rightly below this. */
 #define LONGEST (UINT64_C(1) << 30)
 
-_Static_assert(SWEEP_SLACK + 2 * COVEY_STRAIGHT_STEP * (COVEY_MAX_MAP_SIDE + 2) <
+_Static_assert(2 * (COVEY_DIAGONAL_STEP * LONGEST_SWEEP +
+                    COVEY_STRAIGHT_STEP * COVEY_MAX_MAP_SIDE) <
                    COVEY_FRONTIER_SPAN,
                "a jump must land within the frontier");
 
@@ -47,27 +47,32 @@ COVEY_INLINE bool can_step(const covey_mirror *mirror, int32_t x, int32_t y, int
     return clear;
 }
 
+/* How many steps a sweep takes before it queues the cell that it is on, which may be the goal. */
+COVEY_INLINE int32_t sweep_length(const covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
+{
+    int32_t steps = ((int32_t)covey_cell_y(quest->goal) - at.y) * dy;
+    bool meets = at.x + dx * steps == (int32_t)covey_cell_x(quest->goal);
+    return meets && steps > 0 && steps < LONGEST_SWEEP ? steps : LONGEST_SWEEP;
+}
+
 /* Steps diagonally and runs along both axes from each cell or, if `dx` is 0, steps vertically and
  * runs both ways across. A cell from which a run finds something is expanded on the spot. */
 COVEY_INLINE void sweep(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
 {
     const covey_mirror mirror = *quest->mirror;
     int32_t first_dx = dx ? dx : 1, second_dx = dx ? 0 : -1, second_dy = dx ? dy : 0;
-    while (can_step(&mirror, at.x, at.y, dx, dy)) {
+    for (int32_t left = sweep_length(quest, at, dx, dy); can_step(&mirror, at.x, at.y, dx, dy);) {
         at.x += dx;
         at.y += dy;
         at.cost += dx ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP;
-        uint32_t estimate = covey_quest_estimate(quest, at.x, at.y, at.cost);
-        if (estimate > at.estimate + SWEEP_SLACK || estimate == at.cost) {
+        if (--left == 0) {
             covey_quest_offer(quest, at.x, at.y, at.cost, COVEY_HEADING(dx, dy));
             return;
         }
         int32_t first = scan(&mirror, at.x, at.y, first_dx, 0);
         int32_t second = scan(&mirror, at.x, at.y, second_dx, second_dy);
-#ifndef EVERY
         if (!(first | second))
             continue;
-#endif
         if (!covey_trail_improve(&quest->trail, at.x, at.y, at.cost, COVEY_HEADING(dx, dy)))
             return;
         land(quest, at, first_dx, 0, first);

@@ -63,8 +63,8 @@ COVEY_INLINE bool covey_plane_has(const uint8_t *plane, int32_t bit)
 static inline uint64_t covey_plane_read(const uint8_t *plane, int32_t bit)
 {
     int32_t byte = (bit >> 6) * 8, shift = bit & 63;
-    return covey_plane_load(plane, byte) >> shift |
-           covey_plane_load(plane, byte + 8) << 1 << (63 - shift);
+    return covey_plane_load(plane, byte) >> shift | covey_plane_load(plane, byte + 8)
+                                                        << 1 << (63 - shift);
 }
 
 /* Replaces `count` bits, from 1 to 64. */

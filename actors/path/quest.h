@@ -78,7 +78,7 @@ COVEY_INLINE void covey_quest_offer(covey_quest *quest, int32_t x, int32_t y, ui
 
 typedef struct covey_visit {
     int32_t x, y, heading;
-    uint32_t cost, estimate;
+    uint32_t cost;
 } covey_visit;
 
 /* The next cell to expand. False when the search is over. */
@@ -97,7 +97,7 @@ COVEY_INLINE bool covey_quest_next(covey_quest *quest, covey_visit *visit)
             quest->found = true;
             quest->cost = frontier->window + (entry.cost - (uint32_t)frontier->window);
         } else if (!quest->found || covey_is_cheaper(entry.estimate, (uint32_t)quest->cost)) {
-            *visit = (covey_visit){x, y, quest->trail.headings[index], entry.cost, entry.estimate};
+            *visit = (covey_visit){x, y, quest->trail.headings[index], entry.cost};
             return covey_quest_goes_on(quest);
         }
     }

@@ -1,0 +1,159 @@
+/* What one worker allocates, and how it stops. */
+#include "tests/actors/path/parts.h"
+
+#include <stdlib.h>
+
+static watched_memory memory;
+static covey_allocator allocator;
+
+static void watch(size_t fail_at)
+{
+    memory = (watched_memory){.fail_at = fail_at};
+    allocator = watch_memory(&memory);
+}
+
+static covey_status find_watched(covey_finder *finder, const covey_map *map,
+                                 covey_path_request request, covey_finding *finding)
+{
+    return covey_finder_find(finder, map, &request, (covey_recall){0}, &allocator, finding);
+}
+
+/* A plain of that cost, but for a cheap corner and a post at every twelfth cell on each axis. */
+static covey_map *orchard(int width, int height, uint8_t cost)
+{
+    plain_map plain = plain_filled(width, height, cost);
+    plain.cells[0] = OPEN_CELL;
+    for (int y = 11; y < height; y += 12)
+        for (int x = 11; x < width; x += 12)
+            plain.cells[y * width + x] = WALL_CELL;
+    covey_map *map = plain_to_map(&plain, NULL);
+    free(plain.cells);
+    return map;
+}
+
+START_TEST(a_worker_holds_8_bytes_a_cell_and_then_allocates_nothing)
+{
+    static const int shapes[][3] = {{512, 512, 1}, {257, 129, 3}, {65, 81, 1},
+                                    {48, 32, 1},   {11, 5000, 1}, {5000, 11, 2}};
+    int width = shapes[_i][0], height = shapes[_i][1];
+    covey_map *map = orchard(width, height, (uint8_t)shapes[_i][2]);
+    covey_finder finder = {0};
+    covey_finding finding;
+    uint64_t seed = 500;
+    size_t calls = 0;
+    watch(0);
+    for (uint32_t i = 0; i < 80; i++) {
+        covey_path_request request = {.from = covey_cell_word(5, 5),
+                                      .flags = i % 16 | COVEY_PATH_PARTIAL,
+                                      .clearance = i % 5};
+        request.to = covey_cell_word(draw_below(&seed, width + 20), 0);
+        request.to += covey_cell_word(0, draw_below(&seed, height + 20));
+        ck_assert_int_eq(find_watched(&finder, map, request, &finding), COVEY_OK);
+        ck_assert(finding.count > 0 || request.flags & COVEY_PATH_LENGTH_ONLY);
+        if (i < COVEY_FINDER_MIRRORS)
+            calls = memory.calls;
+    }
+    ck_assert_uint_eq(memory.calls, calls);
+    size_t open_list = finder.quest.frontier.capacity * sizeof(covey_frontier_entry);
+    ck_assert_uint_le(memory.bytes - open_list + sizeof finder - sizeof finder.quest.frontier,
+                      (size_t)8 * width * height);
+    covey_finder_release(&finder, &allocator);
+    ck_assert_uint_eq(memory.live, 0);
+    covey_map_release(map, NULL);
+}
+END_TEST
+
+START_TEST(a_hopeless_query_is_answered_without_a_search)
+{
+    plain_map plain = plain_filled(300, 300, OPEN_CELL);
+    plain_edit(&plain, &(covey_edit){.x = 150, .width = 1, .height = 300});
+    covey_map *map = plain_to_map(&plain, NULL);
+    covey_finder finder = {0};
+    covey_finding finding;
+    watch(0);
+    for (uint32_t x = 150; x <= 300; x += 75) {
+        ck_assert_int_eq(find_watched(&finder, map, (covey_path_request){.to = x}, &finding),
+                         COVEY_OK);
+        ck_assert(!finding.found && !finding.count);
+    }
+    ck_assert_uint_eq(memory.calls, 0);
+    covey_map_release(map, NULL);
+    free(plain.cells);
+}
+END_TEST
+
+/* Filling this comb queues all of its teeth at once, so the open list has to grow. */
+START_TEST(a_worker_survives_the_failure_of_any_allocation)
+{
+    plain_map plain = plain_filled(COVEY_MAX_MAP_SIDE, 3, OPEN_CELL);
+    for (int x = 1; x < plain.width; x += 2)
+        plain.cells[x] = plain.cells[2 * plain.width + x] = WALL_CELL;
+    covey_map *map = plain_to_map(&plain, NULL);
+    covey_path_request request = {
+        .from = covey_cell_word(0, 1), .to = covey_cell_word(100, 50), .flags = COVEY_PATH_PARTIAL};
+    size_t failures = 0;
+    for (bool failed = true; failed; failures += failed) {
+        covey_finder finder = {0};
+        covey_finding finding;
+        watch(failures + 1);
+        covey_status status = find_watched(&finder, map, request, &finding);
+        failed = memory.calls >= memory.fail_at;
+        ck_assert_int_eq(status, failed ? COVEY_ERROR_MEMORY : COVEY_OK);
+        memory.fail_at = 0;
+        ck_assert_int_eq(find_watched(&finder, map, request, &finding), COVEY_OK);
+        ck_assert_double_eq(finding.length, 101);
+        covey_finder_release(&finder, &allocator);
+        ck_assert_uint_eq(memory.live, 0);
+    }
+    ck_assert_uint_ge(failures, 5);
+    covey_map_release(map, NULL);
+    free(plain.cells);
+}
+END_TEST
+
+static int polls_left;
+
+static bool count_down(const void *unused)
+{
+    (void)unused;
+    return --polls_left <= 0;
+}
+
+/* Jumping, walking, filling and smoothing each take several polls on this map. */
+START_TEST(a_recalled_search_stops_at_once_and_leaves_no_trace)
+{
+    plain_map plain = plain_winding(5, 801, 2);
+    plain.cells[0] = _i % 2 ? 1 : 2;
+    covey_map *map = plain_to_map(&plain, NULL);
+    covey_path_request request = {.to = covey_cell_word(_i / 2 ? 100 : 4, 800),
+                                  .flags = COVEY_PATH_PARTIAL | COVEY_PATH_SMOOTH};
+    covey_finder finder = {0}, undisturbed = {0};
+    covey_finding expected = find_path(&undisturbed, map, request), finding;
+    int polls = 1;
+    for (;; polls++) {
+        polls_left = polls;
+        ck_assert_int_eq(covey_finder_find(&finder, map, &request, (covey_recall){count_down, NULL},
+                                           NULL, &finding),
+                         COVEY_OK);
+        if (polls_left > 0)
+            break;
+        ck_assert(polls_left == 0 && !finding.found && !finding.count);
+        finding = find_path(&finder, map, request);
+        assert_same_finding(&finding, &expected);
+    }
+    ck_assert_int_gt(polls, 4);
+    assert_same_finding(&finding, &expected);
+    covey_finder_release(&finder, NULL);
+    covey_finder_release(&undisturbed, NULL);
+    covey_map_release(map, NULL);
+    free(plain.cells);
+}
+END_TEST
+
+void add_path_worker_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_worker_holds_8_bytes_a_cell_and_then_allocates_nothing, 0, 6);
+    tcase_add_test(tests, a_hopeless_query_is_answered_without_a_search);
+    tcase_add_test(tests, a_worker_survives_the_failure_of_any_allocation);
+    tcase_add_loop_test(tests, a_recalled_search_stops_at_once_and_leaves_no_trace, 0, 4);
+}
