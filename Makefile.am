@@ -21,10 +21,13 @@ runtime_sources = \
 
 actor_sources = \
     actors/angle.c actors/angle.h actors/averages.c actors/averages.h actors/boid.c \
-    actors/boid.h actors/census.c actors/census.h actors/flock.c actors/flock.h \
-    actors/flocking.c actors/flocking.h actors/rules.c actors/rules.h actors/search.c \
-    actors/search.h actors/space.c actors/space.h actors/tile.c actors/tiling.c actors/tiling.h \
-    actors/totals.c actors/totals.h \
+    actors/boid.h actors/census.c actors/census.h actors/changes.c actors/changes.h \
+    actors/flock.c actors/flock.h actors/flocking.c actors/flocking.h actors/rules.c \
+    actors/rules.h actors/search.c actors/search.h actors/space.c actors/space.h actors/tile.c \
+    actors/tiling.c actors/tiling.h actors/totals.c actors/totals.h \
+    actors/crowd/crowd.c actors/crowd/crowd.h actors/crowd/ground.c actors/crowd/ground.h \
+    actors/crowd/journey.c actors/crowd/journey.h actors/crowd/navigator.c \
+    actors/crowd/navigator.h \
     actors/kernel/avx2.h actors/kernel/avx512.h actors/kernel/choice.c actors/kernel/kernel.h \
     actors/kernel/locate.c actors/kernel/look.c actors/kernel/parting.c actors/kernel/scalar.h \
     actors/kernel/steer.c actors/kernel/vector.h

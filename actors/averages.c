@@ -22,7 +22,7 @@ static float mean_velocity(const covey_averages *averages, const covey_totals *t
 void covey_averages_tell(covey_averages *averages, covey_context *context,
                          const covey_census *census)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     averages->velocity = covey_velocity_scale_of(census, rules);
     averages->age = census->age;
     size_t size = rules->group_count * sizeof(covey_totals);
@@ -62,7 +62,7 @@ void covey_averages_receive(covey_averages *averages, const covey_flocking *rule
 void covey_averages_answer(const covey_averages *averages, const covey_context *context,
                            const covey_run *asks, covey_answer *answers)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     const covey_space *space = &rules->space;
     for (uint32_t i = 0; i < asks->count; i++) {
         const covey_sighting *ask = (const covey_sighting *)asks->messages + i;

@@ -2,12 +2,14 @@
  * answer comes, and reports when it is polled. It never waits for anything. */
 #include "actors/boid.h"
 
+#include "actors/crowd/journey.h"
+
 #include <math.h>
 
 static const covey_field boid_fields[] = {
     COVEY_FIELD(covey_boid, x, COVEY_F64),     COVEY_FIELD(covey_boid, y, COVEY_F64),
     COVEY_FIELD(covey_boid, vx, COVEY_F32),    COVEY_FIELD(covey_boid, vy, COVEY_F32),
-    COVEY_FIELD(covey_boid, group, COVEY_U32),
+    COVEY_FIELD(covey_boid, group, COVEY_U32), COVEY_FIELD(covey_boid, route, COVEY_U32),
 };
 static const covey_field place_fields[] = {
     COVEY_FIELD(covey_place, x, COVEY_F64),
@@ -32,7 +34,7 @@ bool covey_boid_settle(const covey_space *space, covey_boid *boid)
 
 static void settle_or_fail(covey_context *context, covey_boid *boid)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     if (covey_boid_settle(&rules->space, boid))
         return;
     if (isfinite(boid->x) && isfinite(boid->y))
@@ -44,9 +46,8 @@ static void settle_or_fail(covey_context *context, covey_boid *boid)
         covey_fail(context, "its position is not a finite number");
 }
 
-static void move(covey_context *context, const covey_run *run)
+static void fly(covey_context *context, const covey_flocking *rules, const covey_run *run)
 {
-    const covey_flocking *rules = covey_settings(context);
     const covey_space space = rules->space;
     const double dt = rules->dt;
     covey_boid *boids = run->states;
@@ -60,6 +61,14 @@ static void move(covey_context *context, const covey_run *run)
             settle_or_fail(context, boid);
         }
     }
+}
+
+static void move(covey_context *context, const covey_run *run)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    (rules->cast.keeper ? covey_journey_move : fly)(context, rules, run);
+    if (rules->options.navigation)
+        covey_journey_arrive(context, rules, run);
 }
 
 /* Describes some lanes' boids, or the first `count` for NULL. */
@@ -84,7 +93,7 @@ static void report(covey_context *context, const covey_run *run)
 /* Boid i thinks at tick t when its group's think_every divides t + i. */
 static uint32_t find_thinkers(covey_context *context, const covey_run *run, uint16_t *lanes)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     const covey_boid *boids = run->states;
     uint64_t tick = covey_tick(context);
     uint32_t count = 0;
@@ -98,41 +107,47 @@ static uint32_t find_thinkers(covey_context *context, const covey_run *run, uint
 
 static void think(covey_context *context, const covey_run *run)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     uint16_t thinkers[COVEY_MAX_RUN];
     const uint16_t *lanes = rules->all_think_always ? NULL : thinkers;
     uint32_t count = lanes ? find_thinkers(context, run, thinkers) : run->count;
     describe(context, run, lanes, count,
-             covey_send_run(context, rules->flock, &covey_ask_type, lanes, count));
+             covey_send_run(context, rules->cast.flock, &covey_ask_type, lanes, count));
+    if (rules->options.navigation)
+        covey_journey_ask(context, rules, run, lanes, count);
 }
 
 static void steer(covey_context *context, const covey_run *run)
 {
-    const covey_flocking *rules = covey_settings(context);
-    rules->kernel->steer(run->states, run->messages, run->count, rules->steering,
-                         rules->group_count == 1);
+    const covey_flocking *rules = covey_rules_of(context);
+    covey_routes routes;
+    if (rules->options.navigation)
+        covey_journey_routes(rules, run, &routes);
+    rules->cast.kernel->steer(run->states, run->messages, run->count, rules->steering,
+                              rules->group_count == 1, rules->options.navigation ? &routes : NULL);
 }
 
 static void take_place(covey_context *context, void *state, const covey_message *message)
 {
     covey_boid *boid = state;
     const covey_place *place = message->data;
-    *boid = (covey_boid){place->x, place->y, place->vx, place->vy, boid->group};
+    *boid = (covey_boid){place->x, place->y, place->vx, place->vy, boid->group, boid->route};
     settle_or_fail(context, boid);
 }
 
 static void say_goodbye(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
-    const covey_flocking *rules = covey_settings(context);
-    covey_send(context, rules->flock, &covey_forget_type, NULL);
+    covey_journey_end(context, covey_rules_of(context));
 }
 
 static const covey_handler handlers[] = {
     {&move_timer, .run = move},
     {&covey_poll_type, .run = report},
     {&think_timer, .run = think},
+    {&covey_way_type, .run = covey_journey_hear_way},
     {&covey_answer_type, .run = steer},
+    {&covey_redirect_type, .run = covey_journey_redirect},
     {&covey_place_type, .one = take_place},
     {&covey_stop_type, .one = say_goodbye},
 };
@@ -148,10 +163,11 @@ static const covey_behaviour behaviour = {
 
 covey_status covey_boid_register(covey_flocking *rules)
 {
-    covey_status status = covey_runtime_register(rules->runtime, &behaviour, rules, &rules->boids);
-    const covey_timer timers[] = {{rules->boids, &move_timer, COVEY_PHASE_MOVE, .every = 1},
-                                  {rules->boids, &think_timer, COVEY_PHASE_ASK, .every = 1}};
+    covey_status status =
+        covey_runtime_register(rules->cast.runtime, &behaviour, rules, &rules->cast.boids);
+    const covey_timer timers[] = {{rules->cast.boids, &move_timer, COVEY_PHASE_MOVE, .every = 1},
+                                  {rules->cast.boids, &think_timer, COVEY_PHASE_ASK, .every = 1}};
     for (size_t i = 0; status == COVEY_OK && i < COVEY_COUNT(timers); i++)
-        status = covey_runtime_set_timer(rules->runtime, timers[i]);
+        status = covey_runtime_set_timer(rules->cast.runtime, timers[i]);
     return status;
 }

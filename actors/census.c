@@ -21,18 +21,19 @@ static const char *fault_of(covey_extremes found, const covey_flocking *rules)
 static bool inspect(covey_context *context, const covey_sighting *sightings, uint32_t count,
                     covey_ids senders, covey_extremes *found)
 {
-    const covey_flocking *rules = covey_settings(context);
-    *found = rules->kernel->measure(&rules->space, (uint32_t)covey_tick(context), sightings, count);
+    const covey_flocking *rules = covey_rules_of(context);
+    *found =
+        rules->cast.kernel->measure(&rules->space, (uint32_t)covey_tick(context), sightings, count);
     if (!fault_of(*found, rules))
         return true;
     for (uint32_t i = 0; i < count; i++) {
         const char *fault =
-            fault_of(rules->kernel->measure(&rules->space, 0, &sightings[i], 1), rules);
+            fault_of(rules->cast.kernel->measure(&rules->space, 0, &sightings[i], 1), rules);
         if (fault) {
             char name[300];
             covey_id sender = senders.offsets ? covey_id_at(senders, i) : senders.base + i;
             covey_fail(context, "%s sent it %s",
-                       covey_runtime_name(rules->runtime, sender, name, sizeof name), fault);
+                       covey_runtime_name(rules->cast.runtime, sender, name, sizeof name), fault);
             break;
         }
     }

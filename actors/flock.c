@@ -63,8 +63,8 @@ typedef struct member {
 static void poll_boids(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
-    const covey_flocking *rules = covey_settings(context);
-    covey_send(context, rules->boids, &covey_poll_type, NULL);
+    const covey_flocking *rules = covey_rules_of(context);
+    covey_send(context, rules->cast.boids, &covey_poll_type, NULL);
 }
 
 static void cache_reports(covey_context *context, const covey_run *run)
@@ -106,7 +106,7 @@ static void hear_census(member *self, const covey_note *notes, size_t count)
 
 static bool needs_totals(const covey_context *context, const member *self)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     return self->all.counts || rules->any_sees_all;
 }
 
@@ -200,7 +200,7 @@ static void do_work(covey_context *context, member *self)
 static void answer_asks(covey_context *context, member *self, const request *asks)
 {
     const covey_run *run = &asks->run;
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     covey_answer *answers = covey_reply_run(context, run, &covey_answer_type);
     if (!answers)
         return;
@@ -215,7 +215,7 @@ static void answer_counts(covey_context *context, member *self, const covey_run 
     covey_summary *summaries = covey_reply_run(context, run, &covey_summary_type);
     for (uint32_t i = 0; summaries && i < run->count; i++)
         summaries[i] =
-            covey_averages_summarise(&self->averages, covey_settings(context), counts[i].group);
+            covey_averages_summarise(&self->averages, covey_rules_of(context), counts[i].group);
 }
 
 static void reply(covey_context *context, member *self, const covey_note *notes, size_t count)
@@ -223,7 +223,7 @@ static void reply(covey_context *context, member *self, const covey_note *notes,
     if (!covey_search_receive(&self->search, context, notes, count))
         return;
     if (needs_totals(context, self))
-        covey_averages_receive(&self->averages, covey_settings(context), notes, count);
+        covey_averages_receive(&self->averages, covey_rules_of(context), notes, count);
     for (size_t i = 0; i < self->request_count; i++) {
         if (self->requests[i].run.type == &covey_ask_type)
             answer_asks(context, self, &self->requests[i]);
@@ -290,13 +290,17 @@ static const covey_service service = {
     .release = release,
 };
 
-covey_status covey_flock_register(covey_flocking *rules, uint32_t poll_every)
+covey_status covey_flock_schedule(const covey_cast *cast, uint32_t poll_every)
 {
-    covey_status status =
-        covey_runtime_add_service(rules->runtime, &service, rules, rules->boids, &rules->flock);
-    if (status != COVEY_OK)
-        return status;
     return covey_runtime_set_timer(
-        rules->runtime,
-        (covey_timer){rules->flock, &refresh_timer, COVEY_PHASE_POLL, .every = poll_every});
+        cast->runtime,
+        (covey_timer){cast->flock, &refresh_timer, COVEY_PHASE_POLL, .every = poll_every});
+}
+
+covey_status covey_flock_register(covey_flocking *rules)
+{
+    covey_cast *cast = &rules->cast;
+    covey_status status =
+        covey_runtime_add_service(cast->runtime, &service, rules, cast->boids, &cast->flock);
+    return status == COVEY_OK ? covey_flock_schedule(cast, rules->options.poll_every) : status;
 }

@@ -5,6 +5,8 @@
 #include "actors/rules.h"
 
 /* Adds the service, after the boids, and fills in `flock`. */
-covey_status covey_flock_register(covey_flocking *rules, uint32_t poll_every);
+covey_status covey_flock_register(covey_flocking *rules);
+/* Makes it poll at the next tick, and then at that interval. */
+covey_status covey_flock_schedule(const covey_cast *cast, uint32_t poll_every);
 
 #endif

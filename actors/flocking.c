@@ -2,10 +2,28 @@
 
 #include "actors/angle.h"
 #include "actors/boid.h"
+#include "actors/changes.h"
+#include "actors/crowd/crowd.h"
+#include "actors/crowd/ground.h"
 #include "actors/flock.h"
 
 /* The purpose of the draws that place a boid. It lies above the boid's own streams. */
 #define PLACING COVEY_STREAMS
+/* How many places it tries before it settles for a wall. */
+#define MOST_TRIES 4096
+
+static covey_status add_actors(covey_flocking *rules)
+{
+    covey_status status =
+        covey_runtime_add_blob_type(rules->cast.runtime, &covey_changes_blob, rules);
+    if (status == COVEY_OK)
+        status = covey_boid_register(rules);
+    if (status == COVEY_OK && rules->options.navigation)
+        status = covey_crowd_register(rules);
+    if (status == COVEY_OK)
+        status = covey_flock_register(rules);
+    return status == COVEY_OK ? covey_crowd_redirect(NULL, rules) : status;
+}
 
 covey_status covey_flocking_new(covey_flocking **flocking, covey_runtime *runtime,
                                 const covey_flocking_options *options, covey_error *error)
@@ -15,18 +33,19 @@ covey_status covey_flocking_new(covey_flocking **flocking, covey_runtime *runtim
     covey_status status = covey_kernel_choose(options->kernel, &kernel, error);
     if (status != COVEY_OK)
         return status;
-    covey_flocking *rules =
-        covey_allocate_zeroed(covey_runtime_allocator(runtime), 1, sizeof *rules);
+    covey_flocking *rules = covey_rules_new(covey_runtime_allocator(runtime), options);
     if (!rules)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    rules->runtime = runtime;
-    rules->allocator = *covey_runtime_allocator(runtime);
-    rules->kernel = kernel;
-    covey_rules_derive(rules, options);
-
-    status = covey_boid_register(rules);
-    if (status == COVEY_OK)
-        status = covey_flock_register(rules, options->poll_every);
+    rules->first = rules;
+    rules->cast = (covey_cast){runtime, *covey_runtime_allocator(runtime), .kernel = kernel};
+    rules->options.kernel = kernel->name;
+    if (options->navigation) {
+        rules->cast.navigation = *options->navigation;
+        rules->options.navigation = &rules->cast.navigation;
+        if (options->navigation->map)
+            covey_map_retain(options->navigation->map);
+    }
+    status = add_actors(rules);
     if (status != COVEY_OK) {
         covey_flocking_destroy(rules);
         return covey_error_set(error, status, "%s", covey_runtime_error(runtime)->message);
@@ -38,24 +57,74 @@ covey_status covey_flocking_new(covey_flocking **flocking, covey_runtime *runtim
 void covey_flocking_destroy(covey_flocking *flocking)
 {
     if (flocking) {
-        covey_allocator allocator = flocking->allocator;
-        covey_release(&allocator, flocking);
+        covey_allocator allocator = flocking->cast.allocator;
+        covey_map_release(flocking->cast.navigation.map, &allocator);
+        covey_rules_free(flocking, &allocator);
     }
 }
 
 covey_id covey_flocking_boids(const covey_flocking *flocking)
 {
-    return flocking->boids;
+    return flocking->cast.boids;
 }
 
 covey_id covey_flocking_flock(const covey_flocking *flocking)
 {
-    return flocking->flock;
+    return flocking->cast.flock;
 }
 
 const char *covey_flocking_kernel(const covey_flocking *flocking)
 {
-    return flocking->kernel->name;
+    return flocking->cast.kernel->name;
+}
+
+covey_id covey_flocking_keeper(const covey_flocking *flocking)
+{
+    return flocking->cast.keeper;
+}
+
+covey_id covey_flocking_flood(const covey_flocking *flocking)
+{
+    return flocking->cast.flood;
+}
+
+covey_id covey_flocking_paths(const covey_flocking *flocking)
+{
+    return flocking->cast.paths;
+}
+
+uint64_t covey_flocking_arrived(const covey_flocking *flocking)
+{
+    const uint64_t *arrived = covey_runtime_state(flocking->cast.runtime, flocking->cast.tally);
+    return arrived ? *arrived : 0;
+}
+
+static const covey_flocking *rules_now(const covey_flocking *first)
+{
+    covey_runtime *runtime = first->cast.runtime;
+    return covey_rules_in(first, covey_runtime_blobs(runtime),
+                          covey_runtime_bulletin(runtime, first->cast.boids));
+}
+
+const covey_flocking_options *covey_flocking_options_now(const covey_flocking *flocking)
+{
+    return &rules_now(flocking)->options;
+}
+
+covey_status covey_flocking_change(covey_flocking *flocking, const covey_flocking_options *options)
+{
+    const covey_cast *cast = &flocking->cast;
+    const covey_flocking *before = rules_now(flocking);
+    covey_flocking *rules = covey_changes_new(flocking, options);
+    covey_blob blob = covey_blob_new(covey_runtime_blobs(cast->runtime), &covey_changes_blob, rules,
+                                     sizeof *rules);
+    if (!blob)
+        return covey_runtime_out_of_memory(cast->runtime);
+    bool differs = covey_changes_blob.save(rules, NULL) > 0;
+    covey_status status = covey_runtime_publish(cast->runtime, cast->boids, differs ? blob : 0);
+    if (status == COVEY_OK && rules->options.poll_every != before->options.poll_every)
+        status = covey_flock_schedule(cast, rules->options.poll_every);
+    return status == COVEY_OK ? covey_crowd_redirect(before, rules) : status;
 }
 
 /* One that cannot be settled is left as it is, and fails at its first move. */
@@ -68,36 +137,51 @@ covey_status covey_flocking_add(covey_flocking *flocking, const covey_boid *boid
         memcpy(settled, &boids[done], some * sizeof *settled);
         for (size_t i = 0; i < some; i++)
             covey_boid_settle(&flocking->space, &settled[i]);
-        status = covey_runtime_spawn(flocking->runtime, flocking->boids, settled, some, NULL);
+        status =
+            covey_runtime_spawn(flocking->cast.runtime, flocking->cast.boids, settled, some, NULL);
     }
-    return status;
+    return status == COVEY_OK ? covey_crowd_add_navigators(flocking) : status;
 }
 
-static covey_boid draw_boid(const covey_flocking *flocking, covey_id id, uint32_t group,
-                            const double area[4])
+static double draw(const covey_flocking *flocking, covey_id id, uint64_t counter)
 {
-    double draws[COVEY_AXES + 1];
-    for (uint32_t i = 0; i < COVEY_COUNT(draws); i++)
-        draws[i] = covey_random_unit(covey_runtime_random(flocking->runtime, id, PLACING, i));
-    covey_direction heading = covey_direction_of(draws[COVEY_AXES]);
-    double speed = flocking->groups[group].max_speed;
-    return (covey_boid){.x = area[0] + draws[0] * area[2],
-                        .y = area[1] + draws[1] * area[3],
-                        .vx = (float)(speed * heading.x),
-                        .vy = (float)(speed * heading.y),
-                        .group = group};
+    return covey_random_unit(covey_runtime_random(flocking->cast.runtime, id, PLACING, counter));
+}
+
+/* Draw 2 is its heading. The others, three apart, are the places that it tries. */
+static covey_boid draw_boid(const covey_flocking *rules, const covey_ground *ground, covey_id id,
+                            uint32_t group, const double area[4])
+{
+    covey_direction heading = covey_direction_of(draw(rules, id, 2));
+    double speed = rules->groups[group].max_speed;
+    covey_boid boid = {
+        .vx = (float)(speed * heading.x), .vy = (float)(speed * heading.y), .group = group};
+    for (uint64_t tried = 0; tried < MOST_TRIES; tried++) {
+        boid.x = covey_space_snap(ground->space, area[0] + draw(rules, id, 3 * tried) * area[2]);
+        boid.y =
+            covey_space_snap(ground->space, area[1] + draw(rules, id, 3 * tried + 1) * area[3]);
+        if (!ground->map || covey_ground_is_open(ground, boid.x, boid.y))
+            break;
+    }
+    return boid;
 }
 
 covey_status covey_flocking_scatter(covey_flocking *flocking, uint32_t group, const double area[4],
                                     size_t count)
 {
+    const covey_cast *cast = &flocking->cast;
+    covey_blob map = covey_runtime_bulletin(cast->runtime, cast->keeper);
+    covey_ground ground = {
+        covey_blob_object(covey_runtime_blobs(cast->runtime), map, &covey_map_blob),
+        &flocking->space, cast->navigation.cell_size};
     covey_id next;
-    covey_status status = covey_runtime_spawn(flocking->runtime, flocking->boids, NULL, 0, &next);
+    covey_status status =
+        covey_runtime_spawn(flocking->cast.runtime, flocking->cast.boids, NULL, 0, &next);
     for (size_t done = 0; done < count && status == COVEY_OK; done += COVEY_MAX_RUN) {
         covey_boid boids[COVEY_MAX_RUN];
         size_t some = count - done < COVEY_MAX_RUN ? count - done : COVEY_MAX_RUN;
         for (size_t i = 0; i < some; i++)
-            boids[i] = draw_boid(flocking, next++, group, area);
+            boids[i] = draw_boid(rules_now(flocking), &ground, next++, group, area);
         status = covey_flocking_add(flocking, boids, some);
     }
     return status;

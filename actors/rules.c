@@ -3,6 +3,7 @@
 #include "actors/angle.h"
 
 #include <math.h>
+#include <xxhash.h>
 
 /* An audience has a bit for each group of a search. */
 #define MOST_GROUPS_IN_SEARCH 32
@@ -52,6 +53,16 @@ static covey_sight sight_of(const covey_group_options *group, const covey_space 
     };
 }
 
+static uint64_t add_to_key(uint64_t key, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    unsigned char bytes[sizeof bits];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (unsigned char)(bits >> (8 * i));
+    return XXH3_64bits_withSeed(bytes, sizeof bytes, key);
+}
+
 static void derive_group(covey_flocking *rules, uint32_t index, const covey_group_options *group)
 {
     covey_group_rules *own = &rules->groups[index];
@@ -60,6 +71,9 @@ static void derive_group(covey_flocking *rules, uint32_t index, const covey_grou
     own->sees_all = isinf(group->radius);
     for (size_t i = 0; i < group->flocks_with_count; i++)
         own->flocks_with[group->flocks_with[i]] = true;
+    for (size_t i = 0; i < COVEY_AXES * group->goal_count; i++)
+        own->goals_key = add_to_key(own->goals_key, group->goals[i]);
+    own->destination = add_to_key(add_to_key(own->goals_key, group->navigate), group->clearance);
     rules->sights[index] = sight_of(group, &rules->space);
     rules->steering[index] = (covey_steering){.cohesion = (float)group->cohesion,
                                               .alignment = (float)group->alignment,
@@ -67,7 +81,8 @@ static void derive_group(covey_flocking *rules, uint32_t index, const covey_grou
                                               .max_force = (float)group->max_force,
                                               .min_speed = (float)group->min_speed,
                                               .max_speed = (float)group->max_speed,
-                                              .dt = (float)rules->dt};
+                                              .dt = (float)rules->dt,
+                                              .seek = (float)group->seek};
     rules->fastest = fmaxf(rules->fastest, (float)(group->max_speed * 1.001));
     rules->any_sees_all |= own->sees_all;
     rules->all_think_always &= group->think_every == 1;
@@ -118,7 +133,7 @@ static void form_searches(covey_flocking *rules, const covey_group_options *grou
     }
 }
 
-void covey_rules_derive(covey_flocking *rules, const covey_flocking_options *options)
+static void derive(covey_flocking *rules, const covey_flocking_options *options)
 {
     rules->space = options->space;
     rules->dt = options->dt;
@@ -130,4 +145,53 @@ void covey_rules_derive(covey_flocking *rules, const covey_flocking_options *opt
     for (uint32_t index = 0; index < options->group_count; index++)
         derive_group(rules, index, &options->groups[index]);
     form_searches(rules, options->groups);
+}
+
+static void *append(unsigned char **room, const void *items, size_t size)
+{
+    void *copy = *room;
+    if (size)
+        memcpy(copy, items, size);
+    *room += (size + 7) / 8 * 8;
+    return copy;
+}
+
+/* The groups and their lists, in one block. */
+static covey_group_options *copy_groups(const covey_allocator *allocator,
+                                        const covey_flocking_options *options)
+{
+    size_t size = options->group_count * sizeof *options->groups, lists = 0;
+    for (uint32_t i = 0; i < options->group_count; i++)
+        lists += options->groups[i].flocks_with_count + COVEY_AXES * options->groups[i].goal_count;
+    unsigned char *room = covey_allocate(allocator, 1, size + lists * sizeof(double));
+    covey_group_options *groups = room ? append(&room, options->groups, size) : NULL;
+    for (uint32_t i = 0; groups && i < options->group_count; i++) {
+        covey_group_options *group = &groups[i];
+        group->flocks_with =
+            append(&room, group->flocks_with, group->flocks_with_count * sizeof(uint32_t));
+        group->goals = append(&room, group->goals, COVEY_AXES * group->goal_count * sizeof(double));
+    }
+    return groups;
+}
+
+covey_flocking *covey_rules_new(const covey_allocator *allocator,
+                                const covey_flocking_options *options)
+{
+    covey_flocking *rules = covey_allocate_zeroed(allocator, 1, sizeof *rules);
+    if (!rules)
+        return NULL;
+    rules->options = *options;
+    rules->options.groups = copy_groups(allocator, options);
+    if (!rules->options.groups) {
+        covey_release(allocator, rules);
+        return NULL;
+    }
+    derive(rules, options);
+    return rules;
+}
+
+void covey_rules_free(covey_flocking *rules, const covey_allocator *allocator)
+{
+    covey_release(allocator, (void *)rules->options.groups);
+    covey_release(allocator, rules);
 }

@@ -3,6 +3,7 @@
 #define COVEY_ACTORS_RULES_H
 
 #include "actors/flocking.h"
+#include "actors/flood/flood.h"
 #include "actors/kernel/kernel.h"
 
 /* What a boid is to a search: one of these, or both. */
@@ -17,6 +18,8 @@ typedef struct covey_group_rules {
     double max_speed;
     bool sees_all; /* `radius: all` */
     bool flocks_with[COVEY_MAX_GROUPS];
+    /* Hashes that tell when its goals have changed, and when those or the way to them have. */
+    uint64_t goals_key, destination;
 } covey_group_rules;
 
 /* Groups that reach about equally far are answered together, and the others apart, so that a few
@@ -29,11 +32,23 @@ typedef struct covey_search_rules {
     uint32_t audiences[COVEY_MAX_GROUPS]; /* for each group, the bits of those that flock with it */
 } covey_search_rules;
 
-struct covey_flocking {
+/* The actors, and whatever else never changes. The ids of those that a world lacks are 0. */
+typedef struct covey_cast {
     covey_runtime *runtime;
     covey_allocator allocator;
-    covey_id boids, flock;
     const covey_kernel *kernel;
+    covey_id boids, flock;
+    covey_id tally, keeper, flood, paths, navigators;
+    covey_navigation_options navigation; /* the first rules hold a reference to its map */
+    covey_flood_settings flood_settings;
+} covey_cast;
+
+/* A set of rules never changes either. The first is every actor's settings, and any later one is
+ * the boids' bulletin. */
+struct covey_flocking {
+    covey_cast cast;
+    const covey_flocking *first;
+    covey_flocking_options options; /* it owns the groups and their lists */
 
     covey_space space;
     double dt;
@@ -47,7 +62,33 @@ struct covey_flocking {
     covey_search_rules searches[COVEY_MAX_GROUPS];
 };
 
-/* Fills in everything from `space` down. `rules` starts as zeros. */
-void covey_rules_derive(covey_flocking *rules, const covey_flocking_options *options);
+/* With all but `cast` and `first` filled in. NULL if there is no memory. */
+covey_flocking *covey_rules_new(const covey_allocator *allocator,
+                                const covey_flocking_options *options);
+void covey_rules_free(covey_flocking *rules, const covey_allocator *allocator);
+
+/* The type of the boids' bulletin, whose settings are the first rules. */
+extern const covey_blob_type covey_changes_blob;
+
+static inline const covey_flocking *covey_rules_in(const covey_flocking *first,
+                                                   const covey_blobs *blobs, covey_blob bulletin)
+{
+    const covey_flocking *changed = covey_blob_object(blobs, bulletin, &covey_changes_blob);
+    return changed ? changed : first;
+}
+
+/* The rules that now hold. */
+static inline const covey_flocking *covey_rules_of(const covey_context *context)
+{
+    const covey_flocking *first = covey_settings(context);
+    return covey_rules_in(first, covey_blobs_of(context),
+                          covey_bulletin(context, first->cast.boids));
+}
+
+/* A group that does not exist, which the flock will refuse, gets the first one's options. */
+static inline const covey_group_options *covey_group_of(const covey_flocking *rules, uint32_t group)
+{
+    return &rules->options.groups[group < rules->group_count ? group : 0];
+}
 
 #endif

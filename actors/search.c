@@ -9,7 +9,7 @@
 bool covey_search_begin(covey_search *search, covey_context *context, const covey_census *all,
                         const covey_census *own)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     uint32_t jobs = 0;
     for (uint32_t index = 0; index < rules->search_count; index++) {
         covey_search_plan *plan = &search->plans[index];
@@ -110,7 +110,7 @@ static bool post_images(covey_search *search, covey_context *context, const cove
 static bool post_borders(covey_search *search, covey_context *context, uint32_t index,
                          const covey_post *post)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     for (uint32_t word = 0; word * 64 < post->count; word++) {
         for (uint64_t bits = search->located.outermost[word]; bits; bits &= bits - 1) {
             uint32_t lane = word * 64 + (uint32_t)__builtin_ctzll(bits);
@@ -126,7 +126,7 @@ static bool post_borders(covey_search *search, covey_context *context, uint32_t 
 static bool post_to_search(covey_search *search, covey_context *context, uint32_t index,
                            const covey_post post)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     const uint8_t *possible = rules->searches[index].roles;
     const covey_search_plan *plan = &search->plans[index];
     uint32_t lane = 0;
@@ -134,11 +134,12 @@ static bool post_to_search(covey_search *search, covey_context *context, uint32_
         lane++;
     if (lane == post.count)
         return true;
-    rules->kernel->locate(&rules->space, &plan->tiling, post.sightings, post.count,
-                          &search->located);
+    rules->cast.kernel->locate(&rules->space, &plan->tiling, post.sightings, post.count,
+                               &search->located);
 
     const size_t packed_size = covey_packed_size(plan->tiling.geometry);
-    const uint32_t not_a_boid = covey_kind_of(post.senders.base) == rules->boids ? 0 : UINT32_MAX;
+    const uint32_t not_a_boid =
+        covey_kind_of(post.senders.base) == rules->cast.boids ? 0 : UINT32_MAX;
     for (; lane < post.count; lane++) {
         covey_fetch_beyond(post.coming[lane % 2], lane * sizeof(covey_sighting));
         uint32_t roles = possible[post.sightings[lane].group] & post.roles;
@@ -158,7 +159,7 @@ static bool post_to_search(covey_search *search, covey_context *context, uint32_
 
 bool covey_search_post(covey_search *search, covey_context *context, const covey_post *post)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     bool posted = true;
     for (uint32_t index = 0; posted && index < rules->search_count; index++)
         posted = post_to_search(search, context, index, *post);

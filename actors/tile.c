@@ -130,7 +130,7 @@ static bool sort_tile(covey_search *search, covey_context *context, const covey_
 void covey_search_tile(covey_search *search, covey_context *context, const covey_census *all,
                        const covey_job *job)
 {
-    const covey_flocking *rules = covey_settings(context);
+    const covey_flocking *rules = covey_rules_of(context);
     uint32_t index = 0;
     while (job->number - search->plans[index].first_job >= search->plans[index].tiling.bucket_count)
         index++;
@@ -148,5 +148,5 @@ void covey_search_tile(covey_search *search, covey_context *context, const covey
                          .velocity_unit = scale.unit,
                          .age = all->age};
     if (has_askers(job) && sort_tile(search, context, job, tiling, scale, &scene))
-        rules->kernel->look(&scene);
+        rules->cast.kernel->look(&scene);
 }

@@ -159,7 +159,7 @@ covey_status covey_runtime_add_blob_type(covey_runtime *runtime, const covey_blo
         return COVEY_OK;
     if (!covey_reserve(blobs->allocator, &blobs->classes, &blobs->class_capacity,
                        blobs->class_count + 1, sizeof *blobs->classes))
-        return covey_out_of_memory(runtime);
+        return covey_runtime_out_of_memory(runtime);
     blobs->classes[blobs->class_count++] = (covey_blob_class){type, settings};
     return COVEY_OK;
 }

@@ -33,7 +33,7 @@ static covey_status file(covey_runtime *runtime, covey_moment moment, const cove
                                "raise max_mail_bytes",
                                runtime->options.max_mail_bytes);
     *entry = covey_calendar_file(&runtime->calendar, &runtime->options.allocator, moment, message);
-    return *entry ? COVEY_OK : covey_out_of_memory(runtime);
+    return *entry ? COVEY_OK : covey_runtime_out_of_memory(runtime);
 }
 
 covey_status covey_file_message(covey_runtime *runtime, covey_moment moment,
@@ -54,7 +54,7 @@ covey_status covey_file_timer(covey_runtime *runtime, covey_moment moment, covey
     uint64_t serial =
         covey_timers_set(&runtime->timers, &runtime->options.allocator, target, type, every);
     entry->serial = serial ? serial : UINT64_MAX; /* which no timer has, so it is dropped */
-    return serial ? COVEY_OK : covey_out_of_memory(runtime);
+    return serial ? COVEY_OK : covey_runtime_out_of_memory(runtime);
 }
 
 covey_status covey_runtime_set_timer(covey_runtime *runtime, covey_timer timer)
@@ -112,7 +112,7 @@ covey_status covey_add_actors(covey_runtime *runtime, covey_id kind_id, const vo
         if (!covey_table_put(covey_table_of(runtime, id), allocator, id, some, next)) {
             while (id-- > *first)
                 covey_table_remove(covey_table_of(runtime, id), allocator, id);
-            return covey_out_of_memory(runtime);
+            return covey_runtime_out_of_memory(runtime);
         }
         done += some;
     }
@@ -158,7 +158,7 @@ covey_status covey_runtime_join(covey_runtime *runtime, covey_id group, covey_id
     covey_status status = check_membership(runtime, group, actor);
     if (status == COVEY_OK &&
         !covey_group_add(covey_group_named_by(runtime, group), &runtime->options.allocator, actor))
-        return covey_out_of_memory(runtime);
+        return covey_runtime_out_of_memory(runtime);
     return status;
 }
 

@@ -72,7 +72,7 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
                                runtime->options.max_mail_bytes);
     covey_errand *errand = covey_allocate_zeroed(&runtime->options.allocator, 1, errand_size(pool));
     if (!errand)
-        return covey_out_of_memory(runtime);
+        return covey_runtime_out_of_memory(runtime);
     errand->cancels_before = errands->cancels.last_serial;
     errand->pool = pool;
     errand->blobs = &runtime->blobs;
@@ -96,7 +96,7 @@ covey_status covey_errands_note_cancel(covey_runtime *runtime, const covey_pool 
     if (covey_timers_set(&runtime->errands.cancels, &runtime->options.allocator, sender,
                          &pool->cancel_key, 0))
         return COVEY_OK;
-    return covey_out_of_memory(runtime);
+    return covey_runtime_out_of_memory(runtime);
 }
 
 void covey_errands_apply_cancels(covey_runtime *runtime)

@@ -21,7 +21,7 @@ static covey_status set_up(covey_runtime *runtime, covey_pool *pool)
         pool->spaces[i] =
             covey_allocate_zeroed(&runtime->options.allocator, 1, options->worker_size);
         if (!pool->spaces[i])
-            return covey_out_of_memory(runtime);
+            return covey_runtime_out_of_memory(runtime);
     }
     pool->handlers[0] = (covey_handler){options->request, .one = covey_clerk_forward};
     pool->handlers[1] = (covey_handler){&covey_cancel_type, .one = covey_clerk_forward};
@@ -44,7 +44,7 @@ covey_status covey_runtime_add_pool(covey_runtime *runtime, const covey_pool_opt
                                "more and a place for its id");
     covey_pool *pool = covey_allocate_zeroed(&runtime->options.allocator, 1, sizeof *pool);
     if (!pool)
-        return covey_out_of_memory(runtime);
+        return covey_runtime_out_of_memory(runtime);
     pool->options = copy;
     pool->settings = settings;
     covey_status status = set_up(runtime, pool);

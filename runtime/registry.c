@@ -94,7 +94,7 @@ covey_status covey_add_type(covey_runtime *runtime, const covey_layout *type)
                                type->name);
     if (!covey_reserve(&runtime->options.allocator, &runtime->types, &runtime->type_capacity,
                        runtime->type_count + 1, sizeof(const covey_layout *)))
-        return covey_out_of_memory(runtime);
+        return covey_runtime_out_of_memory(runtime);
     runtime->types[runtime->type_count++] = type;
     return COVEY_OK;
 }
@@ -152,7 +152,7 @@ static covey_status add_shares(covey_runtime *runtime, const covey_kind *kind, u
             covey_allocate_zeroed(&runtime->options.allocator, 1, kind->service.member_size);
         if (!share->member) {
             free_members(runtime, index);
-            return covey_out_of_memory(runtime);
+            return covey_runtime_out_of_memory(runtime);
         }
     }
     return COVEY_OK;
@@ -245,7 +245,7 @@ covey_status covey_runtime_group(covey_runtime *runtime, const char *name, covey
         if (!copy || !covey_reserve(allocator, &runtime->groups, &runtime->group_capacity,
                                     number + 1, sizeof *runtime->groups)) {
             covey_release(allocator, copy);
-            return covey_out_of_memory(runtime);
+            return covey_runtime_out_of_memory(runtime);
         }
         runtime->groups[runtime->group_count++] =
             (covey_group){.name = memcpy(copy, name, size), .key = key};

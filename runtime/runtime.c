@@ -19,7 +19,7 @@ bool covey_copy_sized(void *copy, size_t size, const void *original)
     return true;
 }
 
-covey_status covey_out_of_memory(covey_runtime *runtime)
+covey_status covey_runtime_out_of_memory(covey_runtime *runtime)
 {
     return covey_error_set(&runtime->error, COVEY_ERROR_MEMORY, "out of memory");
 }

@@ -193,8 +193,6 @@ size_t covey_type_index(const covey_runtime *runtime, const covey_layout *type);
  * False if the size was not set, or if the caller set a field that this version does not have. */
 bool covey_copy_sized(void *copy, size_t size, const void *original);
 
-covey_status covey_out_of_memory(covey_runtime *runtime);
-
 /* Runs a task for each of some shards: on other threads too if `shared`. */
 void covey_run_task(covey_runtime *runtime, uint64_t shards, bool shared, covey_task *task);
 

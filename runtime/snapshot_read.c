@@ -68,7 +68,7 @@ static void refuse(reader *in, const char *what, const char *name)
 static bool have_memory(reader *in, bool have)
 {
     if (!have && in->status == COVEY_OK)
-        stop(in, covey_out_of_memory(in->runtime));
+        stop(in, covey_runtime_out_of_memory(in->runtime));
     return in->status == COVEY_OK;
 }
 
@@ -404,7 +404,7 @@ covey_status covey_runtime_restore(covey_runtime *runtime, const void *bytes, si
     const covey_allocator *allocator = &runtime->options.allocator;
     reader *in = covey_allocate_zeroed(allocator, 1, sizeof *in);
     if (!in)
-        return covey_out_of_memory(runtime);
+        return covey_runtime_out_of_memory(runtime);
     in->runtime = runtime;
     in->status = open_snapshot(in, bytes, size);
     const unsigned char *body = in->at;

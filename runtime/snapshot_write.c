@@ -233,7 +233,7 @@ covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t
         out.blobs[i]->mark = 0;
     covey_release(&runtime->options.allocator, out.blobs);
     if (!out.bytes)
-        return covey_out_of_memory(runtime);
+        return covey_runtime_out_of_memory(runtime);
     *bytes = out.bytes;
     *size = out.size;
     return COVEY_OK;

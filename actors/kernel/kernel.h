@@ -57,8 +57,14 @@ typedef struct covey_steering {
     float cohesion, alignment, separation;
     float max_force, min_speed, max_speed;
     float dt;
-    float unused;
+    float seek;
 } covey_steering;
+
+/* Where the boids of a run are going. It is all zeros for one that has no route. */
+typedef struct covey_routes {
+    float direction[COVEY_AXES][COVEY_MAX_RUN]; /* a unit vector */
+    uint32_t exists[COVEY_MAX_RUN];
+} covey_routes;
 
 /* The largest values among some sightings. */
 typedef struct covey_extremes {
@@ -102,10 +108,11 @@ typedef void covey_locate(const covey_space *space, const covey_tiling *tiling,
                           const covey_sighting *sightings, uint32_t count, covey_located *located);
 /* Answers the scene's askers. */
 typedef void covey_look(const covey_scene *scene);
-/* Changes each boid's velocity by its answer. `steering` has an entry for any group that fits a
- * byte. */
+/* Changes each boid's velocity by its answer, and by its route unless those are NULL. `steering`
+ * has an entry for any group that fits a byte. */
 typedef void covey_steer(covey_boid *boids, const covey_answer *answers, uint32_t count,
-                         const covey_steering *steering, bool one_group);
+                         const covey_steering *steering, bool one_group,
+                         const covey_routes *routes);
 
 covey_measure covey_measure_scalar, covey_measure_avx2, covey_measure_avx512;
 covey_locate covey_locate_scalar, covey_locate_avx2, covey_locate_avx512;

@@ -13,6 +13,9 @@
  *          each boid   covey_stop_type     sends "forget" to the flock, and stops
  *          the flock   "forget"            drops the sender's entry
  *
+ * A boid with a goal on a map also sends "where" when it asks, to the flood or to a navigator of
+ * its own, and hears the "way" just before the "answer" (see <covey/flood.h>).
+ *
  * Any actor may send "ask", "count" and "place". Everything is in world units. */
 #ifndef COVEY_FLOCK_H
 #define COVEY_FLOCK_H
@@ -35,7 +38,12 @@ typedef struct covey_boid {
     double x, y;
     float vx, vy;
     uint32_t group; /* counted from 0 in the scenario's order */
+    uint32_t route; /* 0, or the flags below; with TO_CELL, the other bits are a cell word */
 } covey_boid;
+
+#define COVEY_ROUTE_TO_GOAL (1u << 15) /* it is heading straight for its nearest goal */
+#define COVEY_ROUTE_TO_CELL (1u << 30) /* or for the centre of a cell */
+#define COVEY_ROUTE_ARRIVED (1u << 31) /* it has reached one of its group's present goals */
 
 /* A boid as it was at some tick: a "report", an "ask", and an entry in the flock's cache. An "ask"
  * is answered by the rules of `group`, and leaves out the asker's own entry if it has one. */

@@ -37,6 +37,8 @@ COVEY_API void covey_runtime_destroy(covey_runtime *runtime);
 
 /* Why the latest call that failed did so. */
 COVEY_API const covey_error *covey_runtime_error(const covey_runtime *runtime);
+/* For a layer above the runtime whose own allocation has failed: records that, and returns it. */
+COVEY_API covey_status covey_runtime_out_of_memory(covey_runtime *runtime);
 COVEY_API const covey_allocator *covey_runtime_allocator(const covey_runtime *runtime);
 COVEY_API uint32_t covey_runtime_threads(const covey_runtime *runtime);
 

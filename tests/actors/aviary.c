@@ -30,7 +30,7 @@ void plain_plan(plan *world, double size, covey_edges edges)
 
 void add_boid(plan *world, double x, double y, float vx, float vy)
 {
-    world->boids[world->boid_count++] = (covey_boid){x, y, vx, vy, 0};
+    world->boids[world->boid_count++] = (covey_boid){x, y, vx, vy, .group = 0};
 }
 
 static bool one_in(uint64_t *seed, uint32_t odds)

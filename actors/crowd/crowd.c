@@ -1,0 +1,100 @@
+#include "actors/crowd/crowd.h"
+
+#include "actors/crowd/journey.h"
+#include "actors/crowd/navigator.h"
+#include "actors/map/keeper.h"
+#include "actors/path/paths.h"
+
+const covey_layout covey_arrived_type = COVEY_SIGNAL("arrived");
+
+static void count_arrival(covey_context *context, void *state, const covey_message *message)
+{
+    (void)context, (void)message;
+    ++*(uint64_t *)state;
+}
+
+static covey_status add_tally(covey_cast *cast)
+{
+    static const covey_field fields[] = {{"arrived", COVEY_U64, 0, sizeof(uint64_t)}};
+    static const covey_layout state = COVEY_LAYOUT("tally", uint64_t, fields);
+    static const covey_handler handler = {&covey_arrived_type, .one = count_arrival};
+    static const covey_behaviour behaviour = {sizeof behaviour, "tally", &state, &handler,
+                                              .handler_count = 1};
+    covey_id kind;
+    covey_status status = covey_runtime_register(cast->runtime, &behaviour, NULL, &kind);
+    return status == COVEY_OK ? covey_runtime_spawn(cast->runtime, kind, NULL, 1, &cast->tally)
+                              : status;
+}
+
+covey_status covey_crowd_register(covey_flocking *rules)
+{
+    covey_cast *cast = &rules->cast;
+    const covey_navigation_options *navigation = &cast->navigation;
+    covey_status status = add_tally(cast);
+    if (status != COVEY_OK || !navigation->map)
+        return status;
+    status = covey_keeper_register(cast->runtime, (covey_map *)covey_map_retain(navigation->map),
+                                   &cast->flood, &cast->keeper);
+    cast->flood_settings = (covey_flood_settings){cast->keeper, navigation->cells_per_tick};
+    if (status == COVEY_OK)
+        status = covey_flood_register(cast->runtime, &cast->flood_settings, &cast->flood);
+    if (status == COVEY_OK)
+        status = covey_paths_register(cast->runtime, navigation->path_delay, &cast->paths);
+    if (status == COVEY_OK && navigation->paths)
+        status = covey_navigator_register(rules);
+    return status;
+}
+
+static bool uses_field(const covey_flocking *rules, uint32_t index)
+{
+    const covey_group_options *group = &rules->options.groups[index];
+    return rules->cast.flood && group->goal_count && group->navigate == COVEY_BY_FIELD;
+}
+
+static covey_status request_field(const covey_flocking *rules, uint32_t index)
+{
+    const covey_cast *cast = &rules->cast;
+    const covey_group_options *group = &rules->options.groups[index];
+    covey_flood_request request = {.field = index, .neighbours = 8, .clearance = group->clearance};
+    if (uses_field(rules, index)) {
+        covey_ground ground = {cast->navigation.map, &rules->space, cast->navigation.cell_size};
+        uint32_t cells[COVEY_MAX_GOALS];
+        for (size_t i = 0; i < group->goal_count; i++)
+            cells[i] = covey_ground_cell(&ground, group->goals[COVEY_AXES * i],
+                                         group->goals[COVEY_AXES * i + 1]);
+        request.goals =
+            covey_blob_of_words(covey_runtime_blobs(cast->runtime), cells, group->goal_count);
+        if (!request.goals)
+            return covey_runtime_out_of_memory(cast->runtime);
+    }
+    return covey_runtime_send(cast->runtime, cast->flood, &covey_flood_request_type, &request);
+}
+
+covey_status covey_crowd_redirect(const covey_flocking *before, const covey_flocking *rules)
+{
+    covey_status status = COVEY_OK;
+    for (uint32_t index = 0; status == COVEY_OK && index < rules->group_count; index++) {
+        if (before && before->groups[index].destination == rules->groups[index].destination)
+            continue;
+        if (uses_field(rules, index) || (before && uses_field(before, index)))
+            status = request_field(rules, index);
+        if (status == COVEY_OK && before &&
+            before->groups[index].goals_key != rules->groups[index].goals_key)
+            status = covey_runtime_send(rules->cast.runtime, rules->cast.boids,
+                                        &covey_redirect_type, &(covey_count){index});
+    }
+    return status;
+}
+
+covey_status covey_crowd_add_navigators(const covey_flocking *rules)
+{
+    const covey_cast *cast = &rules->cast;
+    if (!cast->navigators)
+        return COVEY_OK;
+    covey_id next_boid = 0, next_navigator = 0;
+    covey_runtime_spawn(cast->runtime, cast->boids, NULL, 0, &next_boid);
+    covey_runtime_spawn(cast->runtime, cast->navigators, NULL, 0, &next_navigator);
+    uint32_t boids = covey_number_of(next_boid), navigators = covey_number_of(next_navigator);
+    return covey_runtime_spawn(cast->runtime, cast->navigators, NULL,
+                               boids > navigators ? boids - navigators : 0, NULL);
+}

@@ -1,0 +1,106 @@
+#include "actors/crowd/ground.h"
+
+#include "actors/map/clearance.h"
+
+#include <math.h>
+
+/* From -1 to one past the last that a map can have, whatever the position is. */
+static int32_t cell_along(const covey_ground *ground, double position)
+{
+    double cell = position / ground->cell_size;
+    if (!(cell >= 0))
+        return -1;
+    return cell < COVEY_MAX_MAP_SIDE ? (int32_t)cell : COVEY_MAX_MAP_SIDE;
+}
+
+static uint32_t within(int32_t cell, uint32_t count)
+{
+    if (cell < 0)
+        return 0;
+    return (uint32_t)cell < count ? (uint32_t)cell : count - 1;
+}
+
+uint32_t covey_ground_cell(const covey_ground *ground, double x, double y)
+{
+    return covey_cell_word(within(cell_along(ground, x), ground->map->width),
+                           within(cell_along(ground, y), ground->map->height));
+}
+
+bool covey_ground_is_open(const covey_ground *ground, double x, double y)
+{
+    return covey_map_is_open(ground->map, cell_along(ground, x), cell_along(ground, y));
+}
+
+static void rescue(const covey_ground *ground, covey_boid *boid)
+{
+    uint32_t cell = covey_ground_cell(ground, boid->x, boid->y);
+    if (covey_map_nearest_clear(ground->map, (int32_t)covey_cell_x(cell),
+                                (int32_t)covey_cell_y(cell), 0, COVEY_MAX_MAP_SIDE, &cell)) {
+        boid->x = covey_space_snap(ground->space, covey_ground_centre(ground, covey_cell_x(cell)));
+        boid->y = covey_space_snap(ground->space, covey_ground_centre(ground, covey_cell_y(cell)));
+    }
+}
+
+/* A step's progress along one axis. */
+typedef struct leg {
+    double from, step, to;
+    int32_t cell, last_cell, direction;
+} leg;
+
+static leg plan_leg(const covey_ground *ground, double from, double step)
+{
+    step = covey_space_snap(ground->space, step);
+    return (leg){from,
+                 step,
+                 from + step,
+                 cell_along(ground, from),
+                 cell_along(ground, from + step),
+                 step > 0 ? 1 : -1};
+}
+
+static double boundary_ahead(const covey_ground *ground, const leg *along)
+{
+    return (along->cell + (along->direction > 0)) * ground->cell_size;
+}
+
+/* The share of the step after which it leaves its cell. */
+static double time_to_cross(const covey_ground *ground, const leg *along)
+{
+    if (along->cell == along->last_cell)
+        return INFINITY;
+    return (boundary_ahead(ground, along) - along->from) / along->step;
+}
+
+/* Ends the leg at the last position in its cell. */
+static void stop_short(const covey_ground *ground, leg *along)
+{
+    along->to = covey_space_snap(ground->space, boundary_ahead(ground, along));
+    while (cell_along(ground, along->to) != along->cell)
+        along->to -= along->direction * ground->space->quantum;
+    along->last_cell = along->cell;
+}
+
+void covey_ground_move(const covey_ground *ground, double dt, covey_boid *boid)
+{
+    if (!covey_ground_is_open(ground, boid->x, boid->y)) {
+        rescue(ground, boid);
+        return;
+    }
+    leg x = plan_leg(ground, boid->x, (double)boid->vx * dt);
+    leg y = plan_leg(ground, boid->y, (double)boid->vy * dt);
+    while (x.cell != x.last_cell || y.cell != y.last_cell) {
+        bool across =
+            y.cell == y.last_cell ||
+            (x.cell != x.last_cell && time_to_cross(ground, &x) <= time_to_cross(ground, &y));
+        leg *next = across ? &x : &y;
+        if (covey_map_is_open(ground->map, x.cell + (across ? x.direction : 0),
+                              y.cell + (across ? 0 : y.direction))) {
+            next->cell += next->direction;
+        } else {
+            stop_short(ground, next);
+            *(across ? &boid->vx : &boid->vy) = 0;
+        }
+    }
+    boid->x = x.to;
+    boid->y = y.to;
+}

@@ -1,0 +1,31 @@
+/* A map laid over the world's space: which cell a position is in, and moving among walls. */
+#ifndef COVEY_ACTORS_CROWD_GROUND_H
+#define COVEY_ACTORS_CROWD_GROUND_H
+
+#include <covey/flock.h>
+
+#include "actors/map/map.h"
+#include "actors/space.h"
+
+typedef struct covey_ground {
+    const covey_map *map; /* NULL in a world without one */
+    const covey_space *space;
+    double cell_size;
+} covey_ground;
+
+/* As a cell word. A position beyond the map counts as in the nearest cell. */
+uint32_t covey_ground_cell(const covey_ground *ground, double x, double y);
+bool covey_ground_is_open(const covey_ground *ground, double x, double y);
+
+/* The centre of a column or a row. */
+static inline double covey_ground_centre(const covey_ground *ground, uint32_t cell)
+{
+    return (cell + 0.5) * ground->cell_size;
+}
+
+/* Moves a boid by its velocity for `dt`. Where its line meets a wall, that component of its motion
+ * and its velocity ends, and the other goes on. One that is in a wall goes to the centre of the
+ * nearest open cell instead. */
+void covey_ground_move(const covey_ground *ground, double dt, covey_boid *boid);
+
+#endif

@@ -1,0 +1,225 @@
+#include "actors/crowd/navigator.h"
+
+#include <covey/flood.h>
+#include <covey/path.h>
+
+#include "actors/crowd/journey.h"
+#include "actors/map/clearance.h"
+
+#include <math.h>
+
+/* A boid that is jostled round a corner often comes back into sight by itself. */
+#define PATIENCE 3
+/* In cells. On a map with costs, a boid keeps to its path until it is this near the next corner. */
+#define NEAR_ENOUGH 2
+
+typedef struct navigator {
+    covey_blob path;  /* its corners; 0 while it has none */
+    uint64_t errand;  /* the group's `destination` when it last asked; 0 before that */
+    uint64_t version; /* of the map on which the path was last found or checked */
+    uint32_t corner;  /* the one that the boid is heading for */
+    uint8_t waiting;  /* for a path */
+    uint8_t lost;     /* how many times running that corner has been out of sight */
+} navigator;
+
+static const covey_field fields[] = {
+    COVEY_FIELD(navigator, path, COVEY_BLOB),   COVEY_FIELD(navigator, errand, COVEY_U64),
+    COVEY_FIELD(navigator, version, COVEY_U64), COVEY_FIELD(navigator, corner, COVEY_U32),
+    COVEY_FIELD(navigator, waiting, COVEY_U8),  COVEY_FIELD(navigator, lost, COVEY_U8),
+};
+static const covey_layout state = COVEY_LAYOUT("navigator", navigator, fields);
+
+/* One question from the boid, and all that bears on it. */
+typedef struct outlook {
+    covey_ground ground;
+    const covey_group_options *group;
+    uint32_t cell;
+    const uint32_t *corners;
+    size_t corner_count;
+} outlook;
+
+typedef struct offset {
+    int64_t x, y;
+} offset;
+
+static offset between(uint32_t from, uint32_t to)
+{
+    return (offset){(int64_t)covey_cell_x(to) - covey_cell_x(from),
+                    (int64_t)covey_cell_y(to) - covey_cell_y(from)};
+}
+
+static int64_t dot(offset a, offset b)
+{
+    return a.x * b.x + a.y * b.y;
+}
+
+static uint32_t region_of(const covey_map *map, uint32_t cell)
+{
+    return covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
+}
+
+/* The nearest goal in a straight line, of those in the boid's region. False if there is none. */
+static bool choose_goal(const outlook *view, uint32_t *goal)
+{
+    const covey_map *map = view->ground.map;
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < view->group->goal_count; i++) {
+        const double *point = &view->group->goals[COVEY_AXES * i];
+        uint32_t cell = covey_ground_cell(&view->ground, point[0], point[1]);
+        offset way = between(view->cell, cell);
+        if (dot(way, way) < least && region_of(map, cell) == region_of(map, view->cell) &&
+            covey_map_is_clear(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell),
+                               view->group->clearance)) {
+            least = dot(way, way);
+            *goal = cell;
+        }
+    }
+    return least != INT64_MAX;
+}
+
+static void ask_for_path(covey_context *context, const covey_cast *cast, navigator *self,
+                         const outlook *view)
+{
+    covey_path_request request = {.map = covey_bulletin(context, cast->keeper),
+                                  .from = view->cell,
+                                  .flags = COVEY_PATH_SMOOTH,
+                                  .clearance = view->group->clearance,
+                                  .tag = self->errand};
+    self->waiting = choose_goal(view, &request.to);
+    if (self->waiting)
+        covey_send(context, cast->paths, &covey_path_request_type, &request);
+    else
+        *self = (navigator){.errand = self->errand, .version = view->ground.map->version};
+}
+
+static bool overlaps(uint32_t a, uint32_t b, uint32_t start, uint32_t length, uint32_t margin)
+{
+    return (a < b ? a : b) < start + length + margin && (a < b ? b : a) + margin >= start;
+}
+
+/* Only the stretches near the latest edit are looked at, unless there have been more since. */
+static bool is_cut(const navigator *self, const outlook *view)
+{
+    const covey_map *map = view->ground.map;
+    const covey_rectangle *edit = &map->changed;
+    uint32_t clearance = view->group->clearance;
+    for (size_t i = self->corner ? self->corner : 1; i < view->corner_count; i++) {
+        uint32_t from = view->corners[i - 1], to = view->corners[i];
+        bool touched =
+            map->version != self->version + 1 ||
+            (overlaps(covey_cell_x(from), covey_cell_x(to), edit->x, edit->width, clearance) &&
+             overlaps(covey_cell_y(from), covey_cell_y(to), edit->y, edit->height, clearance));
+        if (touched && !covey_map_sees(map, from, to, clearance))
+            return true;
+    }
+    return false;
+}
+
+static bool sees_corner(const outlook *view, size_t corner)
+{
+    return covey_map_sees(view->ground.map, view->cell, view->corners[corner],
+                          view->group->clearance);
+}
+
+/* Where all ground costs the same, cutting a corner can only help. */
+static bool is_done_with(const outlook *view, size_t corner)
+{
+    offset beyond = between(view->corners[corner], view->cell);
+    return view->ground.map->least_cost == view->ground.map->most_cost || corner == 0 ||
+           dot(beyond, beyond) <= (int64_t)NEAR_ENOUGH * NEAR_ENOUGH ||
+           dot(beyond, between(view->corners[corner - 1], view->corners[corner])) >= 0;
+}
+
+static void follow(navigator *self, const outlook *view)
+{
+    bool in_sight = false;
+    while (self->corner + 1 < view->corner_count && is_done_with(view, self->corner) &&
+           sees_corner(view, self->corner + 1)) {
+        self->corner++;
+        in_sight = true;
+    }
+    if (!in_sight && !sees_corner(view, self->corner)) {
+        if (self->corner > 0 && sees_corner(view, self->corner - 1))
+            self->corner--;
+        else if (self->lost < PATIENCE)
+            self->lost++;
+        return;
+    }
+    self->lost = 0;
+}
+
+static bool needs_path(navigator *self, const outlook *view)
+{
+    bool edited = self->version != view->ground.map->version;
+    bool needed = view->corners ? self->lost >= PATIENCE || (edited && is_cut(self, view)) : edited;
+    self->version = view->ground.map->version;
+    return needed;
+}
+
+static void show_way(covey_context *context, void *own, const covey_message *message)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    const covey_where *question = message->data;
+    navigator *self = own;
+    uint64_t destination = rules->groups[question->field % COVEY_MAX_GROUPS].destination;
+    bool redirected = self->errand != destination;
+    if (redirected && self->waiting)
+        covey_send(context, rules->cast.paths, &covey_cancel_type, NULL);
+    if (redirected)
+        *self = (navigator){.errand = destination};
+
+    outlook view = {covey_ground_in(context, rules), covey_group_of(rules, question->field),
+                    .cell = question->cell};
+    if (!view.ground.map)
+        return;
+    view.corners = covey_blob_words(covey_blobs_of(context), self->path, &view.corner_count);
+    covey_way way = {.version = self->version, .reached = self->corner < view.corner_count};
+    if (way.reached) {
+        follow(self, &view);
+        /* The boid needs to know only whether it is in the goal's cell, so this is to the corner.
+         */
+        way.next = view.corners[self->corner];
+        offset rest = between(view.cell, way.next);
+        way.distance = sqrt((double)dot(rest, rest)) + (self->corner + 1 < view.corner_count);
+    }
+    if (!self->waiting && (redirected || needs_path(self, &view)))
+        ask_for_path(context, &rules->cast, self, &view);
+    covey_send(context, message->from, &covey_way_type, &way);
+}
+
+static void take_path(covey_context *context, void *own, const covey_message *message)
+{
+    (void)context;
+    navigator *self = own;
+    const covey_path_answer *answer = message->data;
+    if (answer->tag == self->errand)
+        *self =
+            (navigator){.path = answer->cells, .errand = self->errand, .version = answer->version};
+}
+
+static void retire(covey_context *context, void *own, const covey_message *message)
+{
+    (void)message;
+    if (((const navigator *)own)->waiting)
+        covey_send(context, covey_rules_of(context)->cast.paths, &covey_cancel_type, NULL);
+}
+
+static const covey_handler handlers[] = {
+    {&covey_where_type, .one = show_way},
+    {&covey_path_answer_type, .one = take_path},
+    {&covey_stop_type, .one = retire},
+};
+
+static const covey_behaviour behaviour = {
+    .struct_size = sizeof behaviour,
+    .name = "navigator",
+    .state = &state,
+    .handlers = handlers,
+    .handler_count = COVEY_COUNT(handlers),
+    .cost = 200,
+};
+
+covey_status covey_navigator_register(covey_flocking *rules)
+{
+    return covey_runtime_register(rules->cast.runtime, &behaviour, rules, &rules->cast.navigators);
+}
