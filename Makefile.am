@@ -104,7 +104,7 @@ check-local:
 	@echo "The C tests need Check: install it, and run configure again." >&2; exit 1
 endif
 
-tests_runtime_test_runtime_SOURCES = \
+tests_runtime_test_runtime_SOURCES = tests/runtime/blob.c tests/runtime/pool.c \
     $(harness_sources) tests/runtime/fault.c tests/runtime/life.c tests/runtime/main.c \
     tests/runtime/order.c tests/runtime/puppet.c tests/runtime/puppet.h tests/runtime/rabble.c \
     tests/runtime/rabble.h tests/runtime/service.c tests/runtime/state.c \

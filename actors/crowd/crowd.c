@@ -35,7 +35,8 @@ covey_status covey_crowd_register(covey_flocking *rules)
         return status;
     status = covey_keeper_register(cast->runtime, (covey_map *)covey_map_retain(navigation->map),
                                    &cast->flood, &cast->keeper);
-    cast->flood_settings = (covey_flood_settings){cast->keeper, navigation->cells_per_tick};
+    cast->flood_settings =
+        (covey_flood_settings){cast->keeper, .cells_per_tick = navigation->cells_per_tick};
     if (status == COVEY_OK)
         status = covey_flood_register(cast->runtime, &cast->flood_settings, &cast->flood);
     if (status == COVEY_OK)

@@ -7,6 +7,7 @@ int main(void)
         {"time", add_time_tests},         {"life", add_life_tests},
         {"service", add_service_tests},   {"state", add_state_tests},
         {"fault", add_fault_tests},       {"wire", add_wire_tests},
+        {"blob", add_blob_tests},         {"pool", add_pool_tests},
     };
     return run_subjects("runtime", subjects, COVEY_COUNT(subjects), NULL, NULL);
 }

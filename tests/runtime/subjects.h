@@ -11,5 +11,7 @@ void add_service_tests(TCase *tests);
 void add_state_tests(TCase *tests);
 void add_fault_tests(TCase *tests);
 void add_wire_tests(TCase *tests);
+void add_blob_tests(TCase *tests);
+void add_pool_tests(TCase *tests);
 
 #endif
