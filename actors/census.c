@@ -32,6 +32,7 @@ static bool inspect(covey_context *context, const covey_sighting *sightings, uin
         if (fault) {
             char name[300];
             covey_id sender = senders.offsets ? covey_id_at(senders, i) : senders.base + i;
+            covey_member_act_for(context, sender);
             covey_fail(context, "%s sent it %s",
                        covey_runtime_name(rules->cast.runtime, sender, name, sizeof name), fault);
             break;

@@ -67,6 +67,32 @@ void covey_calendar_recycle(covey_calendar *calendar, const covey_allocator *all
         covey_release(allocator, slot.bytes);
 }
 
+void covey_calendar_filter(covey_calendar *calendar, const covey_allocator *allocator,
+                           bool (*keep)(const void *judge, const covey_entry *entry),
+                           const void *judge)
+{
+    size_t slots_kept = 0;
+    for (size_t i = 0; i < calendar->slot_count; i++) {
+        covey_slot slot = calendar->slots[i];
+        size_t kept = 0;
+        for (size_t at = 0, size; at < slot.size; at += size) {
+            const covey_entry *entry = (const covey_entry *)(slot.bytes + at);
+            size = entry_size(entry->type);
+            if (keep(judge, entry)) {
+                memmove(slot.bytes + kept, entry, size);
+                kept += size;
+            }
+        }
+        calendar->bytes -= slot.size - kept;
+        slot.size = kept;
+        if (kept)
+            calendar->slots[slots_kept++] = slot;
+        else
+            covey_calendar_recycle(calendar, allocator, slot);
+    }
+    calendar->slot_count = slots_kept;
+}
+
 void covey_calendar_clear(covey_calendar *calendar, const covey_allocator *allocator)
 {
     for (size_t i = 0; i < calendar->slot_count; i++)

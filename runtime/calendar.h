@@ -49,6 +49,10 @@ covey_entry *covey_calendar_file(covey_calendar *calendar, const covey_allocator
 bool covey_calendar_take(covey_calendar *calendar, covey_moment end, covey_slot *slot);
 void covey_calendar_recycle(covey_calendar *calendar, const covey_allocator *allocator,
                             covey_slot slot);
+/* Keeps only the entries that `keep` accepts, in their order. */
+void covey_calendar_filter(covey_calendar *calendar, const covey_allocator *allocator,
+                           bool (*keep)(const void *judge, const covey_entry *entry),
+                           const void *judge);
 void covey_calendar_clear(covey_calendar *calendar, const covey_allocator *allocator);
 
 /* The entry after `entry`, or the first for NULL; NULL after the last. */

@@ -21,6 +21,7 @@ typedef enum verb {
 typedef struct order {
     verb verb;
     uint32_t after, phase, every;
+    covey_id rank; /* decides among the orders of a service, whose members share one id */
     alignas(16) unsigned char data[];
 } order;
 
@@ -32,7 +33,7 @@ static order *place(covey_context *context, verb verb, covey_message message, si
         placed = covey_context_take(context, sizeof *placed + size);
     if (!placed)
         return NULL;
-    placed->verb = verb;
+    *placed = (order){verb, .rank = context->client ? context->client : message.to};
     if (message.data)
         memcpy(placed->data, message.data, size);
     else
@@ -61,7 +62,7 @@ void covey_set_timer(covey_context *context, covey_timer timer)
     order *placed =
         place(context, SET_TIMER, (covey_message){.to = timer.target, .type = timer.type}, 0);
     if (placed)
-        *placed = (order){SET_TIMER, timer.after, timer.phase, timer.every};
+        *placed = (order){SET_TIMER, timer.after, timer.phase, timer.every, placed->rank};
 }
 
 void covey_cancel_timer(covey_context *context, covey_id target, const covey_layout *type)
@@ -71,6 +72,12 @@ void covey_cancel_timer(covey_context *context, covey_id target, const covey_lay
 
 void covey_spawn(covey_context *context, covey_id kind, const void *state)
 {
+    if (context->kind->service.name && !context->client) {
+        covey_context_fail(context, COVEY_ERROR_ARGUMENT,
+                           "spawned for nobody, so the child's number would depend on the threads; "
+                           "call covey_member_act_for first");
+        return;
+    }
     const covey_kind *known = covey_behaviour_named_by(context->runtime, kind);
     place(context, SPAWN, (covey_message){.to = kind, .data = state},
           known ? known->record->size : 0);
@@ -172,6 +179,20 @@ static covey_status carry_out(covey_context *clerk, const covey_message *envelop
     return COVEY_OK;
 }
 
+/* Sorts each service's orders by rank. Services come last. */
+static void rank_orders(covey_message *orders, size_t count, covey_message *spare)
+{
+    while (count && (orders[count - 1].from & COVEY_ID_SERVICE)) {
+        covey_id service = orders[count - 1].from;
+        size_t start = count;
+        for (; start && orders[start - 1].from == service; start--)
+            orders[start - 1].from = ((const order *)orders[start - 1].data)->rank;
+        covey_sort_by_sender(&orders[start], count - start, UINT64_MAX, spare);
+        for (; count > start; count--)
+            orders[count - 1].from = service;
+    }
+}
+
 /* Puts all the round's orders in the desk's envelopes, and returns how many there are. */
 static size_t gather_orders(covey_context *clerk)
 {
@@ -191,6 +212,7 @@ static size_t gather_orders(covey_context *clerk)
     if (!covey_messages_reserve(clerk, &clerk->desk.spare, count))
         return 0;
     covey_sort_by_sender(orders->items, count, UINT64_MAX, clerk->desk.spare.items);
+    rank_orders(orders->items, count, clerk->desk.spare.items);
     return count;
 }
 

@@ -35,11 +35,13 @@ const void *covey_settings(const covey_context *context)
 
 void covey_select(covey_context *context, uint32_t lane)
 {
-    if (context->run && lane < context->run->count)
-        context->self = covey_id_at(context->run->to, lane);
-    else if (!context->kind->service.name)
+    if (!context->run || lane >= context->run->count)
         covey_context_fail(context, COVEY_ERROR_ARGUMENT, "selected lane %u, which is in no run",
                            lane);
+    else if (context->kind->service.name)
+        context->client = covey_id_at(context->run->from, lane);
+    else
+        context->self = covey_id_at(context->run->to, lane);
 }
 
 COVEY_PRINTF(4, 0)
@@ -47,13 +49,15 @@ static void record_failure(covey_context *context, covey_status status, const ch
                            const char *format, va_list arguments)
 {
     covey_failure *failure = &context->failure;
-    if (failure->error.status != COVEY_OK && failure->actor <= context->self)
+    if (failure->error.status != COVEY_OK &&
+        covey_failure_precedes(failure, context->self, context->client))
         return;
     char name[300] = "the runtime", what[640];
     if (context->self != COVEY_NOBODY)
         covey_runtime_name(context->runtime, context->self, name, sizeof name);
     (void)vsnprintf(what, sizeof what, format, arguments);
     failure->actor = context->self;
+    failure->client = context->client;
     covey_error_set(&failure->error, status, "at tick %" PRIu64 ", %s %s%s", context->runtime->tick,
                     name, lead, what);
 }

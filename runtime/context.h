@@ -10,7 +10,7 @@ static inline void covey_context_begin(covey_context *context, uint32_t channel)
     uint32_t side = context->runtime->side;
     context->outbox = &context->port->links[channel + side];
     context->arena = &context->mail_arenas[side];
-    context->self = COVEY_NOBODY;
+    context->self = context->client = COVEY_NOBODY;
 }
 
 /* Records a failure of the current actor. A shard keeps that of its lowest id, so that which one is

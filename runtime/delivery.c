@@ -48,8 +48,9 @@ static void call_actors(covey_context *context, covey_page *page, const covey_ha
         shuttle_states(page, size, run, true);
 }
 
-static void *member_of(covey_context *context)
+static void *member_for(covey_context *context, covey_id client)
 {
+    context->client = client;
     context->self = context->kind->first;
     return context->shares[covey_id_kind(context->self)].member;
 }
@@ -57,8 +58,20 @@ static void *member_of(covey_context *context)
 static void call_member(covey_context *context, const covey_handler *handler, covey_run *run)
 {
     count_delivered(context, covey_id_at(run->from, 0), run->count);
-    run->states = member_of(context);
+    run->states = member_for(context, covey_id_at(run->from, 0));
+    context->run = run;
     handler->run(context, run);
+    context->run = NULL;
+}
+
+/* A service may hold on to a run until the round ends. Actors do not, so theirs share one place. */
+static void *room_for_run(covey_context *context, size_t size)
+{
+    covey_desk *desk = &context->desk;
+    if (context->kind->service.name)
+        return covey_context_take(context, size);
+    return covey_context_reserve(context, &desk->run, &desk->run_capacity, size, 1) ? desk->run
+                                                                                    : NULL;
 }
 
 /* The messages of a bundle as an array, or NULL if there is no memory. */
@@ -67,7 +80,7 @@ static const void *spread_messages(covey_context *context, const covey_bundle *b
     size_t size = bundle->type->size;
     if (!bundle->same || !size)
         return bundle->messages;
-    unsigned char *copies = covey_context_take(context, bundle->count * size);
+    unsigned char *copies = room_for_run(context, bundle->count * size);
     for (size_t i = 0; copies && i < bundle->count; i++)
         memcpy(copies + i * size, bundle->messages, size);
     return copies;
@@ -106,8 +119,8 @@ bool covey_deliver_bundle_to_service(covey_context *context, const covey_message
     return true;
 }
 
-/* Makes a run of `count` messages, which ascend by sender or else by receiver. It lasts through
- * the round, since a service may hold on to it. False if there is no memory. */
+/* Makes a run of `count` messages, which ascend by sender or else by receiver. False if there is no
+ * memory. */
 static bool gather_run(covey_context *context, const covey_message *messages, uint32_t count,
                        bool by_sender, covey_run *run)
 {
@@ -116,10 +129,11 @@ static bool gather_run(covey_context *context, const covey_message *messages, ui
     *run = (covey_run){.count = count, .type = messages->type, .messages = messages->data};
     if (count > 1) {
         size_t size = messages->type->size;
-        unsigned char *copies = covey_context_take(context, count * size);
-        uint16_t *offsets = covey_context_take(context, count * sizeof *offsets);
-        if (!copies || !offsets)
+        size_t gap = (count * size + 1) / 2 * 2;
+        unsigned char *copies = room_for_run(context, gap + count * sizeof(uint16_t));
+        if (!copies)
             return false;
+        uint16_t *offsets = (uint16_t *)(copies + gap);
         for (size_t i = 0; i < count; i++) {
             memcpy(copies + i * size, messages[i].data, size);
             offsets[i] = (uint16_t)covey_id_lane(by_sender ? messages[i].from : messages[i].to);
@@ -185,7 +199,7 @@ void covey_deliver_to_service(covey_context *context, const covey_message *messa
             context->counters[COVEY_DEAD_LETTERS]++;
         } else if (handler->one) {
             count_delivered(context, messages->from, 1);
-            handler->one(context, member_of(context), messages);
+            handler->one(context, member_for(context, messages->from), messages);
         } else {
             covey_run run;
             while (next < end && continues_service_run(next))

@@ -4,19 +4,42 @@
 
 /* The last number is never given, so that the id after any actor's is of the same kind. */
 #define MAX_SPAWNED UINT32_MAX
+#define LEAST_WORTH_DROPPING 65536
 
-static bool exists(const covey_runtime *runtime, covey_id id)
+/* One that has not been spawned yet may be by the time that its timer rings. */
+static bool has_stopped(const covey_runtime *runtime, covey_id id)
 {
-    return covey_behaviour_named_by(runtime, id) || covey_service_named_by(runtime, id) ||
-           covey_group_named_by(runtime, id) || covey_runtime_state(runtime, id);
+    return covey_table_of(runtime, id) && !covey_runtime_state(runtime, id) &&
+           covey_number_of(id) < runtime->kinds[covey_id_kind(id)].spawned;
+}
+
+/* Whether it is a message, or a timer that has been neither cancelled nor replaced. */
+static bool is_current(const void *runtime, const covey_entry *entry)
+{
+    if (!entry->serial)
+        return true;
+    const covey_timer_entry *timer =
+        covey_timers_find(&((const covey_runtime *)runtime)->timers, entry->to, entry->type);
+    return timer && timer->serial == entry->serial;
 }
 
 bool covey_entry_is_live(const covey_runtime *runtime, const covey_entry *entry)
 {
-    if (!entry->serial)
-        return true;
-    const covey_timer_entry *timer = covey_timers_find(&runtime->timers, entry->to, entry->type);
-    return timer && timer->serial == entry->serial && exists(runtime, entry->to);
+    return is_current(runtime, entry) && !(entry->serial && has_stopped(runtime, entry->to));
+}
+
+static uint64_t stale_bytes(const covey_runtime *runtime)
+{
+    uint64_t entries = runtime->timer_entries, timers = runtime->timers.count;
+    return entries > timers ? (entries - timers) * sizeof(covey_entry) : 0;
+}
+
+void covey_drop_stale_timers(covey_runtime *runtime)
+{
+    if (stale_bytes(runtime) > runtime->calendar.bytes / 2 + LEAST_WORTH_DROPPING) {
+        covey_calendar_filter(&runtime->calendar, &runtime->options.allocator, is_current, runtime);
+        runtime->timer_entries = runtime->timers.count;
+    }
 }
 
 static covey_status file(covey_runtime *runtime, covey_moment moment, const covey_message *message,
@@ -27,7 +50,8 @@ static covey_status file(covey_runtime *runtime, covey_moment moment, const cove
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "nothing handles the type '%s'; register its receiver first",
                                message->type ? message->type->name : "NULL");
-    if (runtime->calendar.bytes > runtime->options.max_mail_bytes)
+    if (runtime->calendar.bytes > runtime->options.max_mail_bytes &&
+        runtime->calendar.bytes - runtime->options.max_mail_bytes > stale_bytes(runtime))
         return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
                                "more than %" PRIu64 " bytes of mail are waiting; send less, or "
                                "raise max_mail_bytes",
@@ -53,6 +77,7 @@ covey_status covey_file_timer(covey_runtime *runtime, covey_moment moment, covey
         return status;
     uint64_t serial =
         covey_timers_set(&runtime->timers, &runtime->options.allocator, target, type, every);
+    runtime->timer_entries++;
     entry->serial = serial ? serial : UINT64_MAX; /* which no timer has, so it is dropped */
     return serial ? COVEY_OK : covey_runtime_out_of_memory(runtime);
 }

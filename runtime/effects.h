@@ -10,6 +10,9 @@
  * replaced, or its actor has stopped. */
 bool covey_entry_is_live(const covey_runtime *runtime, const covey_entry *entry);
 
+/* Takes cancelled and replaced timers out of the calendar, if they have come to fill half of it. */
+void covey_drop_stale_timers(covey_runtime *runtime);
+
 /* Files a copy of a message for a later moment. */
 covey_status covey_file_message(covey_runtime *runtime, covey_moment moment,
                                 const covey_message *message);

@@ -22,6 +22,12 @@ bool covey_member_reserve(covey_context *context, void *array, size_t *capacity,
     return covey_context_reserve(context, array, capacity, count, size);
 }
 
+void covey_member_act_for(covey_context *context, covey_id client)
+{
+    if (context->kind->service.name)
+        context->client = client;
+}
+
 void covey_member_convene(covey_context *context, uint64_t cost)
 {
     if (!context->kind->service.step) {
@@ -125,6 +131,7 @@ static void do_jobs(covey_context *context, covey_deal *deal)
            reserve_notes(context, job.note_count)) {
         covey_deal_gather(deal, job.number, context->notes);
         job.notes = context->notes;
+        context->client = COVEY_NOBODY;
         context->kind->service.job(context, share_of(context)->member, &job);
     }
 }

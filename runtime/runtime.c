@@ -126,6 +126,7 @@ static void forget_everything(covey_runtime *runtime)
         runtime->groups[group].population = runtime->groups[group].page_count = 0;
     covey_calendar_clear(&runtime->calendar, &runtime->options.allocator);
     covey_timers_clear(&runtime->timers, &runtime->options.allocator);
+    runtime->timer_entries = 0;
 }
 
 void covey_runtime_empty(covey_runtime *runtime)
@@ -142,8 +143,9 @@ void covey_runtime_empty(covey_runtime *runtime)
 static void free_shard(covey_context *shard, const covey_allocator *allocator)
 {
     covey_desk *desk = &shard->desk;
-    void *arrays[] = {desk->placed,       desk->piles,       desk->sorted, desk->envelopes.items,
-                      desk->opened.items, desk->spare.items, desk->states, shard->notes};
+    void *arrays[] = {desk->placed,          desk->piles,        desk->sorted,
+                      desk->envelopes.items, desk->opened.items, desk->spare.items,
+                      desk->states,          desk->run,          shard->notes};
     for (size_t i = 0; i < COVEY_COUNT(arrays); i++)
         covey_release(allocator, arrays[i]);
     covey_board_free(&shard->boards[0], allocator);

@@ -53,9 +53,15 @@ typedef struct covey_share {
 } covey_share;
 
 typedef struct covey_failure {
-    covey_id actor;
+    covey_id actor, client;
     covey_error error; /* its status is COVEY_OK until something fails */
 } covey_failure;
+
+static inline bool covey_failure_precedes(const covey_failure *failure, covey_id actor,
+                                          covey_id client)
+{
+    return failure->actor != actor ? failure->actor < actor : failure->client <= client;
+}
 
 typedef struct covey_messages {
     covey_message *items;
@@ -79,6 +85,8 @@ typedef struct covey_desk {
     covey_messages envelopes, opened, spare;
     unsigned char *states; /* of a run whose receivers are not consecutive */
     size_t states_capacity;
+    unsigned char *run; /* the messages of one that had to be put together */
+    size_t run_capacity;
 } covey_desk;
 
 /* A shard, which is also the context of whatever callback it is running. */
@@ -89,7 +97,8 @@ struct covey_context {
 
     covey_id self;
     const covey_kind *kind;
-    const covey_run *run; /* the one that ordinary actors are handling, or NULL */
+    covey_id client;      /* whom a service is acting for, or COVEY_NOBODY */
+    const covey_run *run; /* the one that is being handled, or NULL */
     bool in_step;
     covey_link *outbox;
     covey_arena *arena;
@@ -134,6 +143,7 @@ struct covey_runtime {
     size_t group_count, group_capacity;
     covey_calendar calendar;
     covey_timers timers;
+    uint64_t timer_entries; /* in the calendar, stale ones included */
     covey_errands errands;
 
     covey_exchange exchange;

@@ -6,8 +6,9 @@
 static void post_to_group(covey_context *context, const covey_message *envelope)
 {
     const covey_runtime *runtime = context->runtime;
-    context->mail_cost += covey_runtime_population(runtime, envelope->to) *
-                          runtime->kinds[covey_id_kind(envelope->to)].cost;
+    uint64_t population = covey_runtime_population(runtime, envelope->to);
+    context->mail_cost += population * runtime->kinds[covey_id_kind(envelope->to)].cost;
+    context->mail_bytes += population; /* about what sorting it out by page takes */
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
         covey_context_put(context, context->outbox, shard, envelope);
 }
@@ -104,7 +105,8 @@ void *covey_send_run(covey_context *context, covey_id to, const covey_layout *ty
                      const uint16_t *lanes, uint32_t count)
 {
     const covey_run *run = context->run;
-    if (!run || (to & COVEY_ID_GROUP) || !lanes_are_valid(run, lanes, count)) {
+    if (!run || context->kind->service.name || (to & COVEY_ID_GROUP) ||
+        !lanes_are_valid(run, lanes, count)) {
         covey_context_fail(context, COVEY_ERROR_ARGUMENT,
                            "misused covey_send_run, which is for ascending lanes of an actors' run "
                            "handler and for one receiver");

@@ -101,6 +101,7 @@ static void deliver_pile(covey_context *context, covey_pile *pile)
     covey_message *envelopes = desk->envelopes.items;
     for (size_t i = 0; i < count; i++)
         envelopes[i] = *sorted[i];
+    context->client = COVEY_NOBODY;
     context->kind = &context->runtime->kinds[covey_id_kind(envelopes->to)];
     if (envelopes->to & COVEY_ID_SERVICE)
         deliver_service_pile(context, envelopes, count);

@@ -27,7 +27,8 @@ static inline outcome survey(const covey_runtime *runtime)
         all.convened |= shard->convened;
         all.has_orders |= shard->has_orders;
         if (shard->failure.error.status != COVEY_OK &&
-            (!all.failure || shard->failure.actor < all.failure->actor))
+            (!all.failure ||
+             !covey_failure_precedes(all.failure, shard->failure.actor, shard->failure.client)))
             all.failure = &shard->failure;
     }
     return all;
@@ -124,6 +125,7 @@ static bool ring_timer(covey_runtime *runtime, const covey_entry *entry, covey_s
 {
     const covey_timer_entry *timer = covey_timers_find(&runtime->timers, entry->to, entry->type);
     bool live = covey_entry_is_live(runtime, entry);
+    runtime->timer_entries--;
     if (live && timer->every)
         *status = covey_file_timer(runtime, runtime->now + covey_moment_of(timer->every, 0),
                                    entry->to, entry->type, timer->every);
@@ -178,8 +180,10 @@ static covey_status run_tick(covey_runtime *runtime)
         covey_calendar_recycle(&runtime->calendar, &runtime->options.allocator, slot);
     }
     runtime->now = end - 1;
-    if (status == COVEY_OK)
+    if (status == COVEY_OK) {
+        covey_drop_stale_timers(runtime);
         covey_collect_blobs(runtime);
+    }
     return status;
 }
 

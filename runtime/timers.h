@@ -1,7 +1,8 @@
 /* The timers that are set, by target and type.
  *
  * The calendar says when each falls due, and is never searched: a timer that has been cancelled or
- * replaced stays there, and is known by a serial number that this table no longer holds. */
+ * replaced stays there for a while, and is known by a serial number that this table no longer
+ * holds. */
 #ifndef COVEY_RUNTIME_TIMERS_H
 #define COVEY_RUNTIME_TIMERS_H
 

@@ -156,11 +156,14 @@ COVEY_API const void *covey_settings(const covey_context *context);
 /* Sends a copy of `data` to an actor, a service or everyone in a group, for the next round. */
 COVEY_API void covey_send(covey_context *context, covey_id to, const covey_layout *type,
                           const void *data);
-/* The same, for the first round of this phase `ticks` ticks from now; 0 is covey_send. */
+/* The same, for the first round of this phase `ticks` ticks from now; 0 is covey_send. Whatever
+ * waits from tick to tick, as this and timers and the host's mail do, needs a type that something
+ * handles, so that a snapshot can name it. */
 COVEY_API void covey_send_after(covey_context *context, uint32_t ticks, covey_id to,
                                 const covey_layout *type, const void *data);
 
-/* In a run handler, makes lane `lane` the actor that the other functions speak for. */
+/* In a run handler, makes lane `lane` the actor that the other functions speak for, or in a service
+ * the client that they act for. */
 COVEY_API void covey_select(covey_context *context, uint32_t lane);
 /* In a run handler of ordinary actors, sends one message from each of `count` lanes to one actor or
  * service. `lanes` ascends, or is NULL for the first `count`. Returns the messages, to be filled in

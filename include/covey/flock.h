@@ -16,7 +16,8 @@
  * A boid with a goal on a map also sends "where" when it asks, to the flood or to a navigator of
  * its own, and hears the "way" just before the "answer" (see <covey/flood.h>).
  *
- * Any actor may send "ask", "count" and "place". Everything is in world units. */
+ * Any actor may send "ask", "count" and "place". Everything is in world units. An "ask" from
+ * outside the world, which includes x = size on a wrapped axis, is an error that ends the run. */
 #ifndef COVEY_FLOCK_H
 #define COVEY_FLOCK_H
 

@@ -65,6 +65,12 @@ COVEY_API uint32_t covey_member_count(const covey_context *context);
 COVEY_API bool covey_member_reserve(covey_context *context, void *array, size_t *capacity,
                                     size_t count, size_t size);
 
+/* Names the client that a member is acting for. A service's spawns, timers and delayed sends take
+ * effect in order of client, and the failure that is reported is the lowest client's. In a handler
+ * it starts as the sender, and follows covey_select. In a step or a job it starts as nobody: the
+ * target then decides, and spawning is an error. */
+COVEY_API void covey_member_act_for(covey_context *context, covey_id client);
+
 /* Asks for a step, or for one more, once everyone has finished what they are doing. `cost` is this
  * member's estimate of the work that it brings, in nanoseconds. The messages and runs of this round
  * stay valid through all its steps, and can be answered in any of them. */

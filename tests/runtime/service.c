@@ -152,8 +152,33 @@ START_TEST(a_ledger_refuses_a_record_for_one_who_is_no_client)
 }
 END_TEST
 
+static void hire(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state;
+    const show *play = covey_settings(context);
+    covey_spawn(context, play->kind, &(puppet){.value = word_in(message)});
+}
+
+START_TEST(a_service_numbers_its_children_by_the_client_that_it_acted_for)
+{
+    static const covey_handler handler = {&word_type, .one = hire};
+    static const covey_service service = {sizeof service, "agency", &handler, .handler_count = 1};
+    show play;
+    open_show(&play, new_runtime(thread_counts[_i]), CLIENTS, ask_the_service);
+    MUST(play.runtime,
+         covey_runtime_add_service(play.runtime, &service, &play, COVEY_NOBODY, &play.other));
+    cue(&play, play.kind, 0);
+    step(&play, 1);
+    for (uint32_t client = 0; client < CLIENTS; client++)
+        ck_assert_uint_eq(puppet_of(&play, CLIENTS + client)->value, client);
+    covey_runtime_destroy(play.runtime);
+}
+END_TEST
+
 void add_service_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_service_numbers_its_children_by_the_client_that_it_acted_for, 0,
+                        COVEY_COUNT(thread_counts));
     tcase_add_loop_test(tests, members_share_work_unseen_and_reply_as_the_service_in_one_round, 0,
                         COVEY_COUNT(thread_counts));
     tcase_add_loop_test(tests, a_ledger_is_dealt_out_again_among_other_members, 0,

@@ -123,8 +123,58 @@ START_TEST(a_timer_ends_with_its_actor)
 }
 END_TEST
 
+static void feed_watchdog(covey_context *context, const show *play, puppet *self,
+                          const covey_message *message)
+{
+    (void)play, (void)self;
+    if (message->type == &bell_type)
+        covey_set_timer(context, (covey_timer){message->to, &gong_type, .after = 1000});
+}
+
+START_TEST(a_timer_that_is_put_off_at_every_tick_does_not_pile_up)
+{
+    watched_memory memory = {0};
+    covey_runtime_options options = {sizeof options, .threads = 1, .max_mail_bytes = 200000,
+                                     .allocator = watch_memory(&memory)};
+    covey_runtime *runtime;
+    ck_assert_int_eq(covey_runtime_new(&runtime, &options, NULL), COVEY_OK);
+    show play;
+    open_show(&play, runtime, 1000, feed_watchdog);
+    set_timer(&play, (covey_timer){play.kind, &bell_type, .every = 1});
+    step(&play, 20);
+    size_t blocks = memory.live;
+    step(&play, 300);
+    ck_assert_uint_le(memory.live, blocks + 10);
+    covey_runtime_cancel_timer(runtime, play.kind, &bell_type);
+    step(&play, 999);
+    ck_assert_uint_eq(puppet_of(&play, 999)->heard, 320);
+    step(&play, 1);
+    ck_assert_uint_eq(puppet_of(&play, 999)->heard, 321);
+    covey_runtime_destroy(runtime);
+}
+END_TEST
+
+START_TEST(a_timer_for_an_actor_yet_to_be_spawned_survives_a_snapshot)
+{
+    show play;
+    open_show(&play, new_runtime(1), 0, NULL);
+    set_timer(&play, (covey_timer){puppet_id(&play, 0), &bell_type, .after = 2});
+    void *bytes;
+    size_t size;
+    MUST(play.runtime, covey_runtime_snapshot(play.runtime, &bytes, &size));
+    MUST(play.runtime, covey_runtime_restore(play.runtime, bytes, size));
+    MUST(play.runtime, covey_runtime_spawn(play.runtime, play.kind, NULL, 1, NULL));
+    step(&play, 3);
+    assert_heard_at(puppet_of(&play, 0), 2);
+    covey_release(NULL, bytes);
+    covey_runtime_destroy(play.runtime);
+}
+END_TEST
+
 void add_time_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_timer_that_is_put_off_at_every_tick_does_not_pile_up);
+    tcase_add_test(tests, a_timer_for_an_actor_yet_to_be_spawned_survives_a_snapshot);
     tcase_add_test(tests, a_timer_rings_after_its_wait_and_then_at_its_period);
     tcase_add_test(tests, a_phase_ends_before_the_next_begins_and_delayed_mail_keeps_its_phase);
     tcase_add_test(tests, a_timer_with_no_wait_rings_when_its_phase_next_comes);

@@ -114,8 +114,39 @@ START_TEST(a_random_scatter_matches_a_plain_loop)
 }
 END_TEST
 
+static void tell_everyone(covey_context *context, const covey_run *run)
+{
+    for (uint32_t lane = 0; run->from.base == COVEY_HOST && lane < run->count; lane++) {
+        covey_select(context, lane);
+        say(context, covey_kind_of(covey_self(context)), 1);
+    }
+}
+
+START_TEST(all_may_write_to_all_without_a_copy_for_each_pair)
+{
+    static const covey_handler handler = {&word_type, .run = tell_everyone};
+    static const covey_behaviour crier = {sizeof crier, "crier", .handlers = &handler,
+                                          .handler_count = 1};
+    watched_memory memory = {0};
+    covey_runtime_options options = {sizeof options, .threads = 2,
+                                     .allocator = watch_memory(&memory)};
+    covey_runtime *runtime;
+    covey_id kind;
+    ck_assert_int_eq(covey_runtime_new(&runtime, &options, NULL), COVEY_OK);
+    MUST(runtime, covey_runtime_register(runtime, &crier, NULL, &kind));
+    MUST(runtime, covey_runtime_spawn(runtime, kind, NULL, CLIENTS, NULL));
+    MUST(runtime, covey_runtime_send(runtime, kind, &word_type, NULL));
+    MUST(runtime, covey_runtime_step(runtime, 1));
+    const size_t pairs = (size_t)CLIENTS * CLIENTS;
+    ck_assert_uint_eq(covey_runtime_count(runtime, COVEY_MESSAGES), CLIENTS + pairs);
+    ck_assert_uint_lt(memory.bytes, pairs * sizeof(uint32_t) / 2);
+    covey_runtime_destroy(runtime);
+}
+END_TEST
+
 void add_workload_tests(TCase *tests)
 {
+    tcase_add_test(tests, all_may_write_to_all_without_a_copy_for_each_pair);
     tcase_add_loop_test(tests, a_token_goes_round_a_ring_one_round_a_hop, 0,
                         COVEY_COUNT(thread_counts));
     tcase_add_loop_test(tests, a_hub_serves_its_clients_in_order_of_id, 0,
