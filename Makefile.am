@@ -116,7 +116,7 @@ tests_runtime_test_runtime_LDFLAGS = -static \
 
 tests_actors_test_actors_SOURCES = $(map_actor_tests) $(path_actor_tests) $(flood_actor_tests) $(crowd_actor_tests) \
     $(harness_sources) tests/actors/aviary.c tests/actors/aviary.h tests/actors/bit.c \
-    tests/actors/case.c tests/actors/flock.c tests/actors/geometry.c tests/actors/main.c \
+    tests/actors/case.c tests/actors/flock.c tests/actors/geometry.c tests/actors/journey.c tests/actors/main.c \
     tests/actors/model.c tests/actors/subjects.h tests/actors/twin.c tests/actors/twin.h
 tests_actors_test_actors_CFLAGS = $(test_cflags)
 tests_actors_test_actors_LDADD = $(test_libs)

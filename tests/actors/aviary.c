@@ -144,7 +144,8 @@ void open_aviary(aviary *cage, const plan *world, covey_runtime *runtime, const 
                                       world->poll_every,
                                       world->groups,
                                       world->group_count,
-                                      .kernel = kernel};
+                                      kernel,
+                                      world->navigation};
     covey_error error;
     cage->runtime = runtime;
     ck_assert_msg(covey_flocking_new(&cage->flocking, runtime, &options, &error) == COVEY_OK, "%s",

@@ -16,6 +16,7 @@ typedef struct plan {
     covey_group_options groups[MOST_GROUPS];
     uint32_t company[MOST_GROUPS][MOST_GROUPS]; /* what each `flocks_with` points to */
     covey_boid boids[MOST_BOIDS];
+    const covey_navigation_options *navigation;
 } plan;
 
 /* One group with the scenario's defaults, and no boids. */

@@ -7,9 +7,11 @@
 int main(void)
 {
     static const subject subjects[] = {
-        {"geometry", add_geometry_tests}, {"model", add_model_tests}, {"case", add_case_tests},
-        {"flock", add_flock_tests},       {"bit", add_bit_tests},     {"flood", add_flood_tests},
-        {"path", add_path_tests},         {"map", add_map_tests},
+        {"geometry", add_geometry_tests}, {"model", add_model_tests},
+        {"case", add_case_tests},         {"flock", add_flock_tests},
+        {"bit", add_bit_tests},           {"journey", add_journey_tests},
+        {"flood", add_flood_tests},       {"path", add_path_tests},
+        {"map", add_map_tests},
     };
     static const char *const names[] = {"avx2", "avx512"};
     for (size_t i = 0; i < COVEY_COUNT(names); i++) {

@@ -8,6 +8,7 @@ void add_model_tests(TCase *tests);
 void add_case_tests(TCase *tests);
 void add_flock_tests(TCase *tests);
 void add_bit_tests(TCase *tests);
+void add_journey_tests(TCase *tests);
 void add_flood_tests(TCase *tests);
 void add_path_tests(TCase *tests);
 void add_map_tests(TCase *tests);
