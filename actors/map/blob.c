@@ -48,14 +48,9 @@ static bool axis_is_sound(uint64_t side, uint64_t changed_from, uint64_t changed
 
 static bool is_sound(const uint64_t header[HEADER_FIELDS], const unsigned char *cells, size_t count)
 {
-    if (!axis_is_sound(header[WIDTH], header[CHANGED_X], header[CHANGED_WIDTH]) ||
-        !axis_is_sound(header[HEIGHT], header[CHANGED_Y], header[CHANGED_HEIGHT]) ||
-        header[WIDTH] * header[HEIGHT] != count)
-        return false;
-    bool sound = true;
-    for (size_t i = 0; i < count; i++)
-        sound &= covey_is_cell(cells[i]);
-    return sound;
+    return axis_is_sound(header[WIDTH], header[CHANGED_X], header[CHANGED_WIDTH]) &&
+           axis_is_sound(header[HEIGHT], header[CHANGED_Y], header[CHANGED_HEIGHT]) &&
+           header[WIDTH] * header[HEIGHT] == count && covey_are_cells(cells, count);
 }
 
 static covey_status load(void **object, const unsigned char *bytes, size_t size,

@@ -5,8 +5,6 @@
 
 #include "actors/map/map.h"
 
-#define COVEY_MAX_CLEARANCE 63
-
 bool covey_map_is_clear(const covey_map *map, int32_t x, int32_t y, uint32_t clearance);
 
 /* A chunk's `rows`, for clear cells. It depends on that chunk and the eight around it. */

@@ -100,6 +100,16 @@ covey_map *covey_map_new(const covey_allocator *allocator, uint32_t width, uint3
     return version ? covey_version_finish(version, allocator) : NULL;
 }
 
+bool covey_are_cells(const uint8_t *bytes, size_t count)
+{
+    uint8_t least = COVEY_MAX_COST;
+    for (size_t i = 0; i < count; i++) {
+        uint8_t cost = bytes[i] % COVEY_WALL;
+        least = cost < least ? cost : least;
+    }
+    return least != 0;
+}
+
 const covey_map *covey_map_retain(const covey_map *map)
 {
     atomic_fetch_add_explicit(&((covey_map_version *)map)->references, 1, memory_order_relaxed);

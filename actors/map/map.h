@@ -55,6 +55,8 @@ static inline bool covey_is_cell(uint32_t number)
     return number < 2 * COVEY_WALL && number % COVEY_WALL != 0;
 }
 
+bool covey_are_cells(const uint8_t *bytes, size_t count);
+
 /* Anything off the map is a wall. */
 static inline uint8_t covey_map_cell(const covey_map *map, int32_t x, int32_t y)
 {

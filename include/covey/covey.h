@@ -16,6 +16,7 @@
 #define COVEY_COVEY_H
 
 #include <covey/actor.h>
+#include <covey/atlas.h>
 #include <covey/base.h>
 #include <covey/flock.h>
 #include <covey/runtime.h>

@@ -17,6 +17,7 @@ extern "C" {
 #endif
 
 #define COVEY_MAX_MAP_SIDE 16384
+#define COVEY_MAX_CLEARANCE 63
 
 /* A cell is a byte: its cost, from 1 to COVEY_MAX_COST, plus COVEY_WALL if it is one. A wall keeps
  * the cost that it will have when it is opened. */

@@ -1,10 +1,14 @@
 #include "sim/command/commands.h"
 
+#include <covey/map.h>
+
 #define MOST_TICKS 1000000000000000
 
 /* clang-format off */
 #define INTO(member) .offset = offsetof(request, member)
 #define RESERVED(word) {.name = (word)}
+
+static const option scenario = {"scenario", INTO(scenario)}, map = {"map", INTO(map)};
 
 static const option set = {"set", 0, "KEY=VALUE", take_override,
     .help = "change the scenario, as in groups.birds.radius=5; repeatable"};
@@ -24,6 +28,26 @@ static const option every = {"every", 0, "N", take_whole, INTO(every), .low = 1,
     .help = "write those at tick 0 and every N ticks (default: 1)"};
 static const option keys = {"keys", 0, NULL, take_flag, INTO(keys),
     .help = "list every key that a scenario may have, instead"};
+static const option goal = {"goal", 0, "X,Y", take_goal,
+    .help = "flood from the cell in column X and row Y; repeatable"};
+static const option from = {"from", 0, "X,Y", take_place, INTO(from),
+    .help = "start at the cell in column X and row Y"};
+static const option to = {"to", 0, "X,Y", take_place, INTO(to),
+    .help = "end at this cell"};
+static const option neighbours = {"neighbours", 0, "4|8", take_neighbours, INTO(neighbours),
+    .high = 8, .help = "take straight steps only, or diagonal ones too (default: 8)"};
+static const option clearance = {"clearance", 0, "N", take_whole, INTO(clearance),
+    .high = COVEY_MAX_CLEARANCE, .help = "use only cells with no wall within N cells on any side"};
+static const option partial = {"partial", 0, NULL, take_flag, INTO(partial),
+    .help = "if the goal is out of reach, go as near as can be"};
+static const option smooth = {"smooth", 0, NULL, take_flag, INTO(smooth),
+    .help = "give corners joined by straight lines, not every cell"};
+static const option queries = {"queries", 0, "FILE", take_path, INTO(queries),
+    .help = "answer a .scen file's queries, and check them against it"};
+static const option field_out = {"out", 0, "FILE", take_path, INTO(out),
+    .help = "write each reached cell's distance and next cell as CSV"};
+static const option queries_out = {"out", 0, "FILE", take_path, INTO(out),
+    .help = "write each query's length as CSV"};
 static const option json = {"json", 0, NULL, take_flag, INTO(json),
     .help = "print one JSON object"};
 static const option quiet = {"quiet", 'q', NULL, take_flag, INTO(quiet),
@@ -42,13 +66,25 @@ static const option *const run_options[] = {
 static const option *const check_options[] = {
     &set, &seed, &ticks, &keys, &json, &quiet, &help, &version, NULL};
 
+static const option *const field_options[] = {
+    &goal, &neighbours, &clearance, &field_out, &threads, &json, &quiet, &help, &version, NULL};
+
+static const option *const path_options[] = {
+    &from, &to, &neighbours, &partial, &smooth, &clearance, &queries, &queries_out, &threads, &json,
+    &quiet, &help, &version, NULL};
+
 const command commands[] = {
     {"run", perform_run, "SCENARIO [OPTION...]",
-     "Run a scenario, and print a summary", run_options},
+     "Run a scenario, and print a summary", &scenario, run_options},
     {"check", perform_check, "SCENARIO [OPTION...]",
-     "Validate a scenario, and print it with the defaults filled in", check_options},
-    RESERVED("field"), RESERVED("path"), RESERVED("replay"), RESERVED("resume"), RESERVED("trace"),
-    RESERVED("sweep"), RESERVED("view"), RESERVED("serve"),
+     "Validate a scenario, and print it with the defaults filled in", &scenario, check_options},
+    {"field", perform_field, "MAP --goal X,Y [OPTION...]",
+     "Find every cell's distance from the nearest goal", &map, field_options},
+    {"path", perform_path, "MAP --from X,Y --to X,Y [OPTION...]\n"
+                           "       covey path [MAP] --queries FILE.scen [OPTION...]",
+     "Find a cheapest path, or answer a file of queries", &map, path_options},
+    RESERVED("replay"), RESERVED("resume"), RESERVED("trace"), RESERVED("sweep"), RESERVED("view"),
+    RESERVED("serve"),
     {0},
 };
 /* clang-format on */

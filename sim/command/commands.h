@@ -10,6 +10,7 @@ typedef struct command {
     exit_status (*perform)(const request *request);
     const char *usage; /* what follows its name */
     const char *help;
+    const option *operand;
     const option *const *options; /* ends in NULL */
 } command;
 
@@ -18,5 +19,9 @@ extern const command commands[];
 
 exit_status perform_run(const request *request);
 exit_status perform_check(const request *request);
+exit_status perform_field(const request *request);
+exit_status perform_path(const request *request);
+/* What `path` does when it is given --queries. */
+exit_status perform_queries(const request *request);
 
 #endif

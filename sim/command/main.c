@@ -48,7 +48,8 @@ static exit_status print_help(const command *command)
 static exit_status perform(const command *command, char **arguments)
 {
     request request;
-    exit_status status = request_parse(&request, command->name, command->options, arguments);
+    exit_status status =
+        request_parse(&request, command->name, command->operand, command->options, arguments);
     if (status == STATUS_DONE)
         status = request.help      ? print_help(command)
                  : request.version ? print_version()

@@ -91,11 +91,52 @@ exit_status take_rate(request *request, const option *option, const char *value)
     return STATUS_DONE;
 }
 
+exit_status take_neighbours(request *request, const option *option, const char *value)
+{
+    if (strcmp(value, "4") != 0 && strcmp(value, "8") != 0)
+        return complain(STATUS_BAD_INPUT, "--%s must be 4 or 8, not '%s'", option->name, value);
+    return take_whole(request, option, value);
+}
+
+/* The text after a coordinate and the spaces around it, or NULL. */
+static const char *read_coordinate(const char *text, int64_t *coordinate)
+{
+    text += strspn(text, " ");
+    bool is_negative = *text == '-';
+    uint64_t size = 0;
+    text = read_digits(text + is_negative, &size);
+    *coordinate = (int64_t)(size < INT32_MAX ? size : INT32_MAX) * (is_negative ? -1 : 1);
+    return text ? text + strspn(text, " ") : NULL;
+}
+
+static exit_status read_place(const option *option, const char *value, place *place)
+{
+    place->text = value;
+    const char *text = read_coordinate(value, &place->x);
+    text = text && *text == ',' ? read_coordinate(text + 1, &place->y) : NULL;
+    if (!text || *text)
+        return complain(STATUS_BAD_INPUT,
+                        "--%s must be a cell's column and row, as in --%s 3,4, not '%s'",
+                        option->name, option->name, value);
+    return STATUS_DONE;
+}
+
+exit_status take_place(request *request, const option *option, const char *value)
+{
+    return read_place(option, value, field_of(request, option));
+}
+
+exit_status take_goal(request *request, const option *option, const char *value)
+{
+    return read_place(option, value, &request->goals[request->goal_count++]);
+}
+
 /* ---- Arguments ---- */
 
 typedef struct parser {
     request *request;
     const char *command;
+    const option *operand;
     const option *const *options;
     char **next;
 } parser;
@@ -152,13 +193,17 @@ static exit_status take_option(parser *parser, const char *argument)
     return refuse_option(parser, argument, length);
 }
 
-static exit_status take_scenario(parser *parser, const char *argument)
+static exit_status take_operand(parser *parser, const char *argument)
 {
-    if (parser->request->scenario)
-        return complain(STATUS_BAD_INPUT, "%s takes one scenario, but was given '%s' and '%s'%s",
-                        parser->command, parser->request->scenario, argument,
-                        strchr(argument, '=') ? "; each KEY=VALUE needs its own --set" : "");
-    parser->request->scenario = argument;
+    const char **operand = field_of(parser->request, parser->operand);
+    const char *hint = strchr(argument, '=') ? "; each KEY=VALUE needs its own --set"
+                       : parser->request->goal_count && strchr(argument, ',')
+                           ? "; each X,Y needs its own --goal"
+                           : "";
+    if (*operand)
+        return complain(STATUS_BAD_INPUT, "%s takes one %s, but was given '%s' and '%s'%s",
+                        parser->command, parser->operand->name, *operand, argument, hint);
+    *operand = argument;
     return STATUS_DONE;
 }
 
@@ -171,17 +216,20 @@ static void override_with(request *request, const char *key, whole_number number
     }
 }
 
-exit_status request_parse(request *request, const char *command, const option *const *options,
-                          char **arguments)
+exit_status request_parse(request *request, const char *command, const option *operand,
+                          const option *const *options, char **arguments)
 {
     size_t count = 0;
     while (arguments[count])
         count++;
-    *request = (struct request){.overrides = calloc(count + 1, sizeof(char *)), .every.value = 1};
-    if (!request->overrides)
+    *request = (struct request){.overrides = calloc(count + 1, sizeof(char *)),
+                                .goals = calloc(count + 1, sizeof(place)),
+                                .every.value = 1,
+                                .neighbours.value = 8};
+    if (!request->overrides || !request->goals)
         return complain(STATUS_FAILED, "out of memory");
 
-    parser parser = {request, command, options, arguments};
+    parser parser = {request, command, operand, options, arguments};
     exit_status status = STATUS_DONE;
     for (bool has_options = true; *parser.next && status == STATUS_DONE;) {
         const char *argument = *parser.next++;
@@ -190,7 +238,7 @@ exit_status request_parse(request *request, const char *command, const option *c
         else if (has_options && argument[0] == '-' && argument[1])
             status = take_option(&parser, argument);
         else
-            status = take_scenario(&parser, argument);
+            status = take_operand(&parser, argument);
     }
     override_with(request, "seed", request->seed, request->seed_override,
                   sizeof request->seed_override);
@@ -202,6 +250,7 @@ exit_status request_parse(request *request, const char *command, const option *c
 void request_release(request *request)
 {
     free(request->overrides);
+    free(request->goals);
 }
 
 covey_options request_options(const request *request)

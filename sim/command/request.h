@@ -11,13 +11,25 @@ typedef struct whole_number {
     uint64_t value;
 } whole_number;
 
+/* A cell as it was asked for, which may be off the map. */
+typedef struct place {
+    const char *text; /* NULL if it was not given */
+    int64_t x, y;
+} place;
+
 typedef struct request {
-    const char *scenario;
+    const char *scenario, *map;
     const char **overrides; /* each --set in order, and then --seed and --ticks */
     size_t override_count;
     whole_number seed, ticks, threads, every;
     double realtime; /* ticks a second; 0 for as fast as can be */
     const char *trajectory, *metrics;
+    place *goals;
+    size_t goal_count;
+    place from, to;
+    whole_number neighbours, clearance;
+    const char *queries, *out;
+    bool partial, smooth;
     bool json, quiet, keys, help, version;
     char seed_override[32], ticks_override[32];
 } request;
@@ -40,11 +52,16 @@ exit_status take_path(request *request, const option *option, const char *value)
 exit_status take_whole(request *request, const option *option, const char *value);
 exit_status take_rate(request *request, const option *option, const char *value);
 exit_status take_override(request *request, const option *option, const char *value);
+/* These fill a place, the goals, and a whole_number with 4 or 8. */
+exit_status take_place(request *request, const option *option, const char *value);
+exit_status take_goal(request *request, const option *option, const char *value);
+exit_status take_neighbours(request *request, const option *option, const char *value);
 
-/* Reads the arguments after the name of `command`. They and `options` both end in NULL. Release the
- * request whatever the status. */
-exit_status request_parse(request *request, const char *command, const option *const *options,
-                          char **arguments);
+/* Reads the arguments after the name of `command`. They and `options` both end in NULL. `operand`
+ * takes the one that is no option, into a `const char *`. Release the request whatever the status.
+ */
+exit_status request_parse(request *request, const char *command, const option *operand,
+                          const option *const *options, char **arguments);
 void request_release(request *request);
 
 /* They point into the request. */

@@ -1,0 +1,115 @@
+/* `covey field`. */
+#include <stdlib.h>
+
+#include "sim/command/commands.h"
+#include "sim/command/figure.h"
+#include "sim/command/interrupt.h"
+#include "sim/command/survey.h"
+
+/* A smaller map is flooded sooner than a thread is started. */
+#define FEWEST_CELLS_TO_SHARE 65536
+
+static exit_status flood_from(survey *survey, const uint32_t *goals)
+{
+    const request *request = survey->request;
+    covey_field_order order = {sizeof order, goals, request->goal_count,
+                               (uint32_t)request->neighbours.value,
+                               (uint32_t)request->clearance.value};
+    bool is_small = survey->chart->width * survey->chart->height < FEWEST_CELLS_TO_SHARE;
+    exit_status status = survey_start(survey, is_small ? 1 : (uint32_t)request->threads.value);
+    covey_error error;
+    if (status == STATUS_DONE && covey_atlas_flood(survey->atlas, &order, &error) != COVEY_OK)
+        return complain_of(&error);
+    return status;
+}
+
+static exit_status flood(survey *survey)
+{
+    const request *request = survey->request;
+    uint32_t *goals = calloc(request->goal_count, sizeof *goals);
+    exit_status status = goals ? STATUS_DONE : complain(STATUS_FAILED, "out of memory");
+    for (size_t i = 0; i < request->goal_count && status == STATUS_DONE; i++)
+        status = survey_cell(survey, "--goal", request->goals[i], true, &goals[i]);
+    if (status == STATUS_DONE)
+        status = flood_from(survey, goals);
+    free(goals);
+    return status;
+}
+
+static char *put_cell(char *text, uint32_t cell)
+{
+    text = decimal_of_whole(text, covey_cell_x(cell));
+    *text++ = ',';
+    return decimal_of_whole(text, covey_cell_y(cell));
+}
+
+static void write_cell(survey *survey, uint32_t cell)
+{
+    covey_way way = covey_atlas_way(survey->atlas, cell);
+    if (!way.reached)
+        return;
+    char *text = put_cell(output_begin_row(&survey->out), cell);
+    *text++ = ',';
+    text = decimal_of_double(text, way.distance);
+    *text++ = ',';
+    output_end_row(&survey->out, put_cell(text, way.next));
+}
+
+static exit_status write_field(survey *survey)
+{
+    exit_status status = survey_open_out(survey, "x,y,distance,next_x,next_y");
+    if (status != STATUS_DONE)
+        return status;
+    uint32_t y = 0;
+    for (; y < survey->chart->height && !survey->out.failure && !is_interrupted(); y++)
+        for (uint32_t x = 0; x < survey->chart->width; x++)
+            write_cell(survey, covey_cell_word(x, y));
+    status = survey_close_out(survey);
+    if (status == STATUS_DONE && is_interrupted())
+        return complain(STATUS_INTERRUPTED,
+                        "interrupted after writing %" PRIu32 " of the map's %" PRIu32 " rows", y,
+                        survey->chart->height);
+    return status;
+}
+
+static void print_totals(const survey *survey, FILE *stream, covey_flood_totals totals)
+{
+    uint64_t visits = covey_atlas_progress(survey->atlas).visits;
+    if (survey->request->json) {
+        (void)fprintf(stream,
+                      "{\"reached\": %" PRIu64 ", \"max\": %s, \"sum\": %s, \"visits\": %" PRIu64,
+                      totals.reached, exactly(totals.max).text, exactly(totals.sum).text, visits);
+        survey_print_effort(survey, stream);
+        return;
+    }
+    (void)fprintf(stream, "%s cell%s reached", grouped(totals.reached).text,
+                  plural(totals.reached));
+    survey_print_effort(survey, stream);
+    if (totals.reached)
+        (void)fprintf(stream, "farthest  %.3f\nmean      %.3f\nvisits    %s\n", totals.max,
+                      totals.sum / (double)totals.reached, grouped(visits).text);
+    else
+        (void)fprintf(stream, "no goal has that much clearance\n");
+}
+
+static exit_status work(survey *survey)
+{
+    exit_status status = flood(survey);
+    if (status != STATUS_DONE)
+        return status;
+    covey_flood_totals totals = covey_atlas_totals(survey->atlas);
+    survey_stop(survey);
+    if (survey->out.path)
+        status = write_field(survey);
+    if (status == STATUS_DONE && survey_stream(survey))
+        print_totals(survey, survey_stream(survey), totals);
+    return status;
+}
+
+exit_status perform_field(const request *request)
+{
+    if (!request->map || !request->goal_count)
+        return complain(STATUS_BAD_INPUT, "field needs %s, as in 'covey field town.map --goal 3,4'",
+                        request->map ? "a goal" : "a map");
+    return survey_perform(request, work);
+}

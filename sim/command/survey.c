@@ -1,0 +1,107 @@
+#include "sim/command/survey.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "sim/command/clock.h"
+#include "sim/command/interrupt.h"
+
+/* A file with one of these endings would be taken for something other than the CSV in it. */
+static const char *const misleading_endings[] = {".gz", ".png", ".pgm", ".json"};
+
+static exit_status check_ending(const char *path)
+{
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; ending && i < COVEY_COUNT(misleading_endings); i++)
+        if (strcasecmp(ending, misleading_endings[i]) == 0)
+            return complain(STATUS_BAD_INPUT,
+                            "--out writes CSV, which %s is not; name a .csv file, or pipe from "
+                            "'--out -'",
+                            path);
+    return STATUS_DONE;
+}
+
+exit_status survey_perform(const request *request, exit_status (*work)(survey *survey))
+{
+    survey survey = {.request = request, .out = {.option = "--out", .path = request->out}};
+    covey_error error;
+    if (check_ending(request->out) != STATUS_DONE)
+        return STATUS_BAD_INPUT;
+    if (covey_chart_read(&survey.chart, request->map, request->queries, NULL, &error) != COVEY_OK)
+        return complain_of(&error);
+    exit_status status = work(&survey);
+    covey_atlas_close(survey.atlas);
+    covey_chart_close(survey.chart);
+    return status;
+}
+
+exit_status survey_cell(const survey *survey, const char *option, place place, bool must_be_open,
+                        uint32_t *cell)
+{
+    const covey_chart *chart = survey->chart;
+    const char *map = strcmp(survey->request->map, "-") == 0 ? "the map" : survey->request->map;
+    if (place.x < 0 || place.y < 0 || place.x >= chart->width || place.y >= chart->height)
+        return complain(STATUS_BAD_INPUT,
+                        "%s %s is outside %s, where x is from 0 to %" PRIu32
+                        " and y from 0 to %" PRIu32,
+                        option, place.text, map, chart->width - 1, chart->height - 1);
+    if (must_be_open && chart->cells[place.y * chart->width + place.x] >= COVEY_WALL)
+        return complain(STATUS_BAD_INPUT,
+                        "%s %s is in a wall of %s; choose an open cell, with x as the column and y "
+                        "as the row, from 0,0 at the top left",
+                        option, place.text, map);
+    *cell = covey_cell_word((uint32_t)place.x, (uint32_t)place.y);
+    return STATUS_DONE;
+}
+
+exit_status survey_start(survey *survey, uint32_t threads)
+{
+    const covey_chart *chart = survey->chart;
+    covey_runtime_options options = {.struct_size = sizeof options, .threads = threads};
+    covey_error error;
+    survey->started = clock_seconds();
+    if (covey_atlas_open(&survey->atlas, chart->width, chart->height, chart->cells, &options,
+                         &error) != COVEY_OK)
+        return complain_of(&error);
+    return STATUS_DONE;
+}
+
+void survey_stop(survey *survey)
+{
+    survey->seconds = clock_seconds() - survey->started;
+}
+
+exit_status survey_open_out(survey *survey, const char *header)
+{
+    if (!survey->out.path)
+        return STATUS_DONE;
+    interrupts_defer();
+    exit_status status = outputs_open_beside(&survey->out, 1, survey->chart->inputs,
+                                             survey->request->json ? "--json" : NULL);
+    if (status == STATUS_DONE)
+        output_end_row(&survey->out, stpcpy(output_begin_row(&survey->out), header));
+    return status;
+}
+
+exit_status survey_close_out(survey *survey)
+{
+    return outputs_close(&survey->out, survey->out.path != NULL);
+}
+
+FILE *survey_stream(const survey *survey)
+{
+    if (survey->request->quiet && !survey->request->json)
+        return NULL;
+    return survey->out.is_standard ? stderr : stdout;
+}
+
+void survey_print_effort(const survey *survey, FILE *stream)
+{
+    uint32_t threads = covey_runtime_threads(covey_atlas_runtime(survey->atlas));
+    if (survey->request->json)
+        (void)fprintf(stream, ", \"seconds\": %.9f, \"threads\": %" PRIu32 "}\n", survey->seconds,
+                      threads);
+    else
+        (void)fprintf(stream, " in %.3f ms on %" PRIu32 " thread%s\n", survey->seconds * 1e3,
+                      threads, threads == 1 ? "" : "s");
+}

@@ -1,0 +1,110 @@
+#include "sim/map/chart.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "sim/conventions.h"
+#include "sim/map/read.h"
+
+bool covey_chart_read_map(covey_reader *reader, covey_stored_chart *chart, const char *path,
+                          const covey_mark *named_at)
+{
+    covey_source file = {0};
+    bool is_read =
+        covey_source_read_bytes(reader, &file, path, COVEY_MAX_MAP_MEBIBYTES, named_at) &&
+        covey_grid_read(reader, file.name, (const unsigned char *)file.text,
+                        (size_t)(file.end - file.text), &chart->grid);
+    chart->map_name = file.name;
+    covey_source_release(reader, &file);
+    return is_read;
+}
+
+static bool expose(covey_reader *reader, covey_stored_chart *stored)
+{
+    size_t count = 0;
+    for (const covey_input *input = reader->inputs; input; input = input->next)
+        count++;
+    const char **paths = covey_reader_take(reader, (count + 1) * sizeof *paths);
+    if (!paths)
+        return false;
+    covey_chart *chart = &stored->chart;
+    chart->inputs = paths;
+    for (const covey_input *input = reader->inputs; input; input = input->next)
+        *paths++ = input->path;
+    chart->width = stored->grid.width;
+    chart->height = stored->grid.height;
+    chart->cells = stored->grid.cells;
+    chart->trips = stored->trips;
+    chart->lengths = stored->lengths;
+    chart->changes = stored->changes;
+    return true;
+}
+
+typedef struct reading {
+    covey_stored_chart *chart;
+    const char *map_path, *queries_path;
+} reading;
+
+static covey_status read_files(void *task, covey_error *error)
+{
+    const reading *files = task;
+    covey_error failure = {0};
+    covey_reader reader = {.store = &files->chart->store, .error = &failure};
+    if ((!files->map_path || covey_chart_read_map(&reader, files->chart, files->map_path, NULL)) &&
+        (!files->queries_path ||
+         covey_chart_read_queries(&reader, files->chart, files->queries_path)) &&
+        expose(&reader, files->chart))
+        return COVEY_OK;
+    return covey_error_set(error, failure.status, "%s", failure.message);
+}
+
+covey_status covey_chart_read(covey_chart **chart, const char *map_path, const char *queries_path,
+                              const covey_allocator *allocator, covey_error *error)
+{
+    if (chart)
+        *chart = NULL;
+    if (!chart || (!map_path && !queries_path))
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "a chart needs a place to go, and a map or queries to read");
+    if (map_path && queries_path && !strcmp(map_path, "-") && !strcmp(queries_path, "-"))
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "the map and the queries cannot both come from standard input");
+    covey_stored_chart *stored = covey_allocate_zeroed(allocator, 1, sizeof *stored);
+    if (!stored)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    if (allocator)
+        stored->store.allocator = *allocator;
+    covey_status status = covey_with_standard_conventions(
+        read_files, &(reading){stored, map_path, queries_path}, error);
+    if (status == COVEY_OK)
+        *chart = &stored->chart;
+    else
+        covey_chart_close(&stored->chart);
+    return status;
+}
+
+void covey_chart_close(covey_chart *chart)
+{
+    if (!chart)
+        return;
+    covey_stored_chart *stored = (covey_stored_chart *)chart;
+    covey_allocator allocator = stored->store.allocator;
+    covey_release(&allocator, stored->grid.cells);
+    covey_release(&allocator, stored->trips);
+    covey_release(&allocator, stored->lengths);
+    covey_release(&allocator, stored->changes);
+    covey_store_release(&stored->store);
+    covey_release(&allocator, stored);
+}
+
+bool covey_chart_agrees(const covey_chart *chart, size_t trip, double length)
+{
+    if (trip >= chart->trip_count)
+        return false;
+    const covey_stored_chart *stored = (const covey_stored_chart *)chart;
+    double given = chart->lengths[trip];
+    if (given < 0 || length < 0)
+        return given < 0 && length < 0;
+    return fabs(length - given) <=
+           stored->absolute_slack + stored->relative_slack * (given > 1 ? given : 1);
+}
