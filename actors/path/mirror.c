@@ -117,7 +117,8 @@ static void copy_changes(covey_mirror *mirror, const covey_map *map)
 bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clearance,
                        const covey_allocator *allocator)
 {
-    if (mirror->map == map && mirror->clearance == clearance)
+    bool mend = mirror->map && mirror->clearance == clearance;
+    if (mend && mirror->map == map)
         return true;
     if (!mirror->map) {
         uint8_t *memory = covey_allocate_zeroed(allocator, covey_mirror_size(map), 1);
@@ -127,7 +128,7 @@ bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clea
         mirror->columns =
             lay_out(memory + PLANES_OF_AN_AXIS * mirror->rows.shape.bytes, map->height, map->width);
     }
-    if (mirror->map && mirror->clearance == clearance) {
+    if (mend) {
         copy_changes(mirror, map);
     } else {
         mirror->clearance = clearance;

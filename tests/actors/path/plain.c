@@ -18,6 +18,13 @@ plain_map plain_filled(int width, int height, uint8_t cell)
     return plain;
 }
 
+plain_map plain_copy(const plain_map *plain)
+{
+    plain_map copy = plain_filled(plain->width, plain->height, OPEN_CELL);
+    memcpy(copy.cells, plain->cells, (size_t)plain->width * plain->height);
+    return copy;
+}
+
 plain_map plain_drawn(const char *rows)
 {
     int width = (int)strcspn(rows, "/");

@@ -14,6 +14,7 @@ typedef struct plain_map {
 #define WALL_CELL (COVEY_WALL + 1)
 
 plain_map plain_filled(int width, int height, uint8_t cell);
+plain_map plain_copy(const plain_map *plain);
 /* `/` ends a row, `#` is a wall, digits are costs, and anything else costs 1. */
 plain_map plain_drawn(const char *rows);
 /* With scattered walls, bars and blocks, and costs from `least` to `most`. */

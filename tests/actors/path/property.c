@@ -78,8 +78,7 @@ START_TEST(a_worker_follows_edits_forwards_and_backwards)
     plain_map plains[VERSIONS] = {plain_filled(WIDTH, HEIGHT, OPEN_CELL)};
     covey_map *maps[VERSIONS] = {plain_to_map(&plains[0], NULL)};
     for (uint32_t latest = 1; latest < VERSIONS; latest++) {
-        plains[latest] = plain_filled(WIDTH, HEIGHT, OPEN_CELL);
-        memcpy(plains[latest].cells, plains[latest - 1].cells, (size_t)WIDTH * HEIGHT);
+        plains[latest] = plain_copy(&plains[latest - 1]);
         while (!maps[latest]) {
             covey_edit edit = plain_random_edit(&seed, &plains[latest], _i % 3 == 2);
             if (draw_below(&seed, 2))
