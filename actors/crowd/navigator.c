@@ -10,8 +10,9 @@
 
 /* A boid that is jostled round a corner often comes back into sight by itself. */
 #define PATIENCE 3
-/* In cells. On a map with costs, a boid keeps to its path until it is this near the next corner. */
+/* In cells. */
 #define NEAR_ENOUGH 2
+#define LOOK_AHEAD 4
 
 typedef struct navigator {
     covey_blob path;  /* its corners; 0 while it has none */
@@ -19,7 +20,7 @@ typedef struct navigator {
     uint64_t version; /* of the map on which the path was last found or checked */
     uint32_t corner;  /* the one that the boid is heading for */
     uint8_t waiting;  /* for a path */
-    uint8_t lost;     /* how many times running that corner has been out of sight */
+    uint8_t lost;     /* how many times running its path has been out of sight */
 } navigator;
 
 static const covey_field fields[] = {
@@ -115,37 +116,51 @@ static bool is_cut(const navigator *self, const outlook *view)
     return false;
 }
 
-static bool sees_corner(const outlook *view, size_t corner)
+static bool sees(const outlook *view, uint32_t cell)
 {
-    return covey_map_sees(view->ground.map, view->cell, view->corners[corner],
-                          view->group->clearance);
+    return covey_map_sees(view->ground.map, view->cell, cell, view->group->clearance);
 }
 
-/* Where all ground costs the same, cutting a corner can only help. */
+/* Near is enough, since a boid cannot turn tightly enough to be sure of passing through one cell.
+ * Otherwise it cuts a corner once it is past it, or wherever all ground costs the same. */
 static bool is_done_with(const outlook *view, size_t corner)
 {
-    offset beyond = between(view->corners[corner], view->cell);
-    return view->ground.map->least_cost == view->ground.map->most_cost || corner == 0 ||
-           dot(beyond, beyond) <= (int64_t)NEAR_ENOUGH * NEAR_ENOUGH ||
-           dot(beyond, between(view->corners[corner - 1], view->corners[corner])) >= 0;
+    const uint32_t *corners = view->corners;
+    offset beyond = between(corners[corner], view->cell);
+    if (corner == 0 ||
+        (dot(beyond, beyond) <= (int64_t)NEAR_ENOUGH * NEAR_ENOUGH && sees(view, corners[corner])))
+        return true;
+    return (view->ground.map->least_cost == view->ground.map->most_cost ||
+            dot(beyond, between(corners[corner - 1], corners[corner])) >= 0) &&
+           sees(view, corners[corner + 1]);
 }
 
-static void follow(navigator *self, const outlook *view)
+/* The cell of a stretch that is `ahead` cells beyond the boid's nearest point on its line. */
+static uint32_t cell_along(uint32_t from, uint32_t to, uint32_t boid, int ahead)
 {
-    bool in_sight = false;
-    while (self->corner + 1 < view->corner_count && is_done_with(view, self->corner) &&
-           sees_corner(view, self->corner + 1)) {
+    offset line = between(from, to);
+    double squared = (double)dot(line, line);
+    double share =
+        ((double)dot(between(from, boid), line) + ahead * sqrt(squared)) / fmax(squared, 1);
+    share = fmin(fmax(share, 0), 1);
+    return covey_cell_word((uint32_t)(covey_cell_x(from) + share * (double)line.x + 0.5),
+                           (uint32_t)(covey_cell_y(from) + share * (double)line.y + 0.5));
+}
+
+/* The cell to head for: its corner, or while that is hidden, one on the stretch that leads there.
+ */
+static uint32_t follow(navigator *self, const outlook *view)
+{
+    while (self->corner + 1 < view->corner_count && is_done_with(view, self->corner))
         self->corner++;
-        in_sight = true;
+    uint32_t corner = view->corners[self->corner], target = corner;
+    bool in_sight = sees(view, corner);
+    for (int ahead = LOOK_AHEAD; !in_sight && self->corner > 0 && ahead >= 0; ahead--) {
+        target = cell_along(view->corners[self->corner - 1], corner, view->cell, ahead);
+        in_sight = sees(view, target);
     }
-    if (!in_sight && !sees_corner(view, self->corner)) {
-        if (self->corner > 0 && sees_corner(view, self->corner - 1))
-            self->corner--;
-        else if (self->lost < PATIENCE)
-            self->lost++;
-        return;
-    }
-    self->lost = 0;
+    self->lost = in_sight ? 0 : (uint8_t)(self->lost + (self->lost < PATIENCE));
+    return target;
 }
 
 static bool needs_path(navigator *self, const outlook *view)
@@ -175,12 +190,11 @@ static void show_way(covey_context *context, void *own, const covey_message *mes
     view.corners = covey_blob_words(covey_blobs_of(context), self->path, &view.corner_count);
     covey_way way = {.version = self->version, .reached = self->corner < view.corner_count};
     if (way.reached) {
-        follow(self, &view);
-        /* The boid needs to know only whether it is in the goal's cell, so this is to the corner.
+        way.next = follow(self, &view);
+        /* In a straight line, since the boid needs to know only whether it is in the goal's cell.
          */
-        way.next = view.corners[self->corner];
-        offset rest = between(view.cell, way.next);
-        way.distance = sqrt((double)dot(rest, rest)) + (self->corner + 1 < view.corner_count);
+        offset rest = between(view.cell, view.corners[view.corner_count - 1]);
+        way.distance = sqrt((double)dot(rest, rest));
     }
     if (!self->waiting && (redirected || needs_path(self, &view)))
         ask_for_path(context, &rules->cast, self, &view);
