@@ -4,6 +4,7 @@
 
 #include "sim/conventions.h"
 #include "sim/options.h"
+#include "sim/scenario/changes.h"
 
 /* ---- Opening ---- */
 
@@ -19,29 +20,41 @@ static covey_status start_runtime(covey_world *world, const covey_options *optio
     covey_runtime_options runtime = {.struct_size = sizeof runtime,
                                      .seed = world->scenario.seed,
                                      .threads = options->threads,
-                                     .allocator = options->allocator};
+                                     .allocator = options->allocator,
+                                     .realtime = options->realtime};
     return covey_runtime_new(&world->runtime, &runtime, error);
+}
+
+static bool has_goal(const covey_group_options *group)
+{
+    return group->goal_count > 0;
+}
+
+static bool goes_by_path(const covey_group_options *group)
+{
+    return group->navigate == COVEY_BY_PATH;
 }
 
 static covey_status start_flocking(covey_world *world, const char *kernel, covey_error *error)
 {
     const covey_scenario *scenario = &world->scenario;
-    covey_group_options *groups =
-        covey_allocate(&world->allocator, scenario->group_count, sizeof *groups);
-    if (!groups)
+    if (!covey_timeline_init(&world->timeline, &world->scenario))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the groups");
-    for (uint32_t i = 0; i < scenario->group_count; i++)
-        groups[i] = scenario->groups[i].options;
 
+    covey_navigation_options navigation = {.map = scenario->map,
+                                           .cell_size = scenario->cell_size,
+                                           .path_delay = scenario->path_delay,
+                                           .cells_per_tick = scenario->cells_per_tick,
+                                           .paths = covey_any_group_ever(scenario, goes_by_path)};
+    bool navigates = scenario->map || covey_any_group_ever(scenario, has_goal);
     covey_flocking_options flocking = {.space = scenario->space,
                                        .dt = scenario->dt,
                                        .poll_every = scenario->poll_every,
-                                       .groups = groups,
+                                       .groups = world->timeline.options,
                                        .group_count = scenario->group_count,
-                                       .kernel = kernel && *kernel ? kernel : getenv("COVEY_SIMD")};
-    covey_status status = covey_flocking_new(&world->flocking, world->runtime, &flocking, error);
-    covey_release(&world->allocator, groups);
-    return status;
+                                       .kernel = kernel && *kernel ? kernel : getenv("COVEY_SIMD"),
+                                       .navigation = navigates ? &navigation : NULL};
+    return covey_flocking_new(&world->flocking, world->runtime, &flocking, error);
 }
 
 static covey_status add_boids(covey_world *world, covey_error *error)
@@ -53,7 +66,8 @@ static covey_status add_boids(covey_world *world, covey_error *error)
                                   ? covey_flocking_add(world->flocking, group->boids, count)
                                   : covey_flocking_scatter(world->flocking, i, group->area, count);
         if (status != COVEY_OK)
-            return covey_error_set(error, status, "%s", covey_world_error(world)->message);
+            return covey_error_set(error, status, "%s",
+                                   covey_runtime_error(world->runtime)->message);
     }
     covey_scenario_drop_boids(&world->scenario);
     return COVEY_OK;
@@ -131,12 +145,12 @@ void covey_world_close(covey_world *world)
 
 covey_status covey_world_step(covey_world *world, uint32_t ticks)
 {
-    return covey_runtime_step(world->runtime, ticks);
+    return covey_timeline_step(world, ticks);
 }
 
 const covey_error *covey_world_error(const covey_world *world)
 {
-    return covey_runtime_error(world->runtime);
+    return &world->error;
 }
 
 uint64_t covey_world_tick(const covey_world *world)
@@ -162,6 +176,21 @@ covey_id covey_world_boids(const covey_world *world)
 covey_id covey_world_flock(const covey_world *world)
 {
     return covey_flocking_flock(world->flocking);
+}
+
+covey_id covey_world_keeper(const covey_world *world)
+{
+    return covey_flocking_keeper(world->flocking);
+}
+
+covey_id covey_world_flood(const covey_world *world)
+{
+    return covey_flocking_flood(world->flocking);
+}
+
+covey_id covey_world_paths(const covey_world *world)
+{
+    return covey_flocking_paths(world->flocking);
 }
 
 uint64_t covey_world_final_tick(const covey_world *world)

@@ -18,7 +18,12 @@
 #include <covey/actor.h>
 #include <covey/atlas.h>
 #include <covey/base.h>
+#include <covey/blob.h>
 #include <covey/flock.h>
+#include <covey/flood.h>
+#include <covey/map.h>
+#include <covey/path.h>
+#include <covey/pool.h>
 #include <covey/runtime.h>
 #include <covey/service.h>
 
@@ -45,6 +50,9 @@ typedef struct covey_options {
     const char *const *overrides;
     size_t override_count;
     covey_allocator allocator;
+    /* A step never waits for a path that is late, so results depend on the machine's speed. The
+     * host does the pacing. */
+    bool realtime;
 } covey_options;
 
 /* Reads a scenario, from standard input if the path is "-", and makes its world at tick 0. A wrong
@@ -64,8 +72,9 @@ COVEY_API void covey_world_close(covey_world *world);
 
 /* ---- Running it ---- */
 
-/* Runs that many ticks, whatever the scenario's `ticks` says. After a failure every later step
- * fails in the same way, until a snapshot is restored. */
+/* Runs that many ticks with their events, whatever the scenario's `ticks` says; stepping the
+ * runtime itself would pass the events by. After a failure every later step fails in the same way,
+ * until a snapshot is restored. */
 COVEY_API covey_status covey_world_step(covey_world *world, uint32_t ticks);
 
 /* Why the latest step that failed did so. */
@@ -88,6 +97,12 @@ COVEY_API covey_id covey_world_boids(const covey_world *world);
 
 /* The flock. covey_runtime_view on it gives its cache, as covey_sighting records. */
 COVEY_API covey_id covey_world_flock(const covey_world *world);
+
+/* The keeper of the map, the flood and the path workers, which take the messages of <covey/map.h>,
+ * <covey/flood.h> and <covey/path.h>. Each is COVEY_NOBODY in a world with no map. */
+COVEY_API covey_id covey_world_keeper(const covey_world *world);
+COVEY_API covey_id covey_world_flood(const covey_world *world);
+COVEY_API covey_id covey_world_paths(const covey_world *world);
 
 /* ---- Metrics ---- */
 

@@ -8,11 +8,11 @@
 #include "sim/command/summary.h"
 
 static exit_status conclude(const request *request, const covey_world *world, double seconds,
-                            FILE *stream)
+                            const pace *pace, FILE *stream)
 {
     exit_status status = STATUS_DONE;
     if (request->json || !request->quiet)
-        status = print_summary(stream, world, seconds, request->json);
+        status = print_summary(stream, world, seconds, pace, request->json);
     if (status == STATUS_DONE && is_interrupted())
         return complain(STATUS_INTERRUPTED, "interrupted at tick %" PRIu64 " of %" PRIu64,
                         covey_world_tick(world), covey_world_final_tick(world));
@@ -31,7 +31,9 @@ static exit_status run(const request *request, covey_world *world)
     bool is_taken = recording_uses_standard_output(&recording);
     progress progress = progress_start(!request->quiet && !(is_taken && isatty(STDOUT_FILENO)),
                                        covey_world_final_tick(world));
-    outcome outcome = step_to_the_end(world, &recording, &progress);
+    pace frames = {.hertz = request->realtime};
+    pace *pace = request->realtime > 0 ? &frames : NULL;
+    outcome outcome = step_to_the_end(world, &recording, &progress, pace);
     progress_end(&progress);
 
     status = recording_close(&recording);
@@ -39,7 +41,7 @@ static exit_status run(const request *request, covey_world *world)
         return complain(STATUS_FAILED, "%s", outcome.error.message);
     if (status != STATUS_DONE)
         return status;
-    return conclude(request, world, outcome.seconds, is_taken ? stderr : stdout);
+    return conclude(request, world, outcome.seconds, pace, is_taken ? stderr : stdout);
 }
 
 exit_status perform_run(const request *request)
@@ -47,6 +49,7 @@ exit_status perform_run(const request *request)
     if (!request->scenario)
         return complain(STATUS_BAD_INPUT, "run needs a scenario, as in 'covey run flock.yaml'");
     covey_options options = request_options(request);
+    options.realtime = request->realtime > 0;
     covey_world *world;
     covey_error error;
     if (covey_world_open(&world, request->scenario, &options, &error) != COVEY_OK)

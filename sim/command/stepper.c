@@ -23,6 +23,7 @@ typedef struct report {
 typedef struct stepper {
     covey_world *world;
     recording *recording;
+    pace *pace; /* or NULL */
     outcome outcome;
     uint64_t slice; /* in ticks */
     pthread_key_t thread_key;
@@ -46,12 +47,19 @@ static covey_status step_slice(stepper *stepper)
     covey_status status = covey_world_step(world, (uint32_t)ticks);
     double seconds = clock_seconds() - started;
     stepper->outcome.seconds += seconds;
-    stepper->slice = seconds < SLICE_SECONDS ? least(2 * ticks, LONGEST_SLICE) : (ticks + 1) / 2;
+    if (stepper->pace)
+        pace_count_tick(stepper->pace, seconds);
+    else
+        stepper->slice =
+            seconds < SLICE_SECONDS ? least(2 * ticks, LONGEST_SLICE) : (ticks + 1) / 2;
     if (status != COVEY_OK) {
         stepper->outcome.error = *covey_world_error(world);
         return status;
     }
-    return recording_write(stepper->recording, world, &stepper->outcome.error);
+    status = recording_write(stepper->recording, world, &stepper->outcome.error);
+    if (stepper->pace)
+        pace_end_frame(stepper->pace, clock_seconds());
+    return status;
 }
 
 static void send_report(zsock_t *pipe, const covey_world *world, bool is_last)
@@ -66,8 +74,9 @@ static void step_until_told(stepper *stepper, zsock_t *pipe)
     const covey_world *world = stepper->world;
     covey_status status = recording_write(stepper->recording, world, &stepper->outcome.error);
     double reported = clock_seconds();
-    while (status == COVEY_OK && covey_world_tick(world) < covey_world_final_tick(world) &&
-           !recording_has_failed(stepper->recording)) {
+    if (stepper->pace)
+        pace_begin(stepper->pace, reported);
+    while (status == COVEY_OK && !recording_has_failed(stepper->recording)) {
         if (clock_seconds() - reported >= REPORT_SECONDS) {
             if (zsock_events(pipe) & ZMQ_POLLIN)
                 return;
@@ -75,6 +84,10 @@ static void step_until_told(stepper *stepper, zsock_t *pipe)
             send_report(pipe, world, false);
             reported = clock_seconds();
         }
+        if (stepper->pace && !pace_wait(stepper->pace, REPORT_SECONDS))
+            continue;
+        if (covey_world_tick(world) >= covey_world_final_tick(world))
+            return;
         status = step_slice(stepper);
     }
 }
@@ -153,9 +166,9 @@ static void supervise(stepper *stepper, progress *progress)
     interrupts_unblock(&before);
 }
 
-outcome step_to_the_end(covey_world *world, recording *recording, progress *progress)
+outcome step_to_the_end(covey_world *world, recording *recording, progress *progress, pace *pace)
 {
-    stepper stepper = {.world = world, .recording = recording, .slice = 1};
+    stepper stepper = {.world = world, .recording = recording, .pace = pace, .slice = 1};
     if (pthread_key_create(&stepper.thread_key, announce_end) != 0) {
         covey_error_set(&stepper.outcome.error, COVEY_ERROR_SYSTEM, "cannot start a thread");
         return stepper.outcome;

@@ -5,6 +5,7 @@
 #ifndef COVEY_SIM_COMMAND_STEPPER_H
 #define COVEY_SIM_COMMAND_STEPPER_H
 
+#include "sim/command/pace.h"
 #include "sim/command/progress.h"
 #include "sim/command/recording.h"
 
@@ -13,7 +14,8 @@ typedef struct outcome {
     covey_error error; /* its status is COVEY_OK unless the world failed */
 } outcome;
 
-/* Returns at the final tick, or when the world fails, an output fails or the user interrupts. */
-outcome step_to_the_end(covey_world *world, recording *recording, progress *progress);
+/* Returns at the final tick, or when the world fails, an output fails or the user interrupts.
+ * With no `pace` it runs as fast as it can. */
+outcome step_to_the_end(covey_world *world, recording *recording, progress *progress, pace *pace);
 
 #endif

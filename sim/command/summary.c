@@ -5,7 +5,8 @@
 #include "sim/command/decimal.h"
 
 typedef struct summary {
-    uint64_t ticks, messages, hash;
+    uint64_t ticks, messages, hash, unanswered;
+    const pace *pace;
     uint32_t threads;
     const char *kernel;
     double seconds, boids, polarisation, arrived;
@@ -48,10 +49,31 @@ static void print_json(FILE *stream, const summary *run)
     (void)fprintf(stream,
                   "{\"ticks\": %" PRIu64 ", \"boids\": %s, \"messages\": %" PRIu64
                   ", \"hash\": \"%016" PRIx64 "\", \"seconds\": %.9f, \"threads\": %" PRIu32
-                  ", \"kernel\": \"%s\", \"polarisation\": %s, \"arrived\": %s, \"restarts\": 0}\n",
+                  ", \"kernel\": \"%s\", \"polarisation\": %s, \"arrived\": %s, \"restarts\": 0",
                   run->ticks, exactly(run->boids).text, run->messages, run->hash, run->seconds,
                   run->threads, run->kernel, exactly(run->polarisation).text,
                   exactly(run->arrived).text);
+    if (run->pace)
+        (void)fprintf(stream,
+                      ", \"realtime\": %s, \"late_frames\": %" PRIu64
+                      ", \"median_tick_seconds\": %.9f, \"p99_tick_seconds\": %.9f"
+                      ", \"worst_tick_seconds\": %.9f, \"unanswered\": %" PRIu64,
+                      exactly(run->pace->hertz).text, run->pace->late,
+                      pace_percentile(run->pace, 50), pace_percentile(run->pace, 99),
+                      run->pace->worst, run->unanswered);
+    (void)fputs("}\n", stream);
+}
+
+static void print_pace(FILE *stream, const summary *run)
+{
+    const pace *pace = run->pace;
+    (void)fprintf(stream, "late frames   %s of %s at %g Hz\n", grouped(pace->late).text,
+                  grouped(pace->ticks).text, pace->hertz);
+    (void)fprintf(stream, "tick time     median %.3f ms, 99th percentile %.3f ms, worst %.3f ms\n",
+                  1e3 * pace_percentile(pace, 50), 1e3 * pace_percentile(pace, 99),
+                  1e3 * pace->worst);
+    (void)fprintf(stream, "unanswered    %s path request%s\n", grouped(run->unanswered).text,
+                  plural(run->unanswered));
 }
 
 static void print_text(FILE *stream, const summary *run)
@@ -64,16 +86,23 @@ static void print_text(FILE *stream, const summary *run)
     if (run->messages > 0 && run->seconds > 0)
         (void)fprintf(stream, " (%.1f million a second)",
                       (double)run->messages / run->seconds / 1e6);
-    (void)fprintf(stream, "\npolarisation  %.4f\nhash          %016" PRIx64 "\n", run->polarisation,
-                  run->hash);
+    (void)fprintf(stream, "\npolarisation  %.4f\n", run->polarisation);
+    if (run->arrived > 0)
+        (void)fprintf(stream, "arrived       %s\n", grouped((uint64_t)run->arrived).text);
+    if (run->pace)
+        print_pace(stream, run);
+    (void)fprintf(stream, "hash          %016" PRIx64 "\n", run->hash);
 }
 
-exit_status print_summary(FILE *stream, const covey_world *world, double seconds, bool as_json)
+exit_status print_summary(FILE *stream, const covey_world *world, double seconds, const pace *pace,
+                          bool as_json)
 {
     const covey_runtime *runtime = covey_world_runtime(world);
     summary run = {.ticks = covey_world_tick(world),
                    .messages = covey_runtime_count(runtime, COVEY_MESSAGES),
                    .hash = covey_world_hash(world),
+                   .unanswered = covey_runtime_unanswered(runtime),
+                   .pace = pace,
                    .threads = covey_runtime_threads(runtime),
                    .kernel = covey_world_kernel(world),
                    .seconds = seconds};

@@ -6,7 +6,10 @@
 #include <stdio.h>
 
 #include "sim/command/exit.h"
+#include "sim/command/pace.h"
 
-exit_status print_summary(FILE *stream, const covey_world *world, double seconds, bool as_json);
+/* `pace` is NULL unless the run was in real time. */
+exit_status print_summary(FILE *stream, const covey_world *world, double seconds, const pace *pace,
+                          bool as_json);
 
 #endif

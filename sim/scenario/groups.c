@@ -111,22 +111,46 @@ const covey_key_type covey_groups_type = {read_groups, write_groups, explain_gro
 
 /* ---- Referring to them ---- */
 
+bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, const char *name,
+                      covey_mark mark, uint32_t *index)
+{
+    const covey_boid_group *group = covey_group_named(scenario, name);
+    if (group) {
+        *index = (uint32_t)(group - scenario->groups);
+        return true;
+    }
+    covey_suggestion suggestion = {.word = name};
+    for (uint32_t i = 0; i < scenario->group_count; i++)
+        covey_suggestion_offer(&suggestion, scenario->groups[i].name);
+    return COVEY_REFUSE(reader, mark, "there is no group %s; %s", covey_quote(name).text,
+                        covey_suggestion_phrase(&suggestion).text);
+}
+
 static bool read_name(covey_reader *reader, covey_binding binding, const covey_node *node,
                       uint32_t *index)
 {
-    if (!node->text[0])
-        return covey_refuse_value(reader, binding.key, node);
-    const covey_boid_group *group = covey_group_named(binding.scenario, node->text);
-    if (group) {
-        *index = (uint32_t)(group - binding.scenario->groups);
-        return true;
-    }
-    covey_suggestion suggestion = {.word = node->text};
-    for (uint32_t i = 0; i < binding.scenario->group_count; i++)
-        covey_suggestion_offer(&suggestion, binding.scenario->groups[i].name);
-    return COVEY_REFUSE(reader, node->mark, "there is no group %s; %s",
-                        covey_quote(node->text).text, covey_suggestion_phrase(&suggestion).text);
+    return node->text[0] ? covey_find_group(reader, binding.scenario, node->text, node->mark, index)
+                         : covey_refuse_value(reader, binding.key, node);
 }
+
+static bool read_group(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    return read_name(reader, binding, node, covey_binding_field(binding));
+}
+
+static void write_group(covey_writer *writer, covey_binding binding)
+{
+    uint32_t index = *(const uint32_t *)covey_binding_field(binding);
+    covey_write_string(writer, binding.scenario->groups[index].name);
+}
+
+static covey_phrase explain_group(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"a group's name"};
+}
+
+const covey_key_type covey_group_type = {read_group, write_group, explain_group, false};
 
 static bool read_companions(covey_reader *reader, covey_binding binding, const covey_node *node)
 {

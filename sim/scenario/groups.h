@@ -10,8 +10,13 @@
 extern const covey_key_type covey_groups_type;
 /* A name or a list of them; kept in a group's `flocks_with`. */
 extern const covey_key_type covey_companions_type;
+/* One name; kept as a uint32_t, which is the group's number. */
+extern const covey_key_type covey_group_type;
 
 /* NULL if there is no group of that name. */
 const covey_boid_group *covey_group_named(const covey_scenario *scenario, const char *name);
+/* Gives the number of the group of that name, or refuses the name at `mark`. */
+bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, const char *name,
+                      covey_mark mark, uint32_t *index);
 
 #endif

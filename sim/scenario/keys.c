@@ -1,8 +1,13 @@
 #include "sim/scenario/keys.h"
 
+#include "actors/map/clearance.h"
+#include "sim/scenario/changes.h"
+#include "sim/scenario/events.h"
+#include "sim/scenario/goals.h"
 #include "sim/scenario/groups.h"
 #include "sim/scenario/number.h"
 #include "sim/scenario/parse.h"
+#include "sim/scenario/terrain.h"
 #include "sim/scenario/values.h"
 
 #define MOST_TICKS 1e15
@@ -13,6 +18,13 @@
     .offset = offsetof(record, member), .size = sizeof(((record *)0)->member)
 #define IN_SCENARIO(member) FIELD(covey_scenario, member)
 #define IN_GROUP(member) FIELD(covey_boid_group, member)
+#define IN_EVENT(member) FIELD(covey_event, member)
+/* A group's options can all change in mid-run. A list is a pointer and then a count. */
+#define OPTION(member) IN_GROUP(options.member), .is_live = true
+#define OPTION_LIST(items, count) \
+    .offset = offsetof(covey_boid_group, options.items), .is_live = true, \
+    .size = offsetof(covey_group_options, count) + sizeof(size_t) - \
+            offsetof(covey_group_options, items)
 #define RANGE(from, to) .low = (from), .high = (to)
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define RESERVED(key, feature) {.name = (key), .help = (feature)}
@@ -20,12 +32,25 @@
 
 /* ---- Defaults that depend on other keys ---- */
 
+static covey_node *area_node(covey_reader *reader, const double area[4], covey_mark mark)
+{
+    covey_phrase list = {0};
+    for (int i = 0; i < 2 * COVEY_AXES; i++)
+        covey_phrase_add(&list, "%s%s", i ? ", " : "[", covey_number_phrase(area[i]).text);
+    covey_phrase_add(&list, "]");
+    return covey_parse_value(reader, list.text, mark);
+}
+
 static covey_node *whole_world(covey_reader *reader, covey_binding binding, covey_mark mark)
 {
-    covey_phrase area = {0};
-    covey_phrase_add(&area, "[0, 0, %s, %s]", covey_number_phrase(binding.scenario->size[0]).text,
-                     covey_number_phrase(binding.scenario->size[1]).text);
-    return covey_parse_value(reader, area.text, mark);
+    const double *size = binding.scenario->size;
+    return area_node(reader, (const double[]){0, 0, size[0], size[1]}, mark);
+}
+
+static covey_node *groups_area(covey_reader *reader, covey_binding binding, covey_mark mark)
+{
+    const covey_event *event = binding.record;
+    return area_node(reader, binding.scenario->groups[event->group].area, mark);
 }
 
 static covey_node *own_group(covey_reader *reader, covey_binding binding, covey_mark mark)
@@ -38,19 +63,30 @@ static covey_node *own_group(covey_reader *reader, covey_binding binding, covey_
     return covey_node_append(reader, list, name) ? list : NULL;
 }
 
-static bool has_start(const void *group)
-{
-    return ((const covey_boid_group *)group)->start != NULL;
-}
+/* ---- When a key means anything ---- */
 
-static bool is_scattered(const void *group)
-{
-    return !has_start(group);
-}
+/* clang-format off */
+#define CONDITION(name, type, test) \
+    static bool name(const void *record) { const type *it = record; return test; }
+
+CONDITION(has_start, covey_boid_group, it->start != NULL)
+CONDITION(is_scattered, covey_boid_group, it->start == NULL)
+CONDITION(has_goal, covey_boid_group, it->options.goal_count > 0)
+CONDITION(has_map_file, covey_scenario, it->map_path != NULL)
+CONDITION(has_walls, covey_scenario, it->walls != NULL)
+CONDITION(has_events, covey_scenario, it->event_count > 0)
+CONDITION(repeats, covey_event, it->every > 0)
+CONDITION(ends, covey_event, it->until > 0)
+CONDITION(blocks, covey_event, it->action == COVEY_BLOCK_EVENT)
+CONDITION(opens, covey_event, it->action == COVEY_OPEN_EVENT)
+CONDITION(costs, covey_event, it->action == COVEY_COST_EVENT)
+CONDITION(gives_goal, covey_event, it->action == COVEY_GOAL_EVENT)
+CONDITION(spawns, covey_event, it->action == COVEY_SPAWN_EVENT)
+CONDITION(sets, covey_event, it->action == COVEY_SET_EVENT)
+CONDITION(names_group, covey_event, gives_goal(it) || spawns(it))
 
 /* ---- The tables ---- */
 
-/* clang-format off */
 static const covey_key group_keys[] = {
     {"count", &covey_whole_type, IN_GROUP(count), .fallback = "100", RANGE(0, COVEY_MAX_BOIDS),
      .applies = is_scattered,
@@ -63,49 +99,61 @@ static const covey_key group_keys[] = {
     {"model", &covey_choice_type, IN_GROUP(model), .fallback = "boids", .words = WORDS("boids"),
      .reserved_words = WORDS("vicsek", "couzin"),
      .help = "The rule that they steer by."},
-    {"think_every", &covey_whole_type, IN_GROUP(options.think_every), .fallback = "1",
+    {"think_every", &covey_whole_type, OPTION(think_every), .fallback = "1",
      RANGE(1, LONGEST_PERIOD),
      .help = "Ticks between a boid's questions to the flock. It coasts in between."},
-    {"flocks_with", &covey_companions_type, .fallback = "its own group", .derive = own_group,
+    {"flocks_with", &covey_companions_type, OPTION_LIST(flocks_with, flocks_with_count),
+     .fallback = "its own group", .derive = own_group,
      .help = "The groups whose boids count as neighbours."},
-    {"radius", &covey_radius_type, IN_GROUP(options.radius), .fallback = "10",
+    {"radius", &covey_radius_type, OPTION(radius), .fallback = "10",
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
      .help = "How far a boid sees its neighbours."},
-    {"field_of_view", &covey_number_type, IN_GROUP(options.field_of_view), .fallback = "360",
+    {"field_of_view", &covey_number_type, OPTION(field_of_view), .fallback = "360",
      RANGE(0, 360),
      .help = "The full angle, in degrees, within which it sees them."},
-    {"separation_radius", &covey_distance_type, IN_GROUP(options.separation_radius),
+    {"separation_radius", &covey_distance_type, OPTION(separation_radius),
      .fallback = "4", RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
      .help = "Boids of any group that are nearer than this push it away, from all round."},
-    {"cohesion", &covey_number_type, IN_GROUP(options.cohesion), .fallback = "0.005",
+    {"cohesion", &covey_number_type, OPTION(cohesion), .fallback = "0.005",
      RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
      .help = "The weight of the pull towards its neighbours' centre."},
-    {"alignment", &covey_number_type, IN_GROUP(options.alignment), .fallback = "0.05",
+    {"alignment", &covey_number_type, OPTION(alignment), .fallback = "0.05",
      RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
      .help = "The weight of the pull towards their mean velocity."},
-    {"separation", &covey_number_type, IN_GROUP(options.separation), .fallback = "0.5",
+    {"separation", &covey_number_type, OPTION(separation), .fallback = "0.5",
      RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
      .help = "The weight of the push from boids that are too near."},
-    {"max_force", &covey_number_type, IN_GROUP(options.max_force), .fallback = "0.2",
+    {"max_force", &covey_number_type, OPTION(max_force), .fallback = "0.2",
      RANGE(0, COVEY_MAX_LENGTH),
      .help = "The greatest acceleration."},
-    {"min_speed", &covey_number_type, IN_GROUP(options.min_speed), .fallback = "0.5",
+    {"min_speed", &covey_number_type, OPTION(min_speed), .fallback = "0.5",
      RANGE(0, COVEY_MAX_LENGTH),
      .help = "The least speed after steering."},
-    {"max_speed", &covey_number_type, IN_GROUP(options.max_speed), .fallback = "1",
+    {"max_speed", &covey_number_type, OPTION(max_speed), .fallback = "1",
      RANGE(0, COVEY_MAX_LENGTH),
      .help = "The greatest speed after steering."},
+    {"goal", &covey_goals_type, OPTION_LIST(goals, goal_count), .applies = has_goal,
+     .help = "Where they are going. Of several points, the nearest counts."},
+    {"navigate", &covey_choice_type, OPTION(navigate), .fallback = "field",
+     .words = WORDS([COVEY_BY_FIELD] = "field", [COVEY_BY_PATH] = "path"),
+     .help = "How they find the way on a map: one flood for the group, or a search for each boid."},
+    {"seek", &covey_number_type, OPTION(seek), .fallback = "1",
+     RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
+     .help = "The weight of the pull along the route."},
+    {"clearance", &covey_whole_type, OPTION(clearance), .fallback = "0",
+     RANGE(0, COVEY_MAX_CLEARANCE),
+     .help = "Routes use only cells with no wall within this many cells on any side."},
+    {"goal_radius", &covey_distance_type, OPTION(goal_radius), .fallback = "2",
+     RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
+     .help = "How near to a goal a boid must come to have arrived."},
+    {"on_arrival", &covey_choice_type, OPTION(on_arrival), .fallback = "leave",
+     .words = WORDS([COVEY_LEAVE] = "leave", [COVEY_STAY] = "stay"),
+     .help = "Whether a boid that arrives leaves the world, or stays in it."},
     RESERVED("nearest", "topological neighbours"),
     RESERVED("prefer", "informed individuals"),
     RESERVED("flee", "predators"),
     RESERVED("chase", "predators"),
     RESERVED("catch", "predators"),
-    RESERVED("goal", "navigation"),
-    RESERVED("navigate", "navigation"),
-    RESERVED("seek", "navigation"),
-    RESERVED("clearance", "navigation"),
-    RESERVED("goal_radius", "navigation"),
-    RESERVED("on_arrival", "navigation"),
     RESERVED("speed", "the vicsek or couzin model"),
     RESERVED("noise", "the vicsek or couzin model"),
     RESERVED("repulsion_radius", "the couzin model"),
@@ -118,25 +166,75 @@ static const covey_key group_keys[] = {
 static const covey_key world_keys[] = {
     {"size", &covey_size_type, IN_SCENARIO(size), .fallback = "[400, 400]",
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
-     .help = "The world's extent from the origin. It also sets the resolution of positions."},
+     .help = "The world's extent from the origin. It also sets the resolution of positions. "
+             "A `map` brings its own."},
     {"edges", &covey_choice_type, IN_SCENARIO(edges), .fallback = "wrap",
      .words = WORDS([COVEY_WRAP] = "wrap", [COVEY_BOUNCE] = "bounce", [COVEY_OPEN] = "open"),
-     .help = "Whether a boid at an edge comes in opposite, is mirrored, or flies on."},
-    RESERVED("map", "maps"),
-    RESERVED("walls", "maps"),
-    RESERVED("cell_size", "maps"),
+     .help = "Whether a boid at an edge comes in opposite, is mirrored, or flies on. "
+             "With a map the edges are walls, whatever this says."},
+    {"map", &covey_path_type, IN_SCENARIO(map_path), .applies = has_map_file,
+     .help = "A map file: Moving AI `.map`, plain text, PNG or PGM."},
+    {"walls", &covey_walls_type, .applies = has_walls,
+     .help = "Walls drawn on the map, or on an empty one of `size`."},
+    {"cell_size", &covey_number_type, IN_SCENARIO(cell_size), .fallback = "1",
+     RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
+     .help = "The side of one cell of the map."},
     RESERVED("gates", "counting gates"),
 };
 
 static const covey_key flock_keys[] = {
     {"poll_every", &covey_whole_type, IN_SCENARIO(poll_every), .fallback = "1",
-     RANGE(1, LONGEST_PERIOD),
+     RANGE(1, LONGEST_PERIOD), .is_live = true,
      .help = "Ticks between refreshes of the cache that the flock answers from."},
 };
 
-static const covey_section group_section = {"groups.NAME", group_keys, COVEY_COUNT(group_keys)};
-static const covey_section world_section = {"world", world_keys, COVEY_COUNT(world_keys)};
-static const covey_section flock_section = {"flock", flock_keys, COVEY_COUNT(flock_keys)};
+static const covey_key navigation_keys[] = {
+    {"path_delay", &covey_whole_type, IN_SCENARIO(path_delay), .fallback = "2",
+     RANGE(1, LONGEST_PERIOD),
+     .help = "Ticks from a boid's request for a path to the answer."},
+    {"cells_per_tick", &covey_whole_type, IN_SCENARIO(cells_per_tick), .fallback = "100000",
+     RANGE(1, MOST_TICKS),
+     .help = "A new or repaired field takes a tick for every so many cells of the map."},
+};
+
+static const covey_key event_keys[] = {
+    {"at", &covey_whole_type, IN_EVENT(at), RANGE(1, MOST_TICKS),
+     .help = "The tick at whose start it happens. Required."},
+    {"block", &covey_cells_type, IN_EVENT(cells), .applies = blocks,
+     .help = "Makes these cells walls."},
+    {"open", &covey_cells_type, IN_EVENT(cells), .applies = opens,
+     .help = "Makes these cells open ground, at the cost that they had."},
+    {"cost", &covey_cells_type, IN_EVENT(cells), .applies = costs,
+     .help = "Gives these cells the cost `value`. Walls stay walls."},
+    {"value", &covey_whole_type, IN_EVENT(cost), RANGE(1, COVEY_MAX_COST), .applies = costs,
+     .help = "The new cost. Required with `cost`."},
+    {"group", &covey_group_type, IN_EVENT(group), .applies = names_group,
+     .help = "Whom it is for. Required with `goal` and `spawn`."},
+    {"goal", &covey_goals_type, IN_EVENT(goals), .applies = gives_goal,
+     .help = "Replaces the group's goal. `[]` leaves it with none."},
+    {"spawn", &covey_whole_type, IN_EVENT(count), RANGE(0, COVEY_MAX_BOIDS), .applies = spawns,
+     .help = "Adds this many boids to the group."},
+    {"area", &covey_rectangle_type, IN_EVENT(area), .fallback = "the group's `area`",
+     .derive = groups_area, RANGE(0, COVEY_MAX_LENGTH), .applies = spawns,
+     .help = "Where `spawn` puts them."},
+    {"set", &covey_changes_type, .applies = sets,
+     .help = "Gives keys new values."},
+    {"every", &covey_whole_type, IN_EVENT(every), RANGE(1, MOST_TICKS), .applies = repeats,
+     .help = "It happens again after this many ticks, and so on."},
+    {"until", &covey_whole_type, IN_EVENT(until), RANGE(1, MOST_TICKS), .applies = ends,
+     .help = "The last tick at which it may repeat."},
+    RESERVED("crash", "supervision"),
+    RESERVED("send", "plugins"),
+    RESERVED("partition", "latency and loss"),
+};
+
+#define KEYS(table) .keys = (table), .key_count = COVEY_COUNT(table)
+
+static const covey_section group_section = {"groups.NAME", KEYS(group_keys)};
+static const covey_section world_section = {"world", KEYS(world_keys), covey_settle_world};
+static const covey_section flock_section = {"flock", KEYS(flock_keys)};
+static const covey_section navigation_section = {"navigation", KEYS(navigation_keys)};
+static const covey_section event_section = {"events.N", KEYS(event_keys), covey_settle_event};
 
 static const covey_key top_keys[] = {
     {"seed", &covey_whole_type, IN_SCENARIO(seed), .fallback = "1", RANGE(0, 0x1p64),
@@ -144,21 +242,23 @@ static const covey_key top_keys[] = {
     {"ticks", &covey_whole_type, IN_SCENARIO(ticks), .fallback = "1000", RANGE(0, MOST_TICKS),
      .help = "The tick to stop at."},
     {"dt", &covey_number_type, IN_SCENARIO(dt), .fallback = "1",
-     RANGE(COVEY_MIN_LENGTH, COVEY_MAX_WEIGHT),
+     RANGE(COVEY_MIN_LENGTH, COVEY_MAX_WEIGHT), .is_live = true,
      .help = "The time that passes in one tick."},
     {"world", &covey_section_type, .fallback = "{}", .section = &world_section,
      .help = "The space that the boids fly in."},
     {"flock", &covey_section_type, .fallback = "{}", .section = &flock_section,
      .help = "The actor that polls the boids and answers their questions."},
+    {"navigation", &covey_section_type, .fallback = "{}", .section = &navigation_section,
+     .help = "How long routes take to work out."},
     {"groups", &covey_groups_type, .section = &group_section,
      .help = "The kinds of boid. Required. Boids are numbered from 0, in the order of the groups."},
+    {"events", &covey_events_type, .section = &event_section, .applies = has_events,
+     .help = "What happens during the run. The events of one tick happen in this order."},
     RESERVED("stop_when", "stopping on a metric"),
     RESERVED("network", "latency and loss"),
     RESERVED("links", "latency and loss"),
-    RESERVED("navigation", "maps"),
     RESERVED("actors", "plugins"),
-    RESERVED("events", "timed events"),
 };
 /* clang-format on */
 
-const covey_section covey_top_section = {"", top_keys, COVEY_COUNT(top_keys)};
+const covey_section covey_top_section = {"", KEYS(top_keys)};

@@ -4,11 +4,13 @@
 
 #include "sim/scenario/number.h"
 #include "sim/scenario/section.h"
+#include "sim/scenario/terrain.h"
 
 typedef struct check {
     covey_reader *reader;
     const covey_scenario *scenario;
     const covey_boid_group *group;
+    const covey_node *cause; /* what has just changed the group, or NULL at the start */
 } check;
 
 static double longest_reach(const covey_scenario *scenario)
@@ -65,22 +67,28 @@ static const covey_node *overridden(const covey_node *node)
     return item;
 }
 
-/* Of two values that conflict, either of which may be a default and so NULL, an override is the
- * likelier to be the mistake. */
-static covey_mark blame(const check *check, const covey_node *first, const covey_node *second)
+const covey_node *covey_blame(const covey_node *first, const covey_node *second)
 {
     const covey_node *suspects[] = {overridden(first), overridden(second), first, second};
     for (size_t i = 0; i < COVEY_COUNT(suspects); i++)
         if (suspects[i])
-            return suspects[i]->mark;
-    return check->group->node->key_mark;
+            return suspects[i];
+    return NULL;
+}
+
+static covey_mark blame(const check *check, const covey_node *first, const covey_node *second)
+{
+    const covey_node *culprit =
+        check->cause ? covey_blame(check->cause, NULL) : covey_blame(first, second);
+    return culprit ? culprit->mark : check->group->node->key_mark;
 }
 
 /* "radius 10", or "the default radius 10". */
 static covey_phrase setting(const check *check, const char *key, double value)
 {
     covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "%s%s %s", in_group(check, key) ? "" : "the default ", key,
+    bool is_default = !check->cause && !in_group(check, key);
+    covey_phrase_add(&phrase, "%s%s %s", is_default ? "the default " : "", key,
                      covey_number_phrase(value).text);
     return phrase;
 }
@@ -137,9 +145,22 @@ static bool check_view(const check *check)
                         "360; for a narrower view, give radius a number");
 }
 
-static bool check_area(const check *check)
+static bool check_steering(const check *check)
 {
-    const double *area = check->group->area;
+    const covey_group_options *options = &check->group->options;
+    return check_speeds(check) && check_view(check) &&
+           check_reach(check, "radius", options->radius) &&
+           check_reach(check, "separation_radius", options->separation_radius);
+}
+
+bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario, uint32_t group,
+                          const covey_node *cause)
+{
+    return check_steering(&(check){reader, scenario, &scenario->groups[group], cause});
+}
+
+static bool check_area(const check *check, const double *area)
+{
     for (int axis = 0; axis < COVEY_AXES; axis++) {
         double from = area[axis], to = from + area[COVEY_AXES + axis];
         if (!covey_may_start_at(check->scenario, axis, from) ||
@@ -153,15 +174,60 @@ static bool check_area(const check *check)
     return true;
 }
 
+static bool overlap(covey_rectangle a, covey_rectangle b)
+{
+    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height &&
+           b.y < a.y + a.height;
+}
+
+static bool is_opened_before(const covey_scenario *scenario, covey_rectangle cells, uint64_t tick)
+{
+    for (size_t i = 0; i < scenario->event_count; i++) {
+        const covey_event *event = &scenario->events[i];
+        if (event->action == COVEY_OPEN_EVENT && event->at <= tick && overlap(event->cells, cells))
+            return true;
+    }
+    return false;
+}
+
+static bool check_ground(const check *check, const double *area, uint64_t count, uint64_t tick)
+{
+    const covey_scenario *scenario = check->scenario;
+    if (!scenario->map || count == 0)
+        return true;
+    covey_rectangle cells = covey_cells_under(scenario, area);
+    return covey_has_open_cell(scenario->map, cells) || is_opened_before(scenario, cells, tick) ||
+           COVEY_REFUSE(check->reader, blame(check, in_group(check, "area"), NULL),
+                        "group %s has no open ground to start on: every cell from (%u, %u) to "
+                        "(%u, %u) is a wall; give it an area with an open cell",
+                        covey_quote(check->group->name).text, cells.x, cells.y,
+                        cells.x + cells.width - 1, cells.y + cells.height - 1);
+}
+
 bool covey_check_groups(covey_reader *reader, const covey_scenario *scenario)
 {
     for (uint32_t i = 0; i < scenario->group_count; i++) {
         const covey_boid_group *group = &scenario->groups[i];
-        const check check = {reader, scenario, group};
+        const check check = {reader, scenario, group, NULL};
         if (!(check_not_with_start(&check, "count") && check_not_with_start(&check, "area") &&
-              check_speeds(&check) && check_view(&check) && check_area(&check) &&
-              check_reach(&check, "radius", group->options.radius) &&
-              check_reach(&check, "separation_radius", group->options.separation_radius)))
+              check_steering(&check) && check_area(&check, group->area) &&
+              check_ground(&check, group->area, group->start ? 0 : group->count, 0)))
+            return false;
+    }
+    return true;
+}
+
+bool covey_check_spawns(covey_reader *reader, const covey_scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->event_count; i++) {
+        const covey_event *event = &scenario->events[i];
+        if (event->action != COVEY_SPAWN_EVENT)
+            continue;
+        const covey_node *area = covey_given(event->node, "area");
+        const check check = {reader, scenario, &scenario->groups[event->group],
+                             area ? area : event->node};
+        if (!check_area(&check, event->area) ||
+            !check_ground(&check, event->area, event->count, event->at))
             return false;
     }
     return true;
@@ -171,7 +237,7 @@ bool covey_check_population(covey_reader *reader, const covey_scenario *scenario
 {
     uint64_t population = 0;
     for (uint32_t i = 0; i < scenario->group_count; i++) {
-        const check check = {reader, scenario, &scenario->groups[i]};
+        const check check = {reader, scenario, &scenario->groups[i], NULL};
         population += check.group->count;
         if (population > COVEY_MAX_BOIDS)
             return COVEY_REFUSE(reader, blame(&check, in_group(&check, "count"), NULL),

@@ -5,8 +5,17 @@
 #include "sim/scenario/scenario.h"
 
 bool covey_check_groups(covey_reader *reader, const covey_scenario *scenario);
+/* That each `spawn` event has somewhere to put its boids. */
+bool covey_check_spawns(covey_reader *reader, const covey_scenario *scenario);
+/* The rules that a change in mid-run could break, for one group. `cause` takes the blame. */
+bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario, uint32_t group,
+                          const covey_node *cause);
 /* After the start files have been read. */
 bool covey_check_population(covey_reader *reader, const covey_scenario *scenario);
+
+/* Of two values that conflict, either of which may be a default and so NULL, the likelier to be the
+ * mistake: what an override set, or else the first. */
+const covey_node *covey_blame(const covey_node *first, const covey_node *second);
 
 /* Whether a boid may start at this coordinate. The far edge counts, since it wraps to the near. */
 bool covey_may_start_at(const covey_scenario *scenario, int axis, double position);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/scenario/changes.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/override.h"
 #include "sim/scenario/parse.h"
@@ -47,8 +48,8 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_origi
     if (scenario->group_count == 0)
         return COVEY_REFUSE(reader, beginning,
                             "the scenario has no groups; add 'groups: {birds: {count: 100}}'");
-    scenario->space = covey_space_of(scenario->size, (covey_edges)scenario->edges);
-    return covey_check_groups(reader, scenario) && covey_read_starts(reader, scenario) &&
+    return covey_check_groups(reader, scenario) && covey_check_spawns(reader, scenario) &&
+           covey_rehearse_changes(reader, scenario) && covey_read_starts(reader, scenario) &&
            covey_check_population(reader, scenario);
 }
 
@@ -77,6 +78,7 @@ void covey_scenario_drop_boids(covey_scenario *scenario)
 void covey_scenario_release(covey_scenario *scenario)
 {
     covey_scenario_drop_boids(scenario);
+    covey_map_release(scenario->map, &scenario->store.allocator);
     covey_store_release(&scenario->store);
     *scenario = (covey_scenario){0};
 }

@@ -9,6 +9,7 @@
 #include <covey/covey.h>
 
 #include "actors/flocking.h"
+#include "sim/scenario/schedule.h"
 #include "sim/scenario/tree.h"
 
 #define COVEY_MAX_SCENARIO_MEBIBYTES 16
@@ -29,8 +30,38 @@ typedef struct covey_boid_group {
     covey_group_options options;
 } covey_boid_group;
 
+typedef enum covey_event_action {
+    COVEY_BLOCK_EVENT,
+    COVEY_OPEN_EVENT,
+    COVEY_COST_EVENT,
+    COVEY_GOAL_EVENT,
+    COVEY_SPAWN_EVENT,
+    COVEY_SET_EVENT
+} covey_event_action;
+
+typedef struct covey_goals {
+    const double *points; /* x and y of each */
+    size_t count;
+} covey_goals;
+
+typedef struct covey_change covey_change;
+
+struct covey_event {
+    const covey_node *node; /* as it was written */
+    uint64_t at;
+    uint64_t every, until; /* 0 if it does not repeat, or does not stop */
+    uint32_t action;       /* covey_event_action, which decides what else is used */
+    covey_rectangle cells;
+    uint32_t cost;
+    uint32_t group;
+    covey_goals goals;
+    uint64_t count;
+    double area[2 * COVEY_AXES];
+    covey_change *changes;
+};
+
 typedef struct covey_scenario {
-    covey_store store; /* holds everything here but the boids */
+    covey_store store; /* holds everything here but the boids and the map */
     const covey_node *root;
     const covey_input *inputs;
     const char *folder; /* "" or ending in a slash */
@@ -41,9 +72,19 @@ typedef struct covey_scenario {
     double size[COVEY_AXES]; /* as given; `space` has it snapped */
     uint32_t edges;          /* covey_edges */
     covey_space space;
+    const char *map_path;         /* or NULL */
+    const covey_rectangle *walls; /* NULL unless they were given, even as an empty list */
+    size_t wall_count;
+    double cell_size;
+    const covey_map *map; /* at the start, with the walls drawn; or NULL */
     uint32_t poll_every;
+    uint32_t path_delay;
+    uint64_t cells_per_tick;
     covey_boid_group *groups;
     uint32_t group_count;
+    covey_event *events; /* in file order */
+    size_t event_count;
+    covey_schedule schedule;
 } covey_scenario;
 
 /* The file at `path`; or, if there is `text`, that text standing in for such a file. */

@@ -58,7 +58,10 @@ static covey_phrase remedy_for(const covey_section *section, const covey_node *e
 
     covey_phrase remedy = {0};
     const covey_section *home = home_of(&covey_top_section, entry->key);
-    if (home)
+    /* 'group' is likelier to be 'groups' here than an event's key astray. */
+    bool lacks_plural = suggestion.nearest && suggestion.distance == 1 &&
+                        strncmp(suggestion.nearest, entry->key, strlen(entry->key)) == 0;
+    if (home && !lacks_plural)
         covey_phrase_add(&remedy, "it belongs %s", place_of(home).text);
     else if (entry->anchored && section == &covey_top_section && !suggestion.nearest)
         covey_phrase_add(&remedy, "a key that only holds an anchor must start with '%s'",
@@ -70,31 +73,40 @@ static covey_phrase remedy_for(const covey_section *section, const covey_node *e
     return remedy;
 }
 
+bool covey_refuse_unknown(covey_reader *reader, const covey_section *section,
+                          const covey_node *entry)
+{
+    return COVEY_REFUSE(reader, entry->key_mark, "unknown key %s %s; %s",
+                        covey_quote(entry->key).text, place_of(section).text,
+                        remedy_for(section, entry).text);
+}
+
 static bool check_keys(covey_reader *reader, const covey_section *section, const covey_node *node)
 {
     for (const covey_node *entry = node->first; entry; entry = entry->next) {
         bool is_holder = section == &covey_top_section &&
                          strncmp(entry->key, COVEY_HOLDER_PREFIX, strlen(COVEY_HOLDER_PREFIX)) == 0;
         if (!is_holder && !covey_section_find(section, entry->key))
-            return COVEY_REFUSE(reader, entry->key_mark, "unknown key %s %s; %s",
-                                covey_quote(entry->key).text, place_of(section).text,
-                                remedy_for(section, entry).text);
+            return covey_refuse_unknown(reader, section, entry);
     }
     return true;
 }
 
 /* ---- Reading ---- */
 
+/* A list that has no default starts empty, for overrides to add to. */
 static covey_node *default_of(covey_reader *reader, covey_binding binding, covey_mark mark)
 {
+    if (!binding.key->fallback)
+        return covey_node_new(reader, COVEY_LIST, mark);
     return binding.key->derive ? binding.key->derive(reader, binding, mark)
                                : covey_parse_value(reader, binding.key->fallback, mark);
 }
 
-static bool read_key(covey_reader *reader, covey_binding binding, const covey_node *mapping)
+bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
+                    covey_mark mark)
 {
     const covey_key *key = binding.key;
-    const covey_node *given = covey_given(mapping, key->name);
     if (!key->type)
         return !given ||
                COVEY_REFUSE(reader, given->key_mark,
@@ -102,10 +114,10 @@ static bool read_key(covey_reader *reader, covey_binding binding, const covey_no
                             key->name, key->help);
     if (given && !(given->implied && key->type->is_list))
         return key->type->read(reader, binding, given);
-    if (!key->fallback)
-        return !given || covey_refuse_value(reader, key, given);
+    if (!key->fallback && !given)
+        return true;
 
-    covey_node *value = default_of(reader, binding, given ? given->mark : mapping->key_mark);
+    covey_node *value = default_of(reader, binding, given ? given->mark : mark);
     return value && (!given || covey_override_items(reader, value, given)) &&
            key->type->read(reader, binding, value);
 }
@@ -120,9 +132,10 @@ bool covey_section_read(covey_reader *reader, const covey_section *section, cons
     if (!check_keys(reader, section, node))
         return false;
     for (size_t i = 0; i < section->key_count; i++)
-        if (!read_key(reader, (covey_binding){&section->keys[i], scenario, record}, node))
+        if (!covey_key_read(reader, (covey_binding){&section->keys[i], scenario, record},
+                            covey_given(node, section->keys[i].name), node->key_mark))
             return false;
-    return true;
+    return !section->settle || section->settle(reader, node, scenario, record);
 }
 
 /* ---- Writing ---- */
@@ -153,6 +166,16 @@ static void document_key(covey_writer *writer, const covey_key *key)
     covey_write(writer, " | %s |\n", key->help);
 }
 
+static void document_live_keys(covey_writer *writer, const covey_section *section)
+{
+    size_t listed = 0;
+    for (size_t i = 0; i < section->key_count; i++)
+        if (section->keys[i].is_live)
+            covey_write(writer, "%s`%s`", listed++ ? ", " : "\nAn event's `set` can change ",
+                        section->keys[i].name);
+    covey_write(writer, "%s", listed ? ".\n" : "");
+}
+
 void covey_section_document(covey_writer *writer, const covey_section *section)
 {
     if (section->path[0])
@@ -163,6 +186,7 @@ void covey_section_document(covey_writer *writer, const covey_section *section)
     for (size_t i = 0; i < section->key_count; i++)
         if (section->keys[i].type)
             document_key(writer, &section->keys[i]);
+    document_live_keys(writer, section);
     for (size_t i = 0; i < section->key_count; i++)
         if (section->keys[i].section)
             covey_section_document(writer, section->keys[i].section);

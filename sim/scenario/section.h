@@ -12,9 +12,12 @@ typedef struct covey_section {
     const char *path; /* such as "groups.NAME"; "" for the top level */
     const covey_key *keys;
     size_t key_count;
+    /* Works out what follows from its keys together, once they are read. May be NULL. */
+    bool (*settle)(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
+                   void *record);
 } covey_section;
 
-/* One key of one record, which is the scenario or one of its groups. */
+/* One key of one record, which is the scenario, a group or an event. */
 typedef struct covey_binding {
     const covey_key *key;
     covey_scenario *scenario;
@@ -44,6 +47,7 @@ struct covey_key {
     const covey_section *section;      /* for a key that holds a mapping */
     /* Whether it means anything in this record, and so is written; NULL for always. */
     bool (*applies)(const void *record);
+    bool is_live;     /* an event's `set` may change it */
     const char *help; /* for a reserved key, the feature that it needs */
 };
 
@@ -57,6 +61,14 @@ const covey_node *covey_given(const covey_node *mapping, const char *key);
 
 /* Says what the key must be, and what it is instead. */
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node);
+
+/* Says that a section has no key like `entry`'s, and what might have been meant. */
+bool covey_refuse_unknown(covey_reader *reader, const covey_section *section,
+                          const covey_node *entry);
+
+/* With no `given` value it reads the default, as if that were written at `mark`. */
+bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
+                    covey_mark mark);
 
 /* `node` is a mapping, or blank or null for all the defaults. */
 bool covey_section_read(covey_reader *reader, const covey_section *section, const covey_node *node,

@@ -6,6 +6,7 @@
 #include "sim/scenario/notation.h"
 #include "sim/scenario/rules.h"
 #include "sim/scenario/section.h"
+#include "sim/scenario/terrain.h"
 
 enum {
     X,
@@ -142,12 +143,31 @@ static bool check_flat(pass *pass)
     return true;
 }
 
+static bool check_on_open_ground(pass *pass, const covey_scenario *scenario, double x, double y)
+{
+    const covey_space *space = &scenario->space;
+    const double point[] = {covey_space_snap(space, x), covey_space_snap(space, y), 0, 0};
+    for (int axis = 0; axis < COVEY_AXES; axis++)
+        if (!(point[axis] >= 0 && point[axis] < space->size[axis]))
+            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, X + axis),
+                                "this boid is outside the map: %s is %.12g, but must be at least 0 "
+                                "and below %.12g",
+                                columns[X + axis].name, axis ? y : x, scenario->size[axis]);
+    covey_rectangle cell = covey_cells_under(scenario, point);
+    return covey_map_is_open(scenario->map, (int32_t)cell.x, (int32_t)cell.y) ||
+           COVEY_REFUSE(pass->csv.reader, mark_of(pass, X),
+                        "this boid starts in a wall, at cell (%u, %u); move it to open ground",
+                        cell.x, cell.y);
+}
+
 static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid *boid)
 {
     double numbers[VY + 1];
     for (int column = X; column <= VY; column++)
         if (!read_cell(pass, column, &numbers[column]))
             return false;
+    if (scenario->map && !check_on_open_ground(pass, scenario, numbers[X], numbers[Y]))
+        return false;
     for (int axis = 0; axis < COVEY_AXES; axis++)
         if (!covey_may_start_at(scenario, axis, numbers[X + axis]))
             return COVEY_REFUSE(pass->csv.reader, mark_of(pass, X + axis),

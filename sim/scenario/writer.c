@@ -57,7 +57,7 @@ void covey_write_string(covey_writer *writer, const char *string)
 
 void covey_write_open(covey_writer *writer)
 {
-    if (writer->format == COVEY_FORMAT_JSON)
+    if (writer->format == COVEY_FORMAT_JSON || writer->is_in_list)
         covey_write(writer, "{");
     writer->depth++;
     writer->has_entries = false;
@@ -66,7 +66,9 @@ void covey_write_open(covey_writer *writer)
 void covey_write_key(covey_writer *writer, const char *key, bool holds_mapping)
 {
     bool is_json = writer->format == COVEY_FORMAT_JSON;
-    if (is_json)
+    if (writer->is_in_list)
+        covey_write(writer, "%s", writer->has_entries ? ", " : "");
+    else if (is_json)
         covey_write(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth, "");
     else if (writer->length)
         covey_write(writer, "\n%*s", 2 * (writer->depth - 1), "");
@@ -79,10 +81,37 @@ void covey_write_close(covey_writer *writer)
 {
     writer->depth--;
     writer->has_entries = true;
-    if (writer->format == COVEY_FORMAT_JSON)
+    if (writer->is_in_list)
+        covey_write(writer, "}");
+    else if (writer->format == COVEY_FORMAT_JSON)
         covey_write(writer, "\n%*s}", 2 * writer->depth, "");
     if (writer->depth == 0)
         covey_write(writer, "\n");
+}
+
+void covey_write_open_list(covey_writer *writer)
+{
+    if (writer->format == COVEY_FORMAT_JSON)
+        covey_write(writer, "[");
+    writer->is_in_list = true;
+    writer->has_entries = false;
+}
+
+void covey_write_item(covey_writer *writer)
+{
+    if (writer->format == COVEY_FORMAT_JSON)
+        covey_write(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth + 2, "");
+    else
+        covey_write(writer, "\n%*s- ", 2 * writer->depth, "");
+    writer->has_entries = true;
+}
+
+void covey_write_close_list(covey_writer *writer)
+{
+    if (writer->format == COVEY_FORMAT_JSON)
+        covey_write(writer, "\n%*s]", 2 * writer->depth, "");
+    writer->is_in_list = false;
+    writer->has_entries = true;
 }
 
 covey_status covey_writer_finish(covey_writer *writer, char **text, covey_error *error)

@@ -12,7 +12,8 @@ typedef struct covey_writer {
     size_t length, capacity;
     bool failed;
     int depth;        /* how many mappings are open */
-    bool has_entries; /* the innermost of them */
+    bool has_entries; /* the innermost of them, or the list */
+    bool is_in_list;
 } covey_writer;
 
 void covey_write(covey_writer *writer, const char *format, ...) COVEY_PRINTF(2, 3);
@@ -23,6 +24,12 @@ void covey_write_string(covey_writer *writer, const char *string);
 void covey_write_open(covey_writer *writer);
 void covey_write_key(covey_writer *writer, const char *key, bool holds_mapping);
 void covey_write_close(covey_writer *writer);
+
+/* A list is an open, then an item and a value for each, and a close. Each value takes one line, and
+ * holds no list of this kind. */
+void covey_write_open_list(covey_writer *writer);
+void covey_write_item(covey_writer *writer);
+void covey_write_close_list(covey_writer *writer);
 
 /* Hands the text over, or frees it after a failure. */
 covey_status covey_writer_finish(covey_writer *writer, char **text, covey_error *error);

@@ -1,0 +1,243 @@
+#include "sim/scenario/changes.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/scenario/groups.h"
+#include "sim/scenario/keys.h"
+#include "sim/scenario/rules.h"
+
+#define LONGEST_PATH 300
+#define MOST_REPEATS_REHEARSED 20000
+#define NO_GROUP UINT32_MAX
+
+struct covey_change {
+    const char *path;
+    const covey_key *key;
+    uint32_t group; /* or NO_GROUP */
+    void *record;   /* a group or a scenario, whose field for the key holds the new value */
+    struct covey_change *next;
+};
+
+/* ---- Following a dotted key ---- */
+
+/* A name may have dots in it, so the longest that the path begins with is the one meant. */
+static bool take_group(covey_reader *reader, const covey_scenario *scenario, covey_mark mark,
+                       const char **path, uint32_t *group)
+{
+    size_t length = strcspn(*path, ".");
+    for (uint32_t i = 0; i < scenario->group_count; i++) {
+        size_t own = strlen(scenario->groups[i].name);
+        if (own > length && strncmp(*path, scenario->groups[i].name, own) == 0 &&
+            (*path)[own] == '.')
+            length = own;
+    }
+    covey_phrase name = {0};
+    covey_phrase_add(&name, "%.*s", (int)length, *path);
+    *path += length + ((*path)[length] == '.');
+    return covey_find_group(reader, scenario, name.text, mark, group);
+}
+
+static bool refuse_fixed(covey_reader *reader, const covey_change *change, covey_mark mark)
+{
+    return COVEY_REFUSE(reader, mark,
+                        "%s cannot change in mid-run; set can change dt, flock.poll_every and how "
+                        "a group steers and navigates, as in groups.NAME.max_speed, while block, "
+                        "open and cost change the map and spawn adds boids",
+                        covey_quote(change->path).text);
+}
+
+/* Fills in the key, which may be a reserved one, and the group. */
+static bool follow(covey_reader *reader, const covey_scenario *scenario, covey_change *change,
+                   covey_mark mark)
+{
+    const char *path = change->path;
+    for (const covey_section *section = &covey_top_section; section && *path;) {
+        covey_phrase step = {0};
+        size_t length = strcspn(path, ".");
+        covey_phrase_add(&step, "%.*s", (int)length, path);
+        path += length + (path[length] == '.');
+        change->key = covey_section_find(section, step.text);
+        if (!change->key)
+            return covey_refuse_unknown(
+                reader, section,
+                &(covey_node){.key = step.text, .key_mark = mark, .kind = COVEY_MAPPING});
+        if (change->key->type == &covey_groups_type && *path &&
+            !take_group(reader, scenario, mark, &path, &change->group))
+            return false;
+        section = change->key->type && change->key->type->is_list ? NULL : change->key->section;
+    }
+    if (!change->key || (change->key->type && !change->key->is_live))
+        return refuse_fixed(reader, change, mark);
+    return !*path || !change->key->type ||
+           COVEY_REFUSE(reader, mark, "set cannot change a part of %s; give it whole",
+                        change->key->name);
+}
+
+/* ---- Reading ---- */
+
+static bool append(covey_reader *reader, covey_event *event, covey_change *change, covey_mark mark)
+{
+    covey_change **last = &event->changes;
+    for (; *last; last = &(*last)->next)
+        if ((*last)->key == change->key && (*last)->group == change->group)
+            return COVEY_REFUSE(reader, mark, "this event sets %s twice; keep one of them",
+                                covey_quote(change->path).text);
+    *last = change;
+    return true;
+}
+
+static bool read_change(covey_reader *reader, covey_binding binding, const char *path,
+                        const covey_node *node)
+{
+    covey_change *change = covey_reader_take(reader, sizeof *change);
+    if (!change)
+        return false;
+    *change = (covey_change){.path = path, .group = NO_GROUP};
+    if (!follow(reader, binding.scenario, change, node->key_mark))
+        return false;
+    bool has_group = change->group != NO_GROUP;
+    change->record =
+        covey_reader_take(reader, has_group ? sizeof(covey_boid_group) : sizeof(covey_scenario));
+    if (!change->record)
+        return false;
+    if (has_group)
+        ((covey_boid_group *)change->record)->name = binding.scenario->groups[change->group].name;
+    const covey_node *given = covey_node_is_null(node) && change->key->type ? NULL : node;
+    return covey_key_read(reader, (covey_binding){change->key, binding.scenario, change->record},
+                          given, node->mark) &&
+           append(reader, binding.record, change, node->key_mark);
+}
+
+/* A mapping within one continues its key, so that an override can add to an event's `set`. */
+static bool read_entries(covey_reader *reader, covey_binding binding, const char *prefix,
+                         const covey_node *mapping)
+{
+    for (const covey_node *entry = mapping->first; entry; entry = entry->next) {
+        if (strlen(prefix) + strlen(entry->key) > LONGEST_PATH)
+            return COVEY_REFUSE(reader, entry->key_mark,
+                                "no key is this long; write one such as groups.NAME.max_speed");
+        bool goes_on = entry->kind == COVEY_MAPPING && entry->count > 0;
+        const char *path =
+            covey_reader_print(reader, "%s%s%s", prefix, entry->key, goes_on ? "." : "");
+        if (!path || !(goes_on ? read_entries : read_change)(reader, binding, path, entry))
+            return false;
+    }
+    return true;
+}
+
+static bool read_changes(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    return node->kind == COVEY_MAPPING ? read_entries(reader, binding, "", node)
+                                       : covey_refuse_value(reader, binding.key, node);
+}
+
+static void write_changes(covey_writer *writer, covey_binding binding)
+{
+    const covey_event *event = binding.record;
+    covey_write_open(writer);
+    for (const covey_change *change = event->changes; change; change = change->next) {
+        covey_write_key(writer, change->path, false);
+        change->key->type->write(writer,
+                                 (covey_binding){change->key, binding.scenario, change->record});
+    }
+    covey_write_close(writer);
+}
+
+static covey_phrase explain_changes(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"dotted keys with their values, such as `{dt: 0.5}`"};
+}
+
+const covey_key_type covey_changes_type = {read_changes, write_changes, explain_changes, false};
+
+/* ---- Making them ---- */
+
+static void assign(covey_scenario *settings, const covey_change *change)
+{
+    char *record =
+        change->group == NO_GROUP ? (char *)settings : (char *)&settings->groups[change->group];
+    size_t offset = change->key->offset;
+    memcpy(record + offset, (const char *)change->record + offset, change->key->size);
+}
+
+static void give_goals(covey_group_options *options, const covey_event *event)
+{
+    options->goals = event->goals.points;
+    options->goal_count = event->goals.count;
+}
+
+static bool check_change(covey_reader *reader, const covey_scenario *settings,
+                         const covey_change *change, const covey_node *cause)
+{
+    if (change->group != NO_GROUP)
+        return covey_check_steering(reader, settings, change->group, cause);
+    for (uint32_t group = 0; group < settings->group_count; group++)
+        if (!covey_check_steering(reader, settings, group, cause))
+            return false;
+    return true;
+}
+
+bool covey_make_changes(covey_reader *reader, covey_scenario *settings, const covey_event *event,
+                        uint64_t tick)
+{
+    if (event->action == COVEY_GOAL_EVENT)
+        give_goals(&settings->groups[event->group].options, event);
+    for (const covey_change *change = event->changes; change; change = change->next)
+        assign(settings, change);
+    for (const covey_change *change = event->changes; change; change = change->next) {
+        if (!check_change(reader, settings, change, covey_given(event->node, "set"))) {
+            covey_error broken = *reader->error;
+            covey_error_set(reader->error, broken.status, "%s (at tick %" PRIu64 ")",
+                            broken.message, tick);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool covey_rehearse_changes(covey_reader *reader, const covey_scenario *scenario)
+{
+    covey_schedule schedule;
+    covey_scenario settings = *scenario;
+    size_t size = scenario->group_count * sizeof *scenario->groups;
+    settings.groups = covey_reader_take(reader, size);
+    if (!settings.groups || !covey_schedule_make(reader, &schedule, scenario->events,
+                                                 scenario->event_count, 1U << COVEY_SET_EVENT))
+        return false;
+    memcpy(settings.groups, scenario->groups, size);
+
+    size_t repeats = 0;
+    for (uint64_t tick = covey_schedule_next(&schedule, 0);
+         tick != COVEY_NEVER && repeats < MOST_REPEATS_REHEARSED;
+         tick = covey_schedule_next(&schedule, tick)) {
+        covey_agenda agenda = covey_agenda_of(&schedule, tick);
+        for (const covey_event *event; (event = covey_agenda_take(&agenda));) {
+            if (!covey_make_changes(reader, &settings, event, tick))
+                return false;
+            repeats += tick > event->at;
+        }
+    }
+    return true;
+}
+
+bool covey_any_group_ever(const covey_scenario *scenario,
+                          bool (*test)(const covey_group_options *options))
+{
+    for (uint32_t i = 0; i < scenario->group_count; i++)
+        if (test(&scenario->groups[i].options))
+            return true;
+    for (size_t i = 0; i < scenario->event_count; i++) {
+        const covey_event *event = &scenario->events[i];
+        covey_group_options options = {0};
+        give_goals(&options, event);
+        if (test(&options))
+            return true;
+        for (const covey_change *change = event->changes; change; change = change->next)
+            if (change->group != NO_GROUP &&
+                test(&((const covey_boid_group *)change->record)->options))
+                return true;
+    }
+    return false;
+}

@@ -1,0 +1,149 @@
+#include "sim/scenario/events.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/scenario/rules.h"
+
+#define EXAMPLE "{at: 100, block: [10, 0, 1, 20]}"
+
+typedef struct action {
+    const char *key;
+    const char *needs, *allows; /* other keys, or NULL */
+    const char *example;        /* of what it needs */
+    bool edits_map;
+} action;
+
+static const action actions[] = {
+    [COVEY_BLOCK_EVENT] = {"block", .edits_map = true},
+    [COVEY_OPEN_EVENT] = {"open", .edits_map = true},
+    [COVEY_COST_EVENT] = {"cost", .needs = "value", .example = "4", .edits_map = true},
+    [COVEY_GOAL_EVENT] = {"goal", .needs = "group", .example = "NAME"},
+    [COVEY_SPAWN_EVENT] = {"spawn", .needs = "group", .example = "NAME", .allows = "area"},
+    [COVEY_SET_EVENT] = {.key = "set"},
+};
+
+bool covey_events_edit_map(const covey_node *events)
+{
+    for (const covey_node *event = events ? events->first : NULL; event; event = event->next)
+        for (size_t i = 0; i < COVEY_COUNT(actions); i++)
+            if (actions[i].edits_map && covey_given(event, actions[i].key))
+                return true;
+    return false;
+}
+
+/* ---- One event ---- */
+
+static bool find_action(covey_reader *reader, const covey_node *node, covey_event *event)
+{
+    const covey_node *found = NULL;
+    covey_phrase choices = {0};
+    for (uint32_t i = 0; i < COVEY_COUNT(actions); i++) {
+        covey_phrase_add(&choices, "%s%s", i ? ", " : "", actions[i].key);
+        const covey_node *given = covey_given(node, actions[i].key);
+        if (given && found)
+            return COVEY_REFUSE(reader, covey_blame(given, found)->key_mark,
+                                "this event has both %s and %s; make them two events", found->key,
+                                given->key);
+        if (given) {
+            found = given;
+            event->action = i;
+        }
+    }
+    return found || COVEY_REFUSE(reader, node->mark, "this event does nothing; give it one of %s",
+                                 choices.text);
+}
+
+static bool takes(const action *action, const char *key)
+{
+    return (action->needs && strcmp(action->needs, key) == 0) ||
+           (action->allows && strcmp(action->allows, key) == 0);
+}
+
+static bool check_companions(covey_reader *reader, const covey_node *node, const action *action)
+{
+    if (action->needs && !covey_given(node, action->needs))
+        return COVEY_REFUSE(reader, node->mark, "a %s event needs a %s; add '%s: %s'", action->key,
+                            action->needs, action->needs, action->example);
+    for (const covey_node *entry = node->first; entry; entry = entry->next)
+        for (size_t i = 0; i < COVEY_COUNT(actions); i++)
+            if (takes(&actions[i], entry->key) && !takes(action, entry->key) &&
+                !covey_node_is_null(entry))
+                return COVEY_REFUSE(reader, entry->key_mark,
+                                    "%s goes with %s, and means nothing with %s; remove it",
+                                    entry->key, actions[i].key, action->key);
+    return true;
+}
+
+static bool check_ticks(covey_reader *reader, const covey_node *node, const covey_event *event)
+{
+    const covey_node *at = covey_given(node, "at"), *until = covey_given(node, "until");
+    if (!at)
+        return COVEY_REFUSE(reader, node->mark, "this event has no tick; add one, as in 'at: 100'");
+    if (until && !event->every)
+        return COVEY_REFUSE(reader, until->key_mark,
+                            "until ends an event that repeats; add every, or remove until");
+    return !until || event->until >= event->at ||
+           COVEY_REFUSE(reader, covey_blame(until, at)->mark,
+                        "until is %" PRIu64 ", before the event's first tick; make it %" PRIu64
+                        " or more",
+                        event->until, event->at);
+}
+
+bool covey_settle_event(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
+                        void *event)
+{
+    (void)scenario;
+    covey_event *settled = event;
+    return find_action(reader, node, settled) &&
+           check_companions(reader, node, &actions[settled->action]) &&
+           check_ticks(reader, node, settled);
+}
+
+/* ---- The list ---- */
+
+static bool read_events(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    covey_scenario *scenario = binding.scenario;
+    if (scenario->group_count == 0 || covey_node_is_blank(node))
+        return true;
+    if (node->kind != COVEY_LIST)
+        return COVEY_REFUSE(reader, node->mark,
+                            "events must be a list, with items such as '- " EXAMPLE "', not %s",
+                            covey_node_phrase(node).text);
+    scenario->events = covey_reader_take(reader, node->count * sizeof(covey_event));
+    if (!scenario->events)
+        return false;
+    for (const covey_node *item = node->first; item; item = item->next) {
+        if (item->kind != COVEY_MAPPING)
+            return COVEY_REFUSE(reader, item->mark,
+                                "an event must be a mapping such as " EXAMPLE ", not %s",
+                                covey_node_phrase(item).text);
+        covey_event *event = &scenario->events[scenario->event_count++];
+        event->node = item;
+        if (!covey_section_read(reader, binding.key->section, item, scenario, event))
+            return false;
+    }
+    return covey_schedule_make(reader, &scenario->schedule, scenario->events, scenario->event_count,
+                               UINT32_MAX);
+}
+
+static void write_events(covey_writer *writer, covey_binding binding)
+{
+    covey_write_open_list(writer);
+    for (size_t i = 0; i < binding.scenario->event_count; i++) {
+        covey_write_item(writer);
+        covey_section_write(writer, binding.key->section, binding.scenario,
+                            &binding.scenario->events[i]);
+    }
+    covey_write_close_list(writer);
+}
+
+static covey_phrase explain_events(const covey_key *key)
+{
+    covey_phrase phrase = {0};
+    covey_phrase_add(&phrase, "a list, each item with the keys of `%s`", key->section->path);
+    return phrase;
+}
+
+const covey_key_type covey_events_type = {read_events, write_events, explain_events, true};

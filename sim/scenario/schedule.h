@@ -1,0 +1,36 @@
+/* Which events fall on which ticks. It follows from the tick alone, so a world that is restored to
+ * a snapshot needs no record of what has happened. */
+#ifndef COVEY_SIM_SCENARIO_SCHEDULE_H
+#define COVEY_SIM_SCENARIO_SCHEDULE_H
+
+#include "sim/scenario/reader.h"
+
+#define COVEY_NEVER UINT64_MAX
+
+typedef struct covey_event covey_event;
+
+typedef struct covey_schedule {
+    const covey_event **once; /* by tick, and then in file order */
+    const covey_event **repeating;
+    size_t once_count, repeating_count;
+} covey_schedule;
+
+/* Of those `events` whose action has its bit in `actions`. */
+bool covey_schedule_make(covey_reader *reader, covey_schedule *schedule, const covey_event *events,
+                         size_t count, uint32_t actions);
+
+/* The first tick after `tick` that has an event, or COVEY_NEVER. */
+uint64_t covey_schedule_next(const covey_schedule *schedule, uint64_t tick);
+
+/* What is left of one tick's events. */
+typedef struct covey_agenda {
+    const covey_schedule *schedule;
+    uint64_t tick;
+    size_t once, repeating;
+} covey_agenda;
+
+covey_agenda covey_agenda_of(const covey_schedule *schedule, uint64_t tick);
+/* In file order, and then NULL. */
+const covey_event *covey_agenda_take(covey_agenda *agenda);
+
+#endif

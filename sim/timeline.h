@@ -1,0 +1,23 @@
+/* Steps a world through its scenario's events. Those of a tick take place just before it runs. */
+#ifndef COVEY_SIM_TIMELINE_H
+#define COVEY_SIM_TIMELINE_H
+
+#include "sim/scenario/scenario.h"
+
+/* Starts as zeros. */
+typedef struct covey_timeline {
+    /* Room to work out a change in. The flocking holds the settings between changes. */
+    covey_boid_group *groups;
+    covey_group_options *options;
+    /* A failure left a tick's events half done, in the state that has this hash. */
+    bool is_broken;
+    uint64_t broken_hash;
+} covey_timeline;
+
+/* Leaves `options` holding each group's options at the start. False if there is no memory. */
+bool covey_timeline_init(covey_timeline *timeline, covey_scenario *scenario);
+
+/* Any error is left in the world. */
+covey_status covey_timeline_step(covey_world *world, uint32_t ticks);
+
+#endif
