@@ -67,7 +67,7 @@ static void print_json(FILE *stream, const summary *run)
 static void print_pace(FILE *stream, const summary *run)
 {
     const pace *pace = run->pace;
-    (void)fprintf(stream, "late frames   %s of %s at %g Hz\n", grouped(pace->late).text,
+    (void)fprintf(stream, "late frames   %s of %s at %.12g Hz\n", grouped(pace->late).text,
                   grouped(pace->ticks).text, pace->hertz);
     (void)fprintf(stream, "tick time     median %.3f ms, 99th percentile %.3f ms, worst %.3f ms\n",
                   1e3 * pace_percentile(pace, 50), 1e3 * pace_percentile(pace, 99),

@@ -4,7 +4,7 @@
 
 #include "sim/scenario/reader.h"
 
-/* Starts as zeros but for `is_binary`, and needs releasing whether or not it could be filled. */
+/* Starts as zeros, and needs releasing whether or not it could be filled. */
 typedef struct covey_source {
     bool is_binary;   /* `text` to `end` are then the bytes as they are */
     const char *name; /* for messages */

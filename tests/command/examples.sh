@@ -5,7 +5,8 @@ source "$(dirname "$0")/tap.bash"
 
 # holds FILE CONDITION: an awk condition on the last row of metrics, with its columns by name.
 holds() {
-    tail -n 1 "$1" | awk -F, "{ polarisation = \$3; angular_momentum = \$4; exit !($2) }" ||
+    tail -n 1 "$1" | awk -F, "{ polarisation = \$3; angular_momentum = \$4; arrived = \$7
+        exit !($2) }" ||
         fail "not $2: $(tail -n 1 "$1")"
 }
 
@@ -24,10 +25,25 @@ test_the_mill_keeps_turning() {
     holds m.csv "angular_momentum > 0.9 && polarisation < 0.1"
 }
 
-test_the_scenario_in_the_reference_is_valid() {
-    awk '/^```$/ { copying = 0 } copying; /^```yaml$/ { copying = 1 }' \
-        "$COVEY_SOURCE/docs/scenario.md" >s.yaml
-    covey 0 run s.yaml --ticks 3
+test_the_crowds_get_where_they_are_going() {
+    local example
+    for example in evacuation:900 maze:300 tower-defence:470; do
+        covey 0 run "$COVEY_SOURCE/examples/${example%:*}.yaml" --metrics m.csv --every 100
+        holds m.csv "arrived == ${example#*:}"
+    done
+}
+
+# Prints the first scenario on a page of the manual.
+scenario_in() {
+    awk 'copying && /^```$/ { exit } copying; /^```yaml$/ { copying = 1 }' "$COVEY_SOURCE/docs/$1"
+}
+
+test_the_scenarios_in_the_manual_are_valid() {
+    local page
+    for page in scenario.md crowds.md; do
+        scenario_in "$page" >s.yaml
+        covey 0 run s.yaml --ticks 3
+    done
 }
 
 run_tests

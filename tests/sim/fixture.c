@@ -121,6 +121,21 @@ void expect_refusal(const char *scenario, const char *const *overrides, const ch
     expect_file_refusal("s.yaml", overrides, place, words);
 }
 
+void expect_all(const refusal *refusals, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char place[32];
+        (void)snprintf(place, sizeof place, "s.yaml:%s", refusals[i].position);
+        expect_refusal(refusals[i].scenario, NULL, place, refusals[i].words);
+    }
+}
+
+void step_to(covey_world *world, uint64_t tick)
+{
+    covey_status status = covey_world_step(world, (uint32_t)(tick - covey_world_tick(world)));
+    ck_assert_msg(status == COVEY_OK, "%s", covey_world_error(world)->message);
+}
+
 covey_boid boid_at(const covey_world *world, uint32_t number)
 {
     const covey_boid *boid = covey_runtime_state(covey_world_runtime(world),

@@ -33,6 +33,17 @@ void expect_refusal(const char *scenario, const char *const *overrides, const ch
 void expect_file_refusal(const char *path, const char *const *overrides, const char *place,
                          const char *words);
 
+typedef struct refusal {
+    const char *scenario, *position, *words; /* the position is LINE:COLUMN in s.yaml */
+} refusal;
+
+void expect_all(const refusal *refusals, size_t count);
+
+#define EXPECT_ALL(...)                                                                            \
+    static const refusal refusals[] = {__VA_ARGS__};                                               \
+    expect_all(refusals, COVEY_COUNT(refusals))
+
+void step_to(covey_world *world, uint64_t tick);
 covey_boid boid_at(const covey_world *world, uint32_t number);
 double measure(const covey_world *world, const char *metric);
 

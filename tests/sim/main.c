@@ -8,6 +8,9 @@ int main(void)
         {"override", add_override_tests}, {"start", add_start_tests},
         {"world", add_world_tests},       {"metric", add_metric_tests},
         {"host", add_host_tests},         {"decimal", add_decimal_tests},
+        {"plan", add_plan_tests},         {"event", add_event_tests},
+        {"wall", add_wall_tests},         {"crowd", add_crowd_tests},
+        {"pace", add_pace_tests},
     };
     return run_subjects("sim", subjects, COVEY_COUNT(subjects), enter_scratch_folder,
                         remove_scratch_folder);

@@ -10,23 +10,6 @@
 #define GROUP(keys) "groups:\n birds:\n  " keys "\n"
 #define BIRDS "\ngroups: {birds: {}}"
 
-typedef struct refusal {
-    const char *scenario, *position, *words;
-} refusal;
-
-static void expect_all(const refusal *refusals, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        char place[32];
-        (void)snprintf(place, sizeof place, "s.yaml:%s", refusals[i].position);
-        expect_refusal(refusals[i].scenario, NULL, place, refusals[i].words);
-    }
-}
-
-#define EXPECT_ALL(...)                                                                            \
-    static const refusal refusals[] = {__VA_ARGS__};                                               \
-    expect_all(refusals, COVEY_COUNT(refusals))
-
 /* clang-format off */
 START_TEST(an_unknown_word_gets_the_nearest_known_one)
 {
@@ -61,9 +44,9 @@ START_TEST(what_this_version_does_not_run_is_refused_as_such)
     EXPECT_ALL(
         {"network: {latency: 1}" BIRDS, "1:1", "does not have yet"},
         {"actors: {node: {count: 5}}", "1:1", "does not have yet"},
-        {"world: {map: town.map}" BIRDS, "1:9", "does not have yet"},
+        {"world: {gates: {a: 1}}" BIRDS, "1:9", "does not have yet"},
         {"world: {size: [8, 8, 8]}" BIRDS, "1:15", "3-D"},
-        {GROUP("goal: [1, 2]"), "3:3", "does not have yet"},
+        {GROUP("nearest: 7"), "3:3", "does not have yet"},
         {GROUP("{speed: 1, model: vicsek}"), "3:21", "does not have the vicsek model yet"});
 }
 END_TEST

@@ -12,5 +12,10 @@ void add_world_tests(TCase *tests);
 void add_metric_tests(TCase *tests);
 void add_host_tests(TCase *tests);
 void add_decimal_tests(TCase *tests);
+void add_plan_tests(TCase *tests);
+void add_event_tests(TCase *tests);
+void add_wall_tests(TCase *tests);
+void add_crowd_tests(TCase *tests);
+void add_pace_tests(TCase *tests);
 
 #endif
