@@ -11,12 +11,12 @@
 #define MOST_REPEATS_REHEARSED 20000
 #define NO_GROUP UINT32_MAX
 
-struct covey_change {
+struct covey_assignment {
     const char *path;
     const covey_key *key;
     uint32_t group; /* or NO_GROUP */
     void *record;   /* a group or a scenario, whose field for the key holds the new value */
-    struct covey_change *next;
+    struct covey_assignment *next;
 };
 
 /* ---- Following a dotted key ---- */
@@ -38,7 +38,7 @@ static bool take_group(covey_reader *reader, const covey_scenario *scenario, cov
     return covey_find_group(reader, scenario, name.text, mark, group);
 }
 
-static bool refuse_fixed(covey_reader *reader, const covey_change *change, covey_mark mark)
+static bool refuse_fixed(covey_reader *reader, const covey_assignment *change, covey_mark mark)
 {
     return COVEY_REFUSE(reader, mark,
                         "%s cannot change in mid-run; set can change dt, flock.poll_every and how "
@@ -48,7 +48,7 @@ static bool refuse_fixed(covey_reader *reader, const covey_change *change, covey
 }
 
 /* Fills in the key, which may be a reserved one, and the group. */
-static bool follow(covey_reader *reader, const covey_scenario *scenario, covey_change *change,
+static bool follow(covey_reader *reader, const covey_scenario *scenario, covey_assignment *change,
                    covey_mark mark)
 {
     const char *path = change->path;
@@ -76,9 +76,10 @@ static bool follow(covey_reader *reader, const covey_scenario *scenario, covey_c
 
 /* ---- Reading ---- */
 
-static bool append(covey_reader *reader, covey_event *event, covey_change *change, covey_mark mark)
+static bool append(covey_reader *reader, covey_event *event, covey_assignment *change,
+                   covey_mark mark)
 {
-    covey_change **last = &event->changes;
+    covey_assignment **last = &event->changes;
     for (; *last; last = &(*last)->next)
         if ((*last)->key == change->key && (*last)->group == change->group)
             return COVEY_REFUSE(reader, mark, "this event sets %s twice; keep one of them",
@@ -90,10 +91,10 @@ static bool append(covey_reader *reader, covey_event *event, covey_change *chang
 static bool read_change(covey_reader *reader, covey_binding binding, const char *path,
                         const covey_node *node)
 {
-    covey_change *change = covey_reader_take(reader, sizeof *change);
+    covey_assignment *change = covey_reader_take(reader, sizeof *change);
     if (!change)
         return false;
-    *change = (covey_change){.path = path, .group = NO_GROUP};
+    *change = (covey_assignment){.path = path, .group = NO_GROUP};
     if (!follow(reader, binding.scenario, change, node->key_mark))
         return false;
     bool has_group = change->group != NO_GROUP;
@@ -136,7 +137,7 @@ static void write_changes(covey_writer *writer, covey_binding binding)
 {
     const covey_event *event = binding.record;
     covey_write_open(writer);
-    for (const covey_change *change = event->changes; change; change = change->next) {
+    for (const covey_assignment *change = event->changes; change; change = change->next) {
         covey_write_key(writer, change->path, false);
         change->key->type->write(writer,
                                  (covey_binding){change->key, binding.scenario, change->record});
@@ -154,7 +155,7 @@ const covey_key_type covey_changes_type = {read_changes, write_changes, explain_
 
 /* ---- Making them ---- */
 
-static void assign(covey_scenario *settings, const covey_change *change)
+static void assign(covey_scenario *settings, const covey_assignment *change)
 {
     char *record =
         change->group == NO_GROUP ? (char *)settings : (char *)&settings->groups[change->group];
@@ -169,7 +170,7 @@ static void give_goals(covey_group_options *options, const covey_event *event)
 }
 
 static bool check_change(covey_reader *reader, const covey_scenario *settings,
-                         const covey_change *change, const covey_node *cause)
+                         const covey_assignment *change, const covey_node *cause)
 {
     if (change->group != NO_GROUP)
         return covey_check_steering(reader, settings, change->group, cause);
@@ -184,9 +185,9 @@ bool covey_make_changes(covey_reader *reader, covey_scenario *settings, const co
 {
     if (event->action == COVEY_GOAL_EVENT)
         give_goals(&settings->groups[event->group].options, event);
-    for (const covey_change *change = event->changes; change; change = change->next)
+    for (const covey_assignment *change = event->changes; change; change = change->next)
         assign(settings, change);
-    for (const covey_change *change = event->changes; change; change = change->next) {
+    for (const covey_assignment *change = event->changes; change; change = change->next) {
         if (!check_change(reader, settings, change, covey_given(event->node, "set"))) {
             covey_error broken = *reader->error;
             covey_error_set(reader->error, broken.status, "%s (at tick %" PRIu64 ")",
@@ -234,7 +235,7 @@ bool covey_any_group_ever(const covey_scenario *scenario,
         give_goals(&options, event);
         if (test(&options))
             return true;
-        for (const covey_change *change = event->changes; change; change = change->next)
+        for (const covey_assignment *change = event->changes; change; change = change->next)
             if (change->group != NO_GROUP &&
                 test(&((const covey_boid_group *)change->record)->options))
                 return true;

@@ -44,7 +44,7 @@ typedef struct covey_goals {
     size_t count;
 } covey_goals;
 
-typedef struct covey_change covey_change;
+typedef struct covey_assignment covey_assignment;
 
 struct covey_event {
     const covey_node *node; /* as it was written */
@@ -57,7 +57,7 @@ struct covey_event {
     covey_goals goals;
     uint64_t count;
     double area[2 * COVEY_AXES];
-    covey_change *changes;
+    covey_assignment *changes;
 };
 
 typedef struct covey_scenario {
