@@ -3,10 +3,10 @@
 #include "actors/flood/worker.h"
 
 enum {
-    DEPTH = 16, /* in cells */
+    DEPTH = 32, /* in cells */
     /* Where costs vary, the band is kept at about DEPTH cells by how much a chunk finds to do. */
-    FEW_VISITS = 96,
-    MANY_VISITS = 512,
+    FEW_VISITS = 192,
+    MANY_VISITS = 1024,
     BANDS_IN_A_TICK = 4
 };
 

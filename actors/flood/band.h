@@ -1,5 +1,6 @@
 /* How far a flood advances at once. Chunks work apart on one band of distances and then trade
- * borders, so a deep band saves steps, but visits again the cells that a neighbour then improves. */
+ * borders, so a deep band saves steps, but visits again the cells that a neighbour then improves.
+ */
 #ifndef COVEY_ACTORS_FLOOD_BAND_H
 #define COVEY_ACTORS_FLOOD_BAND_H
 

@@ -172,8 +172,8 @@ static void proceed(covey_flood_coordinator *coordinator, covey_context *context
 {
     const covey_flood_settings *settings = covey_settings(context);
     const covey_flood_roster *roster = covey_flood_roster_of(context);
-    if (coordinator->working && covey_flood_labour_proceed(&coordinator->labour, context, roster,
-                                                           settings->cells_per_tick))
+    if (coordinator->working &&
+        covey_flood_labour_proceed(&coordinator->labour, context, roster, settings->cells_per_tick))
         return;
     revision next = {context, settings, covey_blobs_allocator(covey_blobs_of(context)),
                      .map = covey_current_map(context, settings->keeper)};

@@ -78,7 +78,8 @@ bool covey_flood_draft_deliver(covey_flood_draft *draft, uint32_t chunk, const c
 bool covey_flood_draft_offer(covey_flood_draft *draft, uint32_t cell, uint64_t distance)
 {
     covey_offer offer = covey_offer_of(distance, covey_spot_of(cell), COVEY_NO_DIRECTION);
-    return covey_flood_draft_deliver(draft, covey_chunk_of(draft->field->plan.map, cell), &offer, 1);
+    return covey_flood_draft_deliver(draft, covey_chunk_of(draft->field->plan.map, cell), &offer,
+                                     1);
 }
 
 bool covey_flood_draft_offer_goals(covey_flood_draft *draft)

@@ -23,29 +23,8 @@ void covey_flood_field_release(covey_flood_field *field, const covey_allocator *
 /* The memory that a field does not share with `other`, which may be NULL. */
 size_t covey_flood_field_size(const covey_flood_field *field, const covey_flood_field *other);
 
-/* A NULL field reaches no cell. */
-covey_way covey_flood_field_way(const covey_flood_field *field, uint32_t cell);
+/* Zeros for NULL. */
 covey_flood_totals covey_flood_field_totals(const covey_flood_field *field);
-
-/* A cell and the neighbours that it can step to. The arrays are set only for those moves. */
-typedef struct covey_flood_outlook {
-    uint64_t distance;
-    uint32_t moves;
-    uint32_t costs[COVEY_DIRECTIONS];
-    uint64_t distances[COVEY_DIRECTIONS];
-} covey_flood_outlook;
-
-/* For a cell on the map. One in a chunk with no sheet has no moves. */
-void covey_flood_field_look(const covey_flood_field *field, uint32_t cell,
-                            covey_flood_outlook *outlook);
-
-/* The cell's distance by way of that neighbour. */
-static inline uint64_t covey_flood_outlook_through(const covey_flood_outlook *outlook,
-                                                   uint32_t direction)
-{
-    uint64_t there = outlook->distances[direction];
-    return there == COVEY_UNREACHED ? there : there + outlook->costs[direction];
-}
 
 static inline uint64_t covey_flood_field_get(const covey_flood_field *field, uint32_t cell)
 {

@@ -3,6 +3,7 @@
 #include "actors/flood/flood.h"
 
 #include "actors/flood/coordinator.h"
+#include "actors/flood/outlook.h"
 
 static const covey_field request_fields[] = {
     COVEY_FIELD(covey_flood_request, field, COVEY_U32),
@@ -154,12 +155,14 @@ covey_flood_progress covey_flood_progress_of(covey_runtime *runtime, covey_id fl
     covey_flood_slot slot = covey_flood_roster_slot(published(runtime, flood), field);
     if (!slot.field)
         return (covey_flood_progress){.due = slot.due};
-    return (covey_flood_progress){true, slot.field->plan.map->version, slot.field->visits, slot.due};
+    return (covey_flood_progress){true, slot.field->plan.map->version, slot.field->visits,
+                                  slot.due};
 }
 
 covey_flood_totals covey_flood_totals_of(covey_runtime *runtime, covey_id flood, uint32_t field)
 {
-    return covey_flood_field_totals(covey_flood_roster_slot(published(runtime, flood), field).field);
+    return covey_flood_field_totals(
+        covey_flood_roster_slot(published(runtime, flood), field).field);
 }
 
 covey_way covey_flood_way(covey_runtime *runtime, covey_id flood, covey_where where)

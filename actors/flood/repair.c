@@ -1,5 +1,7 @@
 #include "actors/flood/repair.h"
 
+#include "actors/flood/outlook.h"
+
 #include <string.h>
 
 enum {
@@ -25,11 +27,16 @@ typedef struct mending {
     uint64_t work;
 } mending;
 
+static bool make_room(const mending *job, covey_flood_cells *list, size_t more)
+{
+    return list->count + more <= list->capacity ||
+           covey_reserve(job->draft->allocator, &list->cells, &list->capacity, list->count + more,
+                         sizeof *list->cells);
+}
+
 static bool add(const mending *job, covey_flood_cells *list, uint32_t cell)
 {
-    if (list->count == list->capacity &&
-        !covey_reserve(job->draft->allocator, &list->cells, &list->capacity, list->count + 64,
-                       sizeof cell))
+    if (!make_room(job, list, 1))
         return false;
     list->cells[list->count++] = cell;
     return true;
@@ -48,7 +55,7 @@ static bool chunk_differs(const covey_flood_draft *draft, uint32_t chunk)
 {
     const uint8_t *old = covey_chunk_costs(draft->base->plan.map, chunk);
     const uint8_t *new = covey_chunk_costs(draft->field->plan.map, chunk);
-    return old != new && memcmp(old, new, COVEY_CHUNK_CELLS) != 0;
+    return old != new &&memcmp(old, new, COVEY_CHUNK_CELLS) != 0;
 }
 
 static bool is_near_change(const covey_flood_draft *draft, uint32_t chunk)
@@ -56,7 +63,8 @@ static bool is_near_change(const covey_flood_draft *draft, uint32_t chunk)
     const covey_map *map = draft->field->plan.map;
     uint32_t x = chunk % map->chunks_across, y = chunk / map->chunks_across;
     for (uint32_t row = y - (y > 0); row <= y + 1 && row < map->chunks_down; row++)
-        for (uint32_t column = x - (x > 0); column <= x + 1 && column < map->chunks_across; column++)
+        for (uint32_t column = x - (x > 0); column <= x + 1 && column < map->chunks_across;
+             column++)
             if (chunk_differs(draft, row * map->chunks_across + column))
                 return true;
     return false;
@@ -64,7 +72,8 @@ static bool is_near_change(const covey_flood_draft *draft, uint32_t chunk)
 
 static bool cost_differs(const covey_flood_draft *draft, uint32_t cell)
 {
-    return covey_cost_of(draft->base->plan.map, cell) != covey_cost_of(draft->field->plan.map, cell);
+    return covey_cost_of(draft->base->plan.map, cell) !=
+           covey_cost_of(draft->field->plan.map, cell);
 }
 
 /* Both ends of every step that has changed are touched, if they had been reached. */
@@ -147,41 +156,48 @@ static bool compare_next(mending *job)
 
 /* ---- Reopening ---- */
 
-static bool is_upheld(const covey_flood_field *field, uint32_t cell,
-                      const covey_flood_outlook *outlook)
-{
-    if (outlook->distance == 0)
-        return covey_flood_plan_admits(field->plan, cell);
-    for (uint32_t moves = outlook->moves; moves;)
-        if (covey_flood_outlook_through(outlook, covey_compass_take(&moves)) <= outlook->distance)
-            return true;
-    return false;
-}
+/* The room that one call of examine_chunk may need. */
+enum {
+    MOST_REOPENED = 1024,
+    MOST_SUSPECTS = COVEY_DIRECTIONS * MOST_REOPENED
+};
 
-/* Reopens a cell that no neighbour upholds, and suspects those that it may have upheld. */
-static bool examine(mending *job, uint32_t cell)
+/* Reopens the suspects that have no parent, and suspects their children, for as long as the latest
+ * suspect is in the same chunk. */
+static bool examine_chunk(mending *job)
 {
-    covey_flood_field *field = job->draft->field;
-    if (covey_flood_field_get(field, cell) == COVEY_UNREACHED)
-        return true;
-    job->work += CELL_WORK;
-    covey_flood_outlook outlook;
-    covey_flood_field_look(field, cell, &outlook);
-    if (is_upheld(field, cell, &outlook))
-        return true;
-    covey_flood_sheet *sheet =
-        covey_flood_draft_own(job->draft, covey_chunk_of(field->plan.map, cell), false);
-    if (!sheet || !add(job, &job->repair->reopened, cell))
+    covey_flood_repair *repair = job->repair;
+    if (!make_room(job, &repair->suspects, MOST_SUSPECTS) ||
+        !make_room(job, &repair->reopened, MOST_REOPENED))
         return false;
-    covey_flood_sheet_forget(sheet, covey_spot_of(cell));
-    field->visits++;
-    for (uint32_t moves = outlook.moves; moves;) {
-        uint32_t direction = covey_compass_take(&moves);
-        uint64_t there = outlook.distances[direction];
-        if (there != COVEY_UNREACHED && there >= outlook.distance + outlook.costs[direction] &&
-            !add(job, &job->repair->suspects, covey_compass_step(cell, direction)))
+    covey_flood_field *field = job->draft->field;
+    uint32_t *top = repair->suspects.cells + repair->suspects.count;
+    uint32_t *reopened = repair->reopened.cells + repair->reopened.count, count = 0;
+    uint32_t chunk = covey_chunk_of(field->plan.map, top[-1]), corner = covey_corner_of(top[-1]);
+    const uint8_t *costs = covey_chunk_costs(field->plan.map, chunk);
+    covey_flood_sheet *sheet = field->sheets[chunk];
+    while (top > repair->suspects.cells && covey_corner_of(top[-1]) == corner &&
+           count < MOST_REOPENED) {
+        uint32_t cell = *--top, spot = covey_spot_of(cell);
+        uint64_t distance = covey_flood_sheet_get(sheet, spot);
+        if (distance == COVEY_UNREACHED)
+            continue;
+        covey_flood_kin kin = covey_flood_is_inland(sheet, spot)
+                                  ? covey_flood_inland_kin(sheet, costs, spot)
+                                  : covey_flood_field_kin(field, cell);
+        if (kin.parents || (!distance && covey_flood_plan_admits(field->plan, cell)))
+            continue;
+        if (!count && !(sheet = covey_flood_draft_own(job->draft, chunk, false)))
             return false;
+        covey_flood_sheet_forget(sheet, spot);
+        reopened[count++] = cell;
+        while (kin.children)
+            *top++ = covey_compass_step(cell, covey_compass_take(&kin.children));
     }
+    repair->suspects.count = (size_t)(top - repair->suspects.cells);
+    repair->reopened.count += count;
+    field->visits += count;
+    job->work += CELL_WORK * (count + 1ULL);
     return true;
 }
 
@@ -191,9 +207,9 @@ static bool reopen_next(mending *job)
     if (repair->touched.count + repair->reopened.count > repair->area / GREATEST_SHARE)
         covey_flood_draft_drop_base(job->draft);
     else if (repair->suspects.count)
-        return examine(job, repair->suspects.cells[--repair->suspects.count]);
+        return examine_chunk(job);
     else if (repair->cursor < repair->touched.count)
-        return examine(job, repair->touched.cells[repair->cursor++]);
+        return add(job, &repair->suspects, repair->touched.cells[repair->cursor++]);
     else
         enter(repair, OFFERING);
     return true;
@@ -214,6 +230,19 @@ static bool offer_from(const mending *job, uint32_t cell)
             return false;
     }
     return true;
+}
+
+/* A quick test, true of most reopened cells, that a cell has no neighbour with a distance. */
+static bool is_adrift(const covey_flood_field *field, uint32_t cell)
+{
+    const covey_flood_sheet *sheet = field->sheets[covey_chunk_of(field->plan.map, cell)];
+    uint32_t spot = covey_spot_of(cell), common = UINT32_MAX;
+    if (!covey_flood_is_inland(sheet, spot))
+        return false;
+#pragma GCC unroll 8
+    for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++)
+        common &= ((const uint32_t *)sheet->distances)[covey_spot_beside(spot, direction)];
+    return common == UINT32_MAX;
 }
 
 /* A reopened cell is offered the best that its neighbours have. */
@@ -242,8 +271,12 @@ static bool offer_next(mending *job)
     job->work += CELL_WORK;
     if (repair->touched.count)
         return offer_from(job, repair->touched.cells[--repair->touched.count]);
-    if (repair->reopened.count)
-        return offer_to(job, repair->reopened.cells[--repair->reopened.count]);
+    while (repair->reopened.count) {
+        uint32_t cell = repair->reopened.cells[--repair->reopened.count];
+        if (!is_adrift(job->draft->field, cell))
+            return offer_to(job, cell);
+        job->work++;
+    }
     return finish(job);
 }
 

@@ -54,7 +54,8 @@ bool covey_flood_shift_start(covey_context *context, covey_flood_draft *draft, u
     if (!shift)
         return false;
     band = band ? band : covey_flood_first_band(map, budget);
-    *shift = (covey_flood_shift){draft, budget, 0, band, least + (uint64_t)band * COVEY_BUCKET_WIDTH};
+    *shift =
+        (covey_flood_shift){draft, budget, 0, band, least + (uint64_t)band * COVEY_BUCKET_WIDTH};
     covey_member_convene(context, cost);
     return true;
 }

@@ -168,8 +168,9 @@ ALWAYS_INLINE void empty_buckets(search *job, const covey_flood_field *field, ui
             for (moves ^= exits; moves;) {
                 uint32_t direction = covey_compass_take(&moves);
                 uint32_t there = covey_spot_beside(here.spot, direction);
-                uint32_t step = even ? even_steps[direction]
-                                     : covey_compass_cost(direction, costs[here.spot] + costs[there]);
+                uint32_t step =
+                    even ? even_steps[direction]
+                         : covey_compass_cost(direction, costs[here.spot] + costs[there]);
                 improve(job, there, here.rise + step, direction, wide);
             }
         }
