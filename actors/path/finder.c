@@ -1,6 +1,7 @@
 #include "actors/path/finder.h"
 
 #include "actors/map/clearance.h"
+#include "actors/path/retrace.h"
 #include "actors/path/smooth.h"
 
 static void release_cells(covey_finder *finder, const covey_allocator *allocator)
@@ -24,14 +25,18 @@ static bool fit_to(covey_finder *finder, const covey_map *map, const covey_alloc
     if (last && last->width == map->width && last->height == map->height)
         return true;
     release_cells(finder, allocator);
-    finder->reach.plane = covey_allocate_zeroed(allocator, covey_reach_size(map), 1);
+    size_t size = covey_reach_size(map);
+    finder->reach = (covey_reach){covey_allocate(allocator, size, 1), 0, (int32_t)size};
     return finder->reach.plane && covey_trail_make(&finder->quest.trail, map, allocator);
 }
 
 /* The borders of a small or thin map's planes leave room for fewer mirrors. */
 static bool has_room_for(const covey_map *map, size_t mirrors)
 {
-    return covey_trail_size(map) + covey_reach_size(map) + mirrors * covey_mirror_size(map) <=
+    size_t rounding = (2 + mirrors) * 64; /* of each allocation, to a cache line */
+    size_t fixed = sizeof(covey_finder) - sizeof(covey_frontier) + rounding;
+    return fixed + covey_trail_size(map) + covey_reach_size(map) +
+               mirrors * covey_mirror_size(map) <=
            (size_t)map->width * map->height * COVEY_FINDER_BYTES_A_CELL;
 }
 
@@ -64,9 +69,11 @@ static void describe(covey_quest *quest, uint32_t flags, covey_finding *finding)
 {
     bool smooth = flags & COVEY_PATH_SMOOTH, listed = !(flags & COVEY_PATH_LENGTH_ONLY);
     size_t count = 0;
+    if (!smooth)
+        finding->length = covey_quest_length(quest);
     uint32_t *cells = smooth || listed ? covey_quest_cells(quest, &count) : NULL;
-    double cost = smooth ? covey_quest_smooth(quest, cells, &count) : (double)quest->cost;
-    finding->length = cost / COVEY_UNIT_LENGTH;
+    if (smooth)
+        finding->length = covey_quest_smooth(quest, cells, &count);
     if (listed) {
         finding->cells = cells;
         finding->count = count;

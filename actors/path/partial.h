@@ -4,10 +4,10 @@
 
 #include "actors/path/quest.h"
 
-/* The cells that a start can reach, as a plane by rows. It starts as zeros. */
+/* The cells that a start can reach, as a plane by rows. */
 typedef struct covey_reach {
     uint8_t *plane;
-    int32_t first_byte, end_byte; /* all set bits lie between them */
+    int32_t first_byte, end_byte; /* outside these it is known to be zeros */
 } covey_reach;
 
 static inline size_t covey_reach_size(const covey_map *map)

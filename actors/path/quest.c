@@ -51,10 +51,3 @@ bool covey_quest_search(covey_quest *quest, uint32_t from, uint32_t to)
     quest->abandoned |= quest->frontier.starved;
     return quest->found && !quest->abandoned;
 }
-
-uint32_t *covey_quest_cells(covey_quest *quest, size_t *count)
-{
-    if (quest->jumped)
-        covey_trail_fill_jumps(&quest->trail, quest->goal);
-    return covey_trail_cells(&quest->trail, quest->goal, count);
-}

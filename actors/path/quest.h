@@ -36,8 +36,6 @@ typedef struct covey_quest {
 
 /* Finds a cheapest path, by whichever method suits the map. */
 bool covey_quest_search(covey_quest *quest, uint32_t from, uint32_t to);
-/* The cells of the path just found, the start first. Ask only once. */
-uint32_t *covey_quest_cells(covey_quest *quest, size_t *count);
 /* No path between the two cells costs less. */
 uint64_t covey_quest_least_cost(const covey_quest *quest, uint32_t from, uint32_t to);
 
@@ -90,14 +88,14 @@ COVEY_INLINE bool covey_quest_next(covey_quest *quest, covey_visit *visit)
             if (quest->found || !covey_frontier_advance(frontier))
                 return false;
         int32_t x = (int32_t)covey_cell_x(entry.cell), y = (int32_t)covey_cell_y(entry.cell);
-        uint32_t index = covey_trail_index(&quest->trail, x, y);
-        if (quest->trail.costs[index] != entry.cost)
+        uint32_t mark = covey_trail_mark(&quest->trail, covey_trail_index(&quest->trail, x, y));
+        if (quest->trail.costs[mark] != entry.cost)
             continue;
         if (entry.cell == quest->goal) {
             quest->found = true;
             quest->cost = frontier->window + (entry.cost - (uint32_t)frontier->window);
         } else if (!quest->found || covey_is_cheaper(entry.estimate, (uint32_t)quest->cost)) {
-            *visit = (covey_visit){x, y, quest->trail.headings[index], entry.cost};
+            *visit = (covey_visit){x, y, quest->trail.headings[mark], entry.cost};
             return covey_quest_goes_on(quest);
         }
     }

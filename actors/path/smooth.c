@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Lets a line replace steps that lie along it, whatever the rounding. */
-#define ROUNDING (1 + 1e-13)
+#define ROUNDING (1 + 1e-11)
 
 typedef struct line {
     int32_t x, y;         /* where it starts */
@@ -18,12 +18,9 @@ static line line_between(uint32_t from, uint32_t to)
     return (line){x, y, across < 0 ? -1 : 1, down < 0 ? -1 : 1, abs(across), abs(down)};
 }
 
-/* A true diagonal is measured as its steps are. */
 static double length_of(line way)
 {
-    if (way.across == way.down)
-        return 2.0 * COVEY_DIAGONAL_STEP * (double)way.across;
-    return COVEY_UNIT_LENGTH * sqrt((double)(way.across * way.across + way.down * way.down));
+    return sqrt((double)(way.across * way.across + way.down * way.down));
 }
 
 /* The mean cost along a line, or infinity if it touches a cell that is not clear. Time runs from 0

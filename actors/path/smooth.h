@@ -4,7 +4,7 @@
 
 #include "actors/path/quest.h"
 
-/* Replaces a path's cells by its corners, in place, and returns their cost in the units of steps. A
+/* Replaces a path's cells by its corners, in place, and returns their cost. A
  * line costs each cell's cost for the distance that it runs within that cell. It touches only clear
  * cells, even at a corner, and costs no more than what it replaces. */
 double covey_quest_smooth(covey_quest *quest, uint32_t *cells, size_t *count);

@@ -16,6 +16,8 @@ enum {
     COVEY_PATH_LENGTH_ONLY = 8      /* give no cells */
 };
 
+/* One with no map, an unknown flag or a clearance above COVEY_MAX_CLEARANCE ends the step in which
+ * its answer is due. */
 typedef struct covey_path_request {
     covey_blob map;    /* the version to search, from the keeper's bulletin */
     uint32_t from, to; /* as covey_cell_word gives them */
@@ -28,7 +30,7 @@ typedef struct covey_path_request {
 typedef struct covey_path_answer {
     uint64_t tag;
     uint64_t version; /* of the map that was searched */
-    double length;    /* the cost of `cells`; 0 if there are none */
+    double length;    /* the cost of its steps or lines; 0 for no path */
     covey_blob cells; /* words, the start first; 0 for no path */
     uint32_t found;   /* 1 if it reaches the goal */
 } covey_path_answer;

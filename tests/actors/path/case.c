@@ -66,7 +66,7 @@ START_TEST(small_maps_give_the_paths_worked_out_on_paper)
                                   .clearance = known->clearance};
     covey_finding finding = find_path(&finder, map, request);
     ck_assert_int_eq(finding.found, known->found);
-    ck_assert_double_eq_tol(finding.length, known->length, 1e-6 * known->length + 1e-12);
+    ck_assert_double_eq_tol(finding.length, known->length, 1e-12);
 
     char cells[200] = "";
     for (size_t i = 0, used = 0; i < finding.count; i++)
@@ -90,7 +90,7 @@ static void assert_crossing(plain_map plain, uint32_t flags, double length, size
     covey_finding finding =
         find_path(&finder, map, (covey_path_request){.to = corner, .flags = flags});
     ck_assert(finding.found);
-    ck_assert_double_eq_tol(finding.length, length, 1e-6 * length);
+    ck_assert_double_eq_tol(finding.length, length, 1e-12 * length);
     ck_assert_uint_eq(finding.count, count);
     covey_finder_release(&finder, NULL);
     covey_map_release(map, NULL);

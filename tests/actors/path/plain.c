@@ -263,10 +263,9 @@ static void check_cells(const plain_map *plain, uint32_t flags, const covey_find
                         double cheapest)
 {
     double cost = cost_through(plain, finding->cells, finding->count, flags);
-    double slack = 1e-6 * cheapest;
-    ck_assert_msg(fabs(cost - finding->length) <= slack, "the cells cost %f, not %f", cost,
-                  finding->length);
-    ck_assert_msg(cost <= cheapest + slack, "the cells cost %f, not %f", cost, cheapest);
+    ck_assert_msg(fabs(cost - finding->length) <= 1e-12 * cheapest,
+                  "the cells cost %.15g, not %.15g", cost, finding->length);
+    ck_assert_msg(cost <= cheapest * (1 + 1e-6), "the cells cost %f, not %f", cost, cheapest);
     for (size_t i = 2; flags & COVEY_PATH_SMOOTH && i < finding->count; i++)
         REQUIRE(line_cost(plain, finding->cells[i - 2], finding->cells[i]) >
                 cost_through(plain, finding->cells + i - 2, 3, flags) * (1 - 1e-6));

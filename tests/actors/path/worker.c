@@ -34,7 +34,7 @@ static covey_map *orchard(int width, int height, uint8_t cost)
 START_TEST(a_worker_holds_8_bytes_a_cell_and_then_allocates_nothing)
 {
     static const int shapes[][3] = {{512, 512, 1}, {257, 129, 3}, {65, 81, 1},
-                                    {48, 32, 1},   {11, 5000, 1}, {5000, 11, 2}};
+                                    {40, 30, 1},   {11, 5000, 1}, {5000, 11, 2}};
     int width = shapes[_i][0], height = shapes[_i][1];
     covey_map *map = orchard(width, height, (uint8_t)shapes[_i][2]);
     covey_finder finder = {0};
