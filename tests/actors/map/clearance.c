@@ -1,0 +1,127 @@
+/* Clearance and lines of sight, against their definitions. */
+#include "actors/map/clearance.h"
+
+#include <stdlib.h>
+
+#include "tests/actors/map/subjects.h"
+
+static bool plainly_clear(const plain_map *plain, int32_t x, int32_t y, int32_t clearance)
+{
+    for (int32_t row = y - clearance; row <= y + clearance; row++)
+        for (int32_t column = x - clearance; column <= x + clearance; column++)
+            if (!plain_is_open(plain, column, row))
+                return false;
+    return true;
+}
+
+static const int32_t clearances[] = {0, 1, 2, 5, 16, 33, 63};
+
+START_TEST(a_cell_is_clear_if_the_square_around_it_is_open)
+{
+    uint64_t seed = 3;
+    int32_t clearance = clearances[_i];
+    plain_map plain = scatter_walls(&seed, 200, 135, 0);
+    for (int32_t walls = 600 / (1 + clearance * clearance); walls; walls--)
+        plain.cells[draw_below(&seed, 200 * 135)] |= COVEY_WALL;
+    plain.cells[70 * 200 + 140] |= COVEY_WALL;
+    covey_map *map = map_of_plain(&plain);
+    size_t clear = 0, wrong = 0;
+    for (uint32_t chunk = 0; chunk < 4 * 3; chunk++) {
+        uint64_t rows[COVEY_CHUNK_SIDE];
+        covey_map_clear_rows(map, chunk % 4, chunk / 4, (uint32_t)clearance, rows);
+        for (int32_t i = 0; i < 64 * 64; i++) {
+            int32_t x = (int32_t)chunk % 4 * 64 + i % 64, y = (int32_t)chunk / 4 * 64 + i / 64;
+            bool expected = plainly_clear(&plain, x, y, clearance);
+            clear += expected;
+            wrong += (rows[i / 64] >> i % 64 & 1) != expected ||
+                     covey_map_is_clear(map, x, y, (uint32_t)clearance) != expected;
+        }
+    }
+    ck_assert_uint_eq(wrong, 0);
+    ck_assert_uint_gt(clear, 0);
+    covey_map_release(map, NULL);
+    free(plain.cells);
+}
+END_TEST
+
+static uint32_t plainly_nearest(const plain_map *plain, int32_t x, int32_t y, int32_t clearance,
+                                int32_t reach)
+{
+    uint32_t best = UINT32_MAX;
+    int32_t least = INT32_MAX;
+    for (int32_t row = y - reach; row <= y + reach; row++)
+        for (int32_t column = x - reach; column <= x + reach; column++) {
+            int32_t square = (column - x) * (column - x) + (row - y) * (row - y);
+            if (square < least && plainly_clear(plain, column, row, clearance)) {
+                least = square;
+                best = covey_cell_word((uint32_t)column, (uint32_t)row);
+            }
+        }
+    return best;
+}
+
+START_TEST(the_nearest_clear_cell_is_the_first_of_the_nearest_in_reading_order)
+{
+    static const uint32_t percents[] = {97, 35, 100};
+    uint64_t seed = 5;
+    plain_map plain = scatter_walls(&seed, 70, 30, percents[_i]);
+    covey_map *map = map_of_plain(&plain);
+    for (int trial = 0; trial < 400; trial++) {
+        int32_t x = (int32_t)draw_below(&seed, 90) - 10;
+        int32_t y = (int32_t)draw_below(&seed, 50) - 10;
+        uint32_t reach = trial % 10 ? draw_below(&seed, 12) : 90, cell = UINT32_MAX;
+        bool found = covey_map_nearest_clear(map, x, y, (uint32_t)_i, reach, &cell);
+        ck_assert_uint_eq(cell, plainly_nearest(&plain, x, y, _i, (int32_t)reach));
+        ck_assert(found == (cell != UINT32_MAX));
+    }
+    covey_map_release(map, NULL);
+    free(plain.cells);
+}
+END_TEST
+
+/* A cell among those that a line spans touches it unless its four corners lie on one side. */
+static bool plainly_sees(const plain_map *plain, const int32_t from[2], const int32_t to[2],
+                         int32_t clearance)
+{
+    int32_t across = to[0] - from[0], down = to[1] - from[1];
+    for (int32_t y = 0; y < plain->height; y++)
+        for (int32_t x = 0; x < plain->width; x++) {
+            bool is_spanned = (x - from[0]) * (x - to[0]) <= 0 && (y - from[1]) * (y - to[1]) <= 0;
+            int32_t aside = (x - from[0]) * down - (y - from[1]) * across;
+            if (is_spanned && 2 * abs(aside) <= abs(across) + abs(down) &&
+                !plainly_clear(plain, x, y, clearance))
+                return false;
+        }
+    return true;
+}
+
+START_TEST(a_line_is_blocked_by_any_cell_that_it_touches_even_at_a_corner)
+{
+    uint64_t seed = 9;
+    plain_map plain = scatter_walls(&seed, 16, 16, _i ? 2 : 8);
+    covey_map *map = map_of_plain(&plain);
+    int seen = 0;
+    for (int trial = 0; trial < 3000; trial++) {
+        uint32_t one = draw_below(&seed, 256), other = draw_below(&seed, 256);
+        const int32_t from[] = {(int32_t)one % 16, (int32_t)one / 16};
+        const int32_t to[] = {(int32_t)other % 16, (int32_t)other / 16};
+        bool sees = covey_map_sees(map, covey_cell_word(one % 16, one / 16),
+                                   covey_cell_word(other % 16, other / 16), (uint32_t)_i);
+        ck_assert(sees == plainly_sees(&plain, from, to, _i));
+        seen += sees;
+    }
+    ck_assert(seen > 200 && seen < 2800);
+    covey_map_release(map, NULL);
+    free(plain.cells);
+}
+END_TEST
+
+void add_clearance_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_cell_is_clear_if_the_square_around_it_is_open, 0,
+                        COVEY_COUNT(clearances));
+    tcase_add_loop_test(tests, the_nearest_clear_cell_is_the_first_of_the_nearest_in_reading_order,
+                        0, 3);
+    tcase_add_loop_test(tests, a_line_is_blocked_by_any_cell_that_it_touches_even_at_a_corner, 0,
+                        2);
+}

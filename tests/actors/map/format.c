@@ -1,0 +1,281 @@
+/* The files that maps are read from. */
+#include <png.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <covey/atlas.h>
+
+#include "sim/map/read.h"
+#include "tests/actors/map/subjects.h"
+
+typedef struct sample {
+    const char *bytes;
+    size_t size;
+    const char *expected; /* the map, with a slash after each row; or the start of a complaint */
+} sample;
+
+/* clang-format off */
+#define SAMPLE(bytes, expected) {bytes, sizeof(bytes) - 1, expected}
+/* clang-format on */
+#define HEADER "type octile\nheight 2\nwidth 3\nmap\n"
+
+/* The map as a sample would give it, or the complaint. The bytes are copied so that a sanitiser
+ * sees any reading past them. */
+static covey_error describe(const char *bytes, size_t size, const covey_allocator *allocator)
+{
+    unsigned char *copy = memcpy(malloc(size + !size), bytes, size);
+    covey_error said = {0};
+    covey_map *map = NULL;
+    covey_status status = covey_map_read(&map, "m", copy, size, allocator, &said);
+    free(copy);
+    ck_assert(status == said.status && (status == COVEY_OK) == (map != NULL));
+    char *next = said.message;
+    for (int32_t y = 0; map && y < (int32_t)map->height; y++, *next++ = '/')
+        for (int32_t x = 0; x < (int32_t)map->width; x++)
+            *next++ = "#.23456789"[covey_map_is_open(map, x, y) ? covey_map_cell(map, x, y) : 0];
+    covey_map_release(map, allocator);
+    return said;
+}
+
+static const sample samples[] = {
+    SAMPLE(".#9\n1.2\n", ".#9/..2/"),
+    SAMPLE("\xef\xbb\xbf.#. \r\n\r\n..#\t", ".#./..#/"),
+    SAMPLE("\n  .#\r  #.\r\r", ".#/#./"),
+    SAMPLE("\xff\xfe.\0#\0\r\0\n\0#\0.\0", ".#/#./"),
+    SAMPLE(HEADER "GS.\n@OT\n", ".../###/"),
+    SAMPLE("Type octile\r\nWidth\t2 \r\nHeight 1\r\nMap\r\nW.", "#./"),
+    SAMPLE("P2\n# by hand\n3 2 255\n0 127 128 # dusk\n255\n1 200", "##./.#./"),
+    SAMPLE("P2 2 1 1 0 1\n", "#./"),
+    SAMPLE("P5\n#\n2 2\n255\n\n\xff\x80\x7f", "#./.#/"),
+    SAMPLE("P5\r\n2 1\r\n255\r\n\xff\0", ".#/"),
+    SAMPLE("P5 2 1 255\r\n\xff", "#./"),
+    SAMPLE("P5 2 1 65535\n\x7f\xff\x80\0\n", "#./"),
+
+    SAMPLE("", "m:1:1: the map is empty"),
+    SAMPLE("...\n..\n...\n", "m:2:3: this row has 2 cells, but the first has 3; the map is ragged"),
+    SAMPLE("...\r\n\r\n....", "m:3:4: this row has 4 cells"),
+    SAMPLE("...\n.0.\n", "m:2:2: '0' is not a cell"),
+    SAMPLE("..\n .\n", "m:2:1: ' ' is not a cell"),
+    SAMPLE(".\xe2\x96\x88", "m:1:2: '\xe2\x96\x88' is not a cell"),
+    SAMPLE(HEADER "...\n", "m:6:1: the map ends after 1 row, but the header's height is 2"),
+    SAMPLE(HEADER "...\n.",
+           "m:6:2: this row has 1 cell, but the header's width is 3; the file ends"),
+    SAMPLE(HEADER "...\n...\n...\n", "m:7:1: the map goes on past the header's height of 2"),
+    SAMPLE(HEADER "...\n.#.\n", "m:6:2: '#' is not a cell; a Moving AI map"),
+    SAMPLE("type octile\nheight 2\nmap\n", "m:3:1: the header has no 'width N'"),
+    SAMPLE("type octile\nheight -2\n", "m:2:8: the height must be a whole number"),
+    SAMPLE("height 4294967297\n", "m:1:8: a height of '4294967297' makes the map too large"),
+    SAMPLE("height 1\nwidth 1\n.\n", "m:3:1: '.' does not belong here"),
+    SAMPLE("type patch\npatches 1\n", "m:1:6: this holds patches"),
+    SAMPLE("P2 2 2 9\n1 2 3", "m:2:6: there are 3 pixels, but 2 by 2 makes 4; the file is trunc"),
+    SAMPLE("P2 1 1 9\n1 2 3", "m:2:3: there are 3 pixels"),
+    SAMPLE("P2 2 1 9\n1 10", "m:2:3: a pixel must be a whole number from 0 to 9"),
+    SAMPLE("P5 2 2 255\nabc", "m:2:1: there are 3 pixels"),
+    SAMPLE("P5 2 1 9\n\1\x7f", "m:2:1: the pixel at (1, 0) is 127, but white is 9"),
+    SAMPLE("P5 1 1 0\n\0", "m:1:8: the value of white"),
+    SAMPLE("P5 16385 1 9\n\0", "m:1:4: a width of '16385' makes the map too large"),
+    SAMPLE("\xff\xd8\xff\xe0", "m:1:1: this is a JPEG image"),
+    SAMPLE("version 1\n", "m:1:1: this is a .scen file"),
+};
+
+START_TEST(a_file_gives_its_map_or_the_place_and_cause_of_its_fault)
+{
+    const sample *file = &samples[_i];
+    covey_error said = describe(file->bytes, file->size, NULL);
+    ck_assert_int_eq(said.status, file->expected[0] == 'm' ? COVEY_ERROR_INPUT : COVEY_OK);
+    if (said.status != COVEY_OK)
+        said.message[strlen(file->expected)] = '\0';
+    ck_assert_str_eq(said.message, file->expected);
+    for (size_t size = 0; size < file->size; size++) {
+        said = describe(file->bytes, size, NULL);
+        ck_assert(said.status == COVEY_OK || strncmp(said.message, "m:", 2) == 0);
+    }
+}
+END_TEST
+
+START_TEST(a_plain_map_may_be_as_large_as_the_limit_and_no_larger)
+{
+    static char text[2 * COVEY_MAX_MAP_SIDE + 2];
+    size_t stride = (size_t)_i + 1;
+    for (size_t i = 0; i < sizeof text; i++)
+        text[i] = i % stride ? '\n' : '.';
+    covey_map *map = NULL;
+    ck_assert_int_eq(
+        covey_map_read(&map, "m", (unsigned char *)text, stride * COVEY_MAX_MAP_SIDE, NULL, NULL),
+        COVEY_OK);
+    ck_assert_uint_eq(_i ? map->height : map->width, COVEY_MAX_MAP_SIDE);
+    covey_map_release(map, NULL);
+    covey_error said = describe(text, stride * (COVEY_MAX_MAP_SIDE + 1), NULL);
+    assert_contains(said.message,
+                    _i ? "m:16385:1: the map is too large" : "m:1:16385: the map is too large");
+}
+END_TEST
+
+/* ---- PNG ---- */
+
+/* Three pixels, each of a byte or two for every channel, of which the first alone is a wall. Where
+ * there is transparency, the last is open only by that. */
+static const struct picture {
+    int colour, depth, size;
+    unsigned char pixels[3][8];
+} pictures[] = {
+    {PNG_COLOR_TYPE_GRAY, 1, 1, {{0}, {1}, {1}}},
+    {PNG_COLOR_TYPE_GRAY, 4, 1, {{7}, {8}, {15}}},
+    {PNG_COLOR_TYPE_GRAY, 8, 1, {{127}, {128}, {255}}},
+    {PNG_COLOR_TYPE_GRAY, 16, 2, {{127, 255}, {128, 0}, {255, 0}}},
+    {PNG_COLOR_TYPE_GRAY_ALPHA, 8, 2, {{0, 128}, {200, 255}, {0, 127}}},
+    {PNG_COLOR_TYPE_RGB, 8, 3, {{255, 0, 255}, {0, 255, 0}, {255, 255, 0}}},
+    {PNG_COLOR_TYPE_RGB_ALPHA, 16, 8, {{[6] = 255}, {200, 0, 200, 0, 200, 0, 255, 255}, {0}}},
+    {PNG_COLOR_TYPE_PALETTE, 2, 1, {{2}, {1}, {0}}},
+};
+
+#define PICTURE_WIDTH 11
+#define PICTURE_HEIGHT 9
+
+static size_t pixel_at(size_t x, size_t y)
+{
+    return (x * x + y + x * y / 2) % 3;
+}
+
+static char *write_png(const struct picture *picture, int interlace, uint32_t width, size_t *size)
+{
+    static unsigned char row[(COVEY_MAX_MAP_SIDE + 1) * 8];
+    char *bytes = NULL;
+    FILE *stream = open_memstream(&bytes, size);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_infop info = png_create_info_struct(png);
+    png_init_io(png, stream);
+    png_set_IHDR(png, info, width, PICTURE_HEIGHT, picture->depth, picture->colour, interlace,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (picture->colour == PNG_COLOR_TYPE_PALETTE) {
+        png_set_PLTE(png, info, (png_color[]){{0, 0, 0}, {250, 250, 250}, {9, 9, 9}}, 3);
+        png_set_tRNS(png, info, (png_byte[]){0}, 1, NULL);
+    }
+    png_write_info(png, info);
+    png_set_packing(png);
+    for (int pass = png_set_interlace_handling(png); pass; pass--)
+        for (size_t y = 0; y < PICTURE_HEIGHT; y++) {
+            for (size_t x = 0, step = (size_t)picture->size; x < width; x++)
+                memcpy(row + x * step, picture->pixels[pixel_at(x, y)], step);
+            png_write_row(png, row);
+        }
+    png_write_end(png, info);
+    png_destroy_write_struct(&png, &info);
+    ck_assert_int_eq(fclose(stream), 0);
+    return bytes;
+}
+
+START_TEST(what_is_dark_against_white_is_a_wall_in_every_kind_of_png)
+{
+    for (uint32_t width = 1; width <= PICTURE_WIDTH; width += 2) {
+        char expected[(PICTURE_WIDTH + 1) * PICTURE_HEIGHT + 1] = "", *next = expected;
+        for (size_t y = 0; y < PICTURE_HEIGHT; y++, *next++ = '/')
+            for (size_t x = 0; x < width; x++)
+                *next++ = pixel_at(x, y) ? '.' : '#';
+        size_t size = 0;
+        char *bytes = write_png(&pictures[_i / 2], _i % 2, width, &size);
+        covey_error said = describe(bytes, size, NULL);
+        ck_assert_str_eq(said.message, expected);
+        free(bytes);
+    }
+}
+END_TEST
+
+START_TEST(a_png_that_is_cut_short_damaged_or_too_large_is_refused)
+{
+    const size_t ending = 12;
+    size_t size = 0;
+    char *bytes = write_png(&pictures[2], PNG_INTERLACE_NONE, PICTURE_WIDTH, &size);
+    covey_error said;
+    for (size_t shorter = 4; shorter < size - ending; shorter++) {
+        said = describe(bytes, shorter, NULL);
+        assert_contains(said.message, "it is truncated");
+    }
+    bytes[size - ending - 10] ^= 1;
+    said = describe(bytes, size, NULL);
+    assert_contains(said.message, "m:1:1: this PNG is damaged");
+    free(bytes);
+    bytes = write_png(&pictures[0], PNG_INTERLACE_NONE, COVEY_MAX_MAP_SIDE + 1, &size);
+    said = describe(bytes, size, NULL);
+    assert_contains(said.message, "16385 by 9 pixels make the map too large");
+    free(bytes);
+}
+END_TEST
+
+/* ---- Memory ---- */
+
+static void starve(covey_status (*read)(const sample *file, const covey_allocator *allocator),
+                   const sample *file)
+{
+    for (size_t call = 1;; call++) {
+        watched_memory memory = {.fail_at = call};
+        covey_allocator allocator = watch_memory(&memory);
+        covey_status status = read(file, &allocator);
+        ck_assert_uint_eq(memory.live, 0);
+        ck_assert_int_eq(status, memory.calls < call ? COVEY_OK : COVEY_ERROR_MEMORY);
+        if (status == COVEY_OK)
+            return;
+    }
+}
+
+static covey_status read_map(const sample *file, const covey_allocator *allocator)
+{
+    return describe(file->bytes, file->size, allocator).status;
+}
+
+START_TEST(reading_a_map_survives_the_failure_of_any_allocation)
+{
+    for (const sample *file = samples; file->expected[0] != 'm'; file++)
+        starve(read_map, file);
+    sample image = {0};
+    char *bytes = write_png(&pictures[COVEY_COUNT(pictures) - 1], 0, PICTURE_WIDTH, &image.size);
+    image.bytes = bytes;
+    starve(read_map, &image);
+    free(bytes);
+}
+END_TEST
+
+/* The sample's bytes are a path. */
+static covey_status read_chart(const sample *file, const covey_allocator *allocator)
+{
+    covey_chart *chart = NULL;
+    covey_status status = covey_chart_read(&chart, NULL, file->bytes, allocator, NULL);
+    covey_chart_close(chart);
+    return status;
+}
+
+START_TEST(reading_queries_survives_the_failure_of_any_allocation)
+{
+    static const char *const files[][2] = {
+        {"a.map", HEADER "...\n...\n"},
+        {"b.patch", "type patch\npatches 1\npatch 0\n" HEADER "..@\n...\n"},
+        {"a.scen", "version 1\n0 a.map 3 2 0 0 1 0 1\n"},
+        {"b.scen",
+         "version 2\nheight 2\nwidth 3\npatch b.patch\ncommands\nP 0 0 0 0\nQ 0 0 0 1 0 1"}};
+    char folder[] = "/tmp/covey-XXXXXX", paths[COVEY_COUNT(files)][64];
+    ck_assert_ptr_nonnull(mkdtemp(folder));
+    for (size_t i = 0; i < COVEY_COUNT(files); i++) {
+        (void)snprintf(paths[i], sizeof paths[i], "%s/%s", folder, files[i][0]);
+        FILE *stream = fopen(paths[i], "w");
+        ck_assert(stream && fputs(files[i][1], stream) >= 0 && fclose(stream) == 0);
+        if (strstr(files[i][0], ".scen"))
+            starve(read_chart, &(sample){.bytes = paths[i]});
+    }
+    for (size_t i = 0; i < COVEY_COUNT(files); i++)
+        unlink(paths[i]);
+    rmdir(folder);
+}
+END_TEST
+
+void add_format_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_file_gives_its_map_or_the_place_and_cause_of_its_fault, 0,
+                        COVEY_COUNT(samples));
+    tcase_add_loop_test(tests, a_plain_map_may_be_as_large_as_the_limit_and_no_larger, 0, 2);
+    tcase_add_loop_test(tests, what_is_dark_against_white_is_a_wall_in_every_kind_of_png, 0,
+                        2 * COVEY_COUNT(pictures));
+    tcase_add_test(tests, a_png_that_is_cut_short_damaged_or_too_large_is_refused);
+    tcase_add_test(tests, reading_a_map_survives_the_failure_of_any_allocation);
+    tcase_add_test(tests, reading_queries_survives_the_failure_of_any_allocation);
+}
