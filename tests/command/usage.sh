@@ -24,7 +24,7 @@ test_the_version_is_printed() {
 
 test_every_option_is_in_the_reference() {
     local command option
-    for command in run check; do
+    for command in run check field path; do
         covey 0 "$command" --help
         grep -oE -- '--[a-z]+' out >options
         while read -r option; do
