@@ -6,6 +6,9 @@
 #include "sim/options.h"
 #include "sim/scenario/changes.h"
 
+#define MAIL_BYTES_A_BOID 128
+#define LEAST_MAIL_BYTES ((uint64_t)4 << 30)
+
 /* ---- Opening ---- */
 
 typedef struct opening {
@@ -14,6 +17,15 @@ typedef struct opening {
     covey_options options;
 } opening;
 
+/* A large flock must not be taken for a message storm. */
+static uint64_t usual_mail_bytes(const covey_scenario *scenario)
+{
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < scenario->group_count; i++)
+        bytes += MAIL_BYTES_A_BOID * scenario->groups[i].count;
+    return bytes > LEAST_MAIL_BYTES ? bytes : LEAST_MAIL_BYTES;
+}
+
 static covey_status start_runtime(covey_world *world, const covey_options *options,
                                   covey_error *error)
 {
@@ -21,7 +33,11 @@ static covey_status start_runtime(covey_world *world, const covey_options *optio
                                      .seed = world->scenario.seed,
                                      .threads = options->threads,
                                      .allocator = options->allocator,
-                                     .realtime = options->realtime};
+                                     .realtime = options->realtime,
+                                     .max_rounds = options->max_rounds,
+                                     .max_mail_bytes = options->max_mail_bytes};
+    if (!runtime.max_mail_bytes)
+        runtime.max_mail_bytes = usual_mail_bytes(&world->scenario);
     return covey_runtime_new(&world->runtime, &runtime, error);
 }
 

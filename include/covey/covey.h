@@ -53,6 +53,9 @@ typedef struct covey_options {
     /* A step never waits for a path that is late, so results depend on the machine's speed. The
      * host does the pacing. */
     bool realtime;
+    /* As in covey_runtime_options. The default for mail is the runtime's, or 128 bytes for each
+     * boid at the start if that is more. */
+    uint64_t max_rounds, max_mail_bytes;
 } covey_options;
 
 /* Reads a scenario, from standard input if the path is "-", and makes its world at tick 0. A wrong

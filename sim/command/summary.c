@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "sim/command/decimal.h"
+#include "sim/command/figure.h"
 
 typedef struct summary {
     uint64_t ticks, messages, hash, unanswered;
@@ -11,37 +11,6 @@ typedef struct summary {
     const char *kernel;
     double seconds, boids, polarisation, arrived;
 } summary;
-
-typedef struct figure {
-    char text[DECIMAL_ROOM + 1];
-} figure;
-
-static figure exactly(double number)
-{
-    figure figure = {0};
-    decimal_of_double(figure.text, number);
-    return figure;
-}
-
-/* 1,234,567 */
-static figure grouped(uint64_t whole)
-{
-    char digits[DECIMAL_ROOM];
-    const char *end = decimal_of_whole(digits, whole);
-    figure figure = {0};
-    char *next = figure.text;
-    for (const char *digit = digits; digit < end; digit++) {
-        if (digit > digits && (end - digit) % 3 == 0)
-            *next++ = ',';
-        *next++ = *digit;
-    }
-    return figure;
-}
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 /* Nothing supervises the actors, so none is ever restarted. */
 static void print_json(FILE *stream, const summary *run)

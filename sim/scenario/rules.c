@@ -125,6 +125,21 @@ static bool check_speeds(const check *check)
                         limit);
 }
 
+/* A step is snapped to the resolution, so a shorter one would leave the boids standing. */
+static bool check_stride(const check *check)
+{
+    const covey_scenario *scenario = check->scenario;
+    double speed = check->group->options.max_speed;
+    if (speed == 0 || speed * scenario->dt >= scenario->space.quantum)
+        return true;
+    const covey_node *dt = covey_given(scenario->root, "dt");
+    return COVEY_REFUSE(
+        check->reader, blame(check, in_group(check, "max_speed"), dt ? dt : world_size(check)),
+        "%s moves a boid %g in a tick, which is below this world's resolution of "
+        "%g; raise it or dt, shrink world.size, or make it 0",
+        setting(check, "max_speed", speed).text, speed * scenario->dt, scenario->space.quantum);
+}
+
 static bool check_reach(const check *check, const char *key, double radius)
 {
     double limit = longest_reach(check->scenario);
@@ -148,7 +163,7 @@ static bool check_view(const check *check)
 static bool check_steering(const check *check)
 {
     const covey_group_options *options = &check->group->options;
-    return check_speeds(check) && check_view(check) &&
+    return check_speeds(check) && check_stride(check) && check_view(check) &&
            check_reach(check, "radius", options->radius) &&
            check_reach(check, "separation_radius", options->separation_radius);
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # The crowds' part of scripts/bench, which sources this and has the variables and functions it uses.
 
 # last_query MAP: sets $from and $goal, each as X,Y, from the last row of the map's queries.

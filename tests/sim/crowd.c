@@ -87,12 +87,12 @@ START_TEST(boids_that_cannot_reach_their_goal_flock_until_a_door_opens)
 }
 END_TEST
 
-START_TEST(of_several_goals_the_nearest_on_foot_counts)
+START_TEST(of_several_goals_a_field_takes_the_nearest_on_foot_and_a_path_the_nearest_in_line)
 {
     /* The first is nearer as the crow flies, but is 70 or more away through the southern door. */
     covey_world *world = open_world(two_doors, OVERRIDES(modes[_i], "world.walls=[[30, 0, 1, 48]]",
                                                          "groups.a.goal=[[34, 10], [5, 55]]"));
-    ck_assert_int_eq(count_southerners(world, 200), 0);
+    ck_assert_int_eq(count_southerners(world, 400), _i ? 20 : 0);
 }
 END_TEST
 
@@ -252,7 +252,9 @@ void add_crowd_tests(TCase *tests)
     tcase_add_loop_test(tests, a_crowd_follows_its_goal_and_its_way_of_finding_it_when_they_change,
                         0, 2);
     tcase_add_loop_test(tests, boids_that_cannot_reach_their_goal_flock_until_a_door_opens, 0, 2);
-    tcase_add_loop_test(tests, of_several_goals_the_nearest_on_foot_counts, 0, 2);
+    tcase_add_loop_test(
+        tests, of_several_goals_a_field_takes_the_nearest_on_foot_and_a_path_the_nearest_in_line, 0,
+        2);
     tcase_add_loop_test(tests, boids_that_stay_are_counted_once, 0, 2);
     tcase_add_loop_test(tests, with_no_map_a_boid_flies_straight_to_its_goal, 0, 2);
     tcase_add_loop_test(tests, a_crowd_scattered_over_random_rooms_arrives, 0, 12);

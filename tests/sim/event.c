@@ -130,9 +130,9 @@ START_TEST(set_changes_how_often_the_flock_polls)
     covey_world *world = open_loner(LONER "- {at: 5, set: {flock.poll_every: 10}}\n");
     step_to(world, 4);
     ck_assert_double_eq(measure(world, "cache_age"), 0);
-    step_to(world, 20);
+    step_to(world, 14);
     ck_assert_double_eq(measure(world, "cache_age"), 9);
-    step_to(world, 21);
+    step_to(world, 15);
     ck_assert_double_eq(measure(world, "cache_age"), 0);
     covey_world_close(world);
 }

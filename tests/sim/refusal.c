@@ -105,6 +105,8 @@ START_TEST(keys_that_contradict_each_other_are_refused)
         {GROUP("separation_radius: 3200001"), "3:22", "8000 times"},
         {"world: {size: [0.001, 0.001]}" BIRDS, "1:15", "the default radius 10"},
         {GROUP("max_speed: 4") "dt: 1e6", "3:14", "keep it within 3.2"},
+        {GROUP("{max_speed: 4e-7, min_speed: 0}"), "3:15", "resolution of 4.76837e-07"},
+        {"dt: 1e-6\nworld: {size: [2000, 9]}" BIRDS, "1:5", "the default max_speed 1 moves a boid"},
         {GROUP("flocks_with: [birds, birds]"), "3:24", "twice"},
         {"groups: {a: {count: 1e9}, b: {count: 1}}", "1:38", "too many boids"});
 }

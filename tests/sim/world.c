@@ -175,8 +175,23 @@ START_TEST(a_step_that_fails_leaves_its_reason_in_the_world)
 }
 END_TEST
 
+START_TEST(the_options_set_the_runtimes_limits)
+{
+    static const char text[] = "groups: {birds: {}}";
+    covey_options options = options_with(NULL);
+    *(_i ? &options.max_rounds : &options.max_mail_bytes) = 1;
+    covey_world *world;
+    ck_assert_int_eq(covey_world_open_text(&world, text, strlen(text), NULL, &options, NULL),
+                     COVEY_OK);
+    ck_assert_int_eq(covey_world_step(world, 1), COVEY_ERROR_LIMIT);
+    assert_contains(covey_world_error(world)->message, _i ? "max_rounds" : "max_mail_bytes");
+    covey_world_close(world);
+}
+END_TEST
+
 void add_world_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, the_options_set_the_runtimes_limits, 0, 2);
     tcase_add_test(tests, the_smallest_host_needs_no_options_and_no_error);
     tcase_add_test(tests, boids_are_numbered_in_the_order_of_their_groups_and_start_in_their_areas);
     tcase_add_test(tests, a_world_tells_what_it_was_made_from);
