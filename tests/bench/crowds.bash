@@ -26,8 +26,8 @@ roadworks() {
             }'
 }
 
-# Every boid asks at the start, again when the goal moves, and whenever its route is cut. The last
-# half second has no edits, so that the requests of the last edits can be answered.
+# Every boid asks at the start, again when the goal moves, and whenever its route is cut. For the
+# last half second the boids do not think, so that none asks and every request has fallen due.
 measure_real_time() {
     local turn from goal
     last_query "$1"
@@ -38,6 +38,7 @@ groups:
   citizens: {count: 1000, goal: $(centre_of "$goal"), navigate: path}
 events:
   - {at: 180, group: citizens, goal: $(centre_of "$from")}
+  - {at: 361, set: {groups.citizens.think_every: 1e9}}
 $(roadworks "$1" 360)
 END
     others=0 passed=0

@@ -10,7 +10,9 @@ declare -A golden=(
     [wrap]=751f44fccdc4c608
     [bounce]=5e330fa9cb5d3700
     [open]=275ae6c44bfd7e7f
-    [narrow]=5d199cb67c970a2f
+    [narrow]=15beb75e5b317021
+    [field]=f7c92d4fce4a4043
+    [path]=a4c92fb781a95ba0
 )
 
 gives_golden_hashes() {

@@ -179,7 +179,8 @@ START_TEST(the_options_set_the_runtimes_limits)
 {
     static const char text[] = "groups: {birds: {}}";
     covey_options options = options_with(NULL);
-    *(_i ? &options.max_rounds : &options.max_mail_bytes) = 1;
+    options.max_rounds = _i ? 1 : 0;
+    options.max_mail_bytes = _i ? 0 : 2000;
     covey_world *world;
     ck_assert_int_eq(covey_world_open_text(&world, text, strlen(text), NULL, &options, NULL),
                      COVEY_OK);
