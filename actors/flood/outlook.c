@@ -23,26 +23,35 @@ void covey_flood_field_look(const covey_flood_field *field, uint32_t cell,
     }
 }
 
-covey_flood_kin covey_flood_field_kin(const covey_flood_field *field, uint32_t cell)
+/* Without a branch, for a spot that is not on the border of its narrow sheet. */
+static uint32_t inland_parents(const covey_flood_sheet *sheet, const uint8_t *costs, uint32_t spot)
+{
+    const uint32_t *distances = sheet->distances;
+    uint32_t parents = 0;
+#pragma GCC unroll 8
+    for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++) {
+        uint32_t there = covey_spot_beside(spot, direction);
+        uint64_t cost = covey_compass_cost(direction, costs[spot] + costs[there]);
+        parents |= (uint32_t)(distances[there] + cost <= distances[spot]) << direction;
+    }
+    return parents & sheet->terrain.moves[spot];
+}
+
+uint32_t covey_flood_field_parents(const covey_flood_field *field, uint32_t cell)
 {
     uint32_t chunk = covey_chunk_of(field->plan.map, cell), spot = covey_spot_of(cell);
-    if (covey_flood_is_inland(field->sheets[chunk], spot))
-        return covey_flood_inland_kin(field->sheets[chunk],
-                                      covey_chunk_costs(field->plan.map, chunk), spot);
+    const covey_flood_sheet *sheet = field->sheets[chunk];
+    if (!sheet->wide && !covey_exits_of(spot))
+        return inland_parents(sheet, covey_chunk_costs(field->plan.map, chunk), spot);
     covey_flood_outlook outlook;
     covey_flood_field_look(field, cell, &outlook);
-    covey_flood_kin kin = {0};
+    uint32_t parents = 0;
     for (uint32_t moves = outlook.moves; moves;) {
         uint32_t direction = covey_compass_take(&moves);
-        uint64_t there = outlook.distances[direction];
-        if (there == COVEY_UNREACHED)
-            continue;
-        kin.parents |= (uint32_t)(there + outlook.costs[direction] <= outlook.distance)
-                       << direction;
-        kin.children |= (uint32_t)(there >= outlook.distance + outlook.costs[direction])
-                        << direction;
+        if (covey_flood_outlook_through(&outlook, direction) <= outlook.distance)
+            parents |= 1U << direction;
     }
-    return kin;
+    return parents;
 }
 
 covey_way covey_flood_field_way(const covey_flood_field *field, uint32_t cell)
@@ -56,7 +65,7 @@ covey_way covey_flood_field_way(const covey_flood_field *field, uint32_t cell)
     uint64_t distance = covey_flood_field_get(field, cell);
     if (distance == COVEY_UNREACHED)
         return way;
-    uint32_t parents = covey_flood_field_kin(field, cell).parents;
+    uint32_t parents = covey_flood_field_parents(field, cell);
     way.reached = 1;
     way.distance = (double)distance / COVEY_UNIT_LENGTH;
     way.parents = (uint8_t)parents;

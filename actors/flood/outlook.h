@@ -24,40 +24,11 @@ static inline uint64_t covey_flood_outlook_through(const covey_flood_outlook *ou
     return there == COVEY_UNREACHED ? there : there + outlook->costs[direction];
 }
 
-/* Sets of directions. A cell's parents are at least a step's cost nearer than it, and its children
- * at least that much farther. In a finished field none is more. */
-typedef struct covey_flood_kin {
-    uint32_t parents, children;
-} covey_flood_kin;
-
-/* For a cell that has been reached. */
-covey_flood_kin covey_flood_field_kin(const covey_flood_field *field, uint32_t cell);
+/* The directions of the neighbours that are nearer than a reached cell by at least the cost of the
+ * step. In a finished field none is nearer by more. */
+uint32_t covey_flood_field_parents(const covey_flood_field *field, uint32_t cell);
 
 /* For any cell word. A NULL field reaches no cell. */
 covey_way covey_flood_field_way(const covey_flood_field *field, uint32_t cell);
-
-/* Whether all a spot's neighbours can be read straight from its sheet, as 32 bits. */
-static inline bool covey_flood_is_inland(const covey_flood_sheet *sheet, uint32_t spot)
-{
-    return !sheet->wide && !covey_exits_of(spot);
-}
-
-/* The same kin for an inland spot, without a branch. `costs` are its chunk's. */
-static inline covey_flood_kin covey_flood_inland_kin(const covey_flood_sheet *sheet,
-                                                     const uint8_t *costs, uint32_t spot)
-{
-    const uint32_t *distances = sheet->distances;
-    uint32_t moves = sheet->terrain.moves[spot];
-    covey_flood_kin kin = {0};
-#pragma GCC unroll 8
-    for (uint32_t direction = COVEY_DIRECTIONS; direction--;) {
-        uint32_t there = covey_spot_beside(spot, direction);
-        int64_t cost = covey_compass_cost(direction, costs[spot] + costs[there]);
-        int64_t drop = (int64_t)distances[spot] - distances[there];
-        kin.parents = 2 * kin.parents + (drop >= cost);
-        kin.children = 2 * kin.children + ((-drop >= cost) & (distances[there] != UINT32_MAX));
-    }
-    return (covey_flood_kin){kin.parents & moves, kin.children & moves};
-}
 
 #endif

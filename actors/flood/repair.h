@@ -4,19 +4,17 @@
 #ifndef COVEY_ACTORS_FLOOD_REPAIR_H
 #define COVEY_ACTORS_FLOOD_REPAIR_H
 
-#include "actors/flood/draft.h"
-
-typedef struct covey_flood_cells {
-    uint32_t *cells;
-    size_t count, capacity;
-} covey_flood_cells;
+#include "actors/flood/ebb.h"
 
 /* Starts as zeros. */
 typedef struct covey_flood_repair {
     uint32_t stage;
-    size_t cursor; /* within the stage */
-    uint64_t area; /* of the sheets compared so far, in cells */
-    covey_flood_cells touched, suspects, reopened;
+    uint32_t chunk;    /* the next to be compared */
+    uint64_t area;     /* of the sheets compared so far, in cells */
+    uint32_t *touched; /* the reached cells at the ends of steps that have changed */
+    size_t touched_count, touched_capacity;
+    covey_flood_ebb ebb;
+    const covey_flood_flat *flat; /* the next to be reopened, or to make its offers */
 } covey_flood_repair;
 
 /* Works until the draft is ready to be flooded, or it has done as much as `*budget` visits, which

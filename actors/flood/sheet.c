@@ -33,7 +33,7 @@ covey_flood_sheet *covey_flood_sheet_new(const covey_allocator *allocator, covey
     if (!sheet)
         return NULL;
     covey_flood_terrain_survey(&sheet->terrain, plan, chunk);
-    memset(sheet->distances, 0xff, distances_size(wide));
+    covey_flood_sheet_forget(sheet, 0, COVEY_CHUNK_CELLS);
     return sheet;
 }
 
@@ -63,4 +63,10 @@ void covey_flood_sheet_release(covey_flood_sheet *sheet, const covey_allocator *
 {
     if (sheet && atomic_fetch_sub(&sheet->references, 1) == 1)
         covey_release(allocator, sheet);
+}
+
+void covey_flood_sheet_forget(covey_flood_sheet *sheet, uint32_t first, uint32_t count)
+{
+    size_t size = distances_size(sheet->wide) / COVEY_CHUNK_CELLS;
+    memset((unsigned char *)sheet->distances + first * size, 0xff, count * size);
 }

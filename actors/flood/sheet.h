@@ -27,6 +27,8 @@ covey_flood_sheet *covey_flood_sheet_retain(covey_flood_sheet *sheet);
 void covey_flood_sheet_release(covey_flood_sheet *sheet, const covey_allocator *allocator);
 
 size_t covey_flood_sheet_size(bool wide);
+/* Makes `count` spots unreached, from `first` on. */
+void covey_flood_sheet_forget(covey_flood_sheet *sheet, uint32_t first, uint32_t count);
 
 /* A NULL sheet has no cell reached. */
 static inline uint64_t covey_flood_sheet_get(const covey_flood_sheet *sheet, uint32_t spot)
@@ -37,14 +39,6 @@ static inline uint64_t covey_flood_sheet_get(const covey_flood_sheet *sheet, uin
         return ((const uint64_t *)sheet->distances)[spot];
     uint32_t distance = ((const uint32_t *)sheet->distances)[spot];
     return distance == UINT32_MAX ? COVEY_UNREACHED : distance;
-}
-
-static inline void covey_flood_sheet_forget(covey_flood_sheet *sheet, uint32_t spot)
-{
-    if (sheet->wide)
-        ((uint64_t *)sheet->distances)[spot] = UINT64_MAX;
-    else
-        ((uint32_t *)sheet->distances)[spot] = UINT32_MAX;
 }
 
 #endif

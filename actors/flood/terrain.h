@@ -48,12 +48,6 @@ static inline uint32_t covey_chunk_corner(const covey_map *map, uint32_t chunk)
                            chunk / map->chunks_across * COVEY_CHUNK_SIDE);
 }
 
-/* Likewise, for the chunk that a cell is in. */
-static inline uint32_t covey_corner_of(uint32_t cell)
-{
-    return cell & ~covey_cell_word(COVEY_CHUNK_SIDE - 1, COVEY_CHUNK_SIDE - 1);
-}
-
 static inline uint32_t covey_cell_at(uint32_t corner, uint32_t spot)
 {
     return corner + covey_cell_word(spot % COVEY_CHUNK_SIDE, spot / COVEY_CHUNK_SIDE);
