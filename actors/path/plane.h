@@ -71,7 +71,7 @@ static inline uint64_t covey_plane_read(const uint8_t *plane, int32_t bit)
 static inline void covey_plane_write(uint8_t *plane, int32_t bit, int32_t count, uint64_t bits)
 {
     int32_t byte = (bit >> 6) * 8, shift = bit & 63;
-    uint64_t mask = UINT64_MAX >> (64 - count);
+    uint64_t mask = UINT64_MAX >> (-count & 63);
     bits &= mask;
     covey_plane_store(plane, byte,
                       (covey_plane_load(plane, byte) & ~(mask << shift)) | bits << shift);
