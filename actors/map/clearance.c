@@ -56,9 +56,9 @@ static uint64_t clear_across(const covey_map *map, uint32_t chunk_x, uint32_t y,
     uint64_t east = open_bits(map, chunk_x + 1, y), west = open_bits(map, chunk_x - 1, y);
     for (uint32_t covered = 1, stride; covered <= clearance; covered += stride) {
         stride = next_stride(covered, clearance + 1);
-        eastward &= eastward >> stride | east << (SIDE - stride);
+        eastward &= eastward >> stride | east << (SIDE - stride) % SIDE;
         east &= east >> stride;
-        westward &= westward << stride | west >> (SIDE - stride);
+        westward &= westward << stride | west >> (SIDE - stride) % SIDE;
         west &= west << stride;
     }
     return eastward & westward;

@@ -54,18 +54,17 @@ static void make_noted(covey_context *context, keeper *self, covey_draft *draft)
     *self = (keeper){.watchers = self->watchers, .settled_at = self->settled_at};
 }
 
-/* The version that the waiting edits make of the published one, or 0 if they change nothing. */
-static covey_blob make_waiting(covey_context *context, keeper *self)
+/* What the waiting edits make of a map, or 0 if they change nothing. */
+static covey_blob make_waiting(covey_context *context, keeper *self, covey_blob onto)
 {
     covey_blobs *blobs = covey_blobs_of(context);
-    const covey_map *published = covey_current_map(context, covey_self(context));
+    const covey_map *base = covey_blob_object(blobs, onto, &covey_map_blob);
     const covey_map *folded = covey_blob_object(blobs, self->folded, &covey_map_blob);
-    if (!published ||
-        (folded && (folded->width != published->width || folded->height != published->height))) {
+    if (!base || (folded && (folded->width != base->width || folded->height != base->height))) {
         covey_fail(context, "it has edits for a map that it does not keep");
         return 0;
     }
-    covey_draft draft = {.base = published, .allocator = covey_blobs_allocator(blobs)};
+    covey_draft draft = {.base = base, .allocator = covey_blobs_allocator(blobs)};
     if (folded)
         covey_draft_copy(&draft, folded);
     make_noted(context, self, &draft);
@@ -78,6 +77,24 @@ static covey_blob make_waiting(covey_context *context, keeper *self)
     return blob;
 }
 
+/* Empties the arrays. Building on the last fold keeps the cost in proportion to the edits. */
+static void fold(covey_context *context, keeper *self)
+{
+    covey_blob last = self->folded;
+    covey_blob next =
+        make_waiting(context, self, last ? last : covey_bulletin(context, covey_self(context)));
+    self->folded = next ? next : last;
+}
+
+static void arrange_to_publish(covey_context *context, const keeper *self)
+{
+    covey_id id = covey_self(context);
+    if (covey_current_phase(context) == 0 && self->settled_at != covey_tick(context))
+        covey_send(context, id, &publish_type, NULL);
+    else
+        covey_set_timer(context, (covey_timer){.target = id, .type = &edits_due_type, .after = 1});
+}
+
 static void on_due(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
@@ -87,15 +104,10 @@ static void on_due(covey_context *context, void *state, const covey_message *mes
 static void on_edit(covey_context *context, void *state, const covey_message *message)
 {
     keeper *self = state;
+    if (!self->count)
+        arrange_to_publish(context, self);
     if (self->count >= MOST_NOTED)
-        self->folded = make_waiting(context, self);
-    else if (!self->count && !covey_current_phase(context) &&
-             self->settled_at != covey_tick(context))
-        on_due(context, state, message);
-    else if (!self->count)
-        covey_set_timer(
-            context,
-            (covey_timer){.target = covey_self(context), .type = &edits_due_type, .after = 1});
+        fold(context, self);
     if (self->count >= MOST_NOTED)
         return;
 
@@ -115,7 +127,7 @@ static void on_publish(covey_context *context, void *state, const covey_message 
     (void)message;
     keeper *self = state;
     self->settled_at = covey_tick(context);
-    covey_blob next = make_waiting(context, self);
+    covey_blob next = make_waiting(context, self, covey_bulletin(context, covey_self(context)));
     if (!next)
         return;
     covey_publish(context, next);
@@ -153,7 +165,6 @@ covey_status covey_keeper_register(covey_runtime *runtime, covey_map *map, const
     }
     covey_blob blob = covey_blob_of_map(covey_runtime_blobs(runtime), map);
     if (!blob)
-        return covey_error_set((covey_error *)covey_runtime_error(runtime), COVEY_ERROR_MEMORY,
-                               "out of memory");
+        return covey_runtime_out_of_memory(runtime);
     return covey_runtime_publish(runtime, kind, blob);
 }

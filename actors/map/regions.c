@@ -43,12 +43,13 @@ bool covey_version_find_regions(covey_map_version *version, const covey_allocato
     if (!version->regions)
         return false;
     covey_sets_begin(version->regions, first[count]);
-    for (uint32_t i = 0; i < count; i++) {
-        if (i % across)
-            join_across(version, i - 1, i);
-        if (i >= across)
-            join_down(version, i - across, i);
-    }
+    for (uint32_t y = 0, i = 0; y < version->map.chunks_down; y++)
+        for (uint32_t x = 0; x < across; x++, i++) {
+            if (x)
+                join_across(version, i - 1, i);
+            if (y)
+                join_down(version, i - across, i);
+        }
     covey_sets_number(version->regions, first[count]);
     return true;
 }

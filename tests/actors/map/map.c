@@ -194,7 +194,8 @@ START_TEST(a_version_shares_the_chunks_that_are_as_they_were_and_leaves_the_old_
     covey_map *third =
         edited(second, (covey_edit){0, 0, UINT32_MAX, UINT32_MAX, .action = COVEY_EDIT_OPEN});
     ck_assert(first->chunks[0] == third->chunks[0] && first->chunks[2] == third->chunks[2]);
-    ck_assert_mem_eq(&third->changed, (&(covey_rectangle){70, 3, 2, 5}), sizeof third->changed);
+    const covey_rectangle *changed = &third->changed;
+    ck_assert(changed->x == 70 && changed->y == 3 && changed->width == 2 && changed->height == 5);
     ck_assert(covey_map_is_open(first, 70, 3) && !covey_map_is_open(second, 70, 3));
     ck_assert_ptr_null(edited(third, (covey_edit){0, 0, 9, 9, .action = COVEY_EDIT_OPEN}));
     ck_assert_uint_ne(first->digest, third->digest);
