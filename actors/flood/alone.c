@@ -8,13 +8,13 @@ typedef struct solo {
     covey_flood_worker *worker;
     uint32_t *frontier; /* every chunk with offers in its tray, once, and some without */
     uint32_t frontier_count;
-    bool *listed; /* by chunk */
 } solo;
 
 static void list(solo *flood, uint32_t chunk)
 {
-    if (flood->draft.trays[chunk].count && !flood->listed[chunk]) {
-        flood->listed[chunk] = true;
+    covey_flood_tray *tray = &flood->draft.trays[chunk];
+    if (tray->count && !tray->listed) {
+        tray->listed = true;
         flood->frontier[flood->frontier_count++] = chunk;
     }
 }
@@ -27,8 +27,8 @@ static uint64_t trim_frontier(solo *flood)
     flood->frontier_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t chunk = flood->frontier[i];
-        const covey_flood_tray *tray = &flood->draft.trays[chunk];
-        flood->listed[chunk] = false;
+        covey_flood_tray *tray = &flood->draft.trays[chunk];
+        tray->listed = false;
         list(flood, chunk);
         if (tray->count && tray->least < least)
             least = tray->least;
@@ -63,7 +63,7 @@ static bool run(solo *flood)
         list(flood, chunk);
     uint32_t band = covey_flood_first_band(map, UINT64_MAX);
     for (uint64_t least; (least = trim_frontier(flood)) != COVEY_UNREACHED;) {
-        uint64_t limit = least + (uint64_t)band * COVEY_BUCKET_WIDTH;
+        uint64_t limit = covey_flood_limit(least, band);
         covey_flood_tally tally = {0};
         for (uint32_t i = 0; i < flood->frontier_count; i++)
             if (!spread(flood, flood->frontier[i], limit, &tally))
@@ -78,15 +78,13 @@ covey_flood_field *covey_flood_alone(const covey_allocator *allocator, covey_flo
 {
     solo flood = {.worker = covey_flood_worker_new(allocator)};
     flood.frontier = covey_allocate(allocator, covey_chunk_count(plan.map), sizeof(uint32_t));
-    flood.listed = covey_allocate_zeroed(allocator, covey_chunk_count(plan.map), sizeof(bool));
     covey_flood_field *field = NULL;
-    if (flood.worker && flood.frontier && flood.listed &&
+    if (flood.worker && flood.frontier &&
         covey_flood_draft_open(&flood.draft, allocator, plan, NULL) &&
         covey_flood_draft_offer_goals(&flood.draft) && run(&flood))
         field = covey_flood_field_retain(flood.draft.field);
     covey_flood_draft_release(&flood.draft);
     covey_flood_worker_destroy(flood.worker, allocator);
     covey_release(allocator, flood.frontier);
-    covey_release(allocator, flood.listed);
     return field;
 }

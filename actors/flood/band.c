@@ -3,19 +3,23 @@
 #include "actors/flood/worker.h"
 
 enum {
-    DEPTH = 32, /* in cells */
+    /* In cells. Where costs vary, best routes wander over borders more. */
+    EVEN_DEPTH = 32,
+    DEPTH = 16,
     /* Where costs vary, the band is kept at about DEPTH cells by how much a chunk finds to do. */
-    FEW_VISITS = 192,
-    MANY_VISITS = 1024,
+    FEW_VISITS = 96,
+    MANY_VISITS = 512,
     BANDS_IN_A_TICK = 4
 };
 
-_Static_assert(DEPTH *COVEY_MAX_COST <= COVEY_MAX_BUCKETS, "a band must fit the buckets");
+_Static_assert(COVEY_MAX_BUCKETS / COVEY_MAX_COST >= EVEN_DEPTH, "a band must fit the buckets");
 
 /* A map of one chunk has no borders to wait for. */
 static uint32_t usual_band(const covey_map *map, uint32_t cost)
 {
-    return covey_chunk_count(map) == 1 ? COVEY_MAX_BUCKETS : DEPTH * cost;
+    if (covey_chunk_count(map) == 1)
+        return COVEY_MAX_BUCKETS;
+    return (map->least_cost == map->most_cost ? EVEN_DEPTH : DEPTH) * cost;
 }
 
 /* With many goals even one usual band could cover the map, so a paced flood feels its way. */

@@ -33,6 +33,7 @@ typedef struct covey_flood_tray {
     _Alignas(64) covey_offer *offers;
     size_t count, capacity;
     uint64_t least; /* of their distances, if there are any */
+    bool listed;    /* the chunk is waiting for its turn */
 } covey_flood_tray;
 
 typedef struct covey_flood_draft {

@@ -6,10 +6,12 @@ covey_flood_roster *covey_flood_roster_copy(const covey_allocator *allocator,
     covey_flood_roster *roster = covey_allocate_zeroed(allocator, 1, sizeof *roster);
     if (!roster || !original || !original->count)
         return roster;
-    if (!covey_flood_roster_reach(roster, allocator, (uint32_t)original->count - 1)) {
-        covey_flood_roster_destroy(roster, allocator);
+    roster->slots = covey_allocate(allocator, original->count, sizeof *roster->slots);
+    if (!roster->slots) {
+        covey_release(allocator, roster);
         return NULL;
     }
+    roster->count = roster->capacity = original->count;
     for (size_t i = 0; i < original->count; i++) {
         const covey_flood_slot *slot = &original->slots[i];
         roster->slots[i] = (covey_flood_slot){covey_flood_field_retain(slot->field),

@@ -8,30 +8,39 @@ enum {
     JOB_COST = 200
 };
 
+enum {
+    /* On a large map chunks share jobs, so that a step costs by the frontier and not by the area.
+     * It is prime, so that no straight front falls to one job. */
+    JOBS = 251,
+    TAGS_OF_A_CHUNK = 16
+};
+
 static void lower(uint64_t *least, uint64_t distance)
 {
     if (distance < *least)
         *least = distance;
 }
 
-/* A note to a job is the start of a parcel, tagged with the direction in which it travelled. No job
- * has any weight, since none can be divided. */
-static bool post(covey_context *context, uint32_t chunk, uint32_t direction,
-                 const covey_offer *offers, size_t count)
+/* A note to a job is tagged with a chunk, and with the direction in which its parcel travelled. No
+ * job has any weight, since a chunk cannot be divided. */
+static void *write_note(covey_context *context, uint32_t chunk, uint32_t direction, size_t size)
 {
-    size_t head = offsetof(covey_flood_parcel, offers), size = count * sizeof *offers;
-    unsigned char *note = covey_member_post(context, chunk, 0, direction, head + size);
-    if (!note)
-        return false;
-    memcpy(note, &count, sizeof count);
-    memcpy(note + head, offers, size);
-    return true;
+    return covey_member_post(context, chunk % JOBS, 0, chunk * TAGS_OF_A_CHUNK + direction, size);
 }
 
-/* Gives a chunk a job in the next step, for what lies in its tray. */
+/* Only as much of the parcel as is filled goes into the note. */
+static bool post(covey_context *context, uint32_t chunk, uint32_t direction,
+                 const covey_flood_parcel *parcel)
+{
+    size_t size = offsetof(covey_flood_parcel, offers) + parcel->count * sizeof(covey_offer);
+    void *note = write_note(context, chunk, direction, size);
+    return note && memcpy(note, parcel, size);
+}
+
+/* Gives a chunk a turn in the next step, for what lies in its tray. */
 static bool wake(covey_context *context, uint32_t chunk)
 {
-    return covey_member_post(context, chunk, 0, COVEY_NO_DIRECTION, 1) != NULL;
+    return write_note(context, chunk, COVEY_NO_DIRECTION, 1) != NULL;
 }
 
 bool covey_flood_shift_start(covey_context *context, covey_flood_draft *draft, uint64_t budget,
@@ -54,8 +63,7 @@ bool covey_flood_shift_start(covey_context *context, covey_flood_draft *draft, u
     if (!shift)
         return false;
     band = band ? band : covey_flood_first_band(map, budget);
-    *shift =
-        (covey_flood_shift){draft, budget, 0, band, least + (uint64_t)band * COVEY_BUCKET_WIDTH};
+    *shift = (covey_flood_shift){draft, budget, 0, band, covey_flood_limit(least, band)};
     covey_member_convene(context, cost);
     return true;
 }
@@ -64,9 +72,7 @@ static void advance(covey_flood_shift *shift, const covey_flood_tally *tally)
 {
     shift->band =
         covey_flood_next_band(shift->draft->field->plan.map, shift->budget, shift->band, tally);
-    shift->limit = shift->visits < shift->budget
-                       ? tally->least + (uint64_t)shift->band * COVEY_BUCKET_WIDTH
-                       : 0;
+    shift->limit = shift->visits < shift->budget ? covey_flood_limit(tally->least, shift->band) : 0;
 }
 
 bool covey_flood_shift_step(covey_flood_hand *hand, const covey_note *notes, size_t count)
@@ -97,18 +103,16 @@ bool covey_flood_shift_step(covey_flood_hand *hand, const covey_note *notes, siz
 
 /* Parcels go into the tray by direction and not by member, so that ties, and with them the count
  * of visits, fall alike on any number of threads. */
-static bool unpack(covey_flood_draft *draft, const covey_job *job)
+static bool unpack(covey_flood_draft *draft, const covey_job *job, uint32_t direction)
 {
-    const unsigned char *parcels[COVEY_DIRECTIONS + 1] = {0};
-    for (size_t i = 0; i < job->note_count; i++)
-        parcels[job->notes[i].tag] = job->notes[i].data;
-    for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++) {
-        if (!parcels[direction])
+    for (const covey_note *note = job->notes; note < job->notes + job->note_count; note++) {
+        if (note->tag % TAGS_OF_A_CHUNK != direction)
             continue;
+        const unsigned char *parcel = note->data;
+        const void *offers = parcel + offsetof(covey_flood_parcel, offers);
         size_t count;
-        memcpy(&count, parcels[direction], sizeof count);
-        const void *offers = parcels[direction] + offsetof(covey_flood_parcel, offers);
-        if (!covey_flood_draft_deliver(draft, job->number, offers, count))
+        memcpy(&count, parcel, sizeof count);
+        if (!covey_flood_draft_deliver(draft, note->tag / TAGS_OF_A_CHUNK, offers, count))
             return false;
     }
     return true;
@@ -126,8 +130,8 @@ static bool spread(covey_flood_hand *hand, covey_context *context, uint32_t chun
         return false;
     for (uint32_t side = 0; side < COVEY_DIRECTIONS; side++) {
         const covey_flood_parcel *parcel = &yield->parcels[side];
-        if (parcel->count && !post(context, covey_chunk_beside(draft->field->plan.map, chunk, side),
-                                   side, parcel->offers, parcel->count))
+        if (parcel->count &&
+            !post(context, covey_chunk_beside(draft->field->plan.map, chunk, side), side, parcel))
             return false;
     }
     hand->tally->visits += yield->visits;
@@ -146,19 +150,34 @@ static bool open_tally(covey_flood_hand *hand, covey_context *context)
     return hand->tally != NULL;
 }
 
+static bool take_turn(covey_flood_hand *hand, covey_context *context, uint32_t chunk)
+{
+    covey_flood_tray *tray = &hand->shift.draft->trays[chunk];
+    tray->listed = false;
+    if (tray->least < hand->shift.limit && !spread(hand, context, chunk))
+        return false;
+    if (!tray->count) {
+        covey_release(hand->shift.draft->allocator, tray->offers);
+        *tray = (covey_flood_tray){0};
+    } else if (hand->shift.limit) {
+        lower(&hand->tally->least, tray->least);
+        return wake(context, chunk);
+    }
+    return true;
+}
+
 void covey_flood_shift_job(covey_flood_hand *hand, covey_context *context, const covey_job *job)
 {
     covey_flood_draft *draft = hand->shift.draft;
-    covey_flood_tray *tray = &draft->trays[job->number];
-    if (!hand->tally && !open_tally(hand, context))
-        return;
-    if (!unpack(draft, job) ||
-        (tray->least < hand->shift.limit && !spread(hand, context, job->number))) {
-        covey_fail_for_memory(context);
-    } else if (!tray->count) {
-        covey_release(draft->allocator, tray->offers);
-        *tray = (covey_flood_tray){0};
-    } else if (hand->shift.limit && wake(context, job->number)) {
-        lower(&hand->tally->least, tray->least);
+    bool going = hand->tally || open_tally(hand, context);
+    for (uint32_t direction = 0; going && direction < COVEY_DIRECTIONS; direction++)
+        going = unpack(draft, job, direction);
+    for (size_t i = 0; i < job->note_count; i++)
+        draft->trays[job->notes[i].tag / TAGS_OF_A_CHUNK].listed = true;
+    for (size_t i = 0; going && i < job->note_count; i++) {
+        uint32_t chunk = job->notes[i].tag / TAGS_OF_A_CHUNK;
+        going = !draft->trays[chunk].listed || take_turn(hand, context, chunk);
     }
+    if (!going)
+        covey_fail_for_memory(context);
 }

@@ -1,5 +1,5 @@
 /* A shift: the members work together on one draft, a band to a step, until it is finished or the
- * budget is spent. Each chunk of the frontier is a job, and posts the distances that cross its
+ * budget is spent. Each chunk of the frontier goes to a job, and posts the distances that cross its
  * borders to the jobs of its neighbours. At the end, every offer that is left lies in a tray. */
 #ifndef COVEY_ACTORS_FLOOD_SHIFT_H
 #define COVEY_ACTORS_FLOOD_SHIFT_H

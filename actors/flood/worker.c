@@ -138,6 +138,23 @@ static __attribute__((noinline)) void cross_border(covey_flood_yield *yield, con
     }
 }
 
+/* Where costs vary, which moves will improve a cell is too hard to foretell for a branch on each.
+ */
+ALWAYS_INLINE uint32_t improving_moves(const search *job, const uint8_t *costs, entry here,
+                                       bool wide)
+{
+    if (covey_exits_of(here.spot))
+        return UINT32_MAX;
+    uint32_t moves = 0;
+#pragma GCC unroll 8
+    for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++) {
+        uint32_t there = covey_spot_beside(here.spot, direction);
+        uint32_t rise = here.rise + covey_compass_cost(direction, costs[here.spot] + costs[there]);
+        moves |= (uint32_t)(job->floor + rise < distance_at(job, there, wide)) << direction;
+    }
+    return moves;
+}
+
 ALWAYS_INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t chunk,
                                  bool wide, bool even)
 {
@@ -165,7 +182,8 @@ ALWAYS_INLINE void empty_buckets(search *job, const covey_flood_field *field, ui
             if (__builtin_expect(exits != 0, 0))
                 cross_border(&worker->yield, map, covey_cell_at(corner, here.spot),
                              job->floor + here.rise, exits, terrain->cost);
-            for (moves ^= exits; moves;) {
+            moves &= even ? ~exits : ~exits & improving_moves(job, costs, here, wide);
+            while (moves) {
                 uint32_t direction = covey_compass_take(&moves);
                 uint32_t there = covey_spot_beside(here.spot, direction);
                 uint32_t step =

@@ -5,7 +5,7 @@
 #include "actors/flood/draft.h"
 
 /* A bucket spans the cheapest step that there is, so no cell in one can improve another. */
-#define COVEY_BUCKET_WIDTH COVEY_UNIT_LENGTH
+#define COVEY_BUCKET_WIDTH (2U * COVEY_STRAIGHT_STEP)
 #define COVEY_MAX_BUCKETS 4096
 
 /* Offers for a neighbouring chunk. Each cell on a border makes at most three in a job. */
@@ -21,6 +21,12 @@ typedef struct covey_flood_yield {
 } covey_flood_yield;
 
 typedef struct covey_flood_worker covey_flood_worker;
+
+/* The end of a band of that many buckets. */
+static inline uint64_t covey_flood_limit(uint64_t least, uint32_t band)
+{
+    return least + 2ULL * COVEY_STRAIGHT_STEP * band;
+}
 
 /* NULL if there is no memory. */
 covey_flood_worker *covey_flood_worker_new(const covey_allocator *allocator);

@@ -66,6 +66,23 @@ START_TEST(repairs_match_dijkstra_after_each_of_many_edits)
     free_ground(&land);
 }
 
+/* Each of the first five chunks shares its job with one of the last five. */
+START_TEST(the_widest_map_is_flooded_from_both_ends_at_once)
+{
+    uint64_t seed = 3;
+    ground land = new_ground(COVEY_MAX_MAP_SIDE, 5, 1);
+    for (uint32_t x = 2; x < COVEY_MAX_MAP_SIDE - 2; x += 3)
+        edit_ground(&land, &(covey_edit){x, draw_below(&seed, 5), .width = 1, .height = 2});
+    quest aim = quest_for(64, 0);
+    aim.goals[aim.goal_count++] = covey_cell_word(252 * 64, 4);
+    aim.goals[aim.goal_count++] = covey_cell_word(COVEY_MAX_MAP_SIDE - 1, 4);
+    basin world;
+    flood(&world, 2, &land, &aim);
+    assert_field(&world, 0, &land, &aim);
+    close_basin(&world);
+    free_ground(&land);
+}
+
 /* One corridor of 20,000 cells at the highest cost is too long for 32 bits. */
 START_TEST(distances_beyond_32_bits_are_exact_and_can_be_repaired)
 {
@@ -184,6 +201,7 @@ void add_flood_exactness_tests(TCase *tests)
     tcase_add_test(tests, a_cell_names_all_its_best_parents_and_follows_the_first);
     tcase_add_loop_test(tests, fields_match_dijkstra_on_random_maps, 0, 36);
     tcase_add_loop_test(tests, repairs_match_dijkstra_after_each_of_many_edits, 0, 18);
+    tcase_add_test(tests, the_widest_map_is_flooded_from_both_ends_at_once);
     tcase_add_test(tests, distances_beyond_32_bits_are_exact_and_can_be_repaired);
     tcase_add_test(tests, the_widest_clearance_feels_a_wall_a_chunk_away);
     tcase_add_test(tests, a_goal_that_stands_alone_comes_and_goes_with_its_wall);
