@@ -86,6 +86,7 @@ void covey_ground_move(const covey_ground *ground, double dt, covey_boid *boid)
         rescue(ground, boid);
         return;
     }
+    const covey_boid before = *boid;
     leg x = plan_leg(ground, boid->x, (double)boid->vx * dt);
     leg y = plan_leg(ground, boid->y, (double)boid->vy * dt);
     while (x.cell != x.last_cell || y.cell != y.last_cell) {
@@ -103,4 +104,9 @@ void covey_ground_move(const covey_ground *ground, double dt, covey_boid *boid)
     }
     boid->x = x.to;
     boid->y = y.to;
+    /* With no velocity it would have no heading, and alone it would never move again. */
+    if (boid->vx == 0 && boid->vy == 0) {
+        boid->vx = 0 - before.vx;
+        boid->vy = 0 - before.vy;
+    }
 }

@@ -24,8 +24,8 @@ static inline double covey_ground_centre(const covey_ground *ground, uint32_t ce
 }
 
 /* Moves a boid by its velocity for `dt`. Where its line meets a wall, that component of its motion
- * and its velocity ends, and the other goes on. One that is in a wall goes to the centre of the
- * nearest open cell instead. */
+ * and its velocity ends, and the other goes on; if none is left, it turns round. One that is in a
+ * wall goes to the centre of the nearest open cell instead. */
 void covey_ground_move(const covey_ground *ground, double dt, covey_boid *boid);
 
 #endif

@@ -10,6 +10,7 @@
 
 /* A boid that is jostled round a corner often comes back into sight by itself. */
 #define PATIENCE 3
+#define RETRY_AFTER 32
 /* In cells. */
 #define NEAR_ENOUGH 2
 #define LOOK_AHEAD 4
@@ -20,7 +21,7 @@ typedef struct navigator {
     uint64_t version; /* of the map on which the path was last found or checked */
     uint32_t corner;  /* the one that the boid is heading for */
     uint8_t waiting;  /* for a path */
-    uint8_t lost;     /* how many times running its path has been out of sight */
+    uint8_t lost;     /* how many times running its path has been out of sight, or missing */
 } navigator;
 
 static const covey_field fields[] = {
@@ -157,16 +158,19 @@ static uint32_t follow(navigator *self, const outlook *view)
     bool in_sight = sees(view, corner);
     for (int ahead = LOOK_AHEAD; !in_sight && self->corner > 0 && ahead >= 0; ahead--) {
         target = cell_along(view->corners[self->corner - 1], corner, view->cell, ahead);
-        in_sight = sees(view, target);
+        in_sight = target != view->cell && sees(view, target);
     }
     self->lost = in_sight ? 0 : (uint8_t)(self->lost + (self->lost < PATIENCE));
     return target;
 }
 
+/* Only an edit can join two regions. But a wide boid with no path may have been in a pocket that is
+ * too narrow to leave, and have wandered out of it since. */
 static bool needs_path(navigator *self, const outlook *view)
 {
     bool edited = self->version != view->ground.map->version;
-    bool needed = view->corners ? self->lost >= PATIENCE || (edited && is_cut(self, view)) : edited;
+    bool needed = view->corners ? self->lost >= PATIENCE || (edited && is_cut(self, view))
+                                : edited || (view->group->clearance && ++self->lost >= RETRY_AFTER);
     self->version = view->ground.map->version;
     return needed;
 }

@@ -28,11 +28,11 @@ START_TEST(a_boid_slides_along_what_it_meets_at_any_speed)
     } cases[] = {
         {{1, 1, 2.5F, 0.5F, .group = 0}, {3.5, 1.5, 2.5F, 0.5F, .group = 0}},
         {{3, 0.5, 2, 1, .group = 0}, {4 - q, 1.5, 0, 1, .group = 0}},
-        {{1, 1, 900, 0, .group = 0}, {4 - q, 1, 0, 0, .group = 0}},
-        {{9, 1, -900, -900, .group = 0}, {6, 0, 0, 0, .group = 0}},
-        {{9, 5, 7, 7, .group = 0}, {10 - q, 6 - q, 0, 0, .group = 0}},
+        {{1, 1, 900, 0, .group = 0}, {4 - q, 1, -900, 0, .group = 0}},
+        {{9, 1, -900, -900, .group = 0}, {6, 0, 900, 900, .group = 0}},
+        {{9, 5, 7, 7, .group = 0}, {10 - q, 6 - q, -7, -7, .group = 0}},
         /* Between two walls that touch at a corner. */
-        {{3, 3, 2, 2, .group = 0}, {4 - q, 4 - q, 0, 0, .group = 0}},
+        {{3, 3, 2, 2, .group = 0}, {4 - q, 4 - q, -2, -2, .group = 0}},
         /* It has passed the wall's end by the time that it comes level with it. */
         {{7, 3.25, -2.5F, 2.5F, .group = 0}, {4.5, 5.75, -2.5F, 2.5F, .group = 0}},
         /* Through the very corner of that end, where x comes first. */

@@ -11,8 +11,8 @@ declare -A golden=(
     [bounce]=5e330fa9cb5d3700
     [open]=275ae6c44bfd7e7f
     [narrow]=15beb75e5b317021
-    [field]=f7c92d4fce4a4043
-    [path]=a4c92fb781a95ba0
+    [field]=12e128f51815c10a
+    [path]=f0b3b1970f662d34
 )
 
 gives_golden_hashes() {
