@@ -55,10 +55,16 @@ void covey_collect_blobs(covey_runtime *runtime)
              (entry = covey_slot_next(&runtime->calendar.slots[i], entry));)
             mark_records(runtime, entry->type, entry->data, 1);
 
-    /* An answer cannot be looked at while it is being worked out, so whatever has been made since
-     * the oldest request is kept. */
-    const covey_errand *oldest = runtime->errands.first;
-    for (const covey_errand *errand = oldest; errand; errand = errand->next)
+    /* An answer cannot be looked at until it is back, so whatever has been made since work on it
+     * began is kept. Work that begins from here on makes only blobs that are younger still. */
+    uint64_t spared_from = blobs->births;
+    for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next) {
+        uint64_t birth = errand->birth;
         mark_records(runtime, errand->pool->options.request, errand->request, 1);
-    covey_blobs_sweep(blobs, oldest ? oldest->birth : UINT64_MAX);
+        if (errand->is_back)
+            mark_records(runtime, errand->pool->options.answer, errand->answer, 1);
+        else if (birth < spared_from)
+            spared_from = birth;
+    }
+    covey_blobs_sweep(blobs, spared_from);
 }

@@ -30,6 +30,7 @@ void covey_errand_perform(covey_errand *errand, uint32_t number)
 {
     covey_status status = (covey_status)atomic_load_explicit(&errand->status, memory_order_acquire);
     const covey_pool *pool = errand->pool;
+    errand->birth = errand->blobs->births;
     if (!covey_errand_cancelled(errand))
         status = pool->options.work(errand, pool->spaces[number], errand->request, errand->answer);
     atomic_store_explicit(&errand->status, (int)status, memory_order_release);
@@ -78,7 +79,7 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
     errand->blobs = &runtime->blobs;
     errand->sender = sender;
     errand->due = due;
-    errand->birth = runtime->blobs.births;
+    errand->birth = UINT64_MAX;
     errand->answer = errand->request + answer_offset(pool);
     memcpy(errand->request, request, pool->options.request->size);
     atomic_store_explicit(&errand->status, COVEY_OK, memory_order_release);

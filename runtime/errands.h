@@ -33,7 +33,8 @@ struct covey_errand {
     covey_blobs *blobs;
     covey_id sender;
     uint64_t due;
-    uint64_t birth; /* how many blobs had been made when it came */
+    _Atomic uint64_t
+        birth; /* how many blobs had been made when work began; before that, the most */
     void *answer;
     alignas(16) unsigned char request[];
 };
