@@ -41,7 +41,6 @@ events:
   - {at: 361, set: {groups.citizens.think_every: 1e9}}
 $(roadworks "$1" 360)
 END
-    others=0 passed=0
     : >"$scratch/turns"
     for ((turn = 0; turn < repeats; turn++)); do
         timed "$covey" run "$scratch/city.yaml" --threads 2 --realtime 60 --json
@@ -53,6 +52,7 @@ END
     report "worst tick, ms" "1000 * \$2"
     report "late frames, of 390" "\$3"
     report "requests unanswered at the end" "\$4" "== 0"
+    warn_if_busy
 }
 
 # measure_arrival MAP MODE: each turn has its own seed. At the default speed and dt, a route takes

@@ -58,8 +58,8 @@ bench_flood() {
     fi
     "${CC:-cc}" -std=c11 -O2 tests/bench/plain_search.c -lm -o "$folder/plain_search"
     make -s -C "$folder" tests/bench/flood_times >/dev/null
-    others=0 passed=0
     echo "The field of ${map##*/} from ($flood_x, $flood_y)"
     measure_field "$map"
     measure_repairs "$map"
+    warn_if_busy
 }

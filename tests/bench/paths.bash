@@ -20,7 +20,6 @@ time_queries() {
 # measure_paths MAP FACTOR. In `report`, `flat` is plain_search and `one` is covey.
 measure_paths() {
     local map=$1 turn one sampled=$scratch/sampled.scen
-    others=0 passed=0
     sample_rows "$map.scen" >"$sampled"
     : >"$scratch/turns"
     for ((turn = 0; turn < repeats; turn++)); do
@@ -42,6 +41,7 @@ measure_paths() {
     done
     report "all rows: covey, us a query" one
     report "all rows: 1 thread / 2 threads" "one / two" ">= 1.8"
+    warn_if_busy
 }
 
 check_lengths() {
