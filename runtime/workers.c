@@ -28,6 +28,8 @@ struct covey_workers {
     void *context;
     void *sockets[SOCKETS];
     pthread_mutex_t taking, returning; /* a socket is one thread's at a time */
+    atomic_long
+        returned; /* errands in the queue back; counted just after sending, so it can be -1 */
     atomic_bool closing;
     bool give_way;
     pid_t process;
@@ -59,6 +61,7 @@ static void *work(void *argument)
         covey_errand_perform(errand, self->number);
         pthread_mutex_lock(&all->returning);
         covey_socket_send(all->sockets[RETURN], errand, sizeof *errand);
+        all->returned++;
         pthread_mutex_unlock(&all->returning);
     }
     return NULL;
@@ -132,10 +135,12 @@ covey_status covey_workers_send(covey_workers *workers, covey_errand *errand, co
     return covey_socket_failure(error);
 }
 
+/* Finding a socket empty costs both its ends a system call, so the count is looked at first. */
 static bool take_back(covey_workers *workers, bool wait)
 {
-    covey_errand *errand = receive(workers, COLLECT, wait);
+    covey_errand *errand = wait || workers->returned > 0 ? receive(workers, COLLECT, wait) : NULL;
     if (errand) {
+        workers->returned--;
         (void)atomic_load_explicit(&errand->status, memory_order_acquire);
         errand->is_back = true;
     }
