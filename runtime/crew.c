@@ -65,9 +65,9 @@ static void relax(void)
 #endif
 }
 
-static void await(covey_crew *crew, bell *bell, bool (*ready)(covey_crew *))
+static void await(covey_crew *crew, bell *bell, bool (*ready)(covey_crew *), bool spin_first)
 {
-    for (int64_t deadline = 0;;) {
+    for (int64_t deadline = 0; spin_first;) {
         for (int spin = 0; spin < 128; spin++) {
             if (ready(crew))
                 return;
@@ -130,8 +130,9 @@ static void *work(void *argument)
     const worker *self = argument;
     covey_crew *crew = self->crew;
     (void)fesetenv(FE_DFL_ENV);
-    while (!atomic_load(&crew->closing)) {
-        await(crew, &crew->work, has_work);
+    /* It starts asleep, since a runtime may never have a round to share. */
+    for (bool has_worked = false; !atomic_load(&crew->closing); has_worked = true) {
+        await(crew, &crew->work, has_work, has_worked);
         claim_tasks(crew, self->number);
     }
     return NULL;
@@ -148,7 +149,7 @@ void covey_crew_run(covey_crew *crew, uint64_t numbers, covey_task *task, void *
     ring(&crew->work);
     perform(crew, first);
     claim_tasks(crew, 0);
-    await(crew, &crew->done, is_done);
+    await(crew, &crew->done, is_done, true);
 }
 
 bool covey_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
