@@ -17,9 +17,21 @@ time_queries() {
     microseconds=$(calculate "$(field seconds) * 1e6 / $(field queries)")
 }
 
+# time_threads MAP SCEN: fills in the turns, on one thread and on two.
+time_threads() {
+    local turn one
+    : >"$scratch/turns"
+    for ((turn = 0; turn < repeats; turn++)); do
+        time_queries "$1" "$2" 1
+        one=$microseconds
+        time_queries "$1" "$2" 2
+        echo "$one $microseconds" >>"$scratch/turns"
+    done
+}
+
 # measure_paths MAP FACTOR. In `report`, `flat` is plain_search and `one` is covey.
 measure_paths() {
-    local map=$1 turn one sampled=$scratch/sampled.scen
+    local map=$1 turn sampled=$scratch/sampled.scen
     sample_rows "$map.scen" >"$sampled"
     : >"$scratch/turns"
     for ((turn = 0; turn < repeats; turn++)); do
@@ -32,15 +44,13 @@ measure_paths() {
     report "60 rows: covey, us a query" one
     report "plain_search / covey (JPS2: $2)" "flat / one" ">= $(calculate "$2 / 2")"
 
-    : >"$scratch/turns"
-    for ((turn = 0; turn < repeats; turn++)); do
-        time_queries "$map" "$map.scen" 1
-        one=$microseconds
-        time_queries "$map" "$map.scen" 2
-        echo "$one $microseconds" >>"$scratch/turns"
-    done
+    time_threads "$map" "$map.scen"
     report "all rows: covey, us a query" one
     report "all rows: 1 thread / 2 threads" "one / two" ">= 1.8"
+    # A file takes only tens of milliseconds, of which starting the second worker is a part.
+    awk 'NR == 1 || FNR > 1' "$map.scen"{,,,,} >"$scratch/long.scen"
+    time_threads "$map" "$scratch/long.scen"
+    report "five times over: 1 / 2 threads" "one / two"
     warn_if_busy
 }
 
