@@ -23,7 +23,7 @@ actor_sources = \
     actors/angle.c actors/angle.h actors/averages.c actors/averages.h actors/boid.c \
     actors/boid.h actors/census.c actors/census.h actors/changes.c actors/changes.h \
     actors/flock.c actors/flock.h actors/flocking.c actors/flocking.h actors/rules.c \
-    actors/rules.h actors/search.c actors/search.h actors/space.c actors/space.h actors/tile.c \
+    actors/rules.h actors/scatter.c actors/search.c actors/search.h actors/space.c actors/space.h actors/tile.c \
     actors/tiling.c actors/tiling.h actors/totals.c actors/totals.h \
     actors/crowd/crowd.c actors/crowd/crowd.h actors/crowd/ground.c actors/crowd/ground.h \
     actors/crowd/journey.c actors/crowd/journey.h actors/crowd/navigator.c \
@@ -162,7 +162,7 @@ tests_sim_test_sim_SOURCES = \
     tests/sim/metric.c tests/sim/override.c tests/sim/pace.c tests/sim/plan.c \
     tests/sim/refusal.c tests/sim/scenario.c tests/sim/start.c tests/sim/suites.h \
     tests/sim/wall.c tests/sim/world.c \
-    $(harness_sources) sim/command/decimal.c
+    $(harness_sources) sim/command/decimal.c sim/command/pace.c
 tests_sim_test_sim_CFLAGS = $(test_cflags)
 tests_sim_test_sim_LDADD = $(test_libs)
 tests_sim_test_sim_LDFLAGS = -static

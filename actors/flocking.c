@@ -1,16 +1,9 @@
 #include "actors/flocking.h"
 
-#include "actors/angle.h"
 #include "actors/boid.h"
 #include "actors/changes.h"
 #include "actors/crowd/crowd.h"
-#include "actors/crowd/ground.h"
 #include "actors/flock.h"
-
-/* The purpose of the draws that place a boid. It lies above the boid's own streams. */
-#define PLACING COVEY_STREAMS
-/* How many places it tries before it settles for a wall. */
-#define MOST_TRIES 4096
 
 static covey_status add_actors(covey_flocking *rules)
 {
@@ -93,6 +86,14 @@ covey_id covey_flocking_paths(const covey_flocking *flocking)
     return flocking->cast.paths;
 }
 
+const covey_map *covey_flocking_map(const covey_flocking *flocking)
+{
+    covey_runtime *runtime = flocking->cast.runtime;
+    return covey_blob_object(covey_runtime_blobs(runtime),
+                             covey_runtime_bulletin(runtime, flocking->cast.keeper),
+                             &covey_map_blob);
+}
+
 uint64_t covey_flocking_arrived(const covey_flocking *flocking)
 {
     const uint64_t *arrived = covey_runtime_state(flocking->cast.runtime, flocking->cast.tally);
@@ -141,48 +142,4 @@ covey_status covey_flocking_add(covey_flocking *flocking, const covey_boid *boid
             covey_runtime_spawn(flocking->cast.runtime, flocking->cast.boids, settled, some, NULL);
     }
     return status == COVEY_OK ? covey_crowd_add_navigators(flocking) : status;
-}
-
-static double draw(const covey_flocking *flocking, covey_id id, uint64_t counter)
-{
-    return covey_random_unit(covey_runtime_random(flocking->cast.runtime, id, PLACING, counter));
-}
-
-/* Draw 2 is its heading. The others, three apart, are the places that it tries. */
-static covey_boid draw_boid(const covey_flocking *rules, const covey_ground *ground, covey_id id,
-                            uint32_t group, const double area[4])
-{
-    covey_direction heading = covey_direction_of(draw(rules, id, 2));
-    double speed = rules->groups[group].max_speed;
-    covey_boid boid = {
-        .vx = (float)(speed * heading.x), .vy = (float)(speed * heading.y), .group = group};
-    for (uint64_t tried = 0; tried < MOST_TRIES; tried++) {
-        boid.x = covey_space_snap(ground->space, area[0] + draw(rules, id, 3 * tried) * area[2]);
-        boid.y =
-            covey_space_snap(ground->space, area[1] + draw(rules, id, 3 * tried + 1) * area[3]);
-        if (!ground->map || covey_ground_is_open(ground, boid.x, boid.y))
-            break;
-    }
-    return boid;
-}
-
-covey_status covey_flocking_scatter(covey_flocking *flocking, uint32_t group, const double area[4],
-                                    size_t count)
-{
-    const covey_cast *cast = &flocking->cast;
-    covey_blob map = covey_runtime_bulletin(cast->runtime, cast->keeper);
-    covey_ground ground = {
-        covey_blob_object(covey_runtime_blobs(cast->runtime), map, &covey_map_blob),
-        &flocking->space, cast->navigation.cell_size};
-    covey_id next;
-    covey_status status =
-        covey_runtime_spawn(flocking->cast.runtime, flocking->cast.boids, NULL, 0, &next);
-    for (size_t done = 0; done < count && status == COVEY_OK; done += COVEY_MAX_RUN) {
-        covey_boid boids[COVEY_MAX_RUN];
-        size_t some = count - done < COVEY_MAX_RUN ? count - done : COVEY_MAX_RUN;
-        for (size_t i = 0; i < some; i++)
-            boids[i] = draw_boid(rules_now(flocking), &ground, next++, group, area);
-        status = covey_flocking_add(flocking, boids, some);
-    }
-    return status;
 }

@@ -89,6 +89,8 @@ const char *covey_flocking_kernel(const covey_flocking *flocking);
 covey_id covey_flocking_keeper(const covey_flocking *flocking);
 covey_id covey_flocking_flood(const covey_flocking *flocking);
 covey_id covey_flocking_paths(const covey_flocking *flocking);
+/* The version that the keeper has published, or NULL. */
+const covey_map *covey_flocking_map(const covey_flocking *flocking);
 /* How many boids have reached a goal. */
 uint64_t covey_flocking_arrived(const covey_flocking *flocking);
 
@@ -108,5 +110,8 @@ covey_status covey_flocking_add(covey_flocking *flocking, const covey_boid *boid
  * Where it is all wall, they go to the nearest open cell at their first move. */
 covey_status covey_flocking_scatter(covey_flocking *flocking, uint32_t group, const double area[4],
                                     size_t count);
+/* The same, on a version of the map that is still to be published. */
+covey_status covey_flocking_scatter_on(covey_flocking *flocking, const covey_map *map,
+                                       uint32_t group, const double area[4], size_t count);
 
 #endif

@@ -67,7 +67,7 @@ static void derive_group(covey_flocking *rules, uint32_t index, const covey_grou
 {
     covey_group_rules *own = &rules->groups[index];
     own->think_every = group->think_every;
-    own->max_speed = group->max_speed;
+
     own->sees_all = isinf(group->radius);
     for (size_t i = 0; i < group->flocks_with_count; i++)
         own->flocks_with[group->flocks_with[i]] = true;

@@ -15,7 +15,7 @@ enum {
 
 typedef struct covey_group_rules {
     uint32_t think_every;
-    double max_speed;
+
     bool sees_all; /* `radius: all` */
     bool flocks_with[COVEY_MAX_GROUPS];
     /* Hashes that tell when its goals have changed, and when those or the way to them have. */

@@ -1,5 +1,6 @@
 #include "sim/timeline.h"
 
+#include "actors/map/draft.h"
 #include "sim/conventions.h"
 #include "sim/scenario/changes.h"
 #include "sim/world.h"
@@ -28,16 +29,42 @@ static covey_status noted(covey_world *world, covey_status status)
 
 /* ---- One event ---- */
 
-static covey_status edit_map(covey_world *world, const covey_event *event, covey_edit_action action)
+/* False for an event that is no edit. */
+static bool edit_in(const covey_event *event, covey_edit *edit)
 {
-    covey_edit edit = {.x = event->cells.x,
-                       .y = event->cells.y,
-                       .width = event->cells.width,
-                       .height = event->cells.height,
-                       .action = action,
-                       .cost = event->cost};
-    return noted(world, covey_runtime_send(world->runtime, covey_flocking_keeper(world->flocking),
-                                           &covey_edit_type, &edit));
+    *edit = (covey_edit){.x = event->cells.x,
+                         .y = event->cells.y,
+                         .width = event->cells.width,
+                         .height = event->cells.height,
+                         .action = COVEY_EDIT_COST,
+                         .cost = event->cost};
+    if (event->action == COVEY_BLOCK_EVENT)
+        edit->action = COVEY_EDIT_BLOCK;
+    else if (event->action == COVEY_OPEN_EVENT)
+        edit->action = COVEY_EDIT_OPEN;
+    return edit->action != COVEY_EDIT_COST || event->action == COVEY_COST_EVENT;
+}
+
+/* The tick's earlier edits are still on their way to the keeper, so they are made on a draft too.
+ */
+static covey_status spawn(covey_world *world, const covey_event *event)
+{
+    covey_draft draft = {.base = covey_flocking_map(world->flocking),
+                         .allocator = &world->allocator};
+    covey_agenda agenda = covey_agenda_of(&world->scenario.schedule, covey_world_tick(world) + 1);
+    const covey_map *published = draft.base;
+    covey_map *edited = NULL;
+    covey_edit edit;
+    for (const covey_event *earlier; (earlier = covey_agenda_take(&agenda)) != event;)
+        if (published && edit_in(earlier, &edit))
+            covey_draft_edit(&draft, &edit, NULL);
+    if (published && !covey_draft_finish(&draft, &edited))
+        return covey_runtime_out_of_memory(world->runtime);
+    covey_status status =
+        covey_flocking_scatter_on(world->flocking, edited ? edited : published, event->group,
+                                  event->area, (size_t)event->count);
+    covey_map_release(edited, &world->allocator);
+    return status;
 }
 
 static covey_status change_settings(covey_world *world, const covey_event *event)
@@ -65,19 +92,14 @@ static covey_status change_settings(covey_world *world, const covey_event *event
 
 static covey_status carry_out(covey_world *world, const covey_event *event)
 {
-    switch (event->action) {
-    case COVEY_BLOCK_EVENT:
-        return edit_map(world, event, COVEY_EDIT_BLOCK);
-    case COVEY_OPEN_EVENT:
-        return edit_map(world, event, COVEY_EDIT_OPEN);
-    case COVEY_COST_EVENT:
-        return edit_map(world, event, COVEY_EDIT_COST);
-    case COVEY_SPAWN_EVENT:
-        return noted(world, covey_flocking_scatter(world->flocking, event->group, event->area,
-                                                   (size_t)event->count));
-    default:
-        return change_settings(world, event);
-    }
+    covey_edit edit;
+    if (edit_in(event, &edit))
+        return noted(world,
+                     covey_runtime_send(world->runtime, covey_flocking_keeper(world->flocking),
+                                        &covey_edit_type, &edit));
+    if (event->action == COVEY_SPAWN_EVENT)
+        return noted(world, spawn(world, event));
+    return change_settings(world, event);
 }
 
 /* ---- Ticks ---- */

@@ -1,7 +1,5 @@
 #include "actors/crowd/ground.h"
 
-#include "actors/map/clearance.h"
-
 #include <math.h>
 
 /* From -1 to one past the last that a map can have, whatever the position is. */
@@ -31,13 +29,61 @@ bool covey_ground_is_open(const covey_ground *ground, double x, double y)
     return covey_map_is_open(ground->map, cell_along(ground, x), cell_along(ground, y));
 }
 
+/* The search for the open cell whose centre is nearest to a boid. */
+typedef struct refuge {
+    const covey_ground *ground;
+    const covey_boid *boid;
+    double squared;
+    uint32_t cell;
+} refuge;
+
+/* Ties go to the lowest y and then x, which is the lowest cell word. */
+static void consider(refuge *best, uint32_t x, uint32_t y)
+{
+    double across = covey_ground_centre(best->ground, x) - best->boid->x;
+    double down = covey_ground_centre(best->ground, y) - best->boid->y;
+    double squared = across * across + down * down;
+    if (squared < best->squared ||
+        (squared == best->squared && covey_cell_word(x, y) < best->cell)) {
+        best->squared = squared;
+        best->cell = covey_cell_word(x, y);
+    }
+}
+
+/* Considers a row's first open cell on each side of a column. False if the row is too far away. */
+static bool search_row(refuge *best, uint32_t column, uint32_t y)
+{
+    const covey_ground *ground = best->ground;
+    double down = covey_ground_centre(ground, y) - best->boid->y;
+    if (y >= ground->map->height || down * down > best->squared)
+        return false;
+    uint32_t start = column - column % COVEY_CHUNK_SIDE;
+    uint64_t onwards = UINT64_MAX << (column - start), bits = 0;
+    for (uint32_t x = start; !bits && x < ground->map->width; x += COVEY_CHUNK_SIDE)
+        if ((bits = covey_ground_row(ground, x, y) & (x == start ? onwards : UINT64_MAX)))
+            consider(best, x + (uint32_t)__builtin_ctzll(bits), y);
+    bits = 0;
+    for (uint32_t x = start; !bits && x <= start; x -= COVEY_CHUNK_SIDE)
+        if ((bits = covey_ground_row(ground, x, y) & (x == start ? ~onwards : UINT64_MAX)))
+            consider(best, x + 63 - (uint32_t)__builtin_clzll(bits), y);
+    return true;
+}
+
 static void rescue(const covey_ground *ground, covey_boid *boid)
 {
     uint32_t cell = covey_ground_cell(ground, boid->x, boid->y);
-    if (covey_map_nearest_clear(ground->map, (int32_t)covey_cell_x(cell),
-                                (int32_t)covey_cell_y(cell), 0, COVEY_MAX_MAP_SIDE, &cell)) {
-        boid->x = covey_space_snap(ground->space, covey_ground_centre(ground, covey_cell_x(cell)));
-        boid->y = covey_space_snap(ground->space, covey_ground_centre(ground, covey_cell_y(cell)));
+    uint32_t column = covey_cell_x(cell), row = covey_cell_y(cell);
+    refuge best = {ground, boid, INFINITY, 0};
+    bool below = true, above = true;
+    for (uint32_t gap = 0; below || above; gap++) {
+        below = below && search_row(&best, column, row + gap);
+        above = above && gap < row && search_row(&best, column, row - gap - 1);
+    }
+    if (isfinite(best.squared)) {
+        boid->x =
+            covey_space_snap(ground->space, covey_ground_centre(ground, covey_cell_x(best.cell)));
+        boid->y =
+            covey_space_snap(ground->space, covey_ground_centre(ground, covey_cell_y(best.cell)));
     }
 }
 

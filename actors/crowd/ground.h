@@ -17,6 +17,14 @@ typedef struct covey_ground {
 uint32_t covey_ground_cell(const covey_ground *ground, double x, double y);
 bool covey_ground_is_open(const covey_ground *ground, double x, double y);
 
+/* The open cells of the chunk's row that (x, y) is in, a bit each. */
+static inline uint64_t covey_ground_row(const covey_ground *ground, uint32_t x, uint32_t y)
+{
+    const covey_map *map = ground->map;
+    return map->chunks[y / COVEY_CHUNK_SIDE * map->chunks_across + x / COVEY_CHUNK_SIDE]
+        ->rows[y % COVEY_CHUNK_SIDE];
+}
+
 /* The centre of a column or a row. */
 static inline double covey_ground_centre(const covey_ground *ground, uint32_t cell)
 {

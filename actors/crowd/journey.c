@@ -75,11 +75,13 @@ void covey_journey_arrive(covey_context *context, const covey_flocking *rules, c
     covey_boid *boids = run->states;
     for (uint32_t lane = 0; lane < run->count; lane++) {
         covey_boid *boid = &boids[lane];
-        if ((boid->route & COVEY_ROUTE_ARRIVED) || !has_arrived(rules, &ground, boid))
+        bool counted = boid->route & COVEY_ROUTE_ARRIVED;
+        if (!counted && !has_arrived(rules, &ground, boid))
             continue;
         boid->route |= COVEY_ROUTE_ARRIVED;
         covey_select(context, lane);
-        covey_send(context, rules->cast.tally, &covey_arrived_type, NULL);
+        if (!counted)
+            covey_send(context, rules->cast.tally, &covey_arrived_type, NULL);
         if (covey_group_of(rules, boid->group)->on_arrival == COVEY_LEAVE) {
             covey_journey_end(context, rules);
             covey_stop(context);

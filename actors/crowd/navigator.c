@@ -22,12 +22,14 @@ typedef struct navigator {
     uint32_t corner;  /* the one that the boid is heading for */
     uint8_t waiting;  /* for a path */
     uint8_t lost;     /* how many times running its path has been out of sight, or missing */
+    uint16_t refused; /* how many of the nearest goals have turned out to have no path */
 } navigator;
 
 static const covey_field fields[] = {
     COVEY_FIELD(navigator, path, COVEY_BLOB),   COVEY_FIELD(navigator, errand, COVEY_U64),
     COVEY_FIELD(navigator, version, COVEY_U64), COVEY_FIELD(navigator, corner, COVEY_U32),
     COVEY_FIELD(navigator, waiting, COVEY_U8),  COVEY_FIELD(navigator, lost, COVEY_U8),
+    COVEY_FIELD(navigator, refused, COVEY_U16),
 };
 static const covey_layout state = COVEY_LAYOUT("navigator", navigator, fields);
 
@@ -60,23 +62,42 @@ static uint32_t region_of(const covey_map *map, uint32_t cell)
     return covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
 }
 
-/* The nearest goal in a straight line, of those in the boid's region. False if there is none. */
-static bool choose_goal(const outlook *view, uint32_t *goal)
+/* Orders goals by their distance in a straight line, and then by their place in the list. */
+static int64_t rank_of(const outlook *view, uint32_t cell, size_t index)
+{
+    offset way = between(view->cell, cell);
+    return dot(way, way) * COVEY_MAX_GOALS + (int64_t)index;
+}
+
+/* The goal of the lowest rank above `*rank`, of those in the boid's region. False if there is none.
+ */
+static bool next_goal(const outlook *view, int64_t *rank, uint32_t *goal)
 {
     const covey_map *map = view->ground.map;
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < view->group->goal_count; i++) {
         const double *point = &view->group->goals[COVEY_AXES * i];
         uint32_t cell = covey_ground_cell(&view->ground, point[0], point[1]);
-        offset way = between(view->cell, cell);
-        if (dot(way, way) < least && region_of(map, cell) == region_of(map, view->cell) &&
+        int64_t own = rank_of(view, cell, i);
+        if (own > *rank && own < least && region_of(map, cell) == region_of(map, view->cell) &&
             covey_map_is_clear(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell),
                                view->group->clearance)) {
-            least = dot(way, way);
+            least = own;
             *goal = cell;
         }
     }
+    *rank = least;
     return least != INT64_MAX;
+}
+
+/* Regions ignore clearance, so a wide boid may have to try several. */
+static bool choose_goal(const outlook *view, uint32_t refused, uint32_t *goal)
+{
+    int64_t rank = -1;
+    bool found = true;
+    for (uint32_t passed = 0; found && passed <= refused; passed++)
+        found = next_goal(view, &rank, goal);
+    return found;
 }
 
 static void ask_for_path(covey_context *context, const covey_cast *cast, navigator *self,
@@ -85,9 +106,8 @@ static void ask_for_path(covey_context *context, const covey_cast *cast, navigat
     covey_path_request request = {.map = covey_bulletin(context, cast->keeper),
                                   .from = view->cell,
                                   .flags = COVEY_PATH_SMOOTH,
-                                  .clearance = view->group->clearance,
-                                  .tag = self->errand};
-    self->waiting = choose_goal(view, &request.to);
+                                  .clearance = view->group->clearance};
+    self->waiting = choose_goal(view, self->refused, &request.to);
     if (self->waiting)
         covey_send(context, cast->paths, &covey_path_request_type, &request);
     else
@@ -170,7 +190,8 @@ static bool needs_path(navigator *self, const outlook *view)
 {
     bool edited = self->version != view->ground.map->version;
     bool needed = view->corners ? self->lost >= PATIENCE || (edited && is_cut(self, view))
-                                : edited || (view->group->clearance && ++self->lost >= RETRY_AFTER);
+                                : edited || self->refused ||
+                                      (view->group->clearance && ++self->lost >= RETRY_AFTER);
     self->version = view->ground.map->version;
     return needed;
 }
@@ -181,12 +202,6 @@ static void show_way(covey_context *context, void *own, const covey_message *mes
     const covey_where *question = message->data;
     navigator *self = own;
     uint64_t destination = rules->groups[question->field % COVEY_MAX_GROUPS].destination;
-    bool redirected = self->errand != destination;
-    if (redirected && self->waiting)
-        covey_send(context, rules->cast.paths, &covey_cancel_type, NULL);
-    if (redirected)
-        *self = (navigator){.errand = destination};
-
     outlook view = {covey_ground_in(context, rules), covey_group_of(rules, question->field),
                     .cell = question->cell};
     if (!view.ground.map)
@@ -200,8 +215,14 @@ static void show_way(covey_context *context, void *own, const covey_message *mes
         offset rest = between(view.cell, view.corners[view.corner_count - 1]);
         way.distance = sqrt((double)dot(rest, rest));
     }
-    if (!self->waiting && (redirected || needs_path(self, &view)))
+    /* A search under way is left to finish, or a goal that keeps moving would never get a path. */
+    if (!self->waiting && self->errand != destination) {
+        self->errand = destination;
+        self->refused = 0;
         ask_for_path(context, &rules->cast, self, &view);
+    } else if (!self->waiting && needs_path(self, &view)) {
+        ask_for_path(context, &rules->cast, self, &view);
+    }
     covey_send(context, message->from, &covey_way_type, &way);
 }
 
@@ -210,9 +231,10 @@ static void take_path(covey_context *context, void *own, const covey_message *me
     (void)context;
     navigator *self = own;
     const covey_path_answer *answer = message->data;
-    if (answer->tag == self->errand)
-        *self =
-            (navigator){.path = answer->cells, .errand = self->errand, .version = answer->version};
+    *self = (navigator){.path = answer->cells,
+                        .errand = self->errand,
+                        .version = answer->version,
+                        .refused = answer->found ? 0 : (uint16_t)(self->refused + 1)};
 }
 
 static void retire(covey_context *context, void *own, const covey_message *message)

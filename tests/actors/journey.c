@@ -37,8 +37,10 @@ START_TEST(a_boid_slides_along_what_it_meets_at_any_speed)
         {{7, 3.25, -2.5F, 2.5F, .group = 0}, {4.5, 5.75, -2.5F, 2.5F, .group = 0}},
         /* Through the very corner of that end, where x comes first. */
         {{7, 3, -2.5F, 2.5F, .group = 0}, {6, 5.5, 0, 2.5F, .group = 0}},
-        /* In a wall. */
-        {{5.5, 1, 1, 0, .group = 0}, {3, 1, 1, 0, .group = 0}},
+        /* In a wall: nearer one side, in the middle, and nearest the row below. */
+        {{5.5, 1, 1, 0, .group = 0}, {7, 1, 1, 0, .group = 0}},
+        {{5, 1, 1, 0, .group = 0}, {3, 1, 1, 0, .group = 0}},
+        {{4.5, 3.75, 1, 0, .group = 0}, {5, 5, 1, 0, .group = 0}},
     };
     covey_map *map = draw_map("..#../..#../.#...");
     covey_space space = covey_space_of((double[]){10, 6}, COVEY_BOUNCE);

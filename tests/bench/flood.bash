@@ -56,7 +56,7 @@ bench_flood() {
         echo "Skipped fields: ${map##*/} is not in $1."
         return
     fi
-    "${CC:-cc}" -std=c11 -O2 tests/bench/plain_search.c -lm -o "$folder/plain_search"
+    build_plain_search
     make -s -C "$folder" tests/bench/flood_times >/dev/null
     echo "The field of ${map##*/} from ($flood_x, $flood_y)"
     measure_field "$map"

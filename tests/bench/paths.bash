@@ -71,7 +71,7 @@ check_lengths() {
 
 bench_paths() {
     local entry map
-    "${CC:-cc}" -std=c11 -O2 tests/bench/plain_search.c -lm -o "$folder/plain_search"
+    build_plain_search
     for entry in "${path_maps[@]}"; do
         map=$1/${entry%:*}.map
         if [[ -f $map && -f $map.scen ]]; then

@@ -97,4 +97,59 @@ test_an_interrupt_ends_the_wait_for_a_frame() {
     same "$status" 130
 }
 
+# last_row_holds CONDITION SCENARIO [OPTION...]: an awk condition on the last row of metrics.
+last_row_holds() {
+    echo "$2" >s.yaml
+    covey 0 run s.yaml --quiet --metrics m.csv "${@:3}"
+    tail -n 1 m.csv | awk -F, "{ boids = \$2; arrived = \$7; exit !($1) }" ||
+        fail "not $1: $(tail -n 1 m.csv)"
+}
+
+# every_boid_is CONDITION COUNT SCENARIO: an awk condition on each of that many trajectory rows.
+every_boid_is() {
+    echo "$3" >s.yaml
+    covey 0 run s.yaml --quiet --trajectory t.csv
+    same "$(awk -F, "NR > 1 { x = \$4; y = \$5; rows++; good += $1 } END { print rows, good }" t.csv)" \
+        "$2 $2"
+}
+
+test_a_door_that_closes_on_a_boid_leaves_it_on_its_own_side() {
+    printf 'x,y,vx,vy\n11.9,5.5,-1,0\n' >start.csv
+    every_boid_is "x > 10.5" 5 '{ticks: 4, world: {size: [20, 10]}, groups: {a: {start: start.csv}},
+        events: [{at: 2, block: [10, 0, 1, 10]}]}'
+}
+
+test_a_spawn_uses_ground_that_was_opened_earlier_in_its_tick() {
+    every_boid_is "x >= 28 && x < 32 && y >= 8 && y < 12" 50 '{ticks: 1,
+        world: {size: [60, 20], walls: [[10, 0, 40, 20]]}, groups: {a: {count: 0}},
+        events: [{at: 1, open: [28, 8, 4, 4]}, {at: 1, group: a, spawn: 50, area: [10, 0, 40, 20]}]}'
+}
+
+test_boids_start_on_open_ground_however_little_there_is() {
+    every_boid_is "x >= 126 && x < 130 && y >= 396" 200 '{ticks: 0, groups: {a: {count: 200}},
+        world: {size: [400, 400], walls: [[0, 0, 400, 396], [0, 396, 126, 4], [130, 396, 270, 4]]}}'
+    same "$(awk -F, 'NR > 1 { cells[int($4) " " int($5)] } END { for (c in cells) n++; print n }' t.csv)" 16
+}
+
+test_a_wide_boid_tries_the_next_goal_when_the_way_to_the_nearest_is_too_narrow() {
+    last_row_holds "arrived == 20" '{ticks: 600,
+        world: {size: [200, 40], walls: [[60, 0, 1, 20], [60, 21, 1, 19], [100, 0, 2, 34]]},
+        groups: {a: {count: 20, area: [65, 10, 10, 20], clearance: 1, navigate: path,
+                     goal: [[55, 20], [195, 20]]}}}'
+}
+
+test_boids_with_paths_follow_a_goal_that_keeps_moving() {
+    last_row_holds "arrived == 20" '{ticks: 300, world: {size: [200, 200], walls: []},
+        groups: {a: {count: 20, area: [0, 0, 20, 20], navigate: path}},
+        events: [{at: 1, every: 2, group: a, goal: [100, 100]},
+                 {at: 2, every: 2, group: a, goal: [101, 100]}]}'
+}
+
+test_boids_that_have_stayed_go_when_they_are_told_to_leave() {
+    local scenario='{world: {size: [30, 30]}, events: [{at: 200, set: {groups.a.on_arrival: leave}}],
+        groups: {a: {count: 5, goal: [15, 15], goal_radius: 5, on_arrival: stay}}}'
+    last_row_holds "boids == 5 && arrived == 5" "$scenario" --ticks 199
+    last_row_holds "boids == 0 && arrived == 5" "$scenario" --ticks 200
+}
+
 run_tests

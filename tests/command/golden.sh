@@ -11,8 +11,8 @@ declare -A golden=(
     [bounce]=5e330fa9cb5d3700
     [open]=275ae6c44bfd7e7f
     [narrow]=15beb75e5b317021
-    [field]=12e128f51815c10a
-    [path]=f0b3b1970f662d34
+    [field]=b5235c5cca64d777
+    [path]=c936921aa6d83bba
 )
 
 gives_golden_hashes() {

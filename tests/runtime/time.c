@@ -6,7 +6,7 @@
     do {                                                                                           \
         const uint32_t expected[] = {__VA_ARGS__};                                                 \
         ck_assert_uint_eq((actor)->heard, COVEY_COUNT(expected));                                  \
-        ck_assert_mem_eq((actor)->ticks, expected, sizeof expected);                               \
+        ck_assert(memcmp((actor)->ticks, expected, sizeof expected) == 0);                         \
     } while (0)
 
 static void set_timer(const show *play, covey_timer timer)
