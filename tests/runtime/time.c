@@ -58,7 +58,8 @@ START_TEST(a_phase_ends_before_the_next_begins_and_delayed_mail_keeps_its_phase)
     const covey_id clock = COVEY_CLOCK, self = puppet_id(&play, 0);
     const covey_id senders[] = {clock, self, self, self, clock, COVEY_HOST, self, clock};
     assert_heard_at(actor, 1, 1, 1, 1, 1, 2, 2, 2);
-    ck_assert_mem_eq(actor->senders, senders, sizeof senders);
+    for (size_t i = 0; i < COVEY_COUNT(senders); i++)
+        ck_assert_uint_eq(actor->senders[i], senders[i]);
     covey_runtime_destroy(play.runtime);
 }
 END_TEST
