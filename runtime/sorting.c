@@ -164,11 +164,12 @@ static void place_for_group(covey_context *context, const covey_message *envelop
     const covey_runtime *runtime = context->runtime;
     const covey_group *group = covey_group_named_by(runtime, envelope->to);
     if (group) {
-        for (const covey_group_page *some = group->pages; some < group->pages + group->page_count;
-             some++)
+        for (size_t i = 0; i < group->page_count; i++) {
+            const covey_group_page *some = &group->pages[i];
             if (covey_shard_of(runtime, some->first) == context->shard)
                 place_for_members(context, envelope, (covey_page *)pile_for(context, some->first),
                                   &some->members);
+        }
     } else if (covey_behaviour_named_by(runtime, envelope->to)) {
         const covey_table *table = &context->shares[covey_id_kind(envelope->to)].table;
         for (size_t i = 0; i < table->page_count; i++)
