@@ -69,8 +69,7 @@ static int64_t rank_of(const outlook *view, uint32_t cell, size_t index)
     return dot(way, way) * COVEY_MAX_GOALS + (int64_t)index;
 }
 
-/* The goal of the lowest rank above `*rank`, of those in the boid's region. False if there is none.
- */
+/* The goal of the lowest rank above `*rank`, of those in the boid's region. False for none. */
 static bool next_goal(const outlook *view, int64_t *rank, uint32_t *goal)
 {
     const covey_map *map = view->ground.map;
@@ -168,8 +167,7 @@ static uint32_t cell_along(uint32_t from, uint32_t to, uint32_t boid, int ahead)
                            (uint32_t)(covey_cell_y(from) + share * (double)line.y + 0.5));
 }
 
-/* The cell to head for: its corner, or while that is hidden, one on the stretch that leads there.
- */
+/* The cell to head for: its corner, or while that is hidden, one on the stretch to it. */
 static uint32_t follow(navigator *self, const outlook *view)
 {
     while (self->corner + 1 < view->corner_count && is_done_with(view, self->corner))
@@ -182,6 +180,16 @@ static uint32_t follow(navigator *self, const outlook *view)
     }
     self->lost = in_sight ? 0 : (uint8_t)(self->lost + (self->lost < PATIENCE));
     return target;
+}
+
+/* False if it is the one that it has. */
+static bool adopt_destination(navigator *self, uint64_t destination)
+{
+    if (self->errand == destination)
+        return false;
+    self->errand = destination;
+    self->refused = 0;
+    return true;
 }
 
 /* Only an edit can join two regions. But a wide boid with no path may have been in a pocket that is
@@ -210,19 +218,13 @@ static void show_way(covey_context *context, void *own, const covey_message *mes
     covey_way way = {.version = self->version, .reached = self->corner < view.corner_count};
     if (way.reached) {
         way.next = follow(self, &view);
-        /* In a straight line, since the boid needs to know only whether it is in the goal's cell.
-         */
+        /* In a straight line, since the boid asks only whether it is in the goal's cell. */
         offset rest = between(view.cell, view.corners[view.corner_count - 1]);
         way.distance = sqrt((double)dot(rest, rest));
     }
     /* A search under way is left to finish, or a goal that keeps moving would never get a path. */
-    if (!self->waiting && self->errand != destination) {
-        self->errand = destination;
-        self->refused = 0;
+    if (!self->waiting && (adopt_destination(self, destination) || needs_path(self, &view)))
         ask_for_path(context, &rules->cast, self, &view);
-    } else if (!self->waiting && needs_path(self, &view)) {
-        ask_for_path(context, &rules->cast, self, &view);
-    }
     covey_send(context, message->from, &covey_way_type, &way);
 }
 
