@@ -23,6 +23,7 @@
 #include <covey/flood.h>
 #include <covey/map.h>
 #include <covey/path.h>
+#include <covey/plugin.h>
 #include <covey/pool.h>
 #include <covey/runtime.h>
 #include <covey/service.h>
@@ -37,7 +38,7 @@ typedef struct covey_world covey_world;
 
 /* Start from {.struct_size = sizeof(covey_options)}. A field left 0 takes its default, and NULL in
  * place of the options means all the defaults. Nothing that they point to is kept, but for the
- * allocator's `user`. */
+ * allocator's `user` and the offers themselves. */
 typedef struct covey_options {
     size_t struct_size;
     /* The caller's included, up to COVEY_MAX_THREADS. Default: the processors available. */
@@ -56,6 +57,9 @@ typedef struct covey_options {
     /* As in covey_runtime_options. The default for mail is the runtime's, or 128 bytes for each
      * boid at the start if that is more. */
     uint64_t max_rounds, max_mail_bytes;
+    /* The behaviours that the scenario's `actors` may name; see <covey/plugin.h>. */
+    const covey_offer *const *offers;
+    size_t offer_count;
 } covey_options;
 
 /* Reads a scenario, from standard input if the path is "-", and makes its world at tick 0. A wrong

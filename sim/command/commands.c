@@ -2,6 +2,8 @@
 
 #include <covey/map.h>
 
+#include "sim/command/plugins.h"
+
 #define MOST_TICKS 1000000000000000
 
 /* clang-format off */
@@ -12,6 +14,8 @@ static const option scenario = {"scenario", INTO(scenario)}, map = {"map", INTO(
 
 static const option set = {"set", 0, "KEY=VALUE", take_override,
     .help = "change the scenario, as in groups.birds.radius=5; repeatable"};
+static const option plugin = {"plugin", 0, "FILE", take_plugin,
+    .help = "load behaviours for the scenario's actors; repeatable"};
 static const option seed = {"seed", 0, "N", take_whole, INTO(seed), .high = UINT64_MAX,
     .help = "use this seed instead of the scenario's"};
 static const option ticks = {"ticks", 0, "N", take_whole, INTO(ticks), .high = MOST_TICKS,
@@ -56,15 +60,15 @@ static const option help = {"help", 'h', NULL, take_flag, INTO(help),
     .help = "print this help"};
 static const option version = {"version", 0, NULL, take_flag, INTO(version),
     .help = "print the version"};
-static const option plugin = RESERVED("plugin"), stats = RESERVED("stats"),
+static const option stats = RESERVED("stats"),
     trace = RESERVED("trace"), capture = RESERVED("capture");
 
 static const option *const run_options[] = {
-    &set, &seed, &ticks, &threads, &realtime, &trajectory, &metrics, &every, &json, &quiet, &help,
-    &version, &plugin, &stats, &trace, &capture, NULL};
+    &set, &plugin, &seed, &ticks, &threads, &realtime, &trajectory, &metrics, &every, &json, &quiet,
+    &help, &version, &stats, &trace, &capture, NULL};
 
 static const option *const check_options[] = {
-    &set, &seed, &ticks, &keys, &json, &quiet, &help, &version, NULL};
+    &set, &plugin, &seed, &ticks, &keys, &json, &quiet, &help, &version, NULL};
 
 static const option *const field_options[] = {
     &goal, &neighbours, &clearance, &field_out, &threads, &json, &quiet, &help, &version, NULL};

@@ -251,6 +251,7 @@ void request_release(request *request)
 {
     free(request->overrides);
     free(request->goals);
+    covey_release(NULL, request->offers);
 }
 
 covey_options request_options(const request *request)
@@ -258,5 +259,16 @@ covey_options request_options(const request *request)
     return (covey_options){.struct_size = sizeof(covey_options),
                            .threads = (uint32_t)request->threads.value,
                            .overrides = request->overrides,
-                           .override_count = request->override_count};
+                           .override_count = request->override_count,
+                           .realtime = request->realtime > 0,
+                           .offers = request->offers,
+                           .offer_count = request->offer_count};
+}
+
+exit_status request_open_world(const request *request, covey_world **world)
+{
+    covey_options options = request_options(request);
+    covey_error error;
+    covey_status status = covey_world_open(world, request->scenario, &options, &error);
+    return status == COVEY_OK ? STATUS_DONE : complain_of(&error);
 }

@@ -21,6 +21,8 @@ typedef struct request {
     const char *scenario, *map;
     const char **overrides; /* each --set in order, and then --seed and --ticks */
     size_t override_count;
+    const covey_offer **offers; /* from each --plugin */
+    size_t offer_count, offer_capacity;
     whole_number seed, ticks, threads, every;
     double realtime; /* ticks a second; 0 for as fast as can be */
     const char *trajectory, *metrics;
@@ -64,7 +66,10 @@ exit_status request_parse(request *request, const char *command, const option *o
                           const option *const *options, char **arguments);
 void request_release(request *request);
 
-/* They point into the request. */
+/* What --threads, --set, --plugin and --realtime ask of a world. They point into the request. */
 covey_options request_options(const request *request);
+
+/* Opens the request's scenario with those options, or says why it cannot. */
+exit_status request_open_world(const request *request, covey_world **world);
 
 #endif

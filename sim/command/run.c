@@ -48,13 +48,10 @@ exit_status perform_run(const request *request)
 {
     if (!request->scenario)
         return complain(STATUS_BAD_INPUT, "run needs a scenario, as in 'covey run flock.yaml'");
-    covey_options options = request_options(request);
-    options.realtime = request->realtime > 0;
     covey_world *world;
-    covey_error error;
-    if (covey_world_open(&world, request->scenario, &options, &error) != COVEY_OK)
-        return complain_of(&error);
-    exit_status status = run(request, world);
+    exit_status status = request_open_world(request, &world);
+    if (status == STATUS_DONE)
+        status = run(request, world);
     covey_world_close(world);
     return status;
 }
