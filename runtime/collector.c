@@ -11,14 +11,6 @@ static void mark(covey_runtime *runtime, covey_blob blob)
         entry->mark = 1;
 }
 
-static bool holds_blobs(const covey_layout *layout)
-{
-    for (uint32_t i = 0; i < layout->field_count; i++)
-        if (layout->fields[i].type == COVEY_BLOB)
-            return true;
-    return false;
-}
-
 static void mark_records(covey_runtime *runtime, const covey_layout *layout, const void *records,
                          size_t count)
 {
@@ -36,10 +28,15 @@ static void mark_records(covey_runtime *runtime, const covey_layout *layout, con
 static void mark_kind(covey_runtime *runtime, const covey_kind *kind)
 {
     mark(runtime, kind->bulletin);
-    if (!holds_blobs(kind->record))
+    bool in_annex = kind->annex && covey_layout_holds_blobs(kind->annex);
+    if (!in_annex && !covey_layout_holds_blobs(kind->record))
         return;
-    for (covey_span span = {0}; covey_runtime_view(runtime, covey_name_of_kind(kind), &span);)
+    for (covey_span span = {0}; covey_runtime_view(runtime, covey_name_of_kind(kind), &span);) {
+        const void *annexes = in_annex ? covey_runtime_annex(runtime, span.first) : NULL;
         mark_records(runtime, kind->record, span.records, span.count);
+        if (annexes)
+            mark_records(runtime, kind->annex, annexes, span.count);
+    }
 }
 
 void covey_collect_blobs(covey_runtime *runtime)
@@ -54,6 +51,8 @@ void covey_collect_blobs(covey_runtime *runtime)
         for (const covey_entry *entry = NULL;
              (entry = covey_slot_next(&runtime->calendar.slots[i], entry));)
             mark_records(runtime, entry->type, entry->data, 1);
+    for (size_t i = 0; i < runtime->inbox.count; i++)
+        mark_records(runtime, runtime->inbox.letters[i].type, runtime->inbox.letters[i].data, 1);
 
     /* An answer cannot be looked at until it is back, so whatever has been made since work on it
      * began is kept. Work that begins from here on makes only blobs that are younger still. */

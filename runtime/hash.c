@@ -2,9 +2,9 @@
  *
  * It is a sum of one scrambled term for each thing that the model can observe, so it does not
  * matter where things lie or in what order they are visited. */
+#include "runtime/digest.h"
 #include "runtime/effects.h"
 #include "runtime/key.h"
-#include "runtime/layout.h"
 #include "runtime/registry.h"
 
 /* Keeps the terms of different sorts of thing apart. */
@@ -19,50 +19,8 @@ enum {
     ERRAND
 };
 
-/* Adds one element of each of `count` records to their digests: each half of its bits times an odd
- * key, so that a zero adds nothing and a flipped top bit does not cancel another. */
-static inline void digest_element(const unsigned char *element, size_t stride, uint32_t width,
-                                  uint64_t key, uint32_t count, uint64_t *digests)
-{
-    uint64_t low_key = key | 1, high_key = covey_mix(key) | 1;
-    for (uint32_t i = 0; i < count; i++, element += stride) {
-        uint64_t bits = covey_element_load(element, width);
-        digests[i] += (bits & UINT32_MAX) * low_key + (bits >> 32) * high_key;
-    }
-}
-
-static void digest_field(const covey_runtime *runtime, const covey_layout *layout,
-                         const covey_field *field, covey_span span, uint64_t *digests)
-{
-    uint64_t field_key = covey_key_of_name(field->name);
-    uint32_t width = covey_field_width(field->type);
-    for (uint32_t index = 0; index < field->size / width; index++) {
-        uint64_t key = covey_key_part(field_key, index);
-        const unsigned char *element = span.records;
-        element += field->offset + index * width;
-        if (field->type == COVEY_ID)
-            for (uint32_t i = 0; i < span.count; i++, element += layout->size)
-                digests[i] += covey_key_of_id(runtime, covey_element_load(element, 8)) * (key | 1);
-        else if (field->type == COVEY_BLOB)
-            for (uint32_t i = 0; i < span.count; i++, element += layout->size)
-                digests[i] +=
-                    covey_blob_key(&runtime->blobs, covey_element_load(element, 8)) * (key | 1);
-        else if (width == 8) /* the common widths get loops of their own */
-            digest_element(element, layout->size, 8, key, span.count, digests);
-        else if (width == 4)
-            digest_element(element, layout->size, 4, key, span.count, digests);
-        else
-            digest_element(element, layout->size, width, key, span.count, digests);
-    }
-}
-
-static void digest_records(const covey_runtime *runtime, const covey_layout *layout,
-                           covey_span span, uint64_t *digests)
-{
-    memset(digests, 0, span.count * sizeof *digests);
-    for (uint32_t i = 0; i < layout->field_count; i++)
-        digest_field(runtime, layout, &layout->fields[i], span, digests);
-}
+/* Roughly how many records are hashed in a nanosecond. */
+#define RECORDS_A_NANOSECOND 1
 
 static uint64_t hash_draws(const covey_kind *kind, const covey_page *page, covey_span span)
 {
@@ -78,16 +36,58 @@ static uint64_t hash_draws(const covey_kind *kind, const covey_page *page, covey
     return sum;
 }
 
+/* An annex's fields count as the state's, so a field may move from one to the other. */
 static uint64_t hash_table(const covey_runtime *runtime, const covey_kind *kind,
                            const covey_table *table)
 {
     uint64_t sum = 0, key = covey_key_part(kind->key, RECORD), digests[COVEY_PAGE_SIZE];
+    covey_digester states, annexes;
+    covey_digester_init(&states, runtime, kind->record);
+    if (kind->annex)
+        covey_digester_init(&annexes, runtime, kind->annex);
     covey_span span = {.first = kind->first_record};
     while (covey_table_seek(table, span.first + span.count, &span)) {
-        digest_records(runtime, kind->record, span, digests);
-        for (uint32_t i = 0; i < span.count; i++)
-            sum += covey_mix(covey_key_part(key, covey_number_of(span.first + i)) + digests[i]);
-        sum += hash_draws(kind, covey_table_page(table, span.first), span);
+        const covey_page *page = covey_table_page(table, span.first);
+        memset(digests, 0, span.count * sizeof *digests);
+        covey_digester_add(&states, span.records, span.count, digests);
+        if (kind->annex && page->annexes)
+            covey_digester_add(&annexes, covey_runtime_annex(runtime, span.first), span.count,
+                               digests);
+        sum += covey_digester_sum(&states, key, covey_number_of(span.first), span.count, digests);
+        sum += hash_draws(kind, page, span);
+    }
+    return sum;
+}
+
+typedef struct shard_sums {
+    const covey_runtime *runtime;
+    uint64_t sums[COVEY_MAX_THREADS];
+} shard_sums;
+
+static void hash_shard(void *argument, uint32_t shard)
+{
+    shard_sums *all = argument;
+    const covey_runtime *runtime = all->runtime;
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
+        const covey_table *table = &runtime->shards[shard].shares[kind].table;
+        if (table->page_count)
+            all->sums[shard] += hash_table(runtime, &runtime->kinds[kind], table);
+    }
+}
+
+static uint64_t hash_shards(const covey_runtime *runtime)
+{
+    uint64_t records = 0, sum = 0;
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        records += runtime->kinds[kind].population;
+    shard_sums all = {.runtime = runtime};
+    bool shared = covey_worth_sharing(runtime, records / RECORDS_A_NANOSECOND);
+    if (shared)
+        covey_crew_run(runtime->crew, covey_all_shards(runtime), hash_shard, &all);
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
+        if (!shared)
+            hash_shard(&all, shard);
+        sum += all.sums[shard];
     }
     return sum;
 }
@@ -104,15 +104,22 @@ static uint64_t hash_group(const covey_runtime *runtime, const covey_group *grou
     return sum;
 }
 
-static uint64_t hash_entry(const covey_runtime *runtime, covey_moment moment,
-                           const covey_entry *entry)
+/* `digester` is kept from one message to the next, which is mostly of the same type. */
+static uint64_t digest_message(covey_digester *digester, const covey_layout *type, const void *data)
 {
-    uint64_t contents;
-    if (entry->serial)
-        contents = covey_timers_find(&runtime->timers, entry->to, entry->type)->every;
-    else
-        digest_records(runtime, entry->type, (covey_span){.count = 1, .records = entry->data},
-                       &contents);
+    if (digester->layout != type)
+        covey_digester_init(digester, digester->runtime, type);
+    uint64_t digest = 0;
+    covey_digester_add(digester, data, 1, &digest);
+    return digest;
+}
+
+static uint64_t hash_entry(covey_digester *digester, covey_moment moment, const covey_entry *entry)
+{
+    const covey_runtime *runtime = digester->runtime;
+    uint64_t contents = entry->serial
+                            ? covey_timers_find(&runtime->timers, entry->to, entry->type)->every
+                            : digest_message(digester, entry->type, entry->data);
     uint64_t key = covey_key_part(covey_key_of_name(entry->type->name), ENTRY);
     key = covey_key_part(key, moment);
     key = covey_key_part(key, covey_key_of_id(runtime, entry->from));
@@ -120,11 +127,10 @@ static uint64_t hash_entry(const covey_runtime *runtime, covey_moment moment,
     return covey_key_part(key, contents);
 }
 
-static uint64_t hash_errand(const covey_runtime *runtime, const covey_errand *errand)
+static uint64_t hash_errand(covey_digester *digester, const covey_errand *errand)
 {
-    uint64_t contents;
-    digest_records(runtime, errand->pool->options.request,
-                   (covey_span){.count = 1, .records = errand->request}, &contents);
+    const covey_runtime *runtime = digester->runtime;
+    uint64_t contents = digest_message(digester, errand->pool->options.request, errand->request);
     uint64_t key = covey_key_part(covey_key_of_id(runtime, errand->pool->id), ERRAND);
     key = covey_key_part(key, errand->due);
     key = covey_key_part(key, covey_key_of_id(runtime, errand->sender));
@@ -133,7 +139,8 @@ static uint64_t hash_errand(const covey_runtime *runtime, const covey_errand *er
 
 uint64_t covey_runtime_hash(const covey_runtime *runtime)
 {
-    uint64_t sum = covey_key_part(covey_key_part(0, TICK), runtime->tick);
+    uint64_t sum = covey_key_part(covey_key_part(0, TICK), runtime->tick) + hash_shards(runtime);
+    covey_digester digester = {.runtime = runtime};
     for (uint32_t index = 1; index < runtime->kind_count; index++) {
         const covey_kind *kind = &runtime->kinds[index];
         if (kind->bulletin)
@@ -141,8 +148,6 @@ uint64_t covey_runtime_hash(const covey_runtime *runtime)
                                   covey_blob_key(&runtime->blobs, kind->bulletin));
         if (kind->spawned)
             sum += covey_key_part(covey_key_part(kind->key, SPAWNED), kind->spawned);
-        for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-            sum += hash_table(runtime, kind, &runtime->shards[shard].shares[index].table);
     }
     for (size_t i = 0; i < runtime->group_count; i++)
         sum += hash_group(runtime, &runtime->groups[i]);
@@ -150,10 +155,10 @@ uint64_t covey_runtime_hash(const covey_runtime *runtime)
         const covey_slot *slot = &runtime->calendar.slots[i];
         for (const covey_entry *entry = NULL; (entry = covey_slot_next(slot, entry));)
             if (covey_entry_is_live(runtime, entry))
-                sum += hash_entry(runtime, slot->moment, entry);
+                sum += hash_entry(&digester, slot->moment, entry);
     }
     for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next)
         if (!covey_errand_cancelled(errand))
-            sum += hash_errand(runtime, errand);
+            sum += hash_errand(&digester, errand);
     return covey_mix(sum);
 }

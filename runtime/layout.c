@@ -15,6 +15,22 @@ uint32_t covey_field_width(covey_field_type type)
     return (size_t)type < COVEY_COUNT(widths) ? widths[type] : 0;
 }
 
+const covey_field *covey_field_called(const covey_layout *layout, const char *name)
+{
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        if (strcmp(layout->fields[i].name, name) == 0)
+            return &layout->fields[i];
+    return NULL;
+}
+
+bool covey_layout_holds_blobs(const covey_layout *layout)
+{
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        if (layout->fields[i].type == COVEY_BLOB)
+            return true;
+    return false;
+}
+
 /* What is wrong with a field, or NULL. */
 static const char *fault_of(const covey_layout *layout, const covey_field *field)
 {

@@ -13,6 +13,10 @@ bool covey_name_is_valid(const char *name);
 
 covey_status covey_layout_check(const covey_layout *layout, covey_error *error);
 
+/* NULL if it has none of that name. */
+const covey_field *covey_field_called(const covey_layout *layout, const char *name);
+bool covey_layout_holds_blobs(const covey_layout *layout);
+
 /* The bytes in one element; 0 for a type that does not exist. */
 uint32_t covey_field_width(covey_field_type type);
 

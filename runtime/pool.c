@@ -27,7 +27,7 @@ static covey_status set_up(covey_runtime *runtime, covey_pool *pool)
     pool->handlers[1] = (covey_handler){&covey_cancel_type, .one = covey_clerk_forward};
     covey_service front = {sizeof front, options->name, pool->handlers,
                            .handler_count = COVEY_COUNT(pool->handlers)};
-    covey_status status = covey_add_type(runtime, options->answer);
+    covey_status status = covey_runtime_add_type(runtime, options->answer);
     if (status == COVEY_OK)
         status = covey_runtime_add_service(runtime, &front, NULL, COVEY_NOBODY, &pool->id);
     return status;

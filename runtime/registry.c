@@ -80,7 +80,7 @@ uint64_t covey_key_of_id(const covey_runtime *runtime, covey_id id)
     return covey_key_part(kind->key, id & ~((covey_id)COVEY_MAX_BEHAVIOURS << 32));
 }
 
-covey_status covey_add_type(covey_runtime *runtime, const covey_layout *type)
+covey_status covey_runtime_add_type(covey_runtime *runtime, const covey_layout *type)
 {
     covey_status status = covey_layout_check(type, &runtime->error);
     if (status != COVEY_OK)
@@ -106,7 +106,7 @@ static covey_status add_handlers(covey_runtime *runtime, const covey_kind *kind)
                                "'%s' has a handler_count but no handlers", kind->name);
     for (size_t i = 0; i < kind->handler_count; i++) {
         const covey_handler *handler = &kind->handlers[i];
-        covey_status status = covey_add_type(runtime, handler->type);
+        covey_status status = covey_runtime_add_type(runtime, handler->type);
         if (status != COVEY_OK)
             return status;
         if (!handler->one == !handler->run || covey_handler_of(kind, handler->type) != handler)
@@ -115,6 +115,18 @@ static covey_status add_handlers(covey_runtime *runtime, const covey_kind *kind)
                                    kind->name, handler->type->name);
     }
     return COVEY_OK;
+}
+
+static covey_status check_annex(covey_runtime *runtime, const covey_kind *kind)
+{
+    covey_status status = covey_layout_check(kind->annex, &runtime->error);
+    for (uint32_t i = 0; status == COVEY_OK && i < kind->annex->field_count; i++)
+        if (covey_field_called(kind->record, kind->annex->fields[i].name))
+            status = covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                                     "the state and the annex of '%s' both have a field '%s'; "
+                                     "rename one",
+                                     kind->name, kind->annex->fields[i].name);
+    return status;
 }
 
 static covey_status check_kind(covey_runtime *runtime, const covey_kind *kind)
@@ -130,7 +142,8 @@ static covey_status check_kind(covey_runtime *runtime, const covey_kind *kind)
         return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
                                "cannot register '%s': the most is %d behaviours and services",
                                kind->name, COVEY_MAX_BEHAVIOURS);
-    return covey_layout_check(kind->record, &runtime->error);
+    covey_status status = covey_layout_check(kind->record, &runtime->error);
+    return status == COVEY_OK && kind->annex ? check_annex(runtime, kind) : status;
 }
 
 static void free_members(covey_runtime *runtime, uint32_t index)
@@ -195,7 +208,8 @@ covey_status covey_runtime_register(covey_runtime *runtime, const covey_behaviou
                                                          .handler_count = copy.handler_count,
                                                          .cost = copy.cost,
                                                          .settings = settings,
-                                                         .record = copy.state});
+                                                         .record = copy.state,
+                                                         .annex = copy.annex});
     if (status == COVEY_OK)
         *kind = covey_kind_of(runtime->kinds[runtime->kind_count - 1].first);
     return status;
@@ -258,9 +272,9 @@ bool covey_registry_init(covey_runtime *runtime)
 {
     runtime->kind_count = 1;
     runtime->kinds[0].cost = DEFAULT_COST;
-    return covey_add_type(runtime, &covey_started_type) == COVEY_OK &&
-           covey_add_type(runtime, &covey_spawned_type) == COVEY_OK &&
-           covey_add_type(runtime, &covey_stop_type) == COVEY_OK &&
+    return covey_runtime_add_type(runtime, &covey_started_type) == COVEY_OK &&
+           covey_runtime_add_type(runtime, &covey_spawned_type) == COVEY_OK &&
+           covey_runtime_add_type(runtime, &covey_stop_type) == COVEY_OK &&
            covey_runtime_add_blob_type(runtime, &covey_words_type, NULL) == COVEY_OK;
 }
 

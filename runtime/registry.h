@@ -11,9 +11,6 @@ void covey_registry_free(covey_runtime *runtime);
 /* Returns every member's state to zeros. */
 void covey_registry_reset_members(covey_runtime *runtime);
 
-/* Checks a message type and makes it known, unless it is. */
-covey_status covey_add_type(covey_runtime *runtime, const covey_layout *type);
-
 /* NULL if there is none of that name. */
 covey_kind *covey_kind_called(covey_runtime *runtime, const char *name);
 const covey_layout *covey_type_called(const covey_runtime *runtime, const char *name);

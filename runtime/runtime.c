@@ -54,6 +54,7 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
     const covey_allocator *allocator = &runtime->options.allocator;
     uint32_t threads = runtime->options.threads;
     covey_depot_init(&runtime->depot, allocator);
+    covey_host_mail_init(runtime);
     covey_blobs_init(&runtime->blobs, allocator);
     runtime->now = covey_moment_of(0, COVEY_PHASES - 1);
     for (uint32_t i = 0; i < COVEY_COUNT(runtime->owners); i++)
@@ -117,6 +118,7 @@ static void empty_shard(covey_runtime *runtime, covey_context *shard)
 static void forget_everything(covey_runtime *runtime)
 {
     covey_errands_clear(runtime);
+    covey_inbox_clear(runtime);
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         empty_shard(runtime, &runtime->shards[shard]);
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
@@ -161,6 +163,7 @@ void covey_runtime_destroy(covey_runtime *runtime)
     covey_exchange_close(&runtime->exchange);
     forget_everything(runtime);
     covey_registry_free(runtime);
+    covey_host_mail_free(runtime);
     covey_blobs_free(&runtime->blobs);
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         free_shard(&runtime->shards[shard], &allocator);

@@ -16,6 +16,7 @@
 #include "runtime/errands.h"
 #include "runtime/exchange.h"
 #include "runtime/group.h"
+#include "runtime/inbox.h"
 #include "runtime/jobs.h"
 #include "runtime/table.h"
 #include "runtime/timers.h"
@@ -35,6 +36,7 @@ typedef struct covey_kind {
     uint32_t cost;
     const void *settings;
     const covey_layout *record; /* of a state or a ledger's record; never NULL */
+    const covey_layout *annex;  /* or NULL */
     covey_id first_record;      /* `first`, or that of a service's clients */
     uint64_t spawned, population;
     covey_blob bulletin;
@@ -145,6 +147,8 @@ struct covey_runtime {
     covey_timers timers;
     uint64_t timer_entries; /* in the calendar, stale ones included */
     covey_errands errands;
+    covey_inbox inbox;
+    covey_postbox postbox;
 
     covey_exchange exchange;
     covey_crew *crew;

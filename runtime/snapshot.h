@@ -2,12 +2,13 @@
  *
  *   "COVEYSNP", u32 version, u64 seed, u64 tick, a u64 for each stored counter
  *   u32 blobs    each: the name of its type, u64 size, and the bytes that the type saved
- *   u32 kinds    each: name, u8 is a service, u64 spawned, blob bulletin, fields
+ *   u32 kinds    each: name, u8 is a service, u64 spawned, blob bulletin, fields, annex fields
  *   u32 groups   each: name
  *   u32 types    each: name, fields
  *   for each kind, stretches of records in id order, ended by a u16 0
  *                each: u16 count, u32 first number, u8 set of streams, the records,
- *                      and a u64 counter for each of those streams and records
+ *                      u8 has annexes and if so those, and a u64 counter for each of the
+ *                      streams and records
  *   for each group, u64 members and their ids
  *   the calendar in order of delivery, ended by a u64 0
  *                each: u64 moment, id from, id to, u32 type, and for a timer (which is from the

@@ -27,7 +27,7 @@ typedef struct reader {
     uint32_t kind_count; /* kind 0 included */
     covey_kind *kinds[COVEY_KINDS];
     uint64_t spawned[COVEY_KINDS];
-    stored_layout records[COVEY_KINDS];
+    stored_layout records[COVEY_KINDS], annexes[COVEY_KINDS];
     covey_id *groups;
     size_t group_count, group_capacity;
     stored_layout *types;
@@ -153,14 +153,6 @@ static uint64_t get_element(reader *in, covey_field_type type)
     return type == COVEY_ID ? get_id(in) : get(in, covey_field_width(type));
 }
 
-static const covey_field *field_called(const covey_layout *layout, const char *name)
-{
-    for (uint32_t i = 0; i < layout->field_count; i++)
-        if (strcmp(layout->fields[i].name, name) == 0)
-            return &layout->fields[i];
-    return NULL;
-}
-
 static stored_layout get_fields(reader *in, const covey_layout *layout)
 {
     stored_layout stored = {layout, in->field_count, 0};
@@ -169,7 +161,7 @@ static stored_layout get_fields(reader *in, const covey_layout *layout)
         get_name(in, name);
         uint64_t type = get(in, 1);
         uint64_t elements = get(in, 4);
-        const covey_field *field = field_called(layout, name);
+        const covey_field *field = layout ? covey_field_called(layout, name) : NULL;
         if (!field || type != field->type ||
             elements != field->size / covey_field_width(field->type)) {
             refuse(in, "a field", name);
@@ -213,7 +205,8 @@ static void get_kind(reader *in)
         return;
     in->kinds[in->kind_count] = kind;
     in->spawned[in->kind_count] = spawned;
-    in->records[in->kind_count++] = get_fields(in, kind->record);
+    in->records[in->kind_count] = get_fields(in, kind->record);
+    in->annexes[in->kind_count++] = get_fields(in, kind->annex);
     if (in->applying) {
         kind->spawned = spawned;
         kind->bulletin = bulletin;
@@ -249,6 +242,25 @@ static void get_list(reader *in, void (*get_item)(reader *))
         get_item(in);
 }
 
+static void get_annexes(reader *in, const stored_layout *stored, const covey_table *table,
+                        covey_id first, uint32_t count)
+{
+    if (!require(in, stored->field_count) || !stored->layout)
+        return;
+    size_t size = stored->layout->size;
+    unsigned char *annexes = NULL;
+    if (in->applying) {
+        annexes = covey_page_annexes(covey_table_page(table, first),
+                                     &in->runtime->options.allocator, size);
+        have_memory(in, annexes);
+    }
+    for (size_t lane = covey_id_lane(first), end = lane + count; lane < end; lane++) {
+        get_record(in, stored);
+        if (annexes)
+            memcpy(annexes + lane * size, in->record, size);
+    }
+}
+
 static void get_stretch(reader *in, uint32_t stored_kind, covey_id first, uint32_t count)
 {
     covey_runtime *runtime = in->runtime;
@@ -265,6 +277,8 @@ static void get_stretch(reader *in, uint32_t stored_kind, covey_id first, uint32
     }
     if (in->applying && !kind->service.name)
         kind->population += count;
+    if (get(in, 1))
+        get_annexes(in, &in->annexes[stored_kind], table, first, count);
     while (streams) {
         uint32_t stream = covey_take_lowest(&streams);
         uint64_t unused[COVEY_PAGE_SIZE], *draws = unused;

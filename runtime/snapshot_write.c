@@ -62,8 +62,8 @@ static void put_blobs(writer *out)
 
 static void put_fields(writer *out, const covey_layout *layout)
 {
-    put(out, 4, layout->field_count);
-    for (uint32_t i = 0; i < layout->field_count; i++) {
+    put(out, 4, layout ? layout->field_count : 0);
+    for (uint32_t i = 0; layout && i < layout->field_count; i++) {
         const covey_field *field = &layout->fields[i];
         put_name(out, field->name);
         put(out, 1, field->type);
@@ -101,6 +101,7 @@ static void put_names(writer *out)
         put(out, 8, kind->spawned);
         put_handle(out, kind->bulletin);
         put_fields(out, kind->record);
+        put_fields(out, kind->annex);
     }
     put(out, 4, runtime->group_count);
     for (size_t i = 0; i < runtime->group_count; i++)
@@ -122,6 +123,27 @@ static uint32_t streams_used(const covey_page *page, uint32_t lane, uint32_t cou
     return streams;
 }
 
+/* Whether a page has room for annexes depends on its past, so the fields themselves decide. */
+static bool any_is_set(const covey_layout *layout, const unsigned char *records, uint32_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t field = 0; field < layout->field_count; field++)
+            for (uint32_t byte = 0; byte < layout->fields[field].size; byte++)
+                if (records[i * layout->size + layout->fields[field].offset + byte])
+                    return true;
+    return false;
+}
+
+static void put_annexes(writer *out, const covey_kind *kind, covey_span span)
+{
+    const unsigned char *annexes =
+        kind->annex ? covey_runtime_annex(out->runtime, span.first) : NULL;
+    bool are_set = annexes && any_is_set(kind->annex, annexes, span.count);
+    put(out, 1, are_set);
+    for (size_t i = 0; are_set && i < span.count; i++)
+        put_record(out, kind->annex, annexes + i * kind->annex->size);
+}
+
 static void put_records(writer *out, uint32_t index)
 {
     const covey_runtime *runtime = out->runtime;
@@ -138,6 +160,7 @@ static void put_records(writer *out, uint32_t index)
         for (size_t i = 0; i < span.count; i++)
             put_record(out, kind->record,
                        (const unsigned char *)span.records + i * kind->record->size);
+        put_annexes(out, kind, span);
         while (streams) {
             const uint64_t *draws = page->draws[covey_take_lowest(&streams)];
             for (uint32_t i = 0; i < span.count; i++)

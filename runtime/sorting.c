@@ -89,6 +89,15 @@ static void deliver_service_pile(covey_context *context, covey_message *envelope
     }
 }
 
+static void deliver_host_pile(covey_context *context, covey_message *envelopes, size_t count)
+{
+    covey_message *messages = open_envelopes(context, envelopes, &count);
+    if (!messages)
+        return;
+    order_by_sender(context, messages, count, EVERY_BIT);
+    covey_deliver_to_host(context, messages, count);
+}
+
 static void deliver_pile(covey_context *context, covey_pile *pile)
 {
     covey_desk *desk = &context->desk;
@@ -105,6 +114,8 @@ static void deliver_pile(covey_context *context, covey_pile *pile)
     context->kind = &context->runtime->kinds[covey_id_kind(envelopes->to)];
     if (envelopes->to & COVEY_ID_SERVICE)
         deliver_service_pile(context, envelopes, count);
+    else if (envelopes->to == COVEY_HOST)
+        deliver_host_pile(context, envelopes, count);
     else
         deliver_page_pile(context, (covey_page *)pile, envelopes, count);
 }
@@ -118,7 +129,9 @@ static inline covey_pile *pile_for(covey_context *context, covey_id to)
     if (to & COVEY_ID_SERVICE)
         return covey_service_named_by(context->runtime, to) ? &share->pile : NULL;
     covey_page *page = share->member ? NULL : covey_table_page(&share->table, to);
-    return page && page->first == covey_id_page_start(to) ? &page->pile : NULL;
+    if (page && page->first == covey_id_page_start(to))
+        return &page->pile;
+    return to == COVEY_HOST ? &share->pile : NULL;
 }
 
 static inline void place(covey_context *context, const covey_message *envelope, covey_pile *pile)

@@ -89,10 +89,11 @@ bool covey_table_put(covey_table *table, const covey_allocator *allocator, covey
     return true;
 }
 
-static void free_draws(covey_page *page, const covey_allocator *allocator)
+static void free_extras(covey_page *page, const covey_allocator *allocator)
 {
     for (uint32_t stream = 0; stream < COVEY_STREAMS; stream++)
         covey_release(allocator, page->draws[stream]);
+    covey_release(allocator, page->annexes);
 }
 
 void covey_table_remove(covey_table *table, const covey_allocator *allocator, covey_id id)
@@ -107,7 +108,7 @@ void covey_table_remove(covey_table *table, const covey_allocator *allocator, co
     memmove(&table->pages[place], &table->pages[place + 1],
             (--table->page_count - place) * sizeof(covey_page *));
     table->index[covey_id_page(id)] = NULL;
-    free_draws(page, allocator);
+    free_extras(page, allocator);
     page->next = table->spare;
     table->spare = page;
 }
@@ -115,7 +116,7 @@ void covey_table_remove(covey_table *table, const covey_allocator *allocator, co
 void covey_table_clear(covey_table *table, const covey_allocator *allocator)
 {
     for (size_t i = 0; i < table->page_count; i++)
-        free_draws(table->pages[i], allocator);
+        free_extras(table->pages[i], allocator);
     while (table->slab) {
         void *slab = table->slab;
         memcpy(&table->slab, slab, sizeof table->slab);
@@ -155,4 +156,11 @@ uint64_t *covey_page_draws(covey_page *page, const covey_allocator *allocator, u
     if (!page->draws[stream])
         page->draws[stream] = covey_allocate_zeroed(allocator, COVEY_PAGE_SIZE, sizeof(uint64_t));
     return page->draws[stream];
+}
+
+unsigned char *covey_page_annexes(covey_page *page, const covey_allocator *allocator, size_t size)
+{
+    if (!page->annexes)
+        page->annexes = covey_allocate_zeroed(allocator, COVEY_PAGE_SIZE, size);
+    return page->annexes;
 }

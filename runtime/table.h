@@ -22,6 +22,7 @@ typedef struct covey_page {
     struct covey_page *next;
     covey_lanes alive;
     uint64_t *draws[COVEY_STREAMS]; /* each lane's counter, from a stream's first use on the page */
+    unsigned char *annexes;         /* each lane's, from the first that is written on the page */
     alignas(64) unsigned char records[];
 } covey_page;
 
@@ -70,5 +71,7 @@ bool covey_table_seek(const covey_table *table, covey_id from, covey_span *span)
 
 /* The counters of a stream on a page, made if need be. NULL if there is no memory. */
 uint64_t *covey_page_draws(covey_page *page, const covey_allocator *allocator, uint32_t stream);
+/* Likewise its annexes, of `size` bytes each. */
+unsigned char *covey_page_annexes(covey_page *page, const covey_allocator *allocator, size_t size);
 
 #endif

@@ -172,8 +172,11 @@ static covey_status run_phase(covey_runtime *runtime, const covey_slot *slot)
 
 static covey_status run_tick(covey_runtime *runtime)
 {
+    covey_status status = covey_postbox_empty(runtime);
+    if (status != COVEY_OK)
+        return status;
     covey_moment end = covey_moment_of(++runtime->tick + 1, 0);
-    covey_status status = covey_errands_answer(runtime);
+    status = covey_errands_answer(runtime);
     covey_slot slot;
     while (status == COVEY_OK && covey_calendar_take(&runtime->calendar, end, &slot)) {
         status = run_phase(runtime, &slot);
@@ -188,6 +191,12 @@ static covey_status run_tick(covey_runtime *runtime)
 }
 
 covey_status covey_runtime_step(covey_runtime *runtime, uint32_t ticks)
+{
+    covey_inbox_clear(runtime);
+    return covey_runtime_step_on(runtime, ticks);
+}
+
+covey_status covey_runtime_step_on(covey_runtime *runtime, uint32_t ticks)
 {
     if (runtime->broken) {
         runtime->error = runtime->breakage;

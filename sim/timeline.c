@@ -151,7 +151,7 @@ covey_status covey_timeline_step(covey_world *world, uint32_t ticks)
         }
         uint32_t stretch = next - tick - 1 < ticks ? (uint32_t)(next - tick - 1) : ticks;
         if (status == COVEY_OK)
-            status = noted(world, covey_runtime_step(world->runtime, stretch));
+            status = noted(world, covey_runtime_step_on(world->runtime, stretch));
         ticks -= stretch;
     }
     return status;

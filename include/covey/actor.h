@@ -20,7 +20,7 @@ extern "C" {
 typedef uint64_t covey_id;
 
 #define COVEY_NOBODY ((covey_id)0)
-#define COVEY_HOST ((covey_id)1)  /* the sender of what comes from outside */
+#define COVEY_HOST ((covey_id)1)  /* sends what comes from outside, and has an inbox */
 #define COVEY_CLOCK ((covey_id)2) /* the sender of timers */
 
 /* The id of actor `number` of a behaviour. `kind` is what registering the behaviour gave. */
@@ -139,6 +139,10 @@ typedef struct covey_behaviour {
     /* Roughly how long a message takes, in nanoseconds; 0 for a short callback. It only decides
      * which rounds are worth sharing among threads. */
     uint32_t cost;
+    /* More state, which most of its actors never use; NULL for none. It starts as zeros, and takes
+     * memory only near an actor that has written to it. Its fields' names differ from the state's.
+     */
+    const covey_layout *annex;
 } covey_behaviour;
 
 /* ---- Inside a callback ----
@@ -173,6 +177,13 @@ COVEY_API void *covey_send_run(covey_context *context, covey_id to, const covey_
 /* Likewise answers each message of a run that was received in this round. */
 COVEY_API void *covey_reply_run(covey_context *context, const covey_run *run,
                                 const covey_layout *type);
+
+/* The caller's annex, to write to, or NULL after a failure. */
+COVEY_API void *covey_annex(covey_context *context);
+/* The same, only to read. NULL stands for all zeros, and must be treated just as they would be. */
+COVEY_API const void *covey_peek_annex(covey_context *context);
+/* Likewise for a whole run: lane i's annex is number `run->to.offsets[i]` of this array. */
+COVEY_API const void *covey_annexes(covey_context *context);
 
 #define COVEY_PHASES 16
 

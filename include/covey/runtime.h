@@ -1,6 +1,7 @@
 /* The actor runtime, from outside: create it, register behaviours, step it and look at it.
  *
- * One thread at a time may call these, and never from inside a callback. */
+ * One thread at a time may call these, apart from covey_runtime_post, and never from inside a
+ * callback. */
 #ifndef COVEY_RUNTIME_H
 #define COVEY_RUNTIME_H
 
@@ -50,6 +51,10 @@ COVEY_API covey_status covey_runtime_register(covey_runtime *runtime,
                                               const covey_behaviour *behaviour,
                                               const void *settings, covey_id *kind);
 
+/* Makes known a type that nothing handles, such as one that only the host receives. It can then be
+ * sent with a delay, and found by name. */
+COVEY_API covey_status covey_runtime_add_type(covey_runtime *runtime, const covey_layout *type);
+
 /* Creates `count` actors at once, from an array of states or from zeros for NULL. Their ids count
  * up from `*first`, which may be NULL. */
 COVEY_API covey_status covey_runtime_spawn(covey_runtime *runtime, covey_id kind,
@@ -58,6 +63,13 @@ COVEY_API covey_status covey_runtime_spawn(covey_runtime *runtime, covey_id kind
 /* Sends from COVEY_HOST, for phase 0 of the next tick. To stop an actor, send covey_stop_type. */
 COVEY_API covey_status covey_runtime_send(covey_runtime *runtime, covey_id to,
                                           const covey_layout *type, const void *data);
+
+/* The same from any thread, at any time, even during a step. It enters at the next tick boundary,
+ * and a trace says which that was. The type may hold no blob, and one that nothing handles is a
+ * dead letter. */
+COVEY_API covey_status covey_runtime_post(covey_runtime *runtime, covey_id to,
+                                          const covey_layout *type, const void *data,
+                                          covey_error *error);
 
 COVEY_API covey_status covey_runtime_set_timer(covey_runtime *runtime, covey_timer timer);
 COVEY_API void covey_runtime_cancel_timer(covey_runtime *runtime, covey_id target,
@@ -73,8 +85,22 @@ COVEY_API covey_status covey_runtime_leave(covey_runtime *runtime, covey_id grou
 /* Runs that many ticks. After a failure the tick is half done, and every later step fails in the
  * same way until a snapshot is restored. */
 COVEY_API covey_status covey_runtime_step(covey_runtime *runtime, uint32_t ticks);
+/* The same, but the inbox keeps what it already holds. */
+COVEY_API covey_status covey_runtime_step_on(covey_runtime *runtime, uint32_t ticks);
 
 /* ---- Looking ---- */
+
+/* A message that an actor sent to COVEY_HOST. */
+typedef struct covey_letter {
+    uint64_t tick; /* at which it arrived */
+    covey_id from;
+    const covey_layout *type;
+    const void *data;
+} covey_letter;
+
+/* What the host was sent in the latest step, in the order in which an actor would have had it. It
+ * lasts, with any blobs in it, until the next step or restore. No hash or snapshot covers it. */
+COVEY_API const covey_letter *covey_runtime_inbox(const covey_runtime *runtime, size_t *count);
 
 /* The last tick that ran; 0 at the start. */
 COVEY_API uint64_t covey_runtime_tick(const covey_runtime *runtime);
@@ -94,6 +120,10 @@ COVEY_API uint64_t covey_runtime_population(const covey_runtime *runtime, covey_
 
 /* A living actor's state, or NULL. It is valid until the runtime is next changed. */
 COVEY_API const void *covey_runtime_state(const covey_runtime *runtime, covey_id actor);
+
+/* Likewise its annex. NULL also stands for all zeros. Where a span's first actor has one, those of
+ * the others follow it. */
+COVEY_API const void *covey_runtime_annex(const covey_runtime *runtime, covey_id actor);
 
 /* Records that belong to consecutive ids. */
 typedef struct covey_span {
@@ -118,9 +148,9 @@ COVEY_API const char *covey_runtime_name(const covey_runtime *runtime, covey_id 
 COVEY_API uint64_t covey_runtime_random(const covey_runtime *runtime, covey_id actor,
                                         uint32_t purpose, uint64_t counter);
 
-/* Covers the tick, states, ledgers, random counters, groups, timers, delayed mail, bulletins and
- * unanswered requests, by the names of their behaviours and fields. A field that is zero adds
- * nothing, and nor does a behaviour that has never had an actor. */
+/* Covers the tick, states, annexes, ledgers, random counters, groups, timers, delayed mail,
+ * bulletins and unanswered requests, by the names of their behaviours and fields. A field that is
+ * zero adds nothing, and nor does a behaviour that has never had an actor. */
 COVEY_API uint64_t covey_runtime_hash(const covey_runtime *runtime);
 
 /* ---- Snapshots ---- */

@@ -7,12 +7,12 @@
 source "$(dirname "$0")/tap.bash"
 
 declare -A golden=(
-    [wrap]=751f44fccdc4c608
-    [bounce]=5e330fa9cb5d3700
-    [open]=275ae6c44bfd7e7f
-    [narrow]=15beb75e5b317021
-    [field]=b5235c5cca64d777
-    [path]=c936921aa6d83bba
+    [wrap]=e2f405279c96bd58
+    [bounce]=40d400529c0aea0e
+    [open]=46cef30f1ec801f1
+    [narrow]=2023d4a4b696e276
+    [field]=02a97e5072a61131
+    [path]=54d95ab85c5c3419
 )
 
 gives_golden_hashes() {

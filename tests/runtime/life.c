@@ -95,13 +95,9 @@ START_TEST(mail_for_nobody_or_with_no_handler_is_counted_and_dropped)
 {
     show play;
     open_show(&play, new_runtime(3), 1, NULL);
-    const covey_id nobodies[] = {COVEY_NOBODY,
-                                 COVEY_HOST,
-                                 puppet_id(&play, 1),
-                                 puppet_id(&play, 9999999),
-                                 UINT64_MAX,
-                                 UINT64_MAX >> 1,
-                                 puppet_id(&play, 0) | (covey_id)1 << 50};
+    const covey_id nobodies[] = {
+        COVEY_NOBODY, puppet_id(&play, 1), puppet_id(&play, 9999999),
+        UINT64_MAX,   UINT64_MAX >> 1,     puppet_id(&play, 0) | (covey_id)1 << 50};
     for (size_t i = 0; i < COVEY_COUNT(nobodies); i++)
         cue(&play, nobodies[i], 0);
     MUST(play.runtime, covey_runtime_send(play.runtime, play.kind, &covey_started_type, NULL));

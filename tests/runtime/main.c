@@ -8,6 +8,8 @@ int main(void)
         {"service", add_service_tests},   {"state", add_state_tests},
         {"fault", add_fault_tests},       {"wire", add_wire_tests},
         {"blob", add_blob_tests},         {"pool", add_pool_tests},
+        {"annex", add_annex_tests},       {"inbox", add_inbox_tests},
+        {"hash", add_hash_tests},
     };
     return run_subjects("runtime", subjects, COVEY_COUNT(subjects), NULL, NULL);
 }

@@ -13,5 +13,8 @@ void add_fault_tests(TCase *tests);
 void add_wire_tests(TCase *tests);
 void add_blob_tests(TCase *tests);
 void add_pool_tests(TCase *tests);
+void add_annex_tests(TCase *tests);
+void add_inbox_tests(TCase *tests);
+void add_hash_tests(TCase *tests);
 
 #endif
