@@ -2,7 +2,7 @@
 #ifndef COVEY_RUNTIME_LAYOUT_H
 #define COVEY_RUNTIME_LAYOUT_H
 
-#include <covey/actor.h>
+#include <covey/reflect.h>
 
 #include <string.h>
 
@@ -13,12 +13,7 @@ bool covey_name_is_valid(const char *name);
 
 covey_status covey_layout_check(const covey_layout *layout, covey_error *error);
 
-/* NULL if it has none of that name. */
-const covey_field *covey_field_called(const covey_layout *layout, const char *name);
 bool covey_layout_holds_blobs(const covey_layout *layout);
-
-/* The bytes in one element; 0 for a type that does not exist. */
-uint32_t covey_field_width(covey_field_type type);
 
 /* An element's bits, extended with zeros. */
 static inline uint64_t covey_element_load(const unsigned char *element, uint32_t width)

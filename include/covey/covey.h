@@ -25,6 +25,7 @@
 #include <covey/path.h>
 #include <covey/plugin.h>
 #include <covey/pool.h>
+#include <covey/reflect.h>
 #include <covey/runtime.h>
 #include <covey/service.h>
 

@@ -1,0 +1,213 @@
+/* Finding things by name, and listing what is registered. */
+#include <covey/reflect.h>
+
+#include "runtime/layout.h"
+#include "runtime/registry.h"
+
+#include <stdio.h>
+
+/* ---- Lists ---- */
+
+covey_id covey_runtime_kind_at(const covey_runtime *runtime, size_t index)
+{
+    return index < runtime->kind_count - 1 ? covey_name_of_kind(&runtime->kinds[index + 1])
+                                           : COVEY_NOBODY;
+}
+
+covey_id covey_runtime_group_at(const covey_runtime *runtime, size_t index)
+{
+    return index < runtime->group_count ? COVEY_ID_GROUP | index : COVEY_NOBODY;
+}
+
+const covey_layout *covey_runtime_type_at(const covey_runtime *runtime, size_t index)
+{
+    return index < runtime->type_count ? runtime->types[index] : NULL;
+}
+
+/* ---- Ids ---- */
+
+covey_nature covey_runtime_nature(const covey_runtime *runtime, covey_id id)
+{
+    const covey_kind *service = covey_service_named_by(runtime, id);
+    if (id == COVEY_HOST || id == COVEY_CLOCK)
+        return COVEY_NATURE_OUTSIDE;
+    if (service)
+        return service->pool ? COVEY_NATURE_POOL : COVEY_NATURE_SERVICE;
+    if (covey_group_named_by(runtime, id))
+        return COVEY_NATURE_GROUP;
+    if (covey_behaviour_named_by(runtime, id))
+        return COVEY_NATURE_KIND;
+    return covey_table_of(runtime, id) ? COVEY_NATURE_ACTOR : COVEY_NATURE_NONE;
+}
+
+/* What an actor, a kind, a service or a pool belongs to; NULL for any other id. */
+static const covey_kind *kind_behind(const covey_runtime *runtime, covey_id id)
+{
+    const covey_kind *kind = &runtime->kinds[covey_id_kind(id)];
+    return kind->name && covey_runtime_nature(runtime, id) != COVEY_NATURE_NONE ? kind : NULL;
+}
+
+const char *covey_runtime_kind_name(const covey_runtime *runtime, covey_id id)
+{
+    const covey_kind *kind = kind_behind(runtime, id);
+    return kind ? kind->name : NULL;
+}
+
+const covey_layout *covey_runtime_layout(const covey_runtime *runtime, covey_id id)
+{
+    const covey_kind *kind = kind_behind(runtime, id);
+    return kind ? kind->record : NULL;
+}
+
+const covey_layout *covey_runtime_annex_layout(const covey_runtime *runtime, covey_id id)
+{
+    const covey_kind *kind = kind_behind(runtime, id);
+    return kind ? kind->annex : NULL;
+}
+
+bool covey_runtime_handles(const covey_runtime *runtime, covey_id id, const covey_layout *type)
+{
+    const covey_kind *kind = kind_behind(runtime, id);
+    return kind && covey_handler_of(kind, type);
+}
+
+uint64_t covey_runtime_spawned(const covey_runtime *runtime, covey_id kind)
+{
+    const covey_kind *known = covey_behaviour_named_by(runtime, kind);
+    return known ? known->spawned : 0;
+}
+
+bool covey_runtime_is_member(const covey_runtime *runtime, covey_id group, covey_id actor)
+{
+    const covey_group *named = covey_group_named_by(runtime, group);
+    if (!covey_runtime_state(runtime, actor))
+        return false;
+    for (size_t i = 0; named && i < named->page_count; i++)
+        if (named->pages[i].first == covey_id_page_start(actor))
+            return covey_lanes_has(&named->pages[i].members, covey_id_lane(actor));
+    return covey_kind_of(actor) == group;
+}
+
+const void *covey_runtime_ledger_entry(const covey_runtime *runtime, covey_id service,
+                                       covey_id client)
+{
+    const covey_kind *kind = covey_service_named_by(runtime, service);
+    if (!kind || !kind->service.ledger || client >> 32 != kind->first_record >> 32)
+        return NULL;
+    const covey_context *shard = &runtime->shards[covey_shard_of(runtime, client)];
+    return covey_table_record(&shard->shares[covey_id_kind(service)].table, client);
+}
+
+/* ---- Names ---- */
+
+/* A list for an error message, which is cut short if it does not fit. */
+typedef struct choices {
+    char text[600];
+    size_t length;
+} choices;
+
+static void offer(choices *list, const char *name, const char *ending)
+{
+    static const char more[] = ", ...";
+    size_t room = sizeof list->text - list->length;
+    if (strlen(name) + strlen(ending) + strlen(", ") + sizeof more <= room)
+        list->length += (size_t)snprintf(list->text + list->length, room, "%s%s%s",
+                                         list->length ? ", " : "", name, ending);
+    else
+        memcpy(list->text + list->length, more, sizeof more);
+}
+
+/* Digits alone, as covey_runtime_name writes them. */
+static bool read_number(const char *text, uint32_t *number)
+{
+    uint64_t value = 0;
+    const char *digit = text;
+    for (; *digit >= '0' && *digit <= '9' && value <= UINT32_MAX; digit++)
+        value = value * 10 + (uint64_t)(*digit - '0');
+    *number = (uint32_t)value;
+    return digit > text && !*digit && value < UINT32_MAX;
+}
+
+static covey_id find_in_kind(const covey_kind *kind, const char *name)
+{
+    size_t length = strlen(kind->name);
+    uint32_t number;
+    if (strncmp(name, kind->name, length) != 0)
+        return COVEY_NOBODY;
+    if (!name[length])
+        return covey_name_of_kind(kind);
+    if (name[length] != '/' || kind->service.name)
+        return COVEY_NOBODY;
+    if (strcmp(name + length + 1, "*") == 0)
+        return covey_name_of_kind(kind);
+    return read_number(name + length + 1, &number) ? kind->first + number : COVEY_NOBODY;
+}
+
+static covey_id find(const covey_runtime *runtime, const char *name)
+{
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
+        covey_id id = find_in_kind(&runtime->kinds[kind], name);
+        if (id)
+            return id;
+    }
+    for (size_t i = 0; i < runtime->group_count; i++)
+        if (strcmp(runtime->groups[i].name, name) == 0)
+            return covey_runtime_group_at(runtime, i);
+    if (strcmp(name, "host") == 0)
+        return COVEY_HOST;
+    return strcmp(name, "clock") == 0 ? COVEY_CLOCK : COVEY_NOBODY;
+}
+
+covey_status covey_runtime_find(const covey_runtime *runtime, const char *name, covey_id *id,
+                                covey_error *error)
+{
+    if (!name || !id)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "finding needs a name, and a place for its id");
+    *id = find(runtime, name);
+    if (*id)
+        return COVEY_OK;
+    choices known = {0};
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        offer(&known, runtime->kinds[kind].name, runtime->kinds[kind].service.name ? "" : "/N");
+    for (size_t i = 0; i < runtime->group_count; i++)
+        offer(&known, runtime->groups[i].name, "");
+    offer(&known, "host", "");
+    return covey_error_set(error, COVEY_ERROR_ARGUMENT, "nothing is called '%.300s'; there are %s",
+                           name, known.text);
+}
+
+covey_status covey_runtime_find_type(const covey_runtime *runtime, const char *name,
+                                     const covey_layout **type, covey_error *error)
+{
+    if (!name || !type)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "finding a type needs a name, and a place for its layout");
+    *type = covey_type_called(runtime, name);
+    if (*type)
+        return COVEY_OK;
+    choices known = {0};
+    for (size_t i = 0; i < runtime->type_count; i++)
+        offer(&known, runtime->types[i]->name, "");
+    return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                           "no message type is called '%.300s'; there are %s", name, known.text);
+}
+
+/* ---- Fields and blobs ---- */
+
+uint64_t covey_field_bits(const covey_field *field, const void *record, uint32_t index)
+{
+    uint32_t width = covey_field_width(field->type);
+    return covey_element_load((const unsigned char *)record + field->offset + index * width, width);
+}
+
+const char *covey_blob_type_name(const covey_blobs *blobs, covey_blob blob)
+{
+    const covey_blob_entry *entry = covey_blob_entry_of(blobs, blob);
+    return entry ? entry->type->name : NULL;
+}
+
+uint64_t covey_blob_digest(const covey_blobs *blobs, covey_blob blob)
+{
+    return covey_blob_key(blobs, blob);
+}
