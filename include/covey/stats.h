@@ -1,0 +1,69 @@
+/* Where the messages and the time go.
+ *
+ * These figures are of the work that this runtime has done. No hash or snapshot holds them, so a
+ * restore does not turn them back. Counts of what is received, by type and by behaviour, and the
+ * dead letters are always kept. Those marked "profiled" grow only while profiling is on. */
+#ifndef COVEY_STATS_H
+#define COVEY_STATS_H
+
+#include <covey/runtime.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Profiling reads the clock for each page of actors that has mail, and keeps two counts for each
+ * actor. It changes no result. */
+COVEY_API void covey_runtime_profile(covey_runtime *runtime, bool on);
+
+typedef struct covey_traffic {
+    uint64_t messages; /* received */
+    uint64_t bytes;    /* in those, by the sizes of their layouts */
+    uint64_t timers;   /* rung */
+    uint64_t sent;     /* profiled: messages from it that were received */
+    uint64_t notes;    /* profiled: written by members of a service to one another */
+    double seconds;    /* profiled: taking its mail, steps and requests, summed over the threads */
+} covey_traffic;
+
+/* Each of these gives entry `index` of a list, and false after the last. */
+
+/* Every type of message or timer, with its `messages`, `bytes` and `timers`. */
+COVEY_API bool covey_stats_of_type(const covey_runtime *runtime, size_t index,
+                                   const covey_layout **type, covey_traffic *traffic);
+
+/* Every behaviour, service, pool and supervisor, in order of registering. */
+COVEY_API bool covey_stats_of_behaviour(const covey_runtime *runtime, size_t index, covey_id *id,
+                                        covey_traffic *traffic);
+
+/* The members of a service, which vary with the threads; none for any other id. For a pool they are
+ * its workers, after the calling thread, and `messages` is the requests that each has worked on. */
+COVEY_API bool covey_stats_of_member(const covey_runtime *runtime, covey_id service, size_t index,
+                                     covey_traffic *traffic);
+
+typedef struct covey_busy_actor {
+    covey_id actor;
+    uint64_t received, sent; /* profiled; timers are left out */
+} covey_busy_actor;
+
+/* Fills in the actors, living or not, that have received and sent the most messages: the busiest
+ * first, and equals by id. Returns how many there are, up to `room`. */
+COVEY_API size_t covey_stats_busiest(const covey_runtime *runtime, covey_busy_actor *actors,
+                                     size_t room);
+
+/* Mail of one type from one behaviour to another, that was dropped for one reason. */
+typedef struct covey_dead_letters {
+    const covey_layout *type;
+    uint64_t count;
+    uint64_t tick;     /* of the first */
+    covey_id from, to; /* of the first; among those of one tick, the lowest receiver's */
+    bool unhandled;    /* the receiver was alive, but has no handler for the type */
+} covey_dead_letters;
+
+/* In order of their first ticks. */
+COVEY_API bool covey_stats_of_dead_letters(const covey_runtime *runtime, size_t index,
+                                           covey_dead_letters *letters);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
