@@ -22,10 +22,6 @@ typedef struct covey_map_chunk {
     uint8_t least_cost, most_cost;                     /* of its open cells; 0 if there are none */
 } covey_map_chunk;
 
-typedef struct covey_rectangle {
-    uint32_t x, y, width, height;
-} covey_rectangle;
-
 typedef struct covey_map {
     uint32_t width, height;
     uint32_t chunks_across, chunks_down;

@@ -28,7 +28,8 @@ typedef enum covey_status {
     COVEY_ERROR_MEMORY = 3,
     COVEY_ERROR_SYSTEM = 4, /* no thread, socket or descriptor could be had */
     COVEY_ERROR_LIMIT = 5,  /* too many rounds, actors or bytes in flight */
-    COVEY_ERROR_ACTOR = 6   /* an actor said that it had failed */
+    COVEY_ERROR_ACTOR = 6,  /* an actor said that it had failed */
+    COVEY_ERROR_STALE = 7   /* an id is that of a boid or a request that has gone */
 } covey_status;
 
 /* What went wrong, in one line for a person to read. Wherever a function takes one, NULL is allowed

@@ -19,6 +19,8 @@
 #include <covey/atlas.h>
 #include <covey/base.h>
 #include <covey/blob.h>
+#include <covey/boids.h>
+#include <covey/events.h>
 #include <covey/flock.h>
 #include <covey/flood.h>
 #include <covey/map.h>
@@ -28,6 +30,8 @@
 #include <covey/reflect.h>
 #include <covey/runtime.h>
 #include <covey/service.h>
+#include <covey/session.h>
+#include <covey/terrain.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -61,6 +65,10 @@ typedef struct covey_options {
     /* The behaviours that the scenario's `actors` may name; see <covey/plugin.h>. */
     const covey_offer *const *offers;
     size_t offer_count;
+    /* A map from the host's own array, in place of any `world.map`: a byte for each cell, row by
+     * row. It is a cost from 1 to COVEY_MAX_COST, or for a wall 0, or COVEY_WALL plus the cost. */
+    const uint8_t *cells;
+    uint32_t map_width, map_height;
 } covey_options;
 
 /* Reads a scenario, from standard input if the path is "-", and makes its world at tick 0. A wrong
@@ -85,7 +93,7 @@ COVEY_API void covey_world_close(covey_world *world);
  * until a snapshot is restored. */
 COVEY_API covey_status covey_world_step(covey_world *world, uint32_t ticks);
 
-/* Why the latest step that failed did so. */
+/* Why the latest step or other call that failed did so. */
 COVEY_API const covey_error *covey_world_error(const covey_world *world);
 
 /* The last tick that ran; 0 at the start. */

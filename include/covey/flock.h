@@ -46,6 +46,18 @@ typedef struct covey_boid {
 #define COVEY_ROUTE_TO_CELL (1u << 30) /* or for the centre of a cell */
 #define COVEY_ROUTE_ARRIVED (1u << 31) /* it has reached one of its group's present goals */
 
+/* What only some boids have. See covey_behaviour. */
+typedef struct covey_boid_annex {
+    uint64_t tag;       /* the host's */
+    double goal[3];     /* with COVEY_OWN_GOAL, in place of its group's */
+    covey_id navigator; /* which holds its path, once it has needed one */
+    float speed;        /* with COVEY_OWN_SPEED, in place of its group's */
+    uint32_t own;       /* these flags */
+} covey_boid_annex;
+
+#define COVEY_OWN_GOAL 1u
+#define COVEY_OWN_SPEED 2u
+
 /* A boid as it was at some tick: a "report", an "ask", and an entry in the flock's cache. An "ask"
  * is answered by the rules of `group`, and leaves out the asker's own entry if it has one. */
 typedef struct covey_sighting {

@@ -40,6 +40,11 @@ static inline uint32_t covey_cell_y(uint32_t word)
     return word >> 16;
 }
 
+/* Of cells: a corner and a size. */
+typedef struct covey_rectangle {
+    uint32_t x, y, width, height;
+} covey_rectangle;
+
 typedef enum covey_edit_action {
     COVEY_EDIT_BLOCK = 0,
     COVEY_EDIT_OPEN = 1,

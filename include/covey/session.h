@@ -1,0 +1,64 @@
+/* A world as a game holds it: made without a scenario file, measured, saved and rolled back. The
+ * rules at the top of <covey/boids.h> hold here. */
+#ifndef COVEY_SESSION_H
+#define COVEY_SESSION_H
+
+#include <covey/boids.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct covey_options covey_options;
+
+/* ---- An empty world ---- */
+
+typedef struct covey_world_plan {
+    size_t struct_size;
+    uint64_t seed;     /* default: the scenario's, which is 1 */
+    double size[3];    /* a third makes it 3-D. Default: the map's, or else the scenario's */
+    const char *edges; /* "wrap", the default, "bounce" or "open". A map's edges are walls */
+    double cell_size;  /* default: 1 */
+    const char *const *groups; /* their names. Default: one, called "boids" */
+    size_t group_count;
+} covey_world_plan;
+
+/* Opens a world with no boids yet. The plan, which may be NULL, stands for a scenario, so the
+ * options' overrides can set any other key, as in "groups.creeps.goal=[90, 40]". The options' cells
+ * give it a map. */
+COVEY_API covey_status covey_world_open_empty(covey_world **world, const covey_world_plan *plan,
+                                              const covey_options *options, covey_error *error);
+
+typedef struct covey_world_info {
+    size_t struct_size;
+    double size[3];
+    const char *edges; /* "wrap", "bounce" or "open"; with a map, "walls" */
+    double dt;
+    double cell_size;
+    uint64_t map_version;           /* one more for each tick whose edits changed the map */
+    uint32_t map_width, map_height; /* in cells; 0 with no map */
+    uint32_t dimensions;
+    uint32_t group_count;
+} covey_world_info;
+
+COVEY_API covey_status covey_world_describe(covey_world *world, covey_world_info *info);
+
+/* ---- Snapshots ---- */
+
+/* Saves all that affects the future, the changes made since the last step included, as bytes that
+ * are the same on any machine and threads. Free them with covey_release and the options' allocator,
+ * which is NULL by default. */
+COVEY_API covey_status covey_world_snapshot(covey_world *world, void **bytes, size_t *size);
+
+/* Goes back, or forward, to a snapshot of this world or of another with the same scenario,
+ * overrides and map; only `seed`, `ticks` and `stop_when` may differ. Any other bytes are
+ * COVEY_ERROR_INPUT. It also mends a world whose step has failed.
+ *
+ * Ids go back too. Those of the snapshot's boids and requests are good again, and later ones will
+ * be given out afresh, so a host rolls back whatever holds ids along with the world. */
+COVEY_API covey_status covey_world_restore(covey_world *world, const void *bytes, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

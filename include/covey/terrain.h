@@ -1,0 +1,89 @@
+/* A world's map, for its host: reading and editing it, and asking the way. The rules at the top of
+ * <covey/boids.h> hold here, and <covey/map.h> says what a cell is. In a world with no map, each of
+ * these is COVEY_ERROR_ARGUMENT, and so is a cell or a rectangle that is not wholly on the map. */
+#ifndef COVEY_TERRAIN_H
+#define COVEY_TERRAIN_H
+
+#include <covey/boids.h>
+#include <covey/flood.h>
+#include <covey/path.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Cells ----
+ *
+ * The edits between two steps become one version of the map in the next tick, and stop boids from
+ * that tick on. Routes follow when the flood or the path workers have had their ticks. */
+
+/* Copies out a byte for each cell, row by row. */
+COVEY_API covey_status covey_world_read_cells(covey_world *world, covey_rectangle area,
+                                              uint8_t *cells);
+/* Copies them in. As in covey_options, 0 or a bare COVEY_WALL is a wall that opens at cost 1. */
+COVEY_API covey_status covey_world_write_cells(covey_world *world, covey_rectangle area,
+                                               const uint8_t *cells);
+
+/* As the scenario's `block`, `open` and `cost` events. */
+COVEY_API covey_status covey_world_block_cells(covey_world *world, covey_rectangle area);
+COVEY_API covey_status covey_world_open_cells(covey_world *world, covey_rectangle area);
+COVEY_API covey_status covey_world_set_cost(covey_world *world, covey_rectangle area,
+                                            uint32_t cost);
+
+/* ---- Before building ---- */
+
+/* A place where boids of a group will appear. */
+typedef struct covey_entrance {
+    double x, y;
+    uint32_t group;
+} covey_entrance;
+
+typedef struct covey_wall_proposal {
+    size_t struct_size;
+    const covey_rectangle *walls;
+    size_t wall_count;
+    const covey_entrance *entrances;
+    size_t entrance_count;
+} covey_wall_proposal;
+
+typedef struct covey_cut_off {
+    size_t struct_size;
+    bool anyone;
+    size_t boids, entrances; /* how many */
+    covey_id first_boid;     /* or COVEY_NOBODY */
+    size_t first_entrance;   /* its index, if there are any */
+} covey_cut_off;
+
+/* Says who has a way to a goal now, and would have none with the walls. It counts every change made
+ * so far, each boid's own goal and each group's clearance. A boid under a wall is judged from the
+ * cell that it would be moved to, while an entrance under one is cut off. */
+COVEY_API covey_status covey_world_would_cut_off(covey_world *world,
+                                                 const covey_wall_proposal *proposal,
+                                                 covey_cut_off *verdict);
+
+/* ---- Routes ---- */
+
+/* Asks a cell which way a group goes from it, by the field that its boids now follow. The group
+ * needs `navigate: field`. No cell is `reached` until the group's first field takes effect. */
+COVEY_API covey_status covey_world_way(covey_world *world, uint32_t group, uint32_t x, uint32_t y,
+                                       covey_way *way);
+
+typedef struct covey_path_options {
+    size_t struct_size;
+    uint64_t tag;                        /* comes back in the event */
+    uint32_t from_x, from_y, to_x, to_y; /* cells */
+    uint32_t flags;                      /* COVEY_PATH_SMOOTH and the rest of <covey/path.h> */
+    uint32_t clearance;
+} covey_path_options;
+
+/* Asks for a path on the map of the next tick. The answer, even "no path", is a COVEY_EVENT_PATH
+ * `navigation.path_delay` ticks after that one. `request` may be NULL. */
+COVEY_API covey_status covey_world_request_path(covey_world *world, const covey_path_options *path,
+                                                covey_id *request);
+/* No event then comes. A request that has been answered or cancelled is COVEY_ERROR_STALE. */
+COVEY_API covey_status covey_world_cancel_path(covey_world *world, covey_id request);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
