@@ -104,8 +104,8 @@ static covey_status build(void *task, covey_error *error)
     return status;
 }
 
-static covey_status open_world(covey_world **world, covey_origin origin,
-                               const covey_options *options, covey_error *error)
+covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
+                                     const covey_options *options, covey_error *error)
 {
     if (world)
         *world = NULL;
@@ -132,15 +132,15 @@ static covey_status open_world(covey_world **world, covey_origin origin,
 covey_status covey_world_open(covey_world **world, const char *scenario_path,
                               const covey_options *options, covey_error *error)
 {
-    return open_world(world, (covey_origin){.path = scenario_path}, options, error);
+    return covey_world_open_origin(world, (covey_origin){.path = scenario_path}, options, error);
 }
 
 covey_status covey_world_open_text(covey_world **world, const char *text, size_t size,
                                    const char *name, const covey_options *options,
                                    covey_error *error)
 {
-    covey_origin origin = {name ? name : "<text>", text, size};
-    return open_world(world, text ? origin : (covey_origin){0}, options, error);
+    covey_origin origin = {.path = name ? name : "<text>", .text = text, .size = size};
+    return covey_world_open_origin(world, text ? origin : (covey_origin){0}, options, error);
 }
 
 void covey_world_close(covey_world *world)
@@ -221,10 +221,12 @@ const char *covey_world_group_name(const covey_world *world, size_t index)
 
 const char *covey_world_input_path(const covey_world *world, size_t index)
 {
-    const covey_input *input = world->scenario.inputs;
-    for (; input && index > 0; index--)
-        input = input->next;
-    return input ? input->path : NULL;
+    if (world->trace_path)
+        return index == 0 ? world->trace_path : NULL;
+    for (const covey_input *input = world->scenario.inputs; input; input = input->next)
+        if (input->is_on_disk && index-- == 0)
+            return input->path;
+    return NULL;
 }
 
 double covey_world_resolution(const covey_world *world)

@@ -11,7 +11,13 @@ struct covey_world {
     covey_runtime *runtime;
     covey_flocking *flocking;
     covey_timeline timeline;
-    covey_error error; /* of the latest step that failed */
+    struct covey_recorder *recorder; /* or NULL */
+    struct covey_player *player;     /* NULL unless it is a replay */
+    const char *trace_path;          /* of the trace that it came from, or NULL */
+    covey_error error;               /* of the latest step that failed */
 };
+
+covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
+                                     const covey_options *options, covey_error *error);
 
 #endif

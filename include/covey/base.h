@@ -26,10 +26,11 @@ typedef enum covey_status {
     COVEY_ERROR_INPUT = 1,    /* a scenario, a file that it names or a snapshot is wrong */
     COVEY_ERROR_ARGUMENT = 2, /* the caller passed something that cannot be used */
     COVEY_ERROR_MEMORY = 3,
-    COVEY_ERROR_SYSTEM = 4, /* no thread, socket or descriptor could be had */
-    COVEY_ERROR_LIMIT = 5,  /* too many rounds, actors or bytes in flight */
-    COVEY_ERROR_ACTOR = 6,  /* an actor said that it had failed */
-    COVEY_ERROR_STALE = 7   /* an id is that of a boid or a request that has gone */
+    COVEY_ERROR_SYSTEM = 4,    /* no thread, socket or descriptor could be had, or a write failed */
+    COVEY_ERROR_LIMIT = 5,     /* too many rounds, actors or bytes in flight */
+    COVEY_ERROR_ACTOR = 6,     /* an actor said that it had failed */
+    COVEY_ERROR_STALE = 7,     /* an id is that of a boid or a request that has gone */
+    COVEY_ERROR_DIFFERENCE = 8 /* a replay has parted from its trace */
 } covey_status;
 
 /* What went wrong, in one line for a person to read. Wherever a function takes one, NULL is allowed

@@ -20,6 +20,7 @@
 #include <covey/base.h>
 #include <covey/blob.h>
 #include <covey/boids.h>
+#include <covey/bytes.h>
 #include <covey/events.h>
 #include <covey/flock.h>
 #include <covey/flood.h>
@@ -32,6 +33,7 @@
 #include <covey/service.h>
 #include <covey/session.h>
 #include <covey/terrain.h>
+#include <covey/trace.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -13,9 +13,12 @@ typedef struct covey_mark {
     size_t line, column;
 } covey_mark;
 
-/* The paths of the files that were read, in order. */
+/* A list of files: those that were read, in order, or those that stand in for the disk's. */
 typedef struct covey_input {
     const char *path;
+    const char *bytes; /* as they were before any decoding; NULL unless they were kept */
+    size_t size;
+    bool is_on_disk; /* or came from standard input */
     struct covey_input *next;
 } covey_input;
 
@@ -23,6 +26,9 @@ typedef struct covey_reader {
     covey_store *store;
     covey_error *error; /* never NULL */
     covey_input *inputs;
+    bool keeps_bytes;
+    const covey_input *supplied; /* looked in before the disk */
+    bool is_sealed;              /* the disk is not looked at */
     size_t node_count;
 } covey_reader;
 

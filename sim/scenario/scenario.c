@@ -12,11 +12,11 @@
 static covey_node *read_tree(covey_reader *reader, covey_origin origin)
 {
     covey_source source = {0};
+    covey_input text = {origin.path, origin.text, origin.size, .next = (covey_input *)origin.files};
+    reader->supplied = origin.text ? &text : origin.files;
     bool is_read =
-        origin.text
-            ? covey_source_copy(reader, &source, origin.path, COVEY_MAX_SCENARIO_MEBIBYTES,
-                                origin.text, origin.size)
-            : covey_source_read(reader, &source, origin.path, COVEY_MAX_SCENARIO_MEBIBYTES, NULL);
+        covey_source_read(reader, &source, origin.path, COVEY_MAX_SCENARIO_MEBIBYTES, NULL);
+    reader->supplied = origin.files;
     covey_node *root = is_read ? covey_parse_source(reader, &source) : NULL;
     covey_source_release(reader, &source);
     if (root && root->kind != COVEY_MAPPING && !covey_node_is_blank(root)) {
@@ -26,6 +26,19 @@ static covey_node *read_tree(covey_reader *reader, covey_origin origin)
         return NULL;
     }
     return root;
+}
+
+static bool apply_overrides(covey_reader *reader, covey_scenario *scenario, covey_node *root,
+                            const covey_options *options)
+{
+    scenario->override_count = options->override_count;
+    scenario->overrides = covey_reader_take(reader, options->override_count * sizeof(char *));
+    for (size_t i = 0; scenario->overrides && i < options->override_count; i++) {
+        scenario->overrides[i] = covey_reader_print(reader, "%s", options->overrides[i]);
+        if (!scenario->overrides[i] || !covey_override(reader, root, options->overrides[i]))
+            return false;
+    }
+    return scenario->overrides != NULL;
 }
 
 static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_origin origin,
@@ -38,9 +51,8 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_origi
     if (!root)
         return false;
     covey_mark beginning = root->mark;
-    for (size_t i = 0; i < options->override_count; i++)
-        if (!covey_override(reader, root, options->overrides[i]))
-            return false;
+    if (!apply_overrides(reader, scenario, root, options))
+        return false;
 
     scenario->root = root;
     if (!covey_section_read(reader, &covey_top_section, root, scenario, scenario))
@@ -58,7 +70,10 @@ covey_status covey_scenario_read(covey_scenario *scenario, covey_origin origin,
 {
     *scenario = (covey_scenario){.store.allocator = options->allocator};
     covey_error cause = {0};
-    covey_reader reader = {.store = &scenario->store, .error = &cause};
+    covey_reader reader = {.store = &scenario->store,
+                           .error = &cause,
+                           .keeps_bytes = true,
+                           .is_sealed = origin.is_sealed};
     if (!read_all(&reader, scenario, origin, options)) {
         covey_scenario_release(scenario);
         return covey_error_set(error, cause.status, "%s", cause.message);

@@ -63,7 +63,9 @@ struct covey_event {
 typedef struct covey_scenario {
     covey_store store; /* holds everything here but the boids and the map */
     const covey_node *root;
-    const covey_input *inputs;
+    const covey_input *inputs; /* with their bytes, for traces; the scenario is the first */
+    const char **overrides;
+    size_t override_count;
     const char *folder; /* "" or ending in a slash */
 
     uint64_t seed;
@@ -92,6 +94,8 @@ typedef struct covey_origin {
     const char *path;
     const char *text;
     size_t size;
+    const covey_input *files; /* these stand in for files too */
+    bool is_sealed;           /* there are no others */
 } covey_origin;
 
 /* After a failure there is nothing to release. */

@@ -121,10 +121,22 @@ static bool resize(covey_reader *reader, covey_source *source, size_t size, size
     return true;
 }
 
-static bool read_descriptor(covey_reader *reader, covey_source *source, int descriptor,
-                            uint32_t mebibytes, const covey_mark *named_at)
+/* Decoding changes the block, so this comes first. */
+static bool keep(covey_reader *reader, covey_input *input, const covey_source *source, size_t size)
+{
+    if (!reader->keeps_bytes || input->bytes)
+        return true;
+    char *copy = covey_reader_take(reader, size);
+    input->bytes = copy ? memcpy(copy, source->block, size) : NULL;
+    input->size = size;
+    return copy != NULL;
+}
+
+static bool read_descriptor(covey_reader *reader, covey_source *source, covey_input *input,
+                            int descriptor, uint32_t mebibytes, const covey_mark *named_at)
 {
     struct stat status;
+    input->is_on_disk = true;
     if (fstat(descriptor, &status) != 0)
         return refuse_unreadable(reader, source, named_at);
     uint64_t expected = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : FIRST_CAPACITY;
@@ -144,7 +156,7 @@ static bool read_descriptor(covey_reader *reader, covey_source *source, int desc
         size += (size_t)got;
         /* Two zero bytes begin no text or map, and a device may yield them without end. */
         if (got == 0 || (size >= 2 && !source->block[0] && !source->block[1]))
-            return decode(reader, source, size);
+            return keep(reader, input, source, size) && decode(reader, source, size);
         if (!check_size(reader, source, size, mebibytes))
             return false;
         if (size == capacity) {
@@ -155,36 +167,61 @@ static bool read_descriptor(covey_reader *reader, covey_source *source, int desc
     }
 }
 
-static const char *add_input(covey_reader *reader, const char *path)
+static covey_input *add_input(covey_reader *reader, const char *path)
 {
     covey_input **last = &reader->inputs;
     for (; *last; last = &(*last)->next)
         if (strcmp((*last)->path, path) == 0)
-            return (*last)->path;
+            return *last;
     *last = covey_reader_take(reader, sizeof **last);
     if (!*last)
         return NULL;
     (*last)->path = covey_reader_print(reader, "%s", path);
-    return (*last)->path;
+    return (*last)->path ? *last : NULL;
+}
+
+/* A file that is named twice is read once, so that a trace holds what both readings saw. */
+static const covey_input *find_in_memory(const covey_reader *reader, const covey_input *input)
+{
+    const covey_input *supplied = reader->supplied;
+    while (supplied && strcmp(supplied->path, input->path) != 0)
+        supplied = supplied->next;
+    return input->bytes ? input : supplied;
+}
+
+static bool fill(covey_reader *reader, covey_source *source, uint32_t mebibytes, const char *bytes,
+                 size_t size)
+{
+    if (!check_size(reader, source, size, mebibytes) || !resize(reader, source, 0, size))
+        return false;
+    memcpy(source->block, bytes, size);
+    return true;
 }
 
 bool covey_source_read(covey_reader *reader, covey_source *source, const char *path,
                        uint32_t mebibytes, const covey_mark *named_at)
 {
-    source->name = add_input(reader, path);
-    if (!source->name)
+    covey_input *input = add_input(reader, path);
+    if (!input)
         return false;
-    if (!named_at && strcmp(path, "-") == 0) {
-        source->name = "<stdin>";
-        return read_descriptor(reader, source, STDIN_FILENO, mebibytes, NULL);
-    }
+    bool is_standard = !named_at && strcmp(path, "-") == 0;
+    source->name = is_standard ? "<stdin>" : input->path;
+    const covey_input *held = find_in_memory(reader, input);
+    if (held)
+        return fill(reader, source, mebibytes, held->bytes, held->size) &&
+               keep(reader, input, source, held->size) && decode(reader, source, held->size);
+    if (reader->is_sealed)
+        return COVEY_REFUSE(reader, named_at ? *named_at : (covey_mark){.origin = source->name},
+                            "the trace does not hold %s, and no other file is read", source->name);
+    if (is_standard)
+        return read_descriptor(reader, source, input, STDIN_FILENO, mebibytes, NULL);
     int descriptor;
     do
         descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     while (descriptor < 0 && errno == EINTR);
     if (descriptor < 0)
         return refuse_unreadable(reader, source, named_at);
-    bool done = read_descriptor(reader, source, descriptor, mebibytes, named_at);
+    bool done = read_descriptor(reader, source, input, descriptor, mebibytes, named_at);
     close(descriptor);
     return done;
 }
@@ -200,11 +237,8 @@ bool covey_source_copy(covey_reader *reader, covey_source *source, const char *n
                        uint32_t mebibytes, const char *bytes, size_t size)
 {
     source->name = covey_reader_print(reader, "%s", name);
-    if (!source->name || !check_size(reader, source, size, mebibytes) ||
-        !resize(reader, source, 0, size))
-        return false;
-    memcpy(source->block, bytes, size);
-    return decode(reader, source, size);
+    return source->name && fill(reader, source, mebibytes, bytes, size) &&
+           decode(reader, source, size);
 }
 
 void covey_source_release(covey_reader *reader, covey_source *source)

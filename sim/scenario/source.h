@@ -14,7 +14,8 @@ typedef struct covey_source {
 } covey_source;
 
 /* Reads at most `mebibytes` from a path, or from standard input for "-", and adds the path to the
- * reader's inputs. `named_at` is where the scenario names the file, or NULL for the scenario. */
+ * reader's inputs. A file that the reader was supplied with comes first. `named_at` is where the
+ * scenario names the file, or NULL for the scenario. */
 bool covey_source_read(covey_reader *reader, covey_source *source, const char *path,
                        uint32_t mebibytes, const covey_mark *named_at);
 /* The same, but it leaves the bytes undecoded. */
