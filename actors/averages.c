@@ -6,7 +6,7 @@
 static void add_entry(covey_totals *totals, const covey_space *space, covey_velocity_scale scale,
                       const covey_sighting *entry)
 {
-    covey_totals_add(totals, space, entry->x, entry->y);
+    covey_totals_add(totals, space, (const double[]){entry->x, entry->y});
     totals->velocity[0] += covey_velocity_units(scale, entry->vx);
     totals->velocity[1] += covey_velocity_units(scale, entry->vy);
 }

@@ -2,18 +2,18 @@
 
 #include <math.h>
 
-covey_space covey_space_of(const double size[COVEY_AXES], covey_edges edges)
+covey_space covey_space_with(int axes, const double size[], covey_edges edges)
 {
     double longest = 0;
-    for (int axis = 0; axis < COVEY_AXES; axis++)
+    for (int axis = 0; axis < axes; axis++)
         longest = fmax(longest, size[axis]);
     int exponent;
     if (frexp(longest, &exponent) == 0.5)
         exponent--;
 
-    covey_space space = {.edges = edges, .quantum = ldexp(1, exponent - 30)};
+    covey_space space = {.edges = edges, .axes = axes, .quantum = ldexp(1, exponent - 30)};
     space.rounder = 0x1.8p52 * space.quantum;
-    for (int axis = 0; axis < COVEY_AXES; axis++) {
+    for (int axis = 0; axis < axes; axis++) {
         space.size[axis] = fmax(covey_space_snap(&space, size[axis]), space.quantum);
         if (edges == COVEY_OPEN) {
             space.high[axis] = (0x1p50 - 1) * space.quantum;

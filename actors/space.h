@@ -10,7 +10,8 @@
 #include <stdint.h>
 #include <string.h>
 
-#define COVEY_AXES 2
+#define COVEY_AXES 2 /* of a map, and of a 2-D world */
+#define COVEY_MAX_AXES 3
 
 typedef enum covey_edges {
     COVEY_WRAP,   /* positions in [0, size) */
@@ -20,13 +21,19 @@ typedef enum covey_edges {
 
 typedef struct covey_space {
     covey_edges edges;
+    int axes; /* 2 or 3. The arrays hold zeros beyond them */
     double quantum;
-    double size[COVEY_AXES];                  /* snapped, and at least one quantum */
-    double low[COVEY_AXES], high[COVEY_AXES]; /* the first and last position there is */
-    double rounder;                           /* 1.5 * 2^52 quanta */
+    double size[COVEY_MAX_AXES];                      /* snapped, and at least one quantum */
+    double low[COVEY_MAX_AXES], high[COVEY_MAX_AXES]; /* the first and last position there is */
+    double rounder;                                   /* 1.5 * 2^52 quanta */
 } covey_space;
 
-covey_space covey_space_of(const double size[COVEY_AXES], covey_edges edges);
+covey_space covey_space_with(int axes, const double size[], covey_edges edges);
+
+static inline covey_space covey_space_of(const double size[COVEY_AXES], covey_edges edges)
+{
+    return covey_space_with(COVEY_AXES, size, edges);
+}
 
 /* The nearest multiple of the quantum, ties to even, for a length below 2^51 quanta. */
 static inline double covey_space_snap(const covey_space *space, double length)

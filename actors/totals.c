@@ -10,11 +10,10 @@ static int64_t nearest(double value)
     return (int64_t)((value + 0x1.8p52) - 0x1.8p52);
 }
 
-void covey_totals_add(covey_totals *totals, const covey_space *space, double x, double y)
+void covey_totals_add(covey_totals *totals, const covey_space *space, const double position[])
 {
-    const double position[COVEY_AXES] = {x, y};
     totals->count++;
-    for (int axis = 0; axis < COVEY_AXES; axis++) {
+    for (int axis = 0; axis < space->axes; axis++) {
         int64_t *sums = totals->position[axis];
         if (space->edges == COVEY_WRAP) {
             covey_direction around = covey_direction_of(position[axis] / space->size[axis]);
@@ -31,7 +30,7 @@ void covey_totals_add(covey_totals *totals, const covey_space *space, double x, 
 void covey_totals_merge(covey_totals *totals, const covey_totals *other, int sign)
 {
     totals->count += sign * other->count;
-    for (int axis = 0; axis < COVEY_AXES; axis++) {
+    for (int axis = 0; axis < COVEY_MAX_AXES; axis++) {
         totals->position[axis][0] += sign * other->position[axis][0];
         totals->position[axis][1] += sign * other->position[axis][1];
         totals->velocity[axis] += sign * other->velocity[axis];
@@ -42,7 +41,7 @@ double covey_totals_offset(const covey_totals *totals, const covey_space *space,
                            double from)
 {
     const int64_t *sums = totals->position[axis];
-    if (totals->count == 0)
+    if (totals->count == 0 || axis >= space->axes)
         return 0;
     if (space->edges == COVEY_WRAP) {
         if (sums[0] == 0 && sums[1] == 0)

@@ -229,6 +229,11 @@ const char *covey_world_input_path(const covey_world *world, size_t index)
     return NULL;
 }
 
+uint32_t covey_world_dimensions(const covey_world *world)
+{
+    return (uint32_t)world->scenario.space.axes;
+}
+
 double covey_world_resolution(const covey_world *world)
 {
     return world->scenario.space.quantum;

@@ -6,6 +6,7 @@
 #include "actors/crowd/navigator.h"
 #include "actors/map/clearance.h"
 #include "actors/map/keeper.h"
+#include "actors/records.h"
 
 #include <math.h>
 
@@ -39,11 +40,12 @@ void covey_journey_move(covey_context *context, const covey_flocking *rules, con
 }
 
 static double squared_offset(const covey_flocking *rules, const covey_boid *boid,
-                             const double *goal, double offset[COVEY_AXES])
+                             const double *goal, double offset[COVEY_MAX_AXES])
 {
-    offset[0] = covey_space_offset(&rules->space, 0, boid->x, goal[0]);
-    offset[1] = covey_space_offset(&rules->space, 1, boid->y, goal[1]);
-    return offset[0] * offset[0] + offset[1] * offset[1];
+    covey_boid_position(&rules->space, boid, offset);
+    for (int axis = 0; axis < rules->space.axes; axis++)
+        offset[axis] = covey_space_offset(&rules->space, axis, offset[axis], goal[axis]);
+    return offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2];
 }
 
 static bool has_arrived(const covey_flocking *rules, const covey_ground *ground,
@@ -51,8 +53,8 @@ static bool has_arrived(const covey_flocking *rules, const covey_ground *ground,
 {
     const covey_group_options *group = covey_group_of(rules, boid->group);
     for (size_t i = 0; i < group->goal_count; i++) {
-        const double *goal = &group->goals[COVEY_AXES * i];
-        double offset[COVEY_AXES];
+        const double *goal = &group->goals[(size_t)rules->space.axes * i];
+        double offset[COVEY_MAX_AXES];
         if (squared_offset(rules, boid, goal, offset) <= group->goal_radius * group->goal_radius &&
             (!ground->map ||
              covey_map_sees(ground->map, covey_ground_cell(ground, boid->x, boid->y),
@@ -72,9 +74,8 @@ void covey_journey_end(covey_context *context, const covey_flocking *rules)
 void covey_journey_arrive(covey_context *context, const covey_flocking *rules, const covey_run *run)
 {
     covey_ground ground = covey_ground_in(context, rules);
-    covey_boid *boids = run->states;
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        covey_boid *boid = &boids[lane];
+        covey_boid *boid = covey_boid_in(&rules->space, run->states, lane);
         bool counted = boid->route & COVEY_ROUTE_ARRIVED;
         if (!counted && !has_arrived(rules, &ground, boid))
             continue;
@@ -98,7 +99,7 @@ void covey_journey_ask(covey_context *context, const covey_flocking *rules, cons
     uint32_t question_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t lane = lanes ? lanes[i] : i, cell;
-        covey_boid *boid = (covey_boid *)run->states + lane;
+        covey_boid *boid = covey_boid_in(&rules->space, run->states, lane);
         const covey_group_options *group = covey_group_of(rules, boid->group);
         boid->route &= COVEY_ROUTE_ARRIVED;
         if (group->goal_count && !ground.map)
@@ -124,31 +125,32 @@ void covey_journey_ask(covey_context *context, const covey_flocking *rules, cons
 
 void covey_journey_hear_way(covey_context *context, const covey_run *run)
 {
-    (void)context;
-    covey_boid *boids = run->states;
+    const covey_space *space = &covey_rules_of(context)->space;
     const covey_way *ways = run->messages;
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        boids[lane].route &= COVEY_ROUTE_ARRIVED;
+        covey_boid *boid = covey_boid_in(space, run->states, lane);
+        boid->route &= COVEY_ROUTE_ARRIVED;
         if (ways[lane].reached)
-            boids[lane].route |= ways[lane].distance > 0
-                                     ? COVEY_ROUTE_TO_CELL | (ways[lane].next & CELL_BITS)
-                                     : COVEY_ROUTE_TO_GOAL;
+            boid->route |= ways[lane].distance > 0
+                               ? COVEY_ROUTE_TO_CELL | (ways[lane].next & CELL_BITS)
+                               : COVEY_ROUTE_TO_GOAL;
     }
 }
 
 void covey_journey_redirect(covey_context *context, const covey_run *run)
 {
-    (void)context;
-    covey_boid *boids = run->states;
+    const covey_space *space = &covey_rules_of(context)->space;
     const covey_count *redirected = run->messages;
-    for (uint32_t lane = 0; lane < run->count; lane++)
-        if (boids[lane].group == redirected[lane].group)
-            boids[lane].route = 0;
+    for (uint32_t lane = 0; lane < run->count; lane++) {
+        covey_boid *boid = covey_boid_in(space, run->states, lane);
+        if (boid->group == redirected[lane].group)
+            boid->route = 0;
+    }
 }
 
 /* To what the boid is heading for. False if it has no route. */
 static bool find_offset(const covey_flocking *rules, const covey_boid *boid,
-                        double offset[COVEY_AXES])
+                        double offset[COVEY_MAX_AXES])
 {
     if (boid->route & COVEY_ROUTE_TO_CELL) {
         covey_ground ground = {.cell_size = rules->cast.navigation.cell_size};
@@ -159,8 +161,9 @@ static bool find_offset(const covey_flocking *rules, const covey_boid *boid,
     const covey_group_options *group = covey_group_of(rules, boid->group);
     double least = INFINITY;
     for (size_t i = 0; (boid->route & COVEY_ROUTE_TO_GOAL) && i < group->goal_count; i++) {
-        double other[COVEY_AXES];
-        double squared = squared_offset(rules, boid, &group->goals[COVEY_AXES * i], other);
+        double other[COVEY_MAX_AXES];
+        double squared =
+            squared_offset(rules, boid, &group->goals[(size_t)rules->space.axes * i], other);
         if (squared < least) {
             least = squared;
             memcpy(offset, other, sizeof other);
@@ -173,10 +176,11 @@ void covey_journey_routes(const covey_flocking *rules, const covey_run *run, cov
 {
     memset(routes, 0, sizeof *routes);
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        double offset[COVEY_AXES] = {0};
-        routes->exists[lane] = find_offset(rules, (const covey_boid *)run->states + lane, offset);
-        double length = sqrt(offset[0] * offset[0] + offset[1] * offset[1]);
-        for (int axis = 0; length > 0 && axis < COVEY_AXES; axis++)
+        double offset[COVEY_MAX_AXES] = {0};
+        routes->exists[lane] =
+            find_offset(rules, covey_boid_in(&rules->space, run->states, lane), offset);
+        double length = sqrt(offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2]);
+        for (int axis = 0; length > 0 && axis < rules->space.axes; axis++)
             routes->direction[axis][lane] = (float)(offset[axis] / length);
     }
 }

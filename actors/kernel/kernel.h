@@ -62,7 +62,7 @@ typedef struct covey_steering {
 
 /* Where the boids of a run are going. It is all zeros for one that has no route. */
 typedef struct covey_routes {
-    float direction[COVEY_AXES][COVEY_MAX_RUN]; /* a unit vector */
+    float direction[COVEY_MAX_AXES][COVEY_MAX_RUN]; /* a unit vector */
     uint32_t exists[COVEY_MAX_RUN];
 } covey_routes;
 

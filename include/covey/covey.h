@@ -143,6 +143,9 @@ COVEY_API const char *covey_world_group_name(const covey_world *world, size_t in
 /* The path of each file that was read, counted from 0; NULL after the last. */
 COVEY_API const char *covey_world_input_path(const covey_world *world, size_t index);
 
+/* 2 or 3. A 3-D world's states and messages are those of <covey/flock.h> that end in 3. */
+COVEY_API uint32_t covey_world_dimensions(const covey_world *world);
+
 /* The power of two that every position is a multiple of. */
 COVEY_API double covey_world_resolution(const covey_world *world);
 

@@ -23,6 +23,8 @@
 
 #include <covey/actor.h>
 
+#include <string.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -94,6 +96,67 @@ typedef struct covey_place {
     float vx, vy;
 } covey_place;
 
+/* ---- 3-D worlds ----
+ *
+ * Their records begin as the 2-D ones do, and go on with z. Their messages have the same names. */
+
+typedef struct covey_boid3 {
+    double x, y;
+    float vx, vy;
+    uint32_t group, route;
+    double z;
+    float vz;
+} covey_boid3;
+
+typedef struct covey_sighting3 {
+    double x, y;
+    float vx, vy;
+    uint32_t group, tick;
+    double z;
+    float vz;
+} covey_sighting3;
+
+typedef struct covey_summary3 {
+    double x, y;
+    float vx, vy;
+    uint32_t size, age;
+    double z;
+    float vz;
+} covey_summary3;
+
+typedef struct covey_place3 {
+    double x, y;
+    float vx, vy;
+    double z;
+    float vz;
+} covey_place3;
+
+/* One of an array of states, such as a span's, from a world of 2 or 3 dimensions. In 2-D, z and vz
+ * are 0. */
+static inline covey_boid3 covey_boid_at(const void *boids, size_t index, uint32_t dimensions)
+{
+    covey_boid3 boid = {0, 0, 0, 0, 0, 0, 0, 0};
+    if (dimensions == 3)
+        memcpy(&boid, (const covey_boid3 *)boids + index, sizeof boid);
+    else
+        memcpy(&boid, (const covey_boid *)boids + index, sizeof(covey_boid));
+    return boid;
+}
+
+/* Likewise for the flock's cache. */
+static inline covey_sighting3 covey_sighting_at(const void *sightings, size_t index,
+                                                uint32_t dimensions)
+{
+    covey_sighting3 sighting = {0, 0, 0, 0, 0, 0, 0, 0};
+    if (dimensions == 3)
+        memcpy(&sighting, (const covey_sighting3 *)sightings + index, sizeof sighting);
+    else
+        memcpy(&sighting, (const covey_sighting *)sightings + index, sizeof(covey_sighting));
+    return sighting;
+}
+
+/* ---- The types ---- */
+
 COVEY_API extern const covey_layout covey_poll_type;    /* a signal */
 COVEY_API extern const covey_layout covey_report_type;  /* covey_sighting */
 COVEY_API extern const covey_layout covey_forget_type;  /* a signal */
@@ -102,6 +165,11 @@ COVEY_API extern const covey_layout covey_answer_type;  /* covey_answer */
 COVEY_API extern const covey_layout covey_count_type;   /* covey_count */
 COVEY_API extern const covey_layout covey_summary_type; /* covey_summary */
 COVEY_API extern const covey_layout covey_place_type;   /* covey_place */
+
+COVEY_API extern const covey_layout covey_report3_type;  /* covey_sighting3 */
+COVEY_API extern const covey_layout covey_ask3_type;     /* covey_sighting3 */
+COVEY_API extern const covey_layout covey_summary3_type; /* covey_summary3 */
+COVEY_API extern const covey_layout covey_place3_type;   /* covey_place3 */
 
 #ifdef __cplusplus
 }

@@ -72,7 +72,7 @@ static vector centre_of(const covey_world *world)
     covey_totals totals = {0};
     walk walk = {0};
     for (const covey_boid *boid; (boid = next_boid(world, &walk));)
-        covey_totals_add(&totals, space, boid->x, boid->y);
+        covey_totals_add(&totals, space, (const double[]){boid->x, boid->y});
     return (vector){covey_totals_centre(&totals, space, 0), covey_totals_centre(&totals, space, 1)};
 }
 
