@@ -55,6 +55,7 @@ bool covey_calendar_take(covey_calendar *calendar, covey_moment end, covey_slot 
         return false;
     *slot = calendar->slots[--calendar->slot_count];
     calendar->bytes -= slot->size;
+    calendar->revision++;
     return true;
 }
 
@@ -91,6 +92,7 @@ void covey_calendar_filter(covey_calendar *calendar, const covey_allocator *allo
             covey_calendar_recycle(calendar, allocator, slot);
     }
     calendar->slot_count = slots_kept;
+    calendar->revision++;
 }
 
 void covey_calendar_clear(covey_calendar *calendar, const covey_allocator *allocator)
@@ -100,7 +102,7 @@ void covey_calendar_clear(covey_calendar *calendar, const covey_allocator *alloc
     for (size_t i = 0; i < calendar->spare_count; i++)
         covey_release(allocator, calendar->spares[i].bytes);
     covey_release(allocator, calendar->slots);
-    *calendar = (covey_calendar){0};
+    *calendar = (covey_calendar){.revision = calendar->revision + 1};
 }
 
 const covey_entry *covey_slot_next(const covey_slot *slot, const covey_entry *entry)

@@ -37,7 +37,8 @@ typedef struct covey_calendar {
     size_t slot_count, slot_capacity;
     covey_slot spares[COVEY_PHASES]; /* emptied, for their memory */
     size_t spare_count;
-    uint64_t bytes; /* in all the slots */
+    uint64_t bytes;    /* in all the slots */
+    uint64_t revision; /* grows whenever entries are taken out or moved */
 } covey_calendar;
 
 /* Copies the message in, with zeros for NULL data. Returns the copy, valid until the next is filed,

@@ -102,6 +102,15 @@ typedef struct covey_letter {
  * lasts, with any blobs in it, until the next step or restore. No hash or snapshot covers it. */
 COVEY_API const covey_letter *covey_runtime_inbox(const covey_runtime *runtime, size_t *count);
 
+/* Walks in order over what the host has sent for the next tick, from a `*place` of 0. A walk that
+ * has ended can go on after more is sent, for as long as the revision is the same. */
+COVEY_API bool covey_runtime_outbox(const covey_runtime *runtime, size_t *place,
+                                    covey_message *message);
+
+/* A number that changes when a tick delivers anything or a snapshot is restored, and seldom
+ * otherwise. It tells whether something that was worked out from the runtime is out of date. */
+COVEY_API uint64_t covey_runtime_revision(const covey_runtime *runtime);
+
 /* The last tick that ran; 0 at the start. */
 COVEY_API uint64_t covey_runtime_tick(const covey_runtime *runtime);
 
