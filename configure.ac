@@ -25,7 +25,7 @@ AC_ARG_ENABLE([vector-kernels],
 AM_CONDITIONAL([X86_KERNELS], [test "$host_cpu" = x86_64 && test "$enable_vector_kernels" != no])
 
 PKG_PROG_PKG_CONFIG
-PKG_CHECK_MODULES([LIBRARY], [libzmq >= 4.3 yaml-0.1 libxxhash >= 0.8 libpng >= 1.6 libzstd])
+PKG_CHECK_MODULES([LIBRARY], [libzmq >= 4.3 yaml-0.1 libxxhash >= 0.8 libpng >= 1.6 libzstd zlib])
 PKG_CHECK_MODULES([COMMAND], [libczmq >= 4 jansson zlib])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

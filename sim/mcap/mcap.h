@@ -43,4 +43,11 @@ typedef struct covey_mcap_metadata {
     size_t count;
 } covey_mcap_metadata;
 
+typedef struct covey_mcap_chunk {
+    uint64_t offset, length; /* of its record in the file */
+    uint64_t size;           /* uncompressed */
+    uint64_t first_time, last_time;
+    uint64_t channels[4]; /* a bit for each that it holds */
+} covey_mcap_chunk;
+
 #endif

@@ -17,13 +17,6 @@ typedef struct covey_mcap_reader_options {
     bool salvage;
 } covey_mcap_reader_options;
 
-typedef struct covey_mcap_chunk {
-    uint64_t offset, length; /* of its record in the file */
-    uint64_t size;           /* uncompressed */
-    uint64_t first_time, last_time;
-    uint64_t channels[4]; /* a bit for each that it holds */
-} covey_mcap_chunk;
-
 /* All of it is the reader's, until that is closed. Strings end in a zero byte, and so do the
  * contents of attachments, beyond their size. Schemas and channels are indexed by id, and an id
  * that the file lacks has a NULL `name` or `topic`. */
@@ -42,7 +35,7 @@ typedef struct covey_mcap_contents {
     size_t attachment_count, metadata_count, chunk_count;
 } covey_mcap_contents;
 
-/* `options` may be NULL. */
+/* `options` may be NULL. The path "-" is standard input. A pipe is copied to a temporary file. */
 covey_status covey_mcap_reader_open(covey_mcap_reader **reader, const char *path,
                                     const covey_mcap_reader_options *options, covey_error *error);
 void covey_mcap_reader_close(covey_mcap_reader *reader);
@@ -81,8 +74,8 @@ void covey_mcap_cursor_close(covey_mcap_cursor *cursor);
 covey_status covey_mcap_next(covey_mcap_cursor *cursor, covey_mcap_message *message,
                              covey_error *error);
 
-/* The last match in the order of writing, wherever the cursor is, which then goes on from there.
- * It searches from the end: this finds the nearest snapshot at or before a time. */
+/* The last match in the order of writing, wherever the cursor is, which is then at its end. It
+ * searches backwards: this finds the nearest snapshot at or before a time. */
 covey_status covey_mcap_last(covey_mcap_cursor *cursor, covey_mcap_message *message,
                              covey_error *error);
 

@@ -21,6 +21,12 @@ typedef struct covey_mcap_writer_options {
 covey_status covey_mcap_writer_open(covey_mcap_writer **writer, const char *path,
                                     const covey_mcap_writer_options *options, covey_error *error);
 
+/* Likewise on a descriptor, which stays the caller's. Errors call it `name`. */
+covey_status covey_mcap_writer_open_descriptor(covey_mcap_writer **writer, int descriptor,
+                                               const char *name,
+                                               const covey_mcap_writer_options *options,
+                                               covey_error *error);
+
 /* Ends the last chunk and writes the summary and the footer. Nothing may be written afterwards. */
 covey_status covey_mcap_finish(covey_mcap_writer *writer);
 

@@ -10,7 +10,7 @@ int main(void)
         {"host", add_host_tests},         {"decimal", add_decimal_tests},
         {"plan", add_plan_tests},         {"event", add_event_tests},
         {"wall", add_wall_tests},         {"crowd", add_crowd_tests},
-        {"pace", add_pace_tests},
+        {"pace", add_pace_tests},         {"mcap", add_mcap_tests},
     };
     return run_subjects("sim", subjects, COVEY_COUNT(subjects), enter_scratch_folder,
                         remove_scratch_folder);
