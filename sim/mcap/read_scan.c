@@ -1,6 +1,8 @@
 /* Fills in the contents of a file that has no index, by walking from record to record. */
 #include "sim/mcap/reading.h"
 
+#include <covey/bytes.h>
+
 #include <string.h>
 
 typedef struct scan {
@@ -27,7 +29,7 @@ static record_head read_head(const scan *scan, uint64_t offset)
         covey_mcap_read_at(reader, offset, bytes, sizeof bytes, &reader->error))
         return head;
     head.opcode = bytes[0];
-    head.size = covey_mcap_take(&(covey_mcap_span){bytes + 1, 8, false}, 8);
+    head.size = covey_unpack(bytes + 1, 8);
     head.whole = head.size <= left - sizeof bytes;
     return head;
 }
@@ -120,6 +122,18 @@ static covey_status take_chunk(scan *scan, uint64_t offset)
     return COVEY_OK;
 }
 
+/* A wrong length would step over chunks or pass for a cut, but an index gives its length twice. */
+static covey_status check_index_length(const scan *scan, record_head head)
+{
+    covey_mcap_reader *reader = scan->reader;
+    unsigned char bytes[MCAP_HEAD_SIZE + 6];
+    if (reader->contents.file_size - head.offset >= sizeof bytes &&
+        !covey_mcap_read_at(reader, head.offset, bytes, sizeof bytes, &reader->error) &&
+        covey_unpack(bytes + sizeof bytes - 4, 4) + 6 != head.size)
+        covey_mcap_damaged(reader, head.offset, "an index has the wrong length", &reader->error);
+    return reader->error.status;
+}
+
 static covey_status take_record(scan *scan, record_head head)
 {
     covey_mcap_reader *reader = scan->reader;
@@ -127,20 +141,14 @@ static covey_status take_record(scan *scan, record_head head)
     case MCAP_CHUNK:
         return take_chunk(scan, head.offset);
     case MCAP_MESSAGE_INDEX:
+        return check_index_length(scan, head);
     case MCAP_SCHEMA:
     case MCAP_CHANNEL:
     case MCAP_ATTACHMENT:
     case MCAP_METADATA: {
-        covey_mcap_span record = load(scan, head), index = record;
-        if (reader->error.status)
-            return reader->error.status;
-        covey_mcap_take(&index, 2);
-        covey_mcap_take_list(&index);
-        /* A wrong length could otherwise step over a whole chunk. */
-        if (head.opcode == MCAP_MESSAGE_INDEX && (index.size || index.overrun))
-            return covey_mcap_damaged(reader, head.offset, "an index has the wrong length",
-                                      &reader->error);
-        return covey_mcap_learn(reader, head.opcode, record, head.offset);
+        covey_mcap_span record = load(scan, head);
+        return reader->error.status ? reader->error.status
+                                    : covey_mcap_learn(reader, head.opcode, record, head.offset);
     }
     case MCAP_MESSAGE:
         return covey_mcap_unsupported(reader, "a message outside any chunk", &reader->error);
@@ -159,6 +167,8 @@ static void check_last_record(const scan *scan, record_head head)
     if (reader->contents.finished || head.size > MCAP_LARGEST_CHUNK)
         covey_mcap_damaged(reader, head.offset, "a record is longer than it can be",
                            &reader->error);
+    else if (head.opcode == MCAP_MESSAGE_INDEX)
+        check_index_length(scan, head);
     else if (head.opcode == MCAP_CHUNK &&
              reader->contents.file_size - head.offset >= MCAP_CHUNK_HEAD_SIZE)
         covey_mcap_read_chunk_head(reader, head.offset, &chunk, &reader->error);

@@ -1,5 +1,7 @@
 #include "sim/mcap/record.h"
 
+#include <covey/bytes.h>
+
 #include <string.h>
 #include <zlib.h>
 
@@ -30,16 +32,10 @@ void covey_mcap_put_bytes(covey_mcap_buffer *buffer, const void *data, size_t si
     }
 }
 
-static void encode(unsigned char *bytes, uint64_t value, size_t width)
-{
-    for (size_t i = 0; i < width; i++)
-        bytes[i] = (unsigned char)(value >> 8 * i);
-}
-
 void covey_mcap_put(covey_mcap_buffer *buffer, uint64_t value, size_t width)
 {
     if (covey_mcap_make_room(buffer, width)) {
-        encode(buffer->bytes + buffer->size, value, width);
+        covey_pack(buffer->bytes + buffer->size, width, value);
         buffer->size += width;
     }
 }
@@ -72,8 +68,8 @@ covey_mcap_length covey_mcap_begin_list(covey_mcap_buffer *buffer)
 void covey_mcap_end(covey_mcap_buffer *buffer, covey_mcap_length length, uint64_t beyond)
 {
     if (!buffer->failed)
-        encode(buffer->bytes + length.at, buffer->size - length.at - length.width + beyond,
-               length.width);
+        covey_pack(buffer->bytes + length.at, length.width,
+                   buffer->size - length.at - length.width + beyond);
 }
 
 covey_mcap_span covey_mcap_take_bytes(covey_mcap_span *span, uint64_t size)
@@ -94,10 +90,7 @@ covey_mcap_span covey_mcap_take_bytes(covey_mcap_span *span, uint64_t size)
 uint64_t covey_mcap_take(covey_mcap_span *span, size_t width)
 {
     covey_mcap_span field = covey_mcap_take_bytes(span, width);
-    uint64_t value = 0;
-    for (size_t i = 0; i < field.size; i++)
-        value |= (uint64_t)field.at[i] << 8 * i;
-    return value;
+    return field.overrun ? 0 : covey_unpack(field.at, width);
 }
 
 covey_mcap_span covey_mcap_take_list(covey_mcap_span *span)
