@@ -3,6 +3,7 @@
 
 #include "sim/conventions.h"
 #include "sim/options.h"
+#include "sim/roles/company.h"
 #include "sim/scenario/keys.h"
 
 typedef struct description {
@@ -35,6 +36,11 @@ static covey_status write_keys(void *task, covey_error *error)
     const description *asked = task;
     covey_writer writer = {.allocator = &asked->options.allocator};
     covey_section_document(&writer, &covey_top_section);
+    covey_status status = covey_offers_document(&writer, &asked->options, error);
+    if (status != COVEY_OK) {
+        covey_release(writer.allocator, writer.text);
+        return status;
+    }
     return covey_writer_finish(&writer, asked->text, error);
 }
 

@@ -2,6 +2,8 @@
 
 #include "actors/map/draft.h"
 #include "sim/conventions.h"
+#include "sim/roles/dispatch.h"
+#include "sim/roles/tweaks.h"
 #include "sim/scenario/changes.h"
 #include "sim/world.h"
 
@@ -99,7 +101,10 @@ static covey_status carry_out(covey_world *world, const covey_event *event)
                                         &covey_edit_type, &edit));
     if (event->action == COVEY_SPAWN_EVENT)
         return noted(world, spawn(world, event));
-    return change_settings(world, event);
+    if (event->action == COVEY_SEND_EVENT)
+        return noted(world, covey_dispatch_send(event->dispatch, world));
+    covey_status status = change_settings(world, event);
+    return status == COVEY_OK ? noted(world, covey_tweaks_make(event->tweaks, world)) : status;
 }
 
 /* ---- Ticks ---- */

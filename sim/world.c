@@ -4,6 +4,7 @@
 
 #include "sim/conventions.h"
 #include "sim/options.h"
+#include "sim/roles/stage.h"
 #include "sim/scenario/changes.h"
 
 #define MAIL_BYTES_A_BOID 128
@@ -101,6 +102,8 @@ static covey_status build(void *task, covey_error *error)
         status = start_flocking(world, opening->options.kernel, error);
     if (status == COVEY_OK)
         status = add_boids(world, error);
+    if (status == COVEY_OK)
+        status = covey_stage_roles(world, error);
     return status;
 }
 

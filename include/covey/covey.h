@@ -122,6 +122,9 @@ COVEY_API covey_id covey_world_keeper(const covey_world *world);
 COVEY_API covey_id covey_world_flood(const covey_world *world);
 COVEY_API covey_id covey_world_paths(const covey_world *world);
 
+/* The entry of the scenario's `actors` that has this name, or NULL. */
+COVEY_API const covey_role *covey_world_role(const covey_world *world, const char *name);
+
 /* ---- Metrics ---- */
 
 /* The name of each metric, counted from 0; NULL after the last. */
@@ -167,7 +170,8 @@ COVEY_API covey_status covey_scenario_check(char **text, const char *scenario_pa
                                             covey_format format, const covey_options *options,
                                             covey_error *error);
 
-/* Every key that a scenario may have, with its range, default and meaning, as Markdown tables. */
+/* Every key that a scenario may have, with its range, default and meaning, as Markdown tables. The
+ * parameters of the options' offers come last. */
 COVEY_API covey_status covey_scenario_keys(char **text, const covey_options *options,
                                            covey_error *error);
 

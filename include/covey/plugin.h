@@ -96,6 +96,8 @@ typedef struct covey_offer {
     /* Set for each role as a whole, whatever their `target` says. */
     const covey_timer *timers;
     size_t timer_count;
+    /* More of its actors are spawned in mid-run, so a scenario may name numbers beyond `count`. */
+    bool multiplies;
 
     size_t notes_size;
     void *user;

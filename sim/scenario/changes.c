@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/roles/tweaks.h"
 #include "sim/scenario/groups.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/rules.h"
@@ -91,6 +92,8 @@ static bool append(covey_reader *reader, covey_event *event, covey_assignment *c
 static bool read_change(covey_reader *reader, covey_binding binding, const char *path,
                         const covey_node *node)
 {
+    if (covey_is_tweak(path))
+        return covey_tweak_read(reader, binding, path, node);
     covey_assignment *change = covey_reader_take(reader, sizeof *change);
     if (!change)
         return false;
@@ -142,6 +145,7 @@ static void write_changes(covey_writer *writer, covey_binding binding)
         change->key->type->write(writer,
                                  (covey_binding){change->key, binding.scenario, change->record});
     }
+    covey_tweaks_write(writer, binding);
     covey_write_close(writer);
 }
 
@@ -207,7 +211,8 @@ bool covey_rehearse_changes(covey_reader *reader, const covey_scenario *scenario
     if (!settings.groups || !covey_schedule_make(reader, &schedule, scenario->events,
                                                  scenario->event_count, 1U << COVEY_SET_EVENT))
         return false;
-    memcpy(settings.groups, scenario->groups, size);
+    if (size)
+        memcpy(settings.groups, scenario->groups, size);
 
     size_t repeats = 0;
     for (uint64_t tick = covey_schedule_next(&schedule, 0);

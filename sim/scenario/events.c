@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/roles/company.h"
 #include "sim/scenario/rules.h"
 
 #define EXAMPLE "{at: 100, block: [10, 0, 1, 20]}"
@@ -20,6 +21,7 @@ static const action actions[] = {
     [COVEY_COST_EVENT] = {"cost", .needs = "value", .example = "4", .edits_map = true},
     [COVEY_GOAL_EVENT] = {"goal", .needs = "group", .example = "NAME"},
     [COVEY_SPAWN_EVENT] = {"spawn", .needs = "group", .example = "NAME", .allows = "area"},
+    [COVEY_SEND_EVENT] = {.key = "send"},
     [COVEY_SET_EVENT] = {.key = "set"},
 };
 
@@ -105,7 +107,8 @@ bool covey_settle_event(covey_reader *reader, const covey_node *node, covey_scen
 static bool read_events(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     covey_scenario *scenario = binding.scenario;
-    if (scenario->group_count == 0 || covey_node_is_blank(node))
+    if ((scenario->group_count == 0 && scenario->company->casting_count == 0) ||
+        covey_node_is_blank(node))
         return true;
     if (node->kind != COVEY_LIST)
         return COVEY_REFUSE(reader, node->mark,

@@ -15,7 +15,7 @@ const covey_boid_group *covey_group_named(const covey_scenario *scenario, const 
 
 /* ---- Defining groups ---- */
 
-static bool is_valid_name(const char *name)
+bool covey_is_valid_name(const char *name)
 {
     size_t length = strlen(name);
     for (const char *next = name; *next;) {
@@ -51,7 +51,7 @@ static bool check_added_group(covey_reader *reader, const covey_node *groups,
 static bool check_entry(covey_reader *reader, const covey_section *section,
                         const covey_node *groups, const covey_node *entry)
 {
-    if (!is_valid_name(entry->key))
+    if (!covey_is_valid_name(entry->key))
         return COVEY_REFUSE(reader, entry->key_mark,
                             "%s cannot name a group; use 1 to %d bytes of printable text",
                             covey_quote(entry->key).text, COVEY_MAX_NAME_BYTES);
@@ -123,7 +123,8 @@ bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, cons
     for (uint32_t i = 0; i < scenario->group_count; i++)
         covey_suggestion_offer(&suggestion, scenario->groups[i].name);
     return COVEY_REFUSE(reader, mark, "there is no group %s; %s", covey_quote(name).text,
-                        covey_suggestion_phrase(&suggestion).text);
+                        scenario->group_count ? covey_suggestion_phrase(&suggestion).text
+                                              : "add it under groups");
 }
 
 static bool read_name(covey_reader *reader, covey_binding binding, const covey_node *node,

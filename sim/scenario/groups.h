@@ -13,6 +13,9 @@ extern const covey_key_type covey_companions_type;
 /* One name; kept as a uint32_t, which is the group's number. */
 extern const covey_key_type covey_group_type;
 
+/* Whether it is printable, and 1 to COVEY_MAX_NAME_BYTES long. */
+bool covey_is_valid_name(const char *name);
+
 /* NULL if there is no group of that name. */
 const covey_boid_group *covey_group_named(const covey_scenario *scenario, const char *name);
 /* Gives the number of the group of that name, or refuses the name at `mark`. */

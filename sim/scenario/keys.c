@@ -1,6 +1,8 @@
 #include "sim/scenario/keys.h"
 
 #include "actors/map/clearance.h"
+#include "sim/roles/company.h"
+#include "sim/roles/dispatch.h"
 #include "sim/scenario/changes.h"
 #include "sim/scenario/events.h"
 #include "sim/scenario/goals.h"
@@ -74,6 +76,8 @@ CONDITION(is_scattered, covey_boid_group, it->start == NULL)
 CONDITION(has_goal, covey_boid_group, it->options.goal_count > 0)
 CONDITION(has_map_file, covey_scenario, it->map_path != NULL)
 CONDITION(has_walls, covey_scenario, it->walls != NULL)
+CONDITION(has_groups, covey_scenario, it->group_count > 0)
+CONDITION(has_roles, covey_scenario, it->company->casting_count > 0)
 CONDITION(has_events, covey_scenario, it->event_count > 0)
 CONDITION(repeats, covey_event, it->every > 0)
 CONDITION(ends, covey_event, it->until > 0)
@@ -82,6 +86,7 @@ CONDITION(opens, covey_event, it->action == COVEY_OPEN_EVENT)
 CONDITION(costs, covey_event, it->action == COVEY_COST_EVENT)
 CONDITION(gives_goal, covey_event, it->action == COVEY_GOAL_EVENT)
 CONDITION(spawns, covey_event, it->action == COVEY_SPAWN_EVENT)
+CONDITION(sends, covey_event, it->action == COVEY_SEND_EVENT)
 CONDITION(sets, covey_event, it->action == COVEY_SET_EVENT)
 CONDITION(names_group, covey_event, gives_goal(it) || spawns(it))
 
@@ -219,12 +224,13 @@ static const covey_key event_keys[] = {
      .help = "Where `spawn` puts them."},
     {"set", &covey_changes_type, .applies = sets,
      .help = "Gives keys new values."},
+    {"send", &covey_dispatch_type, .section = &covey_dispatch_section, .applies = sends,
+     .help = "Sends a message, from the host."},
     {"every", &covey_whole_type, IN_EVENT(every), RANGE(1, MOST_TICKS), .applies = repeats,
      .help = "It happens again after this many ticks, and so on."},
     {"until", &covey_whole_type, IN_EVENT(until), RANGE(1, MOST_TICKS), .applies = ends,
      .help = "The last tick at which it may repeat."},
     RESERVED("crash", "supervision"),
-    RESERVED("send", "plugins"),
     RESERVED("partition", "latency and loss"),
 };
 
@@ -250,14 +256,15 @@ static const covey_key top_keys[] = {
      .help = "The actor that polls the boids and answers their questions."},
     {"navigation", &covey_section_type, .fallback = "{}", .section = &navigation_section,
      .help = "How long routes take to work out."},
-    {"groups", &covey_groups_type, .section = &group_section,
-     .help = "The kinds of boid. Required. Boids are numbered from 0, in the order of the groups."},
+    {"groups", &covey_groups_type, .section = &group_section, .applies = has_groups,
+     .help = "The kinds of boid. Boids are numbered from 0, in the order of the groups."},
+    {"actors", &covey_roles_type, .section = &covey_role_section, .applies = has_roles,
+     .help = "Actors from a plugin or the host. A scenario needs these, `groups` or both."},
     {"events", &covey_events_type, .section = &event_section, .applies = has_events,
      .help = "What happens during the run. The events of one tick happen in this order."},
     RESERVED("stop_when", "stopping on a metric"),
     RESERVED("network", "latency and loss"),
     RESERVED("links", "latency and loss"),
-    RESERVED("actors", "plugins"),
 };
 /* clang-format on */
 

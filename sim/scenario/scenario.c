@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/roles/company.h"
 #include "sim/scenario/changes.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/override.h"
@@ -55,11 +56,14 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_origi
         return false;
 
     scenario->root = root;
-    if (!covey_section_read(reader, &covey_top_section, root, scenario, scenario))
+    scenario->company = covey_company_new(reader, options);
+    if (!scenario->company ||
+        !covey_section_read(reader, &covey_top_section, root, scenario, scenario))
         return false;
-    if (scenario->group_count == 0)
-        return COVEY_REFUSE(reader, beginning,
-                            "the scenario has no groups; add 'groups: {birds: {count: 100}}'");
+    if (scenario->group_count == 0 && scenario->company->casting_count == 0)
+        return COVEY_REFUSE(
+            reader, beginning,
+            "the scenario has no groups; add 'groups: {birds: {count: 100}}', or actors");
     return covey_check_groups(reader, scenario) && covey_check_spawns(reader, scenario) &&
            covey_rehearse_changes(reader, scenario) && covey_read_starts(reader, scenario) &&
            covey_check_population(reader, scenario);

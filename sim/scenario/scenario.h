@@ -36,6 +36,7 @@ typedef enum covey_event_action {
     COVEY_COST_EVENT,
     COVEY_GOAL_EVENT,
     COVEY_SPAWN_EVENT,
+    COVEY_SEND_EVENT,
     COVEY_SET_EVENT
 } covey_event_action;
 
@@ -45,6 +46,10 @@ typedef struct covey_goals {
 } covey_goals;
 
 typedef struct covey_assignment covey_assignment;
+/* These are in sim/roles/. */
+typedef struct covey_company covey_company;
+typedef struct covey_dispatch covey_dispatch;
+typedef struct covey_tweak covey_tweak;
 
 struct covey_event {
     const covey_node *node; /* as it was written */
@@ -58,6 +63,8 @@ struct covey_event {
     uint64_t count;
     double area[2 * COVEY_AXES];
     covey_assignment *changes;
+    covey_tweak *tweaks;
+    covey_dispatch *dispatch;
 };
 
 typedef struct covey_scenario {
@@ -83,7 +90,8 @@ typedef struct covey_scenario {
     uint32_t path_delay;
     uint64_t cells_per_tick;
     covey_boid_group *groups;
-    uint32_t group_count;
+    uint32_t group_count; /* 0 if it has only `actors` */
+    covey_company *company;
     covey_event *events; /* in file order */
     size_t event_count;
     covey_schedule schedule;

@@ -73,7 +73,7 @@ void covey_write_key(covey_writer *writer, const char *key, bool holds_mapping)
     else if (writer->length)
         covey_write(writer, "\n%*s", 2 * (writer->depth - 1), "");
     covey_write_string(writer, key);
-    covey_write(writer, "%s", holds_mapping && !is_json ? ":" : ": ");
+    covey_write(writer, "%s", holds_mapping && !is_json && !writer->is_in_list ? ":" : ": ");
     writer->has_entries = true;
 }
 

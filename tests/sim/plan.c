@@ -177,7 +177,6 @@ START_TEST(an_event_that_is_unclear_is_refused)
         {EVENT("at: 5, set: {}, until: 9"), "2:20", "add every"},
         {EVENT("at: 5, set: {}, every: 1, until: 4"), "2:37", "make it 5 or more"},
         {EVENT("at: 1, crash: flock"), "2:11", "does not have yet"},
-        {EVENT("at: 1, send: {to: a}"), "2:11", "does not have yet"},
         {EVENT("at: 1, partition: a"), "2:11", "does not have yet"},
         {"group:\n a: {}", "1:1", "did you mean 'groups'?"});
 }
