@@ -77,17 +77,25 @@ static const option *const path_options[] = {
     &from, &to, &neighbours, &partial, &smooth, &clearance, &queries, &queries_out, &threads, &json,
     &quiet, &help, &version, NULL};
 
+static const command trace_commands[] = {
+    RESERVED("trace info"),
+    RESERVED("trace recover"),
+    {0},
+};
+
 const command commands[] = {
     {"run", perform_run, "SCENARIO [OPTION...]",
-     "Run a scenario, and print a summary", &scenario, run_options},
+     "Run a scenario, and print a summary", &scenario, run_options, NULL},
     {"check", perform_check, "SCENARIO [OPTION...]",
-     "Validate a scenario, and print it with the defaults filled in", &scenario, check_options},
+     "Validate a scenario, and print it with the defaults filled in", &scenario, check_options, NULL},
     {"field", perform_field, "MAP --goal X,Y [OPTION...]",
-     "Find every cell's distance from the nearest goal", &map, field_options},
+     "Find every cell's distance from the nearest goal", &map, field_options, NULL},
     {"path", perform_path, "MAP --from X,Y --to X,Y [OPTION...]\n"
                            "       covey path [MAP] --queries FILE.scen [OPTION...]",
-     "Find a cheapest path, or answer a file of queries", &map, path_options},
-    RESERVED("replay"), RESERVED("resume"), RESERVED("trace"), RESERVED("sweep"), RESERVED("view"),
+     "Find a cheapest path, or answer a file of queries", &map, path_options, NULL},
+    RESERVED("replay"), RESERVED("resume"),
+    {"trace", NULL, "COMMAND TRACE [OPTION...]", "Look into a trace", .family = trace_commands},
+    RESERVED("sweep"), RESERVED("view"),
     RESERVED("serve"),
     {0},
 };

@@ -12,6 +12,8 @@ typedef struct command {
     const char *help;
     const option *operand;
     const option *const *options; /* ends in NULL */
+    /* For one such as `trace`, which has only these: commands whose names are two words. */
+    const struct command *family;
 } command;
 
 /* Ends in one without a name. */

@@ -16,15 +16,28 @@ static exit_status print_version(void)
     return STATUS_DONE;
 }
 
+static void print_commands(FILE *stream, const command *table, int width)
+{
+    for (const command *command = table; command->name; command++)
+        if (command->perform || command->family)
+            (void)fprintf(stream, "  %-*s%s\n", width, command->name, command->help);
+}
+
 static void print_overview(FILE *stream)
 {
     (void)fprintf(stream, "Usage: covey COMMAND [ARGUMENT...]\n\n"
                           "Runs simulations in which every agent is an actor.\n\nCommands:\n");
-    for (const command *command = commands; command->name; command++)
-        if (command->perform)
-            (void)fprintf(stream, "  %-7s%s\n", command->name, command->help);
+    print_commands(stream, commands, 8);
     (void)fprintf(stream, "\n'covey COMMAND --help' lists a command's options, and "
                           "'covey --version' the version.\n");
+}
+
+static void print_family(FILE *stream, const command *head)
+{
+    (void)fprintf(stream, "Usage: covey %s %s\n\n%s.\n\nCommands:\n", head->name, head->usage,
+                  head->help);
+    print_commands(stream, head->family, 15);
+    (void)fprintf(stream, "\n'covey %s COMMAND --help' lists a command's options.\n", head->name);
 }
 
 static exit_status print_help(const command *command)
@@ -58,6 +71,37 @@ static exit_status perform(const command *command, char **arguments)
     return status;
 }
 
+static bool asks_for_help(const char *word)
+{
+    return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
+
+static exit_status enter(const command *command, bool wants_help, char **arguments)
+{
+    if (!command->perform)
+        return complain(STATUS_BAD_INPUT, "this version does not have '%s' yet", command->name);
+    return wants_help ? print_help(command) : perform(command, arguments);
+}
+
+static exit_status enter_family(const command *head, bool wants_help, char **arguments)
+{
+    const char *word = arguments[0];
+    if (!word || asks_for_help(word)) {
+        print_family(word || wants_help ? stdout : stderr, head);
+        return word || wants_help ? STATUS_DONE : STATUS_BAD_INPUT;
+    }
+    if (strcmp(word, "--version") == 0)
+        return print_version();
+    for (const command *command = head->family; command->name; command++)
+        if (strcmp(strchr(command->name, ' ') + 1, word) == 0)
+            return enter(command, wants_help, arguments + 1);
+    if (strchr(word, '.'))
+        return complain(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey %s %s'?",
+                        word, head->family->name, word);
+    return complain(STATUS_BAD_INPUT, "'%s %s' is not a command; see 'covey %s --help'", head->name,
+                    word, head->name);
+}
+
 static exit_status dispatch(char **arguments)
 {
     const char *name = arguments[0];
@@ -67,19 +111,16 @@ static exit_status dispatch(char **arguments)
     }
     if (strcmp(name, "--version") == 0)
         return print_version();
-    bool wants_help = !strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help");
+    bool wants_help = asks_for_help(name);
     if (wants_help && !arguments[1]) {
         print_overview(stdout);
         return STATUS_DONE;
     }
     name = wants_help ? arguments[1] : name;
-    for (const command *command = commands; command->name; command++) {
-        if (strcmp(command->name, name) != 0)
-            continue;
-        if (!command->perform)
-            return complain(STATUS_BAD_INPUT, "this version does not have '%s' yet", name);
-        return wants_help ? print_help(command) : perform(command, arguments + 1);
-    }
+    for (const command *command = commands; command->name; command++)
+        if (strcmp(command->name, name) == 0)
+            return (command->family ? enter_family : enter)(command, wants_help,
+                                                            arguments + 1 + wants_help);
     if (strchr(name, '.'))
         return complain(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey run %s'?",
                         name, name);

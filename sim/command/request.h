@@ -24,7 +24,10 @@ typedef struct request {
     const covey_offer **offers; /* from each --plugin */
     size_t offer_count, offer_capacity;
     whole_number seed, ticks, threads, every;
-    double realtime; /* ticks a second; 0 for as fast as can be */
+    double realtime;               /* ticks a second; 0 for as fast as can be */
+    const char *trace, *trace_out; /* the one that is read, and the one that is written */
+    whole_number from_tick, until_tick, snapshot_every;
+    bool capture_messages;
     const char *trajectory, *metrics;
     place *goals;
     size_t goal_count;
