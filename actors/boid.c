@@ -3,6 +3,7 @@
 #include "actors/boid.h"
 
 #include "actors/crowd/journey.h"
+#include "actors/crowd/orders.h"
 
 #include <math.h>
 
@@ -67,7 +68,7 @@ static void move(covey_context *context, const covey_run *run)
 {
     const covey_flocking *rules = covey_rules_of(context);
     (rules->cast.keeper ? covey_journey_move : fly)(context, rules, run);
-    if (rules->options.navigation)
+    if (covey_journey_matters(context, rules))
         covey_journey_arrive(context, rules, run);
 }
 
@@ -113,7 +114,7 @@ static void think(covey_context *context, const covey_run *run)
     uint32_t count = lanes ? find_thinkers(context, run, thinkers) : run->count;
     describe(context, run, lanes, count,
              covey_send_run(context, rules->cast.flock, &covey_ask_type, lanes, count));
-    if (rules->options.navigation)
+    if (covey_journey_matters(context, rules))
         covey_journey_ask(context, rules, run, lanes, count);
 }
 
@@ -121,10 +122,11 @@ static void steer(covey_context *context, const covey_run *run)
 {
     const covey_flocking *rules = covey_rules_of(context);
     covey_routes routes;
-    if (rules->options.navigation)
-        covey_journey_routes(rules, run, &routes);
+    bool travels = covey_journey_matters(context, rules);
+    if (travels)
+        covey_journey_routes(context, rules, run, &routes);
     rules->cast.kernel->steer(run->states, run->messages, run->count, rules->steering,
-                              rules->group_count == 1, rules->options.navigation ? &routes : NULL);
+                              rules->group_count == 1, travels ? &routes : NULL);
 }
 
 static void take_place(covey_context *context, void *state, const covey_message *message)
@@ -149,6 +151,8 @@ static const covey_handler handlers[] = {
     {&covey_answer_type, .run = steer},
     {&covey_redirect_type, .run = covey_journey_redirect},
     {&covey_place_type, .one = take_place},
+    {&covey_orders_type, .one = covey_orders_take},
+    {&covey_spawned_type, .one = covey_journey_greet_navigator},
     {&covey_stop_type, .one = say_goodbye},
 };
 
@@ -159,6 +163,7 @@ static const covey_behaviour behaviour = {
     .handlers = handlers,
     .handler_count = COVEY_COUNT(handlers),
     .cost = 4,
+    .annex = &covey_boid_annex_layout,
 };
 
 covey_status covey_boid_register(covey_flocking *rules)

@@ -11,7 +11,7 @@ static covey_status add_actors(covey_flocking *rules)
         covey_runtime_add_blob_type(rules->cast.runtime, &covey_changes_blob, rules);
     if (status == COVEY_OK)
         status = covey_boid_register(rules);
-    if (status == COVEY_OK && rules->options.navigation)
+    if (status == COVEY_OK)
         status = covey_crowd_register(rules);
     if (status == COVEY_OK)
         status = covey_flock_register(rules);
@@ -141,5 +141,5 @@ covey_status covey_flocking_add(covey_flocking *flocking, const covey_boid *boid
         status =
             covey_runtime_spawn(flocking->cast.runtime, flocking->cast.boids, settled, some, NULL);
     }
-    return status == COVEY_OK ? covey_crowd_add_navigators(flocking) : status;
+    return status;
 }

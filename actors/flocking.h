@@ -39,7 +39,6 @@ typedef struct covey_group_options {
     const uint32_t *flocks_with;
     size_t flocks_with_count;
 
-    /* The rest matters only in a world that has `navigation`. */
     const double *goals; /* x and y of each, inside the world */
     size_t goal_count;   /* 0 to COVEY_MAX_GOALS */
     uint32_t navigate;   /* covey_navigate */
@@ -49,7 +48,7 @@ typedef struct covey_group_options {
     double goal_radius;  /* a length */
 } covey_group_options;
 
-/* What a world needs if it has a map, or if any group has a goal now or later. */
+/* What a world needs if it has a map. */
 typedef struct covey_navigation_options {
     /* NULL for none: boids then head straight for their goals. With a map, the space is its cells
      * times `cell_size`, with COVEY_BOUNCE for edges, though boids slide along them as along walls.
@@ -58,7 +57,6 @@ typedef struct covey_navigation_options {
     double cell_size;
     uint32_t path_delay;     /* 1 or more */
     uint64_t cells_per_tick; /* 1 or more */
-    bool paths;              /* some group has `navigate: path`, now or later */
 } covey_navigation_options;
 
 typedef struct covey_flocking_options {

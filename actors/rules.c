@@ -85,6 +85,7 @@ static void derive_group(covey_flocking *rules, uint32_t index, const covey_grou
                                               .seek = (float)group->seek};
     rules->fastest = fmaxf(rules->fastest, (float)(group->max_speed * 1.001));
     rules->any_sees_all |= own->sees_all;
+    rules->any_goal |= group->goal_count > 0;
     rules->all_think_always &= group->think_every == 1;
 }
 

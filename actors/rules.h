@@ -38,7 +38,7 @@ typedef struct covey_cast {
     covey_allocator allocator;
     const covey_kernel *kernel;
     covey_id boids, flock;
-    covey_id tally, keeper, flood, paths, navigators;
+    covey_id tally, keeper, flood, paths, navigators, couriers;
     covey_navigation_options navigation; /* the first rules hold a reference to its map */
     covey_flood_settings flood_settings;
 } covey_cast;
@@ -53,7 +53,7 @@ struct covey_flocking {
     covey_space space;
     double dt;
     float fastest; /* a little above every max_speed */
-    bool all_think_always, any_sees_all;
+    bool all_think_always, any_sees_all, any_goal;
     uint32_t group_count, search_count;
     /* The tables by group are full size, so that no byte indexes beyond one. */
     covey_group_rules groups[COVEY_MAX_GROUPS];

@@ -42,16 +42,6 @@ static covey_status start_runtime(covey_world *world, const covey_options *optio
     return covey_runtime_new(&world->runtime, &runtime, error);
 }
 
-static bool has_goal(const covey_group_options *group)
-{
-    return group->goal_count > 0;
-}
-
-static bool goes_by_path(const covey_group_options *group)
-{
-    return group->navigate == COVEY_BY_PATH;
-}
-
 static covey_status start_flocking(covey_world *world, const char *kernel, covey_error *error)
 {
     const covey_scenario *scenario = &world->scenario;
@@ -61,16 +51,14 @@ static covey_status start_flocking(covey_world *world, const char *kernel, covey
     covey_navigation_options navigation = {.map = scenario->map,
                                            .cell_size = scenario->cell_size,
                                            .path_delay = scenario->path_delay,
-                                           .cells_per_tick = scenario->cells_per_tick,
-                                           .paths = covey_any_group_ever(scenario, goes_by_path)};
-    bool navigates = scenario->map || covey_any_group_ever(scenario, has_goal);
+                                           .cells_per_tick = scenario->cells_per_tick};
     covey_flocking_options flocking = {.space = scenario->space,
                                        .dt = scenario->dt,
                                        .poll_every = scenario->poll_every,
                                        .groups = world->timeline.options,
                                        .group_count = scenario->group_count,
                                        .kernel = kernel && *kernel ? kernel : getenv("COVEY_SIMD"),
-                                       .navigation = navigates ? &navigation : NULL};
+                                       .navigation = scenario->map ? &navigation : NULL};
     return covey_flocking_new(&world->flocking, world->runtime, &flocking, error);
 }
 

@@ -1,5 +1,8 @@
 #include "actors/crowd/crowd.h"
 
+#include <covey/events.h>
+
+#include "actors/crowd/courier.h"
 #include "actors/crowd/journey.h"
 #include "actors/crowd/navigator.h"
 #include "actors/map/keeper.h"
@@ -31,6 +34,8 @@ covey_status covey_crowd_register(covey_flocking *rules)
     covey_cast *cast = &rules->cast;
     const covey_navigation_options *navigation = &cast->navigation;
     covey_status status = add_tally(cast);
+    if (status == COVEY_OK)
+        status = covey_runtime_add_type(cast->runtime, &covey_arrival_type);
     if (status != COVEY_OK || !navigation->map)
         return status;
     status = covey_keeper_register(cast->runtime, (covey_map *)covey_map_retain(navigation->map),
@@ -41,8 +46,10 @@ covey_status covey_crowd_register(covey_flocking *rules)
         status = covey_flood_register(cast->runtime, &cast->flood_settings, &cast->flood);
     if (status == COVEY_OK)
         status = covey_paths_register(cast->runtime, navigation->path_delay, &cast->paths);
-    if (status == COVEY_OK && navigation->paths)
+    if (status == COVEY_OK)
         status = covey_navigator_register(rules);
+    if (status == COVEY_OK)
+        status = covey_courier_register(cast);
     return status;
 }
 
@@ -85,17 +92,4 @@ covey_status covey_crowd_redirect(const covey_flocking *before, const covey_floc
                                         &covey_redirect_type, &(covey_count){index});
     }
     return status;
-}
-
-covey_status covey_crowd_add_navigators(const covey_flocking *rules)
-{
-    const covey_cast *cast = &rules->cast;
-    if (!cast->navigators)
-        return COVEY_OK;
-    covey_id next_boid = 0, next_navigator = 0;
-    covey_runtime_spawn(cast->runtime, cast->boids, NULL, 0, &next_boid);
-    covey_runtime_spawn(cast->runtime, cast->navigators, NULL, 0, &next_navigator);
-    uint32_t boids = covey_number_of(next_boid), navigators = covey_number_of(next_navigator);
-    return covey_runtime_spawn(cast->runtime, cast->navigators, NULL,
-                               boids > navigators ? boids - navigators : 0, NULL);
 }

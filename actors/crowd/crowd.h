@@ -1,5 +1,5 @@
 /* Adds the actors that boids with goals need: the tally of arrivals and, with a map, its keeper,
- * the flood, the path workers and the navigators. Errors are left in the runtime. */
+ * the flood, the path workers, the navigators and the couriers. Errors are left in the runtime. */
 #ifndef COVEY_ACTORS_CROWD_CROWD_H
 #define COVEY_ACTORS_CROWD_CROWD_H
 
@@ -14,8 +14,5 @@ covey_status covey_crowd_register(covey_flocking *rules);
 /* Asks for or drops the field of each group whose destination differs, and tells its boids.
  * `before` is NULL at the start. */
 covey_status covey_crowd_redirect(const covey_flocking *before, const covey_flocking *rules);
-
-/* Spawns navigators until every boid has one, if the world has any. */
-covey_status covey_crowd_add_navigators(const covey_flocking *rules);
 
 #endif

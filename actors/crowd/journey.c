@@ -4,6 +4,7 @@
 
 #include "actors/crowd/crowd.h"
 #include "actors/crowd/navigator.h"
+#include "actors/crowd/news.h"
 #include "actors/map/clearance.h"
 #include "actors/map/keeper.h"
 #include "actors/records.h"
@@ -39,6 +40,33 @@ void covey_journey_move(covey_context *context, const covey_flocking *rules, con
         covey_ground_move(&ground, rules->dt, &boids[lane]);
 }
 
+/* A boid, with the goals that count for it. */
+typedef struct traveller {
+    covey_boid *boid;
+    const covey_group_options *group;
+    const double *goals;
+    size_t goal_count;
+    bool has_own_goal;
+    covey_id navigator;
+} traveller;
+
+static traveller traveller_of(const covey_flocking *rules, covey_boid *boid,
+                              const covey_boid_annex *annex)
+{
+    const covey_group_options *group = covey_group_of(rules, boid->group);
+    covey_id navigator = annex ? annex->navigator : COVEY_NOBODY;
+    if (annex && (annex->own & COVEY_OWN_GOAL))
+        return (traveller){boid, group, annex->goal, 1, true, navigator};
+    return (traveller){boid, group, group->goals, group->goal_count, false, navigator};
+}
+
+static traveller traveller_in(const covey_flocking *rules, const covey_run *run,
+                              const covey_boid_annex *annexes, uint32_t lane)
+{
+    return traveller_of(rules, covey_boid_in(&rules->space, run->states, lane),
+                        annexes ? &annexes[run->to.offsets[lane]] : NULL);
+}
+
 static double squared_offset(const covey_flocking *rules, const covey_boid *boid,
                              const double *goal, double offset[COVEY_MAX_AXES])
 {
@@ -49,15 +77,15 @@ static double squared_offset(const covey_flocking *rules, const covey_boid *boid
 }
 
 static bool has_arrived(const covey_flocking *rules, const covey_ground *ground,
-                        const covey_boid *boid)
+                        const traveller *who)
 {
-    const covey_group_options *group = covey_group_of(rules, boid->group);
-    for (size_t i = 0; i < group->goal_count; i++) {
-        const double *goal = &group->goals[(size_t)rules->space.axes * i];
+    double reach = who->group->goal_radius;
+    for (size_t i = 0; i < who->goal_count; i++) {
+        const double *goal = &who->goals[(size_t)rules->space.axes * i];
         double offset[COVEY_MAX_AXES];
-        if (squared_offset(rules, boid, goal, offset) <= group->goal_radius * group->goal_radius &&
+        if (squared_offset(rules, who->boid, goal, offset) <= reach * reach &&
             (!ground->map ||
-             covey_map_sees(ground->map, covey_ground_cell(ground, boid->x, boid->y),
+             covey_map_sees(ground->map, covey_ground_cell(ground, who->boid->x, who->boid->y),
                             covey_ground_cell(ground, goal[0], goal[1]), 0)))
             return true;
     }
@@ -67,54 +95,91 @@ static bool has_arrived(const covey_flocking *rules, const covey_ground *ground,
 void covey_journey_end(covey_context *context, const covey_flocking *rules)
 {
     covey_send(context, rules->cast.flock, &covey_forget_type, NULL);
-    if (rules->cast.navigators)
-        covey_send(context, covey_navigator_of(rules, covey_self(context)), &covey_stop_type, NULL);
+    const covey_boid_annex *annex = covey_peek_annex(context);
+    if (annex && annex->navigator)
+        covey_send(context, annex->navigator, &covey_stop_type, NULL);
+}
+
+static void announce_arrival(covey_context *context, const covey_flocking *rules,
+                             const covey_boid *boid)
+{
+    covey_boid_news news = {.group = boid->group};
+    covey_boid_position(&rules->space, boid, news.position);
+    covey_tell_host(context, &covey_arrival_type, news);
+    covey_send(context, rules->cast.tally, &covey_arrived_type, NULL);
 }
 
 void covey_journey_arrive(covey_context *context, const covey_flocking *rules, const covey_run *run)
 {
     covey_ground ground = covey_ground_in(context, rules);
+    const covey_boid_annex *annexes = covey_annexes(context);
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        covey_boid *boid = covey_boid_in(&rules->space, run->states, lane);
-        bool counted = boid->route & COVEY_ROUTE_ARRIVED;
-        if (!counted && !has_arrived(rules, &ground, boid))
+        traveller who = traveller_in(rules, run, annexes, lane);
+        bool counted = who.boid->route & COVEY_ROUTE_ARRIVED;
+        if (!counted && !has_arrived(rules, &ground, &who))
             continue;
-        boid->route |= COVEY_ROUTE_ARRIVED;
+        who.boid->route |= COVEY_ROUTE_ARRIVED;
         covey_select(context, lane);
         if (!counted)
-            covey_send(context, rules->cast.tally, &covey_arrived_type, NULL);
-        if (covey_group_of(rules, boid->group)->on_arrival == COVEY_LEAVE) {
+            announce_arrival(context, rules, who.boid);
+        if (who.group->on_arrival == COVEY_LEAVE) {
             covey_journey_end(context, rules);
             covey_stop(context);
         }
     }
 }
 
+/* One that has no navigator spawns one, and asks when it learns its id. */
+static void ask_navigator(covey_context *context, const covey_flocking *rules,
+                          const covey_ground *ground, const traveller *who, uint32_t cell)
+{
+    covey_lead question = {who->boid->group, cell, .has_goal = who->has_own_goal};
+    if (who->has_own_goal)
+        question.goal = covey_ground_cell(ground, who->goals[0], who->goals[1]);
+    if (who->navigator)
+        covey_send(context, who->navigator, &covey_lead_type, &question);
+    else
+        covey_spawn(context, rules->cast.navigators, NULL);
+}
+
+void covey_journey_greet_navigator(covey_context *context, void *state,
+                                   const covey_message *message)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    covey_ground ground = covey_ground_in(context, rules);
+    covey_boid_annex *annex = covey_annex(context);
+    if (!annex || !ground.map)
+        return;
+    annex->navigator = message->from;
+    traveller who = traveller_of(rules, state, annex);
+    uint32_t cell;
+    if (covey_journey_cell(&ground, who.boid->x, who.boid->y, who.group->clearance, &cell))
+        ask_navigator(context, rules, &ground, &who, cell);
+}
+
 void covey_journey_ask(covey_context *context, const covey_flocking *rules, const covey_run *run,
                        const uint16_t *lanes, uint32_t count)
 {
     covey_ground ground = covey_ground_in(context, rules);
+    const covey_boid_annex *annexes = covey_annexes(context);
     uint16_t asking[COVEY_MAX_RUN];
     covey_where questions[COVEY_MAX_RUN];
     uint32_t question_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t lane = lanes ? lanes[i] : i, cell;
-        covey_boid *boid = covey_boid_in(&rules->space, run->states, lane);
-        const covey_group_options *group = covey_group_of(rules, boid->group);
-        boid->route &= COVEY_ROUTE_ARRIVED;
-        if (group->goal_count && !ground.map)
-            boid->route |= COVEY_ROUTE_TO_GOAL;
-        if (!group->goal_count || !ground.map ||
-            !covey_journey_cell(&ground, boid->x, boid->y, group->clearance, &cell))
+        traveller who = traveller_in(rules, run, annexes, lane);
+        who.boid->route &= COVEY_ROUTE_ARRIVED;
+        if (who.goal_count && !ground.map)
+            who.boid->route |= COVEY_ROUTE_TO_GOAL;
+        if (!who.goal_count || !ground.map ||
+            !covey_journey_cell(&ground, who.boid->x, who.boid->y, who.group->clearance, &cell))
             continue;
-        covey_where question = {boid->group, cell};
-        if (group->navigate == COVEY_BY_PATH) {
+        if (who.has_own_goal || who.group->navigate == COVEY_BY_PATH) {
             covey_select(context, lane);
-            covey_send(context, covey_navigator_of(rules, covey_self(context)), &covey_where_type,
-                       &question);
+            ask_navigator(context, rules, &ground, &who, cell);
         } else {
             asking[question_count] = (uint16_t)lane;
-            questions[question_count++] = question;
+            questions[question_count++] = (covey_where){who.boid->group, cell};
         }
     }
     void *sent =
@@ -139,31 +204,32 @@ void covey_journey_hear_way(covey_context *context, const covey_run *run)
 
 void covey_journey_redirect(covey_context *context, const covey_run *run)
 {
-    const covey_space *space = &covey_rules_of(context)->space;
+    const covey_flocking *rules = covey_rules_of(context);
+    const covey_boid_annex *annexes = covey_annexes(context);
     const covey_count *redirected = run->messages;
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        covey_boid *boid = covey_boid_in(space, run->states, lane);
-        if (boid->group == redirected[lane].group)
-            boid->route = 0;
+        traveller who = traveller_in(rules, run, annexes, lane);
+        if (who.boid->group == redirected[lane].group && !who.has_own_goal)
+            who.boid->route = 0;
     }
 }
 
 /* To what the boid is heading for. False if it has no route. */
-static bool find_offset(const covey_flocking *rules, const covey_boid *boid,
+static bool find_offset(const covey_flocking *rules, const traveller *who,
                         double offset[COVEY_MAX_AXES])
 {
+    const covey_boid *boid = who->boid;
     if (boid->route & COVEY_ROUTE_TO_CELL) {
         covey_ground ground = {.cell_size = rules->cast.navigation.cell_size};
         offset[0] = covey_ground_centre(&ground, covey_cell_x(boid->route & CELL_BITS)) - boid->x;
         offset[1] = covey_ground_centre(&ground, covey_cell_y(boid->route & CELL_BITS)) - boid->y;
         return true;
     }
-    const covey_group_options *group = covey_group_of(rules, boid->group);
     double least = INFINITY;
-    for (size_t i = 0; (boid->route & COVEY_ROUTE_TO_GOAL) && i < group->goal_count; i++) {
+    for (size_t i = 0; (boid->route & COVEY_ROUTE_TO_GOAL) && i < who->goal_count; i++) {
         double other[COVEY_MAX_AXES];
         double squared =
-            squared_offset(rules, boid, &group->goals[(size_t)rules->space.axes * i], other);
+            squared_offset(rules, boid, &who->goals[(size_t)rules->space.axes * i], other);
         if (squared < least) {
             least = squared;
             memcpy(offset, other, sizeof other);
@@ -172,13 +238,15 @@ static bool find_offset(const covey_flocking *rules, const covey_boid *boid,
     return isfinite(least);
 }
 
-void covey_journey_routes(const covey_flocking *rules, const covey_run *run, covey_routes *routes)
+void covey_journey_routes(covey_context *context, const covey_flocking *rules, const covey_run *run,
+                          covey_routes *routes)
 {
+    const covey_boid_annex *annexes = covey_annexes(context);
     memset(routes, 0, sizeof *routes);
     for (uint32_t lane = 0; lane < run->count; lane++) {
         double offset[COVEY_MAX_AXES] = {0};
-        routes->exists[lane] =
-            find_offset(rules, covey_boid_in(&rules->space, run->states, lane), offset);
+        traveller who = traveller_in(rules, run, annexes, lane);
+        routes->exists[lane] = find_offset(rules, &who, offset);
         double length = sqrt(offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2]);
         for (int axis = 0; length > 0 && axis < rules->space.axes; axis++)
             routes->direction[axis][lane] = (float)(offset[axis] / length);

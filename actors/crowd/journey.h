@@ -18,18 +18,27 @@ covey_ground covey_ground_in(const covey_context *context, const covey_flocking 
 bool covey_journey_cell(const covey_ground *ground, double x, double y, uint32_t clearance,
                         uint32_t *cell);
 
+/* False if no boid of the run can have a goal, so that it need neither arrive nor ask the way. */
+static inline bool covey_journey_matters(covey_context *context, const covey_flocking *rules)
+{
+    return rules->any_goal || covey_annexes(context);
+}
+
 /* These are parts of the boid's handlers. */
 void covey_journey_move(covey_context *context, const covey_flocking *rules, const covey_run *run);
 void covey_journey_arrive(covey_context *context, const covey_flocking *rules,
                           const covey_run *run);
 void covey_journey_ask(covey_context *context, const covey_flocking *rules, const covey_run *run,
                        const uint16_t *lanes, uint32_t count);
-void covey_journey_routes(const covey_flocking *rules, const covey_run *run, covey_routes *routes);
+void covey_journey_routes(covey_context *context, const covey_flocking *rules, const covey_run *run,
+                          covey_routes *routes);
 /* Sends a boid's last messages. */
 void covey_journey_end(covey_context *context, const covey_flocking *rules);
 
 /* These are handlers. */
 void covey_journey_hear_way(covey_context *context, const covey_run *run);
+void covey_journey_greet_navigator(covey_context *context, void *state,
+                                   const covey_message *message);
 void covey_journey_redirect(covey_context *context, const covey_run *run);
 
 #endif

@@ -17,7 +17,7 @@
 
 typedef struct navigator {
     covey_blob path;  /* its corners; 0 while it has none */
-    uint64_t errand;  /* the group's `destination` when it last asked; 0 before that */
+    uint64_t errand;  /* stands for its destination when it last asked; 0 before that */
     uint64_t version; /* of the map on which the path was last found or checked */
     uint32_t corner;  /* the one that the boid is heading for */
     uint8_t waiting;  /* for a path */
@@ -33,10 +33,19 @@ static const covey_field fields[] = {
 };
 static const covey_layout state = COVEY_LAYOUT("navigator", navigator, fields);
 
+static const covey_field lead_fields[] = {
+    COVEY_FIELD(covey_lead, group, COVEY_U32),
+    COVEY_FIELD(covey_lead, cell, COVEY_U32),
+    COVEY_FIELD(covey_lead, has_goal, COVEY_U32),
+    COVEY_FIELD(covey_lead, goal, COVEY_U32),
+};
+const covey_layout covey_lead_type = COVEY_LAYOUT("lead", covey_lead, lead_fields);
+
 /* One question from the boid, and all that bears on it. */
 typedef struct outlook {
     covey_ground ground;
     const covey_group_options *group;
+    const uint32_t *own_goal; /* or NULL */
     uint32_t cell;
     const uint32_t *corners;
     size_t corner_count;
@@ -69,14 +78,21 @@ static int64_t rank_of(const outlook *view, uint32_t cell, size_t index)
     return dot(way, way) * COVEY_MAX_GOALS + (int64_t)index;
 }
 
+static uint32_t goal_cell(const outlook *view, size_t index)
+{
+    if (view->own_goal)
+        return *view->own_goal;
+    const double *point = &view->group->goals[COVEY_AXES * index];
+    return covey_ground_cell(&view->ground, point[0], point[1]);
+}
+
 /* The goal of the lowest rank above `*rank`, of those in the boid's region. False for none. */
 static bool next_goal(const outlook *view, int64_t *rank, uint32_t *goal)
 {
     const covey_map *map = view->ground.map;
     int64_t least = INT64_MAX;
-    for (size_t i = 0; i < view->group->goal_count; i++) {
-        const double *point = &view->group->goals[COVEY_AXES * i];
-        uint32_t cell = covey_ground_cell(&view->ground, point[0], point[1]);
+    for (size_t i = 0; i < (view->own_goal ? 1 : view->group->goal_count); i++) {
+        uint32_t cell = goal_cell(view, i);
         int64_t own = rank_of(view, cell, i);
         if (own > *rank && own < least && region_of(map, cell) == region_of(map, view->cell) &&
             covey_map_is_clear(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell),
@@ -204,14 +220,22 @@ static bool needs_path(navigator *self, const outlook *view)
     return needed;
 }
 
+/* Never 0. */
+static uint64_t destination_of(const covey_flocking *rules, const covey_lead *question)
+{
+    if (!question->has_goal)
+        return rules->groups[question->group % COVEY_MAX_GROUPS].destination;
+    return (uint64_t)(covey_group_of(rules, question->group)->clearance + 1) << 32 | question->goal;
+}
+
 static void show_way(covey_context *context, void *own, const covey_message *message)
 {
     const covey_flocking *rules = covey_rules_of(context);
-    const covey_where *question = message->data;
+    const covey_lead *question = message->data;
     navigator *self = own;
-    uint64_t destination = rules->groups[question->field % COVEY_MAX_GROUPS].destination;
-    outlook view = {covey_ground_in(context, rules), covey_group_of(rules, question->field),
-                    .cell = question->cell};
+    uint64_t destination = destination_of(rules, question);
+    outlook view = {covey_ground_in(context, rules), covey_group_of(rules, question->group),
+                    question->has_goal ? &question->goal : NULL, .cell = question->cell};
     if (!view.ground.map)
         return;
     view.corners = covey_blob_words(covey_blobs_of(context), self->path, &view.corner_count);
@@ -247,7 +271,7 @@ static void retire(covey_context *context, void *own, const covey_message *messa
 }
 
 static const covey_handler handlers[] = {
-    {&covey_where_type, .one = show_way},
+    {&covey_lead_type, .one = show_way},
     {&covey_path_answer_type, .one = take_path},
     {&covey_stop_type, .one = retire},
 };

@@ -1,4 +1,5 @@
-/* A navigator holds one boid's path, and answers its "where" as the flood would.
+/* A navigator holds one boid's path, and answers it with a "way" as the flood would. A boid spawns
+ * one when it first needs it.
  *
  * It asks the path workers for a path when it has none, when an edit has cut what is left of it,
  * and when its boid has been carried out of sight of it. It answers from the old path meanwhile. */
@@ -7,13 +8,17 @@
 
 #include "actors/rules.h"
 
+/* The boid's question. */
+typedef struct covey_lead {
+    uint32_t group;
+    uint32_t cell;
+    uint32_t has_goal; /* 1 if it has one of its own */
+    uint32_t goal;     /* that one's cell */
+} covey_lead;
+
+extern const covey_layout covey_lead_type;
+
 /* Registers the behaviour, and fills in `navigators`. */
 covey_status covey_navigator_register(covey_flocking *rules);
-
-/* A boid's navigator has the boid's number. */
-static inline covey_id covey_navigator_of(const covey_flocking *rules, covey_id boid)
-{
-    return covey_actor_id(rules->cast.navigators, covey_number_of(boid));
-}
 
 #endif

@@ -128,7 +128,6 @@ START_TEST(a_boid_goes_round_a_wall_to_arrive)
     plan_seeker(COVEY_BOUNCE, (const double[]){3.5, 0.5}, 1);
     covey_map *map = draw_map("..#../..#../..#../..#../..#../.....");
     navigation.map = map;
-    navigation.paths = _i;
     world.size[0] = 5, world.size[1] = 6;
     world.groups[0].navigate = _i ? COVEY_BY_PATH : COVEY_BY_FIELD;
     world.groups[0].max_speed = 0.25;

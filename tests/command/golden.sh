@@ -7,12 +7,12 @@
 source "$(dirname "$0")/tap.bash"
 
 declare -A golden=(
-    [wrap]=e2f405279c96bd58
-    [bounce]=40d400529c0aea0e
-    [open]=46cef30f1ec801f1
-    [narrow]=2023d4a4b696e276
+    [wrap]=1dc87e5416c60ec3
+    [bounce]=a8c21c25212cc733
+    [open]=c28b92f7303e2009
+    [narrow]=b51d15195e7e40df
     [field]=02a97e5072a61131
-    [path]=54d95ab85c5c3419
+    [path]=6e59351af9537209
 )
 
 gives_golden_hashes() {
