@@ -2,6 +2,8 @@
 
 #include "runtime/context.h"
 #include "runtime/effects.h"
+#include "runtime/supervision/fates.h"
+#include "runtime/supervision/watching.h"
 
 #include <string.h>
 
@@ -12,7 +14,9 @@ typedef enum verb {
     SPAWN,
     JOIN,
     LEAVE,
-    STOP,
+    END,
+    TIE,
+    UNTIE,
     PUBLISH,
     REQUEST
 } verb;
@@ -20,10 +24,13 @@ typedef enum verb {
 /* The data of an order's envelope, which itself holds who asked, the target and any type. */
 typedef struct order {
     verb verb;
-    uint32_t after, phase, every;
+    uint32_t after, phase, every; /* `after` is also an end's cause, or the sort of a tie */
     covey_id rank; /* decides among the orders of a service, whose members share one id */
     alignas(16) unsigned char data[];
 } order;
+
+/* Lets the clerk pick out the ends without looking into every order. */
+static const covey_layout end_type = COVEY_SIGNAL("end");
 
 /* Returns the order for its details to be filled in, or NULL. NULL data means zeros. */
 static order *place(covey_context *context, verb verb, covey_message message, size_t size)
@@ -101,8 +108,25 @@ void covey_stop(covey_context *context)
     } else if (covey_table_record(table, context->self)) {
         covey_lanes_remove(&covey_table_page(table, context->self)->alive,
                            covey_id_lane(context->self));
-        place(context, STOP, (covey_message){0}, 0);
+        covey_clerk_order_end(context, COVEY_CAUSE_STOP, COVEY_NOBODY, "");
     }
+}
+
+void covey_clerk_order_end(covey_context *context, covey_cause cause, covey_id by,
+                           const char *reason)
+{
+    order *placed =
+        place(context, END, (covey_message){.to = by, .type = &end_type, .data = reason},
+              strlen(reason) + 1);
+    if (placed)
+        placed->after = cause;
+}
+
+void covey_clerk_order_tie(covey_context *context, covey_tie_sort sort, covey_id other, bool wanted)
+{
+    order *placed = place(context, wanted ? TIE : UNTIE, (covey_message){.to = other}, 0);
+    if (placed)
+        placed->after = sort;
 }
 
 void covey_publish(covey_context *context, covey_blob blob)
@@ -164,17 +188,20 @@ static covey_status carry_out(covey_context *clerk, const covey_message *envelop
         return spawn(clerk, who, target, details->data);
     case JOIN:
     case LEAVE:
-        if (covey_table_of(runtime, who) && !covey_runtime_state(runtime, who))
-            return COVEY_OK; /* it has stopped since */
         return (details->verb == JOIN ? covey_runtime_join : covey_runtime_leave)(runtime, target,
                                                                                   who);
     case PUBLISH:
         return covey_runtime_publish(runtime, who, target);
     case REQUEST:
         return pass_to_pool(runtime, envelope, details->data);
-    case STOP:
-        covey_bury_actor(runtime, who);
-        return COVEY_OK;
+    case TIE:
+    case UNTIE:
+        return covey_tie_up(runtime, (covey_tie){who, details->after, target, 0},
+                            details->verb == TIE);
+    case END:
+        return covey_fates_admit(runtime, (covey_fate){who, target, details->after,
+                                                       (const char *)details->data,
+                                                       .because = COVEY_UNPROVOKED});
     }
     return COVEY_OK;
 }
@@ -216,20 +243,32 @@ static size_t gather_orders(covey_context *clerk)
     return count;
 }
 
+/* Either the ends or all the rest. False after a failure. */
+static bool carry_out_all(covey_context *clerk, size_t count, bool ends)
+{
+    for (size_t i = 0; i < count; i++) {
+        const covey_message *envelope = &clerk->desk.envelopes.items[i];
+        if ((envelope->type == &end_type) != ends)
+            continue;
+        clerk->self = envelope->from;
+        covey_status status = carry_out(clerk, envelope);
+        if (status != COVEY_OK) {
+            covey_context_fail(clerk, status, "was refused: %s", clerk->runtime->error.message);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Ends are noted first and settled last, so that a monitor from the same round sees them. */
 void covey_clerk_settle(covey_runtime *runtime)
 {
     covey_context *clerk = &runtime->shards[0];
     runtime->active |= 1;
     covey_context_begin(clerk, COVEY_CHANNEL_LATE_MAIL);
     size_t count = gather_orders(clerk);
-    for (size_t i = 0; i < count; i++) {
-        const covey_message *envelope = &clerk->desk.envelopes.items[i];
-        clerk->self = envelope->from;
-        covey_status status = carry_out(clerk, envelope);
-        if (status != COVEY_OK) {
-            covey_context_fail(clerk, status, "was refused: %s", runtime->error.message);
-            return;
-        }
-    }
+    if (!carry_out_all(clerk, count, true) || !carry_out_all(clerk, count, false))
+        return;
+    covey_fates_settle(clerk);
     covey_errands_apply_cancels(runtime);
 }

@@ -10,6 +10,13 @@
 /* A pool's handler: makes a request or a cancellation into an order from its sender. */
 void covey_clerk_forward(covey_context *context, void *state, const covey_message *message);
 
+/* Ends the caller, with a copy of the reason. */
+void covey_clerk_order_end(covey_context *context, covey_cause cause, covey_id by,
+                           const char *reason);
+/* Makes or breaks a monitor or a link of the caller's. */
+void covey_clerk_order_tie(covey_context *context, covey_tie_sort sort, covey_id other,
+                           bool wanted);
+
 /* Any failure is recorded in shard 0. */
 void covey_clerk_settle(covey_runtime *runtime);
 

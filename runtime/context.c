@@ -3,10 +3,13 @@
 
 #include "runtime/key.h"
 #include "runtime/registry.h"
+#include "runtime/supervision/fates.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+#define LONGEST_REASON 639
 
 covey_id covey_self(const covey_context *context)
 {
@@ -44,38 +47,34 @@ void covey_select(covey_context *context, uint32_t lane)
         context->self = covey_id_at(context->run->to, lane);
 }
 
-COVEY_PRINTF(4, 0)
-static void record_failure(covey_context *context, covey_status status, const char *lead,
-                           const char *format, va_list arguments)
+void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)
 {
     covey_failure *failure = &context->failure;
     if (failure->error.status != COVEY_OK &&
         covey_failure_precedes(failure, context->self, context->client))
         return;
-    char name[300] = "the runtime", what[640];
+    char name[300] = "the runtime", what[LONGEST_REASON + 16];
     if (context->self != COVEY_NOBODY)
         covey_runtime_name(context->runtime, context->self, name, sizeof name);
-    (void)vsnprintf(what, sizeof what, format, arguments);
-    failure->actor = context->self;
-    failure->client = context->client;
-    covey_error_set(&failure->error, status, "at tick %" PRIu64 ", %s %s%s", context->runtime->tick,
-                    name, lead, what);
-}
-
-void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)
-{
     va_list arguments;
     va_start(arguments, format);
-    record_failure(context, status, "", format, arguments);
+    (void)vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
+    failure->actor = context->self;
+    failure->client = context->client;
+    covey_error_set(&failure->error, status, "at tick %" PRIu64 ", %s %s", context->runtime->tick,
+                    name, what);
 }
 
 void covey_fail(covey_context *context, const char *format, ...)
 {
+    char reason[LONGEST_REASON + 1];
     va_list arguments;
     va_start(arguments, format);
-    record_failure(context, COVEY_ERROR_ACTOR, "failed: ", format, arguments);
+    (void)vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
+    if (!covey_fates_take_failure(context, reason))
+        covey_context_fail(context, COVEY_ERROR_ACTOR, "failed: %s", reason);
 }
 
 void covey_fail_for_memory(covey_context *context)

@@ -72,4 +72,17 @@ static inline bool covey_context_admit(covey_context *context, size_t bytes)
  * them all. Its data must last through the next round. */
 void covey_context_post(covey_context *context, const covey_message *envelope, uint32_t count);
 
+/* While profiling, the time between these two is charged to the current kind. */
+static inline uint64_t covey_profile_begin(const covey_context *context)
+{
+    return context->runtime->profiling ? covey_nanoseconds_now() : 0;
+}
+
+static inline void covey_profile_end(covey_context *context, uint64_t began)
+{
+    if (began)
+        context->meters[covey_id_kind(context->kind->first)].nanoseconds +=
+            covey_nanoseconds_now() - began;
+}
+
 #endif

@@ -1,6 +1,10 @@
 #include "runtime/culprit.h"
 
+#include <covey/reflect.h>
+
 #include "runtime/key.h"
+
+#include <inttypes.h>
 
 /* Memory may be what has run out, so senders compete for a fixed number of counters, by majority
  * vote in each. */
@@ -37,6 +41,16 @@ static void poll_link(vote votes[COUNTERS], const covey_link *link, uint32_t sha
             cast_vote(votes, &batch->frame[i]);
 }
 
+static covey_id winner(const vote votes[COUNTERS])
+{
+    vote busiest = {0};
+    for (const vote *counter = votes; counter < votes + COUNTERS; counter++)
+        if (counter->lead > busiest.lead ||
+            (counter->lead == busiest.lead && counter->sender < busiest.sender))
+            busiest = *counter;
+    return busiest.sender;
+}
+
 covey_id covey_busiest_sender(const covey_runtime *runtime)
 {
     const uint32_t channels[] = {COVEY_CHANNEL_MAIL + runtime->side,
@@ -46,11 +60,33 @@ covey_id covey_busiest_sender(const covey_runtime *runtime)
     for (uint32_t shard = 0; shard < shards; shard++)
         for (size_t i = 0; i < COVEY_COUNT(channels); i++)
             poll_link(votes, &runtime->exchange.ports[shard].links[channels[i]], shards);
+    return winner(votes);
+}
 
-    vote busiest = {0};
-    for (const vote *counter = votes; counter < votes + COUNTERS; counter++)
-        if (counter->lead > busiest.lead ||
-            (counter->lead == busiest.lead && counter->sender < busiest.sender))
-            busiest = *counter;
-    return busiest.sender;
+covey_id covey_busiest_delayer(const covey_runtime *runtime)
+{
+    vote votes[COUNTERS] = {0};
+    for (size_t i = 0; i < runtime->calendar.slot_count; i++)
+        for (const covey_entry *entry = NULL;
+             (entry = covey_slot_next(&runtime->calendar.slots[i], entry));)
+            cast_vote(votes, &(covey_message){.from = entry->from, .type = entry->type});
+    return winner(votes);
+}
+
+covey_id covey_busiest_asker(const covey_runtime *runtime)
+{
+    vote votes[COUNTERS] = {0};
+    for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next)
+        cast_vote(votes, &(covey_message){.from = errand->sender});
+    return winner(votes);
+}
+
+covey_status covey_blame_backlog(covey_runtime *runtime, covey_id culprit, const char *backlog)
+{
+    char name[COVEY_NAME_ROOM];
+    return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
+                           "more than %" PRIu64 " bytes of %s, and the busiest sender was %s; send "
+                           "less, or raise max_mail_bytes",
+                           runtime->options.max_mail_bytes, backlog,
+                           covey_runtime_name(runtime, culprit, name, sizeof name));
 }

@@ -1,17 +1,45 @@
 #include "runtime/delivery.h"
 
 #include "runtime/context.h"
+#include "runtime/stats/strays.h"
+#include "runtime/supervision/watching.h"
 
 #include <string.h>
-
-static void count_delivered(covey_context *context, covey_id from, uint32_t count)
-{
-    context->counters[from == COVEY_CLOCK ? COVEY_TIMERS : COVEY_MESSAGES] += count;
-}
 
 static covey_ids one_id(covey_id id)
 {
     return (covey_ids){id, covey_zero_offsets};
+}
+
+static inline void count_delivered(covey_context *context, const covey_handler *handler,
+                                   covey_ids from, covey_ids to, uint32_t count)
+{
+    covey_receipts *receipts =
+        &context->meters[covey_id_kind(to.base)].receipts[handler - context->kind->handlers];
+    if (covey_id_at(from, 0) == COVEY_CLOCK) {
+        context->counters[COVEY_TIMERS] += count;
+        receipts->timers += count;
+        return;
+    }
+    context->counters[COVEY_MESSAGES] += count;
+    receipts->messages += count;
+    if (context->runtime->profiling)
+        covey_profile_mail(context, from, to, count);
+}
+
+static inline void call_one(covey_context *context, const covey_handler *handler, void *state,
+                            const covey_message *message)
+{
+    count_delivered(context, handler, one_id(message->from), one_id(message->to), 1);
+    handler->one(context, state, message);
+}
+
+void covey_deliver_to_nobody(covey_context *context, const covey_message *envelope, covey_drop why)
+{
+    if (covey_supervision_takes(context, envelope, why == COVEY_DROP_UNHANDLED))
+        covey_count_taken(context, envelope);
+    else
+        covey_count_dropped(context, envelope, why);
 }
 
 /* Copies the states of a run out of their page or back into it. */
@@ -39,7 +67,7 @@ static void call_actors(covey_context *context, covey_page *page, const covey_ha
         run->states = desk->states;
         shuttle_states(page, size, run, false);
     }
-    count_delivered(context, covey_id_at(run->from, 0), run->count);
+    count_delivered(context, handler, run->from, run->to, run->count);
     context->self = covey_id_at(run->to, 0);
     context->run = run;
     handler->run(context, run);
@@ -57,7 +85,7 @@ static void *member_for(covey_context *context, covey_id client)
 
 static void call_member(covey_context *context, const covey_handler *handler, covey_run *run)
 {
-    count_delivered(context, covey_id_at(run->from, 0), run->count);
+    count_delivered(context, handler, run->from, run->to, run->count);
     run->states = member_for(context, covey_id_at(run->from, 0));
     context->run = run;
     handler->run(context, run);
@@ -162,8 +190,10 @@ void covey_deliver_to_page(covey_context *context, covey_page *page, const covey
         bool stops = messages->type == &covey_stop_type;
         uint32_t lane = covey_id_lane(messages->to);
         next = messages + 1;
-        if (!covey_lanes_has(&page->alive, lane) || (!handler && !stops)) {
-            context->counters[COVEY_DEAD_LETTERS]++;
+        bool is_alive = covey_lanes_has(&page->alive, lane);
+        if (!is_alive || (!handler && !stops)) {
+            covey_deliver_to_nobody(context, messages,
+                                    is_alive ? COVEY_DROP_UNHANDLED : COVEY_DROP_DEAD);
             continue;
         }
         context->self = messages->to;
@@ -173,10 +203,10 @@ void covey_deliver_to_page(covey_context *context, covey_page *page, const covey
                 next++;
             if (gather_run(context, messages, (uint32_t)(next - messages), false, &run))
                 call_actors(context, page, handler, &run);
+        } else if (handler) {
+            call_one(context, handler, covey_page_record(page, kind->record->size, lane), messages);
         } else {
-            count_delivered(context, messages->from, 1);
-            if (handler)
-                handler->one(context, covey_page_record(page, kind->record->size, lane), messages);
+            covey_count_taken(context, messages);
         }
         if (stops)
             covey_stop(context);
@@ -196,10 +226,9 @@ void covey_deliver_to_service(covey_context *context, const covey_message *messa
         const covey_handler *handler = covey_handler_of(context->kind, messages->type);
         next = messages + 1;
         if (!handler) {
-            context->counters[COVEY_DEAD_LETTERS]++;
+            covey_deliver_to_nobody(context, messages, COVEY_DROP_UNHANDLED);
         } else if (handler->one) {
-            count_delivered(context, messages->from, 1);
-            handler->one(context, member_for(context, messages->from), messages);
+            call_one(context, handler, member_for(context, messages->from), messages);
         } else {
             covey_run run;
             while (next < end && continues_service_run(next))

@@ -15,4 +15,7 @@ bool covey_deliver_bundle_to_page(covey_context *context, covey_page *page,
                                   const covey_message *envelope);
 bool covey_deliver_bundle_to_service(covey_context *context, const covey_message *envelope);
 
+/* For an envelope that no handler will take. Most are dead letters. */
+void covey_deliver_to_nobody(covey_context *context, const covey_message *envelope, covey_drop why);
+
 #endif

@@ -1,6 +1,6 @@
 #include "runtime/effects.h"
 
-#include <inttypes.h>
+#include "runtime/culprit.h"
 
 /* The last number is never given, so that the id after any actor's is of the same kind. */
 #define MAX_SPAWNED UINT32_MAX
@@ -52,10 +52,7 @@ static covey_status file(covey_runtime *runtime, covey_moment moment, const cove
                                message->type ? message->type->name : "NULL");
     if (runtime->calendar.bytes > runtime->options.max_mail_bytes &&
         runtime->calendar.bytes - runtime->options.max_mail_bytes > stale_bytes(runtime))
-        return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
-                               "more than %" PRIu64 " bytes of mail are waiting; send less, or "
-                               "raise max_mail_bytes",
-                               runtime->options.max_mail_bytes);
+        return covey_blame_backlog(runtime, covey_busiest_delayer(runtime), "mail are waiting");
     *entry = covey_calendar_file(&runtime->calendar, &runtime->options.allocator, moment, message);
     return *entry ? COVEY_OK : covey_runtime_out_of_memory(runtime);
 }

@@ -1,5 +1,6 @@
 #include "runtime/errands.h"
 
+#include "runtime/culprit.h"
 #include "runtime/effects.h"
 #include "runtime/workers.h"
 
@@ -26,13 +27,29 @@ uint64_t covey_runtime_unanswered(const covey_runtime *runtime)
     return runtime->errands.unanswered;
 }
 
+/* What a worker was doing when it crashed is thrown away, and its successor starts afresh. */
+static covey_status work_on(covey_errand *errand, uint32_t number)
+{
+    const covey_pool *pool = errand->pool;
+    uint64_t began = errand->is_timed ? covey_nanoseconds_now() : 0;
+    covey_status status;
+    covey_pool_renew_worker(pool, number, errand->blobs->allocator);
+    do {
+        memset(errand->answer, 0, pool->options.answer->size);
+        status = pool->options.work(errand, pool->spaces[number], errand->request, errand->answer);
+    } while (covey_pool_renew_worker(pool, number, errand->blobs->allocator));
+    pool->stations[number].requests++;
+    if (errand->is_timed)
+        pool->stations[number].nanoseconds += covey_nanoseconds_now() - began;
+    return status;
+}
+
 void covey_errand_perform(covey_errand *errand, uint32_t number)
 {
     covey_status status = (covey_status)atomic_load_explicit(&errand->status, memory_order_acquire);
-    const covey_pool *pool = errand->pool;
     errand->birth = errand->blobs->births;
     if (!covey_errand_cancelled(errand))
-        status = pool->options.work(errand, pool->spaces[number], errand->request, errand->answer);
+        status = work_on(errand, number);
     atomic_store_explicit(&errand->status, (int)status, memory_order_release);
 }
 
@@ -47,6 +64,12 @@ static size_t errand_size(const covey_pool *pool)
 }
 
 /* When the caller waits it works too, so it needs one worker fewer. */
+uint32_t covey_worker_count(const covey_runtime *runtime)
+{
+    return runtime->options.threads == 1 ? 0
+                                         : runtime->options.threads - !runtime->options.realtime;
+}
+
 static covey_status hand_over(covey_runtime *runtime, covey_errand *errand)
 {
     covey_errands *errands = &runtime->errands;
@@ -56,8 +79,7 @@ static covey_status hand_over(covey_runtime *runtime, covey_errand *errand)
     covey_status status = COVEY_OK;
     if (!errands->workers)
         status = covey_workers_new(&errands->workers, &options->allocator,
-                                   options->threads - !options->realtime, options->realtime,
-                                   &runtime->error);
+                                   covey_worker_count(runtime), options->realtime, &runtime->error);
     return status == COVEY_OK ? covey_workers_send(errands->workers, errand, &runtime->error)
                               : status;
 }
@@ -67,10 +89,8 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
 {
     covey_errands *errands = &runtime->errands;
     if (errands->bytes > runtime->options.max_mail_bytes)
-        return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
-                               "more than %" PRIu64 " bytes of requests are unanswered; ask for "
-                               "less, or raise max_mail_bytes",
-                               runtime->options.max_mail_bytes);
+        return covey_blame_backlog(runtime, covey_busiest_asker(runtime),
+                                   "requests are unanswered");
     covey_errand *errand = covey_allocate_zeroed(&runtime->options.allocator, 1, errand_size(pool));
     if (!errand)
         return covey_runtime_out_of_memory(runtime);
@@ -79,6 +99,7 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
     errand->blobs = &runtime->blobs;
     errand->sender = sender;
     errand->due = due;
+    errand->is_timed = runtime->profiling;
     errand->birth = UINT64_MAX;
     errand->answer = errand->request + answer_offset(pool);
     memcpy(errand->request, request, pool->options.request->size);

@@ -9,6 +9,12 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
+/* Where a worker sits. Its thread stays when it is replaced. */
+typedef struct covey_station {
+    atomic_bool is_crashed;
+    _Atomic uint64_t requests, nanoseconds;
+} covey_station;
+
 typedef struct covey_pool {
     covey_pool_options options;
     const void *settings;
@@ -16,13 +22,14 @@ typedef struct covey_pool {
     covey_handler handlers[2];
     covey_layout cancel_key;             /* only its address matters */
     void *spaces[COVEY_MAX_THREADS + 1]; /* the calling thread's, then each worker's */
+    covey_station *stations;             /* likewise */
 } covey_pool;
 
 /* From when it is sent to the workers until it is back, the calling thread only reads it, apart
  * from the fields down to `cancelled`. */
 struct covey_errand {
     covey_errand *next;
-    bool is_back;
+    bool is_back, is_timed;
     uint64_t cancels_before; /* the serial of the latest cancellation when it came */
     atomic_bool cancelled;
 
@@ -51,6 +58,15 @@ typedef struct covey_errands {
 
 /* NULL is allowed. */
 void covey_pool_free(covey_pool *pool, const covey_allocator *allocator);
+
+/* How many background threads there are, once a request has come. */
+uint32_t covey_worker_count(const covey_runtime *runtime);
+/* Crashes one of a pool's workers, taking them in turn. It waits for nothing. */
+void covey_pool_replace_worker(const covey_runtime *runtime, const covey_pool *pool, uint64_t turn);
+/* Gives a crashed worker's successor a clean space, on its own thread. False if it has not crashed.
+ */
+bool covey_pool_renew_worker(const covey_pool *pool, uint32_t number,
+                             const covey_allocator *allocator);
 
 /* Does the work, in the space of worker `number`. */
 void covey_errand_perform(covey_errand *errand, uint32_t number);

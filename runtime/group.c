@@ -34,6 +34,13 @@ bool covey_group_add(covey_group *group, const covey_allocator *allocator, covey
     return true;
 }
 
+bool covey_group_has(const covey_group *group, covey_id actor)
+{
+    size_t place;
+    return find_page(group, actor, &place) &&
+           covey_lanes_has(&group->pages[place].members, covey_id_lane(actor));
+}
+
 void covey_group_remove(covey_group *group, covey_id actor)
 {
     size_t place;

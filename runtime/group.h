@@ -19,6 +19,7 @@ typedef struct covey_group {
 
 /* False if there is no memory. */
 bool covey_group_add(covey_group *group, const covey_allocator *allocator, covey_id actor);
+bool covey_group_has(const covey_group *group, covey_id actor);
 void covey_group_remove(covey_group *group, covey_id actor);
 
 #endif

@@ -16,7 +16,8 @@ enum {
     MEMBER,
     ENTRY,
     BULLETIN,
-    ERRAND
+    ERRAND,
+    TIE
 };
 
 /* Roughly how many records are hashed in a nanosecond. */
@@ -137,6 +138,23 @@ static uint64_t hash_errand(covey_digester *digester, const covey_errand *errand
     return covey_key_part(key, contents);
 }
 
+typedef struct tie_sum {
+    const covey_runtime *runtime;
+    uint64_t sum;
+} tie_sum;
+
+static void hash_tie(void *visitor, const covey_tie *tie)
+{
+    tie_sum *all = visitor;
+    if (tie->sort == COVEY_RESTART_COUNT || tie->sort == COVEY_WATCHED_BY)
+        return;
+    uint64_t key = covey_key_part(covey_key_of_id(all->runtime, tie->owner), TIE);
+    key = covey_key_part(covey_key_part(key, tie->sort), tie->count);
+    all->sum += covey_key_part(key, tie->sort == COVEY_RESTARTED_AT
+                                        ? tie->other
+                                        : covey_key_of_id(all->runtime, tie->other));
+}
+
 uint64_t covey_runtime_hash(const covey_runtime *runtime)
 {
     uint64_t sum = covey_key_part(covey_key_part(0, TICK), runtime->tick) + hash_shards(runtime);
@@ -160,5 +178,7 @@ uint64_t covey_runtime_hash(const covey_runtime *runtime)
     for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next)
         if (!covey_errand_cancelled(errand))
             sum += hash_errand(&digester, errand);
-    return covey_mix(sum);
+    tie_sum ties = {.runtime = runtime};
+    covey_ties_walk(&runtime->supervision.ties, hash_tie, &ties);
+    return covey_mix(sum + ties.sum);
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/context.h"
 #include "runtime/layout.h"
+#include "runtime/stats/strays.h"
 
 #include <inttypes.h>
 
@@ -35,7 +36,7 @@ static bool keep_letter(covey_context *context, const covey_message *message)
 void covey_deliver_to_host(covey_context *context, const covey_message *messages, size_t count)
 {
     for (size_t i = 0; i < count && keep_letter(context, &messages[i]); i++)
-        context->counters[messages[i].from == COVEY_CLOCK ? COVEY_TIMERS : COVEY_MESSAGES]++;
+        covey_count_taken(context, &messages[i]);
 }
 
 const covey_letter *covey_runtime_inbox(const covey_runtime *runtime, size_t *count)
@@ -99,7 +100,9 @@ covey_status covey_postbox_empty(covey_runtime *runtime)
         if (covey_type_index(runtime, entry->type) < runtime->type_count)
             status = covey_runtime_send(runtime, entry->to, entry->type, entry->data);
         else
-            runtime->shards[0].counters[COVEY_DEAD_LETTERS]++;
+            covey_count_dropped(runtime->shards,
+                                &(covey_message){COVEY_HOST, entry->to, entry->type, NULL},
+                                COVEY_DROP_UNHANDLED);
     covey_release(&runtime->options.allocator, slot.bytes);
     return status;
 }

@@ -63,6 +63,7 @@ static void *take_note(covey_context *context, bool receiver_exists, size_t size
         return NULL;
     }
     share_of(context)->convened = true;
+    context->meters[covey_id_kind(context->kind->first)].notes++;
     void *data = covey_arena_take(&context->note_arenas[context->runtime->step % 2],
                                   &context->runtime->depot, size);
     if (!data)
@@ -148,11 +149,13 @@ static void take_step(void *argument, uint32_t shard)
     size_t count = 0;
     if (!read_notes(context, &count, &deal))
         return;
+    uint64_t began = covey_profile_begin(context);
     context->in_step = true;
     context->kind->service.step(context, share_of(context)->member, runtime->step, context->notes,
                                 count);
     do_jobs(context, &deal);
     context->in_step = false;
+    covey_profile_end(context, began);
     covey_board_seal(&context->boards[runtime->step % 2]);
     if (runtime->task_is_shared)
         covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_NOTES + runtime->step % 2);

@@ -2,6 +2,8 @@
 #include "runtime/clerk.h"
 #include "runtime/registry.h"
 
+#include <string.h>
+
 const covey_layout covey_cancel_type = COVEY_SIGNAL("cancel");
 
 void covey_pool_free(covey_pool *pool, const covey_allocator *allocator)
@@ -11,12 +13,35 @@ void covey_pool_free(covey_pool *pool, const covey_allocator *allocator)
             pool->options.release(pool->spaces[i], allocator);
         covey_release(allocator, pool->spaces[i]);
     }
+    covey_release(allocator, pool ? pool->stations : NULL);
     covey_release(allocator, pool);
+}
+
+void covey_pool_replace_worker(const covey_runtime *runtime, const covey_pool *pool, uint64_t turn)
+{
+    uint32_t count = covey_worker_count(runtime);
+    pool->stations[count ? 1 + turn % count : 0].is_crashed = true;
+}
+
+bool covey_pool_renew_worker(const covey_pool *pool, uint32_t number,
+                             const covey_allocator *allocator)
+{
+    if (!pool->stations[number].is_crashed)
+        return false;
+    pool->stations[number].is_crashed = false;
+    if (pool->options.release)
+        pool->options.release(pool->spaces[number], allocator);
+    memset(pool->spaces[number], 0, pool->options.worker_size);
+    return true;
 }
 
 static covey_status set_up(covey_runtime *runtime, covey_pool *pool)
 {
     const covey_pool_options *options = &pool->options;
+    pool->stations = covey_allocate_zeroed(&runtime->options.allocator,
+                                           runtime->options.threads + 1, sizeof *pool->stations);
+    if (!pool->stations)
+        return covey_runtime_out_of_memory(runtime);
     for (uint32_t i = 0; i <= runtime->options.threads; i++) {
         pool->spaces[i] =
             covey_allocate_zeroed(&runtime->options.allocator, 1, options->worker_size);

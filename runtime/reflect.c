@@ -29,7 +29,7 @@ const covey_layout *covey_runtime_type_at(const covey_runtime *runtime, size_t i
 covey_nature covey_runtime_nature(const covey_runtime *runtime, covey_id id)
 {
     const covey_kind *service = covey_service_named_by(runtime, id);
-    if (id == COVEY_HOST || id == COVEY_CLOCK)
+    if (id == COVEY_HOST || id == COVEY_CLOCK || id == COVEY_RESTART)
         return COVEY_NATURE_OUTSIDE;
     if (service)
         return service->pool ? COVEY_NATURE_POOL : COVEY_NATURE_SERVICE;
@@ -155,6 +155,8 @@ static covey_id find(const covey_runtime *runtime, const char *name)
             return covey_runtime_group_at(runtime, i);
     if (strcmp(name, "host") == 0)
         return COVEY_HOST;
+    if (strcmp(name, "restart") == 0)
+        return COVEY_RESTART;
     return strcmp(name, "clock") == 0 ? COVEY_CLOCK : COVEY_NOBODY;
 }
 

@@ -109,6 +109,9 @@ static covey_status add_handlers(covey_runtime *runtime, const covey_kind *kind)
         covey_status status = covey_runtime_add_type(runtime, handler->type);
         if (status != COVEY_OK)
             return status;
+        if (handler->type == &covey_crash_type)
+            return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                                   "'%s' cannot handle a crash; give it a supervisor", kind->name);
         if (!handler->one == !handler->run || covey_handler_of(kind, handler->type) != handler)
             return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                    "'%s' needs exactly one callback for '%s', as `one` or as `run`",
@@ -156,6 +159,8 @@ static void free_members(covey_runtime *runtime, uint32_t index)
 
 static covey_status add_shares(covey_runtime *runtime, const covey_kind *kind, uint32_t index)
 {
+    if (!covey_meters_open(runtime, kind->handler_count))
+        return covey_runtime_out_of_memory(runtime);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
         covey_share *share = &runtime->shards[shard].shares[index];
         share->table.record_size = kind->record->size;
@@ -275,20 +280,25 @@ bool covey_registry_init(covey_runtime *runtime)
     return covey_runtime_add_type(runtime, &covey_started_type) == COVEY_OK &&
            covey_runtime_add_type(runtime, &covey_spawned_type) == COVEY_OK &&
            covey_runtime_add_type(runtime, &covey_stop_type) == COVEY_OK &&
+           covey_supervision_init(runtime) &&
            covey_runtime_add_blob_type(runtime, &covey_words_type, NULL) == COVEY_OK;
+}
+
+void covey_registry_reset_service(covey_runtime *runtime, uint32_t kind)
+{
+    const covey_service *service = &runtime->kinds[kind].service;
+    for (uint32_t shard = 0; service->name && shard < runtime->options.threads; shard++) {
+        void *member = runtime->shards[shard].shares[kind].member;
+        if (service->release)
+            service->release(member, &runtime->options.allocator);
+        memset(member, 0, service->member_size);
+    }
 }
 
 void covey_registry_reset_members(covey_runtime *runtime)
 {
-    for (uint32_t index = 1; index < runtime->kind_count; index++) {
-        const covey_service *service = &runtime->kinds[index].service;
-        for (uint32_t shard = 0; service->name && shard < runtime->options.threads; shard++) {
-            void *member = runtime->shards[shard].shares[index].member;
-            if (service->release)
-                service->release(member, &runtime->options.allocator);
-            memset(member, 0, service->member_size);
-        }
-    }
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        covey_registry_reset_service(runtime, kind);
 }
 
 void covey_registry_free(covey_runtime *runtime)

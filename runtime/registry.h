@@ -8,7 +8,8 @@
 bool covey_registry_init(covey_runtime *runtime);
 void covey_registry_free(covey_runtime *runtime);
 
-/* Returns every member's state to zeros. */
+/* Returns every member's state to zeros, in one kind or in all. */
+void covey_registry_reset_service(covey_runtime *runtime, uint32_t kind);
 void covey_registry_reset_members(covey_runtime *runtime);
 
 /* NULL if there is none of that name. */

@@ -119,6 +119,7 @@ static void forget_everything(covey_runtime *runtime)
 {
     covey_errands_clear(runtime);
     covey_inbox_clear(runtime);
+    covey_supervision_clear(runtime);
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         empty_shard(runtime, &runtime->shards[shard]);
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
@@ -162,6 +163,8 @@ void covey_runtime_destroy(covey_runtime *runtime)
     covey_crew_destroy(runtime->crew, &allocator);
     covey_exchange_close(&runtime->exchange);
     forget_everything(runtime);
+    covey_supervision_free(runtime);
+    covey_meters_free(runtime);
     covey_registry_free(runtime);
     covey_host_mail_free(runtime);
     covey_blobs_free(&runtime->blobs);

@@ -18,6 +18,8 @@
 #include "runtime/group.h"
 #include "runtime/inbox.h"
 #include "runtime/jobs.h"
+#include "runtime/stats/meter.h"
+#include "runtime/supervision/supervision.h"
 #include "runtime/table.h"
 #include "runtime/timers.h"
 
@@ -116,6 +118,8 @@ struct covey_context {
     size_t note_capacity;
     covey_desk desk;
     covey_share shares[COVEY_KINDS];
+    covey_meter meters[COVEY_KINDS];
+    covey_strays strays; /* of this tick */
     covey_failure failure;
 };
 
@@ -149,6 +153,9 @@ struct covey_runtime {
     covey_errands errands;
     covey_inbox inbox;
     covey_postbox postbox;
+    covey_supervision supervision;
+    covey_strays strays;
+    bool profiling;
 
     covey_exchange exchange;
     covey_crew *crew;

@@ -357,6 +357,18 @@ static void get_errand(reader *in)
         stop(in, covey_errands_add(in->runtime, pool, sender, due, in->record));
 }
 
+static void get_tie(reader *in)
+{
+    covey_runtime *runtime = in->runtime;
+    covey_tie tie = {.owner = get_id(in)};
+    tie.sort = (uint32_t)get(in, 1);
+    tie.other = tie.sort == COVEY_RESTARTED_AT ? get(in, 8) : get_id(in);
+    tie.count = get(in, 8);
+    if (require(in, tie.sort < COVEY_TIE_SORTS) && in->applying)
+        have_memory(in,
+                    covey_ties_add(&runtime->supervision.ties, &runtime->options.allocator, tie));
+}
+
 static void get_runtime(reader *in)
 {
     covey_runtime *runtime = in->runtime;
@@ -387,7 +399,8 @@ static void get_runtime(reader *in)
         get_entry(in, moment);
     for (uint64_t left = get(in, 8); left && in->status == COVEY_OK; left--)
         get_errand(in);
-    require(in, in->at == in->end);
+    while (in->at < in->end)
+        get_tie(in);
 }
 
 /* Leaves the reader between the version and the checksum. */

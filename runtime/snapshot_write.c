@@ -212,6 +212,14 @@ static void put_errands(writer *out)
     }
 }
 
+static void put_tie(void *out, const covey_tie *tie)
+{
+    put(out, 8, tie->owner);
+    put(out, 1, tie->sort);
+    put(out, 8, tie->other);
+    put(out, 8, tie->count);
+}
+
 static void put_runtime(writer *out)
 {
     const covey_runtime *runtime = out->runtime;
@@ -232,6 +240,7 @@ static void put_runtime(writer *out)
         put_slot(out, &runtime->calendar.slots[i]);
     put(out, 8, 0);
     put_errands(out);
+    covey_ties_walk(&runtime->supervision.ties, put_tie, out);
     put(out, 8, out->bytes ? XXH3_64bits(out->bytes, out->size) : 0);
 }
 

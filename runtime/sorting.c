@@ -2,6 +2,7 @@
 
 #include "runtime/context.h"
 #include "runtime/delivery.h"
+#include "runtime/stats/strays.h"
 
 #include <string.h>
 
@@ -112,12 +113,14 @@ static void deliver_pile(covey_context *context, covey_pile *pile)
         envelopes[i] = *sorted[i];
     context->client = COVEY_NOBODY;
     context->kind = &context->runtime->kinds[covey_id_kind(envelopes->to)];
+    uint64_t began = covey_profile_begin(context);
     if (envelopes->to & COVEY_ID_SERVICE)
         deliver_service_pile(context, envelopes, count);
     else if (envelopes->to == COVEY_HOST)
         deliver_host_pile(context, envelopes, count);
     else
         deliver_page_pile(context, (covey_page *)pile, envelopes, count);
+    covey_profile_end(context, began);
 }
 
 /* ---- Making the piles ---- */
@@ -188,7 +191,7 @@ static void place_for_group(covey_context *context, const covey_message *envelop
         for (size_t i = 0; i < table->page_count; i++)
             place_for_members(context, envelope, table->pages[i], &table->pages[i]->alive);
     } else if (context->shard == 0) {
-        context->counters[COVEY_DEAD_LETTERS]++;
+        covey_count_dropped(context, envelope, COVEY_DROP_UNKNOWN);
     }
 }
 
@@ -204,7 +207,10 @@ static void place_channel(covey_context *context, uint32_t channel)
             else if ((pile = pile_for(context, envelope->to)))
                 place(context, envelope, pile);
             else
-                context->counters[COVEY_DEAD_LETTERS] += covey_envelopes_count(envelope, 1);
+                covey_deliver_to_nobody(context, envelope,
+                                        covey_table_of(context->runtime, envelope->to)
+                                            ? COVEY_DROP_DEAD
+                                            : COVEY_DROP_UNKNOWN);
         }
     }
 }

@@ -4,8 +4,10 @@
 #include "runtime/context.h"
 #include "runtime/culprit.h"
 #include "runtime/effects.h"
+#include "runtime/log.h"
 #include "runtime/members.h"
 #include "runtime/sorting.h"
+#include "runtime/stats/strays.h"
 
 #include <fenv.h>
 #include <inttypes.h>
@@ -183,6 +185,8 @@ static covey_status run_tick(covey_runtime *runtime)
         covey_calendar_recycle(&runtime->calendar, &runtime->options.allocator, slot);
     }
     runtime->now = end - 1;
+    if (!covey_strays_gather(runtime) && status == COVEY_OK)
+        status = covey_runtime_out_of_memory(runtime);
     if (status == COVEY_OK) {
         covey_drop_stale_timers(runtime);
         covey_collect_blobs(runtime);
@@ -213,6 +217,7 @@ covey_status covey_runtime_step_on(covey_runtime *runtime, uint32_t ticks)
     if (status != COVEY_OK) {
         runtime->broken = true;
         runtime->breakage = runtime->error;
+        covey_log_line(runtime, COVEY_LOG_ERROR, "%s", runtime->error.message);
     }
     return status;
 }

@@ -82,8 +82,10 @@ bool covey_runtime_view(const covey_runtime *runtime, covey_id kind_or_service, 
 
 const char *covey_runtime_name(const covey_runtime *runtime, covey_id id, char *name, size_t size)
 {
-    static const char *const outsiders[] = {
-        [COVEY_NOBODY] = "nobody", [COVEY_HOST] = "host", [COVEY_CLOCK] = "clock"};
+    static const char *const outsiders[] = {[COVEY_NOBODY] = "nobody",
+                                            [COVEY_HOST] = "host",
+                                            [COVEY_CLOCK] = "clock",
+                                            [COVEY_RESTART] = "restart"};
     const char *kind = runtime->kinds[covey_id_kind(id)].name;
     const covey_group *group = covey_group_named_by(runtime, id);
     if (id < COVEY_COUNT(outsiders))

@@ -210,7 +210,8 @@ COVEY_API void covey_leave(covey_context *context, covey_id group);
 COVEY_API void covey_stop(covey_context *context);
 /* Ends the step with COVEY_ERROR_MEMORY, for an allocation of the actor's own that failed. */
 COVEY_API void covey_fail_for_memory(covey_context *context);
-/* Says that the actor cannot go on. The step ends with COVEY_ERROR_ACTOR after this round. */
+/* Says that the actor cannot go on. Unless it is supervised, linked or monitored (see
+ * <covey/supervision.h>), the step ends with COVEY_ERROR_ACTOR after this round. */
 COVEY_API void covey_fail(covey_context *context, const char *format, ...) COVEY_PRINTF(2, 3);
 
 #define COVEY_STREAMS 8

@@ -30,6 +30,7 @@ typedef struct covey_runtime_options {
     covey_allocator allocator;
     /* A step never waits for a pool's answer, so results depend on how fast its workers are. */
     bool realtime;
+    covey_log log;
 } covey_runtime_options;
 
 COVEY_API covey_status covey_runtime_new(covey_runtime **runtime,

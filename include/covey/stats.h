@@ -20,8 +20,8 @@ typedef struct covey_traffic {
     uint64_t messages; /* received */
     uint64_t bytes;    /* in those, by the sizes of their layouts */
     uint64_t timers;   /* rung */
-    uint64_t sent;     /* profiled: messages from it that were received */
-    uint64_t notes;    /* profiled: written by members of a service to one another */
+    uint64_t sent;     /* profiled: messages from it that were received; 0 for a member */
+    uint64_t notes;    /* written by members of a service to one another */
     double seconds;    /* profiled: taking its mail, steps and requests, summed over the threads */
 } covey_traffic;
 
@@ -50,13 +50,23 @@ typedef struct covey_busy_actor {
 COVEY_API size_t covey_stats_busiest(const covey_runtime *runtime, covey_busy_actor *actors,
                                      size_t room);
 
+typedef enum covey_drop {
+    COVEY_DROP_DEAD = 0,      /* the receiver had stopped or failed, or was yet to be spawned */
+    COVEY_DROP_UNHANDLED = 1, /* it has no handler for the type */
+    COVEY_DROP_UNKNOWN = 2,   /* the id means nothing here */
+    COVEY_DROP_LOST = 3       /* by a lossy link; COVEY_DEAD_LETTERS leaves these out */
+} covey_drop;
+
+/* The reason in words, such as "the receiver was not alive"; NULL for any other number. */
+COVEY_API const char *covey_drop_phrase(covey_drop why);
+
 /* Mail of one type from one behaviour to another, that was dropped for one reason. */
 typedef struct covey_dead_letters {
     const covey_layout *type;
     uint64_t count;
     uint64_t tick;     /* of the first */
     covey_id from, to; /* of the first; among those of one tick, the lowest receiver's */
-    bool unhandled;    /* the receiver was alive, but has no handler for the type */
+    covey_drop why;
 } covey_dead_letters;
 
 /* In order of their first ticks. */

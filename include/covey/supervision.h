@@ -63,8 +63,8 @@ COVEY_API covey_status covey_runtime_crash(covey_runtime *runtime, covey_id targ
 COVEY_API void covey_monitor(covey_context *context, covey_id other);
 COVEY_API void covey_demonitor(covey_context *context, covey_id other);
 
-/* If either fails, so does the other. One whose behaviour handles "exit" hears that instead, and
- * hears of a stop too. A link is used up when either ends or is restarted. */
+/* If either fails, so does the other. One whose behaviour handles covey_exit_type hears that
+ * instead, and hears of a stop too. A link is used up when either ends or is restarted. */
 COVEY_API void covey_link_to(covey_context *context, covey_id other);
 COVEY_API void covey_unlink(covey_context *context, covey_id other);
 
