@@ -26,12 +26,14 @@ endif
 
 # ---- The command ----
 
-# It carries the library within it, so that it runs from the build folder as it is.
+# It carries the library within it, so that it runs from the build folder as it is. Plugins find
+# the library's functions there, so it takes every object, and not only those that it calls.
 bin_PROGRAMS = covey
 covey_SOURCES = $(command_sources)
 covey_CFLAGS = $(AM_CFLAGS) $(COMMAND_CFLAGS)
-covey_LDADD = libcovey.la $(COMMAND_LIBS)
-covey_LDFLAGS = -static
+covey_LDADD = $(libcovey_la_OBJECTS) $(libcovey_la_LIBADD) $(COMMAND_LIBS) $(LIBADD_DLOPEN)
+covey_LDFLAGS = -export-dynamic
+EXTRA_covey_DEPENDENCIES = libcovey.la
 
 # ---- Tests, which all speak TAP ----
 
@@ -74,4 +76,4 @@ tests_bench_flood_times_LDADD = libcovey.la
 tests_bench_flood_times_LDFLAGS = -static
 
 EXTRA_DIST = \
-    $(command_tests) tests/command/tap.bash tests/bench tests/golden docs examples scripts
+    $(command_tests) tests/command/tap.bash tests/bench tests/golden tests/plugins docs examples scripts

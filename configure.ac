@@ -13,6 +13,7 @@ AC_PROG_CC
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([pic-only])
+LT_LIB_DLLOAD
 
 # Results are the same to the bit only if every float operation is rounded as it is written.
 # These come last, so that they hold whatever CFLAGS the user gives.

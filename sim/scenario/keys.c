@@ -52,6 +52,8 @@ static covey_node *whole_world(covey_reader *reader, covey_binding binding, cove
 static covey_node *groups_area(covey_reader *reader, covey_binding binding, covey_mark mark)
 {
     const covey_event *event = binding.record;
+    if (binding.scenario->group_count == 0)
+        return whole_world(reader, binding, mark);
     return area_node(reader, binding.scenario->groups[event->group].area, mark);
 }
 

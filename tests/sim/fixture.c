@@ -53,11 +53,20 @@ void write_utf16(const char *path, const uint16_t *units, bool big_endian)
     write_bytes(path, bytes, size);
 }
 
+static const covey_offer *offered;
+
+void offer_to_worlds(const covey_offer *offer)
+{
+    offered = offer;
+}
+
 covey_options options_with(const char *const *overrides)
 {
     covey_options options = {.struct_size = sizeof options, .threads = 1, .overrides = overrides};
     while (overrides && overrides[options.override_count])
         options.override_count++;
+    options.offers = &offered;
+    options.offer_count = offered != NULL;
     return options;
 }
 

@@ -16,6 +16,9 @@ void write_file(const char *path, const char *text);
 /* `units` ends in 0. */
 void write_utf16(const char *path, const uint16_t *units, bool big_endian);
 
+/* Adds an offer, or none for NULL, to the options of every later world. */
+void offer_to_worlds(const covey_offer *offer);
+
 /* `overrides` ends in NULL, or is NULL. The options ask for one thread. */
 covey_options options_with(const char *const *overrides);
 

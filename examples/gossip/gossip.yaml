@@ -1,0 +1,8 @@
+# One node hears a rumour. Each that hears it tells six others, so it misses about e^-6 of them.
+#
+#     covey run gossip.yaml --plugin gossip.so --metrics -
+ticks: 40
+actors:
+  node: {behaviour: gossip, count: 100000, params: {fanout: 3, patience: 2}}
+events:
+  - {at: 1, send: {to: node/0, type: rumour, fields: {id: 7}}}
