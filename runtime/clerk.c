@@ -4,6 +4,7 @@
 #include "runtime/effects.h"
 #include "runtime/supervision/fates.h"
 #include "runtime/supervision/watching.h"
+#include "runtime/tap/hooks.h"
 
 #include <string.h>
 
@@ -46,8 +47,9 @@ static order *place(covey_context *context, verb verb, covey_message message, si
     else
         memset(placed->data, 0, size);
     context->has_orders = true;
-    covey_context_put(context, &context->port->links[COVEY_CHANNEL_ORDERS], 0,
-                      &(covey_message){context->self, message.to, message.type, placed});
+    const covey_message envelope = {context->self, message.to, message.type, placed};
+    COVEY_TAP(context->runtime, covey_tap_order(context, &envelope));
+    covey_context_put(context, &context->port->links[COVEY_CHANNEL_ORDERS], 0, &envelope);
     return placed;
 }
 
@@ -251,6 +253,7 @@ static bool carry_out_all(covey_context *clerk, size_t count, bool ends)
         if ((envelope->type == &end_type) != ends)
             continue;
         clerk->self = envelope->from;
+        COVEY_TAP(clerk->runtime, covey_tap_settle(clerk->runtime, envelope));
         covey_status status = carry_out(clerk, envelope);
         if (status != COVEY_OK) {
             covey_context_fail(clerk, status, "was refused: %s", clerk->runtime->error.message);
@@ -269,6 +272,7 @@ void covey_clerk_settle(covey_runtime *runtime)
     size_t count = gather_orders(clerk);
     if (!carry_out_all(clerk, count, true) || !carry_out_all(clerk, count, false))
         return;
+    COVEY_TAP(runtime, covey_tap_settle(runtime, NULL));
     covey_fates_settle(clerk);
     covey_errands_apply_cancels(runtime);
 }

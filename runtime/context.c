@@ -4,6 +4,7 @@
 #include "runtime/key.h"
 #include "runtime/registry.h"
 #include "runtime/supervision/fates.h"
+#include "runtime/tap/hooks.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -45,6 +46,7 @@ void covey_select(covey_context *context, uint32_t lane)
         context->client = covey_id_at(context->run->from, lane);
     else
         context->self = covey_id_at(context->run->to, lane);
+    COVEY_TAP(context->runtime, covey_tap_choice(context));
 }
 
 void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)

@@ -3,6 +3,7 @@
 #include "runtime/context.h"
 #include "runtime/stats/strays.h"
 #include "runtime/supervision/watching.h"
+#include "runtime/tap/hooks.h"
 
 #include <string.h>
 
@@ -27,19 +28,31 @@ static inline void count_delivered(covey_context *context, const covey_handler *
         covey_profile_mail(context, from, to, count);
 }
 
+static inline void tap_delivered(covey_context *context, const covey_message *envelopes,
+                                 size_t count)
+{
+    COVEY_TAP(context->runtime,
+              covey_tap_arrivals(context, envelopes, count, COVEY_MAIL_DELIVERED));
+}
+
 static inline void call_one(covey_context *context, const covey_handler *handler, void *state,
                             const covey_message *message)
 {
     count_delivered(context, handler, one_id(message->from), one_id(message->to), 1);
+    tap_delivered(context, message, 1);
     handler->one(context, state, message);
 }
 
 void covey_deliver_to_nobody(covey_context *context, const covey_message *envelope, covey_drop why)
 {
-    if (covey_supervision_takes(context, envelope, why == COVEY_DROP_UNHANDLED))
+    if (covey_supervision_takes(context, envelope, why == COVEY_DROP_UNHANDLED)) {
+        tap_delivered(context, envelope, 1);
         covey_count_taken(context, envelope);
-    else
-        covey_count_dropped(context, envelope, why);
+        return;
+    }
+    covey_outcome outcome = why == COVEY_DROP_UNHANDLED ? COVEY_MAIL_UNHANDLED : COVEY_MAIL_DEAD;
+    COVEY_TAP(context->runtime, covey_tap_arrivals(context, envelope, 1, outcome));
+    covey_count_dropped(context, envelope, why);
 }
 
 /* Copies the states of a run out of their page or back into it. */
@@ -127,6 +140,7 @@ bool covey_deliver_bundle_to_page(covey_context *context, covey_page *page,
                      .from = one_id(envelope->from),
                      .to = {page->first, bundle->offsets},
                      .messages = spread_messages(context, bundle)};
+    tap_delivered(context, envelope, 1);
     if (run.messages)
         call_actors(context, page, handler, &run);
     return true;
@@ -138,6 +152,7 @@ bool covey_deliver_bundle_to_service(covey_context *context, const covey_message
     const covey_handler *handler = bundle ? covey_handler_of(context->kind, bundle->type) : NULL;
     if (!handler || !handler->run)
         return false;
+    tap_delivered(context, envelope, 1);
     call_member(context, handler,
                 &(covey_run){.count = bundle->count,
                              .type = bundle->type,
@@ -155,6 +170,7 @@ static bool gather_run(covey_context *context, const covey_message *messages, ui
     covey_id first = by_sender ? messages->from : messages->to;
     covey_ids many = {covey_id_page_start(first), &covey_counting_offsets[covey_id_lane(first)]};
     *run = (covey_run){.count = count, .type = messages->type, .messages = messages->data};
+    tap_delivered(context, messages, count);
     if (count > 1) {
         size_t size = messages->type->size;
         size_t gap = (count * size + 1) / 2 * 2;
@@ -206,6 +222,7 @@ void covey_deliver_to_page(covey_context *context, covey_page *page, const covey
         } else if (handler) {
             call_one(context, handler, covey_page_record(page, kind->record->size, lane), messages);
         } else {
+            tap_delivered(context, messages, 1);
             covey_count_taken(context, messages);
         }
         if (stops)

@@ -1,6 +1,7 @@
 #include "runtime/effects.h"
 
 #include "runtime/culprit.h"
+#include "runtime/tap/hooks.h"
 
 /* The last number is never given, so that the id after any actor's is of the same kind. */
 #define MAX_SPAWNED UINT32_MAX
@@ -61,7 +62,10 @@ covey_status covey_file_message(covey_runtime *runtime, covey_moment moment,
                                 const covey_message *message)
 {
     covey_entry *entry;
-    return file(runtime, moment, message, &entry);
+    covey_status status = file(runtime, moment, message, &entry);
+    if (status == COVEY_OK)
+        COVEY_TAP(runtime, covey_tap_file(runtime, moment, message));
+    return status;
 }
 
 covey_status covey_file_timer(covey_runtime *runtime, covey_moment moment, covey_id target,
@@ -75,6 +79,8 @@ covey_status covey_file_timer(covey_runtime *runtime, covey_moment moment, covey
     uint64_t serial =
         covey_timers_set(&runtime->timers, &runtime->options.allocator, target, type, every);
     runtime->timer_entries++;
+    if (!every)
+        COVEY_TAP(runtime, covey_tap_set_timer(runtime, target, type));
     entry->serial = serial ? serial : UINT64_MAX; /* which no timer has, so it is dropped */
     return serial ? COVEY_OK : covey_runtime_out_of_memory(runtime);
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/culprit.h"
 #include "runtime/effects.h"
+#include "runtime/tap/hooks.h"
 #include "runtime/workers.h"
 
 #include <inttypes.h>
@@ -109,6 +110,7 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
     errands->last = errand;
     errands->unanswered++;
     errands->bytes += errand_size(pool);
+    COVEY_TAP(runtime, covey_tap_request(runtime, errand));
     return hand_over(runtime, errand);
 }
 
@@ -158,6 +160,7 @@ static covey_status file_answer(covey_runtime *runtime, const covey_errand *erra
     const covey_pool *pool = errand->pool;
     covey_status status = (covey_status)errand->status;
     runtime->errands.unanswered--;
+    COVEY_TAP(runtime, covey_tap_answer(runtime, errand));
     if (status == COVEY_OK)
         return covey_file_message(
             runtime, covey_moment_of(runtime->tick, 0),

@@ -3,6 +3,7 @@
 #include "runtime/context.h"
 #include "runtime/layout.h"
 #include "runtime/stats/strays.h"
+#include "runtime/tap/hooks.h"
 
 #include <inttypes.h>
 
@@ -35,6 +36,7 @@ static bool keep_letter(covey_context *context, const covey_message *message)
 
 void covey_deliver_to_host(covey_context *context, const covey_message *messages, size_t count)
 {
+    COVEY_TAP(context->runtime, covey_tap_arrivals(context, messages, count, COVEY_MAIL_DELIVERED));
     for (size_t i = 0; i < count && keep_letter(context, &messages[i]); i++)
         covey_count_taken(context, &messages[i]);
 }

@@ -1,6 +1,7 @@
 #include "runtime/members.h"
 
 #include "runtime/context.h"
+#include "runtime/tap/hooks.h"
 
 /* The types of the envelopes between members. A note's `to` holds its tag. */
 static const covey_layout note_type = COVEY_SIGNAL("note");
@@ -26,6 +27,7 @@ void covey_member_act_for(covey_context *context, covey_id client)
 {
     if (context->kind->service.name)
         context->client = client;
+    COVEY_TAP(context->runtime, covey_tap_choice(context));
 }
 
 void covey_member_convene(covey_context *context, uint64_t cost)

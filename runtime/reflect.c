@@ -211,5 +211,6 @@ const char *covey_blob_type_name(const covey_blobs *blobs, covey_blob blob)
 
 uint64_t covey_blob_digest(const covey_blobs *blobs, covey_blob blob)
 {
-    return covey_blob_key(blobs, blob);
+    const covey_blob_entry *entry = covey_blob_entry_of(blobs, blob);
+    return entry ? entry->type->digest(entry->object) : 0;
 }

@@ -2,6 +2,7 @@
 #include "runtime/runtime.h"
 
 #include "runtime/registry.h"
+#include "runtime/tap/hooks.h"
 
 #include <string.h>
 
@@ -120,6 +121,7 @@ static void forget_everything(covey_runtime *runtime)
     covey_errands_clear(runtime);
     covey_inbox_clear(runtime);
     covey_supervision_clear(runtime);
+    COVEY_TAP(runtime, covey_tap_forget(runtime));
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         empty_shard(runtime, &runtime->shards[shard]);
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
@@ -163,6 +165,7 @@ void covey_runtime_destroy(covey_runtime *runtime)
     covey_crew_destroy(runtime->crew, &allocator);
     covey_exchange_close(&runtime->exchange);
     forget_everything(runtime);
+    COVEY_TAP(runtime, covey_tap_free(runtime));
     covey_supervision_free(runtime);
     covey_meters_free(runtime);
     covey_registry_free(runtime);

@@ -123,6 +123,8 @@ struct covey_context {
     covey_failure failure;
 };
 
+typedef struct covey_wiretap covey_wiretap;
+
 struct covey_runtime {
     covey_runtime_options options; /* with the defaults filled in */
     covey_context *shards;
@@ -136,6 +138,7 @@ struct covey_runtime {
     bool round_is_shared; /* they have run in this round */
     uint64_t active;      /* the shards that have run in this round */
     bool broken;
+    covey_wiretap *wiretap; /* NULL while there is no tap */
 
     /* The step that a service is taking. */
     const covey_kind *convened;

@@ -1,5 +1,6 @@
 /* Sending for the next round, one message or a run at a time. */
 #include "runtime/context.h"
+#include "runtime/tap/hooks.h"
 
 #include <string.h>
 
@@ -16,6 +17,7 @@ static void post_to_group(covey_context *context, const covey_message *envelope)
 static inline void post(covey_context *context, const covey_message *envelope, uint32_t count)
 {
     const covey_runtime *runtime = context->runtime;
+    COVEY_TAP(runtime, covey_tap_send(context, envelope));
     if (envelope->to & COVEY_ID_GROUP) {
         post_to_group(context, envelope);
         return;
@@ -120,6 +122,7 @@ void *covey_reply_run(covey_context *context, const covey_run *run, const covey_
 {
     if (!context->kind->service.name)
         return covey_send_run(context, run->from.base, type, NULL, run->count);
+    COVEY_TAP(context->runtime, covey_tap_reply(context, run->count ? run->type : NULL));
     return send_bundle(context, context->self, run->from, NULL,
                        (covey_bundle){.type = type, .count = run->count});
 }

@@ -3,6 +3,7 @@
 #include "runtime/context.h"
 #include "runtime/delivery.h"
 #include "runtime/stats/strays.h"
+#include "runtime/tap/hooks.h"
 
 #include <string.h>
 
@@ -191,6 +192,7 @@ static void place_for_group(covey_context *context, const covey_message *envelop
         for (size_t i = 0; i < table->page_count; i++)
             place_for_members(context, envelope, table->pages[i], &table->pages[i]->alive);
     } else if (context->shard == 0) {
+        COVEY_TAP(runtime, covey_tap_arrivals(context, envelope, 1, COVEY_MAIL_DEAD));
         covey_count_dropped(context, envelope, COVEY_DROP_UNKNOWN);
     }
 }

@@ -8,6 +8,7 @@
 #include "runtime/members.h"
 #include "runtime/sorting.h"
 #include "runtime/stats/strays.h"
+#include "runtime/tap/hooks.h"
 
 #include <fenv.h>
 #include <inttypes.h>
@@ -93,7 +94,9 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
 {
     uint64_t senders = runtime->active;
     bool shared = covey_worth_sharing(runtime, all->mail_cost);
-    covey_run_task(runtime, turn_over(runtime, shared), shared, covey_deliver_mail);
+    uint64_t receivers = turn_over(runtime, shared);
+    COVEY_TAP(runtime, covey_tap_begin_round(runtime));
+    covey_run_task(runtime, receivers, shared, covey_deliver_mail);
     runtime->shards[0].counters[COVEY_ROUNDS]++;
     runtime->mail_is_ordered = false;
     *all = survey(runtime);
@@ -101,9 +104,15 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
         covey_convene_services(runtime);
         *all = survey(runtime);
     }
+    COVEY_TAP(runtime, (covey_tap_report(runtime), *all = survey(runtime)));
     covey_status status = judge(runtime, all);
     if (status == COVEY_OK && all->has_orders) {
         covey_clerk_settle(runtime);
+        *all = survey(runtime);
+        status = judge(runtime, all);
+    }
+    if (status == COVEY_OK && runtime->wiretap) {
+        covey_tap_end_round(runtime);
         *all = survey(runtime);
         status = judge(runtime, all);
     }
@@ -143,12 +152,16 @@ static covey_status post_slot(covey_runtime *runtime, const covey_slot *slot)
     covey_context_begin(shard, COVEY_CHANNEL_LATE_MAIL);
     runtime->active |= 1;
     runtime->mail_is_ordered = true;
+    COVEY_TAP(runtime, covey_tap_open_slot(runtime, slot));
     covey_status status = COVEY_OK;
     for (const covey_entry *entry = NULL;
-         status == COVEY_OK && (entry = covey_slot_next(slot, entry));)
-        if (!entry->serial || ring_timer(runtime, entry, &status))
-            covey_context_post(
-                shard, &(covey_message){entry->from, entry->to, entry->type, entry->data}, 1);
+         status == COVEY_OK && (entry = covey_slot_next(slot, entry));) {
+        if (entry->serial && !ring_timer(runtime, entry, &status))
+            continue;
+        COVEY_TAP(runtime, covey_tap_ring(runtime, entry));
+        covey_context_post(shard,
+                           &(covey_message){entry->from, entry->to, entry->type, entry->data}, 1);
+    }
     return status;
 }
 

@@ -32,6 +32,7 @@
 #include <covey/runtime.h>
 #include <covey/service.h>
 #include <covey/session.h>
+#include <covey/tap.h>
 #include <covey/terrain.h>
 #include <covey/trace.h>
 

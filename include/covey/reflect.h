@@ -88,7 +88,7 @@ COVEY_API uint64_t covey_field_bits(const covey_field *field, const void *record
 
 /* The name of a blob's type, such as "words" or "map"; NULL for anything but a live blob. */
 COVEY_API const char *covey_blob_type_name(const covey_blobs *blobs, covey_blob blob);
-/* Stands for a blob's type and contents, and is the same in every run; 0 for no blob. */
+/* Stands for a blob's contents, and is the same in every run; 0 for no blob. */
 COVEY_API uint64_t covey_blob_digest(const covey_blobs *blobs, covey_blob blob);
 
 #ifdef __cplusplus
