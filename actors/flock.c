@@ -3,6 +3,8 @@
  * never waits for a boid. */
 #include "actors/flock.h"
 
+#include <covey/supervision.h>
+
 #include "actors/averages.h"
 #include "actors/search.h"
 
@@ -25,6 +27,7 @@ static const covey_field summary_fields[] = {
 };
 
 static const covey_layout refresh_timer = COVEY_SIGNAL("refresh");
+static const covey_layout refill_timer = COVEY_SIGNAL("refill");
 const covey_layout covey_report_type = COVEY_LAYOUT("report", covey_sighting, sighting_fields);
 const covey_layout covey_forget_type = COVEY_SIGNAL("forget");
 const covey_layout covey_ask_type = COVEY_LAYOUT("ask", covey_sighting, sighting_fields);
@@ -65,6 +68,15 @@ static void poll_boids(covey_context *context, void *state, const covey_message 
     (void)state, (void)message;
     const covey_flocking *rules = covey_rules_of(context);
     covey_send(context, rules->cast.boids, &covey_poll_type, NULL);
+}
+
+/* A restart has emptied the cache, which must not stay so until a refresh that is far off. */
+static void arrange_to_refill(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state, (void)message;
+    if (covey_rules_of(context)->options.poll_every > 1)
+        covey_set_timer(
+            context, (covey_timer){covey_self(context), &refill_timer, .phase = COVEY_PHASE_POLL});
 }
 
 static void cache_reports(covey_context *context, const covey_run *run)
@@ -274,7 +286,8 @@ static void release(void *state, const covey_allocator *allocator)
 static const covey_handler handlers[] = {
     {&refresh_timer, .one = poll_boids},     {&covey_report_type, .run = cache_reports},
     {&covey_ask_type, .run = hold_requests}, {&covey_count_type, .run = hold_requests},
-    {&covey_forget_type, .one = forget},
+    {&covey_forget_type, .one = forget},     {&covey_restarted_type, .one = arrange_to_refill},
+    {&refill_timer, .one = poll_boids},
 };
 
 static const covey_service service = {

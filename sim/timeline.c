@@ -101,7 +101,7 @@ static covey_status carry_out(covey_world *world, const covey_event *event)
                                         &covey_edit_type, &edit));
     if (event->action == COVEY_SPAWN_EVENT)
         return noted(world, spawn(world, event));
-    if (event->action == COVEY_SEND_EVENT)
+    if (event->action == COVEY_SEND_EVENT || event->action == COVEY_CRASH_EVENT)
         return noted(world, covey_dispatch_send(event->dispatch, world));
     covey_status status = change_settings(world, event);
     return status == COVEY_OK ? noted(world, covey_tweaks_make(event->tweaks, world)) : status;

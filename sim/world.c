@@ -6,6 +6,7 @@
 #include "sim/options.h"
 #include "sim/roles/stage.h"
 #include "sim/scenario/changes.h"
+#include "sim/supervisor.h"
 
 #define MAIL_BYTES_A_BOID 128
 #define LEAST_MAIL_BYTES ((uint64_t)4 << 30)
@@ -35,6 +36,7 @@ static covey_status start_runtime(covey_world *world, const covey_options *optio
                                      .threads = options->threads,
                                      .allocator = options->allocator,
                                      .realtime = options->realtime,
+                                     .log = options->log,
                                      .max_rounds = options->max_rounds,
                                      .max_mail_bytes = options->max_mail_bytes};
     if (!runtime.max_mail_bytes)
@@ -92,6 +94,8 @@ static covey_status build(void *task, covey_error *error)
         status = add_boids(world, error);
     if (status == COVEY_OK)
         status = covey_stage_roles(world, error);
+    if (status == COVEY_OK)
+        status = covey_world_supervise(world, error);
     return status;
 }
 

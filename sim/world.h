@@ -10,6 +10,7 @@ struct covey_world {
     covey_scenario scenario;
     covey_runtime *runtime;
     covey_flocking *flocking;
+    covey_id supervisor;
     covey_timeline timeline;
     struct covey_recorder *recorder; /* or NULL */
     struct covey_player *player;     /* NULL unless it is a replay */

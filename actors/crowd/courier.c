@@ -1,5 +1,7 @@
 #include "actors/crowd/courier.h"
 
+#include <covey/supervision.h>
+
 static const covey_layout set_off_timer = COVEY_SIGNAL("set off");
 static const covey_layout deliver_type = COVEY_SIGNAL("deliver");
 
@@ -61,11 +63,20 @@ static void give_up(covey_context *context, void *own, const covey_message *mess
     covey_send(context, cast->paths, &covey_cancel_type, NULL);
 }
 
+/* A restart has cancelled its request. */
+static void set_off_again(covey_context *context, void *own, const covey_message *message)
+{
+    (void)own, (void)message;
+    covey_set_timer(context,
+                    (covey_timer){covey_self(context), &set_off_timer, .phase = COVEY_PHASE_MOVE});
+}
+
 static const covey_handler handlers[] = {
     {&set_off_timer, .one = set_off},
     {&covey_path_answer_type, .one = take_answer},
     {&deliver_type, .one = deliver},
     {&covey_stop_type, .one = give_up},
+    {&covey_restarted_type, .one = set_off_again},
 };
 
 static const covey_behaviour behaviour = {

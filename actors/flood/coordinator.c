@@ -1,5 +1,7 @@
 #include "actors/flood/coordinator.h"
 
+#include <covey/supervision.h>
+
 #include "actors/flood/flood.h"
 #include "actors/map/clearance.h"
 #include "actors/map/keeper.h"
@@ -50,6 +52,20 @@ static void take_effect(revision *next, const covey_flood_labour *labour)
         if (next->settings->watchers != COVEY_NOBODY)
             covey_send(next->context, next->settings->watchers, &covey_flooded_type,
                        &(covey_flooded){field->plan.map->version, number});
+    }
+}
+
+/* After a restart, only what was asked for is trusted. Each field is dropped and flooded anew. */
+static void start_over(revision *next)
+{
+    for (size_t number = 0; number < next->roster->count; number++) {
+        covey_flood_slot *slot = &next->roster->slots[number], old = *slot;
+        covey_flood_aim *aim = old.due || !old.field ? old.coming.aim : old.field->plan.aim;
+        *slot = (covey_flood_slot){0};
+        if (aim)
+            start_flood(next, slot, aim);
+        next->size += old.field ? covey_flood_field_size(old.field, NULL) : 0;
+        covey_flood_slot_clear(&old, next->allocator);
     }
 }
 
@@ -158,7 +174,9 @@ static bool revise(revision *next, covey_flood_coordinator *coordinator)
     }
     uint64_t cells = (uint64_t)next->map->width * next->map->height;
     next->due = covey_tick(next->context) + (cells - 1) / next->settings->cells_per_tick + 1;
-    if (coordinator->working)
+    if (coordinator->restarted)
+        start_over(next);
+    else if (coordinator->working)
         take_effect(next, &coordinator->labour);
     for (size_t i = 0; i < coordinator->mail_count; i++)
         if (!take_request(next, coordinator->mail[i].data))
@@ -196,13 +214,14 @@ void covey_flood_coordinator_begin(covey_flood_coordinator *coordinator, covey_c
                                    const covey_note *notes, size_t count)
 {
     coordinator->mail_count = coordinator->labour.turn = 0;
-    coordinator->working = false;
+    coordinator->working = coordinator->restarted = false;
     if (!covey_member_reserve(context, &coordinator->mail, &coordinator->mail_capacity, count,
                               sizeof *coordinator->mail))
         return;
     for (size_t i = 0; i < count; i++) {
         const covey_message *message = notes[i].data;
         coordinator->working |= message->type == &covey_flood_work_type;
+        coordinator->restarted |= message->type == &covey_restarted_type;
         if (message->type == &covey_flood_request_type)
             file_request(coordinator, message);
     }

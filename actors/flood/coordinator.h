@@ -13,7 +13,8 @@ typedef struct covey_flood_coordinator {
     covey_flood_labour labour;
     covey_message *mail; /* this round's, by sender and then in order of arrival */
     size_t mail_count, mail_capacity;
-    bool working; /* the timer rang in this round */
+    bool working;   /* the timer rang in this round */
+    bool restarted; /* news of a restart came in this round */
 } covey_flood_coordinator;
 
 /* Begins a round with the members' notes, each of which is a covey_message. */

@@ -2,6 +2,8 @@
  * goes on to the coordinator, and the members then work for it in shifts. */
 #include "actors/flood/flood.h"
 
+#include <covey/supervision.h>
+
 #include "actors/flood/coordinator.h"
 #include "actors/flood/outlook.h"
 
@@ -115,10 +117,9 @@ static void release(void *state, const covey_allocator *allocator)
 }
 
 static const covey_handler handlers[] = {
-    {&covey_where_type, .run = answer_run},
-    {&covey_flood_request_type, .one = hold_mail},
-    {&covey_map_changed_type, .one = hold_mail},
-    {&covey_flood_work_type, .one = hold_mail},
+    {&covey_where_type, .run = answer_run},      {&covey_flood_request_type, .one = hold_mail},
+    {&covey_map_changed_type, .one = hold_mail}, {&covey_flood_work_type, .one = hold_mail},
+    {&covey_restarted_type, .one = hold_mail},
 };
 
 static const covey_service service = {

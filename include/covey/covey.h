@@ -32,6 +32,8 @@
 #include <covey/runtime.h>
 #include <covey/service.h>
 #include <covey/session.h>
+#include <covey/stats.h>
+#include <covey/supervision.h>
 #include <covey/tap.h>
 #include <covey/terrain.h>
 #include <covey/trace.h>
@@ -72,6 +74,8 @@ typedef struct covey_options {
      * row. It is a cost from 1 to COVEY_MAX_COST, or for a wall 0, or COVEY_WALL plus the cost. */
     const uint8_t *cells;
     uint32_t map_width, map_height;
+    /* Hears of restarts, dead letters and whatever ends a step. Its `user` is kept. */
+    covey_log log;
 } covey_options;
 
 /* Reads a scenario, from standard input if the path is "-", and makes its world at tick 0. A wrong
@@ -122,6 +126,10 @@ COVEY_API covey_id covey_world_flock(const covey_world *world);
 COVEY_API covey_id covey_world_keeper(const covey_world *world);
 COVEY_API covey_id covey_world_flood(const covey_world *world);
 COVEY_API covey_id covey_world_paths(const covey_world *world);
+
+/* The supervisor of all these, and of the scenario's `actors`. The host's own actors may be made
+ * its children too; see <covey/supervision.h>. */
+COVEY_API covey_id covey_world_supervisor(const covey_world *world);
 
 /* The entry of the scenario's `actors` that has this name, or NULL. */
 COVEY_API const covey_role *covey_world_role(const covey_world *world, const char *name);

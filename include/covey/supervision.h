@@ -79,8 +79,8 @@ COVEY_API covey_status covey_runtime_demonitor(covey_runtime *runtime, covey_id 
  * bulletin and the monitors on it. It cleans the rest. An actor gets a new state and an empty
  * annex, and its requests to pools are cancelled. A service gets new members and an empty ledger. A
  * pool gets a new worker, which takes over what the old one was doing. A supervisor restarts all
- * its children. Whatever handles covey_started_type then hears it from COVEY_RESTART, before any
- * other mail. */
+ * its children. Before any other mail, it then hears from COVEY_RESTART: covey_restarted_type if
+ * it handles that, or else covey_started_type. */
 
 #define COVEY_RESTART ((covey_id)3)
 
@@ -90,7 +90,10 @@ typedef enum covey_restart {
     COVEY_TEMPORARY = 2, /* left dead, and the run goes on; only for actors */
     /* As transient, but its own covey_fail ends the step. This is for a child whose failures mean
      * that the model is wrong, which a restart would hide. */
-    COVEY_STRICT = 3
+    COVEY_STRICT = 3,
+    /* Restarted after a crash or a shutdown, and otherwise as if it had no supervisor. A later
+     * declaration of the same child replaces this one. */
+    COVEY_FALLBACK = 4
 } covey_restart;
 
 typedef struct covey_child {
@@ -101,8 +104,10 @@ typedef struct covey_child {
     /* The rest is for actors. The state to restart from, which is copied and may hold no blob; NULL
      * for zeros. */
     const void *state;
-    /* If not NULL, this then brings over what is worth keeping from the state as it was left. */
-    void (*salvage)(void *state, const void *wreck, const void *settings);
+    /* If not NULL, this then completes that state, and may bring things over from the one that was
+     * left. `settings` are the behaviour's. It runs between rounds, on the calling thread. */
+    void (*salvage)(void *state, const void *wreck, covey_id actor, const void *settings);
+    bool keeps_state; /* restart from the state that was left, and not from `state` */
     bool keeps_annex;
 } covey_child;
 

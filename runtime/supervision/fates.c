@@ -7,12 +7,20 @@
 #include "runtime/supervision/restart.h"
 #include "runtime/supervision/watching.h"
 
+/* The declaration that decides what becomes of it after such an end, or NULL. */
+static const covey_ward *ward_for(const covey_runtime *runtime, covey_id who, covey_cause cause)
+{
+    const covey_ward *ward = covey_ward_of(runtime, who);
+    bool is_imposed = cause == COVEY_CAUSE_CRASH || cause == COVEY_CAUSE_SHUTDOWN;
+    return ward && (is_imposed || ward->child.restart != COVEY_FALLBACK) ? ward : NULL;
+}
+
 /* ---- Noting ---- */
 
 /* An actor may yet be monitored or linked to in this round, but a service cannot be left dead. */
 bool covey_fates_take_failure(covey_context *context, const char *reason)
 {
-    const covey_ward *ward = covey_ward_of(context->runtime, context->self);
+    const covey_ward *ward = ward_for(context->runtime, context->self, COVEY_CAUSE_FAILURE);
     covey_table *table = covey_table_of(context->runtime, context->self);
     if (ward ? ward->child.restart == COVEY_STRICT : !table)
         return false;
@@ -67,7 +75,7 @@ static covey_status shut_down_ward(covey_runtime *runtime, const covey_ward *war
     covey_fate fate = {ward->child.id, ward->supervisor, COVEY_CAUSE_SHUTDOWN, "",
                        .because = because};
     if (!(fate.who & COVEY_ID_GROUP))
-        return covey_fates_add(runtime, fate);
+        return covey_ward_of(runtime, fate.who) == ward ? covey_fates_add(runtime, fate) : COVEY_OK;
     covey_status status = COVEY_OK;
     for (covey_span span = {0}; covey_runtime_view(runtime, ward->child.id, &span);)
         for (fate.who = span.first; status == COVEY_OK && fate.who < span.first + span.count;
@@ -170,7 +178,7 @@ static bool may_die(const covey_runtime *runtime, const covey_fate *fate)
 static covey_status decide(covey_runtime *runtime, size_t index)
 {
     const covey_fate fate = runtime->supervision.fates[index];
-    const covey_ward *ward = covey_ward_of(runtime, fate.who);
+    const covey_ward *ward = ward_for(runtime, fate.who, fate.cause);
     bool stops = fate.cause == COVEY_CAUSE_STOP;
     if (!ward && !may_die(runtime, &fate))
         return COVEY_ERROR_ACTOR;
@@ -188,7 +196,7 @@ static covey_status carry_out(covey_runtime *runtime, const covey_fate *fate)
     covey_log_fate(runtime, fate);
     covey_spread_news(runtime, fate);
     if (fate->restarts)
-        return covey_restart_now(runtime, fate->who);
+        return covey_restart_now(runtime, fate);
     covey_bury_actor(runtime, fate->who);
     return COVEY_OK;
 }

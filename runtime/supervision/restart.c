@@ -26,12 +26,13 @@ static covey_status clean_actor(covey_runtime *runtime, const covey_kind *kind, 
                        1))
         return covey_runtime_out_of_memory(runtime);
     const void *wreck = memcpy(desk->states, state, size);
-    if (child->state)
-        memcpy(state, child->state, size);
+    const void *start = child->keeps_state ? wreck : child->state;
+    if (start)
+        memcpy(state, start, size);
     else
         memset(state, 0, size);
     if (child->salvage)
-        child->salvage(state, wreck, kind->settings);
+        child->salvage(state, wreck, who, kind->settings);
     if (page->annexes && !child->keeps_annex)
         memset(page->annexes + lane * kind->annex->size, 0, kind->annex->size);
     return COVEY_OK;
@@ -49,8 +50,9 @@ static void clean_service(covey_runtime *runtime, covey_id who)
         covey_ties_remove(ties, *past);
 }
 
-covey_status covey_restart_now(covey_runtime *runtime, covey_id who)
+covey_status covey_restart_now(covey_runtime *runtime, const covey_fate *fate)
 {
+    covey_id who = fate->who;
     const covey_kind *kind = &runtime->kinds[covey_id_kind(who)];
     const covey_tie *restarts =
         covey_ties_add(&runtime->supervision.ties, &runtime->options.allocator,
@@ -64,7 +66,11 @@ covey_status covey_restart_now(covey_runtime *runtime, covey_id who)
         clean_service(runtime, who);
     else if (status == COVEY_OK)
         status = clean_actor(runtime, kind, who);
-    if (covey_handler_of(kind, &covey_started_type))
+    covey_down news = covey_news_of(fate);
+    covey_notify(runtime, who, COVEY_HOST, &covey_restarted_type, &news);
+    if (covey_handler_of(kind, &covey_restarted_type))
+        covey_notify(runtime, COVEY_RESTART, who, &covey_restarted_type, &news);
+    else if (covey_handler_of(kind, &covey_started_type))
         covey_notify(runtime, COVEY_RESTART, who, &covey_started_type, NULL);
     return status;
 }

@@ -21,6 +21,7 @@
 typedef struct covey_ward {
     covey_child child; /* it owns the state */
     covey_id supervisor;
+    size_t later_by; /* than the fallback that it replaces, in `wards`; or 0 */
 } covey_ward;
 
 /* A declared supervisor. */

@@ -65,11 +65,12 @@ static const char *fault_in(const covey_runtime *runtime, covey_id supervisor,
     if (!is_service && !covey_table_of(runtime, child->id) &&
         !covey_behaviour_named_by(runtime, child->id))
         return "a child must be an actor, a kind, a service, a pool or a supervisor";
-    if (declared_as(&runtime->supervision, child->id))
+    const covey_ward *earlier = declared_as(&runtime->supervision, child->id);
+    if (earlier && earlier->child.restart != COVEY_FALLBACK)
         return "it has a supervisor already";
     if (is_above(runtime, child->id, supervisor))
         return "that would put a supervisor beneath itself";
-    if ((uint32_t)child->restart > COVEY_STRICT)
+    if ((uint32_t)child->restart > COVEY_FALLBACK)
         return "its `restart` is no covey_restart";
     if (is_service && (child->restart == COVEY_TEMPORARY || child->state || child->salvage))
         return "only an actor can be temporary, or have a `state` or `salvage`";
@@ -96,12 +97,15 @@ static covey_status store_ward(covey_runtime *runtime, covey_ward ward)
     covey_supervision *all = &runtime->supervision;
     const covey_allocator *allocator = &runtime->options.allocator;
     size_t size = runtime->kinds[covey_id_kind(ward.child.id)].record->size;
+    const covey_ward *earlier = declared_as(all, ward.child.id);
+    ward.later_by = earlier ? all->ward_count - (size_t)(earlier - all->wards) : 0;
     void *state = ward.child.state ? covey_allocate(allocator, 1, size) : NULL;
     if ((ward.child.state && !state) ||
         !covey_reserve(allocator, &all->wards, &all->ward_capacity, all->ward_count + 1,
                        sizeof *all->wards) ||
         !covey_ties_add(&all->ward_places, allocator,
-                        (covey_tie){.owner = ward.child.id, .count = all->ward_count})) {
+                        (covey_tie){.owner = ward.child.id,
+                                    .count = earlier ? ward.later_by : all->ward_count})) {
         covey_release(allocator, state);
         return covey_runtime_out_of_memory(runtime);
     }
@@ -130,9 +134,13 @@ static void drop_wards_from(covey_runtime *runtime, size_t first)
 {
     covey_supervision *all = &runtime->supervision;
     while (all->ward_count > first) {
-        const covey_child *child = &all->wards[--all->ward_count].child;
-        covey_ties_remove(&all->ward_places, (covey_tie){.owner = child->id});
-        covey_release(&runtime->options.allocator, (void *)child->state);
+        const covey_ward *ward = &all->wards[--all->ward_count];
+        covey_tie place = {.owner = ward->child.id};
+        if (ward->later_by) /* it is there, so this needs no memory */
+            covey_ties_add(&all->ward_places, NULL, place)->count -= ward->later_by;
+        else
+            covey_ties_remove(&all->ward_places, place);
+        covey_release(&runtime->options.allocator, (void *)ward->child.state);
     }
 }
 

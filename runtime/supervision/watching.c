@@ -164,7 +164,7 @@ covey_status covey_tie_up(covey_runtime *runtime, covey_tie tie, bool wanted)
 
 /* ---- Telling ---- */
 
-static covey_down news_of(const covey_fate *fate)
+covey_down covey_news_of(const covey_fate *fate)
 {
     covey_down news = {.by = fate->by, .cause = fate->cause, .restarted = fate->restarts};
     size_t length = strnlen(fate->reason, sizeof news.reason - 1);
@@ -181,7 +181,7 @@ static void tell(covey_runtime *runtime, const covey_fate *fate, covey_tie_sort 
     const covey_ties *ties = &runtime->supervision.ties;
     for (const covey_tie *tie = covey_ties_seek(ties, (covey_tie){fate->who, .sort = sort}); tie;
          tie = covey_ties_after(ties, *tie)) {
-        covey_down news = news_of(fate);
+        covey_down news = covey_news_of(fate);
         if (!covey_is_ending(runtime, tie->other) &&
             (sort != COVEY_LINKED_TO || covey_traps_exits(runtime, tie->other)))
             covey_notify(runtime, fate->who, tie->other, type, &news);
@@ -197,10 +197,6 @@ static void untie_all(covey_ties *ties, covey_id owner, covey_tie_sort sort)
 void covey_spread_news(covey_runtime *runtime, const covey_fate *fate)
 {
     covey_ties *ties = &runtime->supervision.ties;
-    if (fate->restarts) {
-        covey_down news = news_of(fate);
-        covey_notify(runtime, fate->who, COVEY_HOST, &covey_restarted_type, &news);
-    }
     tell(runtime, fate, COVEY_WATCHED_BY, &covey_down_type);
     tell(runtime, fate, COVEY_LINKED_TO, &covey_exit_type);
     untie_all(ties, fate->who, COVEY_LINKED_TO);

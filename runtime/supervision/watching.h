@@ -13,7 +13,8 @@ bool covey_supervision_takes(covey_context *context, const covey_message *messag
 /* Makes or breaks a tie of the sort COVEY_WATCHES or COVEY_LINKED_TO. */
 covey_status covey_tie_up(covey_runtime *runtime, covey_tie tie, bool wanted);
 
-/* Tells the host, the monitors and the links of a fate, and drops the ties that end with it. */
+covey_down covey_news_of(const covey_fate *fate);
+/* Tells the monitors and the links of a fate, and drops the ties that end with it. */
 void covey_spread_news(covey_runtime *runtime, const covey_fate *fate);
 
 /* Sends for the next round, after all else that `from` has sent in this one. */

@@ -12,9 +12,10 @@
 
 typedef struct covey_built_in {
     const char *name;
-    covey_id (*find)(const covey_world *world); /* NULL for one that scenarios cannot name */
-    covey_address_form form;
+    covey_id (*find)(const covey_world *world); /* NULL for one that is backstage */
+    covey_address_form form;                    /* 0 for one that scenarios cannot name */
     bool needs_map;
+    bool is_single; /* it is one actor, numbered 0 */
 } built_in;
 
 static covey_id the_host(const covey_world *world)
@@ -24,17 +25,19 @@ static covey_id the_host(const covey_world *world)
 }
 
 static const built_in built_ins[] = {
-    {"boid", covey_world_boids, COVEY_WHOLE_KIND, false},
-    {"flock", covey_world_flock, COVEY_ONE_SERVICE, false},
-    {"map", covey_world_keeper, COVEY_ONE_SERVICE, true},
-    {"flood", covey_world_flood, COVEY_ONE_SERVICE, true},
-    {"paths", covey_world_paths, COVEY_ONE_SERVICE, true},
-    {"host", the_host, COVEY_THE_HOST, false},
+    {"boid", covey_world_boids, .form = COVEY_WHOLE_KIND},
+    {"flock", covey_world_flock, .form = COVEY_ONE_SERVICE},
+    {"map", covey_world_keeper, COVEY_ONE_SERVICE, .needs_map = true, .is_single = true},
+    {"flood", covey_world_flood, COVEY_ONE_SERVICE, .needs_map = true},
+    {"paths", covey_world_paths, COVEY_ONE_SERVICE, .needs_map = true},
+    {"host", the_host, .form = COVEY_THE_HOST},
+    {"navigator", .form = COVEY_WHOLE_KIND, .needs_map = true},
+    {"courier", .form = COVEY_WHOLE_KIND, .needs_map = true},
+    {"tally", .form = COVEY_WHOLE_KIND, .is_single = true},
+    {"supervisor", .form = COVEY_ONE_SERVICE},
     {.name = "clock"},
-    {.name = "navigator"},
     {.name = "nobody"},
-    {.name = "supervisor"},
-    {.name = "tally"},
+    {.name = "restart"},
 };
 static const built_in *const boids = &built_ins[0];
 
@@ -73,14 +76,20 @@ static bool find_named_group(const covey_company *company, const char *name, cov
     return false;
 }
 
-static bool find_name(const covey_scenario *scenario, const char *name, covey_address *address)
+static bool may_be_named(const built_in *own, uint32_t forms)
+{
+    return own->find || (own->form && (forms & COVEY_BACKSTAGE));
+}
+
+static bool find_name(const covey_scenario *scenario, const char *name, uint32_t forms,
+                      covey_address *address)
 {
     const covey_casting *casting = covey_casting_called(scenario->company, name, strlen(name));
     const built_in *own = built_in_called(name);
     const covey_boid_group *group = covey_group_named(scenario, name);
     if (casting)
         *address = (covey_address){.form = COVEY_WHOLE_KIND, .casting = casting};
-    else if (own && own->find)
+    else if (own && may_be_named(own, forms))
         *address = (covey_address){.form = own->form, .built_in = own};
     else if (group)
         *address = (covey_address){.form = COVEY_BOID_GROUP,
@@ -106,7 +115,8 @@ static bool refuse_name(covey_reader *reader, const covey_scenario *scenario, co
     for (uint32_t i = 0; (forms & COVEY_BOID_GROUP) && i < scenario->group_count; i++)
         covey_suggestion_offer(&suggestion, scenario->groups[i].name);
     for (size_t i = 0; i < COVEY_COUNT(built_ins); i++)
-        if ((built_ins[i].form & forms) && (scenario->map || !built_ins[i].needs_map))
+        if ((built_ins[i].form & forms) && may_be_named(&built_ins[i], forms) &&
+            (scenario->map || !built_ins[i].needs_map))
             covey_suggestion_offer(&suggestion, built_ins[i].name);
     return COVEY_REFUSE(reader, mark, "nothing is called %s; %s", covey_quote(name).text,
                         covey_suggestion_phrase(&suggestion).text);
@@ -139,6 +149,8 @@ static uint64_t most_of(const covey_scenario *scenario, const covey_address *add
     if (address->casting)
         return address->casting->repertoire->offer.multiplies ? UINT64_MAX
                                                               : address->casting->role.count;
+    if (address->built_in != boids)
+        return address->built_in->is_single ? 1 : UINT64_MAX;
     const covey_node *events = covey_given(scenario->root, "events");
     for (const covey_node *event = events ? events->first : NULL; event; event = event->next)
         if (covey_given(event, "spawn"))
@@ -155,7 +167,7 @@ static uint64_t most_of(const covey_scenario *scenario, const covey_address *add
 static bool read_numbered(covey_reader *reader, const covey_scenario *scenario,
                           const covey_node *node, const char *name, covey_address *address)
 {
-    if (address->form != COVEY_WHOLE_KIND)
+    if (address->form != COVEY_WHOLE_KIND && !(address->built_in && address->built_in->is_single))
         return COVEY_REFUSE(reader, node->mark, "%s has no numbers of its own; write %s",
                             covey_quote(name).text,
                             address->form == COVEY_BOID_GROUP ? "boid/NUMBER" : "it alone");
@@ -176,12 +188,12 @@ bool covey_address_read(covey_reader *reader, covey_binding binding, const covey
     const covey_scenario *scenario = binding.scenario;
     if (!node->text[0])
         return covey_refuse_value(reader, binding.key, node);
-    if (!find_name(scenario, node->text, address)) {
+    if (!find_name(scenario, node->text, forms, address)) {
         const char *name =
             covey_reader_print(reader, "%.*s", (int)strcspn(node->text, "/"), node->text);
         if (!name)
             return false;
-        if (!find_name(scenario, name, address))
+        if (!find_name(scenario, name, forms, address))
             return refuse_name(reader, scenario, name, node->mark, forms);
         if (!read_numbered(reader, scenario, node, name, address))
             return false;
@@ -198,8 +210,13 @@ bool covey_address_read(covey_reader *reader, covey_binding binding, const covey
 
 covey_id covey_address_kind(const covey_address *address, const covey_world *world)
 {
-    if (address->built_in)
+    covey_id id = COVEY_NOBODY;
+    if (address->built_in && address->built_in->find)
         return address->built_in->find(world);
+    if (address->built_in) {
+        covey_runtime_find(covey_world_runtime(world), address->built_in->name, &id, NULL);
+        return id;
+    }
     const covey_role *role = &address->casting->role;
     return address->form == COVEY_NAMED_GROUP ? role->groups[address->group] : role->kind;
 }
@@ -207,5 +224,7 @@ covey_id covey_address_kind(const covey_address *address, const covey_world *wor
 covey_id covey_address_id(const covey_address *address, const covey_world *world)
 {
     covey_id kind = covey_address_kind(address, world);
+    if (address->form == COVEY_ACTOR_RANGE)
+        return covey_kind_of(covey_actor_id(kind, 0));
     return address->form == COVEY_ONE_ACTOR ? covey_actor_id(kind, address->first) : kind;
 }

@@ -13,6 +13,7 @@ typedef enum covey_address_form {
     COVEY_BOID_GROUP = 16,
     COVEY_NAMED_GROUP = 32, /* one that an offer declares */
     COVEY_THE_HOST = 64,
+    COVEY_BACKSTAGE = 128, /* no form, but leave to name those that take no mail from a scenario */
     COVEY_ONE_ID =
         COVEY_WHOLE_KIND | COVEY_ONE_SERVICE | COVEY_ONE_ACTOR | COVEY_NAMED_GROUP | COVEY_THE_HOST
 } covey_address_form;

@@ -188,6 +188,34 @@ static covey_phrase explain_dispatch(const covey_key *key)
 
 const covey_key_type covey_dispatch_type = {read_dispatch, write_dispatch, explain_dispatch, false};
 
+/* ---- A crash ---- */
+
+static bool read_crash(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    uint32_t forms = COVEY_WHOLE_KIND | COVEY_ONE_SERVICE | COVEY_ONE_ACTOR | COVEY_ACTOR_RANGE |
+                     COVEY_BOID_GROUP | COVEY_NAMED_GROUP | COVEY_BACKSTAGE;
+    covey_dispatch *dispatch = covey_reader_take(reader, sizeof *dispatch);
+    ((covey_event *)binding.record)->dispatch = dispatch;
+    if (!dispatch || !(dispatch->written = covey_reader_take(reader, 1)) ||
+        !(dispatch->message = covey_reader_take(reader, 1)))
+        return false;
+    dispatch->type = &covey_crash_type;
+    return covey_address_read(reader, binding, node, forms, &dispatch->to);
+}
+
+static void write_crash(covey_writer *writer, covey_binding binding)
+{
+    covey_write_string(writer, ((const covey_event *)binding.record)->dispatch->to.text);
+}
+
+static covey_phrase explain_crash(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"a name such as `flock`, `boid/17`, `boid/0-99` or a group's"};
+}
+
+const covey_key_type covey_crash_key_type = {read_crash, write_crash, explain_crash, false};
+
 /* ---- Sending ---- */
 
 static bool is_addressed(const covey_address *to, const covey_world *world, covey_span span,

@@ -22,6 +22,7 @@ static const action actions[] = {
     [COVEY_GOAL_EVENT] = {"goal", .needs = "group", .example = "NAME"},
     [COVEY_SPAWN_EVENT] = {"spawn", .needs = "group", .example = "NAME", .allows = "area"},
     [COVEY_SEND_EVENT] = {.key = "send"},
+    [COVEY_CRASH_EVENT] = {.key = "crash"},
     [COVEY_SET_EVENT] = {.key = "set"},
 };
 

@@ -89,6 +89,9 @@ CONDITION(costs, covey_event, it->action == COVEY_COST_EVENT)
 CONDITION(gives_goal, covey_event, it->action == COVEY_GOAL_EVENT)
 CONDITION(spawns, covey_event, it->action == COVEY_SPAWN_EVENT)
 CONDITION(sends, covey_event, it->action == COVEY_SEND_EVENT)
+CONDITION(crashes, covey_event, it->action == COVEY_CRASH_EVENT)
+CONDITION(limits_restarts, covey_scenario, it->supervision.max_restarts > 0)
+CONDITION(tunes_supervision, covey_scenario, limits_restarts(it) || it->supervision.strategy)
 CONDITION(sets, covey_event, it->action == COVEY_SET_EVENT)
 CONDITION(names_group, covey_event, gives_goal(it) || spawns(it))
 
@@ -204,6 +207,17 @@ static const covey_key navigation_keys[] = {
      .help = "A new or repaired field takes a tick for every so many cells of the map."},
 };
 
+static const covey_key supervision_keys[] = {
+    {"strategy", &covey_choice_type, IN_SCENARIO(supervision.strategy), .fallback = "one_for_one",
+     .words = WORDS([COVEY_ONE_FOR_ONE] = "one_for_one", [COVEY_ONE_FOR_ALL] = "one_for_all"),
+     .help = "Whether a crash restarts only that actor, or every actor of the world."},
+    {"max_restarts", &covey_whole_type, IN_SCENARIO(supervision.max_restarts),
+     RANGE(1, LONGEST_PERIOD), .applies = limits_restarts,
+     .help = "More restarts than this within `period` end the run. Without it there is no limit."},
+    {"period", &covey_whole_type, IN_SCENARIO(supervision.period), .fallback = "60",
+     RANGE(1, LONGEST_PERIOD), .help = "Ticks over which restarts are counted."},
+};
+
 static const covey_key event_keys[] = {
     {"at", &covey_whole_type, IN_EVENT(at), RANGE(1, MOST_TICKS),
      .help = "The tick at whose start it happens. Required."},
@@ -228,11 +242,12 @@ static const covey_key event_keys[] = {
      .help = "Gives keys new values."},
     {"send", &covey_dispatch_type, .section = &covey_dispatch_section, .applies = sends,
      .help = "Sends a message, from the host."},
+    {"crash", &covey_crash_key_type, .applies = crashes,
+     .help = "Makes it fail, so that it is [restarted](supervision.md). For `paths`, one worker."},
     {"every", &covey_whole_type, IN_EVENT(every), RANGE(1, MOST_TICKS), .applies = repeats,
      .help = "It happens again after this many ticks, and so on."},
     {"until", &covey_whole_type, IN_EVENT(until), RANGE(1, MOST_TICKS), .applies = ends,
      .help = "The last tick at which it may repeat."},
-    RESERVED("crash", "supervision"),
     RESERVED("partition", "latency and loss"),
 };
 
@@ -242,6 +257,7 @@ static const covey_section group_section = {"groups.NAME", KEYS(group_keys)};
 static const covey_section world_section = {"world", KEYS(world_keys), covey_settle_world};
 static const covey_section flock_section = {"flock", KEYS(flock_keys)};
 static const covey_section navigation_section = {"navigation", KEYS(navigation_keys)};
+static const covey_section supervision_section = {"supervision", KEYS(supervision_keys)};
 static const covey_section event_section = {"events.N", KEYS(event_keys), covey_settle_event};
 
 static const covey_key top_keys[] = {
@@ -258,6 +274,8 @@ static const covey_key top_keys[] = {
      .help = "The actor that polls the boids and answers their questions."},
     {"navigation", &covey_section_type, .fallback = "{}", .section = &navigation_section,
      .help = "How long routes take to work out."},
+    {"supervision", &covey_section_type, .fallback = "{}", .section = &supervision_section,
+     .applies = tunes_supervision, .help = "What the world's supervisor does about a crash."},
     {"groups", &covey_groups_type, .section = &group_section, .applies = has_groups,
      .help = "The kinds of boid. Boids are numbered from 0, in the order of the groups."},
     {"actors", &covey_roles_type, .section = &covey_role_section, .applies = has_roles,

@@ -37,6 +37,7 @@ typedef enum covey_event_action {
     COVEY_GOAL_EVENT,
     COVEY_SPAWN_EVENT,
     COVEY_SEND_EVENT,
+    COVEY_CRASH_EVENT,
     COVEY_SET_EVENT
 } covey_event_action;
 
@@ -89,6 +90,11 @@ typedef struct covey_scenario {
     uint32_t poll_every;
     uint32_t path_delay;
     uint64_t cells_per_tick;
+    struct {
+        uint32_t strategy;     /* covey_strategy */
+        uint32_t max_restarts; /* 0 for no limit */
+        uint32_t period;
+    } supervision;
     covey_boid_group *groups;
     uint32_t group_count; /* 0 if it has only `actors` */
     covey_company *company;

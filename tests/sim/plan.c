@@ -176,7 +176,7 @@ START_TEST(an_event_that_is_unclear_is_refused)
         {EVENT("at: 1, spawn: 1, group: z"), "2:28", "no group 'z'"},
         {EVENT("at: 5, set: {}, until: 9"), "2:20", "add every"},
         {EVENT("at: 5, set: {}, every: 1, until: 4"), "2:37", "make it 5 or more"},
-        {EVENT("at: 1, crash: flock"), "2:11", "does not have yet"},
+        {EVENT("at: 1, crash: flok"), "2:18", "did you mean 'flock'"},
         {EVENT("at: 1, partition: a"), "2:11", "does not have yet"},
         {"group:\n a: {}", "1:1", "did you mean 'groups'?"});
 }
