@@ -9,15 +9,22 @@ typedef struct covey_timeline {
     /* Room to work out a change in. The flocking holds the settings between changes. */
     covey_boid_group *groups;
     covey_group_options *options;
-    /* A failure left a tick's events half done, in the state that has this hash. */
+    /* A failure left a tick's events half done, in the state that has this hash and revision. */
     bool is_broken;
-    uint64_t broken_hash;
+    uint64_t broken_hash, broken_revision;
+    covey_error breakage;
 } covey_timeline;
 
 /* Leaves `options` holding each group's options at the start. False if there is no memory. */
 bool covey_timeline_init(covey_timeline *timeline, covey_scenario *scenario);
 
-/* Any error is left in the world. */
+/* These leave any error in the world. */
+
 covey_status covey_timeline_step(covey_world *world, uint32_t ticks);
+/* Does what an event says, now and whatever its tick is. */
+covey_status covey_timeline_carry_out(covey_world *world, const covey_event *event);
+/* Adds boids on the ground that will be open once the edits so far have been published. */
+covey_status covey_timeline_scatter(covey_world *world, uint32_t group, const double *area,
+                                    size_t count);
 
 #endif

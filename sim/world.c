@@ -147,6 +147,7 @@ void covey_world_close(covey_world *world)
         covey_runtime_destroy(world->runtime);
     if (world->flocking)
         covey_flocking_destroy(world->flocking);
+    covey_desk_release(&world->desk, &world->allocator);
     covey_scenario_release(&world->scenario);
     covey_allocator allocator = world->allocator;
     covey_release(&allocator, world);

@@ -2,6 +2,7 @@
 #ifndef COVEY_SIM_WORLD_H
 #define COVEY_SIM_WORLD_H
 
+#include "sim/host/desk.h"
 #include "sim/scenario/scenario.h"
 #include "sim/timeline.h"
 
@@ -12,10 +13,11 @@ struct covey_world {
     covey_flocking *flocking;
     covey_id supervisor;
     covey_timeline timeline;
+    covey_desk desk;
     struct covey_recorder *recorder; /* or NULL */
     struct covey_player *player;     /* NULL unless it is a replay */
     const char *trace_path;          /* of the trace that it came from, or NULL */
-    covey_error error;               /* of the latest step that failed */
+    covey_error error;               /* of the latest call that failed */
 };
 
 covey_status covey_world_open_origin(covey_world **world, covey_origin origin,

@@ -89,6 +89,16 @@ void covey_draft_edit(covey_draft *draft, const covey_edit *edit, const uint32_t
         }
 }
 
+const char *covey_draft_try(covey_draft *draft, const covey_edit *edit, const covey_blobs *blobs)
+{
+    size_t count = 0;
+    const uint32_t *cells = covey_blob_words(blobs, edit->cells, &count);
+    const char *fault = covey_edit_fault(edit, cells, count);
+    if (!fault)
+        covey_draft_edit(draft, edit, cells);
+    return fault;
+}
+
 void covey_draft_copy(covey_draft *draft, const covey_map *other)
 {
     for (uint32_t i = 0; i < covey_map_chunk_count(other); i++) {

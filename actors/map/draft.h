@@ -17,6 +17,8 @@ const char *covey_edit_fault(const covey_edit *edit, const uint32_t *cells, size
 
 /* Makes an edit that has no fault. */
 void covey_draft_edit(covey_draft *draft, const covey_edit *edit, const uint32_t *cells);
+/* Makes an edit as it comes in a message, or else says what is wrong with it. */
+const char *covey_draft_try(covey_draft *draft, const covey_edit *edit, const covey_blobs *blobs);
 /* Takes the cells of another map of the same size, in the chunks that the base does not share. */
 void covey_draft_copy(covey_draft *draft, const covey_map *other);
 

@@ -2,8 +2,6 @@
  * for more edits to arrive in. */
 #include "actors/map/keeper.h"
 
-#include "actors/map/draft.h"
-
 #define MOST_NOTED 32
 
 /* The edits that wait are those made in `folded`, and then the first `count` of the arrays. */
@@ -37,19 +35,34 @@ const covey_layout covey_map_changed_type = COVEY_SIGNAL("map changed");
 static const covey_layout edits_due_type = COVEY_SIGNAL("edits due");
 static const covey_layout publish_type = COVEY_SIGNAL("publish map");
 
+static covey_edit noted_edit(const keeper *self, uint32_t i)
+{
+    return (covey_edit){self->x[i],      self->y[i],    self->width[i], self->height[i],
+                        self->action[i], self->cost[i], self->cells[i]};
+}
+
+void covey_keeper_foresee(const void *state, const covey_blobs *blobs, covey_draft *draft)
+{
+    const keeper *self = state;
+    if (!self)
+        return;
+    const covey_map *folded = covey_blob_object(blobs, self->folded, &covey_map_blob);
+    if (folded && folded->width == draft->base->width && folded->height == draft->base->height)
+        covey_draft_copy(draft, folded);
+    for (uint32_t i = 0; i < self->count && i < MOST_NOTED; i++) {
+        covey_edit edit = noted_edit(self, i);
+        (void)covey_draft_try(draft, &edit, blobs);
+    }
+}
+
 /* Makes the noted edits in a draft, and forgets them. */
 static void make_noted(covey_context *context, keeper *self, covey_draft *draft)
 {
     for (uint32_t i = 0; i < self->count && i < MOST_NOTED; i++) {
-        covey_edit edit = {self->x[i],      self->y[i],    self->width[i], self->height[i],
-                           self->action[i], self->cost[i], self->cells[i]};
-        size_t count = 0;
-        const uint32_t *cells = covey_blob_words(covey_blobs_of(context), edit.cells, &count);
-        const char *fault = covey_edit_fault(&edit, cells, count);
+        covey_edit edit = noted_edit(self, i);
+        const char *fault = covey_draft_try(draft, &edit, covey_blobs_of(context));
         if (fault)
             covey_fail(context, "the edit at (%u, %u) cannot be made: %s", edit.x, edit.y, fault);
-        else
-            covey_draft_edit(draft, &edit, cells);
     }
     *self = (keeper){.watchers = self->watchers, .settled_at = self->settled_at};
 }

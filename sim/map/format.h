@@ -21,8 +21,8 @@ typedef struct covey_map_format {
     bool (*read)(covey_lines *file, covey_grid *grid);
 } covey_map_format;
 
-extern const covey_map_format covey_png_format, covey_raw_pgm_format, covey_plain_pgm_format,
-    covey_moving_ai_format, covey_plain_text_format;
+extern const covey_map_format covey_png_format, covey_raw_format, covey_raw_pgm_format,
+    covey_plain_pgm_format, covey_moving_ai_format, covey_plain_text_format;
 
 /* As covey_map_read, but only as far as the grid. */
 bool covey_grid_read(covey_reader *reader, const char *name, const unsigned char *bytes,

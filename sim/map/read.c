@@ -5,9 +5,9 @@
 #include "sim/map/format.h"
 
 /* The first that recognises a file reads it. */
-static const covey_map_format *const formats[] = {&covey_png_format, &covey_raw_pgm_format,
-                                                  &covey_plain_pgm_format, &covey_moving_ai_format,
-                                                  &covey_plain_text_format};
+static const covey_map_format *const formats[] = {
+    &covey_png_format,       &covey_raw_format,       &covey_raw_pgm_format,
+    &covey_plain_pgm_format, &covey_moving_ai_format, &covey_plain_text_format};
 
 #define CONVERT "convert it to PNG or PGM"
 

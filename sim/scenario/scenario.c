@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/map/raw.h"
 #include "sim/roles/company.h"
 #include "sim/scenario/changes.h"
 #include "sim/scenario/keys.h"
@@ -78,7 +79,12 @@ covey_status covey_scenario_read(covey_scenario *scenario, covey_origin origin,
                            .error = &cause,
                            .keeps_bytes = true,
                            .is_sealed = origin.is_sealed};
-    if (!read_all(&reader, scenario, origin, options)) {
+    covey_store supplies = {.allocator = options->allocator};
+    covey_options supplied = *options;
+    bool is_read = covey_supply_cells(&supplies, &origin, &supplied, &cause) == COVEY_OK &&
+                   read_all(&reader, scenario, origin, &supplied);
+    covey_store_release(&supplies);
+    if (!is_read) {
         covey_scenario_release(scenario);
         return covey_error_set(error, cause.status, "%s", cause.message);
     }

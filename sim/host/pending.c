@@ -1,0 +1,204 @@
+#include "sim/host/pending.h"
+
+#include "actors/crowd/journey.h"
+#include "actors/map/keeper.h"
+#include "sim/world.h"
+
+#define LEAST_CAPACITY 64
+
+/* ---- The table ---- */
+
+void covey_pending_clear(covey_pending *pending, const covey_allocator *allocator)
+{
+    covey_map_release(pending->map, allocator);
+    /* One large batch of orders must not make every later tick dear to clear. */
+    if (pending->capacity > LEAST_CAPACITY && pending->count < pending->capacity / 16) {
+        covey_release(allocator, pending->addressed);
+        *pending = (covey_pending){0};
+    }
+    if (pending->count)
+        memset(pending->addressed, 0, pending->capacity * sizeof *pending->addressed);
+    *pending = (covey_pending){.addressed = pending->addressed, .capacity = pending->capacity};
+}
+
+void covey_pending_release(covey_pending *pending, const covey_allocator *allocator)
+{
+    covey_map_release(pending->map, allocator);
+    covey_release(allocator, pending->addressed);
+}
+
+/* The actor's own, or the empty one that it would take. */
+static covey_prospect *slot_for(const covey_pending *pending, covey_id id)
+{
+    size_t mask = pending->capacity - 1, at = (size_t)(id * 0x9e3779b97f4a7c15 >> 32) & mask;
+    while (pending->addressed[at].id && pending->addressed[at].id != id)
+        at = (at + 1) & mask;
+    return &pending->addressed[at];
+}
+
+static const covey_prospect *find(const covey_pending *pending, covey_id id)
+{
+    const covey_prospect *slot = pending->count ? slot_for(pending, id) : NULL;
+    return slot && slot->id ? slot : NULL;
+}
+
+static bool make_room(covey_pending *pending, const covey_allocator *allocator)
+{
+    if (2 * (pending->count + 1) <= pending->capacity)
+        return true;
+    covey_pending larger = *pending;
+    larger.capacity = pending->capacity ? 2 * pending->capacity : LEAST_CAPACITY;
+    larger.addressed = covey_allocate_zeroed(allocator, larger.capacity, sizeof *larger.addressed);
+    if (!larger.addressed)
+        return false;
+    for (size_t i = 0; i < pending->capacity; i++)
+        if (pending->addressed[i].id)
+            *slot_for(&larger, pending->addressed[i].id) = pending->addressed[i];
+    covey_release(allocator, pending->addressed);
+    *pending = larger;
+    return true;
+}
+
+/* ---- Boids ---- */
+
+static bool is_boid(const covey_world *world, covey_id id)
+{
+    return id == covey_actor_id(covey_world_boids(world), covey_number_of(id));
+}
+
+static covey_prospect as_it_is(const covey_world *world, covey_id id, const void *state)
+{
+    if (!is_boid(world, id))
+        return (covey_prospect){.id = id};
+    return (covey_prospect){id, covey_boid_at(state, 0, covey_world_dimensions(world)),
+                            .orders = covey_orders_in(covey_runtime_annex(world->runtime, id))};
+}
+
+static void foresee(covey_prospect *prospect, const covey_message *message)
+{
+    covey_boid3 *boid = &prospect->boid;
+    if (message->type == &covey_orders_type) {
+        if (covey_orders_redirect(&prospect->orders, message->data))
+            boid->route = 0;
+        prospect->orders = *(const covey_orders *)message->data;
+    } else if (message->type == &covey_place_type || message->type == &covey_place3_type) {
+        covey_place3 place = {0};
+        memcpy(&place, message->data, message->type->size);
+        *boid = (covey_boid3){place.x,     place.y,     place.vx, place.vy,
+                              boid->group, boid->route, place.z,  place.vz};
+    }
+}
+
+static bool take_in(covey_world *world, const covey_message *message)
+{
+    covey_pending *pending = &world->desk.pending;
+    if (message->type == &covey_redirect_type && message->to == covey_world_boids(world))
+        pending->redirected[((const covey_count *)message->data)->group % COVEY_MAX_GROUPS] = true;
+    const void *state = covey_runtime_state(world->runtime, message->to);
+    bool stops = message->type == &covey_stop_type;
+    if (!state || !(stops || is_boid(world, message->to)))
+        return true;
+    if (!make_room(pending, &world->allocator))
+        return false;
+    covey_prospect *prospect = slot_for(pending, message->to);
+    if (!prospect->id) {
+        *prospect = as_it_is(world, message->to, state);
+        pending->count++;
+    }
+    pending->boids_gone += stops && !prospect->is_gone && is_boid(world, message->to);
+    prospect->is_gone |= stops;
+    foresee(prospect, message);
+    return true;
+}
+
+bool covey_pending_read(covey_world *world)
+{
+    covey_pending *pending = &world->desk.pending;
+    covey_message message;
+    for (size_t place = pending->place; covey_runtime_outbox(world->runtime, &place, &message);) {
+        if (!take_in(world, &message))
+            return false;
+        pending->place = place;
+    }
+    return true;
+}
+
+bool covey_will_live(const covey_world *world, covey_id actor)
+{
+    const covey_prospect *addressed = find(&world->desk.pending, actor);
+    return addressed ? !addressed->is_gone : covey_runtime_state(world->runtime, actor) != NULL;
+}
+
+/* Turns a boid as it is into what it will be. False if that is gone. */
+static bool look_ahead(const covey_pending *pending, covey_prospect *prospect)
+{
+    const covey_prospect *addressed = find(pending, prospect->id);
+    if (addressed)
+        *prospect = *addressed;
+    if (pending->redirected[prospect->boid.group % COVEY_MAX_GROUPS] &&
+        !(prospect->orders.own & COVEY_OWN_GOAL))
+        prospect->boid.route = 0;
+    return !prospect->is_gone;
+}
+
+bool covey_prospect_of(const covey_world *world, covey_id id, covey_prospect *prospect)
+{
+    const void *state = is_boid(world, id) ? covey_runtime_state(world->runtime, id) : NULL;
+    if (!state)
+        return false;
+    *prospect = as_it_is(world, id, state);
+    return look_ahead(&world->desk.pending, prospect);
+}
+
+static bool next_span(const covey_world *world, covey_boid_walk *walk)
+{
+    do {
+        if (!covey_runtime_view(world->runtime, covey_world_boids(world), &walk->span))
+            return false;
+    } while (walk->span.first + walk->span.count - 1 <= walk->after);
+    walk->annexes = covey_runtime_annex(world->runtime, walk->span.first);
+    walk->next =
+        walk->after < walk->span.first ? 0 : (uint32_t)(walk->after - walk->span.first + 1);
+    return true;
+}
+
+bool covey_next_prospect(const covey_world *world, covey_boid_walk *walk, covey_prospect *prospect)
+{
+    uint32_t dimensions = (uint32_t)world->scenario.space.axes;
+    while (walk->next < walk->span.count || next_span(world, walk)) {
+        uint32_t index = walk->next++;
+        *prospect = (covey_prospect){.id = walk->span.first + index,
+                                     .boid = covey_boid_at(walk->span.records, index, dimensions)};
+        if (walk->annexes)
+            prospect->orders = covey_orders_in(&walk->annexes[index]);
+        if (look_ahead(&world->desk.pending, prospect))
+            return true;
+    }
+    return false;
+}
+
+/* ---- The map ---- */
+
+const covey_map *covey_map_to_come(covey_world *world)
+{
+    covey_pending *pending = &world->desk.pending;
+    const covey_blobs *blobs = covey_runtime_blobs(world->runtime);
+    covey_id keeper = covey_world_keeper(world);
+    covey_draft draft = {.base = pending->map ? pending->map : covey_flocking_map(world->flocking),
+                         .allocator = &world->allocator};
+    if (!draft.base)
+        return NULL;
+    if (!pending->map)
+        covey_keeper_foresee(covey_runtime_state(world->runtime, keeper), blobs, &draft);
+    size_t place = pending->map_place;
+    for (covey_message message; covey_runtime_outbox(world->runtime, &place, &message);)
+        if (message.to == keeper && message.type == &covey_edit_type)
+            (void)covey_draft_try(&draft, message.data, blobs);
+    covey_map *edited;
+    if (!covey_draft_finish(&draft, &edited))
+        return NULL;
+    const covey_map *latest = edited ? edited : covey_map_retain(draft.base);
+    covey_map_release(pending->map, &world->allocator);
+    pending->map_place = place;
+    return pending->map = latest;
+}
