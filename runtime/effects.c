@@ -1,6 +1,7 @@
 #include "runtime/effects.h"
 
 #include "runtime/culprit.h"
+#include "runtime/journal.h"
 #include "runtime/tap/hooks.h"
 
 /* The last number is never given, so that the id after any actor's is of the same kind. */
@@ -94,19 +95,27 @@ covey_status covey_runtime_set_timer(covey_runtime *runtime, covey_timer timer)
     covey_moment moment = covey_moment_of(runtime->tick + timer.after, timer.phase);
     if (moment <= runtime->now)
         moment += COVEY_PHASES;
-    return covey_file_timer(runtime, moment, timer.target, timer.type, timer.every);
+    covey_status status = covey_file_timer(runtime, moment, timer.target, timer.type, timer.every);
+    if (status == COVEY_OK)
+        covey_journal_timer(runtime, COVEY_ACT_SET_TIMER, timer);
+    return status;
 }
 
 void covey_runtime_cancel_timer(covey_runtime *runtime, covey_id target, const covey_layout *type)
 {
+    if (covey_timers_find(&runtime->timers, target, type))
+        covey_journal_timer(runtime, COVEY_ACT_CANCEL_TIMER, (covey_timer){target, .type = type});
     covey_timers_remove(&runtime->timers, target, type);
 }
 
 covey_status covey_runtime_send(covey_runtime *runtime, covey_id to, const covey_layout *type,
                                 const void *data)
 {
-    return covey_file_message(runtime, covey_moment_of(runtime->tick + 1, 0),
-                              &(covey_message){COVEY_HOST, to, type, data});
+    covey_status status = covey_file_message(runtime, covey_moment_of(runtime->tick + 1, 0),
+                                             &(covey_message){COVEY_HOST, to, type, data});
+    if (status == COVEY_OK)
+        covey_journal_send(runtime, to, type, data);
+    return status;
 }
 
 covey_status covey_runtime_publish(covey_runtime *runtime, covey_id owner, covey_blob blob)
@@ -115,6 +124,7 @@ covey_status covey_runtime_publish(covey_runtime *runtime, covey_id owner, covey
     if (!kind->name || (blob && !covey_blob_entry_of(&runtime->blobs, blob)))
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "publishing needs a behaviour or a service, and a blob or 0");
+    covey_journal_publish(runtime, owner, blob);
     kind->bulletin = blob;
     return COVEY_OK;
 }
@@ -156,6 +166,7 @@ covey_status covey_runtime_spawn(covey_runtime *runtime, covey_id kind, const vo
     covey_status status = covey_add_actors(runtime, kind, states, count, &id);
     if (status != COVEY_OK)
         return status;
+    covey_journal_spawn(runtime, kind, states, count);
     if (first)
         *first = id;
     if (covey_handler_of(&runtime->kinds[covey_id_kind(kind)], &covey_started_type))
@@ -184,16 +195,20 @@ static covey_status check_membership(covey_runtime *runtime, covey_id group, cov
 covey_status covey_runtime_join(covey_runtime *runtime, covey_id group, covey_id actor)
 {
     covey_status status = check_membership(runtime, group, actor);
-    if (status == COVEY_OK &&
-        !covey_group_add(covey_group_named_by(runtime, group), &runtime->options.allocator, actor))
+    if (status != COVEY_OK)
+        return status;
+    if (!covey_group_add(covey_group_named_by(runtime, group), &runtime->options.allocator, actor))
         return covey_runtime_out_of_memory(runtime);
-    return status;
+    covey_journal_membership(runtime, COVEY_ACT_JOIN, group, actor);
+    return COVEY_OK;
 }
 
 covey_status covey_runtime_leave(covey_runtime *runtime, covey_id group, covey_id actor)
 {
     covey_status status = check_membership(runtime, group, actor);
-    if (status == COVEY_OK)
-        covey_group_remove(covey_group_named_by(runtime, group), actor);
-    return status;
+    if (status != COVEY_OK)
+        return status;
+    covey_group_remove(covey_group_named_by(runtime, group), actor);
+    covey_journal_membership(runtime, COVEY_ACT_LEAVE, group, actor);
+    return COVEY_OK;
 }

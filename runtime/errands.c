@@ -2,6 +2,7 @@
 
 #include "runtime/culprit.h"
 #include "runtime/effects.h"
+#include "runtime/journal.h"
 #include "runtime/tap/hooks.h"
 #include "runtime/workers.h"
 
@@ -75,7 +76,7 @@ static covey_status hand_over(covey_runtime *runtime, covey_errand *errand)
 {
     covey_errands *errands = &runtime->errands;
     const covey_runtime_options *options = &runtime->options;
-    if (options->threads == 1)
+    if (options->threads == 1 || runtime->playback)
         return COVEY_OK;
     covey_status status = COVEY_OK;
     if (!errands->workers)
@@ -148,7 +149,7 @@ static covey_status fetch(covey_runtime *runtime, covey_errand *errand)
         return wanted_now && !runtime->options.realtime
                    ? covey_workers_await(runtime->errands.workers, errand, &runtime->error)
                    : COVEY_OK;
-    if (wanted_now || covey_errand_cancelled(errand)) {
+    if ((wanted_now && !runtime->playback) || covey_errand_cancelled(errand)) {
         covey_errand_perform(errand, 0);
         errand->is_back = true;
     }
@@ -178,6 +179,7 @@ covey_status covey_errands_answer(covey_runtime *runtime)
     if (errands->first && errands->workers)
         covey_workers_collect(errands->workers);
     covey_status status = COVEY_OK;
+    uint64_t passed = 0;
     errands->last = NULL;
     for (covey_errand **link = &errands->first, *errand; (errand = *link);) {
         if (status == COVEY_OK)
@@ -186,10 +188,14 @@ covey_status covey_errands_answer(covey_runtime *runtime)
         if (status != COVEY_OK || !errand->is_back || (!cancelled && errand->due > runtime->tick)) {
             errands->last = errand;
             link = &errand->next;
+            passed += !cancelled;
             continue;
         }
-        if (!cancelled)
+        if (!cancelled) {
+            covey_journal_answer(runtime, errand, passed);
             status = file_answer(runtime, errand);
+            passed = 0;
+        }
         *link = errand->next;
         errands->bytes -= errand_size(errand->pool);
         covey_release(&runtime->options.allocator, errand);

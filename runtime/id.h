@@ -18,6 +18,11 @@ static inline uint32_t covey_id_kind(covey_id id)
     return (uint32_t)(id >> 32) & COVEY_MAX_BEHAVIOURS;
 }
 
+static inline covey_id covey_id_with_kind(covey_id id, uint32_t kind)
+{
+    return (id & ~((covey_id)COVEY_MAX_BEHAVIOURS << 32)) | (covey_id)kind << 32;
+}
+
 static inline uint32_t covey_id_lane(covey_id id)
 {
     return (uint32_t)id % COVEY_PAGE_SIZE;

@@ -1,6 +1,7 @@
 /* A runtime's life: making it, emptying it and destroying it. */
 #include "runtime/runtime.h"
 
+#include "runtime/playback.h"
 #include "runtime/registry.h"
 #include "runtime/tap/hooks.h"
 
@@ -170,6 +171,7 @@ void covey_runtime_destroy(covey_runtime *runtime)
     covey_meters_free(runtime);
     covey_registry_free(runtime);
     covey_host_mail_free(runtime);
+    covey_playback_free(runtime);
     covey_blobs_free(&runtime->blobs);
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         free_shard(&runtime->shards[shard], &allocator);

@@ -156,6 +156,8 @@ struct covey_runtime {
     covey_errands errands;
     covey_inbox inbox;
     covey_postbox postbox;
+    struct covey_journal *journal;   /* NULL unless it is being recorded */
+    struct covey_playback *playback; /* NULL unless a journal is being played into it */
     covey_supervision supervision;
     covey_strays strays;
     bool profiling;

@@ -1,7 +1,7 @@
-/* The snapshot format. Numbers are little-endian, and a name is a u8 length and that many bytes.
+/* The snapshot format, in the terms of runtime/encoder.h.
  *
  *   "COVEYSNP", u32 version, u64 seed, u64 tick, a u64 for each stored counter
- *   u32 blobs    each: the name of its type, u64 size, and the bytes that the type saved
+ *   u32 blobs, and those
  *   u32 kinds    each: name, u8 is a service, u64 spawned, blob bulletin, fields, annex fields
  *   u32 groups   each: name
  *   u32 types    each: name, fields
@@ -18,8 +18,8 @@
  *                each: id owner, u8 sort, id other or u64 tick, u64 count
  *   u64 XXH3 of all that comes before
  *
- * "fields" is a u32 count and, for each, its name, u8 type and u32 elements. A record is its
- * fields' elements in that order. An id is a u64 that counts kinds and groups by the lists above.
+ * An id is a u64 that counts kinds and groups by the lists above. A blob's handle is a u64 that is
+ * its place in the list, from 1.
  */
 #ifndef COVEY_RUNTIME_SNAPSHOT_H
 #define COVEY_RUNTIME_SNAPSHOT_H

@@ -1,103 +1,44 @@
 #include "runtime/collector.h"
+#include "runtime/decoder.h"
 #include "runtime/effects.h"
+#include "runtime/journal.h"
 #include "runtime/key.h"
-#include "runtime/layout.h"
 #include "runtime/registry.h"
 #include "runtime/snapshot.h"
 
 /* So that a moment, and any delay added to it, fits its 64 bits. */
 #define MAX_TICK ((uint64_t)1 << 58)
 
-/* A stored layout's fields, as a stretch of the reader's. */
-typedef struct stored_layout {
-    const covey_layout *layout;
-    size_t first_field, field_count;
-} stored_layout;
-
-/* A snapshot is read twice: once to check it, and only then to apply it. After the first fault,
- * reads give zeros, which end every loop. */
+/* A snapshot is read twice: once to check it, and only then to apply it. */
 typedef struct reader {
+    covey_decoder bytes; /* first, so that its callback can find the rest */
     covey_runtime *runtime;
-    const unsigned char *at, *end;
     bool applying;
-    covey_status status;
     uint64_t tick;
 
     /* What the snapshot's names mean in this runtime. */
     uint32_t kind_count; /* kind 0 included */
     covey_kind *kinds[COVEY_KINDS];
     uint64_t spawned[COVEY_KINDS];
-    stored_layout records[COVEY_KINDS], annexes[COVEY_KINDS];
+    covey_stored_layout records[COVEY_KINDS], annexes[COVEY_KINDS];
     covey_id *groups;
     size_t group_count, group_capacity;
-    stored_layout *types;
+    covey_stored_layout *types;
     size_t type_count, type_capacity;
-    const covey_field **fields;
-    size_t field_count, field_capacity;
     covey_blob *blobs; /* made while checking, and garbage if that fails */
     size_t blob_count, blob_capacity;
 
     alignas(16) unsigned char record[COVEY_MAX_LAYOUT_SIZE];
 } reader;
 
-static void stop(reader *in, covey_status status)
-{
-    if (status != COVEY_OK && in->status == COVEY_OK) {
-        in->status = status;
-        in->at = in->end;
-    }
-}
-
-static bool require(reader *in, bool sound)
-{
-    if (!sound && in->status == COVEY_OK)
-        stop(in, covey_error_set(&in->runtime->error, COVEY_ERROR_INPUT,
-                                 "the snapshot contradicts itself; it was not written by covey"));
-    return in->status == COVEY_OK;
-}
-
-static void refuse(reader *in, const char *what, const char *name)
-{
-    if (in->status == COVEY_OK)
-        stop(in, covey_error_set(&in->runtime->error, COVEY_ERROR_INPUT,
-                                 "the snapshot has %s '%s' that is missing or different here; "
-                                 "restore it where the same behaviours are registered",
-                                 what, name));
-}
-
-static bool have_memory(reader *in, bool have)
-{
-    if (!have && in->status == COVEY_OK)
-        stop(in, covey_runtime_out_of_memory(in->runtime));
-    return in->status == COVEY_OK;
-}
-
-static bool reserve(reader *in, void *array, size_t *capacity, size_t count, size_t size)
-{
-    return have_memory(
-        in, covey_reserve(&in->runtime->options.allocator, array, capacity, count, size));
-}
-
 static inline uint64_t get(reader *in, uint32_t width)
 {
-    uint64_t value = 0;
-    if ((size_t)(in->end - in->at) < width) {
-        require(in, false);
-        return 0;
-    }
-    for (uint32_t i = 0; i < width; i++)
-        value |= (uint64_t)in->at[i] << (8 * i);
-    in->at += width;
-    return value;
+    return covey_get(&in->bytes, width);
 }
 
-static void get_name(reader *in, char name[COVEY_MAX_NAME + 1])
+static inline bool require(reader *in, bool sound)
 {
-    size_t length = (size_t)get(in, 1);
-    for (size_t i = 0; i < length; i++)
-        name[i] = (char)get(in, 1);
-    name[length] = '\0';
-    require(in, length && strlen(name) == length);
+    return covey_require(&in->bytes, sound);
 }
 
 /* An id that meant nothing when it was saved is left as it is. */
@@ -109,8 +50,7 @@ static covey_id get_id(reader *in)
         return in->groups[id ^ COVEY_ID_GROUP];
     if (kind == 0 || kind >= in->kind_count)
         return id;
-    return (id & ~((covey_id)COVEY_MAX_BEHAVIOURS << 32)) |
-           covey_actor_id(in->kinds[kind]->first, 0);
+    return covey_id_with_kind(id, covey_id_kind(in->kinds[kind]->first));
 }
 
 static covey_blob get_handle(reader *in)
@@ -119,83 +59,35 @@ static covey_blob get_handle(reader *in)
     return require(in, place <= in->blob_count) && place ? in->blobs[place - 1] : 0;
 }
 
+static uint64_t get_reference(covey_decoder *bytes, covey_field_type type)
+{
+    return (type == COVEY_ID ? get_id : get_handle)((reader *)bytes);
+}
+
 static void get_blob(reader *in)
 {
-    covey_blobs *blobs = &in->runtime->blobs;
-    char name[COVEY_MAX_NAME + 1];
-    get_name(in, name);
-    uint64_t size = get(in, 8);
-    const covey_blob_class *known = covey_blob_class_called(blobs, name);
-    if (!known) {
-        refuse(in, "a blob type", name);
-        return;
-    }
-    if (!require(in, size <= (size_t)(in->end - in->at)))
-        return;
-    const unsigned char *bytes = in->at;
-    in->at += size;
-    if (in->applying ||
-        !reserve(in, &in->blobs, &in->blob_capacity, in->blob_count + 1, sizeof *in->blobs))
-        return;
-    void *object = NULL;
-    covey_status status =
-        known->type->load(&object, bytes, size, known->settings, blobs->allocator);
-    if (have_memory(in, status != COVEY_ERROR_MEMORY) && require(in, status == COVEY_OK)) {
-        in->blobs[in->blob_count] = covey_blob_new(blobs, known->type, object, size);
-        have_memory(in, in->blobs[in->blob_count++]);
-    }
+    covey_blob blob = covey_get_blob(&in->bytes, &in->runtime->blobs, !in->applying);
+    if (blob && covey_decoder_reserve(&in->bytes, &in->blobs, &in->blob_capacity,
+                                      in->blob_count + 1, sizeof *in->blobs))
+        in->blobs[in->blob_count++] = blob;
 }
 
-static uint64_t get_element(reader *in, covey_field_type type)
-{
-    if (type == COVEY_BLOB)
-        return get_handle(in);
-    return type == COVEY_ID ? get_id(in) : get(in, covey_field_width(type));
-}
-
-static stored_layout get_fields(reader *in, const covey_layout *layout)
-{
-    stored_layout stored = {layout, in->field_count, 0};
-    for (uint64_t left = get(in, 4); left && in->status == COVEY_OK; left--) {
-        char name[COVEY_MAX_NAME + 1];
-        get_name(in, name);
-        uint64_t type = get(in, 1);
-        uint64_t elements = get(in, 4);
-        const covey_field *field = layout ? covey_field_called(layout, name) : NULL;
-        if (!field || type != field->type ||
-            elements != field->size / covey_field_width(field->type)) {
-            refuse(in, "a field", name);
-        } else if (reserve(in, &in->fields, &in->field_capacity, in->field_count + 1,
-                           sizeof(const covey_field *))) {
-            in->fields[in->field_count++] = field;
-            stored.field_count++;
-        }
-    }
-    return stored;
-}
-
-/* Into `in->record`. A field that the snapshot does not have is zero. */
-static void get_record(reader *in, const stored_layout *stored)
+/* Into `in->record`. */
+static void get_record(reader *in, const covey_stored_layout *stored)
 {
     memset(in->record, 0, stored->layout->size);
-    for (size_t i = 0; i < stored->field_count; i++) {
-        const covey_field *field = in->fields[stored->first_field + i];
-        uint32_t width = covey_field_width(field->type);
-        for (uint32_t at = field->offset; at < field->offset + field->size; at += width)
-            covey_element_store(in->record + at, width, get_element(in, field->type));
-    }
+    covey_get_records(&in->bytes, stored, in->record, 1);
 }
 
 static void get_kind(reader *in)
 {
-    char name[COVEY_MAX_NAME + 1];
-    get_name(in, name);
-    covey_kind *kind = covey_kind_called(in->runtime, name);
+    covey_name name = covey_get_name(&in->bytes);
+    covey_kind *kind = covey_kind_called(in->runtime, name.text);
     bool is_service = get(in, 1);
     uint64_t spawned = get(in, 8);
     covey_blob bulletin = get_handle(in);
     if (!kind || is_service != (kind->service.name != NULL)) {
-        refuse(in, is_service ? "a service" : "a behaviour", name);
+        covey_decoder_lacks(&in->bytes, is_service ? "a service" : "a behaviour", name.text);
         return;
     }
     /* With no kind twice, there cannot be more of them than the runtime has room for. */
@@ -205,8 +97,8 @@ static void get_kind(reader *in)
         return;
     in->kinds[in->kind_count] = kind;
     in->spawned[in->kind_count] = spawned;
-    in->records[in->kind_count] = get_fields(in, kind->record);
-    in->annexes[in->kind_count++] = get_fields(in, kind->annex);
+    in->records[in->kind_count] = covey_get_fields(&in->bytes, kind->record);
+    in->annexes[in->kind_count++] = covey_get_fields(&in->bytes, kind->annex);
     if (in->applying) {
         kind->spawned = spawned;
         kind->bulletin = bulletin;
@@ -215,34 +107,34 @@ static void get_kind(reader *in)
 
 static void get_group(reader *in)
 {
-    char name[COVEY_MAX_NAME + 1];
-    get_name(in, name);
-    if (!reserve(in, &in->groups, &in->group_capacity, in->group_count + 1, sizeof *in->groups))
+    covey_name name = covey_get_name(&in->bytes);
+    if (!covey_decoder_reserve(&in->bytes, &in->groups, &in->group_capacity, in->group_count + 1,
+                               sizeof *in->groups))
         return;
     covey_id *group = &in->groups[in->group_count++];
     *group = COVEY_ID_GROUP;
     if (in->applying)
-        stop(in, covey_runtime_group(in->runtime, name, group));
+        covey_decoder_stop(&in->bytes, covey_runtime_group(in->runtime, name.text, group));
 }
 
 static void get_type(reader *in)
 {
-    char name[COVEY_MAX_NAME + 1];
-    get_name(in, name);
-    const covey_layout *type = covey_type_called(in->runtime, name);
+    covey_name name = covey_get_name(&in->bytes);
+    const covey_layout *type = covey_type_called(in->runtime, name.text);
     if (!type)
-        refuse(in, "a message type", name);
-    else if (reserve(in, &in->types, &in->type_capacity, in->type_count + 1, sizeof *in->types))
-        in->types[in->type_count++] = get_fields(in, type);
+        covey_decoder_lacks(&in->bytes, "a message type", name.text);
+    else if (covey_decoder_reserve(&in->bytes, &in->types, &in->type_capacity, in->type_count + 1,
+                                   sizeof *in->types))
+        in->types[in->type_count++] = covey_get_fields(&in->bytes, type);
 }
 
 static void get_list(reader *in, void (*get_item)(reader *))
 {
-    for (uint64_t left = get(in, 4); left && in->status == COVEY_OK; left--)
+    for (uint64_t left = get(in, 4); left && in->bytes.status == COVEY_OK; left--)
         get_item(in);
 }
 
-static void get_annexes(reader *in, const stored_layout *stored, const covey_table *table,
+static void get_annexes(reader *in, const covey_stored_layout *stored, const covey_table *table,
                         covey_id first, uint32_t count)
 {
     if (!require(in, stored->field_count) || !stored->layout)
@@ -252,13 +144,10 @@ static void get_annexes(reader *in, const stored_layout *stored, const covey_tab
     if (in->applying) {
         annexes = covey_page_annexes(covey_table_page(table, first),
                                      &in->runtime->options.allocator, size);
-        have_memory(in, annexes);
+        covey_require_memory(&in->bytes, annexes);
     }
-    for (size_t lane = covey_id_lane(first), end = lane + count; lane < end; lane++) {
-        get_record(in, stored);
-        if (annexes)
-            memcpy(annexes + lane * size, in->record, size);
-    }
+    covey_get_records(&in->bytes, stored, annexes ? annexes + covey_id_lane(first) * size : NULL,
+                      count);
 }
 
 static void get_stretch(reader *in, uint32_t stored_kind, covey_id first, uint32_t count)
@@ -269,12 +158,11 @@ static void get_stretch(reader *in, uint32_t stored_kind, covey_id first, uint32
     covey_table *table =
         &runtime->shards[covey_shard_of(runtime, first)].shares[covey_id_kind(kind->first)].table;
     uint64_t streams = get(in, 1);
-    for (uint32_t i = 0; i < count; i++) {
-        get_record(in, &in->records[stored_kind]);
-        if (in->applying &&
-            !have_memory(in, covey_table_put(table, allocator, first + i, 1, in->record)))
-            return;
-    }
+    if (in->applying &&
+        !covey_require_memory(&in->bytes, covey_table_put(table, allocator, first, count, NULL)))
+        return;
+    covey_get_records(&in->bytes, &in->records[stored_kind],
+                      in->applying ? covey_table_record(table, first) : NULL, count);
     if (in->applying && !kind->service.name)
         kind->population += count;
     if (get(in, 1))
@@ -284,7 +172,7 @@ static void get_stretch(reader *in, uint32_t stored_kind, covey_id first, uint32
         uint64_t unused[COVEY_PAGE_SIZE], *draws = unused;
         if (in->applying)
             draws = covey_page_draws(covey_table_page(table, first), allocator, stream);
-        have_memory(in, draws);
+        covey_require_memory(&in->bytes, draws);
         for (uint32_t i = 0; draws && i < count; i++)
             draws[covey_id_lane(first) + i] = get(in, 8);
     }
@@ -315,10 +203,10 @@ static void get_records(reader *in, uint32_t stored_kind)
 
 static void get_members(reader *in, covey_id group)
 {
-    for (uint64_t left = get(in, 8); left && in->status == COVEY_OK; left--) {
+    for (uint64_t left = get(in, 8); left && in->bytes.status == COVEY_OK; left--) {
         covey_id actor = get_id(in);
         if (in->applying && covey_runtime_state(in->runtime, actor))
-            stop(in, covey_runtime_join(in->runtime, group, actor));
+            covey_decoder_stop(&in->bytes, covey_runtime_join(in->runtime, group, actor));
     }
 }
 
@@ -333,13 +221,14 @@ static void get_entry(reader *in, covey_moment moment)
     if (from == COVEY_CLOCK) {
         uint32_t every = (uint32_t)get(in, 4);
         if (require(in, type->size == 0) && in->applying)
-            stop(in, covey_file_timer(in->runtime, moment, to, type, every));
+            covey_decoder_stop(&in->bytes, covey_file_timer(in->runtime, moment, to, type, every));
         return;
     }
     get_record(in, &in->types[index]);
     if (in->applying)
-        stop(in,
-             covey_file_message(in->runtime, moment, &(covey_message){from, to, type, in->record}));
+        covey_decoder_stop(
+            &in->bytes,
+            covey_file_message(in->runtime, moment, &(covey_message){from, to, type, in->record}));
 }
 
 static void get_errand(reader *in)
@@ -354,7 +243,8 @@ static void get_errand(reader *in)
         return;
     get_record(in, &in->types[index]);
     if (in->applying)
-        stop(in, covey_errands_add(in->runtime, pool, sender, due, in->record));
+        covey_decoder_stop(&in->bytes,
+                           covey_errands_add(in->runtime, pool, sender, due, in->record));
 }
 
 static void get_tie(reader *in)
@@ -365,8 +255,8 @@ static void get_tie(reader *in)
     tie.other = tie.sort == COVEY_RESTARTED_AT ? get(in, 8) : get_id(in);
     tie.count = get(in, 8);
     if (require(in, tie.sort < COVEY_TIE_SORTS) && in->applying)
-        have_memory(in,
-                    covey_ties_add(&runtime->supervision.ties, &runtime->options.allocator, tie));
+        covey_require_memory(&in->bytes, covey_ties_add(&runtime->supervision.ties,
+                                                        &runtime->options.allocator, tie));
 }
 
 static void get_runtime(reader *in)
@@ -386,7 +276,7 @@ static void get_runtime(reader *in)
     }
 
     in->kind_count = 1;
-    in->group_count = in->type_count = in->field_count = 0;
+    in->group_count = in->type_count = in->bytes.field_count = 0;
     get_list(in, get_blob);
     get_list(in, get_kind);
     get_list(in, get_group);
@@ -397,9 +287,9 @@ static void get_runtime(reader *in)
         get_members(in, in->groups[group]);
     for (covey_moment moment; (moment = get(in, 8));)
         get_entry(in, moment);
-    for (uint64_t left = get(in, 8); left && in->status == COVEY_OK; left--)
+    for (uint64_t left = get(in, 8); left && in->bytes.status == COVEY_OK; left--)
         get_errand(in);
-    while (in->at < in->end)
+    while (in->bytes.at < in->bytes.end)
         get_tie(in);
 }
 
@@ -410,11 +300,11 @@ static covey_status open_snapshot(reader *in, const unsigned char *bytes, size_t
     if (!bytes || size < COVEY_SNAPSHOT_MAGIC_SIZE + 4 + 8 ||
         memcmp(bytes, COVEY_SNAPSHOT_MAGIC, COVEY_SNAPSHOT_MAGIC_SIZE) != 0)
         return covey_error_set(error, COVEY_ERROR_INPUT, "these bytes are not a covey snapshot");
-    in->end = bytes + size;
-    in->at = in->end - 8;
+    in->bytes.end = bytes + size;
+    in->bytes.at = in->bytes.end - 8;
     uint64_t checksum = get(in, 8);
-    in->at = bytes + COVEY_SNAPSHOT_MAGIC_SIZE;
-    in->end -= 8;
+    in->bytes.at = bytes + COVEY_SNAPSHOT_MAGIC_SIZE;
+    in->bytes.end -= 8;
     uint32_t version = (uint32_t)get(in, 4);
     if (version != COVEY_SNAPSHOT_VERSION)
         return covey_error_set(error, COVEY_ERROR_INPUT,
@@ -432,25 +322,33 @@ covey_status covey_runtime_restore(covey_runtime *runtime, const void *bytes, si
     reader *in = covey_allocate_zeroed(allocator, 1, sizeof *in);
     if (!in)
         return covey_runtime_out_of_memory(runtime);
+    in->bytes = (covey_decoder){.subject = "snapshot",
+                                .error = &runtime->error,
+                                .allocator = allocator,
+                                .get_reference = get_reference};
     in->runtime = runtime;
-    in->status = open_snapshot(in, bytes, size);
-    const unsigned char *body = in->at;
-    for (int pass = 0; pass < 2 && in->status == COVEY_OK; pass++) {
+    bool was_deaf = covey_journal_deafen(runtime, true);
+    in->bytes.status = open_snapshot(in, bytes, size);
+    const unsigned char *body = in->bytes.at;
+    for (int pass = 0; pass < 2 && in->bytes.status == COVEY_OK; pass++) {
         in->applying = pass == 1;
-        in->at = body;
+        in->bytes.at = body;
         get_runtime(in);
     }
-    covey_status status = in->status;
+    covey_status status = in->bytes.status;
     if (status != COVEY_OK && in->applying) {
         runtime->broken = true;
         runtime->breakage = runtime->error;
     }
-    if (status == COVEY_OK)
+    covey_journal_deafen(runtime, was_deaf);
+    if (status == COVEY_OK) {
         covey_collect_blobs(runtime);
+        covey_journal_restored(runtime, bytes, size);
+    }
     covey_release(allocator, in->blobs);
     covey_release(allocator, in->groups);
     covey_release(allocator, in->types);
-    covey_release(allocator, in->fields);
+    covey_decoder_release(&in->bytes);
     covey_release(allocator, in);
     return status;
 }

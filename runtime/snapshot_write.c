@@ -1,45 +1,29 @@
 #include "runtime/effects.h"
+#include "runtime/encoder.h"
 #include "runtime/key.h"
-#include "runtime/layout.h"
 #include "runtime/snapshot.h"
 
 /* Everything is written twice: first with no bytes, to measure it and to list its blobs. */
 typedef struct writer {
+    covey_encoder bytes; /* first, so that its callback can find the rest */
     const covey_runtime *runtime;
-    unsigned char *bytes;
-    size_t size;
     covey_blob_entry **blobs; /* in order of appearance; each one's mark is its place, from 1 */
     size_t blob_count, blob_capacity;
-    bool out_of_memory;
 } writer;
 
 static inline void put(writer *out, uint32_t width, uint64_t value)
 {
-    for (uint32_t i = 0; out->bytes && i < width; i++)
-        out->bytes[out->size + i] = (unsigned char)(value >> (8 * i));
-    out->size += width;
-}
-
-static void put_bytes(writer *out, const char *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        put(out, 1, (unsigned char)bytes[i]);
-}
-
-static void put_name(writer *out, const char *name)
-{
-    put(out, 1, strlen(name));
-    put_bytes(out, name, strlen(name));
+    covey_put(&out->bytes, width, value);
 }
 
 static void put_handle(writer *out, covey_blob blob)
 {
     covey_blob_entry *entry = covey_blob_entry_of(&out->runtime->blobs, blob);
     if (entry && !entry->mark) {
-        out->out_of_memory |=
+        out->bytes.out_of_memory |=
             !covey_reserve(&out->runtime->options.allocator, &out->blobs, &out->blob_capacity,
                            out->blob_count + 1, sizeof(covey_blob_entry *));
-        if (!out->out_of_memory) {
+        if (!out->bytes.out_of_memory) {
             out->blobs[out->blob_count++] = entry;
             entry->mark = (uint32_t)out->blob_count;
         }
@@ -47,47 +31,18 @@ static void put_handle(writer *out, covey_blob blob)
     put(out, 8, entry ? entry->mark : 0);
 }
 
+static void put_reference(covey_encoder *bytes, covey_field_type type, uint64_t bits)
+{
+    if (type == COVEY_BLOB)
+        put_handle((writer *)bytes, bits);
+    else
+        covey_put(bytes, 8, bits);
+}
+
 static void put_blobs(writer *out)
 {
-    for (size_t i = 0; i < out->blob_count; i++) {
-        const covey_blob_entry *entry = out->blobs[i];
-        size_t size = entry->type->save(entry->object, NULL);
-        put_name(out, entry->type->name);
-        put(out, 8, size);
-        if (out->bytes)
-            entry->type->save(entry->object, out->bytes + out->size);
-        out->size += size;
-    }
-}
-
-static void put_fields(writer *out, const covey_layout *layout)
-{
-    put(out, 4, layout ? layout->field_count : 0);
-    for (uint32_t i = 0; layout && i < layout->field_count; i++) {
-        const covey_field *field = &layout->fields[i];
-        put_name(out, field->name);
-        put(out, 1, field->type);
-        put(out, 4, field->size / covey_field_width(field->type));
-    }
-}
-
-static void put_record(writer *out, const covey_layout *layout, const unsigned char *record)
-{
-    for (uint32_t i = 0; i < layout->field_count; i++) {
-        const covey_field *field = &layout->fields[i];
-        if (!out->bytes && field->type != COVEY_BLOB) {
-            out->size += field->size;
-            continue;
-        }
-        uint32_t width = covey_field_width(field->type);
-        for (uint32_t at = field->offset; at < field->offset + field->size; at += width) {
-            uint64_t bits = covey_element_load(record + at, width);
-            if (field->type == COVEY_BLOB)
-                put_handle(out, bits);
-            else
-                put(out, width, bits);
-        }
-    }
+    for (size_t i = 0; i < out->blob_count; i++)
+        covey_put_blob(&out->bytes, out->blobs[i]);
 }
 
 static void put_names(writer *out)
@@ -96,20 +51,20 @@ static void put_names(writer *out)
     put(out, 4, runtime->kind_count - 1);
     for (const covey_kind *kind = &runtime->kinds[1]; kind < runtime->kinds + runtime->kind_count;
          kind++) {
-        put_name(out, kind->name);
+        covey_put_name(&out->bytes, kind->name);
         put(out, 1, kind->service.name != NULL);
         put(out, 8, kind->spawned);
         put_handle(out, kind->bulletin);
-        put_fields(out, kind->record);
-        put_fields(out, kind->annex);
+        covey_put_fields(&out->bytes, kind->record);
+        covey_put_fields(&out->bytes, kind->annex);
     }
     put(out, 4, runtime->group_count);
     for (size_t i = 0; i < runtime->group_count; i++)
-        put_name(out, runtime->groups[i].name);
+        covey_put_name(&out->bytes, runtime->groups[i].name);
     put(out, 4, runtime->type_count);
     for (size_t i = 0; i < runtime->type_count; i++) {
-        put_name(out, runtime->types[i]->name);
-        put_fields(out, runtime->types[i]);
+        covey_put_name(&out->bytes, runtime->types[i]->name);
+        covey_put_fields(&out->bytes, runtime->types[i]);
     }
 }
 
@@ -140,8 +95,8 @@ static void put_annexes(writer *out, const covey_kind *kind, covey_span span)
         kind->annex ? covey_runtime_annex(out->runtime, span.first) : NULL;
     bool are_set = annexes && any_is_set(kind->annex, annexes, span.count);
     put(out, 1, are_set);
-    for (size_t i = 0; are_set && i < span.count; i++)
-        put_record(out, kind->annex, annexes + i * kind->annex->size);
+    if (are_set)
+        covey_put_records(&out->bytes, kind->annex, annexes, span.count);
 }
 
 static void put_records(writer *out, uint32_t index)
@@ -157,9 +112,7 @@ static void put_records(writer *out, uint32_t index)
         put(out, 2, span.count);
         put(out, 4, covey_number_of(span.first));
         put(out, 1, streams);
-        for (size_t i = 0; i < span.count; i++)
-            put_record(out, kind->record,
-                       (const unsigned char *)span.records + i * kind->record->size);
+        covey_put_records(&out->bytes, kind->record, span.records, span.count);
         put_annexes(out, kind, span);
         while (streams) {
             const uint64_t *draws = page->draws[covey_take_lowest(&streams)];
@@ -194,7 +147,7 @@ static void put_slot(writer *out, const covey_slot *slot)
         if (entry->serial)
             put(out, 4, covey_timers_find(&runtime->timers, entry->to, entry->type)->every);
         else
-            put_record(out, entry->type, entry->data);
+            covey_put_records(&out->bytes, entry->type, entry->data, 1);
     }
 }
 
@@ -208,7 +161,7 @@ static void put_errands(writer *out)
         put(out, 8, errand->sender);
         put(out, 8, errand->due);
         put(out, 4, covey_type_index(out->runtime, errand->pool->options.request));
-        put_record(out, errand->pool->options.request, errand->request);
+        covey_put_records(&out->bytes, errand->pool->options.request, errand->request, 1);
     }
 }
 
@@ -223,7 +176,7 @@ static void put_tie(void *out, const covey_tie *tie)
 static void put_runtime(writer *out)
 {
     const covey_runtime *runtime = out->runtime;
-    put_bytes(out, COVEY_SNAPSHOT_MAGIC, COVEY_SNAPSHOT_MAGIC_SIZE);
+    covey_put_bytes(&out->bytes, COVEY_SNAPSHOT_MAGIC, COVEY_SNAPSHOT_MAGIC_SIZE);
     put(out, 4, COVEY_SNAPSHOT_VERSION);
     put(out, 8, runtime->options.seed);
     put(out, 8, runtime->tick);
@@ -241,7 +194,7 @@ static void put_runtime(writer *out)
     put(out, 8, 0);
     put_errands(out);
     covey_ties_walk(&runtime->supervision.ties, put_tie, out);
-    put(out, 8, out->bytes ? XXH3_64bits(out->bytes, out->size) : 0);
+    put(out, 8, out->bytes.is_measuring ? 0 : XXH3_64bits(out->bytes.bytes, out->bytes.size));
 }
 
 covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t *size)
@@ -253,20 +206,21 @@ covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "a run that failed in mid-tick cannot be saved; restore an earlier "
                                "snapshot");
-    writer out = {.runtime = runtime};
+    const covey_allocator *allocator = &runtime->options.allocator;
+    writer out = {{allocator, put_reference, .is_measuring = true}, .runtime = runtime};
     put_runtime(&out);
     put_blobs(&out); /* which were not yet known when their turn came */
-    if (!out.out_of_memory)
-        out.bytes = covey_allocate(&runtime->options.allocator, out.size, 1);
-    out.size = 0;
-    if (out.bytes)
+    size_t needed = out.bytes.size;
+    unsigned char *room = out.bytes.out_of_memory ? NULL : covey_allocate(allocator, needed, 1);
+    out.bytes = (covey_encoder){allocator, put_reference, .bytes = room, .capacity = needed};
+    if (room)
         put_runtime(&out);
     for (size_t i = 0; i < out.blob_count; i++)
         out.blobs[i]->mark = 0;
-    covey_release(&runtime->options.allocator, out.blobs);
-    if (!out.bytes)
+    covey_release(allocator, out.blobs);
+    if (!room)
         return covey_runtime_out_of_memory(runtime);
-    *bytes = out.bytes;
-    *size = out.size;
+    *bytes = out.bytes.bytes;
+    *size = out.bytes.size;
     return COVEY_OK;
 }

@@ -4,8 +4,10 @@
 #include "runtime/context.h"
 #include "runtime/culprit.h"
 #include "runtime/effects.h"
+#include "runtime/journal.h"
 #include "runtime/log.h"
 #include "runtime/members.h"
+#include "runtime/playback.h"
 #include "runtime/sorting.h"
 #include "runtime/stats/strays.h"
 #include "runtime/tap/hooks.h"
@@ -185,13 +187,10 @@ static covey_status run_phase(covey_runtime *runtime, const covey_slot *slot)
     return status;
 }
 
-static covey_status run_tick(covey_runtime *runtime)
+static covey_status run_phases(covey_runtime *runtime)
 {
-    covey_status status = covey_postbox_empty(runtime);
-    if (status != COVEY_OK)
-        return status;
     covey_moment end = covey_moment_of(++runtime->tick + 1, 0);
-    status = covey_errands_answer(runtime);
+    covey_status status = covey_errands_answer(runtime);
     covey_slot slot;
     while (status == COVEY_OK && covey_calendar_take(&runtime->calendar, end, &slot)) {
         status = run_phase(runtime, &slot);
@@ -204,6 +203,20 @@ static covey_status run_tick(covey_runtime *runtime)
         covey_drop_stale_timers(runtime);
         covey_collect_blobs(runtime);
     }
+    return status;
+}
+
+static covey_status run_tick(covey_runtime *runtime)
+{
+    covey_journal_tick_begins(runtime);
+    covey_status status =
+        runtime->playback ? covey_playback_enter(runtime) : covey_postbox_empty(runtime);
+    bool was_deaf = covey_journal_deafen(runtime, true);
+    if (status == COVEY_OK)
+        status = run_phases(runtime);
+    covey_journal_deafen(runtime, was_deaf);
+    if (status == COVEY_OK)
+        covey_journal_tick_has_run(runtime);
     return status;
 }
 

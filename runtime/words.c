@@ -1,4 +1,6 @@
 /* The one type of blob that the runtime itself has: an array of words. */
+#include <covey/bytes.h>
+
 #include "runtime/blobs.h"
 #include "runtime/key.h"
 
@@ -29,8 +31,8 @@ static words *seal(words *made)
 static size_t save(const void *object, unsigned char *bytes)
 {
     const words *array = object;
-    for (size_t at = 0; bytes && at < 4 * array->count; at++)
-        bytes[at] = (unsigned char)(array->items[at / 4] >> (8 * (at % 4)));
+    for (size_t i = 0; bytes && i < array->count; i++)
+        covey_pack(bytes + 4 * i, 4, array->items[i]);
     return 4 * array->count;
 }
 
@@ -43,9 +45,8 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
     words *made = allocate_words(allocator, size / 4);
     if (!made)
         return COVEY_ERROR_MEMORY;
-    for (size_t i = 0; i < made->count; i++, bytes += 4)
-        made->items[i] = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
-                         (uint32_t)bytes[3] << 24;
+    for (size_t i = 0; i < made->count; i++)
+        made->items[i] = (uint32_t)covey_unpack(bytes + 4 * i, 4);
     *object = seal(made);
     return COVEY_OK;
 }

@@ -11,6 +11,19 @@ struct covey_mcap_cursor {
     covey_mcap_span records; /* what is left of the chunk before that */
 };
 
+void covey_mcap_cursor_ask(covey_mcap_cursor *cursor, const covey_mcap_query *query)
+{
+    cursor->wanted = (covey_mcap_chunk){0};
+    cursor->wanted.first_time = query ? query->from : 0;
+    cursor->wanted.last_time = query ? query->until : UINT64_MAX;
+    if (!query || !query->channels)
+        memset(cursor->wanted.channels, 0xFF, sizeof cursor->wanted.channels);
+    else
+        for (size_t i = 0; i < query->channel_count; i++)
+            if (query->channels[i] < MCAP_CHANNEL_SLOTS)
+                covey_mcap_mark(cursor->wanted.channels, query->channels[i]);
+}
+
 covey_status covey_mcap_cursor_open(covey_mcap_cursor **opened, const covey_mcap_reader *reader,
                                     const covey_mcap_query *query, covey_error *error)
 {
@@ -20,14 +33,7 @@ covey_status covey_mcap_cursor_open(covey_mcap_cursor **opened, const covey_mcap
         return covey_mcap_no_room(reader, error);
     cursor->reader = reader;
     covey_mcap_unpacker_start(&cursor->unpacker, reader);
-    cursor->wanted.first_time = query ? query->from : 0;
-    cursor->wanted.last_time = query ? query->until : UINT64_MAX;
-    if (!query || !query->channels)
-        memset(cursor->wanted.channels, 0xFF, sizeof cursor->wanted.channels);
-    else
-        for (size_t i = 0; i < query->channel_count; i++)
-            if (query->channels[i] < MCAP_CHANNEL_SLOTS)
-                covey_mcap_mark(cursor->wanted.channels, query->channels[i]);
+    covey_mcap_cursor_ask(cursor, query);
     return COVEY_OK;
 }
 
@@ -117,12 +123,16 @@ covey_status covey_mcap_last(covey_mcap_cursor *cursor, covey_mcap_message *mess
 {
     *message = (covey_mcap_message){0};
     size_t count = cursor->reader->contents.chunk_count;
-    for (size_t number = count; number-- > 0 && !message->channel;) {
+    for (size_t number = count; number-- > 0;) {
         covey_status status = enter(cursor, number, error);
         if (status)
             return status;
+        covey_mcap_span after = {0};
         while (next_in_chunk(cursor, message))
-            continue;
+            after = cursor->records;
+        cursor->records = after;
+        if (message->channel)
+            return COVEY_OK;
     }
     cursor->next_chunk = count;
     return COVEY_OK;

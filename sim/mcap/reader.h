@@ -70,6 +70,9 @@ covey_status covey_mcap_cursor_open(covey_mcap_cursor **cursor, const covey_mcap
                                     const covey_mcap_query *query, covey_error *error);
 void covey_mcap_cursor_close(covey_mcap_cursor *cursor);
 
+/* Changes the query from where the cursor is. */
+void covey_mcap_cursor_ask(covey_mcap_cursor *cursor, const covey_mcap_query *query);
+
 /* The next match, in the order of writing. */
 covey_status covey_mcap_next(covey_mcap_cursor *cursor, covey_mcap_message *message,
                              covey_error *error);
