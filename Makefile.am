@@ -11,8 +11,6 @@ libcovey_la_SOURCES = $(runtime_sources) $(actor_sources) $(sim_sources)
 libcovey_la_LIBADD = $(noinst_LTLIBRARIES) $(LIBRARY_LIBS) -lm
 libcovey_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 pkginclude_HEADERS = $(public_headers)
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = covey.pc
 
 # The kernels are built again for each instruction set, and one is chosen at run time.
 if X86_KERNELS
@@ -34,6 +32,8 @@ covey_CFLAGS = $(AM_CFLAGS) $(COMMAND_CFLAGS)
 covey_LDADD = $(libcovey_la_OBJECTS) $(libcovey_la_LIBADD) $(COMMAND_LIBS) $(LIBADD_DLOPEN)
 covey_LDFLAGS = -export-dynamic
 EXTRA_covey_DEPENDENCIES = libcovey.la
+
+include $(srcdir)/install.am
 
 # ---- Tests, which all speak TAP ----
 
@@ -76,4 +76,5 @@ tests_bench_flood_times_LDADD = libcovey.la
 tests_bench_flood_times_LDFLAGS = -static
 
 EXTRA_DIST = \
-    $(command_tests) tests/command/tap.bash tests/bench tests/golden tests/plugins docs examples scripts
+    $(command_tests) tests/command/tap.bash tests/bench tests/golden tests/install \
+    tests/plugins docs examples scripts

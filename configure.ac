@@ -31,5 +31,8 @@ PKG_CHECK_MODULES([COMMAND], [libczmq >= 4 jansson zlib])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
-AC_CONFIG_FILES([Makefile covey.pc])
+AM_CONDITIONAL([STATIC_LIBRARY], [test "$enable_static" = yes])
+AM_CONDITIONAL([NATIVE_BUILD], [test "$cross_compiling" != yes])
+
+AC_CONFIG_FILES([Makefile covey.pc covey-static.pc])
 AC_OUTPUT

@@ -7,6 +7,7 @@
 
 #include "sim/command/commands.h"
 #include "sim/command/interrupt.h"
+#include "sim/command/manual.h"
 
 #define HELP_COLUMN 21
 
@@ -111,6 +112,10 @@ static exit_status dispatch(char **arguments)
     }
     if (strcmp(name, "--version") == 0)
         return print_version();
+    if (strcmp(name, "--manual") == 0)
+        return print_manual();
+    if (strcmp(name, "--completion") == 0)
+        return print_completion();
     bool wants_help = asks_for_help(name);
     if (wants_help && !arguments[1]) {
         print_overview(stdout);
