@@ -169,6 +169,11 @@ bool covey_journal_turn(covey_journal *journal, const void **bytes, size_t *size
     return !journal->page.out_of_memory;
 }
 
+const covey_runtime_options *covey_journal_options(const covey_journal *journal)
+{
+    return &journal->runtime->options;
+}
+
 bool covey_journal_deafen(covey_runtime *runtime, bool is_deaf)
 {
     if (!runtime->journal)

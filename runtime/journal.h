@@ -53,6 +53,9 @@ void covey_journal_close(covey_journal *journal);
 /* Gives the page, which lasts until the next act, and begins another. False if memory ran out. */
 bool covey_journal_turn(covey_journal *journal, const void **bytes, size_t *size);
 
+/* With the defaults filled in. Playing back needs the same limits, to fail in the same way. */
+const covey_runtime_options *covey_journal_options(const covey_journal *journal);
+
 /* The rest do nothing in a runtime that has no journal. */
 
 /* Leaves out acts that will come about again by themselves, such as actors' orders and a scenario's

@@ -273,3 +273,8 @@ covey_status covey_playback_enter(covey_runtime *runtime)
     self->next_errand = runtime->errands.first;
     return play(self);
 }
+
+void covey_runtime_reseed(covey_runtime *runtime, uint64_t seed)
+{
+    runtime->options.seed = seed;
+}

@@ -15,4 +15,7 @@ covey_status covey_playback_page(covey_runtime *runtime, const void *bytes, size
 /* As a tick begins. An answer to a request that is not waiting is COVEY_ERROR_DIFFERENCE. */
 covey_status covey_playback_enter(covey_runtime *runtime);
 
+/* For a branch, whose snapshot has brought back the seed of the run that it leaves. */
+void covey_runtime_reseed(covey_runtime *runtime, uint64_t seed);
+
 #endif

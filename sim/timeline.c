@@ -1,5 +1,6 @@
 #include "sim/timeline.h"
 
+#include "runtime/journal.h"
 #include "sim/conventions.h"
 #include "sim/host/call.h"
 #include "sim/roles/dispatch.h"
@@ -126,7 +127,7 @@ static covey_status check_whole(covey_world *world)
                           (covey_runtime_revision(world->runtime) == timeline->broken_revision ||
                            covey_world_hash(world) == timeline->broken_hash);
     if (!timeline->is_broken)
-        return covey_call_runtime(world, covey_runtime_step(world->runtime, 0));
+        return covey_call_runtime(world, covey_runtime_step_on(world->runtime, 0));
     world->error = timeline->breakage;
     return world->error.status;
 }
@@ -135,12 +136,15 @@ covey_status covey_timeline_step(covey_world *world, uint32_t ticks)
 {
     const covey_schedule *schedule = &world->scenario.schedule;
     if (world->scenario.event_count == 0)
-        return covey_call_runtime(world, covey_runtime_step(world->runtime, ticks));
+        return covey_call_runtime(world, covey_runtime_step_on(world->runtime, ticks));
     covey_status status = check_whole(world);
     while (status == COVEY_OK && ticks > 0) {
         uint64_t tick = covey_world_tick(world), next = covey_schedule_next(schedule, tick);
         if (next == tick + 1) {
+            bool was_deaf =
+                covey_journal_deafen(world->runtime, true); /* a replay has the events */
             status = covey_with_standard_conventions(carry_out_next_ticks, world, &world->error);
+            covey_journal_deafen(world->runtime, was_deaf);
             next = covey_schedule_next(schedule, next);
         }
         uint32_t stretch = next - tick - 1 < ticks ? (uint32_t)(next - tick - 1) : ticks;

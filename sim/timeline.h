@@ -20,6 +20,7 @@ bool covey_timeline_init(covey_timeline *timeline, covey_scenario *scenario);
 
 /* These leave any error in the world. */
 
+/* It adds to the inbox, which is for the caller to empty. */
 covey_status covey_timeline_step(covey_world *world, uint32_t ticks);
 /* Does what an event says, now and whatever its tick is. */
 covey_status covey_timeline_carry_out(covey_world *world, const covey_event *event);

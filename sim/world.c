@@ -7,6 +7,8 @@
 #include "sim/roles/stage.h"
 #include "sim/scenario/changes.h"
 #include "sim/supervisor.h"
+#include "sim/trace/player.h"
+#include "sim/trace/recorder.h"
 
 #define MAIL_BYTES_A_BOID 128
 #define LEAST_MAIL_BYTES ((uint64_t)4 << 30)
@@ -142,6 +144,8 @@ void covey_world_close(covey_world *world)
 {
     if (!world)
         return;
+    (void)covey_world_end_trace(world, NULL);
+    covey_player_free(world->player, &world->allocator);
     /* The runtime goes first, since its behaviours' settings belong to the flocking. */
     if (world->runtime)
         covey_runtime_destroy(world->runtime);
@@ -157,7 +161,12 @@ void covey_world_close(covey_world *world)
 
 covey_status covey_world_step(covey_world *world, uint32_t ticks)
 {
-    return covey_timeline_step(world, ticks);
+    (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
+    covey_status status =
+        world->player ? covey_player_step(world, ticks) : covey_timeline_step(world, ticks);
+    if (status != COVEY_OK && world->recorder && status != COVEY_ERROR_DIFFERENCE)
+        covey_recorder_note_failure(world->recorder, &world->error);
+    return status;
 }
 
 const covey_error *covey_world_error(const covey_world *world)

@@ -1,22 +1,47 @@
-/* Writes a world's trace as it runs. */
+/* Writes a world's trace as it runs. recorder.c begins and ends it, and records.c fills it. */
 #ifndef COVEY_SIM_TRACE_RECORDER_H
 #define COVEY_SIM_TRACE_RECORDER_H
 
 #include <covey/covey.h>
 
-#include "sim/mcap/mcap.h"
-#include "sim/trace/channels.h"
+#include "runtime/journal.h"
+#include "sim/trace/writing.h"
 
-typedef struct covey_recorder covey_recorder;
+typedef struct covey_recorder {
+    covey_world *world;
+    covey_record_options options;
+    covey_journal journal;
+    covey_encoder draft; /* the record that is being put together */
+    uint64_t step, tick; /* of the latest tick or rollback */
+    bool is_at_failure;
+    uint64_t next_counts;   /* when they are next due, in nanoseconds */
+    uint64_t *early_counts; /* of each type, when recording began */
+    size_t early_type_count;
 
-/* Adds a record made of parts, from any thread. A failure stops the recording, which keeps it. */
+    pthread_mutex_t lock; /* for the rest */
+    covey_writing writing;
+    covey_error error; /* why it has stopped */
+    atomic_bool has_stopped;
+} covey_recorder;
+
+/* ---- From any thread ---- */
+
+/* Adds a record made of parts. A failure stops the recording, which keeps it. */
 void covey_recorder_write(covey_recorder *recorder, covey_track track, uint64_t tick,
                           const covey_mcap_bytes *parts, size_t count);
-
+void covey_recorder_flush(covey_recorder *recorder);
 /* Stops the recording for a reason that is not the file's, unless it has stopped. */
 void covey_recorder_fail(covey_recorder *recorder, const covey_error *cause);
 
-/* Records that the world's step has failed with this error. */
+/* ---- Between ticks ---- */
+
+/* The head, the files and the first snapshot. */
+void covey_recorder_note_beginning(covey_recorder *recorder);
+/* These two listen to the journal. */
+void covey_recorder_note_tick(void *recorder);
+void covey_recorder_note_rollback(void *recorder, const void *snapshot, size_t size);
+/* The world's step has failed with this error. */
 void covey_recorder_note_failure(covey_recorder *recorder, const covey_error *failure);
+void covey_recorder_note_end(covey_recorder *recorder);
 
 #endif

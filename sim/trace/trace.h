@@ -23,14 +23,15 @@ struct covey_trace {
     const covey_input *files;
     uint64_t max_rounds, max_mail_bytes;
     uint64_t last_step;
-    bool has_end;
+    uint64_t last_good_step; /* which is not one that failed */
+    bool has_ending; /* it holds what the host did after the last step, and a hash of that */
     covey_trace_channel tallies[COVEY_TRACKS];
 };
 
 typedef struct covey_record {
     covey_track track; /* COVEY_TRACKS once there are no more */
     uint64_t tick;
-    uint64_t step, hash;       /* on the tracks of COVEY_STEPS */
+    uint64_t step, hash;       /* on the tracks of COVEY_STEPS; a failure's "hash" is its status */
     const unsigned char *data; /* what follows those; it lasts until the walk moves */
     size_t size;
 } covey_record;
@@ -48,6 +49,16 @@ void covey_walk_close(covey_walk *walk);
 covey_status covey_walk_next(covey_walk *walk, covey_record *record, covey_error *error);
 /* Goes to the last record, searching from the end. */
 covey_status covey_walk_last(covey_walk *walk, covey_record *record, covey_error *error);
+
+/* From where the walk is, it takes these tracks at any tick. */
+void covey_walk_widen(covey_walk *walk, uint32_t tracks);
+
+/* The last record of some tracks between two ticks, without its data. */
+covey_status covey_trace_find(const covey_trace *trace, uint32_t tracks, uint64_t from,
+                              uint64_t until, covey_record *record, covey_error *error);
+
+/* As it is stored, with any step and hash. */
+covey_mcap_bytes covey_record_whole(const covey_record *record);
 
 /* Says that a record makes no sense, though its checksum is right. */
 covey_status covey_trace_refuse(const covey_trace *trace, covey_track track, covey_error *error);

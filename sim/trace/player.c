@@ -1,0 +1,244 @@
+#include "sim/trace/player.h"
+
+#include <inttypes.h>
+
+#include "runtime/playback.h"
+#include "sim/world.h"
+
+#define PLAYED                                                                                     \
+    ((COVEY_STEPS & ~COVEY_TRACK_BIT(COVEY_TRACK_SNAPSHOTS)) |                                     \
+     COVEY_TRACK_BIT(COVEY_TRACK_INPUTS) | COVEY_TRACK_BIT(COVEY_TRACK_END))
+
+/* ---- Judging. Each leaves its error in the world. ---- */
+
+static covey_status differ(covey_world *world, uint64_t tick, const char *how, const char *detail)
+{
+    covey_error difference;
+    covey_error_set(&difference, COVEY_ERROR_DIFFERENCE,
+                    "the replay differs at tick %" PRIu64 ": %s%s", tick, how, detail);
+    world->error = difference;
+    return COVEY_ERROR_DIFFERENCE;
+}
+
+static covey_status compare(covey_world *world, uint64_t recorded)
+{
+    uint64_t hash = covey_world_hash(world);
+    if (hash == recorded)
+        return COVEY_OK;
+    return covey_error_set(&world->error, COVEY_ERROR_DIFFERENCE,
+                           "the replay differs at tick %" PRIu64 ": its hash is %016" PRIx64
+                           ", and the trace has %016" PRIx64,
+                           covey_world_tick(world), hash, recorded);
+}
+
+/* For the error of a call that succeeded in the recorded run. Some are the fault of this machine or
+ * of the file, and no difference. */
+static covey_status blame(covey_world *world, covey_error cause, uint64_t tick)
+{
+    if (cause.status == COVEY_ERROR_INPUT)
+        return covey_error_set(&world->error, cause.status, "%s: %s",
+                               world->player->walk.trace->facts.path, cause.message);
+    if (cause.status != COVEY_ERROR_MEMORY && cause.status != COVEY_ERROR_SYSTEM &&
+        cause.status != COVEY_ERROR_DIFFERENCE)
+        return differ(world, tick, "it failed where the recorded run did not: ", cause.message);
+    world->error = cause;
+    return cause.status;
+}
+
+/* ---- Records ---- */
+
+static covey_status play_inputs(covey_world *world, const covey_record *record)
+{
+    if (covey_playback_page(world->runtime, record->data, record->size) == COVEY_OK)
+        return COVEY_OK;
+    return blame(world, *covey_runtime_error(world->runtime), record->tick);
+}
+
+static covey_status play_snapshot(covey_world *world, const covey_record *record)
+{
+    if (covey_runtime_restore(world->runtime, record->data, record->size) != COVEY_OK)
+        return blame(world, *covey_runtime_error(world->runtime), record->tick);
+    if (covey_world_tick(world) != record->tick)
+        return covey_trace_refuse(world->player->walk.trace, record->track, &world->error);
+    return compare(world, record->hash);
+}
+
+static covey_status play_tick(covey_world *world, const covey_record *record)
+{
+    if (covey_timeline_step(world, 1) != COVEY_OK)
+        return blame(world, world->error, record->tick);
+    return compare(world, record->hash);
+}
+
+/* A host that went on after a failure has mended it, so only the last is passed on. */
+static covey_status play_failure(covey_world *world, const covey_record *record)
+{
+    covey_status status = covey_timeline_step(world, 1);
+    if (status == record->hash && status != COVEY_OK)
+        return record->step == world->player->walk.trace->last_step ? status : COVEY_OK;
+    if (status != COVEY_OK)
+        return blame(world, world->error, record->tick);
+    const char *failure = world->player->walk.trace->facts.failure;
+    return differ(world, record->tick, "it went on where the recorded run failed: ",
+                  failure ? failure : "and was rolled back");
+}
+
+/* Plays any inputs, and gives the record after them. */
+static covey_status come_to_step(covey_world *world, covey_record *record)
+{
+    covey_status status;
+    while ((status = covey_walk_next(&world->player->walk, record, &world->error)) == COVEY_OK &&
+           record->track == COVEY_TRACK_INPUTS && (status = play_inputs(world, record)) == COVEY_OK)
+        continue;
+    return status;
+}
+
+static covey_status play_ending(covey_world *world)
+{
+    covey_player *player = world->player;
+    if (!player->plays_ending || player->step != player->last_step)
+        return COVEY_OK;
+    covey_record record;
+    covey_status status = come_to_step(world, &record);
+    if (status != COVEY_OK)
+        return status;
+    if (record.track != COVEY_TRACK_END || record.size < 9)
+        return covey_trace_refuse(player->walk.trace, COVEY_TRACK_END, &world->error);
+    return compare(world, covey_unpack(record.data + 1, 8));
+}
+
+static covey_status take_step(covey_world *world, covey_track *taken)
+{
+    covey_player *player = world->player;
+    covey_record record;
+    covey_status status = come_to_step(world, &record);
+    *taken = record.track;
+    if (status != COVEY_OK)
+        return status;
+    if (record.step != player->step + 1)
+        return covey_trace_refuse(player->walk.trace, COVEY_TRACKS, &world->error);
+    player->step++;
+    status = record.track == COVEY_TRACK_HASHES      ? play_tick(world, &record)
+             : record.track == COVEY_TRACK_ROLLBACKS ? play_snapshot(world, &record)
+                                                     : play_failure(world, &record);
+    return status == COVEY_OK ? play_ending(world) : status;
+}
+
+/* ---- Stepping ---- */
+
+bool covey_world_replay_has_ended(const covey_world *world)
+{
+    return world && world->player && world->player->step >= world->player->last_step;
+}
+
+/* The world is half way through a tick after a failure, so it is not left there. */
+covey_status covey_player_step(covey_world *world, uint32_t ticks)
+{
+    covey_status status = COVEY_OK;
+    covey_track taken = COVEY_TRACK_HASHES;
+    while (status == COVEY_OK && ticks > 0 && taken != COVEY_TRACK_ROLLBACKS &&
+           !covey_world_replay_has_ended(world)) {
+        status = take_step(world, &taken);
+        ticks -= taken == COVEY_TRACK_HASHES;
+    }
+    return status;
+}
+
+/* ---- Seeking ---- */
+
+static covey_status refuse_tick(const covey_trace *trace, uint64_t tick, covey_error *error)
+{
+    const covey_trace_facts *facts = &trace->facts;
+    if (facts->rollbacks)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "%s has no tick %" PRIu64 " that was not rolled back; it ends at "
+                               "tick %" PRIu64,
+                               facts->path, tick, facts->last_tick);
+    return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                           "%s has no tick %" PRIu64 "; it holds ticks %" PRIu64 " to %" PRIu64,
+                           facts->path, tick, facts->first_tick, facts->last_tick);
+}
+
+static covey_status step_at(const covey_trace *trace, uint64_t tick, uint64_t *step,
+                            covey_error *error)
+{
+    covey_record record = {.step = tick == COVEY_TRACE_END ? trace->last_good_step : 0};
+    covey_status status = COVEY_OK;
+    if (tick < COVEY_TRACE_START)
+        status = covey_trace_find(trace, COVEY_STATES, tick, tick, &record, error);
+    *step = record.step;
+    return status == COVEY_OK && record.track == COVEY_TRACKS ? refuse_tick(trace, tick, error)
+                                                              : status;
+}
+
+static covey_status choose_end(covey_player *player, const covey_trace *trace, uint64_t until,
+                               covey_error *error)
+{
+    if (until <= trace->facts.last_tick || until == COVEY_TRACE_START)
+        return step_at(trace, until, &player->last_step, error);
+    player->last_step = trace->last_step;
+    player->plays_ending = trace->has_ending;
+    return COVEY_OK;
+}
+
+/* Restores the nearest snapshot that is at or before a tick, and leaves the walk after it. */
+static covey_status land(covey_world *world, const covey_trace *trace, uint64_t from,
+                         uint64_t target)
+{
+    covey_player *player = world->player;
+    covey_record record;
+    bool is_start = from == COVEY_TRACE_START;
+    covey_status status =
+        covey_walk_open(&player->walk, trace, COVEY_LANDMARKS, 0, from, &world->error);
+    if (status == COVEY_OK)
+        status =
+            (is_start ? covey_walk_next : covey_walk_last)(&player->walk, &record, &world->error);
+    if (status != COVEY_OK)
+        return status;
+    if (record.track == COVEY_TRACKS || record.step > target)
+        return refuse_tick(trace, from, &world->error);
+    player->step = record.step;
+    covey_walk_widen(&player->walk, PLAYED);
+    return play_snapshot(world, &record);
+}
+
+static covey_status seek(covey_world *world, const covey_trace *trace, uint64_t from,
+                         uint64_t until)
+{
+    covey_player *player = world->player;
+    uint64_t target = 0;
+    covey_status status = step_at(trace, from, &target, &world->error);
+    if (status == COVEY_OK)
+        status = choose_end(player, trace, until, &world->error);
+    if (status == COVEY_OK && target > player->last_step)
+        return covey_error_set(&world->error, COVEY_ERROR_ARGUMENT,
+                               "a replay cannot end at tick %" PRIu64 ", before it begins", until);
+    if (status == COVEY_OK)
+        status = land(world, trace, from, target);
+    if (status == COVEY_OK)
+        status = play_ending(world);
+    while (status == COVEY_OK && player->step < target) {
+        covey_track taken;
+        (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
+        status = take_step(world, &taken);
+    }
+    return status;
+}
+
+covey_status covey_player_start(covey_world *world, const covey_trace *trace, uint64_t from,
+                                uint64_t until, covey_error *error)
+{
+    world->player = covey_allocate_zeroed(&world->allocator, 1, sizeof *world->player);
+    if (!world->player || covey_playback_begin(world->runtime) != COVEY_OK)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the replay");
+    covey_status status = seek(world, trace, from, until);
+    return status == COVEY_OK ? COVEY_OK
+                              : covey_error_set(error, status, "%s", world->error.message);
+}
+
+void covey_player_free(covey_player *player, const covey_allocator *allocator)
+{
+    if (player)
+        covey_walk_close(&player->walk);
+    covey_release(allocator, player);
+}

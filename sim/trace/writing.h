@@ -1,0 +1,23 @@
+/* A trace's file as it is being written: MCAP, with a channel for each track. */
+#ifndef COVEY_SIM_TRACE_WRITING_H
+#define COVEY_SIM_TRACE_WRITING_H
+
+#include "sim/mcap/writer.h"
+#include "sim/trace/channels.h"
+
+typedef struct covey_writing {
+    covey_mcap_writer *file;
+    uint16_t channels[COVEY_TRACKS];
+} covey_writing;
+
+/* With a negative descriptor, `name` is a path. `schema` is that of the metrics. After a failure
+ * there may still be a file to close. */
+covey_status covey_writing_open(covey_writing *writing, const covey_allocator *allocator,
+                                int descriptor, const char *name, covey_mcap_bytes schema,
+                                covey_error *error);
+
+/* A failure sticks, and is left in the file's writer. */
+covey_status covey_writing_add(covey_writing *writing, covey_track track, uint64_t tick,
+                               const covey_mcap_bytes *parts, size_t count);
+
+#endif
