@@ -15,6 +15,7 @@ extern "C" {
 /* Profiling reads the clock for each page of actors that has mail, and keeps two counts for each
  * actor. It changes no result. */
 COVEY_API void covey_runtime_profile(covey_runtime *runtime, bool on);
+COVEY_API bool covey_runtime_is_profiling(const covey_runtime *runtime);
 
 typedef struct covey_traffic {
     uint64_t messages; /* received */

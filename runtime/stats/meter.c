@@ -35,6 +35,11 @@ void covey_runtime_profile(covey_runtime *runtime, bool on)
     runtime->profiling = on;
 }
 
+bool covey_runtime_is_profiling(const covey_runtime *runtime)
+{
+    return runtime->profiling;
+}
+
 /* The counts of the page that an id is on. NULL if it is no actor's, or after a failure. */
 static covey_actor_counts *counts_around(covey_context *context, covey_id id)
 {

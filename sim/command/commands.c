@@ -60,12 +60,15 @@ static const option help = {"help", 'h', NULL, take_flag, INTO(help),
     .help = "print this help"};
 static const option version = {"version", 0, NULL, take_flag, INTO(version),
     .help = "print the version"};
-static const option stats = RESERVED("stats"),
-    trace = RESERVED("trace"), capture = RESERVED("capture");
+static const option stats = {"stats", 0, NULL, take_flag, INTO(stats),
+    .help = "add messages, bytes and time by behaviour, and dead letters"};
+static const option logging = {"log", 0, NULL, take_flag, INTO(log),
+    .help = "tell of restarts and dead letters on standard error"};
+static const option trace = RESERVED("trace"), capture = RESERVED("capture");
 
 static const option *const run_options[] = {
-    &set, &plugin, &seed, &ticks, &threads, &realtime, &trajectory, &metrics, &every, &json, &quiet,
-    &help, &version, &stats, &trace, &capture, NULL};
+    &set, &plugin, &seed, &ticks, &threads, &realtime, &trajectory, &metrics, &every, &stats,
+    &logging, &json, &quiet, &help, &version, &trace, &capture, NULL};
 
 static const option *const check_options[] = {
     &set, &plugin, &seed, &ticks, &keys, &json, &quiet, &help, &version, NULL};

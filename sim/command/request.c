@@ -254,6 +254,14 @@ void request_release(request *request)
     covey_release(NULL, request->offers);
 }
 
+/* What ends a step is left for the command's own complaint. */
+static void write_log(void *user, covey_log_level level, const char *line)
+{
+    (void)user;
+    if (level != COVEY_LOG_ERROR)
+        complain(STATUS_DONE, "%s", line);
+}
+
 covey_options request_options(const request *request)
 {
     return (covey_options){.struct_size = sizeof(covey_options),
@@ -261,6 +269,7 @@ covey_options request_options(const request *request)
                            .overrides = request->overrides,
                            .override_count = request->override_count,
                            .realtime = request->realtime > 0,
+                           .log.write = request->log ? write_log : NULL,
                            .offers = request->offers,
                            .offer_count = request->offer_count};
 }

@@ -35,6 +35,7 @@ typedef struct request {
     whole_number neighbours, clearance;
     const char *queries, *out;
     bool partial, smooth;
+    bool stats, log;
     bool json, quiet, keys, help, version;
     char seed_override[32], ticks_override[32];
 } request;

@@ -4,6 +4,7 @@
 
 #include "sim/command/commands.h"
 #include "sim/command/interrupt.h"
+#include "sim/command/stats.h"
 #include "sim/command/stepper.h"
 #include "sim/command/summary.h"
 
@@ -13,6 +14,8 @@ static exit_status conclude(const request *request, const covey_world *world, do
     exit_status status = STATUS_DONE;
     if (request->json || !request->quiet)
         status = print_summary(stream, world, seconds, pace, request->json);
+    else if (request->stats)
+        print_stats(stream, covey_world_runtime(world));
     if (status == STATUS_DONE && is_interrupted())
         return complain(STATUS_INTERRUPTED, "interrupted at tick %" PRIu64 " of %" PRIu64,
                         covey_world_tick(world), covey_world_final_tick(world));
@@ -22,6 +25,7 @@ static exit_status conclude(const request *request, const covey_world *world, do
 static exit_status run(const request *request, covey_world *world)
 {
     interrupts_defer();
+    covey_runtime_profile(covey_world_runtime(world), request->stats);
     recording recording;
     exit_status status = recording_open(&recording, request, world);
     if (status != STATUS_DONE)
@@ -37,6 +41,8 @@ static exit_status run(const request *request, covey_world *world)
     progress_end(&progress);
 
     status = recording_close(&recording);
+    if (outcome.error.status != COVEY_OK && request->stats)
+        print_stats(stderr, covey_world_runtime(world));
     if (outcome.error.status != COVEY_OK)
         return complain(STATUS_FAILED, "%s", outcome.error.message);
     if (status != STATUS_DONE)

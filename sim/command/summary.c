@@ -3,25 +3,26 @@
 #include <inttypes.h>
 
 #include "sim/command/figure.h"
+#include "sim/command/stats.h"
 
 typedef struct summary {
-    uint64_t ticks, messages, hash, unanswered;
+    uint64_t ticks, messages, hash, unanswered, restarts;
+    const char *stats; /* as JSON, or NULL */
     const pace *pace;
     uint32_t threads;
     const char *kernel;
     double seconds, boids, polarisation, arrived;
 } summary;
 
-/* Nothing supervises the actors, so none is ever restarted. */
 static void print_json(FILE *stream, const summary *run)
 {
-    (void)fprintf(stream,
-                  "{\"ticks\": %" PRIu64 ", \"boids\": %s, \"messages\": %" PRIu64
-                  ", \"hash\": \"%016" PRIx64 "\", \"seconds\": %.9f, \"threads\": %" PRIu32
-                  ", \"kernel\": \"%s\", \"polarisation\": %s, \"arrived\": %s, \"restarts\": 0",
-                  run->ticks, exactly(run->boids).text, run->messages, run->hash, run->seconds,
-                  run->threads, run->kernel, exactly(run->polarisation).text,
-                  exactly(run->arrived).text);
+    (void)fprintf(
+        stream,
+        "{\"ticks\": %" PRIu64 ", \"boids\": %s, \"messages\": %" PRIu64 ", \"hash\": \"%016" PRIx64
+        "\", \"seconds\": %.9f, \"threads\": %" PRIu32
+        ", \"kernel\": \"%s\", \"polarisation\": %s, \"arrived\": %s, \"restarts\": %" PRIu64,
+        run->ticks, exactly(run->boids).text, run->messages, run->hash, run->seconds, run->threads,
+        run->kernel, exactly(run->polarisation).text, exactly(run->arrived).text, run->restarts);
     if (run->pace)
         (void)fprintf(stream,
                       ", \"realtime\": %s, \"late_frames\": %" PRIu64
@@ -30,6 +31,8 @@ static void print_json(FILE *stream, const summary *run)
                       exactly(run->pace->hertz).text, run->pace->late,
                       pace_percentile(run->pace, 50), pace_percentile(run->pace, 99),
                       run->pace->worst, run->unanswered);
+    if (run->stats)
+        (void)fprintf(stream, ", \"stats\": %s", run->stats);
     (void)fputs("}\n", stream);
 }
 
@@ -58,6 +61,8 @@ static void print_text(FILE *stream, const summary *run)
     (void)fprintf(stream, "\npolarisation  %.4f\n", run->polarisation);
     if (run->arrived > 0)
         (void)fprintf(stream, "arrived       %s\n", grouped((uint64_t)run->arrived).text);
+    if (run->restarts > 0)
+        (void)fprintf(stream, "restarts      %s\n", grouped(run->restarts).text);
     if (run->pace)
         print_pace(stream, run);
     (void)fprintf(stream, "hash          %016" PRIx64 "\n", run->hash);
@@ -71,6 +76,7 @@ exit_status print_summary(FILE *stream, const covey_world *world, double seconds
                    .messages = covey_runtime_count(runtime, COVEY_MESSAGES),
                    .hash = covey_world_hash(world),
                    .unanswered = covey_runtime_unanswered(runtime),
+                   .restarts = covey_runtime_restarts(runtime, COVEY_NOBODY),
                    .pace = pace,
                    .threads = covey_runtime_threads(runtime),
                    .kernel = covey_world_kernel(world),
@@ -80,6 +86,16 @@ exit_status print_summary(FILE *stream, const covey_world *world, double seconds
         covey_world_measure(world, "polarisation", &run.polarisation, &error) != COVEY_OK ||
         covey_world_measure(world, "arrived", &run.arrived, &error) != COVEY_OK)
         return complain_of(&error);
-    (as_json ? print_json : print_text)(stream, &run);
-    return STATUS_DONE;
+    json_text stats = {0};
+    if (covey_runtime_is_profiling(runtime) && as_json) {
+        json_text_stats(&stats, runtime);
+        run.stats = json_text_view(&stats);
+    }
+    bool has_failed = stats.has_failed;
+    if (!has_failed)
+        (as_json ? print_json : print_text)(stream, &run);
+    if (covey_runtime_is_profiling(runtime) && !as_json)
+        print_stats(stream, runtime);
+    json_text_release(&stats);
+    return has_failed ? complain(STATUS_FAILED, "out of memory for the statistics") : STATUS_DONE;
 }

@@ -8,7 +8,7 @@
 #include "sim/command/exit.h"
 #include "sim/command/pace.h"
 
-/* `pace` is NULL unless the run was in real time. */
+/* `pace` is NULL unless the run was in real time. A world that is profiled adds its statistics. */
 exit_status print_summary(FILE *stream, const covey_world *world, double seconds, const pace *pace,
                           bool as_json);
 
