@@ -67,7 +67,7 @@ static void fly(covey_context *context, const covey_flocking *rules, const covey
 static void move(covey_context *context, const covey_run *run)
 {
     const covey_flocking *rules = covey_rules_of(context);
-    (rules->cast.keeper ? covey_journey_move : fly)(context, rules, run);
+    covey_count_crossings(context, rules, run, rules->cast.keeper ? covey_journey_move : fly);
     if (covey_journey_matters(context, rules))
         covey_journey_arrive(context, rules, run);
 }

@@ -2,6 +2,7 @@
 #ifndef COVEY_ACTORS_RULES_H
 #define COVEY_ACTORS_RULES_H
 
+#include "actors/counting.h"
 #include "actors/flocking.h"
 #include "actors/flood/flood.h"
 #include "actors/kernel/kernel.h"
@@ -41,6 +42,7 @@ typedef struct covey_cast {
     covey_id tally, keeper, flood, paths, navigators, couriers;
     covey_navigation_options navigation; /* the first rules hold a reference to its map */
     covey_flood_settings flood_settings;
+    covey_counting counting;
 } covey_cast;
 
 /* A set of rules never changes either. The first is every actor's settings, and any later one is

@@ -5,6 +5,7 @@
 #include "runtime/registry.h"
 #include "runtime/tap/hooks.h"
 
+#include <covey/sweep.h>
 #include <string.h>
 
 bool covey_copy_sized(void *copy, size_t size, const void *original)
@@ -24,6 +25,11 @@ bool covey_copy_sized(void *copy, size_t size, const void *original)
 covey_status covey_runtime_out_of_memory(covey_runtime *runtime)
 {
     return covey_error_set(&runtime->error, COVEY_ERROR_MEMORY, "out of memory");
+}
+
+uint32_t covey_available_processors(void)
+{
+    return covey_processors();
 }
 
 static covey_status settle_options(covey_runtime_options *options,
@@ -121,6 +127,7 @@ static void forget_everything(covey_runtime *runtime)
 {
     covey_errands_clear(runtime);
     covey_inbox_clear(runtime);
+    covey_scores_reset(&runtime->scores);
     covey_supervision_clear(runtime);
     COVEY_TAP(runtime, covey_tap_forget(runtime));
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
@@ -170,6 +177,7 @@ void covey_runtime_destroy(covey_runtime *runtime)
     covey_supervision_free(runtime);
     covey_meters_free(runtime);
     covey_registry_free(runtime);
+    covey_scores_free(&runtime->scores, &allocator);
     covey_host_mail_free(runtime);
     covey_playback_free(runtime);
     covey_blobs_free(&runtime->blobs);

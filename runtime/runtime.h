@@ -18,6 +18,7 @@
 #include "runtime/group.h"
 #include "runtime/inbox.h"
 #include "runtime/jobs.h"
+#include "runtime/scores.h"
 #include "runtime/stats/meter.h"
 #include "runtime/supervision/supervision.h"
 #include "runtime/table.h"
@@ -154,6 +155,7 @@ struct covey_runtime {
     covey_timers timers;
     uint64_t timer_entries; /* in the calendar, stale ones included */
     covey_errands errands;
+    covey_scores scores;
     covey_inbox inbox;
     covey_postbox postbox;
     struct covey_journal *journal;   /* NULL unless it is being recorded */

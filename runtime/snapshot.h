@@ -14,6 +14,7 @@
  *                each: u64 moment, id from, id to, u32 type, and for a timer (which is from the
  *                      clock) its u32 period, or else the message's record
  *   u64 unanswered requests, each: id pool, id sender, u64 due tick, u32 type, the record
+ *   u32 scores that are not 0, each: name, u64 total
  *   supervision's ties (see supervision/ties.h), if there are any, up to the checksum
  *                each: id owner, u8 sort, id other or u64 tick, u64 count
  *   u64 XXH3 of all that comes before

@@ -259,6 +259,15 @@ static void get_tie(reader *in)
                                                         &runtime->options.allocator, tie));
 }
 
+static void get_score(reader *in)
+{
+    covey_name name = covey_get_name(&in->bytes);
+    uint64_t total = get(in, 8);
+    covey_scorecard *card = covey_scorecard_called(&in->runtime->scores, name.text);
+    if (card && in->applying)
+        card->total = total;
+}
+
 static void get_runtime(reader *in)
 {
     covey_runtime *runtime = in->runtime;
@@ -289,6 +298,7 @@ static void get_runtime(reader *in)
         get_entry(in, moment);
     for (uint64_t left = get(in, 8); left && in->bytes.status == COVEY_OK; left--)
         get_errand(in);
+    get_list(in, get_score);
     while (in->bytes.at < in->bytes.end)
         get_tie(in);
 }

@@ -173,6 +173,21 @@ static void put_tie(void *out, const covey_tie *tie)
     put(out, 8, tie->count);
 }
 
+static void put_scores(writer *out)
+{
+    const covey_scores *scores = &out->runtime->scores;
+    size_t count = 0;
+    for (size_t i = 0; i < scores->count; i++)
+        count += scores->cards[i].total != 0;
+    put(out, 4, count);
+    for (size_t i = 0; i < scores->count; i++) {
+        if (scores->cards[i].total != 0) {
+            covey_put_name(&out->bytes, scores->cards[i].name);
+            put(out, 8, scores->cards[i].total);
+        }
+    }
+}
+
 static void put_runtime(writer *out)
 {
     const covey_runtime *runtime = out->runtime;
@@ -193,6 +208,7 @@ static void put_runtime(writer *out)
         put_slot(out, &runtime->calendar.slots[i]);
     put(out, 8, 0);
     put_errands(out);
+    put_scores(out);
     covey_ties_walk(&runtime->supervision.ties, put_tie, out);
     put(out, 8, out->bytes.is_measuring ? 0 : XXH3_64bits(out->bytes.bytes, out->bytes.size));
 }

@@ -63,7 +63,13 @@ static covey_status start_flocking(covey_world *world, const char *kernel, covey
                                        .group_count = scenario->group_count,
                                        .kernel = kernel && *kernel ? kernel : getenv("COVEY_SIMD"),
                                        .navigation = scenario->map ? &navigation : NULL};
-    return covey_flocking_new(&world->flocking, world->runtime, &flocking, error);
+    covey_status status = covey_flocking_new(&world->flocking, world->runtime, &flocking, error);
+    if (status != COVEY_OK)
+        return status;
+    status = covey_flocking_start_counting(world->flocking, scenario->gates, scenario->gate_count);
+    return status == COVEY_OK
+               ? COVEY_OK
+               : covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
 }
 
 static covey_status add_boids(covey_world *world, covey_error *error)
@@ -162,6 +168,11 @@ void covey_world_close(covey_world *world)
 covey_status covey_world_step(covey_world *world, uint32_t ticks)
 {
     (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
+    return covey_world_step_on(world, ticks);
+}
+
+covey_status covey_world_step_on(covey_world *world, uint32_t ticks)
+{
     covey_status status =
         world->player ? covey_player_step(world, ticks) : covey_timeline_step(world, ticks);
     if (status != COVEY_OK && world->recorder && status != COVEY_ERROR_DIFFERENCE)

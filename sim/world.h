@@ -23,4 +23,7 @@ struct covey_world {
 covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
                                      const covey_options *options, covey_error *error);
 
+/* As covey_world_step, but it adds to the events of the step before. */
+covey_status covey_world_step_on(covey_world *world, uint32_t ticks);
+
 #endif

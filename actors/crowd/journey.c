@@ -107,6 +107,7 @@ static void announce_arrival(covey_context *context, const covey_flocking *rules
     covey_boid_position(&rules->space, boid, news.position);
     covey_tell_host(context, &covey_arrival_type, news);
     covey_send(context, rules->cast.tally, &covey_arrived_type, NULL);
+    covey_count_fate(context, rules, boid->group, COVEY_FATE_ARRIVED);
 }
 
 void covey_journey_arrive(covey_context *context, const covey_flocking *rules, const covey_run *run)

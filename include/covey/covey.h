@@ -25,15 +25,18 @@
 #include <covey/flock.h>
 #include <covey/flood.h>
 #include <covey/map.h>
+#include <covey/metrics.h>
 #include <covey/path.h>
 #include <covey/plugin.h>
 #include <covey/pool.h>
 #include <covey/reflect.h>
 #include <covey/runtime.h>
+#include <covey/score.h>
 #include <covey/service.h>
 #include <covey/session.h>
 #include <covey/stats.h>
 #include <covey/supervision.h>
+#include <covey/sweep.h>
 #include <covey/tap.h>
 #include <covey/terrain.h>
 #include <covey/trace.h>
@@ -133,16 +136,6 @@ COVEY_API covey_id covey_world_supervisor(const covey_world *world);
 
 /* The entry of the scenario's `actors` that has this name, or NULL. */
 COVEY_API const covey_role *covey_world_role(const covey_world *world, const char *name);
-
-/* ---- Metrics ---- */
-
-/* The name of each metric, counted from 0; NULL after the last. */
-COVEY_API const char *covey_world_metric_name(const covey_world *world, size_t index);
-
-/* Works out one metric from the boids as they now are. A name that is not a metric's is
- * COVEY_ERROR_ARGUMENT. */
-COVEY_API covey_status covey_world_measure(const covey_world *world, const char *metric,
-                                           double *value, covey_error *error);
 
 /* ---- What it was made from ---- */
 

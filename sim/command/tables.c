@@ -90,7 +90,8 @@ static void write_metrics_header(output *output, const covey_world *world)
 {
     char *next = stpcpy(output_begin_row(output), "tick");
     const char *name;
-    for (size_t i = 0; (name = covey_world_metric_name(world, i)); i++)
+    for (size_t i = 0;
+         i < covey_world_usual_metrics(world) && (name = covey_world_metric_name(world, i)); i++)
         next = put_name(put_comma(next), name);
     output_end_row(output, next);
 }
@@ -99,7 +100,8 @@ static covey_status write_metrics_row(output *output, const covey_world *world, 
 {
     char *next = decimal_of_whole(output_begin_row(output), covey_world_tick(world));
     const char *name;
-    for (size_t i = 0; (name = covey_world_metric_name(world, i)); i++) {
+    for (size_t i = 0;
+         i < covey_world_usual_metrics(world) && (name = covey_world_metric_name(world, i)); i++) {
         double value;
         covey_status status = covey_world_measure(world, name, &value, error);
         if (status != COVEY_OK)

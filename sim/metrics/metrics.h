@@ -1,22 +1,75 @@
-/* What can be measured of a world between ticks. Each is 0 where there is nothing to measure.
+/* The list of a scenario's metrics, and what the passes over its world find for them.
  *
- * They add in id order and use only correctly rounded operations, so every machine gets the same
- * bits. */
+ * The passes add in id order and use only correctly rounded operations, so every machine gets the
+ * same bits. */
 #ifndef COVEY_SIM_METRICS_METRICS_H
 #define COVEY_SIM_METRICS_METRICS_H
 
 #include <covey/covey.h>
 
-/* counts.c */
-double covey_measure_boids(const covey_world *world);
-double covey_measure_arrived(const covey_world *world);
+#include "actors/space.h"
+#include "sim/scenario/reader.h"
+
+/* What is known of one group, or of all the boids. */
+typedef struct covey_findings {
+    double boids, polarisation, mean_speed, heading[COVEY_MAX_AXES];
+    double centre[COVEY_MAX_AXES];
+    double angular_momentum, cache_age, arrived, caught, nearest_distance, clusters;
+} covey_findings;
+
+/* The passes that fill them in. */
+enum {
+    COVEY_FIND_POPULATION = 1 << 0, /* `boids`, for all the boids only */
+    COVEY_FIND_HEADINGS = 1 << 1,
+    COVEY_FIND_CENTRES = 1 << 2,
+    COVEY_FIND_SPIN = 1 << 3,
+    COVEY_FIND_AGES = 1 << 4,
+    COVEY_FIND_FATES = 1 << 5,
+    COVEY_FIND_NEAREST = 1 << 6,
+    COVEY_FIND_CLUSTERS = 1 << 7
+};
+
+/* Starts as zeros, at each measuring. */
+typedef struct covey_subject {
+    uint32_t passes; /* those that are wanted of it */
+    covey_findings found;
+    /* Sums that the passes keep on their way. */
+    double headings[COVEY_MAX_AXES], speeds, spins[COVEY_MAX_AXES];
+    double places[COVEY_MAX_AXES][2];
+    uint64_t ages, entries;
+} covey_subject;
+
+typedef struct covey_metric covey_metric;
+struct covey_metric {
+    const char *name;
+    /* Reads it, after the passes. */
+    double (*read)(const covey_world *world, const covey_metric *metric);
+    size_t which; /* the offset of its finding, or the number of its gate or gauge */
+    uint32_t subject, passes;
+};
+
+typedef struct covey_metrics {
+    covey_metric *list;
+    size_t count, usual_count;
+    /* Working space: one for each group, and last one for all the boids. */
+    covey_subject *subjects;
+} covey_metrics;
+
+struct covey_scenario;
+
+/* catalogue.c: fills in the scenario's `metrics`, once all its keys are read. */
+bool covey_list_metrics(covey_reader *reader, struct covey_scenario *scenario);
+/* False if there is none of that name, with what to say about it in `remedy`. */
+bool covey_find_metric(const covey_metrics *metrics, const char *name, size_t *index,
+                       covey_phrase *remedy);
+
+/* Each of these does the wanted ones of its passes. `wanted` has every subject's together. */
 
 /* motion.c */
-double covey_measure_polarisation(const covey_world *world);
-double covey_measure_angular_momentum(const covey_world *world);
-double covey_measure_mean_speed(const covey_world *world);
-
+void covey_find_motion(const covey_world *world, covey_subject *subjects, uint32_t wanted);
 /* staleness.c */
-double covey_measure_cache_age(const covey_world *world);
+void covey_find_ages(const covey_world *world, covey_subject *subjects);
+/* spacing.c. False if there is no memory. */
+bool covey_find_spacing(const covey_world *world, covey_subject *subjects);
 
 #endif

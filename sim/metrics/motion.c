@@ -1,101 +1,224 @@
-/* How the boids move together. */
+/* How the boids move together. One pass finds headings and centres, and a second how they turn
+ * about those centres. Each works out a batch's terms in loops that vectorise, and then adds them
+ * up in order. */
 #include "sim/metrics/metrics.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "actors/totals.h"
+#include "actors/angle.h"
+#include "sim/metrics/batch.h"
 #include "sim/world.h"
 
-typedef struct vector {
-    double x, y;
-} vector;
+#define QUARTER_TURN 1.5707963267948966
+/* A circular mean shorter than this is rounding error, and points nowhere. */
+#define SHORTEST_CIRCULAR_MEAN 1e-10
 
-static double length_of(vector v)
+typedef double column[COVEY_BATCH_SIZE];
+
+/* ---- Columns ---- */
+
+/* Shortens each vector to length 1, or leaves it zero, and gives the length that it had. */
+static void normalise(column vectors[], int axes, uint32_t count, double *restrict lengths)
 {
-    return sqrt(v.x * v.x + v.y * v.y);
+    for (uint32_t i = 0; i < count; i++)
+        lengths[i] = vectors[0][i] * vectors[0][i] + vectors[1][i] * vectors[1][i];
+    for (uint32_t i = 0; axes == 3 && i < count; i++)
+        lengths[i] += vectors[2][i] * vectors[2][i];
+    for (uint32_t i = 0; i < count; i++)
+        lengths[i] = sqrt(lengths[i]);
+    /* The addition changes no length that a float or a position can have, but for 0. */
+    for (int axis = 0; axis < axes; axis++)
+        for (uint32_t i = 0; i < count; i++)
+            vectors[axis][i] /= lengths[i] + 0x1p-500;
 }
 
-static vector unit(vector v)
+/* Two sums at once, so that neither waits for its own last addition. */
+static void add_pair(double *first, const double *a, double *second, const double *b,
+                     uint32_t count)
 {
-    double length = length_of(v);
-    return length > 0 ? (vector){v.x / length, v.y / length} : (vector){0, 0};
-}
-
-static vector velocity_of(const covey_boid *boid)
-{
-    return (vector){boid->vx, boid->vy};
-}
-
-/* Visits every boid in id order. Starts as zeros. */
-typedef struct walk {
-    covey_span span;
-    uint32_t index;
-} walk;
-
-static inline const covey_boid *next_boid(const covey_world *world, walk *walk)
-{
-    while (walk->index == walk->span.count) {
-        if (!covey_runtime_view(world->runtime, covey_world_boids(world), &walk->span))
-            return NULL;
-        walk->index = 0;
+    double a_sum = *first, b_sum = *second;
+    for (uint32_t i = 0; i < count; i++) {
+        a_sum += a[i];
+        b_sum += b[i];
     }
-    return (const covey_boid *)walk->span.records + walk->index++;
+    *first = a_sum;
+    *second = b_sum;
 }
 
-static double per_boid(const covey_world *world, double sum)
+static void add_one(double *sum, const double *terms, uint32_t count)
 {
-    double boids = covey_measure_boids(world);
-    return boids > 0 ? sum / boids : 0;
+    double unused = 0;
+    add_pair(sum, terms, &unused, terms, count);
+}
+
+/* The nearest whole number, without a branch. */
+static double rounded(double number)
+{
+    return (number + 0x1.8p52) - 0x1.8p52;
+}
+
+/* Where each position lies round a wrapped axis, to within 1e-13: a Taylor series for the sine of a
+ * quarter of the angle, which is then doubled twice. */
+static void go_round(const double *restrict positions, double size, uint32_t count,
+                     double *restrict cosines, double *restrict sines)
+{
+    const double per_size = 1 / size;
+    for (uint32_t i = 0; i < count; i++) {
+        double turns = positions[i] * per_size;
+        double angle = (turns - rounded(turns)) * QUARTER_TURN, square = angle * angle;
+        double fourth = square * square;
+        double sine = angle * ((1 - square * (1.0 / 6)) +
+                               fourth * ((1.0 / 120 - square * (1.0 / 5040)) +
+                                         fourth * ((1.0 / 362880 - square * (1.0 / 39916800)) +
+                                                   fourth * (1.0 / 6227020800))));
+        double half_sine = 2 * sine * sqrt(1 - sine * sine), half_cosine = 1 - 2 * sine * sine;
+        cosines[i] = 1 - 2 * half_sine * half_sine;
+        sines[i] = 2 * half_sine * half_cosine;
+    }
+}
+
+/* ---- Headings and centres ---- */
+
+static void add_headings(covey_subject *subject, covey_batch *batch, int axes)
+{
+    column speeds;
+    normalise(batch->velocity, axes, batch->count, speeds);
+    add_pair(&subject->headings[0], batch->velocity[0], &subject->headings[1], batch->velocity[1],
+             batch->count);
+    if (axes == 3)
+        add_one(&subject->headings[2], batch->velocity[2], batch->count);
+    add_one(&subject->speeds, speeds, batch->count);
+}
+
+/* On a wrapped axis the two sums are of cosines and sines. On another, the first is of positions.
+ */
+static void add_places(covey_subject *subject, const covey_batch *batch, const covey_space *space,
+                       int axes)
+{
+    for (int axis = 0; axis < axes; axis++) {
+        double *sums = subject->places[axis];
+        if (space->edges == COVEY_WRAP) {
+            column cosines, sines;
+            go_round(batch->position[axis], space->size[axis], batch->count, cosines, sines);
+            add_pair(&sums[0], cosines, &sums[1], sines, batch->count);
+        } else {
+            add_one(&sums[0], batch->position[axis], batch->count);
+        }
+    }
 }
 
 /* Rounding can carry a mean of unit vectors just past 1. */
-static double at_most_one(double mean)
+static double mean_length(const double sum[COVEY_MAX_AXES], double count)
 {
-    return mean < 1 ? mean : 1;
+    double length = sqrt(sum[0] * sum[0] + sum[1] * sum[1] + sum[2] * sum[2]) / count;
+    return length < 1 ? length : 1;
 }
 
-double covey_measure_polarisation(const covey_world *world)
+static double centre_of(const double sums[2], double count, const covey_space *space, int axis)
 {
-    vector sum = {0, 0};
-    walk walk = {0};
-    for (const covey_boid *boid; (boid = next_boid(world, &walk));) {
-        vector heading = unit(velocity_of(boid));
-        sum.x += heading.x;
-        sum.y += heading.y;
+    if (space->edges != COVEY_WRAP)
+        return sums[0] / count;
+    if (fabs(sums[0]) + fabs(sums[1]) < SHORTEST_CIRCULAR_MEAN * count)
+        return 0;
+    double centre = covey_space_snap(space, covey_turns_of(sums[0], sums[1]) * space->size[axis]);
+    return centre < 0 ? centre + space->size[axis] : centre;
+}
+
+static void settle(covey_subject *subject, const covey_space *space, int axes)
+{
+    covey_findings *found = &subject->found;
+    if (found->boids == 0)
+        return;
+    found->polarisation = mean_length(subject->headings, found->boids);
+    found->mean_speed = subject->speeds / found->boids;
+    for (int axis = 0; axis < axes; axis++) {
+        found->heading[axis] = subject->headings[axis] / found->boids;
+        found->centre[axis] = centre_of(subject->places[axis], found->boids, space, axis);
     }
-    return at_most_one(per_boid(world, length_of(sum)));
 }
 
-static vector centre_of(const covey_world *world)
+static void merge(covey_subject *all, const covey_subject *group)
 {
-    const covey_space *space = &world->scenario.space;
-    covey_totals totals = {0};
-    walk walk = {0};
-    for (const covey_boid *boid; (boid = next_boid(world, &walk));)
-        covey_totals_add(&totals, space, (const double[]){boid->x, boid->y});
-    return (vector){covey_totals_centre(&totals, space, 0), covey_totals_centre(&totals, space, 1)};
-}
-
-double covey_measure_angular_momentum(const covey_world *world)
-{
-    const covey_space *space = &world->scenario.space;
-    vector centre = centre_of(world);
-    double sum = 0;
-    walk walk = {0};
-    for (const covey_boid *boid; (boid = next_boid(world, &walk));) {
-        vector outward = unit((vector){covey_space_offset(space, 0, centre.x, boid->x),
-                                       covey_space_offset(space, 1, centre.y, boid->y)});
-        vector heading = unit(velocity_of(boid));
-        sum += outward.x * heading.y - outward.y * heading.x;
+    all->found.boids += group->found.boids;
+    all->speeds += group->speeds;
+    for (int axis = 0; axis < COVEY_MAX_AXES; axis++) {
+        all->headings[axis] += group->headings[axis];
+        all->places[axis][0] += group->places[axis][0];
+        all->places[axis][1] += group->places[axis][1];
     }
-    return at_most_one(per_boid(world, fabs(sum)));
 }
 
-double covey_measure_mean_speed(const covey_world *world)
+/* ---- Turning ---- */
+
+/* The batch's velocities are unit vectors by now. */
+static void add_spins(covey_subject *subject, const covey_batch *batch, const covey_space *space,
+                      int axes)
 {
-    double sum = 0;
-    walk walk = {0};
-    for (const covey_boid *boid; (boid = next_boid(world, &walk));)
-        sum += length_of(velocity_of(boid));
-    return per_boid(world, sum);
+    const uint32_t count = batch->count;
+    column outward[COVEY_MAX_AXES], terms;
+    for (int axis = 0; axis < axes; axis++) {
+        double centre = subject->found.centre[axis], size = space->size[axis];
+        double per_size = space->edges == COVEY_WRAP ? 1 / size : 0;
+        for (uint32_t i = 0; i < count; i++) {
+            double offset = batch->position[axis][i] - centre;
+            outward[axis][i] = offset - size * rounded(offset * per_size);
+        }
+    }
+    normalise(outward, axes, count, terms);
+    for (int about = axes == 3 ? 0 : 2; about < 3; about++) {
+        int a = (about + 1) % 3, b = (about + 2) % 3;
+        for (uint32_t i = 0; i < count; i++)
+            terms[i] =
+                outward[a][i] * batch->velocity[b][i] - outward[b][i] * batch->velocity[a][i];
+        add_one(&subject->spins[about], terms, count);
+    }
+}
+
+static void find_spins(const covey_world *world, covey_subject *subjects, int axes)
+{
+    const covey_scenario *scenario = &world->scenario;
+    covey_subject *all = &subjects[scenario->group_count];
+    covey_batch batch;
+    memset(&batch.cursor, 0, sizeof batch.cursor);
+    while (covey_batch_next(&batch, world)) {
+        covey_subject *group = &subjects[batch.group];
+        column speeds;
+        normalise(batch.velocity, axes, batch.count, speeds);
+        bool is_everyone = group->found.boids == all->found.boids;
+        if (is_everyone || all->passes & COVEY_FIND_SPIN)
+            add_spins(all, &batch, &scenario->space, axes);
+        if (is_everyone)
+            memmove(group->spins, all->spins, sizeof all->spins);
+        else if (group != all && group->passes & COVEY_FIND_SPIN)
+            add_spins(group, &batch, &scenario->space, axes);
+    }
+    for (covey_subject *subject = subjects; subject <= all; subject++)
+        if (subject->found.boids > 0)
+            subject->found.angular_momentum = mean_length(subject->spins, subject->found.boids);
+}
+
+void covey_find_motion(const covey_world *world, covey_subject *subjects, uint32_t wanted)
+{
+    const covey_scenario *scenario = &world->scenario;
+    const int axes = scenario->space.axes;
+    covey_subject *all = &subjects[scenario->group_count];
+    all->found.boids = 0;
+    covey_batch batch;
+    memset(&batch.cursor, 0, sizeof batch.cursor);
+    while (covey_batch_next(&batch, world)) {
+        covey_subject *group = &subjects[batch.group];
+        group->found.boids += batch.count;
+        if (wanted & COVEY_FIND_HEADINGS)
+            add_headings(group, &batch, axes);
+        if (wanted & COVEY_FIND_CENTRES)
+            add_places(group, &batch, &scenario->space, axes);
+    }
+    for (covey_subject *group = subjects; group < all; group++) {
+        settle(group, &scenario->space, axes);
+        merge(all, group);
+    }
+    settle(all, &scenario->space, axes);
+    if (wanted & COVEY_FIND_SPIN)
+        find_spins(world, subjects, axes);
 }

@@ -148,14 +148,26 @@ static void place_heading(candidate *candidate, covey_cell cell)
     csv->width++;
 }
 
+/* NumPy writes its header as a comment, but a lone # heads a column of row numbers. */
+static void begin_header(covey_csv *csv, char delimiter)
+{
+    csv->delimiter = delimiter;
+    if (csv->next[0] == '#' && (delimiter == ' ' || csv->next[1] != delimiter))
+        csv->next++;
+}
+
+static covey_csv table_in(covey_reader *reader, const covey_source *source)
+{
+    bool is_long = source->end - source->text > LONGEST_HEADER;
+    return (covey_csv){reader, source, .next = source->text,
+                       .end = is_long ? source->text + LONGEST_HEADER : source->end};
+}
+
 static candidate try_header(const covey_csv *from, char delimiter)
 {
     candidate tried = {.csv = *from, .line = from->next};
     covey_csv *csv = &tried.csv;
-    csv->delimiter = delimiter;
-    /* NumPy writes its header as a comment, but a lone # heads a column of row numbers. */
-    if (csv->next[0] == '#' && (delimiter == ' ' || csv->next[1] != delimiter))
-        csv->next++;
+    begin_header(csv, delimiter);
     do {
         covey_cell cell;
         if (!take_cell(csv, &cell))
@@ -188,13 +200,9 @@ static bool refuse_header(const candidate *best)
 bool covey_csv_open(covey_csv *csv, covey_reader *reader, const covey_source *source,
                     const covey_column *columns, size_t column_count)
 {
-    bool is_long = source->end - source->text > LONGEST_HEADER;
-    *csv = (covey_csv){reader,
-                       source,
-                       columns,
-                       column_count,
-                       .next = source->text,
-                       .end = is_long ? source->text + LONGEST_HEADER : source->end};
+    *csv = table_in(reader, source);
+    csv->columns = columns;
+    csv->column_count = column_count;
     size_t required = 0;
     for (size_t i = 0; i < column_count; i++) {
         csv->places[i] = SIZE_MAX;
@@ -219,6 +227,55 @@ bool covey_csv_open(covey_csv *csv, covey_reader *reader, const covey_source *so
     *csv = best.csv;
     csv->end = source->end;
     return true;
+}
+
+static covey_header judge_header(covey_csv *csv, char delimiter,
+                                 covey_heading (*judge)(covey_cell cell))
+{
+    covey_header header = {0};
+    begin_header(csv, delimiter);
+    do {
+        covey_cell cell;
+        if (!take_cell(csv, &cell))
+            return (covey_header){0};
+        covey_heading heading = judge(cell);
+        if (heading == COVEY_HEADING_STRANGE && !header.strange.text)
+            header.strange = cell;
+        if (heading == COVEY_HEADING_WANTED && header.count < COVEY_MAX_WANTED_COLUMNS) {
+            header.wanted[header.count] = cell;
+            csv->places[header.count] = csv->width;
+        }
+        header.count += heading == COVEY_HEADING_WANTED;
+        csv->width++;
+    } while (take_delimiter(csv));
+    return header;
+}
+
+/* A clean header beats any other, and then the wider wins. Any word beats a blank line. */
+static size_t merit_of(const covey_header *header)
+{
+    bool is_clean = header->count > 0 && !header->strange.text;
+    return (is_clean ? LONGEST_HEADER * 2 : 0) + header->count + (header->strange.text != NULL);
+}
+
+void covey_csv_open_by(covey_csv *csv, covey_reader *reader, const covey_source *source,
+                       covey_heading (*judge)(covey_cell cell), covey_header *header)
+{
+    covey_csv line = *csv = table_in(reader, source);
+    *header = (covey_header){0};
+    for (int i = 0; i <= COVEY_MAX_TITLE_LINES && line.next < line.end; i++, skip_line(&line)) {
+        for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+            covey_csv tried = line;
+            covey_header found = judge_header(&tried, *delimiter, judge);
+            if (merit_of(&found) > merit_of(header)) {
+                *header = found;
+                *csv = tried;
+            }
+        }
+        if (header->count > 0 && !header->strange.text)
+            break;
+    }
+    csv->end = source->end;
 }
 
 /* ---- Rows ---- */

@@ -6,7 +6,7 @@
 #include "sim/scenario/source.h"
 
 #define COVEY_MAX_TITLE_LINES 100
-#define COVEY_MAX_WANTED_COLUMNS 12
+#define COVEY_MAX_WANTED_COLUMNS 64
 
 /* Without its quotes and the space around it. A quote inside a quoted cell is still doubled. */
 typedef struct covey_cell {
@@ -37,6 +37,24 @@ typedef struct covey_csv {
 /* The header is the first line that has all the required columns. */
 bool covey_csv_open(covey_csv *csv, covey_reader *reader, const covey_source *source,
                     const covey_column *columns, size_t column_count);
+
+typedef enum covey_heading {
+    COVEY_HEADING_WANTED,
+    COVEY_HEADING_IDLE, /* its column is passed over */
+    COVEY_HEADING_STRANGE
+} covey_heading;
+
+typedef struct covey_header {
+    covey_cell wanted[COVEY_MAX_WANTED_COLUMNS];
+    size_t count;       /* which may be more than there is room for */
+    covey_cell strange; /* the first such heading; its text is NULL if there is none */
+} covey_header;
+
+/* For a table whose columns are not known beforehand. The header is the first line with wanted
+ * headings and no strange ones, or else the one that comes nearest. The caller then gives the table
+ * a column for each wanted heading. */
+void covey_csv_open_by(covey_csv *csv, covey_reader *reader, const covey_source *source,
+                       covey_heading (*judge)(covey_cell cell), covey_header *header);
 
 static inline bool covey_csv_has(const covey_csv *csv, size_t column)
 {

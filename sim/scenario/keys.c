@@ -5,10 +5,12 @@
 #include "sim/roles/dispatch.h"
 #include "sim/scenario/changes.h"
 #include "sim/scenario/events.h"
+#include "sim/scenario/gates.h"
 #include "sim/scenario/goals.h"
 #include "sim/scenario/groups.h"
 #include "sim/scenario/number.h"
 #include "sim/scenario/parse.h"
+#include "sim/scenario/stop.h"
 #include "sim/scenario/terrain.h"
 #include "sim/scenario/values.h"
 
@@ -80,6 +82,9 @@ CONDITION(has_map_file, covey_scenario, it->map_path != NULL)
 CONDITION(has_walls, covey_scenario, it->walls != NULL)
 CONDITION(has_groups, covey_scenario, it->group_count > 0)
 CONDITION(has_roles, covey_scenario, it->company->casting_count > 0)
+CONDITION(has_gates, covey_scenario, it->gate_count > 0)
+CONDITION(has_stop, covey_scenario, it->stop.name != NULL)
+CONDITION(links_clusters, covey_scenario, it->cluster_distance > 0)
 CONDITION(has_events, covey_scenario, it->event_count > 0)
 CONDITION(repeats, covey_event, it->every > 0)
 CONDITION(ends, covey_event, it->until > 0)
@@ -189,7 +194,8 @@ static const covey_key world_keys[] = {
     {"cell_size", &covey_number_type, IN_SCENARIO(cell_size), .fallback = "1",
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
      .help = "The side of one cell of the map."},
-    RESERVED("gates", "counting gates"),
+    {"gates", &covey_gates_type, .applies = has_gates,
+     .help = "Lines whose net crossings are [counted](metrics.md#gates)."},
 };
 
 static const covey_key flock_keys[] = {
@@ -282,7 +288,11 @@ static const covey_key top_keys[] = {
      .help = "Actors from a plugin or the host. A scenario needs these, `groups` or both."},
     {"events", &covey_events_type, .section = &event_section, .applies = has_events,
      .help = "What happens during the run. The events of one tick happen in this order."},
-    RESERVED("stop_when", "stopping on a metric"),
+    {"stop_when", &covey_stop_when_type, .section = &covey_stop_section, .applies = has_stop,
+     .help = "Ends the run before `ticks`, when a [metric](metrics.md) reaches a bound."},
+    {"cluster_distance", &covey_number_type, IN_SCENARIO(cluster_distance),
+     RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH), .applies = links_clusters,
+     .help = "Boids nearer than this are of one cluster. Without it, as far as any group sees."},
     RESERVED("network", "latency and loss"),
     RESERVED("links", "latency and loss"),
 };

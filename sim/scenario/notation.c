@@ -121,12 +121,24 @@ static covey_phrase quote_cell(covey_cell cell)
     return covey_quote_part(cell.text, cell.length);
 }
 
+static bool spell(const covey_notation *notation, covey_cell cell, spelling *spelling,
+                  double *number)
+{
+    return copy_plain(cell, spelling->text) && normalise(spelling, notation->thousands) &&
+           covey_number_read(spelling->text, number);
+}
+
+bool covey_notation_fits(const covey_notation *notation, covey_cell cell)
+{
+    double number;
+    return spell(notation, cell, &(spelling){0}, &number);
+}
+
 bool covey_notation_read(covey_notation *notation, const covey_csv *csv, const char *column,
                          covey_cell cell, double *number)
 {
     spelling spelling = {0};
-    if (!copy_plain(cell, spelling.text) || !normalise(&spelling, notation->thousands) ||
-        !covey_number_read(spelling.text, number))
+    if (!spell(notation, cell, &spelling, number))
         return COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, cell.text),
                             "%s must be a finite number such as 1.5, not %s", column,
                             cell.length ? quote_cell(cell).text : "empty");

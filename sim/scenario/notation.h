@@ -17,6 +17,9 @@ typedef struct covey_notation {
 /* Before the first cell. It looks ahead through the rows, on its own copy of the table. */
 covey_notation covey_notation_of(covey_csv csv);
 
+/* Whether the cell is a number at all, by either mark. */
+bool covey_notation_fits(const covey_notation *notation, covey_cell cell);
+
 bool covey_notation_read(covey_notation *notation, const covey_csv *csv, const char *column,
                          covey_cell cell, double *number);
 

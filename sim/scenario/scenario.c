@@ -5,11 +5,13 @@
 #include "sim/map/raw.h"
 #include "sim/roles/company.h"
 #include "sim/scenario/changes.h"
+#include "sim/scenario/gates.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/override.h"
 #include "sim/scenario/parse.h"
 #include "sim/scenario/rules.h"
 #include "sim/scenario/start.h"
+#include "sim/scenario/stop.h"
 
 static covey_node *read_tree(covey_reader *reader, covey_origin origin)
 {
@@ -67,7 +69,8 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_origi
             "the scenario has no groups; add 'groups: {birds: {count: 100}}', or actors");
     return covey_check_groups(reader, scenario) && covey_check_spawns(reader, scenario) &&
            covey_rehearse_changes(reader, scenario) && covey_read_starts(reader, scenario) &&
-           covey_check_population(reader, scenario);
+           covey_check_population(reader, scenario) && covey_check_gates(reader, scenario) &&
+           covey_list_metrics(reader, scenario) && covey_check_stop(reader, scenario);
 }
 
 covey_status covey_scenario_read(covey_scenario *scenario, covey_origin origin,

@@ -8,7 +8,9 @@
 
 #include <covey/covey.h>
 
+#include "actors/counting.h"
 #include "actors/flocking.h"
+#include "sim/metrics/metrics.h"
 #include "sim/scenario/schedule.h"
 #include "sim/scenario/tree.h"
 
@@ -68,6 +70,14 @@ struct covey_event {
     covey_dispatch *dispatch;
 };
 
+typedef struct covey_stop_rule {
+    const char *name; /* of its metric; NULL if the run goes on to `ticks` */
+    size_t metric;
+    bool is_at_least;
+    double bound;
+    uint64_t from;
+} covey_stop_rule;
+
 typedef struct covey_scenario {
     covey_store store; /* holds everything here but the boids and the map */
     const covey_node *root;
@@ -101,6 +111,11 @@ typedef struct covey_scenario {
     covey_event *events; /* in file order */
     size_t event_count;
     covey_schedule schedule;
+    covey_gate *gates;
+    size_t gate_count;
+    double cluster_distance; /* 0 if it was not given */
+    covey_metrics metrics;
+    covey_stop_rule stop;
 } covey_scenario;
 
 /* The file at `path`; or, if there is `text`, that text standing in for such a file. */

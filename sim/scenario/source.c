@@ -103,7 +103,10 @@ static bool refuse_unreadable(covey_reader *reader, const covey_source *source,
                        source->name, strerror(cause));
     else
         covey_complain(reader, (covey_mark){.origin = source->name}, "cannot read %s: %s",
-                       source->is_binary ? "this file" : "the scenario", strerror(cause));
+                       source->what        ? source->what
+                       : source->is_binary ? "this file"
+                                           : "the scenario",
+                       strerror(cause));
     if (cause == EMFILE || cause == ENFILE || cause == ENOMEM)
         reader->error->status = COVEY_ERROR_SYSTEM;
     return false;

@@ -8,6 +8,7 @@
 typedef struct covey_source {
     bool is_binary;   /* `text` to `end` are then the bytes as they are */
     const char *name; /* for messages */
+    const char *what; /* likewise, if it is text but no scenario */
     char *block;
     const char *text; /* within the block: no byte-order mark, no NUL but one at `end` */
     const char *end;

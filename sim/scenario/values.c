@@ -240,7 +240,10 @@ static void write_path(covey_writer *writer, covey_binding binding)
 {
     const char *path = *(const char **)covey_binding_field(binding);
     char whole[PATH_MAX];
-    covey_write_string(writer, path[0] != '/' && realpath(path, whole) ? whole : path);
+    if (writer->hides_paths)
+        covey_write_string(writer, "file");
+    else
+        covey_write_string(writer, path[0] != '/' && realpath(path, whole) ? whole : path);
 }
 
 static covey_phrase explain_path(const covey_key *key)

@@ -8,6 +8,7 @@
 typedef struct covey_writer {
     const covey_allocator *allocator;
     covey_format format;
+    bool hides_paths; /* so that the text does not depend on where files lie */
     char *text;
     size_t length, capacity;
     bool failed;

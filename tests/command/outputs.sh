@@ -22,12 +22,14 @@ END
 test_metrics_have_the_documented_columns() {
     printf 'x,y,vx,vy\n10,20,0.75,0\n' >start.csv
     covey 0 run s.yaml --ticks 3 --set flock.poll_every=2 --metrics m.csv
-    diff - m.csv <<'END'
-tick,boids,polarisation,angular_momentum,mean_speed,cache_age,arrived
-0,1,1,0,0.75,0,0
-1,1,1,0,0.75,0,0
-2,1,1,0,0.75,1,0
-3,1,1,0,0.75,0,0
+    same "$(head -n 1 m.csv | cut -d , -f 8-)" "caught$(printf ',birds.%s' boids polarisation \
+        angular_momentum mean_speed cache_age arrived caught centre_{x,y} heading_{x,y})"
+    diff - <(cut -d , -f 1-7,16- m.csv | sed 's/birds.//g') <<'END'
+tick,boids,polarisation,angular_momentum,mean_speed,cache_age,arrived,centre_x,centre_y,heading_x,heading_y
+0,1,1,0,0.75,0,0,10,20,1,0
+1,1,1,0,0.75,0,0,10.75,20,1,0
+2,1,1,0,0.75,1,0,11.5,20,1,0
+3,1,1,0,0.75,0,0,12.25,20,1,0
 END
 }
 

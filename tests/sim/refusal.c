@@ -43,7 +43,6 @@ START_TEST(what_this_version_does_not_run_is_refused_as_such)
 {
     EXPECT_ALL(
         {"network: {latency: 1}" BIRDS, "1:1", "does not have yet"},
-        {"world: {gates: {a: 1}}" BIRDS, "1:9", "does not have yet"},
         {"world: {size: [8, 8, 8]}" BIRDS, "1:15", "3-D"},
         {GROUP("nearest: 7"), "3:3", "does not have yet"},
         {GROUP("{speed: 1, model: vicsek}"), "3:21", "does not have the vicsek model yet"});
