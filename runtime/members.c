@@ -17,6 +17,11 @@ uint32_t covey_member_count(const covey_context *context)
     return context->runtime->options.threads;
 }
 
+uint32_t covey_member_number(const covey_context *context)
+{
+    return context->shard;
+}
+
 bool covey_member_reserve(covey_context *context, void *array, size_t *capacity, size_t count,
                           size_t size)
 {

@@ -289,3 +289,12 @@ covey_status covey_navigator_register(covey_flocking *rules)
 {
     return covey_runtime_register(rules->cast.runtime, &behaviour, rules, &rules->cast.navigators);
 }
+
+const uint32_t *covey_navigator_corners(covey_runtime *runtime, covey_id id, size_t *count)
+{
+    const navigator *self = covey_runtime_state(runtime, id);
+    const uint32_t *corners =
+        covey_blob_words(covey_runtime_blobs(runtime), self ? self->path : 0, count);
+    *count = self && self->corner < *count ? *count - self->corner : 0;
+    return *count ? corners + self->corner : NULL;
+}

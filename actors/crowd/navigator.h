@@ -18,6 +18,9 @@ typedef struct covey_lead {
 
 extern const covey_layout covey_lead_type;
 
+/* For the host: the corners that a navigator's boid has still to pass, or NULL for none. */
+const uint32_t *covey_navigator_corners(covey_runtime *runtime, covey_id id, size_t *count);
+
 /* Registers the behaviour, and fills in `navigators`. */
 covey_status covey_navigator_register(covey_flocking *rules);
 

@@ -8,6 +8,8 @@ typedef struct covey_flood_settings {
     covey_id keeper;
     uint64_t cells_per_tick; /* 1 or more */
     covey_id watchers;       /* an actor or a group that is sent covey_flooded, or COVEY_NOBODY */
+    covey_flood_observer *observe; /* or NULL */
+    void *user;
 } covey_flood_settings;
 
 /* Adds the service. `settings` must outlive the runtime. Errors are left in the runtime. */

@@ -1,5 +1,7 @@
 #include "actors/flood/shift.h"
 
+#include "actors/flood/flood.h"
+
 #include <string.h>
 
 /* Nanoseconds, roughly. */
@@ -118,6 +120,19 @@ static bool unpack(covey_flood_draft *draft, const covey_job *job, uint32_t dire
     return true;
 }
 
+static void show_turn(const covey_flood_shift *shift, const covey_context *context, uint32_t chunk,
+                      uint64_t visits)
+{
+    const covey_flood_settings *settings = covey_settings(context);
+    uint32_t across = shift->draft->field->plan.map->chunks_across;
+    if (settings->observe)
+        settings->observe(settings->user,
+                          &(covey_flood_turn){
+                              chunk % across * COVEY_CHUNK_SIDE, chunk / across * COVEY_CHUNK_SIDE,
+                              COVEY_CHUNK_SIDE, covey_member_number(context),
+                              (double)shift->limit / (2 * COVEY_STRAIGHT_STEP), visits});
+}
+
 static bool spread(covey_flood_hand *hand, covey_context *context, uint32_t chunk)
 {
     covey_flood_draft *draft = hand->shift.draft;
@@ -134,6 +149,7 @@ static bool spread(covey_flood_hand *hand, covey_context *context, uint32_t chun
             !post(context, covey_chunk_beside(draft->field->plan.map, chunk, side), side, parcel))
             return false;
     }
+    show_turn(&hand->shift, context, chunk, yield->visits);
     hand->tally->visits += yield->visits;
     hand->tally->chunks += yield->visits > 0;
     lower(&hand->tally->least, yield->least);

@@ -70,6 +70,8 @@ typedef struct covey_field_order {
     size_t goal_count;
     uint32_t neighbours; /* 4 or 8 */
     uint32_t clearance;
+    covey_flood_observer *observe; /* or NULL */
+    void *user;
 } covey_field_order;
 
 /* Floods the map, and returns once that field has replaced any earlier one. */

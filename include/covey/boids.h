@@ -66,6 +66,11 @@ typedef struct covey_boid_info {
 COVEY_API covey_status covey_world_read_boid(covey_world *world, covey_id boid,
                                              covey_boid_info *info);
 
+/* The corners still ahead on the path that a boid holds, as covey_cell_word gives them, until the
+ * next step or restore. One that follows a field, or is waiting for its first path, has none. */
+COVEY_API covey_status covey_world_boid_path(covey_world *world, covey_id boid,
+                                             const uint32_t **cells, size_t *count);
+
 /* ---- Adding and removing ---- */
 
 typedef struct covey_boid_options {

@@ -65,6 +65,17 @@ typedef struct covey_flood_totals {
     double max, sum;  /* of their distances */
 } covey_flood_totals;
 
+/* One worker's turn on one chunk of the map. Later versions add fields at the end. */
+typedef struct covey_flood_turn {
+    uint32_t x, y, side; /* the chunk, in cells; it may reach beyond the map */
+    uint32_t worker;     /* whichever was free, so it differs from run to run */
+    double limit;        /* it took up the cells whose distances were below this */
+    uint64_t visits;
+} covey_flood_turn;
+
+/* Called on the workers' threads, several at once, but in order for each chunk. */
+typedef void covey_flood_observer(void *user, const covey_flood_turn *turn);
+
 COVEY_API covey_flood_progress covey_flood_progress_of(covey_runtime *runtime, covey_id flood,
                                                        uint32_t field);
 /* Reads the whole of the field in effect. Zeros if there is none. */

@@ -60,6 +60,8 @@ COVEY_API covey_status covey_runtime_add_service(covey_runtime *runtime,
 /* ---- Inside a service's callback ---- */
 
 COVEY_API uint32_t covey_member_count(const covey_context *context);
+/* Which of them this is, from 0. Nothing that the service sends may depend on it. */
+COVEY_API uint32_t covey_member_number(const covey_context *context);
 /* As covey_reserve, for a member's own arrays. Running out of memory ends the step with an error.
  */
 COVEY_API bool covey_member_reserve(covey_context *context, void *array, size_t *capacity,

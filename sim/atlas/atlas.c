@@ -2,6 +2,7 @@
 
 #include "actors/map/keeper.h"
 #include "actors/path/paths.h"
+#include "sim/options.h"
 
 #define FIELD 0
 
@@ -104,10 +105,13 @@ const covey_runtime *covey_atlas_runtime(const covey_atlas *atlas)
 covey_status covey_atlas_flood(covey_atlas *atlas, const covey_field_order *order,
                                covey_error *error)
 {
-    if (!order || order->struct_size != sizeof *order || !order->goals || !order->goal_count ||
-        (order->neighbours != 4 && order->neighbours != 8))
+    covey_field_order own;
+    if (covey_adopt(&own, sizeof own, order, "covey_field_order", error) != COVEY_OK)
+        return COVEY_ERROR_ARGUMENT;
+    order = &own;
+    if (!order->goals || !order->goal_count || (order->neighbours != 4 && order->neighbours != 8))
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
-                               "a field needs its struct_size, a goal, and 4 or 8 neighbours");
+                               "a field needs a goal, and 4 or 8 neighbours");
     if (covey_atlas_check_clearance(order->clearance, error) != COVEY_OK)
         return COVEY_ERROR_ARGUMENT;
     covey_runtime *runtime = atlas->runtime;
@@ -116,12 +120,15 @@ covey_status covey_atlas_flood(covey_atlas *atlas, const covey_field_order *orde
         covey_blob_of_words(covey_runtime_blobs(runtime), order->goals, order->goal_count)};
     if (!request.goals)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the goals");
+    atlas->flood_settings.observe = order->observe;
+    atlas->flood_settings.user = order->user;
     covey_status status =
         covey_runtime_send(runtime, atlas->flood, &covey_flood_request_type, &request);
     for (bool is_due = true; status == COVEY_OK && is_due;) {
         status = covey_runtime_step(runtime, 1);
         is_due = status == COVEY_OK && covey_atlas_progress(atlas).due;
     }
+    atlas->flood_settings.observe = NULL;
     return covey_atlas_report(atlas, status, error);
 }
 

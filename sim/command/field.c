@@ -13,8 +13,8 @@ static exit_status flood_from(survey *survey, const uint32_t *goals)
 {
     const request *request = survey->request;
     covey_field_order order = {sizeof order, goals, request->goal_count,
-                               (uint32_t)request->neighbours.value,
-                               (uint32_t)request->clearance.value};
+                               .neighbours = (uint32_t)request->neighbours.value,
+                               .clearance = (uint32_t)request->clearance.value};
     bool is_small = survey->chart->width * survey->chart->height < FEWEST_CELLS_TO_SHARE;
     exit_status status = survey_start(survey, is_small ? 1 : (uint32_t)request->threads.value);
     covey_error error;
