@@ -16,5 +16,9 @@ void add_pool_tests(TCase *tests);
 void add_annex_tests(TCase *tests);
 void add_inbox_tests(TCase *tests);
 void add_hash_tests(TCase *tests);
+void add_watching_tests(TCase *tests);
+void add_supervisor_tests(TCase *tests);
+void add_restart_tests(TCase *tests);
+void add_stats_tests(TCase *tests);
 
 #endif
