@@ -227,7 +227,7 @@ covey_id covey_world_paths(const covey_world *world)
 
 uint64_t covey_world_final_tick(const covey_world *world)
 {
-    return world->scenario.ticks;
+    return world->player ? world->player->last_tick : world->scenario.ticks;
 }
 
 const char *covey_world_group_name(const covey_world *world, size_t index)

@@ -3,6 +3,7 @@
 #include <covey/map.h>
 
 #include "sim/command/plugins.h"
+#include "sim/command/traces.h"
 
 #define MOST_TICKS 1000000000000000
 
@@ -64,11 +65,40 @@ static const option stats = {"stats", 0, NULL, take_flag, INTO(stats),
     .help = "add messages, bytes and time by behaviour, and dead letters"};
 static const option logging = {"log", 0, NULL, take_flag, INTO(log),
     .help = "tell of restarts and dead letters on standard error"};
-static const option trace = RESERVED("trace"), capture = RESERVED("capture");
+static const option trace_operand = {"trace", INTO(trace)};
+static const option trace = {"trace", 0, "FILE", take_path, INTO(trace_out),
+    .help = "record the run, for replay and resume"};
+static const option capture = {"capture", 0, "inputs|messages", take_capture,
+    .help = "what the trace holds (default: inputs)"};
+static const option snapshot_every = {"snapshot-every", 0, "N", take_whole, INTO(snapshot_every),
+    .low = 1, .high = MOST_TICKS, .help = "put a snapshot in it every N ticks (default: 1000)"};
+static const option from_tick = {"from", 0, "TICK", take_whole, INTO(from_tick), .high = MOST_TICKS,
+    .help = "begin at this tick instead of the trace's first"};
+static const option until_tick = {"until", 0, "TICK", take_whole, INTO(until_tick),
+    .high = MOST_TICKS, .help = "end with this tick instead of the trace's last"};
+static const option resume_from = {"from", 0, "TICK", take_whole, INTO(from_tick),
+    .high = MOST_TICKS, .help = "go on from this tick instead of the trace's last"};
+static const option branch = {"set", 0, "KEY=VALUE", take_override,
+    .help = "branch, with this change from the next tick on; repeatable"};
+static const option recovered = {"out", 0, "FILE", take_path, INTO(out),
+    .help = "write the finished trace here"};
 
 static const option *const run_options[] = {
-    &set, &plugin, &seed, &ticks, &threads, &realtime, &trajectory, &metrics, &every, &stats,
-    &logging, &json, &quiet, &help, &version, &trace, &capture, NULL};
+    &set, &plugin, &seed, &ticks, &threads, &realtime, &trajectory, &metrics, &every, &trace,
+    &capture, &snapshot_every, &stats, &logging, &json, &quiet, &help, &version, NULL};
+
+static const option *const replay_options[] = {
+    &from_tick, &until_tick, &plugin, &threads, &trajectory, &metrics, &every, &stats, &logging,
+    &json, &quiet, &help, &version, NULL};
+
+static const option *const resume_options[] = {
+    &resume_from, &ticks, &branch, &seed, &plugin, &threads, &realtime, &trajectory, &metrics,
+    &every, &trace, &capture, &snapshot_every, &stats, &logging, &json, &quiet, &help, &version,
+    NULL};
+
+static const option *const info_options[] = {&json, &quiet, &help, &version, NULL};
+
+static const option *const recover_options[] = {&recovered, &json, &quiet, &help, &version, NULL};
 
 static const option *const check_options[] = {
     &set, &plugin, &seed, &ticks, &keys, &json, &quiet, &help, &version, NULL};
@@ -81,8 +111,10 @@ static const option *const path_options[] = {
     &quiet, &help, &version, NULL};
 
 static const command trace_commands[] = {
-    RESERVED("trace info"),
-    RESERVED("trace recover"),
+    {"trace info", perform_trace_info, "TRACE [OPTION...]",
+     "Check a trace, and say what it holds", &trace_operand, info_options, NULL},
+    {"trace recover", perform_trace_recover, "TRACE --out FILE [OPTION...]",
+     "Make a whole trace of an unfinished or damaged one", &trace_operand, recover_options, NULL},
     {0},
 };
 
@@ -96,7 +128,10 @@ const command commands[] = {
     {"path", perform_path, "MAP --from X,Y --to X,Y [OPTION...]\n"
                            "       covey path [MAP] --queries FILE.scen [OPTION...]",
      "Find a cheapest path, or answer a file of queries", &map, path_options, NULL},
-    RESERVED("replay"), RESERVED("resume"),
+    {"replay", perform_replay, "TRACE [OPTION...]",
+     "Run a trace again, and check every tick against it", &trace_operand, replay_options, NULL},
+    {"resume", perform_resume, "TRACE --ticks N [OPTION...]",
+     "Go on from a trace's end, or branch from any tick", &trace_operand, resume_options, NULL},
     {"trace", NULL, "COMMAND TRACE [OPTION...]", "Look into a trace", .family = trace_commands},
     RESERVED("sweep"), RESERVED("view"),
     RESERVED("serve"),

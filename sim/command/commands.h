@@ -20,6 +20,10 @@ typedef struct command {
 extern const command commands[];
 
 exit_status perform_run(const request *request);
+exit_status perform_replay(const request *request);
+exit_status perform_resume(const request *request);
+exit_status perform_trace_info(const request *request);
+exit_status perform_trace_recover(const request *request);
 exit_status perform_check(const request *request);
 exit_status perform_field(const request *request);
 exit_status perform_path(const request *request);

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "sim/command/traces.h"
+
 /* A file with one of these endings would be taken for something other than the CSV in it. */
 static const char *const reserved_endings[] = {".gz", ".xyz"};
 
@@ -23,16 +25,26 @@ static exit_status add_table(recording *recording, const table *table, const cha
     return STATUS_DONE;
 }
 
-exit_status recording_open(recording *recording, const request *request, const covey_world *world)
+exit_status recording_open(recording *recording, const request *request, covey_world *world)
 {
-    *recording = (struct recording){.every = request->every.value};
+    *recording = (struct recording){.every = request->every.value, .world = world};
     exit_status status =
         add_table(recording, &trajectory_table, "--trajectory", request->trajectory);
     if (status == STATUS_DONE)
         status = add_table(recording, &metrics_table, "--metrics", request->metrics);
+    recording->output_count = recording->count;
+    if (request->trace_out)
+        recording->outputs[recording->output_count++] =
+            (output){.option = "--trace", .path = request->trace_out};
     if (status == STATUS_DONE)
-        status = outputs_open(recording->outputs, recording->count, world,
+        status = check_trace_request(request);
+    if (status == STATUS_DONE)
+        status = outputs_open(recording->outputs, recording->output_count, world,
                               request->json ? "--json" : NULL);
+    if (status == STATUS_DONE && request->trace_out &&
+        (status = begin_trace(request, world, &recording->outputs[recording->count])) !=
+            STATUS_DONE)
+        outputs_close(recording->outputs, recording->output_count);
     for (size_t i = 0; i < recording->count && status == STATUS_DONE; i++)
         recording->tables[i]->write_header(&recording->outputs[i], world);
     return status;
@@ -40,7 +52,10 @@ exit_status recording_open(recording *recording, const request *request, const c
 
 exit_status recording_close(recording *recording)
 {
-    return outputs_close(recording->outputs, recording->count);
+    covey_error error;
+    bool is_traced = covey_world_end_trace(recording->world, &error) == COVEY_OK;
+    exit_status status = outputs_close(recording->outputs, recording->output_count);
+    return is_traced ? status : complain(STATUS_FAILED, "%s", error.message);
 }
 
 covey_status recording_write(recording *recording, const covey_world *world, covey_error *error)
@@ -68,12 +83,12 @@ bool recording_has_failed(const recording *recording)
     for (size_t i = 0; i < recording->count; i++)
         if (recording->outputs[i].failure)
             return true;
-    return false;
+    return covey_world_trace_status(recording->world, NULL) != COVEY_OK;
 }
 
 bool recording_uses_standard_output(const recording *recording)
 {
-    for (size_t i = 0; i < recording->count; i++)
+    for (size_t i = 0; i < recording->output_count; i++)
         if (recording->outputs[i].is_standard)
             return true;
     return false;

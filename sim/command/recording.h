@@ -1,4 +1,4 @@
-/* The tables that a run was asked for, each with its file. */
+/* The tables and the trace that a run was asked for, each with its file. */
 #ifndef COVEY_SIM_COMMAND_RECORDING_H
 #define COVEY_SIM_COMMAND_RECORDING_H
 
@@ -9,13 +9,14 @@
 
 typedef struct recording {
     const table *tables[MOST_TABLES];
-    output outputs[MOST_TABLES];
-    size_t count;
+    output outputs[MOST_TABLES + 1]; /* the tables', and then any trace's */
+    size_t count, output_count;
+    covey_world *world;
     uint64_t every;
 } recording;
 
-/* After a failure no file has changed, and there is nothing to close. */
-exit_status recording_open(recording *recording, const request *request, const covey_world *world);
+/* After a failure there is nothing to close, and no file has changed unless writing failed. */
+exit_status recording_open(recording *recording, const request *request, covey_world *world);
 exit_status recording_close(recording *recording);
 
 /* Writes rows if the world's tick is one that has them. */

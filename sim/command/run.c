@@ -1,4 +1,6 @@
 /* `covey run`. */
+#include "sim/command/run.h"
+
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -22,7 +24,7 @@ static exit_status conclude(const request *request, const covey_world *world, do
     return status;
 }
 
-static exit_status run(const request *request, covey_world *world)
+exit_status run_world(const request *request, covey_world *world, covey_error *failure)
 {
     interrupts_defer();
     covey_runtime_profile(covey_world_runtime(world), request->stats);
@@ -43,8 +45,10 @@ static exit_status run(const request *request, covey_world *world)
     status = recording_close(&recording);
     if (outcome.error.status != COVEY_OK && request->stats)
         print_stats(stderr, covey_world_runtime(world));
+    if (failure)
+        *failure = outcome.error;
     if (outcome.error.status != COVEY_OK)
-        return complain(STATUS_FAILED, "%s", outcome.error.message);
+        return failure ? STATUS_FAILED : complain(STATUS_FAILED, "%s", outcome.error.message);
     if (status != STATUS_DONE)
         return status;
     return conclude(request, world, outcome.seconds, pace, is_taken ? stderr : stdout);
@@ -57,7 +61,7 @@ exit_status perform_run(const request *request)
     covey_world *world;
     exit_status status = request_open_world(request, &world);
     if (status == STATUS_DONE)
-        status = run(request, world);
+        status = run_world(request, world, NULL);
     covey_world_close(world);
     return status;
 }

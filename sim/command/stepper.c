@@ -11,6 +11,7 @@
 #define SLICE_SECONDS 0.002
 #define LONGEST_SLICE 1024
 #define REPORT_SECONDS 0.025
+#define FLUSH_SECONDS 0.75
 /* An interrupt that comes just before the poll begins does not end it. */
 #define POLL_MILLISECONDS 50
 #define SPARE_DESCRIPTORS 8
@@ -26,6 +27,7 @@ typedef struct stepper {
     pace *pace; /* or NULL */
     outcome outcome;
     uint64_t slice; /* in ticks */
+    bool is_over;
     pthread_key_t thread_key;
     sem_t thread_ended;
 } stepper;
@@ -41,10 +43,9 @@ static covey_status step_slice(stepper *stepper)
 {
     covey_world *world = stepper->world;
     uint64_t tick = covey_world_tick(world);
-    uint64_t ticks = least(least(stepper->slice, covey_world_final_tick(world) - tick),
-                           recording_gap(stepper->recording, tick));
+    uint64_t ticks = least(stepper->slice, recording_gap(stepper->recording, tick));
     double started = clock_seconds();
-    covey_status status = covey_world_step(world, (uint32_t)ticks);
+    covey_status status = covey_world_advance(world, (uint32_t)ticks, &stepper->is_over);
     double seconds = clock_seconds() - started;
     stepper->outcome.seconds += seconds;
     if (stepper->pace)
@@ -71,8 +72,12 @@ static void send_report(zsock_t *pipe, const covey_world *world, bool is_last)
 
 static void step_until_told(stepper *stepper, zsock_t *pipe)
 {
-    const covey_world *world = stepper->world;
-    covey_status status = recording_write(stepper->recording, world, &stepper->outcome.error);
+    covey_world *world = stepper->world;
+    covey_status status = covey_world_advance(world, 0, &stepper->is_over);
+    if (status == COVEY_OK)
+        status = recording_write(stepper->recording, world, &stepper->outcome.error);
+    else
+        stepper->outcome.error = *covey_world_error(world);
     double reported = clock_seconds();
     if (stepper->pace)
         pace_begin(stepper->pace, reported);
@@ -86,7 +91,7 @@ static void step_until_told(stepper *stepper, zsock_t *pipe)
         }
         if (stepper->pace && !pace_wait(stepper->pace, REPORT_SECONDS))
             continue;
-        if (covey_world_tick(world) >= covey_world_final_tick(world))
+        if (stepper->is_over)
             return;
         status = step_slice(stepper);
     }
@@ -122,8 +127,10 @@ static void act(zsock_t *pipe, void *argument)
 
 /* ---- Its caller ---- */
 
-static void watch(zactor_t *actor, progress *progress)
+/* The trace is flushed from here too, since a tick may be slow, paced or never end. */
+static void watch(zactor_t *actor, covey_world *world, progress *progress)
 {
+    double flushed = clock_seconds();
     zmq_pollitem_t pipe = {.socket = zsock_resolve(actor), .events = ZMQ_POLLIN};
     report latest = {0};
     for (bool is_told = false; !latest.is_last;) {
@@ -132,6 +139,10 @@ static void watch(zactor_t *actor, progress *progress)
         if (zmq_poll(&pipe, 1, POLL_MILLISECONDS) > 0)
             (void)zmq_recv(pipe.socket, &latest, sizeof latest, ZMQ_DONTWAIT);
         progress_update(progress, latest.tick);
+        if (clock_seconds() - flushed >= FLUSH_SECONDS) {
+            (void)covey_world_flush_trace(world, NULL);
+            flushed = clock_seconds();
+        }
     }
 }
 
@@ -154,7 +165,7 @@ static void supervise(stepper *stepper, progress *progress)
     zactor_t *actor = has_spare_descriptors() ? zactor_new(act, stepper) : NULL;
     if (actor) {
         interrupts_unblock(&before);
-        watch(actor, progress);
+        watch(actor, stepper->world, progress);
         interrupts_block();
         zactor_destroy(&actor);
         while (sem_wait(&stepper->thread_ended) != 0 && errno == EINTR)

@@ -14,7 +14,7 @@ typedef struct outcome {
     covey_error error; /* its status is COVEY_OK unless the world failed */
 } outcome;
 
-/* Returns at the final tick, or when the world fails, an output fails or the user interrupts.
+/* Returns when the run is over, or when the world fails, an output fails or the user interrupts.
  * With no `pace` it runs as fast as it can. */
 outcome step_to_the_end(covey_world *world, recording *recording, progress *progress, pace *pace);
 

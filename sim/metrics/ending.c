@@ -38,6 +38,11 @@ covey_status covey_world_advance(covey_world *world, uint32_t ticks, bool *is_ov
                                "advancing needs a place to say whether the run is over");
     *is_over = false;
     covey_status status = COVEY_OK;
+    if (world->player) { /* it ends where it was told to */
+        status = covey_world_step(world, ticks);
+        *is_over = covey_world_replay_has_ended(world);
+        return status;
+    }
     bool has_stepped = false;
     do {
         uint32_t stretch = stretch_of(world, ticks);

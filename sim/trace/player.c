@@ -174,7 +174,10 @@ static covey_status step_at(const covey_trace *trace, uint64_t tick, uint64_t *s
 static covey_status choose_end(covey_player *player, const covey_trace *trace, uint64_t until,
                                covey_error *error)
 {
-    if (until <= trace->facts.last_tick || until == COVEY_TRACE_START)
+    const covey_trace_facts *facts = &trace->facts;
+    uint64_t bound = until == COVEY_TRACE_START ? facts->first_tick : until;
+    player->last_tick = bound < facts->last_tick ? bound : facts->last_tick;
+    if (until <= facts->last_tick || until == COVEY_TRACE_START)
         return step_at(trace, until, &player->last_step, error);
     player->last_step = trace->last_step;
     player->plays_ending = trace->has_ending;

@@ -6,9 +6,9 @@
 
 typedef struct covey_player {
     covey_walk walk;
-    uint64_t step;      /* the latest that it has taken */
-    uint64_t last_step; /* where it stops */
-    bool plays_ending;  /* and then does what the host did afterwards */
+    uint64_t step;                 /* the latest that it has taken */
+    uint64_t last_step, last_tick; /* where it stops */
+    bool plays_ending;             /* and then does what the host did afterwards */
 } covey_player;
 
 /* Makes a world of the trace's scenario into a replay, at tick `from`. The player is the world's,

@@ -47,18 +47,10 @@ static void put_number(covey_encoder *out, double value)
     put_plain(out, text);
 }
 
-static size_t metric_count(const covey_world *world)
-{
-    size_t count = 0;
-    while (covey_world_metric_name(world, count))
-        count++;
-    return count;
-}
-
 void covey_plot_schema(covey_encoder *out, const covey_world *world)
 {
     put_plain(out, "{\"type\":\"object\",\"properties\":{\"tick\":{\"type\":\"integer\"}");
-    for (size_t i = 0; i < metric_count(world); i++) {
+    for (size_t i = 0; i < covey_world_usual_metrics(world); i++) {
         put_key(out, covey_world_metric_name(world, i));
         put_plain(out, "{\"type\":\"number\"}");
     }
@@ -75,10 +67,8 @@ typedef struct row {
 static covey_status put_row(void *task, covey_error *error)
 {
     const row *row = task;
-    covey_status status = COVEY_OK;
-    for (size_t i = 0; i < row->count && status == COVEY_OK; i++)
-        status = covey_world_measure(row->world, covey_world_metric_name(row->world, i),
-                                     &row->values[i], error);
+    covey_status status =
+        covey_world_measure_many(row->world, NULL, row->count, row->values, error);
     if (status != COVEY_OK)
         return status;
     put_plain(row->out, "{\"tick\":");
@@ -93,7 +83,7 @@ static covey_status put_row(void *task, covey_error *error)
 
 covey_status covey_plot_row(covey_encoder *out, const covey_world *world, covey_error *error)
 {
-    row row = {out, world, .count = metric_count(world)};
+    row row = {out, world, .count = covey_world_usual_metrics(world)};
     row.values = covey_allocate(out->allocator, row.count, sizeof *row.values);
     if (!row.values)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace's metrics");

@@ -61,7 +61,6 @@ test_a_number_out_of_range_is_told_the_range() {
 
 test_what_this_version_lacks_is_refused_as_such() {
     refused "does not have 'sweep' yet" sweep s.yaml
-    refused "does not have --trace yet" run s.yaml --trace t.mcap
     refused "does not write .xyz files yet" run s.yaml --trajectory t.xyz
 }
 
