@@ -52,6 +52,8 @@ static exit_status print_help(const command *command)
         if (option->letter)
             width += printf("-%c, ", option->letter);
         width += printf("--%s %s", option->name, option->value ? option->value : "");
+        if (width >= HELP_COLUMN)
+            width = printf("\n") - 1;
         printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
     }
     printf("\nA file named - is standard input or output.\n"
