@@ -27,3 +27,10 @@ need_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >/dev/null
 }
+
+# Installs the tools in package.json, with Node itself if need be. Only checks use them.
+need_node_modules() {
+    command -v npm >/dev/null || need_packages nodejs npm
+    [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
+        npm ci --ignore-scripts --no-audit --no-fund --loglevel error >&2
+}
