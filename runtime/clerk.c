@@ -1,5 +1,7 @@
 #include "runtime/clerk.h"
 
+#include <covey/reflect.h>
+
 #include "runtime/context.h"
 #include "runtime/effects.h"
 #include "runtime/supervision/fates.h"
@@ -141,6 +143,39 @@ void covey_clerk_forward(covey_context *context, void *state, const covey_messag
     (void)state;
     context->self = message->from;
     place(context, REQUEST, *message, message->type->size);
+}
+
+covey_order_view covey_clerk_view(const covey_runtime *runtime, const covey_message *envelope)
+{
+    static const char *const verbs[] = {[SEND_LATER] = "delayed",
+                                        [SET_TIMER] = "set the timer",
+                                        [CANCEL_TIMER] = "cancelled",
+                                        [SPAWN] = "spawned one of",
+                                        [JOIN] = "joined",
+                                        [LEAVE] = "left",
+                                        [TIE] = "tied itself to",
+                                        [UNTIE] = "untied itself from",
+                                        [PUBLISH] = "published",
+                                        [REQUEST] = "requested"};
+    static const covey_field handle[] = {{"bulletin", COVEY_BLOB, 0, sizeof(covey_blob)}};
+    static const covey_layout bulletin = COVEY_LAYOUT("bulletin", covey_blob, handle);
+    const order *details = envelope->data;
+    covey_order_view view = {verbs[details->verb], *envelope, envelope->type,
+                             .rank = details->rank};
+    view.subject.data = details->data;
+    if (details->verb == SEND_LATER || details->verb == SET_TIMER) {
+        view.after = details->after;
+        view.phase = details->phase;
+        view.every = details->every;
+    } else if (details->verb == SPAWN) {
+        view.layout = covey_runtime_layout(runtime, envelope->to);
+    } else if (details->verb == END) {
+        view =
+            (covey_order_view){.verb = details->after == COVEY_CAUSE_STOP ? "stopped" : "failed"};
+    } else if (details->verb == PUBLISH) {
+        view = (covey_order_view){view.verb, {.data = &envelope->to}, .layout = &bulletin};
+    }
+    return view;
 }
 
 static covey_status pass_to_pool(covey_runtime *runtime, const covey_message *envelope,

@@ -17,6 +17,17 @@ void covey_clerk_order_end(covey_context *context, covey_cause cause, covey_id b
 void covey_clerk_order_tie(covey_context *context, covey_tie_sort sort, covey_id other,
                            bool wanted);
 
+/* An order, for those who only look. */
+typedef struct covey_order_view {
+    const char *verb;             /* in the past tense */
+    covey_message subject;        /* its `to` and `type` where it has them, and its data */
+    const covey_layout *layout;   /* of the data, or NULL */
+    uint32_t after, phase, every; /* 0 but for a timer or a delay */
+    covey_id rank;                /* among a service's orders, and the same in every run */
+} covey_order_view;
+
+covey_order_view covey_clerk_view(const covey_runtime *runtime, const covey_message *envelope);
+
 /* Any failure is recorded in shard 0. */
 void covey_clerk_settle(covey_runtime *runtime);
 

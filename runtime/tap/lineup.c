@@ -64,7 +64,8 @@ static void serve(covey_wiretap *wiretap, const void *messages)
     mail->messages = messages;
     for (const covey_tap *tap = wiretap->taps; tap; tap = tap->next) {
         mail->triggers = tap->options.finds_triggers ? tray->triggers : NULL;
-        tap->options.see(tap->options.user, mail);
+        if (tap->options.see)
+            tap->options.see(tap->options.user, mail);
     }
     mail->count = 0;
 }
@@ -191,6 +192,8 @@ void covey_lineup_show(covey_wiretap *wiretap, bool is_ordered)
 {
     size_t count = gather(wiretap);
     covey_message *proxies = wiretap->lineup.envelopes.items;
+    if (!wiretap->taps->next && wiretap->follower)
+        return; /* nobody is watching */
     sort_by(deciding_page, proxies, count, &wiretap->lineup);
     sort_by(receiving_page, proxies, count, &wiretap->lineup);
     for (size_t start = 0, end = 0; start < count; start = end) {

@@ -2,6 +2,7 @@
 #include "runtime/tap/wiretap.h"
 
 #include "runtime/context.h"
+#include "runtime/scene/follower.h"
 
 bool covey_wiretap_check(covey_wiretap *wiretap, bool has_memory)
 {
@@ -36,15 +37,10 @@ static void reconsider(covey_wiretap *wiretap)
     wiretap->triggers.are_wanted = wanted;
 }
 
-covey_status covey_runtime_add_tap(covey_runtime *runtime, const covey_tap_options *options,
-                                   covey_tap **tap)
+covey_status covey_wiretap_attach(covey_runtime *runtime, covey_tap_options options,
+                                  covey_tap **tap)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
-    covey_tap_options copy;
-    if (!options || !tap || !covey_copy_sized(&copy, sizeof copy, options) || !copy.see)
-        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
-                               "a tap needs its struct_size, a `see` function and a place for its "
-                               "handle");
     *tap = covey_allocate_zeroed(allocator, 1, sizeof **tap);
     if (*tap && !runtime->wiretap)
         runtime->wiretap = covey_allocate_zeroed(
@@ -58,10 +54,21 @@ covey_status covey_runtime_add_tap(covey_runtime *runtime, const covey_tap_optio
     while (*end)
         end = &(*end)->next;
     *end = *tap;
-    (*tap)->options = copy;
+    (*tap)->options = options;
     runtime->wiretap->runtime = runtime;
     reconsider(runtime->wiretap);
     return COVEY_OK;
+}
+
+covey_status covey_runtime_add_tap(covey_runtime *runtime, const covey_tap_options *options,
+                                   covey_tap **tap)
+{
+    covey_tap_options copy;
+    if (!options || !tap || !covey_copy_sized(&copy, sizeof copy, options) || !copy.see)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "a tap needs its struct_size, a `see` function and a place for its "
+                               "handle");
+    return covey_wiretap_attach(runtime, copy, tap);
 }
 
 void covey_runtime_remove_tap(covey_runtime *runtime, covey_tap *tap)
@@ -75,6 +82,10 @@ void covey_runtime_remove_tap(covey_runtime *runtime, covey_tap *tap)
     if (!*link)
         return;
     *link = tap->next;
+    if (!tap->options.see) {
+        covey_follower_destroy(wiretap->follower);
+        wiretap->follower = NULL;
+    }
     covey_release(&runtime->options.allocator, tap);
     if (wiretap->taps)
         reconsider(wiretap);
@@ -96,6 +107,7 @@ void covey_tap_free(covey_runtime *runtime)
         covey_release(allocator, wiretap->logs[shard].indexes);
     }
     covey_triggers_free(wiretap);
+    covey_follower_destroy(wiretap->follower);
     const covey_lineup *lineup = &wiretap->lineup;
     void *blocks[] = {lineup->envelopes.items, lineup->singles.items,  lineup->spare.items,
                       lineup->opened,          wiretap->tray.messages, wiretap};
@@ -108,6 +120,8 @@ void covey_tap_forget(covey_runtime *runtime)
 {
     covey_wiretap *wiretap = runtime->wiretap;
     covey_triggers_free(wiretap);
+    if (wiretap->follower)
+        covey_follower_forget(wiretap->follower);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
         wiretap->logs[shard].arrival_count = wiretap->logs[shard].departure_count = 0;
 }
@@ -126,6 +140,8 @@ void covey_tap_begin_round(covey_runtime *runtime)
         wiretap->logs[shard].turns = 0;
     if (wiretap->triggers.are_wanted)
         covey_triggers_turn_over(wiretap);
+    if (wiretap->follower)
+        covey_follower_begin_round(wiretap->follower);
 }
 
 void covey_tap_arrivals(covey_context *context, const covey_message *envelopes, size_t count,
@@ -147,22 +163,31 @@ void covey_tap_arrivals(covey_context *context, const covey_message *envelopes, 
     }
 }
 
+static void note_deed(covey_context *context, const covey_message *envelope, bool is_order)
+{
+    covey_wiretap *wiretap = context->runtime->wiretap;
+    if (wiretap->triggers.are_wanted)
+        covey_triggers_note_send(context, envelope);
+    if (wiretap->follower && wiretap->is_handling)
+        covey_follower_note(wiretap->follower, context, envelope, is_order);
+}
+
 void covey_tap_send(covey_context *context, const covey_message *envelope)
 {
-    if (context->runtime->wiretap->triggers.are_wanted)
-        covey_triggers_note_send(context, envelope);
+    note_deed(context, envelope, false);
 }
 
 void covey_tap_order(covey_context *context, const covey_message *order)
 {
-    if (context->runtime->wiretap->triggers.are_wanted)
-        covey_triggers_note_send(context, order);
+    note_deed(context, order, true);
 }
 
 void covey_tap_report(covey_runtime *runtime)
 {
     covey_wiretap *wiretap = runtime->wiretap;
     wiretap->is_handling = false;
+    if (wiretap->follower)
+        covey_follower_report(wiretap->follower);
     covey_lineup_show(wiretap, wiretap->next.round == 1);
     if (wiretap->triggers.are_wanted)
         covey_triggers_assign(wiretap);

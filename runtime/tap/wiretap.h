@@ -69,7 +69,7 @@ typedef struct covey_triggers {
 } covey_triggers;
 
 struct covey_tap {
-    covey_tap_options options;
+    covey_tap_options options; /* zeros for the one that stands for the follower */
     covey_tap *next;
 };
 
@@ -86,6 +86,9 @@ struct covey_wiretap {
     covey_triggers triggers;
     covey_tap_log logs[];
 };
+
+covey_status covey_wiretap_attach(covey_runtime *runtime, covey_tap_options options,
+                                  covey_tap **tap);
 
 /* On the calling thread: passes on `has_memory`, and ends the step if it is false. */
 bool covey_wiretap_check(covey_wiretap *wiretap, bool has_memory);
