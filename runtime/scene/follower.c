@@ -2,6 +2,7 @@
 
 #include "runtime/clerk.h"
 #include "runtime/context.h"
+#include "runtime/layout.h"
 #include "runtime/scene/account.h"
 #include "runtime/tap/wiretap.h"
 

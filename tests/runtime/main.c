@@ -20,6 +20,9 @@ int main(void)
         {"supervisor", add_supervisor_tests},
         {"restart", add_restart_tests},
         {"stats", add_stats_tests},
+        {"reflect", add_reflect_tests},
+        {"tap", add_tap_tests},
+        {"scene", add_scene_tests},
     };
     return run_subjects("runtime", subjects, COVEY_COUNT(subjects), NULL, NULL);
 }
