@@ -11,7 +11,7 @@ int main(void)
         {"plan", add_plan_tests},         {"event", add_event_tests},
         {"wall", add_wall_tests},         {"crowd", add_crowd_tests},
         {"pace", add_pace_tests},         {"mcap", add_mcap_tests},
-        {"role", add_role_tests},
+        {"game", add_game_tests},         {"role", add_role_tests},
     };
     return run_subjects("sim", subjects, COVEY_COUNT(subjects), enter_scratch_folder,
                         remove_scratch_folder);

@@ -18,6 +18,7 @@ void add_wall_tests(TCase *tests);
 void add_crowd_tests(TCase *tests);
 void add_pace_tests(TCase *tests);
 void add_mcap_tests(TCase *tests);
+void add_game_tests(TCase *tests);
 void add_role_tests(TCase *tests);
 
 #endif
