@@ -21,6 +21,7 @@
 #include <covey/blob.h>
 #include <covey/boids.h>
 #include <covey/bytes.h>
+#include <covey/capture.h>
 #include <covey/events.h>
 #include <covey/flock.h>
 #include <covey/flood.h>
@@ -31,6 +32,7 @@
 #include <covey/pool.h>
 #include <covey/reflect.h>
 #include <covey/runtime.h>
+#include <covey/scene.h>
 #include <covey/score.h>
 #include <covey/service.h>
 #include <covey/session.h>

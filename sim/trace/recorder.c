@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "sim/options.h"
+#include "sim/trace/capture/writer.h"
 #include "sim/trace/plot.h"
 #include "sim/world.h"
 
@@ -55,6 +56,7 @@ void covey_recorder_fail(covey_recorder *recorder, const covey_error *cause)
 static void destroy(covey_recorder *recorder)
 {
     covey_world *world = recorder->world;
+    covey_captor_destroy(recorder->captor);
     covey_journal_close(&recorder->journal);
     covey_mcap_writer_close(recorder->writing.file);
     covey_release(&world->allocator, recorder->draft.bytes);
@@ -70,7 +72,9 @@ static covey_status begin(covey_recorder *recorder, int descriptor, const char *
     covey_world *world = recorder->world;
     covey_encoder *schema = &recorder->draft;
     covey_plot_schema(schema, world);
-    if (schema->out_of_memory)
+    if (recorder->options.capture_messages)
+        recorder->captor = covey_captor_new(world->runtime, recorder);
+    if (schema->out_of_memory || (recorder->options.capture_messages && !recorder->captor))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
     covey_status status =
         covey_writing_open(&recorder->writing, &world->allocator, descriptor, name,

@@ -7,12 +7,15 @@
 #include "runtime/journal.h"
 #include "sim/trace/writing.h"
 
+typedef struct covey_captor covey_captor;
+
 typedef struct covey_recorder {
     covey_world *world;
     covey_record_options options;
     covey_journal journal;
-    covey_encoder draft; /* the record that is being put together */
-    uint64_t step, tick; /* of the latest tick or rollback */
+    covey_captor *captor; /* NULL unless messages are captured */
+    covey_encoder draft;  /* the record that is being put together */
+    uint64_t step, tick;  /* of the latest tick or rollback */
     bool is_at_failure;
     uint64_t next_counts;   /* when they are next due, in nanoseconds */
     uint64_t *early_counts; /* of each type, when recording began */
