@@ -114,12 +114,12 @@ static const meter *meter_at(const covey_world *world, const char *role, uint32_
 
 START_TEST(parameters_of_every_type_reach_their_members)
 {
-    covey_world *world = open_meters(PARAMS("step: -5, big: -9223372036854775808, mood: eager, "
-                                            "peer: b/2") " b: "
-                                                         "{behaviour: meter, count: 3, params: "
-                                                         "{peer: flock, size: true}}",
-                                     OVERRIDES("actors.a.params.pair.1=0.0625",
-                                               "actors.b.params.rate=1"));
+    covey_world *world =
+        open_meters(PARAMS("step: -5, big: -9223372036854775808, mood: eager, "
+                           "peer: b/2") " b: "
+                                        "{behaviour: meter, count: 3, params: "
+                                        "{peer: flock, size: true}}",
+                    OVERRIDES("actors.a.params.pair.1=0.0625", "actors.b.params.rate=1"));
     const covey_role *a = covey_world_role(world, "a"), *b = covey_role_called(a, "b");
     const dials *first = a->parameters, *second = b->parameters;
     ck_assert(first->step == -5 && first->big == INT64_MIN && first->mood == 1);
@@ -346,7 +346,7 @@ void add_role_tests(TCase *tests)
 {
     tcase_add_test(tests, parameters_of_every_type_reach_their_members);
     tcase_add_test(tests, a_scenario_with_roles_is_filled_in_and_runs_the_same);
-    (void)gauges_are_statistics_of_the_living;
+    tcase_add_test(tests, gauges_are_statistics_of_the_living);
     tcase_add_test(tests, a_send_reaches_one_actor_a_range_a_kind_or_a_group);
     tcase_add_test(tests, a_send_places_or_stops_the_boids_of_a_group);
     tcase_add_test(tests, a_parameter_that_an_event_changed_is_hashed_and_restored);

@@ -1,0 +1,130 @@
+#!/usr/bin/env bash
+# Plugins: the example, the tutorial, and one that talks to covey's own actors.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/tap.bash"
+
+GOSSIP=$COVEY_SOURCE/examples/gossip/gossip.yaml
+
+# build_plugin SOURCE: makes NAME.so of NAME.c.
+build_plugin() {
+    cc -std=c11 -shared -fPIC -O1 -ffp-contract=off -Wall -Wextra -Werror \
+        -I"$COVEY_SOURCE/include" "$1" -o "$(basename "$1" .c).so"
+}
+
+build_gossip() {
+    build_plugin "$COVEY_SOURCE/examples/gossip/gossip.c"
+}
+
+# column FILE NAME: that column of a table, without its header.
+column() {
+    awk -F, -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next }
+        { print at ? $at : "missing" }' "$1"
+}
+
+final() {
+    column "$1" "$2" | tail -n 1
+}
+
+# near NUMBER WANTED TOLERANCE
+near() {
+    awk "BEGIN { exit !(($1 - $2) ^ 2 <= $3 ^ 2) }" || fail "$1 is not within $3 of $2"
+}
+
+# Writes the blocks that docs/actors.md marks with a file's name to that file.
+extract() {
+    awk -v mark="<!-- $1 -->" '$0 == mark { getline; copying = 1; next }
+        /^```$/ { copying = 0 } copying' "$COVEY_SOURCE/docs/actors.md" >"$1"
+}
+
+# When each who hears tells k others, the share p that ever hears solves p = 1 - exp(-k p).
+test_gossip_reaches_the_share_of_100000_nodes_that_theory_gives() {
+    build_gossip
+    covey 0 run "$GOSSIP" --plugin gossip.so --metrics m.csv --every 40 --json
+    same "$(json boids)" 0
+    same "$(final m.csv node.count)" 100000
+    same "$(final m.csv node.spreading)" 0
+    near "$(final m.csv node.informed)" 0.99748 0.0007
+    covey 0 run "$GOSSIP" --plugin gossip.so --metrics m.csv --every 40 \
+        --set actors.node.count=20000 --set actors.node.params.patience=1
+    near "$(final m.csv node.informed)" 0.94048 0.008
+}
+
+test_gossip_is_the_same_on_any_threads_and_from_its_filled_in_form() {
+    build_gossip
+    local hash small=(--plugin gossip.so --set actors.node.count=5000 --ticks 8)
+    hash=$(hash_of "$GOSSIP" "${small[@]}" --threads 1)
+    same_hash "$hash" "$GOSSIP" "${small[@]}" --threads 3
+    covey 0 check "$GOSSIP" "${small[@]}"
+    mv out filled.yaml
+    same_hash "$hash" filled.yaml --plugin ./gossip.so --plugin "$PWD/gossip.so"
+    [[ $(hash_of "$GOSSIP" "${small[@]}" --seed 2) != "$hash" ]] || fail "the seed did nothing"
+}
+
+test_the_parameters_of_a_plugin_are_listed_with_the_keys() {
+    build_gossip
+    covey 0 check --keys --plugin gossip.so
+    # shellcheck disable=SC2016
+    has out '| `fanout` | a whole number from 0 to 1000 | `3` | How many nodes it tells in a tick. |'
+}
+
+test_a_missing_or_wrong_plugin_is_explained() {
+    refused "gossip.yaml:6:21: nothing offers the behaviour 'gossip'; pass --plugin" run "$GOSSIP"
+    refused "cannot load the plugin gone.so: No such file" run "$GOSSIP" --plugin gone.so
+    refused "cannot load the plugin s.yaml: " check "$GOSSIP" --plugin s.yaml
+    echo 'int answer = 42;' >other.c
+    build_plugin other.c
+    refused "other.so offers no behaviours; a plugin defines covey_plugin_v1" \
+        run "$GOSSIP" --plugin other.so
+    build_gossip
+    cp gossip.so copy.so
+    refused "'gossip' is that of an earlier offer" run "$GOSSIP" --plugin gossip.so --plugin copy.so
+}
+
+# The wall leaves a gap in the last row, so the way is 9 down, 19 across and 9 up.
+test_a_plugins_actors_talk_to_the_flock_the_flood_and_the_path_workers() {
+    build_plugin "$COVEY_SOURCE/tests/plugins/scout.c"
+    build_gossip
+    printf 'x,y,vx,vy\n2,2,0,0\n4,8,0,0\n18,5,0,0\n' >still.csv
+    cat >s.yaml <<END
+ticks: 5
+world: {size: [20, 10], walls: [[10, 0, 1, 9]]}
+groups: {statues: {start: still.csv, min_speed: 0, max_speed: 0}}
+actors:
+  scout: {behaviour: scout, count: 2, params: {to: [19, 0]}}
+  node: {behaviour: gossip}
+END
+    covey 0 run s.yaml --plugin scout.so --plugin gossip.so --metrics m.csv --threads 2
+    same "$(final m.csv scout.boids)" 3
+    same "$(final m.csv scout.centre_x)" 8
+    same "$(final m.csv scout.distance)" 37
+    same "$(final m.csv scout.length)" 37
+    same "$(final m.csv scout.cells)" 76
+    refused "s.yaml:5:47: scout: a scout needs a map" run s.yaml --plugin scout.so \
+        --plugin gossip.so --set world.walls=null
+}
+
+test_the_tutorials_fireflies_fall_into_step() {
+    extract firefly.c
+    extract meadow.yaml
+    build_plugin firefly.c
+    covey 0 run meadow.yaml --plugin firefly.so --metrics m.csv
+    same "$(column m.csv fly.lit | tail -n 60 | sort -n | uniq -c | xargs)" "57 0 3 40"
+    covey 0 run meadow.yaml --plugin firefly.so --metrics m.csv --set actors.fly.params.coupling=0
+    (($(column m.csv fly.lit | sort -n | tail -n 1) < 10)) || fail "they fell into step unseen"
+}
+
+test_the_tutorials_host_gets_the_hash_of_the_command() {
+    local library
+    library=$(find "$COVEY_BUILD" -maxdepth 2 -name libcovey.so -print -quit)
+    [[ $library ]] || skip "there is no shared library"
+    if grep -q __asan_\\\|__tsan_ "$library"; then skip "the library needs a sanitizer"; fi
+    extract firefly.c
+    extract host.c
+    extract meadow.yaml
+    build_plugin firefly.c
+    cc -std=c11 -ffp-contract=off -Wall -Wextra -Werror -I"$COVEY_SOURCE/include" host.c firefly.c \
+        "$library" -Wl,-rpath,"$(dirname "$library")" -o host
+    same_hash "$(./host)" meadow.yaml --plugin firefly.so
+}
+
+run_tests
