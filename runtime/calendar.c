@@ -31,21 +31,29 @@ static covey_slot *open_slot(covey_calendar *calendar, const covey_allocator *al
     return slot;
 }
 
-covey_entry *covey_calendar_file(covey_calendar *calendar, const covey_allocator *allocator,
-                                 covey_moment moment, const covey_message *message)
+void *covey_calendar_extend(covey_calendar *calendar, const covey_allocator *allocator,
+                            covey_moment moment, size_t size)
 {
-    size_t size = entry_size(message->type);
     covey_slot *slot = open_slot(calendar, allocator, moment);
     if (!slot || !covey_reserve(allocator, &slot->bytes, &slot->capacity, slot->size + size, 1))
         return NULL;
-    covey_entry *entry = (covey_entry *)(slot->bytes + slot->size);
+    slot->size += size;
+    calendar->bytes += size;
+    return slot->bytes + slot->size - size;
+}
+
+covey_entry *covey_calendar_file(covey_calendar *calendar, const covey_allocator *allocator,
+                                 covey_moment moment, const covey_message *message)
+{
+    covey_entry *entry =
+        covey_calendar_extend(calendar, allocator, moment, entry_size(message->type));
+    if (!entry)
+        return NULL;
     *entry = (covey_entry){.from = message->from, .to = message->to, .type = message->type};
     if (message->data)
         memcpy(entry->data, message->data, message->type->size);
     else
         memset(entry->data, 0, message->type->size);
-    slot->size += size;
-    calendar->bytes += size;
     return entry;
 }
 
@@ -62,7 +70,7 @@ bool covey_calendar_take(covey_calendar *calendar, covey_moment end, covey_slot 
 void covey_calendar_recycle(covey_calendar *calendar, const covey_allocator *allocator,
                             covey_slot slot)
 {
-    if (calendar->spare_count < COVEY_COUNT(calendar->spares))
+    if (slot.bytes && calendar->spare_count < COVEY_COUNT(calendar->spares))
         calendar->spares[calendar->spare_count++] = slot;
     else
         covey_release(allocator, slot.bytes);

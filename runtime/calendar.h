@@ -46,6 +46,11 @@ typedef struct covey_calendar {
 covey_entry *covey_calendar_file(covey_calendar *calendar, const covey_allocator *allocator,
                                  covey_moment moment, const covey_message *message);
 
+/* Room for `size` more bytes of a moment's slot, a multiple of 16, in a calendar that holds
+ * something other than entries. NULL if there is no memory. */
+void *covey_calendar_extend(covey_calendar *calendar, const covey_allocator *allocator,
+                            covey_moment moment, size_t size);
+
 /* Takes out the soonest slot if it is due before `end`. It must be handed back afterwards. */
 bool covey_calendar_take(covey_calendar *calendar, covey_moment end, covey_slot *slot);
 void covey_calendar_recycle(covey_calendar *calendar, const covey_allocator *allocator,

@@ -3,6 +3,7 @@
 #include <covey/reflect.h>
 
 #include "runtime/key.h"
+#include "runtime/network/parcel.h"
 
 #include <inttypes.h>
 
@@ -70,6 +71,22 @@ covey_id covey_busiest_delayer(const covey_runtime *runtime)
         for (const covey_entry *entry = NULL;
              (entry = covey_slot_next(&runtime->calendar.slots[i], entry));)
             cast_vote(votes, &(covey_message){.from = entry->from, .type = entry->type});
+    return winner(votes);
+}
+
+static void poll_parcel(void *votes, covey_moment due, const covey_parcel *parcel)
+{
+    (void)due;
+    const covey_mailing mailing = covey_mailing_of_parcel(parcel);
+    for (uint32_t i = 0; i < parcel->count; i++)
+        cast_vote(votes,
+                  &(covey_message){.from = covey_mailing_from(&mailing, i), .type = parcel->type});
+}
+
+covey_id covey_busiest_in_transit(const covey_runtime *runtime)
+{
+    vote votes[COUNTERS] = {0};
+    covey_mesh_walk(runtime, poll_parcel, votes);
     return winner(votes);
 }
 

@@ -9,6 +9,7 @@
 covey_id covey_busiest_sender(const covey_runtime *runtime);
 /* Likewise of the mail that waits in the calendar, and of the unanswered requests. */
 covey_id covey_busiest_delayer(const covey_runtime *runtime);
+covey_id covey_busiest_in_transit(const covey_runtime *runtime);
 covey_id covey_busiest_asker(const covey_runtime *runtime);
 
 /* Sets the error for a backlog that has passed max_mail_bytes. */

@@ -74,6 +74,8 @@ static void hash_shard(void *argument, uint32_t shard)
         if (table->page_count)
             all->sums[shard] += hash_table(runtime, &runtime->kinds[kind], table);
     }
+    if (runtime->mesh.is_on)
+        all->sums[shard] += covey_transit_hash(runtime, &runtime->shards[shard].transit);
 }
 
 static uint64_t hash_shards(const covey_runtime *runtime)
@@ -180,5 +182,5 @@ uint64_t covey_runtime_hash(const covey_runtime *runtime)
             sum += hash_errand(&digester, errand);
     tie_sum ties = {.runtime = runtime};
     covey_ties_walk(&runtime->supervision.ties, hash_tie, &ties);
-    return covey_mix(sum + ties.sum);
+    return covey_mix(sum + ties.sum + covey_mesh_hash(runtime));
 }

@@ -121,6 +121,35 @@ void covey_journal_publish(covey_runtime *runtime, covey_id owner, covey_blob bl
         put_blob(journal, blob);
 }
 
+static covey_journal *begin_with_ends(covey_runtime *runtime, covey_act act, covey_id one,
+                                      covey_id other, const covey_layout *type)
+{
+    covey_journal *journal = begin(runtime, act, one);
+    if (!journal)
+        return NULL;
+    put_id(journal, other);
+    covey_put(&journal->page, 1, type != NULL);
+    if (type)
+        put_type(journal, type);
+    return journal;
+}
+
+void covey_journal_network(covey_runtime *runtime, const covey_network *network)
+{
+    covey_journal *journal =
+        begin_with_ends(runtime, COVEY_ACT_NETWORK, network->from, network->to, network->type);
+    if (journal)
+        covey_put_conditions(&journal->page, network);
+}
+
+void covey_journal_partition(covey_runtime *runtime, const covey_partition *partition)
+{
+    covey_journal *journal = begin_with_ends(runtime, COVEY_ACT_PARTITION, partition->first,
+                                             partition->last, partition->type);
+    if (journal)
+        covey_put(&journal->page, 8, partition->until);
+}
+
 void covey_journal_answer(covey_runtime *runtime, const covey_errand *errand, uint64_t passed)
 {
     covey_journal *journal = begin(runtime, COVEY_ACT_ANSWER, errand->pool->id);

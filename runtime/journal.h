@@ -6,6 +6,7 @@
 #ifndef COVEY_RUNTIME_JOURNAL_H
 #define COVEY_RUNTIME_JOURNAL_H
 
+#include <covey/network.h>
 #include <covey/pool.h>
 
 #include "runtime/encoder.h"
@@ -20,7 +21,9 @@ typedef enum covey_act {
     COVEY_ACT_LEAVE = 6,
     COVEY_ACT_PUBLISH = 7,
     COVEY_ACT_TICK = 8,
-    COVEY_ACT_ANSWER = 9
+    COVEY_ACT_ANSWER = 9,
+    COVEY_ACT_NETWORK = 10,
+    COVEY_ACT_PARTITION = 11
 } covey_act;
 
 /* How an id or a blob is written. */
@@ -69,6 +72,8 @@ void covey_journal_send(covey_runtime *runtime, covey_id to, const covey_layout 
 void covey_journal_timer(covey_runtime *runtime, covey_act act, covey_timer timer);
 void covey_journal_membership(covey_runtime *runtime, covey_act act, covey_id group,
                               covey_id actor);
+void covey_journal_network(covey_runtime *runtime, const covey_network *network);
+void covey_journal_partition(covey_runtime *runtime, const covey_partition *partition);
 /* Before the bulletin changes, since the blob may be written as the one that it is now. */
 void covey_journal_publish(covey_runtime *runtime, covey_id owner, covey_blob blob);
 /* `passed` is how many older requests, since the tick's previous answer, are still unanswered. */

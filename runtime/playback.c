@@ -200,11 +200,32 @@ static covey_status answer(playback *self, covey_id pool)
     return COVEY_OK;
 }
 
+static covey_status set_network(playback *self, covey_id from)
+{
+    covey_network network = {sizeof network, from, .to = get_id(self)};
+    network.type = covey_get(&self->in, 1) ? get_type(self) : NULL;
+    covey_get_conditions(&self->in, &network);
+    return covey_require(&self->in, !covey_network_fault(self->runtime, &network))
+               ? covey_runtime_set_network(self->runtime, &network)
+               : COVEY_OK;
+}
+
+static covey_status part(playback *self, covey_id first)
+{
+    covey_partition partition = {sizeof partition, first, .last = get_id(self)};
+    partition.type = covey_get(&self->in, 1) ? get_type(self) : NULL;
+    partition.until = covey_get(&self->in, 8);
+    return covey_require(&self->in, !covey_partition_fault(self->runtime, &partition))
+               ? covey_runtime_partition(self->runtime, &partition)
+               : COVEY_OK;
+}
+
 static covey_status (*const acts[])(playback *self, covey_id subject) = {
     [COVEY_ACT_SPAWN] = spawn,         [COVEY_ACT_SEND] = send,
     [COVEY_ACT_SET_TIMER] = set_timer, [COVEY_ACT_CANCEL_TIMER] = cancel_timer,
     [COVEY_ACT_JOIN] = join,           [COVEY_ACT_LEAVE] = leave,
     [COVEY_ACT_PUBLISH] = publish,     [COVEY_ACT_ANSWER] = answer,
+    [COVEY_ACT_NETWORK] = set_network, [COVEY_ACT_PARTITION] = part,
 };
 
 /* To the end of the page, or to where its tick begins. */

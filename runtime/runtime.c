@@ -71,6 +71,7 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
     runtime->shards = covey_allocate_zeroed(allocator, threads, sizeof *runtime->shards);
     if (!runtime->shards || !covey_registry_init(runtime))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    runtime->mesh.own_type_count = runtime->type_count;
     covey_status status = covey_exchange_open(&runtime->exchange, allocator, threads, error);
     if (status != COVEY_OK)
         return status;
@@ -138,6 +139,7 @@ static void forget_everything(covey_runtime *runtime)
     for (size_t group = 0; group < runtime->group_count; group++)
         runtime->groups[group].population = runtime->groups[group].page_count = 0;
     covey_calendar_clear(&runtime->calendar, &runtime->options.allocator);
+    covey_mesh_clear(runtime);
     covey_timers_clear(&runtime->timers, &runtime->options.allocator);
     runtime->timer_entries = 0;
 }

@@ -18,6 +18,7 @@
 #include "runtime/group.h"
 #include "runtime/inbox.h"
 #include "runtime/jobs.h"
+#include "runtime/network/network.h"
 #include "runtime/scores.h"
 #include "runtime/stats/meter.h"
 #include "runtime/supervision/supervision.h"
@@ -118,6 +119,7 @@ struct covey_context {
     covey_note *notes;
     size_t note_capacity;
     covey_desk desk;
+    covey_transit transit;
     covey_share shares[COVEY_KINDS];
     covey_meter meters[COVEY_KINDS];
     covey_strays strays; /* of this tick */
@@ -155,6 +157,7 @@ struct covey_runtime {
     covey_timers timers;
     uint64_t timer_entries; /* in the calendar, stale ones included */
     covey_errands errands;
+    covey_mesh mesh;
     covey_scores scores;
     covey_inbox inbox;
     covey_postbox postbox;

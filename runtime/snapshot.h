@@ -13,6 +13,11 @@
  *   the calendar in order of delivery, ended by a u64 0
  *                each: u64 moment, id from, id to, u32 type, and for a timer (which is from the
  *                      clock) its u32 period, or else the message's record
+ *                the network's things come last in this list, each with a u64 below in place of
+ *                a moment, and with a u32 type that counts from 1, or is 0 for every type
+ *                      1: id from, id to, type, u32 latency, u32 jitter, f64 loss, u32 flags
+ *                      2: a partition's id first, id last, type, u64 until
+ *                      3: a held message's id from, id to, type, u64 moment, u64 serial, record
  *   u64 unanswered requests, each: id pool, id sender, u64 due tick, u32 type, the record
  *   u32 scores that are not 0, each: name, u64 total
  *   supervision's ties (see supervision/ties.h), if there are any, up to the checksum
@@ -28,5 +33,11 @@
 #define COVEY_SNAPSHOT_MAGIC "COVEYSNP"
 #define COVEY_SNAPSHOT_MAGIC_SIZE 8
 #define COVEY_SNAPSHOT_VERSION 1
+
+enum {
+    COVEY_STORED_NETWORK = 1,
+    COVEY_STORED_PARTITION = 2,
+    COVEY_STORED_HELD = 3
+};
 
 #endif

@@ -231,6 +231,53 @@ static void get_entry(reader *in, covey_moment moment)
             covey_file_message(in->runtime, moment, &(covey_message){from, to, type, in->record}));
 }
 
+static void get_network(reader *in, covey_network network)
+{
+    covey_get_conditions(&in->bytes, &network);
+    if (require(in, !covey_network_fault(in->runtime, &network)) && in->applying)
+        covey_decoder_stop(&in->bytes, covey_mesh_set(in->runtime, &network));
+}
+
+static void get_partition(reader *in, covey_partition partition)
+{
+    partition.until = get(in, 8);
+    if (require(in, !covey_partition_fault(in->runtime, &partition)) && in->applying)
+        covey_decoder_stop(&in->bytes, covey_mesh_partition(in->runtime, &partition));
+}
+
+static void get_held(reader *in, covey_id from, covey_id to, const covey_stored_layout *stored)
+{
+    const covey_runtime *runtime = in->runtime;
+    covey_held held = {.due = get(in, 8)};
+    held.serial = get(in, 8);
+    bool is_sound = stored && held.due >= covey_moment_of(in->tick + 1, 0) &&
+                    (covey_table_of(runtime, from) || covey_service_named_by(runtime, from)) &&
+                    (covey_table_of(runtime, to) || covey_service_named_by(runtime, to));
+    if (!require(in, is_sound) || !is_sound)
+        return;
+    get_record(in, stored);
+    held.message = (covey_message){from, to, stored->layout, in->record};
+    if (in->applying)
+        covey_require_memory(&in->bytes, covey_mesh_hold(in->runtime, &held));
+}
+
+static void get_of_mesh(reader *in, uint64_t sort)
+{
+    covey_id one = get_id(in);
+    covey_id other = get_id(in);
+    uint64_t place = get(in, 4);
+    if (!require(in, place <= in->type_count))
+        return;
+    const covey_stored_layout *stored = place ? &in->types[place - 1] : NULL;
+    const covey_layout *type = stored ? stored->layout : NULL;
+    if (sort == COVEY_STORED_NETWORK)
+        get_network(in, (covey_network){sizeof(covey_network), one, other, .type = type});
+    else if (sort == COVEY_STORED_PARTITION)
+        get_partition(in, (covey_partition){sizeof(covey_partition), one, other, .type = type});
+    else
+        get_held(in, one, other, stored);
+}
+
 static void get_errand(reader *in)
 {
     const covey_kind *kind = covey_service_named_by(in->runtime, get_id(in));
@@ -295,7 +342,7 @@ static void get_runtime(reader *in)
     for (size_t group = 0; group < in->group_count; group++)
         get_members(in, in->groups[group]);
     for (covey_moment moment; (moment = get(in, 8));)
-        get_entry(in, moment);
+        (moment <= COVEY_STORED_HELD ? get_of_mesh : get_entry)(in, moment);
     for (uint64_t left = get(in, 8); left && in->bytes.status == COVEY_OK; left--)
         get_errand(in);
     get_list(in, get_score);

@@ -9,6 +9,8 @@ typedef struct writer {
     const covey_runtime *runtime;
     covey_blob_entry **blobs; /* in order of appearance; each one's mark is its place, from 1 */
     size_t blob_count, blob_capacity;
+    covey_held *held; /* by the network */
+    size_t held_count;
 } writer;
 
 static inline void put(writer *out, uint32_t width, uint64_t value)
@@ -151,6 +153,37 @@ static void put_slot(writer *out, const covey_slot *slot)
     }
 }
 
+static void put_ends(writer *out, uint64_t sort, covey_id one, covey_id other,
+                     const covey_layout *type)
+{
+    put(out, 8, sort);
+    put(out, 8, one);
+    put(out, 8, other);
+    put(out, 4, type ? covey_type_index(out->runtime, type) + 1 : 0);
+}
+
+static void put_mesh(writer *out)
+{
+    const covey_mesh *mesh = &out->runtime->mesh;
+    for (size_t i = 0; i < mesh->network_count; i++) {
+        const covey_network *network = &mesh->networks[i];
+        put_ends(out, COVEY_STORED_NETWORK, network->from, network->to, network->type);
+        covey_put_conditions(&out->bytes, network);
+    }
+    for (size_t i = 0; i < mesh->partition_count; i++) {
+        const covey_partition *partition = &mesh->partitions[i];
+        put_ends(out, COVEY_STORED_PARTITION, partition->first, partition->last, partition->type);
+        put(out, 8, partition->until);
+    }
+    for (size_t i = 0; i < out->held_count; i++) {
+        const covey_message *message = &out->held[i].message;
+        put_ends(out, COVEY_STORED_HELD, message->from, message->to, message->type);
+        put(out, 8, out->held[i].due);
+        put(out, 8, out->held[i].serial);
+        covey_put_records(&out->bytes, message->type, message->data, 1);
+    }
+}
+
 static void put_errands(writer *out)
 {
     put(out, 8, out->runtime->errands.unanswered);
@@ -206,6 +239,7 @@ static void put_runtime(writer *out)
         put_members(out, &runtime->groups[i]);
     for (size_t i = runtime->calendar.slot_count; i--;)
         put_slot(out, &runtime->calendar.slots[i]);
+    put_mesh(out);
     put(out, 8, 0);
     put_errands(out);
     put_scores(out);
@@ -224,6 +258,7 @@ covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t
                                "snapshot");
     const covey_allocator *allocator = &runtime->options.allocator;
     writer out = {{allocator, put_reference, .is_measuring = true}, .runtime = runtime};
+    out.bytes.out_of_memory = !covey_mesh_list(runtime, &out.held, &out.held_count);
     put_runtime(&out);
     put_blobs(&out); /* which were not yet known when their turn came */
     size_t needed = out.bytes.size;
@@ -234,6 +269,7 @@ covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t
     for (size_t i = 0; i < out.blob_count; i++)
         out.blobs[i]->mark = 0;
     covey_release(allocator, out.blobs);
+    covey_release(allocator, out.held);
     if (!room)
         return covey_runtime_out_of_memory(runtime);
     *bytes = out.bytes.bytes;

@@ -100,7 +100,7 @@ static void deliver_host_pile(covey_context *context, covey_message *envelopes, 
     covey_deliver_to_host(context, messages, count);
 }
 
-static void deliver_pile(covey_context *context, covey_pile *pile)
+static void deliver_pile(covey_context *context, covey_pile *pile, bool meets_network)
 {
     covey_desk *desk = &context->desk;
     size_t count = pile->count;
@@ -114,6 +114,9 @@ static void deliver_pile(covey_context *context, covey_pile *pile)
         envelopes[i] = *sorted[i];
     context->client = COVEY_NOBODY;
     context->kind = &context->runtime->kinds[covey_id_kind(envelopes->to)];
+    if (meets_network && envelopes->to != COVEY_HOST &&
+        (!(envelopes = covey_mesh_pass(context, envelopes, &count)) || !count))
+        return;
     uint64_t began = covey_profile_begin(context);
     if (envelopes->to & COVEY_ID_SERVICE)
         deliver_service_pile(context, envelopes, count);
@@ -197,23 +200,26 @@ static void place_for_group(covey_context *context, const covey_message *envelop
     }
 }
 
+static inline void place_envelope(covey_context *context, const covey_message *envelope)
+{
+    covey_pile *pile;
+    if (envelope->to & COVEY_ID_GROUP)
+        place_for_group(context, envelope);
+    else if ((pile = pile_for(context, envelope->to)))
+        place(context, envelope, pile);
+    else
+        covey_deliver_to_nobody(
+            context, envelope,
+            covey_table_of(context->runtime, envelope->to) ? COVEY_DROP_DEAD : COVEY_DROP_UNKNOWN);
+}
+
 static void place_channel(covey_context *context, uint32_t channel)
 {
     for (uint64_t senders = covey_context_collect(context, channel); senders;) {
         covey_batch batch = context->port->links[channel].incoming[covey_take_lowest(&senders)];
         for (const covey_message *envelope = batch.envelopes;
-             envelope < batch.envelopes + batch.count; envelope++) {
-            covey_pile *pile;
-            if (envelope->to & COVEY_ID_GROUP)
-                place_for_group(context, envelope);
-            else if ((pile = pile_for(context, envelope->to)))
-                place(context, envelope, pile);
-            else
-                covey_deliver_to_nobody(context, envelope,
-                                        covey_table_of(context->runtime, envelope->to)
-                                            ? COVEY_DROP_DEAD
-                                            : COVEY_DROP_UNKNOWN);
-        }
+             envelope < batch.envelopes + batch.count; envelope++)
+            place_envelope(context, envelope);
     }
 }
 
@@ -234,18 +240,27 @@ static bool stack_piles(covey_context *context)
     return true;
 }
 
+static inline void deliver_piles(covey_context *context, bool meets_network)
+{
+    covey_desk *desk = &context->desk;
+    if (stack_piles(context))
+        for (size_t i = 0; i < desk->pile_count; i++)
+            deliver_pile(context, desk->piles[i], meets_network);
+    desk->placed_count = desk->pile_count = 0;
+}
+
 void covey_deliver_mail(void *argument, uint32_t shard)
 {
     covey_runtime *runtime = argument;
     covey_context *context = &runtime->shards[shard];
-    covey_desk *desk = &context->desk;
     covey_context_begin(context, COVEY_CHANNEL_MAIL);
-    desk->placed_count = desk->pile_count = 0;
+    if (runtime->mesh.arriving >> shard & 1) {
+        covey_mesh_unpack(context, place_envelope);
+        deliver_piles(context, false);
+    }
     place_channel(context, COVEY_CHANNEL_MAIL + (runtime->side ^ 1));
     place_channel(context, COVEY_CHANNEL_LATE_MAIL + (runtime->side ^ 1));
-    if (stack_piles(context))
-        for (size_t i = 0; i < desk->pile_count; i++)
-            deliver_pile(context, desk->piles[i]);
+    deliver_piles(context, runtime->mesh.is_on);
     if (runtime->task_is_shared)
         covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_MAIL + runtime->side);
 }

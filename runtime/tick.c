@@ -96,7 +96,8 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
 {
     uint64_t senders = runtime->active;
     bool shared = covey_worth_sharing(runtime, all->mail_cost);
-    uint64_t receivers = turn_over(runtime, shared);
+    uint64_t receivers = turn_over(runtime, shared) | runtime->mesh.arriving;
+    runtime->mesh.serial = runtime->shards[0].counters[COVEY_ROUNDS];
     COVEY_TAP(runtime, covey_tap_begin_round(runtime));
     covey_run_task(runtime, receivers, shared, covey_deliver_mail);
     runtime->shards[0].counters[COVEY_ROUNDS]++;
@@ -113,12 +114,10 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
         *all = survey(runtime);
         status = judge(runtime, all);
     }
-    if (status == COVEY_OK && runtime->wiretap) {
-        covey_tap_end_round(runtime);
-        *all = survey(runtime);
-        status = judge(runtime, all);
-    }
+    COVEY_TAP(runtime, covey_tap_end_round(runtime));
     drop_mail(runtime, senders, runtime->side ^ 1);
+    if (runtime->mesh.is_on)
+        covey_mesh_end_round(runtime);
     return status;
 }
 
@@ -130,7 +129,7 @@ static bool has_mail(const covey_runtime *runtime)
             links[COVEY_CHANNEL_LATE_MAIL + runtime->side].filled)
             return true;
     }
-    return false;
+    return runtime->mesh.arriving;
 }
 
 /* Says whether a timer's entry is to be delivered, and files the next or forgets the timer. */
@@ -187,16 +186,24 @@ static covey_status run_phase(covey_runtime *runtime, const covey_slot *slot)
     return status;
 }
 
+static bool take_slot(covey_runtime *runtime, covey_moment end, covey_slot *slot)
+{
+    return runtime->mesh.is_on ? covey_mesh_take_slot(runtime, end, slot)
+                               : covey_calendar_take(&runtime->calendar, end, slot);
+}
+
 static covey_status run_phases(covey_runtime *runtime)
 {
     covey_moment end = covey_moment_of(++runtime->tick + 1, 0);
     covey_status status = covey_errands_answer(runtime);
     covey_slot slot;
-    while (status == COVEY_OK && covey_calendar_take(&runtime->calendar, end, &slot)) {
+    while (status == COVEY_OK && take_slot(runtime, end, &slot)) {
         status = run_phase(runtime, &slot);
         covey_calendar_recycle(&runtime->calendar, &runtime->options.allocator, slot);
     }
     runtime->now = end - 1;
+    if (status == COVEY_OK && runtime->mesh.is_on)
+        status = covey_mesh_end_tick(runtime);
     if (!covey_strays_gather(runtime) && status == COVEY_OK)
         status = covey_runtime_out_of_memory(runtime);
     if (status == COVEY_OK) {

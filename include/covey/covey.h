@@ -27,6 +27,7 @@
 #include <covey/flood.h>
 #include <covey/map.h>
 #include <covey/metrics.h>
+#include <covey/network.h>
 #include <covey/path.h>
 #include <covey/plugin.h>
 #include <covey/pool.h>

@@ -10,8 +10,8 @@
  *     covey_runtime_add_tap(runtime, &options, &tap);
  *
  * What a tap sees, and in what order, depends neither on the threads nor on where runs are cut. In
- * a round, the host's mail comes first, then the actors', then the services', and last what was
- * lost. Actors go by id, 256 numbers at a time: the first message that each of those received, then
+ * a round, the host's mail comes first, then the actors' and then the services'.
+ * Actors go by id, 256 numbers at a time: the first message that each of those received, then
  * each one's second, and so on. A service's mail goes likewise by its senders. A message for a
  * group shows once for each receiver, and the notes between a service's members never show. */
 #ifndef COVEY_TAP_H
@@ -35,7 +35,7 @@ typedef enum covey_outcome {
     COVEY_MAIL_DELIVERED = 0,
     COVEY_MAIL_DEAD = 1,      /* the receiver had stopped, or never was */
     COVEY_MAIL_UNHANDLED = 2, /* it has no handler for the type */
-    COVEY_MAIL_LOST = 3       /* on a link. It shows in the round in which it was sent */
+    COVEY_MAIL_LOST = 3       /* by the network, in the round in which it would have come */
 } covey_outcome;
 
 typedef enum covey_trigger_sort {

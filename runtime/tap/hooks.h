@@ -31,6 +31,20 @@ void covey_tap_send(covey_context *context, const covey_message *envelope);
 /* Likewise an order for the clerk. */
 void covey_tap_order(covey_context *context, const covey_message *order);
 
+/* What the network does with one of this round's messages, so that its trigger can follow it. */
+typedef struct covey_detour {
+    covey_message message;
+    enum {
+        COVEY_DETOUR_COPY,
+        COVEY_DETOUR_HOLD,
+        COVEY_DETOUR_RELEASE
+    } sort;
+    const void *copy; /* where its data has been copied to */
+    uint64_t ticket;  /* the same when it is held and when it is released */
+} covey_detour;
+
+void covey_tap_detour(covey_context *context, covey_detour detour);
+
 /* ---- On the calling thread ---- */
 
 void covey_tap_begin_round(covey_runtime *runtime);
@@ -38,12 +52,9 @@ void covey_tap_begin_round(covey_runtime *runtime);
 void covey_tap_report(covey_runtime *runtime);
 /* The clerk is about to carry out this order, or with NULL has finished. */
 void covey_tap_settle(covey_runtime *runtime, const covey_message *order);
-/* After the report, an envelope that was sent in this round and will never arrive. */
-void covey_tap_lose(covey_runtime *runtime, const covey_message *envelope);
 void covey_tap_end_round(covey_runtime *runtime);
 
-/* A message has been filed in the calendar. If it was posted in this round, and a link has delayed
- * it, its data must be where it was when it was posted. */
+/* A message has been filed in the calendar. */
 void covey_tap_file(covey_runtime *runtime, covey_moment moment, const covey_message *message);
 /* A timer that does not repeat has been filed. */
 void covey_tap_set_timer(covey_runtime *runtime, covey_id target, const covey_layout *type);

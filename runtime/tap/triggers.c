@@ -74,22 +74,54 @@ void covey_triggers_free(covey_wiretap *wiretap)
 
 /* ---- Arriving ---- */
 
+void covey_tap_detour(covey_context *context, covey_detour detour)
+{
+    covey_wiretap *wiretap = context->runtime->wiretap;
+    covey_tap_log *log = &wiretap->logs[context->shard];
+    if (wiretap->triggers.are_wanted &&
+        covey_context_reserve(context, &log->detours, &log->detour_capacity, log->detour_count + 1,
+                              sizeof *log->detours))
+        log->detours[log->detour_count++] = detour;
+}
+
+static void follow_detour(covey_wiretap *wiretap, covey_detour detour)
+{
+    covey_triggers *triggers = &wiretap->triggers;
+    /* An actor's id is none of the sorts of thing that otherwise wait. */
+    covey_queue_key held = key_of(detour.message.from, detour.message.to, detour.ticket);
+    covey_trigger trigger = {.sort = COVEY_TRIGGER_UNKNOWN};
+    if (detour.sort == COVEY_DETOUR_RELEASE)
+        covey_queues_pop(&triggers->waiting, held, &trigger);
+    else
+        look_up(&triggers->arriving, &detour.message, &trigger);
+    if (detour.sort == COVEY_DETOUR_COPY)
+        detour.message.data = detour.copy;
+    if (detour.sort == COVEY_DETOUR_HOLD)
+        push(wiretap, &triggers->waiting, held, trigger);
+    else
+        push(wiretap, &triggers->arriving, address_of(&detour.message, false), trigger);
+}
+
+void covey_triggers_follow_detours(covey_wiretap *wiretap)
+{
+    for (uint32_t shard = 0; shard < wiretap->runtime->options.threads; shard++)
+        for (size_t i = 0; i < wiretap->logs[shard].detour_count; i++)
+            follow_detour(wiretap, wiretap->logs[shard].detours[i]);
+}
+
 covey_trigger covey_triggers_claim(covey_wiretap *wiretap, const covey_arrival *single)
 {
     covey_triggers *triggers = &wiretap->triggers;
     covey_tap_log *log = &wiretap->logs[single->shard];
     covey_trigger trigger = {.sort = COVEY_TRIGGER_RUNTIME};
-    if (single->outcome == COVEY_MAIL_LOST) {
-        look_up(&triggers->sent, &single->envelope, &trigger);
-        return trigger;
-    }
     look_up(&triggers->arriving, &single->envelope, &trigger);
     if (covey_wiretap_reserve(wiretap, &log->indexes, &log->index_capacity, log->turns,
                               sizeof *log->indexes))
         log->indexes[single->turn] = wiretap->next.index;
     if (covey_wiretap_reserve(wiretap, &triggers->heard.items, &triggers->heard.capacity,
                               triggers->heard_count + 1, sizeof(covey_message)))
-        triggers->heard.items[triggers->heard_count++] = single->envelope;
+        triggers->heard.items[triggers->heard_count++] =
+            single->outcome == COVEY_MAIL_LOST ? (covey_message){0} : single->envelope;
     return trigger;
 }
 

@@ -104,6 +104,7 @@ void covey_tap_free(covey_runtime *runtime)
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
         covey_release(allocator, wiretap->logs[shard].arrivals);
         covey_release(allocator, wiretap->logs[shard].departures);
+        covey_release(allocator, wiretap->logs[shard].detours);
         covey_release(allocator, wiretap->logs[shard].indexes);
     }
     covey_triggers_free(wiretap);
@@ -137,7 +138,7 @@ void covey_tap_begin_round(covey_runtime *runtime)
                          .round = runtime->mail_is_ordered ? 1 : wiretap->next.round + 1};
     wiretap->is_handling = true;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        wiretap->logs[shard].turns = 0;
+        wiretap->logs[shard].turns = wiretap->logs[shard].detour_count = 0;
     if (wiretap->triggers.are_wanted)
         covey_triggers_turn_over(wiretap);
     if (wiretap->follower)
@@ -188,21 +189,13 @@ void covey_tap_report(covey_runtime *runtime)
     wiretap->is_handling = false;
     if (wiretap->follower)
         covey_follower_report(wiretap->follower);
+    covey_triggers_follow_detours(wiretap);
     covey_lineup_show(wiretap, wiretap->next.round == 1);
     if (wiretap->triggers.are_wanted)
         covey_triggers_assign(wiretap);
 }
 
-void covey_tap_lose(covey_runtime *runtime, const covey_message *envelope)
-{
-    runtime->active |= 1;
-    covey_tap_arrivals(&runtime->shards[0], envelope, 1, COVEY_MAIL_LOST);
-}
-
 void covey_tap_end_round(covey_runtime *runtime)
 {
-    covey_wiretap *wiretap = runtime->wiretap;
-    if (wiretap->logs[0].arrival_count)
-        covey_lineup_show(wiretap, false);
-    wiretap->triggers.acting = (covey_trigger){.sort = COVEY_TRIGGER_OUTSIDE};
+    runtime->wiretap->triggers.acting = (covey_trigger){.sort = COVEY_TRIGGER_OUTSIDE};
 }

@@ -36,6 +36,8 @@ typedef struct covey_tap_log {
     const covey_layout *request;
     covey_departure *departures;
     size_t departure_count, departure_capacity;
+    covey_detour *detours;
+    size_t detour_count, detour_capacity;
     uint64_t *indexes; /* each turn's place in the round */
     size_t index_capacity;
 } covey_tap_log;
@@ -104,6 +106,8 @@ void covey_lineup_show(covey_wiretap *wiretap, bool is_ordered);
 /* Starts a round, or forgets all that is waiting. */
 void covey_triggers_turn_over(covey_wiretap *wiretap);
 void covey_triggers_free(covey_wiretap *wiretap);
+/* Before the round's mail is shown, follows what the network did with it. */
+void covey_triggers_follow_detours(covey_wiretap *wiretap);
 /* The trigger of one message, which is about to be shown as `wiretap->next`. */
 covey_trigger covey_triggers_claim(covey_wiretap *wiretap, const covey_arrival *single);
 void covey_triggers_note_send(covey_context *context, const covey_message *envelope);
