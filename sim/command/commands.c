@@ -15,7 +15,7 @@ static const option scenario = {"scenario", INTO(scenario)}, map = {"map", INTO(
 
 static const option set = {"set", 0, "KEY=VALUE", take_override,
     .help = "change the scenario, as in groups.birds.radius=5; repeatable"};
-static const option plugin = {"plugin", 0, "FILE", take_plugin,
+static const option plugin = {"plugin", 0, "FILE", take_plugin, INTO(plugins),
     .help = "load behaviours for the scenario's actors; repeatable"};
 static const option seed = {"seed", 0, "N", take_whole, INTO(seed), .high = UINT64_MAX,
     .help = "use this seed instead of the scenario's"};
@@ -26,9 +26,11 @@ static const option threads = {"threads", 0, "N", take_whole, INTO(threads), .lo
 static const option realtime = {"realtime", 0, "HZ", take_rate, INTO(realtime), .high = 1000000,
     .help = "run HZ ticks a second, and report the late ones"};
 static const option trajectory = {"trajectory", 0, "FILE", take_path, INTO(trajectory),
-    .help = "write each boid's position and velocity as CSV"};
+    .help = "write each boid's position and velocity: .csv, .xyz, or either .gz"};
 static const option metrics = {"metrics", 0, "FILE", take_path, INTO(metrics),
     .help = "write polarisation and the other metrics as CSV"};
+static const option measure = {"measure", 0, "NAMES", take_path, INTO(measure),
+    .help = "which metrics, as in usual,clusters (default: usual)"};
 static const option every = {"every", 0, "N", take_whole, INTO(every), .low = 1, .high = MOST_TICKS,
     .help = "write those at tick 0 and every N ticks (default: 1)"};
 static const option keys = {"keys", 0, NULL, take_flag, INTO(keys),
@@ -83,18 +85,40 @@ static const option branch = {"set", 0, "KEY=VALUE", take_override,
 static const option recovered = {"out", 0, "FILE", take_path, INTO(out),
     .help = "write the finished trace here"};
 
+static const option files = {"scenario", .take = take_file, INTO(files)};
+static const option vary = {"vary", 0, "KEY=A,B", take_word, INTO(varied),
+    .help = "try each of these values, or of FROM:TO:STEP; repeatable"};
+static const option cases = {"cases", 0, "FILE", take_path, INTO(cases),
+    .help = "try each row of a table whose headings are keys"};
+static const option seeds = {"seeds", 0, "N", take_whole, INTO(seeds), .low = 1, .high = MOST_TICKS,
+    .help = "run each with seeds 1 to N (default: the scenario's seed)"};
+static const option runs_out = {"out", 0, "FILE", take_path, INTO(out),
+    .help = "write a row for each run as CSV, or resume that sweep"};
+static const option summary = {"summary", 0, "FILE", take_path, INTO(summary),
+    .help = "write each combination's means and standard errors"};
+static const option one_shard = {"shard", 0, "I/N", take_shard, INTO(shard), .high = UINT32_MAX,
+    .help = "do only part I of N, counted from 0"};
+static const option merge = {"merge", 0, NULL, take_flag, INTO(merge),
+    .help = "join the tables of shards, instead of running"};
+static const option worlds = {"threads", 0, "N", take_whole, INTO(threads), .low = 1, .high = 4096,
+    .help = "run N worlds at once (default: one a processor, or a rank)"};
+
+static const option *const sweep_options[] = {
+    &vary, &cases, &seeds, &set, &ticks, &plugin, &measure, &runs_out, &summary, &one_shard, &merge,
+    &worlds, &json, &quiet, &help, &version, NULL};
+
 static const option *const run_options[] = {
-    &set, &plugin, &seed, &ticks, &threads, &realtime, &trajectory, &metrics, &every, &trace,
-    &capture, &snapshot_every, &stats, &logging, &json, &quiet, &help, &version, NULL};
+    &set, &plugin, &seed, &ticks, &threads, &realtime, &trajectory, &metrics, &measure, &every,
+    &trace, &capture, &snapshot_every, &stats, &logging, &json, &quiet, &help, &version, NULL};
 
 static const option *const replay_options[] = {
-    &from_tick, &until_tick, &plugin, &threads, &trajectory, &metrics, &every, &stats, &logging,
-    &json, &quiet, &help, &version, NULL};
+    &from_tick, &until_tick, &plugin, &threads, &trajectory, &metrics, &measure, &every, &stats,
+    &logging, &json, &quiet, &help, &version, NULL};
 
 static const option *const resume_options[] = {
     &resume_from, &ticks, &branch, &seed, &plugin, &threads, &realtime, &trajectory, &metrics,
-    &every, &trace, &capture, &snapshot_every, &stats, &logging, &json, &quiet, &help, &version,
-    NULL};
+    &measure, &every, &trace, &capture, &snapshot_every, &stats, &logging, &json, &quiet, &help,
+    &version, NULL};
 
 static const option *const info_options[] = {&json, &quiet, &help, &version, NULL};
 
@@ -133,7 +157,10 @@ const command commands[] = {
     {"resume", perform_resume, "TRACE --ticks N [OPTION...]",
      "Go on from a trace's end, or branch from any tick", &trace_operand, resume_options, NULL},
     {"trace", NULL, "COMMAND TRACE [OPTION...]", "Look into a trace", .family = trace_commands},
-    RESERVED("sweep"), RESERVED("view"),
+    {"sweep", perform_sweep, "SCENARIO [--vary KEY=A,B,C]... --out FILE [OPTION...]\n"
+                             "       covey sweep --merge SHARD.csv... --out FILE [--summary FILE]",
+     "Run a scenario for many values and seeds, and tabulate the runs", &files, sweep_options, NULL},
+    RESERVED("view"),
     RESERVED("serve"),
     {0},
 };

@@ -25,6 +25,7 @@ exit_status perform_resume(const request *request);
 exit_status perform_trace_info(const request *request);
 exit_status perform_trace_recover(const request *request);
 exit_status perform_check(const request *request);
+exit_status perform_sweep(const request *request);
 exit_status perform_field(const request *request);
 exit_status perform_path(const request *request);
 /* What `path` does when it is given --queries. */

@@ -5,11 +5,16 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define BUFFER_SIZE ((size_t)4 * OUTPUT_LONGEST_ROW)
 #define ANYONE_MAY_USE 0666
+#define GZIP_ENDING ".gz"
+#define GZIP_WINDOW (MAX_WBITS + 16) /* the 16 asks for a gzip header */
+#define GZIP_MEMORY 8
 
 static bool is_dash(const char *path)
 {
@@ -20,6 +25,37 @@ static exit_status complain_unwritable(const output *output, int cause)
 {
     return complain(STATUS_FAILED, "cannot write %s to %s: %s", output->option,
                     is_dash(output->path) ? "standard output" : output->path, strerror(cause));
+}
+
+/* ---- Names ---- */
+
+static bool ends_in(const char *path, size_t length, const char *ending)
+{
+    return length >= strlen(ending) &&
+           strncasecmp(path + length - strlen(ending), ending, strlen(ending)) == 0;
+}
+
+bool is_gzipped(const char *path)
+{
+    return ends_in(path, strlen(path), GZIP_ENDING);
+}
+
+bool names_format(const char *path, const char *ending)
+{
+    return ends_in(path, strlen(path) - (is_gzipped(path) ? strlen(GZIP_ENDING) : 0), ending);
+}
+
+/* Readers go by a file's name, and would take plain text in one of these for damage. */
+static exit_status check_name(const output *output)
+{
+    static const char *const endings[] = {".bz2", ".xz", ".zst", ".zip"};
+    for (size_t i = 0; i < COVEY_COUNT(endings); i++)
+        if (names_format(output->path, endings[i]))
+            return complain(STATUS_BAD_INPUT,
+                            "%s %s: covey does not write %s files; end the name in .gz, or pipe "
+                            "from '%s -'",
+                            output->option, output->path, endings[i], output->option);
+    return STATUS_DONE;
 }
 
 /* ---- Clashes ---- */
@@ -74,7 +110,7 @@ static exit_status check_clashes(output *outputs, size_t count, input_files inpu
                             "%s and %s would both write to standard output; give %s a file",
                             standard_user, output->option, output->option);
         standard_user = output->is_standard ? output->option : standard_user;
-        if (check_inputs(output, inputs) != STATUS_DONE)
+        if (check_name(output) != STATUS_DONE || check_inputs(output, inputs) != STATUS_DONE)
             return STATUS_BAD_INPUT;
         for (size_t j = 0; j < i; j++)
             if (is_same_file(output->path, STDOUT_FILENO, outputs[j].path, STDOUT_FILENO))
@@ -87,11 +123,28 @@ static exit_status check_clashes(output *outputs, size_t count, input_files inpu
 
 /* ---- Opening ---- */
 
+/* Digits are mostly noise, so a higher level takes much longer and saves little. */
+static bool start_gzip(output *output)
+{
+    output->gzip = calloc(1, sizeof *output->gzip);
+    return output->gzip && deflateInit2(output->gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW,
+                                        GZIP_MEMORY, Z_DEFAULT_STRATEGY) == Z_OK;
+}
+
+static void free_buffers(output *output)
+{
+    if (output->gzip)
+        deflateEnd(output->gzip);
+    free(output->gzip);
+    free(output->buffer);
+}
+
 /* Leaves what the file holds alone. */
 static exit_status open_gently(output *output)
 {
     output->buffer = malloc(BUFFER_SIZE);
-    if (!output->buffer)
+    output->capacity = BUFFER_SIZE;
+    if (!output->buffer || (is_gzipped(output->path) && !start_gzip(output)))
         return complain_unwritable(output, ENOMEM);
     output->descriptor = STDOUT_FILENO;
     if (output->is_standard)
@@ -122,7 +175,7 @@ static void abandon(output *output)
         close(output->descriptor);
     if (output->is_new)
         unlink(output->path);
-    free(output->buffer);
+    free_buffers(output);
 }
 
 static exit_status open_all(output *outputs, size_t count, input_files inputs,
@@ -156,10 +209,10 @@ exit_status outputs_open_beside(output *outputs, size_t count, const char *const
 
 /* ---- Writing ---- */
 
-void output_flush(output *output)
+static void write_bytes(output *output, const char *bytes, size_t size)
 {
-    for (size_t done = 0; done < output->used && !output->failure;) {
-        ssize_t wrote = write(output->descriptor, output->buffer + done, output->used - done);
+    for (size_t done = 0; done < size && !output->failure;) {
+        ssize_t wrote = write(output->descriptor, bytes + done, size - done);
         if (wrote >= 0) {
             done += (size_t)wrote;
         } else if (errno == EAGAIN) {
@@ -169,13 +222,36 @@ void output_flush(output *output)
             cut_to(output, output->written);
         }
     }
-    output->written += (off_t)output->used;
+    output->written += (off_t)size;
+}
+
+/* Only the end is flushed, so that the file's bytes do not depend on when this is called. */
+static void write_gzipped(output *output, int flush)
+{
+    z_stream *gzip = output->gzip;
+    gzip->next_in = (unsigned char *)output->buffer;
+    gzip->avail_in = (unsigned)output->used;
+    do {
+        char packed[OUTPUT_LONGEST_ROW];
+        gzip->next_out = (unsigned char *)packed;
+        gzip->avail_out = sizeof packed;
+        (void)deflate(gzip, flush);
+        write_bytes(output, packed, sizeof packed - gzip->avail_out);
+    } while (gzip->avail_out == 0);
+}
+
+void output_flush(output *output)
+{
+    if (output->gzip)
+        write_gzipped(output, Z_NO_FLUSH);
+    else
+        write_bytes(output, output->buffer, output->used);
     output->used = 0;
 }
 
 char *output_begin_row(output *output)
 {
-    if (BUFFER_SIZE - output->used <= OUTPUT_LONGEST_ROW)
+    if (output->used >= BUFFER_SIZE - OUTPUT_LONGEST_ROW)
         output_flush(output);
     return output->buffer + output->used;
 }
@@ -186,17 +262,36 @@ void output_end_row(output *output, char *end)
     output->used = (size_t)(end - output->buffer);
 }
 
+char *output_room(output *output, size_t size)
+{
+    if (!output->failure && output->capacity - output->used < size) {
+        size_t capacity = 2 * (output->used + size);
+        char *larger = realloc(output->buffer, capacity);
+        output->failure = larger ? 0 : ENOMEM;
+        output->buffer = larger ? larger : output->buffer;
+        output->capacity = larger ? capacity : output->capacity;
+    }
+    return output->failure ? NULL : output->buffer + output->used;
+}
+
+void output_reach(output *output, const char *end)
+{
+    output->used = (size_t)(end - output->buffer);
+}
+
 exit_status outputs_close(output *outputs, size_t count)
 {
     exit_status status = STATUS_DONE;
     for (size_t i = 0; i < count; i++) {
         output *output = &outputs[i];
         output_flush(output);
+        if (output->gzip)
+            write_gzipped(output, Z_FINISH);
         if (output->is_open && close(output->descriptor) != 0 && errno != EINTR && !output->failure)
             output->failure = errno;
         if (output->failure)
             status = complain_unwritable(output, output->failure);
-        free(output->buffer);
+        free_buffers(output);
     }
     return status;
 }

@@ -17,7 +17,8 @@ typedef struct output {
     int failure; /* the errno of the first write that failed, after which none is tried */
     off_t written;
     char *buffer;
-    size_t used;
+    size_t used, capacity;
+    struct z_stream_s *gzip; /* if its name ends in .gz */
 } output;
 
 /* Empties and opens them all, or leaves every file as it was. None may be an input of the world, or
@@ -30,6 +31,11 @@ exit_status outputs_open_beside(output *outputs, size_t count, const char *const
 /* Says so if anything was lost. */
 exit_status outputs_close(output *outputs, size_t count);
 
+/* Whether what is written there is compressed, as its name asks. */
+bool is_gzipped(const char *path);
+/* Whether a path has that ending, in any case, before any ".gz". */
+bool names_format(const char *path, const char *ending);
+
 #define OUTPUT_LONGEST_ROW 65536
 
 /* Room for one row. Rows are written whole, so a file that fills its disk does not end in a number
@@ -37,6 +43,11 @@ exit_status outputs_close(output *outputs, size_t count);
 char *output_begin_row(output *output);
 /* Adds the newline at `end`. */
 void output_end_row(output *output, char *end);
+/* For a row of any length, written a piece at a time: room for `size` more bytes, or NULL after a
+ * failure; and then how far they have been filled. */
+char *output_room(output *output, size_t size);
+void output_reach(output *output, const char *end);
+/* Between rows. A compressed file lags behind until it is closed. */
 void output_flush(output *output);
 
 #endif

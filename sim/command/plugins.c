@@ -42,7 +42,9 @@ static const char *loading_error(const char *path)
 
 exit_status take_plugin(request *request, const option *option, const char *value)
 {
-    (void)option;
+    exit_status status = take_word(request, option, value);
+    if (status != STATUS_DONE)
+        return status;
     /* In full, since the loader would look for a bare name among the system's libraries. */
     char path[PATH_MAX];
     if (!realpath(value, path))

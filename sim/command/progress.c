@@ -22,7 +22,7 @@ static int terminal_columns(void)
 
 static void estimate(char *text, size_t size, double elapsed, double done)
 {
-    if (elapsed < SECONDS_BEFORE_ESTIMATE || done == 0)
+    if (elapsed < SECONDS_BEFORE_ESTIMATE || !(done > 0))
         return;
     double left = elapsed * (1 - done) / done;
     if (left < 100)
@@ -34,43 +34,62 @@ static void estimate(char *text, size_t size, double elapsed, double done)
 }
 
 /* Carriage returns and spaces work on every terminal. A line that wrapped could not be redrawn. */
-static void draw(progress *progress, uint64_t tick, double now)
+static void draw(progress *progress, double count, double now)
 {
-    double done = (double)tick / (double)progress->final_tick;
+    double first = (double)progress->first, last = (double)progress->last;
+    count = count < last ? count : last;
+    double done = count / last;
     char left[40] = "", line[160];
-    estimate(left, sizeof left, now - progress->started, done);
+    estimate(left, sizeof left, now - progress->started, (count - first) / (last - first));
     int cells = (int)strlen(BAR), most = terminal_columns() - 1;
-    int width =
-        snprintf(line, sizeof line, "[%-*.*s] %3d%%  tick %" PRIu64 " of %" PRIu64 "%s", cells,
-                 (int)(done * cells), BAR, (int)(done * 100), tick, progress->final_tick, left);
+    int width = snprintf(line, sizeof line, "[%-*.*s] %3d%%  %s %" PRIu64 " of %" PRIu64 "%s",
+                         cells, (int)(done * cells), BAR, (int)(done * 100), progress->unit,
+                         (uint64_t)count, progress->last, left);
     width = width > progress->width ? width : progress->width;
     progress->width = width < most ? width : most;
     (void)fprintf(stderr, "\r%-*.*s", progress->width, progress->width, line);
     progress->drawn = now;
 }
 
-progress progress_start(bool is_wanted, uint64_t final_tick)
+progress progress_start_at(bool is_wanted, const char *unit, uint64_t first, uint64_t last)
 {
-    progress progress = {.is_shown = is_wanted && final_tick > 0 && isatty(STDERR_FILENO),
-                         .final_tick = final_tick,
+    progress progress = {.is_shown = is_wanted && last > first && isatty(STDERR_FILENO),
+                         .unit = unit,
+                         .first = first,
+                         .last = last,
                          .started = clock_seconds()};
     if (progress.is_shown)
-        draw(&progress, 0, progress.started);
+        draw(&progress, (double)first, progress.started);
     return progress;
+}
+
+progress progress_start(bool is_wanted, uint64_t final_tick)
+{
+    return progress_start_at(is_wanted, "tick", 0, final_tick);
+}
+
+void progress_reach(progress *progress, double count)
+{
+    double now = clock_seconds();
+    if (progress->is_shown && now - progress->drawn >= SECONDS_BETWEEN_DRAWS)
+        draw(progress, count, now);
 }
 
 void progress_update(progress *progress, uint64_t tick)
 {
-    double now = clock_seconds();
-    if (progress->is_shown && now - progress->drawn >= SECONDS_BETWEEN_DRAWS)
-        draw(progress, tick, now);
+    progress_reach(progress, (double)tick);
 }
 
-void progress_end(progress *progress)
+void progress_clear(const progress *progress)
 {
     /* The two more cover the ^C that the terminal echoes. */
     int width = progress->width + 2, most = terminal_columns() - 1;
     if (progress->is_shown)
         (void)fprintf(stderr, "\r%*s\r", width < most ? width : most, "");
+}
+
+void progress_end(progress *progress)
+{
+    progress_clear(progress);
     progress->is_shown = false;
 }

@@ -1,37 +1,45 @@
 #include "sim/command/recording.h"
 
-#include <string.h>
-#include <strings.h>
-
 #include "sim/command/traces.h"
 
-/* A file with one of these endings would be taken for something other than the CSV in it. */
-static const char *const reserved_endings[] = {".gz", ".xyz"};
-
-static exit_status add_table(recording *recording, const table *table, const char *option,
-                             const char *path)
+static void add_table(recording *recording, const table *table, const char *option,
+                      const char *path)
 {
-    if (!path)
-        return STATUS_DONE;
-    const char *ending = strrchr(path, '.');
-    for (size_t i = 0; ending && i < COVEY_COUNT(reserved_endings); i++)
-        if (strcasecmp(ending, reserved_endings[i]) == 0)
-            return complain(STATUS_BAD_INPUT,
-                            "%s %s: this version does not write %s files yet; name a .csv file, or "
-                            "pipe from '%s -'",
-                            option, path, ending, option);
     recording->tables[recording->count] = table;
     recording->outputs[recording->count++] = (output){.option = option, .path = path};
-    return STATUS_DONE;
+}
+
+static exit_status add_tables(recording *recording, const request *request)
+{
+    if (request->metrics && names_format(request->metrics, ".xyz"))
+        return complain(STATUS_BAD_INPUT,
+                        "--metrics %s: only a --trajectory can be XYZ; name a "
+                        ".csv file",
+                        request->metrics);
+    if (request->trace_out && is_gzipped(request->trace_out))
+        return complain(STATUS_BAD_INPUT,
+                        "--trace %s: a trace is compressed already; leave off "
+                        "the .gz",
+                        request->trace_out);
+    if (request->measure && !request->metrics)
+        return complain(STATUS_BAD_INPUT,
+                        "--measure chooses the columns of --metrics FILE; add that");
+    const char *path = request->trajectory;
+    if (path)
+        add_table(recording,
+                  names_format(path, ".xyz") || names_format(path, ".extxyz") ? &xyz_table
+                                                                              : &trajectory_table,
+                  "--trajectory", path);
+    if (!request->metrics)
+        return STATUS_DONE;
+    add_table(recording, &metrics_table, "--metrics", request->metrics);
+    return choice_make(&recording->metrics, recording->world, request->measure);
 }
 
 exit_status recording_open(recording *recording, const request *request, covey_world *world)
 {
     *recording = (struct recording){.every = request->every.value, .world = world};
-    exit_status status =
-        add_table(recording, &trajectory_table, "--trajectory", request->trajectory);
-    if (status == STATUS_DONE)
-        status = add_table(recording, &metrics_table, "--metrics", request->metrics);
+    exit_status status = add_tables(recording, request);
     recording->output_count = recording->count;
     if (request->trace_out)
         recording->outputs[recording->output_count++] =
@@ -46,7 +54,9 @@ exit_status recording_open(recording *recording, const request *request, covey_w
             STATUS_DONE)
         outputs_close(recording->outputs, recording->output_count);
     for (size_t i = 0; i < recording->count && status == STATUS_DONE; i++)
-        recording->tables[i]->write_header(&recording->outputs[i], world);
+        recording->tables[i]->write_header(&recording->outputs[i], world, &recording->metrics);
+    if (status != STATUS_DONE)
+        choice_release(&recording->metrics);
     return status;
 }
 
@@ -55,6 +65,7 @@ exit_status recording_close(recording *recording)
     covey_error error;
     bool is_traced = covey_world_end_trace(recording->world, &error) == COVEY_OK;
     exit_status status = outputs_close(recording->outputs, recording->output_count);
+    choice_release(&recording->metrics);
     return is_traced ? status : complain(STATUS_FAILED, "%s", error.message);
 }
 
@@ -63,7 +74,8 @@ covey_status recording_write(recording *recording, const covey_world *world, cov
     covey_status status = COVEY_OK;
     if (covey_world_tick(world) % recording->every == 0)
         for (size_t i = 0; i < recording->count && status == COVEY_OK; i++)
-            status = recording->tables[i]->write_rows(&recording->outputs[i], world, error);
+            status = recording->tables[i]->write_rows(&recording->outputs[i], world,
+                                                      &recording->metrics, error);
     return status;
 }
 

@@ -12,6 +12,7 @@ typedef struct recording {
     output outputs[MOST_TABLES + 1]; /* the tables', and then any trace's */
     size_t count, output_count;
     covey_world *world;
+    choice metrics;
     uint64_t every;
 } recording;
 

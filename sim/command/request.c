@@ -131,6 +131,33 @@ exit_status take_goal(request *request, const option *option, const char *value)
     return read_place(option, value, &request->goals[request->goal_count++]);
 }
 
+exit_status take_word(request *request, const option *option, const char *value)
+{
+    words *words = field_of(request, option);
+    if (!covey_reserve(NULL, &words->items, &words->capacity, words->count + 1, sizeof value))
+        return complain(STATUS_FAILED, "out of memory");
+    words->items[words->count++] = value;
+    return STATUS_DONE;
+}
+
+exit_status take_file(request *request, const option *option, const char *value)
+{
+    request->scenario = request->scenario ? request->scenario : value;
+    return take_word(request, option, value);
+}
+
+exit_status take_shard(request *request, const option *option, const char *value)
+{
+    shard *shard = field_of(request, option);
+    const char *text = read_digits(value, &shard->index);
+    text = text && *text == '/' ? read_digits(text + 1, &shard->count) : NULL;
+    if (!text || *text || shard->index >= shard->count || shard->count > option->high)
+        return complain(STATUS_BAD_INPUT,
+                        "--%s must be I/N with I from 0 to N - 1, as in --%s 0/4, not '%s'",
+                        option->name, option->name, value);
+    return STATUS_DONE;
+}
+
 /* ---- Arguments ---- */
 
 typedef struct parser {
@@ -195,6 +222,8 @@ static exit_status take_option(parser *parser, const char *argument)
 
 static exit_status take_operand(parser *parser, const char *argument)
 {
+    if (parser->operand->take)
+        return parser->operand->take(parser->request, parser->operand, argument);
     const char **operand = field_of(parser->request, parser->operand);
     const char *hint = strchr(argument, '=') ? "; each KEY=VALUE needs its own --set"
                        : parser->request->goal_count && strchr(argument, ',')
@@ -252,6 +281,9 @@ void request_release(request *request)
     free(request->overrides);
     free(request->goals);
     covey_release(NULL, request->offers);
+    covey_release(NULL, request->plugins.items);
+    covey_release(NULL, request->varied.items);
+    covey_release(NULL, request->files.items);
 }
 
 /* What ends a step is left for the command's own complaint. */

@@ -17,6 +17,17 @@ typedef struct place {
     int64_t x, y;
 } place;
 
+/* What an option that may be repeated was given. */
+typedef struct words {
+    const char **items;
+    size_t count, capacity;
+} words;
+
+/* --shard I/N. Zeros if it was not given. */
+typedef struct shard {
+    uint64_t index, count;
+} shard;
+
 typedef struct request {
     const char *scenario, *map;
     const char **overrides; /* each --set in order, and then --seed and --ticks */
@@ -28,7 +39,13 @@ typedef struct request {
     const char *trace, *trace_out; /* the one that is read, and the one that is written */
     whole_number from_tick, until_tick, snapshot_every;
     bool capture_messages;
-    const char *trajectory, *metrics;
+    const char *trajectory, *metrics, *measure;
+    words plugins, varied;
+    words files; /* the operands, of a command that takes several; the first is the scenario too */
+    const char *cases, *summary;
+    whole_number seeds;
+    shard shard;
+    bool merge;
     place *goals;
     size_t goal_count;
     place from, to;
@@ -62,6 +79,11 @@ exit_status take_override(request *request, const option *option, const char *va
 exit_status take_place(request *request, const option *option, const char *value);
 exit_status take_goal(request *request, const option *option, const char *value);
 exit_status take_neighbours(request *request, const option *option, const char *value);
+
+/* These add to some words, add to the files, and fill a shard. */
+exit_status take_word(request *request, const option *option, const char *value);
+exit_status take_file(request *request, const option *option, const char *value);
+exit_status take_shard(request *request, const option *option, const char *value);
 
 /* Reads the arguments after the name of `command`. They and `options` both end in NULL. `operand`
  * takes the one that is no option, into a `const char *`. Release the request whatever the status.

@@ -1,19 +1,17 @@
 #include "sim/command/survey.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "sim/command/clock.h"
 #include "sim/command/interrupt.h"
 
 /* A file with one of these endings would be taken for something other than the CSV in it. */
-static const char *const misleading_endings[] = {".gz", ".png", ".pgm", ".json"};
+static const char *const misleading_endings[] = {".png", ".pgm", ".json"};
 
 static exit_status check_ending(const char *path)
 {
-    const char *ending = path ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; ending && i < COVEY_COUNT(misleading_endings); i++)
-        if (strcasecmp(ending, misleading_endings[i]) == 0)
+    for (size_t i = 0; path && i < COVEY_COUNT(misleading_endings); i++)
+        if (names_format(path, misleading_endings[i]))
             return complain(STATUS_BAD_INPUT,
                             "--out writes CSV, which %s is not; name a .csv file, or pipe from "
                             "'--out -'",

@@ -1,16 +1,18 @@
-/* The CSV tables that a run can write. */
+/* The tables that a run can write. */
 #ifndef COVEY_SIM_COMMAND_TABLES_H
 #define COVEY_SIM_COMMAND_TABLES_H
 
+#include "sim/command/choice.h"
 #include "sim/command/output.h"
 
 typedef struct table {
-    void (*write_header)(output *output, const covey_world *world);
+    void (*write_header)(output *output, const covey_world *world, const choice *metrics);
     /* The rows for the world's present tick. */
-    covey_status (*write_rows)(output *output, const covey_world *world, covey_error *error);
+    covey_status (*write_rows)(output *output, const covey_world *world, choice *metrics,
+                               covey_error *error);
 } table;
 
-extern const table trajectory_table;
+extern const table trajectory_table, xyz_table; /* trajectory.c */
 extern const table metrics_table;
 
 #endif

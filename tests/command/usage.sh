@@ -7,7 +7,7 @@ test_help_goes_to_standard_output_and_lists_what_there_is() {
     covey 0 --help
     has out "  run "
     has out "  check "
-    lacks out sweep
+    has out sweep
     covey 0 run -h
     has out "--trajectory FILE"
     mv out first
@@ -57,11 +57,6 @@ test_a_number_out_of_range_is_told_the_range() {
     refused "--ticks must be" run s.yaml --ticks 2.5
     refused "--ticks must be" run s.yaml --ticks 1e99999999999
     refused "--seed must be" run s.yaml --seed 18446744073709551616
-}
-
-test_what_this_version_lacks_is_refused_as_such() {
-    refused "does not have 'sweep' yet" sweep s.yaml
-    refused "does not write .xyz files yet" run s.yaml --trajectory t.xyz
 }
 
 test_options_may_be_joined_to_their_values_and_come_in_any_order() {

@@ -1,0 +1,61 @@
+#include "sim/command/choice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add(choice *choice, bool *is_chosen, size_t first, size_t end)
+{
+    for (size_t index = first; index < end; index++) {
+        if (!is_chosen[index])
+            choice->indexes[choice->count++] = index;
+        is_chosen[index] = true;
+    }
+}
+
+static exit_status add_named(choice *choice, bool *is_chosen, const covey_world *world, char *names,
+                             size_t total)
+{
+    for (char *name; (name = strsep(&names, ","));) {
+        name += strspn(name, " ");
+        size_t index;
+        covey_error error;
+        if (strcmp(name, "usual") == 0)
+            add(choice, is_chosen, 0, covey_world_usual_metrics(world));
+        else if (strcmp(name, "all") == 0)
+            add(choice, is_chosen, 0, total);
+        else if (covey_world_find_metric(world, name, &index, &error) == COVEY_OK)
+            add(choice, is_chosen, index, index + 1);
+        else
+            return complain(STATUS_BAD_INPUT, "--measure: %s", error.message);
+    }
+    return STATUS_DONE;
+}
+
+exit_status choice_make(choice *choice, const covey_world *world, const char *list)
+{
+    size_t total = COVEY_STANDARD_METRICS;
+    while (covey_world_metric_name(world, total))
+        total++;
+    *choice = (struct choice){.indexes = calloc(total, sizeof(size_t)),
+                              .values = calloc(total, sizeof(double))};
+    bool *is_chosen = calloc(total, sizeof(bool));
+    char *names = strdup(list ? list : "usual");
+    exit_status status = choice->indexes && choice->values && is_chosen && names
+                             ? add_named(choice, is_chosen, world, names, total)
+                             : complain(STATUS_FAILED, "out of memory");
+    free(is_chosen);
+    free(names);
+    return status;
+}
+
+void choice_release(choice *choice)
+{
+    free(choice->indexes);
+    free(choice->values);
+    *choice = (struct choice){0};
+}
+
+covey_status choice_measure(choice *choice, const covey_world *world, covey_error *error)
+{
+    return covey_world_measure_many(world, choice->indexes, choice->count, choice->values, error);
+}

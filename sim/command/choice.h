@@ -1,0 +1,23 @@
+/* The metrics that --measure asks for. */
+#ifndef COVEY_SIM_COMMAND_CHOICE_H
+#define COVEY_SIM_COMMAND_CHOICE_H
+
+#include <covey/covey.h>
+
+#include "sim/command/exit.h"
+
+typedef struct choice {
+    size_t *indexes; /* each at most once */
+    double *values;  /* room for as many */
+    size_t count;
+} choice;
+
+/* `list` is names with commas between, among which `usual` and `all` stand for those metrics. NULL
+ * is `usual`. Release the choice whatever the status. */
+exit_status choice_make(choice *choice, const covey_world *world, const char *list);
+void choice_release(choice *choice);
+
+/* Fills in its values. */
+covey_status choice_measure(choice *choice, const covey_world *world, covey_error *error);
+
+#endif

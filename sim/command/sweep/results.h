@@ -1,0 +1,14 @@
+/* A sweep's tables: a row for each run, and a row for each combination. */
+#ifndef COVEY_SIM_COMMAND_SWEEP_RESULTS_H
+#define COVEY_SIM_COMMAND_SWEEP_RESULTS_H
+
+#include "sim/command/output.h"
+#include "sim/command/sweep/row.h"
+
+void results_write_header(output *output, const plan *plan);
+void results_write_row(output *output, const plan *plan, size_t run, const row *row);
+
+/* `rows` has one for each of the plan's runs, or NULL where there is none. */
+void results_write_summary(output *output, const plan *plan, row *const *rows);
+
+#endif

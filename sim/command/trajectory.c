@@ -1,0 +1,166 @@
+/* Every boid's position and velocity, as CSV or as extended XYZ. */
+#include <string.h>
+
+#include "sim/command/cells.h"
+#include "sim/command/decimal.h"
+#include "sim/command/tables.h"
+
+/* Text that many rows share, worked out once. A group's name has at most a few hundred bytes. */
+typedef struct label {
+    size_t length;
+    char text[OUTPUT_LONGEST_ROW / 16];
+} label;
+
+/* What differs between the formats. A row is its opening, and then the rest. */
+typedef struct format {
+    void (*label)(const covey_world *world, uint32_t group, label *opening, label *name);
+    char *(*put_rest)(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
+                      uint32_t dimensions);
+} format;
+
+static void end_label(label *label, const char *end)
+{
+    label->length = (size_t)(end - label->text);
+}
+
+static char *put_label(char *next, const label *label)
+{
+    memcpy(next, label->text, label->length);
+    return next + label->length;
+}
+
+static char *put_char(char *next, char character)
+{
+    *next = character;
+    return next + 1;
+}
+
+static char *put_motion(char *next, char separator, const covey_boid3 *boid, uint32_t dimensions)
+{
+    next = decimal_of_double(put_char(next, separator), boid->x);
+    next = decimal_of_double(put_char(next, separator), boid->y);
+    if (dimensions == 3)
+        next = decimal_of_double(put_char(next, separator), boid->z);
+    next = decimal_of_float(put_char(next, separator), boid->vx);
+    next = decimal_of_float(put_char(next, separator), boid->vy);
+    return dimensions == 3 ? decimal_of_float(put_char(next, separator), boid->vz) : next;
+}
+
+static void write_boids(output *output, const covey_world *world, format format)
+{
+    const covey_runtime *runtime = covey_world_runtime(world);
+    const uint32_t dimensions = covey_world_dimensions(world);
+    label opening, group;
+    uint64_t labelled = UINT64_MAX;
+    for (covey_span span = {0}; covey_runtime_view(runtime, covey_world_boids(world), &span);) {
+        for (uint32_t i = 0; i < span.count && !output->failure; i++) {
+            covey_boid3 boid = covey_boid_at(span.records, i, dimensions);
+            if (boid.group != labelled)
+                format.label(world, boid.group, &opening, &group);
+            labelled = boid.group;
+            char *next = put_label(output_begin_row(output), &opening);
+            output_end_row(output, format.put_rest(next, covey_number_of(span.first + i), &group,
+                                                   &boid, dimensions));
+        }
+    }
+}
+
+/* A host may have spawned a boid of a group that does not exist. */
+static const char *name_of(const covey_world *world, uint32_t group)
+{
+    const char *name = covey_world_group_name(world, group);
+    return name ? name : "?";
+}
+
+/* ---- CSV ---- */
+
+static void write_csv_header(output *output, const covey_world *world, const choice *metrics)
+{
+    (void)metrics;
+    output_end_row(output, stpcpy(output_begin_row(output), covey_world_dimensions(world) == 3
+                                                                ? "tick,id,group,x,y,z,vx,vy,vz"
+                                                                : "tick,id,group,x,y,vx,vy"));
+}
+
+static void label_csv(const covey_world *world, uint32_t group, label *opening, label *name)
+{
+    end_label(opening, put_char(decimal_of_whole(opening->text, covey_world_tick(world)), ','));
+    end_label(name, put_name(put_char(name->text, ','), name_of(world, group), ""));
+}
+
+static char *put_csv(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
+                     uint32_t dimensions)
+{
+    return put_motion(put_label(decimal_of_whole(next, number), group), ',', boid, dimensions);
+}
+
+static covey_status write_csv_rows(output *output, const covey_world *world, choice *metrics,
+                                   covey_error *error)
+{
+    (void)metrics, (void)error;
+    write_boids(output, world, (format){label_csv, put_csv});
+    return COVEY_OK;
+}
+
+const table trajectory_table = {write_csv_header, write_csv_rows};
+
+/* ---- Extended XYZ ---- */
+
+static void write_no_header(output *output, const covey_world *world, const choice *metrics)
+{
+    (void)output, (void)world, (void)metrics;
+}
+
+/* Readers want a chemical element for a species, and colour by it. Columns end at any space. */
+static void label_xyz(const covey_world *world, uint32_t group, label *opening, label *name)
+{
+    static const char *const elements[] = {"C",  "O",  "N",  "S",  "F",  "P",  "B",  "H",
+                                           "Si", "Cl", "Fe", "Cu", "Na", "Mg", "Al", "Li"};
+    end_label(opening, stpcpy(opening->text, elements[group % COVEY_COUNT(elements)]));
+    char *next = put_char(name->text, ' ');
+    for (const char *letter = name_of(world, group); *letter; letter++)
+        next = put_char(next, (char)(*letter > ' ' && *letter < '\x7f' ? *letter : '_'));
+    end_label(name, next);
+}
+
+static char *put_xyz(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
+                     uint32_t dimensions)
+{
+    (void)dimensions;
+    return put_label(decimal_of_whole(put_char(put_motion(next, ' ', boid, 3), ' '), number),
+                     group);
+}
+
+/* A 2-D world is a slab of depth 1, and an open one has no box. */
+static char *put_box(char *next, const covey_world_info *info)
+{
+    if (strcmp(info->edges, "open") != 0) {
+        next = decimal_of_double(stpcpy(next, "Lattice=\""), info->size[0]);
+        next = decimal_of_double(stpcpy(next, " 0 0 0 "), info->size[1]);
+        next =
+            decimal_of_double(stpcpy(next, " 0 0 0 "), info->dimensions == 3 ? info->size[2] : 1);
+        next = stpcpy(next, "\" ");
+    }
+    return stpcpy(next, strcmp(info->edges, "wrap") != 0 ? "pbc=\"F F F\""
+                        : info->dimensions == 3          ? "pbc=\"T T T\""
+                                                         : "pbc=\"T T F\"");
+}
+
+static covey_status write_xyz_frame(output *output, const covey_world *world, choice *metrics,
+                                    covey_error *error)
+{
+    (void)metrics;
+    covey_world_info info = {.struct_size = sizeof info};
+    covey_status status = covey_world_describe((covey_world *)world, &info);
+    if (status != COVEY_OK)
+        return covey_error_set(error, status, "%s", covey_world_error(world)->message);
+    uint64_t boids = covey_runtime_population(covey_world_runtime(world), covey_world_boids(world));
+    output_end_row(output, decimal_of_whole(output_begin_row(output), boids));
+    char *next = stpcpy(put_box(output_begin_row(output), &info),
+                        " Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:S:1 tick=");
+    output_end_row(output, decimal_of_whole(next, covey_world_tick(world)));
+    write_boids(output, world, (format){label_xyz, put_xyz});
+    return COVEY_OK;
+}
+
+const table xyz_table = {write_no_header, write_xyz_frame};
