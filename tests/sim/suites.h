@@ -20,5 +20,8 @@ void add_pace_tests(TCase *tests);
 void add_mcap_tests(TCase *tests);
 void add_game_tests(TCase *tests);
 void add_role_tests(TCase *tests);
+void add_crash_tests(TCase *tests);
+void add_random_program_tests(TCase *tests);
+void add_guest_tests(TCase *tests);
 
 #endif
