@@ -109,6 +109,14 @@ bool covey_socket_send(void *socket, void *frame, size_t size)
     return result >= 0;
 }
 
+bool covey_socket_skip(void *socket, bool wait)
+{
+    unsigned char bytes[2];
+    int result;
+    RETRYING(result, zmq_recv(socket, bytes, sizeof bytes, wait ? 0 : ZMQ_DONTWAIT));
+    return result >= 0;
+}
+
 void *covey_socket_receive(void *socket, bool wait, size_t *size)
 {
     zmq_msg_t message;

@@ -21,10 +21,12 @@ bool covey_socket_set(void *socket, int option, int value);
 bool covey_socket_bind(void *socket, const char *address);
 bool covey_socket_connect(void *socket, const char *address);
 
-/* Names the peer that a ROUTER's next frame is for. */
+/* Gives the next frame a topic of one byte, which names the peer that it is for. */
 bool covey_socket_address(void *socket, unsigned char peer);
 /* The bytes stay the sender's, who must leave them alone until they have been used. */
 bool covey_socket_send(void *socket, void *frame, size_t size);
+/* Passes over a topic or a subscription. False if there is none. */
+bool covey_socket_skip(void *socket, bool wait);
 /* The next frame, or NULL. */
 void *covey_socket_receive(void *socket, bool wait, size_t *size);
 

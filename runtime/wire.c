@@ -14,36 +14,35 @@ static void **receiver_of(covey_wire *wire, uint32_t shard)
     return &wire->sockets[COVEY_MAX_THREADS + shard];
 }
 
-/* A shard's routing id is one byte, and ZeroMQ reserves those that begin with zero. */
-static unsigned char routing_id(uint32_t shard)
-{
-    return (unsigned char)(shard + 1);
-}
-
-/* Binds a shard's receiver, and connects the other shards' senders to it. */
-static bool join_shard(covey_wire *wire, uint32_t shard, uint32_t shards)
+static bool join(void *socket, uint32_t sender, bool (*how)(void *socket, const char *address))
 {
     char address[32];
-    (void)snprintf(address, sizeof address, "inproc://shard-%u", shard);
-    unsigned char id = routing_id(shard);
-    bool joined = covey_socket_open(wire->context, receiver_of(wire, shard), ZMQ_DEALER) &&
-                  covey_socket_bind(*receiver_of(wire, shard), address);
-    for (uint32_t other = 0; joined && other < shards; other++) {
-        void *sender = *sender_of(wire, other);
-        joined = other == shard || (zmq_setsockopt(sender, ZMQ_CONNECT_ROUTING_ID, &id, 1) == 0 &&
-                                    covey_socket_connect(sender, address));
-    }
+    (void)snprintf(address, sizeof address, "inproc://shard-%u", sender);
+    return how(socket, address);
+}
+
+/* Subscribes a shard's receiver to its own number, at each of the other shards' senders. A sender
+ * drops what is published before it has seen the subscription, so that is waited for. */
+static bool subscribe(covey_wire *wire, uint32_t shard, uint32_t shards)
+{
+    void **receiver = receiver_of(wire, shard);
+    unsigned char topic = (unsigned char)shard;
+    bool joined = covey_socket_open(wire->context, receiver, ZMQ_SUB) &&
+                  zmq_setsockopt(*receiver, ZMQ_SUBSCRIBE, &topic, 1) == 0;
+    for (uint32_t other = 0; joined && other < shards; other++)
+        joined = other == shard || (join(*receiver, other, covey_socket_connect) &&
+                                    covey_socket_skip(*sender_of(wire, other), true));
     return joined;
 }
 
 static bool open_sockets(covey_wire *wire, uint32_t shards)
 {
     for (uint32_t shard = 0; shard < shards; shard++)
-        if (!covey_socket_open(wire->context, sender_of(wire, shard), ZMQ_ROUTER) ||
-            !covey_socket_set(*sender_of(wire, shard), ZMQ_ROUTER_MANDATORY, 1))
+        if (!covey_socket_open(wire->context, sender_of(wire, shard), ZMQ_XPUB) ||
+            !join(*sender_of(wire, shard), shard, covey_socket_bind))
             return false;
     for (uint32_t shard = 0; shard < shards; shard++)
-        if (!join_shard(wire, shard, shards))
+        if (!subscribe(wire, shard, shards))
             return false;
     return true;
 }
@@ -64,10 +63,12 @@ void covey_wire_close(covey_wire *wire)
 bool covey_wire_send(covey_wire *wire, uint32_t from, uint32_t to, void *frame, size_t size)
 {
     void *socket = *sender_of(wire, from);
-    return covey_socket_address(socket, routing_id(to)) && covey_socket_send(socket, frame, size);
+    return covey_socket_address(socket, (unsigned char)to) &&
+           covey_socket_send(socket, frame, size);
 }
 
 void *covey_wire_receive(covey_wire *wire, uint32_t shard, size_t *size)
 {
-    return covey_socket_receive(*receiver_of(wire, shard), false, size);
+    void *socket = *receiver_of(wire, shard);
+    return covey_socket_skip(socket, false) ? covey_socket_receive(socket, false, size) : NULL;
 }

@@ -1,7 +1,8 @@
 /* ZeroMQ inproc sockets that join every shard to every other, and carry frames without copying.
  *
- * Each shard has a ROUTER for sending and a DEALER for receiving, so descriptors grow with the
- * threads and not with their square. They belong to whichever thread is running the shard. */
+ * Each shard has an XPUB for sending and a SUB for receiving, so descriptors grow with the threads
+ * and not with their square. They belong to whichever thread is running the shard. A ROUTER would
+ * do too, but making one draws from rand(), which is the host's. */
 #ifndef COVEY_RUNTIME_WIRE_H
 #define COVEY_RUNTIME_WIRE_H
 

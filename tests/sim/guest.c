@@ -23,8 +23,8 @@
 static const char scenario[] =
     "world: {size: [24, 16], walls: [[12, 0, 1, 12]], gates: {door: [12, 12, 12, 16]}}\n"
     "groups:\n"
-    "  a: {count: 6, goal: [22, 2]}\n"
-    "  b: {count: 3, goal: [22, 14], navigate: path}\n" MAYHEM_ROLES(
+    "  a: {count: 6, area: [1, 1, 8, 8], goal: [22, 2]}\n"
+    "  b: {count: 3, area: [1, 1, 8, 8], goal: [22, 14], navigate: path}\n" MAYHEM_ROLES(
         12) "events:\n"
             "  - {at: 2, crash: flood}\n"
             "  - {at: 2, crash: paths}\n"
