@@ -4,6 +4,8 @@
 #include "runtime/layout.h"
 #include "runtime/runtime.h"
 
+#include <fenv.h>
+
 #define FIRST_BLOCK 256
 #define MOST_PLACES (FIRST_BLOCK * ((1U << COVEY_BLOB_BLOCKS) - 1))
 
@@ -141,6 +143,17 @@ const covey_blob_class *covey_blob_class_called(const covey_blobs *blobs, const 
         if (strcmp(blobs->classes[i].type->name, name) == 0)
             return &blobs->classes[i];
     return NULL;
+}
+
+covey_status covey_blob_load(const covey_blobs *blobs, const covey_blob_class *known,
+                             const unsigned char *bytes, size_t size, void **object)
+{
+    fenv_t host;
+    (void)fegetenv(&host);
+    (void)fesetenv(FE_DFL_ENV);
+    covey_status status = known->type->load(object, bytes, size, known->settings, blobs->allocator);
+    (void)fesetenv(&host);
+    return status;
 }
 
 covey_status covey_runtime_add_blob_type(covey_runtime *runtime, const covey_blob_type *type,

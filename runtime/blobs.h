@@ -47,6 +47,9 @@ void covey_blobs_free(covey_blobs *blobs);
 covey_blob_entry *covey_blob_entry_of(const covey_blobs *blobs, covey_blob blob);
 /* NULL if no type of that name has been added. */
 const covey_blob_class *covey_blob_class_called(const covey_blobs *blobs, const char *name);
+/* Calls a type's `load` in the default floating-point mode, as a step would. */
+covey_status covey_blob_load(const covey_blobs *blobs, const covey_blob_class *known,
+                             const unsigned char *bytes, size_t size, void **object);
 /* What a blob stands for in the hash; 0 for none. */
 uint64_t covey_blob_key(const covey_blobs *blobs, covey_blob blob);
 

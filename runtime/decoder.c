@@ -142,8 +142,7 @@ covey_blob covey_get_blob(covey_decoder *in, covey_blobs *blobs, bool is_wanted)
     if (!known || !bytes || !is_wanted)
         return 0;
     void *object = NULL;
-    covey_status status =
-        known->type->load(&object, bytes, size, known->settings, blobs->allocator);
+    covey_status status = covey_blob_load(blobs, known, bytes, size, &object);
     if (!covey_require_memory(in, status != COVEY_ERROR_MEMORY) ||
         !covey_require(in, status == COVEY_OK))
         return 0;

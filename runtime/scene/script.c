@@ -132,10 +132,9 @@ covey_blob covey_prompter_blob(covey_prompter *prompter)
     uint64_t size = covey_prompter_number(prompter);
     const unsigned char *bytes = (const unsigned char *)take(prompter, size);
     void *object = NULL;
-    covey_prompter_stop(
-        prompter, known && bytes
-                      ? known->type->load(&object, bytes, size, known->settings, blobs->allocator)
-                      : COVEY_ERROR_INPUT);
+    covey_prompter_stop(prompter, known && bytes
+                                      ? covey_blob_load(blobs, known, bytes, size, &object)
+                                      : COVEY_ERROR_INPUT);
     if (!known || prompter->status != COVEY_OK)
         return 0;
     covey_blob blob = covey_blob_new(blobs, known->type, object, size);
