@@ -23,6 +23,7 @@ int main(void)
         {"reflect", add_reflect_tests},
         {"tap", add_tap_tests},
         {"scene", add_scene_tests},
+        {"network", add_network_tests},
     };
     return run_subjects("runtime", subjects, COVEY_COUNT(subjects), NULL, NULL);
 }

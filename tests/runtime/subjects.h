@@ -23,5 +23,6 @@ void add_watching_tests(TCase *tests);
 void add_supervisor_tests(TCase *tests);
 void add_restart_tests(TCase *tests);
 void add_stats_tests(TCase *tests);
+void add_network_tests(TCase *tests);
 
 #endif
