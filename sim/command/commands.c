@@ -134,6 +134,26 @@ static const option *const path_options[] = {
     &from, &to, &neighbours, &partial, &smooth, &clearance, &queries, &queries_out, &threads, &json,
     &quiet, &help, &version, NULL};
 
+static const option bind = {"bind", 0, "ENDPOINT", take_path, INTO(bind),
+    .help = "take requests at ipc://PATH or tcp://ADDRESS:PORT"};
+static const option publish = {"publish", 0, "ENDPOINT", take_path, INTO(publish),
+    .help = "publish frames here (default: the next port, or PATH-frames)"};
+static const option publish_every = {"every", 0, "N", take_whole, INTO(every), .low = 1,
+    .high = MOST_TICKS, .help = "publish one every N ticks (default: 1)"};
+static const option start_running = {"realtime", 0, "HZ", take_rate, INTO(realtime),
+    .high = 1000000, .help = "run HZ ticks a second from the start, instead of pausing"};
+static const option secret_key = {"key", 0, "FILE", take_path, INTO(key),
+    .help = "encrypt with this secret key; needed beyond loopback"};
+static const option clients = {"clients", 0, "FOLDER", take_path, INTO(clients),
+    .help = "let in only the clients whose public keys are here"};
+static const option key_name = {"name", INTO(key)};
+
+static const option *const serve_options[] = {
+    &bind, &publish, &publish_every, &start_running, &secret_key, &clients, &set, &plugin, &seed,
+    &threads, &trace, &capture, &snapshot_every, &logging, &json, &quiet, &help, &version, NULL};
+
+static const option *const keygen_options[] = {&quiet, &help, &version, NULL};
+
 static const command trace_commands[] = {
     {"trace info", perform_trace_info, "TRACE [OPTION...]",
      "Check a trace, and say what it holds", &trace_operand, info_options, NULL},
@@ -161,7 +181,10 @@ const command commands[] = {
                              "       covey sweep --merge SHARD.csv... --out FILE [--summary FILE]",
      "Run a scenario for many values and seeds, and tabulate the runs", &files, sweep_options, NULL},
     RESERVED("view"),
-    RESERVED("serve"),
+    {"serve", perform_serve, "SCENARIO --bind ENDPOINT [OPTION...]",
+     "Hold a world for clients in other processes", &scenario, serve_options, NULL},
+    {"keygen", perform_keygen, "NAME [OPTION...]",
+     "Make a pair of keys for serve or for a client of it", &key_name, keygen_options, NULL},
     {0},
 };
 /* clang-format on */

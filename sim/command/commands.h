@@ -28,6 +28,8 @@ exit_status perform_check(const request *request);
 exit_status perform_sweep(const request *request);
 exit_status perform_field(const request *request);
 exit_status perform_path(const request *request);
+exit_status perform_serve(const request *request);
+exit_status perform_keygen(const request *request);
 /* What `path` does when it is given --queries. */
 exit_status perform_queries(const request *request);
 

@@ -51,6 +51,7 @@ typedef struct request {
     place from, to;
     whole_number neighbours, clearance;
     const char *queries, *out;
+    const char *bind, *publish, *key, *clients;
     bool partial, smooth;
     bool stats, log;
     bool json, quiet, keys, help, version;

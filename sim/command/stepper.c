@@ -5,6 +5,7 @@
 #include <semaphore.h>
 
 #include "sim/command/clock.h"
+#include "sim/command/descriptors.h"
 #include "sim/command/interrupt.h"
 
 /* A slice is long enough to hide the cost of timing it, and short enough to answer Ctrl-C. */
@@ -146,23 +147,12 @@ static void watch(zactor_t *actor, covey_world *world, progress *progress)
     }
 }
 
-/* czmq aborts if it cannot have the descriptors that it wants. */
-static bool has_spare_descriptors(void)
-{
-    int spares[SPARE_DESCRIPTORS], count = 0;
-    while (count < SPARE_DESCRIPTORS && (spares[count] = dup(STDERR_FILENO)) >= 0)
-        count++;
-    for (int i = 0; i < count; i++)
-        close(spares[i]);
-    return count == SPARE_DESCRIPTORS;
-}
-
 /* An interrupted zactor_new or zactor_destroy returns without waiting for the actor. */
 static void supervise(stepper *stepper, progress *progress)
 {
     sigset_t before = interrupts_block();
     zsys_handler_set(NULL);
-    zactor_t *actor = has_spare_descriptors() ? zactor_new(act, stepper) : NULL;
+    zactor_t *actor = has_spare_descriptors(SPARE_DESCRIPTORS) ? zactor_new(act, stepper) : NULL;
     if (actor) {
         interrupts_unblock(&before);
         watch(actor, stepper->world, progress);

@@ -1,0 +1,23 @@
+/* The latest events, as JSON and numbered from 0. Replies and frames each tell a stretch of it. */
+#ifndef COVEY_SIM_COMMAND_SERVE_CHRONICLE_H
+#define COVEY_SIM_COMMAND_SERVE_CHRONICLE_H
+
+#include "sim/command/serve/call.h"
+
+#define CHRONICLE_LENGTH 65536
+
+/* Starts as zeros. */
+typedef struct chronicle {
+    char *events[CHRONICLE_LENGTH]; /* event n is at n modulo the length */
+    uint64_t oldest, next;
+    size_t bytes;
+} chronicle;
+
+/* Adds those of the latest step, and forgets the oldest as need be. */
+void chronicle_add(chronicle *chronicle, covey_world *world);
+void chronicle_release(chronicle *chronicle);
+
+/* Adds the keys `events`, `next_event` and `missed_events`. */
+void chronicle_tell(const chronicle *chronicle, uint64_t from, parcel *parcel);
+
+#endif

@@ -1,0 +1,198 @@
+/* `covey serve`: its loop, and the order in which requests are answered. */
+#include <inttypes.h>
+
+#include "sim/command/clock.h"
+#include "sim/command/commands.h"
+#include "sim/command/interrupt.h"
+#include "sim/command/serve/server.h"
+#include "sim/command/traces.h"
+
+/* Requests and ticks take turns of this length. */
+#define TURN_SECONDS 0.005
+/* An interrupt that comes just before a poll begins does not end it. */
+#define LONGEST_POLL_SECONDS 0.25
+#define FLUSH_SECONDS 0.5
+#define MOST_WAITING_BYTES ((size_t)256 << 20)
+
+/* A client's requests are answered in order, and one step runs at a time. `ahead` is how many of
+ * the waiting requests came before this one. */
+static bool must_wait(const server *server, const call *call, size_t ahead)
+{
+    if (server->stepping && (call_is_from_same_client(call, server->stepping) ||
+                             (call->service && call->service->runs_ticks)))
+        return true;
+    for (size_t i = 0; i < ahead; i++)
+        if (call_is_from_same_client(call, server->waiting[i]))
+            return true;
+    return false;
+}
+
+static void serve_call(server *server, call *call)
+{
+    if (server->is_quitting)
+        call_fail(call, "busy", "the server is stopping");
+    if (!call->error_kind)
+        call->service->answer(server, call);
+    if (server->stepping == call)
+        run_due_ticks(server, TURN_SECONDS);
+    else
+        call_finish(call, server->doors.requests.socket);
+}
+
+static void serve_waiting(server *server, double end)
+{
+    for (size_t i = 0; i < server->waiting_count && clock_seconds() < end;) {
+        call *call = server->waiting[i];
+        if (must_wait(server, call, i)) {
+            i++;
+            continue;
+        }
+        server->waiting_count--;
+        server->waiting_bytes -= call->size;
+        for (size_t j = i; j < server->waiting_count; j++)
+            server->waiting[j] = server->waiting[j + 1];
+        serve_call(server, call);
+    }
+}
+
+static void admit(server *server, call *call)
+{
+    assign_service(call);
+    if (!must_wait(server, call, server->waiting_count)) {
+        serve_call(server, call);
+    } else if (server->waiting_count < MOST_WAITING &&
+               server->waiting_bytes + call->size <= MOST_WAITING_BYTES) {
+        server->waiting[server->waiting_count++] = call;
+        server->waiting_bytes += call->size;
+    } else {
+        call_fail(call, "busy", "too many requests are waiting for a step to end; send it again");
+        serve_call(server, call);
+    }
+}
+
+static void serve_requests(server *server)
+{
+    zsock_t *socket = server->doors.requests.socket;
+    serve_waiting(server, clock_seconds() + TURN_SECONDS);
+    /* Once a step has ended, the backlog goes before anything new. */
+    if (server->waiting_count && !server->stepping)
+        return;
+    for (double end = clock_seconds() + TURN_SECONDS;
+         !server->is_quitting && clock_seconds() < end && (zsock_events(socket) & ZMQ_POLLIN);) {
+        zmsg_t *message = zmsg_recv(socket);
+        call *call = message ? call_new(server->world, &message) : NULL;
+        if (call)
+            admit(server, call);
+    }
+}
+
+static void await_work(server *server)
+{
+    double seconds = server->waiting_count ? 0
+                     : server->is_running  ? server->pace.due - clock_seconds()
+                                           : LONGEST_POLL_SECONDS;
+    zmq_pollitem_t sockets[] = {
+        {.socket = zsock_resolve(server->doors.requests.socket), .events = ZMQ_POLLIN},
+        {.socket = zsock_resolve(server->doors.frames.socket), .events = ZMQ_POLLIN},
+    };
+    /* A poll counts whole milliseconds, and a sleep makes up the rest. */
+    if (seconds >= 0.001)
+        (void)zmq_poll(sockets, 2, (long)(1000 * fmin(seconds, LONGEST_POLL_SECONDS)));
+    else if (seconds > 0)
+        pace_wait(&server->pace, seconds);
+}
+
+/* A recording that fails ends it too. */
+static void serve_until_told(server *server, bool is_recorded)
+{
+    for (double flushed = 0; !server->is_quitting && !is_interrupted();) {
+        await_work(server);
+        take_subscriptions(server);
+        serve_requests(server);
+        if (!server->is_quitting)
+            run_due_ticks(server, TURN_SECONDS);
+        if (is_recorded && clock_seconds() - flushed >= FLUSH_SECONDS) {
+            server->is_quitting |= covey_world_flush_trace(server->world, NULL) != COVEY_OK;
+            flushed = clock_seconds();
+        }
+    }
+    server->is_quitting = true;
+    stop_running(server);
+    serve_waiting(server, INFINITY);
+}
+
+/* A script waits for this, and learns from it any port that was left to the system. */
+static void announce(const request *request, const doors *doors)
+{
+    parcel text = {0};
+    json_text_string(parcel_key(&text, "requests"), doors->requests.endpoint);
+    json_text_string(parcel_key(&text, "frames"), doors->frames.endpoint);
+    if (request->json)
+        printf("%s}\n", json_text_view(&text.text));
+    else if (!request->quiet)
+        printf("requests  %s\nframes    %s\n", doors->requests.endpoint, doors->frames.endpoint);
+    json_text_release(&text.text);
+    (void)fflush(stdout);
+}
+
+static exit_status serve(server *server, const request *request)
+{
+    covey_world *world = server->world;
+    announce(request, &server->doors);
+    server->frame_every = request->every.value;
+    if (request->realtime > 0)
+        start_running(server, request->realtime, UINT64_MAX);
+    serve_until_told(server, request->trace_out);
+
+    covey_error error;
+    if (covey_world_end_trace(world, &error) != COVEY_OK)
+        return complain(STATUS_FAILED, "%s", error.message);
+    if (!request->json && !request->quiet)
+        printf("tick      %" PRIu64 "\nhash      %016" PRIx64 "\n", covey_world_tick(world),
+               covey_world_hash(world));
+    return server->has_failed ? STATUS_FAILED : is_interrupted() ? STATUS_INTERRUPTED : STATUS_DONE;
+}
+
+/* The trace is opened last, so that a second server by mistake does not empty the first's. */
+static exit_status open_and_serve(server *server, const request *request)
+{
+    size_t boids = 0;
+    (void)covey_world_count_boids(server->world, &boids);
+    interrupts_defer();
+    exit_status status = doors_open(&server->doors, boids);
+    if (status != STATUS_DONE)
+        return status;
+    if (!request->trace_out)
+        return serve(server, request);
+    output trace = {.option = "--trace", .path = request->trace_out};
+    status = outputs_open(&trace, 1, server->world, "serve");
+    if (status != STATUS_DONE)
+        return status;
+    status = begin_trace(request, server->world, &trace);
+    if (status == STATUS_DONE)
+        status = serve(server, request);
+    return outputs_close(&trace, 1) == STATUS_DONE ? status : STATUS_FAILED;
+}
+
+exit_status perform_serve(const request *request)
+{
+    if (!request->scenario || !request->bind)
+        return complain(STATUS_BAD_INPUT, "serve needs a scenario and an endpoint, as in "
+                                          "'covey serve flock.yaml --bind tcp://127.0.0.1:5555'");
+    server *server = calloc(1, sizeof *server);
+    if (!server)
+        return complain(STATUS_FAILED, "out of memory");
+    exit_status status = doors_plan(&server->doors, request);
+    if (status == STATUS_DONE)
+        status = check_trace_request(request);
+    if (status == STATUS_DONE)
+        status = request_open_world(request, &server->world);
+    if (status == STATUS_DONE)
+        status = open_and_serve(server, request);
+    doors_close(&server->doors);
+    chronicle_release(&server->chronicle);
+    roll_release(&server->roll);
+    covey_world_close(server->world);
+    free(server);
+    return status;
+}
