@@ -1,14 +1,19 @@
 #include "actors/averages.h"
 
+#include "actors/models/model.h"
+#include "actors/records.h"
+
 /* No sheet of answers has this number. */
 #define TOTALS_TAG UINT32_MAX
 
 static void add_entry(covey_totals *totals, const covey_space *space, covey_velocity_scale scale,
-                      const covey_sighting *entry)
+                      const covey_sighting *record)
 {
-    covey_totals_add(totals, space, (const double[]){entry->x, entry->y});
-    totals->velocity[0] += covey_velocity_units(scale, entry->vx);
-    totals->velocity[1] += covey_velocity_units(scale, entry->vy);
+    covey_sighting3 entry = covey_sighting_at(record, 0, (uint32_t)space->axes);
+    covey_totals_add(totals, space, (const double[]){entry.x, entry.y, entry.z});
+    totals->velocity[0] += covey_velocity_units(scale, entry.vx);
+    totals->velocity[1] += covey_velocity_units(scale, entry.vy);
+    totals->velocity[2] += covey_velocity_units(scale, entry.vz);
 }
 
 static float mean_velocity(const covey_averages *averages, const covey_totals *totals, int axis)
@@ -31,9 +36,10 @@ void covey_averages_tell(covey_averages *averages, covey_context *context,
         return;
     memset(groups, 0, size);
     for (covey_span span = {0}; covey_ledger_view(context, &span);) {
-        const covey_sighting *entries = span.records;
-        for (uint32_t i = 0; i < span.count; i++)
-            add_entry(&groups[entries[i].group], &rules->space, averages->velocity, &entries[i]);
+        for (uint32_t i = 0; i < span.count; i++) {
+            const covey_sighting *entry = covey_sighting_in(&rules->space, span.records, i);
+            add_entry(&groups[entry->group], &rules->space, averages->velocity, entry);
+        }
     }
 }
 
@@ -59,42 +65,73 @@ void covey_averages_receive(covey_averages *averages, const covey_flocking *rule
     }
 }
 
+/* An answer in a plain world ends before z. */
+static void give_means(const covey_averages *averages, const covey_flocking *rules,
+                       const covey_totals *others, const covey_sighting3 *ask, void *room)
+{
+    const covey_space *space = &rules->space;
+    covey_answer *answer = room;
+    answer->dx = (float)covey_totals_offset(others, space, 0, ask->x);
+    answer->dy = (float)covey_totals_offset(others, space, 1, ask->y);
+    answer->vx = mean_velocity(averages, others, 0);
+    answer->vy = mean_velocity(averages, others, 1);
+    answer->neighbours = (uint32_t)others->count;
+    if (space->axes == 3) {
+        covey_wide_answer *wide = room;
+        wide->dz = (float)covey_totals_offset(others, space, 2, ask->z);
+        wide->vz = mean_velocity(averages, others, 2);
+    }
+}
+
+static void give_sums(const covey_averages *averages, const covey_totals *others,
+                      covey_wide_answer *answer)
+{
+    answer->neighbours = (uint32_t)others->count;
+    answer->vx = (float)others->velocity[0] * averages->velocity.unit;
+    answer->vy = (float)others->velocity[1] * averages->velocity.unit;
+    answer->vz = (float)others->velocity[2] * averages->velocity.unit;
+    answer->crowd_x = averages->velocity.unit;
+}
+
 void covey_averages_answer(const covey_averages *averages, const covey_context *context,
-                           const covey_run *asks, covey_answer *answers)
+                           const covey_run *asks, void *answers)
 {
     const covey_flocking *rules = covey_rules_of(context);
     const covey_space *space = &rules->space;
+    const size_t size = rules->is_plain ? sizeof(covey_answer) : sizeof(covey_wide_answer);
     for (uint32_t i = 0; i < asks->count; i++) {
-        const covey_sighting *ask = (const covey_sighting *)asks->messages + i;
-        const covey_group_rules *group = &rules->groups[ask->group];
+        covey_sighting3 ask = covey_sighting_at(asks->messages, i, (uint32_t)space->axes);
+        const covey_group_rules *group = &rules->groups[ask.group];
         if (!group->sees_all)
             continue;
-        covey_totals others = averages->company[ask->group];
+        covey_totals others = averages->company[ask.group];
         const covey_sighting *entry = covey_ledger_read(context, covey_id_at(asks->from, i));
         if (entry && group->flocks_with[entry->group]) {
             covey_totals own = {0};
             add_entry(&own, space, averages->velocity, entry);
             covey_totals_merge(&others, &own, -1);
         }
-        answers[i].neighbours = (uint32_t)others.count;
-        answers[i].dx = (float)covey_totals_offset(&others, space, 0, ask->x);
-        answers[i].dy = (float)covey_totals_offset(&others, space, 1, ask->y);
-        answers[i].vx = mean_velocity(averages, &others, 0);
-        answers[i].vy = mean_velocity(averages, &others, 1);
+        void *answer = (char *)answers + i * size;
+        if (group->model->velocity_term == COVEY_MEAN_VELOCITY)
+            give_means(averages, rules, &others, &ask, answer);
+        else
+            give_sums(averages, &others, answer);
     }
 }
 
-covey_summary covey_averages_summarise(const covey_averages *averages, const covey_flocking *rules,
-                                       uint32_t group)
+covey_summary3 covey_averages_summarise(const covey_averages *averages, const covey_flocking *rules,
+                                        uint32_t group)
 {
     static const covey_totals nobody;
     const covey_totals *totals = group < rules->group_count ? &averages->groups[group] : &nobody;
     if (group == COVEY_EVERY_GROUP)
         totals = &averages->everyone;
-    return (covey_summary){.x = covey_totals_centre(totals, &rules->space, 0),
-                           .y = covey_totals_centre(totals, &rules->space, 1),
-                           .vx = mean_velocity(averages, totals, 0),
-                           .vy = mean_velocity(averages, totals, 1),
-                           .size = (uint32_t)totals->count,
-                           .age = averages->age};
+    return (covey_summary3){.x = covey_totals_centre(totals, &rules->space, 0),
+                            .y = covey_totals_centre(totals, &rules->space, 1),
+                            .z = covey_totals_centre(totals, &rules->space, 2),
+                            .vx = mean_velocity(averages, totals, 0),
+                            .vy = mean_velocity(averages, totals, 1),
+                            .vz = mean_velocity(averages, totals, 2),
+                            .size = (uint32_t)totals->count,
+                            .age = averages->age};
 }

@@ -24,10 +24,11 @@ void covey_averages_tell(covey_averages *averages, covey_context *context,
 void covey_averages_receive(covey_averages *averages, const covey_flocking *rules,
                             const covey_note *notes, size_t note_count);
 
-/* Fills in the neighbours, offset and velocity for those asks whose group has `radius: all`. */
+/* Fills in the neighbours, offset and velocity for those asks whose group has `radius: all`.
+ * The answers are wide unless the world is plain. */
 void covey_averages_answer(const covey_averages *averages, const covey_context *context,
-                           const covey_run *asks, covey_answer *answers);
-covey_summary covey_averages_summarise(const covey_averages *averages, const covey_flocking *rules,
-                                       uint32_t group);
+                           const covey_run *asks, void *answers);
+covey_summary3 covey_averages_summarise(const covey_averages *averages, const covey_flocking *rules,
+                                        uint32_t group);
 
 #endif

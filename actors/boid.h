@@ -7,7 +7,4 @@
 /* Registers the behaviour, and fills in `boids`. */
 covey_status covey_boid_register(covey_flocking *rules);
 
-/* Snaps a position and brings it inside the world. False if the boid has no place there. */
-bool covey_boid_settle(const covey_space *space, covey_boid *boid);
-
 #endif

@@ -2,6 +2,8 @@
 
 #include <covey/service.h>
 
+#include "actors/records.h"
+
 #include <math.h>
 
 /* Far above any max_speed, and far below where squaring a float overflows. */
@@ -18,7 +20,7 @@ static const char *fault_of(covey_extremes found, const covey_flocking *rules)
 }
 
 /* `senders` has no offsets if they are consecutive. */
-static bool inspect(covey_context *context, const covey_sighting *sightings, uint32_t count,
+static bool inspect(covey_context *context, const void *sightings, uint32_t count,
                     covey_ids senders, covey_extremes *found)
 {
     const covey_flocking *rules = covey_rules_of(context);
@@ -28,7 +30,9 @@ static bool inspect(covey_context *context, const covey_sighting *sightings, uin
         return true;
     for (uint32_t i = 0; i < count; i++) {
         const char *fault =
-            fault_of(rules->cast.kernel->measure(&rules->space, 0, &sightings[i], 1), rules);
+            fault_of(rules->cast.kernel->measure(&rules->space, 0,
+                                                 covey_sighting_in(&rules->space, sightings, i), 1),
+                     rules);
         if (fault) {
             char name[300];
             covey_id sender = senders.offsets ? covey_id_at(senders, i) : senders.base + i;

@@ -31,6 +31,7 @@ enum {
     FLOCKS_WITH,
     GOALS,
     ITEM,
+    QUARRIES,
     FIRST_OF_GROUP = 16
 };
 static const option group_options[] = {
@@ -49,6 +50,18 @@ static const option group_options[] = {
     WHOLE(clearance, 0, COVEY_MAX_CLEARANCE),
     REAL(seek, -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
     REAL(goal_radius, 0, COVEY_MAX_LENGTH),
+    WHOLE(nearest, 0, UINT32_MAX),
+    REAL(speed, 0, COVEY_MAX_LENGTH),
+    REAL(noise, 0, COVEY_MAX_NOISE),
+    REAL(repulsion_radius, 0, COVEY_MAX_LENGTH),
+    REAL(orientation_radius, 0, COVEY_MAX_LENGTH),
+    REAL(attraction_radius, 0, COVEY_MAX_LENGTH),
+    REAL(turn_rate, 0, COVEY_MAX_LENGTH),
+    WHOLE(zones, COVEY_SEPARATE_ZONES, COVEY_OVERLAPPING_ZONES),
+    REAL(prefer.direction[0], -COVEY_MAX_LENGTH, COVEY_MAX_LENGTH),
+    REAL(prefer.direction[1], -COVEY_MAX_LENGTH, COVEY_MAX_LENGTH),
+    REAL(prefer.direction[2], -COVEY_MAX_LENGTH, COVEY_MAX_LENGTH),
+    REAL(prefer.weight, -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
 };
 
 typedef struct change {
@@ -83,6 +96,21 @@ static double value_of(const covey_group_options *group, const option *which)
     return which->whole ? *(const uint32_t *)member : *(const double *)member;
 }
 
+static void put_quarries(writer *out, uint32_t index, const covey_quarries *now,
+                         const covey_quarries *first)
+{
+    covey_quarry_list list = covey_quarries_list(now), before = covey_quarries_list(first);
+    size_t numbers = list.count * COVEY_QUARRY_NUMBERS;
+    bool differs = list.count != before.count;
+    for (size_t i = 0; i < numbers; i++)
+        differs |= list.numbers[i] != before.numbers[i];
+    if (!differs)
+        return;
+    put(out, index, QUARRIES, (double)list.count);
+    for (size_t i = 0; i < numbers; i++)
+        put(out, index, ITEM, list.numbers[i]);
+}
+
 static void put_group(writer *out, const covey_flocking *rules, uint32_t index)
 {
     const covey_flocking *first = rules->first;
@@ -100,9 +128,10 @@ static void put_group(writer *out, const covey_flocking *rules, uint32_t index)
     }
     if (own->goals_key != own_first->goals_key) {
         put(out, index, GOALS, (double)now->goal_count);
-        for (size_t i = 0; i < COVEY_AXES * now->goal_count; i++)
+        for (size_t i = 0; i < (size_t)rules->space.axes * now->goal_count; i++)
             put(out, index, ITEM, now->goals[i]);
     }
+    put_quarries(out, index, &now->quarries, &first->options.groups[index].quarries);
 }
 
 static writer put_changes(const covey_flocking *rules, unsigned char *bytes)
@@ -142,7 +171,7 @@ static change change_at(const unsigned char *bytes, size_t index)
 /* Options being put together. The lists point into arrays with a place for each change. */
 typedef struct draft {
     covey_flocking_options options;
-    covey_group_options groups[COVEY_MAX_GROUPS];
+    covey_group_options *groups;
     double *reals;
     uint32_t *wholes;
     size_t count;
@@ -170,10 +199,15 @@ static bool set_option(covey_group_options *group, uint32_t number, double value
 
 static bool set_list(draft *next, covey_group_options *group, change head, size_t at)
 {
-    size_t width = head.option == GOALS ? COVEY_AXES : 1;
+    size_t width = head.option == GOALS ? (size_t)next->options.space.axes : 1;
+    if (head.option == QUARRIES)
+        width = COVEY_QUARRY_NUMBERS;
     if (!is_within(head.value, 0, COVEY_MAX_GOALS) ||
         (size_t)head.value * width >= next->count - at)
         return false;
+    if (head.option == QUARRIES)
+        return covey_quarries_from(&group->quarries, &next->reals[at + 1], (size_t)head.value,
+                                   next->options.group_count);
     if (head.option == GOALS) {
         group->goals = &next->reals[at + 1];
         group->goal_count = (size_t)head.value;
@@ -200,6 +234,7 @@ static bool apply(draft *next, change what, size_t at)
         return is_within(what.value, 1, UINT32_MAX);
     case FLOCKS_WITH:
     case GOALS:
+    case QUARRIES:
         return set_list(next, &next->groups[what.group], what, at);
     case ITEM:
         return isfinite(what.value);
@@ -227,16 +262,20 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
                          const void *settings, const covey_allocator *allocator)
 {
     size_t count = size / CHANGE_SIZE;
-    draft next = {.reals = covey_allocate(allocator, count, sizeof(double)),
+    const covey_flocking *first = settings;
+    draft next = {.groups =
+                      covey_allocate(allocator, first->group_count, sizeof(covey_group_options)),
+                  .reals = covey_allocate(allocator, count, sizeof(double)),
                   .wholes = covey_allocate(allocator, count, sizeof(uint32_t)),
                   .count = count};
     covey_status status = COVEY_ERROR_MEMORY;
-    if (next.reals && next.wholes) {
-        if (size % CHANGE_SIZE || !fill_draft(&next, settings, bytes))
+    if (next.groups && next.reals && next.wholes) {
+        if (size % CHANGE_SIZE || !fill_draft(&next, first, bytes))
             status = COVEY_ERROR_INPUT;
-        else if ((*object = covey_changes_new(settings, &next.options)))
+        else if ((*object = covey_changes_new(first, &next.options)))
             status = COVEY_OK;
     }
+    covey_release(allocator, next.groups);
     covey_release(allocator, next.reals);
     covey_release(allocator, next.wholes);
     return status;

@@ -5,8 +5,8 @@
 
 #include <covey/supervision.h>
 
-#include "actors/averages.h"
-#include "actors/search.h"
+#include "actors/answers.h"
+#include "actors/records.h"
 
 static const covey_field sighting_fields[] = {
     COVEY_FIELD(covey_sighting, x, COVEY_F64),     COVEY_FIELD(covey_sighting, y, COVEY_F64),
@@ -96,9 +96,9 @@ static void hold_requests(covey_context *context, const covey_run *run)
     if (!covey_member_reserve(context, &self->requests, &self->request_capacity,
                               self->request_count + 1, sizeof *self->requests))
         return;
-    self->requests[self->request_count++] =
-        (request){.run = *run, .first_ask = self->own.asks, .posted = run->type != &covey_ask_type};
-    *(run->type == &covey_ask_type ? &self->own.asks : &self->own.counts) += run->count;
+    self->requests[self->request_count++] = (request){
+        .run = *run, .first_ask = self->own.asks, .posted = run->type == &covey_count_type};
+    *(run->type != &covey_count_type ? &self->own.asks : &self->own.counts) += run->count;
     covey_member_convene(context, 0);
 }
 
@@ -142,7 +142,7 @@ static request *asks_repeating(member *self, size_t *next, covey_span span)
     const covey_run *run = &self->requests[*next].run;
     bool same = run->count == span.count && covey_id_at(run->from, 0) == span.first &&
                 covey_id_at(run->from, run->count - 1) == span.first + span.count - 1 &&
-                memcmp(run->messages, span.records, span.count * sizeof(covey_sighting)) == 0;
+                memcmp(run->messages, span.records, span.count * (size_t)run->type->size) == 0;
     return same ? &self->requests[*next] : NULL;
 }
 
@@ -181,7 +181,7 @@ static bool post_other_asks(covey_context *context, member *self)
 {
     for (size_t i = 0; i < self->request_count; i++) {
         const request *asks = &self->requests[i];
-        const covey_sighting *coming = asks[i + 1 < self->request_count].run.messages;
+        const void *coming = asks[i + 1 < self->request_count].run.messages;
         covey_post post = {asks->run.messages, asks->run.count, asks->run.from,
                            COVEY_ASKS,         asks->first_ask, {coming, coming}};
         if (!asks->posted && !(covey_census_check_asks(context, &asks->run) &&
@@ -209,38 +209,19 @@ static void do_work(covey_context *context, member *self)
     covey_member_convene(context, HANDLING_COST * (self->own.asks + self->own.counts));
 }
 
-static void answer_asks(covey_context *context, member *self, const request *asks)
-{
-    const covey_run *run = &asks->run;
-    const covey_flocking *rules = covey_rules_of(context);
-    covey_answer *answers = covey_reply_run(context, run, &covey_answer_type);
-    if (!answers)
-        return;
-    covey_search_answer(&self->search, &self->all, asks->first_ask, answers, run->count);
-    if (rules->any_sees_all)
-        covey_averages_answer(&self->averages, context, run, answers);
-}
-
-static void answer_counts(covey_context *context, member *self, const covey_run *run)
-{
-    const covey_count *counts = run->messages;
-    covey_summary *summaries = covey_reply_run(context, run, &covey_summary_type);
-    for (uint32_t i = 0; summaries && i < run->count; i++)
-        summaries[i] =
-            covey_averages_summarise(&self->averages, covey_rules_of(context), counts[i].group);
-}
-
 static void reply(covey_context *context, member *self, const covey_note *notes, size_t count)
 {
     if (!covey_search_receive(&self->search, context, notes, count))
         return;
     if (needs_totals(context, self))
         covey_averages_receive(&self->averages, covey_rules_of(context), notes, count);
+    const covey_knowledge known = {&self->search, &self->averages, &self->all};
     for (size_t i = 0; i < self->request_count; i++) {
-        if (self->requests[i].run.type == &covey_ask_type)
-            answer_asks(context, self, &self->requests[i]);
+        const request *next = &self->requests[i];
+        if (next->run.type == &covey_count_type)
+            covey_answer_counts(context, known, &next->run);
         else
-            answer_counts(context, self, &self->requests[i].run);
+            covey_answer_asks(context, known, &next->run, next->first_ask);
     }
     self->request_count = 0;
     self->own = (covey_census){0};
@@ -283,18 +264,21 @@ static void release(void *state, const covey_allocator *allocator)
     covey_search_release(&self->search, allocator);
 }
 
+/* This many at the start are for a 2-D world only, and as many at the end for a 3-D one. */
+#define OF_ONE_DIMENSION 2
 static const covey_handler handlers[] = {
-    {&refresh_timer, .one = poll_boids},     {&covey_report_type, .run = cache_reports},
-    {&covey_ask_type, .run = hold_requests}, {&covey_count_type, .run = hold_requests},
-    {&covey_forget_type, .one = forget},     {&covey_restarted_type, .one = arrange_to_refill},
-    {&refill_timer, .one = poll_boids},
+    {&covey_report_type, .run = cache_reports}, {&covey_ask_type, .run = hold_requests},
+    {&refresh_timer, .one = poll_boids},        {&covey_count_type, .run = hold_requests},
+    {&covey_forget_type, .one = forget},        {&covey_restarted_type, .one = arrange_to_refill},
+    {&refill_timer, .one = poll_boids},         {&covey_report3_type, .run = cache_reports},
+    {&covey_ask3_type, .run = hold_requests},
 };
 
-static const covey_service service = {
-    .struct_size = sizeof service,
+static const covey_service flat_service = {
+    .struct_size = sizeof flat_service,
     .name = "flock",
     .handlers = handlers,
-    .handler_count = COVEY_COUNT(handlers),
+    .handler_count = COVEY_COUNT(handlers) - OF_ONE_DIMENSION,
     .cost = HANDLING_COST,
     .ledger = &covey_report_type,
     .member_size = sizeof(member),
@@ -313,6 +297,11 @@ covey_status covey_flock_schedule(const covey_cast *cast, uint32_t poll_every)
 covey_status covey_flock_register(covey_flocking *rules)
 {
     covey_cast *cast = &rules->cast;
+    covey_service service = flat_service;
+    if (rules->space.axes == 3) {
+        service.ledger = &covey_report3_type;
+        service.handlers += OF_ONE_DIMENSION;
+    }
     covey_status status =
         covey_runtime_add_service(cast->runtime, &service, rules, cast->boids, &cast->flock);
     return status == COVEY_OK ? covey_flock_schedule(cast, rules->options.poll_every) : status;

@@ -3,7 +3,9 @@
 #include "actors/boid.h"
 #include "actors/changes.h"
 #include "actors/crowd/crowd.h"
+#include "actors/flight.h"
 #include "actors/flock.h"
+#include "actors/records.h"
 
 static covey_status add_actors(covey_flocking *rules)
 {
@@ -129,15 +131,17 @@ covey_status covey_flocking_change(covey_flocking *flocking, const covey_flockin
 }
 
 /* One that cannot be settled is left as it is, and fails at its first move. */
-covey_status covey_flocking_add(covey_flocking *flocking, const covey_boid *boids, size_t count)
+covey_status covey_flocking_add(covey_flocking *flocking, const void *boids, size_t count)
 {
+    const covey_space *space = &flocking->space;
+    const size_t size = covey_boid_size(space);
     covey_status status = COVEY_OK;
     for (size_t done = 0; done < count && status == COVEY_OK; done += COVEY_MAX_RUN) {
-        covey_boid settled[COVEY_MAX_RUN];
+        covey_boid3 settled[COVEY_MAX_RUN];
         size_t some = count - done < COVEY_MAX_RUN ? count - done : COVEY_MAX_RUN;
-        memcpy(settled, &boids[done], some * sizeof *settled);
+        memcpy(settled, (const char *)boids + done * size, some * size);
         for (size_t i = 0; i < some; i++)
-            covey_boid_settle(&flocking->space, &settled[i]);
+            covey_flight_settle(space, covey_boid_in(space, settled, i));
         status =
             covey_runtime_spawn(flocking->cast.runtime, flocking->cast.boids, settled, some, NULL);
     }

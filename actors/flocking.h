@@ -6,6 +6,8 @@
 #include <covey/runtime.h>
 
 #include "actors/map/map.h"
+#include "actors/models/models.h"
+#include "actors/quarry.h"
 #include "actors/space.h"
 
 #define COVEY_MAX_GROUPS 256
@@ -15,6 +17,8 @@
 #define COVEY_MAX_LENGTH 1e9   /* a size, a radius, a speed and max_force */
 #define COVEY_MAX_WEIGHT 1e6   /* dt; cohesion, alignment and separation, of either sign */
 #define COVEY_MAX_SPANS 8000.0 /* a radius, and a tick's flight, in units of the longest side */
+
+#define COVEY_MAX_NOISE 1000.0 /* radians */
 
 #define COVEY_MAX_GOALS 1024
 
@@ -28,18 +32,36 @@ typedef enum covey_on_arrival {
     COVEY_STAY
 } covey_on_arrival;
 
-/* The `boids` model for one group. The caller has checked the ranges. */
+typedef enum covey_zones {
+    COVEY_SEPARATE_ZONES,
+    COVEY_OVERLAPPING_ZONES
+} covey_zones;
+
+typedef struct covey_preference {
+    double direction[COVEY_MAX_AXES]; /* of any length; zero for none */
+    double weight;
+} covey_preference;
+
+/* How one group steers. The caller has checked the ranges. Another model's options are 0. */
 typedef struct covey_group_options {
-    double radius;        /* INFINITY for `all`, which needs a field of view of 360 */
+    uint32_t model;       /* covey_model_number */
+    uint32_t nearest;     /* how many neighbours count; 0 for all */
+    double radius;        /* INFINITY for `all`, which needs `nearest` or a view of 360 */
     double field_of_view; /* degrees, 0 to 360 */
     double separation_radius;
     double cohesion, alignment, separation;
     double max_force, min_speed, max_speed;
+    double speed, noise;
+    double repulsion_radius, orientation_radius, attraction_radius;
+    double turn_rate;     /* degrees in a unit of time */
+    uint32_t zones;       /* covey_zones */
     uint32_t think_every; /* 1 or more */
     const uint32_t *flocks_with;
     size_t flocks_with_count;
+    covey_preference prefer;
+    covey_quarries quarries;
 
-    const double *goals; /* x and y of each, inside the world */
+    const double *goals; /* each has the world's axes, and is inside the world */
     size_t goal_count;   /* 0 to COVEY_MAX_GOALS */
     uint32_t navigate;   /* covey_navigate */
     uint32_t on_arrival; /* covey_on_arrival */
@@ -47,6 +69,11 @@ typedef struct covey_group_options {
     double seek;         /* a weight */
     double goal_radius;  /* a length */
 } covey_group_options;
+
+/* Its `max_speed` or its `speed`, as its model has it. */
+double covey_top_speed(const covey_group_options *group);
+/* How far it sees its neighbours; may be INFINITY. */
+double covey_sight_radius(const covey_group_options *group);
 
 /* What a world needs if it has a map. */
 typedef struct covey_navigation_options {
@@ -95,21 +122,22 @@ uint64_t covey_flocking_arrived(const covey_flocking *flocking);
 /* The options that now hold, which a snapshot restores. They last until the runtime next changes.
  */
 const covey_flocking_options *covey_flocking_options_now(const covey_flocking *flocking);
-/* Between ticks, changes `dt`, `poll_every` and anything in the groups, from the next tick on. The
- * rest must be as it was. A group whose goals, `navigate` or `clearance` change is routed afresh.
- * Any error is left in the runtime. */
+/* Between ticks, changes `dt`, `poll_every` and anything in the groups but `model`, from the next
+ * tick on. The rest must be as it was. A group whose goals, `navigate` or `clearance` change is
+ * routed afresh. Any error is left in the runtime. */
 covey_status covey_flocking_change(covey_flocking *flocking, const covey_flocking_options *options);
 
 /* These add boids, numbered on from the last, and leave any error in the runtime. */
 
-/* Positions are snapped to the resolution, and brought inside a world that has edges. */
-covey_status covey_flocking_add(covey_flocking *flocking, const covey_boid *boids, size_t count);
-/* Uniformly over the open ground in `area`, a corner and a size, at max_speed and heading anywhere.
+/* From records of the world's dimension. Positions are snapped to the resolution, and brought
+ * inside a world that has edges. */
+covey_status covey_flocking_add(covey_flocking *flocking, const void *boids, size_t count);
+/* Uniformly over the open ground in `area`, a corner and a size, at top speed and heading anywhere.
  * Where it is all wall, they go to the nearest open cell at their first move. */
-covey_status covey_flocking_scatter(covey_flocking *flocking, uint32_t group, const double area[4],
+covey_status covey_flocking_scatter(covey_flocking *flocking, uint32_t group, const double area[],
                                     size_t count);
 /* The same, on a version of the map that is still to be published. */
 covey_status covey_flocking_scatter_on(covey_flocking *flocking, const covey_map *map,
-                                       uint32_t group, const double area[4], size_t count);
+                                       uint32_t group, const double area[], size_t count);
 
 #endif

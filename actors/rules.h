@@ -5,7 +5,7 @@
 #include "actors/counting.h"
 #include "actors/flocking.h"
 #include "actors/flood/flood.h"
-#include "actors/kernel/kernel.h"
+#include "actors/models/model.h"
 
 /* What a boid is to a search: one of these, or both. */
 enum {
@@ -14,22 +14,42 @@ enum {
     COVEY_EVERY_ROLE = 3
 };
 
+/* One of a group's quarries. */
+typedef struct covey_pursuit {
+    float within[COVEY_RELATION_COUNT]; /* each radius in quanta, squared */
+    float pull[COVEY_CATCH];            /* the weights, with fleeing's negated */
+} covey_pursuit;
+
 typedef struct covey_group_rules {
+    const covey_model *model;
+    covey_senses senses; /* with no radius if it sees all */
     uint32_t think_every;
 
-    bool sees_all; /* `radius: all` */
+    bool sees_all; /* `radius: all` without `nearest`, which needs no search */
     bool flocks_with[COVEY_MAX_GROUPS];
     /* Hashes that tell when its goals have changed, and when those or the way to them have. */
     uint64_t goals_key, destination;
+    uint32_t pursuit_count;
+    covey_pursuit pursuits[COVEY_MAX_QUARRIES];
 } covey_group_rules;
+
+/* What all the askers of one search have in common. */
+typedef struct covey_search_kind {
+    bool aims;        /* it finds one group's nearest boid, and not a model's sums */
+    uint32_t subject; /* that group, or that model */
+    uint32_t nearest;
+} covey_search_kind;
 
 /* Groups that reach about equally far are answered together, and the others apart, so that a few
  * far-sighted boids do not widen everyone's cells. */
 typedef struct covey_search_rules {
     double reach; /* the furthest that any of its groups looks, in quanta */
+    covey_search_kind kind;
     uint32_t group_count;
+    bool by_heading;                      /* it sums headings, and not velocities */
     bool choosy;                          /* as in a scene */
     uint8_t roles[COVEY_MAX_GROUPS];      /* those that each group's boids can have in it */
+    uint8_t slots[COVEY_MAX_GROUPS];      /* which of each group's findings it makes */
     uint32_t audiences[COVEY_MAX_GROUPS]; /* for each group, the bits of those that flock with it */
 } covey_search_rules;
 
@@ -54,14 +74,18 @@ struct covey_flocking {
 
     covey_space space;
     double dt;
-    float fastest; /* a little above every max_speed */
+    float fastest; /* a little above every top speed */
     bool all_think_always, any_sees_all, any_goal;
+    bool any_prefers, any_noise, any_catches, has_model[COVEY_MODEL_COUNT];
+    bool is_plain; /* it is 2-D, all of `boids`, and has no quarries: a covey_answer says it all */
     uint32_t group_count, search_count;
+    uint32_t slot_count; /* the most findings that any ask needs */
+    covey_search_rules *searches;
     /* The tables by group are full size, so that no byte indexes beyond one. */
     covey_group_rules groups[COVEY_MAX_GROUPS];
     covey_steering steering[COVEY_MAX_GROUPS];
     covey_sight sights[COVEY_MAX_GROUPS];
-    covey_search_rules searches[COVEY_MAX_GROUPS];
+    covey_leaning leanings[COVEY_MAX_GROUPS];
 };
 
 /* With all but `cast` and `first` filled in. NULL if there is no memory. */

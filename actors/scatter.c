@@ -1,6 +1,7 @@
 /* Where new boids start: uniformly over the open ground of an area. */
 #include "actors/angle.h"
 #include "actors/crowd/ground.h"
+#include "actors/records.h"
 #include "actors/rules.h"
 
 #include <math.h>
@@ -8,6 +9,9 @@
 /* The purpose of the draws that place a boid. It lies above the boid's own streams. Draw 2 is its
  * heading, and draws 3n and 3n + 1 are the nth place that it tries. */
 #define PLACING COVEY_STREAMS
+/* In 3-D, these give the z of its heading and of its place. */
+#define CLIMB_DRAW 5
+#define HEIGHT_DRAW 8
 /* After this many walls, a boid picks among the open cells instead. */
 #define MOST_TRIES 32
 
@@ -58,14 +62,16 @@ static double within_cell(const site *where, int axis, uint32_t cell, double sha
     return covey_space_snap(space, low + share * fmax(high - low, 0));
 }
 
-static void place(const site *where, covey_id id, covey_boid *boid)
+static void place(const site *where, covey_id id, covey_boid3 *boid)
 {
     const covey_ground *ground = &where->ground;
-    const double *area = where->area;
+    const double *area = where->area, *size = area + ground->space->axes;
+    if (ground->space->axes == 3)
+        boid->z = covey_space_snap(ground->space, area[2] + draw(where, id, HEIGHT_DRAW) * size[2]);
     for (uint64_t tried = 0; tried < MOST_TRIES; tried++) {
-        boid->x = covey_space_snap(ground->space, area[0] + draw(where, id, 3 * tried) * area[2]);
+        boid->x = covey_space_snap(ground->space, area[0] + draw(where, id, 3 * tried) * size[0]);
         boid->y =
-            covey_space_snap(ground->space, area[1] + draw(where, id, 3 * tried + 1) * area[3]);
+            covey_space_snap(ground->space, area[1] + draw(where, id, 3 * tried + 1) * size[1]);
         if (!where->open_cells || covey_ground_is_open(ground, boid->x, boid->y))
             return;
     }
@@ -77,7 +83,18 @@ static void place(const site *where, covey_id id, covey_boid *boid)
     boid->y = within_cell(where, 1, covey_cell_y(cell), draw(where, id, next + 1));
 }
 
-static site survey(const covey_flocking *rules, const covey_map *map, const double area[4])
+/* Uniform on the circle or the sphere. */
+static covey_boid3 launch(const site *where, covey_id id, double speed)
+{
+    covey_direction heading = covey_direction_of(draw(where, id, 2));
+    double climb = where->ground.space->axes == 3 ? 2 * draw(where, id, CLIMB_DRAW) - 1 : 0;
+    double level = speed * sqrt(1 - climb * climb);
+    return (covey_boid3){.vx = (float)(level * heading.x),
+                         .vy = (float)(level * heading.y),
+                         .vz = (float)(speed * climb)};
+}
+
+static site survey(const covey_flocking *rules, const covey_map *map, const double area[])
 {
     site where = {rules, {map, &rules->space, rules->cast.navigation.cell_size}, .area = area};
     if (map) {
@@ -92,28 +109,28 @@ static site survey(const covey_flocking *rules, const covey_map *map, const doub
 }
 
 covey_status covey_flocking_scatter_on(covey_flocking *flocking, const covey_map *map,
-                                       uint32_t group, const double area[4], size_t count)
+                                       uint32_t group, const double area[], size_t count)
 {
     const site where = survey(flocking, map, area);
-    double speed = covey_flocking_options_now(flocking)->groups[group].max_speed;
+    double speed = covey_top_speed(&covey_flocking_options_now(flocking)->groups[group]);
     covey_id next;
     covey_status status =
         covey_runtime_spawn(flocking->cast.runtime, flocking->cast.boids, NULL, 0, &next);
     for (size_t done = 0; done < count && status == COVEY_OK; done += COVEY_MAX_RUN) {
-        covey_boid boids[COVEY_MAX_RUN];
+        covey_boid3 boids[COVEY_MAX_RUN];
         size_t some = count - done < COVEY_MAX_RUN ? count - done : COVEY_MAX_RUN;
         for (size_t i = 0; i < some; i++, next++) {
-            covey_direction heading = covey_direction_of(draw(&where, next, 2));
-            boids[i] = (covey_boid){
-                .vx = (float)(speed * heading.x), .vy = (float)(speed * heading.y), .group = group};
-            place(&where, next, &boids[i]);
+            covey_boid3 boid = launch(&where, next, speed);
+            boid.group = group;
+            place(&where, next, &boid);
+            covey_boid_put(&flocking->space, boids, i, &boid);
         }
         status = covey_flocking_add(flocking, boids, some);
     }
     return status;
 }
 
-covey_status covey_flocking_scatter(covey_flocking *flocking, uint32_t group, const double area[4],
+covey_status covey_flocking_scatter(covey_flocking *flocking, uint32_t group, const double area[],
                                     size_t count)
 {
     return covey_flocking_scatter_on(flocking, covey_flocking_map(flocking), group, area, count);

@@ -1,5 +1,7 @@
 #include "actors/search.h"
 
+#include "actors/records.h"
+
 #define NO_TICKET UINT32_MAX
 #define INLINE static inline __attribute__((always_inline))
 
@@ -10,6 +12,9 @@ bool covey_search_begin(covey_search *search, covey_context *context, const cove
                         const covey_census *own)
 {
     const covey_flocking *rules = covey_rules_of(context);
+    if (!covey_member_reserve(context, &search->plans, &search->plan_capacity, rules->search_count,
+                              sizeof *search->plans))
+        return false;
     uint32_t jobs = 0;
     for (uint32_t index = 0; index < rules->search_count; index++) {
         covey_search_plan *plan = &search->plans[index];
@@ -17,18 +22,21 @@ bool covey_search_begin(covey_search *search, covey_context *context, const cove
         plan->tiling = covey_tiling_plan(&rules->space, rules->searches[index].reach, all->cached,
                                          covey_member_count(context));
         jobs += plan->tiling.bucket_count;
+        search->packed_size = covey_packed_size(&plan->tiling);
     }
     search->sheet_count = 0;
+    search->asks = own->asks;
+    const size_t tickets = own->asks * rules->slot_count;
     search->pen_count = (size_t)jobs * COVEY_EVERY_ROLE;
     if (!covey_member_reserve(context, &search->pens, &search->pen_capacity, search->pen_count,
                               sizeof *search->pens) ||
-        !covey_member_reserve(context, &search->tickets, &search->ticket_capacity, own->asks,
+        !covey_member_reserve(context, &search->tickets, &search->ticket_capacity, tickets,
                               sizeof *search->tickets))
         return false;
     for (size_t pen = 0; pen < search->pen_count; pen++)
         search->pens[pen].ticket = 0;
-    for (size_t ask = 0; ask < own->asks; ask++)
-        search->tickets[ask] = NO_TICKET;
+    for (size_t i = 0; i < tickets; i++)
+        search->tickets[i] = NO_TICKET;
     return true;
 }
 
@@ -42,7 +50,7 @@ INLINE covey_pen *pen_for(covey_pen *pens, uint32_t job, uint32_t roles)
 static bool start_sheet(covey_search *search, covey_context *context, uint32_t job, uint32_t roles)
 {
     bool asks = roles & COVEY_ASKS;
-    size_t room = COVEY_SHEET_SPOTS * covey_packed_size(search->plans->tiling.geometry);
+    size_t room = COVEY_SHEET_SPOTS * search->packed_size;
     covey_sheet *sheet =
         covey_member_post(context, job, asks, roles, sizeof *sheet + room + BYTES_AHEAD);
     if (!sheet)
@@ -59,7 +67,7 @@ static bool start_sheet(covey_search *search, covey_context *context, uint32_t j
 
 void covey_search_close_sheets(covey_search *search)
 {
-    size_t packed_size = covey_packed_size(search->plans->tiling.geometry);
+    size_t packed_size = search->packed_size;
     for (size_t i = 0; i < search->pen_count; i++) {
         uint32_t count = search->pens[i].ticket % COVEY_SHEET_SPOTS;
         if (count)
@@ -67,10 +75,11 @@ void covey_search_close_sheets(covey_search *search)
     }
 }
 
-/* Copies a spot to a job's sheet. Returns where it went, with a NULL `next` after a failure. */
+/* Copies a located spot to a job's sheet. Returns where it went, with a NULL `next` after a
+ * failure. */
 INLINE covey_pen write_spot(covey_search *search, covey_context *context, uint32_t job,
-                            uint32_t roles, size_t packed_size, const covey_spot *spot,
-                            uint32_t number)
+                            uint32_t roles, size_t packed_size, uint32_t lane, uint32_t number,
+                            bool deep)
 {
     covey_pen *pen = pen_for(search->pens, job, roles);
     if (__builtin_expect(pen->ticket % COVEY_SHEET_SPOTS == 0, 0) &&
@@ -80,7 +89,9 @@ INLINE covey_pen write_spot(covey_search *search, covey_context *context, uint32
     __builtin_prefetch(here.next + BYTES_AHEAD, 1);
     pen->next = here.next + packed_size;
     pen->ticket = here.ticket + 1;
-    memcpy(here.next, spot, sizeof *spot);
+    memcpy(here.next, &search->located.spots[lane], sizeof(covey_spot));
+    if (deep)
+        memcpy(here.next + sizeof(covey_spot), &search->located.depths[lane], sizeof(covey_depth));
     memcpy(here.next + offsetof(covey_spot, number), &number, sizeof number);
     return here;
 }
@@ -90,19 +101,23 @@ static bool post_images(covey_search *search, covey_context *context, const cove
 {
     const covey_located *located = &search->located;
     const covey_spot *own = &located->spots[lane];
+    const bool deep = plan->tiling.deep;
     covey_image images[COVEY_MAX_IMAGES];
-    uint32_t count = covey_tiling_images(&plan->tiling, located->cells[0][lane],
-                                         located->cells[1][lane], images);
+    uint32_t count =
+        covey_tiling_images(&plan->tiling, located->cells[0][lane], located->cells[1][lane],
+                            deep ? located->cells[2][lane] : 0, images);
     for (const covey_image *image = images; image < images + count; image++) {
-        covey_spot *copy = (covey_spot *)write_spot(
-                               search, context, plan->first_job + image->bucket, COVEY_IS_SEEN,
-                               covey_packed_size(plan->tiling.geometry), own, number)
-                               .next;
+        covey_spot *copy =
+            (covey_spot *)write_spot(search, context, plan->first_job + image->bucket,
+                                     COVEY_IS_SEEN, search->packed_size, lane, number, deep)
+                .next;
         if (!copy)
             return false;
         copy->label = own->label + (uint32_t)image->cell_step;
         for (int axis = 0; axis < COVEY_AXES; axis++)
             copy->position[axis] = own->position[axis] + image->shift[axis];
+        if (deep)
+            ((covey_depth *)(copy + 1))->position += image->shift[2];
     }
     return true;
 }
@@ -114,7 +129,8 @@ static bool post_borders(covey_search *search, covey_context *context, uint32_t 
     for (uint32_t word = 0; word * 64 < post->count; word++) {
         for (uint64_t bits = search->located.outermost[word]; bits; bits &= bits - 1) {
             uint32_t lane = word * 64 + (uint32_t)__builtin_ctzll(bits);
-            if ((rules->searches[index].roles[post->sightings[lane].group] & COVEY_IS_SEEN) &&
+            uint32_t group = covey_sighting_in(&rules->space, post->sightings, lane)->group;
+            if ((rules->searches[index].roles[group] & COVEY_IS_SEEN) &&
                 !post_images(search, context, &search->plans[index], lane,
                              covey_number_of(covey_id_at(post->senders, lane))))
                 return false;
@@ -123,38 +139,45 @@ static bool post_borders(covey_search *search, covey_context *context, uint32_t 
     return true;
 }
 
-static bool post_to_search(covey_search *search, covey_context *context, uint32_t index,
-                           const covey_post post)
+/* `plain` is a constant, which spares a plain world the rest. */
+INLINE bool post_to_search(covey_search *search, covey_context *context, uint32_t index,
+                           const covey_post post, bool plain)
 {
     const covey_flocking *rules = covey_rules_of(context);
-    const uint8_t *possible = rules->searches[index].roles;
+    const covey_search_rules *own = &rules->searches[index];
     const covey_search_plan *plan = &search->plans[index];
+    const bool deep = !plain && plan->tiling.deep;
+    const size_t size = deep ? sizeof(covey_sighting3) : sizeof(covey_sighting);
+    const char *groups = (const char *)post.sightings + offsetof(covey_sighting, group);
     uint32_t lane = 0;
-    while (lane < post.count && !(possible[post.sightings[lane].group] & post.roles))
+    while (lane < post.count &&
+           !(own->roles[*(const uint32_t *)(groups + lane * size)] & post.roles))
         lane++;
     if (lane == post.count)
         return true;
     rules->cast.kernel->locate(&rules->space, &plan->tiling, post.sightings, post.count,
                                &search->located);
 
-    const size_t packed_size = covey_packed_size(plan->tiling.geometry);
+    const size_t packed_size = search->packed_size;
     const uint32_t not_a_boid =
         covey_kind_of(post.senders.base) == rules->cast.boids ? 0 : UINT32_MAX;
     for (; lane < post.count; lane++) {
-        covey_fetch_beyond(post.coming[lane % 2], lane * sizeof(covey_sighting));
-        uint32_t roles = possible[post.sightings[lane].group] & post.roles;
+        covey_fetch_beyond(post.coming[lane % 2], lane * size);
+        uint32_t group = *(const uint32_t *)(groups + lane * size);
+        uint32_t roles = own->roles[group] & post.roles;
         if (!roles)
             continue;
-        covey_pen written =
-            write_spot(search, context, plan->first_job + search->located.buckets[lane], roles,
-                       packed_size, &search->located.spots[lane],
-                       covey_number_of(covey_id_at(post.senders, lane)) | not_a_boid);
+        covey_pen written = write_spot(
+            search, context, plan->first_job + search->located.buckets[lane], roles, packed_size,
+            lane, covey_number_of(covey_id_at(post.senders, lane)) | not_a_boid, deep);
         if (!written.next)
             return false;
+        size_t slot = plain ? 0 : own->slots[group];
         if (roles & COVEY_ASKS)
-            search->tickets[post.first_ask + lane] = written.ticket;
+            search->tickets[slot * search->asks + post.first_ask + lane] = written.ticket;
     }
-    return !(post.roles & COVEY_IS_SEEN) || post_borders(search, context, index, &post);
+    return !(post.roles & COVEY_IS_SEEN) || plan->tiling.whole ||
+           post_borders(search, context, index, &post);
 }
 
 bool covey_search_post(covey_search *search, covey_context *context, const covey_post *post)
@@ -162,7 +185,8 @@ bool covey_search_post(covey_search *search, covey_context *context, const covey
     const covey_flocking *rules = covey_rules_of(context);
     bool posted = true;
     for (uint32_t index = 0; posted && index < rules->search_count; index++)
-        posted = post_to_search(search, context, index, *post);
+        posted = rules->is_plain ? post_to_search(search, context, index, *post, true)
+                                 : post_to_search(search, context, index, *post, false);
     return posted;
 }
 
@@ -170,7 +194,7 @@ bool covey_search_receive(covey_search *search, covey_context *context, const co
                           size_t note_count)
 {
     if (!covey_member_reserve(context, &search->answered, &search->answered_capacity,
-                              search->sheet_count, sizeof(const covey_answer *)))
+                              search->sheet_count, sizeof(const char *)))
         return false;
     for (size_t i = 0; i < note_count; i++)
         if (notes[i].tag < search->sheet_count)
@@ -178,32 +202,40 @@ bool covey_search_receive(covey_search *search, covey_context *context, const co
     return true;
 }
 
-INLINE const covey_answer *answer_to(const covey_answer *const *answered, uint32_t ticket,
-                                     const covey_answer *otherwise)
+INLINE const void *finding_for(const char *const *answered, uint32_t ticket, size_t size,
+                               const void *otherwise)
 {
     if (ticket == NO_TICKET)
         return otherwise;
-    return &answered[ticket / COVEY_SHEET_SPOTS][ticket % COVEY_SHEET_SPOTS];
+    return &answered[ticket / COVEY_SHEET_SPOTS][ticket % COVEY_SHEET_SPOTS * size];
 }
 
 void covey_search_answer(const covey_search *search, const covey_census *all, size_t first_ask,
                          covey_answer *answers, uint32_t count)
 {
     const uint32_t *tickets = &search->tickets[first_ask];
-    const covey_answer *const *answered = search->answered;
+    const char *const *answered = search->answered;
     const covey_answer nobody = {.age = all->age};
     for (uint32_t i = 0; i < count; i++) {
-        const covey_answer *answer = answer_to(answered, tickets[i], &nobody);
+        const covey_answer *answer = finding_for(answered, tickets[i], sizeof nobody, &nobody);
         covey_fetch_beyond(answer, BYTES_AHEAD);
         covey_fetch_beyond(&answers[i], COVEY_STREAM_AHEAD);
         answers[i] = *answer;
     }
 }
 
+const void *covey_search_finding(const covey_search *search, size_t ask, uint32_t slot)
+{
+    const void *finding = finding_for(search->answered, search->tickets[slot * search->asks + ask],
+                                      COVEY_WIDE_FINDING_SIZE, NULL);
+    covey_fetch_beyond(finding, BYTES_AHEAD);
+    return finding;
+}
+
 void covey_search_release(covey_search *search, const covey_allocator *allocator)
 {
-    void *arrays[] = {search->pens,  search->tickets, search->answered,
-                      search->spots, search->starts,  search->homes};
+    void *arrays[] = {search->plans, search->pens,   search->tickets, search->answered,
+                      search->spots, search->starts, search->homes};
     for (size_t i = 0; i < COVEY_COUNT(arrays); i++)
         covey_release(allocator, arrays[i]);
 }

@@ -13,16 +13,24 @@
 #define COVEY_SHEET_SPOTS 128
 
 /* A note of spots for one job, tagged with their roles. They are packed: without their high parts,
- * unless the world is open. A note of answers is tagged with the number of the sheet that asked. */
+ * unless the world is open or 3-D. A note of findings is tagged with the number of the sheet that
+ * asked. */
 typedef struct covey_sheet {
     uint32_t count;
     uint32_t number;
     alignas(32) unsigned char spots[];
 } covey_sheet;
 
-static inline size_t covey_packed_size(covey_geometry geometry)
+static inline size_t covey_packed_size(const covey_tiling *tiling)
 {
-    return geometry == COVEY_FAR ? sizeof(covey_spot) : offsetof(covey_spot, high);
+    if (tiling->deep)
+        return covey_spot_size(3);
+    return tiling->geometry == COVEY_FAR ? sizeof(covey_spot) : offsetof(covey_spot, high);
+}
+
+static inline size_t covey_finding_size(const covey_flocking *rules)
+{
+    return rules->is_plain ? sizeof(covey_answer) : COVEY_WIDE_FINDING_SIZE;
 }
 
 /* Where the next spot goes, for one job and one set of roles. */
@@ -38,35 +46,37 @@ typedef struct covey_search_plan {
 
 /* One member's working space. Starts as zeros. */
 typedef struct covey_search {
-    covey_search_plan plans[COVEY_MAX_GROUPS]; /* the same in every member */
+    covey_search_plan *plans; /* the same in every member */
+    size_t plan_capacity;
+    size_t packed_size;
 
     covey_located located; /* the sightings in hand */
     covey_pen *pens;
     size_t pen_count, pen_capacity;
     uint32_t sheet_count; /* of those that ask */
-    uint32_t *tickets;    /* by ask */
-    size_t ticket_capacity;
-    const covey_answer **answered; /* by sheet */
+    uint32_t *tickets;    /* by slot, and then by ask */
+    size_t ticket_capacity, asks;
+    const char **answered; /* by sheet */
     size_t answered_capacity;
 
     /* The tile in hand. */
-    covey_spot *spots;
+    char *spots;
     size_t spot_capacity;
     uint64_t *starts;
     size_t start_capacity;
-    covey_answer **homes;
+    void **homes;
     size_t home_capacity;
 } covey_search;
 
 /* Up to COVEY_MAX_RUN sightings that have been checked. */
 typedef struct covey_post {
-    const covey_sighting *sightings;
+    const void *sightings;
     uint32_t count;
     covey_ids senders;
     uint32_t roles;
     size_t first_ask; /* if they ask: their place among all the member's asks */
     /* What will be read next, to be fetched meanwhile. */
-    const covey_sighting *coming[2];
+    const void *coming[2];
 } covey_post;
 
 /* Those that return false have recorded a failure. */
@@ -84,8 +94,11 @@ void covey_search_tile(covey_search *search, covey_context *context, const covey
 /* Step 3. */
 bool covey_search_receive(covey_search *search, covey_context *context, const covey_note *notes,
                           size_t note_count);
+/* In a plain world. */
 void covey_search_answer(const covey_search *search, const covey_census *all, size_t first_ask,
                          covey_answer *answers, uint32_t count);
+/* What was found for one of an ask's slots, or NULL if nothing was looked for. */
+const void *covey_search_finding(const covey_search *search, size_t ask, uint32_t slot);
 
 void covey_search_release(covey_search *search, const covey_allocator *allocator);
 

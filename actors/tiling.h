@@ -25,29 +25,33 @@ typedef struct covey_tiling_axis {
 } covey_tiling_axis;
 
 typedef struct covey_tiling {
-    covey_tiling_axis axes[COVEY_AXES];
+    covey_tiling_axis axes[COVEY_MAX_AXES]; /* in 2-D, z has one cell and no border */
+    bool deep;                              /* the world is 3-D */
+    bool whole;                             /* it is all one cell */
     covey_geometry geometry;
-    int32_t fold[COVEY_AXES];
-    uint32_t row_length, cell_count; /* of a tile with its border */
-    /* Tile (x, y) is in bucket (x + y * stride) & mask. Tiles that touch never share one. */
-    uint32_t stride, mask, bucket_count;
+    int32_t fold[COVEY_MAX_AXES];
+    uint32_t row_length, layer_length, cell_count; /* of a tile with its border */
+    /* Tile (x, y, z) is in bucket (x + y * stride + z * layer_stride) & mask. Tiles that touch
+     * never share one. */
+    uint32_t stride, layer_stride, mask, bucket_count;
 } covey_tiling;
 
-/* For a reach in quanta, so many cached boids, and so many members that need work. */
+/* For a reach in quanta, which may be INFINITY, so many cached boids, and so many members that need
+ * work. */
 covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t boids,
                                uint32_t members);
 
 /* A boid in another tile's border. */
 typedef struct covey_image {
     uint32_t bucket;
-    int32_t cell_step;         /* what to add to its cell within the tile */
-    int32_t shift[COVEY_AXES]; /* and to its position, for a wrapped edge */
+    int32_t cell_step;             /* what to add to its cell within the tile */
+    int32_t shift[COVEY_MAX_AXES]; /* and to its position, for a wrapped edge */
 } covey_image;
 
-#define COVEY_MAX_IMAGES 8
+#define COVEY_MAX_IMAGES 26
 
 /* The images of a boid in the given cell of the world. Returns how many there are. */
 uint32_t covey_tiling_images(const covey_tiling *tiling, uint32_t column, uint32_t row,
-                             covey_image images[COVEY_MAX_IMAGES]);
+                             uint32_t layer, covey_image images[COVEY_MAX_IMAGES]);
 
 #endif

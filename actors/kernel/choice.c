@@ -1,9 +1,10 @@
 #include "actors/kernel/kernel.h"
 
-#define KERNEL(set)                                                                                \
-    {                                                                                              \
-#set, covey_measure_##set, covey_locate_##set, covey_look_##set, covey_steer_##set         \
-    }
+/* clang-format off */
+#define MODEL(name, NAME, set) {covey_##name##_look_##set, covey_##name##_steer_##set},
+#define KERNEL(set) \
+    {#set, covey_measure_##set, covey_locate_##set, covey_aim_##set, {COVEY_EACH_MODEL(MODEL, set)}}
+/* clang-format on */
 
 #ifdef COVEY_X86_KERNELS
 #define X86_KERNEL(set) KERNEL(set)

@@ -1,4 +1,4 @@
-/* The arithmetic of the `boids` model, built once for each instruction set.
+/* The arithmetic of the models, built once for each instruction set.
  *
  * Every build gives the same bits. Each boid has a lane to itself, the float operations are those
  * that IEEE 754 rounds exactly, and sums over neighbours are taken in integers. */
@@ -7,6 +7,7 @@
 
 #include <covey/flock.h>
 
+#include "actors/models/models.h"
 #include "actors/tiling.h"
 
 #include <stdalign.h>
@@ -14,6 +15,8 @@
 #define COVEY_MAX_LANES 16
 /* A position in an open world is split here, since it does not fit 32 bits. */
 #define COVEY_LOW_BITS 20
+/* Unit vectors are summed as whole numbers, with this many to a length of 1. */
+#define COVEY_UNIT_SCALE 0x1p22F
 
 /* Starts fetching memory that a loop will come to shortly. Runs of states and of messages mostly
  * lie end to end, so looking past the end of one is useful, and it is harmless where they do not.
@@ -27,7 +30,7 @@ static inline void covey_fetch_beyond(const void *record, uintptr_t bytes)
 #define COVEY_STREAM_AHEAD 2048
 
 /* The kernels load the records below, like boids, sightings and answers, as eight words of 32 bits.
- */
+ * Of a longer record they load the first eight and the last eight. */
 
 /* A cached boid or an asker, as a search sees it. */
 typedef struct covey_spot {
@@ -41,24 +44,45 @@ typedef struct covey_spot {
     int32_t high[COVEY_AXES];
 } covey_spot;
 
+/* In a 3-D world, each spot is followed by this, which has the same for z. */
+typedef struct covey_depth {
+    int32_t position;
+    union {
+        float velocity;
+        int32_t velocity_units;
+    };
+    int32_t high, unused;
+} covey_depth;
+
+static inline size_t covey_spot_size(size_t axes)
+{
+    return sizeof(covey_spot) + (axes == 3 ? sizeof(covey_depth) : 0);
+}
+
 /* How one group sees. Lengths are in quanta. */
 typedef struct covey_sight {
     float radius_squared;
-    float close_squared;  /* the separation radius; 0 with no separation */
-    float least_squared;  /* what any shorter distance counts as */
-    float crowd_scale;    /* a power of two that makes d / |d|^2 at most 2^23 */
-    float crowd_unit;     /* undoes that, into world units */
-    float offset_rounder; /* 1.5 * 2^23 units, a unit being the radius / 2^22 or a little more */
-    float cone;           /* c|c| for the cosine c of half the field of view; -2 for all round */
-    uint32_t bit;         /* the group's own, in an audience */
+    float close_squared; /* within which boids of any group count */
+    /* 1.5 * 2^23 units, a unit being the radius / 2^22 or a little more; 0 if offsets are not
+     * summed as they are. */
+    float offset_rounder;
+    float cone;   /* c|c| for the cosine c of half the field of view; -2 for all round */
+    uint32_t bit; /* the group's own, in an audience */
+    float own[3]; /* as its model has them */
 } covey_sight;
 
+/* How one group steers, as its model has it. */
 typedef struct covey_steering {
-    float cohesion, alignment, separation;
-    float max_force, min_speed, max_speed;
-    float dt;
-    float seek;
+    float own[8];
 } covey_steering;
+
+/* What any model's group has besides. */
+typedef struct covey_leaning {
+    float prefer[COVEY_MAX_AXES]; /* the direction times its weight */
+    float seek;
+    uint32_t model;
+    uint32_t unused[3];
+} covey_leaning;
 
 /* Where the boids of a run are going. It is all zeros for one that has no route. */
 typedef struct covey_routes {
@@ -69,7 +93,7 @@ typedef struct covey_routes {
 /* The largest values among some sightings. */
 typedef struct covey_extremes {
     bool inside;    /* every position is in the world */
-    float velocity; /* along either axis and without its sign, or NaN */
+    float velocity; /* along any axis and without its sign, or NaN */
     uint32_t group, age;
 } covey_extremes;
 
@@ -77,62 +101,105 @@ typedef struct covey_extremes {
 typedef struct covey_located {
     alignas(64) covey_spot spots[COVEY_MAX_RUN];
     uint32_t buckets[COVEY_MAX_RUN];
-    uint32_t cells[COVEY_AXES][COVEY_MAX_RUN];
+    uint32_t cells[COVEY_MAX_AXES][COVEY_MAX_RUN];
     uint64_t outermost[COVEY_MAX_RUN / 64]; /* a bit for each that may also be in a border */
+    covey_depth depths[COVEY_MAX_RUN];
 } covey_located;
 
+/* What a search finds for one asker is a covey_answer in a plain world. In any other it has this
+ * many bytes: the start of a covey_wide_answer, or a covey_target. */
+#define COVEY_WIDE_FINDING_SIZE offsetof(covey_wide_answer, urge_x)
+
+/* The nearest boid of one group. */
+typedef struct covey_target {
+    uint32_t number;
+    float squared; /* its distance, in quanta; INFINITY if there is none */
+    float direction[COVEY_MAX_AXES];
+    uint32_t unused[3];
+} covey_target;
+
 /* One tile's askers and the cached boids around them, both sorted by cell. Cells are numbered in
- * rows, and a border of cells without askers surrounds the tile. */
+ * rows and then layers, and a border of cells without askers surrounds the tile. */
 typedef struct covey_scene {
     const covey_spot *cached;
     const uint64_t *cell_starts; /* in their low halves, where each cell's cached boids begin */
-    uint32_t row_length;
+    uint32_t row_length, layer_length;
     const covey_spot *askers; /* readable for COVEY_MAX_LANES beyond the last */
-    covey_answer *const *answers;
+    void *const *findings;
     uint32_t asker_count;
 
+    size_t axes;
     covey_geometry geometry;
-    int32_t fold[COVEY_AXES];  /* the size of an axis that is folded, or else 0 */
-    const covey_sight *sights; /* by group */
-    const uint32_t *audiences; /* by group: the bits of those that flock with it */
-    bool one_group;            /* all the askers are of one */
-    bool choosy;               /* an asker may ignore a boid within its radius */
+    int32_t fold[COVEY_MAX_AXES]; /* the size of an axis that is folded, or else 0 */
+    const covey_sight *sights;    /* by group */
+    const uint32_t *audiences;    /* by group: the bits of those that flock with it */
+    uint32_t nearest;             /* how many neighbours count; 0 for all */
+    bool one_group;               /* all the askers are of one */
+    bool choosy;                  /* an asker may ignore a boid within its radius */
+    bool wide;                    /* the world is not plain */
     float quantum, velocity_unit;
     uint32_t age;
 } covey_scene;
 
-/* These two take from 1 to COVEY_MAX_RUN sightings. Those that are located have been measured. */
-typedef covey_extremes covey_measure(const covey_space *space, uint32_t now,
-                                     const covey_sighting *sightings, uint32_t count);
-typedef void covey_locate(const covey_space *space, const covey_tiling *tiling,
-                          const covey_sighting *sightings, uint32_t count, covey_located *located);
-/* Answers the scene's askers. */
-typedef void covey_look(const covey_scene *scene);
-/* Changes each boid's velocity by its answer, and by its route unless those are NULL. `steering`
- * has an entry for any group that fits a byte. */
-typedef void covey_steer(covey_boid *boids, const covey_answer *answers, uint32_t count,
-                         const covey_steering *steering, bool one_group,
-                         const covey_routes *routes);
+/* A run of boids with their answers, in any world. The tables have an entry for any group that
+ * fits a byte. */
+typedef struct covey_helm {
+    void *boids;
+    const void *answers;
+    uint32_t count;
+    size_t axes;
+    bool wide;  /* the answers are */
+    bool plain; /* they are not, the world is plain, and no boid has a speed of its own */
+    bool one_group;
+    const covey_steering *steering;
+    const covey_leaning *leanings;
+    /* Each of these has COVEY_MAX_RUN lanes, or is NULL if no boid has one. */
+    const covey_routes *routes;
+    const float *speeds;                    /* its own top speed, or less than 0 */
+    const uint32_t (*draws)[COVEY_MAX_RUN]; /* the high and the low half of its random bits */
+} covey_helm;
 
-covey_measure covey_measure_scalar, covey_measure_avx2, covey_measure_avx512;
-covey_locate covey_locate_scalar, covey_locate_avx2, covey_locate_avx512;
-covey_look covey_look_scalar, covey_look_avx2, covey_look_avx512;
-covey_steer covey_steer_scalar, covey_steer_avx2, covey_steer_avx512;
+/* These two take from 1 to COVEY_MAX_RUN sightings. Those that are located have been measured. */
+typedef covey_extremes covey_measure(const covey_space *space, uint32_t now, const void *sightings,
+                                     uint32_t count);
+typedef void covey_locate(const covey_space *space, const covey_tiling *tiling,
+                          const void *sightings, uint32_t count, covey_located *located);
+/* Makes a finding for each of the scene's askers. */
+typedef void covey_look(const covey_scene *scene);
+/* Changes the velocity of those boids that are of one model. */
+typedef void covey_steer(const covey_helm *helm);
+
+/* clang-format off */
+#define COVEY_DECLARE_MODEL_KERNEL(name, NAME, set) \
+    covey_look covey_##name##_look_##set; \
+    covey_steer covey_##name##_steer_##set;
+#define COVEY_DECLARE_KERNEL(set) \
+    covey_measure covey_measure_##set; \
+    covey_locate covey_locate_##set; \
+    covey_look covey_aim_##set; \
+    COVEY_EACH_MODEL(COVEY_DECLARE_MODEL_KERNEL, set)
+
+COVEY_DECLARE_KERNEL(scalar)
+COVEY_DECLARE_KERNEL(avx2)
+COVEY_DECLARE_KERNEL(avx512)
+/* clang-format on */
 
 typedef struct covey_kernel {
     const char *name;
     covey_measure *measure;
     covey_locate *locate;
-    covey_look *look;
-    covey_steer *steer;
+    covey_look *aim; /* finds a covey_target */
+    struct {
+        covey_look *look;
+        covey_steer *steer;
+    } models[COVEY_MODEL_COUNT];
 } covey_kernel;
 
 /* The kernel of that name, or for NULL or "" the widest that the processor can run. */
 covey_status covey_kernel_choose(const char *name, const covey_kernel **kernel, covey_error *error);
 
-/* What a cached boid at the very same point as an asker adds to its crowding, before `crowd_unit`.
- * Each of the two is pushed the opposite way from the other. */
-void covey_parting(uint32_t asker, uint32_t other, const covey_sight *sight,
-                   int64_t crowd[COVEY_AXES]);
+/* Adds the push of a cached boid at the very same point as an asker, which has that `strength`, to
+ * its crowding. Each of the two is pushed the opposite way from the other. */
+void covey_parting(uint32_t asker, uint32_t other, size_t axes, float strength, int64_t crowd[]);
 
 #endif

@@ -20,16 +20,23 @@
 #include "actors/kernel/scalar.h"
 #endif
 
-#define EACH_AXIS(axis) _Pragma("GCC unroll 2") for (size_t axis = 0; (axis) < COVEY_AXES; (axis)++)
+#define EACH_AXIS(axis, axes)                                                                      \
+    _Pragma("GCC unroll 3") for (size_t axis = 0; (axis) < (axes); (axis)++)
+
+#define EXPONENT_BITS 0x7f800000
 
 #define RECORD_WORDS 8
 #define RECORD_SIZE (RECORD_WORDS * sizeof(uint32_t))
 /* Which word of a record a member is. */
 #define WORD(record, member) (offsetof(record, member) / sizeof(uint32_t))
+/* And which of its last eight. */
+#define TAIL_WORD(record, member)                                                                  \
+    (WORD(record, member) + RECORD_WORDS - sizeof(record) / sizeof(uint32_t))
 
 static_assert(sizeof(covey_boid) == RECORD_SIZE && sizeof(covey_answer) == RECORD_SIZE &&
                   sizeof(covey_spot) == RECORD_SIZE && sizeof(covey_sight) == RECORD_SIZE &&
-                  sizeof(covey_steering) == RECORD_SIZE && sizeof(covey_sighting) == RECORD_SIZE,
+                  sizeof(covey_steering) == RECORD_SIZE && sizeof(covey_sighting) == RECORD_SIZE &&
+                  sizeof(covey_leaning) == RECORD_SIZE && sizeof(covey_target) == RECORD_SIZE,
               "the kernels transpose records of eight words");
 
 INLINE floats as_floats(words bits)
@@ -51,6 +58,28 @@ INLINE floats all(float value)
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return as_floats(all_words(bits));
+}
+
+INLINE words load_words(const void *values)
+{
+    words loaded;
+    memcpy(&loaded, values, sizeof loaded);
+    return loaded;
+}
+
+INLINE mask both(mask a, mask b) { return (mask)(a & b); }
+
+INLINE mask either(mask a, mask b) { return (mask)(a | b); }
+
+INLINE mask unless(mask a, mask b) { return (mask)(a ^ both(a, b)); }
+
+/* The products are added from x on. */
+INLINE floats dot(const floats a[], const floats b[], size_t axes)
+{
+    floats sum = a[0] * b[0] + a[1] * b[1];
+    if (axes == 3)
+        sum += a[2] * b[2];
+    return sum;
 }
 
 /* LANES doubles, and the two words of each. `join` takes those in the order of memory. */
@@ -140,6 +169,23 @@ INLINE void store_records(void *records, columns in)
 #pragma GCC unroll 8
     for (size_t i = 0; i < RECORD_WORDS; i++)
         memcpy((char *)records + i * sizeof(words), &raw.word[i], sizeof(words));
+}
+
+/* The first eight words of `count` records of any size. The last record fills any other lanes. */
+INLINE columns load_heads(const void *records, size_t size, uint32_t count)
+{
+    if (size == RECORD_SIZE && count >= LANES)
+        return load_records(records);
+    char heads[LANES][RECORD_SIZE];
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        memcpy(heads[lane], (const char *)records + (lane < count ? lane : count - 1) * size,
+               RECORD_SIZE);
+    return load_records(heads);
+}
+
+INLINE columns load_tails(const void *records, size_t size, uint32_t count)
+{
+    return load_heads((const char *)records + size - RECORD_SIZE, size, count);
 }
 
 /* The same record in every lane. */

@@ -8,6 +8,9 @@
  *   ASK    each boid   timer               sends "ask" to the flock
  *          the flock   "ask"               replies "answer" from its cache
  *          each boid   "answer"            steers
+ *          a predator  "wide_answer"       steers, and sends "catch" to any prey that it names
+ *          the prey    "catch"             replies "fed", tells the host and the flock, and stops
+ *          a predator  "fed"               starts its cooldown
  *   any    the flock   "count"             replies "summary" from its cache
  *          each boid   "place"             takes that position and velocity
  *          each boid   covey_stop_type     sends "forget" to the flock, and stops
@@ -55,6 +58,7 @@ typedef struct covey_boid_annex {
     covey_id navigator; /* which holds its path, once it has needed one */
     float speed;        /* with COVEY_OWN_SPEED, in place of its group's */
     uint32_t own;       /* these flags */
+    uint64_t hungry_at; /* the first tick at which it may catch again */
 } covey_boid_annex;
 
 #define COVEY_OWN_GOAL 1u
@@ -76,6 +80,36 @@ typedef struct covey_answer {
     float crowd_x, crowd_y; /* the sum of d / |d|^2 within the separation radius */
     uint32_t age;           /* of the oldest entry in the cache, in ticks */
 } covey_answer;
+
+/* What a boid is answered in place of that, in a world that is 3-D or in which some group has
+ * another model, `flee`, `chase` or `catch`. Any other actor gets it only in 3-D, and in 2-D gets
+ * its beginning as an "answer". The first numbers depend on the asker's model:
+ *
+ *           neighbours            dx, dy, dz           vx, vy, vz          crowd_x, _y, _z
+ *   boids   as above              as above             as above            as above
+ *   vicsek  as above              0                    the sum of their    x: what each term of
+ *                                                      velocities          that sum was rounded to
+ *   couzin  those that it lines   the sum of the unit  the sum of their    the sum of the unit
+ *           up with               offsets to those     headings            offsets to those that
+ *                                 that attract it                          repel it
+ */
+typedef struct covey_wide_answer {
+    uint32_t neighbours;
+    float dx, dy, vx, vy, crowd_x, crowd_y;
+    uint32_t age;
+    float dz, vz, crowd_z;
+    uint32_t close;               /* couzin: how many repel it */
+    float urge_x, urge_y, urge_z; /* the sum of the terms for `flee` and `chase` */
+    uint32_t prey;                /* 1 + the number of the boid that it could catch; or 0 */
+} covey_wide_answer;
+
+typedef struct covey_catch {
+    uint32_t group; /* the predator's */
+} covey_catch;
+
+typedef struct covey_fed {
+    uint32_t cooldown; /* in ticks */
+} covey_fed;
 
 #define COVEY_EVERY_GROUP UINT32_MAX
 
@@ -165,6 +199,10 @@ COVEY_API extern const covey_layout covey_answer_type;  /* covey_answer */
 COVEY_API extern const covey_layout covey_count_type;   /* covey_count */
 COVEY_API extern const covey_layout covey_summary_type; /* covey_summary */
 COVEY_API extern const covey_layout covey_place_type;   /* covey_place */
+
+COVEY_API extern const covey_layout covey_wide_answer_type; /* covey_wide_answer */
+COVEY_API extern const covey_layout covey_catch_type;       /* covey_catch */
+COVEY_API extern const covey_layout covey_fed_type;         /* covey_fed */
 
 COVEY_API extern const covey_layout covey_report3_type;  /* covey_sighting3 */
 COVEY_API extern const covey_layout covey_ask3_type;     /* covey_sighting3 */

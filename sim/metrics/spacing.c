@@ -31,8 +31,8 @@ static double link_of(const covey_scenario *scenario)
 {
     double furthest = 0;
     for (uint32_t i = 0; i < scenario->group_count; i++)
-        if (isfinite(scenario->groups[i].options.radius))
-            furthest = fmax(furthest, scenario->groups[i].options.radius);
+        if (isfinite(covey_sight_radius(&scenario->groups[i].options)))
+            furthest = fmax(furthest, covey_sight_radius(&scenario->groups[i].options));
     return scenario->cluster_distance > 0 ? scenario->cluster_distance
            : furthest > 0                 ? furthest
                                           : USUAL_RADIUS;

@@ -6,6 +6,8 @@
 #include "sim/roles/tweaks.h"
 #include "sim/scenario/groups.h"
 #include "sim/scenario/keys.h"
+#include "sim/scenario/models.h"
+#include "sim/scenario/quarries.h"
 #include "sim/scenario/rules.h"
 
 #define LONGEST_PATH 300
@@ -17,27 +19,13 @@ struct covey_assignment {
     const covey_key *key;
     uint32_t group; /* or NO_GROUP */
     void *record;   /* a group or a scenario, whose field for the key holds the new value */
+    /* In place of that, for `flee`, `chase` or `catch`; and what follows that key in the path. */
+    covey_quarry_change *quarry;
+    const char *rest;
     struct covey_assignment *next;
 };
 
 /* ---- Following a dotted key ---- */
-
-/* A name may have dots in it, so the longest that the path begins with is the one meant. */
-static bool take_group(covey_reader *reader, const covey_scenario *scenario, covey_mark mark,
-                       const char **path, uint32_t *group)
-{
-    size_t length = strcspn(*path, ".");
-    for (uint32_t i = 0; i < scenario->group_count; i++) {
-        size_t own = strlen(scenario->groups[i].name);
-        if (own > length && strncmp(*path, scenario->groups[i].name, own) == 0 &&
-            (*path)[own] == '.')
-            length = own;
-    }
-    covey_phrase name = {0};
-    covey_phrase_add(&name, "%.*s", (int)length, *path);
-    *path += length + ((*path)[length] == '.');
-    return covey_find_group(reader, scenario, name.text, mark, group);
-}
 
 static bool refuse_fixed(covey_reader *reader, const covey_assignment *change, covey_mark mark)
 {
@@ -64,8 +52,12 @@ static bool follow(covey_reader *reader, const covey_scenario *scenario, covey_a
                 reader, section,
                 &(covey_node){.key = step.text, .key_mark = mark, .kind = COVEY_MAPPING});
         if (change->key->type == &covey_groups_type && *path &&
-            !take_group(reader, scenario, mark, &path, &change->group))
+            !covey_take_group(reader, scenario, mark, &path, &change->group))
             return false;
+        if (covey_is_quarry_key(change->key)) {
+            change->rest = path;
+            return true;
+        }
         section = change->key->type && change->key->type->is_list ? NULL : change->key->section;
     }
     if (!change->key || (change->key->type && !change->key->is_live))
@@ -82,7 +74,8 @@ static bool append(covey_reader *reader, covey_event *event, covey_assignment *c
 {
     covey_assignment **last = &event->changes;
     for (; *last; last = &(*last)->next)
-        if ((*last)->key == change->key && (*last)->group == change->group)
+        if ((*last)->key == change->key && (*last)->group == change->group &&
+            (!change->rest || strcmp((*last)->rest, change->rest) == 0))
             return COVEY_REFUSE(reader, mark, "this event sets %s twice; keep one of them",
                                 covey_quote(change->path).text);
     *last = change;
@@ -100,14 +93,23 @@ static bool read_change(covey_reader *reader, covey_binding binding, const char 
     *change = (covey_assignment){.path = path, .group = NO_GROUP};
     if (!follow(reader, binding.scenario, change, node->key_mark))
         return false;
+    if (change->rest) {
+        change->quarry =
+            covey_quarry_change_read(reader, binding.scenario, change->key, change->rest, node);
+        return change->quarry && append(reader, binding.record, change, node->key_mark);
+    }
     bool has_group = change->group != NO_GROUP;
     change->record =
         covey_reader_take(reader, has_group ? sizeof(covey_boid_group) : sizeof(covey_scenario));
     if (!change->record)
         return false;
-    if (has_group)
-        ((covey_boid_group *)change->record)->name = binding.scenario->groups[change->group].name;
-    const covey_node *given = covey_node_is_null(node) && change->key->type ? NULL : node;
+    if (has_group) {
+        const covey_boid_group *group = &binding.scenario->groups[change->group];
+        *(covey_boid_group *)change->record =
+            (covey_boid_group){group->name, .options.model = group->options.model};
+    }
+    bool has_default = change->key->type && covey_key_fits(change->key, change->record);
+    const covey_node *given = covey_node_is_null(node) && has_default ? NULL : node;
     return covey_key_read(reader, (covey_binding){change->key, binding.scenario, change->record},
                           given, node->mark) &&
            append(reader, binding.record, change, node->key_mark);
@@ -142,8 +144,11 @@ static void write_changes(covey_writer *writer, covey_binding binding)
     covey_write_open(writer);
     for (const covey_assignment *change = event->changes; change; change = change->next) {
         covey_write_key(writer, change->path, false);
-        change->key->type->write(writer,
-                                 (covey_binding){change->key, binding.scenario, change->record});
+        if (change->quarry)
+            covey_quarry_change_write(writer, binding.scenario, change->quarry);
+        else
+            change->key->type->write(
+                writer, (covey_binding){change->key, binding.scenario, change->record});
     }
     covey_tweaks_write(writer, binding);
     covey_write_close(writer);
@@ -159,12 +164,16 @@ const covey_key_type covey_changes_type = {read_changes, write_changes, explain_
 
 /* ---- Making them ---- */
 
-static void assign(covey_scenario *settings, const covey_assignment *change)
+static bool assign(covey_reader *reader, covey_scenario *settings, const covey_assignment *change)
 {
+    if (change->quarry)
+        return covey_quarry_change_make(reader, change->quarry,
+                                        &settings->groups[change->group].options.quarries);
     char *record =
         change->group == NO_GROUP ? (char *)settings : (char *)&settings->groups[change->group];
     size_t offset = change->key->offset;
     memcpy(record + offset, (const char *)change->record + offset, change->key->size);
+    return true;
 }
 
 static void give_goals(covey_group_options *options, const covey_event *event)
@@ -190,7 +199,8 @@ bool covey_make_changes(covey_reader *reader, covey_scenario *settings, const co
     if (event->action == COVEY_GOAL_EVENT)
         give_goals(&settings->groups[event->group].options, event);
     for (const covey_assignment *change = event->changes; change; change = change->next)
-        assign(settings, change);
+        if (!assign(reader, settings, change))
+            return false;
     for (const covey_assignment *change = event->changes; change; change = change->next) {
         if (!check_change(reader, settings, change, covey_given(event->node, "set"))) {
             covey_error broken = *reader->error;
@@ -241,7 +251,7 @@ bool covey_any_group_ever(const covey_scenario *scenario,
         if (test(&options))
             return true;
         for (const covey_assignment *change = event->changes; change; change = change->next)
-            if (change->group != NO_GROUP &&
+            if (change->group != NO_GROUP && change->record &&
                 test(&((const covey_boid_group *)change->record)->options))
                 return true;
     }

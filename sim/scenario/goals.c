@@ -22,16 +22,22 @@ static bool check_inside(covey_reader *reader, const covey_scenario *scenario, i
            COVEY_REFUSE(reader, node->mark,
                         "this goal is outside the world: %c is %.12g, but the world runs %s; move "
                         "the goal, or change world.size",
-                        "xy"[axis], position, covey_start_range(scenario, axis).text);
+                        "xyz"[axis], position, covey_start_range(scenario, axis).text);
 }
 
 static bool read_point(covey_reader *reader, covey_binding binding, const covey_node *node,
-                       double point[COVEY_AXES])
+                       double point[])
 {
-    if (node->kind != COVEY_LIST || node->count != COVEY_AXES)
+    const int axes = binding.scenario->space.axes;
+    if (node->kind == COVEY_LIST && node->count == (axes == 3 ? 2 : 3))
+        return COVEY_REFUSE(
+            reader, node->mark,
+            "this goal has %zu numbers, but world.size makes this a %d-D world; give %d",
+            node->count, axes, axes);
+    if (node->kind != COVEY_LIST || node->count != (size_t)axes)
         return covey_refuse_value(reader, binding.key, node);
     const covey_node *item = node->first;
-    for (int axis = 0; axis < COVEY_AXES; axis++, item = item->next) {
+    for (int axis = 0; axis < axes; axis++, item = item->next) {
         if (!covey_number_read(item->text, &point[axis]))
             return covey_refuse_value(reader, binding.key, item);
         point[axis] += 0; /* -0 becomes 0 */
@@ -46,13 +52,13 @@ static bool read_goals(covey_reader *reader, covey_binding binding, const covey_
     if (node->kind != COVEY_LIST || node->count > COVEY_MAX_GOALS)
         return covey_refuse_value(reader, binding.key, node);
     bool is_one = node->first && node->first->kind == COVEY_SCALAR;
-    size_t count = is_one ? 1 : node->count;
-    double *points = covey_reader_take(reader, count * COVEY_AXES * sizeof *points);
+    size_t count = is_one ? 1 : node->count, axes = (size_t)binding.scenario->space.axes;
+    double *points = covey_reader_take(reader, count * axes * sizeof *points);
     if (!points)
         return false;
     const covey_node *item = is_one ? node : node->first;
     for (size_t i = 0; item && i < count; i++, item = item->next)
-        if (!read_point(reader, binding, item, &points[i * COVEY_AXES]))
+        if (!read_point(reader, binding, item, &points[i * axes]))
             return false;
     memcpy(covey_binding_field(binding), &(covey_goals){points, count}, sizeof(covey_goals));
     return true;
@@ -63,10 +69,10 @@ static void write_goals(covey_writer *writer, covey_binding binding)
     covey_goals goals;
     memcpy(&goals, covey_binding_field(binding), sizeof goals);
     covey_write(writer, "%s", goals.count == 1 ? "" : "[");
-    for (size_t i = 0; i < goals.count; i++)
-        covey_write(writer, "%s[%s, %s]", i ? ", " : "",
-                    covey_number_phrase(goals.points[i * COVEY_AXES]).text,
-                    covey_number_phrase(goals.points[i * COVEY_AXES + 1]).text);
+    const size_t axes = (size_t)binding.scenario->space.axes;
+    for (size_t i = 0; i < goals.count * axes; i++)
+        covey_write(writer, "%s%s%s%s", i ? ", " : "", i % axes ? "" : "[",
+                    covey_number_phrase(goals.points[i]).text, (i + 1) % axes ? "" : "]");
     covey_write(writer, "%s", goals.count == 1 ? "" : "]");
 }
 
@@ -74,7 +80,8 @@ static covey_phrase explain_goals(const covey_key *key)
 {
     (void)key;
     covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "`[x, y]`, or a list of up to %d of them", COVEY_MAX_GOALS);
+    covey_phrase_add(&phrase, "`[x, y]`, or in 3-D `[x, y, z]`, or a list of up to %d of them",
+                     COVEY_MAX_GOALS);
     return phrase;
 }
 

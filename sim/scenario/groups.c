@@ -127,6 +127,23 @@ bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, cons
                                               : "add it under groups");
 }
 
+/* A name may have dots in it, so the longest that the path begins with is the one meant. */
+bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_mark mark,
+                      const char **path, uint32_t *group)
+{
+    size_t length = strcspn(*path, ".");
+    for (uint32_t i = 0; i < scenario->group_count; i++) {
+        size_t own = strlen(scenario->groups[i].name);
+        if (own > length && strncmp(*path, scenario->groups[i].name, own) == 0 &&
+            ((*path)[own] == '.' || !(*path)[own]))
+            length = own;
+    }
+    covey_phrase name = {0};
+    covey_phrase_add(&name, "%.*s", (int)length, *path);
+    *path += length + ((*path)[length] == '.');
+    return covey_find_group(reader, scenario, name.text, mark, group);
+}
+
 static bool read_name(covey_reader *reader, covey_binding binding, const covey_node *node,
                       uint32_t *index)
 {

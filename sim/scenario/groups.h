@@ -21,5 +21,8 @@ const covey_boid_group *covey_group_named(const covey_scenario *scenario, const 
 /* Gives the number of the group of that name, or refuses the name at `mark`. */
 bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, const char *name,
                       covey_mark mark, uint32_t *index);
+/* The same for the name that a dotted path begins with, which it then moves past. */
+bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_mark mark,
+                      const char **path, uint32_t *group);
 
 #endif

@@ -8,8 +8,10 @@
 #include "sim/scenario/gates.h"
 #include "sim/scenario/goals.h"
 #include "sim/scenario/groups.h"
+#include "sim/scenario/models.h"
 #include "sim/scenario/number.h"
 #include "sim/scenario/parse.h"
+#include "sim/scenario/quarries.h"
 #include "sim/scenario/stop.h"
 #include "sim/scenario/terrain.h"
 #include "sim/scenario/values.h"
@@ -31,15 +33,17 @@
             offsetof(covey_group_options, items)
 #define RANGE(from, to) .low = (from), .high = (to)
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define BY_MODEL(...) \
+    .derive = covey_model_default, .model_fallbacks = (const char *const[]){__VA_ARGS__}
 #define RESERVED(key, feature) {.name = (key), .help = (feature)}
 /* clang-format on */
 
 /* ---- Defaults that depend on other keys ---- */
 
-static covey_node *area_node(covey_reader *reader, const double area[4], covey_mark mark)
+static covey_node *area_node(covey_reader *reader, int axes, const double area[], covey_mark mark)
 {
     covey_phrase list = {0};
-    for (int i = 0; i < 2 * COVEY_AXES; i++)
+    for (int i = 0; i < 2 * axes; i++)
         covey_phrase_add(&list, "%s%s", i ? ", " : "[", covey_number_phrase(area[i]).text);
     covey_phrase_add(&list, "]");
     return covey_parse_value(reader, list.text, mark);
@@ -47,8 +51,11 @@ static covey_node *area_node(covey_reader *reader, const double area[4], covey_m
 
 static covey_node *whole_world(covey_reader *reader, covey_binding binding, covey_mark mark)
 {
-    const double *size = binding.scenario->size;
-    return area_node(reader, (const double[]){0, 0, size[0], size[1]}, mark);
+    const int axes = binding.scenario->space.axes;
+    double area[2 * COVEY_MAX_AXES] = {0};
+    for (int axis = 0; axis < axes; axis++)
+        area[axes + axis] = binding.scenario->size[axis];
+    return area_node(reader, axes, area, mark);
 }
 
 static covey_node *groups_area(covey_reader *reader, covey_binding binding, covey_mark mark)
@@ -56,7 +63,8 @@ static covey_node *groups_area(covey_reader *reader, covey_binding binding, cove
     const covey_event *event = binding.record;
     if (binding.scenario->group_count == 0)
         return whole_world(reader, binding, mark);
-    return area_node(reader, binding.scenario->groups[event->group].area, mark);
+    return area_node(reader, binding.scenario->space.axes,
+                     binding.scenario->groups[event->group].area, mark);
 }
 
 static covey_node *own_group(covey_reader *reader, covey_binding binding, covey_mark mark)
@@ -78,6 +86,13 @@ static covey_node *own_group(covey_reader *reader, covey_binding binding, covey_
 CONDITION(has_start, covey_boid_group, it->start != NULL)
 CONDITION(is_scattered, covey_boid_group, it->start == NULL)
 CONDITION(has_goal, covey_boid_group, it->options.goal_count > 0)
+CONDITION(has_nearest, covey_boid_group, it->options.nearest > 0)
+CONDITION(has_way, covey_preference,
+          it->direction[0] != 0 || it->direction[1] != 0 || it->direction[2] != 0)
+CONDITION(prefers, covey_boid_group, has_way(&it->options.prefer) || it->options.prefer.weight != 1)
+CONDITION(flees, covey_boid_group, covey_quarries_any(&it->options.quarries, COVEY_FLEE))
+CONDITION(chases, covey_boid_group, covey_quarries_any(&it->options.quarries, COVEY_CHASE))
+CONDITION(catches, covey_boid_group, covey_quarries_any(&it->options.quarries, COVEY_CATCH))
 CONDITION(has_map_file, covey_scenario, it->map_path != NULL)
 CONDITION(has_walls, covey_scenario, it->walls != NULL)
 CONDITION(has_groups, covey_scenario, it->group_count > 0)
@@ -102,51 +117,107 @@ CONDITION(names_group, covey_event, gives_goal(it) || spawns(it))
 
 /* ---- The tables ---- */
 
+static const covey_key prefer_keys[] = {
+    {"weight", &covey_number_type, OPTION(prefer.weight), .fallback = "1",
+     RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
+     .help = "The weight of the pull."},
+    {"direction", &covey_direction_type, OPTION(prefer.direction),
+     RANGE(-COVEY_MAX_LENGTH, COVEY_MAX_LENGTH),
+     .help = "The way that it pulls. Its length does not matter."},
+};
+
+static const covey_section prefer_section =
+    {"groups.NAME.prefer", prefer_keys, COVEY_COUNT(prefer_keys), covey_settle_preference};
+
 static const covey_key group_keys[] = {
     {"count", &covey_whole_type, IN_GROUP(count), .fallback = "100", RANGE(0, COVEY_MAX_BOIDS),
      .applies = is_scattered,
-     .help = "How many boids. They start anywhere in `area`, at `max_speed`, heading anywhere."},
+     .help = "How many boids. They start anywhere in `area`, at top speed, heading anywhere."},
     {"area", &covey_rectangle_type, IN_GROUP(area), .fallback = "all of `world.size`",
      .derive = whole_world, RANGE(0, COVEY_MAX_LENGTH), .applies = is_scattered,
      .help = "Where they start: a corner and a size."},
     {"start", &covey_path_type, IN_GROUP(start), .applies = has_start,
      .help = "A start file with each boid's position and velocity, instead of `count` and `area`."},
-    {"model", &covey_choice_type, IN_GROUP(model), .fallback = "boids", .words = WORDS("boids"),
-     .reserved_words = WORDS("vicsek", "couzin"),
-     .help = "The rule that they steer by."},
+    {"model", &covey_choice_type, IN_GROUP(options.model), .fallback = "boids",
+     .words = covey_model_names,
+     .help = "The [rule](models.md) that they steer by. A key marked with other models is an error."},
     {"think_every", &covey_whole_type, OPTION(think_every), .fallback = "1",
      RANGE(1, LONGEST_PERIOD),
      .help = "Ticks between a boid's questions to the flock. It coasts in between."},
     {"flocks_with", &covey_companions_type, OPTION_LIST(flocks_with, flocks_with_count),
      .fallback = "its own group", .derive = own_group,
      .help = "The groups whose boids count as neighbours."},
-    {"radius", &covey_radius_type, OPTION(radius), .fallback = "10",
+    {"radius", &covey_radius_type, OPTION(radius), .models = COVEY_OF(BOIDS) | COVEY_OF(VICSEK),
+     .fallback = "`10`; for `vicsek`, `1`", BY_MODEL("10", "1"),
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
      .help = "How far a boid sees its neighbours."},
-    {"field_of_view", &covey_number_type, OPTION(field_of_view), .fallback = "360",
-     RANGE(0, 360),
+    {"nearest", &covey_limit_type, OPTION(nearest), .fallback = "all", RANGE(1, COVEY_MAX_BOIDS),
+     .applies = has_nearest,
+     .help = "Only this many of the neighbours count, the nearest first."},
+    {"field_of_view", &covey_number_type, OPTION(field_of_view),
+     .fallback = "`360`; for `couzin`, `270`", BY_MODEL("360", "360", "270"), RANGE(0, 360),
      .help = "The full angle, in degrees, within which it sees them."},
     {"separation_radius", &covey_distance_type, OPTION(separation_radius),
      .fallback = "4", RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
+     .models = COVEY_OF(BOIDS),
      .help = "Boids of any group that are nearer than this push it away, from all round."},
     {"cohesion", &covey_number_type, OPTION(cohesion), .fallback = "0.005",
      RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
+     .models = COVEY_OF(BOIDS),
      .help = "The weight of the pull towards its neighbours' centre."},
     {"alignment", &covey_number_type, OPTION(alignment), .fallback = "0.05",
      RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
+     .models = COVEY_OF(BOIDS),
      .help = "The weight of the pull towards their mean velocity."},
     {"separation", &covey_number_type, OPTION(separation), .fallback = "0.5",
      RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
+     .models = COVEY_OF(BOIDS),
      .help = "The weight of the push from boids that are too near."},
     {"max_force", &covey_number_type, OPTION(max_force), .fallback = "0.2",
      RANGE(0, COVEY_MAX_LENGTH),
+     .models = COVEY_OF(BOIDS),
      .help = "The greatest acceleration."},
     {"min_speed", &covey_number_type, OPTION(min_speed), .fallback = "0.5",
      RANGE(0, COVEY_MAX_LENGTH),
+     .models = COVEY_OF(BOIDS),
      .help = "The least speed after steering."},
     {"max_speed", &covey_number_type, OPTION(max_speed), .fallback = "1",
      RANGE(0, COVEY_MAX_LENGTH),
+     .models = COVEY_OF(BOIDS),
      .help = "The greatest speed after steering."},
+    {"speed", &covey_number_type, OPTION(speed), .models = COVEY_OF(VICSEK) | COVEY_OF(COUZIN),
+     .fallback = "`0.03`; for `couzin`, `3`", BY_MODEL(NULL, "0.03", "3"),
+     RANGE(0, COVEY_MAX_LENGTH),
+     .help = "The speed that they keep."},
+    {"noise", &covey_number_type, OPTION(noise), .models = COVEY_OF(VICSEK) | COVEY_OF(COUZIN),
+     .fallback = "`0`; for `couzin`, `0.05`", BY_MODEL(NULL, "0", "0.05"), RANGE(0, COVEY_MAX_NOISE),
+     .help = "The error in a heading, in radians: the width of a uniform one, or for `couzin` the "
+             "deviation of a normal one."},
+    {"repulsion_radius", &covey_distance_type, OPTION(repulsion_radius), .fallback = "1",
+     .models = COVEY_OF(COUZIN), RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
+     .help = "It turns away from boids of any group that are nearer than this, from all round."},
+    {"orientation_radius", &covey_distance_type, OPTION(orientation_radius), .fallback = "6",
+     .models = COVEY_OF(COUZIN), RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
+     .help = "It lines up with neighbours that are nearer than this."},
+    {"attraction_radius", &covey_distance_type, OPTION(attraction_radius), .fallback = "20",
+     .models = COVEY_OF(COUZIN), RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
+     .help = "It turns towards neighbours from there up to this distance."},
+    {"zones", &covey_choice_type, OPTION(zones), .fallback = "separate", .models = COVEY_OF(COUZIN),
+     .words = WORDS([COVEY_SEPARATE_ZONES] = "separate", [COVEY_OVERLAPPING_ZONES] = "overlap"),
+     .help = "With `overlap` it does both with every neighbour within `attraction_radius`."},
+    {"turn_rate", &covey_number_type, OPTION(turn_rate), .fallback = "40",
+     .models = COVEY_OF(COUZIN), RANGE(0, COVEY_MAX_LENGTH),
+     .help = "The most that it turns, in degrees for each unit of time."},
+    {"prefer", &covey_section_type, OPTION(prefer), .fallback = "{}", .section = &prefer_section,
+     .applies = prefers,
+     .help = "A direction that they are drawn in, as informed individuals are."},
+    {"flee", &covey_flee_type, OPTION(quarries), .section = &covey_flee_section, .applies = flees,
+     .help = "They steer away from the nearest boid of each of these groups."},
+    {"chase", &covey_chase_type, OPTION(quarries), .applies = chases,
+     .help = "They steer towards the nearest boid of each of these groups. Its keys are `flee`'s."},
+    {"catch", &covey_catch_key_type, OPTION(quarries), .section = &covey_catch_section,
+     .applies = catches,
+     .help = "Each removes the nearest boid of these groups that is within reach."},
     {"goal", &covey_goals_type, OPTION_LIST(goals, goal_count), .applies = has_goal,
      .help = "Where they are going. Of several points, the nearest counts."},
     {"navigate", &covey_choice_type, OPTION(navigate), .fallback = "field",
@@ -164,25 +235,13 @@ static const covey_key group_keys[] = {
     {"on_arrival", &covey_choice_type, OPTION(on_arrival), .fallback = "leave",
      .words = WORDS([COVEY_LEAVE] = "leave", [COVEY_STAY] = "stay"),
      .help = "Whether a boid that arrives leaves the world, or stays in it."},
-    RESERVED("nearest", "topological neighbours"),
-    RESERVED("prefer", "informed individuals"),
-    RESERVED("flee", "predators"),
-    RESERVED("chase", "predators"),
-    RESERVED("catch", "predators"),
-    RESERVED("speed", "the vicsek or couzin model"),
-    RESERVED("noise", "the vicsek or couzin model"),
-    RESERVED("repulsion_radius", "the couzin model"),
-    RESERVED("orientation_radius", "the couzin model"),
-    RESERVED("attraction_radius", "the couzin model"),
-    RESERVED("turn_rate", "the couzin model"),
-    RESERVED("zones", "the couzin model"),
 };
 
 static const covey_key world_keys[] = {
     {"size", &covey_size_type, IN_SCENARIO(size), .fallback = "[400, 400]",
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
-     .help = "The world's extent from the origin. It also sets the resolution of positions. "
-             "A `map` brings its own."},
+     .help = "The world's extent from the origin. Three numbers make it 3-D. It also sets the "
+             "resolution of positions. A `map` brings its own."},
     {"edges", &covey_choice_type, IN_SCENARIO(edges), .fallback = "wrap",
      .words = WORDS([COVEY_WRAP] = "wrap", [COVEY_BOUNCE] = "bounce", [COVEY_OPEN] = "open"),
      .help = "Whether a boid at an edge comes in opposite, is mirrored, or flies on. "

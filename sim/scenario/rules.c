@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/scenario/models.h"
 #include "sim/scenario/number.h"
 #include "sim/scenario/section.h"
 #include "sim/scenario/terrain.h"
@@ -16,7 +17,7 @@ typedef struct check {
 static double longest_reach(const covey_scenario *scenario)
 {
     double longest = 0;
-    for (int axis = 0; axis < COVEY_AXES; axis++)
+    for (int axis = 0; axis < scenario->space.axes; axis++)
         longest = fmax(longest, scenario->size[axis]);
     return COVEY_MAX_SPANS * longest;
 }
@@ -108,36 +109,37 @@ static bool check_not_with_start(const check *check, const char *key)
 static bool check_speeds(const check *check)
 {
     const covey_group_options *options = &check->group->options;
-    const covey_node *max_speed = in_group(check, "max_speed");
+    const char *key = covey_top_speed_key(options);
+    const covey_node *max_speed = in_group(check, key);
     if (options->min_speed > options->max_speed)
         return COVEY_REFUSE(check->reader, blame(check, in_group(check, "min_speed"), max_speed),
                             "%s is above %s; lower the one or raise the other",
                             setting(check, "min_speed", options->min_speed).text,
                             setting(check, "max_speed", options->max_speed).text);
     double limit = covey_speed_limit(check->scenario);
-    if (options->max_speed <= limit)
+    if (covey_top_speed(options) <= limit)
         return true;
     const covey_node *dt = covey_given(check->scenario->root, "dt");
     return COVEY_REFUSE(check->reader, blame(check, max_speed, dt ? dt : world_size(check)),
                         "%s would cross the world more than %g times in a tick; keep it within "
                         "%g, or change dt or world.size",
-                        setting(check, "max_speed", options->max_speed).text, COVEY_MAX_SPANS,
-                        limit);
+                        setting(check, key, covey_top_speed(options)).text, COVEY_MAX_SPANS, limit);
 }
 
 /* A step is snapped to the resolution, so a shorter one would leave the boids standing. */
 static bool check_stride(const check *check)
 {
     const covey_scenario *scenario = check->scenario;
-    double speed = check->group->options.max_speed;
+    const char *key = covey_top_speed_key(&check->group->options);
+    double speed = covey_top_speed(&check->group->options);
     if (speed == 0 || speed * scenario->dt >= scenario->space.quantum)
         return true;
     const covey_node *dt = covey_given(scenario->root, "dt");
     return COVEY_REFUSE(
-        check->reader, blame(check, in_group(check, "max_speed"), dt ? dt : world_size(check)),
+        check->reader, blame(check, in_group(check, key), dt ? dt : world_size(check)),
         "%s moves a boid %g in a tick, which is below this world's resolution of "
         "%g; raise it or dt, shrink world.size, or make it 0",
-        setting(check, "max_speed", speed).text, speed * scenario->dt, scenario->space.quantum);
+        setting(check, key, speed).text, speed * scenario->dt, scenario->space.quantum);
 }
 
 static bool check_reach(const check *check, const char *key, double radius)
@@ -153,11 +155,11 @@ static bool check_reach(const check *check, const char *key, double radius)
 static bool check_view(const check *check)
 {
     const covey_group_options *options = &check->group->options;
-    return !isinf(options->radius) || options->field_of_view == 360 ||
+    return !isinf(options->radius) || options->field_of_view == 360 || options->nearest ||
            COVEY_REFUSE(check->reader,
                         blame(check, in_group(check, "field_of_view"), in_group(check, "radius")),
                         "with 'radius: all' a boid sees the whole flock, so field_of_view must be "
-                        "360; for a narrower view, give radius a number");
+                        "360; for a narrower view, give radius or nearest a number");
 }
 
 static bool check_steering(const check *check)
@@ -165,7 +167,10 @@ static bool check_steering(const check *check)
     const covey_group_options *options = &check->group->options;
     return check_speeds(check) && check_stride(check) && check_view(check) &&
            check_reach(check, "radius", options->radius) &&
-           check_reach(check, "separation_radius", options->separation_radius);
+           check_reach(check, "separation_radius", options->separation_radius) &&
+           check_reach(check, "repulsion_radius", options->repulsion_radius) &&
+           check_reach(check, "orientation_radius", options->orientation_radius) &&
+           check_reach(check, "attraction_radius", options->attraction_radius);
 }
 
 bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario, uint32_t group,
@@ -176,15 +181,17 @@ bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario, 
 
 static bool check_area(const check *check, const double *area)
 {
-    for (int axis = 0; axis < COVEY_AXES; axis++) {
-        double from = area[axis], to = from + area[COVEY_AXES + axis];
+    const int axes = check->scenario->space.axes;
+    for (int axis = 0; axis < axes; axis++) {
+        double from = area[axis], to = from + area[axes + axis];
         if (!covey_may_start_at(check->scenario, axis, from) ||
             !covey_may_start_at(check->scenario, axis, to))
             return COVEY_REFUSE(
                 check->reader, blame(check, in_group(check, "area"), world_size(check)),
                 "area runs from %.12g to %.12g in %c, but the world runs %s; it is a corner and a "
-                "size, [x, y, width, height]",
-                from, to, "xyz"[axis], covey_start_range(check->scenario, axis).text);
+                "size, %s",
+                from, to, "xyz"[axis], covey_start_range(check->scenario, axis).text,
+                axes == 3 ? "[x, y, z, width, height, depth]" : "[x, y, width, height]");
     }
     return true;
 }

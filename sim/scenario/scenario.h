@@ -17,18 +17,13 @@
 #define COVEY_MAX_SCENARIO_MEBIBYTES 16
 #define COVEY_MAX_BOIDS 1000000000
 
-typedef enum covey_model {
-    COVEY_MODEL_BOIDS
-} covey_model;
-
 typedef struct covey_boid_group {
     const char *name;
-    const covey_node *node; /* as it was written */
-    uint64_t count;         /* with a start file, how many it gave */
-    double area[2 * COVEY_AXES];
-    const char *start; /* a path that can be opened, or NULL */
-    covey_boid *boids; /* from the start file, until they are dropped */
-    uint32_t model;    /* covey_model */
+    const covey_node *node;          /* as it was written */
+    uint64_t count;                  /* with a start file, how many it gave */
+    double area[2 * COVEY_MAX_AXES]; /* a corner, and then a size */
+    const char *start;               /* a path that can be opened, or NULL */
+    void *boids;                     /* from the start file, until they are dropped */
     covey_group_options options;
 } covey_boid_group;
 
@@ -44,7 +39,7 @@ typedef enum covey_event_action {
 } covey_event_action;
 
 typedef struct covey_goals {
-    const double *points; /* x and y of each */
+    const double *points; /* each with the world's axes */
     size_t count;
 } covey_goals;
 
@@ -64,7 +59,7 @@ struct covey_event {
     uint32_t group;
     covey_goals goals;
     uint64_t count;
-    double area[2 * COVEY_AXES];
+    double area[2 * COVEY_MAX_AXES]; /* a corner, and then a size */
     covey_assignment *changes;
     covey_tweak *tweaks;
     covey_dispatch *dispatch;
@@ -89,8 +84,8 @@ typedef struct covey_scenario {
     uint64_t seed;
     uint64_t ticks;
     double dt;
-    double size[COVEY_AXES]; /* as given; `space` has it snapped */
-    uint32_t edges;          /* covey_edges */
+    double size[COVEY_MAX_AXES]; /* as given; `space` has it snapped */
+    uint32_t edges;              /* covey_edges */
     covey_space space;
     const char *map_path;         /* or NULL */
     const covey_rectangle *walls; /* NULL unless they were given, even as an empty list */

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "sim/scenario/keys.h"
+#include "sim/scenario/models.h"
 #include "sim/scenario/override.h"
 #include "sim/scenario/parse.h"
+#include "sim/scenario/quarries.h"
 #include "sim/scenario/suggestion.h"
 
 const covey_key *covey_section_find(const covey_section *section, const char *name)
@@ -112,6 +114,8 @@ bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_nod
                COVEY_REFUSE(reader, given->key_mark,
                             "%s needs %s, which this version of covey does not have yet; remove it",
                             key->name, key->help);
+    if (!covey_key_fits(key, binding.record))
+        return !given || covey_refuse_misfit(reader, binding, given->key_mark);
     if (given && !(given->implied && key->type->is_list))
         return key->type->read(reader, binding, given);
     if (!key->fallback && !given)
@@ -146,9 +150,9 @@ void covey_section_write(covey_writer *writer, const covey_section *section,
     covey_write_open(writer);
     for (size_t i = 0; i < section->key_count; i++) {
         const covey_key *key = &section->keys[i];
-        if (!key->type || (key->applies && !key->applies(record)))
+        if (!key->type || !covey_key_fits(key, record) || (key->applies && !key->applies(record)))
             continue;
-        covey_write_key(writer, key->name, key->section != NULL);
+        covey_write_key(writer, key->name, key->section || covey_is_quarry_key(key));
         key->type->write(writer, (covey_binding){key, scenario, record});
     }
     covey_write_close(writer);
@@ -163,7 +167,11 @@ static void document_key(covey_writer *writer, const covey_key *key)
         covey_write(writer, "%s", key->fallback);
     else
         covey_write(writer, "`%s`", key->fallback);
-    covey_write(writer, " | %s |\n", key->help);
+    covey_write(writer, " | ");
+    for (uint32_t model = 0, left = key->models; left; model++, left >>= 1)
+        if (left & 1)
+            covey_write(writer, "`%s`%s", covey_model_names[model], left > 1 ? ", " : ": ");
+    covey_write(writer, "%s |\n", key->help);
 }
 
 static void document_live_keys(covey_writer *writer, const covey_section *section)

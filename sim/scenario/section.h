@@ -42,13 +42,14 @@ struct covey_key {
     const char *fallback;
     covey_node *(*derive)(covey_reader *reader, covey_binding binding, covey_mark mark);
     double low, high;
-    const char *const *words;          /* a choice's, in the order of their values; ends in NULL */
-    const char *const *reserved_words; /* likewise, those that this version does not run */
-    const covey_section *section;      /* for a key that holds a mapping */
+    const char *const *words;     /* a choice's, in the order of their values; ends in NULL */
+    const covey_section *section; /* for a key that holds a mapping */
     /* Whether it means anything in this record, and so is written; NULL for always. */
     bool (*applies)(const void *record);
-    bool is_live;     /* an event's `set` may change it */
-    const char *help; /* for a reserved key, the feature that it needs */
+    uint32_t models; /* for a group's key, a bit for each model that has it; 0 for all */
+    const char *const *model_fallbacks; /* its default by model, if they differ */
+    bool is_live;                       /* an event's `set` may change it */
+    const char *help;                   /* for a reserved key, the feature that it needs */
 };
 
 static inline void *covey_binding_field(covey_binding binding)

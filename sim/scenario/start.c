@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "actors/records.h"
 #include "sim/scenario/notation.h"
 #include "sim/scenario/rules.h"
 #include "sim/scenario/section.h"
@@ -128,16 +129,22 @@ static bool goes_by_name(const covey_scenario *scenario, const covey_boid_group 
 
 /* ---- Boids ---- */
 
-static bool check_flat(pass *pass)
+/* In 2-D, z and vz may be missing, blank or 0. */
+static bool read_depth(pass *pass, const covey_scenario *scenario, double numbers[])
 {
+    bool deep = scenario->space.axes == 3;
     for (int column = Z; column <= VZ; column++) {
-        double number = 0;
-        if (pass->cells[column].length && !read_cell(pass, column, &number))
+        if (deep && !covey_csv_has(&pass->csv, (size_t)column))
+            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, X),
+                                "this file has no column %s, but world.size makes this a 3-D "
+                                "world; add z and vz, or give size two numbers",
+                                columns[column].name);
+        if ((deep || pass->cells[column].length) && !read_cell(pass, column, &numbers[column]))
             return false;
-        if (number != 0)
+        if (!deep && numbers[column] != 0)
             return COVEY_REFUSE(pass->csv.reader, mark_of(pass, column),
-                                "a %s other than 0 needs 3-D worlds, which this version of covey "
-                                "does not have yet; remove the column",
+                                "a %s other than 0 needs a 3-D world; give world.size three "
+                                "numbers, or remove the column",
                                 columns[column].name);
     }
     return true;
@@ -160,33 +167,35 @@ static bool check_on_open_ground(pass *pass, const covey_scenario *scenario, dou
                         cell.x, cell.y);
 }
 
-static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid *boid)
+static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *boid)
 {
-    double numbers[VY + 1];
+    double numbers[VZ + 1] = {0};
     for (int column = X; column <= VY; column++)
         if (!read_cell(pass, column, &numbers[column]))
             return false;
-    if (scenario->map && !check_on_open_ground(pass, scenario, numbers[X], numbers[Y]))
+    if (!read_depth(pass, scenario, numbers) ||
+        (scenario->map && !check_on_open_ground(pass, scenario, numbers[X], numbers[Y])))
         return false;
-    for (int axis = 0; axis < COVEY_AXES; axis++)
-        if (!covey_may_start_at(scenario, axis, numbers[X + axis]))
-            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, X + axis),
+    for (int axis = 0; axis < scenario->space.axes; axis++) {
+        int column = axis < COVEY_AXES ? X + axis : Z;
+        if (!covey_may_start_at(scenario, axis, numbers[column]))
+            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, column),
                                 "%s is %.12g, but the world runs %s; move the boid, or change "
                                 "world.size",
-                                columns[X + axis].name, numbers[X + axis],
+                                columns[column].name, numbers[column],
                                 covey_start_range(scenario, axis).text);
+    }
     /* The slack admits a boid that flew at the limit, and whose velocity was rounded to floats. */
     double limit = covey_speed_limit(scenario);
-    if (sqrt(numbers[VX] * numbers[VX] + numbers[VY] * numbers[VY]) > limit * (1 + 0x1p-20))
+    if (sqrt(numbers[VX] * numbers[VX] + numbers[VY] * numbers[VY] + numbers[VZ] * numbers[VZ]) >
+        limit * (1 + 0x1p-20))
         return COVEY_REFUSE(pass->csv.reader, mark_of(pass, VX),
                             "this boid is too fast; with this world.size and dt, keep its speed "
                             "within %g",
                             limit);
-    boid->x = numbers[X];
-    boid->y = numbers[Y];
-    boid->vx = (float)numbers[VX];
-    boid->vy = (float)numbers[VY];
-    return check_flat(pass);
+    *boid = (covey_boid3){numbers[X],         numbers[Y],      (float)numbers[VX],
+                          (float)numbers[VY], .z = numbers[Z], .vz = (float)numbers[VZ]};
+    return true;
 }
 
 static bool next_row_of(pass *pass, const survey *survey, const covey_boid_group *only)
@@ -219,16 +228,18 @@ static bool read_group(covey_reader *reader, const covey_scenario *scenario,
                             "such as %s, or remove the file's group column",
                             covey_quote(group->name).text,
                             covey_quote_part(survey->group.text, survey->group.length).text);
-    group->boids = covey_allocate_zeroed(&reader->store->allocator, rows, sizeof(covey_boid));
+    group->boids =
+        covey_allocate_zeroed(&reader->store->allocator, rows, covey_boid_size(&scenario->space));
     if (!group->boids)
         return covey_reader_exhausted(reader);
 
     pass pass = {.csv = survey->from, .notation = survey->notation};
     for (group->count = 0; group->count < rows && next_row_of(&pass, survey, only);) {
-        covey_boid *boid = &group->boids[group->count++];
-        boid->group = (uint32_t)(group - scenario->groups);
-        if (!read_boid(&pass, scenario, boid))
+        covey_boid3 boid;
+        if (!read_boid(&pass, scenario, &boid))
             return false;
+        boid.group = (uint32_t)(group - scenario->groups);
+        covey_boid_put(&scenario->space, group->boids, (size_t)group->count++, &boid);
     }
     return !pass.csv.failed && covey_notation_check(&pass.notation, &pass.csv);
 }

@@ -243,9 +243,14 @@ bool covey_settle_world(covey_reader *reader, const covey_node *world, covey_sce
     (void)record;
     bool has_map = scenario->map_path || scenario->walls ||
                    covey_events_edit_map(covey_given(scenario->root, "events"));
+    if (has_map && scenario->space.axes == 3)
+        return COVEY_REFUSE(reader, size_mark(world),
+                            "a 3-D world cannot have a map, walls or events that edit them; give "
+                            "size two numbers, or remove those");
     if (has_map && !make_map(reader, world, scenario))
         return false;
-    scenario->space = covey_space_of(scenario->size, (covey_edges)scenario->edges);
+    scenario->space =
+        covey_space_with(scenario->space.axes, scenario->size, (covey_edges)scenario->edges);
     return true;
 }
 

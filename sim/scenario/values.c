@@ -72,6 +72,27 @@ static covey_phrase explain_whole(const covey_key *key)
 
 const covey_key_type covey_whole_type = {read_whole, write_whole, explain_whole, false};
 
+static bool read_limit(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    *(uint32_t *)covey_binding_field(binding) = 0;
+    return strcasecmp(node->text, "all") == 0 || read_whole(reader, binding, node);
+}
+
+static void write_limit(covey_writer *writer, covey_binding binding)
+{
+    if (*(uint32_t *)covey_binding_field(binding))
+        write_whole(writer, binding);
+    else
+        covey_write_string(writer, "all");
+}
+
+static covey_phrase explain_limit(const covey_key *key)
+{
+    return range_of("`all` or a whole number", key);
+}
+
+const covey_key_type covey_limit_type = {read_limit, write_limit, explain_limit, false};
+
 /* ---- Numbers, distances and radii ---- */
 
 /* Adding 0 turns -0 into 0, so that the two cannot give different runs. */
@@ -132,17 +153,18 @@ const covey_key_type covey_number_type = {read_number, write_number, explain_num
 const covey_key_type covey_distance_type = {read_distance, write_number, explain_distance, false};
 const covey_key_type covey_radius_type = {read_radius, write_number, explain_radius, false};
 
-/* ---- Sizes and rectangles ---- */
+/* ---- Sizes, rectangles and directions ---- */
 
-/* The key's range holds for the extents, which come last. A corner may be anywhere. */
-static bool read_numbers(covey_reader *reader, covey_binding binding, const covey_node *node)
+/* Reads so many numbers for each of the world's axes. The key's range holds for the last of them,
+ * which are the extents. A corner may be anywhere. */
+static bool read_numbers(covey_reader *reader, covey_binding binding, const covey_node *node,
+                         size_t each)
 {
-    size_t count = binding.key->size / sizeof(double);
-    if (node->kind == COVEY_LIST && node->count == count / COVEY_AXES * 3)
+    size_t axes = (size_t)binding.scenario->space.axes, count = each * axes;
+    if (node->kind == COVEY_LIST && node->count == each * (axes == 3 ? 2 : 3))
         return COVEY_REFUSE(reader, node->mark,
-                            "%s with %zu numbers needs 3-D worlds, which this version of covey "
-                            "does not have yet; give %zu",
-                            binding.key->name, node->count, count);
+                            "%s has %zu numbers, but world.size makes this a %zu-D world; give %zu",
+                            binding.key->name, node->count, axes, count);
     if (node->kind != COVEY_LIST || node->count != count)
         return covey_refuse_value(reader, binding.key, node);
 
@@ -150,31 +172,56 @@ static bool read_numbers(covey_reader *reader, covey_binding binding, const cove
     size_t index = 0;
     for (const covey_node *item = node->first; item; item = item->next, index++)
         if (!number_of(item, &numbers[index]) ||
-            (index >= count - COVEY_AXES && !is_in_range(binding.key, numbers[index])))
+            (index >= count - axes && !is_in_range(binding.key, numbers[index])))
             return covey_refuse_value(reader, binding.key, item);
     return true;
+}
+
+static bool read_vector(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    return read_numbers(reader, binding, node, 1);
+}
+
+static bool read_size(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    binding.scenario->space.axes = node->count == 3 ? 3 : 2;
+    return read_vector(reader, binding, node);
+}
+
+static bool read_rectangle(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    return read_numbers(reader, binding, node, 2);
 }
 
 static void write_numbers(covey_writer *writer, covey_binding binding)
 {
     const double *numbers = covey_binding_field(binding);
-    for (size_t i = 0; i < binding.key->size / sizeof(double); i++)
+    size_t each = binding.key->size / sizeof(double[COVEY_MAX_AXES]);
+    for (size_t i = 0; i < each * (size_t)binding.scenario->space.axes; i++)
         covey_write(writer, "%s%s", i ? ", " : "[", covey_number_phrase(numbers[i]).text);
     covey_write(writer, "]");
 }
 
 static covey_phrase explain_size(const covey_key *key)
 {
-    return range_of("`[width, height]`, each", key);
+    return range_of("`[width, height]` or `[width, height, depth]`, each", key);
 }
 
 static covey_phrase explain_rectangle(const covey_key *key)
 {
-    return range_of("`[x, y, width, height]`, the last two", key);
+    return range_of(
+        "`[x, y, width, height]`, or in 3-D `[x, y, z, width, height, depth]`, with sides", key);
 }
 
-const covey_key_type covey_size_type = {read_numbers, write_numbers, explain_size, true};
-const covey_key_type covey_rectangle_type = {read_numbers, write_numbers, explain_rectangle, true};
+static covey_phrase explain_direction(const covey_key *key)
+{
+    return range_of("`[x, y]`, or in 3-D `[x, y, z]`, each", key);
+}
+
+const covey_key_type covey_size_type = {read_size, write_numbers, explain_size, true};
+const covey_key_type covey_rectangle_type = {read_rectangle, write_numbers, explain_rectangle,
+                                             true};
+const covey_key_type covey_direction_type = {read_vector, write_numbers, explain_direction, true};
 
 /* ---- Choices ---- */
 
@@ -200,11 +247,6 @@ static bool read_choice(covey_reader *reader, covey_binding binding, const covey
         }
         covey_suggestion_offer(&suggestion, key->words[i]);
     }
-    for (const char *const *word = key->reserved_words; word && *word; word++)
-        if (strcasecmp(node->text, *word) == 0)
-            return COVEY_REFUSE(reader, node->mark,
-                                "this version of covey does not have the %s %s yet; use %s", *word,
-                                key->name, explain_choice(key).text);
     if (!suggestion.nearest)
         return covey_refuse_value(reader, key, node);
     return COVEY_REFUSE(reader, node->mark, "%s cannot be %s; %s", key->name,

@@ -88,7 +88,7 @@ START_TEST(a_wrong_override_is_named_in_the_error)
         {"radius=1", "belongs under groups.NAME"},
         {"x-base.radius=1", "where it is used"},
         {"network.loss=0.5", "does not have yet"},
-        {"world.size.2=5", "3-D"},
+        {"world.size=[5]", "[width, height, depth]"},
         {"world.size.3=5", "'size' is a list of 2, so it has no item '3'"},
         {"world.size.x=5", "no item 'x'"},
         {"world.size.0=2", "area runs from 1 to 4 in x"},

@@ -42,10 +42,7 @@ END_TEST
 START_TEST(what_this_version_does_not_run_is_refused_as_such)
 {
     EXPECT_ALL(
-        {"network: {latency: 1}" BIRDS, "1:1", "does not have yet"},
-        {"world: {size: [8, 8, 8]}" BIRDS, "1:15", "3-D"},
-        {GROUP("nearest: 7"), "3:3", "does not have yet"},
-        {GROUP("{speed: 1, model: vicsek}"), "3:21", "does not have the vicsek model yet"});
+        {"network: {latency: 1}" BIRDS, "1:1", "does not have yet"});
 }
 END_TEST
 

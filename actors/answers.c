@@ -1,0 +1,110 @@
+#include "actors/answers.h"
+
+#include "actors/records.h"
+
+#include <math.h>
+
+#define WIDE_FIELD(member, type) COVEY_FIELD(covey_wide_answer, member, type)
+
+static const covey_field wide_fields[] = {
+    WIDE_FIELD(neighbours, COVEY_U32), WIDE_FIELD(close, COVEY_U32),
+    WIDE_FIELD(dx, COVEY_F32),         WIDE_FIELD(dy, COVEY_F32),
+    WIDE_FIELD(dz, COVEY_F32),         WIDE_FIELD(vx, COVEY_F32),
+    WIDE_FIELD(vy, COVEY_F32),         WIDE_FIELD(vz, COVEY_F32),
+    WIDE_FIELD(crowd_x, COVEY_F32),    WIDE_FIELD(crowd_y, COVEY_F32),
+    WIDE_FIELD(crowd_z, COVEY_F32),    WIDE_FIELD(urge_x, COVEY_F32),
+    WIDE_FIELD(urge_y, COVEY_F32),     WIDE_FIELD(urge_z, COVEY_F32),
+    WIDE_FIELD(prey, COVEY_U32),       WIDE_FIELD(age, COVEY_U32),
+};
+const covey_layout covey_wide_answer_type =
+    COVEY_LAYOUT("wide_answer", covey_wide_answer, wide_fields);
+
+static void add_urge(covey_wide_answer *answer, const covey_target *target, float weight)
+{
+    answer->urge_x += weight * target->direction[0];
+    answer->urge_y += weight * target->direction[1];
+    answer->urge_z += weight * target->direction[2];
+}
+
+/* The urges are added in order of the other group, with fleeing before chasing. */
+static void add_quarries(const covey_search *search, const covey_group_rules *group, size_t ask,
+                         covey_wide_answer *answer)
+{
+    float prey_squared = INFINITY;
+    for (uint32_t i = 0; i < group->pursuit_count; i++) {
+        const covey_pursuit *pursuit = &group->pursuits[i];
+        const covey_target *target = covey_search_finding(search, ask, 1 + i);
+        if (!target)
+            continue;
+        for (int relation = COVEY_FLEE; relation <= COVEY_CHASE; relation++)
+            if (target->squared < pursuit->within[relation])
+                add_urge(answer, target, pursuit->pull[relation]);
+        if (target->squared < pursuit->within[COVEY_CATCH] &&
+            (target->squared < prey_squared ||
+             (target->squared == prey_squared && target->number + 1 < answer->prey))) {
+            prey_squared = target->squared;
+            answer->prey = target->number + 1;
+        }
+    }
+}
+
+static void answer_widely(const covey_context *context, covey_knowledge known,
+                          const covey_run *asks, size_t first_ask, covey_wide_answer *answers)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    for (uint32_t i = 0; i < asks->count; i++) {
+        const void *finding = covey_search_finding(known.search, first_ask + i, 0);
+        answers[i] = (covey_wide_answer){.age = known.census->age};
+        if (finding)
+            memcpy(&answers[i], finding, COVEY_WIDE_FINDING_SIZE);
+        if (rules->slot_count > 1)
+            add_quarries(known.search,
+                         &rules->groups[covey_sighting_in(&rules->space, asks->messages, i)->group],
+                         first_ask + i, &answers[i]);
+    }
+    if (rules->any_sees_all)
+        covey_averages_answer(known.averages, context, asks, answers);
+}
+
+/* What is not a boid hears one type of answer in every 2-D world. */
+static void answer_narrowly(const covey_context *context, covey_knowledge known,
+                            const covey_run *asks, size_t first_ask, covey_answer *answers)
+{
+    covey_wide_answer whole[COVEY_MAX_RUN];
+    answer_widely(context, known, asks, first_ask, whole);
+    for (uint32_t i = 0; i < asks->count; i++)
+        memcpy(&answers[i], &whole[i], sizeof *answers);
+}
+
+void covey_answer_asks(covey_context *context, covey_knowledge known, const covey_run *asks,
+                       size_t first_ask)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    bool wide = rules->space.axes == 3 ||
+                (!rules->is_plain && covey_kind_of(asks->from.base) == rules->cast.boids);
+    void *answers =
+        covey_reply_run(context, asks, wide ? &covey_wide_answer_type : &covey_answer_type);
+    if (!answers)
+        return;
+    if (wide) {
+        answer_widely(context, known, asks, first_ask, answers);
+    } else if (!rules->is_plain) {
+        answer_narrowly(context, known, asks, first_ask, answers);
+    } else {
+        covey_search_answer(known.search, known.census, first_ask, answers, asks->count);
+        if (rules->any_sees_all)
+            covey_averages_answer(known.averages, context, asks, answers);
+    }
+}
+
+void covey_answer_counts(covey_context *context, covey_knowledge known, const covey_run *counts)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    const covey_layout *type = rules->space.axes == 3 ? &covey_summary3_type : &covey_summary_type;
+    const covey_count *asked = counts->messages;
+    char *summaries = covey_reply_run(context, counts, type);
+    for (size_t i = 0; summaries && i < counts->count; i++) {
+        covey_summary3 summary = covey_averages_summarise(known.averages, rules, asked[i].group);
+        memcpy(summaries + i * type->size, &summary, type->size);
+    }
+}

@@ -1,0 +1,170 @@
+/* A vector of askers that lie close together, and the cached boids of the cells around them. */
+#ifndef COVEY_ACTORS_KERNEL_EYES_H
+#define COVEY_ACTORS_KERNEL_EYES_H
+
+#include "actors/kernel/vector.h"
+
+#define MOST_ROWS 9
+
+#define SIGHT(member) as_floats(eyes->sight.word[WORD(covey_sight, member)])
+#define OWN_SIGHT(index) as_floats(eyes->sight.word[WORD(covey_sight, own) + (index)])
+
+/* What kind of scene it is. Constants here give each an inner loop with nothing to decide. */
+typedef struct manner {
+    size_t axes;
+    covey_geometry geometry;
+    bool choosy, ranked;
+} manner;
+
+typedef struct range {
+    const covey_spot *begin, *end;
+} range;
+
+typedef struct eyes {
+    const covey_spot *askers;
+    uint32_t count;
+    words position[COVEY_MAX_AXES], high[COVEY_MAX_AXES], number;
+    columns sight;
+    floats heading[COVEY_MAX_AXES], cone;
+} eyes;
+
+/* One cached boid, as each asker sees it. */
+typedef struct glimpse {
+    const covey_spot *other;
+    floats offset[COVEY_MAX_AXES], squared;
+    mask is_other;
+    mask seen; /* it is a neighbour */
+} glimpse;
+
+INLINE const covey_spot *spot_after(const covey_spot *spot, size_t places, size_t axes)
+{
+    return (const covey_spot *)((const char *)spot + places * covey_spot_size(axes));
+}
+
+INLINE const covey_depth *depth_of(const covey_spot *spot)
+{
+    return (const covey_depth *)(spot + 1);
+}
+
+/* A member that spots have for each axis. */
+#define ALONG(spot, member, axis)                                                                  \
+    ((uint32_t)((axis) < COVEY_AXES ? (spot)->member[(axis) % COVEY_AXES] : depth_of(spot)->member))
+
+/* The exact offset, rounded once. */
+INLINE floats offset_to(const covey_scene *scene, const eyes *eyes, const covey_spot *other,
+                        size_t axis, covey_geometry geometry)
+{
+    words offset = all_words(ALONG(other, position, axis)) - eyes->position[axis];
+    if (geometry == COVEY_FOLDED) {
+        /* An axis that is not folded has a size of 0, which changes nothing. */
+        words size = all_words((uint32_t)scene->fold[axis]), half = size >> 1;
+        mask below = greater_signed(-half, offset);
+        offset = add_where(greater_signed(offset, half), offset, -size);
+        offset = add_where(below, offset, size);
+    }
+    if (geometry != COVEY_FAR)
+        return to_floats(offset);
+    words high = all_words(ALONG(other, high, axis)) - eyes->high[axis];
+    return to_floats(high) * all(1 << COVEY_LOW_BITS) + to_floats(offset);
+}
+
+/* Fills in all but `seen`. */
+INLINE void measure_up(const covey_scene *scene, const eyes *eyes, const covey_spot *other,
+                       glimpse *it, manner how)
+{
+    it->other = other;
+    EACH_AXIS (axis, how.axes)
+        it->offset[axis] = offset_to(scene, eyes, other, axis, how.geometry);
+    it->squared = dot(it->offset, it->offset, how.axes);
+    it->is_other = differ(all_words(other->number), eyes->number);
+}
+
+/* It is seen by the askers that flock with its group, and have it within their radius and view. */
+INLINE void glance(const covey_scene *scene, const eyes *eyes, const covey_spot *other, glimpse *it,
+                   manner how)
+{
+    measure_up(scene, eyes, other, it, how);
+    it->seen = less_where(it->is_other, it->squared, SIGHT(radius_squared));
+    if (!how.choosy)
+        return;
+    floats ahead = dot(it->offset, eyes->heading, how.axes);
+    floats signed_square = ahead * as_floats(as_words(ahead) & all_words(INT32_MAX));
+    it->seen = overlap_where(it->seen, eyes->sight.word[WORD(covey_sight, bit)],
+                             all_words(scene->audiences[other->label >> 16]));
+    it->seen = not_less_where(it->seen, signed_square, eyes->cone * it->squared);
+}
+
+INLINE void face(eyes *eyes, const floats velocity[], size_t axes)
+{
+    floats speed = root(dot(velocity, velocity, axes));
+    mask moving = less(all(0), speed);
+    EACH_AXIS (axis, axes)
+        eyes->heading[axis] = choose(moving, velocity[axis] / speed, all(0));
+    eyes->cone = choose(moving, SIGHT(cone), all(-2));
+}
+
+/* Takes the scene's askers from `first` on. */
+INLINE void open_eyes(const covey_scene *scene, uint32_t first, eyes *eyes, manner how)
+{
+    const size_t size = covey_spot_size(how.axes);
+    eyes->askers = spot_after(scene->askers, first, how.axes);
+    eyes->count = scene->asker_count - first < LANES ? scene->asker_count - first : LANES;
+    columns spots = load_heads(eyes->askers, size, LANES);
+    floats velocity[COVEY_MAX_AXES];
+    EACH_AXIS (axis, COVEY_AXES) {
+        eyes->position[axis] = spots.word[WORD(covey_spot, position) + axis];
+        eyes->high[axis] = spots.word[WORD(covey_spot, high) + axis];
+        velocity[axis] = as_floats(spots.word[WORD(covey_spot, velocity) + axis]);
+    }
+    if (how.axes == 3) {
+        columns depths = load_tails(eyes->askers, size, LANES);
+        eyes->position[2] = depths.word[TAIL_WORD(covey_depth, position)];
+        eyes->high[2] = depths.word[TAIL_WORD(covey_depth, high)];
+        velocity[2] = as_floats(depths.word[TAIL_WORD(covey_depth, velocity)]);
+    }
+    eyes->number = spots.word[WORD(covey_spot, number)];
+    eyes->sight = scene->one_group
+                      ? repeat_record(&scene->sights[eyes->askers->label >> 16])
+                      : pick_records(scene->sights, spots.word[WORD(covey_spot, label)] >> 16);
+    if (how.choosy)
+        face(eyes, velocity, how.axes);
+}
+
+INLINE uint32_t row_count(size_t axes) { return axes == 3 ? 9 : 3; }
+
+/* The cached boids from the cell before the first asker's to the cell after the last one's, in the
+ * rows above, level and below, and likewise in the next layers. Askers that span rows would make
+ * these overlap. */
+INLINE void find_rows(const covey_scene *scene, const eyes *eyes, range rows[MOST_ROWS],
+                      size_t axes)
+{
+    const uint32_t corner = scene->row_length + (axes == 3 ? scene->layer_length : 0);
+    uint32_t first = (eyes->askers->label & UINT16_MAX) - corner - 1;
+    uint32_t after =
+        (spot_after(eyes->askers, eyes->count - 1, axes)->label & UINT16_MAX) - corner + 2;
+    uint32_t done = 0;
+    for (uint32_t row = 0; row < row_count(axes); row++) {
+        uint32_t step = row % 3 * scene->row_length + row / 3 * scene->layer_length;
+        uint32_t begin = (uint32_t)scene->cell_starts[first + step];
+        rows[row].begin = spot_after(scene->cached, begin > done ? begin : done, axes);
+        done = (uint32_t)scene->cell_starts[after + step];
+        rows[row].end = spot_after(scene->cached, done, axes);
+    }
+}
+
+#define EACH_OTHER(other, rows, axes)                                                              \
+    for (const range *row = (rows); row < (rows) + row_count(axes); row++)                         \
+        for (const covey_spot *(other) = row->begin; (other) < row->end;                           \
+             (other) = spot_after(other, 1, axes))
+
+/* Writes eight words of each asker's finding, at that offset. */
+INLINE void hand_over(const covey_scene *scene, uint32_t first, uint32_t count, size_t offset,
+                      columns findings)
+{
+    char records[LANES][RECORD_SIZE];
+    store_records(records, findings);
+    for (uint32_t lane = 0; lane < count; lane++)
+        memcpy((char *)scene->findings[first + lane] + offset, records[lane], RECORD_SIZE);
+}
+
+#endif

@@ -1,0 +1,121 @@
+/* Couzin's model: a boid turns away from any that are too near. If none is, it lines up with those
+ * a little further off, and turns towards the rest. It can turn only so fast. */
+#include "actors/angle.h"
+#include "actors/kernel/looking.h"
+#include "actors/kernel/turning.h"
+#include "actors/models/model.h"
+
+/* In its sight: squared distances. */
+enum {
+    ORIENTS_BELOW,
+    ATTRACTS_FROM
+};
+
+/* In its steering. The last three are of the most that it turns in a tick. */
+enum {
+    SPEED,
+    NOISE, /* in turns */
+    TURN_COSINE,
+    TURN_SINE,
+    TURN_CHORD_SQUARED
+};
+
+INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t axes)
+{
+    words *sums = tally->sums;
+    mask repels = less_where(it->is_other, it->squared, SIGHT(close_squared));
+    mask attracts = not_less_where(it->seen, it->squared, OWN_SIGHT(ATTRACTS_FROM));
+    /* Offsets are whole numbers, so one that is shorter than 1 is zero. */
+    floats scale = all(COVEY_UNIT_SCALE) / root(larger(it->squared, all(1)));
+    words towards[COVEY_MAX_AXES];
+    EACH_AXIS(axis, axes)
+    {
+        towards[axis] = round_to_words(it->offset[axis] * scale);
+        sums[OFFSET + axis] = add_where(attracts, sums[OFFSET + axis], towards[axis]);
+    }
+    add_velocity(it, less_where(it->seen, it->squared, OWN_SIGHT(ORIENTS_BELOW)), tally, axes);
+    if (!lanes_of(repels))
+        return;
+    sums[CLOSE] = add_where(repels, sums[CLOSE], all_words(1));
+    EACH_AXIS(axis, axes)
+    sums[CROWD + axis] = add_where(repels, sums[CROWD + axis], towards[axis]);
+}
+
+INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range rows[], tally *tally,
+                     overflow *extra, totals *totals, size_t axes)
+{
+    (void)scene, (void)rows;
+    total_up(eyes, tally, extra, totals, axes);
+    EACH_SUM(sum)
+    totals->value[sum] *= all(1 / COVEY_UNIT_SCALE);
+}
+
+INLINE triple cross_product(triple a, triple b)
+{
+    return (triple){{a.at[1] * b.at[2] - a.at[2] * b.at[1], a.at[2] * b.at[0] - a.at[0] * b.at[2],
+                     a.at[0] * b.at[1] - a.at[1] * b.at[0]}};
+}
+
+/* The cross products give a side that is at right angles to the heading even when the wish is all
+ * but opposite. A boid at rest has no heading to turn from. */
+INLINE triple turn_towards(const pilots *boids, triple heading, triple wish, size_t axes)
+{
+    triple side = unit_or(cross_product(cross_product(heading, wish), heading),
+                          beside(heading, all(0), axes), axes);
+    triple furthest = plus(times(heading, RULE(TURN_COSINE)), side, RULE(TURN_SINE));
+    mask too_far = less_where(is_something(heading), RULE(TURN_CHORD_SQUARED),
+                              square_of(plus(wish, heading, all(-1))));
+    return choose_triple(too_far, furthest, wish);
+}
+
+INLINE triple new_velocity(const pilots *boids, size_t axes)
+{
+    triple heading = unit(boids->velocity, axes);
+    triple lined_up = unit(sum_with(heading, boids->theirs, all(1 / COVEY_UNIT_SCALE)), axes);
+    lined_up = choose_triple(differ(boids->neighbours, all_words(0)), lined_up, zero_triple());
+    triple wish = choose_triple(differ(boids->close, all_words(0)), times(boids->crowd, all(-1)),
+                                plus(lined_up, unit(boids->offset, axes), all(1)));
+    wish = final_wish(boids, heading, wish, RULE(NOISE) * normal_of(boids->draw), axes);
+    return at_speed(boids, turn_towards(boids, heading, wish, axes), RULE(SPEED));
+}
+
+void KERNEL(covey_couzin_look)(const covey_scene *scene)
+{
+    look(scene);
+}
+
+void KERNEL(covey_couzin_steer)(const covey_helm *helm)
+{
+    steer(helm, 0, COVEY_MODEL_COUZIN);
+}
+
+#if LANES == 1
+static covey_senses senses(const covey_group_options *group)
+{
+    double radius = group->zones == COVEY_OVERLAPPING_ZONES
+                        ? group->attraction_radius
+                        : fmax(group->attraction_radius, group->orientation_radius);
+    return (covey_senses){radius, group->repulsion_radius};
+}
+
+static void derive(const covey_group_options *group, const covey_space *space, double dt,
+                   covey_sight *sight, covey_steering *steering)
+{
+    bool overlap = group->zones == COVEY_OVERLAPPING_ZONES;
+    float between = covey_squared_quanta(space, group->orientation_radius);
+    sight->own[ORIENTS_BELOW] = overlap ? sight->radius_squared : between;
+    sight->own[ATTRACTS_FROM] = overlap ? 0 : between;
+
+    double turns = fmin(group->turn_rate * dt / 360, 0.5);
+    covey_direction most = covey_direction_of(turns);
+    double chord = turns < 0.5 ? 2 * covey_direction_of(turns / 2).y : INFINITY;
+    *steering = (covey_steering){{[SPEED] = (float)group->speed,
+                                  [NOISE] = (float)(group->noise / RADIANS_IN_A_TURN),
+                                  [TURN_COSINE] = (float)most.x,
+                                  [TURN_SINE] = (float)most.y,
+                                  [TURN_CHORD_SQUARED] = (float)(chord * chord)}};
+}
+
+const covey_model covey_couzin_model = {COVEY_SUM_OF_HEADINGS, offsetof(covey_group_options, speed),
+                                        senses, derive};
+#endif

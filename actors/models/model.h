@@ -1,0 +1,41 @@
+/* What the rest of covey needs to know about a model. */
+#ifndef COVEY_ACTORS_MODELS_MODEL_H
+#define COVEY_ACTORS_MODELS_MODEL_H
+
+#include "actors/flocking.h"
+#include "actors/kernel/kernel.h"
+
+/* How far a group senses, in world units; 0 where it does not. */
+typedef struct covey_senses {
+    double radius; /* its neighbours; may be INFINITY */
+    double close;  /* boids of any group, all round */
+} covey_senses;
+
+typedef enum covey_velocity_term {
+    COVEY_MEAN_VELOCITY,
+    COVEY_SUM_OF_VELOCITIES,
+    COVEY_SUM_OF_HEADINGS
+} covey_velocity_term;
+
+typedef struct covey_model {
+    covey_velocity_term velocity_term; /* what an answer's vx, vy and vz are */
+    size_t top_speed;                  /* the offset of that option */
+    covey_senses (*senses)(const covey_group_options *group);
+    /* Fills in the steering, and those parts of the sight that are the model's own. */
+    void (*derive)(const covey_group_options *group, const covey_space *space, double dt,
+                   covey_sight *sight, covey_steering *steering);
+} covey_model;
+
+#define COVEY_DECLARE_MODEL(name, NAME, extra) extern const covey_model covey_##name##_model;
+COVEY_EACH_MODEL(COVEY_DECLARE_MODEL, )
+
+const covey_model *covey_model_of(const covey_group_options *group);
+
+/* The square of a length in quanta, as distances are compared with it. */
+static inline float covey_squared_quanta(const covey_space *space, double length)
+{
+    float quanta = (float)(length / space->quantum);
+    return quanta * quanta;
+}
+
+#endif
