@@ -13,7 +13,8 @@ int main(void)
         {"pace", add_pace_tests},         {"mcap", add_mcap_tests},
         {"game", add_game_tests},         {"role", add_role_tests},
         {"crash", add_crash_tests},       {"random", add_random_program_tests},
-        {"guest", add_guest_tests},
+        {"guest", add_guest_tests},       {"replay", add_replay_tests},
+        {"resume", add_resume_tests},     {"mishap", add_mishap_tests},
     };
     return run_subjects("sim", subjects, COVEY_COUNT(subjects), enter_scratch_folder,
                         remove_scratch_folder);

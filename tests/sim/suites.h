@@ -23,5 +23,8 @@ void add_role_tests(TCase *tests);
 void add_crash_tests(TCase *tests);
 void add_random_program_tests(TCase *tests);
 void add_guest_tests(TCase *tests);
+void add_replay_tests(TCase *tests);
+void add_resume_tests(TCase *tests);
+void add_mishap_tests(TCase *tests);
 
 #endif

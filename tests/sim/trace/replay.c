@@ -1,0 +1,320 @@
+/* A trace takes in all that a host did, and a replay is held to it. */
+#include <time.h>
+
+#include "tests/sim/suites.h"
+#include "tests/sim/trace/tinker.h"
+
+#define EMPTY "groups: {a: {count: 0}}\n"
+#define TOWN                                                                                       \
+    "groups: {a: {count: 12, goal: [22, 14], navigate: path}, b: {count: 8, goal: [1, 1]}}\n"      \
+    "events: [{at: 3, block: [10, 0, 1, 12], every: 14}, {at: 9, open: [10, 0, 1, 12], every: "    \
+    "14},"                                                                                         \
+    " {at: 5, group: b, spawn: 2, every: 7}, {at: 20, set: {groups.a.max_speed: 2}}]\n"
+#define MOST_STEPS 200
+
+static const covey_options one_thread = {sizeof one_thread, .threads = 1};
+
+static void direct_boids(covey_world *world, uint64_t *seed)
+{
+    uint32_t x = draw_below(seed, 24), y = draw_below(seed, 16), act = draw_below(seed, 5);
+    covey_boid_options boid = {sizeof boid, x, {x + 0.5, y + 0.5}, {1, 0}, y % 2};
+    covey_path_options path = {sizeof path, 5, x, y, 0, 0, 0, 0};
+    covey_id id;
+    covey_status status = COVEY_OK;
+    if (act == 0 && (status = covey_world_add_boid(world, &boid, &id)) == COVEY_OK)
+        status = covey_world_set_boid_goal(world, id, (double[]){3, 3});
+    else if (act == 1)
+        status = covey_world_set_cost(world, (covey_rectangle){x, y, 1, 1}, 1 + x % 9);
+    else if (act == 2)
+        status = covey_world_request_path(world, &path, &id);
+    else if (act == 3)
+        status = covey_world_set_number(world, "groups.b.cohesion", x / 100.0);
+    ck_assert_msg(status == COVEY_OK, "%s", covey_world_error(world)->message);
+}
+
+/* What the host saw after each tick and each rollback. */
+typedef struct diary {
+    uint64_t ticks[MOST_STEPS], hashes[MOST_STEPS], last_hash;
+    size_t count, rollbacks;
+} diary;
+
+static void note(diary *diary, const covey_world *world)
+{
+    diary->ticks[diary->count] = covey_world_tick(world);
+    diary->hashes[diary->count++] = covey_world_hash(world);
+}
+
+/* The map is from the host's array, and recording begins in mid-run. */
+static void play_a_game(diary *diary, uint64_t seed)
+{
+    uint8_t cells[24 * 16];
+    memset(cells, 1, sizeof cells);
+    covey_options options = {sizeof options, .threads = 1 + seed % 2, .cells = cells,
+                             .map_width = 24, .map_height = 16};
+    workshop shop = {0};
+    covey_world *world = open_workshop(&shop, TOWN, &options);
+    step_to(world, draw_below(&seed, 6));
+    meddle(world, &shop, &seed);
+    record(world, "t.mcap", 8);
+    note(diary, world);
+    void *saved = NULL;
+    size_t size = 0;
+    for (uint32_t turn = 0; turn < 500 && diary->count < 70; turn++) {
+        uint32_t choice = draw_below(&seed, 40);
+        if (choice < 14) {
+            meddle(world, &shop, &seed);
+        } else if (choice < 22) {
+            direct_boids(world, &seed);
+        } else if (choice < 24) {
+            covey_release(NULL, saved);
+            ck_assert(covey_world_snapshot(world, &saved, &size) == COVEY_OK);
+        } else {
+            bool rolls_back = choice == 24 && saved;
+            ck_assert((rolls_back ? covey_world_restore(world, saved, size)
+                                  : covey_world_step(world, 1)) == COVEY_OK);
+            diary->rollbacks += rolls_back;
+            note(diary, world);
+        }
+    }
+    give(world, &shop, 1);
+    diary->last_hash = covey_world_hash(world);
+    covey_release(NULL, saved);
+    covey_world_close(world);
+}
+
+static void check_seeking(const covey_trace *trace, const diary *diary, uint64_t tick)
+{
+    size_t last = diary->count - 1;
+    while (diary->ticks[last] != tick)
+        last--;
+    workshop shop = {0};
+    covey_replay_options options = {sizeof options, &one_thread, equip_workshop, &shop};
+    covey_world *world;
+    MUST_DO(covey_world_replay(&world, trace, tick, tick, &options, &error));
+    ck_assert(covey_world_replay_has_ended(world));
+    ck_assert_uint_eq(covey_world_hash(world), diary->hashes[last]);
+    covey_world_close(world);
+    ck_assert_uint_eq(finish_replay(replay_from(trace, tick, &shop, 1)), diary->last_hash);
+}
+
+START_TEST(whatever_a_host_does_replays_on_other_threads_and_under_other_ids)
+{
+    size_t rollbacks = 0;
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        diary diary = {0};
+        play_a_game(&diary, seed);
+        covey_trace *trace = open_trace("t.mcap");
+        ck_assert_uint_eq(covey_trace_facts_of(trace)->rollbacks, diary.rollbacks);
+        rollbacks += diary.rollbacks;
+        workshop shop = {.has_decoy = true};
+        covey_world *world = replay_from(trace, COVEY_TRACE_START, &shop, 3 - seed % 3);
+        for (size_t step = 0; step + 1 < diary.count; step++) {
+            ck_assert_uint_eq(covey_world_tick(world), diary.ticks[step]);
+            ck_assert_uint_eq(covey_world_hash(world), diary.hashes[step]);
+            ck_assert(!covey_world_replay_has_ended(world));
+            ck_assert_msg(covey_world_step(world, 1) == COVEY_OK, "%s",
+                          covey_world_error(world)->message);
+        }
+        ck_assert(covey_world_replay_has_ended(world));
+        ck_assert_uint_eq(finish_replay(world), diary.last_hash);
+        uint64_t first = diary.ticks[0], span = diary.ticks[diary.count - 1] - first;
+        for (uint64_t part = 0; part <= 3; part++)
+            check_seeking(trace, &diary, first + span * part / 3);
+        covey_trace_close(trace);
+    }
+    ck_assert_uint_gt(rollbacks, 8);
+}
+END_TEST
+
+static uint64_t record_workshop(workshop *shop, uint64_t ticks, uint64_t snapshot_every)
+{
+    covey_world *world = open_workshop(shop, EMPTY, &one_thread);
+    record(world, "t.mcap", snapshot_every);
+    step_to(world, ticks);
+    uint64_t hash = covey_world_hash(world);
+    MUST_DO(covey_world_end_trace(world, &error));
+    covey_world_close(world);
+    return hash;
+}
+
+START_TEST(a_pool_that_would_now_answer_otherwise_breaks_no_trace)
+{
+    workshop biased = {.oracle_bias = 1}, plain = {0}, later = {.oracle_bias = 1};
+    uint64_t other = record_workshop(&biased, 30, 0), hash = record_workshop(&plain, 30, 0);
+    ck_assert_uint_ne(other, hash);
+    covey_trace *trace = open_trace("t.mcap");
+    ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, &later, 2)), hash);
+    ck_assert_uint_eq(later.questions_answered, 0);
+    covey_trace_close(trace);
+}
+END_TEST
+
+START_TEST(answers_that_came_late_in_real_time_come_as_late_again)
+{
+    workshop punctual = {0}, slow = {.oracle_waits = true}, again = {0};
+    covey_options options = {sizeof options, .threads = 4, .realtime = true};
+    covey_world *world = open_workshop(&slow, EMPTY, &options);
+    record(world, "slow.mcap", 7);
+    for (uint64_t tick = 1; tick <= 40; tick++) {
+        slow.oracle_waits = tick % 20 < 15;
+        (void)nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+        step_to(world, tick);
+    }
+    uint64_t hash = covey_world_hash(world);
+    slow.oracle_waits = false;
+    covey_world_close(world);
+    ck_assert_uint_ne(hash, record_workshop(&punctual, 40, 0));
+    covey_trace *trace = open_trace("slow.mcap");
+    ck_assert(covey_trace_facts_of(trace)->realtime);
+    ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, &again, 1)), hash);
+    ck_assert_uint_eq(finish_replay(replay_from(trace, 15, &again, 2)), hash);
+    covey_trace_close(trace);
+}
+END_TEST
+
+START_TEST(a_replay_stops_at_the_first_tick_that_differs_and_can_be_stepped_on)
+{
+    workshop shop = {0}, changed = {.odd_tick = 17};
+    record_workshop(&shop, 30, 0);
+    covey_trace *trace = open_trace("t.mcap");
+    covey_world *world = replay_from(trace, COVEY_TRACE_START, &changed, 1);
+    ck_assert_int_eq(covey_world_step(world, 30), COVEY_ERROR_DIFFERENCE);
+    assert_contains(covey_world_error(world)->message, "differs at tick 17:");
+    ck_assert_uint_eq(covey_world_tick(world), 17);
+    ck_assert_int_eq(covey_world_step(world, 30), COVEY_ERROR_DIFFERENCE);
+    ck_assert_uint_eq(covey_world_tick(world), 18);
+    covey_world_close(world);
+    covey_trace_close(trace);
+}
+END_TEST
+
+START_TEST(a_behaviour_that_is_missing_is_named)
+{
+    workshop shop = {0};
+    record_workshop(&shop, 3, 0);
+    covey_trace *trace = open_trace("t.mcap");
+    covey_world *world;
+    covey_error error;
+    ck_assert_int_eq(covey_world_replay(&world, trace, 0, 3, NULL, &error), COVEY_ERROR_INPUT);
+    ck_assert_ptr_null(world);
+    assert_contains(error.message, "t.mcap: ");
+    assert_contains(error.message, "a behaviour 'tinker'");
+    covey_trace_close(trace);
+}
+END_TEST
+
+/* The run fails at tick 6. If it is mended, it goes back to tick 5 and on to tick 9. */
+static uint64_t record_poisoning(bool is_mended, covey_error *failure)
+{
+    workshop shop = {0};
+    covey_world *world = open_workshop(&shop, EMPTY, &one_thread);
+    record(world, "t.mcap", 0);
+    step_to(world, 5);
+    void *saved;
+    size_t size;
+    ck_assert(covey_world_snapshot(world, &saved, &size) == COVEY_OK);
+    uint64_t hash = covey_world_hash(world);
+    give(world, &shop, POISON);
+    for (int attempt = 0; attempt < 2; attempt++)
+        ck_assert_int_eq(covey_world_step(world, 4), COVEY_ERROR_ACTOR);
+    *failure = *covey_world_error(world);
+    if (is_mended) {
+        ck_assert(covey_world_restore(world, saved, size) == COVEY_OK);
+        step_to(world, 9);
+        hash = covey_world_hash(world);
+    }
+    covey_release(NULL, saved);
+    covey_world_close(world);
+    return hash;
+}
+
+START_TEST(a_tick_that_failed_fails_again_in_the_same_words)
+{
+    covey_error failure;
+    uint64_t hash = record_poisoning(false, &failure);
+    covey_trace *trace = open_trace("t.mcap");
+    const covey_trace_facts *facts = covey_trace_facts_of(trace);
+    ck_assert(facts->finished && facts->last_tick == 5 && facts->last_hash == hash);
+    ck_assert_str_eq(facts->failure, failure.message);
+    workshop shop = {0}, immune = {.is_immune = true};
+    covey_world *world = replay_from(trace, COVEY_TRACE_END, &shop, 2);
+    ck_assert_uint_eq(covey_world_hash(world), hash);
+    ck_assert_int_eq(covey_world_step(world, 100), COVEY_ERROR_ACTOR);
+    ck_assert_str_eq(covey_world_error(world)->message, failure.message);
+    covey_world_close(world);
+
+    world = replay_from(trace, COVEY_TRACE_START, &immune, 1);
+    ck_assert_int_eq(covey_world_step(world, 100), COVEY_ERROR_DIFFERENCE);
+    assert_contains(covey_world_error(world)->message, "at tick 6: it went on where");
+    covey_world_close(world);
+    covey_trace_close(trace);
+}
+END_TEST
+
+START_TEST(a_failure_that_the_host_rolled_back_is_gone_through)
+{
+    covey_error failure;
+    uint64_t hash = record_poisoning(true, &failure);
+    covey_trace *trace = open_trace("t.mcap");
+    workshop shop = {0};
+    ck_assert_ptr_null(covey_trace_facts_of(trace)->failure);
+    ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, &shop, 1)), hash);
+    covey_trace_close(trace);
+}
+END_TEST
+
+START_TEST(seeking_runs_only_the_ticks_since_the_nearest_snapshot)
+{
+    workshop shop = {0};
+    record_workshop(&shop, 437, 100);
+    covey_trace *trace = open_trace("t.mcap");
+    ck_assert_uint_eq(covey_trace_facts_of(trace)->snapshots, 5);
+    static const uint64_t cases[][2] = {
+        {0, 0}, {99, 99}, {100, 0}, {251, 51}, {COVEY_TRACE_END, 37}};
+    for (size_t i = 0; i < COVEY_COUNT(cases); i++) {
+        workshop again = {0};
+        covey_world_close(replay_from(trace, cases[i][0], &again, 1));
+        ck_assert_uint_eq(again.ticks_run, cases[i][1]);
+    }
+    covey_replay_options options = {sizeof options, &one_thread, equip_workshop, &shop};
+    covey_world *world;
+    covey_error error;
+    ck_assert_int_eq(covey_world_replay(&world, trace, 438, 500, &options, &error),
+                     COVEY_ERROR_ARGUMENT);
+    assert_contains(error.message, "holds ticks 0 to 437");
+    ck_assert_int_eq(covey_world_replay(&world, trace, 20, 19, &options, &error),
+                     COVEY_ERROR_ARGUMENT);
+    covey_trace_close(trace);
+}
+END_TEST
+
+START_TEST(a_replay_can_itself_be_recorded)
+{
+    diary diary = {0};
+    play_a_game(&diary, 3);
+    covey_trace *trace = open_trace("t.mcap");
+    workshop shop = {0};
+    covey_world *world = replay_from(trace, COVEY_TRACE_START, &shop, 1);
+    ck_assert_int_eq(covey_world_record(world, "./t.mcap", NULL, NULL), COVEY_ERROR_ARGUMENT);
+    record(world, "copy.mcap", 0);
+    finish_replay(world);
+    covey_trace_close(trace);
+    trace = open_trace("copy.mcap");
+    ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, &shop, 1)),
+                      diary.last_hash);
+    covey_trace_close(trace);
+}
+END_TEST
+
+void add_replay_tests(TCase *tests)
+{
+    tcase_add_test(tests, whatever_a_host_does_replays_on_other_threads_and_under_other_ids);
+    tcase_add_test(tests, a_pool_that_would_now_answer_otherwise_breaks_no_trace);
+    tcase_add_test(tests, answers_that_came_late_in_real_time_come_as_late_again);
+    tcase_add_test(tests, a_replay_stops_at_the_first_tick_that_differs_and_can_be_stepped_on);
+    tcase_add_test(tests, a_behaviour_that_is_missing_is_named);
+    tcase_add_test(tests, a_tick_that_failed_fails_again_in_the_same_words);
+    tcase_add_test(tests, a_failure_that_the_host_rolled_back_is_gone_through);
+    tcase_add_test(tests, seeking_runs_only_the_ticks_since_the_nearest_snapshot);
+    tcase_add_test(tests, a_replay_can_itself_be_recorded);
+}
