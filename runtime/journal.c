@@ -74,15 +74,20 @@ static covey_journal *begin(covey_runtime *runtime, covey_act act, covey_id subj
 
 /* ---- Acts ---- */
 
+/* An act adds only so many, so that no one wrong number in a page can use up the memory. */
 void covey_journal_spawn(covey_runtime *runtime, covey_id kind, const void *states, size_t count)
 {
-    covey_journal *journal = count ? begin(runtime, COVEY_ACT_SPAWN, kind) : NULL;
-    if (!journal)
-        return;
     const covey_layout *layout = runtime->kinds[covey_id_kind(kind)].record;
-    covey_put(&journal->page, 4, count);
-    covey_put_fields(&journal->page, layout);
-    put_records(journal, layout, layout->size ? states : NULL, count);
+    covey_journal *journal;
+    for (size_t done = 0; done < count && (journal = begin(runtime, COVEY_ACT_SPAWN, kind));) {
+        size_t some = count - done < UINT16_MAX ? count - done : UINT16_MAX;
+        covey_put(&journal->page, 2, some);
+        covey_put_fields(&journal->page, layout);
+        put_records(journal, layout,
+                    states && layout->size ? (const char *)states + done * layout->size : NULL,
+                    some);
+        done += some;
+    }
 }
 
 void covey_journal_send(covey_runtime *runtime, covey_id to, const covey_layout *type,

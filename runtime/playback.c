@@ -109,7 +109,7 @@ static covey_status spawn(playback *self, covey_id id)
 {
     covey_decoder *in = &self->in;
     const covey_kind *kind = covey_behaviour_named_by(self->runtime, id);
-    size_t count = (size_t)covey_get(in, 4);
+    size_t count = (size_t)covey_get(in, 2);
     covey_require(in, kind);
     covey_stored_layout stored = covey_get_fields(in, kind ? kind->record : NULL);
     bool has_states = covey_get(in, 1);
