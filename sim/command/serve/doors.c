@@ -5,7 +5,6 @@
 
 #include "sim/command/descriptors.h"
 #include "sim/command/interrupt.h"
-#include "sim/command/serve/keys.h"
 
 #define SCHEME_LENGTH 6 /* of "tcp://" and of "ipc://" */
 #define LAST_PORT 65535
@@ -14,6 +13,7 @@
 #define QUEUE_BYTES ((size_t)128 << 20)
 #define BYTES_PER_BOID 100
 #define FAREWELL_MILLISECONDS 500
+#define MOST_KNOCKS_AT_ONCE 8
 #define DESCRIPTORS_NEEDED 24
 
 /* ---- Endpoints ---- */
@@ -94,9 +94,6 @@ static void endpoint_beside(const door *door, char *endpoint, size_t size)
 
 exit_status doors_plan(doors *doors, const request *request)
 {
-    /* czmq would otherwise take over interrupts, and write its log to standard output. */
-    zsys_handler_set(NULL);
-    zsys_set_logstream(NULL);
     if (!request->key != !request->clients)
         return complain(STATUS_BAD_INPUT, "--key and --clients go together: the server's secret "
                                           "key, and a folder of the public keys that it lets in");
@@ -107,11 +104,14 @@ exit_status doors_plan(doors *doors, const request *request)
     endpoint_beside(&doors->requests, beside, sizeof beside);
     status = plan_door(&doors->frames, "--publish", request->publish ? request->publish : beside,
                        request->key);
-    if (status == STATUS_DONE && request->key)
-        status = load_secret_key(request->key, &doors->key);
-    if (status == STATUS_DONE && request->key)
-        status = find_client_keys(request->clients, &doors->clients);
-    return status;
+    if (status != STATUS_DONE || !request->key)
+        return status;
+    doors->clients = request->clients;
+    if (!is_listed(doors->clients, NULL))
+        return complain(STATUS_BAD_INPUT,
+                        "--clients must be a folder with a NAME.key for each client, and %s is not",
+                        doors->clients);
+    return load_secret_key(request->key, doors->key);
 }
 
 /* ---- Sockets ---- */
@@ -137,7 +137,7 @@ static exit_status check_vacant(const door *door, const char *path)
                     : complain(STATUS_FAILED, "cannot bind %s: it is in use", door->endpoint);
 }
 
-static exit_status open_door(door *door, int type, int largest, int queue, zcert_t *key)
+static exit_status open_door(door *door, int type, int largest, int queue, uint8_t *key)
 {
     exit_status status = file_of(door) ? check_vacant(door, file_of(door)) : STATUS_DONE;
     if (status != STATUS_DONE)
@@ -152,7 +152,7 @@ static exit_status open_door(door *door, int type, int largest, int queue, zcert
     zsock_set_ipv6(socket, is_tcp(door) && door->endpoint[SCHEME_LENGTH] == '[');
     if (key) {
         zsock_set_zap_domain(socket, "covey");
-        zcert_apply(key, socket);
+        zsock_set_curve_secretkey_bin(socket, key);
         zsock_set_curve_server(socket, 1);
     }
     /* A socket file is its owner's alone, unless keys guard it. */
@@ -171,16 +171,15 @@ static exit_status open_door(door *door, int type, int largest, int queue, zcert
 static exit_status open_both(doors *doors, size_t boids)
 {
     /* With nobody to ask, ZeroMQ would let in any client that knows the server's public key. */
-    if (doors->key && (!(doors->porter = zactor_new(zauth, NULL)) ||
-                       zstr_sendx(doors->porter, "CURVE", doors->clients, NULL) != 0 ||
-                       zsock_wait(doors->porter) != 0))
+    if (doors->clients && !(doors->porter = zsock_new_rep("inproc://zeromq.zap.01")))
         return complain(STATUS_FAILED, "cannot start checking clients' keys");
+    uint8_t *key = doors->clients ? doors->key : NULL;
     size_t fit = QUEUE_BYTES / (BYTES_PER_BOID * (boids + 1));
     int queue = fit < 4 ? 4 : fit > 1000 ? 1000 : (int)fit;
-    exit_status status = open_door(&doors->requests, ZMQ_ROUTER, LARGEST_PART, queue, doors->key);
+    exit_status status = open_door(&doors->requests, ZMQ_ROUTER, LARGEST_PART, queue, key);
     return status != STATUS_DONE
                ? status
-               : open_door(&doors->frames, ZMQ_XPUB, LARGEST_SUBSCRIPTION, queue, doors->key);
+               : open_door(&doors->frames, ZMQ_XPUB, LARGEST_SUBSCRIPTION, queue, key);
 }
 
 exit_status doors_open(doors *doors, size_t boids)
@@ -188,9 +187,37 @@ exit_status doors_open(doors *doors, size_t boids)
     if (!has_spare_descriptors(DESCRIPTORS_NEEDED))
         return complain(STATUS_FAILED, "cannot serve: too few file descriptors; raise 'ulimit -n'");
     sigset_t before = interrupts_block();
+    /* czmq would otherwise take over interrupts, and write its log to standard output. */
+    zsys_handler_set(NULL);
+    zsys_set_logstream(stderr);
     exit_status status = open_both(doors, boids);
     interrupts_unblock(&before);
     return status;
+}
+
+/* ZeroMQ's authentication protocol. The folder is read each time, so that a client can be added or
+ * removed without a restart. */
+void doors_answer_knocks(doors *doors)
+{
+    for (int i = 0;
+         doors->porter && i < MOST_KNOCKS_AT_ONCE && (zsock_events(doors->porter) & ZMQ_POLLIN);
+         i++) {
+        char *number = NULL, *mechanism = NULL;
+        zframe_t *key = NULL;
+        /* Its version, its number, the domain, the client's address and identity, and then these.
+         */
+        if (zsock_recv(doors->porter, "ssssssf", NULL, &number, NULL, NULL, NULL, &mechanism,
+                       &key) != 0)
+            return;
+        bool is_welcome = mechanism && strcmp(mechanism, "CURVE") == 0 && key &&
+                          zframe_size(key) == KEY_SIZE &&
+                          is_listed(doors->clients, zframe_data(key));
+        (void)zstr_sendx(doors->porter, "1.0", number, is_welcome ? "200" : "400", "", "", "",
+                         NULL);
+        zstr_free(&number);
+        zstr_free(&mechanism);
+        zframe_destroy(&key);
+    }
 }
 
 static void close_door(door *door)
@@ -202,11 +229,7 @@ static void close_door(door *door)
 
 void doors_close(doors *doors)
 {
-    sigset_t before = interrupts_block();
     close_door(&doors->requests);
     close_door(&doors->frames);
-    zactor_destroy(&doors->porter);
-    zcert_destroy(&doors->key);
-    free(doors->clients);
-    interrupts_unblock(&before);
+    zsock_destroy(&doors->porter);
 }

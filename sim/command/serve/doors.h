@@ -5,6 +5,7 @@
 #include <czmq.h>
 
 #include "sim/command/request.h"
+#include "sim/command/serve/keys.h"
 
 #define ENDPOINT_ROOM 256
 
@@ -18,16 +19,18 @@ typedef struct door {
 /* Starts as zeros. */
 typedef struct doors {
     door requests, frames;
-    zcert_t *key;     /* the server's, or NULL for no CURVE */
-    char *clients;    /* the folder of their public keys */
-    zactor_t *porter; /* which checks those */
+    const char *clients;   /* the folder of their public keys, or NULL for no CURVE */
+    uint8_t key[KEY_SIZE]; /* the server's secret one */
+    zsock_t *porter;       /* where ZeroMQ asks whether to let a client in; NULL for no CURVE */
 } doors;
 
 /* Checks the request's endpoints and keys, and binds nothing. */
 exit_status doors_plan(doors *doors, const request *request);
 /* Each client's queues are sized for messages about so many boids. */
 exit_status doors_open(doors *doors, size_t boids);
-/* Call it whatever those two said. */
+/* Lets in or turns away the clients that are waiting. Call it whenever the porter has mail. */
+void doors_answer_knocks(doors *doors);
+/* Call it whether or not they could be opened. */
 void doors_close(doors *doors);
 
 #endif

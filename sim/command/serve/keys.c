@@ -1,10 +1,12 @@
 /* `covey keygen`, and the reading of what it makes. */
 #include "sim/command/serve/keys.h"
 
+#include <czmq.h>
+
 #include "sim/command/commands.h"
 
-#define KEY_SIZE 32
 #define KEY_TEXT_SIZE 41
+#define MOST_LINES 100
 
 static exit_status need_curve(void)
 {
@@ -13,57 +15,49 @@ static exit_status need_curve(void)
                : complain(STATUS_FAILED, "this system's libzmq was built without CURVE");
 }
 
-/* A key that the file lacks is zeros, which anyone could guess. */
-static bool has_matching_secret(zcert_t *key)
+/* Finds `NAME = "KEY"`. czmq's own reader would print its complaints on standard output. */
+static bool read_key(const char *path, const char *name, uint8_t *key)
 {
-    static const unsigned char none[KEY_SIZE];
-    char derived[KEY_TEXT_SIZE];
-    return memcmp(zcert_secret_key(key), none, sizeof none) != 0 &&
-           zmq_curve_public(derived, zcert_secret_txt(key)) == 0 &&
-           strcmp(derived, zcert_public_txt(key)) == 0;
+    FILE *file = fopen(path, "re");
+    bool found = false;
+    char line[256], word[16], text[KEY_TEXT_SIZE + 1];
+    for (int i = 0; file && !found && i < MOST_LINES && fgets(line, sizeof line, file); i++)
+        found = sscanf(line, " %15s = \"%41[!#-~]", word, text) == 2 && strcmp(word, name) == 0 &&
+                strlen(text) == KEY_TEXT_SIZE - 1 && zmq_z85_decode(key, text);
+    if (file)
+        (void)fclose(file);
+    return found;
 }
 
-exit_status load_secret_key(const char *path, zcert_t **key)
+exit_status load_secret_key(const char *path, uint8_t key[KEY_SIZE])
 {
     if (need_curve() != STATUS_DONE)
         return STATUS_FAILED;
-    if (access(path, R_OK) != 0)
-        return complain(STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    *key = zcert_load(path);
-    if (!*key || !has_matching_secret(*key))
-        return complain(STATUS_BAD_INPUT,
-                        "%s holds no secret key; --key takes the NAME.key_secret that "
-                        "'covey keygen NAME' makes",
-                        path);
+    if (!read_key(path, "secret-key", key))
+        return access(path, R_OK) != 0
+                   ? complain(STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno))
+                   : complain(STATUS_BAD_INPUT,
+                              "%s holds no secret key; --key takes the NAME.key_secret that "
+                              "'covey keygen NAME' makes",
+                              path);
     return STATUS_DONE;
 }
 
-static bool holds_a_key(const char *folder)
+bool is_listed(const char *folder, const uint8_t *key)
 {
     DIR *listing = opendir(folder);
     bool found = false;
     for (struct dirent *entry; listing && !found && (entry = readdir(listing));) {
         const char *ending = strrchr(entry->d_name, '.');
         char path[2 * PATH_MAX];
+        uint8_t listed[KEY_SIZE];
         (void)snprintf(path, sizeof path, "%s/%s", folder, entry->d_name);
-        zcert_t *key = ending && strcmp(ending, ".key") == 0 ? zcert_load(path) : NULL;
-        found = key;
-        zcert_destroy(&key);
+        found = ending && strcmp(ending, ".key") == 0 && read_key(path, "public-key", listed) &&
+                (!key || memcmp(listed, key, KEY_SIZE) == 0);
     }
     if (listing)
         closedir(listing);
     return found;
-}
-
-exit_status find_client_keys(const char *folder, char **path)
-{
-    /* The full path also keeps czmq from taking a folder called * to mean everybody. */
-    *path = realpath(folder, NULL);
-    if (!*path || !holds_a_key(*path))
-        return complain(STATUS_BAD_INPUT,
-                        "--clients must be a folder with a NAME.key for each client, and %s is not",
-                        folder);
-    return STATUS_DONE;
 }
 
 /* Never replaces a file, and a secret one is private from the moment that it exists. */

@@ -2,12 +2,12 @@
 #ifndef COVEY_SIM_COMMAND_SERVE_KEYS_H
 #define COVEY_SIM_COMMAND_SERVE_KEYS_H
 
-#include <czmq.h>
-
 #include "sim/command/exit.h"
 
-exit_status load_secret_key(const char *path, zcert_t **key);
-/* Checks that a folder holds a public key, and gives its full path, to be freed. */
-exit_status find_client_keys(const char *folder, char **path);
+#define KEY_SIZE 32
+
+exit_status load_secret_key(const char *path, uint8_t key[KEY_SIZE]);
+/* Whether some NAME.key in the folder holds this public key; for NULL, any at all. */
+bool is_listed(const char *folder, const uint8_t *key);
 
 #endif

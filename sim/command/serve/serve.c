@@ -91,13 +91,15 @@ static void await_work(server *server)
     double seconds = server->waiting_count ? 0
                      : server->is_running  ? server->pace.due - clock_seconds()
                                            : LONGEST_POLL_SECONDS;
-    zmq_pollitem_t sockets[] = {
-        {.socket = zsock_resolve(server->doors.requests.socket), .events = ZMQ_POLLIN},
-        {.socket = zsock_resolve(server->doors.frames.socket), .events = ZMQ_POLLIN},
-    };
+    zsock_t *sockets[] = {server->doors.requests.socket, server->doors.frames.socket,
+                          server->doors.porter};
+    zmq_pollitem_t items[COVEY_COUNT(sockets)];
+    int count = server->doors.porter ? 3 : 2;
+    for (int i = 0; i < count; i++)
+        items[i] = (zmq_pollitem_t){.socket = zsock_resolve(sockets[i]), .events = ZMQ_POLLIN};
     /* A poll counts whole milliseconds, and a sleep makes up the rest. */
     if (seconds >= 0.001)
-        (void)zmq_poll(sockets, 2, (long)(1000 * fmin(seconds, LONGEST_POLL_SECONDS)));
+        (void)zmq_poll(items, count, (long)(1000 * fmin(seconds, LONGEST_POLL_SECONDS)));
     else if (seconds > 0)
         pace_wait(&server->pace, seconds);
 }
@@ -107,6 +109,7 @@ static void serve_until_told(server *server, bool is_recorded)
 {
     for (double flushed = 0; !server->is_quitting && !is_interrupted();) {
         await_work(server);
+        doors_answer_knocks(&server->doors);
         take_subscriptions(server);
         serve_requests(server);
         if (!server->is_quitting)
