@@ -1,0 +1,141 @@
+#!/usr/bin/env python3
+"""A client of `covey serve`, on pyzmq. As a program, it adds a boid and watches it fly:
+
+    covey serve examples/flock.yaml --bind ipc://covey.sock &
+    examples/python/client.py ipc://covey.sock
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from typing import Any, Optional
+
+import zmq
+import zmq.auth
+
+Message = dict[str, Any]
+CODES = {"u4": "I", "u8": "Q", "f4": "f", "f8": "d"}  # from NumPy's types to memoryview's
+
+
+class ServerError(Exception):
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def decode(parts: list[bytes]) -> Message:
+    """Binary arrays become memoryviews under their names. Any other binary part is "payload"."""
+    message: Message = json.loads(parts[0])
+    for array, part in zip(message.get("arrays", []), parts[1:]):
+        view, code = memoryview(part), CODES[array["type"][1:]]
+        message[array["name"]] = view.cast(code, array["shape"]) if part else view.cast(code)
+    if "arrays" not in message and len(parts) > 1:
+        message["payload"] = parts[1]
+    return message
+
+
+class Client:
+    """For CURVE, `key` is this client's NAME.key_secret and `server_key` the server's NAME.key."""
+
+    def __init__(self, endpoint: str, *, key: Optional[str] = None,
+                 server_key: Optional[str] = None, timeout: float = 30) -> None:
+        self.endpoint, self.timeout = endpoint, timeout
+        self._keys = key, server_key
+        self._last_id = 0
+        self._frames: Optional[zmq.Socket[bytes]] = None
+        # Unlike REQ, a DEALER can go on after a reply has failed to come.
+        self.socket = self.connect(zmq.DEALER, endpoint)
+
+    def connect(self, kind: int, endpoint: str) -> zmq.Socket[bytes]:
+        socket: zmq.Socket[bytes] = zmq.Context.instance().socket(kind)
+        socket.linger = 0
+        socket.ipv6 = "[" in endpoint
+        key, server_key = self._keys
+        if key and server_key:
+            socket.curve_publickey, secret = zmq.auth.load_certificate(key)
+            socket.curve_secretkey = secret or b""
+            socket.curve_serverkey = zmq.auth.load_certificate(server_key)[0]
+        socket.connect(endpoint)
+        return socket
+
+    def _receive(self, socket: zmq.Socket[bytes]) -> list[bytes]:
+        if not socket.poll(int(1000 * self.timeout)):
+            raise TimeoutError(f"nothing came from {self.endpoint} in {self.timeout} s")
+        return socket.recv_multipart()
+
+    def ask(self, request: str, /, payload: Optional[bytes] = None, **arguments: Any) -> Message:
+        self._last_id += 1
+        text = json.dumps({"request": request, "id": self._last_id, **arguments}).encode()
+        self.socket.send_multipart([text] if payload is None else [text, payload])
+        while True:
+            reply = decode(self._receive(self.socket))
+            # One with an earlier id answers a request that was given up on. One with none
+            # answers a request that could not be parsed.
+            if reply.get("id", self._last_id) == self._last_id:
+                break
+        if not reply["ok"]:
+            raise ServerError(**reply["error"])
+        return reply
+
+    def subscribe(self, topic: str = "binary") -> Message:
+        """Returns the first frame, which the server sends once it knows of the subscription."""
+        endpoint = self.ask("info")["frames"]
+        if endpoint.startswith("tcp://") and self.endpoint.startswith("tcp://"):
+            # The server knows its port, but not the address by which it is reached.
+            endpoint = self.endpoint.rpartition(":")[0] + ":" + endpoint.rpartition(":")[2]
+        if self._frames:
+            self._frames.close()
+        self._frames = self.connect(zmq.SUB, endpoint)
+        self._frames.subscribe(topic)
+        return self.frame()
+
+    def frame(self) -> Message:
+        if not self._frames:
+            raise RuntimeError("subscribe first")
+        return decode(self._receive(self._frames)[1:])
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.socket.close()
+        if self._frames:
+            self._frames.close()
+
+
+def watch(client: Client, frames: int) -> None:
+    info = client.ask("info")
+    centre = [side / 2 for side in info["size"]]
+    boid = client.ask("add", group=info["groups"][0], position=centre)["boid"]
+    tick = client.subscribe()["tick"]
+    client.ask("run", hertz=60)
+    for _ in range(frames):
+        frame = client.frame()
+        numbers = frame["boids"].tolist()
+        if boid not in numbers:
+            break
+        x, y = (frame["positions"][numbers.index(boid), axis] for axis in (0, 1))
+        print(f"tick {frame['tick']}: boid {boid} of {frame['count']} is at {x:.2f}, {y:.2f}")
+    print(client.ask("pause")["tick"] - tick, "ticks; hash", client.ask("status")["hash"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Add a boid to a served world, and watch it.")
+    parser.add_argument("endpoint")
+    parser.add_argument("--frames", type=int, default=60)
+    parser.add_argument("--key", help="this client's NAME.key_secret")
+    parser.add_argument("--server-key", help="the server's NAME.key")
+    options = parser.parse_args()
+    if bool(options.key) != bool(options.server_key):
+        parser.error("--key and --server-key go together")
+    try:
+        with Client(options.endpoint, key=options.key, server_key=options.server_key) as client:
+            watch(client, options.frames)
+    except (ServerError, OSError, zmq.ZMQError) as error:
+        sys.exit(f"client.py: {error}")
+
+
+if __name__ == "__main__":
+    main()

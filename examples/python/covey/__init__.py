@@ -1,0 +1,17 @@
+"""covey from Python, over ctypes.
+
+    with covey.World.open("flock.yaml", overrides={"groups.birds.count": 500}) as world:
+        world.step(100)
+        positions = numpy.asarray(world.boids().positions)
+
+The library is the one that COVEY_LIBRARY names, or else the installed libcovey.so.0.
+"""
+
+from .errors import ArgumentError, ClosedError, Error, InputError, RunError, StaleError
+from .values import Arrived, Averages, Boid, Boids, Caught, Event, Mail, Path, Restarted, Way
+from .world import World
+
+__all__ = [
+    "ArgumentError", "Arrived", "Averages", "Boid", "Boids", "Caught", "ClosedError", "Error",
+    "Event", "InputError", "Mail", "Path", "Restarted", "RunError", "StaleError", "Way", "World",
+]

@@ -1,0 +1,31 @@
+"""The library's statuses, as exceptions."""
+
+
+class Error(Exception):
+    """Anything that covey reports."""
+
+
+class InputError(Error, ValueError):
+    """A scenario, a file that it names, a setting or a snapshot is wrong."""
+
+
+class ArgumentError(Error, ValueError):
+    """An argument cannot be used. Nothing has changed."""
+
+
+class StaleError(Error, LookupError):
+    """A boid or a request has gone."""
+
+
+class RunError(Error, RuntimeError):
+    """A step failed, or the system refused something."""
+
+
+class ClosedError(Error, ValueError):
+    """The world has been closed."""
+
+
+def exception_for(status: int, message: bytes) -> Exception:
+    kinds: dict[int, type[Exception]] = {
+        1: InputError, 2: ArgumentError, 3: MemoryError, 7: StaleError}
+    return kinds.get(status, RunError)(message.decode(errors="replace"))

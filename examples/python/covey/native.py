@@ -1,0 +1,195 @@
+"""The part of <covey/covey.h> that this package uses. Names are those of the C headers."""
+
+import ctypes
+import functools
+import os
+from ctypes import (POINTER, Structure, c_bool, c_char, c_char_p, c_double, c_int, c_size_t,
+                    c_uint8, c_uint32, c_uint64, c_void_p)
+from typing import Any
+
+from .errors import Error
+
+EVERY_GROUP = 2**32 - 1
+GROUP_SPEED = -1.0
+NAME_ROOM = 272
+PATH_FOUR_NEIGHBOURS, PATH_PARTIAL, PATH_SMOOTH = 1, 2, 4
+EVENT_ARRIVED, EVENT_CAUGHT, EVENT_PATH, EVENT_RESTARTED = 1, 2, 3, 4
+
+vector = c_double * 3
+
+
+class Sized(Structure):
+    """A struct that starts with its own size, which lets the library outgrow it."""
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(struct_size=ctypes.sizeof(self), **fields)
+
+
+class covey_error(Structure):
+    _fields_ = [("status", c_int), ("message", c_char * 1024)]
+
+
+class covey_options(Sized):
+    _fields_ = [("struct_size", c_size_t), ("threads", c_uint32), ("kernel", c_char_p),
+                ("overrides", POINTER(c_char_p)), ("override_count", c_size_t),
+                ("allocator", c_void_p * 3), ("realtime", c_bool), ("max_rounds", c_uint64),
+                ("max_mail_bytes", c_uint64), ("offers", POINTER(c_void_p)),
+                ("offer_count", c_size_t), ("cells", c_char_p), ("map_width", c_uint32),
+                ("map_height", c_uint32)]
+
+
+class covey_world_info(Sized):
+    _fields_ = [("struct_size", c_size_t), ("size", vector), ("edges", c_char_p),
+                ("dt", c_double), ("cell_size", c_double), ("map_version", c_uint64),
+                ("map_width", c_uint32), ("map_height", c_uint32), ("dimensions", c_uint32),
+                ("group_count", c_uint32)]
+
+
+class covey_boid_arrays(Sized):
+    _fields_ = [("struct_size", c_size_t), ("capacity", c_size_t), ("ids", c_void_p),
+                ("groups", c_void_p), ("positions", c_void_p), ("velocities", c_void_p),
+                ("tags", c_void_p)]
+
+
+class covey_boid_info(Sized):
+    _fields_ = [("struct_size", c_size_t), ("tag", c_uint64), ("position", vector),
+                ("velocity", vector), ("goal", vector), ("speed", c_double), ("group", c_uint32),
+                ("has_goal", c_bool), ("has_speed", c_bool), ("has_arrived", c_bool)]
+
+
+class covey_boid_options(Sized):
+    _fields_ = [("struct_size", c_size_t), ("tag", c_uint64), ("position", vector),
+                ("velocity", vector), ("group", c_uint32)]
+
+
+class covey_flock_averages(Sized):
+    _fields_ = [("struct_size", c_size_t), ("count", c_uint64), ("centre", vector),
+                ("velocity", vector), ("age", c_uint32)]
+
+
+class covey_rectangle(Structure):
+    _fields_ = [("x", c_uint32), ("y", c_uint32), ("width", c_uint32), ("height", c_uint32)]
+
+
+class covey_entrance(Structure):
+    _fields_ = [("x", c_double), ("y", c_double), ("group", c_uint32)]
+
+
+class covey_wall_proposal(Sized):
+    _fields_ = [("struct_size", c_size_t), ("walls", POINTER(covey_rectangle)),
+                ("wall_count", c_size_t), ("entrances", POINTER(covey_entrance)),
+                ("entrance_count", c_size_t)]
+
+
+class covey_cut_off(Sized):
+    _fields_ = [("struct_size", c_size_t), ("anyone", c_bool), ("boids", c_size_t),
+                ("entrances", c_size_t), ("first_boid", c_uint64), ("first_entrance", c_size_t)]
+
+
+class covey_way(Structure):
+    _fields_ = [("distance", c_double), ("version", c_uint64), ("next", c_uint32),
+                ("parents", c_uint8), ("reached", c_uint8)]
+
+
+class covey_path_options(Sized):
+    _fields_ = [("struct_size", c_size_t), ("tag", c_uint64), ("from_x", c_uint32),
+                ("from_y", c_uint32), ("to_x", c_uint32), ("to_y", c_uint32),
+                ("flags", c_uint32), ("clearance", c_uint32)]
+
+
+class covey_field(Structure):
+    _fields_ = [("name", c_char_p), ("type", c_int), ("offset", c_uint32), ("size", c_uint32)]
+
+
+class covey_layout(Structure):
+    _fields_ = [("name", c_char_p), ("size", c_uint32), ("field_count", c_uint32),
+                ("fields", POINTER(covey_field))]
+
+
+class covey_step_event(Structure):
+    _fields_ = [("kind", c_uint32), ("group", c_uint32), ("tick", c_uint64), ("actor", c_uint64),
+                ("other", c_uint64), ("tag", c_uint64), ("position", vector), ("found", c_bool),
+                ("length", c_double), ("cells", POINTER(c_uint32)), ("cell_count", c_size_t),
+                ("type", POINTER(covey_layout)), ("data", c_void_p), ("reserved", c_uint64 * 6)]
+
+
+# Each function's result, and then its parameters.
+status, pointer, actor = c_int, c_void_p, c_uint64
+SIGNATURES: dict[str, list[Any]] = {
+    "covey_release": [None, pointer, pointer],
+    "covey_world_open": [status, pointer, c_char_p, pointer, pointer],
+    "covey_world_open_text": [status, pointer, c_char_p, c_size_t, c_char_p, pointer, pointer],
+    "covey_world_close": [None, pointer],
+    "covey_world_error": [POINTER(covey_error), pointer],
+    "covey_world_step": [status, pointer, c_uint32],
+    "covey_world_events": [status, pointer, pointer, pointer],
+    "covey_world_tick": [c_uint64, pointer],
+    "covey_world_hash": [c_uint64, pointer],
+    "covey_world_describe": [status, pointer, pointer],
+    "covey_world_group_name": [c_char_p, pointer, c_size_t],
+    "covey_world_find_group": [status, pointer, c_char_p, pointer],
+    "covey_world_metric_name": [c_char_p, pointer, c_size_t],
+    "covey_world_measure": [status, pointer, c_char_p, pointer, pointer],
+    "covey_world_set": [status, pointer, pointer, c_size_t],
+    "covey_world_snapshot": [status, pointer, pointer, pointer],
+    "covey_world_restore": [status, pointer, c_char_p, c_size_t],
+    "covey_world_record": [status, pointer, c_char_p, pointer, pointer],
+    "covey_world_end_trace": [status, pointer, pointer],
+    "covey_world_count_boids": [status, pointer, pointer],
+    "covey_world_read_boids": [status, pointer, actor, pointer, pointer],
+    "covey_world_read_boid": [status, pointer, actor, pointer],
+    "covey_world_add_boid": [status, pointer, pointer, pointer],
+    "covey_world_scatter_boids": [status, pointer, c_uint32, pointer, pointer, c_size_t, pointer],
+    "covey_world_remove_boid": [status, pointer, actor],
+    "covey_world_move_boid": [status, pointer, actor, pointer, pointer],
+    "covey_world_set_boid_tag": [status, pointer, actor, c_uint64],
+    "covey_world_set_boid_goal": [status, pointer, actor, pointer],
+    "covey_world_set_boid_speed": [status, pointer, actor, c_double],
+    "covey_world_set_group_goals": [status, pointer, c_uint32, pointer, c_size_t],
+    "covey_world_averages": [status, pointer, c_uint32, pointer],
+    "covey_world_boids_within": [status, pointer, pointer, c_double, c_uint32, pointer, pointer],
+    "covey_world_read_cells": [status, pointer, covey_rectangle, pointer],
+    "covey_world_block_cells": [status, pointer, covey_rectangle],
+    "covey_world_open_cells": [status, pointer, covey_rectangle],
+    "covey_world_set_cost": [status, pointer, covey_rectangle, c_uint32],
+    "covey_world_would_cut_off": [status, pointer, pointer, pointer],
+    "covey_world_way": [status, pointer, c_uint32, c_uint32, c_uint32, pointer],
+    "covey_world_request_path": [status, pointer, pointer, pointer],
+    "covey_world_cancel_path": [status, pointer, actor],
+    "covey_world_runtime": [pointer, pointer],
+    "covey_runtime_error": [POINTER(covey_error), pointer],
+    "covey_runtime_find": [status, pointer, c_char_p, pointer, pointer],
+    "covey_runtime_find_type": [status, pointer, c_char_p, pointer, pointer],
+    "covey_runtime_name": [c_char_p, pointer, actor, pointer, c_size_t],
+    "covey_runtime_layout": [POINTER(covey_layout), pointer, actor],
+    "covey_runtime_state": [pointer, pointer, actor],
+    "covey_runtime_send": [status, pointer, actor, pointer, pointer],
+}
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    path = os.environ.get("COVEY_LIBRARY", "libcovey.so.0")
+    try:
+        # Plugins look for covey's functions among the global ones.
+        loaded = ctypes.CDLL(path, mode=ctypes.RTLD_GLOBAL)
+    except OSError as error:
+        raise Error(f"{error}; install covey, or set COVEY_LIBRARY to its libcovey.so") from None
+    for name, (result, *parameters) in SIGNATURES.items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = result, parameters
+    return loaded
+
+
+def offers_of(plugin: str) -> list[int]:
+    library()
+    try:
+        entry = ctypes.CDLL(os.path.abspath(plugin)).covey_plugin_v1
+    except (OSError, AttributeError) as error:
+        raise Error(f"cannot load a plugin: {error}") from None
+    entry.restype = POINTER(c_void_p)
+    listed = entry()
+    offers: list[int] = []
+    while listed and listed[len(offers)]:
+        offers.append(listed[len(offers)])
+    return offers

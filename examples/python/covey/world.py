@@ -1,0 +1,382 @@
+"""A world. <covey/boids.h> gives the rules for when changes take effect."""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import json
+import operator
+import os
+import pathlib
+import threading
+import weakref
+from ctypes import POINTER, byref, c_char_p, c_double, c_size_t, c_uint32, c_uint64, c_void_p
+from typing import Any, Iterable, Mapping, Optional, Sequence, Union
+
+from . import native, records
+from .errors import ArgumentError, ClosedError, StaleError, exception_for
+from .values import (Arrived, Averages, Boid, Boids, Caught, Event, Mail, Path, Restarted, Vector,
+                     Way, cell_of, new_array, new_boids)
+
+FilePath = Union[str, "os.PathLike[str]"]
+Point = Iterable[float]
+Area = Sequence[int]  # column, row, width, height
+
+TICKS_AT_ONCE = 16  # Python notices Ctrl-C only between calls
+
+
+def whole(value: int, bits: int = 32) -> int:
+    """ctypes would wrap a number that is out of range without a word."""
+    number = operator.index(value)
+    if not 0 <= number < 2**bits:
+        raise ArgumentError(f"{number} is not from 0 to {2**bits - 1}")
+    return number
+
+
+def rectangle(area: Area) -> native.covey_rectangle:
+    if len(area) != 4:
+        raise ArgumentError(f"an area is (column, row, width, height), not {area!r}")
+    return native.covey_rectangle(*map(whole, area))
+
+
+def assignments(values: Mapping[str, Any]) -> ctypes.Array[c_char_p]:
+    """JSON is YAML. `tolist` takes in NumPy's numbers and arrays."""
+    texts = [f"{key}={json.dumps(value, default=lambda other: other.tolist())}".encode()
+             for key, value in values.items()]
+    return (c_char_p * len(texts))(*texts)
+
+
+def check(status: int, error: native.covey_error) -> None:
+    if status:
+        raise exception_for(status, error.message)
+
+
+def close_in_turn(lock: threading.RLock, handle: c_void_p) -> None:
+    """When Python exits, a daemon thread may be in the middle of a step."""
+    with lock:
+        native.library().covey_world_close(handle)
+
+
+class World:
+    """Made from a scenario, as a dictionary or as YAML; see also `open`.
+
+    `overrides` maps dotted keys to values. `cells` is a map, as rows of costs with 0 for a wall.
+    Threads may share a world, and take turns at it. Different worlds step in parallel."""
+
+    def __init__(self, scenario: Union[Mapping[str, Any], str, os.PathLike[str]], *,
+                 overrides: Optional[Mapping[str, Any]] = None, threads: int = 0,
+                 plugins: Iterable[FilePath] = (),
+                 cells: Optional[Iterable[Iterable[int]]] = None) -> None:
+        offers = [offer for path in plugins for offer in native.offers_of(os.fspath(path))]
+        options = native.covey_options(
+            threads=whole(threads), overrides=assignments(overrides or {}),
+            override_count=len(overrides or {}), offers=(c_void_p * len(offers))(*offers),
+            offer_count=len(offers))
+        if cells is not None:
+            rows = [bytes(whole(cell, 8) for cell in row) for row in cells]
+            if len({len(row) for row in rows}) != 1:
+                raise ArgumentError("a map needs rows, all of one length")
+            options.cells = b"".join(rows)
+            options.map_width, options.map_height = len(rows[0]), len(rows)
+
+        library, handle, error = native.library(), c_void_p(), native.covey_error()
+        if isinstance(scenario, os.PathLike):
+            status = library.covey_world_open(byref(handle), os.fsencode(scenario), byref(options),
+                                              byref(error))
+        else:
+            text = (scenario if isinstance(scenario, str) else json.dumps(scenario)).encode()
+            status = library.covey_world_open_text(byref(handle), text, len(text), None,
+                                                   byref(options), byref(error))
+        check(status, error)
+        self._handle = handle
+        self._lock = threading.RLock()
+        self._close = weakref.finalize(self, close_in_turn, self._lock, handle)
+
+        info = native.covey_world_info()
+        self._do("describe", byref(info))
+        self.dimensions: int = info.dimensions
+        self.size = self._vector(info.size)
+        self.map_size: tuple[int, int] = (info.map_width, info.map_height)
+        self.groups = self._names("group_name")
+        self.metrics = self._names("metric_name")
+
+    @classmethod
+    def open(cls, path: FilePath, **options: Any) -> World:
+        """From a scenario file, with the same options."""
+        return cls(pathlib.Path(path), **options)
+
+    def close(self) -> None:
+        """Finishes any trace, and frees the world. Closing twice is harmless."""
+        with self._lock:
+            try:
+                if self._close.alive:
+                    self._try("end_trace")
+            finally:
+                self._close()
+
+    def __enter__(self) -> World:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # ---- Calling the library ----
+
+    def _ask(self, name: str, *arguments: Any) -> Any:
+        with self._lock:
+            if not self._close.alive:
+                raise ClosedError("the world is closed")
+            return getattr(native.library(), "covey_world_" + name)(self._handle, *arguments)
+
+    def _do(self, name: str, *arguments: Any) -> None:
+        with self._lock:
+            check(self._ask(name, *arguments), self._ask("error").contents)
+
+    def _try(self, name: str, *arguments: Any) -> None:
+        """For the functions that take an error to fill in."""
+        error = native.covey_error()
+        check(self._ask(name, *arguments, byref(error)), error)
+
+    def _ask_runtime(self, name: str, *arguments: Any) -> Any:
+        with self._lock:
+            function = getattr(native.library(), "covey_runtime_" + name)
+            return function(self._ask("runtime"), *arguments)
+
+    def _names(self, function: str) -> tuple[str, ...]:
+        names = (self._ask(function, index) for index in itertools.count())
+        return tuple(name.decode() for name in itertools.takewhile(bool, names))
+
+    def _vector(self, numbers: Sequence[float]) -> Vector:
+        return tuple(numbers[:self.dimensions])
+
+    def _point(self, point: Optional[Point]) -> Optional[ctypes.Array[c_double]]:
+        if point is None:
+            return None
+        numbers = list(point)
+        if len(numbers) != self.dimensions:
+            raise ArgumentError(f"a point has {self.dimensions} numbers, not {numbers}")
+        return native.vector(*numbers)
+
+    def _group(self, name: Optional[str]) -> int:
+        group = c_uint32(native.EVERY_GROUP)
+        if name is not None:
+            self._do("find_group", name.encode(), byref(group))
+        return group.value
+
+    # ---- Running ----
+
+    @property
+    def tick(self) -> int:
+        return int(self._ask("tick"))
+
+    @property
+    def hash(self) -> str:
+        """As the command prints it."""
+        return f"{self._ask('hash'):016x}"
+
+    def step(self, ticks: int = 1) -> list[Event]:
+        """Runs that many ticks, and returns what happened in them."""
+        happened: list[Event] = []
+        events, count = POINTER(native.covey_step_event)(), c_size_t()
+        for left in range(whole(ticks, 64), 0, -TICKS_AT_ONCE):
+            with self._lock:
+                self._do("step", min(left, TICKS_AT_ONCE))
+                self._do("events", byref(events), byref(count))
+                happened += (self._event(events[i]) for i in range(count.value))
+        return happened
+
+    def _event(self, event: native.covey_step_event) -> Event:
+        if event.kind in (native.EVENT_ARRIVED, native.EVENT_CAUGHT):
+            news = (event.tick, event.actor, self.groups[event.group], event.tag,
+                    self._vector(event.position))
+            caught = event.kind == native.EVENT_CAUGHT
+            return Caught(*news, event.other) if caught else Arrived(*news)
+        if event.kind == native.EVENT_PATH:
+            cells = [cell_of(event.cells[i]) for i in range(event.cell_count)]
+            return Path(event.tick, event.actor, event.tag, event.found, event.length, cells)
+        if event.kind == native.EVENT_RESTARTED:
+            return Restarted(event.tick, self.name_of(event.actor))
+        layout = event.type.contents
+        return Mail(event.tick, self.name_of(event.actor), layout.name.decode(),
+                    records.unpack(layout, event.data))
+
+    def measure(self, metric: str) -> float:
+        value = c_double()
+        self._try("measure", metric.encode(), byref(value))
+        return value.value
+
+    def set(self, values: Mapping[str, Any]) -> None:
+        """Changes keys such as "groups.birds.radius", all together or not at all."""
+        self._do("set", assignments(values), len(values))
+
+    def snapshot(self) -> bytes:
+        memory, size = c_void_p(), c_size_t()
+        self._do("snapshot", byref(memory), byref(size))
+        try:
+            return bytes((ctypes.c_char * size.value).from_address(memory.value or 0))
+        finally:
+            native.library().covey_release(None, memory)
+
+    def restore(self, snapshot: bytes) -> None:
+        self._do("restore", snapshot, len(snapshot))
+
+    def record(self, path: FilePath) -> None:
+        """Writes a trace for `covey replay`, from now until the world is closed."""
+        self._try("record", os.fsencode(path), None)
+
+    # ---- Boids ----
+
+    def boids(self) -> Boids:
+        """Every boid in order of id, in new arrays that no later step touches."""
+        count = c_size_t()
+        with self._lock:
+            self._do("count_boids", byref(count))
+            boids, arrays = new_boids(count.value, self.dimensions)
+            self._do("read_boids", 0, byref(arrays), byref(count))
+        return boids
+
+    def boid(self, boid: int) -> Boid:
+        info = native.covey_boid_info()
+        self._do("read_boid", whole(boid, 64), byref(info))
+        return Boid(self.groups[info.group], self._vector(info.position),
+                    self._vector(info.velocity), info.tag,
+                    self._vector(info.goal) if info.has_goal else None,
+                    info.speed if info.has_speed else None, info.has_arrived)
+
+    def add(self, group: str, position: Point, velocity: Optional[Point] = None,
+            tag: int = 0) -> int:
+        boid = c_uint64()
+        options = native.covey_boid_options(
+            group=self._group(group), position=self._point(position), tag=whole(tag, 64),
+            velocity=self._point(velocity) or native.vector())
+        self._do("add_boid", byref(options), byref(boid))
+        return boid.value
+
+    def scatter(self, group: str, count: int, corner: Optional[Point] = None,
+                size: Optional[Point] = None) -> range:
+        """Spreads boids over an area, or the whole world, and returns their ids."""
+        first = c_uint64()
+        self._do("scatter_boids", self._group(group), self._point(corner), self._point(size),
+                 whole(count), byref(first))
+        return range(first.value, first.value + count)
+
+    def remove(self, boid: int) -> None:
+        self._do("remove_boid", whole(boid, 64))
+
+    def move(self, boid: int, position: Optional[Point] = None,
+             velocity: Optional[Point] = None) -> None:
+        self._do("move_boid", whole(boid, 64), self._point(position), self._point(velocity))
+
+    def set_tag(self, boid: int, tag: int) -> None:
+        self._do("set_boid_tag", whole(boid, 64), whole(tag, 64))
+
+    def set_goal(self, boid: int, goal: Optional[Point]) -> None:
+        """None gives it back to its group; likewise for `set_speed`."""
+        self._do("set_boid_goal", whole(boid, 64), self._point(goal))
+
+    def set_speed(self, boid: int, speed: Optional[float]) -> None:
+        self._do("set_boid_speed", whole(boid, 64), native.GROUP_SPEED if speed is None else speed)
+
+    def set_group_goals(self, group: str, goals: Iterable[Point]) -> None:
+        points = [self._point(goal) or native.vector() for goal in goals]
+        numbers = [point[axis] for point in points for axis in range(self.dimensions)]
+        self._do("set_group_goals", self._group(group), (c_double * len(numbers))(*numbers),
+                 len(points))
+
+    def averages(self, group: Optional[str] = None) -> Averages:
+        """From the flock's cache, as `within` is."""
+        found = native.covey_flock_averages()
+        self._do("averages", self._group(group), byref(found))
+        return Averages(found.count, self._vector(found.centre), self._vector(found.velocity),
+                        found.age)
+
+    def within(self, centre: Point, radius: float, group: Optional[str] = None) -> Boids:
+        """The nearest come first."""
+        question, count = (self._point(centre), radius, self._group(group)), c_size_t()
+        with self._lock:
+            self._do("boids_within", *question, None, byref(count))
+            boids, arrays = new_boids(count.value, self.dimensions)
+            self._do("boids_within", *question, byref(arrays), byref(count))
+        return boids
+
+    # ---- The map ----
+
+    def cells(self) -> memoryview:
+        """By row and column: a cost, plus 128 for a wall."""
+        width, height = self.map_size
+        cells, address = new_array("B", height, max(width, 1))
+        self._do("read_cells", rectangle((0, 0, width, height)), address)
+        return cells
+
+    def block(self, area: Area) -> None:
+        self._do("block_cells", rectangle(area))
+
+    def unblock(self, area: Area) -> None:
+        self._do("open_cells", rectangle(area))
+
+    def set_cost(self, area: Area, cost: int) -> None:
+        self._do("set_cost", rectangle(area), whole(cost))
+
+    def would_cut_off(self, *walls: Area,
+                      entrances: Sequence[tuple[str, float, float]] = ()) -> bool:
+        """Whether the walls would leave a boid, or a (group, x, y), with no way to its goal."""
+        places = [native.covey_entrance(x, y, self._group(group)) for group, x, y in entrances]
+        proposal = native.covey_wall_proposal(
+            walls=(native.covey_rectangle * len(walls))(*map(rectangle, walls)),
+            wall_count=len(walls), entrances=(native.covey_entrance * len(places))(*places),
+            entrance_count=len(places))
+        verdict = native.covey_cut_off()
+        self._do("would_cut_off", byref(proposal), byref(verdict))
+        return bool(verdict.anyone)
+
+    def way(self, group: str, cell: tuple[int, int]) -> Optional[Way]:
+        """None if the group's field does not reach the cell."""
+        way = native.covey_way()
+        self._do("way", self._group(group), whole(cell[0]), whole(cell[1]), byref(way))
+        return Way(way.distance, cell_of(way.next)) if way.reached else None
+
+    def request_path(self, start: tuple[int, int], end: tuple[int, int], *, diagonals: bool = True,
+                     partial: bool = False, smooth: bool = False, clearance: int = 0,
+                     tag: int = 0) -> int:
+        """A later step returns a Path whose `request` is this result."""
+        flags = (native.PATH_FOUR_NEIGHBOURS * (not diagonals) | native.PATH_PARTIAL * partial
+                 | native.PATH_SMOOTH * smooth)
+        options = native.covey_path_options(
+            from_x=whole(start[0]), from_y=whole(start[1]), to_x=whole(end[0]), to_y=whole(end[1]),
+            flags=flags, clearance=whole(clearance), tag=whole(tag, 64))
+        request = c_uint64()
+        self._do("request_path", byref(options), byref(request))
+        return request.value
+
+    def cancel_path(self, request: int) -> None:
+        self._do("cancel_path", whole(request, 64))
+
+    # ---- Any actor ----
+
+    def id_of(self, name: str) -> int:
+        """Of an actor such as "boid/17", a service, a kind or a group."""
+        actor, error = c_uint64(), native.covey_error()
+        check(self._ask_runtime("find", name.encode(), byref(actor), byref(error)), error)
+        return actor.value
+
+    def name_of(self, actor: int) -> str:
+        room = ctypes.create_string_buffer(native.NAME_ROOM)
+        return str(self._ask_runtime("name", whole(actor, 64), room, len(room)).decode())
+
+    def state(self, name: str) -> dict[str, Any]:
+        with self._lock:
+            actor = self.id_of(name)
+            address = self._ask_runtime("state", actor)
+            if not address:
+                raise StaleError(f"{name} is not a living actor with a state")
+            return records.unpack(self._ask_runtime("layout", actor).contents, address)
+
+    def send(self, to: str, message: str, /, **fields: Any) -> None:
+        """Sends a message of that type for the next tick. A field left out is 0."""
+        layout, error = POINTER(native.covey_layout)(), native.covey_error()
+        with self._lock:
+            check(self._ask_runtime("find_type", message.encode(), byref(layout), byref(error)),
+                  error)
+            record = records.pack(layout.contents, fields)
+            check(self._ask_runtime("send", self.id_of(to), layout, record),
+                  self._ask_runtime("error").contents)

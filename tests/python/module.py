@@ -1,0 +1,162 @@
+"""The ctypes package in examples/python."""
+
+import ctypes
+import pathlib
+import subprocess
+import sys
+import threading
+from typing import Any, Callable
+
+import numpy
+
+import covey
+from covey import native
+from tally import EXAMPLES, SOURCE, WALLED, Case, build_gossip, hash_of, main, output_of
+
+
+class Module(Case):
+    def test_its_structs_and_constants_agree_with_the_headers(self) -> None:
+        claims = []
+        for name, value in vars(native).items():
+            if name.startswith("covey_"):
+                relation = ">=" if issubclass(value, native.Sized) else "=="
+                claims.append(f"sizeof({name}) {relation} {ctypes.sizeof(value)}")
+                for field, _ in value._fields_:
+                    member = getattr(value, field)
+                    claims.append(f"offsetof({name}, {field}) == {member.offset}")
+                    claims.append(f"sizeof((({name} *)0)->{field}) == {member.size}")
+            elif name.isupper() and isinstance(value, int):
+                claims.append(f"COVEY_{name} == {value}")
+        self.assertGreater(len(claims), 100)
+        program = "".join(f'_Static_assert({claim}, "{claim}");\n' for claim in claims)
+        subprocess.run(["cc", "-fsyntax-only", "-I", SOURCE / "include", "-xc", "-"], check=True,
+                       input="#include <covey/covey.h>\n" + program, text=True)
+
+    def test_it_gets_the_hash_of_the_command(self) -> None:
+        path = EXAMPLES / "flock.yaml"
+        with covey.World.open(path, overrides={"seed": numpy.int64(5)}, threads=2) as world:
+            world.step(40)
+            self.assertEqual((world.tick, world.hash),
+                             (40, hash_of("run", path, "--ticks", 40, "--seed", 5)))
+
+    def test_numpy_wraps_the_arrays_which_outlive_steps_and_the_world(self) -> None:
+        with covey.World.open("apart.yaml") as world:
+            world.step(4)
+            boids = world.boids()
+            positions = numpy.asarray(boids.positions)
+            world.step(100)
+        self.assertEqual(positions.tolist(), [[14, 20], [100, 198]])
+        self.assertEqual(numpy.asarray(boids.velocities).dtype, numpy.float32)
+        positions[0, 0] = -1
+        self.assertEqual(positions.tobytes(), boids.positions.tobytes())
+        self.assertRaises(covey.ClosedError, world.step)
+        self.assertRaises(covey.ClosedError, world.state, "boid/0")
+        world.close()
+
+    def test_an_empty_world_in_three_dimensions_has_arrays_of_that_shape(self) -> None:
+        world = covey.World({"world": {"size": [50, 50, 50]}, "groups": {"fish": {"count": 0}}})
+        self.assertEqual(numpy.asarray(world.boids().positions).shape, (0, 3))
+        world.add("fish", (1, 2, 3), (0, 0, 1))
+        world.step()
+        self.assertEqual(numpy.asarray(world.boids().positions).tolist(), [[1, 2, 4]])
+
+    def test_boids_are_added_directed_found_and_removed(self) -> None:
+        world = covey.World.open("apart.yaml")
+        boid = world.add("birds", (300, 300), (0, 1), tag=2**64 - 1)
+        world.move(boid, position=numpy.array([50.0, 20.0]))
+        world.step()
+        world.set_goal(boid, (7, 8))
+        world.set_speed(boid, 0.25)
+        self.assertEqual(world.boid(boid),
+                         covey.Boid("birds", (50, 21), (0, 1), 2**64 - 1, (7, 8), 0.25, False))
+        self.assertEqual(world.within((45, 20), 40).ids.tolist(), [boid, world.id_of("boid/0")])
+        self.assertEqual(world.averages("birds").count, 3)
+        world.remove(boid)
+        self.assertRaises(covey.StaleError, world.set_tag, boid, 1)
+        self.assertEqual(world.name_of(world.scatter("birds", 5)[-1]), "boid/7")
+        world.step()
+        self.assertEqual(world.measure("boids"), 7)
+
+    def test_a_game_on_a_map_replays_from_its_trace(self) -> None:
+        with covey.World(WALLED) as world:
+            world.record("game.mcap")
+            boid = world.add("creeps", (1.5, 0.5), tag=9)
+            self.assertTrue(world.would_cut_off((10, 9, 1, 1)))
+            world.block((5, 5, 1, 1))
+            world.unblock((10, 0, 1, 1))
+            self.assertFalse(world.would_cut_off((10, 9, 1, 1), entrances=[("creeps", 1, 1)]))
+            world.cancel_path(world.request_path((0, 0), (1, 1)))
+            request = world.request_path((0, 0), (12, 0))
+            path, arrival = world.step(100)
+            assert isinstance(path, covey.Path) and isinstance(arrival, covey.Arrived)
+            self.assertEqual((path.request, path.length, path.cells[-1]), (request, 12, (12, 0)))
+            self.assertEqual((arrival.boid, arrival.group, arrival.tag), (boid, "creeps", 9))
+            self.assertEqual(world.way("creeps", (8, 0)), covey.Way(10, (9, 0)))
+            world.set_group_goals("creeps", [(0.5, 0.5), (7.5, 0.5)])
+            world.step(3)
+            self.assertEqual(world.way("creeps", (8, 0)), covey.Way(1, (7, 0)))
+            last = world.hash
+        self.assertEqual(hash_of("replay", "game.mcap"), last)
+
+    def test_a_map_comes_from_an_array_and_goes_back_to_one(self) -> None:
+        world = covey.World("groups: {a: {count: 0}}", cells=numpy.array([[1, 0, 3]] * 30))
+        world.set_cost((0, 1, 1, 1), 7)
+        self.assertEqual(numpy.asarray(world.cells())[:2].tolist(), [[1, 129, 3], [7, 129, 3]])
+
+    def test_a_rollback_undoes_a_setting(self) -> None:
+        world = covey.World.open("apart.yaml")
+        saved = world.snapshot()
+        world.set({"groups.birds.max_speed": 0.5})
+        world.step(5)
+        self.assertEqual(world.state("boid/0")["vx"], 0.5)
+        world.restore(saved)
+        world.step(5)
+        self.assertEqual(world.hash, hash_of("run", "apart.yaml", "--ticks", 5))
+
+    def test_the_actors_of_a_plugin_take_messages(self) -> None:
+        world = covey.World({"actors": {"node": {"behaviour": "gossip", "count": 50}}},
+                            plugins=[build_gossip()])
+        world.send("node/3", "rumour", id=7)
+        world.step()
+        self.assertEqual(world.state("node/3")["rumour"], 7)
+        self.assertRaisesRegex(covey.ArgumentError, "hops", world.send, "node/3", "rumour", hop=1)
+        self.assertRaises(covey.ArgumentError, world.send, "node/3", "rumour", id=-1)
+
+    def test_mistakes_are_exceptions_that_change_nothing(self) -> None:
+        self.assertRaisesRegex(covey.InputError, "did you mean", covey.World, "grups: {}")
+        self.assertRaisesRegex(covey.InputError, "missing.yaml", covey.World.open, "missing.yaml")
+        world = covey.World.open(pathlib.Path("apart.yaml"))
+        before = world.hash
+        mistakes: list[Callable[[], Any]] = [
+            lambda: world.step(-1), lambda: world.add("bats", (1, 1)), world.cells,
+            lambda: world.add("birds", (1, 1, 1)), lambda: world.add("birds", (1, numpy.nan)),
+            lambda: world.measure("joy"), lambda: world.restore(b"junk"),
+            lambda: world.set({"groups.birds.radius": -1}), lambda: world.block((0, 0, 2**32, 1))]
+        for mistake in mistakes:
+            self.assertRaises(covey.Error, mistake)
+        self.assertEqual(world.hash, before)
+
+    def test_closing_while_another_thread_steps_stops_that_thread(self) -> None:
+        world = covey.World.open("apart.yaml")
+        stepped, stopped = threading.Event(), threading.Event()
+
+        def run() -> None:
+            try:
+                while True:
+                    world.step(100)
+                    stepped.set()
+            except covey.ClosedError:
+                stopped.set()
+
+        threading.Thread(target=run, daemon=True).start()
+        self.assertTrue(stepped.wait(30))
+        world.close()
+        self.assertTrue(stopped.wait(30))
+
+    def test_the_example_ends_with_one_hash_twice(self) -> None:
+        lines = output_of(sys.executable, EXAMPLES / "python/murmuration.py").splitlines()
+        self.assertEqual(lines[-1], lines[-2] + " again")
+
+
+if __name__ == "__main__":
+    main()

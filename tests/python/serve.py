@@ -1,0 +1,309 @@
+"""`covey serve`, through the pyzmq client in examples/python. Every server is one that a test has
+started, on a socket file or on a loopback port that the system chose."""
+
+import json
+import os
+import random
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from typing import Any
+
+import numpy
+import zmq
+
+from client import Client, ServerError, decode
+from tally import COMMAND, EXAMPLES, SOURCE, Case, build_gossip, hash_of, main, output_of
+
+FOR_EVER = 10**14
+
+
+class Served(Case):
+    def serve(self, scenario: Any, *options: Any, bind: str = "ipc://s") -> str:
+        self.server = subprocess.Popen(
+            [COMMAND, "serve", scenario, "--bind", bind, "--json", *map(str, options)],
+            stdout=subprocess.PIPE, text=True)
+        self.addCleanup(self.stop, self.server)
+        assert self.server.stdout
+        self.endpoints: dict[str, str] = json.loads(self.server.stdout.readline())
+        return self.endpoints["requests"]
+
+    def stop(self, server: "subprocess.Popen[str]") -> None:
+        with server:
+            try:
+                if server.returncode is None:
+                    server.send_signal(signal.SIGINT)
+                    self.assertEqual(server.wait(30), 130)
+            finally:
+                server.kill()
+
+    def client(self, endpoint: str = "ipc://s", **options: Any) -> Client:
+        client = Client(endpoint, **options)
+        self.addCleanup(client.__exit__)
+        return client
+
+    def socket(self, client: Client, kind: int, endpoint: str) -> "zmq.Socket[bytes]":
+        made = client.connect(kind, endpoint)
+        made.rcvtimeo = 30000
+        self.addCleanup(made.close)
+        return made
+
+    def refused(self, kind: str, words: str, client: Client, request: str, **given: Any) -> None:
+        with self.assertRaises(ServerError) as caught:
+            client.ask(request, **given)
+        self.assertIn(words, str(caught.exception))
+        self.assertEqual(caught.exception.kind, kind)
+
+
+class Requests(Served):
+    def test_steps_give_the_hash_of_a_run(self) -> None:
+        path = EXAMPLES / "flock.yaml"
+        client = self.client(self.serve(path, "--threads", 2, bind="tcp://127.0.0.1:*"))
+        client.ask("step")
+        self.assertEqual(client.ask("step", ticks=49)["tick"], 50)
+        self.assertEqual(client.ask("quit")["hash"], hash_of("run", path, "--ticks", 50))
+        self.assertEqual(self.server.wait(30), 0)
+
+    def test_boids_are_read_added_changed_and_removed(self) -> None:
+        client = self.client(self.serve("apart.yaml"))
+        added = client.ask("add", group="birds", position=[300, 300], tag=str(2**64 - 1))["boid"]
+        client.ask("change", boid=added, position=[50, 20], velocity=[0, 1])
+        client.ask("step", ticks=2)
+        plain, binary = client.ask("boids"), client.ask("boids", binary=True)
+        self.assertEqual(plain["positions"], [[12, 20], [100, 199], [50, 22]])
+        self.assertEqual(plain["tags"], [0, 0, 2**64 - 1])
+        for name in "boids", "groups", "positions", "velocities", "tags":
+            self.assertEqual(numpy.asarray(binary[name]).tolist(), plain[name])
+        near = client.ask("within", centre=[45, 20], radius=40, limit=1)
+        self.assertEqual((near["found"], near["boids"]), (2, [2]))
+        self.assertEqual(client.ask("averages", group="birds")["count"], 3)
+        client.ask("change", boid="boid/2", goal=[5, 6], speed=0.5)
+        self.assertEqual(client.ask("boid", boid=2)["goal"], [5, 6])
+        client.ask("change", boid=2, goal=None)
+        self.assertEqual({"goal", "speed"} & set(client.ask("boid", boid=2)), {"speed"})
+        client.ask("remove", boid=2)
+        self.refused("stale", "boid 2", client, "boid", boid=2)
+        self.assertEqual(client.ask("scatter", group=0, count=10)["first"], 3)
+        client.ask("step")
+        self.assertEqual(client.ask("metrics", names=["boids"])["metrics"], {"boids": 12})
+
+    def test_a_game_on_a_map_replays_from_its_trace(self) -> None:
+        client = self.client(self.serve("walled.yaml", "--trace", "game.mcap"))
+        self.assertEqual(client.ask("info")["map"], [20, 10])
+        client.ask("add", group="creeps", position=[1.5, 0.5], tag=9)
+        verdict = client.ask("would_cut_off", walls=[[10, 9, 1, 1]],
+                             entrances=[{"group": "creeps", "position": [2, 2]}])
+        self.assertEqual([verdict[key] for key in ("boids", "entrances")], [1, 1])
+        client.ask("edit", action="open", area=[10, 0, 1, 1])
+        client.ask("edit", action="block", area=[0, 5, 1, 1])
+        client.ask("edit", action="cost", area=[1, 5, 1, 1], cost=4)
+        client.ask("edit", action="paste", area=[0, 6, 2, 1], cells=[[2, 3]])
+        client.ask("edit", action="paste", area=[0, 7, 2, 1], payload=bytes([5, 6]))
+        rows = client.ask("cells", area=[0, 5, 2, 3])["cells"]
+        self.assertEqual(rows, [[129, 4], [2, 3], [5, 6]])
+        self.assertEqual(len(client.ask("cells", binary=True)["payload"]), 200)
+        ends: dict[str, Any] = {"from": [0, 0], "to": [12, 0]}
+        client.ask("cancel_path", path=client.ask("path", **ends)["path"])
+        asked = client.ask("path", **ends)["path"]
+        path, arrival = client.ask("step", ticks=100)["events"]
+        self.assertEqual((path["path"], path["length"], path["cells"][-1]), (asked, 12, [12, 0]))
+        self.assertEqual((arrival["event"], arrival["boid"], arrival["tag"]), ("arrived", 0, 9))
+        self.assertEqual(client.ask("events", **dict[str, Any]({"from": 1}))["events"], [arrival])
+        self.assertEqual(client.ask("way", group="creeps", cell=[8, 0])["distance"], 10)
+        client.ask("goals", group="creeps", goals=[[7.5, 0.5]])
+        client.ask("step", ticks=3)
+        self.assertEqual(client.ask("way", group="creeps", cell=[8, 0])["next"], [7, 0])
+        last = client.ask("quit")["hash"]
+        self.assertEqual(self.server.wait(30), 0)
+        self.assertEqual(hash_of("replay", "game.mcap"), last)
+
+    def test_a_restore_undoes_a_setting_and_mends_a_failed_run(self) -> None:
+        client = self.client(self.serve("apart.yaml"))
+        saved = client.ask("snapshot")["payload"]
+        client.ask("set", values={"groups.birds.max_speed": 0.5, "groups.birds.cohesion": 1e-5})
+        client.ask("step", ticks=5)
+        self.assertEqual(client.ask("query", actor="boid/0")["fields"]["vx"], 0.5)
+        client.ask("send", to="flock", type="ask", fields={"x": -5})
+        self.refused("failed", "flock", client, "step")
+        self.refused("failed", "restore", client, "run")
+        self.refused("argument", "snapshot", client, "restore", payload=saved[:-1])
+        client.ask("restore", payload=saved)
+        client.ask("step", ticks=5)
+        self.assertEqual(client.ask("status")["hash"], hash_of("run", "apart.yaml", "--ticks", 5))
+
+    def test_actors_take_messages_answer_and_are_restarted(self) -> None:
+        client = self.client(self.serve("apart.yaml", "--plugin", build_gossip(), "--set",
+                                        "actors={node: {behaviour: gossip, count: 50}}"))
+        client.ask("send", to="node/3", type="rumour", fields={"id": 7})
+        client.ask("step")
+        self.assertEqual(client.ask("query", actor="node/3")["fields"]["rumour"], 7)
+        self.assertEqual(client.ask("query", actor="node")["count"], 50)
+        client.ask("send", to="flock", type="count")
+        self.assertEqual(client.ask("step")["events"][0]["fields"]["size"], 2)
+        client.ask("crash", actor="flock")
+        self.assertEqual(client.ask("step")["events"][0]["event"], "restarted")
+        self.assertIn("rumour", json.dumps(client.ask("stats")))
+        self.refused("argument", '"hops"', client, "send", to="node/3", type="rumour",
+                     fields={"hop": 1})
+        self.refused("argument", "takes no message", client, "send", to=0, type="rumour")
+        self.refused("stale", "not alive", client, "send", to="node/50", type="rumour")
+
+    def test_the_reference_has_every_request_and_argument(self) -> None:
+        page = (SOURCE / "docs/serve.md").read_text()
+        for name, entry in self.client(self.serve("apart.yaml")).ask("help")["requests"].items():
+            rows = re.findall(rf"^\| `{name}` \|([^|]*)\|", page, re.MULTILINE)
+            self.assertIn(entry["needs"] + entry["takes"],
+                          [re.findall(r"`(\w+)`", row) for row in rows], name)
+
+    def test_the_example_watches_its_boid(self) -> None:
+        said = output_of(sys.executable, EXAMPLES / "python/client.py", self.serve("apart.yaml"),
+                         "--frames", 3)
+        self.assertIn("tick 3: boid 2 of 3 is at ", said)
+
+
+class Frames(Served):
+    def test_each_topic_has_a_frame_at_once_and_then_every_few_ticks(self) -> None:
+        self.serve("apart.yaml", "--every", 2)
+        watchers = {topic: self.client() for topic in ("tick", "json", "binary")}
+        for topic, watcher in watchers.items():
+            self.assertEqual(watcher.subscribe(topic)["tick"], 0)
+        self.client().ask("run", hertz=500, until=4)
+        for topic, watcher in watchers.items():
+            self.assertEqual(watcher.frame()["tick"], 2)
+            frame = watcher.frame()
+            self.assertEqual(numpy.asarray(frame.get("positions", [])).tolist(),
+                             [] if topic == "tick" else [[14, 20], [100, 198]])
+        self.assertEqual(watchers["tick"].ask("status")["tick"], 4)
+
+    def test_a_subscriber_that_never_reads_misses_frames_and_holds_nothing_up(self) -> None:
+        client = self.client(self.serve("apart.yaml"))
+        sleeper = self.socket(client, zmq.SUB, self.endpoints["frames"])
+        sleeper.subscribe("json")
+        sleeper.recv_multipart()
+        self.assertTrue(client.ask("step", ticks=20000)["complete"])
+        received = 0
+        while sleeper.poll(200):
+            received += len(sleeper.recv_multipart()) == 2
+        self.assertTrue(0 < received < 20000, received)
+
+
+class Manners(Served):
+    def test_a_long_step_keeps_only_its_own_client_and_other_steps_waiting(self) -> None:
+        other = self.client(self.serve("apart.yaml"))
+        first = self.socket(other, zmq.DEALER, "ipc://s")
+        first.send_json({"request": "step", "ticks": FOR_EVER, "id": "long"})
+        first.send_json({"request": "step", "id": "next"})
+        first.send_json({"request": "status", "id": "last"})
+        while not other.ask("status")["running"]:
+            pass
+        self.assertFalse(first.poll(0))
+        other.ask("pause")
+        long, following, last = (decode(first.recv_multipart()) for _ in range(3))
+        self.assertEqual((long["id"], long["complete"]), ("long", False))
+        self.assertEqual((following["id"], last["tick"]), ("next", long["tick"] + 1))
+
+    def test_too_many_waiting_requests_are_refused_and_an_interrupt_still_ends_it(self) -> None:
+        eager = self.socket(self.client(self.serve("apart.yaml")), zmq.DEALER, "ipc://s")
+        eager.send_json({"request": "step", "ticks": FOR_EVER})
+        for number in range(1025):
+            eager.send_json({"request": "status", "id": number})
+        reply = decode(eager.recv_multipart())
+        self.assertEqual((reply["id"], reply["error"]["kind"]), (1024, "busy"))
+
+    def test_a_client_that_never_reads_or_never_speaks_holds_nothing_up(self) -> None:
+        client = self.client(self.serve("apart.yaml"))
+        deaf = self.socket(client, zmq.DEALER, "ipc://s")
+        with socket.socket(socket.AF_UNIX) as mute, socket.socket(socket.AF_UNIX) as babbler:
+            mute.connect("s")
+            babbler.connect("s")
+            babbler.sendall(random.Random(1).randbytes(1000))
+            for _ in range(5000):
+                deaf.send_json({"request": "help"})
+            deaf.send_json({"request": "step"})
+            while client.ask("status")["tick"] == 0:
+                pass
+        self.assertEqual(client.ask("step")["tick"], 2)
+
+    def test_a_malformed_request_is_told_what_is_wrong(self) -> None:
+        plain = self.socket(self.client(self.serve("apart.yaml")), zmq.REQ, "ipc://s")
+        for parts, words in [
+                ([b""], "not JSON"), ([b"\xff\xfe"], "not JSON"), ([b"[" * 9999], "not JSON"),
+                ([b"[1]"], "a JSON object"), ([b"{}"], "says which"),
+                ([b" " * (2**20 + 1)], "may have 1048576 bytes"),
+                ([b'{"request": "step"}', b"", b""], "at most one binary part"),
+                ([b'{"request": "fly"}'], "no request 'fly'"),
+                ([b'{"request": "step", "tick": 1}'], "its keys are: ticks"),
+                ([b'{"request": "step", "ticks": 1.5}'], "'ticks' needs a whole number"),
+                ([b'{"request": "restore"}'], "needs a snapshot"),
+                ([b'{"request": "add", "group": 0}'], "add needs 'position'")]:
+            plain.send_multipart(parts)
+            reply = decode(plain.recv_multipart())
+            self.assertIn(words, reply["error"]["message"])
+            self.assertEqual(reply["tick"], 0)
+
+    def test_no_mixture_of_arguments_ends_the_server_or_the_run(self) -> None:
+        client = self.client(self.serve("walled.yaml", "--set", "groups.creeps.count=5"))
+        table = client.ask("help")["requests"]
+        names = sorted(set(table) - {"quit", "run", "step", "crash", "help", "scatter"})
+        usual: dict[str, Any] = {
+            "group": "creeps", "boid": 1, "actor": "boid/1", "area": [1, 1, 2, 1], "radius": 3,
+            "action": "paste", "cells": [[1, 2]], "walls": [[1, 1, 2, 2]], "goals": [[3, 3]],
+            "type": "place", "values": {"groups.creeps.radius": 3}, "fields": {"x": 3}}
+        odd: list[Any] = [
+            None, True, -1, 0, 1, 2**32, 1e308, -1e308, "", "flock", "boid", "é" * 99, [], {},
+            [0], [1e308, 1], [[]], [None, "x"], [16384] * 4, [0] * 4, [[0] * 4], {"x": 1e308}]
+        draw, answered = random.Random(2), 0
+        for turn in range(3000):
+            name = draw.choice(names)
+            entry = table[name]
+            keys = entry["needs"] + [key for key in entry["takes"] if draw.random() < .3]
+            given = {key: usual.get(key, [2, 2]) if draw.random() < .6 else draw.choice(odd)
+                     for key in keys}
+            if name == "send":  # a well-formed message may ask an actor to fail
+                given["to"] = draw.choice(odd[:3])
+            try:
+                answered += client.ask(name, **given)["ok"]
+            except ServerError as error:
+                self.assertIn(error.kind, ("request", "argument", "stale"), (name, given, error))
+            if turn % 20 == 0:
+                client.ask("step")
+        self.assertGreater(answered, 600)
+
+    def test_a_socket_left_by_a_killed_server_is_taken_over(self) -> None:
+        self.serve("apart.yaml")
+        self.server.kill()
+        self.server.wait(30)
+        self.assertEqual(self.client(self.serve("apart.yaml")).ask("step")["tick"], 1)
+
+
+class Keys(Served):
+    def test_only_a_listed_key_is_let_in_at_either_socket(self) -> None:
+        for name in "server", "friend", "stranger":
+            output_of(COMMAND, "keygen", name)
+        os.mkdir("clients")
+        shutil.copy("friend.key", "clients")
+        endpoint = self.serve("apart.yaml", "--key", "server.key_secret", "--clients", "clients",
+                              bind="tcp://127.0.0.1:*")
+        friend = self.client(endpoint, key="friend.key_secret", server_key="server.key")
+        strangers = [self.client(endpoint, timeout=0.5),
+                     self.client(endpoint, timeout=0.5, key="stranger.key_secret",
+                                 server_key="server.key")]
+        listeners = [self.socket(one, zmq.SUB, self.endpoints["frames"]) for one in strangers]
+        for stranger, listener in zip(strangers, listeners):
+            listener.subscribe("")
+            stranger.socket.sndtimeo = 500
+            self.assertRaises((TimeoutError, zmq.Again), stranger.ask, "step")
+        self.assertEqual(friend.subscribe()["tick"], 0)
+        friend.ask("step")
+        self.assertEqual(friend.frame()["tick"], 1)
+        self.assertEqual([listener.poll(100) for listener in listeners], [0, 0])
+        shutil.copy("stranger.key", "clients")
+        invited = self.client(endpoint, key="stranger.key_secret", server_key="server.key")
+        self.assertEqual(invited.ask("status")["tick"], 1)
+
+
+if __name__ == "__main__":
+    main()

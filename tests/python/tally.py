@@ -1,0 +1,55 @@
+"""What the Python tests share: a scratch folder each, the command, and CI's last line."""
+
+import json
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+import unittest
+from typing import Any
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+COMMAND = os.environ["COVEY"]
+EXAMPLES = SOURCE / "examples"
+
+# Two boids that never meet, so that where they are can be worked out on paper.
+APART = "groups:\n  birds: {start: start.csv}\n"
+START = "x,y,vx,vy\n10,20,1,0\n100,200,0,-0.5\n"
+# A map 20 by 10, with a wall down column 10 that leaves only the last row open.
+WALLED = {"world": {"size": [20, 10], "walls": [[10, 0, 1, 9]]},
+          "groups": {"creeps": {"count": 0, "goal": [18.5, 0.5]}}}
+
+
+class Case(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+        pathlib.Path("apart.yaml").write_text(APART)
+        pathlib.Path("start.csv").write_text(START)
+        pathlib.Path("walled.yaml").write_text(json.dumps(WALLED))
+
+
+def output_of(*command: Any) -> str:
+    return subprocess.run([str(word) for word in command], check=True, text=True, timeout=60,
+                          stdout=subprocess.PIPE).stdout
+
+
+def hash_of(*arguments: Any) -> str:
+    return str(json.loads(output_of(COMMAND, *arguments, "--json"))["hash"])
+
+
+def build_gossip() -> str:
+    output_of("cc", "-shared", "-fPIC", "-I", SOURCE / "include", EXAMPLES / "gossip/gossip.c",
+              "-o", "gossip.so")
+    return "./gossip.so"
+
+
+def main() -> None:
+    result = unittest.main(exit=False).result
+    # A test with several failing subtests is listed once for each.
+    failed = len({getattr(test, "test_case", test) for test, _ in result.failures + result.errors})
+    print(f"{result.testsRun - failed} passed, {failed} failed")
+    sys.exit(failed > 0 or result.testsRun == 0)
