@@ -128,13 +128,13 @@ static void stop_short(const covey_ground *ground, leg *along)
 
 void covey_ground_move(const covey_ground *ground, double dt, covey_boid *boid)
 {
-    if (!covey_ground_is_open(ground, boid->x, boid->y)) {
-        rescue(ground, boid);
-        return;
-    }
     const covey_boid before = *boid;
     leg x = plan_leg(ground, boid->x, (double)boid->vx * dt);
     leg y = plan_leg(ground, boid->y, (double)boid->vy * dt);
+    if (!covey_map_is_open(ground->map, x.cell, y.cell)) {
+        rescue(ground, boid);
+        return;
+    }
     while (x.cell != x.last_cell || y.cell != y.last_cell) {
         bool across =
             y.cell == y.last_cell ||

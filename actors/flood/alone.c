@@ -1,6 +1,7 @@
 #include "actors/flood/alone.h"
 
 #include "actors/flood/band.h"
+#include "actors/flood/repair.h"
 #include "actors/flood/worker.h"
 
 typedef struct solo {
@@ -74,15 +75,20 @@ static bool run(solo *flood)
     return true;
 }
 
-covey_flood_field *covey_flood_alone(const covey_allocator *allocator, covey_flood_plan plan)
+covey_flood_field *covey_flood_alone(const covey_allocator *allocator, covey_flood_plan plan,
+                                     covey_flood_field *other)
 {
     solo flood = {.worker = covey_flood_worker_new(allocator)};
     flood.frontier = covey_allocate(allocator, covey_chunk_count(plan.map), sizeof(uint32_t));
     covey_flood_field *field = NULL;
+    covey_flood_repair repair = {0};
+    uint64_t budget = UINT64_MAX;
     if (flood.worker && flood.frontier &&
-        covey_flood_draft_open(&flood.draft, allocator, plan, NULL) &&
-        covey_flood_draft_offer_goals(&flood.draft) && run(&flood))
+        covey_flood_draft_open(&flood.draft, allocator, plan,
+                               covey_flood_can_repair(other, plan) ? other : NULL) &&
+        covey_flood_repair_advance(&repair, &flood.draft, &budget) && run(&flood))
         field = covey_flood_field_retain(flood.draft.field);
+    covey_flood_repair_release(&repair, allocator);
     covey_flood_draft_release(&flood.draft);
     covey_flood_worker_destroy(flood.worker, allocator);
     covey_release(allocator, flood.frontier);

@@ -137,7 +137,7 @@ static const covey_service service = {
 covey_status covey_flood_register(covey_runtime *runtime, const covey_flood_settings *settings,
                                   covey_id *flood)
 {
-    covey_status status = covey_runtime_add_blob_type(runtime, &covey_flood_roster_blob, NULL);
+    covey_status status = covey_runtime_add_blob_type(runtime, &covey_flood_roster_blob, runtime);
     if (status != COVEY_OK)
         return status;
     return covey_runtime_add_service(runtime, &service, settings, COVEY_NOBODY, flood);

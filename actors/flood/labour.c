@@ -22,13 +22,6 @@ void covey_flood_labour_release(covey_flood_labour *labour, const covey_allocato
     covey_release(allocator, labour->tasks);
 }
 
-static bool can_repair(const covey_flood_slot *slot)
-{
-    return slot->field && covey_flood_aims_agree(slot->field->plan.aim, slot->coming.aim) &&
-           slot->field->plan.map->width == slot->coming.map->width &&
-           slot->field->plan.map->height == slot->coming.map->height;
-}
-
 /* The task for a slot, opened if need be. NULL if there is no memory. */
 static covey_flood_task *task_for(covey_flood_labour *labour, const covey_allocator *allocator,
                                   size_t number, const covey_flood_slot *slot)
@@ -39,8 +32,10 @@ static covey_flood_task *task_for(covey_flood_labour *labour, const covey_alloca
     while (labour->count <= number)
         labour->tasks[labour->count++] = (covey_flood_task){0};
     covey_flood_task *task = &labour->tasks[number];
-    return task->draft.field || covey_flood_draft_open(&task->draft, allocator, slot->coming,
-                                                       can_repair(slot) ? slot->field : NULL)
+    return task->draft.field ||
+                   covey_flood_draft_open(
+                       &task->draft, allocator, slot->coming,
+                       covey_flood_can_repair(slot->field, slot->coming) ? slot->field : NULL)
                ? task
                : NULL;
 }

@@ -41,7 +41,7 @@ static bool note_touched(const mending *job, uint32_t cell)
 
 /* ---- Comparing the maps ---- */
 
-/* Maps that were restored from a snapshot share no chunks, however alike they are. */
+/* A map that was restored from a snapshot need not share the chunks that are alike. */
 static bool chunk_differs(const covey_flood_draft *draft, uint32_t chunk)
 {
     const uint8_t *old = covey_chunk_costs(draft->base->plan.map, chunk);

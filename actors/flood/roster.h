@@ -18,7 +18,9 @@ typedef struct covey_flood_roster {
     size_t count, capacity;
 } covey_flood_roster;
 
-/* Its hash and saved form are those of the plans and due ticks. Loading floods the fields again. */
+/* Its hash and saved form are those of the plans and due ticks. Loading makes the fields again. Its
+ * settings are NULL, or a runtime whose fields it then repairs, where that can stand in for a
+ * flood. */
 extern const covey_blob_type covey_flood_roster_blob;
 
 /* Shares the fields and plans of `original`, which may be NULL. NULL if there is no memory. */

@@ -6,6 +6,8 @@
  *   8        how many goals            4 each   the goals
  *   4        the first record that has the same map, counted from 0
  *   8, then that many: the map, if this is that first record */
+#include <covey/reflect.h>
+
 #include "actors/flood/alone.h"
 #include "actors/flood/roster.h"
 
@@ -116,6 +118,8 @@ typedef struct reader {
     size_t left;
     bool cut_short;
     const covey_allocator *allocator;
+    covey_runtime *runtime;            /* or NULL */
+    const covey_flood_roster *present; /* likewise: the one that it has published */
     covey_flood_roster *roster;
     uint32_t count, next_place;
     const covey_map *maps[MOST_RECORDS]; /* of the records so far, which hold them */
@@ -156,7 +160,7 @@ static covey_status get_map(reader *in, const covey_map **map)
     if (in->cut_short || first != in->count || size > in->left)
         return COVEY_ERROR_INPUT;
     void *loaded = NULL;
-    covey_status status = covey_map_blob.load(&loaded, in->bytes, size, NULL, in->allocator);
+    covey_status status = covey_map_blob.load(&loaded, in->bytes, size, in->runtime, in->allocator);
     if (status == COVEY_OK)
         *map = loaded;
     in->bytes += size;
@@ -175,7 +179,8 @@ static covey_status enter_record(reader *in, const record *each)
         slot->due = each->due;
         return COVEY_OK;
     }
-    slot->field = covey_flood_alone(in->allocator, each->plan);
+    slot->field = covey_flood_alone(in->allocator, each->plan,
+                                    covey_flood_roster_slot(in->present, each->field).field);
     return slot->field ? COVEY_OK : COVEY_ERROR_MEMORY;
 }
 
@@ -196,11 +201,24 @@ static covey_status get_record(reader *in)
     return status;
 }
 
+static const covey_flood_roster *published_in(covey_runtime *runtime)
+{
+    covey_id flood;
+    if (!runtime || covey_runtime_find(runtime, "flood", &flood, NULL) != COVEY_OK)
+        return NULL;
+    return covey_blob_object(covey_runtime_blobs(runtime), covey_runtime_bulletin(runtime, flood),
+                             &covey_flood_roster_blob);
+}
+
 static covey_status load_roster(void **object, const unsigned char *bytes, size_t size,
                                 const void *settings, const covey_allocator *allocator)
 {
-    (void)settings;
-    reader in = {bytes, size, .allocator = allocator,
+    covey_runtime *runtime = (covey_runtime *)settings;
+    reader in = {bytes,
+                 size,
+                 .allocator = allocator,
+                 .runtime = runtime,
+                 .present = published_in(runtime),
                  .roster = covey_flood_roster_copy(allocator, NULL)};
     covey_status status = in.roster ? COVEY_OK : COVEY_ERROR_MEMORY;
     while (status == COVEY_OK && in.left)

@@ -1,5 +1,7 @@
 /* A map as a blob. Saved, it is the numbers of `header_field` in eight bytes each, lowest first,
  * and then a byte for each cell, row by row. */
+#include <covey/reflect.h>
+
 #include <string.h>
 
 #include "actors/map/version.h"
@@ -53,10 +55,18 @@ static bool is_sound(const uint64_t header[HEADER_FIELDS], const unsigned char *
            header[WIDTH] * header[HEIGHT] == count && covey_are_cells(cells, count);
 }
 
+static const covey_map *published_in(covey_runtime *runtime)
+{
+    covey_id keeper;
+    if (!runtime || covey_runtime_find(runtime, "map", &keeper, NULL) != COVEY_OK)
+        return NULL;
+    return covey_blob_object(covey_runtime_blobs(runtime), covey_runtime_bulletin(runtime, keeper),
+                             &covey_map_blob);
+}
+
 static covey_status load(void **object, const unsigned char *bytes, size_t size,
                          const void *settings, const covey_allocator *allocator)
 {
-    (void)settings;
     uint64_t header[HEADER_FIELDS] = {0};
     if (size < HEADER_SIZE)
         return COVEY_ERROR_INPUT;
@@ -65,7 +75,8 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
     if (!is_sound(header, bytes, size - HEADER_SIZE))
         return COVEY_ERROR_INPUT;
     covey_map_version *version =
-        covey_version_of_cells(allocator, (uint32_t)header[WIDTH], (uint32_t)header[HEIGHT], bytes);
+        covey_version_of_cells(allocator, (uint32_t)header[WIDTH], (uint32_t)header[HEIGHT], bytes,
+                               published_in((covey_runtime *)settings));
     if (!version)
         return COVEY_ERROR_MEMORY;
     version->map.version = header[VERSION];

@@ -165,7 +165,7 @@ covey_status covey_keeper_register(covey_runtime *runtime, covey_map *map, const
 {
     keeper state = {0};
     covey_id kind = COVEY_NOBODY;
-    covey_status status = covey_runtime_add_blob_type(runtime, &covey_map_blob, NULL);
+    covey_status status = covey_runtime_add_blob_type(runtime, &covey_map_blob, runtime);
     if (status == COVEY_OK)
         status = covey_runtime_group(runtime, COVEY_MAP_WATCHERS, &state.watchers);
     if (status == COVEY_OK)

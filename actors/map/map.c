@@ -75,16 +75,20 @@ static void cut_chunk(covey_chunk_cells *chunk, const covey_map *map, const uint
 }
 
 covey_map_version *covey_version_of_cells(const covey_allocator *allocator, uint32_t width,
-                                          uint32_t height, const uint8_t *cells)
+                                          uint32_t height, const uint8_t *cells,
+                                          const covey_map *like)
 {
     covey_map_version *version = covey_version_begin(allocator, width, height);
     if (!version)
         return NULL;
-    version->fresh_chunks = covey_map_chunk_count(&version->map);
-    for (uint32_t i = 0; i < version->fresh_chunks; i++) {
+    bool may_share = like && like->width == width && like->height == height;
+    for (uint32_t i = 0; i < covey_map_chunk_count(&version->map); i++) {
         covey_chunk_cells chunk;
         cut_chunk(&chunk, &version->map, cells, i);
-        version->chunks[i] = covey_chunk_new(allocator, &chunk);
+        bool shares = may_share && memcmp(like->chunks[i]->cells, chunk.at, sizeof chunk.at) == 0;
+        version->chunks[i] =
+            shares ? covey_chunk_retain(like->chunks[i]) : covey_chunk_new(allocator, &chunk);
+        version->fresh_chunks += !shares;
         if (!version->chunks[i]) {
             covey_map_release(&version->map, allocator);
             return NULL;
@@ -96,7 +100,7 @@ covey_map_version *covey_version_of_cells(const covey_allocator *allocator, uint
 covey_map *covey_map_new(const covey_allocator *allocator, uint32_t width, uint32_t height,
                          const uint8_t *cells)
 {
-    covey_map_version *version = covey_version_of_cells(allocator, width, height, cells);
+    covey_map_version *version = covey_version_of_cells(allocator, width, height, cells, NULL);
     return version ? covey_version_finish(version, allocator) : NULL;
 }
 

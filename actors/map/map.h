@@ -40,7 +40,8 @@ const covey_map *covey_map_retain(const covey_map *map);
 /* NULL is allowed. */
 void covey_map_release(const covey_map *map, const covey_allocator *allocator);
 
-/* Its object is a covey_map, of which the blob holds one reference. */
+/* Its object is a covey_map, of which the blob holds one reference. Its settings are NULL, or a
+ * runtime whose published map a loaded one shares chunks with. */
 extern const covey_blob_type covey_map_blob;
 /* Takes over the caller's reference. 0 if there is no memory. */
 covey_blob covey_blob_of_map(covey_blobs *blobs, covey_map *map);

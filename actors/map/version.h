@@ -20,9 +20,11 @@ covey_map_version *covey_version_begin(const covey_allocator *allocator, uint32_
  * returns NULL. */
 covey_map *covey_version_finish(covey_map_version *version, const covey_allocator *allocator);
 
-/* As covey_map_new, but not yet finished. */
+/* As covey_map_new, but not yet finished. It shares the chunks that are the same in `like`, which
+ * may be NULL. */
 covey_map_version *covey_version_of_cells(const covey_allocator *allocator, uint32_t width,
-                                          uint32_t height, const uint8_t *cells);
+                                          uint32_t height, const uint8_t *cells,
+                                          const covey_map *like);
 
 /* Joins the pieces of neighbouring chunks into regions. False if there is no memory. */
 bool covey_version_find_regions(covey_map_version *version, const covey_allocator *allocator);
