@@ -2,6 +2,7 @@
 
 #include "actors/map/clearance.h"
 
+#include <covey/bytes.h>
 #include <math.h>
 #include <xxhash.h>
 
@@ -79,11 +80,10 @@ typedef struct writer {
 
 static void put(writer *out, uint32_t group, uint32_t which, double value)
 {
-    uint64_t halves[2] = {(uint64_t)which << 32 | group};
-    memcpy(&halves[1], &value, sizeof value);
     unsigned char bytes[CHANGE_SIZE];
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (unsigned char)(halves[i / 8] >> (8 * (i % 8)));
+    covey_pack(bytes, 4, group);
+    covey_pack(bytes + 4, 4, which);
+    covey_pack_double(bytes + 8, value);
     if (out->bytes)
         memcpy(out->bytes + out->size, bytes, sizeof bytes);
     out->digest = XXH3_64bits_withSeed(bytes, sizeof bytes, out->digest);
@@ -160,12 +160,9 @@ static uint64_t digest(const void *object)
 
 static change change_at(const unsigned char *bytes, size_t index)
 {
-    uint64_t halves[2] = {0};
-    for (size_t i = 0; i < CHANGE_SIZE; i++)
-        halves[i / 8] |= (uint64_t)bytes[index * CHANGE_SIZE + i] << (8 * (i % 8));
-    change found = {(uint32_t)halves[0], (uint32_t)(halves[0] >> 32), 0};
-    memcpy(&found.value, &halves[1], sizeof found.value);
-    return found;
+    const unsigned char *start = bytes + index * CHANGE_SIZE;
+    return (change){(uint32_t)covey_unpack(start, 4), (uint32_t)covey_unpack(start + 4, 4),
+                    covey_unpack_double(start + 8)};
 }
 
 /* Options being put together. The lists point into arrays with a place for each change. */

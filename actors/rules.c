@@ -3,16 +3,14 @@
 #include "actors/angle.h"
 #include "actors/searches.h"
 
+#include <covey/bytes.h>
 #include <math.h>
 #include <xxhash.h>
 
 static uint64_t add_to_key(uint64_t key, double value)
 {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    unsigned char bytes[sizeof bits];
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (unsigned char)(bits >> (8 * i));
+    unsigned char bytes[sizeof value];
+    covey_pack_double(bytes, value);
     return XXH3_64bits_withSeed(bytes, sizeof bytes, key);
 }
 

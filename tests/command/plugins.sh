@@ -5,12 +5,6 @@ source "$(dirname "$0")/tap.bash"
 
 GOSSIP=$COVEY_SOURCE/examples/gossip/gossip.yaml
 
-# build_plugin SOURCE: makes NAME.so of NAME.c.
-build_plugin() {
-    cc -std=c11 -shared -fPIC -O1 -ffp-contract=off -Wall -Wextra -Werror \
-        -I"$COVEY_SOURCE/include" "$1" -o "$(basename "$1" .c).so"
-}
-
 build_gossip() {
     build_plugin "$COVEY_SOURCE/examples/gossip/gossip.c"
 }

@@ -75,6 +75,35 @@ write_scenario() {
     printf 'ticks: 4\ngroups:\n  birds: {start: start.csv}\n' >s.yaml
 }
 
+# eventually COMMAND...: waits for it to succeed, for far longer than that should ever take.
+eventually() {
+    local deadline=$((SECONDS + 120))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "gave up waiting for: $*"
+        sleep 0.02
+    done
+}
+
+# Starts a run that would not end by itself, and leaves its process id in `child`.
+start_endless_run() {
+    "$COVEY" run s.yaml --ticks 1e15 "$@" >out 2>err &
+    child=$!
+    trap 'kill -KILL "$child" 2>/dev/null' EXIT
+}
+
+expect_interrupted() {
+    local status=0
+    wait "$child" || status=$?
+    trap - EXIT
+    same "$status" 130
+}
+
+# build_plugin SOURCE: makes NAME.so of NAME.c.
+build_plugin() {
+    cc -std=c11 -shared -fPIC -O1 -ffp-contract=off -Wall -Wextra -Werror \
+        -I"$COVEY_SOURCE/include" "$1" -o "$(basename "$1" .c).so"
+}
+
 run_tests() {
     local scratch name number=0 failures=0 status sentence
     scratch=$(mktemp -d)

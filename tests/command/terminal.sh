@@ -3,29 +3,6 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 
-# eventually COMMAND...: waits for it to succeed, for far longer than that should ever take.
-eventually() {
-    local deadline=$((SECONDS + 120))
-    until "$@"; do
-        ((SECONDS < deadline)) || fail "gave up waiting for: $*"
-        sleep 0.02
-    done
-}
-
-# Starts a run that would not end by itself, and leaves its process id in `child`.
-start_endless_run() {
-    "$COVEY" run s.yaml --ticks 1e15 "$@" >out 2>err &
-    child=$!
-    trap 'kill -KILL "$child" 2>/dev/null' EXIT
-}
-
-expect_interrupted() {
-    local status=0
-    wait "$child" || status=$?
-    trap - EXIT
-    same "$status" 130
-}
-
 interrupt_with() {
     echo 'groups: {a: {count: 200}}' >s.yaml
     start_endless_run --json --threads 2 --trajectory t.csv --metrics m.csv
