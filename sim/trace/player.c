@@ -5,9 +5,9 @@
 #include "runtime/playback.h"
 #include "sim/world.h"
 
+/* Snapshots on the way are not needed, but damage to one should not pass unnoticed. */
 #define PLAYED                                                                                     \
-    ((COVEY_STEPS & ~COVEY_TRACK_BIT(COVEY_TRACK_SNAPSHOTS)) |                                     \
-     COVEY_TRACK_BIT(COVEY_TRACK_INPUTS) | COVEY_TRACK_BIT(COVEY_TRACK_END))
+    (COVEY_STEPS | COVEY_TRACK_BIT(COVEY_TRACK_INPUTS) | COVEY_TRACK_BIT(COVEY_TRACK_END))
 
 /* ---- Judging. Each leaves its error in the world. ---- */
 
@@ -87,9 +87,12 @@ static covey_status play_failure(covey_world *world, const covey_record *record)
 static covey_status come_to_step(covey_world *world, covey_record *record)
 {
     covey_status status;
-    while ((status = covey_walk_next(&world->player->walk, record, &world->error)) == COVEY_OK &&
-           record->track == COVEY_TRACK_INPUTS && (status = play_inputs(world, record)) == COVEY_OK)
-        continue;
+    do {
+        status = covey_walk_next(&world->player->walk, record, &world->error);
+        if (status == COVEY_OK && record->track == COVEY_TRACK_INPUTS)
+            status = play_inputs(world, record);
+    } while (status == COVEY_OK &&
+             (record->track == COVEY_TRACK_INPUTS || record->track == COVEY_TRACK_SNAPSHOTS));
     return status;
 }
 
@@ -131,7 +134,7 @@ bool covey_world_replay_has_ended(const covey_world *world)
     return world && world->player && world->player->step >= world->player->last_step;
 }
 
-/* The world is half way through a tick after a failure, so it is not left there. */
+/* A failure that was rolled back counts as no tick, so the world is never left half way through. */
 covey_status covey_player_step(covey_world *world, uint32_t ticks)
 {
     covey_status status = COVEY_OK;
