@@ -29,12 +29,19 @@ endif
 # the library's functions there, so it takes every object, and not only those that it calls.
 bin_PROGRAMS = covey
 covey_SOURCES = $(command_sources)
+nodist_covey_SOURCES = page_text.c
 covey_CFLAGS = $(AM_CFLAGS) $(COMMAND_CFLAGS)
 covey_LDADD = $(libcovey_la_OBJECTS) $(libcovey_la_LIBADD) $(COMMAND_LIBS) $(LIBADD_DLOPEN)
 covey_LDFLAGS = -export-dynamic
 EXTRA_covey_DEPENDENCIES = libcovey.la
 
 include $(srcdir)/install.am
+
+# The viewer's page is ordinary files, which the command carries as text.
+page_text.c: sim/command/view/embed $(page_sources)
+	$(AM_V_GEN)$(SHELL) '$(srcdir)/sim/command/view/embed' '$(srcdir)/sim/command/view/page' \
+	    >$@.new && mv $@.new $@
+MOSTLYCLEANFILES += page_text.c
 
 # ---- Tests, which all speak TAP ----
 
@@ -77,5 +84,6 @@ tests_bench_flood_times_LDADD = libcovey.la
 tests_bench_flood_times_LDFLAGS = -static
 
 EXTRA_DIST = \
+    sim/command/view/embed $(page_sources) \
     $(command_tests) tests/command/tap.bash tests/bench tests/golden tests/install \
     tests/plugins docs examples scripts

@@ -6,5 +6,8 @@ export default [
   js.configs.recommended,
   { files: ['sim/**/*.js'], languageOptions: { globals: globals.browser } },
   /* Tests run in Node, and send functions to the browser. */
-  { files: ['tests/**/*.{js,mjs}'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  {
+    files: ['tests/**/*.{js,mjs}'],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 ];

@@ -56,10 +56,6 @@ typedef struct covey_group_info {
 COVEY_API covey_status covey_world_describe_group(covey_world *world, uint32_t group,
                                                   covey_group_info *info);
 
-/* The name of each gate, counted from 0; NULL after the last. `line` gets the x and y of one end,
- * and then of the other. */
-COVEY_API const char *covey_world_gate(const covey_world *world, size_t index, double line[4]);
-
 /* ---- Snapshots ---- */
 
 /* Saves all that affects the future, the changes made since the last step included, as bytes that

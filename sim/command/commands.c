@@ -52,9 +52,35 @@ static const option smooth = {"smooth", 0, NULL, take_flag, INTO(smooth),
 static const option queries = {"queries", 0, "FILE", take_path, INTO(queries),
     .help = "answer a .scen file's queries, and check them against it"};
 static const option field_out = {"out", 0, "FILE", take_path, INTO(out),
-    .help = "write each reached cell's distance and next cell as CSV"};
+    .help = "write each cell's way as CSV, a picture (.png) or a page (.html)"};
 static const option queries_out = {"out", 0, "FILE", take_path, INTO(out),
-    .help = "write each query's length as CSV"};
+    .help = "draw the path (.png), or write each query's length as CSV"};
+static const option view_out = {"out", 0, "FILE", take_path, INTO(out),
+    .help = "write a page (.html), a picture (.png) or a film (.mp4, .gif)"};
+static const option view_tick = {"tick", 0, "N", take_whole, INTO(viewing.tick), .high = MOST_TICKS,
+    .help = "picture this tick instead of the last"};
+static const option view_from = {"from", 0, "TICK", take_whole, INTO(from_tick), .high = MOST_TICKS,
+    .help = "begin a page or a film at this tick"};
+static const option view_until = {"until", 0, "TICK", take_whole, INTO(until_tick),
+    .high = MOST_TICKS, .help = "end it with this tick"};
+static const option view_every = {"every", 0, "N", take_whole, INTO(every), .low = 1,
+    .high = MOST_TICKS, .help = "make a frame of every Nth tick (default: as many as fit)"};
+static const option budget = {"budget", 0, "MB", take_whole, INTO(viewing.budget), .low = 1,
+    .high = 400, .help = "thin a page to at most this many megabytes (default: 20)"};
+static const option size = {"size", 0, "WxH", take_path, INTO(viewing.size),
+    .help = "make a picture or a film this many pixels wide and high"};
+static const option fps = {"fps", 0, "N", take_whole, INTO(viewing.fps), .low = 1, .high = 240,
+    .help = "play a film at N frames a second (default: 30, or 25 for a GIF)"};
+static const option theme = {"theme", 0, "light|dark", take_path, INTO(viewing.theme),
+    .help = "choose the colours (default: light, or for a page the browser's)"};
+static const option colour = {"colour", 0, "group|heading", take_path, INTO(viewing.colour),
+    .help = "colour the boids by this (default: group)"};
+static const option trail = {"trail", 0, "TICKS", take_whole, INTO(viewing.trail), .high = 100000,
+    .help = "draw trails this long, or none for 0 (default: 20)"};
+static const option field = {"field", 0, "GROUP", take_path, INTO(viewing.field),
+    .help = "show this group's flood field, or none (default: the first)"};
+static const option turn = {"turn", 0, "ROUND,UP", take_path, INTO(viewing.turn),
+    .help = "see a 3-D world from these angles, in degrees (default: 30,24)"};
 static const option json = {"json", 0, NULL, take_flag, INTO(json),
     .help = "print one JSON object"};
 static const option quiet = {"quiet", 'q', NULL, take_flag, INTO(quiet),
@@ -128,11 +154,17 @@ static const option *const check_options[] = {
     &set, &plugin, &seed, &ticks, &keys, &json, &quiet, &help, &version, NULL};
 
 static const option *const field_options[] = {
-    &goal, &neighbours, &clearance, &field_out, &threads, &json, &quiet, &help, &version, NULL};
+    &goal, &neighbours, &clearance, &field_out, &size, &theme, &threads, &json, &quiet, &help,
+    &version, NULL};
 
 static const option *const path_options[] = {
-    &from, &to, &neighbours, &partial, &smooth, &clearance, &queries, &queries_out, &threads, &json,
-    &quiet, &help, &version, NULL};
+    &from, &to, &neighbours, &partial, &smooth, &clearance, &queries, &queries_out, &size, &theme,
+    &threads, &json, &quiet, &help, &version, NULL};
+
+static const option *const view_options[] = {
+    &view_out, &view_tick, &view_from, &view_until, &view_every, &budget, &size, &fps, &theme,
+    &colour, &trail, &field, &turn, &set, &plugin, &seed, &ticks, &threads, &quiet, &help, &version,
+    NULL};
 
 static const option bind = {"bind", 0, "ENDPOINT", take_path, INTO(bind),
     .help = "take requests at ipc://PATH or tcp://ADDRESS:PORT"};
@@ -167,6 +199,8 @@ const command commands[] = {
      "Run a scenario, and print a summary", &scenario, run_options, NULL},
     {"check", perform_check, "SCENARIO [OPTION...]",
      "Validate a scenario, and print it with the defaults filled in", &scenario, check_options, NULL},
+    {"view", perform_view, "SCENARIO|TRACE|SWEEP.csv --out FILE [OPTION...]",
+     "Make a page, a picture or a film of a run, or plot a sweep", &scenario, view_options, NULL},
     {"field", perform_field, "MAP --goal X,Y [OPTION...]",
      "Find every cell's distance from the nearest goal", &map, field_options, NULL},
     {"path", perform_path, "MAP --from X,Y --to X,Y [OPTION...]\n"
@@ -180,7 +214,6 @@ const command commands[] = {
     {"sweep", perform_sweep, "SCENARIO [--vary KEY=A,B,C]... --out FILE [OPTION...]\n"
                              "       covey sweep --merge SHARD.csv... --out FILE [--summary FILE]",
      "Run a scenario for many values and seeds, and tabulate the runs", &files, sweep_options, NULL},
-    RESERVED("view"),
     {"serve", perform_serve, "SCENARIO --bind ENDPOINT [OPTION...]",
      "Hold a world for clients in other processes", &scenario, serve_options, NULL},
     {"keygen", perform_keygen, "NAME [OPTION...]",

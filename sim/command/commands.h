@@ -26,6 +26,7 @@ exit_status perform_trace_info(const request *request);
 exit_status perform_trace_recover(const request *request);
 exit_status perform_check(const request *request);
 exit_status perform_sweep(const request *request);
+exit_status perform_view(const request *request);
 exit_status perform_field(const request *request);
 exit_status perform_path(const request *request);
 exit_status perform_serve(const request *request);

@@ -5,17 +5,22 @@
 #include "sim/command/figure.h"
 #include "sim/command/interrupt.h"
 #include "sim/command/survey.h"
+#include "sim/command/view/sketch.h"
 
 /* A smaller map is flooded sooner than a thread is started. */
 #define FEWEST_CELLS_TO_SHARE 65536
 
-static exit_status flood_from(survey *survey, const uint32_t *goals)
+static exit_status flood_from(survey *survey, const uint32_t *goals, turn_log *log)
 {
     const request *request = survey->request;
-    covey_field_order order = {sizeof order, goals, request->goal_count,
+    covey_field_order order = {sizeof order,
+                               goals,
+                               request->goal_count,
                                .neighbours = (uint32_t)request->neighbours.value,
-                               .clearance = (uint32_t)request->clearance.value};
-    bool is_small = survey->chart->width * survey->chart->height < FEWEST_CELLS_TO_SHARE;
+                               .clearance = (uint32_t)request->clearance.value,
+                               .observe = log ? turn_log_add : NULL,
+                               .user = log};
+    bool is_small = !log && survey->chart->width * survey->chart->height < FEWEST_CELLS_TO_SHARE;
     exit_status status = survey_start(survey, is_small ? 1 : (uint32_t)request->threads.value);
     covey_error error;
     if (status == STATUS_DONE && covey_atlas_flood(survey->atlas, &order, &error) != COVEY_OK)
@@ -23,7 +28,7 @@ static exit_status flood_from(survey *survey, const uint32_t *goals)
     return status;
 }
 
-static exit_status flood(survey *survey)
+static exit_status flood(survey *survey, turn_log *log)
 {
     const request *request = survey->request;
     uint32_t *goals = calloc(request->goal_count, sizeof *goals);
@@ -31,7 +36,7 @@ static exit_status flood(survey *survey)
     for (size_t i = 0; i < request->goal_count && status == STATUS_DONE; i++)
         status = survey_cell(survey, "--goal", request->goals[i], true, &goals[i]);
     if (status == STATUS_DONE)
-        status = flood_from(survey, goals);
+        status = flood_from(survey, goals, log);
     free(goals);
     return status;
 }
@@ -92,15 +97,26 @@ static void print_totals(const survey *survey, FILE *stream, covey_flood_totals 
         (void)fprintf(stream, "no goal has that much clearance\n");
 }
 
+static exit_status write_out(survey *survey, const turn_log *log)
+{
+    if (survey->look.medium == MEDIUM_PAGE)
+        return sketch_flood(survey, log);
+    if (survey->look.medium == MEDIUM_PNG)
+        return sketch_picture(survey, NULL);
+    return survey->out.path ? write_field(survey) : STATUS_DONE;
+}
+
 static exit_status work(survey *survey)
 {
-    exit_status status = flood(survey);
-    if (status != STATUS_DONE)
-        return status;
-    covey_flood_totals totals = covey_atlas_totals(survey->atlas);
-    survey_stop(survey);
-    if (survey->out.path)
-        status = write_field(survey);
+    turn_log log = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    covey_flood_totals totals = {0};
+    exit_status status = flood(survey, survey->look.medium == MEDIUM_PAGE ? &log : NULL);
+    if (status == STATUS_DONE) {
+        totals = covey_atlas_totals(survey->atlas);
+        survey_stop(survey);
+        status = write_out(survey, &log);
+    }
+    covey_release(NULL, log.turns);
     if (status == STATUS_DONE && survey_stream(survey))
         print_totals(survey, survey_stream(survey), totals);
     return status;

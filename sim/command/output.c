@@ -98,6 +98,11 @@ static exit_status check_inputs(const output *output, input_files inputs)
     return STATUS_DONE;
 }
 
+exit_status output_check_inputs(const output *output, const char *const *inputs)
+{
+    return check_inputs(output, (input_files){.paths = inputs});
+}
+
 static exit_status check_clashes(output *outputs, size_t count, input_files inputs,
                                  const char *standard_user)
 {

@@ -28,6 +28,8 @@ exit_status outputs_open(output *outputs, size_t count, const covey_world *world
 /* The same for a command with no world. `inputs` are the paths that it reads, and end in NULL. */
 exit_status outputs_open_beside(output *outputs, size_t count, const char *const *inputs,
                                 const char *standard_user);
+/* Only refuses an output that is one of those inputs. */
+exit_status output_check_inputs(const output *output, const char *const *inputs);
 /* Says so if anything was lost. */
 exit_status outputs_close(output *outputs, size_t count);
 

@@ -2,6 +2,7 @@
 #include "sim/command/commands.h"
 #include "sim/command/figure.h"
 #include "sim/command/survey.h"
+#include "sim/command/view/sketch.h"
 
 #define LINE_WIDTH 80
 
@@ -40,11 +41,19 @@ static void print_text(const survey *survey, FILE *stream, const covey_route *ro
     print_cells(stream, route);
 }
 
-static bool print_route(void *user, const covey_route *route)
+typedef struct search {
+    survey *survey;
+    exit_status status;
+} search;
+
+static bool take_route(void *user, const covey_route *route)
 {
-    survey *survey = user;
+    search *search = user;
+    survey *survey = search->survey;
     survey_stop(survey);
-    if (survey_stream(survey))
+    if (survey->out.path)
+        search->status = sketch_picture(survey, route);
+    if (search->status == STATUS_DONE && survey_stream(survey))
         (survey->request->json ? print_json : print_text)(survey, survey_stream(survey), route);
     return true;
 }
@@ -59,6 +68,7 @@ static exit_status work(survey *survey)
     /* A search is one worker's, so another thread would only have to be started. */
     if (status == STATUS_DONE)
         status = survey_start(survey, 1);
+    search search = {survey, status};
     covey_search_order order = {
         .struct_size = sizeof order,
         .trips = &trip,
@@ -67,12 +77,12 @@ static exit_status work(survey *survey)
                  (request->partial ? COVEY_PATH_PARTIAL : 0U) |
                  (request->smooth ? COVEY_PATH_SMOOTH : 0U),
         .clearance = (uint32_t)request->clearance.value,
-        .take = print_route,
-        .user = survey};
+        .take = take_route,
+        .user = &search};
     covey_error error;
     if (status == STATUS_DONE && covey_atlas_search(survey->atlas, &order, &error) != COVEY_OK)
         return complain_of(&error);
-    return status;
+    return search.status;
 }
 
 exit_status perform_path(const request *request)
@@ -86,8 +96,8 @@ exit_status perform_path(const request *request)
                         !request->map         ? "a map"
                         : !request->from.text ? "--from"
                                               : "--to");
-    if (request->out)
+    if (request->out && medium_of(request->out) != MEDIUM_PNG)
         return complain(STATUS_BAD_INPUT,
-                        "--out goes with --queries; to keep one path, redirect --json");
+                        "--out draws one path as a .png; to keep its cells, redirect --json");
     return survey_perform(request, work);
 }

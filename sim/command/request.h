@@ -28,6 +28,12 @@ typedef struct shard {
     uint64_t index, count;
 } shard;
 
+/* How to show something. view/look.c reads the texts. */
+typedef struct viewing {
+    whole_number tick, trail, fps, budget;
+    const char *size, *theme, *colour, *turn, *field;
+} viewing;
+
 typedef struct request {
     const char *scenario, *map;
     const char **overrides; /* each --set in order, and then --seed and --ticks */
@@ -53,6 +59,7 @@ typedef struct request {
     const char *queries, *out;
     const char *bind, *publish, *key, *clients;
     bool partial, smooth;
+    viewing viewing;
     bool stats, log;
     bool json, quiet, keys, help, version;
     char seed_override[32], ticks_override[32];

@@ -6,24 +6,28 @@
 #include "sim/command/interrupt.h"
 
 /* A file with one of these endings would be taken for something other than the CSV in it. */
-static const char *const misleading_endings[] = {".png", ".pgm", ".json"};
+static const char *const misleading_endings[] = {".pgm", ".json", ".svg", ".jpg", ".jpeg", ".pdf"};
 
-static exit_status check_ending(const char *path)
+static exit_status check_ending(const request *request)
 {
-    for (size_t i = 0; path && i < COVEY_COUNT(misleading_endings); i++)
-        if (names_format(path, misleading_endings[i]))
-            return complain(STATUS_BAD_INPUT,
-                            "--out writes CSV, which %s is not; name a .csv file, or pipe from "
-                            "'--out -'",
-                            path);
-    return STATUS_DONE;
+    const char *path = request->out, *ending = path ? strrchr(path, '.') : NULL;
+    medium medium = medium_of(path);
+    bool fits = medium == MEDIUM_NONE || (medium == MEDIUM_PNG && !request->queries) ||
+                (medium == MEDIUM_PAGE && request->goal_count);
+    for (size_t i = 0; ending && i < COVEY_COUNT(misleading_endings); i++)
+        fits &= strcasecmp(ending, misleading_endings[i]) != 0;
+    if (fits)
+        return STATUS_DONE;
+    return complain(STATUS_BAD_INPUT,
+                    "--out writes CSV, which %s is not; name a .csv file%s, or pipe from '--out -'",
+                    path, request->queries ? "" : ", a .png picture or an .html page");
 }
 
 exit_status survey_perform(const request *request, exit_status (*work)(survey *survey))
 {
     survey survey = {.request = request, .out = {.option = "--out", .path = request->out}};
     covey_error error;
-    if (check_ending(request->out) != STATUS_DONE)
+    if (check_ending(request) != STATUS_DONE || look_of(request, &survey.look) != STATUS_DONE)
         return STATUS_BAD_INPUT;
     if (covey_chart_read(&survey.chart, request->map, request->queries, NULL, &error) != COVEY_OK)
         return complain_of(&error);
@@ -56,6 +60,9 @@ exit_status survey_start(survey *survey, uint32_t threads)
 {
     const covey_chart *chart = survey->chart;
     covey_runtime_options options = {.struct_size = sizeof options, .threads = threads};
+    /* A page shows how the workers share a flood, so they do even where it is not worth it. */
+    if (survey->look.medium == MEDIUM_PAGE)
+        options.share_above = 1;
     covey_error error;
     survey->started = clock_seconds();
     if (covey_atlas_open(&survey->atlas, chart->width, chart->height, chart->cells, &options,

@@ -8,12 +8,14 @@
 
 #include "sim/command/output.h"
 #include "sim/command/request.h"
+#include "sim/command/view/look.h"
 
 typedef struct survey {
     const request *request;
     covey_chart *chart;
     covey_atlas *atlas;
     output out;
+    look look;
     double started, seconds;
 } survey;
 

@@ -72,7 +72,7 @@ test_bad_input_leaves_the_files_alone() {
     refused "field needs a goal" field m.txt --out f.csv
     refused "each X,Y needs its own --goal" field m.txt --goal 0,0 1,0
     refused "would overwrite the input m.txt" field m.txt --goal 0,0 --out ./m.txt
-    refused "--out writes CSV" field m.txt --goal 0,0 --out f.png
+    refused "--out writes CSV" field m.txt --goal 0,0 --out f.svg
     same "$(cat f.csv m.txt)" $'kept\n.#'
 }
 

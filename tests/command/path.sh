@@ -102,7 +102,7 @@ test_bad_usage_is_told_the_remedy() {
     refused "--neighbours must be 4 or 8, not '6'" path m.txt --neighbours 6
     refused "did you mean --neighbours?" path m.txt --neighbors 4
     refused "--clearance must be a whole number from 0 to 63" path m.txt --clearance 64
-    refused "--out goes with --queries" path m.txt --from 0,0 --to 1,0 --out p.csv
+    refused "--out draws one path as a .png" path m.txt --from 0,0 --to 1,0 --out p.csv
 }
 
 run_tests

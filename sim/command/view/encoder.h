@@ -1,0 +1,22 @@
+/* ffmpeg, taking raw frames through a pipe. No shell is involved, and the only name that it is
+ * given is that of a draft. */
+#ifndef COVEY_SIM_COMMAND_VIEW_ENCODER_H
+#define COVEY_SIM_COMMAND_VIEW_ENCODER_H
+
+#include <sys/types.h>
+
+#include "sim/command/view/canvas.h"
+#include "sim/command/view/look.h"
+#include "sim/command/view/product.h"
+
+typedef struct encoder {
+    pid_t process;
+    FILE *frames;
+} encoder;
+
+exit_status encoder_start(encoder *encoder, const look *look, const canvas *canvas,
+                          const product *product);
+/* Waits for it, and says so if it failed. */
+exit_status encoder_finish(encoder *encoder, const product *product);
+
+#endif

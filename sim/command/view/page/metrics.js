@@ -1,0 +1,44 @@
+// A chart for each metric that changes, with the playhead on it.
+import { Plot, scaleOver } from './chart.js';
+import { addCard, dress, element, shape } from './dom.js';
+import { figure, lastUpTo, rangeOf } from './numbers.js';
+/** @import {Run, Series} from './data.js' */
+
+/** @param {HTMLElement} card @param {number[]} ticks @param {Series} series @param {(tick: number) => void} seek */
+function addChart(card, ticks, { name, values }, seek) {
+  const plot = new Plot(
+    [304, 76],
+    scaleOver(rangeOf(ticks), 5, false),
+    scaleOver(rangeOf(values), 2, true),
+    name,
+  );
+  const playhead = shape('line', { class: 'playhead', y1: plot.box.top, y2: plot.box.bottom });
+  const reading = element('strong', { 'data-metric': name });
+  plot.addLine(ticks, values);
+  dress(plot.svg, { class: 'seekable' }, [playhead]);
+  const scrub = (/** @type {PointerEvent} */ event) =>
+    event.buttons && seek(plot.valueUnder(event));
+  plot.svg.addEventListener('pointerdown', scrub);
+  plot.svg.addEventListener('pointermove', scrub);
+  card.append(element('div', { class: 'caption' }, [name, reading]), plot.svg);
+  return (/** @type {number} */ tick) => {
+    dress(playhead, { x1: plot.x(tick), x2: plot.x(tick) });
+    reading.textContent = figure(values[lastUpTo(ticks, tick)]);
+  };
+}
+
+/** Returns the function that moves the playheads. @param {Run} run @param {(tick: number) => void} seek */
+export function addMetrics({ metrics: { ticks, series } }, seek) {
+  const card = addCard('metrics', 'Metrics');
+  const varies = (/** @type {Series} */ { values }) => {
+    const [low, high] = rangeOf(values);
+    return high - low > Math.abs(high) * 1e-5;
+  };
+  const charts = series.filter(varies).map((one) => addChart(card, ticks, one, seek));
+  const steady = series
+    .filter((one) => !varies(one))
+    .map(({ name, values }) => `${name} ${figure(values[0])}`);
+  if (steady.length)
+    card.append(element('p', { class: 'hint caption' }, [`Steady: ${steady.join(', ')}`]));
+  return (/** @type {number} */ tick) => charts.forEach((move) => move(tick));
+}

@@ -1,0 +1,58 @@
+// Numbers as people read them, and the arithmetic of scales.
+
+/** @param {number} value @param {number} low @param {number} high */
+export function clamp(value, low, high) {
+  return Math.max(low, Math.min(high, value));
+}
+
+/** @param {number | null} value @param {number} digits */
+export function figure(value, digits = 4) {
+  if (value === null) return 'none';
+  if (Number.isInteger(value) && Math.abs(value) < 1e15) return value.toLocaleString('en');
+  const rounded = Number(value.toPrecision(digits));
+  return rounded && Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
+}
+
+/** Such as 1.2M. @param {number} value */
+export function brief(value) {
+  if (Math.abs(value) < 1e4) return figure(value);
+  return value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 4 });
+}
+
+/** @param {number} count @param {string} noun */
+export function counted(count, noun) {
+  return `${figure(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The least of 1, 2 or 5 times a power of ten that is at least `length`. @param {number} length */
+export function roundStep(length) {
+  const power = 10 ** Math.floor(Math.log10(length));
+  return power * ([1, 2, 5].find((factor) => factor * power >= length) ?? 10);
+}
+
+/** The least and the greatest, of any number of values. @param {Iterable<number | null>} values */
+export function rangeOf(values) {
+  let low = Infinity;
+  let high = -Infinity;
+  for (const value of values) {
+    if (value === null) continue;
+    low = Math.min(low, value);
+    high = Math.max(high, value);
+  }
+  return low <= high ? [low, high] : [0, 0];
+}
+
+/**
+ * The place of the last of some ascending values that is at most `value`, or else 0.
+ * @param {ArrayLike<number>} values
+ * @param {number} value
+ */
+export function lastUpTo(values, value) {
+  let low = 0;
+  for (let high = values.length - 1; low < high;) {
+    const middle = Math.ceil((low + high) / 2);
+    if (values[middle] <= value) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}

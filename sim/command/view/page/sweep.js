@@ -1,0 +1,207 @@
+// The page for a sweep: each metric against one varied key, with a line for each value of another.
+import { Plot, scaleOver } from './chart.js';
+import { addMenu, element, legendEntry, part, shape } from './dom.js';
+import { counted, figure, rangeOf } from './numbers.js';
+/** @import {Scale} from './chart.js' */
+/** @import {Case, Sweep} from './data.js' */
+/** @import {Theme} from './theme.js' */
+
+const FINAL = '_final';
+const MARKERS = [
+  'M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0',
+  'M-3.5-3.5h7v7h-7z',
+  'M0-5l5 8h-10z',
+  'M0-5l5 5l-5 5l-5-5z',
+];
+
+/** @param {Case[]} cases @param {number} key */
+function valuesOf(cases, key) {
+  return [...new Set(cases.map(({ values }) => values[key]))];
+}
+
+/** Numbers lie where they belong, and other values side by side. @param {string[]} values */
+function axisFor(values) {
+  if (values.every((value) => value.trim() && Number.isFinite(Number(value)))) {
+    const scale = scaleOver(rangeOf(values.map(Number)), 7, false);
+    const slack = (scale.high - scale.low) / 30;
+    return { scale: { ...scale, low: scale.low - slack, high: scale.high + slack }, place: Number };
+  }
+  const every = Math.ceil(values.length / 6);
+  /** @type {Scale['marks']} */
+  const marks = values.map((value, i) => [i, i % every ? '' : value]);
+  return {
+    scale: { low: -0.5, high: values.length - 0.5, marks },
+    place: (/** @type {string} */ value) => values.indexOf(value),
+  };
+}
+
+class SweepView {
+  /** @param {Sweep} sweep @param {Theme} theme */
+  constructor(sweep, theme) {
+    const { keys, cases } = sweep;
+    const counts = keys.map((_, key) => valuesOf(cases, key).length);
+    const bar = part('choices');
+    this.sweep = sweep;
+    this.theme = theme;
+    this.across = addMenu(bar, 'across', 'Across', keys, () => this.arrange());
+    this.across.selectedIndex = counts.indexOf(Math.max(...counts));
+    this.when = addMenu(bar, 'when', 'Show', ['mean over the second half', 'final value'], () =>
+      this.draw(),
+    );
+    this.others = bar.appendChild(element('div', { class: 'bar' }));
+    /** The key that has a line for each value, or -1. */
+    this.lines = -1;
+    /** @type {[number, HTMLSelectElement][]} */
+    this.fixed = [];
+    theme.changed = () => this.draw();
+  }
+
+  /** Keys that follow from those already in use, as in a file of cases, need no say. */
+  arrange() {
+    const { keys, cases } = this.sweep;
+    const used = [this.across.selectedIndex];
+    const combinations = () =>
+      new Set(cases.map(({ values }) => JSON.stringify(used.map((key) => values[key])))).size;
+    keys.forEach((_, key) => {
+      const before = combinations();
+      used.push(key);
+      if (combinations() === before) used.pop();
+    });
+    const free = used.slice(1);
+    this.lines =
+      free.find((key) => valuesOf(cases, key).length <= this.theme.colours.groups.length) ?? -1;
+    this.others.replaceChildren();
+    this.fixed = free
+      .filter((key) => key !== this.lines)
+      .map((key) => [
+        key,
+        addMenu(this.others, `key-${key}`, keys[key], valuesOf(cases, key), () => this.draw()),
+      ]);
+    this.draw();
+  }
+
+  draw() {
+    const { keys, metrics, cases } = this.sweep;
+    const shown = cases.filter(({ values }) =>
+      this.fixed.every(([key, menu]) => values[key] === valuesOf(cases, key)[menu.selectedIndex]),
+    );
+    const names = this.lines < 0 ? [] : valuesOf(cases, this.lines);
+    const lines = names.length
+      ? names.map((name) => shown.filter(({ values }) => values[this.lines] === name))
+      : [shown];
+    part('series').replaceChildren(
+      ...names.map((name, i) =>
+        legendEntry([this.theme.groupColour(i)], `${keys[this.lines]} = ${name}`),
+      ),
+    );
+    const steady = [];
+    const plots = [];
+    for (const [metric, name] of metrics.entries()) {
+      if (name.endsWith(FINAL) !== (this.when.selectedIndex === 1) && name !== 'ticks') continue;
+      const [low, high] = rangeOf(shown.map(({ means }) => means[metric]));
+      if (
+        high - low > Math.abs(high) * 1e-5 ||
+        shown.some(({ errors }) => (errors[metric] ?? 0) > Math.abs(high) * 1e-5)
+      )
+        plots.push(this.plot(metric, lines));
+      else steady.push(`${name} ${figure(low)}`);
+    }
+    if (steady.length)
+      plots.push(
+        element('section', { class: 'card' }, [
+          element('h2', {}, ['The same in every run']),
+          ...steady.map((text) => element('p', { class: 'hint' }, [text])),
+        ]),
+      );
+    part('plots').replaceChildren(...plots);
+  }
+
+  /** @param {number} metric @param {Case[][]} lines */
+  plot(metric, lines) {
+    const { keys, metrics, cases } = this.sweep;
+    const key = this.across.selectedIndex;
+    const { scale, place } = axisFor(valuesOf(cases, key));
+    const ends = lines.flat().flatMap(({ means, errors }) => {
+      const mean = means[metric];
+      return mean === null ? [] : [-1, 1].map((side) => mean + side * (errors[metric] ?? 0));
+    });
+    const plot = new Plot([400, 240], scale, scaleOver(rangeOf(ends), 5, true), metrics[metric]);
+    lines.forEach((line, i) => {
+      const points = [...line].sort((a, b) => place(a.values[key]) - place(b.values[key]));
+      const colour = this.theme.groupColour(i);
+      const curve = plot.addLine(
+        points.map(({ values }) => place(values[key])),
+        points.map(({ means }) => means[metric]),
+      );
+      curve.style.stroke = place === Number ? colour : 'none';
+      for (const { values, runs, means, errors } of points) {
+        const [mean, error] = [means[metric], errors[metric]];
+        if (mean === null) continue;
+        const half = plot.y(mean) - plot.y(mean + (error ?? 0));
+        const spread = error === null ? '' : ` ± ${figure(error, 2)}`;
+        plot.svg.append(
+          shape(
+            'g',
+            {
+              class: 'point',
+              transform: `translate(${plot.x(place(values[key]))} ${plot.y(mean)})`,
+            },
+            [
+              shape('title', {}, [
+                `${values[key]}: ${figure(mean)}${spread}, from ${counted(runs, 'run')}`,
+              ]),
+              shape('path', {
+                d: MARKERS[i % MARKERS.length],
+                fill: colour,
+                transform: 'scale(0.75)',
+              }),
+              shape('path', {
+                class: 'error',
+                stroke: colour,
+                d: error === null ? '' : `M-4 ${half}h8m-4 0V${-half}m-4 0h8`,
+              }),
+            ],
+          ),
+        );
+      }
+    });
+    const caption = element('p', { class: 'hint' }, [keys[key]]);
+    caption.style.textAlign = 'center';
+    return element('section', { class: 'card' }, [
+      element('h2', {}, [metrics[metric]]),
+      plot.svg,
+      caption,
+    ]);
+  }
+}
+
+/** @param {Sweep} sweep */
+function tableOf({ keys, metrics, cases }) {
+  const row = (/** @type {'th' | 'td'} */ tag, /** @type {string[]} */ texts) =>
+    element(
+      'tr',
+      {},
+      texts.map((text) => element(tag, {}, [text])),
+    );
+  return element('table', {}, [
+    row('th', [...keys, 'runs', ...metrics]),
+    ...cases.map(({ values, runs, means, errors }) =>
+      row('td', [
+        ...values,
+        figure(runs),
+        ...means.map((mean, i) => figure(mean) + (errors[i] ? ` ± ${figure(errors[i], 2)}` : '')),
+      ]),
+    ),
+  ]);
+}
+
+/** @param {Sweep} sweep @param {Theme} theme */
+export function showSweep(sweep, theme) {
+  part('study').hidden = false;
+  new SweepView(sweep, theme).arrange();
+  part('figures').parentElement?.addEventListener(
+    'toggle',
+    () => part('figures').append(tableOf(sweep)),
+    { once: true },
+  );
+}

@@ -1,0 +1,108 @@
+// Which kinds of actor have sent how much to which, up to the playhead.
+import { addCard, dress, element, shape } from './dom.js';
+import { brief, figure } from './numbers.js';
+/** @import {Run} from './data.js' */
+
+const DIAGRAM = [304, 200];
+const LONGEST_NAME = 12;
+
+/** @typedef {{x: number, y: number, half: number}} Spot */
+
+/** Where a line from a box towards a point leaves it. @param {Spot} spot @param {number[]} towards */
+function rimOf({ x, y, half }, [toX, toY]) {
+  const share = Math.min((half + 3) / Math.abs(toX - x), 14 / Math.abs(toY - y));
+  return [x + (toX - x) * share, y + (toY - y) * share];
+}
+
+/** An arrow that bows to its right, so that a reply has room. @param {Spot} from @param {Spot} to */
+function arrowBetween(from, to) {
+  const side = from.y < DIAGRAM[1] / 2 ? 1 : -1;
+  const bends =
+    from === to
+      ? [-34, 34].map((dx) => [from.x + dx, from.y + side * 58])
+      : [0.3, 0.7].map((share) => [
+          from.x + (to.x - from.x) * share - (to.y - from.y) * 0.13,
+          from.y + (to.y - from.y) * share + (to.x - from.x) * 0.13,
+        ]);
+  const tip = rimOf(to, bends[1]);
+  const angle = Math.atan2(tip[1] - bends[1][1], tip[0] - bends[1][0]);
+  const neck = [tip[0] - 8 * Math.cos(angle), tip[1] - 8 * Math.sin(angle)];
+  return shape('g', {}, [
+    shape('path', { class: 'flow', d: `M${rimOf(from, bends[0])}C${bends.join(' ')} ${neck}` }),
+    shape('path', {
+      class: 'flow-head',
+      d: 'M0-5.5L9 0L0 5.5z',
+      transform: `translate(${neck}) rotate(${(angle * 180) / Math.PI})`,
+    }),
+  ]);
+}
+
+/** Puts the kinds round an ellipse. @param {SVGElement} svg @param {string[]} kinds */
+function addKinds(svg, kinds) {
+  return kinds.map((kind, i) => {
+    const angle = (2 * Math.PI * i) / kinds.length - (kinds.length > 2 ? Math.PI / 2 : Math.PI);
+    const label = kind.length > LONGEST_NAME ? `${kind.slice(0, LONGEST_NAME - 1)}…` : kind;
+    const half = 8 + 3.4 * label.length;
+    const x = DIAGRAM[0] * (0.5 + 0.335 * Math.cos(angle));
+    const y = DIAGRAM[1] * (0.5 + 0.42 * Math.sin(angle));
+    svg.append(
+      shape('rect', {
+        class: 'actor',
+        x: x - half,
+        y: y - 11,
+        width: 2 * half,
+        height: 22,
+        rx: 11,
+      }),
+      shape('text', { class: 'name', x, y: y + 4, 'text-anchor': 'middle' }, [label]),
+    );
+    return { x, y, half };
+  });
+}
+
+/** Returns the function that shows a frame's counts. @param {Run} run */
+export function addTraffic({ flows, frames }) {
+  const total = (/** @type {number[]} */ sent, /** @type {number[]} */ places) =>
+    places.reduce((sum, place) => sum + (sent[place] ?? 0), 0);
+  const last = frames[frames.length - 1].sent;
+  /** @type {Map<string, number[]>} */
+  const pairs = new Map();
+  flows.forEach(({ from, to }, place) => {
+    const pair = JSON.stringify([from, to]);
+    pairs.set(pair, [...(pairs.get(pair) ?? []), place]);
+  });
+  const kinds = [...new Set(flows.flatMap(({ from, to }) => [from, to]))];
+  const svg = shape('svg', {
+    viewBox: `0 0 ${DIAGRAM.join(' ')}`,
+    role: 'img',
+    'aria-label': 'The table below, as arrows',
+  });
+  const spots = addKinds(svg, kinds);
+  const table = element('table');
+  const links = [...pairs.values()]
+    .sort((a, b) => total(last, b) - total(last, a))
+    .map((places) => {
+      const { from, to } = flows[places[0]];
+      const arrow = arrowBetween(spots[kinds.indexOf(from)], spots[kinds.indexOf(to)]);
+      const count = element('td', { class: 'number' });
+      svg.prepend(arrow);
+      table.append(
+        element('tr', {}, [
+          element('td', {}, [`${from} → ${to}`]),
+          element('td', { class: 'hint' }, [places.map((place) => flows[place].type).join(', ')]),
+          count,
+        ]),
+      );
+      return { places, arrow, count };
+    });
+  if (links.length) addCard('traffic', 'Messages so far').append(svg, table);
+  const most = Math.max(1, ...links.map(({ places }) => total(last, places)));
+  return (/** @type {number[]} */ sent) => {
+    for (const { places, arrow, count } of links) {
+      const messages = total(sent, places);
+      dress(arrow, { opacity: messages ? 1 : 0.15 });
+      dress(arrow.children[0], { style: `stroke-width: ${1 + 6 * Math.sqrt(messages / most)}` });
+      dress(count, { title: figure(messages) }).textContent = brief(messages);
+    }
+  };
+}

@@ -1,0 +1,22 @@
+/* The paths that boids hold, noted whenever a frame finds that one has changed. */
+#ifndef COVEY_SIM_COMMAND_VIEW_ROUTES_H
+#define COVEY_SIM_COMMAND_VIEW_ROUTES_H
+
+#include "sim/command/view/sample.h"
+
+/* Starts as zeros but for `most`. */
+typedef struct routes {
+    uint64_t most; /* bytes, beyond which a path is noted only as gone */
+    bool is_full;
+    json_text notes;   /* as page/data.js describes them */
+    uint64_t *digests; /* of each boid's latest path, by number */
+    size_t digest_count, digest_capacity;
+} routes;
+
+/* `since` is in ticks from the first frame. False if there is no memory. */
+bool routes_watch(routes *routes, covey_world *world, const sample *sample, uint32_t since);
+/* For a trace that has rolled back. */
+void routes_forget_from(routes *routes, uint32_t since);
+void routes_release(routes *routes);
+
+#endif

@@ -1,0 +1,85 @@
+#include "sim/command/view/series.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/command/figure.h"
+#include "sim/command/view/page.h"
+
+#define MOST_ROWS 1200
+#define LEAST_ROWS 16
+#define BYTES_A_VALUE 12
+#define PARTS_OF_THE_BUDGET 10
+
+bool series_open(series *series, const covey_world *world, uint64_t first, uint64_t budget)
+{
+    size_t width = 1 + covey_world_usual_metrics(world);
+    size_t most = (size_t)(budget / PARTS_OF_THE_BUDGET / BYTES_A_VALUE / width);
+    most = most > MOST_ROWS ? MOST_ROWS : most < LEAST_ROWS ? LEAST_ROWS : most;
+    *series = (struct series){width, calloc(most, width * sizeof(double)), 0, most, first, 1};
+    return series->rows;
+}
+
+void series_close(series *series)
+{
+    free(series->rows);
+}
+
+static double *row_of(const series *series, size_t index)
+{
+    return &series->rows[index * series->width];
+}
+
+static void thin(series *series)
+{
+    size_t kept = 0;
+    series->every *= 2;
+    for (size_t i = 0; i < series->count; i++)
+        if ((uint64_t)*row_of(series, i) % series->every == 0)
+            memmove(row_of(series, kept++), row_of(series, i), series->width * sizeof(double));
+    series->count = kept;
+}
+
+bool series_watch(series *series, const covey_world *world, bool is_last)
+{
+    uint64_t since = covey_world_tick(world) - series->first;
+    while (series->count && *row_of(series, series->count - 1) >= (double)since)
+        series->count--; /* a trace has rolled back */
+    while (series->count == series->most)
+        thin(series);
+    if (!is_last && since % series->every)
+        return true;
+    double *row = row_of(series, series->count++);
+    row[0] = (double)since;
+    return covey_world_measure_many(world, NULL, series->width - 1, row + 1, NULL) == COVEY_OK;
+}
+
+/* A chart needs no more digits than a float has, but a count keeps them all. */
+static void write_value(json_text *text, double value)
+{
+    figure digits = {0};
+    if (value == floor(value) || !isfinite((float)value)) {
+        write_number(text, NULL, value);
+        return;
+    }
+    *decimal_of_float(digits.text, (float)value) = '\0';
+    write_raw(text, NULL, digits.text);
+}
+
+void series_write(const series *series, const covey_world *world, json_text *text)
+{
+    json_text_raw(text, "{\"ticks\":[");
+    for (size_t i = 0; i < series->count; i++)
+        write_number(text, NULL, (double)series->first + *row_of(series, i));
+    json_text_raw(text, "],\"series\":[");
+    for (size_t metric = 1; metric < series->width; metric++) {
+        write_raw(text, NULL, "{");
+        write_string(text, "name", covey_world_metric_name(world, metric - 1));
+        write_raw(text, "values", "[");
+        for (size_t i = 0; i < series->count; i++)
+            write_value(text, row_of(series, i)[metric]);
+        json_text_raw(text, "]}");
+    }
+    json_text_raw(text, "]}");
+}

@@ -1,0 +1,52 @@
+/* `covey view`: finds what is to be shown, and as what. */
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "sim/command/commands.h"
+#include "sim/command/view/showing.h"
+
+static bool ends_in(const char *path, const char *ending)
+{
+    size_t length = strlen(path), wanted = strlen(ending);
+    return length >= wanted && strcasecmp(path + length - wanted, ending) == 0;
+}
+
+/* By its first bytes, unless reading them would take them from a pipe. */
+static bool is_trace(const char *path)
+{
+    static const char magic[] = "\x89MCAP";
+    char start[sizeof magic - 1];
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    bool has_magic =
+        file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, magic, sizeof start) == 0;
+    if (file)
+        (void)fclose(file);
+    return has_magic || ends_in(path, ".mcap");
+}
+
+exit_status perform_view(const request *request)
+{
+    if (!request->scenario || !request->out)
+        return complain(STATUS_BAD_INPUT,
+                        "view needs %s, as in 'covey view flock.yaml --out flock.html'",
+                        request->scenario ? "--out" : "a scenario, a trace or a sweep's table");
+    if (medium_of(request->out) == MEDIUM_NONE)
+        return complain(STATUS_BAD_INPUT,
+                        "--out must end in .html, .png, .mp4 or .gif, which %s does not",
+                        request->out);
+    look look;
+    exit_status status = look_of(request, &look);
+    if (status != STATUS_DONE)
+        return status;
+
+    showing showing;
+    bool is_made = false;
+    status = showing_open(&showing, request, &look, is_trace(request->scenario));
+    if (status == STATUS_DONE)
+        status = look.medium == MEDIUM_PAGE  ? show_as_page(&showing, &is_made)
+                 : look.medium == MEDIUM_PNG ? show_as_picture(&showing, &is_made)
+                                             : show_as_film(&showing, &is_made);
+    return showing_close(&showing, status, is_made);
+}

@@ -1,0 +1,144 @@
+#!/usr/bin/env bash
+# `covey view`, as far as it can be judged with no browser and no ffmpeg. tests/page has the rest.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/tap.bash"
+
+write_crowd() {
+    cat >s.yaml <<'END'
+ticks: 60
+world: {size: [40, 20], walls: [[20, 0, 1, 15]], gates: {door: [20, 15, 20, 20]}}
+flock: {poll_every: 3}
+groups:
+  by_field: {count: 20, goal: [38, 2]}
+  by_path: {count: 20, goal: [2, 2], navigate: path}
+events: [{at: 20, cost: [5, 5, 5, 5], value: 6}, {at: 30, group: by_field, goal: [2, 18]}]
+END
+}
+
+# A stand-in for ffmpeg, which runs the given commands with its output's name in $file.
+fake_ffmpeg() {
+    mkdir -p bin
+    # shellcheck disable=SC2016 # the script expands these
+    printf '#!/bin/sh\nfor file; do :; done\nfile=${file#file:}\n%s\n' "$1" >bin/ffmpeg
+    chmod +x bin/ffmpeg
+    PATH=$PWD/bin:$PATH
+}
+
+test_a_page_and_a_picture_are_the_same_on_any_threads_and_from_a_trace() {
+    write_crowd
+    mkdir other
+    covey 0 run s.yaml --trace other/s.yaml --snapshot-every 25
+    for file in a.html a.png; do
+        covey 0 view s.yaml --out "$file" --threads 1
+        covey 0 view s.yaml --out "three-$file" --threads 3
+        covey 0 view other/s.yaml --out "trace-$file"
+        cmp "$file" "three-$file"
+        cmp "$file" "trace-$file"
+    done
+    has a.html "Every boid is here at every tick."
+    same "$(head -c 4 a.png | tail -c 3)" PNG
+}
+
+test_a_page_names_no_other_file() {
+    covey 0 view s.yaml --out a.html
+    same "$(grep -cE '(src|href)="[^d]|^import |url\(' a.html || true)" 0
+}
+
+test_a_name_cannot_close_the_element_that_holds_it() {
+    printf 'ticks: 1\ngroups: {"</script><img src=x>": {count: 1}}\n' >s.yaml
+    covey 0 view s.yaml --out a.html
+    lacks a.html "<img"
+    has a.html '"\u003c/script>\u003cimg src=x>"'
+}
+
+test_a_long_run_keeps_to_its_budget_and_its_last_tick() {
+    covey 0 view s.yaml --ticks 30001 --budget 1 --out a.html
+    (($(wc -c <a.html) <= 1000000 && $(wc -c <a.html) > 400000))
+    has a.html "for a budget of 1 MB: one tick in "
+    has a.html '{"tick":30001,'
+}
+
+test_stop_when_ends_what_is_shown() {
+    printf 'ticks: 1000000\nstop_when: {metric: boids, at_least: 2}\ngroups: {a: {count: 1}}\n' >s.yaml
+    printf 'events: [{at: 7, group: a, spawn: 1}]\n' >>s.yaml
+    covey 0 view s.yaml --out a.html
+    has a.html "ticks 0 to 7"
+    refused "stop_when ends the run at tick 7, before tick 9" view s.yaml --out a.png --tick 9
+    [[ ! -e a.png ]]
+}
+
+test_a_run_that_fails_leaves_a_page_of_what_came_before() {
+    printf 'x,y,vx,vy\n0,0,4000,0\n' >start.csv
+    printf 'world: {size: [1, 1], edges: open}\n' >s.yaml
+    printf 'groups: {a: {start: start.csv, max_speed: 4000, radius: 1, separation: 0}}\n' >>s.yaml
+    covey 1 view s.yaml --out a.html
+    has err "at tick 263"
+    has a.html "ticks 0 to 262"
+}
+
+test_options_that_make_no_sense_are_refused() {
+    covey 0 run s.yaml --trace t.mcap
+    refused "view needs --out" view s.yaml
+    refused "must end in .html, .png, .mp4 or .gif" view s.yaml --out a.jpg
+    refused "--tick is for a .png" view s.yaml --out a.html --tick 1
+    refused "from 0 to 4; --ticks makes it longer" view s.yaml --out a.png --tick 5
+    refused "must be in order" view t.mcap --out a.html --from 3 --until 2
+    refused "branch it with 'covey resume'" view t.mcap --out a.html --seed 2
+    refused "as in 1280x720, not '0x10'" view s.yaml --out a.png --size 0x10
+    refused "must be even" view s.yaml --out a.mp4 --size 101x100
+    refused "--theme must be light or dark" view s.yaml --out a.png --theme pink
+    refused "--turn must be" view s.yaml --out a.png --turn 10,nan
+    refused "did you mean 'birds'" view s.yaml --out a.png --field bird
+    same "$(find . -name 'a.*' -o -name '.covey-*')" ""
+}
+
+test_an_input_is_never_overwritten_and_a_link_is_followed() {
+    ln -s start.csv a.png
+    refused "would overwrite the input" view s.yaml --out a.png
+    echo old >real.png
+    ln -s real.png b.png
+    covey 0 view s.yaml --out b.png
+    [[ -L b.png ]]
+    same "$(head -c 4 real.png | tail -c 3)" PNG
+}
+
+test_a_full_disk_leaves_the_earlier_file() {
+    echo old >a.html
+    (ulimit -f 8 && covey 1 view s.yaml --out a.html)
+    has err "cannot write --out to a.html"
+    same "$(cat a.html) $(find . -name '.covey-*')" "old "
+    covey 1 view s.yaml --out nowhere/a.png
+    has err "No such file or directory"
+}
+
+test_a_film_says_how_to_get_ffmpeg() {
+    echo old >a.mp4
+    local status=0
+    PATH=$PWD "$COVEY" view s.yaml --out a.mp4 2>err || status=$?
+    same "$status $(cat a.mp4)" "1 old"
+    has err "apt-get install ffmpeg"
+}
+
+test_a_film_sends_ffmpeg_whole_frames_and_keeps_nothing_if_that_fails() {
+    # shellcheck disable=SC2016 # the script expands it
+    fake_ffmpeg 'wc -c >"$file"'
+    covey 0 view s.yaml --out a.gif --size 30x20
+    same "$(cat a.gif)" $((5 * 30 * 20 * 3))
+    fake_ffmpeg 'exit 3'
+    covey 1 view s.yaml --out a.gif
+    has err "ffmpeg could not make a.gif"
+    same "$(cat a.gif)" 9000
+}
+
+test_a_field_is_drawn_or_played_and_a_path_is_drawn() {
+    printf '.#...\n.#.#.\n...#.\n' >m.txt
+    covey 0 field m.txt --goal 0,0 --out f.html --json
+    same "$(json reached)" 11
+    has f.html '"farthest":10}'
+    covey 0 field m.txt --goal 0,0 --out f.png
+    covey 0 path m.txt --from 0,0 --to 1,0 --partial --out p.png
+    same "$(head -c 4 f.png | tail -c 3)$(head -c 4 p.png | tail -c 3)" PNGPNG
+    refused "--out writes CSV" field m.txt --goal 0,0 --out f.mp4
+}
+
+run_tests
