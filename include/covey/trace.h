@@ -133,6 +133,15 @@ typedef struct covey_trace_channel {
 COVEY_API covey_status covey_trace_check(covey_trace *trace, const covey_trace_channel **channels,
                                          size_t *count, covey_error *error);
 
+/* The recorded hashes of `count` ticks, which must all be in the trace. */
+COVEY_API covey_status covey_trace_hashes(const covey_trace *trace, uint64_t from, size_t count,
+                                          uint64_t *hashes, covey_error *error);
+
+/* The first tick at or after `from` that has a snapshot, where a replay can begin without running
+ * anything; COVEY_TRACE_END if there is none. */
+COVEY_API covey_status covey_trace_next_snapshot(const covey_trace *trace, uint64_t from,
+                                                 uint64_t *tick, covey_error *error);
+
 /* Writes all that is readable of a trace as a finished one, to a descriptor as above. */
 COVEY_API covey_status covey_trace_recover(const covey_trace *trace, int descriptor,
                                            const char *name, covey_error *error);

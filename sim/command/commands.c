@@ -2,6 +2,7 @@
 
 #include <covey/map.h>
 
+#include "sim/command/inspect/inspect.h"
 #include "sim/command/plugins.h"
 #include "sim/command/traces.h"
 
@@ -110,6 +111,27 @@ static const option branch = {"set", 0, "KEY=VALUE", take_override,
     .help = "branch, with this change from the next tick on; repeatable"};
 static const option recovered = {"out", 0, "FILE", take_path, INTO(out),
     .help = "write the finished trace here"};
+static const option two_traces = {"trace", .take = take_file, INTO(files)};
+static const option alone = {"actor", 0, "NAME", take_path, INTO(actor),
+    .help = "run only this actor, on its mail, and check what it does"};
+static const option correspondent = {"actor", 0, "NAME", take_path, INTO(actor),
+    .help = "only mail to or from this one, as in boid/17, boid or flock"};
+static const option sitter = {"actor", 0, "NAME", take_path, INTO(actor),
+    .help = "whose state, as in boid/17, boid or flock"};
+static const option state_tick = {"tick", 0, "N", take_whole, INTO(tick), .high = MOST_TICKS,
+    .help = "after this tick instead of the trace's last"};
+static const option message_type = {"type", 0, "NAME", take_path, INTO(type),
+    .help = "only messages or timers of this type"};
+static const option why = {"why", 0, "ID", take_path, INTO(why),
+    .help = "the message with this id, then its cause, and so on"};
+static const option dump_limit = {"limit", 0, "N", take_whole, INTO(limit), .low = 1,
+    .high = MOST_TICKS, .help = "stop after N messages (default: none; with --why, 1000)"};
+static const option export_limit = {"limit", 0, "N", take_whole, INTO(limit), .low = 1,
+    .high = MOST_TICKS, .help = "stop after N messages (default: 100000)"};
+static const option text_out = {"out", 0, "FILE", take_path, INTO(out),
+    .help = "write here instead of to standard output"};
+static const option always_json = {"json", 0, NULL, take_flag, INTO(json),
+    .help = "print JSON, as it does anyway"};
 
 static const option files = {"scenario", .take = take_file, INTO(files)};
 static const option vary = {"vary", 0, "KEY=A,B", take_word, INTO(varied),
@@ -138,7 +160,7 @@ static const option *const run_options[] = {
     &trace, &capture, &snapshot_every, &stats, &logging, &json, &quiet, &help, &version, NULL};
 
 static const option *const replay_options[] = {
-    &from_tick, &until_tick, &plugin, &threads, &trajectory, &metrics, &measure, &every, &stats,
+    &from_tick, &until_tick, &alone, &plugin, &threads, &trajectory, &metrics, &measure, &every, &stats,
     &logging, &json, &quiet, &help, &version, NULL};
 
 static const option *const resume_options[] = {
@@ -149,6 +171,20 @@ static const option *const resume_options[] = {
 static const option *const info_options[] = {&json, &quiet, &help, &version, NULL};
 
 static const option *const recover_options[] = {&recovered, &json, &quiet, &help, &version, NULL};
+
+static const option *const dump_options[] = {
+    &from_tick, &until_tick, &correspondent, &message_type, &why, &dump_limit, &text_out, &plugin,
+    &threads, &always_json, &quiet, &help, &version, NULL};
+
+static const option *const state_options[] = {
+    &sitter, &state_tick, &text_out, &plugin, &threads, &always_json, &quiet, &help, &version, NULL};
+
+static const option *const diff_options[] = {
+    &plugin, &threads, &json, &quiet, &help, &version, NULL};
+
+static const option *const export_options[] = {
+    &from_tick, &until_tick, &correspondent, &message_type, &export_limit, &text_out, &plugin,
+    &threads, &always_json, &quiet, &help, &version, NULL};
 
 static const option *const check_options[] = {
     &set, &plugin, &seed, &ticks, &keys, &json, &quiet, &help, &version, NULL};
@@ -191,6 +227,14 @@ static const command trace_commands[] = {
      "Check a trace, and say what it holds", &trace_operand, info_options, NULL},
     {"trace recover", perform_trace_recover, "TRACE --out FILE [OPTION...]",
      "Make a whole trace of an unfinished or damaged one", &trace_operand, recover_options, NULL},
+    {"trace dump", perform_trace_dump, "TRACE [OPTION...]",
+     "Print messages as JSON Lines, or the causes of one", &trace_operand, dump_options, NULL},
+    {"trace state", perform_trace_state, "TRACE --actor NAME [OPTION...]",
+     "Print an actor's fields at some tick", &trace_operand, state_options, NULL},
+    {"trace diff", perform_trace_diff, "TRACE TRACE [OPTION...]",
+     "Find where two runs first part", &two_traces, diff_options, NULL},
+    {"trace export", perform_trace_export, "TRACE [OPTION...]",
+     "Write messages as Chrome trace JSON, for Perfetto", &trace_operand, export_options, NULL},
     {0},
 };
 

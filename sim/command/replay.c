@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/command/commands.h"
+#include "sim/command/inspect/inspect.h"
 #include "sim/command/run.h"
 #include "sim/command/traces.h"
 
@@ -11,30 +12,41 @@ static uint64_t tick_or(whole_number tick, uint64_t otherwise)
     return tick.given ? tick.value : otherwise;
 }
 
-static exit_status report(const covey_trace *trace, const covey_error *failure)
+static exit_status report(const request *request, const covey_trace *trace,
+                          const covey_error *failure, uint64_t tick)
 {
     const covey_trace_facts *facts = covey_trace_facts_of(trace);
     if (facts->failure && strcmp(failure->message, facts->failure) == 0) {
         complain(STATUS_FAILED, "%s", failure->message);
         return complain(STATUS_FAILED, "the recorded run failed in the same way");
     }
-    return complain_of(failure);
+    exit_status status = complain_of(failure);
+    if (failure->status == COVEY_ERROR_DIFFERENCE)
+        explain_difference(request, trace, tick);
+    return status;
+}
+
+static exit_status replay_world(const request *request, const covey_trace *trace)
+{
+    covey_world *world;
+    covey_error failure = {0};
+    exit_status status =
+        request_replay(request, trace, tick_or(request->from_tick, COVEY_TRACE_START),
+                       tick_or(request->until_tick, COVEY_TRACE_END), &world);
+    if (status != STATUS_DONE)
+        return status;
+    status = run_world(request, world, &failure);
+    uint64_t tick = covey_world_tick(world);
+    covey_world_close(world);
+    return failure.status == COVEY_OK ? status : report(request, trace, &failure, tick);
 }
 
 exit_status perform_replay(const request *request)
 {
     covey_trace *trace;
-    covey_world *world = NULL;
-    covey_error failure = {0};
     exit_status status = request_open_trace(request, request->trace, &trace);
     if (status == STATUS_DONE)
-        status = request_replay(request, trace, tick_or(request->from_tick, COVEY_TRACE_START),
-                                tick_or(request->until_tick, COVEY_TRACE_END), &world);
-    if (status == STATUS_DONE)
-        status = run_world(request, world, &failure);
-    covey_world_close(world);
-    if (failure.status != COVEY_OK)
-        status = report(trace, &failure);
+        status = (request->actor ? replay_alone : replay_world)(request, trace);
     covey_trace_close(trace);
     return status;
 }

@@ -45,6 +45,8 @@ typedef struct request {
     const char *trace, *trace_out; /* the one that is read, and the one that is written */
     whole_number from_tick, until_tick, snapshot_every;
     bool capture_messages;
+    const char *actor, *type, *why;
+    whole_number tick, limit;
     const char *trajectory, *metrics, *measure;
     words plugins, varied;
     words files; /* the operands, of a command that takes several; the first is the scenario too */

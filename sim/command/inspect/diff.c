@@ -1,0 +1,209 @@
+/* `covey trace diff`. The hashes give the tick, without running anything. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/command/inspect/finding.h"
+#include "sim/command/inspect/inspect.h"
+#include "sim/command/inspect/settings.h"
+#include "sim/command/traces.h"
+
+#define HASHES_AT_ONCE 4096
+/* How far to look for a difference that is in delayed mail, a timer or a random stream. */
+#define TICKS_OF_MAIL 100
+
+typedef struct verdict {
+    const char *names[2];
+    covey_trace *traces[2];
+    stretch shared; /* the ticks that both have a state of */
+    bool differs;
+    uint64_t tick;
+    const char *failures[2]; /* if it is there that either run failed */
+    finding state, message;
+} verdict;
+
+static const covey_trace_facts *facts_of(const verdict *self, int side)
+{
+    return covey_trace_facts_of(self->traces[side]);
+}
+
+/* ---- When ---- */
+
+static exit_status compare_hashes(verdict *self)
+{
+    uint64_t hashes[2][HASHES_AT_ONCE];
+    for (uint64_t from = self->shared.from; !self->differs && from <= self->shared.until;
+         from += HASHES_AT_ONCE) {
+        uint64_t left = self->shared.until - from + 1;
+        size_t count = left < HASHES_AT_ONCE ? left : HASHES_AT_ONCE;
+        covey_error error;
+        for (int side = 0; side < 2; side++)
+            if (covey_trace_hashes(self->traces[side], from, count, hashes[side], &error))
+                return complain_of(&error);
+        for (size_t i = 0; !self->differs && i < count; i++) {
+            self->differs = hashes[0][i] != hashes[1][i];
+            self->tick = from + i;
+        }
+    }
+    return STATUS_DONE;
+}
+
+/* A run that fails parts from one that goes on, or that fails otherwise. */
+static void compare_failures(verdict *self)
+{
+    const char *failures[2];
+    for (int side = 0; side < 2; side++) {
+        if (whole_stretch(self->traces[side]).until == self->shared.until)
+            return;
+        bool ends_here = facts_of(self, side)->last_tick == self->shared.until;
+        failures[side] = ends_here ? facts_of(self, side)->failure : NULL;
+    }
+    self->differs = !failures[0] || !failures[1] || strcmp(failures[0], failures[1]) != 0;
+    self->tick = self->shared.until + 1;
+    if (self->differs)
+        memcpy(self->failures, failures, sizeof failures);
+}
+
+static exit_status find_tick(verdict *self)
+{
+    const covey_trace_facts *a = facts_of(self, 0), *b = facts_of(self, 1);
+    self->shared = (stretch){a->first_tick > b->first_tick ? a->first_tick : b->first_tick,
+                             a->last_tick < b->last_tick ? a->last_tick : b->last_tick};
+    if (self->shared.from > self->shared.until)
+        return complain(STATUS_BAD_INPUT,
+                        "%s holds ticks %" PRIu64 " to %" PRIu64 " and %s ticks %" PRIu64
+                        " to %" PRIu64 ", so there is none to compare",
+                        self->names[0], a->first_tick, a->last_tick, self->names[1], b->first_tick,
+                        b->last_tick);
+    exit_status status = compare_hashes(self);
+    if (status == STATUS_DONE && !self->differs)
+        compare_failures(self);
+    return status;
+}
+
+/* ---- Where ---- */
+
+static bool compare_states_at(verdict *self, const request *request, uint64_t tick)
+{
+    covey_world *worlds[2] = {NULL, NULL};
+    bool has_both = tick <= self->shared.until &&
+                    replay_at(request, self->traces[0], tick, &worlds[0]) &&
+                    replay_at(request, self->traces[1], tick, &worlds[1]);
+    if (has_both)
+        compare_states(&self->state, (covey_runtime *[]){covey_world_runtime(worlds[0]),
+                                                         covey_world_runtime(worlds[1])});
+    covey_world_close(worlds[0]);
+    covey_world_close(worlds[1]);
+    return has_both;
+}
+
+/* A trace from another build may not replay here, but it can be opened at its snapshots. */
+static void find_state(verdict *self, const request *request)
+{
+    bool is_compared = compare_states_at(self, request, self->tick);
+    for (int side = 0; side < 2 && !is_compared; side++) {
+        uint64_t next;
+        is_compared = !covey_trace_next_snapshot(self->traces[side], self->tick, &next, NULL) &&
+                      compare_states_at(self, request, next);
+    }
+}
+
+static void find_message(verdict *self, const request *request)
+{
+    witness witnesses[] = {{.trace = self->traces[0]}, {.trace = self->traces[1]}};
+    bool is_named = self->state.is_made && self->state.tick == self->tick;
+    stretch ticks = {self->tick + (self->tick == self->shared.from), self->tick};
+    if (!is_named && self->tick <= self->shared.until)
+        ticks.until = self->shared.until - self->tick > TICKS_OF_MAIL ? self->tick + TICKS_OF_MAIL
+                                                                      : self->shared.until;
+    compare_mail(&self->message, request, witnesses, ticks);
+}
+
+/* ---- Telling ---- */
+
+static void print_text(verdict *self, const json_text *settings)
+{
+    if (self->differs)
+        printf("%s and %s first differ at tick %" PRIu64 "\n", self->names[0], self->names[1],
+               self->tick);
+    else
+        printf("%s and %s agree from tick %" PRIu64 " to %" PRIu64 "\n", self->names[0],
+               self->names[1], self->shared.from, self->shared.until);
+    if (settings->size)
+        (void)fwrite(settings->bytes, 1, settings->size, stdout);
+    for (int side = 0; side < 2; side++) {
+        uint64_t last = facts_of(self, side)->last_tick;
+        if (self->failures[side])
+            printf("  %s failed: %s\n", self->names[side], self->failures[side]);
+        else if (!self->differs && last > self->shared.until)
+            printf("  %s goes on to tick %" PRIu64 "\n", self->names[side], last);
+    }
+    finding_print(&self->message, stdout, "  ", self->names);
+    finding_print(&self->state, stdout, "  ", self->names);
+    if (self->differs && self->tick <= self->shared.until && !self->message.is_made &&
+        !self->state.is_made)
+        printf(
+            "  no state or message shows it: it is in a timer, waiting mail or a random stream, or "
+            "a trace does not replay here and may need --plugin\n");
+}
+
+static void put_verdict(verdict *self, json_text *text)
+{
+    json_text_raw(text, self->differs ? "{\"same\":false,\"tick\":" : "{\"same\":true,\"tick\":");
+    if (self->differs)
+        json_text_whole(text, self->tick);
+    else
+        json_text_raw(text, "null");
+    json_text_key(text, "from");
+    json_text_whole(text, self->shared.from);
+    json_text_key(text, "until");
+    json_text_whole(text, self->shared.until);
+    json_text_raw(text, ",\"settings\":[");
+    compare_settings(text, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
+                     true);
+    json_text_raw(text, "],\"message\":");
+    finding_put(&self->message, text);
+    json_text_key(text, "state");
+    finding_put(&self->state, text);
+    json_text_raw(text, "}");
+}
+
+static exit_status tell(verdict *self, const request *request)
+{
+    json_text text = {0};
+    if (request->json) {
+        put_verdict(self, &text);
+        puts(json_text_view(&text));
+    } else {
+        compare_settings(&text, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
+                         false);
+        print_text(self, &text);
+    }
+    exit_status status = text.has_failed ? complain(STATUS_FAILED, "out of memory") : STATUS_DONE;
+    json_text_release(&text);
+    return status;
+}
+
+exit_status perform_trace_diff(const request *request)
+{
+    if (request->files.count != 2)
+        return complain(STATUS_BAD_INPUT,
+                        "trace diff needs two traces, as in 'covey trace diff a.mcap b.mcap'");
+    verdict self = {.names = {request->files.items[0], request->files.items[1]}};
+    exit_status status = STATUS_DONE;
+    for (int side = 0; side < 2 && status == STATUS_DONE; side++)
+        status = request_open_trace(request, self.names[side], &self.traces[side]);
+    if (status == STATUS_DONE)
+        status = find_tick(&self);
+    if (status == STATUS_DONE && (request->json || !request->quiet)) {
+        if (self.differs) {
+            find_state(&self, request);
+            find_message(&self, request);
+        }
+        status = tell(&self, request);
+    }
+    finding_release(&self.state);
+    finding_release(&self.message);
+    covey_trace_close(self.traces[0]);
+    covey_trace_close(self.traces[1]);
+    return status == STATUS_DONE && self.differs ? STATUS_FAILED : status;
+}
