@@ -35,6 +35,10 @@ typedef struct covey_cases covey_cases;
  * COVEY_ERROR_INPUT. `allocator` may be NULL. */
 COVEY_API covey_status covey_cases_read(covey_cases **cases, const char *path,
                                         const covey_allocator *allocator, covey_error *error);
+/* Likewise the table that `covey sweep` writes, with all its columns. `seed`, `hash` and `ticks`
+ * are side by side, and from the last of those on each cell is a number or empty. */
+COVEY_API covey_status covey_results_read(covey_cases **results, const char *path,
+                                          const covey_allocator *allocator, covey_error *error);
 /* NULL is allowed. */
 COVEY_API void covey_cases_free(covey_cases *cases);
 

@@ -1,4 +1,4 @@
-/* A table of cases for a sweep: a column for each key, and a row for each case. */
+/* A sweep's tables: its cases, with a column for each key, and its results. */
 #include <covey/sweep.h>
 
 #include <string.h>
@@ -15,6 +15,8 @@
 struct covey_cases {
     covey_store store;
     const char *path;
+    bool are_results;
+    size_t first_metric; /* from this column on, every cell must be a number */
     covey_column columns[COVEY_MAX_WANTED_COLUMNS];
     size_t column_count;
     const char **values; /* row by row */
@@ -42,10 +44,24 @@ static bool is_key(covey_cell cell)
     return false;
 }
 
-static covey_heading judge(covey_cell cell)
+static bool is_idle(covey_cell cell)
 {
     /* Data frames and spreadsheets number their rows in such a column. */
-    if (cell.length == 0 || covey_cell_is(cell, "#") || starts_with(cell, "Unnamed:"))
+    return cell.length == 0 || covey_cell_is(cell, "#") || starts_with(cell, "Unnamed:");
+}
+
+/* The line with the most cells wins, so a wrong delimiter must not make a clean header. */
+static covey_heading judge_result(covey_cell cell)
+{
+    if (is_idle(cell))
+        return COVEY_HEADING_IDLE;
+    return !cell.quoted && strcspn(cell.text, ",;\t|") < cell.length ? COVEY_HEADING_STRANGE
+                                                                     : COVEY_HEADING_WANTED;
+}
+
+static covey_heading judge(covey_cell cell)
+{
+    if (is_idle(cell))
         return COVEY_HEADING_IDLE;
     return is_key(cell) || starts_with(cell, COVEY_LABEL_PREFIX) ? COVEY_HEADING_WANTED
                                                                  : COVEY_HEADING_STRANGE;
@@ -89,17 +105,45 @@ static bool add_column(covey_cases *cases, const covey_csv *csv, covey_cell head
             return COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, heading.text),
                                 "the header has the column %s twice; remove one",
                                 covey_quote(name).text);
-    if (!is_key(heading))
+    bool is_label = cases->are_results ? covey_cell_is(heading, "hash") : !is_key(heading);
+    if (is_label && !cases->are_results)
         name[0] = COVEY_LABEL_PREFIX[0];
-    cases->columns[cases->column_count++] = (covey_column){name, true, is_key(heading)};
+    cases->columns[cases->column_count++] = (covey_column){name, true, !is_label};
     return true;
+}
+
+/* A title above the header is as good a header as any, so the search goes on below it. */
+static bool find_results(covey_cases *cases, covey_csv *csv, covey_reader *reader,
+                         const covey_source *source, covey_header *header)
+{
+    covey_source rest = *source;
+    for (int line = 0; line <= COVEY_MAX_TITLE_LINES && rest.text < rest.end; line++) {
+        covey_csv_open_by(csv, reader, &rest, judge_result, header);
+        csv->source = source;
+        for (size_t i = 2; i < header->count && header->count <= COVEY_MAX_WANTED_COLUMNS; i++)
+            if (covey_cell_is(header->wanted[i - 2], "seed") &&
+                covey_cell_is(header->wanted[i - 1], "hash") &&
+                covey_cell_is(header->wanted[i], "ticks")) {
+                cases->first_metric = i;
+                return true;
+            }
+        rest.text += strcspn(rest.text, "\r\n");
+        rest.text += strspn(rest.text, "\r\n");
+    }
+    return COVEY_REFUSE(reader, covey_source_mark(source, source->text),
+                        "this is not what 'covey sweep --out' writes, which has seed, hash and "
+                        "ticks side by side among at most %d columns",
+                        COVEY_MAX_WANTED_COLUMNS);
 }
 
 static bool read_header(covey_cases *cases, covey_csv *csv, covey_reader *reader,
                         const covey_source *source)
 {
     covey_header header;
-    covey_csv_open_by(csv, reader, source, judge, &header);
+    if (!cases->are_results)
+        covey_csv_open_by(csv, reader, source, judge, &header);
+    else if (!find_results(cases, csv, reader, source, &header))
+        return false;
     if (header.strange.text)
         return refuse_heading(csv, header.strange);
     if (header.count == 0 || header.count > COVEY_MAX_WANTED_COLUMNS)
@@ -120,10 +164,10 @@ static bool read_header(covey_cases *cases, covey_csv *csv, covey_reader *reader
 /* A number that is already plain keeps its spelling, since a seed may have more digits than a
  * double. */
 static const char *value_of(const covey_csv *csv, covey_notation *notation,
-                            const covey_column *column, covey_cell cell)
+                            const covey_column *column, bool is_metric, covey_cell cell)
 {
     const char *text = text_of(csv->reader, cell);
-    if (!text || !column->numeric || !covey_notation_fits(notation, cell))
+    if (!text || !column->numeric || (!is_metric && !covey_notation_fits(notation, cell)))
         return text;
     double number, plain;
     if (!covey_notation_read(notation, csv, column->name, cell, &number))
@@ -143,8 +187,9 @@ static bool read_rows(covey_cases *cases, covey_csv *csv)
             return covey_reader_exhausted(csv->reader);
         const char **values = cases->values + cases->row_count++ * width;
         for (size_t i = 0; i < width; i++) {
-            values[i] =
-                cells[i].length ? value_of(csv, &notation, &cases->columns[i], cells[i]) : NULL;
+            values[i] = cells[i].length ? value_of(csv, &notation, &cases->columns[i],
+                                                   i >= cases->first_metric, cells[i])
+                                        : NULL;
             if (cells[i].length && !values[i])
                 return false;
         }
@@ -161,7 +206,7 @@ static covey_status read_table(void *task, covey_error *error)
     covey_cases *cases = task;
     covey_error cause = {0};
     covey_reader reader = {.store = &cases->store, .error = &cause};
-    covey_source source = {.what = "the cases"};
+    covey_source source = {.what = cases->are_results ? "the results" : "the cases"};
     covey_csv csv;
     bool is_read = covey_source_read(&reader, &source, cases->path, MOST_MEBIBYTES, NULL) &&
                    read_header(cases, &csv, &reader, &source) && read_rows(cases, &csv);
@@ -171,8 +216,8 @@ static covey_status read_table(void *task, covey_error *error)
 
 /* ---- The interface ---- */
 
-covey_status covey_cases_read(covey_cases **cases, const char *path,
-                              const covey_allocator *allocator, covey_error *error)
+static covey_status open_table(covey_cases **cases, const char *path, bool are_results,
+                               const covey_allocator *allocator, covey_error *error)
 {
     if (cases)
         *cases = NULL;
@@ -185,12 +230,26 @@ covey_status covey_cases_read(covey_cases **cases, const char *path,
     if (allocator)
         made->store.allocator = *allocator;
     made->path = path;
+    made->are_results = are_results;
+    made->first_metric = SIZE_MAX;
     covey_status status = covey_with_standard_conventions(read_table, made, error);
     if (status == COVEY_OK)
         *cases = made;
     else
         covey_cases_free(made);
     return status;
+}
+
+covey_status covey_cases_read(covey_cases **cases, const char *path,
+                              const covey_allocator *allocator, covey_error *error)
+{
+    return open_table(cases, path, false, allocator, error);
+}
+
+covey_status covey_results_read(covey_cases **results, const char *path,
+                                const covey_allocator *allocator, covey_error *error)
+{
+    return open_table(results, path, true, allocator, error);
 }
 
 void covey_cases_free(covey_cases *cases)

@@ -6,7 +6,7 @@
 #include "sim/scenario/source.h"
 
 #define COVEY_MAX_TITLE_LINES 100
-#define COVEY_MAX_WANTED_COLUMNS 64
+#define COVEY_MAX_WANTED_COLUMNS 1024
 
 /* Without its quotes and the space around it. A quote inside a quoted cell is still doubled. */
 typedef struct covey_cell {

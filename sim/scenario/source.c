@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sim/scenario/gzip.h"
 #include "sim/scenario/unicode.h"
 
 #define FIRST_CAPACITY 65536
@@ -40,8 +41,10 @@ static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *si
 }
 
 /* Turns the `size` bytes in the block, which has room for one more, into text. */
-static bool decode(covey_reader *reader, covey_source *source, size_t size)
+static bool decode(covey_reader *reader, covey_source *source, size_t size, uint32_t mebibytes)
 {
+    if (!covey_gunzip(reader, source, &size, mebibytes))
+        return false;
     if (source->is_binary) {
         source->text = source->block;
         source->end = source->block + size;
@@ -159,7 +162,7 @@ static bool read_descriptor(covey_reader *reader, covey_source *source, covey_in
         size += (size_t)got;
         /* Two zero bytes begin no text or map, and a device may yield them without end. */
         if (got == 0 || (size >= 2 && !source->block[0] && !source->block[1]))
-            return keep(reader, input, source, size) && decode(reader, source, size);
+            return keep(reader, input, source, size) && decode(reader, source, size, mebibytes);
         if (!check_size(reader, source, size, mebibytes))
             return false;
         if (size == capacity) {
@@ -212,7 +215,8 @@ bool covey_source_read(covey_reader *reader, covey_source *source, const char *p
     const covey_input *held = find_in_memory(reader, input);
     if (held)
         return fill(reader, source, mebibytes, held->bytes, held->size) &&
-               keep(reader, input, source, held->size) && decode(reader, source, held->size);
+               keep(reader, input, source, held->size) &&
+               decode(reader, source, held->size, mebibytes);
     if (reader->is_sealed)
         return COVEY_REFUSE(reader, named_at ? *named_at : (covey_mark){.origin = source->name},
                             "the trace does not hold %s, and no other file is read", source->name);
@@ -241,7 +245,7 @@ bool covey_source_copy(covey_reader *reader, covey_source *source, const char *n
 {
     source->name = covey_reader_print(reader, "%s", name);
     return source->name && fill(reader, source, mebibytes, bytes, size) &&
-           decode(reader, source, size);
+           decode(reader, source, size, mebibytes);
 }
 
 void covey_source_release(covey_reader *reader, covey_source *source)

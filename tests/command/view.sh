@@ -130,6 +130,30 @@ test_a_film_sends_ffmpeg_whole_frames_and_keeps_nothing_if_that_fails() {
     same "$(cat a.gif)" 9000
 }
 
+test_a_sweep_is_read_as_it_was_written_or_as_a_spreadsheet_saved_it() {
+    printf 'dt,seed,hash,ticks,order\n1.5,1,1e99999999999999,4,0.25\n2,1,ab,4,7\n1.5,2,cd,4,0.75\n' >r.csv
+    covey 0 view r.csv --out a.html
+    has a.html '"runs":2,"values":["1.5"],"means":[4,0.5],"errors":[0,0.25]'
+    has a.html '"runs":1,"values":["2"],"means":[4,7],"errors":[null,null]'
+    mkdir saved
+    (echo "My sweep" && tr ',.' ';,' <r.csv) | sed 's/$/\r/' >saved/r.csv
+    covey 0 view saved/r.csv --out b.html
+    cmp a.html b.html
+    (head -n 2 r.csv | gzip && tail -n 2 r.csv | gzip) >r.csv.gz
+    covey 0 view r.csv.gz --out b.html
+    has b.html '"means":[4,0.5]'
+    head -c 30 r.csv.gz >cut.csv.gz
+    refused "cut.csv.gz:1:1: this gzip file is damaged" view cut.csv.gz --out b.html
+    sed -i 's/,7$/,seven/' r.csv
+    refused "r.csv:3:10: " view r.csv --out b.html
+    refused "not what 'covey sweep --out' writes" view start.csv --out b.html
+}
+
+test_a_small_file_cannot_expand_beyond_the_limit() {
+    head -c 17000000 /dev/zero | gzip -1 >s.yaml.gz
+    refused "holds too much; the limit is 16 MiB" view s.yaml.gz --out a.html
+}
+
 test_a_field_is_drawn_or_played_and_a_path_is_drawn() {
     printf '.#...\n.#.#.\n...#.\n' >m.txt
     covey 0 field m.txt --goal 0,0 --out f.html --json

@@ -52,8 +52,8 @@ test_a_field_and_a_path_are_drawn_on_their_map() {
     printf '.#...\n.#.#.\n...#.\n' >m.txt
     covey 0 field m.txt --goal 0,0 --out f.png --size 500x300
     same "$(pixel f.png 150 50)" 3b4352
-    # Yellow is near, and purple far.
-    same "$(pixel f.png 20 20) $(pixel f.png 480 280)" "fde939 561a64"
+    # Yellow is near and purple far, each with a tenth of the ground showing through.
+    same "$(pixel f.png 20 20) $(pixel f.png 480 280)" "fce93a 561a64"
     covey 0 path m.txt --from 0,0 --to 4,2 --out p.png --size 500x300
     same "$(pixel p.png 58 54) $(pixel p.png 150 246) $(pixel p.png 150 210)" \
         "0072b2 d55e00 f8f7f3"

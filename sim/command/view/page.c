@@ -1,5 +1,6 @@
 #include "sim/command/view/page.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,17 @@ void write_raw(json_text *text, const char *key, const char *raw)
 void write_number(json_text *text, const char *key, double number)
 {
     write_raw(text, key, isfinite(number) ? exactly(number).text : "null");
+}
+
+void write_rough_number(json_text *text, double number)
+{
+    figure digits = {0};
+    if (number == floor(number) || !(fabs(number) < FLT_MAX)) {
+        write_number(text, NULL, number);
+        return;
+    }
+    *decimal_of_float(digits.text, (float)number) = '\0';
+    write_raw(text, NULL, digits.text);
 }
 
 void write_numbers(json_text *text, const char *key, const double *numbers, size_t count)

@@ -37,6 +37,8 @@ unsigned char *deflated(const void *bytes, size_t size, size_t *deflated_size);
 /* A key and its value, or with no key the next item of an array. What is not finite is null. */
 void write_key(json_text *text, const char *key);
 void write_number(json_text *text, const char *key, double number);
+/* An item for a chart, which needs no more digits than a float has. A count keeps them all. */
+void write_rough_number(json_text *text, double number);
 void write_numbers(json_text *text, const char *key, const double *numbers, size_t count);
 void write_string(json_text *text, const char *key, const char *string);
 /* Such as "[" or "true". */

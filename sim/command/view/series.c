@@ -1,10 +1,8 @@
 #include "sim/command/view/series.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/command/figure.h"
 #include "sim/command/view/page.h"
 
 #define MOST_ROWS 1200
@@ -55,18 +53,6 @@ bool series_watch(series *series, const covey_world *world, bool is_last)
     return covey_world_measure_many(world, NULL, series->width - 1, row + 1, NULL) == COVEY_OK;
 }
 
-/* A chart needs no more digits than a float has, but a count keeps them all. */
-static void write_value(json_text *text, double value)
-{
-    figure digits = {0};
-    if (value == floor(value) || !isfinite((float)value)) {
-        write_number(text, NULL, value);
-        return;
-    }
-    *decimal_of_float(digits.text, (float)value) = '\0';
-    write_raw(text, NULL, digits.text);
-}
-
 void series_write(const series *series, const covey_world *world, json_text *text)
 {
     json_text_raw(text, "{\"ticks\":[");
@@ -78,7 +64,7 @@ void series_write(const series *series, const covey_world *world, json_text *tex
         write_string(text, "name", covey_world_metric_name(world, metric - 1));
         write_raw(text, "values", "[");
         for (size_t i = 0; i < series->count; i++)
-            write_value(text, row_of(series, i)[metric]);
+            write_rough_number(text, row_of(series, i)[metric]);
         json_text_raw(text, "]}");
     }
     json_text_raw(text, "]}");

@@ -5,6 +5,7 @@
 
 #include "sim/command/commands.h"
 #include "sim/command/view/showing.h"
+#include "sim/command/view/sweep_page.h"
 
 static bool ends_in(const char *path, const char *ending)
 {
@@ -40,6 +41,8 @@ exit_status perform_view(const request *request)
     exit_status status = look_of(request, &look);
     if (status != STATUS_DONE)
         return status;
+    if (ends_in(request->scenario, ".csv") || ends_in(request->scenario, ".csv.gz"))
+        return show_sweep(request, &look);
 
     showing showing;
     bool is_made = false;

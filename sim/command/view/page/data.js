@@ -81,7 +81,7 @@ import { part } from './dom.js';
  * @property {{turns: number, visits: number}[]} workers
  * @typedef {Page & FloodParts} Flood
  *
- * @typedef {{values: string[], runs: number, means: (number | null)[], errors: (number | null)[]}} Case
+ * @typedef {{row: number, values: string[], runs: number, means: (number | null)[], errors: (number | null)[]}} Case
  * @typedef {Page & {keys: string[], metrics: string[], cases: Case[]}} Sweep
  */
 

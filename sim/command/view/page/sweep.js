@@ -198,6 +198,7 @@ function tableOf({ keys, metrics, cases }) {
 /** @param {Sweep} sweep @param {Theme} theme */
 export function showSweep(sweep, theme) {
   part('study').hidden = false;
+  sweep.cases.sort((a, b) => a.row - b.row);
   new SweepView(sweep, theme).arrange();
   part('figures').parentElement?.addEventListener(
     'toggle',
