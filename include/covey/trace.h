@@ -157,9 +157,10 @@ typedef struct covey_replay_options {
     size_t struct_size;
     /* As for covey_world_open, or NULL. Limits that are left 0 are the recorded run's. */
     const covey_options *world;
-    /* For a host that registered behaviours of its own: registers them again, in the same order. It
-     * need spawn and send nothing. Resuming makes two worlds, and calls it for each in turn. A
-     * trace that has a behaviour which neither this nor the options supply is COVEY_ERROR_INPUT. */
+    /* For a host that registered behaviours of its own: registers them again, in the same order,
+     * with any supervisors. It need spawn and send nothing. Resuming makes two worlds, and calls it
+     * for each in turn. A trace that has a behaviour which neither this nor the options supply is
+     * COVEY_ERROR_INPUT. */
     covey_status (*set_up)(covey_world *world, void *user, covey_error *error);
     void *user;
 } covey_replay_options;
@@ -178,8 +179,8 @@ COVEY_API covey_status covey_world_replay(covey_world **world, const covey_trace
 COVEY_API bool covey_world_replay_has_ended(const covey_world *world);
 
 /* Makes an ordinary world that goes on from tick `from`, and no longer needs the trace. Overrides
- * branch it: `seed`, `ticks`, `stop_when` and `events` are replaced, and any other key changes as
- * it would by a `set` event at the next tick. */
+ * branch it: `seed`, `ticks`, `stop_when`, `supervision` and `events` are replaced, and any other
+ * key changes as it would by a `set` event at the next tick. */
 COVEY_API covey_status covey_world_resume(covey_world **world, const covey_trace *trace,
                                           uint64_t from, const covey_replay_options *options,
                                           covey_error *error);

@@ -113,7 +113,7 @@ static bool sets(const char *override, const char *key)
 static bool is_replaced(const char *override)
 {
     return sets(override, "seed") || sets(override, "ticks") || sets(override, "stop_when") ||
-           sets(override, "events") || !strchr(override, '=');
+           sets(override, "supervision") || sets(override, "events") || !strchr(override, '=');
 }
 
 static bool add_replacements(branch *branch, const revival *self)

@@ -121,8 +121,11 @@ test_a_run_that_fails_leaves_a_trace_that_fails_in_the_same_way() {
     same "$(head -n 1 err)" "$(cat first)"
     has err "the recorded run failed in the same way"
     covey 0 replay t.mcap --until 4
+    covey 1 resume t.mcap
     covey 0 resume t.mcap --set 'events=[]' --json
-    same "$(json ticks)" 9
+    same "$(json ticks) $(json restarts)" "9 2"
+    covey 0 resume t.mcap --set supervision.max_restarts=7 --json
+    same "$(json ticks) $(json restarts)" "9 7"
 }
 
 has_reached() {
