@@ -19,6 +19,7 @@ static const setting settings[] = {
     {"world.size=[100, 37]", "world.edges=wrap", {100, 37}},
     {"world.size=[100, 37]", "world.edges=bounce", {100, 37}},
     {"world.size=[3, 900]", "world.edges=open", {3, 900}},
+    {"world.size=[30, 20, 25]", "world.edges=wrap", {30, 20, 25}},
 };
 
 typedef struct ranked {

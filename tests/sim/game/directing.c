@@ -173,6 +173,61 @@ START_TEST(the_events_of_a_long_step_keep_their_ticks_and_outlast_the_hosts_call
 }
 END_TEST
 
+START_TEST(an_own_speed_holds_from_the_second_move_until_it_is_taken_away)
+{
+    covey_world *world = open_world(plain, OVERRIDES("groups.a.min_speed=1"));
+    covey_id boid = add_boid(world, 0, POINT(10, 10), 0);
+    DO(world, covey_world_move_boid(world, boid, NULL, POINT(1, 0)));
+    DO(world, covey_world_set_boid_speed(world, boid, 0.25));
+    step_to(world, 5);
+    covey_boid_info info = read_boid(world, boid);
+    ck_assert(info.position[0] == 10 + 1 + 4 * 0.25 && info.has_speed && info.speed == 0.25);
+    DO(world, covey_world_set_boid_speed(world, boid, COVEY_GROUP_SPEED));
+    step_to(world, 10);
+    ck_assert_double_eq(read_boid(world, boid).position[0], 12 + 0.25 + 4);
+    DO(world, covey_world_set_boid_goal(world, boid, POINT(60, 10)));
+    DO(world, covey_world_set_boid_speed(world, boid, 0));
+    step_to(world, 20);
+    ck_assert_double_eq(read_boid(world, boid).position[0], 17.25);
+    covey_world_close(world);
+}
+END_TEST
+
+START_TEST(a_catch_is_an_event_that_names_both_boids)
+{
+    covey_world *world = open_world(plain, OVERRIDES("groups.a.catch={b: {radius: 2}}"));
+    covey_id hawk = add_boid(world, 0, POINT(10, 10), 1),
+             moth = add_boid(world, 1, POINT(11, 10), 2);
+    covey_step_event event = await_event(world, COVEY_EVENT_CAUGHT, 1);
+    ck_assert(event.actor == moth && event.other == hawk && event.tag == 2 && event.group == 1);
+    ck_assert(event.position[0] == 11 && count_boids(world) == 1);
+    covey_world_close(world);
+}
+END_TEST
+
+START_TEST(the_same_calls_serve_a_world_of_three_dimensions)
+{
+    covey_world *world;
+    covey_options options = options_with(OVERRIDES("groups.boids={" LONERS "}"));
+    covey_world_plan plan = {sizeof plan, .size = {64, 64, 32}, .edges = "bounce"};
+    ck_assert_int_eq(covey_world_open_empty(&world, &plan, &options, NULL), COVEY_OK);
+    covey_id diver = add_boid(world, 0, POINT(1, 2, 3), 4);
+    DO(world, covey_world_move_boid(world, diver, POINT(5, 6, 30), POINT(0, 0, -0.5)));
+    DO(world, covey_world_set_boid_goal(world, diver, POINT(5, 6, 10)));
+    DO(world, covey_world_scatter_boids(world, 0, POINT(40, 41, 20), POINT(0, 0, 0), 1, NULL));
+    double at[6];
+    covey_boid_arrays arrays = {sizeof arrays, 2, .positions = at};
+    size_t count;
+    DO(world, covey_world_read_boids(world, COVEY_NOBODY, &arrays, &count));
+    ck_assert(at[1] == 6 && at[2] == 30 && at[3] == 40 && at[4] == 41 && at[5] == 20);
+    covey_step_event event = await_event(world, COVEY_EVENT_ARRIVED, 22);
+    ck_assert(event.tag == 4 && event.position[2] > 10 && event.position[2] <= 12);
+    DO(world, covey_world_set_group_goals(world, 0, (const double[]){1, 1, 1, 60, 60, 25}, 2));
+    ck_assert(await_event(world, COVEY_EVENT_ARRIVED, 150).position[2] > 22);
+    covey_world_close(world);
+}
+END_TEST
+
 START_TEST(a_restart_is_an_event)
 {
     covey_world *world = open_world(plain, OVERRIDES("events=[{at: 3, crash: flock}]"));
@@ -192,5 +247,8 @@ void add_directing_tests(TCase *tests)
     tcase_add_test(tests, an_own_goal_outlasts_the_groups_and_can_be_taken_away);
     tcase_add_test(tests, a_hosts_changes_give_the_run_that_the_scenarios_events_do);
     tcase_add_test(tests, the_events_of_a_long_step_keep_their_ticks_and_outlast_the_hosts_calls);
+    tcase_add_test(tests, an_own_speed_holds_from_the_second_move_until_it_is_taken_away);
+    tcase_add_test(tests, a_catch_is_an_event_that_names_both_boids);
+    tcase_add_test(tests, the_same_calls_serve_a_world_of_three_dimensions);
     tcase_add_test(tests, a_restart_is_an_event);
 }

@@ -162,6 +162,72 @@ START_TEST(a_session_that_is_rolled_back_again_and_again_ends_as_a_straight_one)
 }
 END_TEST
 
+START_TEST(a_session_that_uses_every_call_replays_from_its_trace)
+{
+    covey_world *world = board(2), *again;
+    covey_trace *trace;
+    covey_error error;
+    void *bytes;
+    size_t size;
+    add_boid(world, 1, POINT(9, 9), 77); /* its tag is on its way as the recording begins */
+    ck_assert_int_eq(covey_world_record(world, "session.mcap", NULL, NULL), COVEY_OK);
+    DO(world, play_to(world, 21, true));
+    DO(world, covey_world_snapshot(world, &bytes, &size));
+    DO(world, covey_world_block_cells(world, CELLS(0, 12, SIDE, 1)));
+    DO(world, play_to(world, 30, true));
+    DO(world, covey_world_restore(world, bytes, size));
+    DO(world, play_to(world, TURNS, true));
+    DO(world, change_world(world, 4));
+    ck_assert_int_eq(covey_world_end_trace(world, NULL), COVEY_OK);
+
+    ck_assert_int_eq(covey_trace_open(&trace, "session.mcap", NULL, NULL), COVEY_OK);
+    ck_assert_msg(covey_world_replay(&again, trace, _i ? 40 : COVEY_TRACE_START, COVEY_TRACE_END,
+                                     NULL, &error) == COVEY_OK,
+                  "%s", error.message);
+    size_t paths = 0;
+    while (!covey_world_replay_has_ended(again)) {
+        DO(again, covey_world_step(again, 1));
+        DO(again, ask_everything(again));
+        paths += count_events(again, COVEY_EVENT_PATH);
+    }
+    ck_assert(covey_world_hash(again) == covey_world_hash(world) && paths > 0);
+    ck_assert_int_eq(covey_world_block_cells(again, CELLS(0, 0, 1, 1)), COVEY_ERROR_ARGUMENT);
+    assert_contains(covey_world_error(again)->message, "a replay");
+    covey_release(NULL, bytes);
+    covey_world_close(world);
+    covey_world_close(again);
+    covey_trace_close(trace);
+}
+END_TEST
+
+/* One world repairs the fields that it has, and the other has none to repair. */
+START_TEST(a_restored_field_is_the_one_that_a_new_flood_gives)
+{
+    covey_world *world = board(1), *fresh = board(1);
+    void *bytes;
+    size_t size;
+    DO(world, play_to(world, 7, false));
+    DO(world, covey_world_snapshot(world, &bytes, &size));
+    DO(world, covey_world_block_cells(world, CELLS(18, 19, 3, 1)));
+    DO(world, covey_world_open_cells(world, CELLS(7, 0, 1, 1)));
+    DO(world, covey_world_step(world, 3));
+    DO(world, covey_world_restore(world, bytes, size));
+    DO(fresh, covey_world_restore(fresh, bytes, size));
+    for (uint32_t cell = 0; cell < SIDE * SIDE; cell++) {
+        covey_way way, wanted;
+        DO(world, covey_world_way(world, 0, cell % SIDE, cell / SIDE, &way));
+        DO(fresh, covey_world_way(fresh, 0, cell % SIDE, cell / SIDE, &wanted));
+        ck_assert(way.distance == wanted.distance && way.parents == wanted.parents);
+    }
+    ck_assert(
+        covey_flood_progress_of(covey_world_runtime(world), covey_world_flood(world), 0).visits <
+        covey_flood_progress_of(covey_world_runtime(fresh), covey_world_flood(fresh), 0).visits);
+    covey_release(NULL, bytes);
+    covey_world_close(world);
+    covey_world_close(fresh);
+}
+END_TEST
+
 START_TEST(a_rollback_brings_old_ids_back_and_gives_later_ones_out_again)
 {
     covey_world *world = board(1);
@@ -252,6 +318,8 @@ void add_session_tests(TCase *tests)
     tcase_add_test(tests, the_hosts_rounding_mode_is_neither_used_nor_changed);
     tcase_add_test(tests, neither_questions_nor_threads_change_a_session);
     tcase_add_test(tests, a_session_that_is_rolled_back_again_and_again_ends_as_a_straight_one);
+    tcase_add_loop_test(tests, a_session_that_uses_every_call_replays_from_its_trace, 0, 2);
+    tcase_add_test(tests, a_restored_field_is_the_one_that_a_new_flood_gives);
     tcase_add_test(tests, a_rollback_brings_old_ids_back_and_gives_later_ones_out_again);
     tcase_add_loop_test(tests, a_snapshot_fits_only_its_own_scenario_however_that_is_laid_out, 0,
                         4);
