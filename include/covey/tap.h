@@ -10,10 +10,10 @@
  *     covey_runtime_add_tap(runtime, &options, &tap);
  *
  * What a tap sees, and in what order, depends neither on the threads nor on where runs are cut. In
- * a round, the host's mail comes first, then the actors' and then the services'.
- * Actors go by id, 256 numbers at a time: the first message that each of those received, then
- * each one's second, and so on. A service's mail goes likewise by its senders. A message for a
- * group shows once for each receiver, and the notes between a service's members never show. */
+ * a round, the host's mail comes first, then the actors' and then the services'. Actors go by id,
+ * 256 numbers at a time: the first message that each of those received, then each one's second, and
+ * so on. A service's mail goes likewise by its senders. A message for a group shows once for each
+ * receiver, and the notes between a service's members never show. */
 #ifndef COVEY_TAP_H
 #define COVEY_TAP_H
 

@@ -172,5 +172,10 @@ exit_status replay_alone(const request *request, const covey_trace *trace)
     if (status == STATUS_DONE)
         status = run_both(request, trace, ticks, covey_world_runtime(world), &rehearsal);
     covey_world_close(world);
-    return status == STATUS_DONE ? conclude(request, ticks, &rehearsal) : status;
+    if (status == STATUS_DONE)
+        status = conclude(request, ticks, &rehearsal);
+    const covey_trace_facts *facts = covey_trace_facts_of(trace);
+    if (status == STATUS_DONE && ticks.until > facts->last_tick)
+        return complain(STATUS_FAILED, "the recorded run failed: %s", facts->failure);
+    return status;
 }
