@@ -1,23 +1,36 @@
 #include "actors/answers.h"
 
+#include "actors/hearsay.h"
 #include "actors/records.h"
 
 #include <math.h>
 
 #define WIDE_FIELD(member, type) COVEY_FIELD(covey_wide_answer, member, type)
 
-static const covey_field wide_fields[] = {
-    WIDE_FIELD(neighbours, COVEY_U32), WIDE_FIELD(close, COVEY_U32),
-    WIDE_FIELD(dx, COVEY_F32),         WIDE_FIELD(dy, COVEY_F32),
-    WIDE_FIELD(dz, COVEY_F32),         WIDE_FIELD(vx, COVEY_F32),
-    WIDE_FIELD(vy, COVEY_F32),         WIDE_FIELD(vz, COVEY_F32),
-    WIDE_FIELD(crowd_x, COVEY_F32),    WIDE_FIELD(crowd_y, COVEY_F32),
-    WIDE_FIELD(crowd_z, COVEY_F32),    WIDE_FIELD(urge_x, COVEY_F32),
-    WIDE_FIELD(urge_y, COVEY_F32),     WIDE_FIELD(urge_z, COVEY_F32),
-    WIDE_FIELD(prey, COVEY_U32),       WIDE_FIELD(age, COVEY_U32),
+/* A wide answer has all but the last. */
+static const covey_field late_fields[] = {
+    WIDE_FIELD(neighbours, COVEY_U32),
+    WIDE_FIELD(close, COVEY_U32),
+    WIDE_FIELD(dx, COVEY_F32),
+    WIDE_FIELD(dy, COVEY_F32),
+    WIDE_FIELD(dz, COVEY_F32),
+    WIDE_FIELD(vx, COVEY_F32),
+    WIDE_FIELD(vy, COVEY_F32),
+    WIDE_FIELD(vz, COVEY_F32),
+    WIDE_FIELD(crowd_x, COVEY_F32),
+    WIDE_FIELD(crowd_y, COVEY_F32),
+    WIDE_FIELD(crowd_z, COVEY_F32),
+    WIDE_FIELD(urge_x, COVEY_F32),
+    WIDE_FIELD(urge_y, COVEY_F32),
+    WIDE_FIELD(urge_z, COVEY_F32),
+    WIDE_FIELD(prey, COVEY_U32),
+    WIDE_FIELD(age, COVEY_U32),
+    COVEY_FIELD(covey_late_answer, asked, COVEY_U32),
 };
-const covey_layout covey_wide_answer_type =
-    COVEY_LAYOUT("wide_answer", covey_wide_answer, wide_fields);
+const covey_layout covey_wide_answer_type = {"wide_answer", sizeof(covey_wide_answer),
+                                             COVEY_COUNT(late_fields) - 1, late_fields};
+const covey_layout covey_late_answer_type =
+    COVEY_LAYOUT("late_answer", covey_late_answer, late_fields);
 
 static void add_urge(covey_wide_answer *answer, const covey_target *target, float weight)
 {
@@ -80,10 +93,12 @@ void covey_answer_asks(covey_context *context, covey_knowledge known, const cove
                        size_t first_ask)
 {
     const covey_flocking *rules = covey_rules_of(context);
-    bool wide = rules->space.axes == 3 ||
-                (!rules->is_plain && covey_kind_of(asks->from.base) == rules->cast.boids);
-    void *answers =
-        covey_reply_run(context, asks, wide ? &covey_wide_answer_type : &covey_answer_type);
+    bool for_boids = covey_kind_of(asks->from.base) == rules->cast.boids;
+    bool wide = rules->space.axes == 3 || (!rules->is_plain && for_boids);
+    bool is_late = for_boids && covey_hearsay_is_on(rules);
+    const covey_layout *type = wide ? &covey_wide_answer_type : &covey_answer_type;
+    covey_any_answers undated;
+    void *answers = is_late ? &undated : covey_reply_run(context, asks, type);
     if (!answers)
         return;
     if (wide) {
@@ -95,6 +110,8 @@ void covey_answer_asks(covey_context *context, covey_knowledge known, const cove
         if (rules->any_sees_all)
             covey_averages_answer(known.averages, context, asks, answers);
     }
+    if (is_late)
+        covey_hearsay_reply(context, asks, &undated, wide);
 }
 
 void covey_answer_counts(covey_context *context, covey_knowledge known, const covey_run *counts)

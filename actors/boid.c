@@ -5,6 +5,7 @@
 #include "actors/crowd/journey.h"
 #include "actors/crowd/orders.h"
 #include "actors/flight.h"
+#include "actors/hearsay.h"
 #include "actors/helm.h"
 #include "actors/hunt.h"
 #include "actors/records.h"
@@ -83,6 +84,11 @@ static void steer(covey_context *context, const covey_run *run)
         covey_hunt_pounce(context, rules, run);
 }
 
+static void steer_by_hearsay(covey_context *context, const covey_run *run)
+{
+    covey_hearsay_steer(context, run, steer);
+}
+
 static void say_goodbye(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
@@ -98,6 +104,8 @@ static const covey_handler handlers[] = {
     {&covey_way_type, .run = covey_journey_hear_way},
     {&covey_answer_type, .run = steer},
     {&covey_wide_answer_type, .run = steer},
+    {&covey_late_answer_type, .run = covey_hearsay_keep},
+    {&covey_steer_timer, .run = steer_by_hearsay},
     {&covey_redirect_type, .run = covey_journey_redirect},
     {&covey_catch_type, .one = covey_hunt_give_in},
     {&covey_fed_type, .one = covey_hunt_rest},

@@ -6,6 +6,7 @@
 #include <covey/supervision.h>
 
 #include "actors/answers.h"
+#include "actors/hearsay.h"
 #include "actors/records.h"
 
 static const covey_field sighting_fields[] = {
@@ -81,7 +82,10 @@ static void arrange_to_refill(covey_context *context, void *state, const covey_m
 
 static void cache_reports(covey_context *context, const covey_run *run)
 {
-    covey_ledger_write(context, run->from, run->count, run->messages);
+    if (covey_hearsay_is_on(covey_settings(context)))
+        covey_hearsay_cache(context, run);
+    else
+        covey_ledger_write(context, run->from, run->count, run->messages);
 }
 
 static void forget(covey_context *context, void *state, const covey_message *message)

@@ -3,6 +3,7 @@
 #include "runtime/journal.h"
 #include "sim/conventions.h"
 #include "sim/host/call.h"
+#include "sim/network/wiring.h"
 #include "sim/roles/dispatch.h"
 #include "sim/roles/tweaks.h"
 #include "sim/scenario/changes.h"
@@ -86,6 +87,8 @@ covey_status covey_timeline_carry_out(covey_world *world, const covey_event *eve
         return covey_timeline_scatter(world, event->group, event->area, (size_t)event->count);
     if (event->action == COVEY_SEND_EVENT || event->action == COVEY_CRASH_EVENT)
         return covey_call_runtime(world, covey_dispatch_send(event->dispatch, world));
+    if (event->action == COVEY_PARTITION_EVENT)
+        return covey_call_runtime(world, covey_wiring_partition(world, event));
     covey_status status = change_settings(world, event);
     return status == COVEY_OK ? covey_call_runtime(world, covey_tweaks_make(event->tweaks, world))
                               : status;

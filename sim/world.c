@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "sim/conventions.h"
+#include "sim/network/wiring.h"
 #include "sim/options.h"
 #include "sim/roles/stage.h"
 #include "sim/scenario/changes.h"
@@ -102,6 +103,8 @@ static covey_status build(void *task, covey_error *error)
         status = add_boids(world, error);
     if (status == COVEY_OK)
         status = covey_stage_roles(world, error);
+    if (status == COVEY_OK && (status = covey_wiring_begin(world)) != COVEY_OK)
+        covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
     if (status == COVEY_OK)
         status = covey_world_supervise(world, error);
     return status;

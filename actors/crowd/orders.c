@@ -9,6 +9,7 @@ static const covey_field annex_fields[] = {
     COVEY_FIELD(covey_boid_annex, speed, COVEY_F32),
     COVEY_FIELD(covey_boid_annex, own, COVEY_U32),
     COVEY_FIELD(covey_boid_annex, hungry_at, COVEY_U64),
+    COVEY_FIELD(covey_boid_annex, asked, COVEY_U64),
 };
 const covey_layout covey_boid_annex_layout = COVEY_LAYOUT("annex", covey_boid_annex, annex_fields);
 

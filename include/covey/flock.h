@@ -11,6 +11,8 @@
  *          a predator  "wide_answer"       steers, and sends "catch" to any prey that it names
  *          the prey    "catch"             replies "fed", tells the host and the flock, and stops
  *          a predator  "fed"               starts its cooldown
+ *          each boid   "late_answer"       with a network: keeps it, if its question is the latest
+ *   STEER  each boid   timer               steers by what it kept in this tick
  *   any    the flock   "count"             replies "summary" from its cache
  *          each boid   "place"             takes that position and velocity
  *          each boid   covey_stop_type     sends "forget" to the flock, and stops
@@ -36,7 +38,8 @@ typedef enum covey_phase {
     COVEY_PHASE_INPUTS = 0,
     COVEY_PHASE_MOVE = 1,
     COVEY_PHASE_POLL = 2,
-    COVEY_PHASE_ASK = 3
+    COVEY_PHASE_ASK = 3,
+    COVEY_PHASE_STEER = 4 /* only with a network */
 } covey_phase;
 
 /* A boid's state. Its position is always a whole multiple of the world's resolution. */
@@ -50,19 +53,6 @@ typedef struct covey_boid {
 #define COVEY_ROUTE_TO_GOAL (1u << 15) /* it is heading straight for its nearest goal */
 #define COVEY_ROUTE_TO_CELL (1u << 30) /* or for the centre of a cell */
 #define COVEY_ROUTE_ARRIVED (1u << 31) /* it has reached one of its group's present goals */
-
-/* What only some boids have. See covey_behaviour. */
-typedef struct covey_boid_annex {
-    uint64_t tag;       /* the host's */
-    double goal[3];     /* with COVEY_OWN_GOAL, in place of its group's */
-    covey_id navigator; /* which holds its path, once it has needed one */
-    float speed;        /* with COVEY_OWN_SPEED, in place of its group's */
-    uint32_t own;       /* these flags */
-    uint64_t hungry_at; /* the first tick at which it may catch again */
-} covey_boid_annex;
-
-#define COVEY_OWN_GOAL 1u
-#define COVEY_OWN_SPEED 2u
 
 /* A boid as it was at some tick: a "report", an "ask", and an entry in the flock's cache. An "ask"
  * is answered by the rules of `group`, and leaves out the asker's own entry if it has one. */
@@ -102,6 +92,30 @@ typedef struct covey_wide_answer {
     float urge_x, urge_y, urge_z; /* the sum of the terms for `flee` and `chase` */
     uint32_t prey;                /* 1 + the number of the boid that it could catch; or 0 */
 } covey_wide_answer;
+
+/* What a boid is answered instead, once the world has had a `network`. Where it would have had a
+ * plain answer, the rest of `answer` is zeros. */
+typedef struct covey_late_answer {
+    covey_wide_answer answer;
+    uint32_t asked; /* the `tick` of the question */
+} covey_late_answer;
+
+/* What only some boids have. See covey_behaviour. */
+typedef struct covey_boid_annex {
+    uint64_t tag;       /* the host's */
+    double goal[3];     /* with COVEY_OWN_GOAL, in place of its group's */
+    covey_id navigator; /* which holds its path, once it has needed one */
+    float speed;        /* with COVEY_OWN_SPEED, in place of its group's */
+    uint32_t own;       /* these flags */
+    uint64_t hungry_at; /* the first tick at which it may catch again */
+    uint64_t asked;     /* the tick of the latest question whose "late_answer" it has taken */
+    /* That answer, while it waits to steer. These mean nothing between ticks, and are no fields. */
+    uint64_t kept_at;
+    covey_wide_answer kept;
+} covey_boid_annex;
+
+#define COVEY_OWN_GOAL 1u
+#define COVEY_OWN_SPEED 2u
 
 typedef struct covey_catch {
     uint32_t group; /* the predator's */
@@ -201,6 +215,7 @@ COVEY_API extern const covey_layout covey_summary_type; /* covey_summary */
 COVEY_API extern const covey_layout covey_place_type;   /* covey_place */
 
 COVEY_API extern const covey_layout covey_wide_answer_type; /* covey_wide_answer */
+COVEY_API extern const covey_layout covey_late_answer_type; /* covey_late_answer */
 COVEY_API extern const covey_layout covey_catch_type;       /* covey_catch */
 COVEY_API extern const covey_layout covey_fed_type;         /* covey_fed */
 

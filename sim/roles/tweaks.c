@@ -1,14 +1,17 @@
 #include "sim/roles/tweaks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "sim/network/wiring.h"
 #include "sim/roles/parameters.h"
 #include "sim/roles/record.h"
 #include "sim/scenario/suggestion.h"
 
 struct covey_tweak {
     const char *path;
-    const covey_casting *casting;
+    const covey_casting *casting;    /* for a parameter; otherwise it is for a link */
+    const covey_scenario_link *link; /* NULL for that between the boids and the flock */
     const covey_key *key;
     void *record; /* whose field for the key holds the new value */
     covey_tweak *next;
@@ -25,7 +28,7 @@ static const char *after(const char *path, const char *step)
 
 bool covey_is_tweak(const char *path)
 {
-    return after(path, "actors") != NULL;
+    return after(path, "actors") || after(path, "network") || after(path, "links");
 }
 
 static bool refuse_role(covey_reader *reader, const covey_company *company, const char *path,
@@ -42,9 +45,10 @@ static bool refuse_role(covey_reader *reader, const covey_company *company, cons
                                                : "add them under actors");
 }
 
-static bool follow_to_parameter(covey_reader *reader, const covey_company *company,
+static bool follow_to_parameter(covey_reader *reader, const covey_scenario *scenario,
                                 covey_tweak *tweak, covey_mark mark)
 {
+    const covey_company *company = scenario->company;
     const char *path = after(tweak->path, "actors");
     tweak->casting = covey_casting_called(company, path, strcspn(path, "."));
     if (!tweak->casting)
@@ -65,6 +69,31 @@ static bool follow_to_parameter(covey_reader *reader, const covey_company *compa
            (tweak->record = covey_reader_take(reader, repertoire->offer.parameters_size));
 }
 
+static bool follow_to_conditions(covey_reader *reader, const covey_scenario *scenario,
+                                 covey_tweak *tweak, covey_mark mark)
+{
+    const char *path = after(tweak->path, "network");
+    if (path && !covey_check_network(reader, scenario, mark))
+        return false;
+    if (!path) {
+        path = after(tweak->path, "links");
+        size_t digits = strspn(path, "0123456789");
+        unsigned long long index = strtoull(path, NULL, 10);
+        if (!digits || path[digits] != '.' || index >= scenario->link_count)
+            return COVEY_REFUSE(
+                reader, mark,
+                "%s is no key of a link; write one such as links.0.loss, for one of "
+                "the %zu in links, counting from 0",
+                covey_quote(tweak->path).text, scenario->link_count);
+        tweak->link = &scenario->links[index];
+        path += digits + 1;
+    }
+    tweak->key =
+        covey_record_find(reader, &covey_network_section, tweak->link ? "a link" : "network",
+                          "changeable key", &(covey_node){.key = path, .key_mark = mark});
+    return tweak->key && (tweak->record = covey_reader_take(reader, sizeof(covey_network)));
+}
+
 bool covey_tweak_read(covey_reader *reader, covey_binding binding, const char *path,
                       const covey_node *node)
 {
@@ -72,7 +101,8 @@ bool covey_tweak_read(covey_reader *reader, covey_binding binding, const char *p
     if (!tweak)
         return false;
     tweak->path = path;
-    if (!follow_to_parameter(reader, binding.scenario->company, tweak, node->key_mark))
+    if (!(after(path, "actors") ? follow_to_parameter : follow_to_conditions)(
+            reader, binding.scenario, tweak, node->key_mark))
         return false;
     covey_tweak **last = &((covey_event *)binding.record)->tweaks;
     for (; *last; last = &(*last)->next)
@@ -96,11 +126,19 @@ void covey_tweaks_write(covey_writer *writer, covey_binding binding)
     }
 }
 
+static covey_status change_conditions(const covey_tweak *tweak, covey_world *world)
+{
+    covey_network conditions = covey_wiring_now(world, tweak->link);
+    size_t offset = tweak->key->offset;
+    memcpy((char *)&conditions + offset, (const char *)tweak->record + offset, tweak->key->size);
+    return covey_wiring_change(world, tweak->link, &conditions);
+}
+
 covey_status covey_tweaks_make(const covey_tweak *tweaks, covey_world *world)
 {
-    (void)world;
     covey_status status = COVEY_OK;
     for (const covey_tweak *tweak = tweaks; tweak && status == COVEY_OK; tweak = tweak->next)
-        status = covey_parameters_change(tweak->casting, tweak->key, tweak->record);
+        status = tweak->casting ? covey_parameters_change(tweak->casting, tweak->key, tweak->record)
+                                : change_conditions(tweak, world);
     return status;
 }

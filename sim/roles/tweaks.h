@@ -1,4 +1,4 @@
-/* The keys of a `set` event that are about roles, and not about boids. */
+/* The keys of a `set` event that are about roles and networks, and not about how boids steer. */
 #ifndef COVEY_SIM_ROLES_TWEAKS_H
 #define COVEY_SIM_ROLES_TWEAKS_H
 

@@ -30,13 +30,14 @@ struct covey_assignment {
 static bool refuse_fixed(covey_reader *reader, const covey_assignment *change, covey_mark mark)
 {
     return COVEY_REFUSE(reader, mark,
-                        "%s cannot change in mid-run; set can change dt, flock.poll_every and how "
+                        "%s cannot change in mid-run; set can change dt, flock.poll_every, "
+                        "network, links, actors' params and how "
                         "a group steers and navigates, as in groups.NAME.max_speed, while block, "
                         "open and cost change the map and spawn adds boids",
                         covey_quote(change->path).text);
 }
 
-/* Fills in the key, which may be a reserved one, and the group. */
+/* Fills in the key and the group. */
 static bool follow(covey_reader *reader, const covey_scenario *scenario, covey_assignment *change,
                    covey_mark mark)
 {
@@ -58,13 +59,12 @@ static bool follow(covey_reader *reader, const covey_scenario *scenario, covey_a
             change->rest = path;
             return true;
         }
-        section = change->key->type && change->key->type->is_list ? NULL : change->key->section;
+        section = change->key->type->is_list ? NULL : change->key->section;
     }
-    if (!change->key || (change->key->type && !change->key->is_live))
+    if (!change->key || !change->key->is_live)
         return refuse_fixed(reader, change, mark);
-    return !*path || !change->key->type ||
-           COVEY_REFUSE(reader, mark, "set cannot change a part of %s; give it whole",
-                        change->key->name);
+    return !*path || COVEY_REFUSE(reader, mark, "set cannot change a part of %s; give it whole",
+                                  change->key->name);
 }
 
 /* ---- Reading ---- */
@@ -108,7 +108,7 @@ static bool read_change(covey_reader *reader, covey_binding binding, const char 
         *(covey_boid_group *)change->record =
             (covey_boid_group){group->name, .options.model = group->options.model};
     }
-    bool has_default = change->key->type && covey_key_fits(change->key, change->record);
+    bool has_default = covey_key_fits(change->key, change->record);
     const covey_node *given = covey_node_is_null(node) && has_default ? NULL : node;
     return covey_key_read(reader, (covey_binding){change->key, binding.scenario, change->record},
                           given, node->mark) &&

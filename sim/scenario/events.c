@@ -23,6 +23,7 @@ static const action actions[] = {
     [COVEY_SPAWN_EVENT] = {"spawn", .needs = "group", .example = "NAME", .allows = "area"},
     [COVEY_SEND_EVENT] = {.key = "send"},
     [COVEY_CRASH_EVENT] = {.key = "crash"},
+    [COVEY_PARTITION_EVENT] = {.key = "partition"},
     [COVEY_SET_EVENT] = {.key = "set"},
 };
 
@@ -83,7 +84,11 @@ static bool check_ticks(covey_reader *reader, const covey_node *node, const cove
     const covey_node *at = covey_given(node, "at"), *until = covey_given(node, "until");
     if (!at)
         return COVEY_REFUSE(reader, node->mark, "this event has no tick; add one, as in 'at: 100'");
-    if (until && !event->every)
+    if (event->partition && event->every)
+        return COVEY_REFUSE(reader, covey_given(node, "every")->key_mark,
+                            "a partition lasts from at to until, and cannot repeat; write an event "
+                            "for each");
+    if (until && !event->every && !event->partition)
         return COVEY_REFUSE(reader, until->key_mark,
                             "until ends an event that repeats; add every, or remove until");
     return !until || event->until >= event->at ||

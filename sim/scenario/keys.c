@@ -1,6 +1,7 @@
 #include "sim/scenario/keys.h"
 
 #include "actors/map/clearance.h"
+#include "sim/network/links.h"
 #include "sim/roles/company.h"
 #include "sim/roles/dispatch.h"
 #include "sim/scenario/changes.h"
@@ -35,7 +36,6 @@
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define BY_MODEL(...) \
     .derive = covey_model_default, .model_fallbacks = (const char *const[]){__VA_ARGS__}
-#define RESERVED(key, feature) {.name = (key), .help = (feature)}
 /* clang-format on */
 
 /* ---- Defaults that depend on other keys ---- */
@@ -100,6 +100,7 @@ CONDITION(has_roles, covey_scenario, it->company->casting_count > 0)
 CONDITION(has_gates, covey_scenario, it->gate_count > 0)
 CONDITION(has_stop, covey_scenario, it->stop.name != NULL)
 CONDITION(links_clusters, covey_scenario, it->cluster_distance > 0)
+CONDITION(has_links, covey_scenario, it->link_count > 0)
 CONDITION(has_events, covey_scenario, it->event_count > 0)
 CONDITION(repeats, covey_event, it->every > 0)
 CONDITION(ends, covey_event, it->until > 0)
@@ -112,6 +113,7 @@ CONDITION(sends, covey_event, it->action == COVEY_SEND_EVENT)
 CONDITION(crashes, covey_event, it->action == COVEY_CRASH_EVENT)
 CONDITION(limits_restarts, covey_scenario, it->supervision.max_restarts > 0)
 CONDITION(tunes_supervision, covey_scenario, limits_restarts(it) || it->supervision.strategy)
+CONDITION(partitions, covey_event, it->action == COVEY_PARTITION_EVENT)
 CONDITION(sets, covey_event, it->action == COVEY_SET_EVENT)
 CONDITION(names_group, covey_event, gives_goal(it) || spawns(it))
 
@@ -309,11 +311,12 @@ static const covey_key event_keys[] = {
      .help = "Sends a message, from the host."},
     {"crash", &covey_crash_key_type, .applies = crashes,
      .help = "Makes it fail, so that it is [restarted](supervision.md). For `paths`, one worker."},
+    {"partition", &covey_partition_type, .applies = partitions,
+     .help = "Loses all mail between these and anyone else, through tick `until` or for ever."},
     {"every", &covey_whole_type, IN_EVENT(every), RANGE(1, MOST_TICKS), .applies = repeats,
      .help = "It happens again after this many ticks, and so on."},
     {"until", &covey_whole_type, IN_EVENT(until), RANGE(1, MOST_TICKS), .applies = ends,
-     .help = "The last tick at which it may repeat."},
-    RESERVED("partition", "latency and loss"),
+     .help = "The last tick at which it may repeat, or that a `partition` lasts for."},
 };
 
 #define KEYS(table) .keys = (table), .key_count = COVEY_COUNT(table)
@@ -345,6 +348,11 @@ static const covey_key top_keys[] = {
      .help = "The kinds of boid. Boids are numbered from 0, in the order of the groups."},
     {"actors", &covey_roles_type, .section = &covey_role_section, .applies = has_roles,
      .help = "Actors from a plugin or the host. A scenario needs these, `groups` or both."},
+    {"network", &covey_network_type, .fallback = "{}", .section = &covey_network_section,
+     .applies = has_groups,
+     .help = "Delays and loses the reports, questions and answers between boids and the flock."},
+    {"links", &covey_links_type, .section = &covey_link_section, .applies = has_links,
+     .help = "The same, for the mail from one kind of actor to another."},
     {"events", &covey_events_type, .section = &event_section, .applies = has_events,
      .help = "What happens during the run. The events of one tick happen in this order."},
     {"stop_when", &covey_stop_when_type, .section = &covey_stop_section, .applies = has_stop,
@@ -352,8 +360,6 @@ static const covey_key top_keys[] = {
     {"cluster_distance", &covey_number_type, IN_SCENARIO(cluster_distance),
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH), .applies = links_clusters,
      .help = "Boids nearer than this are of one cluster. Without it, as far as any group sees."},
-    RESERVED("network", "latency and loss"),
-    RESERVED("links", "latency and loss"),
 };
 /* clang-format on */
 

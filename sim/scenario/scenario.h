@@ -35,6 +35,7 @@ typedef enum covey_event_action {
     COVEY_SPAWN_EVENT,
     COVEY_SEND_EVENT,
     COVEY_CRASH_EVENT,
+    COVEY_PARTITION_EVENT,
     COVEY_SET_EVENT
 } covey_event_action;
 
@@ -48,6 +49,8 @@ typedef struct covey_assignment covey_assignment;
 typedef struct covey_company covey_company;
 typedef struct covey_dispatch covey_dispatch;
 typedef struct covey_tweak covey_tweak;
+/* And this in sim/network/. */
+typedef struct covey_scenario_link covey_scenario_link;
 
 struct covey_event {
     const covey_node *node; /* as it was written */
@@ -62,6 +65,7 @@ struct covey_event {
     double area[2 * COVEY_MAX_AXES]; /* a corner, and then a size */
     covey_assignment *changes;
     covey_tweak *tweaks;
+    const struct covey_address *partition;
     covey_dispatch *dispatch;
 };
 
@@ -103,6 +107,9 @@ typedef struct covey_scenario {
     covey_boid_group *groups;
     uint32_t group_count; /* 0 if it has only `actors` */
     covey_company *company;
+    covey_network network; /* only its latency, jitter and loss */
+    covey_scenario_link *links;
+    size_t link_count;
     covey_event *events; /* in file order */
     size_t event_count;
     covey_schedule schedule;

@@ -55,8 +55,7 @@ static covey_phrase remedy_for(const covey_section *section, const covey_node *e
 {
     covey_suggestion suggestion = {.word = entry->key};
     for (size_t i = 0; i < section->key_count; i++)
-        if (section->keys[i].type)
-            covey_suggestion_offer(&suggestion, section->keys[i].name);
+        covey_suggestion_offer(&suggestion, section->keys[i].name);
 
     covey_phrase remedy = {0};
     const covey_section *home = home_of(&covey_top_section, entry->key);
@@ -109,11 +108,6 @@ bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_nod
                     covey_mark mark)
 {
     const covey_key *key = binding.key;
-    if (!key->type)
-        return !given ||
-               COVEY_REFUSE(reader, given->key_mark,
-                            "%s needs %s, which this version of covey does not have yet; remove it",
-                            key->name, key->help);
     if (!covey_key_fits(key, binding.record))
         return !given || covey_refuse_misfit(reader, binding, given->key_mark);
     if (given && !(given->implied && key->type->is_list))
@@ -150,7 +144,7 @@ void covey_section_write(covey_writer *writer, const covey_section *section,
     covey_write_open(writer);
     for (size_t i = 0; i < section->key_count; i++) {
         const covey_key *key = &section->keys[i];
-        if (!key->type || !covey_key_fits(key, record) || (key->applies && !key->applies(record)))
+        if (!covey_key_fits(key, record) || (key->applies && !key->applies(record)))
             continue;
         covey_write_key(writer, key->name, key->section || covey_is_quarry_key(key));
         key->type->write(writer, (covey_binding){key, scenario, record});
@@ -192,8 +186,7 @@ void covey_section_document(covey_writer *writer, const covey_section *section)
         covey_write(writer, "### Top level\n\n");
     covey_write(writer, "| Key | Value | Default | Meaning |\n| --- | --- | --- | --- |\n");
     for (size_t i = 0; i < section->key_count; i++)
-        if (section->keys[i].type)
-            document_key(writer, &section->keys[i]);
+        document_key(writer, &section->keys[i]);
     document_live_keys(writer, section);
     for (size_t i = 0; i < section->key_count; i++)
         if (section->keys[i].section)

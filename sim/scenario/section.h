@@ -35,7 +35,6 @@ typedef struct covey_key_type {
 /* Keys are read in the order of their table, so one may rely on those before it. */
 struct covey_key {
     const char *name;
-    /* NULL for a key that the format reserves but this version does not run. */
     const covey_key_type *type;
     size_t offset, size; /* of its field in the record */
     /* The default as YAML, or in words if there is `derive`. With NULL, the field stays zero. */
@@ -49,7 +48,7 @@ struct covey_key {
     uint32_t models; /* for a group's key, a bit for each model that has it; 0 for all */
     const char *const *model_fallbacks; /* its default by model, if they differ */
     bool is_live;                       /* an event's `set` may change it */
-    const char *help;                   /* for a reserved key, the feature that it needs */
+    const char *help;
 };
 
 static inline void *covey_binding_field(covey_binding binding)
@@ -79,7 +78,7 @@ void covey_section_write(covey_writer *writer, const covey_section *section,
 /* Markdown tables, for this section and those inside it. */
 void covey_section_document(covey_writer *writer, const covey_section *section);
 
-/* The key of that name, reserved or not, or NULL. */
+/* The key of that name, or NULL. */
 const covey_key *covey_section_find(const covey_section *section, const char *name);
 
 /* A section within the same record. */

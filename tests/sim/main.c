@@ -15,6 +15,7 @@ int main(void)
         {"crash", add_crash_tests},       {"random", add_random_program_tests},
         {"guest", add_guest_tests},       {"replay", add_replay_tests},
         {"resume", add_resume_tests},     {"mishap", add_mishap_tests},
+        {"hearsay", add_hearsay_tests},
     };
     return run_subjects("sim", subjects, COVEY_COUNT(subjects), enter_scratch_folder,
                         remove_scratch_folder);

@@ -87,7 +87,7 @@ START_TEST(a_wrong_override_is_named_in_the_error)
         {"sead=1", "did you mean 'seed'?"},
         {"radius=1", "belongs under groups.NAME"},
         {"x-base.radius=1", "where it is used"},
-        {"network.loss=0.5", "does not have yet"},
+        {"network.loss=5", "a number from 0 to 1"},
         {"world.size=[5]", "[width, height, depth]"},
         {"world.size.3=5", "'size' is a list of 2, so it has no item '3'"},
         {"world.size.x=5", "no item 'x'"},

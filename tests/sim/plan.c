@@ -28,6 +28,7 @@ static const char every_key[] =
     "    min_speed: 0.5\n    max_speed: 1\n"
     "    goal: [[29, 1.5], [0, 19]]\n    navigate: path\n    seek: 0.5\n    clearance: 1\n"
     "    goal_radius: 3\n    on_arrival: stay\n"
+    "network:\n  latency: 2\n  jitter: 1\n  loss: 0.25\n"
     "events:\n"
     "  - {at: 3, block: [1, 2, 3, 4], every: 4}\n"
     "  - {at: 5, open: [1, 2, 3, 4], every: 4, until: 13}\n"
@@ -178,7 +179,6 @@ START_TEST(an_event_that_is_unclear_is_refused)
         {EVENT("at: 5, set: {}, until: 9"), "2:20", "add every"},
         {EVENT("at: 5, set: {}, every: 1, until: 4"), "2:37", "make it 5 or more"},
         {EVENT("at: 1, crash: flok"), "2:18", "did you mean 'flock'"},
-        {EVENT("at: 1, partition: a"), "2:11", "does not have yet"},
         {"group:\n a: {}", "1:1", "did you mean 'groups'?"});
 }
 END_TEST
@@ -199,7 +199,6 @@ START_TEST(set_is_held_to_the_tables_and_rules_of_the_start)
         {EVENT("at: 1, set: {groups.a: 2}"), "2:17", "cannot change in mid-run"},
         {EVENT("at: 1, set: {events.0.at: 2}"), "2:17", "cannot change in mid-run"},
         {EVENT("at: 1, set: {'': 2}"), "2:17", "cannot change in mid-run"},
-        {EVENT("at: 1, set: {network.loss: 0.5}"), "2:17", "does not have yet"},
         {EVENT("at: 1, set: {flock.poll_every: 2, flock: {poll_every: 3}}"), "2:46", "twice"},
         {EVENT("at: 7, set: {groups.a.min_speed: 2}"), "2:16", "is above max_speed 1"},
         {EVENT("at: 7, set: {dt: 1e6}"), "2:16", "(at tick 7)"});

@@ -39,13 +39,6 @@ START_TEST(a_key_in_the_wrong_section_is_told_where_it_belongs)
 }
 END_TEST
 
-START_TEST(what_this_version_does_not_run_is_refused_as_such)
-{
-    EXPECT_ALL(
-        {"network: {latency: 1}" BIRDS, "1:1", "does not have yet"});
-}
-END_TEST
-
 START_TEST(a_value_out_of_range_is_told_the_range)
 {
     EXPECT_ALL(
@@ -185,7 +178,6 @@ void add_refusal_tests(TCase *tests)
 {
     tcase_add_test(tests, an_unknown_word_gets_the_nearest_known_one);
     tcase_add_test(tests, a_key_in_the_wrong_section_is_told_where_it_belongs);
-    tcase_add_test(tests, what_this_version_does_not_run_is_refused_as_such);
     tcase_add_test(tests, a_value_out_of_range_is_told_the_range);
     tcase_add_test(tests, only_finite_decimal_numbers_are_numbers);
     tcase_add_test(tests, keys_that_contradict_each_other_are_refused);

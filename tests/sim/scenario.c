@@ -40,7 +40,11 @@ START_TEST(a_bare_group_gets_every_documented_default)
                                                              "    seek: 1\n"
                                                              "    clearance: 0\n"
                                                              "    goal_radius: 2\n"
-                                                             "    on_arrival: leave\n");
+                                                             "    on_arrival: leave\n"
+                                                             "network:\n"
+                                                             "  latency: 0\n"
+                                                             "  jitter: 0\n"
+                                                             "  loss: 0\n");
 }
 END_TEST
 
@@ -96,7 +100,8 @@ static const char every_key[] = "seed: 18446744073709551615\n"
                                 "    seek: 1\n"
                                 "    clearance: 0\n"
                                 "    goal_radius: 2\n"
-                                "    on_arrival: leave\n";
+                                "    on_arrival: leave\n"
+                                "network:\n  latency: 2\n  jitter: 1\n  loss: 0.25\n";
 
 START_TEST(a_scenario_with_every_key_is_written_back_as_it_was)
 {

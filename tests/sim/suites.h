@@ -26,5 +26,6 @@ void add_guest_tests(TCase *tests);
 void add_replay_tests(TCase *tests);
 void add_resume_tests(TCase *tests);
 void add_mishap_tests(TCase *tests);
+void add_hearsay_tests(TCase *tests);
 
 #endif
