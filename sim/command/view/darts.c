@@ -68,8 +68,7 @@ static void draw_dart(painter *painter, dart dart, double length)
     canvas *canvas = &painter->canvas;
     double size = length * fmin(dart.nearness * dart.nearness, 2.5);
     double x = dart.at.x, y = dart.at.y, seen = hypot(dart.heading.x, dart.heading.y);
-    bool is_solid = painter->now.dimensions == 3;
-    pen pen = {dart.colour, 0, is_solid ? fmin(fmax(2.2 * dart.nearness - 1.3, 0.45), 1) : 1};
+    pen pen = {dart.colour, 0, fmin(fmax(2.2 * dart.nearness - 1.2, 0.45), 1)};
     if (size < SHORTEST_DART || seen == 0) {
         pen.width = fmax(size * (seen == 0 ? 0.6 : 0.3), 0.7);
         canvas_line(canvas, dart.at,

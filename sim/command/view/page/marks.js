@@ -106,7 +106,7 @@ export class Marks {
       } else {
         pen.arc(x, y, 0.3 * size, 0, 2 * Math.PI);
       }
-      pen.globalAlpha = clamp(2.2 * nearness - 1.3, 0.45, 1) + (camera.solid ? 0 : 0.1);
+      pen.globalAlpha = clamp(2.2 * nearness - 1.2, 0.45, 1);
       pen.fillStyle = styles[this.tints[i]];
       if (size > 7 && this.count < MOST_DARTS / 3) pen.stroke();
       pen.fill();

@@ -1,8 +1,10 @@
 // A chart for each metric that changes, with the playhead on it.
 import { Plot, scaleOver } from './chart.js';
 import { addCard, dress, element, shape } from './dom.js';
-import { figure, lastUpTo, rangeOf } from './numbers.js';
+import { distinct, figure, lastUpTo, rangeOf, vary } from './numbers.js';
 /** @import {Run, Series} from './data.js' */
+
+const CHARTS_IN_VIEW = 5;
 
 /** @param {HTMLElement} card @param {number[]} ticks @param {Series} series @param {(tick: number) => void} seek */
 function addChart(card, ticks, { name, values }, seek) {
@@ -30,15 +32,16 @@ function addChart(card, ticks, { name, values }, seek) {
 /** Returns the function that moves the playheads. @param {Run} run @param {(tick: number) => void} seek */
 export function addMetrics({ metrics: { ticks, series } }, seek) {
   const card = addCard('metrics', 'Metrics');
-  const varies = (/** @type {Series} */ { values }) => {
-    const [low, high] = rangeOf(values);
-    return high - low > Math.abs(high) * 1e-5;
-  };
-  const charts = series.filter(varies).map((one) => addChart(card, ticks, one, seek));
+  const more = element('details', {}, [element('summary', {}, ['More'])]);
+  const changing = distinct(series, ({ values }) => values).filter(({ values }) => vary(values));
+  const charts = changing.map((one, i) =>
+    addChart(i < CHARTS_IN_VIEW ? card : more, ticks, one, seek),
+  );
   const steady = series
-    .filter((one) => !varies(one))
+    .filter(({ values }) => !vary(values))
     .map(({ name, values }) => `${name} ${figure(values[0])}`);
   if (steady.length)
-    card.append(element('p', { class: 'hint caption' }, [`Steady: ${steady.join(', ')}`]));
+    more.append(element('p', { class: 'hint caption' }, [`Steady: ${steady.join(', ')}`]));
+  card.append(more);
   return (/** @type {number} */ tick) => charts.forEach((move) => move(tick));
 }

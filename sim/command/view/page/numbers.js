@@ -56,3 +56,20 @@ export function lastUpTo(values, value) {
   }
   return low;
 }
+
+/**
+ * Leaves out each metric that has an earlier one's values, as a lone group's have the world's.
+ * @template Metric
+ * @param {Metric[]} metrics
+ * @param {(metric: Metric) => (number | null)[]} valuesOf
+ */
+export function distinct(metrics, valuesOf) {
+  const seen = new Set();
+  return metrics.filter((metric) => seen.size < seen.add(valuesOf(metric).join()).size);
+}
+
+/** Whether values differ by more than rounding. @param {(number | null)[]} values */
+export function vary(values) {
+  const [low, high] = rangeOf(values);
+  return high - low > Math.max(Math.abs(high) * 1e-5, 1e-12);
+}

@@ -32,8 +32,8 @@ class RunView {
     this.ground = run.grid && new Ground(run, run.grid, this.stage);
     this.marks = new Marks(this.stage, frames);
     this.chosen = new Chosen(this.stage, frames, this.ground);
-    this.showMetrics = addMetrics(run, (tick) => this.player.seek(tick));
     this.showTraffic = addTraffic(run);
+    this.showMetrics = addMetrics(run, (tick) => this.player.seek(tick));
     this.fieldGroups = [
       ...new Set(run.frames.flatMap(({ fields }) => fields.map(({ group }) => group))),
     ];

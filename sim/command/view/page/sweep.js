@@ -1,7 +1,7 @@
 // The page for a sweep: each metric against one varied key, with a line for each value of another.
 import { Plot, scaleOver } from './chart.js';
 import { addMenu, element, legendEntry, part, shape } from './dom.js';
-import { counted, figure, rangeOf } from './numbers.js';
+import { counted, distinct, figure, rangeOf, vary } from './numbers.js';
 /** @import {Scale} from './chart.js' */
 /** @import {Case, Sweep} from './data.js' */
 /** @import {Theme} from './theme.js' */
@@ -17,6 +17,14 @@ const MARKERS = [
 /** @param {Case[]} cases @param {number} key */
 function valuesOf(cases, key) {
   return [...new Set(cases.map(({ values }) => values[key]))];
+}
+
+/** @param {Case[]} cases @param {number} metric */
+function barEnds(cases, metric) {
+  return cases.flatMap(({ means, errors }) => {
+    const mean = means[metric];
+    return mean === null ? [] : [-1, 1].map((side) => mean + side * (errors[metric] ?? 0));
+  });
 }
 
 /** Numbers lie where they belong, and other values side by side. @param {string[]} values */
@@ -94,18 +102,18 @@ class SweepView {
         legendEntry([this.theme.groupColour(i)], `${keys[this.lines]} = ${name}`),
       ),
     );
-    const steady = [];
-    const plots = [];
-    for (const [metric, name] of metrics.entries()) {
-      if (name.endsWith(FINAL) !== (this.when.selectedIndex === 1) && name !== 'ticks') continue;
-      const [low, high] = rangeOf(shown.map(({ means }) => means[metric]));
-      if (
-        high - low > Math.abs(high) * 1e-5 ||
-        shown.some(({ errors }) => (errors[metric] ?? 0) > Math.abs(high) * 1e-5)
-      )
-        plots.push(this.plot(metric, lines));
-      else steady.push(`${name} ${figure(low)}`);
-    }
+    const wanted = [...metrics.keys()].filter(
+      (metric) =>
+        metrics[metric].endsWith(FINAL) === (this.when.selectedIndex === 1) ||
+        metrics[metric] === 'ticks',
+    );
+    const ends = (/** @type {number} */ metric) => barEnds(shown, metric);
+    const plots = distinct(wanted, ends)
+      .filter((metric) => vary(ends(metric)))
+      .map((metric) => this.plot(metric, lines));
+    const steady = wanted
+      .filter((metric) => !vary(ends(metric)))
+      .map((metric) => `${metrics[metric]} ${figure(ends(metric)[0] ?? null)}`);
     if (steady.length)
       plots.push(
         element('section', { class: 'card' }, [
@@ -121,10 +129,7 @@ class SweepView {
     const { keys, metrics, cases } = this.sweep;
     const key = this.across.selectedIndex;
     const { scale, place } = axisFor(valuesOf(cases, key));
-    const ends = lines.flat().flatMap(({ means, errors }) => {
-      const mean = means[metric];
-      return mean === null ? [] : [-1, 1].map((side) => mean + side * (errors[metric] ?? 0));
-    });
+    const ends = barEnds(lines.flat(), metric);
     const plot = new Plot([400, 240], scale, scaleOver(rangeOf(ends), 5, true), metrics[metric]);
     lines.forEach((line, i) => {
       const points = [...line].sort((a, b) => place(a.values[key]) - place(b.values[key]));

@@ -72,8 +72,9 @@ export function addTraffic({ flows, frames }) {
     pairs.set(pair, [...(pairs.get(pair) ?? []), place]);
   });
   const kinds = [...new Set(flows.flatMap(({ from, to }) => [from, to]))];
+  const isPair = kinds.length === 2 && flows.every(({ from, to }) => from !== to);
   const svg = shape('svg', {
-    viewBox: `0 0 ${DIAGRAM.join(' ')}`,
+    viewBox: isPair ? `0 ${DIAGRAM[1] / 2 - 32} ${DIAGRAM[0]} 64` : `0 0 ${DIAGRAM.join(' ')}`,
     role: 'img',
     'aria-label': 'The table below, as arrows',
   });
