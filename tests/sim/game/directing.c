@@ -222,6 +222,7 @@ START_TEST(the_same_calls_serve_a_world_of_three_dimensions)
     ck_assert(at[1] == 6 && at[2] == 30 && at[3] == 40 && at[4] == 41 && at[5] == 20);
     covey_step_event event = await_event(world, COVEY_EVENT_ARRIVED, 22);
     ck_assert(event.tag == 4 && event.position[2] > 10 && event.position[2] <= 12);
+    DO(world, covey_world_move_boid(world, diver + 1, POINT(50, 50, 5), POINT(0, 0, 0)));
     DO(world, covey_world_set_group_goals(world, 0, (const double[]){1, 1, 1, 60, 60, 25}, 2));
     ck_assert(await_event(world, COVEY_EVENT_ARRIVED, 150).position[2] > 22);
     covey_world_close(world);
