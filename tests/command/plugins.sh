@@ -9,21 +9,6 @@ build_gossip() {
     build_plugin "$COVEY_SOURCE/examples/gossip/gossip.c"
 }
 
-# column FILE NAME: that column of a table, without its header.
-column() {
-    awk -F, -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next }
-        { print at ? $at : "missing" }' "$1"
-}
-
-final() {
-    column "$1" "$2" | tail -n 1
-}
-
-# near NUMBER WANTED TOLERANCE
-near() {
-    awk "BEGIN { exit !(($1 - $2) ^ 2 <= $3 ^ 2) }" || fail "$1 is not within $3 of $2"
-}
-
 # Writes the blocks that docs/actors.md marks with a file's name to that file.
 extract() {
     awk -v mark="<!-- $1 -->" '$0 == mark { getline; copying = 1; next }
@@ -52,6 +37,28 @@ test_gossip_is_the_same_on_any_threads_and_from_its_filled_in_form() {
     mv out filled.yaml
     same_hash "$hash" filled.yaml --plugin ./gossip.so --plugin "$PWD/gossip.so"
     [[ $(hash_of "$GOSSIP" "${small[@]}" --seed 2) != "$hash" ]] || fail "the seed did nothing"
+}
+
+test_a_trace_replays_and_resumes_only_with_its_plugin() {
+    build_gossip
+    local hash small=(--plugin gossip.so --set actors.node.count=2000 --ticks 8
+        --set 'events.1={at: 3, set: {actors.node.params.fanout: 1}}')
+    hash=$(hash_of "$GOSSIP" "${small[@]}")
+    covey 0 run "$GOSSIP" "${small[@]}" --ticks 5 --trace t.mcap
+    refused "pass --plugin" replay t.mcap
+    covey 0 replay t.mcap --plugin gossip.so
+    covey 0 resume t.mcap --plugin gossip.so --ticks 8 --json
+    same "$(json hash)" "$hash"
+}
+
+# With a fanout of 0 only node 0 hears, and with 20 all do.
+test_a_parameter_can_be_swept_and_a_gauge_can_stop_the_run() {
+    build_gossip
+    covey 0 sweep "$GOSSIP" --plugin gossip.so --set actors.node.count=100 --out sweep.csv \
+        --vary actors.node.params.fanout=0,20 --set 'stop_when={metric: node.informed, at_least: 1}'
+    same "$(column sweep.csv node.informed_final | xargs)" "0.01 1"
+    (($(column sweep.csv ticks | head -n 1) == 40 && $(final sweep.csv ticks) < 5)) ||
+        fail "they stopped at $(column sweep.csv ticks | xargs)"
 }
 
 test_the_parameters_of_a_plugin_are_listed_with_the_keys() {

@@ -104,6 +104,21 @@ build_plugin() {
         -I"$COVEY_SOURCE/include" "$1" -o "$(basename "$1" .c).so"
 }
 
+# column FILE NAME: that column of a table, without its header.
+column() {
+    awk -F, -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next }
+        { print at ? $at : "missing" }' "$1"
+}
+
+final() {
+    column "$1" "$2" | tail -n 1
+}
+
+# near NUMBER WANTED TOLERANCE
+near() {
+    awk "BEGIN { exit !(($1 - $2) ^ 2 <= $3 ^ 2) }" || fail "$1 is not within $3 of $2"
+}
+
 run_tests() {
     local scratch name number=0 failures=0 status sentence
     scratch=$(mktemp -d)

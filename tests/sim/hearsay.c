@@ -274,6 +274,31 @@ START_TEST(conditions_that_are_all_zero_change_no_hash)
         hash_after(flocks[0], OVERRIDES("events=[{at: 2, set: {network.jitter: 0}}]"), 5), hash);
 }
 
+START_TEST(what_a_host_does_to_the_network_is_recorded_and_replayed)
+{
+    covey_world *world = open_world(flocks[0], NULL), *replay;
+    covey_runtime *runtime = covey_world_runtime(world);
+    covey_id boids = covey_world_boids(world);
+    covey_partition cut = {sizeof cut, covey_actor_id(boids, 5), covey_actor_id(boids, 99),
+                           .until = 6};
+    ck_assert_int_eq(covey_world_record(world, "t.mcap", NULL, NULL), COVEY_OK);
+    step_to(world, 2);
+    ck_assert_int_eq(covey_world_set_number(world, "network.jitter", 2), COVEY_OK);
+    MUST(runtime, covey_runtime_partition(runtime, &cut));
+    step_to(world, 10);
+    ck_assert_uint_gt(covey_runtime_in_transit(runtime), 0);
+    uint64_t hash = covey_world_hash(world);
+    covey_world_close(world);
+
+    covey_trace *trace;
+    ck_assert_int_eq(covey_trace_open(&trace, "t.mcap", NULL, NULL), COVEY_OK);
+    ck_assert_int_eq(covey_world_replay(&replay, trace, 0, 10, NULL, NULL), COVEY_OK);
+    step_to(replay, 10);
+    ck_assert_uint_eq(covey_world_hash(replay), hash);
+    covey_world_close(replay);
+    covey_trace_close(trace);
+}
+
 START_TEST(a_wrong_network_link_or_partition_is_refused_with_its_place)
 {
 #define BIRDS "\ngroups: {a: {}}"
@@ -304,5 +329,6 @@ void add_hearsay_tests(TCase *tests)
     tcase_add_loop_test(tests, a_network_that_loses_nothing_changes_no_flight, 0,
                         COVEY_COUNT(flocks));
     tcase_add_test(tests, conditions_that_are_all_zero_change_no_hash);
+    tcase_add_test(tests, what_a_host_does_to_the_network_is_recorded_and_replayed);
     tcase_add_test(tests, a_wrong_network_link_or_partition_is_refused_with_its_place);
 }

@@ -281,6 +281,28 @@ START_TEST(a_wrong_send_or_set_is_refused_with_its_place)
                {EVENT("group: g, spawn: 1"), "4:19", "no group 'g'"});
 }
 
+START_TEST(links_are_filled_in_checked_and_changed_in_mid_run)
+{
+    const char *scenario = METERS(
+        "") "world: {walls: []}\n"
+            "links: [{from: a, to: a, jitter: 2}, {from: a, to: map, loss: 0.5}]\n"
+            "events: [{at: 2, set: {links.0.latency: 7}}, {at: 1, partition: a/1-2, until: 3}]";
+    covey_world *world = open_meters(scenario, NULL);
+    covey_id kind = covey_world_role(world, "a")->kind;
+    covey_network own = {sizeof own, kind, .to = kind};
+    covey_network to_map = {sizeof own, kind, .to = covey_kind_of(covey_world_keeper(world))};
+    step_to(world, 2);
+    ck_assert(covey_runtime_network(covey_world_runtime(world), &own) && own.latency == 7 &&
+              own.jitter == 2);
+    ck_assert(covey_runtime_network(covey_world_runtime(world), &to_map) && to_map.loss == 0.5);
+    ck_assert_uint_eq(hash_after(filled_in(scenario, NULL), NULL, 2), covey_world_hash(world));
+    covey_world_close(world);
+    EXPECT_ALL({METERS("") "links: [{from: a, to: a}, {from: a, to: a}]", "3:27", "already a link"},
+               {METERS("") "links: [{from: a, to: odd}]", "3:23", "to must be a name"},
+               {METERS("") "network: {loss: 1}", "3:1", "for other actors use 'links:"},
+               {EVENT("set: {network.loss: 1}"), "4:18", "no groups of boids"});
+}
+
 static void expect_wrong_offer(covey_offer wrong, covey_status status, const char *words)
 {
     offer_to_worlds(&wrong);
@@ -352,6 +374,7 @@ void add_role_tests(TCase *tests)
     tcase_add_test(tests, a_parameter_that_an_event_changed_is_hashed_and_restored);
     tcase_add_test(tests, a_wrong_role_or_parameter_is_refused_with_its_place);
     tcase_add_test(tests, a_wrong_send_or_set_is_refused_with_its_place);
+    tcase_add_test(tests, links_are_filled_in_checked_and_changed_in_mid_run);
     tcase_add_test(tests, a_wrong_offer_is_an_error_that_names_it);
     tcase_add_test(tests, running_out_of_memory_for_roles_is_an_error_without_a_leak);
 }
