@@ -240,7 +240,7 @@ static covey_status read_all(covey_trace *trace, const char *path, bool salvage,
     covey_mcap_reader_options options = {&trace->store.allocator, salvage};
     covey_status status = covey_mcap_reader_open(&trace->reader, path, &options, error);
     if (status != COVEY_OK)
-        return status;
+        return covey_trace_advise(status, error);
     note_contents(trace);
     status = read_beginning(trace, error);
     return status == COVEY_OK ? read_ending(trace, error) : status;

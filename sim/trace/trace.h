@@ -60,6 +60,9 @@ covey_status covey_trace_find(const covey_trace *trace, uint32_t tracks, uint64_
 /* As it is stored, with any step and hash. */
 covey_mcap_bytes covey_record_whole(const covey_record *record);
 
+/* Passes on a status of the file's reader, and adds the remedy if that has found damage. */
+covey_status covey_trace_advise(covey_status status, covey_error *error);
+
 /* Says that a record makes no sense, though its checksum is right. */
 covey_status covey_trace_refuse(const covey_trace *trace, covey_track track, covey_error *error);
 

@@ -11,6 +11,15 @@ covey_status covey_trace_refuse(const covey_trace *trace, covey_track track, cov
                            track < COVEY_TRACKS ? covey_topic_of(track) : "its steps");
 }
 
+covey_status covey_trace_advise(covey_status status, covey_error *error)
+{
+    if (status != COVEY_ERROR_INPUT || !error || !strstr(error->message, ": damaged at byte "))
+        return status;
+    covey_error damage = *error;
+    return covey_error_set(error, status, "%s; 'covey trace recover' can save what comes before",
+                           damage.message);
+}
+
 static uint64_t time_of(uint64_t tick)
 {
     return tick > COVEY_MOST_TRACED_TICKS ? UINT64_MAX : tick * COVEY_TICK_NANOSECONDS;
@@ -57,7 +66,7 @@ static covey_status go(covey_walk *walk, move *move, covey_record *record, covey
     *record = (covey_record){.track = COVEY_TRACKS};
     covey_status status = move(walk->cursor, &message, error);
     if (status != COVEY_OK || !message.channel)
-        return status;
+        return covey_trace_advise(status, error);
     covey_track track = 0;
     while (walk->trace->channels[track] != message.channel)
         track++;

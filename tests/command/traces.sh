@@ -198,6 +198,7 @@ test_damage_is_an_input_error_and_what_comes_before_it_can_be_recovered() {
     printf 'damage' | dd of=t.mcap bs=1 seek=$(($(wc -c <t.mcap) / 2)) conv=notrunc status=none
     refused "t.mcap: damaged at byte" trace info t.mcap
     refused "t.mcap: damaged at byte" replay t.mcap
+    has err "'covey trace recover' can save what comes before"
     covey 0 trace recover t.mcap --out whole.mcap
     has err "the rest is left out"
     replays_to "$(hash_of s.yaml --ticks 4)" whole.mcap
