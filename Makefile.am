@@ -36,6 +36,7 @@ covey_LDFLAGS = -export-dynamic
 EXTRA_covey_DEPENDENCIES = libcovey.la
 
 include $(srcdir)/install.am
+include $(srcdir)/mpi/mpi.am
 
 # The viewer's page is ordinary files, which the command carries as text.
 page_text.c: sim/command/view/embed $(page_sources)

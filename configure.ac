@@ -31,6 +31,16 @@ PKG_CHECK_MODULES([COMMAND], [libczmq >= 4 jansson zlib])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
+# MPI goes into a module of its own, which needs shared libraries.
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--with-mpi], [let sweeps run under mpirun (default: if found)])])
+have_mpi=no
+AS_IF([test "$with_mpi" != no && test "$enable_shared" = yes],
+    [PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes],
+        [PKG_CHECK_MODULES([MPI], [mpich], [have_mpi=yes], [:])])])
+AS_IF([test "$with_mpi" = yes && test "$have_mpi" = no],
+    [AC_MSG_ERROR([--with-mpi needs shared libraries, and Open MPI (libopenmpi-dev) or MPICH])])
+AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
+
 AM_CONDITIONAL([STATIC_LIBRARY], [test "$enable_static" = yes])
 AM_CONDITIONAL([NATIVE_BUILD], [test "$cross_compiling" != yes])
 

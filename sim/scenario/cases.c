@@ -187,10 +187,12 @@ static bool read_rows(covey_cases *cases, covey_csv *csv)
             return covey_reader_exhausted(csv->reader);
         const char **values = cases->values + cases->row_count++ * width;
         for (size_t i = 0; i < width; i++) {
-            values[i] = cells[i].length ? value_of(csv, &notation, &cases->columns[i],
-                                                   i >= cases->first_metric, cells[i])
-                                        : NULL;
-            if (cells[i].length && !values[i])
+            /* R writes NA where it has no value, and quotes the word. */
+            bool is_given = cells[i].length && (cells[i].quoted || !covey_cell_is(cells[i], "NA"));
+            values[i] = is_given ? value_of(csv, &notation, &cases->columns[i],
+                                            i >= cases->first_metric, cells[i])
+                                 : NULL;
+            if (is_given && !values[i])
                 return false;
         }
     }

@@ -1,0 +1,246 @@
+#!/usr/bin/env bash
+# `covey sweep`. Its runs under MPI are tested by .ci/check-mpi.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/tap.bash"
+
+RADII=(sweep f.yaml --vary "groups.birds.radius=4,8,12" --seeds 3)
+
+write_flock() {
+    echo '{ticks: 20, world: {size: [40, 40]}, groups: {birds: {count: 30}}}' >f.yaml
+}
+
+# column FILE NAME: its cells on one line.
+column() {
+    awk -F , -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next }
+        { printf "%s%s", (NR > 2 ? " " : ""), at ? $at : "?" }' "$1"
+}
+
+# values_of LIST: what --vary makes of it.
+values_of() {
+    covey 0 sweep s.yaml --ticks 0 --vary "groups.birds.cohesion=$1" --out -
+    column out groups.birds.cohesion
+}
+
+# Waits for a table to have that many lines.
+await_lines() {
+    local tries
+    for ((tries = 0; tries < 1200; tries++)); do
+        [[ -f $1 && $(wc -l <"$1") == "$2" ]] && return
+        sleep 0.05
+    done
+    fail "$1 never had $2 lines"
+}
+
+test_rows_come_by_combination_and_seed_with_the_documented_columns() {
+    covey 0 sweep s.yaml --vary dt=1,2 --vary 'world.size=[400, 400],[500,500]' --seeds 2 \
+        --measure boids,cache_age --out runs.csv
+    diff - <(sed -E 's/,[0-9a-f]{16},/,HASH,/' runs.csv) <<'END'
+dt,world.size,seed,hash,ticks,boids,cache_age,boids_final,cache_age_final
+1,"[400, 400]",1,HASH,4,3,0,3,0
+1,"[400, 400]",2,HASH,4,3,0,3,0
+1,"[500,500]",1,HASH,4,3,0,3,0
+1,"[500,500]",2,HASH,4,3,0,3,0
+2,"[400, 400]",1,HASH,4,3,0,3,0
+2,"[400, 400]",2,HASH,4,3,0,3,0
+2,"[500,500]",1,HASH,4,3,0,3,0
+2,"[500,500]",2,HASH,4,3,0,3,0
+END
+}
+
+# The one boid is at x = 10 + tick, so a mean is that of the ticks that it covers.
+test_a_mean_is_over_the_ticks_above_half_of_those_that_ran() {
+    sed -i '3,$d' start.csv
+    covey 0 sweep s.yaml --vary ticks=0,1,4,5 --out -
+    same "$(column out birds.centre_x)" "10 11 13.5 14"
+    same "$(column out birds.centre_x_final)" "10 11 14 15"
+    same "$(column out max_ticks)" "0 1 4 5"
+    covey 0 sweep s.yaml --ticks 300 --set stop_when.metric=birds.centre_x \
+        --vary stop_when.at_least=0,14,15,211,399 --out -
+    same "$(column out ticks)" "1 4 5 201 300"
+    same "$(column out birds.centre_x)" "11 13.5 14 161 235.5"
+}
+
+test_ranges_are_exact_and_include_their_end() {
+    same "$(values_of 0:1:0.1)" "0 0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8 0.9 1"
+    same "$(values_of '0.5:-0.6:-0.5, 7,1e2:3e2:1e2')" "0.5 0 -0.5 7 100 200 300"
+    same "$(values_of 2:2:5,1e-3:2e-3:1e-3)" "2 0.001 0.002"
+}
+
+test_any_row_can_be_run_alone_and_seeds_differ() {
+    write_flock
+    covey 0 "${RADII[@]}" --set groups.birds.cohesion=0.02 --out runs.csv
+    same "$(cut -d , -f 3 runs.csv | sort -u | wc -l)" 10
+    while IFS=, read -r radius seed hash _; do
+        same_hash "$hash" f.yaml --seed "$seed" --set groups.birds.cohesion=0.02 \
+            --set "groups.birds.radius=$radius"
+    done < <(sed -n '2p;6p;10p' runs.csv)
+    same "$(column runs.csv polarisation_final | cut -d ' ' -f 9)" "$(json polarisation)"
+}
+
+test_threads_shards_and_standard_input_give_the_same_bytes() {
+    write_flock
+    covey 0 "${RADII[@]}" --threads 1 --out one.csv --summary means.csv
+    for threads in 2 20; do
+        covey 0 "${RADII[@]}" --threads "$threads" --out "$threads.csv.gz"
+        gzip -dc "$threads.csv.gz" | cmp - one.csv
+    done
+    cmp 2.csv.gz 20.csv.gz
+    covey 0 sweep - "${RADII[@]:2}" --out - <f.yaml
+    cmp out one.csv
+    for shard in 0 1 2 3; do
+        covey 0 "${RADII[@]}" --shard "$shard/4" --out "part-$shard.csv"
+    done
+    same "$(column part-1.csv seed)" "2 3"
+    covey 0 sweep --merge part-{3,1,0,2}.csv --out merged.csv --summary merged-means.csv
+    cmp merged.csv one.csv
+    cmp merged-means.csv means.csv
+}
+
+test_merging_names_missing_shards_and_refuses_strange_ones() {
+    write_flock
+    covey 0 "${RADII[@]}" --shard 0/3 --out a.csv
+    covey 0 "${RADII[@]}" --shard 1/3 --set dt=2 --out b.csv
+    refused "not shards of one sweep" sweep --merge a.csv b.csv --out all.csv
+    refused "each with its .runs file" sweep --merge a.csv start.csv --out all.csv
+    refused "would overwrite" sweep --merge a.csv --out a.csv
+    [[ ! -e all.csv && ! -e all.csv.runs ]]
+    covey 1 sweep --merge a.csv --out all.csv
+    has err "missing from shards 1/3, 2/3"
+    covey 0 "${RADII[@]}" --out all.csv --json
+    same "$(json reused) $(json finished)" "3 9"
+}
+
+test_the_summary_has_each_mean_and_standard_error() {
+    write_flock
+    covey 0 "${RADII[@]}" --out runs.csv --summary means.csv
+    same "$(column means.csv runs) $(column means.csv boids_mean)" "3 3 3 30 30 30"
+    echo "$(column runs.csv polarisation) $(column means.csv polarisation_mean)" \
+        "$(column means.csv polarisation_se)" | awk '{
+        for (i = 0; i < 3; i++) {
+            a = $(3 * i + 1); b = $(3 * i + 2); c = $(3 * i + 3); mean = (a + b + c) / 3
+            se = sqrt(((a - mean) ^ 2 + (b - mean) ^ 2 + (c - mean) ^ 2) / 2 / 3)
+            if (se == 0 || (mean - $(10 + i)) ^ 2 + (se - $(13 + i)) ^ 2 > 1e-26) exit 1
+        } }'
+    covey 0 sweep f.yaml --out one.csv --summary -
+    same "$(column out runs)/$(column out polarisation_se)" 1/
+}
+
+test_cases_are_rows_and_combine_with_varied_keys() {
+    printf 'Plan B\r\n\r\n;x-name;dt;seed\r\n0;"slow, ""very""";0,5;7\r\n1;usual;;8\r\n' >cases.csv
+    covey 0 sweep s.yaml --cases cases.csv --vary groups.birds.radius=1,2 --measure boids --out -
+    diff - <(sed -E 's/,[0-9a-f]{16},.*//' out) <<'END'
+x-name,dt,groups.birds.radius,seed,hash,ticks,boids,boids_final
+"slow, ""very""",0.5,1,7
+"slow, ""very""",0.5,2,7
+usual,,1,8
+usual,,2,8
+END
+    refused "cannot be given as well" sweep s.yaml --cases cases.csv --seeds 2 --out runs.csv
+    printf 'dt,groups.birds.radios\n1,\n1,2\n' >cases.csv
+    refused "did you mean 'radius'" sweep s.yaml --cases cases.csv --out runs.csv
+    refused "would overwrite" sweep s.yaml --vary dt=1 --out start.csv
+}
+
+test_a_metric_that_a_combination_lacks_is_empty() {
+    covey 0 sweep s.yaml --vary 'world.gates=null,{door: [12, 0, 12, 50]}' --out -
+    same "$(awk -F , '{ printf "%s ", $NF }' out)" "door.crossed_final  1 "
+}
+
+test_bad_requests_are_refused_before_any_file_is_made() {
+    refused "did you mean 'radius'" sweep s.yaml --vary groups.birds.radios=1,2 --out runs.csv
+    refused "there is no metric 'order'" sweep s.yaml --measure order --out runs.csv
+    refused "FROM:TO:STEP" sweep s.yaml --vary dt=1:5 --out runs.csv
+    refused "does not lead" sweep s.yaml --vary dt=1:5:-1 --out runs.csv
+    refused "does not lead" sweep s.yaml --vary dt=1:5:0 --out runs.csv
+    refused "a million" sweep s.yaml --vary dt=0:1:1e-9 --out runs.csv
+    refused "a value is missing" sweep s.yaml --vary dt=1,,2 --out runs.csv
+    refused "varied, and then again" sweep s.yaml --vary dt=1 --vary dt=2 --out runs.csv
+    refused "its own --vary" sweep s.yaml --vary dt=1 seed=2 --out runs.csv
+    refused "from 0 to N - 1" sweep s.yaml --shard 2/2 --out runs.csv
+    refused "to --merge instead" sweep s.yaml --shard 0/2 --out runs.csv --summary m.csv
+    refused "fewer seeds" sweep s.yaml --seeds 1e12 --out runs.csv
+    refused "needs --out" sweep s.yaml
+    refused "cannot read the scenario" sweep missing.yaml --out runs.csv
+    refused "both write" sweep s.yaml --out runs.csv --summary runs.csv
+    [[ ! -e runs.csv && ! -e runs.csv.runs ]]
+    echo precious >runs.csv.runs
+    refused "not the record of a sweep" sweep s.yaml --out runs.csv
+    same "$(cat runs.csv.runs)" precious
+}
+
+# At the middle speed the boid flies beyond the range of an open world.
+test_a_failed_run_is_reported_and_the_rest_go_on() {
+    echo '{ticks: 900, world: {size: [1, 1], edges: open}, groups: {a: {count: 1}}}' >f.yaml
+    covey 1 sweep f.yaml --vary groups.a.max_speed=1,4000,0.1,2 --seeds 2 --out runs.csv --json
+    has err "run 3 of 8 failed"
+    has err "covey run f.yaml --seed 2 --set groups.a.max_speed=4000"
+    has err "combination 3 of 4 cannot run"
+    same "$(json failed) $(column runs.csv groups.a.max_speed)" "4 1 1 2 2"
+}
+
+# The last combination never ends, so the signal always finds the first six runs done.
+test_a_sweep_that_is_killed_or_interrupted_resumes_to_the_same_bytes() {
+    write_flock
+    local signal job status
+    covey 0 sweep f.yaml --vary ticks=10,20,30 --seeds 3 --out whole.csv
+    for signal in KILL:137 TERM:130; do
+        rm -f runs.csv
+        "$COVEY" sweep f.yaml --vary ticks=10,20,1e12 --seeds 3 --threads 2 --out runs.csv \
+            >stopped 2>&1 &
+        job=$! status=0
+        (await_lines runs.csv 7 && refused "another sweep" sweep f.yaml --out runs.csv) || status=1
+        kill "-${signal%:*}" "$job"
+        wait "$job" || status=$((status + $?))
+        same "$status" "${signal#*:}"
+        covey 0 sweep f.yaml --vary ticks=10,20,30 --seeds 3 --out runs.csv --json
+        same "$(json reused)" 6
+        cmp runs.csv whole.csv
+    done
+    has stopped "6 of 9 runs finished; the same command resumes"
+}
+
+test_a_torn_or_damaged_record_costs_only_those_runs() {
+    write_flock
+    covey 0 "${RADII[@]}" --out runs.csv
+    cp runs.csv whole.csv
+    sed -i '4s/^\(.\{40\}\)./\1x/' runs.csv.runs
+    truncate -s -20 runs.csv.runs
+    truncate -s 100 runs.csv
+    covey 0 "${RADII[@]}" --out runs.csv --json
+    same "$(json reused)" 7
+    cmp runs.csv whole.csv
+    covey 0 "${RADII[@]}" --out runs.csv --json
+    same "$(json reused)" 9
+}
+
+test_results_of_another_scenario_are_never_mixed_in() {
+    local sweep=(sweep s.yaml --vary "dt=1,2" --out runs.csv)
+    covey 0 "${sweep[@]}"
+    cat runs.csv runs.csv.runs >before
+    refused "different sweep" "${sweep[@]}" --set groups.birds.radius=3
+    refused "different sweep" "${sweep[@]}" --measure boids
+    refused "holds 1 run of a different sweep" sweep s.yaml --vary dt=1 --out runs.csv
+    cp start.csv kept.csv
+    echo 5,5,1,0 >>start.csv
+    sed -i 2d start.csv
+    refused "different sweep" "${sweep[@]}"
+    cat runs.csv runs.csv.runs | cmp - before
+
+    mkdir moved
+    mv kept.csv moved/start.csv
+    { echo '# The same.' && cat s.yaml && echo 'flock: {poll_every: 1}'; } >moved/s.yaml
+    covey 0 sweep moved/s.yaml --vary dt=1,2,3 --seeds 2 --out runs.csv --json
+    same "$(json reused) $(json finished)" "2 6"
+    rm runs.csv
+    covey 0 "${sweep[@]}" --json
+    same "$(json reused)" 0
+}
+
+test_without_mpi_ranks_do_not_each_do_the_whole_sweep() {
+    mkdir bin
+    cp "$COVEY" bin/covey
+    [[ ! -e /usr/local/lib/covey/covey-mpi.so ]] || skip "the MPI module is installed"
+    OMPI_COMM_WORLD_SIZE=2 COVEY=bin/covey refused "without MPI" sweep s.yaml --out runs.csv
+}
+
+run_tests
