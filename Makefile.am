@@ -84,7 +84,9 @@ tests_bench_flood_times_SOURCES = tests/bench/flood_times.c
 tests_bench_flood_times_LDADD = libcovey.la
 tests_bench_flood_times_LDFLAGS = -static
 
+include $(srcdir)/hosts.am
+
 EXTRA_DIST = \
     sim/command/view/embed $(page_sources) \
     $(command_tests) tests/command/tap.bash tests/bench tests/golden tests/install \
-    tests/plugins docs examples scripts
+    tests/game tests/plugins tests/traces docs examples scripts

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# The hosts in examples/host, which `make check` builds, and the guide that quotes them.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/tap.bash"
+
+HOSTS=$(realpath "$COVEY_BUILD")/examples/host
+
+test_the_smallest_host_gets_the_commands_hash_and_its_errors() {
+    local scenario=$COVEY_SOURCE/examples/maze.yaml status=0
+    same_hash "$("$HOSTS/smallest" "$scenario")" "$scenario" --ticks 100
+    "$HOSTS/smallest" missing.yaml 2>err || status=$?
+    same "$status" 2
+    has err "missing.yaml: cannot read"
+}
+
+test_the_siege_plays_as_the_guide_says_and_replays() {
+    local arrived shot
+    "$HOSTS/siege" >said
+    has said "the north bridge is shut"
+    has said "the south bridge is needed"
+    has said "a rollback comes out the same"
+    has said "the scout arrived"
+    read -r arrived _ _ shot _ < <(grep 'were shot' said)
+    ((arrived > 0 && shot > 0 && arrived + shot == 40)) || fail "$(cat said)"
+    covey 0 replay siege.mcap --threads 2 --json
+    has said "hash $(json hash)"
+    same "$(json arrived)" "$arrived"
+}
+
+test_all_the_code_in_the_guide_is_compiled() {
+    local block sources
+    sources=$(cat "$COVEY_SOURCE"/examples/host/*.c)
+    awk '/^```$/ { copying = 0 } copying { print >("block" n) } /^```c$/ { copying = 1; n++ }' \
+        "$COVEY_SOURCE/docs/embedding.md"
+    for block in block*; do
+        [[ $sources == *"$(cat "$block")"* ]] || fail "no example has: $(cat "$block")"
+    done
+    [[ -f block5 ]]
+}
+
+run_tests
