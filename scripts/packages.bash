@@ -1,4 +1,10 @@
+# shellcheck shell=bash
 # Sourced by the other scripts.
+
+# shellcheck disable=SC2034 # they use it
+build_packages=(gcc libc6-dev make autoconf automake libtool pkg-config
+    libzmq3-dev libczmq-dev libyaml-dev libxxhash-dev libpng-dev libzstd-dev zlib1g-dev
+    libjansson-dev check)
 
 # need_packages PACKAGE...: installs those Debian packages that are missing, and says which. Where
 # it cannot, it lists them and carries on, since they may be there under other names.
