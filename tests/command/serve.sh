@@ -42,7 +42,7 @@ test_an_endpoint_of_another_form_is_refused() {
     local endpoint
     refused "serve needs a scenario and an endpoint" serve s.yaml
     for endpoint in 5555 tcp:// tcp://127.0.0.1 tcp://127.0.0.1:65536 tcp://127.0.0.1:5x ipc:// \
-        inproc://s udp://127.0.0.1:5555; do
+        'ipc://*' inproc://s udp://127.0.0.1:5555; do
         refused "--bind must be like" serve missing.yaml --bind "$endpoint"
     done
     refused "a socket's path may have" serve missing.yaml --bind "ipc://$(printf 'x%.0s' {1..120})"

@@ -27,7 +27,7 @@ static bool is_tcp(const door *door)
 static const char *file_of(const door *door)
 {
     const char *path = door->endpoint + SCHEME_LENGTH;
-    return is_tcp(door) || *path == '@' || *path == '*' ? NULL : path;
+    return is_tcp(door) || *path == '@' ? NULL : path;
 }
 
 /* 0 for *, and -1 for anything that is no port. */
@@ -61,7 +61,9 @@ static exit_status plan_door(door *door, const char *option, const char *endpoin
     int length =
         snprintf(door->endpoint, sizeof door->endpoint, "%s%s", is_named ? "tcp://127.0.0.1:" : "",
                  endpoint + (is_named ? strlen(by_name) : 0));
-    bool is_ipc = strncmp(endpoint, "ipc://", SCHEME_LENGTH) == 0 && endpoint[SCHEME_LENGTH];
+    /* For a path of * ZeroMQ would make folders, and leave them behind. */
+    bool is_ipc = strncmp(endpoint, "ipc://", SCHEME_LENGTH) == 0 && endpoint[SCHEME_LENGTH] &&
+                  endpoint[SCHEME_LENGTH] != '*';
     if (length >= ENDPOINT_ROOM || !(is_ipc || (is_tcp(door) && port_of(door) >= 0)))
         return complain(STATUS_BAD_INPUT,
                         "%s must be like ipc://covey.sock or tcp://127.0.0.1:5555, not '%s'",
@@ -88,8 +90,7 @@ static void endpoint_beside(const door *door, char *endpoint, size_t size)
         (void)snprintf(endpoint, size, "%.*s:%ld", (int)(strrchr(given, ':') - given), given,
                        port < LAST_PORT ? port + 1 : port - 1);
     else
-        (void)snprintf(endpoint, size, "%s%s", given,
-                       is_tcp(door) || given[SCHEME_LENGTH] == '*' ? "" : "-frames");
+        (void)snprintf(endpoint, size, "%s%s", given, is_tcp(door) ? "" : "-frames");
 }
 
 exit_status doors_plan(doors *doors, const request *request)

@@ -43,7 +43,7 @@ static const service services[] = {
     {"cancel_path", answer_cancel_path, "path ", "", .help = "withdraw such a request"},
 
     {"query", answer_query, "actor ", "", .help = "give the fields of any actor"},
-    {"send", answer_send, "to type ", "fields ", .help = "send a message to any actor or group"},
+    {"send", answer_send, "to type ", "fields ", .help = "send a message to an actor, a service or a kind"},
     {"crash", answer_crash, "actor ", "", .help = "make an actor fail"},
     {"stats", answer_stats, "", "profile ", .help = "say where the messages and the time go"},
 };
