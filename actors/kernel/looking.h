@@ -60,21 +60,26 @@ INLINE void remove_rounders(const eyes *eyes, tally *tally, size_t axes)
         tally->sums[OFFSET + axis] -= tally->sums[COUNT] * as_words(SIGHT(offset_rounder));
 }
 
-/* Moves the lanes' sums into the overflow. */
-INLINE void spill(const eyes *eyes, tally *tally, overflow *extra, size_t axes)
+static __attribute__((noinline)) void pour(const int32_t *lanes, overflow *extra)
 {
     if (!extra->used)
         *extra = (overflow){.used = true};
+    for (size_t sum = 0; sum < SUMS; sum++)
+        for (size_t lane = 0; lane < LANES; lane++)
+            extra->sums[sum][lane] += lanes[sum * LANES + lane];
+}
+
+/* Moves the lanes' sums into the overflow. They are copied, so that they can stay in registers. */
+INLINE void spill(const eyes *eyes, tally *tally, overflow *extra, size_t axes)
+{
     remove_rounders(eyes, tally, axes);
-    int32_t lanes[SUMS][LANES];
+    int32_t lanes[SUMS * LANES];
     EACH_SUM (sum) {
         words spilled = tally->sums[sum];
-        memcpy(lanes[sum], &spilled, sizeof spilled);
+        memcpy(&lanes[sum * LANES], &spilled, sizeof spilled);
         tally->sums[sum] = all_words(0);
     }
-    for (size_t sum = 0; sum < SUMS; sum++)
-        for (int lane = 0; lane < LANES; lane++)
-            extra->sums[sum][lane] += lanes[sum][lane];
+    pour(lanes, extra);
 }
 
 static void round_overflow(const overflow *extra, uint32_t counts[OFFSET][LANES],
