@@ -9,12 +9,23 @@
 #define SIGHT(member) as_floats(eyes->sight.word[WORD(covey_sight, member)])
 #define OWN_SIGHT(index) as_floats(eyes->sight.word[WORD(covey_sight, own) + (index)])
 
-/* What kind of scene it is. Constants here give each an inner loop with nothing to decide. */
+/* What kind of scene it is. What is constant here is not decided again in an inner loop. */
 typedef struct manner {
     size_t axes;
     covey_geometry geometry;
     bool choosy, ranked;
 } manner;
+
+INLINE manner manner_of(const covey_scene *scene, size_t axes)
+{
+    return (manner){axes, scene->geometry, scene->choosy, scene->nearest > 0};
+}
+
+INLINE manner in_geometry(manner how, covey_geometry geometry)
+{
+    how.geometry = geometry;
+    return how;
+}
 
 typedef struct range {
     const covey_spot *begin, *end;
@@ -126,6 +137,7 @@ INLINE void open_eyes(const covey_scene *scene, uint32_t first, eyes *eyes, mann
     eyes->sight = scene->one_group
                       ? repeat_record(&scene->sights[eyes->askers->label >> 16])
                       : pick_records(scene->sights, spots.word[WORD(covey_spot, label)] >> 16);
+    eyes->heading[0] = eyes->heading[1] = eyes->heading[2] = eyes->cone = all(0);
     if (how.choosy)
         face(eyes, velocity, how.axes);
 }

@@ -18,7 +18,7 @@ enum {
     SUMS = CROWD + COVEY_MAX_AXES
 };
 
-#define EACH_SUM(sum) _Pragma("GCC unroll 11") for (size_t sum = 0; (sum) < SUMS; (sum)++)
+#define EACH_SUM(sum) UNROLLED for (size_t sum = 0; (sum) < SUMS; (sum)++)
 
 typedef struct tally {
     words sums[SUMS];
@@ -60,7 +60,7 @@ INLINE void remove_rounders(const eyes *eyes, tally *tally, size_t axes)
         tally->sums[OFFSET + axis] -= tally->sums[COUNT] * as_words(SIGHT(offset_rounder));
 }
 
-static __attribute__((noinline)) void pour(const int32_t *lanes, overflow *extra)
+SHARED void pour(const int32_t *lanes, overflow *extra)
 {
     if (!extra->used)
         *extra = (overflow){.used = true};
@@ -82,7 +82,7 @@ INLINE void spill(const eyes *eyes, tally *tally, overflow *extra, size_t axes)
     pour(lanes, extra);
 }
 
-static void round_overflow(const overflow *extra, uint32_t counts[OFFSET][LANES],
+SHARED void round_overflow(const overflow *extra, uint32_t counts[OFFSET][LANES],
                            float values[SUMS][LANES])
 {
     for (int lane = 0; lane < LANES; lane++) {
@@ -114,28 +114,47 @@ INLINE void total_up(const eyes *eyes, tally *tally, overflow *extra, totals *to
     totals->close = load_words(counts[CLOSE]);
 }
 
-INLINE void add_up(const covey_scene *scene, eyes *eyes, const range rows[], tally *tally,
-                   overflow *extra, manner how)
+/* The inner loop. `cut` is NULL if every neighbour counts. */
+INLINE void add_others(const covey_scene *scene, const eyes *eyes, const char *other,
+                       const char *stop, const rank *cut, tally *tally, manner how)
 {
-    const rank cut = how.ranked ? find_cut(scene, eyes, rows, how) : last_rank();
-    const size_t size = covey_spot_size(how.axes);
-    ptrdiff_t room = (ptrdiff_t)(MOST_TERMS * size);
+    for (; other < stop; other += covey_spot_size(how.axes)) {
+        glimpse it;
+        glance(scene, eyes, (const covey_spot *)other, &it, how);
+        if (cut)
+            it.seen = unless(it.seen, is_before(*cut, rank_of(&it)));
+        add_terms(eyes, &it, tally, how.axes);
+    }
+}
+
+/* Each geometry has an inner loop of its own. */
+INLINE void add_stretch(const covey_scene *scene, const eyes *eyes, const char *other,
+                        const char *stop, const rank *cut, tally *tally, manner how)
+{
+    if (how.geometry == COVEY_NEAR)
+        add_others(scene, eyes, other, stop, cut, tally, in_geometry(how, COVEY_NEAR));
+    else if (how.geometry == COVEY_FOLDED)
+        add_others(scene, eyes, other, stop, cut, tally, in_geometry(how, COVEY_FOLDED));
+    else
+        add_others(scene, eyes, other, stop, cut, tally, in_geometry(how, COVEY_FAR));
+}
+
+INLINE void add_up(const covey_scene *scene, const eyes *eyes, const range rows[], const rank *cut,
+                   tally *tally, overflow *extra, manner how)
+{
+    const ptrdiff_t most = (ptrdiff_t)(MOST_TERMS * covey_spot_size(how.axes));
+    ptrdiff_t room = most;
     for (const range *row = rows; row < rows + row_count(how.axes); row++) {
         for (const char *other = (const char *)row->begin, *end = (const char *)row->end;
              other < end;) {
             if (!room) {
                 spill(eyes, tally, extra, how.axes);
-                room = (ptrdiff_t)(MOST_TERMS * size);
+                room = most;
             }
             const char *stop = end - other < room ? end : other + room;
+            add_stretch(scene, eyes, other, stop, cut, tally, how);
             room -= stop - other;
-            for (; other < stop; other += size) {
-                glimpse it;
-                glance(scene, eyes, (const covey_spot *)other, &it, how);
-                if (how.ranked)
-                    it.seen = unless(it.seen, is_before(cut, rank_of(&it)));
-                add_terms(eyes, &it, tally, how.axes);
-            }
+            other = stop;
         }
     }
 }
@@ -164,44 +183,27 @@ INLINE void answer_all(const covey_scene *scene, manner how)
         range rows[MOST_ROWS];
         open_eyes(scene, first, &eyes, how);
         find_rows(scene, &eyes, rows, how.axes);
+        rank cut;
+        if (how.ranked)
+            KERNEL(covey_find_cut)(scene, &eyes, rows, &cut);
 
         tally tally = {.closest = all(1)};
         overflow extra;
         extra.used = false;
         totals totals;
-        add_up(scene, &eyes, rows, &tally, &extra, how);
+        add_up(scene, &eyes, rows, how.ranked ? &cut : NULL, &tally, &extra, how);
         conclude(scene, &eyes, rows, &tally, &extra, &totals, how.axes);
         write_findings(scene, first, eyes.count, &totals, how.axes);
     }
-}
-
-INLINE void answer_in(const covey_scene *scene, size_t axes, covey_geometry geometry)
-{
-    if (scene->choosy)
-        answer_all(scene, (manner){axes, geometry, .choosy = true});
-    else
-        answer_all(scene, (manner){axes, geometry, .choosy = false});
-}
-
-INLINE void answer_with(const covey_scene *scene, size_t axes)
-{
-    if (scene->nearest)
-        answer_all(scene, (manner){axes, scene->geometry, .choosy = true, .ranked = true});
-    else if (scene->geometry == COVEY_NEAR)
-        answer_in(scene, axes, COVEY_NEAR);
-    else if (scene->geometry == COVEY_FOLDED)
-        answer_in(scene, axes, COVEY_FOLDED);
-    else
-        answer_in(scene, axes, COVEY_FAR);
 }
 
 /* A model's covey_look. */
 INLINE void look(const covey_scene *scene)
 {
     if (scene->axes == 3)
-        answer_with(scene, 3);
+        answer_all(scene, manner_of(scene, 3));
     else
-        answer_with(scene, 2);
+        answer_all(scene, manner_of(scene, 2));
 }
 
 #endif

@@ -107,13 +107,14 @@ INLINE void give_velocities(char *states, uint32_t lanes, triple velocity, size_
     memcpy(values, &velocity, sizeof values);
     for (; lanes; lanes &= lanes - 1) {
         size_t lane = (size_t)__builtin_ctz(lanes);
-        EACH_AXIS (axis, axes)
+        for (size_t axis = 0; axis < axes; axis++)
             memcpy(states + lane * size + offsets[axis], &values[axis][lane], sizeof(float));
     }
 }
 
-INLINE void steer_vector(const covey_helm *helm, uint32_t first, uint32_t model, size_t axes)
+INLINE void steer_vector(const covey_helm *helm, uint32_t first, uint32_t model)
 {
+    const size_t axes = helm->axes == 3 ? 3 : 2;
     const size_t size = axes == 3 ? sizeof(covey_boid3) : sizeof(covey_boid);
     const size_t answer_size = helm->wide ? sizeof(covey_wide_answer) : sizeof(covey_answer);
     const uint32_t count = helm->count - first < LANES ? helm->count - first : LANES;
@@ -134,18 +135,15 @@ INLINE void steer_vector(const covey_helm *helm, uint32_t first, uint32_t model,
     if (helm->wide)
         take_wide_answers(heard, count, &boids, axes);
     take_extras(helm, first, &leanings, &boids);
-    give_velocities(own, lanes, new_velocity(&boids, axes), axes);
+    give_velocities(own, lanes, axes == 3 ? new_velocity(&boids, 3) : new_velocity(&boids, 2),
+                    axes);
 }
 
 /* A model's covey_steer, for the boids from `first` on. */
 INLINE void steer(const covey_helm *helm, uint32_t first, uint32_t model)
 {
-    for (; first < helm->count; first += LANES) {
-        if (helm->axes == 3)
-            steer_vector(helm, first, model, 3);
-        else
-            steer_vector(helm, first, model, 2);
-    }
+    for (; first < helm->count; first += LANES)
+        steer_vector(helm, first, model);
 }
 
 #endif

@@ -10,7 +10,24 @@
 
 #include <assert.h>
 
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) ||                         \
+    __has_feature(undefined_behavior_sanitizer)
+#define SANITIZED
+#endif
+#endif
+
+/* Under a sanitizer, a function as large as these become takes minutes to compile. */
+#if defined(SANITIZED) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||         \
+    !defined(__OPTIMIZE__)
+#define INLINE static inline __attribute__((cold))
+#define UNROLLED
+#else
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 11")
+#endif
+/* For what is large, and is not worth a copy in each caller. */
+#define SHARED static __attribute__((noinline, unused))
 
 #if defined(COVEY_KERNEL_AVX512)
 #include "actors/kernel/avx512.h"
@@ -20,8 +37,7 @@
 #include "actors/kernel/scalar.h"
 #endif
 
-#define EACH_AXIS(axis, axes)                                                                      \
-    _Pragma("GCC unroll 3") for (size_t axis = 0; (axis) < (axes); (axis)++)
+#define EACH_AXIS(axis, axes) UNROLLED for (size_t axis = 0; (axis) < (axes); (axis)++)
 
 #define EXPONENT_BITS 0x7f800000
 
@@ -157,7 +173,7 @@ INLINE columns zip(columns in)
 INLINE columns load_records(const void *records)
 {
     columns raw;
-#pragma GCC unroll 8
+    UNROLLED
     for (size_t i = 0; i < RECORD_WORDS; i++)
         memcpy(&raw.word[i], (const char *)records + i * sizeof(words), sizeof(words));
     return unzip(unzip(unzip(raw)));
@@ -166,21 +182,25 @@ INLINE columns load_records(const void *records)
 INLINE void store_records(void *records, columns in)
 {
     columns raw = zip(zip(zip(in)));
-#pragma GCC unroll 8
+    UNROLLED
     for (size_t i = 0; i < RECORD_WORDS; i++)
         memcpy((char *)records + i * sizeof(words), &raw.word[i], sizeof(words));
+}
+
+SHARED columns gather_records(const char *records, size_t size, uint32_t count)
+{
+    char heads[LANES][RECORD_SIZE];
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        memcpy(heads[lane], records + (lane < count ? lane : count - 1) * size, RECORD_SIZE);
+    return load_records(heads);
 }
 
 /* The first eight words of `count` records of any size. The last record fills any other lanes. */
 INLINE columns load_heads(const void *records, size_t size, uint32_t count)
 {
-    if (size == RECORD_SIZE && count >= LANES)
+    if (LANES == 1 || (__builtin_constant_p(size) && size == RECORD_SIZE && count >= LANES))
         return load_records(records);
-    char heads[LANES][RECORD_SIZE];
-    for (uint32_t lane = 0; lane < LANES; lane++)
-        memcpy(heads[lane], (const char *)records + (lane < count ? lane : count - 1) * size,
-               RECORD_SIZE);
-    return load_records(heads);
+    return gather_records(records, size, count);
 }
 
 INLINE columns load_tails(const void *records, size_t size, uint32_t count)
@@ -192,7 +212,7 @@ INLINE columns load_tails(const void *records, size_t size, uint32_t count)
 INLINE columns repeat_record(const void *record)
 {
     columns out;
-#pragma GCC unroll 8
+    UNROLLED
     for (size_t i = 0; i < RECORD_WORDS; i++) {
         uint32_t word;
         memcpy(&word, (const char *)record + i * sizeof word, sizeof word);
@@ -202,7 +222,7 @@ INLINE columns repeat_record(const void *record)
 }
 
 /* In each lane, the record of a table that the low byte of `places` picks. */
-INLINE columns pick_records(const void *table, words places)
+SHARED columns pick_records(const void *table, words places)
 {
     uint32_t place[LANES];
     char records[LANES][RECORD_SIZE];

@@ -42,7 +42,7 @@ INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t 
 }
 
 /* Adds the push of every other boid at the very same point as the asker in one lane. */
-static void part_lane(const covey_scene *scene, const covey_spot *asker, const range rows[],
+SHARED void part_lane(const covey_scene *scene, const covey_spot *asker, const range rows[],
                       overflow *extra, int lane)
 {
     const size_t axes = scene->axes;
@@ -86,9 +86,13 @@ INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range row
     }
 }
 
+/* The commonest scene is worth a loop with nothing left to decide. */
 void KERNEL(covey_boids_look)(const covey_scene *scene)
 {
-    look(scene);
+    if (scene->axes == 2 && scene->geometry == COVEY_NEAR && !scene->choosy && !scene->nearest)
+        answer_all(scene, (manner){2, .geometry = COVEY_NEAR});
+    else
+        look(scene);
 }
 
 /* ---- Steering ---- */
