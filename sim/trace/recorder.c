@@ -76,6 +76,7 @@ static covey_status begin(covey_recorder *recorder, int descriptor, const char *
         recorder->captor = covey_captor_new(world->runtime, recorder);
     if (schema->out_of_memory || (recorder->options.capture_messages && !recorder->captor))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
+    recorder->writing.is_hurried = recorder->options.capture_messages;
     covey_status status =
         covey_writing_open(&recorder->writing, &world->allocator, descriptor, name,
                            (covey_mcap_bytes){schema->bytes, schema->size}, error);

@@ -6,6 +6,9 @@
  */
 #define LARGE_RECORD ((size_t)256 << 10)
 
+/* Captured messages are mostly the low bytes of floats, on which a slower level gains little. */
+#define HURRIED_LEVEL (-20)
+
 static covey_status add_channels(covey_writing *writing, covey_mcap_bytes definition)
 {
     uint16_t schema = 0;
@@ -26,7 +29,9 @@ covey_status covey_writing_open(covey_writing *writing, const covey_allocator *a
 {
     char library[64];
     (void)snprintf(library, sizeof library, "covey %s", covey_version());
-    covey_mcap_writer_options options = {.allocator = allocator, .library = library};
+    covey_mcap_writer_options options = {.allocator = allocator,
+                                         .library = library,
+                                         .level = writing->is_hurried ? HURRIED_LEVEL : 0};
     covey_status status =
         descriptor < 0
             ? covey_mcap_writer_open(&writing->file, name, &options, error)

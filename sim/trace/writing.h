@@ -5,7 +5,9 @@
 #include "sim/mcap/writer.h"
 #include "sim/trace/channels.h"
 
+/* Starts as zeros but for `is_hurried`. */
 typedef struct covey_writing {
+    bool is_hurried; /* it compresses less, to keep up with captured messages */
     covey_mcap_writer *file;
     uint16_t channels[COVEY_TRACKS];
 } covey_writing;

@@ -71,11 +71,13 @@ static covey_status take_planes(covey_capture *capture, covey_mcap_span *span,
 {
     const size_t count = capture->mail.count, stride = capture->mail.type->size;
     uint32_t width = covey_field_width(field->type);
-    const unsigned char *in = covey_mcap_take_bytes(span, count * field->size).at;
+    const unsigned char *flags = covey_mcap_take_bytes(span, (field->size + 7) / 8).at;
     for (uint32_t plane = 0; !span->overrun && plane < field->size; plane++) {
+        size_t varies = flags[plane / 8] >> plane % 8 & 1;
+        const unsigned char *in = covey_mcap_take_bytes(span, varies ? count : 1).at;
         unsigned char *out = capture->messages + covey_plane_offset(field, width, plane);
-        for (size_t lane = 0; lane < count; lane++)
-            out[lane * stride] = *in++;
+        for (size_t lane = 0; !span->overrun && lane < count; lane++)
+            out[lane * stride] = in[lane * varies];
     }
     return span->overrun ? COVEY_ERROR_INPUT : COVEY_OK;
 }

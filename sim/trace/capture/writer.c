@@ -110,27 +110,39 @@ static void put_ids(covey_mcap_buffer *record, const covey_id *ids, uint32_t cou
         covey_mcap_put(record, ids[i], 8);
 }
 
+static void gather_plane(unsigned char *restrict out, const unsigned char *in, size_t count,
+                         size_t stride)
+{
+    size_t lane = 0;
+    /* There is one store for each eight bytes. */
+    for (; lane + 8 <= count; lane += 8, in += 8 * stride) {
+        uint64_t eight = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++)
+            eight |= (uint64_t)in[i * stride] << (8 * i);
+        covey_pack(out + lane, 8, eight);
+    }
+    for (size_t i = 0; lane + i < count; i++)
+        out[lane + i] = in[i * stride];
+}
+
+/* Many planes are one byte over and over, and it is cheaper to say so than to compress them. */
 static void put_planes(covey_mcap_buffer *record, const covey_mail *mail, const covey_field *field)
 {
-    const size_t count = mail->count, stride = mail->type->size;
+    const unsigned char *messages = mail->messages;
+    const size_t count = mail->count, flags_size = (field->size + 7) / 8;
     uint32_t width = covey_field_width(field->type);
-    if (!covey_mcap_make_room(record, count * field->size))
+    if (!covey_mcap_make_room(record, flags_size + count * field->size))
         return;
-    for (uint32_t plane = 0; plane < field->size; plane++, record->size += count) {
-        const unsigned char *in = mail->messages;
-        unsigned char *restrict out = record->bytes + record->size;
-        in += covey_plane_offset(field, width, plane);
-        size_t lane = 0;
-        /* Gathering eight bytes for each store doubles the speed. */
-        for (; lane + 8 <= count; lane += 8, in += 8 * stride) {
-            uint64_t eight = 0;
-#pragma GCC unroll 8
-            for (size_t i = 0; i < 8; i++)
-                eight |= (uint64_t)in[i * stride] << (8 * i);
-            covey_pack(out + lane, 8, eight);
-        }
-        for (size_t i = 0; lane + i < count; i++)
-            out[lane + i] = in[i * stride];
+    unsigned char *flags = memset(record->bytes + record->size, 0, flags_size);
+    record->size += flags_size;
+    for (uint32_t plane = 0; plane < field->size; plane++) {
+        unsigned char *out = record->bytes + record->size;
+        gather_plane(out, messages + covey_plane_offset(field, width, plane), count,
+                     mail->type->size);
+        bool varies = memcmp(out, out + 1, count - 1) != 0;
+        flags[plane / 8] |= (unsigned char)(varies << plane % 8);
+        record->size += varies ? count : 1;
     }
 }
 
