@@ -5,6 +5,8 @@
 #include "actors/records.h"
 #include "actors/rules.h"
 
+#define LANES_AHEAD 8
+
 const covey_layout covey_steer_timer = COVEY_SIGNAL("steer");
 
 /* ---- The conditions ---- */
@@ -119,12 +121,17 @@ void covey_hearsay_keep(covey_context *context, const covey_run *answers)
 {
     const covey_late_answer *messages = answers->messages;
     const uint64_t now = covey_tick(context);
-    for (uint32_t lane = 0; lane < answers->count; lane++) {
-        covey_select(context, lane);
-        covey_boid_annex *annex = covey_annex(context);
+    const uint16_t *offsets = answers->to.offsets;
+    /* A run's annexes are one array. Jitter leaves gaps that the processor cannot see across. */
+    covey_boid_annex *first = covey_annex(context);
+    for (uint32_t lane = 0; first && lane < answers->count; lane++) {
+        covey_boid_annex *annex = first + (offsets[lane] - offsets[0]);
+        if (lane + LANES_AHEAD < answers->count) {
+            covey_boid_annex *coming = first + (offsets[lane + LANES_AHEAD] - offsets[0]);
+            __builtin_prefetch(&coming->asked, 1);
+            __builtin_prefetch(&coming->kept.prey, 1);
+        }
         uint64_t asked = now - age_of(now, messages[lane].asked);
-        if (!annex)
-            return;
         if (asked <= annex->asked)
             continue;
         annex->asked = asked;
