@@ -1,7 +1,7 @@
 /* Mail and timers that fall due later, filed by tick and phase.
  *
  * Entries are filed in the order in which they are to be delivered, so that is never sorted again.
- * Between ticks, all the mail that there is lies here. */
+ * Between ticks, all the mail that there is lies here, but for what the network holds. */
 #ifndef COVEY_RUNTIME_CALENDAR_H
 #define COVEY_RUNTIME_CALENDAR_H
 
