@@ -25,6 +25,20 @@ test_the_mill_keeps_turning() {
     holds m.csv "angular_momentum > 0.9 && polarisation < 0.1"
 }
 
+test_noise_melts_the_order_of_vicseks_particles() {
+    covey 0 run "$COVEY_SOURCE/examples/vicsek.yaml" --ticks 1020 --metrics m.csv --every 60
+    holds m.csv "polarisation < 0.2"
+    sed -i '$d' m.csv
+    holds m.csv "polarisation > 0.85"
+}
+
+test_the_school_mills_and_then_swims_off() {
+    covey 0 run "$COVEY_SOURCE/examples/school.yaml" --ticks 2400 --metrics m.csv --every 1200
+    holds m.csv "polarisation > 0.95"
+    sed -i '$d' m.csv
+    holds m.csv "angular_momentum > 0.7 && polarisation < 0.3"
+}
+
 test_the_crowds_get_where_they_are_going() {
     local example
     for example in evacuation:900 maze:300 tower-defence:470; do

@@ -2,7 +2,8 @@
 # The golden hashes: what every build must give, on any threads and with any kernel.
 #
 # They record the model's bits, which stored runs rely on. That those bits are right is for the
-# brute-force twin in tests/actors to say. If one changes, mend the change and not the hash.
+# brute-force twins in tests/actors and tests/sim/models to say. If one changes, mend the change
+# and not the hash.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 
@@ -13,6 +14,10 @@ declare -A golden=(
     [narrow]=b51d15195e7e40df
     [field]=02a97e5072a61131
     [path]=6e59351af9537209
+    [vicsek]=f20d7d23815be6e9
+    [couzin]=cbfcf9b44a23c6f3
+    [deep]=98a2a798eb3f94ce
+    [hunt]=c919f28157cb69dd
 )
 
 gives_golden_hashes() {

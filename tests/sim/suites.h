@@ -9,6 +9,7 @@ void add_refusal_tests(TCase *tests);
 void add_override_tests(TCase *tests);
 void add_start_tests(TCase *tests);
 void add_world_tests(TCase *tests);
+void add_model_tests(TCase *tests);
 void add_metric_tests(TCase *tests);
 void add_host_tests(TCase *tests);
 void add_decimal_tests(TCase *tests);

@@ -1,0 +1,18 @@
+# Vicsek's particles: each takes the mean heading of those around it, give or take some noise. They
+# order themselves until tick 1000, when an event turns the noise up and the order melts.
+#
+#   covey run examples/vicsek.yaml --metrics order.csv --every 20
+ticks: 1500
+world:
+  size: [16, 16]
+
+groups:
+  particles:
+    model: vicsek
+    count: 1000
+    radius: 1
+    speed: 0.1
+    noise: 0.8
+
+events:
+  - {at: 1000, set: {groups.particles.noise: 5.5}}
