@@ -112,7 +112,7 @@ START_TEST(a_random_program_replays_from_its_trace_from_any_tick)
 
     covey_trace *trace;
     covey_world *again;
-    covey_options options = mayhem_options(thread_counts[_i % 2 * 2]);
+    covey_options options = mayhem_options(_i % 2 ? 3 : 1);
     covey_replay_options replaying = {sizeof replaying, .world = &options};
     ck_assert_int_eq(covey_trace_open(&trace, "mayhem.mcap", NULL, &error), COVEY_OK);
     ck_assert_msg(covey_world_replay(&again, trace, 5 * (uint64_t)_i, COVEY_TRACE_END, &replaying,
