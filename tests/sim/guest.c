@@ -24,13 +24,15 @@ static const char scenario[] =
     "world: {size: [24, 16], walls: [[12, 0, 1, 12]], gates: {door: [12, 12, 12, 16]}}\n"
     "groups:\n"
     "  a: {count: 6, area: [1, 1, 8, 8], goal: [22, 2]}\n"
-    "  b: {count: 3, area: [1, 1, 8, 8], goal: [22, 14], navigate: path}\n" MAYHEM_ROLES(
-        12) "events:\n"
-            "  - {at: 2, crash: flood}\n"
-            "  - {at: 2, crash: paths}\n"
-            "  - {at: 2, crash: flock}\n"
-            "  - {at: 3, crash: navigator}\n"
-            "  - {at: 3, send: {to: phoenix/1, type: jeer}}\n";
+    "  b: {count: 3, area: [1, 1, 8, 8], goal: [22, 14], navigate: path}\n"
+    "network: {latency: 1, jitter: 1, loss: 0.1}\n"
+    "links: [{from: mortal, to: phoenix, jitter: 2, loss: 0.2}]\n"
+    "events:\n"
+    "  - {at: 2, crash: flood}\n"
+    "  - {at: 2, crash: paths}\n"
+    "  - {at: 2, crash: flock}\n"
+    "  - {at: 3, crash: navigator}\n"
+    "  - {at: 3, send: {to: phoenix/1, type: jeer}}\n" MAYHEM_ROLES(12);
 
 typedef struct life {
     covey_options options;
@@ -108,8 +110,8 @@ static covey_status record_and_play(life *one)
 {
     TRY(covey_world_open_text(&one->world, scenario, strlen(scenario), NULL, &one->options, NULL));
     covey_runtime_profile(covey_world_runtime(one->world), true);
-    if (one->trace_path[0])
-        TRY(covey_world_record(one->world, one->trace_path, NULL, NULL));
+    covey_record_options recording = {sizeof recording, .capture_messages = true};
+    TRY(covey_world_record(one->world, one->trace_path, &recording, NULL));
     TRY(play(one));
     one->hash = covey_world_hash(one->world);
     return covey_world_end_trace(one->world, NULL);

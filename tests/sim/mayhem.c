@@ -32,7 +32,7 @@ static covey_id pick(covey_context *context, const cast *all)
     uint32_t choice = roll(context, 100);
     if (choice < 12)
         return choice < 10 ? all->echo : all->oracle;
-    if (choice < 14)
+    if (choice < 20)
         return covey_actor_id(all->kinds[2], roll(context, 5));
     return covey_actor_id(all->kinds[choice % 2],
                           roll(context, covey_role_called(role, "mortal")->count + 20));

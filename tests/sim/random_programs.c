@@ -25,7 +25,8 @@ static void digest_line(void *user, covey_log_level level, const char *line)
 
 static void begin(course *run, int seed, uint32_t threads)
 {
-    static const char scenario[] = MAYHEM_ROLES(600);
+    static const char scenario[] =
+        MAYHEM_ROLES(600) "links: [{from: mortal, to: phoenix, jitter: 2, loss: 0.2}]";
     char override[32];
     (void)snprintf(override, sizeof override, "seed=%d", seed);
     covey_options options = mayhem_options(threads);
