@@ -40,6 +40,12 @@ test_a_dump_gives_what_one_boid_heard_and_said() {
     same "$(values to)" "boid/0 boid/1 boid/2 boid/0 boid/1 boid/2"
 }
 
+test_a_dump_stops_quietly_when_its_reader_has_had_enough() {
+    covey 0 run s.yaml --ticks 2000 --trace t.mcap
+    same "$({ "$COVEY" trace dump t.mcap 2>err || true; } | head -n 1 | cut -d '"' -f 4)" 1.1.1.0
+    same "$(cat err)" ""
+}
+
 test_captured_and_regenerated_messages_are_the_same_on_any_threads() {
     local scenario
     for scenario in field path; do

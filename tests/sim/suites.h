@@ -26,6 +26,7 @@ void add_random_program_tests(TCase *tests);
 void add_guest_tests(TCase *tests);
 void add_replay_tests(TCase *tests);
 void add_resume_tests(TCase *tests);
+void add_capture_tests(TCase *tests);
 void add_mishap_tests(TCase *tests);
 void add_hearsay_tests(TCase *tests);
 

@@ -1,5 +1,6 @@
 #include "sim/command/inspect/lines.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "sim/command/decimal.h"
@@ -127,28 +128,30 @@ void put_message(json_text *text, covey_runtime *names, const covey_mail *mail, 
 
 exit_status lines_open(output *file, const request *request)
 {
-    *file = (output){.option = "--out", .path = request->out ? request->out : "-"};
+    *file = (output){.option = request->out ? "--out" : "JSON",
+                     .path = request->out ? request->out : "-"};
     return outputs_open_beside(file, 1, (const char *[]){request->trace, NULL}, NULL);
 }
 
 void lines_write(output *file, json_text *text)
 {
-    const char *next = json_text_view(text);
-    size_t left = text->size;
+    output_begin_row(file);
+    char *room = output_room(file, text->size + 1);
+    if (room && !text->has_failed)
+        output_end_row(file, mempcpy(room, json_text_view(text), text->size));
     text->size = 0;
-    if (text->has_failed)
-        return;
-    for (; left > OUTPUT_LONGEST_ROW; left -= OUTPUT_LONGEST_ROW, next += OUTPUT_LONGEST_ROW) {
-        memcpy(output_begin_row(file), next, OUTPUT_LONGEST_ROW);
-        file->used += OUTPUT_LONGEST_ROW;
-    }
-    output_end_row(file, mempcpy(output_begin_row(file), next, left));
 }
 
 exit_status lines_close(output *file, json_text *text, exit_status status)
 {
+    /* A reader such as `head` has had all that it wants, and needs no complaint. */
+    output_flush(file);
+    bool is_unread = file->is_standard && file->failure == EPIPE;
+    file->failure = is_unread ? 0 : file->failure;
     exit_status closing = outputs_close(file, 1);
-    if (text->has_failed)
+    if (is_unread)
+        closing = STATUS_FAILED;
+    else if (text->has_failed)
         closing = complain(STATUS_FAILED, "out of memory");
     json_text_release(text);
     return status == STATUS_DONE ? closing : status;
