@@ -39,6 +39,12 @@ test_the_school_mills_and_then_swims_off() {
     holds m.csv "angular_momentum > 0.7 && polarisation < 0.3"
 }
 
+test_a_few_informed_fish_lead_the_rest() {
+    covey 0 run "$COVEY_SOURCE/examples/leaders.yaml" --metrics m.csv --every 1500 \
+        --measure naive.heading_x
+    tail -n 1 m.csv | awk -F, '{ exit !($2 > 0.8) }' || fail "not led east: $(tail -n 1 m.csv)"
+}
+
 test_the_crowds_get_where_they_are_going() {
     local example
     for example in evacuation:900 maze:300 tower-defence:470; do
@@ -54,7 +60,7 @@ scenario_in() {
 
 test_the_scenarios_in_the_manual_are_valid() {
     local page
-    for page in scenario.md crowds.md; do
+    for page in scenario.md crowds.md models.md; do
         scenario_in "$page" >s.yaml
         covey 0 run s.yaml --ticks 3
     done
