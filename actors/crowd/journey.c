@@ -71,7 +71,7 @@ static double squared_offset(const covey_flocking *rules, const covey_boid *boid
                              const double *goal, double offset[COVEY_MAX_AXES])
 {
     covey_boid_position(&rules->space, boid, offset);
-    for (int axis = 0; axis < rules->space.axes; axis++)
+    for (int axis = 0; axis < rules->space.axes && axis < COVEY_MAX_AXES; axis++)
         offset[axis] = covey_space_offset(&rules->space, axis, offset[axis], goal[axis]);
     return offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2];
 }
@@ -151,6 +151,11 @@ void covey_journey_greet_navigator(covey_context *context, void *state,
     covey_boid_annex *annex = covey_annex(context);
     if (!annex || !ground.map)
         return;
+    /* If mail from navigators is delayed, it has spawned another in each tick since. */
+    if (annex->navigator) {
+        covey_send(context, message->from, &covey_stop_type, NULL);
+        return;
+    }
     annex->navigator = message->from;
     traveller who = traveller_of(rules, state, annex);
     uint32_t cell;

@@ -2,9 +2,10 @@
  *
  * These rules hold here and in <covey/terrain.h>, <covey/events.h> and <covey/session.h>.
  *
- * When.    Call between steps. A change shows at once in what the host reads back, and in the hash
- *          and snapshots. The actors take it up at the start of the next tick, before any boid
- *          moves, in the order of the calls and ahead of that tick's events in the scenario.
+ * When.    Call between steps. A change shows at once in the boids and cells that the host reads
+ *          back, and in the hash and snapshots. The actors take it up at the start of the next
+ *          tick, before any boid moves, in the order of the calls and ahead of that tick's events
+ *          in the scenario. Metrics and the runtime's own views show only what they have taken up.
  * Asking.  A function that only reads or asks changes no hash and is not in a trace, so one peer of
  *          a lockstep game may call it when the others do not.
  * Errors.  covey_world_error says why a call failed. After COVEY_ERROR_ARGUMENT, COVEY_ERROR_STALE

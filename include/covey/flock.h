@@ -18,7 +18,7 @@
  *          each boid   covey_stop_type     sends "forget" to the flock, and stops
  *          the flock   "forget"            drops the sender's entry
  *
- * A boid with a goal on a map also sends "where" when it asks, to the flood or to a navigator of
+ * A boid with a goal on a map also asks the way when it thinks, of the flood or of a navigator of
  * its own, and hears the "way" just before the "answer" (see <covey/flood.h>).
  *
  * Any actor may send "ask", "count" and "place". Everything is in world units. An "ask" from

@@ -6,9 +6,10 @@
 
 #include "sim/host/call.h"
 
-#define MAGIC "COVEYWLD"
 #define MAGIC_SIZE 8
 #define HEADER_SIZE (MAGIC_SIZE + sizeof(uint64_t))
+
+static const unsigned char magic[MAGIC_SIZE] = {'C', 'O', 'V', 'E', 'Y', 'W', 'L', 'D'};
 
 /* ---- The scenario's fingerprint ----
  *
@@ -76,7 +77,7 @@ covey_status covey_world_snapshot(covey_world *world, void **bytes, size_t *size
         return covey_call_runtime(world, status);
     unsigned char *whole = covey_allocate(&world->allocator, 1, HEADER_SIZE + body_size);
     if (whole) {
-        memcpy(whole, MAGIC, MAGIC_SIZE);
+        memcpy(whole, magic, MAGIC_SIZE);
         memcpy(covey_pack(whole + MAGIC_SIZE, sizeof(uint64_t), fingerprint(&world->scenario)),
                body, body_size);
         *bytes = whole;
@@ -94,7 +95,7 @@ typedef struct saved {
 static covey_status restore(covey_world *world, void *task)
 {
     const saved *given = task;
-    if (!given->bytes || given->size < HEADER_SIZE || memcmp(given->bytes, MAGIC, MAGIC_SIZE) != 0)
+    if (!given->bytes || given->size < HEADER_SIZE || memcmp(given->bytes, magic, MAGIC_SIZE) != 0)
         return covey_error_set(&world->error, COVEY_ERROR_INPUT,
                                "these bytes are not a snapshot from covey_world_snapshot");
     if (covey_unpack(given->bytes + MAGIC_SIZE, sizeof(uint64_t)) != fingerprint(&world->scenario))

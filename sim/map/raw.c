@@ -5,12 +5,13 @@
 
 #include "sim/map/format.h"
 
-#define MAGIC "COVEYMAP"
 #define MAGIC_SIZE 8
 #define SIDE_SIZE sizeof(uint32_t)
 #define HEADER_SIZE (MAGIC_SIZE + 2 * SIDE_SIZE)
 /* Absolute, so that the scenario's folder does not come into it. */
 #define PATH "/<cells>"
+
+static const unsigned char magic[MAGIC_SIZE] = {'C', 'O', 'V', 'E', 'Y', 'M', 'A', 'P'};
 
 static bool is_side(uint32_t cells)
 {
@@ -20,7 +21,7 @@ static bool is_side(uint32_t cells)
 static bool recognises(const covey_source *source)
 {
     return (size_t)(source->end - source->text) >= HEADER_SIZE &&
-           memcmp(source->text, MAGIC, MAGIC_SIZE) == 0;
+           memcmp(source->text, magic, MAGIC_SIZE) == 0;
 }
 
 static bool read_map(covey_lines *file, covey_grid *grid)
@@ -64,7 +65,7 @@ covey_status covey_supply_cells(covey_store *store, covey_origin *origin, covey_
     if (!file || !bytes || !overrides)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the map");
 
-    memcpy(bytes, MAGIC, MAGIC_SIZE);
+    memcpy(bytes, magic, MAGIC_SIZE);
     unsigned char *next = covey_pack(bytes + MAGIC_SIZE, SIDE_SIZE, options->map_width);
     memcpy(covey_pack(next, SIDE_SIZE, options->map_height), options->cells, count);
     *file = (covey_input){PATH, (const char *)bytes, HEADER_SIZE + count,

@@ -237,23 +237,3 @@ bool covey_rehearse_changes(covey_reader *reader, const covey_scenario *scenario
     }
     return true;
 }
-
-bool covey_any_group_ever(const covey_scenario *scenario,
-                          bool (*test)(const covey_group_options *options))
-{
-    for (uint32_t i = 0; i < scenario->group_count; i++)
-        if (test(&scenario->groups[i].options))
-            return true;
-    for (size_t i = 0; i < scenario->event_count; i++) {
-        const covey_event *event = &scenario->events[i];
-        covey_group_options options = {0};
-        give_goals(&options, event);
-        if (test(&options))
-            return true;
-        for (const covey_assignment *change = event->changes; change; change = change->next)
-            if (change->group != NO_GROUP && change->record &&
-                test(&((const covey_boid_group *)change->record)->options))
-                return true;
-    }
-    return false;
-}

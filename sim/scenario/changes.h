@@ -17,8 +17,4 @@ bool covey_make_changes(covey_reader *reader, covey_scenario *settings, const co
  * the run. Repeats need never end, so it follows only the first several thousand. */
 bool covey_rehearse_changes(covey_reader *reader, const covey_scenario *scenario);
 
-/* Whether some group passes a test at the start, or might after an event. */
-bool covey_any_group_ever(const covey_scenario *scenario,
-                          bool (*test)(const covey_group_options *options));
-
 #endif
