@@ -14,4 +14,9 @@ char *decimal_of_whole(char *text, uint64_t whole);
 char *decimal_of_double(char *text, double number);
 char *decimal_of_float(char *text, float number);
 
+/* The same, but faster, since they may leave anything in the room beyond their end. */
+char *decimal_spill_whole(char *text, uint64_t whole);
+char *decimal_spill_double(char *text, double number);
+char *decimal_spill_float(char *text, float number);
+
 #endif

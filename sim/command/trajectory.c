@@ -5,6 +5,8 @@
 #include "sim/command/decimal.h"
 #include "sim/command/tables.h"
 
+#define SHORT_LABEL 32
+
 /* Text that many rows share, worked out once. A group's name has at most a few hundred bytes. */
 typedef struct label {
     size_t length;
@@ -25,7 +27,11 @@ static void end_label(label *label, const char *end)
 
 static char *put_label(char *next, const label *label)
 {
-    memcpy(next, label->text, label->length);
+    /* A fixed size needs no call, and what spills is written over. */
+    if (label->length <= SHORT_LABEL)
+        memcpy(next, label->text, SHORT_LABEL);
+    else
+        memcpy(next, label->text, label->length);
     return next + label->length;
 }
 
@@ -37,20 +43,20 @@ static char *put_char(char *next, char character)
 
 static char *put_motion(char *next, char separator, const covey_boid3 *boid, uint32_t dimensions)
 {
-    next = decimal_of_double(put_char(next, separator), boid->x);
-    next = decimal_of_double(put_char(next, separator), boid->y);
+    next = decimal_spill_double(put_char(next, separator), boid->x);
+    next = decimal_spill_double(put_char(next, separator), boid->y);
     if (dimensions == 3)
-        next = decimal_of_double(put_char(next, separator), boid->z);
-    next = decimal_of_float(put_char(next, separator), boid->vx);
-    next = decimal_of_float(put_char(next, separator), boid->vy);
-    return dimensions == 3 ? decimal_of_float(put_char(next, separator), boid->vz) : next;
+        next = decimal_spill_double(put_char(next, separator), boid->z);
+    next = decimal_spill_float(put_char(next, separator), boid->vx);
+    next = decimal_spill_float(put_char(next, separator), boid->vy);
+    return dimensions == 3 ? decimal_spill_float(put_char(next, separator), boid->vz) : next;
 }
 
 static void write_boids(output *output, const covey_world *world, format format)
 {
     const covey_runtime *runtime = covey_world_runtime(world);
     const uint32_t dimensions = covey_world_dimensions(world);
-    label opening, group;
+    label opening = {0}, group = {0};
     uint64_t labelled = UINT64_MAX;
     for (covey_span span = {0}; covey_runtime_view(runtime, covey_world_boids(world), &span);) {
         for (uint32_t i = 0; i < span.count && !output->failure; i++) {
@@ -84,14 +90,14 @@ static void write_csv_header(output *output, const covey_world *world, const cho
 
 static void label_csv(const covey_world *world, uint32_t group, label *opening, label *name)
 {
-    end_label(opening, put_char(decimal_of_whole(opening->text, covey_world_tick(world)), ','));
+    end_label(opening, put_char(decimal_spill_whole(opening->text, covey_world_tick(world)), ','));
     end_label(name, put_name(put_char(name->text, ','), name_of(world, group), ""));
 }
 
 static char *put_csv(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
                      uint32_t dimensions)
 {
-    return put_motion(put_label(decimal_of_whole(next, number), group), ',', boid, dimensions);
+    return put_motion(put_label(decimal_spill_whole(next, number), group), ',', boid, dimensions);
 }
 
 static covey_status write_csv_rows(output *output, const covey_world *world, choice *metrics,
@@ -127,7 +133,7 @@ static char *put_xyz(char *next, uint32_t number, const label *group, const cove
                      uint32_t dimensions)
 {
     (void)dimensions;
-    return put_label(decimal_of_whole(put_char(put_motion(next, ' ', boid, 3), ' '), number),
+    return put_label(decimal_spill_whole(put_char(put_motion(next, ' ', boid, 3), ' '), number),
                      group);
 }
 
@@ -135,10 +141,10 @@ static char *put_xyz(char *next, uint32_t number, const label *group, const cove
 static char *put_box(char *next, const covey_world_info *info)
 {
     if (strcmp(info->edges, "open") != 0) {
-        next = decimal_of_double(stpcpy(next, "Lattice=\""), info->size[0]);
-        next = decimal_of_double(stpcpy(next, " 0 0 0 "), info->size[1]);
-        next =
-            decimal_of_double(stpcpy(next, " 0 0 0 "), info->dimensions == 3 ? info->size[2] : 1);
+        next = decimal_spill_double(stpcpy(next, "Lattice=\""), info->size[0]);
+        next = decimal_spill_double(stpcpy(next, " 0 0 0 "), info->size[1]);
+        next = decimal_spill_double(stpcpy(next, " 0 0 0 "),
+                                    info->dimensions == 3 ? info->size[2] : 1);
         next = stpcpy(next, "\" ");
     }
     return stpcpy(next, strcmp(info->edges, "wrap") != 0 ? "pbc=\"F F F\""
@@ -155,10 +161,10 @@ static covey_status write_xyz_frame(output *output, const covey_world *world, ch
     if (status != COVEY_OK)
         return covey_error_set(error, status, "%s", covey_world_error(world)->message);
     uint64_t boids = covey_runtime_population(covey_world_runtime(world), covey_world_boids(world));
-    output_end_row(output, decimal_of_whole(output_begin_row(output), boids));
+    output_end_row(output, decimal_spill_whole(output_begin_row(output), boids));
     char *next = stpcpy(put_box(output_begin_row(output), &info),
                         " Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:S:1 tick=");
-    output_end_row(output, decimal_of_whole(next, covey_world_tick(world)));
+    output_end_row(output, decimal_spill_whole(next, covey_world_tick(world)));
     write_boids(output, world, (format){label_xyz, put_xyz});
     return COVEY_OK;
 }

@@ -9,16 +9,15 @@ write_flock() {
     echo '{ticks: 20, world: {size: [40, 40]}, groups: {birds: {count: 30}}}' >f.yaml
 }
 
-# column FILE NAME: its cells on one line.
-column() {
-    awk -F , -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next }
-        { printf "%s%s", (NR > 2 ? " " : ""), at ? $at : "?" }' "$1"
+# cells FILE NAME: that column on one line.
+cells() {
+    column "$@" | paste -s -d ' '
 }
 
 # values_of LIST: what --vary makes of it.
 values_of() {
     covey 0 sweep s.yaml --ticks 0 --vary "groups.birds.cohesion=$1" --out -
-    column out groups.birds.cohesion
+    cells out groups.birds.cohesion
 }
 
 # Waits for a table to have that many lines.
@@ -51,13 +50,13 @@ END
 test_a_mean_is_over_the_ticks_above_half_of_those_that_ran() {
     sed -i '3,$d' start.csv
     covey 0 sweep s.yaml --vary ticks=0,1,4,5 --out -
-    same "$(column out birds.centre_x)" "10 11 13.5 14"
-    same "$(column out birds.centre_x_final)" "10 11 14 15"
-    same "$(column out max_ticks)" "0 1 4 5"
+    same "$(cells out birds.centre_x)" "10 11 13.5 14"
+    same "$(cells out birds.centre_x_final)" "10 11 14 15"
+    same "$(cells out max_ticks)" "0 1 4 5"
     covey 0 sweep s.yaml --ticks 300 --set stop_when.metric=birds.centre_x \
         --vary stop_when.at_least=0,14,15,211,399 --out -
-    same "$(column out ticks)" "1 4 5 201 300"
-    same "$(column out birds.centre_x)" "11 13.5 14 161 235.5"
+    same "$(cells out ticks)" "1 4 5 201 300"
+    same "$(cells out birds.centre_x)" "11 13.5 14 161 235.5"
 }
 
 test_ranges_are_exact_and_include_their_end() {
@@ -74,7 +73,7 @@ test_any_row_can_be_run_alone_and_seeds_differ() {
         same_hash "$hash" f.yaml --seed "$seed" --set groups.birds.cohesion=0.02 \
             --set "groups.birds.radius=$radius"
     done < <(sed -n '2p;6p;10p' runs.csv)
-    same "$(column runs.csv polarisation_final | cut -d ' ' -f 9)" "$(json polarisation)"
+    same "$(cells runs.csv polarisation_final | cut -d ' ' -f 9)" "$(json polarisation)"
 }
 
 test_threads_shards_and_standard_input_give_the_same_bytes() {
@@ -90,7 +89,7 @@ test_threads_shards_and_standard_input_give_the_same_bytes() {
     for shard in 0 1 2 3; do
         covey 0 "${RADII[@]}" --shard "$shard/4" --out "part-$shard.csv"
     done
-    same "$(column part-1.csv seed)" "2 3"
+    same "$(cells part-1.csv seed)" "2 3"
     covey 0 sweep --merge part-{3,1,0,2}.csv --out merged.csv --summary merged-means.csv
     cmp merged.csv one.csv
     cmp merged-means.csv means.csv
@@ -113,16 +112,16 @@ test_merging_names_missing_shards_and_refuses_strange_ones() {
 test_the_summary_has_each_mean_and_standard_error() {
     write_flock
     covey 0 "${RADII[@]}" --out runs.csv --summary means.csv
-    same "$(column means.csv runs) $(column means.csv boids_mean)" "3 3 3 30 30 30"
-    echo "$(column runs.csv polarisation) $(column means.csv polarisation_mean)" \
-        "$(column means.csv polarisation_se)" | awk '{
+    same "$(cells means.csv runs) $(cells means.csv boids_mean)" "3 3 3 30 30 30"
+    echo "$(cells runs.csv polarisation) $(cells means.csv polarisation_mean)" \
+        "$(cells means.csv polarisation_se)" | awk '{
         for (i = 0; i < 3; i++) {
             a = $(3 * i + 1); b = $(3 * i + 2); c = $(3 * i + 3); mean = (a + b + c) / 3
             se = sqrt(((a - mean) ^ 2 + (b - mean) ^ 2 + (c - mean) ^ 2) / 2 / 3)
             if (se == 0 || (mean - $(10 + i)) ^ 2 + (se - $(13 + i)) ^ 2 > 1e-26) exit 1
         } }'
     covey 0 sweep f.yaml --out one.csv --summary -
-    same "$(column out runs)/$(column out polarisation_se)" 1/
+    same "$(cells out runs)/$(cells out polarisation_se)" 1/
 }
 
 test_cases_are_rows_and_combine_with_varied_keys() {
@@ -175,7 +174,7 @@ test_a_failed_run_is_reported_and_the_rest_go_on() {
     has err "run 3 of 8 failed"
     has err "covey run f.yaml --seed 2 --set groups.a.max_speed=4000"
     has err "combination 3 of 4 cannot run"
-    same "$(json failed) $(column runs.csv groups.a.max_speed)" "4 1 1 2 2"
+    same "$(json failed) $(cells runs.csv groups.a.max_speed)" "4 1 1 2 2"
 }
 
 # The last combination never ends, so the signal always finds the first six runs done.
@@ -234,6 +233,26 @@ test_results_of_another_scenario_are_never_mixed_in() {
     rm runs.csv
     covey 0 "${sweep[@]}" --json
     same "$(json reused)" 0
+}
+
+test_a_plugins_metrics_are_tabulated_and_a_rebuilt_plugin_is_another_sweep() {
+    cp "$COVEY_SOURCE"/examples/gossip/gossip.{c,yaml} .
+    build_plugin gossip.c
+    local sweep=(sweep gossip.yaml --plugin gossip.so --vary "actors.node.count=1,50" --out runs.csv)
+    covey 0 "${sweep[@]}"
+    same "$(cells runs.csv node.count_final)" "1 50"
+    echo 'int rebuilt = 1;' >>gossip.c
+    build_plugin gossip.c
+    refused "different sweep" "${sweep[@]}"
+}
+
+test_a_terminal_shows_progress_from_where_the_sweep_had_got_to() {
+    [[ $(script --version 2>&1) == *util-linux* ]] || skip "util-linux script is missing"
+    covey 0 sweep s.yaml --seeds 3 --out runs.csv
+    SHELL=$BASH script --quiet --return /dev/null >screen \
+        --command "exec \"\$COVEY\" sweep s.yaml --seeds 4 --out runs.csv"
+    has screen " 75%  run 3 of 4"
+    has screen "and 3 from before"
 }
 
 test_without_mpi_ranks_do_not_each_do_the_whole_sweep() {

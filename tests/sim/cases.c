@@ -1,0 +1,92 @@
+/* Tables of cases, as spreadsheets and data frames save them. */
+#include <stdio.h>
+
+#include "tests/sim/fixture.h"
+#include "tests/sim/suites.h"
+
+/* The keys and then each row, with | after each cell; or else the error. */
+static const char *read_back(const char *text, const covey_allocator *allocator)
+{
+    static char result[sizeof(covey_error)];
+    write_file("c.csv", text);
+    covey_cases *cases;
+    covey_error error;
+    if (covey_cases_read(&cases, "c.csv", allocator, &error) != COVEY_OK) {
+        (void)snprintf(result, sizeof result, "%s", error.message);
+        return result;
+    }
+    char *next = result;
+    for (size_t row = 0; row <= covey_cases_count(cases); row++) {
+        for (size_t key = 0; covey_cases_key(cases, key); key++) {
+            const char *cell =
+                row ? covey_cases_value(cases, row - 1, key) : covey_cases_key(cases, key);
+            next += sprintf(next, "%s|", cell ? cell : "-");
+        }
+    }
+    covey_cases_free(cases);
+    return result;
+}
+
+START_TEST(a_table_reads_the_same_however_it_was_saved)
+{
+    static const char *const forms[] = {
+        "dt,groups.a.count\n0.5,1000\n2,\n",
+        "\xef\xbb\xbf"
+        "dt;groups.a.count\r\n0,5;1.000,0\r\n2;\r\n;\r\n",
+        "dt sweep, second try\n\n\"dt\"\t\"groups.a.count\"\n0.5\t1 000\n# later\n2\t",
+        "\"\",\"dt\",\"groups.a.count\"\n\"1\",0.5,1000\n\"2\",2,NA\n",
+        "Unnamed: 0, dt , groups.a.count\n0, 0.5 , \"1,000.0\"\n1, 2,\n",
+    };
+    for (size_t i = 0; i < COVEY_COUNT(forms); i++)
+        ck_assert_str_eq(read_back(forms[i], NULL), "dt|groups.a.count|0.5|1000|2|-|");
+}
+END_TEST
+
+START_TEST(words_lists_labels_and_long_seeds_are_kept_as_they_are)
+{
+    ck_assert_str_eq(read_back("x-note,world.edges,world.size,seed\n"
+                               "\"1,5\",open,\"[1,5]\",18446744073709551615\n",
+                               NULL),
+                     "x-note|world.edges|world.size|seed|1,5|open|[1,5]|18446744073709551615|");
+}
+END_TEST
+
+START_TEST(a_wrong_table_is_refused_at_the_place)
+{
+    static const char *const faults[][2] = {
+        {"", "c.csv:1:1: a table of cases begins"},
+        {"dt\n", "c.csv:2:1: there are no cases"},
+        {"dt,notes\n1,a\n", "c.csv:1:4: the column 'notes' is not a key"},
+        {"groups.a.count;tick\n1;2\n", "c.csv:1:16: the column 'tick' is not a key; did you"},
+        {"radius\n1\n", "c.csv:1:1: the column 'radius' is not a key; head it"},
+        {"dt,dt\n1,2\n", "c.csv:1:4: the header has the column 'dt' twice"},
+        {"dt,world.size\n1,[2,3]\n", "c.csv:2:6: this row has more cells"},
+        {"dt\tticks\n1,500\t2\n", "c.csv:2:1: the comma in '1,500' could mark"},
+        {"dt;ticks\n0,5;1.5\n", "c.csv:2:5: '1.5' disagrees"},
+    };
+    for (size_t i = 0; i < COVEY_COUNT(faults); i++)
+        assert_contains(read_back(faults[i][0], NULL), faults[i][1]);
+}
+END_TEST
+
+START_TEST(running_out_of_memory_is_an_error_without_a_leak)
+{
+    for (size_t fail_at = 1;; fail_at++) {
+        watched_memory memory = {.fail_at = fail_at};
+        covey_allocator allocator = watch_memory(&memory);
+        const char *result = read_back("dt;ticks\n0,5;2\n", &allocator);
+        ck_assert_uint_eq(memory.live, 0);
+        if (memory.calls < fail_at)
+            break;
+        assert_contains(result, "out of memory");
+    }
+}
+END_TEST
+
+void add_cases_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_table_reads_the_same_however_it_was_saved);
+    tcase_add_test(tests, words_lists_labels_and_long_seeds_are_kept_as_they_are);
+    tcase_add_test(tests, a_wrong_table_is_refused_at_the_place);
+    tcase_add_test(tests, running_out_of_memory_is_an_error_without_a_leak);
+}
