@@ -33,8 +33,6 @@ static bool starts_with(covey_cell cell, const char *start)
 /* Only its first step is looked at. The scenario judges the rest, and knows the remedies. */
 static bool is_key(covey_cell cell)
 {
-    if (!cell.quoted && strcspn(cell.text, ",;\t|") < cell.length)
-        return false;
     for (size_t i = 0; i < covey_top_section.key_count; i++) {
         const char *name = covey_top_section.keys[i].name;
         size_t length = strlen(name);
@@ -61,8 +59,9 @@ static covey_heading judge_result(covey_cell cell)
 
 static covey_heading judge(covey_cell cell)
 {
-    if (is_idle(cell))
-        return COVEY_HEADING_IDLE;
+    covey_heading heading = judge_result(cell);
+    if (heading != COVEY_HEADING_WANTED)
+        return heading;
     return is_key(cell) || starts_with(cell, COVEY_LABEL_PREFIX) ? COVEY_HEADING_WANTED
                                                                  : COVEY_HEADING_STRANGE;
 }

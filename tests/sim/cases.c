@@ -58,6 +58,7 @@ START_TEST(a_wrong_table_is_refused_at_the_place)
         {"dt\n", "c.csv:2:1: there are no cases"},
         {"dt,notes\n1,a\n", "c.csv:1:4: the column 'notes' is not a key"},
         {"groups.a.count;tick\n1;2\n", "c.csv:1:16: the column 'tick' is not a key; did you"},
+        {"x-name,dt,notes\na,1,b\n", "c.csv:1:11: the column 'notes' is not a key"},
         {"radius\n1\n", "c.csv:1:1: the column 'radius' is not a key; head it"},
         {"dt,dt\n1,2\n", "c.csv:1:4: the header has the column 'dt' twice"},
         {"dt,world.size\n1,[2,3]\n", "c.csv:2:6: this row has more cells"},
