@@ -200,7 +200,8 @@ covey_status covey_runtime_find_type(const covey_runtime *runtime, const char *n
 uint64_t covey_field_bits(const covey_field *field, const void *record, uint32_t index)
 {
     uint32_t width = covey_field_width(field->type);
-    return covey_element_load((const unsigned char *)record + field->offset + index * width, width);
+    return covey_element_load((const unsigned char *)record + field->offset + (size_t)index * width,
+                              width);
 }
 
 const char *covey_blob_type_name(const covey_blobs *blobs, covey_blob blob)
