@@ -65,7 +65,7 @@ INLINE void shelve_cached(const shelves *to, covey_spot *spot, const unsigned ch
     if (by_heading) {
         float speed = sqrtf(velocity[0] * velocity[0] + velocity[1] * velocity[1] +
                             velocity[2] * velocity[2]);
-        for (size_t axis = 0; axis < axes; axis++)
+        for (size_t axis = 0; axis < COVEY_MAX_AXES; axis++)
             velocity[axis] = speed > 0 ? velocity[axis] / speed : 0;
     }
     memcpy(spot, packed, covey_spot_size(axes));

@@ -50,7 +50,7 @@ START_TEST(a_couzin_boid_turns_no_faster_than_its_rate_even_from_straight_ahead)
     step_to(world, 1);
     covey_boid3 boid = animal_at(world, 0);
     ck_assert_double_eq_tol(boid.vx, cos(10 * M_PI / 180), 1e-6);
-    ck_assert_double_eq_tol(hypot(boid.vy, boid.vz), sin(10 * M_PI / 180), 1e-6);
+    ck_assert_double_eq_tol(hypotf(boid.vy, boid.vz), sin(10 * M_PI / 180), 1e-6);
     covey_world_close(world);
 }
 END_TEST
@@ -95,7 +95,7 @@ START_TEST(boids_on_one_point_part_in_all_three_dimensions)
     step_to(world, 1);
     covey_boid3 boid = animal_at(world, 0);
     ck_assert(boid.vx != 0 && boid.vy != 0 && boid.vz != 0);
-    ck_assert_double_eq_tol(hypot(hypot(boid.vx, boid.vy), boid.vz), 0.5, 1e-6);
+    ck_assert_double_eq_tol(hypotf(hypotf(boid.vx, boid.vy), boid.vz), 0.5, 1e-6);
     expect_velocity(world, 1, -boid.vx, -boid.vy, -boid.vz);
     covey_world_close(world);
 }
