@@ -106,9 +106,10 @@ ALWAYS_INLINE uint64_t digits_of(uint64_t fraction, unsigned below, wide unit, i
 
 static uint64_t digits_of_tiny(uint64_t fraction, unsigned below, int places, int count)
 {
-    int most = count < MOST_FIVES ? count : MOST_FIVES;
-    return digits_of(fraction, below, (wide)powers_of_five[most] * powers_of_five[count - most],
-                     places - count);
+    wide unit = 1;
+    for (int i = 0; i < count; i++)
+        unit *= 5;
+    return digits_of(fraction, below, unit, places - count);
 }
 
 /* The fewest digits of fraction / 2^places that read back. The first `count` tried puts the two
@@ -119,7 +120,7 @@ ALWAYS_INLINE char *put_fraction(char *text, uint64_t fraction, int places, unsi
     for (int count = (((places - 2) * log_of_two) >> 20) + 1;; count++) {
         int room = USUAL_SHIFT - (places - count);
         uint64_t digits =
-            room > 0 && count <= MOST_FIVES
+            room > 0 && count > 0 && count <= MOST_FIVES
                 ? digits_of(fraction, below, powers_of_five[count] << room, USUAL_SHIFT)
                 : digits_of_tiny(fraction, below, places, count);
         if (digits)

@@ -37,9 +37,9 @@ void results_write_header(output *output, const plan *plan)
     cell_of_text(output, "seed");
     cell_of_text(output, "hash");
     cell_of_text(output, "ticks");
-    for (size_t i = 0; i < 2 * plan->metric_count; i++)
-        cell_of_name(output, plan_metric(plan, i % plan->metric_count),
-                     i < plan->metric_count ? "" : "_final");
+    for (int is_final = 0; is_final < 2; is_final++)
+        for (size_t i = 0; i < plan->metric_count; i++)
+            cell_of_name(output, plan_metric(plan, i), is_final ? "_final" : "");
     cells_end_row(output);
 }
 
@@ -80,10 +80,11 @@ static void put_summary_header(output *output, const plan *plan)
     cell_of_text(output, "runs");
     cell_of_text(output, "ticks_mean");
     cell_of_text(output, "ticks_se");
-    for (size_t i = 0; i < 2 * plan->metric_count; i++) {
-        const char *name = plan_metric(plan, i % plan->metric_count);
-        cell_of_name(output, name, i < plan->metric_count ? "_mean" : "_final_mean");
-        cell_of_name(output, name, i < plan->metric_count ? "_se" : "_final_se");
+    for (int is_final = 0; is_final < 2; is_final++) {
+        for (size_t i = 0; i < plan->metric_count; i++) {
+            cell_of_name(output, plan_metric(plan, i), is_final ? "_final_mean" : "_mean");
+            cell_of_name(output, plan_metric(plan, i), is_final ? "_final_se" : "_se");
+        }
     }
     cells_end_row(output);
 }
