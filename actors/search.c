@@ -1,9 +1,9 @@
 #include "actors/search.h"
 
+#include "actors/inline.h"
 #include "actors/records.h"
 
 #define NO_TICKET UINT32_MAX
-#define INLINE static inline __attribute__((always_inline))
 
 /* Sheets are too many, and each too short, for the processor to see by itself what comes next. */
 #define BYTES_AHEAD 192

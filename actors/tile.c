@@ -1,9 +1,9 @@
 /* One job of a search: a bucket's sheets are sorted by cell and handed to the kernel. */
 #include "actors/search.h"
 
-#include <math.h>
+#include "actors/inline.h"
 
-#define INLINE static inline __attribute__((always_inline))
+#include <math.h>
 
 /* Each cell has two counters in one number, so that one pass sorts both the cached and the askers.
  */

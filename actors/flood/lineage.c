@@ -1,5 +1,7 @@
 #include "actors/flood/lineage.h"
 
+#include "actors/inline.h"
+
 #include "actors/flood/outlook.h"
 
 enum {
@@ -54,8 +56,8 @@ static void copy_strip(strip *restrict row, const covey_flood_field *field, uint
 }
 
 /* `row` has a strip before it and after it. `even_cost` is the terrain's. */
-static inline __attribute__((always_inline)) void
-find_parents(uint8_t *restrict parents, const strip *row, const uint8_t *moves, uint32_t even_cost)
+INLINE void find_parents(uint8_t *restrict parents, const strip *row, const uint8_t *moves,
+                         uint32_t even_cost)
 {
     for (int x = 1; x <= SIDE; x++) {
         uint32_t found = 0;

@@ -5,9 +5,9 @@
  * one, in place of eight. */
 #include "actors/flood/worker.h"
 
-#include <string.h>
+#include "actors/inline.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include <string.h>
 
 /* No cell is expanded twice in a job. */
 enum {
@@ -86,13 +86,13 @@ void covey_flood_worker_destroy(covey_flood_worker *worker, const covey_allocato
 /* ---- The queue ---- */
 
 /* A narrow sheet is used only while every distance that a job can meet is below its blank. */
-ALWAYS_INLINE uint64_t distance_at(const search *job, uint32_t spot, bool wide)
+INLINE uint64_t distance_at(const search *job, uint32_t spot, bool wide)
 {
     return wide ? ((const uint64_t *)job->distances)[spot]
                 : ((const uint32_t *)job->distances)[spot];
 }
 
-ALWAYS_INLINE void improve(search *job, uint32_t spot, uint32_t rise, uint32_t direction, bool wide)
+INLINE void improve(search *job, uint32_t spot, uint32_t rise, uint32_t direction, bool wide)
 {
     uint64_t distance = job->floor + rise;
     if (distance >= distance_at(job, spot, wide))
@@ -140,8 +140,7 @@ static __attribute__((noinline)) void cross_border(covey_flood_yield *yield, con
 
 /* Where costs vary, which moves will improve a cell is too hard to foretell for a branch on each.
  */
-ALWAYS_INLINE uint32_t improving_moves(const search *job, const uint8_t *costs, entry here,
-                                       bool wide)
+INLINE uint32_t improving_moves(const search *job, const uint8_t *costs, entry here, bool wide)
 {
     if (covey_exits_of(here.spot))
         return UINT32_MAX;
@@ -155,8 +154,8 @@ ALWAYS_INLINE uint32_t improving_moves(const search *job, const uint8_t *costs, 
     return moves;
 }
 
-ALWAYS_INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t chunk,
-                                 bool wide, bool even)
+INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t chunk, bool wide,
+                          bool even)
 {
     covey_flood_worker *worker = job->worker;
     const covey_map *map = field->plan.map;
@@ -197,7 +196,7 @@ ALWAYS_INLINE void empty_buckets(search *job, const covey_flood_field *field, ui
 }
 
 /* Moves the offers that are below the limit into the buckets, and closes up the rest. */
-ALWAYS_INLINE void take_offers(search *job, covey_flood_tray *tray, bool wide)
+INLINE void take_offers(search *job, covey_flood_tray *tray, bool wide)
 {
     size_t kept = 0;
     uint64_t least = COVEY_UNREACHED;
@@ -217,7 +216,7 @@ ALWAYS_INLINE void take_offers(search *job, covey_flood_tray *tray, bool wide)
 }
 
 /* Returns how many offers it has put off until later. */
-ALWAYS_INLINE uint32_t flood_chunk(search job, covey_flood_draft *draft, uint32_t chunk, bool wide)
+INLINE uint32_t flood_chunk(search job, covey_flood_draft *draft, uint32_t chunk, bool wide)
 {
     take_offers(&job, &draft->trays[chunk], wide);
     if (draft->field->sheets[chunk]->terrain.cost)

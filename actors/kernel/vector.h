@@ -6,26 +6,11 @@
 #ifndef COVEY_ACTORS_KERNEL_VECTOR_H
 #define COVEY_ACTORS_KERNEL_VECTOR_H
 
+#include "actors/inline.h"
 #include "actors/kernel/kernel.h"
 
 #include <assert.h>
 
-#ifdef __has_feature
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) ||                         \
-    __has_feature(undefined_behavior_sanitizer)
-#define SANITIZED
-#endif
-#endif
-
-/* Under a sanitizer, a function as large as these become takes minutes to compile. */
-#if defined(SANITIZED) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||         \
-    !defined(__OPTIMIZE__)
-#define INLINE static inline __attribute__((cold))
-#define UNROLLED
-#else
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 11")
-#endif
 /* For what is large, and is not worth a copy in each caller. */
 #define SHARED static __attribute__((noinline, unused))
 

@@ -43,7 +43,7 @@ bool covey_frontier_grow(covey_frontier *frontier);
 /* Moves to the next window that holds anything. False if there is none. */
 bool covey_frontier_turn(covey_frontier *frontier);
 
-COVEY_INLINE void covey_frontier_file(covey_frontier *frontier, uint32_t index, uint32_t estimate)
+INLINE void covey_frontier_file(covey_frontier *frontier, uint32_t index, uint32_t estimate)
 {
     uint32_t bucket = (estimate - (uint32_t)frontier->window) / COVEY_BUCKET_WIDTH, *head;
     if (bucket < COVEY_NEAR_BUCKETS) {
@@ -58,8 +58,8 @@ COVEY_INLINE void covey_frontier_file(covey_frontier *frontier, uint32_t index, 
     *head = index;
 }
 
-COVEY_INLINE void covey_frontier_add(covey_frontier *frontier, uint32_t estimate, uint32_t cost,
-                                     uint32_t cell)
+INLINE void covey_frontier_add(covey_frontier *frontier, uint32_t estimate, uint32_t cost,
+                               uint32_t cell)
 {
     uint32_t index = frontier->spare;
     if (index)
@@ -73,7 +73,7 @@ COVEY_INLINE void covey_frontier_add(covey_frontier *frontier, uint32_t estimate
 }
 
 /* Takes an entry from the present bucket. False if that is empty. */
-COVEY_INLINE bool covey_frontier_take(covey_frontier *frontier, covey_frontier_entry *entry)
+INLINE bool covey_frontier_take(covey_frontier *frontier, covey_frontier_entry *entry)
 {
     uint32_t index = frontier->near[frontier->bucket];
     if (!index)
@@ -86,7 +86,7 @@ COVEY_INLINE bool covey_frontier_take(covey_frontier *frontier, covey_frontier_e
 }
 
 /* Leaves an empty bucket for the next that is not. False if there is none. */
-COVEY_INLINE bool covey_frontier_advance(covey_frontier *frontier)
+INLINE bool covey_frontier_advance(covey_frontier *frontier)
 {
     uint32_t word = frontier->bucket / 64;
     frontier->filled[word] &= ~(UINT64_C(1) << frontier->bucket % 64);

@@ -16,7 +16,7 @@ _Static_assert(2 * (COVEY_DIAGONAL_STEP * LONGEST_SWEEP +
                "a jump must land within the frontier");
 
 /* How many steps a straight run takes to a jump point or the goal; 0 if it meets a wall first. */
-COVEY_INLINE int32_t scan(const covey_mirror *mirror, int32_t x, int32_t y, int32_t dx, int32_t dy)
+INLINE int32_t scan(const covey_mirror *mirror, int32_t x, int32_t y, int32_t dx, int32_t dy)
 {
     const covey_mirror_axis *axis = dx ? &mirror->rows : &mirror->columns;
     int32_t bit = dx ? covey_plane_bit(axis->shape, x, y) : covey_plane_bit(axis->shape, y, x);
@@ -25,19 +25,19 @@ COVEY_INLINE int32_t scan(const covey_mirror *mirror, int32_t x, int32_t y, int3
     return (stop - bit) * (dx + dy) & -(int32_t)covey_plane_has(axis->clear, stop);
 }
 
-COVEY_INLINE void land(covey_quest *quest, covey_visit from, int32_t dx, int32_t dy, int32_t steps)
+INLINE void land(covey_quest *quest, covey_visit from, int32_t dx, int32_t dy, int32_t steps)
 {
     if (steps)
         covey_quest_offer(quest, from.x + dx * steps, from.y + dy * steps,
                           from.cost + (uint32_t)steps * COVEY_STRAIGHT_STEP, COVEY_HEADING(dx, dy));
 }
 
-COVEY_INLINE void run(covey_quest *quest, covey_visit from, int32_t dx, int32_t dy)
+INLINE void run(covey_quest *quest, covey_visit from, int32_t dx, int32_t dy)
 {
     land(quest, from, dx, dy, scan(quest->mirror, from.x, from.y, dx, dy));
 }
 
-COVEY_INLINE bool can_step(const covey_mirror *mirror, int32_t x, int32_t y, int32_t dx, int32_t dy)
+INLINE bool can_step(const covey_mirror *mirror, int32_t x, int32_t y, int32_t dx, int32_t dy)
 {
     int clear = covey_mirror_is_clear(mirror, x, y + dy);
     if (dx) {
@@ -48,7 +48,7 @@ COVEY_INLINE bool can_step(const covey_mirror *mirror, int32_t x, int32_t y, int
 }
 
 /* How many steps a sweep takes before it queues the cell that it is on, which may be the goal. */
-COVEY_INLINE int32_t sweep_length(const covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
+INLINE int32_t sweep_length(const covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
 {
     int32_t steps = ((int32_t)covey_cell_y(quest->goal) - at.y) * dy;
     bool meets = at.x + dx * steps == (int32_t)covey_cell_x(quest->goal);
@@ -57,7 +57,7 @@ COVEY_INLINE int32_t sweep_length(const covey_quest *quest, covey_visit at, int3
 
 /* Steps diagonally and runs along both axes from each cell or, if `dx` is 0, steps vertically and
  * runs both ways across. A cell from which a run finds something is expanded on the spot. */
-COVEY_INLINE void sweep(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
+INLINE void sweep(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
 {
     const covey_mirror mirror = *quest->mirror;
     int32_t first_dx = dx ? dx : 1, second_dx = dx ? 0 : -1, second_dy = dx ? dy : 0;
@@ -81,15 +81,14 @@ COVEY_INLINE void sweep(covey_quest *quest, covey_visit at, int32_t dx, int32_t 
 }
 
 /* Whether a run along (dx, dy) has just passed a corner on the side (sx, sy). */
-COVEY_INLINE bool opens(const covey_mirror *mirror, covey_visit at, int32_t dx, int32_t dy,
-                        int32_t sx, int32_t sy)
+INLINE bool opens(const covey_mirror *mirror, covey_visit at, int32_t dx, int32_t dy, int32_t sx,
+                  int32_t sy)
 {
     return covey_mirror_is_clear(mirror, at.x + sx, at.y + sy) >
            covey_mirror_is_clear(mirror, at.x + sx - dx, at.y + sy - dy);
 }
 
-COVEY_INLINE void turn(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy, int32_t sx,
-                       int32_t sy)
+INLINE void turn(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy, int32_t sx, int32_t sy)
 {
     if (!opens(quest->mirror, at, dx, dy, sx, sy))
         return;
@@ -97,7 +96,7 @@ COVEY_INLINE void turn(covey_quest *quest, covey_visit at, int32_t dx, int32_t d
     sweep(quest, at, dx + sx, dy + sy);
 }
 
-COVEY_INLINE void expand(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
+INLINE void expand(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
 {
     if (dx && dy) {
         run(quest, at, dx, 0);
@@ -120,7 +119,7 @@ static void expand_start(covey_quest *quest, covey_visit at)
     }
 }
 
-COVEY_INLINE void expand_among_eight(covey_quest *quest, covey_visit at)
+INLINE void expand_among_eight(covey_quest *quest, covey_visit at)
 {
     /* clang-format off */
     switch (at.heading) {

@@ -33,7 +33,7 @@ void covey_mirror_pin(covey_mirror *mirror, int32_t x, int32_t y);
 void covey_mirror_unpin(covey_mirror *mirror, int32_t x, int32_t y);
 
 /* The cell may be one step off the map. */
-COVEY_INLINE bool covey_mirror_is_clear(const covey_mirror *mirror, int32_t x, int32_t y)
+INLINE bool covey_mirror_is_clear(const covey_mirror *mirror, int32_t x, int32_t y)
 {
     return covey_plane_has(mirror->rows.clear, covey_plane_bit(mirror->rows.shape, x, y));
 }

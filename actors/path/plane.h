@@ -3,12 +3,11 @@
 #ifndef COVEY_ACTORS_PATH_PLANE_H
 #define COVEY_ACTORS_PATH_PLANE_H
 
+#include "actors/inline.h"
+
 #include <covey/base.h>
 
 #include <string.h>
-
-/* For the innermost steps, whose directions must fold into constants. */
-#define COVEY_INLINE static inline __attribute__((always_inline))
 
 typedef struct covey_plane_shape {
     int32_t stride; /* bits from one line to the next */
@@ -27,12 +26,12 @@ static inline covey_plane_shape covey_plane_shape_of(uint32_t line_length, uint3
     return (covey_plane_shape){stride, MARGIN + stride, (bits + 63) / 64 * 8};
 }
 
-COVEY_INLINE int32_t covey_plane_bit(covey_plane_shape shape, int32_t along, int32_t line)
+INLINE int32_t covey_plane_bit(covey_plane_shape shape, int32_t along, int32_t line)
 {
     return shape.origin + line * shape.stride + along;
 }
 
-COVEY_INLINE uint64_t covey_little_endian(uint64_t word)
+INLINE uint64_t covey_little_endian(uint64_t word)
 {
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
     return __builtin_bswap64(word);
@@ -41,20 +40,20 @@ COVEY_INLINE uint64_t covey_little_endian(uint64_t word)
 #endif
 }
 
-COVEY_INLINE uint64_t covey_plane_load(const uint8_t *plane, int32_t byte)
+INLINE uint64_t covey_plane_load(const uint8_t *plane, int32_t byte)
 {
     uint64_t word;
     memcpy(&word, plane + byte, sizeof word);
     return covey_little_endian(word);
 }
 
-COVEY_INLINE void covey_plane_store(uint8_t *plane, int32_t byte, uint64_t word)
+INLINE void covey_plane_store(uint8_t *plane, int32_t byte, uint64_t word)
 {
     word = covey_little_endian(word);
     memcpy(plane + byte, &word, sizeof word);
 }
 
-COVEY_INLINE bool covey_plane_has(const uint8_t *plane, int32_t bit)
+INLINE bool covey_plane_has(const uint8_t *plane, int32_t bit)
 {
     return plane[bit >> 3] >> (bit & 7) & 1;
 }
@@ -82,7 +81,7 @@ static inline void covey_plane_write(uint8_t *plane, int32_t bit, int32_t count,
 
 /* The nearest set bit after `bit`, or with a `flip` of all ones the nearest clear one. There must
  * be one. */
-COVEY_INLINE int32_t covey_plane_next(const uint8_t *plane, int32_t bit, uint64_t flip)
+INLINE int32_t covey_plane_next(const uint8_t *plane, int32_t bit, uint64_t flip)
 {
     for (bit++;; bit = (bit & ~7) + 64) {
         uint64_t word = (covey_plane_load(plane, bit >> 3) ^ flip) >> (bit & 7);
@@ -92,7 +91,7 @@ COVEY_INLINE int32_t covey_plane_next(const uint8_t *plane, int32_t bit, uint64_
 }
 
 /* Likewise before it. */
-COVEY_INLINE int32_t covey_plane_previous(const uint8_t *plane, int32_t bit, uint64_t flip)
+INLINE int32_t covey_plane_previous(const uint8_t *plane, int32_t bit, uint64_t flip)
 {
     for (bit--;; bit = (bit | 7) - 64) {
         uint64_t word = (covey_plane_load(plane, (bit >> 3) - 7) ^ flip) << (~bit & 7);

@@ -46,7 +46,7 @@ bool covey_quest_jump(covey_quest *quest);
 void covey_quest_walk(covey_quest *quest);
 
 /* Counts a small step of work, and says whether to go on. */
-COVEY_INLINE bool covey_quest_goes_on(covey_quest *quest)
+INLINE bool covey_quest_goes_on(covey_quest *quest)
 {
     if (++quest->steps % 256 == 0 &&
         (quest->frontier.starved ||
@@ -56,8 +56,7 @@ COVEY_INLINE bool covey_quest_goes_on(covey_quest *quest)
 }
 
 /* The low bits of the least that a path through a cell can cost. */
-COVEY_INLINE uint32_t covey_quest_estimate(const covey_quest *quest, int32_t x, int32_t y,
-                                           uint32_t cost)
+INLINE uint32_t covey_quest_estimate(const covey_quest *quest, int32_t x, int32_t y, uint32_t cost)
 {
     uint32_t across = (uint32_t)abs(x - (int32_t)covey_cell_x(quest->goal));
     uint32_t down = (uint32_t)abs(y - (int32_t)covey_cell_y(quest->goal));
@@ -66,8 +65,8 @@ COVEY_INLINE uint32_t covey_quest_estimate(const covey_quest *quest, int32_t x, 
 }
 
 /* Queues a cell, if this is the cheapest way to it so far. */
-COVEY_INLINE void covey_quest_offer(covey_quest *quest, int32_t x, int32_t y, uint32_t cost,
-                                    int32_t heading)
+INLINE void covey_quest_offer(covey_quest *quest, int32_t x, int32_t y, uint32_t cost,
+                              int32_t heading)
 {
     if (covey_trail_improve(&quest->trail, x, y, cost, heading))
         covey_frontier_add(&quest->frontier, covey_quest_estimate(quest, x, y, cost), cost,
@@ -80,7 +79,7 @@ typedef struct covey_visit {
 } covey_visit;
 
 /* The next cell to expand. False when the search is over. */
-COVEY_INLINE bool covey_quest_next(covey_quest *quest, covey_visit *visit)
+INLINE bool covey_quest_next(covey_quest *quest, covey_visit *visit)
 {
     covey_frontier *frontier = &quest->frontier;
     for (covey_frontier_entry entry;;) {

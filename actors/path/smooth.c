@@ -25,7 +25,7 @@ static double length_of(line way)
 
 /* The mean cost along a line, or infinity if it touches a cell that is not clear. Time runs from 0
  * to `end` along it, in units that make every crossing of a cell's side a whole number. */
-COVEY_INLINE double mean_cost(const covey_mirror *mirror, line way, bool uniform)
+INLINE double mean_cost(const covey_mirror *mirror, line way, bool uniform)
 {
     int64_t half_x = way.down ? way.down : 1, half_y = way.across ? way.across : 1;
     int64_t end = 2 * half_x * half_y, now = 0, sum = 0;

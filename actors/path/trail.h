@@ -30,31 +30,31 @@ bool covey_trail_make(covey_trail *trail, const covey_map *map, const covey_allo
 void covey_trail_release(covey_trail *trail, const covey_allocator *allocator);
 void covey_trail_forget(covey_trail *trail);
 
-COVEY_INLINE uint32_t covey_trail_index(const covey_trail *trail, int32_t x, int32_t y)
+INLINE uint32_t covey_trail_index(const covey_trail *trail, int32_t x, int32_t y)
 {
     return (uint32_t)(y * trail->width + x);
 }
 
-COVEY_INLINE bool covey_trail_has(const covey_trail *trail, uint32_t index)
+INLINE bool covey_trail_has(const covey_trail *trail, uint32_t index)
 {
     return trail->reached[index / 64] >> index % 64 & 1;
 }
 
 /* Of a cell that has been reached. */
-COVEY_INLINE uint32_t covey_trail_mark(const covey_trail *trail, uint32_t index)
+INLINE uint32_t covey_trail_mark(const covey_trail *trail, uint32_t index)
 {
     return trail->blocks[index / COVEY_TRAIL_BLOCK] + index % COVEY_TRAIL_BLOCK;
 }
 
 /* Compares the low bits of two costs that differ by less than 2^31. */
-COVEY_INLINE bool covey_is_cheaper(uint32_t cost, uint32_t than)
+INLINE bool covey_is_cheaper(uint32_t cost, uint32_t than)
 {
     return (cost - than) >> 31;
 }
 
 /* Records an arrival, unless one that was no dearer came before. */
-COVEY_INLINE bool covey_trail_improve(covey_trail *trail, int32_t x, int32_t y, uint32_t cost,
-                                      int32_t heading)
+INLINE bool covey_trail_improve(covey_trail *trail, int32_t x, int32_t y, uint32_t cost,
+                                int32_t heading)
 {
     uint32_t index = covey_trail_index(trail, x, y), mark = covey_trail_mark(trail, index);
     uint64_t word = trail->reached[index / 64];

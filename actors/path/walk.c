@@ -13,7 +13,7 @@ typedef struct surroundings {
     uint8_t costs[9];
 } surroundings;
 
-COVEY_INLINE surroundings look_around(const covey_mirror *mirror, int32_t x, int32_t y)
+INLINE surroundings look_around(const covey_mirror *mirror, int32_t x, int32_t y)
 {
     const covey_map *map = mirror->map;
     uint32_t column = (uint32_t)x % SIDE, row = (uint32_t)y % SIDE;
@@ -35,8 +35,8 @@ COVEY_INLINE surroundings look_around(const covey_mirror *mirror, int32_t x, int
     return around;
 }
 
-COVEY_INLINE void step(covey_quest *quest, covey_visit at, const surroundings *around, int32_t dx,
-                       int32_t dy)
+INLINE void step(covey_quest *quest, covey_visit at, const surroundings *around, int32_t dx,
+                 int32_t dy)
 {
     uint32_t needed =
         1U << COVEY_HEADING(dx, dy) | 1U << COVEY_HEADING(dx, 0) | 1U << COVEY_HEADING(0, dy);
