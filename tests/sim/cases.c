@@ -31,8 +31,7 @@ START_TEST(a_table_reads_the_same_however_it_was_saved)
 {
     static const char *const forms[] = {
         "dt,groups.a.count\n0.5,1000\n2,\n",
-        "\xef\xbb\xbf"
-        "dt;groups.a.count\r\n0,5;1.000,0\r\n2;\r\n;\r\n",
+        "\357\273\277dt;groups.a.count\r\n0,5;1.000,0\r\n2;\r\n;\r\n",
         "dt sweep, second try\n\n\"dt\"\t\"groups.a.count\"\n0.5\t1 000\n# later\n2\t",
         "\"\",\"dt\",\"groups.a.count\"\n\"1\",0.5,1000\n\"2\",2,NA\n",
         "Unnamed: 0, dt , groups.a.count\n0, 0.5 , \"1,000.0\"\n1, 2,\n",
