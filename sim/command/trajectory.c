@@ -117,16 +117,14 @@ static void write_no_header(output *output, const covey_world *world, const choi
     (void)output, (void)world, (void)metrics;
 }
 
-/* Readers want a chemical element for a species, and colour by it. Columns end at any space. */
+/* Readers want a chemical element for a species, and colour by it. OVITO takes no other text. */
 static void label_xyz(const covey_world *world, uint32_t group, label *opening, label *name)
 {
+    (void)world;
     static const char *const elements[] = {"C",  "O",  "N",  "S",  "F",  "P",  "B",  "H",
                                            "Si", "Cl", "Fe", "Cu", "Na", "Mg", "Al", "Li"};
     end_label(opening, stpcpy(opening->text, elements[group % COVEY_COUNT(elements)]));
-    char *next = put_char(name->text, ' ');
-    for (const char *letter = name_of(world, group); *letter; letter++)
-        next = put_char(next, (char)(*letter > ' ' && *letter < '\x7f' ? *letter : '_'));
-    end_label(name, next);
+    end_label(name, decimal_spill_whole(put_char(name->text, ' '), group));
 }
 
 static char *put_xyz(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
@@ -163,7 +161,7 @@ static covey_status write_xyz_frame(output *output, const covey_world *world, ch
     uint64_t boids = covey_runtime_population(covey_world_runtime(world), covey_world_boids(world));
     output_end_row(output, decimal_spill_whole(output_begin_row(output), boids));
     char *next = stpcpy(put_box(output_begin_row(output), &info),
-                        " Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:S:1 tick=");
+                        " Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:I:1 tick=");
     output_end_row(output, decimal_spill_whole(next, covey_world_tick(world)));
     write_boids(output, world, (format){label_xyz, put_xyz});
     return COVEY_OK;
