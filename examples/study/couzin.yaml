@@ -1,6 +1,6 @@
 # Couzin's fish, in open water. With this zone of orientation they circle an empty core.
 #
-#   covey sweep examples/study/couzin.yaml --cases examples/study/zones.csv --out runs.csv
+#   covey sweep examples/study/couzin.yaml --cases examples/study/radii.csv --out runs.csv
 ticks: 5000
 dt: 0.1
 world:
