@@ -63,16 +63,39 @@ covey_name covey_get_name(covey_decoder *in)
     return name;
 }
 
+/* NULL unless the layout has just such a field. */
+static const covey_field *match_field(covey_decoder *in, const covey_layout *layout,
+                                      covey_name *name)
+{
+    *name = covey_get_name(in);
+    uint64_t type = covey_get(in, 1);
+    uint64_t elements = covey_get(in, 4);
+    const covey_field *field = layout ? covey_field_called(layout, name->text) : NULL;
+    return field && type == field->type && elements == field->size / covey_field_width(field->type)
+               ? field
+               : NULL;
+}
+
+bool covey_skip_unfit_fields(covey_decoder *in, const covey_layout *layout)
+{
+    const unsigned char *start = in->at;
+    bool fits = layout != NULL;
+    covey_name name;
+    for (uint64_t left = covey_get(in, 4); left && in->status == COVEY_OK; left--)
+        fits &= match_field(in, layout, &name) != NULL;
+    if (!fits || in->status != COVEY_OK)
+        return true;
+    in->at = start;
+    return false;
+}
+
 covey_stored_layout covey_get_fields(covey_decoder *in, const covey_layout *layout)
 {
     covey_stored_layout stored = {.layout = layout, .first_field = in->field_count};
     for (uint64_t left = covey_get(in, 4); left && in->status == COVEY_OK; left--) {
-        covey_name name = covey_get_name(in);
-        uint64_t type = covey_get(in, 1);
-        uint64_t elements = covey_get(in, 4);
-        const covey_field *field = layout ? covey_field_called(layout, name.text) : NULL;
-        if (!field || type != field->type ||
-            elements != field->size / covey_field_width(field->type)) {
+        covey_name name;
+        const covey_field *field = match_field(in, layout, &name);
+        if (!field) {
             covey_decoder_lacks(in, "a field", name.text);
         } else if (covey_require(in, stored.field_count < layout->field_count) &&
                    covey_decoder_reserve(in, &in->fields, &in->field_capacity, in->field_count + 1,

@@ -70,6 +70,9 @@ typedef struct covey_name {
 covey_name covey_get_name(covey_decoder *in);
 /* A NULL layout has no fields. */
 covey_stored_layout covey_get_fields(covey_decoder *in, const covey_layout *layout);
+/* Passes over fields that the layout, which may be NULL, could not take, and says whether it did.
+ */
+bool covey_skip_unfit_fields(covey_decoder *in, const covey_layout *layout);
 /* Into records that are zeros, as a field that was not stored stays. NULL only checks them. */
 void covey_get_records(covey_decoder *in, const covey_stored_layout *stored, void *records,
                        size_t count);

@@ -1,6 +1,7 @@
 /* The snapshot format, in the terms of runtime/encoder.h.
  *
- *   "COVEYSNP", u32 version, u64 seed, u64 tick, a u64 for each stored counter
+ *   "COVEYSNP", u32 version, u64 seed, u64 tick, a u64 for each covey_counter up to
+ *                COVEY_ROUNDS
  *   u32 blobs, and those
  *   u32 kinds    each: name, u8 is a service, u64 spawned, blob bulletin, fields, annex fields
  *   u32 groups   each: name

@@ -9,6 +9,11 @@
 /* So that a moment, and any delay added to it, fits its 64 bits. */
 #define MAX_TICK ((uint64_t)1 << 58)
 
+typedef struct listed_type {
+    covey_stored_layout stored; /* with no layout if this runtime lacks it, or has it otherwise */
+    const unsigned char *entry; /* its name and fields in the snapshot */
+} listed_type;
+
 /* A snapshot is read twice: once to check it, and only then to apply it. */
 typedef struct reader {
     covey_decoder bytes; /* first, so that its callback can find the rest */
@@ -23,7 +28,7 @@ typedef struct reader {
     covey_stored_layout records[COVEY_KINDS], annexes[COVEY_KINDS];
     covey_id *groups;
     size_t group_count, group_capacity;
-    covey_stored_layout *types;
+    listed_type *types;
     size_t type_count, type_capacity;
     covey_blob *blobs; /* made while checking, and garbage if that fails */
     size_t blob_count, blob_capacity;
@@ -117,15 +122,29 @@ static void get_group(reader *in)
         covey_decoder_stop(&in->bytes, covey_runtime_group(in->runtime, name.text, group));
 }
 
+/* Every type is listed, but few are in use between ticks. The others may since have changed or
+ * gone. */
 static void get_type(reader *in)
 {
-    covey_name name = covey_get_name(&in->bytes);
-    const covey_layout *type = covey_type_called(in->runtime, name.text);
-    if (!type)
-        covey_decoder_lacks(&in->bytes, "a message type", name.text);
-    else if (covey_decoder_reserve(&in->bytes, &in->types, &in->type_capacity, in->type_count + 1,
-                                   sizeof *in->types))
-        in->types[in->type_count++] = covey_get_fields(&in->bytes, type);
+    listed_type listed = {.entry = in->bytes.at};
+    const covey_layout *type = covey_type_called(in->runtime, covey_get_name(&in->bytes).text);
+    if (!covey_skip_unfit_fields(&in->bytes, type))
+        listed.stored = covey_get_fields(&in->bytes, type);
+    if (covey_decoder_reserve(&in->bytes, &in->types, &in->type_capacity, in->type_count + 1,
+                              sizeof *in->types))
+        in->types[in->type_count++] = listed;
+}
+
+/* NULL after a fault. */
+static const covey_stored_layout *use_type(reader *in, uint64_t index)
+{
+    if (!require(in, index < in->type_count))
+        return NULL;
+    if (in->types[index].stored.layout)
+        return &in->types[index].stored;
+    in->bytes.at = in->types[index].entry;
+    covey_decoder_lacks(&in->bytes, "a message type", covey_get_name(&in->bytes).text);
+    return NULL;
 }
 
 static void get_list(reader *in, void (*get_item)(reader *))
@@ -214,17 +233,17 @@ static void get_entry(reader *in, covey_moment moment)
 {
     covey_id from = get_id(in);
     covey_id to = get_id(in);
-    uint64_t index = get(in, 4);
-    if (!require(in, index < in->type_count && moment >= covey_moment_of(in->tick + 1, 0)))
+    const covey_stored_layout *stored = use_type(in, get(in, 4));
+    if (!stored || !require(in, moment >= covey_moment_of(in->tick + 1, 0)))
         return;
-    const covey_layout *type = in->types[index].layout;
+    const covey_layout *type = stored->layout;
     if (from == COVEY_CLOCK) {
         uint32_t every = (uint32_t)get(in, 4);
         if (require(in, type->size == 0) && in->applying)
             covey_decoder_stop(&in->bytes, covey_file_timer(in->runtime, moment, to, type, every));
         return;
     }
-    get_record(in, &in->types[index]);
+    get_record(in, stored);
     if (in->applying)
         covey_decoder_stop(
             &in->bytes,
@@ -266,9 +285,9 @@ static void get_of_mesh(reader *in, uint64_t sort)
     covey_id one = get_id(in);
     covey_id other = get_id(in);
     uint64_t place = get(in, 4);
-    if (!require(in, place <= in->type_count))
+    const covey_stored_layout *stored = place ? use_type(in, place - 1) : NULL;
+    if (in->bytes.status != COVEY_OK)
         return;
-    const covey_stored_layout *stored = place ? &in->types[place - 1] : NULL;
     const covey_layout *type = stored ? stored->layout : NULL;
     if (sort == COVEY_STORED_NETWORK)
         get_network(in, (covey_network){sizeof(covey_network), one, other, .type = type});
@@ -284,11 +303,11 @@ static void get_errand(reader *in)
     const covey_pool *pool = kind ? kind->pool : NULL;
     covey_id sender = get_id(in);
     uint64_t due = get(in, 8);
-    uint64_t index = get(in, 4);
-    bool sound = pool && index < in->type_count && in->types[index].layout == pool->options.request;
+    const covey_stored_layout *stored = use_type(in, get(in, 4));
+    bool sound = pool && stored && stored->layout == pool->options.request;
     if (!require(in, sound) || !sound)
         return;
-    get_record(in, &in->types[index]);
+    get_record(in, stored);
     if (in->applying)
         covey_decoder_stop(&in->bytes,
                            covey_errands_add(in->runtime, pool, sender, due, in->record));

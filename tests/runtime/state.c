@@ -124,6 +124,30 @@ START_TEST(a_later_field_or_behaviour_leaves_old_hashes_and_snapshots_good)
 }
 END_TEST
 
+START_TEST(a_message_type_may_change_or_go_unless_the_snapshot_holds_such_mail)
+{
+    static const covey_field narrow = {"size", COVEY_U16, 0, 2}, wide = {"size", COVEY_U32, 0, 4};
+    static const covey_layout before = {"parcel", 2, 1, &narrow}, after = {"parcel", 4, 1, &wide};
+    covey_id id;
+    covey_runtime *old = hold_sample(&(sample){.tiny = 1}, true, &id);
+    covey_runtime *new = hold_sample(&(sample){.tiny = 2}, true, NULL);
+    MUST(old, covey_runtime_add_type(old, &before));
+    if (_i)
+        MUST(new, covey_runtime_add_type(new, &after));
+    saved idle = save(old);
+    MUST(new, covey_runtime_restore(new, idle.bytes, idle.size));
+    ck_assert_uint_eq(covey_runtime_hash(new), covey_runtime_hash(old));
+
+    MUST(old, covey_runtime_send(old, id, &before, &(uint16_t){7}));
+    saved busy = save(old);
+    ck_assert_int_eq(covey_runtime_restore(new, busy.bytes, busy.size), COVEY_ERROR_INPUT);
+    assert_contains(covey_runtime_error(new)->message, "a message type 'parcel'");
+    free(idle.bytes), free(busy.bytes);
+    covey_runtime_destroy(old);
+    covey_runtime_destroy(new);
+}
+END_TEST
+
 static void draw_and_forget(covey_context *context, const show *play, puppet *self,
                             const covey_message *message)
 {
@@ -222,6 +246,8 @@ void add_state_tests(TCase *tests)
                         COVEY_COUNT(thread_counts));
     tcase_add_test(tests, the_hash_sees_every_field_and_no_padding);
     tcase_add_test(tests, a_later_field_or_behaviour_leaves_old_hashes_and_snapshots_good);
+    tcase_add_loop_test(tests, a_message_type_may_change_or_go_unless_the_snapshot_holds_such_mail,
+                        0, 2);
     tcase_add_test(tests, the_hash_sees_time_draws_groups_timers_and_waiting_mail);
     tcase_add_test(tests, a_damaged_snapshot_is_refused_and_changes_nothing);
     tcase_add_test(tests, an_altered_snapshot_with_a_right_checksum_is_refused_or_runs_safely);
