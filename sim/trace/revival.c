@@ -102,6 +102,7 @@ typedef struct branch {
     uint64_t tick;
     size_t event_count; /* before the one that it adds */
     bool has_seed, has_events, has_changes;
+    bool had_map, had_map_by_events;
 } branch;
 
 static bool sets(const char *override, const char *key)
@@ -121,7 +122,7 @@ static bool add_replacements(branch *branch, const revival *self)
     const covey_trace_facts *facts = &self->trace->facts;
     branch->overrides = covey_store_take(
         &branch->store,
-        (facts->override_count + self->options.override_count + 1) * sizeof(char *));
+        (facts->override_count + self->options.override_count + 2) * sizeof(char *));
     if (!branch->overrides)
         return false;
     for (size_t i = 0; i < facts->override_count; i++)
@@ -134,6 +135,8 @@ static bool add_replacements(branch *branch, const revival *self)
         if (is_replaced(override))
             branch->overrides[branch->count++] = override;
     }
+    if (branch->has_events && branch->had_map_by_events) /* which outlasts them */
+        branch->overrides[branch->count++] = "world.walls=[]";
     return true;
 }
 
@@ -201,6 +204,9 @@ static covey_status reach(const revival *self, uint64_t from, branch *branch, vo
     if (status == COVEY_OK) {
         branch->tick = covey_world_tick(replay);
         branch->event_count = replay->scenario.event_count;
+        branch->had_map = replay->scenario.map;
+        branch->had_map_by_events =
+            branch->had_map && !replay->scenario.map_path && !replay->scenario.wall_count;
         status = pass_on(replay, covey_runtime_snapshot(replay->runtime, bytes, size), error);
     }
     covey_world_close(replay);
@@ -220,6 +226,12 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
     status = reach(&self, from, &branch, &snapshot, &size, error);
     if (status == COVEY_OK)
         status = open_branch(&self, &branch, world, error);
+    if (status == COVEY_OK && (*world)->scenario.map && !branch.had_map)
+        status =
+            covey_error_set(error, COVEY_ERROR_INPUT,
+                            "%s: the run has no map, so a branch cannot block, open or cost cells; "
+                            "record it with --set 'world.walls=[]' to give it an empty one",
+                            trace->facts.path);
     if (status == COVEY_OK)
         status = pass_on(*world, covey_runtime_restore((*world)->runtime, snapshot, size), error);
     if (status == COVEY_OK && branch.has_seed)

@@ -97,6 +97,15 @@ test_a_branch_has_a_trace_of_its_own_that_replays() {
     refused "did you mean" resume branch.mcap --from 30 --set groups.a.cohesoin=1
 }
 
+test_a_branch_neither_gains_nor_loses_a_map_by_its_events() {
+    local wall='events=[{at: 2, block: [0, 0, 1, 1]}]' hash
+    covey 0 run s.yaml --trace bare.mcap
+    refused "the run has no map" resume bare.mcap --from 1 --set "$wall"
+    hash=$(hash_of s.yaml --set "$wall" --trace walled.mcap)
+    covey 0 resume walled.mcap --from 3 --set 'events=[]' --trace branch.mcap
+    replays_to "$hash" branch.mcap
+}
+
 test_a_real_time_crowd_replays() {
     local hash
     hash=$(hash_of "$COVEY_SOURCE/tests/golden/path.yaml" --realtime 1e6 --threads 2 --ticks 20 \
