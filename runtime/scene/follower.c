@@ -11,6 +11,10 @@ covey_status covey_runtime_follow(covey_runtime *runtime, covey_id actor, covey_
 {
     char name[COVEY_NAME_ROOM];
     covey_nature nature = covey_runtime_nature(runtime, actor);
+    if (nature == COVEY_NATURE_KIND)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "only one actor can be run alone; give its number, as in %s/0",
+                               covey_runtime_kind_name(runtime, actor));
     if (nature != COVEY_NATURE_ACTOR && nature != COVEY_NATURE_SERVICE)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "only one actor or a service can be run alone, and %s is %s",

@@ -142,8 +142,8 @@ static void print_text(verdict *self, const json_text *settings)
     if (self->differs && self->tick <= self->shared.until && !self->message.is_made &&
         !self->state.is_made)
         printf(
-            "  no state or message shows it: it is in a timer, waiting mail or a random stream, or "
-            "a trace does not replay here and may need --plugin\n");
+            "  no state or message shows it: it is in a timer, waiting mail, a random stream, the "
+            "network or supervision, or a trace does not replay here and may need --plugin\n");
 }
 
 static void put_verdict(verdict *self, json_text *text)
