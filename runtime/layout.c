@@ -8,9 +8,9 @@ bool covey_name_is_valid(const char *name)
 uint32_t covey_field_width(covey_field_type type)
 {
     static const uint8_t widths[] = {
-        [COVEY_U8] = 1,  [COVEY_I8] = 1,  [COVEY_U16] = 2, [COVEY_I16] = 2,
-        [COVEY_U32] = 4, [COVEY_I32] = 4, [COVEY_U64] = 8, [COVEY_I64] = 8,
-        [COVEY_F32] = 4, [COVEY_F64] = 8, [COVEY_ID] = 8,  [COVEY_BLOB] = 8,
+        [COVEY_U8] = 1,  [COVEY_I8] = 1,   [COVEY_U16] = 2,  [COVEY_I16] = 2, [COVEY_U32] = 4,
+        [COVEY_I32] = 4, [COVEY_U64] = 8,  [COVEY_I64] = 8,  [COVEY_F32] = 4, [COVEY_F64] = 8,
+        [COVEY_ID] = 8,  [COVEY_BLOB] = 8, [COVEY_TEXT] = 1,
     };
     return (size_t)type < COVEY_COUNT(widths) ? widths[type] : 0;
 }

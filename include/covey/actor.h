@@ -48,10 +48,11 @@ typedef enum covey_field_type {
     COVEY_F32 = 9,
     COVEY_F64 = 10,
     COVEY_ID = 11,
-    COVEY_BLOB = 12 /* see <covey/blob.h> */
+    COVEY_BLOB = 12, /* see <covey/blob.h> */
+    COVEY_TEXT = 13  /* a char array of UTF-8, filled up with NULs. Every byte is hashed. */
 } covey_field_type;
 
-/* One member of a struct: a number, an id or an array of either. */
+/* One member of a struct: a number, an id, an array of either, or text. */
 typedef struct covey_field {
     const char *name;
     covey_field_type type;

@@ -12,7 +12,7 @@ static const covey_field down_fields[] = {
     COVEY_FIELD(covey_down, by, COVEY_ID),
     COVEY_FIELD(covey_down, cause, COVEY_U32),
     COVEY_FIELD(covey_down, restarted, COVEY_U32),
-    COVEY_FIELD(covey_down, reason, COVEY_U8),
+    COVEY_FIELD(covey_down, reason, COVEY_TEXT),
 };
 const covey_layout covey_down_type = COVEY_LAYOUT("down", covey_down, down_fields);
 const covey_layout covey_exit_type = COVEY_LAYOUT("link exit", covey_down, down_fields);

@@ -53,12 +53,12 @@ void json_text_raw(json_text *text, const char *raw)
 /* ---- Strings ---- */
 
 /* The bytes in the character at `next`, which is not ASCII; 0 if it is not valid UTF-8. */
-static size_t character_size(const unsigned char *next)
+static size_t character_size(const unsigned char *next, size_t left)
 {
     static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     size_t size = *next >= 0xf0 ? 4 : *next >= 0xe0 ? 3 : 2;
     uint32_t code = *next & (0xffu >> (size + 1));
-    if (*next < 0xc0 || *next > 0xf4)
+    if (*next < 0xc0 || *next > 0xf4 || size > left)
         return 0;
     for (size_t i = 1; i < size; i++) {
         if ((next[i] & 0xc0) != 0x80)
@@ -69,15 +69,15 @@ static size_t character_size(const unsigned char *next)
     return code >= least[size] && code <= 0x10ffff && !is_surrogate ? size : 0;
 }
 
-void json_text_string(json_text *text, const char *string)
+static void put_characters(json_text *text, const unsigned char *next, size_t count)
 {
     const size_t escape_room = sizeof "\\u0000";
-    char *end = room_for(text, strlen(string) * escape_room + 2);
+    char *end = room_for(text, count * escape_room + 2);
     if (!end)
         return;
     *end++ = '"';
-    for (const unsigned char *next = (const unsigned char *)string; *next;) {
-        size_t size = *next < 0x80 ? 1 : character_size(next);
+    for (const unsigned char *last = next + count; next < last;) {
+        size_t size = *next < 0x80 ? 1 : character_size(next, (size_t)(last - next));
         if (*next == '"' || *next == '\\')
             *end++ = '\\';
         if (!size || *next < ' ' || *next == 0x7f)
@@ -90,6 +90,11 @@ void json_text_string(json_text *text, const char *string)
     }
     *end++ = '"';
     end_at(text, end);
+}
+
+void json_text_string(json_text *text, const char *string)
+{
+    put_characters(text, (const unsigned char *)string, strlen(string));
 }
 
 void json_text_key(json_text *text, const char *name)
@@ -222,6 +227,14 @@ void json_text_field(json_text *text, covey_runtime *runtime, const covey_field 
                      const void *record)
 {
     uint32_t count = field->size / covey_field_width(field->type);
+    if (field->type == COVEY_TEXT) {
+        /* Bytes left behind a NUL are shown, since they can be why two hashes differ. */
+        const unsigned char *characters = (const unsigned char *)record + field->offset;
+        while (count && !characters[count - 1])
+            count--;
+        put_characters(text, characters, count);
+        return;
+    }
     for (uint32_t i = 0; i < count; i++) {
         if (count > 1)
             json_text_raw(text, i ? "," : "[");

@@ -24,7 +24,7 @@ static const char *fault_of_parameter(const covey_parameter *parameter)
     if (strchr(parameter->field.name, '.'))
         return "has a '.', which would end it in a dotted key; rename it";
     if (type == COVEY_BLOB)
-        return "is a blob, which a scenario cannot write; use numbers or ids";
+        return "is a blob, which a scenario cannot write; use numbers, ids or text";
     if (!(parameter->low <= parameter->high))
         return "has its low above its high";
     if (parameter->words && (type > COVEY_I64 || !parameter->words[0]))

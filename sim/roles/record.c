@@ -234,6 +234,28 @@ static covey_phrase explain_member(const covey_key *key)
     return phrase;
 }
 
+/* There is always room for a NUL. */
+static bool read_text(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    size_t length = strlen(node->text), room = binding.key->size;
+    if (node->kind != COVEY_SCALAR || length >= room)
+        return covey_refuse_value(reader, binding.key, node);
+    memcpy(memset(covey_binding_field(binding), 0, room), node->text, length);
+    return true;
+}
+
+static void write_text(covey_writer *writer, covey_binding binding)
+{
+    covey_write_string(writer, covey_binding_field(binding));
+}
+
+static covey_phrase explain_text(const covey_key *key)
+{
+    covey_phrase phrase = {0};
+    covey_phrase_add(&phrase, "text of up to %zu bytes", (size_t)key->size - 1);
+    return phrase;
+}
+
 /* The declared range, within what the member can hold. */
 static void set_range(covey_key *key, const covey_parameter *parameter)
 {
@@ -262,6 +284,8 @@ bool covey_record_key(covey_reader *reader, covey_key *key, const covey_paramete
         {read_member, write_member, explain_member, field->size > covey_field_width(field->type)},
         field->type,
         parameter->low != 0 || parameter->high != 0};
+    if (field->type == COVEY_TEXT)
+        type->type = (covey_key_type){read_text, write_text, explain_text, false};
     *key = (covey_key){.name = field->name,
                        .type = &type->type,
                        .offset = field->offset,
@@ -269,7 +293,7 @@ bool covey_record_key(covey_reader *reader, covey_key *key, const covey_paramete
                        .fallback = parameter->fallback,
                        .words = parameter->words,
                        .is_live =
-                           field->type != COVEY_ID && !(parameter->flags & COVEY_PARAMETER_FIXED),
+                           field->type <= COVEY_F64 && !(parameter->flags & COVEY_PARAMETER_FIXED),
                        .help = parameter->help ? parameter->help : ""};
     set_range(key, parameter);
     return true;

@@ -73,7 +73,7 @@ test_awkward_values_and_dead_letters_are_told_even_without_the_plugin() {
     covey 0 trace dump full.mcap
     cmp out regenerated
     has out '"fields":{"leg":1,"spin":-1,"odd":[0.1,-0.0,"NaN","-Infinity"],"big":18446744073709551615,"starter":"runner/0","notches":{"blob":"words","digest":"'
-    has out '"words":[1,7]}'
+    has out '"words":[1,7]},"cry":"go\u0000!\ufffd"}'
     has out '"to":"runner/0","type":"a \"heckle\"\u0009\ufffd","outcome":"unhandled"'
     has out '"from":"runner/3","to":"runner/99","type":"go","outcome":"dead"'
 }
@@ -94,6 +94,12 @@ test_mail_that_a_link_loses_is_told_and_explained_on_any_threads() {
         --why "$(grep '"outcome":"lost"' regenerated | tail -n 1 | cut -d '"' -f 4)"
     same "$(values type)" "rumour chat"
     same "$(values from | cut -d ' ' -f 1)" "$(values to | cut -d ' ' -f 2)"
+}
+
+test_the_reason_for_a_restart_is_text() {
+    covey 0 run s.yaml --set 'events=[{at: 2, crash: boid/1}]' --trace t.mcap
+    covey 0 trace dump t.mcap --type restarted
+    has out '"restarted":1,"reason":"'
 }
 
 test_why_goes_back_through_the_flock_to_the_timer() {
@@ -283,6 +289,7 @@ test_a_wrong_question_is_refused_and_harms_no_file() {
     refused "needs two traces" trace diff t.mcap
     refused "not an MCAP file" trace diff t.mcap s.yaml
     refused "boid/7 has no mail from tick 1 to 4" replay t.mcap --actor boid/7
+    refused "give its number, as in boid/0" replay t.mcap --actor boid
     refused "leave out --trajectory" replay t.mcap --actor boid/1 --trajectory t.csv
     covey 1 trace dump full.mcap --out /dev/full
     has err "No space left"

@@ -24,6 +24,7 @@ typedef struct baton {
     uint64_t big;
     covey_id starter;
     covey_blob notches;
+    char cry[5];
 } baton;
 
 static const covey_field runner_fields[] = {COVEY_FIELD(runner, legs, COVEY_U32),
@@ -31,7 +32,8 @@ static const covey_field runner_fields[] = {COVEY_FIELD(runner, legs, COVEY_U32)
 static const covey_field baton_fields[] = {
     COVEY_FIELD(baton, leg, COVEY_U32),    COVEY_FIELD(baton, spin, COVEY_I32),
     COVEY_FIELD(baton, odd, COVEY_F32),    COVEY_FIELD(baton, big, COVEY_U64),
-    COVEY_FIELD(baton, starter, COVEY_ID), COVEY_FIELD(baton, notches, COVEY_BLOB)};
+    COVEY_FIELD(baton, starter, COVEY_ID), COVEY_FIELD(baton, notches, COVEY_BLOB),
+    COVEY_FIELD(baton, cry, COVEY_TEXT)};
 
 static const covey_layout runner_state = COVEY_LAYOUT("runner", runner, runner_fields);
 static const covey_layout baton_type = COVEY_LAYOUT("baton", baton, baton_fields);
@@ -49,7 +51,8 @@ static void pass(covey_context *context, uint32_t leg, int32_t spin)
                   {0.1F, -0.0F, NAN, -INFINITY},
                   UINT64_MAX,
                   covey_actor_id(role->kind, 0),
-                  covey_blob_of_words(covey_blobs_of(context), notches, 2)};
+                  covey_blob_of_words(covey_blobs_of(context), notches, 2),
+                  {'g', 'o', 0, '!', (char)0xe2}};
     covey_send_after(context, 2, covey_actor_id(role->kind, leg % role->count), &baton_type, &next);
 }
 

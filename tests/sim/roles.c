@@ -11,6 +11,7 @@ typedef struct dials {
     float pair[2];
     int8_t step;
     uint8_t mood, size;
+    char label[4];
 } dials;
 
 typedef struct meter {
@@ -78,6 +79,7 @@ static const covey_parameter parameters[] = {
     {COVEY_FIELD(dials, mood, COVEY_U8), .fallback = "calm",
      .words = (const char *const[]){"calm", "eager", NULL}},
     {COVEY_FIELD(dials, peer, COVEY_ID), .fallback = "nobody"},
+    {COVEY_FIELD(dials, label, COVEY_TEXT), .fallback = "abc"},
 };
 static const covey_gauge gauges[] = {{"mean", "total", COVEY_STATISTIC_MEAN},
                                      {"least", "total", COVEY_STATISTIC_MIN},
@@ -119,13 +121,15 @@ START_TEST(parameters_of_every_type_reach_their_members)
                            "peer: b/2") " b: "
                                         "{behaviour: meter, count: 3, params: "
                                         "{peer: flock, size: true}}",
-                    OVERRIDES("actors.a.params.pair.1=0.0625", "actors.b.params.rate=1"));
+                    OVERRIDES("actors.a.params.pair.1=0.0625", "actors.b.params.rate=1",
+                              "actors.b.params.label=z"));
     const covey_role *a = covey_world_role(world, "a"), *b = covey_role_called(a, "b");
     const dials *first = a->parameters, *second = b->parameters;
     ck_assert(first->step == -5 && first->big == INT64_MIN && first->mood == 1);
     ck_assert(first->pair[0] == 0.1F && first->pair[1] == 0.0625F && first->rate == 0.5);
     ck_assert_uint_eq(first->peer, covey_actor_id(b->kind, 2));
     ck_assert(second->step == 1 && second->size == 1 && second->rate == 1 && second->mood == 0);
+    ck_assert(strcmp(first->label, "abc") == 0 && memcmp(second->label, "z\0\0", 4) == 0);
     ck_assert_uint_eq(second->peer, covey_world_flock(world));
     ck_assert(a->kind != b->kind && a->boids == COVEY_NOBODY && a->paths == COVEY_NOBODY);
     ck_assert_ptr_null(covey_world_role(world, "c"));
@@ -244,6 +248,8 @@ START_TEST(a_wrong_role_or_parameter_is_refused_with_its_place)
                {METERS("") "groups: {a: {}}", "2:2", "names a group of boids"},
                {METERS(", params: 3"), "2:42", "names with their values"},
                {PARAMS("stpe: 1"), "2:43", "meter has no parameter 'stpe'; did you mean 'step'?"},
+               {PARAMS("label: abcd"), "2:50", "text of up to 3 bytes"},
+               {PARAMS("label: [a]"), "2:50", "text of up to 3 bytes"},
                {PARAMS("step: 6"), "2:49", "a whole number from -5 to 5, not '6'"},
                {PARAMS("step: 251"), "2:49", "from -5 to 5"},
                {PARAMS("step: 1.5"), "2:49", "a whole number"},

@@ -103,10 +103,21 @@ static void read_element(argument given, covey_field_type type, unsigned char *p
     memcpy(place, &value, width);
 }
 
+static void read_text(argument given, size_t room, unsigned char *place)
+{
+    const char *text = string_in(given);
+    if (text && strlen(text) >= room)
+        argument_refuse(given, "a string of at most %zu bytes", room - 1);
+    else if (text)
+        memcpy(place, text, strlen(text) + 1);
+}
+
 static void read_field(argument given, const covey_field *field, unsigned char *record)
 {
     size_t width = covey_field_width(field->type), count = field->size / width;
-    if (count == 1)
+    if (field->type == COVEY_TEXT)
+        read_text(given, count, record + field->offset);
+    else if (count == 1)
         read_element(given, field->type, record + field->offset);
     else if (length_of(given) > count)
         argument_refuse(given, "a list of at most %zu", count);
