@@ -165,11 +165,17 @@ static void hide_event(covey_error *error, const branch *branch)
         memmove(found, found + strlen(prefix.text), strlen(found + strlen(prefix.text)) + 1);
 }
 
+static covey_status lack_memory(covey_error *error)
+{
+    covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the overrides");
+    return COVEY_ERROR_MEMORY;
+}
+
 static covey_status open_branch(const revival *self, branch *branch, covey_world **world,
                                 covey_error *error)
 {
     if (!add_replacements(branch, self))
-        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the overrides");
+        return lack_memory(error);
     if (!branch->has_changes)
         return open_scenario(self, world, branch->overrides, branch->count, error);
     if (branch->has_events) {
@@ -181,7 +187,7 @@ static covey_status open_branch(const revival *self, branch *branch, covey_world
         *world = NULL;
     }
     if (!add_event(branch, &self->options))
-        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the overrides");
+        return lack_memory(error);
     covey_status status = open_scenario(self, world, branch->overrides, branch->count, error);
     if (status != COVEY_OK)
         hide_event(error, branch);
