@@ -12,26 +12,26 @@ static void add(choice *choice, bool *is_chosen, size_t first, size_t end)
     }
 }
 
-static exit_status add_named(choice *choice, bool *is_chosen, const covey_world *world, char *names,
-                             size_t total)
+static covey_status add_named(choice *choice, bool *is_chosen, const covey_world *world,
+                              char *names, size_t total, covey_error *error)
 {
     for (char *name; (name = strsep(&names, ","));) {
         name += strspn(name, " ");
         size_t index;
-        covey_error error;
         if (strcmp(name, "usual") == 0)
             add(choice, is_chosen, 0, covey_world_usual_metrics(world));
         else if (strcmp(name, "all") == 0)
             add(choice, is_chosen, 0, total);
-        else if (covey_world_find_metric(world, name, &index, &error) == COVEY_OK)
+        else if (covey_world_find_metric(world, name, &index, error) == COVEY_OK)
             add(choice, is_chosen, index, index + 1);
         else
-            return complain(STATUS_BAD_INPUT, "--measure: %s", error.message);
+            return error->status = COVEY_ERROR_INPUT;
     }
-    return STATUS_DONE;
+    return COVEY_OK;
 }
 
-exit_status choice_make(choice *choice, const covey_world *world, const char *list)
+covey_status choice_try(choice *choice, const covey_world *world, const char *list,
+                        covey_error *error)
 {
     size_t total = COVEY_STANDARD_METRICS;
     while (covey_world_metric_name(world, total))
@@ -40,12 +40,21 @@ exit_status choice_make(choice *choice, const covey_world *world, const char *li
                               .values = calloc(total, sizeof(double))};
     bool *is_chosen = calloc(total, sizeof(bool));
     char *names = strdup(list ? list : "usual");
-    exit_status status = choice->indexes && choice->values && is_chosen && names
-                             ? add_named(choice, is_chosen, world, names, total)
-                             : complain(STATUS_FAILED, "out of memory");
+    covey_status status = choice->indexes && choice->values && is_chosen && names
+                              ? add_named(choice, is_chosen, world, names, total, error)
+                              : covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
     free(is_chosen);
     free(names);
     return status;
+}
+
+exit_status choice_make(choice *choice, const covey_world *world, const char *list)
+{
+    covey_error error;
+    covey_status status = choice_try(choice, world, list, &error);
+    if (status == COVEY_ERROR_INPUT)
+        return complain(STATUS_BAD_INPUT, "--measure: %s", error.message);
+    return status == COVEY_OK ? STATUS_DONE : complain_of(&error);
 }
 
 void choice_release(choice *choice)

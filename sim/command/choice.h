@@ -15,6 +15,9 @@ typedef struct choice {
 /* `list` is names with commas between, among which `usual` and `all` stand for those metrics. NULL
  * is `usual`. Release the choice whatever the status. */
 exit_status choice_make(choice *choice, const covey_world *world, const char *list);
+/* The same, but without complaining. A name that the world lacks is COVEY_ERROR_INPUT. */
+covey_status choice_try(choice *choice, const covey_world *world, const char *list,
+                        covey_error *error);
 void choice_release(choice *choice);
 
 /* Fills in its values. */

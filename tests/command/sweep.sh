@@ -262,4 +262,14 @@ test_without_mpi_ranks_do_not_each_do_the_whole_sweep() {
     OMPI_COMM_WORLD_SIZE=2 COVEY=bin/covey refused "without MPI" sweep s.yaml --out runs.csv
 }
 
+test_a_metric_that_only_some_combinations_have_can_be_named() {
+    echo '{ticks: 0, groups: {a: {count: 3}}}' >f.yaml
+    local sweep=(sweep f.yaml --vary 'world={},{size: [9, 9, 8]}' --out -)
+    covey 0 "${sweep[@]}" --measure a.centre_z,boids
+    same "$(head -n 1 out)" world,seed,hash,ticks,a.centre_z,boids,a.centre_z_final,boids_final
+    grep -qE '^\{\},1,[0-9a-f]{16},0,,3,,3$' out
+    grep -qE ',0,[0-7][0-9.]*,3,[0-7][0-9.]*,3$' out
+    refused "there is no metric 'a.centre_w'" "${sweep[@]}" --measure boids,a.centre_w
+}
+
 run_tests

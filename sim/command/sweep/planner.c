@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sim/command/choice.h"
 #include "sim/command/figure.h"
+#include "sim/command/sweep/measures.h"
 #include "sim/command/sweep/vary.h"
 
 static exit_status out_of_memory(void)
@@ -121,20 +121,13 @@ static exit_status check_keys(const request *request, const plan *plan)
 typedef struct rehearsal {
     setup *setup;
     json_t *inputs;
-    json_t *metrics;  /* the keys of an object, which keep their order */
+    json_t *measures;
     json_t *refusals; /* for each combination, why it was refused, or null */
 } rehearsal;
 
 static exit_status note_needs(rehearsal *rehearsal, const covey_world *world)
 {
-    choice choice;
-    exit_status status = choice_make(&choice, world, rehearsal->setup->request->measure);
-    for (size_t i = 0; i < choice.count && status == STATUS_DONE; i++) {
-        const char *name = covey_world_metric_name(world, choice.indexes[i]);
-        if (json_object_set_nocheck(rehearsal->metrics, name, json_null()) != 0)
-            status = out_of_memory();
-    }
-    choice_release(&choice);
+    exit_status status = measures_note(rehearsal->measures, world) ? STATUS_DONE : out_of_memory();
     const char *path;
     for (size_t i = 0; status == STATUS_DONE && (path = covey_world_input_path(world, i)); i++)
         if (json_object_set_nocheck(rehearsal->inputs, path, json_null()) != 0)
@@ -218,26 +211,18 @@ static exit_status report_refusals(const rehearsal *rehearsal)
     return STATUS_DONE;
 }
 
-static exit_status list_metrics(plan *plan, json_t *metrics)
-{
-    for (void *next = json_object_iter(metrics); next; next = json_object_iter_next(metrics, next))
-        if (json_array_append_new(plan->metrics, json_string(json_object_iter_key(next))) != 0)
-            return out_of_memory();
-    plan->metric_count = json_array_size(plan->metrics);
-    return STATUS_DONE;
-}
-
 static exit_status rehearse(setup *setup, json_t *inputs)
 {
-    rehearsal rehearsal = {setup, inputs, json_object(), json_array()};
-    exit_status status = STATUS_DONE;
+    rehearsal rehearsal = {setup, inputs, measures_of(setup->request->measure), json_array()};
+    exit_status status = rehearsal.measures ? STATUS_DONE : out_of_memory();
     for (size_t i = 0; i < setup->plan.combination_count && status == STATUS_DONE; i++)
         status = try_combination(&rehearsal, i);
     if (status == STATUS_DONE)
         status = report_refusals(&rehearsal);
     if (status == STATUS_DONE)
-        status = list_metrics(&setup->plan, rehearsal.metrics);
-    json_decref(rehearsal.metrics);
+        status = measures_list(rehearsal.measures, setup->plan.metrics);
+    setup->plan.metric_count = json_array_size(setup->plan.metrics);
+    json_decref(rehearsal.measures);
     json_decref(rehearsal.refusals);
     return status;
 }
