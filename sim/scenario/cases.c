@@ -131,7 +131,7 @@ static bool find_results(covey_cases *cases, covey_csv *csv, covey_reader *reade
     }
     return COVEY_REFUSE(reader, covey_source_mark(source, source->text),
                         "this is not what 'covey sweep --out' writes, which has seed, hash and "
-                        "ticks side by side among at most %d columns",
+                        "ticks side by side among at most %d columns; a --summary will not do",
                         COVEY_MAX_WANTED_COLUMNS);
 }
 
@@ -198,8 +198,10 @@ static bool read_rows(covey_cases *cases, covey_csv *csv)
     if (csv->failed || !covey_notation_check(&notation, csv))
         return false;
     return cases->row_count > 0 ||
-           COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, csv->end),
-                        "there are no cases; add a row for each below the header");
+           COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, csv->end), "%s",
+                        cases->are_results
+                            ? "there are no runs below the header"
+                            : "there are no cases; add a row for each below the header");
 }
 
 static covey_status read_table(void *task, covey_error *error)

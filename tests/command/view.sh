@@ -67,6 +67,31 @@ test_stop_when_ends_what_is_shown() {
     [[ ! -e a.png ]]
 }
 
+test_a_film_is_paced_by_where_stop_when_ends_it() {
+    printf 'ticks: 1000000\nstop_when: {metric: boids, at_least: 2}\ngroups: {a: {count: 1}}\n' >s.yaml
+    printf 'events: [{at: 7, group: a, spawn: 1}]\n' >>s.yaml
+    # shellcheck disable=SC2016 # the script expands it
+    fake_ffmpeg 'cat >"$file"'
+    covey 0 view s.yaml --out paced.gif --size 30x20
+    same "$(wc -c <paced.gif)" $((8 * 30 * 20 * 3))
+    covey 0 view s.yaml --out whole.gif --size 30x20 --every 1
+    cmp paced.gif whole.gif
+    refused "stop_when ends the run at tick 7, before tick 9" view s.yaml --out a.gif --from 9
+}
+
+test_a_page_does_not_blame_its_budget_for_what_every_left_out() {
+    covey 0 view s.yaml --out a.html --every 2
+    has a.html "Thinned by --every: one tick in 2 is kept"
+}
+
+test_actors_with_no_place_have_a_page_but_no_picture() {
+    build_plugin "$COVEY_SOURCE/examples/gossip/gossip.c"
+    echo '{ticks: 3, actors: {node: {behaviour: gossip, count: 5}}}' >s.yaml
+    covey 0 view s.yaml --plugin ./gossip.so --out a.html
+    has a.html "Actors with no place in a world · ticks 0 to 3"
+    refused "no boids and no map to draw" view s.yaml --plugin ./gossip.so --out a.png
+}
+
 test_a_run_that_fails_leaves_a_page_of_what_came_before() {
     printf 'x,y,vx,vy\n0,0,4000,0\n' >start.csv
     printf 'world: {size: [1, 1], edges: open}\n' >s.yaml
@@ -147,6 +172,21 @@ test_a_sweep_is_read_as_it_was_written_or_as_a_spreadsheet_saved_it() {
     sed -i 's/,7$/,seven/' r.csv
     refused "r.csv:3:10: " view r.csv --out b.html
     refused "not what 'covey sweep --out' writes" view start.csv --out b.html
+}
+
+test_a_run_that_a_sweep_repeats_counts_once() {
+    printf 'dt,seed,hash,ticks,order\n1,1,ab,4,0.25\n1,2,cd,4,0.75\n1,1,ab,4,0.25\n1,2,cd,4,0.75\n' >r.csv
+    covey 0 view r.csv --out a.html
+    has a.html '"runs":2,"values":["1"],"means":[4,0.5],"errors":[0,0.25]'
+}
+
+test_a_sweep_with_nothing_to_show_or_with_options_for_a_run_is_refused() {
+    covey 0 sweep s.yaml --out r.csv --summary means.csv
+    refused "a --summary will not do" view means.csv --out a.html
+    refused "shown as it is" view r.csv --out a.html --seed 2
+    refused "shown as it is" view r.csv --out a.html --from 2
+    covey 0 sweep s.yaml --shard 1/2 --out none.csv
+    refused "there are no runs" view none.csv --out a.html
 }
 
 test_a_small_file_cannot_expand_beyond_the_limit() {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -269,6 +270,22 @@ test('a page follows the system into the dark, and fits a narrow window', () =>
     },
     { colorScheme: 'dark', viewport: { width: 360, height: 700 } },
   ));
+
+test('actors with no place in a world have their charts and no stage', async () => {
+  const plugin = join(folder, 'gossip.so');
+  execFileSync('cc', ['-shared', '-fPIC', '-Iinclude', 'examples/gossip/gossip.c', '-o', plugin]);
+  const rumour = { at: 1, send: { to: 'node/0', type: 'rumour', fields: { id: 7 } } };
+  const actors = { node: { behaviour: 'gossip', count: 50 } };
+  view('gossip', { ticks: 9, actors, events: [rumour] }, '--plugin', plugin);
+  await visit(browser, 'gossip.html', async (page) => {
+    const informed = page.locator('[data-metric="node.informed"]');
+    assert.equal(await informed.textContent(), '0');
+    await page.keyboard.press('End');
+    await informed.filter({ hasText: /[1-9]/ }).waitFor();
+    assert.equal(await page.isVisible('#stage'), false);
+    assert.equal(await page.isVisible('#selection'), false);
+  });
+});
 
 test('a world with no boids left still has a page', async () => {
   view('empty', { ticks: 2, world: { edges: 'open' }, groups: { none: { count: 0 } } });

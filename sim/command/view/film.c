@@ -33,16 +33,27 @@ static exit_status watch(void *user, bool is_last)
     return ferror(shoot->encoder.frames) ? STATUS_FAILED : STATUS_DONE;
 }
 
+static exit_status choose_every(showing *showing, uint64_t *every)
+{
+    const look *look = showing->look;
+    *every = showing->request->every.value;
+    if (showing->request->every.given)
+        return STATUS_DONE;
+    uint64_t most = look->fps * (look->medium == MEDIUM_GIF ? GIF_SECONDS : MP4_SECONDS);
+    exit_status status =
+        showing->last - showing->first > most ? showing_find_end(showing) : STATUS_DONE;
+    *every = (showing->last - showing->first) / (most + 1) + 1;
+    return status;
+}
+
 exit_status show_as_film(showing *showing, bool *is_made)
 {
     const look *look = showing->look;
-    whole_number every = showing->request->every;
-    uint64_t most = look->fps * (look->medium == MEDIUM_GIF ? GIF_SECONDS : MP4_SECONDS);
-    shoot shoot = {.showing = showing,
-                   .every = every.given ? every.value
-                                        : (showing->last - showing->first) / (most + 1) + 1};
+    shoot shoot = {.showing = showing};
     uint32_t field;
     exit_status status = showing_field(showing, &field);
+    if (status == STATUS_DONE)
+        status = choose_every(showing, &shoot.every);
     if (status != STATUS_DONE)
         return status;
     status = painter_open(&shoot.painter, showing->world, look, field)

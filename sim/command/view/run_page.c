@@ -95,7 +95,7 @@ COVEY_PRINTF(2, 3) static void say(json_text *text, const char *format, ...)
     json_text_raw(text, words);
 }
 
-static void tell_facts(const reel *reel, json_text *facts)
+static void tell_world(const reel *reel, json_text *facts)
 {
     const covey_world_info *info = &reel->workshop.info;
     size_t most = 0;
@@ -110,16 +110,31 @@ static void tell_facts(const reel *reel, json_text *facts)
     else
         for (uint32_t axis = 0; axis < info->dimensions; axis++)
             say(facts, "%s%g", axis ? " × " : "", info->size[axis]);
-    say(facts, "%s · ticks %s to %s", strcmp(info->edges, "wrap") == 0 ? ", wrapped" : "",
-        grouped(reel->frames[0].tick).text, grouped(reel->frames[reel->count - 1].tick).text);
+    say(facts, "%s", strcmp(info->edges, "wrap") == 0 ? ", wrapped" : "");
+}
+
+static void tell_facts(const reel *reel, json_text *facts)
+{
+    if (reel->workshop.info.group_count || reel->workshop.info.map_width)
+        tell_world(reel, facts);
+    else
+        say(facts, "Actors with no place in a world");
+    say(facts, " · ticks %s to %s", grouped(reel->frames[0].tick).text,
+        grouped(reel->frames[reel->count - 1].tick).text);
 }
 
 static void tell_thinning(const take *take, bool is_exact, json_text *notes)
 {
     const reel *reel = &take->reel;
     uint32_t scale = reel->workshop.relief.scale;
-    if (is_exact && reel->every == 1 && reel->boid_every == 1 && !reel->routes.is_full)
-        say(notes, "Every boid is here at every tick.");
+    whole_number asked = take->showing->request->every;
+    bool fits = is_exact && reel->every == (asked.given ? asked.value : 1) &&
+                reel->boid_every == 1 && !reel->routes.is_full;
+    if (fits && reel->every == 1)
+        say(notes, reel->workshop.info.group_count ? "Every boid is here at every tick."
+                                                   : "Every tick is here.");
+    else if (fits)
+        say(notes, "Thinned by --every:");
     else
         say(notes, "Thinned, for a budget of %g MB:", (double)take->showing->look->budget / 1e6);
     if (reel->every > 1)
@@ -137,7 +152,8 @@ static void tell_thinning(const take *take, bool is_exact, json_text *notes)
     if (scale > 1)
         say(notes, " The map is shown in blocks of %" PRIu32 " × %" PRIu32 " cells.", scale, scale);
     if (take->series.every > 1)
-        say(notes, " Metrics are of all the boids, at one tick in %s.",
+        say(notes, " Metrics are %sat one tick in %s.",
+            reel->workshop.info.group_count ? "of all the boids, " : "",
             grouped(take->series.every).text);
 }
 

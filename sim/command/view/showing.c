@@ -71,10 +71,24 @@ static exit_status begin_product(showing *showing)
     return status;
 }
 
+/* Other actors have no place in the world. */
+static exit_status check_drawable(const showing *showing)
+{
+    covey_world_info info = {.struct_size = sizeof info};
+    if (showing->look->medium == MEDIUM_PAGE ||
+        covey_world_describe(showing->world, &info) != COVEY_OK || info.group_count ||
+        info.map_width)
+        return STATUS_DONE;
+    return complain(STATUS_BAD_INPUT, "there are no boids and no map to draw; an .html page shows "
+                                      "the metrics and messages of other actors");
+}
+
 exit_status showing_open(showing *showing, const request *request, const look *look, bool is_trace)
 {
     *showing = (struct showing){.request = request, .look = look};
     exit_status status = is_trace ? open_trace(showing) : open_scenario(showing);
+    if (status == STATUS_DONE)
+        status = check_drawable(showing);
     return status == STATUS_DONE ? begin_product(showing) : status;
 }
 
@@ -99,6 +113,33 @@ static covey_status step(showing *showing, uint32_t ticks, bool *is_over)
     else
         *is_over |= covey_world_tick(world) >= showing->last;
     return status;
+}
+
+exit_status showing_find_end(showing *showing)
+{
+    covey_world *world = showing->world;
+    if (showing->trace || !covey_world_may_stop_early(world))
+        return STATUS_DONE;
+    void *start = NULL;
+    size_t size;
+    covey_status status = covey_world_snapshot(world, &start, &size);
+    if (status == COVEY_OK) {
+        progress progress = progress_start(!showing->request->quiet, showing->last);
+        /* A tick that fails will fail again, and is reported then. */
+        bool is_over = false;
+        for (uint32_t ticks = 0;
+             !is_over && !is_interrupted() && step(showing, ticks, &is_over) == COVEY_OK; ticks = 1)
+            progress_update(&progress, covey_world_tick(world));
+        progress_end(&progress);
+        if (is_over && covey_world_tick(world) >= showing->first)
+            showing->last = covey_world_tick(world);
+        status = covey_world_restore(world, start, size);
+    }
+    covey_release(NULL, start);
+    if (status != COVEY_OK)
+        return complain(STATUS_FAILED, "%s", covey_world_error(world)->message);
+    return is_interrupted() ? complain(STATUS_INTERRUPTED, "interrupted before the first frame")
+                            : STATUS_DONE;
 }
 
 exit_status showing_run(showing *showing, watcher *watch, void *user)

@@ -19,6 +19,10 @@ exit_status showing_open(showing *showing, const request *request, const look *l
 /* Keeps the product if it `is_made`. Returns `status`, unless that is done and keeping fails. */
 exit_status showing_close(showing *showing, exit_status status, bool is_made);
 
+/* Makes `last` the tick at which the run will really end, by running a scenario that has a
+ * `stop_when` and then going back to its start. */
+exit_status showing_find_end(showing *showing);
+
 /* Called at each tick from the first, and told of the last. After a tick that failed it is not
  * called again, since the world is then half way through it. */
 typedef exit_status watcher(void *user, bool is_last);

@@ -1,7 +1,7 @@
 #include "sim/command/view/sweep_page.h"
 
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
 #include "sim/command/figure.h"
 #include "sim/command/sweep/estimate.h"
@@ -12,7 +12,7 @@
 typedef struct results {
     covey_cases *table;
     size_t rows, keys, first_metric, columns;
-    size_t *order; /* of the rows, so that those of one case are together */
+    size_t *order; /* of the rows, each run once, so that those of one case are together */
 } results;
 
 static const char *cell_of(const results *results, size_t row, size_t column)
@@ -21,25 +21,39 @@ static const char *cell_of(const results *results, size_t row, size_t column)
     return text ? text : "";
 }
 
-static int compare_cases(const results *results, size_t a, size_t b)
+static int compare_cells(const results *results, size_t a, size_t b, size_t columns)
 {
     int order = 0;
-    for (size_t key = 0; !order && key < results->keys; key++)
-        order = strcmp(cell_of(results, a, key), cell_of(results, b, key));
+    for (size_t column = 0; !order && column < columns; column++)
+        order = strcmp(cell_of(results, a, column), cell_of(results, b, column));
     return order;
+}
+
+static int compare_cases(const results *results, size_t a, size_t b)
+{
+    return compare_cells(results, a, b, results->keys);
+}
+
+/* By case, seed and hash. */
+static int compare_runs(const results *results, size_t a, size_t b)
+{
+    return compare_cells(results, a, b, results->first_metric);
 }
 
 static int compare_rows(const void *first, const void *second, void *results)
 {
     size_t a = *(const size_t *)first, b = *(const size_t *)second;
-    int order = compare_cases(results, a, b);
+    int order = compare_runs(results, a, b);
     return order ? order : (a > b) - (a < b);
 }
 
 static void write_case(const results *results, const size_t *rows, size_t count, json_text *data)
 {
+    size_t first = rows[0];
+    for (size_t i = 1; i < count; i++)
+        first = rows[i] < first ? rows[i] : first;
     write_raw(data, NULL, "\n{");
-    write_number(data, "row", (double)rows[0]);
+    write_number(data, "row", (double)first);
     write_number(data, "runs", (double)count);
     write_raw(data, "values", "[");
     for (size_t key = 0; key < results->keys; key++)
@@ -89,28 +103,52 @@ static void compose(const results *results, page *page)
              "way.");
 }
 
+/* Ranges that share an end, as in 0:1:0.5,1:9:2, repeat a run, which is no more evidence. */
+static void drop_repeats(results *results)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < results->rows; i++)
+        if (!kept || compare_runs(results, results->order[kept - 1], results->order[i]))
+            results->order[kept++] = results->order[i];
+    results->rows = kept;
+}
+
 static bool arrange(results *results)
 {
     results->rows = covey_cases_count(results->table);
     for (const char *name; (name = covey_cases_key(results->table, results->columns));) {
         results->columns++;
-        if (strcasecmp(name, "hash") == 0)
+        if (strcmp(name, "hash") == 0)
             results->first_metric = results->columns;
     }
     /* With nothing varied, the seed is all that there is to plot against. */
     results->keys = results->first_metric > 2 ? results->first_metric - 2 : 1;
     results->order = calloc(results->rows, sizeof *results->order);
-    for (size_t row = 0; results->order && row < results->rows; row++)
+    if (!results->order)
+        return false;
+    for (size_t row = 0; row < results->rows; row++)
         results->order[row] = row;
-    if (results->order)
-        qsort_r(results->order, results->rows, sizeof *results->order, compare_rows, results);
-    return results->order;
+    qsort_r(results->order, results->rows, sizeof *results->order, compare_rows, results);
+    drop_repeats(results);
+    return true;
+}
+
+static bool describes_a_run(const request *request)
+{
+    const viewing *asked = &request->viewing;
+    return request->override_count || request->from_tick.given || request->until_tick.given ||
+           request->every.given || asked->colour || asked->trail.given || asked->field ||
+           asked->turn;
 }
 
 exit_status show_sweep(const request *request, const look *look)
 {
     if (look->medium != MEDIUM_PAGE)
         return complain(STATUS_BAD_INPUT, "a sweep is shown as a page; give --out an .html file");
+    if (describes_a_run(request))
+        return complain(STATUS_BAD_INPUT,
+                        "a sweep's table is shown as it is, with only --theme and --budget; "
+                        "view its scenario with --set and --seed to see one run");
     results results = {0};
     covey_error error;
     if (covey_results_read(&results.table, request->scenario, NULL, &error) != COVEY_OK)

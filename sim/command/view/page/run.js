@@ -153,5 +153,6 @@ export async function showRun(run, theme) {
   const frames = new Frames(run);
   await frames.load();
   const view = new RunView(run, frames, theme);
+  part('film').classList.toggle('placeless', !run.groups.length && !run.grid);
   view.restyle();
 }

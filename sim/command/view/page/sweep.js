@@ -90,9 +90,11 @@ class SweepView {
 
   draw() {
     const { keys, metrics, cases } = this.sweep;
-    const shown = cases.filter(({ values }) =>
-      this.fixed.every(([key, menu]) => values[key] === valuesOf(cases, key)[menu.selectedIndex]),
-    );
+    let shown = cases;
+    for (const [key, menu] of this.fixed) {
+      const chosen = valuesOf(cases, key)[menu.selectedIndex];
+      shown = shown.filter(({ values }) => values[key] === chosen);
+    }
     const names = this.lines < 0 ? [] : valuesOf(cases, this.lines);
     const lines = names.length
       ? names.map((name) => shown.filter(({ values }) => values[this.lines] === name))
@@ -117,7 +119,9 @@ class SweepView {
     if (steady.length)
       plots.push(
         element('section', { class: 'card' }, [
-          element('h2', {}, ['The same in every run']),
+          element('h2', {}, [
+            shown.length ? 'The same in every run shown' : 'No run has these values',
+          ]),
           ...steady.map((text) => element('p', { class: 'hint' }, [text])),
         ]),
       );
