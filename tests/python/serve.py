@@ -16,7 +16,8 @@ import numpy
 import zmq
 
 from client import Client, ServerError, decode
-from tally import COMMAND, EXAMPLES, SOURCE, Case, build_gossip, hash_of, main, output_of
+from tally import (COMMAND, EXAMPLES, SOURCE, Case, build_gossip, build_plugin, hash_of, main,
+                   output_of)
 
 FOR_EVER = 10**14
 
@@ -150,6 +151,19 @@ class Requests(Served):
                      fields={"hop": 1})
         self.refused("argument", "takes no message", client, "send", to=0, type="rumour")
         self.refused("stale", "not alive", client, "send", to="node/50", type="rumour")
+
+    def test_text_goes_in_and_out_as_a_string(self) -> None:
+        relay = build_plugin(SOURCE / "tests/plugins/relay.c")
+        client = self.client(self.serve("apart.yaml", "--plugin", relay, "--trace", "cry.mcap",
+                                        "--set", "actors={runner: {behaviour: relay}}"))
+        self.refused("argument", "at most 4 bytes", client, "send", to="runner/0", type="baton",
+                     fields={"cry": "hello"})
+        client.ask("send", to="runner/0", type="baton", fields={"cry": "olé"})
+        client.ask("step")
+        client.ask("quit")
+        self.assertEqual(self.server.wait(30), 0)
+        line = output_of(COMMAND, "trace", "dump", "cry.mcap", "--plugin", relay, "--type", "baton")
+        self.assertEqual(json.loads(line)["fields"]["cry"], "olé")
 
     def test_the_reference_has_every_request_and_argument(self) -> None:
         page = (SOURCE / "docs/serve.md").read_text()

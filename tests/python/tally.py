@@ -41,10 +41,14 @@ def hash_of(*arguments: Any) -> str:
     return str(json.loads(output_of(COMMAND, *arguments, "--json"))["hash"])
 
 
+def build_plugin(source: pathlib.Path) -> str:
+    plugin = f"./{source.stem}.so"
+    output_of("cc", "-shared", "-fPIC", "-I", SOURCE / "include", source, "-o", plugin)
+    return plugin
+
+
 def build_gossip() -> str:
-    output_of("cc", "-shared", "-fPIC", "-I", SOURCE / "include", EXAMPLES / "gossip/gossip.c",
-              "-o", "gossip.so")
-    return "./gossip.so"
+    return build_plugin(EXAMPLES / "gossip/gossip.c")
 
 
 def main() -> None:
