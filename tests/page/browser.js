@@ -19,10 +19,10 @@ export function write(name, text) {
   writeFileSync(join(folder, name), typeof text === 'string' ? text : JSON.stringify(text));
 }
 
-/** The rows of a CSV file with no quotes in it, as objects. */
+/** The rows of a CSV file with no comma or quote inside a cell, as objects. */
 export function rowsOf(name) {
   const [header, ...rows] = readFileSync(join(folder, name), 'utf8').trim().split('\n');
-  const keys = header.split(',');
+  const keys = header.replaceAll('"', '').split(',');
   return rows.map((row) =>
     Object.fromEntries(row.split(',').map((cell, i) => [keys[i], Number(cell)])),
   );
