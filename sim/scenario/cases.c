@@ -119,7 +119,12 @@ static bool find_results(covey_cases *cases, covey_csv *csv, covey_reader *reade
     for (int line = 0; line <= COVEY_MAX_TITLE_LINES && rest.text < rest.end; line++) {
         covey_csv_open_by(csv, reader, &rest, judge_result, header);
         csv->source = source;
-        for (size_t i = 2; i < header->count && header->count <= COVEY_MAX_WANTED_COLUMNS; i++)
+        if (header->count > COVEY_MAX_WANTED_COLUMNS)
+            return COVEY_REFUSE(
+                reader, covey_source_mark(source, rest.text),
+                "this table has more than %d columns; sweep with --measure to choose fewer metrics",
+                COVEY_MAX_WANTED_COLUMNS);
+        for (size_t i = 2; i < header->count; i++)
             if (covey_cell_is(header->wanted[i - 2], "seed") &&
                 covey_cell_is(header->wanted[i - 1], "hash") &&
                 covey_cell_is(header->wanted[i], "ticks")) {
@@ -131,8 +136,7 @@ static bool find_results(covey_cases *cases, covey_csv *csv, covey_reader *reade
     }
     return COVEY_REFUSE(reader, covey_source_mark(source, source->text),
                         "this is not what 'covey sweep --out' writes, which has seed, hash and "
-                        "ticks side by side among at most %d columns; a --summary will not do",
-                        COVEY_MAX_WANTED_COLUMNS);
+                        "ticks side by side; a --summary will not do");
 }
 
 static bool read_header(covey_cases *cases, covey_csv *csv, covey_reader *reader,

@@ -185,6 +185,8 @@ test_a_sweep_with_nothing_to_show_or_with_options_for_a_run_is_refused() {
     refused "a --summary will not do" view means.csv --out a.html
     refused "shown as it is" view r.csv --out a.html --seed 2
     refused "shown as it is" view r.csv --out a.html --from 2
+    echo "seed,hash,ticks,$(seq -s , -f m%g 1022)" >wide.csv
+    refused "more than 1024 columns; sweep with --measure" view wide.csv --out a.html
     covey 0 sweep s.yaml --shard 1/2 --out none.csv
     refused "there are no runs" view none.csv --out a.html
 }

@@ -159,7 +159,7 @@ exit_status show_sweep(const request *request, const look *look)
         compose(&results, &page);
     else
         page.data.has_failed = true;
-    product product;
+    product product = {0};
     exit_status status =
         page_size(&page) > look->budget
             ? complain_of_budget(&page)
