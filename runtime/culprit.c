@@ -90,6 +90,16 @@ covey_id covey_busiest_in_transit(const covey_runtime *runtime)
     return winner(votes);
 }
 
+covey_id covey_busiest_in_inbox(const covey_runtime *runtime)
+{
+    vote votes[COUNTERS] = {0};
+    for (size_t i = 0; i < runtime->inbox.count; i++) {
+        const covey_letter *letter = &runtime->inbox.letters[i];
+        cast_vote(votes, &(covey_message){.from = letter->from, .type = letter->type});
+    }
+    return winner(votes);
+}
+
 covey_id covey_busiest_asker(const covey_runtime *runtime)
 {
     vote votes[COUNTERS] = {0};

@@ -1,6 +1,7 @@
 #include "runtime/inbox.h"
 
 #include "runtime/context.h"
+#include "runtime/culprit.h"
 #include "runtime/layout.h"
 #include "runtime/stats/strays.h"
 #include "runtime/tap/hooks.h"
@@ -13,12 +14,16 @@ static bool keep_letter(covey_context *context, const covey_message *message)
 {
     covey_runtime *runtime = context->runtime;
     covey_inbox *inbox = &runtime->inbox;
+    if (inbox->bytes > runtime->options.max_mail_bytes)
+        return false; /* as has been said */
     context->self = message->from;
     inbox->bytes += sizeof(covey_letter) + message->type->size;
     if (inbox->bytes > runtime->options.max_mail_bytes) {
+        if (inbox->count)
+            context->self = covey_busiest_in_inbox(runtime);
         covey_context_fail(context, COVEY_ERROR_LIMIT,
-                           "took the host's inbox past %" PRIu64 " bytes; step fewer ticks at a "
-                           "time, or raise max_mail_bytes",
+                           "was the busiest sender when the host's inbox passed %" PRIu64 " bytes; "
+                           "step fewer ticks at a time, or raise max_mail_bytes",
                            runtime->options.max_mail_bytes);
         return false;
     }

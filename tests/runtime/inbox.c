@@ -50,7 +50,29 @@ START_TEST(an_inbox_that_outgrows_the_mail_limit_names_the_sender)
     for (int i = 0; i < 100; i++)
         step(&play, 1);
     ck_assert_int_eq(covey_runtime_step(runtime, 100), COVEY_ERROR_LIMIT);
-    assert_contains(covey_runtime_error(runtime)->message, "puppet/0 took the host's inbox past");
+    assert_contains(covey_runtime_error(runtime)->message,
+                    "puppet/0 was the busiest sender when the host's inbox passed 4000");
+    covey_runtime_destroy(runtime);
+}
+END_TEST
+
+/* A cue brings two letters of 36 bytes, and a tick later one of 32. The last cue's pass the limit.
+ */
+START_TEST(a_full_inbox_blames_the_busiest_sender_and_not_the_last)
+{
+    covey_runtime *runtime;
+    covey_runtime_options options = {sizeof options, .threads = 1, .max_mail_bytes = 26 * 104};
+    ck_assert_int_eq(covey_runtime_new(&runtime, &options, NULL), COVEY_OK);
+    show play;
+    open_show(&play, runtime, 3, tell_the_host);
+    cue(&play, puppet_id(&play, 0), 1);
+    for (int i = 0; i < 25; i++) {
+        cue(&play, puppet_id(&play, 1), 1);
+        MUST(runtime, covey_runtime_step_on(runtime, 1));
+    }
+    cue(&play, puppet_id(&play, 2), 1);
+    ck_assert_int_eq(covey_runtime_step_on(runtime, 1), COVEY_ERROR_LIMIT);
+    assert_contains(covey_runtime_error(runtime)->message, "puppet/1 was the busiest sender when");
     covey_runtime_destroy(runtime);
 }
 END_TEST
@@ -124,6 +146,7 @@ void add_inbox_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_host_gets_its_mail_in_canonical_order_until_the_next_step, 0, 4);
     tcase_add_test(tests, an_inbox_that_outgrows_the_mail_limit_names_the_sender);
+    tcase_add_test(tests, a_full_inbox_blames_the_busiest_sender_and_not_the_last);
     tcase_add_test(tests, posts_from_other_threads_during_steps_all_arrive_in_their_order);
     tcase_add_test(tests, a_post_may_hold_no_blob_and_one_of_an_unknown_type_is_a_dead_letter);
 }
