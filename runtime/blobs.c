@@ -160,8 +160,9 @@ covey_status covey_runtime_add_blob_type(covey_runtime *runtime, const covey_blo
                                          const void *settings)
 {
     covey_blobs *blobs = &runtime->blobs;
-    if (!type || type->struct_size < sizeof *type || !covey_name_is_valid(type->name) ||
-        !type->save || !type->load || !type->digest || !type->release)
+    covey_blob_type copy;
+    if (!covey_copy_sized(&copy, sizeof copy, type) || !covey_name_is_valid(copy.name) ||
+        !copy.save || !copy.load || !copy.digest || !copy.release)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "a blob type needs its struct_size, a name and all four functions");
     const covey_blob_class *known = covey_blob_class_called(blobs, type->name);

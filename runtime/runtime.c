@@ -8,20 +8,6 @@
 #include <covey/sweep.h>
 #include <string.h>
 
-bool covey_copy_sized(void *copy, size_t size, const void *original)
-{
-    size_t given;
-    memcpy(&given, original, sizeof given);
-    if (given < sizeof given)
-        return false;
-    for (size_t i = size; i < given; i++)
-        if (((const unsigned char *)original)[i])
-            return false;
-    memset(copy, 0, size);
-    memcpy(copy, original, given < size ? given : size);
-    return true;
-}
-
 covey_status covey_runtime_out_of_memory(covey_runtime *runtime)
 {
     return covey_error_set(&runtime->error, COVEY_ERROR_MEMORY, "out of memory");

@@ -20,6 +20,7 @@
 #include "runtime/jobs.h"
 #include "runtime/network/network.h"
 #include "runtime/scores.h"
+#include "runtime/sized.h"
 #include "runtime/stats/meter.h"
 #include "runtime/supervision/supervision.h"
 #include "runtime/table.h"
@@ -219,10 +220,6 @@ static inline const covey_handler *covey_handler_of(const covey_kind *kind,
 
 /* A type's place in `types`, or `type_count` if nothing handles it. */
 size_t covey_type_index(const covey_runtime *runtime, const covey_layout *type);
-
-/* Copies a struct that begins with its own size, so that what a caller does not know of is zero.
- * False if the size was not set, or if the caller set a field that this version does not have. */
-bool covey_copy_sized(void *copy, size_t size, const void *original);
 
 /* Runs a task for each of some shards: on other threads too if `shared`. */
 void covey_run_task(covey_runtime *runtime, uint64_t shards, bool shared, covey_task *task);

@@ -4,12 +4,9 @@
 
 #include <covey/covey.h>
 
-/* Checks a struct that starts with its struct_size, and copies it with zeros for the fields that it
- * lacks. After a failure the copy is all zeros. `type` is its name, for the message. */
-covey_status covey_adopt(void *own, size_t size, const void *given, const char *type,
-                         covey_error *error);
+#include "runtime/sized.h"
 
-/* The same for these, which may be NULL. */
+/* As covey_adopt, but these may be NULL. */
 covey_status covey_options_adopt(covey_options *options, const covey_options *given,
                                  covey_error *error);
 

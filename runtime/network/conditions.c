@@ -84,7 +84,7 @@ covey_status covey_mesh_set(covey_runtime *runtime, const covey_network *network
 covey_status covey_runtime_set_network(covey_runtime *runtime, const covey_network *network)
 {
     covey_network given;
-    const char *fault = network && covey_copy_sized(&given, sizeof given, network)
+    const char *fault = covey_copy_sized(&given, sizeof given, network)
                             ? covey_network_fault(runtime, &given)
                             : "a struct_size of sizeof(covey_network)";
     if (fault)
@@ -99,16 +99,15 @@ covey_status covey_runtime_set_network(covey_runtime *runtime, const covey_netwo
 
 bool covey_runtime_network(const covey_runtime *runtime, covey_network *network)
 {
-    if (!network || network->struct_size < sizeof *network)
+    covey_network asked;
+    if (!covey_copy_sized(&asked, sizeof asked, network))
         return false;
-    const covey_network *known =
-        covey_mesh_find(&runtime->mesh, network->from, network->to, network->type);
+    const covey_network *known = covey_mesh_find(&runtime->mesh, asked.from, asked.to, asked.type);
     covey_network found = known ? *known : (covey_network){0};
-    network->latency = found.latency;
-    network->jitter = found.jitter;
-    network->loss = found.loss;
-    network->flags = found.flags;
-    return known != NULL;
+    found.from = asked.from;
+    found.to = asked.to;
+    found.type = asked.type;
+    return covey_fill_sized(network, &found, sizeof found) && known;
 }
 
 /* ---- Partitions ---- */
@@ -156,7 +155,7 @@ covey_status covey_mesh_partition(covey_runtime *runtime, const covey_partition 
 covey_status covey_runtime_partition(covey_runtime *runtime, const covey_partition *partition)
 {
     covey_partition given;
-    const char *fault = partition && covey_copy_sized(&given, sizeof given, partition)
+    const char *fault = covey_copy_sized(&given, sizeof given, partition)
                             ? covey_partition_fault(runtime, &given)
                             : "a struct_size of sizeof(covey_partition)";
     if (fault)

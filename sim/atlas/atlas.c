@@ -59,7 +59,8 @@ covey_status covey_atlas_open(covey_atlas **atlas, uint32_t width, uint32_t heig
     if (!atlas)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT, "an atlas needs a place to go");
     *atlas = NULL;
-    if (options && options->struct_size >= sizeof *options && options->realtime)
+    covey_runtime_options own;
+    if (covey_copy_sized(&own, sizeof own, options) && own.realtime)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "an atlas waits for its answers, so leave `realtime` false");
     covey_runtime *runtime = NULL;
@@ -109,9 +110,10 @@ covey_status covey_atlas_flood(covey_atlas *atlas, const covey_field_order *orde
     if (covey_adopt(&own, sizeof own, order, "covey_field_order", error) != COVEY_OK)
         return COVEY_ERROR_ARGUMENT;
     order = &own;
-    if (!order->goals || !order->goal_count || (order->neighbours != 4 && order->neighbours != 8))
+    if (!atlas || !order->goals || !order->goal_count ||
+        (order->neighbours != 4 && order->neighbours != 8))
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
-                               "a field needs a goal, and 4 or 8 neighbours");
+                               "a field needs an atlas, a goal, and 4 or 8 neighbours");
     if (covey_atlas_check_clearance(order->clearance, error) != COVEY_OK)
         return COVEY_ERROR_ARGUMENT;
     covey_runtime *runtime = atlas->runtime;

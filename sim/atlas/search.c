@@ -1,6 +1,7 @@
 /* Each tick carries a batch of trips, and the changes that follow them. The client gives the trips
  * the map in the first round, and the keeper publishes only in the second. */
 #include "actors/map/draft.h"
+#include "runtime/sized.h"
 #include "sim/atlas/atlas.h"
 
 #define ALL_FLAGS                                                                                  \
@@ -21,12 +22,12 @@ static size_t pasted_count(const covey_change *change)
 
 static covey_status check_order(const covey_search_order *order, covey_error *error)
 {
-    if (!order || order->struct_size != sizeof *order || order->flags & ~(uint32_t)ALL_FLAGS ||
+    if (order->flags & ~(uint32_t)ALL_FLAGS ||
         (order->trip_count && (!order->trips || !order->take)) ||
         (order->change_count && !order->changes))
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
-                               "a search needs its struct_size, known flags, the trips and changes "
-                               "that it counts, and a function to take the answers");
+                               "a search needs known flags, the trips and changes that it counts, "
+                               "and a function to take the answers");
     for (size_t i = 0; i < order->change_count; i++) {
         const covey_change *change = &order->changes[i];
         const char *fault = covey_edit_fault(&change->edit, change->cells, pasted_count(change));
@@ -123,6 +124,12 @@ static covey_status cancel(search *self)
 covey_status covey_atlas_search(covey_atlas *atlas, const covey_search_order *order,
                                 covey_error *error)
 {
+    if (!atlas)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT, "a search needs an atlas");
+    covey_search_order own;
+    if (covey_adopt(&own, sizeof own, order, "covey_search_order", error) != COVEY_OK)
+        return COVEY_ERROR_ARGUMENT;
+    order = &own;
     search self = {.atlas = atlas, .order = order, .error = error};
     covey_status status = check_order(order, error);
     bool is_wanted = true;

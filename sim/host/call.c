@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "runtime/sized.h"
 #include "sim/conventions.h"
 #include "sim/scenario/rules.h"
 
@@ -44,13 +45,9 @@ covey_status covey_call_runtime(covey_world *world, covey_status status)
 covey_status covey_call_give(covey_world *world, void *hosts, const void *own, size_t size,
                              const char *type)
 {
-    size_t room = hosts ? *(const size_t *)hosts : 0;
-    if (room < sizeof room)
+    if (!covey_fill_sized(hosts, own, size))
         return COVEY_BAD_CALL(world, "give a %s to fill in, whose struct_size is sizeof(%s)", type,
                               type);
-    memset(hosts, 0, room);
-    memcpy(hosts, own, room < size ? room : size);
-    *(size_t *)hosts = room;
     return COVEY_OK;
 }
 

@@ -345,6 +345,18 @@ START_TEST(a_tap_sees_lost_mail_and_what_caused_held_mail_on_any_threads)
     }
 }
 
+START_TEST(conditions_are_read_back_only_as_far_as_the_hosts_struct_goes)
+{
+    habits all = {.count = 2};
+    covey_runtime *runtime = tune_in(new_runtime(1), &all);
+    covey_network given = {sizeof given, all.kind, all.kind, .latency = 3, .loss = 0.5};
+    MUST(runtime, covey_runtime_set_network(runtime, &given));
+    covey_network older = {offsetof(covey_network, loss), all.kind, all.kind, .loss = 7};
+    ck_assert(covey_runtime_network(runtime, &older) && older.latency == 3 && older.loss == 7);
+    covey_runtime_destroy(runtime);
+}
+END_TEST
+
 START_TEST(wrong_conditions_and_partitions_are_refused)
 {
     habits all = {.count = 2};
@@ -421,6 +433,7 @@ void add_network_tests(TCase *tests)
     tcase_add_test(tests, held_mail_outlives_its_sender_unless_the_network_says_otherwise);
     tcase_add_test(tests, held_mail_keeps_its_blobs);
     tcase_add_test(tests, a_tap_sees_lost_mail_and_what_caused_held_mail_on_any_threads);
+    tcase_add_test(tests, conditions_are_read_back_only_as_far_as_the_hosts_struct_goes);
     tcase_add_test(tests, wrong_conditions_and_partitions_are_refused);
     tcase_add_test(tests, too_much_held_mail_is_an_error_that_names_the_sender);
     tcase_add_test(tests, running_out_of_memory_in_the_network_is_an_error_without_a_leak);

@@ -108,6 +108,23 @@ START_TEST(the_field_follows_changes_and_a_new_one_replaces_it)
 }
 END_TEST
 
+START_TEST(a_search_from_a_newer_header_serves_unless_it_sets_a_new_field)
+{
+    covey_atlas *atlas = open_corridor(1);
+    covey_route route = {0};
+    struct {
+        covey_search_order order;
+        uint64_t newer;
+    } host = {.order = {sizeof host, &(covey_trip){0, 1}, 1, .take = keep_route, .user = &route}};
+    ck_assert_int_eq(covey_atlas_search(atlas, &host.order, NULL), COVEY_OK);
+    ck_assert(route.length == 1);
+    ck_assert_int_eq(covey_atlas_search(NULL, &host.order, NULL), COVEY_ERROR_ARGUMENT);
+    host.newer = 1;
+    ck_assert_int_eq(covey_atlas_search(atlas, &host.order, NULL), COVEY_ERROR_ARGUMENT);
+    covey_atlas_close(atlas);
+}
+END_TEST
+
 START_TEST(wrong_arguments_are_refused_and_harm_nothing)
 {
     covey_atlas *atlas = NULL;
@@ -173,6 +190,7 @@ void add_atlas_tests(TCase *tests)
                         COVEY_COUNT(thread_counts));
     tcase_add_test(tests, a_search_that_was_cancelled_leaves_no_answers_for_the_next);
     tcase_add_test(tests, the_field_follows_changes_and_a_new_one_replaces_it);
+    tcase_add_test(tests, a_search_from_a_newer_header_serves_unless_it_sets_a_new_field);
     tcase_add_test(tests, wrong_arguments_are_refused_and_harm_nothing);
     tcase_add_test(tests, an_atlas_survives_the_failure_of_any_allocation);
 }
