@@ -157,7 +157,7 @@ covey_flood_progress covey_flood_progress_of(covey_runtime *runtime, covey_id fl
     if (!slot.field)
         return (covey_flood_progress){.due = slot.due};
     return (covey_flood_progress){true, slot.field->plan.map->version, slot.field->visits,
-                                  slot.due};
+                                  .due = slot.due};
 }
 
 covey_flood_totals covey_flood_totals_of(covey_runtime *runtime, covey_id flood, uint32_t field)

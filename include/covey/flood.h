@@ -58,11 +58,13 @@ typedef struct covey_flood_progress {
      * restoring a snapshot can change it. */
     uint64_t visits;
     uint64_t due; /* the tick at which the flood under way takes effect; 0 if there is none */
+    uint64_t reserved[2]; /* zeros, which new fields will come out of */
 } covey_flood_progress;
 
 typedef struct covey_flood_totals {
-    uint64_t reached; /* cells, goals included */
-    double max, sum;  /* of their distances */
+    uint64_t reached;     /* cells, goals included */
+    double max, sum;      /* of their distances */
+    uint64_t reserved[2]; /* zeros, which new fields will come out of */
 } covey_flood_totals;
 
 /* One worker's turn on one chunk of the map. Later versions add fields at the end. */

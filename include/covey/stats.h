@@ -2,7 +2,9 @@
  *
  * These figures are of the work that this runtime has done. No hash or snapshot holds them, so a
  * restore does not turn them back. Counts of what is received, by type and by behaviour, and the
- * dead letters are always kept. Those marked "profiled" grow only while profiling is on. */
+ * dead letters are always kept. Those marked "profiled" grow only while profiling is on.
+ *
+ * The structs' sizes are fixed. New fields will come out of `reserved`, which is zeros. */
 #ifndef COVEY_STATS_H
 #define COVEY_STATS_H
 
@@ -24,6 +26,7 @@ typedef struct covey_traffic {
     uint64_t sent;     /* profiled: messages from it that were received; 0 for a member */
     uint64_t notes;    /* written by members of a service to one another */
     double seconds;    /* profiled: taking its mail, steps and requests, summed over the threads */
+    uint64_t reserved[6];
 } covey_traffic;
 
 /* Each of these gives entry `index` of a list, and false after the last. */
@@ -44,6 +47,7 @@ COVEY_API bool covey_stats_of_member(const covey_runtime *runtime, covey_id serv
 typedef struct covey_busy_actor {
     covey_id actor;
     uint64_t received, sent; /* profiled; timers are left out */
+    uint64_t reserved[2];
 } covey_busy_actor;
 
 /* Fills in the actors, living or not, that have received and sent the most messages: the busiest
@@ -68,6 +72,7 @@ typedef struct covey_dead_letters {
     uint64_t tick;     /* of the first */
     covey_id from, to; /* of the first; among those of one tick, the lowest receiver's */
     covey_drop why;
+    uint64_t reserved[2];
 } covey_dead_letters;
 
 /* In order of their first ticks. */

@@ -151,7 +151,7 @@ static void rank_page(ranking *top, const covey_runtime *runtime, covey_id first
         }
     }
     for (uint32_t lane = 0; lane < COVEY_PAGE_SIZE; lane++)
-        rank(top, (covey_busy_actor){first + lane, sums[lane].received, sums[lane].sent});
+        rank(top, (covey_busy_actor){first + lane, sums[lane].received, .sent = sums[lane].sent});
 }
 
 size_t covey_stats_busiest(const covey_runtime *runtime, covey_busy_actor *actors, size_t room)

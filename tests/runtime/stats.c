@@ -76,9 +76,11 @@ START_TEST(dead_letters_say_what_they_were_and_whose_the_first_was)
     show play;
     hold_show(&play, thread_counts[_i]);
     const covey_dead_letters expected[] = {
-        {&word_type, 300, 1, puppet_id(&play, 900), 77, COVEY_DROP_UNKNOWN},
-        {&stray_type, 300, 1, puppet_id(&play, 999), puppet_id(&play, 900), COVEY_DROP_UNHANDLED},
-        {&word_type, 300, 1, puppet_id(&play, 900), puppet_id(&play, 1000), COVEY_DROP_DEAD}};
+        {&word_type, 300, 1, puppet_id(&play, 900), 77, .why = COVEY_DROP_UNKNOWN},
+        {&stray_type, 300, 1, puppet_id(&play, 999), puppet_id(&play, 900),
+         .why = COVEY_DROP_UNHANDLED},
+        {&word_type, 300, 1, puppet_id(&play, 900), puppet_id(&play, 1000),
+         .why = COVEY_DROP_DEAD}};
     covey_dead_letters got;
     for (size_t i = 0; i < COVEY_COUNT(expected); i++) {
         ck_assert(covey_stats_of_dead_letters(play.runtime, i, &got));
