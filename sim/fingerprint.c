@@ -39,9 +39,9 @@ static covey_status take_print(void *task, covey_error *error)
 covey_status covey_world_fingerprint(const covey_world *world, uint64_t *fingerprint,
                                      covey_error *error)
 {
-    if (!fingerprint)
+    if (!world || !fingerprint)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
-                               "there is no place for the fingerprint");
+                               "a fingerprint needs a world, and a place to go");
     *fingerprint = 0;
     return covey_with_standard_conventions(take_print, &(printing){world, fingerprint}, error);
 }

@@ -170,6 +170,8 @@ void covey_world_close(covey_world *world)
 
 covey_status covey_world_step(covey_world *world, uint32_t ticks)
 {
+    if (!world)
+        return COVEY_ERROR_ARGUMENT;
     (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
     return covey_world_step_on(world, ticks);
 }
@@ -185,7 +187,8 @@ covey_status covey_world_step_on(covey_world *world, uint32_t ticks)
 
 const covey_error *covey_world_error(const covey_world *world)
 {
-    return &world->error;
+    static const covey_error no_world = {COVEY_ERROR_ARGUMENT, "the world is NULL; open one first"};
+    return world ? &world->error : &no_world;
 }
 
 uint64_t covey_world_tick(const covey_world *world)

@@ -100,12 +100,16 @@ void covey_journey_end(covey_context *context, const covey_flocking *rules)
         covey_send(context, annex->navigator, &covey_stop_type, NULL);
 }
 
+/* One that had stayed, until its group was told to leave, is counted only once. But the host hears
+ * again, or it would never learn that the boid has gone. */
 static void announce_arrival(covey_context *context, const covey_flocking *rules,
-                             const covey_boid *boid)
+                             const covey_boid *boid, bool counted)
 {
     covey_boid_news news = {.group = boid->group};
     covey_boid_position(&rules->space, boid, news.position);
     covey_tell_host(context, &covey_arrival_type, news);
+    if (counted)
+        return;
     covey_send(context, rules->cast.tally, &covey_arrived_type, NULL);
     covey_count_fate(context, rules, boid->group, COVEY_FATE_ARRIVED);
 }
@@ -121,9 +125,10 @@ void covey_journey_arrive(covey_context *context, const covey_flocking *rules, c
             continue;
         who.boid->route |= COVEY_ROUTE_ARRIVED;
         covey_select(context, lane);
-        if (!counted)
-            announce_arrival(context, rules, who.boid);
-        if (who.group->on_arrival == COVEY_LEAVE) {
+        bool leaves = who.group->on_arrival == COVEY_LEAVE;
+        if (!counted || leaves)
+            announce_arrival(context, rules, who.boid, counted);
+        if (leaves) {
             covey_journey_end(context, rules);
             covey_stop(context);
         }

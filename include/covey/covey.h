@@ -11,7 +11,11 @@
  *
  * Worlds share nothing, so any number can run at once; one thread at a time may use each. No result
  * depends on the threads, the kernel, the host's locale or its floating-point mode. A string that a
- * world returns lasts until the world is closed. */
+ * world returns lasts until the world is closed.
+ *
+ * A function that takes a covey_error says there why it failed, and the rest leave that for
+ * covey_world_error. To those that return a status, a NULL world is COVEY_ERROR_ARGUMENT, or one
+ * with no recording to flush or end. Those that return anything else need a world. */
 #ifndef COVEY_COVEY_H
 #define COVEY_COVEY_H
 
@@ -106,7 +110,7 @@ COVEY_API void covey_world_close(covey_world *world);
  * until a snapshot is restored. */
 COVEY_API covey_status covey_world_step(covey_world *world, uint32_t ticks);
 
-/* Why the latest step or other call that failed did so. */
+/* Why the latest step or other call that failed did so. For a NULL world it says that. */
 COVEY_API const covey_error *covey_world_error(const covey_world *world);
 
 /* The last tick that ran; 0 at the start. */
@@ -117,8 +121,8 @@ COVEY_API uint64_t covey_world_hash(const covey_world *world);
 
 /* ---- Its actors ---- */
 
-/* The runtime that the world owns: for reading states, counting messages, adding the host's own
- * actors, and taking and restoring snapshots. A snapshot fits any world of the same scenario. */
+/* The runtime that the world owns: for reading states, counting messages and adding the host's own
+ * actors. Step, save and restore through the world, which knows of its events and its scenario. */
 COVEY_API covey_runtime *covey_world_runtime(const covey_world *world);
 
 /* The boids' kind. covey_runtime_view on it gives covey_boid records, by number. */

@@ -1,7 +1,7 @@
 /* The actor runtime, from outside: create it, register behaviours, step it and look at it.
  *
  * One thread at a time may call these, apart from covey_runtime_post, and never from inside a
- * callback. */
+ * callback. Only covey_runtime_destroy may be given a NULL runtime. */
 #ifndef COVEY_RUNTIME_H
 #define COVEY_RUNTIME_H
 

@@ -33,6 +33,8 @@ static uint32_t stretch_of(const covey_world *world, uint32_t ticks)
 
 covey_status covey_world_advance(covey_world *world, uint32_t ticks, bool *is_over)
 {
+    if (!world)
+        return COVEY_ERROR_ARGUMENT;
     if (!is_over)
         return covey_error_set(&world->error, COVEY_ERROR_ARGUMENT,
                                "advancing needs a place to say whether the run is over");
@@ -46,9 +48,9 @@ covey_status covey_world_advance(covey_world *world, uint32_t ticks, bool *is_ov
     bool has_stepped = false;
     do {
         uint32_t stretch = stretch_of(world, ticks);
-        ticks -= stretch;
-        if (stretch > 0)
+        if (ticks > 0) /* even a step of no ticks drops the events of the one before */
             status = (has_stepped ? covey_world_step_on : covey_world_step)(world, stretch);
+        ticks -= stretch;
         has_stepped = true;
         if (status == COVEY_OK)
             status = find_if_over(world, is_over);

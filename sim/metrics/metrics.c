@@ -30,9 +30,10 @@ const char *covey_world_gate(const covey_world *world, size_t index, double ends
 covey_status covey_world_find_metric(const covey_world *world, const char *metric, size_t *index,
                                      covey_error *error)
 {
-    if (!metric || !index)
-        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
-                               "finding a metric needs its name, and a place for its index");
+    if (!world || !metric || !index)
+        return covey_error_set(
+            error, COVEY_ERROR_ARGUMENT,
+            "finding a metric needs a world, its name, and a place for its index");
     covey_phrase remedy;
     if (covey_find_metric(&world->scenario.metrics, metric, index, &remedy))
         return COVEY_OK;
@@ -101,8 +102,9 @@ static covey_status measure(void *task, covey_error *error)
 covey_status covey_world_measure_many(const covey_world *world, const size_t *indexes, size_t count,
                                       double *values, covey_error *error)
 {
-    if (count && !values)
-        return covey_error_set(error, COVEY_ERROR_ARGUMENT, "measuring needs a place for values");
+    if (!world || (count && !values))
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "measuring needs a world, and a place for values");
     for (size_t i = 0; i < count; i++) {
         size_t index = indexes ? indexes[i] : i;
         if (index >= world->scenario.metrics.count)

@@ -123,6 +123,36 @@ START_TEST(an_own_goal_outlasts_the_groups_and_can_be_taken_away)
 }
 END_TEST
 
+START_TEST(a_boid_that_had_stayed_does_not_leave_without_an_event)
+{
+    covey_world *world = open_world(walled, OVERRIDES("groups.a.on_arrival=stay"));
+    covey_id boid = add_boid(world, 0, POINT(10, 10), 7);
+    DO(world, covey_world_set_boid_goal(world, boid, POINT(10, 12)));
+    await_event(world, COVEY_EVENT_ARRIVED, 20);
+    DO(world, covey_world_set(world, OVERRIDES("groups.a.on_arrival=leave"), 1));
+    covey_step_event event = await_event(world, COVEY_EVENT_ARRIVED, covey_world_tick(world) + 1);
+    ck_assert(event.actor == boid && event.tag == 7 && count_boids(world) == 0);
+    double arrived;
+    DO(world, covey_world_measure(world, "arrived", &arrived, NULL));
+    ck_assert_double_eq(arrived, 1);
+    covey_world_close(world);
+}
+END_TEST
+
+START_TEST(advancing_a_run_that_is_over_does_not_give_its_last_events_again)
+{
+    covey_world *world = open_world(walled, OVERRIDES("ticks=1"));
+    DO(world, covey_runtime_crash(covey_world_runtime(world), covey_world_flock(world)));
+    bool is_over;
+    DO(world, covey_world_advance(world, 1, &is_over));
+    DO(world, covey_world_advance(world, 0, &is_over));
+    ck_assert(is_over && count_events(world, COVEY_EVENT_RESTARTED) == 1);
+    DO(world, covey_world_advance(world, 1, &is_over));
+    ck_assert(is_over && count_events(world, COVEY_EVENT_RESTARTED) == 0);
+    covey_world_close(world);
+}
+END_TEST
+
 START_TEST(a_hosts_changes_give_the_run_that_the_scenarios_events_do)
 {
     static const char base[] = "world: {size: [60, 60], walls: []}\ngroups: {a: {count: 30}}";
@@ -246,6 +276,8 @@ void add_directing_tests(TCase *tests)
     tcase_add_test(tests, a_boid_reaches_its_own_goal_in_a_world_that_had_none);
     tcase_add_loop_test(tests, an_own_goal_is_routed_round_walls_whatever_the_group_does, 0, 3);
     tcase_add_test(tests, an_own_goal_outlasts_the_groups_and_can_be_taken_away);
+    tcase_add_test(tests, a_boid_that_had_stayed_does_not_leave_without_an_event);
+    tcase_add_test(tests, advancing_a_run_that_is_over_does_not_give_its_last_events_again);
     tcase_add_test(tests, a_hosts_changes_give_the_run_that_the_scenarios_events_do);
     tcase_add_test(tests, the_events_of_a_long_step_keep_their_ticks_and_outlast_the_hosts_calls);
     tcase_add_test(tests, an_own_speed_holds_from_the_second_move_until_it_is_taken_away);

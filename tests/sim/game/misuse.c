@@ -150,6 +150,21 @@ START_TEST(a_plan_or_an_array_that_is_wrong_opens_no_world)
 }
 END_TEST
 
+START_TEST(a_world_that_never_opened_is_an_error_that_can_be_printed)
+{
+    double value;
+    const covey_status statuses[] = {covey_world_step(NULL, 1),
+                                     covey_world_advance(NULL, 1, &(bool){false}),
+                                     covey_world_measure(NULL, "boids", &value, NULL),
+                                     covey_world_measure_many(NULL, NULL, 1, &value, NULL),
+                                     covey_world_fingerprint(NULL, &hash, NULL),
+                                     covey_world_error(NULL)->status};
+    for (size_t i = 0; i < COVEY_COUNT(statuses); i++)
+        ck_assert_int_eq(statuses[i], COVEY_ERROR_ARGUMENT);
+    assert_contains(covey_world_error(NULL)->message, "NULL");
+}
+END_TEST
+
 void add_misuse_tests(TCase *tests)
 {
     tcase_add_test(tests, an_id_that_is_stale_or_no_boids_is_refused);
@@ -157,5 +172,6 @@ void add_misuse_tests(TCase *tests)
     tcase_add_test(tests, keys_change_all_together_or_not_at_all);
     tcase_add_test(tests, cells_off_the_map_and_questions_without_sense_are_refused);
     tcase_add_test(tests, a_struct_from_an_older_or_a_newer_header_is_filled_as_far_as_it_goes);
+    tcase_add_test(tests, a_world_that_never_opened_is_an_error_that_can_be_printed);
     tcase_add_test(tests, a_plan_or_an_array_that_is_wrong_opens_no_world);
 }
