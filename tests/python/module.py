@@ -109,7 +109,7 @@ class Module(Case):
         world.set({"groups.birds.max_speed": 0.5})
         world.step(5)
         self.assertEqual(world.state("boid/0")["vx"], 0.5)
-        world.restore(saved)
+        world.restore(bytearray(saved))
         world.step(5)
         self.assertEqual(world.hash, hash_of("run", "apart.yaml", "--ticks", 5))
 

@@ -245,6 +245,7 @@ class Manners(Served):
         plain = self.socket(self.client(self.serve("apart.yaml")), zmq.REQ, "ipc://s")
         for parts, words in [
                 ([b""], "not JSON"), ([b"\xff\xfe"], "not JSON"), ([b"[" * 9999], "not JSON"),
+                ([b'{"request": "add", "tag": %d}' % 2**63], "as a string of digits"),
                 ([b"[1]"], "a JSON object"), ([b"{}"], "says which"),
                 ([b" " * (2**20 + 1)], "may have 1048576 bytes"),
                 ([b'{"request": "step"}', b"", b""], "at most one binary part"),

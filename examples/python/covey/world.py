@@ -217,8 +217,9 @@ class World:
         finally:
             native.library().covey_release(None, memory)
 
-    def restore(self, snapshot: bytes) -> None:
-        self._do("restore", snapshot, len(snapshot))
+    def restore(self, snapshot: Union[bytes, bytearray, memoryview]) -> None:
+        saved = memoryview(snapshot).tobytes()
+        self._do("restore", saved, len(saved))
 
     def record(self, path: FilePath) -> None:
         """Writes a trace for `covey replay`, from now until the world is closed."""

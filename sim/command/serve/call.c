@@ -132,8 +132,11 @@ static void parse(call *call, zframe_t *text)
                   size);
     else if (!(call->body = json_loadb(size ? (const char *)zframe_data(text) : "", size,
                                        JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error)))
-        call_fail(call, "request", "the request is not JSON: at byte %d, %s", error.position,
-                  error.text);
+        call_fail(call, "request",
+                  json_error_code(&error) == json_error_numeric_overflow
+                      ? "at byte %d, %s; send a whole number from 2^63 up as a string of digits"
+                      : "the request is not JSON: at byte %d, %s",
+                  error.position, error.text);
     else if (!json_is_object(call->body))
         call_fail(call, "request", "a request is a JSON object, as in {\"request\": \"help\"}");
 }
