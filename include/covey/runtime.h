@@ -66,7 +66,8 @@ COVEY_API covey_status covey_runtime_send(covey_runtime *runtime, covey_id to,
                                           const covey_layout *type, const void *data);
 
 /* The same from any thread, at any time, even during a step. It enters at the next tick boundary,
- * and a trace says which that was. The type may hold no blob, and one that nothing handles is a
+ * and a trace says which that was. Until then no hash or snapshot covers it, and a restore leaves
+ * it waiting. The type must outlive the runtime and hold no blob; one that nothing handles is a
  * dead letter. */
 COVEY_API covey_status covey_runtime_post(covey_runtime *runtime, covey_id to,
                                           const covey_layout *type, const void *data,

@@ -142,11 +142,30 @@ START_TEST(a_post_may_hold_no_blob_and_one_of_an_unknown_type_is_a_dead_letter)
 }
 END_TEST
 
+START_TEST(a_post_that_waits_is_in_no_hash_and_outlasts_a_restore)
+{
+    show play;
+    open_show(&play, new_runtime(1), 1, count_in_order);
+    void *bytes;
+    size_t size;
+    MUST(play.runtime, covey_runtime_snapshot(play.runtime, &bytes, &size));
+    uint64_t hash = covey_runtime_hash(play.runtime);
+    ck_assert_int_eq(covey_runtime_post(play.runtime, play.kind, &word_type, NULL, NULL), COVEY_OK);
+    ck_assert_uint_eq(covey_runtime_hash(play.runtime), hash);
+    MUST(play.runtime, covey_runtime_restore(play.runtime, bytes, size));
+    step(&play, 1);
+    ck_assert_uint_eq(puppet_of(&play, 0)->value, 1);
+    covey_release(covey_runtime_allocator(play.runtime), bytes);
+    covey_runtime_destroy(play.runtime);
+}
+END_TEST
+
 void add_inbox_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_host_gets_its_mail_in_canonical_order_until_the_next_step, 0, 4);
     tcase_add_test(tests, an_inbox_that_outgrows_the_mail_limit_names_the_sender);
     tcase_add_test(tests, a_full_inbox_blames_the_busiest_sender_and_not_the_last);
     tcase_add_test(tests, posts_from_other_threads_during_steps_all_arrive_in_their_order);
+    tcase_add_test(tests, a_post_that_waits_is_in_no_hash_and_outlasts_a_restore);
     tcase_add_test(tests, a_post_may_hold_no_blob_and_one_of_an_unknown_type_is_a_dead_letter);
 }
