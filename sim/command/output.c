@@ -231,11 +231,11 @@ static void write_bytes(output *output, const char *bytes, size_t size)
 }
 
 /* Only the end is flushed, so that the file's bytes do not depend on when this is called. */
-static void write_gzipped(output *output, int flush)
+static void write_gzipped(output *output, char *bytes, size_t size, int flush)
 {
     z_stream *gzip = output->gzip;
-    gzip->next_in = (unsigned char *)output->buffer;
-    gzip->avail_in = (unsigned)output->used;
+    gzip->next_in = (unsigned char *)bytes;
+    gzip->avail_in = (unsigned)size;
     do {
         char packed[OUTPUT_LONGEST_ROW];
         gzip->next_out = (unsigned char *)packed;
@@ -245,13 +245,32 @@ static void write_gzipped(output *output, int flush)
     } while (gzip->avail_out == 0);
 }
 
-void output_flush(output *output)
+static void empty_into(output *output, struct output *holder)
 {
     if (output->gzip)
-        write_gzipped(output, Z_NO_FLUSH);
+        write_gzipped(output, holder->buffer, holder->used, Z_NO_FLUSH);
     else
-        write_bytes(output, output->buffer, output->used);
-    output->used = 0;
+        write_bytes(output, holder->buffer, holder->used);
+    holder->used = 0;
+}
+
+void output_flush(output *output)
+{
+    empty_into(output, output);
+}
+
+void output_take_rows(output *output, struct output *draft)
+{
+    if (draft->failure && !output->failure)
+        output->failure = draft->failure;
+    if (output->used + draft->used > BUFFER_SIZE - OUTPUT_LONGEST_ROW) {
+        output_flush(output);
+        empty_into(output, draft);
+    } else if (draft->used) {
+        memcpy(output->buffer + output->used, draft->buffer, draft->used);
+        output->used += draft->used;
+        draft->used = 0;
+    }
 }
 
 char *output_begin_row(output *output)
@@ -291,7 +310,7 @@ exit_status outputs_close(output *outputs, size_t count)
         output *output = &outputs[i];
         output_flush(output);
         if (output->gzip)
-            write_gzipped(output, Z_FINISH);
+            write_gzipped(output, output->buffer, 0, Z_FINISH);
         if (output->is_open && close(output->descriptor) != 0 && errno != EINTR && !output->failure)
             output->failure = errno;
         if (output->failure)

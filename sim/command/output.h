@@ -49,6 +49,8 @@ void output_end_row(output *output, char *end);
  * failure; and then how far they have been filled. */
 char *output_room(output *output, size_t size);
 void output_reach(output *output, const char *end);
+/* Moves in the whole rows of a `draft`, which starts as zeros and has no file. */
+void output_take_rows(output *output, struct output *draft);
 /* Between rows. A compressed file lags behind until it is closed. */
 void output_flush(output *output);
 

@@ -1,11 +1,14 @@
 /* Every boid's position and velocity, as CSV or as extended XYZ. */
+#include <errno.h>
 #include <string.h>
 
 #include "sim/command/cells.h"
 #include "sim/command/decimal.h"
+#include "sim/command/relay.h"
 #include "sim/command/tables.h"
 
 #define SHORT_LABEL 32
+#define SPANS_A_LEG 12
 
 /* Text that many rows share, worked out once. A group's name has at most a few hundred bytes. */
 typedef struct label {
@@ -52,23 +55,55 @@ static char *put_motion(char *next, char separator, const covey_boid3 *boid, uin
     return dimensions == 3 ? decimal_spill_float(put_char(next, separator), boid->vz) : next;
 }
 
+typedef struct frame {
+    const covey_world *world;
+    format format;
+    covey_span *spans;
+    size_t count, capacity;
+} frame;
+
+static void compose_leg(const void *user, size_t leg, output *draft)
+{
+    const frame *frame = user;
+    const uint32_t dimensions = covey_world_dimensions(frame->world);
+    label opening = {0}, group = {0};
+    uint64_t labelled = UINT64_MAX;
+    for (size_t at = leg * SPANS_A_LEG; at < frame->count && at < (leg + 1) * SPANS_A_LEG; at++) {
+        covey_span span = frame->spans[at];
+        for (uint32_t i = 0; i < span.count; i++) {
+            covey_boid3 boid = covey_boid_at(span.records, i, dimensions);
+            if (boid.group != labelled)
+                frame->format.label(frame->world, boid.group, &opening, &group);
+            labelled = boid.group;
+            char *next = output_room(draft, 3 * sizeof(label));
+            if (!next)
+                return;
+            next =
+                frame->format.put_rest(put_label(next, &opening), covey_number_of(span.first + i),
+                                       &group, &boid, dimensions);
+            output_reach(draft, put_char(next, '\n'));
+        }
+    }
+}
+
 static void write_boids(output *output, const covey_world *world, format format)
 {
     const covey_runtime *runtime = covey_world_runtime(world);
-    const uint32_t dimensions = covey_world_dimensions(world);
-    label opening = {0}, group = {0};
-    uint64_t labelled = UINT64_MAX;
-    for (covey_span span = {0}; covey_runtime_view(runtime, covey_world_boids(world), &span);) {
-        for (uint32_t i = 0; i < span.count && !output->failure; i++) {
-            covey_boid3 boid = covey_boid_at(span.records, i, dimensions);
-            if (boid.group != labelled)
-                format.label(world, boid.group, &opening, &group);
-            labelled = boid.group;
-            char *next = put_label(output_begin_row(output), &opening);
-            output_end_row(output, format.put_rest(next, covey_number_of(span.first + i), &group,
-                                                   &boid, dimensions));
-        }
+    frame frame = {world, .format = format};
+    size_t boids = 0;
+    for (covey_span span = {0};
+         !output->failure && covey_runtime_view(runtime, covey_world_boids(world), &span);
+         boids += span.count) {
+        if (covey_reserve(NULL, &frame.spans, &frame.capacity, frame.count + 1, sizeof span))
+            frame.spans[frame.count++] = span;
+        else
+            output->failure = ENOMEM;
     }
+    /* A crowd that many have left is in short spans, which are not worth handing over. */
+    bool is_dense = boids > frame.count * COVEY_MAX_RUN / 8;
+    relay_run(output, (frame.count + SPANS_A_LEG - 1) / SPANS_A_LEG,
+              is_dense ? covey_runtime_threads(runtime) : 1, compose_leg, &frame);
+    covey_release(NULL, frame.spans);
 }
 
 /* A host may have spawned a boid of a group that does not exist. */

@@ -143,4 +143,13 @@ test_a_closed_pipe_ends_the_run_with_status_1() {
     same "$(cat out)" "tick,id,group,x,y,vx,vy"
 }
 
+test_a_large_trajectory_is_in_order_and_the_same_from_any_threads() {
+    echo '{ticks: 1, world: {size: [900, 900]}, groups: {a: {count: 9000}, b: {count: 21000}}}' >s.yaml
+    covey 0 run s.yaml --threads 1 --trajectory one.csv
+    covey 0 run s.yaml --threads 3 --trajectory three.csv.gz
+    gzip -dc three.csv.gz | cmp - one.csv
+    same "$(awk -F , 'NR > 1 && $1 * 30000 + $2 == NR - 2 && $3 == ($2 < 9000 ? "a" : "b")' one.csv |
+        wc -l)" 60000
+}
+
 run_tests
