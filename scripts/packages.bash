@@ -29,9 +29,13 @@ need_packages() {
         as_root=(sudo)
     fi
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq </dev/null >&2 || true
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >/dev/null
+    # Checks that run at once take turns.
+    {
+        flock 9
+        "${as_root[@]}" apt-get update -qq </dev/null >&2 || true
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >/dev/null
+    } 9</var/lib/dpkg
 }
 
 # Installs the tools in package.json, with Node itself if need be. Only checks use them.

@@ -1,5 +1,6 @@
 #include "tests/harness.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Only there to end a test that hangs. */
@@ -14,6 +15,9 @@ int run_subjects(const char *name, const subject *subjects, size_t count, void (
     for (size_t i = 0; i < count; i++) {
         TCase *tests = tcase_create(subjects[i].name);
         tcase_add_unchecked_fixture(tests, set_up, tear_down);
+        char tags[100]; /* for CK_INCLUDE_TAGS */
+        (void)snprintf(tags, sizeof tags, "%s %s", name, subjects[i].name);
+        tcase_set_tags(tests, tags);
         tcase_set_timeout(tests, SECONDS_FOR_A_TEST);
         subjects[i].add(tests);
         suite_add_tcase(suite, tests);

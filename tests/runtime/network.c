@@ -6,11 +6,13 @@
 #include <covey/tap.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "tests/harness.h"
 #include "tests/runtime/subjects.h"
 
 #define LONGEST 8
+#define ENCLOSED_WORDS (1 << 19)
 
 typedef struct call {
     uint32_t tick, copy;
@@ -95,10 +97,12 @@ static void hear(covey_context *context, void *state, const covey_message *messa
 static void enclose(covey_context *context, void *state, const covey_message *message)
 {
     (void)state;
-    static const uint32_t words[1 << 19] = {[(1 << 19) - 1] = 42};
-    covey_send(context, message->to + 1, &call_type,
-               &(call){.enclosure = covey_blob_of_words(covey_blobs_of(context), words,
-                                                        COVEY_COUNT(words))});
+    uint32_t *words = calloc(ENCLOSED_WORDS, sizeof *words);
+    words[ENCLOSED_WORDS - 1] = 42;
+    covey_send(
+        context, message->to + 1, &call_type,
+        &(call){.enclosure = covey_blob_of_words(covey_blobs_of(context), words, ENCLOSED_WORDS)});
+    free(words);
 }
 
 static void call_back(covey_context *context, const covey_run *run)
