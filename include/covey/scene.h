@@ -30,6 +30,7 @@ typedef struct covey_rehearsal {
     uint64_t rounds;
     uint64_t received; /* messages and timers */
     uint64_t sent;     /* messages, and orders such as spawns and timers */
+    uint64_t reserved[4];
 } covey_rehearsal;
 
 /* Give it every scene, in order. The runtime must have one thread and no tap, and can afterwards be

@@ -192,6 +192,35 @@ START_TEST(a_cell_says_where_its_group_goes_once_the_field_is_ready)
 }
 END_TEST
 
+START_TEST(a_host_reads_a_groups_rules_and_the_corners_ahead_of_a_boid)
+{
+    covey_world *world = open_world("world: {size: [9, 5], walls: [[4, 0, 1, 4]]}\n"
+                                    "groups: {a: {count: 0, max_speed: 0.01, min_speed: 0, "
+                                    "navigate: path, goal: [8.5, 0.5], field_of_view: 90},\n"
+                                    "  b: {model: couzin, count: 0, attraction_radius: 17}}",
+                                    NULL);
+    covey_id boid = add_boid(world, 0, POINT(0.5, 0.5), 0);
+    const uint32_t *cells;
+    size_t count;
+    DO(world, covey_world_boid_path(world, boid, &cells, &count));
+    ck_assert_uint_eq(count, 0);
+    DO(world, covey_world_step(world, 5));
+    DO(world, covey_world_boid_path(world, boid, &cells, &count));
+    ck_assert(count >= 3 && covey_cell_y(cells[0]) == 4 &&
+              cells[count - 1] == covey_cell_word(8, 0));
+
+    covey_group_info group = {.struct_size = sizeof group};
+    DO(world, covey_world_set_number(world, "groups.a.radius", 3));
+    DO(world, covey_world_describe_group(world, 0, &group));
+    ck_assert(group.radius == 3 && group.field_of_view == 90);
+    ck_assert(group.goal_count == 1 && group.goals[0] == 8.5 && group.goals[1] == 0.5);
+    DO(world, covey_world_describe_group(world, 1, &group));
+    ck_assert(group.radius == 17 && group.goal_count == 0);
+    ck_assert_int_eq(covey_world_describe_group(world, 2, &group), COVEY_ERROR_ARGUMENT);
+    covey_world_close(world);
+}
+END_TEST
+
 void add_building_tests(TCase *tests)
 {
     tcase_add_test(tests, a_map_comes_from_an_array_and_shows_edits_before_they_are_published);
@@ -204,4 +233,5 @@ void add_building_tests(TCase *tests)
     tcase_add_loop_test(
         tests, a_path_can_be_cancelled_up_to_the_last_moment_and_the_others_still_come, 0, 3);
     tcase_add_test(tests, a_cell_says_where_its_group_goes_once_the_field_is_ready);
+    tcase_add_test(tests, a_host_reads_a_groups_rules_and_the_corners_ahead_of_a_boid);
 }
