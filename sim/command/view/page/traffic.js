@@ -4,7 +4,8 @@ import { brief, figure } from './numbers.js';
 /** @import {Run} from './data.js' */
 
 const DIAGRAM = [304, 200];
-const LONGEST_NAME = 12;
+const LONGEST_NAME = 10;
+const ROWS_IN_VIEW = 4;
 
 /** @typedef {{x: number, y: number, half: number}} Spot */
 
@@ -37,14 +38,17 @@ function arrowBetween(from, to) {
   ]);
 }
 
-/** Puts the kinds round an ellipse. @param {SVGElement} svg @param {string[]} kinds */
+/** Round an ellipse, with the first in the middle if there are many. @param {SVGElement} svg @param {string[]} kinds */
 function addKinds(svg, kinds) {
+  const hubs = kinds.length > 3 ? 1 : 0;
   return kinds.map((kind, i) => {
-    const angle = (2 * Math.PI * i) / kinds.length - (kinds.length > 2 ? Math.PI / 2 : Math.PI);
+    const turns = (i - hubs) / (kinds.length - hubs);
+    const angle = 2 * Math.PI * turns - (kinds.length > 2 ? Math.PI / 2 : Math.PI);
+    const out = i < hubs ? 0 : 1;
     const label = kind.length > LONGEST_NAME ? `${kind.slice(0, LONGEST_NAME - 1)}…` : kind;
     const half = 8 + 3.4 * label.length;
-    const x = DIAGRAM[0] * (0.5 + 0.335 * Math.cos(angle));
-    const y = DIAGRAM[1] * (0.5 + 0.42 * Math.sin(angle));
+    const x = DIAGRAM[0] * (0.5 + 0.37 * out * Math.cos(angle));
+    const y = DIAGRAM[1] * (0.5 + 0.42 * out * Math.sin(angle));
     svg.append(
       shape('rect', {
         class: 'actor',
@@ -71,7 +75,9 @@ export function addTraffic({ flows, frames }) {
     const pair = JSON.stringify([from, to]);
     pairs.set(pair, [...(pairs.get(pair) ?? []), place]);
   });
-  const kinds = [...new Set(flows.flatMap(({ from, to }) => [from, to]))];
+  const ends = flows.flatMap(({ from, to }) => [from, to]);
+  const busyness = (/** @type {string} */ kind) => ends.filter((end) => end === kind).length;
+  const kinds = [...new Set(ends)].sort((a, b) => busyness(b) - busyness(a));
   const isPair = kinds.length === 2 && flows.every(({ from, to }) => from !== to);
   const svg = shape('svg', {
     viewBox: isPair ? `0 ${DIAGRAM[1] / 2 - 32} ${DIAGRAM[0]} 64` : `0 0 ${DIAGRAM.join(' ')}`,
@@ -96,7 +102,12 @@ export function addTraffic({ flows, frames }) {
       );
       return { places, arrow, count };
     });
-  if (links.length) addCard('traffic', 'Messages so far').append(svg, table);
+  const folded = () => element('details', {}, [element('summary', {}, ['The counts']), table]);
+  if (links.length)
+    addCard('traffic', 'Messages so far').append(
+      svg,
+      links.length > ROWS_IN_VIEW ? folded() : table,
+    );
   const most = Math.max(1, ...links.map(({ places }) => total(last, places)));
   return (/** @type {number[]} */ sent) => {
     for (const { places, arrow, count } of links) {
