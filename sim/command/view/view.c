@@ -1,17 +1,11 @@
 /* `covey view`: finds what is to be shown, and as what. */
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "sim/command/commands.h"
+#include "sim/command/output.h"
 #include "sim/command/view/showing.h"
 #include "sim/command/view/sweep_page.h"
-
-static bool ends_in(const char *path, const char *ending)
-{
-    size_t length = strlen(path), wanted = strlen(ending);
-    return length >= wanted && strcasecmp(path + length - wanted, ending) == 0;
-}
 
 /* By its first bytes, unless reading them would take them from a pipe. */
 static bool is_trace(const char *path)
@@ -24,7 +18,7 @@ static bool is_trace(const char *path)
         file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, magic, sizeof start) == 0;
     if (file)
         (void)fclose(file);
-    return has_magic || ends_in(path, ".mcap");
+    return has_magic || names_format(path, ".mcap");
 }
 
 exit_status perform_view(const request *request)
@@ -41,7 +35,7 @@ exit_status perform_view(const request *request)
     exit_status status = look_of(request, &look);
     if (status != STATUS_DONE)
         return status;
-    if (ends_in(request->scenario, ".csv") || ends_in(request->scenario, ".csv.gz"))
+    if (names_format(request->scenario, ".csv"))
         return show_sweep(request, &look);
 
     showing showing;
