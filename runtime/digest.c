@@ -48,7 +48,7 @@ static void add_field(const covey_digester *digester, const covey_field *field,
     uint32_t width = covey_field_width(field->type);
     for (uint32_t index = 0; index < field->size / width; index++) {
         uint64_t keys = keys_of(field_key, index);
-        const unsigned char *element = records + field->offset + index * width;
+        const unsigned char *element = records + field->offset + (size_t)index * width;
         for (size_t i = 0; i < count; i++) {
             uint64_t bits = covey_element_load(element + i * digester->layout->size, width);
             digests[i] += weigh(meaning_of(digester->runtime, field->type, bits), keys);
@@ -120,6 +120,7 @@ VECTOR static uint32_t sum_by_vector(uint64_t base, uint32_t count, const uint64
 {
     uint64_t lanes[] = {base, base + NUMBER_STEP, base + 2 * NUMBER_STEP, base + 3 * NUMBER_STEP};
     __m256i bases = load(lanes), sums = _mm256_setzero_si256();
+    const uint64_t stride = 4 * NUMBER_STEP;
     uint32_t done = 0;
     for (; done + 4 <= count; done += 4) {
         __m256i value = _mm256_add_epi64(bases, load(&digests[done]));
@@ -127,7 +128,7 @@ VECTOR static uint32_t sum_by_vector(uint64_t base, uint32_t count, const uint64
                                  _mm256_shuffle_epi32(value, 0xb1));
         value = _mm256_add_epi64(_mm256_mul_epu32(value, _mm256_srli_epi64(value, 32)), value);
         sums = _mm256_add_epi64(sums, value);
-        bases = _mm256_add_epi64(bases, _mm256_set1_epi64x((long long)(4 * NUMBER_STEP)));
+        bases = _mm256_add_epi64(bases, _mm256_set1_epi64x((long long)stride));
     }
     _mm256_storeu_si256((void *)lanes, sums);
     *sum = lanes[0] + lanes[1] + lanes[2] + lanes[3];
@@ -151,7 +152,8 @@ void covey_digester_init(covey_digester *digester, const covey_runtime *runtime,
         uint64_t field_key = covey_key_of_name(field->name);
         uint32_t width = covey_field_width(field->type);
         for (uint32_t index = 0; index < field->size / width; index++)
-            covey_element_store((unsigned char *)digester->keys + field->offset + index * width,
+            covey_element_store((unsigned char *)digester->keys + field->offset +
+                                    (size_t)index * width,
                                 width, keys_of(field_key, index));
     }
 }

@@ -32,6 +32,7 @@ Spot heading(float turns)
 std::vector<Spot> around(Spot centre, float radius, int sides, float turn)
 {
     std::vector<Spot> corners;
+    corners.reserve(size_t(sides));
     for (int i = 0; i < sides; i++)
         corners.push_back(centre + heading(turn + float(i) / float(sides)) * radius);
     return corners;

@@ -254,7 +254,7 @@ void Game::send_creeps()
 {
     if (!tally_.to_come && tally_.wave < last_wave && tick() >= tally_.next_wave_at) {
         tally_.to_come = 14 + 16 * ++tally_.wave;
-        tally_.next_wave_at = tick() + 24 * ticks_a_second;
+        tally_.next_wave_at = tick() + uint64_t{24} * ticks_a_second;
     }
     if (!tally_.to_come || tick() % 4 != 0)
         return;
@@ -262,7 +262,7 @@ void Game::send_creeps()
     Breed breed = tally_.wave >= 3 && place % 14 == 0   ? brute
                   : tally_.wave >= 2 && place % 18 == 1 ? thief
                                                         : runner;
-    Point gate = centre_of(gates[breed == thief ? 0 : place / 3 % 2]);
+    Point gate = centre_of(gates[breed == thief ? 0 : size_t(place / 3 % 2)]);
     auto boid = sized<covey_boid_options>();
     boid.tag = ++tally_.last_tag;
     boid.group = breed;

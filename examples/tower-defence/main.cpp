@@ -204,7 +204,7 @@ int main(int count, char **arguments)
     try {
         play(count, arguments);
     } catch (const std::exception &failure) {
-        std::fprintf(stderr, "tower-defence: %s\n", failure.what());
+        (void)std::fprintf(stderr, "tower-defence: %s\n", failure.what());
         status = 1;
     }
     SDL_Quit();

@@ -75,8 +75,10 @@ void draw_dots(const Brush &brush, const std::vector<Cell> &route, float phase, 
     for (size_t i = 1; i < route.size(); i++) {
         Spot from = spot_of(route[i - 1]), leg = spot_of(route[i]) - from;
         float length = std::hypot(leg.x, leg.y);
-        for (; along < length; along += spacing)
+        while (along < length) {
             brush.disc(from + unit(leg) * along, 1.4F, paint);
+            along += spacing;
+        }
         along -= length;
     }
 }
@@ -125,7 +127,7 @@ void draw_tower(const Brush &brush, Spot at, Design design, Spot aim, float opac
         brush.regular(at, 4, 6, 0.25F, colour(0xffffff, opacity));
         return;
     }
-    brush.line(at, at + aim * (design == bow ? 17 : 15), design == bow ? 2.5F : 8, paint);
+    brush.line(at, at + aim * (design == bow ? 17.0F : 15.0F), design == bow ? 2.5F : 8, paint);
     brush.disc(at, design == bow ? 6 : 8.5F, paint);
     brush.disc(at, design == bow ? 2 : 4, dark);
 }
@@ -153,7 +155,8 @@ void draw_creep(const Brush &brush, const Creep &creep, Spot at, Spot ahead)
 
 void draw_flash(const Brush &brush, const Flash &flash, float age)
 {
-    float left = 1 - age / (flash.kind == Flash::arrow ? 8 : 26), grown = 1 - left * left * left;
+    float left = 1 - age / (flash.kind == Flash::arrow ? 8.0F : 26.0F),
+          grown = 1 - left * left * left;
     Spot from = spot_of(flash.from), to = spot_of(flash.to);
     if (left <= 0)
         return;

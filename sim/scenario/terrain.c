@@ -187,7 +187,8 @@ static bool check_walls(covey_reader *reader, const covey_node *world,
 {
     const covey_node *walls = covey_given(world, "walls");
     const covey_node *item = walls ? walls->first : NULL;
-    for (size_t i = 0; item && i < scenario->wall_count; i++, item = item->next) {
+    for (size_t i = 0; item && scenario->walls && i < scenario->wall_count;
+         i++, item = item->next) {
         const covey_node *culprit = covey_blame(item, covey_given(world, "size"));
         if (!check_on_map(reader, "this wall", culprit->mark, scenario->walls[i], sides))
             return false;
@@ -214,7 +215,7 @@ static bool draw_map(covey_reader *reader, covey_scenario *scenario, uint32_t wi
     for (size_t y = 0; scenario->map && y < height; y++)
         for (size_t x = 0; x < width; x++)
             cells[y * width + x] = covey_map_cell(scenario->map, (int32_t)x, (int32_t)y);
-    for (size_t i = 0; i < scenario->wall_count; i++)
+    for (size_t i = 0; scenario->walls && i < scenario->wall_count; i++)
         draw_wall(cells, width, scenario->walls[i]);
 
     covey_map_release(scenario->map, allocator);

@@ -61,7 +61,7 @@ END_TEST
 START_TEST(a_full_inbox_blames_the_busiest_sender_and_not_the_last)
 {
     covey_runtime *runtime;
-    covey_runtime_options options = {sizeof options, .threads = 1, .max_mail_bytes = 26 * 104};
+    covey_runtime_options options = {sizeof options, .threads = 1, .max_mail_bytes = 26ULL * 104};
     ck_assert_int_eq(covey_runtime_new(&runtime, &options, NULL), COVEY_OK);
     show play;
     open_show(&play, runtime, 3, tell_the_host);

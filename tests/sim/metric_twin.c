@@ -132,7 +132,7 @@ static void write_start(const char *path, int count, int axes, uint64_t *seed)
     ck_assert_ptr_nonnull(file);
     (void)fputs(axes == 3 ? "x,vx,y,vy,z,vz\n" : "x,vx,y,vy\n", file);
     for (int i = 0; i < count; i++) {
-        for (int axis = 0; axis < axes; axis++) {
+        for (int axis = 0; axis < (axes == 3 ? 3 : 2); axis++) {
             double anywhere = draw_between(seed, 0, size[axis]);
             double near = fmod(size[axis] + draw_between(seed, -2, 3), size[axis]);
             double speed = draw_between(seed, -1, 2);

@@ -63,11 +63,11 @@ exit_status sketch_picture(survey *survey, const covey_route *route)
     look_size(look, half[0] / half[1], &width, &height);
     relief relief = {0};
     canvas canvas = {0};
-    product product;
+    product product = {0};
     exit_status status = take_relief(&relief, survey, !route) && canvas_open(&canvas, width, height)
                              ? product_begin(&product, survey->request->out, survey->chart->inputs)
                              : complain(STATUS_FAILED, "out of memory");
-    if (status == STATUS_DONE && canvas.pixels) {
+    if (status == STATUS_DONE && product.stream) {
         lens lens = lens_framing(&canvas, look, 2, half, half, 0);
         canvas_fill(&canvas, look->palette->background);
         relief_draw(&relief, &canvas, &lens, look->palette, route ? 0 : FULL_HEAT);
