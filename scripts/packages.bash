@@ -6,6 +6,9 @@ build_packages=(gcc libc6-dev make autoconf automake libtool pkg-config
     libzmq3-dev libczmq-dev libyaml-dev libxxhash-dev libpng-dev libzstd-dev zlib1g-dev
     libjansson-dev check)
 
+# libtool is a shell script that runs for every file, and takes half as long under dash.
+[[ ! -x /bin/dash ]] || export CONFIG_SHELL=${CONFIG_SHELL:-/bin/dash}
+
 # need_packages PACKAGE...: installs those Debian packages that are missing, and says which. Where
 # it cannot, it lists them and carries on, since they may be there under other names.
 need_packages() {

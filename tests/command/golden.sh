@@ -4,6 +4,7 @@
 # They record the model's bits, which stored runs rely on. That those bits are right is for the
 # brute-force twins in tests/actors and tests/sim/models to say. If one changes, mend the change
 # and not the hash.
+# GOLDEN_THREADS gives fewer thread counts to a slow build that is there for its compiler's sake.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 
@@ -28,7 +29,7 @@ gives_golden_hashes() {
     fi
     local name threads
     for name in "${!golden[@]}"; do
-        for threads in 1 2 3 8; do
+        for threads in ${GOLDEN_THREADS:-1 2 3 8}; do
             same_hash "${golden[$name]}" "$COVEY_SOURCE/tests/golden/$name.yaml" --threads "$threads"
             same "$(json kernel)" "$1"
         done
