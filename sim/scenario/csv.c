@@ -236,8 +236,10 @@ static covey_header judge_header(covey_csv *csv, char delimiter,
     begin_header(csv, delimiter);
     do {
         covey_cell cell;
-        if (!take_cell(csv, &cell))
-            return (covey_header){0};
+        if (!take_cell(csv, &cell)) {
+            memset(&header, 0, sizeof header);
+            return header;
+        }
         covey_heading heading = judge(cell);
         if (heading == COVEY_HEADING_STRANGE && !header.strange.text)
             header.strange = cell;
@@ -262,7 +264,7 @@ void covey_csv_open_by(covey_csv *csv, covey_reader *reader, const covey_source 
                        covey_heading (*judge)(covey_cell cell), covey_header *header)
 {
     covey_csv line = *csv = table_in(reader, source);
-    *header = (covey_header){0};
+    memset(header, 0, sizeof *header);
     for (int i = 0; i <= COVEY_MAX_TITLE_LINES && line.next < line.end; i++, skip_line(&line)) {
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
             covey_csv tried = line;
