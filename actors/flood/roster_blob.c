@@ -6,6 +6,7 @@
  *   8        how many goals            4 each   the goals
  *   4        the first record that has the same map, counted from 0
  *   8, then that many: the map, if this is that first record */
+#include <covey/bytes.h>
 #include <covey/reflect.h>
 
 #include "actors/flood/alone.h"
@@ -71,8 +72,8 @@ typedef struct writer {
 
 static void put(writer *out, uint64_t value, size_t size)
 {
-    for (size_t i = 0; out->bytes && i < size; i++)
-        out->bytes[out->size + i] = (unsigned char)(value >> 8 * i);
+    if (out->bytes)
+        covey_pack(out->bytes + out->size, size, value);
     out->size += size;
 }
 
@@ -127,10 +128,12 @@ typedef struct reader {
 
 static uint64_t get(reader *in, size_t size)
 {
-    uint64_t value = 0;
     in->cut_short |= in->left < size;
-    for (size_t i = 0; !in->cut_short && i < size; i++, in->left--)
-        value |= (uint64_t)*in->bytes++ << 8 * i;
+    if (in->cut_short)
+        return 0;
+    uint64_t value = covey_unpack(in->bytes, size);
+    in->bytes += size;
+    in->left -= size;
     return value;
 }
 
