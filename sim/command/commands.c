@@ -10,7 +10,6 @@
 
 /* clang-format off */
 #define INTO(member) .offset = offsetof(request, member)
-#define RESERVED(word) {.name = (word)}
 
 static const option scenario = {"scenario", INTO(scenario)}, map = {"map", INTO(map)};
 

@@ -6,7 +6,7 @@
 
 typedef struct command {
     const char *name;
-    /* NULL for a command that is reserved, but that this version does not have. */
+    /* NULL for one that has a `family`. */
     exit_status (*perform)(const request *request);
     const char *usage; /* what follows its name */
     const char *help;

@@ -20,8 +20,7 @@ static exit_status print_version(void)
 static void print_commands(FILE *stream, const command *table, int width)
 {
     for (const command *command = table; command->name; command++)
-        if (command->perform || command->family)
-            (void)fprintf(stream, "  %-*s%s\n", width, command->name, command->help);
+        (void)fprintf(stream, "  %-*s%s\n", width, command->name, command->help);
 }
 
 static void print_overview(FILE *stream)
@@ -46,8 +45,6 @@ static exit_status print_help(const command *command)
     printf("Usage: covey %s %s\n\n%s.\n\nOptions:\n", command->name, command->usage, command->help);
     for (const option *const *next = command->options; *next; next++) {
         const option *option = *next;
-        if (!option->take)
-            continue;
         int width = printf("  ");
         if (option->letter)
             width += printf("-%c, ", option->letter);
@@ -81,8 +78,6 @@ static bool asks_for_help(const char *word)
 
 static exit_status enter(const command *command, bool wants_help, char **arguments)
 {
-    if (!command->perform)
-        return complain(STATUS_BAD_INPUT, "this version does not have '%s' yet", command->name);
     return wants_help ? print_help(command) : perform(command, arguments);
 }
 

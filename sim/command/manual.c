@@ -13,7 +13,7 @@ static void for_each_command(const command *table, void (*visit)(const command *
     for (const command *command = table; command->name; command++)
         if (command->family)
             for_each_command(command->family, visit);
-        else if (command->perform)
+        else
             visit(command);
 }
 
@@ -62,7 +62,7 @@ static void print_section(const command *command)
     print_synopsis(command);
     for (const option *const *next = command->options; *next; next++) {
         const option *option = *next;
-        if (!option->take || !strcmp(option->name, "help") || !strcmp(option->name, "version"))
+        if (!strcmp(option->name, "help") || !strcmp(option->name, "version"))
             continue;
         printf(".TP\n");
         if (option->letter)
@@ -129,8 +129,7 @@ static void print_names(const command *table)
 {
     for (const command *command = table; command->name; command++) {
         const char *space = strchr(command->name, ' ');
-        if (command->perform || command->family)
-            printf("%s ", space ? space + 1 : command->name);
+        printf("%s ", space ? space + 1 : command->name);
     }
 }
 
@@ -138,11 +137,10 @@ static void print_options(const command *command)
 {
     printf("        '%s'*)\n            words='", command->name);
     for (const option *const *option = command->options; *option; option++)
-        if ((*option)->take)
-            printf("--%s ", (*option)->name);
+        printf("--%s ", (*option)->name);
     printf("'\n            case $option in\n");
     for (const option *const *option = command->options; *option; option++)
-        if ((*option)->take && (*option)->value)
+        if ((*option)->value)
             printf("            --%s) value='%s' ;;\n", (*option)->name, (*option)->value);
     printf("            esac\n            ;;\n");
 }

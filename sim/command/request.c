@@ -185,7 +185,7 @@ static exit_status refuse_option(const parser *parser, const char *argument, siz
         size_t shared = 0;
         while (name[shared] && name[shared] == (*option)->name[shared])
             shared++;
-        if ((*option)->take && shared > longest) {
+        if (shared > longest) {
             longest = shared;
             nearest = (*option)->name;
         }
@@ -199,8 +199,6 @@ static exit_status refuse_option(const parser *parser, const char *argument, siz
 
 static exit_status take_value(parser *parser, const option *option, const char *value)
 {
-    if (!option->take)
-        return complain(STATUS_BAD_INPUT, "this version does not have --%s yet", option->name);
     if (!option->value && value)
         return complain(STATUS_BAD_INPUT, "--%s takes no value", option->name);
     if (option->value && !value && *parser->next && strncmp(*parser->next, "--", 2) != 0)

@@ -72,7 +72,7 @@ struct option {
     const char *name;
     char letter;       /* its short form, or 0 */
     const char *value; /* what the help calls its value; NULL if it takes none */
-    /* NULL for an option that is reserved, but that this version does not have. */
+    /* NULL only for an operand, which is then stored as it is. */
     exit_status (*take)(request *request, const option *option, const char *value);
     size_t offset; /* of its field in the request */
     uint64_t low, high;

@@ -150,11 +150,6 @@ const covey_error *covey_mcap_writer_error(const covey_mcap_writer *writer)
     return &writer->error;
 }
 
-uint64_t covey_mcap_written(const covey_mcap_writer *writer)
-{
-    return writer->written;
-}
-
 /* Ends a schema or a channel, which the summary repeats as it is. */
 static covey_status define(covey_mcap_writer *writer, covey_mcap_group *group,
                            covey_mcap_length record, uint16_t *id)

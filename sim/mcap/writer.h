@@ -56,7 +56,4 @@ covey_status covey_mcap_write(covey_mcap_writer *writer, uint16_t channel, uint6
  * flush on each side of a large message spares the readers of other channels from unpacking it. */
 covey_status covey_mcap_flush(covey_mcap_writer *writer);
 
-/* The bytes in the file so far. */
-uint64_t covey_mcap_written(const covey_mcap_writer *writer);
-
 #endif
