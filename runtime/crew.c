@@ -152,6 +152,24 @@ void covey_crew_run(covey_crew *crew, uint64_t numbers, covey_task *task, void *
     await(crew, &crew->done, is_done, true);
 }
 
+/* Linux can queue a new thread behind the one that made it, for milliseconds, beside an idle core.
+ * Barring that one core for a moment moves it off. It is then free to run anywhere again. */
+static void send_elsewhere(pthread_t thread)
+{
+#if defined(__linux__) && defined(CPU_COUNT)
+    cpu_set_t allowed;
+    int here = sched_getcpu();
+    if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)here, &others);
+    if (CPU_COUNT(&others) && pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        (void)pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+#else
+    (void)thread;
+#endif
+}
+
 bool covey_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     sigset_t all, old;
@@ -159,6 +177,8 @@ bool covey_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
     pthread_sigmask(SIG_SETMASK, &all, &old);
     bool started = pthread_create(thread, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &old, NULL);
+    if (started)
+        send_elsewhere(*thread);
     return started;
 }
 
