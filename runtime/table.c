@@ -18,16 +18,25 @@ static size_t place_of(const covey_table *table, covey_id id)
     return low;
 }
 
+/* Where the chapter of an id belongs, which the index must reach. */
+static covey_chapter **chapter_of(const covey_table *table, covey_id id)
+{
+    return &table->index[covey_id_page(id) / COVEY_CHAPTER_SIZE];
+}
+
 static bool make_room(covey_table *table, const covey_allocator *allocator, covey_id id)
 {
     size_t old = table->index_capacity;
     if (!covey_reserve(allocator, &table->index, &table->index_capacity,
-                       (size_t)covey_id_page(id) + 1, sizeof(covey_page *)))
+                       covey_id_page(id) / COVEY_CHAPTER_SIZE + 1, sizeof(covey_chapter *)))
         return false;
     for (size_t i = old; i < table->index_capacity; i++)
         table->index[i] = NULL;
-    return covey_reserve(allocator, &table->pages, &table->page_capacity, table->page_count + 1,
-                         sizeof(covey_page *));
+    covey_chapter **chapter = chapter_of(table, id);
+    if (!*chapter)
+        *chapter = covey_allocate_zeroed(allocator, 1, sizeof **chapter);
+    return *chapter && covey_reserve(allocator, &table->pages, &table->page_capacity,
+                                     table->page_count + 1, sizeof(covey_page *));
 }
 
 /* Adds spare pages, unless there is no memory. Slabs grow with the table, so a small one stays
@@ -68,7 +77,9 @@ covey_page *covey_table_open(covey_table *table, const covey_allocator *allocato
     size_t place = place_of(table, id);
     memmove(&table->pages[place + 1], &table->pages[place],
             (table->page_count++ - place) * sizeof(covey_page *));
-    table->pages[place] = table->index[covey_id_page(id)] = page;
+    covey_chapter *chapter = *chapter_of(table, id);
+    table->pages[place] = chapter->pages[covey_id_page(id) % COVEY_CHAPTER_SIZE] = page;
+    chapter->count++;
     return page;
 }
 
@@ -107,7 +118,12 @@ void covey_table_remove(covey_table *table, const covey_allocator *allocator, co
     size_t place = place_of(table, id);
     memmove(&table->pages[place], &table->pages[place + 1],
             (--table->page_count - place) * sizeof(covey_page *));
-    table->index[covey_id_page(id)] = NULL;
+    covey_chapter **chapter = chapter_of(table, id);
+    (*chapter)->pages[covey_id_page(id) % COVEY_CHAPTER_SIZE] = NULL;
+    if (--(*chapter)->count == 0) {
+        covey_release(allocator, *chapter);
+        *chapter = NULL;
+    }
     free_extras(page, allocator);
     page->next = table->spare;
     table->spare = page;
@@ -122,6 +138,8 @@ void covey_table_clear(covey_table *table, const covey_allocator *allocator)
         memcpy(&table->slab, slab, sizeof table->slab);
         covey_release(allocator, slab);
     }
+    for (size_t i = 0; i < table->index_capacity; i++)
+        covey_release(allocator, table->index[i]);
     covey_release(allocator, table->index);
     covey_release(allocator, table->pages);
     *table = (covey_table){.record_size = table->record_size};

@@ -1,9 +1,9 @@
 /* Records by id, in pages: one shard's states of one behaviour, or its part of a ledger.
  *
- * A record never moves. A page is used again once its last record has gone, so ids that are never
- * reused cost only an index entry for each page that there has been. Pages are cut from slabs,
- * which keeps a shard's records end to end in memory: a pass over them is then three times as fast.
- */
+ * A record never moves. A page is used again once its last record has gone, and a chapter of the
+ * index is freed with its last page, so memory follows the living though no id is used twice. Pages
+ * are cut from slabs, which keeps a shard's records end to end in memory: a pass over them is then
+ * three times as fast. */
 #ifndef COVEY_RUNTIME_TABLE_H
 #define COVEY_RUNTIME_TABLE_H
 
@@ -26,10 +26,18 @@ typedef struct covey_page {
     alignas(64) unsigned char records[];
 } covey_page;
 
+#define COVEY_CHAPTER_SIZE 1024
+
+/* The index of so many consecutive pages. */
+typedef struct covey_chapter {
+    covey_page *pages[COVEY_CHAPTER_SIZE];
+    size_t count; /* of those that are not NULL */
+} covey_chapter;
+
 /* Starts as zeros, apart from `record_size`. */
 typedef struct covey_table {
     size_t record_size;
-    covey_page **index; /* by page number */
+    covey_chapter **index; /* NULL where there is no page; 128 KiB for all the ids there are */
     size_t index_capacity;
     covey_page **pages; /* in id order */
     size_t page_count, page_capacity;
@@ -40,7 +48,10 @@ typedef struct covey_table {
 /* The page that an id is on, or NULL. Only the number is looked at. */
 static inline covey_page *covey_table_page(const covey_table *table, covey_id id)
 {
-    return covey_id_page(id) < table->index_capacity ? table->index[covey_id_page(id)] : NULL;
+    uint32_t chapter = covey_id_page(id) / COVEY_CHAPTER_SIZE;
+    if (chapter >= table->index_capacity || !table->index[chapter])
+        return NULL;
+    return table->index[chapter]->pages[covey_id_page(id) % COVEY_CHAPTER_SIZE];
 }
 
 static inline void *covey_page_record(covey_page *page, size_t record_size, uint32_t lane)

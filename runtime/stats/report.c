@@ -154,17 +154,25 @@ static void rank_page(ranking *top, const covey_runtime *runtime, covey_id first
         rank(top, (covey_busy_actor){first + lane, sums[lane].received, .sent = sums[lane].sent});
 }
 
+/* Moves `first` on to the next page for which any shard has counts. False if there is none. */
+static bool find_counted_page(const covey_runtime *runtime, uint32_t kind, covey_id *first)
+{
+    covey_id nearest = UINT64_MAX;
+    covey_span span;
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
+        if (covey_table_seek(&runtime->shards[shard].meters[kind].actors, *first, &span) &&
+            span.first < nearest)
+            nearest = span.first;
+    *first = nearest;
+    return nearest != UINT64_MAX;
+}
+
 size_t covey_stats_busiest(const covey_runtime *runtime, covey_busy_actor *actors, size_t room)
 {
     ranking top = {.actors = actors, .room = actors ? room : 0};
-    for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
-        size_t pages = 0;
-        for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-            size_t own = runtime->shards[shard].meters[kind].actors.index_capacity;
-            pages = own > pages ? own : pages;
-        }
-        for (uint64_t page = 0; page < pages && page <= UINT32_MAX / COVEY_PAGE_SIZE; page++)
-            rank_page(&top, runtime, runtime->kinds[kind].first + page * COVEY_PAGE_SIZE);
-    }
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        for (covey_id page = runtime->kinds[kind].first; find_counted_page(runtime, kind, &page);
+             page += COVEY_PAGE_SIZE)
+            rank_page(&top, runtime, page);
     return top.count;
 }

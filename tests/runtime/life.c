@@ -1,4 +1,5 @@
 /* Spawning, stopping, groups and random streams. */
+#include "runtime/table.h"
 #include "tests/runtime/puppet.h"
 #include "tests/runtime/subjects.h"
 
@@ -212,8 +213,34 @@ START_TEST(neighbouring_draws_are_uniform_and_independent)
 }
 END_TEST
 
+START_TEST(memory_follows_the_living_and_not_the_numbers_that_have_been_used)
+{
+    watched_memory memory = {0};
+    covey_allocator allocator = watch_memory(&memory);
+    covey_table table = {.record_size = sizeof(uint64_t)};
+    ck_assert(covey_table_put(&table, &allocator, 0, 1, &(uint64_t){7}));
+    ck_assert(covey_table_put(&table, &allocator, UINT32_MAX, 1, &(uint64_t){8}));
+    ck_assert_uint_lt(memory.bytes, 300000);
+
+    size_t blocks = 0;
+    for (covey_id id = 100003; id < UINT32_MAX; id += 1000003) {
+        ck_assert(covey_table_put(&table, &allocator, id, 1, &id));
+        ck_assert_uint_eq(*(uint64_t *)covey_table_record(&table, id), id);
+        covey_table_remove(&table, &allocator, id);
+        ck_assert_ptr_null(covey_table_record(&table, id));
+        blocks = blocks ? blocks : memory.live;
+    }
+    ck_assert_uint_eq(memory.live, blocks);
+    ck_assert_uint_eq(*(uint64_t *)covey_table_record(&table, 0), 7);
+    ck_assert_uint_eq(*(uint64_t *)covey_table_record(&table, UINT32_MAX), 8);
+    covey_table_clear(&table, &allocator);
+    ck_assert_uint_eq(memory.live, 0);
+}
+END_TEST
+
 void add_life_tests(TCase *tests)
 {
+    tcase_add_test(tests, memory_follows_the_living_and_not_the_numbers_that_have_been_used);
     tcase_add_loop_test(tests, children_are_numbered_by_parent_and_then_by_order_of_spawning, 0,
                         COVEY_COUNT(thread_counts));
     tcase_add_test(tests, a_child_is_told_that_it_has_started_and_by_whom);
