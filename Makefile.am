@@ -90,3 +90,5 @@ EXTRA_DIST = \
     sim/command/view/embed $(page_sources) \
     $(command_tests) tests/command/tap.bash tests/bench tests/golden tests/install \
     tests/game tests/plugins tests/traces docs examples scripts
+
+include $(srcdir)/tests/stress/stress.am
