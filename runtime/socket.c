@@ -1,10 +1,8 @@
 #include "runtime/socket.h"
 
-#include <covey/runtime.h>
+#include <covey/system.h>
 
 #include <errno.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 /* A signal interrupts a call now and then, but after a fork every call is interrupted for ever. */
 #define RETRIES 1000
@@ -20,18 +18,6 @@ static bool should_retry(int result, int *tries)
     for (int tries = 0; should_retry((result) = (call), &tries);)                                  \
     continue
 
-/* libzmq aborts if descriptors run out at the wrong moment, so see first that there are enough. */
-static bool has_descriptors(uint32_t needed)
-{
-    int held[2 * COVEY_MAX_THREADS + CONTEXT_DESCRIPTORS];
-    uint32_t count = 0;
-    while (count < needed && (held[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
-        count++;
-    for (uint32_t i = 0; i < count; i++)
-        close(held[i]);
-    return count == needed;
-}
-
 covey_status covey_socket_failure(covey_error *error)
 {
     return covey_error_set(error, COVEY_ERROR_SYSTEM,
@@ -41,11 +27,10 @@ covey_status covey_socket_failure(covey_error *error)
 
 covey_status covey_socket_context(void **context, uint32_t sockets, covey_error *error)
 {
-    if (!has_descriptors(sockets + CONTEXT_DESCRIPTORS))
-        return covey_error_set(error, COVEY_ERROR_SYSTEM,
-                               "the threads need %u more file descriptors than are in use; raise "
-                               "the limit (ulimit -n) or ask for fewer threads",
-                               sockets + CONTEXT_DESCRIPTORS);
+    /* Even with no I/O threads, libzmq starts one to reap closed sockets. */
+    covey_status status = covey_check_room(1, sockets + CONTEXT_DESCRIPTORS, error);
+    if (status != COVEY_OK)
+        return status;
     *context = zmq_ctx_new();
     if (!*context || zmq_ctx_set(*context, ZMQ_IO_THREADS, 0) != 0 ||
         zmq_ctx_set(*context, ZMQ_BLOCKY, 0) != 0)

@@ -44,6 +44,7 @@
 #include <covey/stats.h>
 #include <covey/supervision.h>
 #include <covey/sweep.h>
+#include <covey/system.h>
 #include <covey/tap.h>
 #include <covey/terrain.h>
 #include <covey/trace.h>

@@ -44,8 +44,9 @@ typedef struct covey_record_options {
     bool capture_messages;
 } covey_record_options;
 
-/* Records the world, from the tick that it is at, into a file that is created or emptied. A path
- * that is one of the world's inputs is refused. `options` may be NULL. */
+/* Records the world, from the tick that it is at, into a draft as <covey/system.h> describes: an
+ * earlier file is replaced only when the trace is finished. A path that is one of the world's
+ * inputs is refused. `options` may be NULL. */
 COVEY_API covey_status covey_world_record(covey_world *world, const char *path,
                                           const covey_record_options *options, covey_error *error);
 

@@ -69,7 +69,7 @@ static exit_status write_field(survey *survey)
     for (; y < survey->chart->height && !survey->out.failure && !is_interrupted(); y++)
         for (uint32_t x = 0; x < survey->chart->width; x++)
             write_cell(survey, covey_cell_word(x, y));
-    status = survey_close_out(survey);
+    status = survey_close_out(survey, STATUS_DONE);
     if (status == STATUS_DONE && is_interrupted())
         return complain(STATUS_INTERRUPTED,
                         "interrupted after writing %" PRIu32 " of the map's %" PRIu32 " rows", y,

@@ -1,5 +1,6 @@
 #include "sim/command/interrupt.h"
 
+#include <poll.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -12,13 +13,22 @@
 static atomic_bool is_deferred;
 static atomic_llong first_interrupt; /* in milliseconds; 0 until there has been one */
 
+/* Standard error may be what is stuck. */
+static _Noreturn void leave_at_once(void)
+{
+    static const char message[] = "covey: interrupted\n";
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0)
+        (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(STATUS_INTERRUPTED);
+}
+
 static void on_interrupt(int signal)
 {
     (void)signal;
     long long now = (long long)(clock_seconds() * 1000) + 1, first = 0;
     bool is_first = atomic_compare_exchange_strong(&first_interrupt, &first, now);
     if (!atomic_load(&is_deferred) || (!is_first && now - first >= PATIENCE_MILLISECONDS))
-        _exit(STATUS_INTERRUPTED);
+        leave_at_once();
 }
 
 void interrupts_catch(void)
@@ -27,6 +37,11 @@ void interrupts_catch(void)
     struct sigaction interrupt = {.sa_handler = on_interrupt}, ignore = {.sa_handler = SIG_IGN};
     sigaction(SIGINT, &interrupt, NULL);
     sigaction(SIGTERM, &interrupt, NULL);
+    struct sigaction hang_up; /* which nohup has the command ignore */
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &interrupt, NULL);
+    /* If it was inherited as ignored, a child's status would be lost. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     sigaction(SIGPIPE, &ignore, NULL);
     sigaction(SIGXFSZ, &ignore, NULL);
 }
@@ -47,6 +62,7 @@ sigset_t interrupts_block(void)
     sigemptyset(&interrupts);
     sigaddset(&interrupts, SIGINT);
     sigaddset(&interrupts, SIGTERM);
+    sigaddset(&interrupts, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &interrupts, &before);
     return before;
 }

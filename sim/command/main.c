@@ -1,13 +1,11 @@
 /* The `covey` command. It knows the library only by its public headers. */
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "sim/command/commands.h"
 #include "sim/command/interrupt.h"
 #include "sim/command/manual.h"
+#include "sim/command/streams.h"
 
 #define HELP_COLUMN 21
 
@@ -129,21 +127,9 @@ static exit_status dispatch(char **arguments)
     return complain(STATUS_BAD_INPUT, "'%s' is not a command; see 'covey --help'", name);
 }
 
-/* A file opened later would take the number of a closed standard stream, and get its text. Opened
- * the wrong way round, these fail as the closed ones would. */
-static void occupy_standard_streams(void)
-{
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0)
-            (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-}
-
 int main(int count, char **arguments)
 {
-    occupy_standard_streams();
+    streams_open();
     interrupts_catch();
-    exit_status status = dispatch(arguments + (count > 0));
-    if (fflush(stdout) != 0 || ferror(stdout))
-        status = complain(STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));
-    return (int)status;
+    return (int)streams_close(dispatch(arguments + (count > 0)));
 }

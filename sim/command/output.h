@@ -2,37 +2,43 @@
 #ifndef COVEY_SIM_COMMAND_OUTPUT_H
 #define COVEY_SIM_COMMAND_OUTPUT_H
 
-#include <covey/covey.h>
-#include <sys/types.h>
+#include "sim/command/request.h"
 
-#include "sim/command/exit.h"
-
-/* Starts as zeros but for the option and the path. */
+/* Starts as zeros but for the first three. */
 typedef struct output {
     const char *option; /* the one that asked for it, such as "--metrics" */
     const char *path;
-    bool is_standard; /* it goes where standard output goes, by "-" or by another name */
-    bool is_open, is_new;
+    bool is_whole;      /* a part of it is of no use, as with a picture */
+    bool is_standard;   /* it goes where standard output goes, by "-" or by another name */
+    covey_draft *draft; /* unless it does */
     int descriptor;
     int failure; /* the errno of the first write that failed, after which none is tried */
-    off_t written;
     char *buffer;
     size_t used, capacity;
     struct z_stream_s *gzip; /* if its name ends in .gz */
 } output;
 
-/* Empties and opens them all, or leaves every file as it was. None may be an input of the world, or
- * share a file with another. `standard_user` is an option that needs standard output, or NULL. */
-exit_status outputs_open(output *outputs, size_t count, const covey_world *world,
-                         const char *standard_user);
-/* The same for a command with no world. `inputs` are the paths that it reads, and end in NULL. */
-exit_status outputs_open_beside(output *outputs, size_t count, const char *const *inputs,
-                                const char *standard_user);
-/* Only refuses an output that is one of those inputs. */
-exit_status output_check_inputs(const output *output, const char *const *inputs);
-/* Says so if anything was lost. */
-exit_status outputs_close(output *outputs, size_t count);
+/* The files that a command reads: those on its command line, and any that a world or a list has. */
+typedef struct sources {
+    const request *request;
+    const covey_world *world;
+    const char *const *paths; /* these end in NULL */
+} sources;
 
+/* Opens them all, or leaves every file as it was. None may be a source, or share a file with
+ * another. `standard_user` is an option that needs standard output, or NULL. From now on an
+ * interrupt is only noted. */
+exit_status outputs_open(output *outputs, size_t count, sources sources, const char *standard_user);
+/* They replace earlier files only if the `work` was done or interrupted, and all were written.
+ * Returns `work`, unless that was so and they could not be. */
+exit_status outputs_close(output *outputs, size_t count, exit_status work);
+/* Closes them, and leaves every file as it was before. */
+void outputs_discard(output *outputs, size_t count);
+
+/* Returns errno, or 0. A file that has no room for them all is left with none of the bytes. */
+int write_fully(int descriptor, const char *bytes, size_t size);
+
+bool is_dash(const char *path);
 /* Whether what is written there is compressed, as its name asks. */
 bool is_gzipped(const char *path);
 /* Whether a path has that ending, in any case, before any ".gz". */
@@ -49,8 +55,10 @@ void output_end_row(output *output, char *end);
  * failure; and then how far they have been filled. */
 char *output_room(output *output, size_t size);
 void output_reach(output *output, const char *end);
-/* Moves in the whole rows of a `draft`, which starts as zeros and has no file. */
-void output_take_rows(output *output, struct output *draft);
+/* Moves in the whole rows of a `batch`, which starts as zeros and has no file. */
+void output_take_rows(output *output, struct output *batch);
+/* Bytes that are not rows. */
+void output_write(output *output, const void *bytes, size_t size);
 /* Between rows. A compressed file lags behind until it is closed. */
 void output_flush(output *output);
 

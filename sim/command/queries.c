@@ -99,10 +99,8 @@ static exit_status answer(survey *survey, answers *all)
     status = search(survey, all);
     if (survey->out.path)
         write_lengths(&survey->out, all);
-    exit_status closing = survey_close_out(survey);
-    if (status != STATUS_DONE)
-        return status;
-    return closing == STATUS_DONE ? conclude(survey, all) : closing;
+    status = survey_close_out(survey, status);
+    return status == STATUS_DONE ? conclude(survey, all) : status;
 }
 
 static exit_status work(survey *survey)

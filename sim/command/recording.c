@@ -47,12 +47,12 @@ exit_status recording_open(recording *recording, const request *request, covey_w
     if (status == STATUS_DONE)
         status = check_trace_request(request);
     if (status == STATUS_DONE)
-        status = outputs_open(recording->outputs, recording->output_count, world,
-                              request->json ? "--json" : NULL);
+        status = outputs_open(recording->outputs, recording->output_count,
+                              (sources){request, .world = world}, request->json ? "--json" : NULL);
     if (status == STATUS_DONE && request->trace_out &&
         (status = begin_trace(request, world, &recording->outputs[recording->count])) !=
             STATUS_DONE)
-        outputs_close(recording->outputs, recording->output_count);
+        outputs_discard(recording->outputs, recording->output_count);
     for (size_t i = 0; i < recording->count && status == STATUS_DONE; i++)
         recording->tables[i]->write_header(&recording->outputs[i], world, &recording->metrics);
     if (status != STATUS_DONE)
@@ -60,13 +60,13 @@ exit_status recording_open(recording *recording, const request *request, covey_w
     return status;
 }
 
-exit_status recording_close(recording *recording)
+exit_status recording_close(recording *recording, exit_status run)
 {
     covey_error error;
-    bool is_traced = covey_world_end_trace(recording->world, &error) == COVEY_OK;
-    exit_status status = outputs_close(recording->outputs, recording->output_count);
+    if (covey_world_end_trace(recording->world, &error) != COVEY_OK)
+        run = complain(STATUS_FAILED, "%s", error.message);
     choice_release(&recording->metrics);
-    return is_traced ? status : complain(STATUS_FAILED, "%s", error.message);
+    return outputs_close(recording->outputs, recording->output_count, run);
 }
 
 covey_status recording_write(recording *recording, const covey_world *world, covey_error *error)

@@ -16,9 +16,10 @@ typedef struct recording {
     uint64_t every;
 } recording;
 
-/* After a failure there is nothing to close, and no file has changed unless writing failed. */
+/* After a failure there is nothing to close, and no file has changed. */
 exit_status recording_open(recording *recording, const request *request, covey_world *world);
-exit_status recording_close(recording *recording);
+/* As outputs_close. */
+exit_status recording_close(recording *recording, exit_status run);
 
 /* Writes rows if the world's tick is one that has them. */
 covey_status recording_write(recording *recording, const covey_world *world, covey_error *error);

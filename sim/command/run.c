@@ -29,7 +29,9 @@ exit_status run_world(const request *request, covey_world *world, covey_error *f
     interrupts_defer();
     covey_runtime_profile(covey_world_runtime(world), request->stats);
     recording recording;
-    exit_status status = recording_open(&recording, request, world);
+    exit_status status = check_room_to_step();
+    if (status == STATUS_DONE)
+        status = recording_open(&recording, request, world);
     if (status != STATUS_DONE)
         return status;
 
@@ -42,13 +44,13 @@ exit_status run_world(const request *request, covey_world *world, covey_error *f
     outcome outcome = step_to_the_end(world, &recording, &progress, pace);
     progress_end(&progress);
 
-    status = recording_close(&recording);
     if (outcome.error.status != COVEY_OK && request->stats)
         print_stats(stderr, covey_world_runtime(world));
     if (failure)
         *failure = outcome.error;
     if (outcome.error.status != COVEY_OK)
-        return failure ? STATUS_FAILED : complain(STATUS_FAILED, "%s", outcome.error.message);
+        status = failure ? STATUS_FAILED : complain(STATUS_FAILED, "%s", outcome.error.message);
+    status = recording_close(&recording, status);
     if (status != STATUS_DONE)
         return status;
     return conclude(request, world, outcome.seconds, pace, is_taken ? stderr : stdout);

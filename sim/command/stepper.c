@@ -5,7 +5,6 @@
 #include <semaphore.h>
 
 #include "sim/command/clock.h"
-#include "sim/command/descriptors.h"
 #include "sim/command/interrupt.h"
 
 /* A slice is long enough to hide the cost of timing it, and short enough to answer Ctrl-C. */
@@ -15,7 +14,9 @@
 #define FLUSH_SECONDS 0.75
 /* An interrupt that comes just before the poll begins does not end it. */
 #define POLL_MILLISECONDS 50
-#define SPARE_DESCRIPTORS 8
+/* The actor's thread and libzmq's reaper. Those take 5 descriptors, and three outputs up to 7. */
+#define THREADS_NEEDED 2
+#define DESCRIPTORS_NEEDED 13
 
 typedef struct report {
     uint64_t tick;
@@ -152,7 +153,8 @@ static void supervise(stepper *stepper, progress *progress)
 {
     sigset_t before = interrupts_block();
     zsys_handler_set(NULL);
-    zactor_t *actor = has_spare_descriptors(SPARE_DESCRIPTORS) ? zactor_new(act, stepper) : NULL;
+    zsys_set_io_threads(0);
+    zactor_t *actor = zactor_new(act, stepper);
     if (actor) {
         interrupts_unblock(&before);
         watch(actor, stepper->world, progress);
@@ -161,10 +163,17 @@ static void supervise(stepper *stepper, progress *progress)
         while (sem_wait(&stepper->thread_ended) != 0 && errno == EINTR)
             continue;
     } else {
-        covey_error_set(&stepper->outcome.error, COVEY_ERROR_SYSTEM,
-                        "cannot start the run: too few file descriptors; raise 'ulimit -n'");
+        covey_error_set(&stepper->outcome.error, COVEY_ERROR_SYSTEM, "cannot start the run");
     }
     interrupts_unblock(&before);
+}
+
+exit_status check_room_to_step(void)
+{
+    covey_error error;
+    if (covey_check_room(THREADS_NEEDED, DESCRIPTORS_NEEDED, &error) != COVEY_OK)
+        return complain(STATUS_FAILED, "cannot start the run: %s", error.message);
+    return STATUS_DONE;
 }
 
 outcome step_to_the_end(covey_world *world, recording *recording, progress *progress, pace *pace)

@@ -14,6 +14,10 @@ typedef struct outcome {
     covey_error error; /* its status is COVEY_OK unless the world failed */
 } outcome;
 
+/* czmq aborts or hangs if it cannot have what it wants. This counts the outputs' needs too, so that
+ * it can come before they are opened. */
+exit_status check_room_to_step(void);
+
 /* Returns when the run is over, or when the world fails, an output fails or the user interrupts.
  * With no `pace` it runs as fast as it can. */
 outcome step_to_the_end(covey_world *world, recording *recording, progress *progress, pace *pace);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "sim/command/clock.h"
-#include "sim/command/interrupt.h"
 
 /* A file with one of these endings would be taken for something other than the CSV in it. */
 static const char *const misleading_endings[] = {".pgm", ".json", ".svg", ".jpg", ".jpeg", ".pdf"};
@@ -80,17 +79,19 @@ exit_status survey_open_out(survey *survey, const char *header)
 {
     if (!survey->out.path)
         return STATUS_DONE;
-    interrupts_defer();
-    exit_status status = outputs_open_beside(&survey->out, 1, survey->chart->inputs,
-                                             survey->request->json ? "--json" : NULL);
-    if (status == STATUS_DONE)
+    const request *request = survey->request;
+    survey->out.is_whole = !header;
+    exit_status status =
+        outputs_open(&survey->out, 1, (sources){request, .paths = survey->chart->inputs},
+                     request->json ? "--json" : NULL);
+    if (status == STATUS_DONE && header)
         output_end_row(&survey->out, stpcpy(output_begin_row(&survey->out), header));
     return status;
 }
 
-exit_status survey_close_out(survey *survey)
+exit_status survey_close_out(survey *survey, exit_status work)
 {
-    return outputs_close(&survey->out, survey->out.path != NULL);
+    return outputs_close(&survey->out, survey->out.path != NULL, work);
 }
 
 FILE *survey_stream(const survey *survey)

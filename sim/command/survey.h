@@ -30,9 +30,9 @@ exit_status survey_cell(const survey *survey, const char *option, place place, b
 exit_status survey_start(survey *survey, uint32_t threads);
 void survey_stop(survey *survey);
 
-/* These do nothing without --out. From its opening on, an interrupt is only noted. */
+/* As outputs_open and outputs_close, if there is an --out. A page or a picture has no `header`. */
 exit_status survey_open_out(survey *survey, const char *header);
-exit_status survey_close_out(survey *survey);
+exit_status survey_close_out(survey *survey, exit_status work);
 
 /* Where the summary goes, or NULL if it is not wanted. */
 FILE *survey_stream(const survey *survey);

@@ -202,17 +202,18 @@ static exit_status print_recovery(const request *request, const covey_trace_fact
 
 static exit_status recover(const request *request, const covey_trace *trace)
 {
-    output out = {.option = "--out", .path = request->out};
-    exit_status status = outputs_open_beside(&out, 1, (const char *[]){request->trace, NULL},
-                                             request->json ? "--json" : NULL);
+    output out = {.option = "--out", .path = request->out, .is_whole = true};
+    exit_status status =
+        outputs_open(&out, 1, (sources){.request = request}, request->json ? "--json" : NULL);
     if (status != STATUS_DONE)
         return status;
     covey_error error;
-    if (covey_trace_recover(trace, out.descriptor, out.path, &error) != COVEY_OK)
-        status = complain_of(&error);
-    exit_status closing = outputs_close(&out, 1);
-    if (status != STATUS_DONE || closing != STATUS_DONE)
-        return status != STATUS_DONE ? status : closing;
+    if (covey_trace_recover(trace, out.descriptor, out.path, &error) != COVEY_OK) {
+        outputs_discard(&out, 1);
+        return complain_of(&error);
+    }
+    if (outputs_close(&out, 1, STATUS_DONE) != STATUS_DONE)
+        return STATUS_FAILED;
     return print_recovery(request, covey_trace_facts_of(trace), out.is_standard ? stderr : stdout);
 }
 

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* Returns errno, or 0. */
+/* Returns errno, or 0. It waits for a full pipe, and raises no signal. */
 int covey_mcap_write_all(int file, const void *data, size_t size);
 
 /* A file in TMPDIR that has no name, and so goes when it is closed; or -1, with errno. */

@@ -110,7 +110,7 @@ covey_status covey_mcap_finish(covey_mcap_writer *writer)
         return writer->error.status;
 
     /* A network file system may report a full disk only now. */
-    int failure = close(writer->file) ? errno : 0;
+    int failure = close(writer->file) && errno != EINTR ? errno : 0;
     writer->file = -1;
     return failure ? covey_mcap_fail_to_write(writer, failure) : COVEY_OK;
 }

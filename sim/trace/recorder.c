@@ -1,5 +1,6 @@
 #include "sim/trace/recorder.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #include "sim/options.h"
@@ -59,11 +60,32 @@ static void destroy(covey_recorder *recorder)
     covey_captor_destroy(recorder->captor);
     covey_journal_close(&recorder->journal);
     covey_mcap_writer_close(recorder->writing.file);
+    covey_draft_close(recorder->file, COVEY_DRAFT_DISCARDED, NULL);
+    covey_release(&world->allocator, recorder->path);
     covey_release(&world->allocator, recorder->draft.bytes);
     covey_release(&world->allocator, recorder->early_counts);
     pthread_mutex_destroy(&recorder->lock);
     covey_release(&world->allocator, recorder);
     world->recorder = NULL;
+}
+
+static covey_status fail_to_write(const char *path, const covey_error *reason, covey_error *error)
+{
+    return covey_error_set(error, reason->status, "%s: cannot be written: %s", path,
+                           reason->message);
+}
+
+static covey_status open_file(covey_recorder *recorder, const char *path, covey_error *error)
+{
+    const covey_allocator *allocator = &recorder->world->allocator;
+    recorder->path = covey_allocate(allocator, strlen(path) + 1, 1);
+    if (!recorder->path)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
+    memcpy(recorder->path, path, strlen(path) + 1);
+    covey_error reason;
+    if (covey_draft_open(&recorder->file, path, 0, allocator, &reason) != COVEY_OK)
+        return fail_to_write(path, &reason, error);
+    return COVEY_OK;
 }
 
 static covey_status begin(covey_recorder *recorder, int descriptor, const char *name,
@@ -118,7 +140,11 @@ static covey_status record(covey_world *world, int descriptor, const char *name,
     recorder->draft.allocator = &world->allocator;
     recorder->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     world->recorder = recorder;
-    covey_status status = begin(recorder, descriptor, name, error);
+    covey_status status = descriptor < 0 ? open_file(recorder, name, error) : COVEY_OK;
+    if (status == COVEY_OK)
+        status =
+            begin(recorder, descriptor < 0 ? covey_draft_descriptor(recorder->file) : descriptor,
+                  name, error);
     if (status != COVEY_OK)
         destroy(recorder);
     return status;
@@ -177,6 +203,20 @@ covey_status covey_world_flush_trace(covey_world *world, covey_error *error)
     return covey_world_trace_status(world, error);
 }
 
+static covey_status close_file(covey_recorder *recorder, covey_error *error)
+{
+    covey_draft *file = recorder->file;
+    recorder->file = NULL;
+    covey_status status = covey_world_trace_status(recorder->world, error);
+    if (status != COVEY_OK && covey_draft_has_earlier(file))
+        covey_error_set(error, status, "%s; the earlier file is as it was, and this one is %s",
+                        recorder->error.message, covey_draft_path(file));
+    covey_error reason;
+    if (covey_draft_close(file, status ? COVEY_DRAFT_FAILED : COVEY_DRAFT_DONE, &reason) && !status)
+        return fail_to_write(recorder->path, &reason, error);
+    return status;
+}
+
 covey_status covey_world_end_trace(covey_world *world, covey_error *error)
 {
     covey_recorder *recorder = world ? world->recorder : NULL;
@@ -187,7 +227,7 @@ covey_status covey_world_end_trace(covey_world *world, covey_error *error)
         covey_recorder_flush(recorder);
     else
         check(recorder, covey_mcap_finish(recorder->writing.file));
-    covey_status status = covey_world_trace_status(world, error);
+    covey_status status = close_file(recorder, error);
     destroy(recorder);
     return status;
 }

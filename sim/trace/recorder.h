@@ -13,6 +13,8 @@ typedef struct covey_recorder {
     covey_world *world;
     covey_record_options options;
     covey_journal journal;
+    covey_draft *file;    /* NULL if the host gave a descriptor */
+    char *path;           /* what the host called it */
     covey_captor *captor; /* NULL unless messages are captured */
     covey_encoder draft;  /* the record that is being put together */
     uint64_t step, tick;  /* of the latest tick or rollback */

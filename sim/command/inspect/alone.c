@@ -106,7 +106,6 @@ static exit_status run_both(const request *request, const covey_trace *trace, st
     int ends[2];
     if (covey_runtime_find(runtime, request->actor, &actor, &error) != COVEY_OK)
         return complain_of(&error);
-    (void)signal(SIGCHLD, SIG_DFL); /* or the child's status could be lost */
     if (pipe(ends) != 0)
         return complain(STATUS_FAILED, "cannot make a pipe: %s", strerror(errno));
     pid_t child = fork();

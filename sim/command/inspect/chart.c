@@ -186,7 +186,7 @@ exit_status chart_write(chart *self, const request *request)
 {
     lay_out(self);
     pen out = {.comma = ""};
-    exit_status status = lines_open(&out.file, request);
+    exit_status status = lines_open(&out.file, request, true);
     if (status != STATUS_DONE)
         return status;
     json_text_raw(&out.line, "{\"traceEvents\":[");

@@ -2,6 +2,7 @@
 #include "sim/command/inspect/inspect.h"
 #include "sim/command/inspect/lines.h"
 #include "sim/command/inspect/listening.h"
+#include "sim/command/interrupt.h"
 #include "sim/command/traces.h"
 
 typedef struct dump {
@@ -20,7 +21,7 @@ static exit_status prepare(listener *listener, covey_runtime *names)
     dump *self = (dump *)listener;
     exit_status status = names ? sieve_set(&self->sieve, self->request, names) : STATUS_DONE;
     if (status == STATUS_DONE)
-        status = lines_open(&self->file, self->request);
+        status = lines_open(&self->file, self->request, false);
     self->is_open = status == STATUS_DONE;
     return status;
 }
@@ -41,7 +42,7 @@ static void hear(listener *listener, covey_runtime *names, const covey_mail *mai
 static bool has_had_enough(listener *listener)
 {
     const dump *self = (dump *)listener;
-    return !self->lines_left || self->file.failure || self->text.has_failed;
+    return !self->lines_left || self->file.failure || self->text.has_failed || is_interrupted();
 }
 
 static exit_status dump_messages(const request *request, const covey_trace *trace)
@@ -55,6 +56,8 @@ static exit_status dump_messages(const request *request, const covey_trace *trac
         status = listen_to(request, trace, ticks, &self.listener);
     if (status == STATUS_DONE && !self.is_open)
         status = prepare(&self.listener, NULL);
+    if (status == STATUS_DONE && is_interrupted())
+        status = complain(STATUS_INTERRUPTED, "interrupted after a whole line");
     return self.is_open ? lines_close(&self.file, &self.text, status) : status;
 }
 

@@ -126,11 +126,12 @@ void put_message(json_text *text, covey_runtime *names, const covey_mail *mail, 
 
 /* ---- The file ---- */
 
-exit_status lines_open(output *file, const request *request)
+exit_status lines_open(output *file, const request *request, bool is_whole)
 {
     *file = (output){.option = request->out ? "--out" : "JSON",
-                     .path = request->out ? request->out : "-"};
-    return outputs_open_beside(file, 1, (const char *[]){request->trace, NULL}, NULL);
+                     .path = request->out ? request->out : "-",
+                     .is_whole = is_whole};
+    return outputs_open(file, 1, (sources){.request = request}, NULL);
 }
 
 void lines_write(output *file, json_text *text)
@@ -148,11 +149,10 @@ exit_status lines_close(output *file, json_text *text, exit_status status)
     output_flush(file);
     bool is_unread = file->is_standard && file->failure == EPIPE;
     file->failure = is_unread ? 0 : file->failure;
-    exit_status closing = outputs_close(file, 1);
     if (is_unread)
-        closing = STATUS_FAILED;
-    else if (text->has_failed)
-        closing = complain(STATUS_FAILED, "out of memory");
+        status = status == STATUS_DONE ? STATUS_FAILED : status;
+    else if (text->has_failed && !file->failure)
+        file->failure = ENOMEM;
     json_text_release(text);
-    return status == STATUS_DONE ? closing : status;
+    return outputs_close(file, 1, status);
 }

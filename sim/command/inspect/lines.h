@@ -34,7 +34,7 @@ const char *outcome_name(covey_outcome outcome);
 void put_message(json_text *text, covey_runtime *names, const covey_mail *mail, uint32_t lane);
 
 /* Opens --out, or else standard output. It may not be the trace. */
-exit_status lines_open(output *file, const request *request);
+exit_status lines_open(output *file, const request *request, bool is_whole);
 /* Writes the text as a line of any length, and empties it. */
 void lines_write(output *file, json_text *text);
 /* Releases the text too. It passes on `status`, unless that is success and this is not. */

@@ -119,7 +119,7 @@ static exit_status print_state(const request *request, covey_runtime *runtime)
     if (nature == COVEY_NATURE_OUTSIDE)
         return complain(STATUS_BAD_INPUT, "the %s has no state; name an actor, as in boid/0",
                         request->actor);
-    exit_status status = lines_open(&self.file, request);
+    exit_status status = lines_open(&self.file, request, false);
     if (status != STATUS_DONE)
         return status;
     if (nature == COVEY_NATURE_ACTOR)

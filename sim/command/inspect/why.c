@@ -198,7 +198,7 @@ static exit_status print_chain(const request *request, chain *self)
 {
     output file;
     json_text failed = {0};
-    exit_status status = lines_open(&file, request);
+    exit_status status = lines_open(&file, request, false);
     if (status != STATUS_DONE)
         return status;
     for (size_t i = 0; i < self->count; i++) {

@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 #include <sys/un.h>
 
-#include "sim/command/descriptors.h"
 #include "sim/command/interrupt.h"
 
 #define SCHEME_LENGTH 6 /* of "tcp://" and of "ipc://" */
@@ -14,6 +13,7 @@
 #define BYTES_PER_BOID 100
 #define FAREWELL_MILLISECONDS 500
 #define MOST_KNOCKS_AT_ONCE 8
+#define THREADS_NEEDED 2 /* libzmq's, for I/O and for reaping */
 #define DESCRIPTORS_NEEDED 24
 
 /* ---- Endpoints ---- */
@@ -185,8 +185,9 @@ static exit_status open_both(doors *doors, size_t boids)
 
 exit_status doors_open(doors *doors, size_t boids)
 {
-    if (!has_spare_descriptors(DESCRIPTORS_NEEDED))
-        return complain(STATUS_FAILED, "cannot serve: too few file descriptors; raise 'ulimit -n'");
+    covey_error error;
+    if (covey_check_room(THREADS_NEEDED, DESCRIPTORS_NEEDED, &error) != COVEY_OK)
+        return complain(STATUS_FAILED, "cannot serve: %s", error.message);
     sigset_t before = interrupts_block();
     /* czmq would otherwise take over interrupts, and write its log to standard output. */
     zsys_handler_set(NULL);

@@ -168,13 +168,14 @@ static exit_status open_and_serve(server *server, const request *request)
     if (!request->trace_out)
         return serve(server, request);
     output trace = {.option = "--trace", .path = request->trace_out};
-    status = outputs_open(&trace, 1, server->world, "serve");
+    status = outputs_open(&trace, 1, (sources){request, .world = server->world}, "serve");
     if (status != STATUS_DONE)
         return status;
     status = begin_trace(request, server->world, &trace);
     if (status == STATUS_DONE)
-        status = serve(server, request);
-    return outputs_close(&trace, 1) == STATUS_DONE ? status : STATUS_FAILED;
+        return outputs_close(&trace, 1, serve(server, request));
+    outputs_discard(&trace, 1);
+    return status;
 }
 
 exit_status perform_serve(const request *request)

@@ -87,6 +87,7 @@ static exit_status resume(board *board)
     size_t strangers = 0;
     if (status == STATUS_DONE)
         status = take_up(board, &board->logbook, &strangers);
+    board->has_resumed = board->score.reused > 0;
     if (status != STATUS_DONE || strangers == 0)
         return status;
     return complain(STATUS_BAD_INPUT,
@@ -109,8 +110,8 @@ static exit_status open_outputs(board *board, json_t *inputs)
     board->outputs[0] = (output){.option = "--out", .path = request->out};
     board->outputs[1] = (output){.option = "--summary", .path = request->summary};
     size_t count = request->summary ? 2 : 1;
-    exit_status status =
-        outputs_open_beside(board->outputs, count, paths, request->json ? "--json" : NULL);
+    exit_status status = outputs_open(board->outputs, count, (sources){request, .paths = paths},
+                                      request->json ? "--json" : NULL);
     board->output_count = status == STATUS_DONE ? count : 0;
     free(paths);
     return status;
@@ -143,20 +144,32 @@ exit_status board_open(board *board, const setup *setup, json_t *inputs)
     return STATUS_DONE;
 }
 
-exit_status board_close(board *board)
+/* A table with gaps is better than the earlier one only if it has all of that one's rows. */
+static exit_status standing_of(const board *board)
+{
+    bool has_gaps = board->score.failed > 0 || (score_left(board->score) > 0 && !is_interrupted());
+    return has_gaps && !board->has_resumed ? STATUS_FAILED : STATUS_DONE;
+}
+
+exit_status board_close(board *board, exit_status work)
 {
     progress_end(&board->progress);
     if (board->output_count > 0)
         write_rows(board, true);
     if (board->output_count > 1)
         results_write_summary(&board->outputs[1], &board->setup->plan, board->rows);
-    exit_status written = outputs_close(board->outputs, board->output_count);
+    if (work == STATUS_DONE && board->logbook.failure)
+        work = STATUS_FAILED;
+    exit_status standing = work == STATUS_DONE ? standing_of(board) : work;
+    exit_status written = outputs_close(board->outputs, board->output_count, standing);
+    if (written != standing || board->outputs[0].failure || board->outputs[1].failure)
+        work = STATUS_FAILED;
     exit_status logged = logbook_close(&board->logbook);
     for (size_t run = 0; board->rows && run < board->setup->plan.run_count; run++)
         free(board->rows[run]);
     free(board->rows);
     free(board->has_failed);
-    return written != STATUS_DONE ? written : logged;
+    return work != STATUS_DONE ? work : logged;
 }
 
 /* ---- Dealing ---- */

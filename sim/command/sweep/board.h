@@ -23,6 +23,7 @@ typedef struct board {
     bool *has_failed;
     size_t next_to_deal, next_to_write;
     score score;
+    bool has_resumed; /* it took up rows from its own logbook */
     logbook logbook;
     output outputs[2]; /* the table, and perhaps the summary */
     size_t output_count;
@@ -33,8 +34,9 @@ typedef struct board {
  * that must not be overwritten. Close the board whatever the status; after a failure no file has
  * changed. */
 exit_status board_open(board *board, const setup *setup, json_t *inputs);
-/* Writes the rows that are still held back, and the summary. */
-exit_status board_close(board *board);
+/* Writes the rows that are still held back, and the summary. Returns `work`, unless that was done
+ * and writing fails. */
+exit_status board_close(board *board, exit_status work);
 
 /* Takes up a shard's rows, and adds them to the board's own logbook. */
 exit_status board_merge(board *board, const logbook *shard);

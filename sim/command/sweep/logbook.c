@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "sim/command/output.h"
 #include "sim/command/sweep/contents.h"
 
 #define FIRST_LINE "covey sweep 1\n"
@@ -205,15 +206,8 @@ void logbook_forget(logbook *logbook)
 
 static void put(logbook *logbook, const char *text, size_t size)
 {
-    while (size > 0 && !logbook->failure) {
-        ssize_t wrote = write(logbook->descriptor, text, size);
-        if (wrote >= 0) {
-            text += wrote;
-            size -= (size_t)wrote;
-        } else if (errno != EINTR) {
-            logbook->failure = errno;
-        }
-    }
+    if (!logbook->failure)
+        logbook->failure = write_fully(logbook->descriptor, text, size);
 }
 
 /* Takes over a line, or NULL, that has room for its check and its newline. */

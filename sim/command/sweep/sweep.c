@@ -58,13 +58,7 @@ static exit_status prepare(setup *setup, json_t *inputs)
     const request *request = setup->request;
     if (request->merge)
         return plan_merge(setup, inputs);
-    int failures = json_object_set_nocheck(inputs, request->scenario, json_null());
-    if (request->cases)
-        failures |= json_object_set_nocheck(inputs, request->cases, json_null());
-    for (size_t i = 0; i < request->plugins.count; i++)
-        failures |= json_object_set_nocheck(inputs, request->plugins.items[i], json_null());
-    exit_status status =
-        failures ? complain(STATUS_FAILED, "out of memory") : setup_read_scenario(setup);
+    exit_status status = setup_read_scenario(setup);
     if (status == STATUS_DONE)
         status = setup_read_plugins(setup);
     return status == STATUS_DONE ? plan_sweep(setup, inputs) : status;
@@ -178,9 +172,9 @@ static exit_status fill_board(const setup *setup, json_t *inputs, cluster *clust
     verdict verdict = {board.score, 0, threads_of(request, cluster), cluster->ranks,
                        board.logbook.is_open};
     bool is_taken = board.outputs[0].is_standard || board.outputs[1].is_standard;
-    exit_status closed = board_close(&board);
-    if (status != STATUS_DONE || closed != STATUS_DONE)
-        return status != STATUS_DONE ? status : closed;
+    status = board_close(&board, status);
+    if (status != STATUS_DONE)
+        return status;
     verdict.seconds = clock_seconds() - started;
     return conclude(request, &verdict, is_taken ? stderr : stdout);
 }

@@ -122,7 +122,7 @@ static void pack_pixels(const colour *pixels, size_t count, unsigned char *bytes
     }
 }
 
-exit_status canvas_write_png(const canvas *canvas, FILE *stream)
+exit_status canvas_write_png(const canvas *canvas, output *output)
 {
     size_t count = (size_t)canvas->width * canvas->height;
     unsigned char *bytes = malloc(3 * count);
@@ -130,11 +130,16 @@ exit_status canvas_write_png(const canvas *canvas, FILE *stream)
                        .width = canvas->width,
                        .height = canvas->height,
                        .format = PNG_FORMAT_RGB};
-    if (bytes)
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    void *file = bytes ? malloc(size) : NULL;
+    if (file)
         pack_pixels(canvas->pixels, count, bytes);
-    bool is_made = bytes && png_image_write_to_stdio(&image, stream, 0, bytes, 0, NULL);
+    bool is_made = file && png_image_write_to_memory(&image, file, &size, 0, bytes, 0, NULL);
+    if (is_made)
+        output_write(output, file, size);
+    free(file);
     free(bytes);
-    return is_made || ferror(stream) ? STATUS_DONE : complain(STATUS_FAILED, "out of memory");
+    return is_made ? STATUS_DONE : complain(STATUS_FAILED, "out of memory");
 }
 
 void canvas_write_raw(const canvas *canvas, FILE *stream)

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "sim/command/exit.h"
+#include "sim/command/output.h"
 #include "sim/command/view/palette.h"
 
 typedef struct point {
@@ -35,7 +35,7 @@ void canvas_ring(canvas *canvas, point centre, double radius, pen pen);
 void canvas_quadrangle(canvas *canvas, const point corners[4], pen pen);
 
 /* Both leave a failure to write in the stream. The second writes three bytes a pixel. */
-exit_status canvas_write_png(const canvas *canvas, FILE *stream);
+exit_status canvas_write_png(const canvas *canvas, output *output);
 void canvas_write_raw(const canvas *canvas, FILE *stream);
 
 #endif

@@ -7,6 +7,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -55,18 +56,19 @@ static int start_ffmpeg(pid_t *process, const look *look, const canvas *canvas, 
 }
 
 exit_status encoder_start(encoder *encoder, const look *look, const canvas *canvas,
-                          const product *product)
+                          const output *output)
 {
-    if (!product->draft)
+    struct stat file;
+    if (!output->draft || fstat(output->descriptor, &file) != 0 || !S_ISREG(file.st_mode))
         return complain(STATUS_BAD_INPUT, "a film needs an ordinary file, which %s is not",
-                        product->path);
+                        output->path);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return complain(STATUS_FAILED, "cannot start ffmpeg: %s", strerror(errno));
     encoder->frames = fdopen(ends[1], "w");
-    int cause = encoder->frames
-                    ? start_ffmpeg(&encoder->process, look, canvas, product->draft, ends[0])
-                    : errno;
+    int cause = encoder->frames ? start_ffmpeg(&encoder->process, look, canvas,
+                                               covey_draft_path(output->draft), ends[0])
+                                : errno;
     close(ends[0]);
     if (!cause)
         return STATUS_DONE;
@@ -78,7 +80,7 @@ exit_status encoder_start(encoder *encoder, const look *look, const canvas *canv
     return complain(STATUS_FAILED, "cannot start ffmpeg: %s", strerror(cause));
 }
 
-exit_status encoder_finish(encoder *encoder, const product *product)
+exit_status encoder_finish(encoder *encoder, const output *output)
 {
     bool took_all = !ferror(encoder->frames);
     took_all &= fclose(encoder->frames) == 0;
@@ -87,5 +89,5 @@ exit_status encoder_finish(encoder *encoder, const product *product)
         continue;
     if (took_all && outcome == 0)
         return STATUS_DONE;
-    return complain(STATUS_FAILED, "ffmpeg could not make %s", product->path);
+    return complain(STATUS_FAILED, "ffmpeg could not make %s", output->path);
 }

@@ -7,7 +7,6 @@
 
 #include "sim/command/view/canvas.h"
 #include "sim/command/view/look.h"
-#include "sim/command/view/product.h"
 
 typedef struct encoder {
     pid_t process;
@@ -15,8 +14,8 @@ typedef struct encoder {
 } encoder;
 
 exit_status encoder_start(encoder *encoder, const look *look, const canvas *canvas,
-                          const product *product);
+                          const output *output);
 /* Waits for it, and says so if it failed. */
-exit_status encoder_finish(encoder *encoder, const product *product);
+exit_status encoder_finish(encoder *encoder, const output *output);
 
 #endif

@@ -57,11 +57,11 @@ exit_status show_as_film(showing *showing, bool *is_made)
     if (status != STATUS_DONE)
         return status;
     status = painter_open(&shoot.painter, showing->world, look, field)
-                 ? encoder_start(&shoot.encoder, look, &shoot.painter.canvas, &showing->product)
+                 ? encoder_start(&shoot.encoder, look, &shoot.painter.canvas, &showing->out)
                  : complain(STATUS_FAILED, "out of memory");
     if (status == STATUS_DONE) {
         status = showing_run(showing, watch, &shoot);
-        exit_status encoded = encoder_finish(&shoot.encoder, &showing->product);
+        exit_status encoded = encoder_finish(&shoot.encoder, &showing->out);
         *is_made = encoded == STATUS_DONE && shoot.frames;
         status = status == STATUS_DONE ? encoded : status;
     }

@@ -152,16 +152,24 @@ uint64_t page_size(const page *page)
     return size + page->layers.size;
 }
 
-exit_status page_write(const page *page, FILE *stream)
+static void write_text(output *output, const void *text)
+{
+    output_write(output, text, strlen(text));
+}
+
+exit_status page_write(const page *page, output *output)
 {
     if (page->data.has_failed || page->layers.has_failed)
         return complain(STATUS_FAILED, "out of memory for the page; lower --budget");
-    (void)fputs((const char *)page_head, stream);
-    for (size_t i = 0; i < page->data.size; i++)
-        (void)(page->data.bytes[i] == '<' ? fputs(ESCAPED_BRACKET, stream)
-                                          : fputc(page->data.bytes[i], stream));
-    (void)fwrite(page->layers.bytes, 1, page->layers.size, stream);
-    (void)fputs((const char *)page_tail, stream);
+    write_text(output, page_head);
+    for (size_t i = 0; i < page->data.size; i++) {
+        if (page->data.bytes[i] == '<')
+            write_text(output, ESCAPED_BRACKET);
+        else
+            output_write(output, &page->data.bytes[i], 1);
+    }
+    output_write(output, page->layers.bytes, page->layers.size);
+    write_text(output, page_tail);
     return STATUS_DONE;
 }
 

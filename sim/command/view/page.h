@@ -2,8 +2,7 @@
 #ifndef COVEY_SIM_COMMAND_VIEW_PAGE_H
 #define COVEY_SIM_COMMAND_VIEW_PAGE_H
 
-#include <stdio.h>
-
+#include "sim/command/output.h"
 #include "sim/command/view/look.h"
 
 /* The build makes these from page/: all that comes before the data, and after. */
@@ -28,7 +27,7 @@ size_t page_add_deflated(page *page, const void *bytes, size_t size);
 /* Of the file, once the data is closed. */
 uint64_t page_size(const page *page);
 /* Leaves a failure to write in the stream. */
-exit_status page_write(const page *page, FILE *stream);
+exit_status page_write(const page *page, output *output);
 exit_status complain_of_budget(const page *page);
 
 /* In zlib's format, to be freed; NULL if there is no memory. */

@@ -3,7 +3,7 @@
 #include "sim/command/view/showing.h"
 
 typedef struct sitting {
-    const showing *showing;
+    showing *showing;
     painter painter;
 } sitting;
 
@@ -31,7 +31,7 @@ exit_status show_as_picture(showing *showing, bool *is_made)
                  ? showing_run(showing, watch, &sitting)
                  : complain(STATUS_FAILED, "out of memory");
     if (status == STATUS_DONE)
-        status = canvas_write_png(&sitting.painter.canvas, showing->product.stream);
+        status = canvas_write_png(&sitting.painter.canvas, &showing->out);
     *is_made = status == STATUS_DONE;
     painter_close(&sitting.painter);
     return status;

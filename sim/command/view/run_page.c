@@ -11,7 +11,7 @@
 #define STEADYING_FRAMES 10
 
 typedef struct take {
-    const showing *showing;
+    showing *showing;
     reel reel;
     series series;
 } take;
@@ -195,9 +195,8 @@ static exit_status publish(take *take)
             break;
         page_release(&page);
     }
-    exit_status status = page_size(&page) <= budget
-                             ? page_write(&page, take->showing->product.stream)
-                             : complain_of_budget(&page);
+    exit_status status = page_size(&page) <= budget ? page_write(&page, &take->showing->out)
+                                                    : complain_of_budget(&page);
     page_release(&page);
     return status;
 }

@@ -55,19 +55,13 @@ static exit_status open_trace(showing *showing)
     return request_replay(request, showing->trace, showing->first, showing->last, &showing->world);
 }
 
-static exit_status begin_product(showing *showing)
+static exit_status open_output(showing *showing)
 {
-    size_t count = 0;
-    while (!showing->trace && covey_world_input_path(showing->world, count))
-        count++;
-    const char **inputs = calloc(count + 2, sizeof *inputs);
-    if (!inputs)
-        return complain(STATUS_FAILED, "out of memory");
-    for (size_t i = 0; i < count; i++)
-        inputs[i] = covey_world_input_path(showing->world, i);
-    inputs[count] = showing->request->scenario;
-    exit_status status = product_begin(&showing->product, showing->request->out, inputs);
-    free(inputs);
+    const request *request = showing->request;
+    showing->out = (output){.option = "--out", .path = request->out, .is_whole = true};
+    exit_status status =
+        outputs_open(&showing->out, 1, (sources){request, .world = showing->world}, NULL);
+    showing->is_open = status == STATUS_DONE;
     return status;
 }
 
@@ -89,15 +83,15 @@ exit_status showing_open(showing *showing, const request *request, const look *l
     exit_status status = is_trace ? open_trace(showing) : open_scenario(showing);
     if (status == STATUS_DONE)
         status = check_drawable(showing);
-    return status == STATUS_DONE ? begin_product(showing) : status;
+    return status == STATUS_DONE ? open_output(showing) : status;
 }
 
 exit_status showing_close(showing *showing, exit_status status, bool is_made)
 {
-    if (showing->product.stream &&
-        product_end(&showing->product, is_made ? STATUS_DONE : STATUS_FAILED) != STATUS_DONE &&
-        is_made)
-        status = STATUS_FAILED;
+    if (showing->is_open && is_made)
+        status = outputs_close(&showing->out, 1, status);
+    else if (showing->is_open)
+        outputs_discard(&showing->out, 1);
     covey_world_close(showing->world);
     covey_trace_close(showing->trace);
     return status;

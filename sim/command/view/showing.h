@@ -2,8 +2,8 @@
 #ifndef COVEY_SIM_COMMAND_VIEW_SHOWING_H
 #define COVEY_SIM_COMMAND_VIEW_SHOWING_H
 
+#include "sim/command/output.h"
 #include "sim/command/view/look.h"
-#include "sim/command/view/product.h"
 
 typedef struct showing {
     const request *request;
@@ -11,12 +11,13 @@ typedef struct showing {
     covey_trace *trace; /* NULL for a scenario */
     covey_world *world;
     uint64_t first, last; /* a scenario's `stop_when` may end it sooner */
-    product product;
+    output out;
+    bool is_open; /* that is */
 } showing;
 
-/* Opens the world and begins the product. Close it whatever the status. */
+/* Opens the world and the output. Close it whatever the status. */
 exit_status showing_open(showing *showing, const request *request, const look *look, bool is_trace);
-/* Keeps the product if it `is_made`. Returns `status`, unless that is done and keeping fails. */
+/* Keeps the output if it `is_made`. Returns `status`, unless that is done and keeping fails. */
 exit_status showing_close(showing *showing, exit_status status, bool is_made);
 
 /* Makes `last` the tick at which the run will really end, by running a scenario that has a
@@ -28,7 +29,7 @@ exit_status showing_find_end(showing *showing);
 typedef exit_status watcher(void *user, bool is_last);
 exit_status showing_run(showing *showing, watcher *watch, void *user);
 
-/* Each of these runs it, and makes the product. */
+/* Each of these runs it, and makes the output. */
 exit_status show_as_page(showing *showing, bool *is_made);
 exit_status show_as_picture(showing *showing, bool *is_made);
 exit_status show_as_film(showing *showing, bool *is_made);

@@ -5,7 +5,6 @@
 
 #include "sim/command/figure.h"
 #include "sim/command/view/page.h"
-#include "sim/command/view/product.h"
 #include "sim/command/view/relief.h"
 
 #define FULL_HEAT 0.9
@@ -63,16 +62,15 @@ exit_status sketch_picture(survey *survey, const covey_route *route)
     look_size(look, half[0] / half[1], &width, &height);
     relief relief = {0};
     canvas canvas = {0};
-    product product = {0};
     exit_status status = take_relief(&relief, survey, !route) && canvas_open(&canvas, width, height)
-                             ? product_begin(&product, survey->request->out, survey->chart->inputs)
+                             ? survey_open_out(survey, NULL)
                              : complain(STATUS_FAILED, "out of memory");
-    if (status == STATUS_DONE && product.stream) {
+    if (status == STATUS_DONE) {
         lens lens = lens_framing(&canvas, look, 2, half, half, 0);
         canvas_fill(&canvas, look->palette->background);
         relief_draw(&relief, &canvas, &lens, look->palette, route ? 0 : FULL_HEAT);
         draw_marks(&canvas, &lens, look->palette, survey->request, route);
-        status = product_end(&product, canvas_write_png(&canvas, product.stream));
+        status = survey_close_out(survey, canvas_write_png(&canvas, &survey->out));
     }
     canvas_close(&canvas);
     relief_close(&relief);
@@ -178,10 +176,9 @@ exit_status sketch_flood(survey *survey, const turn_log *log)
         compose(survey, &relief, log, &page);
     else
         page.data.has_failed = true;
-    product product;
-    exit_status status = product_begin(&product, survey->request->out, survey->chart->inputs);
+    exit_status status = survey_open_out(survey, NULL);
     if (status == STATUS_DONE)
-        status = product_end(&product, page_write(&page, product.stream));
+        status = survey_close_out(survey, page_write(&page, &survey->out));
     page_release(&page);
     relief_close(&relief);
     return status;

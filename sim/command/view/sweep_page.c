@@ -1,12 +1,12 @@
 #include "sim/command/view/sweep_page.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/command/figure.h"
 #include "sim/command/sweep/estimate.h"
 #include "sim/command/view/page.h"
-#include "sim/command/view/product.h"
 
 /* The keys come before `seed`, and `ticks` and the metrics after `hash`. */
 typedef struct results {
@@ -159,13 +159,12 @@ exit_status show_sweep(const request *request, const look *look)
         compose(&results, &page);
     else
         page.data.has_failed = true;
-    product product = {0};
-    exit_status status =
-        page_size(&page) > look->budget
-            ? complain_of_budget(&page)
-            : product_begin(&product, request->out, (const char *[]){request->scenario, NULL});
+    output out = {.option = "--out", .path = request->out, .is_whole = true};
+    exit_status status = page_size(&page) > look->budget
+                             ? complain_of_budget(&page)
+                             : outputs_open(&out, 1, (sources){.request = request}, NULL);
     if (status == STATUS_DONE)
-        status = product_end(&product, page_write(&page, product.stream));
+        status = outputs_close(&out, 1, page_write(&page, &out));
     page_release(&page);
     free(results.order);
     covey_cases_free(results.table);

@@ -1,4 +1,5 @@
 /* `covey view`: finds what is to be shown, and as what. */
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 

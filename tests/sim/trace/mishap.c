@@ -1,6 +1,5 @@
 /* Traces that are cut short, damaged or forged, and recordings that run out of room or memory. */
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -39,6 +38,7 @@ static const sample *record_sample(void)
     uint64_t seed = 5;
     covey_world *world = open_workshop(&shop, SCENARIO, &one_thread);
     covey_record_options options = {sizeof options, .snapshot_every = 8, .metrics_every = 100};
+    (void)unlink("t.mcap"); /* so that it can be watched as it grows */
     MUST_DO(covey_world_record(world, "t.mcap", &options, &error));
     for (uint64_t tick = 0; tick <= LAST_TICK; tick++) {
         for (int act = 0; tick > 0 && act < 2; act++)
@@ -264,16 +264,16 @@ END_TEST
 START_TEST(a_recording_that_cannot_be_written_stops_and_the_world_goes_on)
 {
     covey_world *world = open_world(SCENARIO, NULL);
+    (void)unlink("t.mcap");
     record(world, "t.mcap", 0);
     step_to(world, 5);
     MUST_DO(covey_world_flush_trace(world, &error));
     struct rlimit usual;
     ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
-    void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
     int limited = setrlimit(RLIMIT_FSIZE, &(struct rlimit){size_of("t.mcap") + 20, usual.rlim_max});
     covey_status stepping = covey_world_step(world, 1);
     covey_status flushing = covey_world_flush_trace(world, NULL);
-    ck_assert(setrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, handler) != SIG_ERR);
+    ck_assert(setrlimit(RLIMIT_FSIZE, &usual) == 0);
     ck_assert(limited == 0 && stepping == COVEY_OK && flushing == COVEY_ERROR_SYSTEM);
     step_to(world, 9);
     ck_assert_uint_eq(covey_world_hash(world), hash_after(SCENARIO, NULL, 9));

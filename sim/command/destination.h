@@ -1,0 +1,13 @@
+/* Where an output may go: what its name promises, and what it must not write over. */
+#ifndef COVEY_SIM_COMMAND_DESTINATION_H
+#define COVEY_SIM_COMMAND_DESTINATION_H
+
+#include "sim/command/output.h"
+
+/* Before any is opened. Finds which one `is_standard`. */
+exit_status check_destinations(output *outputs, size_t count, sources sources,
+                               const char *standard_user);
+/* Once they are open, since two names for one new file can be seen to be so only then. */
+exit_status check_apart(const output *outputs, size_t count);
+
+#endif
