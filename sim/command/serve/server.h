@@ -10,6 +10,8 @@
 
 #define MOST_WAITING 1024
 #define TOPIC_COUNT 3
+/* Requests and ticks take turns of this length. */
+#define TURN_SECONDS 0.005
 
 typedef struct server {
     covey_world *world;
@@ -57,6 +59,13 @@ answer answer_boids, answer_boid, answer_add, answer_scatter, answer_change, ans
 answer answer_cells, answer_edit, answer_would_cut_off, answer_way, answer_path, answer_cancel_path;
 answer answer_query, answer_send, answer_crash;
 /* clang-format on */
+
+/* ---- Their order (queue.c) ---- */
+
+/* Answers, for one turn, those that have come or need wait no longer. */
+void serve_requests(server *server);
+/* Cuts any step short, and tells those that wait that the server is stopping. */
+void turn_all_away(server *server);
 
 /* ---- Time (running.c) ---- */
 
