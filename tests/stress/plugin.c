@@ -1,0 +1,11 @@
+/* The invented scenarios' actors as a plugin, for another build of the command to run. */
+#include "tests/sim/mayhem.h"
+
+const covey_offer *const *covey_plugin_v1(void)
+{
+    static const covey_offer *offers[3];
+    covey_options options = mayhem_options(1);
+    for (size_t i = 0; i < options.offer_count; i++)
+        offers[i] = options.offers[i];
+    return offers;
+}

@@ -1,0 +1,180 @@
+#include "tests/stress/trial.h"
+
+#include <stdio.h>
+
+#include "runtime/runtime.h"
+#include "tests/harness.h"
+#include "tests/sim/mayhem.h"
+#include "tests/stress/noise.h"
+
+typedef struct trial {
+    const invention *scenario;
+    const course *plain;
+    uint64_t seed;
+    uint64_t tick; /* one that the plain run got past */
+    course run;
+    covey_options options;
+    uint32_t share_above;
+    void *saved;
+    size_t saved_size;
+    covey_error error;
+} trial;
+
+static const char *draw_kernel(uint64_t *seed)
+{
+    static const char *const kernels[] = {"scalar", "avx2", "avx512"};
+    uint32_t count = 1;
+#ifdef COVEY_X86_KERNELS
+    count += __builtin_cpu_supports("avx2") ? 1 + !!__builtin_cpu_supports("avx512f") : 0;
+#endif
+    /* The widest gets a double share, since the plain run has been scalar. */
+    uint32_t choice = draw_below(seed, count + 1);
+    return kernels[choice < count ? choice : count - 1];
+}
+
+static void draw_conditions(trial *self)
+{
+    static const uint32_t threads[] = {1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 8};
+    static const uint32_t thresholds[] = {1, 1, 1, 1000, 16000};
+    self->run = (course){.scenario = self->scenario, .was_restored = true};
+    self->options = mayhem_options(threads[draw_below(&self->seed, COVEY_COUNT(threads))]);
+    if (draw_below(&self->seed, 100) == 0)
+        self->options.threads = 9 + draw_below(&self->seed, COVEY_MAX_THREADS - 8);
+    self->options.kernel = draw_kernel(&self->seed);
+    self->options.allocator = noisy_allocator();
+    self->options.log = course_log(&self->run);
+    self->share_above = thresholds[draw_below(&self->seed, COVEY_COUNT(thresholds))];
+}
+
+/* A world has no option for this, since only a test would share out a small round. */
+static covey_status share_small_rounds(covey_world *world, void *user, covey_error *error)
+{
+    (void)error;
+    covey_world_runtime(world)->options.share_above = ((const trial *)user)->share_above;
+    return COVEY_OK;
+}
+
+static covey_status open_world(trial *self)
+{
+    covey_status status =
+        covey_world_open(&self->run.world, INVENTED_SCENARIO, &self->options, &self->error);
+    return status ? status : share_small_rounds(self->run.world, self, NULL);
+}
+
+static covey_status heed(trial *self, covey_status status)
+{
+    if (status != COVEY_OK)
+        self->error = *covey_world_error(self->run.world);
+    return status;
+}
+
+/* ---- The ways, each of which leaves a world to be run to its end ---- */
+
+static covey_status record(trial *self)
+{
+    covey_record_options recording = {sizeof recording,
+                                      .snapshot_every = 1 + draw_below(&self->seed, 20)};
+    recording.capture_messages = draw_below(&self->seed, 8) == 0;
+    self->run.was_restored = false;
+    covey_status status = open_world(self);
+    return status ? status
+                  : covey_world_record(self->run.world, TRIAL_TRACE, &recording, &self->error);
+}
+
+static covey_status roll_back(trial *self)
+{
+    covey_status status = open_world(self);
+    if (status != COVEY_OK)
+        return status;
+    covey_world *world = self->run.world;
+    covey_runtime_profile(covey_world_runtime(world), draw_below(&self->seed, 2));
+    course_run(&self->run, self->tick);
+    if (heed(self, covey_world_snapshot(world, &self->saved, &self->saved_size)))
+        return self->error.status;
+    uint64_t further = self->tick + 1 + draw_below(&self->seed, 5);
+    course_run(&self->run, further < self->scenario->ticks ? further : self->scenario->ticks);
+    return heed(self, covey_world_restore(world, self->saved, self->saved_size));
+}
+
+static covey_status restore_elsewhere(trial *self)
+{
+    covey_status status = open_world(self);
+    return status ? status
+                  : heed(self, covey_world_restore(self->run.world, self->saved, self->saved_size));
+}
+
+static covey_status revive(trial *self, bool is_replay)
+{
+    covey_replay_options options = {sizeof options, &self->options, share_small_rounds, self};
+    uint64_t from = draw_below(&self->seed, (uint32_t)self->plain->last);
+    covey_trace *trace;
+    covey_status status = covey_trace_open(&trace, TRIAL_TRACE, NULL, &self->error);
+    if (status != COVEY_OK)
+        return status;
+    covey_world **world = &self->run.world;
+    self->run.is_replay = is_replay;
+    status = is_replay
+                 ? covey_world_replay(world, trace, from, COVEY_TRACE_END, &options, &self->error)
+                 : covey_world_resume(world, trace, from, &options, &self->error);
+    if (status == COVEY_OK)
+        course_finish(&self->run);
+    covey_trace_close(trace);
+    return status;
+}
+
+static covey_status replay(trial *self)
+{
+    return revive(self, true);
+}
+
+static covey_status resume(trial *self)
+{
+    return revive(self, false);
+}
+
+static const struct {
+    const char *name;
+    covey_status (*begin)(trial *self);
+} ways[] = {{"recorded", record},
+            {"rolled back", roll_back},
+            {"restored in another world", restore_elsewhere},
+            {"replayed", replay},
+            {"resumed", resume}};
+
+static bool try_way(trial *self, size_t way, covey_error *error)
+{
+    draw_conditions(self);
+    covey_status status = ways[way].begin(self);
+    if (status == COVEY_OK && self->run.world)
+        course_finish(&self->run);
+    covey_world_close(self->run.world);
+    if (status == COVEY_OK && course_agrees(&self->run, self->plain, &self->error))
+        return true;
+    covey_error_set(error, COVEY_ERROR_DIFFERENCE,
+                    "%s, on %u threads with %s, sharing rounds above %u ns: %.800s", ways[way].name,
+                    self->options.threads, self->options.kernel, self->share_above,
+                    self->error.message);
+    return false;
+}
+
+bool stand_trial(const invention *scenario, course *plain, covey_error *error)
+{
+    *plain = (course){.scenario = scenario};
+    covey_options options = mayhem_options(1);
+    options.kernel = "scalar";
+    options.log = course_log(plain);
+    if (covey_world_open(&plain->world, INVENTED_SCENARIO, &options, error) != COVEY_OK)
+        return false;
+    course_finish(plain);
+    const uint64_t *last = plain->digests[plain->last];
+    if (!plain->has_failed && !(last[ASPECT_METRICS] && last[ASPECT_SNAPSHOT]))
+        return !covey_error_set(error, COVEY_ERROR_ACTOR, "it could not be measured and saved");
+
+    trial self = {.scenario = scenario, .plain = plain, .seed = ~scenario->seed};
+    self.tick = draw_below(&self.seed, (uint32_t)plain->last);
+    size_t way = 0;
+    while (way < COVEY_COUNT(ways) && try_way(&self, way, error))
+        way++;
+    covey_release(&self.options.allocator, self.saved);
+    return way == COVEY_COUNT(ways);
+}
