@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/command/clock.h"
+#include "sim/command/heap.h"
 
 /* A file with one of these endings would be taken for something other than the CSV in it. */
 static const char *const misleading_endings[] = {".pgm", ".json", ".svg", ".jpg", ".jpeg", ".pdf"};
@@ -28,6 +29,7 @@ exit_status survey_perform(const request *request, exit_status (*work)(survey *s
     covey_error error;
     if (check_ending(request) != STATUS_DONE || look_of(request, &survey.look) != STATUS_DONE)
         return STATUS_BAD_INPUT;
+    heap_keep_freed_memory();
     if (covey_chart_read(&survey.chart, request->map, request->queries, NULL, &error) != COVEY_OK)
         return complain_of(&error);
     exit_status status = work(&survey);

@@ -1,14 +1,12 @@
 #include "sim/command/sweep/crew.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <stdalign.h>
 #include <string.h>
 #include <time.h>
 
+#include "sim/command/heap.h"
 #include "sim/command/interrupt.h"
-
-#define KEPT_BYTES (32 << 20)
 
 typedef struct hand {
     alignas(64) _Atomic float share;
@@ -44,16 +42,6 @@ static void *work(void *argument)
     return NULL;
 }
 
-/* Handing a small world's memory back to the kernel after each run, and faulting it in again, takes
- * a lock that all threads share. */
-static void keep_freed_memory(void)
-{
-#ifdef M_TRIM_THRESHOLD
-    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
-    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES / 2);
-#endif
-}
-
 crew *crew_start(const setup *setup, dealer dealer, size_t hands, uint32_t threads)
 {
     crew *crew = covey_allocate_zeroed(NULL, 1, sizeof *crew + hands * sizeof(hand));
@@ -70,7 +58,7 @@ crew *crew_start(const setup *setup, dealer dealer, size_t hands, uint32_t threa
     pthread_cond_init(&crew->ended, &steady);
     pthread_condattr_destroy(&steady);
     pthread_mutex_init(&crew->lock, NULL);
-    keep_freed_memory();
+    heap_keep_freed_memory();
 
     sigset_t before = interrupts_block();
     int cause = 0;
