@@ -7,6 +7,7 @@
 #include "actors/crowd/navigator.h"
 #include "actors/map/keeper.h"
 #include "actors/path/paths.h"
+#include "actors/standing.h"
 
 const covey_layout covey_arrived_type = COVEY_SIGNAL("arrived");
 
@@ -20,9 +21,10 @@ static covey_status add_tally(covey_cast *cast)
 {
     static const covey_field fields[] = {{"arrived", COVEY_U64, 0, sizeof(uint64_t)}};
     static const covey_layout state = COVEY_LAYOUT("tally", uint64_t, fields);
-    static const covey_handler handler = {&covey_arrived_type, .one = count_arrival};
-    static const covey_behaviour behaviour = {sizeof behaviour, "tally", &state, &handler,
-                                              .handler_count = 1};
+    static const covey_handler handlers[] = {{&covey_arrived_type, .one = count_arrival},
+                                             {&covey_stop_type, .one = covey_object_to_stop}};
+    static const covey_behaviour behaviour = {sizeof behaviour, "tally", &state, handlers,
+                                              .handler_count = COVEY_COUNT(handlers)};
     covey_id kind;
     covey_status status = covey_runtime_register(cast->runtime, &behaviour, NULL, &kind);
     return status == COVEY_OK ? covey_runtime_spawn(cast->runtime, kind, NULL, 1, &cast->tally)

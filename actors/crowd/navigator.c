@@ -5,6 +5,7 @@
 
 #include "actors/crowd/journey.h"
 #include "actors/map/clearance.h"
+#include "actors/standing.h"
 
 #include <math.h>
 
@@ -263,11 +264,14 @@ static void take_path(covey_context *context, void *own, const covey_message *me
                         .refused = answer->found ? 0 : (uint16_t)(self->refused + 1)};
 }
 
+/* Only its boid knows that it will not be asked the way again. */
 static void retire(covey_context *context, void *own, const covey_message *message)
 {
-    (void)message;
-    if (((const navigator *)own)->waiting)
-        covey_send(context, covey_rules_of(context)->cast.paths, &covey_cancel_type, NULL);
+    const covey_cast *cast = &covey_rules_of(context)->cast;
+    if (covey_kind_of(message->from) != cast->boids)
+        covey_object_to_stop(context, own, message);
+    else if (((const navigator *)own)->waiting)
+        covey_send(context, cast->paths, &covey_cancel_type, NULL);
 }
 
 static const covey_handler handlers[] = {

@@ -2,6 +2,8 @@
  * for more edits to arrive in. */
 #include "actors/map/keeper.h"
 
+#include "actors/standing.h"
+
 #define MOST_NOTED 32
 
 /* The edits that wait are those made in `folded`, and then the first `count` of the arrays. */
@@ -152,7 +154,8 @@ static void on_publish(covey_context *context, void *state, const covey_message 
 
 static const covey_handler handlers[] = {{.type = &covey_edit_type, .one = on_edit},
                                          {.type = &edits_due_type, .one = on_due},
-                                         {.type = &publish_type, .one = on_publish}};
+                                         {.type = &publish_type, .one = on_publish},
+                                         {.type = &covey_stop_type, .one = covey_object_to_stop}};
 
 static const covey_behaviour behaviour = {.struct_size = sizeof(covey_behaviour),
                                           .name = "map",

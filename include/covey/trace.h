@@ -106,6 +106,7 @@ typedef struct covey_trace_facts {
     const char *writer; /* such as "covey 0.1.0" */
     uint64_t size;      /* of the file, in bytes */
 
+    /* The first is where recording began, unless the host rolled back to before that. */
     uint64_t first_tick, last_tick;
     uint64_t last_hash; /* at the last tick */
     uint64_t snapshots, snapshot_every, rollbacks;

@@ -98,14 +98,21 @@ covey_status covey_check_area(covey_world *world, covey_rectangle area)
 covey_status covey_refuse_id(covey_world *world, covey_id id, covey_id kind, const char *noun)
 {
     uint32_t number = covey_number_of(id);
-    if (!kind || id != covey_actor_id(kind, number))
+    bool is_of_kind = kind && id == covey_actor_id(kind, number);
+    char name[COVEY_NAME_ROOM];
+    if (!is_of_kind && covey_runtime_nature(world->runtime, id) == COVEY_NATURE_ACTOR)
+        return COVEY_BAD_CALL(world, "that is the id of %s, and not the id of a %s",
+                              covey_runtime_name(world->runtime, id, name, sizeof name), noun);
+    if (!is_of_kind)
         return COVEY_BAD_CALL(world,
                               "%" PRIu64 " is not the id of a %s; use a whole id that the world "
                               "gave, and not its number",
                               id, noun);
     bool was_given = number < covey_runtime_spawned(world->runtime, kind);
     covey_error_set(&world->error, COVEY_ERROR_STALE, "%s %u %s", noun, number,
-                    was_given ? "has gone"
+                    was_given ? (kind == covey_world_boids(world)
+                                     ? "has gone"
+                                     : "has been answered or cancelled already")
                               : "does not exist yet; its id is from another world, or from before "
                                 "a rollback");
     return COVEY_ERROR_STALE;

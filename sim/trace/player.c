@@ -178,7 +178,7 @@ static covey_status choose_end(covey_player *player, const covey_trace *trace, u
                                covey_error *error)
 {
     const covey_trace_facts *facts = &trace->facts;
-    uint64_t bound = until == COVEY_TRACE_START ? facts->first_tick : until;
+    uint64_t bound = until == COVEY_TRACE_START ? trace->start_tick : until;
     player->last_tick = bound < facts->last_tick ? bound : facts->last_tick;
     if (until <= facts->last_tick || until == COVEY_TRACE_START)
         return step_at(trace, until, &player->last_step, error);

@@ -66,7 +66,7 @@ static void read_head(reading *self)
                                                "this trace has format %u, and covey %s reads only "
                                                "up to %d; upgrade covey",
                                                facts->format, covey_version(), COVEY_TRACE_FORMAT));
-    facts->first_tick = self->record.tick;
+    facts->first_tick = self->trace->start_tick = self->record.tick;
     facts->writer = keep_line(self, covey_get(in, 4));
     facts->realtime = covey_get(in, 1);
     facts->has_messages = covey_get(in, 1);
@@ -203,6 +203,23 @@ static covey_status read_last(void (*read)(reading *), covey_trace *trace, uint3
     return status;
 }
 
+/* A host may have gone back to a snapshot from before it began recording. */
+static covey_status find_first_tick(covey_trace *trace, covey_error *error)
+{
+    covey_trace_facts *facts = &trace->facts;
+    if (!facts->rollbacks || !facts->first_tick)
+        return COVEY_OK;
+    covey_walk walk;
+    covey_record record;
+    covey_status status = covey_walk_open(&walk, trace, COVEY_TRACK_BIT(COVEY_TRACK_ROLLBACKS), 0,
+                                          facts->first_tick - 1, error);
+    while (status == COVEY_OK && (status = covey_walk_next(&walk, &record, error)) == COVEY_OK &&
+           record.track != COVEY_TRACKS)
+        facts->first_tick = record.tick < facts->first_tick ? record.tick : facts->first_tick;
+    covey_walk_close(&walk);
+    return status;
+}
+
 static covey_status read_ending(covey_trace *trace, covey_error *error)
 {
     if (!trace->facts.snapshots)
@@ -214,7 +231,7 @@ static covey_status read_ending(covey_trace *trace, covey_error *error)
         status = read_last(read_counts, trace, COVEY_TRACK_BIT(COVEY_TRACK_COUNTS), error);
     if (status == COVEY_OK)
         status = read_last(read_end, trace, COVEY_TRACK_BIT(COVEY_TRACK_END), error);
-    return status;
+    return status == COVEY_OK ? find_first_tick(trace, error) : status;
 }
 
 /* ---- Opening ---- */

@@ -108,6 +108,11 @@ class Requests(Served):
         self.assertEqual(len(client.ask("cells", binary=True)["payload"]), 200)
         ends: dict[str, Any] = {"from": [0, 0], "to": [12, 0]}
         client.ask("cancel_path", path=client.ask("path", **ends)["path"])
+        self.refused("stale", "cancelled already", client, "cancel_path", path="courier/0")
+        self.refused("argument", '"courier/0"', client, "cancel_path", path=0)
+        self.refused("argument", "the id of boid/0", client, "cancel_path", path="boid/0")
+        for needed in ("map/0", "tally", "navigator"):
+            self.refused("argument", "cannot be stopped", client, "send", to=needed, type="stop")
         asked = client.ask("path", **ends)["path"]
         path, arrival = client.ask("step", ticks=100)["events"]
         self.assertEqual((path["path"], path["length"], path["cells"][-1]), (asked, 12, [12, 0]))

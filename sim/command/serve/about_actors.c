@@ -155,12 +155,26 @@ static void read_record(argument fields, const covey_layout *type, unsigned char
     }
 }
 
+/* These would fail the next step, and one client's slip should not end the run for all. */
+static const covey_layout *stop_for(call *call, covey_id to)
+{
+    static const char *const standing[] = {"map", "tally", "navigator"};
+    const covey_runtime *runtime = covey_world_runtime(call->world);
+    const char *kind = covey_runtime_kind_name(runtime, to);
+    char name[COVEY_NAME_ROOM];
+    for (size_t i = 0; kind && i < COVEY_COUNT(standing); i++)
+        if (strcmp(kind, standing[i]) == 0)
+            call_fail(call, "argument", "%s cannot be stopped: the world cannot do without it",
+                      covey_runtime_name(runtime, to, name, sizeof name));
+    return call->error_kind ? NULL : &covey_stop_type;
+}
+
 /* Types of two behaviours may share a name, so the receiver's own comes first. */
 static const covey_layout *type_for(call *call, covey_id to, const char *name)
 {
     const covey_runtime *runtime = covey_world_runtime(call->world);
     if (strcmp(name, covey_stop_type.name) == 0)
-        return &covey_stop_type;
+        return stop_for(call, to);
     const covey_layout *type;
     for (size_t i = 0; (type = covey_runtime_type_at(runtime, i)); i++)
         if (strcmp(type->name, name) == 0 && covey_runtime_handles(runtime, to, type))

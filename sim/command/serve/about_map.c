@@ -168,7 +168,10 @@ void answer_path(server *server, call *call)
 
 void answer_cancel_path(server *server, call *call)
 {
-    covey_id id = actor_in(argument_of(call, "path"));
+    argument path = argument_of(call, "path");
+    if (!json_is_string(path.value))
+        argument_refuse(path, "the name that a path request's reply gave, such as \"courier/0\"");
+    covey_id id = actor_in(path);
     if (!call->error_kind)
         call_did(call, covey_world_cancel_path(server->world, id));
 }

@@ -152,6 +152,7 @@ START_TEST(a_path_comes_after_its_delay_and_takes_in_the_edits_before_it)
     ck_assert(event.length == 4 && event.cell_count == 5 &&
               event.cells[2] == covey_cell_word(10, 3));
     ck_assert_int_eq(covey_world_cancel_path(world, id), COVEY_ERROR_STALE);
+    assert_contains(covey_world_error(world)->message, "has been answered or cancelled already");
 
     DO(world, covey_world_block_cells(world, narrow_door));
     request(world, 0);

@@ -263,6 +263,35 @@ START_TEST(a_failure_that_the_host_rolled_back_is_gone_through)
 }
 END_TEST
 
+START_TEST(a_rollback_to_before_the_recording_began_makes_that_the_first_tick)
+{
+    const char *scenario = "groups: {a: {count: 5}}";
+    covey_world *world = open_world(scenario, NULL);
+    void *early;
+    size_t size;
+    step_to(world, 4);
+    ck_assert_int_eq(covey_world_snapshot(world, &early, &size), COVEY_OK);
+    step_to(world, 20);
+    record(world, "t.mcap", 0);
+    step_to(world, 22);
+    ck_assert_int_eq(covey_world_restore(world, early, size), COVEY_OK);
+    step_to(world, 7);
+    covey_world_close(world);
+    covey_release(NULL, early);
+
+    covey_trace *trace = open_trace("t.mcap");
+    const covey_trace_facts *facts = covey_trace_facts_of(trace);
+    ck_assert(facts->first_tick == 4 && facts->last_tick == 7);
+    uint64_t hashes[4];
+    MUST_DO(covey_trace_hashes(trace, 4, 4, hashes, &error));
+    for (uint32_t i = 0; i < 4; i++)
+        ck_assert_uint_eq(hashes[i], hash_after(scenario, NULL, 4 + i));
+    ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, NULL, 1)), hashes[3]);
+    ck_assert_uint_eq(finish_replay(replay_from(trace, 4, NULL, 1)), hashes[3]);
+    covey_trace_close(trace);
+}
+END_TEST
+
 START_TEST(seeking_runs_only_the_ticks_since_the_nearest_snapshot)
 {
     workshop shop = {0};
@@ -315,6 +344,7 @@ void add_replay_tests(TCase *tests)
     tcase_add_test(tests, a_behaviour_that_is_missing_is_named);
     tcase_add_test(tests, a_tick_that_failed_fails_again_in_the_same_words);
     tcase_add_test(tests, a_failure_that_the_host_rolled_back_is_gone_through);
+    tcase_add_test(tests, a_rollback_to_before_the_recording_began_makes_that_the_first_tick);
     tcase_add_test(tests, seeking_runs_only_the_ticks_since_the_nearest_snapshot);
     tcase_add_test(tests, a_replay_can_itself_be_recorded);
 }
