@@ -6,7 +6,14 @@ include $(srcdir)/sources.am
 
 # ---- The library ----
 
+# The static library takes the shared one's objects. Otherwise libtool compiles each file twice.
+library_cppflags = $(AM_CPPFLAGS)
+if SHARED_LIBRARY
+library_cppflags += -shared
+endif
+
 lib_LTLIBRARIES = libcovey.la
+libcovey_la_CPPFLAGS = $(library_cppflags)
 libcovey_la_SOURCES = $(runtime_sources) $(actor_sources) $(sim_sources)
 libcovey_la_LIBADD = $(noinst_LTLIBRARIES) $(LIBRARY_LIBS) -lm
 libcovey_la_LDFLAGS = -version-info 0:0:0 -no-undefined
@@ -18,8 +25,10 @@ AM_CPPFLAGS += -DCOVEY_X86_KERNELS
 noinst_LTLIBRARIES = libavx2.la libavx512.la
 libavx2_la_SOURCES = actors/kernel/aim.c actors/kernel/locate.c actors/kernel/ranking.c \
     actors/models/boids.c actors/models/couzin.c actors/models/vicsek.c
+libavx2_la_CPPFLAGS = $(library_cppflags)
 libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -DCOVEY_KERNEL_AVX2
 libavx512_la_SOURCES = $(libavx2_la_SOURCES)
+libavx512_la_CPPFLAGS = $(library_cppflags)
 libavx512_la_CFLAGS = $(AM_CFLAGS) -mavx512f -DCOVEY_KERNEL_AVX512
 endif
 

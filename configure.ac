@@ -41,6 +41,7 @@ AS_IF([test "$with_mpi" = yes && test "$have_mpi" = no],
     [AC_MSG_ERROR([--with-mpi needs shared libraries, and Open MPI (libopenmpi-dev) or MPICH])])
 AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
 
+AM_CONDITIONAL([SHARED_LIBRARY], [test "$enable_shared" = yes])
 AM_CONDITIONAL([STATIC_LIBRARY], [test "$enable_static" = yes])
 AM_CONDITIONAL([NATIVE_BUILD], [test "$cross_compiling" != yes])
 

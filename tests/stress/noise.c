@@ -28,7 +28,7 @@ static void dawdle(void)
         sched_yield();
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 int __real_zmq_msg_send(zmq_msg_t *message, void *socket, int flags);
 int __real_zmq_msg_recv(zmq_msg_t *message, void *socket, int flags);
 
@@ -48,7 +48,7 @@ int __wrap_zmq_msg_recv(zmq_msg_t *message, void *socket, int flags)
     dawdle();
     return __real_zmq_msg_recv(message, socket, flags);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void *allocate(void *user, size_t size, size_t alignment)
 {
