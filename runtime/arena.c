@@ -1,12 +1,18 @@
 #include "runtime/arena.h"
 
+#include "runtime/memory.h"
+
 #include <stdalign.h>
 
-#define CHUNK_ROOM ((size_t)256 * 1024)
+#define CHUNK_SIZE ((size_t)256 * 1024)
+#define CHUNK_ROOM (CHUNK_SIZE - sizeof(covey_chunk))
+/* After this many, chunks are cut from huge pages. */
+#define SINGLE_CHUNKS 8
 
 struct covey_chunk {
     covey_chunk *next;
-    size_t size; /* a multiple of 64; above CHUNK_ROOM only for one large request */
+    size_t size;   /* a multiple of 64; above CHUNK_ROOM only for one large request */
+    bool is_inner; /* it lies in the block that another chunk begins */
     alignas(64) unsigned char room[];
 };
 
@@ -17,6 +23,11 @@ void covey_depot_init(covey_depot *depot, const covey_allocator *allocator)
 
 void covey_depot_destroy(covey_depot *depot)
 {
+    for (covey_chunk **link = &depot->spare; *link;)
+        if ((*link)->is_inner)
+            *link = (*link)->next;
+        else
+            link = &(*link)->next;
     while (depot->spare) {
         covey_chunk *chunk = depot->spare;
         depot->spare = chunk->next;
@@ -25,23 +36,45 @@ void covey_depot_destroy(covey_depot *depot)
     pthread_mutex_destroy(&depot->lock);
 }
 
+/* Returns one chunk of a new block, and makes the rest spares. The lock is not held meanwhile. */
+static covey_chunk *make_chunks(covey_depot *depot, size_t count)
+{
+    unsigned char *block = covey_allocate(depot->allocator, count, CHUNK_SIZE);
+    if (!block)
+        return NULL;
+    *(covey_chunk *)block = (covey_chunk){.size = CHUNK_ROOM};
+    pthread_mutex_lock(&depot->lock);
+    depot->made += count;
+    while (--count) {
+        covey_chunk *chunk = (covey_chunk *)(block + count * CHUNK_SIZE);
+        *chunk = (covey_chunk){depot->spare, CHUNK_ROOM, .is_inner = true};
+        depot->spare = chunk;
+    }
+    pthread_mutex_unlock(&depot->lock);
+    return (covey_chunk *)block;
+}
+
+static covey_chunk *get_usual_chunk(covey_depot *depot)
+{
+    pthread_mutex_lock(&depot->lock);
+    covey_chunk *chunk = depot->spare;
+    if (chunk)
+        depot->spare = chunk->next;
+    size_t wanted = depot->made < SINGLE_CHUNKS ? 1 : COVEY_HUGE_PAGE / CHUNK_SIZE;
+    pthread_mutex_unlock(&depot->lock);
+    return chunk ? chunk : make_chunks(depot, wanted);
+}
+
 static covey_chunk *get_chunk(covey_depot *depot, size_t size)
 {
-    covey_chunk *chunk = NULL;
-    if (size <= CHUNK_ROOM) {
-        size = CHUNK_ROOM;
-        pthread_mutex_lock(&depot->lock);
-        chunk = depot->spare;
-        if (chunk)
-            depot->spare = chunk->next;
-        pthread_mutex_unlock(&depot->lock);
-    }
-    if (!chunk && size < PTRDIFF_MAX) {
-        size = (size + 63) / 64 * 64;
-        chunk = covey_allocate(depot->allocator, 1, sizeof *chunk + size);
-        if (chunk)
-            chunk->size = size;
-    }
+    if (size <= CHUNK_ROOM)
+        return get_usual_chunk(depot);
+    if (size >= PTRDIFF_MAX)
+        return NULL;
+    size = (size + 63) / 64 * 64;
+    covey_chunk *chunk = covey_allocate(depot->allocator, 1, sizeof *chunk + size);
+    if (chunk)
+        *chunk = (covey_chunk){.size = size};
     return chunk;
 }
 

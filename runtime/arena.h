@@ -15,6 +15,7 @@ typedef struct covey_depot {
     const covey_allocator *allocator;
     pthread_mutex_t lock;
     covey_chunk *spare;
+    size_t made; /* chunks of the usual size */
 } covey_depot;
 
 /* Starts as zeros. One thread uses it at a time. */
@@ -33,15 +34,24 @@ void *covey_arena_take_new(covey_arena *arena, covey_depot *depot, size_t size);
 /* Returns the chunks to the depot; with `keep_one`, all but one. */
 void covey_arena_return(covey_arena *arena, covey_depot *depot, bool keep_one);
 
+/* Whether the newest chunk has room at a multiple of `alignment`, which is at most a cache line. */
+static inline bool covey_arena_try(covey_arena *arena, size_t size, size_t alignment, void **block)
+{
+    size_t at = (arena->used + alignment - 1) & ~(alignment - 1);
+    if (size >= arena->size - at)
+        return false;
+    arena->used = at + size;
+    *block = arena->start + at;
+    return true;
+}
+
 /* NULL if there is no memory. Anything as large as a cache line starts on one. */
 static inline void *covey_arena_take(covey_arena *arena, covey_depot *depot, size_t size)
 {
-    size_t slack = size >= 64 ? 63 : 15;
-    size_t at = (arena->used + slack) & ~slack;
-    if (size >= arena->size - at)
-        return covey_arena_take_new(arena, depot, size);
-    arena->used = at + size;
-    return arena->start + at;
+    void *block;
+    return covey_arena_try(arena, size, size >= 64 ? 64 : 16, &block)
+               ? block
+               : covey_arena_take_new(arena, depot, size);
 }
 
 static inline void covey_arena_reset(covey_arena *arena, covey_depot *depot)

@@ -1,11 +1,13 @@
-#include <covey/base.h>
+#include "runtime/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define CACHE_LINE 64
+#define STRIDE 8
 
 const char *covey_version(void)
 {
@@ -24,6 +26,17 @@ covey_status covey_error_set(covey_error *error, covey_status status, const char
     return status;
 }
 
+static void *allocate_huge(size_t bytes)
+{
+    void *block;
+    if (posix_memalign(&block, COVEY_HUGE_PAGE, bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    (void)madvise(block, bytes - bytes % COVEY_HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
 void *covey_allocate(const covey_allocator *allocator, size_t count, size_t size)
 {
     if (size && count > (size_t)PTRDIFF_MAX / size)
@@ -32,7 +45,7 @@ void *covey_allocate(const covey_allocator *allocator, size_t count, size_t size
     size_t bytes = (lines ? lines : 1) * CACHE_LINE;
     if (allocator && allocator->allocate)
         return allocator->allocate(allocator->user, bytes, CACHE_LINE);
-    return aligned_alloc(CACHE_LINE, bytes);
+    return bytes < COVEY_HUGE_PAGE ? aligned_alloc(CACHE_LINE, bytes) : allocate_huge(bytes);
 }
 
 void *covey_allocate_zeroed(const covey_allocator *allocator, size_t count, size_t size)
@@ -49,14 +62,10 @@ void covey_release(const covey_allocator *allocator, void *block)
         allocator->release(allocator->user, block);
 }
 
-bool covey_reserve(const covey_allocator *allocator, void *array, size_t *capacity, size_t count,
-                   size_t size)
+static bool grow(const covey_allocator *allocator, void *array, size_t *capacity, size_t wanted,
+                 size_t size)
 {
-    if (count <= *capacity)
-        return true;
-    /* The slack spares an array whose need wavers from growing a little at every tick. */
-    size_t wanted = count + count / 2 + 4;
-    void *grown = wanted > count ? covey_allocate(allocator, wanted, size) : NULL;
+    void *grown = covey_allocate(allocator, wanted, size);
     if (!grown)
         return false;
     void *old;
@@ -67,4 +76,29 @@ bool covey_reserve(const covey_allocator *allocator, void *array, size_t *capaci
     memcpy(array, &grown, sizeof grown);
     *capacity = wanted;
     return true;
+}
+
+bool covey_reserve(const covey_allocator *allocator, void *array, size_t *capacity, size_t count,
+                   size_t size)
+{
+    if (count <= *capacity)
+        return true;
+    /* The slack spares an array whose need wavers from growing a little at every tick. */
+    size_t wanted = count + count / 2 + 4;
+    return wanted > count && grow(allocator, array, capacity, wanted, size);
+}
+
+bool covey_reserve_ahead(const covey_allocator *allocator, void *array, size_t *capacity,
+                         size_t count, size_t size)
+{
+    if (count <= *capacity)
+        return true;
+    if (count > (size_t)PTRDIFF_MAX / 2 / size)
+        return false;
+    size_t bytes = COVEY_HUGE_PAGE, needed = count * size;
+    while (bytes / STRIDE >= needed)
+        bytes /= STRIDE;
+    if (needed > bytes)
+        bytes = (needed + needed / 2 + bytes - 1) / bytes * bytes;
+    return grow(allocator, array, capacity, (bytes + size - 1) / size, size);
 }

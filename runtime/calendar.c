@@ -1,5 +1,7 @@
 #include "runtime/calendar.h"
 
+#include "runtime/memory.h"
+
 #include <string.h>
 
 static size_t entry_size(const covey_layout *type)
@@ -35,7 +37,8 @@ void *covey_calendar_extend(covey_calendar *calendar, const covey_allocator *all
                             covey_moment moment, size_t size)
 {
     covey_slot *slot = open_slot(calendar, allocator, moment);
-    if (!slot || !covey_reserve(allocator, &slot->bytes, &slot->capacity, slot->size + size, 1))
+    if (!slot ||
+        !covey_reserve_ahead(allocator, &slot->bytes, &slot->capacity, slot->size + size, 1))
         return NULL;
     slot->size += size;
     calendar->bytes += size;

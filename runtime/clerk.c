@@ -28,12 +28,28 @@ typedef enum verb {
 typedef struct order {
     verb verb;
     uint32_t after, phase, every; /* `after` is also an end's cause, or the sort of a tie */
-    covey_id rank; /* decides among the orders of a service, whose members share one id */
+    covey_id rank;     /* decides among the orders of a service, whose members share one id */
+    uint32_t siblings; /* how many more children a spawn has; their states follow the first's */
     alignas(16) unsigned char data[];
 } order;
 
+#define MOST_SIBLINGS 4095
+
 /* Lets the clerk pick out the ends without looking into every order. */
 static const covey_layout end_type = COVEY_SIGNAL("end");
+
+static covey_id rank_of(const covey_context *context, covey_id target)
+{
+    return context->client ? context->client : target;
+}
+
+static void copy_or_clear(void *copy, const void *data, size_t size)
+{
+    if (data)
+        memcpy(copy, data, size);
+    else
+        memset(copy, 0, size);
+}
 
 /* Returns the order for its details to be filled in, or NULL. NULL data means zeros. */
 static order *place(covey_context *context, verb verb, covey_message message, size_t size)
@@ -43,11 +59,8 @@ static order *place(covey_context *context, verb verb, covey_message message, si
         placed = covey_context_take(context, sizeof *placed + size);
     if (!placed)
         return NULL;
-    *placed = (order){verb, .rank = context->client ? context->client : message.to};
-    if (message.data)
-        memcpy(placed->data, message.data, size);
-    else
-        memset(placed->data, 0, size);
+    *placed = (order){verb, .rank = rank_of(context, message.to)};
+    copy_or_clear(placed->data, message.data, size);
     context->has_orders = true;
     const covey_message envelope = {context->self, message.to, message.type, placed};
     COVEY_TAP(context->runtime, covey_tap_order(context, &envelope));
@@ -73,12 +86,39 @@ void covey_set_timer(covey_context *context, covey_timer timer)
     order *placed =
         place(context, SET_TIMER, (covey_message){.to = timer.target, .type = timer.type}, 0);
     if (placed)
-        *placed = (order){SET_TIMER, timer.after, timer.phase, timer.every, placed->rank};
+        *placed = (order){SET_TIMER, timer.after, timer.phase, timer.every, .rank = placed->rank};
 }
 
 void covey_cancel_timer(covey_context *context, covey_id target, const covey_layout *type)
 {
     place(context, CANCEL_TIMER, (covey_message){.to = target, .type = type}, 0);
+}
+
+/* Adds a child to the shard's last order, if that is a spawn just like this one and nothing has
+ * been put after its states. A tap is shown each spawn apart. */
+static bool add_sibling(covey_context *context, covey_id kind, const void *state, size_t size)
+{
+    const covey_link *link = &context->port->links[COVEY_CHANNEL_ORDERS];
+    if (!link->filled || context->runtime->wiretap)
+        return false;
+    const covey_message *last = link->outgoing->next - 1;
+    order *spawn = (order *)last->data;
+    covey_arena *arena = context->arena;
+    void *copy;
+    if (last->from != context->self || last->to != kind || spawn->verb != SPAWN ||
+        spawn->rank != rank_of(context, kind) || spawn->siblings == MOST_SIBLINGS ||
+        spawn->data + (spawn->siblings + 1) * size != arena->start + arena->used ||
+        !covey_arena_try(arena, size, 1, &copy))
+        return false;
+    covey_context_admit(context, sizeof *spawn + size);
+    copy_or_clear(copy, state, size);
+    spawn->siblings++;
+    return true;
+}
+
+uint32_t covey_clerk_count(const covey_message *envelope)
+{
+    return 1U + ((const order *)envelope->data)->siblings;
 }
 
 void covey_spawn(covey_context *context, covey_id kind, const void *state)
@@ -90,8 +130,9 @@ void covey_spawn(covey_context *context, covey_id kind, const void *state)
         return;
     }
     const covey_kind *known = covey_behaviour_named_by(context->runtime, kind);
-    place(context, SPAWN, (covey_message){.to = kind, .data = state},
-          known ? known->record->size : 0);
+    size_t size = known ? known->record->size : 0;
+    if (!add_sibling(context, kind, state, size))
+        place(context, SPAWN, (covey_message){.to = kind, .data = state}, size);
 }
 
 void covey_join(covey_context *context, covey_id group)
@@ -194,13 +235,15 @@ static void announce(covey_context *clerk, covey_id from, covey_id to, const cov
         covey_context_post(clerk, &(covey_message){from, to, type, ""}, 1);
 }
 
-static covey_status spawn(covey_context *clerk, covey_id parent, covey_id kind, const void *state)
+static covey_status spawn(covey_context *clerk, covey_id parent, covey_id kind,
+                          const order *details)
 {
-    covey_id child;
-    covey_status status = covey_add_actors(clerk->runtime, kind, state, 1, &child);
-    if (status == COVEY_OK) {
-        announce(clerk, parent, child, &covey_started_type);
-        announce(clerk, child, parent, &covey_spawned_type);
+    covey_id first;
+    covey_status status =
+        covey_add_actors(clerk->runtime, kind, details->data, details->siblings + 1, &first);
+    for (uint32_t i = 0; status == COVEY_OK && i <= details->siblings; i++) {
+        announce(clerk, parent, first + i, &covey_started_type);
+        announce(clerk, first + i, parent, &covey_spawned_type);
     }
     return status;
 }
@@ -222,7 +265,7 @@ static covey_status carry_out(covey_context *clerk, const covey_message *envelop
         covey_runtime_cancel_timer(runtime, target, envelope->type);
         return COVEY_OK;
     case SPAWN:
-        return spawn(clerk, who, target, details->data);
+        return spawn(clerk, who, target, details);
     case JOIN:
     case LEAVE:
         return (details->verb == JOIN ? covey_runtime_join : covey_runtime_leave)(runtime, target,

@@ -28,6 +28,9 @@ typedef struct covey_order_view {
 
 covey_order_view covey_clerk_view(const covey_runtime *runtime, const covey_message *envelope);
 
+/* How many calls an order stands for: spawns in a row are one order. */
+uint32_t covey_clerk_count(const covey_message *envelope);
+
 /* Any failure is recorded in shard 0. */
 void covey_clerk_settle(covey_runtime *runtime);
 

@@ -2,6 +2,7 @@
 #include "runtime/context.h"
 
 #include "runtime/key.h"
+#include "runtime/memory.h"
 #include "runtime/registry.h"
 #include "runtime/supervision/fates.h"
 #include "runtime/tap/hooks.h"
@@ -84,6 +85,16 @@ void covey_fail_for_memory(covey_context *context)
     covey_context_fail(context, COVEY_ERROR_MEMORY, "ran out of memory");
 }
 
+bool covey_desk_grow(covey_context *context, void *array, size_t *capacity, size_t count,
+                     size_t size)
+{
+    bool grown =
+        covey_reserve_ahead(&context->runtime->options.allocator, array, capacity, count, size);
+    if (!grown)
+        covey_fail_for_memory(context);
+    return grown;
+}
+
 bool covey_context_grow(covey_context *context, void *array, size_t *capacity, size_t count,
                         size_t size)
 {
@@ -93,15 +104,13 @@ bool covey_context_grow(covey_context *context, void *array, size_t *capacity, s
     return grown;
 }
 
-uint64_t covey_context_collect(covey_context *context, uint32_t channel)
+void covey_context_take_frames(covey_context *context, uint32_t channel)
 {
-    uint64_t senders = 0;
-    if (!context->port->links[channel].expected ||
-        covey_exchange_collect(&context->runtime->exchange, context->shard, channel, &senders))
-        return senders;
+    if (covey_exchange_take_frames(&context->runtime->exchange, context->shard, channel))
+        return;
+    context->port->links[channel].arrived = 0;
     covey_context_fail(context, COVEY_ERROR_SYSTEM,
                        "lost a batch between threads; a world cannot be used after fork()");
-    return 0;
 }
 
 uint64_t covey_runtime_random(const covey_runtime *runtime, covey_id actor, uint32_t purpose,

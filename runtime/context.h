@@ -13,14 +13,32 @@ static inline void covey_context_begin(covey_context *context, uint32_t channel)
     context->self = context->client = COVEY_NOBODY;
 }
 
+/* NULL unless it is the id of an actor on a page that the shard has. A ledger's pages bear the ids
+ * of another kind. */
+static inline covey_page *covey_context_page(const covey_context *context, covey_id to)
+{
+    covey_page *page = covey_table_page(&context->shares[covey_id_kind(to)].table, to);
+    return page && page->first == covey_id_page_start(to) ? page : NULL;
+}
+
 /* Records a failure of the current actor. A shard keeps that of its lowest id, so that which one is
  * reported does not depend on the threads. */
 void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)
     COVEY_PRINTF(3, 4);
 
-/* The shard's batches on a channel, as covey_exchange_collect gives them. Missing one is a failure.
- */
-uint64_t covey_context_collect(covey_context *context, uint32_t channel);
+void covey_context_take_frames(covey_context *context, uint32_t channel);
+
+/* Takes in what was routed to the shard on a channel, and returns whose `incoming` batches to read.
+ * Missing one is a failure. */
+static inline uint64_t covey_context_collect(covey_context *context, uint32_t channel)
+{
+    covey_link *link = &context->port->links[channel];
+    if (link->expected)
+        covey_context_take_frames(context, channel);
+    uint64_t senders = link->arrived;
+    link->arrived = 0;
+    return senders;
+}
 
 /* These record any failure themselves, and then return false or NULL. */
 
@@ -33,11 +51,21 @@ static inline bool covey_context_reserve(covey_context *context, void *array, si
     return count <= *capacity || covey_context_grow(context, array, capacity, count, size);
 }
 
+/* The same by covey_reserve_ahead, for an array with an element for each message of a round. */
+bool covey_desk_grow(covey_context *context, void *array, size_t *capacity, size_t count,
+                     size_t size);
+
+static inline bool covey_desk_reserve(covey_context *context, void *array, size_t *capacity,
+                                      size_t count, size_t size)
+{
+    return count <= *capacity || covey_desk_grow(context, array, capacity, count, size);
+}
+
 static inline bool covey_messages_reserve(covey_context *context, covey_messages *messages,
                                           size_t count)
 {
-    return covey_context_reserve(context, &messages->items, &messages->capacity, count,
-                                 sizeof *messages->items);
+    return covey_desk_reserve(context, &messages->items, &messages->capacity, count,
+                              sizeof *messages->items);
 }
 
 /* Memory that lasts until the end of the next round. */
@@ -52,7 +80,7 @@ static inline void *covey_context_take(covey_context *context, size_t size)
 static inline bool covey_context_put(covey_context *context, covey_link *link, uint32_t shard,
                                      const covey_message *envelope)
 {
-    covey_message *room = covey_link_add(link, &context->runtime->options.allocator, shard);
+    covey_message *room = covey_link_add(link, &context->runtime->exchange, shard);
     if (room)
         *room = *envelope;
     else

@@ -2,6 +2,7 @@
 
 #include <covey/reflect.h>
 
+#include "runtime/clerk.h"
 #include "runtime/key.h"
 #include "runtime/network/parcel.h"
 
@@ -35,11 +36,14 @@ static void cast_vote(vote votes[COUNTERS], const covey_message *envelope)
         *counter = (vote){sender, bytes - counter->lead};
 }
 
-static void poll_link(vote votes[COUNTERS], const covey_link *link, uint32_t shards)
+static void poll_link(vote votes[COUNTERS], const covey_link *link, bool are_orders)
 {
-    for (const covey_outgoing *batch = link->outgoing; batch < link->outgoing + shards; batch++)
-        for (size_t i = 1; i < batch->count; i++)
-            cast_vote(votes, &batch->frame[i]);
+    for (uint64_t filled = link->filled; filled;) {
+        covey_batch batch = covey_link_batch(link, covey_take_lowest(&filled));
+        for (size_t i = 0; i < batch.count; i++)
+            for (uint32_t calls = are_orders ? covey_clerk_count(&batch.envelopes[i]) : 1; calls--;)
+                cast_vote(votes, &batch.envelopes[i]);
+    }
 }
 
 static covey_id winner(const vote votes[COUNTERS])
@@ -60,7 +64,8 @@ covey_id covey_busiest_sender(const covey_runtime *runtime)
     vote votes[COUNTERS] = {0};
     for (uint32_t shard = 0; shard < shards; shard++)
         for (size_t i = 0; i < COVEY_COUNT(channels); i++)
-            poll_link(votes, &runtime->exchange.ports[shard].links[channels[i]], shards);
+            poll_link(votes, &runtime->exchange.ports[shard].links[channels[i]],
+                      channels[i] == COVEY_CHANNEL_ORDERS);
     return winner(votes);
 }
 

@@ -12,19 +12,22 @@ static covey_ids one_id(covey_id id)
     return (covey_ids){id, covey_zero_offsets};
 }
 
+static inline void count_received(covey_context *context, const covey_handler *handler,
+                                  bool are_timers, size_t count)
+{
+    const covey_kind *kind = context->kind;
+    covey_receipts *receipts =
+        &context->meters[covey_id_kind(kind->first)].receipts[handler - kind->handlers];
+    context->counters[are_timers ? COVEY_TIMERS : COVEY_MESSAGES] += count;
+    *(are_timers ? &receipts->timers : &receipts->messages) += count;
+}
+
 static inline void count_delivered(covey_context *context, const covey_handler *handler,
                                    covey_ids from, covey_ids to, uint32_t count)
 {
-    covey_receipts *receipts =
-        &context->meters[covey_id_kind(to.base)].receipts[handler - context->kind->handlers];
-    if (covey_id_at(from, 0) == COVEY_CLOCK) {
-        context->counters[COVEY_TIMERS] += count;
-        receipts->timers += count;
-        return;
-    }
-    context->counters[COVEY_MESSAGES] += count;
-    receipts->messages += count;
-    if (context->runtime->profiling)
+    bool are_timers = covey_id_at(from, 0) == COVEY_CLOCK;
+    count_received(context, handler, are_timers, count);
+    if (context->runtime->profiling && !are_timers)
         covey_profile_mail(context, from, to, count);
 }
 
@@ -197,36 +200,70 @@ static bool continues_page_run(const covey_page *page, const covey_message *next
            next->type != &covey_stop_type && covey_lanes_has(&page->alive, covey_id_lane(next->to));
 }
 
+/* Delivers the first message, or the run that it begins. Returns the one after that. */
+static __attribute__((noinline)) const covey_message *
+deliver_with_care(covey_context *context, covey_page *page, const covey_handler *handler,
+                  const covey_message *first, const covey_message *end)
+{
+    const covey_message *next = first + 1;
+    bool stops = first->type == &covey_stop_type;
+    uint32_t lane = covey_id_lane(first->to);
+    bool is_alive = covey_lanes_has(&page->alive, lane);
+    if (!is_alive || (!handler && !stops)) {
+        covey_deliver_to_nobody(context, first, is_alive ? COVEY_DROP_UNHANDLED : COVEY_DROP_DEAD);
+        return next;
+    }
+    context->self = first->to;
+    if (handler && handler->run) {
+        covey_run run;
+        while (next < end && continues_page_run(page, next))
+            next++;
+        if (gather_run(context, first, (uint32_t)(next - first), false, &run))
+            call_actors(context, page, handler, &run);
+    } else if (handler) {
+        call_one(context, handler, covey_page_record(page, context->kind->record->size, lane),
+                 first);
+    } else {
+        tap_delivered(context, first, 1);
+        covey_count_taken(context, first);
+    }
+    if (stops)
+        covey_stop(context);
+    return next;
+}
+
+/* Calls a handler of single messages for the first, and for as many of the next as are like it.
+ * Returns the one after those. */
+static inline const covey_message *call_each(covey_context *context, covey_page *page,
+                                             const covey_handler *handler,
+                                             const covey_message *first, const covey_message *end)
+{
+    const covey_message *next = first;
+    size_t size = context->kind->record->size;
+    bool is_timer = first->from == COVEY_CLOCK;
+    do {
+        context->self = next->to;
+        handler->one(context, covey_page_record(page, size, covey_id_lane(next->to)), next);
+    } while (++next < end && next->type == handler->type &&
+             (next->from == COVEY_CLOCK) == is_timer &&
+             covey_lanes_has(&page->alive, covey_id_lane(next->to)));
+    count_received(context, handler, is_timer, (size_t)(next - first));
+    return next;
+}
+
 void covey_deliver_to_page(covey_context *context, covey_page *page, const covey_message *messages,
                            size_t count)
 {
     const covey_kind *kind = context->kind;
+    bool is_watched = context->runtime->wiretap || context->runtime->profiling;
     for (const covey_message *end = messages + count, *next; messages < end; messages = next) {
         const covey_handler *handler = covey_handler_of(kind, messages->type);
         bool stops = messages->type == &covey_stop_type;
-        uint32_t lane = covey_id_lane(messages->to);
-        next = messages + 1;
-        bool is_alive = covey_lanes_has(&page->alive, lane);
-        if (!is_alive || (!handler && !stops)) {
-            covey_deliver_to_nobody(context, messages,
-                                    is_alive ? COVEY_DROP_UNHANDLED : COVEY_DROP_DEAD);
-            continue;
-        }
-        context->self = messages->to;
-        if (handler && handler->run) {
-            covey_run run;
-            while (next < end && continues_page_run(page, next))
-                next++;
-            if (gather_run(context, messages, (uint32_t)(next - messages), false, &run))
-                call_actors(context, page, handler, &run);
-        } else if (handler) {
-            call_one(context, handler, covey_page_record(page, kind->record->size, lane), messages);
-        } else {
-            tap_delivered(context, messages, 1);
-            covey_count_taken(context, messages);
-        }
-        if (stops)
-            covey_stop(context);
+        bool is_alive = covey_lanes_has(&page->alive, covey_id_lane(messages->to));
+        if (is_alive && handler && handler->one && !stops && !is_watched)
+            next = call_each(context, page, handler, messages, end);
+        else
+            next = deliver_with_care(context, page, handler, messages, end);
     }
 }
 

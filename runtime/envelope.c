@@ -92,6 +92,15 @@ void covey_sort_by_sender(covey_message *messages, size_t count, covey_id mask,
     memcpy(messages, spare, count * sizeof *messages);
 }
 
+static void turn_counts_to_starts(size_t places[COVEY_PAGE_SIZE])
+{
+    for (size_t lane = 0, start = 0; lane < COVEY_PAGE_SIZE; lane++) {
+        size_t count = places[lane];
+        places[lane] = start;
+        start += count;
+    }
+}
+
 void covey_sort_by_lane(covey_message *messages, size_t count, covey_message *spare)
 {
     if (count <= FEW) {
@@ -104,12 +113,24 @@ void covey_sort_by_lane(covey_message *messages, size_t count, covey_message *sp
     if (ordered == count)
         return;
 
-    size_t places[COVEY_PAGE_SIZE + 1] = {0};
+    size_t places[COVEY_PAGE_SIZE] = {0};
     for (size_t i = 0; i < count; i++)
-        places[covey_id_lane(messages[i].to) + 1]++;
-    for (size_t lane = 1; lane < COVEY_PAGE_SIZE; lane++)
-        places[lane] += places[lane - 1];
+        places[covey_id_lane(messages[i].to)]++;
+    turn_counts_to_starts(places);
     for (size_t i = 0; i < count; i++)
         spare[places[covey_id_lane(messages[i].to)]++] = messages[i];
     memcpy(messages, spare, count * sizeof *messages);
+}
+
+void covey_gather_by_lane(const covey_message *const *messages, size_t count, covey_message *sorted)
+{
+    size_t places[COVEY_PAGE_SIZE] = {0};
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(messages[i + 32 < count ? i + 32 : i]);
+        places[covey_id_lane(messages[i]->to)]++;
+        __builtin_prefetch(messages[i]->data);
+    }
+    turn_counts_to_starts(places);
+    for (size_t i = 0; i < count; i++)
+        sorted[places[covey_id_lane(messages[i]->to)]++] = *messages[i];
 }

@@ -1,9 +1,12 @@
 #include "runtime/exchange.h"
 
-#include "runtime/id.h"
+#include "runtime/memory.h"
 
 #include <assert.h>
 #include <stdatomic.h>
+
+/* There is a batch for each pair of shards, so with more than this their slack would add up. */
+#define FEW_SHARDS 4
 
 /* A frame may be taken in while its sender's task is still running. The label is stored with
  * release and loaded with acquire, since a race detector cannot see libzmq's own ordering. */
@@ -17,8 +20,6 @@ static bool open_link(covey_link *link, const covey_allocator *allocator, uint32
 {
     link->outgoing = covey_allocate_zeroed(allocator, shards, sizeof *link->outgoing);
     link->incoming = covey_allocate_zeroed(allocator, shards, sizeof *link->incoming);
-    for (uint32_t to = 0; link->outgoing && to < shards; to++)
-        link->outgoing[to].count = 1;
     return link->outgoing && link->incoming;
 }
 
@@ -51,6 +52,19 @@ void covey_exchange_close(covey_exchange *exchange)
     covey_release(exchange->allocator, exchange->ports);
 }
 
+bool covey_link_grow(covey_link *link, const covey_exchange *exchange, uint32_t to)
+{
+    covey_outgoing *batch = &link->outgoing[to];
+    size_t length = batch->frame ? (size_t)(batch->next - batch->frame) : 1;
+    size_t capacity = batch->frame ? length : 0;
+    if (!(exchange->shards <= FEW_SHARDS ? covey_reserve_ahead : covey_reserve)(
+            exchange->allocator, &batch->frame, &capacity, length + 1, sizeof *batch->frame))
+        return false;
+    batch->next = batch->frame + length;
+    batch->end = batch->frame + capacity;
+    return true;
+}
+
 void covey_exchange_ship(covey_exchange *exchange, uint32_t shard, uint32_t channel)
 {
     covey_link *link = &exchange->ports[shard].links[channel];
@@ -62,39 +76,20 @@ void covey_exchange_ship(covey_exchange *exchange, uint32_t shard, uint32_t chan
         frame_header *header = (void *)batch->frame;
         atomic_store_explicit(&header->label, channel * COVEY_MAX_THREADS + shard,
                               memory_order_release);
-        covey_wire_send(&exchange->wire, shard, to, header, batch->count * sizeof *batch->frame);
+        batch->shipped = (size_t)(batch->next - batch->frame);
+        batch->next = batch->frame + 1;
+        covey_wire_send(&exchange->wire, shard, to, header, batch->shipped * sizeof *batch->frame);
     }
-}
-
-static void arrive(covey_link *link, uint32_t sender, const covey_message *frame, size_t count)
-{
-    link->incoming[sender] = (covey_batch){frame + 1, count - 1};
-    link->arrived |= (uint64_t)1 << sender;
 }
 
 uint64_t covey_exchange_route(covey_exchange *exchange, uint32_t channel, uint64_t senders,
                               bool by_wire)
 {
-    uint64_t all_receivers = 0;
-    while (senders) {
-        uint32_t sender = covey_take_lowest(&senders);
-        covey_link *link = &exchange->ports[sender].links[channel];
-        if (!link->filled)
-            continue;
-        if (by_wire)
-            covey_exchange_ship(exchange, sender, channel);
-        all_receivers |= link->filled;
-        while (link->filled) {
-            uint32_t to = covey_take_lowest(&link->filled);
-            covey_link *far_end = &exchange->ports[to].links[channel];
-            far_end->expected |= (uint64_t)1 << sender;
-            if (!((link->shipped >> to) & 1))
-                arrive(far_end, sender, link->outgoing[to].frame, link->outgoing[to].count);
-            link->outgoing[to].count = 1;
-        }
-        link->shipped = 0;
-    }
-    return all_receivers;
+    uint64_t receivers = 0;
+    while (senders)
+        receivers |=
+            covey_exchange_route_one(exchange, channel, covey_take_lowest(&senders), by_wire);
+    return receivers;
 }
 
 /* Files the next frame under its own channel, which may not be the one that is being collected. */
@@ -107,21 +102,22 @@ static bool take_frame(covey_exchange *exchange, uint32_t shard)
     frame_header *header = frame;
     uint32_t label = atomic_load_explicit(&header->label, memory_order_acquire);
     covey_port *port = &exchange->ports[shard];
-    arrive(&port->links[label / COVEY_MAX_THREADS], label % COVEY_MAX_THREADS, frame,
-           size / sizeof(covey_message));
+    covey_link *link = &port->links[label / COVEY_MAX_THREADS];
+    uint32_t sender = label % COVEY_MAX_THREADS;
+    link->incoming[sender] =
+        (covey_batch){(const covey_message *)frame + 1, size / sizeof(covey_message) - 1};
+    link->arrived |= (uint64_t)1 << sender;
     port->frames++;
     return true;
 }
 
-bool covey_exchange_collect(covey_exchange *exchange, uint32_t shard, uint32_t channel,
-                            uint64_t *senders)
+bool covey_exchange_take_frames(covey_exchange *exchange, uint32_t shard, uint32_t channel)
 {
     covey_link *link = &exchange->ports[shard].links[channel];
     bool complete = true;
     while (complete && (link->expected & ~link->arrived))
         complete = take_frame(exchange, shard);
-    *senders = link->arrived;
-    link->expected = link->arrived = 0;
+    link->expected = 0;
     return complete;
 }
 
@@ -133,9 +129,11 @@ void covey_exchange_clear(covey_exchange *exchange)
             continue;
         for (uint32_t channel = 0; channel < COVEY_CHANNELS; channel++) {
             covey_link *link = &exchange->ports[shard].links[channel];
-            link->filled = link->shipped = link->expected = link->arrived = 0;
-            for (uint32_t to = 0; to < exchange->shards; to++)
-                link->outgoing[to].count = 1;
+            while (link->filled) {
+                covey_outgoing *batch = &link->outgoing[covey_take_lowest(&link->filled)];
+                batch->next = batch->frame + 1;
+            }
+            link->shipped = link->expected = link->arrived = 0;
         }
     }
 }

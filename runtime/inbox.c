@@ -3,6 +3,7 @@
 #include "runtime/context.h"
 #include "runtime/culprit.h"
 #include "runtime/layout.h"
+#include "runtime/memory.h"
 #include "runtime/stats/strays.h"
 #include "runtime/tap/hooks.h"
 
@@ -28,8 +29,8 @@ static bool keep_letter(covey_context *context, const covey_message *message)
         return false;
     }
     void *copy = covey_arena_take(&inbox->contents, &runtime->depot, message->type->size);
-    if (!copy || !covey_reserve(&runtime->options.allocator, &inbox->letters, &inbox->capacity,
-                                inbox->count + 1, sizeof *inbox->letters)) {
+    if (!copy || !covey_reserve_ahead(&runtime->options.allocator, &inbox->letters,
+                                      &inbox->capacity, inbox->count + 1, sizeof *inbox->letters)) {
         covey_fail_for_memory(context);
         return false;
     }

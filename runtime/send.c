@@ -1,8 +1,12 @@
 /* Sending for the next round, one message or a run at a time. */
 #include "runtime/context.h"
+#include "runtime/memory.h"
 #include "runtime/tap/hooks.h"
 
 #include <string.h>
+
+#define WORD 4
+#define SHORT_SIZES 60U /* the bits of a size that is whole words, and under a cache line */
 
 static void post_to_group(covey_context *context, const covey_message *envelope)
 {
@@ -14,6 +18,12 @@ static void post_to_group(covey_context *context, const covey_message *envelope)
         covey_context_put(context, context->outbox, shard, envelope);
 }
 
+/* For one that is not to a group. */
+static inline uint32_t shard_for(const covey_runtime *runtime, covey_id from, covey_id to)
+{
+    return covey_shard_of(runtime, to & COVEY_ID_SERVICE ? from : to);
+}
+
 static inline void post(covey_context *context, const covey_message *envelope, uint32_t count)
 {
     const covey_runtime *runtime = context->runtime;
@@ -23,8 +33,8 @@ static inline void post(covey_context *context, const covey_message *envelope, u
         return;
     }
     context->mail_cost += (uint64_t)count * runtime->kinds[covey_id_kind(envelope->to)].cost;
-    covey_id deciding = envelope->to & COVEY_ID_SERVICE ? envelope->from : envelope->to;
-    covey_context_put(context, context->outbox, covey_shard_of(runtime, deciding), envelope);
+    covey_context_put(context, context->outbox, shard_for(runtime, envelope->from, envelope->to),
+                      envelope);
 }
 
 void covey_context_post(covey_context *context, const covey_message *envelope, uint32_t count)
@@ -43,7 +53,9 @@ static inline void *take_messages(covey_context *context, const covey_layout *ty
     return covey_context_admit(context, size) ? covey_context_take(context, size) : NULL;
 }
 
-void covey_send(covey_context *context, covey_id to, const covey_layout *type, const void *data)
+/* Out of line, so that covey_send has no call to come back from, and no registers to save. */
+static __attribute__((noinline)) void send_anything(covey_context *context, covey_id to,
+                                                    const covey_layout *type, const void *data)
 {
     void *copy = take_messages(context, type, 1);
     if (!copy)
@@ -53,6 +65,44 @@ void covey_send(covey_context *context, covey_id to, const covey_layout *type, c
     else
         memset(copy, 0, type->size);
     post(context, &(covey_message){context->self, to, type, copy}, 1);
+}
+
+/* The sender has only just written these fields, and a load that is wider than they are would wait
+ * for them to reach the cache. */
+static inline void copy_words(unsigned char *copy, const unsigned char *data, size_t size)
+{
+#pragma GCC unroll 15
+    for (size_t at = 0; at < SHORT_SIZES; at += WORD) {
+        if (at == size)
+            return;
+        memcpy(copy + at, data + at, WORD);
+    }
+}
+
+/* Does here what is usual: a short message for one receiver, with room for it and no tap. A sender
+ * that is over the round's limit is stopped when the room runs out. */
+void covey_send(covey_context *context, covey_id to, const covey_layout *type, const void *data)
+{
+    const covey_runtime *runtime = context->runtime;
+    if (!type || (type->size & ~SHORT_SIZES) || (!data && type->size) || (to & COVEY_ID_GROUP) ||
+        runtime->wiretap)
+        goto unusual;
+    uint32_t shard = shard_for(runtime, context->self, to);
+    size_t size = type->size & SHORT_SIZES;
+    void *copy;
+    if (!covey_link_has_room(context->outbox, shard) ||
+        !covey_arena_try(context->arena, size, size % 16 ? 8 : 16, &copy))
+        goto unusual;
+    covey_message *envelope = covey_link_use_room(context->outbox, shard);
+    covey_prefetch_to_write(envelope);
+    covey_prefetch_to_write(copy);
+    *envelope = (covey_message){context->self, to, type, copy};
+    context->mail_bytes += sizeof *envelope + size;
+    context->mail_cost += runtime->kinds[covey_id_kind(to)].cost;
+    copy_words(copy, data, size);
+    return;
+unusual:
+    send_anything(context, to, type, data);
 }
 
 /* Offsets that outlast the callback, picked by `lanes` unless that is NULL. */

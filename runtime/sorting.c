@@ -2,156 +2,59 @@
 
 #include "runtime/context.h"
 #include "runtime/delivery.h"
+#include "runtime/memory.h"
+#include "runtime/pile.h"
 #include "runtime/stats/strays.h"
 #include "runtime/tap/hooks.h"
 
-#include <string.h>
+/* With fewer envelopes than this to a pile, ordering the piles costs more than it saves. */
+#define TALL_PILE 8
 
-static const covey_id EVERY_BIT = UINT64_MAX, PAGE_BITS = ~(covey_id)(COVEY_PAGE_SIZE - 1);
-
-/* ---- One pile ---- */
-
-/* The messages in some envelopes, with `count` brought up to date and the desk's spare room made
- * large enough to sort them. NULL if there is no memory. */
-static covey_message *open_envelopes(covey_context *context, covey_message *envelopes,
-                                     size_t *count)
-{
-    covey_desk *desk = &context->desk;
-    size_t total = covey_envelopes_count(envelopes, *count);
-    bool has_bundle = total != *count;
-    for (size_t i = 0; i < *count && !has_bundle; i++)
-        has_bundle = covey_bundle_in(&envelopes[i]);
-    if (!has_bundle)
-        return envelopes;
-    if (!covey_messages_reserve(context, &desk->opened, total) ||
-        !covey_messages_reserve(context, &desk->spare, total))
-        return NULL;
-    covey_envelopes_open(envelopes, *count, desk->opened.items);
-    *count = total;
-    return desk->opened.items;
-}
-
-/* Each sender's mail is already in the order of sending, so a stable sort by sender is all that is
- * needed. Mail from the calendar was sent at many times, and was filed in the right order. */
-static void order_by_sender(covey_context *context, covey_message *messages, size_t count,
-                            covey_id mask)
-{
-    if (count > 1 && !context->runtime->mail_is_ordered)
-        covey_sort_by_sender(messages, count, mask, context->desk.spare.items);
-}
-
-static void deliver_singly_to_page(covey_context *context, covey_page *page,
-                                   covey_message *envelopes, size_t count)
-{
-    covey_message *messages = open_envelopes(context, envelopes, &count);
-    if (!messages)
-        return;
-    covey_sort_by_lane(messages, count, context->desk.spare.items);
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && messages[end].to == messages[start].to)
-            end++;
-        order_by_sender(context, &messages[start], end - start, EVERY_BIT);
-    }
-    covey_deliver_to_page(context, page, messages, count);
-}
-
-static void deliver_page_pile(covey_context *context, covey_page *page, covey_message *envelopes,
-                              size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        const covey_bundle *bundle = covey_bundle_in(&envelopes[i]);
-        if (!bundle || bundle->from_many) {
-            deliver_singly_to_page(context, page, envelopes, count);
-            return;
-        }
-    }
-    /* Each bundle has one sender and at most one message for each actor, so taking them whole in
-     * order of sender gives every actor its canonical order. */
-    order_by_sender(context, envelopes, count, EVERY_BIT);
-    for (size_t i = 0; i < count; i++)
-        if (!covey_deliver_bundle_to_page(context, page, &envelopes[i]))
-            deliver_singly_to_page(context, page, &envelopes[i], 1);
-}
-
-/* Takes the senders a page at a time: a bundle that is alone there needs no opening. */
-static void deliver_service_pile(covey_context *context, covey_message *envelopes, size_t count)
-{
-    order_by_sender(context, envelopes, count, PAGE_BITS);
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && !((envelopes[end].from ^ envelopes[start].from) & PAGE_BITS))
-            end++;
-        size_t some = end - start;
-        if (some == 1 && covey_deliver_bundle_to_service(context, &envelopes[start]))
-            continue;
-        covey_message *messages = open_envelopes(context, &envelopes[start], &some);
-        if (!messages)
-            return;
-        order_by_sender(context, messages, some, EVERY_BIT);
-        covey_deliver_to_service(context, messages, some);
-    }
-}
-
-static void deliver_host_pile(covey_context *context, covey_message *envelopes, size_t count)
-{
-    covey_message *messages = open_envelopes(context, envelopes, &count);
-    if (!messages)
-        return;
-    order_by_sender(context, messages, count, EVERY_BIT);
-    covey_deliver_to_host(context, messages, count);
-}
-
-static void deliver_pile(covey_context *context, covey_pile *pile, bool meets_network)
-{
-    covey_desk *desk = &context->desk;
-    size_t count = pile->count;
-    const covey_message **sorted = &desk->sorted[pile->end - count];
-    pile->count = 0;
-    if (!covey_messages_reserve(context, &desk->envelopes, count) ||
-        !covey_messages_reserve(context, &desk->spare, count))
-        return;
-    covey_message *envelopes = desk->envelopes.items;
-    for (size_t i = 0; i < count; i++)
-        envelopes[i] = *sorted[i];
-    context->client = COVEY_NOBODY;
-    context->kind = &context->runtime->kinds[covey_id_kind(envelopes->to)];
-    if (meets_network && envelopes->to != COVEY_HOST &&
-        (!(envelopes = covey_mesh_pass(context, envelopes, &count)) || !count))
-        return;
-    uint64_t began = covey_profile_begin(context);
-    if (envelopes->to & COVEY_ID_SERVICE)
-        deliver_service_pile(context, envelopes, count);
-    else if (envelopes->to == COVEY_HOST)
-        deliver_host_pile(context, envelopes, count);
-    else
-        deliver_page_pile(context, (covey_page *)pile, envelopes, count);
-    covey_profile_end(context, began);
-}
-
-/* ---- Making the piles ---- */
+/* So many envelopes in a row for one page are worth placing as one. */
+#define SHORTEST_TRAIN 8
+/* How many bytes ahead in a batch the cache is asked for. */
+#define AHEAD 1024
 
 /* NULL if nobody is there. A page begins with its pile. */
 static inline covey_pile *pile_for(covey_context *context, covey_id to)
 {
-    covey_share *share = &context->shares[covey_id_kind(to)];
-    if (to & COVEY_ID_SERVICE)
-        return covey_service_named_by(context->runtime, to) ? &share->pile : NULL;
-    covey_page *page = share->member ? NULL : covey_table_page(&share->table, to);
-    if (page && page->first == covey_id_page_start(to))
-        return &page->pile;
-    return to == COVEY_HOST ? &share->pile : NULL;
+    if (to == COVEY_HOST ||
+        ((to & COVEY_ID_SERVICE) && covey_service_named_by(context->runtime, to)))
+        return &context->shares[covey_id_kind(to)].pile;
+    return (covey_pile *)covey_context_page(context, to);
 }
 
-static inline void place(covey_context *context, const covey_message *envelope, covey_pile *pile)
+static inline bool reserve_places(covey_context *context, size_t count)
 {
     covey_desk *desk = &context->desk;
-    if (!covey_context_reserve(context, &desk->placed, &desk->placed_capacity,
-                               desk->placed_count + 1, sizeof *desk->placed) ||
-        !covey_context_reserve(context, &desk->piles, &desk->pile_capacity, desk->pile_count + 1,
-                               sizeof(covey_pile *)))
+    return covey_desk_reserve(context, &desk->placed, &desk->placed_capacity,
+                              desk->placed_count + count, sizeof *desk->placed);
+}
+
+/* For a pile that has been begun. */
+static inline covey_placed count_in(covey_pile *pile, const covey_message *envelope)
+{
+    if (envelope->from < pile->last_sender)
+        pile->senders_fall = true;
+    pile->last_sender = envelope->from;
+    pile->count++;
+    return (covey_placed){envelope, pile};
+}
+
+static void place(covey_context *context, const covey_message *envelope, covey_pile *pile)
+{
+    covey_desk *desk = &context->desk;
+    if (!reserve_places(context, 1))
         return;
-    desk->piles[desk->pile_count] = pile;
-    desk->pile_count += pile->count++ == 0;
-    desk->placed[desk->placed_count++] = (covey_placed){envelope, pile};
+    if (!pile->count) {
+        if (!covey_context_reserve(context, &desk->piles, &desk->pile_capacity,
+                                   desk->pile_count + 1, sizeof(covey_pile *)))
+            return;
+        desk->piles[desk->pile_count++] = pile;
+        *pile = (covey_pile){0};
+    }
+    pile->has_wrapper |= covey_bundle_in(envelope) || envelope->type == &covey_train_type;
+    desk->placed[desk->placed_count++] = count_in(pile, envelope);
 }
 
 /* Makes a group's message into a bundle for those of its members that are on one page. */
@@ -200,7 +103,7 @@ static void place_for_group(covey_context *context, const covey_message *envelop
     }
 }
 
-static inline void place_envelope(covey_context *context, const covey_message *envelope)
+static void place_envelope(covey_context *context, const covey_message *envelope)
 {
     covey_pile *pile;
     if (envelope->to & COVEY_ID_GROUP)
@@ -213,39 +116,158 @@ static inline void place_envelope(covey_context *context, const covey_message *e
             covey_table_of(context->runtime, envelope->to) ? COVEY_DROP_DEAD : COVEY_DROP_UNKNOWN);
 }
 
+/* Whether an envelope may begin a train. */
+static inline bool has_followers(const covey_message *envelope, const covey_message *end)
+{
+    return end - envelope >= SHORTEST_TRAIN &&
+           covey_id_page_start(envelope[SHORTEST_TRAIN - 1].to) ==
+               covey_id_page_start(envelope->to);
+}
+
+/* Places the first envelope, in a train with those after it if it can. Returns the one after that.
+ */
+static const covey_message *place_next(covey_context *context, const covey_message *first,
+                                       const covey_message *end, covey_id last_sender)
+{
+    const covey_message *next = first + 1;
+    covey_pile *pile =
+        has_followers(first, end) && !covey_bundle_in(first) ? pile_for(context, first->to) : NULL;
+    covey_id last_receiver = first->to | (COVEY_PAGE_SIZE - 1);
+    if (first->to == COVEY_HOST || (first->to & COVEY_ID_SERVICE))
+        last_receiver = first->to;
+    for (; pile && next < end && next->from >= next[-1].from && next->from <= last_sender &&
+           next->to >= next[-1].to && next->to <= last_receiver && !covey_bundle_in(next);
+         next++)
+        covey_prefetch(next, AHEAD);
+    covey_train *train =
+        next - first >= SHORTEST_TRAIN ? covey_context_take(context, sizeof *train) : NULL;
+    if (!train) {
+        place_envelope(context, first);
+        return first + 1;
+    }
+    *train = (covey_train){{first->from, first->to, &covey_train_type, NULL},
+                           {first, (size_t)(next - first)}};
+    place(context, &train->envelope, pile);
+    pile->last_sender = next[-1].from;
+    return next;
+}
+
+/* Places the commonest envelopes, single messages for piles that have been begun, up to the first
+ * that is not one. Returns that. */
+static inline const covey_message *place_singles(covey_context *context, const covey_message *next,
+                                                 const covey_message *end, covey_id last_sender)
+{
+    covey_desk *desk = &context->desk;
+    covey_placed *placed = &desk->placed[desk->placed_count];
+    size_t room = desk->placed_capacity - desk->placed_count;
+    const covey_message *stop = (size_t)(end - next) < room ? end : next + room;
+    const covey_message *first = next;
+    for (; next < stop && next->from <= last_sender; next++) {
+        covey_page *page = covey_context_page(context, next->to);
+        if (!page || !page->pile.count || covey_bundle_in(next) ||
+            (&page->pile == placed[-1].pile && next - first >= SHORTEST_TRAIN &&
+             has_followers(next, end)))
+            break;
+        covey_prefetch(next, AHEAD);
+        *placed++ = count_in(&page->pile, next);
+    }
+    desk->placed_count = (size_t)(placed - desk->placed);
+    return next;
+}
+
+/* Places the start of a batch, up to the first envelope whose sender is above `last_sender`. */
+static void place_some(covey_context *context, covey_batch *batch, covey_id last_sender)
+{
+    const covey_message *next = batch->envelopes, *end = next + batch->count;
+    while (next < end && next->from <= last_sender) {
+        const covey_message *first = next;
+        next = place_next(context, first, end, last_sender);
+        if (next == first + 1 && context->desk.placed_count)
+            next = place_singles(context, next, end, last_sender);
+    }
+    *batch = (covey_batch){next, (size_t)(end - next)};
+}
+
+/* Takes a page of senders at a time from whichever batch has the lowest. If the senders ascend in
+ * each batch, they then do so in each pile. */
+static void merge_batches(covey_context *context, covey_batch *batches, uint64_t senders)
+{
+    while (senders) {
+        uint64_t left = senders;
+        uint32_t lowest = covey_take_lowest(&left);
+        covey_id least = batches[lowest].envelopes->from;
+        while (left) {
+            uint32_t sender = covey_take_lowest(&left);
+            covey_id from = batches[sender].envelopes->from;
+            lowest = from < least ? sender : lowest;
+            least = from < least ? from : least;
+        }
+        place_some(context, &batches[lowest], least | (COVEY_PAGE_SIZE - 1));
+        senders &= ~((uint64_t)!batches[lowest].count << lowest);
+    }
+}
+
 static void place_channel(covey_context *context, uint32_t channel)
 {
-    for (uint64_t senders = covey_context_collect(context, channel); senders;) {
-        covey_batch batch = context->port->links[channel].incoming[covey_take_lowest(&senders)];
-        for (const covey_message *envelope = batch.envelopes;
-             envelope < batch.envelopes + batch.count; envelope++)
-            place_envelope(context, envelope);
-    }
+    uint64_t senders = covey_context_collect(context, channel);
+    covey_batch *batches = context->port->links[channel].incoming;
+    if (senders & (senders - 1))
+        merge_batches(context, batches, senders);
+    else if (senders)
+        place_some(context, &batches[covey_take_lowest(&senders)], UINT64_MAX);
 }
 
 /* Brings each pile's envelopes together, keeping their order. */
 static bool stack_piles(covey_context *context)
 {
     covey_desk *desk = &context->desk;
-    if (!covey_context_reserve(context, &desk->sorted, &desk->sorted_capacity, desk->placed_count,
-                               sizeof(const covey_message *)))
+    if (!covey_desk_reserve(context, &desk->sorted, &desk->sorted_capacity, desk->placed_count,
+                            sizeof(const covey_message *)))
         return false;
     size_t start = 0;
     for (size_t i = 0; i < desk->pile_count; i++) {
         desk->piles[i]->end = start;
         start += desk->piles[i]->count;
     }
-    for (size_t i = 0; i < desk->placed_count; i++)
-        desk->sorted[desk->placed[i].pile->end++] = desk->placed[i].envelope;
+    for (size_t i = 0; i < desk->placed_count; i++) {
+        const covey_message **place = &desk->sorted[desk->placed[i].pile->end++];
+        covey_prefetch(place, 64);
+        *place = desk->placed[i].envelope;
+    }
     return true;
 }
 
-static inline void deliver_piles(covey_context *context, bool meets_network)
+/* Piles can be delivered in any order. In this one the senders of the next round's mail ascend. */
+static void order_piles(covey_context *context)
 {
     covey_desk *desk = &context->desk;
-    if (stack_piles(context))
-        for (size_t i = 0; i < desk->pile_count; i++)
-            deliver_pile(context, desk->piles[i], meets_network);
+    size_t count = desk->pile_count;
+    if (!covey_messages_reserve(context, &desk->envelopes, count) ||
+        !covey_messages_reserve(context, &desk->spare, count))
+        return;
+    covey_message *proxies = desk->envelopes.items;
+    for (size_t i = 0; i < count; i++)
+        proxies[i] = (covey_message){.from = desk->sorted[desk->piles[i]->end - 1]->to,
+                                     .data = desk->piles[i]};
+    covey_sort_by_sender(proxies, count, UINT64_MAX, desk->spare.items);
+    for (size_t i = 0; i < count; i++)
+        desk->piles[i] = (covey_pile *)proxies[i].data;
+}
+
+static void deliver_piles(covey_context *context, bool meets_network)
+{
+    covey_desk *desk = &context->desk;
+    if (stack_piles(context)) {
+        if (desk->pile_count > 1 && desk->placed_count >= TALL_PILE * desk->pile_count)
+            order_piles(context);
+        for (size_t i = 0; i < desk->pile_count; i++) {
+            covey_pile *pile = desk->piles[i];
+            size_t count = pile->count;
+            pile->count = 0;
+            covey_deliver_pile(context, pile, &desk->sorted[pile->end - count], count,
+                               meets_network);
+        }
+    }
     desk->placed_count = desk->pile_count = 0;
 }
 

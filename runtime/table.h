@@ -11,9 +11,15 @@
 
 #include <stdalign.h>
 
-/* While a round's mail is being sorted: how much is for one page or service, and where it ends. */
+/* What there is for one page or service, while a round's mail is being sorted. */
 typedef struct covey_pile {
-    size_t count, end;
+    size_t count; /* of envelopes; the rest means nothing while it is 0 */
+    union {
+        covey_id last_sender; /* while they are counted */
+        size_t end;           /* once they are brought together */
+    };
+    bool senders_fall; /* somewhere in it */
+    bool has_wrapper;  /* a bundle or a train */
 } covey_pile;
 
 typedef struct covey_page {

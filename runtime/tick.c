@@ -8,6 +8,7 @@
 #include "runtime/log.h"
 #include "runtime/members.h"
 #include "runtime/playback.h"
+#include "runtime/relay.h"
 #include "runtime/sorting.h"
 #include "runtime/stats/strays.h"
 #include "runtime/tap/hooks.h"
@@ -64,17 +65,18 @@ static inline covey_status judge(covey_runtime *runtime, const outcome *all)
 }
 
 /* Turns what the last round sent into this round's mail. Returns the shards that have any. */
-static uint64_t turn_over(covey_runtime *runtime, bool shared)
+static inline uint64_t turn_over(covey_runtime *runtime, bool shared)
 {
     uint64_t senders = runtime->active;
     bool by_wire = shared || runtime->round_is_shared;
-    uint64_t receivers =
-        covey_exchange_route(&runtime->exchange, COVEY_CHANNEL_MAIL + runtime->side, senders,
-                             by_wire) |
-        covey_exchange_route(&runtime->exchange, COVEY_CHANNEL_LATE_MAIL + runtime->side, senders,
-                             by_wire);
+    uint64_t receivers = 0;
     while (senders) {
-        covey_context *shard = &runtime->shards[covey_take_lowest(&senders)];
+        uint32_t sender = covey_take_lowest(&senders);
+        covey_context *shard = &runtime->shards[sender];
+        receivers |= covey_exchange_route_one(&runtime->exchange,
+                                              COVEY_CHANNEL_MAIL + runtime->side, sender, by_wire);
+        receivers |= covey_exchange_route_one(
+            &runtime->exchange, COVEY_CHANNEL_LATE_MAIL + runtime->side, sender, by_wire);
         shard->mail_cost = shard->mail_bytes = 0;
         shard->convened = shard->has_orders = false;
     }
@@ -89,6 +91,17 @@ static void drop_mail(covey_runtime *runtime, uint64_t senders, uint32_t side)
     while (senders)
         covey_arena_reset(&runtime->shards[covey_take_lowest(&senders)].mail_arenas[side],
                           &runtime->depot);
+}
+
+/* Judges a round whose callbacks have run, and carries out its orders. */
+static covey_status settle(covey_runtime *runtime, outcome *all)
+{
+    covey_status status = judge(runtime, all);
+    if (status != COVEY_OK || !all->has_orders)
+        return status;
+    covey_clerk_settle(runtime);
+    *all = survey(runtime);
+    return judge(runtime, all);
 }
 
 /* Delivers the mail that `all` describes, and replaces it with the round's own outcome. */
@@ -108,12 +121,7 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
         *all = survey(runtime);
     }
     COVEY_TAP(runtime, (covey_tap_report(runtime), *all = survey(runtime)));
-    covey_status status = judge(runtime, all);
-    if (status == COVEY_OK && all->has_orders) {
-        covey_clerk_settle(runtime);
-        *all = survey(runtime);
-        status = judge(runtime, all);
-    }
+    covey_status status = settle(runtime, all);
     COVEY_TAP(runtime, covey_tap_end_round(runtime));
     drop_mail(runtime, senders, runtime->side ^ 1);
     if (runtime->mesh.is_on)
@@ -173,10 +181,14 @@ static covey_status run_phase(covey_runtime *runtime, const covey_slot *slot)
     outcome all = survey(runtime);
     if (status == COVEY_OK)
         status = judge(runtime, &all);
-    for (uint64_t rounds = 0; status == COVEY_OK && has_mail(runtime); rounds++) {
+    for (uint64_t rounds = 0; status == COVEY_OK && has_mail(runtime);) {
         if (rounds == runtime->options.max_rounds)
             return pass_limit(runtime, rounds, "rounds in one phase", "max_rounds");
-        status = run_round(runtime, &all);
+        uint64_t relayed = covey_relay(runtime, runtime->options.max_rounds - rounds);
+        if (relayed)
+            all = survey(runtime);
+        status = relayed ? settle(runtime, &all) : run_round(runtime, &all);
+        rounds += relayed ? relayed : 1;
     }
     if (status == COVEY_OK) {
         /* The last round sent no mail, but may have used its arenas. */
