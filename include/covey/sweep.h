@@ -35,8 +35,9 @@ typedef struct covey_cases covey_cases;
  * COVEY_ERROR_INPUT. `allocator` may be NULL. */
 COVEY_API covey_status covey_cases_read(covey_cases **cases, const char *path,
                                         const covey_allocator *allocator, covey_error *error);
-/* Likewise the table that `covey sweep` writes, with all its columns. `seed`, `hash` and `ticks`
- * are side by side, and from the last of those on each cell is a number or empty. */
+/* Likewise the table that `covey sweep` writes. Whatever the file's order, the columns are the
+ * keys, `seed`, `hash`, `ticks` and the metrics, and from `ticks` on each cell is a number or
+ * empty. Rows without a hash, and added columns of text, are left out. */
 COVEY_API covey_status covey_results_read(covey_cases **results, const char *path,
                                           const covey_allocator *allocator, covey_error *error);
 /* NULL is allowed. */

@@ -12,11 +12,32 @@ static void add(choice *choice, bool *is_chosen, size_t first, size_t end)
     }
 }
 
+size_t choice_name_length(const char *list)
+{
+    const char *name = list + strspn(list, " ");
+    const char *closing = *name == '"' ? strchr(name + 1, '"') : NULL;
+    const char *rest = closing ? closing : name;
+    return (size_t)(rest - list) + strcspn(rest, ",");
+}
+
+/* Cuts off the first name. "a,b".boids and "a,b.boids" both lose their quotes. */
+static char *take_name(char **list)
+{
+    char *name = *list + strspn(*list, " "), *end = *list + choice_name_length(*list);
+    *list = *end ? end + 1 : NULL;
+    *end = '\0';
+    char *closing = *name == '"' ? strchr(name + 1, '"') : NULL;
+    if (!closing || !strpbrk(name, ",="))
+        return name;
+    memmove(closing, closing + 1, strlen(closing));
+    return name + 1;
+}
+
 static covey_status add_named(choice *choice, bool *is_chosen, const covey_world *world,
                               char *names, size_t total, covey_error *error)
 {
-    for (char *name; (name = strsep(&names, ","));) {
-        name += strspn(name, " ");
+    while (names) {
+        const char *name = take_name(&names);
         size_t index;
         if (strcmp(name, "usual") == 0)
             add(choice, is_chosen, 0, covey_world_usual_metrics(world));

@@ -20,6 +20,9 @@ covey_status choice_try(choice *choice, const covey_world *world, const char *li
                         covey_error *error);
 void choice_release(choice *choice);
 
+/* The length of a list's first name. A comma within double quotes belongs to it. */
+size_t choice_name_length(const char *list);
+
 /* Fills in its values. */
 covey_status choice_measure(choice *choice, const covey_world *world, covey_error *error);
 

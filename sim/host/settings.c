@@ -4,6 +4,7 @@
 #include "sim/host/call.h"
 #include "sim/scenario/changes.h"
 #include "sim/scenario/number.h"
+#include "sim/scenario/override.h"
 #include "sim/scenario/parse.h"
 
 typedef struct setting {
@@ -15,23 +16,23 @@ typedef struct setting {
 static covey_node *read_assignment(covey_reader *reader, const char *assignment)
 {
     covey_mark mark = {.origin = assignment};
-    const char *equals = strchr(assignment, '=');
-    if (!equals) {
+    const char *value = NULL, *key = covey_assignment_key(reader, assignment, &value);
+    if (!key)
+        return NULL;
+    if (!value) {
         covey_complain(reader, mark, "there is no '='; write KEY=VALUE, such as dt=0.5");
         return NULL;
     }
-    covey_node *entry = covey_parse_value(reader, equals + 1, mark);
+    covey_node *entry = covey_parse_value(reader, value, mark);
     if (!entry)
         return NULL;
     if (covey_node_is_blank(entry)) {
         covey_complain(reader, mark, "there is no value; give one, or null for the default");
         return NULL;
     }
-    while (equals > assignment && equals[-1] == ' ')
-        equals--;
-    entry->key = covey_reader_print(reader, "%.*s", (int)(equals - assignment), assignment);
+    entry->key = key;
     entry->key_mark = mark;
-    return entry->key ? entry : NULL;
+    return entry;
 }
 
 /* Reads the event {set: {KEY: VALUE, ...}}. */

@@ -3,6 +3,8 @@
 #include <covey/map.h>
 #include <string.h>
 
+#include "sim/scenario/csv.h"
+
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 /* How many bytes of a space begin the stretch. */
@@ -45,6 +47,28 @@ bool covey_lines_next(covey_lines *lines, covey_stretch *line)
             return true;
     }
     *line = (covey_stretch){lines->source->end, lines->source->end};
+    return false;
+}
+
+static bool is_key_and_word(covey_stretch line, const char *key)
+{
+    return covey_stretch_is(covey_take_word(&line), key) &&
+           covey_stretch_length(covey_take_word(&line)) && line.text == line.end;
+}
+
+bool covey_lines_skip_title(covey_lines *lines, const char *const *keys, size_t key_count)
+{
+    covey_lines ahead = *lines;
+    covey_stretch line;
+    for (int count = 0; count <= COVEY_MAX_TITLE_LINES && covey_lines_next(&ahead, &line);
+         count++) {
+        for (size_t i = 0; i < key_count; i++) {
+            if (is_key_and_word(line, keys[i])) {
+                lines->next = line.text;
+                return true;
+            }
+        }
+    }
     return false;
 }
 

@@ -27,6 +27,10 @@ static inline covey_lines covey_lines_of(covey_reader *reader, const covey_sourc
  * false, and the line is empty and lies there. */
 bool covey_lines_next(covey_lines *lines, covey_stretch *line);
 
+/* Passes over a title, to the first line that is one of the `keys` and one word more. False, and
+ * nothing is passed over, if there is none near the top. */
+bool covey_lines_skip_title(covey_lines *lines, const char *const *keys, size_t key_count);
+
 static inline size_t covey_stretch_length(covey_stretch stretch)
 {
     return (size_t)(stretch.end - stretch.text);

@@ -118,7 +118,8 @@ static bool read_query(script *self, covey_stretch rest)
     words.start_y = covey_take_word(&rest);
     words.goal_x = covey_take_word(&rest);
     words.goal_y = covey_take_word(&rest);
-    for (uint32_t i = 0; i < self->cost_count; i++) {
+    words.length = (covey_stretch){rest.end, rest.end};
+    for (uint32_t i = 0; i < self->cost_count && rest.text < rest.end; i++) {
         covey_stretch length = covey_take_word(&rest);
         words.length = i == self->octile ? length : words.length;
     }

@@ -10,9 +10,12 @@ static const covey_alphabet alphabet = {
     "a Moving AI map has . G or S for open ground, and @ O T or W for a wall"};
 /* clang-format on */
 
+static const char *const header_keys[] = {"type", "height", "width"};
+
 static bool recognises(const covey_source *source)
 {
     covey_lines lines = covey_lines_of(NULL, source);
+    covey_lines_skip_title(&lines, header_keys, COVEY_COUNT(header_keys));
     covey_stretch line;
     covey_lines_next(&lines, &line);
     covey_stretch word = covey_take_word(&line);
@@ -56,6 +59,7 @@ bool covey_moving_ai_block(covey_lines *lines, covey_grid *grid)
 
 static bool read_map(covey_lines *file, covey_grid *grid)
 {
+    covey_lines_skip_title(file, header_keys, COVEY_COUNT(header_keys));
     covey_stretch line;
     return covey_moving_ai_block(file, grid) &&
            (!covey_lines_next(file, &line) ||

@@ -17,6 +17,7 @@ static bool next_is(covey_lines *lines, const char *key, covey_stretch *line, co
 
 static bool read_header(covey_lines *lines, covey_patches *patches)
 {
+    covey_lines_skip_title(lines, (const char *const[]){"type", "patches"}, 2);
     covey_stretch line, value;
     if (!next_is(lines, "type", &line, &value) || !covey_stretch_is(value, "patch") ||
         !next_is(lines, "patches", &line, &value) || !covey_stretch_whole(value, &patches->count))

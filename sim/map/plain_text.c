@@ -5,7 +5,7 @@
 static const covey_alphabet alphabet = {
     {['.'] = COVEY_OPEN_CELL, ['#'] = COVEY_WALL_CELL,
      ['1'] = 1, ['2'] = 2, ['3'] = 3, ['4'] = 4, ['5'] = 5, ['6'] = 6, ['7'] = 7, ['8'] = 8, ['9'] = 9},
-    "a plain map has . for open ground, # for a wall and 1 to 9 for a cost, with nothing between "
+    "a plain map has . for open ground, # for a wall and 1 to 9 for a cost, with no spaces between "
     "them, and a Moving AI map starts with 'type octile'"};
 /* clang-format on */
 

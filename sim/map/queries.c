@@ -21,6 +21,7 @@ static const struct version {
 
 static bool read_version(covey_queries *queries)
 {
+    covey_lines_skip_title(&queries->lines, (const char *const[]){"version"}, 1);
     covey_stretch line;
     covey_lines_next(&queries->lines, &line);
     covey_stretch rest = line, word = covey_take_word(&rest), name = covey_stretch_trimmed(rest);
@@ -40,11 +41,43 @@ static bool read_version(covey_queries *queries)
                            covey_stretch_phrase(name).text);
 }
 
+/* A spreadsheet pads every line to the widest, which has at least so many separators. */
+#define FEWEST_SEPARATORS 6
+
+static size_t count_in(const char *line, size_t length, char character)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += line[i] == character;
+    return count;
+}
+
+/* Puts spaces in place of a spreadsheet's separators and quotes, which moves no word. */
+static void undo_spreadsheet(char *line)
+{
+    for (size_t length; *line; line += length + strspn(line + length, "\r\n")) {
+        length = strcspn(line, "\r\n");
+        char separator = '\t';
+        for (const char *next = ";,"; *next && separator == '\t'; next++)
+            if (memchr(line, *next, length) && count_in(line, length, *next) >= FEWEST_SEPARATORS)
+                separator = *next;
+        bool is_quoted = false;
+        for (char *next = line; next < line + length; next++) {
+            is_quoted ^= *next == '"';
+            if (*next == '"' || (*next == separator && !is_quoted))
+                *next = ' ';
+        }
+    }
+}
+
 bool covey_chart_read_queries(covey_reader *reader, covey_stored_chart *chart, const char *path)
 {
     covey_source source = {0};
-    bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_MAP_MEBIBYTES, NULL) &&
-                   read_version(&(covey_queries){covey_lines_of(reader, &source), chart, path});
+    bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_MAP_MEBIBYTES, NULL);
+    if (is_read && strpbrk(source.text, ";,\""))
+        undo_spreadsheet(source.block);
+    is_read =
+        is_read && read_version(&(covey_queries){covey_lines_of(reader, &source), chart, path});
     covey_source_release(reader, &source);
     return is_read;
 }
@@ -83,6 +116,10 @@ static bool read_length(covey_queries *queries, covey_stretch word, double *leng
     char text[COVEY_MAX_NUMBER_LENGTH + 1] = "";
     if (covey_stretch_length(word) < sizeof text)
         memcpy(text, word.text, covey_stretch_length(word));
+    /* Lengths are never written with thousands separators. */
+    char *comma = strchr(text, ',');
+    if (comma)
+        *comma = '.';
     return (covey_number_read(text, length) && (*length >= 0 || *length == -1)) ||
            COVEY_REFUSE_AT(&queries->lines, word.text,
                            "the length must be a number such as 12.5, or -1 for no path, not %s",

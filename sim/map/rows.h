@@ -10,7 +10,8 @@ typedef struct covey_alphabet {
 } covey_alphabet;
 
 /* Reads as many rows as the grid's height, or with 0 all that there are, and likewise holds them to
- * its width or to the first row's. They may all be indented alike. */
+ * its width or to the first row's. They may all be indented alike, or have a comma, semicolon or
+ * tab between their cells. */
 bool covey_rows_read(covey_lines *lines, const covey_alphabet *alphabet, covey_grid *grid);
 
 #endif

@@ -18,9 +18,6 @@ static bool split(covey_queries *queries, covey_stretch line, row *words)
     for (size_t i = 0; i < COVEY_COUNT(from_last); i++)
         *from_last[i] = covey_take_last_word(&rest);
     words->map = covey_stretch_trimmed(rest);
-    if (covey_stretch_length(words->map) > 2 && *words->map.text == '"' &&
-        words->map.end[-1] == '"')
-        words->map = (covey_stretch){words->map.text + 1, words->map.end - 1};
     if (!covey_stretch_length(words->map))
         return COVEY_REFUSE_AT(&queries->lines, line.end,
                                "this row is short; it needs a bucket, a map, its width and height, "

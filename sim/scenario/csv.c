@@ -1,10 +1,11 @@
 #include "sim/scenario/csv.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-#define DELIMITERS ",;\t| "
 #define NO_BREAK_SPACE "\xc2\xa0"
-#define LONGEST_HEADER 1048576
+#define DIGITS_OF_A_ROW_NUMBER 15
 
 /* ---- Cells ---- */
 
@@ -56,8 +57,7 @@ static const char *closing_quote(const covey_csv *csv, const char *text)
     }
 }
 
-/* Stops at the delimiter or the line's end. False if the cell's quotes do not enclose it. */
-static bool take_cell(covey_csv *csv, covey_cell *cell)
+bool covey_csv_take_cell(covey_csv *csv, covey_cell *cell)
 {
     const char *text = skip_padding(csv, csv->next, csv->end), *end = text;
     if (text < csv->end && *text == '"') {
@@ -76,8 +76,7 @@ static bool take_cell(covey_csv *csv, covey_cell *cell)
     return true;
 }
 
-/* Steps to the row's next cell; or, returning false, to the next row. */
-static bool take_delimiter(covey_csv *csv)
+bool covey_csv_take_delimiter(covey_csv *csv)
 {
     if (csv->delimiter == ' ')
         csv->next = skip_padding(csv, csv->next, csv->end);
@@ -92,11 +91,11 @@ static bool take_delimiter(covey_csv *csv)
     return false;
 }
 
-static void skip_line(covey_csv *csv)
+void covey_csv_skip_line(covey_csv *csv)
 {
     while (!ends_line(csv, csv->next))
         csv->next++;
-    take_delimiter(csv);
+    covey_csv_take_delimiter(csv);
 }
 
 bool covey_cell_is(covey_cell cell, const char *text)
@@ -109,185 +108,20 @@ bool covey_cell_is(covey_cell cell, const char *text)
     return !*text;
 }
 
-/* ---- The header ---- */
-
-/* "V_x (m/s)" is the column vx. */
-static bool names(covey_cell cell, const char *name)
+bool covey_cell_is_among(covey_cell cell, const char *const *words, size_t count)
 {
-    for (size_t i = 0; i < cell.length && !strchr("([", cell.text[i]); i++) {
-        char letter = cell.text[i];
-        if (strchr(" _-.'", letter))
-            continue;
-        if ((letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) != *name++)
-            return false;
-    }
-    return !*name;
-}
-
-/* One line, taken as the header with one delimiter. */
-typedef struct candidate {
-    covey_csv csv;
-    const char *line;
-    size_t found;        /* how many of the required columns it has */
-    covey_cell repeated; /* a wanted column's second heading, if there is one */
-} candidate;
-
-static void place_heading(candidate *candidate, covey_cell cell)
-{
-    covey_csv *csv = &candidate->csv;
-    for (size_t i = 0; i < csv->column_count; i++) {
-        if (!names(cell, csv->columns[i].name))
-            continue;
-        if (covey_csv_has(csv, i)) {
-            candidate->repeated = cell;
-        } else {
-            csv->places[i] = csv->width;
-            candidate->found += csv->columns[i].required;
-        }
-    }
-    csv->width++;
-}
-
-/* NumPy writes its header as a comment, but a lone # heads a column of row numbers. */
-static void begin_header(covey_csv *csv, char delimiter)
-{
-    csv->delimiter = delimiter;
-    if (csv->next[0] == '#' && (delimiter == ' ' || csv->next[1] != delimiter))
-        csv->next++;
-}
-
-static covey_csv table_in(covey_reader *reader, const covey_source *source)
-{
-    bool is_long = source->end - source->text > LONGEST_HEADER;
-    return (covey_csv){reader, source, .next = source->text,
-                       .end = is_long ? source->text + LONGEST_HEADER : source->end};
-}
-
-static candidate try_header(const covey_csv *from, char delimiter)
-{
-    candidate tried = {.csv = *from, .line = from->next};
-    covey_csv *csv = &tried.csv;
-    begin_header(csv, delimiter);
-    do {
-        covey_cell cell;
-        if (!take_cell(csv, &cell))
-            return (candidate){.csv = *from, .line = from->next};
-        place_heading(&tried, cell);
-    } while (take_delimiter(csv));
-    return tried;
-}
-
-static bool refuse_header(const candidate *best)
-{
-    const covey_csv *csv = &best->csv;
-    covey_phrase required = {0}, missing = {0};
-    for (size_t i = 0; i < csv->column_count; i++) {
-        if (!csv->columns[i].required)
-            continue;
-        covey_phrase_add(&required, "%s%s", required.text[0] ? "," : "", csv->columns[i].name);
-        if (!covey_csv_has(csv, i))
-            covey_phrase_add(&missing, "%s%s", missing.text[0] ? " or " : "", csv->columns[i].name);
-    }
-    covey_mark mark = covey_source_mark(csv->source, best->line);
-    if (best->found == 0)
-        return COVEY_REFUSE(csv->reader, mark,
-                            "there is no header; name the columns in a first line such as '%s'",
-                            required.text);
-    return COVEY_REFUSE(csv->reader, mark, "the header has no column %s; it needs all of %s",
-                        missing.text, required.text);
-}
-
-bool covey_csv_open(covey_csv *csv, covey_reader *reader, const covey_source *source,
-                    const covey_column *columns, size_t column_count)
-{
-    *csv = table_in(reader, source);
-    csv->columns = columns;
-    csv->column_count = column_count;
-    size_t required = 0;
-    for (size_t i = 0; i < column_count; i++) {
-        csv->places[i] = SIZE_MAX;
-        required += columns[i].required;
-    }
-    candidate best = {.csv = *csv, .line = csv->next};
-    for (int line = 0; line <= COVEY_MAX_TITLE_LINES && best.found < required; line++) {
-        if (csv->next == csv->end)
-            break;
-        for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
-            candidate tried = try_header(csv, *delimiter);
-            best = tried.found > best.found ? tried : best;
-        }
-        skip_line(csv);
-    }
-    if (best.found < required)
-        return refuse_header(&best);
-    if (best.repeated.text)
-        return COVEY_REFUSE(reader, covey_source_mark(source, best.repeated.text),
-                            "the header has the column %s twice; rename or remove one",
-                            covey_quote_part(best.repeated.text, best.repeated.length).text);
-    *csv = best.csv;
-    csv->end = source->end;
-    return true;
-}
-
-static covey_header judge_header(covey_csv *csv, char delimiter,
-                                 covey_heading (*judge)(covey_cell cell))
-{
-    covey_header header = {0};
-    begin_header(csv, delimiter);
-    do {
-        covey_cell cell;
-        if (!take_cell(csv, &cell)) {
-            memset(&header, 0, sizeof header);
-            return header;
-        }
-        covey_heading heading = judge(cell);
-        if (heading == COVEY_HEADING_STRANGE && !header.strange.text)
-            header.strange = cell;
-        if (heading == COVEY_HEADING_WANTED && header.count < COVEY_MAX_WANTED_COLUMNS) {
-            header.wanted[header.count] = cell;
-            csv->places[header.count] = csv->width;
-        }
-        header.count += heading == COVEY_HEADING_WANTED;
-        csv->width++;
-    } while (take_delimiter(csv));
-    return header;
-}
-
-/* A clean header beats any other, and then the wider wins. Any word beats a blank line. */
-static size_t merit_of(const covey_header *header)
-{
-    bool is_clean = header->count > 0 && !header->strange.text;
-    return (is_clean ? LONGEST_HEADER * 2 : 0) + header->count + (header->strange.text != NULL);
-}
-
-void covey_csv_open_by(covey_csv *csv, covey_reader *reader, const covey_source *source,
-                       covey_heading (*judge)(covey_cell cell), covey_header *header)
-{
-    covey_csv line = *csv = table_in(reader, source);
-    memset(header, 0, sizeof *header);
-    for (int i = 0; i <= COVEY_MAX_TITLE_LINES && line.next < line.end; i++, skip_line(&line)) {
-        for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
-            covey_csv tried = line;
-            covey_header found = judge_header(&tried, *delimiter, judge);
-            if (merit_of(&found) > merit_of(header)) {
-                *header = found;
-                *csv = tried;
-            }
-        }
-        if (header->count > 0 && !header->strange.text)
-            break;
-    }
-    csv->end = source->end;
+    for (size_t i = 0; i < count; i++)
+        if (strlen(words[i]) == cell.length && strncasecmp(cell.text, words[i], cell.length) == 0)
+            return true;
+    return false;
 }
 
 /* ---- Rows ---- */
 
 static bool starts_with_number_column(const covey_csv *csv)
 {
-    for (size_t i = 0; i < csv->column_count; i++)
-        if (csv->places[i] == 0 && csv->columns[i].numeric)
-            return true;
-    return false;
+    return csv->columns && csv->placed && csv->places[csv->order[0]] == 0 &&
+           csv->columns[csv->order[0]].numeric;
 }
 
 /* Not every row that starts with # may be dropped: "#N/A" is a spreadsheet's error, and "#17" is a
@@ -310,28 +144,23 @@ static bool refuse_row(covey_csv *csv, const char *place, const char *complaint)
 }
 
 /* Spreadsheets leave off empty cells at the end of a row, so only the wanted ones must be there. */
-static bool check_width(covey_csv *csv, const char *row, size_t width)
+static bool refuse_short(covey_csv *csv, const char *row, size_t column)
 {
-    for (size_t i = 0; i < csv->column_count; i++) {
-        if (covey_csv_has(csv, i) && csv->places[i] >= width) {
-            covey_phrase complaint = {0};
-            covey_phrase_add(&complaint,
-                             "this row ends before the column %s; give it %zu cells like the "
-                             "header, or remove it",
-                             csv->columns[i].name, csv->width);
-            return refuse_row(csv, row, complaint.text);
-        }
-    }
-    return true;
+    covey_phrase complaint = {0};
+    covey_phrase_add(&complaint,
+                     "this row ends before the column %s; give it %zu cells like the header, or "
+                     "remove it",
+                     csv->columns[column].name, csv->width);
+    return refuse_row(csv, row, complaint.text);
 }
 
 static bool take_row(covey_csv *csv, covey_cell *cells, bool *is_blank)
 {
     const char *row = csv->next;
-    size_t width = 0;
+    size_t width = 0, filled = 0;
     do {
         covey_cell cell;
-        if (!take_cell(csv, &cell))
+        if (!covey_csv_take_cell(csv, &cell))
             return refuse_row(csv, cell.text,
                               "the quotes do not enclose this cell; close them, and double any "
                               "quote inside");
@@ -340,12 +169,12 @@ static bool take_row(covey_csv *csv, covey_cell *cells, bool *is_blank)
                               "this row has more cells than the header; name every column, and "
                               "quote any cell that holds the separator");
         *is_blank = *is_blank && cell.length == 0;
-        for (size_t i = 0; i < csv->column_count; i++)
-            if (csv->places[i] == width)
-                cells[i] = cell;
+        if (filled < csv->placed && csv->places[csv->order[filled]] == width)
+            cells[csv->order[filled++]] = cell;
         width++;
-    } while (take_delimiter(csv));
-    return *is_blank || check_width(csv, row, width);
+    } while (covey_csv_take_delimiter(csv));
+    csv->last_row = *is_blank ? csv->last_row : row;
+    return *is_blank || filled == csv->placed || refuse_short(csv, row, csv->order[filled]);
 }
 
 bool covey_csv_row(covey_csv *csv, covey_cell *cells)
@@ -353,11 +182,96 @@ bool covey_csv_row(covey_csv *csv, covey_cell *cells)
     while (csv->next < csv->end) {
         bool is_blank = true;
         if (is_comment(csv))
-            skip_line(csv);
+            covey_csv_skip_line(csv);
         else if (!take_row(csv, cells, &is_blank))
             return false;
         if (!is_blank)
             return true;
     }
     return false;
+}
+
+/* ---- What spreadsheets and data frames add ---- */
+
+bool covey_csv_check_last_row(const covey_csv *csv)
+{
+    static const char *const words[] = {"total",  "totals",   "grand total", "subtotal",
+                                        "sum",    "mean",     "average",     "summe",
+                                        "gesamt", "ergebnis", "somme"};
+    if (!csv->last_row)
+        return true;
+    covey_csv row = *csv;
+    row.next = csv->last_row;
+    covey_cell cell;
+    while (covey_csv_take_cell(&row, &cell) && !cell.length && covey_csv_take_delimiter(&row))
+        continue;
+    cell.length -= cell.length && cell.text[cell.length - 1] == ':';
+    return !covey_cell_is_among(cell, words, COVEY_COUNT(words)) ||
+           COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, cell.text),
+                        "this last row, %s, seems to sum up the others; remove it, or if it is one "
+                        "of them, give it another label",
+                        covey_quote_part(cell.text, cell.length).text);
+}
+
+typedef struct outline {
+    covey_cell first, last;
+    size_t width;
+    bool is_blank;
+} outline;
+
+static bool take_outline(covey_csv *csv, outline *row)
+{
+    *row = (outline){.is_blank = true};
+    do {
+        if (!covey_csv_take_cell(csv, &row->last))
+            return false;
+        row->first = row->width++ ? row->first : row->last;
+        row->is_blank &= row->last.length == 0;
+    } while (covey_csv_take_delimiter(csv));
+    return true;
+}
+
+static bool read_row_number(covey_cell cell, uint64_t *number)
+{
+    if (cell.length == 0 || cell.length > DIGITS_OF_A_ROW_NUMBER ||
+        strspn(cell.text, "0123456789") < cell.length)
+        return false;
+    *number = strtoull(cell.text, NULL, 10);
+    return true;
+}
+
+/* A decimal comma or an unnamed last column makes a cell too many as well, so the first cells must
+ * show what they are: by their quotes, which R gives to no number, or by counting the rows. */
+static bool has_row_numbers(covey_csv csv)
+{
+    bool are_quoted = true, are_counting = true, is_overlong = false, has_bare_cell = false;
+    uint64_t rows = 0, number = 0, first = 0;
+    for (outline row; csv.next < csv.end;) {
+        if (is_comment(&csv)) {
+            covey_csv_skip_line(&csv);
+            continue;
+        }
+        if (!take_outline(&csv, &row))
+            return false;
+        if (row.is_blank)
+            continue;
+        if (row.width != csv.width + 1 || !read_row_number(row.first, &number))
+            return false;
+        first = rows ? first : number;
+        are_quoted &= row.first.quoted;
+        are_counting &= first <= 1 && number == first + rows;
+        is_overlong |= row.last.length > 0;
+        has_bare_cell |= !row.last.quoted;
+        rows++;
+    }
+    return is_overlong && ((are_quoted && has_bare_cell) || (are_counting && rows > 1));
+}
+
+void covey_csv_allow_for_row_numbers(covey_csv *csv)
+{
+    if (!csv->placed || !has_row_numbers(*csv))
+        return;
+    csv->width++;
+    for (size_t i = 0; i < csv->placed; i++)
+        csv->places[csv->order[i]]++;
 }

@@ -3,6 +3,8 @@
 #ifndef COVEY_SIM_SCENARIO_CSV_H
 #define COVEY_SIM_SCENARIO_CSV_H
 
+#include <covey/actor.h>
+
 #include "sim/scenario/source.h"
 
 #define COVEY_MAX_TITLE_LINES 100
@@ -27,10 +29,13 @@ typedef struct covey_csv {
     const covey_source *source;
     const covey_column *columns;
     size_t column_count;
-    size_t places[COVEY_MAX_WANTED_COLUMNS]; /* where each is in a row, or SIZE_MAX */
-    size_t width;                            /* of the header, in cells */
-    char delimiter;                          /* a space stands for any run of spaces and tabs */
+    size_t places[COVEY_MAX_WANTED_COLUMNS];  /* where each is in a row, or SIZE_MAX */
+    uint16_t order[COVEY_MAX_WANTED_COLUMNS]; /* those that have a place, from left to right */
+    size_t placed;
+    size_t width;   /* of the header, in cells */
+    char delimiter; /* a space stands for any run of spaces and tabs */
     const char *next, *end;
+    const char *last_row; /* the latest that was not blank */
     bool failed;
 } covey_csv;
 
@@ -65,6 +70,30 @@ static inline bool covey_csv_has(const covey_csv *csv, size_t column)
  * False at the end, or with `failed` set. */
 bool covey_csv_row(covey_csv *csv, covey_cell *cells);
 
+/* After the last row: refuses it if it is a spreadsheet's total, which looks like any other. */
+bool covey_csv_check_last_row(const covey_csv *csv);
+
+/* In any case. */
+bool covey_cell_is_among(covey_cell cell, const char *const *words, size_t count);
 bool covey_cell_is(covey_cell cell, const char *text);
+
+/* ---- For those who read a header ---- */
+
+/* Stops at the delimiter or the line's end. False if the cell's quotes do not enclose it. */
+bool covey_csv_take_cell(covey_csv *csv, covey_cell *cell);
+/* Steps to the row's next cell; or, returning false, to the next row. */
+bool covey_csv_take_delimiter(covey_csv *csv);
+void covey_csv_skip_line(covey_csv *csv);
+
+/* Columns are placed from left to right. */
+static inline void covey_csv_place(covey_csv *csv, size_t column, size_t place)
+{
+    csv->places[column] = place;
+    csv->order[csv->placed++] = (uint16_t)column;
+}
+
+/* R's write.table numbers its rows in a first column that the header has no cell for. This moves
+ * the places along if the rows are like that. */
+void covey_csv_allow_for_row_numbers(covey_csv *csv);
 
 #endif

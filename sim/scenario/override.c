@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "sim/scenario/parse.h"
 
@@ -73,41 +74,81 @@ static covey_node *child_at(covey_reader *reader, covey_node *node, const char *
                                     : entry_at(reader, node, step, mark);
 }
 
+/* A spreadsheet's heading may be all in capitals, so a group's name takes the case of the only one
+ * that it can mean. */
+static void respell(const covey_node *mapping, char *step)
+{
+    const covey_node *meant = NULL;
+    size_t count = 0;
+    for (const covey_node *entry = mapping->first; entry; entry = entry->next) {
+        if (strcasecmp(entry->key, step) == 0) {
+            meant = entry;
+            count++;
+        }
+    }
+    if (count == 1)
+        memcpy(step, meant->key, strlen(step) + 1);
+}
+
 /* Cuts `path` into its steps, in place. */
 static covey_node *follow(covey_reader *reader, covey_node *node, char *path, covey_mark mark)
 {
+    const covey_node *groups = covey_node_find(node, "groups");
     for (bool more = true; node && more;) {
         size_t length = step_length(node, path);
         more = path[length] == '.';
         path[length] = '\0';
+        if (more && node == groups)
+            respell(node, path);
         node = child_at(reader, node, path, mark);
         path += length + 1;
     }
     return node;
 }
 
+/* The length of the name in quotes that begins there, without them; or 0. */
+static size_t quoted_length(const char *step)
+{
+    size_t length = *step == '"' ? strcspn(step + 1, "\"") : 0;
+    return length && step[length + 1] && strcspn(step + 1, "=,") < length ? length : 0;
+}
+
+char *covey_assignment_key(covey_reader *reader, const char *assignment, const char **value)
+{
+    char *key = covey_reader_take(reader, strlen(assignment) + 1), *end = key;
+    if (!key)
+        return NULL;
+    const char *next = assignment;
+    while (*next && *next != '=') {
+        size_t length = next > assignment && next[-1] == '.' ? quoted_length(next) : 0;
+        end = length ? mempcpy(end, next + 1, length) : mempcpy(end, next, 1);
+        next += length ? length + 2 : 1;
+    }
+    while (end > key && end[-1] == ' ')
+        *--end = '\0';
+    *value = *next ? next + 1 : NULL;
+    return key;
+}
+
 bool covey_override(covey_reader *reader, covey_node *root, const char *assignment)
 {
     covey_mark mark = {.origin = covey_reader_print(reader, "--set %s", assignment)};
-    char *path = covey_reader_print(reader, "%s", assignment);
+    const char *text = NULL;
+    char *path = covey_assignment_key(reader, assignment, &text);
     if (!mark.origin || !path)
         return false;
-    char *equals = strchr(path, '=');
-    if (!equals)
+    if (!text)
         return COVEY_REFUSE(reader, mark, "there is no '='; write KEY=VALUE, such as seed=2");
     if (strncmp(path, COVEY_HOLDER_PREFIX, strlen(COVEY_HOLDER_PREFIX)) == 0)
         return COVEY_REFUSE(reader, mark,
                             "an anchor has been copied by the time it could be set; set the key "
                             "where it is used");
-    const covey_node *value = covey_parse_value(reader, equals + 1, mark);
+    const covey_node *value = covey_parse_value(reader, text, mark);
     if (!value)
         return false;
     if (covey_node_is_blank(value))
         return COVEY_REFUSE(reader, mark, "there is no value; give one, or null for the default");
 
-    while (equals > path && equals[-1] == ' ')
-        equals--;
-    *equals = '\0';
     covey_node *target = follow(reader, root, path, mark);
     if (target)
         covey_node_assign(target, value);

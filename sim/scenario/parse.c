@@ -1,9 +1,14 @@
 #include "sim/scenario/parse.h"
 
 #include <string.h>
+#include <xxhash.h>
 #include <yaml.h>
 
+#include "sim/scenario/remedy.h"
+
 #define STANDARD_TAGS "tag:yaml.org,2002:"
+#define TAG_DIRECTIVE "%TAG"
+#define ANCHOR_CHAINS 256
 
 typedef struct anchor {
     const char *name;
@@ -17,8 +22,8 @@ typedef struct parser {
     const covey_mark *only_mark;
     yaml_parser_t yaml;
     yaml_event_t event; /* the latest */
-    anchor *anchors;
-    size_t anchor_count;
+    anchor *anchors[ANCHOR_CHAINS];
+    size_t anchor_count, aliased_bytes;
 } parser;
 
 static covey_mark mark_of(const parser *parser, yaml_mark_t mark)
@@ -44,45 +49,6 @@ static bool refuse_encoding(parser *parser)
                         parser->yaml.problem);
 }
 
-/* libyaml often notices a line late, so this looks at the line before the problem too. */
-static bool is_near_problem(const parser *parser, const char *text)
-{
-    const char *line = parser->source->text;
-    for (size_t i = 0; i <= parser->yaml.problem_mark.line && *line; i++) {
-        size_t length = strcspn(line, "\n");
-        if (i + 1 >= parser->yaml.problem_mark.line && memmem(line, length, text, strlen(text)))
-            return true;
-        line += length + (line[length] == '\n');
-    }
-    return false;
-}
-
-static const char *remedy_for(const parser *parser)
-{
-    if (is_near_problem(parser, "```"))
-        return "remove the ``` lines";
-    if (is_near_problem(parser, "\xc2\xa0"))
-        return "there is a no-break space nearby, which must be an ordinary one";
-    if (is_near_problem(parser, "// "))
-        return "a comment starts with #, not //";
-    static const struct {
-        const char *problem, *remedy;
-    } remedies[] = {
-        {"tab character", "indent with spaces"},
-        {"cannot start any token", "indent with spaces, not tabs, and quote text that starts with "
-                                   "a sign such as @ or %"},
-        {"mapping values are not allowed", "check the indentation, and that the key before has "
-                                           "': ' after it"},
-        {"expected ':'", "write a key as 'key: value', with a space after the colon"},
-        {"expected ','", "separate items with commas, and close every bracket"},
-        {"end of stream", "close the quotes"},
-    };
-    for (size_t i = 0; i < sizeof remedies / sizeof *remedies; i++)
-        if (strstr(parser->yaml.problem, remedies[i].problem))
-            return remedies[i].remedy;
-    return "check the indentation, quotes and brackets";
-}
-
 static bool refuse_syntax(parser *parser)
 {
     const yaml_parser_t *yaml = &parser->yaml;
@@ -90,9 +56,10 @@ static bool refuse_syntax(parser *parser)
     if (yaml->context && !parser->only_mark && yaml->context_mark.line != yaml->problem_mark.line)
         covey_phrase_add(&context, " %s that starts on line %zu", yaml->context,
                          yaml->context_mark.line + 1);
-    return COVEY_REFUSE(parser->reader, mark_of(parser, yaml->problem_mark),
-                        "not valid YAML: %s%s; %s", yaml->problem, context.text,
-                        remedy_for(parser));
+    return COVEY_REFUSE(
+        parser->reader, mark_of(parser, yaml->problem_mark), "not valid YAML: %s%s; %s",
+        yaml->problem, context.text,
+        covey_yaml_remedy(parser->source->text, yaml->problem_mark.line, yaml->problem));
 }
 
 static bool advance(parser *parser)
@@ -115,9 +82,24 @@ static bool check_depth(parser *parser, int depth)
                         COVEY_MAX_DEPTH);
 }
 
+/* Copies share their text, but each is read. */
+static bool check_aliased_text(parser *parser, const covey_node *node)
+{
+    parser->aliased_bytes += strlen(node->key) + strlen(node->text);
+    return parser->aliased_bytes <= (size_t)COVEY_MAX_ALIASED_MEBIBYTES << 20 ||
+           COVEY_REFUSE(parser->reader, here(parser),
+                        "the aliases stand for too much text; the limit is %d MiB",
+                        COVEY_MAX_ALIASED_MEBIBYTES);
+}
+
+static anchor **chain_of(parser *parser, const char *name)
+{
+    return &parser->anchors[XXH3_64bits(name, strlen(name)) % ANCHOR_CHAINS];
+}
+
 static covey_node *copy_of(parser *parser, const covey_node *node, int depth)
 {
-    covey_node *copy = check_depth(parser, depth)
+    covey_node *copy = check_depth(parser, depth) && check_aliased_text(parser, node)
                            ? covey_node_new(parser->reader, node->kind, here(parser))
                            : NULL;
     if (!copy)
@@ -136,7 +118,7 @@ static covey_node *copy_of(parser *parser, const covey_node *node, int depth)
 static covey_node *parse_alias(parser *parser, int depth)
 {
     const char *name = (const char *)parser->event.data.alias.anchor;
-    for (const anchor *anchor = parser->anchors; anchor; anchor = anchor->previous)
+    for (const anchor *anchor = *chain_of(parser, name); anchor; anchor = anchor->previous)
         if (strcmp(anchor->name, name) == 0)
             return copy_of(parser, anchor->node, depth);
     covey_complain(parser->reader, here(parser),
@@ -154,8 +136,8 @@ static bool add_anchor(parser *parser, const char *name, covey_node *node)
     anchor *added = covey_reader_take(parser->reader, sizeof *added);
     if (!added)
         return false;
-    *added = (anchor){name, node, parser->anchors};
-    parser->anchors = added;
+    *added = (anchor){name, node, *chain_of(parser, name)};
+    *chain_of(parser, name) = added;
     node->anchored = true;
     return true;
 }
@@ -329,6 +311,20 @@ static covey_node *parse_stream(parser *parser)
     return NULL;
 }
 
+/* libyaml compares each with all those before it, and does so before it yields an event. */
+static bool check_directives(parser *parser)
+{
+    const char *next = parser->source->text;
+    for (int count = 0; (next = strstr(next, TAG_DIRECTIVE)); next++)
+        if (++count > COVEY_MAX_DIRECTIVES)
+            return COVEY_REFUSE(
+                parser->reader,
+                parser->only_mark ? *parser->only_mark : covey_source_mark(parser->source, next),
+                "too many %s directives; the limit is %d, and a scenario needs none", TAG_DIRECTIVE,
+                COVEY_MAX_DIRECTIVES);
+    return true;
+}
+
 static covey_node *parse(covey_reader *reader, const covey_source *source,
                          const covey_mark *only_mark)
 {
@@ -340,7 +336,7 @@ static covey_node *parse(covey_reader *reader, const covey_source *source,
     yaml_parser_set_encoding(&parser.yaml, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)source->text,
                                  (size_t)(source->end - source->text));
-    covey_node *root = parse_stream(&parser);
+    covey_node *root = check_directives(&parser) ? parse_stream(&parser) : NULL;
     yaml_event_delete(&parser.event);
     yaml_parser_delete(&parser.yaml);
     return root;

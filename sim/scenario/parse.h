@@ -5,7 +5,9 @@
 #include "sim/scenario/source.h"
 #include "sim/scenario/tree.h"
 
-#define COVEY_MAX_ANCHORS 1000
+#define COVEY_MAX_ANCHORS 10000
+#define COVEY_MAX_ALIASED_MEBIBYTES 16 /* of text, in all the copies that aliases make */
+#define COVEY_MAX_DIRECTIVES 100
 
 /* An empty document is a blank scalar. */
 covey_node *covey_parse_source(covey_reader *reader, const covey_source *source);

@@ -239,12 +239,23 @@ bool covey_check_groups(covey_reader *reader, const covey_scenario *scenario)
     return true;
 }
 
+/* Waves of one group mostly share an area, which need not be searched for each. */
+static bool follows_from(const covey_event *passed, const covey_event *spawn)
+{
+    bool follows = passed && passed->count && passed->at <= spawn->at;
+    for (size_t i = 0; follows && i < COVEY_COUNT(spawn->area); i++)
+        follows = passed->area[i] == spawn->area[i];
+    return follows;
+}
+
 bool covey_check_spawns(covey_reader *reader, const covey_scenario *scenario)
 {
+    const covey_event *passed[COVEY_MAX_GROUPS] = {0};
     for (size_t i = 0; i < scenario->event_count; i++) {
         const covey_event *event = &scenario->events[i];
-        if (event->action != COVEY_SPAWN_EVENT)
+        if (event->action != COVEY_SPAWN_EVENT || follows_from(passed[event->group], event))
             continue;
+        passed[event->group] = event;
         const covey_node *area = covey_given(event->node, "area");
         const check check = {reader, scenario, &scenario->groups[event->group],
                              area ? area : event->node};

@@ -9,10 +9,20 @@
 
 typedef struct covey_event covey_event;
 
+/* When each repeating event is next due, and above those a binary tree of the soonest: node 1 is
+ * the root, and node `leaves + i` is event i's. It only spares going through them all each tick. */
+typedef struct covey_outlook {
+    uint64_t from; /* the tick that it looks ahead from */
+    size_t leaves; /* a power of two */
+    uint64_t due[];
+} covey_outlook;
+
+/* Asking moves its outlook, so one thread may ask at a time. */
 typedef struct covey_schedule {
     const covey_event **once; /* by tick, and then in file order */
     const covey_event **repeating;
     size_t once_count, repeating_count;
+    covey_outlook *outlook; /* NULL if no event repeats */
 } covey_schedule;
 
 /* Of those `events` whose action has its bit in `actions`. */

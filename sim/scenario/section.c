@@ -115,7 +115,11 @@ bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_nod
     if (!key->fallback && !given)
         return true;
 
+    /* The limit is on what was written. */
+    size_t written = reader->node_count;
+    reader->node_count = 0;
     covey_node *value = default_of(reader, binding, given ? given->mark : mark);
+    reader->node_count = written;
     return value && (!given || covey_override_items(reader, value, given)) &&
            key->type->read(reader, binding, value);
 }

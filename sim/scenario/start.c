@@ -1,6 +1,7 @@
 #include "sim/scenario/start.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "actors/records.h"
@@ -8,6 +9,7 @@
 #include "sim/scenario/rules.h"
 #include "sim/scenario/section.h"
 #include "sim/scenario/terrain.h"
+#include "sim/scenario/xyz.h"
 
 enum {
     X,
@@ -42,14 +44,27 @@ typedef struct pass {
     double tick;
 } pass;
 
-/* What a file holds at its last tick. */
+/* A group that starts from the file. */
+typedef struct taker {
+    covey_boid_group *group;
+    uint32_t number;
+    size_t rows;   /* that name it, at the last tick */
+    double tick;   /* the one at which `rows` were counted */
+    bool is_named; /* at any tick */
+} taker;
+
+/* What a file holds, and for whom. */
 typedef struct survey {
-    covey_csv from; /* at the first row of that tick */
+    covey_csv from; /* at the first row of the last tick */
     covey_notation notation;
+    bool is_xyz; /* which gives groups by their numbers */
     double tick;
-    size_t rows;
-    covey_cell group; /* the first that it names */
-    bool has_many_groups;
+    size_t rows;       /* of that tick */
+    covey_cell group;  /* the first that the file names */
+    covey_cell stray;  /* one at that tick that no taker has; its text is NULL if there is none */
+    bool goes_by_name; /* otherwise each taker has all the rows */
+    taker takers[COVEY_MAX_GROUPS];
+    size_t taker_count, latest_taker;
 } survey;
 
 static bool is_same_text(covey_cell a, covey_cell b)
@@ -81,27 +96,6 @@ static bool next_row(pass *pass)
     return !pass->csv.failed;
 }
 
-static bool survey_file(covey_reader *reader, const covey_source *source, survey *found)
-{
-    pass pass = {0};
-    if (!covey_csv_open(&pass.csv, reader, source, columns, COLUMN_COUNT))
-        return false;
-    pass.notation = covey_notation_of(pass.csv);
-    *found = (survey){.from = pass.csv};
-    for (const char *row = pass.csv.next; next_row(&pass); row = pass.csv.next) {
-        if (found->rows == 0 || pass.tick > found->tick) {
-            *found = (survey){.from = pass.csv, .tick = pass.tick, .group = pass.cells[GROUP]};
-            found->from.next = row;
-        }
-        if (pass.tick == found->tick) {
-            found->rows++;
-            found->has_many_groups |= !is_same_text(found->group, pass.cells[GROUP]);
-        }
-    }
-    found->notation = pass.notation;
-    return !pass.csv.failed;
-}
-
 /* ---- Which rows are a group's ---- */
 
 /* A trajectory puts an apostrophe before a name that a spreadsheet would take for a formula. */
@@ -114,17 +108,80 @@ static bool names_group(covey_cell cell, const covey_boid_group *group)
     return covey_cell_is(cell, group->name);
 }
 
-/* A file of one group serves a group of any name, unless its own is reading it too. */
-static bool goes_by_name(const covey_scenario *scenario, const covey_boid_group *group,
-                         const survey *survey)
+static bool numbers_group(covey_cell cell, uint32_t number)
 {
-    for (uint32_t i = 0; i < scenario->group_count; i++) {
-        const covey_boid_group *other = &scenario->groups[i];
-        if (other->start && strcmp(other->start, group->start) == 0 &&
-            names_group(survey->group, other))
-            return true;
+    char *end = NULL;
+    return cell.length && strtoul(cell.text, &end, 10) == number && end == cell.text + cell.length;
+}
+
+/* NULL if there is none. The search starts where the last ended, since groups come in stretches. */
+static taker *taker_of(survey *survey, covey_cell cell)
+{
+    for (size_t tried = 0; tried < survey->taker_count; tried++) {
+        taker *taker = &survey->takers[survey->latest_taker];
+        if (survey->is_xyz ? numbers_group(cell, taker->number) : names_group(cell, taker->group))
+            return taker;
+        if (++survey->latest_taker == survey->taker_count)
+            survey->latest_taker = 0;
     }
-    return survey->has_many_groups;
+    return NULL;
+}
+
+/* A file of one group serves a group of any name, unless its own is reading it too. */
+static void survey_row(survey *survey, const pass *pass)
+{
+    covey_cell group = pass->cells[GROUP];
+    taker *taker = taker_of(survey, group);
+    survey->group = survey->group.text ? survey->group : group;
+    survey->goes_by_name |= taker || !is_same_text(survey->group, group);
+    if (taker)
+        taker->is_named = true;
+    if (pass->tick != survey->tick)
+        return;
+    survey->rows++;
+    if (taker) {
+        taker->rows = taker->tick == pass->tick ? taker->rows + 1 : 1;
+        taker->tick = pass->tick;
+    } else if (!survey->stray.text) {
+        survey->stray = group;
+    }
+}
+
+static bool survey_file(covey_reader *reader, const covey_source *source, survey *survey)
+{
+    survey->is_xyz = covey_is_xyz(source);
+    if (!(survey->is_xyz ? covey_xyz_open : covey_csv_open)(&survey->from, reader, source, columns,
+                                                            COLUMN_COUNT))
+        return false;
+    pass pass = {survey->from, .notation = covey_notation_of(survey->from)};
+    for (const char *row = pass.csv.next; next_row(&pass); row = pass.csv.next) {
+        if (survey->rows == 0 || pass.tick > survey->tick) {
+            survey->from.next = row;
+            survey->tick = pass.tick;
+            survey->rows = 0;
+            survey->stray.text = NULL;
+        }
+        survey_row(survey, &pass);
+    }
+    survey->notation = pass.notation;
+    /* A group may have any name. */
+    return !pass.csv.failed && (pass.csv.places[GROUP] == 0 || covey_csv_check_last_row(&pass.csv));
+}
+
+/* A group of a trajectory may have died out, or not yet have been spawned. It could also be a slip,
+ * if the file never names it and has rows that nobody takes. */
+static bool check_named(const survey *survey, const taker *taker)
+{
+    bool is_trajectory = covey_csv_has(&survey->from, TICK);
+    if (!survey->goes_by_name || taker->is_named || survey->is_xyz ||
+        (is_trajectory && !survey->stray.text))
+        return true;
+    covey_cell other = survey->stray.text ? survey->stray : survey->group;
+    return COVEY_REFUSE(survey->from.reader, covey_source_mark(survey->from.source, other.text),
+                        "no row has the group %s; name the scenario's group as the file does, "
+                        "such as %s, or remove the file's group column",
+                        covey_quote(taker->group->name).text,
+                        covey_quote_part(other.text, other.length).text);
 }
 
 /* ---- Boids ---- */
@@ -198,48 +255,39 @@ static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *b
     return true;
 }
 
-static bool next_row_of(pass *pass, const survey *survey, const covey_boid_group *only)
+static bool make_room(covey_reader *reader, const covey_scenario *scenario, const survey *survey)
 {
-    while (next_row(pass))
-        if (pass->tick == survey->tick && (!only || names_group(pass->cells[GROUP], only)))
-            return true;
-    return false;
+    for (const taker *taker = survey->takers; taker < survey->takers + survey->taker_count;
+         taker++) {
+        if (!check_named(survey, taker))
+            return false;
+        size_t own = taker->tick == survey->tick ? taker->rows : 0;
+        taker->group->count = 0;
+        taker->group->boids = covey_allocate_zeroed(&reader->store->allocator,
+                                                    survey->goes_by_name ? own : survey->rows,
+                                                    covey_boid_size(&scenario->space));
+        if (!taker->group->boids)
+            return covey_reader_exhausted(reader);
+    }
+    return true;
 }
 
-static size_t count_rows(const survey *survey, const covey_boid_group *only)
+static bool deal_rows(const covey_scenario *scenario, survey *survey)
 {
-    if (!only || (!survey->has_many_groups && names_group(survey->group, only)))
-        return survey->rows;
-    size_t rows = 0;
-    for (pass pass = {.csv = survey->from, .notation = survey->notation};
-         next_row_of(&pass, survey, only);)
-        rows++;
-    return rows;
-}
-
-static bool read_group(covey_reader *reader, const covey_scenario *scenario,
-                       covey_boid_group *group, const survey *survey)
-{
-    const covey_boid_group *only = goes_by_name(scenario, group, survey) ? group : NULL;
-    size_t rows = count_rows(survey, only);
-    if (only && rows == 0)
-        return COVEY_REFUSE(reader, covey_source_mark(survey->from.source, survey->group.text),
-                            "no row has the group %s; name the scenario's group as the file does, "
-                            "such as %s, or remove the file's group column",
-                            covey_quote(group->name).text,
-                            covey_quote_part(survey->group.text, survey->group.length).text);
-    group->boids =
-        covey_allocate_zeroed(&reader->store->allocator, rows, covey_boid_size(&scenario->space));
-    if (!group->boids)
-        return covey_reader_exhausted(reader);
-
-    pass pass = {.csv = survey->from, .notation = survey->notation};
-    for (group->count = 0; group->count < rows && next_row_of(&pass, survey, only);) {
+    pass pass = {survey->from, .notation = survey->notation};
+    while (next_row(&pass)) {
+        const taker *taker =
+            survey->goes_by_name ? taker_of(survey, pass.cells[GROUP]) : survey->takers;
+        if (pass.tick != survey->tick || !taker)
+            continue;
         covey_boid3 boid;
         if (!read_boid(&pass, scenario, &boid))
             return false;
-        boid.group = (uint32_t)(group - scenario->groups);
-        covey_boid_put(&scenario->space, group->boids, (size_t)group->count++, &boid);
+        for (size_t left = survey->goes_by_name ? 1 : survey->taker_count; left; left--, taker++) {
+            boid.group = taker->number;
+            covey_boid_put(&scenario->space, taker->group->boids, (size_t)taker->group->count++,
+                           &boid);
+        }
     }
     return !pass.csv.failed && covey_notation_check(&pass.notation, &pass.csv);
 }
@@ -249,15 +297,14 @@ static bool read_file(covey_reader *reader, covey_scenario *scenario, uint32_t f
 {
     const char *path = scenario->groups[first].start;
     const covey_mark *named_at = &covey_given(scenario->groups[first].node, "start")->mark;
+    survey survey = {0};
+    for (uint32_t i = first; i < scenario->group_count; i++)
+        if (scenario->groups[i].start && strcmp(scenario->groups[i].start, path) == 0)
+            survey.takers[survey.taker_count++] = (taker){&scenario->groups[i], .number = i};
     covey_source source = {0};
-    survey survey;
     bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_START_MEBIBYTES, named_at) &&
-                   survey_file(reader, &source, &survey);
-    for (uint32_t i = first; is_read && i < scenario->group_count; i++) {
-        covey_boid_group *group = &scenario->groups[i];
-        if (group->start && strcmp(group->start, path) == 0)
-            is_read = read_group(reader, scenario, group, &survey);
-    }
+                   survey_file(reader, &source, &survey) && make_room(reader, scenario, &survey) &&
+                   deal_rows(scenario, &survey);
     covey_source_release(reader, &source);
     return is_read;
 }

@@ -11,6 +11,8 @@
 
 /* A size may miss a whole number of cells by this share, since 0.1 and its like are inexact. */
 #define SLACK 1e-9
+/* Enough to cover the largest map several times. It bounds the time that drawing them takes. */
+#define MOST_WALL_CELLS 1000000000
 
 /* ---- Rectangles of cells ---- */
 
@@ -187,11 +189,18 @@ static bool check_walls(covey_reader *reader, const covey_node *world,
 {
     const covey_node *walls = covey_given(world, "walls");
     const covey_node *item = walls ? walls->first : NULL;
+    uint64_t cells = 0;
     for (size_t i = 0; item && scenario->walls && i < scenario->wall_count;
          i++, item = item->next) {
         const covey_node *culprit = covey_blame(item, covey_given(world, "size"));
         if (!check_on_map(reader, "this wall", culprit->mark, scenario->walls[i], sides))
             return false;
+        cells += (uint64_t)scenario->walls[i].width * scenario->walls[i].height;
+        if (cells > MOST_WALL_CELLS)
+            return COVEY_REFUSE(reader, item->mark,
+                                "the walls cover the map many times over; the limit is %d cells "
+                                "in all, and a wall is [x, y, width, height]",
+                                MOST_WALL_CELLS);
     }
     return true;
 }

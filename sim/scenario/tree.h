@@ -6,7 +6,7 @@
 
 #include "sim/scenario/reader.h"
 
-#define COVEY_MAX_NODES 250000 /* with every alias written out */
+#define COVEY_MAX_NODES 1000000 /* with every alias written out */
 #define COVEY_MAX_DEPTH 32
 #define COVEY_MAX_ENTRIES 1000 /* in one mapping */
 

@@ -82,7 +82,7 @@ test_a_bad_row_is_named_before_any_output_is_made() {
     refused_row "19: the goal is outside the map: its y" "0 a.map 4 2 0 0 1 -1 1"
     refused_row "13: the start (2, 0) is in a wall" "0 a.map 4 2 2 0 1 0 1"
     refused_row "9: this is for a map 2 wide and 4 high, but a.map" "0 a.map 2 4 0 0 1 0 1"
-    refused_row "21: the length must be a number" "0 a.map 4 2 0 0 1 1 1,41"
+    refused_row "21: the length must be a number" "0 a.map 4 2 0 0 1 1 1:41"
     refused_row "16: this row is short" "0 a.map 4 2 0 0"
     refused_row "3: this row is for b.map" "0 b.map 4 2 0 0 1 0 1"
     write_queries 3

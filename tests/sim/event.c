@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "actors/map/map.h"
+#include "sim/scenario/scenario.h"
 #include "tests/sim/fixture.h"
 #include "tests/sim/suites.h"
 
@@ -183,12 +184,50 @@ START_TEST(a_broken_rule_too_far_ahead_to_foresee_fails_the_step_until_a_restore
 }
 END_TEST
 
+static bool is_due(const covey_event *event, uint64_t tick)
+{
+    return tick >= event->at && (!event->until || tick <= event->until) &&
+           (event->every ? (tick - event->at) % event->every == 0 : tick == event->at);
+}
+
+START_TEST(a_schedule_gives_each_ticks_events_in_file_order_whichever_was_asked_for_before)
+{
+    uint64_t seed = (uint64_t)_i + 1;
+    covey_event events[40] = {0};
+    size_t count = 1 + draw_below(&seed, COVEY_COUNT(events));
+    for (covey_event *event = events; event < events + count; event++) {
+        event->at = 1 + draw_below(&seed, 50);
+        event->every = draw_below(&seed, 12);
+        event->until = event->every % 2 ? event->at + draw_below(&seed, 30) : 0;
+    }
+    covey_store store = {0};
+    covey_reader reader = {.store = &store, .error = &(covey_error){0}};
+    covey_schedule schedule;
+    ck_assert(covey_schedule_make(&reader, &schedule, events, count, UINT32_MAX));
+    for (uint64_t asked = 0, tick = 1; asked < 100; asked++) {
+        tick = asked % 8 ? tick + 1 : 1 + draw_below(&seed, 90);
+        covey_agenda agenda = covey_agenda_of(&schedule, tick);
+        bool has_any = false, is_right = true;
+        for (const covey_event *event = events; event < events + count; event++) {
+            has_any |= is_due(event, tick);
+            is_right &= !is_due(event, tick) || covey_agenda_take(&agenda) == event;
+        }
+        ck_assert(is_right && !covey_agenda_take(&agenda));
+        ck_assert((covey_schedule_next(&schedule, tick - 1) == tick) == has_any);
+    }
+    covey_store_release(&store);
+}
+END_TEST
+
 void add_event_tests(TCase *tests)
 {
     tcase_add_test(tests, edits_change_their_cells_at_their_ticks_in_file_order);
     tcase_add_test(tests, a_door_opens_and_shuts_until_it_is_told_to_stop);
     tcase_add_test(tests, spawn_numbers_its_boids_on_and_they_move_in_that_tick);
     tcase_add_loop_test(tests, random_timetables_spawn_what_counting_says_whatever_the_steps, 0, 8);
+    tcase_add_loop_test(
+        tests, a_schedule_gives_each_ticks_events_in_file_order_whichever_was_asked_for_before, 0,
+        8);
     tcase_add_test(tests, set_changes_dt_and_speeds_from_its_tick_on);
     tcase_add_test(tests, set_changes_how_often_the_flock_polls);
     tcase_add_test(tests, a_goal_event_turns_a_boid_that_had_none_and_can_be_taken_back);

@@ -116,6 +116,7 @@ START_TEST(a_file_that_is_not_one_well_formed_scenario_is_refused)
         {"```yaml" BIRDS "\n```", "1:1", "remove the ``` lines"},
         {"seed:\u00a01" BIRDS, "2:7", "no-break space"},
         {"{\n// why\n\"seed\": 1}", "3:7", "starts with #"},
+        {"// why\n{\n\"seed\": 1}", "3:7", "starts with #"},
         {"world: {size: [1, 2}" BIRDS, "1:20", "close every bracket"},
         {"seed: 1\n# caf\xe9 \n" BIRDS, "2:7", "UTF-8"},
         {"groups: {a: }\n---\ngroups: {b: }", "3:1", "second YAML document"},
@@ -143,7 +144,7 @@ END_TEST
 /* A head, and then `count` items that each have their number between two texts. */
 static const char *repeated(const char *head, const char *before, const char *after, int count)
 {
-    static char text[32768];
+    static char text[131072];
     int used = snprintf(text, sizeof text, "%s", head);
     for (int i = 0; i < count; i++)
         used += snprintf(text + used, sizeof text - (size_t)used, "%s%d%s", before, i, after);
@@ -157,7 +158,7 @@ START_TEST(a_scenario_beyond_a_limit_is_told_the_limit)
     expect_file_refusal("large.yaml", NULL, "large.yaml:1:1", "the limit is 16 MiB");
     expect_refusal(repeated("x-a: ", "[", ",", 1000), NULL, "s.yaml:1", "32 levels");
     expect_refusal(repeated("", "x-", ": 1\n", 1001), NULL, "s.yaml:1001:1", "the limit is 1000");
-    expect_refusal(repeated("", "- &a", " 1\n", 1001), NULL, "s.yaml:1001:3", "too many anchors");
+    expect_refusal(repeated("", "- &a", " 1\n", 10001), NULL, "s.yaml:10001:3", "too many anchors");
     expect_refusal(repeated("groups:\n", " g", ":\n", 257), NULL, "s.yaml:2:2", "1 to 256");
     covey_world_close(open_world(repeated("groups:\n", " g", ": {count: 1}\n", 256), NULL));
 }
@@ -169,8 +170,9 @@ START_TEST(aliases_that_multiply_are_stopped)
                    "x-b: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a]\n"
                    "x-c: &c [*b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b]\n"
                    "x-d: &d [*c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c]\n"
-                   "x-e: &e [*d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d]\n",
-                   NULL, "s.yaml:5", "the limit is 250000");
+                   "x-e: &e [*d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d]\n"
+                   "x-f: &f [*e, *e, *e, *e]\n",
+                   NULL, "s.yaml:6", "the limit is 1000000");
 }
 END_TEST
 

@@ -43,6 +43,14 @@ START_TEST(ordinary_spellings_give_the_clean_files_boids)
         "Birds, \"as seen,,\n\n,,,\n" HEADER
         "\n1234.5,2,-0.25,0.1,,\n,,,\n#9,9,9,9\n5,6.125,1,0\n \n",
         "x,y,z,vx,vy,vz,caf\xe9\n1234.5,2,0,-0.25,0.1,0.0,\xe9\n5,6.125,,1,0,0,\n",
+        "\"x\" \"y\" \"vx\" \"vy\"\n\"7\" 1234.5 2 -0.25 0.1\n\"3\" 5 6.125 1 0\n",
+        HEADER "0,1234.5,2,-0.25,0.1\n1,5,6.125,1,0\n",
+        "\"\",\"X\"," HEADER "\"1\",1,1234.5,2,-0.25,0.1\n\"2\",2,5,6.125,1,0\n",
+        "X,Y,VX,VY\n1234.5,2,-0.25,0.1\n5,6.125,1,0\n",
+        "group," HEADER "total,1234.5,2,-0.25,0.1\ntotal,5,6.125,1,0\n",
+        "1\nProperties=pos:R:3:velo:R:3\n9 9 0 9 9 0\n"
+        "2\npbc=\"T T F\" Properties=species:S:1:velo:R:3:pos:R:3 tick=1\n"
+        "C -0.25 0.1 0 1234.5 2 0\nC 1 0 0 5 6.125 0\n\n",
         "group," HEADER "crows,1234.5,2,-0.25,0.1\ncrows,5,6.125,1,0\n",
     };
     for (size_t i = 0; i < COVEY_COUNT(spellings); i++) {
@@ -104,6 +112,29 @@ START_TEST(a_group_does_not_take_the_rows_of_another_that_reads_the_same_file)
 }
 END_TEST
 
+START_TEST(a_group_that_died_out_or_was_never_spawned_starts_empty)
+{
+    write_file("a.csv", "tick,group," HEADER "0,prey,1,1,0,0\n0,hawks,2,2,0,0\n1,hawks,3,3,0,0\n");
+    covey_world *world = open_world("groups: {prey: {start: a.csv}, hawks: {count: 0}}", NULL);
+    ck_assert_double_eq(measure(world, "boids"), 0);
+    covey_world_close(world);
+    world = open_world("groups: {late: {start: a.csv}, hawks: {start: a.csv}}", NULL);
+    ck_assert_double_eq(measure(world, "boids"), 1);
+    ck_assert(boid_at(world, 0).x == 3 && boid_at(world, 0).group == 1);
+    covey_world_close(world);
+    expect_refusal("groups: {hawk: {start: a.csv}}", NULL, "a.csv:4:3", "such as 'hawks'");
+}
+END_TEST
+
+START_TEST(a_row_that_ends_in_a_separator_is_not_taken_to_begin_with_its_number)
+{
+    write_file("a.csv", HEADER "0,7,1,0,\n1,8,1,0,\n");
+    covey_world *world = open_world(one_group, NULL);
+    ck_assert(is_boid(boid_at(world, 1), 1, 8, 1, 0));
+    covey_world_close(world);
+}
+END_TEST
+
 START_TEST(a_header_alone_gives_no_boids)
 {
     write_file("a.csv", HEADER);
@@ -145,6 +176,10 @@ START_TEST(a_wrong_start_file_is_told_its_line_and_column)
         {"x,y,vx,vy,X\n", "1:11", "'X' twice"},
         {HEADER "1,2,3,4\r\n1,2,3\n", "3:1", "ends before the column vy"},
         {HEADER "1,5,2,5,0,0\n", "2:9", "more cells than the header"},
+        {HEADER "1,5,2,0,0\n3,5,2,0,0\n", "2:9", "more cells than the header"},
+        {"name," HEADER "a,1,2,0,0\nb,3,4,0,0\nTotal,4,6,0,0\n\n", "4:1", "sum up the others"},
+        {"2\nProperties=pos:R:3:velo:R:3\n1 1 0 0 0 0\n", "1:1", "after 1 of its 2 rows"},
+        {"1\nProperties=pos:R:3\n1 1 0\n", "2:12", "velo:R:3"},
         {HEADER "1,2,3,\"4\n", "2:7", "quotes"},
         {HEADER "1,\"2\"3,3,4\n", "2:4", "quotes"},
         {HEADER "1,,3,4\n", "2:3", "y must be a finite number such as 1.5, not empty"},
@@ -179,6 +214,8 @@ void add_start_tests(TCase *tests)
     tcase_add_test(tests, one_cell_that_groups_thousands_settles_the_others);
     tcase_add_test(tests, each_group_takes_the_rows_with_its_name);
     tcase_add_test(tests, a_group_does_not_take_the_rows_of_another_that_reads_the_same_file);
+    tcase_add_test(tests, a_group_that_died_out_or_was_never_spawned_starts_empty);
+    tcase_add_test(tests, a_row_that_ends_in_a_separator_is_not_taken_to_begin_with_its_number);
     tcase_add_test(tests, a_header_alone_gives_no_boids);
     tcase_add_test(tests, the_far_edge_wraps_to_the_near_one_and_a_wall_can_be_stood_on);
     tcase_add_test(tests, an_open_world_takes_positions_outside_its_size_but_within_its_range);

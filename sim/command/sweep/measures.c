@@ -15,7 +15,7 @@ json_t *measures_of(const char *list)
 {
     json_t *measures = json_array();
     for (const char *name = list ? list : "usual";; name++) {
-        size_t length = strcspn(name, ",");
+        size_t length = choice_name_length(name);
         if (json_array_append_new(measures,
                                   json_pack("[o{}n]", json_stringn_nocheck(name, length))) != 0) {
             json_decref(measures);

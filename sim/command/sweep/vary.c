@@ -160,10 +160,20 @@ static exit_status append_item(json_t *values, const char *text, size_t length,
     return (is_range ? append_range : append)(values, text, length, argument);
 }
 
+/* A name in a key may be in double quotes, and then may hold '='. */
+static const char *end_of_key(const char *key)
+{
+    for (; *key && *key != '='; key++) {
+        const char *closing = key[0] == '.' && key[1] == '"' ? strchr(key + 2, '"') : NULL;
+        key = closing ? closing : key;
+    }
+    return key;
+}
+
 exit_status vary_read(const char *argument, json_t *keys, json_t *values)
 {
-    const char *next = strchr(argument, '=');
-    if (!next || next == argument)
+    const char *next = end_of_key(argument);
+    if (!*next || next == argument)
         return refuse(argument, "write KEY=A,B,C or KEY=FROM:TO:STEP");
     exit_status status = append(
         keys, argument, without_trailing_spaces(argument, (size_t)(next - argument)), argument);

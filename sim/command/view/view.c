@@ -36,7 +36,7 @@ exit_status perform_view(const request *request)
     exit_status status = look_of(request, &look);
     if (status != STATUS_DONE)
         return status;
-    if (names_format(request->scenario, ".csv"))
+    if (names_format(request->scenario, ".csv") || names_format(request->scenario, ".tsv"))
         return show_sweep(request, &look);
 
     showing showing;
