@@ -37,14 +37,53 @@ INLINE void run(covey_quest *quest, covey_visit from, int32_t dx, int32_t dy)
     land(quest, from, dx, dy, scan(quest->mirror, from.x, from.y, dx, dy));
 }
 
-INLINE bool can_step(const covey_mirror *mirror, int32_t x, int32_t y, int32_t dx, int32_t dy)
+INLINE bool can_step(const covey_mirror_axis *rows, covey_visit at, int32_t dx, int32_t dy)
 {
-    int clear = covey_mirror_is_clear(mirror, x, y + dy);
-    if (dx) {
-        clear &= covey_mirror_is_clear(mirror, x + dx, y);
-        clear &= covey_mirror_is_clear(mirror, x + dx, y + dy);
-    }
-    return clear;
+    int32_t bit = covey_plane_bit(rows->shape, at.x, at.y), beyond = bit + dy * rows->shape.stride;
+    if (!dx)
+        return covey_plane_has(rows->clear, beyond);
+    uint64_t square = covey_plane_peek(rows->clear, bit - (dx < 0)) &
+                      covey_plane_peek(rows->clear, beyond - (dx < 0));
+    return (square & 3) == 3;
+}
+
+INLINE int32_t least(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
+
+/* How many lines lie before the next eventful one, or some of them. */
+INLINE int32_t quiet_lines(const covey_mirror_axis *axis, int32_t line, int32_t direction)
+{
+    return covey_plane_streak(axis->eventful, covey_mirror_line_bit(line), direction, 0);
+}
+
+/* How many cells lie before the next wall, or some of them. */
+INLINE int32_t clear_cells(const covey_mirror_axis *axis, int32_t along, int32_t line,
+                           int32_t direction)
+{
+    return covey_plane_streak(axis->clear, covey_plane_bit(axis->shape, along, line), direction,
+                              UINT64_MAX);
+}
+
+INLINE bool is_quiet(const covey_mirror_axis *axis, int32_t line)
+{
+    return !covey_plane_has(axis->eventful, covey_mirror_line_bit(line));
+}
+
+/* How many steps a sweep can take at once, given that it can take one. No run finds anything from a
+ * cell on quiet lines. Nor can a wall jut into a square of them, since its corner would make a jump
+ * point, so the sweep gets as far as runs along the square's two near sides do. */
+INLINE int32_t stride_of(const covey_mirror *mirror, covey_visit at, int32_t dx, int32_t dy)
+{
+    if (!(is_quiet(&mirror->rows, at.y + dy) & (!dx || is_quiet(&mirror->columns, at.x + dx))))
+        return 1;
+    int32_t steps = least(quiet_lines(&mirror->rows, at.y, dy) + 1,
+                          clear_cells(&mirror->columns, at.y, at.x, dy));
+    if (dx)
+        steps = least(steps, least(quiet_lines(&mirror->columns, at.x, dx) + 1,
+                                   clear_cells(&mirror->rows, at.x, at.y, dx)));
+    return steps;
 }
 
 /* How many steps a sweep takes before it queues the cell that it is on, which may be the goal. */
@@ -57,15 +96,17 @@ INLINE int32_t sweep_length(const covey_quest *quest, covey_visit at, int32_t dx
 
 /* Steps diagonally and runs along both axes from each cell or, if `dx` is 0, steps vertically and
  * runs both ways across. A cell from which a run finds something is expanded on the spot. */
-INLINE void sweep(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
+INLINE void sweep_with(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy, bool strides)
 {
     const covey_mirror mirror = *quest->mirror;
     int32_t first_dx = dx ? dx : 1, second_dx = dx ? 0 : -1, second_dy = dx ? dy : 0;
-    for (int32_t left = sweep_length(quest, at, dx, dy); can_step(&mirror, at.x, at.y, dx, dy);) {
-        at.x += dx;
-        at.y += dy;
-        at.cost += dx ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP;
-        if (--left == 0) {
+    for (int32_t left = sweep_length(quest, at, dx, dy); can_step(&mirror.rows, at, dx, dy);) {
+        int32_t steps = strides ? least(stride_of(&mirror, at, dx, dy), left) : 1;
+        at.x += dx * steps;
+        at.y += dy * steps;
+        at.cost += (uint32_t)steps * (dx ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP);
+        left -= steps;
+        if (!left) {
             covey_quest_offer(quest, at.x, at.y, at.cost, COVEY_HEADING(dx, dy));
             return;
         }
@@ -78,6 +119,30 @@ INLINE void sweep(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
         land(quest, at, first_dx, 0, first);
         land(quest, at, second_dx, second_dy, second);
     }
+}
+
+/* Each direction has one copy of the loop, so that the search fits the processor's caches. */
+#define SWEEP(name, dx, dy)                                                                        \
+    static __attribute__((noinline)) void name(covey_quest *quest, covey_visit at)                 \
+    {                                                                                              \
+        if (quest->mirror->is_quiet)                                                               \
+            sweep_with(quest, at, dx, dy, true);                                                   \
+        else                                                                                       \
+            sweep_with(quest, at, dx, dy, false);                                                  \
+    }
+SWEEP(sweep_north_west, -1, -1)
+SWEEP(sweep_north, 0, -1)
+SWEEP(sweep_north_east, 1, -1)
+SWEEP(sweep_south_west, -1, 1)
+SWEEP(sweep_south, 0, 1)
+SWEEP(sweep_south_east, 1, 1)
+
+INLINE void sweep(covey_quest *quest, covey_visit at, int32_t dx, int32_t dy)
+{
+    static void (*const sweeps[2][3])(covey_quest *, covey_visit) = {
+        {sweep_north_west, sweep_north, sweep_north_east},
+        {sweep_south_west, sweep_south, sweep_south_east}};
+    sweeps[dy > 0][dx + 1](quest, at);
 }
 
 /* Whether a run along (dx, dy) has just passed a corner on the side (sx, sy). */

@@ -5,16 +5,22 @@
 #define SIDE COVEY_CHUNK_SIDE
 #define PLANES_OF_AN_AXIS 3
 
+static size_t axis_size(uint32_t line_length, uint32_t lines)
+{
+    return PLANES_OF_AN_AXIS * covey_plane_shape_of(line_length, lines).bytes +
+           ((size_t)lines / 64 + 3) * sizeof(uint64_t);
+}
+
 size_t covey_mirror_size(const covey_map *map)
 {
-    return PLANES_OF_AN_AXIS * (covey_plane_shape_of(map->width, map->height).bytes +
-                                covey_plane_shape_of(map->height, map->width).bytes);
+    return axis_size(map->width, map->height) + axis_size(map->height, map->width);
 }
 
 static covey_mirror_axis lay_out(uint8_t *memory, uint32_t line_length, uint32_t lines)
 {
     covey_plane_shape shape = covey_plane_shape_of(line_length, lines);
-    return (covey_mirror_axis){shape, memory, memory + shape.bytes, memory + 2 * shape.bytes};
+    return (covey_mirror_axis){shape, memory, memory + shape.bytes, memory + 2 * shape.bytes,
+                               memory + PLANES_OF_AN_AXIS * shape.bytes};
 }
 
 /* Works out the stops again, in the words that hold the bits from `first` to `last`. */
@@ -38,6 +44,40 @@ static int32_t least(int32_t a, int32_t b)
     return a < b ? a : b;
 }
 
+/* One that lies just beyond a wall does not count, since no run can come to it. */
+static bool has_jump_point(covey_mirror_axis axis, int32_t line)
+{
+    int32_t end = covey_plane_bit(axis.shape, -1, line + 1);
+    for (int32_t bit = covey_plane_bit(axis.shape, 0, line); bit < end; bit += 64) {
+        uint64_t stops =
+            (covey_plane_read(axis.forward_stops, bit) & covey_plane_read(axis.clear, bit - 1)) |
+            (covey_plane_read(axis.backward_stops, bit) & covey_plane_read(axis.clear, bit + 1));
+        if ((stops & covey_plane_read(axis.clear, bit)) << (64 - least(64, end - bit)))
+            return true;
+    }
+    return false;
+}
+
+static void set_eventful(covey_mirror_axis axis, int32_t line, bool is_eventful)
+{
+    covey_plane_write(axis.eventful, covey_mirror_line_bit(line), 1, is_eventful);
+}
+
+/* Works out the stops again, from `first` to `last` along one line. */
+static void mend_line(covey_mirror_axis axis, int32_t line, int32_t first, int32_t last)
+{
+    find_stops(axis, covey_plane_bit(axis.shape, first, line),
+               covey_plane_bit(axis.shape, last, line));
+    set_eventful(axis, line, has_jump_point(axis, line));
+}
+
+static void find_all_stops(covey_mirror_axis axis, int32_t lines)
+{
+    find_stops(axis, axis.shape.origin - 1, covey_plane_bit(axis.shape, -1, lines));
+    for (int32_t line = 0; line < lines; line++)
+        set_eventful(axis, line, has_jump_point(axis, line));
+}
+
 /* Writes a chunk whose first cell is at `along` in `line`. With `mend`, it skips the lines that are
  * as they were, and corrects the stops around the others. */
 static void write_chunk(covey_mirror_axis axis, int32_t lines, int32_t along, int32_t line,
@@ -51,8 +91,7 @@ static void write_chunk(covey_mirror_axis axis, int32_t lines, int32_t along, in
         covey_plane_write(axis.clear, first, count, bits[i]);
         for (int32_t near = line + i - 1; mend && near <= line + i + 1; near++)
             if (near >= 0 && near < lines)
-                find_stops(axis, covey_plane_bit(axis.shape, along - 1, near),
-                           covey_plane_bit(axis.shape, along + count, near));
+                mend_line(axis, near, along - 1, along + count);
     }
 }
 
@@ -88,10 +127,8 @@ static void copy_all(covey_mirror *mirror, const covey_map *map)
     for (uint32_t down = 0; down < map->chunks_down; down++)
         for (uint32_t across = 0; across < map->chunks_across; across++)
             copy_chunk(mirror, map, across, down, false);
-    covey_plane_shape rows = mirror->rows.shape, columns = mirror->columns.shape;
-    find_stops(mirror->rows, rows.origin - 1, covey_plane_bit(rows, -1, (int32_t)map->height));
-    find_stops(mirror->columns, columns.origin - 1,
-               covey_plane_bit(columns, -1, (int32_t)map->width));
+    find_all_stops(mirror->rows, (int32_t)map->height);
+    find_all_stops(mirror->columns, (int32_t)map->width);
 }
 
 /* Whether any chunk within `reach` of this one differs. */
@@ -114,6 +151,14 @@ static void copy_changes(covey_mirror *mirror, const covey_map *map)
                 copy_chunk(mirror, map, across, down, true);
 }
 
+static uint32_t count_eventful(covey_mirror_axis axis, uint32_t lines)
+{
+    int count = 0;
+    for (int32_t line = 0; line < (int32_t)lines; line += 64)
+        count += __builtin_popcountll(covey_plane_read(axis.eventful, covey_mirror_line_bit(line)));
+    return (uint32_t)count;
+}
+
 bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clearance,
                        const covey_allocator *allocator)
 {
@@ -126,7 +171,7 @@ bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clea
             return false;
         mirror->rows = lay_out(memory, map->width, map->height);
         mirror->columns =
-            lay_out(memory + PLANES_OF_AN_AXIS * mirror->rows.shape.bytes, map->height, map->width);
+            lay_out(memory + axis_size(map->width, map->height), map->height, map->width);
     }
     if (mend) {
         copy_changes(mirror, map);
@@ -134,6 +179,9 @@ bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clea
         mirror->clearance = clearance;
         copy_all(mirror, map);
     }
+    uint32_t eventful =
+        count_eventful(mirror->rows, map->height) + count_eventful(mirror->columns, map->width);
+    mirror->is_quiet = eventful <= (map->width + map->height) / 3;
     const covey_map *before = mirror->map;
     mirror->map = covey_map_retain(map);
     covey_map_release(before, allocator);
@@ -147,22 +195,22 @@ void covey_mirror_release(covey_mirror *mirror, const covey_allocator *allocator
     *mirror = (covey_mirror){0};
 }
 
-static void pin(covey_mirror_axis axis, int32_t bit)
+static void pin(covey_mirror_axis axis, int32_t along, int32_t line)
 {
+    int32_t bit = covey_plane_bit(axis.shape, along, line);
     covey_plane_write(axis.forward_stops, bit, 1, 1);
     covey_plane_write(axis.backward_stops, bit, 1, 1);
+    set_eventful(axis, line, true);
 }
 
 void covey_mirror_pin(covey_mirror *mirror, int32_t x, int32_t y)
 {
-    pin(mirror->rows, covey_plane_bit(mirror->rows.shape, x, y));
-    pin(mirror->columns, covey_plane_bit(mirror->columns.shape, y, x));
+    pin(mirror->rows, x, y);
+    pin(mirror->columns, y, x);
 }
 
 void covey_mirror_unpin(covey_mirror *mirror, int32_t x, int32_t y)
 {
-    int32_t in_rows = covey_plane_bit(mirror->rows.shape, x, y);
-    int32_t in_columns = covey_plane_bit(mirror->columns.shape, y, x);
-    find_stops(mirror->rows, in_rows, in_rows);
-    find_stops(mirror->columns, in_columns, in_columns);
+    mend_line(mirror->rows, y, x, x);
+    mend_line(mirror->columns, x, y, y);
 }

@@ -12,13 +12,21 @@ typedef struct covey_mirror_axis {
     covey_plane_shape shape;
     uint8_t *clear;
     uint8_t *forward_stops, *backward_stops;
+    uint8_t *eventful; /* a bit for each line: it has a jump point, so a run may find something */
 } covey_mirror_axis;
 
 typedef struct covey_mirror {
     const covey_map *map; /* retained; NULL while the mirror is unused */
     uint32_t clearance;
+    bool is_quiet; /* so few lines are eventful that it pays to look before scanning */
     covey_mirror_axis rows, columns;
 } covey_mirror;
+
+/* A line's place in `eventful`, which has a word to spare at either end. */
+INLINE int32_t covey_mirror_line_bit(int32_t line)
+{
+    return 64 + line;
+}
 
 size_t covey_mirror_size(const covey_map *map);
 

@@ -58,6 +58,12 @@ INLINE bool covey_plane_has(const uint8_t *plane, int32_t bit)
     return plane[bit >> 3] >> (bit & 7) & 1;
 }
 
+/* At least 57 bits from `bit` on, and then zeros. */
+INLINE uint64_t covey_plane_peek(const uint8_t *plane, int32_t bit)
+{
+    return covey_plane_load(plane, bit >> 3) >> (bit & 7);
+}
+
 /* The 64 bits from `bit` on. */
 static inline uint64_t covey_plane_read(const uint8_t *plane, int32_t bit)
 {
@@ -98,6 +104,18 @@ INLINE int32_t covey_plane_previous(const uint8_t *plane, int32_t bit, uint64_t 
         if (word)
             return bit - __builtin_clzll(word);
     }
+}
+
+/* How many bits lie between `bit` and the nearest set one in a direction, or with a `flip` the
+ * nearest clear one. It looks no further than 56. */
+INLINE int32_t covey_plane_streak(const uint8_t *plane, int32_t bit, int32_t direction,
+                                  uint64_t flip)
+{
+    bit += direction;
+    if (direction > 0)
+        return __builtin_ctzll((covey_plane_peek(plane, bit) ^ flip) | UINT64_C(1) << 56);
+    return __builtin_clzll((covey_plane_load(plane, (bit >> 3) - 7) ^ flip) << (~bit & 7) |
+                           1U << 7);
 }
 
 #endif

@@ -55,6 +55,32 @@ START_TEST(paths_across_several_chunks_match_dijkstra)
 }
 END_TEST
 
+/* A few long walls leave most lines without a jump point, so that sweeps take many steps at once.
+ */
+START_TEST(paths_between_a_few_long_walls_match_dijkstra)
+{
+    uint64_t seed = 500;
+    covey_finder finder = {0};
+    for (int i = 0; i < 12; i++) {
+        plain_map plain = plain_filled(150, 90, OPEN_CELL);
+        for (int walls = 0; walls < 9; walls++) {
+            covey_edit wall = {.x = draw_below(&seed, 150)};
+            wall.y = draw_below(&seed, 90);
+            wall.width = wall.height = 1 + draw_below(&seed, 3);
+            *(walls % 2 ? &wall.width : &wall.height) += draw_below(&seed, 80);
+            plain_edit(&plain, &wall);
+        }
+        covey_map *map = plain_to_map(&plain, NULL);
+        for (uint32_t j = 0; j < 6; j++)
+            try_request(&finder, map, &plain, plain_random_request(&seed, &plain, j / 5));
+        ck_assert(finder.mirrors[0].is_quiet);
+        covey_map_release(map, NULL);
+        free(plain.cells);
+    }
+    covey_finder_release(&finder, NULL);
+}
+END_TEST
+
 static covey_map *edited(const covey_map *map, const covey_edit *edit)
 {
     covey_draft draft = {.base = map};
@@ -132,6 +158,7 @@ void add_path_property_tests(TCase *tests)
                         COVEY_COUNT(cost_ranges));
     tcase_add_loop_test(tests, paths_across_several_chunks_match_dijkstra, 0,
                         COVEY_COUNT(cost_ranges));
+    tcase_add_test(tests, paths_between_a_few_long_walls_match_dijkstra);
     tcase_add_loop_test(tests, a_worker_follows_edits_forwards_and_backwards, 0, 3);
     tcase_add_loop_test(tests, a_mended_mirror_is_the_same_as_a_new_one, 0, 4);
 }
