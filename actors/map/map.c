@@ -66,9 +66,12 @@ static void cut_chunk(covey_chunk_cells *chunk, const covey_map *map, const uint
 {
     uint32_t left = number % map->chunks_across * SIDE, top = number / map->chunks_across * SIDE;
     uint32_t width = map->width - left < SIDE ? map->width - left : SIDE;
-    memset(chunk, COVEY_WALL + 1, sizeof *chunk);
+    if (width < SIDE || map->height - top < SIDE)
+        memset(chunk, COVEY_WALL + 1, sizeof *chunk);
     for (uint32_t y = 0; y < SIDE && top + y < map->height; y++)
-        if (cells)
+        if (cells && width == SIDE) /* a constant size is copied without a call */
+            memcpy(chunk->at[y], cells + (size_t)(top + y) * map->width + left, SIDE);
+        else if (cells)
             memcpy(chunk->at[y], cells + (size_t)(top + y) * map->width + left, width);
         else
             memset(chunk->at[y], 1, width);
