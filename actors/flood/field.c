@@ -48,17 +48,10 @@ covey_flood_totals covey_flood_field_totals(const covey_flood_field *field)
     covey_flood_totals totals = {0};
     uint64_t most = 0;
     for (uint32_t chunk = 0; field && chunk < covey_chunk_count(field->plan.map); chunk++) {
-        /* One sheet's sum fits in 64 bits, though a field's may not. */
-        uint64_t sum = 0;
-        for (uint32_t spot = 0; field->sheets[chunk] && spot < COVEY_CHUNK_CELLS; spot++) {
-            uint64_t distance = covey_flood_sheet_get(field->sheets[chunk], spot);
-            if (distance == COVEY_UNREACHED)
-                continue;
-            totals.reached++;
-            sum += distance;
-            most = distance > most ? distance : most;
-        }
-        totals.sum += (double)sum;
+        covey_flood_sheet_totals part = covey_flood_sheet_add_up(field->sheets[chunk]);
+        totals.reached += part.reached;
+        totals.sum += (double)part.sum;
+        most = part.most > most ? part.most : most;
     }
     totals.max = (double)most / COVEY_UNIT_LENGTH;
     totals.sum /= COVEY_UNIT_LENGTH;

@@ -70,3 +70,35 @@ void covey_flood_sheet_forget(covey_flood_sheet *sheet, uint32_t first, uint32_t
     size_t size = distances_size(sheet->wide) / COVEY_CHUNK_CELLS;
     memset((unsigned char *)sheet->distances + first * size, 0xff, count * size);
 }
+
+/* Written for the compiler to vectorise: a blank plus one is 0, and the halves of the distances are
+ * added apart, so that all fits in 32 bits. */
+static covey_flood_sheet_totals add_up_narrow(const uint32_t *distances)
+{
+    uint32_t reached = 0, low = 0, high = 0, most = 0;
+    for (uint32_t spot = 0; spot < COVEY_CHUNK_CELLS; spot++) {
+        uint32_t raised = distances[spot] + 1;
+        reached += raised != 0;
+        low += raised & 0xffff;
+        high += raised >> 16;
+        most = raised > most ? raised : most;
+    }
+    return (covey_flood_sheet_totals){reached, ((uint64_t)high << 16) + low - reached,
+                                      most ? most - 1 : 0};
+}
+
+covey_flood_sheet_totals covey_flood_sheet_add_up(const covey_flood_sheet *sheet)
+{
+    if (sheet && !sheet->wide)
+        return add_up_narrow(sheet->distances);
+    covey_flood_sheet_totals totals = {0};
+    for (uint32_t spot = 0; sheet && spot < COVEY_CHUNK_CELLS; spot++) {
+        uint64_t distance = covey_flood_sheet_get(sheet, spot);
+        if (distance == COVEY_UNREACHED)
+            continue;
+        totals.reached++;
+        totals.sum += distance;
+        totals.most = distance > totals.most ? distance : totals.most;
+    }
+    return totals;
+}

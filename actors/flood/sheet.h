@@ -30,6 +30,14 @@ size_t covey_flood_sheet_size(bool wide);
 /* Makes `count` spots unreached, from `first` on. */
 void covey_flood_sheet_forget(covey_flood_sheet *sheet, uint32_t first, uint32_t count);
 
+/* Of the reached cells. One sheet's sum fits in 64 bits, though a field's may not. */
+typedef struct covey_flood_sheet_totals {
+    uint64_t reached, sum, most;
+} covey_flood_sheet_totals;
+
+/* Zeros for NULL. */
+covey_flood_sheet_totals covey_flood_sheet_add_up(const covey_flood_sheet *sheet);
+
 /* A NULL sheet has no cell reached. */
 static inline uint64_t covey_flood_sheet_get(const covey_flood_sheet *sheet, uint32_t spot)
 {

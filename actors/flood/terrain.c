@@ -82,6 +82,16 @@ static void find_moves(uint8_t *restrict moves, const uint8_t *above, const uint
     }
 }
 
+static bool is_open(const uint8_t moves[COVEY_CHUNK_CELLS])
+{
+    uint16_t usable = 0, unhindered = 0;
+    for (size_t spot = 0; spot < COVEY_CHUNK_CELLS; spot++) {
+        usable = (uint16_t)(usable + (moves[spot] != 0));
+        unhindered = (uint16_t)(unhindered + (moves[spot] == UINT8_MAX));
+    }
+    return 3 * unhindered > 2 * usable;
+}
+
 static bool costs_only(const covey_map_chunk *chunk, uint8_t cost)
 {
     return !chunk->most_cost || (chunk->least_cost == cost && chunk->most_cost == cost);
@@ -102,4 +112,5 @@ void covey_flood_terrain_survey(covey_flood_terrain *terrain, covey_flood_plan p
     for (size_t y = 0; y < SIDE; y++)
         find_moves(terrain->moves + y * SIDE, view.rows[y] + MARGIN, view.rows[y + 1] + MARGIN,
                    view.rows[y + 2] + MARGIN, allowed);
+    terrain->is_open = is_open(terrain->moves);
 }

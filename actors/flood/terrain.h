@@ -15,6 +15,7 @@ enum {
 typedef struct covey_flood_terrain {
     uint8_t moves[COVEY_CHUNK_CELLS]; /* sets of directions; every move can be made backwards too */
     uint8_t cost; /* of every open cell in and around the chunk, or 0 if they differ */
+    bool is_open; /* most of its usable cells have all eight moves */
 } covey_flood_terrain;
 
 /* It depends on the chunk and the eight around it. */

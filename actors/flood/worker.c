@@ -2,16 +2,17 @@
  *
  * Where costs are even, a cell makes only the moves that its parent has no as good way round, as in
  * jump point search. In the open that is one move after a straight step and three after a diagonal
- * one, in place of eight. */
+ * one, in place of eight. On open ground a cell that is reached for the first time makes those at
+ * once, without waiting in the queue, so it is filled by the line. */
 #include "actors/flood/worker.h"
 
 #include "actors/inline.h"
 
 #include <string.h>
 
-/* No cell is expanded twice in a job. */
+/* In a job a cell is taken from the queue once at most, and before that may make three moves. */
 enum {
-    MOST_MOVES = COVEY_DIRECTIONS * COVEY_CHUNK_CELLS
+    MOST_MOVES = (COVEY_DIRECTIONS + 3) * COVEY_CHUNK_CELLS
 };
 
 /* Entries are numbered from 1, and 0 ends a bucket's list. */
@@ -41,6 +42,7 @@ typedef struct search {
     uint64_t floor;
     uint32_t span; /* from the floor to the limit */
     uint32_t entry_count, later_count;
+    uint32_t passed; /* cells that were expanded without being queued */
 } search;
 
 /* ---- Which moves are worth making ---- */
@@ -92,6 +94,14 @@ INLINE uint64_t distance_at(const search *job, uint32_t spot, bool wide)
                 : ((const uint32_t *)job->distances)[spot];
 }
 
+INLINE void set_distance(search *job, uint32_t spot, uint64_t distance, bool wide)
+{
+    if (wide)
+        ((uint64_t *)job->distances)[spot] = distance;
+    else
+        ((uint32_t *)job->distances)[spot] = (uint32_t)distance;
+}
+
 INLINE void improve(search *job, uint32_t spot, uint32_t rise, uint32_t direction, bool wide)
 {
     uint64_t distance = job->floor + rise;
@@ -101,13 +111,63 @@ INLINE void improve(search *job, uint32_t spot, uint32_t rise, uint32_t directio
         job->worker->later[job->later_count++] = covey_offer_of(distance, spot, direction);
         return;
     }
-    if (wide)
-        ((uint64_t *)job->distances)[spot] = distance;
-    else
-        ((uint32_t *)job->distances)[spot] = (uint32_t)distance;
+    set_distance(job, spot, distance, wide);
     uint32_t *bucket = &job->worker->buckets[rise / COVEY_BUCKET_WIDTH];
     job->entries[++job->entry_count] = (entry){rise, *bucket, (uint16_t)spot, (uint16_t)direction};
     *bucket = job->entry_count;
+}
+
+/* ---- Lines over even ground ---- */
+
+typedef struct ground {
+    const uint8_t *moves, *costs; /* by spot */
+    uint32_t straight, diagonal;  /* what a step costs, if costs are even */
+} ground;
+
+/* Whether a cell may be expanded out of turn. A better way to it may yet be found, so that is
+ * risked only once. */
+INLINE bool is_fresh(const search *job, uint32_t spot, uint32_t rise, bool wide)
+{
+    return rise < job->span && distance_at(job, spot, wide) == (wide ? UINT64_MAX : UINT32_MAX);
+}
+
+/* Makes a straight move that is no exit, and goes on through cells that have no other to make. */
+INLINE void run_straight(search *job, ground land, uint32_t spot, uint32_t rise, uint32_t direction,
+                         bool wide)
+{
+    const uint8_t *wanted = job->worker->pruned[direction];
+    uint32_t across = direction % 2 ? spot / COVEY_CHUNK_SIDE : spot % COVEY_CHUNK_SIDE;
+    uint32_t room = direction < COVEY_WEST ? COVEY_CHUNK_SIDE - 1 - across : across;
+    uint32_t offset = covey_spot_beside(0, direction), left = room;
+    for (;;) {
+        spot += offset;
+        rise += land.straight;
+        if (!--left || !is_fresh(job, spot, rise, wide) ||
+            wanted[land.moves[spot]] != 1U << direction)
+            break;
+        set_distance(job, spot, job->floor + rise, wide);
+    }
+    job->passed += room - left - 1;
+    improve(job, spot, rise, direction, wide);
+}
+
+/* Likewise for a diagonal move, with the two straight runs that leave each cell on the way. */
+INLINE void run_diagonal(search *job, ground land, uint32_t spot, uint32_t rise, uint32_t direction,
+                         bool wide)
+{
+    for (uint32_t moves = 1U << direction; moves >> direction & 1;) {
+        spot = covey_spot_beside(spot, direction);
+        rise += land.diagonal;
+        if (covey_exits_of(spot) || !is_fresh(job, spot, rise, wide)) {
+            improve(job, spot, rise, direction, wide);
+            return;
+        }
+        set_distance(job, spot, job->floor + rise, wide);
+        job->passed++;
+        moves = job->worker->pruned[direction][land.moves[spot]];
+        for (uint32_t sides = moves & ~(1U << direction); sides;)
+            run_straight(job, land, spot, rise, covey_compass_take(&sides), wide);
+    }
 }
 
 /* ---- Flooding ---- */
@@ -154,18 +214,43 @@ INLINE uint32_t improving_moves(const search *job, const uint8_t *costs, entry h
     return moves;
 }
 
+/* What a chunk is like. Each kind has its own copy of the loop. */
+typedef enum going {
+    UNEVEN,
+    CLUTTERED,
+    OPEN
+} going;
+
+INLINE void make_move(search *job, ground land, entry here, uint32_t direction, bool wide,
+                      going kind)
+{
+    uint32_t there = covey_spot_beside(here.spot, direction);
+    bool is_straight = direction < COVEY_SOUTH_EAST;
+    if (kind == UNEVEN)
+        improve(job, there,
+                here.rise +
+                    covey_compass_cost(direction, land.costs[here.spot] + land.costs[there]),
+                direction, wide);
+    else if (kind == CLUTTERED)
+        improve(job, there, here.rise + (is_straight ? land.straight : land.diagonal), direction,
+                wide);
+    else if (is_straight)
+        run_straight(job, land, here.spot, here.rise, direction, wide);
+    else
+        run_diagonal(job, land, here.spot, here.rise, direction, wide);
+}
+
 INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t chunk, bool wide,
-                          bool even)
+                          going kind)
 {
     covey_flood_worker *worker = job->worker;
     const covey_map *map = field->plan.map;
     const covey_flood_terrain *terrain = &field->sheets[chunk]->terrain;
-    const uint8_t *costs = covey_chunk_costs(map, chunk);
-    sieve *wanted = even ? &worker->pruned : &worker->plain;
+    sieve *wanted = kind == UNEVEN ? &worker->plain : &worker->pruned;
     uint32_t corner = covey_chunk_corner(map, chunk), visits = 0, stale = 0;
-    uint32_t even_steps[COVEY_DIRECTIONS];
-    for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++)
-        even_steps[direction] = covey_compass_cost(direction, 2U * terrain->cost);
+    ground land = {terrain->moves, covey_chunk_costs(map, chunk),
+                   covey_compass_cost(COVEY_EAST, 2U * terrain->cost),
+                   covey_compass_cost(COVEY_SOUTH_EAST, 2U * terrain->cost)};
 
     for (uint32_t *bucket = worker->buckets; visits + stale < job->entry_count; *bucket++ = 0) {
         for (uint32_t at = *bucket; at;) {
@@ -176,23 +261,18 @@ INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t 
                 continue;
             }
             visits++;
-            uint32_t moves = (*wanted)[here.direction][terrain->moves[here.spot]];
+            uint32_t moves = (*wanted)[here.direction][land.moves[here.spot]];
             uint32_t exits = moves & covey_exits_of(here.spot);
             if (__builtin_expect(exits != 0, 0))
                 cross_border(&worker->yield, map, covey_cell_at(corner, here.spot),
                              job->floor + here.rise, exits, terrain->cost);
-            moves &= even ? ~exits : ~exits & improving_moves(job, costs, here, wide);
-            while (moves) {
-                uint32_t direction = covey_compass_take(&moves);
-                uint32_t there = covey_spot_beside(here.spot, direction);
-                uint32_t step =
-                    even ? even_steps[direction]
-                         : covey_compass_cost(direction, costs[here.spot] + costs[there]);
-                improve(job, there, here.rise + step, direction, wide);
-            }
+            moves &=
+                kind == UNEVEN ? ~exits & improving_moves(job, land.costs, here, wide) : ~exits;
+            while (moves)
+                make_move(job, land, here, covey_compass_take(&moves), wide, kind);
         }
     }
-    worker->yield.visits = visits;
+    worker->yield.visits = visits + job->passed;
 }
 
 /* Moves the offers that are below the limit into the buckets, and closes up the rest. */
@@ -219,10 +299,13 @@ INLINE void take_offers(search *job, covey_flood_tray *tray, bool wide)
 INLINE uint32_t flood_chunk(search job, covey_flood_draft *draft, uint32_t chunk, bool wide)
 {
     take_offers(&job, &draft->trays[chunk], wide);
-    if (draft->field->sheets[chunk]->terrain.cost)
-        empty_buckets(&job, draft->field, chunk, wide, true);
+    const covey_flood_terrain *terrain = &draft->field->sheets[chunk]->terrain;
+    if (!terrain->cost)
+        empty_buckets(&job, draft->field, chunk, wide, UNEVEN);
+    else if (!terrain->is_open)
+        empty_buckets(&job, draft->field, chunk, wide, CLUTTERED);
     else
-        empty_buckets(&job, draft->field, chunk, wide, false);
+        empty_buckets(&job, draft->field, chunk, wide, OPEN);
     return job.later_count;
 }
 

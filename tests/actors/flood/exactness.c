@@ -107,6 +107,22 @@ START_TEST(distances_beyond_32_bits_are_exact_and_can_be_repaired)
     free_ground(&land);
 }
 
+/* Open ground is filled by the line, and here with distances that have passed 32 bits. */
+START_TEST(a_plain_at_the_end_of_a_long_corridor_is_exact)
+{
+    ground land = new_ground(200, 330, COVEY_MAX_COST);
+    for (uint32_t y = 1; y < 190; y += 2)
+        edit_ground(&land, &(covey_edit){y % 4 == 3, y, .width = 199, .height = 1});
+    edit_ground(&land, &(covey_edit){90, 220, .width = 7, .height = 60});
+    quest aim = quest_for(0, 0);
+    basin world;
+    flood(&world, 1, &land, &aim);
+    ck_assert_double_gt(way_at(&world, 0, 199, 190).distance, UINT32_MAX / 1970.0);
+    assert_field(&world, 0, &land, &aim);
+    close_basin(&world);
+    free_ground(&land);
+}
+
 START_TEST(the_widest_clearance_feels_a_wall_a_chunk_away)
 {
     ground land = new_ground(200, 130, 1);
@@ -203,6 +219,7 @@ void add_flood_exactness_tests(TCase *tests)
     tcase_add_loop_test(tests, repairs_match_dijkstra_after_each_of_many_edits, 0, 18);
     tcase_add_test(tests, the_widest_map_is_flooded_from_both_ends_at_once);
     tcase_add_test(tests, distances_beyond_32_bits_are_exact_and_can_be_repaired);
+    tcase_add_test(tests, a_plain_at_the_end_of_a_long_corridor_is_exact);
     tcase_add_test(tests, the_widest_clearance_feels_a_wall_a_chunk_away);
     tcase_add_test(tests, a_goal_that_stands_alone_comes_and_goes_with_its_wall);
     tcase_add_test(tests, a_door_costs_only_the_cells_behind_it);
