@@ -22,6 +22,10 @@ covey_status covey_error_set(covey_error *error, covey_status status, const char
         error->status = status;
         (void)vsnprintf(error->message, sizeof error->message, format, arguments);
         va_end(arguments);
+        /* It may quote an untrusted file, which must not be able to steer a terminal. */
+        for (char *next = error->message; *next; next++)
+            if ((unsigned char)*next < ' ' && *next != '\t' && *next != '\n')
+                *next = '?';
     }
     return status;
 }

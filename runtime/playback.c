@@ -10,6 +10,7 @@
 struct covey_playback {
     covey_decoder in; /* first, so that its callback can find the rest */
     covey_runtime *runtime;
+    covey_customs customs;
     unsigned char *page;
     size_t page_capacity;
     covey_stored_layout latest_type;
@@ -87,6 +88,16 @@ static bool get_record(playback *self, const covey_stored_layout *stored, bool i
     return self->in.status == COVEY_OK;
 }
 
+/* Likewise, for the next actor of a kind. */
+static bool get_state(playback *self, const covey_kind *kind, const covey_stored_layout *stored,
+                      bool is_stored)
+{
+    return get_record(self, stored, is_stored) &&
+           covey_require(&self->in,
+                         covey_admits_records(&self->customs, kind->first + kind->spawned,
+                                              kind->record, self->record, 1));
+}
+
 static const covey_layout *get_message(playback *self)
 {
     const covey_layout *type = get_type(self);
@@ -116,9 +127,9 @@ static covey_status spawn(playback *self, covey_id id)
     if (!kind || !covey_require(in, !has_states || stored.field_count))
         return COVEY_OK;
     if (!has_states)
-        return add_actors(self, id, NULL, count);
+        return get_state(self, kind, &stored, false) ? add_actors(self, id, NULL, count) : COVEY_OK;
     covey_status status = COVEY_OK;
-    while (status == COVEY_OK && count-- && get_record(self, &stored, true))
+    while (status == COVEY_OK && count-- && get_state(self, kind, &stored, true))
         status = add_actors(self, id, self->record, 1);
     return status;
 }
@@ -162,8 +173,10 @@ static covey_status leave(playback *self, covey_id group)
 static covey_status publish(playback *self, covey_id owner)
 {
     covey_blob blob = get_blob(self);
-    return self->in.status == COVEY_OK ? covey_runtime_publish(self->runtime, owner, blob)
-                                       : COVEY_OK;
+    covey_id first = self->runtime->kinds[covey_id_kind(owner)].first;
+    return covey_require(&self->in, covey_admits_bulletin(&self->customs, first, blob))
+               ? covey_runtime_publish(self->runtime, owner, blob)
+               : COVEY_OK;
 }
 
 /* NULL if there are too few. */
@@ -183,7 +196,7 @@ static covey_status answer(playback *self, covey_id pool)
     covey_errand *errand = pass_errands(self, covey_get(&self->in, 8));
     int status = (int)covey_get(&self->in, 1);
     const covey_layout *type = get_message(self);
-    if (!covey_require(&self->in, self->is_entering) || !type)
+    if (!covey_require(&self->in, self->is_entering && status <= COVEY_ERROR_DIFFERENCE) || !type)
         return COVEY_OK;
     if (!errand || errand->pool->id != pool || errand->sender != sender ||
         errand->pool->options.answer != type || errand->due > runtime->tick + 1) {
@@ -246,7 +259,7 @@ static covey_status play(playback *self)
 
 /* ---- Pages ---- */
 
-covey_status covey_playback_begin(covey_runtime *runtime)
+covey_status covey_playback_begin(covey_runtime *runtime, covey_customs customs)
 {
     playback *self = covey_allocate_zeroed(&runtime->options.allocator, 1, sizeof *self);
     if (!self)
@@ -256,6 +269,7 @@ covey_status covey_playback_begin(covey_runtime *runtime)
                                .allocator = &runtime->options.allocator,
                                .get_reference = get_reference};
     self->runtime = runtime;
+    self->customs = customs;
     runtime->playback = self;
     return COVEY_OK;
 }

@@ -2,10 +2,10 @@
 #ifndef COVEY_RUNTIME_PLAYBACK_H
 #define COVEY_RUNTIME_PLAYBACK_H
 
-#include <covey/runtime.h>
+#include "runtime/customs.h"
 
 /* For a runtime with no unanswered requests. It lasts as long as that does. */
-covey_status covey_playback_begin(covey_runtime *runtime);
+covey_status covey_playback_begin(covey_runtime *runtime, covey_customs customs);
 void covey_playback_free(covey_runtime *runtime);
 
 /* Does what the host did on a page. The rest enters with the next tick, and the bytes need not last

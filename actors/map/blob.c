@@ -72,11 +72,13 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
         return COVEY_ERROR_INPUT;
     for (size_t i = 0; i < HEADER_SIZE; i++)
         header[i / 8] |= (uint64_t)*bytes++ << i % 8 * 8;
-    if (!is_sound(header, bytes, size - HEADER_SIZE))
+    /* No edit changes a map's size, and whatever is indexed by cell relies on that. */
+    const covey_map *present = published_in((covey_runtime *)settings);
+    if (!is_sound(header, bytes, size - HEADER_SIZE) ||
+        (present && (present->width != header[WIDTH] || present->height != header[HEIGHT])))
         return COVEY_ERROR_INPUT;
-    covey_map_version *version =
-        covey_version_of_cells(allocator, (uint32_t)header[WIDTH], (uint32_t)header[HEIGHT], bytes,
-                               published_in((covey_runtime *)settings));
+    covey_map_version *version = covey_version_of_cells(allocator, (uint32_t)header[WIDTH],
+                                                        (uint32_t)header[HEIGHT], bytes, present);
     if (!version)
         return COVEY_ERROR_MEMORY;
     version->map.version = header[VERSION];

@@ -1,9 +1,14 @@
 /* The host's inbox, as the step's events. */
+#include "sim/customs.h"
 #include "sim/host/call.h"
 
-static void read_news(covey_step_event *event, covey_event_kind kind)
+/* Any actor can send these types, and so can a trace. One with an index that the host could not use
+ * stays plain mail. */
+static void read_news(const covey_world *world, covey_step_event *event, covey_event_kind kind)
 {
     const covey_boid_news *news = event->data;
+    if (news->group >= world->scenario.group_count)
+        return;
     event->kind = kind;
     event->group = news->group;
     event->other = news->other;
@@ -14,12 +19,17 @@ static void read_news(covey_step_event *event, covey_event_kind kind)
 static void read_path(covey_world *world, covey_step_event *event)
 {
     const covey_path_answer *answer = event->data;
+    size_t count;
+    const uint32_t *cells =
+        covey_blob_words(covey_runtime_blobs(world->runtime), answer->cells, &count);
+    if (!covey_are_on_map(world, cells, count))
+        return;
     event->kind = COVEY_EVENT_PATH;
     event->tag = answer->tag;
     event->found = answer->found;
     event->length = answer->length;
-    event->cells =
-        covey_blob_words(covey_runtime_blobs(world->runtime), answer->cells, &event->cell_count);
+    event->cells = cells;
+    event->cell_count = count;
 }
 
 /* The runtime knows nothing of boids, so a restarted one is described as the step left it. */
@@ -40,9 +50,9 @@ static covey_step_event event_of(covey_world *world, const covey_letter *letter)
     covey_step_event event = {
         .tick = letter->tick, .actor = letter->from, .type = letter->type, .data = letter->data};
     if (letter->type == &covey_arrival_type)
-        read_news(&event, COVEY_EVENT_ARRIVED);
+        read_news(world, &event, COVEY_EVENT_ARRIVED);
     else if (letter->type == &covey_caught_type)
-        read_news(&event, COVEY_EVENT_CAUGHT);
+        read_news(world, &event, COVEY_EVENT_CAUGHT);
     else if (letter->type == &covey_path_answer_type)
         read_path(world, &event);
     else if (letter->type == &covey_restarted_type)

@@ -1,5 +1,6 @@
 /* What a host needs to draw a world, beyond its boids and its map. */
 #include "actors/crowd/navigator.h"
+#include "sim/customs.h"
 #include "sim/host/call.h"
 
 covey_status covey_world_describe_group(covey_world *world, uint32_t group, covey_group_info *info)
@@ -29,7 +30,14 @@ covey_status covey_world_boid_path(covey_world *world, covey_id boid, const uint
     if (!cells || !count)
         return COVEY_BAD_CALL(world, "there is no place for the cells and their count");
     const covey_boid_annex *annex = covey_runtime_annex(world->runtime, boid);
-    *cells =
-        covey_navigator_corners(world->runtime, annex ? annex->navigator : COVEY_NOBODY, count);
+    /* A boid takes its navigator's id on trust from mail, and a navigator its path. */
+    bool has_navigator =
+        annex && covey_kind_of(annex->navigator) == world->flocking->cast.navigators;
+    *cells = covey_navigator_corners(world->runtime,
+                                     has_navigator ? annex->navigator : COVEY_NOBODY, count);
+    if (!covey_are_on_map(world, *cells, *count)) {
+        *cells = NULL;
+        *count = 0;
+    }
     return COVEY_OK;
 }

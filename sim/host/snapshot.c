@@ -4,6 +4,7 @@
 
 #include <xxhash.h>
 
+#include "sim/customs.h"
 #include "sim/host/call.h"
 
 #define MAGIC_SIZE 8
@@ -102,9 +103,8 @@ static covey_status restore(covey_world *world, void *task)
         return covey_error_set(&world->error, COVEY_ERROR_INPUT,
                                "the snapshot is of another scenario; restore it in a world that "
                                "was opened with the same scenario, overrides and map");
-    return covey_call_runtime(world,
-                              covey_runtime_restore(world->runtime, given->bytes + HEADER_SIZE,
-                                                    given->size - HEADER_SIZE));
+    return covey_call_runtime(
+        world, covey_world_take_in(world, given->bytes + HEADER_SIZE, given->size - HEADER_SIZE));
 }
 
 covey_status covey_world_restore(covey_world *world, const void *bytes, size_t size)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/playback.h"
+#include "sim/customs.h"
 #include "sim/world.h"
 
 /* Snapshots on the way are not needed, but damage to one should not pass unnoticed. */
@@ -56,7 +57,7 @@ static covey_status play_inputs(covey_world *world, const covey_record *record)
 
 static covey_status play_snapshot(covey_world *world, const covey_record *record)
 {
-    if (covey_runtime_restore(world->runtime, record->data, record->size) != COVEY_OK)
+    if (covey_world_take_in(world, record->data, record->size) != COVEY_OK)
         return blame(world, *covey_runtime_error(world->runtime), record->tick);
     if (covey_world_tick(world) != record->tick)
         return covey_trace_refuse(world->player->walk.trace, record->track, &world->error);
@@ -235,7 +236,7 @@ covey_status covey_player_start(covey_world *world, const covey_trace *trace, ui
                                 uint64_t until, covey_error *error)
 {
     world->player = covey_allocate_zeroed(&world->allocator, 1, sizeof *world->player);
-    if (!world->player || covey_playback_begin(world->runtime) != COVEY_OK)
+    if (!world->player || covey_playback_begin(world->runtime, covey_customs_of(world)) != COVEY_OK)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the replay");
     covey_status status = seek(world, trace, from, until);
     return status == COVEY_OK ? COVEY_OK

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/playback.h"
+#include "sim/customs.h"
 #include "sim/options.h"
 #include "sim/trace/player.h"
 #include "sim/world.h"
@@ -239,7 +240,7 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
                             "record it with --set 'world.walls=[]' to give it an empty one",
                             trace->facts.path);
     if (status == COVEY_OK)
-        status = pass_on(*world, covey_runtime_restore((*world)->runtime, snapshot, size), error);
+        status = pass_on(*world, covey_world_take_in(*world, snapshot, size), error);
     if (status == COVEY_OK && branch.has_seed)
         covey_runtime_reseed((*world)->runtime, (*world)->scenario.seed);
     covey_release(&self.options.allocator, snapshot);
