@@ -72,9 +72,9 @@ static void start_over(revision *next)
 static bool check_request(const revision *next, const covey_flood_request *request,
                           const uint32_t *goals, size_t count)
 {
-    if (request->field >= COVEY_MAX_FIELDS)
+    if (request->field >= COVEY_MAX_FLOOD_FIELDS)
         covey_fail(next->context, "was asked for field %u; number them from 0 to %d",
-                   request->field, COVEY_MAX_FIELDS - 1);
+                   request->field, COVEY_MAX_FLOOD_FIELDS - 1);
     else if (request->goals && !goals)
         covey_fail(next->context, "was given goals for field %u that are not a blob of words",
                    request->field);

@@ -13,7 +13,7 @@
 #include "actors/flood/roster.h"
 
 enum {
-    MOST_RECORDS = 2 * COVEY_MAX_FIELDS
+    MOST_RECORDS = 2 * COVEY_MAX_FLOOD_FIELDS
 };
 
 typedef struct record {
@@ -192,7 +192,7 @@ static covey_status get_record(reader *in)
     record each = {.field = (uint32_t)get(in, 4)};
     each.due = get(in, 8);
     uint32_t place = 2 * each.field + (each.due != 0);
-    if (each.field >= COVEY_MAX_FIELDS || place < in->next_place)
+    if (each.field >= COVEY_MAX_FLOOD_FIELDS || place < in->next_place)
         return COVEY_ERROR_INPUT;
     in->next_place = place + 1;
     covey_status status = get_aim(in, &each.plan.aim);

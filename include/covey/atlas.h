@@ -63,8 +63,8 @@ COVEY_API covey_status covey_atlas_open(covey_atlas **atlas, uint32_t width, uin
 COVEY_API void covey_atlas_close(covey_atlas *atlas);
 COVEY_API const covey_runtime *covey_atlas_runtime(const covey_atlas *atlas);
 
-/* Start from {.struct_size = sizeof(covey_field_order)}. */
-typedef struct covey_field_order {
+/* Start from {.struct_size = sizeof(covey_flood_order)}. */
+typedef struct covey_flood_order {
     size_t struct_size;
     const uint32_t *goals; /* any that cannot be used is idle */
     size_t goal_count;
@@ -72,17 +72,18 @@ typedef struct covey_field_order {
     uint32_t clearance;
     covey_flood_observer *observe; /* or NULL */
     void *user;
-} covey_field_order;
+} covey_flood_order;
 
 /* Floods the map, and returns once that field has replaced any earlier one. */
-COVEY_API covey_status covey_atlas_flood(covey_atlas *atlas, const covey_field_order *order,
+COVEY_API covey_status covey_atlas_flood(covey_atlas *atlas, const covey_flood_order *order,
                                          covey_error *error);
 /* These describe the field, as their namesakes in <covey/flood.h> do. */
 COVEY_API covey_flood_progress covey_atlas_progress(covey_atlas *atlas);
 COVEY_API covey_flood_totals covey_atlas_totals(covey_atlas *atlas);
 COVEY_API covey_way covey_atlas_way(covey_atlas *atlas, uint32_t cell);
 
-/* An answer, as in <covey/path.h>. Its cells last until the callback returns. */
+/* An answer, as in <covey/path.h>. It lasts until the callback returns, and later versions add
+ * fields at the end. */
 typedef struct covey_route {
     size_t trip; /* its number */
     bool found;

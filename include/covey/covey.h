@@ -48,6 +48,7 @@
 #include <covey/tap.h>
 #include <covey/terrain.h>
 #include <covey/trace.h>
+#include <covey/version.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -100,7 +100,8 @@ typedef struct covey_late_answer {
     uint32_t asked; /* the `tick` of the question */
 } covey_late_answer;
 
-/* What only some boids have. See covey_behaviour. */
+/* What only some boids have. See covey_behaviour. Later versions add fields at the end, so step
+ * from one to the next by the size of covey_runtime_annex_layout, and not by sizeof. */
 typedef struct covey_boid_annex {
     uint64_t tag;       /* the host's */
     double goal[3];     /* with COVEY_OWN_GOAL, in place of its group's */

@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /* Fields are numbered by whoever asks for them. A group of boids uses its own number. */
-#define COVEY_MAX_FIELDS 512
+#define COVEY_MAX_FLOOD_FIELDS 512
 
 /* With no goals, it cancels any flood under way and drops the field. */
 typedef struct covey_flood_request {

@@ -9,12 +9,12 @@
 extern "C" {
 #endif
 
-enum {
+typedef enum covey_path_flag {
     COVEY_PATH_FOUR_NEIGHBOURS = 1, /* no diagonal steps */
     COVEY_PATH_PARTIAL = 2,         /* if the goal is out of reach, go as near as can be */
     COVEY_PATH_SMOOTH = 4,          /* give corners joined by straight lines, not every cell */
     COVEY_PATH_LENGTH_ONLY = 8      /* give no cells */
-};
+} covey_path_flag;
 
 /* One with no map, an unknown flag or a clearance above COVEY_MAX_CLEARANCE ends the step in which
  * its answer is due. */

@@ -26,7 +26,8 @@ typedef struct covey_note {
 } covey_note;
 
 /* Everything that was posted to one job, by member and then in order of writing. A job that
- * outweighs a member's fair share is handed out `parts` times, for the service to divide. */
+ * outweighs a member's fair share is handed out `parts` times, for the service to divide. Later
+ * versions add fields at the end. */
 typedef struct covey_job {
     uint32_t number;
     uint32_t part;

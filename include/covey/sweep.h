@@ -41,7 +41,7 @@ COVEY_API covey_status covey_cases_read(covey_cases **cases, const char *path,
 COVEY_API covey_status covey_results_read(covey_cases **results, const char *path,
                                           const covey_allocator *allocator, covey_error *error);
 /* NULL is allowed. */
-COVEY_API void covey_cases_free(covey_cases *cases);
+COVEY_API void covey_cases_close(covey_cases *cases);
 
 COVEY_API size_t covey_cases_count(const covey_cases *cases);
 

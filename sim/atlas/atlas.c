@@ -103,11 +103,11 @@ const covey_runtime *covey_atlas_runtime(const covey_atlas *atlas)
 
 /* ---- The field ---- */
 
-covey_status covey_atlas_flood(covey_atlas *atlas, const covey_field_order *order,
+covey_status covey_atlas_flood(covey_atlas *atlas, const covey_flood_order *order,
                                covey_error *error)
 {
-    covey_field_order own;
-    if (covey_adopt(&own, sizeof own, order, "covey_field_order", error) != COVEY_OK)
+    covey_flood_order own;
+    if (covey_adopt(&own, sizeof own, order, "covey_flood_order", error) != COVEY_OK)
         return COVEY_ERROR_ARGUMENT;
     order = &own;
     if (!atlas || !order->goals || !order->goal_count ||

@@ -13,7 +13,7 @@
 static exit_status flood_from(survey *survey, const uint32_t *goals, turn_log *log)
 {
     const request *request = survey->request;
-    covey_field_order order = {sizeof order,
+    covey_flood_order order = {sizeof order,
                                goals,
                                request->goal_count,
                                .neighbours = (uint32_t)request->neighbours.value,

@@ -257,7 +257,7 @@ static covey_status open_table(covey_cases **cases, const char *path, bool are_r
     if (status == COVEY_OK)
         *cases = made;
     else
-        covey_cases_free(made);
+        covey_cases_close(made);
     return status;
 }
 
@@ -273,7 +273,7 @@ covey_status covey_results_read(covey_cases **results, const char *path,
     return open_table(results, path, true, allocator, error);
 }
 
-void covey_cases_free(covey_cases *cases)
+void covey_cases_close(covey_cases *cases)
 {
     if (!cases)
         return;

@@ -15,6 +15,12 @@ test_help_goes_to_standard_output_and_lists_what_there_is() {
     cmp out first
 }
 
+test_the_headers_have_the_version_of_the_library() {
+    covey 0 --version
+    same "$(cat out)" "covey $(sed -n 's/^#define COVEY_VERSION_[A-Z]* //p' \
+        "$COVEY_SOURCE/include/covey/version.h" | paste -sd.)"
+}
+
 test_the_version_is_printed() {
     covey 0 --version
     grep -qxE 'covey [0-9]+\.[0-9]+\.[0-9]+' out

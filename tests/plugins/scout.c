@@ -2,7 +2,7 @@
  * workers, and keep the answers where metrics can show them. */
 #include <covey/covey.h>
 
-#define OWN_FIELD (COVEY_MAX_FIELDS - 1)
+#define OWN_FIELD (COVEY_MAX_FLOOD_FIELDS - 1)
 
 typedef struct errand {
     uint32_t from[2], to[2];

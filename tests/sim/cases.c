@@ -25,7 +25,7 @@ static const char *read_with(reading *read, const char *text, const covey_alloca
             next += sprintf(next, "%s|", cell ? cell : "-");
         }
     }
-    covey_cases_free(cases);
+    covey_cases_close(cases);
     return result;
 }
 

@@ -63,7 +63,7 @@ static exit_status add_cases(const char *path, json_t *keys, json_t *combination
         for (size_t key = 0; covey_cases_key(cases, key) && status == STATUS_DONE; key++)
             status = append_text(combination, covey_cases_value(cases, row, key), path);
     }
-    covey_cases_free(cases);
+    covey_cases_close(cases);
     return status;
 }
 

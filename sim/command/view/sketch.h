@@ -15,7 +15,7 @@ typedef struct turn_log {
     bool has_failed;
 } turn_log;
 
-/* For covey_field_order. */
+/* For covey_flood_order. */
 void turn_log_add(void *log, const covey_flood_turn *turn);
 
 /* Each writes --out. A picture with no route is of the field. */

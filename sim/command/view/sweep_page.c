@@ -167,6 +167,6 @@ exit_status show_sweep(const request *request, const look *look)
         status = outputs_close(&out, 1, page_write(&page, &out));
     page_release(&page);
     free(results.order);
-    covey_cases_free(results.table);
+    covey_cases_close(results.table);
     return status;
 }

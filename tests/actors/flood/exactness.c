@@ -39,10 +39,10 @@ START_TEST(fields_match_dijkstra_on_random_maps)
     basin world;
     open_basin(&world, 1 + (uint32_t)_i % 2, &land, 1 + draw_below(&seed, 6));
     request_field(&world, 0, &aims[0]);
-    request_field(&world, COVEY_MAX_FIELDS - 1, &aims[1]);
+    request_field(&world, COVEY_MAX_FLOOD_FIELDS - 1, &aims[1]);
     settle(&world, 0);
     assert_field(&world, 0, &land, &aims[0]);
-    assert_field(&world, COVEY_MAX_FIELDS - 1, &land, &aims[1]);
+    assert_field(&world, COVEY_MAX_FLOOD_FIELDS - 1, &land, &aims[1]);
     close_basin(&world);
     free_ground(&land);
 }

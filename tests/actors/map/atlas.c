@@ -93,7 +93,7 @@ START_TEST(the_field_follows_changes_and_a_new_one_replaces_it)
 {
     covey_atlas *atlas = open_corridor(1);
     uint32_t goal = 0;
-    covey_field_order field = {sizeof field, &goal, 1, .neighbours = 4};
+    covey_flood_order field = {sizeof field, &goal, 1, .neighbours = 4};
     ck_assert_int_eq(covey_atlas_flood(atlas, &field, NULL), COVEY_OK);
     ck_assert(covey_atlas_way(atlas, 4).distance == 4);
     covey_change shut = {.edit = {2, 0, 1, 1, .action = COVEY_EDIT_BLOCK}};
@@ -133,7 +133,7 @@ START_TEST(wrong_arguments_are_refused_and_harm_nothing)
     ck_assert_int_eq(covey_atlas_open(&atlas, 1, 1, (uint8_t[]){0}, NULL, NULL),
                      COVEY_ERROR_ARGUMENT);
     atlas = open_corridor(1);
-    covey_field_order field = {sizeof field, &(uint32_t){0}, 1, .neighbours = 6};
+    covey_flood_order field = {sizeof field, &(uint32_t){0}, 1, .neighbours = 6};
     ck_assert_int_eq(covey_atlas_flood(atlas, &field, NULL), COVEY_ERROR_ARGUMENT);
     outing all;
     plan_outing(&all);
@@ -154,7 +154,7 @@ static covey_status use_an_atlas(watched_memory *memory, covey_error *error)
 {
     covey_runtime_options options = {sizeof options, .threads = 1,
                                      .allocator = watch_memory(memory)};
-    covey_field_order field = {sizeof field, &(uint32_t){0}, 1, .neighbours = 8};
+    covey_flood_order field = {sizeof field, &(uint32_t){0}, 1, .neighbours = 8};
     covey_atlas *atlas = NULL;
     outing all;
     plan_outing(&all);
