@@ -63,7 +63,7 @@ covey_phrase covey_node_phrase(const covey_node *node)
     if (node->kind == COVEY_LIST)
         covey_phrase_add(&phrase, "a list of %zu", node->count);
     else if (node->kind == COVEY_MAPPING)
-        covey_phrase_add(&phrase, "a mapping");
+        covey_phrase_add(&phrase, "a mapping of %zu", node->count);
     else if (covey_node_is_blank(node))
         covey_phrase_add(&phrase, "empty");
     else

@@ -76,6 +76,10 @@ test_too_many_of_anything_in_a_scenario_are_refused() {
     refused "too many boids" run s.yaml --set 'groups={a: {count: 1e9}, b: {count: 1}}'
     refused "1 to 256 names" run s.yaml --set "groups={$(lines 257 'g%d: {},')}"
     refused "up to 256 names" run s.yaml --set "world.gates={$(lines 257 'g%d: [0, 0, 1, 1],')}"
+    refused "up to 200 names" run s.yaml --set "actors={$(lines 201 'a%d: {},')}"
+    refused "not a list of 1001" run s.yaml --set "links=[$(lines 1001 '{},')]"
+    refused "at most 16 groups" run s.yaml \
+        --set "groups={$(lines 17 'g%d: {},') shy: {flee: {$(lines 17 'g%d: {},')}}}"
     refused "up to 1024" run s.yaml --set "groups.birds.goal=[$(lines 1025 '[1, 1],')]"
     refused "the limit is 1000000000 cells" run s.yaml --set 'world.size=[16384, 16384]' \
         --set "world.walls=[$(lines 1000 '[0, 0, 16384, 16384],')]"

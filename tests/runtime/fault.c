@@ -140,12 +140,11 @@ START_TEST(a_behaviour_that_is_declared_wrongly_is_refused)
 {
     static const covey_field fields[] = {
         {"a", COVEY_U32, 0, 4}, {"b", COVEY_U32, 2, 4}, {"c", COVEY_F64, 0, 4}};
-    static const covey_layout layouts[] = {{"overlapping", 8, 2, fields},
-                                           {"short", 4, 1, &fields[1]},
-                                           {"mistyped", 8, 1, &fields[2]},
-                                           {"bare", 8, 0, NULL},
-                                           COVEY_SIGNAL("word")};
-    static const covey_handler handlers[] = {{&layouts[4], .one = ignore}, {.type = &bell_type}};
+    static const covey_layout layouts[] = {
+        {"overlapping", 8, 2, fields}, {"short", 4, 1, &fields[1]}, {"mistyped", 8, 1, &fields[2]},
+        {"bare", 8, 0, NULL},          COVEY_SIGNAL("word"),        {"huge", 65537, 1, fields}};
+    static const covey_handler handlers[] = {
+        {&layouts[4], .one = ignore}, {.type = &bell_type}, {&layouts[5], .one = ignore}};
     const size_t size = sizeof(covey_behaviour);
     const struct {
         covey_behaviour behaviour;
@@ -160,6 +159,8 @@ START_TEST(a_behaviour_that_is_declared_wrongly_is_refused)
         {{size, "x", .state = &layouts[3]}, "declares no fields"},
         {{size, "x", .handlers = &handlers[0], .handler_count = 1}, "two different message types"},
         {{size, "x", .handlers = &handlers[1], .handler_count = 1}, "exactly one callback"},
+        {{size, "x", .state = &layouts[5]}, "the most is 65536"},
+        {{size, "x", .handlers = &handlers[2], .handler_count = 1}, "the most is 65536"},
     };
     show play;
     open_show(&play, new_runtime(1), 0, NULL);
