@@ -76,7 +76,7 @@ INLINE bool is_quiet(const covey_mirror_axis *axis, int32_t line)
  * point, so the sweep gets as far as runs along the square's two near sides do. */
 INLINE int32_t stride_of(const covey_mirror *mirror, covey_visit at, int32_t dx, int32_t dy)
 {
-    if (!(is_quiet(&mirror->rows, at.y + dy) & (!dx || is_quiet(&mirror->columns, at.x + dx))))
+    if (!is_quiet(&mirror->rows, at.y + dy) || (dx && !is_quiet(&mirror->columns, at.x + dx)))
         return 1;
     int32_t steps = least(quiet_lines(&mirror->rows, at.y, dy) + 1,
                           clear_cells(&mirror->columns, at.y, at.x, dy));
