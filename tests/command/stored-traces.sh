@@ -4,18 +4,34 @@
 source "$(dirname "$0")/tap.bash"
 
 test_each_stored_trace_ends_as_its_run_did() {
-    local folder name status ticks hash count=0
+    local folder name status ticks hash count=0 plugins=(--plugin ./relay.so --plugin ./scout.so)
+    build_plugin "$COVEY_SOURCE/tests/plugins/relay.c"
+    build_plugin "$COVEY_SOURCE/tests/plugins/scout.c"
     for folder in "$COVEY_SOURCE"/tests/traces/*/; do
         while read -r name status ticks hash; do
-            covey "$status" replay "$folder/$name"
+            covey "$status" replay "$folder/$name" "${plugins[@]}"
             ((status == 0)) || has err "failed in the same way"
-            covey 0 replay "$folder/$name" --from $((ticks - 1)) --until "$ticks" --json
+            ((ticks < 30)) || covey 0 replay "$folder/$name" --from 17 "${plugins[@]}"
+            covey 0 replay "$folder/$name" --from $((ticks - 1)) --until "$ticks" --json \
+                "${plugins[@]}"
             same "$name $(json ticks) $(json hash)" "$name $ticks $hash"
             count=$((count + 1))
         done <"$folder/expected"
     done
     same "$count" "$(find "$COVEY_SOURCE/tests/traces" -name '*.mcap' | wc -l)"
     ((count > 0))
+}
+
+test_the_stored_scenarios_have_every_key() {
+    local key count=0
+    covey 0 check --keys
+    # shellcheck disable=SC2016 # these are Markdown's quotes
+    while read -r key; do
+        grep -qE "(^|[ {])$key:" "$COVEY_SOURCE"/tests/traces/*/*.yaml ||
+            fail "no stored trace has '$key'; add one with tests/traces/make"
+        count=$((count + 1))
+    done < <(sed -n 's/^| `\([a-z_]*\)`.*/\1/p' out)
+    ((count > 80))
 }
 
 test_the_messages_of_a_stored_trace_can_still_be_read() {

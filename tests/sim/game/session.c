@@ -1,5 +1,7 @@
 /* Whole sessions that use every call: on any threads, rolled back, and short of memory. */
 #include <fenv.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "tests/sim/game/table.h"
 
@@ -313,8 +315,43 @@ START_TEST(any_allocation_of_a_session_may_fail_without_a_leak)
 }
 END_TEST
 
+static const char *stored(const char *name, const char *ending)
+{
+    static char path[4096];
+    const char *source = getenv("COVEY_SOURCE");
+    ck_assert_msg(source, "set COVEY_SOURCE to the source tree, as make check does");
+    (void)snprintf(path, sizeof path, "%s/tests/traces/1/%s.%s", source, name, ending);
+    return path;
+}
+
+START_TEST(a_stored_snapshot_still_restores_and_goes_on_as_its_run_does)
+{
+    static unsigned char bytes[1 << 16];
+    const char *name = _i ? "wild" : "town", *metric = _i ? "caught" : "door.crossed";
+    FILE *file = fopen(stored(name, "snapshot"), "rb");
+    ck_assert_ptr_nonnull(file);
+    size_t size = fread(bytes, 1, sizeof bytes, file);
+    ck_assert_int_eq(fclose(file), 0);
+
+    covey_world *straight, *restored;
+    ck_assert_int_eq(covey_world_open(&straight, stored(name, "yaml"), NULL, NULL), COVEY_OK);
+    ck_assert_int_eq(covey_world_open(&restored, stored(name, "yaml"), NULL, NULL), COVEY_OK);
+    ck_assert_int_eq(covey_world_restore(restored, bytes, size), COVEY_OK);
+    ck_assert_uint_eq(covey_world_tick(restored), 16);
+    for (uint64_t tick = 16; tick <= 30; tick++) {
+        step_to(straight, tick);
+        step_to(restored, tick);
+        ck_assert_uint_eq(covey_world_hash(restored), covey_world_hash(straight));
+        ck_assert_double_eq(measure(restored, metric), measure(straight, metric));
+    }
+    covey_world_close(straight);
+    covey_world_close(restored);
+}
+END_TEST
+
 void add_session_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_stored_snapshot_still_restores_and_goes_on_as_its_run_does, 0, 2);
     tcase_add_test(tests, the_hosts_rounding_mode_is_neither_used_nor_changed);
     tcase_add_test(tests, neither_questions_nor_threads_change_a_session);
     tcase_add_test(tests, a_session_that_is_rolled_back_again_and_again_ends_as_a_straight_one);
