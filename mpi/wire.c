@@ -11,6 +11,8 @@ static bool join(int *rank, int *ranks)
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, rank);
     MPI_Comm_size(MPI_COMM_WORLD, ranks);
+    if (provided < MPI_THREAD_SERIALIZED)
+        MPI_Finalize();
     return provided >= MPI_THREAD_SERIALIZED;
 }
 

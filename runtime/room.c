@@ -2,6 +2,7 @@
 #include <covey/system.h>
 
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -9,13 +10,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "runtime/crew.h"
-
 #define MOST_THREADS 256
 #define MOST_DESCRIPTORS 1024
 /* What a context of libzmq's takes, and what each socket with its pipes does, with some to spare.
  */
-#define BYTES_TO_START ((size_t)1 << 20)
+#define BYTES_TO_START ((size_t)2 << 20)
 #define BYTES_PER_DESCRIPTOR ((size_t)32 << 10)
 #define BYTES_PER_PAIR ((size_t)12 << 10)
 #define MOST_YIELDS 10000
@@ -69,12 +68,16 @@ static covey_status check_threads(uint32_t needed, uint32_t descriptors, covey_e
     stand_in all[MOST_THREADS];
     sem_t dismissal;
     sem_init(&dismissal, 0, 0);
+    sigset_t every_signal, before;
+    sigfillset(&every_signal);
+    pthread_sigmask(SIG_SETMASK, &every_signal, &before);
     uint32_t count = 0;
     for (; count < needed; count++) {
         all[count].dismissal = &dismissal;
-        if (!covey_thread_start(&all[count].thread, stand, &all[count]))
+        if (pthread_create(&all[count].thread, NULL, stand, &all[count]) != 0)
             break;
     }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     bool fits = has_memory(descriptors);
     for (uint32_t i = 0; i < count; i++)
         sem_post(&dismissal);

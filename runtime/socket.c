@@ -3,11 +3,15 @@
 #include <covey/system.h>
 
 #include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* A signal interrupts a call now and then, but after a fork every call is interrupted for ever. */
 #define RETRIES 1000
 /* The context's own: its mailbox, and its reaper's mailbox and poller, with some to spare. */
 #define CONTEXT_DESCRIPTORS 6
+/* It is never touched, so it counts only against a limit on address space or on commitments. */
+#define BALLAST_SIZE ((size_t)2 << 20)
 
 static bool should_retry(int result, int *tries)
 {
@@ -25,28 +29,53 @@ covey_status covey_socket_failure(covey_error *error)
                            zmq_strerror(zmq_errno()));
 }
 
-covey_status covey_socket_context(void **context, uint32_t sockets, covey_error *error)
+covey_status covey_socket_context(covey_switchboard *board, uint32_t sockets, covey_error *error)
 {
+    void *ballast =
+        mmap(NULL, BALLAST_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (ballast == MAP_FAILED)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    *board = (covey_switchboard){.ballast = ballast, .process = getpid()};
     /* Even with no I/O threads, libzmq starts one to reap closed sockets. */
     covey_status status = covey_check_room(1, sockets + CONTEXT_DESCRIPTORS, error);
     if (status != COVEY_OK)
         return status;
-    *context = zmq_ctx_new();
-    if (!*context || zmq_ctx_set(*context, ZMQ_IO_THREADS, 0) != 0 ||
-        zmq_ctx_set(*context, ZMQ_BLOCKY, 0) != 0)
+    board->context = zmq_ctx_new();
+    if (!board->context || zmq_ctx_set(board->context, ZMQ_IO_THREADS, 0) != 0 ||
+        zmq_ctx_set(board->context, ZMQ_BLOCKY, 0) != 0)
         return covey_socket_failure(error);
     return COVEY_OK;
 }
 
-void covey_socket_context_end(void *context, void *const *sockets, size_t count)
+bool covey_socket_is_inherited(const covey_switchboard *board)
 {
-    if (!context)
+    return board->context && board->process != getpid();
+}
+
+static void drop_ballast(covey_switchboard *board)
+{
+    if (board->ballast)
+        (void)munmap(board->ballast, BALLAST_SIZE);
+    board->ballast = NULL;
+}
+
+void covey_socket_hang_up(covey_switchboard *board)
+{
+    drop_ballast(board);
+    if (board->context && !covey_socket_is_inherited(board))
+        zmq_ctx_shutdown(board->context);
+}
+
+void covey_socket_context_end(covey_switchboard *board, void *const *sockets, size_t count)
+{
+    drop_ballast(board);
+    if (!board->context || covey_socket_is_inherited(board))
         return;
     for (size_t i = 0; i < count; i++)
         if (sockets[i])
             zmq_close(sockets[i]);
     int result;
-    RETRYING(result, zmq_ctx_term(context));
+    RETRYING(result, zmq_ctx_term(board->context));
 }
 
 bool covey_socket_set(void *socket, int option, int value)

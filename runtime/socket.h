@@ -5,12 +5,24 @@
 
 #include <covey/base.h>
 
+#include <sys/types.h>
 #include <zmq.h>
 
+/* Starts as zeros. */
+typedef struct covey_switchboard {
+    void *context;
+    void *ballast; /* memory to give back before closing, for which libzmq needs some, or aborts */
+    pid_t process;
+} covey_switchboard;
+
 /* A context for that many inproc sockets, at most twice COVEY_MAX_THREADS. */
-covey_status covey_socket_context(void **context, uint32_t sockets, covey_error *error);
-/* Closes the sockets that are not NULL, and then the context. */
-void covey_socket_context_end(void *context, void *const *sockets, size_t count);
+covey_status covey_socket_context(covey_switchboard *board, uint32_t sockets, covey_error *error);
+/* True in the child of a fork(), which has none of the threads and shares the descriptors. */
+bool covey_socket_is_inherited(const covey_switchboard *board);
+/* Ends every wait on its sockets, now and later. */
+void covey_socket_hang_up(covey_switchboard *board);
+/* Closes the sockets that are not NULL, and then the context. One that is inherited is left. */
+void covey_socket_context_end(covey_switchboard *board, void *const *sockets, size_t count);
 /* The error to give when one of the next four has returned false. */
 covey_status covey_socket_failure(covey_error *error);
 

@@ -1,7 +1,5 @@
 #include "runtime/wire.h"
 
-#include "runtime/socket.h"
-
 #include <stdio.h>
 
 static void **sender_of(covey_wire *wire, uint32_t shard)
@@ -27,7 +25,7 @@ static bool subscribe(covey_wire *wire, uint32_t shard, uint32_t shards)
 {
     void **receiver = receiver_of(wire, shard);
     unsigned char topic = (unsigned char)shard;
-    bool joined = covey_socket_open(wire->context, receiver, ZMQ_SUB) &&
+    bool joined = covey_socket_open(wire->board.context, receiver, ZMQ_SUB) &&
                   zmq_setsockopt(*receiver, ZMQ_SUBSCRIBE, &topic, 1) == 0;
     for (uint32_t other = 0; joined && other < shards; other++)
         joined = other == shard || (join(*receiver, other, covey_socket_connect) &&
@@ -38,7 +36,7 @@ static bool subscribe(covey_wire *wire, uint32_t shard, uint32_t shards)
 static bool open_sockets(covey_wire *wire, uint32_t shards)
 {
     for (uint32_t shard = 0; shard < shards; shard++)
-        if (!covey_socket_open(wire->context, sender_of(wire, shard), ZMQ_XPUB) ||
+        if (!covey_socket_open(wire->board.context, sender_of(wire, shard), ZMQ_XPUB) ||
             !join(*sender_of(wire, shard), shard, covey_socket_bind))
             return false;
     for (uint32_t shard = 0; shard < shards; shard++)
@@ -49,7 +47,7 @@ static bool open_sockets(covey_wire *wire, uint32_t shards)
 
 covey_status covey_wire_open(covey_wire *wire, uint32_t shards, covey_error *error)
 {
-    covey_status status = covey_socket_context(&wire->context, 2 * shards, error);
+    covey_status status = covey_socket_context(&wire->board, 2 * shards, error);
     if (status == COVEY_OK && !open_sockets(wire, shards))
         return covey_socket_failure(error);
     return status;
@@ -57,7 +55,7 @@ covey_status covey_wire_open(covey_wire *wire, uint32_t shards, covey_error *err
 
 void covey_wire_close(covey_wire *wire)
 {
-    covey_socket_context_end(wire->context, wire->sockets, COVEY_COUNT(wire->sockets));
+    covey_socket_context_end(&wire->board, wire->sockets, COVEY_COUNT(wire->sockets));
 }
 
 bool covey_wire_send(covey_wire *wire, uint32_t from, uint32_t to, void *frame, size_t size)

@@ -8,9 +8,11 @@
 
 #include <covey/runtime.h>
 
+#include "runtime/socket.h"
+
 /* Starts as zeros, which is closed. */
 typedef struct covey_wire {
-    void *context;
+    covey_switchboard board;
     void *sockets[2 * COVEY_MAX_THREADS]; /* the senders, then the receivers */
 } covey_wire;
 

@@ -25,14 +25,13 @@ typedef struct worker {
 } worker;
 
 struct covey_workers {
-    void *context;
+    covey_switchboard board;
     void *sockets[SOCKETS];
     pthread_mutex_t taking, returning; /* a socket is one thread's at a time */
     atomic_long
         returned; /* errands in the queue back; counted just after sending, so it can be -1 */
     atomic_bool closing;
     bool give_way;
-    pid_t process;
     uint32_t count;
     worker workers[COVEY_MAX_THREADS];
 };
@@ -70,14 +69,14 @@ static void *work(void *argument)
 static bool open_queue(covey_workers *workers, int sending, const char *address)
 {
     void **ends = &workers->sockets[sending];
-    return covey_socket_open(workers->context, &ends[0], ZMQ_PUSH) &&
-           covey_socket_open(workers->context, &ends[1], ZMQ_PULL) &&
+    return covey_socket_open(workers->board.context, &ends[0], ZMQ_PUSH) &&
+           covey_socket_open(workers->board.context, &ends[1], ZMQ_PULL) &&
            covey_socket_bind(ends[1], address) && covey_socket_connect(ends[0], address);
 }
 
 static covey_status start(covey_workers *workers, uint32_t count, covey_error *error)
 {
-    covey_status status = covey_socket_context(&workers->context, SOCKETS, error);
+    covey_status status = covey_socket_context(&workers->board, SOCKETS, error);
     if (status != COVEY_OK)
         return status;
     if (!open_queue(workers, SEND, "inproc://errands") ||
@@ -104,7 +103,6 @@ covey_status covey_workers_new(covey_workers **workers, const covey_allocator *a
     made->taking = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     made->returning = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     made->give_way = give_way;
-    made->process = getpid();
     covey_status status = start(made, count, error);
     if (status == COVEY_OK)
         *workers = made;
@@ -118,11 +116,10 @@ void covey_workers_destroy(covey_workers *workers, const covey_allocator *alloca
     if (!workers)
         return;
     workers->closing = true;
-    if (workers->context)
-        zmq_ctx_shutdown(workers->context);
-    for (uint32_t i = 0; i < workers->count; i++)
+    covey_socket_hang_up(&workers->board);
+    for (uint32_t i = 0; i < workers->count && !covey_socket_is_inherited(&workers->board); i++)
         pthread_join(workers->workers[i].thread, NULL);
-    covey_socket_context_end(workers->context, workers->sockets, SOCKETS);
+    covey_socket_context_end(&workers->board, workers->sockets, SOCKETS);
     pthread_mutex_destroy(&workers->taking);
     pthread_mutex_destroy(&workers->returning);
     covey_release(allocator, workers);
@@ -172,7 +169,7 @@ covey_status covey_workers_await(covey_workers *workers, const covey_errand *err
 {
     while (!errand->is_back)
         if (!take_back(workers, false) && !lend_a_hand(workers) && !take_back(workers, true) &&
-            (zmq_errno() != EINTR || getpid() != workers->process))
+            (zmq_errno() != EINTR || covey_socket_is_inherited(&workers->board)))
             return covey_socket_failure(error);
     return COVEY_OK;
 }

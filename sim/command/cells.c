@@ -1,11 +1,14 @@
 #include "sim/command/cells.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/command/decimal.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+/* A spreadsheet runs a cell that starts with one of these. */
+#define FORMULA_STARTS "=+-@\t\r"
 
 static char *put_doubling_quotes(char *next, const char *text)
 {
@@ -22,7 +25,7 @@ char *put_name(char *next, const char *name, const char *ending)
     if (strspn(name, LETTERS) > 0 && !name[strspn(name, LETTERS "0123456789.-")])
         return stpcpy(stpcpy(next, name), ending);
     *next++ = '"';
-    if (strspn(name, "=+-@'") > 0)
+    if (strspn(name, FORMULA_STARTS "'") > 0)
         *next++ = '\'';
     next = stpcpy(put_doubling_quotes(next, name), ending);
     *next++ = '"';
@@ -36,12 +39,21 @@ static void end_cell(output *output, char *end)
     output_reach(output, end + 1);
 }
 
+static bool is_number(const char *text)
+{
+    char *end;
+    (void)strtod(text, &end);
+    return !*end && !text[strspn(text, "+-.0123456789eE")];
+}
+
 void cell_of_text(output *output, const char *text)
 {
     char *next = output_room(output, 2 * strlen(text) + NAME_ROOM);
     if (!next)
         return;
-    if (strpbrk(text, ",\"\r\n")) {
+    if (strspn(text, FORMULA_STARTS) > 0 && !is_number(text)) {
+        next = put_name(next, text, "");
+    } else if (strpbrk(text, ",\"\r\n")) {
         *next = '"';
         next = stpcpy(put_doubling_quotes(next + 1, text), "\"");
     } else {

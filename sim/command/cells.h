@@ -4,7 +4,7 @@
 
 #include "sim/command/output.h"
 
-/* Quoted if need be. */
+/* Quoted if need be. A formula is written as a name is, and a number as it is. */
 void cell_of_text(output *output, const char *text);
 /* A name from a scenario, with an ending. One that a spreadsheet would run as a formula gets an
  * apostrophe in front. */

@@ -1,5 +1,6 @@
 #include "sim/command/exit.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -12,6 +13,11 @@ exit_status complain(exit_status status, const char *format, ...)
     va_end(arguments);
     (void)fprintf(stderr, "covey: %s\n", message);
     return status;
+}
+
+exit_status status_of_unreadable(int cause)
+{
+    return cause == EMFILE || cause == ENFILE || cause == ENOMEM ? STATUS_FAILED : STATUS_BAD_INPUT;
 }
 
 exit_status complain_of(const covey_error *error)

@@ -3,8 +3,10 @@
 #include <czmq.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/mman.h>
 
 #include "sim/command/clock.h"
+#include "sim/command/czmq_setup.h"
 #include "sim/command/interrupt.h"
 
 /* A slice is long enough to hide the cost of timing it, and short enough to answer Ctrl-C. */
@@ -17,6 +19,7 @@
 /* The actor's thread and libzmq's reaper. Those take 5 descriptors, and three outputs up to 7. */
 #define THREADS_NEEDED 2
 #define DESCRIPTORS_NEEDED 13
+#define BALLAST_SIZE ((size_t)512 << 10)
 
 typedef struct report {
     uint64_t tick;
@@ -120,7 +123,12 @@ static void act(zsock_t *pipe, void *argument)
     stepper *stepper = argument;
     bool will_announce = pthread_setspecific(stepper->thread_key, stepper) == 0;
     zsock_signal(pipe, 0);
+    /* A run may end by using up the memory, and czmq needs some in order to stop. */
+    void *ballast =
+        mmap(NULL, BALLAST_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     step_until_told(stepper, pipe);
+    if (ballast != MAP_FAILED)
+        (void)munmap(ballast, BALLAST_SIZE);
     send_report(pipe, stepper->world, true);
     await_destruction(pipe);
     if (!will_announce)
@@ -152,8 +160,7 @@ static void watch(zactor_t *actor, covey_world *world, progress *progress)
 static void supervise(stepper *stepper, progress *progress)
 {
     sigset_t before = interrupts_block();
-    zsys_handler_set(NULL);
-    zsys_set_io_threads(0);
+    czmq_set_up(0);
     zactor_t *actor = zactor_new(act, stepper);
     if (actor) {
         interrupts_unblock(&before);

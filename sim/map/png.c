@@ -90,6 +90,8 @@ static bool read_header(decoder *self, covey_grid *grid)
     png_set_read_fn(self->png, self->file, take_bytes);
     png_set_user_limits(self->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_keep_unknown_chunks(self->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    /* Otherwise a damaged chunk of transparency is dropped, and its open cells become walls. */
+    png_set_crc_action(self->png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_read_info(self->png, self->info);
     grid->width = png_get_image_width(self->png, self->info);
     grid->height = png_get_image_height(self->png, self->info);

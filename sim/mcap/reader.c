@@ -30,9 +30,13 @@ covey_status covey_mcap_no_room(const covey_mcap_reader *reader, covey_error *er
     return covey_error_set(error, COVEY_ERROR_MEMORY, "%s: out of memory", reader->path);
 }
 
-static covey_status unreadable(const covey_mcap_reader *reader, const char *why, covey_error *error)
+/* `cause` is errno, or 0 at an end that was not there before. */
+static covey_status unreadable(const covey_mcap_reader *reader, int cause, covey_error *error)
 {
-    return covey_error_set(error, COVEY_ERROR_INPUT, "%s: cannot be read: %s", reader->path, why);
+    bool is_starved = cause == EMFILE || cause == ENFILE || cause == ENOMEM;
+    return covey_error_set(error, is_starved ? COVEY_ERROR_SYSTEM : COVEY_ERROR_INPUT,
+                           "%s: cannot be read: %s", reader->path,
+                           cause ? strerror(cause) : "it has become shorter");
 }
 
 covey_status covey_mcap_read_at(const covey_mcap_reader *reader, uint64_t offset, void *bytes,
@@ -44,7 +48,7 @@ covey_status covey_mcap_read_at(const covey_mcap_reader *reader, uint64_t offset
         if (count > 0)
             done += (size_t)count;
         else if (count == 0 || errno != EINTR)
-            return unreadable(reader, count ? strerror(errno) : "it has become shorter", error);
+            return unreadable(reader, count ? errno : 0, error);
     }
     return COVEY_OK;
 }
@@ -84,7 +88,7 @@ static covey_status spool(covey_mcap_reader *reader, int source)
         if (count < 0 && errno == EINTR)
             continue;
         if (count <= 0)
-            return count ? unreadable(reader, strerror(errno), &reader->error) : COVEY_OK;
+            return count ? unreadable(reader, errno, &reader->error) : COVEY_OK;
         if (!*size && check_magic(reader, block, (size_t)count))
             return reader->error.status;
         failure = covey_mcap_write_all(reader->file, block, (size_t)count);
@@ -102,7 +106,7 @@ static covey_status open_file(covey_mcap_reader *reader)
     reader->file = source;
     struct stat facts;
     if (source < 0 || fstat(source, &facts))
-        return unreadable(reader, strerror(errno), &reader->error);
+        return unreadable(reader, errno, &reader->error);
     if (S_ISREG(facts.st_mode)) {
         reader->contents.file_size = (uint64_t)facts.st_size;
         return COVEY_OK;

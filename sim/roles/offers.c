@@ -4,6 +4,7 @@
 #include "sim/roles/company.h"
 #include "sim/roles/gauges.h"
 #include "sim/roles/record.h"
+#include "sim/scenario/unicode.h"
 
 #define MOST_PARAMETERS 1000
 
@@ -75,11 +76,25 @@ static bool adopt_parameters(covey_reader *reader, covey_repertoire *repertoire)
 
 /* ---- The rest ---- */
 
+/* A gauge's name heads a column. */
+static bool is_fit_to_print(const char *name)
+{
+    if (!covey_name_is_valid(name))
+        return false;
+    for (const char *end = name + strlen(name); name < end;) {
+        uint32_t character = covey_utf8_next(&name, end);
+        if (character == COVEY_NOT_UTF8 || covey_is_unprintable(character))
+            return false;
+    }
+    return true;
+}
+
 static const char *fault_of_gauge(const covey_repertoire *repertoire, const covey_gauge *gauge)
 {
     const covey_field *field = covey_gauge_field(&repertoire->behaviour, gauge);
-    if (!covey_name_is_valid(gauge->name) || strcmp(gauge->name, COVEY_COUNT_GAUGE) == 0)
-        return "needs a name of 1 to 255 bytes, other than '" COVEY_COUNT_GAUGE "'";
+    if (!is_fit_to_print(gauge->name) || strcmp(gauge->name, COVEY_COUNT_GAUGE) == 0)
+        return "needs a name of 1 to 255 bytes of printable UTF-8, other than '" COVEY_COUNT_GAUGE
+               "'";
     for (const covey_gauge *other = repertoire->offer.gauges; other < gauge; other++)
         if (strcmp(other->name, gauge->name) == 0)
             return "has the name of an earlier one";

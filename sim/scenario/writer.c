@@ -46,7 +46,9 @@ void covey_write_string(covey_writer *writer, const char *string)
     for (const char *next = string, *end = string + strlen(string); next < end;) {
         const char *start = next;
         uint32_t character = covey_utf8_next(&next, end);
-        if (covey_is_unprintable(character))
+        if (character == COVEY_NOT_UTF8) /* as a path may be, but not YAML or JSON */
+            covey_write(writer, "\\ufffd");
+        else if (covey_is_unprintable(character))
             covey_write(writer, "\\u%04x", character);
         else
             covey_write(writer, "%s%.*s", character == '"' || character == '\\' ? "\\" : "",

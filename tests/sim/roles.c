@@ -340,6 +340,9 @@ START_TEST(a_wrong_offer_is_an_error_that_names_it)
     expect_wrong_offer((covey_offer){sizeof offer, &behaviour, .gauge_count = 1,
                                      .gauges = &(covey_gauge){.name = "who", .field = "giver"}},
                        wrong, "'meter', gauge 'who' needs the name of a field");
+    expect_wrong_offer((covey_offer){sizeof offer, &behaviour, .gauge_count = 1,
+                                     .gauges = &(covey_gauge){.name = "caf\xe9", .field = "total"}},
+                       wrong, "printable UTF-8");
     const covey_field step = COVEY_FIELD(dials, step, COVEY_I8);
     expect_wrong_parameter((covey_parameter){.field = {"far", COVEY_U8, sizeof(dials), 1}}, wrong,
                            "outside the struct");

@@ -124,7 +124,7 @@ static exit_status run_both(const request *request, const covey_trace *trace, st
     return status == STATUS_DONE ? feeding : status;
 }
 
-static void print_json(const char *actor, const covey_rehearsal *rehearsal)
+static exit_status print_json(const char *actor, const covey_rehearsal *rehearsal)
 {
     json_text name = {0};
     json_text_string(&name, actor);
@@ -132,7 +132,9 @@ static void print_json(const char *actor, const covey_rehearsal *rehearsal)
            ", \"received\": %" PRIu64 ", \"sent\": %" PRIu64 "}\n",
            json_text_view(&name), rehearsal->first_tick, rehearsal->last_tick, rehearsal->received,
            rehearsal->sent);
+    exit_status status = name.has_failed ? complain(STATUS_FAILED, "out of memory") : STATUS_DONE;
     json_text_release(&name);
+    return status;
 }
 
 static exit_status conclude(const request *request, stretch ticks, const covey_rehearsal *rehearsal)
@@ -144,8 +146,8 @@ static exit_status conclude(const request *request, stretch ticks, const covey_r
             ", so there is nothing to run; 'covey trace state' says whether it is alive",
             request->actor, ticks.from, ticks.until);
     if (request->json)
-        print_json(request->actor, rehearsal);
-    else if (!request->quiet)
+        return print_json(request->actor, rehearsal);
+    if (!request->quiet)
         printf("%s ran alone from tick %" PRIu64 " to %" PRIu64 ": it received %s and sent %s, all "
                "as in the whole run\n",
                request->actor, rehearsal->first_tick, rehearsal->last_tick,

@@ -43,11 +43,18 @@ void parcel_vector(parcel *parcel, const char *key, const double *numbers, size_
     json_text_raw(text, "]");
 }
 
+/* zmsg_addmem would abort if there were no room. */
+static bool add_part(zmsg_t *message, const void *bytes, size_t size)
+{
+    zframe_t *part = zframe_new(bytes, size);
+    return part && zmsg_append(message, &part) == 0;
+}
+
 void parcel_attach(parcel *parcel, const void *bytes, size_t size)
 {
     if (!parcel->parts)
         parcel->parts = zmsg_new();
-    zmsg_addmem(parcel->parts, bytes, size);
+    parcel->text.has_failed |= !add_part(parcel->parts, bytes, size);
 }
 
 static void parcel_release(parcel *parcel)
@@ -60,8 +67,7 @@ static void parcel_release(parcel *parcel)
 void parcel_send(parcel *parcel, zmsg_t **envelope, zsock_t *socket)
 {
     json_text_raw(&parcel->text, "}");
-    if (!parcel->text.has_failed) {
-        zmsg_addmem(*envelope, parcel->text.bytes, parcel->text.size);
+    if (!parcel->text.has_failed && add_part(*envelope, parcel->text.bytes, parcel->text.size)) {
         for (zframe_t *part; parcel->parts && (part = zmsg_pop(parcel->parts));)
             zmsg_append(*envelope, &part);
         (void)zmsg_send(envelope, socket);

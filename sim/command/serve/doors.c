@@ -1,8 +1,10 @@
 #include "sim/command/serve/doors.h"
 
 #include <arpa/inet.h>
+#include <sys/resource.h>
 #include <sys/un.h>
 
+#include "sim/command/czmq_setup.h"
 #include "sim/command/interrupt.h"
 
 #define SCHEME_LENGTH 6 /* of "tcp://" and of "ipc://" */
@@ -183,15 +185,22 @@ static exit_status open_both(doors *doors, size_t boids)
                : open_door(&doors->frames, ZMQ_XPUB, LARGEST_SUBSCRIPTION, queue, key);
 }
 
+/* Each client takes a descriptor, and libzmq aborts if it has none for one that comes by ipc. */
+static void take_all_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 exit_status doors_open(doors *doors, size_t boids)
 {
+    take_all_descriptors();
     covey_error error;
     if (covey_check_room(THREADS_NEEDED, DESCRIPTORS_NEEDED, &error) != COVEY_OK)
         return complain(STATUS_FAILED, "cannot serve: %s", error.message);
     sigset_t before = interrupts_block();
-    /* czmq would otherwise take over interrupts, and write its log to standard output. */
-    zsys_handler_set(NULL);
-    zsys_set_logstream(stderr);
+    czmq_set_up(1);
     exit_status status = open_both(doors, boids);
     interrupts_unblock(&before);
     return status;

@@ -162,7 +162,7 @@ exit_status logbook_read(logbook *logbook, const char *table)
     ending = ending && strcmp(ending, LOGBOOK_ENDING) == 0 ? "" : LOGBOOK_ENDING;
     if (open_beside(logbook, table, ending, O_RDONLY))
         return read_all(logbook);
-    return complain(STATUS_BAD_INPUT,
+    return complain(status_of_unreadable(errno),
                     "cannot read %s%s: %s; --merge takes the shards' tables, each with its %s file "
                     "beside it",
                     table, ending, strerror(errno), LOGBOOK_ENDING);

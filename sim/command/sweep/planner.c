@@ -123,6 +123,7 @@ typedef struct rehearsal {
     json_t *inputs;
     json_t *measures;
     json_t *refusals; /* for each combination, why it was refused, or null */
+    bool is_starved;  /* one was refused for want of memory or descriptors */
 } rehearsal;
 
 static exit_status note_needs(rehearsal *rehearsal, const covey_world *world)
@@ -161,6 +162,7 @@ static exit_status try_combination(rehearsal *rehearsal, size_t index)
     else if (opened == COVEY_ERROR_ARGUMENT)
         status = complain_of(&error);
     covey_world_close(world);
+    rehearsal->is_starved |= opened == COVEY_ERROR_MEMORY || opened == COVEY_ERROR_SYSTEM;
     json_t *refusal = opened == COVEY_OK ? json_null() : json_string_nocheck(error.message);
     if (json_array_append_new(rehearsal->refusals, refusal) != 0 && status == STATUS_DONE)
         status = out_of_memory();
@@ -197,7 +199,8 @@ static exit_status report_refusals(const rehearsal *rehearsal)
         const char *objection = objection_to(rehearsal, key);
         if (objection) {
             covey_error error;
-            covey_error_set(&error, COVEY_ERROR_INPUT, "%s", objection);
+            covey_error_set(&error, rehearsal->is_starved ? COVEY_ERROR_SYSTEM : COVEY_ERROR_INPUT,
+                            "%s", objection);
             return complain_of(&error);
         }
     }
@@ -213,7 +216,8 @@ static exit_status report_refusals(const rehearsal *rehearsal)
 
 static exit_status rehearse(setup *setup, json_t *inputs)
 {
-    rehearsal rehearsal = {setup, inputs, measures_of(setup->request->measure), json_array()};
+    rehearsal rehearsal = {setup, inputs, measures_of(setup->request->measure),
+                           .refusals = json_array()};
     exit_status status = rehearsal.measures ? STATUS_DONE : out_of_memory();
     for (size_t i = 0; i < setup->plan.combination_count && status == STATUS_DONE; i++)
         status = try_combination(&rehearsal, i);

@@ -18,8 +18,9 @@ exit_status setup_read_scenario(setup *setup)
     if (contents_read_path(&setup->scenario, path, MOST_SCENARIO_BYTES))
         return STATUS_DONE;
     covey_error error;
-    covey_error_set(&error, COVEY_ERROR_INPUT, "%s: cannot read the scenario: %s", path,
-                    strerror(errno));
+    bool is_at_fault = status_of_unreadable(errno) == STATUS_BAD_INPUT;
+    covey_error_set(&error, is_at_fault ? COVEY_ERROR_INPUT : COVEY_ERROR_SYSTEM,
+                    "%s: cannot read the scenario: %s", path, strerror(errno));
     return complain_of(&error);
 }
 
@@ -40,8 +41,8 @@ exit_status setup_read_plugins(setup *setup)
         if (contents_read_path(&file, plugins->items[i], MOST_PLUGIN_BYTES))
             setup->program = hashed(setup->program, file.data, file.size);
         else
-            status = complain(STATUS_BAD_INPUT, "cannot read the plugin %s: %s", plugins->items[i],
-                              strerror(errno));
+            status = complain(status_of_unreadable(errno), "cannot read the plugin %s: %s",
+                              plugins->items[i], strerror(errno));
         covey_release(NULL, file.data);
     }
     return status;

@@ -1,5 +1,7 @@
 /* `covey sweep`. */
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "sim/command/clock.h"
 #include "sim/command/commands.h"
@@ -194,8 +196,19 @@ static exit_status lead(const request *request, cluster *cluster)
     return status;
 }
 
+/* Jansson reports a want of memory as it does bad text, and its parser may drop a byte and go on.
+ * A logbook would then pass for damaged, and be emptied. Leaving at once costs no finished run. */
+static void *allocate_for_json(size_t size)
+{
+    void *block = malloc(size);
+    if (!block)
+        _exit((int)complain(STATUS_FAILED, "out of memory"));
+    return block;
+}
+
 exit_status perform_sweep(const request *request)
 {
+    json_set_alloc_funcs(allocate_for_json, free);
     cluster cluster;
     exit_status status = cluster_join(&cluster);
     if (status == STATUS_DONE)

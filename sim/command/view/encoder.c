@@ -38,11 +38,12 @@ static int start_ffmpeg(pid_t *process, const look *look, const canvas *canvas, 
     char size[32], rate[32], *file;
     (void)snprintf(size, sizeof size, "%" PRIu32 "x%" PRIu32, canvas->width, canvas->height);
     (void)snprintf(rate, sizeof rate, "%" PRIu64, look->fps);
-    /* Without "file:", a folder called "http:" or "-x" would mean something else to it. */
+    /* Without -xerror it ends with status 0 though the disk filled.
+     * Without "file:", a folder called "http:" or "-x" would mean something else to it. */
     if (asprintf(&file, "file:%s", draft) < 0)
         return ENOMEM;
         /* clang-format off */
-#define FROM_THE_PIPE "ffmpeg", "-hide_banner", "-loglevel", "error", "-y", \
+#define FROM_THE_PIPE "ffmpeg", "-hide_banner", "-loglevel", "error", "-xerror", "-y", \
     "-f", "rawvideo", "-pixel_format", "rgb24", "-video_size", size, "-framerate", rate, "-i", "pipe:0"
     const char *const mp4[] = {FROM_THE_PIPE,
         "-vf", "scale=out_color_matrix=bt709", "-colorspace", "bt709", "-pix_fmt", "yuv420p",

@@ -180,6 +180,7 @@ static void compose(const take *take, bool is_exact, page *page)
     tell_facts(reel, &facts);
     tell_thinning(take, is_exact, &notes);
     page_end(page, json_text_view(&facts), json_text_view(&notes));
+    data->has_failed |= facts.has_failed || notes.has_failed;
     json_text_release(&facts);
     json_text_release(&notes);
 }

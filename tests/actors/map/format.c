@@ -202,6 +202,11 @@ START_TEST(a_png_that_is_cut_short_damaged_or_too_large_is_refused)
     said = describe(bytes, size, NULL);
     assert_contains(said.message, "m:1:1: this PNG is damaged");
     free(bytes);
+    bytes = write_png(&pictures[7], PNG_INTERLACE_NONE, PICTURE_WIDTH, &size);
+    ((char *)memmem(bytes, size, "tRNS", 4))[4] ^= 1;
+    said = describe(bytes, size, NULL);
+    assert_contains(said.message, "tRNS: CRC error");
+    free(bytes);
     bytes = write_png(&pictures[0], PNG_INTERLACE_NONE, COVEY_MAX_MAP_SIDE + 1, &size);
     said = describe(bytes, size, NULL);
     assert_contains(said.message, "16385 by 9 pixels make the map too large");
