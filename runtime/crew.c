@@ -31,11 +31,15 @@ struct covey_crew {
     /* `task` and `argument` are read only by a thread that holds a claim. */
     alignas(64) _Atomic uint64_t unclaimed;
     atomic_bool closing;
+    atomic_bool wants_extras;
     covey_task *task;
     void *argument;
     alignas(64) atomic_uint unfinished;
     alignas(64) bell work;
+    bell extra_work; /* for the workers that have no processor of their own */
     bell done;
+    uint32_t hands;
+    uint64_t stride; /* bits 0, hands, 2 * hands and so on */
     uint32_t worker_count;
     worker workers[COVEY_MAX_THREADS];
 };
@@ -103,6 +107,12 @@ static bool has_work(covey_crew *crew)
     return atomic_load(&crew->unclaimed) || atomic_load(&crew->closing);
 }
 
+static bool has_extra_work(covey_crew *crew)
+{
+    return (atomic_load(&crew->wants_extras) && atomic_load(&crew->unclaimed)) ||
+           atomic_load(&crew->closing);
+}
+
 static bool is_done(covey_crew *crew)
 {
     return atomic_load(&crew->unfinished) == 0;
@@ -115,10 +125,13 @@ static void perform(covey_crew *crew, uint32_t number)
         ring(&crew->done);
 }
 
-static void claim_tasks(covey_crew *crew, uint32_t own)
+static void claim_tasks(covey_crew *crew, uint32_t thread)
 {
+    uint64_t own = crew->stride << thread;
     for (uint64_t open; (open = atomic_load(&crew->unclaimed));) {
-        uint32_t number = (open >> own) & 1 ? own : covey_take_lowest(&open);
+        /* Another thread's are taken from the end that it will come to last. */
+        uint32_t number =
+            (uint32_t)(open & own ? __builtin_ctzll(open & own) : 63 - __builtin_clzll(open));
         uint64_t bit = (uint64_t)1 << number;
         if (atomic_fetch_and(&crew->unclaimed, ~bit) & bit)
             perform(crew, number);
@@ -132,21 +145,34 @@ static void *work(void *argument)
     (void)fesetenv(FE_DFL_ENV);
     /* It starts asleep, since a runtime may never have a round to share. */
     for (bool has_worked = false; !atomic_load(&crew->closing); has_worked = true) {
-        await(crew, &crew->work, has_work, has_worked);
+        if (self->number < crew->hands)
+            await(crew, &crew->work, has_work, has_worked);
+        else
+            await(crew, &crew->extra_work, has_extra_work, has_worked);
         claim_tasks(crew, self->number);
     }
     return NULL;
 }
 
-void covey_crew_run(covey_crew *crew, uint64_t numbers, covey_task *task, void *argument)
+uint32_t covey_crew_hands(const covey_crew *crew)
+{
+    return crew->hands;
+}
+
+void covey_crew_run(covey_crew *crew, uint64_t numbers, uint32_t hands, covey_task *task,
+                    void *argument)
 {
     crew->task = task;
     crew->argument = argument;
     atomic_store_explicit(&crew->unfinished, (unsigned)__builtin_popcountll(numbers),
                           memory_order_relaxed);
     uint32_t first = covey_take_lowest(&numbers);
+    if (atomic_load(&crew->wants_extras) != (hands > crew->hands))
+        atomic_store(&crew->wants_extras, hands > crew->hands);
     atomic_store(&crew->unclaimed, numbers);
     ring(&crew->work);
+    if (hands > crew->hands)
+        ring(&crew->extra_work);
     perform(crew, first);
     claim_tasks(crew, 0);
     await(crew, &crew->done, is_done, true);
@@ -199,8 +225,12 @@ covey_status covey_crew_new(covey_crew **crew, const covey_allocator *allocator,
     *crew = covey_allocate_zeroed(allocator, 1, sizeof **crew);
     if (!*crew)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    (*crew)->work = (bell){.lock = PTHREAD_MUTEX_INITIALIZER, .rung = PTHREAD_COND_INITIALIZER};
-    (*crew)->done = (bell){.lock = PTHREAD_MUTEX_INITIALIZER, .rung = PTHREAD_COND_INITIALIZER};
+    (*crew)->work = (*crew)->extra_work = (*crew)->done =
+        (bell){.lock = PTHREAD_MUTEX_INITIALIZER, .rung = PTHREAD_COND_INITIALIZER};
+    uint32_t processors = covey_processors();
+    (*crew)->hands = threads < processors ? threads : processors;
+    for (uint32_t bit = 0; bit < COVEY_MAX_THREADS; bit += (*crew)->hands)
+        (*crew)->stride |= (uint64_t)1 << bit;
     if (start_workers(*crew, threads))
         return COVEY_OK;
     uint32_t started = (*crew)->worker_count + 1;
@@ -217,11 +247,13 @@ void covey_crew_destroy(covey_crew *crew, const covey_allocator *allocator)
         return;
     atomic_store(&crew->closing, true);
     ring(&crew->work);
+    ring(&crew->extra_work);
     for (uint32_t i = 0; i < crew->worker_count; i++)
         pthread_join(crew->workers[i].thread, NULL);
-    pthread_mutex_destroy(&crew->work.lock);
-    pthread_cond_destroy(&crew->work.rung);
-    pthread_mutex_destroy(&crew->done.lock);
-    pthread_cond_destroy(&crew->done.rung);
+    bell *bells[] = {&crew->work, &crew->extra_work, &crew->done};
+    for (size_t i = 0; i < COVEY_COUNT(bells); i++) {
+        pthread_mutex_destroy(&bells[i]->lock);
+        pthread_cond_destroy(&bells[i]->rung);
+    }
     covey_release(allocator, crew);
 }

@@ -86,7 +86,7 @@ static uint64_t hash_shards(const covey_runtime *runtime)
     shard_sums all = {.runtime = runtime};
     bool shared = covey_worth_sharing(runtime, records / RECORDS_A_NANOSECOND);
     if (shared)
-        covey_crew_run(runtime->crew, covey_all_shards(runtime), hash_shard, &all);
+        covey_share_task(runtime, covey_all_shards(runtime), hash_shard, &all);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
         if (!shared)
             hash_shard(&all, shard);

@@ -152,7 +152,7 @@ static void take_step(void *argument, uint32_t shard)
     context->kind = runtime->convened;
     context->self = context->kind->first;
 
-    covey_deal deal = {.hands = runtime->task_is_shared ? runtime->options.threads : 1};
+    covey_deal deal = {.hands = runtime->task_is_shared ? covey_hands(runtime) : 1};
     size_t count = 0;
     if (!read_notes(context, &count, &deal))
         return;
@@ -207,7 +207,7 @@ static void run_steps(covey_runtime *runtime, uint32_t kind)
         uint32_t read_side = (runtime->step + 1) % 2;
         covey_exchange_route(&runtime->exchange, COVEY_CHANNEL_NOTES + read_side, everyone, shared);
         atomic_store_explicit(&runtime->next_job, 0, memory_order_relaxed);
-        covey_run_task(runtime, everyone, shared, take_step);
+        covey_run_task(runtime, everyone, cost, take_step);
         drop_notes(runtime, read_side);
     }
 }

@@ -34,8 +34,6 @@ static covey_status settle_options(covey_runtime_options *options,
         uint32_t processors = covey_processors();
         options->threads = processors < COVEY_MAX_THREADS ? processors : COVEY_MAX_THREADS;
     }
-    if (!options->share_above)
-        options->share_above = 16000;
     if (!options->max_rounds)
         options->max_rounds = 10000000;
     if (!options->max_mail_bytes)
@@ -48,6 +46,7 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
     const covey_allocator *allocator = &runtime->options.allocator;
     uint32_t threads = runtime->options.threads;
     covey_depot_init(&runtime->depot, allocator);
+    covey_governor_init(&runtime->governor, threads);
     covey_host_mail_init(runtime);
     covey_blobs_init(&runtime->blobs, allocator);
     runtime->now = covey_moment_of(0, COVEY_PHASES - 1);
@@ -174,17 +173,4 @@ void covey_runtime_destroy(covey_runtime *runtime)
     covey_release(&allocator, runtime->shards);
     covey_depot_destroy(&runtime->depot);
     covey_release(&allocator, runtime);
-}
-
-void covey_run_task(covey_runtime *runtime, uint64_t shards, bool shared, covey_task *task)
-{
-    runtime->active |= shards;
-    runtime->task_is_shared = shared && (shards & (shards - 1));
-    if (runtime->task_is_shared) {
-        runtime->round_is_shared = true;
-        covey_crew_run(runtime->crew, shards, task, runtime);
-    } else {
-        while (shards)
-            task(runtime, covey_take_lowest(&shards));
-    }
 }

@@ -15,6 +15,7 @@
 #include "runtime/envelope.h"
 #include "runtime/errands.h"
 #include "runtime/exchange.h"
+#include "runtime/governor.h"
 #include "runtime/group.h"
 #include "runtime/inbox.h"
 #include "runtime/jobs.h"
@@ -115,6 +116,7 @@ struct covey_context {
     bool convened, has_orders;
 
     uint64_t counters[COVEY_STORED_COUNTERS];
+    uint64_t shared_nanoseconds; /* spent on tasks that were shared */
     covey_arena mail_arenas[2], note_arenas[2];
     covey_board boards[2];
     covey_note *notes;
@@ -129,6 +131,11 @@ struct covey_context {
 
 typedef struct covey_wiretap covey_wiretap;
 
+/* The calling thread's time in ticks, and the part of it in tasks that were shared. */
+typedef struct covey_timesheet {
+    uint64_t nanoseconds, shared_nanoseconds, shared_tasks;
+} covey_timesheet;
+
 struct covey_runtime {
     covey_runtime_options options; /* with the defaults filled in */
     covey_context *shards;
@@ -141,6 +148,7 @@ struct covey_runtime {
     bool task_is_shared;  /* other threads may be running */
     bool round_is_shared; /* they have run in this round */
     uint64_t active;      /* the shards that have run in this round */
+    covey_task *task;     /* the one that is being shared */
     bool broken;
     covey_wiretap *wiretap; /* NULL while there is no tap */
 
@@ -172,6 +180,8 @@ struct covey_runtime {
     covey_crew *crew;
     covey_error error;
     covey_error breakage; /* why it is broken */
+    alignas(64) covey_governor governor;
+    covey_timesheet timesheet;
     alignas(64) covey_depot depot;
     alignas(64) covey_blobs blobs;
     alignas(64) _Atomic uint64_t next_job;
@@ -221,14 +231,17 @@ static inline const covey_handler *covey_handler_of(const covey_kind *kind,
 /* A type's place in `types`, or `type_count` if nothing handles it. */
 size_t covey_type_index(const covey_runtime *runtime, const covey_layout *type);
 
-/* Runs a task for each of some shards: on other threads too if `shared`. */
-void covey_run_task(covey_runtime *runtime, uint64_t shards, bool shared, covey_task *task);
-
+/* How many threads work on a task that is shared. Unless the host has fixed `share_above`, it is no
+ * more than there are processors. */
+uint32_t covey_hands(const covey_runtime *runtime);
 /* Whether work of that many nanoseconds is worth sharing among threads. */
-static inline bool covey_worth_sharing(const covey_runtime *runtime, uint64_t cost)
-{
-    return runtime->crew && cost >= runtime->options.share_above;
-}
+bool covey_worth_sharing(const covey_runtime *runtime, uint64_t cost);
+/* Runs a task for each of some shards, on that many threads. */
+void covey_share_task(const covey_runtime *runtime, uint64_t shards, covey_task *task,
+                      void *argument);
+/* Runs a tick's task for each of some shards, and shares it if `cost` makes that worth while. */
+void covey_run_task(covey_runtime *runtime, uint64_t shards, uint64_t cost, covey_task *task);
+void covey_note_tick_time(covey_runtime *runtime, uint64_t nanoseconds);
 
 /* Removes all actors, mail, timers and memberships, and mends a broken runtime. */
 void covey_runtime_empty(covey_runtime *runtime);

@@ -112,7 +112,7 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
     uint64_t receivers = turn_over(runtime, shared) | runtime->mesh.arriving;
     runtime->mesh.serial = runtime->shards[0].counters[COVEY_ROUNDS];
     COVEY_TAP(runtime, covey_tap_begin_round(runtime));
-    covey_run_task(runtime, receivers, shared, covey_deliver_mail);
+    covey_run_task(runtime, receivers, all->mail_cost, covey_deliver_mail);
     runtime->shards[0].counters[COVEY_ROUNDS]++;
     runtime->mail_is_ordered = false;
     *all = survey(runtime);
@@ -256,8 +256,12 @@ covey_status covey_runtime_step_on(covey_runtime *runtime, uint32_t ticks)
     (void)fegetenv(&host);
     (void)fesetenv(FE_DFL_ENV);
     covey_status status = COVEY_OK;
-    while (status == COVEY_OK && ticks--)
+    for (uint64_t now = covey_nanoseconds_now(); status == COVEY_OK && ticks--;) {
+        uint64_t began = now;
         status = run_tick(runtime);
+        now = covey_nanoseconds_now();
+        covey_note_tick_time(runtime, now - began);
+    }
     (void)fesetenv(&host);
     if (status != COVEY_OK) {
         runtime->broken = true;

@@ -23,7 +23,9 @@ typedef struct covey_runtime_options {
     /* The caller's included. Default: the processors available. With 1, no thread is started and
      * no socket is opened. */
     uint32_t threads;
-    /* A round expected to take fewer nanoseconds stays on the calling thread. Default: 16,000. */
+    /* A round expected to take fewer nanoseconds stays on the calling thread, and any other is for
+     * all the threads. Default: the runtime times what pays as it goes, and keeps no more threads
+     * at work than there are processors. */
     uint32_t share_above;
     uint64_t max_rounds;     /* in one phase. Default: 10 million */
     uint64_t max_mail_bytes; /* sent in one round, or waiting with a delay. Default: 4 GiB */
@@ -121,7 +123,7 @@ typedef enum covey_counter {
     COVEY_TIMERS = 1,       /* likewise */
     COVEY_DEAD_LETTERS = 2, /* for an actor that was dead or had no handler */
     COVEY_ROUNDS = 3,
-    COVEY_FRAMES = 4 /* batches taken from sockets. Alone of these, it varies with the threads */
+    COVEY_FRAMES = 4 /* batches taken from sockets. Alone of these, it varies from run to run */
 } covey_counter;
 
 COVEY_API uint64_t covey_runtime_count(const covey_runtime *runtime, covey_counter counter);

@@ -44,6 +44,22 @@ COVEY_API bool covey_stats_of_behaviour(const covey_runtime *runtime, size_t ind
 COVEY_API bool covey_stats_of_member(const covey_runtime *runtime, covey_id service, size_t index,
                                      covey_traffic *traffic);
 
+/* How the time in ticks divides. It is always kept. */
+typedef struct covey_teamwork {
+    double seconds;
+    /* The part of that in which only the calling thread had work: between rounds, in rounds that
+     * were too small to share or had mail for one thread alone, and in waiting for a pool. */
+    double serial_seconds;
+    double parallel_seconds; /* the work done in the other part, summed over the threads */
+    /* Serial over serial and parallel, or 1 if nothing was shared. No number of cores could be more
+     * than its reciprocal times as fast as one. */
+    double serial_share;
+    uint64_t shared_tasks; /* rounds, and steps of services */
+    uint64_t reserved[5];
+} covey_teamwork;
+
+COVEY_API void covey_stats_of_threads(const covey_runtime *runtime, covey_teamwork *teamwork);
+
 typedef struct covey_busy_actor {
     covey_id actor;
     uint64_t received, sent; /* profiled; timers are left out */

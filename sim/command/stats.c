@@ -101,6 +101,21 @@ static row_status fill_member(const source *from, size_t index, cell *cells)
     return traffic.messages || traffic.timers || traffic.notes ? FILLED : IDLE;
 }
 
+static row_status fill_threads(const source *from, size_t index, cell *cells)
+{
+    covey_teamwork teamwork;
+    if (index)
+        return NO_MORE;
+    covey_stats_of_threads(from->runtime, &teamwork);
+    put_whole(&cells, covey_runtime_threads(from->runtime));
+    put_whole(&cells, teamwork.shared_tasks);
+    const double figures[] = {teamwork.seconds, teamwork.serial_seconds, teamwork.parallel_seconds,
+                              teamwork.serial_share};
+    for (size_t i = 0; i < COVEY_COUNT(figures); i++)
+        cells[i].seconds = figures[i];
+    return FILLED;
+}
+
 static row_status fill_type(const source *from, size_t index, cell *cells)
 {
     const covey_layout *type;
@@ -145,6 +160,9 @@ static const table tables[] = {
       {"seconds", SECONDS}}},
     {"members", "Members of services", fill_member,
      {{"service", TEXT}, {"member", WHOLE}, RECEIPTS, {"notes", WHOLE}, {"seconds", SECONDS}}},
+    {"teamwork", "Threads", fill_threads,
+     {{"count", WHOLE}, {"shared_tasks", WHOLE}, {"tick_seconds", SECONDS},
+      {"serial_seconds", SECONDS}, {"parallel_seconds", SECONDS}, {"serial_share", SECONDS}}},
     {"types", "By type", fill_type, {{"name", TEXT}, RECEIPTS}},
     {"busiest", "Busiest actors", fill_busy_actor,
      {{"actor", TEXT}, {"received", WHOLE}, {"sent", WHOLE}}},
