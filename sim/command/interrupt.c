@@ -1,7 +1,9 @@
 #include "sim/command/interrupt.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "sim/command/clock.h"
@@ -14,12 +16,11 @@ static atomic_bool is_deferred;
 static atomic_llong first_interrupt; /* in milliseconds; 0 until there has been one */
 
 /* Standard error may be what is stuck. */
-static _Noreturn void leave_at_once(void)
+static _Noreturn void leave_at_once(exit_status status, const char *message)
 {
-    static const char message[] = "covey: interrupted\n";
     if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0)
-        (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(STATUS_INTERRUPTED);
+        (void)!write(STDERR_FILENO, message, strlen(message));
+    _exit((int)status);
 }
 
 static void on_interrupt(int signal)
@@ -28,7 +29,18 @@ static void on_interrupt(int signal)
     long long now = (long long)(clock_seconds() * 1000) + 1, first = 0;
     bool is_first = atomic_compare_exchange_strong(&first_interrupt, &first, now);
     if (!atomic_load(&is_deferred) || (!is_first && now - first >= PATIENCE_MILLISECONDS))
-        leave_at_once();
+        leave_at_once(STATUS_INTERRUPTED, "covey: interrupted\n");
+}
+
+/* libzmq and czmq abort when they are refused what another thread has just taken. Any other abort
+ * goes on when this returns. */
+static void on_abort(int signal)
+{
+    (void)signal;
+    if (errno == ENOMEM)
+        leave_at_once(STATUS_FAILED, "covey: out of memory\n");
+    if (errno == EMFILE)
+        leave_at_once(STATUS_FAILED, "covey: out of file descriptors; raise 'ulimit -n'\n");
 }
 
 void interrupts_catch(void)
@@ -42,6 +54,8 @@ void interrupts_catch(void)
         sigaction(SIGHUP, &interrupt, NULL);
     /* If it was inherited as ignored, a child's status would be lost. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = (int)SA_RESETHAND},
+              NULL);
     sigaction(SIGPIPE, &ignore, NULL);
     sigaction(SIGXFSZ, &ignore, NULL);
 }

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 
 /* From now on an interrupt ends the process at once, and a closed pipe or a limit on file size is
- * an error from write instead of a signal. */
+ * an error from write instead of a signal. An abort for want of memory or descriptors is status 1.
+ */
 void interrupts_catch(void);
 
 /* From now on there are outputs to close, so an interrupt is only noted. Another, a second or more

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import re
+import resource
 import shutil
 import signal
 import socket
@@ -291,6 +292,15 @@ class Manners(Served):
             if turn % 20 == 0:
                 client.ask("step")
         self.assertGreater(answered, 600)
+
+    def test_more_clients_than_descriptors_is_status_1_and_not_an_abort(self) -> None:
+        self.serve("apart.yaml", "--threads", 1)
+        resource.prlimit(self.server.pid, resource.RLIMIT_NOFILE, (30, 30))
+        for _ in range(40):
+            caller = socket.socket(socket.AF_UNIX)
+            self.addCleanup(caller.close)
+            caller.connect_ex("s")
+        self.assertEqual(self.server.wait(30), 1)
 
     def test_a_socket_left_by_a_killed_server_is_taken_over(self) -> None:
         self.serve("apart.yaml")

@@ -144,10 +144,13 @@ exit_status board_open(board *board, const setup *setup, json_t *inputs)
     return STATUS_DONE;
 }
 
-/* A table with gaps is better than the earlier one only if it has all of that one's rows. */
+/* A table with gaps may replace the earlier one if it has all of that one's rows, or if the user
+ * ended it. */
 static exit_status standing_of(const board *board)
 {
-    bool has_gaps = board->score.failed > 0 || (score_left(board->score) > 0 && !is_interrupted());
+    const score *score = &board->score;
+    bool is_cut_short = is_interrupted() && score->finished > 0;
+    bool has_gaps = score->failed > 0 || (score_left(*score) > 0 && !is_cut_short);
     return has_gaps && !board->has_resumed ? STATUS_FAILED : STATUS_DONE;
 }
 
