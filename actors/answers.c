@@ -62,37 +62,43 @@ static void add_quarries(const covey_search *search, const covey_group_rules *gr
 }
 
 static void answer_widely(const covey_context *context, covey_knowledge known,
-                          const covey_run *asks, size_t first_ask, covey_wide_answer *answers)
+                          const covey_request *request, covey_wide_answer *answers)
 {
     const covey_flocking *rules = covey_rules_of(context);
+    const covey_run *asks = &request->run;
     for (uint32_t i = 0; i < asks->count; i++) {
-        const void *finding = covey_search_finding(known.search, first_ask + i, 0);
+        const void *finding = covey_search_finding(known.search, request->first_ask + i, 0);
         answers[i] = (covey_wide_answer){.age = known.census->age};
         if (finding)
             memcpy(&answers[i], finding, COVEY_WIDE_FINDING_SIZE);
         if (rules->slot_count > 1)
             add_quarries(known.search,
                          &rules->groups[covey_sighting_in(&rules->space, asks->messages, i)->group],
-                         first_ask + i, &answers[i]);
+                         request->first_ask + i, &answers[i]);
     }
     if (rules->any_sees_all)
-        covey_averages_answer(known.averages, context, asks, answers);
+        covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
 }
 
 /* What is not a boid hears one type of answer in every 2-D world. */
 static void answer_narrowly(const covey_context *context, covey_knowledge known,
-                            const covey_run *asks, size_t first_ask, covey_answer *answers)
+                            const covey_request *request, covey_answer *answers)
 {
     covey_wide_answer whole[COVEY_MAX_RUN];
-    answer_widely(context, known, asks, first_ask, whole);
-    for (uint32_t i = 0; i < asks->count; i++)
+    answer_widely(context, known, request, whole);
+    for (uint32_t i = 0; i < request->run.count; i++)
         memcpy(&answers[i], &whole[i], sizeof *answers);
 }
 
-void covey_answer_asks(covey_context *context, covey_knowledge known, const covey_run *asks,
-                       size_t first_ask)
+bool covey_answers_read_asks(const covey_flocking *rules)
+{
+    return rules->slot_count > 1 || rules->any_sees_all || covey_hearsay_is_on(rules);
+}
+
+void covey_answer_asks(covey_context *context, covey_knowledge known, const covey_request *request)
 {
     const covey_flocking *rules = covey_rules_of(context);
+    const covey_run *asks = &request->run;
     bool for_boids = covey_kind_of(asks->from.base) == rules->cast.boids;
     bool wide = rules->space.axes == 3 || (!rules->is_plain && for_boids);
     bool is_late = for_boids && covey_hearsay_is_on(rules);
@@ -102,13 +108,13 @@ void covey_answer_asks(covey_context *context, covey_knowledge known, const cove
     if (!answers)
         return;
     if (wide) {
-        answer_widely(context, known, asks, first_ask, answers);
+        answer_widely(context, known, request, answers);
     } else if (!rules->is_plain) {
-        answer_narrowly(context, known, asks, first_ask, answers);
+        answer_narrowly(context, known, request, answers);
     } else {
-        covey_search_answer(known.search, known.census, first_ask, answers, asks->count);
+        covey_search_answer(known.search, known.census, request->first_ask, answers, asks->count);
         if (rules->any_sees_all)
-            covey_averages_answer(known.averages, context, asks, answers);
+            covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
     }
     if (is_late)
         covey_hearsay_reply(context, asks, &undated, wide);

@@ -3,7 +3,7 @@
 #define COVEY_ACTORS_ANSWERS_H
 
 #include "actors/averages.h"
-#include "actors/search.h"
+#include "actors/search/search.h"
 
 /* One member's, once the searches and averages are done. */
 typedef struct covey_knowledge {
@@ -12,9 +12,16 @@ typedef struct covey_knowledge {
     const covey_census *census;
 } covey_knowledge;
 
-/* `first_ask` is the run's place among all the member's asks. */
-void covey_answer_asks(covey_context *context, covey_knowledge known, const covey_run *asks,
-                       size_t first_ask);
+/* A run that waits for its answers. */
+typedef struct covey_request {
+    covey_run run;
+    size_t first_ask; /* how many of the member's asks came before it */
+    bool is_fresh;    /* they are asks, and each repeats the asker's cached entry */
+} covey_request;
+
+/* Whether answering needs what the asks said, and not only what the searches found. */
+bool covey_answers_read_asks(const covey_flocking *rules);
+void covey_answer_asks(covey_context *context, covey_knowledge known, const covey_request *request);
 void covey_answer_counts(covey_context *context, covey_knowledge known, const covey_run *counts);
 
 #endif

@@ -5,16 +5,8 @@
 
 /* No sheet of answers has this number. */
 #define TOTALS_TAG UINT32_MAX
-
-static void add_entry(covey_totals *totals, const covey_space *space, covey_velocity_scale scale,
-                      const covey_sighting *record)
-{
-    covey_sighting3 entry = covey_sighting_at(record, 0, (uint32_t)space->axes);
-    covey_totals_add(totals, space, (const double[]){entry.x, entry.y, entry.z});
-    totals->velocity[0] += covey_velocity_units(scale, entry.vx);
-    totals->velocity[1] += covey_velocity_units(scale, entry.vy);
-    totals->velocity[2] += covey_velocity_units(scale, entry.vz);
-}
+/* The group of an entry that is not there. */
+#define NOT_CACHED UINT32_MAX
 
 static float mean_velocity(const covey_averages *averages, const covey_totals *totals, int axis)
 {
@@ -36,9 +28,10 @@ void covey_averages_tell(covey_averages *averages, covey_context *context,
         return;
     memset(groups, 0, size);
     for (covey_span span = {0}; covey_ledger_view(context, &span);) {
-        for (uint32_t i = 0; i < span.count; i++) {
-            const covey_sighting *entry = covey_sighting_in(&rules->space, span.records, i);
-            add_entry(&groups[entry->group], &rules->space, averages->velocity, entry);
+        for (uint32_t done = 0; done < span.count;) {
+            const covey_sighting *entry = covey_sighting_in(&rules->space, span.records, done);
+            done += rules->cast.kernel->add_up(&rules->space, averages->velocity, entry,
+                                               span.count - done, &groups[entry->group]);
         }
     }
 }
@@ -65,57 +58,53 @@ void covey_averages_receive(covey_averages *averages, const covey_flocking *rule
     }
 }
 
-/* An answer in a plain world ends before z. */
-static void give_means(const covey_averages *averages, const covey_flocking *rules,
-                       const covey_totals *others, const covey_sighting3 *ask, void *room)
+/* Each asker's own cached entry, in the cache itself if they lie together there. */
+static const void *find_entries(const covey_context *context, const covey_space *space,
+                                const covey_run *asks, covey_sighting3 room[COVEY_MAX_RUN])
 {
-    const covey_space *space = &rules->space;
-    covey_answer *answer = room;
-    answer->dx = (float)covey_totals_offset(others, space, 0, ask->x);
-    answer->dy = (float)covey_totals_offset(others, space, 1, ask->y);
-    answer->vx = mean_velocity(averages, others, 0);
-    answer->vy = mean_velocity(averages, others, 1);
-    answer->neighbours = (uint32_t)others->count;
-    if (space->axes == 3) {
-        covey_wide_answer *wide = room;
-        wide->dz = (float)covey_totals_offset(others, space, 2, ask->z);
-        wide->vz = mean_velocity(averages, others, 2);
+    const covey_id first = covey_id_at(asks->from, 0);
+    covey_span span = {.first = first};
+    if (covey_ledger_read(context, first) && covey_ledger_view(context, &span) &&
+        span.count >= asks->count &&
+        covey_id_at(asks->from, asks->count - 1) == first + asks->count - 1)
+        return span.records;
+    const covey_sighting3 none = {.group = NOT_CACHED};
+    const size_t size = covey_sighting_size(space);
+    for (uint32_t i = 0; i < asks->count; i++) {
+        const void *entry = covey_ledger_read(context, covey_id_at(asks->from, i));
+        memcpy((char *)room + i * size, entry ? entry : &none, size);
     }
-}
-
-static void give_sums(const covey_averages *averages, const covey_totals *others,
-                      covey_wide_answer *answer)
-{
-    answer->neighbours = (uint32_t)others->count;
-    answer->vx = (float)others->velocity[0] * averages->velocity.unit;
-    answer->vy = (float)others->velocity[1] * averages->velocity.unit;
-    answer->vz = (float)others->velocity[2] * averages->velocity.unit;
-    answer->crowd_x = averages->velocity.unit;
+    return room;
 }
 
 void covey_averages_answer(const covey_averages *averages, const covey_context *context,
-                           const covey_run *asks, void *answers)
+                           const covey_run *asks, bool fresh, void *answers)
 {
     const covey_flocking *rules = covey_rules_of(context);
     const covey_space *space = &rules->space;
     const size_t size = rules->is_plain ? sizeof(covey_answer) : sizeof(covey_wide_answer);
-    for (uint32_t i = 0; i < asks->count; i++) {
-        covey_sighting3 ask = covey_sighting_at(asks->messages, i, (uint32_t)space->axes);
-        const covey_group_rules *group = &rules->groups[ask.group];
-        if (!group->sees_all)
+    covey_sighting3 room[COVEY_MAX_RUN];
+    const void *entries = fresh ? asks->messages : NULL;
+    for (uint32_t done = 0; done < asks->count;) {
+        const covey_sighting *ask = covey_sighting_in(space, asks->messages, done);
+        const covey_group_rules *group = &rules->groups[ask->group];
+        if (!group->sees_all) {
+            done++;
             continue;
-        covey_totals others = averages->company[ask.group];
-        const covey_sighting *entry = covey_ledger_read(context, covey_id_at(asks->from, i));
-        if (entry && group->flocks_with[entry->group]) {
-            covey_totals own = {0};
-            add_entry(&own, space, averages->velocity, entry);
-            covey_totals_merge(&others, &own, -1);
         }
-        void *answer = (char *)answers + i * size;
-        if (group->model->velocity_term == COVEY_MEAN_VELOCITY)
-            give_means(averages, rules, &others, &ask, answer);
-        else
-            give_sums(averages, &others, answer);
+        entries = entries ? entries : find_entries(context, space, asks, room);
+        const covey_sighting *entry = covey_sighting_in(space, entries, done);
+        done += rules->cast.kernel->average(&(covey_averaging){
+            .space = space,
+            .scale = averages->velocity,
+            .company = &averages->company[ask->group],
+            .asks = ask,
+            .entries = entry,
+            .answers = (char *)answers + done * size,
+            .count = asks->count - done,
+            .counted = entry->group != NOT_CACHED && group->flocks_with[entry->group],
+            .sums = group->model->velocity_term != COVEY_MEAN_VELOCITY,
+            .wide = !rules->is_plain});
     }
 }
 

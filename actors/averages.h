@@ -25,9 +25,10 @@ void covey_averages_receive(covey_averages *averages, const covey_flocking *rule
                             const covey_note *notes, size_t note_count);
 
 /* Fills in the neighbours, offset and velocity for those asks whose group has `radius: all`.
- * The answers are wide unless the world is plain. */
+ * They are `fresh` if each repeats its cached entry. The answers are wide unless the world is
+ * plain. */
 void covey_averages_answer(const covey_averages *averages, const covey_context *context,
-                           const covey_run *asks, void *answers);
+                           const covey_run *asks, bool fresh, void *answers);
 covey_summary3 covey_averages_summarise(const covey_averages *averages, const covey_flocking *rules,
                                         uint32_t group);
 

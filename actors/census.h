@@ -20,13 +20,7 @@ bool covey_census_check_asks(covey_context *context, const covey_run *asks);
 
 void covey_census_merge(covey_census *census, const covey_census *other);
 
-/* Cached velocities are summed as whole numbers of a unit: the power of two that keeps them within
- * 2^22. It follows from max_speed, unless something in the cache is faster still. */
-typedef struct covey_velocity_scale {
-    float unit;
-    float rounder; /* 1.5 * 2^23 units */
-} covey_velocity_scale;
-
+/* It follows from max_speed, unless something in the cache is faster still. */
 covey_velocity_scale covey_velocity_scale_of(const covey_census *census,
                                              const covey_flocking *rules);
 

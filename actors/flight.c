@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* Few enough that mostly none of them crosses an edge. */
+#define MOVED_TOGETHER 16
+
 bool covey_flight_settle(const covey_space *space, covey_boid *boid)
 {
     covey_boid3 whole = covey_boid_at(boid, 0, (uint32_t)space->axes);
@@ -34,32 +37,65 @@ static void settle_or_fail(covey_context *context, covey_boid *boid)
         covey_fail(context, "its position is not a finite number");
 }
 
-/* False if that leaves it outside the world. */
-static inline bool advance(const covey_space *space, int axis, double dt, double *position,
-                           float velocity)
+/* x and y, which any processor's vectors can take together. */
+typedef double pair __attribute__((vector_size(2 * sizeof(double))));
+/* In halves, which compilers leave in a vector. */
+typedef int32_t pair_truths __attribute__((vector_size(sizeof(pair))));
+
+static inline pair pair_at(const void *numbers)
 {
-    *position += covey_space_snap(space, (double)velocity * dt);
-    return covey_space_holds(space, axis, *position);
+    pair both;
+    memcpy(&both, numbers, sizeof both);
+    return both;
+}
+
+/* Moves some boids. False if any of them is then outside the world. */
+static inline bool advance(const covey_space *space, double dt, char *record, uint32_t count,
+                           bool deep)
+{
+    const size_t size = deep ? sizeof(covey_boid3) : sizeof(covey_boid);
+    pair_truths inside = {-1, -1, -1, -1};
+    bool deep_inside = true;
+    for (const char *end = record + count * size; record < end; record += size) {
+        const covey_boid *boid = (const covey_boid *)record;
+        covey_fetch_beyond(record, COVEY_STREAM_AHEAD);
+        pair step = (pair){boid->vx, boid->vy} * dt;
+        pair position = pair_at(record) + ((step + space->rounder) - space->rounder);
+        memcpy(record, &position, sizeof position);
+        inside &= (pair_truths)(position >= pair_at(space->low));
+        inside &= (pair_truths)(position <= pair_at(space->high));
+        if (deep) {
+            covey_boid3 *whole = (covey_boid3 *)record;
+            whole->z += covey_space_snap(space, (double)whole->vz * dt);
+            deep_inside &= covey_space_holds(space, 2, whole->z);
+        }
+    }
+    return inside[0] && inside[2] && deep_inside;
+}
+
+static void settle_strays(covey_context *context, const covey_space *space, const covey_run *run,
+                          uint32_t lane, uint32_t end)
+{
+    for (; lane < end; lane++) {
+        covey_boid *boid = covey_boid_in(space, run->states, lane);
+        if (covey_space_holds(space, 0, boid->x) && covey_space_holds(space, 1, boid->y) &&
+            (space->axes < 3 || covey_space_holds(space, 2, ((covey_boid3 *)boid)->z)))
+            continue;
+        covey_select(context, lane);
+        settle_or_fail(context, boid);
+    }
 }
 
 static inline void move_all(covey_context *context, const covey_flocking *rules,
                             const covey_run *run, bool deep)
 {
     const covey_space space = rules->space;
-    const double dt = rules->dt;
     const size_t size = deep ? sizeof(covey_boid3) : sizeof(covey_boid);
-    char *record = run->states;
-    for (uint32_t lane = 0, count = run->count; lane < count; lane++, record += size) {
-        covey_boid *boid = (covey_boid *)record;
-        covey_fetch_beyond(boid, COVEY_STREAM_AHEAD);
-        bool inside_x = advance(&space, 0, dt, &boid->x, boid->vx);
-        bool inside_y = advance(&space, 1, dt, &boid->y, boid->vy);
-        bool inside_z = !deep || advance(&space, 2, dt, &((covey_boid3 *)record)->z,
-                                         ((covey_boid3 *)record)->vz);
-        if (!inside_x || !inside_y || !inside_z) {
-            covey_select(context, lane);
-            settle_or_fail(context, boid);
-        }
+    for (uint32_t lane = 0; lane < run->count; lane += MOVED_TOGETHER) {
+        const uint32_t count =
+            run->count - lane < MOVED_TOGETHER ? run->count - lane : MOVED_TOGETHER;
+        if (!advance(&space, rules->dt, (char *)run->states + lane * size, count, deep))
+            settle_strays(context, &rules->space, run, lane, lane + count);
     }
 }
 

@@ -50,14 +50,8 @@ enum {
     SEARCHING_COST = 10
 };
 
-typedef struct request {
-    covey_run run;
-    size_t first_ask; /* how many asks came before it */
-    bool posted;
-} request;
-
 typedef struct member {
-    request *requests; /* this round's, in order of arrival */
+    covey_request *requests; /* this round's, in order of arrival */
     size_t request_count, request_capacity;
     covey_census own, all;
     covey_search search;
@@ -100,8 +94,8 @@ static void hold_requests(covey_context *context, const covey_run *run)
     if (!covey_member_reserve(context, &self->requests, &self->request_capacity,
                               self->request_count + 1, sizeof *self->requests))
         return;
-    self->requests[self->request_count++] = (request){
-        .run = *run, .first_ask = self->own.asks, .posted = run->type == &covey_count_type};
+    self->requests[self->request_count++] =
+        (covey_request){.run = *run, .first_ask = self->own.asks};
     *(run->type != &covey_count_type ? &self->own.asks : &self->own.counts) += run->count;
     covey_member_convene(context, 0);
 }
@@ -136,12 +130,12 @@ static void take_census(covey_context *context, member *self)
 
 /* The asks that repeat a span of the cache exactly, or NULL. While the cache is fresh most do, and
  * are posted once for both. `next` moves through the requests as the spans ascend. */
-static request *asks_repeating(member *self, size_t *next, covey_span span)
+static covey_request *asks_repeating(member *self, size_t *next, covey_span span)
 {
     while (*next < self->request_count &&
            covey_id_at(self->requests[*next].run.from, 0) < span.first)
         ++*next;
-    if (*next == self->request_count || self->requests[*next].posted)
+    if (*next == self->request_count || self->requests[*next].run.type == &covey_count_type)
         return NULL;
     const covey_run *run = &self->requests[*next].run;
     bool same = run->count == span.count && covey_id_at(run->from, 0) == span.first &&
@@ -168,9 +162,9 @@ static bool post_cache(covey_context *context, member *self)
                            {span.first, offsets},
                            COVEY_IS_SEEN,
                            .coming = {coming.records, coming.records}};
-        request *asks = asks_repeating(self, &next, span);
+        covey_request *asks = asks_repeating(self, &next, span);
         if (asks) {
-            asks->posted = true;
+            asks->is_fresh = true;
             post.roles |= COVEY_ASKS;
             post.first_ask = asks->first_ask;
             post.coming[1] = asks[next + 1 < self->request_count].run.messages;
@@ -184,12 +178,13 @@ static bool post_cache(covey_context *context, member *self)
 static bool post_other_asks(covey_context *context, member *self)
 {
     for (size_t i = 0; i < self->request_count; i++) {
-        const request *asks = &self->requests[i];
+        const covey_request *asks = &self->requests[i];
         const void *coming = asks[i + 1 < self->request_count].run.messages;
         covey_post post = {asks->run.messages, asks->run.count, asks->run.from,
                            COVEY_ASKS,         asks->first_ask, {coming, coming}};
-        if (!asks->posted && !(covey_census_check_asks(context, &asks->run) &&
-                               covey_search_post(&self->search, context, &post)))
+        if (!asks->is_fresh && asks->run.type != &covey_count_type &&
+            !(covey_census_check_asks(context, &asks->run) &&
+              covey_search_post(&self->search, context, &post)))
             return false;
     }
     return true;
@@ -221,11 +216,11 @@ static void reply(covey_context *context, member *self, const covey_note *notes,
         covey_averages_receive(&self->averages, covey_rules_of(context), notes, count);
     const covey_knowledge known = {&self->search, &self->averages, &self->all};
     for (size_t i = 0; i < self->request_count; i++) {
-        const request *next = &self->requests[i];
+        const covey_request *next = &self->requests[i];
         if (next->run.type == &covey_count_type)
             covey_answer_counts(context, known, &next->run);
         else
-            covey_answer_asks(context, known, &next->run, next->first_ask);
+            covey_answer_asks(context, known, next);
     }
     self->request_count = 0;
     self->own = (covey_census){0};

@@ -16,7 +16,7 @@
 #define UNROLLED
 #else
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 11")
+#define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
 #endif

@@ -1,7 +1,7 @@
 #include "actors/rules.h"
 
 #include "actors/angle.h"
-#include "actors/searches.h"
+#include "actors/search/searches.h"
 
 #include <covey/bytes.h>
 #include <math.h>

@@ -12,6 +12,8 @@
 
 #define COVEY_AXES 2 /* of a map, and of a 2-D world */
 #define COVEY_MAX_AXES 3
+/* A position in an open world is split here, since its quanta do not fit 32 bits. */
+#define COVEY_LOW_BITS 20
 
 typedef enum covey_edges {
     COVEY_WRAP,   /* positions in [0, size) */

@@ -2,8 +2,7 @@
 
 #include "actors/angle.h"
 
-#define LOW_BITS 20
-#define LOW_MASK ((1 << LOW_BITS) - 1)
+#define LOW_MASK ((1 << COVEY_LOW_BITS) - 1)
 
 static int64_t nearest(double value)
 {
@@ -17,11 +16,11 @@ void covey_totals_add(covey_totals *totals, const covey_space *space, const doub
         int64_t *sums = totals->position[axis];
         if (space->edges == COVEY_WRAP) {
             covey_direction around = covey_direction_of(position[axis] / space->size[axis]);
-            sums[0] += nearest(around.x * 0x1p30);
-            sums[1] += nearest(around.y * 0x1p30);
+            sums[0] += nearest(around.x * COVEY_DIRECTION_SCALE);
+            sums[1] += nearest(around.y * COVEY_DIRECTION_SCALE);
         } else {
             int64_t quanta = covey_space_quanta(space, position[axis]);
-            sums[0] += quanta >> LOW_BITS;
+            sums[0] += quanta >> COVEY_LOW_BITS;
             sums[1] += quanta & LOW_MASK;
         }
     }
@@ -51,9 +50,9 @@ double covey_totals_offset(const covey_totals *totals, const covey_space *space,
     }
     /* Subtracting in integers keeps the offset exact however far the flock has drifted. */
     int64_t quanta = covey_space_quanta(space, from);
-    double high = (double)(sums[0] - totals->count * (quanta >> LOW_BITS));
+    double high = (double)(sums[0] - totals->count * (quanta >> COVEY_LOW_BITS));
     double low = (double)(sums[1] - totals->count * (quanta & LOW_MASK));
-    return (high * (1 << LOW_BITS) + low) * space->quantum / (double)totals->count;
+    return (high * (1 << COVEY_LOW_BITS) + low) * space->quantum / (double)totals->count;
 }
 
 double covey_totals_centre(const covey_totals *totals, const covey_space *space, int axis)

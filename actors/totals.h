@@ -5,10 +5,12 @@
 
 #include "actors/space.h"
 
+#define COVEY_DIRECTION_SCALE 0x1p30
+
 /* Starts as zeros. */
 typedef struct covey_totals {
     int64_t count;
-    /* For each axis. Wrapped: the cosine and sine of the position, times 2^30. Otherwise: the
+    /* For each axis. Wrapped: the cosine and sine of the position, times that scale. Otherwise: the
      * position's quanta above and below 2^20. */
     int64_t position[COVEY_MAX_AXES][2];
     int64_t velocity[COVEY_MAX_AXES]; /* on whatever scale the owner adds them */

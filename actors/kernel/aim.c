@@ -7,15 +7,15 @@ INLINE void aim_vector(const covey_scene *scene, uint32_t first, manner how)
     eyes eyes;
     range rows[MOST_ROWS];
     open_eyes(scene, first, &eyes, how);
-    find_rows(scene, &eyes, rows, how.axes);
+    find_rows(scene, &eyes, rows, how);
 
     rank best = last_rank();
     floats offset[COVEY_MAX_AXES] = {all(0), all(0), all(0)};
-    EACH_OTHER(other, rows, how.axes)
+    EACH_OTHER(other, rows, how)
     {
         glimpse it;
         measure_up(scene, &eyes, other, &it, how);
-        mask nearer = both(it.is_other, is_before(rank_of(&it), best));
+        mask nearer = unless(is_before(rank_of(&it), best), it.is_self);
         best = choose_rank(nearer, rank_of(&it), best);
         EACH_AXIS (axis, how.axes)
             offset[axis] = choose(nearer, it.offset[axis], offset[axis]);
@@ -28,7 +28,7 @@ INLINE void aim_vector(const covey_scene *scene, uint32_t first, manner how)
     floats distance = larger(root(best.squared), all(1));
     EACH_AXIS (axis, how.axes)
         targets.word[WORD(covey_target, direction) + axis] = as_words(offset[axis] / distance);
-    hand_over(scene, first, eyes.count, 0, targets);
+    hand_over(&eyes, 0, targets);
 }
 
 void KERNEL(covey_aim)(const covey_scene *scene)

@@ -8,12 +8,20 @@
 #define KERNEL(name) name##_avx512
 
 typedef __m512 floats;
+typedef __m512d doubles;
 typedef uint32_t words __attribute__((vector_size(64)));
 typedef __mmask16 mask;
 
 INLINE words all_words(uint32_t word) { return (words)_mm512_set1_epi32((int)word); }
 INLINE floats to_floats(words signed_words) { return _mm512_cvtepi32_ps((__m512i)signed_words); }
 INLINE words round_to_words(floats values) { return (words)_mm512_cvtps_epi32(values); }
+INLINE floats narrow(const doubles parts[])
+{
+    return (floats)_mm512_permutex2var_pd(
+        _mm512_castpd256_pd512((__m256d)_mm512_cvtpd_ps(parts[0])),
+        _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11),
+        _mm512_castpd256_pd512((__m256d)_mm512_cvtpd_ps(parts[1])));
+}
 INLINE floats root(floats values) { return _mm512_sqrt_ps(values); }
 INLINE floats larger(floats a, floats b) { return _mm512_max_ps(a, b); }
 INLINE words larger_words(words a, words b)
@@ -35,6 +43,8 @@ INLINE mask greater_signed(words a, words b)
 {
     return _mm512_cmpgt_epi32_mask((__m512i)a, (__m512i)b);
 }
+INLINE mask less_unless(mask barred, floats a, floats b) { return less_where((mask)~barred, a, b); }
+INLINE mask equal(words a, words b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b); }
 INLINE mask differ(words a, words b) { return _mm512_cmpneq_epi32_mask((__m512i)a, (__m512i)b); }
 INLINE mask overlap_where(mask where, words a, words b)
 {
@@ -46,22 +56,36 @@ INLINE floats choose(mask where, floats yes, floats no)
 {
     return _mm512_mask_mov_ps(no, where, yes);
 }
+INLINE floats keep(mask where, floats values) { return _mm512_maskz_mov_ps(where, values); }
 INLINE words add_where(mask where, words sum, words term)
 {
     return (words)_mm512_mask_add_epi32((__m512i)sum, where, (__m512i)sum, (__m512i)term);
 }
 
-INLINE words pick(words a, words b, words places)
+INLINE words count_where(mask where, words count) { return add_where(where, count, all_words(1)); }
+
+INLINE words evens(words a, words b)
 {
-    return (words)_mm512_permutex2var_epi32((__m512i)a, (__m512i)places, (__m512i)b);
+    return (words)_mm512_shuffle_ps((floats)a, (floats)b, 0x88);
+}
+INLINE words odds(words a, words b) { return (words)_mm512_shuffle_ps((floats)a, (floats)b, 0xdd); }
+INLINE words zip_low(words a, words b) { return (words)_mm512_unpacklo_ps((floats)a, (floats)b); }
+INLINE words zip_high(words a, words b) { return (words)_mm512_unpackhi_ps((floats)a, (floats)b); }
+
+INLINE words load_fours(const char *const from[], size_t offset)
+{
+    floats fours = _mm512_broadcast_f32x4(_mm_loadu_ps((const float *)(from[0] + offset)));
+    fours = _mm512_insertf32x4(fours, _mm_loadu_ps((const float *)(from[4] + offset)), 1);
+    fours = _mm512_insertf32x4(fours, _mm_loadu_ps((const float *)(from[8] + offset)), 2);
+    return (words)_mm512_insertf32x4(fours, _mm_loadu_ps((const float *)(from[12] + offset)), 3);
 }
 
-#define EVEN_PLACES ((words){0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30})
-#define ZIPPED_PLACES ((words){0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23})
-
-INLINE words evens(words a, words b) { return pick(a, b, EVEN_PLACES); }
-INLINE words odds(words a, words b) { return pick(a, b, EVEN_PLACES + 1); }
-INLINE words zip_low(words a, words b) { return pick(a, b, ZIPPED_PLACES); }
-INLINE words zip_high(words a, words b) { return pick(a, b, ZIPPED_PLACES + 8); }
+INLINE void store_fours(char *const to[], size_t offset, words fours)
+{
+    _mm_storeu_ps((float *)(to[0] + offset), _mm512_castps512_ps128((floats)fours));
+    _mm_storeu_ps((float *)(to[4] + offset), _mm512_extractf32x4_ps((floats)fours, 1));
+    _mm_storeu_ps((float *)(to[8] + offset), _mm512_extractf32x4_ps((floats)fours, 2));
+    _mm_storeu_ps((float *)(to[12] + offset), _mm512_extractf32x4_ps((floats)fours, 3));
+}
 
 #endif

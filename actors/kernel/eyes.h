@@ -2,7 +2,7 @@
 #ifndef COVEY_ACTORS_KERNEL_EYES_H
 #define COVEY_ACTORS_KERNEL_EYES_H
 
-#include "actors/kernel/vector.h"
+#include "actors/kernel/columns.h"
 
 #define MOST_ROWS 9
 
@@ -27,12 +27,13 @@ INLINE manner in_geometry(manner how, covey_geometry geometry)
     return how;
 }
 
+/* Of spots. */
 typedef struct range {
-    const covey_spot *begin, *end;
+    const char *begin, *end;
 } range;
 
 typedef struct eyes {
-    const covey_spot *askers;
+    const covey_asker *askers;
     uint32_t count;
     words position[COVEY_MAX_AXES], high[COVEY_MAX_AXES], number;
     columns sight;
@@ -43,14 +44,11 @@ typedef struct eyes {
 typedef struct glimpse {
     const covey_spot *other;
     floats offset[COVEY_MAX_AXES], squared;
-    mask is_other;
+    mask is_self;
     mask seen; /* it is a neighbour */
 } glimpse;
 
-INLINE const covey_spot *spot_after(const covey_spot *spot, size_t places, size_t axes)
-{
-    return (const covey_spot *)((const char *)spot + places * covey_spot_size(axes));
-}
+INLINE size_t spot_size(manner how) { return covey_spot_size(how.axes, how.geometry); }
 
 INLINE const covey_depth *depth_of(const covey_spot *spot)
 {
@@ -87,7 +85,7 @@ INLINE void measure_up(const covey_scene *scene, const eyes *eyes, const covey_s
     EACH_AXIS (axis, how.axes)
         it->offset[axis] = offset_to(scene, eyes, other, axis, how.geometry);
     it->squared = dot(it->offset, it->offset, how.axes);
-    it->is_other = differ(all_words(other->number), eyes->number);
+    it->is_self = equal(all_words(other->number), eyes->number);
 }
 
 /* It is seen by the askers that flock with its group, and have it within their radius and view. */
@@ -95,7 +93,7 @@ INLINE void glance(const covey_scene *scene, const eyes *eyes, const covey_spot 
                    manner how)
 {
     measure_up(scene, eyes, other, it, how);
-    it->seen = less_where(it->is_other, it->squared, SIGHT(radius_squared));
+    it->seen = less_unless(it->is_self, it->squared, SIGHT(radius_squared));
     if (!how.choosy)
         return;
     floats ahead = dot(it->offset, eyes->heading, how.axes);
@@ -117,10 +115,12 @@ INLINE void face(eyes *eyes, const floats velocity[], size_t axes)
 /* Takes the scene's askers from `first` on. */
 INLINE void open_eyes(const covey_scene *scene, uint32_t first, eyes *eyes, manner how)
 {
-    const size_t size = covey_spot_size(how.axes);
-    eyes->askers = spot_after(scene->askers, first, how.axes);
+    eyes->askers = scene->askers + first;
     eyes->count = scene->asker_count - first < LANES ? scene->asker_count - first : LANES;
-    columns spots = load_heads(eyes->askers, size, LANES);
+    const char *records[LANES];
+    EACH_LANE(lane)
+    records[lane] = (const char *)eyes->askers[lane].spot;
+    columns spots = load_from(records, 0);
     floats velocity[COVEY_MAX_AXES];
     EACH_AXIS (axis, COVEY_AXES) {
         eyes->position[axis] = spots.word[WORD(covey_spot, position) + axis];
@@ -128,14 +128,15 @@ INLINE void open_eyes(const covey_scene *scene, uint32_t first, eyes *eyes, mann
         velocity[axis] = as_floats(spots.word[WORD(covey_spot, velocity) + axis]);
     }
     if (how.axes == 3) {
-        columns depths = load_tails(eyes->askers, size, LANES);
-        eyes->position[2] = depths.word[TAIL_WORD(covey_depth, position)];
-        eyes->high[2] = depths.word[TAIL_WORD(covey_depth, high)];
-        velocity[2] = as_floats(depths.word[TAIL_WORD(covey_depth, velocity)]);
+        words depths[HALF_WORDS];
+        load_half(records, sizeof(covey_spot), depths);
+        eyes->position[2] = depths[WORD(covey_depth, position)];
+        eyes->high[2] = depths[WORD(covey_depth, high)];
+        velocity[2] = as_floats(depths[WORD(covey_depth, velocity)]);
     }
     eyes->number = spots.word[WORD(covey_spot, number)];
-    eyes->sight = scene->one_group
-                      ? repeat_record(&scene->sights[eyes->askers->label >> 16])
+    eyes->sight = scene->only_sight
+                      ? repeat_record(scene->only_sight)
                       : pick_records(scene->sights, spots.word[WORD(covey_spot, label)] >> 16);
     eyes->heading[0] = eyes->heading[1] = eyes->heading[2] = eyes->cone = all(0);
     if (how.choosy)
@@ -144,39 +145,41 @@ INLINE void open_eyes(const covey_scene *scene, uint32_t first, eyes *eyes, mann
 
 INLINE uint32_t row_count(size_t axes) { return axes == 3 ? 9 : 3; }
 
-/* The cached boids from the cell before the first asker's to the cell after the last one's, in the
- * rows above, level and below, and likewise in the next layers. Askers that span rows would make
- * these overlap. */
-INLINE void find_rows(const covey_scene *scene, const eyes *eyes, range rows[MOST_ROWS],
-                      size_t axes)
+/* The cached boids from a cell's length before the first asker's slice to as far after the last
+ * one's, in the rows above, level and below, and likewise in the next layers. Askers that span rows
+ * would make these overlap. */
+INLINE void find_rows(const covey_scene *scene, const eyes *eyes, range rows[MOST_ROWS], manner how)
 {
-    const uint32_t corner = scene->row_length + (axes == 3 ? scene->layer_length : 0);
-    uint32_t first = (eyes->askers->label & UINT16_MAX) - corner - 1;
-    uint32_t after =
-        (spot_after(eyes->askers, eyes->count - 1, axes)->label & UINT16_MAX) - corner + 2;
+    const uint32_t corner = scene->row_length + (how.axes == 3 ? scene->layer_length : 0);
+    const uint32_t first = (eyes->askers[0].spot->label & UINT16_MAX) - corner - scene->cell_length;
+    const uint32_t after =
+        (eyes->askers[LANES - 1].spot->label & UINT16_MAX) - corner + scene->cell_length + 1;
+    const char *cached = (const char *)scene->cached;
     uint32_t done = 0;
-    for (uint32_t row = 0; row < row_count(axes); row++) {
+    UNROLLED
+    for (uint32_t row = 0; row < row_count(how.axes); row++) {
         uint32_t step = row % 3 * scene->row_length + row / 3 * scene->layer_length;
-        uint32_t begin = (uint32_t)scene->cell_starts[first + step];
-        rows[row].begin = spot_after(scene->cached, begin > done ? begin : done, axes);
-        done = (uint32_t)scene->cell_starts[after + step];
-        rows[row].end = spot_after(scene->cached, done, axes);
+        uint32_t begin = (uint32_t)scene->slice_starts[first + step];
+        rows[row].begin = cached + (begin > done ? begin : done) * spot_size(how);
+        done = (uint32_t)scene->slice_starts[after + step];
+        rows[row].end = cached + done * spot_size(how);
     }
 }
 
-#define EACH_OTHER(other, rows, axes)                                                              \
-    for (const range *row = (rows); row < (rows) + row_count(axes); row++)                         \
-        for (const covey_spot *(other) = row->begin; (other) < row->end;                           \
-             (other) = spot_after(other, 1, axes))
+INLINE const covey_spot *spot_at(const char *address) { return (const covey_spot *)address; }
+
+#define EACH_OTHER(other, rows, how)                                                               \
+    for (const range *row = (rows); row < (rows) + row_count((how).axes); row++)                   \
+        for (const covey_spot *(other) = spot_at(row->begin); (other) < spot_at(row->end);         \
+             (other) = spot_at((const char *)(other) + spot_size(how)))
 
 /* Writes eight words of each asker's finding, at that offset. */
-INLINE void hand_over(const covey_scene *scene, uint32_t first, uint32_t count, size_t offset,
-                      columns findings)
+INLINE void hand_over(const eyes *eyes, size_t offset, columns findings)
 {
-    char records[LANES][RECORD_SIZE];
-    store_records(records, findings);
-    for (uint32_t lane = 0; lane < count; lane++)
-        memcpy((char *)scene->findings[first + lane] + offset, records[lane], RECORD_SIZE);
+    char *records[LANES];
+    EACH_LANE(lane)
+    records[lane] = eyes->askers[lane].finding;
+    store_to(records, offset, findings);
 }
 
 #endif

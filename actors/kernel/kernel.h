@@ -8,13 +8,12 @@
 #include <covey/flock.h>
 
 #include "actors/models/models.h"
-#include "actors/tiling.h"
+#include "actors/search/tiling.h"
+#include "actors/totals.h"
 
 #include <stdalign.h>
 
 #define COVEY_MAX_LANES 16
-/* A position in an open world is split here, since it does not fit 32 bits. */
-#define COVEY_LOW_BITS 20
 /* Unit vectors are summed as whole numbers, with this many to a length of 1. */
 #define COVEY_UNIT_SCALE 0x1p22F
 
@@ -40,7 +39,7 @@ typedef struct covey_spot {
         int32_t velocity_units[COVEY_AXES]; /* a cached boid's, once it is in a scene */
     };
     uint32_t number; /* the boid's; UINT32_MAX for an asker that is not one */
-    uint32_t label;  /* its group times 2^16, plus its cell in the tile */
+    uint32_t label;  /* its group times 2^16, plus its slice in the tile */
     int32_t high[COVEY_AXES];
 } covey_spot;
 
@@ -54,9 +53,13 @@ typedef struct covey_depth {
     int32_t high, unused;
 } covey_depth;
 
-static inline size_t covey_spot_size(size_t axes)
+/* Spots are kept without their high parts, unless the world is open or 3-D. A kernel may read a
+ * whole one all the same. */
+static inline size_t covey_spot_size(size_t axes, covey_geometry geometry)
 {
-    return sizeof(covey_spot) + (axes == 3 ? sizeof(covey_depth) : 0);
+    if (axes == 3)
+        return sizeof(covey_spot) + sizeof(covey_depth);
+    return geometry == COVEY_FAR ? sizeof(covey_spot) : offsetof(covey_spot, high);
 }
 
 /* How one group sees. Lengths are in quanta. */
@@ -90,6 +93,26 @@ typedef struct covey_routes {
     uint32_t exists[COVEY_MAX_RUN];
 } covey_routes;
 
+/* Cached velocities are summed as whole numbers of a unit: the power of two that keeps them within
+ * 2^22. */
+typedef struct covey_velocity_scale {
+    float unit;
+    float rounder; /* 1.5 * 2^23 units */
+} covey_velocity_scale;
+
+/* Some asks that see all of their company, and their answers so far. */
+typedef struct covey_averaging {
+    const covey_space *space;
+    covey_velocity_scale scale;
+    const covey_totals *company;
+    const void *asks, *entries; /* each asker's own in the cache */
+    void *answers;
+    uint32_t count;
+    bool counted; /* the first entry is in the company's totals */
+    bool sums;    /* the model wants the sum of velocities, and no means */
+    bool wide;
+} covey_averaging;
+
 /* The largest values among some sightings. */
 typedef struct covey_extremes {
     bool inside;    /* every position is in the world */
@@ -97,13 +120,15 @@ typedef struct covey_extremes {
     uint32_t group, age;
 } covey_extremes;
 
-/* Where some sightings lie in a tiling. The spots lack their numbers. */
+/* Where some sightings lie in a tiling. */
 typedef struct covey_located {
     alignas(64) covey_spot spots[COVEY_MAX_RUN];
+    covey_depth depths[COVEY_MAX_RUN];
     uint32_t buckets[COVEY_MAX_RUN];
     uint32_t cells[COVEY_MAX_AXES][COVEY_MAX_RUN];
-    uint64_t outermost[COVEY_MAX_RUN / 64]; /* a bit for each that may also be in a border */
-    covey_depth depths[COVEY_MAX_RUN];
+    /* A bit for each that is in its tile's first cell along an axis, and for each in the last. */
+    uint64_t outermost[COVEY_MAX_AXES][2][COVEY_MAX_RUN / 64];
+    bool one_group;
 } covey_located;
 
 /* What a search finds for one asker is a covey_answer in a plain world. In any other it has this
@@ -118,25 +143,30 @@ typedef struct covey_target {
     uint32_t unused[3];
 } covey_target;
 
-/* One tile's askers and the cached boids around them, both sorted by cell. Cells are numbered in
+typedef struct covey_asker {
+    const covey_spot *spot; /* its velocity means something only in a choosy scene */
+    char *finding;
+} covey_asker;
+
+/* One tile's askers and the cached boids around them, both sorted by slice. Slices are numbered in
  * rows and then layers, and a border of cells without askers surrounds the tile. */
 typedef struct covey_scene {
     const covey_spot *cached;
-    const uint64_t *cell_starts; /* in their low halves, where each cell's cached boids begin */
-    uint32_t row_length, layer_length;
-    const covey_spot *askers; /* readable for COVEY_MAX_LANES beyond the last */
-    void *const *findings;
+    const uint64_t *slice_starts; /* in their low halves, where each slice's cached boids begin */
+    uint32_t cell_length, row_length, layer_length; /* in slices */
+    const covey_asker
+        *askers; /* and after them, COVEY_MAX_LANES stand-ins at the last one's spot */
     uint32_t asker_count;
 
     size_t axes;
     covey_geometry geometry;
-    int32_t fold[COVEY_MAX_AXES]; /* the size of an axis that is folded, or else 0 */
-    const covey_sight *sights;    /* by group */
-    const uint32_t *audiences;    /* by group: the bits of those that flock with it */
-    uint32_t nearest;             /* how many neighbours count; 0 for all */
-    bool one_group;               /* all the askers are of one */
-    bool choosy;                  /* an asker may ignore a boid within its radius */
-    bool wide;                    /* the world is not plain */
+    int32_t fold[COVEY_MAX_AXES];  /* the size of an axis that is folded, or else 0 */
+    const covey_sight *sights;     /* by group */
+    const covey_sight *only_sight; /* if all the askers are of one group */
+    const uint32_t *audiences;     /* by group: the bits of those that flock with it */
+    uint32_t nearest;              /* how many neighbours count; 0 for all */
+    bool choosy;                   /* an asker may ignore a boid within its radius */
+    bool wide;                     /* the world is not plain */
     float quantum, velocity_unit;
     uint32_t age;
 } covey_scene;
@@ -159,11 +189,17 @@ typedef struct covey_helm {
     const uint32_t (*draws)[COVEY_MAX_RUN]; /* the high and the low half of its random bits */
 } covey_helm;
 
-/* These two take from 1 to COVEY_MAX_RUN sightings. Those that are located have been measured. */
+/* These two take from 1 to COVEY_MAX_RUN sightings. Those that are located have been measured, and
+ * are numbered on from `number`. */
 typedef covey_extremes covey_measure(const covey_space *space, uint32_t now, const void *sightings,
                                      uint32_t count);
 typedef void covey_locate(const covey_space *space, const covey_tiling *tiling,
-                          const void *sightings, uint32_t count, covey_located *located);
+                          const void *sightings, uint32_t count, uint32_t number,
+                          covey_located *located);
+/* These two stop at the first sighting or entry of another group, and return how many they took. */
+typedef uint32_t covey_add_up(const covey_space *space, covey_velocity_scale scale,
+                              const void *sightings, uint32_t count, covey_totals *totals);
+typedef uint32_t covey_average(const covey_averaging *asked);
 /* Makes a finding for each of the scene's askers. */
 typedef void covey_look(const covey_scene *scene);
 /* Changes the velocity of those boids that are of one model. */
@@ -176,6 +212,8 @@ typedef void covey_steer(const covey_helm *helm);
 #define COVEY_DECLARE_KERNEL(set) \
     covey_measure covey_measure_##set; \
     covey_locate covey_locate_##set; \
+    covey_add_up covey_add_up_##set; \
+    covey_average covey_average_##set; \
     covey_look covey_aim_##set; \
     COVEY_EACH_MODEL(COVEY_DECLARE_MODEL_KERNEL, set)
 
@@ -188,6 +226,8 @@ typedef struct covey_kernel {
     const char *name;
     covey_measure *measure;
     covey_locate *locate;
+    covey_add_up *add_up;
+    covey_average *average;
     covey_look *aim; /* finds a covey_target */
     struct {
         covey_look *look;

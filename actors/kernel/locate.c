@@ -1,44 +1,5 @@
 /* Sightings are checked, and become spots in a tiling. */
-#include "actors/kernel/vector.h"
-
-/* A vector of sightings. */
-typedef struct sighted {
-    doubles position[COVEY_MAX_AXES];
-    words velocity[COVEY_MAX_AXES], group, tick;
-} sighted;
-
-/* LANES of them from `first` on. The last one stands in for any that are missing. */
-INLINE void load_sightings(const void *all, uint32_t first, uint32_t count, sighted *sightings,
-                           size_t axes)
-{
-    const size_t size = axes == 3 ? sizeof(covey_sighting3) : sizeof(covey_sighting);
-    const char *records = (const char *)all + first * size;
-    columns heads = load_heads(records, size, count - first);
-    EACH_AXIS (axis, COVEY_AXES) {
-        const size_t low = WORD(covey_sighting, x) + 2 * axis;
-        sightings->position[axis] = join(heads.word[low], heads.word[low + 1]);
-        sightings->velocity[axis] = heads.word[WORD(covey_sighting, vx) + axis];
-    }
-    sightings->group = heads.word[WORD(covey_sighting, group)];
-    sightings->tick = heads.word[WORD(covey_sighting, tick)];
-    if (axes == 3) {
-        const size_t low = TAIL_WORD(covey_sighting3, z);
-        columns tails = load_tails(records, size, count - first);
-        sightings->position[2] = join(tails.word[low], tails.word[low + 1]);
-        sightings->velocity[2] = tails.word[TAIL_WORD(covey_sighting3, vz)];
-    }
-}
-
-/* A position as 64 bits of quanta, given the position plus the rounder. The rounder's low word is
- * zero. Anything that is not a number, or is too large, comes out far from zero. */
-INLINE halves quanta_in(doubles shifted, const covey_space *space)
-{
-    halves quanta = split(shifted);
-    uint64_t rounder;
-    memcpy(&rounder, &space->rounder, sizeof rounder);
-    quanta.high -= all_words((uint32_t)(rounder >> 32));
-    return quanta;
-}
+#include "actors/kernel/sighted.h"
 
 INLINE uint32_t most_of(words values)
 {
@@ -60,8 +21,7 @@ INLINE covey_extremes measure(const covey_space *space, uint32_t now, const void
         sighted sightings;
         load_sightings(all, first, count, &sightings, axes);
         EACH_AXIS (axis, axes) {
-            halves quanta =
-                quanta_in(times_plus(sightings.position[axis], 1, space->rounder), space);
+            halves quanta = quanta_in(sightings.position[axis], space);
             high = larger_words(high, quanta.high + all_words(slack));
             low[axis] = larger_words(low[axis], quanta.low);
             velocity = larger_words(velocity, sightings.velocity[axis] & all_words(INT32_MAX));
@@ -89,81 +49,88 @@ covey_extremes KERNEL(covey_measure)(const covey_space *space, uint32_t now, con
 /* Where a vector of sightings lies along one axis. */
 typedef struct along {
     halves quanta;
-    words cell, tile, within;
-    uint32_t outermost;
+    words cell, tile;
+    words slice; /* within the tile and its border */
+    uint32_t outermost[2];
 } along;
 
-INLINE along locate_along(const covey_space *space, const covey_tiling *tiling, doubles position,
-                          size_t index)
+INLINE along locate_along(const covey_space *space, const covey_tiling_axis *axis, bool far,
+                          const doubles position[PARTS])
 {
-    const covey_tiling_axis *axis = &tiling->axes[index];
-    doubles shifted = times_plus(position, 1, space->rounder);
-    halves quanta = quanta_in(shifted, space);
-    if (tiling->geometry == COVEY_FAR) {
-        quanta.high = quanta.high << (32 - COVEY_LOW_BITS) | quanta.low >> COVEY_LOW_BITS;
-        quanta.low &= all_words((1U << COVEY_LOW_BITS) - 1);
+    const halves quanta = far ? split_low(quanta_in(position, space)) : quanta_in(position, space);
+    /* Rounding what is half a slice less gives the slice, or on a boundary either one. */
+    doubles slices[PARTS];
+    EACH_PART(part)
+    {
+        const doubles snapped = (position[part] + space->rounder) - space->rounder;
+        slices[part] = (snapped * axis->density - 0.5) + WHOLE_ROUNDER;
     }
-    /* Rounding what is half a cell less gives the cell, or on a boundary either one. */
-    doubles cells = times_plus(times_plus(shifted, 1, -space->rounder), axis->density, -0.5);
-    words cell = split(times_plus(cells, 1, 0x1.8p52)).low;
-    words side_mask = all_words((1U << axis->bits) - 1), within = (cell & side_mask) + all_words(1);
-    return (along){quanta, cell, cell >> axis->bits, within,
-                   lanes_of(greater_signed(all_words(2), within & side_mask)) |
-                       ~lanes_of(differ(cell, all_words(axis->last)))};
+    const words slice = split(slices).low, cell = slice >> axis->slice_bits;
+    const words side = all_words((1U << axis->bits) - 1);
+    const words slices_across = all_words((1U << (axis->bits + axis->slice_bits)) - 1);
+    return (along){
+        quanta,
+        cell,
+        cell >> axis->bits,
+        (slice & slices_across) + all_words(1U << axis->slice_bits),
+        {lanes_of(equal(cell & side, all_words(0))),
+         lanes_of(either(equal(cell & side, side), equal(cell, all_words(axis->last))))}};
 }
 
-INLINE void store_depths(covey_depth *depths, halves quanta, words velocity)
+/* Sets the bits of the lanes from `first` on, in a set that was empty. */
+INLINE void note_lanes(uint64_t set[], uint32_t first, uint32_t lanes)
 {
-    words near[] = {zip_low(quanta.low, quanta.high), zip_high(quanta.low, quanta.high)};
-    words far[] = {zip_low(velocity, all_words(0)), zip_high(velocity, all_words(0))};
-    words records[] = {zip_low(near[0], far[0]), zip_high(near[0], far[0]),
-                       zip_low(near[1], far[1]), zip_high(near[1], far[1])};
-    memcpy(depths, records, sizeof records);
+    set[first / 64] |= (uint64_t)lanes << (first % 64);
 }
 
-INLINE void locate(const covey_space *space, const covey_tiling *tiling, const void *all,
-                   uint32_t count, covey_located *located, size_t axes)
+INLINE void locate(const covey_space *restrict space, const covey_tiling *restrict tiling,
+                   const void *all, uint32_t count, uint32_t number,
+                   covey_located *restrict located, size_t axes, bool far)
 {
-    const uint32_t cell_strides[] = {1, tiling->row_length, tiling->layer_length};
-    const uint32_t tile_strides[] = {1, tiling->stride, tiling->layer_stride};
+    const words group = all_words(((const covey_sighting *)all)->group);
+    words other_groups = all_words(0);
+    memset(located->outermost, 0, sizeof located->outermost);
     for (uint32_t first = 0; first < count; first += LANES) {
         sighted sightings;
         load_sightings(all, first, count, &sightings, axes);
-        columns spots;
+        const uint32_t present = (1U << (count - first < LANES ? count - first : LANES)) - 1;
+        along found[COVEY_MAX_AXES];
         words label = sightings.group << 16, bucket = all_words(0);
-        uint32_t outermost = 0;
+        other_groups |= sightings.group ^ group;
         EACH_AXIS (axis, axes) {
-            along found = locate_along(space, tiling, sightings.position[axis], axis);
-            memcpy(&located->cells[axis][first], &found.cell, sizeof found.cell);
-            label += found.within * all_words(cell_strides[axis]);
-            bucket += found.tile * all_words(tile_strides[axis]);
-            outermost |= found.outermost;
-            if (axis >= COVEY_AXES) {
-                store_depths(&located->depths[first], found.quanta, sightings.velocity[axis]);
-                continue;
-            }
-            spots.word[WORD(covey_spot, position) + axis] = found.quanta.low;
-            spots.word[WORD(covey_spot, high) + axis] = found.quanta.high;
-            spots.word[WORD(covey_spot, velocity) + axis] = sightings.velocity[axis];
+            const covey_tiling_axis *cut = &tiling->axes[axis];
+            found[axis] = locate_along(space, cut, far, sightings.position[axis]);
+            memcpy(&located->cells[axis][first], &found[axis].cell, sizeof(words));
+            label += found[axis].slice * all_words(axis ? cut->cell_stride : 1);
+            bucket += found[axis].tile * all_words(axis ? cut->tile_stride : 1);
+            note_lanes(located->outermost[axis][0], first, found[axis].outermost[0] & present);
+            note_lanes(located->outermost[axis][1], first, found[axis].outermost[1] & present);
         }
-        spots.word[WORD(covey_spot, number)] = all_words(0);
-        spots.word[WORD(covey_spot, label)] = label;
-        store_records(&located->spots[first], spots);
-
         bucket &= all_words(tiling->mask);
         memcpy(&located->buckets[first], &bucket, sizeof bucket);
-        outermost &= (1U << (count - first < LANES ? count - first : LANES)) - 1;
-        if (first % 64 == 0)
-            located->outermost[first / 64] = 0;
-        located->outermost[first / 64] |= (uint64_t)outermost << (first % 64);
+        store_halves(located->spots[first].position, sizeof(covey_spot),
+                     (const words[]){found[0].quanta.low, found[1].quanta.low,
+                                     sightings.velocity[0], sightings.velocity[1]});
+        store_halves(&located->spots[first].number, sizeof(covey_spot),
+                     (const words[]){lane_numbers() + all_words(number + first), label,
+                                     far ? found[0].quanta.high : all_words(0),
+                                     far ? found[1].quanta.high : all_words(0)});
+        if (axes == 3)
+            store_halves(&located->depths[first], sizeof(covey_depth),
+                         (const words[]){found[2].quanta.low, sightings.velocity[2],
+                                         found[2].quanta.high, all_words(0)});
     }
+    located->one_group = !lanes_of(differ(other_groups, all_words(0)));
 }
 
 void KERNEL(covey_locate)(const covey_space *space, const covey_tiling *tiling, const void *all,
-                          uint32_t count, covey_located *located)
+                          uint32_t count, uint32_t number, covey_located *located)
 {
+    const bool far = tiling->geometry == COVEY_FAR;
     if (space->axes == 3)
-        locate(space, tiling, all, count, located, 3);
+        locate(space, tiling, all, count, number, located, 3, far);
+    else if (far)
+        locate(space, tiling, all, count, number, located, 2, true);
     else
-        locate(space, tiling, all, count, located, 2);
+        locate(space, tiling, all, count, number, located, 2, false);
 }

@@ -1,5 +1,6 @@
 /* The sums over each asker's neighbours, for any model. A vector of askers looks at each cached
- * boid around them in turn. The file that includes this defines add_terms and conclude. */
+ * boid around them in turn, and then again at the few that are close to any of them. The file that
+ * includes this defines the four functions that are only declared here. */
 #ifndef COVEY_ACTORS_KERNEL_LOOKING_H
 #define COVEY_ACTORS_KERNEL_LOOKING_H
 
@@ -37,8 +38,12 @@ typedef struct totals {
     floats value[SUMS];
 } totals;
 
-/* Adds what one cached boid contributes. */
+/* Adds what one cached boid contributes where it is seen. */
 INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t axes);
+/* Whether it adds anything where it is close, seen or not, and what. */
+INLINE bool minds_close(void);
+INLINE void add_close_terms(const eyes *eyes, const glimpse *it, mask close, tally *tally,
+                            size_t axes);
 /* Calls total_up, and brings the totals into world units. */
 INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range rows[], tally *tally,
                      overflow *extra, totals *totals, size_t axes);
@@ -46,7 +51,7 @@ INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range row
 /* Adds the other's velocity or heading. */
 INLINE void add_velocity(const glimpse *it, mask where, tally *tally, size_t axes)
 {
-    tally->sums[COUNT] = add_where(where, tally->sums[COUNT], all_words(1));
+    tally->sums[COUNT] = count_where(where, tally->sums[COUNT]);
     EACH_AXIS (axis, axes)
         tally->sums[VELOCITY + axis] = add_where(where, tally->sums[VELOCITY + axis],
                                                  all_words(ALONG(it->other, velocity_units, axis)));
@@ -114,66 +119,99 @@ INLINE void total_up(const eyes *eyes, tally *tally, overflow *extra, totals *to
     totals->close = load_words(counts[CLOSE]);
 }
 
-/* The inner loop. `cut` is NULL if every neighbour counts. */
-INLINE void add_others(const covey_scene *scene, const eyes *eyes, const char *other,
-                       const char *stop, const rank *cut, tally *tally, manner how)
+INLINE mask is_close(const eyes *eyes, const glimpse *it)
 {
-    for (; other < stop; other += covey_spot_size(how.axes)) {
+    return less_unless(it->is_self, it->squared, SIGHT(close_squared));
+}
+
+/* The inner loop. `cut` is NULL if every neighbour counts. It lists those that are close to any
+ * asker, without a branch that could be mispredicted, and returns the list's new end. */
+INLINE const char **add_others(const covey_scene *scene, const eyes *eyes, const char *other,
+                               const char *end, const rank *cut, tally *tally, const char **close,
+                               manner how)
+{
+    for (; other < end; other += spot_size(how)) {
         glimpse it;
-        glance(scene, eyes, (const covey_spot *)other, &it, how);
+        glance(scene, eyes, spot_at(other), &it, how);
         if (cut)
             it.seen = unless(it.seen, is_before(*cut, rank_of(&it)));
         add_terms(eyes, &it, tally, how.axes);
+        if (minds_close()) {
+            *close = other;
+            close += lanes_of(is_close(eyes, &it)) != 0;
+        }
+    }
+    return close;
+}
+
+/* Adds some ranges, which hold MOST_TERMS cached boids at most. */
+INLINE void add_ranges(const covey_scene *scene, const eyes *eyes, const range some[], size_t count,
+                       const rank *cut, tally *tally, manner how)
+{
+    const char *close[MOST_TERMS], **close_end = close;
+    for (size_t i = 0; i < count; i++)
+        close_end = add_others(scene, eyes, some[i].begin, some[i].end, cut, tally, close_end, how);
+    for (const char **other = close; other < close_end; other++) {
+        glimpse it;
+        measure_up(scene, eyes, spot_at(*other), &it, how);
+        add_close_terms(eyes, &it, is_close(eyes, &it), tally, how.axes);
     }
 }
 
-/* Each geometry has an inner loop of its own. */
-INLINE void add_stretch(const covey_scene *scene, const eyes *eyes, const char *other,
-                        const char *stop, const rank *cut, tally *tally, manner how)
+/* Cuts the next MOST_TERMS out of the rows, after so many bytes. */
+SHARED void cut_ranges(const range rows[], size_t count, size_t passed, size_t room, range some[])
 {
-    if (how.geometry == COVEY_NEAR)
-        add_others(scene, eyes, other, stop, cut, tally, in_geometry(how, COVEY_NEAR));
-    else if (how.geometry == COVEY_FOLDED)
-        add_others(scene, eyes, other, stop, cut, tally, in_geometry(how, COVEY_FOLDED));
-    else
-        add_others(scene, eyes, other, stop, cut, tally, in_geometry(how, COVEY_FAR));
+    for (size_t i = 0; i < count; i++) {
+        size_t length = (size_t)(rows[i].end - rows[i].begin);
+        size_t skipped = passed < length ? passed : length;
+        size_t taken = room < length - skipped ? room : length - skipped;
+        some[i] = (range){rows[i].begin + skipped, rows[i].begin + skipped + taken};
+        passed -= skipped;
+        room -= taken;
+    }
 }
 
+/* Each geometry has inner loops of its own. */
 INLINE void add_up(const covey_scene *scene, const eyes *eyes, const range rows[], const rank *cut,
                    tally *tally, overflow *extra, manner how)
 {
-    const ptrdiff_t most = (ptrdiff_t)(MOST_TERMS * covey_spot_size(how.axes));
-    ptrdiff_t room = most;
-    for (const range *row = rows; row < rows + row_count(how.axes); row++) {
-        for (const char *other = (const char *)row->begin, *end = (const char *)row->end;
-             other < end;) {
-            if (!room) {
-                spill(eyes, tally, extra, how.axes);
-                room = most;
-            }
-            const char *stop = end - other < room ? end : other + room;
-            add_stretch(scene, eyes, other, stop, cut, tally, how);
-            room -= stop - other;
-            other = stop;
-        }
+    const size_t count = row_count(how.axes), most = MOST_TERMS * spot_size(how);
+    size_t total = 0;
+    UNROLLED
+    for (size_t i = 0; i < count; i++)
+        total += (size_t)(rows[i].end - rows[i].begin);
+    range part[MOST_ROWS];
+    const range *some = total > most ? part : rows;
+    for (size_t passed = 0;; spill(eyes, tally, extra, how.axes)) {
+        if (__builtin_expect(total > most, 0))
+            cut_ranges(rows, count, passed, most, part);
+        if (how.geometry == COVEY_NEAR)
+            add_ranges(scene, eyes, some, count, cut, tally, in_geometry(how, COVEY_NEAR));
+        else if (how.geometry == COVEY_FOLDED)
+            add_ranges(scene, eyes, some, count, cut, tally, in_geometry(how, COVEY_FOLDED));
+        else
+            add_ranges(scene, eyes, some, count, cut, tally, in_geometry(how, COVEY_FAR));
+        passed += most;
+        if (__builtin_expect(passed >= total, 1))
+            return;
     }
 }
 
-INLINE void write_findings(const covey_scene *scene, uint32_t first, uint32_t count,
-                           const totals *totals, size_t axes)
+INLINE void write_findings(const covey_scene *scene, const eyes *eyes, const totals *totals,
+                           size_t axes)
 {
     const floats *value = totals->value;
     columns head = {{totals->count, as_words(value[OFFSET]), as_words(value[OFFSET + 1]),
                      as_words(value[VELOCITY]), as_words(value[VELOCITY + 1]),
                      as_words(value[CROWD]), as_words(value[CROWD + 1]), all_words(scene->age)}};
-    hand_over(scene, first, count, 0, head);
+    hand_over(eyes, 0, head);
     if (!scene->wide)
         return;
     const words depth = all_words(axes == 3 ? UINT32_MAX : 0);
     columns tail = {{head.word[4], head.word[5], head.word[6], head.word[7],
                      as_words(value[OFFSET + 2]) & depth, as_words(value[VELOCITY + 2]) & depth,
                      as_words(value[CROWD + 2]) & depth, totals->close}};
-    hand_over(scene, first, count, COVEY_WIDE_FINDING_SIZE - RECORD_SIZE, tail);
+    hand_over(eyes, COVEY_WIDE_FINDING_SIZE - RECORD_SIZE, tail);
 }
 
 INLINE void answer_all(const covey_scene *scene, manner how)
@@ -182,7 +220,7 @@ INLINE void answer_all(const covey_scene *scene, manner how)
         eyes eyes;
         range rows[MOST_ROWS];
         open_eyes(scene, first, &eyes, how);
-        find_rows(scene, &eyes, rows, how.axes);
+        find_rows(scene, &eyes, rows, how);
         rank cut;
         if (how.ranked)
             KERNEL(covey_find_cut)(scene, &eyes, rows, &cut);
@@ -193,7 +231,7 @@ INLINE void answer_all(const covey_scene *scene, manner how)
         totals totals;
         add_up(scene, &eyes, rows, how.ranked ? &cut : NULL, &tally, &extra, how);
         conclude(scene, &eyes, rows, &tally, &extra, &totals, how.axes);
-        write_findings(scene, first, eyes.count, &totals, how.axes);
+        write_findings(scene, &eyes, &totals, how.axes);
     }
 }
 

@@ -3,7 +3,7 @@
 #ifndef COVEY_ACTORS_KERNEL_STEERING_H
 #define COVEY_ACTORS_KERNEL_STEERING_H
 
-#include "actors/kernel/vector.h"
+#include "actors/kernel/columns.h"
 
 #define RULE(index) as_floats(boids->rules.word[index])
 
@@ -40,21 +40,26 @@ INLINE triple flat_triple(const columns *records, size_t first_word)
         {as_floats(records->word[first_word]), as_floats(records->word[first_word + 1]), all(0)}};
 }
 
-/* What a boid in a plain world has. */
-INLINE void take_basics(const covey_helm *helm, uint32_t first, const columns *states,
-                        const columns *answers, pilots *boids)
+INLINE void take_own(const covey_helm *helm, const columns *states, pilots *boids)
 {
     const words groups = states->word[WORD(covey_boid, group)];
     boids->rules =
         helm->one_group ? repeat_record(helm->steering) : pick_records(helm->steering, groups);
     boids->velocity = flat_triple(states, WORD(covey_boid, vx));
+    boids->own_speed = all(-1);
+}
+
+/* What a boid in a plain world has. */
+INLINE void take_basics(const covey_helm *helm, uint32_t first, const columns *states,
+                        const columns *answers, pilots *boids)
+{
+    take_own(helm, states, boids);
     boids->neighbours = answers->word[WORD(covey_answer, neighbours)];
     boids->offset = flat_triple(answers, WORD(covey_answer, dx));
     boids->theirs = flat_triple(answers, WORD(covey_answer, vx));
     boids->crowd = flat_triple(answers, WORD(covey_answer, crowd_x));
     boids->close = boids->draw[0] = boids->draw[1] = all_words(0);
     boids->urge = boids->route = (triple){{all(0), all(0), all(0)}};
-    boids->own_speed = all(-1);
     boids->seek = all(0);
     boids->routed = less(all(0), all(0));
     if (!helm->routes)

@@ -27,18 +27,27 @@ enum {
 
 INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t axes)
 {
-    words *sums = tally->sums;
-    mask close = less_where(it->is_other, it->squared, SIGHT(close_squared));
-    floats weight = choose(
-        close, OWN_SIGHT(CROWD_SCALE) / larger(it->squared, OWN_SIGHT(LEAST_SQUARED)), all(0));
-    tally->closest = choose(close, smaller(tally->closest, it->squared), tally->closest);
     add_velocity(it, it->seen, tally, axes);
     EACH_AXIS(axis, axes)
     {
         words units = as_words(it->offset[axis] + SIGHT(offset_rounder));
-        sums[OFFSET + axis] = add_where(it->seen, sums[OFFSET + axis], units);
-        sums[CROWD + axis] += round_to_words(it->offset[axis] * weight);
+        tally->sums[OFFSET + axis] = add_where(it->seen, tally->sums[OFFSET + axis], units);
     }
+}
+
+INLINE bool minds_close(void)
+{
+    return true;
+}
+
+INLINE void add_close_terms(const eyes *eyes, const glimpse *it, mask close, tally *tally,
+                            size_t axes)
+{
+    floats weight =
+        keep(close, OWN_SIGHT(CROWD_SCALE) / larger(it->squared, OWN_SIGHT(LEAST_SQUARED)));
+    tally->closest = smaller(tally->closest, choose(close, it->squared, all(1)));
+    EACH_AXIS(axis, axes)
+    tally->sums[CROWD + axis] += round_to_words(it->offset[axis] * weight);
 }
 
 /* Adds the push of every other boid at the very same point as the asker in one lane. */
@@ -48,7 +57,7 @@ SHARED void part_lane(const covey_scene *scene, const covey_spot *asker, const r
     const size_t axes = scene->axes;
     const float *own = scene->sights[asker->label >> 16].own;
     int64_t crowd[COVEY_MAX_AXES] = {0};
-    EACH_OTHER(other, rows, axes)
+    EACH_OTHER(other, rows, manner_of(scene, axes))
     {
         bool together = other->number != asker->number;
         for (size_t axis = 0; axis < axes; axis++)
@@ -71,7 +80,7 @@ INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range row
         spill(eyes, tally, extra, axes);
     for (int lane = 0; touching >> lane; lane++)
         if ((touching >> lane) & 1)
-            part_lane(scene, spot_after(eyes->askers, (size_t)lane, axes), rows, extra, lane);
+            part_lane(scene, eyes->askers[lane].spot, rows, extra, lane);
     total_up(eyes, tally, extra, totals, axes);
 
     /* The rounder's exponent alone is 2^23 units. */
@@ -86,13 +95,15 @@ INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range row
     }
 }
 
-/* The commonest scene is worth a loop with nothing left to decide. */
+/* The commonest scenes are worth loops with nothing left to decide. */
 void KERNEL(covey_boids_look)(const covey_scene *scene)
 {
-    if (scene->axes == 2 && scene->geometry == COVEY_NEAR && !scene->choosy && !scene->nearest)
+    if (scene->axes == 3 || scene->geometry == COVEY_FOLDED || scene->choosy || scene->nearest)
+        look(scene);
+    else if (scene->geometry == COVEY_NEAR)
         answer_all(scene, (manner){2, .geometry = COVEY_NEAR});
     else
-        look(scene);
+        answer_all(scene, (manner){2, .geometry = COVEY_FAR});
 }
 
 /* ---- Steering ---- */
@@ -115,48 +126,104 @@ INLINE triple force_on(const pilots *boids, floats max_speed, size_t axes)
     return force;
 }
 
-INLINE triple new_velocity(const pilots *boids, size_t axes)
+INLINE triple accelerated(const pilots *boids, triple force, floats strength, size_t axes)
 {
-    floats max_speed = top_speed(boids, RULE(MAX_SPEED));
-    triple force = force_on(boids, max_speed, axes), velocity = boids->velocity;
-    floats strength = root(dot(force.at, force.at, axes));
+    triple velocity = boids->velocity;
     floats shorten = choose(less(RULE(MAX_FORCE), strength), RULE(MAX_FORCE) / strength, all(1));
     EACH_AXIS(axis, axes)
     velocity.at[axis] += force.at[axis] * shorten * RULE(DT);
+    return velocity;
+}
 
-    floats speed = root(dot(velocity.at, velocity.at, axes));
-    floats allowed = smaller(larger(speed, RULE(MIN_SPEED)), max_speed);
+INLINE triple within_speeds(const pilots *boids, triple velocity, floats speed, size_t axes)
+{
+    floats allowed = smaller(larger(speed, RULE(MIN_SPEED)), top_speed(boids, RULE(MAX_SPEED)));
     floats stretch = choose(less(all(0), speed), allowed / speed, all(1));
     EACH_AXIS(axis, axes)
     velocity.at[axis] *= stretch;
     return velocity;
 }
 
-/* Whole vectors of boids that have nothing but the basics. Returns how many it steered. */
-static uint32_t steer_plainly(const covey_helm helm)
+INLINE floats length_of(triple vector, size_t axes)
 {
-    covey_boid *own = helm.boids;
-    const covey_answer *heard = helm.answers;
-    uint32_t first = 0;
-    for (; first + LANES <= helm.count; first += LANES) {
-        for (uint32_t lane = first; lane < first + LANES; lane += 2) {
-            covey_fetch_beyond(&own[lane], COVEY_STREAM_AHEAD);
-            covey_fetch_beyond(&heard[lane], COVEY_STREAM_AHEAD);
-        }
-        columns states = load_records(&own[first]), answers = load_records(&heard[first]);
-        pilots boids;
-        take_basics(&helm, first, &states, &answers, &boids);
-        triple velocity = new_velocity(&boids, COVEY_AXES);
-        EACH_AXIS(axis, COVEY_AXES)
-        states.word[WORD(covey_boid, vx) + axis] = as_words(velocity.at[axis]);
-        store_records(&own[first], states);
+    return root(dot(vector.at, vector.at, axes));
+}
+
+INLINE triple new_velocity(const pilots *boids, size_t axes)
+{
+    triple force = force_on(boids, top_speed(boids, RULE(MAX_SPEED)), axes);
+    triple velocity = accelerated(boids, force, length_of(force, axes), axes);
+    return within_speeds(boids, velocity, length_of(velocity, axes), axes);
+}
+
+/* A vector of boids between the passes of steer_plainly. */
+typedef struct halfway {
+    words state[HALF_WORDS]; /* from vx on */
+    triple vector;           /* the force, and then the velocity */
+    floats length;
+} halfway;
+
+INLINE void take_state(const covey_helm *helm, const halfway *kept, pilots *boids)
+{
+    columns states;
+    UNROLLED
+    for (size_t i = 0; i < HALF_WORDS; i++)
+        states.word[WORD(covey_boid, vx) + i] = kept->state[i];
+    take_own(helm, &states, boids);
+}
+
+/* Whole vectors of boids that have nothing but the basics. Returns how many it steered. It is
+ * new_velocity in three passes, so that one vector's roots and quotients overlap the next's. */
+INLINE uint32_t steer_plainly(const covey_helm *helm)
+{
+    covey_boid *own = helm->boids;
+    const covey_answer *heard = helm->answers;
+    const uint32_t count = helm->count / LANES * LANES;
+    halfway all_kept[COVEY_MAX_RUN / LANES], *kept = all_kept;
+    pilots boids;
+    for (uint32_t first = 0; first < count; first += LANES, kept++) {
+        columns states = load_heads(&own[first], sizeof *own, LANES);
+        columns answers = load_heads(&heard[first], sizeof *heard, LANES);
+        UNROLLED
+        for (size_t i = 0; i < HALF_WORDS; i++)
+            kept->state[i] = states.word[WORD(covey_boid, vx) + i];
+        take_basics(helm, first, &states, &answers, &boids);
+        kept->vector = force_on(&boids, as_floats(boids.rules.word[MAX_SPEED]), COVEY_AXES);
+        kept->length = length_of(kept->vector, COVEY_AXES);
     }
-    return first;
+    kept = all_kept;
+    for (uint32_t first = 0; first < count; first += LANES, kept++) {
+        fetch_vector(&heard[first], COVEY_MAX_RUN * sizeof *heard);
+        take_state(helm, kept, &boids);
+        kept->vector = accelerated(&boids, kept->vector, kept->length, COVEY_AXES);
+        kept->length = length_of(kept->vector, COVEY_AXES);
+    }
+    kept = all_kept;
+    for (uint32_t first = 0; first < count; first += LANES, kept++) {
+        fetch_vector(&own[first], COVEY_MAX_RUN * sizeof *own);
+        take_state(helm, kept, &boids);
+        triple velocity = within_speeds(&boids, kept->vector, kept->length, COVEY_AXES);
+        store_halves(&own[first].vx, sizeof *own,
+                     (const words[]){as_words(velocity.at[0]), as_words(velocity.at[1]),
+                                     kept->state[2], kept->state[3]});
+    }
+    return count;
 }
 
 void KERNEL(covey_boids_steer)(const covey_helm *helm)
 {
-    steer(helm, helm->plain ? steer_plainly(*helm) : 0, COVEY_MODEL_BOIDS);
+    /* What a copy says stays in registers, and a constant in it is decided once. */
+    covey_helm own = *helm;
+    uint32_t done = 0;
+    if (own.plain && own.one_group && !own.routes)
+        done = steer_plainly(&(covey_helm){.boids = own.boids,
+                                           .answers = own.answers,
+                                           .count = own.count,
+                                           .one_group = true,
+                                           .steering = own.steering});
+    else if (own.plain)
+        done = steer_plainly(&own);
+    steer(helm, done, COVEY_MODEL_BOIDS);
 }
 
 /* ---- From the options ---- */

@@ -20,25 +20,32 @@ enum {
     TURN_CHORD_SQUARED
 };
 
-INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t axes)
+INLINE void add_unit_offset(const glimpse *it, mask where, words sums[], size_t axes)
 {
-    words *sums = tally->sums;
-    mask repels = less_where(it->is_other, it->squared, SIGHT(close_squared));
-    mask attracts = not_less_where(it->seen, it->squared, OWN_SIGHT(ATTRACTS_FROM));
     /* Offsets are whole numbers, so one that is shorter than 1 is zero. */
     floats scale = all(COVEY_UNIT_SCALE) / root(larger(it->squared, all(1)));
-    words towards[COVEY_MAX_AXES];
     EACH_AXIS(axis, axes)
-    {
-        towards[axis] = round_to_words(it->offset[axis] * scale);
-        sums[OFFSET + axis] = add_where(attracts, sums[OFFSET + axis], towards[axis]);
-    }
+    sums[axis] = add_where(where, sums[axis], round_to_words(it->offset[axis] * scale));
+}
+
+INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t axes)
+{
+    mask attracts = not_less_where(it->seen, it->squared, OWN_SIGHT(ATTRACTS_FROM));
+    add_unit_offset(it, attracts, &tally->sums[OFFSET], axes);
     add_velocity(it, less_where(it->seen, it->squared, OWN_SIGHT(ORIENTS_BELOW)), tally, axes);
-    if (!lanes_of(repels))
-        return;
-    sums[CLOSE] = add_where(repels, sums[CLOSE], all_words(1));
-    EACH_AXIS(axis, axes)
-    sums[CROWD + axis] = add_where(repels, sums[CROWD + axis], towards[axis]);
+}
+
+INLINE bool minds_close(void)
+{
+    return true;
+}
+
+INLINE void add_close_terms(const eyes *eyes, const glimpse *it, mask close, tally *tally,
+                            size_t axes)
+{
+    (void)eyes;
+    tally->sums[CLOSE] = count_where(close, tally->sums[CLOSE]);
+    add_unit_offset(it, close, &tally->sums[CROWD], axes);
 }
 
 INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range rows[], tally *tally,

@@ -15,6 +15,17 @@ INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t 
     add_velocity(it, it->seen, tally, axes);
 }
 
+INLINE bool minds_close(void)
+{
+    return false;
+}
+
+INLINE void add_close_terms(const eyes *eyes, const glimpse *it, mask close, tally *tally,
+                            size_t axes)
+{
+    (void)eyes, (void)it, (void)close, (void)tally, (void)axes;
+}
+
 INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range rows[], tally *tally,
                      overflow *extra, totals *totals, size_t axes)
 {

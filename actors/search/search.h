@@ -3,30 +3,24 @@
  *   1. Each member posts its cached boids and its askers to the jobs of their buckets, in sheets.
  *   2. Whoever is free takes a job, answers its askers, and tells each sheet's owner the answers.
  *   3. Each member picks its askers' answers out of those sheets, by the tickets that it kept. */
-#ifndef COVEY_ACTORS_SEARCH_H
-#define COVEY_ACTORS_SEARCH_H
+#ifndef COVEY_ACTORS_SEARCH_SEARCH_H
+#define COVEY_ACTORS_SEARCH_SEARCH_H
 
 #include <covey/service.h>
 
 #include "actors/census.h"
 
 #define COVEY_SHEET_SPOTS 128
+/* Sheets are too many, and each too short, for the processor to see by itself what comes next. */
+#define COVEY_SHEET_AHEAD 192
 
-/* A note of spots for one job, tagged with their roles. They are packed: without their high parts,
- * unless the world is open or 3-D. A note of findings is tagged with the number of the sheet that
- * asked. */
+/* A note of spots for one job, tagged with their roles. A note of findings is tagged with the
+ * number of the sheet that asked. */
 typedef struct covey_sheet {
     uint32_t count;
     uint32_t number;
     alignas(32) unsigned char spots[];
 } covey_sheet;
-
-static inline size_t covey_packed_size(const covey_tiling *tiling)
-{
-    if (tiling->deep)
-        return covey_spot_size(3);
-    return tiling->geometry == COVEY_FAR ? sizeof(covey_spot) : offsetof(covey_spot, high);
-}
 
 static inline size_t covey_finding_size(const covey_flocking *rules)
 {
@@ -48,7 +42,7 @@ typedef struct covey_search_plan {
 typedef struct covey_search {
     covey_search_plan *plans; /* the same in every member */
     size_t plan_capacity;
-    size_t packed_size;
+    size_t spot_size;
 
     covey_located located; /* the sightings in hand */
     covey_pen *pens;
@@ -64,8 +58,8 @@ typedef struct covey_search {
     size_t spot_capacity;
     uint64_t *starts;
     size_t start_capacity;
-    void **homes;
-    size_t home_capacity;
+    covey_asker *askers;
+    size_t asker_capacity;
 } covey_search;
 
 /* Up to COVEY_MAX_RUN sightings that have been checked. */

@@ -1,4 +1,4 @@
-#include "actors/tiling.h"
+#include "actors/search/tiling.h"
 
 #include <math.h>
 
@@ -12,6 +12,8 @@
 #define WORTH_SPLITTING 2048
 /* Enough for a member that finishes early to find more to do. */
 #define TILES_FOR_EACH_MEMBER 4
+#define MOST_SLICE_BITS 3
+#define SLICES_FOR_EACH_BOID 2.5
 /* The fewest buckets that can keep every two touching tiles apart. */
 #define FEWEST_SHARED_BUCKETS 8
 
@@ -39,11 +41,6 @@ static void cut_axis(covey_tiling *tiling, const covey_space *space, int index, 
     }
 }
 
-static double tiles_along(const covey_tiling_axis *axis)
-{
-    return (double)(axis->last >> axis->bits) + 1;
-}
-
 static uint32_t fewest_bits(const covey_tiling *tiling)
 {
     return SMALLEST_BITS_AN_AXIS * (tiling->deep ? 3 : 2);
@@ -62,18 +59,17 @@ static void shape_tile(covey_tiling *tiling, uint32_t bits)
             break;
         shortest->bits++;
     }
-    tiling->row_length = (1U << axes[0].bits) + 2;
-    tiling->layer_length = tiling->row_length * ((1U << axes[1].bits) + 2);
-    tiling->cell_count = tiling->layer_length * (tiling->deep ? (1U << axes[2].bits) + 2 : 1);
 }
 
 static void give_each_tile_a_bucket(covey_tiling *tiling, uint32_t bits, uint32_t wanted)
 {
     do {
         shape_tile(tiling, bits);
-        tiling->stride = (uint32_t)tiles_along(&tiling->axes[0]);
-        tiling->layer_stride = tiling->stride * (uint32_t)tiles_along(&tiling->axes[1]);
-        tiling->bucket_count = tiling->layer_stride * (uint32_t)tiles_along(&tiling->axes[2]);
+        tiling->bucket_count = 1;
+        for (covey_tiling_axis *axis = tiling->axes; axis < tiling->axes + COVEY_MAX_AXES; axis++) {
+            axis->tile_stride = tiling->bucket_count;
+            tiling->bucket_count *= (axis->last >> axis->bits) + 1;
+        }
     } while (tiling->bucket_count < wanted && bits-- > fewest_bits(tiling));
     tiling->mask = UINT32_MAX;
 }
@@ -91,11 +87,33 @@ static void share_buckets(covey_tiling *tiling, uint32_t bits, uint32_t wanted, 
     shape_tile(tiling, bits);
     tiling->bucket_count = buckets;
     tiling->mask = buckets - 1;
-    tiling->stride = (uint32_t)(buckets * 0.382) | 1;
+    tiling->axes[0].tile_stride = 1;
+    tiling->axes[1].tile_stride = (uint32_t)(buckets * 0.382) | 1;
     if (tiling->deep) {
-        tiling->stride = (uint32_t)(buckets * 0.682) / 8 * 8 + 2;
-        tiling->layer_stride = (uint32_t)(buckets * 0.466) / 8 * 8 + 4;
+        tiling->axes[1].tile_stride = (uint32_t)(buckets * 0.682) / 8 * 8 + 2;
+        tiling->axes[2].tile_stride = (uint32_t)(buckets * 0.466) / 8 * 8 + 4;
     }
+}
+
+/* Slices spare each asker a few comparisons, and cost a counter each, so there are only as many as
+ * the boids can pay for. */
+static void slice_cells(covey_tiling *tiling, uint64_t boids)
+{
+    covey_tiling_axis *axes = tiling->axes;
+    uint32_t slices = 1;
+    for (int axis = 0; axis < (tiling->deep ? 3 : 2); axis++) {
+        axes[axis].cell_stride = slices;
+        slices *= (1U << axes[axis].bits) + 2;
+    }
+    while (!tiling->whole && axes->slice_bits < MOST_SLICE_BITS && 2 * slices <= UINT16_MAX &&
+           2.0 * slices * tiling->bucket_count <= SLICES_FOR_EACH_BOID * (double)boids) {
+        slices *= 2;
+        axes->slice_bits++;
+        axes->density *= 2;
+        for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
+            axes[axis].cell_stride *= 2;
+    }
+    tiling->slice_count = slices;
 }
 
 covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t boids,
@@ -115,75 +133,6 @@ covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t 
         give_each_tile_a_bucket(&tiling, bits, wanted);
     else
         share_buckets(&tiling, bits, wanted, boids);
+    slice_cells(&tiling, boids);
     return tiling;
-}
-
-/* A cell along one axis, as one tile has it. */
-typedef struct view {
-    uint32_t tile;
-    int32_t cell; /* within the tile, where the borders are -1 and one past the last */
-    int32_t shift;
-} view;
-
-static inline view view_beside(const covey_tiling_axis *axis, uint32_t cell, int32_t step,
-                               int32_t shift)
-{
-    return (view){cell >> axis->bits, (int32_t)(cell & ((1U << axis->bits) - 1)) + step, shift};
-}
-
-/* The cell's own tile's view, then those of the tiles before and after if they have it. */
-static inline uint32_t views_of(const covey_tiling_axis *axis, uint32_t cell, view views[3])
-{
-    bool bounded = axis->last != UINT32_MAX;
-    bool is_first = bounded && cell == 0, is_last = bounded && cell == axis->last;
-    uint32_t count = 1;
-    views[0] = view_beside(axis, cell, 0, 0);
-    views[count] = is_first ? view_beside(axis, axis->last, 1, axis->period)
-                            : view_beside(axis, cell - 1, 1, 0);
-    count += is_first ? axis->period != 0 : views[count].tile != views[0].tile;
-    views[count] =
-        is_last ? view_beside(axis, 0, -1, -axis->period) : view_beside(axis, cell + 1, -1, 0);
-    return count + (is_last ? axis->period != 0 : views[count].tile != views[0].tile);
-}
-
-/* Repeats a boid and its first `count` images in each other layer of tiles that has it. */
-static uint32_t add_layers(const covey_tiling *tiling, uint32_t layer, uint32_t bucket,
-                           covey_image images[COVEY_MAX_IMAGES], uint32_t count)
-{
-    view views[3];
-    uint32_t layers = views_of(&tiling->axes[2], layer, views), total = count;
-    for (const view *z = &views[1]; z < views + layers; z++) {
-        for (uint32_t i = 0; i <= count; i++) {
-            covey_image image = i < count ? images[i] : (covey_image){.bucket = bucket};
-            image.bucket =
-                (image.bucket + (z->tile - views->tile) * tiling->layer_stride) & tiling->mask;
-            image.cell_step += (z->cell - views->cell) * (int32_t)tiling->layer_length;
-            image.shift[2] = z->shift;
-            images[total++] = image;
-        }
-    }
-    return total;
-}
-
-uint32_t covey_tiling_images(const covey_tiling *tiling, uint32_t column, uint32_t row,
-                             uint32_t layer, covey_image images[COVEY_MAX_IMAGES])
-{
-    view across[3], down[3];
-    uint32_t columns = views_of(&tiling->axes[0], column, across);
-    uint32_t count = columns * views_of(&tiling->axes[1], row, down) - 1;
-    uint32_t base = (layer >> tiling->axes[2].bits) * tiling->layer_stride;
-    /* One loop, since most have one image but which it is cannot be predicted. */
-    for (uint32_t i = 1; i <= count; i++) {
-        uint32_t which = (uint32_t)(i >= columns) + (i >= 2 * columns);
-        const view *x = &across[i - which * columns], *y = &down[which];
-        images[i - 1] =
-            (covey_image){.bucket = (base + x->tile + y->tile * tiling->stride) & tiling->mask,
-                          .cell_step = (y->cell - down->cell) * (int32_t)tiling->row_length +
-                                       x->cell - across->cell,
-                          .shift = {x->shift, y->shift}};
-    }
-    if (!tiling->deep)
-        return count;
-    return add_layers(tiling, layer, base + across->tile + down->tile * tiling->stride, images,
-                      count);
 }

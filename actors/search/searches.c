@@ -1,4 +1,4 @@
-#include "actors/searches.h"
+#include "actors/search/searches.h"
 
 #include <math.h>
 

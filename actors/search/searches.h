@@ -1,6 +1,6 @@
 /* Sharing out among searches all that the groups look for. */
-#ifndef COVEY_ACTORS_SEARCHES_H
-#define COVEY_ACTORS_SEARCHES_H
+#ifndef COVEY_ACTORS_SEARCH_SEARCHES_H
+#define COVEY_ACTORS_SEARCH_SEARCHES_H
 
 #include "actors/rules.h"
 
