@@ -40,6 +40,7 @@ struct covey_crew {
     bell done;
     uint32_t hands;
     uint64_t stride; /* bits 0, hands, 2 * hands and so on */
+    pid_t process;
     uint32_t worker_count;
     worker workers[COVEY_MAX_THREADS];
 };
@@ -227,6 +228,7 @@ covey_status covey_crew_new(covey_crew **crew, const covey_allocator *allocator,
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
     (*crew)->work = (*crew)->extra_work = (*crew)->done =
         (bell){.lock = PTHREAD_MUTEX_INITIALIZER, .rung = PTHREAD_COND_INITIALIZER};
+    (*crew)->process = getpid();
     uint32_t processors = covey_processors();
     (*crew)->hands = threads < processors ? threads : processors;
     for (uint32_t bit = 0; bit < COVEY_MAX_THREADS; bit += (*crew)->hands)
@@ -241,10 +243,8 @@ covey_status covey_crew_new(covey_crew **crew, const covey_allocator *allocator,
                            threads);
 }
 
-void covey_crew_destroy(covey_crew *crew, const covey_allocator *allocator)
+static void dismiss(covey_crew *crew)
 {
-    if (!crew)
-        return;
     atomic_store(&crew->closing, true);
     ring(&crew->work);
     ring(&crew->extra_work);
@@ -255,5 +255,12 @@ void covey_crew_destroy(covey_crew *crew, const covey_allocator *allocator)
         pthread_mutex_destroy(&bells[i]->lock);
         pthread_cond_destroy(&bells[i]->rung);
     }
+}
+
+void covey_crew_destroy(covey_crew *crew, const covey_allocator *allocator)
+{
+    /* The child of a fork() has none of the threads, and would wait for them for ever. */
+    if (crew && crew->process == getpid())
+        dismiss(crew);
     covey_release(allocator, crew);
 }

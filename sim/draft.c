@@ -150,6 +150,9 @@ static int begin(covey_draft *draft, const char *path, uint32_t flags)
     struct stat earlier;
     if (fstat(draft->descriptor, &earlier) != 0)
         return errno;
+    /* One of no type is an eventfd or the like, which a library has opened for itself. */
+    if (!(earlier.st_mode & S_IFMT))
+        return EBADF;
     if (given >= 0 || !S_ISREG(earlier.st_mode))
         return 0;
     draft->was_empty = earlier.st_size == 0;

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/sim/fixture.h"
@@ -345,14 +346,41 @@ static size_t threads_awake(void)
 
 /* However slow the machine, they get there; threads that spin for good meet the test's time limit.
  */
-START_TEST(an_idle_worlds_threads_all_go_to_sleep)
+/* Plays a world on several threads, and waits until they are all asleep. */
+static void play_until_idle(life *one)
 {
     size_t threads = entries_in("/proc/self/task");
-    life one = life_of(4, 0);
-    ck_assert_int_eq(record_and_play(&one), COVEY_OK);
+    *one = life_of(4, 0);
+    ck_assert_int_eq(record_and_play(one), COVEY_OK);
     ck_assert_uint_ge(entries_in("/proc/self/task"), threads + 6);
     for (int quiet = 0; quiet < 10; usleep(1000))
         quiet = threads_awake() <= 1 ? quiet + 1 : 0;
+}
+
+START_TEST(an_idle_worlds_threads_all_go_to_sleep)
+{
+    life one;
+    play_until_idle(&one);
+    tidy_up(&one);
+}
+END_TEST
+
+/* As a child does that runs its parent's destructors when it exits. */
+START_TEST(the_child_of_a_fork_can_close_a_world_and_the_parent_goes_on)
+{
+    life one;
+    play_until_idle(&one);
+    pid_t child = fork();
+    if (child == 0) {
+        (void)signal(SIGALRM, SIG_DFL);
+        alarm(30);
+        covey_world_close(one.world);
+        _exit(0);
+    }
+    int ending = -1;
+    ck_assert(child > 0 && waitpid(child, &ending, 0) == child);
+    ck_assert_int_eq(ending, 0);
+    ck_assert_int_eq(covey_world_step(one.world, 5), COVEY_OK);
     tidy_up(&one);
 }
 END_TEST
@@ -365,4 +393,5 @@ void add_guest_tests(TCase *tests)
     tcase_add_loop_test(tests, a_whole_life_prints_nothing_and_leaves_the_process_as_it_was, 0, 2);
     tcase_add_test(tests, with_one_thread_a_world_has_no_thread_and_no_descriptor_of_its_own);
     tcase_add_test(tests, an_idle_worlds_threads_all_go_to_sleep);
+    tcase_add_test(tests, the_child_of_a_fork_can_close_a_world_and_the_parent_goes_on);
 }
