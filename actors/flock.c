@@ -196,6 +196,8 @@ static void post_work(covey_context *context, member *self)
         !post_cache(context, self) || !post_other_asks(context, self))
         return;
     covey_search_close_sheets(&self->search);
+    if (!self->own.counts && !covey_answers_read_asks(covey_rules_of(context)))
+        covey_member_done_reading(context);
     tell_census(context, self);
     covey_member_convene(context, SEARCHING_COST * self->own.asks);
 }

@@ -1,11 +1,12 @@
 /* Memory for mail: taken by moving a pointer, and given back all at once.
  *
  * Every arena of a runtime draws chunks from one depot, so what one round has finished with serves
- * the next, on any thread, and a steady run stops allocating. */
+ * the next, and a steady run stops allocating. A shard gets its own chunks back first, since they
+ * are in its core's cache. */
 #ifndef COVEY_RUNTIME_ARENA_H
 #define COVEY_RUNTIME_ARENA_H
 
-#include <covey/base.h>
+#include <covey/runtime.h>
 
 #include <pthread.h>
 
@@ -14,15 +15,17 @@ typedef struct covey_chunk covey_chunk;
 typedef struct covey_depot {
     const covey_allocator *allocator;
     pthread_mutex_t lock;
-    covey_chunk *spare;
-    size_t made; /* chunks of the usual size */
+    uint64_t stocked; /* the shards that have spares */
+    size_t made;      /* chunks of the usual size */
+    covey_chunk *spares[COVEY_MAX_THREADS];
 } covey_depot;
 
-/* Starts as zeros. One thread uses it at a time. */
+/* Starts as zeros, apart from `shard`. One thread uses it at a time. */
 typedef struct covey_arena {
     unsigned char *start; /* of the newest chunk's room */
     size_t used, size;
     covey_chunk *chunks;
+    uint32_t shard;
     bool has_several;
 } covey_arena;
 

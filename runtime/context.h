@@ -77,6 +77,10 @@ static inline void *covey_context_take(covey_context *context, size_t size)
     return block;
 }
 
+/* Offsets that last as long, picked by `lanes` unless that is NULL. */
+const uint16_t *covey_context_keep_offsets(covey_context *context, const uint16_t *offsets,
+                                           const uint16_t *lanes, uint32_t count);
+
 static inline bool covey_context_put(covey_context *context, covey_link *link, uint32_t shard,
                                      const covey_message *envelope)
 {

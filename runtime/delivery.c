@@ -156,12 +156,16 @@ bool covey_deliver_bundle_to_service(covey_context *context, const covey_message
     if (!handler || !handler->run)
         return false;
     tap_delivered(context, envelope, 1);
-    call_member(context, handler,
-                &(covey_run){.count = bundle->count,
-                             .type = bundle->type,
-                             .from = {envelope->from, bundle->offsets},
-                             .to = one_id(envelope->to),
-                             .messages = bundle->messages});
+    /* A run outlasts its messages if the members say that they are done reading. */
+    const uint16_t *offsets =
+        covey_context_keep_offsets(context, bundle->offsets, NULL, bundle->count);
+    if (offsets)
+        call_member(context, handler,
+                    &(covey_run){.count = bundle->count,
+                                 .type = bundle->type,
+                                 .from = {envelope->from, offsets},
+                                 .to = one_id(envelope->to),
+                                 .messages = bundle->messages});
     return true;
 }
 

@@ -46,6 +46,12 @@ void covey_member_convene(covey_context *context, uint64_t cost)
     share_of(context)->step_cost += cost;
 }
 
+void covey_member_done_reading(covey_context *context)
+{
+    if (context->in_step)
+        share_of(context)->is_done_reading = true;
+}
+
 static covey_link *note_link(covey_context *context)
 {
     return &context->port->links[COVEY_CHANNEL_NOTES + context->runtime->step % 2];
@@ -156,6 +162,8 @@ static void take_step(void *argument, uint32_t shard)
     size_t count = 0;
     if (!read_notes(context, &count, &deal))
         return;
+    if (runtime->step == 0)
+        share_of(context)->is_done_reading = false;
     uint64_t began = covey_profile_begin(context);
     context->in_step = true;
     context->kind->service.step(context, share_of(context)->member, runtime->step, context->notes,
@@ -191,6 +199,29 @@ static void drop_notes(covey_runtime *runtime, uint32_t side)
     }
 }
 
+/* Whether nothing will read the round's mail again, given that the services before one have
+ * finished. */
+static bool is_mail_finished(const covey_runtime *runtime, uint32_t kind)
+{
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
+        const covey_share *shares = runtime->shards[shard].shares;
+        if (!shares[kind].is_done_reading)
+            return false;
+        for (uint32_t later = kind + 1; later < runtime->kind_count; later++)
+            if (shares[later].convened)
+                return false;
+    }
+    return !runtime->wiretap;
+}
+
+static void drop_finished_mail(covey_runtime *runtime, uint32_t kind)
+{
+    if (!is_mail_finished(runtime, kind))
+        return;
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
+        covey_arena_reset(&runtime->shards[shard].mail_arenas[runtime->side ^ 1], &runtime->depot);
+}
+
 static void run_steps(covey_runtime *runtime, uint32_t kind)
 {
     uint64_t everyone = covey_all_shards(runtime);
@@ -209,6 +240,7 @@ static void run_steps(covey_runtime *runtime, uint32_t kind)
         atomic_store_explicit(&runtime->next_job, 0, memory_order_relaxed);
         covey_run_task(runtime, everyone, cost, take_step);
         drop_notes(runtime, read_side);
+        drop_finished_mail(runtime, kind);
     }
 }
 

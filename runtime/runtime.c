@@ -61,9 +61,12 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
     if (status != COVEY_OK)
         return status;
     for (uint32_t shard = 0; shard < threads; shard++) {
-        runtime->shards[shard].runtime = runtime;
-        runtime->shards[shard].shard = shard;
-        runtime->shards[shard].port = &runtime->exchange.ports[shard];
+        covey_context *context = &runtime->shards[shard];
+        context->runtime = runtime;
+        context->shard = shard;
+        context->port = &runtime->exchange.ports[shard];
+        for (size_t side = 0; side < 2; side++)
+            context->mail_arenas[side].shard = context->note_arenas[side].shard = shard;
     }
     return threads > 1 ? covey_crew_new(&runtime->crew, allocator, threads, error) : COVEY_OK;
 }

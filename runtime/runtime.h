@@ -56,7 +56,7 @@ typedef struct covey_share {
     /* The rest is for a service. */
     void *member;
     covey_pile pile;
-    bool convened;
+    bool convened, is_done_reading;
     uint64_t step_cost;
 } covey_share;
 

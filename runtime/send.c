@@ -105,9 +105,8 @@ unusual:
     send_anything(context, to, type, data);
 }
 
-/* Offsets that outlast the callback, picked by `lanes` unless that is NULL. */
-static const uint16_t *keep_offsets(covey_context *context, const uint16_t *offsets,
-                                    const uint16_t *lanes, uint32_t count)
+const uint16_t *covey_context_keep_offsets(covey_context *context, const uint16_t *offsets,
+                                           const uint16_t *lanes, uint32_t count)
 {
     if (!lanes && covey_offsets_are_dense(offsets, count))
         return &covey_counting_offsets[offsets[0]];
@@ -130,7 +129,7 @@ static void *send_bundle(covey_context *context, covey_id one, covey_ids many,
         other = covey_id_at(many, lanes ? lanes[0] : 0);
     } else {
         covey_bundle *kept = covey_context_take(context, sizeof *kept);
-        bundle.offsets = keep_offsets(context, many.offsets, lanes, bundle.count);
+        bundle.offsets = covey_context_keep_offsets(context, many.offsets, lanes, bundle.count);
         if (!kept || !bundle.offsets)
             return NULL;
         bundle.messages = messages;

@@ -79,6 +79,11 @@ COVEY_API void covey_member_act_for(covey_context *context, covey_id client);
  * stay valid through all its steps, and can be answered in any of them. */
 COVEY_API void covey_member_convene(covey_context *context, uint64_t cost);
 
+/* During a step, says that once it ends this member will not read the contents of this round's
+ * messages again, so that their memory can be used for its notes and replies. Its runs still say
+ * who sent them, and can be answered. */
+COVEY_API void covey_member_done_reading(covey_context *context);
+
 #define COVEY_EVERY_MEMBER UINT32_MAX
 #define COVEY_MAX_JOBS (1u << 20)
 

@@ -90,6 +90,140 @@ START_TEST(members_share_work_unseen_and_reply_as_the_service_in_one_round)
 }
 END_TEST
 
+/* ---- Letting go of mail ---- */
+
+enum {
+    LETTERS = 32768,
+    LETTER_SIZE = 480
+};
+
+typedef struct letter {
+    uint32_t number;
+    char rest[LETTER_SIZE - sizeof(uint32_t)];
+} letter;
+
+static const covey_field letter_fields[] = {COVEY_FIELD(letter, number, COVEY_U32)};
+static const covey_layout letter_type = COVEY_LAYOUT("letter", letter, letter_fields);
+
+typedef struct reader {
+    covey_run runs[LETTERS / 100];
+    size_t run_count;
+    uint32_t numbers[LETTERS];
+} reader;
+
+typedef struct correspondence {
+    covey_id readers[2];
+    uint32_t reader_count;
+} correspondence;
+
+/* Every other actor writes, so that the senders of a run have to be listed. */
+static void write_letters(covey_context *context, const covey_run *run)
+{
+    const correspondence *with = covey_settings(context);
+    uint16_t lanes[COVEY_MAX_RUN];
+    for (uint32_t i = 0; i < run->count / 2; i++)
+        lanes[i] = (uint16_t)(2 * i);
+    for (uint32_t which = 0; which < with->reader_count; which++) {
+        letter *letters =
+            covey_send_run(context, with->readers[which], &letter_type, lanes, run->count / 2);
+        for (uint32_t i = 0; i < run->count / 2; i++)
+            letters[i].number = covey_number_of(covey_id_at(run->to, lanes[i]));
+    }
+}
+
+static void add_reply(covey_context *context, void *state, const covey_message *message)
+{
+    (void)context;
+    *(uint32_t *)state += ((const letter *)message->data)->number;
+}
+
+static void hold_letters(covey_context *context, const covey_run *run)
+{
+    reader *self = run->states;
+    self->runs[self->run_count++] = *run;
+    covey_member_convene(context, 1);
+}
+
+/* Reads in its first step, and in its second answers each letter with its number plus one. */
+static void read_then_reply(covey_context *context, void *state, uint32_t step,
+                            const covey_note *notes, size_t count)
+{
+    (void)notes, (void)count;
+    reader *self = state;
+    uint32_t *number = self->numbers;
+    for (const covey_run *run = self->runs; run < self->runs + self->run_count; run++) {
+        letter *replies = step ? covey_reply_run(context, run, &letter_type) : NULL;
+        for (uint32_t i = 0; i < run->count; i++, number++) {
+            if (replies)
+                replies[i] = (letter){.number = *number + 1};
+            else
+                *number = ((const letter *)run->messages)[i].number;
+        }
+    }
+    if (step) {
+        self->run_count = 0;
+        return;
+    }
+    if (*(const bool *)covey_settings(context))
+        covey_member_done_reading(context);
+    covey_member_convene(context, 1);
+}
+
+/* Checks the replies, and returns the bytes that the tick allocated. */
+static size_t correspond(uint32_t threads, uint32_t reader_count, bool lets_go)
+{
+    static const covey_handler writing[] = {{&bell_type, .run = write_letters},
+                                            {&letter_type, .one = add_reply}};
+    static const covey_handler reading = {&letter_type, .run = hold_letters};
+    static const covey_behaviour writer = {sizeof writer, "writer", &word_type, writing,
+                                           .handler_count = 2};
+    watched_memory memory = {0};
+    covey_runtime *runtime;
+    const covey_runtime_options options = {sizeof options, .threads = threads, .share_above = 1,
+                                           .allocator = watch_memory(&memory)};
+    ck_assert_int_eq(covey_runtime_new(&runtime, &options, NULL), COVEY_OK);
+    correspondence with = {.reader_count = reader_count};
+    covey_id kind;
+    MUST(runtime, covey_runtime_register(runtime, &writer, &with, &kind));
+    for (uint32_t which = 0; which < reader_count; which++) {
+        const covey_service service = {sizeof service,
+                                       which ? "second" : "first",
+                                       &reading,
+                                       1,
+                                       .member_size = sizeof(reader),
+                                       .step = read_then_reply};
+        MUST(runtime, covey_runtime_add_service(runtime, &service, &lets_go, COVEY_NOBODY,
+                                                &with.readers[which]));
+    }
+    MUST(runtime, covey_runtime_spawn(runtime, kind, NULL, 2 * (size_t)LETTERS, NULL));
+    MUST(runtime, covey_runtime_send(runtime, kind, &bell_type, NULL));
+    const size_t before = memory.bytes;
+    MUST(runtime, covey_runtime_step(runtime, 1));
+    const size_t used = memory.bytes - before;
+    for (uint32_t number = 0; number < 2 * LETTERS; number++)
+        ck_assert_uint_eq(
+            *(const uint32_t *)covey_runtime_state(runtime, covey_actor_id(kind, number)),
+            number % 2 ? 0 : reader_count * (number + 1));
+    covey_runtime_destroy(runtime);
+    return used;
+}
+
+START_TEST(replies_take_the_memory_of_mail_that_the_members_are_done_reading)
+{
+    const size_t letters = (size_t)LETTERS * LETTER_SIZE;
+    ck_assert_uint_ge(correspond((uint32_t)_i, 1, false), 2 * letters);
+    ck_assert_uint_lt(correspond((uint32_t)_i, 1, true), 2 * letters);
+}
+END_TEST
+
+START_TEST(mail_is_kept_for_a_service_that_has_yet_to_read_it)
+{
+    correspond((uint32_t)_i, 2, true);
+}
+END_TEST
+
+/* ---- Ledgers ---- */
+
 /* Keeps a client's first word, and forgets it at the second. */
 static void toggle(covey_context *context, const covey_run *run)
 {
@@ -183,5 +317,8 @@ void add_service_tests(TCase *tests)
                         COVEY_COUNT(thread_counts));
     tcase_add_loop_test(tests, a_ledger_is_dealt_out_again_among_other_members, 0,
                         COVEY_COUNT(thread_counts));
+    tcase_add_loop_test(tests, replies_take_the_memory_of_mail_that_the_members_are_done_reading, 1,
+                        3);
+    tcase_add_loop_test(tests, mail_is_kept_for_a_service_that_has_yet_to_read_it, 1, 3);
     tcase_add_test(tests, a_ledger_refuses_a_record_for_one_who_is_no_client);
 }
