@@ -1,8 +1,12 @@
 #include "sim/command/sweep/planner.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "sim/command/figure.h"
+#include "sim/command/heap.h"
+#include "sim/command/interrupt.h"
 #include "sim/command/sweep/measures.h"
 #include "sim/command/sweep/vary.h"
 
@@ -124,6 +128,13 @@ typedef struct rehearsal {
     json_t *measures;
     json_t *refusals; /* for each combination, why it was refused, or null */
     bool is_starved;  /* one was refused for want of memory or descriptors */
+
+    /* Threads open worlds at once, and take turns to note them, so the outcome is that of one. */
+    atomic_size_t begun;
+    pthread_mutex_t lock;
+    pthread_cond_t turn;
+    size_t noted;
+    exit_status status;
 } rehearsal;
 
 static exit_status note_needs(rehearsal *rehearsal, const covey_world *world)
@@ -148,7 +159,25 @@ static exit_status note_world(rehearsal *rehearsal, size_t index, const covey_wo
     return note_needs(rehearsal, world);
 }
 
-static exit_status try_combination(rehearsal *rehearsal, size_t index)
+/* With the lock held, for each combination in order. */
+static exit_status note_outcome(rehearsal *rehearsal, size_t index, const covey_world *world,
+                                uint64_t fingerprint, const covey_error *error)
+{
+    covey_status opened = error ? error->status : COVEY_OK;
+    exit_status status = STATUS_DONE;
+    if (opened == COVEY_OK)
+        status = note_world(rehearsal, index, world, fingerprint);
+    else if (opened == COVEY_ERROR_ARGUMENT)
+        status = complain_of(error);
+    rehearsal->is_starved |= opened == COVEY_ERROR_MEMORY || opened == COVEY_ERROR_SYSTEM;
+    json_t *refusal = error ? json_string_nocheck(error->message) : json_null();
+    if (json_array_append_new(rehearsal->refusals, refusal) != 0 && status == STATUS_DONE)
+        status = out_of_memory();
+    return status;
+}
+
+/* False once the rehearsal has failed. */
+static bool try_combination(rehearsal *rehearsal, size_t index)
 {
     const setup *setup = rehearsal->setup;
     covey_world *world;
@@ -156,17 +185,44 @@ static exit_status try_combination(rehearsal *rehearsal, size_t index)
     covey_error error;
     covey_status opened =
         setup_open(setup, index * setup->plan.seeds, false, 1, &world, &fingerprint, &error);
-    exit_status status = STATUS_DONE;
-    if (opened == COVEY_OK)
-        status = note_world(rehearsal, index, world, fingerprint);
-    else if (opened == COVEY_ERROR_ARGUMENT)
-        status = complain_of(&error);
+    pthread_mutex_lock(&rehearsal->lock);
+    while (rehearsal->noted != index)
+        pthread_cond_wait(&rehearsal->turn, &rehearsal->lock);
+    if (rehearsal->status == STATUS_DONE)
+        rehearsal->status =
+            note_outcome(rehearsal, index, world, fingerprint, opened == COVEY_OK ? NULL : &error);
+    bool goes_on = rehearsal->status == STATUS_DONE;
+    rehearsal->noted++;
+    pthread_cond_broadcast(&rehearsal->turn);
+    pthread_mutex_unlock(&rehearsal->lock);
     covey_world_close(world);
-    rehearsal->is_starved |= opened == COVEY_ERROR_MEMORY || opened == COVEY_ERROR_SYSTEM;
-    json_t *refusal = opened == COVEY_OK ? json_null() : json_string_nocheck(error.message);
-    if (json_array_append_new(rehearsal->refusals, refusal) != 0 && status == STATUS_DONE)
-        status = out_of_memory();
-    return status;
+    return goes_on;
+}
+
+static void *try_combinations(void *argument)
+{
+    rehearsal *rehearsal = argument;
+    for (size_t index; (index = rehearsal->begun++) < rehearsal->setup->plan.combination_count;)
+        if (!try_combination(rehearsal, index))
+            break;
+    return NULL;
+}
+
+/* A thread that cannot be started is done without. */
+static void try_all(rehearsal *rehearsal, size_t threads)
+{
+    pthread_t helpers[COVEY_MAX_THREADS];
+    size_t count = 0;
+    heap_keep_freed_memory();
+    sigset_t before = interrupts_block();
+    while (count + 1 < threads && count + 1 < rehearsal->setup->plan.combination_count &&
+           count < COVEY_COUNT(helpers) &&
+           pthread_create(&helpers[count], NULL, try_combinations, rehearsal) == 0)
+        count++;
+    interrupts_unblock(&before);
+    try_combinations(rehearsal);
+    while (count)
+        pthread_join(helpers[--count], NULL);
 }
 
 static const char *refusal_of(const rehearsal *rehearsal, size_t index)
@@ -214,13 +270,18 @@ static exit_status report_refusals(const rehearsal *rehearsal)
     return STATUS_DONE;
 }
 
-static exit_status rehearse(setup *setup, json_t *inputs)
+static exit_status rehearse(setup *setup, json_t *inputs, size_t threads)
 {
-    rehearsal rehearsal = {setup, inputs, measures_of(setup->request->measure),
-                           .refusals = json_array()};
-    exit_status status = rehearsal.measures ? STATUS_DONE : out_of_memory();
-    for (size_t i = 0; i < setup->plan.combination_count && status == STATUS_DONE; i++)
-        status = try_combination(&rehearsal, i);
+    rehearsal rehearsal = {setup,
+                           inputs,
+                           measures_of(setup->request->measure),
+                           .refusals = json_array(),
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .turn = PTHREAD_COND_INITIALIZER};
+    rehearsal.status = rehearsal.measures ? STATUS_DONE : out_of_memory();
+    if (rehearsal.status == STATUS_DONE)
+        try_all(&rehearsal, threads);
+    exit_status status = rehearsal.status;
     if (status == STATUS_DONE)
         status = report_refusals(&rehearsal);
     if (status == STATUS_DONE)
@@ -231,7 +292,7 @@ static exit_status rehearse(setup *setup, json_t *inputs)
     return status;
 }
 
-exit_status plan_sweep(setup *setup, json_t *inputs)
+exit_status plan_sweep(setup *setup, json_t *inputs, size_t threads)
 {
     const request *request = setup->request;
     json_t *keys = json_array(), *combinations = NULL;
@@ -251,5 +312,5 @@ exit_status plan_sweep(setup *setup, json_t *inputs)
     json_decref(combinations);
     if (status == STATUS_DONE)
         status = check_keys(request, &setup->plan);
-    return status == STATUS_DONE ? rehearse(setup, inputs) : status;
+    return status == STATUS_DONE ? rehearse(setup, inputs, threads) : status;
 }

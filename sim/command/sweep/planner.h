@@ -7,6 +7,6 @@
 /* Fills in the setup's plan, and adds the path of each file that the sweep reads to the keys of
  * `inputs`. A combination that the scenario refuses is reported, and keeps its place. But a key
  * that it refuses with every value is bad input. */
-exit_status plan_sweep(setup *setup, json_t *inputs);
+exit_status plan_sweep(setup *setup, json_t *inputs, size_t threads);
 
 #endif

@@ -55,7 +55,7 @@ static exit_status check_request(const request *request)
     return status;
 }
 
-static exit_status prepare(setup *setup, json_t *inputs)
+static exit_status prepare(setup *setup, json_t *inputs, size_t threads)
 {
     const request *request = setup->request;
     if (request->merge)
@@ -63,7 +63,7 @@ static exit_status prepare(setup *setup, json_t *inputs)
     exit_status status = setup_read_scenario(setup);
     if (status == STATUS_DONE)
         status = setup_read_plugins(setup);
-    return status == STATUS_DONE ? plan_sweep(setup, inputs) : status;
+    return status == STATUS_DONE ? plan_sweep(setup, inputs, threads) : status;
 }
 
 /* ---- Running ---- */
@@ -188,7 +188,7 @@ static exit_status lead(const request *request, cluster *cluster)
     json_t *inputs = json_object();
     exit_status status = check_request(request);
     if (status == STATUS_DONE)
-        status = prepare(&setup, inputs);
+        status = prepare(&setup, inputs, threads_of(request, cluster));
     if (status == STATUS_DONE)
         status = fill_board(&setup, inputs, cluster, started);
     json_decref(inputs);
