@@ -11,7 +11,8 @@
 /* A frame may be taken in while its sender's task is still running. The label is stored with
  * release and loaded with acquire, since a race detector cannot see libzmq's own ordering. */
 typedef struct frame_header {
-    atomic_uint label; /* channel * COVEY_MAX_THREADS + sender */
+    unsigned char topic; /* the wire's */
+    atomic_uint label;   /* channel * COVEY_MAX_THREADS + sender */
 } frame_header;
 
 static_assert(sizeof(frame_header) <= sizeof(covey_message), "a header replaces one envelope");

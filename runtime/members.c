@@ -222,12 +222,13 @@ static void drop_finished_mail(covey_runtime *runtime, uint32_t kind)
         covey_arena_reset(&runtime->shards[shard].mail_arenas[runtime->side ^ 1], &runtime->depot);
 }
 
-static void run_steps(covey_runtime *runtime, uint32_t kind)
+static void run_steps(covey_runtime *runtime, uint32_t kind, uint64_t first_cost)
 {
     uint64_t everyone = covey_all_shards(runtime);
     runtime->convened = &runtime->kinds[kind];
     runtime->step = 0;
-    for (uint64_t cost = 0; take_requests(runtime, kind, &cost); cost = 0, runtime->step++) {
+    for (uint64_t cost = first_cost; take_requests(runtime, kind, &cost);
+         cost = 0, runtime->step++) {
         if (runtime->step >= runtime->options.max_rounds) {
             covey_context_fail(&runtime->shards[0], COVEY_ERROR_LIMIT,
                                "took %u steps in one round; raise max_rounds if it needs more",
@@ -244,9 +245,9 @@ static void run_steps(covey_runtime *runtime, uint32_t kind)
     }
 }
 
-void covey_convene_services(covey_runtime *runtime)
+void covey_convene_services(covey_runtime *runtime, uint64_t first_cost)
 {
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
         if (runtime->kinds[kind].service.step)
-            run_steps(runtime, kind);
+            run_steps(runtime, kind, first_cost);
 }

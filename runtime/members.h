@@ -4,7 +4,8 @@
 
 #include "runtime/runtime.h"
 
-/* Runs the steps of each service that has convened, until it asks for no more or fails. */
-void covey_convene_services(covey_runtime *runtime);
+/* Runs the steps of each service that has convened, until it asks for no more or fails.
+ * `first_cost` is added to the estimate for its first step. */
+void covey_convene_services(covey_runtime *runtime, uint64_t first_cost);
 
 #endif

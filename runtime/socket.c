@@ -104,13 +104,6 @@ bool covey_socket_connect(void *socket, const char *address)
     return result == 0;
 }
 
-bool covey_socket_address(void *socket, unsigned char peer)
-{
-    int result;
-    RETRYING(result, zmq_send(socket, &peer, 1, ZMQ_SNDMORE | ZMQ_DONTWAIT));
-    return result >= 0;
-}
-
 bool covey_socket_send(void *socket, void *frame, size_t size)
 {
     /* With no function to free it, a message is only a pointer: no copy and no allocation. */
@@ -123,11 +116,11 @@ bool covey_socket_send(void *socket, void *frame, size_t size)
     return result >= 0;
 }
 
-bool covey_socket_skip(void *socket, bool wait)
+bool covey_socket_skip(void *socket)
 {
     unsigned char bytes[2];
     int result;
-    RETRYING(result, zmq_recv(socket, bytes, sizeof bytes, wait ? 0 : ZMQ_DONTWAIT));
+    RETRYING(result, zmq_recv(socket, bytes, sizeof bytes, 0));
     return result >= 0;
 }
 

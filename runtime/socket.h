@@ -33,12 +33,10 @@ bool covey_socket_set(void *socket, int option, int value);
 bool covey_socket_bind(void *socket, const char *address);
 bool covey_socket_connect(void *socket, const char *address);
 
-/* Gives the next frame a topic of one byte, which names the peer that it is for. */
-bool covey_socket_address(void *socket, unsigned char peer);
 /* The bytes stay the sender's, who must leave them alone until they have been used. */
 bool covey_socket_send(void *socket, void *frame, size_t size);
-/* Passes over a topic or a subscription. False if there is none. */
-bool covey_socket_skip(void *socket, bool wait);
+/* Waits for a subscription, and passes over it. */
+bool covey_socket_skip(void *socket);
 /* The next frame, or NULL. */
 void *covey_socket_receive(void *socket, bool wait, size_t *size);
 

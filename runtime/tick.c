@@ -108,16 +108,19 @@ static covey_status settle(covey_runtime *runtime, outcome *all)
 static covey_status run_round(covey_runtime *runtime, outcome *all)
 {
     uint64_t senders = runtime->active;
-    bool shared = covey_worth_sharing(runtime, all->mail_cost);
+    uint64_t cost = all->mail_cost;
+    bool shared = covey_worth_sharing(runtime, cost);
     uint64_t receivers = turn_over(runtime, shared) | runtime->mesh.arriving;
     runtime->mesh.serial = runtime->shards[0].counters[COVEY_ROUNDS];
     COVEY_TAP(runtime, covey_tap_begin_round(runtime));
-    covey_run_task(runtime, receivers, all->mail_cost, covey_deliver_mail);
+    covey_run_task(runtime, receivers, cost, covey_deliver_mail);
     runtime->shards[0].counters[COVEY_ROUNDS]++;
     runtime->mail_is_ordered = false;
     *all = survey(runtime);
     if (all->convened) {
-        covey_convene_services(runtime);
+        /* After a shared round the first step is shared too, however slight, or else this thread
+         * would have to ship everyone's notes. */
+        covey_convene_services(runtime, runtime->round_is_shared ? cost : 0);
         *all = survey(runtime);
     }
     COVEY_TAP(runtime, (covey_tap_report(runtime), *all = survey(runtime)));

@@ -29,7 +29,7 @@ static bool subscribe(covey_wire *wire, uint32_t shard, uint32_t shards)
                   zmq_setsockopt(*receiver, ZMQ_SUBSCRIBE, &topic, 1) == 0;
     for (uint32_t other = 0; joined && other < shards; other++)
         joined = other == shard || (join(*receiver, other, covey_socket_connect) &&
-                                    covey_socket_skip(*sender_of(wire, other), true));
+                                    covey_socket_skip(*sender_of(wire, other)));
     return joined;
 }
 
@@ -60,13 +60,11 @@ void covey_wire_close(covey_wire *wire)
 
 bool covey_wire_send(covey_wire *wire, uint32_t from, uint32_t to, void *frame, size_t size)
 {
-    void *socket = *sender_of(wire, from);
-    return covey_socket_address(socket, (unsigned char)to) &&
-           covey_socket_send(socket, frame, size);
+    *(unsigned char *)frame = (unsigned char)to;
+    return covey_socket_send(*sender_of(wire, from), frame, size);
 }
 
 void *covey_wire_receive(covey_wire *wire, uint32_t shard, size_t *size)
 {
-    void *socket = *receiver_of(wire, shard);
-    return covey_socket_skip(socket, false) ? covey_socket_receive(socket, false, size) : NULL;
+    return covey_socket_receive(*receiver_of(wire, shard), false, size);
 }

@@ -20,7 +20,8 @@ typedef struct covey_wire {
 covey_status covey_wire_open(covey_wire *wire, uint32_t shards, covey_error *error);
 void covey_wire_close(covey_wire *wire);
 
-/* The bytes stay the sender's, who must leave them alone until they have been used. */
+/* The bytes stay the sender's, who must leave them alone until they have been used. The first is
+ * overwritten with the topic, which names the receiver. */
 bool covey_wire_send(covey_wire *wire, uint32_t from, uint32_t to, void *frame, size_t size);
 /* The next frame for a shard, or NULL. It never waits. */
 void *covey_wire_receive(covey_wire *wire, uint32_t shard, size_t *size);

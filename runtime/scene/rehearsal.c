@@ -103,7 +103,7 @@ static void deliver(covey_context *context, covey_id actor, const covey_message 
         covey_deliver_to_service(context, &mail[start], end - start);
     }
     if (context->convened)
-        covey_convene_services(runtime);
+        covey_convene_services(runtime, 0);
 }
 
 static void clear_stage(covey_context *context)

@@ -123,11 +123,11 @@ with_busy_core() {
 
 # On a larger machine, the benchmark keeps to two of its cores meanwhile.
 measure_crowding() {
-    local work turn one eight cores
+    local work turn one eight crowded cores
     cores=$(taskset -pc $$ | sed 's/.*: //')
     taskset -pc "$(awk -v RS='[,\n]' -F- '{ for (core = $1; core <= $NF && found < 2; core++)
         printf "%s%d", found++ ? "," : "", core }' <<<"$cores")" $$ >/dev/null
-    echo "Time on two cores / on 1 thread"
+    echo "Time on two cores / that of 1 thread in the same conditions"
     for work in speed-100k speed-1k ring fan scatter spawn; do
         : >"$scratch/turns"
         for ((turn = 0; turn < repeats; turn++)); do
@@ -135,11 +135,13 @@ measure_crowding() {
             one=$taken
             time_work "$work" 8
             eight=$taken
+            with_busy_core time_work "$work" 1
+            crowded=$taken
             with_busy_core time_work "$work" 2
-            echo "$one $eight $taken" >>"$scratch/turns"
+            echo "$one $eight $crowded $taken" >>"$scratch/turns"
         done
         report "$work, 8 threads" "\$2 / one" "<= 1.3"
-        report "$work, 2 with a core busy" "\$3 / one" "<= 1.3"
+        report "$work, 2 with a core busy" "\$4 / \$3" "<= 1.3"
     done
     taskset -pc "$cores" $$ >/dev/null
     others=0 passed=0

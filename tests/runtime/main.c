@@ -5,6 +5,8 @@ int main(void)
     static const subject subjects[] = {
         {"workload", add_workload_tests},
         {"order", add_order_tests},
+        {"crowd", add_crowd_tests},
+        {"governor", add_governor_tests},
         {"time", add_time_tests},
         {"life", add_life_tests},
         {"service", add_service_tests},

@@ -5,6 +5,8 @@
 
 void add_workload_tests(TCase *tests);
 void add_order_tests(TCase *tests);
+void add_crowd_tests(TCase *tests);
+void add_governor_tests(TCase *tests);
 void add_time_tests(TCase *tests);
 void add_life_tests(TCase *tests);
 void add_service_tests(TCase *tests);
