@@ -92,11 +92,6 @@ static bool is_open(const uint8_t moves[COVEY_CHUNK_CELLS])
     return 3 * unhindered > 2 * usable;
 }
 
-static bool costs_only(const covey_map_chunk *chunk, uint8_t cost)
-{
-    return !chunk->most_cost || (chunk->least_cost == cost && chunk->most_cost == cost);
-}
-
 void covey_flood_terrain_survey(covey_flood_terrain *terrain, covey_flood_plan plan, uint32_t chunk)
 {
     window view;
@@ -105,7 +100,8 @@ void covey_flood_terrain_survey(covey_flood_terrain *terrain, covey_flood_plan p
         uint64_t room[SIDE];
         uint32_t beside = covey_chunk_beside(plan.map, chunk, direction);
         fill_window(&view, usable_rows(plan, beside, room), direction);
-        if (beside != COVEY_NO_CHUNK && !costs_only(plan.map->chunks[beside], terrain->cost))
+        if (beside != COVEY_NO_CHUNK &&
+            !covey_chunk_costs_only(plan.map->chunks[beside], terrain->cost))
             terrain->cost = 0;
     }
     uint8_t allowed = (uint8_t)((1U << plan.aim->neighbours) - 1);

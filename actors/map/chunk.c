@@ -27,7 +27,7 @@ static uint64_t open_among_eight(const uint8_t *cells)
     return (~word & 0x8080808080808080) * 0x0002040810204081 >> 56;
 }
 
-static uint64_t open_in_row(const uint8_t cells[SIDE])
+uint64_t covey_open_in_row(const uint8_t cells[SIDE])
 {
     uint64_t row = 0;
     for (uint32_t x = 0; x < SIDE; x += 8)
@@ -36,7 +36,7 @@ static uint64_t open_in_row(const uint8_t cells[SIDE])
 }
 
 /* Swaps the quarters that lie off the diagonal, then those of each quarter, and so on. */
-static void transpose(uint64_t bits[SIDE])
+void covey_transpose(uint64_t bits[SIDE])
 {
     uint64_t mask = UINT32_MAX;
     for (uint32_t half = SIDE / 2; half; half /= 2, mask ^= mask << half)
@@ -59,6 +59,16 @@ static void find_costs(covey_map_chunk *chunk)
     }
     chunk->least_cost = least % COVEY_WALL;
     chunk->most_cost = most % COVEY_WALL;
+}
+
+static uint32_t count_cost_changes(const covey_map_chunk *chunk)
+{
+    const uint8_t *cells = (const uint8_t *)chunk->cells;
+    uint32_t count = 0;
+    for (size_t i = 0; chunk->least_cost != chunk->most_cost && i < sizeof chunk->cells - SIDE; i++)
+        count += (uint32_t)(covey_costs_differ(cells[i], cells[i + 1]) |
+                            covey_costs_differ(cells[i], cells[i + SIDE]));
+    return count;
 }
 
 static uint32_t run_at(const covey_stored_chunk *stored, uint32_t x, uint32_t y)
@@ -94,7 +104,7 @@ const covey_map_chunk *covey_chunk_new(const covey_allocator *allocator,
     uint64_t rows[SIDE];
     uint16_t first_run[SIDE + 1] = {0};
     for (uint32_t y = 0; y < SIDE; y++) {
-        rows[y] = open_in_row(cells->at[y]);
+        rows[y] = covey_open_in_row(cells->at[y]);
         first_run[y + 1] = (uint16_t)(first_run[y] + count_bits(covey_run_starts(rows[y])));
     }
     covey_stored_chunk *stored =
@@ -104,8 +114,9 @@ const covey_map_chunk *covey_chunk_new(const covey_allocator *allocator,
     memcpy(stored->chunk.cells, cells->at, sizeof cells->at);
     memcpy(stored->chunk.rows, rows, sizeof rows);
     memcpy(stored->chunk.columns, rows, sizeof rows);
-    transpose(stored->chunk.columns);
+    covey_transpose(stored->chunk.columns);
     find_costs(&stored->chunk);
+    stored->cost_changes = count_cost_changes(&stored->chunk);
     atomic_init(&stored->references, 1);
     stored->digest = XXH3_64bits(cells->at, sizeof cells->at);
     memcpy(stored->first_run, first_run, sizeof first_run);

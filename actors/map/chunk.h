@@ -16,6 +16,7 @@ typedef struct covey_stored_chunk {
     atomic_size_t references;
     uint64_t digest;
     uint32_t piece_count;
+    uint32_t cost_changes; /* roughly, the cells that differ in cost from the one east or south */
     /* A run is a row's open cells between two walls. They are numbered in reading order. */
     uint16_t first_run[COVEY_CHUNK_SIDE + 1];
     uint16_t piece_of_run[];
@@ -31,6 +32,17 @@ static inline uint64_t covey_run_starts(uint64_t bits)
 {
     return bits & ~(bits << 1);
 }
+
+/* 1 if both cells are open and their costs differ, or else 0. */
+static inline uint8_t covey_costs_differ(uint8_t one, uint8_t other)
+{
+    return (uint8_t)((one | other) < COVEY_WALL && one != other);
+}
+
+/* A bit for each open cell. */
+uint64_t covey_open_in_row(const uint8_t cells[COVEY_CHUNK_SIDE]);
+/* Turns a chunk's bit rows into columns. */
+void covey_transpose(uint64_t bits[COVEY_CHUNK_SIDE]);
 
 /* NULL if there is no memory. The caller holds the one reference. */
 const covey_map_chunk *covey_chunk_new(const covey_allocator *allocator,

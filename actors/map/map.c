@@ -5,6 +5,8 @@
 #include "actors/map/version.h"
 
 #define SIDE COVEY_CHUNK_SIDE
+/* A map is mottled if the cost changes at more than one cell in this many. */
+#define CELLS_TO_A_CHANGE 16
 
 covey_map_version *covey_version_begin(const covey_allocator *allocator, uint32_t width,
                                        uint32_t height)
@@ -38,15 +40,18 @@ static void summarise(covey_map *map)
 {
     uint64_t digest = scramble(scramble((uint64_t)map->width << 32 | map->height) + map->version);
     uint8_t least = COVEY_MAX_COST, most = 0;
+    uint64_t changes = 0;
     for (uint32_t i = 0; i < covey_map_chunk_count(map); i++) {
         const covey_map_chunk *chunk = map->chunks[i];
         digest = scramble(digest + covey_stored(chunk)->digest);
+        changes += covey_stored(chunk)->cost_changes;
         if (chunk->least_cost && chunk->least_cost < least)
             least = chunk->least_cost;
         if (chunk->most_cost > most)
             most = chunk->most_cost;
     }
     map->digest = digest;
+    map->is_mottled = changes * CELLS_TO_A_CHANGE > (uint64_t)map->width * map->height;
     map->least_cost = most ? least : 1;
     map->most_cost = most ? most : 1;
 }

@@ -27,9 +27,10 @@ typedef struct covey_map {
     uint32_t chunks_across, chunks_down;
     const covey_map_chunk *const *chunks; /* row by row */
     uint8_t least_cost, most_cost;        /* of its open cells; 1 if there are none */
-    uint64_t version;                     /* 0 at first, and one more for each edit */
-    covey_rectangle changed;              /* holds all that differs from the version before */
-    uint64_t digest;                      /* of the size, cells and version */
+    bool is_mottled;         /* costs change from cell to cell in much of it, and not in patches */
+    uint64_t version;        /* 0 at first, and one more for each edit */
+    covey_rectangle changed; /* holds all that differs from the version before */
+    uint64_t digest;         /* of the size, cells and version */
 } covey_map;
 
 /* From a byte for each cell, row by row, or all open at cost 1 for NULL. NULL if there is no
@@ -53,6 +54,12 @@ static inline bool covey_is_cell(uint32_t number)
 }
 
 bool covey_are_cells(const uint8_t *bytes, size_t count);
+
+/* Whether every open cell of a chunk has that cost. */
+static inline bool covey_chunk_costs_only(const covey_map_chunk *chunk, uint8_t cost)
+{
+    return !chunk->most_cost || (chunk->least_cost == cost && chunk->most_cost == cost);
+}
 
 /* Anything off the map is a wall. */
 static inline uint8_t covey_map_cell(const covey_map *map, int32_t x, int32_t y)

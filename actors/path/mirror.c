@@ -1,110 +1,14 @@
 #include "actors/path/mirror.h"
 
+#include "actors/map/chunk.h"
 #include "actors/map/clearance.h"
+#include "actors/map/seams.h"
 
 #define SIDE COVEY_CHUNK_SIDE
-#define PLANES_OF_AN_AXIS 3
-
-static size_t axis_size(uint32_t line_length, uint32_t lines)
-{
-    return PLANES_OF_AN_AXIS * covey_plane_shape_of(line_length, lines).bytes +
-           ((size_t)lines / 64 + 3) * sizeof(uint64_t);
-}
 
 size_t covey_mirror_size(const covey_map *map)
 {
-    return axis_size(map->width, map->height) + axis_size(map->height, map->width);
-}
-
-static covey_mirror_axis lay_out(uint8_t *memory, uint32_t line_length, uint32_t lines)
-{
-    covey_plane_shape shape = covey_plane_shape_of(line_length, lines);
-    return (covey_mirror_axis){shape, memory, memory + shape.bytes, memory + 2 * shape.bytes,
-                               memory + PLANES_OF_AN_AXIS * shape.bytes};
-}
-
-/* Works out the stops again, in the words that hold the bits from `first` to `last`. */
-static void find_stops(covey_mirror_axis axis, int32_t first, int32_t last)
-{
-    for (int32_t bit = first & ~63; bit <= last; bit += 64) {
-        uint64_t forward = ~covey_plane_load(axis.clear, bit >> 3), backward = forward;
-        for (int32_t side = -1; side <= 1; side += 2) {
-            int32_t beside = bit + side * axis.shape.stride;
-            uint64_t open = covey_plane_read(axis.clear, beside);
-            forward |= open & ~covey_plane_read(axis.clear, beside - 1);
-            backward |= open & ~covey_plane_read(axis.clear, beside + 1);
-        }
-        covey_plane_store(axis.forward_stops, bit >> 3, forward);
-        covey_plane_store(axis.backward_stops, bit >> 3, backward);
-    }
-}
-
-static int32_t least(int32_t a, int32_t b)
-{
-    return a < b ? a : b;
-}
-
-/* One that lies just beyond a wall does not count, since no run can come to it. */
-static bool has_jump_point(covey_mirror_axis axis, int32_t line)
-{
-    int32_t end = covey_plane_bit(axis.shape, -1, line + 1);
-    for (int32_t bit = covey_plane_bit(axis.shape, 0, line); bit < end; bit += 64) {
-        uint64_t stops =
-            (covey_plane_read(axis.forward_stops, bit) & covey_plane_read(axis.clear, bit - 1)) |
-            (covey_plane_read(axis.backward_stops, bit) & covey_plane_read(axis.clear, bit + 1));
-        if ((stops & covey_plane_read(axis.clear, bit)) << (64 - least(64, end - bit)))
-            return true;
-    }
-    return false;
-}
-
-static void set_eventful(covey_mirror_axis axis, int32_t line, bool is_eventful)
-{
-    covey_plane_write(axis.eventful, covey_mirror_line_bit(line), 1, is_eventful);
-}
-
-/* Works out the stops again, from `first` to `last` along one line. */
-static void mend_line(covey_mirror_axis axis, int32_t line, int32_t first, int32_t last)
-{
-    find_stops(axis, covey_plane_bit(axis.shape, first, line),
-               covey_plane_bit(axis.shape, last, line));
-    set_eventful(axis, line, has_jump_point(axis, line));
-}
-
-static void find_all_stops(covey_mirror_axis axis, int32_t lines)
-{
-    find_stops(axis, axis.shape.origin - 1, covey_plane_bit(axis.shape, -1, lines));
-    for (int32_t line = 0; line < lines; line++)
-        set_eventful(axis, line, has_jump_point(axis, line));
-}
-
-/* Writes a chunk whose first cell is at `along` in `line`. With `mend`, it skips the lines that are
- * as they were, and corrects the stops around the others. */
-static void write_chunk(covey_mirror_axis axis, int32_t lines, int32_t along, int32_t line,
-                        const uint64_t bits[SIDE], bool mend)
-{
-    int32_t count = least(SIDE, axis.shape.stride - 1 - along);
-    for (int32_t i = 0; i < least(SIDE, lines - line); i++) {
-        int32_t first = covey_plane_bit(axis.shape, along, line + i);
-        if (mend && (covey_plane_read(axis.clear, first) ^ bits[i]) << (SIDE - count) == 0)
-            continue;
-        covey_plane_write(axis.clear, first, count, bits[i]);
-        for (int32_t near = line + i - 1; mend && near <= line + i + 1; near++)
-            if (near >= 0 && near < lines)
-                mend_line(axis, near, along - 1, along + count);
-    }
-}
-
-/* By swapping ever smaller blocks across the diagonal. */
-static void transpose(uint64_t bits[SIDE])
-{
-    uint64_t mask = UINT32_MAX;
-    for (int size = SIDE / 2; size > 0; size /= 2, mask ^= mask << size)
-        for (int i = 0; i < SIDE; i = (i + size + 1) & ~size) {
-            uint64_t swapped = (bits[i] >> size ^ bits[i + size]) & mask;
-            bits[i] ^= swapped << size;
-            bits[i + size] ^= swapped;
-        }
+    return covey_axis_size(map->width, map->height) + covey_axis_size(map->height, map->width);
 }
 
 static void copy_chunk(covey_mirror *mirror, const covey_map *map, uint32_t across, uint32_t down,
@@ -116,62 +20,122 @@ static void copy_chunk(covey_mirror *mirror, const covey_map *map, uint32_t acro
     bool erode = mirror->clearance > 0;
     if (erode)
         covey_map_clear_rows(map, across, down, mirror->clearance, eroded);
-    write_chunk(mirror->rows, (int32_t)map->height, x, y, erode ? eroded : chunk->rows, mend);
+    covey_axis_write_chunk(&mirror->rows, (int32_t)map->height, x, y, erode ? eroded : chunk->rows,
+                           mend);
     if (erode)
-        transpose(eroded);
-    write_chunk(mirror->columns, (int32_t)map->width, y, x, erode ? eroded : chunk->columns, mend);
+        covey_transpose(eroded);
+    covey_axis_write_chunk(&mirror->columns, (int32_t)map->width, y, x,
+                           erode ? eroded : chunk->columns, mend);
+}
+
+static void copy_seams(covey_mirror *mirror, const covey_map *map, uint32_t across, uint32_t down,
+                       bool mend)
+{
+    int32_t x = (int32_t)across * SIDE, y = (int32_t)down * SIDE;
+    uint64_t seams[SIDE];
+    covey_map_seam_rows(map, across, down, seams);
+    covey_axis_write_seams(&mirror->rows, (int32_t)map->height, x, y, seams, mend);
+    covey_transpose(seams);
+    covey_axis_write_seams(&mirror->columns, (int32_t)map->width, y, x, seams, mend);
+}
+
+/* ---- Versions ---- */
+
+typedef void copier(covey_mirror *mirror, const covey_map *map, uint32_t across, uint32_t down,
+                    bool mend);
+
+static bool has_seams(const covey_map *map)
+{
+    return map->least_cost != map->most_cost && !map->is_mottled;
+}
+
+static void copy_each(covey_mirror *mirror, const covey_map *map, copier *copy)
+{
+    for (uint32_t down = 0; down < map->chunks_down; down++)
+        for (uint32_t across = 0; across < map->chunks_across; across++)
+            copy(mirror, map, across, down, false);
 }
 
 static void copy_all(covey_mirror *mirror, const covey_map *map)
 {
-    for (uint32_t down = 0; down < map->chunks_down; down++)
-        for (uint32_t across = 0; across < map->chunks_across; across++)
-            copy_chunk(mirror, map, across, down, false);
-    find_all_stops(mirror->rows, (int32_t)map->height);
-    find_all_stops(mirror->columns, (int32_t)map->width);
+    copy_each(mirror, map, copy_chunk);
+    covey_axis_find_all_stops(&mirror->rows, (int32_t)map->height);
+    covey_axis_find_all_stops(&mirror->columns, (int32_t)map->width);
+    if (has_seams(map))
+        copy_each(mirror, map, copy_seams);
 }
 
-/* Whether any chunk within `reach` of this one differs. */
-static bool differs(const covey_map *a, const covey_map *b, uint32_t across, uint32_t down,
-                    uint32_t reach)
+/* The chunks in which two versions differ lie within this, which is in chunks and may be empty. */
+typedef struct bounds {
+    int32_t left, top, right, bottom; /* inclusive */
+} bounds;
+
+static bool differs(const covey_map *a, const covey_map *b, int32_t across, int32_t down)
 {
-    for (uint32_t y = down ? down - reach : 0; y <= down + reach && y < a->chunks_down; y++)
-        for (uint32_t x = across ? across - reach : 0; x <= across + reach && x < a->chunks_across;
-             x++)
-            if (a->chunks[y * a->chunks_across + x] != b->chunks[y * a->chunks_across + x])
+    uint32_t x = (uint32_t)across, y = (uint32_t)down;
+    return x < a->chunks_across && y < a->chunks_down &&
+           a->chunks[y * a->chunks_across + x] != b->chunks[y * a->chunks_across + x];
+}
+
+static bool differs_near(const covey_map *a, const covey_map *b, int32_t across, int32_t down,
+                         int32_t reach)
+{
+    for (int32_t y = down - reach; y <= down + reach; y++)
+        for (int32_t x = across - reach; x <= across + reach; x++)
+            if (differs(a, b, x, y))
                 return true;
     return false;
 }
 
-static void copy_changes(covey_mirror *mirror, const covey_map *map)
+static bounds find_changes(const covey_map *a, const covey_map *b)
 {
-    for (uint32_t down = 0; down < map->chunks_down; down++)
-        for (uint32_t across = 0; across < map->chunks_across; across++)
-            if (differs(mirror->map, map, across, down, mirror->clearance > 0))
-                copy_chunk(mirror, map, across, down, true);
+    bounds all = {COVEY_MAX_MAP_SIDE, COVEY_MAX_MAP_SIDE, -COVEY_MAX_MAP_SIDE, -COVEY_MAX_MAP_SIDE};
+    for (int32_t y = 0; y < (int32_t)a->chunks_down; y++)
+        for (int32_t x = 0; x < (int32_t)a->chunks_across; x++)
+            if (differs(a, b, x, y))
+                all = (bounds){covey_least(all.left, x), covey_least(all.top, y),
+                               x > all.right ? x : all.right, y};
+    return all;
 }
 
-static uint32_t count_eventful(covey_mirror_axis axis, uint32_t lines)
+/* Copies each chunk that is within `reach` chunks of one that differs. */
+static void copy_near(covey_mirror *mirror, const covey_map *map, bounds changes, int32_t reach,
+                      copier *copy)
 {
-    int count = 0;
-    for (int32_t line = 0; line < (int32_t)lines; line += 64)
-        count += __builtin_popcountll(covey_plane_read(axis.eventful, covey_mirror_line_bit(line)));
-    return (uint32_t)count;
+    int32_t right = covey_least(changes.right + reach, (int32_t)map->chunks_across - 1);
+    int32_t bottom = covey_least(changes.bottom + reach, (int32_t)map->chunks_down - 1);
+    for (int32_t down = changes.top - covey_least(changes.top, reach); down <= bottom; down++)
+        for (int32_t across = changes.left - covey_least(changes.left, reach); across <= right;
+             across++)
+            if (differs_near(mirror->map, map, across, down, reach))
+                copy(mirror, map, (uint32_t)across, (uint32_t)down, true);
+}
+
+/* Mending a chunk's stops wipes out the seams a cell beyond it, so those are put back further
+ * afield. */
+static void copy_changes(covey_mirror *mirror, const covey_map *map)
+{
+    bounds changes = find_changes(mirror->map, map);
+    int32_t reach = mirror->clearance > 0;
+    copy_near(mirror, map, changes, reach, copy_chunk);
+    if (mirror->has_seams || has_seams(map))
+        copy_near(mirror, map, changes, reach + 1, copy_seams);
 }
 
 bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clearance,
                        const covey_allocator *allocator)
 {
-    bool mend = mirror->map && mirror->clearance == clearance;
+    bool mend =
+        mirror->map && mirror->clearance == clearance && mirror->map->is_mottled == map->is_mottled;
     if (mend && mirror->map == map)
         return true;
     if (!mirror->map) {
         uint8_t *memory = covey_allocate_zeroed(allocator, covey_mirror_size(map), 1);
         if (!memory)
             return false;
-        mirror->rows = lay_out(memory, map->width, map->height);
-        mirror->columns =
-            lay_out(memory + axis_size(map->width, map->height), map->height, map->width);
+        mirror->rows = covey_axis_lay_out(memory, map->width, map->height);
+        mirror->columns = covey_axis_lay_out(memory + covey_axis_size(map->width, map->height),
+                                             map->height, map->width);
     }
     if (mend) {
         copy_changes(mirror, map);
@@ -179,9 +143,10 @@ bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clea
         mirror->clearance = clearance;
         copy_all(mirror, map);
     }
-    uint32_t eventful =
-        count_eventful(mirror->rows, map->height) + count_eventful(mirror->columns, map->width);
-    mirror->is_quiet = eventful <= (map->width + map->height) / 3;
+    uint32_t eventful = covey_axis_settle(&mirror->rows, (int32_t)map->height) +
+                        covey_axis_settle(&mirror->columns, (int32_t)map->width);
+    mirror->has_seams = has_seams(map);
+    mirror->is_quiet = !mirror->has_seams && eventful <= (map->width + map->height) / 3;
     const covey_map *before = mirror->map;
     mirror->map = covey_map_retain(map);
     covey_map_release(before, allocator);
@@ -195,22 +160,39 @@ void covey_mirror_release(covey_mirror *mirror, const covey_allocator *allocator
     *mirror = (covey_mirror){0};
 }
 
-static void pin(covey_mirror_axis axis, int32_t along, int32_t line)
+/* ---- The goal ---- */
+
+enum {
+    PINNED_BITS = 6
+};
+
+/* Sets the bits that make runs stop at a cell, and returns what they were. */
+static uint32_t exchange_pins(covey_mirror *mirror, int32_t x, int32_t y, uint32_t bits)
 {
-    int32_t bit = covey_plane_bit(axis.shape, along, line);
-    covey_plane_write(axis.forward_stops, bit, 1, 1);
-    covey_plane_write(axis.backward_stops, bit, 1, 1);
-    set_eventful(axis, line, true);
+    const covey_axis *rows = &mirror->rows, *columns = &mirror->columns;
+    int32_t in_rows = covey_plane_bit(rows->shape, x, y),
+            in_columns = covey_plane_bit(columns->shape, y, x);
+    const struct {
+        uint8_t *plane;
+        int32_t bit;
+    } places[PINNED_BITS] = {
+        {rows->forward_stops, in_rows},           {rows->backward_stops, in_rows},
+        {rows->eventful, covey_axis_line_bit(y)}, {columns->forward_stops, in_columns},
+        {columns->backward_stops, in_columns},    {columns->eventful, covey_axis_line_bit(x)}};
+    uint32_t before = 0;
+    for (uint32_t i = 0; i < PINNED_BITS; i++) {
+        before |= (uint32_t)covey_plane_has(places[i].plane, places[i].bit) << i;
+        covey_plane_write(places[i].plane, places[i].bit, 1, bits >> i);
+    }
+    return before;
 }
 
-void covey_mirror_pin(covey_mirror *mirror, int32_t x, int32_t y)
+uint32_t covey_mirror_pin(covey_mirror *mirror, int32_t x, int32_t y)
 {
-    pin(mirror->rows, x, y);
-    pin(mirror->columns, y, x);
+    return exchange_pins(mirror, x, y, UINT32_MAX);
 }
 
-void covey_mirror_unpin(covey_mirror *mirror, int32_t x, int32_t y)
+void covey_mirror_unpin(covey_mirror *mirror, int32_t x, int32_t y, uint32_t before)
 {
-    mend_line(mirror->rows, y, x, x);
-    mend_line(mirror->columns, x, y, y);
+    exchange_pins(mirror, x, y, before);
 }

@@ -57,7 +57,7 @@ static int32_t clamp(int32_t value, int32_t low, int32_t high)
 /* Fills the whole stretch of clear cells around a bit. */
 static void fill_stretch(approach *way, int32_t bit)
 {
-    const covey_mirror_axis *rows = &way->quest->mirror->rows;
+    const covey_axis *rows = &way->quest->mirror->rows;
     covey_reach *reach = way->reach;
     int32_t first = covey_plane_previous(rows->clear, bit, UINT64_MAX) + 1;
     int32_t end = covey_plane_next(rows->clear, bit, UINT64_MAX);

@@ -31,6 +31,11 @@ INLINE int32_t covey_plane_bit(covey_plane_shape shape, int32_t along, int32_t l
     return shape.origin + line * shape.stride + along;
 }
 
+INLINE int32_t covey_least(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
+
 INLINE uint64_t covey_little_endian(uint64_t word)
 {
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__

@@ -37,13 +37,14 @@ bool covey_quest_search(covey_quest *quest, uint32_t from, uint32_t to)
 {
     const covey_map *map = quest->mirror->map;
     uint32_t scale = 2U * map->least_cost;
+    bool is_even = map->least_cost == map->most_cost;
     quest->jumped = false;
-    if (map->least_cost == map->most_cost) {
-        begin(quest, from, to, 1);
+    if (!map->is_mottled) {
+        begin(quest, from, to, is_even ? 1 : scale);
         quest->jumped = covey_quest_jump(quest);
     }
     if (quest->jumped) {
-        quest->cost *= scale;
+        quest->cost *= is_even ? scale : 1;
     } else {
         begin(quest, from, to, scale);
         covey_quest_walk(quest);

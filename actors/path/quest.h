@@ -27,6 +27,7 @@ typedef struct covey_quest {
 
     uint32_t goal;
     uint32_t long_side, short_side; /* what a cell's distance on each adds to an estimate */
+    uint32_t weight; /* what a jump from the cell in hand costs, for each unit of a step's length */
     bool found, jumped;
     uint64_t cost; /* once it is found */
 
@@ -39,8 +40,8 @@ bool covey_quest_search(covey_quest *quest, uint32_t from, uint32_t to);
 /* No path between the two cells costs less. */
 uint64_t covey_quest_least_cost(const covey_quest *quest, uint32_t from, uint32_t to);
 
-/* Jump point search, in which a step costs its length alone. False if the path is too long for it.
- */
+/* Jump point search, in which a step costs its length alone if the map has one cost. False if the
+ * path is too long for it. */
 bool covey_quest_jump(covey_quest *quest);
 /* A*, a cell at a time. */
 void covey_quest_walk(covey_quest *quest);
@@ -77,6 +78,9 @@ typedef struct covey_visit {
     int32_t x, y, heading;
     uint32_t cost;
 } covey_visit;
+
+/* Offers each neighbour of a cell. */
+void covey_quest_step_around(covey_quest *quest, covey_visit at);
 
 /* The next cell to expand. False when the search is over. */
 INLINE bool covey_quest_next(covey_quest *quest, covey_visit *visit)

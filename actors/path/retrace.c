@@ -18,6 +18,10 @@ static leg leg_to(const covey_quest *quest, int32_t x, int32_t y)
         return last;
     uint32_t offset = covey_trail_index(trail, last.dx, last.dy), cost = trail->costs[mark];
     uint32_t step = last.dx && last.dy ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP;
+    /* Only a single step can cross from one cost to another. */
+    if (quest->mirror->has_seams)
+        step *= (uint32_t)covey_map_cell(quest->mirror->map, x, y) +
+                covey_map_cell(quest->mirror->map, x - last.dx, y - last.dy);
     do {
         last.steps++;
         index -= offset;

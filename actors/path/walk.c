@@ -49,19 +49,28 @@ INLINE void step(covey_quest *quest, covey_visit at, const surroundings *around,
                       COVEY_HEADING(dx, dy));
 }
 
+INLINE void step_around(covey_quest *quest, covey_visit at)
+{
+    surroundings around = look_around(quest->mirror, at.x, at.y);
+    step(quest, at, &around, 1, 0);
+    step(quest, at, &around, -1, 0);
+    step(quest, at, &around, 0, 1);
+    step(quest, at, &around, 0, -1);
+    if (!quest->diagonals)
+        return;
+    step(quest, at, &around, 1, 1);
+    step(quest, at, &around, -1, 1);
+    step(quest, at, &around, 1, -1);
+    step(quest, at, &around, -1, -1);
+}
+
+void covey_quest_step_around(covey_quest *quest, covey_visit at)
+{
+    step_around(quest, at);
+}
+
 void covey_quest_walk(covey_quest *quest)
 {
-    for (covey_visit at; covey_quest_next(quest, &at);) {
-        surroundings around = look_around(quest->mirror, at.x, at.y);
-        step(quest, at, &around, 1, 0);
-        step(quest, at, &around, -1, 0);
-        step(quest, at, &around, 0, 1);
-        step(quest, at, &around, 0, -1);
-        if (!quest->diagonals)
-            continue;
-        step(quest, at, &around, 1, 1);
-        step(quest, at, &around, -1, 1);
-        step(quest, at, &around, 1, -1);
-        step(quest, at, &around, -1, -1);
-    }
+    for (covey_visit at; covey_quest_next(quest, &at);)
+        step_around(quest, at);
 }

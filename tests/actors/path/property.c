@@ -81,6 +81,53 @@ START_TEST(paths_between_a_few_long_walls_match_dijkstra)
 }
 END_TEST
 
+/* Patches of other costs, from single cells to swamps that span chunks, on cheap and on dear
+ * ground. */
+START_TEST(jumps_between_patches_of_other_costs_match_dijkstra)
+{
+    uint64_t seed = 600 + _i;
+    covey_finder finder = {0};
+    int jumped = 0, maps = _i ? 10 : 150, side = _i ? 120 : 16;
+    for (int i = 0; i < maps; i++) {
+        int width = 12 + (int)draw_below(&seed, side), base = (int[]){1, 3, COVEY_MAX_COST}[i % 3];
+        plain_map plain = plain_random(&seed, width, 12 + (int)draw_below(&seed, side), base, base);
+        for (int patches = 0; patches < 2 + 2 * _i; patches++) {
+            covey_edit patch = plain_random_edit(&seed, &plain, true);
+            patch.action = COVEY_EDIT_COST;
+            patch.height += patches % 2 * draw_below(&seed, side / 2);
+            plain_edit(&plain, &patch);
+        }
+        covey_map *map = plain_to_map(&plain, NULL);
+        for (uint32_t j = 0; j < 8; j++)
+            try_request(&finder, map, &plain, plain_random_request(&seed, &plain, j == 0));
+        jumped += finder.quest.jumped && finder.mirrors[0].has_seams;
+        covey_map_release(map, NULL);
+        free(plain.cells);
+    }
+    ck_assert_int_gt(jumped, maps / 2);
+    covey_finder_release(&finder, NULL);
+}
+END_TEST
+
+/* The first run is too dear for one jump, and the whole of the longer way for any jumps. */
+START_TEST(a_long_run_over_the_dearest_ground_is_exact)
+{
+    plain_map plain = plain_filled(_i ? 9000 : 3000, 3, COVEY_MAX_COST);
+    plain.cells[0] = OPEN_CELL;
+    covey_map *map = plain_to_map(&plain, NULL);
+    covey_finder finder = {0};
+    covey_path_request request = {.from = covey_cell_word(5, 1),
+                                  .to = covey_cell_word(plain.width - 1, 1)};
+    covey_finding finding = find_path(&finder, map, request);
+    ck_assert_double_eq(finding.length, (plain.width - 6) * COVEY_MAX_COST);
+    ck_assert_uint_eq(finding.count, plain.width - 5);
+    ck_assert_int_eq(finder.quest.jumped, !_i);
+    covey_finder_release(&finder, NULL);
+    covey_map_release(map, NULL);
+    free(plain.cells);
+}
+END_TEST
+
 static covey_map *edited(const covey_map *map, const covey_edit *edit)
 {
     covey_draft draft = {.base = map};
@@ -130,12 +177,15 @@ END_TEST
 START_TEST(a_mended_mirror_is_the_same_as_a_new_one)
 {
     uint64_t seed = 400 + _i;
-    uint32_t clearance = _i;
+    uint32_t clearance = _i % 4;
     plain_map plain = plain_filled(128 + 3 * _i, 130 - _i, OPEN_CELL);
     covey_map *map = plain_to_map(&plain, NULL);
     covey_mirror mended = {0}, fresh = {0};
     for (int i = 0; i < 150; i++) {
-        covey_edit edit = plain_random_edit(&seed, &plain, false);
+        covey_edit edit = plain_random_edit(&seed, &plain, _i >= 4);
+        /* Now and then the costs are made even again. */
+        if (i % 50 == 49)
+            edit = (covey_edit){0, 0, 999, 999, .action = COVEY_EDIT_COST, .cost = 2};
         covey_map *next = edited(map, &edit);
         if (!next)
             continue;
@@ -159,6 +209,8 @@ void add_path_property_tests(TCase *tests)
     tcase_add_loop_test(tests, paths_across_several_chunks_match_dijkstra, 0,
                         COVEY_COUNT(cost_ranges));
     tcase_add_test(tests, paths_between_a_few_long_walls_match_dijkstra);
+    tcase_add_loop_test(tests, jumps_between_patches_of_other_costs_match_dijkstra, 0, 2);
+    tcase_add_loop_test(tests, a_long_run_over_the_dearest_ground_is_exact, 0, 2);
     tcase_add_loop_test(tests, a_worker_follows_edits_forwards_and_backwards, 0, 3);
-    tcase_add_loop_test(tests, a_mended_mirror_is_the_same_as_a_new_one, 0, 4);
+    tcase_add_loop_test(tests, a_mended_mirror_is_the_same_as_a_new_one, 0, 6);
 }
