@@ -48,11 +48,9 @@ static covey_status work_on(covey_errand *errand, uint32_t number)
 
 void covey_errand_perform(covey_errand *errand, uint32_t number)
 {
-    covey_status status = (covey_status)atomic_load_explicit(&errand->status, memory_order_acquire);
     errand->birth = errand->blobs->births;
     if (!covey_errand_cancelled(errand))
-        status = work_on(errand, number);
-    atomic_store_explicit(&errand->status, (int)status, memory_order_release);
+        errand->status = work_on(errand, number);
 }
 
 static size_t answer_offset(const covey_pool *pool)
@@ -105,7 +103,6 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
     errand->birth = UINT64_MAX;
     errand->answer = errand->request + answer_offset(pool);
     memcpy(errand->request, request, pool->options.request->size);
-    atomic_store_explicit(&errand->status, COVEY_OK, memory_order_release);
 
     *(errands->last ? &errands->last->next : &errands->first) = errand;
     errands->last = errand;
@@ -159,7 +156,7 @@ static covey_status fetch(covey_runtime *runtime, covey_errand *errand)
 static covey_status file_answer(covey_runtime *runtime, const covey_errand *errand)
 {
     const covey_pool *pool = errand->pool;
-    covey_status status = (covey_status)errand->status;
+    covey_status status = errand->status;
     runtime->errands.unanswered--;
     COVEY_TAP(runtime, covey_tap_answer(runtime, errand));
     if (status == COVEY_OK)
@@ -176,9 +173,8 @@ static covey_status file_answer(covey_runtime *runtime, const covey_errand *erra
 covey_status covey_errands_answer(covey_runtime *runtime)
 {
     covey_errands *errands = &runtime->errands;
-    if (errands->first && errands->workers)
-        covey_workers_collect(errands->workers);
-    covey_status status = COVEY_OK;
+    covey_status status =
+        errands->workers ? covey_workers_collect(errands->workers, &runtime->error) : COVEY_OK;
     uint64_t passed = 0;
     errands->last = NULL;
     for (covey_errand **link = &errands->first, *errand; (errand = *link);) {

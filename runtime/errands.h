@@ -11,7 +11,7 @@
 
 /* Where a worker sits. Its thread stays when it is replaced. */
 typedef struct covey_station {
-    atomic_bool is_crashed;
+    alignas(64) atomic_bool is_crashed;
     _Atomic uint64_t requests, nanoseconds;
 } covey_station;
 
@@ -33,9 +33,8 @@ struct covey_errand {
     uint64_t cancels_before; /* the serial of the latest cancellation when it came */
     atomic_bool cancelled;
 
-    /* Stored before it goes through a socket and loaded after, since a race detector cannot see
-     * libzmq's own ordering. */
-    atomic_int status;
+    covey_errand *behind; /* the next in its batch */
+    covey_status status;
     const covey_pool *pool;
     covey_blobs *blobs;
     covey_id sender;

@@ -1,5 +1,6 @@
 #include "runtime/workers.h"
 
+#include "runtime/chute.h"
 #include "runtime/crew.h"
 #include "runtime/socket.h"
 
@@ -9,14 +10,7 @@
 
 #define LOWER_PRIORITY_BY 10
 
-/* Each queue's sending end comes first. */
-enum {
-    SEND,
-    TAKE,
-    RETURN,
-    COLLECT,
-    SOCKETS
-};
+#define SOCKETS 4
 
 typedef struct worker {
     covey_workers *all;
@@ -25,21 +19,46 @@ typedef struct worker {
 } worker;
 
 struct covey_workers {
+    covey_chute out, back;
+    alignas(64) pthread_mutex_t claiming; /* for `unclaimed`, and held only for a moment */
+    covey_errand *unclaimed;              /* the rest of the last batch that came out */
+    alignas(64) pthread_mutex_t taking;   /* from `out`, and held while waiting there */
     covey_switchboard board;
     void *sockets[SOCKETS];
-    pthread_mutex_t taking, returning; /* a socket is one thread's at a time */
-    atomic_long
-        returned; /* errands in the queue back; counted just after sending, so it can be -1 */
     atomic_bool closing;
     bool give_way;
     uint32_t count;
     worker workers[COVEY_MAX_THREADS];
 };
 
-static covey_errand *receive(covey_workers *workers, int socket, bool wait)
+/* The next errand of the batch in hand, if it is due by then. */
+static covey_errand *claim(covey_workers *workers, uint64_t due)
 {
-    size_t size;
-    return covey_socket_receive(workers->sockets[socket], wait, &size);
+    pthread_mutex_lock(&workers->claiming);
+    covey_errand *errand = workers->unclaimed;
+    if (errand && errand->due > due)
+        errand = NULL;
+    if (errand)
+        workers->unclaimed = errand->behind;
+    pthread_mutex_unlock(&workers->claiming);
+    return errand;
+}
+
+/* The next errand of this batch or the next. A worker that keeps `taking` is waiting at an empty
+ * queue, so one who will not wait then has nothing to take. */
+static covey_errand *next_errand(covey_workers *workers, bool wait)
+{
+    covey_errand *errand = claim(workers, UINT64_MAX);
+    if (errand || (wait ? pthread_mutex_lock : pthread_mutex_trylock)(&workers->taking) != 0)
+        return errand;
+    errand = claim(workers, UINT64_MAX);
+    if (!errand && (errand = covey_chute_take(&workers->out, wait))) {
+        pthread_mutex_lock(&workers->claiming);
+        workers->unclaimed = errand->behind;
+        pthread_mutex_unlock(&workers->claiming);
+    }
+    pthread_mutex_unlock(&workers->taking);
+    return errand;
 }
 
 static void *work(void *argument)
@@ -52,26 +71,13 @@ static void *work(void *argument)
         (void)!nice(LOWER_PRIORITY_BY);
 #endif
     while (!all->closing) {
-        pthread_mutex_lock(&all->taking);
-        covey_errand *errand = receive(all, TAKE, true);
-        pthread_mutex_unlock(&all->taking);
+        covey_errand *errand = next_errand(all, true);
         if (!errand)
             continue;
         covey_errand_perform(errand, self->number);
-        pthread_mutex_lock(&all->returning);
-        covey_socket_send(all->sockets[RETURN], errand, sizeof *errand);
-        all->returned++;
-        pthread_mutex_unlock(&all->returning);
+        covey_chute_put(&all->back, errand);
     }
     return NULL;
-}
-
-static bool open_queue(covey_workers *workers, int sending, const char *address)
-{
-    void **ends = &workers->sockets[sending];
-    return covey_socket_open(workers->board.context, &ends[0], ZMQ_PUSH) &&
-           covey_socket_open(workers->board.context, &ends[1], ZMQ_PULL) &&
-           covey_socket_bind(ends[1], address) && covey_socket_connect(ends[0], address);
 }
 
 static covey_status start(covey_workers *workers, uint32_t count, covey_error *error)
@@ -79,8 +85,10 @@ static covey_status start(covey_workers *workers, uint32_t count, covey_error *e
     covey_status status = covey_socket_context(&workers->board, SOCKETS, error);
     if (status != COVEY_OK)
         return status;
-    if (!open_queue(workers, SEND, "inproc://errands") ||
-        !open_queue(workers, RETURN, "inproc://answers"))
+    if (!covey_chute_open(&workers->out, workers->board.context, workers->sockets,
+                          "inproc://errands") ||
+        !covey_chute_open(&workers->back, workers->board.context, workers->sockets + 2,
+                          "inproc://answers"))
         return covey_socket_failure(error);
     for (; workers->count < count; workers->count++) {
         worker *next = &workers->workers[workers->count];
@@ -101,7 +109,7 @@ covey_status covey_workers_new(covey_workers **workers, const covey_allocator *a
     if (!made)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
     made->taking = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    made->returning = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    made->claiming = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     made->give_way = give_way;
     covey_status status = start(made, count, error);
     if (status == COVEY_OK)
@@ -121,42 +129,40 @@ void covey_workers_destroy(covey_workers *workers, const covey_allocator *alloca
         pthread_join(workers->workers[i].thread, NULL);
     covey_socket_context_end(&workers->board, workers->sockets, SOCKETS);
     pthread_mutex_destroy(&workers->taking);
-    pthread_mutex_destroy(&workers->returning);
+    pthread_mutex_destroy(&workers->claiming);
+    covey_chute_close(&workers->out);
+    covey_chute_close(&workers->back);
     covey_release(allocator, workers);
 }
 
 covey_status covey_workers_send(covey_workers *workers, covey_errand *errand, covey_error *error)
 {
-    if (covey_socket_send(workers->sockets[SEND], errand, sizeof *errand))
+    if (covey_chute_put(&workers->out, errand))
         return COVEY_OK;
     return covey_socket_failure(error);
 }
 
-/* Finding a socket empty costs both its ends a system call, so the count is looked at first. */
 static bool take_back(covey_workers *workers, bool wait)
 {
-    covey_errand *errand = wait || workers->returned > 0 ? receive(workers, COLLECT, wait) : NULL;
-    if (errand) {
-        workers->returned--;
-        (void)atomic_load_explicit(&errand->status, memory_order_acquire);
+    covey_errand *first = covey_chute_take(&workers->back, wait);
+    for (covey_errand *errand = first; errand; errand = errand->behind)
         errand->is_back = true;
-    }
-    return errand;
+    return first;
 }
 
-void covey_workers_collect(covey_workers *workers)
+covey_status covey_workers_collect(covey_workers *workers, covey_error *error)
 {
-    while (take_back(workers, false))
-        continue;
+    /* A worker that the child lacks may have held a lock. */
+    if (covey_socket_is_inherited(&workers->board))
+        return covey_error_set(
+            error, COVEY_ERROR_SYSTEM,
+            "the background threads were left behind by fork(); open the world in the child");
+    take_back(workers, false);
+    return COVEY_OK;
 }
 
-/* A worker that keeps the socket is waiting at an empty queue, so there is then nothing to take. */
-static bool lend_a_hand(covey_workers *workers)
+static bool lend_a_hand(covey_errand *errand)
 {
-    if (pthread_mutex_trylock(&workers->taking) != 0)
-        return false;
-    covey_errand *errand = receive(workers, TAKE, false);
-    pthread_mutex_unlock(&workers->taking);
     if (errand) {
         covey_errand_perform(errand, 0);
         errand->is_back = true;
@@ -164,12 +170,17 @@ static bool lend_a_hand(covey_workers *workers)
     return errand;
 }
 
+/* Errands that are due as soon as this one come first, so that answers gather into a batch. */
 covey_status covey_workers_await(covey_workers *workers, const covey_errand *errand,
                                  covey_error *error)
 {
+    if (errand->is_back)
+        return COVEY_OK;
+    while (lend_a_hand(claim(workers, errand->due)))
+        continue;
     while (!errand->is_back)
-        if (!take_back(workers, false) && !lend_a_hand(workers) && !take_back(workers, true) &&
-            (zmq_errno() != EINTR || covey_socket_is_inherited(&workers->board)))
+        if (!take_back(workers, false) && !lend_a_hand(next_errand(workers, false)) &&
+            !take_back(workers, true) && zmq_errno() != EINTR)
             return covey_socket_failure(error);
     return COVEY_OK;
 }
