@@ -4,6 +4,7 @@
 #include "sim/command/commands.h"
 #include "sim/command/figure.h"
 #include "sim/command/interrupt.h"
+#include "sim/command/progress.h"
 #include "sim/command/survey.h"
 
 #define MOST_MISMATCHES_SHOWN 10
@@ -11,12 +12,15 @@
 typedef struct answers {
     double *lengths; /* -1 for no path */
     size_t count, mismatches;
+    progress progress;
 } answers;
 
 static bool note_length(void *user, const covey_route *route)
 {
     answers *all = user;
     all->lengths[all->count++] = route->found ? route->length : -1;
+    if (all->progress.is_shown)
+        progress_update(&all->progress, all->count);
     return !is_interrupted();
 }
 
@@ -33,10 +37,13 @@ static exit_status search(survey *survey, answers *all)
                                 .user = all};
     covey_error error;
     exit_status status = survey_start(survey, (uint32_t)survey->request->threads.value);
-    if (status == STATUS_DONE && covey_atlas_search(survey->atlas, &order, &error) != COVEY_OK)
-        status = complain_of(&error);
+    if (status != STATUS_DONE)
+        return status;
+    all->progress = progress_start_at(!survey->request->quiet, "query", 0, chart->trip_count);
+    covey_status searched = covey_atlas_search(survey->atlas, &order, &error);
     survey_stop(survey);
-    return status;
+    progress_end(&all->progress);
+    return searched == COVEY_OK ? STATUS_DONE : complain_of(&error);
 }
 
 static void write_lengths(output *out, const answers *all)

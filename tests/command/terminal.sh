@@ -63,6 +63,17 @@ on_terminal() {
     SHELL=$BASH script --quiet --return --command "exec \"\$COVEY\" $1" /dev/null >screen
 }
 
+test_queries_get_a_progress_bar_unless_they_are_quiet() {
+    need_terminal
+    echo ... >m.txt
+    printf 'version 1\n0 m.txt 3 1 0 0 2 0 2\n0 m.txt 3 1 0 0 1 0 1\n' >q.scen
+    on_terminal "path --queries q.scen"
+    has screen "]   0%  query 0 of 2"
+    grep -qE $'\r +\r2 queries with 0 mismatches' screen
+    on_terminal "path --queries q.scen --quiet"
+    [[ ! -s screen ]]
+}
+
 test_a_terminal_gets_a_progress_bar_that_is_wiped_before_the_summary() {
     need_terminal
     on_terminal "run s.yaml"
