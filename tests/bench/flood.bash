@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # variables are shared with scripts/bench
-# Sourced by scripts/bench. `bench_flood MAPS_FOLDER` times `covey field` on Berlin_2_1024.map in that
+# Sourced by scripts/bench. `bench_fields MAPS_FOLDER` times `covey field` on Berlin_2_1024.map in that
 # folder, and with tests/bench/flood_times.c, the repairs for a far door and a field of 768 cells.
 
 flood_x=798 flood_y=21
@@ -25,7 +25,8 @@ measure_field() {
     report "plain_search, ms" flat
     report "covey on 1 thread, ms" one
     report "covey on 2 threads, ms" two
-    report "plain_search / 2 threads" "flat / two" ">= 4"
+    report "plain_search / 1 thread" "flat / one"
+    report "plain_search / 2 threads (aim: 12)" "flat / two" ">= 8"
     report "visits for each reached cell" "\$4" "<= 1.2"
 }
 
@@ -50,7 +51,7 @@ measure_repairs() {
     report "a field of 768 cells, us" "\$4" "< 100"
 }
 
-bench_flood() {
+bench_fields() {
     local map=$1/Berlin_2_1024.map
     if [[ ! -f $map ]]; then
         echo "Skipped fields: ${map##*/} is not in $1."

@@ -17,15 +17,28 @@ time_queries() {
     microseconds=$(calculate "$(field seconds) * 1e6 / $(field queries)")
 }
 
-# time_threads MAP SCEN: fills in the turns, on one thread and on two.
+# time_side_by_side MAP SCEN: sets $microseconds, for one query when two processes of one thread each
+# run the file at once. They share nothing, so this is the most that the machine's two cores give.
+time_side_by_side() {
+    local first
+    # shellcheck disable=SC2016 # for the inner shell
+    timed bash -c '"$@" & "$@"; wait' - "$covey" path "$1" --queries "$2" --threads 1 --json
+    first=$(output=${output%%$'\n'*} field seconds)
+    output=${output##*$'\n'}
+    microseconds=$(calculate "1e6 / $(field queries) / (1 / $first + 1 / $(field seconds))")
+}
+
+# time_threads MAP SCEN: fills in the turns, on one thread, on two and in two processes.
 time_threads() {
-    local turn one
+    local turn one two
     : >"$scratch/turns"
     for ((turn = 0; turn < repeats; turn++)); do
         time_queries "$1" "$2" 1
         one=$microseconds
         time_queries "$1" "$2" 2
-        echo "$one $microseconds" >>"$scratch/turns"
+        two=$microseconds
+        time_side_by_side "$1" "$2"
+        echo "$one $two $microseconds" >>"$scratch/turns"
     done
 }
 
@@ -42,15 +55,12 @@ measure_paths() {
     echo "Paths on ${map##*/}"
     report "60 rows: plain_search, us a query" flat
     report "60 rows: covey, us a query" one
-    report "plain_search / covey (JPS2: $2)" "flat / one" ">= $(calculate "$2 / 2")"
+    report "60 rows: plain_search / covey" "flat / one" ">= $2"
 
     time_threads "$map" "$map.scen"
     report "all rows: covey, us a query" one
-    report "all rows: 1 thread / 2 threads" "one / two" ">= 1.8"
-    # A file takes only tens of milliseconds, of which starting the second worker is a part.
-    awk 'NR == 1 || FNR > 1' "$map.scen"{,,,,} >"$scratch/long.scen"
-    time_threads "$map" "$scratch/long.scen"
-    report "five times over: 1 / 2 threads" "one / two"
+    report "all rows: 1 thread / 2 threads" "one / two" ">= 1.9"
+    report "all rows: 1 thread / 2 processes" "one / flat"
     warn_if_busy
 }
 
