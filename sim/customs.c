@@ -9,19 +9,44 @@ static bool ends_its_reason(const covey_layout *layout, const covey_down *news)
            memchr(news->reason, 0, sizeof news->reason);
 }
 
-/* A boid's group is in its state, in the flock's cache and in much of its mail. */
+static bool are_in_space(const covey_space *space, const covey_layout *layout,
+                         const unsigned char *records, size_t count)
+{
+    static const char *const names[COVEY_MAX_AXES] = {"x", "y", "z"};
+    bool are_inside = true;
+    for (int axis = 0; axis < space->axes && axis < COVEY_MAX_AXES; axis++) {
+        const covey_field *field = covey_field_called(layout, names[axis]);
+        for (size_t i = 0; field && field->type == COVEY_F64 && i < count; i++) {
+            double position;
+            memcpy(&position, records + i * layout->size + field->offset, sizeof position);
+            are_inside &= covey_space_holds(space, axis, position);
+        }
+    }
+    return are_inside;
+}
+
+static bool are_in_groups(uint32_t group_count, const covey_layout *layout,
+                          const unsigned char *records, size_t count)
+{
+    const covey_field *field = covey_field_called(layout, "group");
+    bool exist = true;
+    for (size_t i = 0; field && field->type == COVEY_U32 && i < count; i++) {
+        uint32_t group;
+        memcpy(&group, records + i * layout->size + field->offset, sizeof group);
+        exist &= group < group_count;
+    }
+    return exist;
+}
+
+/* A boid's position and group are in its state, in the flock's cache and in much of its mail. */
 static bool admits_records(const void *officer, covey_id first, const covey_layout *layout,
                            const void *records, size_t count)
 {
     const covey_world *world = officer;
-    bool is_boid = first == covey_actor_id(covey_world_boids(world), covey_number_of(first));
-    const covey_field *field = is_boid ? covey_field_called(layout, "group") : NULL;
-    for (size_t i = 0; field && field->type == COVEY_U32 && i < count; i++) {
-        uint32_t group;
-        memcpy(&group, (const char *)records + i * layout->size + field->offset, sizeof group);
-        if (group >= world->scenario.group_count)
-            return false;
-    }
+    if (covey_kind_of(first) == covey_world_boids(world) &&
+        !(are_in_space(&world->scenario.space, layout, records, count) &&
+          are_in_groups(world->scenario.group_count, layout, records, count)))
+        return false;
     return ends_its_reason(layout, records);
 }
 

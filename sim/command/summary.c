@@ -1,6 +1,7 @@
 #include "sim/command/summary.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "sim/command/figure.h"
 #include "sim/command/stats.h"
@@ -60,7 +61,8 @@ static void print_text(FILE *stream, const summary *run)
                       (double)run->messages / run->seconds / 1e6);
     (void)fprintf(stream, "\npolarisation  %.4f\n", run->polarisation);
     if (run->arrived > 0)
-        (void)fprintf(stream, "arrived       %s\n", grouped((uint64_t)run->arrived).text);
+        (void)fprintf(stream, "arrived       %s\n",
+                      grouped((uint64_t)fmin(run->arrived, 0x1p63)).text);
     if (run->restarts > 0)
         (void)fprintf(stream, "restarts      %s\n", grouped(run->restarts).text);
     if (run->pace)

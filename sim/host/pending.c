@@ -1,6 +1,7 @@
 #include "sim/host/pending.h"
 
 #include "actors/crowd/journey.h"
+#include "actors/flight.h"
 #include "actors/map/keeper.h"
 #include "sim/world.h"
 
@@ -74,7 +75,8 @@ static covey_prospect as_it_is(const covey_world *world, covey_id id, const void
                             .orders = covey_orders_in(covey_runtime_annex(world->runtime, id))};
 }
 
-static void foresee(covey_prospect *prospect, const covey_message *message)
+static void foresee(const covey_space *space, covey_prospect *prospect,
+                    const covey_message *message)
 {
     covey_boid3 *boid = &prospect->boid;
     if (message->type == &covey_orders_type) {
@@ -84,8 +86,11 @@ static void foresee(covey_prospect *prospect, const covey_message *message)
     } else if (message->type == &covey_place_type || message->type == &covey_place3_type) {
         covey_place3 place = {0};
         memcpy(&place, message->data, message->type->size);
-        *boid = (covey_boid3){place.x,     place.y,     place.vx, place.vy,
+        covey_boid3 placed = {place.x,     place.y,     place.vx, place.vy,
                               boid->group, boid->route, place.z,  place.vz};
+        /* Mail may say anything, but a host is never shown a position outside the world. */
+        if (covey_flight_settle(space, (covey_boid *)&placed))
+            *boid = placed;
     }
 }
 
@@ -107,7 +112,7 @@ static bool take_in(covey_world *world, const covey_message *message)
     }
     pending->boids_gone += stops && !prospect->is_gone && is_boid(world, message->to);
     prospect->is_gone |= stops;
-    foresee(prospect, message);
+    foresee(&world->scenario.space, prospect, message);
     return true;
 }
 

@@ -28,11 +28,20 @@ static const covey_trace_facts *facts_of(const verdict *self, int side)
 
 /* ---- When ---- */
 
+/* A host that restored a later snapshot has left a gap, of any length, up to that snapshot. */
+static uint64_t end_of_gap(const verdict *self, uint64_t from)
+{
+    uint64_t next[2];
+    for (int side = 0; side < 2; side++)
+        if (covey_trace_next_snapshot(self->traces[side], from, &next[side], NULL))
+            next[side] = COVEY_TRACE_END;
+    return next[0] < next[1] ? next[0] : next[1];
+}
+
 static exit_status compare_hashes(verdict *self)
 {
     uint64_t hashes[2][HASHES_AT_ONCE];
-    for (uint64_t from = self->shared.from; !self->differs && from <= self->shared.until;
-         from += HASHES_AT_ONCE) {
+    for (uint64_t from = self->shared.from; !self->differs && from <= self->shared.until;) {
         uint64_t left = self->shared.until - from + 1;
         size_t count = left < HASHES_AT_ONCE ? left : HASHES_AT_ONCE;
         covey_error error;
@@ -43,6 +52,7 @@ static exit_status compare_hashes(verdict *self)
             self->differs = hashes[0][i] != hashes[1][i];
             self->tick = from + i;
         }
+        from = hashes[0][count - 1] ? from + count : end_of_gap(self, from + count);
     }
     return STATUS_DONE;
 }

@@ -1,5 +1,7 @@
 #include "sim/command/serve/roll.h"
 
+#include <math.h>
+
 #include "sim/command/decimal.h"
 
 bool roll_prepare(roll *roll, const covey_world *world, size_t count)
@@ -38,11 +40,13 @@ typedef struct column {
     size_t width; /* items for each boid */
 } column;
 
-/* A boid's position and velocity are always finite. */
+/* A position is always finite, but mail can make a velocity overflow. */
 static void write_item(json_text *text, const column *column, size_t index)
 {
     char digits[DECIMAL_ROOM], *end;
-    if (column->type == COVEY_F64)
+    if (column->type == COVEY_F32 && !isfinite(((const float *)column->items)[index]))
+        end = stpcpy(digits, "null");
+    else if (column->type == COVEY_F64)
         end = decimal_of_double(digits, ((const double *)column->items)[index]);
     else if (column->type == COVEY_F32)
         end = decimal_of_float(digits, ((const float *)column->items)[index]);

@@ -2,9 +2,6 @@
 
 #include <zlib.h>
 
-/* No path has this digest, so whatever is found next is noted. */
-#define UNKNOWN UINT64_MAX
-
 static void put_word(routes *routes, uint32_t word)
 {
     unsigned char bytes[4];
@@ -12,19 +9,34 @@ static void put_word(routes *routes, uint32_t word)
     json_text_bytes(&routes->notes, (const char *)bytes, sizeof bytes);
 }
 
-static bool make_room(routes *routes, uint32_t number)
+/* 0 for none. `next` moves through the last frame's as the numbers ascend. */
+static uint64_t digest_before(const routes *routes, size_t *next, uint32_t number)
 {
-    if (!covey_reserve(NULL, &routes->digests, &routes->digest_capacity, (size_t)number + 1,
-                       sizeof *routes->digests))
-        return false;
-    while (routes->digest_count <= number)
-        routes->digests[routes->digest_count++] = 0;
-    return true;
+    while (*next < routes->held_count && routes->held[*next].number < number)
+        ++*next;
+    bool is_held = *next < routes->held_count && routes->held[*next].number == number;
+    return is_held ? routes->held[*next].digest : 0;
+}
+
+static void note(routes *routes, uint32_t since, uint32_t number, const uint32_t *cells,
+                 size_t count)
+{
+    put_word(routes, since);
+    put_word(routes, number);
+    put_word(routes, (uint32_t)count);
+    for (size_t cell = 0; cell < count; cell++)
+        put_word(routes, cells[cell]);
+    routes->is_full |= routes->notes.size > routes->most;
 }
 
 bool routes_watch(routes *routes, covey_world *world, const sample *sample, uint32_t since)
 {
-    for (size_t i = 0; covey_world_paths(world) && i < sample->count; i++) {
+    if (!covey_world_paths(world))
+        return true;
+    held_route *held = covey_allocate(NULL, sample->count, sizeof *held);
+    if (!held)
+        return false;
+    for (size_t i = 0, next = 0; i < sample->count; i++) {
         uint32_t number = sample->boids[i].number;
         const uint32_t *cells = NULL;
         size_t count = 0;
@@ -34,18 +46,14 @@ bool routes_watch(routes *routes, covey_world *world, const sample *sample, uint
         uint64_t digest =
             count ? (uint64_t)count << 32 | crc32_z(0, (const void *)cells, count * sizeof *cells)
                   : 0;
-        if (digest == (number < routes->digest_count ? routes->digests[number] : 0))
-            continue;
-        if (!make_room(routes, number))
-            return false;
-        routes->digests[number] = digest;
-        put_word(routes, since);
-        put_word(routes, number);
-        put_word(routes, (uint32_t)count);
-        for (size_t cell = 0; cell < count; cell++)
-            put_word(routes, cells[cell]);
-        routes->is_full |= routes->notes.size > routes->most;
+        held[i] = (held_route){number, digest};
+        if (routes->has_forgotten || digest != digest_before(routes, &next, number))
+            note(routes, since, number, cells, count);
     }
+    covey_release(NULL, routes->held);
+    routes->held = held;
+    routes->held_count = sample->count;
+    routes->has_forgotten = false;
     return !routes->notes.has_failed;
 }
 
@@ -56,12 +64,12 @@ void routes_forget_from(routes *routes, uint32_t since)
     while (kept < routes->notes.size && covey_unpack(notes + kept, 4) < since)
         kept += 4 * (3 + (size_t)covey_unpack(notes + kept + 8, 4));
     routes->notes.size = kept;
-    for (size_t i = 0; i < routes->digest_count; i++)
-        routes->digests[i] = UNKNOWN;
+    routes->has_forgotten = kept > 0;
+    routes->held_count = 0;
 }
 
 void routes_release(routes *routes)
 {
     json_text_release(&routes->notes);
-    covey_release(NULL, routes->digests);
+    covey_release(NULL, routes->held);
 }

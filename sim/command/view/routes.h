@@ -4,13 +4,19 @@
 
 #include "sim/command/view/sample.h"
 
+typedef struct held_route {
+    uint32_t number; /* of the boid */
+    uint64_t digest;
+} held_route;
+
 /* Starts as zeros but for `most`. */
 typedef struct routes {
     uint64_t most; /* bytes, beyond which a path is noted only as gone */
     bool is_full;
-    json_text notes;   /* as page/data.js describes them */
-    uint64_t *digests; /* of each boid's latest path, by number */
-    size_t digest_count, digest_capacity;
+    json_text notes;  /* as page/data.js describes them */
+    held_route *held; /* in the latest frame, in order of number */
+    size_t held_count;
+    bool has_forgotten; /* since that frame, so whatever is found next is noted */
 } routes;
 
 /* `since` is in ticks from the first frame. False if there is no memory. */
