@@ -35,6 +35,12 @@ static void settle_or_fail(covey_context *context, covey_boid *boid)
                    space->high[0]);
     else
         covey_fail(context, "its position is not a finite number");
+    /* A world that has failed can still be read and measured, which needs every boid inside it. */
+    covey_boid3 whole = covey_boid_at(boid, 0, (uint32_t)space->axes);
+    double *along[] = {&whole.x, &whole.y, &whole.z};
+    for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
+        *along[axis] = fmin(fmax(*along[axis], space->low[axis]), space->high[axis]);
+    covey_boid_put(space, boid, 0, &whole);
 }
 
 /* x and y, which any processor's vectors can take together. */
