@@ -213,11 +213,14 @@ static const option secret_key = {"key", 0, "FILE", take_path, INTO(key),
     .help = "encrypt with this secret key; needed beyond loopback"};
 static const option clients = {"clients", 0, "FOLDER", take_path, INTO(clients),
     .help = "let in only the clients whose public keys are here"};
+static const option memory = {"memory", 0, "MB", take_whole, INTO(memory), .low = 1,
+    .high = 1000000000, .help = "let clients fill only so much (default: half the machine's)"};
 static const option key_name = {"name", INTO(key)};
 
 static const option *const serve_options[] = {
-    &bind, &publish, &publish_every, &start_running, &secret_key, &clients, &set, &plugin, &seed,
-    &threads, &trace, &capture, &snapshot_every, &logging, &json, &quiet, &help, &version, NULL};
+    &bind, &publish, &publish_every, &start_running, &secret_key, &clients, &memory, &set, &plugin,
+    &seed, &threads, &trace, &capture, &snapshot_every, &logging, &json, &quiet, &help, &version,
+    NULL};
 
 static const option *const keygen_options[] = {&quiet, &help, &version, NULL};
 

@@ -293,6 +293,45 @@ class Manners(Served):
                 client.ask("step")
         self.assertGreater(answered, 600)
 
+    def test_boids_beyond_the_memory_that_was_allowed_are_refused(self) -> None:
+        client = self.client(self.serve("apart.yaml", "--memory", 200))
+        self.refused("memory", "larger --memory", client, "scatter", group=0, count=800_000)
+        self.assertEqual(client.ask("scatter", group=0, count=1000)["first"], 2)
+
+    def test_a_server_that_is_full_takes_nothing_more_but_goes_on(self) -> None:
+        client = self.client(self.serve("apart.yaml", "--memory", 1))
+        self.refused("memory", "may hold 1 MB", client, "change", boid=0, tag=1)
+        client.ask("remove", boid=0)
+        self.assertEqual(client.ask("step")["tick"], 1)
+
+    def connect_by_hand(self, endpoint: str) -> socket.socket:
+        """A DEALER, by ZMTP 3.0, since libzmq sends no part of a message before it has them all."""
+        caller = socket.create_connection(("127.0.0.1", int(endpoint.rpartition(":")[2])), 30)
+        self.addCleanup(caller.close)
+        caller.sendall(b"\xff" + bytes(8) + b"\x7f\x03\x00NULL" + bytes(48))
+        heard = b""
+        while b"ROUTER" not in heard:
+            heard += caller.recv(256) or self.fail("the server did not greet its client")
+        ready = b"\x05READY\x0bSocket-Type\0\0\0\x06DEALER"
+        caller.sendall(bytes([4, len(ready)]) + ready)
+        return caller
+
+    def test_a_part_that_is_too_large_is_refused_by_its_size_alone(self) -> None:
+        endpoint = self.serve("apart.yaml", bind="tcp://127.0.0.1:*")
+        caller = self.connect_by_hand(endpoint)
+        caller.sendall(b"\x02" + (2**28 + 1).to_bytes(8, "big"))
+        self.assertEqual(caller.recv(256), b"")
+        self.assertEqual(self.client(endpoint).ask("step")["tick"], 1)
+
+    def test_a_message_of_endless_parts_is_cut_off_and_the_server_goes_on(self) -> None:
+        endpoint = self.serve("apart.yaml", "--memory", 1, bind="tcp://127.0.0.1:*")
+        caller = self.connect_by_hand(endpoint)
+        part = b"\x03" + (2**20).to_bytes(8, "big") + bytes(2**20)
+        with self.assertRaises(ConnectionError):
+            for _ in range(2048):
+                caller.sendall(part)
+        self.assertEqual(self.client(endpoint).ask("step")["tick"], 1)
+
     def test_more_clients_than_descriptors_is_status_1_and_not_an_abort(self) -> None:
         self.serve("apart.yaml", "--threads", 1)
         resource.prlimit(self.server.pid, resource.RLIMIT_NOFILE, (30, 30))

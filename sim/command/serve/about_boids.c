@@ -49,6 +49,7 @@ void answer_add(server *server, call *call)
     boid.group = group_in(argument_of(call, "group"));
     vector_in(argument_of(call, "position"), boid.position);
     vector_in(argument_of(call, "velocity"), boid.velocity);
+    budget_check(&server->budget, call, 1);
     covey_id id;
     if (!call->error_kind && call_did(call, covey_world_add_boid(server->world, &boid, &id)))
         json_text_whole(parcel_key(&call->reply, "boid"), covey_number_of(id));
@@ -61,6 +62,7 @@ void answer_scatter(server *server, call *call)
     size_t count = whole_in(argument_of(call, "count"), 1, MOST_SCATTERED, 1);
     const double *corner = vector_in(argument_of(call, "corner"), numbers[0]);
     const double *size = vector_in(argument_of(call, "size"), numbers[1]);
+    budget_check(&server->budget, call, count);
     covey_id first;
     if (!call->error_kind && call_did(call, covey_world_scatter_boids(server->world, group, corner,
                                                                       size, count, &first)))

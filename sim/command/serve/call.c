@@ -67,7 +67,8 @@ static void parcel_release(parcel *parcel)
 void parcel_send(parcel *parcel, zmsg_t **envelope, zsock_t *socket)
 {
     json_text_raw(&parcel->text, "}");
-    if (!parcel->text.has_failed && add_part(*envelope, parcel->text.bytes, parcel->text.size)) {
+    if (socket && !parcel->text.has_failed &&
+        add_part(*envelope, parcel->text.bytes, parcel->text.size)) {
         for (zframe_t *part; parcel->parts && (part = zmsg_pop(parcel->parts));)
             zmsg_append(*envelope, &part);
         (void)zmsg_send(envelope, socket);

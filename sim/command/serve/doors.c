@@ -14,6 +14,8 @@
 #define QUEUE_BYTES ((size_t)128 << 20)
 #define BYTES_PER_BOID 100
 #define FAREWELL_MILLISECONDS 500
+#define MOST_REBINDS 1000
+#define REBIND_MILLISECONDS 10
 #define MOST_KNOCKS_AT_ONCE 8
 #define THREADS_NEEDED 2 /* libzmq's, for I/O and for reaping */
 #define DESCRIPTORS_NEEDED 24
@@ -140,6 +142,17 @@ static exit_status check_vacant(const door *door, const char *path)
                     : complain(STATUS_FAILED, "cannot bind %s: it is in use", door->endpoint);
 }
 
+/* A socket that has just been closed gives up its port in the background. */
+static bool bind_door(const door *door)
+{
+    for (int tries = 0; zmq_bind(zsock_resolve(door->socket), door->endpoint) != 0; tries++) {
+        if (!door->is_bound || errno != EADDRINUSE || tries == MOST_REBINDS)
+            return false;
+        zclock_sleep(REBIND_MILLISECONDS);
+    }
+    return true;
+}
+
 static exit_status open_door(door *door, int type, int largest, int queue, uint8_t *key)
 {
     exit_status status = file_of(door) ? check_vacant(door, file_of(door)) : STATUS_DONE;
@@ -161,7 +174,7 @@ static exit_status open_door(door *door, int type, int largest, int queue, uint8
     /* A socket file is its owner's alone, unless keys guard it. */
     mode_t usual = umask(0);
     umask(key ? usual : 077);
-    door->is_bound = zmq_bind(zsock_resolve(socket), door->endpoint) == 0;
+    door->is_bound = bind_door(door);
     int failure = errno;
     umask(usual);
     if (!door->is_bound)
@@ -171,18 +184,23 @@ static exit_status open_door(door *door, int type, int largest, int queue, uint8
     return STATUS_DONE;
 }
 
-static exit_status open_both(doors *doors, size_t boids)
+static exit_status open_both(doors *doors)
+{
+    uint8_t *key = doors->clients ? doors->key : NULL;
+    exit_status status = open_door(&doors->requests, ZMQ_ROUTER, LARGEST_PART, doors->queue, key);
+    return status != STATUS_DONE
+               ? status
+               : open_door(&doors->frames, ZMQ_XPUB, LARGEST_SUBSCRIPTION, doors->queue, key);
+}
+
+static exit_status open_all(doors *doors, size_t boids)
 {
     /* With nobody to ask, ZeroMQ would let in any client that knows the server's public key. */
     if (doors->clients && !(doors->porter = zsock_new_rep("inproc://zeromq.zap.01")))
         return complain(STATUS_FAILED, "cannot start checking clients' keys");
-    uint8_t *key = doors->clients ? doors->key : NULL;
     size_t fit = QUEUE_BYTES / (BYTES_PER_BOID * (boids + 1));
-    int queue = fit < 4 ? 4 : fit > 1000 ? 1000 : (int)fit;
-    exit_status status = open_door(&doors->requests, ZMQ_ROUTER, LARGEST_PART, queue, key);
-    return status != STATUS_DONE
-               ? status
-               : open_door(&doors->frames, ZMQ_XPUB, LARGEST_SUBSCRIPTION, queue, key);
+    doors->queue = fit < 4 ? 4 : fit > 1000 ? 1000 : (int)fit;
+    return open_both(doors);
 }
 
 /* Each client takes a descriptor, and libzmq aborts if it has none for one that comes by ipc. */
@@ -201,7 +219,7 @@ exit_status doors_open(doors *doors, size_t boids)
         return complain(STATUS_FAILED, "cannot serve: %s", error.message);
     sigset_t before = interrupts_block();
     czmq_set_up(1);
-    exit_status status = open_both(doors, boids);
+    exit_status status = open_all(doors, boids);
     interrupts_unblock(&before);
     return status;
 }
@@ -236,6 +254,15 @@ static void close_door(door *door)
     zsock_destroy(&door->socket);
     if (door->is_bound && file_of(door))
         (void)unlink(file_of(door));
+}
+
+exit_status doors_hang_up(doors *doors)
+{
+    zsock_set_linger(doors->requests.socket, 0);
+    zsock_set_linger(doors->frames.socket, 0);
+    close_door(&doors->requests);
+    close_door(&doors->frames);
+    return open_both(doors);
 }
 
 void doors_close(doors *doors)

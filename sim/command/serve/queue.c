@@ -21,6 +21,8 @@ static void serve_call(server *server, call *call)
 {
     if (server->is_quitting)
         call_fail(call, "busy", "the server is stopping");
+    if (!call->error_kind && call->service->adds)
+        budget_check(&server->budget, call, 0);
     if (!call->error_kind)
         call->service->answer(server, call);
     if (server->stepping == call)

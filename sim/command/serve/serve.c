@@ -7,8 +7,8 @@
 #include "sim/command/serve/server.h"
 #include "sim/command/traces.h"
 
-/* An interrupt that comes just before a poll begins does not end it. */
-#define LONGEST_POLL_SECONDS 0.25
+/* Neither an interrupt just before a poll nor a message that never ends will end the poll. */
+#define LONGEST_POLL_SECONDS 0.1
 #define FLUSH_SECONDS 0.5
 
 static void await_work(server *server)
@@ -29,11 +29,26 @@ static void await_work(server *server)
         pace_wait(&server->pace, seconds);
 }
 
+/* ZeroMQ does not say whose messages take the memory, so everyone goes. */
+static bool keep_to_budget(server *server)
+{
+    if (!budget_is_overrun(&server->budget))
+        return true;
+    complain(STATUS_DONE, "the server holds far more than its --memory, so it drops every "
+                          "connection and the messages on it");
+    memset(server->listeners, 0, sizeof server->listeners);
+    return doors_hang_up(&server->doors) == STATUS_DONE;
+}
+
 /* A recording that fails ends it too. */
 static void serve_until_told(server *server, bool is_recorded)
 {
     for (double flushed = 0; !server->is_quitting && !is_interrupted();) {
         await_work(server);
+        if (!keep_to_budget(server)) {
+            server->has_failed = true;
+            break;
+        }
         doors_answer_knocks(&server->doors);
         take_subscriptions(server);
         serve_requests(server);
@@ -65,6 +80,7 @@ static exit_status serve(server *server, const request *request)
 {
     covey_world *world = server->world;
     announce(request, &server->doors);
+    server->budget = budget_of(request->memory.value);
     server->frame_every = request->every.value;
     if (request->realtime > 0)
         start_running(server, request->realtime, UINT64_MAX);

@@ -4,6 +4,7 @@
 #define COVEY_SIM_COMMAND_SERVE_SERVER_H
 
 #include "sim/command/pace.h"
+#include "sim/command/serve/budget.h"
 #include "sim/command/serve/chronicle.h"
 #include "sim/command/serve/doors.h"
 #include "sim/command/serve/roll.h"
@@ -16,6 +17,7 @@
 typedef struct server {
     covey_world *world;
     doors doors;
+    budget budget;
     chronicle chronicle;
     roll roll;
     bool has_failed; /* the world has, and only a restore will mend it */
@@ -45,6 +47,7 @@ typedef struct service {
     const char *needs, *takes; /* the names of its arguments, each followed by a space */
     const char *help;
     bool runs_ticks;
+    bool adds; /* to what the world holds, or to its mail */
 } service;
 
 /* Finds the call's service and checks the names of its arguments, or gives it an error. */
