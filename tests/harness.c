@@ -51,9 +51,10 @@ static void *allocate_watched(void *user, size_t size, size_t alignment)
     watched_memory *memory = user;
     if (++memory->calls == memory->fail_at)
         return NULL;
-    memory->bytes += size;
-    memory->live++;
-    return aligned_alloc(alignment, size);
+    void *block = aligned_alloc(alignment, size);
+    memory->bytes += block ? size : 0;
+    memory->live += block != NULL;
+    return block;
 }
 
 static void release_watched(void *user, void *block)
