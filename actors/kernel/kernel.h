@@ -26,6 +26,19 @@ static inline void covey_fetch_beyond(const void *record, uintptr_t bytes)
     __builtin_prefetch((const void *)((uintptr_t)record + bytes));
 }
 
+/* The same for memory that will be written. It takes the line from any other core at once, where a
+ * read and then a write would wait for that core twice. Compilers give x86 a plain fetch for the
+ * builtin, though a processor without this instruction passes over it. */
+static inline void covey_claim_beyond(const void *record, uintptr_t bytes)
+{
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw (%0,%1)" : : "r"(record), "r"(bytes));
+#else
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie outside any object */
+    __builtin_prefetch((const void *)((uintptr_t)record + bytes), 1);
+#endif
+}
+
 #define COVEY_STREAM_AHEAD 2048
 
 /* The kernels load the records below, like boids, sightings and answers, as eight words of 32 bits.

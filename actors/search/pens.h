@@ -21,7 +21,7 @@ INLINE covey_pen covey_pen_write(covey_pen *pen, covey_search *search, covey_con
         !covey_pen_start_sheet(pen, search, context))
         return (covey_pen){0};
     covey_pen here = *pen;
-    __builtin_prefetch(here.next + COVEY_SHEET_AHEAD, 1);
+    covey_claim_beyond(here.next, COVEY_SHEET_AHEAD);
     pen->next = here.next + size;
     pen->ticket = here.ticket + 1;
     memcpy(here.next, &search->located.spots[lane], sizeof(covey_spot));

@@ -16,7 +16,7 @@ bool covey_pen_start_sheet(covey_pen *pen, covey_search *search, covey_context *
     if (!sheet)
         return false;
     for (size_t ahead = 64; ahead < COVEY_SHEET_AHEAD; ahead += 64)
-        __builtin_prefetch(sheet->spots + ahead, 1);
+        covey_claim_beyond(sheet->spots, ahead);
     sheet->count = COVEY_SHEET_SPOTS;
     sheet->number = search->sheet_count;
     search->sheet_count += asks;

@@ -67,7 +67,7 @@ void covey_search_answer(const covey_search *search, const covey_census *all, si
     for (uint32_t i = 0; search->sheet_count && i < count; i++) {
         const covey_answer *answer = finding_for(answered, tickets[i], sizeof nobody, &nobody);
         covey_fetch_beyond(answer, COVEY_SHEET_AHEAD);
-        covey_fetch_beyond(&answers[i], COVEY_STREAM_AHEAD);
+        covey_claim_beyond(&answers[i], COVEY_STREAM_AHEAD);
         answers[i] = *answer;
     }
 }

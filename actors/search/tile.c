@@ -95,7 +95,7 @@ INLINE void place_spots(shelves to, const covey_sheet *sheet, uint32_t roles, ch
         }
         if (roles & COVEY_ASKS) {
             to.askers[places >> 32] = (covey_asker){asker, findings};
-            __builtin_prefetch(findings, 1);
+            covey_claim_beyond(findings, 0);
             findings += to.finding_size;
         }
     }
