@@ -66,16 +66,12 @@ static void answer_widely(const covey_context *context, covey_knowledge known,
 {
     const covey_flocking *rules = covey_rules_of(context);
     const covey_run *asks = &request->run;
-    for (uint32_t i = 0; i < asks->count; i++) {
-        const void *finding = covey_search_finding(known.search, request->first_ask + i, 0);
-        answers[i] = (covey_wide_answer){.age = known.census->age};
-        if (finding)
-            memcpy(&answers[i], finding, COVEY_WIDE_FINDING_SIZE);
-        if (rules->slot_count > 1)
-            add_quarries(known.search,
-                         &rules->groups[covey_sighting_in(&rules->space, asks->messages, i)->group],
-                         request->first_ask + i, &answers[i]);
-    }
+    covey_search_answer_widely(known.search, known.census, request->first_ask, answers,
+                               asks->count);
+    for (uint32_t i = 0; rules->slot_count > 1 && i < asks->count; i++)
+        add_quarries(known.search,
+                     &rules->groups[covey_sighting_in(&rules->space, asks->messages, i)->group],
+                     request->first_ask + i, &answers[i]);
     if (rules->any_sees_all)
         covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
 }

@@ -3,6 +3,8 @@
 #include "actors/inline.h"
 
 #define NO_TICKET UINT32_MAX
+/* Findings lie all over, so each is fetched this many asks before it is wanted. */
+#define ASKS_AHEAD 64
 
 bool covey_search_begin(covey_search *search, covey_context *context, const covey_census *all,
                         const covey_census *own)
@@ -22,7 +24,7 @@ bool covey_search_begin(covey_search *search, covey_context *context, const cove
     }
     search->sheet_count = 0;
     search->asks = own->asks;
-    const size_t tickets = own->asks * rules->slot_count;
+    const size_t tickets = own->asks * rules->slot_count + ASKS_AHEAD;
     search->pen_count = (size_t)jobs * COVEY_EVERY_ROLE;
     if (!covey_member_reserve(context, &search->pens, &search->pen_capacity, search->pen_count,
                               sizeof *search->pens) ||
@@ -31,8 +33,7 @@ bool covey_search_begin(covey_search *search, covey_context *context, const cove
         return false;
     for (size_t pen = 0; pen < search->pen_count; pen++)
         search->pens[pen].ticket = 0;
-    if (tickets)
-        memset(search->tickets, (unsigned char)NO_TICKET, tickets * sizeof *search->tickets);
+    memset(search->tickets, (unsigned char)NO_TICKET, tickets * sizeof *search->tickets);
     return true;
 }
 
@@ -64,20 +65,34 @@ void covey_search_answer(const covey_search *search, const covey_census *all, si
     const covey_answer nobody = {.age = all->age};
     for (uint32_t i = 0; !search->sheet_count && i < count; i++)
         answers[i] = nobody;
-    for (uint32_t i = 0; search->sheet_count && i < count; i++) {
-        const covey_answer *answer = finding_for(answered, tickets[i], sizeof nobody, &nobody);
-        covey_fetch_beyond(answer, COVEY_SHEET_AHEAD);
+    for (uint32_t i = 0, asked = search->sheet_count ? count : 0; i < asked; i++) {
+        __builtin_prefetch(finding_for(answered, tickets[i + ASKS_AHEAD], sizeof nobody, &nobody));
         covey_claim_beyond(&answers[i], COVEY_STREAM_AHEAD);
-        answers[i] = *answer;
+        answers[i] =
+            *(const covey_answer *)finding_for(answered, tickets[i], sizeof nobody, &nobody);
+    }
+}
+
+void covey_search_answer_widely(const covey_search *search, const covey_census *all,
+                                size_t first_ask, covey_wide_answer *answers, uint32_t count)
+{
+    const covey_wide_answer nobody = {.age = all->age};
+    for (uint32_t i = 0; i < count; i++) {
+        const void *finding = covey_search_finding(search, first_ask + i, 0);
+        covey_claim_beyond(&answers[i], COVEY_STREAM_AHEAD);
+        answers[i] = nobody;
+        if (finding)
+            memcpy(&answers[i], finding, COVEY_WIDE_FINDING_SIZE);
     }
 }
 
 const void *covey_search_finding(const covey_search *search, size_t ask, uint32_t slot)
 {
-    const void *finding = finding_for(search->answered, search->tickets[slot * search->asks + ask],
-                                      COVEY_WIDE_FINDING_SIZE, NULL);
-    covey_fetch_beyond(finding, COVEY_SHEET_AHEAD);
-    return finding;
+    const uint32_t *ticket = &search->tickets[slot * search->asks + ask];
+    covey_fetch_beyond(
+        finding_for(search->answered, ticket[ASKS_AHEAD], COVEY_WIDE_FINDING_SIZE, ticket),
+        COVEY_WIDE_FINDING_SIZE - 1);
+    return finding_for(search->answered, *ticket, COVEY_WIDE_FINDING_SIZE, NULL);
 }
 
 void covey_search_release(covey_search *search, const covey_allocator *allocator)

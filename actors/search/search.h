@@ -91,6 +91,9 @@ bool covey_search_receive(covey_search *search, covey_context *context, const co
 /* In a plain world. */
 void covey_search_answer(const covey_search *search, const covey_census *all, size_t first_ask,
                          covey_answer *answers, uint32_t count);
+/* In any other. They lack what quarries add. */
+void covey_search_answer_widely(const covey_search *search, const covey_census *all,
+                                size_t first_ask, covey_wide_answer *answers, uint32_t count);
 /* What was found for one of an ask's slots, or NULL if nothing was looked for. */
 const void *covey_search_finding(const covey_search *search, size_t ask, uint32_t slot);
 

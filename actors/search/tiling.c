@@ -4,6 +4,7 @@
 
 /* A tile has 2^bits cells. */
 #define USUAL_TILE_BITS 11
+#define LARGEST_TILE_BITS 14 /* with its border, even a single row has under 2^16 */
 #define DEEP_TILE_BITS 12
 #define SMALLEST_BITS_AN_AXIS 2
 /* In 3-D, so few boids are compared with one another sooner than they are sorted. */
@@ -116,6 +117,16 @@ static void slice_cells(covey_tiling *tiling, uint64_t boids)
     tiling->slice_count = slices;
 }
 
+/* Beyond a hundred or so buckets, filling them all at once costs more than larger tiles do. So
+ * tiles and buckets then grow alike. */
+static uint32_t flat_tile_bits(uint64_t boids)
+{
+    uint32_t bits = USUAL_TILE_BITS;
+    for (uint64_t many = 500000; boids > many && bits < LARGEST_TILE_BITS; many *= 4)
+        bits++;
+    return bits;
+}
+
 covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t boids,
                                uint32_t members)
 {
@@ -126,8 +137,7 @@ covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t 
         cells *= (double)tiling.axes[axis].last + 1;
     }
     tiling.whole = cells == 1;
-    /* Beyond a hundred or so buckets, filling them all at once costs more than larger tiles do. */
-    uint32_t bits = tiling.deep ? DEEP_TILE_BITS : USUAL_TILE_BITS + (boids > 500000);
+    uint32_t bits = tiling.deep ? DEEP_TILE_BITS : flat_tile_bits(boids);
     uint32_t wanted = members > 1 && boids >= WORTH_SPLITTING ? TILES_FOR_EACH_MEMBER * members : 1;
     if (cells <= (tiling.deep ? 8 : 4) * (double)boids + 64)
         give_each_tile_a_bucket(&tiling, bits, wanted);
