@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* How many messages ahead their data is fetched. */
+#define AHEAD 8
+
 static covey_ids one_id(covey_id id)
 {
     return (covey_ids){id, covey_zero_offsets};
@@ -246,6 +249,8 @@ static inline const covey_message *call_each(covey_context *context, covey_page 
     size_t size = context->kind->record->size;
     bool is_timer = first->from == COVEY_CLOCK;
     do {
+        if (end - next > AHEAD)
+            __builtin_prefetch(next[AHEAD].data);
         context->self = next->to;
         handler->one(context, covey_page_record(page, size, covey_id_lane(next->to)), next);
     } while (++next < end && next->type == handler->type &&
@@ -264,7 +269,7 @@ void covey_deliver_to_page(covey_context *context, covey_page *page, const covey
         const covey_handler *handler = covey_handler_of(kind, messages->type);
         bool stops = messages->type == &covey_stop_type;
         bool is_alive = covey_lanes_has(&page->alive, covey_id_lane(messages->to));
-        if (is_alive && handler && handler->one && !stops && !is_watched)
+        if (is_alive && handler && !handler->run && !stops && !is_watched)
             next = call_each(context, page, handler, messages, end);
         else
             next = deliver_with_care(context, page, handler, messages, end);

@@ -128,7 +128,6 @@ void covey_gather_by_lane(const covey_message *const *messages, size_t count, co
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(messages[i + 32 < count ? i + 32 : i]);
         places[covey_id_lane(messages[i]->to)]++;
-        __builtin_prefetch(messages[i]->data);
     }
     turn_counts_to_starts(places);
     for (size_t i = 0; i < count; i++)

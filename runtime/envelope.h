@@ -36,8 +36,7 @@ void covey_sort_by_sender(covey_message *messages, size_t count, covey_id mask,
                           covey_message *spare);
 /* By receiver, for the receivers of one page. */
 void covey_sort_by_lane(covey_message *messages, size_t count, covey_message *spare);
-/* The same for messages that lie anywhere, which are copied to `sorted`. Their data is fetched into
- * the cache meanwhile. */
+/* The same for messages that lie anywhere, which are copied to `sorted`. */
 void covey_gather_by_lane(const covey_message *const *messages, size_t count,
                           covey_message *sorted);
 

@@ -8,7 +8,7 @@
 #define FEWEST_TICKS 4
 /* For threads to wake and caches to fill. */
 #define WARMING (300 * MICROSECOND)
-#define SHORTEST_PAUSE (4 * MILLISECOND)
+#define SHORTEST_PAUSE (8 * MILLISECOND)
 #define LONGEST_PAUSE (512 * MILLISECOND)
 /* The holder's record fades, so that it covers about this long. */
 #define MEMORY (16 * MILLISECOND)
@@ -37,7 +37,7 @@ static void set_aside(covey_governor *governor, covey_level *level)
 {
     level->next_trial = governor->clock + level->pause;
     if (level->pause < LONGEST_PAUSE)
-        level->pause *= 2;
+        level->pause *= 4;
 }
 
 static bool has_won(const covey_governor *governor)

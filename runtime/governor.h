@@ -3,7 +3,7 @@
  * That cannot be known beforehand. It depends on how far apart the cores are, on what else they are
  * doing and on how good the behaviours' estimates are, and the first two change during a run. So
  * one of a few thresholds is in force, and now and then another is timed against it for a moment.
- * One that loses waits twice as long for its next trial. No result depends on any of this. */
+ * One that loses waits four times as long for its next trial. No result depends on any of this. */
 #ifndef COVEY_RUNTIME_GOVERNOR_H
 #define COVEY_RUNTIME_GOVERNOR_H
 

@@ -124,36 +124,49 @@ static inline bool has_followers(const covey_message *envelope, const covey_mess
                covey_id_page_start(envelope->to);
 }
 
-/* Places the first envelope, in a train with those after it if it can. Returns the one after that.
+/* How many envelopes from the first on could be a train. */
+static size_t train_length(const covey_message *first, const covey_message *end,
+                           covey_id last_sender)
+{
+    if (!has_followers(first, end) || covey_bundle_in(first))
+        return 0;
+    bool is_paged = first->to != COVEY_HOST && !(first->to & COVEY_ID_SERVICE);
+    covey_id last_receiver = is_paged ? first->to | (COVEY_PAGE_SIZE - 1) : first->to;
+    const covey_message *next = first + 1;
+    for (; next < end && next->from >= next[-1].from && next->from <= last_sender &&
+           next->to >= next[-1].to && next->to <= last_receiver && !covey_bundle_in(next);
+         next++)
+        covey_prefetch(next, AHEAD);
+    return (size_t)(next - first);
+}
+
+/* Places the first envelope, in a train with the next ones if it can. Returns the one after that.
  */
 static const covey_message *place_next(covey_context *context, const covey_message *first,
                                        const covey_message *end, covey_id last_sender)
 {
-    const covey_message *next = first + 1;
-    covey_pile *pile =
-        has_followers(first, end) && !covey_bundle_in(first) ? pile_for(context, first->to) : NULL;
-    covey_id last_receiver = first->to | (COVEY_PAGE_SIZE - 1);
-    if (first->to == COVEY_HOST || (first->to & COVEY_ID_SERVICE))
-        last_receiver = first->to;
-    for (; pile && next < end && next->from >= next[-1].from && next->from <= last_sender &&
-           next->to >= next[-1].to && next->to <= last_receiver && !covey_bundle_in(next);
-         next++)
-        covey_prefetch(next, AHEAD);
-    covey_train *train =
-        next - first >= SHORTEST_TRAIN ? covey_context_take(context, sizeof *train) : NULL;
-    if (!train) {
+    covey_pile *pile = pile_for(context, first->to);
+    size_t length = pile ? train_length(first, end, last_sender) : 0;
+    if (!pile) {
         place_envelope(context, first);
-        return first + 1;
+    } else if (length < SHORTEST_TRAIN) {
+        place(context, first, pile);
+    } else {
+        covey_train *train = covey_context_take(context, sizeof *train);
+        if (train) {
+            *train =
+                (covey_train){{first->from, first->to, &covey_train_type, NULL}, {first, length}};
+            place(context, &train->envelope, pile);
+            pile->last_sender = first[length - 1].from;
+        }
+        return first + length;
     }
-    *train = (covey_train){{first->from, first->to, &covey_train_type, NULL},
-                           {first, (size_t)(next - first)}};
-    place(context, &train->envelope, pile);
-    pile->last_sender = next[-1].from;
-    return next;
+    return first + 1;
 }
 
 /* Places the commonest envelopes, single messages for piles that have been begun, up to the first
- * that is not one. Returns that. */
+ * that is not one, or that may begin a train. Returns that. Something must have been placed before.
+ */
 static inline const covey_message *place_singles(covey_context *context, const covey_message *next,
                                                  const covey_message *end, covey_id last_sender)
 {
