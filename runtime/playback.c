@@ -194,7 +194,7 @@ static covey_status answer(playback *self, covey_id pool)
     covey_runtime *runtime = self->runtime;
     covey_id sender = get_id(self);
     covey_errand *errand = pass_errands(self, covey_get(&self->in, 8));
-    int status = (int)covey_get(&self->in, 1);
+    covey_status status = (covey_status)covey_get(&self->in, 1);
     const covey_layout *type = get_message(self);
     if (!covey_require(&self->in, self->is_entering && status <= COVEY_ERROR_DIFFERENCE) || !type)
         return COVEY_OK;
