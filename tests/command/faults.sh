@@ -39,8 +39,8 @@ each_writer() {
     done
 }
 
-# under STATUS WRAPPER... -- ARGUMENT...: as `covey`. It prints into a pipe, which no limit on files
-# can spoil, and all of that is left in `err`.
+# under STATUSES WRAPPER... -- ARGUMENT...: as `covey`. It prints into a pipe, which no limit on files
+# can spoil, and all of that is left in `err`. The status is left in `ended`.
 under() {
     local wanted=$1 status=0 wrapper=() word
     for word in "${@:2}"; do
@@ -310,9 +310,8 @@ climb() {
         rm -f m.csv* t.mcap*
         echo earlier | tee m.csv >t.mcap
         chmod 666 m.csv t.mcap
-        under '0|1|127' "${@:1:$#-1}" "${!#}$limit" -- run s.yaml --threads 2 --metrics m.csv --trace t.mcap
+        under '0|1' "${@:1:$#-1}" "${!#}$limit" -- run s.yaml --threads 2 --metrics m.csv --trace t.mcap
         ((ended != 0)) || break
-        ((ended != 127)) || continue # the loader itself had no room
         grep -qE "$complaint" err || fail "at $limit: $(cat err)"
         is_untouched m.csv
         is_untouched t.mcap
@@ -342,7 +341,9 @@ test_running_out_of_threads_at_any_point_is_status_1() {
 
 test_running_out_of_memory_at_any_point_is_status_1() {
     need_plain_build
-    climb "memory|threads.* be started" 1500000 15000000 prlimit --stack=1048576 --as=
+    local least=8000000 # in which the program can be loaded at all
+    until prlimit --as=$least "$COVEY" --version >/dev/null 2>&1; do least=$((least + 4000000)); done
+    climb "memory|threads.* be started" 1500000 $((least + 1000000)) prlimit --stack=1048576 --as=
     echo earlier >m.csv
     under 1 prlimit --as=300000000 -- run s.yaml --threads 2 --metrics m.csv --set groups.a.count=1e7
     has err "memory"
