@@ -265,7 +265,8 @@ static void say_event(sketch *self)
             self->has_actors ? "|mortal/5-15" : "", at, at + 8);
         return;
     }
-    SAY("(|every: <1:6>, (|until: <%u:%u>, ))", at, at + 12);
+    /* Few repeat for ever, since reading a scenario then checks 20,000 repeats. */
+    SAY(one_in(self, 12) ? "every: <1:6>, " : "(|every: <1:6>, until: <%u:%u>, )", at, at + 30);
     if (choice < 3) {
         SAY("group: g%u, ", group);
         if (one_in(self, 2))
