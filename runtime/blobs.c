@@ -109,6 +109,23 @@ uint64_t covey_blob_key(const covey_blobs *blobs, covey_blob blob)
     return covey_key_part(covey_key_of_name(entry->type->name), entry->type->digest(entry->object));
 }
 
+/* With the lock held. */
+static void free_place(covey_blobs *blobs, uint32_t place)
+{
+    covey_blob_entry *entry = entry_at(blobs, place);
+    entry->handle = 0;
+    entry->type->release(entry->object, blobs->allocator);
+    entry->next_free = blobs->first_free;
+    blobs->first_free = place;
+}
+
+void covey_blob_discard(covey_blobs *blobs, covey_blob blob)
+{
+    pthread_mutex_lock(&blobs->lock);
+    free_place(blobs, (uint32_t)blob);
+    pthread_mutex_unlock(&blobs->lock);
+}
+
 void covey_blobs_sweep(covey_blobs *blobs, uint64_t birth)
 {
     pthread_mutex_lock(&blobs->lock);
@@ -118,10 +135,7 @@ void covey_blobs_sweep(covey_blobs *blobs, uint64_t birth)
         if (entry->handle && (entry->mark || entry->birth >= birth)) {
             blobs->kept_size += entry->size;
         } else if (entry->handle) {
-            entry->handle = 0;
-            entry->type->release(entry->object, blobs->allocator);
-            entry->next_free = blobs->first_free;
-            blobs->first_free = place;
+            free_place(blobs, place);
         }
         entry->mark = 0;
     }

@@ -53,6 +53,8 @@ covey_status covey_blob_load(const covey_blobs *blobs, const covey_blob_class *k
 /* What a blob stands for in the hash; 0 for none. */
 uint64_t covey_blob_key(const covey_blobs *blobs, covey_blob blob);
 
+/* Frees one whose handle has gone nowhere. */
+void covey_blob_discard(covey_blobs *blobs, covey_blob blob);
 /* Frees those that are unmarked and were born before `birth`, and clears the marks. */
 void covey_blobs_sweep(covey_blobs *blobs, uint64_t birth);
 

@@ -103,6 +103,9 @@ covey_status covey_restore_through(const covey_customs *customs, covey_runtime *
         runtime->broken = true;
         runtime->breakage = runtime->error;
     }
+    /* No tick need ever come to collect these. */
+    for (size_t i = 0; !in->applying && i < in->blob_count; i++)
+        covey_blob_discard(&runtime->blobs, in->blobs[i]);
     covey_journal_deafen(runtime, was_deaf);
     if (status == COVEY_OK) {
         covey_collect_blobs(runtime);

@@ -29,7 +29,7 @@ typedef struct covey_restorer {
     size_t group_count, group_capacity;
     covey_listed_type *types;
     size_t type_count, type_capacity;
-    covey_blob *blobs; /* made while checking, and garbage if that fails */
+    covey_blob *blobs; /* made while checking */
     size_t blob_count, blob_capacity;
 
     alignas(16) unsigned char record[COVEY_MAX_LAYOUT_SIZE];

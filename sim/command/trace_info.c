@@ -7,6 +7,7 @@
 #include "sim/command/commands.h"
 #include "sim/command/figure.h"
 #include "sim/command/json_text.h"
+#include "sim/command/printable.h"
 #include "sim/command/traces.h"
 
 typedef struct inventory {
@@ -107,12 +108,11 @@ static exit_status print_json(const inventory *all)
 
 /* ---- For a person ---- */
 
-/* A path or an override may hold anything, and must not be able to steer a terminal. */
 static void print_named(const char *label, const char *name)
 {
     printf("%-11s", label);
     for (; *name; name++)
-        putchar((unsigned char)*name < ' ' ? '?' : *name);
+        putchar(printable(*name));
 }
 
 static void print_origin(const covey_trace_facts *facts)

@@ -182,6 +182,18 @@ test_diff_names_the_tick_the_setting_the_message_and_the_field() {
     has out '"actor":"boid/1","place":"the state of boid/1","field":"y","a":200,"b":201'
 }
 
+test_a_name_in_a_trace_cannot_steer_the_terminal() {
+    local name=$'\e[2J.yaml'
+    cp s.yaml "$name"
+    covey 0 run "$name" --trace a.mcap
+    echo "# a remark" >>"$name"
+    covey 0 run "$name" --trace b.mcap
+    covey 0 trace diff a.mcap b.mcap
+    has out " of ?[2J.yaml is "
+    covey 0 trace info b.mcap
+    has out "?[2J.yaml"
+}
+
 test_diff_names_an_input_or_an_actor_that_only_one_run_has() {
     write_relay
     record_relay a.mcap

@@ -18,7 +18,7 @@ int main(void)
         {"guest", add_guest_tests},       {"replay", add_replay_tests},
         {"resume", add_resume_tests},     {"capture", add_capture_tests},
         {"mishap", add_mishap_tests},     {"hearsay", add_hearsay_tests},
-        {"draft", add_draft_tests},
+        {"forged", add_forged_tests},     {"draft", add_draft_tests},
     };
     return run_subjects("sim", subjects, COVEY_COUNT(subjects), enter_scratch_folder,
                         remove_scratch_folder);

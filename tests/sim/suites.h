@@ -31,6 +31,7 @@ void add_replay_tests(TCase *tests);
 void add_resume_tests(TCase *tests);
 void add_capture_tests(TCase *tests);
 void add_mishap_tests(TCase *tests);
+void add_forged_tests(TCase *tests);
 void add_draft_tests(TCase *tests);
 void add_hearsay_tests(TCase *tests);
 

@@ -3,15 +3,17 @@
 #include <inttypes.h>
 
 #include "sim/command/figure.h"
+#include "sim/command/printable.h"
 
 void finding_print(finding *self, FILE *stream, const char *lead, const char *const names[2])
 {
     if (!self->is_made)
         return;
     (void)fprintf(stream, "%sat tick %" PRIu64 ", %s %s%s%s%.300s in %s, and %.300s in %s", lead,
-                  self->tick, self->place, *self->field ? "has " : "is ", self->field,
-                  *self->field ? " = " : "", json_text_view(&self->values[0]), names[0],
-                  json_text_view(&self->values[1]), names[1]);
+                  self->tick, make_printable(self->place), *self->field ? "has " : "is ",
+                  make_printable(self->field), *self->field ? " = " : "",
+                  json_text_view(&self->values[0]), names[0], json_text_view(&self->values[1]),
+                  names[1]);
     if (self->others)
         (void)fprintf(stream, "; %s other record%s differ%s too", grouped(self->others).text,
                       plural(self->others), self->others == 1 ? "s" : "");

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/command/printable.h"
+
 #define LONGEST_QUOTATION 100
 
 typedef struct list {
@@ -13,7 +15,7 @@ typedef struct list {
 } list;
 
 /* A value is NULL where that run has none. */
-static void add(list *self, const char *what, const char *const values[2])
+static void add(list *self, char *what, const char *const values[2])
 {
     json_text *text = self->text;
     if (self->as_json) {
@@ -21,7 +23,7 @@ static void add(list *self, const char *what, const char *const values[2])
         json_text_string(text, what);
     } else {
         json_text_raw(text, "  ");
-        json_text_raw(text, what);
+        json_text_raw(text, make_printable(what));
     }
     for (int side = 0; side < 2; side++) {
         if (self->as_json)
