@@ -35,7 +35,7 @@ void covey_board_free(covey_board *board, const covey_allocator *allocator);
 /* One member's walk over everyone's boards. All members number the parts of all jobs alike, so a
  * shared counter of tickets is enough to give each part to one of them. */
 typedef struct covey_deal {
-    const covey_board *boards[COVEY_MAX_THREADS];
+    const covey_board **boards; /* with room for every member's */
     uint32_t board_count;
     uint32_t hands; /* how many members are working at once */
     uint64_t weight;

@@ -158,7 +158,8 @@ static void take_step(void *argument, uint32_t shard)
     context->kind = runtime->convened;
     context->self = context->kind->first;
 
-    covey_deal deal = {.hands = runtime->task_is_shared ? covey_hands(runtime) : 1};
+    const covey_board *boards[COVEY_MAX_THREADS];
+    covey_deal deal = {boards, .hands = runtime->task_is_shared ? covey_hands(runtime) : 1};
     size_t count = 0;
     if (!read_notes(context, &count, &deal))
         return;

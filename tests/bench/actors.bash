@@ -98,15 +98,17 @@ measure_idleness() {
     report "beside 1,000 boids" "\$2" "<= 1.05"
 }
 
-# time_work WORK THREADS [OPTION]: sets $taken, for a workload or a short run of a speed scenario.
+# time_work WORK THREADS [OPTION]: sets $taken, for a short run of a speed scenario, or the best of
+# three of a workload, which is over in a few of the scheduler's slices.
 time_work() {
     local -A ticks=([speed-1k]=3000 [speed-100k]=40 [speed-1m]=8)
+    local try
     if [[ $1 == speed-* ]]; then
         timed "$covey" run "tests/bench/$1.yaml" --ticks "${ticks[$1]}" --threads "$2" --json "${@:3}"
         taken=$(field seconds)
     else
-        time_actors "$1" "$2"
-        taken=$(figure "$1")
+        taken=$(for try in 1 2 3; do "$folder/tests/bench/actor_times" "$1" "$2"; done |
+            awk -v name="$1" '$1 == name && (!best || $2 < best) { best = $2 } END { print best }')
     fi
 }
 
@@ -155,7 +157,11 @@ measure_serial_share() {
         for ((turn = 0; turn < repeats; turn++)); do
             shares=()
             for threads in 2 16; do
-                time_work "$work" "$threads" --stats
+                if [[ $work == speed-* ]]; then
+                    time_work "$work" "$threads" --stats
+                else
+                    time_actors "$work" "$threads"
+                fi
                 shares+=("$(field serial_share)$(figure serial_share)")
             done
             echo "${shares[*]}" >>"$scratch/turns"
