@@ -97,12 +97,12 @@ bool covey_reserve_ahead(const covey_allocator *allocator, void *array, size_t *
 {
     if (count <= *capacity)
         return true;
-    if (count > (size_t)PTRDIFF_MAX / 2 / size)
+    if (count > (size_t)PTRDIFF_MAX / 4 / size)
         return false;
     size_t bytes = COVEY_HUGE_PAGE, needed = count * size;
     while (bytes / STRIDE >= needed)
         bytes /= STRIDE;
     if (needed > bytes)
-        bytes = (needed + needed / 2 + bytes - 1) / bytes * bytes;
+        bytes = (2 * needed + bytes - 1) / bytes * bytes;
     return grow(allocator, array, capacity, (bytes + size - 1) / size, size);
 }

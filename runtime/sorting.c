@@ -13,7 +13,7 @@
 /* So many envelopes in a row for one page are worth placing as one. */
 #define SHORTEST_TRAIN 8
 /* How many bytes ahead in a batch the cache is asked for. */
-#define AHEAD 1024
+#define AHEAD 4096
 
 /* NULL if nobody is there. A page begins with its pile. */
 static inline covey_pile *pile_for(covey_context *context, covey_id to)
@@ -182,6 +182,7 @@ static inline const covey_message *place_singles(covey_context *context, const c
              has_followers(next, end)))
             break;
         covey_prefetch(next, AHEAD);
+        __builtin_prefetch(next->data); /* in the order of writing, while that is cheap */
         *placed++ = count_in(&page->pile, next);
     }
     desk->placed_count = (size_t)(placed - desk->placed);
