@@ -1,6 +1,7 @@
 #include "sim/timeline.h"
 
 #include "runtime/journal.h"
+#include "sim/capacity.h"
 #include "sim/conventions.h"
 #include "sim/host/call.h"
 #include "sim/network/wiring.h"
@@ -40,10 +41,17 @@ static bool edit_in(const covey_event *event, covey_edit *edit)
     return edit->action != COVEY_EDIT_COST || event->action == COVEY_COST_EVENT;
 }
 
+static uint64_t population(const covey_world *world)
+{
+    return covey_runtime_population(world->runtime, covey_world_boids(world));
+}
+
 covey_status covey_timeline_scatter(covey_world *world, uint32_t group, const double *area,
                                     size_t count)
 {
-    covey_status status = covey_desk_catch_up(world);
+    covey_status status = covey_check_boids_fit(population(world) + count, &world->error);
+    if (status == COVEY_OK)
+        status = covey_desk_catch_up(world);
     if (status != COVEY_OK)
         return status;
     const covey_map *map = world->scenario.map ? covey_map_to_come(world) : NULL;
@@ -95,11 +103,6 @@ covey_status covey_timeline_carry_out(covey_world *world, const covey_event *eve
 }
 
 /* ---- Ticks ---- */
-
-static uint64_t population(const covey_world *world)
-{
-    return covey_runtime_population(world->runtime, covey_world_boids(world));
-}
 
 static covey_status carry_out_next_ticks(void *task, covey_error *error)
 {

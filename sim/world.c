@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "sim/capacity.h"
 #include "sim/conventions.h"
 #include "sim/network/wiring.h"
 #include "sim/options.h"
@@ -95,6 +96,8 @@ static covey_status build(void *task, covey_error *error)
     covey_world *world = opening->world;
     covey_status status =
         covey_scenario_read(&world->scenario, opening->origin, &opening->options, error);
+    if (status == COVEY_OK)
+        status = covey_check_scenario_fits(&world->scenario, error);
     if (status == COVEY_OK)
         status = start_runtime(world, &opening->options, error);
     if (status == COVEY_OK)

@@ -6,9 +6,13 @@ source "$(dirname "$0")/tap.bash"
 
 readonly BIRDS='groups: {birds: {count: 1}}'
 
+is_sanitized() {
+    grep -qE '__[at]san_init' "$COVEY"
+}
+
 # A sanitizer needs more address space than any cap leaves, and more time.
 cap() {
-    if grep -qE '__[at]san_init' "$COVEY"; then
+    if is_sanitized; then
         ulimit -t 60
     else
         ulimit -v $((256 * 1024)) -t 5
@@ -83,6 +87,28 @@ test_too_many_of_anything_in_a_scenario_are_refused() {
     refused "up to 1024" run s.yaml --set "groups.birds.goal=[$(lines 1025 '[1, 1],')]"
     refused "the limit is 1000000000 cells" run s.yaml --set 'world.size=[16384, 16384]' \
         --set "world.walls=[$(lines 1000 '[0, 0, 16384, 16384],')]"
+}
+
+test_a_crowd_that_cannot_fit_in_memory_is_refused_before_it_is_made() {
+    ! is_sanitized || skip "it is safe only under a cap on memory"
+    build_plugin "$COVEY_SOURCE/examples/gossip/gossip.c"
+    printf '%s\n' '#include <sys/sysinfo.h>' 'int sysinfo(struct sysinfo *it) {' \
+        '*it = (struct sysinfo){.totalram = 30, .totalswap = 20, .mem_unit = 1000000}; return 0; }' >small.c
+    build_plugin small.c
+    cap
+    echo "$BIRDS" >s.yaml
+    covey 0 check s.yaml --set groups.birds.count=1e9
+    covey 1 run s.yaml --set groups.birds.count=1e9
+    has err "1000000000 boids need at least 120000 MB, and the limit on this process (ulimit -v) is 268 MB"
+    covey 1 run s.yaml --set 'groups={a: {count: 2e6}, b: {count: 2e6}}'
+    has err "4000000 boids need at least 480 MB"
+    covey 1 run s.yaml --threads 1 --set 'events=[{at: 3, group: birds, spawn: 1e8}]'
+    has err "100000001 boids need at least 12000 MB"
+    covey 1 run "$COVEY_SOURCE/examples/gossip/gossip.yaml" --plugin gossip.so --set actors.node.count=1e9
+    has err "1000000000 actors need at least 12000 MB"
+    LD_PRELOAD=./small.so covey 1 run s.yaml --set groups.birds.count=5e5
+    has err "need at least 60 MB, and this machine's memory, with its swap, is 50 MB"
+    covey 0 run s.yaml --set groups.birds.count=5e5 --ticks 0 --threads 1
 }
 
 test_too_many_cases_are_refused_at_the_first() {
