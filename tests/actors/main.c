@@ -11,7 +11,7 @@ int main(void)
         {"case", add_case_tests},         {"flock", add_flock_tests},
         {"bit", add_bit_tests},           {"journey", add_journey_tests},
         {"flood", add_flood_tests},       {"path", add_path_tests},
-        {"map", add_map_tests},
+        {"map", add_map_tests},           {"search", add_search_tests},
     };
     static const char *const names[] = {"avx2", "avx512"};
     for (size_t i = 0; i < COVEY_COUNT(names); i++) {

@@ -12,5 +12,6 @@ void add_journey_tests(TCase *tests);
 void add_flood_tests(TCase *tests);
 void add_path_tests(TCase *tests);
 void add_map_tests(TCase *tests);
+void add_search_tests(TCase *tests);
 
 #endif
