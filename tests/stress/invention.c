@@ -335,5 +335,5 @@ invention invent(uint64_t seed)
         say_event(self);
     say_conditions(self);
     (void)fclose(self->text.file);
-    return (invention){seed, self->ticks, .has_host = one_in(self, 3)};
+    return (invention){seed, self->ticks, self->width > 0, .has_host = one_in(self, 3)};
 }

@@ -10,6 +10,7 @@
 typedef struct invention {
     uint64_t seed;
     uint32_t ticks;
+    bool has_map;
     bool has_host; /* which meddles between ticks */
 } invention;
 

@@ -74,13 +74,13 @@ static bool other_agrees(const session *self, const char *arguments, const cours
                             line, wanted, *said ? said : "an error");
 }
 
-/* A replay takes the host's calls from the trace, but the paths too. A run finds its own. */
+/* Only a trace has the host's calls, and the paths, which a build is free to choose otherwise. */
 static bool other_build_agrees(const session *self, const course *plain, covey_error *error)
 {
-    return other_agrees(self,
-                        plain->scenario->has_host ? "replay " TRIAL_TRACE
-                                                  : "run " INVENTED_SCENARIO " --set stop_when=~",
-                        plain, error);
+    bool needs_trace = plain->scenario->has_host || plain->scenario->has_map;
+    return other_agrees(
+        self, needs_trace ? "replay " TRIAL_TRACE : "run " INVENTED_SCENARIO " --set stop_when=~",
+        plain, error);
 }
 
 /* ---- The tests ---- */
