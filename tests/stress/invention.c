@@ -163,15 +163,6 @@ static void say_start(sketch *self, uint32_t group, uint32_t count)
     SAY("start: %s, ", path);
 }
 
-/* One of a model's own keys, as an event may set it. */
-static const char *const model_keys[] = {
-    [BOIDS] = "(radius: <0~14>|separation_radius: (0|<0.1~7>)|cohesion: <-0.02~0.1>|"
-              "alignment: <-0.1~0.5>|separation: (0|<-0.2~2>)|max_force: <0~1>|"
-              "min_speed: <0~0.5>|max_speed: <0.5~4>)",
-    [VICSEK] = "(radius: <0~9>|speed: (0|<0.1~2>)|noise: <0~7>)",
-    [COUZIN] = "(speed: <0.1~4>|noise: <0~1>|repulsion_radius: <0~2>|orientation_radius: <2~7>|"
-               "attraction_radius: <7~20>|zones: (separate|overlap)|turn_rate: <0~200>)"};
-
 static void say_model(sketch *self, uint32_t group)
 {
     static const model models[] = {BOIDS, BOIDS, BOIDS, VICSEK, COUZIN};
@@ -232,11 +223,24 @@ static void say_group(sketch *self, uint32_t group)
 
 /* ---- Events ---- */
 
+/* One of a model's own keys, with a value. */
+static const char *key_of(model which)
+{
+    if (which == VICSEK)
+        return "(radius: <0~9>|speed: (0|<0.1~2>)|noise: <0~7>)";
+    if (which == COUZIN)
+        return "(speed: <0.1~4>|noise: <0~1>|repulsion_radius: <0~2>|orientation_radius: <2~7>|"
+               "attraction_radius: <7~20>|zones: (separate|overlap)|turn_rate: <0~200>)";
+    return "(radius: <0~14>|separation_radius: (0|<0.1~7>)|cohesion: <-0.02~0.1>|"
+           "alignment: <-0.1~0.5>|separation: (0|<-0.2~2>)|max_force: <0~1>|"
+           "min_speed: <0~0.5>|max_speed: <0.5~4>)";
+}
+
 static void say_setting(sketch *self, uint32_t group)
 {
     SAY("set: {(||dt: <0.25~2>, )(||flock.poll_every: <1:3>, )"
         "(|||network.(latency: <0:2>|jitter: <0:2>|loss: <0~0.6>), )");
-    SAY("groups.g%u.%s, ", group, model_keys[self->models[group]]);
+    SAY("groups.g%u.%s, ", group, key_of(self->models[group]));
     SAY("(|groups.g%u.(think_every: <1:3>|flocks_with: g<0:%u>|seek: <0~2>|goal_radius: <0~9>|"
         "on_arrival: (stay|leave)|clearance: <0:2>%s%s))}",
         group, self->last_group, self->boids <= 1000 ? "|navigate: (field|path)" : "",

@@ -12,8 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PERIODS 20
-#define QUARTER (PERIODS / 4)
+#define QUARTER 5
+#define PERIODS (4 * QUARTER)
 #define TICKS_A_TURN 50
 #define TICKS_ROLLED_BACK 5
 
