@@ -18,7 +18,7 @@ typedef struct ceiling {
     const char *name;
 } ceiling;
 
-static ceiling lower_to_limit(ceiling so_far, int resource, const char *name)
+static ceiling lower_to_limit(ceiling so_far, unsigned resource, const char *name)
 {
     struct rlimit limit;
     bool is_lower = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
