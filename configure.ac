@@ -13,7 +13,10 @@ AC_PROG_CC
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([pic-only])
-LT_LIB_DLLOAD
+
+# Only the command loads modules, so this stays out of LIBS. glibc 2.34 and later need no library.
+AC_CHECK_FUNC([dlopen], [], [AC_CHECK_LIB([dl], [dlopen], [LIBADD_DLOPEN=-ldl])])
+AC_SUBST([LIBADD_DLOPEN])
 
 # Results are the same to the bit only if every float operation is rounded as it is written.
 # These come last, so that they hold whatever CFLAGS the user gives.
