@@ -10,12 +10,12 @@
 #include "sim/command/stepper.h"
 #include "sim/command/summary.h"
 
-static exit_status conclude(const request *request, const covey_world *world, double seconds,
+static exit_status conclude(const request *request, const covey_world *world, stint stint,
                             const pace *pace, FILE *stream)
 {
     exit_status status = STATUS_DONE;
     if (request->json || !request->quiet)
-        status = print_summary(stream, world, seconds, pace, request->json);
+        status = print_summary(stream, world, stint, pace, request->json);
     else if (request->stats)
         print_stats(stream, covey_world_runtime(world));
     if (status == STATUS_DONE && is_interrupted())
@@ -41,7 +41,11 @@ exit_status run_world(const request *request, covey_world *world, covey_error *f
                                        covey_world_final_tick(world));
     pace frames = {.hertz = request->realtime};
     pace *pace = request->realtime > 0 ? &frames : NULL;
+    stint stint = {.first_tick = covey_world_tick(world),
+                   .earlier_messages =
+                       covey_runtime_count(covey_world_runtime(world), COVEY_MESSAGES)};
     outcome outcome = step_to_the_end(world, &recording, &progress, pace);
+    stint.seconds = outcome.seconds;
     progress_end(&progress);
 
     if (outcome.error.status != COVEY_OK && request->stats)
@@ -53,7 +57,7 @@ exit_status run_world(const request *request, covey_world *world, covey_error *f
     status = recording_close(&recording, status);
     if (status != STATUS_DONE)
         return status;
-    return conclude(request, world, outcome.seconds, pace, is_taken ? stderr : stdout);
+    return conclude(request, world, stint, pace, is_taken ? stderr : stdout);
 }
 
 exit_status perform_run(const request *request)

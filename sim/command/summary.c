@@ -12,7 +12,8 @@ typedef struct summary {
     const pace *pace;
     uint32_t threads;
     const char *kernel;
-    double seconds, boids, polarisation, arrived;
+    stint stint;
+    double boids, polarisation, arrived;
 } summary;
 
 static void print_json(FILE *stream, const summary *run)
@@ -22,8 +23,9 @@ static void print_json(FILE *stream, const summary *run)
         "{\"ticks\": %" PRIu64 ", \"boids\": %s, \"messages\": %" PRIu64 ", \"hash\": \"%016" PRIx64
         "\", \"seconds\": %.9f, \"threads\": %" PRIu32
         ", \"kernel\": \"%s\", \"polarisation\": %s, \"arrived\": %s, \"restarts\": %" PRIu64,
-        run->ticks, exactly(run->boids).text, run->messages, run->hash, run->seconds, run->threads,
-        run->kernel, exactly(run->polarisation).text, exactly(run->arrived).text, run->restarts);
+        run->ticks, exactly(run->boids).text, run->messages, run->hash, run->stint.seconds,
+        run->threads, run->kernel, exactly(run->polarisation).text, exactly(run->arrived).text,
+        run->restarts);
     if (run->pace)
         (void)fprintf(stream,
                       ", \"realtime\": %s, \"late_frames\": %" PRIu64
@@ -52,13 +54,19 @@ static void print_pace(FILE *stream, const summary *run)
 static void print_text(FILE *stream, const summary *run)
 {
     uint64_t boids = (uint64_t)run->boids;
-    (void)fprintf(stream, "%s boid%s, %s tick%s in %.3f s on %" PRIu32 " thread%s (%s)\n",
-                  grouped(boids).text, plural(boids), grouped(run->ticks).text, plural(run->ticks),
-                  run->seconds, run->threads, plural(run->threads), run->kernel);
+    const stint *stint = &run->stint;
+    (void)fprintf(stream, "%s boid%s, ", grouped(boids).text, plural(boids));
+    if (stint->first_tick > 0)
+        (void)fprintf(stream, "ticks %s to %s", grouped(stint->first_tick).text,
+                      grouped(run->ticks).text);
+    else
+        (void)fprintf(stream, "%s tick%s", grouped(run->ticks).text, plural(run->ticks));
+    (void)fprintf(stream, " in %.3f s on %" PRIu32 " thread%s (%s)\n", stint->seconds, run->threads,
+                  plural(run->threads), run->kernel);
     (void)fprintf(stream, "messages      %s", grouped(run->messages).text);
-    if (run->messages > 0 && run->seconds > 0)
+    if (run->messages > stint->earlier_messages && stint->seconds > 0)
         (void)fprintf(stream, " (%.1f million a second)",
-                      (double)run->messages / run->seconds / 1e6);
+                      (double)(run->messages - stint->earlier_messages) / stint->seconds / 1e6);
     (void)fprintf(stream, "\npolarisation  %.4f\n", run->polarisation);
     if (run->arrived > 0)
         (void)fprintf(stream, "arrived       %s\n",
@@ -70,7 +78,7 @@ static void print_text(FILE *stream, const summary *run)
     (void)fprintf(stream, "hash          %016" PRIx64 "\n", run->hash);
 }
 
-exit_status print_summary(FILE *stream, const covey_world *world, double seconds, const pace *pace,
+exit_status print_summary(FILE *stream, const covey_world *world, stint stint, const pace *pace,
                           bool as_json)
 {
     const covey_runtime *runtime = covey_world_runtime(world);
@@ -82,7 +90,7 @@ exit_status print_summary(FILE *stream, const covey_world *world, double seconds
                    .pace = pace,
                    .threads = covey_runtime_threads(runtime),
                    .kernel = covey_world_kernel(world),
-                   .seconds = seconds};
+                   .stint = stint};
     covey_error error;
     if (covey_world_measure(world, "boids", &run.boids, &error) != COVEY_OK ||
         covey_world_measure(world, "polarisation", &run.polarisation, &error) != COVEY_OK ||

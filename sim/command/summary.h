@@ -8,8 +8,14 @@
 #include "sim/command/exit.h"
 #include "sim/command/pace.h"
 
+/* The part of a run that this command did, which after a seek or a resume is not all of it. */
+typedef struct stint {
+    uint64_t first_tick, earlier_messages;
+    double seconds;
+} stint;
+
 /* `pace` is NULL unless the run was in real time. A world that is profiled adds its statistics. */
-exit_status print_summary(FILE *stream, const covey_world *world, double seconds, const pace *pace,
+exit_status print_summary(FILE *stream, const covey_world *world, stint stint, const pace *pace,
                           bool as_json);
 
 #endif

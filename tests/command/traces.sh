@@ -35,6 +35,20 @@ test_every_example_replays_to_the_byte_on_other_threads_with_its_files_gone() {
     done
 }
 
+test_a_summary_times_only_the_ticks_that_it_ran() {
+    write_flock
+    covey 0 run s.yaml --trace t.mcap --set 'events=[{at: 50, send: {to: boid, type: stop}}]'
+    has out "0 boids, 60 ticks in"
+    has out "million a second"
+    # No boid is left by then, so there are no messages to give a rate for.
+    covey 0 replay t.mcap --from 55
+    has out "0 boids, ticks 55 to 60 in"
+    lacks out "a second"
+    covey 0 resume t.mcap --ticks 70
+    has out "0 boids, ticks 60 to 70 in"
+    lacks out "a second"
+}
+
 test_a_trace_never_loads_a_plugin_and_replays_once_it_is_given_one() {
     local hash
     build_plugin "$COVEY_SOURCE/examples/gossip/gossip.c"
