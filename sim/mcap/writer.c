@@ -55,7 +55,7 @@ covey_status covey_mcap_emit_scratch(covey_mcap_writer *writer)
     return covey_mcap_emit(writer, writer->scratch.bytes, size);
 }
 
-static covey_status start(covey_mcap_writer *writer, const int *descriptor,
+static covey_status start(covey_mcap_writer *writer, int descriptor,
                           const covey_mcap_writer_options *options)
 {
     writer->packer = covey_mcap_new_packer(&writer->allocator);
@@ -68,8 +68,7 @@ static covey_status start(covey_mcap_writer *writer, const int *descriptor,
     if (writer->chunk_size > LARGEST_CHUNK_SIZE)
         writer->chunk_size = LARGEST_CHUNK_SIZE;
 
-    writer->file = descriptor ? fcntl(*descriptor, F_DUPFD_CLOEXEC, 0)
-                              : open(writer->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    writer->file = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     if (writer->file < 0)
         return covey_mcap_fail_to_write(writer, errno);
     covey_mcap_buffer *out = &writer->scratch;
@@ -81,20 +80,20 @@ static covey_status start(covey_mcap_writer *writer, const int *descriptor,
     return covey_mcap_emit_scratch(writer);
 }
 
-static covey_status create(covey_mcap_writer **opened, const int *descriptor, const char *path,
-                           const covey_mcap_writer_options *options, covey_error *error)
+covey_status covey_mcap_writer_open(covey_mcap_writer **opened, int descriptor, const char *name,
+                                    const covey_mcap_writer_options *options, covey_error *error)
 {
     static const covey_mcap_writer_options usual;
     options = options ? options : &usual;
     *opened = NULL;
-    size_t path_size = strlen(path) + 1;
+    size_t name_size = strlen(name) + 1;
     covey_mcap_writer *writer =
-        covey_allocate_zeroed(options->allocator, 1, sizeof *writer + path_size);
+        covey_allocate_zeroed(options->allocator, 1, sizeof *writer + name_size);
     if (!writer)
-        return covey_error_set(error, COVEY_ERROR_MEMORY, "%s: out of memory", path);
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "%s: out of memory", name);
     if (options->allocator)
         writer->allocator = *options->allocator;
-    writer->path = memcpy(writer + 1, path, path_size);
+    writer->path = memcpy(writer + 1, name, name_size);
     writer->file = writer->spool = -1;
     writer->scratch = writer->packed = (covey_mcap_buffer){.allocator = &writer->allocator};
     writer->schemas = writer->channels = writer->chunks = writer->attachments = writer->metadata =
@@ -108,20 +107,6 @@ static covey_status create(covey_mcap_writer **opened, const int *descriptor, co
     }
     *opened = writer;
     return COVEY_OK;
-}
-
-covey_status covey_mcap_writer_open(covey_mcap_writer **writer, const char *path,
-                                    const covey_mcap_writer_options *options, covey_error *error)
-{
-    return create(writer, NULL, path, options, error);
-}
-
-covey_status covey_mcap_writer_open_descriptor(covey_mcap_writer **writer, int descriptor,
-                                               const char *name,
-                                               const covey_mcap_writer_options *options,
-                                               covey_error *error)
-{
-    return create(writer, &descriptor, name, options, error);
 }
 
 void covey_mcap_writer_close(covey_mcap_writer *writer)

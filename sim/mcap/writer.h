@@ -17,15 +17,9 @@ typedef struct covey_mcap_writer_options {
     int level;         /* zstd's, where negative is faster still; 0 is 1 */
 } covey_mcap_writer_options;
 
-/* Creates or empties the file, and writes its header. */
-covey_status covey_mcap_writer_open(covey_mcap_writer **writer, const char *path,
+/* Writes the header. The descriptor stays the caller's, and errors call it `name`. */
+covey_status covey_mcap_writer_open(covey_mcap_writer **opened, int descriptor, const char *name,
                                     const covey_mcap_writer_options *options, covey_error *error);
-
-/* Likewise on a descriptor, which stays the caller's. Errors call it `name`. */
-covey_status covey_mcap_writer_open_descriptor(covey_mcap_writer **writer, int descriptor,
-                                               const char *name,
-                                               const covey_mcap_writer_options *options,
-                                               covey_error *error);
 
 /* Ends the last chunk and writes the summary and the footer. Nothing may be written afterwards. */
 covey_status covey_mcap_finish(covey_mcap_writer *writer);

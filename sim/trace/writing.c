@@ -32,10 +32,7 @@ covey_status covey_writing_open(covey_writing *writing, const covey_allocator *a
     covey_mcap_writer_options options = {.allocator = allocator,
                                          .library = library,
                                          .level = writing->is_hurried ? HURRIED_LEVEL : 0};
-    covey_status status =
-        descriptor < 0
-            ? covey_mcap_writer_open(&writing->file, name, &options, error)
-            : covey_mcap_writer_open_descriptor(&writing->file, descriptor, name, &options, error);
+    covey_status status = covey_mcap_writer_open(&writing->file, descriptor, name, &options, error);
     if (status != COVEY_OK)
         return status;
     status = add_channels(writing, schema);

@@ -12,8 +12,8 @@ typedef struct covey_writing {
     uint16_t channels[COVEY_TRACKS];
 } covey_writing;
 
-/* With a negative descriptor, `name` is a path. `schema` is that of the metrics. After a failure
- * there may still be a file to close. */
+/* Errors call the descriptor `name`. `schema` is that of the metrics. After a failure there may
+ * still be a file to close. */
 covey_status covey_writing_open(covey_writing *writing, const covey_allocator *allocator,
                                 int descriptor, const char *name, covey_mcap_bytes schema,
                                 covey_error *error);

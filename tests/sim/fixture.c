@@ -1,5 +1,6 @@
 #include "tests/sim/fixture.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
@@ -27,6 +28,13 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 void remove_scratch_folder(void)
 {
     ck_assert(chdir(home) == 0 && nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+}
+
+int create_file(const char *path)
+{
+    int file = creat(path, 0666);
+    ck_assert_int_ge(file, 0);
+    return file;
 }
 
 void write_bytes(const char *path, const void *bytes, size_t size)

@@ -11,6 +11,8 @@
 void enter_scratch_folder(void);
 void remove_scratch_folder(void);
 
+/* A descriptor for writing it from the start. */
+int create_file(const char *path);
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_file(const char *path, const char *text);
 /* `units` ends in 0. */

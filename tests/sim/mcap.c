@@ -30,11 +30,20 @@ static uint16_t channel_of(uint32_t n)
     return n % (2 * EACH) == EACH ? 2 : 1;
 }
 
+static covey_status open_writer(covey_mcap_writer **writer, const char *path,
+                                const covey_mcap_writer_options *options)
+{
+    int file = create_file(path);
+    covey_status status = covey_mcap_writer_open(writer, file, path, options, NULL);
+    close(file);
+    return status;
+}
+
 static covey_status write_sample(const covey_allocator *allocator)
 {
     covey_mcap_writer *writer;
     covey_mcap_writer_options options = {.allocator = allocator, .profile = "p", .library = "l"};
-    covey_status status = covey_mcap_writer_open(&writer, "s.mcap", &options, NULL);
+    covey_status status = open_writer(&writer, "s.mcap", &options);
     if (status)
         return status;
     uint16_t schema, channel;
@@ -110,7 +119,7 @@ START_TEST(an_empty_file_is_laid_out_as_the_specification_says)
                                    "\x0F\x04\0\0\0\0\0\0\0\x07\x0A\xEA\x72";
     covey_mcap_writer *writer;
     covey_mcap_writer_options options = {.profile = "p"};
-    ck_assert(!covey_mcap_writer_open(&writer, "s.mcap", &options, NULL));
+    ck_assert(!open_writer(&writer, "s.mcap", &options));
     ck_assert(!covey_mcap_finish(writer));
     covey_mcap_writer_close(writer);
     sample file;
@@ -278,7 +287,7 @@ START_TEST(a_long_file_takes_no_more_memory_than_a_short_one)
     covey_mcap_writer_options options = {.allocator = &allocator, .chunk_size = 1};
     covey_mcap_writer *writer;
     uint16_t channel;
-    ck_assert(!covey_mcap_writer_open(&writer, "l.mcap", &options, NULL));
+    ck_assert(!open_writer(&writer, "l.mcap", &options));
     covey_mcap_write_channel(writer, &(covey_mcap_channel){"c", "raw", 0}, &channel);
     size_t settled = 0;
     for (uint64_t time = 0; time < 4000; time++) {
@@ -306,7 +315,7 @@ START_TEST(a_message_larger_than_a_chunk_comes_back_whole)
     covey_mcap_writer_options options = {.chunk_size = 1000, .level = -3};
     covey_mcap_writer *writer;
     uint16_t channel;
-    ck_assert(!covey_mcap_writer_open(&writer, "l.mcap", &options, NULL));
+    ck_assert(!open_writer(&writer, "l.mcap", &options));
     covey_mcap_write_channel(writer, &(covey_mcap_channel){"c", "raw", 0}, &channel);
     ck_assert(!covey_mcap_write(writer, channel, 5, noise, size));
     ck_assert_int_eq(covey_mcap_write(writer, 2, 5, noise, 1), COVEY_ERROR_ARGUMENT);

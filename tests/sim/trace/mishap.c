@@ -175,8 +175,10 @@ static bool forge(covey_track track, size_t place, unsigned char added)
     covey_writing writing = {0};
     covey_walk walk;
     covey_record record;
-    MUST_DO(
-        covey_writing_open(&writing, NULL, -1, "forged.mcap", (covey_mcap_bytes){"{}", 2}, &error));
+    int file = create_file("forged.mcap");
+    MUST_DO(covey_writing_open(&writing, NULL, file, "forged.mcap", (covey_mcap_bytes){"{}", 2},
+                               &error));
+    close(file);
     MUST_DO(covey_walk_open(&walk, trace, UINT32_MAX, 0, UINT64_MAX, &error));
     size_t passed = 0;
     while (covey_walk_next(&walk, &record, NULL) == COVEY_OK && record.track != COVEY_TRACKS) {
@@ -235,8 +237,9 @@ START_TEST(a_newer_format_and_another_programs_file_are_each_called_that)
     assert_contains(error.message, "forged.mcap: this trace has format 2");
 
     covey_mcap_writer *writer;
-    MUST_DO(
-        covey_mcap_writer_open(&writer, "forged.mcap", &(covey_mcap_writer_options){0}, &error));
+    int file = create_file("forged.mcap");
+    MUST_DO(covey_mcap_writer_open(&writer, file, "forged.mcap", NULL, &error));
+    close(file);
     ck_assert(covey_mcap_finish(writer) == COVEY_OK);
     covey_mcap_writer_close(writer);
     ck_assert_int_eq(try_forgery(&hash, &error), COVEY_ERROR_INPUT);
