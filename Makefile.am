@@ -101,3 +101,4 @@ EXTRA_DIST = \
     tests/game tests/plugins tests/traces docs examples scripts
 
 include $(srcdir)/tests/stress/stress.am
+include $(srcdir)/tests/fuzz/fuzz.am

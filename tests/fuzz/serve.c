@@ -1,0 +1,143 @@
+/* An input is a byte that picks a known world, and then a request on each line. A line that starts
+ * with + is from a second client. A tab parts the frames of a message, and a frame of just * is the
+ * last binary part that the server sent. The sockets are inproc. */
+#include "sim/command/serve/server.h"
+#include "tests/fuzz/worlds.h"
+
+#define CLIENTS 2
+#define MOST_REQUESTS 24
+#define MOST_FRAMES 4
+#define MOST_TICKS 12
+#define MOST_BOIDS 600
+
+static struct {
+    zsock_t *requests, *frames, *clients[CLIENTS];
+} sockets;
+
+static void close_sockets(void)
+{
+    zsock_destroy(&sockets.requests);
+    zsock_destroy(&sockets.frames);
+    for (size_t i = 0; i < CLIENTS; i++)
+        zsock_destroy(&sockets.clients[i]);
+}
+
+static void open_sockets(void)
+{
+    zsys_handler_set(NULL);
+    sockets.requests = zsock_new_router("@inproc://requests");
+    sockets.frames = zsock_new_xpub("@inproc://frames");
+    for (size_t i = 0; i < CLIENTS; i++)
+        sockets.clients[i] = zsock_new_dealer(">inproc://requests");
+    EXPECT(atexit(close_sockets) == 0);
+}
+
+typedef struct session {
+    server *server;
+    zframe_t *binary;
+    size_t unanswered;
+} session;
+
+static void send_request(session *self, input line)
+{
+    bool is_second = line.size && line.bytes[0] == '+';
+    if (is_second)
+        take_byte(&line);
+    zmsg_t *message = zmsg_new();
+    zmsg_addmem(message, NULL, 0);
+    for (int frames = 0; line.size && frames < MOST_FRAMES; frames++) {
+        input frame = take_part(&line, "\t");
+        if (frame.size == 1 && frame.bytes[0] == '*' && self->binary)
+            frame = (input){zframe_data(self->binary), zframe_size(self->binary)};
+        zmsg_addmem(message, frame.bytes, frame.size);
+    }
+    /* With nothing after it, the empty frame would be taken for the request. */
+    if (zmsg_size(message) == 1)
+        zmsg_addmem(message, NULL, 0);
+    EXPECT(zmsg_send(&message, sockets.clients[is_second]) == 0);
+    self->unanswered++;
+}
+
+/* Whatever was asked, the reply is a JSON object that says whether it was done. */
+static void check_reply(session *self, zmsg_t *reply)
+{
+    zmsg_first(reply);
+    zframe_t *text = zmsg_next(reply), *binary = zmsg_next(reply);
+    EXPECT(text);
+    json_error_t error;
+    json_t *body = json_loadb((const char *)zframe_data(text), zframe_size(text),
+                              JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
+    EXPECT(json_is_boolean(json_object_get(body, "ok")));
+    json_decref(body);
+    if (binary) {
+        zframe_destroy(&self->binary);
+        self->binary = zframe_dup(binary);
+    }
+}
+
+static void take_replies(session *self)
+{
+    for (size_t i = 0; i < CLIENTS; i++) {
+        while (zsock_events(sockets.clients[i]) & ZMQ_POLLIN) {
+            zmsg_t *reply = zmsg_recv(sockets.clients[i]);
+            check_reply(self, reply);
+            zmsg_destroy(&reply);
+            self->unanswered--;
+        }
+    }
+}
+
+static bool is_small(covey_world *world)
+{
+    return covey_runtime_population(covey_world_runtime(world), covey_world_boids(world)) <=
+               MOST_BOIDS &&
+           covey_world_tick(world) < MOST_TICKS;
+}
+
+static void converse(session *self, input given)
+{
+    server *server = self->server;
+    for (int requests = 0;
+         given.size && requests < MOST_REQUESTS && !server->is_quitting && is_small(server->world);
+         requests++) {
+        send_request(self, take_part(&given, "\n"));
+        serve_requests(server);
+        if (is_small(server->world))
+            run_due_ticks(server, 0.001);
+        take_replies(self);
+    }
+    turn_all_away(server);
+    while (zsock_events(sockets.requests) & ZMQ_POLLIN) {
+        server->is_quitting = false;
+        serve_requests(server);
+        turn_all_away(server);
+    }
+    take_replies(self);
+    EXPECT(self->unanswered == 0);
+}
+
+static void run(input given, const covey_allocator *allocator)
+{
+    (void)allocator; /* the server frees with the C library's */
+    if (!sockets.requests)
+        open_sockets();
+    covey_options options = modest_options(NULL);
+    server *server = calloc(1, sizeof *server);
+    EXPECT(server);
+    server->world = open_known(take_byte(&given), &options);
+    server->doors.requests.socket = sockets.requests;
+    server->doors.frames.socket = sockets.frames;
+    server->frame_every = 2;
+    server->budget = budget_of(1);
+    for (size_t topic = 0; topic < TOPIC_COUNT; topic++)
+        server->listeners[topic] = 1;
+    session self = {.server = server};
+    converse(&self, given);
+    zframe_destroy(&self.binary);
+    chronicle_release(&server->chronicle);
+    roll_release(&server->roll);
+    covey_world_close(server->world);
+    free(server);
+}
+
+const target serve_target = {"serve", run, mutate_text};
