@@ -173,13 +173,14 @@ static size_t turn_behind(const covey_context *context, const covey_tap_log *log
                           const covey_message *message)
 {
     const covey_run *run = context->run;
-    bool is_service = context->kind->service.name;
     if (context->in_step || log->call_turn == COVEY_NO_TURN)
         return COVEY_NO_TURN;
     if (!run)
         return log->request ? COVEY_NO_TURN : log->call_turn;
     if (log->request && log->request != run->type)
         return COVEY_NO_TURN;
+    /* Only now is there sure to be a kind: the runtime takes a host's monitor with none. */
+    bool is_service = context->kind->service.name;
     covey_id client = log->has_chosen && !log->request ? context->client : message->to;
     uint32_t lane = is_service ? lane_of(run->from, run->count, client)
                                : lane_of(run->to, run->count, message->from);

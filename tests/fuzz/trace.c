@@ -2,7 +2,9 @@
  * MCAP file or a transcript of a trace's records, from which a sound file is written. In a
  * transcript each record is MARK, a byte for its track, a byte for its tick, and its data.
  * Snapshots lack their checksums there, and every hash is 0. */
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "runtime/journal.h"
 #include "sim/trace/trace.h"
@@ -76,13 +78,15 @@ static void write_entry(covey_writing *writing, const entry *which)
 static void write_trace(input transcript, bool is_finished)
 {
     covey_writing writing = {.is_hurried = true};
-    EXPECT(covey_writing_open(&writing, NULL, -1, TRACE, (covey_mcap_bytes){"{}", 2}, NULL) ==
+    int file = creat(TRACE, 0600);
+    EXPECT(covey_writing_open(&writing, NULL, file, TRACE, (covey_mcap_bytes){"{}", 2}, NULL) ==
            COVEY_OK);
     take_part(&transcript, MARK);
     for (entry each; next_entry(&transcript, &each);)
         write_entry(&writing, &each);
     (void)(is_finished ? covey_mcap_finish : covey_mcap_flush)(writing.file);
     covey_mcap_writer_close(writing.file);
+    close(file);
     renew_memory();
 }
 
