@@ -168,7 +168,7 @@ static void add_fliers(sky *world, uint32_t count, uint64_t *seed)
         covey_boid3 boid = {.group = group};
         double *position[] = {&boid.x, &boid.y, &boid.z};
         float *velocity[] = {&boid.vx, &boid.vy, &boid.vz};
-        for (int axis = 0; axis < world->space.axes; axis++) {
+        for (int axis = 0; axis < (scene->size[2] > 0 ? 3 : 2); axis++) {
             *position[axis] = scene->corner[axis] + draw_between(seed, 0, span_of(scene, axis));
             *velocity[axis] = (float)draw_between(seed, -0.2, 0.2);
         }
