@@ -35,7 +35,7 @@ static const char *draw_kernel(uint64_t *seed)
 static void draw_conditions(trial *self)
 {
     static const uint32_t threads[] = {1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 8};
-    static const uint32_t thresholds[] = {1, 1, 1, 1000, 16000};
+    static const uint32_t thresholds[] = {1, 1, 1, 1000, 0}; /* 0 leaves it to the runtime */
     self->run = (course){.scenario = self->scenario, .was_restored = true};
     self->options = mayhem_options(threads[draw_below(&self->seed, COVEY_COUNT(threads))]);
     if (draw_below(&self->seed, 100) == 0)
@@ -151,7 +151,7 @@ static bool try_way(trial *self, size_t way, covey_error *error)
     if (status == COVEY_OK && course_agrees(&self->run, self->plain, &self->error))
         return true;
     covey_error_set(error, COVEY_ERROR_DIFFERENCE,
-                    "%s, on %u threads with %s, sharing rounds above %u ns: %.800s", ways[way].name,
+                    "%s, on %u threads with %s and share_above %u: %.800s", ways[way].name,
                     self->options.threads, self->options.kernel, self->share_above,
                     self->error.message);
     return false;
