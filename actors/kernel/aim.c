@@ -11,8 +11,7 @@ INLINE void aim_vector(const covey_scene *scene, uint32_t first, manner how)
 
     rank best = last_rank();
     floats offset[COVEY_MAX_AXES] = {all(0), all(0), all(0)};
-    EACH_OTHER(other, rows, how)
-    {
+    EACH_OTHER (other, rows, how) {
         glimpse it;
         measure_up(scene, &eyes, other, &it, how);
         mask nearer = unless(is_before(rank_of(&it), best), it.is_self);

@@ -11,8 +11,7 @@ typedef struct terms {
 INLINE void take_quanta(const covey_space *space, const doubles position[PARTS], terms *each)
 {
     const halves quanta = split_low(quanta_in(position, space));
-    EACH_PART(part)
-    {
+    EACH_PART (part) {
         each->position[0][part] = widen(quanta.high, part);
         each->position[1][part] = widen(quanta.low, part);
     }
@@ -20,8 +19,7 @@ INLINE void take_quanta(const covey_space *space, const doubles position[PARTS],
 
 SHARED void take_directions(double size, const doubles position[PARTS], doubles out[2][PARTS])
 {
-    EACH_PART(part)
-    {
+    EACH_PART (part) {
         const direction around = direction_of(position[part] / size);
         out[0][part] = nearest_whole(around.x * COVEY_DIRECTION_SCALE);
         out[1][part] = nearest_whole(around.y * COVEY_DIRECTION_SCALE);
@@ -39,8 +37,8 @@ INLINE terms terms_of(const covey_space *space, covey_velocity_scale scale,
     const floats rounder = all(scale.rounder);
     const words units =
         as_words(as_floats(sightings->velocity[axis]) + rounder) - as_words(rounder);
-    EACH_PART(part)
-    each.velocity[part] = widen(units, part);
+    EACH_PART (part)
+        each.velocity[part] = widen(units, part);
     return each;
 }
 
@@ -65,8 +63,7 @@ INLINE uint32_t add_up(const covey_space *space, covey_velocity_scale scale, con
         some = leading(equal(sightings.group, group), count - done);
         EACH_AXIS (axis, axes) {
             const terms each = terms_of(space, scale, &sightings, axis, wraps);
-            EACH_PART(part)
-            {
+            EACH_PART (part) {
                 const truths counts = below(widen(lane_numbers(), part), all_doubles(some));
                 sums[axis][0] += pick(counts, each.position[0][part], all_doubles(0));
                 sums[axis][1] += pick(counts, each.position[1][part], all_doubles(0));
@@ -105,8 +102,7 @@ SHARED void find_circular_offsets(double size, doubles sums[2][PARTS], const dou
                                   doubles offsets[PARTS])
 {
     const doubles zero = all_doubles(0), sizes = all_doubles(size);
-    EACH_PART(part)
-    {
+    EACH_PART (part) {
         const doubles x = sums[0][part], y = sums[1][part], centre = turns_of(x, y) * size;
         doubles offset = (centre + pick(below(centre, zero), sizes, zero)) - from[part];
         offset = pick(below(sizes, 2 * magnitude(offset)),
@@ -126,8 +122,7 @@ INLINE floats offset_along(const covey_space *space, double count, terms *others
     }
     terms asker;
     take_quanta(space, from, &asker);
-    EACH_PART(part)
-    {
+    EACH_PART (part) {
         const doubles high = others->position[0][part] - count * asker.position[0][part];
         const doubles low = others->position[1][part] - count * asker.position[1][part];
         offsets[part] = (high * (1 << COVEY_LOW_BITS) + low) * space->quantum / count;
@@ -149,8 +144,7 @@ INLINE void find_means(const covey_averaging *asked, const company *shared, cons
         terms others = {0};
         if (asked->counted)
             others = terms_of(asked->space, asked->scale, entries, axis, wraps);
-        EACH_PART(part)
-        {
+        EACH_PART (part) {
             others.position[0][part] = shared->position[axis][0] - others.position[0][part];
             others.position[1][part] = shared->position[axis][1] - others.position[1][part];
             others.velocity[part] = shared->velocity[axis] - others.velocity[part];
@@ -172,8 +166,9 @@ INLINE void give_means(const covey_averaging *asked, uint32_t others, uint32_t f
     const size_t size = asked->wide ? sizeof(covey_wide_answer) : sizeof(covey_answer);
     covey_wide_answer spare = {0};
     char *records[LANES];
-    EACH_LANE(lane)
-    records[lane] = lane < count ? (char *)asked->answers + (first + lane) * size : (char *)&spare;
+    EACH_LANE (lane)
+        records[lane] =
+            lane < count ? (char *)asked->answers + (first + lane) * size : (char *)&spare;
     columns head;
     load_half((const char *const *)records, HALF_SIZE, &head.word[HALF_WORDS]);
     head.word[WORD(covey_answer, neighbours)] = all_words(others);

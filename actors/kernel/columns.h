@@ -84,8 +84,8 @@ INLINE void store_to(char *const records[LANES], size_t offset, columns in)
 INLINE void store_halves(void *first, size_t size, const words half[HALF_WORDS])
 {
     char *records[LANES];
-    EACH_LANE(lane)
-    records[lane] = (char *)first + lane * size;
+    EACH_LANE (lane)
+        records[lane] = (char *)first + lane * size;
     store_half(records, 0, half);
 }
 
@@ -106,8 +106,8 @@ INLINE columns load_heads(const void *first, size_t size, uint32_t count)
         size = RECORD_SIZE;
     }
     const char *records[LANES];
-    EACH_LANE(lane)
-    records[lane] = (const char *)first + lane * size;
+    EACH_LANE (lane)
+        records[lane] = (const char *)first + lane * size;
     return load_from(records, 0);
 }
 
@@ -143,8 +143,8 @@ SHARED columns pick_records(const void *table, words places)
     uint32_t place[LANES];
     const char *records[LANES];
     memcpy(place, &places, sizeof place);
-    EACH_LANE(lane)
-    records[lane] = (const char *)table + (place[lane] & 255) * RECORD_SIZE;
+    EACH_LANE (lane)
+        records[lane] = (const char *)table + (place[lane] & 255) * RECORD_SIZE;
     return load_from(records, 0);
 }
 

@@ -118,8 +118,8 @@ INLINE void open_eyes(const covey_scene *scene, uint32_t first, eyes *eyes, mann
     eyes->askers = scene->askers + first;
     eyes->count = scene->asker_count - first < LANES ? scene->asker_count - first : LANES;
     const char *records[LANES];
-    EACH_LANE(lane)
-    records[lane] = (const char *)eyes->askers[lane].spot;
+    EACH_LANE (lane)
+        records[lane] = (const char *)eyes->askers[lane].spot;
     columns spots = load_from(records, 0);
     floats velocity[COVEY_MAX_AXES];
     EACH_AXIS (axis, COVEY_AXES) {
@@ -177,8 +177,8 @@ INLINE const covey_spot *spot_at(const char *address) { return (const covey_spot
 INLINE void hand_over(const eyes *eyes, size_t offset, columns findings)
 {
     char *records[LANES];
-    EACH_LANE(lane)
-    records[lane] = eyes->askers[lane].finding;
+    EACH_LANE (lane)
+        records[lane] = eyes->askers[lane].finding;
     store_to(records, offset, findings);
 }
 

@@ -60,8 +60,7 @@ INLINE along locate_along(const covey_space *space, const covey_tiling_axis *axi
     const halves quanta = far ? split_low(quanta_in(position, space)) : quanta_in(position, space);
     /* Rounding what is half a slice less gives the slice, or on a boundary either one. */
     doubles slices[PARTS];
-    EACH_PART(part)
-    {
+    EACH_PART (part) {
         const doubles snapped = (position[part] + space->rounder) - space->rounder;
         slices[part] = (snapped * axis->density - 0.5) + WHOLE_ROUNDER;
     }

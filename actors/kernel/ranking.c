@@ -9,8 +9,7 @@ INLINE void rank_next(const covey_scene *scene, const eyes *eyes, const range ro
 {
     for (uint32_t place = 0; place < count; place++)
         ranks[place] = last_rank();
-    EACH_OTHER(other, rows, how)
-    {
+    EACH_OTHER (other, rows, how) {
         glimpse it;
         glance(scene, eyes, other, &it, how);
         rank next = rank_of(&it);

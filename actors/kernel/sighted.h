@@ -19,8 +19,8 @@ INLINE void load_sightings(const void *all, uint32_t first, uint32_t count, sigh
     columns heads = load_heads(records, size, count - first);
     EACH_AXIS (axis, COVEY_AXES) {
         const size_t low = WORD(covey_sighting, x) + 2 * axis;
-        EACH_PART(part)
-        sightings->position[axis][part] = join(heads.word[low], heads.word[low + 1], part);
+        EACH_PART (part)
+            sightings->position[axis][part] = join(heads.word[low], heads.word[low + 1], part);
         sightings->velocity[axis] = heads.word[WORD(covey_sighting, vx) + axis];
     }
     sightings->group = heads.word[WORD(covey_sighting, group)];
@@ -28,8 +28,8 @@ INLINE void load_sightings(const void *all, uint32_t first, uint32_t count, sigh
     if (axes == 3) {
         const size_t low = TAIL_WORD(covey_sighting3, z);
         columns tails = load_tails(records, size, count - first);
-        EACH_PART(part)
-        sightings->position[2][part] = join(tails.word[low], tails.word[low + 1], part);
+        EACH_PART (part)
+            sightings->position[2][part] = join(tails.word[low], tails.word[low + 1], part);
         sightings->velocity[2] = tails.word[TAIL_WORD(covey_sighting3, vz)];
     }
 }
@@ -39,8 +39,8 @@ INLINE void load_sightings(const void *all, uint32_t first, uint32_t count, sigh
 INLINE halves quanta_in(const doubles position[PARTS], const covey_space *space)
 {
     doubles shifted[PARTS];
-    EACH_PART(part)
-    shifted[part] = position[part] + space->rounder;
+    EACH_PART (part)
+        shifted[part] = position[part] + space->rounder;
     halves quanta = split(shifted);
     uint64_t rounder;
     memcpy(&rounder, &space->rounder, sizeof rounder);
