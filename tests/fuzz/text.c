@@ -8,6 +8,7 @@
 
 #define BREAK "\f"
 #define MOST_OVERRIDES 4
+#define LONGEST_OVERRIDE 2048
 #define MOST_CELLS 20000
 #define MOST_TRIPS 64
 
@@ -33,16 +34,16 @@ static void run_scenario(input given, const covey_allocator *allocator)
     covey_input start = file_of("start.csv", text_of("x,y,vx,vy\n1,1,1,0\n2,3,0,1\n"), NULL);
     covey_input map = file_of("yard.txt", text_of("......\n.##.3.\n....3.\n......\n"), &start);
     input text = take_part(&given, BREAK);
-    char *overrides[MOST_OVERRIDES];
+    char texts[MOST_OVERRIDES][LONGEST_OVERRIDE + 1] = {""};
+    const char *overrides[MOST_OVERRIDES];
     covey_options options = modest_options(allocator);
-    options.overrides = (const char *const *)overrides;
-    while (given.size && options.override_count < MOST_OVERRIDES) {
+    options.overrides = overrides;
+    for (size_t i = 0; given.size && i < MOST_OVERRIDES; i++) {
         input part = take_part(&given, BREAK);
-        overrides[options.override_count++] = strndup((const char *)part.bytes, part.size);
+        size_t size = part.size < LONGEST_OVERRIDE ? part.size : LONGEST_OVERRIDE;
+        overrides[options.override_count++] = memcpy(texts[i], part.bytes, size);
     }
     open_and_exercise(text, &map, &options);
-    while (options.override_count)
-        free(overrides[--options.override_count]);
 }
 
 const target scenario_target = {"scenario", run_scenario, mutate_text};
