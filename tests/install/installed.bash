@@ -73,7 +73,8 @@ test_a_plugin_builds_against_the_headers_and_the_command_loads_it() {
 each_header_compiles() {
     local header
     for header in "$(pkg-config --variable=includedir covey)"/covey/*.h; do
-        echo "#include <covey/${header##*/}>" >"${header##*/}.txt"
+        # A header may hold only macros, and C forbids a file that declares nothing.
+        printf '#include <covey/%s>\nint main(void);\n' "${header##*/}" >"${header##*/}.txt"
     done
     read -ra flags < <(pkg-config --cflags covey)
     "$@" -Wall -Wextra -pedantic -Werror -fsyntax-only "${flags[@]}" ./*.h.txt
