@@ -333,7 +333,9 @@ test_running_out_of_threads_at_any_point_is_status_1() {
     local stranger=(setpriv --reuid=$((60000 + $$ % 5000)) --regid=60000 --clear-groups)
     chmod 777 .
     chmod 755 ..
-    "${stranger[@]}" "$COVEY" --version >/dev/null 2>&1 || skip "it cannot be run as another user"
+    cp "$COVEY" covey-copy # the build folder may be closed to others
+    local COVEY=$PWD/covey-copy
+    "${stranger[@]}" env "$COVEY" --version >/dev/null 2>&1 || skip "it cannot be run as another user"
     climb "threads.* be started" 1 1 "${stranger[@]}" prlimit --nproc=
     under 1 "${stranger[@]}" prlimit --nproc=2 -- serve s.yaml --threads 1 --bind ipc://socket
     has err "ulimit -u"
