@@ -100,5 +100,11 @@ EXTRA_DIST = \
     $(command_tests) tests/command/tap.bash tests/bench tests/golden tests/install \
     tests/game tests/plugins tests/traces docs examples scripts
 
+# Those folders are taken whole, from the build folder too.
+dist-hook:
+	find $(distdir) \( -name .deps -o -name .libs -o -name .dirstamp -o -name '*.o' \) -prune \
+	    -exec rm -rf {} +
+	cd $(distdir) && rm -f $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+
 include $(srcdir)/tests/stress/stress.am
 include $(srcdir)/tests/fuzz/fuzz.am
