@@ -28,7 +28,7 @@ typedef struct covey_world covey_world;
 typedef struct covey_options covey_options;
 
 /* The format that this version writes. It reads all earlier ones. */
-#define COVEY_TRACE_FORMAT 1
+#define COVEY_TRACE_FORMAT 2
 
 /* ---- Recording ---- */
 

@@ -67,9 +67,10 @@ static covey_status open_snapshot(covey_restorer *in, const unsigned char *bytes
     in->bytes.at = bytes + COVEY_SNAPSHOT_MAGIC_SIZE;
     in->bytes.end -= 8;
     uint32_t version = (uint32_t)covey_get(&in->bytes, 4);
-    if (version != COVEY_SNAPSHOT_VERSION)
+    if (version < 1 || version > COVEY_SNAPSHOT_VERSION)
         return covey_error_set(error, COVEY_ERROR_INPUT,
-                               "the snapshot has format %u and this covey reads %d; upgrade covey",
+                               "the snapshot has format %u, and this covey reads 1 to %d; upgrade "
+                               "covey",
                                version, COVEY_SNAPSHOT_VERSION);
     if (checksum != XXH3_64bits(bytes, size - 8))
         return covey_error_set(error, COVEY_ERROR_INPUT,

@@ -4,6 +4,7 @@
 #ifndef COVEY_SIM_SCENARIO_READER_H
 #define COVEY_SIM_SCENARIO_READER_H
 
+#include "actors/format1.h"
 #include "sim/scenario/phrase.h"
 #include "sim/scenario/store.h"
 
@@ -29,6 +30,7 @@ typedef struct covey_reader {
     bool keeps_bytes;
     const covey_input *supplied; /* looked in before the disk */
     bool is_sealed;              /* the disk is not looked at */
+    covey_format1 format1;       /* not 0 if the files come from a format 1 trace */
     size_t node_count;
 } covey_reader;
 

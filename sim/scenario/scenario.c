@@ -76,12 +76,13 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_origi
 covey_status covey_scenario_read(covey_scenario *scenario, covey_origin origin,
                                  const covey_options *options, covey_error *error)
 {
-    *scenario = (covey_scenario){.store.allocator = options->allocator};
+    *scenario = (covey_scenario){.store.allocator = options->allocator, .format1 = origin.format1};
     covey_error cause = {0};
     covey_reader reader = {.store = &scenario->store,
                            .error = &cause,
                            .keeps_bytes = true,
-                           .is_sealed = origin.is_sealed};
+                           .is_sealed = origin.is_sealed,
+                           .format1 = origin.format1};
     covey_store supplies = {.allocator = options->allocator};
     covey_options supplied = *options;
     bool is_read = covey_supply_cells(&supplies, &origin, &supplied, &cause) == COVEY_OK &&

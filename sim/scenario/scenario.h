@@ -84,6 +84,7 @@ typedef struct covey_scenario {
     const char **overrides;
     size_t override_count;
     const char *folder; /* "" or ending in a slash */
+    covey_format1 format1;
 
     uint64_t seed;
     uint64_t ticks;
@@ -127,6 +128,7 @@ typedef struct covey_origin {
     size_t size;
     const covey_input *files; /* these stand in for files too */
     bool is_sealed;           /* there are no others */
+    covey_format1 format1;
 } covey_origin;
 
 /* After a failure there is nothing to release. */

@@ -143,6 +143,8 @@ static void write_head(covey_recorder *recorder)
     covey_put(out, 8, recorder->options.snapshot_every);
     covey_put(out, 8, limits->max_rounds);
     covey_put(out, 8, limits->max_mail_bytes);
+    covey_put(out, 1, (scenario->format1 & COVEY_FORMAT1_READERS) != 0);
+    covey_put(out, 1, (scenario->format1 & COVEY_FORMAT1_MODELS) != 0);
     covey_put(out, 4, files);
     covey_put(out, 4, scenario->override_count);
     for (size_t i = 0; i < scenario->override_count; i++)

@@ -12,6 +12,7 @@ typedef struct revival {
     const covey_trace *trace;
     covey_replay_options host;
     covey_options options; /* of the world, with the host's overrides */
+    covey_format1 format1; /* of the next world that is opened */
 } revival;
 
 static covey_status prepare(revival *self, covey_world **world, const covey_trace *trace,
@@ -23,6 +24,7 @@ static covey_status prepare(revival *self, covey_world **world, const covey_trac
     if (!world || !trace)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "a world from a trace needs the trace, and a place for the world");
+    self->format1 = trace->format1;
     if (given && covey_adopt(&self->host, sizeof self->host, given, "covey_replay_options", error))
         return COVEY_ERROR_ARGUMENT;
     covey_status status = covey_options_adopt(&self->options, self->host.world, error);
@@ -41,8 +43,10 @@ static covey_status open_scenario(const revival *self, covey_world **world,
                                   const char *const *overrides, size_t count, covey_error *error)
 {
     const covey_trace_facts *facts = &self->trace->facts;
-    covey_origin origin = {
-        .path = facts->files[0].path, .files = self->trace->files, .is_sealed = true};
+    covey_origin origin = {.path = facts->files[0].path,
+                           .files = self->trace->files,
+                           .is_sealed = true,
+                           .format1 = self->format1};
     covey_options options = self->options;
     options.overrides = overrides;
     options.override_count = count;
@@ -231,6 +235,7 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
     void *snapshot = NULL;
     size_t size = 0;
     status = reach(&self, from, &branch, &snapshot, &size, error);
+    self.format1 &= COVEY_FORMAT1_READERS; /* the branch goes on under today's rules */
     if (status == COVEY_OK)
         status = open_branch(&self, &branch, world, error);
     if (status == COVEY_OK && (*world)->scenario.map && !branch.had_map)

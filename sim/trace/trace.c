@@ -73,6 +73,10 @@ static void read_head(reading *self)
     facts->snapshot_every = covey_get(in, 8);
     self->trace->max_rounds = covey_get(in, 8);
     self->trace->max_mail_bytes = covey_get(in, 8);
+    if (facts->format == 1 || covey_get(in, 1))
+        self->trace->format1 |= COVEY_FORMAT1_READERS;
+    if (facts->format == 1 || covey_get(in, 1))
+        self->trace->format1 |= COVEY_FORMAT1_MODELS;
     facts->file_count = (size_t)covey_get(in, 4);
     size_t count = (size_t)covey_get(in, 4);
     if (!covey_require(in, facts->format && facts->file_count && count <= bytes_left(self) / 4))

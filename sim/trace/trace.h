@@ -22,6 +22,7 @@ struct covey_trace {
     covey_trace_facts facts;
     const covey_input *files;
     uint64_t max_rounds, max_mail_bytes;
+    covey_format1 format1;
     uint64_t start_tick; /* at which recording began */
     uint64_t last_step;
     uint64_t last_good_step; /* which is not one that failed */

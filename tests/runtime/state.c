@@ -197,10 +197,10 @@ START_TEST(a_damaged_snapshot_is_refused_and_changes_nothing)
                          COVEY_ERROR_INPUT);
         good.bytes[at] ^= 0x10;
     }
-    good.bytes[8] = 2;
+    good.bytes[8] = 3;
     ck_assert_int_eq(covey_runtime_restore(crowd.runtime, good.bytes, good.size),
                      COVEY_ERROR_INPUT);
-    assert_contains(covey_runtime_error(crowd.runtime)->message, "has format 2");
+    assert_contains(covey_runtime_error(crowd.runtime)->message, "has format 3");
     ck_assert_uint_eq(covey_runtime_hash(crowd.runtime), hash);
     free(good.bytes);
     covey_runtime_destroy(crowd.runtime);

@@ -234,7 +234,7 @@ START_TEST(a_newer_format_and_another_programs_file_are_each_called_that)
     uint64_t hash;
     forge(COVEY_TRACK_HEAD, 0, 1);
     ck_assert_int_eq(try_forgery(&hash, &error), COVEY_ERROR_INPUT);
-    assert_contains(error.message, "forged.mcap: this trace has format 2");
+    assert_contains(error.message, "forged.mcap: this trace has format 3");
 
     covey_mcap_writer *writer;
     int file = create_file("forged.mcap");
