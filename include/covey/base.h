@@ -46,12 +46,13 @@ COVEY_API covey_status covey_error_set(covey_error *error, covey_status status, 
 
 typedef enum covey_log_level {
     COVEY_LOG_INFO = 0,    /* usual in a healthy run, such as mail for an actor that has stopped */
-    COVEY_LOG_WARNING = 1, /* a restart, a death, or mail that its receiver cannot handle */
+    COVEY_LOG_WARNING = 1, /* suspicious but no error, such as a restart or unhandled mail */
     COVEY_LOG_ERROR = 2    /* what ended a step */
 } covey_log_level;
 
-/* A host's log. `write` gets one line at a time, with no newline, on the thread that is stepping.
- * It must not call into the runtime or its world. The lines do not depend on the threads. */
+/* A host's log. `write` gets one line at a time, with no newline, on the thread that is opening,
+ * stepping or changing the world. It must not call into the runtime or its world. The lines do not
+ * depend on the threads. */
 typedef struct covey_log {
     void (*write)(void *user, covey_log_level level, const char *line);
     void *user;

@@ -86,7 +86,7 @@ typedef struct covey_options {
      * row. It is a cost from 1 to COVEY_MAX_COST, or for a wall 0, or COVEY_WALL plus the cost. */
     const uint8_t *cells;
     uint32_t map_width, map_height;
-    /* Hears of restarts, dead letters and whatever ends a step. Its `user` is kept. */
+    /* Hears of warnings, dead letters and whatever ends a step. Its `user` is kept. */
     covey_log log;
 } covey_options;
 

@@ -84,7 +84,7 @@ static const option turn = {"turn", 0, "ROUND,UP", take_path, INTO(viewing.turn)
 static const option json = {"json", 0, NULL, take_flag, INTO(json),
     .help = "print one JSON object"};
 static const option quiet = {"quiet", 'q', NULL, take_flag, INTO(quiet),
-    .help = "print only errors, and what other options ask for"};
+    .help = "print only errors, warnings and what other options ask for"};
 static const option help = {"help", 'h', NULL, take_flag, INTO(help),
     .help = "print this help"};
 static const option version = {"version", 0, NULL, take_flag, INTO(version),
@@ -92,7 +92,7 @@ static const option version = {"version", 0, NULL, take_flag, INTO(version),
 static const option stats = {"stats", 0, NULL, take_flag, INTO(stats),
     .help = "add messages, bytes and time by behaviour, and dead letters"};
 static const option logging = {"log", 0, NULL, take_flag, INTO(log),
-    .help = "tell of restarts and dead letters on standard error"};
+    .help = "print every warning, however many, and dead letters too"};
 static const option trace_operand = {"trace", INTO(trace)};
 static const option trace = {"trace", 0, "FILE", take_path, INTO(trace_out),
     .help = "record the run, for replay and resume"};
@@ -198,8 +198,8 @@ static const option *const path_options[] = {
 
 static const option *const view_options[] = {
     &view_out, &view_tick, &view_from, &view_until, &view_every, &budget, &size, &fps, &theme,
-    &colour, &trail, &field, &turn, &set, &plugin, &seed, &ticks, &threads, &quiet, &help, &version,
-    NULL};
+    &colour, &trail, &field, &turn, &set, &plugin, &seed, &ticks, &threads, &logging, &quiet, &help,
+    &version, NULL};
 
 static const option bind = {"bind", 0, "ENDPOINT", take_path, INTO(bind),
     .help = "take requests at ipc://PATH or tcp://ADDRESS:PORT"};

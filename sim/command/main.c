@@ -6,6 +6,7 @@
 #include "sim/command/interrupt.h"
 #include "sim/command/manual.h"
 #include "sim/command/streams.h"
+#include "sim/command/warnings.h"
 
 #define HELP_COLUMN 21
 
@@ -61,12 +62,13 @@ static exit_status perform(const command *command, char **arguments)
     request request;
     exit_status status =
         request_parse(&request, command->name, command->operand, command->options, arguments);
+    warnings_print_all(request.log);
     if (status == STATUS_DONE)
         status = request.help      ? print_help(command)
                  : request.version ? print_version()
                                    : command->perform(&request);
     request_release(&request);
-    return status;
+    return warnings_finish(status);
 }
 
 static bool asks_for_help(const char *word)

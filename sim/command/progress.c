@@ -1,6 +1,7 @@
 #include "sim/command/progress.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -12,6 +13,8 @@
 #define SECONDS_BEFORE_ESTIMATE 0.5
 #define USUAL_COLUMNS 80
 #define BAR "########################"
+
+static atomic_int width_on_screen;
 
 static int terminal_columns(void)
 {
@@ -48,6 +51,7 @@ static void draw(progress *progress, double count, double now)
     width = width > progress->width ? width : progress->width;
     progress->width = width < most ? width : most;
     (void)fprintf(stderr, "\r%-*.*s", progress->width, progress->width, line);
+    width_on_screen = progress->width;
     progress->drawn = now;
 }
 
@@ -80,12 +84,20 @@ void progress_update(progress *progress, uint64_t tick)
     progress_reach(progress, (double)tick);
 }
 
+void progress_clear_any(void)
+{
+    int drawn = atomic_exchange(&width_on_screen, 0);
+    if (!drawn)
+        return;
+    /* The two more cover the ^C that the terminal echoes. */
+    int width = drawn + 2, most = terminal_columns() - 1;
+    (void)fprintf(stderr, "\r%*s\r", width < most ? width : most, "");
+}
+
 void progress_clear(const progress *progress)
 {
-    /* The two more cover the ^C that the terminal echoes. */
-    int width = progress->width + 2, most = terminal_columns() - 1;
     if (progress->is_shown)
-        (void)fprintf(stderr, "\r%*s\r", width < most ? width : most, "");
+        progress_clear_any();
 }
 
 void progress_end(progress *progress)

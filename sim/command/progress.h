@@ -21,6 +21,8 @@ void progress_update(progress *progress, uint64_t tick);
 void progress_reach(progress *progress, double count);
 /* Empties the line for a message, until the next update. */
 void progress_clear(const progress *progress);
+/* The same for whichever bar is on the screen, from any thread. */
+void progress_clear_any(void);
 /* Leaves the line empty. */
 void progress_end(progress *progress);
 

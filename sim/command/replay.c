@@ -44,7 +44,7 @@ static exit_status replay_world(const request *request, const covey_trace *trace
 exit_status perform_replay(const request *request)
 {
     covey_trace *trace;
-    exit_status status = request_open_trace(request, request->trace, &trace);
+    exit_status status = request_open_trace(request->trace, &trace);
     if (status == STATUS_DONE)
         status = (request->actor ? replay_alone : replay_world)(request, trace);
     covey_trace_close(trace);
@@ -65,7 +65,7 @@ static exit_status check_ticks(const request *request, const covey_world *world)
 exit_status perform_resume(const request *request)
 {
     covey_trace *trace;
-    exit_status status = request_open_trace(request, request->trace, &trace);
+    exit_status status = request_open_trace(request->trace, &trace);
     if (status != STATUS_DONE)
         return status;
     covey_options options = request_options(request);

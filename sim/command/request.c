@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/command/warnings.h"
+
 /* ---- Values ---- */
 
 static void *field_of(request *request, const option *option)
@@ -284,14 +286,6 @@ void request_release(request *request)
     covey_release(NULL, request->files.items);
 }
 
-/* What ends a step is left for the command's own complaint. */
-static void write_log(void *user, covey_log_level level, const char *line)
-{
-    (void)user;
-    if (level != COVEY_LOG_ERROR)
-        complain(STATUS_DONE, "%s", line);
-}
-
 covey_options request_options(const request *request)
 {
     return (covey_options){.struct_size = sizeof(covey_options),
@@ -299,7 +293,7 @@ covey_options request_options(const request *request)
                            .overrides = request->overrides,
                            .override_count = request->override_count,
                            .realtime = request->realtime > 0,
-                           .log.write = request->log ? write_log : NULL,
+                           .log = warnings_log(),
                            .offers = request->offers,
                            .offer_count = request->offer_count};
 }

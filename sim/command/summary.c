@@ -5,6 +5,7 @@
 
 #include "sim/command/figure.h"
 #include "sim/command/stats.h"
+#include "sim/command/warnings.h"
 
 typedef struct summary {
     uint64_t ticks, messages, hash, unanswered, restarts;
@@ -36,7 +37,7 @@ static void print_json(FILE *stream, const summary *run)
                       run->pace->worst, run->unanswered);
     if (run->stats)
         (void)fprintf(stream, ", \"stats\": %s", run->stats);
-    (void)fputs("}\n", stream);
+    print_warnings_and_end_json(stream);
 }
 
 static void print_pace(FILE *stream, const summary *run)

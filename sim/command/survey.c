@@ -4,6 +4,7 @@
 
 #include "sim/command/clock.h"
 #include "sim/command/heap.h"
+#include "sim/command/warnings.h"
 
 /* A file with one of these endings would be taken for something other than the CSV in it. */
 static const char *const misleading_endings[] = {".pgm", ".json", ".svg", ".jpg", ".jpeg", ".pdf"};
@@ -106,10 +107,12 @@ FILE *survey_stream(const survey *survey)
 void survey_print_effort(const survey *survey, FILE *stream)
 {
     uint32_t threads = covey_runtime_threads(covey_atlas_runtime(survey->atlas));
-    if (survey->request->json)
-        (void)fprintf(stream, ", \"seconds\": %.9f, \"threads\": %" PRIu32 "}\n", survey->seconds,
+    if (survey->request->json) {
+        (void)fprintf(stream, ", \"seconds\": %.9f, \"threads\": %" PRIu32, survey->seconds,
                       threads);
-    else
+        print_warnings_and_end_json(stream);
+    } else {
         (void)fprintf(stream, " in %.3f ms on %" PRIu32 " thread%s\n", survey->seconds * 1e3,
                       threads, threads == 1 ? "" : "s");
+    }
 }

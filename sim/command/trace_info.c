@@ -9,6 +9,7 @@
 #include "sim/command/json_text.h"
 #include "sim/command/printable.h"
 #include "sim/command/traces.h"
+#include "sim/command/warnings.h"
 
 typedef struct inventory {
     const covey_trace_facts *facts;
@@ -77,6 +78,7 @@ static void add_lists(json_text *text, const inventory *all)
 
 static exit_status print_object(json_text *text)
 {
+    json_text_warnings(text);
     json_text_raw(text, "}\n");
     (void)fputs(json_text_view(text), stdout);
     bool has_failed = text->has_failed;
@@ -173,7 +175,7 @@ static exit_status describe(const request *request, covey_trace *trace)
 exit_status perform_trace_info(const request *request)
 {
     covey_trace *trace;
-    exit_status status = request_open_trace(request, request->trace, &trace);
+    exit_status status = request_open_trace(request->trace, &trace);
     if (status == STATUS_DONE)
         status = describe(request, trace);
     covey_trace_close(trace);
@@ -185,6 +187,8 @@ exit_status perform_trace_info(const request *request)
 static exit_status print_recovery(const request *request, const covey_trace_facts *facts,
                                   FILE *stream)
 {
+    if (facts->damage)
+        warning("%s; the rest is left out", facts->damage);
     if (request->json) {
         json_text text = {0};
         json_text_raw(&text, "{");
@@ -192,8 +196,6 @@ static exit_status print_recovery(const request *request, const covey_trace_fact
         add_string(&text, "damage", facts->damage);
         return print_object(&text);
     }
-    if (facts->damage)
-        complain(STATUS_DONE, "%s; the rest is left out", facts->damage);
     if (!request->quiet)
         (void)fprintf(stream, "recovered ticks %s to %s\n", grouped(facts->first_tick).text,
                       grouped(facts->last_tick).text);

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/command/warnings.h"
+
 exit_status take_capture(request *request, const option *option, const char *value)
 {
     request->capture_messages = strcmp(value, "messages") == 0;
@@ -14,7 +16,7 @@ exit_status take_capture(request *request, const option *option, const char *val
     return STATUS_DONE;
 }
 
-exit_status request_open_trace(const request *request, const char *path, covey_trace **trace)
+exit_status request_open_trace(const char *path, covey_trace **trace)
 {
     *trace = NULL;
     if (!path)
@@ -25,8 +27,8 @@ exit_status request_open_trace(const request *request, const char *path, covey_t
     if (covey_trace_open(trace, path, NULL, &error) != COVEY_OK)
         return complain_of(&error);
     const covey_trace_facts *facts = covey_trace_facts_of(*trace);
-    if (!facts->finished && !request->quiet)
-        complain(STATUS_DONE, "%s is unfinished; it ends at tick %" PRIu64, path, facts->last_tick);
+    if (!facts->finished)
+        warning("%s is unfinished; it ends at tick %" PRIu64, path, facts->last_tick);
     return STATUS_DONE;
 }
 

@@ -9,7 +9,7 @@
 exit_status take_capture(request *request, const option *option, const char *value);
 
 /* Says where an unfinished one ends. A NULL path is an operand that was left out. */
-exit_status request_open_trace(const request *request, const char *path, covey_trace **trace);
+exit_status request_open_trace(const char *path, covey_trace **trace);
 
 /* As covey_world_replay, with the request's threads and plugins. */
 exit_status request_replay(const request *request, const covey_trace *trace, uint64_t from,

@@ -9,7 +9,7 @@ test_json_is_one_object_with_the_documented_keys() {
     covey 0 run s.yaml --json --threads 2
     local number='[0-9]+(\.[0-9]+)?'
     local pair="\"[a-z]+\": ($number|\"[a-z0-9]+\")"
-    grep -qxE "\{($pair, )+$pair\}" out
+    grep -qxE "\{($pair, )+\"warnings\": \[\], \"warnings_omitted\": 0\}" out
     same "$(wc -l <out)" 1
     same "$(json ticks) $(json boids) $(json threads) $(json arrived) $(json restarts)" "4 3 2 0 0"
     # A poll, a report, a question and an answer for each of 3 boids on each of 4 ticks.

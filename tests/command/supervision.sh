@@ -7,14 +7,13 @@ add_events() {
     echo "events: [$1]" >>s.yaml
 }
 
-test_restarts_are_counted_and_logged_only_on_request() {
+test_restarts_are_counted_and_logged() {
     add_events '{at: 1, crash: flock, every: 2}, {at: 2, crash: birds}'
     covey 0 run s.yaml --json
     same "$(json restarts)" 5
-    same "$(cat err)" ""
     covey 0 run s.yaml --log
     has out "restarts      5"
-    has err "covey: at tick 2, boid/1 was crashed by the host; supervisor restarted it"
+    has err "covey: warning: at tick 2, boid/1 was crashed by the host; supervisor restarted it"
     same "$(wc -l <err)" 5
 }
 

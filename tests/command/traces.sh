@@ -141,7 +141,7 @@ test_a_run_that_fails_leaves_a_trace_that_fails_in_the_same_way() {
     has err "at tick 5"
     mv err first
     covey 1 replay t.mcap
-    same "$(head -n 1 err)" "$(cat first)"
+    same "$(head -n -1 err)" "$(cat first)"
     has err "the recorded run failed in the same way"
     covey 0 replay t.mcap --until 4
     covey 1 resume t.mcap

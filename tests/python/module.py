@@ -5,6 +5,7 @@ import pathlib
 import subprocess
 import sys
 import threading
+import warnings
 from typing import Any, Callable
 
 import numpy
@@ -135,6 +136,26 @@ class Module(Case):
         for mistake in mistakes:
             self.assertRaises(covey.Error, mistake)
         self.assertEqual(world.hash, before)
+
+    def test_warnings_name_the_calling_line_and_similar_ones_are_limited(self) -> None:
+        events = [{"at": 1, "crash": "boid/0", "every": 1}, {"at": 50, "crash": "flock"}]
+        with covey.World.open("apart.yaml", overrides={"events": events}) as world:
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                world.step(50)
+        self.assertEqual({(each.category, each.filename) for each in caught},
+                         {(covey.WorldWarning, __file__)})
+        self.assertEqual(len(caught), 11)
+        self.assertIn("not shown", str(caught[9].message))
+        self.assertEqual(str(caught[10].message),
+                         "at tick 50, flock was crashed by the host; supervisor restarted it")
+
+    def test_a_filter_can_make_a_warning_an_exception(self) -> None:
+        events = [{"at": 1, "crash": "flock"}]
+        with covey.World.open("apart.yaml", overrides={"events": events}) as world:
+            with warnings.catch_warnings():
+                warnings.simplefilter("error")
+                self.assertRaises(covey.WorldWarning, world.step)
 
     def test_closing_while_another_thread_steps_stops_that_thread(self) -> None:
         world = covey.World.open("apart.yaml")

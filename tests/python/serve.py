@@ -158,6 +158,18 @@ class Requests(Served):
         self.refused("argument", "takes no message", client, "send", to=0, type="rumour")
         self.refused("stale", "not alive", client, "send", to="node/50", type="rumour")
 
+    def test_warnings_come_as_events_and_each_tick_has_its_own_limit(self) -> None:
+        client = self.client(self.serve("apart.yaml", "--set", "groups.birds={count: 25}"))
+        self.assertEqual(self.endpoints["warnings"], [])
+        for tick in 1, 2:
+            client.ask("crash", actor="boid")
+            events = client.ask("step")["events"]
+            warned = [event for event in events if event["event"] == "warning"]
+            self.assertEqual([event["omitted"] for event in warned], [0] * 9 + [15])
+            self.assertEqual(warned[0]["tick"], tick)
+            self.assertEqual(warned[0]["message"], f"at tick {tick}, boid/0 was crashed by the "
+                                                   "host; supervisor restarted it")
+
     def test_text_goes_in_and_out_as_a_string(self) -> None:
         relay = build_plugin(SOURCE / "tests/plugins/relay.c")
         client = self.client(self.serve("apart.yaml", "--plugin", relay, "--trace", "cry.mcap",

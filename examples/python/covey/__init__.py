@@ -7,11 +7,13 @@
 The library is the one that COVEY_LIBRARY names, or else the installed libcovey.so.0.
 """
 
-from .errors import ArgumentError, ClosedError, Error, InputError, RunError, StaleError
+from .errors import (ArgumentError, ClosedError, Error, InputError, RunError, StaleError,
+                     WorldWarning)
 from .values import Arrived, Averages, Boid, Boids, Caught, Event, Mail, Path, Restarted, Way
 from .world import World
 
 __all__ = [
     "ArgumentError", "Arrived", "Averages", "Boid", "Boids", "Caught", "ClosedError", "Error",
     "Event", "InputError", "Mail", "Path", "Restarted", "RunError", "StaleError", "Way", "World",
+    "WorldWarning",
 ]

@@ -1,4 +1,4 @@
-"""The library's statuses, as exceptions."""
+"""The library's statuses, as exceptions, and its warnings."""
 
 
 class Error(Exception):
@@ -23,6 +23,10 @@ class RunError(Error, RuntimeError):
 
 class ClosedError(Error, ValueError):
     """The world has been closed."""
+
+
+class WorldWarning(UserWarning):
+    """Something suspicious that is no error, such as a restart or a goal that had to be moved."""
 
 
 def exception_for(status: int, message: bytes) -> Exception:

@@ -14,8 +14,10 @@ GROUP_SPEED = -1.0
 NAME_ROOM = 272
 PATH_FOUR_NEIGHBOURS, PATH_PARTIAL, PATH_SMOOTH = 1, 2, 4
 EVENT_ARRIVED, EVENT_CAUGHT, EVENT_PATH, EVENT_RESTARTED = 1, 2, 3, 4
+LOG_WARNING = 1
 
 vector = c_double * 3
+log_writer = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_char_p)
 
 
 class Sized(Structure):
@@ -29,13 +31,17 @@ class covey_error(Structure):
     _fields_ = [("status", c_int), ("message", c_char * 1024)]
 
 
+class covey_log(Structure):
+    _fields_ = [("write", log_writer), ("user", c_void_p)]
+
+
 class covey_options(Sized):
     _fields_ = [("struct_size", c_size_t), ("threads", c_uint32), ("kernel", c_char_p),
                 ("overrides", POINTER(c_char_p)), ("override_count", c_size_t),
                 ("allocator", c_void_p * 3), ("realtime", c_bool), ("max_rounds", c_uint64),
                 ("max_mail_bytes", c_uint64), ("offers", POINTER(c_void_p)),
                 ("offer_count", c_size_t), ("cells", c_char_p), ("map_width", c_uint32),
-                ("map_height", c_uint32)]
+                ("map_height", c_uint32), ("log", covey_log)]
 
 
 class covey_world_info(Sized):

@@ -15,6 +15,7 @@ from typing import Any, Iterable, Mapping, Optional, Sequence, Union
 
 from . import native, records
 from .errors import ArgumentError, ClosedError, StaleError, exception_for
+from .log import Log
 from .values import (Arrived, Averages, Boid, Boids, Caught, Event, Mail, Path, Restarted, Vector,
                      Way, cell_of, new_array, new_boids)
 
@@ -51,8 +52,9 @@ def check(status: int, error: native.covey_error) -> None:
         raise exception_for(status, error.message)
 
 
-def close_in_turn(lock: threading.RLock, handle: c_void_p) -> None:
-    """When Python exits, a daemon thread may be in the middle of a step."""
+def close_in_turn(lock: threading.RLock, handle: c_void_p, _: Log) -> None:
+    """When Python exits, a daemon thread may be in the middle of a step. The log is passed so that
+    it outlives the world."""
     with lock:
         native.library().covey_world_close(handle)
 
@@ -68,10 +70,11 @@ class World:
                  plugins: Iterable[FilePath] = (),
                  cells: Optional[Iterable[Iterable[int]]] = None) -> None:
         offers = [offer for path in plugins for offer in native.offers_of(os.fspath(path))]
+        self._log = Log()
         options = native.covey_options(
             threads=whole(threads), overrides=assignments(overrides or {}),
             override_count=len(overrides or {}), offers=(c_void_p * len(offers))(*offers),
-            offer_count=len(offers))
+            offer_count=len(offers), log=self._log.callback)
         if cells is not None:
             rows = [bytes(whole(cell, 8) for cell in row) for row in cells]
             if len({len(row) for row in rows}) != 1:
@@ -90,7 +93,7 @@ class World:
         check(status, error)
         self._handle = handle
         self._lock = threading.RLock()
-        self._close = weakref.finalize(self, close_in_turn, self._lock, handle)
+        self._close = weakref.finalize(self, close_in_turn, self._lock, handle, self._log)
 
         info = native.covey_world_info()
         self._do("describe", byref(info))
@@ -130,7 +133,10 @@ class World:
 
     def _do(self, name: str, *arguments: Any) -> None:
         with self._lock:
-            check(self._ask(name, *arguments), self._ask("error").contents)
+            status = self._ask(name, *arguments)
+            error = native.covey_error.from_buffer_copy(self._ask("error").contents)
+            self._log.warn()
+        check(status, error)
 
     def _try(self, name: str, *arguments: Any) -> None:
         """For the functions that take an error to fill in."""

@@ -16,6 +16,7 @@
 #include "sim/command/inspect/listening.h"
 #include "sim/command/json_text.h"
 #include "sim/command/traces.h"
+#include "sim/command/warnings.h"
 
 /* ---- The child ---- */
 
@@ -129,9 +130,10 @@ static exit_status print_json(const char *actor, const covey_rehearsal *rehearsa
     json_text name = {0};
     json_text_string(&name, actor);
     printf("{\"actor\": %s, \"first_tick\": %" PRIu64 ", \"ticks\": %" PRIu64
-           ", \"received\": %" PRIu64 ", \"sent\": %" PRIu64 "}\n",
+           ", \"received\": %" PRIu64 ", \"sent\": %" PRIu64,
            json_text_view(&name), rehearsal->first_tick, rehearsal->last_tick, rehearsal->received,
            rehearsal->sent);
+    print_warnings_and_end_json(stdout);
     exit_status status = name.has_failed ? complain(STATUS_FAILED, "out of memory") : STATUS_DONE;
     json_text_release(&name);
     return status;

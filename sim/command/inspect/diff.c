@@ -6,6 +6,7 @@
 #include "sim/command/inspect/inspect.h"
 #include "sim/command/inspect/settings.h"
 #include "sim/command/traces.h"
+#include "sim/command/warnings.h"
 
 #define HASHES_AT_ONCE 4096
 /* How far to look for a difference that is in delayed mail, a timer or a random stream. */
@@ -174,6 +175,7 @@ static void put_verdict(verdict *self, json_text *text)
     finding_put(&self->message, text);
     json_text_key(text, "state");
     finding_put(&self->state, text);
+    json_text_warnings(text);
     json_text_raw(text, "}");
 }
 
@@ -201,7 +203,7 @@ exit_status perform_trace_diff(const request *request)
     verdict self = {.names = {request->files.items[0], request->files.items[1]}};
     exit_status status = STATUS_DONE;
     for (int side = 0; side < 2 && status == STATUS_DONE; side++)
-        status = request_open_trace(request, self.names[side], &self.traces[side]);
+        status = request_open_trace(self.names[side], &self.traces[side]);
     if (status == STATUS_DONE)
         status = find_tick(&self);
     if (status == STATUS_DONE && (request->json || !request->quiet)) {

@@ -64,7 +64,7 @@ static exit_status dump_messages(const request *request, const covey_trace *trac
 exit_status perform_trace_dump(const request *request)
 {
     covey_trace *trace;
-    exit_status status = request_open_trace(request, request->trace, &trace);
+    exit_status status = request_open_trace(request->trace, &trace);
     if (status == STATUS_DONE)
         status = (request->why ? tell_why : dump_messages)(request, trace);
     covey_trace_close(trace);

@@ -8,6 +8,7 @@
 #include "sim/command/inspect/inspect.h"
 #include "sim/command/inspect/listening.h"
 #include "sim/command/traces.h"
+#include "sim/command/warnings.h"
 
 #define USUAL_LIMIT 100000
 
@@ -102,12 +103,11 @@ static exit_status export_messages(const request *request, const covey_trace *tr
     if (status != STATUS_DONE)
         return status;
     status = chart_write(&self->chart, request);
-    if (status == STATUS_DONE && self->is_cut && !request->quiet)
-        complain(STATUS_DONE,
-                 "stopped in tick %" PRIu64
-                 ", after %s messages; choose fewer with --from, --until, "
-                 "--actor or --type, or raise --limit",
-                 self->chart.slices[self->chart.count - 1].mark.tick, grouped(self->messages).text);
+    if (status == STATUS_DONE && self->is_cut)
+        warning("stopped in tick %" PRIu64
+                ", after %s messages; choose fewer with --from, --until, "
+                "--actor or --type, or raise --limit",
+                self->chart.slices[self->chart.count - 1].mark.tick, grouped(self->messages).text);
     return status;
 }
 
@@ -117,7 +117,7 @@ exit_status perform_trace_export(const request *request)
                      request,
                      .limit = request->limit.given ? request->limit.value : USUAL_LIMIT};
     covey_trace *trace;
-    exit_status status = request_open_trace(request, request->trace, &trace);
+    exit_status status = request_open_trace(request->trace, &trace);
     if (status == STATUS_DONE)
         status = export_messages(request, trace, &self);
     covey_trace_close(trace);

@@ -35,6 +35,7 @@ static covey_status replay(const request *request, const covey_trace *trace, uin
                            uint64_t until, covey_world **world, covey_error *error)
 {
     covey_options options = request_options(request);
+    options.log = (covey_log){0}; /* the run gave its warnings when it was recorded */
     covey_replay_options replaying = {.struct_size = sizeof replaying, .world = &options};
     return covey_world_replay(world, trace, from, until, &replaying, error);
 }

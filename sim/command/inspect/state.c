@@ -137,7 +137,7 @@ exit_status perform_trace_state(const request *request)
     covey_world *world = NULL;
     if (request->trace && !request->actor)
         return complain(STATUS_BAD_INPUT, "trace state needs an actor, as in --actor boid/17");
-    exit_status status = request_open_trace(request, request->trace, &trace);
+    exit_status status = request_open_trace(request->trace, &trace);
     if (status != STATUS_DONE)
         return status;
     uint64_t tick =

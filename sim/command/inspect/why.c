@@ -9,6 +9,7 @@
 #include "sim/command/inspect/inspect.h"
 #include "sim/command/inspect/lines.h"
 #include "sim/command/inspect/listening.h"
+#include "sim/command/warnings.h"
 
 #define USUAL_LIMIT 1000
 #define WINDOW_GROWTH 8
@@ -206,8 +207,8 @@ static exit_status print_chain(const request *request, chain *self)
         failed.has_failed |= self->links[i].text.has_failed;
     }
     status = lines_close(&file, &failed, status);
-    if (self->links[self->count - 1].trigger.sort == COVEY_TRIGGER_MESSAGE && !request->quiet)
-        complain(STATUS_DONE, "the chain goes on; raise --limit, or ask why of the last cause");
+    if (self->links[self->count - 1].trigger.sort == COVEY_TRIGGER_MESSAGE)
+        warning("the chain goes on; raise --limit, or ask why of the last cause");
     return status;
 }
 

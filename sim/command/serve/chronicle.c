@@ -1,5 +1,7 @@
 #include "sim/command/serve/chronicle.h"
 
+#include <inttypes.h>
+
 #define MOST_BYTES ((size_t)16 << 20)
 
 static void describe_boid(parcel *out, covey_world *world, const covey_step_event *event)
@@ -60,24 +62,51 @@ static void forget_oldest(chronicle *chronicle)
     free(event);
 }
 
+/* Takes the event that is in `text`, and empties that for the next. */
+static void append(chronicle *chronicle, json_text *text)
+{
+    while (chronicle->next - chronicle->oldest == CHRONICLE_LENGTH || chronicle->bytes > MOST_BYTES)
+        forget_oldest(chronicle);
+    char *event = text->has_failed ? NULL : strndup(text->bytes, text->size);
+    chronicle->events[chronicle->next++ % CHRONICLE_LENGTH] = event;
+    chronicle->bytes += event ? text->size : 0;
+    text->size = 0;
+}
+
+void chronicle_add_warnings(chronicle *chronicle, const covey_world *world)
+{
+    warning_list *warnings = &chronicle->new_warnings;
+    parcel out = {0};
+    for (size_t i = 0; i < warnings->count; i++) {
+        json_text_string(parcel_key(&out, "event"), "warning");
+        json_text_whole(parcel_key(&out, "tick"), covey_world_tick(world));
+        json_text_string(parcel_key(&out, "message"), warnings->lines[i]);
+        json_text_whole(parcel_key(&out, "omitted"),
+                        i + 1 < warnings->count ? 0 : warnings->omitted);
+        json_text_raw(&out.text, "}");
+        append(chronicle, &out.text);
+    }
+    warnings->count = 0;
+    warnings->omitted = 0;
+    json_text_release(&out.text);
+}
+
 void chronicle_add(chronicle *chronicle, covey_world *world)
 {
     const covey_step_event *events;
     size_t count;
-    if (covey_world_events(world, &events, &count) != COVEY_OK)
-        return;
+    if (covey_world_events(world, &events, &count) != COVEY_OK) {
+        warning("the events of tick %" PRIu64 " are lost: %s", covey_world_tick(world),
+                covey_world_error(world)->message);
+        count = 0;
+    }
     parcel out = {0};
     for (size_t i = 0; i < count; i++) {
-        while (chronicle->next - chronicle->oldest == CHRONICLE_LENGTH ||
-               chronicle->bytes > MOST_BYTES)
-            forget_oldest(chronicle);
-        out.text.size = 0;
         describe(&out, world, &events[i]);
-        char *event = out.text.has_failed ? NULL : strndup(out.text.bytes, out.text.size);
-        chronicle->events[chronicle->next++ % CHRONICLE_LENGTH] = event;
-        chronicle->bytes += event ? out.text.size : 0;
+        append(chronicle, &out.text);
     }
     json_text_release(&out.text);
+    chronicle_add_warnings(chronicle, world);
 }
 
 void chronicle_release(chronicle *chronicle)

@@ -3,6 +3,7 @@
 #define COVEY_SIM_COMMAND_SERVE_CHRONICLE_H
 
 #include "sim/command/serve/call.h"
+#include "sim/command/warnings.h"
 
 #define CHRONICLE_LENGTH 65536
 
@@ -11,9 +12,12 @@ typedef struct chronicle {
     char *events[CHRONICLE_LENGTH]; /* event n is at n modulo the length */
     uint64_t oldest, next;
     size_t bytes;
+    warning_list new_warnings; /* those that are not yet among the events */
 } chronicle;
 
-/* Adds those of the latest step, and forgets the oldest as need be. */
+/* Makes an event of each new warning. */
+void chronicle_add_warnings(chronicle *chronicle, const covey_world *world);
+/* Adds the events of the latest step, and then those. The oldest are forgotten as need be. */
 void chronicle_add(chronicle *chronicle, covey_world *world);
 void chronicle_release(chronicle *chronicle);
 

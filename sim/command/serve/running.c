@@ -111,7 +111,8 @@ void answer_status(server *server, call *call)
 
 void answer_events(server *server, call *call)
 {
-    const chronicle *chronicle = &server->chronicle;
+    chronicle *chronicle = &server->chronicle;
+    chronicle_add_warnings(chronicle, server->world);
     uint64_t from = whole_in(argument_of(call, "from"), 0, chronicle->next, chronicle->oldest);
     chronicle_tell(chronicle, from, &call->reply);
 }

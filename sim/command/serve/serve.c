@@ -34,8 +34,8 @@ static bool keep_to_budget(server *server)
 {
     if (!budget_is_overrun(&server->budget))
         return true;
-    complain(STATUS_DONE, "the server holds far more than its --memory, so it drops every "
-                          "connection and the messages on it");
+    warning("the server holds far more than its --memory, so it drops every "
+            "connection and the messages on it");
     memset(server->listeners, 0, sizeof server->listeners);
     return doors_hang_up(&server->doors) == STATUS_DONE;
 }
@@ -68,6 +68,7 @@ static void announce(const request *request, const doors *doors)
     parcel text = {0};
     json_text_string(parcel_key(&text, "requests"), doors->requests.endpoint);
     json_text_string(parcel_key(&text, "frames"), doors->frames.endpoint);
+    json_text_warnings(&text.text);
     if (request->json)
         printf("%s}\n", json_text_view(&text.text));
     else if (!request->quiet)
@@ -125,6 +126,7 @@ exit_status perform_serve(const request *request)
     server *server = calloc(1, sizeof *server);
     if (!server)
         return complain(STATUS_FAILED, "out of memory");
+    warnings_copy_to(&server->chronicle.new_warnings);
     exit_status status = doors_plan(&server->doors, request);
     if (status == STATUS_DONE)
         status = check_trace_request(request);
@@ -136,6 +138,7 @@ exit_status perform_serve(const request *request)
     chronicle_release(&server->chronicle);
     roll_release(&server->roll);
     covey_world_close(server->world);
+    warnings_copy_to(NULL);
     free(server);
     return status;
 }

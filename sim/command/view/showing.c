@@ -8,6 +8,7 @@
 #include "sim/command/progress.h"
 #include "sim/command/traces.h"
 #include "sim/command/view/painter.h"
+#include "sim/command/warnings.h"
 
 /* A picture is of one tick, and needs those just before it for the trails. */
 static exit_status choose_ticks(showing *showing, uint64_t first, uint64_t last)
@@ -45,7 +46,7 @@ static exit_status open_trace(showing *showing)
         return complain(STATUS_BAD_INPUT,
                         "a trace is shown as it was run, without --set, --seed or --ticks; use "
                         "--until, or branch it with 'covey resume'");
-    exit_status status = request_open_trace(request, request->scenario, &showing->trace);
+    exit_status status = request_open_trace(request->scenario, &showing->trace);
     if (status != STATUS_DONE)
         return status;
     const covey_trace_facts *facts = covey_trace_facts_of(showing->trace);
@@ -121,6 +122,7 @@ exit_status showing_find_end(showing *showing)
         progress progress = progress_start(!showing->request->quiet, showing->last);
         /* A tick that fails will fail again, and is reported then. */
         bool is_over = false;
+        warnings_mute_worlds(true);
         for (uint32_t ticks = 0;
              !is_over && !is_interrupted() && step(showing, ticks, &is_over) == COVEY_OK; ticks = 1)
             progress_update(&progress, covey_world_tick(world));
@@ -128,6 +130,7 @@ exit_status showing_find_end(showing *showing)
         if (is_over && covey_world_tick(world) >= showing->first)
             showing->last = covey_world_tick(world);
         status = covey_world_restore(world, start, size);
+        warnings_mute_worlds(false);
     }
     covey_release(NULL, start);
     if (status != COVEY_OK)
