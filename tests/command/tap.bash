@@ -9,8 +9,10 @@ export COVEY LC_ALL=C
 
 readonly SKIPPED=77
 
+# The mark fails the test even from within a command substitution, whose status is usually lost.
 fail() {
     echo "$*" >&2
+    : >"${failure_mark:-/dev/null}"
     exit 1
 }
 
@@ -28,6 +30,11 @@ covey() {
     [[ $status == "$wanted" ]] || fail "covey $* ended with $status, not $wanted: $(cat err)"
 }
 
+# A file that is missing must not pass for an empty one, as in: same "$(cat err)" ""
+cat() {
+    command cat "$@" || (($? > 128)) || fail "cannot read $*"
+}
+
 same() {
     [[ $1 == "$2" ]] || fail "got '$1', not '$2'"
 }
@@ -37,8 +44,12 @@ has() {
     grep -qF -- "$2" "$1" || fail "no '$2' in $1: $(head -c 2000 "$1")"
 }
 
+# lacks FILE TEXT: the file must exist.
 lacks() {
-    if grep -qF -- "$2" "$1"; then fail "'$2' is in $1: $(head -c 2000 "$1")"; fi
+    local status=0
+    grep -qF -- "$2" "$1" || status=$?
+    ((status != 0)) || fail "'$2' is in $1: $(head -c 2000 "$1")"
+    ((status == 1)) || fail "cannot read $1"
 }
 
 # refused TEXT ARGUMENT...: status 2, with nothing but that complaint.
@@ -50,8 +61,9 @@ refused() {
     same "$(cat out)" ""
 }
 
-# A key's value in the JSON object that the last command printed.
+# A key's value in the JSON object that the last command printed. The key must be there.
 json() {
+    grep -qF "\"$1\": " out || fail "no key '$1' in: $(head -c 2000 out)"
     sed -nE "s/.*\"$1\": \"?([^\",}]*).*/\1/p" out
 }
 
@@ -104,10 +116,10 @@ build_plugin() {
         -I"$COVEY_SOURCE/include" "$1" -o "$(basename "$1" .c).so"
 }
 
-# column FILE NAME: that column of a table, without its header.
+# column FILE NAME: that column of a table, without its header. The column must be there.
 column() {
     awk -F, -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next }
-        { print at ? $at : "missing" }' "$1"
+        at { print $at } END { exit !at }' "$1" || (($? > 128)) || fail "no column '$2' in $1"
 }
 
 final() {
@@ -120,11 +132,12 @@ near() {
 }
 
 run_tests() {
-    local scratch name number=0 failures=0 status sentence
+    local scratch name number=0 failures=0 status sentence failure_mark
     scratch=$(mktemp -d)
     for name in $(compgen -A function test_); do
         number=$((number + 1))
         sentence=${name#test_}
+        failure_mark=$scratch/$number.failed
         mkdir "$scratch/$number"
         (
             set -e -o pipefail
@@ -134,6 +147,7 @@ run_tests() {
             "$name"
         ) >"$scratch/log" 2>&1 </dev/null
         status=$?
+        [[ ! -e $failure_mark ]] || status=1
         if ((status == 0)); then
             echo "ok $number - ${sentence//_/ }"
         elif ((status == SKIPPED)); then
