@@ -63,18 +63,17 @@ static size_t errand_size(const covey_pool *pool)
     return sizeof(covey_errand) + answer_offset(pool) + pool->options.answer->size;
 }
 
-/* When the caller waits it works too, so it needs one worker fewer. */
+/* When the caller waits it works too, so it needs one worker fewer. In real time it never waits. */
 uint32_t covey_worker_count(const covey_runtime *runtime)
 {
-    return runtime->options.threads == 1 ? 0
-                                         : runtime->options.threads - !runtime->options.realtime;
+    return runtime->options.threads - !runtime->options.realtime;
 }
 
 static covey_status hand_over(covey_runtime *runtime, covey_errand *errand)
 {
     covey_errands *errands = &runtime->errands;
     const covey_runtime_options *options = &runtime->options;
-    if (options->threads == 1 || runtime->playback)
+    if (!covey_worker_count(runtime) || runtime->playback)
         return COVEY_OK;
     covey_status status = COVEY_OK;
     if (!errands->workers)

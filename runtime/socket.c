@@ -24,9 +24,10 @@ static bool should_retry(int result, int *tries)
 
 covey_status covey_socket_failure(covey_error *error)
 {
-    return covey_error_set(error, COVEY_ERROR_SYSTEM,
-                           "the sockets between threads failed (%s); one thread needs none",
-                           zmq_strerror(zmq_errno()));
+    return covey_error_set(
+        error, COVEY_ERROR_SYSTEM,
+        "the sockets between threads failed (%s); one thread needs none, except in real time",
+        zmq_strerror(zmq_errno()));
 }
 
 covey_status covey_socket_context(covey_switchboard *board, uint32_t sockets, covey_error *error)

@@ -3,8 +3,9 @@
  * Any actor sends a pool a request, and gets the answer in phase 0 a fixed number of ticks later.
  * A step waits for an answer that is late, unless the runtime is `realtime`: then it comes in the
  * first tick at which it is both due and ready. Each request goes to whichever worker is free, so a
- * long one holds up no other. With one thread there are no workers, and the work is done when the
- * answer falls due. A snapshot holds unanswered requests, which are then worked on again. */
+ * long one holds up no other. With one thread and no `realtime` there are no workers, and the work
+ * is done when the answer falls due. A snapshot holds unanswered requests, which are then worked on
+ * again. */
 #ifndef COVEY_POOL_H
 #define COVEY_POOL_H
 

@@ -4,6 +4,7 @@
 
 #include <covey/pool.h>
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 
@@ -115,6 +116,30 @@ START_TEST(in_real_time_neither_ticks_nor_short_work_wait_for_long_work)
 }
 END_TEST
 
+static covey_status note_thread(covey_errand *errand, void *worker, const void *request,
+                                void *answer)
+{
+    (void)worker, (void)request;
+    *(uint32_t *)answer =
+        !pthread_equal(pthread_self(), *(const pthread_t *)covey_errand_settings(errand));
+    return COVEY_OK;
+}
+
+START_TEST(in_real_time_even_one_thread_leaves_the_work_to_another)
+{
+    static const covey_pool_options pool = {sizeof pool, "threads", &word_type,
+                                            &word_type,  DELAY,     .work = note_thread};
+    const pthread_t stepping_thread = pthread_self();
+    show play;
+    open_pool(&play, 1, true, 1);
+    MUST(play.runtime, covey_runtime_add_pool(play.runtime, &pool, &stepping_thread, &play.other));
+    cue(&play, play.kind, 5);
+    step_until_heard(&play, 0, 2);
+    ck_assert_uint_eq(puppet_of(&play, 0)->words[1], true);
+    covey_runtime_destroy(play.runtime);
+}
+END_TEST
+
 START_TEST(closing_a_runtime_cancels_the_work_under_way)
 {
     show play;
@@ -184,6 +209,7 @@ void add_pool_tests(TCase *tests)
     tcase_add_loop_test(tests, cancelling_drops_the_senders_earlier_requests_and_no_others, 0,
                         COVEY_COUNT(thread_counts));
     tcase_add_test(tests, in_real_time_neither_ticks_nor_short_work_wait_for_long_work);
+    tcase_add_test(tests, in_real_time_even_one_thread_leaves_the_work_to_another);
     tcase_add_test(tests, closing_a_runtime_cancels_the_work_under_way);
     tcase_add_loop_test(tests,
                         unanswered_requests_are_in_the_hash_and_are_done_again_after_a_restore, 0,
