@@ -11,8 +11,11 @@ AM_SILENT_RULES([yes])
 : "${CFLAGS=-O3 -g}"
 AC_PROG_CC
 AC_PROG_AWK
+AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT([pic-only])
+
+AC_CHECK_FUNC([tgkill], [], [AC_MSG_ERROR([covey needs Linux, with glibc 2.30 or later])])
 
 # Only the command loads modules, so this stays out of LIBS. glibc 2.34 and later need no library.
 AC_CHECK_FUNC([dlopen], [], [AC_CHECK_LIB([dl], [dlopen], [LIBADD_DLOPEN=-ldl])])
@@ -29,8 +32,11 @@ AC_ARG_ENABLE([vector-kernels],
 AM_CONDITIONAL([X86_KERNELS], [test "$host_cpu" = x86_64 && test "$enable_vector_kernels" != no])
 
 PKG_PROG_PKG_CONFIG
-PKG_CHECK_MODULES([LIBRARY], [libzmq >= 4.3 yaml-0.1 libxxhash >= 0.8 libpng >= 1.6 libzstd zlib])
-PKG_CHECK_MODULES([COMMAND], [libczmq >= 4 jansson zlib])
+# These versions brought png_image_write_to_memory, ZSTD_compressStream2, crc32_z and json_object_getn, and
+# fixed the values of XXH3. docs/install.md lists them too.
+PKG_CHECK_MODULES([LIBRARY],
+    [libzmq >= 4.3 yaml-0.1 >= 0.1.4 libxxhash >= 0.8 libpng >= 1.6.22 libzstd >= 1.4.0 zlib >= 1.2.9])
+PKG_CHECK_MODULES([COMMAND], [libczmq >= 4 jansson >= 2.14 zlib >= 1.2.9])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

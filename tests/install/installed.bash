@@ -7,8 +7,7 @@ export PKG_CONFIG_PATH=$LIBDIR/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
 examples=$DATADIR/doc/covey/examples
 read -ra compiler <<<"$CC"
 
-# build_host LINKER-FLAG...
-build_host() {
+write_host() {
     cat >host.c <<'END'
 #include <covey/covey.h>
 #include <inttypes.h>
@@ -25,6 +24,11 @@ int main(int count, char **arguments)
     return 0;
 }
 END
+}
+
+# build_host LINKER-FLAG...
+build_host() {
+    write_host
     read -ra flags < <(pkg-config --cflags covey)
     "${compiler[@]}" host.c "${flags[@]}" "$@" -o host
     readelf -d host >needs
@@ -52,6 +56,54 @@ test_a_host_links_to_the_static_library() {
     build_host "${libraries[@]}"
     lacks needs libcovey
     gets_the_hash_of_the_command
+}
+
+test_cmake_links_the_static_library_as_an_imported_target() {
+    [[ -f $LIBDIR/libcovey.a ]] || skip "configured without the static library"
+    command -v cmake || skip "no CMake"
+    write_host
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.13)
+project(host C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(covey REQUIRED IMPORTED_TARGET covey-static)
+add_executable(host host.c)
+target_link_libraries(host PkgConfig::covey)
+END
+    env -u MAKEFLAGS sh -c 'cmake . && cmake --build .'
+    readelf -d host >needs
+    lacks needs libcovey
+    gets_the_hash_of_the_command
+}
+
+test_a_world_with_threads_outlives_dlclose() {
+    [[ -f $LIBDIR/libcovey.so ]] || skip "configured without the shared library"
+    cat >host.c <<'END'
+#include <covey/covey.h>
+#include <dlfcn.h>
+
+#define FIND(name) __typeof__(name) *name##_ = (__typeof__(name) *)dlsym(library, #name)
+
+int main(int count, char **arguments)
+{
+    void *library = count == 3 ? dlopen(arguments[1], RTLD_NOW) : NULL;
+    if (!library)
+        return 1;
+    FIND(covey_world_open);
+    FIND(covey_world_step);
+    FIND(covey_world_close);
+    covey_world *world;
+    covey_options options = {.struct_size = sizeof options, .threads = 2};
+    if (covey_world_open_(&world, arguments[2], &options, NULL) || covey_world_step_(world, 5) ||
+        dlclose(library) || covey_world_step_(world, 5))
+        return 1;
+    covey_world_close_(world);
+    return 0;
+}
+END
+    read -ra flags < <(pkg-config --cflags covey)
+    "${compiler[@]}" host.c "${flags[@]}" -ldl -o host
+    ./host "$LIBDIR/libcovey.so.0" "$examples/flock.yaml"
 }
 
 test_the_private_libraries_are_enough_where_there_is_only_the_archive() {
