@@ -2,6 +2,7 @@
 
 #include "runtime/key.h"
 #include "runtime/layout.h"
+#include "runtime/log.h"
 
 /* The time that a short callback takes, with its share of the sorting. */
 #define DEFAULT_COST 16
@@ -88,10 +89,14 @@ covey_status covey_runtime_add_type(covey_runtime *runtime, const covey_layout *
     const covey_layout *known = covey_type_called(runtime, type->name);
     if (known == type)
         return COVEY_OK;
+    const char *advice = runtime->advise_on_type ? runtime->advise_on_type(type) : NULL;
     if (known)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
-                               "two different message types are called '%s'; rename one",
-                               type->name);
+                               "two different message types are called '%s'; %s", type->name,
+                               advice ? advice : "rename one");
+    if (advice)
+        covey_log_line(runtime, COVEY_LOG_WARNING, "the message type '%s' is of the wrong form; %s",
+                       type->name, advice);
     if (!covey_reserve(&runtime->options.allocator, &runtime->types, &runtime->type_capacity,
                        runtime->type_count + 1, sizeof(const covey_layout *)))
         return covey_runtime_out_of_memory(runtime);

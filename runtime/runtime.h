@@ -160,6 +160,8 @@ struct covey_runtime {
     covey_kind kinds[COVEY_KINDS];
     const covey_layout **types; /* every type that anything handles */
     size_t type_count, type_capacity;
+    /* Says what to use in place of a type that is wrong here, or gives NULL. May be NULL itself. */
+    const char *(*advise_on_type)(const covey_layout *type);
     covey_group *groups;
     size_t group_count, group_capacity;
     covey_calendar calendar;

@@ -1,9 +1,8 @@
 #include "sim/capacity.h"
 
 #include <inttypes.h>
-#include <sys/resource.h>
-#include <sys/sysinfo.h>
 
+#include "sim/memory_limit.h"
 #include "sim/roles/company.h"
 
 #define MEGABYTE 1000000
@@ -13,40 +12,17 @@
 /* Below this the system is not asked, since small spawns can come in every tick. */
 #define TRIFLING_BYTES ((uint64_t)16 * MEGABYTE)
 
-typedef struct ceiling {
-    uint64_t bytes;
-    const char *name;
-} ceiling;
-
-static ceiling lower_to_limit(ceiling so_far, unsigned resource, const char *name)
-{
-    struct rlimit limit;
-    bool is_lower = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
-                    limit.rlim_cur < so_far.bytes;
-    return is_lower ? (ceiling){limit.rlim_cur, name} : so_far;
-}
-
-static ceiling lowest_ceiling(void)
-{
-    ceiling lowest = {UINT64_MAX, "this machine's memory, with its swap,"};
-    struct sysinfo machine;
-    if (sysinfo(&machine) == 0)
-        lowest.bytes = ((uint64_t)machine.totalram + machine.totalswap) * machine.mem_unit;
-    lowest = lower_to_limit(lowest, RLIMIT_AS, "the limit on this process (ulimit -v)");
-    return lower_to_limit(lowest, RLIMIT_DATA, "the limit on this process (ulimit -d)");
-}
-
 static covey_status check_fit(uint64_t count, const char *noun, uint64_t bytes, covey_error *error)
 {
     if (bytes < TRIFLING_BYTES)
         return COVEY_OK;
-    ceiling most = lowest_ceiling();
+    covey_memory_bound most = covey_memory_bound_with_swap();
     if (bytes <= most.bytes)
         return COVEY_OK;
     return covey_error_set(error, COVEY_ERROR_MEMORY,
                            "out of memory: %" PRIu64 " %s need at least %" PRIu64
                            " MB, and %s is %" PRIu64 " MB; ask for fewer, or give it more memory",
-                           count, noun, bytes / MEGABYTE, most.name, most.bytes / MEGABYTE);
+                           count, noun, bytes / MEGABYTE, most.source, most.bytes / MEGABYTE);
 }
 
 covey_status covey_check_boids_fit(uint64_t boids, covey_error *error)

@@ -4,6 +4,7 @@
 
 #include "sim/capacity.h"
 #include "sim/conventions.h"
+#include "sim/dimensions.h"
 #include "sim/network/wiring.h"
 #include "sim/options.h"
 #include "sim/roles/stage.h"
@@ -45,7 +46,10 @@ static covey_status start_runtime(covey_world *world, const covey_options *optio
                                      .max_mail_bytes = options->max_mail_bytes};
     if (!runtime.max_mail_bytes)
         runtime.max_mail_bytes = usual_mail_bytes(&world->scenario);
-    return covey_runtime_new(&world->runtime, &runtime, error);
+    covey_status status = covey_runtime_new(&world->runtime, &runtime, error);
+    if (status == COVEY_OK)
+        covey_advise_on_dimensions(world->runtime, (int)world->scenario.space.axes);
+    return status;
 }
 
 static covey_status start_flocking(covey_world *world, const char *kernel, covey_error *error)

@@ -52,6 +52,11 @@ COVEY_API covey_status covey_draft_close(covey_draft *draft, covey_draft_fate fa
  * covey calls this before it starts either. It cannot stop others from taking them meanwhile. */
 COVEY_API covey_status covey_check_room(uint32_t threads, uint32_t descriptors, covey_error *error);
 
+/* The most bytes that the process could hold without swapping: the machine's memory, or the limit
+ * of a cgroup, `ulimit -v` or `ulimit -d` if that is lower. What is already in use is not taken
+ * off. */
+COVEY_API uint64_t covey_memory_limit(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -107,13 +107,13 @@ const char *covey_drop_phrase(covey_drop why)
 static void log_first(const covey_runtime *runtime, const covey_dead_letters *letters)
 {
     char from[COVEY_NAME_ROOM], to[COVEY_NAME_ROOM];
+    const char *advice = runtime->advise_on_type ? runtime->advise_on_type(letters->type) : NULL;
     covey_log_line(
         runtime, letters->why == COVEY_DROP_UNHANDLED ? COVEY_LOG_WARNING : COVEY_LOG_INFO,
-        "at tick %" PRIu64 ", '%s' from %s to %s was dropped: %s; more like it are only "
-        "counted",
-        letters->tick, letters->type->name,
-        covey_runtime_name(runtime, letters->from, from, sizeof from),
-        covey_runtime_name(runtime, letters->to, to, sizeof to), covey_drop_phrase(letters->why));
+        "at tick %" PRIu64 ", '%s' from %s to %s was dropped: %s; %s", letters->tick,
+        letters->type->name, covey_runtime_name(runtime, letters->from, from, sizeof from),
+        covey_runtime_name(runtime, letters->to, to, sizeof to), covey_drop_phrase(letters->why),
+        advice ? advice : "more like it are only counted");
 }
 
 bool covey_strays_gather(covey_runtime *runtime)

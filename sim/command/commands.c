@@ -210,17 +210,19 @@ static const option publish_every = {"every", 0, "N", take_whole, INTO(every), .
 static const option start_running = {"realtime", 0, "HZ", take_rate, INTO(realtime),
     .high = 1000000, .help = "run HZ ticks a second from the start, instead of pausing"};
 static const option secret_key = {"key", 0, "FILE", take_path, INTO(key),
-    .help = "encrypt with this secret key; needed beyond loopback"};
+    .help = "encrypt with this secret key; needed except on a socket file"};
 static const option clients = {"clients", 0, "FOLDER", take_path, INTO(clients),
     .help = "let in only the clients whose public keys are here"};
+static const option allow_anyone = {"allow-anyone", 0, NULL, take_flag, INTO(allow_anyone),
+    .help = "admit every user of this machine, without keys"};
 static const option memory = {"memory", 0, "MB", take_whole, INTO(memory), .low = 1,
-    .high = 1000000000, .help = "let clients fill only so much (default: half the machine's)"};
+    .high = 1000000000, .help = "let clients fill only so much (default: half of what there is)"};
 static const option key_name = {"name", INTO(key)};
 
 static const option *const serve_options[] = {
-    &bind, &publish, &publish_every, &start_running, &secret_key, &clients, &memory, &set, &plugin,
-    &seed, &threads, &trace, &capture, &snapshot_every, &logging, &json, &quiet, &help, &version,
-    NULL};
+    &bind, &publish, &publish_every, &start_running, &secret_key, &clients, &allow_anyone, &memory,
+    &set, &plugin, &seed, &threads, &trace, &capture, &snapshot_every, &logging, &json, &quiet,
+    &help, &version, NULL};
 
 static const option *const keygen_options[] = {&quiet, &help, &version, NULL};
 

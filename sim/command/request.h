@@ -60,6 +60,7 @@ typedef struct request {
     whole_number neighbours, clearance;
     const char *queries, *out;
     const char *bind, *publish, *key, *clients;
+    bool allow_anyone;
     whole_number memory;
     bool partial, smooth;
     viewing viewing;

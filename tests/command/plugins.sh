@@ -104,6 +104,48 @@ END
         --plugin gossip.so --set world.walls=null
 }
 
+# build_listener HANDLED SENT: its actors handle one type, and send the flock another as they start.
+build_listener() {
+    cat >listener.c <<END
+#include <covey/covey.h>
+static void ignore(covey_context *context, void *state, const covey_message *message)
+{
+    (void)context, (void)state, (void)message;
+}
+static void start(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state, (void)message;
+    covey_send(context, ((const covey_role *)covey_settings(context))->flock, &$2,
+               &(covey_sighting3){0});
+}
+static const covey_handler handlers[] = {{&$1, .one = ignore}, {&covey_started_type, .one = start}};
+static const covey_behaviour behaviour = {sizeof behaviour, "listener", .handlers = handlers,
+                                          .handler_count = 2};
+static const covey_offer offer = {sizeof offer, .behaviour = &behaviour}, *offers[] = {&offer, 0};
+const covey_offer *const *covey_plugin_v1(void)
+{
+    return offers;
+}
+END
+    build_plugin listener.c
+}
+
+test_a_message_type_of_the_wrong_dimensions_is_answered_with_the_right_one() {
+    local solid=(--set 'world.size=[9,9,9]') run=(run l.yaml --plugin listener.so)
+    echo '{ticks: 1, groups: {a: {count: 1}}, actors: {ear: {behaviour: listener}}}' >l.yaml
+    build_listener covey_report_type covey_count_type
+    refused "3-D, so use covey_report3_type in place of covey_report_type" "${run[@]}" "${solid[@]}"
+    build_listener covey_place3_type covey_count_type
+    refused "2-D, so use covey_place_type in place of covey_place3_type" "${run[@]}"
+    build_listener covey_summary_type covey_ask_type
+    covey 0 "${run[@]}" "${solid[@]}"
+    has err "use covey_summary3_type in place of covey_summary_type"
+    has err "use covey_ask3_type in place of covey_ask_type"
+    build_listener covey_summary3_type covey_count_type
+    covey 0 "${run[@]}" "${solid[@]}"
+    same "$(cat err)" ""
+}
+
 test_the_tutorials_fireflies_fall_into_step() {
     extract firefly.c
     extract meadow.yaml

@@ -33,9 +33,21 @@ test_anything_but_loopback_is_refused_without_keys() {
         refused "--publish tcp://$host:5555 would let other machines in" \
             serve missing.yaml --bind ipc://s --publish "tcp://$host:5555"
     done
-    for host in 127.0.0.1 127.8.9.10 localhost '[::1]'; do
-        refused missing.yaml serve missing.yaml --bind "tcp://$host:5555"
+    refused "needs --key and --clients" serve missing.yaml --bind 'tcp://*:5555' --allow-anyone
+}
+
+test_an_endpoint_that_any_local_user_can_reach_needs_keys_or_consent() {
+    local endpoint keys=(--key me.key_secret --clients .)
+    covey 0 keygen me
+    for endpoint in ipc://@covey tcp://{127.0.0.1,127.8.9.10,localhost,'[::1]'}:5555; do
+        refused "--bind $endpoint would let in every user" serve missing.yaml --bind "$endpoint"
+        refused "--publish $endpoint would let in every user" \
+            serve missing.yaml --bind ipc://s --publish "$endpoint"
+        refused missing.yaml serve missing.yaml --bind "$endpoint" --allow-anyone
+        refused missing.yaml serve missing.yaml --bind "$endpoint" "${keys[@]}"
     done
+    refused missing.yaml serve missing.yaml --bind ipc://s
+    refused "without keys" serve missing.yaml --bind ipc://s --allow-anyone "${keys[@]}"
 }
 
 test_an_endpoint_of_another_form_is_refused() {

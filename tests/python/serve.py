@@ -3,6 +3,7 @@ started, on a socket file or on a loopback port that the system chose."""
 
 import json
 import os
+import pathlib
 import random
 import re
 import resource
@@ -11,7 +12,7 @@ import signal
 import socket
 import subprocess
 import sys
-from typing import Any
+from typing import Any, Sequence
 
 import numpy
 import zmq
@@ -21,12 +22,14 @@ from tally import (COMMAND, EXAMPLES, SOURCE, Case, build_gossip, build_plugin, 
                    output_of)
 
 FOR_EVER = 10**14
+LOOPBACK = "tcp://127.0.0.1:*"
 
 
 class Served(Case):
-    def serve(self, scenario: Any, *options: Any, bind: str = "ipc://s") -> str:
+    def serve(self, scenario: Any, *options: Any, bind: str = "ipc://s",
+              under: Sequence[str] = ()) -> str:
         self.server = subprocess.Popen(
-            [COMMAND, "serve", scenario, "--bind", bind, "--json", *map(str, options)],
+            [*under, COMMAND, "serve", scenario, "--bind", bind, "--json", *map(str, options)],
             stdout=subprocess.PIPE, text=True)
         self.addCleanup(self.stop, self.server)
         assert self.server.stdout
@@ -63,7 +66,7 @@ class Served(Case):
 class Requests(Served):
     def test_steps_give_the_hash_of_a_run(self) -> None:
         path = EXAMPLES / "flock.yaml"
-        client = self.client(self.serve(path, "--threads", 2, bind="tcp://127.0.0.1:*"))
+        client = self.client(self.serve(path, "--threads", 2, "--allow-anyone", bind=LOOPBACK))
         client.ask("step")
         self.assertEqual(client.ask("step", ticks=49)["tick"], 50)
         self.assertEqual(client.ask("quit")["hash"], hash_of("run", path, "--ticks", 50))
@@ -329,14 +332,21 @@ class Manners(Served):
         return caller
 
     def test_a_part_that_is_too_large_is_refused_by_its_size_alone(self) -> None:
-        endpoint = self.serve("apart.yaml", bind="tcp://127.0.0.1:*")
+        endpoint = self.serve("apart.yaml", "--allow-anyone", bind=LOOPBACK)
         caller = self.connect_by_hand(endpoint)
         caller.sendall(b"\x02" + (2**28 + 1).to_bytes(8, "big"))
         self.assertEqual(caller.recv(256), b"")
         self.assertEqual(self.client(endpoint).ask("step")["tick"], 1)
 
+    def test_the_default_memory_is_half_of_what_the_process_may_have(self) -> None:
+        if re.search(rb"__[at]san_", pathlib.Path(COMMAND).read_bytes()):
+            self.skipTest("a sanitizer needs more address space")
+        endpoint = self.serve("apart.yaml", "--threads", 1, under=["prlimit", "--data=400000000"])
+        self.refused("memory", "may hold 200 MB", self.client(endpoint), "scatter", group=0,
+                     count=10**6)
+
     def test_a_message_of_endless_parts_is_cut_off_and_the_server_goes_on(self) -> None:
-        endpoint = self.serve("apart.yaml", "--memory", 1, bind="tcp://127.0.0.1:*")
+        endpoint = self.serve("apart.yaml", "--memory", 1, "--allow-anyone", bind=LOOPBACK)
         caller = self.connect_by_hand(endpoint)
         part = b"\x03" + (2**20).to_bytes(8, "big") + bytes(2**20)
         with self.assertRaises(ConnectionError):
@@ -367,7 +377,7 @@ class Keys(Served):
         os.mkdir("clients")
         shutil.copy("friend.key", "clients")
         endpoint = self.serve("apart.yaml", "--key", "server.key_secret", "--clients", "clients",
-                              bind="tcp://127.0.0.1:*")
+                              bind=LOOPBACK)
         friend = self.client(endpoint, key="friend.key_secret", server_key="server.key")
         strangers = [self.client(endpoint, timeout=0.5),
                      self.client(endpoint, timeout=0.5, key="stranger.key_secret",

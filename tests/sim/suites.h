@@ -32,6 +32,7 @@ void add_resume_tests(TCase *tests);
 void add_capture_tests(TCase *tests);
 void add_mishap_tests(TCase *tests);
 void add_forged_tests(TCase *tests);
+void add_memory_limit_tests(TCase *tests);
 void add_draft_tests(TCase *tests);
 void add_hearsay_tests(TCase *tests);
 

@@ -38,8 +38,11 @@ static uint64_t measure(const budget *budget)
 
 budget budget_of(uint64_t megabytes)
 {
-    uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return (budget){megabytes ? megabytes * MEGABYTE : machine / 2, .least = resident_bytes()};
+    uint64_t available = covey_memory_limit();
+    uint64_t limit = megabytes ? megabytes * MEGABYTE : available / 2;
+    /* In a small container the server must hang up before the kernel would kill it. */
+    uint64_t spare = available > limit ? (available - limit) / 2 : MARGIN;
+    return (budget){limit, .margin = spare < MARGIN ? spare : MARGIN, .least = resident_bytes()};
 }
 
 void budget_check(const budget *budget, call *call, uint64_t more_boids)
@@ -62,7 +65,7 @@ bool budget_is_overrun(budget *budget)
     budget->measured_at = clock_seconds();
     /* A world that is over the limit by itself is no reason to hang up again and again. */
     uint64_t usual = budget->least > budget->limit ? budget->least : budget->limit;
-    bool is_overrun = budget->held > usual + MARGIN;
+    bool is_overrun = budget->held > usual + budget->margin;
     if (is_overrun || budget->held < budget->least)
         budget->least = budget->held;
     return is_overrun;

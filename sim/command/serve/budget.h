@@ -7,13 +7,14 @@
 
 /* Zeros are no limit. */
 typedef struct budget {
-    uint64_t limit; /* in bytes */
-    uint64_t least; /* that the process has held since it last hung up on its clients */
-    uint64_t held;  /* when it was last measured */
+    uint64_t limit;  /* in bytes */
+    uint64_t margin; /* how far beyond that the process may go before it hangs up */
+    uint64_t least;  /* that the process has held since it last hung up on its clients */
+    uint64_t held;   /* when it was last measured */
     double measured_at;
 } budget;
 
-/* 0 is half of the machine's memory. */
+/* 0 is half of covey_memory_limit. */
 budget budget_of(uint64_t megabytes);
 
 /* Fails a call that would add to the world, and that many boids, unless there is room. */

@@ -57,7 +57,8 @@ static bool is_loopback(const door *door)
            (inet_pton(AF_INET, host, address) == 1 && address[0] == 127);
 }
 
-static exit_status plan_door(door *door, const char *option, const char *endpoint, bool has_keys)
+static exit_status plan_door(door *door, const char *option, const char *endpoint,
+                             const request *request)
 {
     static const char by_name[] = "tcp://localhost:";
     bool is_named = strncmp(endpoint, by_name, strlen(by_name)) == 0;
@@ -77,10 +78,18 @@ static exit_status plan_door(door *door, const char *option, const char *endpoin
         return complain(STATUS_BAD_INPUT,
                         "%s: a socket's path may have %zu bytes, and '%s' has more", option,
                         room - 1, endpoint + SCHEME_LENGTH);
-    if (!is_ipc && !is_loopback(door) && !has_keys)
+    if (request->key || file_of(door))
+        return STATUS_DONE;
+    if (!is_ipc && !is_loopback(door))
         return complain(STATUS_BAD_INPUT,
                         "%s %s would let other machines in, so it needs --key and --clients; make "
-                        "keys with 'covey keygen', or bind to 127.0.0.1",
+                        "keys with 'covey keygen', or use a socket file such as ipc://covey.sock",
+                        option, endpoint);
+    /* Neither a port nor an abstract socket has an owner or permissions. */
+    if (!request->allow_anyone)
+        return complain(STATUS_BAD_INPUT,
+                        "%s %s would let in every user of this machine; use a socket file such as "
+                        "ipc://covey.sock, or --key and --clients, or --allow-anyone",
                         option, endpoint);
     return STATUS_DONE;
 }
@@ -102,13 +111,16 @@ exit_status doors_plan(doors *doors, const request *request)
     if (!request->key != !request->clients)
         return complain(STATUS_BAD_INPUT, "--key and --clients go together: the server's secret "
                                           "key, and a folder of the public keys that it lets in");
-    exit_status status = plan_door(&doors->requests, "--bind", request->bind, request->key);
+    if (request->key && request->allow_anyone)
+        return complain(STATUS_BAD_INPUT, "--allow-anyone is for a server without keys; leave out "
+                                          "either it, or --key and --clients");
+    exit_status status = plan_door(&doors->requests, "--bind", request->bind, request);
     if (status != STATUS_DONE)
         return status;
     char beside[2 * ENDPOINT_ROOM];
     endpoint_beside(&doors->requests, beside, sizeof beside);
     status = plan_door(&doors->frames, "--publish", request->publish ? request->publish : beside,
-                       request->key);
+                       request);
     if (status != STATUS_DONE || !request->key)
         return status;
     doors->clients = request->clients;

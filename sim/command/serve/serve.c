@@ -63,24 +63,31 @@ static void serve_until_told(server *server, bool is_recorded)
 }
 
 /* A script waits for this, and learns from it any port that was left to the system. */
-static void announce(const request *request, const doors *doors)
+static exit_status announce(const request *request, const doors *doors)
 {
     parcel text = {0};
     json_text_string(parcel_key(&text, "requests"), doors->requests.endpoint);
     json_text_string(parcel_key(&text, "frames"), doors->frames.endpoint);
     json_text_warnings(&text.text);
+    const char *object = json_text_view(&text.text);
+    if (text.text.has_failed) {
+        json_text_release(&text.text);
+        return complain(STATUS_FAILED, "out of memory");
+    }
     if (request->json)
-        printf("%s}\n", json_text_view(&text.text));
+        printf("%s}\n", object);
     else if (!request->quiet)
         printf("requests  %s\nframes    %s\n", doors->requests.endpoint, doors->frames.endpoint);
     json_text_release(&text.text);
-    (void)fflush(stdout);
+    (void)fflush(stdout); /* a failure is reported when the stream is closed */
+    return STATUS_DONE;
 }
 
 static exit_status serve(server *server, const request *request)
 {
     covey_world *world = server->world;
-    announce(request, &server->doors);
+    if (announce(request, &server->doors) != STATUS_DONE)
+        return STATUS_FAILED;
     server->budget = budget_of(request->memory.value);
     server->frame_every = request->every.value;
     if (request->realtime > 0)
@@ -100,7 +107,8 @@ static exit_status serve(server *server, const request *request)
 static exit_status open_and_serve(server *server, const request *request)
 {
     size_t boids = 0;
-    (void)covey_world_count_boids(server->world, &boids);
+    if (covey_world_count_boids(server->world, &boids) != COVEY_OK)
+        return complain_of(covey_world_error(server->world));
     interrupts_defer();
     exit_status status = doors_open(&server->doors, boids);
     if (status != STATUS_DONE)
@@ -122,7 +130,7 @@ exit_status perform_serve(const request *request)
 {
     if (!request->scenario || !request->bind)
         return complain(STATUS_BAD_INPUT, "serve needs a scenario and an endpoint, as in "
-                                          "'covey serve flock.yaml --bind tcp://127.0.0.1:5555'");
+                                          "'covey serve flock.yaml --bind ipc://covey.sock'");
     server *server = calloc(1, sizeof *server);
     if (!server)
         return complain(STATUS_FAILED, "out of memory");
