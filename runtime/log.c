@@ -1,5 +1,7 @@
 #include "runtime/log.h"
 
+#include "runtime/runtime.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -14,4 +16,11 @@ void covey_log_line(const covey_runtime *runtime, covey_log_level level, const c
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     log->write(log->user, level, line);
+}
+
+covey_log covey_log_replace(covey_runtime *runtime, covey_log log)
+{
+    covey_log before = runtime->options.log;
+    runtime->options.log = log;
+    return before;
 }

@@ -12,5 +12,9 @@ covey_status covey_options_adopt(covey_options *options, const covey_options *gi
         if (!options->overrides || !options->overrides[i])
             return covey_error_set(error, COVEY_ERROR_ARGUMENT, "override %zu of %zu is NULL", i,
                                    options->override_count);
+    for (size_t i = 0; i < options->plugin_count; i++)
+        if (!options->plugins || !options->plugins[i].name)
+            return covey_error_set(error, COVEY_ERROR_ARGUMENT, "plugin %zu of %zu has no name", i,
+                                   options->plugin_count);
     return COVEY_OK;
 }

@@ -11,6 +11,7 @@
 #include "sim/scenario/changes.h"
 #include "sim/supervisor.h"
 #include "sim/trace/player.h"
+#include "sim/trace/plugins.h"
 #include "sim/trace/recorder.h"
 
 #define MAIL_BYTES_A_BOID 128
@@ -102,6 +103,8 @@ static covey_status build(void *task, covey_error *error)
         covey_scenario_read(&world->scenario, opening->origin, &opening->options, error);
     if (status == COVEY_OK)
         status = covey_check_scenario_fits(&world->scenario, error);
+    if (status == COVEY_OK)
+        status = covey_world_keep_plugins(world, &opening->options, error);
     if (status == COVEY_OK)
         status = start_runtime(world, &opening->options, error);
     if (status == COVEY_OK)

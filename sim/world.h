@@ -17,7 +17,9 @@ struct covey_world {
     struct covey_recorder *recorder; /* or NULL */
     struct covey_player *player;     /* NULL unless it is a replay */
     const char *trace_path;          /* of the trace that it came from, or NULL */
-    covey_error error;               /* of the latest call that failed */
+    covey_plugin_info *plugins;
+    size_t plugin_count;
+    covey_error error; /* of the latest call that failed */
 };
 
 covey_status covey_world_open_origin(covey_world **world, covey_origin origin,

@@ -88,6 +88,9 @@ typedef struct covey_options {
     uint32_t map_width, map_height;
     /* Hears of warnings, dead letters and whatever ends a step. Its `user` is kept. */
     covey_log log;
+    /* The plugins that the offers came from, if any; see <covey/plugin.h>. */
+    const covey_plugin_info *plugins;
+    size_t plugin_count;
 } covey_options;
 
 /* Reads a scenario, from standard input if the path is "-", and makes its world at tick 0. A wrong

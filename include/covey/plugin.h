@@ -118,6 +118,16 @@ COVEY_API const covey_offer *const *covey_plugin_v1(void);
 
 #define COVEY_PLUGIN_ENTRY "covey_plugin_v1"
 
+/* Which build of a plugin a host has loaded. Given these in covey_options, a trace records them,
+ * and a replay or a resume logs a warning if one has changed. */
+typedef struct covey_plugin_info {
+    const char *name; /* for messages, such as its path */
+    uint64_t digest;
+} covey_plugin_info;
+
+/* The XXH3 hash of a plugin's file, in 64 bits. Take it when the plugin is loaded. */
+COVEY_API covey_status covey_plugin_digest(const char *path, uint64_t *digest, covey_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -19,6 +19,7 @@
 #define COVEY_TRACE_H
 
 #include <covey/base.h>
+#include <covey/plugin.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -121,6 +122,8 @@ typedef struct covey_trace_facts {
     size_t override_count;
     const covey_trace_count *messages; /* how many of each type were delivered while recording */
     size_t type_count;
+    const covey_plugin_info *plugins; /* format 1 names none */
+    size_t plugin_count;
 } covey_trace_facts;
 
 COVEY_API const covey_trace_facts *covey_trace_facts_of(const covey_trace *trace);

@@ -18,7 +18,7 @@ void json_text_release(json_text *text)
 /* Where up to `size` more bytes can be written, or NULL. */
 static char *room_for(json_text *text, size_t size)
 {
-    if (text->size + size >= text->capacity &&
+    if (!text->has_failed && text->size + size >= text->capacity &&
         !covey_reserve(NULL, &text->bytes, &text->capacity, text->size + size + 1, 1))
         text->has_failed = true;
     return text->has_failed ? NULL : text->bytes + text->size;

@@ -16,14 +16,25 @@ static bool has_offer(const request *request, const covey_offer *offer)
     return false;
 }
 
-static exit_status add_offers(request *request, const covey_offer *const *offers)
+static exit_status add_plugin(request *request, const char *path, const covey_offer *const *offers)
 {
+    covey_error error;
+    if (!covey_reserve(NULL, &request->plugin_infos, &request->plugin_info_capacity,
+                       request->plugins.count, sizeof(covey_plugin_info)))
+        return complain(STATUS_FAILED, "out of memory");
+    covey_plugin_info *plugin = &request->plugin_infos[request->plugins.count - 1];
+    plugin->name = path;
+    if (covey_plugin_digest(path, &plugin->digest, &error) != COVEY_OK)
+        return complain_of(&error);
     for (; *offers; offers++) {
         if (has_offer(request, *offers))
             continue;
         if (!covey_reserve(NULL, &request->offers, &request->offer_capacity,
-                           request->offer_count + 1, sizeof(const covey_offer *)))
+                           request->offer_count + 1, sizeof(const covey_offer *)) ||
+            !covey_reserve(NULL, &request->offer_digests, &request->offer_digest_capacity,
+                           request->offer_count + 1, sizeof(uint64_t)))
             return complain(STATUS_FAILED, "out of memory");
+        request->offer_digests[request->offer_count] = plugin->digest;
         request->offers[request->offer_count++] = *offers;
     }
     return STATUS_DONE;
@@ -64,5 +75,48 @@ exit_status take_plugin(request *request, const option *option, const char *valu
                         "%s offers no behaviours; a plugin defines " COVEY_PLUGIN_ENTRY
                         " to return them, as <covey/plugin.h> describes",
                         value);
-    return add_offers(request, offers);
+    return add_plugin(request, value, offers);
+}
+
+/* ---- Choosing among builds ---- */
+
+bool trace_has_plugin(const covey_trace_facts *trace, uint64_t digest)
+{
+    for (size_t i = 0; i < trace->plugin_count; i++)
+        if (trace->plugins[i].digest == digest)
+            return true;
+    return false;
+}
+
+/* The library refuses an offer that has no name. */
+static const char *name_of(const covey_offer *offer)
+{
+    return offer->behaviour && offer->behaviour->name ? offer->behaviour->name : "";
+}
+
+/* Whether another offer of the same behaviour is from the trace's own build. Failing that, the
+ * first that was given is used. */
+static bool is_superseded(const request *request, const covey_trace_facts *trace, size_t index)
+{
+    if (trace_has_plugin(trace, request->offer_digests[index]))
+        return false;
+    for (size_t i = 0; i < request->offer_count; i++)
+        if (strcmp(name_of(request->offers[i]), name_of(request->offers[index])) == 0 &&
+            (i < index || trace_has_plugin(trace, request->offer_digests[i])))
+            return true;
+    return false;
+}
+
+exit_status choose_plugins(const request *given, const covey_trace_facts *trace, request *chosen)
+{
+    *chosen = *given;
+    chosen->offer_count = 0;
+    chosen->offer_digests = NULL;
+    chosen->offers = covey_allocate(NULL, given->offer_count + 1, sizeof(const covey_offer *));
+    if (!chosen->offers)
+        return complain(STATUS_FAILED, "out of memory");
+    for (size_t i = 0; i < given->offer_count; i++)
+        if (!is_superseded(given, trace, i))
+            chosen->offers[chosen->offer_count++] = given->offers[i];
+    return STATUS_DONE;
 }

@@ -281,6 +281,8 @@ void request_release(request *request)
     free(request->overrides);
     free(request->goals);
     covey_release(NULL, request->offers);
+    covey_release(NULL, request->offer_digests);
+    covey_release(NULL, request->plugin_infos);
     covey_release(NULL, request->plugins.items);
     covey_release(NULL, request->varied.items);
     covey_release(NULL, request->files.items);
@@ -295,7 +297,9 @@ covey_options request_options(const request *request)
                            .realtime = request->realtime > 0,
                            .log = warnings_log(),
                            .offers = request->offers,
-                           .offer_count = request->offer_count};
+                           .offer_count = request->offer_count,
+                           .plugins = request->plugin_infos,
+                           .plugin_count = request->plugins.count};
 }
 
 exit_status request_open_world(const request *request, covey_world **world)

@@ -40,6 +40,10 @@ typedef struct request {
     size_t override_count;
     const covey_offer **offers; /* from each --plugin */
     size_t offer_count, offer_capacity;
+    uint64_t *offer_digests; /* of the plugin that each came from */
+    size_t offer_digest_capacity;
+    covey_plugin_info *plugin_infos; /* one for each of `plugins` */
+    size_t plugin_info_capacity;
     whole_number seed, ticks, threads, every;
     double realtime;               /* ticks a second; 0 for as fast as can be */
     const char *trace, *trace_out; /* the one that is read, and the one that is written */

@@ -58,6 +58,15 @@ static void add_lists(json_text *text, const inventory *all)
         json_text_string(text, facts->overrides[i]);
     }
     json_text_raw(text, "]");
+    add_raw(text, "plugins", "[");
+    for (size_t i = 0; i < facts->plugin_count; i++) {
+        json_text_raw(text, i ? ",{" : "{");
+        add_string(text, "name", facts->plugins[i].name);
+        json_text_key(text, "digest");
+        json_text_hash(text, facts->plugins[i].digest);
+        json_text_raw(text, "}");
+    }
+    json_text_raw(text, "]");
     add_raw(text, "files", "{");
     for (size_t i = 0; i < facts->file_count; i++)
         add_whole(text, facts->files[i].path, facts->files[i].size);
@@ -126,6 +135,10 @@ static void print_origin(const covey_trace_facts *facts)
     for (size_t i = 0; i < facts->override_count; i++) {
         print_named("set", facts->overrides[i]);
         putchar('\n');
+    }
+    for (size_t i = 0; i < facts->plugin_count; i++) {
+        print_named("plugin", facts->plugins[i].name);
+        printf(" (digest %016" PRIx64 ")\n", facts->plugins[i].digest);
     }
 }
 

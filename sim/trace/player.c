@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "runtime/log.h"
 #include "runtime/playback.h"
 #include "sim/customs.h"
 #include "sim/world.h"
@@ -238,7 +239,10 @@ covey_status covey_player_start(covey_world *world, const covey_trace *trace, ui
     world->player = covey_allocate_zeroed(&world->allocator, 1, sizeof *world->player);
     if (!world->player || covey_playback_begin(world->runtime, covey_customs_of(world)) != COVEY_OK)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the replay");
+    /* The ticks on the way depend on where the snapshots are, and are not part of the replay. */
+    const covey_log log = covey_log_replace(world->runtime, (covey_log){0});
     covey_status status = seek(world, trace, from, until);
+    covey_log_replace(world->runtime, log);
     return status == COVEY_OK ? COVEY_OK
                               : covey_error_set(error, status, "%s", world->error.message);
 }

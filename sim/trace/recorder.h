@@ -18,7 +18,7 @@ typedef struct covey_recorder {
     covey_captor *captor; /* NULL unless messages are captured */
     covey_encoder draft;  /* the record that is being put together */
     uint64_t step, tick;  /* of the latest tick or rollback */
-    bool is_at_failure;
+    bool is_at_failure, step_has_snapshot;
     uint64_t next_counts;   /* when they are next due, in nanoseconds */
     uint64_t *early_counts; /* of each type, when recording began */
     size_t early_type_count;

@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "sim/roles/company.h"
 #include "sim/trace/plot.h"
 #include "sim/world.h"
 
@@ -37,6 +38,7 @@ static void write_state(covey_recorder *recorder, covey_track track, uint64_t ha
     covey_put(out, 8, recorder->step);
     covey_put(out, 8, hash);
     write_draft(recorder, track, recorder->tick, snapshot, size);
+    recorder->step_has_snapshot = snapshot;
 }
 
 static void write_snapshot(covey_recorder *recorder, uint64_t hash)
@@ -52,13 +54,15 @@ static void write_snapshot(covey_recorder *recorder, uint64_t hash)
     covey_release(&world->allocator, bytes);
 }
 
-static void write_inputs(covey_recorder *recorder)
+/* False if there were none. */
+static bool write_inputs(covey_recorder *recorder)
 {
     covey_mcap_bytes page;
     if (!covey_journal_turn(&recorder->journal, &page.data, &page.size))
         lack_memory(recorder);
     if (page.size)
         covey_recorder_write(recorder, COVEY_TRACK_INPUTS, recorder->tick + 1, &page, 1);
+    return page.size;
 }
 
 /* ---- Metrics and counts ---- */
@@ -149,6 +153,11 @@ static void write_head(covey_recorder *recorder)
     covey_put(out, 4, scenario->override_count);
     for (size_t i = 0; i < scenario->override_count; i++)
         covey_put_text(out, scenario->overrides[i]);
+    covey_put(out, 4, recorder->world->plugin_count);
+    for (size_t i = 0; i < recorder->world->plugin_count; i++) {
+        covey_put_text(out, recorder->world->plugins[i].name);
+        covey_put(out, 8, recorder->world->plugins[i].digest);
+    }
     write_draft(recorder, COVEY_TRACK_HEAD, recorder->tick, NULL, 0);
 }
 
@@ -214,12 +223,29 @@ void covey_recorder_note_failure(covey_recorder *recorder, const covey_error *fa
     covey_recorder_flush(recorder);
 }
 
+/* A trace that was recorded with another build of a behaviour does not replay, so its snapshots are
+ * all that can show which field differs. The recording is whole without this one, and so goes on if
+ * there is no room for it. */
+static void write_last_snapshot(covey_recorder *recorder)
+{
+    covey_world *world = recorder->world;
+    void *bytes;
+    size_t size;
+    if (!world->scenario.company->casting_count || recorder->step_has_snapshot ||
+        covey_runtime_snapshot(world->runtime, &bytes, &size) != COVEY_OK)
+        return;
+    if (size <= COVEY_MCAP_LARGEST - 2 * sizeof(uint64_t))
+        write_state(recorder, COVEY_TRACK_SNAPSHOTS, covey_world_hash(world), bytes, size);
+    covey_release(&world->allocator, bytes);
+}
+
 void covey_recorder_note_end(covey_recorder *recorder)
 {
     bool is_whole =
         !recorder->is_at_failure && covey_runtime_step_on(recorder->world->runtime, 0) == COVEY_OK;
-    if (is_whole)
-        write_inputs(recorder);
+    /* After any inputs, the world is no longer as its last tick left it. */
+    if (is_whole && !write_inputs(recorder))
+        write_last_snapshot(recorder);
     write_counts(recorder);
     covey_encoder *out = begin_draft(recorder);
     covey_put(out, 1, is_whole);

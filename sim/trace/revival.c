@@ -6,6 +6,7 @@
 #include "sim/customs.h"
 #include "sim/options.h"
 #include "sim/trace/player.h"
+#include "sim/trace/plugins.h"
 #include "sim/world.h"
 
 typedef struct revival {
@@ -68,6 +69,7 @@ static covey_status open_replay(const revival *self, covey_world **world, uint64
                                 uint64_t until, covey_error *error)
 {
     const covey_trace_facts *facts = &self->trace->facts;
+    covey_warn_of_changed_plugins(facts, &self->options);
     covey_status status =
         open_scenario(self, world, facts->overrides, facts->override_count, error);
     return status == COVEY_OK ? covey_player_start(*world, self->trace, from, until, error)

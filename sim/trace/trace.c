@@ -56,6 +56,21 @@ static covey_status read_with(void (*read)(reading *), covey_trace *trace,
 
 /* ---- The beginning ---- */
 
+static void read_plugins(reading *self)
+{
+    const size_t shortest = 12;
+    size_t count = (size_t)covey_get(&self->in, 4);
+    if (!covey_require(&self->in, count <= bytes_left(self) / shortest))
+        return;
+    covey_plugin_info *plugins = take(self, count, sizeof *plugins);
+    for (size_t i = 0; plugins && i < count; i++) {
+        plugins[i].name = keep_line(self, covey_get(&self->in, 4));
+        plugins[i].digest = covey_get(&self->in, 8);
+    }
+    self->trace->facts.plugins = plugins;
+    self->trace->facts.plugin_count = count;
+}
+
 static void read_head(reading *self)
 {
     covey_decoder *in = &self->in;
@@ -86,6 +101,8 @@ static void read_head(reading *self)
         overrides[i] = keep(self, covey_get(in, 4));
     facts->overrides = overrides;
     facts->override_count = count;
+    if (facts->format > 1)
+        read_plugins(self);
 }
 
 /* The list is built backwards. */

@@ -352,6 +352,25 @@ test_running_out_of_memory_at_any_point_is_status_1() {
     is_untouched m.csv
 }
 
+# With any amount of memory it gives either the whole answer, or only a complaint of memory.
+test_trace_diff_gives_no_part_of_an_answer_when_memory_runs_out() {
+    need_plain_build
+    local limit=8000000 refusals=0 diff=(trace diff a.mcap b.mcap --threads 1)
+    covey 0 run s.yaml --set 'groups.birds={count: 20000}' --ticks 1 --trace a.mcap
+    covey 0 run s.yaml --set 'groups.birds={count: 20000}' --ticks 1 --trace b.mcap --set dt=2
+    covey 1 "${diff[@]}"
+    has out "at tick 1, message"
+    has out "at tick 1, the state of"
+    until prlimit --as=$limit "$COVEY" --version >/dev/null 2>&1; do limit=$((limit + 2000000)); done
+    for (( ; ; limit += 3000000, refusals++)); do
+        under 1 prlimit --as=$limit -- "${diff[@]}"
+        ! cmp -s err out || break
+        same "$(wc -l <err)" 1
+        has err "out of memory"
+    done
+    ((refusals > 3))
+}
+
 test_settings_for_czmq_in_the_environment_are_not_obeyed() {
     ZSYS_MAX_SOCKETS=1 ZSYS_LOGSENDER=inproc://log covey 0 run s.yaml
 }

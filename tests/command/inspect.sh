@@ -225,6 +225,53 @@ test_a_replay_that_differs_names_the_actor_and_field_as_nearly_as_it_can() {
     has err "the replay differs at tick 5"
 }
 
+# Records a.mcap with old.so, and b.mcap with relay.so, in which a runner counts each leg twice. The
+# first leg ends at runner/1 in tick 3, and by tick 30 runner/0 has had legs 4, 8 and 12.
+record_two_builds() {
+    write_relay
+    record_relay a.mcap
+    mv relay.so old.so
+    sed 's/self->legs++/self->legs += 2/' "$COVEY_SOURCE/tests/plugins/relay.c" >relay.c
+    build_plugin relay.c
+    record_relay b.mcap
+}
+
+test_diff_names_a_changed_plugin_and_the_field_at_the_last_tick() {
+    record_two_builds
+    covey 1 trace diff a.mcap b.mcap "${PLUGIN[@]}"
+    has out "first differ at tick 3"
+    has out "the digest of the plugin relay.so is"
+    has out "at tick 30, the state of runner/0 has legs = 3 in a.mcap, and 6 in b.mcap"
+    has out "a.mcap does not replay here: the replay differs at tick 3"
+    lacks out "timer"
+    covey 1 trace diff a.mcap b.mcap --json
+    has out '"replay_errors":["r.yaml:3:23: nothing offers the behaviour'
+}
+
+test_diff_runs_each_trace_with_its_own_build_of_a_plugin() {
+    record_two_builds
+    covey 1 trace diff a.mcap b.mcap --plugin relay.so --plugin old.so
+    has out "at tick 3, the state of runner/1 has legs = 1 in a.mcap, and 2 in b.mcap"
+    lacks out "does not replay"
+    same "$(cat err)" ""
+}
+
+test_whatever_runs_a_trace_again_says_when_its_plugin_has_changed() {
+    local changed="warning: the plugin relay.so has changed since a.mcap was recorded"
+    record_two_builds
+    covey 1 replay a.mcap "${PLUGIN[@]}"
+    has err "$changed"
+    has err "at tick 30, the state of runner/0 has legs = 3 in the trace, and 6 in the replay"
+    covey 0 resume a.mcap "${PLUGIN[@]}" --ticks 40
+    has err "$changed"
+    covey 1 trace dump a.mcap "${PLUGIN[@]}"
+    has err "$changed"
+    covey 0 replay a.mcap --plugin old.so
+    lacks err "has changed"
+    covey 0 trace info a.mcap --json
+    has out '"plugins":[{"name":"relay.so","digest":"'
+}
+
 test_one_actor_runs_alone_in_the_process_that_was_started() {
     write_relay
     record_relay t.mcap --snapshot-every 4

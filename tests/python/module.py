@@ -1,6 +1,7 @@
 """The ctypes package in examples/python."""
 
 import ctypes
+import json
 import pathlib
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import numpy
 
 import covey
 from covey import native
-from tally import EXAMPLES, SOURCE, WALLED, Case, build_gossip, hash_of, main, output_of
+from tally import COMMAND, EXAMPLES, SOURCE, WALLED, Case, build_gossip, hash_of, main, output_of
 
 
 class Module(Case):
@@ -122,6 +123,16 @@ class Module(Case):
         self.assertEqual(world.state("node/3")["rumour"], 7)
         self.assertRaisesRegex(covey.ArgumentError, "hops", world.send, "node/3", "rumour", hop=1)
         self.assertRaises(covey.ArgumentError, world.send, "node/3", "rumour", id=-1)
+
+    def test_its_traces_name_a_plugin_as_the_command_does(self) -> None:
+        plugin = build_gossip()
+        pathlib.Path("g.yaml").write_text("actors: {node: {behaviour: gossip}}")
+        with covey.World.open("g.yaml", plugins=[plugin]) as world:
+            world.record("ours.mcap")
+        hash_of("run", "g.yaml", "--plugin", plugin, "--trace", "theirs.mcap")
+        ours, theirs = (json.loads(output_of(COMMAND, "trace", "info", name, "--json"))["plugins"]
+                        for name in ("ours.mcap", "theirs.mcap"))
+        self.assertEqual((ours, ours[0]["name"]), (theirs, plugin))
 
     def test_mistakes_are_exceptions_that_change_nothing(self) -> None:
         self.assertRaisesRegex(covey.InputError, "did you mean", covey.World, "grups: {}")

@@ -35,13 +35,18 @@ class covey_log(Structure):
     _fields_ = [("write", log_writer), ("user", c_void_p)]
 
 
+class covey_plugin_info(Structure):
+    _fields_ = [("name", c_char_p), ("digest", c_uint64)]
+
+
 class covey_options(Sized):
     _fields_ = [("struct_size", c_size_t), ("threads", c_uint32), ("kernel", c_char_p),
                 ("overrides", POINTER(c_char_p)), ("override_count", c_size_t),
                 ("allocator", c_void_p * 3), ("realtime", c_bool), ("max_rounds", c_uint64),
                 ("max_mail_bytes", c_uint64), ("offers", POINTER(c_void_p)),
                 ("offer_count", c_size_t), ("cells", c_char_p), ("map_width", c_uint32),
-                ("map_height", c_uint32), ("log", covey_log)]
+                ("map_height", c_uint32), ("log", covey_log),
+                ("plugins", POINTER(covey_plugin_info)), ("plugin_count", c_size_t)]
 
 
 class covey_world_info(Sized):
@@ -123,6 +128,7 @@ class covey_step_event(Structure):
 status, pointer, actor = c_int, c_void_p, c_uint64
 SIGNATURES: dict[str, list[Any]] = {
     "covey_release": [None, pointer, pointer],
+    "covey_plugin_digest": [status, c_char_p, pointer, pointer],
     "covey_world_open": [status, pointer, c_char_p, pointer, pointer],
     "covey_world_open_text": [status, pointer, c_char_p, c_size_t, c_char_p, pointer, pointer],
     "covey_world_close": [None, pointer],
@@ -185,6 +191,16 @@ def library() -> ctypes.CDLL:
         function = getattr(loaded, name)
         function.restype, function.argtypes = result, parameters
     return loaded
+
+
+@functools.cache
+def digest_of(absolute_path: str) -> int:
+    """Cached, since a process keeps the build that it loaded first."""
+    digest, error = c_uint64(), covey_error()
+    if library().covey_plugin_digest(os.fsencode(absolute_path), ctypes.byref(digest),
+                                     ctypes.byref(error)):
+        raise Error(error.message.decode(errors="replace"))
+    return digest.value
 
 
 def offers_of(plugin: str) -> list[int]:

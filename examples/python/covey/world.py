@@ -69,12 +69,15 @@ class World:
                  overrides: Optional[Mapping[str, Any]] = None, threads: int = 0,
                  plugins: Iterable[FilePath] = (),
                  cells: Optional[Iterable[Iterable[int]]] = None) -> None:
-        offers = [offer for path in plugins for offer in native.offers_of(os.fspath(path))]
+        paths = [os.fspath(path) for path in plugins]
+        offers = [offer for path in paths for offer in native.offers_of(path)]
+        builds = [(os.fsencode(path), native.digest_of(os.path.abspath(path))) for path in paths]
         self._log = Log()
         options = native.covey_options(
             threads=whole(threads), overrides=assignments(overrides or {}),
             override_count=len(overrides or {}), offers=(c_void_p * len(offers))(*offers),
-            offer_count=len(offers), log=self._log.callback)
+            offer_count=len(offers), log=self._log.callback,
+            plugins=(native.covey_plugin_info * len(builds))(*builds), plugin_count=len(builds))
         if cells is not None:
             rows = [bytes(whole(cell, 8) for cell in row) for row in cells]
             if len({len(row) for row in rows}) != 1:

@@ -5,6 +5,8 @@
 #include "sim/command/inspect/finding.h"
 #include "sim/command/inspect/inspect.h"
 #include "sim/command/inspect/settings.h"
+#include "sim/command/plugins.h"
+#include "sim/command/printable.h"
 #include "sim/command/traces.h"
 #include "sim/command/warnings.h"
 
@@ -15,10 +17,12 @@
 typedef struct verdict {
     const char *names[2];
     covey_trace *traces[2];
-    stretch shared; /* the ticks that both have a state of */
+    request requests[2]; /* each with its own run's plugins */
+    stretch shared;      /* the ticks that both have a state of */
     bool differs;
     uint64_t tick;
-    const char *failures[2]; /* if it is there that either run failed */
+    const char *failures[2];      /* if it is there that either run failed */
+    covey_error replay_errors[2]; /* why either cannot be replayed to that tick */
     finding state, message;
 } verdict;
 
@@ -30,13 +34,15 @@ static const covey_trace_facts *facts_of(const verdict *self, int side)
 /* ---- When ---- */
 
 /* A host that restored a later snapshot has left a gap, of any length, up to that snapshot. */
-static uint64_t end_of_gap(const verdict *self, uint64_t from)
+static covey_status skip_gap(const verdict *self, uint64_t *from, covey_error *error)
 {
     uint64_t next[2];
-    for (int side = 0; side < 2; side++)
-        if (covey_trace_next_snapshot(self->traces[side], from, &next[side], NULL))
-            next[side] = COVEY_TRACE_END;
-    return next[0] < next[1] ? next[0] : next[1];
+    covey_status status = COVEY_OK;
+    for (int side = 0; side < 2 && status == COVEY_OK; side++)
+        status = covey_trace_next_snapshot(self->traces[side], *from, &next[side], error);
+    if (status == COVEY_OK)
+        *from = next[0] < next[1] ? next[0] : next[1];
+    return status;
 }
 
 static exit_status compare_hashes(verdict *self)
@@ -53,7 +59,9 @@ static exit_status compare_hashes(verdict *self)
             self->differs = hashes[0][i] != hashes[1][i];
             self->tick = from + i;
         }
-        from = hashes[0][count - 1] ? from + count : end_of_gap(self, from + count);
+        from += count;
+        if (!hashes[0][count - 1] && skip_gap(self, &from, &error) != COVEY_OK)
+            return complain_of(&error);
     }
     return STATUS_DONE;
 }
@@ -93,40 +101,62 @@ static exit_status find_tick(verdict *self)
 
 /* ---- Where ---- */
 
-static bool compare_states_at(verdict *self, const request *request, uint64_t tick)
+/* Opens both runs at a tick, even if the first fails, so that `errors` tells of each. */
+static exit_status compare_states_at(verdict *self, uint64_t tick, covey_error errors[2],
+                                     bool *is_compared)
 {
     covey_world *worlds[2] = {NULL, NULL};
-    bool has_both = tick <= self->shared.until &&
-                    replay_at(request, self->traces[0], tick, &worlds[0]) &&
-                    replay_at(request, self->traces[1], tick, &worlds[1]);
-    if (has_both)
-        compare_states(&self->state, (covey_runtime *[]){covey_world_runtime(worlds[0]),
-                                                         covey_world_runtime(worlds[1])});
+    exit_status status = STATUS_DONE;
+    for (int side = 0; side < 2 && status == STATUS_DONE && tick <= self->shared.until; side++)
+        if (replay_at(&self->requests[side], self->traces[side], tick, &worlds[side],
+                      &errors[side]))
+            status = check_resources(&errors[side]);
+    *is_compared = worlds[0] && worlds[1];
+    if (*is_compared)
+        status = compare_states(&self->state, (covey_runtime *[]){covey_world_runtime(worlds[0]),
+                                                                  covey_world_runtime(worlds[1])});
     covey_world_close(worlds[0]);
     covey_world_close(worlds[1]);
-    return has_both;
+    return status;
 }
 
 /* A trace from another build may not replay here, but it can be opened at its snapshots. */
-static void find_state(verdict *self, const request *request)
+static exit_status find_state(verdict *self)
 {
-    bool is_compared = compare_states_at(self, request, self->tick);
-    for (int side = 0; side < 2 && !is_compared; side++) {
+    bool is_compared;
+    exit_status status = compare_states_at(self, self->tick, self->replay_errors, &is_compared);
+    for (int side = 0; side < 2 && status == STATUS_DONE && !is_compared; side++) {
+        if (self->replay_errors[side].status == COVEY_OK)
+            continue;
+        covey_error errors[2];
         uint64_t next;
-        is_compared = !covey_trace_next_snapshot(self->traces[side], self->tick, &next, NULL) &&
-                      compare_states_at(self, request, next);
+        if (covey_trace_next_snapshot(self->traces[side], self->tick, &next, errors) != COVEY_OK)
+            return complain_of(errors);
+        status = compare_states_at(self, next, errors, &is_compared);
     }
+    return status;
 }
 
-static void find_message(verdict *self, const request *request)
+static exit_status find_message(verdict *self)
 {
-    witness witnesses[] = {{.trace = self->traces[0]}, {.trace = self->traces[1]}};
+    witness witnesses[] = {{&self->requests[0], .trace = self->traces[0]},
+                           {&self->requests[1], .trace = self->traces[1]}};
     bool is_named = self->state.is_made && self->state.tick == self->tick;
     stretch ticks = {self->tick + (self->tick == self->shared.from), self->tick};
     if (!is_named && self->tick <= self->shared.until)
         ticks.until = self->shared.until - self->tick > TICKS_OF_MAIL ? self->tick + TICKS_OF_MAIL
                                                                       : self->shared.until;
-    compare_mail(&self->message, request, witnesses, ticks);
+    return compare_mail(&self->message, witnesses, ticks);
+}
+
+static exit_status find_place(verdict *self, const request *request)
+{
+    exit_status status = STATUS_DONE;
+    for (int side = 0; side < 2 && status == STATUS_DONE; side++)
+        status = choose_plugins(request, facts_of(self, side), &self->requests[side]);
+    if (status == STATUS_DONE)
+        status = find_state(self);
+    return status == STATUS_DONE ? find_message(self) : status;
 }
 
 /* ---- Telling ---- */
@@ -150,11 +180,23 @@ static void print_text(verdict *self, const json_text *settings)
     }
     finding_print(&self->message, stdout, "  ", self->names);
     finding_print(&self->state, stdout, "  ", self->names);
-    if (self->differs && self->tick <= self->shared.until && !self->message.is_made &&
-        !self->state.is_made)
+    bool both_replay = true;
+    for (int side = 0; side < 2; side++) {
+        if (self->replay_errors[side].status == COVEY_OK)
+            continue;
+        both_replay = false;
+        printf("  %s does not replay here: %s\n", self->names[side],
+               make_printable(self->replay_errors[side].message));
+    }
+    if (!both_replay && (facts_of(self, 0)->plugin_count || facts_of(self, 1)->plugin_count))
+        printf("  to compare tick %" PRIu64 " itself, give each run's build of its plugins, "
+               "as in --plugin old.so --plugin new.so\n",
+               self->tick);
+    if (both_replay && self->differs && self->tick <= self->shared.until &&
+        !self->message.is_made && !self->state.is_made)
         printf(
             "  no state or message shows it: it is in a timer, waiting mail, a random stream, the "
-            "network or supervision, or a trace does not replay here and may need --plugin\n");
+            "network or supervision\n");
 }
 
 static void put_verdict(verdict *self, json_text *text)
@@ -175,6 +217,15 @@ static void put_verdict(verdict *self, json_text *text)
     finding_put(&self->message, text);
     json_text_key(text, "state");
     finding_put(&self->state, text);
+    json_text_key(text, "replay_errors");
+    for (int side = 0; side < 2; side++) {
+        json_text_raw(text, side ? "," : "[");
+        if (self->replay_errors[side].status == COVEY_OK)
+            json_text_raw(text, "null");
+        else
+            json_text_string(text, self->replay_errors[side].message);
+    }
+    json_text_raw(text, "]");
     json_text_warnings(text);
     json_text_raw(text, "}");
 }
@@ -182,15 +233,17 @@ static void put_verdict(verdict *self, json_text *text)
 static exit_status tell(verdict *self, const request *request)
 {
     json_text text = {0};
-    if (request->json) {
+    if (request->json)
         put_verdict(self, &text);
-        puts(json_text_view(&text));
-    } else {
+    else
         compare_settings(&text, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
                          false);
-        print_text(self, &text);
-    }
+    const char *whole = json_text_view(&text);
     exit_status status = text.has_failed ? complain(STATUS_FAILED, "out of memory") : STATUS_DONE;
+    if (status == STATUS_DONE && request->json)
+        puts(whole);
+    else if (status == STATUS_DONE)
+        print_text(self, &text);
     json_text_release(&text);
     return status;
 }
@@ -207,12 +260,13 @@ exit_status perform_trace_diff(const request *request)
     if (status == STATUS_DONE)
         status = find_tick(&self);
     if (status == STATUS_DONE && (request->json || !request->quiet)) {
-        if (self.differs) {
-            find_state(&self, request);
-            find_message(&self, request);
-        }
-        status = tell(&self, request);
+        if (self.differs)
+            status = find_place(&self, request);
+        if (status == STATUS_DONE)
+            status = tell(&self, request);
     }
+    covey_release(NULL, self.requests[0].offers);
+    covey_release(NULL, self.requests[1].offers);
     finding_release(&self.state);
     finding_release(&self.message);
     covey_trace_close(self.traces[0]);

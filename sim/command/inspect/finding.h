@@ -25,19 +25,21 @@ void finding_put(finding *self, json_text *text);
 void finding_release(finding *self);
 
 /* Of states, annexes, ledgers, bulletins and groups, all of which it matches by name. */
-void compare_states(finding *found, covey_runtime *const runtimes[2]);
+exit_status compare_states(finding *found, covey_runtime *const runtimes[2]);
 
-/* One run's mail, a tick at a time. It starts as zeros but for the trace. */
+/* One run's mail, a tick at a time. It starts as zeros but for the request and the trace. */
 typedef struct witness {
+    const request *request;
     const covey_trace *trace;
     bool is_this_build; /* it tells of the replay, even where that differs from the trace */
     covey_capture *capture;
     const covey_mail *unread;
     covey_world *world;
     json_text transcript;
+    covey_error error; /* why it cannot go on */
 } witness;
 
 /* Compares the ticks in turn until their mail differs, or until either run cannot be had. */
-void compare_mail(finding *found, const request *request, witness witnesses[2], stretch ticks);
+exit_status compare_mail(finding *found, witness witnesses[2], stretch ticks);
 
 #endif

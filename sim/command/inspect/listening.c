@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/command/inspect/inspect.h"
+#include "sim/command/warnings.h"
 
 stretch whole_stretch(const covey_trace *trace)
 {
@@ -35,9 +36,12 @@ static covey_status replay(const request *request, const covey_trace *trace, uin
                            uint64_t until, covey_world **world, covey_error *error)
 {
     covey_options options = request_options(request);
-    options.log = (covey_log){0}; /* the run gave its warnings when it was recorded */
     covey_replay_options replaying = {.struct_size = sizeof replaying, .world = &options};
-    return covey_world_replay(world, trace, from, until, &replaying, error);
+    /* Opening warns of a changed plugin. The ticks gave their warnings when they were recorded. */
+    warnings_mute_worlds(false);
+    covey_status status = covey_world_replay(world, trace, from, until, &replaying, error);
+    warnings_mute_worlds(true);
+    return status;
 }
 
 covey_status replay_stretch(const request *request, const covey_trace *trace, stretch ticks,
@@ -49,9 +53,16 @@ covey_status replay_stretch(const request *request, const covey_trace *trace, st
                   is_to_failure ? COVEY_TRACE_END : ticks.until, world, error);
 }
 
-bool replay_at(const request *request, const covey_trace *trace, uint64_t tick, covey_world **world)
+covey_status replay_at(const request *request, const covey_trace *trace, uint64_t tick,
+                       covey_world **world, covey_error *error)
 {
-    return replay(request, trace, tick, tick, world, NULL) == COVEY_OK;
+    return replay(request, trace, tick, tick, world, error);
+}
+
+exit_status check_resources(const covey_error *error)
+{
+    bool is_short = error->status == COVEY_ERROR_MEMORY || error->status == COVEY_ERROR_SYSTEM;
+    return is_short ? complain_of(error) : STATUS_DONE;
 }
 
 bool has_usable_capture(const covey_trace *trace)

@@ -18,9 +18,13 @@ exit_status requested_stretch(const request *request, const covey_trace *trace, 
 covey_status replay_stretch(const request *request, const covey_trace *trace, stretch ticks,
                             covey_world **world, covey_error *error);
 
-/* The same for a world that is at one tick. False if it cannot be had. */
-bool replay_at(const request *request, const covey_trace *trace, uint64_t tick,
-               covey_world **world);
+/* The same for a world that is at one tick. */
+covey_status replay_at(const request *request, const covey_trace *trace, uint64_t tick,
+                       covey_world **world, covey_error *error);
+
+/* For a search that can go on without a trace that does not replay. It must still stop if the error
+ * is a lack of memory, threads or descriptors, and then this complains. */
+exit_status check_resources(const covey_error *error);
 
 /* Whether to read messages from the file. Rollbacks leave there what a seek would pass over. */
 bool has_usable_capture(const covey_trace *trace);

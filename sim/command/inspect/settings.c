@@ -1,8 +1,10 @@
 #include "sim/command/inspect/settings.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/command/plugins.h"
 #include "sim/command/printable.h"
 
 #define LONGEST_QUOTATION 100
@@ -121,12 +123,47 @@ static void compare_files(list *self)
                                  i < b->file_count ? b->files[i].path : NULL});
 }
 
+/* ---- Plugins ---- */
+
+/* The next plugin of one run that the other does not have, or NULL. */
+static const covey_plugin_info *next_unshared(const list *self, int side, size_t *index)
+{
+    const covey_trace_facts *facts = self->facts[side];
+    while (*index < facts->plugin_count) {
+        const covey_plugin_info *plugin = &facts->plugins[(*index)++];
+        if (!trace_has_plugin(self->facts[!side], plugin->digest))
+            return plugin;
+    }
+    return NULL;
+}
+
+/* Those that are not shared are matched by their order. Format 1 does not say which it had. */
+static void compare_plugins(list *self)
+{
+    for (size_t next[2] = {0, 0}; self->facts[0]->format > 1 && self->facts[1]->format > 1;) {
+        char what[512], digests[2][17];
+        const char *values[2] = {NULL, NULL};
+        for (int side = 1; side >= 0; side--) {
+            const covey_plugin_info *plugin = next_unshared(self, side, &next[side]);
+            if (!plugin)
+                continue;
+            (void)snprintf(what, sizeof what, "the digest of the plugin %s", plugin->name);
+            (void)snprintf(digests[side], sizeof digests[side], "%016" PRIx64, plugin->digest);
+            values[side] = digests[side];
+        }
+        if (!values[0] && !values[1])
+            return;
+        add(self, what, values);
+    }
+}
+
 void compare_settings(json_text *text, const covey_trace_facts *const facts[2], bool as_json)
 {
     list self = {text, facts, .as_json = as_json};
     compare_overrides(&self, 0);
     compare_overrides(&self, 1);
     compare_files(&self);
+    compare_plugins(&self);
     if (facts[0]->realtime != facts[1]->realtime)
         add(&self, "--realtime",
             (const char *[]){facts[0]->realtime ? "on" : NULL, facts[1]->realtime ? "on" : NULL});

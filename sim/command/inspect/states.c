@@ -171,12 +171,17 @@ static void compare_kind(comparison *self, pair kind, int side)
         compare_records(self, kind, side);
 }
 
-void compare_states(finding *found, covey_runtime *const runtimes[2])
+exit_status compare_states(finding *found, covey_runtime *const runtimes[2])
 {
     comparison self = {found, .runtimes = runtimes};
     compare_each(&self, covey_runtime_kind_at, compare_kind);
     compare_each(&self, covey_runtime_kind_at, compare_bulletins);
     compare_each(&self, covey_runtime_group_at, compare_sizes);
-    json_text_release(&self.values[0]);
-    json_text_release(&self.values[1]);
+    bool has_failed = false;
+    for (int side = 0; side < 2; side++) {
+        has_failed |= self.values[side].has_failed || found->values[side].has_failed;
+        json_text_release(&self.values[side]);
+    }
+    return has_failed ? complain(STATUS_FAILED, "out of memory for comparing the states")
+                      : STATUS_DONE;
 }

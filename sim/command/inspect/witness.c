@@ -4,6 +4,7 @@
  *   ID <TAB> SENDER <TAB> what it is <TAB> FIELD <TAB> VALUE ... <NEWLINE>
  *
  * Values are JSON, which holds neither of those characters. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "sim/command/inspect/finding.h"
@@ -23,7 +24,7 @@ static void transcribe(json_text *text, covey_runtime *names, const covey_mail *
 {
     char from[COVEY_NAME_ROOM], to[COVEY_NAME_ROOM], what[4 * COVEY_NAME_ROOM];
     bool is_delivered = mail->outcome == COVEY_MAIL_DELIVERED;
-    for (uint32_t lane = 0; lane < mail->count; lane++) {
+    for (uint32_t lane = 0; lane < mail->count && !text->has_failed; lane++) {
         covey_runtime_name(names, mail->from[lane], from, sizeof from);
         covey_runtime_name(names, mail->to[lane], to, sizeof to);
         (void)snprintf(what, sizeof what, "%s from %s to %s%s%s", mail->type->name, from, to,
@@ -48,16 +49,22 @@ static void overhear(void *user, const covey_mail *mail)
     transcribe(&self->transcript, covey_world_runtime(self->world), mail);
 }
 
-static bool summon(witness *self, const request *request, stretch ticks)
+static bool summon(witness *self, stretch ticks)
 {
     covey_tap_options options = {sizeof options, overhear, .user = self};
     covey_tap *tap;
+    covey_error *error = &self->error;
     if (!self->is_this_build && has_usable_capture(self->trace))
-        return covey_capture_open(&self->capture, self->trace, ticks.from, ticks.until, NULL) ==
+        return covey_capture_open(&self->capture, self->trace, ticks.from, ticks.until, error) ==
                    COVEY_OK &&
-               covey_capture_next(self->capture, &self->unread, NULL) == COVEY_OK;
-    return replay_stretch(request, self->trace, ticks, &self->world, NULL) == COVEY_OK &&
-           covey_runtime_add_tap(covey_world_runtime(self->world), &options, &tap) == COVEY_OK;
+               covey_capture_next(self->capture, &self->unread, error) == COVEY_OK;
+    if (replay_stretch(self->request, self->trace, ticks, &self->world, error) != COVEY_OK)
+        return false;
+    covey_runtime *runtime = covey_world_runtime(self->world);
+    if (covey_runtime_add_tap(runtime, &options, &tap) == COVEY_OK)
+        return true;
+    *error = *covey_runtime_error(runtime);
+    return false;
 }
 
 static bool testify(witness *self, uint64_t tick)
@@ -66,16 +73,17 @@ static bool testify(witness *self, uint64_t tick)
     self->transcript.size = 0;
     while (status == COVEY_OK && self->unread && self->unread->mark.tick <= tick) {
         transcribe(&self->transcript, covey_capture_names(self->capture), self->unread);
-        status = covey_capture_next(self->capture, &self->unread, NULL);
+        status = covey_capture_next(self->capture, &self->unread, &self->error);
     }
-    if (self->world) {
-        status = covey_world_step(self->world, 1);
-        if (covey_world_tick(self->world) != tick)
-            return false;
-    }
-    bool is_true = status == COVEY_OK || status == COVEY_ERROR_ACTOR ||
-                   (status == COVEY_ERROR_DIFFERENCE && self->is_this_build);
-    return is_true && !self->transcript.has_failed;
+    if (self->world && (status = covey_world_step(self->world, 1)) != COVEY_OK)
+        self->error = *covey_world_error(self->world);
+    if (self->transcript.has_failed)
+        status = covey_error_set(&self->error, COVEY_ERROR_MEMORY,
+                                 "out of memory for the messages of tick %" PRIu64, tick);
+    if (self->world && covey_world_tick(self->world) != tick)
+        return false;
+    return status == COVEY_OK || status == COVEY_ERROR_ACTOR ||
+           (status == COVEY_ERROR_DIFFERENCE && self->is_this_build);
 }
 
 static void dismiss(witness *self)
@@ -155,10 +163,10 @@ static bool compare_transcripts(finding *found, const char *first, const char *s
     return true;
 }
 
-void compare_mail(finding *found, const request *request, witness witnesses[2], stretch ticks)
+exit_status compare_mail(finding *found, witness witnesses[2], stretch ticks)
 {
-    bool can_go_on = ticks.from <= ticks.until && summon(&witnesses[0], request, ticks) &&
-                     summon(&witnesses[1], request, ticks);
+    bool can_go_on =
+        ticks.from <= ticks.until && summon(&witnesses[0], ticks) && summon(&witnesses[1], ticks);
     for (uint64_t tick = ticks.from; can_go_on && !found->is_made && tick <= ticks.until; tick++) {
         can_go_on = testify(&witnesses[0], tick) && testify(&witnesses[1], tick);
         found->tick = tick;
@@ -166,6 +174,14 @@ void compare_mail(finding *found, const request *request, witness witnesses[2], 
             can_go_on && compare_transcripts(found, json_text_view(&witnesses[0].transcript),
                                              json_text_view(&witnesses[1].transcript));
     }
-    dismiss(&witnesses[0]);
-    dismiss(&witnesses[1]);
+    exit_status status = STATUS_DONE;
+    for (int side = 0; side < 2; side++) {
+        if (status == STATUS_DONE)
+            status = check_resources(&witnesses[side].error);
+        if (status == STATUS_DONE &&
+            (witnesses[side].transcript.has_failed || found->values[side].has_failed))
+            status = complain(STATUS_FAILED, "out of memory for comparing the messages");
+        dismiss(&witnesses[side]);
+    }
+    return status;
 }
