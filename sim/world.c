@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/log.h"
 #include "sim/capacity.h"
 #include "sim/conventions.h"
 #include "sim/dimensions.h"
@@ -163,7 +164,10 @@ void covey_world_close(covey_world *world)
 {
     if (!world)
         return;
-    (void)covey_world_end_trace(world, NULL);
+    covey_error error;
+    if (covey_world_end_trace(world, &error) != COVEY_OK)
+        covey_log_line(world->runtime, COVEY_LOG_WARNING, "the trace is unfinished: %s",
+                       error.message);
     covey_player_free(world->player, &world->allocator);
     /* The runtime goes first, since its behaviours' settings belong to the flocking. */
     if (world->runtime)

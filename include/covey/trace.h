@@ -67,7 +67,7 @@ COVEY_API covey_status covey_world_trace_status(const covey_world *world, covey_
 COVEY_API covey_status covey_world_flush_trace(covey_world *world, covey_error *error);
 
 /* Finishes the file, and returns the first failure of the whole recording. Closing a world does the
- * same, but cannot report. With no recording it does nothing. */
+ * same, and logs a failure as a warning. With no recording it does nothing. */
 COVEY_API covey_status covey_world_end_trace(covey_world *world, covey_error *error);
 
 /* ---- Reading ---- */
@@ -138,7 +138,8 @@ typedef struct covey_trace_channel {
 COVEY_API covey_status covey_trace_check(covey_trace *trace, const covey_trace_channel **channels,
                                          size_t *count, covey_error *error);
 
-/* The recorded hashes of `count` ticks, which must all be in the trace. */
+/* The recorded hashes of `count` ticks, all from the first to the last. One that the host jumped
+ * over, by restoring a later snapshot, has 0. */
 COVEY_API covey_status covey_trace_hashes(const covey_trace *trace, uint64_t from, size_t count,
                                           uint64_t *hashes, covey_error *error);
 

@@ -19,11 +19,12 @@ covey_status covey_trace_hashes(const covey_trace *trace, uint64_t from, size_t 
     covey_record record;
     covey_walk walk = {0};
     covey_status status = COVEY_OK;
-    /* Only the first tick has its hash on a snapshot alone, and the others are not worth unpacking.
-     */
-    if (from == facts->first_tick) {
-        status = covey_trace_find(trace, COVEY_STATES, from, from, &record, error);
-        hashes[0] = status == COVEY_OK ? record.hash : 0;
+    /* Only the tick at which recording began has its hash on a snapshot alone, and the others are
+     * not worth unpacking. */
+    const uint64_t start = trace->start_tick;
+    if (start >= from && start - from < count) {
+        status = covey_trace_find(trace, COVEY_STATES, start, start, &record, error);
+        hashes[start - from] = status == COVEY_OK ? record.hash : 0;
     }
     if (status == COVEY_OK)
         status =

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import os
 import pathlib
 import subprocess
 import sys
@@ -133,6 +134,50 @@ class Module(Case):
         ours, theirs = (json.loads(output_of(COMMAND, "trace", "info", name, "--json"))["plugins"]
                         for name in ("ours.mcap", "theirs.mcap"))
         self.assertEqual((ours, ours[0]["name"]), (theirs, plugin))
+
+    def test_diff_passes_over_ticks_that_a_restore_jumped(self) -> None:
+        with covey.World.open("apart.yaml") as world:
+            world.record("whole.mcap")
+            snapshots = [world.snapshot()]
+            world.step(5000)
+            snapshots.append(world.snapshot())
+            world.step(5)
+        for name, moves in ("same.mcap", False), ("moved.mcap", True):
+            with covey.World.open("apart.yaml") as world:
+                world.step(10)
+                world.record(name)
+                for snapshot in snapshots:
+                    world.restore(snapshot)
+                    world.step(2)
+                if moves:
+                    world.move(world.boids().ids[0], (1, 1))
+                world.step()
+            for pair in (name, "whole.mcap"), ("whole.mcap", name):
+                said = subprocess.run([COMMAND, "trace", "diff", *pair, "--json"], check=False,
+                                      stdout=subprocess.PIPE).stdout
+                self.assertEqual(json.loads(said)["tick"], 5003 if moves else None)
+
+    def test_a_forked_child_that_exits_leaves_the_trace_to_its_parent(self) -> None:
+        output_of(sys.executable, "-c", """if True:
+            import covey, os, sys
+            world = covey.World.open("apart.yaml", threads=1)
+            world.record("t.mcap")
+            world.step(2)
+            if os.fork() == 0:
+                sys.exit()
+            os.wait()
+            world.step(2)
+            world.close()""")
+        self.assertEqual(hash_of("replay", "t.mcap"), hash_of("run", "apart.yaml", "--ticks", 4))
+
+    def test_a_world_that_is_dropped_warns_of_a_trace_that_it_could_not_finish(self) -> None:
+        world = covey.World.open("apart.yaml")
+        reader, writer = os.pipe()
+        world.record(f"/dev/fd/{writer}")
+        os.close(reader)
+        os.close(writer)
+        with self.assertWarnsRegex(covey.WorldWarning, "the trace is unfinished"):
+            del world
 
     def test_mistakes_are_exceptions_that_change_nothing(self) -> None:
         self.assertRaisesRegex(covey.InputError, "did you mean", covey.World, "grups: {}")

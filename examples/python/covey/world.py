@@ -52,11 +52,17 @@ def check(status: int, error: native.covey_error) -> None:
         raise exception_for(status, error.message)
 
 
-def close_in_turn(lock: threading.RLock, handle: c_void_p, _: Log) -> None:
-    """When Python exits, a daemon thread may be in the middle of a step. The log is passed so that
-    it outlives the world."""
+def close_in_turn(lock: threading.RLock, handle: c_void_p, log: Log) -> None:
+    """When Python exits, a daemon thread may be in the middle of a step."""
     with lock:
         native.library().covey_world_close(handle)
+        log.warn()
+
+
+def close_unless_inherited(process: int, lock: threading.RLock, handle: c_void_p, log: Log) -> None:
+    """The child of a fork must not finish its parent's trace merely by exiting."""
+    if os.getpid() == process:
+        close_in_turn(lock, handle, log)
 
 
 class World:
@@ -96,7 +102,8 @@ class World:
         check(status, error)
         self._handle = handle
         self._lock = threading.RLock()
-        self._close = weakref.finalize(self, close_in_turn, self._lock, handle, self._log)
+        self._close = weakref.finalize(self, close_unless_inherited, os.getpid(), self._lock,
+                                       handle, self._log)
 
         info = native.covey_world_info()
         self._do("describe", byref(info))
@@ -118,7 +125,8 @@ class World:
                 if self._close.alive:
                     self._try("end_trace")
             finally:
-                self._close()
+                if self._close.detach():
+                    close_in_turn(self._lock, self._handle, self._log)
 
     def __enter__(self) -> World:
         return self

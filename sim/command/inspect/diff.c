@@ -33,18 +33,8 @@ static const covey_trace_facts *facts_of(const verdict *self, int side)
 
 /* ---- When ---- */
 
-/* A host that restored a later snapshot has left a gap, of any length, up to that snapshot. */
-static covey_status skip_gap(const verdict *self, uint64_t *from, covey_error *error)
-{
-    uint64_t next[2];
-    covey_status status = COVEY_OK;
-    for (int side = 0; side < 2 && status == COVEY_OK; side++)
-        status = covey_trace_next_snapshot(self->traces[side], *from, &next[side], error);
-    if (status == COVEY_OK)
-        *from = next[0] < next[1] ? next[0] : next[1];
-    return status;
-}
-
+/* A host that restored a later snapshot has left a gap, of any length, up to that snapshot. Ticks
+ * in a gap have a hash of 0, and are not compared. */
 static exit_status compare_hashes(verdict *self)
 {
     uint64_t hashes[2][HASHES_AT_ONCE];
@@ -56,11 +46,14 @@ static exit_status compare_hashes(verdict *self)
             if (covey_trace_hashes(self->traces[side], from, count, hashes[side], &error))
                 return complain_of(&error);
         for (size_t i = 0; !self->differs && i < count; i++) {
-            self->differs = hashes[0][i] != hashes[1][i];
+            self->differs = hashes[0][i] && hashes[1][i] && hashes[0][i] != hashes[1][i];
             self->tick = from + i;
         }
         from += count;
-        if (!hashes[0][count - 1] && skip_gap(self, &from, &error) != COVEY_OK)
+        const covey_trace *in_gap = !hashes[0][count - 1]   ? self->traces[0]
+                                    : !hashes[1][count - 1] ? self->traces[1]
+                                                            : NULL;
+        if (in_gap && covey_trace_next_snapshot(in_gap, from, &from, &error) != COVEY_OK)
             return complain_of(&error);
     }
     return STATUS_DONE;

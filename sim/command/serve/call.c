@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+#include "sim/command/warnings.h"
+
 #define LONGEST_REQUEST ((size_t)1 << 20)
 
 json_text *parcel_key(parcel *parcel, const char *key)
@@ -67,8 +69,10 @@ static void parcel_release(parcel *parcel)
 void parcel_send(parcel *parcel, zmsg_t **envelope, zsock_t *socket)
 {
     json_text_raw(&parcel->text, "}");
-    if (socket && !parcel->text.has_failed &&
-        add_part(*envelope, parcel->text.bytes, parcel->text.size)) {
+    if (socket &&
+        (parcel->text.has_failed || !add_part(*envelope, parcel->text.bytes, parcel->text.size))) {
+        warning("out of memory, so a reply or a frame is lost");
+    } else if (socket) {
         for (zframe_t *part; parcel->parts && (part = zmsg_pop(parcel->parts));)
             zmsg_append(*envelope, &part);
         (void)zmsg_send(envelope, socket);
@@ -164,6 +168,8 @@ call *call_new(covey_world *world, zmsg_t **message)
         if (zmsg_size(*message))
             call_fail(call, "request", "a request has its JSON, and at most one binary part");
     }
+    if (!call)
+        warning("out of memory, so a request is lost");
     zmsg_destroy(message);
     return call;
 }
