@@ -207,4 +207,31 @@ test_a_field_is_drawn_or_played_and_a_path_is_drawn() {
     refused "--out writes CSV" field m.txt --goal 0,0 --out f.mp4
 }
 
+test_a_gif_is_refused_a_rate_that_its_format_cannot_hold() {
+    # shellcheck disable=SC2016 # the script expands it
+    fake_ffmpeg 'cat >"$file"'
+    refused "--fps must be from 1 to 50 for a .gif" view s.yaml --out a.gif --fps 51
+    covey 0 view s.yaml --out a.gif --size 30x20 --fps 50
+    covey 0 view s.yaml --out a.mp4 --size 30x20 --fps 120
+}
+
+# numbers_after TEXT: the list that follows that text in a.html, one number to a line.
+numbers_after() {
+    grep -oP "\\Q$1\\E\\[\\K[^]]*" a.html | tr , '\n'
+}
+
+# The first boid is at x = 10 + tick.
+test_every_frame_of_a_long_page_has_the_metrics_of_its_own_tick() {
+    sed -i '3,$d' start.csv
+    local every
+    for every in 1 7; do
+        covey 0 view s.yaml --ticks 1301 --set 'world.size=[2000, 2000]' --every "$every" --out a.html
+        paste -d , <(numbers_after '"metrics":{"ticks":') \
+            <(numbers_after '"name":"birds.centre_x","values":') >shown
+        grep -oP '^\{"tick":\K\d+' a.html | awk '{ print $1 "," $1 + 10 }' >wanted
+        same "$(wc -l <wanted)" $((1300 / every + 2))
+        same "$(grep -cxFf wanted shown)" "$(wc -l <wanted)"
+    done
+}
+
 run_tests

@@ -9,6 +9,8 @@
 #define USUAL_TRAIL 20
 #define LEAST_SIDE 16
 #define MOST_SIDE 8192
+/* A GIF's delays are in hundredths of a second, and browsers play a delay of 1 as if it were 10. */
+#define MOST_GIF_FPS 50
 
 medium medium_of(const char *path)
 {
@@ -96,6 +98,9 @@ static exit_status check_fit(const request *request, medium medium)
         misfit = "a .png is of one tick, so give --tick and not --from, --until or --every";
     else if (asked->fps.given && !is_film)
         misfit = "--fps is for an .mp4 or a .gif";
+    else if (asked->fps.value > MOST_GIF_FPS && medium == MEDIUM_GIF)
+        misfit = "--fps must be from 1 to 50 for a .gif; raise --every to play it faster, or write "
+                 "an .mp4";
     else if (asked->budget.given && medium != MEDIUM_PAGE)
         misfit = "--budget is for an .html page";
     else if (asked->size && (medium == MEDIUM_PAGE || medium == MEDIUM_NONE))

@@ -24,6 +24,7 @@ static void release_frame(reel *reel, frame *frame)
     sample_release(&frame->sample);
     workshop_release(&reel->workshop, &frame->backdrop);
     free(frame->sent);
+    free(frame->metrics);
 }
 
 void reel_close(reel *reel)
@@ -45,7 +46,8 @@ uint64_t reel_size(const reel *reel, bool is_exact)
     for (size_t i = 0; is_exact && i < reel->count; i++)
         bytes += sample_size(&reel->frames[i].sample, true);
     bytes += reel->workshop.bytes + reel->routes.notes.size / 2;
-    return bytes / 3 * 4 + reel->count * FRAME_BYTES;
+    size_t metric_bytes = (1 + covey_world_usual_metrics(reel->world)) * METRIC_BYTES;
+    return bytes / 3 * 4 + reel->count * (FRAME_BYTES + metric_bytes);
 }
 
 /* The latest stays, since it may be the run's last. */
@@ -104,17 +106,21 @@ static bool add_frame(reel *reel, uint64_t tick)
     if (!glimpse_take(&reel->glimpse, world) ||
         !covey_reserve(NULL, &reel->frames, &reel->capacity, reel->count + 1, sizeof(frame)))
         return false;
+    size_t metric_count = covey_world_usual_metrics(world);
     frame made = {.tick = tick,
+                  .metrics = calloc(metric_count, sizeof(double)),
                   .alive = reel->glimpse.count,
                   .focus = glimpse_focus(&reel->glimpse, reel->workshop.info.size),
                   .sent = calloc(reel->flows.count + 1, sizeof(double)),
                   .flow_count = reel->flows.count};
     for (size_t i = 0; made.sent && i < made.flow_count; i++)
         made.sent[i] = (double)reel->flows.items[i].count;
-    bool is_made = made.sent &&
-                   sample_take(&made.sample, world, &reel->glimpse, reel->boid_every) &&
-                   workshop_take(&reel->workshop, &made.backdrop) &&
-                   routes_watch(&reel->routes, world, &made.sample, (uint32_t)(tick - reel->first));
+    bool is_made =
+        made.sent && made.metrics &&
+        covey_world_measure_many(world, NULL, metric_count, made.metrics, NULL) == COVEY_OK &&
+        sample_take(&made.sample, world, &reel->glimpse, reel->boid_every) &&
+        workshop_take(&reel->workshop, &made.backdrop) &&
+        routes_watch(&reel->routes, world, &made.sample, (uint32_t)(tick - reel->first));
     reel->boid_bytes += sample_size(&made.sample, false);
     if (is_made)
         reel->frames[reel->count++] = made;

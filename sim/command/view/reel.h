@@ -9,6 +9,8 @@
 #include "sim/command/view/flows.h"
 #include "sim/command/view/routes.h"
 
+#define METRIC_BYTES 12 /* of JSON for one value, roughly */
+
 typedef struct frame {
     uint64_t tick;
     size_t alive;
@@ -17,6 +19,7 @@ typedef struct frame {
     backdrop backdrop;
     double *sent; /* for each flow that there was by then */
     size_t flow_count;
+    double *metrics; /* the usual ones */
 } frame;
 
 typedef struct reel {

@@ -151,8 +151,8 @@ static void tell_thinning(const take *take, bool is_exact, json_text *notes)
         notes->bytes[notes->size - 1] = '.';
     if (scale > 1)
         say(notes, " The map is shown in blocks of %" PRIu32 " × %" PRIu32 " cells.", scale, scale);
-    if (take->series.every > 1)
-        say(notes, " Metrics are %sat one tick in %s.",
+    if (take->series.every > 1 && reel->every > 1)
+        say(notes, " Metrics are %sat every frame and at one tick in %s.",
             reel->workshop.info.group_count ? "of all the boids, " : "",
             grouped(take->series.every).text);
 }
@@ -176,7 +176,7 @@ static void compose(const take *take, bool is_exact, page *page)
     write_key(data, "flows");
     flows_write(&reel->flows, covey_world_runtime(reel->world), data);
     write_key(data, "metrics");
-    series_write(&take->series, reel->world, data);
+    series_write(&take->series, reel, data);
     tell_facts(reel, &facts);
     tell_thinning(take, is_exact, &notes);
     page_end(page, json_text_view(&facts), json_text_view(&notes));

@@ -7,13 +7,12 @@
 
 #define MOST_ROWS 1200
 #define LEAST_ROWS 16
-#define BYTES_A_VALUE 12
 #define PARTS_OF_THE_BUDGET 10
 
 bool series_open(series *series, const covey_world *world, uint64_t first, uint64_t budget)
 {
     size_t width = 1 + covey_world_usual_metrics(world);
-    size_t most = (size_t)(budget / PARTS_OF_THE_BUDGET / BYTES_A_VALUE / width);
+    size_t most = (size_t)(budget / PARTS_OF_THE_BUDGET / METRIC_BYTES / width);
     most = most > MOST_ROWS ? MOST_ROWS : most < LEAST_ROWS ? LEAST_ROWS : most;
     *series = (struct series){width, calloc(most, width * sizeof(double)), 0, most, first, 1};
     return series->rows;
@@ -53,18 +52,34 @@ bool series_watch(series *series, const covey_world *world, bool is_last)
     return covey_world_measure_many(world, NULL, series->width - 1, row + 1, NULL) == COVEY_OK;
 }
 
-void series_write(const series *series, const covey_world *world, json_text *text)
+/* Writes the ticks for column 0, and otherwise a metric, with the frames' merged in by tick. */
+static void write_column(const series *series, const reel *reel, size_t column, json_text *text)
+{
+    for (size_t row = 0, shown = 0; row < series->count || shown < reel->count;) {
+        uint64_t row_tick =
+            row < series->count ? series->first + (uint64_t)*row_of(series, row) : UINT64_MAX;
+        uint64_t frame_tick = shown < reel->count ? reel->frames[shown].tick : UINT64_MAX;
+        bool is_frame = frame_tick <= row_tick;
+        if (column == 0)
+            write_number(text, NULL, (double)(is_frame ? frame_tick : row_tick));
+        else
+            write_rough_number(text, is_frame ? reel->frames[shown].metrics[column - 1]
+                                              : row_of(series, row)[column]);
+        shown += is_frame;
+        row += row_tick <= frame_tick;
+    }
+}
+
+void series_write(const series *series, const reel *reel, json_text *text)
 {
     json_text_raw(text, "{\"ticks\":[");
-    for (size_t i = 0; i < series->count; i++)
-        write_number(text, NULL, (double)series->first + *row_of(series, i));
+    write_column(series, reel, 0, text);
     json_text_raw(text, "],\"series\":[");
     for (size_t metric = 1; metric < series->width; metric++) {
         write_raw(text, NULL, "{");
-        write_string(text, "name", covey_world_metric_name(world, metric - 1));
+        write_string(text, "name", covey_world_metric_name(reel->world, metric - 1));
         write_raw(text, "values", "[");
-        for (size_t i = 0; i < series->count; i++)
-            write_rough_number(text, row_of(series, i)[metric]);
+        write_column(series, reel, metric, text);
         json_text_raw(text, "]}");
     }
     json_text_raw(text, "]}");

@@ -3,6 +3,7 @@
 #define COVEY_SIM_COMMAND_VIEW_SERIES_H
 
 #include "sim/command/json_text.h"
+#include "sim/command/view/reel.h"
 
 typedef struct series {
     size_t width; /* of a row: the ticks since the first, and then each metric */
@@ -16,6 +17,7 @@ bool series_open(series *series, const covey_world *world, uint64_t first, uint6
 bool series_watch(series *series, const covey_world *world, bool is_last);
 void series_close(series *series);
 
-void series_write(const series *series, const covey_world *world, json_text *text);
+/* Adds the metrics of the reel's frames, so that each frame is shown with those of its own tick. */
+void series_write(const series *series, const reel *reel, json_text *text);
 
 #endif

@@ -23,13 +23,17 @@ function addChart(card, ticks, { name, values }, seek) {
   plot.svg.addEventListener('pointerdown', scrub);
   plot.svg.addEventListener('pointermove', scrub);
   card.append(element('div', { class: 'caption' }, [name, reading]), plot.svg);
-  return (/** @type {number} */ tick) => {
-    dress(playhead, { x1: plot.x(tick), x2: plot.x(tick) });
+  return (/** @type {number} */ time, /** @type {number} */ tick) => {
+    dress(playhead, { x1: plot.x(time), x2: plot.x(time) });
     reading.textContent = figure(values[lastUpTo(ticks, tick)]);
   };
 }
 
-/** Returns the function that moves the playheads. @param {Run} run @param {(tick: number) => void} seek */
+/**
+ * Returns the function that moves the playheads to a time, and shows the figures of a frame's tick.
+ * @param {Run} run
+ * @param {(tick: number) => void} seek
+ */
 export function addMetrics({ metrics: { ticks, series } }, seek) {
   const card = addCard('metrics', 'Metrics');
   const more = element('details', {}, [element('summary', {}, ['More'])]);
@@ -43,5 +47,6 @@ export function addMetrics({ metrics: { ticks, series } }, seek) {
   if (steady.length)
     more.append(element('p', { class: 'hint caption' }, [`Steady: ${steady.join(', ')}`]));
   card.append(more);
-  return (/** @type {number} */ tick) => charts.forEach((move) => move(tick));
+  return (/** @type {number} */ time, /** @type {number} */ tick) =>
+    charts.forEach((move) => move(time, tick));
 }

@@ -143,7 +143,7 @@ class RunView {
     }
     marks.draw(this.dartLength(flock.numbers.length), colours.ground);
     this.chosen.draw(flock, index, colours);
-    this.showMetrics(player.time);
+    this.showMetrics(player.time, player.stops[player.index]);
     this.showTraffic(run.frames[index].sent);
   }
 }
