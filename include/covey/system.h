@@ -18,6 +18,11 @@ extern "C" {
  * Where there is nothing to lose it is written in place: a new name, an empty file, a pipe, a
  * device, or an open descriptor such as /dev/fd/3.
  *
+ * A draft is synced to the disk before it is renamed. While it is open, its file and any earlier
+ * one are locked with F_OFD_SETLK, and another draft of the same file, in any process, fails to
+ * open. Two whole drafts of a new name both open, and the one that closes second stays beside the
+ * name.
+ *
  * An error's message is only the reason, to go after the caller's own words for the file. */
 typedef struct covey_draft covey_draft;
 

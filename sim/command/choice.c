@@ -1,5 +1,6 @@
 #include "sim/command/choice.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,4 +89,12 @@ void choice_release(choice *choice)
 covey_status choice_measure(choice *choice, const covey_world *world, covey_error *error)
 {
     return covey_world_measure_many(world, choice->indexes, choice->count, choice->values, error);
+}
+
+const char *choice_find_nan(const choice *choice, const covey_world *world)
+{
+    for (size_t i = 0; i < choice->count; i++)
+        if (isnan(choice->values[i]))
+            return covey_world_metric_name(world, choice->indexes[i]);
+    return NULL;
 }

@@ -10,6 +10,7 @@ typedef struct choice {
     size_t *indexes; /* each at most once */
     double *values;  /* room for as many */
     size_t count;
+    bool has_had_nan; /* so that a table warns of it only once */
 } choice;
 
 /* `list` is names with commas between, among which `usual` and `all` stand for those metrics. NULL
@@ -25,5 +26,7 @@ size_t choice_name_length(const char *list);
 
 /* Fills in its values. */
 covey_status choice_measure(choice *choice, const covey_world *world, covey_error *error);
+/* The name of the first metric whose value is NaN, or NULL. */
+const char *choice_find_nan(const choice *choice, const covey_world *world);
 
 #endif

@@ -32,7 +32,7 @@ static const option metrics = {"metrics", 0, "FILE", take_path, INTO(metrics),
 static const option measure = {"measure", 0, "NAMES", take_path, INTO(measure),
     .help = "which metrics, as in usual,clusters (default: usual)"};
 static const option every = {"every", 0, "N", take_whole, INTO(every), .low = 1, .high = MOST_TICKS,
-    .help = "write those at tick 0 and every N ticks (default: 1)"};
+    .help = "write those at tick 0, every N ticks and the last (default: 1)"};
 static const option keys = {"keys", 0, NULL, take_flag, INTO(keys),
     .help = "list every key that a scenario may have, instead"};
 static const option goal = {"goal", 0, "X,Y", take_goal,

@@ -125,12 +125,11 @@ static const char *written_path(const output *output)
     return output->draft ? covey_draft_path(output->draft) : "-";
 }
 
-exit_status check_apart(const output *outputs, size_t count)
+exit_status check_apart(const output *outputs, size_t next)
 {
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < i; j++)
-            if (is_same_file(written_path(&outputs[i]), STDOUT_FILENO, written_path(&outputs[j]),
-                             STDOUT_FILENO))
-                return complain_of_sharing(&outputs[j], &outputs[i]);
+    for (size_t i = 0; i < next; i++)
+        if (is_same_file(outputs[next].path, STDOUT_FILENO, written_path(&outputs[i]),
+                         STDOUT_FILENO))
+            return complain_of_sharing(&outputs[i], &outputs[next]);
     return STATUS_DONE;
 }

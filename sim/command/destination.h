@@ -7,7 +7,8 @@
 /* Before any is opened. Finds which one `is_standard`. */
 exit_status check_destinations(output *outputs, size_t count, sources sources,
                                const char *standard_user);
-/* Once they are open, since two names for one new file can be seen to be so only then. */
-exit_status check_apart(const output *outputs, size_t count);
+/* Before the `next` one is opened, once those before it are open. Two names for one new file can be
+ * seen to be so only then. */
+exit_status check_apart(const output *outputs, size_t next);
 
 #endif

@@ -69,8 +69,9 @@ static exit_status write_field(survey *survey)
     for (; y < survey->chart->height && !survey->out.failure && !is_interrupted(); y++)
         for (uint32_t x = 0; x < survey->chart->width; x++)
             write_cell(survey, covey_cell_word(x, y));
-    status = survey_close_out(survey, STATUS_DONE);
-    if (status == STATUS_DONE && is_interrupted())
+    bool is_cut_short = y < survey->chart->height && is_interrupted();
+    status = survey_close_out(survey, is_cut_short ? STATUS_INTERRUPTED : STATUS_DONE);
+    if (status != STATUS_FAILED && is_interrupted())
         return complain(STATUS_INTERRUPTED,
                         "interrupted after writing %" PRIu32 " of the map's %" PRIu32 " rows", y,
                         survey->chart->height);

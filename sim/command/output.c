@@ -53,15 +53,24 @@ exit_status outputs_open(output *outputs, size_t count, sources sources, const c
     exit_status status = check_destinations(outputs, count, sources, standard_user);
     interrupts_defer();
     for (size_t i = 0; i < count && status == STATUS_DONE; i++)
-        status = open_one(&outputs[i]);
-    if (status == STATUS_DONE)
-        status = check_apart(outputs, count);
+        if ((status = check_apart(outputs, i)) == STATUS_DONE)
+            status = open_one(&outputs[i]);
     if (status != STATUS_DONE)
         outputs_discard(outputs, count);
     return status;
 }
 
 /* ---- Writing ---- */
+
+/* Takes back the last bytes that were written, if they are the end of an ordinary file. */
+static void unwrite(int descriptor, uint64_t size)
+{
+    struct stat file;
+    if (size && fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) &&
+        lseek(descriptor, 0, SEEK_CUR) == file.st_size &&
+        ftruncate(descriptor, file.st_size - (off_t)size) == 0)
+        (void)lseek(descriptor, 0, SEEK_END);
+}
 
 int write_fully(int descriptor, const char *bytes, size_t size)
 {
@@ -76,18 +85,17 @@ int write_fully(int descriptor, const char *bytes, size_t size)
         else if (wrote == 0 || errno != EINTR)
             cause = wrote ? errno : ENOSPC;
     }
-    struct stat file;
-    if (cause && done && fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) &&
-        lseek(descriptor, 0, SEEK_CUR) == file.st_size &&
-        ftruncate(descriptor, file.st_size - (off_t)done) == 0)
-        (void)lseek(descriptor, 0, SEEK_END);
+    if (cause)
+        unwrite(descriptor, done);
     return cause;
 }
 
 static void write_bytes(output *output, const char *bytes, size_t size)
 {
-    if (!output->failure)
-        output->failure = write_fully(output->descriptor, bytes, size);
+    if (output->failure || (output->failure = write_fully(output->descriptor, bytes, size)))
+        return;
+    output->written += size;
+    output->written_tick_end = output->tick_end;
 }
 
 /* Only the end is flushed, so that the file's bytes do not depend on when this is called. */
@@ -105,37 +113,59 @@ static void write_gzipped(output *output, char *bytes, size_t size, int flush)
     } while (gzip->avail_out == 0);
 }
 
-static void empty_into(output *output, struct output *holder)
+static void write_out(output *output, char *bytes, size_t size)
 {
     if (output->gzip)
-        write_gzipped(output, holder->buffer, holder->used, Z_NO_FLUSH);
+        write_gzipped(output, bytes, size, Z_NO_FLUSH);
     else
-        write_bytes(output, holder->buffer, holder->used);
-    holder->used = 0;
+        write_bytes(output, bytes, size);
+}
+
+/* A write within a tick leaves its last newline in the buffer. A file whose writer is killed there
+ * then ends in the middle of a line, and cannot be taken for one with fewer boids. */
+static void write_rows(output *output, char *rows, size_t size)
+{
+    size_t held = size && output->tick_end && output->written + size != output->tick_end;
+    write_out(output, rows, size - held);
+    output->used = 0;
+    if (held)
+        output->buffer[output->used++] = rows[size - 1];
 }
 
 void output_flush(output *output)
 {
-    empty_into(output, output);
+    write_rows(output, output->buffer, output->used);
+}
+
+void output_end_tick(output *output)
+{
+    if (output->failure || output->gzip)
+        return;
+    output->tick_end = output->written + output->used;
+    if (output->used == 0)
+        output->written_tick_end = output->tick_end;
 }
 
 void output_take_rows(output *output, struct output *batch)
 {
     if (batch->failure && !output->failure)
         output->failure = batch->failure;
-    if (output->used + batch->used > BUFFER_SIZE - OUTPUT_LONGEST_ROW) {
-        output_flush(output);
-        empty_into(output, batch);
-    } else if (batch->used) {
-        memcpy(output->buffer + output->used, batch->buffer, batch->used);
-        output->used += batch->used;
-        batch->used = 0;
+    if (batch->used == 0)
+        return;
+    if (output->used + batch->used <= BUFFER_SIZE - OUTPUT_LONGEST_ROW) {
+        output_reach(output, mempcpy(output->buffer + output->used, batch->buffer, batch->used));
+    } else {
+        /* The buffer takes one byte along, so that its write does not end with a row either. */
+        output->buffer[output->used++] = batch->buffer[0];
+        write_out(output, output->buffer, output->used);
+        write_rows(output, batch->buffer + 1, batch->used - 1);
     }
+    batch->used = 0;
 }
 
 char *output_begin_row(output *output)
 {
-    if (output->used >= BUFFER_SIZE - OUTPUT_LONGEST_ROW)
+    if (output->path && output->used >= BUFFER_SIZE - OUTPUT_LONGEST_ROW)
         output_flush(output);
     return output->buffer + output->used;
 }
@@ -199,6 +229,8 @@ static exit_status finish(output *output)
     output_flush(output);
     if (output->gzip)
         write_gzipped(output, output->buffer, 0, Z_FINISH);
+    if (output->failure && output->tick_end)
+        unwrite(output->descriptor, output->written - output->written_tick_end);
     return output->failure ? complain_unwritable(output, strerror(output->failure)) : STATUS_DONE;
 }
 
@@ -211,14 +243,15 @@ static bool is_worthless(const output *output)
 
 exit_status outputs_close(output *outputs, size_t count, exit_status work)
 {
-    bool has_worked = work == STATUS_DONE || work == STATUS_INTERRUPTED, is_written = true;
+    bool is_written = true;
     for (size_t i = 0; i < count; i++)
         is_written &= finish(&outputs[i]) == STATUS_DONE;
     for (size_t i = 0; i < count; i++) {
-        covey_draft_fate fate = has_worked && is_written    ? COVEY_DRAFT_DONE
-                                : is_worthless(&outputs[i]) ? COVEY_DRAFT_DISCARDED
-                                                            : COVEY_DRAFT_FAILED;
+        covey_draft_fate fate = work == STATUS_DONE && is_written ? COVEY_DRAFT_DONE
+                                : is_worthless(&outputs[i])       ? COVEY_DRAFT_DISCARDED
+                                                                  : COVEY_DRAFT_FAILED;
         is_written &= close_one(&outputs[i], fate) == STATUS_DONE;
     }
-    return has_worked && !is_written ? STATUS_FAILED : work;
+    return (work == STATUS_DONE || work == STATUS_INTERRUPTED) && !is_written ? STATUS_FAILED
+                                                                              : work;
 }

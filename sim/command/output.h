@@ -15,6 +15,9 @@ typedef struct output {
     int failure; /* the errno of the first write that failed, after which none is tried */
     char *buffer;
     size_t used, capacity;
+    /* These count bytes: all that have been written, those up to the end of the latest whole tick,
+     * which may still be in the buffer, and those up to the latest such end that is in the file. */
+    uint64_t written, tick_end, written_tick_end;
     struct z_stream_s *gzip; /* if its name ends in .gz */
 } output;
 
@@ -29,8 +32,8 @@ typedef struct sources {
  * another. `standard_user` is an option that needs standard output, or NULL. From now on an
  * interrupt is only noted. */
 exit_status outputs_open(output *outputs, size_t count, sources sources, const char *standard_user);
-/* They replace earlier files only if the `work` was done or interrupted, and all were written.
- * Returns `work`, unless that was so and they could not be. */
+/* They replace earlier files only if the `work` was done, and all were written. Returns `work`,
+ * unless it was done or interrupted and they could not be written. */
 exit_status outputs_close(output *outputs, size_t count, exit_status work);
 /* Closes them, and leaves every file as it was before. */
 void outputs_discard(output *outputs, size_t count);
@@ -55,6 +58,9 @@ void output_end_row(output *output, char *end);
  * failure; and then how far they have been filled. */
 char *output_room(output *output, size_t size);
 void output_reach(output *output, const char *end);
+/* Marks the end of a header or of a tick's rows. A file that fails is cut back to such a mark,
+ * unless it is compressed, in which case its readers see that it is incomplete. */
+void output_end_tick(output *output);
 /* Moves in the whole rows of a `batch`, which starts as zeros and has no file. */
 void output_take_rows(output *output, struct output *batch);
 /* Bytes that are not rows. */

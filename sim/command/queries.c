@@ -106,8 +106,10 @@ static exit_status answer(survey *survey, answers *all)
     status = search(survey, all);
     if (survey->out.path)
         write_lengths(&survey->out, all);
+    if (status == STATUS_DONE && all->count < survey->chart->trip_count)
+        status = STATUS_INTERRUPTED;
     status = survey_close_out(survey, status);
-    return status == STATUS_DONE ? conclude(survey, all) : status;
+    return status == STATUS_DONE || status == STATUS_INTERRUPTED ? conclude(survey, all) : status;
 }
 
 static exit_status work(survey *survey)

@@ -1,5 +1,7 @@
 #include "sim/command/recording.h"
 
+#include <inttypes.h>
+
 #include "sim/command/traces.h"
 
 static void add_table(recording *recording, const table *table, const char *option,
@@ -7,6 +9,23 @@ static void add_table(recording *recording, const table *table, const char *opti
 {
     recording->tables[recording->count] = table;
     recording->outputs[recording->count++] = (output){.option = option, .path = path};
+}
+
+static exit_status add_trajectory(recording *recording, const char *path)
+{
+    bool is_xyz = names_format(path, ".xyz") || names_format(path, ".extxyz");
+    bool has_groups = covey_world_group_name(recording->world, 0) != NULL;
+    if (is_xyz && !has_groups)
+        return complain(STATUS_BAD_INPUT,
+                        "--trajectory %s: XYZ holds boids, and this scenario has none; name a .csv "
+                        "file for its actors' states",
+                        path);
+    add_table(recording,
+              is_xyz       ? &xyz_table
+              : has_groups ? &trajectory_table
+                           : &state_table,
+              "--trajectory", path);
+    return STATUS_DONE;
 }
 
 static exit_status add_tables(recording *recording, const request *request)
@@ -24,16 +43,46 @@ static exit_status add_tables(recording *recording, const request *request)
     if (request->measure && !request->metrics)
         return complain(STATUS_BAD_INPUT,
                         "--measure chooses the columns of --metrics FILE; add that");
-    const char *path = request->trajectory;
-    if (path)
-        add_table(recording,
-                  names_format(path, ".xyz") || names_format(path, ".extxyz") ? &xyz_table
-                                                                              : &trajectory_table,
-                  "--trajectory", path);
-    if (!request->metrics)
-        return STATUS_DONE;
+    exit_status status =
+        request->trajectory ? add_trajectory(recording, request->trajectory) : STATUS_DONE;
+    if (status != STATUS_DONE || !request->metrics)
+        return status;
     add_table(recording, &metrics_table, "--metrics", request->metrics);
     return choice_make(&recording->metrics, recording->world, request->measure);
+}
+
+/* A resumed run has no rows for the ticks before it, so it must not replace a table that has. */
+static exit_status check_earlier_rows(const recording *recording)
+{
+    uint64_t tick = covey_world_tick(recording->world), first;
+    for (size_t i = 0; i < recording->count && tick > 0; i++) {
+        const output *output = &recording->outputs[i];
+        if (covey_draft_has_earlier(output->draft) && table_first_tick(output->path, &first) &&
+            first < tick)
+            return complain(STATUS_BAD_INPUT,
+                            "%s %s has rows from tick %" PRIu64 ", which a run from tick %" PRIu64
+                            " would drop; choose another file, or delete this one",
+                            output->option, output->path, first, tick);
+    }
+    return STATUS_DONE;
+}
+
+/* Once the files are open. */
+static exit_status begin(recording *recording, const request *request)
+{
+    exit_status status = check_earlier_rows(recording);
+    if (status == STATUS_DONE && request->trace_out)
+        status = begin_trace(request, recording->world, &recording->outputs[recording->count]);
+    if (status != STATUS_DONE) {
+        outputs_discard(recording->outputs, recording->output_count);
+        return status;
+    }
+    for (size_t i = 0; i < recording->count; i++) {
+        recording->tables[i]->write_header(&recording->outputs[i], recording->world,
+                                           &recording->metrics);
+        output_end_tick(&recording->outputs[i]);
+    }
+    return STATUS_DONE;
 }
 
 exit_status recording_open(recording *recording, const request *request, covey_world *world)
@@ -49,12 +98,8 @@ exit_status recording_open(recording *recording, const request *request, covey_w
     if (status == STATUS_DONE)
         status = outputs_open(recording->outputs, recording->output_count,
                               (sources){request, .world = world}, request->json ? "--json" : NULL);
-    if (status == STATUS_DONE && request->trace_out &&
-        (status = begin_trace(request, world, &recording->outputs[recording->count])) !=
-            STATUS_DONE)
-        outputs_discard(recording->outputs, recording->output_count);
-    for (size_t i = 0; i < recording->count && status == STATUS_DONE; i++)
-        recording->tables[i]->write_header(&recording->outputs[i], world, &recording->metrics);
+    if (status == STATUS_DONE)
+        status = begin(recording, request);
     if (status != STATUS_DONE)
         choice_release(&recording->metrics);
     return status;
@@ -69,14 +114,26 @@ exit_status recording_close(recording *recording, exit_status run)
     return outputs_close(recording->outputs, recording->output_count, run);
 }
 
-covey_status recording_write(recording *recording, const covey_world *world, covey_error *error)
+static covey_status write_rows(recording *recording, covey_error *error)
 {
     covey_status status = COVEY_OK;
-    if (covey_world_tick(world) % recording->every == 0)
-        for (size_t i = 0; i < recording->count && status == COVEY_OK; i++)
-            status = recording->tables[i]->write_rows(&recording->outputs[i], world,
-                                                      &recording->metrics, error);
+    for (size_t i = 0; i < recording->count && status == COVEY_OK; i++) {
+        status = recording->tables[i]->write_rows(&recording->outputs[i], recording->world,
+                                                  &recording->metrics, error);
+        output_end_tick(&recording->outputs[i]);
+    }
     return status;
+}
+
+covey_status recording_write(recording *recording, covey_error *error)
+{
+    recording->has_skipped = covey_world_tick(recording->world) % recording->every != 0;
+    return recording->has_skipped ? COVEY_OK : write_rows(recording, error);
+}
+
+covey_status recording_write_last(recording *recording, covey_error *error)
+{
+    return recording->has_skipped ? write_rows(recording, error) : COVEY_OK;
 }
 
 void recording_flush(recording *recording)

@@ -14,6 +14,7 @@ typedef struct recording {
     covey_world *world;
     choice metrics;
     uint64_t every;
+    bool has_skipped; /* the world's present tick has no rows */
 } recording;
 
 /* After a failure there is nothing to close, and no file has changed. */
@@ -22,7 +23,9 @@ exit_status recording_open(recording *recording, const request *request, covey_w
 exit_status recording_close(recording *recording, exit_status run);
 
 /* Writes rows if the world's tick is one that has them. */
-covey_status recording_write(recording *recording, const covey_world *world, covey_error *error);
+covey_status recording_write(recording *recording, covey_error *error);
+/* Once the run has stopped: writes the rows of its last tick, unless it has them. */
+covey_status recording_write_last(recording *recording, covey_error *error);
 void recording_flush(recording *recording);
 
 /* How many ticks can be run after `tick` before there are rows to write. */

@@ -54,8 +54,10 @@ exit_status run_world(const request *request, covey_world *world, covey_error *f
         *failure = outcome.error;
     if (outcome.error.status != COVEY_OK)
         status = failure ? STATUS_FAILED : complain(STATUS_FAILED, "%s", outcome.error.message);
+    else if (!outcome.is_over && is_interrupted())
+        status = STATUS_INTERRUPTED;
     status = recording_close(&recording, status);
-    if (status != STATUS_DONE)
+    if (status != STATUS_DONE && status != STATUS_INTERRUPTED)
         return status;
     return conclude(request, world, stint, pace, is_taken ? stderr : stdout);
 }

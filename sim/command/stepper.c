@@ -16,9 +16,9 @@
 #define FLUSH_SECONDS 0.75
 /* An interrupt that comes just before the poll begins does not end it. */
 #define POLL_MILLISECONDS 50
-/* The actor's thread and libzmq's reaper. Those take 5 descriptors, and three outputs up to 7. */
+/* The actor's thread and libzmq's reaper. Those take 5 descriptors, and three outputs up to 10. */
 #define THREADS_NEEDED 2
-#define DESCRIPTORS_NEEDED 13
+#define DESCRIPTORS_NEEDED 16
 #define BALLAST_SIZE ((size_t)512 << 10)
 
 typedef struct report {
@@ -62,7 +62,7 @@ static covey_status step_slice(stepper *stepper)
         stepper->outcome.error = *covey_world_error(world);
         return status;
     }
-    status = recording_write(stepper->recording, world, &stepper->outcome.error);
+    status = recording_write(stepper->recording, &stepper->outcome.error);
     if (stepper->pace)
         pace_end_frame(stepper->pace, clock_seconds());
     return status;
@@ -80,7 +80,7 @@ static void step_until_told(stepper *stepper, zsock_t *pipe)
     covey_world *world = stepper->world;
     covey_status status = covey_world_advance(world, 0, &stepper->is_over);
     if (status == COVEY_OK)
-        status = recording_write(stepper->recording, world, &stepper->outcome.error);
+        status = recording_write(stepper->recording, &stepper->outcome.error);
     else
         stepper->outcome.error = *covey_world_error(world);
     double reported = clock_seconds();
@@ -127,6 +127,8 @@ static void act(zsock_t *pipe, void *argument)
     void *ballast =
         mmap(NULL, BALLAST_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     step_until_told(stepper, pipe);
+    if (stepper->outcome.error.status == COVEY_OK)
+        (void)recording_write_last(stepper->recording, &stepper->outcome.error);
     if (ballast != MAP_FAILED)
         (void)munmap(ballast, BALLAST_SIZE);
     send_report(pipe, stepper->world, true);
@@ -194,5 +196,6 @@ outcome step_to_the_end(covey_world *world, recording *recording, progress *prog
     supervise(&stepper, progress);
     sem_destroy(&stepper.thread_ended);
     pthread_key_delete(stepper.thread_key);
+    stepper.outcome.is_over = stepper.is_over;
     return stepper.outcome;
 }

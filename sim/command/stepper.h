@@ -11,6 +11,7 @@
 
 typedef struct outcome {
     double seconds;    /* spent in stepping, and not in writing */
+    bool is_over;      /* the run reached its end */
     covey_error error; /* its status is COVEY_OK unless the world failed */
 } outcome;
 

@@ -13,6 +13,10 @@ typedef struct table {
 } table;
 
 extern const table trajectory_table, xyz_table; /* trajectory.c */
+extern const table state_table;                 /* state_table.c */
 extern const table metrics_table;
+
+/* Finds the tick of the first row in a file. False unless it is one of these tables, with a row. */
+bool table_first_tick(const char *path, uint64_t *tick);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sim/roles/gauges.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "sim/roles/company.h"
@@ -53,8 +54,11 @@ const char *covey_gauge_name(const covey_scenario *scenario, size_t index)
     return scenario->company->metrics[index].name;
 }
 
+/* A NaN stays, whichever actor has it. */
 static double combine(covey_statistic statistic, double so_far, double value)
 {
+    if (isnan(value))
+        return value;
     if (statistic == COVEY_STATISTIC_MIN)
         return value < so_far ? value : so_far;
     if (statistic == COVEY_STATISTIC_MAX)

@@ -13,11 +13,12 @@ typedef struct covey_recorder {
     covey_world *world;
     covey_record_options options;
     covey_journal journal;
-    covey_draft *file;    /* NULL if the host gave a descriptor */
-    char *path;           /* what the host called it */
-    covey_captor *captor; /* NULL unless messages are captured */
-    covey_encoder draft;  /* the record that is being put together */
-    uint64_t step, tick;  /* of the latest tick or rollback */
+    covey_draft *file;     /* NULL if the host gave a descriptor */
+    char *path;            /* what the host called it */
+    covey_captor *captor;  /* NULL unless messages are captured */
+    covey_encoder draft;   /* the record that is being put together */
+    uint64_t step, tick;   /* of the latest tick or rollback */
+    uint64_t metrics_step; /* the step of the latest row of metrics */
     bool is_at_failure, step_has_snapshot;
     uint64_t next_counts;   /* when they are next due, in nanoseconds */
     uint64_t *early_counts; /* of each type, when recording began */

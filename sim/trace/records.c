@@ -81,6 +81,7 @@ static uint64_t metrics_every(const covey_recorder *recorder)
 static void write_metrics(covey_recorder *recorder)
 {
     covey_error error;
+    recorder->metrics_step = recorder->step;
     if (covey_plot_row(begin_draft(recorder), recorder->world, &error) != COVEY_OK)
         covey_recorder_fail(recorder, &error);
     write_draft(recorder, COVEY_TRACK_METRICS, recorder->tick, NULL, 0);
@@ -244,8 +245,11 @@ void covey_recorder_note_end(covey_recorder *recorder)
     bool is_whole =
         !recorder->is_at_failure && covey_runtime_step_on(recorder->world->runtime, 0) == COVEY_OK;
     /* After any inputs, the world is no longer as its last tick left it. */
-    if (is_whole && !write_inputs(recorder))
+    if (is_whole && !write_inputs(recorder)) {
+        if (recorder->metrics_step != recorder->step)
+            write_metrics(recorder);
         write_last_snapshot(recorder);
+    }
     write_counts(recorder);
     covey_encoder *out = begin_draft(recorder);
     covey_put(out, 1, is_whole);

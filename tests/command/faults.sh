@@ -205,6 +205,66 @@ test_a_descriptor_that_the_shell_opened_is_written_as_it_was_opened() {
     same "$(head -n 1 log) $(wc -l <log) $(head -n 1 three) $(wc -l <three)" "earlier 7 earlier 17"
 }
 
+test_a_descriptor_is_appended_to_however_its_name_is_spelt() {
+    ln -s /dev/fd descriptors
+    local name
+    for name in /dev/./fd/3 /dev//fd/3 /dev/fd/../fd/3 descriptors/3 /proc/thread-self/fd/3; do
+        echo earlier >three
+        "$COVEY" run s.yaml -q --metrics "$name" 3>>three
+        same "$name $(head -n 1 three) $(wc -l <three)" "$name earlier 7"
+    done
+}
+
+# The first run has opened its files and written nothing, as it waits for a reader of its trace.
+test_a_second_run_is_refused_a_file_that_a_first_is_writing() {
+    covey 0 run s.yaml --trajectory whole.csv
+    mkfifo pipe
+    local opened
+    for opened in t.csv t.csv.partial; do
+        "$COVEY" run s.yaml -q --trajectory t.csv --trace pipe &
+        child=$!
+        trap 'kill -KILL "$child" 2>/dev/null' EXIT
+        eventually test -e "$opened"
+        covey 1 run s.yaml --ticks 50 --trajectory t.csv
+        has err "another run is writing it"
+        cat pipe >/dev/null
+        wait "$child"
+        trap - EXIT
+        cmp t.csv whole.csv
+        same "$(echo t.csv*)" t.csv
+    done
+}
+
+# Its fsync prints the size of the file that it is given, and fails if $BAD_DISK is set.
+build_fsync_spy() {
+    cat >spy.c <<'END'
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+int fsync(int descriptor)
+{
+    struct stat synced, named;
+    if (fstat(descriptor, &synced) == 0 && stat("m.csv", &named) == 0)
+        fprintf(stderr, "synced %ld beside %ld\n", (long)synced.st_size, (long)named.st_size);
+    errno = EIO;
+    return getenv("BAD_DISK") ? -1 : 0;
+}
+END
+    build_plugin spy.c
+}
+
+test_a_file_is_on_the_disk_before_it_replaces_an_earlier_one() {
+    need_plain_build
+    build_fsync_spy
+    echo earlier >m.csv
+    BAD_DISK=1 LD_PRELOAD=./spy.so covey 1 run s.yaml --metrics m.csv
+    has err "Input/output error; what was written is in m.csv.partial"
+    is_untouched m.csv
+    LD_PRELOAD=./spy.so covey 0 run s.yaml --metrics m.csv
+    same "$(cat err)" "synced $(wc -c <m.csv) beside 8"
+}
+
 # ---- Clashes ----
 
 # The first of its arguments that is a file.
@@ -271,16 +331,41 @@ test_a_closed_pipe_is_status_1_for_every_output() {
     done
 }
 
-test_a_hang_up_is_an_interrupt_and_what_was_done_replaces_the_earlier_output() {
-    echo earlier >m.csv
+test_a_hang_up_is_an_interrupt_and_what_was_done_lies_beside_the_earlier_output() {
+    echo earlier | tee m.csv t.xyz >t.mcap
     env --default-signal=HUP "$COVEY" run s.yaml --ticks 1e15 --realtime 100 --metrics m.csv --json \
-        >out 2>err &
+        --trajectory t.xyz --trace t.mcap >out 2>err &
     child=$!
     eventually test -s m.csv.partial
-    is_untouched m.csv
     kill -HUP "$child"
     expect_interrupted
-    same "$(final m.csv tick) $(echo m.*)" "$(json ticks) m.csv"
+    same "$(sort -u m.csv t.xyz t.mcap)" earlier
+    has err "m.csv is as it was; what was written this time is in m.csv.partial"
+    local ticks
+    ticks=$(json ticks)
+    same "$(final m.csv.partial tick)" "$ticks"
+    covey 0 trace info t.mcap.partial --json
+    has out "\"ticks\":$ticks,"
+    has out '"finished":true'
+}
+
+# interrupt_beside FILE ARGUMENT...: interrupts a command once it has begun to replace that file.
+interrupt_beside() {
+    echo earlier >"$1"
+    "$COVEY" "${@:2}" "$1" >out 2>err &
+    child=$!
+    eventually test -e "$1.partial"
+    kill -TERM "$child"
+    expect_interrupted
+    is_untouched "$1"
+}
+
+test_no_interrupted_command_replaces_an_earlier_output() {
+    interrupt_beside a.html view s.yaml --ticks 1e15 --out
+    interrupt_beside t.mcap serve s.yaml --bind ipc://socket --trace
+    has err "is in t.mcap.partial"
+    interrupt_beside w.csv sweep s.yaml --vary ticks=1,1e15 --out
+    has err "is in w.csv.partial"
 }
 
 test_an_interrupted_dump_ends_in_a_whole_line() {

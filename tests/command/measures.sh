@@ -54,7 +54,7 @@ test_a_name_that_ends_in_gz_is_the_same_text_compressed() {
 test_xyz_has_a_frame_for_each_tick_with_the_worlds_box() {
     printf 'x,y,vx,vy\n10,20,1,0\n' >start.csv
     echo 'groups: {birds: {start: start.csv}, bees: {start: start.csv, separation: 0}}' >s.yaml
-    covey 0 run s.yaml --set groups.birds.separation=0 --ticks 3 --every 2 --trajectory t.xyz
+    covey 0 run s.yaml --set groups.birds.separation=0 --ticks 2 --every 2 --trajectory t.xyz
     local box='Lattice="400 0 0 0 400 0 0 0 1" pbc="T T F"'
     local columns=Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:I:1
     diff - t.xyz <<END
@@ -77,6 +77,22 @@ test_a_3d_world_has_z_in_both_formats() {
     gzip -d t.xyz.gz
     has t.xyz 'Lattice="8 0 0 0 9 0 0 0 10" pbc="T T T"'
     has t.xyz "C 1 2 3 0 0.5 -0.75 0 0"
+}
+
+test_a_nan_in_any_actors_gauge_shows_and_fails_a_sweeps_run() {
+    build_plugin "$COVEY_SOURCE/tests/plugins/probe.c"
+    echo '{ticks: 1, actors: {p: {behaviour: probe, count: 3}}}' >s.yaml
+    local broken options=(s.yaml --plugin probe.so --measure "p.least,p.most")
+    covey 0 run "${options[@]}" --metrics m.csv
+    same "$(tail -n 1 m.csv)" 1,0,2
+    for broken in 0 1 2; do
+        covey 0 run "${options[@]}" --metrics m.csv --set "actors.p.params.broken=$broken"
+        same "$(tail -n 1 m.csv)" 1,,
+        has err "at tick 0, p.least is NaN"
+    done
+    covey 1 sweep "${options[@]}" --vary actors.p.params.broken=1,7 --out runs.csv --json
+    has err "run 1 of 2 failed: at tick 1, p.least is NaN"
+    same "$(json failed) $(json finished) $(column runs.csv actors.p.params.broken)" "1 1 7"
 }
 
 run_tests

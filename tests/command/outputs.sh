@@ -3,7 +3,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 
-test_a_trajectory_has_tick_0_and_every_nth_tick_by_id() {
+test_a_trajectory_has_tick_0_every_nth_tick_and_the_last_by_id() {
     covey 0 run s.yaml --ticks 5 --every 2 --trajectory t.csv
     diff - t.csv <<'END'
 tick,id,group,x,y,vx,vy
@@ -16,6 +16,9 @@ tick,id,group,x,y,vx,vy
 4,0,birds,14,20,1,0
 4,1,birds,100,198,0,-0.5
 4,2,birds,2.5,300,0.75,0
+5,0,birds,15,20,1,0
+5,1,birds,100,197.5,0,-0.5
+5,2,birds,3.25,300,0.75,0
 END
 }
 
@@ -150,6 +153,105 @@ test_a_large_trajectory_is_in_order_and_the_same_from_any_threads() {
     gzip -dc three.csv.gz | cmp - one.csv
     same "$(awk -F , 'NR > 1 && $1 * 30000 + $2 == NR - 2 && $3 == ($2 < 9000 ? "a" : "b")' one.csv |
         wc -l)" 60000
+}
+
+# The first boid is at x = 10 + tick, so it crosses the gate in tick 125.
+test_every_table_ends_with_the_tick_at_which_stop_when_ends_the_run() {
+    echo 'world: {gates: {g: [134.5, 0, 134.5, 40]}}' >>s.yaml
+    covey 0 run s.yaml --ticks 400 --set 'stop_when={metric: g.crossed, at_least: 1}' --every 50 \
+        --metrics m.csv --trajectory t.xyz --trace t.mcap
+    same "$(column m.csv tick | xargs) $(final m.csv g.crossed)" "0 50 100 125 1"
+    same "$(grep -o 'tick=.*' t.xyz | xargs)" "tick=0 tick=50 tick=100 tick=125"
+    covey 0 replay t.mcap --until 70 --every 50 --metrics m.csv
+    same "$(column m.csv tick | xargs)" "0 50 70"
+    covey 0 replay t.mcap --until 100 --every 50 --metrics m.csv
+    same "$(column m.csv tick | xargs)" "0 50 100"
+}
+
+test_an_interrupted_table_ends_with_the_last_tick_that_ran() {
+    start_endless_run --json --every 1e14 --metrics m.csv
+    eventually grep -qs '^0,' m.csv
+    kill -TERM "$child"
+    expect_interrupted
+    same "$(column m.csv tick | xargs)" "0 $(json ticks)"
+}
+
+test_a_resumed_run_is_refused_a_table_whose_earlier_rows_it_would_drop() {
+    local output
+    for output in --metrics=m.csv --trajectory={t.csv,t.csv.gz,t.xyz}; do
+        covey 0 run s.yaml --trace t.mcap "$output"
+        cp "${output#*=}" before
+        refused "has rows from tick 0, which a run from tick 4 would drop" \
+            resume t.mcap --ticks 8 "$output"
+        refused "a run from tick 2 would drop" replay t.mcap --from 2 "$output"
+        cmp "${output#*=}" before
+    done
+    same "$(find . -name '*.partial')" ""
+    covey 0 resume t.mcap --ticks 6 --metrics rest.csv
+    covey 0 resume t.mcap --ticks 7 --metrics rest.csv
+    same "$(column rest.csv tick | xargs)" "4 5 6 7"
+    covey 0 resume t.mcap --ticks 5 --metrics /dev/fd/3 3>>m.csv
+    same "$(column m.csv tick | xargs)" "0 1 2 3 4 tick 4 5"
+}
+
+test_a_trajectory_that_fills_its_disk_ends_with_a_whole_tick() {
+    echo '{world: {size: [900, 900]}, groups: {a: {count: 20000}}}' >s.yaml
+    ulimit -f 3500
+    covey 1 run s.yaml --trajectory t.csv
+    same "$(column t.csv tick | uniq -c | xargs)" "20000 0 20000 1"
+    covey 1 run s.yaml --trajectory t.xyz
+    same "$(wc -l <t.xyz)" $((2 * 20002))
+    ulimit -f 700
+    covey 1 run s.yaml --trajectory first.csv
+    same "$(cat first.csv)" tick,id,group,x,y,vx,vy
+}
+
+test_the_trajectory_of_a_scenario_without_boids_has_its_actors_states() {
+    build_plugin "$COVEY_SOURCE/tests/plugins/probe.c"
+    cat >s.yaml <<'END'
+ticks: 1
+world: {walls: []}
+actors:
+  p: {behaviour: probe, count: 2, params: {broken: 1}}
+  c: {behaviour: counter}
+events: [{at: 1, send: {to: c, type: tally}}]
+END
+    covey 0 run s.yaml --plugin probe.so --trajectory t.csv
+    diff - t.csv <<'END'
+tick,id,role,level,place.0,place.1,debt,id.state,friend,motto,count
+0,0,p,0,0.1,-2,-128,18446744073709551615,,"a,bc",
+0,1,p,NaN,0.1,-2,-128,18446744073709551615,p/0,"a,bc",
+0,0,c,0,,,,,,,0
+1,0,p,0,0.1,-2,-128,18446744073709551615,,"a,bc",
+1,1,p,NaN,0.1,-2,-128,18446744073709551615,p/0,"a,bc",
+1,0,c,0,,,,,,,1
+END
+    refused "XYZ holds boids" run s.yaml --plugin probe.so --trajectory t.xyz
+}
+
+has_stopped() {
+    ! grep -h '^State:' "/proc/$child"/task/*/status | grep -qv stopped
+}
+
+has_grown() {
+    (($(wc -c <t.csv) > $1))
+}
+
+# A stopped process shows what a killed one would have left.
+test_a_killed_trajectory_ends_with_a_whole_line_only_at_a_whole_tick() {
+    echo '{world: {size: [900, 900]}, groups: {a: {count: 20000}}}' >s.yaml
+    : >t.csv
+    start_endless_run --trajectory t.csv
+    for _ in {1..6}; do
+        eventually has_grown "$(wc -c <t.csv)"
+        kill -STOP "$child"
+        eventually has_stopped
+        [[ -n $(tail -c 1 t.csv) ]] || same $(($(wc -l <t.csv) % 20000)) 1
+        kill -CONT "$child"
+    done
+    kill -TERM "$child"
+    expect_interrupted
+    same $(($(wc -l <t.csv) % 20000)) 1
 }
 
 run_tests

@@ -89,6 +89,38 @@ START_TEST(a_draft_that_cannot_take_its_name_says_where_it_is)
 }
 END_TEST
 
+START_TEST(a_file_has_one_draft_at_a_time)
+{
+    const char *before[] = {NULL, "", "earlier"};
+    (void)unlink("one.txt");
+    if (before[_i])
+        write_file("one.txt", before[_i]);
+    covey_draft *first, *second;
+    MUST_DO(covey_draft_open(&first, "one.txt", 0, NULL, &error));
+    covey_error refusal;
+    ck_assert_int_eq(covey_draft_open(&second, "./one.txt", 0, NULL, &refusal), COVEY_ERROR_SYSTEM);
+    assert_contains(refusal.message, "another run is writing it");
+    covey_world *world = open_world(SCENARIO, NULL);
+    ck_assert_int_eq(covey_world_record(world, "one.txt", NULL, NULL), COVEY_ERROR_SYSTEM);
+    covey_world_close(world);
+    MUST_DO(covey_draft_close(first, COVEY_DRAFT_DONE, &error));
+    MUST_DO(covey_draft_close(write_draft("one.txt", 0), COVEY_DRAFT_DONE, &error));
+    ck_assert_str_eq(text_of("one.txt"), "new");
+}
+END_TEST
+
+START_TEST(of_two_whole_drafts_of_a_new_name_the_later_stays_beside_it)
+{
+    covey_draft *later = write_draft("both.txt", COVEY_DRAFT_WHOLE);
+    ck_assert_int_eq(write(covey_draft_descriptor(later), "er", 2), 2);
+    MUST_DO(
+        covey_draft_close(write_draft("both.txt", COVEY_DRAFT_WHOLE), COVEY_DRAFT_DONE, &error));
+    ck_assert_int_eq(covey_draft_close(later, COVEY_DRAFT_DONE, NULL), COVEY_ERROR_SYSTEM);
+    ck_assert_str_eq(text_of("both.txt"), "new");
+    ck_assert_str_eq(text_of("both.txt.partial"), "newer");
+}
+END_TEST
+
 /* SIGXFSZ is left as it comes, which is fatal. */
 START_TEST(a_recording_that_fills_its_disk_leaves_the_earlier_file)
 {
@@ -138,6 +170,8 @@ void add_draft_tests(TCase *tests)
                         COVEY_COUNT(endings));
     tcase_add_test(tests, a_draft_takes_its_name_though_the_host_has_changed_folder);
     tcase_add_test(tests, a_draft_that_cannot_take_its_name_says_where_it_is);
+    tcase_add_loop_test(tests, a_file_has_one_draft_at_a_time, 0, 3);
+    tcase_add_test(tests, of_two_whole_drafts_of_a_new_name_the_later_stays_beside_it);
     tcase_add_test(tests, a_recording_that_fills_its_disk_leaves_the_earlier_file);
     tcase_add_test(tests, recording_into_a_closed_pipe_is_an_error_and_raises_no_signal);
 }

@@ -1,5 +1,6 @@
 #include "sim/command/sweep/trial.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,12 +70,23 @@ static covey_status keep(trial *trial, uint64_t tick, covey_error *error)
     return COVEY_OK;
 }
 
+/* A row keeps NaN for a metric that its world lacks, so a run that measures one has failed. */
+static covey_status measure(trial *trial, covey_error *error)
+{
+    const choice *choice = &trial->choice;
+    covey_status status = choice_measure(&trial->choice, trial->world, error);
+    const char *name = status == COVEY_OK ? choice_find_nan(choice, trial->world) : NULL;
+    return name ? covey_error_set(error, COVEY_ERROR_INPUT, "at tick %" PRIu64 ", %s is NaN",
+                                  covey_world_tick(trial->world), name)
+                : status;
+}
+
 static covey_status note_tick(trial *trial, covey_error *error)
 {
     uint64_t tick = covey_world_tick(trial->world);
     if (!trial->keeps_ticks && tick > 0 && tick <= covey_world_final_tick(trial->world) / 2)
         return COVEY_OK;
-    covey_status status = choice_measure(&trial->choice, trial->world, error);
+    covey_status status = measure(trial, error);
     if (status == COVEY_OK && trial->keeps_ticks && tick > 0)
         return keep(trial, tick, error);
     add(trial, trial->choice.values);
