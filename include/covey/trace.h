@@ -186,7 +186,8 @@ COVEY_API bool covey_world_replay_has_ended(const covey_world *world);
 
 /* Makes an ordinary world that goes on from tick `from`, and no longer needs the trace. Overrides
  * branch it: `seed`, `ticks`, `stop_when`, `supervision` and `events` are replaced, and any other
- * key changes as it would by a `set` event at the next tick. */
+ * key changes as it would by a `set` event at the next tick. An event that is past, and that the
+ * recorded run did not have, is COVEY_ERROR_INPUT. */
 COVEY_API covey_status covey_world_resume(covey_world **world, const covey_trace *trace,
                                           uint64_t from, const covey_replay_options *options,
                                           covey_error *error);

@@ -5,6 +5,7 @@
 #include "runtime/playback.h"
 #include "sim/customs.h"
 #include "sim/options.h"
+#include "sim/trace/past_events.h"
 #include "sim/trace/player.h"
 #include "sim/trace/plugins.h"
 #include "sim/world.h"
@@ -108,6 +109,7 @@ typedef struct branch {
     size_t count;
     uint64_t tick;
     size_t event_count; /* before the one that it adds */
+    covey_past_events past;
     bool has_seed, has_events, has_changes;
     bool had_map, had_map_by_events;
 } branch;
@@ -222,6 +224,8 @@ static covey_status reach(const revival *self, uint64_t from, branch *branch, vo
             branch->had_map && !replay->scenario.map_path && !replay->scenario.wall_count;
         status = pass_on(replay, covey_runtime_snapshot(replay->runtime, bytes, size), error);
     }
+    if (status == COVEY_OK)
+        status = covey_past_events_list(&branch->past, replay, &branch->store, error);
     covey_world_close(replay);
     return status;
 }
@@ -240,6 +244,8 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
     self.format1 &= COVEY_FORMAT1_READERS; /* the branch goes on under today's rules */
     if (status == COVEY_OK)
         status = open_branch(&self, &branch, world, error);
+    if (status == COVEY_OK && branch.has_events)
+        status = covey_past_events_check(&branch.past, *world, error);
     if (status == COVEY_OK && (*world)->scenario.map && !branch.had_map)
         status =
             covey_error_set(error, COVEY_ERROR_INPUT,

@@ -96,7 +96,8 @@ test_a_resumed_run_writes_the_rows_of_one_that_never_stopped() {
     refused "as in --ticks 35" resume t.mcap --ticks 10
     covey 0 resume t.mcap --ticks 60 --json --trajectory rest.csv --every 10
     same "$(json hash) $(json messages)" "$hash $messages"
-    cat first.csv <(tail -n +2 rest.csv) | cmp - whole.csv
+    same "$(final first.csv tick)" 25
+    cat <(grep -v ^25, first.csv) <(tail -n +2 rest.csv) | cmp - whole.csv
 }
 
 test_a_branch_has_a_trace_of_its_own_that_replays() {
@@ -250,6 +251,35 @@ test_no_output_overwrites_an_input_or_the_trace_that_is_being_read() {
     refused "would overwrite the input t.mcap" resume t.mcap --ticks 9 --trace ./t.mcap
     refused "would overwrite the input t.mcap" trace recover t.mcap --out t.mcap
     cksum s.yaml start.csv t.mcap | cmp - before
+}
+
+test_a_branch_is_refused_an_event_that_is_past() {
+    local done='{at: 2, group: birds, spawn: 1}' repeat='{at: 3, every: 2, group: birds, spawn: 10}'
+    covey 0 run s.yaml --trace t.mcap --set "events=[$done, $repeat]"
+    local resume=(resume t.mcap --ticks 8 --json)
+    refused "this event is at tick 4, which is past, as the run goes on from tick 4" \
+        "${resume[@]}" --set 'events=[{at: 4, group: birds, spawn: 1}]'
+    has err "--set events="
+    refused "at tick 1, which is past" "${resume[@]}" --set "events.2=${repeat/3/1}"
+    refused "at tick 2, which is past" "${resume[@]}" --set events.0.spawn=7
+    # There are 14 boids at tick 4, and the repeats are at ticks 5 and 7.
+    covey 0 "${resume[@]}" --set "events=[$repeat, {spawn: 1e0, group: birds, at: 2}, ${done/2/5}]"
+    same "$(json boids)" 35
+    covey 0 "${resume[@]}" --set events.1.until=4
+    same "$(json boids)" 14
+    covey 0 "${resume[@]}" --from 1 --set events.0.spawn=7
+    same "$(json boids)" 40
+}
+
+# So large a crowd has its metrics more than 7 ticks apart.
+test_a_traces_metrics_end_with_its_last_tick() {
+    echo 'groups: {a: {count: 4000}}' >s.yaml
+    local case
+    for case in 0:1 7:2; do
+        covey 0 run s.yaml --ticks "${case%:*}" --trace t.mcap
+        covey 0 trace info t.mcap --json
+        has out "\"/covey/metrics\":{\"records\":${case#*:},"
+    done
 }
 
 run_tests
