@@ -21,6 +21,14 @@ static void leave(void)
     MPI_Finalize();
 }
 
+static bool all_have(uint64_t value)
+{
+    uint64_t in_any = 0, in_all = 0;
+    MPI_Allreduce(&value, &in_any, 1, MPI_UINT64_T, MPI_BOR, MPI_COMM_WORLD);
+    MPI_Allreduce(&value, &in_all, 1, MPI_UINT64_T, MPI_BAND, MPI_COMM_WORLD);
+    return in_any == in_all;
+}
+
 static void send_letter(letter letter)
 {
     if (letter.size > INT_MAX)
@@ -48,4 +56,4 @@ static bool receive_letter(letter *letter)
 }
 
 __attribute__((visibility("default")))
-const wire covey_wire_1 = {join, leave, send_letter, receive_letter};
+const wire covey_wire_2 = {join, leave, all_have, send_letter, receive_letter};

@@ -19,7 +19,8 @@ COVEY_API uint64_t covey_world_seed(const struct covey_world *world);
 
 /* A hash of all else that the world was made from: its scenario with the overrides and defaults
  * filled in, and the contents of the files that it names. Comments, layout and where the files lie
- * make no difference. It is comparable only within one version of covey. */
+ * make no difference. Two versions of covey give a scenario the same fingerprint only if they give
+ * it the same results. */
 COVEY_API covey_status covey_world_fingerprint(const struct covey_world *world,
                                                uint64_t *fingerprint, covey_error *error);
 

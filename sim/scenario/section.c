@@ -150,6 +150,8 @@ void covey_section_write(covey_writer *writer, const covey_section *section,
         const covey_key *key = &section->keys[i];
         if (!covey_key_fits(key, record) || (key->applies && !key->applies(record)))
             continue;
+        if (writer->keeps_key && !writer->keeps_key(writer->user, key->name))
+            continue;
         covey_write_key(writer, key->name, key->section || covey_is_quarry_key(key));
         key->type->write(writer, (covey_binding){key, scenario, record});
     }

@@ -9,6 +9,9 @@ typedef struct covey_writer {
     const covey_allocator *allocator;
     covey_format format;
     bool hides_paths; /* so that the text does not depend on where files lie */
+    /* Chooses which of a section's keys are written; NULL for all of them. */
+    bool (*keeps_key)(void *user, const char *key);
+    void *user;
     char *text;
     size_t length, capacity;
     bool failed;

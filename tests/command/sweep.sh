@@ -183,7 +183,7 @@ test_a_sweep_that_is_killed_or_interrupted_resumes_to_the_same_bytes() {
     local signal job status
     covey 0 sweep f.yaml --vary ticks=10,20,30 --seeds 3 --out whole.csv
     for signal in KILL:137 TERM:130; do
-        rm -f runs.csv
+        rm -f runs.csv runs.csv.runs
         "$COVEY" sweep f.yaml --vary ticks=10,20,1e12 --seeds 3 --threads 2 --out runs.csv \
             >stopped 2>&1 &
         job=$! status=0
@@ -230,9 +230,6 @@ test_results_of_another_scenario_are_never_mixed_in() {
     { echo '# The same.' && cat s.yaml && echo 'flock: {poll_every: 1}'; } >moved/s.yaml
     covey 0 sweep moved/s.yaml --vary dt=1,2,3 --seeds 2 --out runs.csv --json
     same "$(json reused) $(json finished)" "2 6"
-    rm runs.csv
-    covey 0 "${sweep[@]}" --json
-    same "$(json reused)" 0
 }
 
 test_a_plugins_metrics_are_tabulated_and_a_rebuilt_plugin_is_another_sweep() {
@@ -270,6 +267,152 @@ test_a_metric_that_only_some_combinations_have_can_be_named() {
     grep -qE '^\{\},1,[0-9a-f]{16},0,,3,,3$' out
     grep -qE ',0,[0-7][0-9.]*,3,[0-7][0-9.]*,3$' out
     refused "there is no metric 'a.centre_w'" "${sweep[@]}" --measure boids,a.centre_w
+}
+
+test_finished_runs_are_reused_after_the_table_is_renamed() {
+    covey 0 sweep s.yaml --vary dt=1,2 --out runs.csv
+    mv runs.csv kept.csv
+    covey 0 sweep s.yaml --vary dt=1,2 --out runs.csv --json
+    same "$(json reused) $(echo runs.*)" "2 runs.csv runs.csv.runs"
+    cmp runs.csv kept.csv
+}
+
+test_a_different_sweep_under_a_free_name_keeps_the_earlier_record() {
+    covey 0 sweep s.yaml --vary dt=1,2 --out runs.csv
+    mv runs.csv first.csv
+    covey 0 sweep s.yaml --vary dt=2,3 --out runs.csv --json
+    same "$(json reused) $(json finished)" "1 2"
+    has err "is now runs.csv.1.runs"
+    covey 0 sweep s.yaml --vary dt=2,3 --out runs.csv --json
+    same "$(json reused)" 2
+    mv runs.csv second.csv
+    covey 0 sweep s.yaml --measure boids --out runs.csv
+    covey 0 sweep --merge runs.csv.1.runs --out again-1.csv
+    covey 0 sweep --merge runs.csv.2.runs --out again-2.csv
+    cmp first.csv again-1.csv
+    cmp second.csv again-2.csv
+}
+
+# stop_endless_sweep SIGNAL: it has one run that ends, and is stopped once that is in a new file.
+stop_endless_sweep() {
+    touch -c -d @0 runs.csv.partial*
+    "$COVEY" sweep s.yaml --vary ticks=1,1e15 --threads 1 --out runs.csv --summary means.csv \
+        >out 2>err &
+    child=$!
+    trap 'kill -KILL "$child" 2>/dev/null' EXIT
+    eventually has_new_row
+    kill "-$1" "$child"
+    wait "$child" || true
+    trap - EXIT
+}
+
+has_new_row() {
+    find . -name 'runs.csv.partial*' -newermt @1 -exec grep -l '^1,' {} + | grep -q .
+}
+
+test_an_interrupted_sweep_never_replaces_a_finished_table() {
+    covey 0 sweep s.yaml --vary ticks=2,3 --out runs.csv --summary means.csv
+    rm runs.csv.runs
+    cat runs.csv means.csv >before
+    stop_endless_sweep TERM
+    stop_endless_sweep TERM
+    has err "runs.csv is as it was; what was written this time is in runs.csv.partial"
+    same "$(cells runs.csv.partial ticks)" 1
+    cat runs.csv means.csv | cmp - before
+}
+
+test_a_sweep_with_failed_runs_replaces_a_table_only_if_no_row_is_lost() {
+    echo '{ticks: 900, world: {size: [1, 1], edges: open}, groups: {a: {count: 1}}}' >f.yaml
+    local sweep=(sweep f.yaml --out runs.csv --vary)
+    covey 1 "${sweep[@]}" groups.a.max_speed=1,4000
+    covey 1 "${sweep[@]}" groups.a.max_speed=1,2,4000
+    same "$(cells runs.csv groups.a.max_speed)" "1 2"
+    rm runs.csv.runs
+    covey 1 "${sweep[@]}" groups.a.max_speed=1,3,4000
+    covey 1 "${sweep[@]}" groups.a.max_speed=1,3,4000
+    same "$(cells runs.csv groups.a.max_speed), $(cells runs.csv.partial groups.a.max_speed)" "1 2, 1 3"
+}
+
+test_a_finished_sweep_leaves_none_of_its_partial_files() {
+    echo earlier | tee runs.csv >means.csv
+    echo "all that is left of another run" >runs.csv.partial-9
+    local signal
+    for signal in KILL KILL TERM KILL TERM; do
+        stop_endless_sweep "$signal"
+    done
+    covey 0 sweep s.yaml --vary ticks=1,2 --out runs.csv --summary means.csv --json
+    same "$(json reused) $(echo ./*.partial*)" "1 ./runs.csv.partial-9"
+}
+
+# ---- Records that version 0.1.0 wrote ----
+
+test_a_stored_record_still_gives_its_table() {
+    cp "$COVEY_SOURCE"/tests/sweeps/* .
+    local name
+    for name in flocks walls; do
+        covey 0 sweep --merge "$name.csv.runs" --out again-$name.csv
+        cmp "again-$name.csv" "$name.csv"
+    done
+}
+
+test_a_stored_records_runs_are_reused_if_no_correction_touches_them() {
+    cp "$COVEY_SOURCE"/tests/sweeps/* .
+    local sweep=(sweep flocks.yaml --vary "flock.poll_every=1,3" --measure "boids,polarisation")
+    covey 0 "${sweep[@]}" --seeds 2 --out fresh.csv
+    cmp fresh.csv flocks.csv
+    covey 0 "${sweep[@]}" --seeds 3 --out flocks.csv --json
+    same "$(json reused) $(json finished)" "4 6"
+}
+
+test_a_stored_records_runs_are_kept_apart_if_a_correction_may_touch_them() {
+    cp "$COVEY_SOURCE"/tests/sweeps/* .
+    local sweep=(sweep flocks.yaml --cases walls-cases.csv --measure "boids,polarisation" --out walls.csv)
+    refused "holds 7 runs of a different sweep" "${sweep[@]}"
+    cmp walls.csv.runs "$COVEY_SOURCE/tests/sweeps/walls.csv.runs"
+    rm walls.csv
+    covey 0 "${sweep[@]}" --json
+    same "$(json reused) $(json finished)" "0 7"
+    cmp walls.csv.1.runs "$COVEY_SOURCE/tests/sweeps/walls.csv.runs"
+}
+
+# ---- Launchers ----
+
+# Makes $COVEY a copy of the command, beside a stand-in for MPI in which every process is alone.
+use_lonely_mpi() {
+    mkdir -p bin/.libs
+    cp "$COVEY" bin/covey
+    COVEY=$PWD/bin/covey
+    cat >mpi.c <<'END'
+#include "sim/command/sweep/wire.h"
+static bool join(int *rank, int *ranks) { *rank = 0, *ranks = 1; return true; }
+static void leave(void) {}
+const wire covey_wire_2 = {.join = join, .leave = leave};
+END
+    cc -shared -fPIC -I"$COVEY_SOURCE" mpi.c -o bin/.libs/covey-mpi.so
+}
+
+test_tasks_that_mpi_does_not_join_up_are_refused_under_every_launcher() {
+    use_lonely_mpi
+    local sweep=(sweep s.yaml --out runs.csv) complaint="started 4 tasks, but MPI has 1 rank;"
+    PMIX_RANK=1 SLURM_STEP_NUM_TASKS=4 SLURM_NTASKS=8 refused "$complaint" "${sweep[@]}"
+    PMIX_RANK=1 SLURM_NTASKS=4 refused "$complaint" "${sweep[@]}"
+    PMI_SIZE=4 refused "$complaint" "${sweep[@]}"
+    OMPI_COMM_WORLD_SIZE=4 refused "$complaint" "${sweep[@]}"
+    [[ ! -e runs.csv ]]
+    SLURM_NTASKS=4 covey 0 "${sweep[@]}"
+    PMIX_RANK=0 covey 0 "${sweep[@]}"
+}
+
+test_a_task_with_a_shard_does_it_alone_under_every_launcher() {
+    use_lonely_mpi
+    local launcher sweep=(sweep s.yaml --seeds 4 --shard 1/2 --out -)
+    for _ in with without; do
+        for launcher in PMI_SIZE OMPI_COMM_WORLD_SIZE SLURM_NTASKS; do
+            env PMIX_RANK=1 "$launcher=2" "$COVEY" "${sweep[@]}" >out
+            same "$(cells out seed)" "2 4"
+        done
+        rm -f bin/.libs/covey-mpi.so
+    done
 }
 
 run_tests

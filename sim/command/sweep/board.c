@@ -1,5 +1,6 @@
 #include "sim/command/sweep/board.h"
 
+#include <covey/sweep.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -7,6 +8,7 @@
 
 #include "sim/command/figure.h"
 #include "sim/command/interrupt.h"
+#include "sim/command/sweep/leftovers.h"
 #include "sim/command/sweep/results.h"
 
 static bool is_pending(const board *board, size_t run)
@@ -82,18 +84,40 @@ static exit_status resume(board *board)
     if (!can_resume(path, &exists))
         return STATUS_DONE;
     exit_status status = logbook_claim(&board->logbook, path);
-    if (!exists)
-        logbook_forget(&board->logbook);
     size_t strangers = 0;
     if (status == STATUS_DONE)
         status = take_up(board, &board->logbook, &strangers);
-    board->has_resumed = board->score.reused > 0;
-    if (status != STATUS_DONE || strangers == 0)
+    board->has_other_runs = strangers > 0;
+    if (status != STATUS_DONE || strangers == 0 || !exists)
         return status;
     return complain(STATUS_BAD_INPUT,
                     "%s holds %s run%s of a different sweep: the scenario, a file that it reads or "
-                    "the options have changed; delete it to start again, or choose another --out",
+                    "the options have changed, or this version of covey may give other results; "
+                    "rename or delete it to start again, or choose another --out",
                     path, grouped(strangers).text, plural(strangers));
+}
+
+/* A record with another sweep's runs is kept under a new name, and this sweep's rows are copied. */
+static void begin_logbook(board *board)
+{
+    const plan *plan = &board->setup->plan;
+    if (board->has_other_runs)
+        logbook_rotate(&board->logbook, board->setup->request->out);
+    logbook_begin(&board->logbook, plan);
+    for (size_t run = 0; board->has_other_runs && run < plan->run_count; run++)
+        if (board->rows[run])
+            logbook_add(&board->logbook, plan, board->rows[run]);
+    logbook_forget(&board->logbook);
+}
+
+/* The record has every row that an earlier start of this sweep left in a partial file. */
+static void remove_leftovers(const board *board)
+{
+    const request *request = board->setup->request;
+    const plan *recorded = board->logbook.plan.document ? &board->logbook.plan : NULL;
+    leftovers_remove(request->out, recorded, results_write_header);
+    if (request->summary)
+        leftovers_remove(request->summary, recorded, results_write_summary_header);
 }
 
 /* ---- Opening and closing ---- */
@@ -132,26 +156,61 @@ exit_status board_open(board *board, const setup *setup, json_t *inputs)
         board->score.runs++;
     }
     exit_status status = resume(board);
+    if (status == STATUS_DONE && board->logbook.is_open)
+        remove_leftovers(board);
     if (status == STATUS_DONE)
         status = open_outputs(board, inputs);
     if (status != STATUS_DONE)
         return status;
-    logbook_begin(&board->logbook, plan);
-    logbook_forget(&board->logbook);
+    begin_logbook(board);
     results_write_header(&board->outputs[0], plan);
     write_rows(board, false);
     output_flush(&board->outputs[0]);
     return STATUS_DONE;
 }
 
-/* A table with gaps may replace the earlier one if it has all of that one's rows, or if the user
- * ended it. */
+static int compare_hashes(const void *first, const void *second)
+{
+    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* Whether there is an earlier table, and the board has a run with the hash of each of its rows. */
+static bool has_earlier_rows(const board *board)
+{
+    covey_cases *earlier = NULL;
+    if (!covey_draft_has_earlier(board->outputs[0].draft) ||
+        covey_results_read(&earlier, board->outputs[0].path, NULL, NULL) != COVEY_OK)
+        return false;
+    uint64_t *hashes = calloc(board->score.finished + 1, sizeof *hashes);
+    size_t count = 0, column = 0;
+    for (size_t run = 0; hashes && run < board->setup->plan.run_count; run++)
+        if (board->rows[run])
+            hashes[count++] = board->rows[run]->hash;
+    while (strcmp(covey_cases_key(earlier, column), "hash") != 0)
+        column++;
+    bool has_all = hashes && covey_cases_count(earlier) <= count;
+    if (has_all)
+        qsort(hashes, count, sizeof *hashes, compare_hashes);
+    for (size_t row = 0; has_all && row < covey_cases_count(earlier); row++) {
+        uint64_t hash = strtoull(covey_cases_value(earlier, row, column), NULL, 16);
+        has_all = bsearch(&hash, hashes, count, sizeof hash, compare_hashes) != NULL;
+    }
+    free(hashes);
+    covey_cases_close(earlier);
+    return has_all;
+}
+
+/* An interrupted sweep replaces nothing. One with failed or missing runs replaces the earlier table
+ * only if that loses no row. */
 static exit_status standing_of(const board *board)
 {
     const score *score = &board->score;
-    bool is_cut_short = is_interrupted() && score->finished > 0;
-    bool has_gaps = score->failed > 0 || (score_left(*score) > 0 && !is_cut_short);
-    return has_gaps && !board->has_resumed ? STATUS_FAILED : STATUS_DONE;
+    if (score->finished == score->runs)
+        return STATUS_DONE;
+    bool is_cut_short = score_left(*score) > 0 && is_interrupted();
+    return !is_cut_short && score->reused > 0 && has_earlier_rows(board) ? STATUS_DONE
+                                                                         : STATUS_FAILED;
 }
 
 exit_status board_close(board *board, exit_status work)

@@ -23,7 +23,7 @@ typedef struct board {
     bool *has_failed;
     size_t next_to_deal, next_to_write;
     score score;
-    bool has_resumed; /* it took up rows from its own logbook */
+    bool has_other_runs; /* its logbook had runs that are not this sweep's */
     logbook logbook;
     output outputs[2]; /* the table, and perhaps the summary */
     size_t output_count;

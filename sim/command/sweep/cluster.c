@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "sim/command/figure.h"
 #include "sim/command/interrupt.h"
 
 #ifndef COVEY_MODULE_FOLDER
@@ -28,12 +29,29 @@ enum {
 
 /* ---- Joining ---- */
 
-/* By Open MPI's mpirun, or by MPICH's and its kin. */
-static bool is_one_of_several(void)
+#define UNKNOWN_SIZE 0
+
+/* How many tasks the launcher has started: Open MPI's mpirun, one that speaks PMI such as MPICH's
+ * mpiexec, or one that speaks PMIx, which has no variable of its own for that. Slurm's variables do
+ * not count alone, since a batch script and a plain srun have them too. */
+static long launched_tasks(void)
 {
-    const char *ranks = getenv("OMPI_COMM_WORLD_SIZE");
-    ranks = ranks ? ranks : getenv("PMI_SIZE");
-    return ranks && strtol(ranks, NULL, 10) > 1;
+    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS",
+                                        "SLURM_NTASKS"};
+    bool has_pmix = getenv("PMIX_RANK") != NULL;
+    for (size_t i = 0; i < (has_pmix ? COVEY_COUNT(names) : 2); i++) {
+        const char *value = getenv(names[i]);
+        long tasks = value ? strtol(value, NULL, 10) : 0;
+        if (tasks > 0)
+            return tasks;
+    }
+    return has_pmix ? UNKNOWN_SIZE : 1;
+}
+
+/* By Open MPI's, or by MPICH's. srun sets its MPI variables for programs of any kind. */
+static bool is_under_mpirun(void)
+{
+    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("MPI_LOCALNRANKS");
 }
 
 /* Where libtool leaves it in a build folder, where it is installed, and where that was to be. */
@@ -54,16 +72,8 @@ static bool find_module(char path[PATH_MAX])
     return false;
 }
 
-exit_status cluster_join(cluster *cluster)
+static exit_status load_and_join(cluster *cluster, const char *path)
 {
-    *cluster = (struct cluster){.ranks = 1};
-    if (!is_one_of_several())
-        return STATUS_DONE;
-    char path[PATH_MAX];
-    if (!find_module(path))
-        return complain(STATUS_BAD_INPUT,
-                        "this covey was built without MPI, so its ranks cannot share a sweep; "
-                        "install libopenmpi-dev and build it with --with-mpi, or use --shard");
     /* Open MPI's own plugins look for its symbols among the global ones. */
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     const wire *wire = module ? dlsym(module, WIRE_SYMBOL) : NULL;
@@ -76,6 +86,44 @@ exit_status cluster_join(cluster *cluster)
         return complain(STATUS_FAILED, "this MPI was built without support for threads");
     cluster->wire = wire;
     return STATUS_DONE;
+}
+
+static void go_alone(cluster *cluster)
+{
+    cluster->wire->leave();
+    *cluster = (struct cluster){.ranks = 1};
+}
+
+exit_status cluster_join(cluster *cluster, shard shard)
+{
+    *cluster = (struct cluster){.ranks = 1};
+    long tasks = launched_tasks();
+    if (tasks == 1 || (shard.count && !is_under_mpirun()))
+        return STATUS_DONE;
+    char path[PATH_MAX];
+    if (!find_module(path))
+        return shard.count
+                   ? STATUS_DONE
+                   : complain(
+                         STATUS_BAD_INPUT,
+                         "this covey was built without MPI, so its ranks cannot share a sweep; "
+                         "install libopenmpi-dev and build it with --with-mpi, or use --shard");
+    exit_status status = load_and_join(cluster, path);
+    if (status != STATUS_DONE)
+        return status;
+    int ranks = cluster->ranks;
+    bool is_whole_job = tasks == UNKNOWN_SIZE || tasks == ranks;
+    if (ranks > 1 && is_whole_job && cluster->wire->all_have(shard.index) &&
+        cluster->wire->all_have(shard.count))
+        return STATUS_DONE;
+    go_alone(cluster);
+    if (is_whole_job || shard.count)
+        return STATUS_DONE;
+    return complain(
+        STATUS_BAD_INPUT,
+        "the launcher started %ld tasks, but MPI has %d rank%s; use the launcher of the "
+        "MPI that covey was built with, or give each task its own --shard and --out",
+        tasks, ranks, plural((uint64_t)ranks));
 }
 
 void cluster_leave(cluster *cluster)

@@ -16,8 +16,9 @@ typedef struct cluster {
     int working; /* how many other ranks have yet to go */
 } cluster;
 
-/* Joins the other ranks, if this process was started as one of several. */
-exit_status cluster_join(cluster *cluster);
+/* Joins the other ranks, if this process was started as one of several. It stays alone if it has a
+ * `shard`, unless mpirun has given every rank the same one. */
+exit_status cluster_join(cluster *cluster, shard shard);
 void cluster_leave(cluster *cluster);
 
 /* For rank 0. Serving answers the letters that have come, and does not wait for more. */

@@ -12,11 +12,13 @@
 
 #include "sim/command/output.h"
 #include "sim/command/sweep/contents.h"
+#include "sim/command/warnings.h"
 
 #define FIRST_LINE "covey sweep 1\n"
 #define WORD_DIGITS 16
 #define CHECK_DIGITS 8
 #define ANYONE_MAY_USE 0666
+#define FOR_APPENDING (O_RDWR | O_APPEND)
 
 static const char hex_digits[] = "0123456789abcdef";
 
@@ -168,16 +170,20 @@ exit_status logbook_read(logbook *logbook, const char *table)
                     table, ending, strerror(errno), LOGBOOK_ENDING);
 }
 
+/* Some clusters' file systems have no locks, and a sweep must run there all the same. */
+static bool lock(const logbook *logbook)
+{
+    return flock(logbook->descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
 exit_status logbook_claim(logbook *logbook, const char *table)
 {
-    const int flags = O_RDWR | O_APPEND;
-    logbook->is_new = open_beside(logbook, table, LOGBOOK_ENDING, flags | O_CREAT | O_EXCL);
+    logbook->is_new = open_beside(logbook, table, LOGBOOK_ENDING, FOR_APPENDING | O_CREAT | O_EXCL);
     if (!logbook->is_new &&
-        (errno != EEXIST || !open_beside(logbook, table, LOGBOOK_ENDING, flags)))
+        (errno != EEXIST || !open_beside(logbook, table, LOGBOOK_ENDING, FOR_APPENDING)))
         return complain(STATUS_FAILED, "cannot write %s%s: %s", table, LOGBOOK_ENDING,
                         strerror(errno));
-    /* Some clusters' file systems have no locks, and a sweep must run there all the same. */
-    if (flock(logbook->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (!lock(logbook)) {
         logbook->is_new = false;
         return complain(STATUS_BAD_INPUT,
                         "another sweep is writing to %s; wait for it, or give each its own --out",
@@ -222,9 +228,40 @@ static void put_line(logbook *logbook, char *line, size_t length)
     free(line);
 }
 
+/* The new name ends as a record's does, so that --merge can make its table again. */
+static char *unused_name(const char *table)
+{
+    for (unsigned number = 1;; number++) {
+        char *name;
+        struct stat file;
+        if (asprintf(&name, "%s.%u" LOGBOOK_ENDING, table, number) < 0)
+            return NULL;
+        if (lstat(name, &file) != 0)
+            return name;
+        free(name);
+    }
+}
+
+void logbook_rotate(logbook *logbook, const char *table)
+{
+    char *name = unused_name(table);
+    int earlier = logbook->descriptor;
+    logbook_forget(logbook);
+    if (name && rename(logbook->path, name) == 0) {
+        warning("%s had runs of a different sweep, and is now %s", logbook->path, name);
+        if (!open_beside(logbook, table, LOGBOOK_ENDING, FOR_APPENDING | O_CREAT | O_EXCL) ||
+            !lock(logbook))
+            logbook->failure = errno;
+        (void)close(earlier);
+    } else {
+        logbook->failure = errno;
+    }
+    free(name);
+}
+
 void logbook_begin(logbook *logbook, const plan *plan)
 {
-    if (!logbook->is_open)
+    if (!logbook->is_open || logbook->failure)
         return;
     logbook->is_new = false;
     char last = '\n';

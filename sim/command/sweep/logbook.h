@@ -34,6 +34,8 @@ size_t logbook_find(const logbook *logbook, uint64_t fingerprint, uint64_t seed)
 
 /* Forgets what was read, so that beginning empties the file. */
 void logbook_forget(logbook *logbook);
+/* Renames the file to TABLE.1.runs, or the next such name that is free, and claims a new one. */
+void logbook_rotate(logbook *logbook, const char *table);
 /* Gets ready for the rows of a plan. */
 void logbook_begin(logbook *logbook, const plan *plan);
 void logbook_add(logbook *logbook, const plan *plan, const row *row);

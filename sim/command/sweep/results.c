@@ -74,7 +74,7 @@ static void put_statistics(output *output, row *const *rows, size_t seeds, size_
     cell_of_number(output, estimate_error(estimate));
 }
 
-static void put_summary_header(output *output, const plan *plan)
+void results_write_summary_header(output *output, const plan *plan)
 {
     put_keys(output, plan, true);
     cell_of_text(output, "runs");
@@ -91,7 +91,7 @@ static void put_summary_header(output *output, const plan *plan)
 
 void results_write_summary(output *output, const plan *plan, row *const *rows)
 {
-    put_summary_header(output, plan);
+    results_write_summary_header(output, plan);
     for (size_t first = 0; first < plan->run_count; first += plan->seeds) {
         uint64_t runs = 0;
         for (size_t i = 0; i < plan->seeds; i++)

@@ -8,7 +8,8 @@
 void results_write_header(output *output, const plan *plan);
 void results_write_row(output *output, const plan *plan, size_t run, const row *row);
 
-/* `rows` has one for each of the plan's runs, or NULL where there is none. */
+void results_write_summary_header(output *output, const plan *plan);
+/* The header too. `rows` has one for each of the plan's runs, or NULL where there is none. */
 void results_write_summary(output *output, const plan *plan, row *const *rows);
 
 #endif

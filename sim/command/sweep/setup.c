@@ -11,6 +11,8 @@
 #define MOST_PLUGIN_BYTES ((size_t)1 << 30)
 #define FNV_START 0xcbf29ce484222325
 #define FNV_PRIME 0x100000001b3
+/* Stored records depend on this. covey_world_fingerprint tells versions apart where it matters. */
+#define PROGRAM_SALT "0.1.0"
 
 exit_status setup_read_scenario(setup *setup)
 {
@@ -33,7 +35,7 @@ static uint64_t hashed(uint64_t hash, const char *bytes, size_t size)
 
 exit_status setup_read_plugins(setup *setup)
 {
-    setup->program = hashed(FNV_START, covey_version(), strlen(covey_version()));
+    setup->program = hashed(FNV_START, PROGRAM_SALT, strlen(PROGRAM_SALT));
     exit_status status = STATUS_DONE;
     const words *plugins = &setup->request->plugins;
     for (size_t i = 0; i < plugins->count && status == STATUS_DONE; i++) {

@@ -11,7 +11,7 @@
 typedef struct setup {
     const request *request;
     contents scenario;
-    uint64_t program; /* a hash of covey's version and of the plugins' files */
+    uint64_t program; /* a hash of the plugins' files */
     plan plan;
 } setup;
 

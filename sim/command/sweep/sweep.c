@@ -210,7 +210,7 @@ exit_status perform_sweep(const request *request)
 {
     json_set_alloc_funcs(allocate_for_json, free);
     cluster cluster;
-    exit_status status = cluster_join(&cluster);
+    exit_status status = cluster_join(&cluster, request->shard);
     if (status == STATUS_DONE)
         status = cluster.rank == 0 ? lead(request, &cluster)
                                    : cluster_work(&cluster, request, threads_of(request, &cluster));

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct letter {
     int rank, tag;
@@ -17,12 +18,14 @@ typedef struct wire {
     /* False if this MPI cannot be used by several threads in turn. */
     bool (*join)(int *rank, int *ranks);
     void (*leave)(void);
+    /* Whether every rank has this value. All of them must ask. */
+    bool (*all_have)(uint64_t value);
     void (*send)(letter letter);
     /* Takes a letter from any rank if one has come, and does not wait. */
     bool (*receive)(letter *letter);
 } wire;
 
 #define WIRE_MODULE "covey-mpi.so"
-#define WIRE_SYMBOL "covey_wire_1"
+#define WIRE_SYMBOL "covey_wire_2"
 
 #endif
