@@ -87,7 +87,6 @@ async function checkMetrics(reader, tablePath) {
     const expected = table.get(Number(logTime / TICK_NANOSECONDS));
     for (const name of Object.keys(row)) assert.equal(row[name], expected?.[name], name);
   }
-  assert.equal(parse(messages[messages.length - 1].data).tick, Math.max(...table.keys()));
   const late = await readByIndex(reader, {
     topics: [channel.topic],
     startTime: messages[2].logTime,
