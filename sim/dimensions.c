@@ -8,7 +8,7 @@
 #define USE(right, wrong, world) "this world is " world ", so use " #right " in place of " #wrong
 #define FORMS(flat, solid)                                                                         \
     {                                                                                              \
-        &flat, &solid, USE(flat, solid, "2-D"), USE(solid, flat, "3-D")                            \
+        &(flat), &(solid), USE(flat, solid, "2-D"), USE(solid, flat, "3-D")                        \
     }
 
 static const struct {

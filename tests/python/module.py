@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import pathlib
+import signal
 import subprocess
 import sys
 import threading
@@ -14,7 +15,8 @@ import numpy
 
 import covey
 from covey import native
-from tally import COMMAND, EXAMPLES, SOURCE, WALLED, Case, build_gossip, hash_of, main, output_of
+from tally import (COMMAND, EXAMPLES, SOURCE, WALLED, Case, build_gossip, build_plugin, hash_of,
+                   main, output_of)
 
 
 class Module(Case):
@@ -205,6 +207,25 @@ class Module(Case):
         self.assertIn("not shown", str(caught[9].message))
         self.assertEqual(str(caught[10].message),
                          "at tick 50, flock was crashed by the host; supervisor restarted it")
+
+    def test_a_signal_during_a_step_that_logs_still_raises_its_exception(self) -> None:
+        source = pathlib.Path("alarm.c")
+        source.write_text("""#include <covey/covey.h>
+            #include <signal.h>
+            static void interrupt(covey_context *c, void *s, const covey_message *m) {
+                raise(SIGINT);
+            }
+            static const covey_handler handler = {&covey_started_type, interrupt};
+            static const covey_behaviour alarm = {sizeof alarm, "alarm", NULL, &handler, 1};
+            static const covey_offer offer = {sizeof offer, &alarm}, *offers[] = {&offer, NULL};
+            const covey_offer *const *covey_plugin_v1(void) { return offers; }""")
+        self.addCleanup(signal.signal, signal.SIGINT,
+                        signal.signal(signal.SIGINT, signal.default_int_handler))
+        keys = {"actors.bell.behaviour": "alarm", "events": [{"at": 2, "crash": "flock"}]}
+        with covey.World.open("apart.yaml", overrides=keys, threads=1,
+                              plugins=[build_plugin(source)]) as world:
+            self.assertRaises(KeyboardInterrupt, world.step, 2)
+            self.assertWarns(covey.WorldWarning, world.step)
 
     def test_a_filter_can_make_a_warning_an_exception(self) -> None:
         events = [{"at": 1, "crash": "flock"}]

@@ -13,35 +13,33 @@ MOST_SIMILAR, MOST_WARNINGS = 10, 100  # as for the command
 
 
 class Log:
-    """Holds warnings until the library has returned, because a filter may make one an exception,
-    which could not pass through C. It must outlive its world."""
+    """Holds a world's lines until the library has returned. It must outlive its world.
+
+    An exception cannot pass through C, and any Python code can raise one on Ctrl-C. So the callback
+    is no Python function, but the built-in that does `lines[level] = line`."""
 
     def __init__(self) -> None:
-        pending: collections.deque[str] = collections.deque()
-        counts: collections.Counter[str] = collections.Counter()
-
-        def write(_: int, level: int, line: bytes) -> None:
-            text = line.decode(errors="replace")
-            pattern = re.sub(r"[-.0-9]", "", text)
-            if level != native.LOG_WARNING or sum(counts.values()) == MOST_WARNINGS:
-                return
-            if counts[pattern] < MOST_SIMILAR:
-                counts[pattern] += 1
-                if sum(counts.values()) == MOST_WARNINGS:
-                    text += " (this world's later warnings are not shown)"
-                elif counts[pattern] == MOST_SIMILAR:
-                    text += " (later warnings like this one are not shown)"
-                pending.append(text)
-
-        self._pending = pending
-        self.callback = native.covey_log(native.log_writer(write))
+        self._lines: dict[native.log_level, bytes] = {}
+        self._counts: collections.Counter[str] = collections.Counter()
+        self.callback = native.covey_log(native.log_writer(dict.__setitem__), self._lines)
 
     def warn(self) -> None:
-        """Attributes them to the line that called into this package."""
-        if not self._pending:
+        """Attributes the warnings to the line that called into this package."""
+        if not self._lines:
             return
-        level, frame, package = 1, sys._getframe(), os.path.dirname(__file__)
+        texts = [line.decode(errors="replace") for level, line in self._lines.items()
+                 if level.value == native.LOG_WARNING]
+        self._lines.clear()
+        depth, frame, package = 1, sys._getframe(), os.path.dirname(__file__)
         while frame.f_back and os.path.dirname(frame.f_code.co_filename) == package:
-            level, frame = level + 1, frame.f_back
-        while self._pending:
-            warnings.warn(self._pending.popleft(), WorldWarning, stacklevel=level)
+            depth, frame = depth + 1, frame.f_back
+        for text in texts:
+            pattern, total = re.sub(r"[-.0-9]", "", text), sum(self._counts.values())
+            if total == MOST_WARNINGS or self._counts[pattern] == MOST_SIMILAR:
+                continue
+            self._counts[pattern] += 1
+            if total + 1 == MOST_WARNINGS:
+                text += " (this world's later warnings are not shown)"
+            elif self._counts[pattern] == MOST_SIMILAR:
+                text += " (later warnings like this one are not shown)"
+            warnings.warn(text, WorldWarning, stacklevel=depth)

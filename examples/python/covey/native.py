@@ -17,7 +17,15 @@ EVENT_ARRIVED, EVENT_CAUGHT, EVENT_PATH, EVENT_RESTARTED = 1, 2, 3, 4
 LOG_WARNING = 1
 
 vector = c_double * 3
-log_writer = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_char_p)
+
+
+class log_level(c_int):
+    """Each is a distinct key in a dictionary, whatever its value."""
+
+    __hash__ = object.__hash__
+
+
+log_writer = ctypes.CFUNCTYPE(None, ctypes.py_object, log_level, c_char_p)
 
 
 class Sized(Structure):
@@ -32,7 +40,7 @@ class covey_error(Structure):
 
 
 class covey_log(Structure):
-    _fields_ = [("write", log_writer), ("user", c_void_p)]
+    _fields_ = [("write", log_writer), ("user", ctypes.py_object)]
 
 
 class covey_plugin_info(Structure):

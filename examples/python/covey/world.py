@@ -77,7 +77,9 @@ class World:
                  cells: Optional[Iterable[Iterable[int]]] = None) -> None:
         paths = [os.fspath(path) for path in plugins]
         offers = [offer for path in paths for offer in native.offers_of(path)]
-        builds = [(os.fsencode(path), native.digest_of(os.path.abspath(path))) for path in paths]
+        builds = [native.covey_plugin_info(os.fsencode(path),
+                                           native.digest_of(os.path.abspath(path)))
+                  for path in paths]
         self._log = Log()
         options = native.covey_options(
             threads=whole(threads), overrides=assignments(overrides or {}),
