@@ -99,7 +99,7 @@ include $(srcdir)/hosts.am
 EXTRA_DIST = \
     sim/command/view/embed $(page_sources) \
     $(command_tests) tests/command/tap.bash tests/bench tests/golden tests/install \
-    tests/game tests/plugins tests/sweeps tests/traces docs examples scripts
+    tests/game tests/inputs tests/plugins tests/sweeps tests/traces docs examples scripts
 
 # Those folders are taken whole, from the build folder too.
 dist-hook:

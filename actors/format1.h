@@ -17,6 +17,10 @@ typedef uint32_t covey_format1;
 enum {
     /* `edges` beside a map is not checked, and the edges are walls whatever it says. */
     COVEY_FORMAT1_ANY_EDGES_WITH_MAP = 1 << 0,
+    /* A PGM's pixel is open from half way to white, and a PNG's wrong transparency is dropped. */
+    COVEY_FORMAT1_LENIENT_IMAGES = 1 << 8,
+    /* A start file's frames go by `tick` alone, and its ids, momenta and end are not checked. */
+    COVEY_FORMAT1_LENIENT_START_FILES = 1 << 9,
 
     COVEY_FORMAT1_READERS = 0xfff
 };

@@ -36,7 +36,22 @@ typedef struct covey_chart {
     size_t change_count;
     const covey_change *changes;
     const char *const *inputs; /* the paths of the files that were read; ends in NULL */
+    double cell_size;          /* a ROS map's resolution; 0 if the file gives none */
 } covey_chart;
+
+#define COVEY_MAX_OPEN_VALUES 4096
+
+/* Which of a map file's values are open ground, as a scenario's keys of the same names say. Start
+ * from {.struct_size = sizeof(covey_map_options)}. */
+typedef struct covey_map_options {
+    size_t struct_size;
+    /* In an image, pixels lighter than this, from 0 for black to 255 for white. NULL leaves it to
+     * the format. */
+    const double *open_above;
+    /* With any of these, text is a grid of numbers, in which all other numbers are walls. */
+    const double *open_values;
+    size_t open_value_count;
+} covey_map_options;
 
 /* Reads a map, a .scen file of queries, or both; the other path is NULL, and "-" is standard input.
  * Queries alone bring the map that they name. A wrong file is COVEY_ERROR_INPUT, with
@@ -44,6 +59,11 @@ typedef struct covey_chart {
 COVEY_API covey_status covey_chart_read(covey_chart **chart, const char *map_path,
                                         const char *queries_path, const covey_allocator *allocator,
                                         covey_error *error);
+/* The same, with options that may be NULL. One that does not suit the file is an input error. */
+COVEY_API covey_status covey_chart_read_with(covey_chart **chart, const char *map_path,
+                                             const char *queries_path,
+                                             const covey_map_options *options,
+                                             const covey_allocator *allocator, covey_error *error);
 /* NULL is allowed. */
 COVEY_API void covey_chart_close(covey_chart *chart);
 

@@ -1,5 +1,6 @@
 #include "sim/command/commands.h"
 
+#include <covey/atlas.h>
 #include <covey/map.h>
 
 #include "sim/command/inspect/inspect.h"
@@ -45,6 +46,10 @@ static const option neighbours = {"neighbours", 0, "4|8", take_neighbours, INTO(
     .high = 8, .help = "take straight steps only, or diagonal ones too (default: 8)"};
 static const option clearance = {"clearance", 0, "N", take_whole, INTO(clearance),
     .high = COVEY_MAX_CLEARANCE, .help = "use only cells with no wall within N cells on any side"};
+static const option open_above = {"open-above", 0, "N", take_number, INTO(open_above), .high = 255,
+    .help = "open pixels lighter than N of 255 (default: 205 for PGM, or half)"};
+static const option open_values = {"open-values", 0, "A,B", take_numbers, INTO(open_values),
+    .high = COVEY_MAX_OPEN_VALUES, .help = "read a grid of numbers, in which these are open"};
 static const option partial = {"partial", 0, NULL, take_flag, INTO(partial),
     .help = "if the goal is out of reach, go as near as can be"};
 static const option smooth = {"smooth", 0, NULL, take_flag, INTO(smooth),
@@ -189,12 +194,12 @@ static const option *const check_options[] = {
     &set, &plugin, &seed, &ticks, &keys, &json, &quiet, &help, &version, NULL};
 
 static const option *const field_options[] = {
-    &goal, &neighbours, &clearance, &field_out, &size, &theme, &threads, &json, &quiet, &help,
-    &version, NULL};
+    &goal, &neighbours, &clearance, &open_above, &open_values, &field_out, &size, &theme, &threads,
+    &json, &quiet, &help, &version, NULL};
 
 static const option *const path_options[] = {
-    &from, &to, &neighbours, &partial, &smooth, &clearance, &queries, &queries_out, &size, &theme,
-    &threads, &json, &quiet, &help, &version, NULL};
+    &from, &to, &neighbours, &partial, &smooth, &clearance, &open_above, &open_values, &queries,
+    &queries_out, &size, &theme, &threads, &json, &quiet, &help, &version, NULL};
 
 static const option *const view_options[] = {
     &view_out, &view_tick, &view_from, &view_until, &view_every, &budget, &size, &fps, &theme,

@@ -1,6 +1,7 @@
 #include "sim/command/request.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,6 +92,44 @@ exit_status take_rate(request *request, const option *option, const char *value)
                         option->name, slowest, option->high, value);
     *(double *)field_of(request, option) = rate;
     return STATUS_DONE;
+}
+
+static exit_status add_number(numbers *list, double number)
+{
+    if (!covey_reserve(NULL, &list->items, &list->capacity, list->count + 1, sizeof number))
+        return complain(STATUS_FAILED, "out of memory");
+    list->items[list->count++] = number;
+    return STATUS_DONE;
+}
+
+exit_status take_number(request *request, const option *option, const char *value)
+{
+    char *end = NULL;
+    double number = strtod(value, &end);
+    if (end == value || *end || !(number >= 0 && number <= (double)option->high))
+        return complain(STATUS_BAD_INPUT, "--%s must be a number from 0 to %" PRIu64 ", not '%s'",
+                        option->name, option->high, value);
+    numbers *list = field_of(request, option);
+    list->count = 0;
+    return add_number(list, number);
+}
+
+exit_status take_numbers(request *request, const option *option, const char *value)
+{
+    numbers *list = field_of(request, option);
+    for (const char *next = value;;) {
+        char *end = NULL;
+        double number = strtod(next, &end);
+        if (end == next || (*end && *end != ',') || !isfinite(number) ||
+            list->count == option->high)
+            return complain(STATUS_BAD_INPUT,
+                            "--%s must be up to %" PRIu64 " numbers, as in --%s 0,-1, not '%s'",
+                            option->name, option->high, option->name, value);
+        exit_status status = add_number(list, number);
+        if (status != STATUS_DONE || !*end)
+            return status;
+        next = end + 1;
+    }
 }
 
 exit_status take_neighbours(request *request, const option *option, const char *value)
@@ -286,6 +325,8 @@ void request_release(request *request)
     covey_release(NULL, request->plugins.items);
     covey_release(NULL, request->varied.items);
     covey_release(NULL, request->files.items);
+    covey_release(NULL, request->open_above.items);
+    covey_release(NULL, request->open_values.items);
 }
 
 covey_options request_options(const request *request)

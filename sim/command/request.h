@@ -23,6 +23,12 @@ typedef struct words {
     size_t count, capacity;
 } words;
 
+/* What an option that takes a list of numbers was given. */
+typedef struct numbers {
+    double *items;
+    size_t count, capacity;
+} numbers;
+
 /* --shard I/N. Zeros if it was not given. */
 typedef struct shard {
     uint64_t index, count;
@@ -62,6 +68,7 @@ typedef struct request {
     size_t goal_count;
     place from, to;
     whole_number neighbours, clearance;
+    numbers open_above, open_values;
     const char *queries, *out;
     const char *bind, *publish, *key, *clients;
     bool allow_anyone;
@@ -95,6 +102,9 @@ exit_status take_override(request *request, const option *option, const char *va
 exit_status take_place(request *request, const option *option, const char *value);
 exit_status take_goal(request *request, const option *option, const char *value);
 exit_status take_neighbours(request *request, const option *option, const char *value);
+/* These fill some numbers: one from 0 to the option's `high`, or up to that many of any size. */
+exit_status take_number(request *request, const option *option, const char *value);
+exit_status take_numbers(request *request, const option *option, const char *value);
 
 /* These add to some words, add to the files, and fill a shard. */
 exit_status take_word(request *request, const option *option, const char *value);

@@ -31,7 +31,10 @@ exit_status survey_perform(const request *request, exit_status (*work)(survey *s
     if (check_ending(request) != STATUS_DONE || look_of(request, &survey.look) != STATUS_DONE)
         return STATUS_BAD_INPUT;
     heap_keep_freed_memory();
-    if (covey_chart_read(&survey.chart, request->map, request->queries, NULL, &error) != COVEY_OK)
+    covey_map_options options = {sizeof options, request->open_above.items,
+                                 request->open_values.items, request->open_values.count};
+    if (covey_chart_read_with(&survey.chart, request->map, request->queries, &options, NULL,
+                              &error) != COVEY_OK)
         return complain_of(&error);
     exit_status status = work(&survey);
     covey_atlas_close(survey.atlas);

@@ -44,12 +44,15 @@ static char *put_char(char *next, char character)
     return next + 1;
 }
 
-static char *put_motion(char *next, char separator, const covey_boid3 *boid, uint32_t dimensions)
+static char *put_position(char *next, char separator, const covey_boid3 *boid, uint32_t dimensions)
 {
     next = decimal_spill_double(put_char(next, separator), boid->x);
     next = decimal_spill_double(put_char(next, separator), boid->y);
-    if (dimensions == 3)
-        next = decimal_spill_double(put_char(next, separator), boid->z);
+    return dimensions == 3 ? decimal_spill_double(put_char(next, separator), boid->z) : next;
+}
+
+static char *put_velocity(char *next, char separator, const covey_boid3 *boid, uint32_t dimensions)
+{
     next = decimal_spill_float(put_char(next, separator), boid->vx);
     next = decimal_spill_float(put_char(next, separator), boid->vy);
     return dimensions == 3 ? decimal_spill_float(put_char(next, separator), boid->vz) : next;
@@ -132,7 +135,8 @@ static void label_csv(const covey_world *world, uint32_t group, label *opening, 
 static char *put_csv(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
                      uint32_t dimensions)
 {
-    return put_motion(put_label(decimal_spill_whole(next, number), group), ',', boid, dimensions);
+    next = put_label(decimal_spill_whole(next, number), group);
+    return put_velocity(put_position(next, ',', boid, dimensions), ',', boid, dimensions);
 }
 
 static covey_status write_csv_rows(output *output, const covey_world *world, choice *metrics,
@@ -166,8 +170,11 @@ static char *put_xyz(char *next, uint32_t number, const label *group, const cove
                      uint32_t dimensions)
 {
     (void)dimensions;
-    return put_label(decimal_spill_whole(put_char(put_motion(next, ' ', boid, 3), ' '), number),
-                     group);
+    char *velocity = put_position(next, ' ', boid, 3);
+    char *end = put_velocity(velocity, ' ', boid, 3);
+    next = put_label(decimal_spill_whole(put_char(end, ' '), number), group);
+    /* ASE knows only momenta and masses, and with a mass of 1 the momentum is the velocity. */
+    return stpcpy(mempcpy(next, velocity, (size_t)(end - velocity)), " 1");
 }
 
 /* A 2-D world is a slab of depth 1, and an open one has no box. */
@@ -196,7 +203,8 @@ static covey_status write_xyz_frame(output *output, const covey_world *world, ch
     uint64_t boids = covey_runtime_population(covey_world_runtime(world), covey_world_boids(world));
     output_end_row(output, decimal_spill_whole(output_begin_row(output), boids));
     char *next = stpcpy(put_box(output_begin_row(output), &info),
-                        " Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:I:1 tick=");
+                        " Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:I:1"
+                        ":momenta:R:3:masses:R:1 tick=");
     output_end_row(output, decimal_spill_whole(next, covey_world_tick(world)));
     write_boids(output, world, (format){label_xyz, put_xyz});
     return COVEY_OK;

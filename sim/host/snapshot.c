@@ -29,14 +29,24 @@ static uint64_t digest_of_text(const char *text)
     return XXH3_64bits(text, strlen(text));
 }
 
-/* The snapshot has the seed. A map counts by its cells, wherever its file is. */
+static uint64_t digest_of_number(double number)
+{
+    unsigned char bytes[sizeof number];
+    covey_pack_double(bytes, number);
+    return XXH3_64bits(bytes, sizeof bytes);
+}
+
+/* The snapshot has the seed. A map counts by its cells, wherever its file is and however that
+ * was read. */
 static bool counts(const covey_node *mapping, const covey_node *entry, int depth)
 {
     if (depth == 0)
         return strcmp(entry->key, "seed") != 0 && strcmp(entry->key, "ticks") != 0 &&
                strcmp(entry->key, "stop_when") != 0 &&
                strncmp(entry->key, COVEY_HOLDER_PREFIX, strlen(COVEY_HOLDER_PREFIX)) != 0;
-    return depth > 1 || strcmp(mapping->key, "world") != 0 || strcmp(entry->key, "map") != 0;
+    return depth > 1 || strcmp(mapping->key, "world") != 0 ||
+           (strcmp(entry->key, "map") != 0 && strcmp(entry->key, "open_above") != 0 &&
+            strcmp(entry->key, "open_values") != 0);
 }
 
 static uint64_t digest_of_node(const covey_node *node, int depth)
@@ -57,6 +67,8 @@ static uint64_t fingerprint(const covey_scenario *scenario)
     uint64_t digest = digest_of_node(scenario->root, 0);
     for (uint32_t i = 0; i < scenario->group_count; i++)
         digest = mix(digest, digest_of_text(scenario->groups[i].name));
+    if (scenario->has_map_cell_size)
+        digest = mix(digest, digest_of_number(scenario->cell_size));
     return mix(digest, scenario->map ? scenario->map->digest : 0);
 }
 

@@ -3,20 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "runtime/sized.h"
 #include "sim/conventions.h"
-#include "sim/map/read.h"
 
 bool covey_chart_read_map(covey_reader *reader, covey_stored_chart *chart, const char *path,
                           const covey_mark *named_at)
 {
-    covey_source file = {0};
-    bool is_read =
-        covey_source_read_bytes(reader, &file, path, COVEY_MAX_MAP_MEBIBYTES, named_at) &&
-        covey_grid_read(reader, file.name, (const unsigned char *)file.text,
-                        (size_t)(file.end - file.text), &chart->grid);
-    chart->map_name = file.name;
-    covey_source_release(reader, &file);
-    return is_read;
+    return covey_grid_read(reader, path, named_at, &chart->options, &chart->grid, &chart->map_name);
 }
 
 static bool expose(covey_reader *reader, covey_stored_chart *stored)
@@ -34,6 +27,7 @@ static bool expose(covey_reader *reader, covey_stored_chart *stored)
     chart->width = stored->grid.width;
     chart->height = stored->grid.height;
     chart->cells = stored->grid.cells;
+    chart->cell_size = stored->grid.cell_size;
     chart->trips = stored->trips;
     chart->lengths = stored->lengths;
     chart->changes = stored->changes;
@@ -58,11 +52,39 @@ static covey_status read_files(void *task, covey_error *error)
     return covey_error_set(error, failure.status, "%s", failure.message);
 }
 
+static covey_status adopt_options(covey_map_options *options, const covey_map_options *given,
+                                  covey_error *error)
+{
+    *options = (covey_map_options){0};
+    covey_status status =
+        given ? covey_adopt(options, sizeof *options, given, "covey_map_options", error) : COVEY_OK;
+    if (status != COVEY_OK)
+        return status;
+    if (options->open_above && !(*options->open_above >= 0 && *options->open_above <= UINT8_MAX))
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT, "open_above must be from 0 to 255");
+    if (options->open_value_count > (options->open_values ? COVEY_MAX_OPEN_VALUES : 0))
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "open_values must point to open_value_count numbers, at most %d",
+                               COVEY_MAX_OPEN_VALUES);
+    return COVEY_OK;
+}
+
 covey_status covey_chart_read(covey_chart **chart, const char *map_path, const char *queries_path,
                               const covey_allocator *allocator, covey_error *error)
 {
+    return covey_chart_read_with(chart, map_path, queries_path, NULL, allocator, error);
+}
+
+covey_status covey_chart_read_with(covey_chart **chart, const char *map_path,
+                                   const char *queries_path, const covey_map_options *options,
+                                   const covey_allocator *allocator, covey_error *error)
+{
     if (chart)
         *chart = NULL;
+    covey_map_options adopted;
+    covey_status status = adopt_options(&adopted, options, error);
+    if (status != COVEY_OK)
+        return status;
     if (!chart || (!map_path && !queries_path))
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "a chart needs a place to go, and a map or queries to read");
@@ -74,8 +96,9 @@ covey_status covey_chart_read(covey_chart **chart, const char *map_path, const c
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
     if (allocator)
         stored->store.allocator = *allocator;
-    covey_status status = covey_with_standard_conventions(
-        read_files, &(reading){stored, map_path, queries_path}, error);
+    stored->options = adopted;
+    status = covey_with_standard_conventions(read_files, &(reading){stored, map_path, queries_path},
+                                             error);
     if (status == COVEY_OK)
         *chart = &stored->chart;
     else

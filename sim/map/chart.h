@@ -9,8 +9,9 @@
 typedef struct covey_stored_chart {
     covey_chart chart;
     covey_store store;
-    covey_grid grid;      /* without cells if it is all open */
-    const char *map_name; /* NULL until a map has been read */
+    covey_map_options options; /* whose pointers last only while it is read */
+    covey_grid grid;           /* without cells if it is all open */
+    const char *map_name;      /* NULL until a map has been read */
     covey_trip *trips;
     double *lengths;
     covey_change *changes;

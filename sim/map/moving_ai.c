@@ -5,9 +5,10 @@
 /* clang-format off */
 static const covey_alphabet alphabet = {
     {['.'] = COVEY_OPEN_CELL, ['G'] = COVEY_OPEN_CELL, ['S'] = COVEY_OPEN_CELL,
+     ['E'] = COVEY_OPEN_CELL, /* the League of Robot Runners' delivery points */
      ['@'] = COVEY_WALL_CELL, ['O'] = COVEY_WALL_CELL, ['T'] = COVEY_WALL_CELL,
      ['W'] = COVEY_WALL_CELL},
-    "a Moving AI map has . G or S for open ground, and @ O T or W for a wall"};
+    "a Moving AI map has . G S or E for open ground, and @ O T or W for a wall"};
 /* clang-format on */
 
 static const char *const header_keys[] = {"type", "height", "width"};
@@ -57,8 +58,9 @@ bool covey_moving_ai_block(covey_lines *lines, covey_grid *grid)
     return covey_rows_read(lines, &alphabet, grid);
 }
 
-static bool read_map(covey_lines *file, covey_grid *grid)
+static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_grid *grid)
 {
+    (void)rules;
     covey_lines_skip_title(file, header_keys, COVEY_COUNT(header_keys));
     covey_stretch line;
     return covey_moving_ai_block(file, grid) &&
@@ -69,4 +71,5 @@ static bool read_map(covey_lines *file, covey_grid *grid)
                             grid->height));
 }
 
-const covey_map_format covey_moving_ai_format = {true, recognises, read_map};
+const covey_map_format covey_moving_ai_format = {"a Moving AI map", recognises, read_map,
+                                                 .is_text = true};

@@ -1,8 +1,11 @@
 /* Netpbm's grey map: P2 or P5, the width, the height and the value of white, and then the pixels,
- * as words for P2 and as bytes for P5. */
+ * as words for P2 and as bytes for P5. A file may hold several images, and the first is the map. */
 #include <string.h>
 
 #include "sim/map/format.h"
+
+/* Robots' maps have this grey, out of 255, for space that was never seen. */
+#define UNKNOWN_SPACE 205
 
 static bool is_space(char character)
 {
@@ -37,6 +40,25 @@ static bool is_raw(const covey_source *source)
            (is_space(source->text[2]) || source->text[2] == '#');
 }
 
+/* Whether a Netpbm image starts here, after any spaces. */
+static bool starts_image(const char *next, const char *end)
+{
+    while (next < end && is_space(*next))
+        next++;
+    return end - next > 2 && next[0] == 'P' && next[1] >= '1' && next[1] <= '7' &&
+           (is_space(next[2]) || next[2] == '#');
+}
+
+static covey_map_rules with_threshold(const covey_lines *file, covey_map_rules rules)
+{
+    if (rules.kind == COVEY_DEFAULT_THRESHOLD &&
+        !(file->reader->format1 & COVEY_FORMAT1_LENIENT_IMAGES)) {
+        rules.kind = COVEY_SHADE_ABOVE;
+        rules.threshold = UNKNOWN_SPACE;
+    }
+    return rules;
+}
+
 static bool read_header(covey_lines *file, covey_grid *grid, uint32_t *white)
 {
     covey_stretch words[4];
@@ -64,16 +86,20 @@ static bool refuse_count(covey_lines *file, const char *place, const covey_grid 
                                           : "correct the size in the header");
 }
 
-static bool read_plain(covey_lines *file, covey_grid *grid)
+static bool read_plain(covey_lines *file, const covey_map_rules *given, covey_grid *grid)
 {
+    const covey_map_rules rules = with_threshold(file, *given);
     uint32_t white = 0, shade = 0;
     if (!read_header(file, grid, &white))
         return false;
     size_t found = 0, wanted = (size_t)grid->width * grid->height;
     const char *surplus = file->source->end;
     covey_lines ahead = *file;
-    for (covey_stretch word; covey_stretch_length(word = next_word(&ahead));)
+    for (covey_stretch word; covey_stretch_length(word = next_word(&ahead));) {
+        if (starts_image(word.text, file->source->end))
+            break;
         surplus = found++ == wanted ? word.text : surplus;
+    }
     if (found != wanted)
         return refuse_count(file, surplus, grid, found);
     if (!covey_grid_allocate(file->reader, grid))
@@ -84,7 +110,7 @@ static bool read_plain(covey_lines *file, covey_grid *grid)
             return COVEY_REFUSE_AT(file, word.text,
                                    "a pixel must be a whole number from 0 to %u, not %s", white,
                                    covey_stretch_phrase(word).text);
-        grid->cells[i] = covey_cell_of_shade(shade, white);
+        grid->cells[i] = covey_cell_of_shade(&rules, shade, white);
     }
     return true;
 }
@@ -101,14 +127,17 @@ static const char *find_pixels(const covey_lines *file, size_t size)
     return space + 1 + is_pair;
 }
 
-static bool read_raw(covey_lines *file, covey_grid *grid)
+static bool read_raw(covey_lines *file, const covey_map_rules *given, covey_grid *grid)
 {
+    const covey_map_rules rules = with_threshold(file, *given);
     uint32_t white = 0;
     if (!read_header(file, grid, &white))
         return false;
     size_t wanted = (size_t)grid->width * grid->height, depth = white > UINT8_MAX ? 2 : 1;
     const char *start = find_pixels(file, wanted * depth);
     size_t size = (size_t)(file->source->end - start);
+    if (size > wanted * depth && starts_image(start + wanted * depth, file->source->end))
+        size = wanted * depth;
     while (size > wanted * depth && is_space(start[size - 1]))
         size--;
     const char *place = start - (size == 0);
@@ -124,10 +153,13 @@ static bool read_raw(covey_lines *file, covey_grid *grid)
                                    "the pixel at (%zu, %zu) is %u, but white is %u; correct the "
                                    "header",
                                    i % grid->width, i / grid->width, shade, white);
-        grid->cells[i] = covey_cell_of_shade(shade, white);
+        grid->cells[i] = covey_cell_of_shade(&rules, shade, white);
     }
     return true;
 }
 
-const covey_map_format covey_plain_pgm_format = {true, is_plain, read_plain};
-const covey_map_format covey_raw_pgm_format = {false, is_raw, read_raw};
+const covey_map_format covey_plain_pgm_format = {
+    "a PGM",         is_plain,         read_plain,
+    .is_text = true, .is_image = true, .options = COVEY_OPEN_ABOVE_OPTION};
+const covey_map_format covey_raw_pgm_format = {"a PGM", is_raw, read_raw, .is_image = true,
+                                               .options = COVEY_OPEN_ABOVE_OPTION};

@@ -6,13 +6,18 @@
 #include "sim/map/format.h"
 
 #define CHANNELS 4
+#define COLOUR_TYPE_OFFSET 25
+#define TRANSPARENCY "tRNS"
 
 typedef struct decoder {
     covey_lines *file;
+    const covey_map_rules *rules;
     png_structp png;
     png_infop info;
     png_bytep row;
     bool exhausted;
+    bool has_pixels; /* all of them have been read */
+    bool lost_transparency;
 } decoder;
 
 static bool recognises(const covey_source *source)
@@ -40,17 +45,52 @@ static void release(png_structp png, png_voidp block)
 
 static void on_error(png_structp png, png_const_charp message)
 {
-    covey_lines *file = ((decoder *)png_get_error_ptr(png))->file;
-    (void)COVEY_REFUSE_AT(file, file->source->text,
-                          "this PNG is damaged within its first %zu bytes (%s); copy or export it "
-                          "again",
-                          (size_t)(file->next - file->source->text), message);
+    const decoder *self = png_get_error_ptr(png);
+    covey_lines *file = self->file;
+    if (!self->has_pixels)
+        (void)COVEY_REFUSE_AT(
+            file, file->source->text,
+            "this PNG is damaged within its first %zu bytes (%s); copy or export it "
+            "again",
+            (size_t)(file->next - file->source->text), message);
     png_longjmp(png, 1);
 }
 
+/* Whether libpng is reading the chunk of transparency, even if a byte of its name is damaged. */
+static bool is_in_transparency(png_structp png)
+{
+    png_byte name[sizeof TRANSPARENCY - 1];
+    png_save_uint_32(name, png_get_io_chunk_type(png));
+    size_t differences = 0;
+    for (size_t i = 0; i < sizeof name; i++)
+        differences += name[i] != TRANSPARENCY[i];
+    return differences <= 1;
+}
+
+/* By the header, since libpng's own record changes with the transformations. */
+static bool has_alpha_channel(const decoder *self)
+{
+    const covey_source *source = self->file->source;
+    return source->end - source->text > COLOUR_TYPE_OFFSET &&
+           (source->text[COLOUR_TYPE_OFFSET] & PNG_COLOR_MASK_ALPHA);
+}
+
+/* libpng warns of an optional chunk that is wrong, and goes on without it. Only the loss of the
+ * transparency would change a cell, and an image with an alpha channel has no use for that chunk.
+ */
 static void on_warning(png_structp png, png_const_charp message)
 {
-    (void)png, (void)message;
+    decoder *self = png_get_error_ptr(png);
+    covey_lines *file = self->file;
+    if (has_alpha_channel(self) || !(strstr(message, TRANSPARENCY) || is_in_transparency(png)) ||
+        (file->reader->format1 & COVEY_FORMAT1_LENIENT_IMAGES))
+        return;
+    self->lost_transparency = true;
+    (void)COVEY_REFUSE_AT(file, file->source->text,
+                          "this PNG's transparency is damaged (%s), so its open cells are not "
+                          "known; export it again, with an alpha channel or none",
+                          message);
+    png_longjmp(png, 1);
 }
 
 static void take_bytes(png_structp png, png_bytep bytes, size_t count)
@@ -64,12 +104,16 @@ static void take_bytes(png_structp png, png_bytep bytes, size_t count)
     file->next += count;
 }
 
-/* By the luma of Rec. 601, in thousandths. */
-static uint8_t cell_of(const png_byte pixel[CHANNELS])
+/* By the luma of Rec. 601, in thousandths, unless it is an occupancy grid. */
+static uint8_t cell_of(const covey_map_rules *rules, const png_byte pixel[CHANNELS])
 {
     const uint64_t full = UINT8_MAX, white = 1000 * full;
+    if (rules->is_occupancy_grid)
+        return pixel[3] < full
+                   ? COVEY_WALL_CELL
+                   : covey_cell_of_shade(rules, (uint64_t)pixel[0] + pixel[1] + pixel[2], 3 * full);
     uint64_t luma = 299U * pixel[0] + 587U * pixel[1] + 114U * pixel[2];
-    return covey_cell_of_shade(luma * pixel[3] + white * (full - pixel[3]), white * full);
+    return covey_cell_of_shade(rules, luma * pixel[3] + white * (full - pixel[3]), white * full);
 }
 
 /* Reads the pixels that lie at regular steps from a first one. An interlaced image has seven such
@@ -81,7 +125,7 @@ static void read_pass(decoder *self, covey_grid *grid, int left, int top, int ac
         png_read_row(self->png, self->row, NULL);
         const png_byte *pixel = self->row;
         for (size_t x = (size_t)left; x < grid->width; x += (size_t)across, pixel += CHANNELS)
-            grid->cells[y * grid->width + x] = cell_of(pixel);
+            grid->cells[y * grid->width + x] = cell_of(self->rules, pixel);
     }
 }
 
@@ -90,8 +134,7 @@ static bool read_header(decoder *self, covey_grid *grid)
     png_set_read_fn(self->png, self->file, take_bytes);
     png_set_user_limits(self->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_keep_unknown_chunks(self->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
-    /* Otherwise a damaged chunk of transparency is dropped, and its open cells become walls. */
-    png_set_crc_action(self->png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    png_set_crc_action(self->png, PNG_CRC_ERROR_QUIT, PNG_CRC_WARN_DISCARD);
     png_read_info(self->png, self->info);
     grid->width = png_get_image_width(self->png, self->info);
     grid->height = png_get_image_height(self->png, self->info);
@@ -121,6 +164,9 @@ static bool read_image(decoder *self, covey_grid *grid)
         for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
             read_pass(self, grid, PNG_PASS_START_COL(pass), PNG_PASS_START_ROW(pass),
                       PNG_PASS_COL_OFFSET(pass), PNG_PASS_ROW_OFFSET(pass));
+    /* What follows the pixels is read only to notice a transparency that came too late. */
+    self->has_pixels = true;
+    png_read_end(self->png, self->info);
     return true;
 }
 
@@ -128,13 +174,13 @@ static bool read_image(decoder *self, covey_grid *grid)
 static bool try_to_read(decoder *self, covey_grid *grid)
 {
     if (setjmp(png_jmpbuf(self->png)))
-        return false;
+        return self->has_pixels && !self->lost_transparency;
     return read_image(self, grid);
 }
 
-static bool read_map(covey_lines *file, covey_grid *grid)
+static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_grid *grid)
 {
-    decoder self = {.file = file};
+    decoder self = {.file = file, .rules = rules};
     self.png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &self, on_error, on_warning, &self,
                                         allocate, release);
     self.info = self.png ? png_create_info_struct(self.png) : NULL;
@@ -147,4 +193,5 @@ static bool read_map(covey_lines *file, covey_grid *grid)
     return is_read;
 }
 
-const covey_map_format covey_png_format = {false, recognises, read_map};
+const covey_map_format covey_png_format = {"a PNG", recognises, read_map, .is_image = true,
+                                           .options = COVEY_OPEN_ABOVE_OPTION};

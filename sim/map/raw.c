@@ -24,8 +24,9 @@ static bool recognises(const covey_source *source)
            memcmp(source->text, magic, MAGIC_SIZE) == 0;
 }
 
-static bool read_map(covey_lines *file, covey_grid *grid)
+static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_grid *grid)
 {
+    (void)rules;
     const covey_source *source = file->source;
     const unsigned char *bytes = (const unsigned char *)source->text;
     size_t count = (size_t)(source->end - source->text) - HEADER_SIZE;
@@ -44,7 +45,10 @@ static bool read_map(covey_lines *file, covey_grid *grid)
     return true;
 }
 
-const covey_map_format covey_raw_format = {false, recognises, read_map};
+/* A host's cells replace the scenario's map file, and the keys for that file may still be there. */
+const covey_map_format covey_raw_format = {"a raw map", recognises, read_map,
+                                           .options =
+                                               COVEY_OPEN_ABOVE_OPTION | COVEY_OPEN_VALUES_OPTION};
 
 covey_status covey_supply_cells(covey_store *store, covey_origin *origin, covey_options *options,
                                 covey_error *error)

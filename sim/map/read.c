@@ -1,3 +1,4 @@
+/* Tells a map's format from its content, and has that format read it. */
 #include "sim/map/read.h"
 
 #include <string.h>
@@ -6,8 +7,9 @@
 
 /* The first that recognises a file reads it. */
 static const covey_map_format *const formats[] = {
-    &covey_png_format,       &covey_raw_format,       &covey_raw_pgm_format,
-    &covey_plain_pgm_format, &covey_moving_ai_format, &covey_plain_text_format};
+    &covey_png_format,         &covey_raw_format,       &covey_raw_pgm_format,
+    &covey_plain_pgm_format,   &covey_moving_ai_format, &covey_ros_format,
+    &covey_number_grid_format, &covey_plain_text_format};
 
 #define CONVERT "convert it to PNG or PGM"
 
@@ -29,8 +31,7 @@ static const struct stranger {
     {"version ", "a .scen file of queries, not a map", "give it to 'covey path --queries'"},
 };
 
-static bool check_start(covey_reader *reader, const char *name, const unsigned char *bytes,
-                        size_t size)
+static bool check_start(covey_reader *reader, const char *name, const char *bytes, size_t size)
 {
     for (size_t i = 0; i < COVEY_COUNT(strangers); i++) {
         size_t length = strlen(strangers[i].start);
@@ -41,27 +42,87 @@ static bool check_start(covey_reader *reader, const char *name, const unsigned c
     return true;
 }
 
-static const covey_map_format *format_of(const covey_source *source, bool is_text)
+static const covey_map_format *format_of(const covey_source *source, bool is_text, unsigned options)
 {
     for (size_t i = 0; i < COVEY_COUNT(formats); i++)
-        if (formats[i]->is_text == is_text && formats[i]->recognises(source))
+        if (formats[i]->is_text == is_text && !(formats[i]->required & ~options) &&
+            formats[i]->recognises(source))
             return formats[i];
     return NULL;
 }
 
-bool covey_grid_read(covey_reader *reader, const char *name, const unsigned char *bytes,
-                     size_t size, covey_grid *grid)
+typedef struct reading {
+    covey_reader *reader;
+    covey_map_rules rules;
+    unsigned options; /* those that the user gave */
+    bool needs_image;
+} reading;
+
+static bool check_format(const reading *self, const char *name, const covey_map_format *format)
 {
-    *grid = (covey_grid){0};
-    const char *start = size ? (const char *)bytes : "";
+    covey_mark start = {name, 1, 1};
+    unsigned unused = self->options & ~format->options;
+    if (self->needs_image && !format->is_image)
+        return COVEY_REFUSE(self->reader, start, "a ROS map's image must be a PNG or a PGM");
+    return !unused || COVEY_REFUSE(self->reader, start, "%s, but this is %s; leave that out",
+                                   unused & COVEY_OPEN_ABOVE_OPTION
+                                       ? "open_above or --open-above is for an image"
+                                       : "open_values or --open-values is for a grid of numbers",
+                                   format->name);
+}
+
+static bool read_bytes(const reading *self, const char *name, const char *bytes, size_t size,
+                       covey_grid *grid)
+{
+    covey_reader *reader = self->reader;
+    const char *start = size ? bytes : "";
     covey_source source = {.name = name, .text = start, .end = start + size};
-    const covey_map_format *format = format_of(&source, false);
-    if (!format && check_start(reader, name, bytes, size) &&
+    const covey_map_format *format = format_of(&source, false, self->options);
+    if (!format && check_start(reader, name, start, size) &&
         covey_source_copy(reader, &source, name, COVEY_MAX_MAP_MEBIBYTES, start, size))
-        format = format_of(&source, true);
+        format = format_of(&source, true, self->options);
     covey_lines file = covey_lines_of(reader, &source);
-    bool is_read = format && format->read(&file, grid);
+    bool is_read =
+        format && check_format(self, name, format) && format->read(&file, &self->rules, grid);
     covey_source_release(reader, &source);
+    return is_read;
+}
+
+static bool read_file(const reading *self, covey_source *file, const char *path,
+                      const covey_mark *named_at, covey_grid *grid)
+{
+    return covey_source_read_bytes(self->reader, file, path, COVEY_MAX_MAP_MEBIBYTES, named_at) &&
+           read_bytes(self, file->name, file->text, (size_t)(file->end - file->text), grid);
+}
+
+bool covey_grid_read(covey_reader *reader, const char *path, const covey_mark *named_at,
+                     const covey_map_options *options, covey_grid *grid, const char **name)
+{
+    reading self = {reader, .rules = {.open_values = options->open_values,
+                                      .open_value_count = options->open_value_count}};
+    if (options->open_value_count)
+        self.options |= COVEY_OPEN_VALUES_OPTION;
+    if (options->open_above) {
+        self.options |= COVEY_OPEN_ABOVE_OPTION;
+        self.rules.kind = COVEY_SHADE_ABOVE;
+        self.rules.threshold = *options->open_above;
+    }
+    *grid = (covey_grid){0};
+    covey_source file = {0};
+    bool is_read = read_file(&self, &file, path, named_at, grid);
+    if (name)
+        *name = file.name;
+    covey_source_release(reader, &file);
+    return is_read;
+}
+
+bool covey_grid_read_image(covey_reader *reader, const char *path, covey_mark named_at,
+                           const covey_map_rules *rules, covey_grid *grid)
+{
+    covey_source file = {.named_by = "the ROS map"};
+    bool is_read =
+        read_file(&(reading){reader, *rules, .needs_image = true}, &file, path, &named_at, grid);
+    covey_source_release(reader, &file);
     return is_read;
 }
 
@@ -71,9 +132,9 @@ covey_status covey_map_read(covey_map **map, const char *name, const unsigned ch
     covey_error failure = {0};
     covey_store store = {.allocator = allocator ? *allocator : (covey_allocator){0}};
     covey_reader reader = {.store = &store, .error = &failure};
-    covey_grid grid;
+    covey_grid grid = {0};
     *map = NULL;
-    if (covey_grid_read(&reader, name, bytes, size, &grid)) {
+    if (read_bytes(&(reading){.reader = &reader}, name, (const char *)bytes, size, &grid)) {
         *map = covey_map_new(allocator, grid.width, grid.height, grid.cells);
         if (!*map)
             covey_reader_exhausted(&reader);

@@ -4,6 +4,7 @@
 #define COVEY_SIM_SCENARIO_CSV_H
 
 #include <covey/actor.h>
+#include <string.h>
 
 #include "sim/scenario/source.h"
 
@@ -76,6 +77,11 @@ bool covey_csv_check_last_row(const covey_csv *csv);
 /* In any case. */
 bool covey_cell_is_among(covey_cell cell, const char *const *words, size_t count);
 bool covey_cell_is(covey_cell cell, const char *text);
+
+static inline bool covey_cells_are_same(covey_cell a, covey_cell b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.text, b.text, a.length) == 0);
+}
 
 /* ---- For those who read a header ---- */
 

@@ -35,6 +35,9 @@ static int expand(z_stream *stream, const char *packed, size_t left, char *room,
         outcome = inflate(stream, Z_NO_FLUSH);
         left -= offered - stream->avail_in;
         *size += allowed - stream->avail_out;
+        /* Tapes and block devices pad a file with zeros. */
+        for (; outcome == Z_STREAM_END && left && !*stream->next_in; left--)
+            stream->next_in++;
         if (outcome == Z_STREAM_END && left)
             outcome = inflateReset(stream);
     }

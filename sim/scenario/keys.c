@@ -9,6 +9,7 @@
 #include "sim/scenario/gates.h"
 #include "sim/scenario/goals.h"
 #include "sim/scenario/groups.h"
+#include "sim/scenario/map_keys.h"
 #include "sim/scenario/models.h"
 #include "sim/scenario/number.h"
 #include "sim/scenario/parse.h"
@@ -94,6 +95,8 @@ CONDITION(flees, covey_boid_group, covey_quarries_any(&it->options.quarries, COV
 CONDITION(chases, covey_boid_group, covey_quarries_any(&it->options.quarries, COVEY_CHASE))
 CONDITION(catches, covey_boid_group, covey_quarries_any(&it->options.quarries, COVEY_CATCH))
 CONDITION(has_map_file, covey_scenario, it->map_path != NULL)
+CONDITION(has_open_above, covey_scenario, it->has_open_above)
+CONDITION(has_open_values, covey_scenario, it->open_value_count > 0)
 CONDITION(has_walls, covey_scenario, it->walls != NULL)
 CONDITION(has_groups, covey_scenario, it->group_count > 0)
 CONDITION(has_roles, covey_scenario, it->company->casting_count > 0)
@@ -249,12 +252,18 @@ static const covey_key world_keys[] = {
      .help = "Whether a boid at an edge comes in opposite, is mirrored, or flies on. "
              "With a map the edges are walls, whatever this says."},
     {"map", &covey_path_type, IN_SCENARIO(map_path), .applies = has_map_file,
-     .help = "A map file: Moving AI `.map`, plain text, PNG or PGM."},
+     .help = "A [map file](maps.md#formats): text, a grid of numbers, PNG, PGM or a ROS `map.yaml`."},
+    {"open_above", &covey_open_above_type, IN_SCENARIO(open_above), RANGE(0, 255),
+     .applies = has_open_above,
+     .help = "The map's pixels that are lighter than this are open. Without it, the "
+             "[format decides](maps.md#images)."},
+    {"open_values", &covey_open_values_type, .applies = has_open_values,
+     .help = "The map is a [grid of numbers](maps.md#grids-of-numbers), and these are open."},
     {"walls", &covey_walls_type, .applies = has_walls,
      .help = "Walls drawn on the map, or on an empty one of `size`."},
     {"cell_size", &covey_number_type, IN_SCENARIO(cell_size), .fallback = "1",
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
-     .help = "The side of one cell of the map."},
+     .help = "The side of one cell of the map. A ROS map's `resolution` replaces the default."},
     {"gates", &covey_gates_type, .applies = has_gates,
      .help = "Lines whose net crossings are [counted](metrics.md#gates)."},
 };

@@ -5,6 +5,7 @@
 #include <yaml.h>
 
 #include "sim/scenario/remedy.h"
+#include "sim/scenario/surrogates.h"
 
 #define STANDARD_TAGS "tag:yaml.org,2002:"
 #define TAG_DIRECTIVE "%TAG"
@@ -20,6 +21,7 @@ typedef struct parser {
     covey_reader *reader;
     const covey_source *source;
     const covey_mark *only_mark;
+    char *masked; /* the copy of the text that libyaml reads, if it has surrogate pairs */
     yaml_parser_t yaml;
     yaml_event_t event; /* the latest */
     anchor *anchors[ANCHOR_CHAINS];
@@ -175,8 +177,12 @@ static covey_node *parse_node(parser *parser, int depth);
 
 static bool parse_scalar(parser *parser, covey_node *scalar)
 {
-    const char *text = (const char *)parser->event.data.scalar.value;
-    if (strlen(text) != parser->event.data.scalar.length)
+    char *text = (char *)parser->event.data.scalar.value;
+    size_t length = parser->event.data.scalar.length;
+    if (parser->masked)
+        length = covey_unmask_surrogate_pairs(
+            text, length, parser->event.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE);
+    if (strlen(text) != length)
         return COVEY_REFUSE(parser->reader, scalar->mark, "text cannot hold \\0; take it out");
     scalar->quoted = parser->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
     scalar->text = covey_reader_print(parser->reader, "%s", text);
@@ -325,6 +331,22 @@ static bool check_directives(parser *parser)
     return true;
 }
 
+static bool set_input(parser *parser)
+{
+    const char *text = parser->source->text;
+    size_t size = (size_t)(parser->source->end - text);
+    if (covey_has_surrogate_pair(text)) {
+        parser->masked = covey_allocate(&parser->reader->store->allocator, size + 1, 1);
+        if (!parser->masked)
+            return covey_reader_exhausted(parser->reader);
+        covey_mask_surrogate_pairs(memcpy(parser->masked, text, size + 1));
+        text = parser->masked;
+    }
+    yaml_parser_set_encoding(&parser->yaml, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&parser->yaml, (const unsigned char *)text, size);
+    return true;
+}
+
 static covey_node *parse(covey_reader *reader, const covey_source *source,
                          const covey_mark *only_mark)
 {
@@ -333,12 +355,11 @@ static covey_node *parse(covey_reader *reader, const covey_source *source,
         covey_reader_exhausted(reader);
         return NULL;
     }
-    yaml_parser_set_encoding(&parser.yaml, YAML_UTF8_ENCODING);
-    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)source->text,
-                                 (size_t)(source->end - source->text));
-    covey_node *root = check_directives(&parser) ? parse_stream(&parser) : NULL;
+    covey_node *root =
+        check_directives(&parser) && set_input(&parser) ? parse_stream(&parser) : NULL;
     yaml_event_delete(&parser.event);
     yaml_parser_delete(&parser.yaml);
+    covey_release(&reader->store->allocator, parser.masked);
     return root;
 }
 

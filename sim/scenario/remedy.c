@@ -33,6 +33,7 @@ const char *covey_yaml_remedy(const char *text, size_t line, const char *problem
                                            "': ' after it"},
         {"expected ':'", "write a key as 'key: value', with a space after the colon"},
         {"expected ','", "separate items with commas, and close every bracket"},
+        {"Unicode character escape", "write both halves of a surrogate pair, or the character"},
         {"end of stream", "close the quotes"},
     };
     for (size_t i = 0; i < sizeof remedies / sizeof *remedies; i++)

@@ -92,11 +92,16 @@ typedef struct covey_scenario {
     double size[COVEY_MAX_AXES]; /* as given; `space` has it snapped */
     uint32_t edges;              /* covey_edges */
     covey_space space;
-    const char *map_path;         /* or NULL */
+    const char *map_path; /* or NULL */
+    bool has_open_above;
+    double open_above;
+    const double *open_values;
+    size_t open_value_count;
     const covey_rectangle *walls; /* NULL unless they were given, even as an empty list */
     size_t wall_count;
     double cell_size;
-    const covey_map *map; /* at the start, with the walls drawn; or NULL */
+    bool has_map_cell_size; /* it came from the map file */
+    const covey_map *map;   /* at the start, with the walls drawn; or NULL */
     uint32_t poll_every;
     uint32_t path_delay;
     uint64_t cells_per_tick;

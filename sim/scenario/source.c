@@ -102,8 +102,8 @@ static bool refuse_unreadable(covey_reader *reader, const covey_source *source,
     int cause = errno;
     if (named_at)
         covey_complain(reader, *named_at,
-                       "cannot read %s: %s; a relative path starts from the scenario's folder",
-                       source->name, strerror(cause));
+                       "cannot read %s: %s; a relative path starts from %s's folder", source->name,
+                       strerror(cause), source->named_by ? source->named_by : "the scenario");
     else
         covey_complain(reader, (covey_mark){.origin = source->name}, "cannot read %s: %s",
                        source->what        ? source->what

@@ -6,9 +6,10 @@
 
 /* Starts as zeros, and needs releasing whether or not it could be filled. */
 typedef struct covey_source {
-    bool is_binary;   /* `text` to `end` are then the bytes as they are */
-    const char *name; /* for messages */
-    const char *what; /* likewise, if it is text but no scenario */
+    bool is_binary;       /* `text` to `end` are then the bytes as they are */
+    const char *name;     /* for messages */
+    const char *what;     /* likewise, if it is text but no scenario */
+    const char *named_by; /* likewise, if a file other than the scenario names it */
     char *block;
     const char *text; /* within the block: no byte-order mark, no NUL but one at `end` */
     const char *end;

@@ -1,3 +1,4 @@
+/* Reads start files: finds the last frame, and gives its rows to the groups as boids. */
 #include "sim/scenario/start.h"
 
 #include <math.h>
@@ -5,11 +6,18 @@
 #include <string.h>
 
 #include "actors/records.h"
+#include "sim/scenario/elements.h"
+#include "sim/scenario/id_set.h"
 #include "sim/scenario/notation.h"
 #include "sim/scenario/rules.h"
 #include "sim/scenario/section.h"
 #include "sim/scenario/terrain.h"
+#include "sim/scenario/truncation.h"
 #include "sim/scenario/xyz.h"
+
+/* How far `velo` and `momenta` may differ, given that each was rounded to a few decimals. */
+#define RELATIVE_SLACK 1e-5
+#define ABSOLUTE_SLACK 1e-6
 
 enum {
     X,
@@ -18,9 +26,27 @@ enum {
     VY,
     Z,
     VZ,
-    TICK,
     GROUP,
-    COLUMN_COUNT
+    /* The first of these that a table has numbers its frames. */
+    TICK,
+    FRAME,
+    FR,
+    TIMESTEP,
+    STEP, /* this and the next two could also be something that each boid has */
+    T,
+    TIME,
+    /* The first of these that it has tells its boids apart. */
+    PARTICLE,
+    TRACK_ID,
+    ID,
+    /* Only XYZ has these. */
+    PX,
+    PY,
+    PZ,
+    MASS,
+    SPECIES,
+    COLUMN_COUNT,
+    NO_COLUMN = COLUMN_COUNT
 };
 
 static const covey_column columns[COLUMN_COUNT] = {
@@ -30,8 +56,22 @@ static const covey_column columns[COLUMN_COUNT] = {
     [VY] = {"vy", .required = true, .numeric = true},
     [Z] = {"z", .numeric = true},
     [VZ] = {"vz", .numeric = true},
-    [TICK] = {"tick", .numeric = true},
     [GROUP] = {"group", .numeric = false},
+    [TICK] = {"tick", .numeric = true},
+    [FRAME] = {"frame", .numeric = true},
+    [FR] = {"fr", .numeric = true},
+    [TIMESTEP] = {"timestep", .numeric = true},
+    [STEP] = {"step", .numeric = true},
+    [T] = {"t", .numeric = true},
+    [TIME] = {"time", .numeric = true},
+    [PARTICLE] = {"particle", .numeric = false},
+    [TRACK_ID] = {"trackid", .numeric = false},
+    [ID] = {"id", .numeric = false},
+    [PX] = {"px", .numeric = true},
+    [PY] = {"py", .numeric = true},
+    [PZ] = {"pz", .numeric = true},
+    [MASS] = {"mass", .numeric = true},
+    [SPECIES] = {"species", .numeric = false},
 };
 _Static_assert(COLUMN_COUNT <= COVEY_MAX_WANTED_COLUMNS, "a table has room for these columns");
 
@@ -39,6 +79,7 @@ _Static_assert(COLUMN_COUNT <= COVEY_MAX_WANTED_COLUMNS, "a table has room for t
 typedef struct pass {
     covey_csv csv;
     covey_notation notation;
+    int frame_column; /* whose value is called the tick, whatever its heading */
     covey_cell cells[COLUMN_COUNT];
     covey_cell tick_cell; /* the last that was read, to spare reading the same number again */
     double tick;
@@ -58,6 +99,7 @@ typedef struct survey {
     covey_csv from; /* at the first row of the last tick */
     covey_notation notation;
     bool is_xyz; /* which gives groups by their numbers */
+    int frame_column, id_column;
     double tick;
     size_t rows;       /* of that tick */
     covey_cell group;  /* the first that the file names */
@@ -67,9 +109,10 @@ typedef struct survey {
     size_t taker_count, latest_taker;
 } survey;
 
-static bool is_same_text(covey_cell a, covey_cell b)
+/* The table may have been opened with only the first columns. */
+static bool has(const covey_csv *csv, int column)
 {
-    return a.length == b.length && (a.length == 0 || memcmp(a.text, b.text, a.length) == 0);
+    return (size_t)column < csv->column_count && covey_csv_has(csv, (size_t)column);
 }
 
 static bool read_cell(pass *pass, int column, double *number)
@@ -88,12 +131,81 @@ static bool next_row(pass *pass)
 {
     if (!covey_csv_row(&pass->csv, pass->cells))
         return false;
-    if (!covey_csv_has(&pass->csv, TICK) ||
-        (pass->tick_cell.text && is_same_text(pass->tick_cell, pass->cells[TICK])))
+    int column = pass->frame_column;
+    if (column == NO_COLUMN ||
+        (pass->tick_cell.text && covey_cells_are_same(pass->tick_cell, pass->cells[column])))
         return true;
-    pass->tick_cell = pass->cells[TICK];
-    pass->csv.failed = !read_cell(pass, TICK, &pass->tick);
+    pass->tick_cell = pass->cells[column];
+    pass->csv.failed = !read_cell(pass, column, &pass->tick);
     return !pass->csv.failed;
+}
+
+/* ---- Frames and ids ---- */
+
+static int first_column(const covey_csv *csv, int first, int last)
+{
+    for (int column = first; column <= last; column++)
+        if (has(csv, column))
+            return column;
+    return NO_COLUMN;
+}
+
+static bool could_be_a_boids_own(int column)
+{
+    return column >= STEP && column <= TIME;
+}
+
+/* Only `tick` is sure to hold frames. Another column does not if it has one value throughout, which
+ * need not be a number. Nor does one that could be a boid's own, if every row has its own id. */
+static bool choose_columns(survey *survey)
+{
+    int frame = survey->frame_column = first_column(&survey->from, TICK, TIME);
+    int id = survey->id_column = first_column(&survey->from, PARTICLE, ID);
+    if (frame == TICK || frame == NO_COLUMN)
+        return true;
+    pass pass = {survey->from, .frame_column = NO_COLUMN};
+    covey_id_set ids = {0};
+    covey_cell first = {0};
+    bool varies = false, repeats = id == NO_COLUMN || !could_be_a_boids_own(frame);
+    while (!(varies && repeats) && !pass.csv.failed && next_row(&pass)) {
+        first = first.text ? first : pass.cells[frame];
+        varies |= !covey_cells_are_same(first, pass.cells[frame]);
+        if (!repeats)
+            pass.csv.failed = !covey_id_set_add(pass.csv.reader, &ids, pass.cells[GROUP],
+                                                pass.cells[id], &repeats);
+    }
+    covey_id_set_release(pass.csv.reader, &ids);
+    survey->frame_column = varies && repeats ? frame : NO_COLUMN;
+    return !pass.csv.failed;
+}
+
+/* Boids that were each seen at times of their own would leave a last frame of one row. */
+static bool check_last_frame(const survey *survey, bool is_one_boid)
+{
+    return !could_be_a_boids_own(survey->frame_column) || survey->rows > 1 || is_one_boid ||
+           COVEY_REFUSE(survey->from.reader,
+                        covey_source_mark(survey->from.source, survey->from.next),
+                        "only this row has the greatest %s, so that column may not hold frames; "
+                        "name it 'frame' if it does, or remove it to make every row a boid",
+                        columns[survey->frame_column].name);
+}
+
+static bool check_id(const survey *survey, const pass *pass, covey_id_set *ids)
+{
+    bool is_repeat = false;
+    if (survey->id_column == NO_COLUMN)
+        return true;
+    covey_cell id = pass->cells[survey->id_column];
+    return covey_id_set_add(pass->csv.reader, ids, pass->cells[GROUP], id, &is_repeat) &&
+           (!is_repeat ||
+            COVEY_REFUSE(pass->csv.reader, mark_of(pass, survey->id_column),
+                         "the id %s is repeated%s; keep one row for each boid, or remove the "
+                         "column of ids%s",
+                         covey_quote_part(id.text, id.length).text,
+                         survey->frame_column == NO_COLUMN ? "" : " within the last frame",
+                         survey->frame_column == NO_COLUMN
+                             ? ", or name the column of frames tick, frame, step, t or time"
+                             : ""));
 }
 
 /* ---- Which rows are a group's ---- */
@@ -133,7 +245,7 @@ static void survey_row(survey *survey, const pass *pass)
     covey_cell group = pass->cells[GROUP];
     taker *taker = taker_of(survey, group);
     survey->group = survey->group.text ? survey->group : group;
-    survey->goes_by_name |= taker || !is_same_text(survey->group, group);
+    survey->goes_by_name |= taker || !covey_cells_are_same(survey->group, group);
     if (taker)
         taker->is_named = true;
     if (pass->tick != survey->tick)
@@ -147,14 +259,32 @@ static void survey_row(survey *survey, const pass *pass)
     }
 }
 
-static bool survey_file(covey_reader *reader, const covey_source *source, survey *survey)
+static bool open_file(covey_reader *reader, const covey_source *source, survey *survey)
 {
     survey->is_xyz = covey_is_xyz(source);
-    if (!(survey->is_xyz ? covey_xyz_open : covey_csv_open)(&survey->from, reader, source, columns,
-                                                            COLUMN_COUNT))
-        return false;
-    pass pass = {survey->from, .notation = covey_notation_of(survey->from)};
+    size_t count = survey->is_xyz ? COLUMN_COUNT : ID + 1;
+    if (reader->format1 & COVEY_FORMAT1_LENIENT_START_FILES)
+        count = TICK + 1;
+    return (survey->is_xyz ? covey_xyz_open : covey_csv_open)(&survey->from, reader, source,
+                                                              columns, count) &&
+           choose_columns(survey);
+}
+
+static bool survey_file(survey *survey)
+{
+    pass pass = {survey->from, covey_notation_of(survey->from),
+                 .frame_column = survey->frame_column};
+    bool could_be_coveys = survey->frame_column == TICK && survey->id_column == ID;
+    covey_truncation truncation = {ID, .group_column = GROUP};
+    covey_cell first_id = {0};
+    bool is_one_boid = survey->id_column != NO_COLUMN;
     for (const char *row = pass.csv.next; next_row(&pass); row = pass.csv.next) {
+        if (could_be_coveys)
+            covey_truncation_note(&truncation, row, pass.tick, pass.cells);
+        if (is_one_boid) {
+            first_id = first_id.text ? first_id : pass.cells[survey->id_column];
+            is_one_boid = covey_cells_are_same(first_id, pass.cells[survey->id_column]);
+        }
         if (survey->rows == 0 || pass.tick > survey->tick) {
             survey->from.next = row;
             survey->tick = pass.tick;
@@ -165,14 +295,16 @@ static bool survey_file(covey_reader *reader, const covey_source *source, survey
     }
     survey->notation = pass.notation;
     /* A group may have any name. */
-    return !pass.csv.failed && (pass.csv.places[GROUP] == 0 || covey_csv_check_last_row(&pass.csv));
+    return !pass.csv.failed &&
+           (pass.csv.places[GROUP] == 0 || covey_csv_check_last_row(&pass.csv)) &&
+           check_last_frame(survey, is_one_boid) && covey_truncation_check(&truncation, &pass.csv);
 }
 
 /* A group of a trajectory may have died out, or not yet have been spawned. It could also be a slip,
  * if the file never names it and has rows that nobody takes. */
 static bool check_named(const survey *survey, const taker *taker)
 {
-    bool is_trajectory = covey_csv_has(&survey->from, TICK);
+    bool is_trajectory = survey->frame_column != NO_COLUMN;
     if (!survey->goes_by_name || taker->is_named || survey->is_xyz ||
         (is_trajectory && !survey->stray.text))
         return true;
@@ -186,20 +318,71 @@ static bool check_named(const survey *survey, const taker *taker)
 
 /* ---- Boids ---- */
 
+static bool read_mass(pass *pass, double *mass)
+{
+    covey_reader *reader = pass->csv.reader;
+    if (has(&pass->csv, MASS))
+        return read_cell(pass, MASS, mass) &&
+               (*mass > 0 || COVEY_REFUSE(reader, mark_of(pass, MASS), "a mass must be above 0"));
+    *mass = covey_element_mass(pass->cells[SPECIES]);
+    return *mass > 0 || COVEY_REFUSE(reader, mark_of(pass, has(&pass->csv, SPECIES) ? SPECIES : PX),
+                                     "momenta need a mass; add the property masses:R:1, or make "
+                                     "the species a chemical element");
+}
+
+/* ASE keeps a velocity as a momentum, and carries `velo` along unchanged when that is set. Where
+ * the two agree, `velo` has the exact value. */
+static bool read_momenta(pass *pass, double numbers[])
+{
+    static const int velocities[] = {VX, VY, VZ};
+    double mass = 0, momentum = 0;
+    if (!has(&pass->csv, PX))
+        return true;
+    if (!read_mass(pass, &mass))
+        return false;
+    for (int axis = 0; axis < COVEY_MAX_AXES && has(&pass->csv, PX + axis); axis++) {
+        int column = velocities[axis];
+        if (!read_cell(pass, PX + axis, &momentum))
+            return false;
+        double velocity = momentum / mass;
+        if (!has(&pass->csv, column))
+            numbers[column] = velocity;
+        if (fabs(numbers[column] - velocity) >
+            RELATIVE_SLACK * fabs(numbers[column]) + ABSOLUTE_SLACK * (1 + 1 / mass))
+            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, column),
+                                "velo gives %s as %.8g, but momenta give %.8g; remove the stale "
+                                "one, as del atoms.arrays['velo'] does in ASE",
+                                columns[column].name, numbers[column], velocity);
+    }
+    return true;
+}
+
+/* The column that a number came from, which for a velocity may be a momentum's. */
+static int origin_of(const pass *pass, int column)
+{
+    if (has(&pass->csv, column) || column == Z)
+        return column;
+    return column == VZ ? PZ : PX + column - VX;
+}
+
 /* In 2-D, z and vz may be missing, blank or 0. */
-static bool read_depth(pass *pass, const covey_scenario *scenario, double numbers[])
+static bool read_motion(pass *pass, const covey_scenario *scenario, double numbers[])
 {
     bool deep = scenario->space.axes == 3;
+    for (int column = X; column <= VZ; column++)
+        if (has(&pass->csv, column) && (column < Z || deep || pass->cells[column].length) &&
+            !read_cell(pass, column, &numbers[column]))
+            return false;
+    if (!read_momenta(pass, numbers))
+        return false;
     for (int column = Z; column <= VZ; column++) {
-        if (deep && !covey_csv_has(&pass->csv, (size_t)column))
+        if (deep && !has(&pass->csv, origin_of(pass, column)))
             return COVEY_REFUSE(pass->csv.reader, mark_of(pass, X),
                                 "this file has no column %s, but world.size makes this a 3-D "
                                 "world; add z and vz, or give size two numbers",
                                 columns[column].name);
-        if ((deep || pass->cells[column].length) && !read_cell(pass, column, &numbers[column]))
-            return false;
         if (!deep && numbers[column] != 0)
-            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, column),
+            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, origin_of(pass, column)),
                                 "a %s other than 0 needs a 3-D world; give world.size three "
                                 "numbers, or remove the column",
                                 columns[column].name);
@@ -227,10 +410,7 @@ static bool check_on_open_ground(pass *pass, const covey_scenario *scenario, dou
 static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *boid)
 {
     double numbers[VZ + 1] = {0};
-    for (int column = X; column <= VY; column++)
-        if (!read_cell(pass, column, &numbers[column]))
-            return false;
-    if (!read_depth(pass, scenario, numbers) ||
+    if (!read_motion(pass, scenario, numbers) ||
         (scenario->map && !check_on_open_ground(pass, scenario, numbers[X], numbers[Y])))
         return false;
     for (int axis = 0; axis < scenario->space.axes; axis++) {
@@ -246,7 +426,7 @@ static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *b
     double limit = covey_speed_limit(scenario);
     if (sqrt(numbers[VX] * numbers[VX] + numbers[VY] * numbers[VY] + numbers[VZ] * numbers[VZ]) >
         limit * (1 + 0x1p-20))
-        return COVEY_REFUSE(pass->csv.reader, mark_of(pass, VX),
+        return COVEY_REFUSE(pass->csv.reader, mark_of(pass, origin_of(pass, VX)),
                             "this boid is too fast; with this world.size and dt, keep its speed "
                             "within %g",
                             limit);
@@ -272,16 +452,16 @@ static bool make_room(covey_reader *reader, const covey_scenario *scenario, cons
     return true;
 }
 
-static bool deal_rows(const covey_scenario *scenario, survey *survey)
+static bool deal_rows(const covey_scenario *scenario, survey *survey, covey_id_set *ids)
 {
-    pass pass = {survey->from, .notation = survey->notation};
+    pass pass = {survey->from, survey->notation, .frame_column = survey->frame_column};
     while (next_row(&pass)) {
         const taker *taker =
             survey->goes_by_name ? taker_of(survey, pass.cells[GROUP]) : survey->takers;
         if (pass.tick != survey->tick || !taker)
             continue;
         covey_boid3 boid;
-        if (!read_boid(&pass, scenario, &boid))
+        if (!check_id(survey, &pass, ids) || !read_boid(&pass, scenario, &boid))
             return false;
         for (size_t left = survey->goes_by_name ? 1 : survey->taker_count; left; left--, taker++) {
             boid.group = taker->number;
@@ -302,9 +482,11 @@ static bool read_file(covey_reader *reader, covey_scenario *scenario, uint32_t f
         if (scenario->groups[i].start && strcmp(scenario->groups[i].start, path) == 0)
             survey.takers[survey.taker_count++] = (taker){&scenario->groups[i], .number = i};
     covey_source source = {0};
+    covey_id_set ids = {0};
     bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_START_MEBIBYTES, named_at) &&
-                   survey_file(reader, &source, &survey) && make_room(reader, scenario, &survey) &&
-                   deal_rows(scenario, &survey);
+                   open_file(reader, &source, &survey) && survey_file(&survey) &&
+                   make_room(reader, scenario, &survey) && deal_rows(scenario, &survey, &ids);
+    covey_id_set_release(reader, &ids);
     covey_source_release(reader, &source);
     return is_read;
 }

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/map/read.h"
+#include "sim/map/format.h"
 #include "sim/scenario/events.h"
+#include "sim/scenario/map_keys.h"
 #include "sim/scenario/number.h"
 #include "sim/scenario/rules.h"
-#include "sim/scenario/source.h"
 
 /* A size may miss a whole number of cells by this share, since 0.1 and its like are inexact. */
 #define SLACK 1e-9
@@ -167,21 +167,20 @@ static bool check_size(covey_reader *reader, const covey_node *world,
 static bool read_map(covey_reader *reader, const covey_node *world, covey_scenario *scenario,
                      uint32_t sides[COVEY_AXES])
 {
-    covey_source source = {0};
-    covey_map *map = NULL;
-    bool is_read =
-        covey_source_read_bytes(reader, &source, scenario->map_path, COVEY_MAX_MAP_MEBIBYTES,
-                                &covey_given(world, "map")->mark) &&
-        covey_map_read(&map, source.name, (const unsigned char *)source.text,
-                       (size_t)(source.end - source.text), &reader->store->allocator,
-                       reader->error) == COVEY_OK;
-    covey_source_release(reader, &source);
-    if (!is_read)
-        return false;
-    scenario->map = map;
-    sides[0] = map->width;
-    sides[1] = map->height;
-    return true;
+    const covey_allocator *allocator = &reader->store->allocator;
+    const covey_map_options options = covey_map_options_of(scenario);
+    covey_grid grid;
+    bool is_read = covey_grid_read(reader, scenario->map_path, &covey_given(world, "map")->mark,
+                                   &options, &grid, NULL);
+    scenario->map = is_read ? covey_map_new(allocator, grid.width, grid.height, grid.cells) : NULL;
+    covey_release(allocator, grid.cells);
+    if (grid.cell_size > 0 && !covey_given(world, "cell_size")) {
+        scenario->cell_size = grid.cell_size;
+        scenario->has_map_cell_size = true;
+    }
+    sides[0] = grid.width;
+    sides[1] = grid.height;
+    return is_read && (scenario->map || covey_reader_exhausted(reader));
 }
 
 static bool check_walls(covey_reader *reader, const covey_node *world,

@@ -8,7 +8,8 @@
 bool covey_is_xyz(const covey_source *source);
 
 /* As covey_csv_open. The property `pos` gives the columns x, y and z, `velo` gives vx, vy and vz,
- * and `group` its own. */
+ * `momenta` gives px, py and pz, and `masses` gives mass. `group` and `species` give their own. The
+ * file needs `pos`, and `velo` or `momenta`. */
 bool covey_xyz_open(covey_csv *csv, covey_reader *reader, const covey_source *source,
                     const covey_column *columns, size_t column_count);
 

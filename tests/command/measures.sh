@@ -56,16 +56,16 @@ test_xyz_has_a_frame_for_each_tick_with_the_worlds_box() {
     echo 'groups: {birds: {start: start.csv}, bees: {start: start.csv, separation: 0}}' >s.yaml
     covey 0 run s.yaml --set groups.birds.separation=0 --ticks 2 --every 2 --trajectory t.xyz
     local box='Lattice="400 0 0 0 400 0 0 0 1" pbc="T T F"'
-    local columns=Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:I:1
+    local columns=Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:I:1:momenta:R:3:masses:R:1
     diff - t.xyz <<END
 2
 $box $columns tick=0
-C 10 20 0 1 0 0 0 0
-O 10 20 0 1 0 0 1 1
+C 10 20 0 1 0 0 0 0 1 0 0 1
+O 10 20 0 1 0 0 1 1 1 0 0 1
 2
 $box $columns tick=2
-C 12 20 0 1 0 0 0 0
-O 12 20 0 1 0 0 1 1
+C 12 20 0 1 0 0 0 0 1 0 0 1
+O 12 20 0 1 0 0 1 1 1 0 0 1
 END
 }
 
@@ -76,7 +76,7 @@ test_a_3d_world_has_z_in_both_formats() {
     covey 0 run s.yaml --set 'world.size=[8,9,10]' --ticks 0 --trajectory t.xyz.gz
     gzip -d t.xyz.gz
     has t.xyz 'Lattice="8 0 0 0 9 0 0 0 10" pbc="T T T"'
-    has t.xyz "C 1 2 3 0 0.5 -0.75 0 0"
+    has t.xyz "C 1 2 3 0 0.5 -0.75 0 0 0 0.5 -0.75 1"
 }
 
 test_a_nan_in_any_actors_gauge_shows_and_fails_a_sweeps_run() {

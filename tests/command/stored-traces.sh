@@ -22,6 +22,18 @@ test_each_stored_trace_ends_as_its_run_did() {
     ((count > 0))
 }
 
+# Version 0.1.0 recorded these, with files that are now refused or read differently.
+test_a_trace_with_files_that_were_misread_can_be_resumed_and_that_run_replayed() {
+    local name hash
+    for name in pgm png starts; do
+        covey 0 resume "$COVEY_SOURCE/tests/traces/1-inputs/$name.mcap" --ticks 15 \
+            --trace "$name.mcap" --json
+        hash=$(json hash)
+        covey 0 replay "$name.mcap" --json
+        same "$(json ticks) $(json hash)" "15 $hash"
+    done
+}
+
 test_the_stored_scenarios_have_every_key() {
     local key count=0
     covey 0 check --keys
@@ -36,7 +48,7 @@ test_the_stored_scenarios_have_every_key() {
 
 test_the_messages_of_a_stored_trace_can_still_be_read() {
     local folder
-    for folder in "$COVEY_SOURCE"/tests/traces/*/; do
+    for folder in "$COVEY_SOURCE"/tests/traces/*[0-9]/; do
         covey 0 trace dump "$folder/crowd.mcap" --until 10
         mv out regenerated
         covey 0 trace dump "$folder/captured.mcap"

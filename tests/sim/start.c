@@ -52,6 +52,19 @@ START_TEST(ordinary_spellings_give_the_clean_files_boids)
         "2\npbc=\"T T F\" Properties=species:S:1:velo:R:3:pos:R:3 tick=1\n"
         "C -0.25 0.1 0 1234.5 2 0\nC 1 0 0 5 6.125 0\n\n",
         "group," HEADER "crows,1234.5,2,-0.25,0.1\ncrows,5,6.125,1,0\n",
+        /* Frames and ids */
+        "TRACK_ID,ID,FRAME," HEADER "0,0,0,7,7,0,0\n0,1,1,1234.5,2,-0.25,0.1\n1,2,1,5,6.125,1,0\n",
+        "id,t," HEADER
+        "a,0.1,7,7,0,0\na,0.2,1234.5,2,-0.25,0.1\nb,0.1,7,7,0,0\nb,0.2,5,6.125,1,0\n",
+        "time,frame," HEADER "noon,1,7,7,0,0\ndusk,2,1234.5,2,-0.25,0.1\nlater,2,5,6.125,1,0\n",
+        "id,time," HEADER "0,12:30,1234.5,2,-0.25,0.1\n1,12:45,5,6.125,1,0\n",
+        "time," HEADER "noon,1234.5,2,-0.25,0.1\nnoon,5,6.125,1,0\n",
+        "id," HEADER "NA,1234.5,2,-0.25,0.1\nNA,5,6.125,1,0\n",
+        /* Momenta */
+        "2\nproperties = 'pos:R:3:masses:R:1:momenta:R:3'\n1234.5 2 0 4 -1 0.4 0\n5 6.125 0 2 2 0 "
+        "0",
+        "2\nProperties=\"species:S:1:pos:R:3:velo:R:3:momenta:R:3\"\n"
+        "O 1234.5 2 0 -0.25 0.1 0 -3.99975 1.599901 0\nAr 5 6.125 0 1 0 0 39.948 0 0\n",
     };
     for (size_t i = 0; i < COVEY_COUNT(spellings); i++) {
         write_file("a.csv", spellings[i]);
@@ -180,6 +193,17 @@ START_TEST(a_wrong_start_file_is_told_its_line_and_column)
         {"name," HEADER "a,1,2,0,0\nb,3,4,0,0\nTotal,4,6,0,0\n\n", "4:1", "sum up the others"},
         {"2\nProperties=pos:R:3:velo:R:3\n1 1 0 0 0 0\n", "1:1", "after 1 of its 2 rows"},
         {"1\nProperties=pos:R:3\n1 1 0\n", "2:12", "velo:R:3"},
+        {"1\nProperties=pos:R:3:momenta:R:3\n1 1 0 1 0 0\n", "3:7", "need a mass"},
+        {"1\nProperties=species:S:1:pos:R:3:momenta:R:3\nQ 1 1 0 1 0 0\n", "3:1", "need a mass"},
+        {"1\nProperties=masses:R:1:pos:R:3:momenta:R:3\n0 1 1 0 1 0 0\n", "3:1", "above 0"},
+        {"1\nProperties=masses:R:1:pos:R:3:momenta:R:3\n1 1 1 0 0 0 1\n", "3:13", "3-D"},
+        {"1\nProperties=masses:R:1:pos:R:3:momenta:R:3\n1e-300 1 1 0 1e300 0 0\n", "3:14",
+         "too fast"},
+        {"id," HEADER "a,1,1,0,0\nb,2,2,0,0\na,3,3,0,0\n", "4:1", "the id 'a' is repeated;"},
+        {"frame,id," HEADER "0,1,1,1,0,0\n1,1,2,2,0,0\n1,1,3,3,0,0\n", "4:3",
+         "within the last frame"},
+        {"t," HEADER "1,1,1,0,0\n3,2,2,0,0\n2,3,3,0,0\n", "3:1",
+         "only this row has the greatest t"},
         {HEADER "1,2,3,\"4\n", "2:7", "quotes"},
         {HEADER "1,\"2\"3,3,4\n", "2:4", "quotes"},
         {HEADER "1,,3,4\n", "2:3", "y must be a finite number such as 1.5, not empty"},
@@ -207,6 +231,90 @@ START_TEST(a_wrong_start_file_is_told_its_line_and_column)
 }
 END_TEST
 
+START_TEST(each_group_may_have_its_own_ids)
+{
+    write_file("a.csv", "group,id," HEADER "a,0,1,1,0,0\nb,0,2,2,0,0\n");
+    covey_world *world = open_world("groups: {a: {start: a.csv}, b: {start: a.csv}}", NULL);
+    ck_assert_double_eq(measure(world, "boids"), 2);
+    covey_world_close(world);
+}
+END_TEST
+
+/* Each string is a tick, with a character for each id: its group, or a space if it has left. */
+static void write_trajectory(const char *path, const char *const ticks[3])
+{
+    FILE *file = fopen(path, "w");
+    ck_assert(file && fputs("tick,id,group," HEADER, file) >= 0);
+    for (int tick = 0; tick < 3 && ticks[tick]; tick++)
+        for (int id = 0; ticks[tick][id]; id++)
+            if (ticks[tick][id] != ' ')
+                (void)fprintf(file, "%d,%d,%c,1,1,0,0\n", tick, id, ticks[tick][id]);
+    ck_assert_int_eq(fclose(file), 0);
+}
+
+START_TEST(a_trajectory_that_was_cut_short_is_told_from_one_whose_boids_left)
+{
+    static const char scenario[] = "groups: {a: &s {start: a.csv}, b: *s}";
+    static const struct {
+        const char *ticks[3];
+        double boids;      /* that it gives, */
+        const char *place; /* or the first row of the tick that was cut */
+    } cases[] = {
+        {{"aaaa", "aaa"}, 0, "a.csv:6:1"},
+        {{"aaabbb", "aa"}, 0, "a.csv:8:1"},
+        {{"aaabbb", "aaab"}, 0, "a.csv:8:1"},
+        {{"aaaaaaaaaaaaaaaaaaaaaaaaa", "aaaa aaaaaaaaaaaaaaaaaaaa", "aaaa aa aaaaa"},
+         0,
+         "a.csv:51:1"},
+        {{"aaaa", "a aa"}, 3, NULL},
+        {{"aaabbb", "aaa"}, 3, NULL},
+        {{"aaaaa", "a aaa", "a aa"}, 3, NULL},
+        {{"aaaaaaaaaaaaaaaaaaaaaaaaa", "  a"}, 1, NULL},
+        {{"aaa", "aa bb"}, 4, NULL},
+    };
+    for (size_t i = 0; i < COVEY_COUNT(cases); i++) {
+        write_trajectory("a.csv", cases[i].ticks);
+        if (cases[i].place) {
+            expect_refusal(scenario, NULL, cases[i].place, "seems truncated");
+            continue;
+        }
+        covey_world *world = open_world(scenario, NULL);
+        ck_assert_double_eq(measure(world, "boids"), cases[i].boids);
+        covey_world_close(world);
+    }
+    write_trajectory("a.csv.partial", (const char *[3]){"aaabbb", "aaa"});
+    expect_refusal("groups: {a: {start: a.csv.partial}}", NULL, "a.csv.partial:8:1", "truncated");
+}
+END_TEST
+
+START_TEST(a_snapshot_goes_by_the_maps_cells_and_not_by_how_they_were_read)
+{
+    static const char scenario[] = "{world: {map: a.pgm}, groups: {a: {count: 3}}}";
+    write_file("a.pgm", "P2 2 1 255 255 255");
+    covey_world *world = open_world(scenario, NULL);
+    void *bytes = NULL;
+    size_t size = 0;
+    ck_assert_int_eq(covey_world_snapshot(world, &bytes, &size), COVEY_OK);
+    covey_world_close(world);
+    write_file("a.pgm", "P2 2 1 255 255 200");
+    write_file("a.csv", "0,0");
+    write_file("a.yaml", "{image: a.pgm, resolution: 2, free_thresh: 0.5}");
+    const struct {
+        const char *const *overrides;
+        covey_status status;
+    } cases[] = {{NULL, COVEY_ERROR_INPUT},
+                 {OVERRIDES("world.open_above=127.499"), COVEY_OK},
+                 {OVERRIDES("world.map=a.csv", "world.open_values=0"), COVEY_OK},
+                 {OVERRIDES("world.map=a.yaml"), COVEY_ERROR_INPUT}};
+    for (size_t i = 0; i < COVEY_COUNT(cases); i++) {
+        world = open_world(scenario, cases[i].overrides);
+        ck_assert_int_eq(covey_world_restore(world, bytes, size), cases[i].status);
+        covey_world_close(world);
+    }
+    covey_release(NULL, bytes);
+}
+END_TEST
+
 void add_start_tests(TCase *tests)
 {
     tcase_add_test(tests, ordinary_spellings_give_the_clean_files_boids);
@@ -216,6 +324,9 @@ void add_start_tests(TCase *tests)
     tcase_add_test(tests, a_group_does_not_take_the_rows_of_another_that_reads_the_same_file);
     tcase_add_test(tests, a_group_that_died_out_or_was_never_spawned_starts_empty);
     tcase_add_test(tests, a_row_that_ends_in_a_separator_is_not_taken_to_begin_with_its_number);
+    tcase_add_test(tests, each_group_may_have_its_own_ids);
+    tcase_add_test(tests, a_trajectory_that_was_cut_short_is_told_from_one_whose_boids_left);
+    tcase_add_test(tests, a_snapshot_goes_by_the_maps_cells_and_not_by_how_they_were_read);
     tcase_add_test(tests, a_header_alone_gives_no_boids);
     tcase_add_test(tests, the_far_edge_wraps_to_the_near_one_and_a_wall_can_be_stood_on);
     tcase_add_test(tests, an_open_world_takes_positions_outside_its_size_but_within_its_range);

@@ -48,12 +48,14 @@ static const sample samples[] = {
     SAMPLE("Type of town: walled\n\n" HEADER "GS.\n@OT\n", ".../###/"),
     SAMPLE(HEADER "GS.\n@OT\n", ".../###/"),
     SAMPLE("Type octile\r\nWidth\t2 \r\nHeight 1\r\nMap\r\nW.", "#./"),
-    SAMPLE("P2\n# by hand\n3 2 255\n0 127 128 # dusk\n255\n1 200", "##./.#./"),
+    SAMPLE("P2\n# by hand\n3 2 255\n0 205 206 # dusk\n255\n1 254", "##./.#./"),
     SAMPLE("P2 2 1 1 0 1\n", "#./"),
-    SAMPLE("P5\n#\n2 2\n255\n\n\xff\x80\x7f", "#./.#/"),
+    SAMPLE("P5\n#\n2 2\n255\n\n\xff\xce\xcd", "#./.#/"),
     SAMPLE("P5\r\n2 1\r\n255\r\n\xff\0", ".#/"),
     SAMPLE("P5 2 1 255\r\n\xff", "#./"),
-    SAMPLE("P5 2 1 65535\n\x7f\xff\x80\0\n", "#./"),
+    SAMPLE("P5 2 1 65535\n\xcd\xcd\xcd\xce\n", "#./"),
+    SAMPLE("P5 2 1 255\n\xff\0\nP5 1 1 255\n\xff", ".#/"),
+    SAMPLE(HEADER "E.S\n@ET\n", ".../#.#/"),
 
     SAMPLE("", "m:1:1: the map is empty"),
     SAMPLE("...\n..\n...\n", "m:2:3: this row has 2 cells, but the first has 3; the map is ragged"),
@@ -78,6 +80,9 @@ static const sample samples[] = {
     SAMPLE("P2 1 1 9\n1 2 3", "m:2:3: there are 3 pixels"),
     SAMPLE("P2 2 1 9\n1 10", "m:2:3: a pixel must be a whole number from 0 to 9"),
     SAMPLE("P5 2 2 255\nabc", "m:2:1: there are 3 pixels"),
+    SAMPLE("P5 1 1 255\nabc", "m:2:1: there are 3 pixels"),
+    SAMPLE("P2 2 1 9\n1\nP2 1 1 9\n1", "m:4:2: there are 1 pixels"),
+    SAMPLE("1 12\n12 1\n", "m:1:1: this is a grid of numbers, with 1 and 12;"),
     SAMPLE("P5 2 1 9\n\1\x7f", "m:2:1: the pixel at (1, 0) is 127, but white is 9"),
     SAMPLE("P5 1 1 0\n\0", "m:1:8: the value of white"),
     SAMPLE("P5 16385 1 9\n\0", "m:1:4: a width of '16385' makes the map too large"),
@@ -214,6 +219,136 @@ START_TEST(a_png_that_is_cut_short_damaged_or_too_large_is_refused)
 }
 END_TEST
 
+/* The palette's first colour is black and transparent, so a lost transparency shows as walls. */
+START_TEST(no_damaged_byte_of_a_png_changes_its_map)
+{
+    size_t size = 0;
+    char *bytes = write_png(&pictures[7], PNG_INTERLACE_NONE, PICTURE_WIDTH, &size);
+    const covey_error whole = describe(bytes, size, NULL);
+    ck_assert_int_eq(whole.status, COVEY_OK);
+    for (size_t bit = 0; bit < 8 * size; bit++) {
+        bytes[bit / 8] = (char)(bytes[bit / 8] ^ 1 << bit % 8);
+        covey_error said = describe(bytes, size, NULL);
+        ck_assert_msg(said.status == COVEY_ERROR_INPUT || !strcmp(said.message, whole.message),
+                      "bit %zu gives %s", bit, said.message);
+        bytes[bit / 8] = (char)(bytes[bit / 8] ^ 1 << bit % 8);
+    }
+    free(bytes);
+}
+END_TEST
+
+START_TEST(a_png_whose_transparency_follows_its_pixels_is_refused)
+{
+    const size_t chunk_size = 13, ending = 12;
+    size_t size = 0;
+    char *bytes = write_png(&pictures[7], PNG_INTERLACE_NONE, PICTURE_WIDTH, &size), chunk[13];
+    char *start = (char *)memmem(bytes, size, "tRNS", 4) - 4, *end = bytes + size - ending;
+    memcpy(chunk, start, chunk_size);
+    memmove(start, start + chunk_size, (size_t)(end - start) - chunk_size);
+    memcpy(end - chunk_size, chunk, chunk_size);
+    covey_error said = describe(bytes, size, NULL);
+    assert_contains(said.message, "transparency is damaged (tRNS: out of place)");
+    free(bytes);
+}
+END_TEST
+
+/* ---- Options ---- */
+
+typedef struct scratch {
+    char path[32];
+} scratch;
+
+static scratch write_scratch(const char *bytes, size_t size)
+{
+    scratch file = {"/tmp/covey-XXXXXX"};
+    int descriptor = mkstemp(file.path);
+    ck_assert(write(descriptor, bytes, size) == (ssize_t)size && close(descriptor) == 0);
+    return file;
+}
+
+/* As describe, but through the public API. A complaint starts at its line. */
+static covey_error describe_with(const char *bytes, size_t size, const covey_map_options *options,
+                                 const covey_allocator *allocator)
+{
+    scratch file = write_scratch(bytes, size);
+    covey_error said = {0};
+    covey_chart *chart = NULL;
+    covey_chart_read_with(&chart, file.path, NULL, options, allocator, &said);
+    unlink(file.path);
+    char *next = said.message;
+    if (said.status == COVEY_ERROR_INPUT)
+        memmove(next, next + strlen(file.path), strlen(next + strlen(file.path)) + 1);
+    for (uint32_t y = 0; chart && y < chart->height; y++, *next++ = '/')
+        for (uint32_t x = 0; x < chart->width; x++)
+            *next++ = chart->cells[y * chart->width + x] == 1 ? '.' : '#';
+    covey_chart_close(chart);
+    return said;
+}
+
+static const covey_map_options zero_is_open = {sizeof zero_is_open, NULL, (const double[]){0, -1},
+                                               2};
+
+static const sample grids[] = {
+    SAMPLE("0,1,0\n12,-1,7\n", ".#./#.#/"),
+    SAMPLE("0,1,0,\r\n12,-1,7\r\n,,\r\n", ".#./#.#/"),
+    SAMPLE("# by NumPy, 2 rows\n0.000e+00 1.000e+00  0\n 1.2e1 -1 0.5", ".#./#.#/"),
+    SAMPLE("Level 2\n\n\"V1\";\"V2\";\"V3\"\n0,0;1,0;0\n\"12\"; -1;0,5\n", ".#./#.#/"),
+    SAMPLE("0\t1\t0\n12\t-1\t7\n", ".#./#.#/"),
+    SAMPLE("010 \n\n107\n", ".#./#.#/"),
+    SAMPLE("-1\n12\n", "./#/"),
+
+    SAMPLE("0,1\n0\n", ":2:1: this row has 1 cell, but the first has 2"),
+    SAMPLE("0,1\n0,x\n", ":2:3: a cell must be a finite number"),
+    SAMPLE(",0,1\n0,0,0\n", ":1:1: this cell is empty"),
+    SAMPLE("0,1,2,3,4\n0,0,1,0,0\n", ":1:1: this row seems to number the columns"),
+    SAMPLE("0,\"1\n", ":1:3: the quotes"),
+    SAMPLE("1,2\n", ":1:1: no cell has a value"),
+    SAMPLE(".#\n..\n", ":1:1: open_values or --open-values is for a grid of numbers"),
+};
+
+START_TEST(a_grid_of_numbers_gives_its_map_or_the_place_and_cause_of_its_fault)
+{
+    const sample *file = &grids[_i];
+    covey_error said = describe_with(file->bytes, file->size, &zero_is_open, NULL);
+    if (file->expected[0] == ':')
+        said.message[strlen(file->expected)] = '\0';
+    ck_assert_str_eq(said.message, file->expected);
+    for (size_t size = 0; size < file->size; size++) {
+        said = describe_with(file->bytes, size, &zero_is_open, NULL);
+        ck_assert(said.status == COVEY_OK || said.status == COVEY_ERROR_INPUT);
+    }
+}
+END_TEST
+
+/* The first row of each picture has its pixels 0, 1 and 1, and the second 1, 2 and 0. */
+START_TEST(a_threshold_or_a_ros_map_decides_which_pixels_of_a_png_are_open)
+{
+    size_t size = 0;
+    char *bytes = write_png(&pictures[2], PNG_INTERLACE_NONE, 3, &size), text[100];
+    covey_map_options options = {sizeof options, .open_above = &(double){128}};
+    covey_error said = describe_with(bytes, size, &options, NULL);
+    ck_assert_mem_eq(said.message, "###/#.#/", 8);
+    options.open_above = &(double){255.5};
+    ck_assert_int_eq(describe_with(bytes, size, &options, NULL).status, COVEY_ERROR_ARGUMENT);
+    free(bytes);
+
+    /* ROS takes the mean of the colours, so green is dark, and a transparent pixel is unknown. */
+    static const struct {
+        size_t picture;
+        const char *expected;
+    } cases[] = {{5, ".##/#../"}, {7, "#../.##/"}};
+    for (size_t i = 0; i < COVEY_COUNT(cases); i++) {
+        bytes = write_png(&pictures[cases[i].picture], PNG_INTERLACE_NONE, 3, &size);
+        scratch image = write_scratch(bytes, size);
+        (void)snprintf(text, sizeof text, "image: %s\nresolution: 1\nfree_thresh: 0.5", image.path);
+        said = describe_with(text, strlen(text), NULL, NULL);
+        unlink(image.path);
+        free(bytes);
+        ck_assert_mem_eq(said.message, cases[i].expected, 8);
+    }
+}
+END_TEST
+
 /* ---- Memory ---- */
 
 static void starve(covey_status (*read)(const sample *file, const covey_allocator *allocator),
@@ -244,6 +379,24 @@ START_TEST(reading_a_map_survives_the_failure_of_any_allocation)
     image.bytes = bytes;
     starve(read_map, &image);
     free(bytes);
+}
+END_TEST
+
+static covey_status read_with_options(const sample *file, const covey_allocator *allocator)
+{
+    bool is_grid = file->expected != NULL;
+    return describe_with(file->bytes, file->size, is_grid ? &zero_is_open : NULL, allocator).status;
+}
+
+START_TEST(reading_a_grid_or_a_ros_map_survives_the_failure_of_any_allocation)
+{
+    starve(read_with_options, &grids[0]);
+    scratch image = write_scratch("P2 1 1 1 1", 10);
+    char text[100];
+    (void)snprintf(text, sizeof text, "{image: %s, resolution: 1, note: \"\\ud83d\\udc26\"}",
+                   image.path);
+    starve(read_with_options, &(sample){text, strlen(text), NULL});
+    unlink(image.path);
 }
 END_TEST
 
@@ -287,6 +440,12 @@ void add_format_tests(TCase *tests)
     tcase_add_loop_test(tests, what_is_dark_against_white_is_a_wall_in_every_kind_of_png, 0,
                         2 * COVEY_COUNT(pictures));
     tcase_add_test(tests, a_png_that_is_cut_short_damaged_or_too_large_is_refused);
+    tcase_add_test(tests, no_damaged_byte_of_a_png_changes_its_map);
+    tcase_add_test(tests, a_png_whose_transparency_follows_its_pixels_is_refused);
+    tcase_add_loop_test(tests, a_grid_of_numbers_gives_its_map_or_the_place_and_cause_of_its_fault,
+                        0, COVEY_COUNT(grids));
+    tcase_add_test(tests, a_threshold_or_a_ros_map_decides_which_pixels_of_a_png_are_open);
+    tcase_add_test(tests, reading_a_grid_or_a_ros_map_survives_the_failure_of_any_allocation);
     tcase_add_test(tests, reading_a_map_survives_the_failure_of_any_allocation);
     tcase_add_test(tests, reading_queries_survives_the_failure_of_any_allocation);
 }
