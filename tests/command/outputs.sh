@@ -196,11 +196,13 @@ test_a_resumed_run_is_refused_a_table_whose_earlier_rows_it_would_drop() {
 
 test_a_trajectory_that_fills_its_disk_ends_with_a_whole_tick() {
     echo '{world: {size: [900, 900]}, groups: {a: {count: 20000}}}' >s.yaml
-    ulimit -f 3500
-    covey 1 run s.yaml --trajectory t.csv
-    same "$(column t.csv tick | uniq -c | xargs)" "20000 0 20000 1"
-    covey 1 run s.yaml --trajectory t.xyz
-    same "$(wc -l <t.xyz)" $((2 * 20002))
+    local name
+    for name in t.csv t.xyz; do
+        covey 0 run s.yaml --ticks 1 --trajectory "two-$name"
+        # There is room for about two and a half ticks.
+        (ulimit -f $(($(wc -c <"two-$name") * 5 / 4 / 1024)) && covey 1 run s.yaml --trajectory "$name")
+        cmp "$name" "two-$name"
+    done
     ulimit -f 700
     covey 1 run s.yaml --trajectory first.csv
     same "$(cat first.csv)" tick,id,group,x,y,vx,vy
