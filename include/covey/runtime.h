@@ -21,7 +21,7 @@ typedef struct covey_runtime_options {
     size_t struct_size;
     uint64_t seed;
     /* The caller's included. Default: the processors available. With 1, no thread is started and
-     * no socket is opened. */
+     * no socket is opened, except for a pool in real time. */
     uint32_t threads;
     /* A round expected to take fewer nanoseconds stays on the calling thread, and any other is for
      * all the threads. Default: the runtime times what pays as it goes, and keeps no more threads

@@ -157,7 +157,7 @@ static const option worlds = {"threads", 0, "N", take_whole, INTO(threads), .low
 
 static const option *const sweep_options[] = {
     &vary, &cases, &seeds, &set, &ticks, &plugin, &measure, &runs_out, &summary, &one_shard, &merge,
-    &worlds, &json, &quiet, &help, &version, NULL};
+    &worlds, &logging, &json, &quiet, &help, &version, NULL};
 
 static const option *const run_options[] = {
     &set, &plugin, &seed, &ticks, &threads, &realtime, &trajectory, &metrics, &measure, &every,

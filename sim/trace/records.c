@@ -224,32 +224,17 @@ void covey_recorder_note_failure(covey_recorder *recorder, const covey_error *fa
     covey_recorder_flush(recorder);
 }
 
-/* A trace that was recorded with another build of a behaviour does not replay, so its snapshots are
- * all that can show which field differs. The recording is whole without this one, and so goes on if
- * there is no room for it. */
-static void write_last_snapshot(covey_recorder *recorder)
-{
-    covey_world *world = recorder->world;
-    void *bytes;
-    size_t size;
-    if (!world->scenario.company->casting_count || recorder->step_has_snapshot ||
-        covey_runtime_snapshot(world->runtime, &bytes, &size) != COVEY_OK)
-        return;
-    if (size <= COVEY_MCAP_LARGEST - 2 * sizeof(uint64_t))
-        write_state(recorder, COVEY_TRACK_SNAPSHOTS, covey_world_hash(world), bytes, size);
-    covey_release(&world->allocator, bytes);
-}
-
 void covey_recorder_note_end(covey_recorder *recorder)
 {
     bool is_whole =
         !recorder->is_at_failure && covey_runtime_step_on(recorder->world->runtime, 0) == COVEY_OK;
-    /* After any inputs, the world is no longer as its last tick left it. */
-    if (is_whole && !write_inputs(recorder)) {
-        if (recorder->metrics_step != recorder->step)
-            write_metrics(recorder);
-        write_last_snapshot(recorder);
-    }
+    /* A trace does not replay with another build of its behaviours, and then only a snapshot can
+     * show which field differs. After any inputs, the world is no longer as its last tick left it.
+     */
+    bool is_at_last_tick = is_whole && !write_inputs(recorder);
+    if (is_at_last_tick && recorder->world->scenario.company->casting_count &&
+        !recorder->step_has_snapshot)
+        write_snapshot(recorder, covey_world_hash(recorder->world));
     write_counts(recorder);
     covey_encoder *out = begin_draft(recorder);
     covey_put(out, 1, is_whole);

@@ -42,6 +42,15 @@ test_view_gives_a_warning_once() {
     same "$(cat err)" "covey: warning: $RESTART"
 }
 
+test_a_sweep_gives_a_warning_once_however_many_runs_have_it() {
+    add_events '{at: 2, crash: flock}'
+    covey 0 sweep s.yaml --seeds 20 --threads 2 --out runs.csv --json
+    has out "\"warnings\": [\"$RESTART\"], \"warnings_omitted\": 0}"
+    same "$(cat err)" "covey: warning: $RESTART"
+    covey 0 sweep s.yaml --seeds 20 --threads 2 --out again.csv --log
+    same "$(grep -cF "$RESTART" err)" 20
+}
+
 test_a_warning_of_the_command_takes_the_same_route() {
     covey 0 run s.yaml --trace t.mcap
     head -c -20 t.mcap >cut.mcap

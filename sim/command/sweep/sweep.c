@@ -10,6 +10,7 @@
 #include "sim/command/sweep/cluster.h"
 #include "sim/command/sweep/merge.h"
 #include "sim/command/sweep/planner.h"
+#include "sim/command/warnings.h"
 
 #define REFRESH_SECONDS 0.1
 
@@ -121,9 +122,10 @@ static void print_json(const verdict *verdict)
     const score *score = &verdict->score;
     printf(
         "{\"runs\": %zu, \"finished\": %zu, \"reused\": %zu, \"failed\": %zu, \"seconds\": %.9f, "
-        "\"threads\": %zu, \"ranks\": %d}\n",
+        "\"threads\": %zu, \"ranks\": %d",
         score->runs, score->finished, score->reused, score->failed, verdict->seconds,
         verdict->threads, verdict->ranks);
+    print_warnings_and_end_json(stdout);
 }
 
 static void print_text(FILE *stream, const request *request, const verdict *verdict)
