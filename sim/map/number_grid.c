@@ -173,8 +173,10 @@ static bool find_first_row(table *self)
         self->csv.delimiter = (char)(*delimiter ? *delimiter : ' ');
         self->csv.next = line.text;
         self->is_packed = strspn(text.text, "0123456789") == length;
+        /* A spreadsheet's error, such as #N/A, starts a row and not a comment. */
+        bool is_comment = text.text[0] == '#' && (text.text[1] == ' ' || text.text[1] == '#');
         bool is_prose = !*delimiter && !strchr("+-.0123456789\"", *text.text);
-        if (self->is_packed || (*text.text != '#' && !is_prose && has_number(self->csv)))
+        if (self->is_packed || (!is_comment && !is_prose && has_number(self->csv)))
             return true;
     }
     return COVEY_REFUSE(self->csv.reader, mark_at(self, self->csv.source->text),

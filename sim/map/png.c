@@ -63,7 +63,7 @@ static bool is_in_transparency(png_structp png)
     png_save_uint_32(name, png_get_io_chunk_type(png));
     size_t differences = 0;
     for (size_t i = 0; i < sizeof name; i++)
-        differences += name[i] != TRANSPARENCY[i];
+        differences += name[i] != (png_byte)TRANSPARENCY[i];
     return differences <= 1;
 }
 

@@ -11,6 +11,8 @@
 
 /* The loss of the highest ids is put down to a cut if chance would do it less often than this. */
 #define LEAST_LIKELIHOOD 0.001
+/* A float that is written with this many digits is right to about one part in a million. */
+#define DIGITS_OF_A_FLOAT 7
 /* In the name of an output that was not finished. */
 #define UNFINISHED ".partial"
 
@@ -78,6 +80,32 @@ static bool could_have_left(const covey_truncation *self, const covey_csv *csv)
                                            all.in_last_group) >= LEAST_LIKELIHOOD);
 }
 
+/* The digits and points that end the last line before `end`. */
+static covey_cell last_number(const char *start, const char *end)
+{
+    while (end > start && (end[-1] == '\n' || end[-1] == '\r'))
+        end--;
+    const char *text = end;
+    while (text > start && strchr(".0123456789", text[-1]))
+        text--;
+    return (covey_cell){text, (size_t)(end - text), false};
+}
+
+/* covey ends every line, but an editor may drop the last line ending. That is told from a cut by
+ * the last boid being there, with a last number that has all its digits or has not changed. */
+static bool has_whole_last_line(const covey_truncation *self, const covey_source *source)
+{
+    if (strchr("\r\n \t", source->end[-1]))
+        return true;
+    covey_cell number = last_number(source->text, source->end);
+    size_t digits = 0;
+    for (size_t i = 0; i < number.length; i++)
+        digits += number.text[i] != '.' && (digits || number.text[i] != '0');
+    return self->previous.count && self->latest.last_id == self->previous.last_id &&
+           (digits >= DIGITS_OF_A_FLOAT ||
+            covey_cells_are_same(number, last_number(source->text, self->latest.start)));
+}
+
 bool covey_truncation_check(const covey_truncation *self, const covey_csv *csv)
 {
     const covey_tick_rows *latest = &self->latest, *previous = &self->previous;
@@ -100,8 +128,7 @@ bool covey_truncation_check(const covey_truncation *self, const covey_csv *csv)
                             "if the others did leave, remove the earlier ticks",
                             latest->tick, latest->last_id, latest->count, previous->tick,
                             previous->count);
-    /* covey ends every row, so the last number of one that is not ended may lack some digits. */
-    return strchr("\r\n \t", source->end[-1]) ||
+    return has_whole_last_line(self, source) ||
            COVEY_REFUSE(csv->reader, covey_source_mark(source, source->end),
                         "this trajectory ends in the middle of a line, so it seems truncated; "
                         "remove the rows of tick %.15g, or if they are whole, end the line",

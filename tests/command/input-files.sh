@@ -182,7 +182,7 @@ test_a_trajectory_that_was_cut_short_is_refused_with_the_line_to_cut_it_at() {
     covey 0 run first.yaml --ticks 1 --trajectory t.csv
     head -n $((1 + 20000 + 15360)) t.csv >cut.csv
     refused "cut.csv:20002:1: this trajectory seems truncated" run next.yaml
-    head -c -3 t.csv >cut.csv
+    head -c -5 t.csv >cut.csv
     refused "ends in the middle of a line" run next.yaml
     head -n 20001 t.csv >cut.csv
     covey 0 run next.yaml --ticks 0 --metrics m.csv

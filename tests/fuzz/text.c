@@ -124,6 +124,10 @@ static void read_chart(const char *map, const char *queries, const covey_allocat
     if (succeeded(covey_chart_read(&chart, map, queries, allocator, &error), &error))
         navigate(chart, allocator);
     covey_chart_close(chart);
+    const covey_map_options grid = {sizeof grid, NULL, (const double[]){0, -1}, 2};
+    if (succeeded(covey_chart_read_with(&chart, map, queries, &grid, allocator, &error), &error))
+        navigate(chart, allocator);
+    covey_chart_close(chart);
 }
 
 /* ---- A map in any format, or a patch file ---- */

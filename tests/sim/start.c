@@ -287,6 +287,24 @@ START_TEST(a_trajectory_that_was_cut_short_is_told_from_one_whose_boids_left)
 }
 END_TEST
 
+START_TEST(a_trajectory_may_lack_its_last_line_ending_but_not_its_last_digits)
+{
+#define TICK_0 "tick,id," HEADER "0,0,1,1,0,0\n0,1,2,2,0,0.25"
+    static const char *const whole[] = {TICK_0 "\n1,0,1,1,0,0\n1,1,2,2,0,0.25",
+                                        TICK_0 "\n1,0,1,1,0,0\n1,1,2,2,0,0.7188594"};
+    for (size_t i = 0; i < COVEY_COUNT(whole); i++) {
+        write_file("a.csv", whole[i]);
+        covey_world *world = open_world(one_group, NULL);
+        ck_assert(is_boid(boid_at(world, 1), 2, 2, 0, i ? 0.7188594f : 0.25f));
+        covey_world_close(world);
+    }
+    write_file("a.csv", TICK_0 "\n1,0,1,1,0,0\n1,1,2,2,0,0.2");
+    expect_refusal(one_group, NULL, "a.csv:5:14", "in the middle of a line");
+    write_file("a.csv", TICK_0);
+    expect_refusal(one_group, NULL, "a.csv:3:15", "in the middle of a line");
+}
+END_TEST
+
 START_TEST(a_snapshot_goes_by_the_maps_cells_and_not_by_how_they_were_read)
 {
     static const char scenario[] = "{world: {map: a.pgm}, groups: {a: {count: 3}}}";
@@ -326,6 +344,7 @@ void add_start_tests(TCase *tests)
     tcase_add_test(tests, a_row_that_ends_in_a_separator_is_not_taken_to_begin_with_its_number);
     tcase_add_test(tests, each_group_may_have_its_own_ids);
     tcase_add_test(tests, a_trajectory_that_was_cut_short_is_told_from_one_whose_boids_left);
+    tcase_add_test(tests, a_trajectory_may_lack_its_last_line_ending_but_not_its_last_digits);
     tcase_add_test(tests, a_snapshot_goes_by_the_maps_cells_and_not_by_how_they_were_read);
     tcase_add_test(tests, a_header_alone_gives_no_boids);
     tcase_add_test(tests, the_far_edge_wraps_to_the_near_one_and_a_wall_can_be_stood_on);

@@ -299,6 +299,7 @@ static const sample grids[] = {
 
     SAMPLE("0,1\n0\n", ":2:1: this row has 1 cell, but the first has 2"),
     SAMPLE("0,1\n0,x\n", ":2:3: a cell must be a finite number"),
+    SAMPLE("#N/A,1\n0,1\n", ":1:1: a cell must be a finite number"),
     SAMPLE(",0,1\n0,0,0\n", ":1:1: this cell is empty"),
     SAMPLE("0,1,2,3,4\n0,0,1,0,0\n", ":1:1: this row seems to number the columns"),
     SAMPLE("0,\"1\n", ":1:3: the quotes"),
