@@ -88,14 +88,24 @@ static void say_cells(sketch *self)
 
 /* ---- The world ---- */
 
-static void write_map(sketch *self)
+/* As plain text, a grid of numbers or an image. The first row is open. */
+static void say_map_file(sketch *self)
 {
+    static const struct {
+        const char *open, *cell, *keys;
+    } forms[] = {{".", "(.|.|.|.|.|.|#)", ""},
+                 {".", "(.|.|.|<1:9>|(#|.))", ""},
+                 {"0,", "(0|0|0|-1|-1|-1|<1:20>),", "  open_values: [0, -1]\n"},
+                 {"255 ", "<0:255> ", "  open_above: 36\n"}};
+    size_t form = below(self, COVEY_COUNT(forms));
     draft map = open_draft("map.txt", below(self, UINT32_MAX));
-    const char *cell = one_in(self, 2) ? "(.|.|.|.|.|.|#)" : "(.|.|.|<1:9>|(#|.))";
+    if (form == COVEY_COUNT(forms) - 1)
+        draft_print(&map, "P2 %u %u 255\n", self->width, self->height);
     for (uint32_t y = 0; y < self->height; y++, draft_print(&map, "\n"))
         for (uint32_t x = 0; x < self->width; x++)
-            draft_print(&map, "%s", y ? cell : ".");
+            draft_print(&map, "%s", y ? forms[form].cell : forms[form].open);
     (void)fclose(map.file);
+    SAY("  map: map.txt\n%s", forms[form].keys);
 }
 
 static void say_map(sketch *self)
@@ -112,10 +122,8 @@ static void say_map(sketch *self)
     for (uint32_t walls = below(self, 5); walls--; SAY(", "))
         say_cells(self);
     SAY("]\n");
-    if (one_in(self, 2)) {
-        write_map(self);
-        SAY("  map: map.txt\n");
-    }
+    if (one_in(self, 2))
+        say_map_file(self);
 }
 
 /* From crowded, and smaller than a boid sees, to all but empty; and sometimes a thin strip. */
