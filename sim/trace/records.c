@@ -228,13 +228,15 @@ void covey_recorder_note_end(covey_recorder *recorder)
 {
     bool is_whole =
         !recorder->is_at_failure && covey_runtime_step_on(recorder->world->runtime, 0) == COVEY_OK;
-    /* A trace does not replay with another build of its behaviours, and then only a snapshot can
-     * show which field differs. After any inputs, the world is no longer as its last tick left it.
-     */
-    bool is_at_last_tick = is_whole && !write_inputs(recorder);
-    if (is_at_last_tick && recorder->world->scenario.company->casting_count &&
-        !recorder->step_has_snapshot)
-        write_snapshot(recorder, covey_world_hash(recorder->world));
+    /* After any inputs, the world is no longer as its last tick left it. */
+    if (is_whole && !write_inputs(recorder)) {
+        if (recorder->metrics_step != recorder->step)
+            write_metrics(recorder);
+        /* A trace does not replay with another build of its behaviours, and then only a snapshot
+         * can show which field differs. */
+        if (recorder->world->scenario.company->casting_count && !recorder->step_has_snapshot)
+            write_snapshot(recorder, covey_world_hash(recorder->world));
+    }
     write_counts(recorder);
     covey_encoder *out = begin_draft(recorder);
     covey_put(out, 1, is_whole);
