@@ -24,8 +24,9 @@ pkginclude_HEADERS = $(public_headers)
 if X86_KERNELS
 AM_CPPFLAGS += -DCOVEY_X86_KERNELS
 noinst_LTLIBRARIES = libavx2.la libavx512.la
-libavx2_la_SOURCES = actors/kernel/aim.c actors/kernel/averaging.c actors/kernel/locate.c \
-    actors/kernel/ranking.c actors/models/boids.c actors/models/couzin.c actors/models/vicsek.c
+libavx2_la_SOURCES = actors/kernel/aim.c actors/kernel/averaging.c actors/kernel/braking.c \
+    actors/kernel/locate.c actors/kernel/ranking.c \
+    actors/models/boids.c actors/models/couzin.c actors/models/vicsek.c
 libavx2_la_CPPFLAGS = $(library_cppflags)
 libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -DCOVEY_KERNEL_AVX2
 libavx512_la_SOURCES = $(libavx2_la_SOURCES)

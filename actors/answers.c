@@ -39,6 +39,15 @@ static void add_urge(covey_wide_answer *answer, const covey_target *target, floa
     answer->urge_z += weight * target->direction[2];
 }
 
+/* The nearest boid of a quarry, or NULL if there is none within that relation's radius. */
+static const covey_target *target_of(const covey_search *search, size_t ask,
+                                     const covey_pursuit *pursuit, int relation)
+{
+    const uint32_t slot = pursuit->slots[relation];
+    const covey_target *target = slot ? covey_search_finding(search, ask, slot) : NULL;
+    return target && target->squared < pursuit->within[relation] ? target : NULL;
+}
+
 /* The urges are added in order of the other group, with fleeing before chasing. */
 static void add_quarries(const covey_search *search, const covey_group_rules *group, size_t ask,
                          covey_wide_answer *answer)
@@ -46,17 +55,16 @@ static void add_quarries(const covey_search *search, const covey_group_rules *gr
     float prey_squared = INFINITY;
     for (uint32_t i = 0; i < group->pursuit_count; i++) {
         const covey_pursuit *pursuit = &group->pursuits[i];
-        const covey_target *target = covey_search_finding(search, ask, 1 + i);
-        if (!target)
-            continue;
-        for (int relation = COVEY_FLEE; relation <= COVEY_CHASE; relation++)
-            if (target->squared < pursuit->within[relation])
+        for (int relation = COVEY_FLEE; relation <= COVEY_CHASE; relation++) {
+            const covey_target *target = target_of(search, ask, pursuit, relation);
+            if (target)
                 add_urge(answer, target, pursuit->pull[relation]);
-        if (target->squared < pursuit->within[COVEY_CATCH] &&
-            (target->squared < prey_squared ||
-             (target->squared == prey_squared && target->number + 1 < answer->prey))) {
-            prey_squared = target->squared;
-            answer->prey = target->number + 1;
+        }
+        const covey_target *prey = target_of(search, ask, pursuit, COVEY_CATCH);
+        if (prey && (prey->squared < prey_squared ||
+                     (prey->squared == prey_squared && prey->number + 1 < answer->prey))) {
+            prey_squared = prey->squared;
+            answer->prey = prey->number + 1;
         }
     }
 }

@@ -2,6 +2,7 @@
  * answer comes, and reports when it is polled. It never waits for anything. */
 #include "actors/boid.h"
 
+#include "actors/crowd/course.h"
 #include "actors/crowd/journey.h"
 #include "actors/crowd/orders.h"
 #include "actors/flight.h"
@@ -78,7 +79,7 @@ static void steer(covey_context *context, const covey_run *run)
     covey_routes routes;
     bool travels = covey_journey_matters(context, rules);
     if (travels)
-        covey_journey_routes(context, rules, run, &routes);
+        covey_set_courses(context, rules, run, &routes);
     covey_helm_steer(context, rules, run, travels ? &routes : NULL);
     if (rules->any_catches && run->type == &covey_wide_answer_type)
         covey_hunt_pounce(context, rules, run);

@@ -50,7 +50,7 @@ bool covey_census_check_cached(covey_census *census, covey_context *context, cov
     covey_extremes found;
     if (!inspect(context, span.records, span.count, (covey_ids){.base = span.first}, &found))
         return false;
-    covey_census_merge(census, &(covey_census){.age = found.age, .fastest = found.velocity});
+    *census = (covey_census){.age = found.age, .fastest = found.velocity};
     return true;
 }
 

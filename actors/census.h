@@ -14,7 +14,7 @@ typedef struct covey_census {
 } covey_census;
 
 /* These fail the flock and return false if a sighting has no place in the world. Nothing that comes
- * after them checks again. */
+ * after them checks again. The first sets `census` to the span's age and fastest velocity. */
 bool covey_census_check_cached(covey_census *census, covey_context *context, covey_span span);
 bool covey_census_check_asks(covey_context *context, const covey_run *asks);
 

@@ -63,6 +63,9 @@ static void poll_boids(covey_context *context, void *state, const covey_message 
     (void)state, (void)message;
     const covey_flocking *rules = covey_rules_of(context);
     covey_send(context, rules->cast.boids, &covey_poll_type, NULL);
+    /* Old entries are dropped when the members convene, and the network may have lost every ask. */
+    if (covey_hearsay_is_on(rules))
+        covey_member_convene(context, 0);
 }
 
 /* A restart has emptied the cache, which must not stay so until a refresh that is far off. */
@@ -117,7 +120,7 @@ static void hear_census(member *self, const covey_note *notes, size_t count)
 static bool needs_totals(const covey_context *context, const member *self)
 {
     const covey_flocking *rules = covey_rules_of(context);
-    return self->all.counts || rules->any_sees_all;
+    return self->all.counts || (self->all.asks && rules->any_sees_all);
 }
 
 static void take_census(covey_context *context, member *self)
@@ -144,19 +147,51 @@ static covey_request *asks_repeating(member *self, size_t *next, covey_span span
     return same ? &self->requests[*next] : NULL;
 }
 
+/* The age beyond which an entry is dropped. By default it allows for ten lost reports in a row. */
+static uint64_t greatest_age(const covey_flocking *rules)
+{
+    if (rules->options.forget_after)
+        return rules->options.forget_after;
+    covey_network reports;
+    (void)covey_hearsay_conditions(rules, &reports);
+    return 10 * ((uint64_t)rules->options.poll_every + reports.latency + reports.jitter);
+}
+
+/* Erasing a record can free its page, so the span is read before anything is erased. */
+static void drop_old_entries(covey_context *context, covey_span span, uint64_t greatest)
+{
+    const covey_space *space = &covey_rules_of(context)->space;
+    const uint32_t now = (uint32_t)covey_tick(context);
+    bool is_old[COVEY_MAX_RUN];
+    for (uint32_t i = 0; i < span.count; i++)
+        is_old[i] = now - covey_sighting_in(space, span.records, i)->tick > greatest;
+    for (uint32_t i = 0; i < span.count; i++)
+        if (is_old[i])
+            covey_ledger_erase(context, span.first + i);
+}
+
 /* Each span is checked just before it is posted, so that it is fetched from memory once. */
 static bool post_cache(covey_context *context, member *self)
 {
     uint16_t offsets[COVEY_MAX_RUN];
     for (uint16_t i = 0; i < COVEY_MAX_RUN; i++)
         offsets[i] = i;
+    const uint64_t greatest = greatest_age(covey_rules_of(context));
     size_t next = 0;
     covey_span coming = {0};
     for (bool more = covey_ledger_view(context, &coming); more;) {
         covey_span span = coming;
         more = covey_ledger_view(context, &coming);
-        if (!covey_census_check_cached(&self->own, context, span))
+        covey_census found;
+        if (!covey_census_check_cached(&found, context, span))
             return false;
+        if (found.age > greatest) {
+            drop_old_entries(context, span, greatest);
+            coming = (covey_span){.first = span.first}; /* what is left of it comes again */
+            more = covey_ledger_view(context, &coming);
+            continue;
+        }
+        covey_census_merge(&self->own, &found);
         covey_post post = {span.records,
                            span.count,
                            {span.first, offsets},

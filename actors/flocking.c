@@ -3,6 +3,7 @@
 #include "actors/boid.h"
 #include "actors/changes.h"
 #include "actors/crowd/crowd.h"
+#include "actors/crowd/tally.h"
 #include "actors/flight.h"
 #include "actors/flock.h"
 #include "actors/records.h"
@@ -98,8 +99,8 @@ const covey_map *covey_flocking_map(const covey_flocking *flocking)
 
 uint64_t covey_flocking_arrived(const covey_flocking *flocking)
 {
-    const uint64_t *arrived = covey_runtime_state(flocking->cast.runtime, flocking->cast.tally);
-    return arrived ? *arrived : 0;
+    const covey_tally *tally = covey_runtime_state(flocking->cast.runtime, flocking->cast.tally);
+    return tally ? tally->arrived : 0;
 }
 
 static const covey_flocking *rules_now(const covey_flocking *first)

@@ -5,6 +5,7 @@
 #include <covey/flock.h>
 #include <covey/runtime.h>
 
+#include "actors/format1.h"
 #include "actors/map/map.h"
 #include "actors/models/models.h"
 #include "actors/quarry.h"
@@ -82,8 +83,10 @@ typedef struct covey_navigation_options {
      * The flocking takes a reference of its own. */
     const covey_map *map;
     double cell_size;
-    uint32_t path_delay;     /* 1 or more */
-    uint64_t cells_per_tick; /* 1 or more */
+    uint32_t path_delay;       /* 1 or more */
+    uint64_t cells_per_tick;   /* 1 or more */
+    uint32_t replans_per_tick; /* how many paths may be searched for again after an edit */
+    bool transparent_walls;    /* boids sense one another through them */
 } covey_navigation_options;
 
 typedef struct covey_flocking_options {
@@ -95,6 +98,8 @@ typedef struct covey_flocking_options {
     /* "scalar", "avx2" or "avx512"; NULL or "" for the widest that the processor has. */
     const char *kernel;
     const covey_navigation_options *navigation; /* NULL for none */
+    uint32_t forget_after; /* the age beyond which the flock drops an entry; 0 for the default */
+    covey_format1 format1;
 } covey_flocking_options;
 
 /* The settings of the boids and the flock. It must outlive every step of its runtime. */

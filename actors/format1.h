@@ -4,7 +4,11 @@
  * hashes. Each flag below turns one correction off, and the code that tests a flag is the whole of
  * that difference. Only a format 1 trace sets them. Its replay gets all of them. A run that is
  * resumed from it gets the readers' flags alone, because it reads the same stored files but goes on
- * under today's rules. */
+ * under today's rules.
+ *
+ * A format 1 snapshot selects none of them. It is migrated as it is restored, in
+ * sim/host/snapshot.c: its scenario's `edges` may have become `bounce`, and its goals are moved out
+ * of walls. */
 #ifndef COVEY_ACTORS_FORMAT1_H
 #define COVEY_ACTORS_FORMAT1_H
 
@@ -27,6 +31,26 @@ enum {
 
 /* ---- Running the models ---- */
 enum {
+    /* The scenario is migrated to `world.transparent_walls: true`. */
+    COVEY_FORMAT1_TRANSPARENT_WALLS = 1 << 12,
+    /* The scenario is migrated to a `flock.forget_after` that never comes. */
+    COVEY_FORMAT1_CACHE_NEVER_EXPIRES = 1 << 13,
+    /* A boid under a new wall goes to the nearest open cell, even across another wall. */
+    COVEY_FORMAT1_DISPLACES_THROUGH_WALLS = 1 << 14,
+    /* A goal in a wall, or too near one, is not moved. */
+    COVEY_FORMAT1_GOALS_STAY_IN_WALLS = 1 << 15,
+    /* Any change to a goal starts a flood or a search, and cancels a flood that is under way. */
+    COVEY_FORMAT1_NEW_GOAL_CANCELS_FLOOD = 1 << 16,
+    /* A path is replaced only when it is cut or lost. */
+    COVEY_FORMAT1_NO_REPLANNING = 1 << 17,
+    /* A boid heads for the next cell of a field, or for the nearest goal, at any speed. Crowding
+     * can hold it back for ever. */
+    COVEY_FORMAT1_NO_BRAKING = 1 << 18,
+    /* A boid does not notice that it has no route to its goals. */
+    COVEY_FORMAT1_NEVER_UNREACHABLE = 1 << 19,
+    /* A `vicsek` or `couzin` boid at rest, with nothing to draw it, stays at rest. */
+    COVEY_FORMAT1_STAYS_AT_REST = 1 << 20,
+
     COVEY_FORMAT1_MODELS = 0xfff000
 };
 

@@ -54,15 +54,6 @@ bool covey_quarries_put(covey_quarries *quarries, uint32_t group, covey_relation
     return true;
 }
 
-double covey_quarry_reach(const covey_quarry *quarry)
-{
-    double reach = quarry->terms[COVEY_CATCH].radius;
-    for (int relation = COVEY_FLEE; relation <= COVEY_CHASE; relation++)
-        if (quarry->terms[relation].weight != 0)
-            reach = fmax(reach, quarry->terms[relation].radius);
-    return reach;
-}
-
 covey_quarry_list covey_quarries_list(const covey_quarries *quarries)
 {
     covey_quarry_list list = {0};

@@ -42,9 +42,6 @@ covey_terms covey_quarries_get(const covey_quarries *quarries, uint32_t group,
 bool covey_quarries_put(covey_quarries *quarries, uint32_t group, covey_relation relation,
                         covey_terms terms);
 
-/* The furthest away that one of its boids can make a difference. */
-double covey_quarry_reach(const covey_quarry *quarry);
-
 /* As they are saved: for each relation that holds, its group, the relation, the cooldown, the
  * weight and the radius, with -1 for INFINITY. */
 #define COVEY_QUARRY_NUMBERS 5

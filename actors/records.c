@@ -1,6 +1,10 @@
 /* The layouts of 3-D worlds. */
 #include "actors/records.h"
 
+#include <math.h>
+
+#include "actors/angle.h"
+
 #define MOTION_FIELDS(record)                                                                      \
     COVEY_FIELD(record, x, COVEY_F64), COVEY_FIELD(record, y, COVEY_F64),                          \
         COVEY_FIELD(record, z, COVEY_F64), COVEY_FIELD(record, vx, COVEY_F32),                     \
@@ -28,3 +32,14 @@ const covey_layout covey_report3_type = COVEY_LAYOUT("report", covey_sighting3, 
 const covey_layout covey_ask3_type = COVEY_LAYOUT("ask", covey_sighting3, sighting_fields);
 const covey_layout covey_summary3_type = COVEY_LAYOUT("summary", covey_summary3, summary_fields);
 const covey_layout covey_place3_type = COVEY_LAYOUT("place", covey_place3, place_fields);
+
+void covey_boid_launch(const covey_space *space, covey_boid3 *boid, double speed, double turn_draw,
+                       double climb_draw)
+{
+    covey_direction heading = covey_direction_of(turn_draw);
+    double climb = space->axes == 3 ? 2 * climb_draw - 1 : 0;
+    double level = speed * sqrt(1 - climb * climb);
+    boid->vx = (float)(level * heading.x);
+    boid->vy = (float)(level * heading.y);
+    boid->vz = (float)(speed * climb);
+}

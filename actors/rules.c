@@ -1,6 +1,7 @@
 #include "actors/rules.h"
 
 #include "actors/angle.h"
+#include "actors/crowd/ground.h"
 #include "actors/search/searches.h"
 
 #include <covey/bytes.h>
@@ -12,6 +13,22 @@ static uint64_t add_to_key(uint64_t key, double value)
     unsigned char bytes[sizeof value];
     covey_pack_double(bytes, value);
     return XXH3_64bits_withSeed(bytes, sizeof bytes, key);
+}
+
+/* Routes lead to cells, so a goal that moves within its cell needs no new route. */
+static uint64_t key_of_goal_cells(const covey_flocking *rules, const covey_group_options *group,
+                                  uint64_t goals_key)
+{
+    const covey_navigation_options *navigation = rules->options.navigation;
+    if (!navigation || !navigation->map ||
+        (rules->options.format1 & COVEY_FORMAT1_NEW_GOAL_CANCELS_FLOOD))
+        return goals_key;
+    const covey_ground ground = {navigation->map, &rules->space, navigation->cell_size};
+    uint64_t key = 0;
+    for (size_t i = 0; i < group->goal_count; i++)
+        key = add_to_key(key, covey_ground_cell(&ground, group->goals[COVEY_AXES * i],
+                                                group->goals[COVEY_AXES * i + 1]));
+    return key;
 }
 
 static void derive_group(covey_flocking *rules, uint32_t index, const covey_group_options *group)
@@ -27,10 +44,16 @@ static void derive_group(covey_flocking *rules, uint32_t index, const covey_grou
         own->flocks_with[group->flocks_with[i]] = true;
     for (size_t i = 0; i < (size_t)rules->space.axes * group->goal_count; i++)
         own->goals_key = add_to_key(own->goals_key, group->goals[i]);
-    own->destination = add_to_key(add_to_key(own->goals_key, group->navigate), group->clearance);
+    own->destination =
+        add_to_key(add_to_key(key_of_goal_cells(rules, group, own->goals_key), group->navigate),
+                   group->clearance);
+    own->top_speed = (float)covey_top_speed(group);
+    own->agility = own->model->agility(group, rules->dt, rules->dt * group->think_every);
+    own->braking_distance = covey_braking_distance(own->agility, own->top_speed);
     rules->fastest = fmaxf(rules->fastest, (float)(covey_top_speed(group) * 1.001));
     rules->has_model[group->model] = true;
     rules->is_plain &= group->model == COVEY_MODEL_BOIDS;
+    rules->any_keeps_speed |= own->model->keeps_speed;
     rules->any_noise |= group->noise > 0;
     rules->any_sees_all |= own->sees_all;
     rules->any_goal |= group->goal_count > 0;
@@ -84,6 +107,8 @@ static void derive(covey_flocking *rules, const covey_flocking_options *options)
     rules->group_count = options->group_count;
     rules->fastest = 0x1p-60F;
     rules->all_think_always = true;
+    rules->has_opaque_walls =
+        options->navigation && options->navigation->map && !options->navigation->transparent_walls;
     rules->is_plain = options->space.axes == COVEY_AXES;
     for (uint32_t index = 0; index < COVEY_MAX_GROUPS; index++)
         rules->groups[index].think_every = 1;

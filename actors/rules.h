@@ -16,18 +16,23 @@ enum {
 
 /* One of a group's quarries. */
 typedef struct covey_pursuit {
-    float within[COVEY_RELATION_COUNT]; /* each radius in quanta, squared */
-    float pull[COVEY_CATCH];            /* the weights, with fleeing's negated */
+    float within[COVEY_RELATION_COUNT];  /* each radius in quanta, squared */
+    float pull[COVEY_CATCH];             /* the weights, with fleeing's negated */
+    uint8_t slots[COVEY_RELATION_COUNT]; /* the finding that each relation goes by; 0 for none */
 } covey_pursuit;
 
 typedef struct covey_group_rules {
     const covey_model *model;
     covey_senses senses; /* with no radius if it sees all */
     uint32_t think_every;
+    float top_speed;
+    covey_agility agility;
+    float braking_distance; /* at its top speed */
 
     bool sees_all; /* `radius: all` without `nearest`, which needs no search */
     bool flocks_with[COVEY_MAX_GROUPS];
-    /* Hashes that tell when its goals have changed, and when those or the way to them have. */
+    /* Hashes that tell when its goals have changed, and when their cells or the way to them have.
+     */
     uint64_t goals_key, destination;
     uint32_t pursuit_count;
     covey_pursuit pursuits[COVEY_MAX_QUARRIES];
@@ -38,6 +43,7 @@ typedef struct covey_search_kind {
     bool aims;        /* it finds one group's nearest boid, and not a model's sums */
     uint32_t subject; /* that group, or that model */
     uint32_t nearest;
+    bool is_occluded; /* walls block its sight */
 } covey_search_kind;
 
 /* Groups that reach about equally far are answered together, and the others apart, so that a few
@@ -76,7 +82,8 @@ struct covey_flocking {
     double dt;
     float fastest; /* a little above every top speed */
     bool all_think_always, any_sees_all, any_goal;
-    bool any_prefers, any_noise, any_catches, has_model[COVEY_MODEL_COUNT];
+    bool has_opaque_walls;
+    bool any_prefers, any_noise, any_keeps_speed, any_catches, has_model[COVEY_MODEL_COUNT];
     bool is_plain; /* it is 2-D, all of `boids`, and has no quarries: a covey_answer says it all */
     uint32_t group_count, search_count;
     uint32_t slot_count; /* the most findings that any ask needs */
@@ -115,6 +122,15 @@ static inline const covey_flocking *covey_rules_of(const covey_context *context)
 static inline const covey_group_options *covey_group_of(const covey_flocking *rules, uint32_t group)
 {
     return &rules->options.groups[group < rules->group_count ? group : 0];
+}
+
+/* Positions are multiples of the resolution and goals need not be, so no boid can come nearer. */
+static inline double covey_arrival_radius(const covey_flocking *rules,
+                                          const covey_group_options *group)
+{
+    const bool is_tiny = group->goal_radius < rules->space.quantum &&
+                         !(rules->options.format1 & COVEY_FORMAT1_NO_BRAKING);
+    return is_tiny ? rules->space.quantum : group->goal_radius;
 }
 
 #endif

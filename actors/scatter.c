@@ -1,5 +1,4 @@
 /* Where new boids start: uniformly over the open ground of an area. */
-#include "actors/angle.h"
 #include "actors/crowd/ground.h"
 #include "actors/records.h"
 #include "actors/rules.h"
@@ -83,17 +82,6 @@ static void place(const site *where, covey_id id, covey_boid3 *boid)
     boid->y = within_cell(where, 1, covey_cell_y(cell), draw(where, id, next + 1));
 }
 
-/* Uniform on the circle or the sphere. */
-static covey_boid3 launch(const site *where, covey_id id, double speed)
-{
-    covey_direction heading = covey_direction_of(draw(where, id, 2));
-    double climb = where->ground.space->axes == 3 ? 2 * draw(where, id, CLIMB_DRAW) - 1 : 0;
-    double level = speed * sqrt(1 - climb * climb);
-    return (covey_boid3){.vx = (float)(level * heading.x),
-                         .vy = (float)(level * heading.y),
-                         .vz = (float)(speed * climb)};
-}
-
 static site survey(const covey_flocking *rules, const covey_map *map, const double area[])
 {
     site where = {rules, {map, &rules->space, rules->cast.navigation.cell_size}, .area = area};
@@ -120,8 +108,10 @@ covey_status covey_flocking_scatter_on(covey_flocking *flocking, const covey_map
         covey_boid3 boids[COVEY_MAX_RUN];
         size_t some = count - done < COVEY_MAX_RUN ? count - done : COVEY_MAX_RUN;
         for (size_t i = 0; i < some; i++, next++) {
-            covey_boid3 boid = launch(&where, next, speed);
-            boid.group = group;
+            covey_boid3 boid = {.group = group};
+            double turn = draw(&where, next, 2);
+            covey_boid_launch(&flocking->space, &boid, speed, turn,
+                              flocking->space.axes == 3 ? draw(&where, next, CLIMB_DRAW) : 0);
             place(&where, next, &boid);
             covey_boid_put(&flocking->space, boids, i, &boid);
         }

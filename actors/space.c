@@ -51,11 +51,3 @@ bool covey_space_confine(const covey_space *space, int axis, double *position, f
         *velocity = -*velocity;
     return true;
 }
-
-double covey_space_offset(const covey_space *space, int axis, double from, double to)
-{
-    double offset = to - from;
-    if (space->edges == COVEY_WRAP && 2 * fabs(offset) > space->size[axis])
-        offset -= copysign(space->size[axis], offset);
-    return offset;
-}

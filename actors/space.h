@@ -6,6 +6,7 @@
 #ifndef COVEY_ACTORS_SPACE_H
 #define COVEY_ACTORS_SPACE_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -64,6 +65,12 @@ static inline bool covey_space_holds(const covey_space *space, int axis, double 
 bool covey_space_confine(const covey_space *space, int axis, double *position, float *velocity);
 
 /* The shortest offset between two positions. Half way round a wrapped axis it is `to - from`. */
-double covey_space_offset(const covey_space *space, int axis, double from, double to);
+static inline double covey_space_offset(const covey_space *space, int axis, double from, double to)
+{
+    double offset = to - from;
+    if (space->edges == COVEY_WRAP && 2 * fabs(offset) > space->size[axis])
+        offset -= copysign(space->size[axis], offset);
+    return offset;
+}
 
 #endif

@@ -4,13 +4,13 @@
 
 #include <covey/supervision.h>
 
-#include "actors/rules.h"
+#include "actors/crowd/traveller.h"
 
 /* A boid is still where it was, but has lost its way. An arrival must not be counted twice. */
 static void forget_route(void *state, const void *wreck, covey_id boid, const void *settings)
 {
     (void)wreck, (void)boid, (void)settings;
-    ((covey_boid *)state)->route &= COVEY_ROUTE_ARRIVED;
+    ((covey_boid *)state)->route &= COVEY_ROUTE_LASTING_BITS;
 }
 
 covey_status covey_flocking_supervise(const covey_flocking *flocking, covey_id supervisor)

@@ -5,6 +5,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "runtime/runtime.h"
+
 void covey_log_line(const covey_runtime *runtime, covey_log_level level, const char *format, ...)
 {
     const covey_log *log = &runtime->options.log;

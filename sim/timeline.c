@@ -3,6 +3,7 @@
 #include "runtime/journal.h"
 #include "sim/capacity.h"
 #include "sim/conventions.h"
+#include "sim/goals.h"
 #include "sim/host/call.h"
 #include "sim/network/wiring.h"
 #include "sim/roles/dispatch.h"
@@ -81,7 +82,7 @@ static covey_status change_settings(covey_world *world, const covey_event *event
     options.groups = timeline->options;
     for (uint32_t i = 0; i < settings.group_count; i++)
         timeline->options[i] = settings.groups[i].options;
-    return covey_call_runtime(world, covey_flocking_change(world->flocking, &options));
+    return covey_change_with_usable_goals(world, &options);
 }
 
 covey_status covey_timeline_carry_out(covey_world *world, const covey_event *event)

@@ -6,6 +6,7 @@
 #include "sim/capacity.h"
 #include "sim/conventions.h"
 #include "sim/dimensions.h"
+#include "sim/goals.h"
 #include "sim/network/wiring.h"
 #include "sim/options.h"
 #include "sim/roles/stage.h"
@@ -63,10 +64,17 @@ static covey_status start_flocking(covey_world *world, const char *kernel, covey
     covey_navigation_options navigation = {.map = scenario->map,
                                            .cell_size = scenario->cell_size,
                                            .path_delay = scenario->path_delay,
-                                           .cells_per_tick = scenario->cells_per_tick};
+                                           .cells_per_tick = scenario->cells_per_tick,
+                                           .replans_per_tick = scenario->replans_per_tick,
+                                           .transparent_walls = scenario->transparent_walls};
     covey_flocking_options flocking = {.space = scenario->space,
                                        .dt = scenario->dt,
                                        .poll_every = scenario->poll_every,
+                                       .forget_after =
+                                           scenario->format1 & COVEY_FORMAT1_CACHE_NEVER_EXPIRES
+                                               ? UINT32_MAX
+                                               : scenario->forget_after,
+                                       .format1 = scenario->format1,
                                        .groups = world->timeline.options,
                                        .group_count = scenario->group_count,
                                        .kernel = kernel && *kernel ? kernel : getenv("COVEY_SIMD"),
@@ -118,6 +126,8 @@ static covey_status build(void *task, covey_error *error)
         covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
     if (status == COVEY_OK)
         status = covey_world_supervise(world, error);
+    if (status == COVEY_OK && (status = covey_move_initial_goals(world)) != COVEY_OK)
+        covey_error_set(error, status, "%s", world->error.message);
     return status;
 }
 
@@ -192,8 +202,11 @@ covey_status covey_world_step(covey_world *world, uint32_t ticks)
 
 covey_status covey_world_step_on(covey_world *world, uint32_t ticks)
 {
+    size_t earlier_letters;
+    (void)covey_runtime_inbox(world->runtime, &earlier_letters);
     covey_status status =
         world->player ? covey_player_step(world, ticks) : covey_timeline_step(world, ticks);
+    covey_warn_of_lost_boids(world, earlier_letters);
     if (status != COVEY_OK && world->recorder && status != COVEY_ERROR_DIFFERENCE)
         covey_recorder_note_failure(world->recorder, &world->error);
     return status;

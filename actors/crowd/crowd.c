@@ -5,37 +5,15 @@
 #include "actors/crowd/courier.h"
 #include "actors/crowd/journey.h"
 #include "actors/crowd/navigator.h"
+#include "actors/crowd/tally.h"
 #include "actors/map/keeper.h"
 #include "actors/path/paths.h"
-#include "actors/standing.h"
-
-const covey_layout covey_arrived_type = COVEY_SIGNAL("arrived");
-
-static void count_arrival(covey_context *context, void *state, const covey_message *message)
-{
-    (void)context, (void)message;
-    ++*(uint64_t *)state;
-}
-
-static covey_status add_tally(covey_cast *cast)
-{
-    static const covey_field fields[] = {{"arrived", COVEY_U64, 0, sizeof(uint64_t)}};
-    static const covey_layout state = COVEY_LAYOUT("tally", uint64_t, fields);
-    static const covey_handler handlers[] = {{&covey_arrived_type, .one = count_arrival},
-                                             {&covey_stop_type, .one = covey_object_to_stop}};
-    static const covey_behaviour behaviour = {sizeof behaviour, "tally", &state, handlers,
-                                              .handler_count = COVEY_COUNT(handlers)};
-    covey_id kind;
-    covey_status status = covey_runtime_register(cast->runtime, &behaviour, NULL, &kind);
-    return status == COVEY_OK ? covey_runtime_spawn(cast->runtime, kind, NULL, 1, &cast->tally)
-                              : status;
-}
 
 covey_status covey_crowd_register(covey_flocking *rules)
 {
     covey_cast *cast = &rules->cast;
     const covey_navigation_options *navigation = &cast->navigation;
-    covey_status status = add_tally(cast);
+    covey_status status = covey_tally_register(rules);
     if (status == COVEY_OK)
         status = covey_runtime_add_type(cast->runtime, &covey_arrival_type);
     if (status != COVEY_OK || !navigation->map)
@@ -43,7 +21,8 @@ covey_status covey_crowd_register(covey_flocking *rules)
     status = covey_keeper_register(cast->runtime, (covey_map *)covey_map_retain(navigation->map),
                                    &cast->flood, &cast->keeper);
     cast->flood_settings =
-        (covey_flood_settings){cast->keeper, .cells_per_tick = navigation->cells_per_tick};
+        (covey_flood_settings){cast->keeper, .cells_per_tick = navigation->cells_per_tick,
+                               .format1 = rules->options.format1};
     if (status == COVEY_OK)
         status = covey_flood_register(cast->runtime, &cast->flood_settings, &cast->flood);
     if (status == COVEY_OK)
@@ -84,9 +63,9 @@ covey_status covey_crowd_redirect(const covey_flocking *before, const covey_floc
 {
     covey_status status = COVEY_OK;
     for (uint32_t index = 0; status == COVEY_OK && index < rules->group_count; index++) {
-        if (before && before->groups[index].destination == rules->groups[index].destination)
-            continue;
-        if (uses_field(rules, index) || (before && uses_field(before, index)))
+        bool needs_route =
+            !before || before->groups[index].destination != rules->groups[index].destination;
+        if (needs_route && (uses_field(rules, index) || (before && uses_field(before, index))))
             status = request_field(rules, index);
         if (status == COVEY_OK && before &&
             before->groups[index].goals_key != rules->groups[index].goals_key)

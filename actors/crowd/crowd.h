@@ -5,9 +5,6 @@
 
 #include "actors/rules.h"
 
-/* A signal from a boid to the tally, whose state is a uint64_t that counts them. */
-extern const covey_layout covey_arrived_type;
-
 /* Comes before the flock, so that a boid hears its way before it hears the flock's answer. */
 covey_status covey_crowd_register(covey_flocking *rules);
 

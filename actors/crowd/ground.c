@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "actors/map/occlusion.h"
+
 /* From -1 to one past the last that a map can have, whatever the position is. */
 static int32_t cell_along(const covey_ground *ground, double position)
 {
@@ -29,10 +31,10 @@ bool covey_ground_is_open(const covey_ground *ground, double x, double y)
     return covey_map_is_open(ground->map, cell_along(ground, x), cell_along(ground, y));
 }
 
-/* The search for the open cell whose centre is nearest to a boid. */
+/* The search for the open cell whose centre is nearest to a point. */
 typedef struct refuge {
     const covey_ground *ground;
-    const covey_boid *boid;
+    double x, y;
     double squared;
     uint32_t cell;
 } refuge;
@@ -40,8 +42,8 @@ typedef struct refuge {
 /* Ties go to the lowest y and then x, which is the lowest cell word. */
 static void consider(refuge *best, uint32_t x, uint32_t y)
 {
-    double across = covey_ground_centre(best->ground, x) - best->boid->x;
-    double down = covey_ground_centre(best->ground, y) - best->boid->y;
+    double across = covey_ground_centre(best->ground, x) - best->x;
+    double down = covey_ground_centre(best->ground, y) - best->y;
     double squared = across * across + down * down;
     if (squared < best->squared ||
         (squared == best->squared && covey_cell_word(x, y) < best->cell)) {
@@ -54,7 +56,7 @@ static void consider(refuge *best, uint32_t x, uint32_t y)
 static bool search_row(refuge *best, uint32_t column, uint32_t y)
 {
     const covey_ground *ground = best->ground;
-    double down = covey_ground_centre(ground, y) - best->boid->y;
+    double down = covey_ground_centre(ground, y) - best->y;
     if (y >= ground->map->height || down * down > best->squared)
         return false;
     uint32_t start = column - column % COVEY_CHUNK_SIDE;
@@ -69,22 +71,45 @@ static bool search_row(refuge *best, uint32_t column, uint32_t y)
     return true;
 }
 
-static void rescue(const covey_ground *ground, covey_boid *boid)
+uint32_t covey_ground_nearest_open(const covey_ground *ground, double x, double y)
 {
-    uint32_t cell = covey_ground_cell(ground, boid->x, boid->y);
+    uint32_t cell = covey_ground_cell(ground, x, y);
     uint32_t column = covey_cell_x(cell), row = covey_cell_y(cell);
-    refuge best = {ground, boid, INFINITY, 0};
+    refuge best = {ground, x, y, INFINITY, COVEY_NO_CELL};
     bool below = true, above = true;
     for (uint32_t gap = 0; below || above; gap++) {
         below = below && search_row(&best, column, row + gap);
         above = above && gap < row && search_row(&best, column, row - gap - 1);
     }
-    if (isfinite(best.squared)) {
-        boid->x =
-            covey_space_snap(ground->space, covey_ground_centre(ground, covey_cell_x(best.cell)));
-        boid->y =
-            covey_space_snap(ground->space, covey_ground_centre(ground, covey_cell_y(best.cell)));
-    }
+    return best.cell;
+}
+
+/* With COVEY_NO_CELL the boid stays where it is. */
+static void put_in_cell(const covey_ground *ground, covey_boid *boid, uint32_t cell)
+{
+    if (cell == COVEY_NO_CELL)
+        return;
+    boid->x = covey_space_snap(ground->space, covey_ground_centre(ground, covey_cell_x(cell)));
+    boid->y = covey_space_snap(ground->space, covey_ground_centre(ground, covey_cell_y(cell)));
+}
+
+covey_displacement covey_ground_displace(const covey_ground *ground, const covey_map *earlier,
+                                         const covey_allocator *allocator, covey_boid *boid)
+{
+    const int32_t x = cell_along(ground, boid->x), y = cell_along(ground, boid->y);
+    if (covey_map_is_open(ground->map, x, y) || !covey_map_is_open(earlier, x, y))
+        return COVEY_NOT_DISPLACED;
+    /* The nearest open cell is quick to find, and is the nearest on foot too if it was in sight. */
+    uint32_t cell = covey_ground_nearest_open(ground, boid->x, boid->y);
+    const covey_map_point from = {boid->x / ground->cell_size, boid->y / ground->cell_size};
+    const covey_map_point to = {covey_cell_x(cell) + 0.5, covey_cell_y(cell) + 0.5};
+    const covey_walking_search search = {earlier, ground->map,
+                                         .from = covey_cell_word((uint32_t)x, (uint32_t)y)};
+    if (cell != COVEY_NO_CELL && !covey_map_segment_is_open(earlier, from, to) &&
+        !covey_map_nearest_on_foot(&search, allocator, &cell))
+        return COVEY_DISPLACEMENT_FAILED;
+    put_in_cell(ground, boid, cell);
+    return cell == COVEY_NO_CELL ? COVEY_NO_WAY_OUT : COVEY_DISPLACED;
 }
 
 /* A step's progress along one axis. */
@@ -132,7 +157,7 @@ void covey_ground_move(const covey_ground *ground, double dt, covey_boid *boid)
     leg x = plan_leg(ground, boid->x, (double)boid->vx * dt);
     leg y = plan_leg(ground, boid->y, (double)boid->vy * dt);
     if (!covey_map_is_open(ground->map, x.cell, y.cell)) {
-        rescue(ground, boid);
+        put_in_cell(ground, boid, covey_ground_nearest_open(ground, boid->x, boid->y));
         return;
     }
     while (x.cell != x.last_cell || y.cell != y.last_cell) {

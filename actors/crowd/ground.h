@@ -4,7 +4,7 @@
 
 #include <covey/flock.h>
 
-#include "actors/map/map.h"
+#include "actors/map/walking.h"
 #include "actors/space.h"
 
 typedef struct covey_ground {
@@ -16,6 +16,9 @@ typedef struct covey_ground {
 /* As a cell word. A position beyond the map counts as in the nearest cell. */
 uint32_t covey_ground_cell(const covey_ground *ground, double x, double y);
 bool covey_ground_is_open(const covey_ground *ground, double x, double y);
+
+/* The open cell whose centre is nearest in a straight line, or COVEY_NO_CELL if there is none. */
+uint32_t covey_ground_nearest_open(const covey_ground *ground, double x, double y);
 
 /* The open cells of the chunk's row that (x, y) is in, a bit each. */
 static inline uint64_t covey_ground_row(const covey_ground *ground, uint32_t x, uint32_t y)
@@ -35,5 +38,17 @@ static inline double covey_ground_centre(const covey_ground *ground, uint32_t ce
  * and its velocity ends, and the other goes on; if none is left, it turns round. One that is in a
  * wall goes to the centre of the nearest open cell instead. */
 void covey_ground_move(const covey_ground *ground, double dt, covey_boid *boid);
+
+typedef enum covey_displacement {
+    COVEY_NOT_DISPLACED, /* no new wall covers it */
+    COVEY_DISPLACED,
+    COVEY_NO_WAY_OUT,
+    COVEY_DISPLACEMENT_FAILED /* for want of memory */
+} covey_displacement;
+
+/* If a boid is under a wall that `earlier` did not have, this puts it in the nearest open cell that
+ * it could have walked to on that map. */
+covey_displacement covey_ground_displace(const covey_ground *ground, const covey_map *earlier,
+                                         const covey_allocator *allocator, covey_boid *boid);
 
 #endif

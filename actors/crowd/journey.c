@@ -1,17 +1,20 @@
+/* The part of a boid that moves among walls, asks the way to its goals, and arrives. */
 #include "actors/crowd/journey.h"
 
 #include <covey/flood.h>
 
-#include "actors/crowd/crowd.h"
 #include "actors/crowd/navigator.h"
 #include "actors/crowd/news.h"
+#include "actors/crowd/tally.h"
+#include "actors/crowd/traveller.h"
 #include "actors/map/clearance.h"
 #include "actors/map/keeper.h"
-#include "actors/records.h"
 
 #include <math.h>
 
-#define CELL_BITS (~(COVEY_ROUTE_TO_CELL | COVEY_ROUTE_TO_GOAL | COVEY_ROUTE_ARRIVED))
+/* In cells. It bounds the work of answering a boid, and so also the speed of one that needs
+ * further than this to brake. */
+#define MOST_LOOKAHEAD 256
 
 static const covey_field redirect_fields[] = {COVEY_FIELD(covey_count, group, COVEY_U32)};
 const covey_layout covey_redirect_type = COVEY_LAYOUT("redirect", covey_count, redirect_fields);
@@ -32,58 +35,59 @@ bool covey_journey_cell(const covey_ground *ground, double x, double y, uint32_t
                                    (int32_t)covey_cell_y(*cell), clearance, clearance + 1, cell);
 }
 
+/* Tells the host something about the boid that the context speaks for. */
+static void announce(covey_context *context, const covey_flocking *rules, const covey_layout *type,
+                     const covey_boid *boid)
+{
+    covey_boid_news news = {.group = boid->group};
+    covey_boid_position(&rules->space, boid, news.position);
+    covey_tell_host(context, type, news);
+}
+
+/* ---- Moving ---- */
+
+/* False if no new wall covers the boid, so that it moves as usual. */
+static bool leave_new_wall(covey_context *context, const covey_flocking *rules,
+                           const covey_ground *ground, const covey_run *run, uint32_t lane)
+{
+    covey_boid *boid = (covey_boid *)run->states + lane;
+    covey_displacement result =
+        covey_ground_displace(ground, ground->map->earlier, &rules->cast.allocator, boid);
+    if (result == COVEY_DISPLACEMENT_FAILED)
+        covey_fail_for_memory(context);
+    if (result == COVEY_NO_WAY_OUT) {
+        boid->route = 0; /* or one that had stayed at its goal might leave a second time */
+        covey_select(context, lane);
+        announce(context, rules, &covey_removed_type, boid);
+        covey_journey_end(context, rules);
+        covey_stop(context);
+    }
+    return result != COVEY_NOT_DISPLACED;
+}
+
 void covey_journey_move(covey_context *context, const covey_flocking *rules, const covey_run *run)
 {
     covey_ground ground = covey_ground_in(context, rules);
+    if (!ground.map)
+        return;
+    const bool is_edited = ground.map->earlier && ground.map->edited_at == covey_tick(context) &&
+                           !(rules->options.format1 & COVEY_FORMAT1_DISPLACES_THROUGH_WALLS);
     covey_boid *boids = run->states;
-    for (uint32_t lane = 0; ground.map && lane < run->count; lane++)
-        covey_ground_move(&ground, rules->dt, &boids[lane]);
+    for (uint32_t lane = 0; lane < run->count; lane++)
+        if (!is_edited || !leave_new_wall(context, rules, &ground, run, lane))
+            covey_ground_move(&ground, rules->dt, &boids[lane]);
 }
 
-/* A boid, with the goals that count for it. */
-typedef struct traveller {
-    covey_boid *boid;
-    const covey_group_options *group;
-    const double *goals;
-    size_t goal_count;
-    bool has_own_goal;
-    covey_id navigator;
-} traveller;
-
-static traveller traveller_of(const covey_flocking *rules, covey_boid *boid,
-                              const covey_boid_annex *annex)
-{
-    const covey_group_options *group = covey_group_of(rules, boid->group);
-    covey_id navigator = annex ? annex->navigator : COVEY_NOBODY;
-    if (annex && (annex->own & COVEY_OWN_GOAL))
-        return (traveller){boid, group, annex->goal, 1, true, navigator};
-    return (traveller){boid, group, group->goals, group->goal_count, false, navigator};
-}
-
-static traveller traveller_in(const covey_flocking *rules, const covey_run *run,
-                              const covey_boid_annex *annexes, uint32_t lane)
-{
-    return traveller_of(rules, covey_boid_in(&rules->space, run->states, lane),
-                        annexes ? &annexes[run->to.offsets[lane]] : NULL);
-}
-
-static double squared_offset(const covey_flocking *rules, const covey_boid *boid,
-                             const double *goal, double offset[COVEY_MAX_AXES])
-{
-    covey_boid_position(&rules->space, boid, offset);
-    for (int axis = 0; axis < rules->space.axes && axis < COVEY_MAX_AXES; axis++)
-        offset[axis] = covey_space_offset(&rules->space, axis, offset[axis], goal[axis]);
-    return offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2];
-}
+/* ---- Arriving ---- */
 
 static bool has_arrived(const covey_flocking *rules, const covey_ground *ground,
-                        const traveller *who)
+                        const covey_traveller *who)
 {
-    double reach = who->group->goal_radius;
+    double reach = covey_arrival_radius(rules, who->group);
     for (size_t i = 0; i < who->goal_count; i++) {
-        const double *goal = &who->goals[(size_t)rules->space.axes * i];
+        const double *goal = covey_goal_of(rules, who, i);
         double offset[COVEY_MAX_AXES];
-        if (squared_offset(rules, who->boid, goal, offset) <= reach * reach &&
+        if (covey_offset_to(rules, who->boid, goal, offset) <= reach * reach &&
             (!ground->map ||
              covey_map_sees(ground->map, covey_ground_cell(ground, who->boid->x, who->boid->y),
                             covey_ground_cell(ground, goal[0], goal[1]), 0)))
@@ -105,9 +109,7 @@ void covey_journey_end(covey_context *context, const covey_flocking *rules)
 static void announce_arrival(covey_context *context, const covey_flocking *rules,
                              const covey_boid *boid, bool counted)
 {
-    covey_boid_news news = {.group = boid->group};
-    covey_boid_position(&rules->space, boid, news.position);
-    covey_tell_host(context, &covey_arrival_type, news);
+    announce(context, rules, &covey_arrival_type, boid);
     if (counted)
         return;
     covey_send(context, rules->cast.tally, &covey_arrived_type, NULL);
@@ -119,7 +121,7 @@ void covey_journey_arrive(covey_context *context, const covey_flocking *rules, c
     covey_ground ground = covey_ground_in(context, rules);
     const covey_boid_annex *annexes = covey_annexes(context);
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        traveller who = traveller_in(rules, run, annexes, lane);
+        covey_traveller who = covey_traveller_in(rules, run, annexes, lane);
         bool counted = who.boid->route & COVEY_ROUTE_ARRIVED;
         if (!counted && !has_arrived(rules, &ground, &who))
             continue;
@@ -135,15 +137,17 @@ void covey_journey_arrive(covey_context *context, const covey_flocking *rules, c
     }
 }
 
+/* ---- Asking the way ---- */
+
 /* One that has no navigator spawns one, and asks when it learns its id. */
 static void ask_navigator(covey_context *context, const covey_flocking *rules,
-                          const covey_ground *ground, const traveller *who, uint32_t cell)
+                          const covey_ground *ground, const covey_traveller *who, uint32_t cell)
 {
     covey_lead question = {who->boid->group, cell, .has_goal = who->has_own_goal};
     if (who->has_own_goal)
         question.goal = covey_ground_cell(ground, who->goals[0], who->goals[1]);
-    if (who->navigator)
-        covey_send(context, who->navigator, &covey_lead_type, &question);
+    if (who->annex && who->annex->navigator)
+        covey_send(context, who->annex->navigator, &covey_lead_type, &question);
     else
         covey_spawn(context, rules->cast.navigators, NULL);
 }
@@ -162,10 +166,41 @@ void covey_journey_greet_navigator(covey_context *context, void *state,
         return;
     }
     annex->navigator = message->from;
-    traveller who = traveller_of(rules, state, annex);
+    covey_traveller who = covey_traveller_of(rules, state, annex);
     uint32_t cell;
     if (covey_journey_cell(&ground, who.boid->x, who.boid->y, who.group->clearance, &cell))
         ask_navigator(context, rules, &ground, &who, cell);
+}
+
+static void mark_unreachable(covey_context *context, const covey_flocking *rules, covey_boid *boid,
+                             uint32_t lane)
+{
+    if ((boid->route & COVEY_ROUTE_UNREACHABLE) ||
+        (rules->options.format1 & COVEY_FORMAT1_NEVER_UNREACHABLE))
+        return;
+    boid->route |= COVEY_ROUTE_UNREACHABLE;
+    covey_select(context, lane);
+    announce(context, rules, &covey_unreachable_type, boid);
+}
+
+/* A boid needs to know its way as far ahead as it takes to brake. */
+static uint32_t lookahead_of(const covey_ground *ground, const covey_traveller *who)
+{
+    double cells = covey_braking_distance_of(who) / ground->cell_size;
+    return cells < MOST_LOOKAHEAD ? (uint32_t)cells + 1 : MOST_LOOKAHEAD;
+}
+
+static void ask_flood(covey_context *context, const covey_flocking *rules, const uint16_t *lanes,
+                      const covey_where_ahead *questions, uint32_t count)
+{
+    const covey_layout *type = rules->options.format1 & COVEY_FORMAT1_NO_BRAKING
+                                   ? &covey_where_type
+                                   : &covey_where_ahead_type;
+    char *sent = covey_send_run(context, rules->cast.flood, type, lanes, count);
+    if (sent && type == &covey_where_ahead_type)
+        memcpy(sent, questions, count * sizeof *questions);
+    for (uint32_t i = 0; sent && type == &covey_where_type && i < count; i++)
+        ((covey_where *)sent)[i] = (covey_where){questions[i].field, questions[i].cell};
 }
 
 void covey_journey_ask(covey_context *context, const covey_flocking *rules, const covey_run *run,
@@ -174,42 +209,67 @@ void covey_journey_ask(covey_context *context, const covey_flocking *rules, cons
     covey_ground ground = covey_ground_in(context, rules);
     const covey_boid_annex *annexes = covey_annexes(context);
     uint16_t asking[COVEY_MAX_RUN];
-    covey_where questions[COVEY_MAX_RUN];
+    covey_where_ahead questions[COVEY_MAX_RUN];
     uint32_t question_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t lane = lanes ? lanes[i] : i, cell;
-        traveller who = traveller_in(rules, run, annexes, lane);
-        who.boid->route &= COVEY_ROUTE_ARRIVED;
-        if (who.goal_count && !ground.map)
-            who.boid->route |= COVEY_ROUTE_TO_GOAL;
-        if (!who.goal_count || !ground.map ||
-            !covey_journey_cell(&ground, who.boid->x, who.boid->y, who.group->clearance, &cell))
+        covey_traveller who = covey_traveller_in(rules, run, annexes, lane);
+        who.boid->route &= COVEY_ROUTE_LASTING_BITS;
+        if (!who.goal_count)
             continue;
-        if (who.has_own_goal || who.group->navigate == COVEY_BY_PATH) {
+        if (!ground.map) {
+            who.boid->route |= COVEY_ROUTE_TO_GOAL;
+        } else if (!covey_journey_cell(&ground, who.boid->x, who.boid->y, who.group->clearance,
+                                       &cell)) {
+            mark_unreachable(context, rules, who.boid, lane);
+        } else if (who.has_own_goal || who.group->navigate == COVEY_BY_PATH) {
             covey_select(context, lane);
             ask_navigator(context, rules, &ground, &who, cell);
         } else {
             asking[question_count] = (uint16_t)lane;
-            questions[question_count++] = (covey_where){who.boid->group, cell};
+            questions[question_count++] =
+                (covey_where_ahead){who.boid->group, cell, lookahead_of(&ground, &who)};
         }
     }
-    void *sent =
-        covey_send_run(context, rules->cast.flood, &covey_where_type, asking, question_count);
-    if (sent)
-        memcpy(sent, questions, question_count * sizeof *questions);
+    ask_flood(context, rules, asking, questions, question_count);
+}
+
+static uint32_t region_at(const covey_ground *ground, double x, double y)
+{
+    uint32_t cell = covey_ground_cell(ground, x, y);
+    return covey_map_region(ground->map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
+}
+
+/* The map's regions show this at once, even while a flood or a search is still under way. */
+static bool is_walled_off(const covey_ground *ground, const covey_traveller *who)
+{
+    const uint32_t region = region_at(ground, who->boid->x, who->boid->y);
+    for (size_t i = 0; i < who->goal_count; i++)
+        if (region_at(ground, who->goals[COVEY_AXES * i], who->goals[COVEY_AXES * i + 1]) == region)
+            return false;
+    return true;
 }
 
 void covey_journey_hear_way(covey_context *context, const covey_run *run)
 {
-    const covey_space *space = &covey_rules_of(context)->space;
+    const covey_flocking *rules = covey_rules_of(context);
+    const covey_ground ground = covey_ground_in(context, rules);
+    const covey_boid_annex *annexes = covey_annexes(context);
     const covey_way *ways = run->messages;
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        covey_boid *boid = covey_boid_in(space, run->states, lane);
-        boid->route &= COVEY_ROUTE_ARRIVED;
-        if (ways[lane].reached)
+        covey_boid *boid = covey_boid_in(&rules->space, run->states, lane);
+        if (ways[lane].reached) {
+            boid->route &= COVEY_ROUTE_ARRIVED;
             boid->route |= ways[lane].distance > 0
-                               ? COVEY_ROUTE_TO_CELL | (ways[lane].next & CELL_BITS)
+                               ? COVEY_ROUTE_TO_CELL | (ways[lane].next & COVEY_ROUTE_CELL_BITS)
                                : COVEY_ROUTE_TO_GOAL;
+            continue;
+        }
+        boid->route &= COVEY_ROUTE_LASTING_BITS;
+        const covey_traveller who = covey_traveller_in(rules, run, annexes, lane);
+        if (ground.map && who.goal_count &&
+            (isinf(ways[lane].distance) || is_walled_off(&ground, &who)))
+            mark_unreachable(context, rules, boid, lane);
     }
 }
 
@@ -219,47 +279,8 @@ void covey_journey_redirect(covey_context *context, const covey_run *run)
     const covey_boid_annex *annexes = covey_annexes(context);
     const covey_count *redirected = run->messages;
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        traveller who = traveller_in(rules, run, annexes, lane);
+        covey_traveller who = covey_traveller_in(rules, run, annexes, lane);
         if (who.boid->group == redirected[lane].group && !who.has_own_goal)
             who.boid->route = 0;
-    }
-}
-
-/* To what the boid is heading for. False if it has no route. */
-static bool find_offset(const covey_flocking *rules, const traveller *who,
-                        double offset[COVEY_MAX_AXES])
-{
-    const covey_boid *boid = who->boid;
-    if (boid->route & COVEY_ROUTE_TO_CELL) {
-        covey_ground ground = {.cell_size = rules->cast.navigation.cell_size};
-        offset[0] = covey_ground_centre(&ground, covey_cell_x(boid->route & CELL_BITS)) - boid->x;
-        offset[1] = covey_ground_centre(&ground, covey_cell_y(boid->route & CELL_BITS)) - boid->y;
-        return true;
-    }
-    double least = INFINITY;
-    for (size_t i = 0; (boid->route & COVEY_ROUTE_TO_GOAL) && i < who->goal_count; i++) {
-        double other[COVEY_MAX_AXES];
-        double squared =
-            squared_offset(rules, boid, &who->goals[(size_t)rules->space.axes * i], other);
-        if (squared < least) {
-            least = squared;
-            memcpy(offset, other, sizeof other);
-        }
-    }
-    return isfinite(least);
-}
-
-void covey_journey_routes(covey_context *context, const covey_flocking *rules, const covey_run *run,
-                          covey_routes *routes)
-{
-    const covey_boid_annex *annexes = covey_annexes(context);
-    memset(routes, 0, sizeof *routes);
-    for (uint32_t lane = 0; lane < run->count; lane++) {
-        double offset[COVEY_MAX_AXES] = {0};
-        traveller who = traveller_in(rules, run, annexes, lane);
-        routes->exists[lane] = find_offset(rules, &who, offset);
-        double length = sqrt(offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2]);
-        for (int axis = 0; length > 0 && axis < rules->space.axes; axis++)
-            routes->direction[axis][lane] = (float)(offset[axis] / length);
     }
 }

@@ -30,8 +30,6 @@ void covey_journey_arrive(covey_context *context, const covey_flocking *rules,
                           const covey_run *run);
 void covey_journey_ask(covey_context *context, const covey_flocking *rules, const covey_run *run,
                        const uint16_t *lanes, uint32_t count);
-void covey_journey_routes(covey_context *context, const covey_flocking *rules, const covey_run *run,
-                          covey_routes *routes);
 /* Sends a boid's last messages. */
 void covey_journey_end(covey_context *context, const covey_flocking *rules);
 

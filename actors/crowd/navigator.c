@@ -24,13 +24,14 @@ typedef struct navigator {
     uint8_t waiting;  /* for a path */
     uint8_t lost;     /* how many times running its path has been out of sight, or missing */
     uint16_t refused; /* how many of the nearest goals have turned out to have no path */
+    uint8_t outdated; /* an edit may have made another path cheaper */
 } navigator;
 
 static const covey_field fields[] = {
     COVEY_FIELD(navigator, path, COVEY_BLOB),   COVEY_FIELD(navigator, errand, COVEY_U64),
     COVEY_FIELD(navigator, version, COVEY_U64), COVEY_FIELD(navigator, corner, COVEY_U32),
     COVEY_FIELD(navigator, waiting, COVEY_U8),  COVEY_FIELD(navigator, lost, COVEY_U8),
-    COVEY_FIELD(navigator, refused, COVEY_U16),
+    COVEY_FIELD(navigator, refused, COVEY_U16), COVEY_FIELD(navigator, outdated, COVEY_U8),
 };
 static const covey_layout state = COVEY_LAYOUT("navigator", navigator, fields);
 
@@ -41,6 +42,9 @@ static const covey_field lead_fields[] = {
     COVEY_FIELD(covey_lead, goal, COVEY_U32),
 };
 const covey_layout covey_lead_type = COVEY_LAYOUT("lead", covey_lead, lead_fields);
+const covey_layout covey_replan_request_type =
+    COVEY_LAYOUT("replan_request", covey_lead, lead_fields);
+const covey_layout covey_replan_type = COVEY_LAYOUT("replan", covey_lead, lead_fields);
 
 /* One question from the boid, and all that bears on it. */
 typedef struct outlook {
@@ -50,6 +54,7 @@ typedef struct outlook {
     uint32_t cell;
     const uint32_t *corners;
     size_t corner_count;
+    covey_format1 format1;
 } outlook;
 
 typedef struct offset {
@@ -153,19 +158,57 @@ static bool is_cut(const navigator *self, const outlook *view)
     return false;
 }
 
+static double length_between(uint32_t from, uint32_t to)
+{
+    offset line = between(from, to);
+    return sqrt((double)dot(line, line));
+}
+
+static double gap_along(uint32_t position, uint32_t start, uint32_t length)
+{
+    return fmax(fmax((double)start - position, (double)position - (start + length - 1)), 0);
+}
+
+/* A lower bound on the distance from a cell to any cell whose moves the latest edit has changed. */
+static double distance_to_edit(const outlook *view, uint32_t cell)
+{
+    const covey_rectangle *edit = &view->ground.map->changed;
+    double across = gap_along(covey_cell_x(cell), edit->x, edit->width);
+    double down = gap_along(covey_cell_y(cell), edit->y, edit->height);
+    return sqrt(across * across + down * down) - 2.0 * (view->group->clearance + 1);
+}
+
+/* False if every way past the latest edit is sure to cost more than the rest of the path does. With
+ * several goals, such a way might end at any of them. */
+static bool edit_may_matter(const navigator *self, const outlook *view)
+{
+    const covey_map *map = view->ground.map;
+    if (map->version != self->version + 1)
+        return true;
+    double rest = 0;
+    uint32_t end = view->cell;
+    for (size_t i = self->corner; i < view->corner_count; end = view->corners[i++])
+        rest += length_between(end, view->corners[i]);
+    double detour = distance_to_edit(view, view->cell);
+    if (view->own_goal || view->group->goal_count == 1)
+        detour += distance_to_edit(view, end);
+    return detour * map->least_cost <= rest * map->most_cost;
+}
+
 static bool sees(const outlook *view, uint32_t cell)
 {
     return covey_map_sees(view->ground.map, view->cell, cell, view->group->clearance);
 }
 
-/* Near is enough, since a boid cannot turn tightly enough to be sure of passing through one cell.
- * Otherwise it cuts a corner once it is past it, or wherever all ground costs the same. */
+/* A boid leaves a corner once it sees the next one. On ground whose costs differ, it must also be
+ * near the corner or past it, since a short cut might cost more. */
 static bool is_done_with(const outlook *view, size_t corner)
 {
     const uint32_t *corners = view->corners;
-    offset beyond = between(corners[corner], view->cell);
-    if (corner == 0 ||
-        (dot(beyond, beyond) <= (int64_t)NEAR_ENOUGH * NEAR_ENOUGH && sees(view, corners[corner])))
+    const offset beyond = between(corners[corner], view->cell);
+    const bool is_near = dot(beyond, beyond) <= (int64_t)NEAR_ENOUGH * NEAR_ENOUGH;
+    const size_t must_see = view->format1 & COVEY_FORMAT1_NO_BRAKING ? corner : corner + 1;
+    if (corner == 0 || (is_near && sees(view, corners[must_see])))
         return true;
     return (view->ground.map->least_cost == view->ground.map->most_cost ||
             dot(beyond, between(corners[corner - 1], corners[corner])) >= 0) &&
@@ -196,7 +239,9 @@ static uint32_t follow(navigator *self, const outlook *view)
         in_sight = target != view->cell && sees(view, target);
     }
     self->lost = in_sight ? 0 : (uint8_t)(self->lost + (self->lost < PATIENCE));
-    return target;
+    /* A new path will start from here, so a boid that is lost waits for it. */
+    bool waits = self->lost >= PATIENCE && !(view->format1 & COVEY_FORMAT1_NO_BRAKING);
+    return waits ? view->cell : target;
 }
 
 /* False if it is the one that it has. */
@@ -214,6 +259,9 @@ static bool adopt_destination(navigator *self, uint64_t destination)
 static bool needs_path(navigator *self, const outlook *view)
 {
     bool edited = self->version != view->ground.map->version;
+    if (edited && view->corners && !self->outdated &&
+        !(view->format1 & COVEY_FORMAT1_NO_REPLANNING))
+        self->outdated = edit_may_matter(self, view);
     bool needed = view->corners ? self->lost >= PATIENCE || (edited && is_cut(self, view))
                                 : edited || self->refused ||
                                       (view->group->clearance && ++self->lost >= RETRY_AFTER);
@@ -229,28 +277,49 @@ static uint64_t destination_of(const covey_flocking *rules, const covey_lead *qu
     return (uint64_t)(covey_group_of(rules, question->group)->clearance + 1) << 32 | question->goal;
 }
 
+static outlook outlook_of(covey_context *context, const navigator *self, const covey_lead *question)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    outlook view = {covey_ground_in(context, rules), covey_group_of(rules, question->group),
+                    question->has_goal ? &question->goal : NULL, .cell = question->cell,
+                    .format1 = rules->options.format1};
+    view.corners = covey_blob_words(covey_blobs_of(context), self->path, &view.corner_count);
+    return view;
+}
+
 static void show_way(covey_context *context, void *own, const covey_message *message)
 {
     const covey_flocking *rules = covey_rules_of(context);
     const covey_lead *question = message->data;
     navigator *self = own;
-    uint64_t destination = destination_of(rules, question);
-    outlook view = {covey_ground_in(context, rules), covey_group_of(rules, question->group),
-                    question->has_goal ? &question->goal : NULL, .cell = question->cell};
+    const outlook view = outlook_of(context, self, question);
     if (!view.ground.map)
         return;
-    view.corners = covey_blob_words(covey_blobs_of(context), self->path, &view.corner_count);
     covey_way way = {.version = self->version, .reached = self->corner < view.corner_count};
     if (way.reached) {
         way.next = follow(self, &view);
         /* In a straight line, since the boid asks only whether it is in the goal's cell. */
-        offset rest = between(view.cell, view.corners[view.corner_count - 1]);
-        way.distance = sqrt((double)dot(rest, rest));
+        way.distance = length_between(view.cell, view.corners[view.corner_count - 1]);
     }
     /* A search under way is left to finish, or a goal that keeps moving would never get a path. */
-    if (!self->waiting && (adopt_destination(self, destination) || needs_path(self, &view)))
-        ask_for_path(context, &rules->cast, self, &view);
+    if (!self->waiting) {
+        if (adopt_destination(self, destination_of(rules, question)) || needs_path(self, &view))
+            ask_for_path(context, &rules->cast, self, &view);
+        else if (self->outdated)
+            covey_send(context, rules->cast.tally, &covey_replan_request_type, question);
+    }
+    if (!way.reached && !self->waiting &&
+        !(rules->options.format1 & COVEY_FORMAT1_NEVER_UNREACHABLE))
+        way.distance = INFINITY;
     covey_send(context, message->from, &covey_way_type, &way);
+}
+
+static void replan(covey_context *context, void *own, const covey_message *message)
+{
+    navigator *self = own;
+    const outlook view = outlook_of(context, self, message->data);
+    if (view.ground.map && self->outdated && !self->waiting)
+        ask_for_path(context, &covey_rules_of(context)->cast, self, &view);
 }
 
 static void take_path(covey_context *context, void *own, const covey_message *message)
@@ -276,6 +345,7 @@ static void retire(covey_context *context, void *own, const covey_message *messa
 
 static const covey_handler handlers[] = {
     {&covey_lead_type, .one = show_way},
+    {&covey_replan_type, .one = replan},
     {&covey_path_answer_type, .one = take_path},
     {&covey_stop_type, .one = retire},
 };

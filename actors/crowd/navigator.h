@@ -2,7 +2,10 @@
  * one when it first needs it.
  *
  * It asks the path workers for a path when it has none, when an edit has cut what is left of it,
- * and when its boid has been carried out of sight of it. It answers from the old path meanwhile. */
+ * and when its boid has been carried out of sight of it. It answers from the old path meanwhile.
+ *
+ * An edit can also make another path cheaper. That is less urgent, so the navigator first asks the
+ * tally, which lets only so many of them search again in each tick. */
 #ifndef COVEY_ACTORS_CROWD_NAVIGATOR_H
 #define COVEY_ACTORS_CROWD_NAVIGATOR_H
 
@@ -17,6 +20,8 @@ typedef struct covey_lead {
 } covey_lead;
 
 extern const covey_layout covey_lead_type;
+/* These repeat the boid's question. The first goes to the tally, and the second is its consent. */
+extern const covey_layout covey_replan_request_type, covey_replan_type;
 
 /* For the host: the corners that a navigator's boid has still to pass, or NULL for none. */
 const uint32_t *covey_navigator_corners(covey_runtime *runtime, covey_id id, size_t *count);

@@ -8,6 +8,8 @@ static const covey_field fields[] = {
 };
 const covey_layout covey_arrival_type = COVEY_LAYOUT("arrival", covey_boid_news, fields);
 const covey_layout covey_caught_type = COVEY_LAYOUT("caught", covey_boid_news, fields);
+const covey_layout covey_removed_type = COVEY_LAYOUT("removed", covey_boid_news, fields);
+const covey_layout covey_unreachable_type = COVEY_LAYOUT("unreachable", covey_boid_news, fields);
 
 void covey_tell_host(covey_context *context, const covey_layout *type, covey_boid_news news)
 {

@@ -37,7 +37,20 @@ static void start_flood(revision *next, covey_flood_slot *slot, covey_flood_aim 
     next->changed = true;
 }
 
-/* A flood that is due takes effect before this round's requests can cancel it. */
+/* A flood that began in an earlier tick is left to finish, or a goal that keeps moving would never
+ * get a field. */
+static void start_or_queue(revision *next, covey_flood_slot *slot, covey_flood_aim *aim)
+{
+    covey_flood_plan_release(&slot->queued, next->allocator);
+    next->changed = true;
+    if (!slot->due || slot->due == next->due ||
+        (next->settings->format1 & COVEY_FORMAT1_NEW_GOAL_CANCELS_FLOOD))
+        start_flood(next, slot, aim);
+    else if (!covey_flood_aims_agree(aim, slot->coming.aim))
+        slot->queued = covey_flood_plan_retain((covey_flood_plan){aim, slot->coming.map});
+}
+
+/* A flood that is due takes effect before this round's requests are looked at. */
 static void take_effect(revision *next, const covey_flood_labour *labour)
 {
     for (uint32_t number = 0; number < next->roster->count; number++) {
@@ -47,8 +60,11 @@ static void take_effect(revision *next, const covey_flood_labour *labour)
         covey_flood_field *field = labour->tasks[number].draft.field;
         next->size += covey_flood_field_size(field, slot->field);
         next->changed = true;
-        covey_flood_slot_clear(slot, next->allocator);
-        slot->field = covey_flood_field_retain(field);
+        covey_flood_slot old = *slot;
+        *slot = (covey_flood_slot){.field = covey_flood_field_retain(field)};
+        if (old.queued.aim)
+            start_flood(next, slot, old.queued.aim);
+        covey_flood_slot_clear(&old, next->allocator);
         if (next->settings->watchers != COVEY_NOBODY)
             covey_send(next->context, next->settings->watchers, &covey_flooded_type,
                        &(covey_flooded){field->plan.map->version, number});
@@ -63,7 +79,7 @@ static void start_over(revision *next)
         covey_flood_aim *aim = old.due || !old.field ? old.coming.aim : old.field->plan.aim;
         *slot = (covey_flood_slot){0};
         if (aim)
-            start_flood(next, slot, aim);
+            start_flood(next, slot, old.queued.aim ? old.queued.aim : aim);
         next->size += old.field ? covey_flood_field_size(old.field, NULL) : 0;
         covey_flood_slot_clear(&old, next->allocator);
     }
@@ -109,7 +125,7 @@ static bool take_request(revision *next, const covey_flood_request *request)
     if (!plan.aim)
         return out_of_memory(next);
     memcpy(plan.aim->goals, goals, count * sizeof *goals);
-    start_flood(next, slot, plan.aim);
+    start_or_queue(next, slot, plan.aim);
     covey_flood_plan_release(&plan, next->allocator);
     return true;
 }

@@ -12,6 +12,7 @@ covey_flood_field *covey_flood_field_new(const covey_allocator *allocator, covey
         return NULL;
     atomic_init(&field->references, 1);
     field->plan = covey_flood_plan_retain(plan);
+    field->digest = covey_flood_plan_digest(plan);
     return field;
 }
 

@@ -10,6 +10,7 @@
 typedef struct covey_flood_field {
     atomic_size_t references;
     covey_flood_plan plan;
+    uint64_t digest; /* of the plan, which decides every distance */
     uint64_t visits;
     covey_flood_sheet *sheets[]; /* by chunk; NULL where the flood never came */
 } covey_flood_field;

@@ -4,7 +4,10 @@
 
 #include <covey/supervision.h>
 
+#include <math.h>
+
 #include "actors/flood/coordinator.h"
+#include "actors/flood/lookahead.h"
 #include "actors/flood/outlook.h"
 
 static const covey_field request_fields[] = {
@@ -16,6 +19,11 @@ static const covey_field request_fields[] = {
 static const covey_field where_fields[] = {
     COVEY_FIELD(covey_where, field, COVEY_U32),
     COVEY_FIELD(covey_where, cell, COVEY_U32),
+};
+static const covey_field where_ahead_fields[] = {
+    COVEY_FIELD(covey_where_ahead, field, COVEY_U32),
+    COVEY_FIELD(covey_where_ahead, cell, COVEY_U32),
+    COVEY_FIELD(covey_where_ahead, lookahead, COVEY_U32),
 };
 static const covey_field way_fields[] = {
     COVEY_FIELD(covey_way, distance, COVEY_F64), COVEY_FIELD(covey_way, version, COVEY_U64),
@@ -30,6 +38,8 @@ static const covey_field flooded_fields[] = {
 const covey_layout covey_flood_request_type =
     COVEY_LAYOUT("flood", covey_flood_request, request_fields);
 const covey_layout covey_where_type = COVEY_LAYOUT("where", covey_where, where_fields);
+const covey_layout covey_where_ahead_type =
+    COVEY_LAYOUT("where_ahead", covey_where_ahead, where_ahead_fields);
 const covey_layout covey_way_type = COVEY_LAYOUT("way", covey_way, way_fields);
 const covey_layout covey_flooded_type = COVEY_LAYOUT("flooded", covey_flooded, flooded_fields);
 
@@ -48,6 +58,7 @@ typedef struct member {
     covey_message *mail; /* this round's, for the coordinator */
     size_t mail_count, mail_capacity;
     covey_flood_hand hand;
+    covey_way_cache *ways; /* NULL until a boid first asks */
     bool coordinates;
     covey_flood_coordinator coordinator;
 } member;
@@ -64,6 +75,28 @@ static void answer_run(covey_context *context, const covey_run *run)
     covey_way *ways = covey_reply_run(context, run, &covey_way_type);
     for (uint32_t i = 0; ways && i < run->count; i++)
         ways[i] = answer(roster, questions[i]);
+}
+
+static void answer_run_ahead(covey_context *context, const covey_run *run)
+{
+    member *self = run->states;
+    if (!self->ways)
+        self->ways = covey_allocate_zeroed(covey_blobs_allocator(covey_blobs_of(context)), 1,
+                                           sizeof *self->ways);
+    if (!self->ways) {
+        covey_fail_for_memory(context);
+        return;
+    }
+    const covey_flood_roster *roster = covey_flood_roster_of(context);
+    const covey_where_ahead *questions = run->messages;
+    covey_way *ways = covey_reply_run(context, run, &covey_way_type);
+    for (uint32_t i = 0; ways && i < run->count; i++) {
+        const covey_flood_slot slot = covey_flood_roster_slot(roster, questions[i].field);
+        ways[i] = covey_flood_way_ahead(slot.field, questions[i].cell, questions[i].lookahead,
+                                        self->ways);
+        if (!ways[i].reached && slot.field && !slot.due)
+            ways[i].distance = INFINITY;
+    }
 }
 
 static void hold_mail(covey_context *context, void *state, const covey_message *message)
@@ -112,6 +145,7 @@ static void release(void *state, const covey_allocator *allocator)
 {
     member *self = state;
     covey_release(allocator, self->mail);
+    covey_release(allocator, self->ways);
     covey_flood_worker_destroy(self->hand.worker, allocator);
     covey_flood_coordinator_release(&self->coordinator, allocator);
 }
@@ -119,7 +153,7 @@ static void release(void *state, const covey_allocator *allocator)
 static const covey_handler handlers[] = {
     {&covey_where_type, .run = answer_run},      {&covey_flood_request_type, .one = hold_mail},
     {&covey_map_changed_type, .one = hold_mail}, {&covey_flood_work_type, .one = hold_mail},
-    {&covey_restarted_type, .one = hold_mail},
+    {&covey_restarted_type, .one = hold_mail},   {&covey_where_ahead_type, .run = answer_run_ahead},
 };
 
 static const covey_service service = {

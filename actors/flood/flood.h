@@ -4,12 +4,24 @@
 
 #include <covey/flood.h>
 
+#include "actors/format1.h"
+
+/* A boid's form of covey_where. The reply is a covey_way that differs in two things. Its `next` is
+ * the end of the longest straight line of best parents, up to `lookahead` cells away. And if the
+ * cell is not reached and no flood is under way, its `distance` is INFINITY. */
+typedef struct covey_where_ahead {
+    uint32_t field, cell, lookahead;
+} covey_where_ahead;
+
+extern const covey_layout covey_where_ahead_type;
+
 typedef struct covey_flood_settings {
     covey_id keeper;
     uint64_t cells_per_tick; /* 1 or more */
     covey_id watchers;       /* an actor or a group that is sent covey_flooded, or COVEY_NOBODY */
     covey_flood_observer *observe; /* or NULL */
     void *user;
+    covey_format1 format1;
 } covey_flood_settings;
 
 /* Adds the service. `settings` must outlive the runtime. Errors are left in the runtime. */

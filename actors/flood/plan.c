@@ -3,6 +3,7 @@
 #include "actors/map/clearance.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 bool covey_flood_rules_are_valid(uint32_t neighbours, uint32_t clearance)
 {
@@ -28,6 +29,13 @@ bool covey_flood_aims_agree(const covey_flood_aim *one, const covey_flood_aim *o
     return one->neighbours == other->neighbours && one->clearance == other->clearance &&
            one->goal_count == other->goal_count &&
            memcmp(one->goals, other->goals, one->goal_count * sizeof *one->goals) == 0;
+}
+
+uint64_t covey_flood_plan_digest(covey_flood_plan plan)
+{
+    const covey_flood_aim *aim = plan.aim;
+    const uint64_t seed = plan.map->digest + ((uint64_t)aim->neighbours << 32 | aim->clearance);
+    return XXH3_64bits_withSeed(aim->goals, aim->goal_count * sizeof *aim->goals, seed);
 }
 
 covey_flood_plan covey_flood_plan_retain(covey_flood_plan plan)

@@ -27,6 +27,9 @@ covey_flood_aim *covey_flood_aim_new(const covey_allocator *allocator, uint32_t 
                                      uint32_t clearance, size_t goal_count);
 bool covey_flood_aims_agree(const covey_flood_aim *one, const covey_flood_aim *other);
 
+/* Of the goals, the rules and the map. */
+uint64_t covey_flood_plan_digest(covey_flood_plan plan);
+
 covey_flood_plan covey_flood_plan_retain(covey_flood_plan plan);
 /* Leaves it empty. */
 void covey_flood_plan_release(covey_flood_plan *plan, const covey_allocator *allocator);

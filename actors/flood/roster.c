@@ -15,7 +15,8 @@ covey_flood_roster *covey_flood_roster_copy(const covey_allocator *allocator,
     for (size_t i = 0; i < original->count; i++) {
         const covey_flood_slot *slot = &original->slots[i];
         roster->slots[i] = (covey_flood_slot){covey_flood_field_retain(slot->field),
-                                              covey_flood_plan_retain(slot->coming), slot->due};
+                                              covey_flood_plan_retain(slot->coming), slot->due,
+                                              covey_flood_plan_retain(slot->queued)};
     }
     return roster;
 }
@@ -45,5 +46,6 @@ void covey_flood_slot_clear(covey_flood_slot *slot, const covey_allocator *alloc
 {
     covey_flood_field_release(slot->field, allocator);
     covey_flood_plan_release(&slot->coming, allocator);
+    covey_flood_plan_release(&slot->queued, allocator);
     *slot = (covey_flood_slot){0};
 }

@@ -1,7 +1,7 @@
 /* The flood's bulletin: all that can be observed of it. Once published it never changes.
  *
- * It needs no queue. A field whose newest plan is for an older map than the keeper's has a
- * successor to come. */
+ * Edits need no queue, since a field whose newest plan is for an older map than the keeper's has a
+ * successor to come. Of the requests that come during a flood, only the latest waits. */
 #ifndef COVEY_ACTORS_FLOOD_ROSTER_H
 #define COVEY_ACTORS_FLOOD_ROSTER_H
 
@@ -11,6 +11,7 @@ typedef struct covey_flood_slot {
     covey_flood_field *field; /* in effect, or NULL */
     covey_flood_plan coming;  /* of the flood under way, or empty */
     uint64_t due;             /* 0 with no flood under way */
+    covey_flood_plan queued;  /* the aim to flood next, with the map of `coming`; or empty */
 } covey_flood_slot;
 
 typedef struct covey_flood_roster {

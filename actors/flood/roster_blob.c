@@ -1,7 +1,8 @@
 /* The roster in hashes and snapshots. Its saved form is a record for each plan, in order of field,
- * with the one in effect before the one under way. Numbers are little-endian.
+ * with the one in effect first, then the one under way, and then any that is queued. Numbers are
+ * little-endian.
  *
- *   4 bytes  the field                 8 bytes  the due tick, or 0 for the plan in effect
+ *   4 bytes  the field                 8 bytes  the due tick; 0 if in effect, 2^64 - 1 if queued
  *   1        neighbours                1        clearance
  *   8        how many goals            4 each   the goals
  *   4        the first record that has the same map, counted from 0
@@ -13,8 +14,14 @@
 #include "actors/flood/roster.h"
 
 enum {
-    MOST_RECORDS = 2 * COVEY_MAX_FLOOD_FIELDS
+    IN_EFFECT,
+    UNDER_WAY,
+    QUEUED,
+    PLANS_IN_A_SLOT,
+    MOST_RECORDS = PLANS_IN_A_SLOT * COVEY_MAX_FLOOD_FIELDS
 };
+
+#define DUE_WHEN_QUEUED UINT64_MAX
 
 typedef struct record {
     uint32_t field;
@@ -25,11 +32,13 @@ typedef struct record {
 /* Walks over the records, from a `place` of 0. */
 static bool next_record(const covey_flood_roster *roster, uint32_t *place, record *found)
 {
-    while (*place < 2 * roster->count) {
-        uint32_t field = *place / 2;
+    while (*place < PLANS_IN_A_SLOT * roster->count) {
+        uint32_t field = *place / PLANS_IN_A_SLOT, stage = (*place)++ % PLANS_IN_A_SLOT;
         const covey_flood_slot *slot = &roster->slots[field];
         *found = (record){.field = field};
-        if ((*place)++ % 2)
+        if (stage == QUEUED)
+            *found = (record){field, DUE_WHEN_QUEUED, slot->queued};
+        else if (stage == UNDER_WAY)
             *found = (record){field, slot->due, slot->coming};
         else if (slot->field)
             found->plan = slot->field->plan;
@@ -177,6 +186,10 @@ static covey_status enter_record(reader *in, const record *each)
     if (!slot)
         return COVEY_ERROR_MEMORY;
     in->maps[in->count++] = each->plan.map;
+    if (each->due == DUE_WHEN_QUEUED) {
+        slot->queued = covey_flood_plan_retain(each->plan);
+        return slot->due ? COVEY_OK : COVEY_ERROR_INPUT;
+    }
     if (each->due) {
         slot->coming = covey_flood_plan_retain(each->plan);
         slot->due = each->due;
@@ -191,7 +204,8 @@ static covey_status get_record(reader *in)
 {
     record each = {.field = (uint32_t)get(in, 4)};
     each.due = get(in, 8);
-    uint32_t place = 2 * each.field + (each.due != 0);
+    uint32_t stage = each.due == DUE_WHEN_QUEUED ? QUEUED : each.due ? UNDER_WAY : IN_EFFECT;
+    uint32_t place = PLANS_IN_A_SLOT * each.field + stage;
     if (each.field >= COVEY_MAX_FLOOD_FIELDS || place < in->next_place)
         return COVEY_ERROR_INPUT;
     in->next_place = place + 1;

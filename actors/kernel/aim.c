@@ -1,5 +1,6 @@
-/* The nearest cached boid to each asker, for `flee`, `chase` and `catch`. The scene holds one group
- * only. One that is found beyond the search's reach may not be the nearest, and is ignored. */
+/* Finds the nearest cached boid that each asker can see, for `flee`, `chase` and `catch`. The scene
+ * holds one group only. A boid that is found beyond the search's reach may not be the nearest, and
+ * the caller ignores it. */
 #include "actors/kernel/ranking.h"
 
 INLINE void aim_vector(const covey_scene *scene, uint32_t first, manner how)
@@ -15,6 +16,7 @@ INLINE void aim_vector(const covey_scene *scene, uint32_t first, manner how)
         glimpse it;
         measure_up(scene, &eyes, other, &it, how);
         mask nearer = unless(is_before(rank_of(&it), best), it.is_self);
+        nearer = unless(nearer, behind_walls(scene, &eyes, &it, nearer, how));
         best = choose_rank(nearer, rank_of(&it), best);
         EACH_AXIS (axis, how.axes)
             offset[axis] = choose(nearer, it.offset[axis], offset[axis]);
@@ -35,6 +37,8 @@ void KERNEL(covey_aim)(const covey_scene *scene)
     for (uint32_t first = 0; first < scene->asker_count; first += LANES) {
         if (scene->axes == 3)
             aim_vector(scene, first, (manner){3, .geometry = scene->geometry});
+        else if (scene->walls)
+            aim_vector(scene, first, (manner){2, COVEY_NEAR, .has_walls = true});
         else
             aim_vector(scene, first, (manner){2, .geometry = scene->geometry});
     }

@@ -4,7 +4,7 @@
 #define MODEL(name, NAME, set) {covey_##name##_look_##set, covey_##name##_steer_##set},
 #define KERNEL(set) \
     {#set, covey_measure_##set, covey_locate_##set, covey_add_up_##set, covey_average_##set, \
-     covey_aim_##set, {COVEY_EACH_MODEL(MODEL, set)}}
+     covey_aim_##set, covey_brake_##set, {COVEY_EACH_MODEL(MODEL, set)}}
 /* clang-format on */
 
 #ifdef COVEY_X86_KERNELS

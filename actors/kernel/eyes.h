@@ -3,6 +3,9 @@
 #define COVEY_ACTORS_KERNEL_EYES_H
 
 #include "actors/kernel/columns.h"
+#include "actors/kernel/walls.h"
+
+#include <math.h>
 
 #define MOST_ROWS 9
 
@@ -13,12 +16,18 @@
 typedef struct manner {
     size_t axes;
     covey_geometry geometry;
-    bool choosy, ranked;
+    bool choosy, ranked, has_walls;
 } manner;
 
 INLINE manner manner_of(const covey_scene *scene, size_t axes)
 {
-    return (manner){axes, scene->geometry, scene->choosy, scene->nearest > 0};
+    return (manner){axes, scene->geometry, scene->choosy, scene->nearest > 0, false};
+}
+
+/* A world with a map is always 2-D, and never wraps. */
+INLINE manner manner_among_walls(const covey_scene *scene)
+{
+    return (manner){2, COVEY_NEAR, scene->choosy, scene->nearest > 0, true};
 }
 
 INLINE manner in_geometry(manner how, covey_geometry geometry)
@@ -32,12 +41,21 @@ typedef struct range {
     const char *begin, *end;
 } range;
 
+/* One wall beside each asker, as offsets from that asker in quanta. */
+typedef struct wall_face {
+    floats face;     /* on the axis that crosses the wall */
+    floats from, to; /* on the other */
+} wall_face;
+
 typedef struct eyes {
     const covey_asker *askers;
     uint32_t count;
     words position[COVEY_MAX_AXES], high[COVEY_MAX_AXES], number;
     columns sight;
     floats heading[COVEY_MAX_AXES], cone;
+    bool is_near_walls;
+    columns boxes; /* if they are, the start of their covey_local_walls */
+    wall_face faces[COVEY_AXES][2];
 } eyes;
 
 /* One cached boid, as each asker sees it. */
@@ -88,19 +106,77 @@ INLINE void measure_up(const covey_scene *scene, const eyes *eyes, const covey_s
     it->is_self = equal(all_words(other->number), eyes->number);
 }
 
-/* It is seen by the askers that flock with its group, and have it within their radius and view. */
+/* A position is outside a box if any of its four differences from the bounds is negative. */
+INLINE mask is_outside_boxes(const eyes *eyes, const covey_spot *other)
+{
+    words outside_both = all_words(UINT32_MAX);
+    UNROLLED
+    for (size_t box = 0; box < 2; box++) {
+        words outside = all_words(0);
+        EACH_AXIS (axis, COVEY_AXES) {
+            const words position = all_words((uint32_t)other->position[axis]);
+            const words *bounds = &eyes->boxes.word[box * COVEY_AXES + axis];
+            outside |= (position - bounds[WORD(covey_local_walls, low)]) |
+                       (bounds[WORD(covey_local_walls, high)] - position);
+        }
+        outside_both &= outside;
+    }
+    return greater_signed(all_words(0), outside_both);
+}
+
+/* Whether the line to the other boid meets the first wall in its direction on either axis. */
+INLINE mask is_behind_faces(const eyes *eyes, const glimpse *it)
+{
+    mask hidden = less(all(0), all(0));
+    EACH_AXIS (axis, COVEY_AXES) {
+        const wall_face *below = &eyes->faces[axis][0], *above = &eyes->faces[axis][1];
+        const mask is_below = less(it->offset[axis], all(0));
+        const floats share = choose(is_below, below->face, above->face) / it->offset[axis];
+        const floats crossing = share * it->offset[1 - axis];
+        mask meets = less_where(less(all(0), share), share, all(1));
+        meets = less_where(meets, choose(is_below, below->from, above->from), crossing);
+        hidden =
+            either(hidden, less_where(meets, crossing, choose(is_below, below->to, above->to)));
+    }
+    return hidden;
+}
+
+/* Those of the askers in `tested` that have a wall between themselves and the other boid. */
+INLINE mask behind_walls(const covey_scene *scene, const eyes *eyes, const glimpse *it, mask tested,
+                         manner how)
+{
+    const mask nobody = less(all(0), all(0));
+    if (!how.has_walls || !eyes->is_near_walls)
+        return nobody;
+    tested = both(tested, is_outside_boxes(eyes, it->other));
+    if (!lanes_of(tested))
+        return nobody;
+    const mask hidden = both(tested, is_behind_faces(eyes, it));
+    const uint32_t doubtful = lanes_of(unless(tested, hidden));
+    if (__builtin_expect(!doubtful, 1))
+        return hidden;
+    words found = all_words(covey_hidden_from(scene->walls, eyes->askers, doubtful, it->other));
+    return either(hidden, differ((found >> lane_numbers()) & all_words(1), all_words(0)));
+}
+
+/* An asker sees another boid if it flocks with that boid's group, has it within its radius and its
+ * field of view, and has no wall in the way. With `radius: all`, walls do not count. */
 INLINE void glance(const covey_scene *scene, const eyes *eyes, const covey_spot *other, glimpse *it,
                    manner how)
 {
     measure_up(scene, eyes, other, it, how);
     it->seen = less_unless(it->is_self, it->squared, SIGHT(radius_squared));
-    if (!how.choosy)
-        return;
-    floats ahead = dot(it->offset, eyes->heading, how.axes);
-    floats signed_square = ahead * as_floats(as_words(ahead) & all_words(INT32_MAX));
-    it->seen = overlap_where(it->seen, eyes->sight.word[WORD(covey_sight, bit)],
-                             all_words(scene->audiences[other->label >> 16]));
-    it->seen = not_less_where(it->seen, signed_square, eyes->cone * it->squared);
+    if (how.choosy) {
+        floats ahead = dot(it->offset, eyes->heading, how.axes);
+        floats signed_square = ahead * as_floats(as_words(ahead) & all_words(INT32_MAX));
+        it->seen = overlap_where(it->seen, eyes->sight.word[WORD(covey_sight, bit)],
+                                 all_words(scene->audiences[other->label >> 16]));
+        it->seen = not_less_where(it->seen, signed_square, eyes->cone * it->squared);
+    }
+    if (how.has_walls) {
+        mask tested = less_where(it->seen, SIGHT(radius_squared), all(INFINITY));
+        it->seen = unless(it->seen, behind_walls(scene, eyes, it, tested, how));
+    }
 }
 
 INLINE void face(eyes *eyes, const floats velocity[], size_t axes)
@@ -110,6 +186,26 @@ INLINE void face(eyes *eyes, const floats velocity[], size_t axes)
     EACH_AXIS (axis, axes)
         eyes->heading[axis] = choose(moving, velocity[axis] / speed, all(0));
     eyes->cone = choose(moving, SIGHT(cone), all(-2));
+}
+
+#define FACE_WORD(member) WORD(struct covey_wall_faces, member)
+
+INLINE void find_local_walls(const covey_scene *scene, eyes *eyes)
+{
+    covey_local_walls local[LANES];
+    eyes->is_near_walls = covey_find_local_walls(scene->walls, eyes->askers, LANES, local);
+    if (!eyes->is_near_walls)
+        memset(local, 0, sizeof local);
+    eyes->boxes = load_heads(local, sizeof *local, LANES);
+    EACH_AXIS (axis, COVEY_AXES) {
+        const columns faces = load_heads(&local->faces[axis], sizeof *local, LANES);
+        const words across = eyes->position[axis], along = eyes->position[1 - axis];
+        for (size_t side = 0; side < 2; side++)
+            eyes->faces[axis][side] =
+                (wall_face){to_floats(faces.word[FACE_WORD(face) + side] - across),
+                            to_floats(faces.word[FACE_WORD(from) + side] - along),
+                            to_floats(faces.word[FACE_WORD(to) + side] - along)};
+    }
 }
 
 /* Takes the scene's askers from `first` on. */
@@ -141,6 +237,8 @@ INLINE void open_eyes(const covey_scene *scene, uint32_t first, eyes *eyes, mann
     eyes->heading[0] = eyes->heading[1] = eyes->heading[2] = eyes->cone = all(0);
     if (how.choosy)
         face(eyes, velocity, how.axes);
+    if (how.has_walls)
+        find_local_walls(scene, eyes);
 }
 
 INLINE uint32_t row_count(size_t axes) { return axes == 3 ? 9 : 3; }

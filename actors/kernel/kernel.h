@@ -104,7 +104,27 @@ typedef struct covey_leaning {
 typedef struct covey_routes {
     float direction[COVEY_MAX_AXES][COVEY_MAX_RUN]; /* a unit vector */
     uint32_t exists[COVEY_MAX_RUN];
+    /* The share of the pull along its route that crowding cannot cancel; 0 once it has arrived. */
+    float priority[COVEY_MAX_RUN];
+    float speed_limit[COVEY_MAX_RUN]; /* 0 unless it is braking */
 } covey_routes;
+
+/* Some boids that have routes, with a column for each number that decides how they brake. */
+typedef struct covey_braking {
+    uint32_t count;
+    float safe_drift; /* how far one may drift from its route beside a wall */
+    uint16_t lane[COVEY_MAX_RUN];
+    float distance[COVEY_MAX_RUN], tolerance[COVEY_MAX_RUN]; /* of its target */
+    float ahead[COVEY_MAX_RUN];                              /* its velocity along its route */
+    float squared_speed[COVEY_MAX_RUN], top_speed[COVEY_MAX_RUN];
+    float acceleration[COVEY_MAX_RUN], turn_rate[COVEY_MAX_RUN], interval[COVEY_MAX_RUN];
+
+    /* The kernel fills these in. */
+    float sine[COVEY_MAX_RUN];          /* of the angle from its heading to its route */
+    float speed[COVEY_MAX_RUN];         /* the fastest that lets it reach its target */
+    float drift[COVEY_MAX_RUN];         /* how far it would then be carried to one side */
+    float speed_by_wall[COVEY_MAX_RUN]; /* the speed that would make that `safe_drift` */
+} covey_braking;
 
 /* Cached velocities are summed as whole numbers of a unit: the power of two that keeps them within
  * 2^22. */
@@ -161,6 +181,8 @@ typedef struct covey_asker {
     char *finding;
 } covey_asker;
 
+typedef struct covey_walls covey_walls;
+
 /* One tile's askers and the cached boids around them, both sorted by slice. Slices are numbered in
  * rows and then layers, and a border of cells without askers surrounds the tile. */
 typedef struct covey_scene {
@@ -177,6 +199,7 @@ typedef struct covey_scene {
     const covey_sight *sights;     /* by group */
     const covey_sight *only_sight; /* if all the askers are of one group */
     const uint32_t *audiences;     /* by group: the bits of those that flock with it */
+    const covey_walls *walls;      /* NULL unless there is a map whose walls block sight */
     uint32_t nearest;              /* how many neighbours count; 0 for all */
     bool choosy;                   /* an asker may ignore a boid within its radius */
     bool wide;                     /* the world is not plain */
@@ -215,6 +238,7 @@ typedef uint32_t covey_add_up(const covey_space *space, covey_velocity_scale sca
 typedef uint32_t covey_average(const covey_averaging *asked);
 /* Makes a finding for each of the scene's askers. */
 typedef void covey_look(const covey_scene *scene);
+typedef void covey_brake(covey_braking *boids);
 /* Changes the velocity of those boids that are of one model. */
 typedef void covey_steer(const covey_helm *helm);
 
@@ -228,6 +252,7 @@ typedef void covey_steer(const covey_helm *helm);
     covey_add_up covey_add_up_##set; \
     covey_average covey_average_##set; \
     covey_look covey_aim_##set; \
+    covey_brake covey_brake_##set; \
     COVEY_EACH_MODEL(COVEY_DECLARE_MODEL_KERNEL, set)
 
 COVEY_DECLARE_KERNEL(scalar)
@@ -242,6 +267,7 @@ typedef struct covey_kernel {
     covey_add_up *add_up;
     covey_average *average;
     covey_look *aim; /* finds a covey_target */
+    covey_brake *brake;
     struct {
         covey_look *look;
         covey_steer *steer;

@@ -154,7 +154,9 @@ INLINE void add_ranges(const covey_scene *scene, const eyes *eyes, const range s
     for (const char **other = close; other < close_end; other++) {
         glimpse it;
         measure_up(scene, eyes, spot_at(*other), &it, how);
-        add_close_terms(eyes, &it, is_close(eyes, &it), tally, how.axes);
+        mask pushed = is_close(eyes, &it);
+        pushed = unless(pushed, behind_walls(scene, eyes, &it, pushed, how));
+        add_close_terms(eyes, &it, pushed, tally, how.axes);
     }
 }
 
@@ -240,6 +242,8 @@ INLINE void look(const covey_scene *scene)
 {
     if (scene->axes == 3)
         answer_all(scene, manner_of(scene, 3));
+    else if (scene->walls)
+        answer_all(scene, manner_among_walls(scene));
     else
         answer_all(scene, manner_of(scene, 2));
 }

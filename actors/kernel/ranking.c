@@ -56,6 +56,8 @@ void KERNEL(covey_find_cut)(const covey_scene *scene, eyes *eyes, const range ro
 {
     if (scene->axes == 3)
         *cut = find_cut(scene, eyes, rows, manner_of(scene, 3));
+    else if (scene->walls)
+        *cut = find_cut(scene, eyes, rows, manner_among_walls(scene));
     else
         *cut = find_cut(scene, eyes, rows, manner_of(scene, 2));
 }

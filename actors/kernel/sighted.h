@@ -55,11 +55,4 @@ INLINE halves split_low(halves quanta)
                     quanta.high << (32 - COVEY_LOW_BITS) | quanta.low >> COVEY_LOW_BITS};
 }
 
-INLINE words lane_numbers(void)
-{
-    static const uint32_t numbers[COVEY_MAX_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                                      8, 9, 10, 11, 12, 13, 14, 15};
-    return load_words(numbers);
-}
-
 #endif

@@ -20,7 +20,9 @@ typedef struct pilots {
     triple offset, theirs, crowd; /* dx, vx and crowd_x, and their kin */
     triple urge;                  /* from flee, chase and prefer */
     triple route;
-    mask routed;
+    mask routed, brakes;
+    floats priority;
+    bool has_routes; /* any boid of the run may have one */
     floats seek;
     floats own_speed; /* less than 0 for none */
     words draw[2];
@@ -47,6 +49,7 @@ INLINE void take_own(const covey_helm *helm, const columns *states, pilots *boid
         helm->one_group ? repeat_record(helm->steering) : pick_records(helm->steering, groups);
     boids->velocity = flat_triple(states, WORD(covey_boid, vx));
     boids->own_speed = all(-1);
+    boids->has_routes = false;
 }
 
 /* What a boid in a plain world has. */
@@ -61,10 +64,14 @@ INLINE void take_basics(const covey_helm *helm, uint32_t first, const columns *s
     boids->close = boids->draw[0] = boids->draw[1] = all_words(0);
     boids->urge = boids->route = (triple){{all(0), all(0), all(0)}};
     boids->seek = all(0);
-    boids->routed = less(all(0), all(0));
+    boids->priority = all(0);
+    boids->routed = boids->brakes = less(all(0), all(0));
     if (!helm->routes)
         return;
     boids->routed = differ(load_words(&helm->routes->exists[first]), all_words(0));
+    boids->has_routes = true;
+    boids->brakes = less(all(0), as_floats(load_words(&helm->routes->speed_limit[first])));
+    boids->priority = as_floats(load_words(&helm->routes->priority[first]));
     EACH_AXIS (axis, COVEY_MAX_AXES)
         boids->route.at[axis] = as_floats(load_words(&helm->routes->direction[axis][first]));
 }

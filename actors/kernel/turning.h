@@ -72,13 +72,25 @@ INLINE triple beside(triple direction, floats spin, size_t axes)
     return plus(times(first, round.cosine), second, round.sine);
 }
 
+/* A wish that points away from the goal could cancel the pull along the route, and hold a boid back
+ * for ever. So for a boid with priority, it is shortened until it cancels half of that at most. */
+INLINE triple yielding_to_route(const pilots *boids, triple wish)
+{
+    floats against = -dot(wish.at, boids->route.at, COVEY_MAX_AXES), most = boids->seek * all(0.5F);
+    mask yields = less_where(less(all(0), boids->priority), most, against);
+    return choose_triple(yields, times(wish, most / against), wish);
+}
+
 /* The direction that a boid would like: its model's wish, with what else draws it, turned by so
  * many turns of noise. It is zero only for a boid at rest that nothing draws. */
 INLINE triple final_wish(const pilots *boids, triple heading, triple wish, floats noise,
                          size_t axes)
 {
     triple drawn = plus(boids->urge, boids->route, boids->seek);
-    wish = unit_or(plus(unit_or(wish, heading, axes), drawn, all(1)), heading, axes);
+    wish = unit_or(wish, heading, axes);
+    if (boids->has_routes)
+        wish = yielding_to_route(boids, wish);
+    wish = unit_or(plus(wish, drawn, all(1)), heading, axes);
     bearing error = bearing_of(noise);
     triple turned =
         plus(times(wish, error.cosine), beside(wish, spin_of(boids->draw), axes), error.sine);

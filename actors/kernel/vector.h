@@ -53,6 +53,13 @@ INLINE words load_words(const void *values)
     return loaded;
 }
 
+INLINE words lane_numbers(void)
+{
+    static const uint32_t numbers[COVEY_MAX_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                      8, 9, 10, 11, 12, 13, 14, 15};
+    return load_words(numbers);
+}
+
 INLINE mask both(mask a, mask b) { return (mask)(a & b); }
 
 INLINE mask either(mask a, mask b) { return (mask)(a | b); }

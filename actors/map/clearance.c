@@ -3,19 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SIDE COVEY_CHUNK_SIDE
+#include "actors/map/occlusion.h"
 
-/* Whether a row is open from `first` to `last`, which are both on the map. */
-static bool span_is_open(const covey_map *map, uint32_t first, uint32_t last, uint32_t y)
-{
-    const covey_map_chunk *const *chunks = map->chunks + (size_t)(y / SIDE) * map->chunks_across;
-    uint64_t wanted = UINT64_MAX << first % SIDE;
-    for (uint32_t i = first / SIDE; i < last / SIDE; i++, wanted = UINT64_MAX)
-        if (wanted & ~chunks[i]->rows[y % SIDE])
-            return false;
-    wanted &= UINT64_MAX >> (SIDE - 1 - last % SIDE);
-    return !(wanted & ~chunks[last / SIDE]->rows[y % SIDE]);
-}
+#define SIDE COVEY_CHUNK_SIDE
 
 bool covey_map_is_clear(const covey_map *map, int32_t x, int32_t y, uint32_t clearance)
 {
@@ -27,10 +17,8 @@ bool covey_map_is_clear(const covey_map *map, int32_t x, int32_t y, uint32_t cle
     if (column < clearance || row < clearance || map->width - column <= clearance ||
         map->height - row <= clearance)
         return false;
-    for (uint32_t near = row - clearance; near <= row + clearance; near++)
-        if (!span_is_open(map, column - clearance, column + clearance, near))
-            return false;
-    return true;
+    const int32_t reach = (int32_t)clearance;
+    return covey_map_box_is_open(map, (covey_cell_box){x - reach, y - reach, x + reach, y + reach});
 }
 
 /* ---- A chunk at a time ----

@@ -86,6 +86,8 @@ static covey_blob make_waiting(covey_context *context, keeper *self, covey_blob 
 
     covey_map *next;
     bool made = covey_draft_finish(&draft, &next);
+    if (next)
+        made = covey_map_keep_earlier(next, base, covey_tick(context), draft.allocator);
     covey_blob blob = next ? covey_blob_of_map(blobs, next) : 0;
     if (!made || (next && !blob))
         covey_fail_for_memory(context);

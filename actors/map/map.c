@@ -122,6 +122,21 @@ bool covey_are_cells(const uint8_t *bytes, size_t count)
     return least != 0;
 }
 
+/* It shares the chunks and does not hold the version itself, which would keep every version alive.
+ */
+bool covey_map_keep_earlier(covey_map *map, const covey_map *earlier, uint64_t tick,
+                            const covey_allocator *allocator)
+{
+    covey_map_version *copy = covey_version_begin(allocator, earlier->width, earlier->height);
+    if (!copy)
+        return false;
+    for (uint32_t i = 0; i < covey_map_chunk_count(earlier); i++)
+        copy->chunks[i] = covey_chunk_retain(earlier->chunks[i]);
+    map->earlier = &copy->map;
+    map->edited_at = tick;
+    return true;
+}
+
 const covey_map *covey_map_retain(const covey_map *map)
 {
     atomic_fetch_add_explicit(&((covey_map_version *)map)->references, 1, memory_order_relaxed);
@@ -135,6 +150,7 @@ void covey_map_release(const covey_map *map, const covey_allocator *allocator)
         return;
     for (uint32_t i = 0; i < covey_map_chunk_count(map); i++)
         covey_chunk_release(version->chunks[i], allocator);
+    covey_map_release(map->earlier, allocator);
     covey_release(allocator, version->regions);
     covey_release(allocator, version);
 }

@@ -31,12 +31,19 @@ typedef struct covey_map {
     uint64_t version;        /* 0 at first, and one more for each edit */
     covey_rectangle changed; /* holds all that differs from the version before */
     uint64_t digest;         /* of the size, cells and version */
+    /* The cells of the version before, without its regions, if the keeper published this one at
+     * tick `edited_at`; otherwise NULL. Snapshots do not hold it, so use it only in that tick. */
+    const struct covey_map *earlier;
+    uint64_t edited_at;
 } covey_map;
 
 /* From a byte for each cell, row by row, or all open at cost 1 for NULL. NULL if there is no
  * memory. The caller has checked the size and the bytes, and holds the one reference. */
 covey_map *covey_map_new(const covey_allocator *allocator, uint32_t width, uint32_t height,
                          const uint8_t *cells);
+/* Sets `earlier` and `edited_at` in a version that nobody else has yet. False for no memory. */
+bool covey_map_keep_earlier(covey_map *map, const covey_map *earlier, uint64_t tick,
+                            const covey_allocator *allocator);
 const covey_map *covey_map_retain(const covey_map *map);
 /* NULL is allowed. */
 void covey_map_release(const covey_map *map, const covey_allocator *allocator);

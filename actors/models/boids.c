@@ -100,6 +100,8 @@ void KERNEL(covey_boids_look)(const covey_scene *scene)
 {
     if (scene->axes == 3 || scene->geometry == COVEY_FOLDED || scene->choosy || scene->nearest)
         look(scene);
+    else if (scene->walls)
+        answer_all(scene, (manner){2, COVEY_NEAR, .has_walls = true});
     else if (scene->geometry == COVEY_NEAR)
         answer_all(scene, (manner){2, .geometry = COVEY_NEAR});
     else
@@ -108,16 +110,28 @@ void KERNEL(covey_boids_look)(const covey_scene *scene)
 
 /* ---- Steering ---- */
 
+/* The factor that keeps the push from crowding below the pull along a boid's route. Otherwise boids
+ * that all want one spot could hold each other off it for ever. */
+INLINE floats share_of_push(const pilots *boids, floats max_speed, size_t axes)
+{
+    floats most = RULE(SEEK) * max_speed * (all(1) - boids->priority);
+    floats push = RULE(SEPARATION) * root(dot(boids->crowd.at, boids->crowd.at, axes));
+    return choose(less_where(less(all(0), boids->priority), most, push), most / push, all(1));
+}
+
 INLINE triple force_on(const pilots *boids, floats max_speed, size_t axes)
 {
     mask accompanied = differ(boids->neighbours, all_words(0));
     triple force = {{all(0), all(0), all(0)}};
+    floats separation = RULE(SEPARATION);
+    if (boids->has_routes)
+        separation *= share_of_push(boids, max_speed, axes);
     EACH_AXIS(axis, axes)
     {
         floats velocity = boids->velocity.at[axis];
         floats social = RULE(COHESION) * boids->offset.at[axis] +
                         RULE(ALIGNMENT) * (boids->theirs.at[axis] - velocity);
-        floats sum = choose(accompanied, social, all(0)) - RULE(SEPARATION) * boids->crowd.at[axis];
+        floats sum = choose(accompanied, social, all(0)) - separation * boids->crowd.at[axis];
         floats seeking = RULE(SEEK) * (max_speed * boids->route.at[axis] - velocity);
         sum = choose(boids->routed, sum + seeking, sum);
         /* Subtracting leaves even -0 as it is when there is no urge. */
@@ -137,7 +151,10 @@ INLINE triple accelerated(const pilots *boids, triple force, floats strength, si
 
 INLINE triple within_speeds(const pilots *boids, triple velocity, floats speed, size_t axes)
 {
-    floats allowed = smaller(larger(speed, RULE(MIN_SPEED)), top_speed(boids, RULE(MAX_SPEED)));
+    /* Keeping up a least speed would carry a braking boid round in a wide arc. */
+    floats least =
+        boids->has_routes ? choose(boids->brakes, all(0), RULE(MIN_SPEED)) : RULE(MIN_SPEED);
+    floats allowed = smaller(larger(speed, least), top_speed(boids, RULE(MAX_SPEED)));
     floats stretch = choose(less(all(0), speed), allowed / speed, all(1));
     EACH_AXIS(axis, axes)
     velocity.at[axis] *= stretch;
@@ -263,6 +280,14 @@ static void derive(const covey_group_options *group, const covey_space *space, d
                                   [SEEK] = (float)group->seek}};
 }
 
-const covey_model covey_boids_model = {COVEY_MEAN_VELOCITY,
-                                       offsetof(covey_group_options, max_speed), senses, derive};
+static covey_agility agility(const covey_group_options *group, double dt, double interval)
+{
+    return (covey_agility){(float)(group->max_force * dt / interval),
+                           (float)(fmin(group->seek * dt, 1) / interval), (float)interval,
+                           .keeps_moving = group->min_speed > 0};
+}
+
+const covey_model covey_boids_model = {
+    COVEY_MEAN_VELOCITY, offsetof(covey_group_options, max_speed), senses, derive, agility,
+    .keeps_speed = false};
 #endif

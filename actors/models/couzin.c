@@ -123,6 +123,14 @@ static void derive(const covey_group_options *group, const covey_space *space, d
                                   [TURN_CHORD_SQUARED] = (float)(chord * chord)}};
 }
 
-const covey_model covey_couzin_model = {COVEY_SUM_OF_HEADINGS, offsetof(covey_group_options, speed),
-                                        senses, derive};
+static covey_agility agility(const covey_group_options *group, double dt, double interval)
+{
+    double turn =
+        fmin(covey_turn_share(group->seek), group->turn_rate * dt / 360 * RADIANS_IN_A_TURN);
+    return (covey_agility){INFINITY, (float)(turn / interval), (float)interval, true};
+}
+
+const covey_model covey_couzin_model = {
+    COVEY_SUM_OF_HEADINGS, offsetof(covey_group_options, speed), senses, derive, agility,
+    .keeps_speed = true};
 #endif

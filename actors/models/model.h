@@ -2,6 +2,7 @@
 #ifndef COVEY_ACTORS_MODELS_MODEL_H
 #define COVEY_ACTORS_MODELS_MODEL_H
 
+#include "actors/crowd/agility.h"
 #include "actors/flocking.h"
 #include "actors/kernel/kernel.h"
 
@@ -24,12 +25,22 @@ typedef struct covey_model {
     /* Fills in the steering, and those parts of the sight that are the model's own. */
     void (*derive)(const covey_group_options *group, const covey_space *space, double dt,
                    covey_sight *sight, covey_steering *steering);
+    /* `interval` is the time from one steering to the next. */
+    covey_agility (*agility)(const covey_group_options *group, double dt, double interval);
+    bool keeps_speed; /* it chooses only a heading, so its boids are never at rest for long */
 } covey_model;
 
 #define COVEY_DECLARE_MODEL(name, NAME, extra) extern const covey_model covey_##name##_model;
 COVEY_EACH_MODEL(COVEY_DECLARE_MODEL, )
 
 const covey_model *covey_model_of(const covey_group_options *group);
+
+/* For a model that adds `seek` times its route to a wish of length 1. Each steering then turns a
+ * boid by this share of the angle to its target, or by more. */
+static inline double covey_turn_share(double seek)
+{
+    return seek > 0 ? seek / (1 + seek) : 0;
+}
 
 /* The square of a length in quanta, as distances are compared with it. */
 static inline float covey_squared_quanta(const covey_space *space, double length)

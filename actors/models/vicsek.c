@@ -71,6 +71,14 @@ static void derive(const covey_group_options *group, const covey_space *space, d
         {[SPEED] = (float)group->speed, [NOISE] = (float)(group->noise / RADIANS_IN_A_TURN)}};
 }
 
-const covey_model covey_vicsek_model = {COVEY_SUM_OF_VELOCITIES,
-                                        offsetof(covey_group_options, speed), senses, derive};
+static covey_agility agility(const covey_group_options *group, double dt, double interval)
+{
+    (void)dt;
+    return (covey_agility){INFINITY, (float)(covey_turn_share(group->seek) / interval),
+                           (float)interval, true};
+}
+
+const covey_model covey_vicsek_model = {
+    COVEY_SUM_OF_VELOCITIES, offsetof(covey_group_options, speed), senses, derive, agility,
+    .keeps_speed = true};
 #endif

@@ -98,7 +98,7 @@ const void *covey_search_finding(const covey_search *search, size_t ask, uint32_
 void covey_search_release(covey_search *search, const covey_allocator *allocator)
 {
     void *arrays[] = {search->plans, search->pens,   search->tickets, search->answered,
-                      search->spots, search->starts, search->askers};
+                      search->spots, search->starts, search->askers,  search->walls_cache};
     for (size_t i = 0; i < COVEY_COUNT(arrays); i++)
         covey_release(allocator, arrays[i]);
 }

@@ -60,6 +60,7 @@ typedef struct covey_search {
     size_t start_capacity;
     covey_asker *askers;
     size_t asker_capacity;
+    struct covey_walls_cache *walls_cache; /* NULL until walls are first looked at */
 } covey_search;
 
 /* Up to COVEY_MAX_RUN sightings that have been checked. */

@@ -14,23 +14,67 @@ typedef struct probe {
     covey_search_kind kind;
 } probe;
 
-static probe probe_of(const covey_flocking *rules, uint32_t index, uint32_t slot)
+/* A group has a probe for its neighbours, and up to two for each quarry. */
+#define MOST_PROBES(quarries) (1 + 2 * (size_t)(quarries))
+
+typedef struct probe_list {
+    probe *items; /* from the furthest reach down */
+    size_t count;
+} probe_list;
+
+static void add_probe(probe_list *probes, probe next)
+{
+    size_t place = probes->count++;
+    for (; place > 0 && probes->items[place - 1].reach < next.reach; place--)
+        probes->items[place] = probes->items[place - 1];
+    probes->items[place] = next;
+}
+
+/* Makes one probe serve those of a quarry's relations that walls block, or those that they do not.
+ * Walls do not block `radius: all`, so a predator can chase a boid that it could not catch. */
+static void probe_quarry(covey_flocking *rules, probe_list *probes, probe *next,
+                         const covey_quarry *quarry, covey_pursuit *pursuit)
+{
+    next->reach = 0;
+    for (int relation = 0; relation < COVEY_RELATION_COUNT; relation++) {
+        const covey_terms *terms = &quarry->terms[relation];
+        if (next->kind.is_occluded != (rules->has_opaque_walls && isfinite(terms->radius)) ||
+            terms->radius == 0 || (relation != COVEY_CATCH && terms->weight == 0))
+            continue;
+        next->reach = fmax(next->reach, terms->radius / rules->space.quantum);
+        pursuit->slots[relation] = (uint8_t)next->slot;
+    }
+    if (next->reach > 0) {
+        add_probe(probes, *next);
+        next->slot++;
+    }
+}
+
+static void probe_group(covey_flocking *rules, probe_list *probes, uint32_t index)
 {
     const covey_group_options *group = &rules->options.groups[index];
-    const covey_group_rules *own = &rules->groups[index];
-    if (slot > 0) {
-        const covey_quarry *quarry = &group->quarries.items[slot - 1];
-        return (probe){index, slot, covey_quarry_reach(quarry) / rules->space.quantum,
-                       .kind = {.aims = true, .subject = quarry->group}};
+    covey_group_rules *own = &rules->groups[index];
+    add_probe(probes,
+              (probe){index, 0, fmax(own->senses.radius, own->senses.close) / rules->space.quantum,
+                      .kind = {.subject = group->model,
+                               .nearest = group->nearest,
+                               .is_occluded = rules->has_opaque_walls}});
+    probe next = {index, .slot = 1, .kind.aims = true};
+    for (uint32_t i = 0; i < group->quarries.count; i++) {
+        next.kind.subject = group->quarries.items[i].group;
+        for (int is_occluded = 0; is_occluded < 2; is_occluded++) {
+            next.kind.is_occluded = is_occluded;
+            probe_quarry(rules, probes, &next, &group->quarries.items[i], &own->pursuits[i]);
+        }
     }
-    return (probe){index, slot, fmax(own->senses.radius, own->senses.close) / rules->space.quantum,
-                   .kind = {.subject = group->model, .nearest = group->nearest}};
+    rules->slot_count = next.slot > rules->slot_count ? next.slot : rules->slot_count;
 }
 
 static bool can_join(const covey_search_rules *search, probe next)
 {
     return search->kind.aims == next.kind.aims && search->kind.subject == next.kind.subject &&
            search->kind.nearest == next.kind.nearest &&
+           search->kind.is_occluded == next.kind.is_occluded &&
            search->group_count < MOST_GROUPS_IN_SEARCH && search->reach <= next.reach * REACH_RATIO;
 }
 
@@ -71,37 +115,19 @@ static void join_search(covey_flocking *rules, probe next)
     search->group_count++;
 }
 
-/* From the furthest reach down. */
-static void list_probes(const covey_flocking *rules, probe *probes)
-{
-    size_t count = 0;
-    for (uint32_t index = 0; index < rules->group_count; index++) {
-        for (uint32_t slot = 0; slot <= rules->options.groups[index].quarries.count; slot++) {
-            probe next = probe_of(rules, index, slot);
-            size_t place = count++;
-            for (; place > 0 && probes[place - 1].reach < next.reach; place--)
-                probes[place] = probes[place - 1];
-            probes[place] = next;
-        }
-    }
-}
-
 bool covey_searches_form(covey_flocking *rules, const covey_allocator *allocator)
 {
-    size_t count = 0;
+    size_t most = 0;
+    for (uint32_t index = 0; index < rules->group_count; index++)
+        most += MOST_PROBES(rules->options.groups[index].quarries.count);
+    probe_list probes = {.items = covey_allocate(allocator, most, sizeof(probe))};
     rules->slot_count = 1;
-    for (uint32_t index = 0; index < rules->group_count; index++) {
-        uint32_t slots = 1 + rules->options.groups[index].quarries.count;
-        rules->slot_count = slots > rules->slot_count ? slots : rules->slot_count;
-        count += slots;
-    }
-    probe *probes = covey_allocate(allocator, count, sizeof *probes);
-    rules->searches = probes ? covey_allocate(allocator, count, sizeof *rules->searches) : NULL;
-    if (rules->searches) {
-        list_probes(rules, probes);
-        for (size_t i = 0; i < count && probes[i].reach > 0; i++)
-            join_search(rules, probes[i]);
-    }
-    covey_release(allocator, probes);
+    for (uint32_t index = 0; probes.items && index < rules->group_count; index++)
+        probe_group(rules, &probes, index);
+    rules->searches =
+        probes.items ? covey_allocate(allocator, probes.count, sizeof *rules->searches) : NULL;
+    for (size_t i = 0; rules->searches && i < probes.count && probes.items[i].reach > 0; i++)
+        join_search(rules, probes.items[i]);
+    covey_release(allocator, probes.items);
     return rules->searches != NULL;
 }

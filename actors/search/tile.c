@@ -2,6 +2,8 @@
 #include "actors/search/search.h"
 
 #include "actors/inline.h"
+#include "actors/kernel/walls.h"
+#include "actors/map/keeper.h"
 
 #include <math.h>
 
@@ -181,6 +183,25 @@ static bool sort_tile(covey_search *search, covey_context *context, const covey_
     return true;
 }
 
+/* False after a failure. */
+static bool find_walls(covey_search *search, covey_context *context, double reach,
+                       covey_walls *walls)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    const covey_map *map = covey_current_map(context, rules->cast.keeper);
+    if (!search->walls_cache)
+        search->walls_cache =
+            covey_allocate_zeroed(&rules->cast.allocator, 1, sizeof(covey_walls_cache));
+    if (!search->walls_cache)
+        covey_fail_for_memory(context);
+    else if (!map)
+        covey_fail(context, "it has no walls to look for, since the keeper has published no map");
+    else
+        *walls = covey_walls_of(map, rules->space.quantum, rules->cast.navigation.cell_size, reach,
+                                search->walls_cache);
+    return search->walls_cache && map;
+}
+
 void covey_search_tile(covey_search *search, covey_context *context, const covey_census *all,
                        const covey_job *job)
 {
@@ -213,6 +234,12 @@ void covey_search_tile(covey_search *search, covey_context *context, const covey
     const covey_kernel *kernel = rules->cast.kernel;
     if (!has_askers(job) || !sort_tile(search, context, job, tiling, to, &scene))
         return;
+    covey_walls walls;
+    if (own->kind.is_occluded) {
+        if (!find_walls(search, context, own->reach, &walls))
+            return;
+        scene.walls = &walls;
+    }
     if (own->group_count == 1)
         scene.only_sight = &rules->sights[scene.askers->spot->label >> 16];
     (own->kind.aims ? kernel->aim : kernel->models[own->kind.subject].look)(&scene);

@@ -107,7 +107,9 @@ COVEY_API covey_status covey_world_set_boid_tag(covey_world *world, covey_id boi
 
 /* Gives it a goal in place of its group's, or with NULL takes that away. It seeks and arrives by
  * its group's keys. On a map it is routed round walls by a path of its own, whatever the group's
- * `navigate` is, and keeps any old path for the `navigation.path_delay` ticks that this takes. */
+ * `navigate` is, and keeps any old path for the `navigation.path_delay` ticks that this takes. A
+ * goal in a wall, or too near one, is moved to the nearest usable cell, with a warning in the log.
+ */
 COVEY_API covey_status covey_world_set_boid_goal(covey_world *world, covey_id boid,
                                                  const double *goal);
 
@@ -129,7 +131,8 @@ COVEY_API covey_status covey_world_set(covey_world *world, const char *const *as
 COVEY_API covey_status covey_world_set_number(covey_world *world, const char *key, double value);
 
 /* Replaces a group's goals with `count` points, end to end, of which the nearest counts; 0 for
- * none. Its boids keep their old routes until the new ones are ready. */
+ * none. Its boids keep their old routes until the new ones are ready. Unusable goals are moved, as
+ * above. */
 COVEY_API covey_status covey_world_set_group_goals(covey_world *world, uint32_t group,
                                                    const double *goals, size_t count);
 

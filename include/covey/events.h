@@ -13,11 +13,16 @@ extern "C" {
 
 /* Later versions may add kinds, so pass over any that is unknown. */
 typedef enum covey_event_kind {
-    COVEY_EVENT_MAIL = 0,     /* any other message: `actor` sent `data` of that `type` */
-    COVEY_EVENT_ARRIVED = 1,  /* boid `actor` reached a goal, and has gone unless its group stays */
-    COVEY_EVENT_CAUGHT = 2,   /* boid `actor` was caught by boid `other`, and has gone */
-    COVEY_EVENT_PATH = 3,     /* request `actor` was answered */
-    COVEY_EVENT_RESTARTED = 4 /* `actor` failed, and was restarted */
+    COVEY_EVENT_MAIL = 0,    /* any other message: `actor` sent `data` of that `type` */
+    COVEY_EVENT_ARRIVED = 1, /* boid `actor` reached a goal, and has gone unless its group stays */
+    COVEY_EVENT_CAUGHT = 2,  /* boid `actor` was caught by boid `other`, and has gone */
+    COVEY_EVENT_PATH = 3,    /* request `actor` was answered */
+    COVEY_EVENT_RESTARTED = 4, /* `actor` failed, and was restarted */
+    /* A wall was built on boid `actor`, which had no open cell to walk to, and has gone. */
+    COVEY_EVENT_REMOVED = 5,
+    /* Boid `actor` has no route to any of its goals. This comes again only after it has had a route
+     * in between, or has been given other goals. */
+    COVEY_EVENT_UNREACHABLE = 6
 } covey_event_kind;
 
 /* Fields that its kind does not use are 0. Its size is fixed: new fields will come out of
@@ -57,8 +62,10 @@ typedef struct covey_boid_news {
     uint32_t group;
 } covey_boid_news;
 
-COVEY_API extern const covey_layout covey_arrival_type; /* covey_boid_news */
-COVEY_API extern const covey_layout covey_caught_type;  /* covey_boid_news */
+COVEY_API extern const covey_layout covey_arrival_type;     /* covey_boid_news */
+COVEY_API extern const covey_layout covey_caught_type;      /* covey_boid_news */
+COVEY_API extern const covey_layout covey_removed_type;     /* covey_boid_news */
+COVEY_API extern const covey_layout covey_unreachable_type; /* covey_boid_news */
 
 #ifdef __cplusplus
 }

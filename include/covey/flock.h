@@ -21,6 +21,8 @@
  * A boid with a goal on a map also asks the way when it thinks, of the flood or of a navigator of
  * its own, and hears the "way" just before the "answer" (see <covey/flood.h>).
  *
+ * On a map, an answer leaves out the boids that are behind walls, except with `radius: all`.
+ *
  * Any actor may send "ask", "count" and "place". Everything is in world units. An "ask" from
  * outside the world, which includes x = size on a wrapped axis, is an error that ends the run. */
 #ifndef COVEY_FLOCK_H
@@ -53,6 +55,9 @@ typedef struct covey_boid {
 #define COVEY_ROUTE_TO_GOAL (1u << 15) /* it is heading straight for its nearest goal */
 #define COVEY_ROUTE_TO_CELL (1u << 30) /* or for the centre of a cell */
 #define COVEY_ROUTE_ARRIVED (1u << 31) /* it has reached one of its group's present goals */
+#define COVEY_ROUTE_UNREACHABLE                                                                    \
+    (1u << 14) /* it has goals, and is known to have no route to any                               \
+                */
 
 /* A boid as it was at some tick: a "report", an "ask", and an entry in the flock's cache. An "ask"
  * is answered by the rules of `group`, and leaves out the asker's own entry if it has one. */

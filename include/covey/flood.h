@@ -1,8 +1,9 @@
 /* The flood: a service that keeps fields of exact distances to goals, and answers for any cell.
  *
  * A field, new or repaired, takes effect in phase 0, ceil(map cells / cells_per_tick) ticks after
- * it was asked for or the map changed, and the one before it answers until then. A new request for
- * a field cancels its flood under way; edits queue one successor. */
+ * it was asked for or the map changed, and the one before it answers until then. A flood under way
+ * always finishes. The requests and edits that come meanwhile make one successor, with the latest
+ * goals and the latest map. */
 #ifndef COVEY_FLOOD_H
 #define COVEY_FLOOD_H
 

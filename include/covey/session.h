@@ -17,7 +17,7 @@ typedef struct covey_world_plan {
     size_t struct_size;
     uint64_t seed;     /* default: the scenario's, which is 1 */
     double size[3];    /* a third makes it 3-D. Default: the map's, or else the scenario's */
-    const char *edges; /* "wrap", the default, "bounce" or "open". A map's edges are walls */
+    const char *edges; /* "wrap", the default, "bounce" or "open"; with a map, NULL or "bounce" */
     double cell_size;  /* default: 1 */
     const char *const *groups; /* their names. Default: one, called "boids" */
     size_t group_count;

@@ -56,7 +56,8 @@ typedef struct covey_cut_off {
 
 /* Says who has a way to a goal now, and would have none with the walls. It counts every change made
  * so far, each boid's own goal and each group's clearance. A boid under a wall is judged from the
- * cell that it would be moved to, while an entrance under one is cut off. */
+ * cell that it would be moved to, and is cut off if it would be removed. An entrance under a wall
+ * is cut off. */
 COVEY_API covey_status covey_world_would_cut_off(covey_world *world,
                                                  const covey_wall_proposal *proposal,
                                                  covey_cut_off *verdict);

@@ -6,6 +6,7 @@
 #include "sim/command/interrupt.h"
 #include "sim/command/survey.h"
 #include "sim/command/view/sketch.h"
+#include "sim/command/warnings.h"
 
 /* A smaller map is flooded sooner than a thread is started. */
 #define FEWEST_CELLS_TO_SHARE 65536
@@ -37,6 +38,11 @@ static exit_status flood(survey *survey, turn_log *log)
         status = survey_cell(survey, "--goal", request->goals[i], true, &goals[i]);
     if (status == STATUS_DONE)
         status = flood_from(survey, goals, log);
+    for (size_t i = 0; i < request->goal_count && status == STATUS_DONE; i++)
+        if (!covey_atlas_way(survey->atlas, goals[i]).reached)
+            warning("--goal %" PRIu32 ",%" PRIu32
+                    " is too near a wall or an edge for --clearance, so nothing leads to it",
+                    covey_cell_x(goals[i]), covey_cell_y(goals[i]));
     free(goals);
     return status;
 }

@@ -10,7 +10,7 @@
 #include "sim/command/stepper.h"
 #include "sim/command/summary.h"
 
-static exit_status conclude(const request *request, const covey_world *world, stint stint,
+static exit_status conclude(const request *request, covey_world *world, stint stint,
                             const pace *pace, FILE *stream)
 {
     exit_status status = STATUS_DONE;

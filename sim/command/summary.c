@@ -14,7 +14,8 @@ typedef struct summary {
     uint32_t threads;
     const char *kernel;
     stint stint;
-    double boids, polarisation, arrived;
+    double boids, polarisation, arrived, unreachable;
+    bool has_goals;
 } summary;
 
 static void print_json(FILE *stream, const summary *run)
@@ -27,6 +28,7 @@ static void print_json(FILE *stream, const summary *run)
         run->ticks, exactly(run->boids).text, run->messages, run->hash, run->stint.seconds,
         run->threads, run->kernel, exactly(run->polarisation).text, exactly(run->arrived).text,
         run->restarts);
+    (void)fprintf(stream, ", \"unreachable\": %s", exactly(run->unreachable).text);
     if (run->pace)
         (void)fprintf(stream,
                       ", \"realtime\": %s, \"late_frames\": %" PRIu64
@@ -69,9 +71,11 @@ static void print_text(FILE *stream, const summary *run)
         (void)fprintf(stream, " (%.1f million a second)",
                       (double)(run->messages - stint->earlier_messages) / stint->seconds / 1e6);
     (void)fprintf(stream, "\npolarisation  %.4f\n", run->polarisation);
-    if (run->arrived > 0)
+    if (run->has_goals || run->arrived > 0)
         (void)fprintf(stream, "arrived       %s\n",
                       grouped((uint64_t)fmin(run->arrived, 0x1p63)).text);
+    if (run->unreachable > 0)
+        (void)fprintf(stream, "unreachable   %s\n", grouped((uint64_t)run->unreachable).text);
     if (run->restarts > 0)
         (void)fprintf(stream, "restarts      %s\n", grouped(run->restarts).text);
     if (run->pace)
@@ -79,7 +83,16 @@ static void print_text(FILE *stream, const summary *run)
     (void)fprintf(stream, "hash          %016" PRIx64 "\n", run->hash);
 }
 
-exit_status print_summary(FILE *stream, const covey_world *world, stint stint, const pace *pace,
+static bool any_group_has_goals(covey_world *world)
+{
+    covey_group_info group = {.struct_size = sizeof group};
+    for (uint32_t i = 0; covey_world_group_name(world, i); i++)
+        if (covey_world_describe_group(world, i, &group) == COVEY_OK && group.goal_count)
+            return true;
+    return false;
+}
+
+exit_status print_summary(FILE *stream, covey_world *world, stint stint, const pace *pace,
                           bool as_json)
 {
     const covey_runtime *runtime = covey_world_runtime(world);
@@ -91,11 +104,13 @@ exit_status print_summary(FILE *stream, const covey_world *world, stint stint, c
                    .pace = pace,
                    .threads = covey_runtime_threads(runtime),
                    .kernel = covey_world_kernel(world),
-                   .stint = stint};
+                   .stint = stint,
+                   .has_goals = any_group_has_goals(world)};
     covey_error error;
     if (covey_world_measure(world, "boids", &run.boids, &error) != COVEY_OK ||
         covey_world_measure(world, "polarisation", &run.polarisation, &error) != COVEY_OK ||
-        covey_world_measure(world, "arrived", &run.arrived, &error) != COVEY_OK)
+        covey_world_measure(world, "arrived", &run.arrived, &error) != COVEY_OK ||
+        covey_world_measure(world, "unreachable", &run.unreachable, &error) != COVEY_OK)
         return complain_of(&error);
     json_text stats = {0};
     if (covey_runtime_is_profiling(runtime) && as_json) {

@@ -15,7 +15,7 @@ typedef struct stint {
 } stint;
 
 /* `pace` is NULL unless the run was in real time. A world that is profiled adds its statistics. */
-exit_status print_summary(FILE *stream, const covey_world *world, stint stint, const pace *pace,
+exit_status print_summary(FILE *stream, covey_world *world, stint stint, const pace *pace,
                           bool as_json);
 
 #endif

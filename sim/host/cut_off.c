@@ -96,7 +96,12 @@ static bool boid_has_way(layout *self, const covey_prospect *prospect)
     covey_boid boid = {prospect->boid.x, prospect->boid.y, .group = prospect->boid.group};
     if (boid.group >= self->world->scenario.group_count)
         return false;
-    /* A move that takes no time only brings it out from under a wall. */
+    covey_displacement result = covey_ground_displace(
+        &self->ground, covey_flocking_map(self->world->flocking), &self->world->allocator, &boid);
+    self->exhausted |= result == COVEY_DISPLACEMENT_FAILED;
+    if (result == COVEY_NO_WAY_OUT)
+        return false;
+    /* A move that takes no time only brings it out of a wall that it was put in. */
     if (!covey_ground_is_open(&self->ground, boid.x, boid.y))
         covey_ground_move(&self->ground, 0, &boid);
     return has_way(self, (covey_entrance){boid.x, boid.y, boid.group},

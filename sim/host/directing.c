@@ -1,6 +1,7 @@
 /* Adding boids, and the mail by which a host directs one. */
 #include <math.h>
 
+#include "sim/goals.h"
 #include "sim/host/call.h"
 #include "sim/options.h"
 #include "sim/scenario/rules.h"
@@ -191,6 +192,11 @@ static covey_status give_goal(covey_world *world, const direction *asked, covey_
         return covey_check_position(world, asked->position, "the goal");
     covey_orders *orders = &boid->orders;
     memcpy(orders->goal, (const double[]){goal.x, goal.y, goal.z}, sizeof orders->goal);
+    covey_status status =
+        asked->position ? covey_move_own_goal(world, asked->id, boid->boid.group, orders->goal)
+                        : COVEY_OK;
+    if (status != COVEY_OK)
+        return status;
     orders->own = asked->position ? orders->own | COVEY_OWN_GOAL : orders->own & ~COVEY_OWN_GOAL;
     return post(world, asked->id, &covey_orders_type, orders);
 }

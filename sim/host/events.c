@@ -53,6 +53,10 @@ static covey_step_event event_of(covey_world *world, const covey_letter *letter)
         read_news(world, &event, COVEY_EVENT_ARRIVED);
     else if (letter->type == &covey_caught_type)
         read_news(world, &event, COVEY_EVENT_CAUGHT);
+    else if (letter->type == &covey_removed_type)
+        read_news(world, &event, COVEY_EVENT_REMOVED);
+    else if (letter->type == &covey_unreachable_type)
+        read_news(world, &event, COVEY_EVENT_UNREACHABLE);
     else if (letter->type == &covey_path_answer_type)
         read_path(world, &event);
     else if (letter->type == &covey_restarted_type)

@@ -4,8 +4,11 @@
 
 #include <xxhash.h>
 
+#include "runtime/snapshot.h"
 #include "sim/customs.h"
+#include "sim/goals.h"
 #include "sim/host/call.h"
+#include "sim/scenario/section.h"
 
 #define MAGIC_SIZE 8
 #define HEADER_SIZE (MAGIC_SIZE + sizeof(uint64_t))
@@ -49,27 +52,44 @@ static bool counts(const covey_node *mapping, const covey_node *entry, int depth
             strcmp(entry->key, "open_values") != 0);
 }
 
-static uint64_t digest_of_node(const covey_node *node, int depth)
+/* A value to take in place of the one that a node has. */
+typedef struct substitute {
+    const covey_node *node;
+    const char *text;
+} substitute;
+
+static uint64_t digest_of_node(const covey_node *node, int depth, substitute other)
 {
-    uint64_t digest = digest_of_text(node->text);
+    uint64_t digest = digest_of_text(node == other.node ? other.text : node->text);
     for (const covey_node *child = node->first; child; child = child->next) {
         if (node->kind == COVEY_LIST)
-            digest = mix(digest, digest_of_node(child, depth + 1));
+            digest = mix(digest, digest_of_node(child, depth + 1, other));
         else if (counts(node, child, depth))
-            digest += mix(digest_of_text(child->key), digest_of_node(child, depth + 1));
+            digest += mix(digest_of_text(child->key), digest_of_node(child, depth + 1, other));
     }
     return digest;
 }
 
 /* Groups are numbered by their order, so that does count. */
-static uint64_t fingerprint(const covey_scenario *scenario)
+static uint64_t fingerprint(const covey_scenario *scenario, substitute other)
 {
-    uint64_t digest = digest_of_node(scenario->root, 0);
+    uint64_t digest = digest_of_node(scenario->root, 0, other);
     for (uint32_t i = 0; i < scenario->group_count; i++)
         digest = mix(digest, digest_of_text(scenario->groups[i].name));
     if (scenario->has_map_cell_size)
         digest = mix(digest, digest_of_number(scenario->cell_size));
     return mix(digest, scenario->map ? scenario->map->digest : 0);
+}
+
+/* Format 1 let a scenario with a map say that its edges wrap or are open, and made them walls all
+ * the same. Its snapshots belong to the scenario that says `bounce` instead. */
+static bool is_of_scenario(const covey_scenario *scenario, uint64_t print, bool is_format_1)
+{
+    const covey_node *edges = covey_given(covey_given(scenario->root, "world"), "edges");
+    return print == fingerprint(scenario, (substitute){0}) ||
+           (is_format_1 && scenario->map &&
+            (print == fingerprint(scenario, (substitute){edges, "wrap"}) ||
+             print == fingerprint(scenario, (substitute){edges, "open"})));
 }
 
 /* ---- Saving and restoring ---- */
@@ -91,7 +111,8 @@ covey_status covey_world_snapshot(covey_world *world, void **bytes, size_t *size
     unsigned char *whole = covey_allocate(&world->allocator, 1, HEADER_SIZE + body_size);
     if (whole) {
         memcpy(whole, magic, MAGIC_SIZE);
-        memcpy(covey_pack(whole + MAGIC_SIZE, sizeof(uint64_t), fingerprint(&world->scenario)),
+        memcpy(covey_pack(whole + MAGIC_SIZE, sizeof(uint64_t),
+                          fingerprint(&world->scenario, (substitute){0})),
                body, body_size);
         *bytes = whole;
         *size = HEADER_SIZE + body_size;
@@ -111,12 +132,17 @@ static covey_status restore(covey_world *world, void *task)
     if (!given->bytes || given->size < HEADER_SIZE || memcmp(given->bytes, magic, MAGIC_SIZE) != 0)
         return covey_error_set(&world->error, COVEY_ERROR_INPUT,
                                "these bytes are not a snapshot from covey_world_snapshot");
-    if (covey_unpack(given->bytes + MAGIC_SIZE, sizeof(uint64_t)) != fingerprint(&world->scenario))
+    const unsigned char *body = given->bytes + HEADER_SIZE;
+    const size_t body_size = given->size - HEADER_SIZE;
+    const bool is_format_1 = body_size >= COVEY_SNAPSHOT_MAGIC_SIZE + 4 &&
+                             covey_unpack(body + COVEY_SNAPSHOT_MAGIC_SIZE, 4) == 1;
+    if (!is_of_scenario(&world->scenario, covey_unpack(given->bytes + MAGIC_SIZE, sizeof(uint64_t)),
+                        is_format_1))
         return covey_error_set(&world->error, COVEY_ERROR_INPUT,
                                "the snapshot is of another scenario; restore it in a world that "
                                "was opened with the same scenario, overrides and map");
-    return covey_call_runtime(
-        world, covey_world_take_in(world, given->bytes + HEADER_SIZE, given->size - HEADER_SIZE));
+    covey_status status = covey_call_runtime(world, covey_world_take_in(world, body, body_size));
+    return status == COVEY_OK && is_format_1 ? covey_move_initial_goals(world) : status;
 }
 
 covey_status covey_world_restore(covey_world *world, const void *bytes, size_t size)

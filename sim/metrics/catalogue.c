@@ -40,6 +40,7 @@ static const quantity by_axis[] = {
 static const quantity costly[] = {
     {"nearest_distance", FINDING(nearest_distance), COVEY_FIND_NEAREST, 0},
     {"clusters", FINDING(clusters), COVEY_FIND_CLUSTERS, 0},
+    {"unreachable", FINDING(unreachable), COVEY_FIND_UNREACHABLE, 0},
 };
 
 /* ---- Reading one ---- */

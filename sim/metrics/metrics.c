@@ -53,6 +53,21 @@ static void find_fates(const covey_world *world, covey_subject *subjects)
     all->arrived = (double)covey_flocking_arrived(world->flocking);
 }
 
+static void find_unreachable(const covey_world *world, covey_subject *subjects)
+{
+    const uint32_t groups = world->scenario.group_count, axes = covey_world_dimensions(world);
+    for (covey_span span = {0};
+         covey_runtime_view(world->runtime, covey_world_boids(world), &span);) {
+        for (uint32_t i = 0; i < span.count; i++) {
+            const covey_boid3 boid = covey_boid_at(span.records, i, axes);
+            if ((boid.route & COVEY_ROUTE_UNREACHABLE) && boid.group < groups) {
+                subjects[boid.group].found.unreachable++;
+                subjects[groups].found.unreachable++;
+            }
+        }
+    }
+}
+
 static bool make_passes(const covey_world *world, covey_subject *subjects, uint32_t wanted)
 {
     subjects[world->scenario.group_count].found.boids =
@@ -61,6 +76,8 @@ static bool make_passes(const covey_world *world, covey_subject *subjects, uint3
         covey_find_motion(world, subjects, wanted);
     if (wanted & COVEY_FIND_AGES)
         covey_find_ages(world, subjects);
+    if ((wanted & COVEY_FIND_UNREACHABLE) && world->scenario.map)
+        find_unreachable(world, subjects);
     if (wanted & COVEY_FIND_FATES)
         find_fates(world, subjects);
     return !(wanted & (COVEY_FIND_NEAREST | COVEY_FIND_CLUSTERS)) ||

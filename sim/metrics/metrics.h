@@ -14,7 +14,7 @@
 typedef struct covey_findings {
     double boids, polarisation, mean_speed, heading[COVEY_MAX_AXES];
     double centre[COVEY_MAX_AXES];
-    double angular_momentum, cache_age, arrived, caught, nearest_distance, clusters;
+    double angular_momentum, cache_age, arrived, caught, nearest_distance, clusters, unreachable;
 } covey_findings;
 
 /* The passes that fill them in. */
@@ -26,7 +26,8 @@ enum {
     COVEY_FIND_AGES = 1 << 4,
     COVEY_FIND_FATES = 1 << 5,
     COVEY_FIND_NEAREST = 1 << 6,
-    COVEY_FIND_CLUSTERS = 1 << 7
+    COVEY_FIND_CLUSTERS = 1 << 7,
+    COVEY_FIND_UNREACHABLE = 1 << 8
 };
 
 /* Starts as zeros, at each measuring. */

@@ -98,6 +98,8 @@ CONDITION(has_map_file, covey_scenario, it->map_path != NULL)
 CONDITION(has_open_above, covey_scenario, it->has_open_above)
 CONDITION(has_open_values, covey_scenario, it->open_value_count > 0)
 CONDITION(has_walls, covey_scenario, it->walls != NULL)
+CONDITION(has_transparent_walls, covey_scenario, it->transparent_walls)
+CONDITION(sets_expiry, covey_scenario, it->forget_after > 0)
 CONDITION(has_groups, covey_scenario, it->group_count > 0)
 CONDITION(has_roles, covey_scenario, it->company->casting_count > 0)
 CONDITION(has_gates, covey_scenario, it->gate_count > 0)
@@ -250,7 +252,7 @@ static const covey_key world_keys[] = {
     {"edges", &covey_choice_type, IN_SCENARIO(edges), .fallback = "wrap",
      .words = WORDS([COVEY_WRAP] = "wrap", [COVEY_BOUNCE] = "bounce", [COVEY_OPEN] = "open"),
      .help = "Whether a boid at an edge comes in opposite, is mirrored, or flies on. "
-             "With a map the edges are walls, whatever this says."},
+             "A map's edges are walls, so with a map it must be `bounce` or left out."},
     {"map", &covey_path_type, IN_SCENARIO(map_path), .applies = has_map_file,
      .help = "A [map file](maps.md#formats): text, a grid of numbers, PNG, PGM or a ROS `map.yaml`."},
     {"open_above", &covey_open_above_type, IN_SCENARIO(open_above), RANGE(0, 255),
@@ -261,6 +263,10 @@ static const covey_key world_keys[] = {
      .help = "The map is a [grid of numbers](maps.md#grids-of-numbers), and these are open."},
     {"walls", &covey_walls_type, .applies = has_walls,
      .help = "Walls drawn on the map, or on an empty one of `size`."},
+    {"transparent_walls", &covey_flag_type, IN_SCENARIO(transparent_walls), .fallback = "false",
+     .applies = has_transparent_walls,
+     .help = "Whether boids sense, flee, chase and catch one another through walls, as through a "
+             "fence."},
     {"cell_size", &covey_number_type, IN_SCENARIO(cell_size), .fallback = "1",
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
      .help = "The side of one cell of the map. A ROS map's `resolution` replaces the default."},
@@ -272,6 +278,10 @@ static const covey_key flock_keys[] = {
     {"poll_every", &covey_whole_type, IN_SCENARIO(poll_every), .fallback = "1",
      RANGE(1, LONGEST_PERIOD), .is_live = true,
      .help = "Ticks between refreshes of the cache that the flock answers from."},
+    {"forget_after", &covey_whole_type, IN_SCENARIO(forget_after), RANGE(1, LONGEST_PERIOD),
+     .applies = sets_expiry,
+     .help = "A cached report that is more than this many ticks old is dropped. Without it, ten "
+             "times the sum of `poll_every` and the network's `latency` and `jitter`."},
 };
 
 static const covey_key navigation_keys[] = {
@@ -281,6 +291,9 @@ static const covey_key navigation_keys[] = {
     {"cells_per_tick", &covey_whole_type, IN_SCENARIO(cells_per_tick), .fallback = "100000",
      RANGE(1, MOST_TICKS),
      .help = "A new or repaired field takes a tick for every so many cells of the map."},
+    {"replans_per_tick", &covey_whole_type, IN_SCENARIO(replans_per_tick), .fallback = "32",
+     RANGE(1, COVEY_MAX_BOIDS),
+     .help = "How many boids in each tick may look for a better path, after the map has changed."},
 };
 
 static const covey_key supervision_keys[] = {

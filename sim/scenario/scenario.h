@@ -99,11 +99,14 @@ typedef struct covey_scenario {
     size_t open_value_count;
     const covey_rectangle *walls; /* NULL unless they were given, even as an empty list */
     size_t wall_count;
+    bool transparent_walls;
     double cell_size;
     bool has_map_cell_size; /* it came from the map file */
     const covey_map *map;   /* at the start, with the walls drawn; or NULL */
     uint32_t poll_every;
+    uint32_t forget_after; /* 0 if it was not given */
     uint32_t path_delay;
+    uint32_t replans_per_tick;
     uint64_t cells_per_tick;
     struct {
         uint32_t strategy;     /* covey_strategy */

@@ -246,6 +246,23 @@ static bool make_map(covey_reader *reader, const covey_node *world, covey_scenar
            draw_map(reader, scenario, sides[0], sides[1]);
 }
 
+/* The error names the key that gave the world its map. */
+static bool check_edges(covey_reader *reader, const covey_node *world,
+                        const covey_scenario *scenario)
+{
+    const covey_node *edges = covey_given(world, "edges");
+    if (!edges || scenario->edges == COVEY_BOUNCE ||
+        (reader->format1 & COVEY_FORMAT1_ANY_EDGES_WITH_MAP))
+        return true;
+    const char *cause = scenario->map_path ? "world.map"
+                        : scenario->walls  ? "world.walls"
+                                           : "a block, open or cost in events";
+    return COVEY_REFUSE(reader, edges->mark,
+                        "world.edges is %s, but %s gives the world a map, whose edges are walls; "
+                        "set edges to bounce, or do without the map",
+                        covey_quote(edges->text).text, cause);
+}
+
 bool covey_settle_world(covey_reader *reader, const covey_node *world, covey_scenario *scenario,
                         void *record)
 {
@@ -256,8 +273,9 @@ bool covey_settle_world(covey_reader *reader, const covey_node *world, covey_sce
         return COVEY_REFUSE(reader, size_mark(world),
                             "a 3-D world cannot have a map, walls or events that edit them; give "
                             "size two numbers, or remove those");
-    if (has_map && !make_map(reader, world, scenario))
+    if (has_map && !(check_edges(reader, world, scenario) && make_map(reader, world, scenario)))
         return false;
+    scenario->transparent_walls |= (reader->format1 & COVEY_FORMAT1_TRANSPARENT_WALLS) != 0;
     scenario->space =
         covey_space_with(scenario->space.axes, scenario->size, (covey_edges)scenario->edges);
     return true;

@@ -260,6 +260,29 @@ static void write_choice(covey_writer *writer, covey_binding binding)
 
 const covey_key_type covey_choice_type = {read_choice, write_choice, explain_choice, false};
 
+/* ---- Flags ---- */
+
+static bool read_flag(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    bool *flag = covey_binding_field(binding);
+    *flag = strcasecmp(node->text, "true") == 0;
+    return *flag || strcasecmp(node->text, "false") == 0 ||
+           covey_refuse_value(reader, binding.key, node);
+}
+
+static void write_flag(covey_writer *writer, covey_binding binding)
+{
+    covey_write(writer, "%s", *(bool *)covey_binding_field(binding) ? "true" : "false");
+}
+
+static covey_phrase explain_flag(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"`true` or `false`"};
+}
+
+const covey_key_type covey_flag_type = {read_flag, write_flag, explain_flag, false};
+
 /* ---- Paths ---- */
 
 static bool read_path(covey_reader *reader, covey_binding binding, const covey_node *node)

@@ -13,6 +13,7 @@ extern const covey_key_type covey_size_type;      /* a double for each axis */
 extern const covey_key_type covey_rectangle_type; /* doubles: a corner and then a size */
 extern const covey_key_type covey_choice_type;    /* uint32_t, an index into the key's `words` */
 extern const covey_key_type covey_path_type; /* const char *, joined to the scenario's folder */
+extern const covey_key_type covey_flag_type; /* bool */
 /* A whole number, or `all`, which is kept as a uint32_t of 0. */
 extern const covey_key_type covey_limit_type;
 /* A number for each of the world's axes. */

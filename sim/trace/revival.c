@@ -4,6 +4,7 @@
 
 #include "runtime/playback.h"
 #include "sim/customs.h"
+#include "sim/goals.h"
 #include "sim/options.h"
 #include "sim/trace/past_events.h"
 #include "sim/trace/player.h"
@@ -254,6 +255,9 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
                             trace->facts.path);
     if (status == COVEY_OK)
         status = pass_on(*world, covey_world_take_in(*world, snapshot, size), error);
+    if (status == COVEY_OK && (trace->format1 & COVEY_FORMAT1_GOALS_STAY_IN_WALLS) &&
+        (status = covey_move_initial_goals(*world)) != COVEY_OK)
+        covey_error_set(error, status, "%s", (*world)->error.message);
     if (status == COVEY_OK && branch.has_seed)
         covey_runtime_reseed((*world)->runtime, (*world)->scenario.seed);
     covey_release(&self.options.allocator, snapshot);

@@ -78,17 +78,40 @@ START_TEST(without_a_map_a_boid_seeks_its_nearest_goal_the_short_way)
 {
     const char *kernels[4];
     list_kernels(kernels);
-    plan_seeker(COVEY_WRAP, (const double[]){50, 50, 95, 18}, 2);
+    plan_seeker(COVEY_WRAP, (const double[]){50, 50, 83, 34}, 2);
     for (int i = 0; i < 19; i++)
         add_boid(&world, 0, 10, 1, 0);
     for (const char **kernel = kernels; *kernel; kernel++) {
         aviary cage;
         open_aviary(&cage, &world, new_runtime(1), *kernel);
         fly(&cage, 1);
-        /* From (1, 10) the goal is (-6, 8) away, so the wish is (-3, 4). */
+        /* From (1, 10) the goal is (-18, 24) away, too far to brake for, so the wish is (-3, 4). */
         for (uint32_t i = 0; i < world.boid_count; i++) {
             ck_assert_float_eq_tol(boid_of(&cage, i)->vx, 1 + 0.5F * (-3 - 1), 1e-6);
             ck_assert_float_eq_tol(boid_of(&cage, i)->vy, 0.5F * 4, 1e-6);
+        }
+        close_aviary(&cage);
+    }
+}
+END_TEST
+
+/* From (1, 10) the goal is (0, 10) away, straight to one side, and its radius is 2. So the boid
+ * must turn on a circle of radius (10 + 2) / 2, and at 0.5 radians a tick that allows a speed of 3.
+ */
+START_TEST(a_boid_brakes_for_a_goal_that_lies_inside_its_turning_circle)
+{
+    const char *kernels[4];
+    list_kernels(kernels);
+    plan_seeker(COVEY_WRAP, (const double[]){1, 20}, 1);
+    for (int i = 0; i < 19; i++)
+        add_boid(&world, 0, 10, 1, 0);
+    for (const char **kernel = kernels; *kernel; kernel++) {
+        aviary cage;
+        open_aviary(&cage, &world, new_runtime(1), *kernel);
+        fly(&cage, 1);
+        for (uint32_t i = 0; i < world.boid_count; i++) {
+            ck_assert_float_eq_tol(boid_of(&cage, i)->vx, 1 + 0.5F * (0 - 1), 1e-6);
+            ck_assert_float_eq_tol(boid_of(&cage, i)->vy, 0.5F * 3, 1e-6);
         }
         close_aviary(&cage);
     }
@@ -192,6 +215,7 @@ void add_journey_tests(TCase *tests)
 {
     tcase_add_test(tests, a_boid_slides_along_what_it_meets_at_any_speed);
     tcase_add_test(tests, without_a_map_a_boid_seeks_its_nearest_goal_the_short_way);
+    tcase_add_test(tests, a_boid_brakes_for_a_goal_that_lies_inside_its_turning_circle);
     tcase_add_loop_test(tests, a_boid_arrives_once_for_each_goal_that_its_group_is_given, 0, 2);
     tcase_add_loop_test(tests, a_boid_goes_round_a_wall_to_arrive, 0, 2);
     tcase_add_test(tests, changed_options_are_in_the_hash_and_come_back_with_a_snapshot);

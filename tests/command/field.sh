@@ -44,6 +44,9 @@ test_clearance_keeps_away_from_the_edges() {
     covey 0 field m.pgm --goal 0,0 --clearance 1
     has out "0 cells reached"
     has out "no goal has that much clearance"
+    covey 0 field m.pgm --goal 1,1 --goal 0,0 --clearance 1 --json
+    has out "--goal 0,0 is too near a wall or an edge"
+    lacks out "--goal 1,1"
 }
 
 test_a_large_field_is_the_same_on_any_threads() {

@@ -3,7 +3,7 @@
 #
 # They record the model's bits, which stored runs rely on. That those bits are right is for the
 # brute-force twins in tests/actors and tests/sim/models to say. If one changes, mend the change
-# and not the hash.
+# and not the hash, unless it is a correction as docs/compatibility.md describes.
 # GOLDEN_THREADS gives fewer thread counts to a slow build that is there for its compiler's sake.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
@@ -13,11 +13,11 @@ declare -A golden=(
     [bounce]=a8c21c25212cc733
     [open]=c28b92f7303e2009
     [narrow]=b51d15195e7e40df
-    [field]=02a97e5072a61131
-    [path]=6e59351af9537209
-    [vicsek]=f20d7d23815be6e9
+    [field]=3b2bfd25314041dd
+    [path]=172a767b0abc582b
+    [vicsek]=3ba1ca283767359a
     [couzin]=cbfcf9b44a23c6f3
-    [deep]=98a2a798eb3f94ce
+    [deep]=3dc865fbf5185e3b
     [hunt]=c919f28157cb69dd
 )
 

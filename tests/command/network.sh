@@ -68,4 +68,28 @@ END
     near "$(tail -n 5 order | awk '{ sum += $1 } END { print sum / NR }')" 0.60 0.015
 }
 
+# Half of the boids are cut off at tick 3, and the other half should soon align as if alone.
+test_the_reports_of_boids_that_are_cut_off_expire() {
+    local keys='count: 500, model: vicsek, speed: 0.3, noise: 0.3, radius: 2, flocks_with: [a, b]'
+    printf '%s\n' 'ticks: 500' 'world: {size: [30, 30]}' "groups: {a: {$keys}, b: {$keys}}" \
+        'events: [{at: 3, partition: boid/0-499}]' >s.yaml
+    covey 0 run s.yaml --metrics m.csv
+    near "$(column m.csv b.polarisation | tail -n 200 | awk '{ sum += $1 } END { print sum / NR }')" \
+        0.99 0.01
+    same "$(final m.csv cache_age)" 0
+}
+
+# oldest_entry ARGUMENT...: the greatest age that the cache has, though nobody can ask the flock.
+oldest_entry() {
+    covey 0 run s.yaml --ticks 200 --set 'events=[{at: 20, partition: boid}]' --metrics m.csv "$@"
+    column m.csv cache_age | sort -g | tail -n 1
+}
+
+test_a_report_is_kept_for_ten_polls_and_delays_or_as_long_as_the_scenario_says() {
+    same "$(oldest_entry)" 10
+    same "$(oldest_entry --set network.latency=2)" 30
+    same "$(oldest_entry --set flock.forget_after=4)" 4
+    same "$(oldest_entry --set flock.forget_after=1000)" 181
+}
+
 run_tests

@@ -99,4 +99,16 @@ test_a_run_that_fails_is_status_1_and_keeps_its_rows() {
     same "$(tail -n 1 t.csv)" "131,0,a,1048000,0,8000,0"
 }
 
+test_boids_that_keep_a_speed_leave_a_point_on_which_they_rest() {
+    local model
+    { echo x,y,vx,vy && for _ in {1..20}; do echo 50,50,0,0; done; } >start.csv
+    for model in vicsek couzin; do
+        covey 0 run s.yaml --set "groups.birds={start: start.csv, model: $model, speed: 2}" \
+            --ticks 1 --metrics m.csv --trajectory t.csv
+        near "$(final m.csv mean_speed)" 2 1e-6
+        same "$(column t.csv vx | tail -n 20 | sort -u | wc -l)" 20
+        near "$(final m.csv polarisation)" 0 0.5
+    done
+}
+
 run_tests

@@ -34,6 +34,15 @@ test_a_trace_with_files_that_were_misread_can_be_resumed_and_that_run_replayed()
     done
 }
 
+# Version 0.1.0 recorded this one. Its goal is in a wall, so nobody arrived.
+test_a_resumed_format_1_trace_goes_on_under_the_corrected_rules() {
+    covey 0 resume "$COVEY_SOURCE/tests/traces/1-models/goal-in-wall.mcap" --ticks 200 --json \
+        --trace t.mcap
+    same "$(json arrived)" 6
+    covey 0 replay t.mcap --json
+    same "$(json arrived)" 6
+}
+
 test_the_stored_scenarios_have_every_key() {
     local key count=0
     covey 0 check --keys

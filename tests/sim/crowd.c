@@ -158,6 +158,7 @@ static const char busy[] =
     "- {at: 7, cost: [10, 10, 20, 20], value: 3}\n"
     "- {at: 4, group: b, spawn: 9, every: 5}\n"
     "- {at: 13, group: a, goal: [35, 30]}\n"
+    "- {at: 15, group: a, goal: [37, 31]}\n"
     "- {at: 17, set: {dt: 0.8, flock.poll_every: 2, groups.a.clearance: 1, groups.b.radius: 4}}\n"
     "- {at: 26, set: {groups.b.navigate: field, groups.a.flocks_with: [a, b]}}\n";
 

@@ -20,6 +20,7 @@ int main(void)
         {"event", add_event_tests},
         {"wall", add_wall_tests},
         {"crowd", add_crowd_tests},
+        {"random_crowd", add_random_crowd_tests},
         {"pace", add_pace_tests},
         {"mcap", add_mcap_tests},
         {"game", add_game_tests},

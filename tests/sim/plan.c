@@ -19,9 +19,9 @@ static void write_room(void)
 static const char every_key[] =
     "seed: 1\nticks: 1000\ndt: 1\n"
     "world:\n  size: [30, 20]\n  edges: bounce\n  walls: [[4, 0, 1, 8], [0, 0, 0, 0]]\n"
-    "  cell_size: 2\n"
-    "flock:\n  poll_every: 1\n"
-    "navigation:\n  path_delay: 5\n  cells_per_tick: 40\n"
+    "  transparent_walls: true\n  cell_size: 2\n"
+    "flock:\n  poll_every: 1\n  forget_after: 25\n"
+    "navigation:\n  path_delay: 5\n  cells_per_tick: 40\n  replans_per_tick: 7\n"
     "groups:\n  a:\n    count: 5\n    area: [0, 0, 6, 6]\n    model: boids\n    think_every: 1\n"
     "    flocks_with: [a]\n    radius: 10\n    field_of_view: 360\n    separation_radius: 4\n"
     "    cohesion: 0.005\n    alignment: 0.05\n    separation: 0.5\n    max_force: 0.2\n"
@@ -51,7 +51,7 @@ END_TEST
 START_TEST(a_map_sets_the_size_and_the_edges)
 {
     write_room();
-    const char *text = filled_in(WORLD("map: room.txt, cell_size: 2.5, edges: wrap"), NULL);
+    const char *text = filled_in(WORLD("map: room.txt, cell_size: 2.5"), NULL);
     assert_contains(text, "size: [15, 7.5]\n  edges: bounce\n");
     assert_contains(text, "area: [0, 0, 15, 7.5]\n");
     assert_contains(filled_in(WORLD("map: room.txt, cell_size: 0.1, size: [0.6, 0.3]"), NULL),

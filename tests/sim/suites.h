@@ -20,6 +20,7 @@ void add_plan_tests(TCase *tests);
 void add_event_tests(TCase *tests);
 void add_wall_tests(TCase *tests);
 void add_crowd_tests(TCase *tests);
+void add_random_crowd_tests(TCase *tests);
 void add_pace_tests(TCase *tests);
 void add_mcap_tests(TCase *tests);
 void add_game_tests(TCase *tests);

@@ -70,13 +70,20 @@ START_TEST(no_boid_ends_a_tick_in_a_wall_or_passes_through_one)
         boids[i] = boid_at(trial.world, i);
         ck_assert(!is_in_wall(&trial, boids[i]));
     }
+    bool is_removed[BOIDS] = {0};
     int buried = 0, moves = 0;
     for (int tick = 1; tick <= TICKS; tick++) {
         ground_paint(&trial.ground, trial.edits[tick], tick % 2 ? '#' : '.');
         step_to(trial.world, (uint64_t)tick);
         for (uint32_t i = 0; i < BOIDS; i++) {
+            bool is_buried = is_in_wall(&trial, boids[i]);
+            covey_id id = covey_actor_id(covey_world_boids(trial.world), i);
+            /* tests/sim/random_crowds.c checks that such a boid had no way out. */
+            is_removed[i] |=
+                is_buried && !covey_runtime_state(covey_world_runtime(trial.world), id);
+            if (is_removed[i])
+                continue;
             covey_boid from = boids[i], to = boids[i] = boid_at(trial.world, i);
-            bool is_buried = is_in_wall(&trial, from);
             if (is_in_wall(&trial, to) || !(is_buried || is_fair_move(&trial, from, to)))
                 ck_abort_msg("tick %d: boid %u went from (%.9g, %.9g) to (%.9g, %.9g); cells of %g",
                              tick, i, from.x, from.y, to.x, to.y, trial.cell_size);

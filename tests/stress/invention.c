@@ -118,7 +118,7 @@ static void say_map(sketch *self)
     self->height = least + below(self, spread);
     self->size[0] = self->width * cell_size;
     self->size[1] = self->height * cell_size;
-    SAY("  cell_size: %g\n  walls: [", cell_size);
+    SAY("  cell_size: %g\n(|||  transparent_walls: true\n)  walls: [", cell_size);
     for (uint32_t walls = below(self, 5); walls--; SAY(", "))
         say_cells(self);
     SAY("]\n");
@@ -312,7 +312,8 @@ static void say_actors(sketch *self)
 
 static void say_conditions(sketch *self)
 {
-    SAY("seed: <0:4000000000>\nticks: %u\n(||dt: <0.25~2>\n)(||flock: {poll_every: <2:4>}\n)"
+    SAY("seed: <0:4000000000>\nticks: %u\n(||dt: <0.25~2>\n)(||flock: {poll_every: <2:4>(||, "
+        "forget_after: <1:6>)}\n)"
         "(|cluster_distance: <0.5~9>\n)(|||||stop_when: {metric: (boids, at_most: 3|arrived, "
         "at_least: 5), from: <1:9>}\n)"
         "(|||network: {latency: <0:3>, jitter: (0|<1:3>), loss: (0|<0~0.5>)}\n)"
@@ -320,7 +321,8 @@ static void say_conditions(sketch *self)
         "period: <1:9>)}\n)",
         self->ticks);
     if (self->width)
-        SAY("navigation: {path_delay: <1:4>, cells_per_tick: (100000|<%u:%u>)}\n",
+        SAY("navigation: {path_delay: <1:4>, (|replans_per_tick: <1:5>, )cells_per_tick: "
+            "(100000|<%u:%u>)}\n",
             self->width * self->height / 6, self->width * self->height);
     if (self->has_actors)
         say_actors(self);

@@ -9,11 +9,12 @@ The library is the one that COVEY_LIBRARY names, or else the installed libcovey.
 
 from .errors import (ArgumentError, ClosedError, Error, InputError, RunError, StaleError,
                      WorldWarning)
-from .values import Arrived, Averages, Boid, Boids, Caught, Event, Mail, Path, Restarted, Way
+from .values import (Arrived, Averages, Boid, Boids, Caught, Event, Mail, Path, Removed, Restarted,
+                     Unreachable, Way)
 from .world import World
 
 __all__ = [
     "ArgumentError", "Arrived", "Averages", "Boid", "Boids", "Caught", "ClosedError", "Error",
-    "Event", "InputError", "Mail", "Path", "Restarted", "RunError", "StaleError", "Way", "World",
-    "WorldWarning",
+    "Event", "InputError", "Mail", "Path", "Removed", "Restarted", "RunError", "StaleError",
+    "Unreachable", "Way", "World", "WorldWarning",
 ]

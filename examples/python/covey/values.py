@@ -91,6 +91,28 @@ class Caught:
 
 
 @dataclass(frozen=True)
+class Removed:
+    """A wall was built on the boid, which had no way out and has left the world."""
+
+    tick: int
+    boid: int
+    group: str
+    tag: int
+    position: Vector
+
+
+@dataclass(frozen=True)
+class Unreachable:
+    """The boid has no route to any of its goals."""
+
+    tick: int
+    boid: int
+    group: str
+    tag: int
+    position: Vector
+
+
+@dataclass(frozen=True)
 class Path:
     tick: int
     request: int
@@ -114,4 +136,4 @@ class Mail:
     fields: dict[str, Any]
 
 
-Event = Union[Arrived, Caught, Path, Restarted, Mail]
+Event = Union[Arrived, Caught, Removed, Unreachable, Path, Restarted, Mail]

@@ -16,8 +16,8 @@ from typing import Any, Iterable, Mapping, Optional, Sequence, Union
 from . import native, records
 from .errors import ArgumentError, ClosedError, StaleError, exception_for
 from .log import Log
-from .values import (Arrived, Averages, Boid, Boids, Caught, Event, Mail, Path, Restarted, Vector,
-                     Way, cell_of, new_array, new_boids)
+from .values import (Arrived, Averages, Boid, Boids, Caught, Event, Mail, Path, Removed, Restarted,
+                     Unreachable, Vector, Way, cell_of, new_array, new_boids)
 
 FilePath = Union[str, "os.PathLike[str]"]
 Point = Iterable[float]
@@ -205,11 +205,15 @@ class World:
         return happened
 
     def _event(self, event: native.covey_step_event) -> Event:
-        if event.kind in (native.EVENT_ARRIVED, native.EVENT_CAUGHT):
+        if event.kind in (native.EVENT_ARRIVED, native.EVENT_CAUGHT, native.EVENT_REMOVED,
+                          native.EVENT_UNREACHABLE):
             news = (event.tick, event.actor, self.groups[event.group], event.tag,
                     self._vector(event.position))
-            caught = event.kind == native.EVENT_CAUGHT
-            return Caught(*news, event.other) if caught else Arrived(*news)
+            if event.kind == native.EVENT_CAUGHT:
+                return Caught(*news, event.other)
+            if event.kind == native.EVENT_REMOVED:
+                return Removed(*news)
+            return Arrived(*news) if event.kind == native.EVENT_ARRIVED else Unreachable(*news)
         if event.kind == native.EVENT_PATH:
             cells = [cell_of(event.cells[i]) for i in range(event.cell_count)]
             return Path(event.tick, event.actor, event.tag, event.found, event.length, cells)

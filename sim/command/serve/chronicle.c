@@ -47,6 +47,8 @@ static void describe(parcel *out, covey_world *world, const covey_step_event *ev
         [COVEY_EVENT_CAUGHT] = {"caught", describe_boid},
         [COVEY_EVENT_PATH] = {"path", describe_path},
         [COVEY_EVENT_RESTARTED] = {"restarted", describe_mail},
+        [COVEY_EVENT_REMOVED] = {"removed", describe_boid},
+        [COVEY_EVENT_UNREACHABLE] = {"unreachable", describe_boid},
     };
     size_t kind = event->kind < COVEY_COUNT(kinds) ? event->kind : COVEY_EVENT_MAIL;
     json_text_string(parcel_key(out, "event"), kinds[kind].name);

@@ -105,19 +105,38 @@ START_TEST(an_edit_in_the_tick_of_a_request_is_part_of_its_flood)
     end();
 }
 
-START_TEST(a_new_goal_cancels_the_flood_under_way)
+START_TEST(a_flood_under_way_finishes_and_the_latest_goal_is_next)
 {
     begin(2);
+    quest passed_over = quest_for(50, 0), aim = quest_for(99, 0);
+    step_to(DELAY - 2);
+    request_field(&world, 0, &passed_over);
     step_to(DELAY - 1);
-    quest aim = quest_for(99, 0);
     request_field(&world, 0, &aim);
-    step_to(2 * DELAY - 1);
-    ck_assert(!progress_of(&world, 0).in_effect);
-    step_to(2 * (uint64_t)DELAY);
+    step_to(1 + DELAY);
+    assert_top_row(90, 0, 1 + 2 * DELAY);
+    step_to(1 + 2 * DELAY);
+    assert_top_row(9, 0, 0);
     assert_field(&world, 0, &land, &aim);
-    ck_assert_uint_eq(scout_of(&world, 0)->floodeds, 1);
+    step_to(2 + 2 * DELAY);
+    ck_assert_uint_eq(scout_of(&world, 0)->floodeds, 2);
     end();
 }
+END_TEST
+
+START_TEST(a_request_for_the_flood_under_way_withdraws_the_one_that_waits)
+{
+    begin(1);
+    quest first = quest_for(0, 0), other = quest_for(99, 0);
+    step_to(DELAY - 2);
+    request_field(&world, 0, &other);
+    step_to(DELAY - 1);
+    request_field(&world, 0, &first);
+    step_to(1 + DELAY);
+    assert_top_row(90, 0, 0);
+    end();
+}
+END_TEST
 
 START_TEST(a_flood_that_is_due_is_not_cancelled_by_a_request_in_that_tick)
 {
@@ -244,7 +263,8 @@ void add_flood_timing_tests(TCase *tests)
     tcase_add_test(tests, the_previous_field_answers_until_its_repair_is_due);
     tcase_add_test(tests, edits_during_a_flood_queue_one_successor);
     tcase_add_test(tests, an_edit_in_the_tick_of_a_request_is_part_of_its_flood);
-    tcase_add_test(tests, a_new_goal_cancels_the_flood_under_way);
+    tcase_add_test(tests, a_flood_under_way_finishes_and_the_latest_goal_is_next);
+    tcase_add_test(tests, a_request_for_the_flood_under_way_withdraws_the_one_that_waits);
     tcase_add_test(tests, a_flood_that_is_due_is_not_cancelled_by_a_request_in_that_tick);
     tcase_add_test(tests, a_request_with_no_goals_leaves_no_trace_of_the_field);
     tcase_add_test(tests, the_hash_tells_apart_goals_and_rules);

@@ -1,6 +1,8 @@
 /* A host's map: its cells, its walls and its routes. */
 #include <math.h>
 
+#include <stdio.h>
+
 #include "tests/sim/game/table.h"
 
 /* A wall at x = 10, with a door of one cell at y = 3 and one of five at y = 12. */
@@ -222,8 +224,113 @@ START_TEST(a_host_reads_a_groups_rules_and_the_corners_ahead_of_a_boid)
 }
 END_TEST
 
+/* ---- Boids that walls leave with nowhere to go ---- */
+
+/* A wall at x = 10 has a door at y = 9. */
+static const char two_rooms[] = "world: {size: [20, 10], walls: [[10, 0, 1, 9]]}\n"
+                                "groups: {a: {" LONERS "}}\n";
+
+START_TEST(a_host_hears_of_a_boid_that_a_wall_has_removed)
+{
+    covey_world *world =
+        open_world(two_rooms, OVERRIDES("world.walls=[[10, 0, 1, 10]]", "groups.a.goal=[1, 1]"));
+    covey_id doomed = add_boid(world, 0, POINT(9.5, 4.5), 7);
+    covey_wall_proposal proposal = {sizeof proposal, &CELLS(0, 0, 10, 10), .wall_count = 1};
+    covey_cut_off verdict = {.struct_size = sizeof verdict};
+    DO(world, covey_world_would_cut_off(world, &proposal, &verdict));
+    ck_assert(verdict.boids == 1 && verdict.first_boid == doomed);
+    DO(world, covey_world_block_cells(world, CELLS(0, 0, 10, 10)));
+    covey_step_event event = await_event(world, COVEY_EVENT_REMOVED, 1);
+    ck_assert(event.actor == doomed && event.tag == 7 && event.position[0] == 9.5);
+    ck_assert_uint_eq(count_boids(world), 0);
+    covey_world_close(world);
+}
+END_TEST
+
+/* The nearest open cell would be (11, 4), from which the goal is out of reach. */
+START_TEST(a_proposal_judges_a_covered_boid_from_its_own_side_of_a_wall)
+{
+    covey_world *world =
+        open_world(two_rooms, OVERRIDES("world.walls=[[10, 0, 1, 10]]", "groups.a.goal=[1, 1]"));
+    add_boid(world, 0, POINT(9.5, 4.5), 0);
+    covey_wall_proposal proposal = {sizeof proposal, &CELLS(5, 0, 5, 10), .wall_count = 1};
+    covey_cut_off verdict = {.struct_size = sizeof verdict};
+    DO(world, covey_world_would_cut_off(world, &proposal, &verdict));
+    ck_assert(!verdict.anyone);
+    covey_world_close(world);
+}
+END_TEST
+
+START_TEST(a_host_hears_once_each_time_that_a_boid_loses_its_route)
+{
+    covey_world *world = open_world(two_rooms, OVERRIDES("groups.a.max_speed=0.01"));
+    covey_id boid = add_boid(world, 0, POINT(2.5, 2.5), 7);
+    DO(world, _i ? covey_world_set_boid_goal(world, boid, POINT(18, 2))
+                 : covey_world_set_group_goals(world, 0, POINT(18, 2), 1));
+    for (int time = 0; time < 2; time++) {
+        DO(world, covey_world_open_cells(world, CELLS(10, 9, 1, 1)));
+        DO(world, covey_world_step(world, 10));
+        ck_assert_uint_eq(count_events(world, COVEY_EVENT_UNREACHABLE), 0);
+        ck_assert_double_eq(measure(world, "a.unreachable"), 0);
+        DO(world, covey_world_block_cells(world, CELLS(10, 9, 1, 1)));
+        covey_step_event event =
+            await_event(world, COVEY_EVENT_UNREACHABLE, covey_world_tick(world) + 2);
+        ck_assert(event.actor == boid && event.tag == 7);
+        DO(world, covey_world_step(world, 50));
+        ck_assert_uint_eq(count_events(world, COVEY_EVENT_UNREACHABLE), 0);
+        ck_assert_double_eq(measure(world, "a.unreachable"), 1);
+    }
+    covey_world_close(world);
+}
+END_TEST
+
+static void keep_warning(void *user, covey_log_level level, const char *line)
+{
+    if (level == COVEY_LOG_WARNING)
+        (void)snprintf(user, 200, "%s", line);
+}
+
+START_TEST(a_goal_that_a_host_puts_in_a_wall_is_moved_and_logged)
+{
+    char warning[200] = "";
+    covey_options options = options_with(NULL);
+    options.log = (covey_log){keep_warning, warning};
+    covey_world *world;
+    ck_assert(covey_world_open_text(&world, two_rooms, strlen(two_rooms), NULL, &options, NULL) ==
+              COVEY_OK);
+    covey_id boid = add_boid(world, 0, POINT(2.5, 2.5), 0);
+    DO(world, _i ? covey_world_set_boid_goal(world, boid, POINT(10.75, 2.5))
+                 : covey_world_set_group_goals(world, 0, POINT(10.75, 2.5), 1));
+    assert_contains(warning, _i ? "of boid/0 is in a wall" : "of group 'a' is in a wall");
+    assert_contains(warning, "moved to [11.5, 2.5]");
+    ck_assert(await_event(world, COVEY_EVENT_ARRIVED, 100).position[0] > 11);
+    covey_world_close(world);
+}
+END_TEST
+
+/* The host asks from on top of the wall, and then from one side of it. */
+START_TEST(an_asker_that_stands_on_a_wall_sees_both_sides_of_it)
+{
+    covey_world *world = open_world(two_rooms, NULL);
+    add_boid(world, 0, POINT(8.5, 2.5), 0);
+    add_boid(world, 0, POINT(12.5, 2.5), 0);
+    step_to(world, 1);
+    const covey_sighting ask = {_i ? 9.5 : 10.5, 2.5, .group = 0};
+    DO(world, covey_runtime_send(covey_world_runtime(world), covey_world_flock(world),
+                                 &covey_ask_type, &ask));
+    covey_step_event event = await_event(world, COVEY_EVENT_MAIL, 2);
+    ck_assert_uint_eq(((const covey_answer *)event.data)->neighbours, _i ? 1 : 2);
+    covey_world_close(world);
+}
+END_TEST
+
 void add_building_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_host_hears_of_a_boid_that_a_wall_has_removed);
+    tcase_add_test(tests, a_proposal_judges_a_covered_boid_from_its_own_side_of_a_wall);
+    tcase_add_loop_test(tests, a_host_hears_once_each_time_that_a_boid_loses_its_route, 0, 2);
+    tcase_add_loop_test(tests, a_goal_that_a_host_puts_in_a_wall_is_moved_and_logged, 0, 2);
+    tcase_add_loop_test(tests, an_asker_that_stands_on_a_wall_sees_both_sides_of_it, 0, 2);
     tcase_add_test(tests, a_map_comes_from_an_array_and_shows_edits_before_they_are_published);
     tcase_add_test(tests, a_raw_map_file_must_have_a_byte_for_every_cell);
     tcase_add_test(tests, the_last_door_cuts_a_boid_off_even_before_the_first_is_published);

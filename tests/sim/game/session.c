@@ -320,38 +320,77 @@ static const char *stored(const char *name, const char *ending)
     static char path[4096];
     const char *source = getenv("COVEY_SOURCE");
     ck_assert_msg(source, "set COVEY_SOURCE to the source tree, as make check does");
-    (void)snprintf(path, sizeof path, "%s/tests/traces/1/%s.%s", source, name, ending);
+    (void)snprintf(path, sizeof path, "%s/tests/traces/%s.%s", source, name, ending);
     return path;
 }
 
-START_TEST(a_stored_snapshot_still_restores_and_goes_on_as_its_run_does)
+/* Opens a stored scenario, and restores the snapshot of its tick 16. */
+static covey_world *restore_stored(const char *name, const char *const *overrides)
 {
     static unsigned char bytes[1 << 16];
-    const char *name = _i ? "wild" : "town", *metric = _i ? "caught" : "door.crossed";
     FILE *file = fopen(stored(name, "snapshot"), "rb");
     ck_assert_ptr_nonnull(file);
     size_t size = fread(bytes, 1, sizeof bytes, file);
     ck_assert_int_eq(fclose(file), 0);
+    covey_world *world;
+    covey_options options = options_with(overrides);
+    ck_assert_int_eq(covey_world_open(&world, stored(name, "yaml"), &options, NULL), COVEY_OK);
+    DO(world, covey_world_restore(world, bytes, size));
+    ck_assert_uint_eq(covey_world_tick(world), 16);
+    return world;
+}
 
-    covey_world *straight, *restored;
-    ck_assert_int_eq(covey_world_open(&straight, stored(name, "yaml"), NULL, NULL), COVEY_OK);
-    ck_assert_int_eq(covey_world_open(&restored, stored(name, "yaml"), NULL, NULL), COVEY_OK);
-    ck_assert_int_eq(covey_world_restore(restored, bytes, size), COVEY_OK);
-    ck_assert_uint_eq(covey_world_tick(restored), 16);
+static void expect_same_run(covey_world *restored, covey_world *expected, const char *metric)
+{
     for (uint64_t tick = 16; tick <= 30; tick++) {
-        step_to(straight, tick);
+        step_to(expected, tick);
         step_to(restored, tick);
-        ck_assert_uint_eq(covey_world_hash(restored), covey_world_hash(straight));
-        ck_assert_double_eq(measure(restored, metric), measure(straight, metric));
+        ck_assert_uint_eq(covey_world_hash(restored), covey_world_hash(expected));
+        ck_assert_double_eq(measure(restored, metric), measure(expected, metric));
     }
-    covey_world_close(straight);
+    covey_world_close(expected);
     covey_world_close(restored);
+}
+
+/* No correction touches the wild scenario, so its first snapshot is still of today's run. */
+START_TEST(a_stored_snapshot_still_restores_and_goes_on_as_its_run_does)
+{
+    static const char *const names[] = {"2/town", "2/wild", "1/wild"};
+    covey_world *straight;
+    ck_assert_int_eq(covey_world_open(&straight, stored(names[_i], "yaml"), NULL, NULL), COVEY_OK);
+    expect_same_run(restore_stored(names[_i], NULL), straight, _i ? "caught" : "door.crossed");
+}
+END_TEST
+
+START_TEST(a_format_1_snapshot_restores_whole_and_goes_on_as_its_resumed_trace_does)
+{
+    covey_trace *trace;
+    covey_world *recorded, *resumed, *restored = restore_stored("1/town", NULL);
+    ck_assert_int_eq(covey_trace_open(&trace, stored("1/town", "mcap"), NULL, NULL), COVEY_OK);
+    ck_assert_int_eq(covey_world_replay(&recorded, trace, 16, 16, NULL, NULL), COVEY_OK);
+    ck_assert_uint_eq(covey_world_hash(restored), covey_world_hash(recorded));
+    ck_assert_int_eq(covey_world_resume(&resumed, trace, 16, NULL, NULL), COVEY_OK);
+    expect_same_run(restored, resumed, "door.crossed");
+    covey_world_close(recorded);
+    covey_trace_close(trace);
+}
+END_TEST
+
+START_TEST(a_format_1_snapshot_with_wrapped_edges_and_a_goal_in_a_wall_goes_on_to_arrive)
+{
+    covey_world *world = restore_stored("1-models/goal-in-wall", OVERRIDES("world.edges=bounce"));
+    step_to(world, 200);
+    ck_assert_double_eq(measure(world, "arrived"), 6);
+    covey_world_close(world);
 }
 END_TEST
 
 void add_session_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_stored_snapshot_still_restores_and_goes_on_as_its_run_does, 0, 2);
+    tcase_add_loop_test(tests, a_stored_snapshot_still_restores_and_goes_on_as_its_run_does, 0, 3);
+    tcase_add_test(tests, a_format_1_snapshot_restores_whole_and_goes_on_as_its_resumed_trace_does);
+    tcase_add_test(tests,
+                   a_format_1_snapshot_with_wrapped_edges_and_a_goal_in_a_wall_goes_on_to_arrive);
     tcase_add_test(tests, the_hosts_rounding_mode_is_neither_used_nor_changed);
     tcase_add_test(tests, neither_questions_nor_threads_change_a_session);
     tcase_add_test(tests, a_session_that_is_rolled_back_again_and_again_ends_as_a_straight_one);

@@ -17,8 +17,11 @@ static animal animal_in(const covey_world *world, uint32_t number)
     if (!is_alive(world, number))
         return (animal){0};
     covey_boid3 boid = animal_at(world, number);
-    return (animal){
-        true, boid.group, {{boid.x, boid.y, boid.z}, 0}, {{boid.vx, boid.vy, boid.vz}, 0}};
+    return (animal){true,
+                    boid.group,
+                    {{boid.x, boid.y, boid.z}, 0},
+                    {{boid.vx, boid.vy, boid.vz}, 0},
+                    (boid.route & COVEY_ROUTE_ARRIVED) != 0};
 }
 
 static decision decide(const covey_world *world, const menagerie *plan, uint32_t number)

@@ -65,14 +65,16 @@ START_TEST(repulsion_that_cancels_out_keeps_the_heading_whatever_attracts)
 }
 END_TEST
 
-START_TEST(a_boid_at_rest_takes_its_wish_at_once_and_without_one_stays)
+START_TEST(a_boid_at_rest_takes_its_wish_at_once_and_without_one_a_random_heading)
 {
     covey_world *world = stage(CUBE GROUP("model: couzin, noise: 0"),
                                "a,9,9,9,0,0,0\na,9,9,19,0,0,0\na,40,40,40,0,0,0");
     step_to(world, 1);
     expect_velocity(world, 0, 0, 0, 3);
     expect_velocity(world, 1, 0, 0, -3);
-    expect_velocity(world, 2, 0, 0, 0);
+    covey_boid3 alone = animal_at(world, 2);
+    ck_assert_double_eq_tol(hypot(hypot(alone.vx, alone.vy), alone.vz), 3, 1e-6);
+    ck_assert(alone.vx != 0 && alone.vy != 0 && alone.vz != 0);
     covey_world_close(world);
 }
 END_TEST
@@ -159,7 +161,7 @@ void add_case_tests(TCase *tests)
     tcase_add_loop_test(tests, a_couzin_boid_turns_no_faster_than_its_rate_even_from_straight_ahead,
                         0, 2);
     tcase_add_test(tests, repulsion_that_cancels_out_keeps_the_heading_whatever_attracts);
-    tcase_add_test(tests, a_boid_at_rest_takes_its_wish_at_once_and_without_one_stays);
+    tcase_add_test(tests, a_boid_at_rest_takes_its_wish_at_once_and_without_one_a_random_heading);
     tcase_add_test(tests, nearest_breaks_ties_by_number);
     tcase_add_test(tests, boids_on_one_point_part_in_all_three_dimensions);
     tcase_add_test(tests, a_clump_is_summed_without_overflow);

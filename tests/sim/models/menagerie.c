@@ -67,7 +67,7 @@ static void draw_urges(const menagerie *plan, species *kind, uint64_t *seed)
         kind->goal[axis] = draw_between(seed, 0, plan->size[axis]);
     }
     kind->prefer_weight = prefers ? draw_between(seed, -0.5, 1) : 0;
-    kind->seek = seeks ? draw_between(seed, 0.1, 1) : 0;
+    kind->seek = seeks ? draw_between(seed, 0.1, 1.9) : 0;
     for (uint32_t other = 0; other < plan->species_count; other++) {
         kind->flocks_with[other] = one_in(seed, 8) != (&plan->species[other] == kind || seeks);
         if (!hunts)

@@ -5,6 +5,7 @@
 
 #define TURN (2 * M_PI)
 #define ROUNDING 4e-7 /* of a few operations on floats, or of one term of a sum */
+#define GOAL_RADIUS 2
 
 /* ---- Vectors ---- */
 
@@ -71,6 +72,8 @@ animal twin_moved(const menagerie *plan, double resolution, animal self)
             self.velocity.at[axis] *= -1;
         }
     }
+    const vector goal = vector_of(plan->species[self.species].goal);
+    self.has_arrived |= length(offset_between(plan, self.position, goal)) <= GOAL_RADIUS;
     return self;
 }
 
@@ -90,6 +93,8 @@ typedef struct scene {
     other others[MOST_ANIMALS], neighbours[MOST_ANIMALS];
     uint32_t other_count, neighbour_count;
     bool doubtful;
+    vector route;
+    double top_speed, priority;
 } scene;
 
 static bool is_nearer(double distance, double limit, bool *doubtful)
@@ -164,9 +169,49 @@ static vector urges(scene *view)
     return sum;
 }
 
-static vector route(const scene *view)
+/* ---- Braking ---- */
+
+static double turn_rate_of(const species *kind, double dt)
 {
-    return unit(offset_between(view->plan, view->self.position, vector_of(view->kind->goal)));
+    double share = kind->model == BOIDS ? fmin(kind->seek * dt, 1) : kind->seek / (1 + kind->seek);
+    if (kind->model == COUZIN)
+        share = fmin(share, kind->turn_rate * dt / 360 * TURN);
+    return share / (dt * kind->think_every);
+}
+
+static void set_course(scene *view)
+{
+    const species *kind = view->kind;
+    const vector offset = offset_between(view->plan, view->self.position, vector_of(kind->goal));
+    const double interval = view->plan->dt * kind->think_every, distance = length(offset);
+    const double turn_rate = turn_rate_of(kind, view->plan->dt);
+    view->route = unit(offset);
+    view->top_speed = kind->speed;
+    view->priority = 0;
+    if (turn_rate == 0)
+        return;
+    const double cosine = dot(view->route, unit(view->self.velocity));
+    const double sine = cosine < 0 ? 1 : sqrt(fmax(1 - cosine * cosine, 0));
+    const double room = distance + GOAL_RADIUS, radius = fmin(room / (2 * sine), 2 * room);
+    double limit = fmin(turn_rate * radius, room / interval);
+    if (kind->model == BOIDS)
+        limit = fmin(limit, sqrt(kind->max_force / kind->think_every * radius));
+    view->top_speed = is_nearer(limit, kind->speed, &view->doubtful) ? limit : kind->speed;
+
+    const double last_steps = 8 * view->top_speed * interval;
+    const double close =
+        kind->model == VICSEK || (kind->model == BOIDS && kind->separation == 0) ? 0 : kind->close;
+    if (!view->self.has_arrived &&
+        (kind->seek >= 1 || is_nearer(distance, last_steps + GOAL_RADIUS + close, &view->doubtful)))
+        view->priority = cosine < 0 ? 1 : fmax(1 - distance / last_steps, 0.1);
+    /* A route that is straight behind is bent, which other tests cover. */
+    view->doubtful |= fabs(cosine) < 1e-5 || cosine < -0.9998;
+}
+
+/* The sine is worked out from floats, so a speed limit is a little less exact than the rest. */
+static double speed_error(const scene *view)
+{
+    return view->top_speed < view->kind->speed ? 10 * ROUNDING * view->top_speed : 0;
 }
 
 /* No group is faster than 3, so a term is rounded to 2^-20 at the most. */
@@ -212,7 +257,7 @@ static vector brought_within(vector a, double least, double most)
 static vector steer_boid(scene *view)
 {
     const species *kind = view->kind;
-    vector velocity = view->self.velocity, force = urges(view);
+    vector velocity = view->self.velocity, force = urges(view), crowding = {0};
     if (view->neighbour_count) {
         vector theirs = times(sum_of_velocities(view), 1.0 / view->neighbour_count);
         force = plus(force, mean_offset(view), kind->cohesion);
@@ -224,13 +269,20 @@ static vector steer_boid(scene *view)
         double least = fmax(it->distance, kind->close / 256);
         vector push = times(it->offset, 1 / (least * least));
         push.error = 0x1p-14 / kind->close + ROUNDING / least;
-        force = plus(force, push, -kind->separation);
+        crowding = plus(crowding, push, -kind->separation);
     }
-    force = plus(force, plus(times(route(view), kind->speed), velocity, -1), kind->seek);
+    if (view->priority > 0) {
+        crowding = brought_within(crowding, 0, kind->seek * view->top_speed * (1 - view->priority));
+        crowding.error += ROUNDING * kind->seek * view->top_speed;
+    }
+    force = plus(force, crowding, 1);
+    force = plus(force, plus(times(view->route, view->top_speed), velocity, -1), kind->seek);
+    force.error += 2 * kind->seek * speed_error(view);
     force.error += ROUNDING * length(force);
     velocity = plus(velocity, brought_within(force, 0, kind->max_force), view->plan->dt);
     velocity.error += ROUNDING * kind->speed;
-    return brought_within(velocity, kind->min_speed, kind->speed);
+    return brought_within(velocity, view->top_speed < kind->speed ? 0 : kind->min_speed,
+                          view->top_speed);
 }
 
 /* ---- vicsek and couzin ---- */
@@ -260,7 +312,13 @@ static vector turned(vector from, vector side, double angle)
 static vector final_wish(scene *view, vector wish, double noise, uint64_t bits)
 {
     vector heading = unit(view->self.velocity);
-    wish = plus(plus(unit_or(wish, heading), urges(view), 1), route(view), view->kind->seek);
+    wish = unit_or(wish, heading);
+    const double against = -dot(wish, view->route);
+    if (view->priority > 0 && against > view->kind->seek / 2) {
+        wish = times(wish, view->kind->seek / 2 / against);
+        wish.error *= 1 + 1 / against;
+    }
+    wish = plus(plus(wish, urges(view), 1), view->route, view->kind->seek);
     wish = unit_or(wish, heading);
     return turned(wish, side_of(view, wish, bits), noise);
 }
@@ -270,7 +328,7 @@ static vector steer_vicsek(scene *view, uint64_t bits)
     double noise = view->kind->noise * (((double)(bits >> 40) + 0.5) * 0x1p-24 - 0.5);
     return times(
         final_wish(view, plus(view->self.velocity, sum_of_velocities(view), 1), noise, bits),
-        view->kind->speed);
+        view->top_speed);
 }
 
 static vector wish_of_couzin(scene *view)
@@ -307,7 +365,7 @@ static vector steer_couzin(scene *view, uint64_t bits)
     double most = kind->turn_rate * view->plan->dt / 360 * TURN;
     if (acos(fmax(fmin(dot(heading, wish), 1), -1)) > most)
         wish = turned(heading, unit(plus(wish, heading, -dot(wish, heading))), most);
-    return times(wish, kind->speed);
+    return times(wish, view->top_speed);
 }
 
 decision twin_decides(const menagerie *plan, const animal *cache, uint32_t number, animal self,
@@ -325,6 +383,7 @@ decision twin_decides(const menagerie *plan, const animal *cache, uint32_t numbe
             view.others[view.other_count++] = (other){i, &cache[i], offset, length(offset)};
     }
     find_neighbours(&view);
+    set_course(&view);
 
     decision made = {0};
     const other *prey = find_nearest(&view, view.kind->catches, -1, &made.prey_is_doubtful);
@@ -333,7 +392,7 @@ decision twin_decides(const menagerie *plan, const animal *cache, uint32_t numbe
         made.velocity = steer_boid(&view);
     else
         made.velocity = (view.kind->model == VICSEK ? steer_vicsek : steer_couzin)(&view, bits);
-    made.velocity.error += ROUNDING * view.kind->speed;
+    made.velocity.error += ROUNDING * view.kind->speed + speed_error(&view);
     made.doubtful = view.doubtful || made.velocity.error > 0.01;
     return made;
 }

@@ -14,6 +14,7 @@ typedef struct animal {
     bool exists;
     uint32_t species;
     vector position, velocity;
+    bool has_arrived;
 } animal;
 
 typedef struct decision {

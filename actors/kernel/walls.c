@@ -1,0 +1,115 @@
+/* The scalar half of the neighbour search's test for walls. */
+#include "actors/kernel/walls.h"
+
+#include <math.h>
+
+#include "actors/map/occlusion.h"
+
+/* In quanta. It covers the rounding of a position that is divided by the size of a cell. */
+#define MARGIN 2
+
+covey_walls covey_walls_of(const covey_map *map, double quantum, double cell_size, double reach,
+                           covey_walls_cache *cache)
+{
+    /* Distances are judged in floats, so a neighbour can be a little further than the reach. */
+    double cells = ceil((reach * (1 + 0x1p-20) + MARGIN) * quantum / cell_size);
+    return (covey_walls){map, quantum, cell_size, (int32_t)fmin(cells, COVEY_MAX_MAP_SIDE), cache};
+}
+
+/* This divides as a boid's move does, so that both agree on which cell a position is in. */
+static covey_map_point point_of(const covey_walls *walls, const covey_spot *spot)
+{
+    return (covey_map_point){spot->position[0] * walls->quantum / walls->cell_size,
+                             spot->position[1] * walls->quantum / walls->cell_size};
+}
+
+static int32_t least(int32_t a, int32_t b) { return a < b ? a : b; }
+
+static int32_t most(int32_t a, int32_t b) { return a > b ? a : b; }
+
+/* Askers that lie close together are cleared by one test of the area that they can all reach. */
+static bool is_far_from_walls(const covey_walls *walls, covey_cell_box around, uint32_t count)
+{
+    const int32_t reach = walls->reach;
+    return around.bottom - around.top <= (int32_t)count * reach &&
+           covey_map_box_is_open(walls->map,
+                                 (covey_cell_box){around.left - reach, around.top - reach,
+                                                  around.right + reach, around.bottom + reach});
+}
+
+/* A wall can reach beyond the map, whose positions are from 0 to 2^30 quanta. */
+static int32_t in_world(double quanta)
+{
+    return (int32_t)(quanta < -1 ? -1 : quanta > 0x1p30 + 1 ? 0x1p30 + 1 : quanta);
+}
+
+static covey_local_walls walls_around(const covey_walls *walls, int32_t x, int32_t y, int32_t reach)
+{
+    const double side = walls->cell_size / walls->quantum;
+    /* The kernels aim at the ends of a wall in floats, which needs a wider margin. */
+    const int32_t inset = MARGIN + (int32_t)(side / 256);
+    const covey_surroundings found = covey_map_survey(walls->map, x, y, reach);
+    covey_local_walls local = {0};
+    for (int i = 0; i < 2; i++) {
+        local.low[i][0] = (int32_t)(found.boxes[i].left * side) + MARGIN;
+        local.low[i][1] = (int32_t)(found.boxes[i].top * side) + MARGIN;
+        local.high[i][0] = (int32_t)((found.boxes[i].right + 1) * side) - MARGIN;
+        local.high[i][1] = (int32_t)((found.boxes[i].bottom + 1) * side) - MARGIN;
+        for (int is_above = 0; is_above < 2; is_above++) {
+            const covey_wall_run run = found.walls[i][is_above];
+            struct covey_wall_faces *faces = &local.faces[i];
+            faces->face[is_above] = is_above ? in_world(run.line * side + inset)
+                                             : in_world((run.line + 1) * side - inset);
+            faces->from[is_above] = in_world(run.first * side + 2 * inset);
+            faces->to[is_above] = in_world((run.last + 1) * side - 2 * inset);
+        }
+    }
+    return local;
+}
+
+/* The shortcuts are correct for any reach, even one that is shorter than the search's. */
+static const covey_local_walls *cached_walls(const covey_walls *walls, int32_t x, int32_t y)
+{
+    const int32_t reach = least(walls->reach, COVEY_LARGEST_REACH);
+    const uint64_t key =
+        walls->map->digest ^ ((uint64_t)reach << 32 | covey_cell_word((uint32_t)x, (uint32_t)y));
+    /* Odd strides keep the cells of a patch, and the searches of one cell, apart. */
+    struct covey_cached_walls *entry =
+        &walls->cache->entries[(x + 97 * y + 1021 * reach) % COVEY_WALLS_CACHE_SIZE];
+    if (entry->key != key)
+        *entry = (struct covey_cached_walls){key, walls_around(walls, x, y, reach)};
+    return &entry->walls;
+}
+
+bool covey_find_local_walls(const covey_walls *walls, const covey_asker *askers, uint32_t count,
+                            covey_local_walls *local)
+{
+    const covey_map *map = walls->map;
+    int32_t xs[COVEY_MAX_LANES], ys[COVEY_MAX_LANES];
+    covey_cell_box around = {INT32_MAX, INT32_MAX, 0, 0};
+    for (uint32_t lane = 0; lane < count; lane++) {
+        covey_map_point point = point_of(walls, askers[lane].spot);
+        int32_t x = xs[lane] = least((int32_t)point.x, (int32_t)map->width - 1);
+        int32_t y = ys[lane] = least((int32_t)point.y, (int32_t)map->height - 1);
+        around = (covey_cell_box){least(around.left, x), least(around.top, y),
+                                  most(around.right, x), most(around.bottom, y)};
+    }
+    if (is_far_from_walls(walls, around, count))
+        return false;
+    for (uint32_t lane = 0; lane < count; lane++)
+        local[lane] = *cached_walls(walls, xs[lane], ys[lane]);
+    return true;
+}
+
+uint32_t covey_hidden_from(const covey_walls *walls, const covey_asker *askers, uint32_t lanes,
+                           const covey_spot *other)
+{
+    const covey_map_point target = point_of(walls, other);
+    uint32_t hidden = 0;
+    for (; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        if (!covey_map_segment_is_open(walls->map, point_of(walls, askers[lane].spot), target))
+            hidden |= 1U << lane;
+    }
+    return hidden;
+}
