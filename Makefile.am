@@ -2,7 +2,10 @@ ACLOCAL_AMFLAGS = -I autotools
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/include $(LIBRARY_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion
 
-include $(srcdir)/sources.am
+include $(srcdir)/runtime/sources.am
+include $(srcdir)/actors/sources.am
+include $(srcdir)/sim/sources.am
+include $(srcdir)/tests/sources.am
 
 # ---- The library ----
 
@@ -24,9 +27,9 @@ pkginclude_HEADERS = $(public_headers)
 if X86_KERNELS
 AM_CPPFLAGS += -DCOVEY_X86_KERNELS
 noinst_LTLIBRARIES = libavx2.la libavx512.la
-libavx2_la_SOURCES = actors/kernel/aim.c actors/kernel/averaging.c actors/kernel/braking.c \
-    actors/kernel/locate.c actors/kernel/ranking.c \
-    actors/models/boids.c actors/models/couzin.c actors/models/vicsek.c
+libavx2_la_SOURCES = actors/kernel/nearest.c actors/kernel/averages.c actors/kernel/braking.c \
+    actors/kernel/bin.c actors/kernel/k_nearest.c \
+    actors/models/reynolds.c actors/models/couzin.c actors/models/vicsek.c
 libavx2_la_CPPFLAGS = $(library_cppflags)
 libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -DCOVEY_KERNEL_AVX2
 libavx512_la_SOURCES = $(libavx2_la_SOURCES)
@@ -46,12 +49,12 @@ covey_LDADD = $(libcovey_la_OBJECTS) $(libcovey_la_LIBADD) $(COMMAND_LIBS) $(LIB
 covey_LDFLAGS = -export-dynamic
 EXTRA_covey_DEPENDENCIES = libcovey.la
 
-include $(srcdir)/install.am
-include $(srcdir)/mpi/mpi.am
+include $(srcdir)/scripts/install/install.am
+include $(srcdir)/sim/cli/sweep/mpi.am
 
 # The viewer's page is ordinary files, which the command carries as text.
-page_text.c: sim/command/view/embed $(page_sources)
-	$(AM_V_GEN)$(SHELL) '$(srcdir)/sim/command/view/embed' '$(srcdir)/sim/command/view/page' \
+page_text.c: sim/cli/view/embed $(page_sources)
+	$(AM_V_GEN)$(SHELL) '$(srcdir)/sim/cli/view/embed' '$(srcdir)/sim/cli/view/web' \
 	    >$@.new && mv $@.new $@
 MOSTLYCLEANFILES += page_text.c
 
@@ -79,7 +82,7 @@ tests_actors_test_actors_LDADD = $(test_libs)
 tests_actors_test_actors_LDFLAGS = -static
 
 tests_sim_test_sim_SOURCES = $(sim_tests) $(harness_sources) \
-    sim/command/decimal.c sim/command/pace.c
+    sim/cli/format/number.c sim/cli/run/realtime.c
 tests_sim_test_sim_CFLAGS = $(test_cflags)
 tests_sim_test_sim_LDADD = $(test_libs)
 tests_sim_test_sim_LDFLAGS = -static
@@ -95,10 +98,10 @@ tests_bench_flood_times_SOURCES = tests/bench/flood_times.c
 tests_bench_flood_times_LDADD = libcovey.la
 tests_bench_flood_times_LDFLAGS = -static
 
-include $(srcdir)/hosts.am
+include $(srcdir)/examples/examples.am
 
 EXTRA_DIST = \
-    sim/command/view/embed $(page_sources) \
+    sim/cli/view/embed $(page_sources) \
     $(command_tests) tests/command/tap.bash tests/bench tests/golden tests/install \
     tests/game tests/inputs tests/plugins tests/sweeps tests/traces docs examples scripts
 

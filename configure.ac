@@ -54,5 +54,6 @@ AM_CONDITIONAL([SHARED_LIBRARY], [test "$enable_shared" = yes])
 AM_CONDITIONAL([STATIC_LIBRARY], [test "$enable_static" = yes])
 AM_CONDITIONAL([NATIVE_BUILD], [test "$cross_compiling" != yes])
 
-AC_CONFIG_FILES([Makefile covey.pc covey-static.pc])
+AC_CONFIG_FILES([Makefile covey.pc:scripts/install/covey.pc.in
+    covey-static.pc:scripts/install/covey-static.pc.in])
 AC_OUTPUT

@@ -1,6 +1,6 @@
 #include "actors/angle.h"
 
-#include "actors/kernel/angles.h"
+#include "actors/simd/math.h"
 
 covey_direction covey_direction_of(double turns)
 {

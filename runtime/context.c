@@ -1,11 +1,11 @@
 /* Who is running, its random streams, and how it fails. */
 #include "runtime/context.h"
 
-#include "runtime/key.h"
-#include "runtime/memory.h"
+#include "runtime/base/mix.h"
+#include "runtime/base/base_memory.h"
 #include "runtime/registry.h"
-#include "runtime/supervision/fates.h"
-#include "runtime/tap/hooks.h"
+#include "runtime/supervision/exits.h"
+#include "runtime/observe/tap_hooks.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* Finding things by name, and listing what is registered. */
 #include <covey/reflect.h>
 
-#include "runtime/layout.h"
+#include "runtime/store/layout.h"
 #include "runtime/registry.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "runtime/timers.h"
 
-#include "runtime/key.h"
+#include "runtime/base/mix.h"
 
 static size_t home_of(const covey_timers *timers, covey_id target)
 {

@@ -1,4 +1,4 @@
-/* The intrinsics that actors/kernel/avx512.h uses, a lane at a time in plain C. SIMDe as Debian has
+/* The intrinsics that actors/simd/avx512.h uses, a lane at a time in plain C. SIMDe as Debian has
  * it lacks several of them. */
 #ifndef COVEY_CI_AVX512_IMMINTRIN_H
 #define COVEY_CI_AVX512_IMMINTRIN_H

@@ -3,7 +3,7 @@
 #ifndef COVEY_ACTORS_FLOOD_COORDINATOR_H
 #define COVEY_ACTORS_FLOOD_COORDINATOR_H
 
-#include "actors/flood/labour.h"
+#include "actors/flood/coordinator_labour.h"
 
 /* The timer that rings in phase 0 of each tick while a flood is under way. */
 extern const covey_layout covey_flood_work_type;

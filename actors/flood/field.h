@@ -3,7 +3,7 @@
 #ifndef COVEY_ACTORS_FLOOD_FIELD_H
 #define COVEY_ACTORS_FLOOD_FIELD_H
 
-#include "actors/flood/sheet.h"
+#include "actors/flood/field_sheet.h"
 
 #include <covey/flood.h>
 

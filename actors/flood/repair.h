@@ -4,7 +4,7 @@
 #ifndef COVEY_ACTORS_FLOOD_REPAIR_H
 #define COVEY_ACTORS_FLOOD_REPAIR_H
 
-#include "actors/flood/ebb.h"
+#include "actors/flood/invalidate.h"
 
 /* Starts as zeros. */
 typedef struct covey_flood_repair {

@@ -2,7 +2,7 @@
 #ifndef COVEY_ACTORS_FLOOD_WORKER_H
 #define COVEY_ACTORS_FLOOD_WORKER_H
 
-#include "actors/flood/draft.h"
+#include "actors/flood/builder.h"
 
 /* A bucket spans the cheapest step that there is, so no cell in one can improve another. */
 #define COVEY_BUCKET_WIDTH (2U * COVEY_STRAIGHT_STEP)

@@ -1,7 +1,7 @@
 /* The speed limits that let boids take a turn, or reach a goal, without overshooting. */
 #include <float.h>
 
-#include "actors/kernel/vector.h"
+#include "actors/simd/simd.h"
 
 /* The lanes beyond the last boid are never used, but they must hold ordinary numbers. */
 INLINE floats load_column(const float *column, uint32_t first, mask present)

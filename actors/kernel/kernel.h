@@ -7,9 +7,9 @@
 
 #include <covey/flock.h>
 
-#include "actors/models/models.h"
-#include "actors/search/tiling.h"
-#include "actors/totals.h"
+#include "actors/models/model_list.h"
+#include "actors/flock/grid.h"
+#include "actors/flock/totals.h"
 
 #include <stdalign.h>
 

@@ -3,7 +3,7 @@
 #ifndef COVEY_ACTORS_KERNEL_STEERING_H
 #define COVEY_ACTORS_KERNEL_STEERING_H
 
-#include "actors/kernel/columns.h"
+#include "actors/simd/transpose.h"
 
 #define RULE(index) as_floats(boids->rules.word[index])
 

@@ -2,7 +2,7 @@
 #ifndef COVEY_ACTORS_KERNEL_TURNING_H
 #define COVEY_ACTORS_KERNEL_TURNING_H
 
-#include "actors/kernel/series.h"
+#include "actors/simd/math_series.h"
 #include "actors/kernel/steering.h"
 
 /* a + b * factor */

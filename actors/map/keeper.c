@@ -2,7 +2,7 @@
  * for more edits to arrive in. */
 #include "actors/map/keeper.h"
 
-#include "actors/standing.h"
+#include "actors/essential.h"
 
 #define MOST_NOTED 32
 

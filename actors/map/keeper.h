@@ -2,7 +2,7 @@
 #ifndef COVEY_ACTORS_MAP_KEEPER_H
 #define COVEY_ACTORS_MAP_KEEPER_H
 
-#include "actors/map/draft.h"
+#include "actors/map/edit.h"
 
 /* Adds the blob type and the behaviour, spawns the keeper and publishes `map`, taking over the
  * caller's reference even on failure. `flood` must outlive the runtime, and is read at each change:

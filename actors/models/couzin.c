@@ -1,7 +1,7 @@
 /* Couzin's model: a boid turns away from any that are too near. If none is, it lines up with those
  * a little further off, and turns towards the rest. It can turn only so fast. */
 #include "actors/angle.h"
-#include "actors/kernel/looking.h"
+#include "actors/kernel/neighbour_sums.h"
 #include "actors/kernel/turning.h"
 #include "actors/models/model.h"
 

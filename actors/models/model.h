@@ -2,8 +2,8 @@
 #ifndef COVEY_ACTORS_MODELS_MODEL_H
 #define COVEY_ACTORS_MODELS_MODEL_H
 
-#include "actors/crowd/agility.h"
-#include "actors/flocking.h"
+#include "actors/models/agility.h"
+#include "actors/setup.h"
 #include "actors/kernel/kernel.h"
 
 /* How far a group senses, in world units; 0 where it does not. */

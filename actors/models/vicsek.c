@@ -1,6 +1,6 @@
 /* Vicsek's model: a boid takes the heading of the sum of its own and its neighbours' velocities,
  * give or take a uniform angle. */
-#include "actors/kernel/looking.h"
+#include "actors/kernel/neighbour_sums.h"
 #include "actors/kernel/turning.h"
 #include "actors/models/model.h"
 

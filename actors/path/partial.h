@@ -2,7 +2,7 @@
 #ifndef COVEY_ACTORS_PATH_PARTIAL_H
 #define COVEY_ACTORS_PATH_PARTIAL_H
 
-#include "actors/path/quest.h"
+#include "actors/path/search.h"
 
 /* The cells that a start can reach, as a plane by rows. */
 typedef struct covey_reach {

@@ -2,7 +2,7 @@
 #ifndef COVEY_ACTORS_PATH_SMOOTH_H
 #define COVEY_ACTORS_PATH_SMOOTH_H
 
-#include "actors/path/quest.h"
+#include "actors/path/search.h"
 
 /* Replaces a path's cells by its corners, in place, and returns their cost. A
  * line costs each cell's cost for the distance that it runs within that cell. It touches only clear

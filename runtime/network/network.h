@@ -8,8 +8,8 @@
 #include <covey/network.h>
 
 #include "runtime/calendar.h"
-#include "runtime/decoder.h"
-#include "runtime/encoder.h"
+#include "runtime/snapshot/decoder.h"
+#include "runtime/snapshot/encoder.h"
 
 /* Starts as zeros. */
 typedef struct covey_mesh {

@@ -1,9 +1,9 @@
 #include "sim/host/pending.h"
 
-#include "actors/crowd/journey.h"
-#include "actors/flight.h"
+#include "actors/boid/navigate.h"
+#include "actors/boid/move.h"
 #include "actors/map/keeper.h"
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 #define LEAST_CAPACITY 64
 

@@ -4,8 +4,8 @@
 
 #include <covey/boids.h>
 
-#include "actors/crowd/orders.h"
-#include "actors/flocking.h"
+#include "actors/boid/overrides.h"
+#include "actors/setup.h"
 
 /* An actor as it will be. For one that is no boid, only `is_gone` means anything. */
 typedef struct covey_prospect {

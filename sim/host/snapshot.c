@@ -4,11 +4,11 @@
 
 #include <xxhash.h>
 
-#include "runtime/snapshot.h"
-#include "sim/customs.h"
-#include "sim/goals.h"
-#include "sim/host/call.h"
-#include "sim/scenario/section.h"
+#include "runtime/snapshot/save.h"
+#include "sim/world/validate.h"
+#include "sim/world/goals.h"
+#include "sim/host/api.h"
+#include "sim/scenario/schema.h"
 
 #define MAGIC_SIZE 8
 #define HEADER_SIZE (MAGIC_SIZE + sizeof(uint64_t))

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "runtime/sized.h"
-#include "sim/conventions.h"
+#include "runtime/base/base_sized.h"
+#include "sim/io/c_locale.h"
 
 bool covey_chart_read_map(covey_reader *reader, covey_stored_chart *chart, const char *path,
                           const covey_mark *named_at)

@@ -4,7 +4,7 @@
 
 #include <covey/atlas.h>
 
-#include "sim/map/format.h"
+#include "sim/map/read_format.h"
 
 typedef struct covey_stored_chart {
     covey_chart chart;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "sim/map/format.h"
+#include "sim/map/read_format.h"
 
 /* The first that recognises a file reads it. */
 static const covey_map_format *const formats[] = {

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "sim/conventions.h"
-#include "sim/world.h"
+#include "sim/io/c_locale.h"
+#include "sim/world/world.h"
 
 const char *covey_world_metric_name(const covey_world *world, size_t index)
 {

@@ -8,7 +8,7 @@
 #include <covey/covey.h>
 
 #include "actors/space.h"
-#include "sim/scenario/reader.h"
+#include "sim/io/diagnostics.h"
 
 /* What is known of one group, or of all the boids. */
 typedef struct covey_findings {

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "actors/angle.h"
-#include "sim/metrics/batch.h"
-#include "sim/world.h"
+#include "sim/metrics/motion_batch.h"
+#include "sim/world/world.h"
 
 #define QUARTER_TURN 1.5707963267948966
 /* A circular mean shorter than this is rounding error, and points nowhere. */

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/metrics/batch.h"
-#include "sim/metrics/grove.h"
-#include "sim/world.h"
+#include "sim/metrics/motion_batch.h"
+#include "sim/metrics/kd_tree.h"
+#include "sim/world/world.h"
 
 #define USUAL_RADIUS 10
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/roles/company.h"
-#include "sim/scenario/rules.h"
+#include "sim/plugin/roles.h"
+#include "sim/scenario/validate.h"
 
 #define EXAMPLE "{at: 100, block: [10, 0, 1, 20]}"
 

@@ -1,8 +1,8 @@
-/* The scenario's list of events. sim/timeline.h carries them out. */
+/* The scenario's list of events. sim/world/events.h carries them out. */
 #ifndef COVEY_SIM_SCENARIO_EVENTS_H
 #define COVEY_SIM_SCENARIO_EVENTS_H
 
-#include "sim/scenario/section.h"
+#include "sim/scenario/schema.h"
 
 /* A list whose items each have the key's section; kept in the scenario's `events`. */
 extern const covey_key_type covey_events_type;

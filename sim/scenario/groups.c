@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sim/scenario/suggestion.h"
-#include "sim/scenario/unicode.h"
+#include "sim/io/diagnostics_suggestion.h"
+#include "sim/io/text_file_unicode.h"
 
 const covey_boid_group *covey_group_named(const covey_scenario *scenario, const char *name)
 {

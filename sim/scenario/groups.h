@@ -2,7 +2,7 @@
 #ifndef COVEY_SIM_SCENARIO_GROUPS_H
 #define COVEY_SIM_SCENARIO_GROUPS_H
 
-#include "sim/scenario/section.h"
+#include "sim/scenario/schema.h"
 
 #define COVEY_MAX_NAME_BYTES 200
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "sim/scenario/parse.h"
+#include "sim/io/yaml.h"
 
 /* The index after the last adds an item, which starts blank. */
 static covey_node *item_at(covey_reader *reader, covey_node *list, const char *step,

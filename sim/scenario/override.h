@@ -2,7 +2,7 @@
 #ifndef COVEY_SIM_SCENARIO_OVERRIDE_H
 #define COVEY_SIM_SCENARIO_OVERRIDE_H
 
-#include "sim/scenario/tree.h"
+#include "sim/io/yaml_tree.h"
 
 /* KEY is a dotted path and VALUE is YAML. Steps of the path that are missing become implied
  * mappings, since it is not yet known which of them stand for lists. */

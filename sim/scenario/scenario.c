@@ -3,15 +3,15 @@
 #include <string.h>
 
 #include "sim/map/raw.h"
-#include "sim/roles/company.h"
-#include "sim/scenario/changes.h"
-#include "sim/scenario/gates.h"
+#include "sim/plugin/roles.h"
+#include "sim/scenario/set_event.h"
+#include "sim/scenario/world_gates.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/override.h"
-#include "sim/scenario/parse.h"
-#include "sim/scenario/rules.h"
-#include "sim/scenario/start.h"
-#include "sim/scenario/stop.h"
+#include "sim/io/yaml.h"
+#include "sim/scenario/validate.h"
+#include "sim/scenario/start_file.h"
+#include "sim/scenario/events_stop.h"
 
 static covey_node *read_tree(covey_reader *reader, covey_origin origin)
 {

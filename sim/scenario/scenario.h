@@ -2,17 +2,17 @@
  *
  *   bytes --source--> text --parse--> tree --override--> tree --keys--> values --rules, start-->
  *
- * All of it runs in the standard conventions (sim/conventions.h). */
+ * All of it runs in the standard conventions (sim/io/c_locale.h). */
 #ifndef COVEY_SIM_SCENARIO_SCENARIO_H
 #define COVEY_SIM_SCENARIO_SCENARIO_H
 
 #include <covey/covey.h>
 
-#include "actors/counting.h"
-#include "actors/flocking.h"
+#include "actors/boid/counters.h"
+#include "actors/setup.h"
 #include "sim/metrics/metrics.h"
 #include "sim/scenario/schedule.h"
-#include "sim/scenario/tree.h"
+#include "sim/io/yaml_tree.h"
 
 #define COVEY_MAX_SCENARIO_MEBIBYTES 16
 #define COVEY_MAX_BOIDS 1000000000

@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 #include "sim/scenario/keys.h"
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 static covey_status lack_memory(covey_error *error)
 {

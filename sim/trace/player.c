@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "runtime/log.h"
-#include "runtime/playback.h"
-#include "sim/customs.h"
-#include "sim/world.h"
+#include "runtime/base/base_log.h"
+#include "runtime/snapshot/journal_replay.h"
+#include "sim/world/validate.h"
+#include "sim/world/world.h"
 
 /* Snapshots on the way are not needed, but damage to one should not pass unnoticed. */
 #define PLAYED                                                                                     \

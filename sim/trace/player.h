@@ -2,7 +2,7 @@
 #ifndef COVEY_SIM_TRACE_PLAYER_H
 #define COVEY_SIM_TRACE_PLAYER_H
 
-#include "sim/trace/trace.h"
+#include "sim/trace/reader.h"
 
 typedef struct covey_player {
     covey_walk walk;

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/options.h"
-#include "sim/trace/capture/writer.h"
-#include "sim/trace/plot.h"
-#include "sim/world.h"
+#include "sim/world/world_options.h"
+#include "sim/trace/capture_write.h"
+#include "sim/trace/metrics_channel.h"
+#include "sim/world/world.h"
 
 #define USUAL_SNAPSHOT_EVERY 1000
 

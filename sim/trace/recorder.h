@@ -4,8 +4,8 @@
 
 #include <covey/covey.h>
 
-#include "runtime/journal.h"
-#include "sim/trace/writing.h"
+#include "runtime/snapshot/journal.h"
+#include "sim/trace/recorder_writing.h"
 
 typedef struct covey_captor covey_captor;
 

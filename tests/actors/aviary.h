@@ -2,7 +2,7 @@
 #ifndef COVEY_TESTS_ACTORS_AVIARY_H
 #define COVEY_TESTS_ACTORS_AVIARY_H
 
-#include "actors/flocking.h"
+#include "actors/setup.h"
 #include "tests/harness.h"
 
 #define MOST_GROUPS 40

@@ -1,5 +1,5 @@
 /* A boid with a goal: its seeking, its sliding and its arrival, in cases worked out on paper. */
-#include "actors/crowd/ground.h"
+#include "actors/boid/walls.h"
 #include "tests/actors/aviary.h"
 #include "tests/actors/subjects.h"
 

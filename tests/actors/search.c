@@ -1,6 +1,6 @@
 /* Worlds large enough to be cut into many tiles and slices, and whole flocks whose cache has gaps,
  * against a twin that knows nothing of either. */
-#include "actors/search/tiling.h"
+#include "actors/flock/grid.h"
 #include "tests/actors/aviary.h"
 #include "tests/actors/subjects.h"
 

@@ -383,7 +383,7 @@ use_lonely_mpi() {
     cp "$COVEY" bin/covey
     COVEY=$PWD/bin/covey
     cat >mpi.c <<'END'
-#include "sim/command/sweep/wire.h"
+#include "sim/cli/sweep/mpi_module.h"
 static bool join(int *rank, int *ranks) { *rank = 0, *ranks = 1; return true; }
 static void leave(void) {}
 const wire covey_wire_2 = {.join = join, .leave = leave};

@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 #include "actors/map/map.h"
-#include "runtime/effects.h"
+#include "runtime/mutate.h"
 #include "tests/fuzz/worlds.h"
 
 #define LARGEST_RECORD 2048

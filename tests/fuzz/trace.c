@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/journal.h"
-#include "sim/trace/trace.h"
-#include "sim/trace/writing.h"
+#include "runtime/snapshot/journal.h"
+#include "sim/trace/reader.h"
+#include "sim/trace/recorder_writing.h"
 #include "tests/fuzz/forgery.h"
 #include "tests/fuzz/sandbox.h"
 #include "tests/fuzz/worlds.h"

@@ -1,6 +1,6 @@
 #include "tests/fuzz/worlds.h"
 
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 #define MOST_ACTORS 600
 #define MOST_CELLS 20000

@@ -2,7 +2,7 @@
 #ifndef COVEY_TESTS_FUZZ_WORLDS_H
 #define COVEY_TESTS_FUZZ_WORLDS_H
 
-#include "sim/scenario/reader.h"
+#include "sim/io/diagnostics.h"
 #include "tests/fuzz/fuzz.h"
 
 #define WORLD_COUNT 6

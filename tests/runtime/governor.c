@@ -1,5 +1,5 @@
 /* The choice of what to share, on machines that are only imagined, and the account of the time. */
-#include "runtime/governor.h"
+#include "runtime/threads/scheduler.h"
 
 #include <covey/stats.h>
 

@@ -1,5 +1,5 @@
 /* Spawning, stopping, groups and random streams. */
-#include "runtime/table.h"
+#include "runtime/store/pages.h"
 #include "tests/runtime/puppet.h"
 #include "tests/runtime/subjects.h"
 

@@ -1,5 +1,5 @@
 /* Monitors and links. */
-#include "runtime/supervision/ties.h"
+#include "runtime/supervision/link_set.h"
 #include "tests/runtime/staff.h"
 #include "tests/runtime/subjects.h"
 

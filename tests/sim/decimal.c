@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/command/decimal.h"
+#include "sim/cli/format/number.h"
 #include "tests/sim/suites.h"
 
 #define SAMPLES 20000

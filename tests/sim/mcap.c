@@ -1,6 +1,6 @@
 /* The container of traces: what is written is read back, from a whole, cut or damaged file. */
-#include "sim/mcap/reader.h"
-#include "sim/mcap/writer.h"
+#include "sim/trace/mcap/reader.h"
+#include "sim/trace/mcap/writer.h"
 
 #include "tests/sim/fixture.h"
 #include "tests/sim/suites.h"

@@ -1,5 +1,5 @@
 /* The sums of a run in real time, on made-up clock readings. */
-#include "sim/command/pace.h"
+#include "sim/cli/run/realtime.h"
 
 #include "tests/sim/fixture.h"
 #include "tests/sim/suites.h"

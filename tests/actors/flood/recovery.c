@@ -1,7 +1,7 @@
 /* Snapshots, and running out of memory. */
 #include "tests/actors/flood/basin.h"
 
-#include "actors/flood/roster.h"
+#include "actors/flood/field_set.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Versions of a map, against a plain array that is edited cell by cell. */
 #include <stdlib.h>
 
-#include "actors/map/draft.h"
+#include "actors/map/edit.h"
 #include "tests/actors/map/subjects.h"
 
 #define SIDE COVEY_CHUNK_SIDE

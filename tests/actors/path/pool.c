@@ -1,7 +1,7 @@
 /* The workers as other actors meet them: by message, while the keeper edits the map. */
 #include "actors/map/clearance.h"
 #include "actors/map/keeper.h"
-#include "actors/path/paths.h"
+#include "actors/path/worker.h"
 #include "tests/actors/path/parts.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Seeded random maps, against the plain definition. One finder serves all of a test's maps. */
-#include "actors/map/draft.h"
+#include "actors/map/edit.h"
 #include "tests/actors/path/parts.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "actors/kernel/series.h"
+#include "actors/simd/math_series.h"
 #include "tests/sim/models/menagerie.h"
 #include "tests/sim/models/parts.h"
 

@@ -1,8 +1,8 @@
 #include <covey/capture.h>
 
 #include "sim/trace/recorder.h"
-#include "sim/trace/trace.h"
-#include "sim/world.h"
+#include "sim/trace/reader.h"
+#include "sim/world/world.h"
 #include "tests/sim/fixture.h"
 #include "tests/sim/suites.h"
 

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/trace/trace.h"
-#include "sim/trace/writing.h"
+#include "sim/trace/reader.h"
+#include "sim/trace/recorder_writing.h"
 #include "tests/sim/suites.h"
 #include "tests/sim/trace/tinker.h"
 

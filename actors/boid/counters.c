@@ -1,0 +1,153 @@
+#include "actors/boid/counters.h"
+
+#include <stdio.h>
+
+#include "actors/params.h"
+
+#define NAME_ROOM 256
+
+covey_status covey_flocking_start_counting(covey_flocking *flocking, covey_gate *gates,
+                                           size_t gate_count)
+{
+    static const char *const fates[COVEY_FATES] = {"arrived", "caught"};
+    covey_counting *counting = &flocking->cast.counting;
+    covey_status status = COVEY_OK;
+    char name[NAME_ROOM];
+    for (size_t i = 0; i < gate_count && status == COVEY_OK; i++) {
+        (void)snprintf(name, sizeof name, "gate/%s", gates[i].name);
+        status = covey_runtime_score(flocking->cast.runtime, name, &gates[i].score);
+    }
+    for (uint32_t group = 0; group < flocking->group_count; group++) {
+        for (int fate = 0; fate < COVEY_FATES && status == COVEY_OK; fate++) {
+            (void)snprintf(name, sizeof name, "%s/%u", fates[fate], group);
+            status =
+                covey_runtime_score(flocking->cast.runtime, name, &counting->fates[group][fate]);
+        }
+    }
+    counting->gates = gates;
+    counting->gate_count = gate_count;
+    return status;
+}
+
+uint64_t covey_flocking_fated(const covey_flocking *flocking, uint32_t group, covey_boid_fate fate)
+{
+    return (uint64_t)covey_runtime_scored(flocking->cast.runtime,
+                                          flocking->cast.counting.fates[group][fate]);
+}
+
+void covey_count_fate(covey_context *context, const covey_flocking *rules, uint32_t group,
+                      covey_boid_fate fate)
+{
+    covey_score_add(context, rules->cast.counting.fates[group % COVEY_MAX_GROUPS][fate], 1);
+}
+
+/* ---- Gates ----
+ *
+ * The arithmetic is in whole quanta and exact, so a boid is always on one side of a line or the
+ * other, and crossing back undoes a crossing. */
+
+typedef struct point {
+    int64_t x, y;
+} point;
+
+typedef struct line {
+    point from, to;
+} line;
+
+static point point_at(const covey_space *space, double x, double y)
+{
+    return (point){covey_space_quanta(space, x), covey_space_quanta(space, y)};
+}
+
+/* 1, 0 or -1: to the left of the line as it is drawn with y downwards, on it, or to the right. */
+static int side_of(line line, point point)
+{
+    __extension__ typedef __int128 wide;
+    wide area = (wide)(point.x - line.from.x) * (line.to.y - line.from.y) -
+                (wide)(point.y - line.from.y) * (line.to.x - line.from.x);
+    return (area > 0) - (area < 0);
+}
+
+static bool are_apart(int64_t a, int64_t b, int64_t c, int64_t d)
+{
+    return (a < b ? b : a) < (c < d ? c : d) || (c < d ? d : c) < (a < b ? a : b);
+}
+
+/* A boid exactly on the gate has crossed to its left. */
+static int crossing_of(line gate, line step)
+{
+    if (are_apart(gate.from.x, gate.to.x, step.from.x, step.to.x) ||
+        are_apart(gate.from.y, gate.to.y, step.from.y, step.to.y))
+        return 0;
+    int change = (side_of(gate, step.to) >= 0) - (side_of(gate, step.from) >= 0);
+    return change && side_of(step, gate.from) * side_of(step, gate.to) <= 0 ? change : 0;
+}
+
+/* A step that touches an edge may meet the gate from the far side of the world. */
+static int wrapped_crossing_of(line gate, line step, point size)
+{
+    for (int64_t x = -size.x; x <= size.x; x += size.x) {
+        for (int64_t y = -size.y; y <= size.y; y += size.y) {
+            line image = {{step.from.x + x, step.from.y + y}, {step.to.x + x, step.to.y + y}};
+            int crossing = crossing_of(gate, image);
+            if (crossing)
+                return crossing;
+        }
+    }
+    return 0;
+}
+
+static bool is_inside(point point, struct point size)
+{
+    return point.x > 0 && point.y > 0 && point.x < size.x && point.y < size.y;
+}
+
+static void count_gate(covey_context *context, const covey_space *space, const covey_gate *gate,
+                       const line *steps, uint32_t count)
+{
+    const line ends = {point_at(space, gate->ends[0][0], gate->ends[0][1]),
+                       point_at(space, gate->ends[1][0], gate->ends[1][1])};
+    const point size = point_at(space, space->size[0], space->size[1]);
+    int64_t net = 0;
+    for (const line *step = steps; step < steps + count; step++) {
+        bool is_plain = space->edges != COVEY_WRAP ||
+                        (is_inside(step->from, size) && is_inside(step->to, size));
+        net += is_plain ? crossing_of(ends, *step) : wrapped_crossing_of(ends, *step, size);
+    }
+    covey_score_add(context, gate->score, net);
+}
+
+void covey_count_crossings(covey_context *context, const covey_flocking *rules,
+                           const covey_run *run,
+                           void (*move)(covey_context *, const covey_flocking *, const covey_run *))
+{
+    if (rules->cast.counting.gate_count == 0) {
+        move(context, rules, run);
+        return;
+    }
+    const covey_space *space = &rules->space;
+    const uint32_t count = run->count;
+    double before[COVEY_MAX_RUN][COVEY_AXES];
+    for (uint32_t lane = 0; lane < count; lane++) {
+        covey_boid3 boid = covey_boid_at(run->states, lane, (uint32_t)space->axes);
+        before[lane][0] = boid.x;
+        before[lane][1] = boid.y;
+    }
+    move(context, rules, run);
+
+    line steps[COVEY_MAX_RUN];
+    for (uint32_t lane = 0; lane < count; lane++) {
+        covey_boid3 boid = covey_boid_at(run->states, lane, (uint32_t)space->axes);
+        double x = before[lane][0], y = before[lane][1];
+        /* A boid that has failed may be anywhere, or nowhere. */
+        bool is_sound = covey_space_holds(space, 0, x) && covey_space_holds(space, 1, y) &&
+                        covey_space_holds(space, 0, boid.x) && covey_space_holds(space, 1, boid.y);
+        steps[lane] = (line){{0, 0}, {0, 0}};
+        if (is_sound)
+            steps[lane] = (line){point_at(space, x, y),
+                                 point_at(space, x + covey_space_offset(space, 0, x, boid.x),
+                                          y + covey_space_offset(space, 1, y, boid.y))};
+    }
+    for (size_t i = 0; i < rules->cast.counting.gate_count; i++)
+        count_gate(context, space, &rules->cast.counting.gates[i], steps, count);
+}

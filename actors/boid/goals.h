@@ -1,0 +1,74 @@
+/* A boid together with the goals that count for it: its own, or else its group's. */
+#ifndef COVEY_ACTORS_BOID_GOALS_H
+#define COVEY_ACTORS_BOID_GOALS_H
+
+#include "actors/boid/records.h"
+#include "actors/params.h"
+
+/* The part of a boid's `route` that is a cell word. */
+#define COVEY_ROUTE_CELL_BITS                                                                      \
+    (~(COVEY_ROUTE_TO_CELL | COVEY_ROUTE_TO_GOAL | COVEY_ROUTE_ARRIVED | COVEY_ROUTE_UNREACHABLE))
+/* The flags that outlast each route, because the host is told only when they are set. */
+#define COVEY_ROUTE_LASTING_BITS (COVEY_ROUTE_ARRIVED | COVEY_ROUTE_UNREACHABLE)
+
+typedef struct covey_traveller {
+    covey_boid *boid;
+    const covey_group_options *group;
+    const covey_group_rules *rules;
+    const covey_boid_annex *annex; /* NULL stands for zeros */
+    const double *goals;
+    size_t goal_count;
+    bool has_own_goal;
+} covey_traveller;
+
+static inline covey_traveller covey_traveller_of(const covey_flocking *rules, covey_boid *boid,
+                                                 const covey_boid_annex *annex)
+{
+    const covey_group_options *group = covey_group_of(rules, boid->group);
+    const covey_group_rules *own = &rules->groups[boid->group % COVEY_MAX_GROUPS];
+    if (annex && (annex->own & COVEY_OWN_GOAL))
+        return (covey_traveller){boid, group, own, annex, annex->goal, 1, true};
+    return (covey_traveller){boid, group, own, annex, group->goals, group->goal_count, false};
+}
+
+static inline covey_traveller covey_traveller_in(const covey_flocking *rules, const covey_run *run,
+                                                 const covey_boid_annex *annexes, uint32_t lane)
+{
+    return covey_traveller_of(rules, covey_boid_in(&rules->space, run->states, lane),
+                              annexes ? &annexes[run->to.offsets[lane]] : NULL);
+}
+
+static inline const double *covey_goal_of(const covey_flocking *rules, const covey_traveller *who,
+                                          size_t index)
+{
+    return &who->goals[(size_t)rules->space.axes * index];
+}
+
+/* Fills in the shortest offset from a boid to a point, and returns the square of its length. */
+static inline double covey_offset_to(const covey_flocking *rules, const covey_boid *boid,
+                                     const double *point, double offset[COVEY_MAX_AXES])
+{
+    const covey_space *space = &rules->space;
+    offset[0] = covey_space_offset(space, 0, boid->x, point[0]);
+    offset[1] = covey_space_offset(space, 1, boid->y, point[1]);
+    offset[2] = space->axes == 3
+                    ? covey_space_offset(space, 2, ((const covey_boid3 *)boid)->z, point[2])
+                    : 0;
+    return offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2];
+}
+
+static inline float covey_top_speed_of(const covey_traveller *who)
+{
+    return who->annex && (who->annex->own & COVEY_OWN_SPEED) ? who->annex->speed
+                                                             : who->rules->top_speed;
+}
+
+/* The distance from its target within which it may have to brake. */
+static inline float covey_braking_distance_of(const covey_traveller *who)
+{
+    return who->annex && (who->annex->own & COVEY_OWN_SPEED)
+               ? covey_braking_distance(who->rules->agility, who->annex->speed)
+               : who->rules->braking_distance;
+}
+
+#endif

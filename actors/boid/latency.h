@@ -1,0 +1,48 @@
+/* Boids and the flock with a network between them, so that what each knows of the other is late,
+ * patchy and out of order.
+ *
+ * Answers can then reach a boid in several rounds of the ask phase. It keeps the best in its annex,
+ * and steers in a phase of its own when no more can come. */
+#ifndef COVEY_ACTORS_BOID_LATENCY_H
+#define COVEY_ACTORS_BOID_LATENCY_H
+
+#include <covey/network.h>
+
+#include "actors/setup.h"
+
+/* Room for a run of either type. */
+typedef union covey_any_answers {
+    covey_answer narrow[COVEY_MAX_RUN];
+    covey_wide_answer wide[COVEY_MAX_RUN];
+} covey_any_answers;
+
+/* ---- Between ticks. Any error is left in the runtime. ---- */
+
+/* Gives the latency, jitter and loss. False if there has never been a network. */
+bool covey_hearsay_conditions(const covey_flocking *flocking, covey_network *conditions);
+covey_status covey_hearsay_set_conditions(const covey_flocking *flocking,
+                                          const covey_network *conditions);
+/* Of boids or of the flock, for reports, questions and answers alone. */
+covey_status covey_hearsay_partition(const covey_flocking *flocking, covey_partition partition);
+
+/* ---- In the flock ---- */
+
+/* Once there has been a network, mail that it delayed may always be on its way. */
+bool covey_hearsay_is_on(const covey_flocking *flocking);
+/* Caches those reports that no later one has overtaken. */
+void covey_hearsay_cache(covey_context *context, const covey_run *reports);
+/* Replies with these answers, and the ticks of their questions. */
+void covey_hearsay_reply(covey_context *context, const covey_run *asks,
+                         const covey_any_answers *answers, bool are_wide);
+
+/* ---- In a boid ---- */
+
+extern const covey_layout covey_steer_timer;
+
+/* Keeps each answer whose question is the latest that the boid has had answered. */
+void covey_hearsay_keep(covey_context *context, const covey_run *answers);
+/* At the timer, calls `steer` as if what was kept in this tick had just come. The others coast. */
+void covey_hearsay_steer(covey_context *context, const covey_run *timers,
+                         void (*steer)(covey_context *context, const covey_run *answers));
+
+#endif

@@ -1,0 +1,153 @@
+#include "actors/boid/move.h"
+
+#include "actors/boid/records.h"
+
+#include <math.h>
+
+/* Few enough that mostly none of them crosses an edge. */
+#define MOVED_TOGETHER 16
+
+bool covey_flight_settle(const covey_space *space, covey_boid *boid)
+{
+    covey_boid3 whole = covey_boid_at(boid, 0, (uint32_t)space->axes);
+    double *position[] = {&whole.x, &whole.y, &whole.z};
+    float *velocity[] = {&whole.vx, &whole.vy, &whole.vz};
+    bool has_place = true;
+    for (int axis = 0; axis < COVEY_MAX_AXES; axis++) {
+        *position[axis] = covey_space_snap(space, *position[axis]);
+        has_place &= covey_space_confine(space, axis, position[axis], velocity[axis]);
+    }
+    covey_boid_put(space, boid, 0, &whole);
+    return has_place;
+}
+
+static void settle_or_fail(covey_context *context, covey_boid *boid)
+{
+    const covey_space *space = &covey_rules_of(context)->space;
+    if (covey_flight_settle(space, boid))
+        return;
+    double position[COVEY_MAX_AXES];
+    covey_boid_position(space, boid, position);
+    if (isfinite(position[0]) && isfinite(position[1]) && isfinite(position[2]))
+        covey_fail(context,
+                   "it is beyond the %.0f units that this open world spans; a larger world.size "
+                   "spans more",
+                   space->high[0]);
+    else
+        covey_fail(context, "its position is not a finite number");
+    /* A world that has failed can still be read and measured, which needs every boid inside it. */
+    covey_boid3 whole = covey_boid_at(boid, 0, (uint32_t)space->axes);
+    double *along[] = {&whole.x, &whole.y, &whole.z};
+    for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
+        *along[axis] = fmin(fmax(*along[axis], space->low[axis]), space->high[axis]);
+    covey_boid_put(space, boid, 0, &whole);
+}
+
+/* x and y, which any processor's vectors can take together. */
+typedef double pair __attribute__((vector_size(2 * sizeof(double))));
+/* In halves, which compilers leave in a vector. */
+typedef int32_t pair_truths __attribute__((vector_size(sizeof(pair))));
+
+static inline pair pair_at(const void *numbers)
+{
+    pair both;
+    memcpy(&both, numbers, sizeof both);
+    return both;
+}
+
+/* Moves some boids. False if any of them is then outside the world. */
+static inline bool advance(const covey_space *space, double dt, char *record, uint32_t count,
+                           bool deep)
+{
+    const size_t size = deep ? sizeof(covey_boid3) : sizeof(covey_boid);
+    pair_truths inside = {-1, -1, -1, -1};
+    bool deep_inside = true;
+    for (const char *end = record + count * size; record < end; record += size) {
+        const covey_boid *boid = (const covey_boid *)record;
+        covey_fetch_beyond(record, COVEY_STREAM_AHEAD);
+        pair step = (pair){boid->vx, boid->vy} * dt;
+        pair position = pair_at(record) + ((step + space->rounder) - space->rounder);
+        memcpy(record, &position, sizeof position);
+        inside &= (pair_truths)(position >= pair_at(space->low));
+        inside &= (pair_truths)(position <= pair_at(space->high));
+        if (deep) {
+            covey_boid3 *whole = (covey_boid3 *)record;
+            whole->z += covey_space_snap(space, (double)whole->vz * dt);
+            deep_inside &= covey_space_holds(space, 2, whole->z);
+        }
+    }
+    return inside[0] && inside[2] && deep_inside;
+}
+
+static void settle_strays(covey_context *context, const covey_space *space, const covey_run *run,
+                          uint32_t lane, uint32_t end)
+{
+    for (; lane < end; lane++) {
+        covey_boid *boid = covey_boid_in(space, run->states, lane);
+        if (covey_space_holds(space, 0, boid->x) && covey_space_holds(space, 1, boid->y) &&
+            (space->axes < 3 || covey_space_holds(space, 2, ((covey_boid3 *)boid)->z)))
+            continue;
+        covey_select(context, lane);
+        settle_or_fail(context, boid);
+    }
+}
+
+static inline void move_all(covey_context *context, const covey_flocking *rules,
+                            const covey_run *run, bool deep)
+{
+    const covey_space space = rules->space;
+    const size_t size = deep ? sizeof(covey_boid3) : sizeof(covey_boid);
+    for (uint32_t lane = 0; lane < run->count; lane += MOVED_TOGETHER) {
+        const uint32_t count =
+            run->count - lane < MOVED_TOGETHER ? run->count - lane : MOVED_TOGETHER;
+        if (!advance(&space, rules->dt, (char *)run->states + lane * size, count, deep))
+            settle_strays(context, &rules->space, run, lane, lane + count);
+    }
+}
+
+void covey_flight_move(covey_context *context, const covey_flocking *rules, const covey_run *run)
+{
+    if (rules->space.axes == 3)
+        move_all(context, rules, run, true);
+    else
+        move_all(context, rules, run, false);
+}
+
+/* A sighting is a boid's state with the tick in place of its route. */
+static inline void describe_all(const covey_run *run, const uint16_t *lanes, uint32_t count,
+                                uint32_t tick, char *sighting, size_t size)
+{
+    _Static_assert(sizeof(covey_boid3) == sizeof(covey_sighting3) &&
+                       offsetof(covey_boid, route) == offsetof(covey_sighting, tick),
+                   "a sighting is laid out as a boid is");
+    const char *boids = run->states;
+    for (uint32_t i = 0; i < count; i++, sighting += size) {
+        const char *boid = boids + (lanes ? lanes[i] : i) * size;
+        covey_fetch_beyond(boid, COVEY_STREAM_AHEAD);
+        covey_fetch_beyond(sighting, COVEY_STREAM_AHEAD);
+        memcpy(sighting, boid, size);
+        memcpy(sighting + offsetof(covey_sighting, tick), &tick, sizeof tick);
+    }
+}
+
+void covey_flight_describe(covey_context *context, const covey_run *run, const uint16_t *lanes,
+                           uint32_t count, void *sightings)
+{
+    const covey_flocking *first = covey_settings(context);
+    uint32_t tick = (uint32_t)covey_tick(context);
+    if (sightings && first->space.axes == 3)
+        describe_all(run, lanes, count, tick, sightings, sizeof(covey_sighting3));
+    else if (sightings)
+        describe_all(run, lanes, count, tick, sightings, sizeof(covey_sighting));
+}
+
+void covey_flight_take_place(covey_context *context, void *state, const covey_message *message)
+{
+    covey_boid *boid = state;
+    covey_place3 place = {0};
+    memcpy(&place, message->data, message->type->size);
+    covey_boid_put(&covey_rules_of(context)->space, boid, 0,
+                   &(covey_boid3){place.x, place.y, place.vx, place.vy, boid->group, boid->route,
+                                  place.z, place.vz});
+    settle_or_fail(context, boid);
+}

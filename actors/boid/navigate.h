@@ -1,0 +1,42 @@
+/* The part of a boid that has somewhere to go: walls, routes and arriving.
+ *
+ * When it thinks, it also asks the way: of the flood, or of its navigator. Either replies in the
+ * round in which the flock does, and comes first by id, so the boid steers by both at once. */
+#ifndef COVEY_ACTORS_BOID_NAVIGATE_H
+#define COVEY_ACTORS_BOID_NAVIGATE_H
+
+#include "actors/boid/walls.h"
+#include "actors/params.h"
+
+/* A covey_count, to all boids: that group has new goals, and its boids have arrived at none. */
+extern const covey_layout covey_redirect_type;
+
+covey_ground covey_ground_in(const covey_context *context, const covey_flocking *rules);
+
+/* The cell by which a boid asks its way: the nearest that has its clearance. False if none is near.
+ */
+bool covey_journey_cell(const covey_ground *ground, double x, double y, uint32_t clearance,
+                        uint32_t *cell);
+
+/* False if no boid of the run can have a goal, so that it need neither arrive nor ask the way. */
+static inline bool covey_journey_matters(covey_context *context, const covey_flocking *rules)
+{
+    return rules->any_goal || covey_annexes(context);
+}
+
+/* These are parts of the boid's handlers. */
+void covey_journey_move(covey_context *context, const covey_flocking *rules, const covey_run *run);
+void covey_journey_arrive(covey_context *context, const covey_flocking *rules,
+                          const covey_run *run);
+void covey_journey_ask(covey_context *context, const covey_flocking *rules, const covey_run *run,
+                       const uint16_t *lanes, uint32_t count);
+/* Sends a boid's last messages. */
+void covey_journey_end(covey_context *context, const covey_flocking *rules);
+
+/* These are handlers. */
+void covey_journey_hear_way(covey_context *context, const covey_run *run);
+void covey_journey_greet_navigator(covey_context *context, void *state,
+                                   const covey_message *message);
+void covey_journey_redirect(covey_context *context, const covey_run *run);
+
+#endif

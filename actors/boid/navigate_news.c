@@ -1,0 +1,19 @@
+#include "actors/boid/navigate_news.h"
+
+static const covey_field fields[] = {
+    COVEY_FIELD(covey_boid_news, tag, COVEY_U64),
+    COVEY_FIELD(covey_boid_news, other, COVEY_ID),
+    COVEY_FIELD(covey_boid_news, position, COVEY_F64),
+    COVEY_FIELD(covey_boid_news, group, COVEY_U32),
+};
+const covey_layout covey_arrival_type = COVEY_LAYOUT("arrival", covey_boid_news, fields);
+const covey_layout covey_caught_type = COVEY_LAYOUT("caught", covey_boid_news, fields);
+const covey_layout covey_removed_type = COVEY_LAYOUT("removed", covey_boid_news, fields);
+const covey_layout covey_unreachable_type = COVEY_LAYOUT("unreachable", covey_boid_news, fields);
+
+void covey_tell_host(covey_context *context, const covey_layout *type, covey_boid_news news)
+{
+    const covey_boid_annex *annex = covey_peek_annex(context);
+    news.tag = annex ? annex->tag : 0;
+    covey_send(context, COVEY_HOST, type, &news);
+}

@@ -1,0 +1,67 @@
+#include "actors/boid/overrides.h"
+
+#include "actors/params.h"
+
+static const covey_field annex_fields[] = {
+    COVEY_FIELD(covey_boid_annex, tag, COVEY_U64),
+    COVEY_FIELD(covey_boid_annex, goal, COVEY_F64),
+    COVEY_FIELD(covey_boid_annex, navigator, COVEY_ID),
+    COVEY_FIELD(covey_boid_annex, speed, COVEY_F32),
+    COVEY_FIELD(covey_boid_annex, own, COVEY_U32),
+    COVEY_FIELD(covey_boid_annex, hungry_at, COVEY_U64),
+    COVEY_FIELD(covey_boid_annex, asked, COVEY_U64),
+};
+const covey_layout covey_boid_annex_layout = COVEY_LAYOUT("annex", covey_boid_annex, annex_fields);
+
+static const covey_field orders_fields[] = {
+    COVEY_FIELD(covey_orders, tag, COVEY_U64),
+    COVEY_FIELD(covey_orders, goal, COVEY_F64),
+    COVEY_FIELD(covey_orders, speed, COVEY_F32),
+    COVEY_FIELD(covey_orders, own, COVEY_U32),
+};
+const covey_layout covey_orders_type = COVEY_LAYOUT("orders", covey_orders, orders_fields);
+
+covey_orders covey_orders_in(const covey_boid_annex *annex)
+{
+    if (!annex)
+        return (covey_orders){0};
+    return (covey_orders){
+        annex->tag, {annex->goal[0], annex->goal[1], annex->goal[2]}, annex->speed, annex->own};
+}
+
+bool covey_orders_redirect(const covey_orders *earlier, const covey_orders *later)
+{
+    bool differs = (earlier->own ^ later->own) & COVEY_OWN_GOAL;
+    for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
+        differs |= earlier->goal[axis] != later->goal[axis];
+    return differs;
+}
+
+static bool are_sound(const covey_space *space, const covey_orders *orders)
+{
+    bool sound = orders->speed >= 0 && orders->speed <= COVEY_MAX_LENGTH;
+    for (int axis = 0; axis < space->axes; axis++)
+        sound &= orders->goal[axis] >= space->low[axis] &&
+                 orders->goal[axis] <= space->high[axis] + space->quantum;
+    return sound;
+}
+
+void covey_orders_take(covey_context *context, void *state, const covey_message *message)
+{
+    const covey_orders *orders = message->data;
+    if (!are_sound(&covey_rules_of(context)->space, orders)) {
+        covey_fail(context, "it was given a goal outside the world, or a speed outside 0 to %g",
+                   COVEY_MAX_LENGTH);
+        return;
+    }
+    covey_boid_annex *annex = covey_annex(context);
+    if (!annex)
+        return;
+    covey_orders earlier = covey_orders_in(annex);
+    if (covey_orders_redirect(&earlier, orders))
+        ((covey_boid *)state)->route = 0;
+    annex->tag = orders->tag;
+    memcpy(annex->goal, orders->goal, sizeof annex->goal);
+    annex->speed = orders->speed;
+    annex->own = orders->own;
+}

@@ -1,0 +1,26 @@
+/* What a host can tell one boid, and the annex in which the boid keeps it. */
+#ifndef COVEY_ACTORS_BOID_OVERRIDES_H
+#define COVEY_ACTORS_BOID_OVERRIDES_H
+
+#include <covey/flock.h>
+
+/* Replaces these fields of the annex. */
+typedef struct covey_orders {
+    uint64_t tag;
+    double goal[3];
+    float speed;
+    uint32_t own;
+} covey_orders;
+
+extern const covey_layout covey_orders_type, covey_boid_annex_layout;
+
+/* Those that a boid is under. NULL stands for an annex of zeros. */
+covey_orders covey_orders_in(const covey_boid_annex *annex);
+
+/* Whether the later orders send a boid somewhere else, where it has yet to arrive. */
+bool covey_orders_redirect(const covey_orders *earlier, const covey_orders *later);
+
+/* The boid's handler. */
+void covey_orders_take(covey_context *context, void *state, const covey_message *message);
+
+#endif

@@ -1,0 +1,54 @@
+#include "actors/boid/predation.h"
+
+#include "actors/boid/counters.h"
+#include "actors/boid/navigate.h"
+#include "actors/boid/navigate_news.h"
+#include "actors/boid/records.h"
+
+static const covey_field catch_fields[] = {COVEY_FIELD(covey_catch, group, COVEY_U32)};
+static const covey_field fed_fields[] = {COVEY_FIELD(covey_fed, cooldown, COVEY_U32)};
+const covey_layout covey_catch_type = COVEY_LAYOUT("catch", covey_catch, catch_fields);
+const covey_layout covey_fed_type = COVEY_LAYOUT("fed", covey_fed, fed_fields);
+
+void covey_hunt_pounce(covey_context *context, const covey_flocking *rules, const covey_run *run)
+{
+    const covey_wide_answer *answers = run->messages;
+    const covey_boid_annex *annexes = covey_annexes(context);
+    for (uint32_t lane = 0; lane < run->count; lane++) {
+        if (!answers[lane].prey ||
+            (annexes && annexes[run->to.offsets[lane]].hungry_at > covey_tick(context)))
+            continue;
+        covey_select(context, lane);
+        covey_send(context, covey_actor_id(rules->cast.boids, answers[lane].prey - 1),
+                   &covey_catch_type,
+                   &(covey_catch){covey_boid_in(&rules->space, run->states, lane)->group});
+    }
+}
+
+void covey_hunt_give_in(covey_context *context, void *state, const covey_message *message)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    const covey_boid *boid = state;
+    const covey_catch *hunter = message->data;
+    covey_terms terms = covey_quarries_get(&covey_group_of(rules, hunter->group)->quarries,
+                                           boid->group, COVEY_CATCH);
+    if (message->from != COVEY_HOST)
+        covey_send(context, message->from, &covey_fed_type, &(covey_fed){terms.cooldown});
+
+    covey_boid_news news = {.other = message->from, .group = boid->group};
+    covey_boid_position(&rules->space, boid, news.position);
+    covey_tell_host(context, &covey_caught_type, news);
+    covey_count_fate(context, rules, boid->group, COVEY_FATE_CAUGHT);
+    covey_journey_end(context, rules);
+    covey_stop(context);
+}
+
+/* A boid steers once a tick, so a cooldown of 1 holds nobody up and need not be kept. */
+void covey_hunt_rest(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state;
+    const covey_fed *fed = message->data;
+    covey_boid_annex *annex = fed->cooldown > 1 ? covey_annex(context) : NULL;
+    if (annex)
+        annex->hungry_at = covey_tick(context) + fed->cooldown;
+}

@@ -1,0 +1,55 @@
+/* Boids and sightings in a world of either dimension. A 3-D record begins as a 2-D one does, so
+ * whatever needs no z takes the records one by one with these, and treats both alike. */
+#ifndef COVEY_ACTORS_BOID_RECORDS_H
+#define COVEY_ACTORS_BOID_RECORDS_H
+
+#include <covey/flock.h>
+
+#include "actors/space.h"
+
+extern const covey_layout covey_boid3_layout;
+
+static inline size_t covey_boid_size(const covey_space *space)
+{
+    return space->axes == 3 ? sizeof(covey_boid3) : sizeof(covey_boid);
+}
+
+static inline size_t covey_sighting_size(const covey_space *space)
+{
+    return space->axes == 3 ? sizeof(covey_sighting3) : sizeof(covey_sighting);
+}
+
+static inline covey_boid *covey_boid_in(const covey_space *space, void *boids, size_t index)
+{
+    return (covey_boid *)((char *)boids + index * covey_boid_size(space));
+}
+
+static inline const covey_sighting *covey_sighting_in(const covey_space *space,
+                                                      const void *sightings, size_t index)
+{
+    return (const covey_sighting *)((const char *)sightings + index * covey_sighting_size(space));
+}
+
+/* The reverse of covey_boid_at. */
+static inline void covey_boid_put(const covey_space *space, void *boids, size_t index,
+                                  const covey_boid3 *boid)
+{
+    memcpy(covey_boid_in(space, boids, index), boid, covey_boid_size(space));
+}
+
+/* Of a boid that covey_boid_in gave. In 2-D, z is 0. */
+static inline void covey_boid_position(const covey_space *space, const covey_boid *boid,
+                                       double position[COVEY_MAX_AXES])
+{
+    covey_boid3 whole = covey_boid_at(boid, 0, (uint32_t)space->axes);
+    position[0] = whole.x;
+    position[1] = whole.y;
+    position[2] = whole.z;
+}
+
+/* Gives a boid that speed. Two uniform draws from [0, 1) choose a heading that is uniform on the
+ * circle or the sphere. In 2-D the second is not used. */
+void covey_boid_launch(const covey_space *space, covey_boid3 *boid, double speed, double turn_draw,
+                       double climb_draw);
+
+#endif

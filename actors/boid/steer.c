@@ -1,0 +1,110 @@
+#include "actors/boid/steer.h"
+
+#include "actors/boid/records.h"
+
+/* The purpose of the draws behind noise. It lies above the boid's own streams and the draws that
+ * place it. The counter is the tick, so noise needs no state. */
+#define NOISE (COVEY_STREAMS + 1)
+/* The purpose of the draws that give a heading to a boid at rest. Each tick has two counters. */
+#define FIRST_HEADING (COVEY_STREAMS + 2)
+
+/* The kernels read whole vectors. */
+static uint32_t padded(uint32_t count)
+{
+    return (count + COVEY_MAX_LANES - 1) / COVEY_MAX_LANES * COVEY_MAX_LANES;
+}
+
+static float usual_speed(const covey_flocking *rules, const covey_run *run, uint32_t lane)
+{
+    return rules->groups[covey_boid_in(&rules->space, run->states, lane)->group % COVEY_MAX_GROUPS]
+        .top_speed;
+}
+
+/* Fills in the top speed of each boid that has its own or that is braking, and -1 for the others.
+ * False if there is no such boid. */
+static bool find_speeds(covey_context *context, const covey_run *run, const covey_routes *routes,
+                        float *speeds)
+{
+    const covey_boid_annex *annexes = covey_annexes(context);
+    if (!annexes && !routes)
+        return false;
+    bool any = false;
+    for (uint32_t lane = 0; lane < run->count; lane++) {
+        const covey_boid_annex *annex = annexes ? &annexes[run->to.offsets[lane]] : NULL;
+        const bool has_own = annex && (annex->own & COVEY_OWN_SPEED);
+        const float limit = routes ? routes->speed_limit[lane] : 0;
+        speeds[lane] = limit > 0 ? limit : has_own ? annex->speed : -1;
+        any |= speeds[lane] >= 0;
+    }
+    for (uint32_t lane = run->count; lane < padded(run->count); lane++)
+        speeds[lane] = -1;
+    return any;
+}
+
+/* A boid whose model chooses only a heading is still at rest if nothing gave it one. */
+static void start_resting_boids(const covey_context *context, const covey_flocking *rules,
+                                const covey_run *run, const float *speeds)
+{
+    const covey_space *space = &rules->space;
+    for (uint32_t lane = 0; lane < run->count; lane++) {
+        const covey_boid *state = covey_boid_in(space, run->states, lane);
+        if (state->vx != 0 || state->vy != 0)
+            continue;
+        covey_boid3 boid = covey_boid_at(state, 0, (uint32_t)space->axes);
+        const float speed =
+            speeds && speeds[lane] >= 0 ? speeds[lane] : usual_speed(rules, run, lane);
+        if (boid.vz != 0 || speed == 0 ||
+            !covey_model_of(covey_group_of(rules, boid.group))->keeps_speed)
+            continue;
+        double draws[2];
+        for (uint64_t i = 0; i < 2; i++)
+            draws[i] = covey_random_unit(
+                covey_runtime_random(rules->cast.runtime, covey_id_at(run->to, lane), FIRST_HEADING,
+                                     2 * covey_tick(context) + i));
+        covey_boid_launch(space, &boid, speed, draws[0], draws[1]);
+        covey_boid_put(space, run->states, lane, &boid);
+    }
+}
+
+static void draw_noise(const covey_context *context, const covey_flocking *rules,
+                       const covey_run *run, uint32_t draws[2][COVEY_MAX_RUN])
+{
+    const uint64_t tick = covey_tick(context);
+    for (uint32_t lane = 0; lane < padded(run->count); lane++) {
+        uint64_t bits = 0;
+        if (lane < run->count &&
+            covey_group_of(rules, covey_boid_in(&rules->space, run->states, lane)->group)->noise >
+                0)
+            bits =
+                covey_runtime_random(rules->cast.runtime, covey_id_at(run->to, lane), NOISE, tick);
+        draws[0][lane] = (uint32_t)(bits >> 32);
+        draws[1][lane] = (uint32_t)bits;
+    }
+}
+
+void covey_helm_steer(covey_context *context, const covey_flocking *rules, const covey_run *run,
+                      const covey_routes *routes)
+{
+    float speeds[COVEY_MAX_RUN];
+    uint32_t draws[2][COVEY_MAX_RUN];
+    covey_helm helm = {.boids = run->states,
+                       .answers = run->messages,
+                       .count = run->count,
+                       .axes = (size_t)rules->space.axes,
+                       .wide = run->type == &covey_wide_answer_type,
+                       .one_group = rules->group_count == 1,
+                       .steering = rules->steering,
+                       .leanings = rules->leanings,
+                       .routes = routes,
+                       .speeds = find_speeds(context, run, routes, speeds) ? speeds : NULL};
+    helm.plain = rules->is_plain && !rules->any_prefers && !helm.wide && !helm.speeds;
+    if (rules->any_noise) {
+        draw_noise(context, rules, run, draws);
+        helm.draws = (const uint32_t(*)[COVEY_MAX_RUN])draws;
+    }
+    for (int model = 0; model < COVEY_MODEL_COUNT; model++)
+        if (rules->has_model[model])
+            rules->cast.kernel->models[model].steer(&helm);
+    if (rules->any_keeps_speed && !(rules->options.format1 & COVEY_FORMAT1_STAYS_AT_REST))
+        start_resting_boids(context, rules, run, helm.speeds);
+}

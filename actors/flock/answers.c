@@ -1,0 +1,137 @@
+#include "actors/flock/answers.h"
+
+#include "actors/boid/latency.h"
+#include "actors/boid/records.h"
+
+#include <math.h>
+
+#define WIDE_FIELD(member, type) COVEY_FIELD(covey_wide_answer, member, type)
+
+/* A wide answer has all but the last. */
+static const covey_field late_fields[] = {
+    WIDE_FIELD(neighbours, COVEY_U32),
+    WIDE_FIELD(close, COVEY_U32),
+    WIDE_FIELD(dx, COVEY_F32),
+    WIDE_FIELD(dy, COVEY_F32),
+    WIDE_FIELD(dz, COVEY_F32),
+    WIDE_FIELD(vx, COVEY_F32),
+    WIDE_FIELD(vy, COVEY_F32),
+    WIDE_FIELD(vz, COVEY_F32),
+    WIDE_FIELD(crowd_x, COVEY_F32),
+    WIDE_FIELD(crowd_y, COVEY_F32),
+    WIDE_FIELD(crowd_z, COVEY_F32),
+    WIDE_FIELD(urge_x, COVEY_F32),
+    WIDE_FIELD(urge_y, COVEY_F32),
+    WIDE_FIELD(urge_z, COVEY_F32),
+    WIDE_FIELD(prey, COVEY_U32),
+    WIDE_FIELD(age, COVEY_U32),
+    COVEY_FIELD(covey_late_answer, asked, COVEY_U32),
+};
+const covey_layout covey_wide_answer_type = {"wide_answer", sizeof(covey_wide_answer),
+                                             COVEY_COUNT(late_fields) - 1, late_fields};
+const covey_layout covey_late_answer_type =
+    COVEY_LAYOUT("late_answer", covey_late_answer, late_fields);
+
+static void add_urge(covey_wide_answer *answer, const covey_target *target, float weight)
+{
+    answer->urge_x += weight * target->direction[0];
+    answer->urge_y += weight * target->direction[1];
+    answer->urge_z += weight * target->direction[2];
+}
+
+/* The nearest boid of a quarry, or NULL if there is none within that relation's radius. */
+static const covey_target *target_of(const covey_search *search, size_t ask,
+                                     const covey_pursuit *pursuit, int relation)
+{
+    const uint32_t slot = pursuit->slots[relation];
+    const covey_target *target = slot ? covey_search_finding(search, ask, slot) : NULL;
+    return target && target->squared < pursuit->within[relation] ? target : NULL;
+}
+
+/* The urges are added in order of the other group, with fleeing before chasing. */
+static void add_quarries(const covey_search *search, const covey_group_rules *group, size_t ask,
+                         covey_wide_answer *answer)
+{
+    float prey_squared = INFINITY;
+    for (uint32_t i = 0; i < group->pursuit_count; i++) {
+        const covey_pursuit *pursuit = &group->pursuits[i];
+        for (int relation = COVEY_FLEE; relation <= COVEY_CHASE; relation++) {
+            const covey_target *target = target_of(search, ask, pursuit, relation);
+            if (target)
+                add_urge(answer, target, pursuit->pull[relation]);
+        }
+        const covey_target *prey = target_of(search, ask, pursuit, COVEY_CATCH);
+        if (prey && (prey->squared < prey_squared ||
+                     (prey->squared == prey_squared && prey->number + 1 < answer->prey))) {
+            prey_squared = prey->squared;
+            answer->prey = prey->number + 1;
+        }
+    }
+}
+
+static void answer_widely(const covey_context *context, covey_knowledge known,
+                          const covey_request *request, covey_wide_answer *answers)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    const covey_run *asks = &request->run;
+    covey_search_answer_widely(known.search, known.census, request->first_ask, answers,
+                               asks->count);
+    for (uint32_t i = 0; rules->slot_count > 1 && i < asks->count; i++)
+        add_quarries(known.search,
+                     &rules->groups[covey_sighting_in(&rules->space, asks->messages, i)->group],
+                     request->first_ask + i, &answers[i]);
+    if (rules->any_sees_all)
+        covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
+}
+
+/* What is not a boid hears one type of answer in every 2-D world. */
+static void answer_narrowly(const covey_context *context, covey_knowledge known,
+                            const covey_request *request, covey_answer *answers)
+{
+    covey_wide_answer whole[COVEY_MAX_RUN];
+    answer_widely(context, known, request, whole);
+    for (uint32_t i = 0; i < request->run.count; i++)
+        memcpy(&answers[i], &whole[i], sizeof *answers);
+}
+
+bool covey_answers_read_asks(const covey_flocking *rules)
+{
+    return rules->slot_count > 1 || rules->any_sees_all || covey_hearsay_is_on(rules);
+}
+
+void covey_answer_asks(covey_context *context, covey_knowledge known, const covey_request *request)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    const covey_run *asks = &request->run;
+    bool for_boids = covey_kind_of(asks->from.base) == rules->cast.boids;
+    bool wide = rules->space.axes == 3 || (!rules->is_plain && for_boids);
+    bool is_late = for_boids && covey_hearsay_is_on(rules);
+    const covey_layout *type = wide ? &covey_wide_answer_type : &covey_answer_type;
+    covey_any_answers undated;
+    void *answers = is_late ? &undated : covey_reply_run(context, asks, type);
+    if (!answers)
+        return;
+    if (wide) {
+        answer_widely(context, known, request, answers);
+    } else if (!rules->is_plain) {
+        answer_narrowly(context, known, request, answers);
+    } else {
+        covey_search_answer(known.search, known.census, request->first_ask, answers, asks->count);
+        if (rules->any_sees_all)
+            covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
+    }
+    if (is_late)
+        covey_hearsay_reply(context, asks, &undated, wide);
+}
+
+void covey_answer_counts(covey_context *context, covey_knowledge known, const covey_run *counts)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    const covey_layout *type = rules->space.axes == 3 ? &covey_summary3_type : &covey_summary_type;
+    const covey_count *asked = counts->messages;
+    char *summaries = covey_reply_run(context, counts, type);
+    for (size_t i = 0; summaries && i < counts->count; i++) {
+        covey_summary3 summary = covey_averages_summarise(known.averages, rules, asked[i].group);
+        memcpy(summaries + i * type->size, &summary, type->size);
+    }
+}

@@ -1,0 +1,344 @@
+/* The flock polls the boids on its own timer and caches their reports, in its ledger. It answers
+ * every request from that cache in the round in which it arrives, however stale the cache is, so it
+ * never waits for a boid. */
+#include "actors/flock/flock.h"
+
+#include <covey/supervision.h>
+
+#include "actors/flock/answers.h"
+#include "actors/boid/latency.h"
+#include "actors/boid/records.h"
+
+static const covey_field sighting_fields[] = {
+    COVEY_FIELD(covey_sighting, x, COVEY_F64),     COVEY_FIELD(covey_sighting, y, COVEY_F64),
+    COVEY_FIELD(covey_sighting, vx, COVEY_F32),    COVEY_FIELD(covey_sighting, vy, COVEY_F32),
+    COVEY_FIELD(covey_sighting, group, COVEY_U32), COVEY_FIELD(covey_sighting, tick, COVEY_U32),
+};
+static const covey_field answer_fields[] = {
+    COVEY_FIELD(covey_answer, neighbours, COVEY_U32), COVEY_FIELD(covey_answer, dx, COVEY_F32),
+    COVEY_FIELD(covey_answer, dy, COVEY_F32),         COVEY_FIELD(covey_answer, vx, COVEY_F32),
+    COVEY_FIELD(covey_answer, vy, COVEY_F32),         COVEY_FIELD(covey_answer, crowd_x, COVEY_F32),
+    COVEY_FIELD(covey_answer, crowd_y, COVEY_F32),    COVEY_FIELD(covey_answer, age, COVEY_U32),
+};
+static const covey_field count_fields[] = {COVEY_FIELD(covey_count, group, COVEY_U32)};
+static const covey_field summary_fields[] = {
+    COVEY_FIELD(covey_summary, x, COVEY_F64),    COVEY_FIELD(covey_summary, y, COVEY_F64),
+    COVEY_FIELD(covey_summary, vx, COVEY_F32),   COVEY_FIELD(covey_summary, vy, COVEY_F32),
+    COVEY_FIELD(covey_summary, size, COVEY_U32), COVEY_FIELD(covey_summary, age, COVEY_U32),
+};
+
+static const covey_layout refresh_timer = COVEY_SIGNAL("refresh");
+static const covey_layout refill_timer = COVEY_SIGNAL("refill");
+const covey_layout covey_report_type = COVEY_LAYOUT("report", covey_sighting, sighting_fields);
+const covey_layout covey_forget_type = COVEY_SIGNAL("forget");
+const covey_layout covey_ask_type = COVEY_LAYOUT("ask", covey_sighting, sighting_fields);
+const covey_layout covey_answer_type = COVEY_LAYOUT("answer", covey_answer, answer_fields);
+const covey_layout covey_count_type = COVEY_LAYOUT("count", covey_count, count_fields);
+const covey_layout covey_summary_type = COVEY_LAYOUT("summary", covey_summary, summary_fields);
+
+/* The steps that the members take together in a round that has requests. */
+enum {
+    TAKE_CENSUS,
+    POST_WORK,
+    DO_WORK,
+    REPLY
+};
+
+/* Nanoseconds for each boid, roughly. */
+enum {
+    HANDLING_COST = 4,
+    SEARCHING_COST = 10
+};
+
+typedef struct member {
+    covey_request *requests; /* this round's, in order of arrival */
+    size_t request_count, request_capacity;
+    covey_census own, all;
+    covey_search search;
+    covey_averages averages;
+} member;
+
+static void poll_boids(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state, (void)message;
+    const covey_flocking *rules = covey_rules_of(context);
+    covey_send(context, rules->cast.boids, &covey_poll_type, NULL);
+    /* Old entries are dropped when the members convene, and the network may have lost every ask. */
+    if (covey_hearsay_is_on(rules))
+        covey_member_convene(context, 0);
+}
+
+/* A restart has emptied the cache, which must not stay so until a refresh that is far off. */
+static void arrange_to_refill(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state, (void)message;
+    if (covey_rules_of(context)->options.poll_every > 1)
+        covey_set_timer(
+            context, (covey_timer){covey_self(context), &refill_timer, .phase = COVEY_PHASE_POLL});
+}
+
+static void cache_reports(covey_context *context, const covey_run *run)
+{
+    if (covey_hearsay_is_on(covey_settings(context)))
+        covey_hearsay_cache(context, run);
+    else
+        covey_ledger_write(context, run->from, run->count, run->messages);
+}
+
+static void forget(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state;
+    covey_ledger_erase(context, message->from);
+}
+
+static void hold_requests(covey_context *context, const covey_run *run)
+{
+    member *self = run->states;
+    if (!covey_member_reserve(context, &self->requests, &self->request_capacity,
+                              self->request_count + 1, sizeof *self->requests))
+        return;
+    self->requests[self->request_count++] =
+        (covey_request){.run = *run, .first_ask = self->own.asks};
+    *(run->type != &covey_count_type ? &self->own.asks : &self->own.counts) += run->count;
+    covey_member_convene(context, 0);
+}
+
+static void tell_census(covey_context *context, const member *self)
+{
+    covey_census *note = covey_member_tell(context, COVEY_EVERY_MEMBER, 0, sizeof *note);
+    if (note)
+        *note = self->own;
+}
+
+static void hear_census(member *self, const covey_note *notes, size_t count)
+{
+    self->all = (covey_census){0};
+    for (size_t i = 0; i < count; i++)
+        covey_census_merge(&self->all, notes[i].data);
+}
+
+static bool needs_totals(const covey_context *context, const member *self)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    return self->all.counts || (self->all.asks && rules->any_sees_all);
+}
+
+static void take_census(covey_context *context, member *self)
+{
+    for (covey_span span = {0}; covey_ledger_view(context, &span);)
+        self->own.cached += span.count;
+    tell_census(context, self);
+    covey_member_convene(context, HANDLING_COST * (self->own.cached + self->own.asks));
+}
+
+/* The asks that repeat a span of the cache exactly, or NULL. While the cache is fresh most do, and
+ * are posted once for both. `next` moves through the requests as the spans ascend. */
+static covey_request *asks_repeating(member *self, size_t *next, covey_span span)
+{
+    while (*next < self->request_count &&
+           covey_id_at(self->requests[*next].run.from, 0) < span.first)
+        ++*next;
+    if (*next == self->request_count || self->requests[*next].run.type == &covey_count_type)
+        return NULL;
+    const covey_run *run = &self->requests[*next].run;
+    bool same = run->count == span.count && covey_id_at(run->from, 0) == span.first &&
+                covey_id_at(run->from, run->count - 1) == span.first + span.count - 1 &&
+                memcmp(run->messages, span.records, span.count * (size_t)run->type->size) == 0;
+    return same ? &self->requests[*next] : NULL;
+}
+
+/* The age beyond which an entry is dropped. By default it allows for ten lost reports in a row. */
+static uint64_t greatest_age(const covey_flocking *rules)
+{
+    if (rules->options.forget_after)
+        return rules->options.forget_after;
+    covey_network reports;
+    (void)covey_hearsay_conditions(rules, &reports);
+    return 10 * ((uint64_t)rules->options.poll_every + reports.latency + reports.jitter);
+}
+
+/* Erasing a record can free its page, so the span is read before anything is erased. */
+static void drop_old_entries(covey_context *context, covey_span span, uint64_t greatest)
+{
+    const covey_space *space = &covey_rules_of(context)->space;
+    const uint32_t now = (uint32_t)covey_tick(context);
+    bool is_old[COVEY_MAX_RUN];
+    for (uint32_t i = 0; i < span.count; i++)
+        is_old[i] = now - covey_sighting_in(space, span.records, i)->tick > greatest;
+    for (uint32_t i = 0; i < span.count; i++)
+        if (is_old[i])
+            covey_ledger_erase(context, span.first + i);
+}
+
+/* Each span is checked just before it is posted, so that it is fetched from memory once. */
+static bool post_cache(covey_context *context, member *self)
+{
+    uint16_t offsets[COVEY_MAX_RUN];
+    for (uint16_t i = 0; i < COVEY_MAX_RUN; i++)
+        offsets[i] = i;
+    const uint64_t greatest = greatest_age(covey_rules_of(context));
+    size_t next = 0;
+    covey_span coming = {0};
+    for (bool more = covey_ledger_view(context, &coming); more;) {
+        covey_span span = coming;
+        more = covey_ledger_view(context, &coming);
+        covey_census found;
+        if (!covey_census_check_cached(&found, context, span))
+            return false;
+        if (found.age > greatest) {
+            drop_old_entries(context, span, greatest);
+            coming = (covey_span){.first = span.first}; /* what is left of it comes again */
+            more = covey_ledger_view(context, &coming);
+            continue;
+        }
+        covey_census_merge(&self->own, &found);
+        covey_post post = {span.records,
+                           span.count,
+                           {span.first, offsets},
+                           COVEY_IS_SEEN,
+                           .coming = {coming.records, coming.records}};
+        covey_request *asks = asks_repeating(self, &next, span);
+        if (asks) {
+            asks->is_fresh = true;
+            post.roles |= COVEY_ASKS;
+            post.first_ask = asks->first_ask;
+            post.coming[1] = asks[next + 1 < self->request_count].run.messages;
+        }
+        if (self->all.asks && !covey_search_post(&self->search, context, &post))
+            return false;
+    }
+    return true;
+}
+
+static bool post_other_asks(covey_context *context, member *self)
+{
+    for (size_t i = 0; i < self->request_count; i++) {
+        const covey_request *asks = &self->requests[i];
+        const void *coming = asks[i + 1 < self->request_count].run.messages;
+        covey_post post = {asks->run.messages, asks->run.count, asks->run.from,
+                           COVEY_ASKS,         asks->first_ask, {coming, coming}};
+        if (!asks->is_fresh && asks->run.type != &covey_count_type &&
+            !(covey_census_check_asks(context, &asks->run) &&
+              covey_search_post(&self->search, context, &post)))
+            return false;
+    }
+    return true;
+}
+
+static void post_work(covey_context *context, member *self)
+{
+    if (!covey_search_begin(&self->search, context, &self->all, &self->own) ||
+        !post_cache(context, self) || !post_other_asks(context, self))
+        return;
+    covey_search_close_sheets(&self->search);
+    if (!self->own.counts && !covey_answers_read_asks(covey_rules_of(context)))
+        covey_member_done_reading(context);
+    tell_census(context, self);
+    covey_member_convene(context, SEARCHING_COST * self->own.asks);
+}
+
+/* The search's jobs follow. */
+static void do_work(covey_context *context, member *self)
+{
+    if (needs_totals(context, self))
+        covey_averages_tell(&self->averages, context, &self->all);
+    covey_member_convene(context, HANDLING_COST * (self->own.asks + self->own.counts));
+}
+
+static void reply(covey_context *context, member *self, const covey_note *notes, size_t count)
+{
+    if (!covey_search_receive(&self->search, context, notes, count))
+        return;
+    if (needs_totals(context, self))
+        covey_averages_receive(&self->averages, covey_rules_of(context), notes, count);
+    const covey_knowledge known = {&self->search, &self->averages, &self->all};
+    for (size_t i = 0; i < self->request_count; i++) {
+        const covey_request *next = &self->requests[i];
+        if (next->run.type == &covey_count_type)
+            covey_answer_counts(context, known, &next->run);
+        else
+            covey_answer_asks(context, known, next);
+    }
+    self->request_count = 0;
+    self->own = (covey_census){0};
+}
+
+static void take_step(covey_context *context, void *state, uint32_t step, const covey_note *notes,
+                      size_t count)
+{
+    member *self = state;
+    switch (step) {
+    case TAKE_CENSUS:
+        take_census(context, self);
+        break;
+    case POST_WORK:
+        hear_census(self, notes, count);
+        post_work(context, self);
+        break;
+    case DO_WORK:
+        hear_census(self, notes, count);
+        do_work(context, self);
+        break;
+    case REPLY:
+        reply(context, self, notes, count);
+        break;
+    default:
+        break;
+    }
+}
+
+static void do_job(covey_context *context, void *state, const covey_job *job)
+{
+    member *self = state;
+    covey_search_tile(&self->search, context, &self->all, job);
+}
+
+static void release(void *state, const covey_allocator *allocator)
+{
+    member *self = state;
+    covey_release(allocator, self->requests);
+    covey_search_release(&self->search, allocator);
+}
+
+/* This many at the start are for a 2-D world only, and as many at the end for a 3-D one. */
+#define OF_ONE_DIMENSION 2
+static const covey_handler handlers[] = {
+    {&covey_report_type, .run = cache_reports}, {&covey_ask_type, .run = hold_requests},
+    {&refresh_timer, .one = poll_boids},        {&covey_count_type, .run = hold_requests},
+    {&covey_forget_type, .one = forget},        {&covey_restarted_type, .one = arrange_to_refill},
+    {&refill_timer, .one = poll_boids},         {&covey_report3_type, .run = cache_reports},
+    {&covey_ask3_type, .run = hold_requests},
+};
+
+static const covey_service flat_service = {
+    .struct_size = sizeof flat_service,
+    .name = "flock",
+    .handlers = handlers,
+    .handler_count = COVEY_COUNT(handlers) - OF_ONE_DIMENSION,
+    .cost = HANDLING_COST,
+    .ledger = &covey_report_type,
+    .member_size = sizeof(member),
+    .step = take_step,
+    .job = do_job,
+    .release = release,
+};
+
+covey_status covey_flock_schedule(const covey_cast *cast, uint32_t poll_every)
+{
+    return covey_runtime_set_timer(
+        cast->runtime,
+        (covey_timer){cast->flock, &refresh_timer, COVEY_PHASE_POLL, .every = poll_every});
+}
+
+covey_status covey_flock_register(covey_flocking *rules)
+{
+    covey_cast *cast = &rules->cast;
+    covey_service service = flat_service;
+    if (rules->space.axes == 3) {
+        service.ledger = &covey_report3_type;
+        service.handlers += OF_ONE_DIMENSION;
+    }
+    covey_status status =
+        covey_runtime_add_service(cast->runtime, &service, rules, cast->boids, &cast->flock);
+    return status == COVEY_OK ? covey_flock_schedule(cast, rules->options.poll_every) : status;
+}

@@ -1,0 +1,148 @@
+#include "actors/flock/grid.h"
+
+#include <math.h>
+
+/* A tile has 2^bits cells. */
+#define USUAL_TILE_BITS 11
+#define LARGEST_TILE_BITS 14 /* with its border, even a single row has under 2^16 */
+#define DEEP_TILE_BITS 12
+#define SMALLEST_BITS_AN_AXIS 2
+/* In 3-D, so few boids are compared with one another sooner than they are sorted. */
+#define WORTH_SORTING 192
+/* With fewer boids than this, one member does all the work anyway. */
+#define WORTH_SPLITTING 2048
+/* Enough for a member that finishes early to find more to do. */
+#define TILES_FOR_EACH_MEMBER 4
+#define MOST_SLICE_BITS 3
+#define SLICES_FOR_EACH_BOID 2.5
+/* The fewest buckets that can keep every two touching tiles apart. */
+#define FEWEST_SHARED_BUCKETS 8
+
+static void cut_axis(covey_tiling *tiling, const covey_space *space, int index, double reach)
+{
+    covey_tiling_axis *axis = &tiling->axes[index];
+    /* The margin covers the rounding of distances in floats, and of cells in doubles. */
+    double width = reach * (1 + 0x1p-20) + 4;
+    if (space->edges == COVEY_OPEN) {
+        tiling->geometry = COVEY_FAR;
+        *axis = (covey_tiling_axis){.density = 1 / (width * space->quantum),
+                                    .last = isinf(reach) ? 0 : UINT32_MAX};
+        return;
+    }
+    double positions = (double)covey_space_quanta(space, space->high[index]) + 1;
+    double cells = fmax(floor(positions / width), 1);
+    *axis = (covey_tiling_axis){.density = cells / (positions * space->quantum),
+                                .last = (uint32_t)cells - 1};
+    if (space->edges == COVEY_WRAP && cells >= 2) {
+        axis->period = (int32_t)positions;
+    } else if (space->edges == COVEY_WRAP) {
+        /* Two images of one boid could both be in reach, so each offset is folded instead. */
+        tiling->geometry = COVEY_FOLDED;
+        tiling->fold[index] = (int32_t)positions;
+    }
+}
+
+static uint32_t fewest_bits(const covey_tiling *tiling)
+{
+    return SMALLEST_BITS_AN_AXIS * (tiling->deep ? 3 : 2);
+}
+
+/* Gives a tile up to 2^bits cells, as square as the world allows. */
+static void shape_tile(covey_tiling *tiling, uint32_t bits)
+{
+    covey_tiling_axis *axes = tiling->axes;
+    for (axes[0].bits = axes[1].bits = axes[2].bits = 0; bits > 0; bits--) {
+        covey_tiling_axis *shortest = NULL;
+        for (covey_tiling_axis *axis = axes; axis < axes + COVEY_MAX_AXES; axis++)
+            if (axis->last >> axis->bits && (!shortest || axis->bits < shortest->bits))
+                shortest = axis;
+        if (!shortest)
+            break;
+        shortest->bits++;
+    }
+}
+
+static void give_each_tile_a_bucket(covey_tiling *tiling, uint32_t bits, uint32_t wanted)
+{
+    do {
+        shape_tile(tiling, bits);
+        tiling->bucket_count = 1;
+        for (covey_tiling_axis *axis = tiling->axes; axis < tiling->axes + COVEY_MAX_AXES; axis++) {
+            axis->tile_stride = tiling->bucket_count;
+            tiling->bucket_count *= (axis->last >> axis->bits) + 1;
+        }
+    } while (tiling->bucket_count < wanted && bits-- > fewest_bits(tiling));
+    tiling->mask = UINT32_MAX;
+}
+
+/* Aims at one boid in each cell of each bucket. In 2-D the stride is odd and near a golden section
+ * of the buckets, which spreads a patch of tiles evenly. In 3-D the strides are 2 and 4 modulo 8,
+ * so that no step to a touching tile adds up to a multiple of 8. */
+static void share_buckets(covey_tiling *tiling, uint32_t bits, uint32_t wanted, uint64_t boids)
+{
+    uint32_t buckets = FEWEST_SHARED_BUCKETS;
+    while (buckets < wanted || (uint64_t)buckets << bits < boids)
+        buckets *= 2;
+    while (bits > fewest_bits(tiling) && (uint64_t)buckets << bits > 4 * boids)
+        bits--;
+    shape_tile(tiling, bits);
+    tiling->bucket_count = buckets;
+    tiling->mask = buckets - 1;
+    tiling->axes[0].tile_stride = 1;
+    tiling->axes[1].tile_stride = (uint32_t)(buckets * 0.382) | 1;
+    if (tiling->deep) {
+        tiling->axes[1].tile_stride = (uint32_t)(buckets * 0.682) / 8 * 8 + 2;
+        tiling->axes[2].tile_stride = (uint32_t)(buckets * 0.466) / 8 * 8 + 4;
+    }
+}
+
+/* Slices spare each asker a few comparisons, and cost a counter each, so there are only as many as
+ * the boids can pay for. */
+static void slice_cells(covey_tiling *tiling, uint64_t boids)
+{
+    covey_tiling_axis *axes = tiling->axes;
+    uint32_t slices = 1;
+    for (int axis = 0; axis < (tiling->deep ? 3 : 2); axis++) {
+        axes[axis].cell_stride = slices;
+        slices *= (1U << axes[axis].bits) + 2;
+    }
+    while (!tiling->whole && axes->slice_bits < MOST_SLICE_BITS && 2 * slices <= UINT16_MAX &&
+           2.0 * slices * tiling->bucket_count <= SLICES_FOR_EACH_BOID * (double)boids) {
+        slices *= 2;
+        axes->slice_bits++;
+        axes->density *= 2;
+        for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
+            axes[axis].cell_stride *= 2;
+    }
+    tiling->slice_count = slices;
+}
+
+/* Beyond a hundred or so buckets, filling them all at once costs more than larger tiles do. So
+ * tiles and buckets then grow alike. */
+static uint32_t flat_tile_bits(uint64_t boids)
+{
+    uint32_t bits = USUAL_TILE_BITS;
+    for (uint64_t many = 500000; boids > many && bits < LARGEST_TILE_BITS; many *= 4)
+        bits++;
+    return bits;
+}
+
+covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t boids,
+                               uint32_t members)
+{
+    covey_tiling tiling = {.deep = space->axes == 3, .geometry = COVEY_NEAR};
+    double cells = 1;
+    for (int axis = 0; axis < space->axes; axis++) {
+        cut_axis(&tiling, space, axis, tiling.deep && boids < WORTH_SORTING ? INFINITY : reach);
+        cells *= (double)tiling.axes[axis].last + 1;
+    }
+    tiling.whole = cells == 1;
+    uint32_t bits = tiling.deep ? DEEP_TILE_BITS : flat_tile_bits(boids);
+    uint32_t wanted = members > 1 && boids >= WORTH_SPLITTING ? TILES_FOR_EACH_MEMBER * members : 1;
+    if (cells <= (tiling.deep ? 8 : 4) * (double)boids + 64)
+        give_each_tile_a_bucket(&tiling, bits, wanted);
+    else
+        share_buckets(&tiling, bits, wanted, boids);
+    slice_cells(&tiling, boids);
+    return tiling;
+}

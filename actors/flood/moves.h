@@ -1,0 +1,90 @@
+/* One chunk of a map as a flood sees it: which steps can be taken from each cell. */
+#ifndef COVEY_ACTORS_FLOOD_MOVES_H
+#define COVEY_ACTORS_FLOOD_MOVES_H
+
+#include "actors/flood/moves_compass.h"
+#include "actors/flood/plan.h"
+
+/* A cell's number within its chunk is its spot. They go row by row. */
+enum {
+    COVEY_CHUNK_CELLS = COVEY_CHUNK_SIDE * COVEY_CHUNK_SIDE
+};
+
+#define COVEY_NO_CHUNK UINT32_MAX
+
+typedef struct covey_flood_terrain {
+    uint8_t moves[COVEY_CHUNK_CELLS]; /* sets of directions; every move can be made backwards too */
+    uint8_t cost; /* of every open cell in and around the chunk, or 0 if they differ */
+    bool is_open; /* most of its usable cells have all eight moves */
+} covey_flood_terrain;
+
+/* It depends on the chunk and the eight around it. */
+void covey_flood_terrain_survey(covey_flood_terrain *terrain, covey_flood_plan plan,
+                                uint32_t chunk);
+
+/* The chunk in that direction, or COVEY_NO_CHUNK beyond the map's edge. */
+uint32_t covey_chunk_beside(const covey_map *map, uint32_t chunk, uint32_t direction);
+
+static inline uint32_t covey_chunk_count(const covey_map *map)
+{
+    return map->chunks_across * map->chunks_down;
+}
+
+static inline uint32_t covey_chunk_of(const covey_map *map, uint32_t cell)
+{
+    return covey_cell_y(cell) / COVEY_CHUNK_SIDE * map->chunks_across +
+           covey_cell_x(cell) / COVEY_CHUNK_SIDE;
+}
+
+static inline uint32_t covey_spot_of(uint32_t cell)
+{
+    return covey_cell_y(cell) % COVEY_CHUNK_SIDE * COVEY_CHUNK_SIDE +
+           covey_cell_x(cell) % COVEY_CHUNK_SIDE;
+}
+
+/* The cell word of a chunk's first spot. */
+static inline uint32_t covey_chunk_corner(const covey_map *map, uint32_t chunk)
+{
+    return covey_cell_word(chunk % map->chunks_across * COVEY_CHUNK_SIDE,
+                           chunk / map->chunks_across * COVEY_CHUNK_SIDE);
+}
+
+static inline uint32_t covey_cell_at(uint32_t corner, uint32_t spot)
+{
+    return corner + covey_cell_word(spot % COVEY_CHUNK_SIDE, spot / COVEY_CHUNK_SIDE);
+}
+
+/* A chunk's cells, by spot. */
+static inline const uint8_t *covey_chunk_costs(const covey_map *map, uint32_t chunk)
+{
+    return (const uint8_t *)&map->chunks[chunk]->cells;
+}
+
+static inline uint32_t covey_cost_of(const covey_map *map, uint32_t cell)
+{
+    return covey_chunk_costs(map, covey_chunk_of(map, cell))[covey_spot_of(cell)];
+}
+
+/* The moves from a spot that end in another chunk. */
+static inline uint32_t covey_exits_of(uint32_t spot)
+{
+    static const uint8_t by_column[COVEY_CHUNK_SIDE] = {
+        [0] = 1 << COVEY_WEST | 1 << COVEY_SOUTH_WEST | 1 << COVEY_NORTH_WEST,
+        [COVEY_CHUNK_SIDE - 1] = 1 << COVEY_EAST | 1 << COVEY_SOUTH_EAST | 1 << COVEY_NORTH_EAST};
+    static const uint8_t by_row[COVEY_CHUNK_SIDE] = {
+        [0] = 1 << COVEY_NORTH | 1 << COVEY_NORTH_WEST | 1 << COVEY_NORTH_EAST,
+        [COVEY_CHUNK_SIDE - 1] = 1 << COVEY_SOUTH | 1 << COVEY_SOUTH_EAST | 1 << COVEY_SOUTH_WEST};
+    return by_column[spot % COVEY_CHUNK_SIDE] | by_row[spot / COVEY_CHUNK_SIDE];
+}
+
+/* The spot one step away, for a move that is no exit. */
+static inline uint32_t covey_spot_beside(uint32_t spot, uint32_t direction)
+{
+    enum {
+        ROW = COVEY_CHUNK_SIDE
+    };
+    static const int32_t steps[] = {1, ROW, -1, -ROW, ROW + 1, ROW - 1, -ROW - 1, -ROW + 1};
+    return spot + (uint32_t)steps[direction];
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* A shift: the members work together on one draft, a band to a step, until it is finished or the
+ * budget is spent. Each chunk of the frontier goes to a job, and posts the distances that cross its
+ * borders to the jobs of its neighbours. At the end, every offer that is left lies in a tray. */
+#ifndef COVEY_ACTORS_FLOOD_WAVEFRONT_H
+#define COVEY_ACTORS_FLOOD_WAVEFRONT_H
+
+#include "actors/flood/wavefront_band.h"
+#include "actors/flood/worker.h"
+
+#include <covey/service.h>
+
+/* The tags of notes to members. */
+enum {
+    COVEY_FLOOD_NOTE_MAIL,
+    COVEY_FLOOD_NOTE_START,
+    COVEY_FLOOD_NOTE_TALLY
+};
+
+/* Every member works this out alike at each step, from the tallies of the step before. */
+typedef struct covey_flood_shift {
+    covey_flood_draft *draft;
+    uint64_t budget, visits;
+    uint32_t band;
+    uint64_t limit; /* of the distances to take up in this step; 0 once the budget is spent */
+} covey_flood_shift;
+
+/* A member's part in shifts. It starts as zeros. */
+typedef struct covey_flood_hand {
+    covey_flood_shift shift;
+    covey_flood_tally *tally; /* in the note that it is writing in this step, if any */
+    covey_flood_worker *worker;
+} covey_flood_hand;
+
+/* Starts one at the next step. False if the draft has no offers left, or after a failure. `band`
+ * is where the draft's last shift left off, or 0. */
+bool covey_flood_shift_start(covey_context *context, covey_flood_draft *draft, uint64_t budget,
+                             uint32_t band);
+/* For every member at every step. True if a shift has just ended, as `hand->shift` describes. */
+bool covey_flood_shift_step(covey_flood_hand *hand, const covey_note *notes, size_t count);
+void covey_flood_shift_job(covey_flood_hand *hand, covey_context *context, const covey_job *job);
+
+#endif

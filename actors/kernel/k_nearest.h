@@ -1,0 +1,40 @@
+/* Putting boids in order of distance, and then of number. */
+#ifndef COVEY_ACTORS_KERNEL_K_NEAREST_H
+#define COVEY_ACTORS_KERNEL_K_NEAREST_H
+
+#include "actors/kernel/neighbour_scan.h"
+
+#include <math.h>
+
+#define NUMBER_BIAS 0x80000000U
+
+typedef struct rank {
+    floats squared;
+    words number; /* less 2^31, so that it compares as signed */
+} rank;
+
+/* After every boid. */
+INLINE rank last_rank(void) { return (rank){all(INFINITY), all_words(NUMBER_BIAS)}; }
+
+INLINE rank rank_of(const glimpse *it)
+{
+    return (rank){it->squared, all_words(it->other->number - NUMBER_BIAS)};
+}
+
+INLINE mask is_before(rank a, rank b)
+{
+    return either(less(a.squared, b.squared),
+                  not_less_where(greater_signed(b.number, a.number), b.squared, a.squared));
+}
+
+INLINE rank choose_rank(mask where, rank yes, rank no)
+{
+    return (rank){choose(where, yes.squared, no.squared),
+                  as_words(choose(where, as_floats(yes.number), as_floats(no.number)))};
+}
+
+/* The rank of each asker's last neighbour that counts; last_rank() if they all do. For those that
+ * have no radius, it also sets the eyes' offset_rounder. */
+void KERNEL(covey_find_cut)(const covey_scene *scene, eyes *eyes, const range rows[], rank *cut);
+
+#endif

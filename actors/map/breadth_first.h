@@ -1,0 +1,22 @@
+/* Finding the nearest usable cell on foot, which never lies across a wall. */
+#ifndef COVEY_ACTORS_MAP_BREADTH_FIRST_H
+#define COVEY_ACTORS_MAP_BREADTH_FIRST_H
+
+#include "actors/map/map.h"
+
+#define COVEY_NO_CELL UINT32_MAX
+
+typedef struct covey_walking_search {
+    const covey_map *walkable; /* the walk stays on this map's open cells */
+    const covey_map *target;   /* and ends at a cell that has `clearance` on this one */
+    uint32_t clearance;
+    uint32_t from; /* a cell word */
+} covey_walking_search;
+
+/* Finds the cell that takes the fewest steps along rows and columns. A tie goes to the nearest in
+ * a straight line, and then to the lowest y and x. `*cell` is COVEY_NO_CELL if there is none.
+ * Returns false if there is no memory. */
+bool covey_map_nearest_on_foot(const covey_walking_search *search, const covey_allocator *allocator,
+                               uint32_t *cell);
+
+#endif

@@ -1,0 +1,183 @@
+#include "actors/map/edit.h"
+
+#include <string.h>
+
+#include "actors/map/version.h"
+
+#define SIDE COVEY_CHUNK_SIDE
+
+/* From the first cell to the one after the last. */
+typedef struct bounds {
+    uint32_t left, top, right, bottom;
+} bounds;
+
+static uint32_t lesser(uint64_t one, uint32_t other)
+{
+    return one < other ? (uint32_t)one : other;
+}
+
+static uint32_t greater(uint32_t one, uint32_t other)
+{
+    return one > other ? one : other;
+}
+
+const char *covey_edit_fault(const covey_edit *edit, const uint32_t *cells, size_t count)
+{
+    if (edit->action > COVEY_EDIT_PASTE)
+        return "its action is none of covey_edit_action";
+    if (edit->action == COVEY_EDIT_COST && (edit->cost < 1 || edit->cost > COVEY_MAX_COST))
+        return "its cost is not from 1 to COVEY_MAX_COST";
+    if (edit->action != COVEY_EDIT_PASTE)
+        return NULL;
+    if ((uint64_t)edit->width * edit->height != count)
+        return "it needs a word to paste for each cell of its rectangle";
+    for (size_t i = 0; i < count; i++)
+        if (!covey_is_cell(cells[i]))
+            return "a word to paste is not a cost, with or without COVEY_WALL";
+    return NULL;
+}
+
+/* A chunk's cells, to be written to. NULL if there is no memory. */
+static covey_chunk_cells *touch(covey_draft *draft, uint32_t chunk)
+{
+    if (!draft->touched)
+        draft->touched = covey_allocate_zeroed(draft->allocator, covey_map_chunk_count(draft->base),
+                                               sizeof(void *));
+    covey_chunk_cells *cells = draft->touched ? draft->touched[chunk] : NULL;
+    if (draft->touched && !cells) {
+        cells = draft->touched[chunk] = covey_allocate(draft->allocator, 1, sizeof *cells);
+        if (cells)
+            memcpy(cells->at, draft->base->chunks[chunk]->cells, sizeof cells->at);
+    }
+    draft->exhausted |= !cells;
+    return cells;
+}
+
+static void edit_cells(uint8_t *cells, uint32_t count, const covey_edit *edit)
+{
+    uint8_t kept = edit->action == COVEY_EDIT_COST ? COVEY_WALL : COVEY_MAX_COST;
+    uint8_t added = edit->action == COVEY_EDIT_COST    ? (uint8_t)edit->cost
+                    : edit->action == COVEY_EDIT_BLOCK ? COVEY_WALL
+                                                       : 0;
+    for (uint32_t i = 0; i < count; i++)
+        cells[i] = (cells[i] & kept) | added;
+}
+
+static void paste_cells(uint8_t *cells, uint32_t count, const uint32_t *words)
+{
+    for (uint32_t i = 0; i < count; i++)
+        cells[i] = (uint8_t)words[i];
+}
+
+void covey_draft_edit(covey_draft *draft, const covey_edit *edit, const uint32_t *cells)
+{
+    const covey_map *base = draft->base;
+    uint32_t right = lesser((uint64_t)edit->x + edit->width, base->width);
+    uint32_t bottom = lesser((uint64_t)edit->y + edit->height, base->height);
+    for (uint32_t y = edit->y; y < bottom; y++)
+        for (uint32_t x = edit->x, count; x < right; x += count) {
+            count = lesser(right - x, SIDE - x % SIDE);
+            covey_chunk_cells *chunk = touch(draft, y / SIDE * base->chunks_across + x / SIDE);
+            if (!chunk)
+                return;
+            uint8_t *first = &chunk->at[y % SIDE][x % SIDE];
+            if (edit->action == COVEY_EDIT_PASTE)
+                paste_cells(first, count,
+                            cells + (size_t)(y - edit->y) * edit->width + (x - edit->x));
+            else
+                edit_cells(first, count, edit);
+        }
+}
+
+const char *covey_draft_try(covey_draft *draft, const covey_edit *edit, const covey_blobs *blobs)
+{
+    size_t count = 0;
+    const uint32_t *cells = covey_blob_words(blobs, edit->cells, &count);
+    const char *fault = covey_edit_fault(edit, cells, count);
+    if (!fault)
+        covey_draft_edit(draft, edit, cells);
+    return fault;
+}
+
+void covey_draft_copy(covey_draft *draft, const covey_map *other)
+{
+    for (uint32_t i = 0; i < covey_map_chunk_count(other); i++) {
+        covey_chunk_cells *cells =
+            other->chunks[i] == draft->base->chunks[i] ? NULL : touch(draft, i);
+        if (cells)
+            memcpy(cells->at, other->chunks[i]->cells, sizeof cells->at);
+    }
+}
+
+/* Whether a touched chunk differs from the base's. `changed` grows to hold where it does. */
+static bool find_changes(const covey_draft *draft, uint32_t chunk, bounds *changed)
+{
+    uint32_t left = chunk % draft->base->chunks_across * SIDE;
+    uint32_t top = chunk / draft->base->chunks_across * SIDE;
+    bool differs = false;
+    for (uint32_t y = 0; y < SIDE; y++) {
+        const uint8_t *before = draft->base->chunks[chunk]->cells[y];
+        const uint8_t *after = draft->touched[chunk]->at[y];
+        if (memcmp(before, after, SIDE) == 0)
+            continue;
+        uint32_t first = 0, last = SIDE - 1;
+        while (before[first] == after[first])
+            first++;
+        while (before[last] == after[last])
+            last--;
+        *changed = (bounds){lesser(left + first, changed->left), lesser(top + y, changed->top),
+                            greater(left + last + 1, changed->right),
+                            greater(top + y + 1, changed->bottom)};
+        differs = true;
+    }
+    return differs;
+}
+
+/* Gives the version the chunks that differ. False if there is no memory. */
+static bool make_fresh_chunks(const covey_draft *draft, covey_map_version *version)
+{
+    bounds changed = {UINT32_MAX, UINT32_MAX, 0, 0};
+    for (uint32_t i = 0; i < covey_map_chunk_count(draft->base); i++) {
+        if (!draft->touched[i] || !find_changes(draft, i, &changed))
+            continue;
+        version->chunks[i] = covey_chunk_new(draft->allocator, draft->touched[i]);
+        if (!version->chunks[i])
+            return false;
+        version->fresh_chunks++;
+    }
+    version->map.changed = (covey_rectangle){
+        changed.left, changed.top, changed.right - changed.left, changed.bottom - changed.top};
+    return true;
+}
+
+static bool make_version(const covey_draft *draft, covey_map **map)
+{
+    const covey_map *base = draft->base;
+    covey_map_version *version = covey_version_begin(draft->allocator, base->width, base->height);
+    if (!version)
+        return false;
+    bool made = make_fresh_chunks(draft, version);
+    if (!made || !version->fresh_chunks) {
+        covey_map_release(&version->map, draft->allocator);
+        return made;
+    }
+    for (uint32_t i = 0; i < covey_map_chunk_count(base); i++)
+        if (!version->chunks[i])
+            version->chunks[i] = covey_chunk_retain(base->chunks[i]);
+    version->map.version = base->version + 1;
+    *map = covey_version_finish(version, draft->allocator);
+    return *map != NULL;
+}
+
+bool covey_draft_finish(covey_draft *draft, covey_map **map)
+{
+    *map = NULL;
+    if (!draft->touched)
+        return !draft->exhausted;
+    bool made = !draft->exhausted && make_version(draft, map);
+    for (uint32_t i = 0; i < covey_map_chunk_count(draft->base); i++)
+        covey_release(draft->allocator, draft->touched[i]);
+    covey_release(draft->allocator, draft->touched);
+    draft->touched = NULL;
+    return made;
+}

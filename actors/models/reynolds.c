@@ -1,0 +1,293 @@
+/* Reynolds's model: a boid is drawn to its neighbours' centre and to their velocity, and is pushed
+ * from any boid that is too near. */
+#include "actors/kernel/neighbour_sums.h"
+#include "actors/kernel/steering.h"
+#include "actors/models/model.h"
+
+/* In its sight. */
+enum {
+    LEAST_SQUARED, /* what any shorter distance counts as */
+    CROWD_SCALE,   /* a power of two that makes d / |d|^2 at most 2^23 */
+    CROWD_UNIT     /* undoes that, into world units */
+};
+
+/* In its steering. */
+enum {
+    COHESION,
+    ALIGNMENT,
+    SEPARATION,
+    MAX_FORCE,
+    MIN_SPEED,
+    MAX_SPEED,
+    DT,
+    SEEK
+};
+
+/* ---- Looking ---- */
+
+INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t axes)
+{
+    add_velocity(it, it->seen, tally, axes);
+    EACH_AXIS(axis, axes)
+    {
+        words units = as_words(it->offset[axis] + SIGHT(offset_rounder));
+        tally->sums[OFFSET + axis] = add_where(it->seen, tally->sums[OFFSET + axis], units);
+    }
+}
+
+INLINE bool minds_close(void)
+{
+    return true;
+}
+
+INLINE void add_close_terms(const eyes *eyes, const glimpse *it, mask close, tally *tally,
+                            size_t axes)
+{
+    floats weight =
+        keep(close, OWN_SIGHT(CROWD_SCALE) / larger(it->squared, OWN_SIGHT(LEAST_SQUARED)));
+    tally->closest = smaller(tally->closest, choose(close, it->squared, all(1)));
+    EACH_AXIS(axis, axes)
+    tally->sums[CROWD + axis] += round_to_words(it->offset[axis] * weight);
+}
+
+/* Adds the push of every other boid at the very same point as the asker in one lane. */
+SHARED void part_lane(const covey_scene *scene, const covey_spot *asker, const range rows[],
+                      overflow *extra, int lane)
+{
+    const size_t axes = scene->axes;
+    const float *own = scene->sights[asker->label >> 16].own;
+    int64_t crowd[COVEY_MAX_AXES] = {0};
+    EACH_OTHER(other, rows, manner_of(scene, axes))
+    {
+        bool together = other->number != asker->number;
+        for (size_t axis = 0; axis < axes; axis++)
+            together &= ALONG(other, position, axis) == ALONG(asker, position, axis) &&
+                        (scene->geometry != COVEY_FAR ||
+                         ALONG(other, high, axis) == ALONG(asker, high, axis));
+        if (together)
+            covey_parting(asker->number, other->number, axes,
+                          own[CROWD_SCALE] / sqrtf(own[LEAST_SQUARED]), crowd);
+    }
+    EACH_AXIS(axis, COVEY_MAX_AXES)
+    extra->sums[CROWD + axis][lane] += crowd[axis];
+}
+
+INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range rows[], tally *tally,
+                     overflow *extra, totals *totals, size_t axes)
+{
+    uint32_t touching = lanes_of(less(tally->closest, all(1))) & ((1U << eyes->count) - 1);
+    if (touching)
+        spill(eyes, tally, extra, axes);
+    for (int lane = 0; touching >> lane; lane++)
+        if ((touching >> lane) & 1)
+            part_lane(scene, eyes->askers[lane].spot, rows, extra, lane);
+    total_up(eyes, tally, extra, totals, axes);
+
+    /* The rounder's exponent alone is 2^23 units. */
+    floats offset_unit = as_floats(as_words(SIGHT(offset_rounder)) & all_words(EXPONENT_BITS)) *
+                         all(0x1p-23F * scene->quantum);
+    floats *value = totals->value, share = all(1) / larger(value[COUNT], all(1));
+    EACH_AXIS(axis, axes)
+    {
+        value[OFFSET + axis] = value[OFFSET + axis] * share * offset_unit;
+        value[VELOCITY + axis] = value[VELOCITY + axis] * share * all(scene->velocity_unit);
+        value[CROWD + axis] *= OWN_SIGHT(CROWD_UNIT);
+    }
+}
+
+/* The commonest scenes are worth loops with nothing left to decide. */
+void KERNEL(covey_boids_look)(const covey_scene *scene)
+{
+    if (scene->axes == 3 || scene->geometry == COVEY_FOLDED || scene->choosy || scene->nearest)
+        look(scene);
+    else if (scene->walls)
+        answer_all(scene, (manner){2, COVEY_NEAR, .has_walls = true});
+    else if (scene->geometry == COVEY_NEAR)
+        answer_all(scene, (manner){2, .geometry = COVEY_NEAR});
+    else
+        answer_all(scene, (manner){2, .geometry = COVEY_FAR});
+}
+
+/* ---- Steering ---- */
+
+/* The factor that keeps the push from crowding below the pull along a boid's route. Otherwise boids
+ * that all want one spot could hold each other off it for ever. */
+INLINE floats share_of_push(const pilots *boids, floats max_speed, size_t axes)
+{
+    floats most = RULE(SEEK) * max_speed * (all(1) - boids->priority);
+    floats push = RULE(SEPARATION) * root(dot(boids->crowd.at, boids->crowd.at, axes));
+    return choose(less_where(less(all(0), boids->priority), most, push), most / push, all(1));
+}
+
+INLINE triple force_on(const pilots *boids, floats max_speed, size_t axes)
+{
+    mask accompanied = differ(boids->neighbours, all_words(0));
+    triple force = {{all(0), all(0), all(0)}};
+    floats separation = RULE(SEPARATION);
+    if (boids->has_routes)
+        separation *= share_of_push(boids, max_speed, axes);
+    EACH_AXIS(axis, axes)
+    {
+        floats velocity = boids->velocity.at[axis];
+        floats social = RULE(COHESION) * boids->offset.at[axis] +
+                        RULE(ALIGNMENT) * (boids->theirs.at[axis] - velocity);
+        floats sum = choose(accompanied, social, all(0)) - separation * boids->crowd.at[axis];
+        floats seeking = RULE(SEEK) * (max_speed * boids->route.at[axis] - velocity);
+        sum = choose(boids->routed, sum + seeking, sum);
+        /* Subtracting leaves even -0 as it is when there is no urge. */
+        force.at[axis] = sum - (all(0) - boids->urge.at[axis]);
+    }
+    return force;
+}
+
+INLINE triple accelerated(const pilots *boids, triple force, floats strength, size_t axes)
+{
+    triple velocity = boids->velocity;
+    floats shorten = choose(less(RULE(MAX_FORCE), strength), RULE(MAX_FORCE) / strength, all(1));
+    EACH_AXIS(axis, axes)
+    velocity.at[axis] += force.at[axis] * shorten * RULE(DT);
+    return velocity;
+}
+
+INLINE triple within_speeds(const pilots *boids, triple velocity, floats speed, size_t axes)
+{
+    /* Keeping up a least speed would carry a braking boid round in a wide arc. */
+    floats least =
+        boids->has_routes ? choose(boids->brakes, all(0), RULE(MIN_SPEED)) : RULE(MIN_SPEED);
+    floats allowed = smaller(larger(speed, least), top_speed(boids, RULE(MAX_SPEED)));
+    floats stretch = choose(less(all(0), speed), allowed / speed, all(1));
+    EACH_AXIS(axis, axes)
+    velocity.at[axis] *= stretch;
+    return velocity;
+}
+
+INLINE floats length_of(triple vector, size_t axes)
+{
+    return root(dot(vector.at, vector.at, axes));
+}
+
+INLINE triple new_velocity(const pilots *boids, size_t axes)
+{
+    triple force = force_on(boids, top_speed(boids, RULE(MAX_SPEED)), axes);
+    triple velocity = accelerated(boids, force, length_of(force, axes), axes);
+    return within_speeds(boids, velocity, length_of(velocity, axes), axes);
+}
+
+/* A vector of boids between the passes of steer_plainly. */
+typedef struct halfway {
+    words state[HALF_WORDS]; /* from vx on */
+    triple vector;           /* the force, and then the velocity */
+    floats length;
+} halfway;
+
+INLINE void take_state(const covey_helm *helm, const halfway *kept, pilots *boids)
+{
+    columns states;
+    UNROLLED
+    for (size_t i = 0; i < HALF_WORDS; i++)
+        states.word[WORD(covey_boid, vx) + i] = kept->state[i];
+    take_own(helm, &states, boids);
+}
+
+/* Whole vectors of boids that have nothing but the basics. Returns how many it steered. It is
+ * new_velocity in three passes, so that one vector's roots and quotients overlap the next's. */
+INLINE uint32_t steer_plainly(const covey_helm *helm)
+{
+    covey_boid *own = helm->boids;
+    const covey_answer *heard = helm->answers;
+    const uint32_t count = helm->count / LANES * LANES;
+    halfway all_kept[COVEY_MAX_RUN / LANES], *kept = all_kept;
+    pilots boids;
+    for (uint32_t first = 0; first < count; first += LANES, kept++) {
+        columns states = load_heads(&own[first], sizeof *own, LANES);
+        columns answers = load_heads(&heard[first], sizeof *heard, LANES);
+        UNROLLED
+        for (size_t i = 0; i < HALF_WORDS; i++)
+            kept->state[i] = states.word[WORD(covey_boid, vx) + i];
+        take_basics(helm, first, &states, &answers, &boids);
+        kept->vector = force_on(&boids, as_floats(boids.rules.word[MAX_SPEED]), COVEY_AXES);
+        kept->length = length_of(kept->vector, COVEY_AXES);
+    }
+    kept = all_kept;
+    for (uint32_t first = 0; first < count; first += LANES, kept++) {
+        fetch_vector(&heard[first], COVEY_MAX_RUN * sizeof *heard);
+        take_state(helm, kept, &boids);
+        kept->vector = accelerated(&boids, kept->vector, kept->length, COVEY_AXES);
+        kept->length = length_of(kept->vector, COVEY_AXES);
+    }
+    kept = all_kept;
+    for (uint32_t first = 0; first < count; first += LANES, kept++) {
+        fetch_vector(&own[first], COVEY_MAX_RUN * sizeof *own);
+        take_state(helm, kept, &boids);
+        triple velocity = within_speeds(&boids, kept->vector, kept->length, COVEY_AXES);
+        store_halves(&own[first].vx, sizeof *own,
+                     (const words[]){as_words(velocity.at[0]), as_words(velocity.at[1]),
+                                     kept->state[2], kept->state[3]});
+    }
+    return count;
+}
+
+void KERNEL(covey_boids_steer)(const covey_helm *helm)
+{
+    /* What a copy says stays in registers, and a constant in it is decided once. */
+    covey_helm own = *helm;
+    uint32_t done = 0;
+    if (own.plain && own.one_group && !own.routes)
+        done = steer_plainly(&(covey_helm){.boids = own.boids,
+                                           .answers = own.answers,
+                                           .count = own.count,
+                                           .one_group = true,
+                                           .steering = own.steering});
+    else if (own.plain)
+        done = steer_plainly(&own);
+    steer(helm, done, COVEY_MODEL_BOIDS);
+}
+
+/* ---- From the options ---- */
+
+#if LANES == 1
+static covey_senses senses(const covey_group_options *group)
+{
+    return (covey_senses){group->radius, group->separation == 0 ? 0 : group->separation_radius};
+}
+
+/* The smallest power of two that is greater than a positive value. */
+static double power_above(double value)
+{
+    int exponent;
+    (void)frexp(value, &exponent);
+    return ldexp(1, exponent);
+}
+
+static void derive(const covey_group_options *group, const covey_space *space, double dt,
+                   covey_sight *sight, covey_steering *steering)
+{
+    double radius = isinf(group->radius) ? 0 : group->radius / space->quantum;
+    /* No two points are closer than a quantum. */
+    double least = fmax(senses(group).close / space->quantum / 256, 1);
+    double crowd_scale = 0x1p22 * power_above(least);
+    sight->offset_rounder = (float)(0x1.8p23 * power_above(fmax(radius * 0x1p-22, 0.5)));
+    sight->own[LEAST_SQUARED] = (float)least * (float)least;
+    sight->own[CROWD_SCALE] = (float)crowd_scale;
+    sight->own[CROWD_UNIT] = (float)(1 / (crowd_scale * space->quantum));
+    *steering = (covey_steering){{[COHESION] = (float)group->cohesion,
+                                  [ALIGNMENT] = (float)group->alignment,
+                                  [SEPARATION] = (float)group->separation,
+                                  [MAX_FORCE] = (float)group->max_force,
+                                  [MIN_SPEED] = (float)group->min_speed,
+                                  [MAX_SPEED] = (float)group->max_speed,
+                                  [DT] = (float)dt,
+                                  [SEEK] = (float)group->seek}};
+}
+
+static covey_agility agility(const covey_group_options *group, double dt, double interval)
+{
+    return (covey_agility){(float)(group->max_force * dt / interval),
+                           (float)(fmin(group->seek * dt, 1) / interval), (float)interval,
+                           .keeps_moving = group->min_speed > 0};
+}
+
+const covey_model covey_boids_model = {
+    COVEY_MEAN_VELOCITY, offsetof(covey_group_options, max_speed), senses, derive, agility,
+    .keeps_speed = false};
+#endif

@@ -1,0 +1,76 @@
+/* A* over single steps. Two ways into one cell differ by no more than a few steps, so the low bits
+ * of their costs compare rightly however long the path is. */
+#include "actors/path/search.h"
+
+#define SIDE COVEY_CHUNK_SIDE
+
+_Static_assert(4 * COVEY_MAX_COST * COVEY_DIAGONAL_STEP < COVEY_FRONTIER_SPAN,
+               "a step must land within the frontier");
+
+/* The three by three cells around one, by heading. */
+typedef struct surroundings {
+    uint32_t clear; /* a bit each */
+    uint8_t costs[9];
+} surroundings;
+
+INLINE surroundings look_around(const covey_mirror *mirror, int32_t x, int32_t y)
+{
+    const covey_map *map = mirror->map;
+    uint32_t column = (uint32_t)x % SIDE, row = (uint32_t)y % SIDE;
+    surroundings around = {0};
+    for (int32_t dy = -1; dy <= 1; dy++) {
+        int32_t bit = covey_plane_bit(mirror->rows.shape, x - 1, y + dy);
+        uint64_t bits = covey_plane_load(mirror->rows.clear, bit >> 3) >> (bit & 7);
+        around.clear |= (uint32_t)(bits & 7) << COVEY_HEADING(-1, dy);
+    }
+    if (column - 1 < SIDE - 2 && row - 1 < SIDE - 2) {
+        const covey_map_chunk *chunk =
+            map->chunks[(uint32_t)y / SIDE * map->chunks_across + (uint32_t)x / SIDE];
+        for (size_t i = 0; i < 3; i++)
+            memcpy(&around.costs[3 * i], &chunk->cells[row - 1 + i][column - 1], 3);
+    } else {
+        for (int32_t i = 0; i < 9; i++)
+            around.costs[i] = covey_map_cell(map, x + i % 3 - 1, y + i / 3 - 1);
+    }
+    return around;
+}
+
+INLINE void step(covey_quest *quest, covey_visit at, const surroundings *around, int32_t dx,
+                 int32_t dy)
+{
+    uint32_t needed =
+        1U << COVEY_HEADING(dx, dy) | 1U << COVEY_HEADING(dx, 0) | 1U << COVEY_HEADING(0, dy);
+    if ((around->clear & needed) != needed)
+        return;
+    uint32_t both =
+        (uint32_t)around->costs[COVEY_HEADING(0, 0)] + around->costs[COVEY_HEADING(dx, dy)];
+    covey_quest_offer(quest, at.x + dx, at.y + dy,
+                      at.cost + both * (dx && dy ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP),
+                      COVEY_HEADING(dx, dy));
+}
+
+INLINE void step_around(covey_quest *quest, covey_visit at)
+{
+    surroundings around = look_around(quest->mirror, at.x, at.y);
+    step(quest, at, &around, 1, 0);
+    step(quest, at, &around, -1, 0);
+    step(quest, at, &around, 0, 1);
+    step(quest, at, &around, 0, -1);
+    if (!quest->diagonals)
+        return;
+    step(quest, at, &around, 1, 1);
+    step(quest, at, &around, -1, 1);
+    step(quest, at, &around, 1, -1);
+    step(quest, at, &around, -1, -1);
+}
+
+void covey_quest_step_around(covey_quest *quest, covey_visit at)
+{
+    step_around(quest, at);
+}
+
+void covey_quest_walk(covey_quest *quest)
+{
+    for (covey_visit at; covey_quest_next(quest, &at);)
+        step_around(quest, at);
+}

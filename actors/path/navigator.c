@@ -1,0 +1,374 @@
+#include "actors/path/navigator.h"
+
+#include <covey/flood.h>
+#include <covey/path.h>
+
+#include "actors/boid/navigate.h"
+#include "actors/map/clearance.h"
+#include "actors/essential.h"
+
+#include <math.h>
+
+/* A boid that is jostled round a corner often comes back into sight by itself. */
+#define PATIENCE 3
+#define RETRY_AFTER 32
+/* In cells. */
+#define NEAR_ENOUGH 2
+#define LOOK_AHEAD 4
+
+typedef struct navigator {
+    covey_blob path;  /* its corners; 0 while it has none */
+    uint64_t errand;  /* stands for its destination when it last asked; 0 before that */
+    uint64_t version; /* of the map on which the path was last found or checked */
+    uint32_t corner;  /* the one that the boid is heading for */
+    uint8_t waiting;  /* for a path */
+    uint8_t lost;     /* how many times running its path has been out of sight, or missing */
+    uint16_t refused; /* how many of the nearest goals have turned out to have no path */
+    uint8_t outdated; /* an edit may have made another path cheaper */
+} navigator;
+
+static const covey_field fields[] = {
+    COVEY_FIELD(navigator, path, COVEY_BLOB),   COVEY_FIELD(navigator, errand, COVEY_U64),
+    COVEY_FIELD(navigator, version, COVEY_U64), COVEY_FIELD(navigator, corner, COVEY_U32),
+    COVEY_FIELD(navigator, waiting, COVEY_U8),  COVEY_FIELD(navigator, lost, COVEY_U8),
+    COVEY_FIELD(navigator, refused, COVEY_U16), COVEY_FIELD(navigator, outdated, COVEY_U8),
+};
+static const covey_layout state = COVEY_LAYOUT("navigator", navigator, fields);
+
+static const covey_field lead_fields[] = {
+    COVEY_FIELD(covey_lead, group, COVEY_U32),
+    COVEY_FIELD(covey_lead, cell, COVEY_U32),
+    COVEY_FIELD(covey_lead, has_goal, COVEY_U32),
+    COVEY_FIELD(covey_lead, goal, COVEY_U32),
+};
+const covey_layout covey_lead_type = COVEY_LAYOUT("lead", covey_lead, lead_fields);
+const covey_layout covey_replan_request_type =
+    COVEY_LAYOUT("replan_request", covey_lead, lead_fields);
+const covey_layout covey_replan_type = COVEY_LAYOUT("replan", covey_lead, lead_fields);
+
+/* One question from the boid, and all that bears on it. */
+typedef struct outlook {
+    covey_ground ground;
+    const covey_group_options *group;
+    const uint32_t *own_goal; /* or NULL */
+    uint32_t cell;
+    const uint32_t *corners;
+    size_t corner_count;
+    covey_format1 format1;
+} outlook;
+
+typedef struct offset {
+    int64_t x, y;
+} offset;
+
+static offset between(uint32_t from, uint32_t to)
+{
+    return (offset){(int64_t)covey_cell_x(to) - covey_cell_x(from),
+                    (int64_t)covey_cell_y(to) - covey_cell_y(from)};
+}
+
+static int64_t dot(offset a, offset b)
+{
+    return a.x * b.x + a.y * b.y;
+}
+
+static uint32_t region_of(const covey_map *map, uint32_t cell)
+{
+    return covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
+}
+
+/* Orders goals by their distance in a straight line, and then by their place in the list. */
+static int64_t rank_of(const outlook *view, uint32_t cell, size_t index)
+{
+    offset way = between(view->cell, cell);
+    return dot(way, way) * COVEY_MAX_GOALS + (int64_t)index;
+}
+
+static uint32_t goal_cell(const outlook *view, size_t index)
+{
+    if (view->own_goal)
+        return *view->own_goal;
+    const double *point = &view->group->goals[COVEY_AXES * index];
+    return covey_ground_cell(&view->ground, point[0], point[1]);
+}
+
+/* The goal of the lowest rank above `*rank`, of those in the boid's region. False for none. */
+static bool next_goal(const outlook *view, int64_t *rank, uint32_t *goal)
+{
+    const covey_map *map = view->ground.map;
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < (view->own_goal ? 1 : view->group->goal_count); i++) {
+        uint32_t cell = goal_cell(view, i);
+        int64_t own = rank_of(view, cell, i);
+        if (own > *rank && own < least && region_of(map, cell) == region_of(map, view->cell) &&
+            covey_map_is_clear(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell),
+                               view->group->clearance)) {
+            least = own;
+            *goal = cell;
+        }
+    }
+    *rank = least;
+    return least != INT64_MAX;
+}
+
+/* Regions ignore clearance, so a wide boid may have to try several. */
+static bool choose_goal(const outlook *view, uint32_t refused, uint32_t *goal)
+{
+    int64_t rank = -1;
+    bool found = true;
+    for (uint32_t passed = 0; found && passed <= refused; passed++)
+        found = next_goal(view, &rank, goal);
+    return found;
+}
+
+static void ask_for_path(covey_context *context, const covey_cast *cast, navigator *self,
+                         const outlook *view)
+{
+    covey_path_request request = {.map = covey_bulletin(context, cast->keeper),
+                                  .from = view->cell,
+                                  .flags = COVEY_PATH_SMOOTH,
+                                  .clearance = view->group->clearance};
+    self->waiting = choose_goal(view, self->refused, &request.to);
+    if (self->waiting)
+        covey_send(context, cast->paths, &covey_path_request_type, &request);
+    else
+        *self = (navigator){.errand = self->errand, .version = view->ground.map->version};
+}
+
+static bool overlaps(uint32_t a, uint32_t b, uint32_t start, uint32_t length, uint32_t margin)
+{
+    return (a < b ? a : b) < start + length + margin && (a < b ? b : a) + margin >= start;
+}
+
+/* Only the stretches near the latest edit are looked at, unless there have been more since. */
+static bool is_cut(const navigator *self, const outlook *view)
+{
+    const covey_map *map = view->ground.map;
+    const covey_rectangle *edit = &map->changed;
+    uint32_t clearance = view->group->clearance;
+    for (size_t i = self->corner ? self->corner : 1; i < view->corner_count; i++) {
+        uint32_t from = view->corners[i - 1], to = view->corners[i];
+        bool touched =
+            map->version != self->version + 1 ||
+            (overlaps(covey_cell_x(from), covey_cell_x(to), edit->x, edit->width, clearance) &&
+             overlaps(covey_cell_y(from), covey_cell_y(to), edit->y, edit->height, clearance));
+        if (touched && !covey_map_sees(map, from, to, clearance))
+            return true;
+    }
+    return false;
+}
+
+static double length_between(uint32_t from, uint32_t to)
+{
+    offset line = between(from, to);
+    return sqrt((double)dot(line, line));
+}
+
+static double gap_along(uint32_t position, uint32_t start, uint32_t length)
+{
+    return fmax(fmax((double)start - position, (double)position - (start + length - 1)), 0);
+}
+
+/* A lower bound on the distance from a cell to any cell whose moves the latest edit has changed. */
+static double distance_to_edit(const outlook *view, uint32_t cell)
+{
+    const covey_rectangle *edit = &view->ground.map->changed;
+    double across = gap_along(covey_cell_x(cell), edit->x, edit->width);
+    double down = gap_along(covey_cell_y(cell), edit->y, edit->height);
+    return sqrt(across * across + down * down) - 2.0 * (view->group->clearance + 1);
+}
+
+/* False if every way past the latest edit is sure to cost more than the rest of the path does. With
+ * several goals, such a way might end at any of them. */
+static bool edit_may_matter(const navigator *self, const outlook *view)
+{
+    const covey_map *map = view->ground.map;
+    if (map->version != self->version + 1)
+        return true;
+    double rest = 0;
+    uint32_t end = view->cell;
+    for (size_t i = self->corner; i < view->corner_count; end = view->corners[i++])
+        rest += length_between(end, view->corners[i]);
+    double detour = distance_to_edit(view, view->cell);
+    if (view->own_goal || view->group->goal_count == 1)
+        detour += distance_to_edit(view, end);
+    return detour * map->least_cost <= rest * map->most_cost;
+}
+
+static bool sees(const outlook *view, uint32_t cell)
+{
+    return covey_map_sees(view->ground.map, view->cell, cell, view->group->clearance);
+}
+
+/* A boid leaves a corner once it sees the next one. On ground whose costs differ, it must also be
+ * near the corner or past it, since a short cut might cost more. */
+static bool is_done_with(const outlook *view, size_t corner)
+{
+    const uint32_t *corners = view->corners;
+    const offset beyond = between(corners[corner], view->cell);
+    const bool is_near = dot(beyond, beyond) <= (int64_t)NEAR_ENOUGH * NEAR_ENOUGH;
+    const size_t must_see = view->format1 & COVEY_FORMAT1_NO_BRAKING ? corner : corner + 1;
+    if (corner == 0 || (is_near && sees(view, corners[must_see])))
+        return true;
+    return (view->ground.map->least_cost == view->ground.map->most_cost ||
+            dot(beyond, between(corners[corner - 1], corners[corner])) >= 0) &&
+           sees(view, corners[corner + 1]);
+}
+
+/* The cell of a stretch that is `ahead` cells beyond the boid's nearest point on its line. */
+static uint32_t cell_along(uint32_t from, uint32_t to, uint32_t boid, int ahead)
+{
+    offset line = between(from, to);
+    double squared = (double)dot(line, line);
+    double share =
+        ((double)dot(between(from, boid), line) + ahead * sqrt(squared)) / fmax(squared, 1);
+    share = fmin(fmax(share, 0), 1);
+    return covey_cell_word((uint32_t)(covey_cell_x(from) + share * (double)line.x + 0.5),
+                           (uint32_t)(covey_cell_y(from) + share * (double)line.y + 0.5));
+}
+
+/* The cell to head for: its corner, or while that is hidden, one on the stretch to it. */
+static uint32_t follow(navigator *self, const outlook *view)
+{
+    while (self->corner + 1 < view->corner_count && is_done_with(view, self->corner))
+        self->corner++;
+    uint32_t corner = view->corners[self->corner], target = corner;
+    bool in_sight = sees(view, corner);
+    for (int ahead = LOOK_AHEAD; !in_sight && self->corner > 0 && ahead >= 0; ahead--) {
+        target = cell_along(view->corners[self->corner - 1], corner, view->cell, ahead);
+        in_sight = target != view->cell && sees(view, target);
+    }
+    self->lost = in_sight ? 0 : (uint8_t)(self->lost + (self->lost < PATIENCE));
+    /* A new path will start from here, so a boid that is lost waits for it. */
+    bool waits = self->lost >= PATIENCE && !(view->format1 & COVEY_FORMAT1_NO_BRAKING);
+    return waits ? view->cell : target;
+}
+
+/* False if it is the one that it has. */
+static bool adopt_destination(navigator *self, uint64_t destination)
+{
+    if (self->errand == destination)
+        return false;
+    self->errand = destination;
+    self->refused = 0;
+    return true;
+}
+
+/* Only an edit can join two regions. But a wide boid with no path may have been in a pocket that is
+ * too narrow to leave, and have wandered out of it since. */
+static bool needs_path(navigator *self, const outlook *view)
+{
+    bool edited = self->version != view->ground.map->version;
+    if (edited && view->corners && !self->outdated &&
+        !(view->format1 & COVEY_FORMAT1_NO_REPLANNING))
+        self->outdated = edit_may_matter(self, view);
+    bool needed = view->corners ? self->lost >= PATIENCE || (edited && is_cut(self, view))
+                                : edited || self->refused ||
+                                      (view->group->clearance && ++self->lost >= RETRY_AFTER);
+    self->version = view->ground.map->version;
+    return needed;
+}
+
+/* Never 0. */
+static uint64_t destination_of(const covey_flocking *rules, const covey_lead *question)
+{
+    if (!question->has_goal)
+        return rules->groups[question->group % COVEY_MAX_GROUPS].destination;
+    return (uint64_t)(covey_group_of(rules, question->group)->clearance + 1) << 32 | question->goal;
+}
+
+static outlook outlook_of(covey_context *context, const navigator *self, const covey_lead *question)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    outlook view = {covey_ground_in(context, rules), covey_group_of(rules, question->group),
+                    question->has_goal ? &question->goal : NULL, .cell = question->cell,
+                    .format1 = rules->options.format1};
+    view.corners = covey_blob_words(covey_blobs_of(context), self->path, &view.corner_count);
+    return view;
+}
+
+static void show_way(covey_context *context, void *own, const covey_message *message)
+{
+    const covey_flocking *rules = covey_rules_of(context);
+    const covey_lead *question = message->data;
+    navigator *self = own;
+    const outlook view = outlook_of(context, self, question);
+    if (!view.ground.map)
+        return;
+    covey_way way = {.version = self->version, .reached = self->corner < view.corner_count};
+    if (way.reached) {
+        way.next = follow(self, &view);
+        /* In a straight line, since the boid asks only whether it is in the goal's cell. */
+        way.distance = length_between(view.cell, view.corners[view.corner_count - 1]);
+    }
+    /* A search under way is left to finish, or a goal that keeps moving would never get a path. */
+    if (!self->waiting) {
+        if (adopt_destination(self, destination_of(rules, question)) || needs_path(self, &view))
+            ask_for_path(context, &rules->cast, self, &view);
+        else if (self->outdated)
+            covey_send(context, rules->cast.tally, &covey_replan_request_type, question);
+    }
+    if (!way.reached && !self->waiting &&
+        !(rules->options.format1 & COVEY_FORMAT1_NEVER_UNREACHABLE))
+        way.distance = INFINITY;
+    covey_send(context, message->from, &covey_way_type, &way);
+}
+
+static void replan(covey_context *context, void *own, const covey_message *message)
+{
+    navigator *self = own;
+    const outlook view = outlook_of(context, self, message->data);
+    if (view.ground.map && self->outdated && !self->waiting)
+        ask_for_path(context, &covey_rules_of(context)->cast, self, &view);
+}
+
+static void take_path(covey_context *context, void *own, const covey_message *message)
+{
+    (void)context;
+    navigator *self = own;
+    const covey_path_answer *answer = message->data;
+    *self = (navigator){.path = answer->cells,
+                        .errand = self->errand,
+                        .version = answer->version,
+                        .refused = answer->found ? 0 : (uint16_t)(self->refused + 1)};
+}
+
+/* Only its boid knows that it will not be asked the way again. */
+static void retire(covey_context *context, void *own, const covey_message *message)
+{
+    const covey_cast *cast = &covey_rules_of(context)->cast;
+    if (covey_kind_of(message->from) != cast->boids)
+        covey_object_to_stop(context, own, message);
+    else if (((const navigator *)own)->waiting)
+        covey_send(context, cast->paths, &covey_cancel_type, NULL);
+}
+
+static const covey_handler handlers[] = {
+    {&covey_lead_type, .one = show_way},
+    {&covey_replan_type, .one = replan},
+    {&covey_path_answer_type, .one = take_path},
+    {&covey_stop_type, .one = retire},
+};
+
+static const covey_behaviour behaviour = {
+    .struct_size = sizeof behaviour,
+    .name = "navigator",
+    .state = &state,
+    .handlers = handlers,
+    .handler_count = COVEY_COUNT(handlers),
+    .cost = 200,
+};
+
+covey_status covey_navigator_register(covey_flocking *rules)
+{
+    return covey_runtime_register(rules->cast.runtime, &behaviour, rules, &rules->cast.navigators);
+}
+
+const uint32_t *covey_navigator_corners(covey_runtime *runtime, covey_id id, size_t *count)
+{
+    const navigator *self = covey_runtime_state(runtime, id);
+    const uint32_t *corners =
+        covey_blob_words(covey_runtime_blobs(runtime), self ? self->path : 0, count);
+    *count = self && self->corner < *count ? *count - self->corner : 0;
+    return *count ? corners + self->corner : NULL;
+}

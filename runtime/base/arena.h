@@ -1,0 +1,67 @@
+/* Memory for mail: taken by moving a pointer, and given back all at once.
+ *
+ * Every arena of a runtime draws chunks from one depot, so what one round has finished with serves
+ * the next, and a steady run stops allocating. A shard gets its own chunks back first, since they
+ * are in its core's cache. */
+#ifndef COVEY_RUNTIME_BASE_ARENA_H
+#define COVEY_RUNTIME_BASE_ARENA_H
+
+#include <covey/runtime.h>
+
+#include <pthread.h>
+
+typedef struct covey_chunk covey_chunk;
+
+typedef struct covey_depot {
+    const covey_allocator *allocator;
+    pthread_mutex_t lock;
+    uint64_t stocked; /* the shards that have spares */
+    size_t made;      /* chunks of the usual size */
+    covey_chunk *spares[COVEY_MAX_THREADS];
+} covey_depot;
+
+/* Starts as zeros, apart from `shard`. One thread uses it at a time. */
+typedef struct covey_arena {
+    unsigned char *start; /* of the newest chunk's room */
+    size_t used, size;
+    covey_chunk *chunks;
+    uint32_t shard;
+    bool has_several;
+} covey_arena;
+
+void covey_depot_init(covey_depot *depot, const covey_allocator *allocator);
+/* Every arena must have been emptied. */
+void covey_depot_destroy(covey_depot *depot);
+
+void *covey_arena_take_new(covey_arena *arena, covey_depot *depot, size_t size);
+/* Returns the chunks to the depot; with `keep_one`, all but one. */
+void covey_arena_return(covey_arena *arena, covey_depot *depot, bool keep_one);
+
+/* Whether the newest chunk has room at a multiple of `alignment`, which is at most a cache line. */
+static inline bool covey_arena_try(covey_arena *arena, size_t size, size_t alignment, void **block)
+{
+    size_t at = (arena->used + alignment - 1) & ~(alignment - 1);
+    if (size >= arena->size - at)
+        return false;
+    arena->used = at + size;
+    *block = arena->start + at;
+    return true;
+}
+
+/* NULL if there is no memory. Anything as large as a cache line starts on one. */
+static inline void *covey_arena_take(covey_arena *arena, covey_depot *depot, size_t size)
+{
+    void *block;
+    return covey_arena_try(arena, size, size >= 64 ? 64 : 16, &block)
+               ? block
+               : covey_arena_take_new(arena, depot, size);
+}
+
+static inline void covey_arena_reset(covey_arena *arena, covey_depot *depot)
+{
+    if (arena->has_several)
+        covey_arena_return(arena, depot, true);
+    arena->used = 0;
+}
+
+#endif

@@ -1,0 +1,108 @@
+#include "runtime/base/base_memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define CACHE_LINE 64
+#define STRIDE 8
+
+const char *covey_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+covey_status covey_error_set(covey_error *error, covey_status status, const char *format, ...)
+{
+    if (error) {
+        va_list arguments;
+        va_start(arguments, format);
+        error->status = status;
+        (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+        va_end(arguments);
+        /* It may quote an untrusted file, which must not be able to steer a terminal. */
+        for (char *next = error->message; *next; next++)
+            if ((unsigned char)*next < ' ' && *next != '\t' && *next != '\n')
+                *next = '?';
+    }
+    return status;
+}
+
+static void *allocate_huge(size_t bytes)
+{
+    void *block;
+    if (posix_memalign(&block, COVEY_HUGE_PAGE, bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    (void)madvise(block, bytes - bytes % COVEY_HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
+void *covey_allocate(const covey_allocator *allocator, size_t count, size_t size)
+{
+    if (size && count > (size_t)PTRDIFF_MAX / size)
+        return NULL;
+    size_t lines = (count * size + CACHE_LINE - 1) / CACHE_LINE;
+    size_t bytes = (lines ? lines : 1) * CACHE_LINE;
+    if (allocator && allocator->allocate)
+        return allocator->allocate(allocator->user, bytes, CACHE_LINE);
+    return bytes < COVEY_HUGE_PAGE ? aligned_alloc(CACHE_LINE, bytes) : allocate_huge(bytes);
+}
+
+void *covey_allocate_zeroed(const covey_allocator *allocator, size_t count, size_t size)
+{
+    void *block = covey_allocate(allocator, count, size);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+void covey_release(const covey_allocator *allocator, void *block)
+{
+    if (!allocator || !allocator->allocate)
+        free(block);
+    else if (block && allocator->release)
+        allocator->release(allocator->user, block);
+}
+
+static bool grow(const covey_allocator *allocator, void *array, size_t *capacity, size_t wanted,
+                 size_t size)
+{
+    void *grown = covey_allocate(allocator, wanted, size);
+    if (!grown)
+        return false;
+    void *old;
+    memcpy(&old, array, sizeof old);
+    if (*capacity)
+        memcpy(grown, old, *capacity * size);
+    covey_release(allocator, old);
+    memcpy(array, &grown, sizeof grown);
+    *capacity = wanted;
+    return true;
+}
+
+bool covey_reserve(const covey_allocator *allocator, void *array, size_t *capacity, size_t count,
+                   size_t size)
+{
+    if (count <= *capacity)
+        return true;
+    /* The slack spares an array whose need wavers from growing a little at every tick. */
+    size_t wanted = count + count / 2 + 4;
+    return wanted > count && grow(allocator, array, capacity, wanted, size);
+}
+
+bool covey_reserve_ahead(const covey_allocator *allocator, void *array, size_t *capacity,
+                         size_t count, size_t size)
+{
+    if (count <= *capacity)
+        return true;
+    if (count > (size_t)PTRDIFF_MAX / 4 / size)
+        return false;
+    size_t bytes = COVEY_HUGE_PAGE, needed = count * size;
+    while (bytes / STRIDE >= needed)
+        bytes /= STRIDE;
+    if (needed > bytes)
+        bytes = (2 * needed + bytes - 1) / bytes * bytes;
+    return grow(allocator, array, capacity, (bytes + size - 1) / size, size);
+}

@@ -1,0 +1,28 @@
+#include "runtime/base/base_log.h"
+
+#include "runtime/runtime.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "runtime/runtime.h"
+
+void covey_log_line(const covey_runtime *runtime, covey_log_level level, const char *format, ...)
+{
+    const covey_log *log = &runtime->options.log;
+    if (!log->write)
+        return;
+    char line[sizeof runtime->error.message];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    log->write(log->user, level, line);
+}
+
+covey_log covey_log_replace(covey_runtime *runtime, covey_log log)
+{
+    covey_log before = runtime->options.log;
+    runtime->options.log = log;
+    return before;
+}

@@ -1,0 +1,28 @@
+/* The scrambling behind hashes and random draws. Stored hashes depend on every constant here. */
+#ifndef COVEY_RUNTIME_BASE_MIX_H
+#define COVEY_RUNTIME_BASE_MIX_H
+
+#include <stdint.h>
+#include <string.h>
+#include <xxhash.h>
+
+/* The output function of SplitMix64, which is one-to-one. */
+static inline uint64_t covey_mix(uint64_t value)
+{
+    value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
+    value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
+    return value ^ (value >> 31);
+}
+
+/* A key for one part of what `key` stands for: output `part` of SplitMix64 seeded with it. */
+static inline uint64_t covey_key_part(uint64_t key, uint64_t part)
+{
+    return covey_mix(key + (part + 1) * 0x9e3779b97f4a7c15);
+}
+
+static inline uint64_t covey_key_of_name(const char *name)
+{
+    return XXH3_64bits(name, strlen(name));
+}
+
+#endif

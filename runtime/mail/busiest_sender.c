@@ -1,0 +1,124 @@
+#include "runtime/mail/busiest_sender.h"
+
+#include <covey/reflect.h>
+
+#include "runtime/deferred.h"
+#include "runtime/base/mix.h"
+#include "runtime/network/in_flight.h"
+
+#include <inttypes.h>
+
+/* Memory may be what has run out, so senders compete for a fixed number of counters, by majority
+ * vote in each. */
+#define COUNTERS 1024
+
+typedef struct vote {
+    covey_id sender;
+    uint64_t lead;
+} vote;
+
+static void cast_vote(vote votes[COUNTERS], const covey_message *envelope)
+{
+    const covey_bundle *bundle = covey_bundle_in(envelope);
+    covey_id sender = envelope->from;
+    uint64_t bytes = sizeof *envelope + (envelope->type ? envelope->type->size : 0);
+    if (bundle && bundle->from_many)
+        sender += bundle->offsets[0];
+    else if (bundle)
+        bytes += (uint64_t)bundle->count * bundle->type->size;
+
+    vote *counter = &votes[covey_mix(sender) % COUNTERS];
+    if (counter->sender == sender)
+        counter->lead += bytes;
+    else if (counter->lead >= bytes)
+        counter->lead -= bytes;
+    else
+        *counter = (vote){sender, bytes - counter->lead};
+}
+
+static void poll_link(vote votes[COUNTERS], const covey_link *link, bool are_orders)
+{
+    for (uint64_t filled = link->filled; filled;) {
+        covey_batch batch = covey_link_batch(link, covey_take_lowest(&filled));
+        for (size_t i = 0; i < batch.count; i++)
+            for (uint32_t calls = are_orders ? covey_clerk_count(&batch.envelopes[i]) : 1; calls--;)
+                cast_vote(votes, &batch.envelopes[i]);
+    }
+}
+
+static covey_id winner(const vote votes[COUNTERS])
+{
+    vote busiest = {0};
+    for (const vote *counter = votes; counter < votes + COUNTERS; counter++)
+        if (counter->lead > busiest.lead ||
+            (counter->lead == busiest.lead && counter->sender < busiest.sender))
+            busiest = *counter;
+    return busiest.sender;
+}
+
+covey_id covey_busiest_sender(const covey_runtime *runtime)
+{
+    const uint32_t channels[] = {COVEY_CHANNEL_MAIL + runtime->side,
+                                 COVEY_CHANNEL_LATE_MAIL + runtime->side, COVEY_CHANNEL_ORDERS};
+    uint32_t shards = runtime->options.threads;
+    vote votes[COUNTERS] = {0};
+    for (uint32_t shard = 0; shard < shards; shard++)
+        for (size_t i = 0; i < COVEY_COUNT(channels); i++)
+            poll_link(votes, &runtime->exchange.ports[shard].links[channels[i]],
+                      channels[i] == COVEY_CHANNEL_ORDERS);
+    return winner(votes);
+}
+
+covey_id covey_busiest_delayer(const covey_runtime *runtime)
+{
+    vote votes[COUNTERS] = {0};
+    for (size_t i = 0; i < runtime->calendar.slot_count; i++)
+        for (const covey_entry *entry = NULL;
+             (entry = covey_slot_next(&runtime->calendar.slots[i], entry));)
+            cast_vote(votes, &(covey_message){.from = entry->from, .type = entry->type});
+    return winner(votes);
+}
+
+static void poll_parcel(void *votes, covey_moment due, const covey_parcel *parcel)
+{
+    (void)due;
+    const covey_mailing mailing = covey_mailing_of_parcel(parcel);
+    for (uint32_t i = 0; i < parcel->count; i++)
+        cast_vote(votes,
+                  &(covey_message){.from = covey_mailing_from(&mailing, i), .type = parcel->type});
+}
+
+covey_id covey_busiest_in_transit(const covey_runtime *runtime)
+{
+    vote votes[COUNTERS] = {0};
+    covey_mesh_walk(runtime, poll_parcel, votes);
+    return winner(votes);
+}
+
+covey_id covey_busiest_in_inbox(const covey_runtime *runtime)
+{
+    vote votes[COUNTERS] = {0};
+    for (size_t i = 0; i < runtime->inbox.count; i++) {
+        const covey_letter *letter = &runtime->inbox.letters[i];
+        cast_vote(votes, &(covey_message){.from = letter->from, .type = letter->type});
+    }
+    return winner(votes);
+}
+
+covey_id covey_busiest_asker(const covey_runtime *runtime)
+{
+    vote votes[COUNTERS] = {0};
+    for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next)
+        cast_vote(votes, &(covey_message){.from = errand->sender});
+    return winner(votes);
+}
+
+covey_status covey_blame_backlog(covey_runtime *runtime, covey_id culprit, const char *backlog)
+{
+    char name[COVEY_NAME_ROOM];
+    return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
+                           "more than %" PRIu64 " bytes of %s, and the busiest sender was %s; send "
+                           "less, or raise max_mail_bytes",
+                           runtime->options.max_mail_bytes, backlog,
+                           covey_runtime_name(runtime, culprit, name, sizeof name));
+}

@@ -1,0 +1,303 @@
+#include "runtime/mail/deliver.h"
+
+#include "runtime/context.h"
+#include "runtime/observe/dead_letters.h"
+#include "runtime/supervision/monitors.h"
+#include "runtime/observe/tap_hooks.h"
+
+#include <string.h>
+
+/* How many messages ahead their data is fetched. */
+#define AHEAD 8
+
+static covey_ids one_id(covey_id id)
+{
+    return (covey_ids){id, covey_zero_offsets};
+}
+
+static inline void count_received(covey_context *context, const covey_handler *handler,
+                                  bool are_timers, size_t count)
+{
+    const covey_kind *kind = context->kind;
+    covey_receipts *receipts =
+        &context->meters[covey_id_kind(kind->first)].receipts[handler - kind->handlers];
+    context->counters[are_timers ? COVEY_TIMERS : COVEY_MESSAGES] += count;
+    *(are_timers ? &receipts->timers : &receipts->messages) += count;
+}
+
+static inline void count_delivered(covey_context *context, const covey_handler *handler,
+                                   covey_ids from, covey_ids to, uint32_t count)
+{
+    bool are_timers = covey_id_at(from, 0) == COVEY_CLOCK;
+    count_received(context, handler, are_timers, count);
+    if (context->runtime->profiling && !are_timers)
+        covey_profile_mail(context, from, to, count);
+}
+
+static inline void tap_delivered(covey_context *context, const covey_message *envelopes,
+                                 size_t count)
+{
+    COVEY_TAP(context->runtime,
+              covey_tap_arrivals(context, envelopes, count, COVEY_MAIL_DELIVERED));
+}
+
+static inline void call_one(covey_context *context, const covey_handler *handler, void *state,
+                            const covey_message *message)
+{
+    count_delivered(context, handler, one_id(message->from), one_id(message->to), 1);
+    tap_delivered(context, message, 1);
+    handler->one(context, state, message);
+}
+
+void covey_deliver_to_nobody(covey_context *context, const covey_message *envelope, covey_drop why)
+{
+    if (covey_supervision_takes(context, envelope, why == COVEY_DROP_UNHANDLED)) {
+        tap_delivered(context, envelope, 1);
+        covey_count_taken(context, envelope);
+        return;
+    }
+    covey_outcome outcome = why == COVEY_DROP_UNHANDLED ? COVEY_MAIL_UNHANDLED : COVEY_MAIL_DEAD;
+    COVEY_TAP(context->runtime, covey_tap_arrivals(context, envelope, 1, outcome));
+    covey_count_dropped(context, envelope, why);
+}
+
+/* Copies the states of a run out of their page or back into it. */
+static void shuttle_states(covey_page *page, size_t size, const covey_run *run, bool back)
+{
+    for (uint32_t i = 0; i < run->count; i++) {
+        void *home = covey_page_record(page, size, run->to.offsets[i]);
+        void *away = (unsigned char *)run->states + i * size;
+        memcpy(back ? home : away, back ? away : home, size);
+    }
+}
+
+/* A handler always sees its states side by side, so they are copied if the actors are not. */
+static void call_actors(covey_context *context, covey_page *page, const covey_handler *handler,
+                        covey_run *run)
+{
+    covey_desk *desk = &context->desk;
+    size_t size = context->kind->record->size;
+    bool in_place = !size || covey_offsets_are_dense(run->to.offsets, run->count);
+    run->states = covey_page_record(page, size, run->to.offsets[0]);
+    if (!in_place) {
+        if (!covey_context_reserve(context, &desk->states, &desk->states_capacity,
+                                   run->count * size, 1))
+            return;
+        run->states = desk->states;
+        shuttle_states(page, size, run, false);
+    }
+    count_delivered(context, handler, run->from, run->to, run->count);
+    context->self = covey_id_at(run->to, 0);
+    context->run = run;
+    handler->run(context, run);
+    context->run = NULL;
+    if (!in_place)
+        shuttle_states(page, size, run, true);
+}
+
+static void *member_for(covey_context *context, covey_id client)
+{
+    context->client = client;
+    context->self = context->kind->first;
+    return context->shares[covey_id_kind(context->self)].member;
+}
+
+static void call_member(covey_context *context, const covey_handler *handler, covey_run *run)
+{
+    count_delivered(context, handler, run->from, run->to, run->count);
+    run->states = member_for(context, covey_id_at(run->from, 0));
+    context->run = run;
+    handler->run(context, run);
+    context->run = NULL;
+}
+
+/* A service may hold on to a run until the round ends. Actors do not, so theirs share one place. */
+static void *room_for_run(covey_context *context, size_t size)
+{
+    covey_desk *desk = &context->desk;
+    if (context->kind->service.name)
+        return covey_context_take(context, size);
+    return covey_context_reserve(context, &desk->run, &desk->run_capacity, size, 1) ? desk->run
+                                                                                    : NULL;
+}
+
+/* The messages of a bundle as an array, or NULL if there is no memory. */
+static const void *spread_messages(covey_context *context, const covey_bundle *bundle)
+{
+    size_t size = bundle->type->size;
+    if (!bundle->same || !size)
+        return bundle->messages;
+    unsigned char *copies = room_for_run(context, bundle->count * size);
+    for (size_t i = 0; copies && i < bundle->count; i++)
+        memcpy(copies + i * size, bundle->messages, size);
+    return copies;
+}
+
+bool covey_deliver_bundle_to_page(covey_context *context, covey_page *page,
+                                  const covey_message *envelope)
+{
+    const covey_bundle *bundle = envelope->data;
+    const covey_handler *handler = covey_handler_of(context->kind, bundle->type);
+    if (!handler || !handler->run || bundle->type == &covey_stop_type ||
+        !covey_lanes_cover(&page->alive, bundle->offsets, bundle->count))
+        return false;
+    covey_run run = {.count = bundle->count,
+                     .type = bundle->type,
+                     .from = one_id(envelope->from),
+                     .to = {page->first, bundle->offsets},
+                     .messages = spread_messages(context, bundle)};
+    tap_delivered(context, envelope, 1);
+    if (run.messages)
+        call_actors(context, page, handler, &run);
+    return true;
+}
+
+bool covey_deliver_bundle_to_service(covey_context *context, const covey_message *envelope)
+{
+    const covey_bundle *bundle = covey_bundle_in(envelope);
+    const covey_handler *handler = bundle ? covey_handler_of(context->kind, bundle->type) : NULL;
+    if (!handler || !handler->run)
+        return false;
+    tap_delivered(context, envelope, 1);
+    /* A run outlasts its messages if the members say that they are done reading. */
+    const uint16_t *offsets =
+        covey_context_keep_offsets(context, bundle->offsets, NULL, bundle->count);
+    if (offsets)
+        call_member(context, handler,
+                    &(covey_run){.count = bundle->count,
+                                 .type = bundle->type,
+                                 .from = {envelope->from, offsets},
+                                 .to = one_id(envelope->to),
+                                 .messages = bundle->messages});
+    return true;
+}
+
+/* Makes a run of `count` messages, which ascend by sender or else by receiver. False if there is no
+ * memory. */
+static bool gather_run(covey_context *context, const covey_message *messages, uint32_t count,
+                       bool by_sender, covey_run *run)
+{
+    covey_id first = by_sender ? messages->from : messages->to;
+    covey_ids many = {covey_id_page_start(first), &covey_counting_offsets[covey_id_lane(first)]};
+    *run = (covey_run){.count = count, .type = messages->type, .messages = messages->data};
+    tap_delivered(context, messages, count);
+    if (count > 1) {
+        size_t size = messages->type->size;
+        size_t gap = (count * size + 1) / 2 * 2;
+        unsigned char *copies = room_for_run(context, gap + count * sizeof(uint16_t));
+        if (!copies)
+            return false;
+        uint16_t *offsets = (uint16_t *)(copies + gap);
+        for (size_t i = 0; i < count; i++) {
+            memcpy(copies + i * size, messages[i].data, size);
+            offsets[i] = (uint16_t)covey_id_lane(by_sender ? messages[i].from : messages[i].to);
+        }
+        run->messages = copies;
+        many.offsets = offsets;
+    }
+    run->from = by_sender ? many : one_id(messages->from);
+    run->to = by_sender ? one_id(messages->to) : many;
+    return true;
+}
+
+static bool continues_page_run(const covey_page *page, const covey_message *next)
+{
+    const covey_message *last = next - 1;
+    return next->type == last->type && next->from == last->from && next->to > last->to &&
+           next->type != &covey_stop_type && covey_lanes_has(&page->alive, covey_id_lane(next->to));
+}
+
+/* Delivers the first message, or the run that it begins. Returns the one after that. */
+static __attribute__((noinline)) const covey_message *
+deliver_with_care(covey_context *context, covey_page *page, const covey_handler *handler,
+                  const covey_message *first, const covey_message *end)
+{
+    const covey_message *next = first + 1;
+    bool stops = first->type == &covey_stop_type;
+    uint32_t lane = covey_id_lane(first->to);
+    bool is_alive = covey_lanes_has(&page->alive, lane);
+    if (!is_alive || (!handler && !stops)) {
+        covey_deliver_to_nobody(context, first, is_alive ? COVEY_DROP_UNHANDLED : COVEY_DROP_DEAD);
+        return next;
+    }
+    context->self = first->to;
+    if (handler && handler->run) {
+        covey_run run;
+        while (next < end && continues_page_run(page, next))
+            next++;
+        if (gather_run(context, first, (uint32_t)(next - first), false, &run))
+            call_actors(context, page, handler, &run);
+    } else if (handler) {
+        call_one(context, handler, covey_page_record(page, context->kind->record->size, lane),
+                 first);
+    } else {
+        tap_delivered(context, first, 1);
+        covey_count_taken(context, first);
+    }
+    if (stops)
+        covey_stop(context);
+    return next;
+}
+
+/* Calls a handler of single messages for the first, and for as many of the next as are like it.
+ * Returns the one after those. */
+static inline const covey_message *call_each(covey_context *context, covey_page *page,
+                                             const covey_handler *handler,
+                                             const covey_message *first, const covey_message *end)
+{
+    const covey_message *next = first;
+    size_t size = context->kind->record->size;
+    bool is_timer = first->from == COVEY_CLOCK;
+    do {
+        if (end - next > AHEAD)
+            __builtin_prefetch(next[AHEAD].data);
+        context->self = next->to;
+        handler->one(context, covey_page_record(page, size, covey_id_lane(next->to)), next);
+    } while (++next < end && next->type == handler->type &&
+             (next->from == COVEY_CLOCK) == is_timer &&
+             covey_lanes_has(&page->alive, covey_id_lane(next->to)));
+    count_received(context, handler, is_timer, (size_t)(next - first));
+    return next;
+}
+
+void covey_deliver_to_page(covey_context *context, covey_page *page, const covey_message *messages,
+                           size_t count)
+{
+    const covey_kind *kind = context->kind;
+    bool is_watched = context->runtime->wiretap || context->runtime->profiling;
+    for (const covey_message *end = messages + count, *next; messages < end; messages = next) {
+        const covey_handler *handler = covey_handler_of(kind, messages->type);
+        bool stops = messages->type == &covey_stop_type;
+        bool is_alive = covey_lanes_has(&page->alive, covey_id_lane(messages->to));
+        if (is_alive && handler && !handler->run && !stops && !is_watched)
+            next = call_each(context, page, handler, messages, end);
+        else
+            next = deliver_with_care(context, page, handler, messages, end);
+    }
+}
+
+/* The senders are all on one page. Those of kind 0, the host and the clock, come one by one. */
+static bool continues_service_run(const covey_message *next)
+{
+    const covey_message *last = next - 1;
+    return next->type == last->type && next->from > last->from && covey_id_kind(next->from);
+}
+
+void covey_deliver_to_service(covey_context *context, const covey_message *messages, size_t count)
+{
+    for (const covey_message *end = messages + count, *next; messages < end; messages = next) {
+        const covey_handler *handler = covey_handler_of(context->kind, messages->type);
+        next = messages + 1;
+        if (!handler) {
+            covey_deliver_to_nobody(context, messages, COVEY_DROP_UNHANDLED);
+        } else if (handler->one) {
+            call_one(context, handler, member_for(context, messages->from), messages);
+        } else {
+            covey_run run;
+            while (next < end && continues_service_run(next))
+                next++;
+            if (gather_run(context, messages, (uint32_t)(next - messages), true, &run))
+                call_member(context, handler, &run);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+#include "runtime/mail/envelope.h"
+
+#include <string.h>
+
+/* Up to this many, inserting one at a time beats setting up anything cleverer. */
+#define FEW 12
+
+const covey_layout covey_bundle_type = COVEY_SIGNAL("bundle");
+
+size_t covey_envelopes_count(const covey_message *envelopes, size_t count)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        const covey_bundle *bundle = covey_bundle_in(&envelopes[i]);
+        total += bundle ? bundle->count : 1;
+    }
+    return total;
+}
+
+void covey_envelopes_open(const covey_message *envelopes, size_t count, covey_message *messages)
+{
+    for (const covey_message *envelope = envelopes; envelope < envelopes + count; envelope++) {
+        const covey_bundle *bundle = covey_bundle_in(envelope);
+        if (!bundle) {
+            *messages++ = *envelope;
+            continue;
+        }
+        size_t stride = bundle->same ? 0 : bundle->type->size;
+        for (size_t i = 0; i < bundle->count; i++)
+            *messages++ = (covey_message){
+                .from = envelope->from + (bundle->from_many ? bundle->offsets[i] : 0),
+                .to = envelope->to + (bundle->from_many ? 0 : bundle->offsets[i]),
+                .type = bundle->type,
+                .data = (const unsigned char *)bundle->messages + i * stride};
+    }
+}
+
+/* Orders by the bits of `from` and of `to` that the masks select; one mask is zero. */
+static inline void insertion_sort(covey_message *messages, size_t count, covey_id from_mask,
+                                  covey_id to_mask)
+{
+    for (size_t i = 1; i < count; i++) {
+        covey_message next = messages[i];
+        covey_id key = (next.from & from_mask) | (next.to & to_mask);
+        size_t at = i;
+        for (; at && ((messages[at - 1].from & from_mask) | (messages[at - 1].to & to_mask)) > key;
+             at--)
+            messages[at] = messages[at - 1];
+        messages[at] = next;
+    }
+}
+
+static size_t end_of_ascent(const covey_message *messages, size_t start, size_t count,
+                            covey_id mask)
+{
+    size_t end = start + 1;
+    while (end < count && (messages[end - 1].from & mask) <= (messages[end].from & mask))
+        end++;
+    return end;
+}
+
+/* Merges each pair of neighbouring ascents, and returns how many merges that took. */
+static size_t merge_ascents(const covey_message *messages, size_t count, covey_id mask,
+                            covey_message *merged)
+{
+    size_t merges = 0;
+    for (size_t left = 0; left < count; merges++) {
+        size_t middle = end_of_ascent(messages, left, count, mask), right = middle;
+        size_t end = middle < count ? end_of_ascent(messages, middle, count, mask) : count;
+        while (left < middle || right < end) {
+            bool take_left = right == end || (left < middle && (messages[left].from & mask) <=
+                                                                   (messages[right].from & mask));
+            *merged++ = messages[take_left ? left++ : right++];
+        }
+        left = end;
+    }
+    return merges;
+}
+
+void covey_sort_by_sender(covey_message *messages, size_t count, covey_id mask,
+                          covey_message *spare)
+{
+    if (count <= FEW) {
+        insertion_sort(messages, count, mask, 0);
+        return;
+    }
+    if (end_of_ascent(messages, 0, count, mask) == count)
+        return;
+    while (merge_ascents(messages, count, mask, spare) > 1)
+        if (merge_ascents(spare, count, mask, messages) == 1)
+            return;
+    memcpy(messages, spare, count * sizeof *messages);
+}
+
+static void turn_counts_to_starts(size_t places[COVEY_PAGE_SIZE])
+{
+    for (size_t lane = 0, start = 0; lane < COVEY_PAGE_SIZE; lane++) {
+        size_t count = places[lane];
+        places[lane] = start;
+        start += count;
+    }
+}
+
+void covey_sort_by_lane(covey_message *messages, size_t count, covey_message *spare)
+{
+    if (count <= FEW) {
+        insertion_sort(messages, count, 0, UINT64_MAX);
+        return;
+    }
+    size_t ordered = 1;
+    while (ordered < count && messages[ordered - 1].to <= messages[ordered].to)
+        ordered++;
+    if (ordered == count)
+        return;
+
+    size_t places[COVEY_PAGE_SIZE] = {0};
+    for (size_t i = 0; i < count; i++)
+        places[covey_id_lane(messages[i].to)]++;
+    turn_counts_to_starts(places);
+    for (size_t i = 0; i < count; i++)
+        spare[places[covey_id_lane(messages[i].to)]++] = messages[i];
+    memcpy(messages, spare, count * sizeof *messages);
+}
+
+void covey_gather_by_lane(const covey_message *const *messages, size_t count, covey_message *sorted)
+{
+    size_t places[COVEY_PAGE_SIZE] = {0};
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(messages[i + 32 < count ? i + 32 : i]);
+        places[covey_id_lane(messages[i]->to)]++;
+    }
+    turn_counts_to_starts(places);
+    for (size_t i = 0; i < count; i++)
+        sorted[places[covey_id_lane(messages[i]->to)]++] = *messages[i];
+}

@@ -1,0 +1,131 @@
+/* Moves envelopes between shards, a batch for each pair of shards and channel.
+ *
+ * A shard fills batches during one task and may ship them itself. Between tasks the calling thread
+ * routes the channel, which tells each receiver what to expect, and the receivers collect in the
+ * next task. A batch goes by wire if other threads ran either task, and is otherwise handed over.
+ */
+#ifndef COVEY_RUNTIME_MAIL_EXCHANGE_H
+#define COVEY_RUNTIME_MAIL_EXCHANGE_H
+
+#include "runtime/id.h"
+#include "runtime/mail/inproc.h"
+
+#include <stdalign.h>
+
+/* The first three come in pairs, so that one can be filled while the other is read. */
+enum {
+    COVEY_CHANNEL_MAIL = 0,      /* sent by handlers */
+    COVEY_CHANNEL_LATE_MAIL = 2, /* sent after them: in a service's steps, or by the runtime */
+    COVEY_CHANNEL_NOTES = 4,     /* between the members of a service */
+    COVEY_CHANNEL_ORDERS = 6,    /* for the clerk, at shard 0 */
+    COVEY_CHANNELS = 7
+};
+
+/* The room of the first envelope is for the frame's header. It starts as zeros. */
+typedef struct covey_outgoing {
+    covey_message *frame, *next, *end;
+    size_t shipped; /* how long the frame was when it was last shipped, and `next` wound back */
+} covey_outgoing;
+
+typedef struct covey_batch {
+    const covey_message *envelopes;
+    size_t count;
+} covey_batch;
+
+/* One shard's end of one channel. The sets have a bit for each shard. */
+typedef struct covey_link {
+    uint64_t filled, shipped;
+    uint64_t expected, arrived; /* by wire; and by wire or by hand */
+    covey_outgoing *outgoing;   /* by receiver */
+    covey_batch *incoming;      /* by sender */
+} covey_link;
+
+typedef struct covey_port {
+    alignas(64) covey_link links[COVEY_CHANNELS];
+    uint64_t frames; /* received by wire */
+} covey_port;
+
+typedef struct covey_exchange {
+    const covey_allocator *allocator;
+    uint32_t shards;
+    covey_port *ports;
+    covey_wire wire;
+} covey_exchange;
+
+/* Close it even after a failure. */
+covey_status covey_exchange_open(covey_exchange *exchange, const covey_allocator *allocator,
+                                 uint32_t shards, covey_error *error);
+void covey_exchange_close(covey_exchange *exchange);
+
+/* Whether the batch for a shard can take one more envelope as it is. */
+static inline bool covey_link_has_room(const covey_link *link, uint32_t to)
+{
+    return link->outgoing[to].next != link->outgoing[to].end;
+}
+
+static inline covey_message *covey_link_use_room(covey_link *link, uint32_t to)
+{
+    covey_message *room = link->outgoing[to].next++;
+    link->filled |= (uint64_t)1 << to;
+    return room;
+}
+
+/* What has been put in the batch for a shard that is among `filled`. */
+static inline covey_batch covey_link_batch(const covey_link *link, uint32_t to)
+{
+    const covey_outgoing *batch = &link->outgoing[to];
+    size_t length = link->shipped >> to & 1 ? batch->shipped : (size_t)(batch->next - batch->frame);
+    return (covey_batch){batch->frame + 1, length - 1};
+}
+
+bool covey_link_grow(covey_link *link, const covey_exchange *exchange, uint32_t to);
+
+/* Room for one more envelope to a shard, or NULL if there is no memory. */
+static inline covey_message *covey_link_add(covey_link *link, const covey_exchange *exchange,
+                                            uint32_t to)
+{
+    if (!covey_link_has_room(link, to) && !covey_link_grow(link, exchange, to))
+        return NULL;
+    return covey_link_use_room(link, to);
+}
+
+/* Puts a shard's finished batches on the wire. One that cannot be sent is missed when collected. */
+void covey_exchange_ship(covey_exchange *exchange, uint32_t shard, uint32_t channel);
+
+/* Closes a shard's batches, shipping any that are left if `by_wire`. Returns the receivers. */
+static inline uint64_t covey_exchange_route_one(covey_exchange *exchange, uint32_t channel,
+                                                uint32_t sender, bool by_wire)
+{
+    covey_link *link = &exchange->ports[sender].links[channel];
+    uint64_t receivers = link->filled;
+    if (!receivers)
+        return 0;
+    if (by_wire)
+        covey_exchange_ship(exchange, sender, channel);
+    for (uint64_t left = receivers; left;) {
+        uint32_t to = covey_take_lowest(&left);
+        covey_link *far_end = &exchange->ports[to].links[channel];
+        if (link->shipped >> to & 1) {
+            far_end->expected |= (uint64_t)1 << sender;
+        } else {
+            far_end->incoming[sender] = covey_link_batch(link, to);
+            far_end->arrived |= (uint64_t)1 << sender;
+            link->outgoing[to].next = link->outgoing[to].frame + 1;
+        }
+    }
+    link->filled = link->shipped = 0;
+    return receivers;
+}
+
+/* The same for each of `senders`. */
+uint64_t covey_exchange_route(covey_exchange *exchange, uint32_t channel, uint64_t senders,
+                              bool by_wire);
+
+/* Takes in the frames that a shard expects on a channel. False if one is missing. Its `arrived`
+ * then says whose `incoming` batches to read, which last until the channel is filled again. */
+bool covey_exchange_take_frames(covey_exchange *exchange, uint32_t shard, uint32_t channel);
+
+/* Drops everything under way. */
+void covey_exchange_clear(covey_exchange *exchange);
+
+#endif

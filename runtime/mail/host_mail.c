@@ -1,0 +1,129 @@
+#include "runtime/mail/host_mail.h"
+
+#include "runtime/context.h"
+#include "runtime/mail/busiest_sender.h"
+#include "runtime/store/layout.h"
+#include "runtime/base/base_memory.h"
+#include "runtime/observe/dead_letters.h"
+#include "runtime/observe/tap_hooks.h"
+
+#include <inttypes.h>
+
+/* ---- To the host ---- */
+
+static bool keep_letter(covey_context *context, const covey_message *message)
+{
+    covey_runtime *runtime = context->runtime;
+    covey_inbox *inbox = &runtime->inbox;
+    if (inbox->bytes > runtime->options.max_mail_bytes)
+        return false; /* as has been said */
+    context->self = message->from;
+    inbox->bytes += sizeof(covey_letter) + message->type->size;
+    if (inbox->bytes > runtime->options.max_mail_bytes) {
+        if (inbox->count)
+            context->self = covey_busiest_in_inbox(runtime);
+        covey_context_fail(context, COVEY_ERROR_LIMIT,
+                           "was the busiest sender when the host's inbox passed %" PRIu64 " bytes; "
+                           "step fewer ticks at a time, or raise max_mail_bytes",
+                           runtime->options.max_mail_bytes);
+        return false;
+    }
+    void *copy = covey_arena_take(&inbox->contents, &runtime->depot, message->type->size);
+    if (!copy || !covey_reserve_ahead(&runtime->options.allocator, &inbox->letters,
+                                      &inbox->capacity, inbox->count + 1, sizeof *inbox->letters)) {
+        covey_fail_for_memory(context);
+        return false;
+    }
+    memcpy(copy, message->data, message->type->size);
+    inbox->letters[inbox->count++] =
+        (covey_letter){runtime->tick, message->from, message->type, copy};
+    return true;
+}
+
+void covey_deliver_to_host(covey_context *context, const covey_message *messages, size_t count)
+{
+    COVEY_TAP(context->runtime, covey_tap_arrivals(context, messages, count, COVEY_MAIL_DELIVERED));
+    for (size_t i = 0; i < count && keep_letter(context, &messages[i]); i++)
+        covey_count_taken(context, &messages[i]);
+}
+
+const covey_letter *covey_runtime_inbox(const covey_runtime *runtime, size_t *count)
+{
+    *count = runtime->inbox.count;
+    return runtime->inbox.letters;
+}
+
+void covey_inbox_clear(covey_runtime *runtime)
+{
+    covey_inbox *inbox = &runtime->inbox;
+    if (!inbox->bytes)
+        return;
+    covey_arena_reset(&inbox->contents, &runtime->depot);
+    inbox->count = 0;
+    inbox->bytes = 0;
+}
+
+/* ---- From other threads ---- */
+
+covey_status covey_runtime_post(covey_runtime *runtime, covey_id to, const covey_layout *type,
+                                const void *data, covey_error *error)
+{
+    covey_status status = covey_layout_check(type, error);
+    if (status != COVEY_OK)
+        return status;
+    if (covey_layout_holds_blobs(type))
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "'%s' holds a blob, which could be freed while it waits; use "
+                               "covey_runtime_send between steps",
+                               type->name);
+    covey_postbox *postbox = &runtime->postbox;
+    pthread_mutex_lock(&postbox->lock);
+    if (postbox->mail.bytes > runtime->options.max_mail_bytes)
+        status = covey_error_set(error, COVEY_ERROR_LIMIT,
+                                 "more than %" PRIu64 " bytes have been posted since the last "
+                                 "tick; step the world, or raise max_mail_bytes",
+                                 runtime->options.max_mail_bytes);
+    else if (!covey_calendar_file(&postbox->mail, &runtime->options.allocator, 0,
+                                  &(covey_message){COVEY_HOST, to, type, data}))
+        status = covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    postbox->has_mail = true;
+    pthread_mutex_unlock(&postbox->lock);
+    return status;
+}
+
+covey_status covey_postbox_empty(covey_runtime *runtime)
+{
+    covey_postbox *postbox = &runtime->postbox;
+    if (!postbox->has_mail)
+        return COVEY_OK;
+    covey_slot slot = {0};
+    pthread_mutex_lock(&postbox->lock);
+    covey_calendar_take(&postbox->mail, 1, &slot);
+    postbox->has_mail = false;
+    pthread_mutex_unlock(&postbox->lock);
+
+    covey_status status = COVEY_OK;
+    for (const covey_entry *entry = NULL;
+         status == COVEY_OK && (entry = covey_slot_next(&slot, entry));)
+        if (covey_type_index(runtime, entry->type) < runtime->type_count)
+            status = covey_runtime_send(runtime, entry->to, entry->type, entry->data);
+        else
+            covey_count_dropped(runtime->shards,
+                                &(covey_message){COVEY_HOST, entry->to, entry->type, NULL},
+                                COVEY_DROP_UNHANDLED);
+    covey_release(&runtime->options.allocator, slot.bytes);
+    return status;
+}
+
+void covey_host_mail_init(covey_runtime *runtime)
+{
+    runtime->postbox.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+void covey_host_mail_free(covey_runtime *runtime)
+{
+    covey_arena_return(&runtime->inbox.contents, &runtime->depot, false);
+    covey_release(&runtime->options.allocator, runtime->inbox.letters);
+    covey_calendar_clear(&runtime->postbox.mail, &runtime->options.allocator);
+    pthread_mutex_destroy(&runtime->postbox.lock);
+}

@@ -1,0 +1,177 @@
+/* Sending for the next round, one message or a run at a time. */
+#include "runtime/context.h"
+#include "runtime/base/base_memory.h"
+#include "runtime/observe/tap_hooks.h"
+
+#include <string.h>
+
+#define WORD 4
+#define SHORT_SIZES 60U /* the bits of a size that is whole words, and under a cache line */
+
+static void post_to_group(covey_context *context, const covey_message *envelope)
+{
+    const covey_runtime *runtime = context->runtime;
+    uint64_t population = covey_runtime_population(runtime, envelope->to);
+    context->mail_cost += population * runtime->kinds[covey_id_kind(envelope->to)].cost;
+    context->mail_bytes += population; /* about what sorting it out by page takes */
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
+        covey_context_put(context, context->outbox, shard, envelope);
+}
+
+/* For one that is not to a group. */
+static inline uint32_t shard_for(const covey_runtime *runtime, covey_id from, covey_id to)
+{
+    return covey_shard_of(runtime, to & COVEY_ID_SERVICE ? from : to);
+}
+
+static inline void post(covey_context *context, const covey_message *envelope, uint32_t count)
+{
+    const covey_runtime *runtime = context->runtime;
+    COVEY_TAP(runtime, covey_tap_send(context, envelope));
+    if (envelope->to & COVEY_ID_GROUP) {
+        post_to_group(context, envelope);
+        return;
+    }
+    context->mail_cost += (uint64_t)count * runtime->kinds[covey_id_kind(envelope->to)].cost;
+    covey_context_put(context, context->outbox, shard_for(runtime, envelope->from, envelope->to),
+                      envelope);
+}
+
+void covey_context_post(covey_context *context, const covey_message *envelope, uint32_t count)
+{
+    post(context, envelope, count);
+}
+
+/* Room for `count` messages, or NULL. */
+static inline void *take_messages(covey_context *context, const covey_layout *type, uint32_t count)
+{
+    if (!type) {
+        covey_context_fail(context, COVEY_ERROR_ARGUMENT, "sent a message with no type");
+        return NULL;
+    }
+    size_t size = (size_t)count * type->size;
+    return covey_context_admit(context, size) ? covey_context_take(context, size) : NULL;
+}
+
+/* Out of line, so that covey_send has no call to come back from, and no registers to save. */
+static __attribute__((noinline)) void send_anything(covey_context *context, covey_id to,
+                                                    const covey_layout *type, const void *data)
+{
+    void *copy = take_messages(context, type, 1);
+    if (!copy)
+        return;
+    if (data)
+        memcpy(copy, data, type->size);
+    else
+        memset(copy, 0, type->size);
+    post(context, &(covey_message){context->self, to, type, copy}, 1);
+}
+
+/* The sender has only just written these fields, and a load that is wider than they are would wait
+ * for them to reach the cache. */
+static inline void copy_words(unsigned char *copy, const unsigned char *data, size_t size)
+{
+#pragma GCC unroll 15
+    for (size_t at = 0; at < SHORT_SIZES; at += WORD) {
+        if (at == size)
+            return;
+        memcpy(copy + at, data + at, WORD);
+    }
+}
+
+/* Does here what is usual: a short message for one receiver, with room for it and no tap. A sender
+ * that is over the round's limit is stopped when the room runs out. */
+void covey_send(covey_context *context, covey_id to, const covey_layout *type, const void *data)
+{
+    const covey_runtime *runtime = context->runtime;
+    if (!type || (type->size & ~SHORT_SIZES) || (!data && type->size) || (to & COVEY_ID_GROUP) ||
+        runtime->wiretap)
+        goto unusual;
+    uint32_t shard = shard_for(runtime, context->self, to);
+    size_t size = type->size & SHORT_SIZES;
+    void *copy;
+    if (!covey_link_has_room(context->outbox, shard) ||
+        !covey_arena_try(context->arena, size, size % 16 ? 8 : 16, &copy))
+        goto unusual;
+    covey_message *envelope = covey_link_use_room(context->outbox, shard);
+    covey_prefetch_to_write(envelope);
+    covey_prefetch_to_write(copy);
+    *envelope = (covey_message){context->self, to, type, copy};
+    context->mail_bytes += sizeof *envelope + size;
+    context->mail_cost += runtime->kinds[covey_id_kind(to)].cost;
+    copy_words(copy, data, size);
+    return;
+unusual:
+    send_anything(context, to, type, data);
+}
+
+const uint16_t *covey_context_keep_offsets(covey_context *context, const uint16_t *offsets,
+                                           const uint16_t *lanes, uint32_t count)
+{
+    if (!lanes && covey_offsets_are_dense(offsets, count))
+        return &covey_counting_offsets[offsets[0]];
+    uint16_t *kept = covey_context_take(context, count * sizeof *kept);
+    for (uint32_t i = 0; kept && i < count; i++)
+        kept[i] = offsets[lanes ? lanes[i] : i];
+    return kept;
+}
+
+/* Sends between one id and the ids `many`, or those of them that `lanes` picks. */
+static void *send_bundle(covey_context *context, covey_id one, covey_ids many,
+                         const uint16_t *lanes, covey_bundle bundle)
+{
+    void *messages = take_messages(context, bundle.type, bundle.count);
+    if (!messages || !bundle.count)
+        return messages;
+    covey_message envelope = {.type = bundle.type, .data = messages};
+    covey_id other = many.base;
+    if (bundle.count == 1) {
+        other = covey_id_at(many, lanes ? lanes[0] : 0);
+    } else {
+        covey_bundle *kept = covey_context_take(context, sizeof *kept);
+        bundle.offsets = covey_context_keep_offsets(context, many.offsets, lanes, bundle.count);
+        if (!kept || !bundle.offsets)
+            return NULL;
+        bundle.messages = messages;
+        *kept = bundle;
+        envelope = (covey_message){.type = &covey_bundle_type, .data = kept};
+    }
+    envelope.from = bundle.from_many ? other : one;
+    envelope.to = bundle.from_many ? one : other;
+    post(context, &envelope, bundle.count);
+    return messages;
+}
+
+static bool lanes_are_valid(const covey_run *run, const uint16_t *lanes, uint32_t count)
+{
+    if (count > run->count)
+        return false;
+    for (uint32_t i = 0; lanes && i < count; i++)
+        if (lanes[i] >= run->count || (i && lanes[i] <= lanes[i - 1]))
+            return false;
+    return true;
+}
+
+void *covey_send_run(covey_context *context, covey_id to, const covey_layout *type,
+                     const uint16_t *lanes, uint32_t count)
+{
+    const covey_run *run = context->run;
+    if (!run || context->kind->service.name || (to & COVEY_ID_GROUP) ||
+        !lanes_are_valid(run, lanes, count)) {
+        covey_context_fail(context, COVEY_ERROR_ARGUMENT,
+                           "misused covey_send_run, which is for ascending lanes of an actors' run "
+                           "handler and for one receiver");
+        return NULL;
+    }
+    return send_bundle(context, to, run->to, lanes,
+                       (covey_bundle){.type = type, .count = count, .from_many = true});
+}
+
+void *covey_reply_run(covey_context *context, const covey_run *run, const covey_layout *type)
+{
+    if (!context->kind->service.name)
+        return covey_send_run(context, run->from.base, type, NULL, run->count);
+    COVEY_TAP(context->runtime, covey_tap_reply(context, run->count ? run->type : NULL));
+    return send_bundle(context, context->self, run->from, NULL,
+                       (covey_bundle){.type = type, .count = run->count});
+}

@@ -1,0 +1,347 @@
+/* What caused each message.
+ *
+ * Envelopes have no room for that, so it is kept beside them. For the one round that mail is in
+ * flight it is known by the address of its data, and while it waits by its place in the calendar.
+ */
+#include "runtime/context.h"
+#include "runtime/observe/tap.h"
+
+/* Keeps apart the keys of what is waiting. */
+enum {
+    FILED,
+    TIMER,
+    ERRAND
+};
+
+static covey_queue_key key_of(uint64_t first, uint64_t second, uint64_t third)
+{
+    return (covey_queue_key){{first, second, third}};
+}
+
+/* A group's message has become one for each member by the time that it arrives. */
+static covey_queue_key address_of(const covey_message *message, bool as_for_group)
+{
+    as_for_group |= (message->to & COVEY_ID_GROUP) != 0;
+    return key_of((uintptr_t)message->data, message->from,
+                  as_for_group ? COVEY_ID_GROUP : message->to);
+}
+
+static bool look_up(const covey_queues *queues, const covey_message *message,
+                    covey_trigger *trigger)
+{
+    return covey_queues_first(queues, address_of(message, false), trigger) ||
+           covey_queues_first(queues, address_of(message, true), trigger);
+}
+
+static void push(covey_wiretap *wiretap, covey_queues *queues, covey_queue_key key,
+                 covey_trigger trigger)
+{
+    const covey_allocator *allocator = &wiretap->runtime->options.allocator;
+    covey_wiretap_check(wiretap, covey_queues_push(queues, allocator, key, trigger));
+}
+
+static covey_trigger this_rounds(const covey_wiretap *wiretap, uint64_t index)
+{
+    covey_trigger trigger = {COVEY_TRIGGER_MESSAGE, wiretap->next};
+    trigger.mark.index = index;
+    return trigger;
+}
+
+void covey_triggers_turn_over(covey_wiretap *wiretap)
+{
+    const covey_allocator *allocator = &wiretap->runtime->options.allocator;
+    covey_triggers *triggers = &wiretap->triggers;
+    covey_queues spent = triggers->arriving;
+    triggers->arriving = triggers->sent;
+    triggers->sent = spent;
+    covey_queues_clear(&triggers->sent, allocator);
+    covey_queues_clear(&triggers->by_receiver, allocator);
+    triggers->heard_count = 0;
+    triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_RUNTIME};
+}
+
+void covey_triggers_free(covey_wiretap *wiretap)
+{
+    const covey_allocator *allocator = &wiretap->runtime->options.allocator;
+    covey_triggers *triggers = &wiretap->triggers;
+    covey_queues *all[] = {&triggers->arriving, &triggers->sent, &triggers->waiting,
+                           &triggers->by_receiver};
+    for (size_t i = 0; i < COVEY_COUNT(all); i++)
+        covey_queues_free(all[i], allocator);
+    covey_release(allocator, triggers->heard.items);
+    *triggers = (covey_triggers){.are_wanted = triggers->are_wanted};
+}
+
+/* ---- Arriving ---- */
+
+void covey_tap_detour(covey_context *context, covey_detour detour)
+{
+    covey_wiretap *wiretap = context->runtime->wiretap;
+    covey_tap_log *log = &wiretap->logs[context->shard];
+    if (wiretap->triggers.are_wanted &&
+        covey_context_reserve(context, &log->detours, &log->detour_capacity, log->detour_count + 1,
+                              sizeof *log->detours))
+        log->detours[log->detour_count++] = detour;
+}
+
+static void follow_detour(covey_wiretap *wiretap, covey_detour detour)
+{
+    covey_triggers *triggers = &wiretap->triggers;
+    /* An actor's id is none of the sorts of thing that otherwise wait. */
+    covey_queue_key held = key_of(detour.message.from, detour.message.to, detour.ticket);
+    covey_trigger trigger = {.sort = COVEY_TRIGGER_UNKNOWN};
+    if (detour.sort == COVEY_DETOUR_RELEASE)
+        covey_queues_pop(&triggers->waiting, held, &trigger);
+    else
+        look_up(&triggers->arriving, &detour.message, &trigger);
+    if (detour.sort == COVEY_DETOUR_COPY)
+        detour.message.data = detour.copy;
+    if (detour.sort == COVEY_DETOUR_HOLD)
+        push(wiretap, &triggers->waiting, held, trigger);
+    else
+        push(wiretap, &triggers->arriving, address_of(&detour.message, false), trigger);
+}
+
+void covey_triggers_follow_detours(covey_wiretap *wiretap)
+{
+    for (uint32_t shard = 0; shard < wiretap->runtime->options.threads; shard++)
+        for (size_t i = 0; i < wiretap->logs[shard].detour_count; i++)
+            follow_detour(wiretap, wiretap->logs[shard].detours[i]);
+}
+
+covey_trigger covey_triggers_claim(covey_wiretap *wiretap, const covey_arrival *single)
+{
+    covey_triggers *triggers = &wiretap->triggers;
+    covey_tap_log *log = &wiretap->logs[single->shard];
+    covey_trigger trigger = {.sort = COVEY_TRIGGER_RUNTIME};
+    look_up(&triggers->arriving, &single->envelope, &trigger);
+    if (covey_wiretap_reserve(wiretap, &log->indexes, &log->index_capacity, log->turns,
+                              sizeof *log->indexes))
+        log->indexes[single->turn] = wiretap->next.index;
+    if (covey_wiretap_reserve(wiretap, &triggers->heard.items, &triggers->heard.capacity,
+                              triggers->heard_count + 1, sizeof(covey_message)))
+        triggers->heard.items[triggers->heard_count++] =
+            single->outcome == COVEY_MAIL_LOST ? (covey_message){0} : single->envelope;
+    return trigger;
+}
+
+/* The round's mail by receiver, and a service's by sender too, and by sender and type. */
+static covey_queues *index_heard(covey_wiretap *wiretap)
+{
+    covey_triggers *triggers = &wiretap->triggers;
+    covey_queues *queues = &triggers->by_receiver;
+    for (size_t i = queues->count ? triggers->heard_count : 0; i < triggers->heard_count; i++) {
+        const covey_message *heard = &triggers->heard.items[i];
+        covey_trigger trigger = this_rounds(wiretap, i);
+        push(wiretap, queues, key_of(heard->to, COVEY_NOBODY, 0), trigger);
+        if (heard->to & COVEY_ID_SERVICE) {
+            push(wiretap, queues, key_of(heard->to, heard->from, 0), trigger);
+            push(wiretap, queues, key_of(heard->to, heard->from, (uintptr_t)heard->type), trigger);
+        }
+    }
+    return queues;
+}
+
+/* ---- Sending ---- */
+
+void covey_tap_choice(covey_context *context)
+{
+    context->runtime->wiretap->logs[context->shard].has_chosen = true;
+}
+
+void covey_tap_reply(covey_context *context, const covey_layout *request)
+{
+    context->runtime->wiretap->logs[context->shard].request = request;
+}
+
+/* The count, if the id is not among them. */
+static uint32_t lane_of(covey_ids ids, uint32_t count, covey_id id)
+{
+    uint32_t low = 0, high = count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (covey_id_at(ids, middle) < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < count && covey_id_at(ids, low) == id ? low : count;
+}
+
+/* The turn of the message on whose account the running callback sends this one. */
+static size_t turn_behind(const covey_context *context, const covey_tap_log *log,
+                          const covey_message *message)
+{
+    const covey_run *run = context->run;
+    if (context->in_step || log->call_turn == COVEY_NO_TURN)
+        return COVEY_NO_TURN;
+    if (!run)
+        return log->request ? COVEY_NO_TURN : log->call_turn;
+    if (log->request && log->request != run->type)
+        return COVEY_NO_TURN;
+    /* Only now is there sure to be a kind: the runtime takes a host's monitor with none. */
+    bool is_service = context->kind->service.name;
+    covey_id client = log->has_chosen && !log->request ? context->client : message->to;
+    uint32_t lane = is_service ? lane_of(run->from, run->count, client)
+                               : lane_of(run->to, run->count, message->from);
+    return lane < run->count ? log->call_turn + lane : COVEY_NO_TURN;
+}
+
+static void log_departures(covey_context *context, const covey_message *messages, size_t count)
+{
+    covey_tap_log *log = &context->runtime->wiretap->logs[context->shard];
+    covey_id client = log->has_chosen || context->in_step ? context->client : COVEY_NOBODY;
+    if (covey_context_reserve(context, &log->departures, &log->departure_capacity,
+                              log->departure_count + count, sizeof *log->departures))
+        for (size_t i = 0; i < count; i++)
+            log->departures[log->departure_count++] = (covey_departure){
+                messages[i], turn_behind(context, log, &messages[i]), client, log->request};
+    log->request = NULL;
+}
+
+/* What the runtime itself sends, when no order asked for it, is news of its sender or receiver. */
+static covey_trigger acting_for(covey_wiretap *wiretap, const covey_message *message)
+{
+    covey_trigger trigger = wiretap->triggers.acting;
+    if (message->from == COVEY_HOST)
+        return (covey_trigger){.sort = COVEY_TRIGGER_OUTSIDE};
+    if (trigger.sort == COVEY_TRIGGER_RUNTIME &&
+        !covey_queues_last(index_heard(wiretap), key_of(message->from, COVEY_NOBODY, 0), &trigger))
+        covey_queues_last(index_heard(wiretap), key_of(message->to, COVEY_NOBODY, 0), &trigger);
+    return trigger;
+}
+
+void covey_triggers_note_send(covey_context *context, const covey_message *envelope)
+{
+    covey_wiretap *wiretap = context->runtime->wiretap;
+    covey_message messages[COVEY_MAX_RUN];
+    size_t count = covey_envelopes_count(envelope, 1);
+    covey_envelopes_open(envelope, 1, messages);
+    /* A signal takes no room, and would share its address with the next thing sent. */
+    covey_context_take(context, 1);
+    if (wiretap->is_handling)
+        log_departures(context, messages, count);
+    else
+        for (size_t i = 0; i < count; i++)
+            push(wiretap, &wiretap->triggers.sent, address_of(&messages[i], false),
+                 acting_for(wiretap, &messages[i]));
+}
+
+/* For what a service sends in its steps, or for nobody in particular. */
+static covey_trigger infer(covey_wiretap *wiretap, const covey_departure *departure)
+{
+    covey_queues *heard = index_heard(wiretap);
+    covey_id service = departure->message.from, to = departure->message.to;
+    covey_queue_key requests = key_of(service, to, (uintptr_t)departure->request);
+    covey_trigger trigger = {.sort = COVEY_TRIGGER_RUNTIME};
+    /* Replies go in the order of their requests, and any more are all to the last. */
+    if (departure->request && covey_queues_length(heard, requests) > 1)
+        covey_queues_pop(heard, requests, &trigger);
+    else if (departure->request)
+        covey_queues_last(heard, requests, &trigger);
+    else if (!(departure->client &&
+               covey_queues_last(heard, key_of(service, departure->client, 0), &trigger)) &&
+             !(to && covey_queues_last(heard, requests, &trigger)))
+        covey_queues_first(heard, key_of(service, COVEY_NOBODY, 0), &trigger);
+    return trigger;
+}
+
+void covey_triggers_assign(covey_wiretap *wiretap)
+{
+    covey_runtime *runtime = wiretap->runtime;
+    bool is_whole = runtime->shards[0].failure.error.status != COVEY_ERROR_MEMORY;
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
+        covey_tap_log *log = &wiretap->logs[shard];
+        for (size_t i = 0; is_whole && i < log->departure_count; i++) {
+            const covey_departure *departure = &log->departures[i];
+            push(wiretap, &wiretap->triggers.sent, address_of(&departure->message, false),
+                 departure->turn < log->index_capacity
+                     ? this_rounds(wiretap, log->indexes[departure->turn])
+                     : infer(wiretap, departure));
+        }
+        log->departure_count = 0;
+    }
+}
+
+void covey_tap_settle(covey_runtime *runtime, const covey_message *order)
+{
+    covey_triggers *triggers = &runtime->wiretap->triggers;
+    triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_RUNTIME};
+    if (order)
+        look_up(&triggers->sent, order, &triggers->acting);
+}
+
+/* ---- Waiting ---- */
+
+void covey_tap_file(covey_runtime *runtime, covey_moment moment, const covey_message *message)
+{
+    covey_wiretap *wiretap = runtime->wiretap;
+    covey_triggers *triggers = &wiretap->triggers;
+    covey_trigger trigger;
+    if (!triggers->are_wanted)
+        return;
+    if (!look_up(&triggers->sent, message, &trigger))
+        trigger = acting_for(wiretap, message);
+    push(wiretap, &triggers->waiting, key_of(FILED, moment, 0), trigger);
+}
+
+/* Makes what the runtime is acting on the only trigger under a key. */
+static void hold(covey_wiretap *wiretap, covey_queue_key key)
+{
+    covey_triggers *triggers = &wiretap->triggers;
+    covey_trigger replaced;
+    if (!triggers->are_wanted)
+        return;
+    covey_queues_pop(&triggers->waiting, key, &replaced);
+    push(wiretap, &triggers->waiting, key, triggers->acting);
+}
+
+static void act_on(covey_triggers *triggers, covey_queue_key key)
+{
+    triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_UNKNOWN};
+    covey_queues_pop(&triggers->waiting, key, &triggers->acting);
+}
+
+void covey_tap_set_timer(covey_runtime *runtime, covey_id target, const covey_layout *type)
+{
+    hold(runtime->wiretap, key_of(TIMER, target, (uintptr_t)type));
+}
+
+void covey_tap_request(covey_runtime *runtime, const covey_errand *errand)
+{
+    hold(runtime->wiretap, key_of(ERRAND, (uintptr_t)errand, 0));
+}
+
+void covey_tap_answer(covey_runtime *runtime, const covey_errand *errand)
+{
+    act_on(&runtime->wiretap->triggers, key_of(ERRAND, (uintptr_t)errand, 0));
+}
+
+void covey_tap_open_slot(covey_runtime *runtime, const covey_slot *slot)
+{
+    covey_triggers *triggers = &runtime->wiretap->triggers;
+    size_t count = 0,
+           told = covey_queues_length(&triggers->waiting, key_of(FILED, slot->moment, 0));
+    if (!triggers->are_wanted)
+        return;
+    for (const covey_entry *entry = NULL; (entry = covey_slot_next(slot, entry));)
+        count += !entry->serial;
+    triggers->untold = count > told ? count - told : 0;
+    covey_queues_clear(&triggers->sent, &runtime->options.allocator);
+}
+
+void covey_tap_ring(covey_runtime *runtime, const covey_entry *entry)
+{
+    covey_triggers *triggers = &runtime->wiretap->triggers;
+    if (entry->serial) {
+        act_on(triggers, key_of(TIMER, entry->to, (uintptr_t)entry->type));
+        /* One that does not repeat has been removed by now. */
+        if (covey_timers_find(&runtime->timers, entry->to, entry->type))
+            triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_PERIOD};
+    } else if (triggers->untold) {
+        triggers->untold--;
+        triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_UNKNOWN};
+    } else {
+        act_on(triggers, key_of(FILED, runtime->now, 0));
+    }
+}

@@ -1,0 +1,145 @@
+#include "runtime/observe/dead_letters.h"
+
+#include <covey/reflect.h>
+
+#include "runtime/context.h"
+#include "runtime/base/base_log.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The host, the clock and each named group stand alone. */
+static covey_id class_of(covey_id id)
+{
+    return covey_id_kind(id) ? covey_actor_id(id, 0) : id;
+}
+
+static bool are_alike(const covey_stray *a, const covey_stray *b)
+{
+    return a->letters.type == b->letters.type && a->letters.why == b->letters.why &&
+           a->was_received == b->was_received &&
+           class_of(a->letters.from) == class_of(b->letters.from) &&
+           (class_of(a->letters.to) == class_of(b->letters.to) ||
+            (a->letters.why == COVEY_DROP_UNKNOWN && !a->was_received));
+}
+
+static bool precedes(const covey_dead_letters *a, const covey_dead_letters *b)
+{
+    if (a->to != b->to || a->from != b->from)
+        return a->to != b->to ? a->to < b->to : a->from < b->from;
+    return a->type != b->type ? strcmp(a->type->name, b->type->name) < 0 : a->why < b->why;
+}
+
+/* Those from `fresh` on are of this tick, so a lower receiver takes over as their first. */
+static bool add(covey_strays *strays, const covey_allocator *allocator, const covey_stray *stray,
+                size_t fresh)
+{
+    for (size_t i = 0; i < strays->count; i++) {
+        covey_dead_letters *known = &strays->items[i].letters;
+        if (!are_alike(&strays->items[i], stray))
+            continue;
+        uint64_t count = known->count + stray->letters.count;
+        if (i >= fresh && precedes(&stray->letters, known))
+            *known = stray->letters;
+        known->count = count;
+        return true;
+    }
+    if (!covey_reserve(allocator, &strays->items, &strays->capacity, strays->count + 1,
+                       sizeof *strays->items))
+        return false;
+    strays->items[strays->count++] = *stray;
+    return true;
+}
+
+static void note(covey_context *context, const covey_message *envelope, covey_stray stray)
+{
+    const covey_bundle *bundle = covey_bundle_in(envelope);
+    covey_dead_letters *letters = &stray.letters;
+    letters->type = bundle ? bundle->type : envelope->type;
+    letters->count = bundle ? bundle->count : 1;
+    letters->tick = context->runtime->tick;
+    letters->from = envelope->from;
+    letters->to = envelope->to;
+    if (bundle)
+        *(bundle->from_many ? &letters->from : &letters->to) += bundle->offsets[0];
+    if (!add(&context->strays, &context->runtime->options.allocator, &stray, 0))
+        covey_fail_for_memory(context);
+}
+
+void covey_count_taken(covey_context *context, const covey_message *message)
+{
+    context->counters[message->from == COVEY_CLOCK ? COVEY_TIMERS : COVEY_MESSAGES]++;
+    note(context, message, (covey_stray){.was_received = true});
+    if (context->runtime->profiling && message->from != COVEY_CLOCK)
+        covey_profile_mail(context, (covey_ids){message->from, covey_zero_offsets},
+                           (covey_ids){message->to, covey_zero_offsets}, 1);
+}
+
+void covey_count_dropped(covey_context *context, const covey_message *envelope, covey_drop why)
+{
+    if (why != COVEY_DROP_LOST)
+        context->counters[COVEY_DEAD_LETTERS] += covey_envelopes_count(envelope, 1);
+    note(context, envelope, (covey_stray){.letters.why = why});
+}
+
+/* ---- After a tick ---- */
+
+static void sort(covey_stray *strays, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        covey_stray next = strays[i];
+        size_t at = i;
+        for (; at && precedes(&next.letters, &strays[at - 1].letters); at--)
+            strays[at] = strays[at - 1];
+        strays[at] = next;
+    }
+}
+
+const char *covey_drop_phrase(covey_drop why)
+{
+    static const char *const phrases[] = {[COVEY_DROP_DEAD] = "the receiver was not alive",
+                                          [COVEY_DROP_UNHANDLED] = "the receiver has no handler",
+                                          [COVEY_DROP_UNKNOWN] = "there is no such receiver",
+                                          [COVEY_DROP_LOST] = "the network lost it"};
+    return (size_t)why < COVEY_COUNT(phrases) ? phrases[why] : NULL;
+}
+
+static void log_first(const covey_runtime *runtime, const covey_dead_letters *letters)
+{
+    char from[COVEY_NAME_ROOM], to[COVEY_NAME_ROOM];
+    const char *advice = runtime->advise_on_type ? runtime->advise_on_type(letters->type) : NULL;
+    covey_log_line(
+        runtime, letters->why == COVEY_DROP_UNHANDLED ? COVEY_LOG_WARNING : COVEY_LOG_INFO,
+        "at tick %" PRIu64 ", '%s' from %s to %s was dropped: %s; %s", letters->tick,
+        letters->type->name, covey_runtime_name(runtime, letters->from, from, sizeof from),
+        covey_runtime_name(runtime, letters->to, to, sizeof to), covey_drop_phrase(letters->why),
+        advice ? advice : "more like it are only counted");
+}
+
+bool covey_strays_gather(covey_runtime *runtime)
+{
+    covey_strays *all = &runtime->strays;
+    size_t fresh = all->count;
+    bool complete = true;
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
+        for (covey_strays *own = &runtime->shards[shard].strays; own->count;)
+            complete &= add(all, &runtime->options.allocator, &own->items[--own->count], fresh);
+    if (all->count > fresh)
+        sort(&all->items[fresh], all->count - fresh);
+    for (size_t i = fresh; i < all->count; i++)
+        if (!all->items[i].was_received)
+            log_first(runtime, &all->items[i].letters);
+    return complete;
+}
+
+bool covey_stats_of_dead_letters(const covey_runtime *runtime, size_t index,
+                                 covey_dead_letters *letters)
+{
+    for (size_t i = 0; letters && i < runtime->strays.count; i++) {
+        if (!runtime->strays.items[i].was_received && index-- == 0) {
+            *letters = runtime->strays.items[i].letters;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,255 @@
+#include "runtime/observe/scene_record.h"
+
+#include "runtime/deferred.h"
+#include "runtime/context.h"
+#include "runtime/store/layout.h"
+#include "runtime/observe/scene_record_account.h"
+#include "runtime/observe/tap.h"
+
+covey_status covey_runtime_follow(covey_runtime *runtime, covey_id actor, covey_scene_taker *take,
+                                  void *user, covey_tap **tap)
+{
+    char name[COVEY_NAME_ROOM];
+    covey_nature nature = covey_runtime_nature(runtime, actor);
+    if (nature == COVEY_NATURE_KIND)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "only one actor can be run alone; give its number, as in %s/0",
+                               covey_runtime_kind_name(runtime, actor));
+    if (nature != COVEY_NATURE_ACTOR && nature != COVEY_NATURE_SERVICE)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "only one actor or a service can be run alone, and %s is %s",
+                               covey_runtime_name(runtime, actor, name, sizeof name),
+                               nature == COVEY_NATURE_POOL ? "a pool" : "neither");
+    if (!take || !tap || (runtime->wiretap && runtime->wiretap->follower))
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "following needs a function, a place for the tap's handle, and a "
+                               "runtime that follows nobody yet");
+    covey_follower *follower =
+        covey_allocate_zeroed(&runtime->options.allocator, 1,
+                              sizeof *follower + runtime->options.threads * sizeof(covey_deeds));
+    covey_status status = follower ? covey_wiretap_attach(runtime, (covey_tap_options){0}, tap)
+                                   : covey_runtime_out_of_memory(runtime);
+    if (!follower || status != COVEY_OK) {
+        covey_release(&runtime->options.allocator, follower);
+        return status;
+    }
+    follower->runtime = follower->memory.runtime = follower->scene.runtime = runtime;
+    follower->actor = actor;
+    follower->take = take;
+    follower->user = user;
+    runtime->wiretap->follower = follower;
+    return COVEY_OK;
+}
+
+void covey_follower_destroy(covey_follower *follower)
+{
+    if (!follower)
+        return;
+    const covey_runtime_options *options = &follower->runtime->options;
+    for (uint32_t shard = 0; shard < options->threads; shard++)
+        covey_release(&options->allocator, follower->deeds[shard].list.items);
+    covey_script_release(&follower->memory);
+    covey_script_release(&follower->scene);
+    covey_release(&options->allocator, follower->lined_up.items);
+    covey_release(&options->allocator, follower->spare.items);
+    covey_release(&options->allocator, follower);
+}
+
+void covey_follower_forget(covey_follower *follower)
+{
+    follower->has_told_ledger = follower->has_told_bulletins = false;
+    follower->memory.has_failed = follower->scene.has_failed = false;
+}
+
+static const covey_kind *kind_followed(const covey_follower *follower)
+{
+    return &follower->runtime->kinds[covey_id_kind(follower->actor)];
+}
+
+/* ---- What it remembers ---- */
+
+static void note_state(covey_follower *follower)
+{
+    const covey_runtime *runtime = follower->runtime;
+    const covey_kind *kind = kind_followed(follower);
+    const covey_id actor = follower->actor;
+    const covey_page *page = covey_table_page(covey_table_of(runtime, actor), actor);
+    covey_script *memory = &follower->memory;
+    memory->size = 0;
+    covey_script_record(memory, kind->record, covey_runtime_state(runtime, actor));
+    if (kind->annex)
+        covey_script_record(memory, kind->annex, covey_runtime_annex(runtime, actor));
+    for (uint32_t stream = 0; stream < COVEY_STREAMS; stream++)
+        covey_script_number(
+            memory, page && page->draws[stream] ? page->draws[stream][covey_id_lane(actor)] : 0);
+}
+
+/* Only a service's own mail changes its ledger, so that is told once, and again after a restart. */
+static void note_ledger(covey_follower *follower)
+{
+    const covey_layout *layout = kind_followed(follower)->record;
+    uint64_t restarts = covey_runtime_restarts(follower->runtime, follower->actor);
+    covey_script *memory = &follower->memory;
+    if (follower->has_told_ledger && follower->restarts == restarts)
+        return;
+    follower->has_told_ledger = true;
+    follower->restarts = restarts;
+    memory->size = 0;
+    for (covey_span span = {0}; covey_runtime_view(follower->runtime, follower->actor, &span);)
+        for (size_t i = 0; i < span.count; i++) {
+            covey_script_number(memory, span.first + i);
+            covey_script_record(memory, layout, (const char *)span.records + i * layout->size);
+        }
+    covey_script_number(memory, 0);
+}
+
+void covey_follower_begin_round(covey_follower *follower)
+{
+    for (uint32_t shard = 0; shard < follower->runtime->options.threads; shard++)
+        follower->deeds[shard].count = 0;
+    (follower->actor & COVEY_ID_SERVICE ? note_ledger : note_state)(follower);
+}
+
+static void tell_bulletins(covey_follower *follower)
+{
+    const covey_runtime *runtime = follower->runtime;
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
+        uint64_t key = covey_blob_key(&runtime->blobs, runtime->kinds[kind].bulletin);
+        if (follower->has_told_bulletins && key == follower->bulletins[kind])
+            continue;
+        follower->bulletins[kind] = key;
+        covey_script_number(&follower->scene, kind);
+        covey_script_blob(&follower->scene, runtime->kinds[kind].bulletin);
+    }
+    covey_script_number(&follower->scene, 0);
+    follower->has_told_bulletins = true;
+}
+
+/* ---- What it hears and does ---- */
+
+/* Opens an envelope that has an end on the actor's page, and keeps what has the actor there. */
+static size_t pick_out(const covey_message *envelope, covey_id actor, bool as_sender,
+                       covey_message messages[COVEY_MAX_RUN])
+{
+    if (covey_id_page_start(as_sender ? envelope->from : envelope->to) !=
+        covey_id_page_start(actor))
+        return 0;
+    size_t count = covey_envelopes_count(envelope, 1), kept = 0;
+    covey_envelopes_open(envelope, 1, messages);
+    for (size_t i = 0; i < count; i++)
+        if ((as_sender ? messages[i].from : messages[i].to) == actor)
+            messages[kept++] = messages[i];
+    return kept;
+}
+
+void covey_follower_note(covey_follower *follower, covey_context *context,
+                         const covey_message *envelope, bool is_order)
+{
+    /* A pool places orders in the name of whoever asked. */
+    if (context->kind != kind_followed(follower))
+        return;
+    covey_deeds *deeds = &follower->deeds[context->shard];
+    covey_message messages[COVEY_MAX_RUN];
+    size_t count = pick_out(envelope, follower->actor, true, messages);
+    if (!count || !covey_messages_reserve(context, &deeds->list, deeds->count + count))
+        return;
+    memcpy(&deeds->list.items[deeds->count], messages, count * sizeof *messages);
+    if (is_order)
+        deeds->list.items[deeds->count].from = COVEY_NOBODY;
+    deeds->count += count;
+}
+
+/* Adds to what is lined up, and returns how many that now has. */
+static size_t line_up(covey_follower *follower, size_t count, const covey_message *more,
+                      size_t some)
+{
+    covey_wiretap *wiretap = follower->runtime->wiretap;
+    covey_messages *line = &follower->lined_up, *spare = &follower->spare;
+    if (!some ||
+        !covey_wiretap_reserve(wiretap, &line->items, &line->capacity, count + some,
+                               sizeof *more) ||
+        !covey_wiretap_reserve(wiretap, &spare->items, &spare->capacity, count + some,
+                               sizeof *more))
+        return count;
+    memcpy(&line->items[count], more, some * sizeof *more);
+    return count + some;
+}
+
+/* Members act side by side, so a service's mail is told by receiver and its orders by rank. */
+static size_t account_for_service(covey_follower *follower, bool orders)
+{
+    size_t count = 0;
+    for (uint32_t shard = 0; shard < follower->runtime->options.threads; shard++)
+        for (size_t i = 0; i < follower->deeds[shard].count; i++) {
+            covey_message deed = follower->deeds[shard].list.items[i];
+            if (orders != (deed.from == COVEY_NOBODY))
+                continue;
+            deed.from = orders ? covey_clerk_view(follower->runtime, &deed).rank : deed.to;
+            count = line_up(follower, count, &deed, 1);
+        }
+    covey_sort_by_sender(follower->lined_up.items, count, UINT64_MAX, follower->spare.items);
+    for (size_t i = 0; i < count; i++)
+        (orders ? covey_account_for_order : covey_account_for_mail)(&follower->scene,
+                                                                    &follower->lined_up.items[i]);
+    return count;
+}
+
+size_t covey_follower_account(covey_follower *follower)
+{
+    if (follower->actor & COVEY_ID_SERVICE) {
+        size_t count = account_for_service(follower, false);
+        return count + account_for_service(follower, true);
+    }
+    const covey_deeds *deeds = &follower->deeds[covey_shard_of(follower->runtime, follower->actor)];
+    for (size_t i = 0; i < deeds->count; i++) {
+        const covey_message *deed = &deeds->list.items[i];
+        (deed->from ? covey_account_for_mail : covey_account_for_order)(&follower->scene, deed);
+    }
+    covey_account_for_state(&follower->scene, follower->actor);
+    return deeds->count;
+}
+
+/* Lines up the actor's mail as one thread would have delivered it. */
+static size_t gather_mail(covey_follower *follower)
+{
+    size_t count = 0;
+    for (uint32_t shard = 0; shard < follower->runtime->options.threads; shard++) {
+        const covey_tap_log *log = &follower->runtime->wiretap->logs[shard];
+        for (size_t i = 0; i < log->arrival_count; i++) {
+            covey_message messages[COVEY_MAX_RUN];
+            if (log->arrivals[i].outcome == COVEY_MAIL_DELIVERED)
+                count =
+                    line_up(follower, count, messages,
+                            pick_out(&log->arrivals[i].envelope, follower->actor, false, messages));
+        }
+    }
+    if ((follower->actor & COVEY_ID_SERVICE) && follower->runtime->wiretap->next.round > 1)
+        covey_sort_by_sender(follower->lined_up.items, count, UINT64_MAX, follower->spare.items);
+    return count;
+}
+
+void covey_follower_report(covey_follower *follower)
+{
+    covey_wiretap *wiretap = follower->runtime->wiretap;
+    covey_script *scene = &follower->scene, *memory = &follower->memory;
+    size_t count = gather_mail(follower);
+    if (!count)
+        return;
+    scene->size = 0;
+    covey_script_number(scene, follower->actor);
+    covey_script_number(scene, follower->runtime->now);
+    covey_script_number(scene, memory->size > 0);
+    covey_script_put(scene, memory->bytes, memory->size);
+    memory->size = 0;
+    tell_bulletins(follower);
+    for (size_t i = 0; i < count; i++) {
+        const covey_message *message = &follower->lined_up.items[i];
+        covey_script_number(scene, message->from);
+        covey_script_name(scene, message->type->name);
+        covey_script_record(scene, message->type, message->data);
+    }
+    covey_script_number(scene, 0);
+    covey_follower_account(follower);
+    if (covey_wiretap_check(wiretap, !scene->has_failed && !memory->has_failed))
+        follower->take(follower->user, scene->bytes, scene->size);
+}

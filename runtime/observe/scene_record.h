@@ -1,0 +1,44 @@
+/* Follows one actor through each round, and makes scenes. The wiretap calls it. */
+#ifndef COVEY_RUNTIME_OBSERVE_SCENE_RECORD_H
+#define COVEY_RUNTIME_OBSERVE_SCENE_RECORD_H
+
+#include <covey/scene.h>
+
+#include "runtime/observe/scene_replay_script.h"
+
+/* What the actor has sent or ordered from one shard. An order's `from` is COVEY_NOBODY. */
+typedef struct covey_deeds {
+    alignas(64) covey_messages list;
+    size_t count;
+} covey_deeds;
+
+typedef struct covey_follower {
+    covey_runtime *runtime;
+    covey_id actor;
+    covey_scene_taker *take;
+    void *user;
+    bool has_told_ledger;
+    uint64_t restarts;               /* of a service, when its ledger was last told */
+    uint64_t bulletins[COVEY_KINDS]; /* the key of each, as it was last told */
+    bool has_told_bulletins;
+    covey_script memory, scene;
+    covey_messages lined_up, spare;
+    covey_deeds deeds[];
+} covey_follower;
+
+/* NULL is allowed. */
+void covey_follower_destroy(covey_follower *follower);
+/* The runtime has been emptied, so the next scene must stand alone. */
+void covey_follower_forget(covey_follower *follower);
+
+void covey_follower_begin_round(covey_follower *follower);
+/* On any shard, for any envelope that a callback sends or orders. */
+void covey_follower_note(covey_follower *follower, covey_context *context,
+                         const covey_message *envelope, bool is_order);
+/* Hands over a scene if the actor has had mail. The wiretap's logs must still be whole. */
+void covey_follower_report(covey_follower *follower);
+
+/* Adds the account of the round to the scene, and returns how many deeds it has. */
+size_t covey_follower_account(covey_follower *follower);
+
+#endif

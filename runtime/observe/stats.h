@@ -1,0 +1,52 @@
+/* What each shard counts for <covey/stats.h>, as it delivers. */
+#ifndef COVEY_RUNTIME_OBSERVE_STATS_H
+#define COVEY_RUNTIME_OBSERVE_STATS_H
+
+#include <covey/stats.h>
+
+#include "runtime/store/pages.h"
+
+#include <time.h>
+
+typedef struct covey_receipts {
+    uint64_t messages, timers;
+} covey_receipts;
+
+typedef struct covey_actor_counts {
+    uint64_t received, sent;
+} covey_actor_counts;
+
+/* One shard's figures for one kind. What is sent is counted by the shard that delivers it. */
+typedef struct covey_meter {
+    covey_receipts *receipts; /* for each handler */
+    uint64_t sent, notes, nanoseconds;
+    covey_table actors; /* of covey_actor_counts, in whole pages */
+} covey_meter;
+
+/* Mail that no handler took, of one type and between two kinds. */
+typedef struct covey_stray {
+    covey_dead_letters letters;
+    bool was_received; /* by the host, or by the runtime for an actor; so it is not dead */
+} covey_stray;
+
+/* Starts as zeros. */
+typedef struct covey_strays {
+    covey_stray *items;
+    size_t count, capacity;
+} covey_strays;
+
+static inline uint64_t covey_nanoseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Makes the shards' meters for the next kind. False if there is no memory. */
+bool covey_meters_open(covey_runtime *runtime, size_t handler_count);
+void covey_meters_free(covey_runtime *runtime);
+
+/* While profiling, counts messages for their senders and receivers. */
+void covey_profile_mail(covey_context *context, covey_ids from, covey_ids to, uint32_t count);
+
+#endif

@@ -1,0 +1,117 @@
+/* What a runtime keeps while it has any tap.
+ *
+ * Each shard logs the envelopes that it delivers, and nothing else is done while threads run. The
+ * calling thread then puts the logs in canonical order and shows them to the taps. */
+#ifndef COVEY_RUNTIME_OBSERVE_TAP_H
+#define COVEY_RUNTIME_OBSERVE_TAP_H
+
+#include "runtime/observe/tap_hooks.h"
+#include "runtime/observe/causes_queues.h"
+
+/* A shard numbers the messages of a round as it logs them. That is their "turn". */
+#define COVEY_NO_TURN SIZE_MAX
+
+typedef struct covey_arrival {
+    covey_message envelope;
+    covey_outcome outcome;
+    uint32_t shard;
+    size_t turn; /* of its first message */
+} covey_arrival;
+
+/* One message or order that a callback has sent. */
+typedef struct covey_departure {
+    covey_message message;
+    size_t turn; /* of the message that was being handled, if that settles its trigger */
+    covey_id client;
+    const covey_layout *request; /* what it replies to, or NULL */
+} covey_departure;
+
+typedef struct covey_tap_log {
+    alignas(64) covey_arrival *arrivals;
+    size_t arrival_count, arrival_capacity;
+    size_t turns, call_turn; /* so far, and of the first message of the latest call */
+
+    /* The rest is for finding triggers. */
+    bool has_chosen;
+    const covey_layout *request;
+    covey_departure *departures;
+    size_t departure_count, departure_capacity;
+    covey_detour *detours;
+    size_t detour_count, detour_capacity;
+    uint64_t *indexes; /* each turn's place in the round */
+    size_t index_capacity;
+} covey_tap_log;
+
+/* The mail that is being put together. */
+typedef struct covey_tray {
+    covey_mail mail;
+    covey_id from[COVEY_MAX_RUN], to[COVEY_MAX_RUN];
+    covey_trigger triggers[COVEY_MAX_RUN];
+    unsigned char *messages;
+    size_t capacity;
+} covey_tray;
+
+/* Working space for putting a round in order. */
+typedef struct covey_lineup {
+    covey_messages envelopes, singles, spare; /* their `data` are arrivals, and `from` sort keys */
+    covey_arrival *opened;
+    size_t opened_capacity;
+} covey_lineup;
+
+typedef struct covey_triggers {
+    bool are_wanted;
+    covey_trigger acting;  /* of whatever the runtime is doing between handlers */
+    covey_queues arriving; /* for this round's mail, by address, sender and receiver */
+    covey_queues sent;     /* likewise for the next round's, and for this one's orders */
+    covey_queues waiting;  /* for the calendar and the pools */
+    size_t untold;         /* messages of the open slot that were filed before there was a tap */
+    covey_messages heard;  /* this round's mail, by index */
+    size_t heard_count;
+    covey_queues by_receiver; /* the same, made only if it is asked for */
+} covey_triggers;
+
+struct covey_tap {
+    covey_tap_options options; /* zeros for the one that stands for the follower */
+    covey_tap *next;
+};
+
+typedef struct covey_follower covey_follower;
+
+struct covey_wiretap {
+    covey_runtime *runtime;
+    covey_tap *taps;
+    covey_follower *follower; /* of one actor, or NULL */
+    covey_postmark next;      /* of the next message to be shown */
+    bool is_handling;         /* callbacks are running, perhaps on several threads */
+    covey_tray tray;
+    covey_lineup lineup;
+    covey_triggers triggers;
+    covey_tap_log logs[];
+};
+
+covey_status covey_wiretap_attach(covey_runtime *runtime, covey_tap_options options,
+                                  covey_tap **tap);
+
+/* On the calling thread: passes on `has_memory`, and ends the step if it is false. */
+bool covey_wiretap_check(covey_wiretap *wiretap, bool has_memory);
+bool covey_wiretap_reserve(covey_wiretap *wiretap, void *array, size_t *capacity, size_t count,
+                           size_t size);
+
+/* Shows the taps what the logs hold, and empties those. `is_ordered` is for mail that reached the
+ * logs in the calendar's order. */
+void covey_lineup_show(covey_wiretap *wiretap, bool is_ordered);
+
+/* These are only for while triggers are wanted. */
+
+/* Starts a round, or forgets all that is waiting. */
+void covey_triggers_turn_over(covey_wiretap *wiretap);
+void covey_triggers_free(covey_wiretap *wiretap);
+/* Before the round's mail is shown, follows what the network did with it. */
+void covey_triggers_follow_detours(covey_wiretap *wiretap);
+/* The trigger of one message, which is about to be shown as `wiretap->next`. */
+covey_trigger covey_triggers_claim(covey_wiretap *wiretap, const covey_arrival *single);
+void covey_triggers_note_send(covey_context *context, const covey_message *envelope);
+/* Once the round's mail has been shown, gives each of its departures a trigger. */
+void covey_triggers_assign(covey_wiretap *wiretap);
+
+#endif

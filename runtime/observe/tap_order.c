@@ -1,0 +1,205 @@
+/* Puts the shards' logs in the order that <covey/tap.h> describes, and shows them to the taps.
+ *
+ * The unit is a page: that of the receivers, or for a service that of the senders. One shard has
+ * all of a page's mail. */
+#include "runtime/observe/tap.h"
+
+#include <string.h>
+
+static const covey_arrival *arrival_in(const covey_message *proxy)
+{
+    return proxy->data;
+}
+
+/* The end of a message by which it is put in order. */
+static covey_id deciding_end(const covey_message *message)
+{
+    return message->to & COVEY_ID_SERVICE ? message->from : message->to;
+}
+
+static covey_id receiving_page(const covey_message *proxy)
+{
+    return covey_id_page_start(arrival_in(proxy)->envelope.to);
+}
+
+static covey_id deciding_page(const covey_message *proxy)
+{
+    return covey_id_page_start(deciding_end(&arrival_in(proxy)->envelope));
+}
+
+static covey_id sender(const covey_message *proxy)
+{
+    return arrival_in(proxy)->envelope.from;
+}
+
+static void sort_by(covey_id (*key)(const covey_message *), covey_message *proxies, size_t count,
+                    covey_lineup *lineup)
+{
+    for (size_t i = 0; i < count; i++)
+        proxies[i].from = key(&proxies[i]);
+    covey_sort_by_sender(proxies, count, UINT64_MAX, lineup->spare.items);
+}
+
+static bool reserve_proxies(covey_wiretap *wiretap, covey_messages *proxies, size_t count)
+{
+    covey_messages *spare = &wiretap->lineup.spare;
+    return covey_wiretap_reserve(wiretap, &proxies->items, &proxies->capacity, count,
+                                 sizeof(covey_message)) &&
+           covey_wiretap_reserve(wiretap, &spare->items, &spare->capacity, count,
+                                 sizeof(covey_message));
+}
+
+/* ---- The tray ---- */
+
+static void serve(covey_wiretap *wiretap, const void *messages)
+{
+    covey_tray *tray = &wiretap->tray;
+    covey_mail *mail = &tray->mail;
+    if (!mail->count)
+        return;
+    mail->mark = wiretap->next;
+    mail->mark.index -= mail->count;
+    mail->from = tray->from;
+    mail->to = tray->to;
+    mail->messages = messages;
+    for (const covey_tap *tap = wiretap->taps; tap; tap = tap->next) {
+        mail->triggers = tap->options.finds_triggers ? tray->triggers : NULL;
+        if (tap->options.see)
+            tap->options.see(tap->options.user, mail);
+    }
+    mail->count = 0;
+}
+
+static void add_single(covey_wiretap *wiretap, const covey_arrival *single)
+{
+    covey_tray *tray = &wiretap->tray;
+    covey_mail *mail = &tray->mail;
+    const covey_message *message = &single->envelope;
+    size_t size = message->type->size;
+    if (mail->count == COVEY_MAX_RUN || mail->type != message->type ||
+        mail->outcome != single->outcome)
+        serve(wiretap, tray->messages);
+    /* One byte more, so that even signals have an address. */
+    if (!covey_wiretap_reserve(wiretap, &tray->messages, &tray->capacity,
+                               (mail->count + 1) * size + 1, 1))
+        return;
+    uint32_t lane = mail->count++;
+    mail->type = message->type;
+    mail->outcome = single->outcome;
+    tray->from[lane] = message->from;
+    tray->to[lane] = message->to;
+    memcpy(tray->messages + lane * size, message->data, size);
+    if (wiretap->triggers.are_wanted)
+        tray->triggers[lane] = covey_triggers_claim(wiretap, single);
+    wiretap->next.index++;
+}
+
+/* ---- One page ---- */
+
+/* A bundle that has its page to itself is already in order, and is shown where it lies. */
+static bool show_bundle(covey_wiretap *wiretap, const covey_arrival *arrival)
+{
+    const covey_message *envelope = &arrival->envelope;
+    const covey_bundle *bundle = covey_bundle_in(envelope);
+    covey_tray *tray = &wiretap->tray;
+    if (!bundle || (bundle->same && bundle->type->size) || wiretap->triggers.are_wanted)
+        return false;
+    covey_id *many = bundle->from_many ? tray->from : tray->to;
+    for (uint32_t lane = 0; lane < bundle->count; lane++) {
+        tray->from[lane] = envelope->from;
+        tray->to[lane] = envelope->to;
+    }
+    for (uint32_t lane = 0; lane < bundle->count; lane++)
+        many[lane] += bundle->offsets[lane];
+    tray->mail =
+        (covey_mail){.outcome = arrival->outcome, .count = bundle->count, .type = bundle->type};
+    wiretap->next.index += bundle->count;
+    serve(wiretap, bundle->messages);
+    return true;
+}
+
+/* Puts each message of a page in the lineup's singles, and returns how many there are. */
+static size_t open_page(covey_wiretap *wiretap, const covey_message *proxies, size_t count)
+{
+    covey_lineup *lineup = &wiretap->lineup;
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        covey_arrival arrival = *arrival_in(&proxies[i]);
+        covey_message messages[COVEY_MAX_RUN];
+        size_t some = covey_envelopes_count(&arrival.envelope, 1);
+        if (!covey_wiretap_reserve(wiretap, &lineup->opened, &lineup->opened_capacity, total + some,
+                                   sizeof *lineup->opened))
+            return 0;
+        covey_envelopes_open(&arrival.envelope, 1, messages);
+        for (size_t lane = 0; lane < some; lane++, arrival.turn++) {
+            arrival.envelope = messages[lane];
+            lineup->opened[total++] = arrival;
+        }
+    }
+    if (!reserve_proxies(wiretap, &lineup->singles, total))
+        return 0;
+    for (size_t i = 0; i < total; i++)
+        lineup->singles.items[i].data = &lineup->opened[i];
+    return total;
+}
+
+/* Each lane's first message, then each one's second, and so on. */
+static void sort_into_layers(covey_message *singles, size_t count, covey_lineup *lineup)
+{
+    uint64_t depths[COVEY_PAGE_SIZE] = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t lane = covey_id_lane(deciding_end(&arrival_in(&singles[i])->envelope));
+        singles[i].from = depths[lane]++ * COVEY_PAGE_SIZE + lane;
+    }
+    covey_sort_by_sender(singles, count, UINT64_MAX, lineup->spare.items);
+}
+
+static void show_page(covey_wiretap *wiretap, const covey_message *proxies, size_t count,
+                      bool is_ordered)
+{
+    covey_lineup *lineup = &wiretap->lineup;
+    if (count == 1 && show_bundle(wiretap, arrival_in(proxies)))
+        return;
+    count = open_page(wiretap, proxies, count);
+    covey_message *singles = lineup->singles.items;
+    /* What no handler was going to see has not been sorted yet. */
+    if (count > 1 && !is_ordered && arrival_in(singles)->outcome != COVEY_MAIL_DELIVERED)
+        sort_by(sender, singles, count, lineup);
+    if (count > 1)
+        sort_into_layers(singles, count, lineup);
+    for (size_t i = 0; i < count; i++)
+        add_single(wiretap, arrival_in(&singles[i]));
+    serve(wiretap, wiretap->tray.messages);
+}
+
+/* ---- A round ---- */
+
+static size_t gather(covey_wiretap *wiretap)
+{
+    covey_messages *proxies = &wiretap->lineup.envelopes;
+    size_t count = 0;
+    for (uint32_t shard = 0; shard < wiretap->runtime->options.threads; shard++) {
+        covey_tap_log *log = &wiretap->logs[shard];
+        if (reserve_proxies(wiretap, proxies, count + log->arrival_count))
+            for (size_t i = 0; i < log->arrival_count; i++)
+                proxies->items[count++].data = &log->arrivals[i];
+        log->arrival_count = 0;
+    }
+    return count;
+}
+
+void covey_lineup_show(covey_wiretap *wiretap, bool is_ordered)
+{
+    size_t count = gather(wiretap);
+    covey_message *proxies = wiretap->lineup.envelopes.items;
+    if (!wiretap->taps->next && wiretap->follower)
+        return; /* nobody is watching */
+    sort_by(deciding_page, proxies, count, &wiretap->lineup);
+    sort_by(receiving_page, proxies, count, &wiretap->lineup);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && proxies[end].from == proxies[start].from &&
+               deciding_page(&proxies[end]) == deciding_page(&proxies[start]))
+            end++;
+        show_page(wiretap, &proxies[start], end - start, is_ordered);
+    }
+}

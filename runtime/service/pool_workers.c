@@ -1,0 +1,186 @@
+#include "runtime/service/pool_workers.h"
+
+#include "runtime/service/pool_workers_chute.h"
+#include "runtime/threads/thread_pool.h"
+#include "runtime/mail/inproc_socket.h"
+
+#include <errno.h>
+#include <fenv.h>
+#include <unistd.h>
+
+#define LOWER_PRIORITY_BY 10
+
+#define SOCKETS 4
+
+typedef struct worker {
+    covey_workers *all;
+    pthread_t thread;
+    uint32_t number;
+} worker;
+
+struct covey_workers {
+    covey_chute out, back;
+    alignas(64) pthread_mutex_t claiming; /* for `unclaimed`, and held only for a moment */
+    covey_errand *unclaimed;              /* the rest of the last batch that came out */
+    alignas(64) pthread_mutex_t taking;   /* from `out`, and held while waiting there */
+    covey_switchboard board;
+    void *sockets[SOCKETS];
+    atomic_bool closing;
+    bool give_way;
+    uint32_t count;
+    worker workers[COVEY_MAX_THREADS];
+};
+
+/* The next errand of the batch in hand, if it is due by then. */
+static covey_errand *claim(covey_workers *workers, uint64_t due)
+{
+    pthread_mutex_lock(&workers->claiming);
+    covey_errand *errand = workers->unclaimed;
+    if (errand && errand->due > due)
+        errand = NULL;
+    if (errand)
+        workers->unclaimed = errand->behind;
+    pthread_mutex_unlock(&workers->claiming);
+    return errand;
+}
+
+/* The next errand of this batch or the next. A worker that keeps `taking` is waiting at an empty
+ * queue, so one who will not wait then has nothing to take. */
+static covey_errand *next_errand(covey_workers *workers, bool wait)
+{
+    covey_errand *errand = claim(workers, UINT64_MAX);
+    if (errand || (wait ? pthread_mutex_lock : pthread_mutex_trylock)(&workers->taking) != 0)
+        return errand;
+    errand = claim(workers, UINT64_MAX);
+    if (!errand && (errand = covey_chute_take(&workers->out, wait))) {
+        pthread_mutex_lock(&workers->claiming);
+        workers->unclaimed = errand->behind;
+        pthread_mutex_unlock(&workers->claiming);
+    }
+    pthread_mutex_unlock(&workers->taking);
+    return errand;
+}
+
+static void *work(void *argument)
+{
+    const worker *self = argument;
+    covey_workers *all = self->all;
+    (void)fesetenv(FE_DFL_ENV);
+#ifdef __linux__ /* where it applies to the one thread */
+    if (all->give_way)
+        (void)!nice(LOWER_PRIORITY_BY);
+#endif
+    while (!all->closing) {
+        covey_errand *errand = next_errand(all, true);
+        if (!errand)
+            continue;
+        covey_errand_perform(errand, self->number);
+        covey_chute_put(&all->back, errand);
+    }
+    return NULL;
+}
+
+static covey_status start(covey_workers *workers, uint32_t count, covey_error *error)
+{
+    covey_status status = covey_socket_context(&workers->board, SOCKETS, error);
+    if (status != COVEY_OK)
+        return status;
+    if (!covey_chute_open(&workers->out, workers->board.context, workers->sockets,
+                          "inproc://errands") ||
+        !covey_chute_open(&workers->back, workers->board.context, workers->sockets + 2,
+                          "inproc://answers"))
+        return covey_socket_failure(error);
+    for (; workers->count < count; workers->count++) {
+        worker *next = &workers->workers[workers->count];
+        *next = (worker){.all = workers, .number = workers->count + 1};
+        if (!covey_thread_start(&next->thread, work, next))
+            return covey_error_set(error, COVEY_ERROR_SYSTEM,
+                                   "only %u of %u background threads could be started; ask for "
+                                   "fewer threads",
+                                   workers->count, count);
+    }
+    return COVEY_OK;
+}
+
+covey_status covey_workers_new(covey_workers **workers, const covey_allocator *allocator,
+                               uint32_t count, bool give_way, covey_error *error)
+{
+    covey_workers *made = covey_allocate_zeroed(allocator, 1, sizeof *made);
+    if (!made)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    made->taking = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    made->claiming = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    made->give_way = give_way;
+    covey_status status = start(made, count, error);
+    if (status == COVEY_OK)
+        *workers = made;
+    else
+        covey_workers_destroy(made, allocator);
+    return status;
+}
+
+void covey_workers_destroy(covey_workers *workers, const covey_allocator *allocator)
+{
+    if (!workers)
+        return;
+    workers->closing = true;
+    covey_socket_hang_up(&workers->board);
+    for (uint32_t i = 0; i < workers->count && !covey_socket_is_inherited(&workers->board); i++)
+        pthread_join(workers->workers[i].thread, NULL);
+    covey_socket_context_end(&workers->board, workers->sockets, SOCKETS);
+    pthread_mutex_destroy(&workers->taking);
+    pthread_mutex_destroy(&workers->claiming);
+    covey_chute_close(&workers->out);
+    covey_chute_close(&workers->back);
+    covey_release(allocator, workers);
+}
+
+covey_status covey_workers_send(covey_workers *workers, covey_errand *errand, covey_error *error)
+{
+    if (covey_chute_put(&workers->out, errand))
+        return COVEY_OK;
+    return covey_socket_failure(error);
+}
+
+static bool take_back(covey_workers *workers, bool wait)
+{
+    covey_errand *first = covey_chute_take(&workers->back, wait);
+    for (covey_errand *errand = first; errand; errand = errand->behind)
+        errand->is_back = true;
+    return first;
+}
+
+covey_status covey_workers_collect(covey_workers *workers, covey_error *error)
+{
+    /* A worker that the child lacks may have held a lock. */
+    if (covey_socket_is_inherited(&workers->board))
+        return covey_error_set(
+            error, COVEY_ERROR_SYSTEM,
+            "the background threads were left behind by fork(); open the world in the child");
+    take_back(workers, false);
+    return COVEY_OK;
+}
+
+static bool lend_a_hand(covey_errand *errand)
+{
+    if (errand) {
+        covey_errand_perform(errand, 0);
+        errand->is_back = true;
+    }
+    return errand;
+}
+
+/* Errands that are due as soon as this one come first, so that answers gather into a batch. */
+covey_status covey_workers_await(covey_workers *workers, const covey_errand *errand,
+                                 covey_error *error)
+{
+    if (errand->is_back)
+        return COVEY_OK;
+    while (lend_a_hand(claim(workers, errand->due)))
+        continue;
+    while (!errand->is_back)
+        if (!take_back(workers, false) && !lend_a_hand(next_errand(workers, false)) &&
+            !take_back(workers, true) && zmq_errno() != EINTR)
+            return covey_socket_failure(error);
+    return COVEY_OK;
+}

@@ -1,0 +1,254 @@
+#include "runtime/service/service.h"
+
+#include "runtime/context.h"
+#include "runtime/observe/tap_hooks.h"
+
+/* The types of the envelopes between members. A note's `to` holds its tag. */
+static const covey_layout note_type = COVEY_SIGNAL("note");
+static const covey_layout board_type = COVEY_SIGNAL("board");
+
+static covey_share *share_of(covey_context *context)
+{
+    return &context->shares[covey_id_kind(context->kind->first)];
+}
+
+uint32_t covey_member_count(const covey_context *context)
+{
+    return context->runtime->options.threads;
+}
+
+uint32_t covey_member_number(const covey_context *context)
+{
+    return context->shard;
+}
+
+bool covey_member_reserve(covey_context *context, void *array, size_t *capacity, size_t count,
+                          size_t size)
+{
+    return covey_context_reserve(context, array, capacity, count, size);
+}
+
+void covey_member_act_for(covey_context *context, covey_id client)
+{
+    if (context->kind->service.name)
+        context->client = client;
+    COVEY_TAP(context->runtime, covey_tap_choice(context));
+}
+
+void covey_member_convene(covey_context *context, uint64_t cost)
+{
+    if (!context->kind->service.step) {
+        covey_context_fail(context, COVEY_ERROR_ARGUMENT,
+                           "convened, which only a service with a `step` can");
+        return;
+    }
+    context->convened = share_of(context)->convened = true;
+    share_of(context)->step_cost += cost;
+}
+
+void covey_member_done_reading(covey_context *context)
+{
+    if (context->in_step)
+        share_of(context)->is_done_reading = true;
+}
+
+static covey_link *note_link(covey_context *context)
+{
+    return &context->port->links[COVEY_CHANNEL_NOTES + context->runtime->step % 2];
+}
+
+static bool send_to_members(covey_context *context, uint32_t member, const covey_message *envelope)
+{
+    if (member != COVEY_EVERY_MEMBER)
+        return covey_context_put(context, note_link(context), member, envelope);
+    bool sent = true;
+    for (member = 0; sent && member < covey_member_count(context); member++)
+        sent = covey_context_put(context, note_link(context), member, envelope);
+    return sent;
+}
+
+/* Writing a note asks for the step in which it will be read. */
+static void *take_note(covey_context *context, bool receiver_exists, size_t size)
+{
+    if (!context->in_step || !receiver_exists) {
+        covey_context_fail(context, COVEY_ERROR_ARGUMENT,
+                           "wrote a note outside a step, or to a member or job that cannot exist");
+        return NULL;
+    }
+    share_of(context)->convened = true;
+    context->meters[covey_id_kind(context->kind->first)].notes++;
+    void *data = covey_arena_take(&context->note_arenas[context->runtime->step % 2],
+                                  &context->runtime->depot, size);
+    if (!data)
+        covey_fail_for_memory(context);
+    return data;
+}
+
+void *covey_member_tell(covey_context *context, uint32_t member, uint32_t tag, size_t size)
+{
+    void *data = take_note(
+        context, member == COVEY_EVERY_MEMBER || member < covey_member_count(context), size);
+    covey_message envelope = {context->shard, tag, &note_type, data};
+    return data && send_to_members(context, member, &envelope) ? data : NULL;
+}
+
+void *covey_member_post(covey_context *context, uint32_t job, uint32_t weight, uint32_t tag,
+                        size_t size)
+{
+    void *data = take_note(context, job < COVEY_MAX_JOBS && context->kind->service.job, size);
+    if (!data)
+        return NULL;
+    covey_board *board = &context->boards[context->runtime->step % 2];
+    if (!board->posting_count &&
+        !send_to_members(context, COVEY_EVERY_MEMBER, &(covey_message){0, 0, &board_type, board}))
+        return NULL;
+    if (covey_board_post(board, &context->runtime->options.allocator, job, weight,
+                         (covey_note){context->shard, tag, data}))
+        return data;
+    covey_fail_for_memory(context);
+    return NULL;
+}
+
+static bool reserve_notes(covey_context *context, size_t count)
+{
+    return covey_context_reserve(context, &context->notes, &context->note_capacity, count,
+                                 sizeof *context->notes);
+}
+
+/* Puts the member's notes in the context, and the boards in `deal`. False after a failure. */
+static bool read_notes(covey_context *context, size_t *count, covey_deal *deal)
+{
+    uint32_t channel = COVEY_CHANNEL_NOTES + (context->runtime->step + 1) % 2;
+    for (uint64_t senders = covey_context_collect(context, channel); senders;) {
+        covey_batch batch = context->port->links[channel].incoming[covey_take_lowest(&senders)];
+        if (!reserve_notes(context, *count + batch.count))
+            return false;
+        for (const covey_message *envelope = batch.envelopes;
+             envelope < batch.envelopes + batch.count; envelope++) {
+            if (envelope->type == &board_type)
+                covey_deal_add(deal, envelope->data);
+            else
+                context->notes[(*count)++] =
+                    (covey_note){(uint32_t)envelope->from, (uint32_t)envelope->to, envelope->data};
+        }
+    }
+    return context->failure.error.status == COVEY_OK;
+}
+
+static void do_jobs(covey_context *context, covey_deal *deal)
+{
+    _Atomic uint64_t *tickets = &context->runtime->next_job;
+    covey_job job;
+    while (deal->board_count &&
+           covey_deal_redeem(deal, atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed),
+                             &job) &&
+           reserve_notes(context, job.note_count)) {
+        covey_deal_gather(deal, job.number, context->notes);
+        job.notes = context->notes;
+        context->client = COVEY_NOBODY;
+        context->kind->service.job(context, share_of(context)->member, &job);
+    }
+}
+
+static void take_step(void *argument, uint32_t shard)
+{
+    covey_runtime *runtime = argument;
+    covey_context *context = &runtime->shards[shard];
+    covey_context_begin(context, COVEY_CHANNEL_LATE_MAIL);
+    context->kind = runtime->convened;
+    context->self = context->kind->first;
+
+    const covey_board *boards[COVEY_MAX_THREADS];
+    covey_deal deal = {boards, .hands = runtime->task_is_shared ? covey_hands(runtime) : 1};
+    size_t count = 0;
+    if (!read_notes(context, &count, &deal))
+        return;
+    if (runtime->step == 0)
+        share_of(context)->is_done_reading = false;
+    uint64_t began = covey_profile_begin(context);
+    context->in_step = true;
+    context->kind->service.step(context, share_of(context)->member, runtime->step, context->notes,
+                                count);
+    do_jobs(context, &deal);
+    context->in_step = false;
+    covey_profile_end(context, began);
+    covey_board_seal(&context->boards[runtime->step % 2]);
+    if (runtime->task_is_shared)
+        covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_NOTES + runtime->step % 2);
+}
+
+/* Whether any member wants a step, and what they say it will cost. After a failure, none does. */
+static bool take_requests(covey_runtime *runtime, uint32_t kind, uint64_t *cost)
+{
+    bool wanted = false, failed = false;
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
+        covey_share *share = &runtime->shards[shard].shares[kind];
+        wanted |= share->convened;
+        failed |= runtime->shards[shard].failure.error.status != COVEY_OK;
+        *cost += share->step_cost;
+        share->convened = false;
+        share->step_cost = 0;
+    }
+    return wanted && !failed;
+}
+
+static void drop_notes(covey_runtime *runtime, uint32_t side)
+{
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
+        covey_arena_reset(&runtime->shards[shard].note_arenas[side], &runtime->depot);
+        covey_board_reset(&runtime->shards[shard].boards[side]);
+    }
+}
+
+/* Whether nothing will read the round's mail again, given that the services before one have
+ * finished. */
+static bool is_mail_finished(const covey_runtime *runtime, uint32_t kind)
+{
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
+        const covey_share *shares = runtime->shards[shard].shares;
+        if (!shares[kind].is_done_reading)
+            return false;
+        for (uint32_t later = kind + 1; later < runtime->kind_count; later++)
+            if (shares[later].convened)
+                return false;
+    }
+    return !runtime->wiretap;
+}
+
+static void drop_finished_mail(covey_runtime *runtime, uint32_t kind)
+{
+    if (!is_mail_finished(runtime, kind))
+        return;
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
+        covey_arena_reset(&runtime->shards[shard].mail_arenas[runtime->side ^ 1], &runtime->depot);
+}
+
+static void run_steps(covey_runtime *runtime, uint32_t kind, uint64_t first_cost)
+{
+    uint64_t everyone = covey_all_shards(runtime);
+    runtime->convened = &runtime->kinds[kind];
+    runtime->step = 0;
+    for (uint64_t cost = first_cost; take_requests(runtime, kind, &cost);
+         cost = 0, runtime->step++) {
+        if (runtime->step >= runtime->options.max_rounds) {
+            covey_context_fail(&runtime->shards[0], COVEY_ERROR_LIMIT,
+                               "took %u steps in one round; raise max_rounds if it needs more",
+                               runtime->step);
+            return;
+        }
+        bool shared = covey_worth_sharing(runtime, cost);
+        uint32_t read_side = (runtime->step + 1) % 2;
+        covey_exchange_route(&runtime->exchange, COVEY_CHANNEL_NOTES + read_side, everyone, shared);
+        atomic_store_explicit(&runtime->next_job, 0, memory_order_relaxed);
+        covey_run_task(runtime, everyone, cost, take_step);
+        drop_notes(runtime, read_side);
+        drop_finished_mail(runtime, kind);
+    }
+}
+
+void covey_convene_services(covey_runtime *runtime, uint64_t first_cost)
+{
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        if (runtime->kinds[kind].service.step)
+            run_steps(runtime, kind, first_cost);
+}

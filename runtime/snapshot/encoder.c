@@ -1,0 +1,88 @@
+#include "runtime/snapshot/encoder.h"
+
+#include "runtime/snapshot/encoder_strip.h"
+
+void covey_put_bytes(covey_encoder *out, const void *bytes, size_t size)
+{
+    unsigned char *room = covey_put_room(out, size);
+    if (room)
+        memcpy(room, bytes, size);
+}
+
+void covey_put_name(covey_encoder *out, const char *name)
+{
+    covey_put(out, 1, strlen(name));
+    covey_put_bytes(out, name, strlen(name));
+}
+
+void covey_put_text(covey_encoder *out, const char *text)
+{
+    covey_put(out, 4, strlen(text));
+    covey_put_bytes(out, text, strlen(text));
+}
+
+void covey_put_fields(covey_encoder *out, const covey_layout *layout)
+{
+    covey_put(out, 4, layout ? layout->field_count : 0);
+    for (uint32_t i = 0; layout && i < layout->field_count; i++) {
+        const covey_field *field = &layout->fields[i];
+        covey_put_name(out, field->name);
+        covey_put(out, 1, field->type);
+        covey_put(out, 4, field->size / covey_field_width(field->type));
+    }
+}
+
+static void put_field(covey_encoder *out, const covey_field *field, const unsigned char *record)
+{
+    const unsigned char *member = record + field->offset;
+    if (covey_is_reference(field)) {
+        for (uint32_t at = 0; at < field->size; at += 8)
+            out->put_reference(out, field->type, covey_element_load(member + at, 8));
+        return;
+    }
+    unsigned char *room = covey_put_room(out, field->size);
+    if (room)
+        covey_strip_copy(covey_strip_of(field), room, 0, member, 0, 1);
+}
+
+static void put_plain(covey_encoder *out, const covey_layout *layout, size_t packed_size,
+                      const unsigned char *records, size_t count)
+{
+    unsigned char *room = covey_put_room(out, count * packed_size);
+    for (uint32_t i = 0; room && i < layout->field_count;) {
+        covey_strip strip = covey_strip_of(&layout->fields[i++]);
+        while (i < layout->field_count && covey_strip_extend(&strip, &layout->fields[i]))
+            i++;
+        covey_strip_copy(strip, room, packed_size, records + strip.offset, layout->size, count);
+        room += strip.size;
+    }
+}
+
+void covey_put_records(covey_encoder *out, const covey_layout *layout, const void *records,
+                       size_t count)
+{
+    size_t packed_size = 0;
+    bool has_references = false;
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        packed_size += layout->fields[i].size;
+        has_references |= covey_is_reference(&layout->fields[i]);
+    }
+    if (!has_references) {
+        put_plain(out, layout, packed_size, records, count);
+        return;
+    }
+    for (size_t record = 0; record < count; record++)
+        for (uint32_t i = 0; i < layout->field_count; i++)
+            put_field(out, &layout->fields[i],
+                      (const unsigned char *)records + record * layout->size);
+}
+
+void covey_put_blob(covey_encoder *out, const covey_blob_entry *blob)
+{
+    size_t size = blob->type->save(blob->object, NULL);
+    covey_put_name(out, blob->type->name);
+    covey_put(out, 8, size);
+    unsigned char *room = covey_put_room(out, size);
+    if (room)
+        blob->type->save(blob->object, room);
+}

@@ -1,0 +1,241 @@
+#include "runtime/snapshot/journal.h"
+
+#include "runtime/runtime.h"
+
+/* ---- The parts of an act ---- */
+
+static void put_id(covey_journal *journal, covey_id id)
+{
+    covey_encoder *out = &journal->page;
+    const covey_group *group = covey_group_named_by(journal->runtime, id);
+    const char *kind = journal->runtime->kinds[covey_id_kind(id)].name;
+    covey_put(out, 1, group ? COVEY_FORM_GROUP : kind ? COVEY_FORM_KIND : COVEY_FORM_BARE);
+    if (group || kind)
+        covey_put_name(out, group ? group->name : kind);
+    if (!group)
+        covey_put(out, 8, kind ? covey_id_with_kind(id, 0) : id);
+}
+
+/* Each request for a path holds the map, which would be dear to write every time. */
+static void put_blob(covey_journal *journal, covey_blob blob)
+{
+    const covey_runtime *runtime = journal->runtime;
+    covey_encoder *out = &journal->page;
+    const covey_blob_entry *entry = covey_blob_entry_of(&runtime->blobs, blob);
+    uint32_t owner = 1;
+    while (owner < runtime->kind_count && runtime->kinds[owner].bulletin != blob)
+        owner++;
+    if (!entry) {
+        covey_put(out, 1, COVEY_FORM_BARE);
+    } else if (owner < runtime->kind_count) {
+        covey_put(out, 1, COVEY_FORM_BULLETIN);
+        covey_put_name(out, runtime->kinds[owner].name);
+    } else {
+        covey_put(out, 1, COVEY_FORM_BLOB);
+        covey_put_blob(out, entry);
+    }
+}
+
+static void put_reference(covey_encoder *out, covey_field_type type, uint64_t bits)
+{
+    (type == COVEY_ID ? put_id : put_blob)((covey_journal *)out, bits);
+}
+
+static void put_type(covey_journal *journal, const covey_layout *type)
+{
+    bool is_new = type != journal->latest_type;
+    covey_put(&journal->page, 1, is_new);
+    if (is_new) {
+        covey_put_name(&journal->page, type->name);
+        covey_put_fields(&journal->page, type);
+    }
+    journal->latest_type = type;
+}
+
+/* NULL stands for zeros. */
+static void put_records(covey_journal *journal, const covey_layout *layout, const void *records,
+                        size_t count)
+{
+    covey_put(&journal->page, 1, records != NULL);
+    if (records)
+        covey_put_records(&journal->page, layout, records, count);
+}
+
+/* Every act but the tick's begins with an id. NULL if this one is not to be written. */
+static covey_journal *begin(covey_runtime *runtime, covey_act act, covey_id subject)
+{
+    covey_journal *journal = runtime->journal;
+    if (!journal || (journal->is_deaf && act != COVEY_ACT_ANSWER))
+        return NULL;
+    covey_put(&journal->page, 1, act);
+    put_id(journal, subject);
+    return journal;
+}
+
+/* ---- Acts ---- */
+
+/* An act adds only so many, so that no one wrong number in a page can use up the memory. */
+void covey_journal_spawn(covey_runtime *runtime, covey_id kind, const void *states, size_t count)
+{
+    const covey_layout *layout = runtime->kinds[covey_id_kind(kind)].record;
+    covey_journal *journal;
+    for (size_t done = 0; done < count && (journal = begin(runtime, COVEY_ACT_SPAWN, kind));) {
+        size_t some = count - done < UINT16_MAX ? count - done : UINT16_MAX;
+        covey_put(&journal->page, 2, some);
+        covey_put_fields(&journal->page, layout);
+        put_records(journal, layout,
+                    states && layout->size ? (const char *)states + done * layout->size : NULL,
+                    some);
+        done += some;
+    }
+}
+
+void covey_journal_send(covey_runtime *runtime, covey_id to, const covey_layout *type,
+                        const void *data)
+{
+    covey_journal *journal = begin(runtime, COVEY_ACT_SEND, to);
+    if (journal) {
+        put_type(journal, type);
+        put_records(journal, type, data, 1);
+    }
+}
+
+void covey_journal_timer(covey_runtime *runtime, covey_act act, covey_timer timer)
+{
+    covey_journal *journal = begin(runtime, act, timer.target);
+    if (journal)
+        put_type(journal, timer.type);
+    if (journal && act == COVEY_ACT_SET_TIMER) {
+        covey_put(&journal->page, 1, timer.phase);
+        covey_put(&journal->page, 4, timer.after);
+        covey_put(&journal->page, 4, timer.every);
+    }
+}
+
+void covey_journal_membership(covey_runtime *runtime, covey_act act, covey_id group, covey_id actor)
+{
+    covey_journal *journal = begin(runtime, act, group);
+    if (journal)
+        put_id(journal, actor);
+}
+
+void covey_journal_publish(covey_runtime *runtime, covey_id owner, covey_blob blob)
+{
+    covey_journal *journal = begin(runtime, COVEY_ACT_PUBLISH, owner);
+    if (journal)
+        put_blob(journal, blob);
+}
+
+static covey_journal *begin_with_ends(covey_runtime *runtime, covey_act act, covey_id one,
+                                      covey_id other, const covey_layout *type)
+{
+    covey_journal *journal = begin(runtime, act, one);
+    if (!journal)
+        return NULL;
+    put_id(journal, other);
+    covey_put(&journal->page, 1, type != NULL);
+    if (type)
+        put_type(journal, type);
+    return journal;
+}
+
+void covey_journal_network(covey_runtime *runtime, const covey_network *network)
+{
+    covey_journal *journal =
+        begin_with_ends(runtime, COVEY_ACT_NETWORK, network->from, network->to, network->type);
+    if (journal)
+        covey_put_conditions(&journal->page, network);
+}
+
+void covey_journal_partition(covey_runtime *runtime, const covey_partition *partition)
+{
+    covey_journal *journal = begin_with_ends(runtime, COVEY_ACT_PARTITION, partition->first,
+                                             partition->last, partition->type);
+    if (journal)
+        covey_put(&journal->page, 8, partition->until);
+}
+
+void covey_journal_answer(covey_runtime *runtime, const covey_errand *errand, uint64_t passed)
+{
+    covey_journal *journal = begin(runtime, COVEY_ACT_ANSWER, errand->pool->id);
+    if (!journal)
+        return;
+    const covey_layout *type = errand->pool->options.answer;
+    covey_status status = (covey_status)errand->status;
+    put_id(journal, errand->sender);
+    covey_put(&journal->page, 8, passed);
+    covey_put(&journal->page, 1, status);
+    put_type(journal, type);
+    put_records(journal, type, status == COVEY_OK ? errand->answer : NULL, 1);
+}
+
+/* ---- Pages ---- */
+
+static void begin_page(covey_journal *journal)
+{
+    journal->page.size = journal->tick_begins = 0;
+    journal->latest_type = NULL;
+}
+
+void covey_journal_open(covey_journal *journal, covey_runtime *runtime)
+{
+    journal->page =
+        (covey_encoder){.allocator = &runtime->options.allocator, .put_reference = put_reference};
+    journal->runtime = runtime;
+    runtime->journal = journal;
+}
+
+void covey_journal_close(covey_journal *journal)
+{
+    if (!journal->runtime)
+        return;
+    journal->runtime->journal = NULL;
+    covey_release(journal->page.allocator, journal->page.bytes);
+}
+
+bool covey_journal_turn(covey_journal *journal, const void **bytes, size_t *size)
+{
+    /* Most ticks have no inputs, and then leave nothing. */
+    bool ends_in_tick = journal->tick_begins && journal->tick_begins == journal->page.size;
+    *bytes = journal->page.bytes;
+    *size = journal->page.size - ends_in_tick;
+    begin_page(journal);
+    return !journal->page.out_of_memory;
+}
+
+const covey_runtime_options *covey_journal_options(const covey_journal *journal)
+{
+    return &journal->runtime->options;
+}
+
+bool covey_journal_deafen(covey_runtime *runtime, bool is_deaf)
+{
+    if (!runtime->journal)
+        return false;
+    bool before = runtime->journal->is_deaf;
+    runtime->journal->is_deaf = is_deaf;
+    return before;
+}
+
+void covey_journal_tick_begins(covey_runtime *runtime)
+{
+    covey_journal *journal = runtime->journal;
+    if (journal) {
+        covey_put(&journal->page, 1, COVEY_ACT_TICK);
+        journal->tick_begins = journal->page.size;
+    }
+}
+
+void covey_journal_tick_has_run(covey_runtime *runtime)
+{
+    if (runtime->journal)
+        runtime->journal->tick_has_run(runtime->journal->listener);
+}
+
+void covey_journal_restored(covey_runtime *runtime, const void *snapshot, size_t size)
+{
+    if (runtime->journal) {
+        begin_page(runtime->journal);
+        runtime->journal->was_restored(runtime->journal->listener, snapshot, size);
+    }
+}

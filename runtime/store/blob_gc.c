@@ -1,0 +1,77 @@
+#include "runtime/store/blob_gc.h"
+
+#include "runtime/store/layout.h"
+#include "runtime/network/in_flight.h"
+
+#define LEAST_WORTH_FREEING ((size_t)1 << 20)
+
+static void mark(covey_runtime *runtime, covey_blob blob)
+{
+    covey_blob_entry *entry = covey_blob_entry_of(&runtime->blobs, blob);
+    if (entry)
+        entry->mark = 1;
+}
+
+static void mark_records(covey_runtime *runtime, const covey_layout *layout, const void *records,
+                         size_t count)
+{
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        const covey_field *field = &layout->fields[i];
+        for (size_t record = 0; field->type == COVEY_BLOB && record < count; record++) {
+            const unsigned char *start = records;
+            start += record * layout->size + field->offset;
+            for (uint32_t at = 0; at < field->size; at += sizeof(covey_blob))
+                mark(runtime, covey_element_load(start + at, sizeof(covey_blob)));
+        }
+    }
+}
+
+static void mark_kind(covey_runtime *runtime, const covey_kind *kind)
+{
+    mark(runtime, kind->bulletin);
+    bool in_annex = kind->annex && covey_layout_holds_blobs(kind->annex);
+    if (!in_annex && !covey_layout_holds_blobs(kind->record))
+        return;
+    for (covey_span span = {0}; covey_runtime_view(runtime, covey_name_of_kind(kind), &span);) {
+        const void *annexes = in_annex ? covey_runtime_annex(runtime, span.first) : NULL;
+        mark_records(runtime, kind->record, span.records, span.count);
+        if (annexes)
+            mark_records(runtime, kind->annex, annexes, span.count);
+    }
+}
+
+static void mark_parcel(void *runtime, covey_moment due, const covey_parcel *parcel)
+{
+    (void)due;
+    mark_records(runtime, parcel->type, parcel->messages, parcel->count);
+}
+
+void covey_collect_blobs(covey_runtime *runtime)
+{
+    covey_blobs *blobs = &runtime->blobs;
+    if (atomic_load_explicit(&blobs->fresh_size, memory_order_relaxed) <
+        LEAST_WORTH_FREEING + blobs->kept_size / 2)
+        return;
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        mark_kind(runtime, &runtime->kinds[kind]);
+    for (size_t i = 0; i < runtime->calendar.slot_count; i++)
+        for (const covey_entry *entry = NULL;
+             (entry = covey_slot_next(&runtime->calendar.slots[i], entry));)
+            mark_records(runtime, entry->type, entry->data, 1);
+    covey_mesh_walk(runtime, mark_parcel, runtime);
+    for (size_t i = 0; i < runtime->inbox.count; i++)
+        mark_records(runtime, runtime->inbox.letters[i].type, runtime->inbox.letters[i].data, 1);
+
+    /* An answer cannot be looked at until it is back, so whatever has been made since work on it
+     * began is kept. Work that begins from here on makes only blobs that are younger still. */
+    uint64_t spared_from = blobs->births;
+    for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next) {
+        uint64_t birth = errand->birth;
+        mark_records(runtime, errand->pool->options.request, errand->request, 1);
+        if (errand->is_back)
+            mark_records(runtime, errand->pool->options.answer, errand->answer, 1);
+        else if (birth < spared_from)
+            spared_from = birth;
+    }
+    covey_blobs_sweep(blobs, spared_from);
+}

@@ -1,0 +1,193 @@
+#include "runtime/store/blobs.h"
+
+#include "runtime/base/mix.h"
+#include "runtime/store/layout.h"
+#include "runtime/runtime.h"
+
+#include <fenv.h>
+
+#define FIRST_BLOCK 256
+#define MOST_PLACES (FIRST_BLOCK * ((1U << COVEY_BLOB_BLOCKS) - 1))
+
+covey_blobs *covey_runtime_blobs(covey_runtime *runtime)
+{
+    return &runtime->blobs;
+}
+
+covey_blobs *covey_blobs_of(const covey_context *context)
+{
+    return &context->runtime->blobs;
+}
+
+const covey_allocator *covey_blobs_allocator(const covey_blobs *blobs)
+{
+    return blobs->allocator;
+}
+
+void covey_blobs_init(covey_blobs *blobs, const covey_allocator *allocator)
+{
+    blobs->allocator = allocator;
+    blobs->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+static uint32_t block_of(uint32_t place)
+{
+    return 31 - (uint32_t)__builtin_clz((place - 1) / FIRST_BLOCK + 1);
+}
+
+/* Places are counted from 1. NULL if its block has not been made. */
+static covey_blob_entry *entry_at(const covey_blobs *blobs, uint32_t place)
+{
+    uint32_t block = block_of(place);
+    covey_blob_entry *entries = atomic_load_explicit(&blobs->blocks[block], memory_order_acquire);
+    return entries ? &entries[place - 1 - FIRST_BLOCK * ((1U << block) - 1)] : NULL;
+}
+
+covey_blob_entry *covey_blob_entry_of(const covey_blobs *blobs, covey_blob blob)
+{
+    uint32_t place = (uint32_t)blob;
+    covey_blob_entry *entry = place && place <= MOST_PLACES ? entry_at(blobs, place) : NULL;
+    return entry && atomic_load_explicit(&entry->handle, memory_order_acquire) == blob ? entry
+                                                                                       : NULL;
+}
+
+/* 0 if there is no memory. */
+static uint32_t take_place(covey_blobs *blobs)
+{
+    uint32_t place = blobs->first_free;
+    if (place) {
+        blobs->first_free = entry_at(blobs, place)->next_free;
+        return place;
+    }
+    if (blobs->place_count == MOST_PLACES)
+        return 0;
+    place = blobs->place_count + 1;
+    if (!entry_at(blobs, place)) {
+        size_t count = (size_t)FIRST_BLOCK << block_of(place);
+        blobs->blocks[block_of(place)] =
+            covey_allocate_zeroed(blobs->allocator, count, sizeof(covey_blob_entry));
+    }
+    return entry_at(blobs, place) ? ++blobs->place_count : 0;
+}
+
+covey_blob covey_blob_new(covey_blobs *blobs, const covey_blob_type *type, void *object,
+                          size_t size)
+{
+    if (!object)
+        return 0;
+    covey_blob blob = 0;
+    pthread_mutex_lock(&blobs->lock);
+    uint32_t place = take_place(blobs);
+    if (place) {
+        covey_blob_entry *entry = entry_at(blobs, place);
+        entry->type = type;
+        entry->object = object;
+        entry->birth = blobs->births++;
+        entry->size = size + sizeof *entry;
+        blobs->fresh_size += entry->size;
+        blob = (covey_blob)++entry->uses << 32 | place;
+        atomic_store_explicit(&entry->handle, blob, memory_order_release);
+    }
+    pthread_mutex_unlock(&blobs->lock);
+    if (!blob)
+        type->release(object, blobs->allocator);
+    return blob;
+}
+
+const void *covey_blob_object(const covey_blobs *blobs, covey_blob blob,
+                              const covey_blob_type *type)
+{
+    const covey_blob_entry *entry = covey_blob_entry_of(blobs, blob);
+    return entry && entry->type == type ? entry->object : NULL;
+}
+
+uint64_t covey_blob_key(const covey_blobs *blobs, covey_blob blob)
+{
+    const covey_blob_entry *entry = covey_blob_entry_of(blobs, blob);
+    if (!entry)
+        return 0;
+    return covey_key_part(covey_key_of_name(entry->type->name), entry->type->digest(entry->object));
+}
+
+/* With the lock held. */
+static void free_place(covey_blobs *blobs, uint32_t place)
+{
+    covey_blob_entry *entry = entry_at(blobs, place);
+    entry->handle = 0;
+    entry->type->release(entry->object, blobs->allocator);
+    entry->next_free = blobs->first_free;
+    blobs->first_free = place;
+}
+
+void covey_blob_discard(covey_blobs *blobs, covey_blob blob)
+{
+    pthread_mutex_lock(&blobs->lock);
+    free_place(blobs, (uint32_t)blob);
+    pthread_mutex_unlock(&blobs->lock);
+}
+
+void covey_blobs_sweep(covey_blobs *blobs, uint64_t birth)
+{
+    pthread_mutex_lock(&blobs->lock);
+    blobs->fresh_size = blobs->kept_size = 0;
+    for (uint32_t place = blobs->place_count; place; place--) {
+        covey_blob_entry *entry = entry_at(blobs, place);
+        if (entry->handle && (entry->mark || entry->birth >= birth)) {
+            blobs->kept_size += entry->size;
+        } else if (entry->handle) {
+            free_place(blobs, place);
+        }
+        entry->mark = 0;
+    }
+    pthread_mutex_unlock(&blobs->lock);
+}
+
+void covey_blobs_free(covey_blobs *blobs)
+{
+    covey_blobs_sweep(blobs, UINT64_MAX);
+    for (uint32_t block = 0; block < COVEY_BLOB_BLOCKS; block++)
+        covey_release(blobs->allocator, blobs->blocks[block]);
+    covey_release(blobs->allocator, blobs->classes);
+    pthread_mutex_destroy(&blobs->lock);
+}
+
+const covey_blob_class *covey_blob_class_called(const covey_blobs *blobs, const char *name)
+{
+    for (size_t i = 0; i < blobs->class_count; i++)
+        if (strcmp(blobs->classes[i].type->name, name) == 0)
+            return &blobs->classes[i];
+    return NULL;
+}
+
+covey_status covey_blob_load(const covey_blobs *blobs, const covey_blob_class *known,
+                             const unsigned char *bytes, size_t size, void **object)
+{
+    fenv_t host;
+    (void)fegetenv(&host);
+    (void)fesetenv(FE_DFL_ENV);
+    covey_status status = known->type->load(object, bytes, size, known->settings, blobs->allocator);
+    (void)fesetenv(&host);
+    return status;
+}
+
+covey_status covey_runtime_add_blob_type(covey_runtime *runtime, const covey_blob_type *type,
+                                         const void *settings)
+{
+    covey_blobs *blobs = &runtime->blobs;
+    covey_blob_type copy;
+    if (!covey_copy_sized(&copy, sizeof copy, type) || !covey_name_is_valid(copy.name) ||
+        !copy.save || !copy.load || !copy.digest || !copy.release)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "a blob type needs its struct_size, a name and all four functions");
+    const covey_blob_class *known = covey_blob_class_called(blobs, type->name);
+    if (known && known->type != type)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "two different blob types are called '%s'; rename one", type->name);
+    if (known)
+        return COVEY_OK;
+    if (!covey_reserve(blobs->allocator, &blobs->classes, &blobs->class_capacity,
+                       blobs->class_count + 1, sizeof *blobs->classes))
+        return covey_runtime_out_of_memory(runtime);
+    blobs->classes[blobs->class_count++] = (covey_blob_class){type, settings};
+    return COVEY_OK;
+}

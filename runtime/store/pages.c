@@ -1,0 +1,184 @@
+#include "runtime/store/pages.h"
+
+#include <string.h>
+
+#define LARGEST_SLAB ((size_t)512 * 1024)
+
+/* Where the page of an id is, or would be, among the pages. */
+static size_t place_of(const covey_table *table, covey_id id)
+{
+    size_t low = 0, high = table->page_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (table->pages[middle]->first < covey_id_page_start(id))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Where the chapter of an id belongs, which the index must reach. */
+static covey_chapter **chapter_of(const covey_table *table, covey_id id)
+{
+    return &table->index[covey_id_page(id) / COVEY_CHAPTER_SIZE];
+}
+
+static bool make_room(covey_table *table, const covey_allocator *allocator, covey_id id)
+{
+    size_t old = table->index_capacity;
+    if (!covey_reserve(allocator, &table->index, &table->index_capacity,
+                       covey_id_page(id) / COVEY_CHAPTER_SIZE + 1, sizeof(covey_chapter *)))
+        return false;
+    for (size_t i = old; i < table->index_capacity; i++)
+        table->index[i] = NULL;
+    covey_chapter **chapter = chapter_of(table, id);
+    if (!*chapter)
+        *chapter = covey_allocate_zeroed(allocator, 1, sizeof **chapter);
+    return *chapter && covey_reserve(allocator, &table->pages, &table->page_capacity,
+                                     table->page_count + 1, sizeof(covey_page *));
+}
+
+/* Adds spare pages, unless there is no memory. Slabs grow with the table, so a small one stays
+ * small. */
+static void add_slab(covey_table *table, const covey_allocator *allocator)
+{
+    size_t page_size = sizeof(covey_page) + COVEY_PAGE_SIZE * table->record_size;
+    size_t most = LARGEST_SLAB / page_size, count = table->page_count / 4;
+    count = (count < most ? count : most) + 1;
+    unsigned char *slab = covey_allocate(allocator, 1, alignof(covey_page) + count * page_size);
+    if (!slab)
+        return;
+    memcpy(slab, &table->slab, sizeof table->slab);
+    table->slab = slab;
+    while (count--) {
+        covey_page *page = (covey_page *)(slab + alignof(covey_page) + count * page_size);
+        page->next = table->spare;
+        table->spare = page;
+    }
+}
+
+covey_page *covey_table_open(covey_table *table, const covey_allocator *allocator, covey_id id)
+{
+    covey_page *page = covey_table_page(table, id);
+    if (page)
+        return page;
+    if (!make_room(table, allocator, id))
+        return NULL;
+    if (!table->spare)
+        add_slab(table, allocator);
+    page = table->spare;
+    if (!page)
+        return NULL;
+    table->spare = page->next;
+    memset(page, 0, sizeof *page);
+    page->first = covey_id_page_start(id);
+
+    size_t place = place_of(table, id);
+    memmove(&table->pages[place + 1], &table->pages[place],
+            (table->page_count++ - place) * sizeof(covey_page *));
+    covey_chapter *chapter = *chapter_of(table, id);
+    table->pages[place] = chapter->pages[covey_id_page(id) % COVEY_CHAPTER_SIZE] = page;
+    chapter->count++;
+    return page;
+}
+
+bool covey_table_put(covey_table *table, const covey_allocator *allocator, covey_id first,
+                     uint32_t count, const void *records)
+{
+    covey_page *page = covey_table_open(table, allocator, first);
+    if (!page)
+        return false;
+    uint32_t lane = covey_id_lane(first);
+    void *place = covey_page_record(page, table->record_size, lane);
+    if (records)
+        memcpy(place, records, count * table->record_size);
+    else
+        memset(place, 0, count * table->record_size);
+    for (uint32_t i = covey_lanes_find(&page->alive, lane, false); i < lane + count; i++)
+        covey_lanes_add(&page->alive, i);
+    return true;
+}
+
+static void free_extras(covey_page *page, const covey_allocator *allocator)
+{
+    for (uint32_t stream = 0; stream < COVEY_STREAMS; stream++)
+        covey_release(allocator, page->draws[stream]);
+    covey_release(allocator, page->annexes);
+}
+
+void covey_table_remove(covey_table *table, const covey_allocator *allocator, covey_id id)
+{
+    covey_page *page = covey_table_page(table, id);
+    if (!page)
+        return;
+    covey_lanes_remove(&page->alive, covey_id_lane(id));
+    if (covey_lanes_find(&page->alive, 0, true) < COVEY_PAGE_SIZE)
+        return;
+    size_t place = place_of(table, id);
+    memmove(&table->pages[place], &table->pages[place + 1],
+            (--table->page_count - place) * sizeof(covey_page *));
+    covey_chapter **chapter = chapter_of(table, id);
+    (*chapter)->pages[covey_id_page(id) % COVEY_CHAPTER_SIZE] = NULL;
+    if (--(*chapter)->count == 0) {
+        covey_release(allocator, *chapter);
+        *chapter = NULL;
+    }
+    free_extras(page, allocator);
+    page->next = table->spare;
+    table->spare = page;
+}
+
+void covey_table_clear(covey_table *table, const covey_allocator *allocator)
+{
+    for (size_t i = 0; i < table->page_count; i++)
+        free_extras(table->pages[i], allocator);
+    while (table->slab) {
+        void *slab = table->slab;
+        memcpy(&table->slab, slab, sizeof table->slab);
+        covey_release(allocator, slab);
+    }
+    for (size_t i = 0; i < table->index_capacity; i++)
+        covey_release(allocator, table->index[i]);
+    covey_release(allocator, table->index);
+    covey_release(allocator, table->pages);
+    *table = (covey_table){.record_size = table->record_size};
+}
+
+static bool seek_on_page(const covey_table *table, covey_page *page, covey_id from,
+                         covey_span *span)
+{
+    uint32_t start = from > page->first ? covey_id_lane(from) : 0;
+    uint32_t lane = covey_lanes_find(&page->alive, start, true);
+    if (lane == COVEY_PAGE_SIZE)
+        return false;
+    *span = (covey_span){.first = page->first + lane,
+                         .count = covey_lanes_find(&page->alive, lane, false) - lane,
+                         .records = covey_page_record(page, table->record_size, lane)};
+    return true;
+}
+
+bool covey_table_seek(const covey_table *table, covey_id from, covey_span *span)
+{
+    covey_page *page = covey_table_page(table, from);
+    if (page && page->first == covey_id_page_start(from) && seek_on_page(table, page, from, span))
+        return true;
+    for (size_t place = place_of(table, from); place < table->page_count; place++)
+        if (seek_on_page(table, table->pages[place], from, span))
+            return true;
+    return false;
+}
+
+uint64_t *covey_page_draws(covey_page *page, const covey_allocator *allocator, uint32_t stream)
+{
+    if (!page->draws[stream])
+        page->draws[stream] = covey_allocate_zeroed(allocator, COVEY_PAGE_SIZE, sizeof(uint64_t));
+    return page->draws[stream];
+}
+
+unsigned char *covey_page_annexes(covey_page *page, const covey_allocator *allocator, size_t size)
+{
+    if (!page->annexes)
+        page->annexes = covey_allocate_zeroed(allocator, COVEY_PAGE_SIZE, size);
+    return page->annexes;
+}

@@ -1,0 +1,76 @@
+#include "runtime/store/scores.h"
+
+#include <string.h>
+
+#include "runtime/store/layout.h"
+#include "runtime/runtime.h"
+
+covey_scorecard *covey_scorecard_called(const covey_scores *scores, const char *name)
+{
+    for (size_t i = 0; i < scores->count; i++)
+        if (strcmp(scores->cards[i].name, name) == 0)
+            return &scores->cards[i];
+    return NULL;
+}
+
+static covey_scorecard *add_card(covey_scores *scores, const covey_allocator *allocator,
+                                 const char *name)
+{
+    size_t size = strlen(name) + 1;
+    if (!covey_reserve(allocator, &scores->cards, &scores->capacity, scores->count + 1,
+                       sizeof *scores->cards))
+        return NULL;
+    covey_scorecard *card = &scores->cards[scores->count];
+    card->name = covey_allocate(allocator, size, 1);
+    if (!card->name)
+        return NULL;
+    memcpy(card->name, name, size);
+    atomic_init(&card->total, 0);
+    scores->count++;
+    return card;
+}
+
+covey_status covey_runtime_score(covey_runtime *runtime, const char *name, covey_score *score)
+{
+    if (!score || !name || !name[0] || strlen(name) > COVEY_MAX_NAME)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "a score needs a name of 1 to %d bytes, and a place for its number",
+                               COVEY_MAX_NAME);
+    covey_scores *scores = &runtime->scores;
+    covey_scorecard *card = covey_scorecard_called(scores, name);
+    if (!card)
+        card = add_card(scores, &runtime->options.allocator, name);
+    *score = card ? (covey_score)(card - scores->cards) + 1 : 0;
+    return card ? COVEY_OK : covey_runtime_out_of_memory(runtime);
+}
+
+static covey_scorecard *card_of(const covey_scores *scores, covey_score score)
+{
+    return score > 0 && score <= scores->count ? &scores->cards[score - 1] : NULL;
+}
+
+int64_t covey_runtime_scored(const covey_runtime *runtime, covey_score score)
+{
+    covey_scorecard *card = card_of(&runtime->scores, score);
+    return card ? (int64_t)atomic_load_explicit(&card->total, memory_order_relaxed) : 0;
+}
+
+void covey_score_add(covey_context *context, covey_score score, int64_t amount)
+{
+    covey_scorecard *card = card_of(&context->runtime->scores, score);
+    if (card && amount)
+        atomic_fetch_add_explicit(&card->total, (uint64_t)amount, memory_order_relaxed);
+}
+
+void covey_scores_reset(covey_scores *scores)
+{
+    for (size_t i = 0; i < scores->count; i++)
+        scores->cards[i].total = 0;
+}
+
+void covey_scores_free(covey_scores *scores, const covey_allocator *allocator)
+{
+    for (size_t i = 0; i < scores->count; i++)
+        covey_release(allocator, scores->cards[i].name);
+    covey_release(allocator, scores->cards);
+}

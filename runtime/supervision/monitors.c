@@ -1,0 +1,206 @@
+#include "runtime/supervision/monitors.h"
+
+#include <covey/reflect.h>
+
+#include "runtime/deferred.h"
+#include "runtime/context.h"
+#include "runtime/supervision/exits.h"
+
+#include <string.h>
+
+static const covey_field down_fields[] = {
+    COVEY_FIELD(covey_down, by, COVEY_ID),
+    COVEY_FIELD(covey_down, cause, COVEY_U32),
+    COVEY_FIELD(covey_down, restarted, COVEY_U32),
+    COVEY_FIELD(covey_down, reason, COVEY_TEXT),
+};
+const covey_layout covey_down_type = COVEY_LAYOUT("down", covey_down, down_fields);
+const covey_layout covey_exit_type = COVEY_LAYOUT("link exit", covey_down, down_fields);
+const covey_layout covey_restarted_type = COVEY_LAYOUT("restarted", covey_down, down_fields);
+const covey_layout covey_crash_type = COVEY_SIGNAL("crash");
+
+/* The host's wishes travel as mail, so that hashes, snapshots and traces hold them. */
+static const covey_layout monitor_type = COVEY_SIGNAL("host monitors");
+static const covey_layout demonitor_type = COVEY_SIGNAL("host demonitors");
+
+bool covey_supervision_init(covey_runtime *runtime)
+{
+    const covey_layout *const types[] = {&covey_down_type,  &covey_exit_type, &covey_restarted_type,
+                                         &covey_crash_type, &monitor_type,    &demonitor_type};
+    for (size_t i = 0; i < COVEY_COUNT(types); i++)
+        if (covey_runtime_add_type(runtime, types[i]) != COVEY_OK)
+            return false;
+    return true;
+}
+
+bool covey_is_present(const covey_runtime *runtime, covey_id id)
+{
+    return covey_service_named_by(runtime, id) || covey_runtime_state(runtime, id);
+}
+
+/* ---- Asking ---- */
+
+void covey_monitor(covey_context *context, covey_id other)
+{
+    covey_clerk_order_tie(context, COVEY_WATCHES, other, true);
+}
+
+void covey_demonitor(covey_context *context, covey_id other)
+{
+    covey_clerk_order_tie(context, COVEY_WATCHES, other, false);
+}
+
+void covey_link_to(covey_context *context, covey_id other)
+{
+    covey_clerk_order_tie(context, COVEY_LINKED_TO, other, true);
+}
+
+void covey_unlink(covey_context *context, covey_id other)
+{
+    covey_clerk_order_tie(context, COVEY_LINKED_TO, other, false);
+}
+
+static covey_status send_if_present(covey_runtime *runtime, covey_id to, const covey_layout *type,
+                                    const char *verb)
+{
+    if (covey_is_present(runtime, to))
+        return covey_runtime_send(runtime, to, type, NULL);
+    char name[COVEY_NAME_ROOM];
+    return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                           "cannot %s %s, which is not a living actor, a service or a pool", verb,
+                           covey_runtime_name(runtime, to, name, sizeof name));
+}
+
+covey_status covey_runtime_crash(covey_runtime *runtime, covey_id target)
+{
+    if (covey_behaviour_named_by(runtime, target) || covey_group_named_by(runtime, target))
+        return covey_runtime_send(runtime, target, &covey_crash_type, NULL);
+    return send_if_present(runtime, target, &covey_crash_type, "crash");
+}
+
+covey_status covey_runtime_monitor(covey_runtime *runtime, covey_id other)
+{
+    return send_if_present(runtime, other, &monitor_type, "monitor");
+}
+
+covey_status covey_runtime_demonitor(covey_runtime *runtime, covey_id other)
+{
+    return send_if_present(runtime, other, &demonitor_type, "demonitor");
+}
+
+bool covey_supervision_takes(covey_context *context, const covey_message *message, bool is_alive)
+{
+    if (message->type == &covey_crash_type && is_alive) {
+        context->self = message->to;
+        context->client = message->to & COVEY_ID_SERVICE ? message->from : COVEY_NOBODY;
+        covey_clerk_order_end(context, COVEY_CAUSE_CRASH, message->from, "");
+        return true;
+    }
+    if ((message->type != &monitor_type && message->type != &demonitor_type) ||
+        message->from != COVEY_HOST)
+        return false;
+    context->self = COVEY_HOST;
+    covey_clerk_order_tie(context, COVEY_WATCHES, message->to, message->type == &monitor_type);
+    return true;
+}
+
+/* ---- Tying ---- */
+
+/* A service's late mail comes from any shard, and the last shard's is delivered last. */
+void covey_notify(covey_runtime *runtime, covey_id from, covey_id to, const covey_layout *type,
+                  const void *data)
+{
+    covey_context *last = &runtime->shards[runtime->options.threads - 1];
+    covey_id speaker = last->self;
+    runtime->active |= (uint64_t)1 << last->shard;
+    covey_context_begin(last, COVEY_CHANNEL_LATE_MAIL);
+    last->self = from;
+    covey_send(last, to, type, data);
+    last->self = speaker;
+}
+
+static covey_tie other_end(covey_tie tie)
+{
+    uint32_t sort = tie.sort == COVEY_WATCHES ? COVEY_WATCHED_BY : COVEY_WATCHES;
+    return (covey_tie){tie.other, tie.sort == COVEY_LINKED_TO ? COVEY_LINKED_TO : sort, tie.owner,
+                       0};
+}
+
+static void untie(covey_ties *ties, covey_tie tie)
+{
+    covey_ties_remove(ties, tie);
+    covey_ties_remove(ties, other_end(tie));
+}
+
+static covey_status answer_for_absentee(covey_runtime *runtime, covey_tie tie)
+{
+    if (tie.sort == COVEY_LINKED_TO && !covey_traps_exits(runtime, tie.owner))
+        return covey_fates_add(runtime, (covey_fate){tie.owner, tie.other, COVEY_CAUSE_LINK, "",
+                                                     .because = COVEY_UNPROVOKED});
+    covey_notify(runtime, tie.other, tie.owner,
+                 tie.sort == COVEY_WATCHES ? &covey_down_type : &covey_exit_type,
+                 &(covey_down){.cause = COVEY_CAUSE_ABSENT});
+    return COVEY_OK;
+}
+
+covey_status covey_tie_up(covey_runtime *runtime, covey_tie tie, bool wanted)
+{
+    covey_ties *ties = &runtime->supervision.ties;
+    const covey_allocator *allocator = &runtime->options.allocator;
+    char name[COVEY_NAME_ROOM];
+    if (!covey_table_of(runtime, tie.other) && !covey_service_named_by(runtime, tie.other))
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "a monitor or a link needs one actor or service, not %s",
+                               covey_runtime_name(runtime, tie.other, name, sizeof name));
+    if (!wanted || tie.other == tie.owner)
+        untie(ties, tie);
+    else if (!covey_is_present(runtime, tie.other))
+        return answer_for_absentee(runtime, tie);
+    else if (!covey_ties_add(ties, allocator, tie) ||
+             !covey_ties_add(ties, allocator, other_end(tie)))
+        return covey_runtime_out_of_memory(runtime);
+    return COVEY_OK;
+}
+
+/* ---- Telling ---- */
+
+covey_down covey_news_of(const covey_fate *fate)
+{
+    covey_down news = {.by = fate->by, .cause = fate->cause, .restarted = fate->restarts};
+    size_t length = strnlen(fate->reason, sizeof news.reason - 1);
+    while (length && (fate->reason[length] & 0xc0) == 0x80)
+        length--; /* so as not to cut a UTF-8 character in two */
+    memcpy(news.reason, fate->reason, length);
+    return news;
+}
+
+/* Those who end in the same round are not told: what they asked for ends with them. */
+static void tell(covey_runtime *runtime, const covey_fate *fate, covey_tie_sort sort,
+                 const covey_layout *type)
+{
+    const covey_ties *ties = &runtime->supervision.ties;
+    for (const covey_tie *tie = covey_ties_seek(ties, (covey_tie){fate->who, .sort = sort}); tie;
+         tie = covey_ties_after(ties, *tie)) {
+        covey_down news = covey_news_of(fate);
+        if (!covey_is_ending(runtime, tie->other) &&
+            (sort != COVEY_LINKED_TO || covey_traps_exits(runtime, tie->other)))
+            covey_notify(runtime, fate->who, tie->other, type, &news);
+    }
+}
+
+static void untie_all(covey_ties *ties, covey_id owner, covey_tie_sort sort)
+{
+    for (const covey_tie *tie; (tie = covey_ties_seek(ties, (covey_tie){owner, .sort = sort}));)
+        untie(ties, *tie);
+}
+
+void covey_spread_news(covey_runtime *runtime, const covey_fate *fate)
+{
+    covey_ties *ties = &runtime->supervision.ties;
+    tell(runtime, fate, COVEY_WATCHED_BY, &covey_down_type);
+    tell(runtime, fate, COVEY_LINKED_TO, &covey_exit_type);
+    untie_all(ties, fate->who, COVEY_LINKED_TO);
+    untie_all(ties, fate->who, COVEY_WATCHES);
+    if (!fate->restarts)
+        untie_all(ties, fate->who, COVEY_WATCHED_BY);
+}

@@ -1,0 +1,206 @@
+/* Declaring supervisors and their children. */
+#include "runtime/store/layout.h"
+#include "runtime/runtime.h"
+
+#include <covey/reflect.h>
+
+#define USUAL_MAX_RESTARTS 3
+#define USUAL_PERIOD 60
+
+static const covey_ward *declared_as(const covey_supervision *all, covey_id id)
+{
+    const covey_tie *place = covey_ties_find(&all->ward_places, (covey_tie){.owner = id});
+    return place ? &all->wards[place->count] : NULL;
+}
+
+const covey_ward *covey_ward_of(const covey_runtime *runtime, covey_id id)
+{
+    const covey_ward *own = declared_as(&runtime->supervision, id);
+    return own ? own : declared_as(&runtime->supervision, covey_kind_of(id));
+}
+
+covey_id covey_runtime_supervisor_of(const covey_runtime *runtime, covey_id child)
+{
+    const covey_ward *ward = covey_ward_of(runtime, child);
+    return ward ? ward->supervisor : COVEY_NOBODY;
+}
+
+uint64_t covey_runtime_restarts(const covey_runtime *runtime, covey_id kind_or_service)
+{
+    uint64_t restarts = 0;
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
+        covey_id id = covey_name_of_kind(&runtime->kinds[kind]);
+        const covey_tie *tie = covey_ties_find(
+            &runtime->supervision.ties, (covey_tie){.owner = id, .sort = COVEY_RESTART_COUNT});
+        if (tie && (kind_or_service == COVEY_NOBODY || kind_or_service == id))
+            restarts += tie->count;
+    }
+    return restarts;
+}
+
+/* ---- Children ---- */
+
+static bool holds_a_blob(const covey_layout *layout, const void *state)
+{
+    for (const covey_field *field = layout->fields;
+         field && field < layout->fields + layout->field_count; field++)
+        for (uint32_t i = 0; field->type == COVEY_BLOB && i < field->size / sizeof(covey_blob); i++)
+            if (covey_field_bits(field, state, i))
+                return true;
+    return false;
+}
+
+static bool is_above(const covey_runtime *runtime, covey_id one, covey_id other)
+{
+    while (other != COVEY_NOBODY && other != one)
+        other = covey_runtime_supervisor_of(runtime, other);
+    return other == one;
+}
+
+/* What is wrong with a child, or NULL. */
+static const char *fault_in(const covey_runtime *runtime, covey_id supervisor,
+                            const covey_child *child)
+{
+    bool is_service = covey_service_named_by(runtime, child->id);
+    if (!is_service && !covey_table_of(runtime, child->id) &&
+        !covey_behaviour_named_by(runtime, child->id))
+        return "a child must be an actor, a kind, a service, a pool or a supervisor";
+    const covey_ward *earlier = declared_as(&runtime->supervision, child->id);
+    if (earlier && earlier->child.restart != COVEY_FALLBACK)
+        return "it has a supervisor already";
+    if (is_above(runtime, child->id, supervisor))
+        return "that would put a supervisor beneath itself";
+    if ((uint32_t)child->restart > COVEY_FALLBACK)
+        return "its `restart` is no covey_restart";
+    if (is_service && (child->restart == COVEY_TEMPORARY || child->state || child->salvage))
+        return "only an actor can be temporary, or have a `state` or `salvage`";
+    if (child->state && holds_a_blob(runtime->kinds[covey_id_kind(child->id)].record, child->state))
+        return "the state to restart from holds a blob; publish that, or salvage it";
+    return NULL;
+}
+
+/* As covey_copy_sized, for a struct whose size is given apart from it. */
+static bool copy_child(covey_child *copy, const void *child, size_t size)
+{
+    if (!child || size < sizeof copy->id)
+        return false;
+    for (size_t i = sizeof *copy; i < size; i++)
+        if (((const unsigned char *)child)[i])
+            return false;
+    *copy = (covey_child){0};
+    memcpy(copy, child, size < sizeof *copy ? size : sizeof *copy);
+    return true;
+}
+
+static covey_status store_ward(covey_runtime *runtime, covey_ward ward)
+{
+    covey_supervision *all = &runtime->supervision;
+    const covey_allocator *allocator = &runtime->options.allocator;
+    size_t size = runtime->kinds[covey_id_kind(ward.child.id)].record->size;
+    const covey_ward *earlier = declared_as(all, ward.child.id);
+    ward.later_by = earlier ? all->ward_count - (size_t)(earlier - all->wards) : 0;
+    void *state = ward.child.state ? covey_allocate(allocator, 1, size) : NULL;
+    if ((ward.child.state && !state) ||
+        !covey_reserve(allocator, &all->wards, &all->ward_capacity, all->ward_count + 1,
+                       sizeof *all->wards) ||
+        !covey_ties_add(&all->ward_places, allocator,
+                        (covey_tie){.owner = ward.child.id,
+                                    .count = earlier ? ward.later_by : all->ward_count})) {
+        covey_release(allocator, state);
+        return covey_runtime_out_of_memory(runtime);
+    }
+    if (state)
+        ward.child.state = memcpy(state, ward.child.state, size);
+    all->wards[all->ward_count++] = ward;
+    return COVEY_OK;
+}
+
+static covey_status add_ward(covey_runtime *runtime, covey_id supervisor, const void *child,
+                             size_t child_size)
+{
+    covey_ward ward = {.supervisor = supervisor};
+    if (!copy_child(&ward.child, child, child_size))
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "supervising needs a child, and sizeof(covey_child) as its size");
+    const char *fault = fault_in(runtime, supervisor, &ward.child);
+    if (!fault)
+        return store_ward(runtime, ward);
+    char name[COVEY_NAME_ROOM];
+    return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT, "cannot supervise %s: %s",
+                           covey_runtime_name(runtime, ward.child.id, name, sizeof name), fault);
+}
+
+static void drop_wards_from(covey_runtime *runtime, size_t first)
+{
+    covey_supervision *all = &runtime->supervision;
+    while (all->ward_count > first) {
+        const covey_ward *ward = &all->wards[--all->ward_count];
+        covey_tie place = {.owner = ward->child.id};
+        if (ward->later_by) /* it is there, so this needs no memory */
+            covey_ties_add(&all->ward_places, NULL, place)->count -= ward->later_by;
+        else
+            covey_ties_remove(&all->ward_places, place);
+        covey_release(&runtime->options.allocator, (void *)ward->child.state);
+    }
+}
+
+covey_status covey_runtime_supervise(covey_runtime *runtime, covey_id supervisor,
+                                     const covey_child *child, size_t child_size)
+{
+    if (!covey_service_named_by(runtime, supervisor) ||
+        !runtime->supervision.policies[covey_id_kind(supervisor)].period)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "supervising needs an id from covey_runtime_add_supervisor");
+    return add_ward(runtime, supervisor, child, child_size);
+}
+
+/* ---- Supervisors ---- */
+
+/* The children come first, since they can be taken back after a failure and a service cannot. */
+covey_status covey_runtime_add_supervisor(covey_runtime *runtime,
+                                          const covey_supervisor *supervisor, covey_id *id)
+{
+    covey_supervisor copy;
+    if (!supervisor || !id || !covey_copy_sized(&copy, sizeof copy, supervisor) ||
+        (uint32_t)copy.strategy > COVEY_REST_FOR_ONE || (copy.child_count && !copy.children))
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "a supervisor needs its struct_size, a covey_strategy, the children "
+                               "that it counts and a place for its id");
+    covey_supervision *all = &runtime->supervision;
+    size_t first = all->ward_count;
+    covey_status status = COVEY_OK;
+    for (size_t i = 0; status == COVEY_OK && i < copy.child_count; i++)
+        status = add_ward(runtime, COVEY_NOBODY, (const char *)copy.children + i * copy.child_size,
+                          copy.child_size);
+    covey_service front = {sizeof front, .name = copy.name};
+    if (status == COVEY_OK)
+        status = covey_runtime_add_service(runtime, &front, NULL, COVEY_NOBODY, id);
+    if (status != COVEY_OK) {
+        drop_wards_from(runtime, first);
+        return status;
+    }
+    for (size_t i = first; i < all->ward_count; i++)
+        all->wards[i].supervisor = *id;
+    all->policies[covey_id_kind(*id)] =
+        (covey_policy){.strategy = copy.strategy,
+                       .max_restarts = copy.max_restarts ? copy.max_restarts : USUAL_MAX_RESTARTS,
+                       .period = copy.period ? copy.period : USUAL_PERIOD};
+    return COVEY_OK;
+}
+
+void covey_supervision_clear(covey_runtime *runtime)
+{
+    covey_ties_clear(&runtime->supervision.ties, &runtime->options.allocator);
+    runtime->supervision.fate_count = runtime->supervision.ending.page_count = 0;
+}
+
+void covey_supervision_free(covey_runtime *runtime)
+{
+    covey_supervision *all = &runtime->supervision;
+    const covey_allocator *allocator = &runtime->options.allocator;
+    drop_wards_from(runtime, 0);
+    covey_ties_clear(&all->ward_places, allocator);
+    covey_release(allocator, all->wards);
+    covey_release(allocator, all->fates);
+    covey_release(allocator, all->ending.pages);
+}

@@ -1,0 +1,266 @@
+#include "runtime/threads/thread_pool.h"
+
+#include "runtime/id.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Longer than the gaps within a tick. Waking a thread can take this long on a virtual machine. */
+#define SPIN_NANOSECONDS 1000000
+
+/* Where threads sleep until something that they watch has changed. */
+typedef struct bell {
+    pthread_mutex_t lock;
+    pthread_cond_t rung;
+    atomic_uint sleepers;
+} bell;
+
+typedef struct worker {
+    covey_crew *crew;
+    pthread_t thread;
+    uint32_t number;
+} worker;
+
+struct covey_crew {
+    /* `task` and `argument` are read only by a thread that holds a claim. */
+    alignas(64) _Atomic uint64_t unclaimed;
+    atomic_bool closing;
+    atomic_bool wants_extras;
+    covey_task *task;
+    void *argument;
+    alignas(64) atomic_uint unfinished;
+    alignas(64) bell work;
+    bell extra_work; /* for the workers that have no processor of their own */
+    bell done;
+    uint32_t hands;
+    uint64_t stride; /* bits 0, hands, 2 * hands and so on */
+    pid_t process;
+    uint32_t worker_count;
+    worker workers[COVEY_MAX_THREADS];
+};
+
+uint32_t covey_processors(void)
+{
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        count = CPU_COUNT(&allowed);
+#endif
+    return count > 1 ? (uint32_t)count : 1;
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#endif
+}
+
+static void await(covey_crew *crew, bell *bell, bool (*ready)(covey_crew *), bool spin_first)
+{
+    for (int64_t deadline = 0; spin_first;) {
+        for (int spin = 0; spin < 128; spin++) {
+            if (ready(crew))
+                return;
+            relax();
+        }
+        int64_t now = nanoseconds();
+        deadline = deadline ? deadline : now + SPIN_NANOSECONDS;
+        if (now >= deadline)
+            break;
+        sched_yield(); /* the thread that is waited for may need this core */
+    }
+    /* The sleeper counts itself and then looks; the ringer changes things and then counts. Both
+     * are sequentially consistent, so one of them always sees the other. */
+    pthread_mutex_lock(&bell->lock);
+    atomic_fetch_add(&bell->sleepers, 1);
+    while (!ready(crew))
+        pthread_cond_wait(&bell->rung, &bell->lock);
+    atomic_fetch_sub(&bell->sleepers, 1);
+    pthread_mutex_unlock(&bell->lock);
+}
+
+static void ring(bell *bell)
+{
+    if (!atomic_load(&bell->sleepers))
+        return;
+    pthread_mutex_lock(&bell->lock);
+    pthread_cond_broadcast(&bell->rung);
+    pthread_mutex_unlock(&bell->lock);
+}
+
+static bool has_work(covey_crew *crew)
+{
+    return atomic_load(&crew->unclaimed) || atomic_load(&crew->closing);
+}
+
+static bool has_extra_work(covey_crew *crew)
+{
+    return (atomic_load(&crew->wants_extras) && atomic_load(&crew->unclaimed)) ||
+           atomic_load(&crew->closing);
+}
+
+static bool is_done(covey_crew *crew)
+{
+    return atomic_load(&crew->unfinished) == 0;
+}
+
+static void perform(covey_crew *crew, uint32_t number)
+{
+    crew->task(crew->argument, number);
+    if (atomic_fetch_sub(&crew->unfinished, 1) == 1)
+        ring(&crew->done);
+}
+
+static void claim_tasks(covey_crew *crew, uint32_t thread)
+{
+    uint64_t own = crew->stride << thread;
+    for (uint64_t open; (open = atomic_load(&crew->unclaimed));) {
+        /* Another thread's are taken from the end that it will come to last. */
+        uint32_t number =
+            (uint32_t)(open & own ? __builtin_ctzll(open & own) : 63 - __builtin_clzll(open));
+        uint64_t bit = (uint64_t)1 << number;
+        if (atomic_fetch_and(&crew->unclaimed, ~bit) & bit)
+            perform(crew, number);
+    }
+}
+
+static void *work(void *argument)
+{
+    const worker *self = argument;
+    covey_crew *crew = self->crew;
+    (void)fesetenv(FE_DFL_ENV);
+    /* It starts asleep, since a runtime may never have a round to share. */
+    for (bool has_worked = false; !atomic_load(&crew->closing); has_worked = true) {
+        if (self->number < crew->hands)
+            await(crew, &crew->work, has_work, has_worked);
+        else
+            await(crew, &crew->extra_work, has_extra_work, has_worked);
+        claim_tasks(crew, self->number);
+    }
+    return NULL;
+}
+
+uint32_t covey_crew_hands(const covey_crew *crew)
+{
+    return crew->hands;
+}
+
+void covey_crew_run(covey_crew *crew, uint64_t numbers, uint32_t hands, covey_task *task,
+                    void *argument)
+{
+    crew->task = task;
+    crew->argument = argument;
+    atomic_store_explicit(&crew->unfinished, (unsigned)__builtin_popcountll(numbers),
+                          memory_order_relaxed);
+    uint32_t first = covey_take_lowest(&numbers);
+    if (atomic_load(&crew->wants_extras) != (hands > crew->hands))
+        atomic_store(&crew->wants_extras, hands > crew->hands);
+    atomic_store(&crew->unclaimed, numbers);
+    ring(&crew->work);
+    if (hands > crew->hands)
+        ring(&crew->extra_work);
+    perform(crew, first);
+    claim_tasks(crew, 0);
+    await(crew, &crew->done, is_done, true);
+}
+
+/* Linux can queue a new thread behind the one that made it, for milliseconds, beside an idle core.
+ * Barring that one core for a moment moves it off. It is then free to run anywhere again. */
+static void send_elsewhere(pthread_t thread)
+{
+#if defined(__linux__) && defined(CPU_COUNT)
+    cpu_set_t allowed;
+    int here = sched_getcpu();
+    if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)here, &others);
+    if (CPU_COUNT(&others) && pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        (void)pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+#else
+    (void)thread;
+#endif
+}
+
+bool covey_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    sigset_t all, old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    if (started)
+        send_elsewhere(*thread);
+    return started;
+}
+
+static bool start_workers(covey_crew *crew, uint32_t threads)
+{
+    for (; crew->worker_count + 1 < threads; crew->worker_count++) {
+        worker *next = &crew->workers[crew->worker_count];
+        *next = (worker){.crew = crew, .number = crew->worker_count + 1};
+        if (!covey_thread_start(&next->thread, work, next))
+            return false;
+    }
+    return true;
+}
+
+covey_status covey_crew_new(covey_crew **crew, const covey_allocator *allocator, uint32_t threads,
+                            covey_error *error)
+{
+    *crew = covey_allocate_zeroed(allocator, 1, sizeof **crew);
+    if (!*crew)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    (*crew)->work = (*crew)->extra_work = (*crew)->done =
+        (bell){.lock = PTHREAD_MUTEX_INITIALIZER, .rung = PTHREAD_COND_INITIALIZER};
+    (*crew)->process = getpid();
+    uint32_t processors = covey_processors();
+    (*crew)->hands = threads < processors ? threads : processors;
+    for (uint32_t bit = 0; bit < COVEY_MAX_THREADS; bit += (*crew)->hands)
+        (*crew)->stride |= (uint64_t)1 << bit;
+    if (start_workers(*crew, threads))
+        return COVEY_OK;
+    uint32_t started = (*crew)->worker_count + 1;
+    covey_crew_destroy(*crew, allocator);
+    *crew = NULL;
+    return covey_error_set(error, COVEY_ERROR_SYSTEM,
+                           "only %u of %u threads could be started; ask for fewer", started,
+                           threads);
+}
+
+static void dismiss(covey_crew *crew)
+{
+    atomic_store(&crew->closing, true);
+    ring(&crew->work);
+    ring(&crew->extra_work);
+    for (uint32_t i = 0; i < crew->worker_count; i++)
+        pthread_join(crew->workers[i].thread, NULL);
+    bell *bells[] = {&crew->work, &crew->extra_work, &crew->done};
+    for (size_t i = 0; i < COVEY_COUNT(bells); i++) {
+        pthread_mutex_destroy(&bells[i]->lock);
+        pthread_cond_destroy(&bells[i]->rung);
+    }
+}
+
+void covey_crew_destroy(covey_crew *crew, const covey_allocator *allocator)
+{
+    /* The child of a fork() has none of the threads, and would wait for them for ever. */
+    if (crew && crew->process == getpid())
+        dismiss(crew);
+    covey_release(allocator, crew);
+}

@@ -1,0 +1,92 @@
+#include "sim/cli/format/csv_writer.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/cli/format/number.h"
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+/* A spreadsheet runs a cell that starts with one of these. */
+#define FORMULA_STARTS "=+-@\t\r"
+
+static char *put_doubling_quotes(char *next, const char *text)
+{
+    for (; *text; text++) {
+        if (*text == '"')
+            *next++ = '"';
+        *next++ = *text;
+    }
+    return next;
+}
+
+char *put_name(char *next, const char *name, const char *ending)
+{
+    if (strspn(name, LETTERS) > 0 && !name[strspn(name, LETTERS "0123456789.-")])
+        return stpcpy(stpcpy(next, name), ending);
+    *next++ = '"';
+    if (strspn(name, FORMULA_STARTS "'") > 0)
+        *next++ = '\'';
+    next = stpcpy(put_doubling_quotes(next, name), ending);
+    *next++ = '"';
+    return next;
+}
+
+/* Each cell is followed by a comma, and the row's end takes the place of the last. */
+static void end_cell(output *output, char *end)
+{
+    *end = ',';
+    output_reach(output, end + 1);
+}
+
+static bool is_number(const char *text)
+{
+    char *end;
+    (void)strtod(text, &end);
+    return !*end && !text[strspn(text, "+-.0123456789eE")];
+}
+
+void cell_of_text(output *output, const char *text)
+{
+    char *next = output_room(output, 2 * strlen(text) + NAME_ROOM);
+    if (!next)
+        return;
+    if (strspn(text, FORMULA_STARTS) > 0 && !is_number(text)) {
+        next = put_name(next, text, "");
+    } else if (strpbrk(text, ",\"\r\n")) {
+        *next = '"';
+        next = stpcpy(put_doubling_quotes(next + 1, text), "\"");
+    } else {
+        next = stpcpy(next, text);
+    }
+    end_cell(output, next);
+}
+
+void cell_of_name(output *output, const char *name, const char *ending)
+{
+    char *next = output_room(output, 2 * strlen(name) + strlen(ending) + NAME_ROOM);
+    if (next)
+        end_cell(output, put_name(next, name, ending));
+}
+
+void cell_of_whole(output *output, uint64_t whole)
+{
+    char *next = output_room(output, DECIMAL_ROOM + 1);
+    if (next)
+        end_cell(output, decimal_of_whole(next, whole));
+}
+
+void cell_of_number(output *output, double number)
+{
+    char *next = output_room(output, DECIMAL_ROOM + 1);
+    if (next)
+        end_cell(output, isnan(number) ? next : decimal_of_double(next, number));
+}
+
+void cells_end_row(output *output)
+{
+    if (!output->failure)
+        output_end_row(output, output->buffer + output->used - 1);
+    /* Which empties the buffer if it is nearly full. */
+    (void)output_begin_row(output);
+}

@@ -1,0 +1,257 @@
+#include "sim/cli/format/output_file.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "sim/cli/format/output_file_destination.h"
+#include "sim/cli/signals.h"
+
+#define BUFFER_SIZE ((size_t)4 * OUTPUT_LONGEST_ROW)
+#define GZIP_WINDOW (MAX_WBITS + 16) /* the 16 asks for a gzip header */
+#define GZIP_MEMORY 8
+
+static exit_status complain_unwritable(const output *output, const char *reason)
+{
+    return complain(STATUS_FAILED, "cannot write %s to %s: %s", output->option,
+                    is_dash(output->path) ? "standard output" : output->path, reason);
+}
+
+/* ---- Opening ---- */
+
+/* Digits are mostly noise, so a higher level takes much longer and saves little. */
+static bool start_gzip(output *output)
+{
+    output->gzip = calloc(1, sizeof *output->gzip);
+    return output->gzip && deflateInit2(output->gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW,
+                                        GZIP_MEMORY, Z_DEFAULT_STRATEGY) == Z_OK;
+}
+
+static exit_status open_one(output *output)
+{
+    output->buffer = malloc(BUFFER_SIZE);
+    output->capacity = BUFFER_SIZE;
+    if (!output->buffer || (is_gzipped(output->path) && !start_gzip(output)))
+        return complain_unwritable(output, "out of memory");
+    covey_error error;
+    if (!output->is_standard &&
+        covey_draft_open(&output->draft, output->path, output->is_whole ? COVEY_DRAFT_WHOLE : 0,
+                         NULL, &error) != COVEY_OK)
+        return is_interrupted()
+                   ? complain(STATUS_INTERRUPTED, "interrupted while opening %s", output->path)
+                   : complain_unwritable(output, error.message);
+    output->descriptor = output->draft ? covey_draft_descriptor(output->draft) : STDOUT_FILENO;
+    return STATUS_DONE;
+}
+
+exit_status outputs_open(output *outputs, size_t count, sources sources, const char *standard_user)
+{
+    exit_status status = check_destinations(outputs, count, sources, standard_user);
+    interrupts_defer();
+    for (size_t i = 0; i < count && status == STATUS_DONE; i++)
+        if ((status = check_apart(outputs, i)) == STATUS_DONE)
+            status = open_one(&outputs[i]);
+    if (status != STATUS_DONE)
+        outputs_discard(outputs, count);
+    return status;
+}
+
+/* ---- Writing ---- */
+
+/* Takes back the last bytes that were written, if they are the end of an ordinary file. */
+static void unwrite(int descriptor, uint64_t size)
+{
+    struct stat file;
+    if (size && fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) &&
+        lseek(descriptor, 0, SEEK_CUR) == file.st_size &&
+        ftruncate(descriptor, file.st_size - (off_t)size) == 0)
+        (void)lseek(descriptor, 0, SEEK_END);
+}
+
+int write_fully(int descriptor, const char *bytes, size_t size)
+{
+    size_t done = 0;
+    int cause = 0;
+    while (done < size && !cause) {
+        ssize_t wrote = write(descriptor, bytes + done, size - done);
+        if (wrote > 0)
+            done += (size_t)wrote;
+        else if (wrote < 0 && errno == EAGAIN)
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+        else if (wrote == 0 || errno != EINTR)
+            cause = wrote ? errno : ENOSPC;
+    }
+    if (cause)
+        unwrite(descriptor, done);
+    return cause;
+}
+
+static void write_bytes(output *output, const char *bytes, size_t size)
+{
+    if (output->failure || (output->failure = write_fully(output->descriptor, bytes, size)))
+        return;
+    output->written += size;
+    output->written_tick_end = output->tick_end;
+}
+
+/* Only the end is flushed, so that the file's bytes do not depend on when this is called. */
+static void write_gzipped(output *output, char *bytes, size_t size, int flush)
+{
+    z_stream *gzip = output->gzip;
+    gzip->next_in = (unsigned char *)bytes;
+    gzip->avail_in = (unsigned)size;
+    do {
+        char packed[OUTPUT_LONGEST_ROW];
+        gzip->next_out = (unsigned char *)packed;
+        gzip->avail_out = sizeof packed;
+        (void)deflate(gzip, flush);
+        write_bytes(output, packed, sizeof packed - gzip->avail_out);
+    } while (gzip->avail_out == 0);
+}
+
+static void write_out(output *output, char *bytes, size_t size)
+{
+    if (output->gzip)
+        write_gzipped(output, bytes, size, Z_NO_FLUSH);
+    else
+        write_bytes(output, bytes, size);
+}
+
+/* A write within a tick leaves its last newline in the buffer. A file whose writer is killed there
+ * then ends in the middle of a line, and cannot be taken for one with fewer boids. */
+static void write_rows(output *output, char *rows, size_t size)
+{
+    size_t held = size && output->tick_end && output->written + size != output->tick_end;
+    write_out(output, rows, size - held);
+    output->used = 0;
+    if (held)
+        output->buffer[output->used++] = rows[size - 1];
+}
+
+void output_flush(output *output)
+{
+    write_rows(output, output->buffer, output->used);
+}
+
+void output_end_tick(output *output)
+{
+    if (output->failure || output->gzip)
+        return;
+    output->tick_end = output->written + output->used;
+    if (output->used == 0)
+        output->written_tick_end = output->tick_end;
+}
+
+void output_take_rows(output *output, struct output *batch)
+{
+    if (batch->failure && !output->failure)
+        output->failure = batch->failure;
+    if (batch->used == 0)
+        return;
+    if (output->used + batch->used <= BUFFER_SIZE - OUTPUT_LONGEST_ROW) {
+        output_reach(output, mempcpy(output->buffer + output->used, batch->buffer, batch->used));
+    } else {
+        /* The buffer takes one byte along, so that its write does not end with a row either. */
+        output->buffer[output->used++] = batch->buffer[0];
+        write_out(output, output->buffer, output->used);
+        write_rows(output, batch->buffer + 1, batch->used - 1);
+    }
+    batch->used = 0;
+}
+
+char *output_begin_row(output *output)
+{
+    if (output->path && output->used >= BUFFER_SIZE - OUTPUT_LONGEST_ROW)
+        output_flush(output);
+    return output->buffer + output->used;
+}
+
+void output_end_row(output *output, char *end)
+{
+    *end++ = '\n';
+    output->used = (size_t)(end - output->buffer);
+}
+
+char *output_room(output *output, size_t size)
+{
+    if (!output->failure && output->capacity - output->used < size) {
+        size_t capacity = 2 * (output->used + size);
+        char *larger = realloc(output->buffer, capacity);
+        output->failure = larger ? 0 : ENOMEM;
+        output->buffer = larger ? larger : output->buffer;
+        output->capacity = larger ? capacity : output->capacity;
+    }
+    return output->failure ? NULL : output->buffer + output->used;
+}
+
+void output_reach(output *output, const char *end)
+{
+    output->used = (size_t)(end - output->buffer);
+}
+
+void output_write(output *output, const void *bytes, size_t size)
+{
+    for (size_t done = 0, some; done < size && !output->failure; done += some) {
+        some = size - done < OUTPUT_LONGEST_ROW ? size - done : OUTPUT_LONGEST_ROW;
+        output_reach(output, mempcpy(output_begin_row(output), (const char *)bytes + done, some));
+    }
+}
+
+/* ---- Closing ---- */
+
+static exit_status close_one(output *output, covey_draft_fate fate)
+{
+    if (fate == COVEY_DRAFT_FAILED && covey_draft_has_earlier(output->draft))
+        complain(STATUS_FAILED, "%s is as it was; what was written this time is in %s",
+                 output->path, covey_draft_path(output->draft));
+    covey_error error;
+    covey_status status = covey_draft_close(output->draft, fate, &error);
+    output->draft = NULL;
+    if (output->gzip)
+        deflateEnd(output->gzip);
+    free(output->gzip);
+    free(output->buffer);
+    return status == COVEY_OK ? STATUS_DONE : complain_unwritable(output, error.message);
+}
+
+void outputs_discard(output *outputs, size_t count)
+{
+    while (count > 0)
+        close_one(&outputs[--count], COVEY_DRAFT_DISCARDED);
+}
+
+static exit_status finish(output *output)
+{
+    output_flush(output);
+    if (output->gzip)
+        write_gzipped(output, output->buffer, 0, Z_FINISH);
+    if (output->failure && output->tick_end)
+        unwrite(output->descriptor, output->written - output->written_tick_end);
+    return output->failure ? complain_unwritable(output, strerror(output->failure)) : STATUS_DONE;
+}
+
+static bool is_worthless(const output *output)
+{
+    struct stat file;
+    return (output->is_whole && output->failure) ||
+           (fstat(output->descriptor, &file) == 0 && file.st_size == 0);
+}
+
+exit_status outputs_close(output *outputs, size_t count, exit_status work)
+{
+    bool is_written = true;
+    for (size_t i = 0; i < count; i++)
+        is_written &= finish(&outputs[i]) == STATUS_DONE;
+    for (size_t i = 0; i < count; i++) {
+        covey_draft_fate fate = work == STATUS_DONE && is_written ? COVEY_DRAFT_DONE
+                                : is_worthless(&outputs[i])       ? COVEY_DRAFT_DISCARDED
+                                                                  : COVEY_DRAFT_FAILED;
+        is_written &= close_one(&outputs[i], fate) == STATUS_DONE;
+    }
+    return (work == STATUS_DONE || work == STATUS_INTERRUPTED) && !is_written ? STATUS_FAILED
+                                                                              : work;
+}

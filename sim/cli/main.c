@@ -1,0 +1,137 @@
+/* The `covey` command. It knows the library only by its public headers. */
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/cli/commands.h"
+#include "sim/cli/signals.h"
+#include "sim/cli/manual.h"
+#include "sim/cli/main_streams.h"
+#include "sim/cli/warnings.h"
+
+#define HELP_COLUMN 21
+
+static exit_status print_version(void)
+{
+    printf("covey %s\n", covey_version());
+    return STATUS_DONE;
+}
+
+static void print_commands(FILE *stream, const command *table, int width)
+{
+    for (const command *command = table; command->name; command++)
+        (void)fprintf(stream, "  %-*s%s\n", width, command->name, command->help);
+}
+
+static void print_overview(FILE *stream)
+{
+    (void)fprintf(stream, "Usage: covey COMMAND [ARGUMENT...]\n\n"
+                          "Runs simulations in which every agent is an actor.\n\nCommands:\n");
+    print_commands(stream, commands, 8);
+    (void)fprintf(stream, "\n'covey COMMAND --help' lists a command's options, and "
+                          "'covey --version' the version.\n");
+}
+
+static void print_family(FILE *stream, const command *head)
+{
+    (void)fprintf(stream, "Usage: covey %s %s\n\n%s.\n\nCommands:\n", head->name, head->usage,
+                  head->help);
+    print_commands(stream, head->family, 15);
+    (void)fprintf(stream, "\n'covey %s COMMAND --help' lists a command's options.\n", head->name);
+}
+
+static exit_status print_help(const command *command)
+{
+    printf("Usage: covey %s %s\n\n%s.\n\nOptions:\n", command->name, command->usage, command->help);
+    for (const option *const *next = command->options; *next; next++) {
+        const option *option = *next;
+        int width = printf("  ");
+        if (option->letter)
+            width += printf("-%c, ", option->letter);
+        width += printf("--%s %s", option->name, option->value ? option->value : "");
+        if (width >= HELP_COLUMN)
+            width = printf("\n") - 1;
+        printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+    }
+    printf("\nA file named - is standard input or output.\n"
+           "Exit status: 0 done, 1 failed, 2 bad usage or input, 130 interrupted.\n");
+    return STATUS_DONE;
+}
+
+static exit_status perform(const command *command, char **arguments)
+{
+    request request;
+    exit_status status =
+        request_parse(&request, command->name, command->operand, command->options, arguments);
+    warnings_print_all(request.log);
+    if (status == STATUS_DONE)
+        status = request.help      ? print_help(command)
+                 : request.version ? print_version()
+                                   : command->perform(&request);
+    request_release(&request);
+    return warnings_finish(status);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
+
+static exit_status enter(const command *command, bool wants_help, char **arguments)
+{
+    return wants_help ? print_help(command) : perform(command, arguments);
+}
+
+static exit_status enter_family(const command *head, bool wants_help, char **arguments)
+{
+    const char *word = arguments[0];
+    if (!word || asks_for_help(word)) {
+        print_family(word || wants_help ? stdout : stderr, head);
+        return word || wants_help ? STATUS_DONE : STATUS_BAD_INPUT;
+    }
+    if (strcmp(word, "--version") == 0)
+        return print_version();
+    for (const command *command = head->family; command->name; command++)
+        if (strcmp(strchr(command->name, ' ') + 1, word) == 0)
+            return enter(command, wants_help, arguments + 1);
+    if (strchr(word, '.'))
+        return complain(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey %s %s'?",
+                        word, head->family->name, word);
+    return complain(STATUS_BAD_INPUT, "'%s %s' is not a command; see 'covey %s --help'", head->name,
+                    word, head->name);
+}
+
+static exit_status dispatch(char **arguments)
+{
+    const char *name = arguments[0];
+    if (!name) {
+        print_overview(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    if (strcmp(name, "--version") == 0)
+        return print_version();
+    if (strcmp(name, "--manual") == 0)
+        return print_manual();
+    if (strcmp(name, "--completion") == 0)
+        return print_completion();
+    bool wants_help = asks_for_help(name);
+    if (wants_help && !arguments[1]) {
+        print_overview(stdout);
+        return STATUS_DONE;
+    }
+    name = wants_help ? arguments[1] : name;
+    for (const command *command = commands; command->name; command++)
+        if (strcmp(command->name, name) == 0)
+            return (command->family ? enter_family : enter)(command, wants_help,
+                                                            arguments + 1 + wants_help);
+    if (strchr(name, '.'))
+        return complain(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey run %s'?",
+                        name, name);
+    return complain(STATUS_BAD_INPUT, "'%s' is not a command; see 'covey --help'", name);
+}
+
+int main(int count, char **arguments)
+{
+    streams_open();
+    interrupts_catch();
+    return (int)streams_close(dispatch(arguments + (count > 0)));
+}

@@ -1,0 +1,26 @@
+/* Runs a world in a czmq actor, while the calling thread draws progress and minds interrupts.
+ *
+ *   the actor sends   its tick, every few hundredths of a second, and last that it has finished
+ *   the caller sends  "STOP" to end the run early, and czmq's "$TERM" once it has finished */
+#ifndef COVEY_SIM_CLI_RUN_LOOP_H
+#define COVEY_SIM_CLI_RUN_LOOP_H
+
+#include "sim/cli/run/realtime.h"
+#include "sim/cli/run/progress.h"
+#include "sim/cli/run/outputs.h"
+
+typedef struct outcome {
+    double seconds;    /* spent in stepping, and not in writing */
+    bool is_over;      /* the run reached its end */
+    covey_error error; /* its status is COVEY_OK unless the world failed */
+} outcome;
+
+/* czmq aborts or hangs if it cannot have what it wants. This counts the outputs' needs too, so that
+ * it can come before they are opened. */
+exit_status check_room_to_step(void);
+
+/* Returns when the run is over, or when the world fails, an output fails or the user interrupts.
+ * With no `pace` it runs as fast as it can. */
+outcome step_to_the_end(covey_world *world, recording *recording, progress *progress, pace *pace);
+
+#endif

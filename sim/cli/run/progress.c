@@ -1,0 +1,107 @@
+#include "sim/cli/run/progress.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "sim/cli/main_clock.h"
+
+#define SECONDS_BETWEEN_DRAWS 0.1
+#define SECONDS_BEFORE_ESTIMATE 0.5
+#define USUAL_COLUMNS 80
+#define BAR "########################"
+
+static atomic_int width_on_screen;
+
+static int terminal_columns(void)
+{
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
+                                                                       : USUAL_COLUMNS;
+}
+
+static void estimate(char *text, size_t size, double elapsed, double done)
+{
+    if (elapsed < SECONDS_BEFORE_ESTIMATE || !(done > 0))
+        return;
+    double left = elapsed * (1 - done) / done;
+    if (left < 100)
+        (void)snprintf(text, size, ", %.0f s left", left);
+    else if (left < 6000)
+        (void)snprintf(text, size, ", %.0f min left", left / 60);
+    else
+        (void)snprintf(text, size, ", %.1f h left", left / 3600);
+}
+
+/* Carriage returns and spaces work on every terminal. A line that wrapped could not be redrawn. */
+static void draw(progress *progress, double count, double now)
+{
+    double first = (double)progress->first, last = (double)progress->last;
+    count = count < last ? count : last;
+    double done = count / last;
+    char left[40] = "", line[160];
+    estimate(left, sizeof left, now - progress->started, (count - first) / (last - first));
+    int cells = (int)strlen(BAR), most = terminal_columns() - 1;
+    int width = snprintf(line, sizeof line, "[%-*.*s] %3d%%  %s %" PRIu64 " of %" PRIu64 "%s",
+                         cells, (int)(done * cells), BAR, (int)(done * 100), progress->unit,
+                         (uint64_t)count, progress->last, left);
+    width = width > progress->width ? width : progress->width;
+    progress->width = width < most ? width : most;
+    (void)fprintf(stderr, "\r%-*.*s", progress->width, progress->width, line);
+    width_on_screen = progress->width;
+    progress->drawn = now;
+}
+
+progress progress_start_at(bool is_wanted, const char *unit, uint64_t first, uint64_t last)
+{
+    progress progress = {.is_shown = is_wanted && last > first && isatty(STDERR_FILENO),
+                         .unit = unit,
+                         .first = first,
+                         .last = last,
+                         .started = clock_seconds()};
+    if (progress.is_shown)
+        draw(&progress, (double)first, progress.started);
+    return progress;
+}
+
+progress progress_start(bool is_wanted, uint64_t final_tick)
+{
+    return progress_start_at(is_wanted, "tick", 0, final_tick);
+}
+
+void progress_reach(progress *progress, double count)
+{
+    double now = clock_seconds();
+    if (progress->is_shown && now - progress->drawn >= SECONDS_BETWEEN_DRAWS)
+        draw(progress, count, now);
+}
+
+void progress_update(progress *progress, uint64_t tick)
+{
+    progress_reach(progress, (double)tick);
+}
+
+void progress_clear_any(void)
+{
+    int drawn = atomic_exchange(&width_on_screen, 0);
+    if (!drawn)
+        return;
+    /* The two more cover the ^C that the terminal echoes. */
+    int width = drawn + 2, most = terminal_columns() - 1;
+    (void)fprintf(stderr, "\r%*s\r", width < most ? width : most, "");
+}
+
+void progress_clear(const progress *progress)
+{
+    if (progress->is_shown)
+        progress_clear_any();
+}
+
+void progress_end(progress *progress)
+{
+    progress_clear(progress);
+    progress->is_shown = false;
+}

@@ -1,0 +1,222 @@
+/* The trajectory of a scenario that has actors and no boids: each actor's state, as CSV.
+ *
+ * There is a column for each element of each field, and roles share those that have the same name.
+ */
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/cli/format/csv_writer.h"
+#include "sim/cli/format/number.h"
+#include "sim/cli/run/outputs_tables.h"
+
+typedef struct column {
+    const char *name;
+    uint32_t index;
+    bool is_array;
+} column;
+
+typedef struct columns {
+    column *items;
+    size_t count, capacity;
+} columns;
+
+/* ---- Roles and columns ---- */
+
+/* Every role, and no other kind, has the metric ROLE.count. */
+static bool is_role(const covey_world *world, covey_id kind)
+{
+    char metric[COVEY_NAME_ROOM + sizeof ".count"];
+    size_t index;
+    (void)snprintf(metric, sizeof metric, "%s.count",
+                   covey_runtime_kind_name(covey_world_runtime(world), kind));
+    return covey_world_find_metric(world, metric, &index, NULL) == COVEY_OK;
+}
+
+/* The next role from the kind at `*index` on, or COVEY_NOBODY. */
+static covey_id next_role(const covey_world *world, size_t *index)
+{
+    covey_id kind;
+    while ((kind = covey_runtime_kind_at(covey_world_runtime(world), (*index)++)) &&
+           !is_role(world, kind))
+        continue;
+    return kind;
+}
+
+static uint32_t element_count(const covey_field *field)
+{
+    return field->type == COVEY_TEXT ? 1 : field->size / covey_field_width(field->type);
+}
+
+/* NULL if the layout has nothing for that column. */
+static const covey_field *field_for(const covey_layout *layout, column column)
+{
+    const covey_field *field = covey_field_called(layout, column.name);
+    uint32_t count = field ? element_count(field) : 0;
+    return column.index < count && column.is_array == (count > 1) ? field : NULL;
+}
+
+static bool add_field(columns *columns, const covey_field *field)
+{
+    uint32_t count = element_count(field), known = 0;
+    for (size_t i = 0; i < columns->count; i++)
+        known += columns->items[i].is_array == (count > 1) &&
+                 strcmp(columns->items[i].name, field->name) == 0;
+    if (!covey_reserve(NULL, &columns->items, &columns->capacity, columns->count + count,
+                       sizeof(column)))
+        return false;
+    for (uint32_t index = known; index < count; index++)
+        columns->items[columns->count++] = (column){field->name, index, count > 1};
+    return true;
+}
+
+/* Free the items with covey_release. A lack of memory is the output's failure. */
+static columns columns_of(const covey_world *world, output *output)
+{
+    columns columns = {0};
+    covey_id role;
+    for (size_t next = 0; (role = next_role(world, &next));) {
+        const covey_layout *layout = covey_runtime_layout(covey_world_runtime(world), role);
+        for (uint32_t i = 0; i < layout->field_count && !output->failure; i++)
+            if (!add_field(&columns, &layout->fields[i]))
+                output->failure = ENOMEM;
+    }
+    return columns;
+}
+
+static void write_header(output *output, const covey_world *world, const choice *metrics)
+{
+    (void)metrics;
+    static const char *const first[] = {"tick", "id", "role"};
+    for (size_t i = 0; i < COVEY_COUNT(first); i++)
+        cell_of_text(output, first[i]);
+    columns columns = columns_of(world, output);
+    for (size_t i = 0; i < columns.count; i++) {
+        column column = columns.items[i];
+        char ending[sizeof ".4294967295"] = "";
+        for (size_t j = 0; j < COVEY_COUNT(first); j++)
+            if (strcmp(column.name, first[j]) == 0)
+                (void)snprintf(ending, sizeof ending, ".state");
+        if (column.is_array)
+            (void)snprintf(ending, sizeof ending, ".%" PRIu32, column.index);
+        cell_of_name(output, column.name, ending);
+    }
+    cells_end_row(output);
+    covey_release(NULL, columns.items);
+}
+
+/* ---- Values ---- */
+
+static void write_signed(output *output, uint64_t bits, uint32_t width)
+{
+    uint64_t sign = (uint64_t)1 << (8 * width - 1);
+    char digits[DECIMAL_ROOM + 2] = "-";
+    *(bits & sign ? decimal_of_whole(digits + 1, 2 * sign - bits)
+                  : decimal_of_whole(digits, bits)) = '\0';
+    cell_of_text(output, digits);
+}
+
+/* An empty cell means that the role has no such field, so NaN is spelt out. */
+static void write_real(output *output, uint64_t bits, bool is_single)
+{
+    float single;
+    double wide;
+    memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
+    memcpy(&wide, &bits, sizeof wide);
+    char digits[DECIMAL_ROOM + 1];
+    if (is_single && isfinite(single)) {
+        *decimal_of_float(digits, single) = '\0';
+        cell_of_text(output, digits);
+    } else if (isnan(is_single ? (double)single : wide)) {
+        cell_of_text(output, "NaN");
+    } else {
+        cell_of_number(output, is_single ? (double)single : wide);
+    }
+}
+
+static void write_text(output *output, const covey_field *field, const char *state)
+{
+    char text[COVEY_MAX_LAYOUT_SIZE + 1];
+    *(char *)mempcpy(text, state + field->offset, field->size) = '\0';
+    cell_of_text(output, text);
+}
+
+static void write_value(output *output, covey_runtime *runtime, const covey_field *field,
+                        const char *state, uint32_t index)
+{
+    char name[COVEY_NAME_ROOM] = "";
+    uint64_t bits = covey_field_bits(field, state, index);
+    switch (field->type) {
+    case COVEY_I8:
+    case COVEY_I16:
+    case COVEY_I32:
+    case COVEY_I64:
+        write_signed(output, bits, covey_field_width(field->type));
+        break;
+    case COVEY_F32:
+    case COVEY_F64:
+        write_real(output, bits, field->type == COVEY_F32);
+        break;
+    case COVEY_ID:
+        cell_of_text(output, bits ? covey_runtime_name(runtime, bits, name, sizeof name) : "");
+        break;
+    case COVEY_BLOB:
+        if (bits)
+            (void)snprintf(name, sizeof name, "%016" PRIx64,
+                           covey_blob_digest(covey_runtime_blobs(runtime), bits));
+        cell_of_text(output, name);
+        break;
+    case COVEY_TEXT:
+        write_text(output, field, state);
+        break;
+    default:
+        cell_of_whole(output, bits);
+    }
+}
+
+/* ---- Rows ---- */
+
+/* `fields` has room for one for each column. */
+static void write_role(output *output, covey_runtime *runtime, covey_id role, columns columns,
+                       const covey_field **fields)
+{
+    const covey_layout *layout = covey_runtime_layout(runtime, role);
+    for (size_t i = 0; i < columns.count; i++)
+        fields[i] = field_for(layout, columns.items[i]);
+    for (covey_span span = {0}; !output->failure && covey_runtime_view(runtime, role, &span);) {
+        for (size_t actor = 0; actor < span.count; actor++) {
+            cell_of_whole(output, covey_runtime_tick(runtime));
+            cell_of_whole(output, covey_number_of(span.first + actor));
+            cell_of_name(output, covey_runtime_kind_name(runtime, role), "");
+            for (size_t i = 0; i < columns.count; i++)
+                if (fields[i])
+                    write_value(output, runtime, fields[i],
+                                (const char *)span.records + actor * layout->size,
+                                columns.items[i].index);
+                else
+                    cell_of_text(output, "");
+            cells_end_row(output);
+        }
+    }
+}
+
+static covey_status write_rows(output *output, const covey_world *world, choice *metrics,
+                               covey_error *error)
+{
+    (void)metrics, (void)error;
+    columns columns = columns_of(world, output);
+    const covey_field **fields = calloc(columns.count + 1, sizeof(const covey_field *));
+    if (!fields)
+        output->failure = ENOMEM;
+    covey_id role;
+    for (size_t next = 0; fields && (role = next_role(world, &next));)
+        write_role(output, covey_world_runtime(world), role, columns, fields);
+    free(fields);
+    covey_release(NULL, columns.items);
+    return COVEY_OK;
+}
+
+const table state_table = {write_header, write_rows};

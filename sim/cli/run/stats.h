@@ -1,0 +1,14 @@
+/* `--stats`: where a run's messages and time went. */
+#ifndef COVEY_SIM_CLI_RUN_STATS_H
+#define COVEY_SIM_CLI_RUN_STATS_H
+
+#include <stdio.h>
+
+#include "sim/cli/format/json_writer.h"
+
+/* As tables. */
+void print_stats(FILE *stream, const covey_runtime *runtime);
+/* As one object. */
+void json_text_stats(json_text *text, const covey_runtime *runtime);
+
+#endif

@@ -1,0 +1,213 @@
+/* Every boid's position and velocity, as CSV or as extended XYZ. */
+#include <errno.h>
+#include <string.h>
+
+#include "sim/cli/format/csv_writer.h"
+#include "sim/cli/format/number.h"
+#include "sim/cli/run/trajectory_relay.h"
+#include "sim/cli/run/outputs_tables.h"
+
+#define SHORT_LABEL 32
+#define SPANS_A_LEG 12
+
+/* Text that many rows share, worked out once. A group's name has at most a few hundred bytes. */
+typedef struct label {
+    size_t length;
+    char text[OUTPUT_LONGEST_ROW / 16];
+} label;
+
+/* What differs between the formats. A row is its opening, and then the rest. */
+typedef struct format {
+    void (*label)(const covey_world *world, uint32_t group, label *opening, label *name);
+    char *(*put_rest)(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
+                      uint32_t dimensions);
+} format;
+
+static void end_label(label *label, const char *end)
+{
+    label->length = (size_t)(end - label->text);
+}
+
+static char *put_label(char *next, const label *label)
+{
+    /* A fixed size needs no call, and what spills is written over. */
+    if (label->length <= SHORT_LABEL)
+        memcpy(next, label->text, SHORT_LABEL);
+    else
+        memcpy(next, label->text, label->length);
+    return next + label->length;
+}
+
+static char *put_char(char *next, char character)
+{
+    *next = character;
+    return next + 1;
+}
+
+static char *put_position(char *next, char separator, const covey_boid3 *boid, uint32_t dimensions)
+{
+    next = decimal_spill_double(put_char(next, separator), boid->x);
+    next = decimal_spill_double(put_char(next, separator), boid->y);
+    return dimensions == 3 ? decimal_spill_double(put_char(next, separator), boid->z) : next;
+}
+
+static char *put_velocity(char *next, char separator, const covey_boid3 *boid, uint32_t dimensions)
+{
+    next = decimal_spill_float(put_char(next, separator), boid->vx);
+    next = decimal_spill_float(put_char(next, separator), boid->vy);
+    return dimensions == 3 ? decimal_spill_float(put_char(next, separator), boid->vz) : next;
+}
+
+typedef struct frame {
+    const covey_world *world;
+    format format;
+    covey_span *spans;
+    size_t count, capacity;
+} frame;
+
+static void compose_leg(const void *user, size_t leg, output *draft)
+{
+    const frame *frame = user;
+    const uint32_t dimensions = covey_world_dimensions(frame->world);
+    label opening = {0}, group = {0};
+    uint64_t labelled = UINT64_MAX;
+    for (size_t at = leg * SPANS_A_LEG; at < frame->count && at < (leg + 1) * SPANS_A_LEG; at++) {
+        covey_span span = frame->spans[at];
+        for (uint32_t i = 0; i < span.count; i++) {
+            covey_boid3 boid = covey_boid_at(span.records, i, dimensions);
+            if (boid.group != labelled)
+                frame->format.label(frame->world, boid.group, &opening, &group);
+            labelled = boid.group;
+            char *next = output_room(draft, 3 * sizeof(label));
+            if (!next)
+                return;
+            next =
+                frame->format.put_rest(put_label(next, &opening), covey_number_of(span.first + i),
+                                       &group, &boid, dimensions);
+            output_reach(draft, put_char(next, '\n'));
+        }
+    }
+}
+
+static void write_boids(output *output, const covey_world *world, format format)
+{
+    const covey_runtime *runtime = covey_world_runtime(world);
+    frame frame = {world, .format = format};
+    size_t boids = 0;
+    for (covey_span span = {0};
+         !output->failure && covey_runtime_view(runtime, covey_world_boids(world), &span);
+         boids += span.count) {
+        if (covey_reserve(NULL, &frame.spans, &frame.capacity, frame.count + 1, sizeof span))
+            frame.spans[frame.count++] = span;
+        else
+            output->failure = ENOMEM;
+    }
+    /* A crowd that many have left is in short spans, which are not worth handing over. */
+    bool is_dense = boids > frame.count * COVEY_MAX_RUN / 8;
+    relay_run(output, (frame.count + SPANS_A_LEG - 1) / SPANS_A_LEG,
+              is_dense ? covey_runtime_threads(runtime) : 1, compose_leg, &frame);
+    covey_release(NULL, frame.spans);
+}
+
+/* A host may have spawned a boid of a group that does not exist. */
+static const char *name_of(const covey_world *world, uint32_t group)
+{
+    const char *name = covey_world_group_name(world, group);
+    return name ? name : "?";
+}
+
+/* ---- CSV ---- */
+
+static void write_csv_header(output *output, const covey_world *world, const choice *metrics)
+{
+    (void)metrics;
+    output_end_row(output, stpcpy(output_begin_row(output), covey_world_dimensions(world) == 3
+                                                                ? "tick,id,group,x,y,z,vx,vy,vz"
+                                                                : "tick,id,group,x,y,vx,vy"));
+}
+
+static void label_csv(const covey_world *world, uint32_t group, label *opening, label *name)
+{
+    end_label(opening, put_char(decimal_spill_whole(opening->text, covey_world_tick(world)), ','));
+    end_label(name, put_name(put_char(name->text, ','), name_of(world, group), ""));
+}
+
+static char *put_csv(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
+                     uint32_t dimensions)
+{
+    next = put_label(decimal_spill_whole(next, number), group);
+    return put_velocity(put_position(next, ',', boid, dimensions), ',', boid, dimensions);
+}
+
+static covey_status write_csv_rows(output *output, const covey_world *world, choice *metrics,
+                                   covey_error *error)
+{
+    (void)metrics, (void)error;
+    write_boids(output, world, (format){label_csv, put_csv});
+    return COVEY_OK;
+}
+
+const table trajectory_table = {write_csv_header, write_csv_rows};
+
+/* ---- Extended XYZ ---- */
+
+static void write_no_header(output *output, const covey_world *world, const choice *metrics)
+{
+    (void)output, (void)world, (void)metrics;
+}
+
+/* Readers want a chemical element for a species, and colour by it. OVITO takes no other text. */
+static void label_xyz(const covey_world *world, uint32_t group, label *opening, label *name)
+{
+    (void)world;
+    static const char *const elements[] = {"C",  "O",  "N",  "S",  "F",  "P",  "B",  "H",
+                                           "Si", "Cl", "Fe", "Cu", "Na", "Mg", "Al", "Li"};
+    end_label(opening, stpcpy(opening->text, elements[group % COVEY_COUNT(elements)]));
+    end_label(name, decimal_spill_whole(put_char(name->text, ' '), group));
+}
+
+static char *put_xyz(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
+                     uint32_t dimensions)
+{
+    (void)dimensions;
+    char *velocity = put_position(next, ' ', boid, 3);
+    char *end = put_velocity(velocity, ' ', boid, 3);
+    next = put_label(decimal_spill_whole(put_char(end, ' '), number), group);
+    /* ASE knows only momenta and masses, and with a mass of 1 the momentum is the velocity. */
+    return stpcpy(mempcpy(next, velocity, (size_t)(end - velocity)), " 1");
+}
+
+/* A 2-D world is a slab of depth 1, and an open one has no box. */
+static char *put_box(char *next, const covey_world_info *info)
+{
+    if (strcmp(info->edges, "open") != 0) {
+        next = decimal_spill_double(stpcpy(next, "Lattice=\""), info->size[0]);
+        next = decimal_spill_double(stpcpy(next, " 0 0 0 "), info->size[1]);
+        next = decimal_spill_double(stpcpy(next, " 0 0 0 "),
+                                    info->dimensions == 3 ? info->size[2] : 1);
+        next = stpcpy(next, "\" ");
+    }
+    return stpcpy(next, strcmp(info->edges, "wrap") != 0 ? "pbc=\"F F F\""
+                        : info->dimensions == 3          ? "pbc=\"T T T\""
+                                                         : "pbc=\"T T F\"");
+}
+
+static covey_status write_xyz_frame(output *output, const covey_world *world, choice *metrics,
+                                    covey_error *error)
+{
+    (void)metrics;
+    covey_world_info info = {.struct_size = sizeof info};
+    covey_status status = covey_world_describe((covey_world *)world, &info);
+    if (status != COVEY_OK)
+        return covey_error_set(error, status, "%s", covey_world_error(world)->message);
+    uint64_t boids = covey_runtime_population(covey_world_runtime(world), covey_world_boids(world));
+    output_end_row(output, decimal_spill_whole(output_begin_row(output), boids));
+    char *next = stpcpy(put_box(output_begin_row(output), &info),
+                        " Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:I:1"
+                        ":momenta:R:3:masses:R:1 tick=");
+    output_end_row(output, decimal_spill_whole(next, covey_world_tick(world)));
+    write_boids(output, world, (format){label_xyz, put_xyz});
+    return COVEY_OK;
+}
+
+const table xyz_table = {write_no_header, write_xyz_frame};

@@ -1,0 +1,99 @@
+/* `covey keygen`, and the reading of what it makes. */
+#include "sim/cli/serve/curve_keys.h"
+
+#include <czmq.h>
+
+#include "sim/cli/commands.h"
+
+#define KEY_TEXT_SIZE 41
+#define MOST_LINES 100
+
+static exit_status need_curve(void)
+{
+    return zmq_has("curve")
+               ? STATUS_DONE
+               : complain(STATUS_FAILED, "this system's libzmq was built without CURVE");
+}
+
+/* Finds `NAME = "KEY"`. czmq's own reader would print its complaints on standard output. */
+static bool read_key(const char *path, const char *name, uint8_t *key)
+{
+    FILE *file = fopen(path, "re");
+    bool found = false;
+    char line[256], word[16], text[KEY_TEXT_SIZE + 1];
+    for (int i = 0; file && !found && i < MOST_LINES && fgets(line, sizeof line, file); i++)
+        found = sscanf(line, " %15s = \"%41[!#-~]", word, text) == 2 && strcmp(word, name) == 0 &&
+                strlen(text) == KEY_TEXT_SIZE - 1 && zmq_z85_decode(key, text);
+    if (file)
+        (void)fclose(file);
+    return found;
+}
+
+exit_status load_secret_key(const char *path, uint8_t key[KEY_SIZE])
+{
+    if (need_curve() != STATUS_DONE)
+        return STATUS_FAILED;
+    if (!read_key(path, "secret-key", key))
+        return access(path, R_OK) != 0
+                   ? complain(STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno))
+                   : complain(STATUS_BAD_INPUT,
+                              "%s holds no secret key; --key takes the NAME.key_secret that "
+                              "'covey keygen NAME' makes",
+                              path);
+    return STATUS_DONE;
+}
+
+bool is_listed(const char *folder, const uint8_t *key)
+{
+    DIR *listing = opendir(folder);
+    bool found = false;
+    for (struct dirent *entry; listing && !found && (entry = readdir(listing));) {
+        const char *ending = strrchr(entry->d_name, '.');
+        char path[2 * PATH_MAX];
+        uint8_t listed[KEY_SIZE];
+        (void)snprintf(path, sizeof path, "%s/%s", folder, entry->d_name);
+        found = ending && strcmp(ending, ".key") == 0 && read_key(path, "public-key", listed) &&
+                (!key || memcmp(listed, key, KEY_SIZE) == 0);
+    }
+    if (listing)
+        closedir(listing);
+    return found;
+}
+
+/* Never replaces a file, and a secret one is private from the moment that it exists. */
+static exit_status save(const char *path, const char *public_key, const char *secret_key)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, secret_key ? 0600 : 0666);
+    if (file < 0)
+        return complain(errno == EEXIST ? STATUS_BAD_INPUT : STATUS_FAILED, "cannot create %s: %s",
+                        path, strerror(errno));
+    bool is_written = dprintf(file, "# A %s CURVE key.\ncurve\n    public-key = \"%s\"\n",
+                              secret_key ? "secret" : "public", public_key) > 0 &&
+                      (!secret_key || dprintf(file, "    secret-key = \"%s\"\n", secret_key) > 0);
+    if (close(file) == 0 && is_written)
+        return STATUS_DONE;
+    exit_status status = complain(STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
+    (void)unlink(path);
+    return status;
+}
+
+exit_status perform_keygen(const request *request)
+{
+    if (!request->key)
+        return complain(STATUS_BAD_INPUT, "keygen needs a name, as in 'covey keygen server'");
+    char public_key[KEY_TEXT_SIZE], secret_key[KEY_TEXT_SIZE];
+    if (need_curve() != STATUS_DONE || zmq_curve_keypair(public_key, secret_key) != 0)
+        return STATUS_FAILED;
+    char public_path[2 * PATH_MAX], secret_path[2 * PATH_MAX];
+    (void)snprintf(public_path, sizeof public_path, "%s.key", request->key);
+    (void)snprintf(secret_path, sizeof secret_path, "%s.key_secret", request->key);
+    exit_status status = save(secret_path, public_key, secret_key);
+    if (status != STATUS_DONE)
+        return status;
+    status = save(public_path, public_key, NULL);
+    if (status != STATUS_DONE)
+        (void)unlink(secret_path);
+    else if (!request->quiet)
+        printf("public  %s\nsecret  %s\n", public_path, secret_path);
+    return status;
+}

@@ -1,0 +1,13 @@
+/* CURVE keys, in the certificate files that czmq and pyzmq both read. */
+#ifndef COVEY_SIM_CLI_SERVE_CURVE_KEYS_H
+#define COVEY_SIM_CLI_SERVE_CURVE_KEYS_H
+
+#include "sim/cli/main_exit.h"
+
+#define KEY_SIZE 32
+
+exit_status load_secret_key(const char *path, uint8_t key[KEY_SIZE]);
+/* Whether some NAME.key in the folder holds this public key; for NULL, any at all. */
+bool is_listed(const char *folder, const uint8_t *key);
+
+#endif

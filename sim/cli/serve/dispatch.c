@@ -1,0 +1,126 @@
+/* The table of requests. */
+#include "sim/cli/serve/server_server.h"
+
+static answer answer_help;
+
+/* clang-format off */
+static const service services[] = {
+    {"help", answer_help, "", "", .help = "list the requests and their arguments"},
+    {"info", answer_info, "", "", .help = "describe the world, and say where frames are published"},
+    {"status", answer_status, "", "", .help = "give the hash, and whether the world is running"},
+    {"step", answer_step, "", "ticks ", .help = "run some ticks, and reply with their events",
+     .runs_ticks = true},
+    {"run", answer_run, "", "hertz until ", .help = "reply at once, and keep running",
+     .runs_ticks = true},
+    {"pause", answer_pause, "", "", .help = "stop running, or cut a step short"},
+    {"events", answer_events, "", "from ", .help = "give the latest events"},
+    {"metrics", answer_metrics, "", "names ", .help = "measure the world"},
+    {"set", answer_set, "values ", "", .adds = true,
+     .help = "change keys of the scenario"},
+    {"snapshot", answer_snapshot, "", "", .help = "save the world, as a binary part"},
+    {"restore", answer_restore, "", "", .help = "go back to the snapshot in the binary part",
+     .runs_ticks = true},
+    {"quit", answer_quit, "", "", .help = "finish the trace, and end the server"},
+
+    {"boids", answer_boids, "", "binary ", .help = "give every boid, as arrays"},
+    {"boid", answer_boid, "boid ", "", .help = "give one boid"},
+    {"add", answer_add, "group position ", "velocity tag ", .help = "add a boid"},
+    {"scatter", answer_scatter, "group count ", "corner size ", .help = "add boids over an area"},
+    {"change", answer_change, "boid ", "position velocity tag goal speed ", .adds = true,
+     .help = "move or direct one boid"},
+    {"remove", answer_remove, "boid ", "", .help = "remove a boid"},
+    {"goals", answer_goals, "group goals ", "", .adds = true,
+     .help = "replace a group's goals"},
+    {"averages", answer_averages, "", "group ", .help = "ask the flock for its centre and velocity"},
+    {"within", answer_within, "centre radius ", "group limit binary ",
+     .help = "ask the flock for the boids near a point"},
+
+    {"cells", answer_cells, "", "area binary ", .help = "read the map"},
+    {"edit", answer_edit, "action area ", "cost cells ", .adds = true,
+     .help = "change the map"},
+    {"would_cut_off", answer_would_cut_off, "walls ", "entrances ",
+     .help = "say whom new walls would cut off from their goals"},
+    {"way", answer_way, "group cell ", "", .help = "ask a cell which way a group goes"},
+    {"path", answer_path, "from to ", "neighbours partial smooth clearance tag ", .adds = true,
+     .help = "ask for a path, which comes as an event"},
+    {"cancel_path", answer_cancel_path, "path ", "", .help = "withdraw such a request"},
+
+    {"query", answer_query, "actor ", "", .help = "give the fields of any actor"},
+    {"send", answer_send, "to type ", "fields ", .adds = true,
+     .help = "send a message to an actor, a service or a kind"},
+    {"crash", answer_crash, "actor ", "", .adds = true,
+     .help = "make an actor fail"},
+    {"stats", answer_stats, "", "profile ", .help = "say where the messages and the time go"},
+};
+/* clang-format on */
+
+static size_t word_length(const char *words)
+{
+    return strcspn(words, " ");
+}
+
+static bool is_among(const char *word, const char *words)
+{
+    for (; *words; words += word_length(words) + 1)
+        if (strlen(word) == word_length(words) && memcmp(word, words, strlen(word)) == 0)
+            return true;
+    return false;
+}
+
+static void check_names(call *call)
+{
+    const service *service = call->service;
+    const char *key;
+    json_t *value;
+    json_object_foreach(call->body, key, value) if (!is_among(key, "request id ") &&
+                                                    !is_among(key, service->needs) &&
+                                                    !is_among(key, service->takes))
+        call_fail(call, "request", "%s has no argument '%.60s'; its keys are: %s%srequest id",
+                  service->name, key, service->needs, service->takes);
+    for (const char *word = service->needs; *word; word += word_length(word) + 1)
+        if (!json_object_getn(call->body, word, word_length(word)))
+            call_fail(call, "request", "%s needs '%.*s'", service->name, (int)word_length(word),
+                      word);
+}
+
+void assign_service(call *call)
+{
+    const char *name = json_string_value(json_object_get(call->body, "request"));
+    for (size_t i = 0; name && i < COVEY_COUNT(services); i++)
+        if (strcmp(services[i].name, name) == 0)
+            call->service = &services[i];
+    if (call->service)
+        check_names(call);
+    else if (name)
+        call_fail(call, "request",
+                  "there is no request '%.60s'; {\"request\": \"help\"} lists them", name);
+    else
+        call_fail(call, "request", "a request says which it is, as in {\"request\": \"help\"}");
+}
+
+static void write_words(json_text *text, const char *words)
+{
+    json_text_raw(text, "[");
+    for (; *words; words += word_length(words) + 1) {
+        separate(text);
+        json_text_raw(text, "\"");
+        json_text_bytes(text, words, word_length(words));
+        json_text_raw(text, "\"");
+    }
+    json_text_raw(text, "]");
+}
+
+static void answer_help(server *server, call *call)
+{
+    (void)server;
+    parcel *reply = &call->reply;
+    json_text_raw(parcel_key(reply, "requests"), "{");
+    for (size_t i = 0; i < COVEY_COUNT(services); i++) {
+        json_text_raw(parcel_key(reply, services[i].name), "{");
+        json_text_string(parcel_key(reply, "help"), services[i].help);
+        write_words(parcel_key(reply, "needs"), services[i].needs);
+        write_words(parcel_key(reply, "takes"), services[i].takes);
+        json_text_raw(&reply->text, "}");
+    }
+    json_text_raw(&reply->text, "}");
+}

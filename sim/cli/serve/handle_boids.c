@@ -1,0 +1,152 @@
+/* Requests about boids and the flock. */
+#include "sim/cli/serve/server_server.h"
+
+#define MOST_SCATTERED 1000000
+
+static uint64_t tag_in(call *call)
+{
+    return whole_in(argument_of(call, "tag"), 0, UINT64_MAX, 0);
+}
+
+void answer_boids(server *server, call *call)
+{
+    bool as_binary = flag_in(argument_of(call, "binary"));
+    if (roll_take(&server->roll, server->world))
+        roll_tell(&server->roll, as_binary, &call->reply);
+    else
+        call_fail(call, "memory", "the server is out of memory");
+}
+
+static bool read_boid(call *call, covey_id *id, covey_boid_info *boid)
+{
+    *id = actor_in(argument_of(call, "boid"));
+    *boid = (covey_boid_info){.struct_size = sizeof *boid};
+    return !call->error_kind && call_did(call, covey_world_read_boid(call->world, *id, boid));
+}
+
+void answer_boid(server *server, call *call)
+{
+    uint32_t dimensions = covey_world_dimensions(server->world);
+    parcel *reply = &call->reply;
+    covey_id id;
+    covey_boid_info boid;
+    if (!read_boid(call, &id, &boid))
+        return;
+    json_text_whole(parcel_key(reply, "group"), boid.group);
+    parcel_vector(reply, "position", boid.position, dimensions);
+    parcel_vector(reply, "velocity", boid.velocity, dimensions);
+    json_text_whole(parcel_key(reply, "tag"), boid.tag);
+    parcel_flag(reply, "arrived", boid.has_arrived);
+    if (boid.has_goal)
+        parcel_vector(reply, "goal", boid.goal, dimensions);
+    if (boid.has_speed)
+        json_text_double(parcel_key(reply, "speed"), boid.speed);
+}
+
+void answer_add(server *server, call *call)
+{
+    covey_boid_options boid = {.struct_size = sizeof boid, .tag = tag_in(call)};
+    boid.group = group_in(argument_of(call, "group"));
+    vector_in(argument_of(call, "position"), boid.position);
+    vector_in(argument_of(call, "velocity"), boid.velocity);
+    budget_check(&server->budget, call, 1);
+    covey_id id;
+    if (!call->error_kind && call_did(call, covey_world_add_boid(server->world, &boid, &id)))
+        json_text_whole(parcel_key(&call->reply, "boid"), covey_number_of(id));
+}
+
+void answer_scatter(server *server, call *call)
+{
+    double numbers[2][3];
+    uint32_t group = group_in(argument_of(call, "group"));
+    size_t count = whole_in(argument_of(call, "count"), 1, MOST_SCATTERED, 1);
+    const double *corner = vector_in(argument_of(call, "corner"), numbers[0]);
+    const double *size = vector_in(argument_of(call, "size"), numbers[1]);
+    budget_check(&server->budget, call, count);
+    covey_id first;
+    if (!call->error_kind && call_did(call, covey_world_scatter_boids(server->world, group, corner,
+                                                                      size, count, &first)))
+        json_text_whole(parcel_key(&call->reply, "first"), covey_number_of(first));
+}
+
+/* The library checks each change as it makes it, so the first that it refuses ends the request. */
+void answer_change(server *server, call *call)
+{
+    covey_world *world = server->world;
+    double numbers[3][3];
+    argument goal = argument_of(call, "goal"), speed = argument_of(call, "speed");
+    const double *position = vector_in(argument_of(call, "position"), numbers[0]);
+    const double *velocity = vector_in(argument_of(call, "velocity"), numbers[1]);
+    const double *new_goal = json_is_null(goal.value) ? NULL : vector_in(goal, numbers[2]);
+    double new_speed = json_is_null(speed.value) ? COVEY_GROUP_SPEED : number_in(speed, 0);
+    if (json_is_number(speed.value) && new_speed < 0)
+        argument_refuse(speed, "a number from 0 up, or null for the group's");
+    uint64_t tag = tag_in(call);
+    covey_id id;
+    covey_boid_info boid;
+    bool is_well = read_boid(call, &id, &boid);
+    if (is_well && (position || velocity))
+        is_well = call_did(call, covey_world_move_boid(world, id, position, velocity));
+    if (is_well && goal.value)
+        is_well = call_did(call, covey_world_set_boid_goal(world, id, new_goal));
+    if (is_well && speed.value)
+        is_well = call_did(call, covey_world_set_boid_speed(world, id, new_speed));
+    if (is_well && argument_of(call, "tag").value)
+        call_did(call, covey_world_set_boid_tag(world, id, tag));
+}
+
+void answer_remove(server *server, call *call)
+{
+    covey_id id = actor_in(argument_of(call, "boid"));
+    if (!call->error_kind)
+        call_did(call, covey_world_remove_boid(server->world, id));
+}
+
+void answer_goals(server *server, call *call)
+{
+    uint32_t group = group_in(argument_of(call, "group"));
+    argument list = argument_of(call, "goals");
+    size_t count = length_of(list), dimensions = covey_world_dimensions(server->world);
+    double *goals = call_allocate(call, count * dimensions, sizeof *goals);
+    for (size_t i = 0; i < count && !call->error_kind; i++)
+        vector_in(item_of(list, i), goals + i * dimensions);
+    if (!call->error_kind)
+        call_did(call, covey_world_set_group_goals(server->world, group, goals, count));
+    free(goals);
+}
+
+void answer_averages(server *server, call *call)
+{
+    uint32_t group = group_in(argument_of(call, "group"));
+    uint32_t dimensions = covey_world_dimensions(server->world);
+    covey_flock_averages averages = {.struct_size = sizeof averages};
+    if (call->error_kind || !call_did(call, covey_world_averages(server->world, group, &averages)))
+        return;
+    json_text_whole(parcel_key(&call->reply, "count"), averages.count);
+    parcel_vector(&call->reply, "centre", averages.centre, dimensions);
+    parcel_vector(&call->reply, "velocity", averages.velocity, dimensions);
+    json_text_whole(parcel_key(&call->reply, "age"), averages.age);
+}
+
+void answer_within(server *server, call *call)
+{
+    covey_world *world = server->world;
+    roll *roll = &server->roll;
+    double centre[3];
+    vector_in(argument_of(call, "centre"), centre);
+    double radius = number_in(argument_of(call, "radius"), 0);
+    uint32_t group = group_in(argument_of(call, "group"));
+    size_t limit = whole_in(argument_of(call, "limit"), 0, UINT32_MAX, UINT32_MAX), found;
+    bool as_binary = flag_in(argument_of(call, "binary"));
+    if (call->error_kind ||
+        !call_did(call, covey_world_boids_within(world, centre, radius, group, NULL, &found)))
+        return;
+    if (!roll_prepare(roll, world, found < limit ? found : limit))
+        call_fail(call, "memory", "the server is out of memory");
+    else if (call_did(call, covey_world_boids_within(world, centre, radius, group, &roll->arrays,
+                                                     &found))) {
+        roll->count = roll->arrays.capacity;
+        json_text_whole(parcel_key(&call->reply, "found"), found);
+        roll_tell(roll, as_binary, &call->reply);
+    }
+}

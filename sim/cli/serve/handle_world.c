@@ -1,0 +1,147 @@
+/* Requests about the world as a whole. */
+#include "sim/cli/serve/server_server.h"
+#include "sim/cli/run/stats.h"
+
+#define PROTOCOL 1
+
+static void write_names(json_text *text, const covey_world *world,
+                        const char *(*name_at)(const covey_world *world, size_t index))
+{
+    json_text_raw(text, "[");
+    for (size_t i = 0; name_at(world, i); i++) {
+        separate(text);
+        json_text_string(text, name_at(world, i));
+    }
+    json_text_raw(text, "]");
+}
+
+void answer_info(server *server, call *call)
+{
+    covey_world *world = server->world;
+    parcel *reply = &call->reply;
+    covey_world_info info = {.struct_size = sizeof info};
+    if (!call_did(call, covey_world_describe(world, &info)))
+        return;
+    json_text_whole(parcel_key(reply, "protocol"), PROTOCOL);
+    json_text_string(parcel_key(reply, "version"), covey_version());
+    json_text_string(parcel_key(reply, "frames"), server->doors.frames.endpoint);
+    parcel_vector(reply, "size", info.size, info.dimensions);
+    json_text_string(parcel_key(reply, "edges"), info.edges);
+    json_text_double(parcel_key(reply, "dt"), info.dt);
+    json_text_whole(parcel_key(reply, "ticks"), covey_world_final_tick(world));
+    write_names(parcel_key(reply, "groups"), world, covey_world_group_name);
+    write_names(parcel_key(reply, "metrics"), world, covey_world_metric_name);
+    if (info.map_width) {
+        parcel_vector(reply, "map", (double[]){info.map_width, info.map_height}, 2);
+        json_text_double(parcel_key(reply, "cell_size"), info.cell_size);
+        json_text_whole(parcel_key(reply, "map_version"), info.map_version);
+    }
+}
+
+/* Each comes once, however often it is named. Returns how many there are. */
+static size_t choose_metrics(argument names, size_t *indexes, size_t room)
+{
+    call *call = names.call;
+    size_t count = names.value ? 0 : covey_world_usual_metrics(call->world);
+    for (size_t i = 0; i < count; i++)
+        indexes[i] = i;
+    for (size_t i = 0; i < length_of(names) && count < room && !call->error_kind; i++) {
+        const char *name = string_in(item_of(names, i));
+        covey_error error;
+        if (name)
+            call_check(call, covey_world_find_metric(call->world, name, &indexes[count], &error),
+                       &error);
+        size_t first = 0;
+        while (indexes[first] != indexes[count])
+            first++;
+        count += first == count;
+    }
+    return count;
+}
+
+void answer_metrics(server *server, call *call)
+{
+    const covey_world *world = server->world;
+    size_t room = 1;
+    while (covey_world_metric_name(world, room - 1))
+        room++;
+    size_t *indexes = call_allocate(call, room, sizeof *indexes);
+    double *values = call_allocate(call, room, sizeof *values);
+    size_t count = indexes ? choose_metrics(argument_of(call, "names"), indexes, room) : 0;
+    covey_error error;
+    if (!call->error_kind &&
+        call_check(call, covey_world_measure_many(world, indexes, count, values, &error), &error)) {
+        json_text_raw(parcel_key(&call->reply, "metrics"), "{");
+        for (size_t i = 0; i < count; i++)
+            json_text_double(parcel_key(&call->reply, covey_world_metric_name(world, indexes[i])),
+                             values[i]);
+        json_text_raw(&call->reply.text, "}");
+    }
+    free(indexes);
+    free(values);
+}
+
+void answer_stats(server *server, call *call)
+{
+    covey_runtime *runtime = covey_world_runtime(server->world);
+    argument profile = argument_of(call, "profile");
+    bool is_on = flag_in(profile);
+    if (profile.value && !call->error_kind)
+        covey_runtime_profile(runtime, is_on);
+    json_text_stats(parcel_key(&call->reply, "stats"), runtime);
+}
+
+/* KEY=VALUE, to be freed. JSON is YAML, so the value needs no other translation. */
+static char *assignment_of(call *call, const char *key, const json_t *value)
+{
+    char *text = json_dumps(value, JSON_ENCODE_ANY), *assignment = NULL;
+    if (!text || asprintf(&assignment, "%s=%s", key, text) < 0) {
+        assignment = NULL;
+        call_fail(call, "memory", "the server is out of memory");
+    }
+    free(text);
+    return assignment;
+}
+
+void answer_set(server *server, call *call)
+{
+    argument values = argument_of(call, "values");
+    if (!json_is_object(values.value))
+        argument_refuse(values, "an object, such as {\"groups.birds.radius\": 5}");
+    char **assignments = call_allocate(call, json_object_size(values.value), sizeof *assignments);
+    if (!assignments)
+        return;
+    size_t count = 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach(values.value, key, value) assignments[count++] =
+        assignment_of(call, key, value);
+    if (!call->error_kind)
+        call_did(call, covey_world_set(server->world, (const char *const *)assignments, count));
+    while (count > 0)
+        free(assignments[--count]);
+    free(assignments);
+}
+
+void answer_snapshot(server *server, call *call)
+{
+    void *bytes;
+    size_t size;
+    if (!call_did(call, covey_world_snapshot(server->world, &bytes, &size)))
+        return;
+    json_text_whole(parcel_key(&call->reply, "bytes"), size);
+    parcel_attach(&call->reply, bytes, size);
+    covey_release(NULL, bytes);
+}
+
+void answer_restore(server *server, call *call)
+{
+    zframe_t *snapshot = call->payload;
+    if (!snapshot)
+        call_fail(call, "request", "restore needs a snapshot, as a second part of the message");
+    else if (call_did(call, covey_world_restore(server->world, zframe_data(snapshot),
+                                                zframe_size(snapshot)))) {
+        server->has_failed = false;
+        publish_frame(server);
+    }
+}

@@ -1,0 +1,72 @@
+#include "sim/cli/serve/memory_limit.h"
+
+#include <inttypes.h>
+#include <malloc.h>
+
+#include "sim/cli/main_clock.h"
+
+#define MEGABYTE 1000000
+/* In a tick, with its mail. Between ticks it takes far less, so measuring would come too late. */
+#define BYTES_A_BOID 250
+/* Room for the largest request, and a reply. */
+#define MARGIN ((uint64_t)512 << 20)
+#define SECONDS_BETWEEN_MEASURES 0.02
+
+/* 0 where the system does not say. */
+static uint64_t resident_bytes(void)
+{
+    char text[128] = "";
+    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    ssize_t size = read(file, text, sizeof text - 1);
+    close(file);
+    const char *second = size > 0 ? strchr(text, ' ') : NULL;
+    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
+/* What the C library keeps of freed memory is not held against the clients. */
+static uint64_t measure(const budget *budget)
+{
+    uint64_t held = resident_bytes();
+#ifdef __GLIBC__
+    if (held > budget->limit && malloc_trim(0))
+        return resident_bytes();
+#endif
+    return held;
+}
+
+budget budget_of(uint64_t megabytes)
+{
+    uint64_t available = covey_memory_limit();
+    uint64_t limit = megabytes ? megabytes * MEGABYTE : available / 2;
+    /* In a small container the server must hang up before the kernel would kill it. */
+    uint64_t spare = available > limit ? (available - limit) / 2 : MARGIN;
+    return (budget){limit, .margin = spare < MARGIN ? spare : MARGIN, .least = resident_bytes()};
+}
+
+void budget_check(const budget *budget, call *call, uint64_t more_boids)
+{
+    const covey_world *world = call->world;
+    uint64_t boids = covey_runtime_population(covey_world_runtime(world), covey_world_boids(world));
+    bool is_crowded = more_boids && (boids + more_boids) * BYTES_A_BOID > budget->limit;
+    if (budget->limit && (is_crowded || budget->held > budget->limit))
+        call_fail(call, "memory",
+                  "the server may hold %" PRIu64 " MB, which leaves no room for %s; remove some "
+                  "boids, step, or start it with a larger --memory",
+                  budget->limit / MEGABYTE, is_crowded ? "that many boids" : "more");
+}
+
+bool budget_is_overrun(budget *budget)
+{
+    if (clock_seconds() - budget->measured_at < SECONDS_BETWEEN_MEASURES)
+        return false;
+    budget->held = measure(budget);
+    budget->measured_at = clock_seconds();
+    /* A world that is over the limit by itself is no reason to hang up again and again. */
+    uint64_t usual = budget->least > budget->limit ? budget->least : budget->limit;
+    bool is_overrun = budget->held > usual + budget->margin;
+    if (is_overrun || budget->held < budget->least)
+        budget->least = budget->held;
+    return is_overrun;
+}

@@ -1,0 +1,87 @@
+#include "sim/cli/signals.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/cli/main_clock.h"
+#include "sim/cli/main_exit.h"
+
+/* timeout(1) and some terminals deliver one interrupt twice in quick succession. */
+#define PATIENCE_MILLISECONDS 1000
+
+static atomic_bool is_deferred;
+static atomic_llong first_interrupt; /* in milliseconds; 0 until there has been one */
+
+/* Standard error may be what is stuck. */
+static _Noreturn void leave_at_once(exit_status status, const char *message)
+{
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0)
+        (void)!write(STDERR_FILENO, message, strlen(message));
+    _exit((int)status);
+}
+
+static void on_interrupt(int signal)
+{
+    (void)signal;
+    long long now = (long long)(clock_seconds() * 1000) + 1, first = 0;
+    bool is_first = atomic_compare_exchange_strong(&first_interrupt, &first, now);
+    if (!atomic_load(&is_deferred) || (!is_first && now - first >= PATIENCE_MILLISECONDS))
+        leave_at_once(STATUS_INTERRUPTED, "covey: interrupted\n");
+}
+
+/* libzmq and czmq abort when they are refused what another thread has just taken. Any other abort
+ * goes on when this returns. */
+static void on_abort(int signal)
+{
+    (void)signal;
+    if (errno == ENOMEM)
+        leave_at_once(STATUS_FAILED, "covey: out of memory\n");
+    if (errno == EMFILE)
+        leave_at_once(STATUS_FAILED, "covey: out of file descriptors; raise 'ulimit -n'\n");
+}
+
+void interrupts_catch(void)
+{
+    /* Without SA_RESTART, so that opening a FIFO which nobody reads can be given up. */
+    struct sigaction interrupt = {.sa_handler = on_interrupt}, ignore = {.sa_handler = SIG_IGN};
+    sigaction(SIGINT, &interrupt, NULL);
+    sigaction(SIGTERM, &interrupt, NULL);
+    struct sigaction hang_up; /* which nohup has the command ignore */
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &interrupt, NULL);
+    /* If it was inherited as ignored, a child's status would be lost. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = (int)SA_RESETHAND},
+              NULL);
+    sigaction(SIGPIPE, &ignore, NULL);
+    sigaction(SIGXFSZ, &ignore, NULL);
+}
+
+void interrupts_defer(void)
+{
+    atomic_store(&is_deferred, true);
+}
+
+bool is_interrupted(void)
+{
+    return atomic_load(&first_interrupt) != 0;
+}
+
+sigset_t interrupts_block(void)
+{
+    sigset_t interrupts, before;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigaddset(&interrupts, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &interrupts, &before);
+    return before;
+}
+
+void interrupts_unblock(const sigset_t *before)
+{
+    pthread_sigmask(SIG_SETMASK, before, NULL);
+}

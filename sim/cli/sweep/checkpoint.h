@@ -1,0 +1,43 @@
+/* FILE.runs: what the table in FILE was made from, so that a sweep can resume and shards can merge.
+ *
+ * It is text that is only ever added to. The first line names the format. Each other line is a plan
+ * as JSON, of which the last holds, or a row as hexadecimal words. Each ends in a CRC-32, and a
+ * line that was cut short or damaged is passed over. */
+#ifndef COVEY_SIM_CLI_SWEEP_CHECKPOINT_H
+#define COVEY_SIM_CLI_SWEEP_CHECKPOINT_H
+
+#include "sim/cli/main_exit.h"
+#include "sim/cli/sweep/plan_row.h"
+
+#define LOGBOOK_ENDING ".runs"
+
+/* Starts as zeros, with which writing does nothing. */
+typedef struct logbook {
+    char *path;
+    int descriptor;
+    bool is_open, is_new;
+    int failure; /* the errno of the first write that failed */
+    plan plan;   /* zeros if it has none */
+    row **rows;  /* those that it had, in order of fingerprint and seed, and none twice */
+    size_t row_count, row_capacity;
+} logbook;
+
+/* Reads a table's logbook, or the logbook itself if that is what the path names. */
+exit_status logbook_read(logbook *logbook, const char *table);
+/* The same, but it makes one if need be, and keeps it from other processes until it is closed. */
+exit_status logbook_claim(logbook *logbook, const char *table);
+/* Says so if anything was lost. One that was made and never begun is removed. */
+exit_status logbook_close(logbook *logbook);
+
+/* Where it has that run among its rows; `row_count` if it does not. */
+size_t logbook_find(const logbook *logbook, uint64_t fingerprint, uint64_t seed);
+
+/* Forgets what was read, so that beginning empties the file. */
+void logbook_forget(logbook *logbook);
+/* Renames the file to TABLE.1.runs, or the next such name that is free, and claims a new one. */
+void logbook_rotate(logbook *logbook, const char *table);
+/* Gets ready for the rows of a plan. */
+void logbook_begin(logbook *logbook, const plan *plan);
+void logbook_add(logbook *logbook, const plan *plan, const row *row);
+
+#endif

@@ -1,0 +1,91 @@
+#include "sim/cli/sweep/merge.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define MOST_NAMED_SHARDS 20
+
+static exit_status check_shard(setup *setup, logbook *shard, const char *path, const char *first)
+{
+    if (!shard->plan.document)
+        return complain(STATUS_BAD_INPUT, "%s was stopped before it began; run that shard again",
+                        path);
+    if (!setup->plan.document) {
+        setup->plan = shard->plan;
+        shard->plan = (plan){0};
+    } else if (!plans_agree(&setup->plan, &shard->plan)) {
+        return complain(STATUS_BAD_INPUT,
+                        "%s and %s are not shards of one sweep: the scenario, a file that it reads "
+                        "or the options differ",
+                        first, path);
+    }
+    return STATUS_DONE;
+}
+
+exit_status plan_merge(setup *setup, json_t *inputs)
+{
+    const words *paths = &setup->request->files;
+    exit_status status = STATUS_DONE;
+    for (size_t i = 0; i < paths->count && status == STATUS_DONE; i++) {
+        logbook shard = {0};
+        status = logbook_read(&shard, paths->items[i]);
+        if (status == STATUS_DONE)
+            status = check_shard(setup, &shard, paths->items[i], paths->items[0]);
+        if (status == STATUS_DONE &&
+            (json_object_set_nocheck(inputs, paths->items[i], json_null()) != 0 ||
+             json_object_set_nocheck(inputs, shard.path, json_null()) != 0))
+            status = complain(STATUS_FAILED, "out of memory");
+        logbook_close(&shard);
+    }
+    if (status != STATUS_DONE)
+        return status;
+    json_t *whole = setup->plan.document;
+    if (json_object_set_new(whole, "shard", json_pack("[ii]", 0, 1)) != 0 ||
+        !plan_adopt(&setup->plan, whole))
+        return complain(STATUS_FAILED, "out of memory");
+    return STATUS_DONE;
+}
+
+static bool has_gap(const board *board, size_t shard, size_t shards)
+{
+    for (size_t run = shard; run < board->setup->plan.run_count; run += shards)
+        if (!board->rows[run] && !board->has_failed[run])
+            return true;
+    return false;
+}
+
+static void name_gaps(const board *board, size_t shards)
+{
+    char list[MOST_NAMED_SHARDS * 48] = "", *next = list;
+    size_t named = 0, runs = board->setup->plan.run_count;
+    for (size_t shard = 0; shard < shards && shard < runs && named <= MOST_NAMED_SHARDS; shard++) {
+        if (!has_gap(board, shard, shards))
+            continue;
+        if (named++ < MOST_NAMED_SHARDS)
+            next += sprintf(next, "%s%zu/%zu", named > 1 ? ", " : "", shard, shards);
+        else
+            next = stpcpy(next, " and more");
+    }
+    if (named > 0)
+        complain(STATUS_FAILED,
+                 "runs are missing from shard%s %s; finish or add %s, and merge again",
+                 named > 1 ? "s" : "", list, named > 1 ? "them" : "it");
+}
+
+exit_status merge_shards(board *board)
+{
+    const words *paths = &board->setup->request->files;
+    size_t shards = 1;
+    exit_status status = STATUS_DONE;
+    for (size_t i = 0; i < paths->count && status == STATUS_DONE; i++) {
+        logbook shard = {0};
+        status = logbook_read(&shard, paths->items[i]);
+        if (status == STATUS_DONE)
+            status = board_merge(board, &shard);
+        shards = shard.plan.shards > shards ? shard.plan.shards : shards;
+        logbook_close(&shard);
+    }
+    if (status == STATUS_DONE)
+        name_gaps(board, shards);
+    return status;
+}

@@ -1,0 +1,84 @@
+#include "sim/cli/sweep/plan.h"
+
+#include <covey/sweep.h>
+#include <string.h>
+
+#define MOST_METRICS 100000
+
+static bool are_strings(const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!json_is_string(json_array_get(list, i)))
+            return false;
+    return json_is_array(list);
+}
+
+/* Whatever else is wrong with a combination reads as 0 or as no value. */
+bool plan_adopt(plan *plan, json_t *document)
+{
+    *plan = (struct plan){.document = document};
+    json_int_t seeds = 0, shard = 0, shards = 0;
+    if (!document || json_unpack(document, "{so so so sI s[II]}", "keys", &plan->keys, "metrics",
+                                 &plan->metrics, "combinations", &plan->combinations, "seeds",
+                                 &seeds, "shard", &shard, &shards) != 0)
+        return false;
+    plan->key_count = json_array_size(plan->keys);
+    plan->metric_count = json_array_size(plan->metrics);
+    plan->combination_count = json_array_size(plan->combinations);
+    if (!are_strings(plan->keys) || !are_strings(plan->metrics) ||
+        plan->metric_count > MOST_METRICS || plan->combination_count == 0 || seeds < 1 ||
+        (size_t)seeds > MOST_RUNS / plan->combination_count || shard < 0 || shard >= shards)
+        return false;
+    plan->seeds = (size_t)seeds;
+    plan->run_count = plan->seeds * plan->combination_count;
+    plan->shard = (size_t)shard;
+    plan->shards = (size_t)shards;
+    return true;
+}
+
+void plan_release(plan *plan)
+{
+    json_decref(plan->document);
+    *plan = (struct plan){0};
+}
+
+bool plans_agree(const plan *a, const plan *b)
+{
+    return a->seeds == b->seeds && json_equal(a->keys, b->keys) &&
+           json_equal(a->metrics, b->metrics) && json_equal(a->combinations, b->combinations);
+}
+
+const char *plan_key(const plan *plan, size_t key)
+{
+    return json_string_value(json_array_get(plan->keys, key));
+}
+
+const char *plan_metric(const plan *plan, size_t metric)
+{
+    return json_string_value(json_array_get(plan->metrics, metric));
+}
+
+bool is_label(const char *key)
+{
+    return strncmp(key, COVEY_LABEL_PREFIX, strlen(COVEY_LABEL_PREFIX)) == 0;
+}
+
+static const json_t *item_of(const plan *plan, size_t run, size_t index)
+{
+    return json_array_get(json_array_get(plan->combinations, run / plan->seeds), index);
+}
+
+uint64_t plan_fingerprint(const plan *plan, size_t run)
+{
+    return (uint64_t)json_integer_value(item_of(plan, run, COMBINATION_FINGERPRINT));
+}
+
+uint64_t plan_seed(const plan *plan, size_t run)
+{
+    return (uint64_t)json_integer_value(item_of(plan, run, COMBINATION_SEED)) + run % plan->seeds;
+}
+
+const char *plan_value(const plan *plan, size_t run, size_t key)
+{
+    return json_string_value(item_of(plan, run, COMBINATION_VALUES + key));
+}

@@ -1,0 +1,51 @@
+/* What a sweep is to do: its combinations of values, its seeds and its metrics. A plan is a JSON
+ * document, so that it can be kept with the results and sent to other ranks as it is.
+ *
+ * Runs are numbered from 0 in the order of their rows: by combination, and then by seed. */
+#ifndef COVEY_SIM_CLI_SWEEP_PLAN_H
+#define COVEY_SIM_CLI_SWEEP_PLAN_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MOST_RUNS 100000000
+
+/* A combination is an array of these, and then a string or null for each key. */
+enum {
+    COMBINATION_FINGERPRINT, /* 0 if the scenario refuses it */
+    COMBINATION_SEED,        /* of its first run */
+    COMBINATION_VALUES
+};
+
+/* Starts as zeros. */
+typedef struct plan {
+    json_t *document; /* which owns the rest */
+    json_t *keys, *metrics, *combinations;
+    size_t key_count, metric_count, combination_count;
+    size_t seeds, run_count;
+    size_t shard, shards; /* it does the runs that leave this remainder */
+} plan;
+
+/* Takes over a document, or NULL, whatever the result. False unless it is a sound plan. */
+bool plan_adopt(plan *plan, json_t *document);
+void plan_release(plan *plan);
+
+/* Whether they are the same but for their shards. */
+bool plans_agree(const plan *a, const plan *b);
+
+const char *plan_key(const plan *plan, size_t key);
+const char *plan_metric(const plan *plan, size_t metric);
+bool is_label(const char *key);
+
+static inline bool plan_includes(const plan *plan, size_t run)
+{
+    return run % plan->shards == plan->shard;
+}
+
+uint64_t plan_fingerprint(const plan *plan, size_t run);
+uint64_t plan_seed(const plan *plan, size_t run);
+/* NULL where the scenario's own value holds. */
+const char *plan_value(const plan *plan, size_t run, size_t key);
+
+#endif

@@ -1,0 +1,105 @@
+#include "sim/cli/sweep/results.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/cli/format/csv_writer.h"
+#include "sim/cli/sweep/results_estimate.h"
+
+/* The runs' table has a column of its own for the seed. */
+static bool has_column(const plan *plan, size_t key, bool is_summary)
+{
+    return is_summary || strcmp(plan_key(plan, key), "seed") != 0;
+}
+
+static void put_keys(output *output, const plan *plan, bool is_summary)
+{
+    for (size_t key = 0; key < plan->key_count; key++) {
+        const char *name = plan_key(plan, key);
+        if (has_column(plan, key, is_summary))
+            cell_of_name(output, strcmp(name, "ticks") == 0 ? "max_ticks" : name, "");
+    }
+}
+
+static void put_values(output *output, const plan *plan, size_t run, bool is_summary)
+{
+    for (size_t key = 0; key < plan->key_count; key++) {
+        const char *value = plan_value(plan, run, key);
+        if (has_column(plan, key, is_summary))
+            cell_of_text(output, value ? value : "");
+    }
+}
+
+void results_write_header(output *output, const plan *plan)
+{
+    put_keys(output, plan, false);
+    cell_of_text(output, "seed");
+    cell_of_text(output, "hash");
+    cell_of_text(output, "ticks");
+    for (int is_final = 0; is_final < 2; is_final++)
+        for (size_t i = 0; i < plan->metric_count; i++)
+            cell_of_name(output, plan_metric(plan, i), is_final ? "_final" : "");
+    cells_end_row(output);
+}
+
+void results_write_row(output *output, const plan *plan, size_t run, const row *row)
+{
+    char hash[sizeof "0123456789abcdef"];
+    (void)snprintf(hash, sizeof hash, "%016" PRIx64, row->hash);
+    put_values(output, plan, run, false);
+    cell_of_whole(output, row->seed);
+    cell_of_text(output, hash);
+    cell_of_whole(output, row->ticks);
+    for (size_t i = 0; i < 2 * plan->metric_count; i++)
+        cell_of_number(output, row->values[i]);
+    cells_end_row(output);
+}
+
+/* ---- The summary ---- */
+
+/* Column 0 is the ticks, and the row's values follow. */
+static double value_in(const row *row, size_t column)
+{
+    return column == 0 ? (double)row->ticks : row->values[column - 1];
+}
+
+static void put_statistics(output *output, row *const *rows, size_t seeds, size_t column)
+{
+    estimate estimate = {0};
+    for (size_t i = 0; i < seeds; i++)
+        if (rows[i])
+            estimate_add(&estimate, value_in(rows[i], column));
+    cell_of_number(output, estimate_mean(estimate));
+    cell_of_number(output, estimate_error(estimate));
+}
+
+void results_write_summary_header(output *output, const plan *plan)
+{
+    put_keys(output, plan, true);
+    cell_of_text(output, "runs");
+    cell_of_text(output, "ticks_mean");
+    cell_of_text(output, "ticks_se");
+    for (int is_final = 0; is_final < 2; is_final++) {
+        for (size_t i = 0; i < plan->metric_count; i++) {
+            cell_of_name(output, plan_metric(plan, i), is_final ? "_final_mean" : "_mean");
+            cell_of_name(output, plan_metric(plan, i), is_final ? "_final_se" : "_se");
+        }
+    }
+    cells_end_row(output);
+}
+
+void results_write_summary(output *output, const plan *plan, row *const *rows)
+{
+    results_write_summary_header(output, plan);
+    for (size_t first = 0; first < plan->run_count; first += plan->seeds) {
+        uint64_t runs = 0;
+        for (size_t i = 0; i < plan->seeds; i++)
+            runs += rows[first + i] != NULL;
+        put_values(output, plan, first, true);
+        cell_of_whole(output, runs);
+        for (size_t column = 0; column <= 2 * plan->metric_count; column++)
+            put_statistics(output, rows + first, plan->seeds, column);
+        cells_end_row(output);
+    }
+}

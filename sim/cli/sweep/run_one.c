@@ -1,0 +1,163 @@
+#include "sim/cli/sweep/run_one.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/cli/run/outputs_choice.h"
+#include "sim/cli/signals.h"
+
+typedef struct trial {
+    covey_world *world;
+    choice choice;   /* the plan's metrics that this world has */
+    size_t *columns; /* where each of those is in the plan */
+    double *sums;
+    /* A run that may stop early does not know where its second half begins. So it keeps the values
+     * of every tick that may yet be in it, from `oldest` on. */
+    bool keeps_ticks;
+    double *kept;
+    size_t kept_count, kept_capacity; /* in values */
+    uint64_t oldest;
+} trial;
+
+static covey_status out_of_memory(covey_error *error)
+{
+    return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the metrics");
+}
+
+static covey_status choose(trial *trial, const plan *plan, covey_error *error)
+{
+    choice *choice = &trial->choice;
+    choice->indexes = calloc(plan->metric_count, sizeof *choice->indexes);
+    choice->values = calloc(plan->metric_count, sizeof *choice->values);
+    trial->columns = calloc(plan->metric_count, sizeof *trial->columns);
+    trial->sums = calloc(plan->metric_count, sizeof *trial->sums);
+    if (!choice->indexes || !choice->values || !trial->columns || !trial->sums)
+        return out_of_memory(error);
+    for (size_t column = 0; column < plan->metric_count; column++)
+        if (covey_world_find_metric(trial->world, plan_metric(plan, column),
+                                    &choice->indexes[choice->count], NULL) == COVEY_OK)
+            trial->columns[choice->count++] = column;
+    return COVEY_OK;
+}
+
+static void add(trial *trial, const double *values)
+{
+    for (size_t i = 0; i < trial->choice.count; i++)
+        trial->sums[i] += values[i];
+}
+
+/* How many of the kept values are of ticks before the second half of a run that ends at `tick`. */
+static size_t stale_count(const trial *trial, uint64_t tick)
+{
+    return (size_t)(tick / 2 + 1 - trial->oldest) * trial->choice.count;
+}
+
+static covey_status keep(trial *trial, uint64_t tick, covey_error *error)
+{
+    size_t stale = stale_count(trial, tick), width = trial->choice.count;
+    if (stale > 0 && stale >= trial->kept_count / 4) {
+        trial->kept_count -= stale;
+        memmove(trial->kept, trial->kept + stale, trial->kept_count * sizeof *trial->kept);
+        trial->oldest = tick / 2 + 1;
+    }
+    if (!covey_reserve(NULL, &trial->kept, &trial->kept_capacity, trial->kept_count + width + 1,
+                       sizeof *trial->kept))
+        return out_of_memory(error);
+    memcpy(trial->kept + trial->kept_count, trial->choice.values, width * sizeof *trial->kept);
+    trial->kept_count += width;
+    return COVEY_OK;
+}
+
+/* A row keeps NaN for a metric that its world lacks, so a run that measures one has failed. */
+static covey_status measure(trial *trial, covey_error *error)
+{
+    const choice *choice = &trial->choice;
+    covey_status status = choice_measure(&trial->choice, trial->world, error);
+    const char *name = status == COVEY_OK ? choice_find_nan(choice, trial->world) : NULL;
+    return name ? covey_error_set(error, COVEY_ERROR_INPUT, "at tick %" PRIu64 ", %s is NaN",
+                                  covey_world_tick(trial->world), name)
+                : status;
+}
+
+static covey_status note_tick(trial *trial, covey_error *error)
+{
+    uint64_t tick = covey_world_tick(trial->world);
+    if (!trial->keeps_ticks && tick > 0 && tick <= covey_world_final_tick(trial->world) / 2)
+        return COVEY_OK;
+    covey_status status = measure(trial, error);
+    if (status == COVEY_OK && trial->keeps_ticks && tick > 0)
+        return keep(trial, tick, error);
+    add(trial, trial->choice.values);
+    return status;
+}
+
+static covey_status step_to_the_end(trial *trial, _Atomic float *share, bool *is_over,
+                                    covey_error *error)
+{
+    covey_world *world = trial->world;
+    const float per_tick = 1 / ((float)covey_world_final_tick(world) + 1);
+    covey_status status = COVEY_OK;
+    while (status == COVEY_OK && !*is_over && !is_interrupted()) {
+        /* A run of no ticks, or one that is over at the start, is measured at tick 0. */
+        status = covey_world_tick(world) == 0 ? covey_world_advance(world, 0, is_over) : COVEY_OK;
+        if (status == COVEY_OK && !*is_over)
+            status = covey_world_advance(world, 1, is_over);
+        if (status == COVEY_OK)
+            status = note_tick(trial, error);
+        else
+            *error = *covey_world_error(world);
+        atomic_store_explicit(share, (float)covey_world_tick(world) * per_tick,
+                              memory_order_relaxed);
+    }
+    return status;
+}
+
+static row *conclude(trial *trial, const plan *plan, size_t run, covey_error *error)
+{
+    row *row = malloc(row_size(plan));
+    if (!row) {
+        out_of_memory(error);
+        return NULL;
+    }
+    uint64_t ticks = covey_world_tick(trial->world), counted = ticks ? ticks - ticks / 2 : 1;
+    *row = (struct row){plan_fingerprint(plan, run), plan_seed(plan, run),
+                        covey_world_hash(trial->world), ticks};
+    for (size_t i = stale_count(trial, ticks); i < trial->kept_count; i += trial->choice.count)
+        add(trial, trial->kept + i);
+    for (size_t i = 0; i < 2 * plan->metric_count; i++)
+        row->values[i] = NAN;
+    for (size_t i = 0; i < trial->choice.count; i++) {
+        row->values[trial->columns[i]] = trial->sums[i] / (double)counted;
+        row->values[plan->metric_count + trial->columns[i]] = trial->choice.values[i];
+    }
+    return row;
+}
+
+row *trial_run(const setup *setup, size_t run, uint32_t threads, _Atomic float *share,
+               covey_error *error)
+{
+    error->status = COVEY_OK;
+    trial trial = {.oldest = 1};
+    uint64_t fingerprint = 0;
+    covey_status status = setup_open(setup, run, true, threads, &trial.world, &fingerprint, error);
+    if (status == COVEY_OK && fingerprint != plan_fingerprint(&setup->plan, run))
+        status = covey_error_set(error, COVEY_ERROR_INPUT,
+                                 "a file that it reads, an option or covey itself is not as it was "
+                                 "when and where the sweep began");
+    if (status == COVEY_OK) {
+        trial.keeps_ticks = covey_world_may_stop_early(trial.world);
+        status = choose(&trial, &setup->plan, error);
+    }
+    bool is_over = false;
+    if (status == COVEY_OK)
+        status = step_to_the_end(&trial, share, &is_over, error);
+    row *row = status == COVEY_OK && is_over ? conclude(&trial, &setup->plan, run, error) : NULL;
+    covey_world_close(trial.world);
+    choice_release(&trial.choice);
+    free(trial.columns);
+    free(trial.sums);
+    covey_release(NULL, trial.kept);
+    return row;
+}

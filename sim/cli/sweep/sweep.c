@@ -1,0 +1,221 @@
+/* `covey sweep`. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/cli/main_clock.h"
+#include "sim/cli/commands.h"
+#include "sim/cli/format/number_figure.h"
+#include "sim/cli/signals.h"
+#include "sim/cli/sweep/mpi.h"
+#include "sim/cli/sweep/merge.h"
+#include "sim/cli/sweep/planner.h"
+#include "sim/cli/warnings.h"
+
+#define REFRESH_SECONDS 0.1
+
+/* ---- The command line ---- */
+
+static exit_status check_merging(const request *request)
+{
+    bool describes_runs = request->varied.count || request->cases || request->seeds.given ||
+                          request->override_count || request->plugins.count || request->measure ||
+                          request->shard.count;
+    if (request->files.count == 0 || describes_runs)
+        return complain(STATUS_BAD_INPUT,
+                        "--merge takes only the shards' tables, which know their sweep, as in "
+                        "'covey sweep --merge part-*.csv --out all.csv'");
+    return STATUS_DONE;
+}
+
+static exit_status check_running(const request *request)
+{
+    if (!request->scenario)
+        return complain(STATUS_BAD_INPUT,
+                        "sweep needs a scenario, as in 'covey sweep flock.yaml --vary "
+                        "groups.birds.radius=5,10 --seeds 5 --out runs.csv'");
+    if (request->files.count > 1)
+        return complain(STATUS_BAD_INPUT, "sweep takes one scenario, but was given '%s' and '%s'%s",
+                        request->files.items[0], request->files.items[1],
+                        strchr(request->files.items[1], '=') ? "; each KEY=A,B needs its own --vary"
+                                                             : "");
+    if (request->cases && strcmp(request->cases, "-") == 0 && strcmp(request->scenario, "-") == 0)
+        return complain(STATUS_BAD_INPUT, "the scenario and --cases cannot both be standard input");
+    if (request->summary && request->shard.count > 1)
+        return complain(STATUS_BAD_INPUT,
+                        "a shard has only some of each combination's runs; give --summary to "
+                        "--merge instead");
+    return STATUS_DONE;
+}
+
+static exit_status check_request(const request *request)
+{
+    exit_status status = request->merge ? check_merging(request) : check_running(request);
+    if (status == STATUS_DONE && !request->out)
+        return complain(STATUS_BAD_INPUT, "sweep needs --out FILE, or --out - for standard output");
+    return status;
+}
+
+static exit_status prepare(setup *setup, json_t *inputs, size_t threads)
+{
+    const request *request = setup->request;
+    if (request->merge)
+        return plan_merge(setup, inputs);
+    exit_status status = setup_read_scenario(setup);
+    if (status == STATUS_DONE)
+        status = setup_read_plugins(setup);
+    return status == STATUS_DONE ? plan_sweep(setup, inputs, threads) : status;
+}
+
+/* ---- Running ---- */
+
+/* A job's ranks are usually as many as its cores. */
+static size_t threads_of(const request *request, const cluster *cluster)
+{
+    return request->threads.given ? (size_t)request->threads.value
+           : cluster->wire        ? 1
+                                  : covey_available_processors();
+}
+
+static exit_status run_all(board *board, cluster *cluster)
+{
+    const setup *setup = board->setup;
+    size_t left = score_left(board->score), threads = threads_of(setup->request, cluster);
+    if (left == 0)
+        return STATUS_DONE;
+    /* With fewer runs than threads, each world has several. */
+    size_t hands = left < threads ? left : threads, each = threads / hands;
+    board_start_progress(board);
+    crew *crew = crew_start(setup, board_dealer(board), hands,
+                            (uint32_t)(each < COVEY_MAX_THREADS ? each : COVEY_MAX_THREADS));
+    if (!crew)
+        return STATUS_FAILED;
+    cluster_brief(cluster, setup);
+    for (double refreshed = clock_seconds();;) {
+        bool is_idle = crew_wait(crew, cluster->working ? CLUSTER_POLL_SECONDS : REFRESH_SECONDS);
+        if (is_idle && !cluster->working)
+            break;
+        if (is_idle)
+            cluster_pause();
+        cluster_serve(cluster, &setup->plan, board_dealer(board));
+        if (clock_seconds() - refreshed >= REFRESH_SECONDS) {
+            board_refresh(board, crew_progress(crew));
+            refreshed = clock_seconds();
+        }
+    }
+    crew_end(crew);
+    return STATUS_DONE;
+}
+
+/* ---- Ending ---- */
+
+typedef struct verdict {
+    score score;
+    double seconds;
+    size_t threads;
+    int ranks;
+    bool can_resume;
+} verdict;
+
+static void print_json(const verdict *verdict)
+{
+    const score *score = &verdict->score;
+    printf(
+        "{\"runs\": %zu, \"finished\": %zu, \"reused\": %zu, \"failed\": %zu, \"seconds\": %.9f, "
+        "\"threads\": %zu, \"ranks\": %d",
+        score->runs, score->finished, score->reused, score->failed, verdict->seconds,
+        verdict->threads, verdict->ranks);
+    print_warnings_and_end_json(stdout);
+}
+
+static void print_text(FILE *stream, const request *request, const verdict *verdict)
+{
+    const score *score = &verdict->score;
+    size_t fresh = score->finished - score->reused;
+    if (request->merge) {
+        (void)fprintf(stream, "%s run%s merged\n", grouped(score->finished).text,
+                      plural(score->finished));
+        return;
+    }
+    (void)fprintf(stream, "%s run%s in %.3f s on ", grouped(fresh).text, plural(fresh),
+                  verdict->seconds);
+    if (verdict->ranks > 1)
+        (void)fprintf(stream, "%d ranks of ", verdict->ranks);
+    (void)fprintf(stream, "%zu thread%s", verdict->threads, plural(verdict->threads));
+    if (score->reused > 0)
+        (void)fprintf(stream, ", and %s from before", grouped(score->reused).text);
+    (void)fputc('\n', stream);
+}
+
+static exit_status conclude(const request *request, const verdict *verdict, FILE *stream)
+{
+    const score *score = &verdict->score;
+    if (request->json)
+        print_json(verdict);
+    else if (!request->quiet)
+        print_text(stream, request, verdict);
+    if (score->failed > 0)
+        complain(STATUS_FAILED, "%s of %s runs failed, and %s no row", grouped(score->failed).text,
+                 grouped(score->runs).text, score->failed == 1 ? "has" : "have");
+    if (score_left(*score) == 0 || request->merge)
+        return score->finished == score->runs ? STATUS_DONE : STATUS_FAILED;
+    return complain(is_interrupted() ? STATUS_INTERRUPTED : STATUS_FAILED,
+                    "interrupted with %s of %s runs finished%s", grouped(score->finished).text,
+                    grouped(score->runs).text,
+                    verdict->can_resume ? "; the same command resumes the sweep" : "");
+}
+
+static exit_status fill_board(const setup *setup, json_t *inputs, cluster *cluster, double started)
+{
+    const request *request = setup->request;
+    interrupts_defer();
+    board board;
+    exit_status status = board_open(&board, setup, inputs);
+    if (status == STATUS_DONE)
+        status = request->merge ? merge_shards(&board) : run_all(&board, cluster);
+    verdict verdict = {board.score, 0, threads_of(request, cluster), cluster->ranks,
+                       board.logbook.is_open};
+    bool is_taken = board.outputs[0].is_standard || board.outputs[1].is_standard;
+    status = board_close(&board, status);
+    if (status != STATUS_DONE)
+        return status;
+    verdict.seconds = clock_seconds() - started;
+    return conclude(request, &verdict, is_taken ? stderr : stdout);
+}
+
+static exit_status lead(const request *request, cluster *cluster)
+{
+    double started = clock_seconds();
+    setup setup = {.request = request};
+    json_t *inputs = json_object();
+    exit_status status = check_request(request);
+    if (status == STATUS_DONE)
+        status = prepare(&setup, inputs, threads_of(request, cluster));
+    if (status == STATUS_DONE)
+        status = fill_board(&setup, inputs, cluster, started);
+    json_decref(inputs);
+    setup_release(&setup);
+    return status;
+}
+
+/* Jansson reports a want of memory as it does bad text, and its parser may drop a byte and go on.
+ * A logbook would then pass for damaged, and be emptied. Leaving at once costs no finished run. */
+static void *allocate_for_json(size_t size)
+{
+    void *block = malloc(size);
+    if (!block)
+        _exit((int)complain(STATUS_FAILED, "out of memory"));
+    return block;
+}
+
+exit_status perform_sweep(const request *request)
+{
+    json_set_alloc_funcs(allocate_for_json, free);
+    cluster cluster;
+    exit_status status = cluster_join(&cluster, request->shard);
+    if (status == STATUS_DONE)
+        status = cluster.rank == 0 ? lead(request, &cluster)
+                                   : cluster_work(&cluster, request, threads_of(request, &cluster));
+    cluster_leave(&cluster);
+    return status;
+}

@@ -1,0 +1,14 @@
+/* The values that --vary gives a key. */
+#ifndef COVEY_SIM_CLI_SWEEP_VARY_H
+#define COVEY_SIM_CLI_SWEEP_VARY_H
+
+#include <jansson.h>
+
+#include "sim/cli/main_exit.h"
+
+#define MOST_COMBINATIONS 1000000
+
+/* Reads KEY=A,B,FROM:TO:STEP. Appends the key to `keys` and each value to `values`, as strings. */
+exit_status vary_read(const char *argument, json_t *keys, json_t *values);
+
+#endif

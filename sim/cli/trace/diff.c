@@ -1,0 +1,268 @@
+/* `covey trace diff`. The hashes give the tick, without running anything. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/cli/trace/diff_finding.h"
+#include "sim/cli/trace/trace_inspect.h"
+#include "sim/cli/trace/diff_settings.h"
+#include "sim/cli/plugins.h"
+#include "sim/cli/format/number_printable.h"
+#include "sim/cli/trace/trace.h"
+#include "sim/cli/warnings.h"
+
+#define HASHES_AT_ONCE 4096
+/* How far to look for a difference that is in delayed mail, a timer or a random stream. */
+#define TICKS_OF_MAIL 100
+
+typedef struct verdict {
+    const char *names[2];
+    covey_trace *traces[2];
+    request requests[2]; /* each with its own run's plugins */
+    stretch shared;      /* the ticks that both have a state of */
+    bool differs;
+    uint64_t tick;
+    const char *failures[2];      /* if it is there that either run failed */
+    covey_error replay_errors[2]; /* why either cannot be replayed to that tick */
+    finding state, message;
+} verdict;
+
+static const covey_trace_facts *facts_of(const verdict *self, int side)
+{
+    return covey_trace_facts_of(self->traces[side]);
+}
+
+/* ---- When ---- */
+
+/* A host that restored a later snapshot has left a gap, of any length, up to that snapshot. Ticks
+ * in a gap have a hash of 0, and are not compared. */
+static exit_status compare_hashes(verdict *self)
+{
+    uint64_t hashes[2][HASHES_AT_ONCE];
+    for (uint64_t from = self->shared.from; !self->differs && from <= self->shared.until;) {
+        uint64_t left = self->shared.until - from + 1;
+        size_t count = left < HASHES_AT_ONCE ? left : HASHES_AT_ONCE;
+        covey_error error;
+        for (int side = 0; side < 2; side++)
+            if (covey_trace_hashes(self->traces[side], from, count, hashes[side], &error))
+                return complain_of(&error);
+        for (size_t i = 0; !self->differs && i < count; i++) {
+            self->differs = hashes[0][i] && hashes[1][i] && hashes[0][i] != hashes[1][i];
+            self->tick = from + i;
+        }
+        from += count;
+        const covey_trace *in_gap = !hashes[0][count - 1]   ? self->traces[0]
+                                    : !hashes[1][count - 1] ? self->traces[1]
+                                                            : NULL;
+        if (in_gap && covey_trace_next_snapshot(in_gap, from, &from, &error) != COVEY_OK)
+            return complain_of(&error);
+    }
+    return STATUS_DONE;
+}
+
+/* A run that fails parts from one that goes on, or that fails otherwise. */
+static void compare_failures(verdict *self)
+{
+    const char *failures[2];
+    for (int side = 0; side < 2; side++) {
+        if (whole_stretch(self->traces[side]).until == self->shared.until)
+            return;
+        bool ends_here = facts_of(self, side)->last_tick == self->shared.until;
+        failures[side] = ends_here ? facts_of(self, side)->failure : NULL;
+    }
+    self->differs = !failures[0] || !failures[1] || strcmp(failures[0], failures[1]) != 0;
+    self->tick = self->shared.until + 1;
+    if (self->differs)
+        memcpy(self->failures, failures, sizeof failures);
+}
+
+static exit_status find_tick(verdict *self)
+{
+    const covey_trace_facts *a = facts_of(self, 0), *b = facts_of(self, 1);
+    self->shared = (stretch){a->first_tick > b->first_tick ? a->first_tick : b->first_tick,
+                             a->last_tick < b->last_tick ? a->last_tick : b->last_tick};
+    if (self->shared.from > self->shared.until)
+        return complain(STATUS_BAD_INPUT,
+                        "%s holds ticks %" PRIu64 " to %" PRIu64 " and %s ticks %" PRIu64
+                        " to %" PRIu64 ", so there is none to compare",
+                        self->names[0], a->first_tick, a->last_tick, self->names[1], b->first_tick,
+                        b->last_tick);
+    exit_status status = compare_hashes(self);
+    if (status == STATUS_DONE && !self->differs)
+        compare_failures(self);
+    return status;
+}
+
+/* ---- Where ---- */
+
+/* Opens both runs at a tick, even if the first fails, so that `errors` tells of each. */
+static exit_status compare_states_at(verdict *self, uint64_t tick, covey_error errors[2],
+                                     bool *is_compared)
+{
+    covey_world *worlds[2] = {NULL, NULL};
+    exit_status status = STATUS_DONE;
+    for (int side = 0; side < 2 && status == STATUS_DONE && tick <= self->shared.until; side++)
+        if (replay_at(&self->requests[side], self->traces[side], tick, &worlds[side],
+                      &errors[side]))
+            status = check_resources(&errors[side]);
+    *is_compared = worlds[0] && worlds[1];
+    if (*is_compared)
+        status = compare_states(&self->state, (covey_runtime *[]){covey_world_runtime(worlds[0]),
+                                                                  covey_world_runtime(worlds[1])});
+    covey_world_close(worlds[0]);
+    covey_world_close(worlds[1]);
+    return status;
+}
+
+/* A trace from another build may not replay here, but it can be opened at its snapshots. */
+static exit_status find_state(verdict *self)
+{
+    bool is_compared;
+    exit_status status = compare_states_at(self, self->tick, self->replay_errors, &is_compared);
+    for (int side = 0; side < 2 && status == STATUS_DONE && !is_compared; side++) {
+        if (self->replay_errors[side].status == COVEY_OK)
+            continue;
+        covey_error errors[2];
+        uint64_t next;
+        if (covey_trace_next_snapshot(self->traces[side], self->tick, &next, errors) != COVEY_OK)
+            return complain_of(errors);
+        status = compare_states_at(self, next, errors, &is_compared);
+    }
+    return status;
+}
+
+static exit_status find_message(verdict *self)
+{
+    witness witnesses[] = {{&self->requests[0], .trace = self->traces[0]},
+                           {&self->requests[1], .trace = self->traces[1]}};
+    bool is_named = self->state.is_made && self->state.tick == self->tick;
+    stretch ticks = {self->tick + (self->tick == self->shared.from), self->tick};
+    if (!is_named && self->tick <= self->shared.until)
+        ticks.until = self->shared.until - self->tick > TICKS_OF_MAIL ? self->tick + TICKS_OF_MAIL
+                                                                      : self->shared.until;
+    return compare_mail(&self->message, witnesses, ticks);
+}
+
+static exit_status find_place(verdict *self, const request *request)
+{
+    exit_status status = STATUS_DONE;
+    for (int side = 0; side < 2 && status == STATUS_DONE; side++)
+        status = choose_plugins(request, facts_of(self, side), &self->requests[side]);
+    if (status == STATUS_DONE)
+        status = find_state(self);
+    return status == STATUS_DONE ? find_message(self) : status;
+}
+
+/* ---- Telling ---- */
+
+static void print_text(verdict *self, const json_text *settings)
+{
+    if (self->differs)
+        printf("%s and %s first differ at tick %" PRIu64 "\n", self->names[0], self->names[1],
+               self->tick);
+    else
+        printf("%s and %s agree from tick %" PRIu64 " to %" PRIu64 "\n", self->names[0],
+               self->names[1], self->shared.from, self->shared.until);
+    if (settings->size)
+        (void)fwrite(settings->bytes, 1, settings->size, stdout);
+    for (int side = 0; side < 2; side++) {
+        uint64_t last = facts_of(self, side)->last_tick;
+        if (self->failures[side])
+            printf("  %s failed: %s\n", self->names[side], self->failures[side]);
+        else if (!self->differs && last > self->shared.until)
+            printf("  %s goes on to tick %" PRIu64 "\n", self->names[side], last);
+    }
+    finding_print(&self->message, stdout, "  ", self->names);
+    finding_print(&self->state, stdout, "  ", self->names);
+    bool both_replay = true;
+    for (int side = 0; side < 2; side++) {
+        if (self->replay_errors[side].status == COVEY_OK)
+            continue;
+        both_replay = false;
+        printf("  %s does not replay here: %s\n", self->names[side],
+               make_printable(self->replay_errors[side].message));
+    }
+    if (!both_replay && (facts_of(self, 0)->plugin_count || facts_of(self, 1)->plugin_count))
+        printf("  to compare tick %" PRIu64 " itself, give each run's build of its plugins, "
+               "as in --plugin old.so --plugin new.so\n",
+               self->tick);
+    if (both_replay && self->differs && self->tick <= self->shared.until &&
+        !self->message.is_made && !self->state.is_made)
+        printf(
+            "  no state or message shows it: it is in a timer, waiting mail, a random stream, the "
+            "network or supervision\n");
+}
+
+static void put_verdict(verdict *self, json_text *text)
+{
+    json_text_raw(text, self->differs ? "{\"same\":false,\"tick\":" : "{\"same\":true,\"tick\":");
+    if (self->differs)
+        json_text_whole(text, self->tick);
+    else
+        json_text_raw(text, "null");
+    json_text_key(text, "from");
+    json_text_whole(text, self->shared.from);
+    json_text_key(text, "until");
+    json_text_whole(text, self->shared.until);
+    json_text_raw(text, ",\"settings\":[");
+    compare_settings(text, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
+                     true);
+    json_text_raw(text, "],\"message\":");
+    finding_put(&self->message, text);
+    json_text_key(text, "state");
+    finding_put(&self->state, text);
+    json_text_key(text, "replay_errors");
+    for (int side = 0; side < 2; side++) {
+        json_text_raw(text, side ? "," : "[");
+        if (self->replay_errors[side].status == COVEY_OK)
+            json_text_raw(text, "null");
+        else
+            json_text_string(text, self->replay_errors[side].message);
+    }
+    json_text_raw(text, "]");
+    json_text_warnings(text);
+    json_text_raw(text, "}");
+}
+
+static exit_status tell(verdict *self, const request *request)
+{
+    json_text text = {0};
+    if (request->json)
+        put_verdict(self, &text);
+    else
+        compare_settings(&text, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
+                         false);
+    const char *whole = json_text_view(&text);
+    exit_status status = text.has_failed ? complain(STATUS_FAILED, "out of memory") : STATUS_DONE;
+    if (status == STATUS_DONE && request->json)
+        puts(whole);
+    else if (status == STATUS_DONE)
+        print_text(self, &text);
+    json_text_release(&text);
+    return status;
+}
+
+exit_status perform_trace_diff(const request *request)
+{
+    if (request->files.count != 2)
+        return complain(STATUS_BAD_INPUT,
+                        "trace diff needs two traces, as in 'covey trace diff a.mcap b.mcap'");
+    verdict self = {.names = {request->files.items[0], request->files.items[1]}};
+    exit_status status = STATUS_DONE;
+    for (int side = 0; side < 2 && status == STATUS_DONE; side++)
+        status = request_open_trace(self.names[side], &self.traces[side]);
+    if (status == STATUS_DONE)
+        status = find_tick(&self);
+    if (status == STATUS_DONE && (request->json || !request->quiet)) {
+        if (self.differs)
+            status = find_place(&self, request);
+        if (status == STATUS_DONE)
+            status = tell(&self, request);
+    }
+    covey_release(NULL, self.requests[0].offers);
+    covey_release(NULL, self.requests[1].offers);
+    finding_release(&self.state);
+    finding_release(&self.message);
+    covey_trace_close(self.traces[0]);
+    covey_trace_close(self.traces[1]);
+    return status == STATUS_DONE && self.differs ? STATUS_FAILED : status;
+}

@@ -1,0 +1,187 @@
+/* Compares two runs' mail. Each tick is first written down as text, so that it does not matter how
+ * either run numbers its ids and blobs, or where the mail came from:
+ *
+ *   ID <TAB> SENDER <TAB> what it is <TAB> FIELD <TAB> VALUE ... <NEWLINE>
+ *
+ * Values are JSON, which holds neither of those characters. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/cli/trace/diff_finding.h"
+
+/* Names from a file might hold a tab or a newline. */
+static void put_cell(json_text *text, const char *words)
+{
+    size_t start = text->size;
+    json_text_raw(text, words);
+    for (size_t i = start; i < text->size; i++)
+        if ((unsigned char)text->bytes[i] < ' ')
+            text->bytes[i] = '?';
+    json_text_raw(text, "\t");
+}
+
+static void transcribe(json_text *text, covey_runtime *names, const covey_mail *mail)
+{
+    char from[COVEY_NAME_ROOM], to[COVEY_NAME_ROOM], what[4 * COVEY_NAME_ROOM];
+    bool is_delivered = mail->outcome == COVEY_MAIL_DELIVERED;
+    for (uint32_t lane = 0; lane < mail->count && !text->has_failed; lane++) {
+        covey_runtime_name(names, mail->from[lane], from, sizeof from);
+        covey_runtime_name(names, mail->to[lane], to, sizeof to);
+        (void)snprintf(what, sizeof what, "%s from %s to %s%s%s", mail->type->name, from, to,
+                       is_delivered ? "" : ", ", is_delivered ? "" : outcome_name(mail->outcome));
+        put_cell(text, id_of(mark_of_lane(mail, lane)).text);
+        put_cell(text, from);
+        put_cell(text, what);
+        for (uint32_t i = 0; i < mail->type->field_count; i++) {
+            put_cell(text, mail->type->fields[i].name);
+            json_text_field(text, names, &mail->type->fields[i], message_in_lane(mail, lane));
+            json_text_raw(text, "\t");
+        }
+        json_text_raw(text, "\n");
+    }
+}
+
+/* ---- One run ---- */
+
+static void overhear(void *user, const covey_mail *mail)
+{
+    witness *self = user;
+    transcribe(&self->transcript, covey_world_runtime(self->world), mail);
+}
+
+static bool summon(witness *self, stretch ticks)
+{
+    covey_tap_options options = {sizeof options, overhear, .user = self};
+    covey_tap *tap;
+    covey_error *error = &self->error;
+    if (!self->is_this_build && has_usable_capture(self->trace))
+        return covey_capture_open(&self->capture, self->trace, ticks.from, ticks.until, error) ==
+                   COVEY_OK &&
+               covey_capture_next(self->capture, &self->unread, error) == COVEY_OK;
+    if (replay_stretch(self->request, self->trace, ticks, &self->world, error) != COVEY_OK)
+        return false;
+    covey_runtime *runtime = covey_world_runtime(self->world);
+    if (covey_runtime_add_tap(runtime, &options, &tap) == COVEY_OK)
+        return true;
+    *error = *covey_runtime_error(runtime);
+    return false;
+}
+
+static bool testify(witness *self, uint64_t tick)
+{
+    covey_status status = COVEY_OK;
+    self->transcript.size = 0;
+    while (status == COVEY_OK && self->unread && self->unread->mark.tick <= tick) {
+        transcribe(&self->transcript, covey_capture_names(self->capture), self->unread);
+        status = covey_capture_next(self->capture, &self->unread, &self->error);
+    }
+    if (self->world && (status = covey_world_step(self->world, 1)) != COVEY_OK)
+        self->error = *covey_world_error(self->world);
+    if (self->transcript.has_failed)
+        status = covey_error_set(&self->error, COVEY_ERROR_MEMORY,
+                                 "out of memory for the messages of tick %" PRIu64, tick);
+    if (self->world && covey_world_tick(self->world) != tick)
+        return false;
+    return status == COVEY_OK || status == COVEY_ERROR_ACTOR ||
+           (status == COVEY_ERROR_DIFFERENCE && self->is_this_build);
+}
+
+static void dismiss(witness *self)
+{
+    covey_capture_close(self->capture);
+    covey_world_close(self->world);
+    json_text_release(&self->transcript);
+}
+
+/* ---- Two ---- */
+
+typedef struct cell {
+    const char *text;
+    int length;
+} cell;
+
+/* Empty for one that the line lacks. */
+static cell cell_of(const char *line, size_t index)
+{
+    for (; index && *line && *line != '\n'; line++)
+        index -= *line == '\t';
+    return (cell){line, (int)strcspn(line, "\t\n")};
+}
+
+/* The two have the same messages up to these lines, which have `same_cells` in common. */
+static void describe(finding *found, const char *const lines[2], size_t same_cells)
+{
+    const size_t id = 0, sender = 1, what = 2;
+    const char *line = *lines[0] ? lines[0] : lines[1];
+    bool is_in_value = same_cells > what && same_cells % 2 == 0;
+    cell mark = cell_of(line, id), from = cell_of(line, sender), about = cell_of(line, what);
+    cell field = is_in_value ? cell_of(line, same_cells - 1) : (cell){"", 0};
+    (void)snprintf(found->actor, sizeof found->actor, "%.*s", from.length, from.text);
+    (void)snprintf(found->field, sizeof found->field, "%.*s", field.length, field.text);
+    (void)snprintf(found->place, sizeof found->place, "message %.*s%s%.*s%s", mark.length,
+                   mark.text, is_in_value ? " (" : "", is_in_value ? about.length : 0, about.text,
+                   is_in_value ? ")" : "");
+    for (int side = 0; side < 2; side++) {
+        cell value = cell_of(lines[side], is_in_value ? same_cells : what);
+        char words[4 * COVEY_NAME_ROOM];
+        (void)snprintf(words, sizeof words, "%.*s", value.length, value.text);
+        bool is_there = same_cells > id || lines[side] == line;
+        if (is_in_value)
+            json_text_bytes(&found->values[side], value.text, (size_t)value.length);
+        else
+            json_text_string(&found->values[side], is_there ? words : "absent");
+    }
+}
+
+/* Of two lines with different ids, the earlier is the one that the other run lacks. */
+static void keep_earlier(const char *lines[2])
+{
+    covey_postmark marks[2];
+    for (int side = 0; side < 2; side++) {
+        cell mark = cell_of(lines[side], 0);
+        message_id id;
+        (void)snprintf(id.text, sizeof id.text, "%.*s", mark.length, mark.text);
+        if (!read_id(id.text, &marks[side]))
+            return;
+    }
+    lines[compare_marks(marks[0], marks[1]) < 0] = "";
+}
+
+static bool compare_transcripts(finding *found, const char *first, const char *second)
+{
+    size_t same = 0, line = 0, same_cells = 0;
+    for (; first[same] && first[same] == second[same]; same++) {
+        same_cells = first[same] == '\n' ? 0 : same_cells + (first[same] == '\t');
+        line = first[same] == '\n' ? same + 1 : line;
+    }
+    if (first[same] == second[same])
+        return false;
+    const char *lines[] = {first + line, second + line};
+    if (!same_cells)
+        keep_earlier(lines);
+    describe(found, lines, same_cells);
+    return true;
+}
+
+exit_status compare_mail(finding *found, witness witnesses[2], stretch ticks)
+{
+    bool can_go_on =
+        ticks.from <= ticks.until && summon(&witnesses[0], ticks) && summon(&witnesses[1], ticks);
+    for (uint64_t tick = ticks.from; can_go_on && !found->is_made && tick <= ticks.until; tick++) {
+        can_go_on = testify(&witnesses[0], tick) && testify(&witnesses[1], tick);
+        found->tick = tick;
+        found->is_made =
+            can_go_on && compare_transcripts(found, json_text_view(&witnesses[0].transcript),
+                                             json_text_view(&witnesses[1].transcript));
+    }
+    exit_status status = STATUS_DONE;
+    for (int side = 0; side < 2; side++) {
+        if (status == STATUS_DONE)
+            status = check_resources(&witnesses[side].error);
+        if (status == STATUS_DONE &&
+            (witnesses[side].transcript.has_failed || found->values[side].has_failed))
+            status = complain(STATUS_FAILED, "out of memory for comparing the messages");
+        dismiss(&witnesses[side]);
+    }
+    return status;
+}

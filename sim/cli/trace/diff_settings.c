@@ -1,0 +1,172 @@
+#include "sim/cli/trace/diff_settings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/cli/plugins.h"
+#include "sim/cli/format/number_printable.h"
+
+#define LONGEST_QUOTATION 100
+
+typedef struct list {
+    json_text *text;
+    const covey_trace_facts *const *facts;
+    bool as_json;
+    size_t count;
+} list;
+
+/* A value is NULL where that run has none. */
+static void add(list *self, char *what, const char *const values[2])
+{
+    json_text *text = self->text;
+    if (self->as_json) {
+        json_text_raw(text, self->count++ ? ",{\"what\":" : "{\"what\":");
+        json_text_string(text, what);
+    } else {
+        json_text_raw(text, "  ");
+        json_text_raw(text, make_printable(what));
+    }
+    for (int side = 0; side < 2; side++) {
+        if (self->as_json)
+            json_text_key(text, side ? "b" : "a");
+        else
+            json_text_raw(text, side ? ", and " : " is ");
+        if (values[side])
+            json_text_string(text, values[side]);
+        else
+            json_text_raw(text, self->as_json ? "null" : "absent");
+        json_text_raw(text, self->as_json ? "" : " in ");
+        json_text_raw(text, self->as_json ? "" : self->facts[side]->path);
+    }
+    json_text_raw(text, self->as_json ? "}" : "\n");
+}
+
+/* ---- Overrides ---- */
+
+/* The value that a run last gave to the key of an override, or NULL. */
+static const char *last_value(const covey_trace_facts *facts, const char *override)
+{
+    size_t length = strcspn(override, "=");
+    for (size_t i = facts->override_count; i--;) {
+        const char *other = facts->overrides[i];
+        if (strncmp(other, override, length) == 0 && other[length] == '=')
+            return other + length + 1;
+    }
+    return NULL;
+}
+
+static void compare_overrides(list *self, int side)
+{
+    const covey_trace_facts *facts = self->facts[side];
+    for (size_t i = 0; i < facts->override_count; i++) {
+        const char *override = facts->overrides[i];
+        const char *values[] = {last_value(self->facts[0], override),
+                                last_value(self->facts[1], override)};
+        size_t length = strcspn(override, "=");
+        bool is_last = values[side] == override + length + 1, is_told = side == 1 && values[0];
+        bool is_same = values[0] && values[1] && strcmp(values[0], values[1]) == 0;
+        /* Where a run stops makes no difference to it. */
+        if (!is_last || is_told || is_same || strncmp(override, "ticks=", length + 1) == 0)
+            continue;
+        char what[512];
+        (void)snprintf(what, sizeof what, "--set %.*s", (int)length, override);
+        add(self, what, values);
+    }
+}
+
+/* ---- Files ---- */
+
+/* The line that starts at `line`, or a part of it around `place`; NULL beyond the file's end. */
+static const char *quote(const covey_trace_file *file, size_t line, size_t place,
+                         char words[LONGEST_QUOTATION + 1])
+{
+    const char *bytes = file->bytes;
+    size_t start = place - line > LONGEST_QUOTATION / 2 ? place - LONGEST_QUOTATION / 2 : line;
+    size_t length = 0;
+    for (; start + length < file->size && length < LONGEST_QUOTATION; length++) {
+        if (bytes[start + length] == '\n' || !bytes[start + length])
+            break;
+        words[length] = bytes[start + length];
+    }
+    words[length] = '\0';
+    return start < file->size ? words : NULL;
+}
+
+static void compare_contents(list *self, const covey_trace_file *a, const covey_trace_file *b)
+{
+    const char *left = a->bytes, *right = b->bytes;
+    size_t same = 0, line = 0, number = 1;
+    for (; same < a->size && same < b->size && left[same] == right[same]; same++)
+        if (left[same] == '\n') {
+            line = same + 1;
+            number++;
+        }
+    if (same == a->size && same == b->size)
+        return;
+    char what[512], words[2][LONGEST_QUOTATION + 1];
+    (void)snprintf(what, sizeof what, "line %zu of %s", number, a->path);
+    add(self, what,
+        (const char *[]){quote(a, line, same, words[0]), quote(b, line, same, words[1])});
+}
+
+/* Files are matched by the order in which they were read, since runs may name them differently. */
+static void compare_files(list *self)
+{
+    const covey_trace_facts *a = self->facts[0], *b = self->facts[1];
+    for (size_t i = 0; i < a->file_count || i < b->file_count; i++)
+        if (i < a->file_count && i < b->file_count)
+            compare_contents(self, &a->files[i], &b->files[i]);
+        else
+            add(self, "a further file",
+                (const char *[]){i < a->file_count ? a->files[i].path : NULL,
+                                 i < b->file_count ? b->files[i].path : NULL});
+}
+
+/* ---- Plugins ---- */
+
+/* The next plugin of one run that the other does not have, or NULL. */
+static const covey_plugin_info *next_unshared(const list *self, int side, size_t *index)
+{
+    const covey_trace_facts *facts = self->facts[side];
+    while (*index < facts->plugin_count) {
+        const covey_plugin_info *plugin = &facts->plugins[(*index)++];
+        if (!trace_has_plugin(self->facts[!side], plugin->digest))
+            return plugin;
+    }
+    return NULL;
+}
+
+/* Those that are not shared are matched by their order. Format 1 does not say which it had. */
+static void compare_plugins(list *self)
+{
+    for (size_t next[2] = {0, 0}; self->facts[0]->format > 1 && self->facts[1]->format > 1;) {
+        char what[512], digests[2][17];
+        const char *values[2] = {NULL, NULL};
+        for (int side = 1; side >= 0; side--) {
+            const covey_plugin_info *plugin = next_unshared(self, side, &next[side]);
+            if (!plugin)
+                continue;
+            (void)snprintf(what, sizeof what, "the digest of the plugin %s", plugin->name);
+            (void)snprintf(digests[side], sizeof digests[side], "%016" PRIx64, plugin->digest);
+            values[side] = digests[side];
+        }
+        if (!values[0] && !values[1])
+            return;
+        add(self, what, values);
+    }
+}
+
+void compare_settings(json_text *text, const covey_trace_facts *const facts[2], bool as_json)
+{
+    list self = {text, facts, .as_json = as_json};
+    compare_overrides(&self, 0);
+    compare_overrides(&self, 1);
+    compare_files(&self);
+    compare_plugins(&self);
+    if (facts[0]->realtime != facts[1]->realtime)
+        add(&self, "--realtime",
+            (const char *[]){facts[0]->realtime ? "on" : NULL, facts[1]->realtime ? "on" : NULL});
+    if (strcmp(facts[0]->writer, facts[1]->writer) != 0)
+        add(&self, "the version", (const char *[]){facts[0]->writer, facts[1]->writer});
+}

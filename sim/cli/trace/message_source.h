@@ -1,0 +1,46 @@
+/* A trace's messages over a stretch of ticks, whether they were captured or are made again. */
+#ifndef COVEY_SIM_CLI_TRACE_MESSAGE_SOURCE_H
+#define COVEY_SIM_CLI_TRACE_MESSAGE_SOURCE_H
+
+#include "sim/cli/args.h"
+
+/* Ticks that have messages, inclusive. It is empty for a trace in which no tick ran. */
+typedef struct stretch {
+    uint64_t from, until;
+} stretch;
+
+/* From the tick after the first snapshot to the last, or to the one that failed. */
+stretch whole_stretch(const covey_trace *trace);
+/* The part of that which --from and --until ask for. */
+exit_status requested_stretch(const request *request, const covey_trace *trace, stretch *ticks);
+
+/* As covey_world_replay, for a world whose steps are those ticks. It complains of nothing. */
+covey_status replay_stretch(const request *request, const covey_trace *trace, stretch ticks,
+                            covey_world **world, covey_error *error);
+
+/* The same for a world that is at one tick. */
+covey_status replay_at(const request *request, const covey_trace *trace, uint64_t tick,
+                       covey_world **world, covey_error *error);
+
+/* For a search that can go on without a trace that does not replay. It must still stop if the error
+ * is a lack of memory, threads or descriptors, and then this complains. */
+exit_status check_resources(const covey_error *error);
+
+/* Whether to read messages from the file. Rollbacks leave there what a seek would pass over. */
+bool has_usable_capture(const covey_trace *trace);
+
+typedef struct listener {
+    /* Called before the first message, to look up names or to add a tap. May be NULL. */
+    exit_status (*prepare)(struct listener *self, covey_runtime *names);
+    /* May be NULL, and then the ticks are always run again. */
+    void (*hear)(struct listener *self, covey_runtime *names, const covey_mail *mail);
+    /* Asked between ticks or records. May be NULL. */
+    bool (*has_had_enough)(struct listener *self);
+    bool wants_triggers;
+} listener;
+
+/* A run that fails as the recorded one did is no error here. */
+exit_status listen_to(const request *request, const covey_trace *trace, stretch ticks,
+                      listener *listener);
+
+#endif

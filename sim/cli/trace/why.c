@@ -1,0 +1,240 @@
+/* `covey trace dump --why`: a message, its cause, the cause of that, and so on.
+ *
+ * Causes are found by running ticks again, and only forwards. So each pass runs a window of ticks
+ * that ends at the oldest message found so far, and walks back through what it remembers of them. A
+ * last pass picks up the contents of the messages in the chain. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "sim/cli/trace/trace_inspect.h"
+#include "sim/cli/trace/dump_lines.h"
+#include "sim/cli/trace/message_source.h"
+#include "sim/cli/warnings.h"
+
+#define USUAL_LIMIT 1000
+#define WINDOW_GROWTH 8
+#define MOST_REMEMBERED ((size_t)1 << 21)
+
+/* ---- The triggers of a window ---- */
+
+typedef struct round_start {
+    covey_postmark mark;
+    size_t first; /* among the triggers */
+} round_start;
+
+typedef struct window {
+    listener listener;
+    covey_postmark last; /* nothing later is wanted */
+    round_start *rounds;
+    size_t round_count, round_capacity;
+    covey_trigger *triggers;
+    size_t count, capacity;
+    bool has_failed;
+} window;
+
+static void forget_older_half(window *self)
+{
+    size_t dropped = self->round_count / 2, first = self->rounds[dropped].first;
+    self->count -= first;
+    self->round_count -= dropped;
+    memmove(self->triggers, self->triggers + first, self->count * sizeof *self->triggers);
+    memmove(self->rounds, self->rounds + dropped, self->round_count * sizeof *self->rounds);
+    for (size_t i = 0; i < self->round_count; i++)
+        self->rounds[i].first -= first;
+}
+
+static bool begin_round(window *self, covey_postmark mark)
+{
+    /* A round that comes again has been rolled back to. */
+    while (self->round_count && compare_marks(self->rounds[self->round_count - 1].mark, mark) >= 0)
+        self->count = self->rounds[--self->round_count].first;
+    if (self->count > MOST_REMEMBERED)
+        forget_older_half(self);
+    if (!covey_reserve(NULL, &self->rounds, &self->round_capacity, self->round_count + 1,
+                       sizeof *self->rounds))
+        return false;
+    self->rounds[self->round_count++] = (round_start){mark, self->count};
+    return true;
+}
+
+static void remember(listener *listener, covey_runtime *names, const covey_mail *mail)
+{
+    window *self = (window *)listener;
+    (void)names;
+    if (self->has_failed || compare_marks(mail->mark, self->last) > 0)
+        return;
+    self->has_failed = (mail->mark.index == 0 && !begin_round(self, mail->mark)) ||
+                       !covey_reserve(NULL, &self->triggers, &self->capacity,
+                                      self->count + mail->count, sizeof *self->triggers);
+    if (self->has_failed)
+        return;
+    memcpy(&self->triggers[self->count], mail->triggers, mail->count * sizeof *mail->triggers);
+    self->count += mail->count;
+}
+
+/* NULL if the window has no such message. */
+static const covey_trigger *recall(const window *self, covey_postmark mark)
+{
+    size_t low = 0, high = self->round_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare_marks(self->rounds[middle].mark, mark) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (!low)
+        return NULL;
+    const round_start *round = &self->rounds[low - 1];
+    size_t end = low < self->round_count ? round[1].first : self->count;
+    covey_postmark found = round->mark;
+    found.index = mark.index;
+    return compare_marks(found, mark) == 0 && mark.index < end - round->first
+               ? &self->triggers[round->first + mark.index]
+               : NULL;
+}
+
+/* ---- The chain ---- */
+
+typedef struct chain_link {
+    covey_postmark mark;
+    covey_trigger trigger;
+    json_text text;
+} chain_link;
+
+/* The newest message first. */
+typedef struct chain {
+    listener listener;
+    chain_link *links;
+    size_t count, capacity, limit;
+} chain;
+
+static bool is_whole(const chain *self)
+{
+    return self->count == self->limit ||
+           (self->count && self->links[self->count - 1].trigger.sort != COVEY_TRIGGER_MESSAGE);
+}
+
+/* Adds links for as long as the window knows them, and leaves `next` at the one that it does not.
+ * A message that was waiting when the window began is left to a wider one, if there can be that. */
+static bool follow(chain *self, const window *seen, bool can_widen, covey_postmark *next)
+{
+    for (const covey_trigger *trigger; !is_whole(self) && (trigger = recall(seen, *next));) {
+        if (trigger->sort == COVEY_TRIGGER_UNKNOWN && can_widen)
+            break;
+        if (!covey_reserve(NULL, &self->links, &self->capacity, self->count + 1,
+                           sizeof *self->links))
+            return false;
+        self->links[self->count++] = (chain_link){*next, .trigger = *trigger};
+        *next = trigger->mark;
+    }
+    return true;
+}
+
+static exit_status refuse_id(const request *request)
+{
+    return complain(STATUS_BAD_INPUT,
+                    "%s has no message %s; take an \"id\" from 'covey trace dump %s'",
+                    request->trace, request->why, request->trace);
+}
+
+static exit_status find_chain(const request *request, const covey_trace *trace, covey_postmark next,
+                              chain *self)
+{
+    const stretch whole = whole_stretch(trace);
+    window seen = {.listener = {.hear = remember, .wants_triggers = true}};
+    exit_status status = STATUS_DONE;
+    if (next.tick < whole.from || next.tick > whole.until)
+        return refuse_id(request);
+    for (uint64_t width = 1; status == STATUS_DONE && !is_whole(self);) {
+        bool can_widen = next.tick - whole.from >= width;
+        stretch ticks = {can_widen ? next.tick - width + 1 : whole.from, next.tick};
+        seen.last = next;
+        seen.count = seen.round_count = 0;
+        status = listen_to(request, trace, ticks, &seen.listener);
+        if (status == STATUS_DONE && !seen.has_failed && !recall(&seen, next))
+            status = refuse_id(request);
+        if (status == STATUS_DONE && (seen.has_failed || !follow(self, &seen, can_widen, &next)))
+            status = complain(STATUS_FAILED, "out of memory");
+        width *= can_widen ? WINDOW_GROWTH : 1;
+    }
+    covey_release(NULL, seen.rounds);
+    covey_release(NULL, seen.triggers);
+    return status;
+}
+
+static void describe_link(chain_link *link, covey_runtime *names, const covey_mail *mail)
+{
+    static const char *const roots[] = {[COVEY_TRIGGER_UNKNOWN] = "start",
+                                        [COVEY_TRIGGER_OUTSIDE] = "outside",
+                                        [COVEY_TRIGGER_PERIOD] = "repeating timer",
+                                        [COVEY_TRIGGER_RUNTIME] = "supervision"};
+    const message_id cause = id_of(link->trigger.mark);
+    link->text.size = 0;
+    json_text_raw(&link->text, "{");
+    put_message(&link->text, names, mail, (uint32_t)(link->mark.index - mail->mark.index));
+    json_text_key(&link->text, "cause");
+    json_text_string(&link->text, link->trigger.sort == COVEY_TRIGGER_MESSAGE
+                                      ? cause.text
+                                      : roots[link->trigger.sort]);
+    json_text_raw(&link->text, "}");
+}
+
+static void describe(listener *listener, covey_runtime *names, const covey_mail *mail)
+{
+    chain *self = (chain *)listener;
+    size_t low = 0, high = self->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare_marks(self->links[middle].mark, mark_of_lane(mail, mail->count)) >= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < self->count && compare_marks(self->links[low].mark, mail->mark) >= 0; low++)
+        describe_link(&self->links[low], names, mail);
+}
+
+static exit_status print_chain(const request *request, chain *self)
+{
+    output file;
+    json_text failed = {0};
+    exit_status status = lines_open(&file, request, false);
+    if (status != STATUS_DONE)
+        return status;
+    for (size_t i = 0; i < self->count; i++) {
+        lines_write(&file, &self->links[i].text);
+        failed.has_failed |= self->links[i].text.has_failed;
+    }
+    status = lines_close(&file, &failed, status);
+    if (self->links[self->count - 1].trigger.sort == COVEY_TRIGGER_MESSAGE)
+        warning("the chain goes on; raise --limit, or ask why of the last cause");
+    return status;
+}
+
+exit_status tell_why(const request *request, const covey_trace *trace)
+{
+    covey_postmark mark;
+    if (!read_id(request->why, &mark))
+        return complain(STATUS_BAD_INPUT,
+                        "--why must be a message's \"id\" from 'covey trace dump', as in --why "
+                        "40.3.3.17, not '%s'",
+                        request->why);
+    if (request->actor || request->type || request->from_tick.given || request->until_tick.given)
+        return complain(STATUS_BAD_INPUT,
+                        "--why chooses its own messages; leave out --from, --until, --actor and "
+                        "--type");
+    chain self = {.listener.hear = describe,
+                  .limit = request->limit.given ? request->limit.value : USUAL_LIMIT};
+    exit_status status = find_chain(request, trace, mark, &self);
+    if (status == STATUS_DONE && self.count)
+        status =
+            listen_to(request, trace, (stretch){self.links[self.count - 1].mark.tick, mark.tick},
+                      &self.listener);
+    if (status == STATUS_DONE && self.count)
+        status = print_chain(request, &self);
+    for (size_t i = 0; i < self.count; i++)
+        json_text_release(&self.links[i].text);
+    covey_release(NULL, self.links);
+    return status;
+}

@@ -1,0 +1,49 @@
+/* The frames of a run, kept within a budget as they come, however long the run turns out to be.
+ *
+ * When they outgrow it, every other frame goes. If that would leave too few to play, every other
+ * boid goes instead. */
+#ifndef COVEY_SIM_CLI_VIEW_HTML_FRAMES_H
+#define COVEY_SIM_CLI_VIEW_HTML_FRAMES_H
+
+#include "sim/cli/view/html/run_page_backdrop.h"
+#include "sim/cli/view/html/overlays.h"
+#include "sim/cli/view/html/overlays_routes.h"
+
+#define METRIC_BYTES 12 /* of JSON for one value, roughly */
+
+typedef struct frame {
+    uint64_t tick;
+    size_t alive;
+    sample sample;
+    focus focus;
+    backdrop backdrop;
+    double *sent; /* for each flow that there was by then */
+    size_t flow_count;
+    double *metrics; /* the usual ones */
+} frame;
+
+typedef struct reel {
+    covey_world *world;
+    uint64_t budget; /* in bytes of the page */
+    uint64_t first, every;
+    uint32_t boid_every;
+    frame *frames;
+    size_t count, capacity;
+    uint64_t boid_bytes; /* of the frames, if they are not exact */
+    glimpse glimpse;
+    workshop workshop;
+    flows flows;
+    routes routes;
+} reel;
+
+/* These two are false if there is no memory. Close it even then. */
+bool reel_open(reel *reel, covey_world *world, uint64_t first, uint64_t every, uint64_t budget);
+bool reel_watch(reel *reel, bool is_last);
+void reel_close(reel *reel);
+
+/* Roughly what it would take on a page. */
+uint64_t reel_size(const reel *reel, bool is_exact);
+/* Halves the frames or the boids. False if there is nothing left to halve. */
+bool reel_thin(reel *reel);
+
+#endif

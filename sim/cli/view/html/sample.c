@@ -1,0 +1,206 @@
+#include "sim/cli/view/html/sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define GROUPS 256
+
+/* ---- Taking ---- */
+
+/* False if the cache has no entry for it. */
+static bool find_cached(covey_world *world, covey_id boid, double position[3], int32_t *age)
+{
+    const void *entry =
+        covey_runtime_ledger_entry(covey_world_runtime(world), covey_world_flock(world), boid);
+    if (!entry)
+        return false;
+    covey_sighting3 seen = covey_sighting_at(entry, 0, covey_world_dimensions(world));
+    position[0] = seen.x, position[1] = seen.y, position[2] = seen.z;
+    *age = (int32_t)(((uint32_t)covey_world_tick(world) - seen.tick) & INT32_MAX);
+    return true;
+}
+
+/* Where a boid is, and then where it is cached. */
+typedef struct places {
+    double at[2][3];
+} places;
+
+/* The step is the world's own resolution, unless the boids of an open one have spread too far. */
+static void pack_places(sample *sample, const places *all, double resolution)
+{
+    double span = 0;
+    for (int axis = 0; sample->count && axis < 3; axis++) {
+        double low = INFINITY, high = -INFINITY;
+        for (size_t i = 0; i < 2 * sample->count; i++) {
+            double value = all[i / 2].at[i % 2][axis];
+            low = value < low ? value : low;
+            high = value > high ? value : high;
+        }
+        sample->origin[axis] = low;
+        span = fmax(span, high - low);
+    }
+    for (sample->step = resolution; span / sample->step > UINT32_MAX - 1;)
+        sample->step *= 2;
+    for (size_t i = 0; i < sample->count; i++)
+        for (int axis = 0; axis < 3; axis++) {
+            sampled_boid *boid = &sample->boids[i];
+            double origin = sample->origin[axis];
+            boid->position[axis] = (uint32_t)((all[i].at[0][axis] - origin) / sample->step + 0.5);
+            boid->cached[axis] = (uint32_t)((all[i].at[1][axis] - origin) / sample->step + 0.5);
+            sample->is_stale |= boid->age || boid->position[axis] != boid->cached[axis];
+        }
+}
+
+bool sample_take(sample *sample, covey_world *world, const glimpse *glimpse, uint32_t every)
+{
+    const covey_boid_arrays *boids = &glimpse->boids;
+    size_t members[GROUPS] = {0}, count = 0;
+    for (size_t i = 0; i < glimpse->count; i++)
+        members[boids->groups[i] % GROUPS]++;
+    for (size_t i = 0; i < glimpse->count; i++)
+        count += members[boids->groups[i] % GROUPS] <= SMALL_GROUP ||
+                 covey_number_of(boids->ids[i]) % every == 0;
+    *sample = (struct sample){.boids = calloc(count + 1, sizeof *sample->boids),
+                              .dimensions = glimpse->dimensions};
+    places *all = calloc(count + 1, sizeof *all);
+    for (size_t i = 0; sample->boids && all && i < glimpse->count; i++) {
+        sampled_boid boid = {.number = covey_number_of(boids->ids[i]),
+                             .group = (uint8_t)boids->groups[i],
+                             .is_rare = members[boids->groups[i] % GROUPS] <= SMALL_GROUP,
+                             .age = -1};
+        if (!boid.is_rare && boid.number % every)
+            continue;
+        places *own = &all[sample->count];
+        glimpse_position(glimpse, i, own->at[0]);
+        if (!find_cached(world, boids->ids[i], own->at[1], &boid.age))
+            glimpse_position(glimpse, i, own->at[1]);
+        memcpy(boid.velocity, &boids->velocities[i * glimpse->dimensions],
+               glimpse->dimensions * sizeof(float));
+        sample->boids[sample->count++] = boid;
+    }
+    bool is_taken = sample->boids && all;
+    if (is_taken)
+        pack_places(sample, all, covey_world_resolution(world));
+    free(all);
+    return is_taken;
+}
+
+void sample_thin(sample *sample, uint32_t every)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        if (sample->boids[i].is_rare || sample->boids[i].number % every == 0)
+            sample->boids[kept++] = sample->boids[i];
+    sampled_boid *fewer = realloc(sample->boids, (kept + 1) * sizeof *fewer);
+    sample->boids = fewer ? fewer : sample->boids;
+    sample->count = kept;
+}
+
+void sample_release(sample *sample)
+{
+    free(sample->boids);
+}
+
+/* ---- Writing ---- */
+
+uint64_t sample_size(const sample *sample, bool is_exact)
+{
+    uint64_t position = sample->dimensions * (is_exact ? 4ULL : 2);
+    uint64_t velocity = sample->dimensions * (is_exact ? 4ULL : 1);
+    return sample->count * (position + velocity + (sample->is_stale ? position + 4 : 0));
+}
+
+static bool have_one_roster(const sample *a, const sample *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (a->boids[i].number != b->boids[i].number || a->boids[i].group != b->boids[i].group)
+            return false;
+    return a->count == b->count;
+}
+
+static size_t add_roster(const sample *sample, unsigned char *bytes, page *page)
+{
+    for (size_t i = 0; i < sample->count; i++) {
+        covey_pack(bytes + 4 * i, 4,
+                   sample->boids[i].number - (i ? sample->boids[i - 1].number : 0));
+        bytes[4 * sample->count + i] = sample->boids[i].group;
+    }
+    return page_add_deflated(page, bytes, 5 * sample->count);
+}
+
+/* How many of the sample's steps one on the page stands for, and how fast 1 is there. */
+typedef struct grain {
+    bool is_exact;
+    double steps, pace;
+} grain;
+
+static grain grain_of(const sample *sample, bool is_exact)
+{
+    grain grain = {is_exact, 1, 0};
+    for (size_t i = 0; !is_exact && i < sample->count; i++)
+        for (uint32_t axis = 0; axis < sample->dimensions; axis++) {
+            const sampled_boid *boid = &sample->boids[i];
+            uint32_t far = boid->position[axis] > boid->cached[axis] ? boid->position[axis]
+                                                                     : boid->cached[axis];
+            grain.steps = fmax(grain.steps, (double)far / UINT16_MAX);
+            grain.pace = fmax(grain.pace, fabs((double)boid->velocity[axis]) / INT8_MAX);
+        }
+    return grain;
+}
+
+static unsigned char *put_positions(const sample *sample, grain grain, bool cached,
+                                    unsigned char *at)
+{
+    for (size_t i = 0; i < sample->count; i++)
+        for (uint32_t axis = 0; axis < sample->dimensions; axis++) {
+            uint32_t steps = (cached ? sample->boids[i].cached : sample->boids[i].position)[axis];
+            at = grain.is_exact ? covey_pack(at, 4, steps)
+                                : covey_pack(at, 2, (uint64_t)(steps / grain.steps + 0.5));
+        }
+    return at;
+}
+
+static unsigned char *put_velocities(const sample *sample, grain grain, unsigned char *at)
+{
+    for (size_t i = 0; i < sample->count; i++)
+        for (uint32_t axis = 0; axis < sample->dimensions; axis++) {
+            float velocity = sample->boids[i].velocity[axis];
+            uint32_t bits;
+            memcpy(&bits, &velocity, sizeof bits);
+            at = grain.is_exact
+                     ? covey_pack(at, 4, bits)
+                     : covey_pack(at, 1,
+                                  grain.pace > 0 ? (uint64_t)lround(velocity / grain.pace) : 0);
+        }
+    return at;
+}
+
+void sample_write(const sample *sample, const struct sample *before, size_t *roster, bool is_exact,
+                  page *page)
+{
+    json_text *data = &page->data;
+    unsigned char *bytes = malloc(sample_size(sample, true) + 1), *end;
+    if (!bytes) {
+        data->has_failed = true;
+        return;
+    }
+    if (!before || !have_one_roster(sample, before))
+        *roster = add_roster(sample, bytes, page);
+    write_number(data, "roster", (double)*roster);
+
+    grain grain = grain_of(sample, is_exact);
+    end = put_velocities(sample, grain, put_positions(sample, grain, false, bytes));
+    write_number(data, "boids", (double)page_add_layer(page, bytes, (size_t)(end - bytes)));
+    if (sample->is_stale) {
+        end = put_positions(sample, grain, true, bytes);
+        for (size_t i = 0; i < sample->count; i++)
+            end = covey_pack(end, 4, (uint32_t)sample->boids[i].age);
+    }
+    write_number(data, "cache",
+                 sample->is_stale ? (double)page_add_layer(page, bytes, (size_t)(end - bytes))
+                                  : NAN);
+    write_numbers(data, "origin", sample->origin, sample->dimensions);
+    write_number(data, "step", sample->step * grain.steps);
+    write_number(data, "pace", grain.pace);
+    free(bytes);
+}

@@ -1,0 +1,86 @@
+#include "sim/cli/view/html/series.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/cli/view/html/page.h"
+
+#define MOST_ROWS 1200
+#define LEAST_ROWS 16
+#define PARTS_OF_THE_BUDGET 10
+
+bool series_open(series *series, const covey_world *world, uint64_t first, uint64_t budget)
+{
+    size_t width = 1 + covey_world_usual_metrics(world);
+    size_t most = (size_t)(budget / PARTS_OF_THE_BUDGET / METRIC_BYTES / width);
+    most = most > MOST_ROWS ? MOST_ROWS : most < LEAST_ROWS ? LEAST_ROWS : most;
+    *series = (struct series){width, calloc(most, width * sizeof(double)), 0, most, first, 1};
+    return series->rows;
+}
+
+void series_close(series *series)
+{
+    free(series->rows);
+}
+
+static double *row_of(const series *series, size_t index)
+{
+    return &series->rows[index * series->width];
+}
+
+static void thin(series *series)
+{
+    size_t kept = 0;
+    series->every *= 2;
+    for (size_t i = 0; i < series->count; i++)
+        if ((uint64_t)*row_of(series, i) % series->every == 0)
+            memmove(row_of(series, kept++), row_of(series, i), series->width * sizeof(double));
+    series->count = kept;
+}
+
+bool series_watch(series *series, const covey_world *world, bool is_last)
+{
+    uint64_t since = covey_world_tick(world) - series->first;
+    while (series->count && *row_of(series, series->count - 1) >= (double)since)
+        series->count--; /* a trace has rolled back */
+    while (series->count == series->most)
+        thin(series);
+    if (!is_last && since % series->every)
+        return true;
+    double *row = row_of(series, series->count++);
+    row[0] = (double)since;
+    return covey_world_measure_many(world, NULL, series->width - 1, row + 1, NULL) == COVEY_OK;
+}
+
+/* Writes the ticks for column 0, and otherwise a metric, with the frames' merged in by tick. */
+static void write_column(const series *series, const reel *reel, size_t column, json_text *text)
+{
+    for (size_t row = 0, shown = 0; row < series->count || shown < reel->count;) {
+        uint64_t row_tick =
+            row < series->count ? series->first + (uint64_t)*row_of(series, row) : UINT64_MAX;
+        uint64_t frame_tick = shown < reel->count ? reel->frames[shown].tick : UINT64_MAX;
+        bool is_frame = frame_tick <= row_tick;
+        if (column == 0)
+            write_number(text, NULL, (double)(is_frame ? frame_tick : row_tick));
+        else
+            write_rough_number(text, is_frame ? reel->frames[shown].metrics[column - 1]
+                                              : row_of(series, row)[column]);
+        shown += is_frame;
+        row += row_tick <= frame_tick;
+    }
+}
+
+void series_write(const series *series, const reel *reel, json_text *text)
+{
+    json_text_raw(text, "{\"ticks\":[");
+    write_column(series, reel, 0, text);
+    json_text_raw(text, "],\"series\":[");
+    for (size_t metric = 1; metric < series->width; metric++) {
+        write_raw(text, NULL, "{");
+        write_string(text, "name", covey_world_metric_name(reel->world, metric - 1));
+        write_raw(text, "values", "[");
+        write_column(series, reel, metric, text);
+        json_text_raw(text, "]}");
+    }
+    json_text_raw(text, "]}");
+}

@@ -1,0 +1,172 @@
+#include "sim/cli/view/html/sweep_page.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/cli/format/number_figure.h"
+#include "sim/cli/sweep/results_estimate.h"
+#include "sim/cli/view/html/page.h"
+
+/* The keys come before `seed`, and `ticks` and the metrics after `hash`. */
+typedef struct results {
+    covey_cases *table;
+    size_t rows, keys, first_metric, columns;
+    size_t *order; /* of the rows, each run once, so that those of one case are together */
+} results;
+
+static const char *cell_of(const results *results, size_t row, size_t column)
+{
+    const char *text = covey_cases_value(results->table, row, column);
+    return text ? text : "";
+}
+
+static int compare_cells(const results *results, size_t a, size_t b, size_t columns)
+{
+    int order = 0;
+    for (size_t column = 0; !order && column < columns; column++)
+        order = strcmp(cell_of(results, a, column), cell_of(results, b, column));
+    return order;
+}
+
+static int compare_cases(const results *results, size_t a, size_t b)
+{
+    return compare_cells(results, a, b, results->keys);
+}
+
+/* By case, seed and hash. */
+static int compare_runs(const results *results, size_t a, size_t b)
+{
+    return compare_cells(results, a, b, results->first_metric);
+}
+
+static int compare_rows(const void *first, const void *second, void *results)
+{
+    size_t a = *(const size_t *)first, b = *(const size_t *)second;
+    int order = compare_runs(results, a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+static void write_case(const results *results, const size_t *rows, size_t count, json_text *data)
+{
+    size_t first = rows[0];
+    for (size_t i = 1; i < count; i++)
+        first = rows[i] < first ? rows[i] : first;
+    write_raw(data, NULL, "\n{");
+    write_number(data, "row", (double)first);
+    write_number(data, "runs", (double)count);
+    write_raw(data, "values", "[");
+    for (size_t key = 0; key < results->keys; key++)
+        write_string(data, NULL, cell_of(results, rows[0], key));
+    for (int is_error = 0; is_error < 2; is_error++) {
+        json_text_raw(data, is_error ? "],\"errors\":[" : "],\"means\":[");
+        for (size_t column = results->first_metric; column < results->columns; column++) {
+            estimate found = {0};
+            for (size_t i = 0; i < count; i++)
+                if (*cell_of(results, rows[i], column))
+                    estimate_add(&found, strtod(cell_of(results, rows[i], column), NULL));
+            write_rough_number(data, is_error ? estimate_error(found) : estimate_mean(found));
+        }
+    }
+    json_text_raw(data, "]}");
+}
+
+static void write_headings(const results *results, const char *key, size_t first, size_t end,
+                           json_text *data)
+{
+    write_raw(data, key, "[");
+    for (size_t column = first; column < end; column++)
+        write_string(data, NULL, covey_cases_key(results->table, column));
+    json_text_raw(data, "]");
+}
+
+static void compose(const results *results, page *page)
+{
+    json_text *data = &page->data;
+    write_headings(results, "keys", 0, results->keys, data);
+    write_headings(results, "metrics", results->first_metric, results->columns, data);
+    write_raw(data, "cases", "[");
+    size_t cases = 0;
+    for (size_t start = 0, end = 0; start < results->rows; start = end, cases++) {
+        while (end < results->rows &&
+               !compare_cases(results, results->order[start], results->order[end]))
+            end++;
+        write_case(results, &results->order[start], end - start, data);
+    }
+    json_text_raw(data, "]");
+    char facts[160];
+    (void)snprintf(facts, sizeof facts, "A sweep of %s run%s in %s case%s",
+                   grouped(results->rows).text, plural(results->rows), grouped(cases).text,
+                   plural(cases));
+    page_end(page, facts,
+             "Each point is the mean over a case's seeds, and its bar is one standard error either "
+             "way.");
+}
+
+/* Ranges that share an end, as in 0:1:0.5,1:9:2, repeat a run, which is no more evidence. */
+static void drop_repeats(results *results)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < results->rows; i++)
+        if (!kept || compare_runs(results, results->order[kept - 1], results->order[i]))
+            results->order[kept++] = results->order[i];
+    results->rows = kept;
+}
+
+static bool arrange(results *results)
+{
+    results->rows = covey_cases_count(results->table);
+    for (const char *name; (name = covey_cases_key(results->table, results->columns));) {
+        results->columns++;
+        if (strcmp(name, "hash") == 0)
+            results->first_metric = results->columns;
+    }
+    /* With nothing varied, the seed is all that there is to plot against. */
+    results->keys = results->first_metric > 2 ? results->first_metric - 2 : 1;
+    results->order = calloc(results->rows, sizeof *results->order);
+    if (!results->order)
+        return false;
+    for (size_t row = 0; row < results->rows; row++)
+        results->order[row] = row;
+    qsort_r(results->order, results->rows, sizeof *results->order, compare_rows, results);
+    drop_repeats(results);
+    return true;
+}
+
+static bool describes_a_run(const request *request)
+{
+    const viewing *asked = &request->viewing;
+    return request->override_count || request->from_tick.given || request->until_tick.given ||
+           request->every.given || asked->colour || asked->trail.given || asked->field ||
+           asked->turn;
+}
+
+exit_status show_sweep(const request *request, const look *look)
+{
+    if (look->medium != MEDIUM_PAGE)
+        return complain(STATUS_BAD_INPUT, "a sweep is shown as a page; give --out an .html file");
+    if (describes_a_run(request))
+        return complain(STATUS_BAD_INPUT,
+                        "a sweep's table is shown as it is, with only --theme and --budget; "
+                        "view its scenario with --set and --seed to see one run");
+    results results = {0};
+    covey_error error;
+    if (covey_results_read(&results.table, request->scenario, NULL, &error) != COVEY_OK)
+        return complain_of(&error);
+    page page;
+    page_begin(&page, look, "sweep", request->scenario);
+    if (arrange(&results))
+        compose(&results, &page);
+    else
+        page.data.has_failed = true;
+    output out = {.option = "--out", .path = request->out, .is_whole = true};
+    exit_status status = page_size(&page) > look->budget
+                             ? complain_of_budget(&page)
+                             : outputs_open(&out, 1, (sources){.request = request}, NULL);
+    if (status == STATUS_DONE)
+        status = outputs_close(&out, 1, page_write(&page, &out));
+    page_release(&page);
+    free(results.order);
+    covey_cases_close(results.table);
+    return status;
+}

@@ -1,0 +1,25 @@
+/* What `covey field` and `covey path` draw: a map with its field or its path as a picture, or a
+ * flood as a page. */
+#ifndef COVEY_SIM_CLI_VIEW_NAVIGATION_H
+#define COVEY_SIM_CLI_VIEW_NAVIGATION_H
+
+#include <pthread.h>
+
+#include "sim/cli/navigate/load_map.h"
+
+/* The workers' turns in a flood, in the order in which each chunk had them. */
+typedef struct turn_log {
+    pthread_mutex_t lock;
+    covey_flood_turn *turns;
+    size_t count, capacity;
+    bool has_failed;
+} turn_log;
+
+/* For covey_flood_order. */
+void turn_log_add(void *log, const covey_flood_turn *turn);
+
+/* Each writes --out. A picture with no route is of the field. */
+exit_status sketch_picture(survey *survey, const covey_route *route);
+exit_status sketch_flood(survey *survey, const turn_log *log);
+
+#endif

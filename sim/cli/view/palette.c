@@ -1,0 +1,78 @@
+#include "sim/cli/view/palette.h"
+
+#include <covey/map.h>
+#include <math.h>
+#include <stdio.h>
+
+const palette light_palette = {
+    .background = 0xffffff,
+    .ground = 0xf8f7f3,
+    .wall = 0x3b4352,
+    .cost = 0xb39a6b,
+    .ink = 0x1b2028,
+    .grid = 0xc9c9c4,
+    .groups = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x222222},
+    .heat = {0xfde725, 0x5ec962, 0x21918c, 0x3b528b, 0x440154},
+    .headings = {0xe07000, 0x47203f, 0x1268d0, 0x8fbfae, 0xe07000},
+};
+
+const palette dark_palette = {
+    .background = 0x141922,
+    .ground = 0x0a0d13,
+    .wall = 0x69758a,
+    .cost = 0x7a6338,
+    .ink = 0xe8ebf0,
+    .grid = 0x364053,
+    .groups = {0x56b4e9, 0xffa21f, 0x1fc496, 0xe88cc0, 0xf0e442, 0x3a7fe0, 0xffffff},
+    .heat = {0xfde725, 0x5ec962, 0x21918c, 0x3b528b, 0x440154},
+    .headings = {0xffa21f, 0x8f5580, 0x3f9bff, 0xe2f5ec, 0xffa21f},
+};
+
+colour colour_blend(colour under, colour over, double share)
+{
+    uint32_t weight = (uint32_t)(share * 256 + 0.5), rest = 256 - weight;
+    uint32_t outer = (under & 0xff00ff) * rest + (over & 0xff00ff) * weight + 0x800080;
+    uint32_t inner = (under & 0x00ff00) * rest + (over & 0x00ff00) * weight + 0x008000;
+    return (outer >> 8 & 0xff00ff) | (inner >> 8 & 0x00ff00);
+}
+
+colour colour_on_ramp(const colour stops[RAMP_STOPS], double share)
+{
+    double place = share * (RAMP_STOPS - 1);
+    int stop = place < RAMP_STOPS - 2 ? (int)place : RAMP_STOPS - 2;
+    return colour_blend(stops[stop], stops[stop + 1], place - stop);
+}
+
+colour colour_of_cell(const palette *palette, uint8_t cell)
+{
+    if (cell >= COVEY_WALL)
+        return palette->wall;
+    return colour_blend(palette->ground, palette->cost, cell > 1 ? 0.25 + log2(cell) / 10 : 0);
+}
+
+static void write_colours(json_text *text, const char *key, const colour *colours, size_t count)
+{
+    json_text_key(text, key);
+    json_text_raw(text, count > 1 ? "[" : "");
+    for (size_t i = 0; i < count; i++) {
+        char hex[16];
+        (void)snprintf(hex, sizeof hex, "%s\"#%06x\"", i ? "," : "", colours[i]);
+        json_text_raw(text, hex);
+    }
+    json_text_raw(text, count > 1 ? "]" : "");
+}
+
+void palette_write(json_text *text, const palette *palette)
+{
+    json_text_raw(text, "{");
+    write_colours(text, "background", &palette->background, 1);
+    write_colours(text, "ground", &palette->ground, 1);
+    write_colours(text, "wall", &palette->wall, 1);
+    write_colours(text, "cost", &palette->cost, 1);
+    write_colours(text, "ink", &palette->ink, 1);
+    write_colours(text, "grid", &palette->grid, 1);
+    write_colours(text, "groups", palette->groups, GROUP_COLOURS);
+    write_colours(text, "heat", palette->heat, RAMP_STOPS);
+    write_colours(text, "headings", palette->headings, RAMP_STOPS);
+    json_text_raw(text, "}");
+}

@@ -1,0 +1,142 @@
+/* Collects the command's warnings and the library's, prints them, and limits their number. */
+#include "sim/cli/warnings.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "sim/cli/format/number_figure.h"
+#include "sim/cli/format/number_printable.h"
+#include "sim/cli/run/progress.h"
+
+#define MOST_SIMILAR 10
+#define NUMBER_CHARACTERS "0123456789.-"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static warning_list all, *copy;
+static atomic_bool prints_all, mutes_worlds;
+static bool json_has_failed;
+
+/* ---- Lists ---- */
+
+static bool differ_only_in_numbers(const char *one, const char *other)
+{
+    for (;; one++, other++) {
+        one += strspn(one, NUMBER_CHARACTERS);
+        other += strspn(other, NUMBER_CHARACTERS);
+        if (*one != *other || !*one)
+            return *one == *other;
+    }
+}
+
+/* False if the list has the line already, or omits it. */
+static bool add(warning_list *list, const char *line)
+{
+    size_t similar = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(list->lines[i], line) == 0)
+            return false;
+        similar += differ_only_in_numbers(list->lines[i], line);
+    }
+    if (similar == MOST_SIMILAR || list->count == MOST_WARNINGS) {
+        list->omitted++;
+        return false;
+    }
+    (void)snprintf(list->lines[list->count++], WARNING_ROOM, "%s", line);
+    return true;
+}
+
+/* ---- Adding warnings ---- */
+
+static void print_line(const char *level, const char *line)
+{
+    progress_clear_any();
+    complain(STATUS_DONE, "%s%s", level, line);
+}
+
+void warning(const char *format, ...)
+{
+    char line[WARNING_ROOM];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    make_printable(line);
+
+    pthread_mutex_lock(&lock);
+    if (add(&all, line) || prints_all)
+        print_line("warning: ", line);
+    if (copy)
+        add(copy, line);
+    pthread_mutex_unlock(&lock);
+}
+
+/* A line at COVEY_LOG_ERROR is ignored, because the command reports the failed step itself. */
+static void write_log(void *user, covey_log_level level, const char *line)
+{
+    (void)user;
+    if (mutes_worlds)
+        return;
+    if (level == COVEY_LOG_WARNING) {
+        warning("%s", line);
+    } else if (level == COVEY_LOG_INFO && prints_all) {
+        char text[WARNING_ROOM];
+        (void)snprintf(text, sizeof text, "%s", line);
+        print_line("", make_printable(text));
+    }
+}
+
+covey_log warnings_log(void)
+{
+    return (covey_log){.write = write_log};
+}
+
+void warnings_print_all(bool is_on)
+{
+    prints_all = is_on;
+}
+
+void warnings_mute_worlds(bool is_on)
+{
+    mutes_worlds = is_on;
+}
+
+void warnings_copy_to(warning_list *list)
+{
+    pthread_mutex_lock(&lock);
+    copy = list;
+    pthread_mutex_unlock(&lock);
+}
+
+/* ---- Reporting them at the end ---- */
+
+void json_text_warnings(json_text *text)
+{
+    pthread_mutex_lock(&lock);
+    json_text_raw(text, ", \"warnings\": [");
+    for (size_t i = 0; i < all.count; i++) {
+        json_text_raw(text, i ? ", " : "");
+        json_text_string(text, all.lines[i]);
+    }
+    json_text_raw(text, "], \"warnings_omitted\": ");
+    json_text_whole(text, all.omitted);
+    pthread_mutex_unlock(&lock);
+}
+
+void print_warnings_and_end_json(FILE *stream)
+{
+    json_text text = {0};
+    json_text_warnings(&text);
+    (void)fprintf(stream, "%s}\n", json_text_view(&text));
+    json_has_failed |= text.has_failed;
+    json_text_release(&text);
+}
+
+exit_status warnings_finish(exit_status status)
+{
+    if (all.omitted && !prints_all)
+        complain(STATUS_DONE, "warning: %s more warning%s not shown; --log prints them all",
+                 grouped(all.omitted).text, all.omitted == 1 ? " is" : "s are");
+    return json_has_failed ? complain(STATUS_FAILED, "out of memory for the warnings") : status;
+}

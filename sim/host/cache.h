@@ -1,0 +1,26 @@
+/* What a world has worked out for its host. All of it follows from the runtime, so none of it is
+ * hashed or saved, and it is worked out again once the runtime's revision has changed. */
+#ifndef COVEY_SIM_HOST_CACHE_H
+#define COVEY_SIM_HOST_CACHE_H
+
+#include <covey/events.h>
+
+#include "sim/host/query_grid.h"
+#include "sim/host/pending.h"
+
+/* Starts as zeros. */
+typedef struct covey_desk {
+    uint64_t revision;
+    covey_pending pending;
+    covey_gazetteer gazetteer;
+    struct covey_group_sums *sums; /* of the flock's cache: for each group, and then for all */
+    bool has_sums;
+    covey_step_event *events;
+    size_t event_capacity;
+} covey_desk;
+
+/* Brings a world's desk up to date. A NULL world is COVEY_ERROR_ARGUMENT. */
+covey_status covey_desk_catch_up(covey_world *world);
+void covey_desk_release(covey_desk *desk, const covey_allocator *allocator);
+
+#endif

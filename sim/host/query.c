@@ -1,0 +1,193 @@
+/* A host's questions to the flock. They read its cache between ticks, and send nothing. */
+#include <math.h>
+
+#include "actors/flock/totals.h"
+#include "sim/host/api.h"
+#include "sim/host/boids_reading.h"
+#include "sim/world/world_options.h"
+
+static covey_status check_groups(covey_world *world, uint32_t group)
+{
+    return group == COVEY_EVERY_GROUP ? COVEY_OK : covey_check_group(world, group);
+}
+
+/* ---- Averages ---- */
+
+typedef struct covey_group_sums {
+    covey_totals totals;
+    double velocity[COVEY_MAX_AXES]; /* added in order of id */
+    uint32_t age;
+} covey_group_sums;
+
+static void add_to(covey_group_sums *sums, const covey_totals *one, const covey_sighting3 *seen,
+                   uint32_t age)
+{
+    covey_totals_merge(&sums->totals, one, 1);
+    sums->velocity[0] += seen->vx;
+    sums->velocity[1] += seen->vy;
+    sums->velocity[2] += seen->vz;
+    sums->age = age > sums->age ? age : sums->age;
+}
+
+static bool add_up(covey_world *world)
+{
+    covey_desk *desk = &world->desk;
+    uint32_t groups = world->scenario.group_count, now = (uint32_t)covey_world_tick(world);
+    if (!desk->sums)
+        desk->sums = covey_allocate(&world->allocator, groups + 1, sizeof *desk->sums);
+    if (!desk->sums)
+        return false;
+    memset(desk->sums, 0, (groups + 1) * sizeof *desk->sums);
+    for (covey_span span = {0};
+         covey_runtime_view(world->runtime, covey_world_flock(world), &span);) {
+        for (uint32_t i = 0; i < span.count; i++) {
+            covey_sighting3 seen =
+                covey_sighting_at(span.records, i, covey_world_dimensions(world));
+            covey_totals one = {0};
+            covey_totals_add(&one, &world->scenario.space,
+                             (const double[]){seen.x, seen.y, seen.z});
+            add_to(&desk->sums[groups], &one, &seen, now - seen.tick);
+            if (seen.group < groups)
+                add_to(&desk->sums[seen.group], &one, &seen, now - seen.tick);
+        }
+    }
+    return desk->has_sums = true;
+}
+
+typedef struct averaging {
+    uint32_t group;
+    covey_flock_averages *averages;
+} averaging;
+
+static covey_status average(covey_world *world, void *task)
+{
+    const averaging *asked = task;
+    covey_status status = check_groups(world, asked->group);
+    if (status != COVEY_OK)
+        return status;
+    if (!world->desk.has_sums && !add_up(world))
+        return covey_call_out_of_memory(world);
+    const covey_group_sums *sums =
+        &world->desk
+             .sums[asked->group == COVEY_EVERY_GROUP ? world->scenario.group_count : asked->group];
+    covey_flock_averages own = {.count = (uint64_t)sums->totals.count, .age = sums->age};
+    for (int axis = 0; own.count && axis < COVEY_MAX_AXES; axis++) {
+        own.centre[axis] = covey_totals_centre(&sums->totals, &world->scenario.space, axis);
+        own.velocity[axis] = sums->velocity[axis] / (double)own.count;
+    }
+    return covey_call_give(world, asked->averages, &own, sizeof own, "covey_flock_averages");
+}
+
+covey_status covey_world_averages(covey_world *world, uint32_t group,
+                                  covey_flock_averages *averages)
+{
+    return covey_call_to_ask(world, average, &(averaging){group, averages});
+}
+
+/* ---- Circles ---- */
+
+static bool is_further(covey_find a, covey_find b)
+{
+    return a.squared > b.squared || (a.squared == b.squared && a.number > b.number);
+}
+
+/* In a heap whose top is the furthest. */
+static void sift(covey_find *heap, size_t count, size_t at, covey_find find)
+{
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && is_further(heap[child + 1], heap[child]);
+        if (!is_further(heap[child], find))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = find;
+}
+
+/* Puts the nearest `wanted` first, in order. A tower that wants one target pays for no sort. */
+static void choose_nearest(covey_find *finds, size_t count, size_t wanted)
+{
+    for (size_t at = wanted / 2; at-- > 0;)
+        sift(finds, wanted, at, finds[at]);
+    for (size_t i = wanted; wanted && i < count; i++)
+        if (is_further(finds[0], finds[i]))
+            sift(finds, wanted, 0, finds[i]);
+    for (size_t left = wanted; left-- > 1;) {
+        covey_find last = finds[left];
+        finds[left] = finds[0];
+        sift(finds, left, 0, last);
+    }
+}
+
+static void give_finds(covey_world *world, const covey_boid_arrays *arrays)
+{
+    covey_gazetteer *gazetteer = &world->desk.gazetteer;
+    uint32_t dimensions = covey_world_dimensions(world);
+    size_t count =
+        gazetteer->find_count < arrays->capacity ? gazetteer->find_count : arrays->capacity;
+    choose_nearest(gazetteer->finds, gazetteer->find_count, count);
+    for (size_t i = 0; i < count; i++) {
+        covey_id id = covey_actor_id(covey_world_boids(world), gazetteer->finds[i].number);
+        covey_sighting3 seen = covey_sighting_at(
+            covey_runtime_ledger_entry(world->runtime, covey_world_flock(world), id), 0,
+            dimensions);
+        covey_prospect boid = {0};
+        covey_prospect_of(world, id, &boid);
+        boid.boid = (covey_boid3){seen.x, seen.y, seen.vx, seen.vy, seen.group, 0, seen.z, seen.vz};
+        covey_arrays_put(arrays, i, dimensions, &boid);
+    }
+}
+
+typedef struct circle {
+    const double *centre;
+    double radius;
+    uint32_t group;
+    const covey_boid_arrays *arrays;
+    size_t *count;
+} circle;
+
+static covey_status take_centre(covey_world *world, const double *given, double *centre)
+{
+    const covey_space *space = &world->scenario.space;
+    for (int axis = 0; axis < space->axes; axis++) {
+        if (!isfinite(given[axis]))
+            return COVEY_BAD_CALL(world, "the centre is not a finite number in %c", "xyz"[axis]);
+        centre[axis] = given[axis];
+        if (space->edges == COVEY_WRAP) {
+            centre[axis] = fmod(centre[axis], space->size[axis]);
+            centre[axis] += centre[axis] < 0 ? space->size[axis] : 0;
+        }
+    }
+    return COVEY_OK;
+}
+
+static covey_status look_within(covey_world *world, void *task)
+{
+    const circle *asked = task;
+    if (!asked->centre || !asked->count || !(asked->radius >= 0))
+        return COVEY_BAD_CALL(world, "looking within a circle needs a centre, a radius of 0 or "
+                                     "more, and a place for the count");
+    covey_boid_arrays arrays = {0};
+    double centre[COVEY_MAX_AXES] = {0};
+    covey_status status = check_groups(world, asked->group);
+    if (status == COVEY_OK)
+        status = take_centre(world, asked->centre, centre);
+    if (status == COVEY_OK && asked->arrays)
+        status =
+            covey_adopt(&arrays, sizeof arrays, asked->arrays, "covey_boid_arrays", &world->error);
+    if (status != COVEY_OK)
+        return status;
+    if (!covey_gazetteer_search(world, centre, asked->radius, asked->group))
+        return covey_call_out_of_memory(world);
+    give_finds(world, &arrays);
+    *asked->count = world->desk.gazetteer.find_count;
+    return COVEY_OK;
+}
+
+covey_status covey_world_boids_within(covey_world *world, const double *centre, double radius,
+                                      uint32_t group, const covey_boid_arrays *arrays,
+                                      size_t *count)
+{
+    if (count)
+        *count = 0;
+    return covey_call_to_ask(world, look_within, &(circle){centre, radius, group, arrays, count});
+}

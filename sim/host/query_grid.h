@@ -1,0 +1,41 @@
+/* The flock's cache, filed by place.
+ *
+ * Space is cut into cells, and those are folded onto a grid of about as many buckets as there are
+ * boids. The grid fits a whole number of times into the world, so wrapped edges need no care, and
+ * the cells can be as fine as a clump needs however far away the other boids are. */
+#ifndef COVEY_SIM_HOST_QUERY_GRID_H
+#define COVEY_SIM_HOST_QUERY_GRID_H
+
+#include <covey/boids.h>
+
+#include "actors/space.h"
+
+typedef struct covey_listing {
+    double position[COVEY_MAX_AXES];
+    uint32_t number, group;
+} covey_listing;
+
+typedef struct covey_find {
+    double squared; /* its distance */
+    uint32_t number;
+} covey_find;
+
+/* Starts as zeros. */
+typedef struct covey_gazetteer {
+    bool is_made;
+    uint32_t sides[COVEY_MAX_AXES]; /* of the grid: powers of two */
+    double scale[COVEY_MAX_AXES];   /* cells in a unit of length */
+    covey_listing *listings;        /* by bucket */
+    uint32_t *starts;               /* of each bucket's listings, and then their end */
+    size_t listing_capacity, start_capacity;
+    covey_find *finds; /* of the latest search, in no order */
+    size_t find_count, find_capacity;
+} covey_gazetteer;
+
+/* Searches the world's own, making it if need be. On a wrapped axis the centre is inside the world.
+ * False if there is no memory. */
+bool covey_gazetteer_search(covey_world *world, const double centre[COVEY_MAX_AXES], double radius,
+                            uint32_t group);
+void covey_gazetteer_release(covey_gazetteer *gazetteer, const covey_allocator *allocator);
+
+#endif

@@ -1,0 +1,207 @@
+/* Whether new walls would part anyone from their goals. A map knows its regions, so this compares
+ * those of two maps, and searches nothing. */
+#include "actors/boid/navigate.h"
+#include "actors/map/clearance.h"
+#include "actors/map/edit.h"
+#include "sim/host/api.h"
+#include "sim/world/world_options.h"
+
+/* The map with or without the walls, and what has been worked out from it. It starts as zeros but
+ * for the first two, and holds a reference to the ground's map. */
+typedef struct layout {
+    covey_world *world;
+    covey_ground ground;
+    /* By clearance, from 1: the map in which only the cells that have it are open. */
+    const covey_map *narrowed[COVEY_MAX_CLEARANCE + 1];
+    /* By group: the regions of its goals, each once, and then a 0. */
+    uint32_t *goal_regions[COVEY_MAX_GROUPS];
+    bool exhausted;
+} layout;
+
+static covey_map *narrow(const covey_map *map, uint32_t clearance, const covey_allocator *allocator)
+{
+    uint8_t *cells = covey_allocate(allocator, map->height, map->width);
+    if (!cells)
+        return NULL;
+    for (uint32_t chunk = 0; chunk < map->chunks_across * map->chunks_down; chunk++) {
+        uint32_t across = chunk % map->chunks_across, down = chunk / map->chunks_across;
+        uint32_t left = across * COVEY_CHUNK_SIDE, top = down * COVEY_CHUNK_SIDE;
+        uint64_t rows[COVEY_CHUNK_SIDE];
+        covey_map_clear_rows(map, across, down, clearance, rows);
+        for (uint32_t y = 0; y < COVEY_CHUNK_SIDE && top + y < map->height; y++)
+            for (uint32_t x = 0; x < COVEY_CHUNK_SIDE && left + x < map->width; x++)
+                cells[(size_t)(top + y) * map->width + left + x] =
+                    rows[y] >> x & 1 ? 1 : COVEY_WALL + 1;
+    }
+    covey_map *narrowed = covey_map_new(allocator, map->width, map->height, cells);
+    covey_release(allocator, cells);
+    return narrowed;
+}
+
+/* 0 for a cell that lacks the clearance. */
+static uint32_t region_of(layout *self, uint32_t cell, uint32_t clearance)
+{
+    const covey_map *map = clearance ? self->narrowed[clearance] : self->ground.map;
+    if (!map && !self->exhausted)
+        map = self->narrowed[clearance] =
+            narrow(self->ground.map, clearance, &self->world->allocator);
+    self->exhausted |= !map;
+    return map ? covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell))
+               : 0;
+}
+
+static uint32_t region_at(layout *self, const double *point, uint32_t clearance)
+{
+    return region_of(self, covey_ground_cell(&self->ground, point[0], point[1]), clearance);
+}
+
+static bool is_among(const uint32_t *regions, uint32_t region)
+{
+    while (regions && *regions && *regions != region)
+        regions++;
+    return regions && *regions;
+}
+
+static const uint32_t *goal_regions(layout *self, uint32_t index, const covey_group_options *group)
+{
+    if (self->goal_regions[index])
+        return self->goal_regions[index];
+    uint32_t *regions =
+        covey_allocate_zeroed(&self->world->allocator, group->goal_count + 1, sizeof *regions);
+    self->exhausted |= !regions;
+    for (size_t i = 0, count = 0; regions && i < group->goal_count; i++) {
+        uint32_t region = region_at(self, &group->goals[COVEY_AXES * i], group->clearance);
+        if (region && !is_among(regions, region))
+            regions[count++] = region;
+    }
+    return self->goal_regions[index] = regions;
+}
+
+/* One who sets off from a point, as a boid would. `own_goal` may be NULL. */
+static bool has_way(layout *self, covey_entrance from, const double *own_goal)
+{
+    const covey_group_options *group =
+        &covey_flocking_options_now(self->world->flocking)->groups[from.group];
+    uint32_t cell;
+    if ((!own_goal && !group->goal_count) || !covey_ground_is_open(&self->ground, from.x, from.y) ||
+        !covey_journey_cell(&self->ground, from.x, from.y, group->clearance, &cell))
+        return false;
+    uint32_t region = region_of(self, cell, group->clearance);
+    return own_goal ? region == region_at(self, own_goal, group->clearance)
+                    : is_among(goal_regions(self, from.group, group), region);
+}
+
+static bool boid_has_way(layout *self, const covey_prospect *prospect)
+{
+    covey_boid boid = {prospect->boid.x, prospect->boid.y, .group = prospect->boid.group};
+    if (boid.group >= self->world->scenario.group_count)
+        return false;
+    covey_displacement result = covey_ground_displace(
+        &self->ground, covey_flocking_map(self->world->flocking), &self->world->allocator, &boid);
+    self->exhausted |= result == COVEY_DISPLACEMENT_FAILED;
+    if (result == COVEY_NO_WAY_OUT)
+        return false;
+    /* A move that takes no time only brings it out of a wall that it was put in. */
+    if (!covey_ground_is_open(&self->ground, boid.x, boid.y))
+        covey_ground_move(&self->ground, 0, &boid);
+    return has_way(self, (covey_entrance){boid.x, boid.y, boid.group},
+                   prospect->orders.own & COVEY_OWN_GOAL ? prospect->orders.goal : NULL);
+}
+
+static covey_cut_off compare(layout *before, layout *after, const covey_wall_proposal *proposal)
+{
+    covey_cut_off verdict = {0};
+    covey_prospect boid;
+    for (covey_boid_walk walk = {0}; covey_next_prospect(before->world, &walk, &boid);)
+        if (!boid_has_way(after, &boid) && boid_has_way(before, &boid) && !verdict.boids++)
+            verdict.first_boid = boid.id;
+    for (size_t i = 0; i < proposal->entrance_count; i++)
+        if (!has_way(after, proposal->entrances[i], NULL) &&
+            has_way(before, proposal->entrances[i], NULL) && !verdict.entrances++)
+            verdict.first_entrance = i;
+    verdict.anyone = verdict.boids || verdict.entrances;
+    return verdict;
+}
+
+static void release_layout(layout *self)
+{
+    const covey_allocator *allocator = &self->world->allocator;
+    covey_map_release(self->ground.map, allocator);
+    for (size_t i = 0; i < COVEY_COUNT(self->narrowed); i++)
+        covey_map_release(self->narrowed[i], allocator);
+    for (size_t i = 0; i < COVEY_COUNT(self->goal_regions); i++)
+        covey_release(allocator, self->goal_regions[i]);
+}
+
+/* False if there is no memory. */
+static bool judge(covey_world *world, const covey_wall_proposal *proposal, covey_cut_off *verdict)
+{
+    covey_draft draft = {.base = covey_map_to_come(world), .allocator = &world->allocator};
+    if (!draft.base)
+        return false;
+    for (size_t i = 0; i < proposal->wall_count; i++) {
+        covey_rectangle wall = proposal->walls[i];
+        covey_draft_edit(
+            &draft,
+            &(covey_edit){wall.x, wall.y, wall.width, wall.height, .action = COVEY_EDIT_BLOCK},
+            NULL);
+    }
+    covey_map *walled;
+    if (!covey_draft_finish(&draft, &walled))
+        return false;
+    if (!walled)
+        return true;
+    const covey_scenario *scenario = &world->scenario;
+    layout before = {
+        world, .ground = {covey_map_retain(draft.base), &scenario->space, scenario->cell_size}};
+    layout after = {world, .ground = {walled, &scenario->space, scenario->cell_size}};
+    *verdict = compare(&before, &after, proposal);
+    release_layout(&before);
+    release_layout(&after);
+    return !before.exhausted && !after.exhausted;
+}
+
+static covey_status check_proposal(covey_world *world, const covey_wall_proposal *proposal)
+{
+    if ((proposal->wall_count && !proposal->walls) ||
+        (proposal->entrance_count && !proposal->entrances))
+        return COVEY_BAD_CALL(world, "the proposal counts walls or entrances, but they are NULL");
+    covey_status status = covey_check_map(world);
+    for (size_t i = 0; status == COVEY_OK && i < proposal->wall_count; i++)
+        status = covey_check_area(world, proposal->walls[i]);
+    for (size_t i = 0; status == COVEY_OK && i < proposal->entrance_count; i++) {
+        covey_entrance entrance = proposal->entrances[i];
+        status = covey_check_group(world, entrance.group);
+        if (status == COVEY_OK)
+            status = covey_check_position(world, (const double[]){entrance.x, entrance.y, 0},
+                                          "an entrance");
+    }
+    return status;
+}
+
+typedef struct hearing {
+    const covey_wall_proposal *proposal;
+    covey_cut_off *verdict;
+} hearing;
+
+static covey_status hear(covey_world *world, void *task)
+{
+    const hearing *asked = task;
+    covey_wall_proposal proposal;
+    covey_status status = covey_adopt(&proposal, sizeof proposal, asked->proposal,
+                                      "covey_wall_proposal", &world->error);
+    if (status == COVEY_OK)
+        status = check_proposal(world, &proposal);
+    if (status != COVEY_OK)
+        return status;
+    covey_cut_off verdict = {0};
+    if (!judge(world, &proposal, &verdict))
+        return covey_call_out_of_memory(world);
+    return covey_call_give(world, asked->verdict, &verdict, sizeof verdict, "covey_cut_off");
+}
+
+covey_status covey_world_would_cut_off(covey_world *world, const covey_wall_proposal *proposal,
+                                       covey_cut_off *verdict)
+{
+    return covey_call_to_ask(world, hear, &(hearing){proposal, verdict});
+}

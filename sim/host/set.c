@@ -1,0 +1,118 @@
+/* A host's changes to keys and goals. Each is read and made as a scenario's event would be. */
+#include <math.h>
+
+#include "sim/host/api.h"
+#include "sim/scenario/set_event.h"
+#include "sim/io/number.h"
+#include "sim/scenario/override.h"
+#include "sim/io/yaml.h"
+
+typedef struct setting {
+    const char *const *assignments;
+    size_t count;
+    const double *number; /* if there is one, the only assignment is a bare key */
+} setting;
+
+static covey_node *read_assignment(covey_reader *reader, const char *assignment)
+{
+    covey_mark mark = {.origin = assignment};
+    const char *value = NULL, *key = covey_assignment_key(reader, assignment, &value);
+    if (!key)
+        return NULL;
+    if (!value) {
+        covey_complain(reader, mark, "there is no '='; write KEY=VALUE, such as dt=0.5");
+        return NULL;
+    }
+    covey_node *entry = covey_parse_value(reader, value, mark);
+    if (!entry)
+        return NULL;
+    if (covey_node_is_blank(entry)) {
+        covey_complain(reader, mark, "there is no value; give one, or null for the default");
+        return NULL;
+    }
+    entry->key = key;
+    entry->key_mark = mark;
+    return entry;
+}
+
+/* Reads the event {set: {KEY: VALUE, ...}}. */
+static bool read_event(covey_reader *reader, covey_scenario *scenario, const setting *asked,
+                       covey_event *event)
+{
+    static const covey_key key = {.name = "set", .type = &covey_changes_type};
+    covey_mark mark = {.origin = asked->assignments[0]};
+    covey_node *root = covey_node_new(reader, COVEY_MAPPING, mark);
+    covey_node *set = root ? covey_node_new(reader, COVEY_MAPPING, mark) : NULL;
+    if (!set)
+        return false;
+    set->key = key.name;
+    for (size_t i = 0; i < asked->count; i++) {
+        const char *text = asked->assignments[i];
+        if (asked->number)
+            text =
+                covey_reader_print(reader, "%s=%s", text, covey_number_phrase(*asked->number).text);
+        covey_node *entry = text ? read_assignment(reader, text) : NULL;
+        if (!entry || !covey_node_append(reader, set, entry))
+            return false;
+    }
+    event->node = root;
+    return covey_node_append(reader, root, set) &&
+           key.type->read(reader, (covey_binding){&key, scenario, event}, set);
+}
+
+static covey_status set_keys(covey_world *world, void *task)
+{
+    const setting *asked = task;
+    for (size_t i = 0; i < asked->count; i++)
+        if (!asked->assignments || !asked->assignments[i])
+            return COVEY_BAD_CALL(world, "key %zu of %zu is NULL", i, asked->count);
+    if (asked->number && !isfinite(*asked->number))
+        return COVEY_BAD_CALL(world, "the value for %s is not a finite number",
+                              covey_quote(asked->assignments[0]).text);
+    if (!asked->count)
+        return COVEY_OK;
+    covey_store store = {.allocator = world->allocator};
+    covey_reader reader = {.store = &store, .error = &world->error};
+    covey_event event = {.action = COVEY_SET_EVENT};
+    covey_status status = read_event(&reader, &world->scenario, asked, &event)
+                              ? covey_timeline_carry_out(world, &event)
+                              : world->error.status;
+    covey_store_release(&store);
+    return status;
+}
+
+covey_status covey_world_set(covey_world *world, const char *const *assignments, size_t count)
+{
+    return covey_call_to_change(world, set_keys, &(setting){assignments, .count = count});
+}
+
+covey_status covey_world_set_number(covey_world *world, const char *key, double value)
+{
+    return covey_call_to_change(world, set_keys, &(setting){&key, 1, &value});
+}
+
+static covey_status set_goals(covey_world *world, void *task)
+{
+    covey_event event = *(const covey_event *)task;
+    const covey_goals given = event.goals;
+    if (given.count > COVEY_MAX_GOALS || (given.count && !given.points))
+        return COVEY_BAD_CALL(world, "a group's goals are an array of up to %d points",
+                              COVEY_MAX_GOALS);
+    size_t axes = covey_world_dimensions(world);
+    double points[COVEY_MAX_AXES * COVEY_MAX_GOALS];
+    covey_status status = covey_check_group(world, event.group);
+    for (size_t i = 0; status == COVEY_OK && i < given.count; i++)
+        status = covey_check_position(world, &given.points[axes * i], "a goal");
+    for (size_t i = 0; i < axes * given.count; i++)
+        points[i] = given.points[i] + 0; /* -0 becomes 0 */
+    event.goals.points = points;
+    return status == COVEY_OK ? covey_timeline_carry_out(world, &event) : status;
+}
+
+covey_status covey_world_set_group_goals(covey_world *world, uint32_t group, const double *goals,
+                                         size_t count)
+{
+    return covey_call_to_change(
+        world, set_goals,
+        &(covey_event){.action = COVEY_GOAL_EVENT, .group = group, .goals = {goals, count}});
+}

@@ -1,0 +1,89 @@
+/* The host's inbox, as the step's events. */
+#include "sim/world/validate.h"
+#include "sim/host/api.h"
+
+/* Any actor can send these types, and so can a trace. One with an index that the host could not use
+ * stays plain mail. */
+static void read_news(const covey_world *world, covey_step_event *event, covey_event_kind kind)
+{
+    const covey_boid_news *news = event->data;
+    if (news->group >= world->scenario.group_count)
+        return;
+    event->kind = kind;
+    event->group = news->group;
+    event->other = news->other;
+    event->tag = news->tag;
+    memcpy(event->position, news->position, sizeof event->position);
+}
+
+static void read_path(covey_world *world, covey_step_event *event)
+{
+    const covey_path_answer *answer = event->data;
+    size_t count;
+    const uint32_t *cells =
+        covey_blob_words(covey_runtime_blobs(world->runtime), answer->cells, &count);
+    if (!covey_are_on_map(world, cells, count))
+        return;
+    event->kind = COVEY_EVENT_PATH;
+    event->tag = answer->tag;
+    event->found = answer->found;
+    event->length = answer->length;
+    event->cells = cells;
+    event->cell_count = count;
+}
+
+/* The runtime knows nothing of boids, so a restarted one is described as the step left it. */
+static void read_restart(covey_world *world, covey_step_event *event)
+{
+    event->kind = COVEY_EVENT_RESTARTED;
+    const void *state = covey_runtime_state(world->runtime, event->actor);
+    if (!state || covey_kind_of(event->actor) != covey_world_boids(world))
+        return;
+    covey_boid3 boid = covey_boid_at(state, 0, covey_world_dimensions(world));
+    event->group = boid.group;
+    event->tag = covey_orders_in(covey_runtime_annex(world->runtime, event->actor)).tag;
+    memcpy(event->position, (const double[]){boid.x, boid.y, boid.z}, sizeof event->position);
+}
+
+static covey_step_event event_of(covey_world *world, const covey_letter *letter)
+{
+    covey_step_event event = {
+        .tick = letter->tick, .actor = letter->from, .type = letter->type, .data = letter->data};
+    if (letter->type == &covey_arrival_type)
+        read_news(world, &event, COVEY_EVENT_ARRIVED);
+    else if (letter->type == &covey_caught_type)
+        read_news(world, &event, COVEY_EVENT_CAUGHT);
+    else if (letter->type == &covey_removed_type)
+        read_news(world, &event, COVEY_EVENT_REMOVED);
+    else if (letter->type == &covey_unreachable_type)
+        read_news(world, &event, COVEY_EVENT_UNREACHABLE);
+    else if (letter->type == &covey_path_answer_type)
+        read_path(world, &event);
+    else if (letter->type == &covey_restarted_type)
+        read_restart(world, &event);
+    return event;
+}
+
+covey_status covey_world_events(covey_world *world, const covey_step_event **events, size_t *count)
+{
+    if (events)
+        *events = NULL;
+    if (count)
+        *count = 0;
+    if (!world)
+        return COVEY_ERROR_ARGUMENT;
+    if (!events || !count)
+        return COVEY_BAD_CALL(world,
+                              "reading the events needs a place for them, and for the count");
+    covey_desk *desk = &world->desk;
+    size_t letter_count;
+    const covey_letter *letters = covey_runtime_inbox(world->runtime, &letter_count);
+    if (!covey_reserve(&world->allocator, &desk->events, &desk->event_capacity, letter_count,
+                       sizeof *desk->events))
+        return covey_call_out_of_memory(world);
+    for (size_t i = 0; i < letter_count; i++)
+        desk->events[i] = event_of(world, &letters[i]);
+    *events = desk->events;
+    *count = letter_count;
+    return COVEY_OK;
+}

@@ -1,0 +1,365 @@
+/* The one way in which the library and the command replace a file. */
+#include <covey/actor.h>
+#include <covey/system.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sim/trace/mcap/mcap_file.h"
+
+#define ANYONE_MAY_USE 0666
+#define OWNER_MAY_USE 0600
+#define MOST_LINKS 40
+#define MOST_DRAFTS 100000
+#define ENDING ".partial"
+#define ENDING_ROOM sizeof ENDING "-100000"
+#define IN_USE (-1) /* a failure that has no errno: another draft is writing the file */
+#define FOR_WRITING (O_WRONLY | O_CLOEXEC | O_NOCTTY)
+
+struct covey_draft {
+    covey_allocator allocator;
+    int descriptor;
+    int earlier; /* the file that it will replace, held open for its lock */
+    int folder;  /* held while there is a name to move or remove, since a host may change folder */
+    bool is_beside, was_empty;
+    bool is_stream; /* a pipe, a device or a descriptor of the caller's, which is not locked */
+    size_t name_at; /* in both paths */
+    char place[PATH_MAX];              /* where the path that was asked for leads */
+    char path[PATH_MAX + ENDING_ROOM]; /* what is being written */
+};
+
+/* Until the public calls, a failure is an errno, and success is 0. */
+static int cause_if(bool has_failed)
+{
+    return has_failed ? errno : 0;
+}
+
+static const char *reason_for(int cause)
+{
+    return cause == IN_USE
+               ? "another run is writing it, or has just done so; give each its own file"
+               : strerror(cause);
+}
+
+/* ---- Finding the place ---- */
+
+static size_t folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) + 1 : 0;
+}
+
+/* The usual spellings work even where /proc is not mounted. */
+static bool is_descriptor_folder(const char *folder)
+{
+    static const char *const usual[] = {"/dev/fd/.", "/proc/self/fd/.", "/proc/thread-self/fd/."};
+    char real[PATH_MAX], real_usual[PATH_MAX];
+    bool exists = realpath(folder, real) != NULL;
+    for (size_t i = 0; i < COVEY_COUNT(usual); i++)
+        if (strcmp(folder, usual[i]) == 0 ||
+            (exists && realpath(usual[i], real_usual) && strcmp(real, real_usual) == 0))
+            return true;
+    return false;
+}
+
+/* The descriptor of this process that a path stands for, however it is spelt, or -1. */
+static int descriptor_named(const char *path)
+{
+    const char *digits = path + folder_length(path);
+    if (!*digits || digits[strspn(digits, "0123456789")])
+        return -1;
+    char folder[PATH_MAX + 1];
+    (void)snprintf(folder, sizeof folder, "%.*s.", (int)folder_length(path), path);
+    long number = strtol(digits, NULL, 10);
+    return number <= INT_MAX && is_descriptor_folder(folder) ? (int)number : -1;
+}
+
+/* Unlike realpath, this follows a link to a file that does not exist yet. */
+static int follow_links(covey_draft *draft)
+{
+    for (int links = 0; links < MOST_LINKS; links++) {
+        char next[PATH_MAX];
+        ssize_t length =
+            descriptor_named(draft->place) < 0 ? readlink(draft->place, next, sizeof next) : 0;
+        if (length <= 0)
+            return 0;
+        size_t at = next[0] == '/' ? 0 : folder_length(draft->place);
+        if (at + (size_t)length >= sizeof draft->place)
+            return ENAMETOOLONG;
+        *(char *)mempcpy(draft->place + at, next, (size_t)length) = '\0';
+    }
+    return ELOOP;
+}
+
+static int hold_folder(covey_draft *draft)
+{
+    char folder[PATH_MAX + 1];
+    draft->name_at = folder_length(draft->place);
+    (void)snprintf(folder, sizeof folder, "%.*s.", (int)draft->name_at, draft->place);
+    (void)snprintf(draft->path, sizeof draft->path, "%s", draft->place);
+    draft->folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return cause_if(draft->folder < 0);
+}
+
+/* ---- Locks ---- */
+
+/* A lock of this kind belongs to the open file, so it keeps two drafts of one process apart too,
+ * and it ends with a process that is killed. It does not clash with flock(1) around the command. */
+static int set_lock(int descriptor, short type)
+{
+    struct flock whole_file = {.l_type = type, .l_whence = SEEK_SET};
+    int cause = cause_if(fcntl(descriptor, F_OFD_SETLK, &whole_file) != 0);
+    return cause == EAGAIN || cause == EACCES ? IN_USE : cause;
+}
+
+/* A network file system may report a full disk only now. An interrupted close has still closed. */
+static int close_file(int descriptor)
+{
+    return cause_if(close(descriptor) != 0 && errno != EINTR);
+}
+
+/* Closing alone would leave the lock with any child that has been forked meanwhile. */
+static int unlock_and_close(int descriptor)
+{
+    (void)set_lock(descriptor, F_UNLCK);
+    return close_file(descriptor);
+}
+
+/* ---- Opening ---- */
+
+/* Another draft may open and lock the new file first, and then the file is that draft's. */
+static int create(covey_draft *draft, mode_t mode)
+{
+    draft->descriptor =
+        openat(draft->folder, draft->path + draft->name_at, FOR_WRITING | O_CREAT | O_EXCL, mode);
+    if (draft->descriptor < 0)
+        return errno == EEXIST ? IN_USE : errno;
+    if (set_lock(draft->descriptor, F_WRLCK) != IN_USE &&
+        lseek(draft->descriptor, 0, SEEK_END) <= 0)
+        return 0;
+    (void)unlock_and_close(draft->descriptor);
+    draft->descriptor = -1;
+    return IN_USE;
+}
+
+/* A draft that is there already may be all that is left of a run, or an input, so it stays. */
+static int create_beside(covey_draft *draft, mode_t mode)
+{
+    const char *name = draft->place + draft->name_at;
+    char *stem = draft->path + draft->name_at;
+    char *ending = stpcpy(stem, strlen(name) + ENDING_ROOM > NAME_MAX ? "covey" : name);
+    draft->is_beside = true;
+    int cause = IN_USE;
+    for (int number = 1; cause == IN_USE && number <= MOST_DRAFTS; number++) {
+        (void)snprintf(ending, ENDING_ROOM, number > 1 ? ENDING "-%d" : ENDING, number);
+        cause = create(draft, mode);
+    }
+    return cause == IN_USE ? EEXIST : cause;
+}
+
+static int open_beside_earlier(covey_draft *draft, const struct stat *earlier)
+{
+    draft->earlier = draft->descriptor;
+    draft->descriptor = -1;
+    int cause = hold_folder(draft);
+    if (cause || (cause = create_beside(draft, OWNER_MAY_USE)))
+        return cause;
+    mode_t mode = earlier->st_mode & ACCESSPERMS;
+    /* What the earlier group was allowed is not for another. */
+    if (fchown(draft->descriptor, earlier->st_uid, earlier->st_gid) != 0 &&
+        fchown(draft->descriptor, (uid_t)-1, earlier->st_gid) != 0)
+        mode = (mode & ~(mode_t)S_IRWXG) | (mode & S_IRWXO) << 3;
+    (void)fchmod(draft->descriptor, mode);
+    return 0;
+}
+
+static int open_new(covey_draft *draft, uint32_t flags)
+{
+    int cause = hold_folder(draft);
+    if (cause)
+        return cause;
+    return (flags & COVEY_DRAFT_WHOLE ? create_beside : create)(draft, ANYONE_MAY_USE);
+}
+
+/* The size is read under the lock, so an empty file is not one that another draft has just begun.
+ * Some clusters' file systems have no locks, and there even an empty file is replaced whole. */
+static int open_existing(covey_draft *draft)
+{
+    int locking = set_lock(draft->descriptor, F_WRLCK);
+    struct stat file;
+    if (fstat(draft->descriptor, &file) != 0)
+        return errno;
+    if (locking == IN_USE || file.st_nlink == 0)
+        return IN_USE;
+    draft->was_empty = file.st_size == 0 && !locking;
+    return draft->was_empty ? 0 : open_beside_earlier(draft, &file);
+}
+
+static int begin(covey_draft *draft, const char *path, uint32_t flags)
+{
+    if (!*path || strlen(path) >= sizeof draft->place)
+        return *path ? ENAMETOOLONG : ENOENT;
+    (void)snprintf(draft->place, sizeof draft->place, "%s", path);
+    (void)snprintf(draft->path, sizeof draft->path, "%s", path);
+    int cause = follow_links(draft), given = descriptor_named(draft->place);
+    if (cause)
+        return cause;
+    /* Opening the name tests the right to write, and changes nothing. */
+    draft->descriptor = given < 0 ? open(path, FOR_WRITING) : fcntl(given, F_DUPFD_CLOEXEC, 0);
+    if (draft->descriptor < 0)
+        return errno == ENOENT ? open_new(draft, flags) : errno;
+    struct stat earlier;
+    if (fstat(draft->descriptor, &earlier) != 0)
+        return errno;
+    /* One of no type is an eventfd or the like, which a library has opened for itself. */
+    if (!(earlier.st_mode & S_IFMT))
+        return EBADF;
+    draft->is_stream = given >= 0 || !S_ISREG(earlier.st_mode);
+    return draft->is_stream ? 0 : open_existing(draft);
+}
+
+static int close_descriptor(covey_draft *draft)
+{
+    int descriptor = draft->descriptor;
+    draft->descriptor = -1;
+    return draft->is_stream ? close_file(descriptor) : unlock_and_close(descriptor);
+}
+
+static void destroy(covey_draft *draft)
+{
+    if (draft->descriptor >= 0)
+        (void)close_descriptor(draft);
+    if (draft->earlier >= 0)
+        (void)unlock_and_close(draft->earlier);
+    if (draft->folder >= 0)
+        (void)close(draft->folder);
+    covey_allocator allocator = draft->allocator;
+    covey_release(&allocator, draft);
+}
+
+covey_status covey_draft_open(covey_draft **opened, const char *path, uint32_t flags,
+                              const covey_allocator *allocator, covey_error *error)
+{
+    if (!opened || !path || flags & ~COVEY_DRAFT_WHOLE)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "a draft needs somewhere to be put, a path and known flags");
+    covey_draft *draft = *opened = covey_allocate_zeroed(allocator, 1, sizeof *draft);
+    if (!draft)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    if (allocator)
+        draft->allocator = *allocator;
+    draft->descriptor = draft->earlier = draft->folder = -1;
+    int cause = begin(draft, path, flags);
+    if (!cause)
+        return COVEY_OK;
+    bool is_locked_out = draft->earlier >= 0 && (cause == EACCES || cause == EROFS);
+    destroy(draft);
+    *opened = NULL;
+    return covey_error_set(error, COVEY_ERROR_SYSTEM, "%s%s", reason_for(cause),
+                           is_locked_out ? " for a draft in its folder; to write over the earlier "
+                                           "file in place, empty it first"
+                                         : "");
+}
+
+int covey_draft_descriptor(const covey_draft *draft)
+{
+    return draft ? draft->descriptor : -1;
+}
+
+const char *covey_draft_path(const covey_draft *draft)
+{
+    return draft ? draft->path : NULL;
+}
+
+bool covey_draft_has_earlier(const covey_draft *draft)
+{
+    return draft && draft->earlier >= 0;
+}
+
+/* ---- Closing ---- */
+
+/* A file system that cannot sync says EINVAL, and has done all that it can. */
+static int sync_file(int descriptor)
+{
+    int cause;
+    while ((cause = cause_if(fsync(descriptor) != 0)) == EINTR)
+        continue;
+    return cause == EINVAL ? 0 : cause;
+}
+
+static int pour(int from, int to)
+{
+    for (;;) {
+        char block[16384];
+        ssize_t count = read(from, block, sizeof block);
+        int cause = count < 0 ? errno : covey_mcap_write_all(to, block, (size_t)count);
+        if (count == 0 || (cause && cause != EINTR))
+            return cause;
+    }
+}
+
+/* The draft is removed only when its copy is on the disk. */
+static int copy_into_place(const covey_draft *draft)
+{
+    int from = openat(draft->folder, draft->path + draft->name_at, O_RDONLY | O_CLOEXEC);
+    if (from < 0)
+        return errno;
+    int cause = cause_if(ftruncate(draft->earlier, 0) != 0);
+    if (!cause && !(cause = pour(from, draft->earlier)) && !(cause = sync_file(draft->earlier)))
+        (void)unlinkat(draft->folder, draft->path + draft->name_at, 0);
+    (void)close(from);
+    return cause;
+}
+
+/* A new name could not be locked, so it may have been taken since. A file that is mounted by
+ * itself, as in a container, can be written but not replaced. So can another user's in /tmp. */
+static int take_place(const covey_draft *draft)
+{
+    const char *name = draft->place + draft->name_at;
+    bool has_earlier = covey_draft_has_earlier(draft);
+    if (!has_earlier && faccessat(draft->folder, name, F_OK, 0) == 0)
+        return IN_USE;
+    if (renameat(draft->folder, draft->path + draft->name_at, draft->folder, name) == 0)
+        return 0;
+    return has_earlier && (errno == EBUSY || errno == EPERM) ? copy_into_place(draft) : errno;
+}
+
+static void discard(const covey_draft *draft)
+{
+    if (draft->folder >= 0)
+        (void)unlinkat(draft->folder, draft->path + draft->name_at, 0);
+    else if (draft->was_empty)
+        (void)!ftruncate(draft->descriptor, 0);
+}
+
+/* A rename can reach the disk before the data does, and a power cut would then lose both files. */
+static int keep(covey_draft *draft, covey_draft_fate fate)
+{
+    bool moves = draft->is_beside && (fate == COVEY_DRAFT_DONE || !covey_draft_has_earlier(draft));
+    int cause = moves ? sync_file(draft->descriptor) : 0, closing = close_descriptor(draft);
+    cause = cause ? cause : closing;
+    return cause || !moves ? cause : take_place(draft);
+}
+
+covey_status covey_draft_close(covey_draft *draft, covey_draft_fate fate, covey_error *error)
+{
+    if (!draft)
+        return COVEY_OK;
+    int cause = 0;
+    if (fate == COVEY_DRAFT_DISCARDED)
+        discard(draft);
+    else
+        cause = keep(draft, fate);
+    if (cause)
+        covey_error_set(error, COVEY_ERROR_SYSTEM, "%s%s%s", reason_for(cause),
+                        draft->is_beside ? "; what was written is in " : "",
+                        draft->is_beside ? draft->path : "");
+    destroy(draft);
+    return cause ? COVEY_ERROR_SYSTEM : COVEY_OK;
+}

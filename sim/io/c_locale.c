@@ -1,0 +1,25 @@
+#include "sim/io/c_locale.h"
+
+#include <fenv.h>
+#include <locale.h>
+
+/* The work is behind a pointer because compilers move arithmetic across a change of mode that they
+ * can see in the same function. */
+covey_status covey_with_standard_conventions(covey_status (*work)(void *task, covey_error *error),
+                                             void *task, covey_error *error)
+{
+    locale_t standard = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!standard)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the C locale");
+    locale_t hosts_locale = uselocale(standard);
+    fenv_t hosts_mode;
+    (void)fegetenv(&hosts_mode);
+    (void)fesetenv(FE_DFL_ENV);
+
+    covey_status status = work(task, error);
+
+    (void)fesetenv(&hosts_mode);
+    uselocale(hosts_locale);
+    freelocale(standard);
+    return status;
+}

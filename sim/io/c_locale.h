@@ -1,0 +1,13 @@
+/* The locale and the floating-point mode are the host's to choose, and neither may change a result.
+ * So the library adopts the standard ones while it works, on the calling thread only. */
+#ifndef COVEY_SIM_IO_C_LOCALE_H
+#define COVEY_SIM_IO_C_LOCALE_H
+
+#include <covey/base.h>
+
+/* Calls `work` in the C locale, rounding to nearest with subnormals and without traps, and then
+ * puts back what the host had. */
+covey_status covey_with_standard_conventions(covey_status (*work)(void *task, covey_error *error),
+                                             void *task, covey_error *error);
+
+#endif

@@ -1,0 +1,277 @@
+#include "sim/io/csv.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define DIGITS_OF_A_ROW_NUMBER 15
+
+/* ---- Cells ---- */
+
+static bool ends_line(const covey_csv *csv, const char *place)
+{
+    return place == csv->end || *place == '\n' || *place == '\r';
+}
+
+static bool is_delimiter(const covey_csv *csv, char character)
+{
+    return character == csv->delimiter || (csv->delimiter == ' ' && character == '\t');
+}
+
+/* How many bytes of padding there are at `place`, which is before the end: 0, 1 or 2. */
+static size_t padding_at(const covey_csv *csv, const char *place)
+{
+    if (*place == ' ' || (*place == '\t' && csv->delimiter != '\t'))
+        return 1;
+    return place[0] == NO_BREAK_SPACE[0] && place[1] == NO_BREAK_SPACE[1] ? 2 : 0;
+}
+
+static const char *skip_padding(const covey_csv *csv, const char *place, const char *end)
+{
+    for (size_t padding; place < end && (padding = padding_at(csv, place)) > 0;)
+        place += padding;
+    return place < end ? place : end;
+}
+
+static covey_cell trimmed(const covey_csv *csv, const char *text, const char *end)
+{
+    for (;;) {
+        if (end > text && padding_at(csv, end - 1) == 1)
+            end -= 1;
+        else if (end - text >= 2 && padding_at(csv, end - 2) == 2)
+            end -= 2;
+        else
+            return (covey_cell){text, (size_t)(end - text), false};
+    }
+}
+
+/* The quote that closes a cell, or NULL. */
+static const char *closing_quote(const covey_csv *csv, const char *text)
+{
+    for (;;) {
+        const char *quote = memchr(text, '"', (size_t)(csv->end - text));
+        if (!quote || quote + 1 == csv->end || quote[1] != '"')
+            return quote;
+        text = quote + 2;
+    }
+}
+
+bool covey_csv_take_cell(covey_csv *csv, covey_cell *cell)
+{
+    const char *text = skip_padding(csv, csv->next, csv->end), *end = text;
+    if (text < csv->end && *text == '"') {
+        *cell = (covey_cell){text, 0, true};
+        end = closing_quote(csv, text + 1);
+        if (!end)
+            return false;
+        *cell = (covey_cell){text + 1, (size_t)(end - text - 1), true};
+        csv->next = csv->delimiter == ' ' ? end + 1 : skip_padding(csv, end + 1, csv->end);
+        return ends_line(csv, csv->next) || is_delimiter(csv, *csv->next);
+    }
+    while (!ends_line(csv, end) && !is_delimiter(csv, *end))
+        end++;
+    csv->next = end;
+    *cell = trimmed(csv, text, end);
+    return true;
+}
+
+bool covey_csv_take_delimiter(covey_csv *csv)
+{
+    if (csv->delimiter == ' ')
+        csv->next = skip_padding(csv, csv->next, csv->end);
+    if (!ends_line(csv, csv->next)) {
+        csv->next += csv->delimiter != ' ';
+        return true;
+    }
+    if (csv->next < csv->end && *csv->next == '\r')
+        csv->next++;
+    if (csv->next < csv->end && *csv->next == '\n')
+        csv->next++;
+    return false;
+}
+
+void covey_csv_skip_line(covey_csv *csv)
+{
+    while (!ends_line(csv, csv->next))
+        csv->next++;
+    covey_csv_take_delimiter(csv);
+}
+
+bool covey_cell_is(covey_cell cell, const char *text)
+{
+    for (size_t i = 0; i < cell.length; i++, text++) {
+        if (cell.text[i] != *text)
+            return false;
+        i += cell.quoted && *text == '"';
+    }
+    return !*text;
+}
+
+bool covey_cell_is_among(covey_cell cell, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strlen(words[i]) == cell.length && strncasecmp(cell.text, words[i], cell.length) == 0)
+            return true;
+    return false;
+}
+
+/* ---- Rows ---- */
+
+static bool starts_with_number_column(const covey_csv *csv)
+{
+    return csv->columns && csv->placed && csv->places[csv->order[0]] == 0 &&
+           csv->columns[csv->order[0]].numeric;
+}
+
+/* Not every row that starts with # may be dropped: "#N/A" is a spreadsheet's error, and "#17" is a
+ * label unless a number belongs there. */
+static bool is_comment(const covey_csv *csv)
+{
+    const char *text = skip_padding(csv, csv->next, csv->end);
+    if (*text != '#')
+        return false;
+    text += strspn(text, "#");
+    if (*text == ' ' || !memchr(text, csv->delimiter, strcspn(text, "\r\n")))
+        return true;
+    return strspn(text, "+-.0123456789") > 0 && starts_with_number_column(csv);
+}
+
+static bool refuse_row(covey_csv *csv, const char *place, const char *complaint)
+{
+    csv->failed = true;
+    return COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, place), "%s", complaint);
+}
+
+/* Spreadsheets leave off empty cells at the end of a row, so only the wanted ones must be there. */
+static bool refuse_short(covey_csv *csv, const char *row, size_t column)
+{
+    covey_phrase complaint = {0};
+    covey_phrase_add(&complaint,
+                     "this row ends before the column %s; give it %zu cells like the header, or "
+                     "remove it",
+                     csv->columns[column].name, csv->width);
+    return refuse_row(csv, row, complaint.text);
+}
+
+static bool take_row(covey_csv *csv, covey_cell *cells, bool *is_blank)
+{
+    const char *row = csv->next;
+    size_t width = 0, filled = 0;
+    do {
+        covey_cell cell;
+        if (!covey_csv_take_cell(csv, &cell))
+            return refuse_row(csv, cell.text,
+                              "the quotes do not enclose this cell; close them, and double any "
+                              "quote inside");
+        if (cell.length && width >= csv->width)
+            return refuse_row(csv, cell.text,
+                              "this row has more cells than the header; name every column, and "
+                              "quote any cell that holds the separator");
+        *is_blank = *is_blank && cell.length == 0;
+        if (filled < csv->placed && csv->places[csv->order[filled]] == width)
+            cells[csv->order[filled++]] = cell;
+        width++;
+    } while (covey_csv_take_delimiter(csv));
+    csv->last_row = *is_blank ? csv->last_row : row;
+    return *is_blank || filled == csv->placed || refuse_short(csv, row, csv->order[filled]);
+}
+
+bool covey_csv_row(covey_csv *csv, covey_cell *cells)
+{
+    while (csv->next < csv->end) {
+        bool is_blank = true;
+        if (is_comment(csv))
+            covey_csv_skip_line(csv);
+        else if (!take_row(csv, cells, &is_blank))
+            return false;
+        if (!is_blank)
+            return true;
+    }
+    return false;
+}
+
+/* ---- What spreadsheets and data frames add ---- */
+
+bool covey_csv_check_last_row(const covey_csv *csv)
+{
+    static const char *const words[] = {"total",  "totals",   "grand total", "subtotal",
+                                        "sum",    "mean",     "average",     "summe",
+                                        "gesamt", "ergebnis", "somme"};
+    if (!csv->last_row)
+        return true;
+    covey_csv row = *csv;
+    row.next = csv->last_row;
+    covey_cell cell;
+    while (covey_csv_take_cell(&row, &cell) && !cell.length && covey_csv_take_delimiter(&row))
+        continue;
+    cell.length -= cell.length && cell.text[cell.length - 1] == ':';
+    return !covey_cell_is_among(cell, words, COVEY_COUNT(words)) ||
+           COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, cell.text),
+                        "this last row, %s, seems to sum up the others; remove it, or if it is one "
+                        "of them, give it another label",
+                        covey_quote_part(cell.text, cell.length).text);
+}
+
+typedef struct outline {
+    covey_cell first, last;
+    size_t width;
+    bool is_blank;
+} outline;
+
+static bool take_outline(covey_csv *csv, outline *row)
+{
+    *row = (outline){.is_blank = true};
+    do {
+        if (!covey_csv_take_cell(csv, &row->last))
+            return false;
+        row->first = row->width++ ? row->first : row->last;
+        row->is_blank &= row->last.length == 0;
+    } while (covey_csv_take_delimiter(csv));
+    return true;
+}
+
+static bool read_row_number(covey_cell cell, uint64_t *number)
+{
+    if (cell.length == 0 || cell.length > DIGITS_OF_A_ROW_NUMBER ||
+        strspn(cell.text, "0123456789") < cell.length)
+        return false;
+    *number = strtoull(cell.text, NULL, 10);
+    return true;
+}
+
+/* A decimal comma or an unnamed last column makes a cell too many as well, so the first cells must
+ * show what they are: by their quotes, which R gives to no number, or by counting the rows. */
+static bool has_row_numbers(covey_csv csv)
+{
+    bool are_quoted = true, are_counting = true, is_overlong = false, has_bare_cell = false;
+    uint64_t rows = 0, number = 0, first = 0;
+    for (outline row; csv.next < csv.end;) {
+        if (is_comment(&csv)) {
+            covey_csv_skip_line(&csv);
+            continue;
+        }
+        if (!take_outline(&csv, &row))
+            return false;
+        if (row.is_blank)
+            continue;
+        if (row.width != csv.width + 1 || !read_row_number(row.first, &number))
+            return false;
+        first = rows ? first : number;
+        are_quoted &= row.first.quoted;
+        are_counting &= first <= 1 && number == first + rows;
+        is_overlong |= row.last.length > 0;
+        has_bare_cell |= !row.last.quoted;
+        rows++;
+    }
+    return is_overlong && ((are_quoted && has_bare_cell) || (are_counting && rows > 1));
+}
+
+void covey_csv_allow_for_row_numbers(covey_csv *csv)
+{
+    if (!csv->placed || !has_row_numbers(*csv))
+        return;
+    csv->width++;
+    for (size_t i = 0; i < csv->placed; i++)
+        csv->places[csv->order[i]]++;
+}

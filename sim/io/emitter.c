@@ -1,0 +1,127 @@
+#include "sim/io/emitter.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "sim/io/text_file_unicode.h"
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_/"
+
+void covey_write(covey_writer *writer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    writer->failed = writer->failed || length < 0 ||
+                     !covey_reserve(writer->allocator, &writer->text, &writer->capacity,
+                                    writer->length + (size_t)length + 1, 1);
+    if (writer->failed)
+        return;
+    va_start(arguments, format);
+    (void)vsnprintf(writer->text + writer->length, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    writer->length += (size_t)length;
+}
+
+static bool is_plain_yaml(const char *string)
+{
+    static const char *const reserved[] = {"null", "true", "false", "yes", "no",
+                                           "on",   "off",  "y",     "n"};
+    for (size_t i = 0; i < COVEY_COUNT(reserved); i++)
+        if (strcasecmp(string, reserved[i]) == 0)
+            return false;
+    return strspn(string, LETTERS) > 0 && !string[strspn(string, LETTERS "0123456789.-")];
+}
+
+void covey_write_string(covey_writer *writer, const char *string)
+{
+    if (writer->format == COVEY_FORMAT_YAML && is_plain_yaml(string)) {
+        covey_write(writer, "%s", string);
+        return;
+    }
+    covey_write(writer, "\"");
+    for (const char *next = string, *end = string + strlen(string); next < end;) {
+        const char *start = next;
+        uint32_t character = covey_utf8_next(&next, end);
+        if (character == COVEY_NOT_UTF8) /* as a path may be, but not YAML or JSON */
+            covey_write(writer, "\\ufffd");
+        else if (covey_is_unprintable(character))
+            covey_write(writer, "\\u%04x", character);
+        else
+            covey_write(writer, "%s%.*s", character == '"' || character == '\\' ? "\\" : "",
+                        (int)(next - start), start);
+    }
+    covey_write(writer, "\"");
+}
+
+void covey_write_open(covey_writer *writer)
+{
+    if (writer->format == COVEY_FORMAT_JSON || writer->is_in_list)
+        covey_write(writer, "{");
+    writer->depth++;
+    writer->has_entries = false;
+}
+
+void covey_write_key(covey_writer *writer, const char *key, bool holds_mapping)
+{
+    bool is_json = writer->format == COVEY_FORMAT_JSON;
+    if (writer->is_in_list)
+        covey_write(writer, "%s", writer->has_entries ? ", " : "");
+    else if (is_json)
+        covey_write(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth, "");
+    else if (writer->length)
+        covey_write(writer, "\n%*s", 2 * (writer->depth - 1), "");
+    covey_write_string(writer, key);
+    covey_write(writer, "%s", holds_mapping && !is_json && !writer->is_in_list ? ":" : ": ");
+    writer->has_entries = true;
+}
+
+void covey_write_close(covey_writer *writer)
+{
+    writer->depth--;
+    writer->has_entries = true;
+    if (writer->is_in_list)
+        covey_write(writer, "}");
+    else if (writer->format == COVEY_FORMAT_JSON)
+        covey_write(writer, "\n%*s}", 2 * writer->depth, "");
+    if (writer->depth == 0)
+        covey_write(writer, "\n");
+}
+
+void covey_write_open_list(covey_writer *writer)
+{
+    if (writer->format == COVEY_FORMAT_JSON)
+        covey_write(writer, "[");
+    writer->is_in_list = true;
+    writer->has_entries = false;
+}
+
+void covey_write_item(covey_writer *writer)
+{
+    if (writer->format == COVEY_FORMAT_JSON)
+        covey_write(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth + 2, "");
+    else
+        covey_write(writer, "\n%*s- ", 2 * writer->depth, "");
+    writer->has_entries = true;
+}
+
+void covey_write_close_list(covey_writer *writer)
+{
+    if (writer->format == COVEY_FORMAT_JSON)
+        covey_write(writer, "\n%*s]", 2 * writer->depth, "");
+    writer->is_in_list = false;
+    writer->has_entries = true;
+}
+
+covey_status covey_writer_finish(covey_writer *writer, char **text, covey_error *error)
+{
+    if (writer->failed) {
+        covey_release(writer->allocator, writer->text);
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory while writing text");
+    }
+    *text = writer->text;
+    return COVEY_OK;
+}

@@ -1,0 +1,41 @@
+/* Builds a document of any length. A failure to allocate is remembered, and asked about once. */
+#ifndef COVEY_SIM_IO_EMITTER_H
+#define COVEY_SIM_IO_EMITTER_H
+
+#include <covey/covey.h>
+
+/* Starts as zeros but for the allocator and the format. */
+typedef struct covey_writer {
+    const covey_allocator *allocator;
+    covey_format format;
+    bool hides_paths; /* so that the text does not depend on where files lie */
+    /* Chooses which of a section's keys are written; NULL for all of them. */
+    bool (*keeps_key)(void *user, const char *key);
+    void *user;
+    char *text;
+    size_t length, capacity;
+    bool failed;
+    int depth;        /* how many mappings are open */
+    bool has_entries; /* the innermost of them, or the list */
+    bool is_in_list;
+} covey_writer;
+
+void covey_write(covey_writer *writer, const char *format, ...) COVEY_PRINTF(2, 3);
+/* Quoted if it could be taken for anything but this text. */
+void covey_write_string(covey_writer *writer, const char *string);
+
+/* A mapping is an open, then a key and a value for each entry, and a close. */
+void covey_write_open(covey_writer *writer);
+void covey_write_key(covey_writer *writer, const char *key, bool holds_mapping);
+void covey_write_close(covey_writer *writer);
+
+/* A list is an open, then an item and a value for each, and a close. Each value takes one line, and
+ * holds no list of this kind. */
+void covey_write_open_list(covey_writer *writer);
+void covey_write_item(covey_writer *writer);
+void covey_write_close_list(covey_writer *writer);
+
+/* Hands the text over, or frees it after a failure. */
+covey_status covey_writer_finish(covey_writer *writer, char **text, covey_error *error);
+
+#endif

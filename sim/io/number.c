@@ -1,0 +1,107 @@
+#include "sim/io/number.h"
+
+#include <errno.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+/* Copies a number without its underscores. Allowing only these characters keeps strtod from taking
+ * "nan", "inf" or hexadecimal. */
+static bool copy_decimal(const char *text, char copy[COVEY_MAX_NUMBER_LENGTH + 1])
+{
+    size_t length = 0;
+    for (const char *next = text; *next; next++) {
+        if (*next == '_' && next > text && is_digit(next[-1]) && is_digit(next[1]))
+            continue;
+        if (length == COVEY_MAX_NUMBER_LENGTH || !(is_digit(*next) || strchr("+-.eE", *next)))
+            return false;
+        copy[length++] = *next;
+    }
+    copy[length] = '\0';
+    return length > 0;
+}
+
+static bool convert(const char *decimal, double *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtod(decimal, &end);
+    return !*end && isfinite(*number) && !(errno == ERANGE && *number == 0);
+}
+
+bool covey_number_read(const char *text, double *number)
+{
+    char decimal[COVEY_MAX_NUMBER_LENGTH + 1];
+    return copy_decimal(text, decimal) && convert(decimal, number);
+}
+
+static bool read_hexadecimal(const char *digits, uint64_t *whole)
+{
+    if (!digits[0] || digits[strspn(digits, "0123456789abcdefABCDEF")])
+        return false;
+    errno = 0;
+    *whole = strtoull(digits, NULL, 16);
+    return errno == 0;
+}
+
+static bool append_digit(uint64_t *whole, unsigned digit)
+{
+    if (*whole > (UINT64_MAX - digit) / 10)
+        return false;
+    *whole = *whole * 10 + digit;
+    return true;
+}
+
+/* Works from the digits, since a double holds only 53 of the 64 bits. The number is known to be
+ * well formed and from 1 to about 2^64, which bounds its exponent. */
+static bool read_exactly(const char *decimal, uint64_t *whole)
+{
+    const char *digits = decimal + (decimal[0] == '+');
+    const char *end = digits + strcspn(digits, "eE");
+    long places = (long)strcspn(digits, ".eE") + (*end ? strtol(end + 1, NULL, 10) : 0);
+    for (const char *next = digits; next < end; next++) {
+        if (*next == '.')
+            continue;
+        if (places-- > 0 ? !append_digit(whole, (unsigned)(*next - '0')) : *next != '0')
+            return false;
+    }
+    for (; places > 0; places--)
+        if (!append_digit(whole, 0))
+            return false;
+    return true;
+}
+
+bool covey_whole_read(const char *text, uint64_t *whole)
+{
+    *whole = 0;
+    if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X'))
+        return read_hexadecimal(text + 2, whole);
+    char decimal[COVEY_MAX_NUMBER_LENGTH + 1] = "";
+    double nearest;
+    if (!copy_decimal(text, decimal) || !convert(decimal, &nearest))
+        return false;
+    return nearest == 0 || (nearest >= 1 && nearest <= 0x1p64 && read_exactly(decimal, whole));
+}
+
+covey_phrase covey_number_phrase(double number)
+{
+    char digits[32];
+    for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
+        (void)snprintf(digits, sizeof digits, "%.*g", precision, number);
+        if (strtod(digits, NULL) == number)
+            break;
+    }
+    /* YAML 1.1 takes an exponent without a point for text. */
+    size_t whole = strcspn(digits, ".e");
+    covey_phrase phrase = {0};
+    covey_phrase_add(&phrase, "%.*s%s%s", (int)whole, digits, digits[whole] == 'e' ? ".0" : "",
+                     digits + whole);
+    return phrase;
+}

@@ -1,0 +1,255 @@
+#include "sim/io/text_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sim/io/text_file_gzip.h"
+#include "sim/io/text_file_unicode.h"
+
+#define FIRST_CAPACITY 65536
+#define UTF8_MARK "\xef\xbb\xbf"
+#define DOS_END_OF_FILE '\x1a'
+
+/* ---- Encodings ---- */
+
+/* Without a byte-order mark, UTF-16 shows itself by the zero half of its first character. */
+static bool is_utf16(const unsigned char *bytes, size_t size, bool *big_endian)
+{
+    if (size < 2)
+        return false;
+    *big_endian = (bytes[0] == 0xfe && bytes[1] == 0xff) || (bytes[0] == 0 && bytes[1] != 0);
+    return *big_endian || (bytes[0] == 0xff && bytes[1] == 0xfe) ||
+           (bytes[0] != 0 && bytes[1] == 0);
+}
+
+static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *size, bool big_endian)
+{
+    if (*size % 2)
+        return COVEY_REFUSE(reader, ((covey_mark){source->name, 1, 1}),
+                            "this starts as UTF-16 but ends in half a character; save it again, "
+                            "as UTF-8");
+    char *converted = covey_allocate(&reader->store->allocator, *size / 2 + 1, 3);
+    if (!converted)
+        return covey_reader_exhausted(reader);
+    *size = covey_utf8_from_utf16(converted, (unsigned char *)source->block, *size / 2, big_endian);
+    covey_release(&reader->store->allocator, source->block);
+    source->block = converted;
+    return true;
+}
+
+/* Turns the `size` bytes in the block, which has room for one more, into text. */
+static bool decode(covey_reader *reader, covey_source *source, size_t size, uint32_t mebibytes)
+{
+    if (!covey_gunzip(reader, source, &size, mebibytes))
+        return false;
+    if (source->is_binary) {
+        source->text = source->block;
+        source->end = source->block + size;
+        return true;
+    }
+    bool big_endian = false;
+    if (is_utf16((unsigned char *)source->block, size, &big_endian) &&
+        !convert_utf16(reader, source, &size, big_endian))
+        return false;
+    if (size && source->block[size - 1] == DOS_END_OF_FILE)
+        size--;
+    source->block[size] = '\0';
+    source->text = source->block;
+    source->end = source->block + size;
+    while (strncmp(source->text, UTF8_MARK, strlen(UTF8_MARK)) == 0)
+        source->text += strlen(UTF8_MARK);
+
+    const char *zero = source->text + strlen(source->text);
+    if (zero != source->end)
+        return COVEY_REFUSE(reader, covey_source_mark(source, zero),
+                            "this is not text in UTF-8 or UTF-16; if it is a spreadsheet or is "
+                            "compressed, save it as plain text");
+    return true;
+}
+
+covey_mark covey_source_mark(const covey_source *source, const char *place)
+{
+    covey_mark mark = {source->name, 1, 1};
+    for (const char *next = source->text; next < place && next < source->end;) {
+        uint32_t character = covey_utf8_next(&next, source->end);
+        mark.column++;
+        if (character == '\n' || (character == '\r' && *next != '\n')) {
+            mark.line++;
+            mark.column = 1;
+        }
+    }
+    return mark;
+}
+
+/* ---- Files ---- */
+
+static bool check_size(covey_reader *reader, const covey_source *source, uint64_t size,
+                       uint32_t mebibytes)
+{
+    if (size > (uint64_t)mebibytes << 20 || size > SIZE_MAX / 2)
+        return COVEY_REFUSE(reader, ((covey_mark){source->name, 1, 1}),
+                            "this file is too large; the limit is %u MiB", mebibytes);
+    return true;
+}
+
+/* Reports errno. */
+static bool refuse_unreadable(covey_reader *reader, const covey_source *source,
+                              const covey_mark *named_at)
+{
+    int cause = errno;
+    if (named_at)
+        covey_complain(reader, *named_at,
+                       "cannot read %s: %s; a relative path starts from %s's folder", source->name,
+                       strerror(cause), source->named_by ? source->named_by : "the scenario");
+    else
+        covey_complain(reader, (covey_mark){.origin = source->name}, "cannot read %s: %s",
+                       source->what        ? source->what
+                       : source->is_binary ? "this file"
+                                           : "the scenario",
+                       strerror(cause));
+    if (cause == EMFILE || cause == ENFILE || cause == ENOMEM)
+        reader->error->status = COVEY_ERROR_SYSTEM;
+    return false;
+}
+
+static bool resize(covey_reader *reader, covey_source *source, size_t size, size_t capacity)
+{
+    char *block = covey_allocate(&reader->store->allocator, capacity + 1, 1);
+    if (!block)
+        return covey_reader_exhausted(reader);
+    if (size)
+        memcpy(block, source->block, size);
+    covey_release(&reader->store->allocator, source->block);
+    source->block = block;
+    return true;
+}
+
+/* Decoding changes the block, so this comes first. */
+static bool keep(covey_reader *reader, covey_input *input, const covey_source *source, size_t size)
+{
+    if (!reader->keeps_bytes || input->bytes)
+        return true;
+    char *copy = covey_reader_take(reader, size);
+    input->bytes = copy ? memcpy(copy, source->block, size) : NULL;
+    input->size = size;
+    return copy != NULL;
+}
+
+static bool read_descriptor(covey_reader *reader, covey_source *source, covey_input *input,
+                            int descriptor, uint32_t mebibytes, const covey_mark *named_at)
+{
+    struct stat status;
+    input->is_on_disk = true;
+    if (fstat(descriptor, &status) != 0)
+        return refuse_unreadable(reader, source, named_at);
+    uint64_t expected = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : FIRST_CAPACITY;
+    if (!check_size(reader, source, expected, mebibytes))
+        return false;
+
+    /* The spare byte lets the end of the file be seen without growing. */
+    size_t size = 0, capacity = (size_t)expected + 1;
+    if (!resize(reader, source, 0, capacity))
+        return false;
+    for (;;) {
+        ssize_t got = read(descriptor, source->block + size, capacity - size);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got < 0)
+            return refuse_unreadable(reader, source, named_at);
+        size += (size_t)got;
+        /* Two zero bytes begin no text or map, and a device may yield them without end. */
+        if (got == 0 || (size >= 2 && !source->block[0] && !source->block[1]))
+            return keep(reader, input, source, size) && decode(reader, source, size, mebibytes);
+        if (!check_size(reader, source, size, mebibytes))
+            return false;
+        if (size == capacity) {
+            capacity *= 2;
+            if (!resize(reader, source, size, capacity))
+                return false;
+        }
+    }
+}
+
+static covey_input *add_input(covey_reader *reader, const char *path)
+{
+    covey_input **last = &reader->inputs;
+    for (; *last; last = &(*last)->next)
+        if (strcmp((*last)->path, path) == 0)
+            return *last;
+    *last = covey_reader_take(reader, sizeof **last);
+    if (!*last)
+        return NULL;
+    (*last)->path = covey_reader_print(reader, "%s", path);
+    return (*last)->path ? *last : NULL;
+}
+
+/* A file that is named twice is read once, so that a trace holds what both readings saw. */
+static const covey_input *find_in_memory(const covey_reader *reader, const covey_input *input)
+{
+    const covey_input *supplied = reader->supplied;
+    while (supplied && strcmp(supplied->path, input->path) != 0)
+        supplied = supplied->next;
+    return input->bytes ? input : supplied;
+}
+
+static bool fill(covey_reader *reader, covey_source *source, uint32_t mebibytes, const char *bytes,
+                 size_t size)
+{
+    if (!check_size(reader, source, size, mebibytes) || !resize(reader, source, 0, size))
+        return false;
+    memcpy(source->block, bytes, size);
+    return true;
+}
+
+bool covey_source_read(covey_reader *reader, covey_source *source, const char *path,
+                       uint32_t mebibytes, const covey_mark *named_at)
+{
+    covey_input *input = add_input(reader, path);
+    if (!input)
+        return false;
+    bool is_standard = !named_at && strcmp(path, "-") == 0;
+    source->name = is_standard ? "<stdin>" : input->path;
+    const covey_input *held = find_in_memory(reader, input);
+    if (held)
+        return fill(reader, source, mebibytes, held->bytes, held->size) &&
+               keep(reader, input, source, held->size) &&
+               decode(reader, source, held->size, mebibytes);
+    if (reader->is_sealed)
+        return COVEY_REFUSE(reader, named_at ? *named_at : (covey_mark){.origin = source->name},
+                            "the trace does not hold %s, and no other file is read", source->name);
+    if (is_standard)
+        return read_descriptor(reader, source, input, STDIN_FILENO, mebibytes, NULL);
+    int descriptor;
+    do
+        descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    while (descriptor < 0 && errno == EINTR);
+    if (descriptor < 0)
+        return refuse_unreadable(reader, source, named_at);
+    bool done = read_descriptor(reader, source, input, descriptor, mebibytes, named_at);
+    close(descriptor);
+    return done;
+}
+
+bool covey_source_read_bytes(covey_reader *reader, covey_source *source, const char *path,
+                             uint32_t mebibytes, const covey_mark *named_at)
+{
+    source->is_binary = true;
+    return covey_source_read(reader, source, path, mebibytes, named_at);
+}
+
+bool covey_source_copy(covey_reader *reader, covey_source *source, const char *name,
+                       uint32_t mebibytes, const char *bytes, size_t size)
+{
+    source->name = covey_reader_print(reader, "%s", name);
+    return source->name && fill(reader, source, mebibytes, bytes, size) &&
+           decode(reader, source, size, mebibytes);
+}
+
+void covey_source_release(covey_reader *reader, covey_source *source)
+{
+    covey_release(&reader->store->allocator, source->block);
+    *source = (covey_source){0};
+}

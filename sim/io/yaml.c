@@ -1,0 +1,375 @@
+#include "sim/io/yaml.h"
+
+#include <string.h>
+#include <xxhash.h>
+#include <yaml.h>
+
+#include "sim/io/yaml_remedy.h"
+#include "sim/io/yaml_surrogates.h"
+
+#define STANDARD_TAGS "tag:yaml.org,2002:"
+#define TAG_DIRECTIVE "%TAG"
+#define ANCHOR_CHAINS 256
+
+typedef struct anchor {
+    const char *name;
+    const covey_node *node;
+    struct anchor *previous;
+} anchor;
+
+typedef struct parser {
+    covey_reader *reader;
+    const covey_source *source;
+    const covey_mark *only_mark;
+    char *masked; /* the copy of the text that libyaml reads, if it has surrogate pairs */
+    yaml_parser_t yaml;
+    yaml_event_t event; /* the latest */
+    anchor *anchors[ANCHOR_CHAINS];
+    size_t anchor_count, aliased_bytes;
+} parser;
+
+static covey_mark mark_of(const parser *parser, yaml_mark_t mark)
+{
+    return parser->only_mark ? *parser->only_mark
+                             : (covey_mark){parser->source->name, mark.line + 1, mark.column + 1};
+}
+
+static covey_mark here(const parser *parser)
+{
+    return mark_of(parser, parser->event.start_mark);
+}
+
+/* ---- libyaml's complaints ---- */
+
+static bool refuse_encoding(parser *parser)
+{
+    const covey_source *source = parser->source;
+    covey_mark mark = parser->only_mark
+                          ? *parser->only_mark
+                          : covey_source_mark(source, source->text + parser->yaml.problem_offset);
+    return COVEY_REFUSE(parser->reader, mark, "%s; this must be plain text in UTF-8 or UTF-16",
+                        parser->yaml.problem);
+}
+
+static bool refuse_syntax(parser *parser)
+{
+    const yaml_parser_t *yaml = &parser->yaml;
+    covey_phrase context = {0};
+    if (yaml->context && !parser->only_mark && yaml->context_mark.line != yaml->problem_mark.line)
+        covey_phrase_add(&context, " %s that starts on line %zu", yaml->context,
+                         yaml->context_mark.line + 1);
+    return COVEY_REFUSE(
+        parser->reader, mark_of(parser, yaml->problem_mark), "not valid YAML: %s%s; %s",
+        yaml->problem, context.text,
+        covey_yaml_remedy(parser->source->text, yaml->problem_mark.line, yaml->problem));
+}
+
+static bool advance(parser *parser)
+{
+    yaml_event_delete(&parser->event);
+    if (yaml_parser_parse(&parser->yaml, &parser->event))
+        return true;
+    if (parser->yaml.error == YAML_MEMORY_ERROR || !parser->yaml.problem)
+        return covey_reader_exhausted(parser->reader);
+    return parser->yaml.error == YAML_READER_ERROR ? refuse_encoding(parser)
+                                                   : refuse_syntax(parser);
+}
+
+/* ---- Anchors and merges ---- */
+
+static bool check_depth(parser *parser, int depth)
+{
+    return depth <= COVEY_MAX_DEPTH ||
+           COVEY_REFUSE(parser->reader, here(parser), "nested too deeply; the limit is %d levels",
+                        COVEY_MAX_DEPTH);
+}
+
+/* Copies share their text, but each is read. */
+static bool check_aliased_text(parser *parser, const covey_node *node)
+{
+    parser->aliased_bytes += strlen(node->key) + strlen(node->text);
+    return parser->aliased_bytes <= (size_t)COVEY_MAX_ALIASED_MEBIBYTES << 20 ||
+           COVEY_REFUSE(parser->reader, here(parser),
+                        "the aliases stand for too much text; the limit is %d MiB",
+                        COVEY_MAX_ALIASED_MEBIBYTES);
+}
+
+static anchor **chain_of(parser *parser, const char *name)
+{
+    return &parser->anchors[XXH3_64bits(name, strlen(name)) % ANCHOR_CHAINS];
+}
+
+static covey_node *copy_of(parser *parser, const covey_node *node, int depth)
+{
+    covey_node *copy = check_depth(parser, depth) && check_aliased_text(parser, node)
+                           ? covey_node_new(parser->reader, node->kind, here(parser))
+                           : NULL;
+    if (!copy)
+        return NULL;
+    *copy = *node;
+    copy->first = copy->last = NULL;
+    copy->count = 0;
+    for (const covey_node *child = node->first; child; child = child->next) {
+        covey_node *child_copy = copy_of(parser, child, depth + 1);
+        if (!child_copy || !covey_node_append(parser->reader, copy, child_copy))
+            return NULL;
+    }
+    return copy;
+}
+
+static covey_node *parse_alias(parser *parser, int depth)
+{
+    const char *name = (const char *)parser->event.data.alias.anchor;
+    for (const anchor *anchor = *chain_of(parser, name); anchor; anchor = anchor->previous)
+        if (strcmp(anchor->name, name) == 0)
+            return copy_of(parser, anchor->node, depth);
+    covey_complain(parser->reader, here(parser),
+                   "no anchor %s ends before this alias; define it above, with &",
+                   covey_quote(name).text);
+    return NULL;
+}
+
+/* An anchor counts only once its node is complete, so that no tree can contain itself. */
+static bool add_anchor(parser *parser, const char *name, covey_node *node)
+{
+    if (++parser->anchor_count > COVEY_MAX_ANCHORS)
+        return COVEY_REFUSE(parser->reader, node->mark, "too many anchors; the limit is %d",
+                            COVEY_MAX_ANCHORS);
+    anchor *added = covey_reader_take(parser->reader, sizeof *added);
+    if (!added)
+        return false;
+    *added = (anchor){name, node, *chain_of(parser, name)};
+    *chain_of(parser, name) = added;
+    node->anchored = true;
+    return true;
+}
+
+/* What the mapping already has wins. */
+static bool merge_one(parser *parser, covey_node *mapping, const covey_node *merged, int depth)
+{
+    if (merged->kind != COVEY_MAPPING)
+        return COVEY_REFUSE(parser->reader, merged->mark,
+                            "'<<' merges a mapping or a list of them, such as *name, not %s",
+                            covey_node_phrase(merged).text);
+    for (const covey_node *entry = merged->first; entry; entry = entry->next) {
+        if (covey_node_find(mapping, entry->key))
+            continue;
+        covey_node *copy = copy_of(parser, entry, depth + 1);
+        if (!copy || !covey_node_append(parser->reader, mapping, copy))
+            return false;
+    }
+    return true;
+}
+
+static bool merge(parser *parser, covey_node *mapping, const covey_node *merged, int depth)
+{
+    if (merged->kind != COVEY_LIST)
+        return merge_one(parser, mapping, merged, depth);
+    for (const covey_node *item = merged->first; item; item = item->next)
+        if (!merge_one(parser, mapping, item, depth))
+            return false;
+    return true;
+}
+
+/* ---- Nodes. Each is entered on its first event and left on its last. ---- */
+
+static covey_node *parse_node(parser *parser, int depth);
+
+static bool parse_scalar(parser *parser, covey_node *scalar)
+{
+    char *text = (char *)parser->event.data.scalar.value;
+    size_t length = parser->event.data.scalar.length;
+    if (parser->masked)
+        length = covey_unmask_surrogate_pairs(
+            text, length, parser->event.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE);
+    if (strlen(text) != length)
+        return COVEY_REFUSE(parser->reader, scalar->mark, "text cannot hold \\0; take it out");
+    scalar->quoted = parser->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    scalar->text = covey_reader_print(parser->reader, "%s", text);
+    return scalar->text != NULL;
+}
+
+static bool parse_items(parser *parser, covey_node *list, int depth)
+{
+    while (advance(parser)) {
+        if (parser->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        covey_node *item = parse_node(parser, depth + 1);
+        if (!item || !covey_node_append(parser->reader, list, item))
+            return false;
+    }
+    return false;
+}
+
+static covey_node *parse_entry(parser *parser, int depth, bool *is_merge)
+{
+    const covey_node *key = parse_node(parser, depth);
+    if (!key)
+        return NULL;
+    if (key->kind != COVEY_SCALAR) {
+        covey_complain(parser->reader, key->mark, "a key must be a name, not %s",
+                       covey_node_phrase(key).text);
+        return NULL;
+    }
+    *is_merge = !key->quoted && strcmp(key->text, "<<") == 0;
+    covey_node *value = advance(parser) ? parse_node(parser, depth) : NULL;
+    if (value) {
+        value->key = key->text;
+        value->key_mark = key->mark;
+    }
+    return value;
+}
+
+static bool refuse_duplicate(parser *parser, const covey_node *entry, const covey_node *earlier)
+{
+    covey_phrase where = {0};
+    if (earlier->key_mark.line)
+        covey_phrase_add(&where, ", first on line %zu", earlier->key_mark.line);
+    return COVEY_REFUSE(parser->reader, entry->key_mark, "%s is given twice%s; keep one of them",
+                        covey_quote(entry->key).text, where.text);
+}
+
+static bool parse_entries(parser *parser, covey_node *mapping, int depth)
+{
+    const covey_node *merged = NULL;
+    while (advance(parser)) {
+        if (parser->event.type == YAML_MAPPING_END_EVENT)
+            return !merged || merge(parser, mapping, merged, depth);
+        bool is_merge = false;
+        covey_node *entry = parse_entry(parser, depth + 1, &is_merge);
+        if (!entry)
+            return false;
+        const covey_node *earlier = is_merge ? merged : covey_node_find(mapping, entry->key);
+        if (earlier)
+            return refuse_duplicate(parser, entry, earlier);
+        if (is_merge)
+            merged = entry;
+        else if (!covey_node_append(parser->reader, mapping, entry))
+            return false;
+    }
+    return false;
+}
+
+typedef struct properties {
+    covey_node_kind kind;
+    const yaml_char_t *anchor, *tag;
+} properties;
+
+static properties properties_of(const yaml_event_t *event)
+{
+    if (event->type == YAML_SEQUENCE_START_EVENT)
+        return (properties){COVEY_LIST, event->data.sequence_start.anchor,
+                            event->data.sequence_start.tag};
+    if (event->type == YAML_MAPPING_START_EVENT)
+        return (properties){COVEY_MAPPING, event->data.mapping_start.anchor,
+                            event->data.mapping_start.tag};
+    return (properties){COVEY_SCALAR, event->data.scalar.anchor, event->data.scalar.tag};
+}
+
+/* A key's type decides how its value is read, so YAML's own tags add nothing. Any other tag asks
+ * for something that would not happen. */
+static bool check_tag(parser *parser, const char *tag)
+{
+    return !tag || strncmp(tag, STANDARD_TAGS, strlen(STANDARD_TAGS)) == 0 ||
+           COVEY_REFUSE(parser->reader, here(parser), "the tag %s has no meaning here; remove it",
+                        covey_quote(tag).text);
+}
+
+static covey_node *parse_node(parser *parser, int depth)
+{
+    if (parser->event.type == YAML_ALIAS_EVENT)
+        return parse_alias(parser, depth);
+    properties given = properties_of(&parser->event);
+    if (!check_depth(parser, depth) || !check_tag(parser, (const char *)given.tag))
+        return NULL;
+    covey_node *node = covey_node_new(parser->reader, given.kind, here(parser));
+    const char *name = given.anchor ? covey_reader_print(parser->reader, "%s", given.anchor) : "";
+    if (!node || !name)
+        return NULL;
+
+    bool parsed = given.kind == COVEY_SCALAR ? parse_scalar(parser, node)
+                  : given.kind == COVEY_LIST ? parse_items(parser, node, depth)
+                                             : parse_entries(parser, node, depth);
+    return parsed && (!name[0] || add_anchor(parser, name, node)) ? node : NULL;
+}
+
+/* Empty documents, such as a closing `---` leaves, are passed over. */
+static covey_node *parse_stream(parser *parser)
+{
+    covey_node *root = covey_node_new(parser->reader, COVEY_SCALAR, here(parser));
+    while (root && advance(parser)) {
+        if (parser->event.type == YAML_STREAM_END_EVENT)
+            return root;
+        if (parser->event.type != YAML_DOCUMENT_START_EVENT)
+            continue;
+        covey_node *document = advance(parser) ? parse_node(parser, 1) : NULL;
+        if (!document)
+            return NULL;
+        if (covey_node_is_blank(document))
+            continue;
+        if (!covey_node_is_blank(root)) {
+            covey_complain(parser->reader, document->mark,
+                           "a second YAML document starts here; a file holds one scenario");
+            return NULL;
+        }
+        root = document;
+    }
+    return NULL;
+}
+
+/* libyaml compares each with all those before it, and does so before it yields an event. */
+static bool check_directives(parser *parser)
+{
+    const char *next = parser->source->text;
+    for (int count = 0; (next = strstr(next, TAG_DIRECTIVE)); next++)
+        if (++count > COVEY_MAX_DIRECTIVES)
+            return COVEY_REFUSE(
+                parser->reader,
+                parser->only_mark ? *parser->only_mark : covey_source_mark(parser->source, next),
+                "too many %s directives; the limit is %d, and a scenario needs none", TAG_DIRECTIVE,
+                COVEY_MAX_DIRECTIVES);
+    return true;
+}
+
+static bool set_input(parser *parser)
+{
+    const char *text = parser->source->text;
+    size_t size = (size_t)(parser->source->end - text);
+    if (covey_has_surrogate_pair(text)) {
+        parser->masked = covey_allocate(&parser->reader->store->allocator, size + 1, 1);
+        if (!parser->masked)
+            return covey_reader_exhausted(parser->reader);
+        covey_mask_surrogate_pairs(memcpy(parser->masked, text, size + 1));
+        text = parser->masked;
+    }
+    yaml_parser_set_encoding(&parser->yaml, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&parser->yaml, (const unsigned char *)text, size);
+    return true;
+}
+
+static covey_node *parse(covey_reader *reader, const covey_source *source,
+                         const covey_mark *only_mark)
+{
+    parser parser = {.reader = reader, .source = source, .only_mark = only_mark};
+    if (!yaml_parser_initialize(&parser.yaml)) {
+        covey_reader_exhausted(reader);
+        return NULL;
+    }
+    covey_node *root =
+        check_directives(&parser) && set_input(&parser) ? parse_stream(&parser) : NULL;
+    yaml_event_delete(&parser.event);
+    yaml_parser_delete(&parser.yaml);
+    covey_release(&reader->store->allocator, parser.masked);
+    return root;
+}
+
+covey_node *covey_parse_source(covey_reader *reader, const covey_source *source)
+{
+    return parse(reader, source, NULL);
+}
+
+covey_node *covey_parse_value(covey_reader *reader, const char *text, covey_mark mark)
+{
+    covey_source source = {.name = mark.origin, .text = text, .end = text + strlen(text)};
+    return parse(reader, &source, &mark);
+}

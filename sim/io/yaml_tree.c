@@ -1,0 +1,72 @@
+#include "sim/io/yaml_tree.h"
+
+#include <string.h>
+#include <strings.h>
+
+covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_mark mark)
+{
+    if (++reader->node_count > COVEY_MAX_NODES) {
+        covey_complain(reader, mark, "too many values; the limit is %d, with aliases written out",
+                       COVEY_MAX_NODES);
+        return NULL;
+    }
+    covey_node *node = covey_reader_take(reader, sizeof *node);
+    if (node)
+        *node = (covey_node){.kind = kind, .mark = mark, .text = "", .key = "", .key_mark = mark};
+    return node;
+}
+
+bool covey_node_append(covey_reader *reader, covey_node *parent, covey_node *child)
+{
+    if (parent->kind == COVEY_MAPPING && parent->count == COVEY_MAX_ENTRIES)
+        return COVEY_REFUSE(reader, child->key_mark,
+                            "too many keys in one mapping; the limit is %d", COVEY_MAX_ENTRIES);
+    child->next = NULL;
+    *(parent->last ? &parent->last->next : &parent->first) = child;
+    parent->last = child;
+    parent->count++;
+    return true;
+}
+
+void covey_node_assign(covey_node *node, const covey_node *value)
+{
+    covey_node assigned = *value;
+    assigned.key = node->key;
+    assigned.key_mark = node->key_mark;
+    assigned.next = node->next;
+    *node = assigned;
+}
+
+covey_node *covey_node_find(const covey_node *mapping, const char *key)
+{
+    if (!mapping || mapping->kind != COVEY_MAPPING)
+        return NULL;
+    covey_node *entry = mapping->first;
+    while (entry && strcmp(entry->key, key) != 0)
+        entry = entry->next;
+    return entry;
+}
+
+bool covey_node_is_blank(const covey_node *node)
+{
+    return node->kind == COVEY_SCALAR && !node->quoted && !node->text[0];
+}
+
+bool covey_node_is_null(const covey_node *node)
+{
+    return !node->quoted && (strcmp(node->text, "~") == 0 || strcasecmp(node->text, "null") == 0);
+}
+
+covey_phrase covey_node_phrase(const covey_node *node)
+{
+    covey_phrase phrase = {0};
+    if (node->kind == COVEY_LIST)
+        covey_phrase_add(&phrase, "a list of %zu", node->count);
+    else if (node->kind == COVEY_MAPPING)
+        covey_phrase_add(&phrase, "a mapping of %zu", node->count);
+    else if (covey_node_is_blank(node))
+        covey_phrase_add(&phrase, "empty");
+    else
+        phrase = covey_quote(node->text);
+    return phrase;
+}

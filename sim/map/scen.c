@@ -1,0 +1,218 @@
+#include "sim/map/scen.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "sim/map/read.h"
+#include "sim/io/number.h"
+
+/* The slack follows from how many digits each version's lengths have. */
+static const struct version {
+    const char *name;
+    double absolute_slack, relative_slack;
+    bool (*read)(covey_queries *queries);
+} versions[] = {
+    {"1", 0, 1e-5, covey_queries_read_static},
+    {"1.0", 0.00501, 0, covey_queries_read_static},
+    {"2", 0, 1e-5, covey_queries_read_live},
+    {"2.0", 0, 1e-5, covey_queries_read_live},
+};
+
+static bool read_version(covey_queries *queries)
+{
+    covey_lines_skip_title(&queries->lines, (const char *const[]){"version"}, 1);
+    covey_stretch line;
+    covey_lines_next(&queries->lines, &line);
+    covey_stretch rest = line, word = covey_take_word(&rest), name = covey_stretch_trimmed(rest);
+    if (!covey_stretch_is(word, "version"))
+        return COVEY_REFUSE_AT(
+            &queries->lines, word.text,
+            "a .scen file starts with 'version 1', 'version 1.0' or 'version 2', "
+            "but this starts with %s",
+            covey_stretch_phrase(line).text);
+    for (size_t i = 0; i < COVEY_COUNT(versions); i++)
+        if (covey_stretch_is(name, versions[i].name)) {
+            queries->chart->absolute_slack = versions[i].absolute_slack;
+            queries->chart->relative_slack = versions[i].relative_slack;
+            return versions[i].read(queries);
+        }
+    return COVEY_REFUSE_AT(&queries->lines, name.text, "the version must be 1, 1.0 or 2, not %s",
+                           covey_stretch_phrase(name).text);
+}
+
+/* A spreadsheet pads every line to the widest, which has at least so many separators. */
+#define FEWEST_SEPARATORS 6
+
+static size_t count_in(const char *line, size_t length, char character)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += line[i] == character;
+    return count;
+}
+
+/* Puts spaces in place of a spreadsheet's separators and quotes, which moves no word. */
+static void undo_spreadsheet(char *line)
+{
+    for (size_t length; *line; line += length + strspn(line + length, "\r\n")) {
+        length = strcspn(line, "\r\n");
+        char separator = '\t';
+        for (const char *next = ";,"; *next && separator == '\t'; next++)
+            if (memchr(line, *next, length) && count_in(line, length, *next) >= FEWEST_SEPARATORS)
+                separator = *next;
+        bool is_quoted = false;
+        for (char *next = line; next < line + length; next++) {
+            is_quoted ^= *next == '"';
+            if (*next == '"' || (*next == separator && !is_quoted))
+                *next = ' ';
+        }
+    }
+}
+
+bool covey_chart_read_queries(covey_reader *reader, covey_stored_chart *chart, const char *path)
+{
+    covey_source source = {0};
+    bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_MAP_MEBIBYTES, NULL);
+    if (is_read && strpbrk(source.text, ";,\""))
+        undo_spreadsheet(source.block);
+    is_read =
+        is_read && read_version(&(covey_queries){covey_lines_of(reader, &source), chart, path});
+    covey_source_release(reader, &source);
+    return is_read;
+}
+
+/* ---- One query ---- */
+
+bool covey_queries_whole(covey_queries *queries, covey_stretch word, const char *what,
+                         uint32_t bound, uint32_t *whole)
+{
+    return (covey_stretch_whole(word, whole) && *whole < bound) ||
+           COVEY_REFUSE_AT(&queries->lines, word.text,
+                           "%s must be a whole number from 0 to %u, not %s", what, bound - 1,
+                           covey_stretch_phrase(word).text);
+}
+
+static bool read_cell(covey_queries *queries, covey_stretch x_word, covey_stretch y_word,
+                      const char *what, uint32_t *cell)
+{
+    const covey_grid *grid = &queries->chart->grid;
+    uint32_t x = 0, y = 0;
+    bool has_x = covey_stretch_whole(x_word, &x) && x < grid->width;
+    if (has_x && covey_stretch_whole(y_word, &y) && y < grid->height) {
+        *cell = covey_cell_word(x, y);
+        return true;
+    }
+    covey_stretch wrong = has_x ? y_word : x_word;
+    return COVEY_REFUSE_AT(&queries->lines, wrong.text,
+                           "the %s is outside the map: its %c must be a whole number from 0 to %u, "
+                           "not %s",
+                           what, has_x ? 'y' : 'x', (has_x ? grid->height : grid->width) - 1,
+                           covey_stretch_phrase(wrong).text);
+}
+
+static bool read_length(covey_queries *queries, covey_stretch word, double *length)
+{
+    char text[COVEY_MAX_NUMBER_LENGTH + 1] = "";
+    if (covey_stretch_length(word) < sizeof text)
+        memcpy(text, word.text, covey_stretch_length(word));
+    /* Lengths are never written with thousands separators. */
+    char *comma = strchr(text, ',');
+    if (comma)
+        *comma = '.';
+    return (covey_number_read(text, length) && (*length >= 0 || *length == -1)) ||
+           COVEY_REFUSE_AT(&queries->lines, word.text,
+                           "the length must be a number such as 12.5, or -1 for no path, not %s",
+                           covey_stretch_phrase(word).text);
+}
+
+bool covey_queries_add(covey_queries *queries, const covey_query_words *words, const uint8_t *cells)
+{
+    covey_stored_chart *chart = queries->chart;
+    covey_trip trip = {0};
+    double length = 0;
+    if (!read_cell(queries, words->start_x, words->start_y, "start", &trip.from) ||
+        !read_cell(queries, words->goal_x, words->goal_y, "goal", &trip.to) ||
+        !read_length(queries, words->length, &length))
+        return false;
+    if (length == 0 && trip.from != trip.to)
+        length = -1;
+    uint32_t x = covey_cell_x(trip.from), y = covey_cell_y(trip.from);
+    if (length >= 0 && cells && cells[(size_t)y * chart->grid.width + x] >= COVEY_WALL)
+        return COVEY_REFUSE_AT(&queries->lines, words->start_x.text,
+                               "the start (%u, %u) is in a wall; check that this is the right map, "
+                               "and that x comes before y",
+                               x, y);
+
+    const covey_allocator *allocator = &chart->store.allocator;
+    size_t count = chart->chart.trip_count;
+    if (!covey_reserve(allocator, &chart->trips, &chart->trip_capacity, count + 1, sizeof trip) ||
+        !covey_reserve(allocator, &chart->lengths, &chart->length_capacity, count + 1,
+                       sizeof length))
+        return covey_reader_exhausted(queries->lines.reader);
+    chart->trips[count] = trip;
+    chart->lengths[count] = length;
+    chart->chart.trip_count++;
+    return true;
+}
+
+bool covey_queries_check_size(covey_queries *queries, const char *place, uint32_t width,
+                              uint32_t height)
+{
+    const covey_grid *grid = &queries->chart->grid;
+    if (width == grid->width && height == grid->height)
+        return true;
+    return COVEY_REFUSE_AT(
+        &queries->lines, place,
+        "this is for a map %u wide and %u high, but %s is %u wide and %u high; %s", width, height,
+        queries->chart->map_name, grid->width, grid->height,
+        width == grid->height && height == grid->width
+            ? "swap the two, and check the order of x and y"
+            : "give the map that these queries are for");
+}
+
+/* ---- The files that they name ---- */
+
+covey_stretch covey_bare_name(covey_stretch name)
+{
+    covey_stretch bare = {name.end, name.end};
+    while (bare.text > name.text && bare.text[-1] != '/' && bare.text[-1] != '\\')
+        bare.text--;
+    return bare;
+}
+
+/* Sets `*path` to the two parts together, if it is not yet set and there is such a file. */
+static bool try_path(covey_queries *queries, covey_stretch first, covey_stretch second,
+                     const char **path)
+{
+    if (*path || covey_stretch_length(first) + covey_stretch_length(second) >= PATH_MAX)
+        return true;
+    const char *whole =
+        covey_reader_print(queries->lines.reader, "%.*s%.*s", (int)covey_stretch_length(first),
+                           first.text, (int)covey_stretch_length(second), second.text);
+    struct stat status;
+    if (whole && stat(whole, &status) == 0 && S_ISREG(status.st_mode))
+        *path = whole;
+    return whole != NULL;
+}
+
+bool covey_queries_find(covey_queries *queries, covey_stretch name, const char **path)
+{
+    const char *slash = strrchr(queries->path, '/');
+    covey_stretch folder = {queries->path, slash ? slash + 1 : queries->path};
+    *path = NULL;
+    if (!try_path(queries, folder, covey_bare_name(name), path))
+        return false;
+    if (name.text < name.end && *name.text == '/')
+        folder.end = folder.text;
+    return try_path(queries, folder, name, path);
+}
+
+bool covey_queries_find_namesake(covey_queries *queries, const char *ending, const char **path)
+{
+    const char *dot = strrchr(queries->path, '.');
+    *path = NULL;
+    return !dot || strchr(dot, '/') ||
+           try_path(queries, (covey_stretch){queries->path, dot},
+                    (covey_stretch){ending, ending + strlen(ending)}, path);
+}

@@ -1,0 +1,193 @@
+/* Version 2: a header, and then commands that paste patches on the map or query it as it then is.
+ */
+#include <string.h>
+
+#include "sim/map/scen_v2_patches.h"
+#include "sim/map/scen.h"
+
+typedef struct script {
+    covey_queries *queries;
+    covey_grid map; /* as the commands so far have left it */
+    covey_patches patches;
+    uint32_t cost_count, octile; /* how many lengths a query has, and which is wanted */
+} script;
+
+/* ---- The header ---- */
+
+/* `cost N NAME...` */
+static bool read_costs(script *self, covey_stretch value)
+{
+    covey_stretch rest = value, name;
+    uint32_t declared = 0, count = 0;
+    bool is_counted = covey_stretch_whole(covey_take_word(&rest), &declared);
+    self->octile = UINT32_MAX;
+    for (; covey_stretch_length(name = covey_take_word(&rest)); count++)
+        if (covey_stretch_is(name, "octile"))
+            self->octile = count;
+    self->cost_count = count;
+    return (is_counted && declared == count && self->octile < count) ||
+           COVEY_REFUSE_AT(&self->queries->lines, value.text,
+                           "the costs must be counted and include octile, as in 'cost 1 octile', "
+                           "not %s",
+                           covey_stretch_phrase(value).text);
+}
+
+static bool read_patches(script *self, covey_stretch name)
+{
+    covey_queries *queries = self->queries;
+    covey_mark mark = covey_source_mark(queries->lines.source, name.text);
+    const char *path = NULL;
+    if (!covey_queries_find(queries, name, &path) ||
+        (!path && !covey_queries_find_namesake(queries, ".patch", &path)))
+        return false;
+    if (!path)
+        return COVEY_REFUSE(queries->lines.reader, mark,
+                            "the patch file %s is not beside this file; put it there",
+                            covey_stretch_phrase(covey_bare_name(name)).text);
+    return covey_patches_read(queries->lines.reader, path, mark, &self->patches);
+}
+
+static bool read_header_line(script *self, covey_stretch line)
+{
+    covey_lines *lines = &self->queries->lines;
+    covey_stretch key = covey_take_word(&line), value = covey_stretch_trimmed(line);
+    if (covey_stretch_is(key, "height") && !self->map.height)
+        return covey_lines_side(lines, value, "height", &self->map.height);
+    if (covey_stretch_is(key, "width") && !self->map.width)
+        return covey_lines_side(lines, value, "width", &self->map.width);
+    if (covey_stretch_is(key, "cost"))
+        return read_costs(self, value);
+    if (covey_stretch_is(key, "patch") && !self->patches.all)
+        return read_patches(self, value);
+    return COVEY_REFUSE_AT(lines, key.text,
+                           "%s does not belong here; the header is 'height N', 'width N', 'cost 1 "
+                           "octile', 'patch FILE' and 'commands', a line each",
+                           covey_stretch_phrase(key).text);
+}
+
+static bool begin_map(script *self, const char *place)
+{
+    covey_stored_chart *chart = self->queries->chart;
+    covey_grid *map = &self->map;
+    if (!chart->map_name)
+        chart->grid = *map;
+    if (!covey_queries_check_size(self->queries, place, map->width, map->height) ||
+        !covey_grid_allocate(self->queries->lines.reader, map))
+        return false;
+    size_t count = (size_t)map->width * map->height;
+    if (chart->grid.cells)
+        memcpy(map->cells, chart->grid.cells, count);
+    else
+        memset(map->cells, COVEY_OPEN_CELL, count);
+    return true;
+}
+
+static bool read_header(script *self)
+{
+    covey_lines *lines = &self->queries->lines;
+    const char *start = lines->next;
+    covey_stretch line;
+    while (covey_lines_next(lines, &line) &&
+           !covey_stretch_is(covey_stretch_trimmed(line), "commands"))
+        if (!read_header_line(self, line))
+            return false;
+    if (line.text == line.end)
+        return COVEY_REFUSE_AT(lines, line.text,
+                               "the file is truncated; the line 'commands' should follow");
+    if (!self->map.height || !self->map.width)
+        return COVEY_REFUSE_AT(lines, line.text,
+                               "the header has no '%s N'; add it before this line",
+                               self->map.height ? "width" : "height");
+    return begin_map(self, start);
+}
+
+/* ---- Commands ---- */
+
+static bool check_end(script *self, covey_stretch rest, const char *form)
+{
+    rest = covey_stretch_trimmed(rest);
+    return rest.text == rest.end ||
+           COVEY_REFUSE_AT(&self->queries->lines, rest.text, "%s is too much; the line is '%s'",
+                           covey_stretch_phrase(rest).text, form);
+}
+
+static bool read_query(script *self, covey_stretch rest)
+{
+    covey_query_words words = {0};
+    words.start_x = covey_take_word(&rest);
+    words.start_y = covey_take_word(&rest);
+    words.goal_x = covey_take_word(&rest);
+    words.goal_y = covey_take_word(&rest);
+    words.length = (covey_stretch){rest.end, rest.end};
+    for (uint32_t i = 0; i < self->cost_count && rest.text < rest.end; i++) {
+        covey_stretch length = covey_take_word(&rest);
+        words.length = i == self->octile ? length : words.length;
+    }
+    return covey_queries_add(self->queries, &words, self->map.cells) &&
+           check_end(self, rest, "Q BUCKET X Y X Y LENGTH");
+}
+
+static bool add_change(script *self, const covey_patch *patch, uint32_t left, uint32_t top)
+{
+    covey_stored_chart *chart = self->queries->chart;
+    if (!covey_reserve(&chart->store.allocator, &chart->changes, &chart->change_capacity,
+                       chart->chart.change_count + 1, sizeof *chart->changes))
+        return covey_reader_exhausted(self->queries->lines.reader);
+    chart->changes[chart->chart.change_count++] =
+        (covey_change){chart->chart.trip_count,
+                       {left, top, patch->width, patch->height, .action = COVEY_EDIT_PASTE},
+                       patch->cells};
+    const uint32_t *cell = patch->cells;
+    for (size_t y = top; y < top + patch->height; y++)
+        for (size_t x = left; x < left + patch->width; x++)
+            self->map.cells[y * self->map.width + x] = (uint8_t)*cell++;
+    return true;
+}
+
+static bool read_paste(script *self, covey_stretch rest)
+{
+    covey_queries *queries = self->queries;
+    covey_stretch which = covey_take_word(&rest), x_word = covey_take_word(&rest);
+    covey_stretch y_word = covey_take_word(&rest);
+    if (!self->patches.count)
+        return COVEY_REFUSE_AT(&queries->lines, which.text,
+                               "there are no patches; name a file of them in the header, with "
+                               "'patch FILE'");
+    uint32_t number = 0, x = 0, y = 0;
+    if (!covey_queries_whole(queries, which, "the patch", self->patches.count, &number) ||
+        !covey_queries_whole(queries, x_word, "x", self->map.width, &x) ||
+        !covey_queries_whole(queries, y_word, "y", self->map.height, &y) ||
+        !check_end(self, rest, "P BUCKET PATCH X Y"))
+        return false;
+    const covey_patch *patch = &self->patches.all[number];
+    if (patch->width > self->map.width - x || patch->height > self->map.height - y)
+        return COVEY_REFUSE_AT(&queries->lines, x_word.text,
+                               "patch %u is %u by %u, so at (%u, %u) it overhangs the map of %u by "
+                               "%u; x and y are its top left corner",
+                               number, patch->width, patch->height, x, y, self->map.width,
+                               self->map.height);
+    return add_change(self, patch, x, y);
+}
+
+static bool read_command(script *self, covey_stretch line)
+{
+    covey_stretch letter = covey_take_word(&line), bucket = covey_take_word(&line);
+    bool is_query = covey_stretch_is(letter, "q");
+    if (!is_query && !covey_stretch_is(letter, "p"))
+        return COVEY_REFUSE_AT(&self->queries->lines, letter.text,
+                               "a command is P for a patch or Q for a query, not %s",
+                               covey_stretch_phrase(letter).text);
+    uint32_t number = 0;
+    return covey_queries_whole(self->queries, bucket, "the bucket", UINT32_MAX, &number) &&
+           (is_query ? read_query : read_paste)(self, line);
+}
+
+bool covey_queries_read_live(covey_queries *queries)
+{
+    script self = {.queries = queries, .cost_count = 1};
+    bool is_read = read_header(&self);
+    for (covey_stretch line; is_read && covey_lines_next(&queries->lines, &line);)
+        is_read = read_command(&self, line);
+    covey_release(&queries->chart->store.allocator, self.map.cells);
+    return is_read;
+}

@@ -1,0 +1,340 @@
+#include "sim/plugin/fields.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "runtime/store/layout.h"
+#include "sim/plugin/address.h"
+#include "sim/io/number.h"
+#include "sim/io/diagnostics_suggestion.h"
+#include "sim/scenario/value_types.h"
+
+/* Each key has a type of its own, which begins as any other does. */
+typedef struct member_type {
+    covey_key_type type;
+    covey_field_type element;
+    bool is_ranged; /* its author gave a range */
+} member_type;
+
+static const member_type *type_of(const covey_key *key)
+{
+    return (const member_type *)key->type;
+}
+
+uint32_t covey_record_width(const covey_key *key)
+{
+    return covey_field_width(type_of(key)->element);
+}
+
+static bool is_real(covey_field_type type)
+{
+    return type == COVEY_F32 || type == COVEY_F64;
+}
+
+static bool is_signed(covey_field_type type)
+{
+    return type == COVEY_I8 || type == COVEY_I16 || type == COVEY_I32 || type == COVEY_I64;
+}
+
+/* ---- Elements ---- */
+
+static uint64_t greatest_whole(covey_field_type type)
+{
+    return UINT64_MAX >> (64 - 8 * covey_field_width(type) + is_signed(type));
+}
+
+/* A whole number's distance from 0. */
+static uint64_t magnitude_of(covey_field_type type, const void *element, bool *is_negative)
+{
+    uint64_t bits = covey_element_load(element, covey_field_width(type));
+    *is_negative = bits > greatest_whole(type);
+    return *is_negative ? (~bits & greatest_whole(type)) + 1 : bits;
+}
+
+double covey_element_value(covey_field_type type, const void *element)
+{
+    float narrow;
+    double wide;
+    bool is_negative;
+    if (type == COVEY_F32)
+        return *(float *)memcpy(&narrow, element, sizeof narrow);
+    if (type == COVEY_F64)
+        return *(double *)memcpy(&wide, element, sizeof wide);
+    wide = (double)magnitude_of(type, element, &is_negative);
+    return is_negative ? -wide : wide;
+}
+
+/* A float may round to just beyond a bound, so the bounds are rounded too. */
+static bool is_in_range(const covey_key *key, const void *element)
+{
+    covey_field_type type = type_of(key)->element;
+    double value = covey_element_value(type, element);
+    if (type == COVEY_F32)
+        return value >= (float)key->low && value <= (float)key->high;
+    return value >= key->low && value <= key->high;
+}
+
+static bool parse_whole(covey_field_type type, const char *text, void *element)
+{
+    bool is_negative = text[0] == '-' && text[1] != '+' && is_signed(type);
+    uint64_t magnitude = strcasecmp(text, "true") == 0;
+    if (!magnitude && strcasecmp(text, "false") != 0 &&
+        !covey_whole_read(text + is_negative, &magnitude))
+        return false;
+    covey_element_store(element, covey_field_width(type), is_negative ? 0 - magnitude : magnitude);
+    return magnitude <= greatest_whole(type) + is_negative;
+}
+
+static bool parse_real(covey_field_type type, const char *text, void *element)
+{
+    double wide;
+    if (!covey_number_read(text, &wide) || (type == COVEY_F32 && fabs(wide) > FLT_MAX * 1.00000002))
+        return false;
+    /* Adding 0 turns -0 into 0, so that the two cannot give different runs. */
+    if (type == COVEY_F32)
+        memcpy(element, &(float){(float)wide + 0}, sizeof(float));
+    else
+        memcpy(element, &(double){wide + 0}, sizeof(double));
+    return true;
+}
+
+static bool read_choice(covey_reader *reader, const covey_key *key, const covey_node *node,
+                        void *element)
+{
+    const covey_key choice = {key->name, &covey_choice_type, .words = key->words};
+    uint32_t index = 0;
+    bool is_read = covey_choice_type.read(reader, (covey_binding){&choice, NULL, &index}, node);
+    covey_element_store(element, covey_record_width(key), index);
+    return is_read;
+}
+
+static const covey_address *address_in(const void *element)
+{
+    const covey_address *address;
+    memcpy(&address, element, sizeof(const covey_address *));
+    return address;
+}
+
+static bool read_id(covey_reader *reader, covey_binding binding, const covey_node *node,
+                    void *element)
+{
+    covey_address *address = NULL;
+    if (strcmp(node->text, "nobody") != 0) {
+        address = covey_reader_take(reader, sizeof *address);
+        if (!address || !covey_address_read(reader, binding, node, COVEY_ONE_ID, address))
+            return false;
+    }
+    memcpy(element, &address, sizeof(covey_address *));
+    return true;
+}
+
+static bool read_element(covey_reader *reader, covey_binding binding, const covey_node *node,
+                         void *element)
+{
+    const covey_key *key = binding.key;
+    covey_field_type type = type_of(key)->element;
+    if (type == COVEY_ID)
+        return read_id(reader, binding, node, element);
+    if (key->words)
+        return read_choice(reader, key, node, element);
+    return ((is_real(type) ? parse_real : parse_whole)(type, node->text, element) &&
+            is_in_range(key, element)) ||
+           covey_refuse_value(reader, key, node);
+}
+
+/* The shortest decimal that rounds to this float, so that 0.1 is not written 0.10000000149. */
+static double shortest_for(float value)
+{
+    char digits[32];
+    for (int precision = 1; precision < FLT_DECIMAL_DIG; precision++) {
+        (void)snprintf(digits, sizeof digits, "%.*g", precision, value);
+        if ((float)strtod(digits, NULL) == value)
+            return strtod(digits, NULL);
+    }
+    return value;
+}
+
+static void write_element(covey_writer *writer, const covey_key *key, const void *element)
+{
+    covey_field_type type = type_of(key)->element;
+    if (type == COVEY_ID) {
+        covey_write_string(writer, address_in(element) ? address_in(element)->text : "nobody");
+    } else if (is_real(type)) {
+        double value = covey_element_value(type, element);
+        value = type == COVEY_F32 ? shortest_for((float)value) : value;
+        covey_write(writer, "%s", covey_number_phrase(value).text);
+    } else {
+        bool is_negative;
+        uint64_t magnitude = magnitude_of(type, element, &is_negative);
+        if (key->words)
+            covey_write_string(writer, key->words[magnitude]);
+        else
+            covey_write(writer, "%s%" PRIu64, is_negative ? "-" : "", magnitude);
+    }
+}
+
+/* ---- Members ---- */
+
+static bool read_member(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    const covey_key *key = binding.key;
+    unsigned char *element = covey_binding_field(binding);
+    if (!key->type->is_list)
+        return read_element(reader, binding, node, element);
+    if (node->kind != COVEY_LIST || node->count != key->size / covey_record_width(key))
+        return covey_refuse_value(reader, key, node);
+    for (const covey_node *item = node->first; item; item = item->next) {
+        if (!read_element(reader, binding, item, element))
+            return false;
+        element += covey_record_width(key);
+    }
+    return true;
+}
+
+static void write_member(covey_writer *writer, covey_binding binding)
+{
+    const covey_key *key = binding.key;
+    const unsigned char *member = covey_binding_field(binding);
+    for (size_t at = 0; at < key->size; at += covey_record_width(key)) {
+        if (key->type->is_list)
+            covey_write(writer, "%s", at ? ", " : "[");
+        write_element(writer, key, member + at);
+    }
+    if (key->type->is_list)
+        covey_write(writer, "]");
+}
+
+static covey_phrase explain_element(const covey_key *key)
+{
+    const member_type *type = type_of(key);
+    covey_phrase phrase = {0};
+    if (type->element == COVEY_ID)
+        covey_phrase_add(&phrase, "a name such as `flock`, `boid/3` or `nobody`");
+    else if (key->words)
+        phrase = covey_choice_type.explain(key);
+    else if (is_real(type->element))
+        phrase = type->is_ranged ? covey_number_type.explain(key) : (covey_phrase){"a number"};
+    else if (fmax(-key->low, key->high) > 0x1p53)
+        phrase = covey_whole_type.explain(key);
+    else
+        covey_phrase_add(&phrase, "a whole number from %.0f to %.0f", key->low, key->high);
+    return phrase;
+}
+
+static covey_phrase explain_member(const covey_key *key)
+{
+    covey_phrase phrase = {0};
+    if (key->type->is_list)
+        covey_phrase_add(&phrase, "a list of %zu, each ", key->size / covey_record_width(key));
+    covey_phrase_add(&phrase, "%s", explain_element(key).text);
+    return phrase;
+}
+
+/* There is always room for a NUL. */
+static bool read_text(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    size_t length = strlen(node->text), room = binding.key->size;
+    if (node->kind != COVEY_SCALAR || length >= room)
+        return covey_refuse_value(reader, binding.key, node);
+    memcpy(memset(covey_binding_field(binding), 0, room), node->text, length);
+    return true;
+}
+
+static void write_text(covey_writer *writer, covey_binding binding)
+{
+    covey_write_string(writer, covey_binding_field(binding));
+}
+
+static covey_phrase explain_text(const covey_key *key)
+{
+    covey_phrase phrase = {0};
+    covey_phrase_add(&phrase, "text of up to %zu bytes", (size_t)key->size - 1);
+    return phrase;
+}
+
+/* The declared range, within what the member can hold. */
+static void set_range(covey_key *key, const covey_parameter *parameter)
+{
+    covey_field_type type = parameter->field.type;
+    key->high = type == COVEY_F32   ? FLT_MAX
+                : type == COVEY_F64 ? DBL_MAX
+                                    : (double)greatest_whole(type);
+    key->low = is_real(type) ? -key->high : is_signed(type) ? -key->high - 1 : 0;
+    if (parameter->words) {
+        key->low = key->high = 0;
+        while (parameter->words[(size_t)key->high + 1])
+            key->high++;
+    } else if (type_of(key)->is_ranged) {
+        key->low = fmax(key->low, parameter->low);
+        key->high = fmin(key->high, parameter->high);
+    }
+}
+
+bool covey_record_key(covey_reader *reader, covey_key *key, const covey_parameter *parameter)
+{
+    const covey_field *field = &parameter->field;
+    member_type *type = covey_reader_take(reader, sizeof *type);
+    if (!type)
+        return false;
+    *type = (member_type){
+        {read_member, write_member, explain_member, field->size > covey_field_width(field->type)},
+        field->type,
+        parameter->low != 0 || parameter->high != 0};
+    if (field->type == COVEY_TEXT)
+        type->type = (covey_key_type){read_text, write_text, explain_text, false};
+    *key = (covey_key){.name = field->name,
+                       .type = &type->type,
+                       .offset = field->offset,
+                       .size = field->size,
+                       .fallback = parameter->fallback,
+                       .words = parameter->words,
+                       .is_live =
+                           field->type <= COVEY_F64 && !(parameter->flags & COVEY_PARAMETER_FIXED),
+                       .help = parameter->help ? parameter->help : ""};
+    set_range(key, parameter);
+    return true;
+}
+
+/* ---- Records ---- */
+
+const covey_key *covey_record_find(covey_reader *reader, const covey_section *section,
+                                   const char *owner, const char *noun, const covey_node *entry)
+{
+    const covey_key *key = covey_section_find(section, entry->key);
+    if (key)
+        return key;
+    covey_suggestion suggestion = {.word = entry->key};
+    for (size_t i = 0; i < section->key_count; i++)
+        covey_suggestion_offer(&suggestion, section->keys[i].name);
+    covey_complain(reader, entry->key_mark, "%s has no %s %s; %s", owner, noun,
+                   covey_quote(entry->key).text,
+                   section->key_count ? covey_suggestion_phrase(&suggestion).text
+                                      : "it has none at all, so remove it");
+    return NULL;
+}
+
+bool covey_record_admits(const covey_key *key, const void *record)
+{
+    for (size_t at = 0; at < key->size; at += covey_record_width(key))
+        if (!is_in_range(key, (const unsigned char *)record + key->offset + at))
+            return false;
+    return true;
+}
+
+void covey_record_resolve(const covey_section *section, const covey_world *world, void *record)
+{
+    for (size_t i = 0; i < section->key_count; i++) {
+        const covey_key *key = &section->keys[i];
+        for (size_t at = 0; type_of(key)->element == COVEY_ID && at < key->size;
+             at += sizeof(covey_id)) {
+            unsigned char *element = (unsigned char *)record + key->offset + at;
+            const covey_address *address = address_in(element);
+            covey_id id = address ? covey_address_id(address, world) : COVEY_NOBODY;
+            memcpy(element, &id, sizeof id);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+/* Checks what a host or a plugin offers, before any scenario relies on it. */
+#include "runtime/store/layout.h"
+#include "runtime/runtime.h"
+#include "sim/plugin/roles.h"
+#include "sim/metrics/gauges.h"
+#include "sim/plugin/fields.h"
+#include "sim/io/text_file_unicode.h"
+
+#define MOST_PARAMETERS 1000
+
+static bool refuse(covey_reader *reader, const covey_repertoire *repertoire, const char *noun,
+                   const char *name, const char *fault)
+{
+    covey_error_set(reader->error, COVEY_ERROR_ARGUMENT, "in the offer of '%s', %s %s %s",
+                    repertoire->behaviour.name, noun, covey_quote(name ? name : "").text, fault);
+    return false;
+}
+
+/* ---- Parameters ---- */
+
+/* What is wrong with one whose field is right, or NULL. */
+static const char *fault_of_parameter(const covey_parameter *parameter)
+{
+    covey_field_type type = parameter->field.type;
+    if (strchr(parameter->field.name, '.'))
+        return "has a '.', which would end it in a dotted key; rename it";
+    if (type == COVEY_BLOB)
+        return "is a blob, which a scenario cannot write; use numbers, ids or text";
+    if (!(parameter->low <= parameter->high))
+        return "has its low above its high";
+    if (parameter->words && (type > COVEY_I64 || !parameter->words[0]))
+        return "is a choice, so it needs a whole number's type and at least one word";
+    if (parameter->flags & ~COVEY_PARAMETER_FIXED)
+        return "has a flag that this version of covey does not have";
+    return NULL;
+}
+
+static bool check_fields(covey_reader *reader, const covey_repertoire *repertoire)
+{
+    const covey_offer *offer = &repertoire->offer;
+    covey_field *fields = covey_reader_take(reader, offer->parameter_count * sizeof *fields);
+    if (!fields)
+        return false;
+    for (size_t i = 0; i < offer->parameter_count; i++)
+        fields[i] = offer->parameters[i].field;
+    covey_layout layout = {"parameters", (uint32_t)offer->parameters_size,
+                           (uint32_t)offer->parameter_count, fields};
+    covey_error cause;
+    return covey_layout_check(&layout, &cause) == COVEY_OK ||
+           refuse(reader, repertoire, "among the", "parameters", cause.message);
+}
+
+static bool adopt_parameters(covey_reader *reader, covey_repertoire *repertoire)
+{
+    const covey_offer *offer = &repertoire->offer;
+    size_t count = offer->parameter_count;
+    if (count > MOST_PARAMETERS || offer->parameters_size > COVEY_MAX_LAYOUT_SIZE ||
+        (count && (!offer->parameters || !offer->parameters_size)))
+        return refuse(reader, repertoire, "the", "parameters",
+                      "need an array of at most 1000, and a parameters_size from 1 to 65536");
+    covey_key *keys = covey_reader_take(reader, count * sizeof *keys);
+    const char *path =
+        keys ? covey_reader_print(reader, "behaviour: %s", repertoire->behaviour.name) : NULL;
+    if (!path || !check_fields(reader, repertoire))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const char *fault = fault_of_parameter(&offer->parameters[i]);
+        if (fault)
+            return refuse(reader, repertoire, "parameter", offer->parameters[i].field.name, fault);
+        if (!covey_record_key(reader, &keys[i], &offer->parameters[i]))
+            return false;
+    }
+    repertoire->parameters = (covey_section){.path = path, .keys = keys, .key_count = count};
+    return true;
+}
+
+/* ---- The rest ---- */
+
+/* A gauge's name heads a column. */
+static bool is_fit_to_print(const char *name)
+{
+    if (!covey_name_is_valid(name))
+        return false;
+    for (const char *end = name + strlen(name); name < end;) {
+        uint32_t character = covey_utf8_next(&name, end);
+        if (character == COVEY_NOT_UTF8 || covey_is_unprintable(character))
+            return false;
+    }
+    return true;
+}
+
+static const char *fault_of_gauge(const covey_repertoire *repertoire, const covey_gauge *gauge)
+{
+    const covey_field *field = covey_gauge_field(&repertoire->behaviour, gauge);
+    if (!is_fit_to_print(gauge->name) || strcmp(gauge->name, COVEY_COUNT_GAUGE) == 0)
+        return "needs a name of 1 to 255 bytes of printable UTF-8, other than '" COVEY_COUNT_GAUGE
+               "'";
+    for (const covey_gauge *other = repertoire->offer.gauges; other < gauge; other++)
+        if (strcmp(other->name, gauge->name) == 0)
+            return "has the name of an earlier one";
+    if (!field || field->type > COVEY_F64 || field->size != covey_field_width(field->type))
+        return "needs the name of a field of the state that is a single number";
+    return (unsigned)gauge->statistic > COVEY_STATISTIC_MAX ? "has no known statistic" : NULL;
+}
+
+/* Scenarios are checked against its layouts before the runtime sees them. */
+static bool check_layouts(covey_reader *reader, const covey_repertoire *repertoire)
+{
+    const covey_behaviour *behaviour = &repertoire->behaviour;
+    covey_error cause;
+    covey_status status =
+        behaviour->state ? covey_layout_check(behaviour->state, &cause) : COVEY_OK;
+    for (size_t i = 0; status == COVEY_OK && i < behaviour->handler_count; i++)
+        status = covey_layout_check(behaviour->handlers[i].type, &cause);
+    return status == COVEY_OK || refuse(reader, repertoire, "in the", "behaviour", cause.message);
+}
+
+static bool check_lists(covey_reader *reader, covey_repertoire *repertoire)
+{
+    const covey_offer *offer = &repertoire->offer;
+    const covey_behaviour *behaviour = &repertoire->behaviour;
+    const char *missing = behaviour->handler_count && !behaviour->handlers ? "handlers"
+                          : offer->gauge_count && !offer->gauges           ? "gauges"
+                          : offer->timer_count && !offer->timers           ? "timers"
+                                                                           : NULL;
+    if (missing)
+        return refuse(reader, repertoire, "the", missing, "have a count but no array");
+    if (!check_layouts(reader, repertoire))
+        return false;
+    for (size_t i = 0; i < offer->gauge_count; i++) {
+        const char *fault = fault_of_gauge(repertoire, &offer->gauges[i]);
+        if (fault)
+            return refuse(reader, repertoire, "gauge", offer->gauges[i].name, fault);
+    }
+    while (offer->groups && offer->groups[repertoire->group_count])
+        repertoire->group_count++;
+    return true;
+}
+
+static bool adopt(covey_reader *reader, covey_company *company, const covey_offer *given)
+{
+    covey_repertoire *repertoire = &company->repertoires[company->repertoire_count];
+    covey_offer *offer = &repertoire->offer;
+    covey_behaviour *behaviour = &repertoire->behaviour;
+    if (!given || !covey_copy_sized(offer, sizeof *offer, given) || !offer->behaviour ||
+        !covey_copy_sized(behaviour, sizeof *behaviour, offer->behaviour) ||
+        !covey_name_is_valid(behaviour->name)) {
+        covey_error_set(reader->error, COVEY_ERROR_ARGUMENT,
+                        "offer %zu needs a behaviour with a name, and each of the two needs its "
+                        "struct_size and no field that covey %s does not have",
+                        company->repertoire_count, covey_version());
+        return false;
+    }
+    behaviour->struct_size = sizeof *behaviour;
+    for (const covey_repertoire *other = company->repertoires; other < repertoire; other++)
+        if (strcmp(other->behaviour.name, behaviour->name) == 0)
+            return refuse(reader, repertoire, "the name", behaviour->name,
+                          "is that of an earlier offer; leave one out, or rename it");
+    company->repertoire_count++;
+    return check_lists(reader, repertoire) && adopt_parameters(reader, repertoire);
+}
+
+covey_company *covey_company_new(covey_reader *reader, const covey_options *options)
+{
+    size_t count = options->offer_count;
+    if (count > SIZE_MAX / sizeof(covey_repertoire) || (count && !options->offers)) {
+        covey_error_set(reader->error, COVEY_ERROR_ARGUMENT,
+                        "the options have an offer_count but not that many offers");
+        return NULL;
+    }
+    covey_company *company = covey_reader_take(reader, sizeof *company);
+    if (!company ||
+        !(company->repertoires = covey_reader_take(reader, count * sizeof(covey_repertoire))))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!adopt(reader, company, options->offers[i]))
+            return NULL;
+    return company;
+}
+
+covey_status covey_offers_document(covey_writer *writer, const covey_options *options,
+                                   covey_error *error)
+{
+    covey_store store = {.allocator = options->allocator};
+    covey_error cause = {0};
+    const covey_company *company =
+        covey_company_new(&(covey_reader){.store = &store, .error = &cause}, options);
+    for (size_t i = 0; company && i < company->repertoire_count; i++) {
+        const covey_repertoire *repertoire = &company->repertoires[i];
+        covey_section_document(writer, &repertoire->parameters);
+        if (repertoire->offer.help)
+            covey_write(writer, "\n%s\n", repertoire->offer.help);
+    }
+    covey_store_release(&store);
+    return company ? COVEY_OK : covey_error_set(error, cause.status, "%s", cause.message);
+}

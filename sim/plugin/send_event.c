@@ -1,0 +1,246 @@
+#include "sim/plugin/send_event.h"
+
+#include <string.h>
+
+#include "sim/plugin/address.h"
+#include "sim/plugin/roles.h"
+#include "sim/plugin/fields.h"
+#include "sim/io/diagnostics_suggestion.h"
+#include "sim/world/world.h"
+
+#define EXAMPLE "{to: node/0, type: rumour, fields: {id: 7}}"
+
+struct covey_dispatch {
+    covey_address to;
+    const covey_layout *type;
+    covey_section fields; /* a key for each that a scenario can write */
+    void *written;        /* as it was read: see sim/plugin/fields.h */
+    void *message;        /* room to resolve that in */
+};
+
+/* ---- To whom ---- */
+
+static bool read_receiver(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    uint32_t forms = COVEY_WHOLE_KIND | COVEY_ONE_ACTOR | COVEY_ACTOR_RANGE | COVEY_BOID_GROUP |
+                     COVEY_NAMED_GROUP;
+    return covey_address_read(reader, binding, node, forms,
+                              &((covey_dispatch *)binding.record)->to);
+}
+
+static void write_receiver(covey_writer *writer, covey_binding binding)
+{
+    covey_write_string(writer, ((const covey_dispatch *)binding.record)->to.text);
+}
+
+static covey_phrase explain_receiver(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"`NAME/7`, `NAME/0-99` or `NAME`, of `actors` or `boid`; or a group"};
+}
+
+/* ---- Which type ---- */
+
+typedef struct type_search {
+    covey_suggestion suggestion;
+    const covey_layout *found;
+} type_search;
+
+static void consider(type_search *search, const covey_layout *type)
+{
+    covey_suggestion_offer(&search->suggestion, type->name);
+    if (strcmp(type->name, search->suggestion.word) == 0)
+        search->found = type;
+}
+
+static bool may_receive(const covey_address *to, const covey_casting *casting)
+{
+    if (to->form != COVEY_NAMED_GROUP)
+        return to->casting == casting;
+    const covey_repertoire *repertoire = casting->repertoire;
+    for (size_t i = 0; i < repertoire->group_count; i++)
+        if (strcmp(repertoire->offer.groups[i], to->text) == 0)
+            return true;
+    return false;
+}
+
+static bool read_type(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    covey_dispatch *dispatch = binding.record;
+    const covey_company *company = binding.scenario->company;
+    type_search search = {.suggestion.word = node->text};
+    for (size_t i = 0; i < company->casting_count; i++) {
+        const covey_behaviour *behaviour = &company->castings[i].repertoire->behaviour;
+        if (may_receive(&dispatch->to, &company->castings[i]))
+            for (size_t handler = 0; handler < behaviour->handler_count; handler++)
+                if (behaviour->handlers[handler].type != &covey_stop_type)
+                    consider(&search, behaviour->handlers[handler].type);
+    }
+    if (covey_address_has_boids(&dispatch->to))
+        consider(&search,
+                 binding.scenario->space.axes == 3 ? &covey_place3_type : &covey_place_type);
+    consider(&search, &covey_stop_type);
+    dispatch->type = search.found;
+    return search.found ||
+           COVEY_REFUSE(reader, node->mark, "%s takes no message of type %s; %s",
+                        covey_quote(dispatch->to.text).text, covey_node_phrase(node).text,
+                        covey_suggestion_phrase(&search.suggestion).text);
+}
+
+static void write_type(covey_writer *writer, covey_binding binding)
+{
+    covey_write_string(writer, ((const covey_dispatch *)binding.record)->type->name);
+}
+
+static covey_phrase explain_type(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"a message's name"};
+}
+
+/* ---- Its fields ---- */
+
+static bool read_fields(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    covey_dispatch *dispatch = binding.record;
+    const covey_layout *type = dispatch->type;
+    if (node->kind != COVEY_MAPPING && !covey_node_is_blank(node))
+        return covey_refuse_value(reader, binding.key, node);
+    covey_key *keys = covey_reader_take(reader, type->field_count * sizeof *keys);
+    if (!keys || !(dispatch->written = covey_reader_take(reader, type->size)) ||
+        !(dispatch->message = covey_reader_take(reader, type->size)))
+        return false;
+    dispatch->fields = (covey_section){.path = "fields", .keys = keys};
+    for (uint32_t i = 0; i < type->field_count; i++)
+        if (type->fields[i].type != COVEY_BLOB &&
+            !covey_record_key(reader, &keys[dispatch->fields.key_count++],
+                              &(covey_parameter){.field = type->fields[i]}))
+            return false;
+    for (const covey_node *entry = node->first; entry; entry = entry->next) {
+        const covey_key *key =
+            covey_record_find(reader, &dispatch->fields, type->name, "field", entry);
+        if (!key ||
+            !covey_key_read(reader, (covey_binding){key, binding.scenario, dispatch->written},
+                            covey_given(node, entry->key), entry->mark))
+            return false;
+    }
+    return true;
+}
+
+static void write_fields(covey_writer *writer, covey_binding binding)
+{
+    covey_dispatch *dispatch = binding.record;
+    covey_section_write(writer, &dispatch->fields, binding.scenario, dispatch->written);
+}
+
+static covey_phrase explain_fields(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"names with their values, such as `{id: 7}`"};
+}
+
+/* ---- The whole ---- */
+
+static const covey_key_type receiver_type = {read_receiver, write_receiver, explain_receiver,
+                                             false};
+static const covey_key_type type_type = {read_type, write_type, explain_type, false};
+static const covey_key_type fields_type = {read_fields, write_fields, explain_fields, false};
+
+static const covey_key dispatch_keys[] = {
+    {"to", &receiver_type, .help = "Who receives it: each of those that are alive. Required."},
+    {"type", &type_type,
+     .help = "One that the receiver handles, or `stop`. A boid takes `place`. Required."},
+    {"fields", &fields_type, .fallback = "{}",
+     .help = "Its contents. A field that is left out is 0, and an id is written as a name."},
+};
+
+const covey_section covey_dispatch_section = {
+    .path = "events.N.send", .keys = dispatch_keys, .key_count = COVEY_COUNT(dispatch_keys)};
+
+/* Each key relies on the one before, so a missing one is found first. */
+static bool read_dispatch(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    if (node->kind != COVEY_MAPPING)
+        return COVEY_REFUSE(reader, node->mark,
+                            "send must be a mapping such as " EXAMPLE ", not %s",
+                            covey_node_phrase(node).text);
+    for (const covey_node *entry = node->first; entry; entry = entry->next)
+        if (!covey_record_find(reader, &covey_dispatch_section, "send", "key", entry))
+            return false;
+    if (!covey_given(node, "to") || !covey_given(node, "type"))
+        return COVEY_REFUSE(reader, node->mark, "send needs both to and type, as in " EXAMPLE);
+    covey_dispatch *dispatch = covey_reader_take(reader, sizeof *dispatch);
+    ((covey_event *)binding.record)->dispatch = dispatch;
+    return dispatch &&
+           covey_section_read(reader, &covey_dispatch_section, node, binding.scenario, dispatch);
+}
+
+static void write_dispatch(covey_writer *writer, covey_binding binding)
+{
+    covey_section_write(writer, &covey_dispatch_section, binding.scenario,
+                        ((const covey_event *)binding.record)->dispatch);
+}
+
+static covey_phrase explain_dispatch(const covey_key *key)
+{
+    return covey_section_type.explain(key);
+}
+
+const covey_key_type covey_dispatch_type = {read_dispatch, write_dispatch, explain_dispatch, false};
+
+/* ---- A crash ---- */
+
+static bool read_crash(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    uint32_t forms = COVEY_WHOLE_KIND | COVEY_ONE_SERVICE | COVEY_ONE_ACTOR | COVEY_ACTOR_RANGE |
+                     COVEY_BOID_GROUP | COVEY_NAMED_GROUP | COVEY_BACKSTAGE;
+    covey_dispatch *dispatch = covey_reader_take(reader, sizeof *dispatch);
+    ((covey_event *)binding.record)->dispatch = dispatch;
+    if (!dispatch || !(dispatch->written = covey_reader_take(reader, 1)) ||
+        !(dispatch->message = covey_reader_take(reader, 1)))
+        return false;
+    dispatch->type = &covey_crash_type;
+    return covey_address_read(reader, binding, node, forms, &dispatch->to);
+}
+
+static void write_crash(covey_writer *writer, covey_binding binding)
+{
+    covey_write_string(writer, ((const covey_event *)binding.record)->dispatch->to.text);
+}
+
+static covey_phrase explain_crash(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"a name such as `flock`, `boid/17`, `boid/0-99` or a group's"};
+}
+
+const covey_key_type covey_crash_key_type = {read_crash, write_crash, explain_crash, false};
+
+/* ---- Sending ---- */
+
+static bool is_addressed(const covey_address *to, const covey_world *world, covey_span span,
+                         uint32_t index)
+{
+    uint32_t number = covey_number_of(span.first) + index;
+    if (to->form == COVEY_BOID_GROUP)
+        return covey_boid_at(span.records, index, covey_world_dimensions(world)).group == to->group;
+    return number >= to->first && number <= to->last;
+}
+
+covey_status covey_dispatch_send(const covey_dispatch *dispatch, covey_world *world)
+{
+    const covey_address *to = &dispatch->to;
+    covey_id id = covey_address_id(to, world);
+    memcpy(dispatch->message, dispatch->written, dispatch->type->size);
+    covey_record_resolve(&dispatch->fields, world, dispatch->message);
+    if (to->form & COVEY_ONE_ID)
+        return covey_runtime_send(world->runtime, id, dispatch->type, dispatch->message);
+    covey_status status = COVEY_OK;
+    for (covey_span span = {0};
+         status == COVEY_OK && covey_runtime_view(world->runtime, id, &span);)
+        for (uint32_t i = 0; status == COVEY_OK && i < span.count; i++)
+            if (is_addressed(to, world, span, i))
+                status = covey_runtime_send(world->runtime, span.first + i, dispatch->type,
+                                            dispatch->message);
+    return status;
+}

@@ -1,0 +1,184 @@
+#include "sim/scenario/predation.h"
+
+#include <string.h>
+
+#include "sim/scenario/groups.h"
+#include "sim/scenario/value_types.h"
+
+#define EVERY_QUARRY UINT32_MAX
+
+/* clang-format off */
+#define TERM(member) \
+    .offset = offsetof(covey_terms, member), .size = sizeof(((covey_terms *)0)->member), \
+    .is_live = true
+
+static const covey_key flee_keys[] = {
+    {"weight", &covey_number_type, TERM(weight), .fallback = "1",
+     .low = -COVEY_MAX_WEIGHT, .high = COVEY_MAX_WEIGHT,
+     .help = "The weight of the push from, or the pull towards, that group's nearest boid."},
+    {"radius", &covey_radius_type, TERM(radius), .fallback = "10",
+     .low = COVEY_MIN_LENGTH, .high = COVEY_MAX_LENGTH,
+     .help = "How near it must be to be noticed, from all round."},
+};
+
+static const covey_key catch_keys[] = {
+    {"radius", &covey_distance_type, TERM(radius), .fallback = "1",
+     .low = COVEY_MIN_LENGTH, .high = COVEY_MAX_LENGTH,
+     .help = "How near one of that group's boids must be to be caught."},
+    {"cooldown", &covey_whole_type, TERM(cooldown), .fallback = "0", .low = 0, .high = 1e9,
+     .help = "The fewest ticks from catching one to the next catch of any prey."},
+};
+
+const covey_section covey_flee_section =
+    {"groups.NAME.flee.OTHER", flee_keys, COVEY_COUNT(flee_keys), NULL};
+static const covey_section chase_section =
+    {"groups.NAME.chase.OTHER", flee_keys, COVEY_COUNT(flee_keys), NULL};
+const covey_section covey_catch_section =
+    {"groups.NAME.catch.OTHER", catch_keys, COVEY_COUNT(catch_keys), NULL};
+/* clang-format on */
+
+static covey_relation relation_of(const covey_key *key)
+{
+    if (key->type == &covey_flee_type)
+        return COVEY_FLEE;
+    return key->type == &covey_chase_type ? COVEY_CHASE : COVEY_CATCH;
+}
+
+static const covey_section *section_of(const covey_key *key)
+{
+    return key->section ? key->section : &chase_section;
+}
+
+bool covey_is_quarry_key(const covey_key *key)
+{
+    return key->type == &covey_flee_type || key->type == &covey_chase_type ||
+           key->type == &covey_catch_key_type;
+}
+
+static bool put(covey_reader *reader, covey_mark mark, covey_quarries *quarries, uint32_t group,
+                covey_relation relation, covey_terms terms)
+{
+    return covey_quarries_put(quarries, group, relation, terms) ||
+           COVEY_REFUSE(reader, mark,
+                        "a group can flee, chase or catch at most %d groups in all; merge some",
+                        COVEY_MAX_QUARRIES);
+}
+
+/* ---- In a group ---- */
+
+/* A name whose value is null is left out, so that an override can take one away. */
+static bool read_quarries(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    if (node->kind != COVEY_MAPPING)
+        return covey_refuse_value(reader, binding.key, node);
+    for (const covey_node *entry = node->first; entry; entry = entry->next) {
+        covey_terms terms = {.holds = !covey_node_is_null(entry)};
+        uint32_t group;
+        if (!covey_find_group(reader, binding.scenario, entry->key, entry->key_mark, &group) ||
+            !covey_section_read(reader, section_of(binding.key), entry, binding.scenario, &terms) ||
+            !put(reader, entry->key_mark, covey_binding_field(binding), group,
+                 relation_of(binding.key), terms))
+            return false;
+    }
+    return true;
+}
+
+static void write_quarries(covey_writer *writer, covey_binding binding)
+{
+    covey_quarries *quarries = covey_binding_field(binding);
+    covey_write_open(writer);
+    for (covey_quarry *it = quarries->items; it < quarries->items + quarries->count; it++) {
+        covey_terms *terms = &it->terms[relation_of(binding.key)];
+        if (!terms->holds)
+            continue;
+        covey_write_key(writer, binding.scenario->groups[it->group].name, true);
+        covey_section_write(writer, section_of(binding.key), binding.scenario, terms);
+    }
+    covey_write_close(writer);
+}
+
+static covey_phrase explain_quarries(const covey_key *key)
+{
+    covey_phrase phrase = {0};
+    covey_phrase_add(&phrase, "groups' names with their keys, such as `{%s}`",
+                     relation_of(key) == COVEY_CATCH ? "moths: {radius: 1, cooldown: 10}"
+                                                     : "others: {weight: 1, radius: 20}");
+    return phrase;
+}
+
+const covey_key_type covey_flee_type = {read_quarries, write_quarries, explain_quarries, false};
+const covey_key_type covey_chase_type = {read_quarries, write_quarries, explain_quarries, false};
+const covey_key_type covey_catch_key_type = {read_quarries, write_quarries, explain_quarries,
+                                             false};
+
+/* ---- In an event ---- */
+
+struct covey_quarry_change {
+    covey_relation relation;
+    uint32_t group;        /* or EVERY_QUARRY, to end the relation with them all */
+    const covey_key *term; /* NULL for all of them */
+    covey_terms terms;     /* the defaults, but for that one */
+    covey_mark mark;
+};
+
+static bool read_term(covey_reader *reader, covey_binding binding, const covey_section *section,
+                      const char *name, const covey_node *node, covey_quarry_change *change)
+{
+    binding.key = change->term = covey_section_find(section, name);
+    if (!change->term)
+        return covey_refuse_unknown(
+            reader, section,
+            &(covey_node){.key = name, .key_mark = node->key_mark, .kind = COVEY_MAPPING});
+    return covey_key_read(reader, binding, covey_node_is_null(node) ? NULL : node, node->mark);
+}
+
+/* A mapping that has entries never comes here, since it continues the path. */
+covey_quarry_change *covey_quarry_change_read(covey_reader *reader, covey_scenario *scenario,
+                                              const covey_key *key, const char *path,
+                                              const covey_node *node)
+{
+    covey_quarry_change *change = covey_reader_take(reader, sizeof *change);
+    if (!change)
+        return NULL;
+    *change = (covey_quarry_change){relation_of(key), EVERY_QUARRY, .mark = node->key_mark};
+    bool is_null = covey_node_is_null(node);
+    if (!*path)
+        return is_null || node->kind == COVEY_MAPPING || covey_refuse_value(reader, key, node)
+                   ? change
+                   : NULL;
+
+    const covey_section *section = section_of(key);
+    const covey_node empty = {.kind = COVEY_MAPPING, .key_mark = node->key_mark};
+    if (!covey_take_group(reader, scenario, node->key_mark, &path, &change->group) ||
+        !covey_section_read(reader, section, *path ? &empty : node, scenario, &change->terms))
+        return NULL;
+    change->terms.holds = *path || !is_null;
+    covey_binding binding = {NULL, scenario, &change->terms};
+    return !*path || read_term(reader, binding, section, path, node, change) ? change : NULL;
+}
+
+void covey_quarry_change_write(covey_writer *writer, covey_scenario *scenario,
+                               covey_quarry_change *change)
+{
+    if (change->term)
+        change->term->type->write(writer, (covey_binding){change->term, scenario, &change->terms});
+    else
+        covey_write(writer, "%s", change->terms.holds ? "{}" : "null");
+}
+
+bool covey_quarry_change_make(covey_reader *reader, const covey_quarry_change *change,
+                              covey_quarries *quarries)
+{
+    if (change->group == EVERY_QUARRY) {
+        for (uint32_t i = quarries->count; i-- > 0;)
+            covey_quarries_put(quarries, quarries->items[i].group, change->relation, change->terms);
+        return true;
+    }
+    covey_terms terms = covey_quarries_get(quarries, change->group, change->relation);
+    if (terms.holds && change->term)
+        memcpy((char *)&terms + change->term->offset,
+               (const char *)&change->terms + change->term->offset, change->term->size);
+    else
+        terms = change->terms;
+    return put(reader, change->mark, quarries, change->group, change->relation, terms);
+}

@@ -1,0 +1,27 @@
+/* The values of `flee`, `chase` and `catch`: names of groups, each with its terms. */
+#ifndef COVEY_SIM_SCENARIO_PREDATION_H
+#define COVEY_SIM_SCENARIO_PREDATION_H
+
+#include "sim/scenario/schema.h"
+
+/* All three are kept in a group's `quarries`. */
+extern const covey_key_type covey_flee_type, covey_chase_type, covey_catch_key_type;
+/* The keys under each name. `chase` has those of `flee`. */
+extern const covey_section covey_flee_section, covey_catch_section;
+
+bool covey_is_quarry_key(const covey_key *key);
+
+/* What an event's `set` does to one of the three. */
+typedef struct covey_quarry_change covey_quarry_change;
+
+/* `path` is what follows the key in a dotted path: nothing, "hawks" or "hawks.weight". NULL after a
+ * failure. */
+covey_quarry_change *covey_quarry_change_read(covey_reader *reader, covey_scenario *scenario,
+                                              const covey_key *key, const char *path,
+                                              const covey_node *node);
+void covey_quarry_change_write(covey_writer *writer, covey_scenario *scenario,
+                               covey_quarry_change *change);
+bool covey_quarry_change_make(covey_reader *reader, const covey_quarry_change *change,
+                              covey_quarries *quarries);
+
+#endif

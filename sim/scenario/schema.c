@@ -1,0 +1,221 @@
+#include "sim/scenario/schema.h"
+
+#include <string.h>
+
+#include "sim/scenario/keys.h"
+#include "sim/scenario/keys_models.h"
+#include "sim/scenario/override.h"
+#include "sim/io/yaml.h"
+#include "sim/scenario/predation.h"
+#include "sim/io/diagnostics_suggestion.h"
+
+const covey_key *covey_section_find(const covey_section *section, const char *name)
+{
+    for (size_t i = 0; i < section->key_count; i++)
+        if (strcmp(section->keys[i].name, name) == 0)
+            return &section->keys[i];
+    return NULL;
+}
+
+const covey_node *covey_given(const covey_node *mapping, const char *key)
+{
+    const covey_node *node = covey_node_find(mapping, key);
+    return node && !covey_node_is_null(node) ? node : NULL;
+}
+
+bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node)
+{
+    return COVEY_REFUSE(reader, node->mark, "%s must be %s, not %s", key->name,
+                        key->type->explain(key).text, covey_node_phrase(node).text);
+}
+
+/* ---- Unknown keys ---- */
+
+/* The section, this one or one inside it, that has a key of this name. */
+static const covey_section *home_of(const covey_section *section, const char *name)
+{
+    if (covey_section_find(section, name))
+        return section;
+    const covey_section *home = NULL;
+    for (size_t i = 0; i < section->key_count && !home; i++)
+        if (section->keys[i].section)
+            home = home_of(section->keys[i].section, name);
+    return home;
+}
+
+static covey_phrase place_of(const covey_section *section)
+{
+    covey_phrase place = {0};
+    covey_phrase_add(&place, "%s%s", section->path[0] ? "under " : "at the top level",
+                     section->path);
+    return place;
+}
+
+static covey_phrase remedy_for(const covey_section *section, const covey_node *entry)
+{
+    covey_suggestion suggestion = {.word = entry->key};
+    for (size_t i = 0; i < section->key_count; i++)
+        covey_suggestion_offer(&suggestion, section->keys[i].name);
+
+    covey_phrase remedy = {0};
+    const covey_section *home = home_of(&covey_top_section, entry->key);
+    /* 'group' is likelier to be 'groups' here than an event's key astray. */
+    bool lacks_plural = suggestion.nearest && suggestion.distance == 1 &&
+                        strncmp(suggestion.nearest, entry->key, strlen(entry->key)) == 0;
+    if (home && !lacks_plural)
+        covey_phrase_add(&remedy, "it belongs %s", place_of(home).text);
+    else if (entry->anchored && section == &covey_top_section && !suggestion.nearest)
+        covey_phrase_add(&remedy, "a key that only holds an anchor must start with '%s'",
+                         COVEY_HOLDER_PREFIX);
+    else if (strpbrk(entry->key, ":=") && covey_node_is_blank(entry))
+        covey_phrase_add(&remedy, "write 'key: value', with a space after the colon");
+    else
+        remedy = covey_suggestion_phrase(&suggestion);
+    return remedy;
+}
+
+bool covey_refuse_unknown(covey_reader *reader, const covey_section *section,
+                          const covey_node *entry)
+{
+    return COVEY_REFUSE(reader, entry->key_mark, "unknown key %s %s; %s",
+                        covey_quote(entry->key).text, place_of(section).text,
+                        remedy_for(section, entry).text);
+}
+
+static bool check_keys(covey_reader *reader, const covey_section *section, const covey_node *node)
+{
+    for (const covey_node *entry = node->first; entry; entry = entry->next) {
+        bool is_holder = section == &covey_top_section &&
+                         strncmp(entry->key, COVEY_HOLDER_PREFIX, strlen(COVEY_HOLDER_PREFIX)) == 0;
+        if (!is_holder && !covey_section_find(section, entry->key))
+            return covey_refuse_unknown(reader, section, entry);
+    }
+    return true;
+}
+
+/* ---- Reading ---- */
+
+/* A list that has no default starts empty, for overrides to add to. */
+static covey_node *default_of(covey_reader *reader, covey_binding binding, covey_mark mark)
+{
+    if (!binding.key->fallback)
+        return covey_node_new(reader, COVEY_LIST, mark);
+    return binding.key->derive ? binding.key->derive(reader, binding, mark)
+                               : covey_parse_value(reader, binding.key->fallback, mark);
+}
+
+bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
+                    covey_mark mark)
+{
+    const covey_key *key = binding.key;
+    if (!covey_key_fits(key, binding.record))
+        return !given || covey_refuse_misfit(reader, binding, given->key_mark);
+    if (given && !(given->implied && key->type->is_list))
+        return key->type->read(reader, binding, given);
+    if (!key->fallback && !given)
+        return true;
+
+    /* The limit is on what was written. */
+    size_t written = reader->node_count;
+    reader->node_count = 0;
+    covey_node *value = default_of(reader, binding, given ? given->mark : mark);
+    reader->node_count = written;
+    return value && (!given || covey_override_items(reader, value, given)) &&
+           key->type->read(reader, binding, value);
+}
+
+bool covey_section_read(covey_reader *reader, const covey_section *section, const covey_node *node,
+                        covey_scenario *scenario, void *record)
+{
+    if (node->kind != COVEY_MAPPING && !covey_node_is_blank(node) && !covey_node_is_null(node))
+        return COVEY_REFUSE(reader, node->mark, "%s must hold keys such as '%s: %s', not %s",
+                            covey_quote(node->key).text, section->keys[0].name,
+                            section->keys[0].fallback, covey_node_phrase(node).text);
+    if (!check_keys(reader, section, node))
+        return false;
+    for (size_t i = 0; i < section->key_count; i++)
+        if (!covey_key_read(reader, (covey_binding){&section->keys[i], scenario, record},
+                            covey_given(node, section->keys[i].name), node->key_mark))
+            return false;
+    return !section->settle || section->settle(reader, node, scenario, record);
+}
+
+/* ---- Writing ---- */
+
+void covey_section_write(covey_writer *writer, const covey_section *section,
+                         covey_scenario *scenario, void *record)
+{
+    covey_write_open(writer);
+    for (size_t i = 0; i < section->key_count; i++) {
+        const covey_key *key = &section->keys[i];
+        if (!covey_key_fits(key, record) || (key->applies && !key->applies(record)))
+            continue;
+        if (writer->keeps_key && !writer->keeps_key(writer->user, key->name))
+            continue;
+        covey_write_key(writer, key->name, key->section || covey_is_quarry_key(key));
+        key->type->write(writer, (covey_binding){key, scenario, record});
+    }
+    covey_write_close(writer);
+}
+
+static void document_key(covey_writer *writer, const covey_key *key)
+{
+    covey_write(writer, "| `%s` | %s | ", key->name, key->type->explain(key).text);
+    if (!key->fallback)
+        covey_write(writer, "none");
+    else if (key->derive)
+        covey_write(writer, "%s", key->fallback);
+    else
+        covey_write(writer, "`%s`", key->fallback);
+    covey_write(writer, " | ");
+    for (uint32_t model = 0, left = key->models; left; model++, left >>= 1)
+        if (left & 1)
+            covey_write(writer, "`%s`%s", covey_model_names[model], left > 1 ? ", " : ": ");
+    covey_write(writer, "%s |\n", key->help);
+}
+
+static void document_live_keys(covey_writer *writer, const covey_section *section)
+{
+    size_t listed = 0;
+    for (size_t i = 0; i < section->key_count; i++)
+        if (section->keys[i].is_live)
+            covey_write(writer, "%s`%s`", listed++ ? ", " : "\nAn event's `set` can change ",
+                        section->keys[i].name);
+    covey_write(writer, "%s", listed ? ".\n" : "");
+}
+
+void covey_section_document(covey_writer *writer, const covey_section *section)
+{
+    if (section->path[0])
+        covey_write(writer, "\n### `%s`\n\n", section->path);
+    else
+        covey_write(writer, "### Top level\n\n");
+    covey_write(writer, "| Key | Value | Default | Meaning |\n| --- | --- | --- | --- |\n");
+    for (size_t i = 0; i < section->key_count; i++)
+        document_key(writer, &section->keys[i]);
+    document_live_keys(writer, section);
+    for (size_t i = 0; i < section->key_count; i++)
+        if (section->keys[i].section)
+            covey_section_document(writer, section->keys[i].section);
+}
+
+/* ---- A section as a value ---- */
+
+static bool read_inner(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    return covey_section_read(reader, binding.key->section, node, binding.scenario, binding.record);
+}
+
+static void write_inner(covey_writer *writer, covey_binding binding)
+{
+    covey_section_write(writer, binding.key->section, binding.scenario, binding.record);
+}
+
+static covey_phrase explain_inner(const covey_key *key)
+{
+    covey_phrase phrase = {0};
+    covey_phrase_add(&phrase, "the keys of `%s`", key->section->path);
+    return phrase;
+}
+
+const covey_key_type covey_section_type = {read_inner, write_inner, explain_inner, false};

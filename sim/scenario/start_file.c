@@ -1,0 +1,502 @@
+/* Reads start files: finds the last frame, and gives its rows to the groups as boids. */
+#include "sim/scenario/start_file.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "actors/boid/records.h"
+#include "sim/io/xyz_elements.h"
+#include "sim/scenario/start_file_id_set.h"
+#include "sim/io/csv_dialect_notation.h"
+#include "sim/scenario/validate.h"
+#include "sim/scenario/schema.h"
+#include "sim/scenario/world.h"
+#include "sim/scenario/start_truncation.h"
+#include "sim/io/xyz.h"
+
+/* How far `velo` and `momenta` may differ, given that each was rounded to a few decimals. */
+#define RELATIVE_SLACK 1e-5
+#define ABSOLUTE_SLACK 1e-6
+
+enum {
+    X,
+    Y,
+    VX,
+    VY,
+    Z,
+    VZ,
+    GROUP,
+    /* The first of these that a table has numbers its frames. */
+    TICK,
+    FRAME,
+    FR,
+    TIMESTEP,
+    STEP, /* this and the next two could also be something that each boid has */
+    T,
+    TIME,
+    /* The first of these that it has tells its boids apart. */
+    PARTICLE,
+    TRACK_ID,
+    ID,
+    /* Only XYZ has these. */
+    PX,
+    PY,
+    PZ,
+    MASS,
+    SPECIES,
+    COLUMN_COUNT,
+    NO_COLUMN = COLUMN_COUNT
+};
+
+static const covey_column columns[COLUMN_COUNT] = {
+    [X] = {"x", .required = true, .numeric = true},
+    [Y] = {"y", .required = true, .numeric = true},
+    [VX] = {"vx", .required = true, .numeric = true},
+    [VY] = {"vy", .required = true, .numeric = true},
+    [Z] = {"z", .numeric = true},
+    [VZ] = {"vz", .numeric = true},
+    [GROUP] = {"group", .numeric = false},
+    [TICK] = {"tick", .numeric = true},
+    [FRAME] = {"frame", .numeric = true},
+    [FR] = {"fr", .numeric = true},
+    [TIMESTEP] = {"timestep", .numeric = true},
+    [STEP] = {"step", .numeric = true},
+    [T] = {"t", .numeric = true},
+    [TIME] = {"time", .numeric = true},
+    [PARTICLE] = {"particle", .numeric = false},
+    [TRACK_ID] = {"trackid", .numeric = false},
+    [ID] = {"id", .numeric = false},
+    [PX] = {"px", .numeric = true},
+    [PY] = {"py", .numeric = true},
+    [PZ] = {"pz", .numeric = true},
+    [MASS] = {"mass", .numeric = true},
+    [SPECIES] = {"species", .numeric = false},
+};
+_Static_assert(COLUMN_COUNT <= COVEY_MAX_WANTED_COLUMNS, "a table has room for these columns");
+
+/* One pass over the rows of a file. */
+typedef struct pass {
+    covey_csv csv;
+    covey_notation notation;
+    int frame_column; /* whose value is called the tick, whatever its heading */
+    covey_cell cells[COLUMN_COUNT];
+    covey_cell tick_cell; /* the last that was read, to spare reading the same number again */
+    double tick;
+} pass;
+
+/* A group that starts from the file. */
+typedef struct taker {
+    covey_boid_group *group;
+    uint32_t number;
+    size_t rows;   /* that name it, at the last tick */
+    double tick;   /* the one at which `rows` were counted */
+    bool is_named; /* at any tick */
+} taker;
+
+/* What a file holds, and for whom. */
+typedef struct survey {
+    covey_csv from; /* at the first row of the last tick */
+    covey_notation notation;
+    bool is_xyz; /* which gives groups by their numbers */
+    int frame_column, id_column;
+    double tick;
+    size_t rows;       /* of that tick */
+    covey_cell group;  /* the first that the file names */
+    covey_cell stray;  /* one at that tick that no taker has; its text is NULL if there is none */
+    bool goes_by_name; /* otherwise each taker has all the rows */
+    taker takers[COVEY_MAX_GROUPS];
+    size_t taker_count, latest_taker;
+} survey;
+
+/* The table may have been opened with only the first columns. */
+static bool has(const covey_csv *csv, int column)
+{
+    return (size_t)column < csv->column_count && covey_csv_has(csv, (size_t)column);
+}
+
+static bool read_cell(pass *pass, int column, double *number)
+{
+    return covey_notation_read(&pass->notation, &pass->csv, columns[column].name,
+                               pass->cells[column], number);
+}
+
+static covey_mark mark_of(const pass *pass, int column)
+{
+    return covey_source_mark(pass->csv.source, pass->cells[column].text);
+}
+
+/* A file without ticks is all of tick 0. */
+static bool next_row(pass *pass)
+{
+    if (!covey_csv_row(&pass->csv, pass->cells))
+        return false;
+    int column = pass->frame_column;
+    if (column == NO_COLUMN ||
+        (pass->tick_cell.text && covey_cells_are_same(pass->tick_cell, pass->cells[column])))
+        return true;
+    pass->tick_cell = pass->cells[column];
+    pass->csv.failed = !read_cell(pass, column, &pass->tick);
+    return !pass->csv.failed;
+}
+
+/* ---- Frames and ids ---- */
+
+static int first_column(const covey_csv *csv, int first, int last)
+{
+    for (int column = first; column <= last; column++)
+        if (has(csv, column))
+            return column;
+    return NO_COLUMN;
+}
+
+static bool could_be_a_boids_own(int column)
+{
+    return column >= STEP && column <= TIME;
+}
+
+/* Only `tick` is sure to hold frames. Another column does not if it has one value throughout, which
+ * need not be a number. Nor does one that could be a boid's own, if every row has its own id. */
+static bool choose_columns(survey *survey)
+{
+    int frame = survey->frame_column = first_column(&survey->from, TICK, TIME);
+    int id = survey->id_column = first_column(&survey->from, PARTICLE, ID);
+    if (frame == TICK || frame == NO_COLUMN)
+        return true;
+    pass pass = {survey->from, .frame_column = NO_COLUMN};
+    covey_id_set ids = {0};
+    covey_cell first = {0};
+    bool varies = false, repeats = id == NO_COLUMN || !could_be_a_boids_own(frame);
+    while (!(varies && repeats) && !pass.csv.failed && next_row(&pass)) {
+        first = first.text ? first : pass.cells[frame];
+        varies |= !covey_cells_are_same(first, pass.cells[frame]);
+        if (!repeats)
+            pass.csv.failed = !covey_id_set_add(pass.csv.reader, &ids, pass.cells[GROUP],
+                                                pass.cells[id], &repeats);
+    }
+    covey_id_set_release(pass.csv.reader, &ids);
+    survey->frame_column = varies && repeats ? frame : NO_COLUMN;
+    return !pass.csv.failed;
+}
+
+/* Boids that were each seen at times of their own would leave a last frame of one row. */
+static bool check_last_frame(const survey *survey, bool is_one_boid)
+{
+    return !could_be_a_boids_own(survey->frame_column) || survey->rows > 1 || is_one_boid ||
+           COVEY_REFUSE(survey->from.reader,
+                        covey_source_mark(survey->from.source, survey->from.next),
+                        "only this row has the greatest %s, so that column may not hold frames; "
+                        "name it 'frame' if it does, or remove it to make every row a boid",
+                        columns[survey->frame_column].name);
+}
+
+static bool check_id(const survey *survey, const pass *pass, covey_id_set *ids)
+{
+    bool is_repeat = false;
+    if (survey->id_column == NO_COLUMN)
+        return true;
+    covey_cell id = pass->cells[survey->id_column];
+    return covey_id_set_add(pass->csv.reader, ids, pass->cells[GROUP], id, &is_repeat) &&
+           (!is_repeat ||
+            COVEY_REFUSE(pass->csv.reader, mark_of(pass, survey->id_column),
+                         "the id %s is repeated%s; keep one row for each boid, or remove the "
+                         "column of ids%s",
+                         covey_quote_part(id.text, id.length).text,
+                         survey->frame_column == NO_COLUMN ? "" : " within the last frame",
+                         survey->frame_column == NO_COLUMN
+                             ? ", or name the column of frames tick, frame, step, t or time"
+                             : ""));
+}
+
+/* ---- Which rows are a group's ---- */
+
+/* A trajectory puts an apostrophe before a name that a spreadsheet would take for a formula. */
+static bool names_group(covey_cell cell, const covey_boid_group *group)
+{
+    if (cell.length > 1 && cell.text[0] == '\'' && strchr("=+-@'", cell.text[1])) {
+        cell.text++;
+        cell.length--;
+    }
+    return covey_cell_is(cell, group->name);
+}
+
+static bool numbers_group(covey_cell cell, uint32_t number)
+{
+    char *end = NULL;
+    return cell.length && strtoul(cell.text, &end, 10) == number && end == cell.text + cell.length;
+}
+
+/* NULL if there is none. The search starts where the last ended, since groups come in stretches. */
+static taker *taker_of(survey *survey, covey_cell cell)
+{
+    for (size_t tried = 0; tried < survey->taker_count; tried++) {
+        taker *taker = &survey->takers[survey->latest_taker];
+        if (survey->is_xyz ? numbers_group(cell, taker->number) : names_group(cell, taker->group))
+            return taker;
+        if (++survey->latest_taker == survey->taker_count)
+            survey->latest_taker = 0;
+    }
+    return NULL;
+}
+
+/* A file of one group serves a group of any name, unless its own is reading it too. */
+static void survey_row(survey *survey, const pass *pass)
+{
+    covey_cell group = pass->cells[GROUP];
+    taker *taker = taker_of(survey, group);
+    survey->group = survey->group.text ? survey->group : group;
+    survey->goes_by_name |= taker || !covey_cells_are_same(survey->group, group);
+    if (taker)
+        taker->is_named = true;
+    if (pass->tick != survey->tick)
+        return;
+    survey->rows++;
+    if (taker) {
+        taker->rows = taker->tick == pass->tick ? taker->rows + 1 : 1;
+        taker->tick = pass->tick;
+    } else if (!survey->stray.text) {
+        survey->stray = group;
+    }
+}
+
+static bool open_file(covey_reader *reader, const covey_source *source, survey *survey)
+{
+    survey->is_xyz = covey_is_xyz(source);
+    size_t count = survey->is_xyz ? COLUMN_COUNT : ID + 1;
+    if (reader->format1 & COVEY_FORMAT1_LENIENT_START_FILES)
+        count = TICK + 1;
+    return (survey->is_xyz ? covey_xyz_open : covey_csv_open)(&survey->from, reader, source,
+                                                              columns, count) &&
+           choose_columns(survey);
+}
+
+static bool survey_file(survey *survey)
+{
+    pass pass = {survey->from, covey_notation_of(survey->from),
+                 .frame_column = survey->frame_column};
+    bool could_be_coveys = survey->frame_column == TICK && survey->id_column == ID;
+    covey_truncation truncation = {ID, .group_column = GROUP};
+    covey_cell first_id = {0};
+    bool is_one_boid = survey->id_column != NO_COLUMN;
+    for (const char *row = pass.csv.next; next_row(&pass); row = pass.csv.next) {
+        if (could_be_coveys)
+            covey_truncation_note(&truncation, row, pass.tick, pass.cells);
+        if (is_one_boid) {
+            first_id = first_id.text ? first_id : pass.cells[survey->id_column];
+            is_one_boid = covey_cells_are_same(first_id, pass.cells[survey->id_column]);
+        }
+        if (survey->rows == 0 || pass.tick > survey->tick) {
+            survey->from.next = row;
+            survey->tick = pass.tick;
+            survey->rows = 0;
+            survey->stray.text = NULL;
+        }
+        survey_row(survey, &pass);
+    }
+    survey->notation = pass.notation;
+    /* A group may have any name. */
+    return !pass.csv.failed &&
+           (pass.csv.places[GROUP] == 0 || covey_csv_check_last_row(&pass.csv)) &&
+           check_last_frame(survey, is_one_boid) && covey_truncation_check(&truncation, &pass.csv);
+}
+
+/* A group of a trajectory may have died out, or not yet have been spawned. It could also be a slip,
+ * if the file never names it and has rows that nobody takes. */
+static bool check_named(const survey *survey, const taker *taker)
+{
+    bool is_trajectory = survey->frame_column != NO_COLUMN;
+    if (!survey->goes_by_name || taker->is_named || survey->is_xyz ||
+        (is_trajectory && !survey->stray.text))
+        return true;
+    covey_cell other = survey->stray.text ? survey->stray : survey->group;
+    return COVEY_REFUSE(survey->from.reader, covey_source_mark(survey->from.source, other.text),
+                        "no row has the group %s; name the scenario's group as the file does, "
+                        "such as %s, or remove the file's group column",
+                        covey_quote(taker->group->name).text,
+                        covey_quote_part(other.text, other.length).text);
+}
+
+/* ---- Boids ---- */
+
+static bool read_mass(pass *pass, double *mass)
+{
+    covey_reader *reader = pass->csv.reader;
+    if (has(&pass->csv, MASS))
+        return read_cell(pass, MASS, mass) &&
+               (*mass > 0 || COVEY_REFUSE(reader, mark_of(pass, MASS), "a mass must be above 0"));
+    *mass = covey_element_mass(pass->cells[SPECIES]);
+    return *mass > 0 || COVEY_REFUSE(reader, mark_of(pass, has(&pass->csv, SPECIES) ? SPECIES : PX),
+                                     "momenta need a mass; add the property masses:R:1, or make "
+                                     "the species a chemical element");
+}
+
+/* ASE keeps a velocity as a momentum, and carries `velo` along unchanged when that is set. Where
+ * the two agree, `velo` has the exact value. */
+static bool read_momenta(pass *pass, double numbers[])
+{
+    static const int velocities[] = {VX, VY, VZ};
+    double mass = 0, momentum = 0;
+    if (!has(&pass->csv, PX))
+        return true;
+    if (!read_mass(pass, &mass))
+        return false;
+    for (int axis = 0; axis < COVEY_MAX_AXES && has(&pass->csv, PX + axis); axis++) {
+        int column = velocities[axis];
+        if (!read_cell(pass, PX + axis, &momentum))
+            return false;
+        double velocity = momentum / mass;
+        if (!has(&pass->csv, column))
+            numbers[column] = velocity;
+        if (fabs(numbers[column] - velocity) >
+            RELATIVE_SLACK * fabs(numbers[column]) + ABSOLUTE_SLACK * (1 + 1 / mass))
+            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, column),
+                                "velo gives %s as %.8g, but momenta give %.8g; remove the stale "
+                                "one, as del atoms.arrays['velo'] does in ASE",
+                                columns[column].name, numbers[column], velocity);
+    }
+    return true;
+}
+
+/* The column that a number came from, which for a velocity may be a momentum's. */
+static int origin_of(const pass *pass, int column)
+{
+    if (has(&pass->csv, column) || column == Z)
+        return column;
+    return column == VZ ? PZ : PX + column - VX;
+}
+
+/* In 2-D, z and vz may be missing, blank or 0. */
+static bool read_motion(pass *pass, const covey_scenario *scenario, double numbers[])
+{
+    bool deep = scenario->space.axes == 3;
+    for (int column = X; column <= VZ; column++)
+        if (has(&pass->csv, column) && (column < Z || deep || pass->cells[column].length) &&
+            !read_cell(pass, column, &numbers[column]))
+            return false;
+    if (!read_momenta(pass, numbers))
+        return false;
+    for (int column = Z; column <= VZ; column++) {
+        if (deep && !has(&pass->csv, origin_of(pass, column)))
+            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, X),
+                                "this file has no column %s, but world.size makes this a 3-D "
+                                "world; add z and vz, or give size two numbers",
+                                columns[column].name);
+        if (!deep && numbers[column] != 0)
+            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, origin_of(pass, column)),
+                                "a %s other than 0 needs a 3-D world; give world.size three "
+                                "numbers, or remove the column",
+                                columns[column].name);
+    }
+    return true;
+}
+
+static bool check_on_open_ground(pass *pass, const covey_scenario *scenario, double x, double y)
+{
+    const covey_space *space = &scenario->space;
+    const double point[] = {covey_space_snap(space, x), covey_space_snap(space, y), 0, 0};
+    for (int axis = 0; axis < COVEY_AXES; axis++)
+        if (!(point[axis] >= 0 && point[axis] < space->size[axis]))
+            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, X + axis),
+                                "this boid is outside the map: %s is %.12g, but must be at least 0 "
+                                "and below %.12g",
+                                columns[X + axis].name, axis ? y : x, scenario->size[axis]);
+    covey_rectangle cell = covey_cells_under(scenario, point);
+    return covey_map_is_open(scenario->map, (int32_t)cell.x, (int32_t)cell.y) ||
+           COVEY_REFUSE(pass->csv.reader, mark_of(pass, X),
+                        "this boid starts in a wall, at cell (%u, %u); move it to open ground",
+                        cell.x, cell.y);
+}
+
+static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *boid)
+{
+    double numbers[VZ + 1] = {0};
+    if (!read_motion(pass, scenario, numbers) ||
+        (scenario->map && !check_on_open_ground(pass, scenario, numbers[X], numbers[Y])))
+        return false;
+    for (int axis = 0; axis < scenario->space.axes; axis++) {
+        int column = axis < COVEY_AXES ? X + axis : Z;
+        if (!covey_may_start_at(scenario, axis, numbers[column]))
+            return COVEY_REFUSE(pass->csv.reader, mark_of(pass, column),
+                                "%s is %.12g, but the world runs %s; move the boid, or change "
+                                "world.size",
+                                columns[column].name, numbers[column],
+                                covey_start_range(scenario, axis).text);
+    }
+    /* The slack admits a boid that flew at the limit, and whose velocity was rounded to floats. */
+    double limit = covey_speed_limit(scenario);
+    if (sqrt(numbers[VX] * numbers[VX] + numbers[VY] * numbers[VY] + numbers[VZ] * numbers[VZ]) >
+        limit * (1 + 0x1p-20))
+        return COVEY_REFUSE(pass->csv.reader, mark_of(pass, origin_of(pass, VX)),
+                            "this boid is too fast; with this world.size and dt, keep its speed "
+                            "within %g",
+                            limit);
+    *boid = (covey_boid3){numbers[X],         numbers[Y],      (float)numbers[VX],
+                          (float)numbers[VY], .z = numbers[Z], .vz = (float)numbers[VZ]};
+    return true;
+}
+
+static bool make_room(covey_reader *reader, const covey_scenario *scenario, const survey *survey)
+{
+    for (const taker *taker = survey->takers; taker < survey->takers + survey->taker_count;
+         taker++) {
+        if (!check_named(survey, taker))
+            return false;
+        size_t own = taker->tick == survey->tick ? taker->rows : 0;
+        taker->group->count = 0;
+        taker->group->boids = covey_allocate_zeroed(&reader->store->allocator,
+                                                    survey->goes_by_name ? own : survey->rows,
+                                                    covey_boid_size(&scenario->space));
+        if (!taker->group->boids)
+            return covey_reader_exhausted(reader);
+    }
+    return true;
+}
+
+static bool deal_rows(const covey_scenario *scenario, survey *survey, covey_id_set *ids)
+{
+    pass pass = {survey->from, survey->notation, .frame_column = survey->frame_column};
+    while (next_row(&pass)) {
+        const taker *taker =
+            survey->goes_by_name ? taker_of(survey, pass.cells[GROUP]) : survey->takers;
+        if (pass.tick != survey->tick || !taker)
+            continue;
+        covey_boid3 boid;
+        if (!check_id(survey, &pass, ids) || !read_boid(&pass, scenario, &boid))
+            return false;
+        for (size_t left = survey->goes_by_name ? 1 : survey->taker_count; left; left--, taker++) {
+            boid.group = taker->number;
+            covey_boid_put(&scenario->space, taker->group->boids, (size_t)taker->group->count++,
+                           &boid);
+        }
+    }
+    return !pass.csv.failed && covey_notation_check(&pass.notation, &pass.csv);
+}
+
+/* Reads the file of group `first` once, for that group and all later ones that share it. */
+static bool read_file(covey_reader *reader, covey_scenario *scenario, uint32_t first)
+{
+    const char *path = scenario->groups[first].start;
+    const covey_mark *named_at = &covey_given(scenario->groups[first].node, "start")->mark;
+    survey survey = {0};
+    for (uint32_t i = first; i < scenario->group_count; i++)
+        if (scenario->groups[i].start && strcmp(scenario->groups[i].start, path) == 0)
+            survey.takers[survey.taker_count++] = (taker){&scenario->groups[i], .number = i};
+    covey_source source = {0};
+    covey_id_set ids = {0};
+    bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_START_MEBIBYTES, named_at) &&
+                   open_file(reader, &source, &survey) && survey_file(&survey) &&
+                   make_room(reader, scenario, &survey) && deal_rows(scenario, &survey, &ids);
+    covey_id_set_release(reader, &ids);
+    covey_source_release(reader, &source);
+    return is_read;
+}
+
+bool covey_read_starts(covey_reader *reader, covey_scenario *scenario)
+{
+    for (uint32_t i = 0; i < scenario->group_count; i++) {
+        const covey_boid_group *group = &scenario->groups[i];
+        if (group->start && !group->boids && !read_file(reader, scenario, i))
+            return false;
+    }
+    return true;
+}

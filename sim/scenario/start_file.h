@@ -1,0 +1,12 @@
+/* Start files: a row for each boid. A trajectory is one, by way of its last tick. */
+#ifndef COVEY_SIM_SCENARIO_START_FILE_H
+#define COVEY_SIM_SCENARIO_START_FILE_H
+
+#include "sim/scenario/scenario.h"
+
+#define COVEY_MAX_START_MEBIBYTES 4096
+
+/* Sets `boids` and `count` in each group that has a start file. */
+bool covey_read_starts(covey_reader *reader, covey_scenario *scenario);
+
+#endif

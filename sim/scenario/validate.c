@@ -1,0 +1,281 @@
+#include "sim/scenario/validate.h"
+
+#include <math.h>
+
+#include "sim/scenario/keys_models.h"
+#include "sim/io/number.h"
+#include "sim/scenario/schema.h"
+#include "sim/scenario/world.h"
+
+typedef struct check {
+    covey_reader *reader;
+    const covey_scenario *scenario;
+    const covey_boid_group *group;
+    const covey_node *cause; /* what has just changed the group, or NULL at the start */
+} check;
+
+static double longest_reach(const covey_scenario *scenario)
+{
+    double longest = 0;
+    for (int axis = 0; axis < scenario->space.axes; axis++)
+        longest = fmax(longest, scenario->size[axis]);
+    return COVEY_MAX_SPANS * longest;
+}
+
+double covey_speed_limit(const covey_scenario *scenario)
+{
+    return fmin(COVEY_MAX_LENGTH, longest_reach(scenario) / scenario->dt);
+}
+
+bool covey_may_start_at(const covey_scenario *scenario, int axis, double position)
+{
+    const covey_space *space = &scenario->space;
+    double snapped = covey_space_snap(space, position);
+    return covey_space_holds(space, axis, snapped) || snapped == space->size[axis];
+}
+
+covey_phrase covey_start_range(const covey_scenario *scenario, int axis)
+{
+    const covey_space *space = &scenario->space;
+    covey_phrase range = {0};
+    if (space->edges == COVEY_OPEN)
+        covey_phrase_add(&range, "from %g to %g", space->low[axis], space->high[axis]);
+    else
+        covey_phrase_add(&range, "from 0 to %s", covey_number_phrase(scenario->size[axis]).text);
+    return range;
+}
+
+/* ---- Whom to blame ---- */
+
+static const covey_node *in_group(const check *check, const char *key)
+{
+    return covey_given(check->group->node, key);
+}
+
+static const covey_node *world_size(const check *check)
+{
+    return covey_given(covey_given(check->scenario->root, "world"), "size");
+}
+
+/* The value or the item of it that an override set, if any. */
+static const covey_node *overridden(const covey_node *node)
+{
+    if (!node || node->mark.line == 0)
+        return node;
+    const covey_node *item = node->first;
+    while (item && item->mark.line)
+        item = item->next;
+    return item;
+}
+
+const covey_node *covey_blame(const covey_node *first, const covey_node *second)
+{
+    const covey_node *suspects[] = {overridden(first), overridden(second), first, second};
+    for (size_t i = 0; i < COVEY_COUNT(suspects); i++)
+        if (suspects[i])
+            return suspects[i];
+    return NULL;
+}
+
+static covey_mark blame(const check *check, const covey_node *first, const covey_node *second)
+{
+    const covey_node *culprit =
+        check->cause ? covey_blame(check->cause, NULL) : covey_blame(first, second);
+    return culprit ? culprit->mark : check->group->node->key_mark;
+}
+
+/* "radius 10", or "the default radius 10". */
+static covey_phrase setting(const check *check, const char *key, double value)
+{
+    covey_phrase phrase = {0};
+    bool is_default = !check->cause && !in_group(check, key);
+    covey_phrase_add(&phrase, "%s%s %s", is_default ? "the default " : "", key,
+                     covey_number_phrase(value).text);
+    return phrase;
+}
+
+/* ---- The rules ---- */
+
+static bool check_not_with_start(const check *check, const char *key)
+{
+    const covey_node *node = in_group(check, key), *start = in_group(check, "start");
+    return !node || !start ||
+           COVEY_REFUSE(check->reader, blame(check, node, start),
+                        "group %s has both %s and start, and the start file already places its "
+                        "boids; remove one, or set it to null",
+                        covey_quote(check->group->name).text, key);
+}
+
+static bool check_speeds(const check *check)
+{
+    const covey_group_options *options = &check->group->options;
+    const char *key = covey_top_speed_key(options);
+    const covey_node *max_speed = in_group(check, key);
+    if (options->min_speed > options->max_speed)
+        return COVEY_REFUSE(check->reader, blame(check, in_group(check, "min_speed"), max_speed),
+                            "%s is above %s; lower the one or raise the other",
+                            setting(check, "min_speed", options->min_speed).text,
+                            setting(check, "max_speed", options->max_speed).text);
+    double limit = covey_speed_limit(check->scenario);
+    if (covey_top_speed(options) <= limit)
+        return true;
+    const covey_node *dt = covey_given(check->scenario->root, "dt");
+    return COVEY_REFUSE(check->reader, blame(check, max_speed, dt ? dt : world_size(check)),
+                        "%s would cross the world more than %g times in a tick; keep it within "
+                        "%g, or change dt or world.size",
+                        setting(check, key, covey_top_speed(options)).text, COVEY_MAX_SPANS, limit);
+}
+
+/* A step is snapped to the resolution, so a shorter one would leave the boids standing. */
+static bool check_stride(const check *check)
+{
+    const covey_scenario *scenario = check->scenario;
+    const char *key = covey_top_speed_key(&check->group->options);
+    double speed = covey_top_speed(&check->group->options);
+    if (speed == 0 || speed * scenario->dt >= scenario->space.quantum)
+        return true;
+    const covey_node *dt = covey_given(scenario->root, "dt");
+    return COVEY_REFUSE(
+        check->reader, blame(check, in_group(check, key), dt ? dt : world_size(check)),
+        "%s moves a boid %g in a tick, which is below this world's resolution of "
+        "%g; raise it or dt, shrink world.size, or make it 0",
+        setting(check, key, speed).text, speed * scenario->dt, scenario->space.quantum);
+}
+
+static bool check_reach(const check *check, const char *key, double radius)
+{
+    double limit = longest_reach(check->scenario);
+    return isinf(radius) || radius <= limit ||
+           COVEY_REFUSE(check->reader, blame(check, in_group(check, key), world_size(check)),
+                        "%s is more than %g times the world's longest side; keep it within %g, or "
+                        "enlarge world.size",
+                        setting(check, key, radius).text, COVEY_MAX_SPANS, limit);
+}
+
+static bool check_view(const check *check)
+{
+    const covey_group_options *options = &check->group->options;
+    return !isinf(options->radius) || options->field_of_view == 360 || options->nearest ||
+           COVEY_REFUSE(check->reader,
+                        blame(check, in_group(check, "field_of_view"), in_group(check, "radius")),
+                        "with 'radius: all' a boid sees the whole flock, so field_of_view must be "
+                        "360; for a narrower view, give radius or nearest a number");
+}
+
+static bool check_steering(const check *check)
+{
+    const covey_group_options *options = &check->group->options;
+    return check_speeds(check) && check_stride(check) && check_view(check) &&
+           check_reach(check, "radius", options->radius) &&
+           check_reach(check, "separation_radius", options->separation_radius) &&
+           check_reach(check, "repulsion_radius", options->repulsion_radius) &&
+           check_reach(check, "orientation_radius", options->orientation_radius) &&
+           check_reach(check, "attraction_radius", options->attraction_radius);
+}
+
+bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario, uint32_t group,
+                          const covey_node *cause)
+{
+    return check_steering(&(check){reader, scenario, &scenario->groups[group], cause});
+}
+
+static bool check_area(const check *check, const double *area)
+{
+    const int axes = check->scenario->space.axes;
+    for (int axis = 0; axis < axes; axis++) {
+        double from = area[axis], to = from + area[axes + axis];
+        if (!covey_may_start_at(check->scenario, axis, from) ||
+            !covey_may_start_at(check->scenario, axis, to))
+            return COVEY_REFUSE(
+                check->reader, blame(check, in_group(check, "area"), world_size(check)),
+                "area runs from %.12g to %.12g in %c, but the world runs %s; it is a corner and a "
+                "size, %s",
+                from, to, "xyz"[axis], covey_start_range(check->scenario, axis).text,
+                axes == 3 ? "[x, y, z, width, height, depth]" : "[x, y, width, height]");
+    }
+    return true;
+}
+
+static bool overlap(covey_rectangle a, covey_rectangle b)
+{
+    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height &&
+           b.y < a.y + a.height;
+}
+
+static bool is_opened_before(const covey_scenario *scenario, covey_rectangle cells, uint64_t tick)
+{
+    for (size_t i = 0; i < scenario->event_count; i++) {
+        const covey_event *event = &scenario->events[i];
+        if (event->action == COVEY_OPEN_EVENT && event->at <= tick && overlap(event->cells, cells))
+            return true;
+    }
+    return false;
+}
+
+static bool check_ground(const check *check, const double *area, uint64_t count, uint64_t tick)
+{
+    const covey_scenario *scenario = check->scenario;
+    if (!scenario->map || count == 0)
+        return true;
+    covey_rectangle cells = covey_cells_under(scenario, area);
+    return covey_has_open_cell(scenario->map, cells) || is_opened_before(scenario, cells, tick) ||
+           COVEY_REFUSE(check->reader, blame(check, in_group(check, "area"), NULL),
+                        "group %s has no open ground to start on: every cell from (%u, %u) to "
+                        "(%u, %u) is a wall; give it an area with an open cell",
+                        covey_quote(check->group->name).text, cells.x, cells.y,
+                        cells.x + cells.width - 1, cells.y + cells.height - 1);
+}
+
+bool covey_check_groups(covey_reader *reader, const covey_scenario *scenario)
+{
+    for (uint32_t i = 0; i < scenario->group_count; i++) {
+        const covey_boid_group *group = &scenario->groups[i];
+        const check check = {reader, scenario, group, NULL};
+        if (!(check_not_with_start(&check, "count") && check_not_with_start(&check, "area") &&
+              check_steering(&check) && check_area(&check, group->area) &&
+              check_ground(&check, group->area, group->start ? 0 : group->count, 0)))
+            return false;
+    }
+    return true;
+}
+
+/* Waves of one group mostly share an area, which need not be searched for each. */
+static bool follows_from(const covey_event *passed, const covey_event *spawn)
+{
+    bool follows = passed && passed->count && passed->at <= spawn->at;
+    for (size_t i = 0; follows && i < COVEY_COUNT(spawn->area); i++)
+        follows = passed->area[i] == spawn->area[i];
+    return follows;
+}
+
+bool covey_check_spawns(covey_reader *reader, const covey_scenario *scenario)
+{
+    const covey_event *passed[COVEY_MAX_GROUPS] = {0};
+    for (size_t i = 0; i < scenario->event_count; i++) {
+        const covey_event *event = &scenario->events[i];
+        if (event->action != COVEY_SPAWN_EVENT || follows_from(passed[event->group], event))
+            continue;
+        passed[event->group] = event;
+        const covey_node *area = covey_given(event->node, "area");
+        const check check = {reader, scenario, &scenario->groups[event->group],
+                             area ? area : event->node};
+        if (!check_area(&check, event->area) ||
+            !check_ground(&check, event->area, event->count, event->at))
+            return false;
+    }
+    return true;
+}
+
+bool covey_check_population(covey_reader *reader, const covey_scenario *scenario)
+{
+    uint64_t population = 0;
+    for (uint32_t i = 0; i < scenario->group_count; i++) {
+        const check check = {reader, scenario, &scenario->groups[i], NULL};
+        population += check.group->count;
+        if (population > COVEY_MAX_BOIDS)
+            return COVEY_REFUSE(reader, blame(&check, in_group(&check, "count"), NULL),
+                                "this makes too many boids; the limit is %d in all groups together",
+                                COVEY_MAX_BOIDS);
+    }
+    return true;
+}

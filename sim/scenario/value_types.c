@@ -1,0 +1,320 @@
+#include "sim/scenario/value_types.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "sim/io/number.h"
+#include "sim/io/diagnostics_suggestion.h"
+
+/* ---- Ranges ---- */
+
+/* As people write them: 1e9, and not 1e+09. */
+static void add_bound(covey_phrase *phrase, double bound)
+{
+    char digits[32];
+    (void)snprintf(digits, sizeof digits, "%g", bound);
+    const char *exponent = strchr(digits, 'e');
+    if (bound == 0x1p64)
+        covey_phrase_add(phrase, "2^64 - 1");
+    else if (exponent)
+        covey_phrase_add(phrase, "%.*se%ld", (int)(exponent - digits), digits,
+                         strtol(exponent + 1, NULL, 10));
+    else
+        covey_phrase_add(phrase, "%s", digits);
+}
+
+static covey_phrase range_of(const char *what, const covey_key *key)
+{
+    covey_phrase phrase = {0};
+    covey_phrase_add(&phrase, "%s from ", what);
+    add_bound(&phrase, key->low);
+    covey_phrase_add(&phrase, " to ");
+    add_bound(&phrase, key->high);
+    return phrase;
+}
+
+static bool is_in_range(const covey_key *key, double number)
+{
+    return number >= key->low && number <= key->high;
+}
+
+/* ---- Whole numbers ---- */
+
+static bool read_whole(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    uint64_t whole;
+    if (!covey_whole_read(node->text, &whole) || !is_in_range(binding.key, (double)whole))
+        return covey_refuse_value(reader, binding.key, node);
+    if (binding.key->size == sizeof(uint32_t))
+        *(uint32_t *)covey_binding_field(binding) = (uint32_t)whole;
+    else
+        *(uint64_t *)covey_binding_field(binding) = whole;
+    return true;
+}
+
+static void write_whole(covey_writer *writer, covey_binding binding)
+{
+    if (binding.key->size == sizeof(uint32_t))
+        covey_write(writer, "%" PRIu32, *(uint32_t *)covey_binding_field(binding));
+    else
+        covey_write(writer, "%" PRIu64, *(uint64_t *)covey_binding_field(binding));
+}
+
+static covey_phrase explain_whole(const covey_key *key)
+{
+    return range_of("a whole number", key);
+}
+
+const covey_key_type covey_whole_type = {read_whole, write_whole, explain_whole, false};
+
+static bool read_limit(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    *(uint32_t *)covey_binding_field(binding) = 0;
+    return strcasecmp(node->text, "all") == 0 || read_whole(reader, binding, node);
+}
+
+static void write_limit(covey_writer *writer, covey_binding binding)
+{
+    if (*(uint32_t *)covey_binding_field(binding))
+        write_whole(writer, binding);
+    else
+        covey_write_string(writer, "all");
+}
+
+static covey_phrase explain_limit(const covey_key *key)
+{
+    return range_of("`all` or a whole number", key);
+}
+
+const covey_key_type covey_limit_type = {read_limit, write_limit, explain_limit, false};
+
+/* ---- Numbers, distances and radii ---- */
+
+/* Adding 0 turns -0 into 0, so that the two cannot give different runs. */
+static bool number_of(const covey_node *node, double *number)
+{
+    if (!covey_number_read(node->text, number))
+        return false;
+    *number += 0;
+    return true;
+}
+
+static bool read_number(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    double *number = covey_binding_field(binding);
+    return (number_of(node, number) && is_in_range(binding.key, *number)) ||
+           covey_refuse_value(reader, binding.key, node);
+}
+
+static bool read_distance(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    double *distance = covey_binding_field(binding);
+    return (number_of(node, distance) && *distance == 0) || read_number(reader, binding, node);
+}
+
+static bool read_radius(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    if (strcasecmp(node->text, "all") != 0)
+        return read_distance(reader, binding, node);
+    *(double *)covey_binding_field(binding) = INFINITY;
+    return true;
+}
+
+static void write_number(covey_writer *writer, covey_binding binding)
+{
+    double number = *(double *)covey_binding_field(binding);
+    if (isinf(number))
+        covey_write_string(writer, "all");
+    else
+        covey_write(writer, "%s", covey_number_phrase(number).text);
+}
+
+static covey_phrase explain_number(const covey_key *key)
+{
+    return range_of("a number", key);
+}
+
+static covey_phrase explain_distance(const covey_key *key)
+{
+    return range_of("0 or a number", key);
+}
+
+static covey_phrase explain_radius(const covey_key *key)
+{
+    return range_of("`all`, 0 or a number", key);
+}
+
+const covey_key_type covey_number_type = {read_number, write_number, explain_number, false};
+const covey_key_type covey_distance_type = {read_distance, write_number, explain_distance, false};
+const covey_key_type covey_radius_type = {read_radius, write_number, explain_radius, false};
+
+/* ---- Sizes, rectangles and directions ---- */
+
+/* Reads so many numbers for each of the world's axes. The key's range holds for the last of them,
+ * which are the extents. A corner may be anywhere. */
+static bool read_numbers(covey_reader *reader, covey_binding binding, const covey_node *node,
+                         size_t each)
+{
+    size_t axes = (size_t)binding.scenario->space.axes, count = each * axes;
+    if (node->kind == COVEY_LIST && node->count == each * (axes == 3 ? 2 : 3))
+        return COVEY_REFUSE(reader, node->mark,
+                            "%s has %zu numbers, but world.size makes this a %zu-D world; give %zu",
+                            binding.key->name, node->count, axes, count);
+    if (node->kind != COVEY_LIST || node->count != count)
+        return covey_refuse_value(reader, binding.key, node);
+
+    double *numbers = covey_binding_field(binding);
+    size_t index = 0;
+    for (const covey_node *item = node->first; item; item = item->next, index++)
+        if (!number_of(item, &numbers[index]) ||
+            (index >= count - axes && !is_in_range(binding.key, numbers[index])))
+            return covey_refuse_value(reader, binding.key, item);
+    return true;
+}
+
+static bool read_vector(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    return read_numbers(reader, binding, node, 1);
+}
+
+static bool read_size(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    binding.scenario->space.axes = node->count == 3 ? 3 : 2;
+    return read_vector(reader, binding, node);
+}
+
+static bool read_rectangle(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    return read_numbers(reader, binding, node, 2);
+}
+
+static void write_numbers(covey_writer *writer, covey_binding binding)
+{
+    const double *numbers = covey_binding_field(binding);
+    size_t each = binding.key->size / sizeof(double[COVEY_MAX_AXES]);
+    for (size_t i = 0; i < each * (size_t)binding.scenario->space.axes; i++)
+        covey_write(writer, "%s%s", i ? ", " : "[", covey_number_phrase(numbers[i]).text);
+    covey_write(writer, "]");
+}
+
+static covey_phrase explain_size(const covey_key *key)
+{
+    return range_of("`[width, height]` or `[width, height, depth]`, each", key);
+}
+
+static covey_phrase explain_rectangle(const covey_key *key)
+{
+    return range_of(
+        "`[x, y, width, height]`, or in 3-D `[x, y, z, width, height, depth]`, with sides", key);
+}
+
+static covey_phrase explain_direction(const covey_key *key)
+{
+    return range_of("`[x, y]`, or in 3-D `[x, y, z]`, each", key);
+}
+
+const covey_key_type covey_size_type = {read_size, write_numbers, explain_size, true};
+const covey_key_type covey_rectangle_type = {read_rectangle, write_numbers, explain_rectangle,
+                                             true};
+const covey_key_type covey_direction_type = {read_vector, write_numbers, explain_direction, true};
+
+/* ---- Choices ---- */
+
+static covey_phrase explain_choice(const covey_key *key)
+{
+    covey_phrase phrase = {0};
+    for (const char *const *word = key->words; *word; word++) {
+        if (word != key->words)
+            covey_phrase_add(&phrase, "%s", word[1] ? ", " : " or ");
+        covey_phrase_add(&phrase, "`%s`", *word);
+    }
+    return phrase;
+}
+
+static bool read_choice(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    const covey_key *key = binding.key;
+    covey_suggestion suggestion = {.word = node->text};
+    for (uint32_t i = 0; key->words[i]; i++) {
+        if (strcasecmp(node->text, key->words[i]) == 0) {
+            *(uint32_t *)covey_binding_field(binding) = i;
+            return true;
+        }
+        covey_suggestion_offer(&suggestion, key->words[i]);
+    }
+    if (!suggestion.nearest)
+        return covey_refuse_value(reader, key, node);
+    return COVEY_REFUSE(reader, node->mark, "%s cannot be %s; %s", key->name,
+                        covey_quote(node->text).text, covey_suggestion_phrase(&suggestion).text);
+}
+
+static void write_choice(covey_writer *writer, covey_binding binding)
+{
+    covey_write_string(writer, binding.key->words[*(uint32_t *)covey_binding_field(binding)]);
+}
+
+const covey_key_type covey_choice_type = {read_choice, write_choice, explain_choice, false};
+
+/* ---- Flags ---- */
+
+static bool read_flag(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    bool *flag = covey_binding_field(binding);
+    *flag = strcasecmp(node->text, "true") == 0;
+    return *flag || strcasecmp(node->text, "false") == 0 ||
+           covey_refuse_value(reader, binding.key, node);
+}
+
+static void write_flag(covey_writer *writer, covey_binding binding)
+{
+    covey_write(writer, "%s", *(bool *)covey_binding_field(binding) ? "true" : "false");
+}
+
+static covey_phrase explain_flag(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"`true` or `false`"};
+}
+
+const covey_key_type covey_flag_type = {read_flag, write_flag, explain_flag, false};
+
+/* ---- Paths ---- */
+
+static bool read_path(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    if (!node->text[0])
+        return covey_refuse_value(reader, binding.key, node);
+    /* Only the scenario itself can be standard input. */
+    const char *folder = binding.scenario->folder;
+    if (node->text[0] == '/')
+        folder = "";
+    else if (!folder[0] && strcmp(node->text, "-") == 0)
+        folder = "./";
+    const char **path = covey_binding_field(binding);
+    *path = covey_reader_print(reader, "%s%s", folder, node->text);
+    return *path != NULL;
+}
+
+/* In full, so that what is written names the same file wherever it is saved. */
+static void write_path(covey_writer *writer, covey_binding binding)
+{
+    const char *path = *(const char **)covey_binding_field(binding);
+    char whole[PATH_MAX];
+    if (writer->hides_paths)
+        covey_write_string(writer, "file");
+    else
+        covey_write_string(writer, path[0] != '/' && realpath(path, whole) ? whole : path);
+}
+
+static covey_phrase explain_path(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"a path"};
+}
+
+const covey_key_type covey_path_type = {read_path, write_path, explain_path, false};

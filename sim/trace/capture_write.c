@@ -1,0 +1,221 @@
+#include "sim/trace/capture_write.h"
+
+#include "sim/trace/mcap/mcap_record.h"
+#include "sim/trace/capture_write_format.h"
+
+struct covey_captor {
+    covey_runtime *runtime;
+    covey_recorder *recorder;
+    covey_tap *tap;
+    covey_mcap_buffer record;
+    /* Those of the latest legend: the registered ones, and any others that this tick has had. */
+    const covey_layout **types;
+    size_t type_count, type_capacity;
+    uint64_t tick; /* of the latest legend */
+};
+
+static void write_record(covey_captor *captor)
+{
+    covey_mcap_buffer *record = &captor->record;
+    if (record->failed)
+        covey_recorder_fail(captor->recorder, &(covey_error){COVEY_ERROR_MEMORY, "out of memory"});
+    else
+        covey_recorder_write(captor->recorder, COVEY_TRACK_MESSAGES, captor->tick,
+                             &(covey_mcap_bytes){record->bytes, record->size}, 1);
+    record->size = 0;
+}
+
+/* ---- The legend ---- */
+
+static void add_type(covey_captor *captor, const covey_layout *type)
+{
+    if (covey_reserve(captor->record.allocator, &captor->types, &captor->type_capacity,
+                      captor->type_count + 1, sizeof(const covey_layout *)))
+        captor->types[captor->type_count++] = type;
+    else
+        captor->record.failed = true;
+}
+
+static void put_names(covey_captor *captor, covey_id (*listed)(const covey_runtime *, size_t))
+{
+    covey_mcap_length list = covey_mcap_begin_list(&captor->record);
+    covey_id id;
+    for (size_t i = 0; (id = listed(captor->runtime, i)); i++) {
+        char name[COVEY_NAME_ROOM];
+        const char *kind = covey_runtime_kind_name(captor->runtime, id);
+        covey_mcap_put(&captor->record, covey_runtime_nature(captor->runtime, id), 1);
+        covey_mcap_put_string(&captor->record,
+                              kind ? kind
+                                   : covey_runtime_name(captor->runtime, id, name, sizeof name));
+    }
+    covey_mcap_end(&captor->record, list, 0);
+}
+
+static void put_type(covey_mcap_buffer *record, const covey_layout *type)
+{
+    covey_mcap_put_string(record, type->name);
+    covey_mcap_put(record, type->field_count, 4);
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        covey_mcap_put_string(record, type->fields[i].name);
+        covey_mcap_put(record, type->fields[i].type, 1);
+        covey_mcap_put(record, type->fields[i].size, 4);
+    }
+}
+
+static void write_legend(covey_captor *captor)
+{
+    covey_mcap_put(&captor->record, COVEY_CAPTURED_LEGEND, 1);
+    put_names(captor, covey_runtime_kind_at);
+    put_names(captor, covey_runtime_group_at);
+    covey_mcap_put(&captor->record, captor->type_count, 4);
+    for (size_t i = 0; i < captor->type_count; i++)
+        put_type(&captor->record, captor->types[i]);
+    write_record(captor);
+}
+
+/* The number of the mail's type, after writing whatever legend that needs. */
+static size_t introduce(covey_captor *captor, const covey_mail *mail)
+{
+    bool is_new_tick = mail->mark.tick != captor->tick;
+    if (is_new_tick) {
+        captor->tick = mail->mark.tick;
+        captor->type_count = 0;
+        const covey_layout *type;
+        for (size_t i = 0; (type = covey_runtime_type_at(captor->runtime, i)); i++)
+            add_type(captor, type);
+    }
+    size_t number = 0;
+    while (number < captor->type_count && captor->types[number] != mail->type)
+        number++;
+    bool is_new_type = number == captor->type_count;
+    if (is_new_type)
+        add_type(captor, mail->type);
+    if (is_new_tick || is_new_type)
+        write_legend(captor);
+    return number;
+}
+
+/* ---- Mail ---- */
+
+static void put_ids(covey_mcap_buffer *record, const covey_id *ids, uint32_t count)
+{
+    uint64_t unequal = 0, gaps = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        unequal |= ids[i] ^ ids[0];
+        gaps |= ids[i] ^ (ids[0] + i);
+    }
+    unsigned form = !unequal ? COVEY_IDS_SAME : !gaps ? COVEY_IDS_CONSECUTIVE : COVEY_IDS_LISTED;
+    covey_mcap_put(record, form, 1);
+    for (uint32_t i = 0; i < (form == COVEY_IDS_LISTED ? count : 1); i++)
+        covey_mcap_put(record, ids[i], 8);
+}
+
+static void gather_plane(unsigned char *restrict out, const unsigned char *in, size_t count,
+                         size_t stride)
+{
+    size_t lane = 0;
+    /* There is one store for each eight bytes. */
+    for (; lane + 8 <= count; lane += 8, in += 8 * stride) {
+        uint64_t eight = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++)
+            eight |= (uint64_t)in[i * stride] << (8 * i);
+        covey_pack(out + lane, 8, eight);
+    }
+    for (size_t i = 0; lane + i < count; i++)
+        out[lane + i] = in[i * stride];
+}
+
+/* Many planes are one byte over and over, and it is cheaper to say so than to compress them. */
+static void put_planes(covey_mcap_buffer *record, const covey_mail *mail, const covey_field *field)
+{
+    const unsigned char *messages = mail->messages;
+    const size_t count = mail->count, flags_size = (field->size + 7) / 8;
+    uint32_t width = covey_field_width(field->type);
+    if (!covey_mcap_make_room(record, flags_size + count * field->size))
+        return;
+    unsigned char *flags = memset(record->bytes + record->size, 0, flags_size);
+    record->size += flags_size;
+    for (uint32_t plane = 0; plane < field->size; plane++) {
+        unsigned char *out = record->bytes + record->size;
+        gather_plane(out, messages + covey_plane_offset(field, width, plane), count,
+                     mail->type->size);
+        bool varies = memcmp(out, out + 1, count - 1) != 0;
+        flags[plane / 8] |= (unsigned char)(varies << plane % 8);
+        record->size += varies ? count : 1;
+    }
+}
+
+static void put_blob(covey_captor *captor, covey_blob blob)
+{
+    const covey_blobs *blobs = covey_runtime_blobs(captor->runtime);
+    const char *type = covey_blob_type_name(blobs, blob);
+    covey_mcap_put_string(&captor->record, type ? type : "");
+    size_t count;
+    const uint32_t *words = covey_blob_words(blobs, blob, &count);
+    if (words) {
+        covey_mcap_put(&captor->record, count, 8);
+        for (size_t i = 0; i < count; i++)
+            covey_mcap_put(&captor->record, words[i], 4);
+    } else if (type) {
+        covey_mcap_put(&captor->record, covey_blob_digest(blobs, blob), 8);
+    }
+}
+
+static void put_blobs(covey_captor *captor, const covey_mail *mail, const covey_field *field)
+{
+    for (size_t lane = 0; lane < mail->count; lane++) {
+        const char *message = (const char *)mail->messages + lane * mail->type->size;
+        for (uint32_t i = 0; i < field->size / sizeof(covey_blob); i++)
+            put_blob(captor, covey_field_bits(field, message, i));
+    }
+}
+
+static void write_mail(void *user, const covey_mail *mail)
+{
+    covey_captor *captor = user;
+    covey_mcap_buffer *record = &captor->record;
+    size_t type = introduce(captor, mail);
+    covey_mcap_put(record, COVEY_CAPTURED_MAIL, 1);
+    covey_mcap_put(record, mail->mark.phase, 1);
+    covey_mcap_put(record, mail->mark.round, 8);
+    covey_mcap_put(record, mail->mark.index, 8);
+    covey_mcap_put(record, mail->outcome, 1);
+    covey_mcap_put(record, type, 4);
+    covey_mcap_put(record, mail->count, 2);
+    put_ids(record, mail->from, mail->count);
+    put_ids(record, mail->to, mail->count);
+    for (uint32_t i = 0; i < mail->type->field_count; i++) {
+        const covey_field *field = &mail->type->fields[i];
+        if (field->type == COVEY_BLOB)
+            put_blobs(captor, mail, field);
+        else
+            put_planes(record, mail, field);
+    }
+    write_record(captor);
+}
+
+covey_captor *covey_captor_new(covey_runtime *runtime, covey_recorder *recorder)
+{
+    const covey_allocator *allocator = covey_runtime_allocator(runtime);
+    covey_captor *captor = covey_allocate(allocator, 1, sizeof *captor);
+    if (!captor)
+        return NULL;
+    *captor = (covey_captor){runtime, recorder, .record.allocator = allocator};
+    covey_tap_options options = {sizeof options, write_mail, .user = captor};
+    if (covey_runtime_add_tap(runtime, &options, &captor->tap) == COVEY_OK)
+        return captor;
+    covey_release(allocator, captor);
+    return NULL;
+}
+
+void covey_captor_destroy(covey_captor *captor)
+{
+    if (!captor)
+        return;
+    const covey_allocator *allocator = captor->record.allocator;
+    covey_runtime_remove_tap(captor->runtime, captor->tap);
+    covey_mcap_buffer_release(&captor->record);
+    covey_release(allocator, captor->types);
+    covey_release(allocator, captor);
+}

@@ -1,0 +1,15 @@
+/* The usual metrics as JSON, with a schema, so that MCAP viewers can plot a run. */
+#ifndef COVEY_SIM_TRACE_METRICS_CHANNEL_H
+#define COVEY_SIM_TRACE_METRICS_CHANNEL_H
+
+#include <covey/covey.h>
+
+#include "runtime/snapshot/encoder.h"
+
+void covey_plot_schema(covey_encoder *out, const covey_world *world);
+covey_status covey_plot_row(covey_encoder *out, const covey_world *world, covey_error *error);
+
+/* Ticks between rows, for a world that has this many actors. */
+uint64_t covey_plot_spacing(uint64_t actors);
+
+#endif

@@ -1,0 +1,266 @@
+/* Makes worlds from a trace: replays, and ordinary ones that go on from a tick. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "runtime/snapshot/journal_replay.h"
+#include "sim/world/validate.h"
+#include "sim/world/goals.h"
+#include "sim/world/world_options.h"
+#include "sim/trace/past_events.h"
+#include "sim/trace/player.h"
+#include "sim/trace/plugin_digest.h"
+#include "sim/world/world.h"
+
+typedef struct revival {
+    const covey_trace *trace;
+    covey_replay_options host;
+    covey_options options; /* of the world, with the host's overrides */
+    covey_format1 format1; /* of the next world that is opened */
+} revival;
+
+static covey_status prepare(revival *self, covey_world **world, const covey_trace *trace,
+                            const covey_replay_options *given, covey_error *error)
+{
+    *self = (revival){.trace = trace};
+    if (world)
+        *world = NULL;
+    if (!world || !trace)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "a world from a trace needs the trace, and a place for the world");
+    self->format1 = trace->format1;
+    if (given && covey_adopt(&self->host, sizeof self->host, given, "covey_replay_options", error))
+        return COVEY_ERROR_ARGUMENT;
+    covey_status status = covey_options_adopt(&self->options, self->host.world, error);
+    self->options.struct_size = sizeof self->options;
+    self->options.cells = NULL; /* the trace has them */
+    self->options.map_width = self->options.map_height = 0;
+    if (!self->options.max_rounds)
+        self->options.max_rounds = trace->max_rounds;
+    if (!self->options.max_mail_bytes)
+        self->options.max_mail_bytes = trace->max_mail_bytes;
+    return status;
+}
+
+/* At tick 0. After a failure `*world` may still need closing. */
+static covey_status open_scenario(const revival *self, covey_world **world,
+                                  const char *const *overrides, size_t count, covey_error *error)
+{
+    const covey_trace_facts *facts = &self->trace->facts;
+    covey_origin origin = {.path = facts->files[0].path,
+                           .files = self->trace->files,
+                           .is_sealed = true,
+                           .format1 = self->format1};
+    covey_options options = self->options;
+    options.overrides = overrides;
+    options.override_count = count;
+    covey_status status = covey_world_open_origin(world, origin, &options, error);
+    if (status != COVEY_OK)
+        return status;
+    covey_reader reader = {.store = &(*world)->scenario.store, .error = &(*world)->error};
+    (*world)->trace_path = covey_reader_print(&reader, "%s", facts->path);
+    if (!(*world)->trace_path)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the world");
+    if (!self->host.set_up)
+        return COVEY_OK;
+    covey_error cause = {.message = "the host could not set up the world"};
+    status = self->host.set_up(*world, self->host.user, &cause);
+    return status == COVEY_OK ? COVEY_OK : covey_error_set(error, status, "%s", cause.message);
+}
+
+static covey_status open_replay(const revival *self, covey_world **world, uint64_t from,
+                                uint64_t until, covey_error *error)
+{
+    const covey_trace_facts *facts = &self->trace->facts;
+    covey_warn_of_changed_plugins(facts, &self->options);
+    covey_status status =
+        open_scenario(self, world, facts->overrides, facts->override_count, error);
+    return status == COVEY_OK ? covey_player_start(*world, self->trace, from, until, error)
+                              : status;
+}
+
+static covey_status settle(covey_world **world, covey_status status)
+{
+    if (status != COVEY_OK) {
+        covey_world_close(*world);
+        *world = NULL;
+    }
+    return status;
+}
+
+covey_status covey_world_replay(covey_world **world, const covey_trace *trace, uint64_t from,
+                                uint64_t until, const covey_replay_options *options,
+                                covey_error *error)
+{
+    revival self;
+    covey_status status = prepare(&self, world, trace, options, error);
+    if (status != COVEY_OK)
+        return status;
+    if (self.options.override_count)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "a replay takes no overrides; branch with covey_world_resume");
+    return settle(world, open_replay(&self, world, from, until, error));
+}
+
+/* ---- Branches ---- */
+
+/* The overrides of a world that goes on from a trace: the trace's, and then the host's. */
+typedef struct branch {
+    covey_store store;
+    const char **overrides;
+    size_t count;
+    uint64_t tick;
+    size_t event_count; /* before the one that it adds */
+    covey_past_events past;
+    bool has_seed, has_events, has_changes;
+    bool had_map, had_map_by_events;
+} branch;
+
+static bool sets(const char *override, const char *key)
+{
+    return strncmp(override, key, strlen(key)) == 0 && strchr(".= ", override[strlen(key)]);
+}
+
+/* These say what is to come, and so need no event to make them so. */
+static bool is_replaced(const char *override)
+{
+    return sets(override, "seed") || sets(override, "ticks") || sets(override, "stop_when") ||
+           sets(override, "supervision") || sets(override, "events") || !strchr(override, '=');
+}
+
+static bool add_replacements(branch *branch, const revival *self)
+{
+    const covey_trace_facts *facts = &self->trace->facts;
+    branch->overrides = covey_store_take(
+        &branch->store,
+        (facts->override_count + self->options.override_count + 2) * sizeof(char *));
+    if (!branch->overrides)
+        return false;
+    for (size_t i = 0; i < facts->override_count; i++)
+        branch->overrides[branch->count++] = facts->overrides[i];
+    for (size_t i = 0; i < self->options.override_count; i++) {
+        const char *override = self->options.overrides[i];
+        branch->has_seed |= sets(override, "seed");
+        branch->has_events |= sets(override, "events");
+        branch->has_changes |= !is_replaced(override);
+        if (is_replaced(override))
+            branch->overrides[branch->count++] = override;
+    }
+    if (branch->has_events && branch->had_map_by_events) /* which outlasts them */
+        branch->overrides[branch->count++] = "world.walls=[]";
+    return true;
+}
+
+/* An event holds the changes to the rules that events are held to, and comes after those that have
+ * already taken place. */
+static bool add_event(branch *branch, const covey_options *options)
+{
+    covey_error error;
+    covey_reader reader = {.store = &branch->store, .error = &error};
+    branch->overrides[branch->count++] = covey_reader_print(&reader, "events.%zu.at=%" PRIu64,
+                                                            branch->event_count, branch->tick + 1);
+    for (size_t i = 0; i < options->override_count && branch->overrides[branch->count - 1]; i++)
+        if (!is_replaced(options->overrides[i]))
+            branch->overrides[branch->count++] = covey_reader_print(
+                &reader, "events.%zu.set.%s", branch->event_count, options->overrides[i]);
+    return branch->overrides[branch->count - 1] != NULL;
+}
+
+/* An error cites an override as the host wrote it. */
+static void hide_event(covey_error *error, const branch *branch)
+{
+    covey_phrase prefix = {0};
+    covey_phrase_add(&prefix, "events.%zu.set.", branch->event_count);
+    char *found = error ? strstr(error->message, prefix.text) : NULL;
+    if (found)
+        memmove(found, found + strlen(prefix.text), strlen(found + strlen(prefix.text)) + 1);
+}
+
+static covey_status lack_memory(covey_error *error)
+{
+    covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the overrides");
+    return COVEY_ERROR_MEMORY;
+}
+
+static covey_status open_branch(const revival *self, branch *branch, covey_world **world,
+                                covey_error *error)
+{
+    if (!add_replacements(branch, self))
+        return lack_memory(error);
+    if (!branch->has_changes)
+        return open_scenario(self, world, branch->overrides, branch->count, error);
+    if (branch->has_events) {
+        covey_status status = open_scenario(self, world, branch->overrides, branch->count, error);
+        if (status != COVEY_OK)
+            return status;
+        branch->event_count = (*world)->scenario.event_count;
+        covey_world_close(*world);
+        *world = NULL;
+    }
+    if (!add_event(branch, &self->options))
+        return lack_memory(error);
+    covey_status status = open_scenario(self, world, branch->overrides, branch->count, error);
+    if (status != COVEY_OK)
+        hide_event(error, branch);
+    return status;
+}
+
+static covey_status pass_on(const covey_world *world, covey_status status, covey_error *error)
+{
+    return status == COVEY_OK
+               ? COVEY_OK
+               : covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
+}
+
+/* Replays to the tick, and takes a snapshot there. */
+static covey_status reach(const revival *self, uint64_t from, branch *branch, void **bytes,
+                          size_t *size, covey_error *error)
+{
+    covey_world *replay = NULL;
+    covey_status status = open_replay(self, &replay, from, from, error);
+    if (status == COVEY_OK) {
+        branch->tick = covey_world_tick(replay);
+        branch->event_count = replay->scenario.event_count;
+        branch->had_map = replay->scenario.map;
+        branch->had_map_by_events =
+            branch->had_map && !replay->scenario.map_path && !replay->scenario.wall_count;
+        status = pass_on(replay, covey_runtime_snapshot(replay->runtime, bytes, size), error);
+    }
+    if (status == COVEY_OK)
+        status = covey_past_events_list(&branch->past, replay, &branch->store, error);
+    covey_world_close(replay);
+    return status;
+}
+
+covey_status covey_world_resume(covey_world **world, const covey_trace *trace, uint64_t from,
+                                const covey_replay_options *options, covey_error *error)
+{
+    revival self;
+    covey_status status = prepare(&self, world, trace, options, error);
+    if (status != COVEY_OK)
+        return status;
+    branch branch = {.store.allocator = self.options.allocator};
+    void *snapshot = NULL;
+    size_t size = 0;
+    status = reach(&self, from, &branch, &snapshot, &size, error);
+    self.format1 &= COVEY_FORMAT1_READERS; /* the branch goes on under today's rules */
+    if (status == COVEY_OK)
+        status = open_branch(&self, &branch, world, error);
+    if (status == COVEY_OK && branch.has_events)
+        status = covey_past_events_check(&branch.past, *world, error);
+    if (status == COVEY_OK && (*world)->scenario.map && !branch.had_map)
+        status =
+            covey_error_set(error, COVEY_ERROR_INPUT,
+                            "%s: the run has no map, so a branch cannot block, open or cost cells; "
+                            "record it with --set 'world.walls=[]' to give it an empty one",
+                            trace->facts.path);
+    if (status == COVEY_OK)
+        status = pass_on(*world, covey_world_take_in(*world, snapshot, size), error);
+    if (status == COVEY_OK && (trace->format1 & COVEY_FORMAT1_GOALS_STAY_IN_WALLS) &&
+        (status = covey_move_initial_goals(*world)) != COVEY_OK)
+        covey_error_set(error, status, "%s", (*world)->error.message);
+    if (status == COVEY_OK && branch.has_seed)
+        covey_runtime_reseed((*world)->runtime, (*world)->scenario.seed);
+    covey_release(&self.options.allocator, snapshot);
+    covey_store_release(&branch.store);
+    return settle(world, status);
+}

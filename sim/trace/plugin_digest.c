@@ -1,0 +1,83 @@
+/* Identifies the builds of plugins, so that a replay can say when one has changed. */
+#include "sim/trace/plugin_digest.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "sim/world/world.h"
+
+covey_status covey_plugin_digest(const char *path, uint64_t *digest, covey_error *error)
+{
+    if (!path || !digest)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "a plugin's digest needs its path, and a place to go");
+    struct stat facts;
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    void *bytes = file >= 0 && fstat(file, &facts) == 0
+                      ? mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, file, 0)
+                      : MAP_FAILED;
+    int cause = errno;
+    if (file >= 0)
+        close(file);
+    char reason[128];
+    if (bytes == MAP_FAILED)
+        return covey_error_set(error, cause == ENOMEM ? COVEY_ERROR_MEMORY : COVEY_ERROR_SYSTEM,
+                               "cannot read the plugin %s: %s", path,
+                               strerror_r(cause, reason, sizeof reason));
+    *digest = XXH3_64bits(bytes, (size_t)facts.st_size);
+    (void)munmap(bytes, (size_t)facts.st_size);
+    return COVEY_OK;
+}
+
+covey_status covey_world_keep_plugins(covey_world *world, const covey_options *options,
+                                      covey_error *error)
+{
+    if (!options->plugin_count)
+        return COVEY_OK;
+    covey_reader reader = {.store = &world->scenario.store, .error = &world->error};
+    world->plugins = covey_reader_take(&reader, options->plugin_count * sizeof *world->plugins);
+    for (size_t i = 0; world->plugins && i < options->plugin_count; i++) {
+        const char *name = covey_reader_print(&reader, "%s", options->plugins[i].name);
+        if (name)
+            world->plugins[world->plugin_count++] =
+                (covey_plugin_info){name, options->plugins[i].digest};
+    }
+    if (world->plugin_count < options->plugin_count)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the plugins");
+    return COVEY_OK;
+}
+
+static bool has_digest(const covey_plugin_info *plugins, size_t count, uint64_t digest)
+{
+    for (size_t i = 0; i < count; i++)
+        if (plugins[i].digest == digest)
+            return true;
+    return false;
+}
+
+/* Plugins are matched by digest alone, since they may have been moved or renamed. One that is
+ * merely left out needs no warning: either the scenario does not use it, or its absence is an
+ * error. */
+void covey_warn_of_changed_plugins(const covey_trace_facts *trace, const covey_options *options)
+{
+    bool has_other = false;
+    for (size_t i = 0; i < options->plugin_count; i++)
+        has_other |= !has_digest(trace->plugins, trace->plugin_count, options->plugins[i].digest);
+    for (size_t i = 0; has_other && options->log.write && i < trace->plugin_count; i++) {
+        const covey_plugin_info *recorded = &trace->plugins[i];
+        if (has_digest(options->plugins, options->plugin_count, recorded->digest))
+            continue;
+        covey_error line;
+        covey_error_set(&line, COVEY_OK,
+                        "the plugin %s has changed since %s was recorded, when its digest was "
+                        "%016" PRIx64,
+                        recorded->name, trace->path, recorded->digest);
+        options->log.write(options->log.user, COVEY_LOG_WARNING, line.message);
+    }
+}

@@ -1,0 +1,323 @@
+/* Opens a trace: reads its head and files, and finds where it ends. */
+#include "sim/trace/reader.h"
+
+#include "runtime/snapshot/decoder.h"
+#include "sim/world/world_options.h"
+
+/* Reads one record into the trace. */
+typedef struct reading {
+    covey_trace *trace;
+    covey_record record;
+    covey_decoder in;
+} reading;
+
+static void *take(reading *self, size_t count, size_t size)
+{
+    void *block = covey_store_take(&self->trace->store, count * size);
+    covey_require_memory(&self->in, block);
+    return block;
+}
+
+/* With a NUL after them. NULL after a fault. */
+static char *keep(reading *self, uint64_t size)
+{
+    const unsigned char *bytes = covey_get_bytes(&self->in, size);
+    char *copy = bytes ? take(self, (size_t)size + 1, 1) : NULL;
+    return copy ? memcpy(copy, bytes, (size_t)size) : NULL;
+}
+
+static size_t bytes_left(const reading *self)
+{
+    return (size_t)(self->in.end - self->in.at);
+}
+
+/* These may be printed, and must not be able to steer a terminal. */
+static const char *keep_line(reading *self, uint64_t size)
+{
+    char *line = keep(self, size);
+    for (char *next = line; next && *next; next++)
+        if ((unsigned char)*next < ' ')
+            *next = '?';
+    return line;
+}
+
+static covey_status read_with(void (*read)(reading *), covey_trace *trace,
+                              const covey_record *record, covey_error *error)
+{
+    covey_error cause;
+    reading self = {trace, *record,
+                    .in = {record->data, record->data + record->size, "trace", &cause,
+                           &trace->store.allocator, .status = COVEY_OK}};
+    read(&self);
+    if (self.in.status == COVEY_OK)
+        return COVEY_OK;
+    return covey_error_set(error, self.in.status, "%s: %s", trace->facts.path, cause.message);
+}
+
+/* ---- The beginning ---- */
+
+static void read_plugins(reading *self)
+{
+    const size_t shortest = 12;
+    size_t count = (size_t)covey_get(&self->in, 4);
+    if (!covey_require(&self->in, count <= bytes_left(self) / shortest))
+        return;
+    covey_plugin_info *plugins = take(self, count, sizeof *plugins);
+    for (size_t i = 0; plugins && i < count; i++) {
+        plugins[i].name = keep_line(self, covey_get(&self->in, 4));
+        plugins[i].digest = covey_get(&self->in, 8);
+    }
+    self->trace->facts.plugins = plugins;
+    self->trace->facts.plugin_count = count;
+}
+
+static void read_head(reading *self)
+{
+    covey_decoder *in = &self->in;
+    covey_trace_facts *facts = &self->trace->facts;
+    facts->format = (uint32_t)covey_get(in, 4);
+    if (facts->format > COVEY_TRACE_FORMAT)
+        covey_decoder_stop(in, covey_error_set(in->error, COVEY_ERROR_INPUT,
+                                               "this trace has format %u, and covey %s reads only "
+                                               "up to %d; upgrade covey",
+                                               facts->format, covey_version(), COVEY_TRACE_FORMAT));
+    facts->first_tick = self->trace->start_tick = self->record.tick;
+    facts->writer = keep_line(self, covey_get(in, 4));
+    facts->realtime = covey_get(in, 1);
+    facts->has_messages = covey_get(in, 1);
+    facts->snapshot_every = covey_get(in, 8);
+    self->trace->max_rounds = covey_get(in, 8);
+    self->trace->max_mail_bytes = covey_get(in, 8);
+    if (facts->format == 1 || covey_get(in, 1))
+        self->trace->format1 |= COVEY_FORMAT1_READERS;
+    if (facts->format == 1 || covey_get(in, 1))
+        self->trace->format1 |= COVEY_FORMAT1_MODELS;
+    facts->file_count = (size_t)covey_get(in, 4);
+    size_t count = (size_t)covey_get(in, 4);
+    if (!covey_require(in, facts->format && facts->file_count && count <= bytes_left(self) / 4))
+        return;
+    const char **overrides = take(self, count, sizeof *overrides);
+    for (size_t i = 0; overrides && i < count; i++)
+        overrides[i] = keep(self, covey_get(in, 4));
+    facts->overrides = overrides;
+    facts->override_count = count;
+    if (facts->format > 1)
+        read_plugins(self);
+}
+
+/* The list is built backwards. */
+static void read_file(reading *self)
+{
+    covey_input *file = take(self, 1, sizeof *file);
+    if (!file)
+        return;
+    file->path = keep(self, covey_get(&self->in, 4));
+    file->size = bytes_left(self);
+    file->bytes = keep(self, file->size);
+    file->next = (covey_input *)self->trace->files;
+    self->trace->files = file;
+}
+
+static covey_status list_files(covey_trace *trace, covey_error *error)
+{
+    size_t count = trace->facts.file_count;
+    covey_trace_file *files = covey_store_take(&trace->store, count * sizeof *files);
+    if (!files)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
+    for (const covey_input *file = trace->files; file; file = file->next)
+        files[--count] = (covey_trace_file){file->path, file->bytes, file->size};
+    trace->facts.files = files;
+    return COVEY_OK;
+}
+
+static covey_status refuse_empty(const covey_trace *trace, covey_error *error)
+{
+    const covey_mcap_contents *contents = covey_mcap_contents_of(trace->reader);
+    bool is_ours = trace->channels[COVEY_TRACK_HEAD] ||
+                   (!contents->finished && strncmp(contents->library, "covey ", 6) == 0);
+    if (!is_ours)
+        return covey_error_set(error, COVEY_ERROR_INPUT,
+                               "%s: this is an MCAP file, but not a covey trace; make one with "
+                               "'covey run --trace'",
+                               trace->facts.path);
+    return covey_error_set(error, COVEY_ERROR_INPUT,
+                           "%s: the trace %s before its first snapshot, so it holds no run",
+                           trace->facts.path, contents->damage ? "is damaged" : "ends");
+}
+
+static covey_status read_next(void (*read)(reading *), covey_walk *walk, covey_trace *trace,
+                              covey_track track, covey_error *error)
+{
+    covey_record record;
+    covey_status status = covey_walk_next(walk, &record, error);
+    if (status != COVEY_OK)
+        return status;
+    if (record.track == COVEY_TRACKS)
+        return refuse_empty(trace, error);
+    return record.track == track ? read_with(read, trace, &record, error)
+                                 : covey_trace_refuse(trace, track, error);
+}
+
+static covey_status read_beginning(covey_trace *trace, covey_error *error)
+{
+    covey_walk walk;
+    uint32_t tracks = COVEY_TRACK_BIT(COVEY_TRACK_HEAD) | COVEY_TRACK_BIT(COVEY_TRACK_FILES);
+    covey_status status = covey_walk_open(&walk, trace, tracks, 0, UINT64_MAX, error);
+    if (status == COVEY_OK)
+        status = read_next(read_head, &walk, trace, COVEY_TRACK_HEAD, error);
+    for (size_t i = 0; status == COVEY_OK && i < trace->facts.file_count; i++)
+        status = read_next(read_file, &walk, trace, COVEY_TRACK_FILES, error);
+    covey_walk_close(&walk);
+    return status == COVEY_OK ? list_files(trace, error) : status;
+}
+
+/* ---- The end ---- */
+
+static void read_state(reading *self)
+{
+    covey_trace *trace = self->trace;
+    trace->last_step = trace->last_good_step = self->record.step;
+    trace->facts.last_tick = self->record.tick;
+    trace->facts.last_hash = self->record.hash;
+}
+
+static void read_failure(reading *self)
+{
+    if (self->record.step > self->trace->last_good_step) {
+        self->trace->last_step = self->record.step;
+        self->trace->facts.failure = keep_line(self, bytes_left(self));
+    }
+}
+
+static void read_counts(reading *self)
+{
+    const size_t shortest = 10;
+    covey_trace_facts *facts = &self->trace->facts;
+    covey_get(&self->in, 8);
+    covey_trace_count *counts = take(self, bytes_left(self) / shortest + 1, sizeof *counts);
+    facts->messages = counts;
+    while (counts && bytes_left(self)) {
+        covey_trace_count *next = &counts[facts->type_count++];
+        uint64_t length = covey_get(&self->in, 1);
+        covey_require(&self->in, length > 0);
+        next->name = keep_line(self, length);
+        next->count = covey_get(&self->in, 8);
+    }
+}
+
+static void read_end(reading *self)
+{
+    self->trace->has_ending = covey_get(&self->in, 1) && !self->trace->facts.failure;
+}
+
+static covey_status read_last(void (*read)(reading *), covey_trace *trace, uint32_t tracks,
+                              covey_error *error)
+{
+    covey_walk walk;
+    covey_record record;
+    covey_status status = covey_walk_open(&walk, trace, tracks, 0, UINT64_MAX, error);
+    if (status == COVEY_OK)
+        status = covey_walk_last(&walk, &record, error);
+    if (status == COVEY_OK && record.track != COVEY_TRACKS)
+        status = read_with(read, trace, &record, error);
+    covey_walk_close(&walk);
+    return status;
+}
+
+/* A host may have gone back to a snapshot from before it began recording. */
+static covey_status find_first_tick(covey_trace *trace, covey_error *error)
+{
+    covey_trace_facts *facts = &trace->facts;
+    if (!facts->rollbacks || !facts->first_tick)
+        return COVEY_OK;
+    covey_walk walk;
+    covey_record record;
+    covey_status status = covey_walk_open(&walk, trace, COVEY_TRACK_BIT(COVEY_TRACK_ROLLBACKS), 0,
+                                          facts->first_tick - 1, error);
+    while (status == COVEY_OK && (status = covey_walk_next(&walk, &record, error)) == COVEY_OK &&
+           record.track != COVEY_TRACKS)
+        facts->first_tick = record.tick < facts->first_tick ? record.tick : facts->first_tick;
+    covey_walk_close(&walk);
+    return status;
+}
+
+static covey_status read_ending(covey_trace *trace, covey_error *error)
+{
+    if (!trace->facts.snapshots)
+        return refuse_empty(trace, error);
+    covey_status status = read_last(read_state, trace, COVEY_STATES, error);
+    if (status == COVEY_OK)
+        status = read_last(read_failure, trace, COVEY_TRACK_BIT(COVEY_TRACK_FAILURES), error);
+    if (status == COVEY_OK)
+        status = read_last(read_counts, trace, COVEY_TRACK_BIT(COVEY_TRACK_COUNTS), error);
+    if (status == COVEY_OK)
+        status = read_last(read_end, trace, COVEY_TRACK_BIT(COVEY_TRACK_END), error);
+    return status == COVEY_OK ? find_first_tick(trace, error) : status;
+}
+
+/* ---- Opening ---- */
+
+static void note_contents(covey_trace *trace)
+{
+    const covey_mcap_contents *contents = covey_mcap_contents_of(trace->reader);
+    for (covey_track track = 0; track < COVEY_TRACKS; track++)
+        trace->channels[track] = covey_mcap_find_channel(trace->reader, covey_topic_of(track));
+    trace->facts.size = contents->file_size;
+    trace->facts.finished = contents->finished && !contents->damage;
+    trace->facts.damage = contents->damage;
+    trace->facts.snapshots = contents->channel_messages[trace->channels[COVEY_TRACK_SNAPSHOTS]];
+    trace->facts.rollbacks = contents->channel_messages[trace->channels[COVEY_TRACK_ROLLBACKS]];
+}
+
+static covey_status read_all(covey_trace *trace, const char *path, bool salvage, covey_error *error)
+{
+    char *copy = covey_store_take(&trace->store, strlen(path) + 1);
+    if (!copy)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
+    trace->facts.path = memcpy(copy, path, strlen(path) + 1);
+    covey_mcap_reader_options options = {&trace->store.allocator, salvage};
+    covey_status status = covey_mcap_reader_open(&trace->reader, path, &options, error);
+    if (status != COVEY_OK)
+        return covey_trace_advise(status, error);
+    note_contents(trace);
+    status = read_beginning(trace, error);
+    return status == COVEY_OK ? read_ending(trace, error) : status;
+}
+
+covey_status covey_trace_open(covey_trace **opened, const char *path,
+                              const covey_trace_options *given, covey_error *error)
+{
+    covey_trace_options options = {0};
+    if (opened)
+        *opened = NULL;
+    if (!opened || !path)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "opening a trace needs a path, and a place for the trace");
+    if (given && covey_adopt(&options, sizeof options, given, "covey_trace_options", error))
+        return COVEY_ERROR_ARGUMENT;
+    covey_trace *trace = covey_allocate_zeroed(&options.allocator, 1, sizeof *trace);
+    if (!trace)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
+    trace->store.allocator = options.allocator;
+    covey_status status = read_all(trace, path, options.salvage, error);
+    if (status == COVEY_OK)
+        *opened = trace;
+    else
+        covey_trace_close(trace);
+    return status;
+}
+
+void covey_trace_close(covey_trace *trace)
+{
+    if (!trace)
+        return;
+    covey_allocator allocator = trace->store.allocator;
+    covey_mcap_reader_close(trace->reader);
+    covey_store_release(&trace->store);
+    covey_release(&allocator, trace);
+}
+
+const covey_trace_facts *covey_trace_facts_of(const covey_trace *trace)
+{
+    return trace ? &trace->facts : NULL;
+}

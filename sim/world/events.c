@@ -1,0 +1,163 @@
+#include "sim/world/events.h"
+
+#include "runtime/snapshot/journal.h"
+#include "sim/world/memory_check.h"
+#include "sim/io/c_locale.h"
+#include "sim/world/goals.h"
+#include "sim/host/api.h"
+#include "sim/world/network.h"
+#include "sim/plugin/send_event.h"
+#include "sim/scenario/set_event_tweaks.h"
+#include "sim/scenario/set_event.h"
+
+bool covey_timeline_init(covey_timeline *timeline, covey_scenario *scenario)
+{
+    size_t count = scenario->group_count;
+    timeline->groups = covey_store_take(&scenario->store, count * sizeof *timeline->groups);
+    timeline->options = covey_store_take(&scenario->store, count * sizeof *timeline->options);
+    if (!timeline->groups || !timeline->options)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        timeline->groups[i] = scenario->groups[i];
+        timeline->options[i] = scenario->groups[i].options;
+    }
+    return true;
+}
+
+/* ---- One event ---- */
+
+/* False for an event that is no edit. */
+static bool edit_in(const covey_event *event, covey_edit *edit)
+{
+    *edit = (covey_edit){.x = event->cells.x,
+                         .y = event->cells.y,
+                         .width = event->cells.width,
+                         .height = event->cells.height,
+                         .action = COVEY_EDIT_COST,
+                         .cost = event->cost};
+    if (event->action == COVEY_BLOCK_EVENT)
+        edit->action = COVEY_EDIT_BLOCK;
+    else if (event->action == COVEY_OPEN_EVENT)
+        edit->action = COVEY_EDIT_OPEN;
+    return edit->action != COVEY_EDIT_COST || event->action == COVEY_COST_EVENT;
+}
+
+static uint64_t population(const covey_world *world)
+{
+    return covey_runtime_population(world->runtime, covey_world_boids(world));
+}
+
+covey_status covey_timeline_scatter(covey_world *world, uint32_t group, const double *area,
+                                    size_t count)
+{
+    covey_status status = covey_check_boids_fit(population(world) + count, &world->error);
+    if (status == COVEY_OK)
+        status = covey_desk_catch_up(world);
+    if (status != COVEY_OK)
+        return status;
+    const covey_map *map = world->scenario.map ? covey_map_to_come(world) : NULL;
+    if (world->scenario.map && !map)
+        return covey_call_out_of_memory(world);
+    return covey_call_runtime(world,
+                              covey_flocking_scatter_on(world->flocking, map, group, area, count));
+}
+
+static covey_status change_settings(covey_world *world, const covey_event *event)
+{
+    covey_timeline *timeline = &world->timeline;
+    covey_flocking_options options = *covey_flocking_options_now(world->flocking);
+    covey_scenario settings = world->scenario;
+    settings.dt = options.dt;
+    settings.poll_every = options.poll_every;
+    settings.groups = timeline->groups;
+    for (uint32_t i = 0; i < settings.group_count; i++)
+        settings.groups[i].options = options.groups[i];
+
+    covey_reader reader = {.error = &world->error};
+    if (!covey_make_changes(&reader, &settings, event, covey_world_tick(world) + 1))
+        return world->error.status;
+
+    options.dt = settings.dt;
+    options.poll_every = settings.poll_every;
+    options.groups = timeline->options;
+    for (uint32_t i = 0; i < settings.group_count; i++)
+        timeline->options[i] = settings.groups[i].options;
+    return covey_change_with_usable_goals(world, &options);
+}
+
+covey_status covey_timeline_carry_out(covey_world *world, const covey_event *event)
+{
+    covey_edit edit;
+    if (edit_in(event, &edit))
+        return covey_call_runtime(world, covey_runtime_send(world->runtime,
+                                                            covey_flocking_keeper(world->flocking),
+                                                            &covey_edit_type, &edit));
+    if (event->action == COVEY_SPAWN_EVENT)
+        return covey_timeline_scatter(world, event->group, event->area, (size_t)event->count);
+    if (event->action == COVEY_SEND_EVENT || event->action == COVEY_CRASH_EVENT)
+        return covey_call_runtime(world, covey_dispatch_send(event->dispatch, world));
+    if (event->action == COVEY_PARTITION_EVENT)
+        return covey_call_runtime(world, covey_wiring_partition(world, event));
+    covey_status status = change_settings(world, event);
+    return status == COVEY_OK ? covey_call_runtime(world, covey_tweaks_make(event->tweaks, world))
+                              : status;
+}
+
+/* ---- Ticks ---- */
+
+static covey_status carry_out_next_ticks(void *task, covey_error *error)
+{
+    (void)error;
+    covey_world *world = task;
+    covey_agenda agenda = covey_agenda_of(&world->scenario.schedule, covey_world_tick(world) + 1);
+    uint64_t boids = population(world);
+    bool has_begun = false;
+    for (const covey_event *event; (event = covey_agenda_take(&agenda)); has_begun = true) {
+        covey_status status = covey_timeline_carry_out(world, event);
+        if (status != COVEY_OK) {
+            world->timeline.is_broken = has_begun || population(world) != boids;
+            world->timeline.broken_hash = covey_world_hash(world);
+            world->timeline.broken_revision = covey_runtime_revision(world->runtime);
+            world->timeline.breakage = world->error;
+            return status;
+        }
+    }
+    return COVEY_OK;
+}
+
+/* Trying again would repeat the events that did take place, unless a snapshot of some other state
+ * has been restored since. */
+static covey_status check_whole(covey_world *world)
+{
+    covey_timeline *timeline = &world->timeline;
+    timeline->is_broken = timeline->is_broken &&
+                          (covey_runtime_revision(world->runtime) == timeline->broken_revision ||
+                           covey_world_hash(world) == timeline->broken_hash);
+    if (!timeline->is_broken)
+        return covey_call_runtime(world, covey_runtime_step_on(world->runtime, 0));
+    world->error = timeline->breakage;
+    return world->error.status;
+}
+
+covey_status covey_timeline_step(covey_world *world, uint32_t ticks)
+{
+    const covey_schedule *schedule = &world->scenario.schedule;
+    if (world->scenario.event_count == 0)
+        return covey_call_runtime(world, covey_runtime_step_on(world->runtime, ticks));
+    covey_status status = check_whole(world);
+    while (status == COVEY_OK && ticks > 0) {
+        uint64_t tick = covey_world_tick(world), next = covey_schedule_next(schedule, tick);
+        if (next == tick + 1) {
+            bool was_deaf =
+                covey_journal_deafen(world->runtime, true); /* a replay has the events */
+            status = covey_with_standard_conventions(carry_out_next_ticks, world, &world->error);
+            covey_journal_deafen(world->runtime, was_deaf);
+            next = covey_schedule_next(schedule, next);
+        }
+        uint32_t stretch = next - tick - 1 < ticks ? (uint32_t)(next - tick - 1) : ticks;
+        if (status == COVEY_OK)
+            status = covey_call_runtime(world, covey_runtime_step_on(world->runtime, stretch));
+        ticks -= stretch;
+    }
+    return status;
+}

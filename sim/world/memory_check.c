@@ -1,0 +1,46 @@
+#include "sim/world/memory_check.h"
+
+#include <inttypes.h>
+
+#include "sim/world/memory_check_memory_limit.h"
+#include "sim/plugin/roles.h"
+
+#define MEGABYTE 1000000
+/* Its state, its entry in the cache and a tick's mail. Every model takes somewhat more, so that
+ * nothing is refused that could have run. */
+#define LEAST_BYTES_A_BOID 120
+/* Below this the system is not asked, since small spawns can come in every tick. */
+#define TRIFLING_BYTES ((uint64_t)16 * MEGABYTE)
+
+static covey_status check_fit(uint64_t count, const char *noun, uint64_t bytes, covey_error *error)
+{
+    if (bytes < TRIFLING_BYTES)
+        return COVEY_OK;
+    covey_memory_bound most = covey_memory_bound_with_swap();
+    if (bytes <= most.bytes)
+        return COVEY_OK;
+    return covey_error_set(error, COVEY_ERROR_MEMORY,
+                           "out of memory: %" PRIu64 " %s need at least %" PRIu64
+                           " MB, and %s is %" PRIu64 " MB; ask for fewer, or give it more memory",
+                           count, noun, bytes / MEGABYTE, most.source, most.bytes / MEGABYTE);
+}
+
+covey_status covey_check_boids_fit(uint64_t boids, covey_error *error)
+{
+    return check_fit(boids, "boids", boids * LEAST_BYTES_A_BOID, error);
+}
+
+covey_status covey_check_scenario_fits(const covey_scenario *scenario, covey_error *error)
+{
+    uint64_t boids = 0, actors = 0, state_bytes = 0;
+    for (uint32_t i = 0; i < scenario->group_count; i++)
+        boids += scenario->groups[i].count;
+    for (size_t i = 0; i < scenario->company->casting_count; i++) {
+        const covey_casting *casting = &scenario->company->castings[i];
+        const covey_layout *state = casting->repertoire->behaviour.state;
+        actors += casting->role.count;
+        state_bytes += state ? (uint64_t)casting->role.count * state->size : 0;
+    }
+    return check_fit(boids + actors, actors ? "actors" : "boids",
+                     boids * LEAST_BYTES_A_BOID + state_bytes, error);
+}

@@ -1,0 +1,67 @@
+#include "sim/world/network.h"
+
+#include "actors/boid/latency.h"
+#include "sim/world/world.h"
+
+/* The keeper of the map is one actor, and a network wants its kind. */
+static covey_id end_of(const covey_address *address, const covey_world *world)
+{
+    covey_id id = covey_address_kind(address, world);
+    return covey_kind_of(id) ? covey_kind_of(id) : id;
+}
+
+/* False if it has never had any. */
+static bool look_up(const covey_world *world, const covey_scenario_link *link,
+                    covey_network *network)
+{
+    if (!link)
+        return covey_hearsay_conditions(world->flocking, network);
+    *network = (covey_network){sizeof *network, end_of(&link->from, world),
+                               .to = end_of(&link->to, world)};
+    return covey_runtime_network(world->runtime, network);
+}
+
+covey_network covey_wiring_now(const covey_world *world, const covey_scenario_link *link)
+{
+    covey_network network;
+    look_up(world, link, &network);
+    return network;
+}
+
+/* A link that has always been perfect is left out, so that it costs nothing and changes no hash. */
+covey_status covey_wiring_change(covey_world *world, const covey_scenario_link *link,
+                                 const covey_network *conditions)
+{
+    covey_network network;
+    if (!look_up(world, link, &network) && covey_is_perfect(conditions))
+        return COVEY_OK;
+    network.latency = conditions->latency;
+    network.jitter = conditions->jitter;
+    network.loss = conditions->loss;
+    return link ? covey_runtime_set_network(world->runtime, &network)
+                : covey_hearsay_set_conditions(world->flocking, &network);
+}
+
+covey_status covey_wiring_begin(covey_world *world)
+{
+    const covey_scenario *scenario = &world->scenario;
+    covey_status status = covey_wiring_change(world, NULL, &scenario->network);
+    for (size_t i = 0; status == COVEY_OK && i < scenario->link_count; i++)
+        status = covey_wiring_change(world, &scenario->links[i], &scenario->links[i].conditions);
+    return status;
+}
+
+covey_status covey_wiring_partition(covey_world *world, const covey_event *event)
+{
+    const covey_address *cut = event->partition;
+    covey_id kind = covey_address_kind(cut, world);
+    covey_partition partition = {sizeof partition, kind, kind,
+                                 .until = event->until ? event->until : UINT64_MAX};
+    if (cut->form != COVEY_ONE_SERVICE) {
+        partition.first = covey_actor_id(kind, cut->first);
+        partition.last =
+            covey_actor_id(kind, cut->form == COVEY_WHOLE_KIND ? UINT32_MAX : cut->last);
+    }
+    return cut->casting ? covey_runtime_partition(world->runtime, &partition)
+                        : covey_hearsay_partition(world->flocking, partition);
+}

@@ -1,0 +1,80 @@
+#include "sim/world/validate.h"
+
+#include "sim/world/world.h"
+
+static bool ends_its_reason(const covey_layout *layout, const covey_down *news)
+{
+    return (layout != &covey_down_type && layout != &covey_exit_type &&
+            layout != &covey_restarted_type) ||
+           memchr(news->reason, 0, sizeof news->reason);
+}
+
+static bool are_in_space(const covey_space *space, const covey_layout *layout,
+                         const unsigned char *records, size_t count)
+{
+    static const char *const names[COVEY_MAX_AXES] = {"x", "y", "z"};
+    bool are_inside = true;
+    for (int axis = 0; axis < space->axes && axis < COVEY_MAX_AXES; axis++) {
+        const covey_field *field = covey_field_called(layout, names[axis]);
+        for (size_t i = 0; field && field->type == COVEY_F64 && i < count; i++) {
+            double position;
+            memcpy(&position, records + i * layout->size + field->offset, sizeof position);
+            are_inside &= covey_space_holds(space, axis, position);
+        }
+    }
+    return are_inside;
+}
+
+static bool are_in_groups(uint32_t group_count, const covey_layout *layout,
+                          const unsigned char *records, size_t count)
+{
+    const covey_field *field = covey_field_called(layout, "group");
+    bool exist = true;
+    for (size_t i = 0; field && field->type == COVEY_U32 && i < count; i++) {
+        uint32_t group;
+        memcpy(&group, records + i * layout->size + field->offset, sizeof group);
+        exist &= group < group_count;
+    }
+    return exist;
+}
+
+/* A boid's position and group are in its state, in the flock's cache and in much of its mail. */
+static bool admits_records(const void *officer, covey_id first, const covey_layout *layout,
+                           const void *records, size_t count)
+{
+    const covey_world *world = officer;
+    if (covey_kind_of(first) == covey_world_boids(world) &&
+        !(are_in_space(&world->scenario.space, layout, records, count) &&
+          are_in_groups(world->scenario.group_count, layout, records, count)))
+        return false;
+    return ends_its_reason(layout, records);
+}
+
+/* The map's own loader has checked its size. */
+static bool admits_bulletin(const void *officer, covey_id owner, covey_blob bulletin)
+{
+    const covey_world *world = officer;
+    covey_id keeper = covey_world_keeper(world);
+    return !keeper || owner != keeper ||
+           covey_blob_object(covey_runtime_blobs(world->runtime), bulletin, &covey_map_blob);
+}
+
+covey_customs covey_customs_of(const covey_world *world)
+{
+    return (covey_customs){world, admits_records, admits_bulletin};
+}
+
+covey_status covey_world_take_in(covey_world *world, const void *bytes, size_t size)
+{
+    covey_customs customs = covey_customs_of(world);
+    return covey_restore_through(&customs, world->runtime, bytes, size);
+}
+
+bool covey_are_on_map(const covey_world *world, const uint32_t *cells, size_t count)
+{
+    const covey_map *map = world->scenario.map;
+    for (size_t i = 0; i < count; i++)
+        if (!map || covey_cell_x(cells[i]) >= map->width || covey_cell_y(cells[i]) >= map->height)
+            return false;
+    return true;
+}

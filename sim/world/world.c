@@ -1,0 +1,294 @@
+#include "sim/world/world.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/base_log.h"
+#include "sim/world/memory_check.h"
+#include "sim/io/c_locale.h"
+#include "sim/plugin/dimensions.h"
+#include "sim/world/goals.h"
+#include "sim/world/network.h"
+#include "sim/world/world_options.h"
+#include "sim/plugin/spawn.h"
+#include "sim/scenario/set_event.h"
+#include "sim/world/world_supervisor.h"
+#include "sim/trace/player.h"
+#include "sim/trace/plugin_digest.h"
+#include "sim/trace/recorder.h"
+
+#define MAIL_BYTES_A_BOID 128
+#define LEAST_MAIL_BYTES ((uint64_t)4 << 30)
+
+/* ---- Opening ---- */
+
+typedef struct opening {
+    covey_world *world;
+    covey_origin origin;
+    covey_options options;
+} opening;
+
+/* A large flock must not be taken for a message storm. */
+static uint64_t usual_mail_bytes(const covey_scenario *scenario)
+{
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < scenario->group_count; i++)
+        bytes += MAIL_BYTES_A_BOID * scenario->groups[i].count;
+    return bytes > LEAST_MAIL_BYTES ? bytes : LEAST_MAIL_BYTES;
+}
+
+static covey_status start_runtime(covey_world *world, const covey_options *options,
+                                  covey_error *error)
+{
+    covey_runtime_options runtime = {.struct_size = sizeof runtime,
+                                     .seed = world->scenario.seed,
+                                     .threads = options->threads,
+                                     .allocator = options->allocator,
+                                     .realtime = options->realtime,
+                                     .log = options->log,
+                                     .max_rounds = options->max_rounds,
+                                     .max_mail_bytes = options->max_mail_bytes};
+    if (!runtime.max_mail_bytes)
+        runtime.max_mail_bytes = usual_mail_bytes(&world->scenario);
+    covey_status status = covey_runtime_new(&world->runtime, &runtime, error);
+    if (status == COVEY_OK)
+        covey_advise_on_dimensions(world->runtime, (int)world->scenario.space.axes);
+    return status;
+}
+
+static covey_status start_flocking(covey_world *world, const char *kernel, covey_error *error)
+{
+    const covey_scenario *scenario = &world->scenario;
+    if (!covey_timeline_init(&world->timeline, &world->scenario))
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the groups");
+
+    covey_navigation_options navigation = {.map = scenario->map,
+                                           .cell_size = scenario->cell_size,
+                                           .path_delay = scenario->path_delay,
+                                           .cells_per_tick = scenario->cells_per_tick,
+                                           .replans_per_tick = scenario->replans_per_tick,
+                                           .transparent_walls = scenario->transparent_walls};
+    covey_flocking_options flocking = {.space = scenario->space,
+                                       .dt = scenario->dt,
+                                       .poll_every = scenario->poll_every,
+                                       .forget_after =
+                                           scenario->format1 & COVEY_FORMAT1_CACHE_NEVER_EXPIRES
+                                               ? UINT32_MAX
+                                               : scenario->forget_after,
+                                       .format1 = scenario->format1,
+                                       .groups = world->timeline.options,
+                                       .group_count = scenario->group_count,
+                                       .kernel = kernel && *kernel ? kernel : getenv("COVEY_SIMD"),
+                                       .navigation = scenario->map ? &navigation : NULL};
+    covey_status status = covey_flocking_new(&world->flocking, world->runtime, &flocking, error);
+    if (status != COVEY_OK)
+        return status;
+    status = covey_flocking_start_counting(world->flocking, scenario->gates, scenario->gate_count);
+    return status == COVEY_OK
+               ? COVEY_OK
+               : covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
+}
+
+static covey_status add_boids(covey_world *world, covey_error *error)
+{
+    for (uint32_t i = 0; i < world->scenario.group_count; i++) {
+        const covey_boid_group *group = &world->scenario.groups[i];
+        size_t count = (size_t)group->count;
+        covey_status status = group->start
+                                  ? covey_flocking_add(world->flocking, group->boids, count)
+                                  : covey_flocking_scatter(world->flocking, i, group->area, count);
+        if (status != COVEY_OK)
+            return covey_error_set(error, status, "%s",
+                                   covey_runtime_error(world->runtime)->message);
+    }
+    covey_scenario_drop_boids(&world->scenario);
+    return COVEY_OK;
+}
+
+static covey_status build(void *task, covey_error *error)
+{
+    const opening *opening = task;
+    covey_world *world = opening->world;
+    covey_status status =
+        covey_scenario_read(&world->scenario, opening->origin, &opening->options, error);
+    if (status == COVEY_OK)
+        status = covey_check_scenario_fits(&world->scenario, error);
+    if (status == COVEY_OK)
+        status = covey_world_keep_plugins(world, &opening->options, error);
+    if (status == COVEY_OK)
+        status = start_runtime(world, &opening->options, error);
+    if (status == COVEY_OK)
+        status = start_flocking(world, opening->options.kernel, error);
+    if (status == COVEY_OK)
+        status = add_boids(world, error);
+    if (status == COVEY_OK)
+        status = covey_stage_roles(world, error);
+    if (status == COVEY_OK && (status = covey_wiring_begin(world)) != COVEY_OK)
+        covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
+    if (status == COVEY_OK)
+        status = covey_world_supervise(world, error);
+    if (status == COVEY_OK && (status = covey_move_initial_goals(world)) != COVEY_OK)
+        covey_error_set(error, status, "%s", world->error.message);
+    return status;
+}
+
+covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
+                                     const covey_options *options, covey_error *error)
+{
+    if (world)
+        *world = NULL;
+    if (!world || !origin.path)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
+                               "opening a world needs a scenario, and a place for the world");
+    opening opening = {.origin = origin};
+    covey_status status = covey_options_adopt(&opening.options, options, error);
+    if (status != COVEY_OK)
+        return status;
+    opening.world = covey_allocate_zeroed(&opening.options.allocator, 1, sizeof(covey_world));
+    if (!opening.world)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the world");
+    opening.world->allocator = opening.options.allocator;
+
+    status = covey_with_standard_conventions(build, &opening, error);
+    if (status == COVEY_OK)
+        *world = opening.world;
+    else
+        covey_world_close(opening.world);
+    return status;
+}
+
+covey_status covey_world_open(covey_world **world, const char *scenario_path,
+                              const covey_options *options, covey_error *error)
+{
+    return covey_world_open_origin(world, (covey_origin){.path = scenario_path}, options, error);
+}
+
+covey_status covey_world_open_text(covey_world **world, const char *text, size_t size,
+                                   const char *name, const covey_options *options,
+                                   covey_error *error)
+{
+    covey_origin origin = {.path = name ? name : "<text>", .text = text, .size = size};
+    return covey_world_open_origin(world, text ? origin : (covey_origin){0}, options, error);
+}
+
+void covey_world_close(covey_world *world)
+{
+    if (!world)
+        return;
+    covey_error error;
+    if (covey_world_end_trace(world, &error) != COVEY_OK)
+        covey_log_line(world->runtime, COVEY_LOG_WARNING, "the trace is unfinished: %s",
+                       error.message);
+    covey_player_free(world->player, &world->allocator);
+    /* The runtime goes first, since its behaviours' settings belong to the flocking. */
+    if (world->runtime)
+        covey_runtime_destroy(world->runtime);
+    if (world->flocking)
+        covey_flocking_destroy(world->flocking);
+    covey_desk_release(&world->desk, &world->allocator);
+    covey_scenario_release(&world->scenario);
+    covey_allocator allocator = world->allocator;
+    covey_release(&allocator, world);
+}
+
+/* ---- Running and looking ---- */
+
+covey_status covey_world_step(covey_world *world, uint32_t ticks)
+{
+    if (!world)
+        return COVEY_ERROR_ARGUMENT;
+    (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
+    return covey_world_step_on(world, ticks);
+}
+
+covey_status covey_world_step_on(covey_world *world, uint32_t ticks)
+{
+    size_t earlier_letters;
+    (void)covey_runtime_inbox(world->runtime, &earlier_letters);
+    covey_status status =
+        world->player ? covey_player_step(world, ticks) : covey_timeline_step(world, ticks);
+    covey_warn_of_lost_boids(world, earlier_letters);
+    if (status != COVEY_OK && world->recorder && status != COVEY_ERROR_DIFFERENCE)
+        covey_recorder_note_failure(world->recorder, &world->error);
+    return status;
+}
+
+const covey_error *covey_world_error(const covey_world *world)
+{
+    static const covey_error no_world = {COVEY_ERROR_ARGUMENT, "the world is NULL; open one first"};
+    return world ? &world->error : &no_world;
+}
+
+uint64_t covey_world_tick(const covey_world *world)
+{
+    return covey_runtime_tick(world->runtime);
+}
+
+uint64_t covey_world_hash(const covey_world *world)
+{
+    return covey_runtime_hash(world->runtime);
+}
+
+covey_runtime *covey_world_runtime(const covey_world *world)
+{
+    return world->runtime;
+}
+
+covey_id covey_world_boids(const covey_world *world)
+{
+    return covey_flocking_boids(world->flocking);
+}
+
+covey_id covey_world_flock(const covey_world *world)
+{
+    return covey_flocking_flock(world->flocking);
+}
+
+covey_id covey_world_keeper(const covey_world *world)
+{
+    return covey_flocking_keeper(world->flocking);
+}
+
+covey_id covey_world_flood(const covey_world *world)
+{
+    return covey_flocking_flood(world->flocking);
+}
+
+covey_id covey_world_paths(const covey_world *world)
+{
+    return covey_flocking_paths(world->flocking);
+}
+
+uint64_t covey_world_final_tick(const covey_world *world)
+{
+    return world->player ? world->player->last_tick : world->scenario.ticks;
+}
+
+const char *covey_world_group_name(const covey_world *world, size_t index)
+{
+    return index < world->scenario.group_count ? world->scenario.groups[index].name : NULL;
+}
+
+const char *covey_world_input_path(const covey_world *world, size_t index)
+{
+    if (world->trace_path)
+        return index == 0 ? world->trace_path : NULL;
+    for (const covey_input *input = world->scenario.inputs; input; input = input->next)
+        if (input->is_on_disk && index-- == 0)
+            return input->path;
+    return NULL;
+}
+
+uint32_t covey_world_dimensions(const covey_world *world)
+{
+    return (uint32_t)world->scenario.space.axes;
+}
+
+double covey_world_resolution(const covey_world *world)
+{
+    return world->scenario.space.quantum;
+}
+
+const char *covey_world_kernel(const covey_world *world)
+{
+    return covey_flocking_kernel(world->flocking);
+}

@@ -1,0 +1,31 @@
+/* A scenario brought to life: its runtime, with the boids and the flock in it. */
+#ifndef COVEY_SIM_WORLD_WORLD_H
+#define COVEY_SIM_WORLD_WORLD_H
+
+#include "sim/host/cache.h"
+#include "sim/scenario/scenario.h"
+#include "sim/world/events.h"
+
+struct covey_world {
+    covey_allocator allocator;
+    covey_scenario scenario;
+    covey_runtime *runtime;
+    covey_flocking *flocking;
+    covey_id supervisor;
+    covey_timeline timeline;
+    covey_desk desk;
+    struct covey_recorder *recorder; /* or NULL */
+    struct covey_player *player;     /* NULL unless it is a replay */
+    const char *trace_path;          /* of the trace that it came from, or NULL */
+    covey_plugin_info *plugins;
+    size_t plugin_count;
+    covey_error error; /* of the latest call that failed */
+};
+
+covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
+                                     const covey_options *options, covey_error *error);
+
+/* As covey_world_step, but it adds to the events of the step before. */
+covey_status covey_world_step_on(covey_world *world, uint32_t ticks);
+
+#endif
