@@ -2,7 +2,7 @@
 
 #include "actors/angle.h"
 #include "actors/boid/walls.h"
-#include "actors/flock/neighbours_searches.h"
+#include "actors/flock/neighbours.h"
 
 #include <covey/bytes.h>
 #include <math.h>

@@ -1,12 +1,31 @@
 #include "actors/setup.h"
 
+#include <covey/events.h>
+#include <covey/supervision.h>
+
 #include "actors/boid/boid.h"
-#include "actors/params_blob.h"
-#include "actors/setup_crowd.h"
-#include "actors/tally.h"
+#include "actors/boid/goals.h"
 #include "actors/boid/move.h"
-#include "actors/flock/flock.h"
+#include "actors/boid/navigate.h"
 #include "actors/boid/records.h"
+#include "actors/flock/flock.h"
+#include "actors/map/keeper.h"
+#include "actors/params.h"
+#include "actors/params_blob.h"
+#include "actors/path/host_request.h"
+#include "actors/path/navigator.h"
+#include "actors/path/worker.h"
+#include "actors/tally.h"
+
+/* Adds the actors that boids with goals need: the tally of arrivals and, with a map, its keeper,
+ * the flood, the path workers, the navigators and the couriers. Errors are left in the runtime. */
+
+/* Comes before the flock, so that a boid hears its way before it hears the flock's answer. */
+covey_status covey_crowd_register(covey_flocking *rules);
+
+/* Asks for or drops the field of each group whose destination differs, and tells its boids.
+ * `before` is NULL at the start. */
+covey_status covey_crowd_redirect(const covey_flocking *before, const covey_flocking *rules);
 
 static covey_status add_actors(covey_flocking *rules)
 {
@@ -145,6 +164,107 @@ covey_status covey_flocking_add(covey_flocking *flocking, const void *boids, siz
             covey_flight_settle(space, covey_boid_in(space, settled, i));
         status =
             covey_runtime_spawn(flocking->cast.runtime, flocking->cast.boids, settled, some, NULL);
+    }
+    return status;
+}
+
+covey_status covey_crowd_register(covey_flocking *rules)
+{
+    covey_cast *cast = &rules->cast;
+    const covey_navigation_options *navigation = &cast->navigation;
+    covey_status status = covey_tally_register(rules);
+    if (status == COVEY_OK)
+        status = covey_runtime_add_type(cast->runtime, &covey_arrival_type);
+    if (status != COVEY_OK || !navigation->map)
+        return status;
+    status = covey_keeper_register(cast->runtime, (covey_map *)covey_map_retain(navigation->map),
+                                   &cast->flood, &cast->keeper);
+    cast->flood_settings =
+        (covey_flood_settings){cast->keeper, .cells_per_tick = navigation->cells_per_tick,
+                               .format1 = rules->options.format1};
+    if (status == COVEY_OK)
+        status = covey_flood_register(cast->runtime, &cast->flood_settings, &cast->flood);
+    if (status == COVEY_OK)
+        status = covey_paths_register(cast->runtime, navigation->path_delay, &cast->paths);
+    if (status == COVEY_OK)
+        status = covey_navigator_register(rules);
+    if (status == COVEY_OK)
+        status = covey_courier_register(cast);
+    return status;
+}
+
+static bool uses_field(const covey_flocking *rules, uint32_t index)
+{
+    const covey_group_options *group = &rules->options.groups[index];
+    return rules->cast.flood && group->goal_count && group->navigate == COVEY_BY_FIELD;
+}
+
+static covey_status request_field(const covey_flocking *rules, uint32_t index)
+{
+    const covey_cast *cast = &rules->cast;
+    const covey_group_options *group = &rules->options.groups[index];
+    covey_flood_request request = {.field = index, .neighbours = 8, .clearance = group->clearance};
+    if (uses_field(rules, index)) {
+        covey_ground ground = {cast->navigation.map, &rules->space, cast->navigation.cell_size};
+        uint32_t cells[COVEY_MAX_GOALS];
+        for (size_t i = 0; i < group->goal_count; i++)
+            cells[i] = covey_ground_cell(&ground, group->goals[COVEY_AXES * i],
+                                         group->goals[COVEY_AXES * i + 1]);
+        request.goals =
+            covey_blob_of_words(covey_runtime_blobs(cast->runtime), cells, group->goal_count);
+        if (!request.goals)
+            return covey_runtime_out_of_memory(cast->runtime);
+    }
+    return covey_runtime_send(cast->runtime, cast->flood, &covey_flood_request_type, &request);
+}
+
+covey_status covey_crowd_redirect(const covey_flocking *before, const covey_flocking *rules)
+{
+    covey_status status = COVEY_OK;
+    for (uint32_t index = 0; status == COVEY_OK && index < rules->group_count; index++) {
+        bool needs_route =
+            !before || before->groups[index].destination != rules->groups[index].destination;
+        if (needs_route && (uses_field(rules, index) || (before && uses_field(before, index))))
+            status = request_field(rules, index);
+        if (status == COVEY_OK && before &&
+            before->groups[index].goals_key != rules->groups[index].goals_key)
+            status = covey_runtime_send(rules->cast.runtime, rules->cast.boids,
+                                        &covey_redirect_type, &(covey_count){index});
+    }
+    return status;
+}
+
+/* They are all strict. A built-in actor fails by itself only when the model or its input is wrong,
+ * which a restart would hide and not mend. */
+
+/* A boid is still where it was, but has lost its way. An arrival must not be counted twice. */
+static void forget_route(void *state, const void *wreck, covey_id boid, const void *settings)
+{
+    (void)wreck, (void)boid, (void)settings;
+    ((covey_boid *)state)->route &= COVEY_ROUTE_LASTING_BITS;
+}
+
+covey_status covey_flocking_supervise(const covey_flocking *flocking, covey_id supervisor)
+{
+    const covey_cast *cast = &flocking->cast;
+    /* The states of the tally, the keeper and a courier are what others have entrusted to them:
+     * counts, edits that are still to be made, and the host's request. */
+    const covey_child children[] = {
+        {cast->boids, .salvage = forget_route, .keeps_state = true, .keeps_annex = true},
+        {covey_kind_of(cast->tally), .keeps_state = true},
+        {covey_kind_of(cast->keeper), .keeps_state = true},
+        {cast->couriers, .keeps_state = true},
+        {.id = cast->navigators},
+        {.id = cast->flock},
+        {.id = cast->flood},
+        {.id = cast->paths},
+    };
+    covey_status status = COVEY_OK;
+    for (size_t i = 0; status == COVEY_OK && i < COVEY_COUNT(children); i++) {
+        covey_child child = children[i];
+        child.restart = COVEY_STRICT;
+        if (child.id != COVEY_NOBODY)
+            status = covey_runtime_supervise(cast->runtime, supervisor, &child, sizeof child);
     }
     return status;
 }

@@ -8,8 +8,8 @@
 #include "actors/format1.h"
 #include "actors/map/map.h"
 #include "actors/models/model_list.h"
-#include "actors/target_groups.h"
 #include "actors/space.h"
+#include "actors/target_groups.h"
 
 #define COVEY_MAX_GROUPS 256
 
@@ -144,5 +144,10 @@ covey_status covey_flocking_scatter(covey_flocking *flocking, uint32_t group, co
 /* The same, on a version of the map that is still to be published. */
 covey_status covey_flocking_scatter_on(covey_flocking *flocking, const covey_map *map,
                                        uint32_t group, const double area[], size_t count);
+
+/* How each built-in actor is restarted. */
+
+/* Makes them all children of a supervisor. Any error is left in the runtime. */
+covey_status covey_flocking_supervise(const covey_flocking *flocking, covey_id supervisor);
 
 #endif

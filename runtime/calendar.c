@@ -1,6 +1,6 @@
 #include "runtime/calendar.h"
 
-#include "runtime/base/base_memory.h"
+#include "runtime/base/base.h"
 
 #include <string.h>
 

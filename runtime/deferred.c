@@ -4,9 +4,9 @@
 
 #include "runtime/context.h"
 #include "runtime/mutate.h"
+#include "runtime/observe/tap.h"
 #include "runtime/supervision/exits.h"
 #include "runtime/supervision/monitors.h"
-#include "runtime/observe/tap_hooks.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "runtime/mutate.h"
 
 #include "runtime/mail/busiest_sender.h"
+#include "runtime/observe/tap.h"
 #include "runtime/snapshot/journal.h"
-#include "runtime/observe/tap_hooks.h"
 
 /* The last number is never given, so that the id after any actor's is of the same kind. */
 #define MAX_SPAWNED UINT32_MAX

@@ -1,8 +1,8 @@
 #include "runtime/registry.h"
 
+#include "runtime/base/base.h"
 #include "runtime/base/mix.h"
 #include "runtime/store/layout.h"
-#include "runtime/base/base_log.h"
 
 /* The time that a short callback takes, with its share of the sorting. */
 #define DEFAULT_COST 16

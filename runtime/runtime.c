@@ -1,9 +1,9 @@
 /* A runtime's life: making it, emptying it and destroying it. */
 #include "runtime/runtime.h"
 
-#include "runtime/snapshot/journal_replay.h"
+#include "runtime/observe/tap.h"
 #include "runtime/registry.h"
-#include "runtime/observe/tap_hooks.h"
+#include "runtime/snapshot/journal_replay.h"
 
 #include <covey/sweep.h>
 #include <string.h>

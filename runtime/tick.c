@@ -1,17 +1,17 @@
 /* Time: a tick is a series of phases, and a phase is a series of rounds. */
-#include "runtime/deferred.h"
-#include "runtime/store/blob_gc.h"
+#include "runtime/base/base.h"
 #include "runtime/context.h"
+#include "runtime/deferred.h"
 #include "runtime/mail/busiest_sender.h"
-#include "runtime/mutate.h"
-#include "runtime/snapshot/journal.h"
-#include "runtime/base/base_log.h"
-#include "runtime/service/service.h"
-#include "runtime/snapshot/journal_replay.h"
-#include "runtime/mail/deliver_relay.h"
+#include "runtime/mail/deliver.h"
 #include "runtime/mail/sort.h"
+#include "runtime/mutate.h"
 #include "runtime/observe/dead_letters.h"
-#include "runtime/observe/tap_hooks.h"
+#include "runtime/observe/tap.h"
+#include "runtime/service/service.h"
+#include "runtime/snapshot/journal.h"
+#include "runtime/snapshot/journal_replay.h"
+#include "runtime/store/blob_gc.h"
 
 #include <fenv.h>
 #include <inttypes.h>

@@ -3,14 +3,13 @@
 
 #include <covey/flood.h>
 
-#include "actors/path/navigator.h"
-#include "actors/boid/navigate_news.h"
-#include "actors/tally.h"
+#include <math.h>
+
 #include "actors/boid/goals.h"
 #include "actors/map/clearance.h"
 #include "actors/map/keeper.h"
-
-#include <math.h>
+#include "actors/path/navigator.h"
+#include "actors/tally.h"
 
 /* In cells. It bounds the work of answering a boid, and so also the speed of one that needs
  * further than this to brake. */
@@ -283,4 +282,22 @@ void covey_journey_redirect(covey_context *context, const covey_run *run)
         if (who.boid->group == redirected[lane].group && !who.has_own_goal)
             who.boid->route = 0;
     }
+}
+
+static const covey_field fields[] = {
+    COVEY_FIELD(covey_boid_news, tag, COVEY_U64),
+    COVEY_FIELD(covey_boid_news, other, COVEY_ID),
+    COVEY_FIELD(covey_boid_news, position, COVEY_F64),
+    COVEY_FIELD(covey_boid_news, group, COVEY_U32),
+};
+const covey_layout covey_arrival_type = COVEY_LAYOUT("arrival", covey_boid_news, fields);
+const covey_layout covey_caught_type = COVEY_LAYOUT("caught", covey_boid_news, fields);
+const covey_layout covey_removed_type = COVEY_LAYOUT("removed", covey_boid_news, fields);
+const covey_layout covey_unreachable_type = COVEY_LAYOUT("unreachable", covey_boid_news, fields);
+
+void covey_tell_host(covey_context *context, const covey_layout *type, covey_boid_news news)
+{
+    const covey_boid_annex *annex = covey_peek_annex(context);
+    news.tag = annex ? annex->tag : 0;
+    covey_send(context, COVEY_HOST, type, &news);
 }

@@ -5,6 +5,8 @@
 #ifndef COVEY_ACTORS_BOID_NAVIGATE_H
 #define COVEY_ACTORS_BOID_NAVIGATE_H
 
+#include <covey/events.h>
+
 #include "actors/boid/walls.h"
 #include "actors/params.h"
 
@@ -38,5 +40,10 @@ void covey_journey_hear_way(covey_context *context, const covey_run *run);
 void covey_journey_greet_navigator(covey_context *context, void *state,
                                    const covey_message *message);
 void covey_journey_redirect(covey_context *context, const covey_run *run);
+
+/* What a boid tells the host, which reads it as the step's events. */
+
+/* Sends news from the boid that `context` speaks for, filling in its tag. */
+void covey_tell_host(covey_context *context, const covey_layout *type, covey_boid_news news);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "actors/boid/counters.h"
 #include "actors/boid/navigate.h"
-#include "actors/boid/navigate_news.h"
 #include "actors/boid/records.h"
 
 static const covey_field catch_fields[] = {COVEY_FIELD(covey_catch, group, COVEY_U32)};

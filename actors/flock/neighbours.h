@@ -8,7 +8,8 @@
 
 #include <covey/service.h>
 
-#include "actors/flock/flock_census.h"
+#include "actors/flock/flock.h"
+#include "actors/params.h"
 
 #define COVEY_SHEET_SPOTS 128
 /* Sheets are too many, and each too short, for the processor to see by itself what comes next. */
@@ -99,5 +100,11 @@ void covey_search_answer_widely(const covey_search *search, const covey_census *
 const void *covey_search_finding(const covey_search *search, size_t ask, uint32_t slot);
 
 void covey_search_release(covey_search *search, const covey_allocator *allocator);
+
+/* Sharing out among searches all that the groups look for. */
+
+/* Allocates and fills in the rules' searches, and gives each group's sight its bit. The groups must
+ * have been derived. False if there is no memory. */
+bool covey_searches_form(covey_flocking *rules, const covey_allocator *allocator);
 
 #endif

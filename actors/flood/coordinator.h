@@ -3,7 +3,36 @@
 #ifndef COVEY_ACTORS_FLOOD_COORDINATOR_H
 #define COVEY_ACTORS_FLOOD_COORDINATOR_H
 
-#include "actors/flood/coordinator_labour.h"
+#include "actors/flood/field_set.h"
+#include "actors/flood/repair.h"
+#include "actors/flood/wavefront.h"
+
+/* The coordinator's work on the floods under way, a tick's share at a time. None of it can be
+ * observed: what does not match the roster, as after a restore, is thrown away and done again. */
+
+typedef struct covey_flood_task {
+    covey_flood_draft draft; /* with no field, there is no task */
+    covey_flood_repair repair;
+    uint64_t spent; /* in visits, or their equal */
+    uint32_t band;
+} covey_flood_task;
+
+/* Starts as zeros. */
+typedef struct covey_flood_labour {
+    covey_flood_task *tasks; /* by the number of the field */
+    size_t count, capacity;
+    size_t turn; /* the next field to have its share in this tick */
+} covey_flood_labour;
+
+/* Gives the floods from `turn` on their shares, and finishes those that are due. Returns true if it
+ * has failed, or has started a shift, after which it must be called again. */
+bool covey_flood_labour_proceed(covey_flood_labour *labour, covey_context *context,
+                                const covey_flood_roster *roster, uint64_t cells_per_tick);
+void covey_flood_labour_end_shift(covey_flood_labour *labour, const covey_flood_shift *shift);
+
+/* Throws away the tasks that the roster, which may be NULL, has no use for. */
+void covey_flood_labour_prune(covey_flood_labour *labour, const covey_flood_roster *roster);
+void covey_flood_labour_release(covey_flood_labour *labour, const covey_allocator *allocator);
 
 /* The timer that rings in phase 0 of each tick while a flood is under way. */
 extern const covey_layout covey_flood_work_type;

@@ -1,5 +1,7 @@
 #include "actors/flood/field.h"
 
+#include <string.h>
+
 static size_t table_size(const covey_map *map)
 {
     return sizeof(covey_flood_field) + covey_chunk_count(map) * sizeof(covey_flood_sheet *);
@@ -57,4 +59,178 @@ covey_flood_totals covey_flood_field_totals(const covey_flood_field *field)
     totals.max = (double)most / COVEY_UNIT_LENGTH;
     totals.sum /= COVEY_UNIT_LENGTH;
     return totals;
+}
+
+/* The distances follow the sheet in one block, from the next cache line. */
+#define HEAD_SIZE ((sizeof(covey_flood_sheet) + 63) / 64 * 64)
+
+static size_t distances_size(bool wide)
+{
+    return COVEY_CHUNK_CELLS * (wide ? sizeof(uint64_t) : sizeof(uint32_t));
+}
+
+size_t covey_flood_sheet_size(bool wide)
+{
+    return HEAD_SIZE + distances_size(wide);
+}
+
+static covey_flood_sheet *allocate(const covey_allocator *allocator, bool wide)
+{
+    covey_flood_sheet *sheet = covey_allocate(allocator, 1, covey_flood_sheet_size(wide));
+    if (!sheet)
+        return NULL;
+    atomic_init(&sheet->references, 1);
+    sheet->wide = wide;
+    sheet->distances = (unsigned char *)sheet + HEAD_SIZE;
+    return sheet;
+}
+
+covey_flood_sheet *covey_flood_sheet_new(const covey_allocator *allocator, covey_flood_plan plan,
+                                         uint32_t chunk, bool wide)
+{
+    covey_flood_sheet *sheet = allocate(allocator, wide);
+    if (!sheet)
+        return NULL;
+    covey_flood_terrain_survey(&sheet->terrain, plan, chunk);
+    covey_flood_sheet_forget(sheet, 0, COVEY_CHUNK_CELLS);
+    return sheet;
+}
+
+covey_flood_sheet *covey_flood_sheet_copy(const covey_allocator *allocator,
+                                          const covey_flood_sheet *original, bool wide)
+{
+    covey_flood_sheet *sheet = allocate(allocator, wide || original->wide);
+    if (!sheet)
+        return NULL;
+    sheet->terrain = original->terrain;
+    if (sheet->wide == original->wide)
+        memcpy(sheet->distances, original->distances, distances_size(sheet->wide));
+    else
+        for (uint32_t spot = 0; spot < COVEY_CHUNK_CELLS; spot++)
+            ((uint64_t *)sheet->distances)[spot] = covey_flood_sheet_get(original, spot);
+    return sheet;
+}
+
+covey_flood_sheet *covey_flood_sheet_retain(covey_flood_sheet *sheet)
+{
+    if (sheet)
+        atomic_fetch_add_explicit(&sheet->references, 1, memory_order_relaxed);
+    return sheet;
+}
+
+void covey_flood_sheet_release(covey_flood_sheet *sheet, const covey_allocator *allocator)
+{
+    if (sheet && atomic_fetch_sub(&sheet->references, 1) == 1)
+        covey_release(allocator, sheet);
+}
+
+void covey_flood_sheet_forget(covey_flood_sheet *sheet, uint32_t first, uint32_t count)
+{
+    size_t size = distances_size(sheet->wide) / COVEY_CHUNK_CELLS;
+    memset((unsigned char *)sheet->distances + first * size, 0xff, count * size);
+}
+
+/* Written for the compiler to vectorise: a blank plus one is 0, and the halves of the distances are
+ * added apart, so that all fits in 32 bits. */
+static covey_flood_sheet_totals add_up_narrow(const uint32_t *distances)
+{
+    uint32_t reached = 0, low = 0, high = 0, most = 0;
+    for (uint32_t spot = 0; spot < COVEY_CHUNK_CELLS; spot++) {
+        uint32_t raised = distances[spot] + 1;
+        reached += raised != 0;
+        low += raised & 0xffff;
+        high += raised >> 16;
+        most = raised > most ? raised : most;
+    }
+    return (covey_flood_sheet_totals){reached, ((uint64_t)high << 16) + low - reached,
+                                      most ? most - 1 : 0};
+}
+
+covey_flood_sheet_totals covey_flood_sheet_add_up(const covey_flood_sheet *sheet)
+{
+    if (sheet && !sheet->wide)
+        return add_up_narrow(sheet->distances);
+    covey_flood_sheet_totals totals = {0};
+    for (uint32_t spot = 0; sheet && spot < COVEY_CHUNK_CELLS; spot++) {
+        uint64_t distance = covey_flood_sheet_get(sheet, spot);
+        if (distance == COVEY_UNREACHED)
+            continue;
+        totals.reached++;
+        totals.sum += distance;
+        totals.most = distance > totals.most ? distance : totals.most;
+    }
+    return totals;
+}
+
+void covey_flood_field_look(const covey_flood_field *field, uint32_t cell,
+                            covey_flood_outlook *outlook)
+{
+    const covey_map *map = field->plan.map;
+    uint32_t chunk = covey_chunk_of(map, cell), spot = covey_spot_of(cell);
+    const covey_flood_sheet *sheet = field->sheets[chunk];
+    const uint8_t *costs = covey_chunk_costs(map, chunk);
+    uint32_t moves = sheet ? sheet->terrain.moves[spot] : 0, exits = covey_exits_of(spot);
+    outlook->distance = covey_flood_sheet_get(sheet, spot);
+    outlook->moves = moves;
+    for (uint32_t left = moves & ~exits; left;) {
+        uint32_t direction = covey_compass_take(&left), there = covey_spot_beside(spot, direction);
+        outlook->distances[direction] = covey_flood_sheet_get(sheet, there);
+        outlook->costs[direction] = covey_compass_cost(direction, costs[spot] + costs[there]);
+    }
+    for (uint32_t left = moves & exits; left;) {
+        uint32_t direction = covey_compass_take(&left), there = covey_compass_step(cell, direction);
+        outlook->distances[direction] = covey_flood_field_get(field, there);
+        outlook->costs[direction] =
+            covey_compass_cost(direction, costs[spot] + covey_cost_of(map, there));
+    }
+}
+
+/* Without a branch, for a spot that is not on the border of its narrow sheet. */
+static uint32_t inland_parents(const covey_flood_sheet *sheet, const uint8_t *costs, uint32_t spot)
+{
+    const uint32_t *distances = sheet->distances;
+    uint32_t parents = 0;
+#pragma GCC unroll 8
+    for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++) {
+        uint32_t there = covey_spot_beside(spot, direction);
+        uint64_t cost = covey_compass_cost(direction, costs[spot] + costs[there]);
+        parents |= (uint32_t)(distances[there] + cost <= distances[spot]) << direction;
+    }
+    return parents & sheet->terrain.moves[spot];
+}
+
+uint32_t covey_flood_field_parents(const covey_flood_field *field, uint32_t cell)
+{
+    uint32_t chunk = covey_chunk_of(field->plan.map, cell), spot = covey_spot_of(cell);
+    const covey_flood_sheet *sheet = field->sheets[chunk];
+    if (!sheet->wide && !covey_exits_of(spot))
+        return inland_parents(sheet, covey_chunk_costs(field->plan.map, chunk), spot);
+    covey_flood_outlook outlook;
+    covey_flood_field_look(field, cell, &outlook);
+    uint32_t parents = 0;
+    for (uint32_t moves = outlook.moves; moves;) {
+        uint32_t direction = covey_compass_take(&moves);
+        if (covey_flood_outlook_through(&outlook, direction) <= outlook.distance)
+            parents |= 1U << direction;
+    }
+    return parents;
+}
+
+covey_way covey_flood_field_way(const covey_flood_field *field, uint32_t cell)
+{
+    if (!field)
+        return (covey_way){0};
+    const covey_map *map = field->plan.map;
+    covey_way way = {.version = map->version};
+    if (covey_cell_x(cell) >= map->width || covey_cell_y(cell) >= map->height)
+        return way;
+    uint64_t distance = covey_flood_field_get(field, cell);
+    if (distance == COVEY_UNREACHED)
+        return way;
+    uint32_t parents = covey_flood_field_parents(field, cell);
+    way.reached = 1;
+    way.distance = (double)distance / COVEY_UNIT_LENGTH;
+    way.parents = (uint8_t)parents;
+    way.next = parents ? covey_compass_step(cell, covey_compass_take(&parents)) : cell;
+    return way;
 }

@@ -3,9 +3,56 @@
 #ifndef COVEY_ACTORS_FLOOD_FIELD_H
 #define COVEY_ACTORS_FLOOD_FIELD_H
 
-#include "actors/flood/field_sheet.h"
-
 #include <covey/flood.h>
+
+#include "actors/flood/moves.h"
+
+/* The distances of one chunk. Fields share the sheets that a repair has left alone, and a sheet
+ * changes only while the field that made it is being flooded. */
+
+/* Every true distance is below 2^47: 2^28 cells, at under 2^19 for a step. */
+#define COVEY_UNREACHED UINT64_MAX
+#define COVEY_DEAREST_STEP (2ULL * COVEY_MAX_COST * COVEY_DIAGONAL_STEP)
+
+typedef struct covey_flood_sheet {
+    atomic_size_t references;
+    bool wide;       /* distances have 64 bits and not 32, which serve for 2 million plain steps */
+    void *distances; /* by spot, with every bit set where there is none */
+    covey_flood_terrain terrain;
+} covey_flood_sheet;
+
+/* Both give one reference, or NULL if there is no memory. A new sheet has no cell reached. */
+covey_flood_sheet *covey_flood_sheet_new(const covey_allocator *allocator, covey_flood_plan plan,
+                                         uint32_t chunk, bool wide);
+/* The copy is wide if the original is, too. */
+covey_flood_sheet *covey_flood_sheet_copy(const covey_allocator *allocator,
+                                          const covey_flood_sheet *original, bool wide);
+/* Both allow NULL. */
+covey_flood_sheet *covey_flood_sheet_retain(covey_flood_sheet *sheet);
+void covey_flood_sheet_release(covey_flood_sheet *sheet, const covey_allocator *allocator);
+
+size_t covey_flood_sheet_size(bool wide);
+/* Makes `count` spots unreached, from `first` on. */
+void covey_flood_sheet_forget(covey_flood_sheet *sheet, uint32_t first, uint32_t count);
+
+/* Of the reached cells. One sheet's sum fits in 64 bits, though a field's may not. */
+typedef struct covey_flood_sheet_totals {
+    uint64_t reached, sum, most;
+} covey_flood_sheet_totals;
+
+/* Zeros for NULL. */
+covey_flood_sheet_totals covey_flood_sheet_add_up(const covey_flood_sheet *sheet);
+
+/* A NULL sheet has no cell reached. */
+static inline uint64_t covey_flood_sheet_get(const covey_flood_sheet *sheet, uint32_t spot)
+{
+    if (!sheet)
+        return COVEY_UNREACHED;
+    if (sheet->wide)
+        return ((const uint64_t *)sheet->distances)[spot];
+    uint32_t distance = ((const uint32_t *)sheet->distances)[spot];
+    return distance == UINT32_MAX ? COVEY_UNREACHED : distance;
+}
 
 typedef struct covey_flood_field {
     atomic_size_t references;
@@ -39,5 +86,34 @@ static inline uint64_t covey_flood_field_get(const covey_flood_field *field, uin
     return covey_flood_sheet_get(field->sheets[covey_chunk_of(field->plan.map, cell)],
                                  covey_spot_of(cell));
 }
+
+/* How a cell stands with its neighbours in a field. */
+
+/* A cell and the neighbours that it can step to. The arrays are set only for those moves. */
+typedef struct covey_flood_outlook {
+    uint64_t distance;
+    uint32_t moves;
+    uint32_t costs[COVEY_DIRECTIONS];
+    uint64_t distances[COVEY_DIRECTIONS];
+} covey_flood_outlook;
+
+/* For a cell on the map. One in a chunk with no sheet has no moves. */
+void covey_flood_field_look(const covey_flood_field *field, uint32_t cell,
+                            covey_flood_outlook *outlook);
+
+/* The cell's distance by way of that neighbour. */
+static inline uint64_t covey_flood_outlook_through(const covey_flood_outlook *outlook,
+                                                   uint32_t direction)
+{
+    uint64_t there = outlook->distances[direction];
+    return there == COVEY_UNREACHED ? there : there + outlook->costs[direction];
+}
+
+/* The directions of the neighbours that are nearer than a reached cell by at least the cost of the
+ * step. In a finished field none is nearer by more. */
+uint32_t covey_flood_field_parents(const covey_flood_field *field, uint32_t cell);
+
+/* For any cell word. A NULL field reaches no cell. */
+covey_way covey_flood_field_way(const covey_flood_field *field, uint32_t cell);
 
 #endif

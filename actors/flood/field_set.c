@@ -1,5 +1,10 @@
 #include "actors/flood/field_set.h"
 
+#include <covey/bytes.h>
+#include <covey/reflect.h>
+
+#include "actors/flood/serial.h"
+
 covey_flood_roster *covey_flood_roster_copy(const covey_allocator *allocator,
                                             const covey_flood_roster *original)
 {
@@ -49,3 +54,261 @@ void covey_flood_slot_clear(covey_flood_slot *slot, const covey_allocator *alloc
     covey_flood_plan_release(&slot->queued, allocator);
     *slot = (covey_flood_slot){0};
 }
+
+/* The roster in hashes and snapshots. Its saved form is a record for each plan, in order of field,
+ * with the one in effect first, then the one under way, and then any that is queued. Numbers are
+ * little-endian.
+ *
+ *   4 bytes  the field                 8 bytes  the due tick; 0 if in effect, 2^64 - 1 if queued
+ *   1        neighbours                1        clearance
+ *   8        how many goals            4 each   the goals
+ *   4        the first record that has the same map, counted from 0
+ *   8, then that many: the map, if this is that first record */
+
+enum {
+    IN_EFFECT,
+    UNDER_WAY,
+    QUEUED,
+    PLANS_IN_A_SLOT,
+    MOST_RECORDS = PLANS_IN_A_SLOT * COVEY_MAX_FLOOD_FIELDS
+};
+
+#define DUE_WHEN_QUEUED UINT64_MAX
+
+typedef struct record {
+    uint32_t field;
+    uint64_t due;
+    covey_flood_plan plan;
+} record;
+
+/* Walks over the records, from a `place` of 0. */
+static bool next_record(const covey_flood_roster *roster, uint32_t *place, record *found)
+{
+    while (*place < PLANS_IN_A_SLOT * roster->count) {
+        uint32_t field = *place / PLANS_IN_A_SLOT, stage = (*place)++ % PLANS_IN_A_SLOT;
+        const covey_flood_slot *slot = &roster->slots[field];
+        *found = (record){.field = field};
+        if (stage == QUEUED)
+            *found = (record){field, DUE_WHEN_QUEUED, slot->queued};
+        else if (stage == UNDER_WAY)
+            *found = (record){field, slot->due, slot->coming};
+        else if (slot->field)
+            found->plan = slot->field->plan;
+        if (found->plan.aim)
+            return true;
+    }
+    return false;
+}
+
+/* ---- The digest ---- */
+
+static uint64_t fold(uint64_t digest, uint64_t value)
+{
+    digest = (digest ^ value) * 0x9fb21c651e98df25;
+    return (digest ^ digest >> 29) + 1;
+}
+
+static uint64_t digest_roster(const void *object)
+{
+    uint64_t digest = 1;
+    record each;
+    for (uint32_t place = 0; next_record(object, &place, &each);) {
+        const covey_flood_aim *aim = each.plan.aim;
+        const uint64_t parts[] = {each.field,     each.due,        aim->neighbours,
+                                  aim->clearance, aim->goal_count, each.plan.map->digest};
+        for (size_t i = 0; i < COVEY_COUNT(parts); i++)
+            digest = fold(digest, parts[i]);
+        for (size_t i = 0; i < aim->goal_count; i++)
+            digest = fold(digest, aim->goals[i]);
+    }
+    return digest;
+}
+
+/* ---- Saving ---- */
+
+typedef struct writer {
+    unsigned char *bytes; /* NULL when only measuring */
+    size_t size;
+} writer;
+
+static void put(writer *out, uint64_t value, size_t size)
+{
+    if (out->bytes)
+        covey_pack(out->bytes + out->size, size, value);
+    out->size += size;
+}
+
+/* Maps are told apart by contents, since a restored runtime has two copies of the current one. */
+static uint32_t first_with_map(const covey_flood_roster *roster, const covey_map *map)
+{
+    uint32_t index = 0;
+    record each;
+    for (uint32_t place = 0;
+         next_record(roster, &place, &each) && each.plan.map->digest != map->digest;)
+        index++;
+    return index;
+}
+
+static size_t save_roster(const void *object, unsigned char *bytes)
+{
+    writer out = {bytes, 0};
+    record each;
+    for (uint32_t place = 0, index = 0; next_record(object, &place, &each); index++) {
+        const covey_flood_aim *aim = each.plan.aim;
+        put(&out, each.field, 4);
+        put(&out, each.due, 8);
+        put(&out, aim->neighbours, 1);
+        put(&out, aim->clearance, 1);
+        put(&out, aim->goal_count, 8);
+        for (size_t i = 0; i < aim->goal_count; i++)
+            put(&out, aim->goals[i], 4);
+        uint32_t first = first_with_map(object, each.plan.map);
+        put(&out, first, 4);
+        if (first == index) {
+            size_t size = covey_map_blob.save(each.plan.map, bytes ? bytes + out.size + 8 : NULL);
+            put(&out, size, 8);
+            out.size += size;
+        }
+    }
+    return out.size;
+}
+
+/* ---- Loading ---- */
+
+typedef struct reader {
+    const unsigned char *bytes;
+    size_t left;
+    bool cut_short;
+    const covey_allocator *allocator;
+    covey_runtime *runtime;            /* or NULL */
+    const covey_flood_roster *present; /* likewise: the one that it has published */
+    covey_flood_roster *roster;
+    uint32_t count, next_place;
+    const covey_map *maps[MOST_RECORDS]; /* of the records so far, which hold them */
+} reader;
+
+static uint64_t get(reader *in, size_t size)
+{
+    in->cut_short |= in->left < size;
+    if (in->cut_short)
+        return 0;
+    uint64_t value = covey_unpack(in->bytes, size);
+    in->bytes += size;
+    in->left -= size;
+    return value;
+}
+
+static covey_status get_aim(reader *in, covey_flood_aim **aim)
+{
+    uint32_t neighbours = (uint32_t)get(in, 1);
+    uint32_t clearance = (uint32_t)get(in, 1);
+    uint64_t count = get(in, 8);
+    if (!covey_flood_rules_are_valid(neighbours, clearance) || !count || count > in->left / 4)
+        return COVEY_ERROR_INPUT;
+    *aim = covey_flood_aim_new(in->allocator, neighbours, clearance, count);
+    if (!*aim)
+        return COVEY_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        (*aim)->goals[i] = (uint32_t)get(in, 4);
+    return COVEY_OK;
+}
+
+static covey_status get_map(reader *in, const covey_map **map)
+{
+    uint64_t first = get(in, 4);
+    if (first < in->count && !in->cut_short) {
+        *map = covey_map_retain(in->maps[first]);
+        return COVEY_OK;
+    }
+    uint64_t size = get(in, 8);
+    if (in->cut_short || first != in->count || size > in->left)
+        return COVEY_ERROR_INPUT;
+    void *loaded = NULL;
+    covey_status status = covey_map_blob.load(&loaded, in->bytes, size, in->runtime, in->allocator);
+    if (status == COVEY_OK)
+        *map = loaded;
+    in->bytes += size;
+    in->left -= size;
+    return status;
+}
+
+static covey_status enter_record(reader *in, const record *each)
+{
+    covey_flood_slot *slot = covey_flood_roster_reach(in->roster, in->allocator, each->field);
+    if (!slot)
+        return COVEY_ERROR_MEMORY;
+    in->maps[in->count++] = each->plan.map;
+    if (each->due == DUE_WHEN_QUEUED) {
+        slot->queued = covey_flood_plan_retain(each->plan);
+        return slot->due ? COVEY_OK : COVEY_ERROR_INPUT;
+    }
+    if (each->due) {
+        slot->coming = covey_flood_plan_retain(each->plan);
+        slot->due = each->due;
+        return COVEY_OK;
+    }
+    slot->field = covey_flood_alone(in->allocator, each->plan,
+                                    covey_flood_roster_slot(in->present, each->field).field);
+    return slot->field ? COVEY_OK : COVEY_ERROR_MEMORY;
+}
+
+static covey_status get_record(reader *in)
+{
+    record each = {.field = (uint32_t)get(in, 4)};
+    each.due = get(in, 8);
+    uint32_t stage = each.due == DUE_WHEN_QUEUED ? QUEUED : each.due ? UNDER_WAY : IN_EFFECT;
+    uint32_t place = PLANS_IN_A_SLOT * each.field + stage;
+    if (each.field >= COVEY_MAX_FLOOD_FIELDS || place < in->next_place)
+        return COVEY_ERROR_INPUT;
+    in->next_place = place + 1;
+    covey_status status = get_aim(in, &each.plan.aim);
+    if (status == COVEY_OK)
+        status = get_map(in, &each.plan.map);
+    if (status == COVEY_OK)
+        status = enter_record(in, &each);
+    covey_flood_plan_release(&each.plan, in->allocator);
+    return status;
+}
+
+static const covey_flood_roster *published_in(covey_runtime *runtime)
+{
+    covey_id flood;
+    if (!runtime || covey_runtime_find(runtime, "flood", &flood, NULL) != COVEY_OK)
+        return NULL;
+    return covey_blob_object(covey_runtime_blobs(runtime), covey_runtime_bulletin(runtime, flood),
+                             &covey_flood_roster_blob);
+}
+
+static covey_status load_roster(void **object, const unsigned char *bytes, size_t size,
+                                const void *settings, const covey_allocator *allocator)
+{
+    covey_runtime *runtime = (covey_runtime *)settings;
+    reader in = {bytes,
+                 size,
+                 .allocator = allocator,
+                 .runtime = runtime,
+                 .present = published_in(runtime),
+                 .roster = covey_flood_roster_copy(allocator, NULL)};
+    covey_status status = in.roster ? COVEY_OK : COVEY_ERROR_MEMORY;
+    while (status == COVEY_OK && in.left)
+        status = get_record(&in);
+    if (status == COVEY_OK)
+        *object = in.roster;
+    else
+        covey_flood_roster_destroy(in.roster, allocator);
+    return status;
+}
+
+static void release_roster(void *object, const covey_allocator *allocator)
+{
+    covey_flood_roster_destroy(object, allocator);
+}
+
+const covey_blob_type covey_flood_roster_blob = {
+    .struct_size = sizeof(covey_blob_type),
+    .name = "fields",
+    .save = save_roster,
+    .load = load_roster,
+    .digest = digest_roster,
+    .release = release_roster,
+};

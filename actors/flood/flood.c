@@ -7,8 +7,8 @@
 #include <math.h>
 
 #include "actors/flood/coordinator.h"
+#include "actors/flood/field.h"
 #include "actors/flood/lookahead.h"
-#include "actors/flood/field_outlook.h"
 
 static const covey_field request_fields[] = {
     COVEY_FIELD(covey_flood_request, field, COVEY_U32),

@@ -1,7 +1,7 @@
 /* Follows a field in straight lines, and caches what it finds. */
 #include "actors/flood/lookahead.h"
 
-#include "actors/flood/field_outlook.h"
+#include "actors/flood/field.h"
 
 /* Whether the step from a reached cell in that direction leads to one of its best parents. */
 static bool leads_to_parent(const covey_flood_field *field, uint32_t cell, uint32_t direction)

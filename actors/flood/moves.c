@@ -1,8 +1,8 @@
 #include "actors/flood/moves.h"
 
-#include "actors/map/clearance.h"
-
 #include <string.h>
+
+#include "actors/map/clearance.h"
 
 enum {
     SIDE = COVEY_CHUNK_SIDE,

@@ -1,6 +1,6 @@
 #include "actors/flood/repair.h"
 
-#include "actors/flood/field_outlook.h"
+#include "actors/flood/field.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "actors/flood/serial.h"
 
-#include "actors/flood/wavefront_band.h"
 #include "actors/flood/repair.h"
+#include "actors/flood/wavefront.h"
 #include "actors/flood/worker.h"
 
 typedef struct solo {

@@ -7,11 +7,11 @@
 
 #include <covey/flock.h>
 
-#include "actors/models/model_list.h"
+#include <stdalign.h>
+
 #include "actors/flock/grid.h"
 #include "actors/flock/totals.h"
-
-#include <stdalign.h>
+#include "actors/models/model_list.h"
 
 #define COVEY_MAX_LANES 16
 /* Unit vectors are summed as whole numbers, with this many to a length of 1. */

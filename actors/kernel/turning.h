@@ -2,8 +2,8 @@
 #ifndef COVEY_ACTORS_KERNEL_TURNING_H
 #define COVEY_ACTORS_KERNEL_TURNING_H
 
-#include "actors/simd/math_series.h"
 #include "actors/kernel/steering.h"
+#include "actors/simd/math.h"
 
 /* a + b * factor */
 INLINE triple plus(triple a, triple b, floats factor)

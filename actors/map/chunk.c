@@ -3,7 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "actors/map/regions_sets.h"
+#include "actors/map/regions.h"
 
 #define SIDE COVEY_CHUNK_SIDE
 #define MOST_RUNS (SIDE * SIDE / 2)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "actors/map/chunk.h"
+#include "actors/map/version.h"
 
 #define SIDE COVEY_CHUNK_SIDE
 
@@ -47,4 +48,68 @@ void covey_map_seam_rows(const covey_map *map, uint32_t across, uint32_t down, u
         }
         rows[y] = covey_open_in_row(seams);
     }
+}
+
+/* Regions are the chunks' pieces, joined across their borders. A chunk finds its pieces once, so a
+ * new version looks at the borders alone. */
+
+#define SIDE COVEY_CHUNK_SIDE
+#define LAST (SIDE - 1)
+
+static uint32_t piece_at(const covey_map_version *version, uint32_t chunk, uint32_t x, uint32_t y)
+{
+    const covey_map_chunk *holder = version->chunks[chunk];
+    uint32_t piece = covey_stored(holder)->piece_count == 1 ? 0 : covey_chunk_piece(holder, x, y);
+    return version->first_piece[chunk] + piece;
+}
+
+static void join_across(covey_map_version *version, uint32_t west, uint32_t east)
+{
+    uint64_t open = version->chunks[west]->columns[LAST] & version->chunks[east]->columns[0];
+    for (uint64_t ways = covey_run_starts(open); ways; ways &= ways - 1) {
+        uint32_t y = (uint32_t)__builtin_ctzll(ways);
+        covey_sets_join(version->regions, piece_at(version, west, LAST, y),
+                        piece_at(version, east, 0, y));
+    }
+}
+
+static void join_down(covey_map_version *version, uint32_t north, uint32_t south)
+{
+    uint64_t open = version->chunks[north]->rows[LAST] & version->chunks[south]->rows[0];
+    for (uint64_t ways = covey_run_starts(open); ways; ways &= ways - 1) {
+        uint32_t x = (uint32_t)__builtin_ctzll(ways);
+        covey_sets_join(version->regions, piece_at(version, north, x, LAST),
+                        piece_at(version, south, x, 0));
+    }
+}
+
+bool covey_version_find_regions(covey_map_version *version, const covey_allocator *allocator)
+{
+    uint32_t count = covey_map_chunk_count(&version->map), across = version->map.chunks_across;
+    uint32_t *first = version->first_piece;
+    for (uint32_t i = 0; i < count; i++)
+        first[i + 1] = first[i] + covey_stored(version->chunks[i])->piece_count;
+    version->regions = covey_allocate(allocator, first[count], sizeof *version->regions);
+    if (!version->regions)
+        return false;
+    covey_sets_begin(version->regions, first[count]);
+    for (uint32_t y = 0, i = 0; y < version->map.chunks_down; y++)
+        for (uint32_t x = 0; x < across; x++, i++) {
+            if (x)
+                join_across(version, i - 1, i);
+            if (y)
+                join_down(version, i - across, i);
+        }
+    covey_sets_number(version->regions, first[count]);
+    return true;
+}
+
+uint32_t covey_map_region(const covey_map *map, int32_t x, int32_t y)
+{
+    if (!covey_map_is_open(map, x, y))
+        return 0;
+    const covey_map_version *version = (const covey_map_version *)map;
+    uint32_t column = (uint32_t)x, row = (uint32_t)y;
+    uint32_t chunk = row / SIDE * map->chunks_across + column / SIDE;
+    return version->regions[piece_at(version, chunk, column % SIDE, row % SIDE)] + 1;
 }

@@ -7,7 +7,7 @@
 #define COVEY_ACTORS_PATH_NODE_POOL_H
 
 #include "actors/map/map.h"
-#include "actors/path/bit_grid_plane.h"
+#include "actors/path/bit_grid.h"
 
 /* A direction of travel as a number below 9. A start has that of (0, 0). */
 #define COVEY_HEADING(dx, dy) (((dy) + 1) * 3 + (dx) + 1)

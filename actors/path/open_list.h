@@ -6,7 +6,7 @@
 #ifndef COVEY_ACTORS_PATH_OPEN_LIST_H
 #define COVEY_ACTORS_PATH_OPEN_LIST_H
 
-#include "actors/path/bit_grid_plane.h"
+#include "actors/path/bit_grid.h"
 
 #define COVEY_BUCKET_WIDTH 32U
 #define COVEY_NEAR_BUCKETS 4096U

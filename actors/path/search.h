@@ -5,11 +5,11 @@
 #ifndef COVEY_ACTORS_PATH_SEARCH_H
 #define COVEY_ACTORS_PATH_SEARCH_H
 
-#include "actors/path/open_list.h"
+#include <stdlib.h>
+
 #include "actors/path/bit_grid.h"
 #include "actors/path/node_pool.h"
-
-#include <stdlib.h>
+#include "actors/path/open_list.h"
 
 /* Says whether the answer is no longer wanted. `asks` may be NULL. */
 typedef struct covey_recall {
@@ -103,5 +103,13 @@ INLINE bool covey_quest_next(covey_quest *quest, covey_visit *visit)
         }
     }
 }
+
+/* Following a path that has just been found back to its start. */
+
+/* Its length, with the true square root of two in place of the fraction that the search used. */
+double covey_quest_length(const covey_quest *quest);
+
+/* Its cells, the start first. They overwrite the trail's costs, so ask last and only once. */
+uint32_t *covey_quest_cells(covey_quest *quest, size_t *count);
 
 #endif

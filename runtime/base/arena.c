@@ -1,6 +1,6 @@
 #include "runtime/base/arena.h"
 
-#include "runtime/base/base_memory.h"
+#include "runtime/base/base.h"
 
 #include <stdalign.h>
 

@@ -18,4 +18,10 @@ bool covey_deliver_bundle_to_service(covey_context *context, const covey_message
 /* For an envelope that no handler will take. Most are dead letters. */
 void covey_deliver_to_nobody(covey_context *context, const covey_message *envelope, covey_drop why);
 
+/* Rounds of one message each, as in a chain of requests. They have nothing to route or sort. */
+
+/* Runs up to `most` such rounds, and returns how many it ran. The last of them is still to be
+ * judged, and to have its orders carried out. */
+uint64_t covey_relay(covey_runtime *runtime, uint64_t most);
+
 #endif

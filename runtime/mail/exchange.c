@@ -1,6 +1,6 @@
 #include "runtime/mail/exchange.h"
 
-#include "runtime/base/base_memory.h"
+#include "runtime/base/base.h"
 
 #include <assert.h>
 #include <stdatomic.h>

@@ -1,13 +1,14 @@
 #include "runtime/mail/host_mail.h"
 
+#include <inttypes.h>
+
+#include "runtime/base/base.h"
 #include "runtime/context.h"
 #include "runtime/mail/busiest_sender.h"
-#include "runtime/store/layout.h"
-#include "runtime/base/base_memory.h"
 #include "runtime/observe/dead_letters.h"
-#include "runtime/observe/tap_hooks.h"
-
-#include <inttypes.h>
+#include "runtime/observe/tap.h"
+#include "runtime/runtime.h"
+#include "runtime/store/layout.h"
 
 /* ---- To the host ---- */
 
@@ -126,4 +127,31 @@ void covey_host_mail_free(covey_runtime *runtime)
     covey_release(&runtime->options.allocator, runtime->inbox.letters);
     covey_calendar_clear(&runtime->postbox.mail, &runtime->options.allocator);
     pthread_mutex_destroy(&runtime->postbox.lock);
+}
+
+/* The host's own mail, while it waits in the calendar for the next tick. */
+
+/* A place is one more than the offset of the entry that was last looked at. */
+bool covey_runtime_outbox(const covey_runtime *runtime, size_t *place, covey_message *message)
+{
+    const covey_calendar *calendar = &runtime->calendar;
+    const covey_slot *slot =
+        calendar->slot_count ? &calendar->slots[calendar->slot_count - 1] : NULL;
+    if (!slot || slot->moment != covey_moment_of(runtime->tick + 1, 0) || *place > slot->size)
+        return false;
+    const covey_entry *entry = *place ? (const covey_entry *)(slot->bytes + *place - 1) : NULL;
+    while ((entry = covey_slot_next(slot, entry))) {
+        *place = (size_t)((const unsigned char *)entry - slot->bytes) + 1;
+        if (entry->from == COVEY_HOST) {
+            *message = (covey_message){entry->from, entry->to, entry->type, entry->data};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Every tick takes from the calendar, unless nothing at all happens in it. */
+uint64_t covey_runtime_revision(const covey_runtime *runtime)
+{
+    return runtime->calendar.revision;
 }

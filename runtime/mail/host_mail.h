@@ -4,11 +4,11 @@
 
 #include <covey/runtime.h>
 
-#include "runtime/base/arena.h"
-#include "runtime/calendar.h"
-
 #include <pthread.h>
 #include <stdatomic.h>
+
+#include "runtime/base/arena.h"
+#include "runtime/calendar.h"
 
 /* Starts as zeros. Within a round it belongs to shard 0, which gets all the host's mail. */
 typedef struct covey_inbox {

@@ -1,6 +1,11 @@
 #include "runtime/mail/inproc.h"
 
+#include <covey/system.h>
+
+#include <errno.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void **sender_of(covey_wire *wire, uint32_t shard)
 {
@@ -67,4 +72,135 @@ bool covey_wire_send(covey_wire *wire, uint32_t from, uint32_t to, void *frame, 
 void *covey_wire_receive(covey_wire *wire, uint32_t shard, size_t *size)
 {
     return covey_socket_receive(*receiver_of(wire, shard), false, size);
+}
+
+/* A signal interrupts a call now and then, but after a fork every call is interrupted for ever. */
+#define RETRIES 1000
+/* The context's own: its mailbox, and its reaper's mailbox and poller, with some to spare. */
+#define CONTEXT_DESCRIPTORS 6
+/* It is never touched, so it counts only against a limit on address space or on commitments. */
+#define BALLAST_SIZE ((size_t)2 << 20)
+
+static bool should_retry(int result, int *tries)
+{
+    return result < 0 && zmq_errno() == EINTR && ++*tries < RETRIES;
+}
+
+#define RETRYING(result, call)                                                                     \
+    for (int tries = 0; should_retry((result) = (call), &tries);)                                  \
+    continue
+
+covey_status covey_socket_failure(covey_error *error)
+{
+    return covey_error_set(
+        error, COVEY_ERROR_SYSTEM,
+        "the sockets between threads failed (%s); one thread needs none, except in real time",
+        zmq_strerror(zmq_errno()));
+}
+
+covey_status covey_socket_context(covey_switchboard *board, uint32_t sockets, covey_error *error)
+{
+    void *ballast =
+        mmap(NULL, BALLAST_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (ballast == MAP_FAILED)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    *board = (covey_switchboard){.ballast = ballast, .process = getpid()};
+    /* Even with no I/O threads, libzmq starts one to reap closed sockets. */
+    covey_status status = covey_check_room(1, sockets + CONTEXT_DESCRIPTORS, error);
+    if (status != COVEY_OK)
+        return status;
+    board->context = zmq_ctx_new();
+    if (!board->context || zmq_ctx_set(board->context, ZMQ_IO_THREADS, 0) != 0 ||
+        zmq_ctx_set(board->context, ZMQ_BLOCKY, 0) != 0)
+        return covey_socket_failure(error);
+    return COVEY_OK;
+}
+
+bool covey_socket_is_inherited(const covey_switchboard *board)
+{
+    return board->context && board->process != getpid();
+}
+
+static void drop_ballast(covey_switchboard *board)
+{
+    if (board->ballast)
+        (void)munmap(board->ballast, BALLAST_SIZE);
+    board->ballast = NULL;
+}
+
+void covey_socket_hang_up(covey_switchboard *board)
+{
+    drop_ballast(board);
+    if (board->context && !covey_socket_is_inherited(board))
+        zmq_ctx_shutdown(board->context);
+}
+
+void covey_socket_context_end(covey_switchboard *board, void *const *sockets, size_t count)
+{
+    drop_ballast(board);
+    if (!board->context || covey_socket_is_inherited(board))
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (sockets[i])
+            zmq_close(sockets[i]);
+    int result;
+    RETRYING(result, zmq_ctx_term(board->context));
+}
+
+bool covey_socket_set(void *socket, int option, int value)
+{
+    return zmq_setsockopt(socket, option, &value, sizeof value) == 0;
+}
+
+bool covey_socket_open(void *context, void **socket, int type)
+{
+    *socket = zmq_socket(context, type);
+    return *socket && covey_socket_set(*socket, ZMQ_LINGER, 0) &&
+           covey_socket_set(*socket, ZMQ_SNDHWM, 0) && covey_socket_set(*socket, ZMQ_RCVHWM, 0);
+}
+
+bool covey_socket_bind(void *socket, const char *address)
+{
+    int result;
+    RETRYING(result, zmq_bind(socket, address));
+    return result == 0;
+}
+
+bool covey_socket_connect(void *socket, const char *address)
+{
+    int result;
+    RETRYING(result, zmq_connect(socket, address));
+    return result == 0;
+}
+
+bool covey_socket_send(void *socket, void *frame, size_t size)
+{
+    /* With no function to free it, a message is only a pointer: no copy and no allocation. */
+    zmq_msg_t message;
+    zmq_msg_init_data(&message, frame, size, NULL, NULL);
+    int result;
+    RETRYING(result, zmq_msg_send(&message, socket, ZMQ_DONTWAIT));
+    if (result < 0)
+        zmq_msg_close(&message);
+    return result >= 0;
+}
+
+bool covey_socket_skip(void *socket)
+{
+    unsigned char bytes[2];
+    int result;
+    RETRYING(result, zmq_recv(socket, bytes, sizeof bytes, 0));
+    return result >= 0;
+}
+
+void *covey_socket_receive(void *socket, bool wait, size_t *size)
+{
+    zmq_msg_t message;
+    zmq_msg_init(&message);
+    int result;
+    RETRYING(result, zmq_msg_recv(&message, socket, wait ? 0 : ZMQ_DONTWAIT));
+    void *frame = result < 0 ? NULL : zmq_msg_data(&message);
+    *size = zmq_msg_size(&message);
+    zmq_msg_close(&message);
+    return frame;
 }

@@ -6,9 +6,46 @@
 #ifndef COVEY_RUNTIME_MAIL_INPROC_H
 #define COVEY_RUNTIME_MAIL_INPROC_H
 
+#include <covey/base.h>
 #include <covey/runtime.h>
 
-#include "runtime/mail/inproc_socket.h"
+#include <sys/types.h>
+#include <zmq.h>
+
+/* libzmq with its traps covered: private contexts, interrupted calls and frames that are not
+ * copied. */
+
+/* Starts as zeros. */
+typedef struct covey_switchboard {
+    void *context;
+    void *ballast; /* memory to give back before closing, for which libzmq needs some, or aborts */
+    pid_t process;
+} covey_switchboard;
+
+/* A context for that many inproc sockets, at most twice COVEY_MAX_THREADS. */
+covey_status covey_socket_context(covey_switchboard *board, uint32_t sockets, covey_error *error);
+/* True in the child of a fork(), which has none of the threads and shares the descriptors. */
+bool covey_socket_is_inherited(const covey_switchboard *board);
+/* Ends every wait on its sockets, now and later. */
+void covey_socket_hang_up(covey_switchboard *board);
+/* Closes the sockets that are not NULL, and then the context. One that is inherited is left. */
+void covey_socket_context_end(covey_switchboard *board, void *const *sockets, size_t count);
+/* The error to give when one of the next four has returned false. */
+covey_status covey_socket_failure(covey_error *error);
+
+/* With no high-water mark nothing is dropped; the runtime's own limits bound the mail. `*socket`
+ * is to be closed even after a failure. */
+bool covey_socket_open(void *context, void **socket, int type);
+bool covey_socket_set(void *socket, int option, int value);
+bool covey_socket_bind(void *socket, const char *address);
+bool covey_socket_connect(void *socket, const char *address);
+
+/* The bytes stay the sender's, who must leave them alone until they have been used. */
+bool covey_socket_send(void *socket, void *frame, size_t size);
+/* Waits for a subscription, and passes over it. */
+bool covey_socket_skip(void *socket);
+/* The next frame, or NULL. */
+void *covey_socket_receive(void *socket, bool wait, size_t *size);
 
 /* Starts as zeros, which is closed. */
 typedef struct covey_wire {

@@ -1,7 +1,7 @@
 /* Sending for the next round, one message or a run at a time. */
+#include "runtime/base/base.h"
 #include "runtime/context.h"
-#include "runtime/base/base_memory.h"
-#include "runtime/observe/tap_hooks.h"
+#include "runtime/observe/tap.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 #include <covey/scene.h>
 
-#include "runtime/observe/scene_replay_script.h"
+#include "runtime/observe/scene_replay.h"
 
 /* What the actor has sent or ordered from one shard. An order's `from` is COVEY_NOBODY. */
 typedef struct covey_deeds {
@@ -40,5 +40,20 @@ void covey_follower_report(covey_follower *follower);
 
 /* Adds the account of the round to the scene, and returns how many deeds it has. */
 size_t covey_follower_account(covey_follower *follower);
+
+/* What an actor did in a round, as text: a line for each message, order and record, such as
+ *
+ *   sent "ask" to flock<TAB>x = 1.5<TAB>y = 2
+ *
+ * Numbers are exact, and ids and blobs go by name and digest, so equal deeds give equal text. */
+
+void covey_account_for_mail(covey_script *account, const covey_message *message);
+void covey_account_for_order(covey_script *account, const covey_message *order);
+/* An actor's state and annex, even if it has just stopped. */
+void covey_account_for_state(covey_script *account, covey_id actor);
+
+/* Says, in the runtime's error, where the account of a rehearsal parts from that of the run. */
+covey_status covey_account_compare(const covey_script *rehearsed, const char *recorded, size_t size,
+                                   covey_id actor);
 
 #endif

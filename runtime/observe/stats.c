@@ -1,6 +1,7 @@
 #include "runtime/observe/stats.h"
 
 #include "runtime/context.h"
+#include "runtime/runtime.h"
 
 bool covey_meters_open(covey_runtime *runtime, size_t handler_count)
 {
@@ -65,4 +66,182 @@ void covey_profile_mail(covey_context *context, covey_ids from, covey_ids to, ui
         senders[covey_id_lane(covey_id_at(from, i))].sent++;
     for (uint32_t i = 0; receivers && i < count; i++)
         receivers[covey_id_lane(covey_id_at(to, i))].received++;
+}
+
+/* Adds up the shards' meters for <covey/stats.h>. */
+
+static void add_receipts(covey_traffic *traffic, const covey_layout *type, covey_receipts receipts)
+{
+    traffic->messages += receipts.messages;
+    traffic->bytes += receipts.messages * type->size;
+    traffic->timers += receipts.timers;
+}
+
+/* What one shard's handlers have had of one type, or of all for NULL. */
+static void add_handled(covey_traffic *traffic, const covey_context *shard, uint32_t index,
+                        const covey_layout *type)
+{
+    const covey_kind *kind = &shard->runtime->kinds[index];
+    for (size_t i = 0; i < kind->handler_count; i++)
+        if (!type || kind->handlers[i].type == type)
+            add_receipts(traffic, kind->handlers[i].type, shard->meters[index].receipts[i]);
+}
+
+/* What was received without a handler: of one type, or for NULL by one kind. */
+static void add_taken(covey_traffic *traffic, const covey_runtime *runtime,
+                      const covey_layout *type, uint32_t kind)
+{
+    for (size_t i = 0; i < runtime->strays.count; i++) {
+        const covey_dead_letters *letters = &runtime->strays.items[i].letters;
+        bool is_timer = letters->from == COVEY_CLOCK;
+        if (runtime->strays.items[i].was_received &&
+            (type ? letters->type == type : covey_id_kind(letters->to) == kind))
+            add_receipts(
+                traffic, letters->type,
+                (covey_receipts){is_timer ? 0 : letters->count, is_timer ? letters->count : 0});
+    }
+}
+
+/* After the runtime's own types come those that only the host has received, which need no adding.
+ */
+static const covey_layout *type_at(const covey_runtime *runtime, size_t index)
+{
+    if (index < runtime->type_count)
+        return runtime->types[index];
+    index -= runtime->type_count;
+    const covey_stray *strays = runtime->strays.items;
+    for (size_t i = 0; i < runtime->strays.count; i++) {
+        const covey_layout *type = strays[i].letters.type;
+        bool is_new =
+            strays[i].was_received && covey_type_index(runtime, type) == runtime->type_count;
+        for (size_t earlier = 0; is_new && earlier < i; earlier++)
+            is_new = !strays[earlier].was_received || strays[earlier].letters.type != type;
+        if (is_new && index-- == 0)
+            return type;
+    }
+    return NULL;
+}
+
+bool covey_stats_of_type(const covey_runtime *runtime, size_t index, const covey_layout **type,
+                         covey_traffic *traffic)
+{
+    const covey_layout *found = type_at(runtime, index);
+    if (!found || !type || !traffic)
+        return false;
+    *type = found;
+    *traffic = (covey_traffic){0};
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
+        for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+            add_handled(traffic, &runtime->shards[shard], kind, found);
+    add_taken(traffic, runtime, found, 0);
+    return true;
+}
+
+static void add_member(covey_traffic *traffic, const covey_context *shard, uint32_t kind)
+{
+    add_handled(traffic, shard, kind, NULL);
+    traffic->notes += shard->meters[kind].notes;
+    traffic->seconds += 1e-9 * (double)shard->meters[kind].nanoseconds;
+}
+
+static covey_traffic traffic_of_worker(const covey_pool *pool, size_t number)
+{
+    uint64_t requests = pool->stations[number].requests;
+    return (covey_traffic){.messages = requests,
+                           .bytes = requests * pool->options.request->size,
+                           .seconds = 1e-9 * (double)pool->stations[number].nanoseconds};
+}
+
+bool covey_stats_of_behaviour(const covey_runtime *runtime, size_t index, covey_id *id,
+                              covey_traffic *traffic)
+{
+    if (index >= runtime->kind_count - 1 || !id || !traffic)
+        return false;
+    uint32_t kind = (uint32_t)index + 1;
+    const covey_pool *pool = runtime->kinds[kind].pool;
+    *id = covey_name_of_kind(&runtime->kinds[kind]);
+    *traffic = (covey_traffic){0};
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
+        add_member(traffic, &runtime->shards[shard], kind);
+        traffic->sent += runtime->shards[shard].meters[kind].sent;
+    }
+    for (uint32_t number = 0; pool && number <= runtime->options.threads; number++)
+        traffic->seconds += traffic_of_worker(pool, number).seconds;
+    add_taken(traffic, runtime, NULL, kind);
+    return true;
+}
+
+bool covey_stats_of_member(const covey_runtime *runtime, covey_id service, size_t index,
+                           covey_traffic *traffic)
+{
+    const covey_kind *kind = covey_service_named_by(runtime, service);
+    if (!kind || !kind->handler_count || !traffic ||
+        index >= (kind->pool ? covey_worker_count(runtime) + 1 : runtime->options.threads))
+        return false;
+    *traffic = (covey_traffic){0};
+    if (kind->pool)
+        *traffic = traffic_of_worker(kind->pool, index);
+    else
+        add_member(traffic, &runtime->shards[index], covey_id_kind(service));
+    return true;
+}
+
+/* ---- The busiest actors ---- */
+
+typedef struct ranking {
+    covey_busy_actor *actors;
+    size_t count, room;
+} ranking;
+
+/* Actors come by id, so a later one never passes an equal. */
+static void rank(ranking *top, covey_busy_actor next)
+{
+    uint64_t load = next.received + next.sent;
+    size_t at = top->count;
+    if (!load)
+        return;
+    top->count += top->count < top->room;
+    for (; at && top->actors[at - 1].received + top->actors[at - 1].sent < load; at--)
+        if (at < top->room)
+            top->actors[at] = top->actors[at - 1];
+    if (at < top->room)
+        top->actors[at] = next;
+}
+
+static void rank_page(ranking *top, const covey_runtime *runtime, covey_id first)
+{
+    covey_actor_counts sums[COVEY_PAGE_SIZE] = {0};
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
+        const covey_actor_counts *counts =
+            covey_table_record(&runtime->shards[shard].meters[covey_id_kind(first)].actors, first);
+        for (uint32_t lane = 0; counts && lane < COVEY_PAGE_SIZE; lane++) {
+            sums[lane].received += counts[lane].received;
+            sums[lane].sent += counts[lane].sent;
+        }
+    }
+    for (uint32_t lane = 0; lane < COVEY_PAGE_SIZE; lane++)
+        rank(top, (covey_busy_actor){first + lane, sums[lane].received, .sent = sums[lane].sent});
+}
+
+/* Moves `first` on to the next page for which any shard has counts. False if there is none. */
+static bool find_counted_page(const covey_runtime *runtime, uint32_t kind, covey_id *first)
+{
+    covey_id nearest = UINT64_MAX;
+    covey_span span;
+    for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
+        if (covey_table_seek(&runtime->shards[shard].meters[kind].actors, *first, &span) &&
+            span.first < nearest)
+            nearest = span.first;
+    *first = nearest;
+    return nearest != UINT64_MAX;
+}
+
+size_t covey_stats_busiest(const covey_runtime *runtime, covey_busy_actor *actors, size_t room)
+{
+    ranking top = {.actors = actors, .room = actors ? room : 0};
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        for (covey_id page = runtime->kinds[kind].first; find_counted_page(runtime, kind, &page);
+             page += COVEY_PAGE_SIZE)
+            rank_page(&top, runtime, page);
+    return top.count;
 }

@@ -4,9 +4,9 @@
 
 #include <covey/stats.h>
 
-#include "runtime/store/pages.h"
-
 #include <time.h>
+
+#include "runtime/store/pages.h"
 
 typedef struct covey_receipts {
     uint64_t messages, timers;

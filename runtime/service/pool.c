@@ -1,8 +1,16 @@
 /* A pool as the other actors see it: a service that turns their mail into orders for the clerk. */
-#include "runtime/deferred.h"
-#include "runtime/registry.h"
+#include "runtime/service/pool.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+#include "runtime/deferred.h"
+#include "runtime/mail/busiest_sender.h"
+#include "runtime/mutate.h"
+#include "runtime/observe/tap.h"
+#include "runtime/registry.h"
+#include "runtime/service/pool_workers.h"
+#include "runtime/snapshot/journal.h"
 
 const covey_layout covey_cancel_type = COVEY_SIGNAL("cancel");
 
@@ -80,4 +88,209 @@ covey_status covey_runtime_add_pool(covey_runtime *runtime, const covey_pool_opt
     runtime->kinds[covey_id_kind(pool->id)].pool = pool;
     *id = pool->id;
     return COVEY_OK;
+}
+
+const void *covey_errand_settings(const covey_errand *errand)
+{
+    return errand->pool->settings;
+}
+
+covey_blobs *covey_errand_blobs(const covey_errand *errand)
+{
+    return errand->blobs;
+}
+
+bool covey_errand_cancelled(const covey_errand *errand)
+{
+    return atomic_load_explicit(&errand->cancelled, memory_order_relaxed);
+}
+
+uint64_t covey_runtime_unanswered(const covey_runtime *runtime)
+{
+    return runtime->errands.unanswered;
+}
+
+/* What a worker was doing when it crashed is thrown away, and its successor starts afresh. */
+static covey_status work_on(covey_errand *errand, uint32_t number)
+{
+    const covey_pool *pool = errand->pool;
+    uint64_t began = errand->is_timed ? covey_nanoseconds_now() : 0;
+    covey_status status;
+    covey_pool_renew_worker(pool, number, errand->blobs->allocator);
+    do {
+        memset(errand->answer, 0, pool->options.answer->size);
+        status = pool->options.work(errand, pool->spaces[number], errand->request, errand->answer);
+    } while (covey_pool_renew_worker(pool, number, errand->blobs->allocator));
+    pool->stations[number].requests++;
+    if (errand->is_timed)
+        pool->stations[number].nanoseconds += covey_nanoseconds_now() - began;
+    return status;
+}
+
+void covey_errand_perform(covey_errand *errand, uint32_t number)
+{
+    errand->birth = errand->blobs->births;
+    if (!covey_errand_cancelled(errand))
+        errand->status = work_on(errand, number);
+}
+
+static size_t answer_offset(const covey_pool *pool)
+{
+    return ((size_t)pool->options.request->size + 15) / 16 * 16;
+}
+
+static size_t errand_size(const covey_pool *pool)
+{
+    return sizeof(covey_errand) + answer_offset(pool) + pool->options.answer->size;
+}
+
+/* When the caller waits it works too, so it needs one worker fewer. In real time it never waits. */
+uint32_t covey_worker_count(const covey_runtime *runtime)
+{
+    return runtime->options.threads - !runtime->options.realtime;
+}
+
+static covey_status hand_over(covey_runtime *runtime, covey_errand *errand)
+{
+    covey_errands *errands = &runtime->errands;
+    const covey_runtime_options *options = &runtime->options;
+    if (!covey_worker_count(runtime) || runtime->playback)
+        return COVEY_OK;
+    covey_status status = COVEY_OK;
+    if (!errands->workers)
+        status = covey_workers_new(&errands->workers, &options->allocator,
+                                   covey_worker_count(runtime), options->realtime, &runtime->error);
+    return status == COVEY_OK ? covey_workers_send(errands->workers, errand, &runtime->error)
+                              : status;
+}
+
+covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, covey_id sender,
+                               uint64_t due, const void *request)
+{
+    covey_errands *errands = &runtime->errands;
+    if (errands->bytes > runtime->options.max_mail_bytes)
+        return covey_blame_backlog(runtime, covey_busiest_asker(runtime),
+                                   "requests are unanswered");
+    covey_errand *errand = covey_allocate_zeroed(&runtime->options.allocator, 1, errand_size(pool));
+    if (!errand)
+        return covey_runtime_out_of_memory(runtime);
+    errand->cancels_before = errands->cancels.last_serial;
+    errand->pool = pool;
+    errand->blobs = &runtime->blobs;
+    errand->sender = sender;
+    errand->due = due;
+    errand->is_timed = runtime->profiling;
+    errand->birth = UINT64_MAX;
+    errand->answer = errand->request + answer_offset(pool);
+    memcpy(errand->request, request, pool->options.request->size);
+
+    *(errands->last ? &errands->last->next : &errands->first) = errand;
+    errands->last = errand;
+    errands->unanswered++;
+    errands->bytes += errand_size(pool);
+    COVEY_TAP(runtime, covey_tap_request(runtime, errand));
+    return hand_over(runtime, errand);
+}
+
+covey_status covey_errands_note_cancel(covey_runtime *runtime, const covey_pool *pool,
+                                       covey_id sender)
+{
+    if (covey_timers_set(&runtime->errands.cancels, &runtime->options.allocator, sender,
+                         &pool->cancel_key, 0))
+        return COVEY_OK;
+    return covey_runtime_out_of_memory(runtime);
+}
+
+void covey_errands_apply_cancels(covey_runtime *runtime)
+{
+    covey_errands *errands = &runtime->errands;
+    if (!errands->cancels.count)
+        return;
+    for (covey_errand *errand = errands->first; errand; errand = errand->next) {
+        const covey_timer_entry *cancel =
+            covey_timers_find(&errands->cancels, errand->sender, &errand->pool->cancel_key);
+        if (cancel && cancel->serial > errand->cancels_before && !covey_errand_cancelled(errand)) {
+            errand->cancelled = true;
+            errands->unanswered--;
+        }
+        errand->cancels_before = 0;
+    }
+    covey_timers_clear(&errands->cancels, &runtime->options.allocator);
+}
+
+/* Afterwards the errand is back, unless it need not be waited for. */
+static covey_status fetch(covey_runtime *runtime, covey_errand *errand)
+{
+    bool wanted_now = errand->due <= runtime->tick && !covey_errand_cancelled(errand);
+    if (runtime->errands.workers)
+        return wanted_now && !runtime->options.realtime
+                   ? covey_workers_await(runtime->errands.workers, errand, &runtime->error)
+                   : COVEY_OK;
+    if ((wanted_now && !runtime->playback) || covey_errand_cancelled(errand)) {
+        covey_errand_perform(errand, 0);
+        errand->is_back = true;
+    }
+    return COVEY_OK;
+}
+
+static covey_status file_answer(covey_runtime *runtime, const covey_errand *errand)
+{
+    const covey_pool *pool = errand->pool;
+    covey_status status = errand->status;
+    runtime->errands.unanswered--;
+    COVEY_TAP(runtime, covey_tap_answer(runtime, errand));
+    if (status == COVEY_OK)
+        return covey_file_message(
+            runtime, covey_moment_of(runtime->tick, 0),
+            &(covey_message){pool->id, errand->sender, pool->options.answer, errand->answer});
+    char name[300];
+    return covey_error_set(&runtime->error, status, "at tick %" PRIu64 ", %s %s a request from %s",
+                           runtime->tick, pool->options.name,
+                           status == COVEY_ERROR_MEMORY ? "ran out of memory for" : "refused",
+                           covey_runtime_name(runtime, errand->sender, name, sizeof name));
+}
+
+covey_status covey_errands_answer(covey_runtime *runtime)
+{
+    covey_errands *errands = &runtime->errands;
+    covey_status status =
+        errands->workers ? covey_workers_collect(errands->workers, &runtime->error) : COVEY_OK;
+    uint64_t passed = 0;
+    errands->last = NULL;
+    for (covey_errand **link = &errands->first, *errand; (errand = *link);) {
+        if (status == COVEY_OK)
+            status = fetch(runtime, errand);
+        bool cancelled = covey_errand_cancelled(errand);
+        if (status != COVEY_OK || !errand->is_back || (!cancelled && errand->due > runtime->tick)) {
+            errands->last = errand;
+            link = &errand->next;
+            passed += !cancelled;
+            continue;
+        }
+        if (!cancelled) {
+            covey_journal_answer(runtime, errand, passed);
+            status = file_answer(runtime, errand);
+            passed = 0;
+        }
+        *link = errand->next;
+        errands->bytes -= errand_size(errand->pool);
+        covey_release(&runtime->options.allocator, errand);
+    }
+    return status;
+}
+
+void covey_errands_clear(covey_runtime *runtime)
+{
+    covey_errands *errands = &runtime->errands;
+    const covey_allocator *allocator = &runtime->options.allocator;
+    for (covey_errand *errand = errands->first; errand; errand = errand->next)
+        errand->cancelled = true;
+    covey_workers_destroy(errands->workers, allocator);
+    while (errands->first) {
+        covey_errand *errand = errands->first;
+        errands->first = errand->next;
+        covey_release(allocator, errand);
+    }
+    covey_timers_clear(&errands->cancels, allocator);
+    *errands = (covey_errands){0};
 }

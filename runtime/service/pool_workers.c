@@ -1,12 +1,35 @@
 #include "runtime/service/pool_workers.h"
 
-#include "runtime/service/pool_workers_chute.h"
-#include "runtime/threads/thread_pool.h"
-#include "runtime/mail/inproc_socket.h"
-
 #include <errno.h>
 #include <fenv.h>
+#include <pthread.h>
 #include <unistd.h>
+
+#include "runtime/mail/inproc.h"
+#include "runtime/service/pool.h"
+#include "runtime/threads/thread_pool.h"
+
+/* A one-way inproc queue of errands, in batches.
+ *
+ * A batch is one frame, which points at its first errand. It stays open until it is taken, and
+ * errands that come meanwhile are chained on. So none waits for a batch to fill, and yet a busy
+ * queue costs a frame only now and then. Any thread may put, and one at a time may take. */
+
+typedef struct covey_chute {
+    alignas(64) pthread_mutex_t lock;  /* for `last` and the sending socket */
+    covey_errand *last;                /* of the open batch, if there is one */
+    alignas(64) atomic_bool is_loaded; /* a frame has been sent, and not taken */
+    void **sockets;                    /* the sending end, then the taking one */
+} covey_chute;
+
+/* The caller closes the two sockets. After a failure it must still close the chute. */
+bool covey_chute_open(covey_chute *chute, void *context, void **sockets, const char *address);
+void covey_chute_close(covey_chute *chute);
+
+bool covey_chute_put(covey_chute *chute, covey_errand *errand);
+/* The first errand of the next batch, from which `behind` leads to the rest. NULL if there is none,
+ * or if a wait was interrupted. */
+covey_errand *covey_chute_take(covey_chute *chute, bool wait);
 
 #define LOWER_PRIORITY_BY 10
 
@@ -183,4 +206,56 @@ covey_status covey_workers_await(covey_workers *workers, const covey_errand *err
             !take_back(workers, true) && zmq_errno() != EINTR)
             return covey_socket_failure(error);
     return COVEY_OK;
+}
+
+enum {
+    SENDING,
+    TAKING
+};
+
+bool covey_chute_open(covey_chute *chute, void *context, void **sockets, const char *address)
+{
+    *chute = (covey_chute){.lock = PTHREAD_MUTEX_INITIALIZER, .sockets = sockets};
+    return covey_socket_open(context, &sockets[SENDING], ZMQ_PUSH) &&
+           covey_socket_open(context, &sockets[TAKING], ZMQ_PULL) &&
+           covey_socket_bind(sockets[TAKING], address) &&
+           covey_socket_connect(sockets[SENDING], address);
+}
+
+void covey_chute_close(covey_chute *chute)
+{
+    if (chute->sockets)
+        pthread_mutex_destroy(&chute->lock);
+}
+
+bool covey_chute_put(covey_chute *chute, covey_errand *errand)
+{
+    errand->behind = NULL;
+    pthread_mutex_lock(&chute->lock);
+    bool is_sent = true;
+    if (chute->last) {
+        chute->last->behind = errand;
+    } else {
+        is_sent = covey_socket_send(chute->sockets[SENDING], errand, sizeof *errand);
+        chute->is_loaded = is_sent;
+    }
+    chute->last = is_sent ? errand : NULL;
+    pthread_mutex_unlock(&chute->lock);
+    return is_sent;
+}
+
+covey_errand *covey_chute_take(covey_chute *chute, bool wait)
+{
+    /* Finding a socket empty costs both its ends a system call. */
+    if (!wait && !chute->is_loaded)
+        return NULL;
+    size_t size;
+    covey_errand *first = covey_socket_receive(chute->sockets[TAKING], wait, &size);
+    if (!first)
+        return NULL;
+    pthread_mutex_lock(&chute->lock);
+    chute->last = NULL;
+    chute->is_loaded = false;
+    pthread_mutex_unlock(&chute->lock);
+    return first;
 }

@@ -5,7 +5,7 @@
 #ifndef COVEY_RUNTIME_SERVICE_POOL_WORKERS_H
 #define COVEY_RUNTIME_SERVICE_POOL_WORKERS_H
 
-#include "runtime/service/pool_errands.h"
+#include "runtime/service/pool.h"
 
 /* Workers that `give_way` run at a lower priority than the threads that step. */
 covey_status covey_workers_new(covey_workers **workers, const covey_allocator *allocator,

@@ -1,6 +1,6 @@
 #include "runtime/snapshot/decoder.h"
 
-#include "runtime/snapshot/encoder_strip.h"
+#include "runtime/snapshot/encoder.h"
 
 void covey_decoder_release(covey_decoder *in)
 {

@@ -1,7 +1,5 @@
 #include "runtime/snapshot/encoder.h"
 
-#include "runtime/snapshot/encoder_strip.h"
-
 void covey_put_bytes(covey_encoder *out, const void *bytes, size_t size)
 {
     unsigned char *room = covey_put_room(out, size);

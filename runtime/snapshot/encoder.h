@@ -9,6 +9,7 @@
 #include <covey/bytes.h>
 
 #include "runtime/store/blobs.h"
+#include "runtime/store/layout.h"
 
 /* Starts as zeros but for the allocator and, if it is to write records, `put_reference`. */
 typedef struct covey_encoder covey_encoder;
@@ -50,5 +51,50 @@ void covey_put_fields(covey_encoder *out, const covey_layout *layout);
 void covey_put_records(covey_encoder *out, const covey_layout *layout, const void *records,
                        size_t count);
 void covey_put_blob(covey_encoder *out, const covey_blob_entry *blob);
+
+/* Copies plain fields between records and their portable bytes, many fields and records at once. */
+
+static inline bool covey_is_reference(const covey_field *field)
+{
+    return field->type == COVEY_ID || field->type == COVEY_BLOB;
+}
+
+/* Plain fields that lie end to end, both in a record and in its bytes. */
+typedef struct covey_strip {
+    uint32_t offset, size;
+    uint32_t width; /* of its elements, which matters only on a big-endian machine */
+} covey_strip;
+
+static inline covey_strip covey_strip_of(const covey_field *field)
+{
+    return (covey_strip){field->offset, field->size, covey_field_width(field->type)};
+}
+
+/* False if the field cannot be part of it. */
+static inline bool covey_strip_extend(covey_strip *strip, const covey_field *field)
+{
+    bool fits = COVEY_LITTLE_ENDIAN && field->offset == strip->offset + strip->size;
+    strip->size += fits ? field->size : 0;
+    return fits;
+}
+
+/* Copies `count` of a strip, in either direction. A stride is the distance from one to the next. */
+static inline void covey_strip_copy(covey_strip strip, unsigned char *to, size_t to_stride,
+                                    const unsigned char *from, size_t from_stride, size_t count)
+{
+    if (COVEY_LITTLE_ENDIAN && to_stride == strip.size && from_stride == strip.size) {
+        memcpy(to, from, count * strip.size);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        unsigned char *copy = to + i * to_stride;
+        const unsigned char *original = from + i * from_stride;
+        if (COVEY_LITTLE_ENDIAN)
+            memcpy(copy, original, strip.size);
+        else
+            for (uint32_t at = 0; at < strip.size; at += strip.width)
+                covey_pack(copy + at, strip.width, covey_element_load(original + at, strip.width));
+    }
+}
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef COVEY_RUNTIME_STORE_GROUP_H
 #define COVEY_RUNTIME_STORE_GROUP_H
 
-#include "runtime/store/pages_lanes.h"
+#include "runtime/store/pages.h"
 
 typedef struct covey_group_page {
     covey_id first;

@@ -7,9 +7,49 @@
 #ifndef COVEY_RUNTIME_STORE_PAGES_H
 #define COVEY_RUNTIME_STORE_PAGES_H
 
-#include "runtime/store/pages_lanes.h"
-
 #include <stdalign.h>
+
+#include "runtime/id.h"
+
+/* A set of the places on one page. */
+
+#define COVEY_LANE_WORDS (COVEY_PAGE_SIZE / 64)
+
+typedef struct covey_lanes {
+    uint64_t words[COVEY_LANE_WORDS];
+} covey_lanes;
+
+/* 0, 1, 2, ... and 0, 0, 0, ...: the offsets of consecutive ids and of one id. */
+extern const uint16_t covey_counting_offsets[COVEY_PAGE_SIZE];
+extern const uint16_t covey_zero_offsets[COVEY_PAGE_SIZE];
+
+static inline bool covey_lanes_has(const covey_lanes *lanes, uint32_t lane)
+{
+    return (lanes->words[lane / 64] >> (lane % 64)) & 1;
+}
+
+static inline void covey_lanes_add(covey_lanes *lanes, uint32_t lane)
+{
+    lanes->words[lane / 64] |= (uint64_t)1 << (lane % 64);
+}
+
+static inline void covey_lanes_remove(covey_lanes *lanes, uint32_t lane)
+{
+    lanes->words[lane / 64] &= ~((uint64_t)1 << (lane % 64));
+}
+
+/* Whether `count` ascending offsets have no gap. */
+static inline bool covey_offsets_are_dense(const uint16_t *offsets, uint32_t count)
+{
+    return (uint32_t)(offsets[count - 1] - offsets[0]) == count - 1;
+}
+
+/* The first lane from `from` on that is in the set, or that is not; COVEY_PAGE_SIZE for none. */
+uint32_t covey_lanes_find(const covey_lanes *lanes, uint32_t from, bool present);
+/* Whether the set has each of `count` ascending offsets. */
+bool covey_lanes_cover(const covey_lanes *lanes, const uint16_t *offsets, uint32_t count);
+/* Writes the members in order, and returns how many there are. */
+uint32_t covey_lanes_list(const covey_lanes *lanes, uint16_t offsets[COVEY_PAGE_SIZE]);
 
 /* What there is for one page or service, while a round's mail is being sorted. */
 typedef struct covey_pile {

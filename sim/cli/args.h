@@ -4,7 +4,7 @@
 
 #include <covey/covey.h>
 
-#include "sim/cli/main_exit.h"
+#include "sim/cli/main.h"
 
 typedef struct whole_number {
     bool given;

@@ -3,7 +3,6 @@
 #include <covey/atlas.h>
 #include <covey/map.h>
 
-#include "sim/cli/trace/trace_inspect.h"
 #include "sim/cli/plugins.h"
 #include "sim/cli/trace/trace.h"
 

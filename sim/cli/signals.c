@@ -6,8 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/main_clock.h"
-#include "sim/cli/main_exit.h"
+#include "sim/cli/main.h"
 
 /* timeout(1) and some terminals deliver one interrupt twice in quick succession. */
 #define PATIENCE_MILLISECONDS 1000

@@ -6,8 +6,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "sim/cli/format/number_figure.h"
-#include "sim/cli/format/number_printable.h"
+#include "sim/cli/format/number.h"
 #include "sim/cli/run/progress.h"
 
 #define MOST_SIMILAR 10

@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-#include "sim/cli/main_exit.h"
 #include "sim/cli/format/json_writer.h"
+#include "sim/cli/main.h"
 
 #define MOST_WARNINGS 100
 #define WARNING_ROOM 1024

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "runtime/base/base_sized.h"
+#include "runtime/base/base.h"
 #include "sim/io/c_locale.h"
 #include "sim/scenario/validate.h"
 

@@ -3,8 +3,8 @@
 
 #include "actors/flock/totals.h"
 #include "sim/host/api.h"
-#include "sim/host/boids_reading.h"
-#include "sim/world/world_options.h"
+#include "sim/host/boids.h"
+#include "sim/world/world.h"
 
 static covey_status check_groups(covey_world *world, uint32_t group)
 {

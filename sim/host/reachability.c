@@ -4,7 +4,7 @@
 #include "actors/map/clearance.h"
 #include "actors/map/edit.h"
 #include "sim/host/api.h"
-#include "sim/world/world_options.h"
+#include "sim/world/world.h"
 
 /* The map with or without the walls, and what has been worked out from it. It starts as zeros but
  * for the first two, and holds a reference to the ground's map. */

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/trace/mcap/mcap_file.h"
+#include "sim/trace/mcap/mcap.h"
 
 #define ANYONE_MAY_USE 0666
 #define OWNER_MAY_USE 0600

@@ -4,9 +4,34 @@
 #ifndef COVEY_SIM_IO_DIAGNOSTICS_H
 #define COVEY_SIM_IO_DIAGNOSTICS_H
 
+#include <covey/base.h>
+
 #include "actors/format1.h"
-#include "sim/io/diagnostics_phrase.h"
-#include "sim/io/diagnostics_store.h"
+
+/* Short pieces of text for messages. They are passed by value, so making one cannot fail. */
+
+/* Starts as zeros. What does not fit is cut off. */
+typedef struct covey_phrase {
+    char text[400];
+} covey_phrase;
+
+void covey_phrase_add(covey_phrase *phrase, const char *format, ...) COVEY_PRINTF(2, 3);
+
+/* A user's text in quotes: shortened, and with nothing in it that a terminal would act on. */
+covey_phrase covey_quote(const char *text);
+covey_phrase covey_quote_part(const char *text, size_t length);
+
+/* Many small allocations that are all freed together. */
+
+/* Starts as zeros but for the allocator. */
+typedef struct covey_store {
+    covey_allocator allocator;
+    struct covey_store_block *latest;
+} covey_store;
+
+/* Zeroed and aligned for any type; NULL if there is no room. */
+void *covey_store_take(covey_store *store, size_t size);
+void covey_store_release(covey_store *store);
 
 /* Where something was written. Lines and columns count from 1, and an override has neither. */
 typedef struct covey_mark {
@@ -49,5 +74,21 @@ static inline bool covey_reader_exhausted(covey_reader *reader)
 /* These last as long as the store. */
 void *covey_reader_take(covey_reader *reader, size_t size);
 char *covey_reader_print(covey_reader *reader, const char *format, ...) COVEY_PRINTF(2, 3);
+
+/* What to say about a word that is not known: the nearest that is, or else all of them. */
+
+/* Starts as zeros but for `word`. */
+typedef struct covey_suggestion {
+    const char *word;
+    const char *nearest; /* NULL while none is near enough to have been meant */
+    size_t distance;
+    covey_phrase known;
+} covey_suggestion;
+
+/* Offers one known word, which must outlive the suggestion. */
+void covey_suggestion_offer(covey_suggestion *suggestion, const char *known);
+
+/* "did you mean 'radius'?", or "choose from a, b, c". */
+covey_phrase covey_suggestion_phrase(const covey_suggestion *suggestion);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef COVEY_SIM_IO_NUMBER_H
 #define COVEY_SIM_IO_NUMBER_H
 
-#include "sim/io/diagnostics_phrase.h"
+#include "sim/io/diagnostics.h"
 
 /* The longest number that is read, in characters. */
 #define COVEY_MAX_NUMBER_LENGTH 120

@@ -2,12 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
-#include "sim/io/text_file_gzip.h"
-#include "sim/io/text_file_unicode.h"
+/* Text that was saved with gzip, as covey's own outputs can be. */
+
+/* If the `size` bytes in the source's block are gzip's, replaces them with what they hold, which
+ * may be at most `mebibytes`, and leaves room for one byte more. */
+bool covey_gunzip(covey_reader *reader, covey_source *source, size_t *size, uint32_t mebibytes);
 
 #define FIRST_CAPACITY 65536
 #define UTF8_MARK "\xef\xbb\xbf"
@@ -252,4 +257,160 @@ void covey_source_release(covey_reader *reader, covey_source *source)
 {
     covey_release(&reader->store->allocator, source->block);
     *source = (covey_source){0};
+}
+
+#define HIGH_SURROGATE 0xd800u
+#define LOW_SURROGATE 0xdc00u
+#define REPLACEMENT 0xfffdu
+
+static bool is_surrogate(uint32_t character)
+{
+    return (character & ~0x7ffu) == HIGH_SURROGATE;
+}
+
+static int following_bytes(uint32_t character)
+{
+    return (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+}
+
+uint32_t covey_utf8_next(const char **text, const char *end)
+{
+    const unsigned char *bytes = (const unsigned char *)(*text)++;
+    if (bytes[0] < 0x80)
+        return bytes[0];
+    int following = (bytes[0] >= 0xc0) + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    if (following == 0 || bytes[0] >= 0xf8 || end - *text < following)
+        return COVEY_NOT_UTF8;
+
+    uint32_t character = bytes[0] & (0x3fu >> following);
+    for (int i = 1; i <= following; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return COVEY_NOT_UTF8;
+        character = character << 6 | (bytes[i] & 0x3fu);
+    }
+    if (following_bytes(character) != following || is_surrogate(character) || character > 0x10ffff)
+        return COVEY_NOT_UTF8;
+    *text += following;
+    return character;
+}
+
+bool covey_is_unprintable(uint32_t character)
+{
+    return character < 0x20 || (character >= 0x7f && character < 0xa0) || character == 0x2028 ||
+           character == 0x2029 || character == 0xfeff || character == 0xfffe || character == 0xffff;
+}
+
+static char *put_utf8(char *text, uint32_t character)
+{
+    static const uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
+    int following = following_bytes(character);
+    *text++ = (char)(leads[following] | character >> (6 * following));
+    while (following-- > 0)
+        *text++ = (char)(0x80 | (character >> (6 * following) & 0x3f));
+    return text;
+}
+
+static uint32_t unit_at(const unsigned char *bytes, size_t index, bool big_endian)
+{
+    return (uint32_t)bytes[2 * index + !big_endian] << 8 | bytes[2 * index + big_endian];
+}
+
+size_t covey_utf8_from_utf16(char *text, const unsigned char *bytes, size_t units, bool big_endian)
+{
+    char *next = text;
+    for (size_t i = 0; i < units; i++) {
+        uint32_t character = unit_at(bytes, i, big_endian);
+        if ((character & ~0x3ffu) == HIGH_SURROGATE && i + 1 < units) {
+            uint32_t low = unit_at(bytes, i + 1, big_endian);
+            if ((low & ~0x3ffu) == LOW_SURROGATE) {
+                character = 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
+                i++;
+            }
+        }
+        next = put_utf8(next, is_surrogate(character) ? REPLACEMENT : character);
+    }
+    return (size_t)(next - text);
+}
+
+#define GZIP_ONLY (16 + MAX_WBITS)
+#define SCRATCH_SIZE ((size_t)1 << 16)
+/* A blank map packs a thousandfold, so any file may hold the largest. No other text packs so well.
+ */
+#define MEBIBYTES_OF_ANY_FILE 300
+#define GREATEST_RATIO 100
+
+static void *allocate(void *allocator, uInt count, uInt size)
+{
+    return covey_allocate(allocator, count, size);
+}
+
+static void release(void *allocator, void *block)
+{
+    covey_release(allocator, block);
+}
+
+/* Files that were joined end to end are one file. What they hold goes round and round in `room`.
+ * Z_OK means that there is more than `most` of it. */
+static int expand(z_stream *stream, const char *packed, size_t left, char *room, size_t capacity,
+                  uint64_t most, uint64_t *size)
+{
+    int outcome = inflateReset(stream);
+    stream->next_in = (Bytef *)packed;
+    for (*size = 0; outcome == Z_OK && *size <= most;) {
+        size_t used = (size_t)(*size % capacity), spare = capacity - used;
+        uInt offered = stream->avail_in = left < UINT_MAX ? (uInt)left : UINT_MAX;
+        uInt allowed = stream->avail_out = spare < UINT_MAX ? (uInt)spare : UINT_MAX;
+        stream->next_out = (Bytef *)room + used;
+        outcome = inflate(stream, Z_NO_FLUSH);
+        left -= offered - stream->avail_in;
+        *size += allowed - stream->avail_out;
+        /* Tapes and block devices pad a file with zeros. */
+        for (; outcome == Z_STREAM_END && left && !*stream->next_in; left--)
+            stream->next_in++;
+        if (outcome == Z_STREAM_END && left)
+            outcome = inflateReset(stream);
+    }
+    return *size > most ? Z_OK : outcome;
+}
+
+/* Measures first, so that a file that holds too much takes no memory. */
+static int unpack(z_stream *stream, covey_source *source, size_t *size, uint64_t most)
+{
+    uint64_t held = 0;
+    char *room = covey_allocate(stream->opaque, SCRATCH_SIZE, 1);
+    int outcome =
+        room ? expand(stream, source->block, *size, room, SCRATCH_SIZE, most, &held) : Z_MEM_ERROR;
+    covey_release(stream->opaque, room);
+    if (outcome != Z_STREAM_END)
+        return outcome;
+    room = held < SIZE_MAX ? covey_allocate(stream->opaque, (size_t)held + 1, 1) : NULL;
+    if (!room)
+        return Z_MEM_ERROR;
+    outcome = expand(stream, source->block, *size, room, (size_t)held + 1, most, &held);
+    covey_release(stream->opaque, source->block);
+    source->block = room;
+    *size = (size_t)held;
+    return outcome;
+}
+
+bool covey_gunzip(covey_reader *reader, covey_source *source, size_t *size, uint32_t mebibytes)
+{
+    if (*size < 2 || source->block[0] != '\x1f' || source->block[1] != '\x8b')
+        return true;
+    z_stream stream = {.zalloc = allocate, .zfree = release, .opaque = &reader->store->allocator};
+    if (inflateInit2(&stream, GZIP_ONLY) != Z_OK)
+        return covey_reader_exhausted(reader);
+    uint64_t plausible = MEBIBYTES_OF_ANY_FILE + ((uint64_t)*size * GREATEST_RATIO >> 20);
+    uint32_t most = plausible < mebibytes ? (uint32_t)plausible : mebibytes;
+    int outcome = unpack(&stream, source, size, (uint64_t)most << 20);
+    inflateEnd(&stream);
+    covey_mark start = {source->name, 1, 1};
+    if (outcome == Z_MEM_ERROR)
+        return covey_reader_exhausted(reader);
+    if (outcome == Z_OK)
+        return COVEY_REFUSE(reader, start, "this file holds too much; the limit is %u MiB%s", most,
+                            most < mebibytes ? " for gzip of its size, so unpack it first" : "");
+    return outcome == Z_STREAM_END ||
+           COVEY_REFUSE(reader, start,
+                        "this gzip file is damaged or cut short; make or copy it again");
 }

@@ -13,4 +13,9 @@ bool covey_is_xyz(const covey_source *source);
 bool covey_xyz_open(covey_csv *csv, covey_reader *reader, const covey_source *source,
                     const covey_column *columns, size_t column_count);
 
+/* The chemical elements, as the species of an XYZ file. */
+
+/* The mass that ASE gives an atom of that element, or 0 if the symbol is no element's. */
+double covey_element_mass(covey_cell symbol);
+
 #endif

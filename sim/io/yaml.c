@@ -1,11 +1,33 @@
 #include "sim/io/yaml.h"
 
+#include <covey/base.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 #include <yaml.h>
 
-#include "sim/io/yaml_remedy.h"
-#include "sim/io/yaml_surrogates.h"
+#include "sim/io/text_file.h"
+
+/* What to do about text that is not YAML. */
+
+/* `problem` is in libyaml's words, and `line` counts from 0. */
+const char *covey_yaml_remedy(const char *text, size_t line, const char *problem);
+
+/* JSON escapes a character beyond U+FFFF as a pair of surrogates, such as \ud83d\udc26, and libyaml
+ * refuses those. Only libyaml knows whether a pair is within double quotes, and so is an escape at
+ * all. Each pair is therefore masked before parsing, and then found again in the scalars. */
+
+bool covey_has_surrogate_pair(const char *text);
+
+/* Changes the u of each half to 0, which makes it the escape of a NUL. No column moves. */
+void covey_mask_surrogate_pairs(char *text);
+
+/* Undoes that in a scalar of `length` bytes and a NUL, and returns its new length. Where the
+ * scalar's escapes were read, a pair becomes its character. */
+size_t covey_unmask_surrogate_pairs(char *scalar, size_t length, bool has_escapes);
 
 #define STANDARD_TAGS "tag:yaml.org,2002:"
 #define TAG_DIRECTIVE "%TAG"
@@ -372,4 +394,119 @@ covey_node *covey_parse_value(covey_reader *reader, const char *text, covey_mark
 {
     covey_source source = {.name = mark.origin, .text = text, .end = text + strlen(text)};
     return parse(reader, &source, &mark);
+}
+
+/* libyaml often notices a line late, so this looks at the line before the problem too. */
+static bool is_near_problem(const char *line, size_t problem_line, const char *text)
+{
+    for (size_t i = 0; i <= problem_line && *line; i++) {
+        size_t length = strcspn(line, "\n");
+        if (i + 1 >= problem_line && memmem(line, length, text, strlen(text)))
+            return true;
+        line += length + (line[length] == '\n');
+    }
+    return false;
+}
+
+const char *covey_yaml_remedy(const char *text, size_t line, const char *problem)
+{
+    if (is_near_problem(text, line, "```"))
+        return "remove the ``` lines";
+    if (is_near_problem(text, line, "\xc2\xa0"))
+        return "there is a no-break space nearby, which must be an ordinary one";
+    if (is_near_problem(text, line, "// ") || strncmp(text, "//", 2) == 0)
+        return "a comment starts with #, not //";
+    static const struct {
+        const char *problem, *remedy;
+    } remedies[] = {
+        {"tab character", "indent with spaces"},
+        {"cannot start any token", "indent with spaces, not tabs, and quote text that starts with "
+                                   "a sign such as @ or %"},
+        {"mapping values are not allowed", "check the indentation, and that the key before has "
+                                           "': ' after it"},
+        {"expected ':'", "write a key as 'key: value', with a space after the colon"},
+        {"expected ','", "separate items with commas, and close every bracket"},
+        {"Unicode character escape", "write both halves of a surrogate pair, or the character"},
+        {"end of stream", "close the quotes"},
+    };
+    for (size_t i = 0; i < sizeof remedies / sizeof *remedies; i++)
+        if (strstr(problem, remedies[i].problem))
+            return remedies[i].remedy;
+    return "check the indentation, quotes and brackets";
+}
+
+/* Carries JSON's escaped surrogate pairs through libyaml. */
+
+#define DIGITS 4
+#define ESCAPE_SIZE 2
+#define HALF_SIZE (ESCAPE_SIZE + DIGITS)
+#define SURROGATE_MASK 0xfc00
+#define HIGH_SURROGATE 0xd800
+#define LOW_SURROGATE 0xdc00
+
+/* Whether a pair starts at `text`, with the `size` bytes of `lead` before each half's digits. If
+ * so, `units` has it in big-endian UTF-16. */
+static bool read_pair(const char *text, const char *end, const char *lead, size_t size,
+                      unsigned char units[4])
+{
+    static const unsigned long kinds[] = {HIGH_SURROGATE, LOW_SURROGATE};
+    if ((size_t)(end - text) < 2 * (size + DIGITS))
+        return false;
+    for (size_t half = 0; half < 2; half++, text += size + DIGITS) {
+        char digits[DIGITS + 1] = "";
+        if (memcmp(text, lead, size) != 0)
+            return false;
+        unsigned long unit = strtoul(memcpy(digits, text + size, DIGITS), NULL, 16);
+        if (unit > UINT16_MAX || (unit & SURROGATE_MASK) != kinds[half])
+            return false;
+        units[2 * half] = (unsigned char)(unit >> 8);
+        units[2 * half + 1] = (unsigned char)unit;
+    }
+    return true;
+}
+
+static char *find_pair(const char *text, const char *end, const char *lead)
+{
+    unsigned char units[4];
+    char *found = strstr(text, lead);
+    while (found && !read_pair(found, end, lead, ESCAPE_SIZE, units))
+        found = strstr(found + 1, lead);
+    return found;
+}
+
+static void replace_leads(char *text, const char *lead, char letter)
+{
+    const char *end = text + strlen(text);
+    while ((text = find_pair(text, end, lead)))
+        text[1] = text[HALF_SIZE + 1] = letter;
+}
+
+bool covey_has_surrogate_pair(const char *text)
+{
+    return find_pair(text, text + strlen(text), "\\u");
+}
+
+void covey_mask_surrogate_pairs(char *text)
+{
+    replace_leads(text, "\\u", '0');
+}
+
+size_t covey_unmask_surrogate_pairs(char *scalar, size_t length, bool has_escapes)
+{
+    if (!has_escapes) {
+        replace_leads(scalar, "\\0", 'u');
+        return length;
+    }
+    char *kept = scalar;
+    for (const char *next = scalar, *end = scalar + length; next < end;) {
+        unsigned char units[4];
+        if (read_pair(next, end, "", 1, units)) {
+            kept += covey_utf8_from_utf16(kept, units, 2, true);
+            next += (size_t)2 * (1 + DIGITS);
+        } else {
+            *kept++ = *next++;
+        }
+    }
+    *kept = '\0';
+    return (size_t)(kept - scalar);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "runtime/base/base_sized.h"
+#include "runtime/base/base.h"
 #include "sim/io/c_locale.h"
 
 bool covey_chart_read_map(covey_reader *reader, covey_stored_chart *chart, const char *path,

@@ -4,7 +4,7 @@
 
 #include <covey/atlas.h>
 
-#include "sim/map/read_format.h"
+#include "sim/map/read.h"
 
 typedef struct covey_stored_chart {
     covey_chart chart;

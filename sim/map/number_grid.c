@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/map/read_format.h"
-#include "sim/io/csv_dialect_notation.h"
+#include "sim/io/csv_dialect.h"
 #include "sim/io/number.h"
+#include "sim/map/read.h"
 
 /* A comma comes last, because beside any of the others it is a decimal mark. */
 #define DELIMITERS "\t;|,"

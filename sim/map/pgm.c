@@ -2,7 +2,7 @@
  * as words for P2 and as bytes for P5. A file may hold several images, and the first is the map. */
 #include <string.h>
 
-#include "sim/map/read_format.h"
+#include "sim/map/read.h"
 
 /* Robots' maps have this grey, out of 255, for space that was never seen. */
 #define UNKNOWN_SPACE 205

@@ -3,7 +3,7 @@
 #include <png.h>
 #include <string.h>
 
-#include "sim/map/read_format.h"
+#include "sim/map/read.h"
 
 #define CHANNELS 4
 #define COLOUR_TYPE_OFFSET 25

@@ -3,7 +3,7 @@
 
 #include <covey/bytes.h>
 
-#include "sim/map/read_format.h"
+#include "sim/map/read.h"
 
 #define MAGIC_SIZE 8
 #define SIDE_SIZE sizeof(uint32_t)

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "sim/map/read_format.h"
-
 /* The first that recognises a file reads it. */
 static const covey_map_format *const formats[] = {
     &covey_png_format,         &covey_raw_format,       &covey_raw_pgm_format,

@@ -2,7 +2,11 @@
 #ifndef COVEY_SIM_MAP_READ_H
 #define COVEY_SIM_MAP_READ_H
 
+#include <covey/atlas.h>
+#include <covey/map.h>
+
 #include "actors/map/map.h"
+#include "sim/io/lines.h"
 
 /* The largest file that is worth reading for a map. */
 #define COVEY_MAX_MAP_MEBIBYTES 1024
@@ -11,5 +15,92 @@
  * `name` is for messages. The caller holds the one reference to `*map`. */
 covey_status covey_map_read(covey_map **map, const char *name, const unsigned char *bytes,
                             size_t size, const covey_allocator *allocator, covey_error *error);
+
+/* The formats of a map. A new one is a file, and a line in the table in read.c. */
+
+/* A byte for each cell, row by row. Whoever asked for it releases `cells`, even after a failure. */
+typedef struct covey_grid {
+    uint32_t width, height;
+    uint8_t *cells;
+    double cell_size; /* 0 unless the file gives one */
+} covey_grid;
+
+#define COVEY_OPEN_CELL 1
+#define COVEY_WALL_CELL (COVEY_WALL + 1)
+
+/* ---- Which pixels and values are open ---- */
+
+typedef enum covey_threshold_kind {
+    COVEY_DEFAULT_THRESHOLD, /* the format's own; unless it sets one, half way to white */
+    COVEY_SHADE_ABOVE,       /* on a scale from 0 for black to 255 for white */
+    COVEY_OCCUPANCY_BELOW    /* on a scale from 0 for white to 1 for black */
+} covey_threshold_kind;
+
+typedef struct covey_map_rules {
+    covey_threshold_kind kind;
+    double threshold;
+    bool is_negated; /* black and white change places first */
+    /* As in ROS, a shade is the mean of the colours, and a pixel that is not opaque is unknown. */
+    bool is_occupancy_grid;
+    const double *open_values;
+    size_t open_value_count;
+} covey_map_rules;
+
+static inline uint8_t covey_cell_of_shade(const covey_map_rules *rules, uint64_t shade,
+                                          uint64_t white)
+{
+    shade = rules->is_negated ? white - shade : shade;
+    bool is_open = 2 * shade >= white;
+    if (rules->kind == COVEY_SHADE_ABOVE)
+        is_open = (double)shade * UINT8_MAX > rules->threshold * (double)white;
+    else if (rules->kind == COVEY_OCCUPANCY_BELOW)
+        is_open = (double)(white - shade) / (double)white < rules->threshold;
+    return is_open ? COVEY_OPEN_CELL : COVEY_WALL_CELL;
+}
+
+/* ---- Formats ---- */
+
+/* The members of covey_map_options. */
+enum {
+    COVEY_OPEN_ABOVE_OPTION = 1,
+    COVEY_OPEN_VALUES_OPTION = 2
+};
+
+typedef struct covey_map_format {
+    const char *name; /* for messages, with its article */
+    bool (*recognises)(const covey_source *source);
+    bool (*read)(covey_lines *file, const covey_map_rules *rules, covey_grid *grid);
+    bool is_text; /* its source is decoded first; otherwise that is the bytes as they are */
+    bool is_image;
+    unsigned options;  /* those that may be given with it */
+    unsigned required; /* and those without which it is passed over */
+} covey_map_format;
+
+extern const covey_map_format covey_png_format, covey_raw_format, covey_raw_pgm_format,
+    covey_plain_pgm_format, covey_moving_ai_format, covey_ros_format, covey_number_grid_format,
+    covey_plain_text_format;
+
+/* Reads the map at `path`, and adds every file that it needs to the reader's inputs. `named_at` is
+ * as for covey_source_read. `name`, unless it is NULL, gets what messages call the file. */
+bool covey_grid_read(covey_reader *reader, const char *path, const covey_mark *named_at,
+                     const covey_map_options *options, covey_grid *grid, const char **name);
+
+/* The same for the image that a map file names, which must be a PNG or a PGM. */
+bool covey_grid_read_image(covey_reader *reader, const char *path, covey_mark named_at,
+                           const covey_map_rules *rules, covey_grid *grid);
+
+/* Makes room for the cells of a grid whose size is known. */
+static inline bool covey_grid_allocate(covey_reader *reader, covey_grid *grid)
+{
+    grid->cells = covey_allocate(&reader->store->allocator, grid->width, grid->height);
+    return grid->cells || covey_reader_exhausted(reader);
+}
+
+/* One Moving AI map, from its header to its last row. Patch files hold many. */
+bool covey_moving_ai_block(covey_lines *lines, covey_grid *grid);
+
+/* For a file that has been refused as plain text. If it is a grid of numbers, this replaces the
+ * reader's error with one that lists its values and asks which of them are open. */
+void covey_number_grid_explain(const covey_lines *file);
 
 #endif

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "sim/map/read_format.h"
 #include "sim/io/number.h"
 #include "sim/io/yaml.h"
+#include "sim/map/read.h"
 #include "sim/scenario/schema.h"
 
 /* The thresholds that map_saver writes, for a file that leaves them out. */

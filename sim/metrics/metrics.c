@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "sim/io/c_locale.h"
+#include "sim/io/diagnostics.h"
+#include "sim/metrics/gauges.h"
 #include "sim/world/world.h"
 
 const char *covey_world_metric_name(const covey_world *world, size_t index)
@@ -144,4 +146,169 @@ covey_status covey_world_measure(const covey_world *world, const char *metric, d
     size_t index = 0;
     covey_status status = covey_world_find_metric(world, metric, &index, error);
     return status == COVEY_OK ? covey_world_measure_many(world, &index, 1, value, error) : status;
+}
+
+/* Which metrics a scenario has, and in what order. */
+
+typedef struct quantity {
+    const char *name;
+    size_t offset;
+    uint32_t passes;
+    int axis; /* a world must have it */
+} quantity;
+
+#define FINDING(member) offsetof(covey_findings, member)
+
+/* These are the columns of a metrics file, so a new one goes at the end of its table. */
+static const quantity standard[] = {
+    {"boids", FINDING(boids), COVEY_FIND_POPULATION, 0},
+    {"polarisation", FINDING(polarisation), COVEY_FIND_HEADINGS, 0},
+    {"angular_momentum", FINDING(angular_momentum), COVEY_FIND_CENTRES | COVEY_FIND_SPIN, 0},
+    {"mean_speed", FINDING(mean_speed), COVEY_FIND_HEADINGS, 0},
+    {"cache_age", FINDING(cache_age), COVEY_FIND_AGES, 0},
+    {"arrived", FINDING(arrived), COVEY_FIND_FATES, 0},
+    {"caught", FINDING(caught), COVEY_FIND_FATES, 0},
+};
+_Static_assert(COVEY_COUNT(standard) == COVEY_STANDARD_METRICS, "the public header counts them");
+
+static const quantity by_axis[] = {
+    {"centre_x", FINDING(centre[0]), COVEY_FIND_CENTRES, 0},
+    {"centre_y", FINDING(centre[1]), COVEY_FIND_CENTRES, 1},
+    {"centre_z", FINDING(centre[2]), COVEY_FIND_CENTRES, 2},
+    {"heading_x", FINDING(heading[0]), COVEY_FIND_HEADINGS, 0},
+    {"heading_y", FINDING(heading[1]), COVEY_FIND_HEADINGS, 1},
+    {"heading_z", FINDING(heading[2]), COVEY_FIND_HEADINGS, 2},
+};
+
+static const quantity costly[] = {
+    {"nearest_distance", FINDING(nearest_distance), COVEY_FIND_NEAREST, 0},
+    {"clusters", FINDING(clusters), COVEY_FIND_CLUSTERS, 0},
+    {"unreachable", FINDING(unreachable), COVEY_FIND_UNREACHABLE, 0},
+};
+
+/* ---- Reading one ---- */
+
+static double read_finding(const covey_world *world, const covey_metric *metric)
+{
+    const covey_findings *found = &world->scenario.metrics.subjects[metric->subject].found;
+    return *(const double *)((const char *)found + metric->which);
+}
+
+static double read_gate(const covey_world *world, const covey_metric *metric)
+{
+    return (double)covey_runtime_scored(world->runtime, world->scenario.gates[metric->which].score);
+}
+
+static double read_gauge(const covey_world *world, const covey_metric *metric)
+{
+    return covey_gauge_measure(world, metric->which);
+}
+
+/* ---- Listing them ---- */
+
+typedef struct listing {
+    covey_reader *reader;
+    covey_scenario *scenario;
+    bool failed;
+} listing;
+
+/* `owner` is NULL for a metric of the whole world. */
+static void add(listing *listing, const char *owner, covey_metric metric)
+{
+    covey_metrics *metrics = &listing->scenario->metrics;
+    if (owner)
+        metric.name = covey_reader_print(listing->reader, "%s.%s", owner, metric.name);
+    listing->failed |= !metric.name;
+    metrics->list[metrics->count++] = metric;
+}
+
+static void add_table(listing *listing, uint32_t subject, const quantity *table, size_t count)
+{
+    const covey_scenario *scenario = listing->scenario;
+    const char *owner = subject < scenario->group_count ? scenario->groups[subject].name : NULL;
+    for (const quantity *next = table; next < table + count; next++) {
+        /* The runtime knows how many boids there are, but not how many in each group. */
+        uint32_t passes =
+            owner && next->passes == COVEY_FIND_POPULATION ? COVEY_FIND_HEADINGS : next->passes;
+        if (next->axis < scenario->space.axes)
+            add(listing, owner,
+                (covey_metric){next->name, read_finding, next->offset, subject, passes});
+    }
+}
+
+#define TABLE(table) (table), COVEY_COUNT(table)
+
+bool covey_list_metrics(covey_reader *reader, covey_scenario *scenario)
+{
+    const uint32_t all = scenario->group_count;
+    const size_t each = COVEY_COUNT(standard) + COVEY_COUNT(by_axis) + COVEY_COUNT(costly);
+    size_t most = (all + 1) * each + scenario->gate_count + covey_gauge_count(scenario);
+    covey_metrics *metrics = &scenario->metrics;
+    metrics->list = covey_reader_take(reader, most * sizeof *metrics->list);
+    metrics->subjects = covey_reader_take(reader, (all + 1) * sizeof *metrics->subjects);
+    if (!metrics->list || !metrics->subjects)
+        return false;
+
+    listing listing = {reader, scenario, false};
+    add_table(&listing, all, TABLE(standard));
+    for (size_t i = 0; i < scenario->gate_count; i++)
+        add(&listing, scenario->gates[i].name, (covey_metric){"crossed", read_gate, i, all, 0});
+    for (size_t i = 0; i < covey_gauge_count(scenario); i++)
+        add(&listing, NULL, (covey_metric){covey_gauge_name(scenario, i), read_gauge, i, all, 0});
+    for (uint32_t group = 0; group < all; group++) {
+        add_table(&listing, group, TABLE(standard));
+        add_table(&listing, group, TABLE(by_axis));
+    }
+    metrics->usual_count = metrics->count;
+    add_table(&listing, all, TABLE(costly));
+    for (uint32_t group = 0; group < all; group++)
+        add_table(&listing, group, TABLE(costly));
+    return !listing.failed;
+}
+
+bool covey_find_metric(const covey_metrics *metrics, const char *name, size_t *index,
+                       covey_phrase *remedy)
+{
+    for (*index = 0; *index < metrics->count; ++*index)
+        if (strcmp(metrics->list[*index].name, name) == 0)
+            return true;
+    covey_suggestion suggestion = {.word = name};
+    for (size_t i = 0; i < metrics->count; i++)
+        covey_suggestion_offer(&suggestion, metrics->list[i].name);
+    *remedy = covey_suggestion_phrase(&suggestion);
+    *index = 0;
+    return false;
+}
+
+/* How far the flock's cache lags behind the boids. */
+
+static void settle(covey_subject *subject)
+{
+    if (subject->entries)
+        subject->found.cache_age = (double)subject->ages / (double)subject->entries;
+}
+
+void covey_find_ages(const covey_world *world, covey_subject *subjects)
+{
+    const uint32_t groups = world->scenario.group_count, axes = covey_world_dimensions(world);
+    /* Entries keep the low 32 bits of their tick, and the difference wraps with them. */
+    uint32_t now = (uint32_t)covey_world_tick(world);
+    for (covey_span span = {0};
+         covey_runtime_view(world->runtime, covey_world_flock(world), &span);) {
+        for (uint32_t i = 0; i < span.count;) {
+            uint32_t group = covey_sighting_at(span.records, i, axes).group, first = i;
+            uint64_t ages = 0;
+            for (; i < span.count && covey_sighting_at(span.records, i, axes).group == group; i++)
+                ages += now - covey_sighting_at(span.records, i, axes).tick;
+            covey_subject *subject = &subjects[group < groups ? group : groups];
+            subject->ages += ages;
+            subject->entries += i - first;
+        }
+    }
+    for (uint32_t group = 0; group < groups; group++) {
+        settle(&subjects[group]);
+        subjects[groups].ages += subjects[group].ages;
+        subjects[groups].entries += subjects[group].entries;
+    }
+    settle(&subjects[groups]);
 }

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/metrics/motion_batch.h"
 #include "sim/metrics/kd_tree.h"
+#include "sim/metrics/motion.h"
 #include "sim/world/world.h"
 
 #define USUAL_RADIUS 10

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/io/diagnostics.h"
 #include "sim/plugin/roles.h"
 #include "sim/scenario/groups.h"
-#include "sim/io/diagnostics_suggestion.h"
 
 #define DIGITS "0123456789"
 

@@ -8,9 +8,9 @@
 #include <strings.h>
 
 #include "runtime/store/layout.h"
-#include "sim/plugin/address.h"
+#include "sim/io/diagnostics.h"
 #include "sim/io/number.h"
-#include "sim/io/diagnostics_suggestion.h"
+#include "sim/plugin/address.h"
 #include "sim/scenario/value_types.h"
 
 /* Each key has a type of its own, which begins as any other does. */

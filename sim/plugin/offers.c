@@ -1,10 +1,10 @@
 /* Checks what a host or a plugin offers, before any scenario relies on it. */
-#include "runtime/store/layout.h"
 #include "runtime/runtime.h"
-#include "sim/plugin/roles.h"
+#include "runtime/store/layout.h"
+#include "sim/io/text_file.h"
 #include "sim/metrics/gauges.h"
 #include "sim/plugin/fields.h"
-#include "sim/io/text_file_unicode.h"
+#include "sim/plugin/roles.h"
 
 #define MOST_PARAMETERS 1000
 

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "sim/io/diagnostics.h"
 #include "sim/plugin/address.h"
-#include "sim/plugin/roles.h"
 #include "sim/plugin/fields.h"
-#include "sim/io/diagnostics_suggestion.h"
+#include "sim/plugin/roles.h"
 #include "sim/world/world.h"
 
 #define EXAMPLE "{to: node/0, type: rumour, fields: {id: 7}}"

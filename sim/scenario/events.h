@@ -14,4 +14,13 @@ bool covey_settle_event(covey_reader *reader, const covey_node *node, covey_scen
 /* Whether any event, as written, edits the map. `events` may be NULL, or anything at all. */
 bool covey_events_edit_map(const covey_node *events);
 
+/* `stop_when`: a metric, and the bound at which a run ends. */
+
+extern const covey_section covey_stop_section;
+/* Reads that section into the scenario's `stop`. */
+extern const covey_key_type covey_stop_when_type;
+
+/* Once the scenario's metrics are listed: finds the one that it names. */
+bool covey_check_stop(covey_reader *reader, covey_scenario *scenario);
+
 #endif

@@ -25,4 +25,10 @@ bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, cons
 bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_mark mark,
                       const char **path, uint32_t *group);
 
+/* The places that a group heads for. */
+
+/* A point or a list of them, inside the world, which must have been read. Its field has the layout
+ * of covey_goals. */
+extern const covey_key_type covey_goals_type;
+
 #endif

@@ -2,16 +2,16 @@
 
 #include <string.h>
 
+#include "sim/io/yaml.h"
 #include "sim/map/raw.h"
 #include "sim/plugin/roles.h"
-#include "sim/scenario/set_event.h"
-#include "sim/scenario/world_gates.h"
+#include "sim/scenario/events.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/override.h"
-#include "sim/io/yaml.h"
-#include "sim/scenario/validate.h"
+#include "sim/scenario/set_event.h"
 #include "sim/scenario/start_file.h"
-#include "sim/scenario/events_stop.h"
+#include "sim/scenario/validate.h"
+#include "sim/scenario/world.h"
 
 static covey_node *read_tree(covey_reader *reader, covey_origin origin)
 {

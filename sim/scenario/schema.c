@@ -2,12 +2,11 @@
 
 #include <string.h>
 
-#include "sim/scenario/keys.h"
-#include "sim/scenario/keys_models.h"
-#include "sim/scenario/override.h"
+#include "sim/io/diagnostics.h"
 #include "sim/io/yaml.h"
+#include "sim/scenario/keys.h"
+#include "sim/scenario/override.h"
 #include "sim/scenario/predation.h"
-#include "sim/io/diagnostics_suggestion.h"
 
 const covey_key *covey_section_find(const covey_section *section, const char *name)
 {

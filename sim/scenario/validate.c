@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "sim/scenario/keys_models.h"
 #include "sim/io/number.h"
+#include "sim/scenario/keys.h"
 #include "sim/scenario/schema.h"
 #include "sim/scenario/world.h"
 

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "sim/io/diagnostics.h"
 #include "sim/io/number.h"
-#include "sim/io/diagnostics_suggestion.h"
 
 /* ---- Ranges ---- */
 

@@ -1,7 +1,6 @@
 #include "sim/trace/capture_write.h"
 
-#include "sim/trace/mcap/mcap_record.h"
-#include "sim/trace/capture_write_format.h"
+#include "sim/trace/mcap/mcap.h"
 
 struct covey_captor {
     covey_runtime *runtime;

@@ -3,12 +3,11 @@
 #include <string.h>
 
 #include "runtime/snapshot/journal_replay.h"
-#include "sim/world/validate.h"
-#include "sim/world/goals.h"
-#include "sim/world/world_options.h"
 #include "sim/trace/past_events.h"
 #include "sim/trace/player.h"
 #include "sim/trace/plugin_digest.h"
+#include "sim/world/goals.h"
+#include "sim/world/validate.h"
 #include "sim/world/world.h"
 
 typedef struct revival {

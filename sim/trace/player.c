@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "runtime/base/base_log.h"
+#include "runtime/base/base.h"
 #include "runtime/snapshot/journal_replay.h"
 #include "sim/world/validate.h"
 #include "sim/world/world.h"

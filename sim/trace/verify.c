@@ -1,6 +1,6 @@
 /* Passes over the whole of a trace: to check it, and to copy it. */
 #include "sim/trace/reader.h"
-#include "sim/trace/recorder_writing.h"
+#include "sim/trace/recorder.h"
 
 #define EVERY_TRACK (COVEY_TRACK_BIT(COVEY_TRACKS) - 1)
 

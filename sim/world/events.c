@@ -1,14 +1,13 @@
 #include "sim/world/events.h"
 
 #include "runtime/snapshot/journal.h"
-#include "sim/world/memory_check.h"
-#include "sim/io/c_locale.h"
-#include "sim/world/goals.h"
 #include "sim/host/api.h"
-#include "sim/world/network.h"
+#include "sim/io/c_locale.h"
 #include "sim/plugin/send_event.h"
-#include "sim/scenario/set_event_tweaks.h"
 #include "sim/scenario/set_event.h"
+#include "sim/world/goals.h"
+#include "sim/world/memory_check.h"
+#include "sim/world/network.h"
 
 bool covey_timeline_init(covey_timeline *timeline, covey_scenario *scenario)
 {

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 
 #include "actors/boid/walls.h"
-#include "actors/map/clearance.h"
 #include "actors/map/breadth_first.h"
-#include "runtime/base/base_log.h"
+#include "actors/map/clearance.h"
+#include "runtime/base/base.h"
 #include "sim/host/api.h"
 
 /* ---- One goal ---- */

@@ -1,20 +1,28 @@
 #include "sim/world/world.h"
 
+#include <covey/covey.h>
+
 #include <stdlib.h>
 
-#include "runtime/base/base_log.h"
-#include "sim/world/memory_check.h"
+#include "actors/setup.h"
+#include "runtime/base/base.h"
 #include "sim/io/c_locale.h"
 #include "sim/plugin/dimensions.h"
-#include "sim/world/goals.h"
-#include "sim/world/network.h"
-#include "sim/world/world_options.h"
+#include "sim/plugin/roles.h"
 #include "sim/plugin/spawn.h"
+#include "sim/scenario/keys.h"
 #include "sim/scenario/set_event.h"
-#include "sim/world/world_supervisor.h"
 #include "sim/trace/player.h"
 #include "sim/trace/plugin_digest.h"
 #include "sim/trace/recorder.h"
+#include "sim/world/goals.h"
+#include "sim/world/memory_check.h"
+#include "sim/world/network.h"
+
+/* The supervisor that every world has, over its built-in actors and its scenario's `actors`. */
+
+/* The roles must have been staged. */
+covey_status covey_world_supervise(covey_world *world, covey_error *error);
 
 #define MAIL_BYTES_A_BOID 128
 #define LEAST_MAIL_BYTES ((uint64_t)4 << 30)
@@ -291,4 +299,136 @@ double covey_world_resolution(const covey_world *world)
 const char *covey_world_kernel(const covey_world *world)
 {
     return covey_flocking_kernel(world->flocking);
+}
+
+/* One that was spawned during the run had no `initialise`, and starts again from zeros. */
+static void initialise_again(void *state, const void *wreck, covey_id actor, const void *settings)
+{
+    (void)wreck;
+    const covey_casting *casting = settings;
+    if (casting->repertoire->offer.initialise && casting->repertoire->behaviour.state &&
+        covey_number_of(actor) < casting->role.count)
+        casting->repertoire->offer.initialise(&casting->role, covey_number_of(actor), state);
+}
+
+/* A role's `prepare` may have given it a supervisor of its own. */
+static covey_status supervise_roles(const covey_world *world)
+{
+    const covey_company *company = world->scenario.company;
+    covey_status status = COVEY_OK;
+    for (size_t i = 0; status == COVEY_OK && i < company->casting_count; i++) {
+        covey_child child = {company->castings[i].role.kind, COVEY_FALLBACK,
+                             .salvage = initialise_again};
+        if (covey_runtime_supervisor_of(world->runtime, child.id) == COVEY_NOBODY)
+            status =
+                covey_runtime_supervise(world->runtime, world->supervisor, &child, sizeof child);
+    }
+    return status;
+}
+
+covey_status covey_world_supervise(covey_world *world, covey_error *error)
+{
+    const covey_scenario *scenario = &world->scenario;
+    covey_supervisor supervisor = {.struct_size = sizeof supervisor,
+                                   .name = "supervisor",
+                                   .strategy = (covey_strategy)scenario->supervision.strategy,
+                                   .max_restarts = scenario->supervision.max_restarts
+                                                       ? scenario->supervision.max_restarts
+                                                       : COVEY_UNLIMITED,
+                                   .period = scenario->supervision.period};
+    covey_status status =
+        covey_runtime_add_supervisor(world->runtime, &supervisor, &world->supervisor);
+    if (status == COVEY_OK)
+        status = covey_flocking_supervise(world->flocking, world->supervisor);
+    if (status == COVEY_OK)
+        status = supervise_roles(world);
+    if (status != COVEY_OK)
+        covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
+    return status;
+}
+
+covey_id covey_world_supervisor(const covey_world *world)
+{
+    return world->supervisor;
+}
+
+covey_status covey_options_adopt(covey_options *options, const covey_options *given,
+                                 covey_error *error)
+{
+    *options = (covey_options){0};
+    covey_status status =
+        given ? covey_adopt(options, sizeof *options, given, "covey_options", error) : COVEY_OK;
+    if (status != COVEY_OK)
+        return status;
+    for (size_t i = 0; i < options->override_count; i++)
+        if (!options->overrides || !options->overrides[i])
+            return covey_error_set(error, COVEY_ERROR_ARGUMENT, "override %zu of %zu is NULL", i,
+                                   options->override_count);
+    for (size_t i = 0; i < options->plugin_count; i++)
+        if (!options->plugins || !options->plugins[i].name)
+            return covey_error_set(error, COVEY_ERROR_ARGUMENT, "plugin %zu of %zu has no name", i,
+                                   options->plugin_count);
+    return COVEY_OK;
+}
+
+/* Text about scenarios, for which no world is needed. */
+
+typedef struct description {
+    char **text;
+    const char *path;
+    covey_format format;
+    covey_options options;
+} description;
+
+static covey_status write_scenario(void *task, covey_error *error)
+{
+    const description *asked = task;
+    if (!asked->path || (asked->format != COVEY_FORMAT_YAML && asked->format != COVEY_FORMAT_JSON))
+        return covey_error_set(
+            error, COVEY_ERROR_ARGUMENT,
+            "checking a scenario needs its path, and YAML or JSON as the format");
+    covey_scenario scenario;
+    covey_status status =
+        covey_scenario_read(&scenario, (covey_origin){.path = asked->path}, &asked->options, error);
+    if (status != COVEY_OK)
+        return status;
+    covey_writer writer = {.allocator = &asked->options.allocator, .format = asked->format};
+    covey_section_write(&writer, &covey_top_section, &scenario, &scenario);
+    covey_scenario_release(&scenario);
+    return covey_writer_finish(&writer, asked->text, error);
+}
+
+static covey_status write_keys(void *task, covey_error *error)
+{
+    const description *asked = task;
+    covey_writer writer = {.allocator = &asked->options.allocator};
+    covey_section_document(&writer, &covey_top_section);
+    covey_status status = covey_offers_document(&writer, &asked->options, error);
+    if (status != COVEY_OK) {
+        covey_release(writer.allocator, writer.text);
+        return status;
+    }
+    return covey_writer_finish(&writer, asked->text, error);
+}
+
+static covey_status describe(covey_status (*write)(void *task, covey_error *error),
+                             description asked, const covey_options *options, covey_error *error)
+{
+    if (!asked.text)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT, "there is no place for the text");
+    *asked.text = NULL;
+    covey_status status = covey_options_adopt(&asked.options, options, error);
+    return status == COVEY_OK ? covey_with_standard_conventions(write, &asked, error) : status;
+}
+
+covey_status covey_scenario_check(char **text, const char *scenario_path, covey_format format,
+                                  const covey_options *options, covey_error *error)
+{
+    description asked = {.text = text, .path = scenario_path, .format = format};
+    return describe(write_scenario, asked, options, error);
+}
+
+covey_status covey_scenario_keys(char **text, const covey_options *options, covey_error *error)
+{
+    return describe(write_keys, (description){.text = text}, options, error);
 }

@@ -2,6 +2,9 @@
 #ifndef COVEY_SIM_WORLD_WORLD_H
 #define COVEY_SIM_WORLD_WORLD_H
 
+#include <covey/covey.h>
+
+#include "runtime/base/base.h"
 #include "sim/host/cache.h"
 #include "sim/scenario/scenario.h"
 #include "sim/world/events.h"
@@ -27,5 +30,11 @@ covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
 
 /* As covey_world_step, but it adds to the events of the step before. */
 covey_status covey_world_step_on(covey_world *world, uint32_t ticks);
+
+/* A host's options, which may have been compiled against an older or a newer header. */
+
+/* As covey_adopt, but these may be NULL. */
+covey_status covey_options_adopt(covey_options *options, const covey_options *given,
+                                 covey_error *error);
 
 #endif

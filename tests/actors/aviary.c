@@ -145,7 +145,7 @@ void open_aviary(aviary *cage, const plan *world, covey_runtime *runtime, const 
                                       world->groups,
                                       world->group_count,
                                       kernel,
-                                      world->navigation};
+                                      .navigation = world->navigation};
     covey_error error;
     cage->runtime = runtime;
     ck_assert_msg(covey_flocking_new(&cage->flocking, runtime, &options, &error) == COVEY_OK, "%s",

@@ -1,7 +1,7 @@
 /* An input is a byte that picks a known world, and then a request on each line. A line that starts
  * with + is from a second client. A tab parts the frames of a message, and a frame of just * is the
  * last binary part that the server sent. The sockets are inproc. */
-#include "sim/cli/serve/server_server.h"
+#include "sim/cli/serve/server.h"
 #include "tests/fuzz/worlds.h"
 
 #define CLIENTS 2

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/world/memory_check_memory_limit.h"
+#include "sim/world/memory_check.h"
 #include "tests/sim/fixture.h"
 #include "tests/sim/suites.h"
 

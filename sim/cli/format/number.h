@@ -19,4 +19,31 @@ char *decimal_spill_whole(char *text, uint64_t whole);
 char *decimal_spill_double(char *text, double number);
 char *decimal_spill_float(char *text, float number);
 
+/* Numbers for summaries. They are passed by value, so several can go in one printf. */
+
+typedef struct figure {
+    char text[DECIMAL_ROOM + 1];
+} figure;
+
+/* It reads back to the same bits. */
+figure exactly(double number);
+/* 1,234,567 */
+figure grouped(uint64_t whole);
+/* "s", or nothing for 1. */
+const char *plural(uint64_t count);
+
+/* A name in a trace may hold anything, and must not be able to steer a terminal. */
+
+static inline char printable(char byte)
+{
+    return (char)((unsigned char)byte < ' ' ? '?' : byte);
+}
+
+static inline char *make_printable(char *text)
+{
+    for (char *next = text; *next; next++)
+        *next = printable(*next);
+    return text;
+}
+
 #endif

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "sim/cli/commands.h"
-#include "sim/cli/format/number_figure.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/format/number.h"
 #include "sim/cli/navigate/load_map.h"
+#include "sim/cli/signals.h"
 #include "sim/cli/view/navigation.h"
 #include "sim/cli/warnings.h"
 

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "sim/cli/main_clock.h"
-#include "sim/cli/main_heap.h"
+#include "sim/cli/main.h"
 #include "sim/cli/warnings.h"
 
 /* A file with one of these endings would be taken for something other than the CSV in it. */

@@ -1,6 +1,6 @@
 /* `covey path`, for one path. */
 #include "sim/cli/commands.h"
-#include "sim/cli/format/number_figure.h"
+#include "sim/cli/format/number.h"
 #include "sim/cli/navigate/load_map.h"
 #include "sim/cli/view/navigation.h"
 

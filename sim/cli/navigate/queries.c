@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "sim/cli/commands.h"
-#include "sim/cli/format/number_figure.h"
-#include "sim/cli/signals.h"
-#include "sim/cli/run/progress.h"
+#include "sim/cli/format/number.h"
 #include "sim/cli/navigate/load_map.h"
+#include "sim/cli/run/progress.h"
+#include "sim/cli/signals.h"
 
 #define MOST_MISMATCHES_SHOWN 10
 

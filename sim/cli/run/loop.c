@@ -5,8 +5,7 @@
 #include <semaphore.h>
 #include <sys/mman.h>
 
-#include "sim/cli/main_clock.h"
-#include "sim/cli/main_czmq_setup.h"
+#include "sim/cli/main.h"
 #include "sim/cli/signals.h"
 
 /* A slice is long enough to hide the cost of timing it, and short enough to answer Ctrl-C. */

@@ -2,8 +2,52 @@
 #ifndef COVEY_SIM_CLI_RUN_OUTPUTS_H
 #define COVEY_SIM_CLI_RUN_OUTPUTS_H
 
+#include <covey/covey.h>
+
 #include "sim/cli/args.h"
-#include "sim/cli/run/outputs_tables.h"
+#include "sim/cli/format/output_file.h"
+#include "sim/cli/main.h"
+
+/* The metrics that --measure asks for. */
+
+typedef struct choice {
+    size_t *indexes; /* each at most once */
+    double *values;  /* room for as many */
+    size_t count;
+    bool has_had_nan; /* so that a table warns of it only once */
+} choice;
+
+/* `list` is names with commas between, among which `usual` and `all` stand for those metrics. NULL
+ * is `usual`. Release the choice whatever the status. */
+exit_status choice_make(choice *choice, const covey_world *world, const char *list);
+/* The same, but without complaining. A name that the world lacks is COVEY_ERROR_INPUT. */
+covey_status choice_try(choice *choice, const covey_world *world, const char *list,
+                        covey_error *error);
+void choice_release(choice *choice);
+
+/* The length of a list's first name. A comma within double quotes belongs to it. */
+size_t choice_name_length(const char *list);
+
+/* Fills in its values. */
+covey_status choice_measure(choice *choice, const covey_world *world, covey_error *error);
+/* The name of the first metric whose value is NaN, or NULL. */
+const char *choice_find_nan(const choice *choice, const covey_world *world);
+
+/* The tables that a run can write. */
+
+typedef struct table {
+    void (*write_header)(output *output, const covey_world *world, const choice *metrics);
+    /* The rows for the world's present tick. */
+    covey_status (*write_rows)(output *output, const covey_world *world, choice *metrics,
+                               covey_error *error);
+} table;
+
+extern const table trajectory_table, xyz_table; /* trajectory.c */
+extern const table state_table;                 /* state_table.c */
+extern const table metrics_table;
+
+/* Finds the tick of the first row in a file. False unless it is one of these tables, with a row. */
+bool table_first_tick(const char *path, uint64_t *tick);
 
 #define MOST_TABLES 2
 

@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "sim/cli/main_clock.h"
+#include "sim/cli/main.h"
 
 #define SECONDS_BETWEEN_DRAWS 0.1
 #define SECONDS_BEFORE_ESTIMATE 0.5

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "sim/cli/main_clock.h"
+#include "sim/cli/main.h"
 
 #define LAST_BIN (DOUBLINGS * BINS_PER_DOUBLING - 1)
 

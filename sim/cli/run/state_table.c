@@ -11,7 +11,7 @@
 
 #include "sim/cli/format/csv_writer.h"
 #include "sim/cli/format/number.h"
-#include "sim/cli/run/outputs_tables.h"
+#include "sim/cli/run/outputs.h"
 
 typedef struct column {
     const char *name;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "sim/cli/format/number_figure.h"
+#include "sim/cli/format/number.h"
 #include "sim/cli/run/stats.h"
 #include "sim/cli/warnings.h"
 

@@ -1,5 +1,5 @@
 /* The table of requests. */
-#include "sim/cli/serve/server_server.h"
+#include "sim/cli/serve/server.h"
 
 static answer answer_help;
 

@@ -2,7 +2,7 @@
 #include <float.h>
 #include <inttypes.h>
 
-#include "sim/cli/serve/server_server.h"
+#include "sim/cli/serve/server.h"
 
 static bool did_in_runtime(call *call, covey_status status)
 {

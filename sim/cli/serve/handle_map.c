@@ -1,5 +1,5 @@
 /* Requests about the map and the ways across it. */
-#include "sim/cli/serve/server_server.h"
+#include "sim/cli/serve/server.h"
 
 #define MOST_CELLS_IN_JSON ((size_t)1 << 22)
 

@@ -1,6 +1,6 @@
 /* Requests about the world as a whole. */
-#include "sim/cli/serve/server_server.h"
 #include "sim/cli/run/stats.h"
+#include "sim/cli/serve/server.h"
 
 #define PROTOCOL 1
 

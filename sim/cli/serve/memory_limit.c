@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <malloc.h>
 
-#include "sim/cli/main_clock.h"
+#include "sim/cli/main.h"
 
 #define MEGABYTE 1000000
 /* In a tick, with its mail. Between ticks it takes far less, so measuring would come too late. */

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 #include <sys/un.h>
 
-#include "sim/cli/main_czmq_setup.h"
+#include "sim/cli/main.h"
 #include "sim/cli/signals.h"
 
 #define SCHEME_LENGTH 6 /* of "tcp://" and of "ipc://" */

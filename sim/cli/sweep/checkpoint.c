@@ -11,7 +11,7 @@
 #include <zlib.h>
 
 #include "sim/cli/format/output_file.h"
-#include "sim/cli/sweep/run_one_contents.h"
+#include "sim/cli/sweep/run_one.h"
 #include "sim/cli/warnings.h"
 
 #define FIRST_LINE "covey sweep 1\n"

@@ -6,8 +6,8 @@
 #ifndef COVEY_SIM_CLI_SWEEP_CHECKPOINT_H
 #define COVEY_SIM_CLI_SWEEP_CHECKPOINT_H
 
-#include "sim/cli/main_exit.h"
-#include "sim/cli/sweep/plan_row.h"
+#include "sim/cli/main.h"
+#include "sim/cli/sweep/plan.h"
 
 #define LOGBOOK_ENDING ".runs"
 

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "sim/cli/format/number_figure.h"
+#include "sim/cli/format/number.h"
 #include "sim/cli/signals.h"
 
 #ifndef COVEY_MODULE_FOLDER

@@ -5,9 +5,13 @@
 #ifndef COVEY_SIM_CLI_SWEEP_PLAN_H
 #define COVEY_SIM_CLI_SWEEP_PLAN_H
 
+#include <covey/covey.h>
+
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "sim/cli/main.h"
 
 #define MOST_RUNS 100000000
 
@@ -47,5 +51,31 @@ uint64_t plan_fingerprint(const plan *plan, size_t run);
 uint64_t plan_seed(const plan *plan, size_t run);
 /* NULL where the scenario's own value holds. */
 const char *plan_value(const plan *plan, size_t run, size_t key);
+
+/* What each name in --measure stands for in a sweep, whose worlds may have different metrics. */
+
+/* `list` is as for choice_make. NULL if there is no memory. */
+json_t *measures_of(const char *list);
+
+/* Adds the metrics that this world has. False if there is no memory. */
+bool measures_note(json_t *measures, const covey_world *world);
+
+/* Appends each metric's name once, in the list's order. A name that no world had is refused. */
+exit_status measures_list(json_t *measures, json_t *metrics);
+
+/* What one run came to. */
+
+/* It is nothing but 64-bit words. Free it with free. */
+typedef struct row {
+    uint64_t fingerprint, seed; /* which say what run it is, in any sweep */
+    uint64_t hash, ticks;
+    /* Each metric's mean, and then each one's last value. NaN for one that its world lacks. */
+    double values[];
+} row;
+
+static inline size_t row_size(const plan *plan)
+{
+    return sizeof(row) + 2 * plan->metric_count * sizeof(double);
+}
 
 #endif

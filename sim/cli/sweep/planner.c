@@ -4,10 +4,10 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "sim/cli/format/number_figure.h"
-#include "sim/cli/main_heap.h"
+#include "sim/cli/format/number.h"
+#include "sim/cli/main.h"
 #include "sim/cli/signals.h"
-#include "sim/cli/sweep/plan_measures.h"
+#include "sim/cli/sweep/plan.h"
 #include "sim/cli/sweep/vary.h"
 
 static exit_status out_of_memory(void)

@@ -2,7 +2,7 @@
 #ifndef COVEY_SIM_CLI_SWEEP_PLANNER_H
 #define COVEY_SIM_CLI_SWEEP_PLANNER_H
 
-#include "sim/cli/sweep/run_one_setup.h"
+#include "sim/cli/sweep/run_one.h"
 
 /* Fills in the setup's plan, and adds the path of each file that the sweep reads to the keys of
  * `inputs`. A combination that the scenario refuses is reported, and keeps its place. But a key

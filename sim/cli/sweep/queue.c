@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/cli/format/number_figure.h"
+#include "sim/cli/format/number.h"
 #include "sim/cli/signals.h"
 #include "sim/cli/sweep/partial_files.h"
 #include "sim/cli/sweep/results.h"

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "sim/cli/format/csv_writer.h"
-#include "sim/cli/sweep/results_estimate.h"
 
 /* The runs' table has a column of its own for the seed. */
 static bool has_column(const plan *plan, size_t key, bool is_summary)

@@ -2,8 +2,10 @@
 #ifndef COVEY_SIM_CLI_SWEEP_RESULTS_H
 #define COVEY_SIM_CLI_SWEEP_RESULTS_H
 
+#include <math.h>
+
 #include "sim/cli/format/output_file.h"
-#include "sim/cli/sweep/plan_row.h"
+#include "sim/cli/sweep/plan.h"
 
 void results_write_header(output *output, const plan *plan);
 void results_write_row(output *output, const plan *plan, size_t run, const row *row);
@@ -11,5 +13,33 @@ void results_write_row(output *output, const plan *plan, size_t run, const row *
 void results_write_summary_header(output *output, const plan *plan);
 /* The header too. `rows` has one for each of the plan's runs, or NULL where there is none. */
 void results_write_summary(output *output, const plan *plan, row *const *rows);
+
+/* The mean of a sample and its standard error, by Welford's method. Equal values have exactly that
+ * mean, and no error. */
+
+/* Starts as zeros. */
+typedef struct estimate {
+    double count, mean, squares;
+} estimate;
+
+static inline void estimate_add(estimate *estimate, double value)
+{
+    double step = value - estimate->mean;
+    estimate->mean += step / ++estimate->count;
+    estimate->squares += step * (value - estimate->mean);
+}
+
+/* NaN with no values. */
+static inline double estimate_mean(estimate estimate)
+{
+    return estimate.count > 0 ? estimate.mean : NAN;
+}
+
+/* NaN with fewer than two. */
+static inline double estimate_error(estimate estimate)
+{
+    return estimate.count > 1 ? sqrt(estimate.squares / (estimate.count - 1) / estimate.count)
+                              : NAN;
+}
 
 #endif

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/main_clock.h"
 #include "sim/cli/commands.h"
-#include "sim/cli/format/number_figure.h"
+#include "sim/cli/format/number.h"
+#include "sim/cli/main.h"
 #include "sim/cli/signals.h"
-#include "sim/cli/sweep/mpi.h"
 #include "sim/cli/sweep/merge.h"
+#include "sim/cli/sweep/mpi.h"
 #include "sim/cli/sweep/planner.h"
 #include "sim/cli/warnings.h"
 

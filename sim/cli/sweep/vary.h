@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "sim/cli/main_exit.h"
+#include "sim/cli/main.h"
 
 #define MOST_COMBINATIONS 1000000
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "sim/cli/main_heap.h"
+#include "sim/cli/main.h"
 #include "sim/cli/signals.h"
 
 typedef struct hand {

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/cli/trace/diff_finding.h"
+#include "sim/cli/trace/diff.h"
 
 /* Names from a file might hold a tab or a newline. */
 static void put_cell(json_text *text, const char *words)

@@ -1,7 +1,7 @@
 /* Compares two runtimes between ticks, record by record. */
 #include <string.h>
 
-#include "sim/cli/trace/diff_finding.h"
+#include "sim/cli/trace/diff.h"
 
 typedef struct comparison {
     finding *found;

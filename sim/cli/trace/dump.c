@@ -1,8 +1,12 @@
 /* `covey trace dump`. */
-#include "sim/cli/trace/trace_inspect.h"
-#include "sim/cli/trace/dump_lines.h"
-#include "sim/cli/trace/message_source.h"
+#include "sim/cli/trace/dump.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "sim/cli/format/number.h"
 #include "sim/cli/signals.h"
+#include "sim/cli/trace/message_source.h"
 #include "sim/cli/trace/trace.h"
 
 typedef struct dump {
@@ -69,4 +73,156 @@ exit_status perform_trace_dump(const request *request)
         status = (request->why ? tell_why : dump_messages)(request, trace);
     covey_trace_close(trace);
     return status;
+}
+
+/* ---- Choosing ---- */
+
+exit_status sieve_set(sieve *sieve, const request *request, const covey_runtime *names)
+{
+    const covey_layout *type;
+    covey_error error;
+    *sieve = (struct sieve){.type = request->type};
+    if ((request->type && covey_runtime_find_type(names, request->type, &type, &error)) ||
+        (request->actor && covey_runtime_find(names, request->actor, &sieve->actor, &error)))
+        return complain_of(&error);
+    if (covey_runtime_nature(names, sieve->actor) == COVEY_NATURE_GROUP)
+        return complain(STATUS_BAD_INPUT,
+                        "%s is a group, whose mail shows as its members'; give --actor one of "
+                        "those, or a behaviour",
+                        request->actor);
+    return STATUS_DONE;
+}
+
+uint32_t sieve_shake(const sieve *sieve, const covey_mail *mail, uint16_t lanes[COVEY_MAX_RUN])
+{
+    const covey_id actor = sieve->actor;
+    const bool is_kind = actor == covey_kind_of(covey_actor_id(actor, 0));
+    uint32_t count = 0;
+    if (sieve->type && strcmp(sieve->type, mail->type->name) != 0)
+        return 0;
+    for (uint32_t lane = 0; lane < mail->count; lane++) {
+        covey_id from = mail->from[lane], to = mail->to[lane];
+        lanes[count] = (uint16_t)lane;
+        count += !actor || from == actor || to == actor ||
+                 (is_kind && (covey_kind_of(from) == actor || covey_kind_of(to) == actor));
+    }
+    return count;
+}
+
+/* ---- Ids ---- */
+
+message_id id_of(covey_postmark mark)
+{
+    const uint64_t parts[] = {mark.tick, mark.phase, mark.round, mark.index};
+    message_id id;
+    char *end = id.text;
+    for (size_t i = 0; i < COVEY_COUNT(parts); i++) {
+        end = decimal_of_whole(end, parts[i]);
+        *end++ = '.';
+    }
+    end[-1] = '\0';
+    return id;
+}
+
+bool read_id(const char *text, covey_postmark *mark)
+{
+    const size_t most_digits = 18;
+    uint64_t parts[4] = {0};
+    for (size_t i = 0; i < COVEY_COUNT(parts); i++, text++) {
+        size_t digits = strspn(text, "0123456789");
+        if (!digits || digits > most_digits || text[digits] != (i < 3 ? '.' : '\0'))
+            return false;
+        while (digits--)
+            parts[i] = parts[i] * 10 + (uint64_t)(*text++ - '0');
+    }
+    *mark = (covey_postmark){parts[0], (uint32_t)parts[1], parts[2], parts[3]};
+    return parts[1] < COVEY_PHASES;
+}
+
+int compare_marks(covey_postmark a, covey_postmark b)
+{
+    const uint64_t left[] = {a.tick, a.phase, a.round, a.index};
+    const uint64_t right[] = {b.tick, b.phase, b.round, b.index};
+    for (size_t i = 0; i < COVEY_COUNT(left); i++)
+        if (left[i] != right[i])
+            return left[i] < right[i] ? -1 : 1;
+    return 0;
+}
+
+/* ---- One message ---- */
+
+covey_postmark mark_of_lane(const covey_mail *mail, uint32_t lane)
+{
+    covey_postmark mark = mail->mark;
+    mark.index += lane;
+    return mark;
+}
+
+const void *message_in_lane(const covey_mail *mail, uint32_t lane)
+{
+    return (const char *)mail->messages + (size_t)lane * mail->type->size;
+}
+
+const char *outcome_name(covey_outcome outcome)
+{
+    static const char *const names[] = {[COVEY_MAIL_DELIVERED] = "delivered",
+                                        [COVEY_MAIL_DEAD] = "dead",
+                                        [COVEY_MAIL_UNHANDLED] = "unhandled",
+                                        [COVEY_MAIL_LOST] = "lost"};
+    return names[outcome];
+}
+
+void put_message(json_text *text, covey_runtime *names, const covey_mail *mail, uint32_t lane)
+{
+    json_text_key(text, "id");
+    json_text_string(text, id_of(mark_of_lane(mail, lane)).text);
+    json_text_raw(text, ",\"tick\":");
+    json_text_whole(text, mail->mark.tick);
+    json_text_raw(text, ",\"phase\":");
+    json_text_whole(text, mail->mark.phase);
+    json_text_raw(text, ",\"round\":");
+    json_text_whole(text, mail->mark.round);
+    json_text_raw(text, ",\"from\":");
+    json_text_id(text, names, mail->from[lane]);
+    json_text_raw(text, ",\"to\":");
+    json_text_id(text, names, mail->to[lane]);
+    json_text_raw(text, ",\"type\":");
+    json_text_string(text, mail->type->name);
+    json_text_raw(text, ",\"outcome\":");
+    json_text_string(text, outcome_name(mail->outcome));
+    json_text_raw(text, ",\"fields\":");
+    json_text_record(text, names, mail->type, message_in_lane(mail, lane));
+}
+
+/* ---- The file ---- */
+
+exit_status lines_open(output *file, const request *request, bool is_whole)
+{
+    *file = (output){.option = request->out ? "--out" : "JSON",
+                     .path = request->out ? request->out : "-",
+                     .is_whole = is_whole};
+    return outputs_open(file, 1, (sources){.request = request}, NULL);
+}
+
+void lines_write(output *file, json_text *text)
+{
+    output_begin_row(file);
+    char *room = output_room(file, text->size + 1);
+    if (room && !text->has_failed)
+        output_end_row(file, mempcpy(room, json_text_view(text), text->size));
+    text->size = 0;
+}
+
+exit_status lines_close(output *file, json_text *text, exit_status status)
+{
+    /* A reader such as `head` has had all that it wants, and needs no complaint. */
+    output_flush(file);
+    bool is_unread = file->is_standard && file->failure == EPIPE;
+    file->failure = is_unread ? 0 : file->failure;
+    if (is_unread)
+        status = status == STATUS_DONE ? STATUS_FAILED : status;
+    else if (text->has_failed && !file->failure)
+        file->failure = ENOMEM;
+    json_text_release(text);
+    return outputs_close(file, 1, status);
 }

@@ -2,13 +2,42 @@
  * from the slice that sent it. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "sim/cli/format/number_figure.h"
-#include "sim/cli/trace/export_chart.h"
-#include "sim/cli/trace/trace_inspect.h"
+#include "sim/cli/format/number.h"
+#include "sim/cli/trace/dump.h"
 #include "sim/cli/trace/message_source.h"
 #include "sim/cli/trace/trace.h"
 #include "sim/cli/warnings.h"
+
+/* Slices on tracks with arrows between them, in the Chrome trace format that Perfetto opens.
+ *
+ * Each behaviour is a process and each actor a thread. Time is virtual: a tick is a second, which
+ * its rounds share equally, as do the slices of one track within a round. */
+
+typedef struct slice {
+    covey_postmark mark; /* of the message that was being handled */
+    covey_id track;
+    covey_id sender;
+    covey_trigger trigger;
+    bool is_stand_in; /* for a cause that is not itself exported */
+    size_t text;      /* where its name and arguments are, in the chart's texts */
+    size_t names;     /* likewise those of its process and, after that, of its thread */
+    /* The rest is filled in as it is written. */
+    double start, length;
+    size_t thread;
+} slice;
+
+/* Starts as zeros. */
+typedef struct chart {
+    slice *slices;
+    size_t count, capacity;
+    json_text texts; /* each ends in a NUL */
+} chart;
+
+/* To --out. It leaves the slices in order of time. */
+exit_status chart_write(chart *self, const request *request);
 
 #define USUAL_LIMIT 100000
 
@@ -124,4 +153,200 @@ exit_status perform_trace_export(const request *request)
     covey_release(NULL, self.chart.slices);
     json_text_release(&self.chart.texts);
     return status;
+}
+
+#define MICROSECONDS_IN_A_TICK 1e6
+#define FIRST_THREAD 1000 /* above the number of any process */
+#define SLICE_SHARE 0.8   /* of its room, so that neighbours stand apart */
+
+/* ---- Laying out ---- */
+
+static int compare_rounds(const slice *a, const slice *b)
+{
+    covey_postmark left = a->mark, right = b->mark;
+    left.index = right.index = 0;
+    return compare_marks(left, right);
+}
+
+/* Two slices are one if they have the same place. */
+static int by_place(const void *left, const void *right)
+{
+    const slice *a = left, *b = right;
+    int order = compare_rounds(a, b);
+    if (!order && a->track != b->track)
+        return a->track < b->track ? -1 : 1;
+    return order ? order : compare_marks(a->mark, b->mark);
+}
+
+/* Of those in one place the first is kept: a real one, and after a rollback the latest. */
+static int by_place_and_claim(const void *left, const void *right)
+{
+    const slice *a = left, *b = right;
+    int order = by_place(a, b);
+    if (!order && a->is_stand_in != b->is_stand_in)
+        return a->is_stand_in ? 1 : -1;
+    return order ? order : (a->text < b->text) - (a->text > b->text);
+}
+
+static void merge_places(chart *self)
+{
+    size_t kept = 0;
+    if (self->count)
+        qsort(self->slices, self->count, sizeof(slice), by_place_and_claim);
+    for (size_t i = 0; i < self->count; i++)
+        if (!kept || by_place(&self->slices[kept - 1], &self->slices[i]) != 0)
+            self->slices[kept++] = self->slices[i];
+    self->count = kept;
+}
+
+static void lay_out_round(slice *slices, size_t count, double start, double length)
+{
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && slices[end].track == slices[first].track)
+            end++;
+        double room = length / (double)(end - first);
+        for (size_t i = first; i < end; i++) {
+            slices[i].start = start + room * (double)(i - first);
+            slices[i].length = room * SLICE_SHARE;
+        }
+    }
+}
+
+static void lay_out_tick(slice *slices, size_t count)
+{
+    size_t rounds = 1;
+    for (size_t i = 1; i < count; i++)
+        rounds += compare_rounds(&slices[i - 1], &slices[i]) != 0;
+    double length = MICROSECONDS_IN_A_TICK / (double)rounds;
+    double start = MICROSECONDS_IN_A_TICK * (double)slices->mark.tick;
+    for (size_t first = 0, end = 0, round = 0; first < count; first = end, round++) {
+        while (end < count && compare_rounds(&slices[first], &slices[end]) == 0)
+            end++;
+        lay_out_round(&slices[first], end - first, start + length * (double)round, length);
+    }
+}
+
+static void lay_out(chart *self)
+{
+    merge_places(self);
+    for (size_t first = 0, end = 0; first < self->count; first = end) {
+        while (end < self->count && self->slices[end].mark.tick == self->slices[first].mark.tick)
+            end++;
+        lay_out_tick(&self->slices[first], end - first);
+    }
+}
+
+/* ---- Writing ---- */
+
+typedef struct pen {
+    output file;
+    json_text line;
+    const char *comma;
+} pen;
+
+/* Opens an event on a slice's track. A thread's number is unique among processes too, as Perfetto
+ * needs. */
+static void begin_event(pen *out, const char *phase, const slice *on)
+{
+    char head[128];
+    (void)snprintf(head, sizeof head, "%s{\"ph\":\"%s\",\"pid\":%u,\"tid\":%zu", out->comma, phase,
+                   (unsigned)(covey_actor_id(on->track, 0) >> 32) + 1, on->thread);
+    json_text_raw(&out->line, head);
+    out->comma = ",";
+}
+
+static void end_event(pen *out)
+{
+    json_text_raw(&out->line, "}");
+    lines_write(&out->file, &out->line);
+}
+
+static void put_time(pen *out, const char *key, double microseconds)
+{
+    char number[64];
+    (void)snprintf(number, sizeof number, "%.3f", microseconds);
+    json_text_key(&out->line, key);
+    json_text_raw(&out->line, number);
+}
+
+static void write_name(pen *out, const slice *on, const char *what, const char *name)
+{
+    begin_event(out, "M", on);
+    json_text_key(&out->line, "name");
+    json_text_string(&out->line, what);
+    json_text_raw(&out->line, ",\"args\":{\"name\":");
+    json_text_raw(&out->line, name);
+    json_text_raw(&out->line, "}");
+    end_event(out);
+}
+
+static int by_track(const void *left, const void *right)
+{
+    const slice *a = left, *b = right;
+    return (a->track > b->track) - (a->track < b->track);
+}
+
+/* Numbers the threads, and names them and their processes. */
+static void write_tracks(pen *out, chart *self)
+{
+    size_t thread = FIRST_THREAD;
+    qsort(self->slices, self->count, sizeof(slice), by_track);
+    for (size_t i = 0; i < self->count; i++) {
+        slice *next = &self->slices[i];
+        const char *process = self->texts.bytes + next->names;
+        bool is_new = !i || next[-1].track != next->track;
+        next->thread = thread += is_new;
+        if (!i || covey_actor_id(next[-1].track, 0) != covey_actor_id(next->track, 0))
+            write_name(out, next, "process_name", process);
+        if (is_new)
+            write_name(out, next, "thread_name", process + strlen(process) + 1);
+    }
+    qsort(self->slices, self->count, sizeof(slice), by_place);
+}
+
+static void write_arrow_end(pen *out, const char *phase, const slice *on, size_t number)
+{
+    begin_event(out, phase, on);
+    put_time(out, "ts", on->start + on->length / 2);
+    json_text_raw(&out->line, ",\"cat\":\"mail\",\"name\":\"mail\",\"bp\":\"e\",\"id\":");
+    json_text_whole(&out->line, number);
+    end_event(out);
+}
+
+static void write_slice(pen *out, const chart *self, size_t index)
+{
+    const slice *next = &self->slices[index], *source = NULL;
+    begin_event(out, "X", next);
+    put_time(out, "ts", next->start);
+    put_time(out, "dur", next->length);
+    json_text_raw(&out->line, ",\"cat\":\"mail\",\"name\":");
+    json_text_raw(&out->line, self->texts.bytes + next->text);
+    end_event(out);
+
+    slice wanted = {next->trigger.mark,
+                    .track = next->sender == COVEY_CLOCK ? next->track : next->sender};
+    if (next->trigger.sort == COVEY_TRIGGER_MESSAGE)
+        source = bsearch(&wanted, self->slices, self->count, sizeof wanted, by_place);
+    if (source) {
+        write_arrow_end(out, "s", source, index + 1);
+        write_arrow_end(out, "f", next, index + 1);
+    }
+}
+
+exit_status chart_write(chart *self, const request *request)
+{
+    lay_out(self);
+    pen out = {.comma = ""};
+    exit_status status = lines_open(&out.file, request, true);
+    if (status != STATUS_DONE)
+        return status;
+    json_text_raw(&out.line, "{\"traceEvents\":[");
+    lines_write(&out.file, &out.line);
+    if (self->count)
+        write_tracks(&out, self);
+    for (size_t i = 0; i < self->count; i++)
+        write_slice(&out, self, i);
+    json_text_raw(&out.line, "]}");
+    lines_write(&out.file, &out.line);
+    return lines_close(&out.file, &out.line, status);
 }

@@ -5,9 +5,8 @@
 #include <unistd.h>
 
 #include "sim/cli/commands.h"
-#include "sim/cli/format/number_figure.h"
 #include "sim/cli/format/json_writer.h"
-#include "sim/cli/format/number_printable.h"
+#include "sim/cli/format/number.h"
 #include "sim/cli/trace/trace.h"
 #include "sim/cli/warnings.h"
 

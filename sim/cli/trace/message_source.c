@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/cli/trace/trace_inspect.h"
+#include "sim/cli/trace/trace.h"
 #include "sim/cli/warnings.h"
 
 stretch whole_stretch(const covey_trace *trace)

@@ -11,10 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sim/cli/format/number_figure.h"
-#include "sim/cli/trace/trace_inspect.h"
-#include "sim/cli/trace/message_source.h"
 #include "sim/cli/format/json_writer.h"
+#include "sim/cli/format/number.h"
+#include "sim/cli/trace/message_source.h"
 #include "sim/cli/trace/trace.h"
 #include "sim/cli/warnings.h"
 

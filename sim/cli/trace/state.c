@@ -1,6 +1,5 @@
 /* `covey trace state`. */
-#include "sim/cli/trace/trace_inspect.h"
-#include "sim/cli/trace/dump_lines.h"
+#include "sim/cli/trace/dump.h"
 #include "sim/cli/trace/trace.h"
 
 typedef struct portrait {

@@ -6,9 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/cli/trace/trace_inspect.h"
-#include "sim/cli/trace/dump_lines.h"
+#include "sim/cli/trace/dump.h"
 #include "sim/cli/trace/message_source.h"
+#include "sim/cli/trace/trace.h"
 #include "sim/cli/warnings.h"
 
 #define USUAL_LIMIT 1000

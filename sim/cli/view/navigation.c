@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "sim/cli/format/number_figure.h"
+#include "sim/cli/format/number.h"
 #include "sim/cli/view/html/page.h"
 #include "sim/cli/view/map_image.h"
 

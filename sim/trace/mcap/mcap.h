@@ -5,6 +5,9 @@
 
 #include <covey/base.h>
 
+#include <stddef.h>
+#include <zstd.h>
+
 /* Schemas and channels are numbered from 1, and a file may have this many of each. */
 #define COVEY_MCAP_MOST_CHANNELS 255
 
@@ -49,5 +52,106 @@ typedef struct covey_mcap_chunk {
     uint64_t first_time, last_time;
     uint64_t channels[4]; /* a bit for each that it holds */
 } covey_mcap_chunk;
+
+/* The encoding of MCAP's records: an opcode, a length, then little-endian fields. */
+
+#define MCAP_MAGIC "\x89MCAP0\r\n"
+#define MCAP_LARGEST_CHUNK (COVEY_MCAP_LARGEST + ((size_t)128 << 20))
+
+enum {
+    MCAP_MAGIC_SIZE = 8,
+    MCAP_HEAD_SIZE = 9,     /* the opcode and the length */
+    MCAP_MESSAGE_SIZE = 22, /* a message's fields before its data */
+    MCAP_FOOTER_SIZE = MCAP_HEAD_SIZE + 20,
+    MCAP_INDEX_ENTRY_SIZE = 16,
+    MCAP_CHANNEL_SLOTS = COVEY_MCAP_MOST_CHANNELS + 1
+};
+
+typedef enum covey_mcap_opcode {
+    MCAP_HEADER = 1,
+    MCAP_FOOTER,
+    MCAP_SCHEMA,
+    MCAP_CHANNEL,
+    MCAP_MESSAGE,
+    MCAP_CHUNK,
+    MCAP_MESSAGE_INDEX,
+    MCAP_CHUNK_INDEX,
+    MCAP_ATTACHMENT,
+    MCAP_ATTACHMENT_INDEX,
+    MCAP_STATISTICS,
+    MCAP_METADATA,
+    MCAP_METADATA_INDEX,
+    MCAP_SUMMARY_OFFSET,
+    MCAP_DATA_END
+} covey_mcap_opcode;
+
+/* Goes on from an earlier result, or from 0. */
+uint32_t covey_mcap_crc(uint32_t crc, const void *data, size_t size);
+
+static inline void covey_mcap_mark(uint64_t *channels, unsigned channel)
+{
+    channels[channel / 64] |= (uint64_t)1 << channel % 64;
+}
+
+static inline bool covey_mcap_marked(const uint64_t *channels, unsigned channel)
+{
+    return channels[channel / 64] >> channel % 64 & 1;
+}
+
+/* ---- Putting ---- */
+
+/* Starts as zeros but for the allocator. Once memory has run out, it takes nothing more. */
+typedef struct covey_mcap_buffer {
+    const covey_allocator *allocator;
+    unsigned char *bytes;
+    size_t size, capacity;
+    bool failed;
+} covey_mcap_buffer;
+
+/* Makes room for `more` bytes beyond its size. */
+bool covey_mcap_make_room(covey_mcap_buffer *buffer, size_t more);
+void covey_mcap_buffer_release(covey_mcap_buffer *buffer);
+
+void covey_mcap_put_bytes(covey_mcap_buffer *buffer, const void *data, size_t size);
+void covey_mcap_put(covey_mcap_buffer *buffer, uint64_t value, size_t width);
+void covey_mcap_put_string(covey_mcap_buffer *buffer, const char *text);
+
+/* These put a length that is not yet known. covey_mcap_end() fills it in. */
+typedef struct covey_mcap_length {
+    size_t at, width;
+} covey_mcap_length;
+
+covey_mcap_length covey_mcap_begin_record(covey_mcap_buffer *buffer, covey_mcap_opcode opcode);
+covey_mcap_length covey_mcap_begin_list(covey_mcap_buffer *buffer);
+/* `beyond` counts bytes that belong to it but will not pass through the buffer. */
+void covey_mcap_end(covey_mcap_buffer *buffer, covey_mcap_length length, uint64_t beyond);
+
+/* ---- Taking ---- */
+
+/* Once more has been asked of it than it has, it is `overrun` and gives zeros. */
+typedef struct covey_mcap_span {
+    const unsigned char *at;
+    size_t size;
+    bool overrun;
+} covey_mcap_span;
+
+covey_mcap_span covey_mcap_take_bytes(covey_mcap_span *span, uint64_t size);
+uint64_t covey_mcap_take(covey_mcap_span *span, size_t width);
+/* A string, an array or a map: a length of four bytes, and that many. */
+covey_mcap_span covey_mcap_take_list(covey_mcap_span *span);
+covey_mcap_span covey_mcap_take_record(covey_mcap_span *span, unsigned *opcode);
+
+/* What the writer and the reader both ask of the system. */
+
+/* Returns errno, or 0. It waits for a full pipe, and raises no signal. */
+int covey_mcap_write_all(int file, const void *data, size_t size);
+
+/* A file in TMPDIR that has no name, and so goes when it is closed; or -1, with errno. */
+int covey_mcap_temporary_file(void);
+
+/* zstd's contexts, on the host's allocator, which must outlive them. NULL if there is no room. */
+
+ZSTD_CCtx *covey_mcap_new_packer(covey_allocator *allocator);
+ZSTD_DCtx *covey_mcap_new_unpacker(covey_allocator *allocator);
 
 #endif

@@ -1,5 +1,7 @@
 /* Opens a file, tells what kind it is, and looks things up in its contents. */
-#include "sim/trace/mcap/reader_reading.h"
+#include "sim/trace/mcap/reader.h"
+
+#include <covey/bytes.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -245,4 +247,504 @@ const char *covey_mcap_find_value(const covey_mcap_reader *reader, const char *m
                 return metadata->pairs[j].value;
     }
     return NULL;
+}
+
+/* Turns the records that describe a file into its contents. */
+
+/* A record being read, which remembers whether memory ran out. */
+typedef struct lesson {
+    covey_mcap_reader *reader;
+    covey_mcap_span fields;
+    uint64_t offset;
+    bool starved;
+} lesson;
+
+static const char *keep(lesson *lesson, covey_mcap_span bytes)
+{
+    char *copy = covey_store_take(&lesson->reader->store, bytes.size + 1);
+    lesson->starved |= !copy;
+    return copy && bytes.size ? memcpy(copy, bytes.at, bytes.size) : "";
+}
+
+static const char *keep_string(lesson *lesson)
+{
+    return keep(lesson, covey_mcap_take_list(&lesson->fields));
+}
+
+static covey_status damaged(const lesson *lesson, const char *what)
+{
+    return covey_mcap_damaged(lesson->reader, lesson->offset, what, &lesson->reader->error);
+}
+
+static covey_status conclude(const lesson *lesson)
+{
+    if (lesson->starved)
+        return covey_mcap_no_room(lesson->reader, &lesson->reader->error);
+    return lesson->fields.overrun ? damaged(lesson, "a record's fields do not fit in it")
+                                  : COVEY_OK;
+}
+
+static covey_status check_id(const lesson *lesson, uint64_t id, uint64_t least)
+{
+    if (id >= least && id <= COVEY_MCAP_MOST_CHANNELS)
+        return COVEY_OK;
+    return covey_mcap_unsupported(lesson->reader, "a channel or schema numbered outside 1 to 255",
+                                  &lesson->reader->error);
+}
+
+static covey_status learn_header(lesson *lesson)
+{
+    lesson->reader->contents.profile = keep_string(lesson);
+    lesson->reader->contents.library = keep_string(lesson);
+    return conclude(lesson);
+}
+
+static covey_status learn_schema(lesson *lesson)
+{
+    uint64_t id = covey_mcap_take(&lesson->fields, 2);
+    covey_mcap_schema schema = {.name = keep_string(lesson)};
+    schema.encoding = keep_string(lesson);
+    covey_mcap_span definition = covey_mcap_take_list(&lesson->fields);
+    schema.definition = (covey_mcap_bytes){keep(lesson, definition), definition.size};
+    if (conclude(lesson) || check_id(lesson, id, 1))
+        return lesson->reader->error.status;
+    lesson->reader->contents.schemas[id] = schema;
+    return COVEY_OK;
+}
+
+static covey_status learn_channel(lesson *lesson)
+{
+    covey_mcap_contents *contents = &lesson->reader->contents;
+    uint64_t id = covey_mcap_take(&lesson->fields, 2);
+    covey_mcap_channel channel = {.schema = (uint16_t)covey_mcap_take(&lesson->fields, 2)};
+    channel.topic = keep_string(lesson);
+    channel.encoding = keep_string(lesson);
+    covey_mcap_take_list(&lesson->fields); /* its metadata */
+    if (conclude(lesson) || check_id(lesson, id, 1) || check_id(lesson, channel.schema, 0))
+        return lesson->reader->error.status;
+    if (contents->channels[id].topic && strcmp(contents->channels[id].topic, channel.topic) != 0)
+        return damaged(lesson, "two channels have one number");
+    contents->channels[id] = channel;
+    return COVEY_OK;
+}
+
+static covey_status learn_attachment(lesson *lesson)
+{
+    covey_mcap_reader *reader = lesson->reader;
+    covey_mcap_contents *contents = &reader->contents;
+    covey_mcap_span whole = lesson->fields, *fields = &lesson->fields;
+    covey_mcap_take_bytes(fields, 16); /* its times */
+    covey_mcap_attachment attachment = {.name = keep_string(lesson)};
+    attachment.media_type = keep_string(lesson);
+    covey_mcap_span content = covey_mcap_take_bytes(fields, covey_mcap_take(fields, 8));
+    attachment.content = (covey_mcap_bytes){keep(lesson, content), content.size};
+    size_t checked = whole.size - fields->size;
+    uint64_t crc = covey_mcap_take(fields, 4);
+    lesson->starved |= !covey_reserve(&reader->store.allocator, &contents->attachments,
+                                      &reader->attachment_capacity, contents->attachment_count + 1,
+                                      sizeof attachment);
+    if (conclude(lesson))
+        return reader->error.status;
+    if (crc && crc != covey_mcap_crc(0, whole.at, checked))
+        return damaged(lesson, "an attachment does not match its checksum");
+    contents->attachments[contents->attachment_count++] = attachment;
+    return COVEY_OK;
+}
+
+static covey_status learn_metadata(lesson *lesson)
+{
+    covey_mcap_reader *reader = lesson->reader;
+    covey_mcap_contents *contents = &reader->contents;
+    covey_mcap_metadata metadata = {.name = keep_string(lesson)};
+    lesson->fields = covey_mcap_take_list(&lesson->fields);
+    for (covey_mcap_span ahead = lesson->fields; ahead.size; metadata.count++) {
+        covey_mcap_take_list(&ahead);
+        covey_mcap_take_list(&ahead);
+    }
+    covey_mcap_pair *pairs = covey_store_take(&reader->store, metadata.count * sizeof *pairs);
+    for (size_t i = 0; pairs && i < metadata.count; i++) {
+        pairs[i].key = keep_string(lesson);
+        pairs[i].value = keep_string(lesson);
+    }
+    metadata.pairs = pairs;
+    lesson->starved |= !pairs || !covey_reserve(&reader->store.allocator, &contents->metadata,
+                                                &reader->metadata_capacity,
+                                                contents->metadata_count + 1, sizeof metadata);
+    if (conclude(lesson))
+        return reader->error.status;
+    contents->metadata[contents->metadata_count++] = metadata;
+    return COVEY_OK;
+}
+
+covey_status covey_mcap_learn(covey_mcap_reader *reader, unsigned opcode, covey_mcap_span record,
+                              uint64_t offset)
+{
+    lesson lesson = {reader, record, offset, false};
+    switch (opcode) {
+    case MCAP_HEADER:
+        return reader->contents.profile ? damaged(&lesson, "it has a second header")
+                                        : learn_header(&lesson);
+    case MCAP_SCHEMA:
+        return learn_schema(&lesson);
+    case MCAP_CHANNEL:
+        return learn_channel(&lesson);
+    case MCAP_ATTACHMENT:
+        return learn_attachment(&lesson);
+    case MCAP_METADATA:
+        return learn_metadata(&lesson);
+    default:
+        return COVEY_OK;
+    }
+}
+
+covey_status covey_mcap_add_chunk(covey_mcap_reader *reader, const covey_mcap_chunk *chunk)
+{
+    covey_mcap_contents *contents = &reader->contents;
+    for (unsigned channel = 0; channel < MCAP_CHANNEL_SLOTS; channel++)
+        if (covey_mcap_marked(chunk->channels, channel) && !contents->channels[channel].topic)
+            return covey_mcap_damaged(reader, chunk->offset,
+                                      "a chunk has messages on an unknown channel", &reader->error);
+    if (!covey_reserve(&reader->store.allocator, &contents->chunks, &reader->chunk_capacity,
+                       contents->chunk_count + 1, sizeof *chunk))
+        return covey_mcap_no_room(reader, &reader->error);
+    if (!contents->chunk_count || chunk->first_time < contents->first_time)
+        contents->first_time = chunk->first_time;
+    if (chunk->last_time > contents->last_time)
+        contents->last_time = chunk->last_time;
+    contents->chunks[contents->chunk_count++] = *chunk;
+    return COVEY_OK;
+}
+
+/* Fills in the contents of a finished file from its summary. */
+
+typedef struct summary {
+    covey_mcap_reader *reader;
+    uint64_t start;
+    covey_mcap_buffer buffer; /* for a record that an index points to */
+    /* By opcode, where the last such record ended. Indexes must go forwards, or a small file could
+     * name one large record many times. */
+    uint64_t reached[MCAP_DATA_END];
+} summary;
+
+static covey_status summary_is_damaged(const summary *summary, const char *what)
+{
+    return covey_mcap_damaged(summary->reader, summary->start, what, &summary->reader->error);
+}
+
+static covey_status advance(summary *summary, unsigned opcode, uint64_t offset, uint64_t length)
+{
+    if (offset < summary->reached[opcode] || offset > summary->start ||
+        length > summary->start - offset || length < MCAP_HEAD_SIZE)
+        return summary_is_damaged(summary, "its index points outside its data");
+    summary->reached[opcode] = offset + length;
+    return COVEY_OK;
+}
+
+static covey_status follow(summary *summary, covey_mcap_span index, unsigned wanted)
+{
+    covey_mcap_reader *reader = summary->reader;
+    uint64_t offset = covey_mcap_take(&index, 8);
+    uint64_t length = covey_mcap_take(&index, 8);
+    covey_mcap_span bytes;
+    if (advance(summary, wanted, offset, length) ||
+        covey_mcap_load(reader, offset, length, &summary->buffer, &bytes, &reader->error))
+        return reader->error.status;
+    unsigned opcode;
+    covey_mcap_span record = covey_mcap_take_record(&bytes, &opcode);
+    if (opcode != wanted || bytes.size)
+        return covey_mcap_damaged(reader, offset, "a record is not what the index says",
+                                  &reader->error);
+    return covey_mcap_learn(reader, opcode, record, offset);
+}
+
+static covey_status take_chunk_index(summary *summary, covey_mcap_span index)
+{
+    covey_mcap_chunk chunk = {.first_time = covey_mcap_take(&index, 8)};
+    chunk.last_time = covey_mcap_take(&index, 8);
+    chunk.offset = covey_mcap_take(&index, 8);
+    chunk.length = covey_mcap_take(&index, 8);
+    covey_mcap_span offsets = covey_mcap_take_list(&index);
+    covey_mcap_take(&index, 8);   /* the length of its message indexes */
+    covey_mcap_take_list(&index); /* its compression */
+    covey_mcap_take(&index, 8);   /* its size when compressed */
+    chunk.size = covey_mcap_take(&index, 8);
+    if (index.overrun)
+        return summary_is_damaged(summary, "a chunk's index is cut short");
+    if (!offsets.size)
+        return covey_mcap_unsupported(summary->reader, "no message indexes",
+                                      &summary->reader->error);
+    while (offsets.size) {
+        uint64_t channel = covey_mcap_take(&offsets, 2);
+        covey_mcap_take(&offsets, 8);
+        /* No channel is numbered 0, so the chunk will be refused. */
+        covey_mcap_mark(chunk.channels, channel < MCAP_CHANNEL_SLOTS ? (unsigned)channel : 0);
+    }
+    if (advance(summary, MCAP_CHUNK, chunk.offset, chunk.length))
+        return summary->reader->error.status;
+    return covey_mcap_add_chunk(summary->reader, &chunk);
+}
+
+static void take_statistics(covey_mcap_contents *contents, covey_mcap_span record)
+{
+    contents->messages = covey_mcap_take(&record, 8);
+    covey_mcap_take_bytes(&record, 34); /* counts and times that the indexes give too */
+    for (covey_mcap_span counts = covey_mcap_take_list(&record); counts.size;) {
+        uint64_t channel = covey_mcap_take(&counts, 2);
+        uint64_t count = covey_mcap_take(&counts, 8);
+        if (channel < MCAP_CHANNEL_SLOTS)
+            contents->channel_messages[channel] = count;
+    }
+}
+
+/* Groups may come in any order, and channels must be known first, so there are two passes. */
+static covey_status take_records(summary *summary, covey_mcap_span records, bool definitions)
+{
+    covey_mcap_reader *reader = summary->reader;
+    while (records.size && !reader->error.status) {
+        unsigned opcode;
+        covey_mcap_span record = covey_mcap_take_record(&records, &opcode);
+        if (records.overrun)
+            return summary_is_damaged(summary, "a record runs past the end of the summary");
+        if (definitions != (opcode == MCAP_SCHEMA || opcode == MCAP_CHANNEL))
+            continue;
+        if (definitions)
+            covey_mcap_learn(reader, opcode, record, summary->start);
+        else if (opcode == MCAP_STATISTICS)
+            take_statistics(&reader->contents, record);
+        else if (opcode == MCAP_CHUNK_INDEX)
+            take_chunk_index(summary, record);
+        else if (opcode == MCAP_ATTACHMENT_INDEX)
+            follow(summary, record, MCAP_ATTACHMENT);
+        else if (opcode == MCAP_METADATA_INDEX)
+            follow(summary, record, MCAP_METADATA);
+    }
+    return reader->error.status;
+}
+
+/* `bytes` runs from the start of the summary to the footer's checksum. */
+static covey_status take_summary(summary *summary, covey_mcap_span bytes, uint64_t crc)
+{
+    if (crc && crc != covey_mcap_crc(0, bytes.at, bytes.size))
+        return summary_is_damaged(summary, "its index does not match its checksum");
+    bytes.size -= MCAP_FOOTER_SIZE - 4;
+    if (!take_records(summary, bytes, true))
+        take_records(summary, bytes, false);
+    return summary->reader->error.status;
+}
+
+covey_status covey_mcap_read_index(covey_mcap_reader *reader, bool *indexed)
+{
+    unsigned char bytes[MCAP_FOOTER_SIZE];
+    uint64_t footer_at = reader->contents.file_size - MCAP_MAGIC_SIZE - sizeof bytes;
+    if (covey_mcap_read_at(reader, footer_at, bytes, sizeof bytes, &reader->error))
+        return reader->error.status;
+    covey_mcap_span footer = {bytes + MCAP_HEAD_SIZE, sizeof bytes - MCAP_HEAD_SIZE, false};
+    covey_mcap_buffer buffer = {.allocator = &reader->store.allocator};
+    summary summary = {reader, covey_mcap_take(&footer, 8), buffer, {0}};
+    covey_mcap_take(&footer, 8); /* where the summary's offsets start */
+    *indexed = summary.start > 0;
+    if (!*indexed)
+        return COVEY_OK;
+    if (summary.start > footer_at)
+        return covey_mcap_damaged(reader, footer_at, "its footer points past the end",
+                                  &reader->error);
+    covey_mcap_span records;
+    if (!covey_mcap_load(reader, summary.start, footer_at - summary.start + sizeof bytes - 4,
+                         &buffer, &records, &reader->error))
+        take_summary(&summary, records, covey_mcap_take(&footer, 4));
+    covey_mcap_buffer_release(&buffer);
+    covey_mcap_buffer_release(&summary.buffer);
+    return reader->error.status;
+}
+
+/* Fills in the contents of a file that has no index, by walking from record to record. */
+
+typedef struct scan {
+    covey_mcap_reader *reader;
+    covey_mcap_unpacker unpacker;
+    covey_mcap_buffer buffer;
+    bool unpack_all;
+    uint64_t counts[MCAP_CHANNEL_SLOTS]; /* of the messages in one chunk */
+} scan;
+
+typedef struct record_head {
+    unsigned opcode;
+    uint64_t offset, size;
+    bool whole; /* the file holds all of the record */
+} record_head;
+
+static record_head read_head(const scan *scan, uint64_t offset)
+{
+    covey_mcap_reader *reader = scan->reader;
+    unsigned char bytes[MCAP_HEAD_SIZE];
+    uint64_t left = reader->contents.file_size - offset;
+    record_head head = {.offset = offset};
+    if (left < sizeof bytes ||
+        covey_mcap_read_at(reader, offset, bytes, sizeof bytes, &reader->error))
+        return head;
+    head.opcode = bytes[0];
+    head.size = covey_unpack(bytes + 1, 8);
+    head.whole = head.size <= left - sizeof bytes;
+    return head;
+}
+
+static uint64_t end_of(record_head head)
+{
+    return head.offset + MCAP_HEAD_SIZE + head.size;
+}
+
+static covey_mcap_span load(scan *scan, record_head head)
+{
+    covey_mcap_span record;
+    if (covey_mcap_load(scan->reader, head.offset + MCAP_HEAD_SIZE, head.size, &scan->buffer,
+                        &record, &scan->reader->error))
+        return (covey_mcap_span){.overrun = true};
+    return record;
+}
+
+/* After a power cut, a file may end in zeros where its last blocks never reached the disk. */
+static bool only_zeros_from(const scan *scan, uint64_t offset)
+{
+    static const unsigned char zeros[4096];
+    unsigned char block[sizeof zeros];
+    for (uint64_t end = scan->reader->contents.file_size; offset < end; offset += sizeof block) {
+        size_t size = end - offset < sizeof block ? (size_t)(end - offset) : sizeof block;
+        if (covey_mcap_read_at(scan->reader, offset, block, size, NULL) ||
+            memcmp(block, zeros, size) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Learns what a chunk holds from the message indexes after it, which saves unpacking it. They have
+ * no checksum and may be cut short, so this is false on the least doubt. */
+static bool count_by_indexes(scan *scan, covey_mcap_chunk *chunk)
+{
+    uint64_t first = UINT64_MAX, last = 0;
+    record_head head = read_head(scan, chunk->offset + chunk->length);
+    for (; head.whole && head.opcode == MCAP_MESSAGE_INDEX; head = read_head(scan, end_of(head))) {
+        covey_mcap_span record = load(scan, head);
+        uint64_t channel = covey_mcap_take(&record, 2);
+        covey_mcap_span entries = covey_mcap_take_list(&record);
+        if (!entries.size || record.size || channel >= MCAP_CHANNEL_SLOTS ||
+            !scan->reader->contents.channels[channel].topic || scan->counts[channel])
+            return false;
+        covey_mcap_mark(chunk->channels, (unsigned)channel);
+        for (; entries.size; scan->counts[channel]++) {
+            uint64_t time = covey_mcap_take(&entries, 8);
+            covey_mcap_take(&entries, 8);
+            first = time < first ? time : first;
+            last = time > last ? time : last;
+        }
+    }
+    return head.opcode == MCAP_CHUNK && first == chunk->first_time && last == chunk->last_time;
+}
+
+static covey_status count_by_unpacking(scan *scan, covey_mcap_chunk_head *head)
+{
+    covey_mcap_reader *reader = scan->reader;
+    memset(scan->counts, 0, sizeof scan->counts);
+    memset(head->chunk.channels, 0, sizeof head->chunk.channels);
+    covey_mcap_span records;
+    covey_mcap_unpack(reader, &scan->unpacker, head, &records, &reader->error);
+    while (records.size && !reader->error.status) {
+        unsigned opcode;
+        covey_mcap_span record = covey_mcap_take_record(&records, &opcode);
+        if (opcode == MCAP_MESSAGE)
+            scan->counts[covey_mcap_take_message(&record).channel]++;
+        else if (opcode == MCAP_SCHEMA || opcode == MCAP_CHANNEL)
+            covey_mcap_learn(reader, opcode, record, head->chunk.offset);
+    }
+    return reader->error.status;
+}
+
+static covey_status take_chunk(scan *scan, uint64_t offset)
+{
+    covey_mcap_reader *reader = scan->reader;
+    covey_mcap_chunk_head head;
+    memset(scan->counts, 0, sizeof scan->counts);
+    if (covey_mcap_read_chunk_head(reader, offset, &head, &reader->error))
+        return reader->error.status;
+    if (scan->unpack_all || !count_by_indexes(scan, &head.chunk))
+        count_by_unpacking(scan, &head);
+    if (reader->error.status || covey_mcap_add_chunk(reader, &head.chunk))
+        return reader->error.status;
+    for (unsigned channel = 1; channel < MCAP_CHANNEL_SLOTS; channel++) {
+        reader->contents.channel_messages[channel] += scan->counts[channel];
+        reader->contents.messages += scan->counts[channel];
+    }
+    return COVEY_OK;
+}
+
+/* A wrong length would step over chunks or pass for a cut, but an index gives its length twice. */
+static covey_status check_index_length(const scan *scan, record_head head)
+{
+    covey_mcap_reader *reader = scan->reader;
+    unsigned char bytes[MCAP_HEAD_SIZE + 6];
+    if (reader->contents.file_size - head.offset >= sizeof bytes &&
+        !covey_mcap_read_at(reader, head.offset, bytes, sizeof bytes, &reader->error) &&
+        covey_unpack(bytes + sizeof bytes - 4, 4) + 6 != head.size)
+        covey_mcap_damaged(reader, head.offset, "an index has the wrong length", &reader->error);
+    return reader->error.status;
+}
+
+static covey_status take_record(scan *scan, record_head head)
+{
+    covey_mcap_reader *reader = scan->reader;
+    switch (head.opcode) {
+    case MCAP_CHUNK:
+        return take_chunk(scan, head.offset);
+    case MCAP_MESSAGE_INDEX:
+        return check_index_length(scan, head);
+    case MCAP_SCHEMA:
+    case MCAP_CHANNEL:
+    case MCAP_ATTACHMENT:
+    case MCAP_METADATA: {
+        covey_mcap_span record = load(scan, head);
+        return reader->error.status ? reader->error.status
+                                    : covey_mcap_learn(reader, head.opcode, record, head.offset);
+    }
+    case MCAP_MESSAGE:
+        return covey_mcap_unsupported(reader, "a message outside any chunk", &reader->error);
+    default:
+        /* The format lets a reader skip these, but a chunk with a wrong opcode would be lost. */
+        return covey_mcap_damaged(reader, head.offset, "a record is of an unknown kind",
+                                  &reader->error);
+    }
+}
+
+/* Tells a record that the end of the file cut short from one whose length is wrong. */
+static void check_last_record(const scan *scan, record_head head)
+{
+    covey_mcap_reader *reader = scan->reader;
+    covey_mcap_chunk_head chunk;
+    if (reader->contents.finished || head.size > MCAP_LARGEST_CHUNK)
+        covey_mcap_damaged(reader, head.offset, "a record is longer than it can be",
+                           &reader->error);
+    else if (head.opcode == MCAP_MESSAGE_INDEX)
+        check_index_length(scan, head);
+    else if (head.opcode == MCAP_CHUNK &&
+             reader->contents.file_size - head.offset >= MCAP_CHUNK_HEAD_SIZE)
+        covey_mcap_read_chunk_head(reader, head.offset, &chunk, &reader->error);
+}
+
+covey_status covey_mcap_scan(covey_mcap_reader *reader, uint64_t offset, bool unpack_all)
+{
+    scan scan = {reader, .buffer.allocator = &reader->store.allocator, .unpack_all = unpack_all};
+    covey_mcap_unpacker_start(&scan.unpacker, reader);
+    for (;;) {
+        reader->contents.readable_size = offset;
+        record_head head = read_head(&scan, offset);
+        if (reader->error.status || (head.opcode == MCAP_DATA_END && head.size == 4) ||
+            (!head.opcode && only_zeros_from(&scan, offset)))
+            break;
+        if (!head.whole)
+            check_last_record(&scan, head);
+        if (!head.whole || take_record(&scan, head))
+            break;
+        offset = end_of(head);
+    }
+    covey_mcap_unpacker_release(&scan.unpacker);
+    covey_mcap_buffer_release(&scan.buffer);
+    return reader->error.status;
 }

@@ -1,10 +1,62 @@
 /* The file itself, and the records that lie outside chunks. */
-#include "sim/trace/mcap/writer_writing.h"
+#include "sim/trace/mcap/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "sim/trace/mcap/mcap.h"
+
+/* The inside of a writer, which writer.c, write_chunk.c and write_summary.c share. */
+
+typedef struct covey_mcap_entry {
+    uint64_t time;
+    uint32_t offset;
+    uint16_t channel;
+} covey_mcap_entry;
+
+/* The summary's records of one opcode. */
+typedef struct covey_mcap_group {
+    covey_mcap_buffer records;
+    uint32_t count;
+} covey_mcap_group;
+
+struct covey_mcap_writer {
+    covey_allocator allocator;
+    covey_error error;
+    char *path;
+    int file; /* -1 once finished */
+    uint64_t written;
+    uint32_t crc;              /* of the section being written */
+    covey_mcap_buffer scratch; /* records on their way to the file */
+
+    /* The open chunk. */
+    ZSTD_CCtx *packer;
+    covey_mcap_buffer packed;
+    covey_mcap_chunk chunk;
+    uint32_t chunk_crc;
+    size_t chunk_size;
+    covey_mcap_entry *entries;
+    size_t entry_count, entry_capacity;
+
+    /* What the summary will say. Chunk indexes grow with the run, so the older ones wait in a
+     * nameless temporary file. */
+    covey_mcap_group schemas, channels, chunks, attachments, metadata;
+    int spool; /* -1 until it is needed */
+    uint64_t spooled;
+    uint64_t messages, first_time, last_time, channel_messages[MCAP_CHANNEL_SLOTS];
+};
+
+/* Each does nothing after a failure, and returns the writer's status. */
+covey_status covey_mcap_emit(covey_mcap_writer *writer, const void *data, size_t size);
+covey_status covey_mcap_emit_scratch(covey_mcap_writer *writer);
+covey_status covey_mcap_lack_memory(covey_mcap_writer *writer);
+covey_status covey_mcap_fail_to_write(covey_mcap_writer *writer, int number);
+covey_status covey_mcap_refuse(covey_mcap_writer *writer, const char *what);
+
+/* Moves the chunk indexes out of memory, if there are enough of them. */
+void covey_mcap_spool(covey_mcap_writer *writer);
 
 #define USUAL_CHUNK_SIZE ((size_t)4 << 20)
 #define LARGEST_CHUNK_SIZE ((size_t)64 << 20)
@@ -245,4 +297,277 @@ covey_status covey_mcap_write_metadata(covey_mcap_writer *writer,
     covey_mcap_put_string(out, metadata->name);
     covey_mcap_end(out, record, 0);
     return writer->error.status;
+}
+
+/* Messages, which stream through zstd into the open chunk, and the indexes that follow a chunk. */
+
+#define PACKING_ROOM ((size_t)256 << 10)
+
+static void pack(covey_mcap_writer *writer, const void *data, size_t size, ZSTD_EndDirective how)
+{
+    covey_mcap_buffer *packed = &writer->packed;
+    ZSTD_inBuffer in = {data, size, 0};
+    for (bool more = size || how == ZSTD_e_end; more && !writer->error.status;) {
+        size_t left = 0;
+        if (covey_mcap_make_room(packed, PACKING_ROOM)) {
+            ZSTD_outBuffer out = {packed->bytes, packed->capacity, packed->size};
+            left = ZSTD_compressStream2(writer->packer, &out, &in, how);
+            packed->size = out.pos;
+        }
+        /* With sound parameters, zstd can fail in no other way. */
+        if (packed->failed || ZSTD_isError(left))
+            covey_mcap_lack_memory(writer);
+        more = how == ZSTD_e_end ? left > 0 : in.pos < size;
+    }
+    writer->chunk_crc = covey_mcap_crc(writer->chunk_crc, data, size);
+    writer->chunk.size += size;
+}
+
+static void widen(uint64_t *first, uint64_t *last, uint64_t time, bool is_first)
+{
+    if (is_first || time < *first)
+        *first = time;
+    if (is_first || time > *last)
+        *last = time;
+}
+
+static covey_status enter(covey_mcap_writer *writer, uint16_t channel, uint64_t time)
+{
+    if (!covey_reserve(&writer->allocator, &writer->entries, &writer->entry_capacity,
+                       writer->entry_count + 1, sizeof *writer->entries))
+        return covey_mcap_lack_memory(writer);
+    covey_mcap_chunk *chunk = &writer->chunk;
+    widen(&chunk->first_time, &chunk->last_time, time, !writer->entry_count);
+    widen(&writer->first_time, &writer->last_time, time, !writer->messages);
+    covey_mcap_mark(chunk->channels, channel);
+    writer->entries[writer->entry_count++] =
+        (covey_mcap_entry){time, (uint32_t)chunk->size, channel};
+    writer->messages++;
+    return COVEY_OK;
+}
+
+covey_status covey_mcap_write_parts(covey_mcap_writer *writer, uint16_t channel, uint64_t time,
+                                    const covey_mcap_bytes *parts, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i].size > COVEY_MCAP_LARGEST - size)
+            return covey_mcap_refuse(writer, "a message of more than 1 GiB");
+        size += parts[i].size;
+    }
+    if (!channel || channel > writer->channels.count)
+        return covey_mcap_refuse(writer, "a message on a channel that has not been written");
+    if (writer->file < 0)
+        return covey_mcap_refuse(writer, "anything once it is finished");
+    if (writer->error.status || enter(writer, channel, time))
+        return writer->error.status;
+
+    covey_mcap_buffer *head = &writer->scratch;
+    covey_mcap_length record = covey_mcap_begin_record(head, MCAP_MESSAGE);
+    covey_mcap_put(head, channel, 2);
+    covey_mcap_put(head, writer->channel_messages[channel]++, 4);
+    covey_mcap_put(head, time, 8); /* when it was logged */
+    covey_mcap_put(head, time, 8); /* and published */
+    covey_mcap_end(head, record, size);
+    if (head->failed)
+        return covey_mcap_lack_memory(writer);
+    pack(writer, head->bytes, head->size, ZSTD_e_continue);
+    head->size = 0;
+    for (size_t i = 0; i < count; i++)
+        pack(writer, parts[i].data, parts[i].size, ZSTD_e_continue);
+    return writer->chunk.size < writer->chunk_size ? writer->error.status
+                                                   : covey_mcap_flush(writer);
+}
+
+covey_status covey_mcap_write(covey_mcap_writer *writer, uint16_t channel, uint64_t time,
+                              const void *data, size_t size)
+{
+    return covey_mcap_write_parts(writer, channel, time, &(covey_mcap_bytes){data, size}, 1);
+}
+
+static void emit_chunk(covey_mcap_writer *writer)
+{
+    covey_mcap_chunk *chunk = &writer->chunk;
+    covey_mcap_buffer *out = &writer->scratch;
+    covey_mcap_length record = covey_mcap_begin_record(out, MCAP_CHUNK);
+    covey_mcap_put(out, chunk->first_time, 8);
+    covey_mcap_put(out, chunk->last_time, 8);
+    covey_mcap_put(out, chunk->size, 8);
+    covey_mcap_put(out, writer->chunk_crc, 4);
+    covey_mcap_put_string(out, "zstd");
+    covey_mcap_put(out, writer->packed.size, 8);
+    covey_mcap_end(out, record, writer->packed.size);
+    chunk->offset = writer->written;
+    covey_mcap_emit_scratch(writer);
+    covey_mcap_emit(writer, writer->packed.bytes, writer->packed.size);
+    chunk->length = writer->written - chunk->offset;
+}
+
+static void put_message_index(covey_mcap_writer *writer, uint32_t channel)
+{
+    covey_mcap_buffer *out = &writer->scratch;
+    covey_mcap_length record = covey_mcap_begin_record(out, MCAP_MESSAGE_INDEX);
+    covey_mcap_put(out, channel, 2);
+    covey_mcap_length entries = covey_mcap_begin_list(out);
+    for (size_t i = 0; i < writer->entry_count; i++)
+        if (writer->entries[i].channel == channel) {
+            covey_mcap_put(out, writer->entries[i].time, 8);
+            covey_mcap_put(out, writer->entries[i].offset, 8);
+        }
+    covey_mcap_end(out, entries, 0);
+    covey_mcap_end(out, record, 0);
+}
+
+/* The message indexes go to the file now, and the chunk's own index to the summary. */
+static void emit_indexes(covey_mcap_writer *writer)
+{
+    const covey_mcap_chunk *chunk = &writer->chunk;
+    covey_mcap_buffer *index = &writer->chunks.records;
+    covey_mcap_length record = covey_mcap_begin_record(index, MCAP_CHUNK_INDEX);
+    covey_mcap_put(index, chunk->first_time, 8);
+    covey_mcap_put(index, chunk->last_time, 8);
+    covey_mcap_put(index, chunk->offset, 8);
+    covey_mcap_put(index, chunk->length, 8);
+    covey_mcap_length offsets = covey_mcap_begin_list(index);
+    for (uint32_t channel = 1; channel <= writer->channels.count; channel++)
+        if (covey_mcap_marked(chunk->channels, channel)) {
+            covey_mcap_put(index, channel, 2);
+            covey_mcap_put(index, writer->written + writer->scratch.size, 8);
+            put_message_index(writer, channel);
+        }
+    covey_mcap_end(index, offsets, 0);
+    covey_mcap_put(index, writer->scratch.size, 8);
+    covey_mcap_put_string(index, "zstd");
+    covey_mcap_put(index, writer->packed.size, 8);
+    covey_mcap_put(index, chunk->size, 8);
+    covey_mcap_end(index, record, 0);
+    writer->chunks.count++;
+    covey_mcap_emit_scratch(writer);
+}
+
+covey_status covey_mcap_flush(covey_mcap_writer *writer)
+{
+    if (writer->error.status || !writer->entry_count)
+        return writer->error.status;
+    pack(writer, NULL, 0, ZSTD_e_end);
+    emit_chunk(writer);
+    emit_indexes(writer);
+    covey_mcap_spool(writer);
+    writer->chunk = (covey_mcap_chunk){0};
+    writer->chunk_crc = 0;
+    writer->entry_count = writer->packed.size = 0;
+    return writer->error.status;
+}
+
+/* The end of a file: DataEnd, the summary, its offsets and the footer. */
+
+#define SPOOL_BLOCK ((size_t)64 << 10)
+
+/* Where there is no room for a temporary file, the indexes stay in memory and nothing is lost. */
+void covey_mcap_spool(covey_mcap_writer *writer)
+{
+    covey_mcap_buffer *indexes = &writer->chunks.records;
+    if (indexes->size < SPOOL_BLOCK)
+        return;
+    if (writer->spool < 0)
+        writer->spool = covey_mcap_temporary_file();
+    if (writer->spool >= 0 && lseek(writer->spool, (off_t)writer->spooled, SEEK_SET) >= 0 &&
+        !covey_mcap_write_all(writer->spool, indexes->bytes, indexes->size)) {
+        writer->spooled += indexes->size;
+        indexes->size = 0;
+    }
+}
+
+static void emit_spooled(covey_mcap_writer *writer)
+{
+    for (uint64_t done = 0; done < writer->spooled && !writer->error.status;) {
+        unsigned char block[4096];
+        uint64_t left = writer->spooled - done;
+        ssize_t count = pread(writer->spool, block,
+                              left < sizeof block ? (size_t)left : sizeof block, (off_t)done);
+        if (count > 0) {
+            covey_mcap_emit(writer, block, (size_t)count);
+            done += (uint64_t)count;
+        } else if (count == 0 || errno != EINTR) {
+            covey_mcap_fail_to_write(writer, count ? errno : EIO);
+        }
+    }
+}
+
+/* Its Summary Offset record waits in the scratch buffer. */
+static void emit_group(covey_mcap_writer *writer, covey_mcap_opcode opcode,
+                       const covey_mcap_buffer *records)
+{
+    uint64_t start = writer->written;
+    if (records->failed)
+        covey_mcap_lack_memory(writer);
+    if (opcode == MCAP_CHUNK_INDEX)
+        emit_spooled(writer);
+    covey_mcap_emit(writer, records->bytes, records->size);
+    if (writer->written == start)
+        return;
+    covey_mcap_buffer *out = &writer->scratch;
+    covey_mcap_length record = covey_mcap_begin_record(out, MCAP_SUMMARY_OFFSET);
+    covey_mcap_put(out, opcode, 1);
+    covey_mcap_put(out, start, 8);
+    covey_mcap_put(out, writer->written - start, 8);
+    covey_mcap_end(out, record, 0);
+}
+
+static void emit_statistics(covey_mcap_writer *writer)
+{
+    covey_mcap_buffer out = {.allocator = &writer->allocator};
+    covey_mcap_length record = covey_mcap_begin_record(&out, MCAP_STATISTICS);
+    covey_mcap_put(&out, writer->messages, 8);
+    covey_mcap_put(&out, writer->schemas.count, 2);
+    covey_mcap_put(&out, writer->channels.count, 4);
+    covey_mcap_put(&out, writer->attachments.count, 4);
+    covey_mcap_put(&out, writer->metadata.count, 4);
+    covey_mcap_put(&out, writer->chunks.count, 4);
+    covey_mcap_put(&out, writer->first_time, 8);
+    covey_mcap_put(&out, writer->last_time, 8);
+    covey_mcap_length counts = covey_mcap_begin_list(&out);
+    for (uint32_t channel = 1; channel <= writer->channels.count; channel++) {
+        covey_mcap_put(&out, channel, 2);
+        covey_mcap_put(&out, writer->channel_messages[channel], 8);
+    }
+    covey_mcap_end(&out, counts, 0);
+    covey_mcap_end(&out, record, 0);
+    emit_group(writer, MCAP_STATISTICS, &out);
+    covey_mcap_buffer_release(&out);
+}
+
+covey_status covey_mcap_finish(covey_mcap_writer *writer)
+{
+    if (covey_mcap_flush(writer))
+        return writer->error.status;
+    covey_mcap_buffer *out = &writer->scratch;
+    covey_mcap_length record = covey_mcap_begin_record(out, MCAP_DATA_END);
+    covey_mcap_put(out, writer->crc, 4);
+    covey_mcap_end(out, record, 0);
+    covey_mcap_emit_scratch(writer);
+
+    uint64_t summary_start = writer->written;
+    writer->crc = 0;
+    emit_group(writer, MCAP_SCHEMA, &writer->schemas.records);
+    emit_group(writer, MCAP_CHANNEL, &writer->channels.records);
+    emit_statistics(writer);
+    emit_group(writer, MCAP_CHUNK_INDEX, &writer->chunks.records);
+    emit_group(writer, MCAP_ATTACHMENT_INDEX, &writer->attachments.records);
+    emit_group(writer, MCAP_METADATA_INDEX, &writer->metadata.records);
+
+    record = covey_mcap_begin_record(out, MCAP_FOOTER);
+    covey_mcap_put(out, summary_start, 8);
+    covey_mcap_put(out, writer->written, 8);
+    covey_mcap_end(out, record, 4);
+    covey_mcap_emit_scratch(writer);
+    covey_mcap_put(out, writer->crc, 4);
+    covey_mcap_put_bytes(out, MCAP_MAGIC, MCAP_MAGIC_SIZE);
+    if (covey_mcap_emit_scratch(writer))
+        return writer->error.status;
+
+    /* A network file system may report a full disk only now. */
+    int failure = close(writer->file) && errno != EINTR ? errno : 0;
+    writer->file = -1;
+    return failure ? covey_mcap_fail_to_write(writer, failure) : COVEY_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef COVEY_TESTS_ACTORS_PATH_PLAIN_H
 #define COVEY_TESTS_ACTORS_PATH_PLAIN_H
 
-#include "actors/path/worker_finder.h"
+#include "actors/path/worker.h"
 #include "tests/harness.h"
 
 typedef struct plain_map {

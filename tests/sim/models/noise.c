@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "actors/simd/math_series.h"
+#include "actors/simd/math.h"
 #include "tests/sim/models/menagerie.h"
 #include "tests/sim/models/parts.h"
 

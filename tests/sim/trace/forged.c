@@ -4,7 +4,7 @@
 
 #include "actors/map/map.h"
 #include "runtime/runtime.h"
-#include "sim/trace/mcap/mcap_record.h"
+#include "sim/trace/mcap/mcap.h"
 #include "tests/sim/suites.h"
 #include "tests/sim/trace/tinker.h"
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "sim/trace/reader.h"
-#include "sim/trace/recorder_writing.h"
+#include "sim/trace/recorder.h"
 #include "tests/sim/suites.h"
 #include "tests/sim/trace/tinker.h"
 

@@ -5,9 +5,8 @@
 #ifndef COVEY_SIM_CLI_VIEW_HTML_FRAMES_H
 #define COVEY_SIM_CLI_VIEW_HTML_FRAMES_H
 
-#include "sim/cli/view/html/run_page_backdrop.h"
 #include "sim/cli/view/html/overlays.h"
-#include "sim/cli/view/html/overlays_routes.h"
+#include "sim/cli/view/html/run_page.h"
 
 #define METRIC_BYTES 12 /* of JSON for one value, roughly */
 

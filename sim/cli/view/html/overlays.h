@@ -3,6 +3,7 @@
 #define COVEY_SIM_CLI_VIEW_HTML_OVERLAYS_H
 
 #include "sim/cli/format/json_writer.h"
+#include "sim/cli/view/html/sample.h"
 
 typedef struct flow {
     covey_id from, to; /* a kind, a service or the host */
@@ -22,5 +23,28 @@ bool flows_start(flows *flows, covey_runtime *runtime);
 void flows_release(flows *flows, covey_runtime *runtime);
 /* An array of their names. */
 void flows_write(const flows *flows, const covey_runtime *runtime, json_text *text);
+
+/* The paths that boids hold, noted whenever a frame finds that one has changed. */
+
+typedef struct held_route {
+    uint32_t number; /* of the boid */
+    uint64_t digest;
+} held_route;
+
+/* Starts as zeros but for `most`. */
+typedef struct routes {
+    uint64_t most; /* bytes, beyond which a path is noted only as gone */
+    bool is_full;
+    json_text notes;  /* as page/data.js describes them */
+    held_route *held; /* in the latest frame, in order of number */
+    size_t held_count;
+    bool has_forgotten; /* since that frame, so whatever is found next is noted */
+} routes;
+
+/* `since` is in ticks from the first frame. False if there is no memory. */
+bool routes_watch(routes *routes, covey_world *world, const sample *sample, uint32_t since);
+/* For a trace that has rolled back. */
+void routes_forget_from(routes *routes, uint32_t since);
+void routes_release(routes *routes);
 
 #endif

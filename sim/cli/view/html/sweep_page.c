@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/format/number_figure.h"
-#include "sim/cli/sweep/results_estimate.h"
+#include "sim/cli/format/number.h"
+#include "sim/cli/sweep/results.h"
 #include "sim/cli/view/html/page.h"
 
 /* The keys come before `seed`, and `ticks` and the metrics after `hash`. */

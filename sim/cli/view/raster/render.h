@@ -2,8 +2,8 @@
 #ifndef COVEY_SIM_CLI_VIEW_RASTER_RENDER_H
 #define COVEY_SIM_CLI_VIEW_RASTER_RENDER_H
 
-#include "sim/cli/view/raster/frame.h"
 #include "sim/cli/view/map_image.h"
+#include "sim/cli/view/raster/frame.h"
 
 #define TRAIL_CORNERS 12
 #define NO_FIELD UINT32_MAX

@@ -1,8 +1,34 @@
 /* `covey view --out FILE.mp4`, and FILE.gif. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "sim/cli/signals.h"
-#include "sim/cli/view/raster/video_encoder.h"
+#include "sim/cli/view/options.h"
+#include "sim/cli/view/raster/canvas.h"
 #include "sim/cli/view/raster/render.h"
-#include "sim/cli/view/view_showing.h"
+#include "sim/cli/view/view.h"
+
+/* ffmpeg, taking raw frames through a pipe. No shell is involved, and the only name that it is
+ * given is that of a draft. */
+
+typedef struct encoder {
+    pid_t process;
+    FILE *frames;
+} encoder;
+
+exit_status encoder_start(encoder *encoder, const look *look, const canvas *canvas,
+                          const output *output);
+/* Waits for it, and says so if it failed. */
+exit_status encoder_finish(encoder *encoder, const output *output);
 
 /* Unless --every says otherwise, a long run is sped up to this. */
 #define MP4_SECONDS 60
@@ -67,4 +93,86 @@ exit_status show_as_film(showing *showing, bool *is_made)
     }
     painter_close(&shoot.painter);
     return status;
+}
+
+/* In a group of its own, Ctrl-C does not reach it, and it finishes the frames that it has. */
+static int spawn(pid_t *process, const char *const *arguments, int input)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    int cause = posix_spawn_file_actions_init(&actions);
+    if (cause)
+        return cause;
+    cause = posix_spawnattr_init(&attributes);
+    if (!cause) {
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+        cause = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+        if (!cause)
+            cause = posix_spawnp(process, arguments[0], &actions, &attributes,
+                                 (char *const *)arguments, environ);
+        posix_spawnattr_destroy(&attributes);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+static int start_ffmpeg(pid_t *process, const look *look, const canvas *canvas, const char *draft,
+                        int input)
+{
+    char size[32], rate[32], *file;
+    (void)snprintf(size, sizeof size, "%" PRIu32 "x%" PRIu32, canvas->width, canvas->height);
+    (void)snprintf(rate, sizeof rate, "%" PRIu64, look->fps);
+    /* Without -xerror it ends with status 0 though the disk filled.
+     * Without "file:", a folder called "http:" or "-x" would mean something else to it. */
+    if (asprintf(&file, "file:%s", draft) < 0)
+        return ENOMEM;
+        /* clang-format off */
+#define FROM_THE_PIPE "ffmpeg", "-hide_banner", "-loglevel", "error", "-xerror", "-y", \
+    "-f", "rawvideo", "-pixel_format", "rgb24", "-video_size", size, "-framerate", rate, "-i", "pipe:0"
+    const char *const mp4[] = {FROM_THE_PIPE,
+        "-vf", "scale=out_color_matrix=bt709", "-colorspace", "bt709", "-pix_fmt", "yuv420p",
+        "-movflags", "+faststart", "-f", "mp4", file, NULL};
+    const char *const gif[] = {FROM_THE_PIPE,
+        "-vf", "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none", "-f", "gif", file, NULL};
+    /* clang-format on */
+    int cause = spawn(process, look->medium == MEDIUM_GIF ? gif : mp4, input);
+    free(file);
+    return cause;
+}
+
+exit_status encoder_start(encoder *encoder, const look *look, const canvas *canvas,
+                          const output *output)
+{
+    struct stat file;
+    if (!output->draft || fstat(output->descriptor, &file) != 0 || !S_ISREG(file.st_mode))
+        return complain(STATUS_BAD_INPUT, "a film needs an ordinary file, which %s is not",
+                        output->path);
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return complain(STATUS_FAILED, "cannot start ffmpeg: %s", strerror(errno));
+    encoder->frames = fdopen(ends[1], "w");
+    int cause = encoder->frames ? start_ffmpeg(&encoder->process, look, canvas,
+                                               covey_draft_path(output->draft), ends[0])
+                                : errno;
+    close(ends[0]);
+    if (!cause)
+        return STATUS_DONE;
+    (void)(encoder->frames ? fclose(encoder->frames) : close(ends[1]));
+    if (cause == ENOENT)
+        return complain(STATUS_FAILED,
+                        "films are made by ffmpeg, which is not on the PATH; install it (on "
+                        "Debian: apt-get install ffmpeg), or write an .html page or a .png");
+    return complain(STATUS_FAILED, "cannot start ffmpeg: %s", strerror(cause));
+}
+
+exit_status encoder_finish(encoder *encoder, const output *output)
+{
+    bool took_all = !ferror(encoder->frames);
+    took_all &= fclose(encoder->frames) == 0;
+    int outcome = -1;
+    while (waitpid(encoder->process, &outcome, 0) < 0 && errno == EINTR)
+        continue;
+    if (took_all && outcome == 0)
+        return STATUS_DONE;
+    return complain(STATUS_FAILED, "ffmpeg could not make %s", output->path);
 }

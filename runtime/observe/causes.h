@@ -1,0 +1,45 @@
+#ifndef COVEY_RUNTIME_OBSERVE_CAUSES_H
+#define COVEY_RUNTIME_OBSERVE_CAUSES_H
+
+#include <covey/tap.h>
+
+/* Triggers that wait for their messages, in a first-in, first-out queue for each key. */
+
+typedef struct covey_queue_key {
+    uint64_t words[3];
+} covey_queue_key;
+
+typedef struct covey_queue {
+    covey_queue_key key;
+    size_t length; /* 0 where the table has a gap */
+    size_t head, tail;
+} covey_queue;
+
+typedef struct covey_queue_node {
+    covey_trigger trigger;
+    size_t next;
+} covey_queue_node;
+
+/* Starts as zeros. */
+typedef struct covey_queues {
+    covey_queue *table;
+    size_t count, capacity; /* the capacity is 0 or a power of two */
+    covey_queue_node *nodes;
+    size_t node_count, node_capacity;
+    size_t spare_count, first_spare;
+} covey_queues;
+
+/* False if there is no memory. */
+bool covey_queues_push(covey_queues *queues, const covey_allocator *allocator, covey_queue_key key,
+                       covey_trigger trigger);
+size_t covey_queues_length(const covey_queues *queues, covey_queue_key key);
+/* These leave `*trigger` alone, and return false, if the queue is empty. */
+bool covey_queues_first(const covey_queues *queues, covey_queue_key key, covey_trigger *trigger);
+bool covey_queues_last(const covey_queues *queues, covey_queue_key key, covey_trigger *trigger);
+bool covey_queues_pop(covey_queues *queues, covey_queue_key key, covey_trigger *trigger);
+
+/* Takes time in proportion to what they hold, and not to the most that they have held. */
+void covey_queues_clear(covey_queues *queues, const covey_allocator *allocator);
+void covey_queues_free(covey_queues *queues, const covey_allocator *allocator);
+
+#endif

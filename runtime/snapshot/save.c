@@ -1,0 +1,279 @@
+#include "runtime/snapshot/save.h"
+
+#include "runtime/base/mix.h"
+#include "runtime/mutate.h"
+#include "runtime/snapshot/encoder.h"
+
+/* Everything is written twice: first with no bytes, to measure it and to list its blobs. */
+typedef struct writer {
+    covey_encoder bytes; /* first, so that its callback can find the rest */
+    const covey_runtime *runtime;
+    covey_blob_entry **blobs; /* in order of appearance; each one's mark is its place, from 1 */
+    size_t blob_count, blob_capacity;
+    covey_held *held; /* by the network */
+    size_t held_count;
+} writer;
+
+static inline void put(writer *out, uint32_t width, uint64_t value)
+{
+    covey_put(&out->bytes, width, value);
+}
+
+static void put_handle(writer *out, covey_blob blob)
+{
+    covey_blob_entry *entry = covey_blob_entry_of(&out->runtime->blobs, blob);
+    if (entry && !entry->mark) {
+        out->bytes.out_of_memory |=
+            !covey_reserve(&out->runtime->options.allocator, &out->blobs, &out->blob_capacity,
+                           out->blob_count + 1, sizeof(covey_blob_entry *));
+        if (!out->bytes.out_of_memory) {
+            out->blobs[out->blob_count++] = entry;
+            entry->mark = (uint32_t)out->blob_count;
+        }
+    }
+    put(out, 8, entry ? entry->mark : 0);
+}
+
+static void put_reference(covey_encoder *bytes, covey_field_type type, uint64_t bits)
+{
+    if (type == COVEY_BLOB)
+        put_handle((writer *)bytes, bits);
+    else
+        covey_put(bytes, 8, bits);
+}
+
+static void put_blobs(writer *out)
+{
+    for (size_t i = 0; i < out->blob_count; i++)
+        covey_put_blob(&out->bytes, out->blobs[i]);
+}
+
+static void put_names(writer *out)
+{
+    const covey_runtime *runtime = out->runtime;
+    put(out, 4, runtime->kind_count - 1);
+    for (const covey_kind *kind = &runtime->kinds[1]; kind < runtime->kinds + runtime->kind_count;
+         kind++) {
+        covey_put_name(&out->bytes, kind->name);
+        put(out, 1, kind->service.name != NULL);
+        put(out, 8, kind->spawned);
+        put_handle(out, kind->bulletin);
+        covey_put_fields(&out->bytes, kind->record);
+        covey_put_fields(&out->bytes, kind->annex);
+    }
+    put(out, 4, runtime->group_count);
+    for (size_t i = 0; i < runtime->group_count; i++)
+        covey_put_name(&out->bytes, runtime->groups[i].name);
+    put(out, 4, runtime->type_count);
+    for (size_t i = 0; i < runtime->type_count; i++) {
+        covey_put_name(&out->bytes, runtime->types[i]->name);
+        covey_put_fields(&out->bytes, runtime->types[i]);
+    }
+}
+
+/* The streams from which any of these actors has drawn. */
+static uint32_t streams_used(const covey_page *page, uint32_t lane, uint32_t count)
+{
+    uint32_t streams = 0;
+    for (uint32_t stream = 0; stream < COVEY_STREAMS; stream++)
+        for (uint32_t i = 0; page->draws[stream] && i < count; i++)
+            streams |= (uint32_t)(page->draws[stream][lane + i] != 0) << stream;
+    return streams;
+}
+
+/* Whether a page has room for annexes depends on its past, so the fields themselves decide. */
+static bool any_is_set(const covey_layout *layout, const unsigned char *records, uint32_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t field = 0; field < layout->field_count; field++)
+            for (uint32_t byte = 0; byte < layout->fields[field].size; byte++)
+                if (records[i * layout->size + layout->fields[field].offset + byte])
+                    return true;
+    return false;
+}
+
+static void put_annexes(writer *out, const covey_kind *kind, covey_span span)
+{
+    const unsigned char *annexes =
+        kind->annex ? covey_runtime_annex(out->runtime, span.first) : NULL;
+    bool are_set = annexes && any_is_set(kind->annex, annexes, span.count);
+    put(out, 1, are_set);
+    if (are_set)
+        covey_put_records(&out->bytes, kind->annex, annexes, span.count);
+}
+
+static void put_records(writer *out, uint32_t index)
+{
+    const covey_runtime *runtime = out->runtime;
+    const covey_kind *kind = &runtime->kinds[index];
+    covey_id name = covey_name_of_kind(kind);
+    for (covey_span span = {0}; covey_runtime_view(runtime, name, &span);) {
+        const covey_context *shard = &runtime->shards[covey_shard_of(runtime, span.first)];
+        const covey_page *page = covey_table_page(&shard->shares[index].table, span.first);
+        uint32_t lane = covey_id_lane(span.first);
+        uint64_t streams = streams_used(page, lane, span.count);
+        put(out, 2, span.count);
+        put(out, 4, covey_number_of(span.first));
+        put(out, 1, streams);
+        covey_put_records(&out->bytes, kind->record, span.records, span.count);
+        put_annexes(out, kind, span);
+        while (streams) {
+            const uint64_t *draws = page->draws[covey_take_lowest(&streams)];
+            for (uint32_t i = 0; i < span.count; i++)
+                put(out, 8, draws[lane + i]);
+        }
+    }
+    put(out, 2, 0);
+}
+
+static void put_members(writer *out, const covey_group *group)
+{
+    put(out, 8, group->population);
+    for (size_t page = 0; page < group->page_count; page++) {
+        uint16_t lanes[COVEY_PAGE_SIZE];
+        uint32_t count = covey_lanes_list(&group->pages[page].members, lanes);
+        for (uint32_t i = 0; i < count; i++)
+            put(out, 8, group->pages[page].first + lanes[i]);
+    }
+}
+
+static void put_slot(writer *out, const covey_slot *slot)
+{
+    const covey_runtime *runtime = out->runtime;
+    for (const covey_entry *entry = NULL; (entry = covey_slot_next(slot, entry));) {
+        if (!covey_entry_is_live(runtime, entry))
+            continue;
+        put(out, 8, slot->moment);
+        put(out, 8, entry->from);
+        put(out, 8, entry->to);
+        put(out, 4, covey_type_index(runtime, entry->type));
+        if (entry->serial)
+            put(out, 4, covey_timers_find(&runtime->timers, entry->to, entry->type)->every);
+        else
+            covey_put_records(&out->bytes, entry->type, entry->data, 1);
+    }
+}
+
+static void put_ends(writer *out, uint64_t sort, covey_id one, covey_id other,
+                     const covey_layout *type)
+{
+    put(out, 8, sort);
+    put(out, 8, one);
+    put(out, 8, other);
+    put(out, 4, type ? covey_type_index(out->runtime, type) + 1 : 0);
+}
+
+static void put_mesh(writer *out)
+{
+    const covey_mesh *mesh = &out->runtime->mesh;
+    for (size_t i = 0; i < mesh->network_count; i++) {
+        const covey_network *network = &mesh->networks[i];
+        put_ends(out, COVEY_STORED_NETWORK, network->from, network->to, network->type);
+        covey_put_conditions(&out->bytes, network);
+    }
+    for (size_t i = 0; i < mesh->partition_count; i++) {
+        const covey_partition *partition = &mesh->partitions[i];
+        put_ends(out, COVEY_STORED_PARTITION, partition->first, partition->last, partition->type);
+        put(out, 8, partition->until);
+    }
+    for (size_t i = 0; i < out->held_count; i++) {
+        const covey_message *message = &out->held[i].message;
+        put_ends(out, COVEY_STORED_HELD, message->from, message->to, message->type);
+        put(out, 8, out->held[i].due);
+        put(out, 8, out->held[i].serial);
+        covey_put_records(&out->bytes, message->type, message->data, 1);
+    }
+}
+
+static void put_errands(writer *out)
+{
+    put(out, 8, out->runtime->errands.unanswered);
+    for (const covey_errand *errand = out->runtime->errands.first; errand; errand = errand->next) {
+        if (covey_errand_cancelled(errand))
+            continue;
+        put(out, 8, errand->pool->id);
+        put(out, 8, errand->sender);
+        put(out, 8, errand->due);
+        put(out, 4, covey_type_index(out->runtime, errand->pool->options.request));
+        covey_put_records(&out->bytes, errand->pool->options.request, errand->request, 1);
+    }
+}
+
+static void put_tie(void *out, const covey_tie *tie)
+{
+    put(out, 8, tie->owner);
+    put(out, 1, tie->sort);
+    put(out, 8, tie->other);
+    put(out, 8, tie->count);
+}
+
+static void put_scores(writer *out)
+{
+    const covey_scores *scores = &out->runtime->scores;
+    size_t count = 0;
+    for (size_t i = 0; i < scores->count; i++)
+        count += scores->cards[i].total != 0;
+    put(out, 4, count);
+    for (size_t i = 0; i < scores->count; i++) {
+        if (scores->cards[i].total != 0) {
+            covey_put_name(&out->bytes, scores->cards[i].name);
+            put(out, 8, scores->cards[i].total);
+        }
+    }
+}
+
+static void put_runtime(writer *out)
+{
+    const covey_runtime *runtime = out->runtime;
+    covey_put_bytes(&out->bytes, COVEY_SNAPSHOT_MAGIC, COVEY_SNAPSHOT_MAGIC_SIZE);
+    put(out, 4, COVEY_SNAPSHOT_VERSION);
+    put(out, 8, runtime->options.seed);
+    put(out, 8, runtime->tick);
+    for (int counter = 0; counter < COVEY_STORED_COUNTERS; counter++)
+        put(out, 8, covey_runtime_count(runtime, (covey_counter)counter));
+    put(out, 4, out->blob_count);
+    put_blobs(out);
+    put_names(out);
+    for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
+        put_records(out, kind);
+    for (size_t i = 0; i < runtime->group_count; i++)
+        put_members(out, &runtime->groups[i]);
+    for (size_t i = runtime->calendar.slot_count; i--;)
+        put_slot(out, &runtime->calendar.slots[i]);
+    put_mesh(out);
+    put(out, 8, 0);
+    put_errands(out);
+    put_scores(out);
+    covey_ties_walk(&runtime->supervision.ties, put_tie, out);
+    put(out, 8, out->bytes.is_measuring ? 0 : XXH3_64bits(out->bytes.bytes, out->bytes.size));
+}
+
+covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t *size)
+{
+    if (!bytes || !size)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "a snapshot needs a place for its bytes and one for its size");
+    if (runtime->broken)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
+                               "a run that failed in mid-tick cannot be saved; restore an earlier "
+                               "snapshot");
+    const covey_allocator *allocator = &runtime->options.allocator;
+    writer out = {{allocator, put_reference, .is_measuring = true}, .runtime = runtime};
+    out.bytes.out_of_memory = !covey_mesh_list(runtime, &out.held, &out.held_count);
+    put_runtime(&out);
+    put_blobs(&out); /* which were not yet known when their turn came */
+    size_t needed = out.bytes.size;
+    unsigned char *room = out.bytes.out_of_memory ? NULL : covey_allocate(allocator, needed, 1);
+    out.bytes = (covey_encoder){allocator, put_reference, .bytes = room, .capacity = needed};
+    if (room)
+        put_runtime(&out);
+    for (size_t i = 0; i < out.blob_count; i++)
+        out.blobs[i]->mark = 0;
+    covey_release(allocator, out.blobs);
+    covey_release(allocator, out.held);
+    if (!room)
+        return covey_runtime_out_of_memory(runtime);
+    *bytes = out.bytes.bytes;
+    *size = out.bytes.size;
+    return COVEY_OK;
+}

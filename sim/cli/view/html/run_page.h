@@ -1,0 +1,39 @@
+#ifndef COVEY_SIM_CLI_VIEW_HTML_RUN_PAGE_H
+#define COVEY_SIM_CLI_VIEW_HTML_RUN_PAGE_H
+
+#include "sim/cli/view/html/page.h"
+#include "sim/cli/view/map_image.h"
+
+/* What lies behind the boids of a frame and seldom changes: the map, the fields and the groups'
+ * rules. Frames share each part for as long as it stays the same. */
+
+typedef struct scenery scenery;
+
+typedef struct backdrop {
+    scenery *rules, *map;
+    scenery **fields; /* by group, or NULL */
+} backdrop;
+
+/* Makes backdrops, and keeps count of their bytes. */
+typedef struct workshop {
+    covey_world *world;
+    covey_world_info info;
+    relief relief;
+    backdrop latest;
+    uint64_t fields_digest;
+    uint64_t bytes; /* of all the parts that are still held */
+} workshop;
+
+/* These two are false if there is no memory, and leave something to release even then. */
+bool workshop_open(workshop *workshop, covey_world *world);
+bool workshop_take(workshop *workshop, backdrop *backdrop);
+void workshop_release(workshop *workshop, backdrop *backdrop);
+void workshop_close(workshop *workshop);
+
+/* Adds its keys to the frame that is being written. A part that the backdrop `before` did not have
+ * is added to the page's layers, or to the array of `rules`, which has `rule_count` items. */
+void backdrop_write(const workshop *workshop, const backdrop *backdrop,
+                    const struct backdrop *before, page *page, json_text *rules,
+                    size_t *rule_count);
+
+#endif

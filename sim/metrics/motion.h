@@ -1,0 +1,27 @@
+#ifndef COVEY_SIM_METRICS_MOTION_H
+#define COVEY_SIM_METRICS_MOTION_H
+
+#include "sim/metrics/metrics.h"
+
+/* Reads the boids in id order, a batch at a time, into an array for each axis. So the passes need
+ * not know how a boid is laid out, and their loops vectorise. */
+
+#define COVEY_BATCH_SIZE 128
+
+/* Starts with `cursor` as zeros. Only the axes that the world has are filled in. */
+typedef struct covey_batch {
+    struct {
+        covey_span span;
+        uint32_t index;
+        bool is_done;
+    } cursor;
+    uint32_t count;
+    uint32_t group; /* of all its boids; the number of groups for one that does not exist */
+    double position[COVEY_MAX_AXES][COVEY_BATCH_SIZE];
+    double velocity[COVEY_MAX_AXES][COVEY_BATCH_SIZE];
+} covey_batch;
+
+/* False after the last. */
+bool covey_batch_next(covey_batch *batch, const covey_world *world);
+
+#endif

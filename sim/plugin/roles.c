@@ -1,0 +1,220 @@
+#include "sim/plugin/roles.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+#include "sim/io/diagnostics.h"
+#include "sim/metrics/gauges.h"
+#include "sim/plugin/address.h"
+#include "sim/plugin/fields.h"
+#include "sim/scenario/groups.h"
+#include "sim/scenario/value_types.h"
+
+/* The scenario's `actors`. */
+
+#define EXAMPLE "node: {behaviour: gossip, count: 100}"
+
+covey_casting *covey_casting_called(const covey_company *company, const char *name, size_t length)
+{
+    for (size_t i = 0; i < company->casting_count; i++) {
+        const char *own = company->castings[i].role.name;
+        if (strncmp(own, name, length) == 0 && !own[length])
+            return &company->castings[i];
+    }
+    return NULL;
+}
+
+/* ---- One role's keys ---- */
+
+static bool read_behaviour(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    const covey_company *company = binding.scenario->company;
+    if (!node->text[0])
+        return covey_refuse_value(reader, binding.key, node);
+    covey_suggestion suggestion = {.word = node->text};
+    for (size_t i = 0; i < company->repertoire_count; i++) {
+        if (strcmp(company->repertoires[i].behaviour.name, node->text) == 0) {
+            ((covey_casting *)binding.record)->repertoire = &company->repertoires[i];
+            return true;
+        }
+        covey_suggestion_offer(&suggestion, company->repertoires[i].behaviour.name);
+    }
+    covey_phrase others = {0};
+    if (company->repertoire_count)
+        covey_phrase_add(&others, ", or %s", covey_suggestion_phrase(&suggestion).text);
+    return COVEY_REFUSE(reader, node->mark,
+                        "nothing offers the behaviour %s; pass --plugin FILE with the plugin that "
+                        "has it (a host puts it in covey_options.offers)%s",
+                        covey_quote(node->text).text, others.text);
+}
+
+static covey_phrase explain_behaviour(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"a behaviour's name"};
+}
+
+/* They may name any role, so they are read once all are known. */
+static bool check_parameters(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    return node->kind == COVEY_MAPPING || covey_node_is_blank(node) ||
+           covey_refuse_value(reader, binding.key, node);
+}
+
+static covey_phrase explain_parameters(const covey_key *key)
+{
+    (void)key;
+    return (covey_phrase){"names with their values, such as `{fanout: 3}`"};
+}
+
+/* write_role writes both. */
+static const covey_key_type behaviour_type = {read_behaviour, NULL, explain_behaviour, false};
+static const covey_key_type parameters_type = {check_parameters, NULL, explain_parameters, false};
+
+/* clang-format off */
+static const covey_key role_keys[] = {
+    {"behaviour", &behaviour_type,
+     .help = "What its actors do: one that a plugin or the host offers. Required."},
+    {"count", &covey_whole_type, offsetof(covey_casting, role.count), sizeof(uint32_t),
+     .fallback = "1", .high = COVEY_MAX_ROLE_COUNT,
+     .help = "How many it starts with, called NAME/0, NAME/1 and so on."},
+    {"params", &parameters_type, .fallback = "{}",
+     .help = "The behaviour's parameters. `covey check --keys --plugin FILE` lists them."},
+};
+/* clang-format on */
+
+const covey_section covey_role_section = {
+    .path = "actors.NAME", .keys = role_keys, .key_count = COVEY_COUNT(role_keys)};
+
+static bool read_parameter(covey_reader *reader, covey_binding binding,
+                           const covey_casting *casting, const covey_node *given)
+{
+    const covey_key *key = binding.key;
+    const char *behaviour = casting->repertoire->behaviour.name;
+    if (!given && !key->fallback)
+        return COVEY_REFUSE(reader, casting->node->key_mark,
+                            "%s needs the parameter %s; add it under params, as %s", behaviour,
+                            key->name, key->type->explain(key).text);
+    covey_mark declared = {.origin =
+                               covey_reader_print(reader, "%s's default %s", behaviour, key->name)};
+    return declared.origin && covey_key_read(reader, binding, given, declared);
+}
+
+static bool read_parameters(covey_reader *reader, covey_scenario *scenario, covey_casting *casting)
+{
+    const covey_repertoire *repertoire = casting->repertoire;
+    const covey_section *section = &repertoire->parameters;
+    const covey_node *node = covey_given(casting->node, "params");
+    for (const covey_node *entry = node ? node->first : NULL; entry; entry = entry->next)
+        if (!covey_record_find(reader, section, repertoire->behaviour.name, "parameter", entry))
+            return false;
+    size_t size = repertoire->offer.parameters_size, grain = alignof(max_align_t);
+    casting->offset = scenario->company->parameters_size;
+    scenario->company->parameters_size += (size + grain - 1) / grain * grain;
+    if (!(casting->written = covey_reader_take(reader, size)))
+        return false;
+    for (const covey_key *key = section->keys; key < section->keys + section->key_count; key++)
+        if (!read_parameter(reader, (covey_binding){key, scenario, casting->written}, casting,
+                            covey_given(node, key->name)))
+            return false;
+    return true;
+}
+
+/* ---- The roles ---- */
+
+static bool check_name(covey_reader *reader, const covey_scenario *scenario,
+                       const covey_node *entry)
+{
+    if (!covey_is_valid_name(entry->key) || strpbrk(entry->key, "/."))
+        return COVEY_REFUSE(reader, entry->key_mark,
+                            "%s cannot name actors; use 1 to %d bytes of printable text, with no "
+                            "'/' or '.'",
+                            covey_quote(entry->key).text, COVEY_MAX_NAME_BYTES);
+    if (covey_is_built_in_name(entry->key) || covey_group_named(scenario, entry->key))
+        return COVEY_REFUSE(reader, entry->key_mark, "%s already names %s; choose another name",
+                            covey_quote(entry->key).text,
+                            covey_is_built_in_name(entry->key) ? "one of covey's own actors"
+                                                               : "a group of boids");
+    return entry->kind == COVEY_MAPPING ||
+           COVEY_REFUSE(reader, entry->mark, "%s must hold keys, as in '" EXAMPLE "', not %s",
+                        covey_quote(entry->key).text, covey_node_phrase(entry).text);
+}
+
+/* A slip in an override's path makes a role with no behaviour. */
+static bool refuse_idle(covey_reader *reader, const covey_node *roles, const covey_node *entry)
+{
+    covey_suggestion suggestion = {.word = entry->key};
+    for (const covey_node *other = roles->first; other; other = other->next)
+        if (covey_given(other, "behaviour"))
+            covey_suggestion_offer(&suggestion, other->key);
+    if (entry->implied && suggestion.known.text[0])
+        return COVEY_REFUSE(reader, entry->key_mark, "there are no actors called %s; %s",
+                            covey_quote(entry->key).text,
+                            covey_suggestion_phrase(&suggestion).text);
+    return COVEY_REFUSE(reader, entry->key_mark,
+                        "%s has no behaviour; add one, as in '" EXAMPLE "'",
+                        covey_quote(entry->key).text);
+}
+
+static bool read_roles(covey_reader *reader, covey_binding binding, const covey_node *node)
+{
+    covey_scenario *scenario = binding.scenario;
+    covey_company *company = scenario->company;
+    if ((node->kind != COVEY_MAPPING && !covey_node_is_blank(node)) ||
+        node->count > COVEY_MAX_ROLES)
+        return COVEY_REFUSE(reader, node->mark,
+                            "actors must map up to %d names to their keys, as in '" EXAMPLE
+                            "', but is %s",
+                            COVEY_MAX_ROLES, covey_node_phrase(node).text);
+    if (!(company->castings = covey_reader_take(reader, node->count * sizeof(covey_casting))))
+        return false;
+    for (const covey_node *entry = node->first; entry; entry = entry->next) {
+        covey_casting *casting = &company->castings[company->casting_count++];
+        *casting = (covey_casting){.role.name = entry->key, .company = company, .node = entry};
+        if (!check_name(reader, scenario, entry) ||
+            !covey_section_read(reader, &covey_role_section, entry, scenario, casting))
+            return false;
+        if (!casting->repertoire)
+            return refuse_idle(reader, node, entry);
+    }
+    for (size_t i = 0; i < company->casting_count; i++)
+        if (!read_parameters(reader, scenario, &company->castings[i]))
+            return false;
+    return covey_gauges_list(reader, company);
+}
+
+static void write_role(covey_writer *writer, covey_scenario *scenario, const covey_casting *casting)
+{
+    const covey_repertoire *repertoire = casting->repertoire;
+    covey_write_open(writer);
+    covey_write_key(writer, "behaviour", false);
+    covey_write_string(writer, repertoire->behaviour.name);
+    covey_write_key(writer, "count", false);
+    covey_write(writer, "%u", casting->role.count);
+    if (repertoire->parameters.key_count) {
+        covey_write_key(writer, "params", true);
+        covey_section_write(writer, &repertoire->parameters, scenario, casting->written);
+    }
+    covey_write_close(writer);
+}
+
+static void write_roles(covey_writer *writer, covey_binding binding)
+{
+    const covey_company *company = binding.scenario->company;
+    covey_write_open(writer);
+    for (size_t i = 0; i < company->casting_count; i++) {
+        covey_write_key(writer, company->castings[i].role.name, true);
+        write_role(writer, binding.scenario, &company->castings[i]);
+    }
+    covey_write_close(writer);
+}
+
+static covey_phrase explain_roles(const covey_key *key)
+{
+    covey_phrase phrase = {0};
+    covey_phrase_add(&phrase, "up to %d names, each with the keys of `%s`", COVEY_MAX_ROLES,
+                     key->section->path);
+    return phrase;
+}
+
+const covey_key_type covey_roles_type = {read_roles, write_roles, explain_roles, false};

@@ -1,0 +1,189 @@
+#define ZSTD_STATIC_LINKING_ONLY
+#include "sim/trace/mcap/mcap.h"
+
+#include <covey/bytes.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+uint32_t covey_mcap_crc(uint32_t crc, const void *data, size_t size)
+{
+    return size ? (uint32_t)crc32_z(crc, data, size) : crc;
+}
+
+bool covey_mcap_make_room(covey_mcap_buffer *buffer, size_t more)
+{
+    if (!buffer->failed && more > buffer->capacity - buffer->size)
+        buffer->failed = !covey_reserve(buffer->allocator, &buffer->bytes, &buffer->capacity,
+                                        buffer->size + more, 1);
+    return !buffer->failed;
+}
+
+void covey_mcap_buffer_release(covey_mcap_buffer *buffer)
+{
+    covey_release(buffer->allocator, buffer->bytes);
+    *buffer = (covey_mcap_buffer){.allocator = buffer->allocator};
+}
+
+void covey_mcap_put_bytes(covey_mcap_buffer *buffer, const void *data, size_t size)
+{
+    if (size && covey_mcap_make_room(buffer, size)) {
+        memcpy(buffer->bytes + buffer->size, data, size);
+        buffer->size += size;
+    }
+}
+
+void covey_mcap_put(covey_mcap_buffer *buffer, uint64_t value, size_t width)
+{
+    if (covey_mcap_make_room(buffer, width)) {
+        covey_pack(buffer->bytes + buffer->size, width, value);
+        buffer->size += width;
+    }
+}
+
+void covey_mcap_put_string(covey_mcap_buffer *buffer, const char *text)
+{
+    size_t size = text ? strlen(text) : 0;
+    covey_mcap_put(buffer, size, 4);
+    covey_mcap_put_bytes(buffer, text, size);
+}
+
+static covey_mcap_length begin(covey_mcap_buffer *buffer, size_t width)
+{
+    covey_mcap_length length = {buffer->size, width};
+    covey_mcap_put(buffer, 0, width);
+    return length;
+}
+
+covey_mcap_length covey_mcap_begin_record(covey_mcap_buffer *buffer, covey_mcap_opcode opcode)
+{
+    covey_mcap_put(buffer, opcode, 1);
+    return begin(buffer, 8);
+}
+
+covey_mcap_length covey_mcap_begin_list(covey_mcap_buffer *buffer)
+{
+    return begin(buffer, 4);
+}
+
+void covey_mcap_end(covey_mcap_buffer *buffer, covey_mcap_length length, uint64_t beyond)
+{
+    if (!buffer->failed)
+        covey_pack(buffer->bytes + length.at, length.width,
+                   buffer->size - length.at - length.width + beyond);
+}
+
+covey_mcap_span covey_mcap_take_bytes(covey_mcap_span *span, uint64_t size)
+{
+    if (span->overrun || size > span->size) {
+        span->overrun = true;
+        span->size = 0;
+        return *span;
+    }
+    covey_mcap_span taken = {span->at, (size_t)size, false};
+    if (size) {
+        span->at += size;
+        span->size -= (size_t)size;
+    }
+    return taken;
+}
+
+uint64_t covey_mcap_take(covey_mcap_span *span, size_t width)
+{
+    covey_mcap_span field = covey_mcap_take_bytes(span, width);
+    return field.overrun ? 0 : covey_unpack(field.at, width);
+}
+
+covey_mcap_span covey_mcap_take_list(covey_mcap_span *span)
+{
+    return covey_mcap_take_bytes(span, covey_mcap_take(span, 4));
+}
+
+covey_mcap_span covey_mcap_take_record(covey_mcap_span *span, unsigned *opcode)
+{
+    *opcode = (unsigned)covey_mcap_take(span, 1);
+    return covey_mcap_take_bytes(span, covey_mcap_take(span, 8));
+}
+
+static int write_all(int file, const char *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(file, data + done, size - done);
+        if (count > 0)
+            done += (size_t)count;
+        else if (count < 0 && errno == EAGAIN)
+            (void)poll(&(struct pollfd){.fd = file, .events = POLLOUT}, 1, -1);
+        else if (count == 0 || errno != EINTR)
+            return count ? errno : ENOSPC;
+    }
+    return 0;
+}
+
+/* One that the host keeps blocked is the host's to take. */
+static void take_back(int signal, const sigset_t *blocked)
+{
+    sigset_t raised;
+    sigemptyset(&raised);
+    sigaddset(&raised, signal);
+    while (!sigismember(blocked, signal) &&
+           sigtimedwait(&raised, NULL, &(struct timespec){0}) < 0 && errno == EINTR)
+        continue;
+}
+
+/* A closed pipe and a limit on file size each raise a signal, which would end the host. */
+int covey_mcap_write_all(int file, const void *data, size_t size)
+{
+    sigset_t fatal, before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    int failure = write_all(file, data, size);
+    if (failure == EPIPE || failure == EFBIG)
+        take_back(failure == EPIPE ? SIGPIPE : SIGXFSZ, &before);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure;
+}
+
+int covey_mcap_temporary_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/covey-XXXXXX", folder && *folder ? folder : "/tmp");
+    int file = mkostemp(path, O_CLOEXEC);
+    if (file >= 0)
+        (void)unlink(path);
+    return file;
+}
+
+/* zstd keeps its choice of allocator outside its stable interface, though its shared library
+ * exports it. Only this file reaches there. */
+
+
+static void *allocate(void *allocator, size_t size)
+{
+    return covey_allocate(allocator, 1, size);
+}
+
+static void release(void *allocator, void *block)
+{
+    covey_release(allocator, block);
+}
+
+ZSTD_CCtx *covey_mcap_new_packer(covey_allocator *allocator)
+{
+    return ZSTD_createCCtx_advanced((ZSTD_customMem){allocate, release, allocator});
+}
+
+ZSTD_DCtx *covey_mcap_new_unpacker(covey_allocator *allocator)
+{
+    return ZSTD_createDCtx_advanced((ZSTD_customMem){allocate, release, allocator});
+}
