@@ -1,4 +1,4 @@
-#include "tests/actors/subjects.h"
+#include "tests/actors/suites.h"
 
 #include "actors/kernel/kernel.h"
 

@@ -2,7 +2,7 @@
  * its checksum. */
 #include <stdlib.h>
 
-#include "tests/fuzz/forgery.h"
+#include "tests/fuzz/corrupt_world.h"
 #include "tests/fuzz/worlds.h"
 
 #define HEAD_SIZE 2

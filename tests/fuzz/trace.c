@@ -9,7 +9,7 @@
 #include "runtime/snapshot/journal.h"
 #include "sim/trace/reader.h"
 #include "sim/trace/recorder.h"
-#include "tests/fuzz/forgery.h"
+#include "tests/fuzz/corrupt_world.h"
 #include "tests/fuzz/sandbox.h"
 #include "tests/fuzz/worlds.h"
 

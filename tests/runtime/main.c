@@ -1,4 +1,4 @@
-#include "tests/runtime/subjects.h"
+#include "tests/runtime/suites.h"
 
 int main(void)
 {

@@ -1,7 +1,7 @@
 #include <covey/reflect.h>
 
-#include "tests/runtime/rabble.h"
-#include "tests/runtime/subjects.h"
+#include "tests/runtime/support/random_actors.h"
+#include "tests/runtime/suites.h"
 
 START_TEST(each_name_leads_back_to_its_id)
 {

@@ -1,4 +1,4 @@
-#include "tests/sim/fixture.h"
+#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
 
 int main(void)
@@ -36,6 +36,8 @@ int main(void)
         {"hearsay", add_hearsay_tests},
         {"forged", add_forged_tests},
         {"draft", add_draft_tests},
+        {"atlas", add_atlas_tests},
+        {"map_formats", add_format_tests},
     };
     return run_subjects("sim", subjects, COVEY_COUNT(subjects), enter_scratch_folder,
                         remove_scratch_folder);

@@ -2,7 +2,7 @@
 #ifndef COVEY_TESTS_SIM_SUITES_H
 #define COVEY_TESTS_SIM_SUITES_H
 
-#include <check.h>
+#include "tests/harness.h"
 
 void add_scenario_tests(TCase *tests);
 void add_refusal_tests(TCase *tests);
@@ -35,6 +35,8 @@ void add_mishap_tests(TCase *tests);
 void add_forged_tests(TCase *tests);
 void add_memory_limit_tests(TCase *tests);
 void add_draft_tests(TCase *tests);
+void add_atlas_tests(TCase *tests);
+void add_format_tests(TCase *tests);
 void add_hearsay_tests(TCase *tests);
 
 #endif

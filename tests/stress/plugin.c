@@ -1,5 +1,5 @@
 /* The invented scenarios' actors as a plugin, for another build of the command to run. */
-#include "tests/sim/mayhem.h"
+#include "tests/sim/support/random_host_actors.h"
 
 const covey_offer *const *covey_plugin_v1(void)
 {

@@ -3,7 +3,7 @@
  * Plays a long game twice over, and fails unless memory stays flat. One world is often rolled back.
  * The other never is, since a restore starts the runtime's tables afresh and would hide their
  * growth. They have different threads, and must keep one hash. */
-#include "tests/stress/game.h"
+#include "tests/stress/soak_host.h"
 
 #include <dirent.h>
 #include <inttypes.h>

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tests/stress/noise.h"
+#include "tests/stress/jitter.h"
 #include "tests/stress/trial.h"
 
 #define USUAL_COUNT 12

@@ -4,8 +4,8 @@
 
 #include "runtime/runtime.h"
 #include "tests/harness.h"
-#include "tests/sim/mayhem.h"
-#include "tests/stress/noise.h"
+#include "tests/sim/support/random_host_actors.h"
+#include "tests/stress/jitter.h"
 
 typedef struct trial {
     const invention *scenario;

@@ -2,7 +2,7 @@
 #ifndef COVEY_TESTS_STRESS_TRIAL_H
 #define COVEY_TESTS_STRESS_TRIAL_H
 
-#include "tests/stress/course.h"
+#include "tests/stress/run_record.h"
 
 #define TRIAL_TRACE "trace.mcap"
 

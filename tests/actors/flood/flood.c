@@ -1,5 +1,5 @@
-#include "tests/actors/flood/basin.h"
-#include "tests/actors/subjects.h"
+#include "tests/actors/support/flood_fixture.h"
+#include "tests/actors/suites.h"
 
 void add_flood_tests(TCase *tests)
 {

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "tests/actors/map/subjects.h"
+#include "tests/actors/support/map_fixture.h"
 
 static bool plainly_clear(const plain_map *plain, int32_t x, int32_t y, int32_t clearance)
 {

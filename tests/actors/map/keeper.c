@@ -1,7 +1,7 @@
 /* The keeper, with a mason who watches the map and builds a wall whenever its timer rings. */
 #include "actors/map/keeper.h"
 
-#include "tests/actors/map/subjects.h"
+#include "tests/actors/support/map_fixture.h"
 
 #define MASONS_WALL 100
 

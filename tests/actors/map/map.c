@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "actors/map/edit.h"
-#include "tests/actors/map/subjects.h"
+#include "tests/actors/support/map_fixture.h"
 
 #define SIDE COVEY_CHUNK_SIDE
 
@@ -253,6 +253,4 @@ void add_map_tests(TCase *tests)
     tcase_add_test(tests, a_saved_map_loads_as_it_was_and_a_damaged_one_is_refused);
     add_clearance_tests(tests);
     add_keeper_tests(tests);
-    add_atlas_tests(tests);
-    add_format_tests(tests);
 }

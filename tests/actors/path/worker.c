@@ -1,5 +1,5 @@
 /* What one worker allocates, and how it stops. */
-#include "tests/actors/path/parts.h"
+#include "tests/actors/support/path_fixture.h"
 
 #include <stdlib.h>
 

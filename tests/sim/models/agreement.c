@@ -3,7 +3,7 @@
 
 #include "actors/kernel/kernel.h"
 #include "tests/sim/models/parts.h"
-#include "tests/sim/models/twin.h"
+#include "tests/sim/support/reference_models.h"
 
 #define WORLDS 108
 #define TICKS 3

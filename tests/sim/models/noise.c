@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "actors/simd/math.h"
-#include "tests/sim/models/menagerie.h"
+#include "tests/sim/support/random_worlds.h"
 #include "tests/sim/models/parts.h"
 
 #define SAMPLES 8000

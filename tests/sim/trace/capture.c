@@ -3,7 +3,7 @@
 #include "sim/trace/recorder.h"
 #include "sim/trace/reader.h"
 #include "sim/world/world.h"
-#include "tests/sim/fixture.h"
+#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
 
 /* Its mail has numbers, ids, arrays of words and a map. */

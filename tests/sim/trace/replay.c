@@ -2,7 +2,7 @@
 #include <time.h>
 
 #include "tests/sim/suites.h"
-#include "tests/sim/trace/tinker.h"
+#include "tests/sim/support/recording_host.h"
 
 #define EMPTY "groups: {a: {count: 0}}\n"
 #define TOWN                                                                                       \

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "tests/sim/suites.h"
-#include "tests/sim/trace/tinker.h"
+#include "tests/sim/support/recording_host.h"
 
 #define FLOCK "world: {size: [60, 60]}\ngroups: {a: {count: 40}}\n"
 #define SLOWED "events: [{at: 4, set: {groups.a.max_speed: 0.7}}"

@@ -1,0 +1,98 @@
+/* That a run's bits depend on the model alone. */
+#include "tests/actors/support/boid_fixture.h"
+#include "tests/actors/suites.h"
+
+#include <stdlib.h>
+
+#define TICKS 8
+
+static plan world;
+
+static uint64_t hash_with(uint32_t threads, const char *kernel)
+{
+    aviary cage;
+    open_aviary(&cage, &world, new_runtime(threads), kernel);
+    fly(&cage, TICKS);
+    uint64_t hash = covey_runtime_hash(cage.runtime);
+    close_aviary(&cage);
+    return hash;
+}
+
+/* Some boids are put on the very same point, at rest. */
+static void plan_world(int seed)
+{
+    random_plan(&world, 1000 + (uint64_t)seed);
+    for (size_t i = 0; i < 40; i++)
+        world.boids[i] = (covey_boid){world.boids[i / 4 * 4].x, world.boids[i / 4 * 4].y,
+                                      .group = world.boids[i].group};
+}
+
+START_TEST(every_kernel_and_thread_count_gives_one_hash)
+{
+    const char *kernels[4];
+    list_kernels(kernels);
+    plan_world(_i);
+    uint64_t expected = hash_with(1, "scalar");
+    for (const char **kernel = &kernels[1]; *kernel; kernel++)
+        ck_assert_uint_eq(hash_with(1, *kernel), expected);
+    for (size_t i = 1; i < COVEY_COUNT(thread_counts); i++)
+        ck_assert_uint_eq(hash_with(thread_counts[i], NULL), expected);
+}
+END_TEST
+
+/* At tick 2 the cache of a world that polls every third tick is stale, and has to come across. */
+START_TEST(a_snapshot_restored_at_another_thread_count_gives_the_same_hash)
+{
+    plan_world(_i);
+    world.poll_every = 3;
+    aviary before, after;
+    open_aviary(&before, &world, new_runtime(thread_counts[_i % 4]), NULL);
+    open_aviary(&after, &world, new_runtime(thread_counts[(_i + 1) % 4]), NULL);
+    fly(&before, 2);
+    void *bytes;
+    size_t size;
+    MUST(before.runtime, covey_runtime_snapshot(before.runtime, &bytes, &size));
+    MUST(after.runtime, covey_runtime_restore(after.runtime, bytes, size));
+    fly(&after, TICKS - 2);
+    ck_assert_uint_eq(covey_runtime_hash(after.runtime), hash_with(1, NULL));
+    free(bytes);
+    close_aviary(&before);
+    close_aviary(&after);
+}
+END_TEST
+
+START_TEST(forcing_a_kernel_gives_that_kernel_or_a_clear_error)
+{
+    plain_plan(&world, 10, COVEY_WRAP);
+#if defined(COVEY_X86_KERNELS)
+    bool has_avx512 = __builtin_cpu_supports("avx512f");
+#else
+    bool has_avx512 = false;
+#endif
+    covey_flocking_options options = {
+        covey_space_of(world.size, world.edges), 1, 1, world.groups, 1, .kernel = "sse9"};
+    covey_runtime *runtime = new_runtime(1);
+    covey_flocking *flocking;
+    covey_error error;
+    ck_assert_int_eq(covey_flocking_new(&flocking, runtime, &options, &error),
+                     COVEY_ERROR_ARGUMENT);
+    assert_contains(error.message, "may be scalar, avx2 or avx512");
+    options.kernel = "avx512";
+    ck_assert_int_eq(covey_flocking_new(&flocking, runtime, &options, &error),
+                     has_avx512 ? COVEY_OK : COVEY_ERROR_ARGUMENT);
+    if (has_avx512)
+        ck_assert_str_eq(covey_flocking_kernel(flocking), "avx512");
+    else
+        assert_contains(error.message, "the avx512 kernel cannot run on this processor");
+    covey_runtime_destroy(runtime);
+    covey_flocking_destroy(flocking);
+}
+END_TEST
+
+void add_bit_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, every_kernel_and_thread_count_gives_one_hash, 0, 24);
+    tcase_add_loop_test(tests, a_snapshot_restored_at_another_thread_count_gives_the_same_hash, 0,
+                        8);
+    tcase_add_test(tests, forcing_a_kernel_gives_that_kernel_or_a_clear_error);
+}

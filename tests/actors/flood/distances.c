@@ -1,0 +1,227 @@
+/* What the fields hold, new and repaired. */
+#include "tests/actors/support/flood_fixture.h"
+
+#include <math.h>
+
+static void flood(basin *world, uint32_t threads, const ground *land, const quest *aim)
+{
+    open_basin(world, threads, land, 1);
+    request_field(world, 0, aim);
+    settle(world, 0);
+}
+
+START_TEST(a_cell_names_all_its_best_parents_and_follows_the_first)
+{
+    ground land = new_ground(5, 5, 1);
+    quest aim = quest_for(0, 0);
+    basin world;
+    flood(&world, 1, &land, &aim);
+    covey_way way = way_at(&world, 0, 4, 2);
+    ck_assert_double_eq_tol(way.distance, 2 + 2 * sqrt(2), 1e-6 * way.distance);
+    ck_assert_uint_eq(way.parents, 1 << 2 | 1 << 6); /* W and NW */
+    ck_assert_uint_eq(way.next, covey_cell_word(3, 2));
+    way = way_at(&world, 0, 0, 0);
+    ck_assert(way.reached && way.distance == 0 && !way.parents && way.next == 0);
+    ck_assert(!way_at(&world, 0, 5, 0).reached && !way_at(&world, 0, 65535, 65535).reached);
+    ck_assert(!way_at(&world, 1, 0, 0).reached && !way_at(&world, UINT32_MAX, 0, 0).reached);
+    close_basin(&world);
+    free_ground(&land);
+}
+
+START_TEST(fields_match_dijkstra_on_random_maps)
+{
+    static const int sides[] = {1, 7, 63, 64, 65, 128, 150, 200};
+    uint64_t seed = 100 + (uint64_t)_i;
+    int width = sides[draw_below(&seed, COVEY_COUNT(sides))];
+    ground land = draw_ground(&seed, width, sides[draw_below(&seed, COVEY_COUNT(sides))], _i);
+    quest aims[] = {draw_quest(&seed, &land), {0}};
+    aims[1] = draw_quest(&seed, &land);
+    basin world;
+    open_basin(&world, 1 + (uint32_t)_i % 2, &land, 1 + draw_below(&seed, 6));
+    request_field(&world, 0, &aims[0]);
+    request_field(&world, COVEY_MAX_FLOOD_FIELDS - 1, &aims[1]);
+    settle(&world, 0);
+    assert_field(&world, 0, &land, &aims[0]);
+    assert_field(&world, COVEY_MAX_FLOOD_FIELDS - 1, &land, &aims[1]);
+    close_basin(&world);
+    free_ground(&land);
+}
+
+START_TEST(repairs_match_dijkstra_after_each_of_many_edits)
+{
+    uint64_t seed = 200 + (uint64_t)_i;
+    ground land = draw_ground(&seed, _i % 4 ? 135 : 200, 70, _i);
+    quest aim = draw_quest(&seed, &land);
+    basin world;
+    open_basin(&world, 1 + (_i % 5 == 0), &land, 1 + draw_below(&seed, 20));
+    request_field(&world, 3, &aim);
+    settle(&world, 3);
+    for (int turn = 0; turn < 12; turn++) {
+        for (uint32_t count = 1 + draw_below(&seed, 3); count--;)
+            make_edit(&world, &land, draw_edit(&seed, &land, &aim));
+        settle(&world, 3);
+        assert_field(&world, 3, &land, &aim);
+    }
+    close_basin(&world);
+    free_ground(&land);
+}
+
+/* Each of the first five chunks shares its job with one of the last five. */
+START_TEST(the_widest_map_is_flooded_from_both_ends_at_once)
+{
+    uint64_t seed = 3;
+    ground land = new_ground(COVEY_MAX_MAP_SIDE, 5, 1);
+    for (uint32_t x = 2; x < COVEY_MAX_MAP_SIDE - 2; x += 3)
+        edit_ground(&land, &(covey_edit){x, draw_below(&seed, 5), .width = 1, .height = 2});
+    quest aim = quest_for(64, 0);
+    aim.goals[aim.goal_count++] = covey_cell_word(252 * 64, 4);
+    aim.goals[aim.goal_count++] = covey_cell_word(COVEY_MAX_MAP_SIDE - 1, 4);
+    basin world;
+    flood(&world, 2, &land, &aim);
+    assert_field(&world, 0, &land, &aim);
+    close_basin(&world);
+    free_ground(&land);
+}
+
+/* One corridor of 20,000 cells at the highest cost is too long for 32 bits. */
+START_TEST(distances_beyond_32_bits_are_exact_and_can_be_repaired)
+{
+    ground land = new_ground(200, 199, COVEY_MAX_COST);
+    for (uint32_t y = 1; y < 199; y += 2)
+        edit_ground(&land, &(covey_edit){y % 4 == 3, y, .width = 199, .height = 1});
+    quest aim = quest_for(0, 0);
+    basin world;
+    flood(&world, 1, &land, &aim);
+    ck_assert_double_eq(way_at(&world, 0, 0, 198).distance, 127.0 * (100 * 199 + 99 * 2));
+    assert_field(&world, 0, &land, &aim);
+    static const covey_edit edits[] = {{100, 197, 1, 1, .action = COVEY_EDIT_OPEN},
+                                       {100, 197, 1, 1, .action = COVEY_EDIT_BLOCK},
+                                       {100, 0, 1, 199, .action = COVEY_EDIT_OPEN},
+                                       {100, 181, 1, 1, .action = COVEY_EDIT_BLOCK}};
+    for (size_t i = 0; i < COVEY_COUNT(edits); i++) {
+        make_edit(&world, &land, edits[i]);
+        settle(&world, 0);
+        assert_field(&world, 0, &land, &aim);
+    }
+    close_basin(&world);
+    free_ground(&land);
+}
+
+/* Open ground is filled by the line, and here with distances that have passed 32 bits. */
+START_TEST(a_plain_at_the_end_of_a_long_corridor_is_exact)
+{
+    ground land = new_ground(200, 330, COVEY_MAX_COST);
+    for (uint32_t y = 1; y < 190; y += 2)
+        edit_ground(&land, &(covey_edit){y % 4 == 3, y, .width = 199, .height = 1});
+    edit_ground(&land, &(covey_edit){90, 220, .width = 7, .height = 60});
+    quest aim = quest_for(0, 0);
+    basin world;
+    flood(&world, 1, &land, &aim);
+    ck_assert_double_gt(way_at(&world, 0, 199, 190).distance, UINT32_MAX / 1970.0);
+    assert_field(&world, 0, &land, &aim);
+    close_basin(&world);
+    free_ground(&land);
+}
+
+START_TEST(the_widest_clearance_feels_a_wall_a_chunk_away)
+{
+    ground land = new_ground(200, 130, 1);
+    quest aim = quest_for(130, 64);
+    aim.clearance = 63;
+    basin world;
+    flood(&world, 1, &land, &aim);
+    ck_assert_uint_eq(covey_flood_totals_of(world.runtime, world.flood, 0).reached,
+                      296); /* 74 by 4 */
+    make_edit(&world, &land, (covey_edit){1, 64, 1, 1, .action = COVEY_EDIT_BLOCK});
+    settle(&world, 0);
+    ck_assert(!way_at(&world, 0, 64, 64).reached);
+    ck_assert_double_eq(way_at(&world, 0, 65, 64).distance, 65);
+    close_basin(&world);
+    free_ground(&land);
+}
+
+START_TEST(a_goal_that_stands_alone_comes_and_goes_with_its_wall)
+{
+    ground land = new_ground(3, 3, COVEY_WALL + 1);
+    quest aim = quest_for(1, 1);
+    basin world;
+    flood(&world, 1, &land, &aim);
+    for (int turn = 0; turn < 4; turn++) {
+        ck_assert_int_eq(way_at(&world, 0, 1, 1).reached, turn % 2);
+        make_edit(
+            &world, &land,
+            (covey_edit){1, 1, 1, 1, .action = turn % 2 ? COVEY_EDIT_BLOCK : COVEY_EDIT_OPEN});
+        settle(&world, 0);
+    }
+    close_basin(&world);
+    free_ground(&land);
+}
+
+/* The door leads to a room of 29 by 29 cells, in the corner far from the goal. */
+START_TEST(a_door_costs_only_the_cells_behind_it)
+{
+    ground land = new_ground(250, 250, 1);
+    edit_ground(&land, &(covey_edit){220, 220, .width = 30, .height = 1});
+    edit_ground(&land, &(covey_edit){220, 222, .width = 1, .height = 28});
+    quest aim = quest_for(3, 5);
+    basin world;
+    flood(&world, 1, &land, &aim);
+    uint64_t reached = 250 * 250 - 58, behind = 29 * 29 + 1;
+    ck_assert_uint_ge(progress_of(&world, 0).visits, reached);
+    ck_assert_uint_le(progress_of(&world, 0).visits, reached * 6 / 5);
+    for (uint32_t action = COVEY_EDIT_BLOCK; action <= COVEY_EDIT_OPEN; action++) {
+        make_edit(&world, &land, (covey_edit){220, 221, 1, 1, .action = action});
+        settle(&world, 0);
+        assert_field(&world, 0, &land, &aim);
+        ck_assert_uint_eq(progress_of(&world, 0).visits, behind);
+    }
+    close_basin(&world);
+    free_ground(&land);
+}
+
+/* Folds together everything that a run with edits at random ticks lets anyone see. */
+static uint64_t history_on(uint32_t threads, int kind)
+{
+    uint64_t seed = 300 + (uint64_t)kind, history = 0;
+    ground land = draw_ground(&seed, 200, 140, kind);
+    quest aim = draw_quest(&seed, &land);
+    aim.clearance = 0;
+    basin world;
+    open_basin(&world, threads, &land, 3);
+    request_field(&world, 0, &aim);
+    for (int tick = 0; tick < 14; tick++) {
+        if (draw_below(&seed, 2))
+            make_edit(&world, &land, draw_edit(&seed, &land, &aim));
+        step(&world, 1);
+        history = history * 31 + covey_runtime_hash(world.runtime);
+        history = history * 31 + progress_of(&world, 0).visits;
+    }
+    settle(&world, 0);
+    assert_field(&world, 0, &land, &aim);
+    for (covey_counter counter = COVEY_MESSAGES; counter <= COVEY_ROUNDS; counter++)
+        history = history * 31 + covey_runtime_count(world.runtime, counter);
+    close_basin(&world);
+    free_ground(&land);
+    return history;
+}
+
+START_TEST(hashes_counts_and_visits_are_the_same_on_any_threads)
+{
+    uint64_t alone = history_on(thread_counts[0], _i);
+    for (size_t i = 1; i < COVEY_COUNT(thread_counts); i++)
+        ck_assert_uint_eq(history_on(thread_counts[i], _i), alone);
+}
+
+void add_flood_exactness_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_cell_names_all_its_best_parents_and_follows_the_first);
+    tcase_add_loop_test(tests, fields_match_dijkstra_on_random_maps, 0, 36);
+    tcase_add_loop_test(tests, repairs_match_dijkstra_after_each_of_many_edits, 0, 18);
+    tcase_add_test(tests, the_widest_map_is_flooded_from_both_ends_at_once);
+    tcase_add_test(tests, distances_beyond_32_bits_are_exact_and_can_be_repaired);
+    tcase_add_test(tests, a_plain_at_the_end_of_a_long_corridor_is_exact);
+    tcase_add_test(tests, the_widest_clearance_feels_a_wall_a_chunk_away);
+    tcase_add_test(tests, a_goal_that_stands_alone_comes_and_goes_with_its_wall);
+    tcase_add_test(tests, a_door_costs_only_the_cells_behind_it);
+    tcase_add_loop_test(tests, hashes_counts_and_visits_are_the_same_on_any_threads, 0, 3);
+}

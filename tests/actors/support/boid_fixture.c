@@ -1,0 +1,193 @@
+#include "tests/actors/support/boid_fixture.h"
+
+#include "actors/kernel/kernel.h"
+
+#include <math.h>
+
+static void add_group(plan *world)
+{
+    uint32_t index = world->group_count++;
+    world->company[index][0] = index;
+    world->groups[index] = (covey_group_options){.radius = 10,
+                                                 .field_of_view = 360,
+                                                 .separation_radius = 4,
+                                                 .cohesion = 0.005,
+                                                 .alignment = 0.05,
+                                                 .separation = 0.5,
+                                                 .max_force = 0.2,
+                                                 .min_speed = 0.5,
+                                                 .max_speed = 1,
+                                                 .think_every = 1,
+                                                 .flocks_with = world->company[index],
+                                                 .flocks_with_count = 1};
+}
+
+void plain_plan(plan *world, double size, covey_edges edges)
+{
+    *world = (plan){.size = {size, size}, .edges = edges, .dt = 1, .poll_every = 1};
+    add_group(world);
+}
+
+void add_boid(plan *world, double x, double y, float vx, float vy)
+{
+    world->boids[world->boid_count++] = (covey_boid){x, y, vx, vy, .group = 0};
+}
+
+static bool one_in(uint64_t *seed, uint32_t odds)
+{
+    return draw_below(seed, odds) == 0;
+}
+
+static void vary_group(plan *world, uint32_t index, uint64_t *seed)
+{
+    covey_group_options *group = &world->groups[index];
+    group->radius = one_in(seed, 6) ? INFINITY : draw_between(seed, 2, one_in(seed, 3) ? 60 : 12);
+    if (isfinite(group->radius) && one_in(seed, 2))
+        group->field_of_view = draw_between(seed, 20, 350);
+    group->separation_radius = draw_between(seed, 1, 6);
+    group->cohesion = draw_between(seed, -0.005, 0.02);
+    group->alignment = draw_between(seed, 0, 0.3);
+    group->separation = one_in(seed, 5) ? 0 : draw_between(seed, 0.1, 0.6);
+    group->max_force = one_in(seed, 2) ? 50 : 0.2;
+    group->min_speed = one_in(seed, 2) ? 0 : 0.5;
+    group->max_speed = draw_between(seed, 1, 3);
+    group->think_every = one_in(seed, 4) ? 2 + draw_below(seed, 3) : 1;
+    group->flocks_with_count = 0;
+    for (uint32_t other = 0; other < world->group_count; other++)
+        if (one_in(seed, 5) != (other == index || one_in(seed, 2)))
+            world->company[index][group->flocks_with_count++] = other;
+}
+
+/* A few clumps, which in an open world lie far from the origin and from one another. */
+static void add_clump(plan *world, uint32_t count, uint64_t *seed)
+{
+    double corner[2], span[2];
+    bool everywhere = one_in(seed, 2) && world->size[0] < 1000;
+    for (int axis = 0; axis < 2; axis++) {
+        double size = world->size[axis];
+        span[axis] = everywhere ? size : fmin(size, draw_between(seed, 5, 150));
+        corner[axis] = draw_below(seed, 3) * (size - span[axis]) / 2;
+        if (world->edges == COVEY_OPEN)
+            corner[axis] +=
+                size * 4 * ((double)draw_below(seed, 5) - 2) * (one_in(seed, 3) ? 4096 : 1);
+    }
+    while (count--) {
+        covey_boid *boid = &world->boids[world->boid_count++];
+        boid->x = corner[0] + draw_between(seed, 0, span[0]);
+        boid->y = corner[1] + draw_between(seed, 0, span[1]);
+        float pace = one_in(seed, 20) ? 0 : (one_in(seed, 300) ? 9.0F : 1.0F);
+        boid->vx = pace * (float)draw_between(seed, -1, 1);
+        boid->vy = pace * (float)draw_between(seed, -1, 1);
+        boid->group = draw_below(seed, world->group_count);
+    }
+}
+
+void random_plan(plan *world, uint64_t seed)
+{
+    static const double sides[] = {7, 23.3, 64, 150, 400, 777.7, 30000};
+    plain_plan(world, 0, (covey_edges)(seed % 3));
+    seed = seed * 7919 + 1;
+    world->size[0] = sides[draw_below(&seed, COVEY_COUNT(sides))];
+    world->size[1] =
+        one_in(&seed, 2) ? world->size[0] : sides[draw_below(&seed, COVEY_COUNT(sides))];
+    world->dt = one_in(&seed, 2) ? 1 : draw_between(&seed, 0.1, 2);
+    world->poll_every = one_in(&seed, 3) ? 3 : 1;
+    uint32_t groups = one_in(&seed, 12) ? MOST_GROUPS : 1 + draw_below(&seed, 3);
+    while (world->group_count < groups)
+        add_group(world);
+    for (uint32_t index = 0; index < groups; index++)
+        vary_group(world, index, &seed);
+    uint32_t most = one_in(&seed, 4) ? MOST_BOIDS / 3 : 150;
+    for (int clump = 0; clump < 3; clump++)
+        add_clump(world, most - draw_below(&seed, most / 3), &seed);
+}
+
+static void relay(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state;
+    const aviary *cage = covey_settings(context);
+    covey_send(context, cage->flock, message->type, message->data);
+}
+
+static void take_note(covey_context *context, void *state, const covey_message *message)
+{
+    (void)context;
+    watcher *self = state;
+    self->replies++;
+    if (message->type == &covey_answer_type)
+        self->answer = *(const covey_answer *)message->data;
+    else
+        self->summary = *(const covey_summary *)message->data;
+}
+
+static void add_watcher(aviary *cage)
+{
+    static const covey_field fields[] = {COVEY_FIELD(watcher, answer, COVEY_U32),
+                                         COVEY_FIELD(watcher, summary, COVEY_U32),
+                                         COVEY_FIELD(watcher, replies, COVEY_U32)};
+    static const covey_layout state = COVEY_LAYOUT("watcher", watcher, fields);
+    static const covey_handler handlers[] = {{&covey_ask_type, .one = relay},
+                                             {&covey_count_type, .one = relay},
+                                             {&covey_answer_type, .one = take_note},
+                                             {&covey_summary_type, .one = take_note}};
+    static const covey_behaviour behaviour = {sizeof behaviour, "watcher", &state, handlers,
+                                              .handler_count = COVEY_COUNT(handlers)};
+    covey_id kind;
+    MUST(cage->runtime, covey_runtime_register(cage->runtime, &behaviour, cage, &kind));
+    MUST(cage->runtime, covey_runtime_spawn(cage->runtime, kind, NULL, 1, &cage->watcher));
+}
+
+void open_aviary(aviary *cage, const plan *world, covey_runtime *runtime, const char *kernel)
+{
+    covey_flocking_options options = {covey_space_of(world->size, world->edges),
+                                      world->dt,
+                                      world->poll_every,
+                                      world->groups,
+                                      world->group_count,
+                                      kernel,
+                                      .navigation = world->navigation};
+    covey_error error;
+    cage->runtime = runtime;
+    ck_assert_msg(covey_flocking_new(&cage->flocking, runtime, &options, &error) == COVEY_OK, "%s",
+                  error.message);
+    MUST(runtime, covey_flocking_add(cage->flocking, world->boids, world->boid_count));
+    cage->boids = covey_flocking_boids(cage->flocking);
+    cage->flock = covey_flocking_flock(cage->flocking);
+    add_watcher(cage);
+}
+
+void close_aviary(aviary *cage)
+{
+    covey_runtime_destroy(cage->runtime);
+    covey_flocking_destroy(cage->flocking);
+}
+
+void fly(const aviary *cage, uint32_t ticks)
+{
+    MUST(cage->runtime, covey_runtime_step(cage->runtime, ticks));
+}
+
+const covey_boid *boid_of(const aviary *cage, uint32_t number)
+{
+    return covey_runtime_state(cage->runtime, covey_actor_id(cage->boids, number));
+}
+
+const watcher *question(const aviary *cage, const covey_layout *type, const void *data)
+{
+    const watcher *state = covey_runtime_state(cage->runtime, cage->watcher);
+    uint32_t replies = state->replies;
+    MUST(cage->runtime, covey_runtime_send(cage->runtime, cage->watcher, type, data));
+    fly(cage, 1);
+    ck_assert_uint_eq(state->replies, replies + 1);
+    return state;
+}
+
+void list_kernels(const char *names[4])
+{
+    static const char *const all[] = {"scalar", "avx2", "avx512"};
+    const covey_kernel *kernel;
+    for (size_t i = 0; i < COVEY_COUNT(all); i++)
+        if (covey_kernel_choose(all[i], &kernel, NULL) == COVEY_OK)
+            *names++ = all[i];
+    *names = NULL;
+}

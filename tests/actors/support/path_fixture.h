@@ -1,0 +1,15 @@
+#ifndef COVEY_TESTS_ACTORS_SUPPORT_PATH_FIXTURE_H
+#define COVEY_TESTS_ACTORS_SUPPORT_PATH_FIXTURE_H
+
+#include "tests/actors/support/reference_path.h"
+
+void add_path_case_tests(TCase *tests);
+void add_path_property_tests(TCase *tests);
+void add_path_worker_tests(TCase *tests);
+void add_path_pool_tests(TCase *tests);
+
+/* Asks a finder that uses the C library's allocator, and must not fail. */
+covey_finding find_path(covey_finder *finder, const covey_map *map, covey_path_request request);
+void assert_same_finding(const covey_finding *one, const covey_finding *other);
+
+#endif

@@ -1,0 +1,65 @@
+#include "tests/runtime/support/tap_log.h"
+
+#include <covey/reflect.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void write_down(void *user, const covey_mail *mail)
+{
+    journal *seen = user;
+    if (!covey_reserve(NULL, &seen->items, &seen->capacity, seen->count + mail->count,
+                       sizeof(sighting)))
+        abort();
+    seen->batches++;
+    for (size_t i = 0; i < mail->count; i++) {
+        sighting *next = &seen->items[seen->count++];
+        *next =
+            (sighting){mail->mark, mail->outcome, mail->from[i], mail->to[i], .type = mail->type};
+        next->mark.index += i;
+        memcpy(next->contents, (const char *)mail->messages + i * mail->type->size,
+               mail->type->size);
+        if (mail->triggers)
+            next->trigger = mail->triggers[i];
+    }
+}
+
+covey_status open_journal(journal *seen, covey_runtime *runtime, bool finds_triggers)
+{
+    *seen = (journal){.runtime = runtime};
+    covey_tap_options options = {sizeof options, write_down, seen, finds_triggers};
+    return covey_runtime_add_tap(runtime, &options, &seen->tap);
+}
+
+void close_journal(journal *seen)
+{
+    covey_release(NULL, seen->items);
+    covey_runtime_destroy(seen->runtime);
+}
+
+static void print_mark(FILE *stream, covey_postmark mark)
+{
+    (void)fprintf(stream, "%" PRIu64 ".%u.%" PRIu64 ".%" PRIu64, mark.tick, mark.phase, mark.round,
+                  mark.index);
+}
+
+void assert_seen(const journal *seen, const char *expected)
+{
+    static const char *const outcomes[] = {"", " dead", " unhandled", " lost"};
+    static const char *const sorts[] = {"?", "", "outside", "period", "runtime"};
+    char text[2000], from[COVEY_NAME_ROOM], to[COVEY_NAME_ROOM];
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    for (const sighting *next = seen->items; next < seen->items + seen->count; next++) {
+        print_mark(stream, next->mark);
+        (void)fprintf(stream, " %s>%s %s %" PRIu64 "%s <%s",
+                      covey_runtime_name(seen->runtime, next->from, from, sizeof from),
+                      covey_runtime_name(seen->runtime, next->to, to, sizeof to), next->type->name,
+                      next->contents[0], outcomes[next->outcome], sorts[next->trigger.sort]);
+        if (next->trigger.sort == COVEY_TRIGGER_MESSAGE)
+            print_mark(stream, next->trigger.mark);
+        (void)fputc('\n', stream);
+    }
+    (void)fclose(stream);
+    ck_assert_str_eq(text, expected);
+}

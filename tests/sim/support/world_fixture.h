@@ -1,0 +1,55 @@
+/* Files and worlds for tests, which run in a scratch folder. */
+#ifndef COVEY_TESTS_SIM_SUPPORT_WORLD_FIXTURE_H
+#define COVEY_TESTS_SIM_SUPPORT_WORLD_FIXTURE_H
+
+#include <covey/covey.h>
+
+#include "tests/harness.h"
+
+#define OVERRIDES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+void enter_scratch_folder(void);
+void remove_scratch_folder(void);
+
+/* A descriptor for writing it from the start. */
+int create_file(const char *path);
+void write_bytes(const char *path, const void *bytes, size_t size);
+void write_file(const char *path, const char *text);
+/* `units` ends in 0. */
+void write_utf16(const char *path, const uint16_t *units, bool big_endian);
+
+/* Adds an offer, or none for NULL, to the options of every later world. */
+void offer_to_worlds(const covey_offer *offer);
+
+/* `overrides` ends in NULL, or is NULL. The options ask for one thread. */
+covey_options options_with(const char *const *overrides);
+
+/* These take the text of a scenario, which errors call s.yaml, and fail the test if it is not
+ * accepted. */
+covey_world *open_world(const char *scenario, const char *const *overrides);
+uint64_t hash_after(const char *scenario, const char *const *overrides, uint32_t ticks);
+/* What covey_scenario_check makes of it, or of a file. It lasts until the next call. */
+const char *filled_in(const char *scenario, const char *const *overrides);
+const char *file_filled_in(const char *path, covey_format format, const char *const *overrides);
+
+/* The scenario must be an input error that starts with `place` and has `words` in it. */
+void expect_refusal(const char *scenario, const char *const *overrides, const char *place,
+                    const char *words);
+void expect_file_refusal(const char *path, const char *const *overrides, const char *place,
+                         const char *words);
+
+typedef struct refusal {
+    const char *scenario, *position, *words; /* the position is LINE:COLUMN in s.yaml */
+} refusal;
+
+void expect_all(const refusal *refusals, size_t count);
+
+#define EXPECT_ALL(...)                                                                            \
+    static const refusal refusals[] = {__VA_ARGS__};                                               \
+    expect_all(refusals, COVEY_COUNT(refusals))
+
+void step_to(covey_world *world, uint64_t tick);
+covey_boid boid_at(const covey_world *world, uint32_t number);
+double measure(const covey_world *world, const char *metric);
+
+#endif

@@ -1,0 +1,114 @@
+#include "tests/stress/random_host.h"
+
+#include <xxhash.h>
+
+#include "tests/harness.h"
+
+/* The arguments of the next call. Many are refused, as for a boid that has gone. */
+typedef struct whim {
+    covey_id boid;
+    uint32_t group, number;
+    double point[3], velocity[3];
+    covey_rectangle cells;
+} whim;
+
+static whim draw_whim(covey_world *world, uint64_t *seed)
+{
+    covey_world_info info = {.struct_size = sizeof info};
+    (void)covey_world_describe(world, &info);
+    covey_id boids = covey_world_boids(world);
+    uint32_t spawned = (uint32_t)covey_runtime_spawned(covey_world_runtime(world), boids);
+    whim next = {.boid = covey_actor_id(boids, draw_below(seed, spawned))};
+    next.group = draw_below(seed, info.group_count);
+    next.number = draw_below(seed, 8);
+    for (uint32_t axis = 0; axis < info.dimensions; axis++) {
+        next.point[axis] = draw_between(seed, 0, info.size[axis]);
+        next.velocity[axis] = draw_between(seed, -1, 1);
+    }
+    next.cells.x = draw_below(seed, info.map_width);
+    next.cells.y = 1 + draw_below(seed, info.map_height);
+    next.cells.width = 1 + draw_below(seed, 4);
+    next.cells.height = 1 + draw_below(seed, 4);
+    return next;
+}
+
+static covey_status add_boid(covey_world *world, const whim *next)
+{
+    covey_boid_options boid = {sizeof boid, .tag = next->number, .group = next->group};
+    memcpy(boid.position, next->point, sizeof boid.position);
+    memcpy(boid.velocity, next->velocity, sizeof boid.velocity);
+    return covey_world_add_boid(world, &boid, NULL);
+}
+
+static covey_status request_path(covey_world *world, const whim *next)
+{
+    covey_path_options path = {sizeof path, .to_x = next->cells.x, .to_y = next->cells.y,
+                               .flags = next->number};
+    covey_id request;
+    covey_status status = covey_world_request_path(world, &path, &request);
+    return status || next->cells.width > 1 ? status : covey_world_cancel_path(world, request);
+}
+
+static uint64_t ask_the_flock(covey_world *world, const whim *next)
+{
+    struct {
+        covey_id ids[16];
+        size_t count;
+        covey_flock_averages averages;
+    } told;
+    memset(&told, 0, sizeof told);
+    told.averages.struct_size = sizeof told.averages;
+    covey_boid_arrays arrays = {sizeof arrays, COVEY_COUNT(told.ids), .ids = told.ids};
+    uint64_t statuses = covey_world_boids_within(world, next->point, 3.0 * next->number,
+                                                 COVEY_EVERY_GROUP, &arrays, &told.count);
+    statuses += covey_world_averages(world, next->group, &told.averages);
+    size_t padding = sizeof(uint32_t); /* after the last field */
+    return XXH3_64bits_withSeed(&told, sizeof told - padding, statuses);
+}
+
+static uint64_t act(covey_world *world, uint32_t choice, const whim *next)
+{
+    switch (choice) {
+    case 0:
+        return add_boid(world, next);
+    case 1:
+        return covey_world_scatter_boids(world, next->group, NULL, NULL, next->number, NULL);
+    case 2:
+        return covey_world_remove_boid(world, next->boid);
+    case 3:
+        return covey_world_move_boid(world, next->boid, next->point, next->velocity);
+    case 4:
+        return covey_world_set_boid_tag(world, next->boid, next->number);
+    case 5:
+        return covey_world_set_boid_goal(world, next->boid, next->number ? next->point : NULL);
+    case 6:
+        return covey_world_set_boid_speed(world, next->boid, next->number / 4.0);
+    case 7:
+        return covey_world_set_number(world, "groups.g0.seek", next->number / 4.0);
+    case 8:
+        return covey_world_set_group_goals(world, next->group, next->point, next->number % 2);
+    case 9:
+        return covey_world_block_cells(world, next->cells);
+    case 10:
+        return covey_world_set_cost(world, next->cells, 1 + next->number);
+    case 11:
+        return request_path(world, next);
+    case 12:
+        return covey_runtime_crash(covey_world_runtime(world), next->boid);
+    case 13:
+        return covey_runtime_monitor(covey_world_runtime(world), next->boid);
+    default:
+        return ask_the_flock(world, next);
+    }
+}
+
+uint64_t meddle(covey_world *world, uint64_t seed)
+{
+    uint64_t tick = covey_world_tick(world), digest = 0;
+    seed = XXH3_64bits_withSeed(&tick, sizeof tick, seed);
+    for (uint32_t calls = draw_below(&seed, 6); calls; calls--) {
+        whim next = draw_whim(world, &seed);
+        digest = digest * 1000003 + act(world, draw_below(&seed, 16), &next);
+    }
+    return digest;
+}

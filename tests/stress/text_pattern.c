@@ -1,0 +1,59 @@
+#include "tests/stress/text_pattern.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "tests/harness.h"
+
+/* The | or ) that ends an alternative. */
+static const char *end_of(const char *at)
+{
+    for (int depth = 0; depth || (*at != '|' && *at != ')'); at++)
+        depth += (*at == '(') - (*at == ')');
+    return at;
+}
+
+/* From just after a (, to the start of one of its alternatives. */
+static const char *choose(draft *text, const char *at)
+{
+    uint32_t count = 1;
+    for (const char *end = end_of(at); *end == '|'; end = end_of(end + 1))
+        count++;
+    for (uint32_t passed = draw_below(&text->seed, count); passed; passed--)
+        at = end_of(at) + 1;
+    return at;
+}
+
+/* From just after a <, to just after its >. */
+static const char *print_number(draft *text, const char *at)
+{
+    char *sign, *end;
+    double low = strtod(at, &sign), high = strtod(sign + 1, &end);
+    if (*sign == ':')
+        (void)fprintf(text->file, "%.0f",
+                      low + draw_below(&text->seed, (uint32_t)(high - low + 1)));
+    else
+        (void)fprintf(text->file, "%.3f", floor(draw_between(&text->seed, low, high) * 1e3) / 1e3);
+    return end + 1;
+}
+
+void draft_print(draft *text, const char *pattern, ...)
+{
+    char filled[2048];
+    va_list arguments;
+    va_start(arguments, pattern);
+    (void)vsnprintf(filled, sizeof filled, pattern, arguments);
+    va_end(arguments);
+    for (const char *at = filled; *at;) {
+        char next = *at++;
+        if (next == '(')
+            at = choose(text, at);
+        else if (next == '|')
+            at = end_of(at);
+        else if (next == '<')
+            at = print_number(text, at);
+        else if (next != ')')
+            (void)fputc(next, text->file);
+    }
+}
