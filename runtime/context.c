@@ -76,7 +76,7 @@ void covey_fail(covey_context *context, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
-    if (!covey_fates_take_failure(context, reason))
+    if (!covey_exits_take_failure(context, reason))
         covey_context_fail(context, COVEY_ERROR_ACTOR, "failed: %s", reason);
 }
 

@@ -113,7 +113,7 @@ static inline uint64_t covey_profile_begin(const covey_context *context)
 static inline void covey_profile_end(covey_context *context, uint64_t began)
 {
     if (began)
-        context->meters[covey_id_kind(context->kind->first)].nanoseconds +=
+        context->stats[covey_id_kind(context->kind->first)].nanoseconds +=
             covey_nanoseconds_now() - began;
 }
 

@@ -99,7 +99,7 @@ void covey_cancel_timer(covey_context *context, covey_id target, const covey_lay
 static bool add_sibling(covey_context *context, covey_id kind, const void *state, size_t size)
 {
     const covey_link *link = &context->port->links[COVEY_CHANNEL_ORDERS];
-    if (!link->filled || context->runtime->wiretap)
+    if (!link->filled || context->runtime->tap_state)
         return false;
     const covey_message *last = link->outgoing->next - 1;
     order *spawn = (order *)last->data;
@@ -167,7 +167,8 @@ void covey_clerk_order_end(covey_context *context, covey_cause cause, covey_id b
         placed->after = cause;
 }
 
-void covey_clerk_order_tie(covey_context *context, covey_tie_sort sort, covey_id other, bool wanted)
+void covey_clerk_order_tie(covey_context *context, covey_relation_type sort, covey_id other,
+                           bool wanted)
 {
     order *placed = place(context, wanted ? TIE : UNTIE, (covey_message){.to = other}, 0);
     if (placed)
@@ -276,12 +277,12 @@ static covey_status carry_out(covey_context *clerk, const covey_message *envelop
         return pass_to_pool(runtime, envelope, details->data);
     case TIE:
     case UNTIE:
-        return covey_tie_up(runtime, (covey_tie){who, details->after, target, 0},
-                            details->verb == TIE);
+        return covey_monitors_update(
+            runtime, (covey_actor_relation){who, details->after, target, 0}, details->verb == TIE);
     case END:
-        return covey_fates_admit(runtime, (covey_fate){who, target, details->after,
-                                                       (const char *)details->data,
-                                                       .because = COVEY_UNPROVOKED});
+        return covey_exits_add_ordered(runtime, (covey_actor_exit){who, target, details->after,
+                                                                   (const char *)details->data,
+                                                                   .because = COVEY_NO_EXIT});
     }
     return COVEY_OK;
 }
@@ -331,7 +332,7 @@ static bool carry_out_all(covey_context *clerk, size_t count, bool ends)
         if ((envelope->type == &end_type) != ends)
             continue;
         clerk->self = envelope->from;
-        COVEY_TAP(clerk->runtime, covey_tap_settle(clerk->runtime, envelope));
+        COVEY_TAP(clerk->runtime, covey_tap_apply_order(clerk->runtime, envelope));
         covey_status status = carry_out(clerk, envelope);
         if (status != COVEY_OK) {
             covey_context_fail(clerk, status, "was refused: %s", clerk->runtime->error.message);
@@ -350,7 +351,7 @@ void covey_clerk_settle(covey_runtime *runtime)
     size_t count = gather_orders(clerk);
     if (!carry_out_all(clerk, count, true) || !carry_out_all(clerk, count, false))
         return;
-    COVEY_TAP(runtime, covey_tap_settle(runtime, NULL));
-    covey_fates_settle(clerk);
+    COVEY_TAP(runtime, covey_tap_apply_order(runtime, NULL));
+    covey_exits_apply(clerk);
     covey_errands_apply_cancels(runtime);
 }

@@ -14,7 +14,7 @@ void covey_clerk_forward(covey_context *context, void *state, const covey_messag
 void covey_clerk_order_end(covey_context *context, covey_cause cause, covey_id by,
                            const char *reason);
 /* Makes or breaks a monitor or a link of the caller's. */
-void covey_clerk_order_tie(covey_context *context, covey_tie_sort sort, covey_id other,
+void covey_clerk_order_tie(covey_context *context, covey_relation_type sort, covey_id other,
                            bool wanted);
 
 /* An order, for those who only look. */

@@ -164,7 +164,7 @@ static void free_members(covey_runtime *runtime, uint32_t index)
 
 static covey_status add_shares(covey_runtime *runtime, const covey_kind *kind, uint32_t index)
 {
-    if (!covey_meters_open(runtime, kind->handler_count))
+    if (!covey_kind_stats_init(runtime, kind->handler_count))
         return covey_runtime_out_of_memory(runtime);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
         covey_share *share = &runtime->shards[shard].shares[index];

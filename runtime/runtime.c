@@ -56,7 +56,7 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
     runtime->shards = covey_allocate_zeroed(allocator, threads, sizeof *runtime->shards);
     if (!runtime->shards || !covey_registry_init(runtime))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    runtime->mesh.own_type_count = runtime->type_count;
+    runtime->net.own_type_count = runtime->type_count;
     covey_status status = covey_exchange_open(&runtime->exchange, allocator, threads, error);
     if (status != COVEY_OK)
         return status;
@@ -117,8 +117,8 @@ static void forget_everything(covey_runtime *runtime)
     covey_errands_clear(runtime);
     covey_inbox_clear(runtime);
     covey_scores_reset(&runtime->scores);
-    covey_supervision_clear(runtime);
-    COVEY_TAP(runtime, covey_tap_forget(runtime));
+    covey_supervision_reset(runtime);
+    COVEY_TAP(runtime, covey_tap_reset(runtime));
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         empty_shard(runtime, &runtime->shards[shard]);
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
@@ -127,7 +127,7 @@ static void forget_everything(covey_runtime *runtime)
     for (size_t group = 0; group < runtime->group_count; group++)
         runtime->groups[group].population = runtime->groups[group].page_count = 0;
     covey_calendar_clear(&runtime->calendar, &runtime->options.allocator);
-    covey_mesh_clear(runtime);
+    covey_net_clear(runtime);
     covey_timers_clear(&runtime->timers, &runtime->options.allocator);
     runtime->timer_entries = 0;
 }
@@ -163,13 +163,13 @@ void covey_runtime_destroy(covey_runtime *runtime)
     covey_crew_destroy(runtime->crew, &allocator);
     covey_exchange_close(&runtime->exchange);
     forget_everything(runtime);
-    COVEY_TAP(runtime, covey_tap_free(runtime));
-    covey_supervision_free(runtime);
-    covey_meters_free(runtime);
+    COVEY_TAP(runtime, covey_tap_state_destroy(runtime));
+    covey_supervision_clear(runtime);
+    covey_kind_stats_clear(runtime);
     covey_registry_free(runtime);
     covey_scores_free(&runtime->scores, &allocator);
     covey_host_mail_free(runtime);
-    covey_playback_free(runtime);
+    covey_playback_destroy(runtime);
     covey_blobs_free(&runtime->blobs);
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         free_shard(&runtime->shards[shard], &allocator);

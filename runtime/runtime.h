@@ -122,14 +122,14 @@ struct covey_context {
     covey_note *notes;
     size_t note_capacity;
     covey_desk desk;
-    covey_transit transit;
+    covey_net_shard net_shard;
     covey_share shares[COVEY_KINDS];
-    covey_meter meters[COVEY_KINDS];
-    covey_strays strays; /* of this tick */
+    covey_kind_stats stats[COVEY_KINDS];
+    covey_unhandled_list unhandled; /* of this tick */
     covey_failure failure;
 };
 
-typedef struct covey_wiretap covey_wiretap;
+typedef struct covey_tap_state covey_tap_state;
 
 /* The calling thread's time in ticks, and the part of it in tasks that were shared. */
 typedef struct covey_timesheet {
@@ -150,7 +150,7 @@ struct covey_runtime {
     uint64_t active;      /* the shards that have run in this round */
     covey_task *task;     /* the one that is being shared */
     bool broken;
-    covey_wiretap *wiretap; /* NULL while there is no tap */
+    covey_tap_state *tap_state; /* NULL while there is no tap */
 
     /* The step that a service is taking. */
     const covey_kind *convened;
@@ -168,14 +168,14 @@ struct covey_runtime {
     covey_timers timers;
     uint64_t timer_entries; /* in the calendar, stale ones included */
     covey_errands errands;
-    covey_mesh mesh;
+    covey_net_state net;
     covey_scores scores;
     covey_inbox inbox;
     covey_postbox postbox;
     struct covey_journal *journal;   /* NULL unless it is being recorded */
     struct covey_playback *playback; /* NULL unless a journal is being played into it */
     covey_supervision supervision;
-    covey_strays strays;
+    covey_unhandled_list unhandled;
     bool profiling;
 
     covey_exchange exchange;

@@ -110,8 +110,8 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
     uint64_t senders = runtime->active;
     uint64_t cost = all->mail_cost;
     bool shared = covey_worth_sharing(runtime, cost);
-    uint64_t receivers = turn_over(runtime, shared) | runtime->mesh.arriving;
-    runtime->mesh.serial = runtime->shards[0].counters[COVEY_ROUNDS];
+    uint64_t receivers = turn_over(runtime, shared) | runtime->net.arriving;
+    runtime->net.serial = runtime->shards[0].counters[COVEY_ROUNDS];
     COVEY_TAP(runtime, covey_tap_begin_round(runtime));
     covey_run_task(runtime, receivers, cost, covey_deliver_mail);
     runtime->shards[0].counters[COVEY_ROUNDS]++;
@@ -127,8 +127,8 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
     covey_status status = settle(runtime, all);
     COVEY_TAP(runtime, covey_tap_end_round(runtime));
     drop_mail(runtime, senders, runtime->side ^ 1);
-    if (runtime->mesh.is_on)
-        covey_mesh_end_round(runtime);
+    if (runtime->net.is_on)
+        covey_net_end_round(runtime);
     return status;
 }
 
@@ -140,7 +140,7 @@ static bool has_mail(const covey_runtime *runtime)
             links[COVEY_CHANNEL_LATE_MAIL + runtime->side].filled)
             return true;
     }
-    return runtime->mesh.arriving;
+    return runtime->net.arriving;
 }
 
 /* Says whether a timer's entry is to be delivered, and files the next or forgets the timer. */
@@ -170,7 +170,7 @@ static covey_status post_slot(covey_runtime *runtime, const covey_slot *slot)
          status == COVEY_OK && (entry = covey_slot_next(slot, entry));) {
         if (entry->serial && !ring_timer(runtime, entry, &status))
             continue;
-        COVEY_TAP(runtime, covey_tap_ring(runtime, entry));
+        COVEY_TAP(runtime, covey_tap_post_entry(runtime, entry));
         covey_context_post(shard,
                            &(covey_message){entry->from, entry->to, entry->type, entry->data}, 1);
     }
@@ -203,8 +203,8 @@ static covey_status run_phase(covey_runtime *runtime, const covey_slot *slot)
 
 static bool take_slot(covey_runtime *runtime, covey_moment end, covey_slot *slot)
 {
-    return runtime->mesh.is_on ? covey_mesh_take_slot(runtime, end, slot)
-                               : covey_calendar_take(&runtime->calendar, end, slot);
+    return runtime->net.is_on ? covey_net_take_slot(runtime, end, slot)
+                              : covey_calendar_take(&runtime->calendar, end, slot);
 }
 
 static covey_status run_phases(covey_runtime *runtime)
@@ -217,9 +217,9 @@ static covey_status run_phases(covey_runtime *runtime)
         covey_calendar_recycle(&runtime->calendar, &runtime->options.allocator, slot);
     }
     runtime->now = end - 1;
-    if (status == COVEY_OK && runtime->mesh.is_on)
-        status = covey_mesh_end_tick(runtime);
-    if (!covey_strays_gather(runtime) && status == COVEY_OK)
+    if (status == COVEY_OK && runtime->net.is_on)
+        status = covey_net_end_tick(runtime);
+    if (!covey_dead_letters_gather(runtime) && status == COVEY_OK)
         status = covey_runtime_out_of_memory(runtime);
     if (status == COVEY_OK) {
         covey_drop_stale_timers(runtime);
@@ -233,10 +233,10 @@ static covey_status run_tick(covey_runtime *runtime)
     covey_journal_tick_begins(runtime);
     covey_status status =
         runtime->playback ? covey_playback_enter(runtime) : covey_postbox_empty(runtime);
-    bool was_deaf = covey_journal_deafen(runtime, true);
+    bool was_suspended = covey_journal_suspend(runtime, true);
     if (status == COVEY_OK)
         status = run_phases(runtime);
-    covey_journal_deafen(runtime, was_deaf);
+    covey_journal_suspend(runtime, was_suspended);
     if (status == COVEY_OK)
         covey_journal_tick_has_run(runtime);
     return status;

@@ -2,8 +2,8 @@
 
 #include <covey/reflect.h>
 
-#include "runtime/deferred.h"
 #include "runtime/base/mix.h"
+#include "runtime/deferred.h"
 #include "runtime/network/in_flight.h"
 
 #include <inttypes.h>
@@ -79,19 +79,19 @@ covey_id covey_busiest_delayer(const covey_runtime *runtime)
     return winner(votes);
 }
 
-static void poll_parcel(void *votes, covey_moment due, const covey_parcel *parcel)
+static void poll_parcel(void *votes, covey_moment due, const covey_delayed_batch *parcel)
 {
     (void)due;
-    const covey_mailing mailing = covey_mailing_of_parcel(parcel);
+    const covey_mail_view mailing = covey_mail_view_of_batch(parcel);
     for (uint32_t i = 0; i < parcel->count; i++)
-        cast_vote(votes,
-                  &(covey_message){.from = covey_mailing_from(&mailing, i), .type = parcel->type});
+        cast_vote(votes, &(covey_message){.from = covey_mail_view_from(&mailing, i),
+                                          .type = parcel->type});
 }
 
 covey_id covey_busiest_in_transit(const covey_runtime *runtime)
 {
     vote votes[COUNTERS] = {0};
-    covey_mesh_walk(runtime, poll_parcel, votes);
+    covey_net_walk(runtime, poll_parcel, votes);
     return winner(votes);
 }
 

@@ -20,7 +20,7 @@ static inline void count_received(covey_context *context, const covey_handler *h
 {
     const covey_kind *kind = context->kind;
     covey_receipts *receipts =
-        &context->meters[covey_id_kind(kind->first)].receipts[handler - kind->handlers];
+        &context->stats[covey_id_kind(kind->first)].receipts[handler - kind->handlers];
     context->counters[are_timers ? COVEY_TIMERS : COVEY_MESSAGES] += count;
     *(are_timers ? &receipts->timers : &receipts->messages) += count;
 }
@@ -264,7 +264,7 @@ void covey_deliver_to_page(covey_context *context, covey_page *page, const covey
                            size_t count)
 {
     const covey_kind *kind = context->kind;
-    bool is_watched = context->runtime->wiretap || context->runtime->profiling;
+    bool is_watched = context->runtime->tap_state || context->runtime->profiling;
     for (const covey_message *end = messages + count, *next; messages < end; messages = next) {
         const covey_handler *handler = covey_handler_of(kind, messages->type);
         bool stops = messages->type == &covey_stop_type;
@@ -345,8 +345,8 @@ static inline covey_context *pass_on(covey_runtime *runtime, covey_context *send
 
 uint64_t covey_relay(covey_runtime *runtime, uint64_t most)
 {
-    if (!is_one(runtime->active) || runtime->round_is_shared || runtime->wiretap ||
-        runtime->mesh.is_on || runtime->profiling)
+    if (!is_one(runtime->active) || runtime->round_is_shared || runtime->tap_state ||
+        runtime->net.is_on || runtime->profiling)
         return 0;
     covey_context *context = &runtime->shards[__builtin_ctzll(runtime->active)];
     if (context->port->links[COVEY_CHANNEL_LATE_MAIL + runtime->side].filled || context->convened ||

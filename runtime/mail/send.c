@@ -85,7 +85,7 @@ void covey_send(covey_context *context, covey_id to, const covey_layout *type, c
 {
     const covey_runtime *runtime = context->runtime;
     if (!type || (type->size & ~SHORT_SIZES) || (!data && type->size) || (to & COVEY_ID_GROUP) ||
-        runtime->wiretap)
+        runtime->tap_state)
         goto unusual;
     uint32_t shard = shard_for(runtime, context->self, to);
     size_t size = type->size & SHORT_SIZES;

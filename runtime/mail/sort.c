@@ -306,13 +306,13 @@ void covey_deliver_mail(void *argument, uint32_t shard)
     covey_runtime *runtime = argument;
     covey_context *context = &runtime->shards[shard];
     covey_context_begin(context, COVEY_CHANNEL_MAIL);
-    if (runtime->mesh.arriving >> shard & 1) {
-        covey_mesh_unpack(context, place_envelope);
+    if (runtime->net.arriving >> shard & 1) {
+        covey_net_release_due(context, place_envelope);
         deliver_piles(context, false);
     }
     place_channel(context, COVEY_CHANNEL_MAIL + (runtime->side ^ 1));
     place_channel(context, COVEY_CHANNEL_LATE_MAIL + (runtime->side ^ 1));
-    deliver_piles(context, runtime->mesh.is_on);
+    deliver_piles(context, runtime->net.is_on);
     if (runtime->task_is_shared)
         covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_MAIL + runtime->side);
 }
@@ -448,7 +448,7 @@ static void deliver_copies(covey_context *context, covey_pile *pile,
 {
     covey_message *envelopes = lay_out(context, originals, &count);
     if (!envelopes || (meets_network && envelopes->to != COVEY_HOST &&
-                       (!(envelopes = covey_mesh_pass(context, envelopes, &count)) || !count)))
+                       (!(envelopes = covey_net_filter(context, envelopes, &count)) || !count)))
         return;
     if (envelopes->to & COVEY_ID_SERVICE)
         deliver_service_pile(context, envelopes, count);

@@ -19,147 +19,149 @@ static size_t offsets_place(const covey_layout *type, uint32_t count)
 
 static size_t parcel_size(const covey_layout *type, uint32_t count)
 {
-    return sizeof(covey_parcel) +
+    return sizeof(covey_delayed_batch) +
            (offsets_place(type, count) + count * sizeof(uint16_t) + 15) / 16 * 16;
 }
 
-static const covey_parcel *next_parcel(const covey_slot *slot, const covey_parcel *parcel)
+static const covey_delayed_batch *next_parcel(const covey_slot *slot,
+                                              const covey_delayed_batch *batch)
 {
     size_t at = 0;
-    if (parcel)
-        at = (size_t)((const unsigned char *)parcel - slot->bytes) +
-             parcel_size(parcel->type, parcel->count);
-    return at < slot->size ? (const covey_parcel *)(slot->bytes + at) : NULL;
+    if (batch)
+        at = (size_t)((const unsigned char *)batch - slot->bytes) +
+             parcel_size(batch->type, batch->count);
+    return at < slot->size ? (const covey_delayed_batch *)(slot->bytes + at) : NULL;
 }
 
-void covey_transit_walk(const covey_transit *transit, covey_parcel_visitor *visit, void *visitor)
+void covey_net_shard_walk(const covey_net_shard *net_shard, covey_delayed_visitor *visit,
+                          void *visitor)
 {
-    for (size_t i = 0; i < transit->held.slot_count; i++) {
-        const covey_slot *slot = &transit->held.slots[i];
-        for (const covey_parcel *parcel = NULL; (parcel = next_parcel(slot, parcel));)
-            visit(visitor, slot->moment, parcel);
+    for (size_t i = 0; i < net_shard->held.slot_count; i++) {
+        const covey_slot *slot = &net_shard->held.slots[i];
+        for (const covey_delayed_batch *batch = NULL; (batch = next_parcel(slot, batch));)
+            visit(visitor, slot->moment, batch);
     }
 }
 
-void covey_mesh_walk(const covey_runtime *runtime, covey_parcel_visitor *visit, void *visitor)
+void covey_net_walk(const covey_runtime *runtime, covey_delayed_visitor *visit, void *visitor)
 {
-    for (uint32_t shard = 0; runtime->mesh.is_on && shard < runtime->options.threads; shard++)
-        covey_transit_walk(&runtime->shards[shard].transit, visit, visitor);
+    for (uint32_t shard = 0; runtime->net.is_on && shard < runtime->options.threads; shard++)
+        covey_net_shard_walk(&runtime->shards[shard].net_shard, visit, visitor);
 }
 
 /* ---- Mailings ---- */
 
-covey_mailing covey_mailing_of_envelope(const covey_message *envelope)
+covey_mail_view covey_mail_view_of_envelope(const covey_message *envelope)
 {
     const covey_bundle *bundle = covey_bundle_in(envelope);
     if (!bundle)
-        return (covey_mailing){envelope->from,
-                               envelope->to,
-                               envelope->type,
-                               false,
-                               1,
-                               covey_zero_offsets,
-                               envelope->data,
-                               0};
-    return (covey_mailing){
+        return (covey_mail_view){envelope->from,
+                                 envelope->to,
+                                 envelope->type,
+                                 false,
+                                 1,
+                                 covey_zero_offsets,
+                                 envelope->data,
+                                 0};
+    return (covey_mail_view){
         envelope->from, envelope->to,    bundle->type,     bundle->from_many,
         bundle->count,  bundle->offsets, bundle->messages, bundle->same ? 0 : bundle->type->size};
 }
 
-covey_mailing covey_mailing_of_parcel(const covey_parcel *parcel)
+covey_mail_view covey_mail_view_of_batch(const covey_delayed_batch *batch)
 {
-    const void *offsets = parcel->messages + offsets_place(parcel->type, parcel->count);
-    return (covey_mailing){parcel->from,  parcel->to, parcel->type,     parcel->from_many,
-                           parcel->count, offsets,    parcel->messages, parcel->type->size};
+    const void *offsets = batch->messages + offsets_place(batch->type, batch->count);
+    return (covey_mail_view){batch->from,  batch->to, batch->type,     batch->from_many,
+                             batch->count, offsets,   batch->messages, batch->type->size};
 }
 
-static inline void copy_picked(unsigned char *copies, const covey_mailing *mailing,
+static inline void copy_picked(unsigned char *copies, const covey_mail_view *view,
                                const uint16_t *picks, uint32_t count, size_t size)
 {
     for (size_t i = 0; i < count; i++)
-        memcpy(copies + i * size, mailing->messages + picks[i] * mailing->stride, size);
+        memcpy(copies + i * size, view->messages + picks[i] * view->stride, size);
 }
 
 /* Writes the messages and then the offsets. */
-static void pick(unsigned char *room, const covey_mailing *mailing, const uint16_t *picks,
+static void pick(unsigned char *room, const covey_mail_view *view, const uint16_t *picks,
                  uint32_t count)
 {
-    size_t size = mailing->type->size;
-    uint16_t *offsets = (uint16_t *)(room + offsets_place(mailing->type, count));
+    size_t size = view->type->size;
+    uint16_t *offsets = (uint16_t *)(room + offsets_place(view->type, count));
     for (uint32_t i = 0; i < count; i++)
-        offsets[i] = mailing->offsets[picks[i]];
-    if (size && mailing->stride && covey_offsets_are_dense(picks, count))
-        memcpy(room, mailing->messages + picks[0] * size, count * size);
+        offsets[i] = view->offsets[picks[i]];
+    if (size && view->stride && covey_offsets_are_dense(picks, count))
+        memcpy(room, view->messages + picks[0] * size, count * size);
     else if (size == 32) /* a copy of a known size needs no call */
-        copy_picked(room, mailing, picks, count, 32);
+        copy_picked(room, view, picks, count, 32);
     else if (size)
-        copy_picked(room, mailing, picks, count, size);
+        copy_picked(room, view, picks, count, size);
 }
 
 /* For a copy, `detour.copy` is the first of them. */
-static void tell_tap(covey_context *context, const covey_mailing *mailing, const uint16_t *picks,
+static void tell_tap(covey_context *context, const covey_mail_view *view, const uint16_t *picks,
                      uint32_t count, covey_detour detour)
 {
     for (uint32_t i = 0; i < count; i++) {
-        detour.message = covey_mailing_at(mailing, picks[i]);
+        detour.message = covey_mail_view_at(view, picks[i]);
         covey_tap_detour(context, detour);
         if (detour.copy)
-            detour.copy = (const unsigned char *)detour.copy + mailing->type->size;
+            detour.copy = (const unsigned char *)detour.copy + view->type->size;
     }
 }
 
 /* Of messages that lie side by side, and last for the round. */
-static covey_message envelope_of(covey_context *context, const covey_mailing *mailing)
+static covey_message envelope_of(covey_context *context, const covey_mail_view *view)
 {
-    if (mailing->count == 1)
-        return covey_mailing_at(mailing, 0);
+    if (view->count == 1)
+        return covey_mail_view_at(view, 0);
     covey_bundle *bundle = covey_context_take(context, sizeof *bundle);
     if (!bundle)
         return (covey_message){0};
-    *bundle = (covey_bundle){mailing->type, mailing->messages, mailing->offsets, mailing->count,
-                             .from_many = mailing->from_many};
-    return (covey_message){mailing->from, mailing->to, &covey_bundle_type, bundle};
+    *bundle = (covey_bundle){view->type, view->messages, view->offsets, view->count,
+                             .from_many = view->from_many};
+    return (covey_message){view->from, view->to, &covey_bundle_type, bundle};
 }
 
-covey_message covey_mailing_wrap(covey_context *context, const covey_mailing *mailing,
-                                 const uint16_t *picks, uint32_t count)
+covey_message covey_mail_view_wrap(covey_context *context, const covey_mail_view *view,
+                                   const uint16_t *picks, uint32_t count)
 {
-    size_t gap = offsets_place(mailing->type, count);
+    size_t gap = offsets_place(view->type, count);
     unsigned char *room = covey_context_take(context, gap + count * sizeof(uint16_t));
     if (!room)
         return (covey_message){0};
-    pick(room, mailing, picks, count);
-    COVEY_TAP(context->runtime, tell_tap(context, mailing, picks, count,
+    pick(room, view, picks, count);
+    COVEY_TAP(context->runtime, tell_tap(context, view, picks, count,
                                          (covey_detour){.sort = COVEY_DETOUR_COPY, .copy = room}));
-    covey_mailing some = *mailing;
+    covey_mail_view some = *view;
     some.count = count;
     some.messages = room;
     some.offsets = (const uint16_t *)(room + gap);
     return envelope_of(context, &some);
 }
 
-void covey_mailing_lose(covey_context *context, const covey_mailing *mailing, const uint16_t *picks,
-                        uint32_t count)
+void covey_mail_view_lose(covey_context *context, const covey_mail_view *view,
+                          const uint16_t *picks, uint32_t count)
 {
-    covey_message lost = covey_mailing_wrap(context, mailing, picks, count);
+    covey_message lost = covey_mail_view_wrap(context, view, picks, count);
     if (!lost.type)
         return;
     covey_count_dropped(context, &lost, COVEY_DROP_LOST);
     COVEY_TAP(context->runtime, covey_tap_arrivals(context, &lost, 1, COVEY_MAIL_LOST));
 }
 
-bool covey_mailing_hold(covey_context *context, const covey_mailing *mailing, const uint16_t *picks,
-                        uint32_t count, covey_moment due, uint64_t serial)
+bool covey_mail_view_hold(covey_context *context, const covey_mail_view *view,
+                          const uint16_t *picks, uint32_t count, covey_moment due, uint64_t serial)
 {
-    covey_parcel *parcel =
-        covey_calendar_extend(&context->transit.held, &context->runtime->options.allocator, due,
-                              parcel_size(mailing->type, count));
-    if (!parcel)
+    covey_delayed_batch *batch =
+        covey_calendar_extend(&context->net_shard.held, &context->runtime->options.allocator, due,
+                              parcel_size(view->type, count));
+    if (!batch)
         return false;
-    *parcel = (covey_parcel){mailing->from, mailing->to, mailing->type,
-                             serial,        count,       mailing->from_many};
-    pick(parcel->messages, mailing, picks, count);
-    COVEY_TAP(context->runtime, tell_tap(context, mailing, picks, count,
+    *batch =
+        (covey_delayed_batch){view->from, view->to, view->type, serial, count, view->from_many};
+    pick(batch->messages, view, picks, count);
+    COVEY_TAP(context->runtime, tell_tap(context, view, picks, count,
                                          (covey_detour){.sort = COVEY_DETOUR_HOLD,
                                                         .ticket = covey_key_part(due, serial)}));
     return true;
@@ -177,21 +179,21 @@ static covey_moment soonest(const covey_calendar *calendar, covey_moment end)
 /* Roughly, for a message of a usual size. */
 #define BYTES_A_NANOSECOND 4
 
-bool covey_mesh_take_slot(covey_runtime *runtime, covey_moment end, covey_slot *slot)
+bool covey_net_take_slot(covey_runtime *runtime, covey_moment end, covey_slot *slot)
 {
     covey_moment moment = soonest(&runtime->calendar, end);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        moment = soonest(&runtime->shards[shard].transit.held, moment);
+        moment = soonest(&runtime->shards[shard].net_shard.held, moment);
     if (moment == end)
         return false;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_transit *transit = &runtime->shards[shard].transit;
-        if (covey_calendar_take(&transit->held, moment + 1, &transit->arriving)) {
-            runtime->mesh.arriving |= (uint64_t)1 << shard;
-            runtime->shards[0].mail_cost += transit->arriving.size / BYTES_A_NANOSECOND;
+        covey_net_shard *net_shard = &runtime->shards[shard].net_shard;
+        if (covey_calendar_take(&net_shard->held, moment + 1, &net_shard->arriving)) {
+            runtime->net.arriving |= (uint64_t)1 << shard;
+            runtime->shards[0].mail_cost += net_shard->arriving.size / BYTES_A_NANOSECOND;
         }
     }
-    runtime->mesh.round = 0;
+    runtime->net.round = 0;
     if (!covey_calendar_take(&runtime->calendar, moment + 1, slot))
         *slot = (covey_slot){.moment = moment};
     return true;
@@ -199,74 +201,74 @@ bool covey_mesh_take_slot(covey_runtime *runtime, covey_moment end, covey_slot *
 
 /* A service's mail is on its sender's shard, where no callback has yet run in this round. So who is
  * alive can be read, and does not depend on the threads. */
-static covey_message from_the_living(covey_context *context, const covey_mailing *mailing)
+static covey_message from_the_living(covey_context *context, const covey_mail_view *view)
 {
-    const covey_table *table = covey_table_of(context->runtime, mailing->from);
-    const covey_page *page = table ? covey_table_page(table, mailing->from) : NULL;
+    const covey_table *table = covey_table_of(context->runtime, view->from);
+    const covey_page *page = table ? covey_table_page(table, view->from) : NULL;
     uint16_t living[COVEY_PAGE_SIZE], dead[COVEY_PAGE_SIZE];
     uint32_t living_count = 0, dead_count = 0;
-    for (uint16_t i = 0; table && i < mailing->count; i++) {
-        if (page && covey_lanes_has(&page->alive, covey_id_lane(covey_mailing_from(mailing, i))))
+    for (uint16_t i = 0; table && i < view->count; i++) {
+        if (page && covey_lanes_has(&page->alive, covey_id_lane(covey_mail_view_from(view, i))))
             living[living_count++] = i;
         else
             dead[dead_count++] = i;
     }
     if (!dead_count)
-        return envelope_of(context, mailing);
-    covey_mailing_lose(context, mailing, dead, dead_count);
-    return living_count ? covey_mailing_wrap(context, mailing, living, living_count)
+        return envelope_of(context, view);
+    covey_mail_view_lose(context, view, dead, dead_count);
+    return living_count ? covey_mail_view_wrap(context, view, living, living_count)
                         : (covey_message){0};
 }
 
-void covey_mesh_unpack(covey_context *context,
-                       void (*place)(covey_context *context, const covey_message *envelope))
+void covey_net_release_due(covey_context *context,
+                           void (*place)(covey_context *context, const covey_message *envelope))
 {
-    const covey_slot *slot = &context->transit.arriving;
-    for (const covey_parcel *parcel = NULL; (parcel = next_parcel(slot, parcel));) {
+    const covey_slot *slot = &context->net_shard.arriving;
+    for (const covey_delayed_batch *batch = NULL; (batch = next_parcel(slot, batch));) {
         covey_message *envelope = covey_context_take(context, sizeof *envelope);
         if (!envelope)
             return;
-        covey_mailing mailing = covey_mailing_of_parcel(parcel);
+        covey_mail_view view = covey_mail_view_of_batch(batch);
         COVEY_TAP(context->runtime,
-                  tell_tap(context, &mailing, covey_counting_offsets, mailing.count,
+                  tell_tap(context, &view, covey_counting_offsets, view.count,
                            (covey_detour){.sort = COVEY_DETOUR_RELEASE,
-                                          .ticket = covey_key_part(slot->moment, parcel->serial)}));
+                                          .ticket = covey_key_part(slot->moment, batch->serial)}));
         const covey_network *network =
-            parcel->to & COVEY_ID_SERVICE
-                ? covey_mesh_find(&context->runtime->mesh, parcel->from, parcel->to, parcel->type)
+            batch->to & COVEY_ID_SERVICE
+                ? covey_net_find(&context->runtime->net, batch->from, batch->to, batch->type)
                 : NULL;
         *envelope = network && (network->flags & COVEY_NETWORK_LIVING_SENDERS)
-                        ? from_the_living(context, &mailing)
-                        : envelope_of(context, &mailing);
+                        ? from_the_living(context, &view)
+                        : envelope_of(context, &view);
         if (envelope->type)
             place(context, envelope);
     }
 }
 
-void covey_mesh_end_round(covey_runtime *runtime)
+void covey_net_end_round(covey_runtime *runtime)
 {
-    runtime->mesh.round++;
-    while (runtime->mesh.arriving) {
-        covey_transit *transit =
-            &runtime->shards[covey_take_lowest(&runtime->mesh.arriving)].transit;
-        covey_calendar_recycle(&transit->held, &runtime->options.allocator, transit->arriving);
-        transit->arriving = (covey_slot){0};
+    runtime->net.round++;
+    while (runtime->net.arriving) {
+        covey_net_shard *net_shard =
+            &runtime->shards[covey_take_lowest(&runtime->net.arriving)].net_shard;
+        covey_calendar_recycle(&net_shard->held, &runtime->options.allocator, net_shard->arriving);
+        net_shard->arriving = (covey_slot){0};
     }
 }
 
 /* The network as the hash and snapshots see it: one message at a time, however they are parcelled.
  */
 
-static void count_parcel(void *total, covey_moment due, const covey_parcel *parcel)
+static void count_parcel(void *total, covey_moment due, const covey_delayed_batch *batch)
 {
     (void)due;
-    *(uint64_t *)total += parcel->count;
+    *(uint64_t *)total += batch->count;
 }
 
 uint64_t covey_runtime_in_transit(const covey_runtime *runtime)
 {
     uint64_t total = 0;
-    covey_mesh_walk(runtime, count_parcel, &total);
+    covey_net_walk(runtime, count_parcel, &total);
     return total;
 }
 
@@ -289,12 +291,12 @@ static uint64_t term(const char *sort, const covey_layout *type, const uint64_t 
     return key;
 }
 
-uint64_t covey_mesh_hash(const covey_runtime *runtime)
+uint64_t covey_net_hash(const covey_runtime *runtime)
 {
-    const covey_mesh *mesh = &runtime->mesh;
+    const covey_net_state *net = &runtime->net;
     uint64_t sum = 0;
-    for (size_t i = 0; i < mesh->network_count; i++) {
-        const covey_network *network = &mesh->networks[i];
+    for (size_t i = 0; i < net->network_count; i++) {
+        const covey_network *network = &net->networks[i];
         const uint64_t parts[] = {covey_key_of_id(runtime, network->from),
                                   covey_key_of_id(runtime, network->to),
                                   network->latency,
@@ -303,8 +305,8 @@ uint64_t covey_mesh_hash(const covey_runtime *runtime)
                                   network->flags};
         sum += term("network", network->type, parts, COVEY_COUNT(parts));
     }
-    for (size_t i = 0; i < mesh->partition_count; i++) {
-        const covey_partition *partition = &mesh->partitions[i];
+    for (size_t i = 0; i < net->partition_count; i++) {
+        const covey_partition *partition = &net->partitions[i];
         const uint64_t parts[] = {covey_key_of_id(runtime, partition->first),
                                   covey_key_of_id(runtime, partition->last), partition->until};
         sum += term("partition", partition->type, parts, COVEY_COUNT(parts));
@@ -317,29 +319,28 @@ typedef struct parcel_sum {
     uint64_t type_key, sum;
 } parcel_sum;
 
-static void hash_parcel(void *visitor, covey_moment due, const covey_parcel *parcel)
+static void hash_parcel(void *visitor, covey_moment due, const covey_delayed_batch *batch)
 {
     parcel_sum *all = visitor;
     const covey_runtime *runtime = all->digester.runtime;
-    if (all->digester.layout != parcel->type) {
-        covey_digester_init(&all->digester, runtime, parcel->type);
-        all->type_key = term("held", parcel->type, NULL, 0);
+    if (all->digester.layout != batch->type) {
+        covey_digester_init(&all->digester, runtime, batch->type);
+        all->type_key = term("held", batch->type, NULL, 0);
     }
     uint64_t key = covey_key_part(all->type_key, due), digests[COVEY_PAGE_SIZE];
-    key = covey_key_part(key, runtime->kinds[covey_id_kind(parcel->from)].key);
-    key = covey_key_part(key, runtime->kinds[covey_id_kind(parcel->to)].key);
-    memset(digests, 0, parcel->count * sizeof *digests);
-    covey_digester_add(&all->digester, parcel->messages, parcel->count, digests);
-    const covey_mailing mailing = covey_mailing_of_parcel(parcel);
-    for (uint32_t i = 0; i < parcel->count; i++)
-        all->sum +=
-            covey_key_part(covey_key_part(key, covey_mailing_pair(&mailing, i)), digests[i]);
+    key = covey_key_part(key, runtime->kinds[covey_id_kind(batch->from)].key);
+    key = covey_key_part(key, runtime->kinds[covey_id_kind(batch->to)].key);
+    memset(digests, 0, batch->count * sizeof *digests);
+    covey_digester_add(&all->digester, batch->messages, batch->count, digests);
+    const covey_mail_view view = covey_mail_view_of_batch(batch);
+    for (uint32_t i = 0; i < batch->count; i++)
+        all->sum += covey_key_part(covey_key_part(key, covey_mail_view_pair(&view, i)), digests[i]);
 }
 
-uint64_t covey_transit_hash(const covey_runtime *runtime, const covey_transit *transit)
+uint64_t covey_net_shard_hash(const covey_runtime *runtime, const covey_net_shard *net_shard)
 {
     parcel_sum all = {.digester.runtime = runtime};
-    covey_transit_walk(transit, hash_parcel, &all);
+    covey_net_shard_walk(net_shard, hash_parcel, &all);
     return all.sum;
 }
 
@@ -362,18 +363,18 @@ void covey_get_conditions(covey_decoder *in, covey_network *network)
     network->flags = (uint32_t)covey_get(in, 4);
 }
 
-static void list_parcel(void *visitor, covey_moment due, const covey_parcel *parcel)
+static void list_parcel(void *visitor, covey_moment due, const covey_delayed_batch *batch)
 {
-    covey_held **next = visitor;
-    const covey_mailing mailing = covey_mailing_of_parcel(parcel);
-    for (uint32_t i = 0; i < parcel->count; i++)
-        *(*next)++ = (covey_held){due, parcel->serial, covey_mailing_at(&mailing, i)};
+    covey_held_message **next = visitor;
+    const covey_mail_view view = covey_mail_view_of_batch(batch);
+    for (uint32_t i = 0; i < batch->count; i++)
+        *(*next)++ = (covey_held_message){due, batch->serial, covey_mail_view_at(&view, i)};
 }
 
 /* Messages that tie on all else lie in one slot, in their order of sending. */
 static int compare_held(const void *first, const void *second)
 {
-    const covey_held *a = first, *b = second;
+    const covey_held_message *a = first, *b = second;
     const uint64_t pairs[][2] = {{a->due, b->due},
                                  {a->serial, b->serial},
                                  {a->message.to, b->message.to},
@@ -385,7 +386,7 @@ static int compare_held(const void *first, const void *second)
     return 0;
 }
 
-bool covey_mesh_list(const covey_runtime *runtime, covey_held **list, size_t *count)
+bool covey_net_list_held(const covey_runtime *runtime, covey_held_message **list, size_t *count)
 {
     *count = (size_t)covey_runtime_in_transit(runtime);
     *list = *count ? covey_allocate(&runtime->options.allocator, *count, sizeof **list) : NULL;
@@ -394,18 +395,18 @@ bool covey_mesh_list(const covey_runtime *runtime, covey_held **list, size_t *co
         *count = 0;
         return is_empty;
     }
-    covey_held *next = *list;
-    covey_mesh_walk(runtime, list_parcel, &next);
+    covey_held_message *next = *list;
+    covey_net_walk(runtime, list_parcel, &next);
     qsort(*list, *count, sizeof **list, compare_held);
     return true;
 }
 
-bool covey_mesh_hold(covey_runtime *runtime, const covey_held *held)
+bool covey_net_hold(covey_runtime *runtime, const covey_held_message *held)
 {
     const covey_message *message = &held->message;
     covey_id deciding = message->to & COVEY_ID_SERVICE ? message->from : message->to;
-    covey_mailing mailing = covey_mailing_of_envelope(message);
-    runtime->mesh.is_on = true;
-    return covey_mailing_hold(&runtime->shards[covey_shard_of(runtime, deciding)], &mailing,
-                              covey_zero_offsets, 1, held->due, held->serial);
+    covey_mail_view view = covey_mail_view_of_envelope(message);
+    runtime->net.is_on = true;
+    return covey_mail_view_hold(&runtime->shards[covey_shard_of(runtime, deciding)], &view,
+                                covey_zero_offsets, 1, held->due, held->serial);
 }

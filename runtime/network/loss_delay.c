@@ -1,6 +1,6 @@
 /* What becomes of each message that meets the network. Stored hashes depend on every draw here. */
-#include "runtime/context.h"
 #include "runtime/base/mix.h"
+#include "runtime/context.h"
 #include "runtime/network/in_flight.h"
 
 #include <string.h>
@@ -42,7 +42,7 @@ static bool concerns(const covey_partition *partition, covey_id from, covey_id t
 static bool is_exempt(const covey_context *context, covey_id from, const covey_layout *type)
 {
     const covey_runtime *runtime = context->runtime;
-    for (size_t i = 0; i < runtime->mesh.own_type_count; i++)
+    for (size_t i = 0; i < runtime->net.own_type_count; i++)
         if (runtime->types[i] == type)
             return true;
     return !covey_id_kind(from) || !covey_handler_of(context->kind, type);
@@ -56,17 +56,17 @@ static const way *find_way(passage *pass, const covey_message *envelope)
     if (found->type == type && found->from_kind == covey_id_kind(envelope->from))
         return found;
     const covey_runtime *runtime = pass->context->runtime;
-    const covey_mesh *mesh = &runtime->mesh;
+    const covey_net_state *net = &runtime->net;
     *found = (way){.from_kind = covey_id_kind(envelope->from), .type = type};
     if (is_exempt(pass->context, envelope->from, type))
         return found;
-    for (size_t i = 0; i < mesh->partition_count; i++)
-        found->may_be_cut |= concerns(&mesh->partitions[i], envelope->from, envelope->to, type);
-    found->network = covey_mesh_find(mesh, envelope->from, envelope->to, type);
+    for (size_t i = 0; i < net->partition_count; i++)
+        found->may_be_cut |= concerns(&net->partitions[i], envelope->from, envelope->to, type);
+    found->network = covey_net_find(net, envelope->from, envelope->to, type);
     if (!found->network && found->may_be_cut)
         found->network = &perfect;
     uint64_t parts[] = {NETWORK_PURPOSE, runtime->kinds[found->from_kind].key,
-                        pass->context->kind->key, runtime->now, mesh->round};
+                        pass->context->kind->key, runtime->now, net->round};
     found->key = runtime->options.seed;
     for (size_t i = 0; i < COVEY_COUNT(parts); i++)
         found->key = covey_key_part(found->key, parts[i]);
@@ -83,19 +83,18 @@ static uint32_t next_ordinal(passage *pass, covey_id from, covey_id to)
     return pass->counts[lane];
 }
 
-static void draw_fates(passage *pass, const covey_mailing *mailing, uint32_t *fates)
+static void draw_fates(passage *pass, const covey_mail_view *view, uint32_t *exits)
 {
     const covey_network *network = pass->way.network;
     const uint64_t key = pass->way.key, spread = (uint64_t)network->jitter + 1;
     const uint64_t losses = (uint64_t)(network->loss * 0x1p32);
-    for (uint32_t i = 0; i < mailing->count; i++) {
+    for (uint32_t i = 0; i < view->count; i++) {
         /* A bundle from many senders is alone among the mail from their page. */
-        uint32_t ordinal = mailing->from_many
-                               ? 0
-                               : next_ordinal(pass, mailing->from, covey_mailing_to(mailing, i));
+        uint32_t ordinal =
+            view->from_many ? 0 : next_ordinal(pass, view->from, covey_mail_view_to(view, i));
         uint64_t bits = covey_key_part(ordinal ? covey_key_part(~key, ordinal) : key,
-                                       covey_mailing_pair(mailing, i));
-        fates[i] = (uint32_t)(bits >> 32 < losses ? spread : (bits & UINT32_MAX) * spread >> 32);
+                                       covey_mail_view_pair(view, i));
+        exits[i] = (uint32_t)(bits >> 32 < losses ? spread : (bits & UINT32_MAX) * spread >> 32);
     }
 }
 
@@ -104,22 +103,22 @@ static bool is_inside(const covey_partition *partition, covey_id id)
     return id >= partition->first && id <= partition->last;
 }
 
-static void cut(const covey_mesh *mesh, const covey_mailing *mailing, uint32_t lost,
-                uint32_t *fates)
+static void cut(const covey_net_state *net, const covey_mail_view *view, uint32_t lost,
+                uint32_t *exits)
 {
-    for (size_t index = 0; index < mesh->partition_count; index++) {
-        const covey_partition *partition = &mesh->partitions[index];
-        if (!concerns(partition, mailing->from, mailing->to, mailing->type))
+    for (size_t index = 0; index < net->partition_count; index++) {
+        const covey_partition *partition = &net->partitions[index];
+        if (!concerns(partition, view->from, view->to, view->type))
             continue;
-        for (uint32_t i = 0; i < mailing->count; i++)
-            if (is_inside(partition, covey_mailing_from(mailing, i)) !=
-                is_inside(partition, covey_mailing_to(mailing, i)))
-                fates[i] = lost;
+        for (uint32_t i = 0; i < view->count; i++)
+            if (is_inside(partition, covey_mail_view_from(view, i)) !=
+                is_inside(partition, covey_mail_view_to(view, i)))
+                exits[i] = lost;
     }
 }
 
 /* Lists the messages by fate and then in order, by one counting sort for each byte of a fate. */
-static void sort_by_fate(const uint32_t *fates, uint32_t count, uint32_t greatest, uint16_t *picks)
+static void sort_by_fate(const uint32_t *exits, uint32_t count, uint32_t greatest, uint16_t *picks)
 {
     memcpy(picks, covey_counting_offsets, count * sizeof *picks);
     for (uint32_t shift = 0; count > 1 && greatest >> shift; shift += 8) {
@@ -127,11 +126,11 @@ static void sort_by_fate(const uint32_t *fates, uint32_t count, uint32_t greates
         uint32_t digits = greatest >> shift < 256 ? greatest >> shift : 255;
         memcpy(before, picks, count * sizeof *picks);
         for (uint32_t i = 0; i < count; i++)
-            places[(fates[i] >> shift & 255) + 1]++;
+            places[(exits[i] >> shift & 255) + 1]++;
         for (uint32_t digit = 1; digit <= digits; digit++)
             places[digit] = (uint16_t)(places[digit] + places[digit - 1]);
         for (uint32_t i = 0; i < count; i++)
-            picks[places[fates[before[i]] >> shift & 255]++] = before[i];
+            picks[places[exits[before[i]] >> shift & 255]++] = before[i];
     }
 }
 
@@ -144,35 +143,35 @@ static void pass_envelope(passage *pass, covey_message *envelope)
     covey_context *context = pass->context;
     const covey_runtime *runtime = context->runtime;
     const covey_network *network = find_way(pass, envelope)->network;
-    const covey_mailing mailing = covey_mailing_of_envelope(envelope);
+    const covey_mail_view view = covey_mail_view_of_envelope(envelope);
     const uint32_t lost = network->jitter + 1, to_itself = lost + 1;
-    uint32_t fates[COVEY_PAGE_SIZE];
-    draw_fates(pass, &mailing, fates);
+    uint32_t exits[COVEY_PAGE_SIZE];
+    draw_fates(pass, &view, exits);
     if (pass->way.may_be_cut)
-        cut(&runtime->mesh, &mailing, lost, fates);
-    if (covey_id_page_start(mailing.from) == covey_id_page_start(mailing.to))
-        for (uint32_t i = 0; i < mailing.count; i++)
-            if (covey_mailing_from(&mailing, i) == covey_mailing_to(&mailing, i))
-                fates[i] = network->latency ? to_itself : 0;
+        cut(&runtime->net, &view, lost, exits);
+    if (covey_id_page_start(view.from) == covey_id_page_start(view.to))
+        for (uint32_t i = 0; i < view.count; i++)
+            if (covey_mail_view_from(&view, i) == covey_mail_view_to(&view, i))
+                exits[i] = network->latency ? to_itself : 0;
 
     uint16_t picks[COVEY_PAGE_SIZE];
-    sort_by_fate(fates, mailing.count, to_itself, picks);
+    sort_by_fate(exits, view.count, to_itself, picks);
     covey_message whole = *envelope;
     envelope->type = NULL;
-    for (uint32_t start = 0, end = 0; start < mailing.count; start = end) {
-        uint32_t fate = fates[picks[start]];
-        while (end < mailing.count && fates[picks[end]] == fate)
+    for (uint32_t start = 0, end = 0; start < view.count; start = end) {
+        uint32_t fate = exits[picks[start]];
+        while (end < view.count && exits[picks[end]] == fate)
             end++;
         uint32_t count = end - start, delay = fate == to_itself ? 0 : network->latency + fate;
         if (fate == lost)
-            covey_mailing_lose(context, &mailing, &picks[start], count);
+            covey_mail_view_lose(context, &view, &picks[start], count);
         else if (!delay)
-            *envelope = count == mailing.count
+            *envelope = count == view.count
                             ? whole
-                            : covey_mailing_wrap(context, &mailing, &picks[start], count);
-        else if (!covey_mailing_hold(context, &mailing, &picks[start], count,
-                                     runtime->now + covey_moment_of(delay, 0),
-                                     runtime->mesh.serial))
+                            : covey_mail_view_wrap(context, &view, &picks[start], count);
+        else if (!covey_mail_view_hold(context, &view, &picks[start], count,
+                                       runtime->now + covey_moment_of(delay, 0),
+                                       runtime->net.serial))
             covey_fail_for_memory(context);
     }
 }
@@ -184,17 +183,17 @@ static void pass_envelope(passage *pass, covey_message *envelope)
 static bool list_by_sender(passage *pass, covey_message *envelopes, size_t count, size_t *listed)
 {
     covey_context *context = pass->context;
-    covey_transit *transit = &context->transit;
+    covey_net_shard *net_shard = &context->net_shard;
     *listed = 0;
-    if (!covey_context_reserve(context, &transit->order, &transit->order_capacity, count,
+    if (!covey_context_reserve(context, &net_shard->order, &net_shard->order_capacity, count,
                                sizeof *envelopes) ||
         !covey_messages_reserve(context, &context->desk.spare, count))
         return false;
     for (size_t i = 0; i < count; i++)
         if (find_way(pass, &envelopes[i])->network)
-            transit->order[(*listed)++] =
+            net_shard->order[(*listed)++] =
                 (covey_message){.from = envelopes[i].from, .data = &envelopes[i]};
-    covey_sort_by_sender(transit->order, *listed, UINT64_MAX, context->desk.spare.items);
+    covey_sort_by_sender(net_shard->order, *listed, UINT64_MAX, context->desk.spare.items);
     return true;
 }
 
@@ -217,17 +216,17 @@ static bool is_tangled(const covey_message *order, size_t count)
 static covey_message *open_all(covey_context *context, const covey_message *envelopes,
                                size_t *count)
 {
-    covey_transit *transit = &context->transit;
+    covey_net_shard *net_shard = &context->net_shard;
     size_t total = covey_envelopes_count(envelopes, *count);
-    if (!covey_context_reserve(context, &transit->opened, &transit->opened_capacity, total,
+    if (!covey_context_reserve(context, &net_shard->opened, &net_shard->opened_capacity, total,
                                sizeof *envelopes))
         return NULL;
-    covey_envelopes_open(envelopes, *count, transit->opened);
+    covey_envelopes_open(envelopes, *count, net_shard->opened);
     *count = total;
-    return transit->opened;
+    return net_shard->opened;
 }
 
-covey_message *covey_mesh_pass(covey_context *context, covey_message *envelopes, size_t *count)
+covey_message *covey_net_filter(covey_context *context, covey_message *envelopes, size_t *count)
 {
     passage pass;
     pass.context = context;
@@ -237,13 +236,13 @@ covey_message *covey_mesh_pass(covey_context *context, covey_message *envelopes,
         return NULL;
     if (!listed)
         return envelopes;
-    if (is_tangled(context->transit.order, listed) &&
+    if (is_tangled(context->net_shard.order, listed) &&
         (!(envelopes = open_all(context, envelopes, count)) ||
          !list_by_sender(&pass, envelopes, *count, &listed)))
         return NULL;
     memset(pass.senders, 0, sizeof pass.senders);
     for (size_t i = 0; i < listed; i++)
-        pass_envelope(&pass, (covey_message *)context->transit.order[i].data);
+        pass_envelope(&pass, (covey_message *)context->net_shard.order[i].data);
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++)
         if (envelopes[i].type)

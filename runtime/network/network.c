@@ -11,12 +11,12 @@ static bool same_kind(covey_id a, covey_id b)
     return covey_id_kind(a) == covey_id_kind(b);
 }
 
-const covey_network *covey_mesh_find(const covey_mesh *mesh, covey_id from, covey_id to,
-                                     const covey_layout *type)
+const covey_network *covey_net_find(const covey_net_state *net, covey_id from, covey_id to,
+                                    const covey_layout *type)
 {
     const covey_network *found = NULL;
-    for (size_t i = 0; i < mesh->network_count; i++) {
-        const covey_network *network = &mesh->networks[i];
+    for (size_t i = 0; i < net->network_count; i++) {
+        const covey_network *network = &net->networks[i];
         if (!same_kind(network->from, from) || !same_kind(network->to, to))
             continue;
         if (network->type == type)
@@ -39,7 +39,7 @@ static const char *fault_of_type(const covey_runtime *runtime, const covey_layou
 
 /* ---- Conditions ---- */
 
-const char *covey_network_fault(const covey_runtime *runtime, const covey_network *network)
+const char *covey_network_problem(const covey_runtime *runtime, const covey_network *network)
 {
     if (!is_kind_or_service(runtime, network->from) || !is_kind_or_service(runtime, network->to))
         return "a kind or a service for each of from and to";
@@ -65,22 +65,22 @@ static covey_status make_room(covey_runtime *runtime, void *list, size_t *capaci
                : covey_runtime_out_of_memory(runtime);
 }
 
-covey_status covey_mesh_set(covey_runtime *runtime, const covey_network *network)
+covey_status covey_net_set(covey_runtime *runtime, const covey_network *network)
 {
-    covey_mesh *mesh = &runtime->mesh;
-    const covey_network *known = covey_mesh_find(mesh, network->from, network->to, network->type);
-    size_t place = mesh->network_count;
+    covey_net_state *net = &runtime->net;
+    const covey_network *known = covey_net_find(net, network->from, network->to, network->type);
+    size_t place = net->network_count;
     if (known && known->type == network->type) {
-        place = (size_t)(known - mesh->networks);
+        place = (size_t)(known - net->networks);
     } else {
         covey_status status =
-            make_room(runtime, &mesh->networks, &mesh->network_capacity, place, sizeof *network);
+            make_room(runtime, &net->networks, &net->network_capacity, place, sizeof *network);
         if (status != COVEY_OK)
             return status;
-        mesh->network_count++;
+        net->network_count++;
     }
-    mesh->networks[place] = *network;
-    mesh->is_on = true;
+    net->networks[place] = *network;
+    net->is_on = true;
     return COVEY_OK;
 }
 
@@ -88,13 +88,13 @@ covey_status covey_runtime_set_network(covey_runtime *runtime, const covey_netwo
 {
     covey_network given;
     const char *fault = covey_copy_sized(&given, sizeof given, network)
-                            ? covey_network_fault(runtime, &given)
+                            ? covey_network_problem(runtime, &given)
                             : "a struct_size of sizeof(covey_network)";
     if (fault)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT, "a network needs %s", fault);
     given.struct_size = sizeof given;
     given.loss += 0; /* so that -0 is hashed as 0 */
-    covey_status status = covey_mesh_set(runtime, &given);
+    covey_status status = covey_net_set(runtime, &given);
     if (status == COVEY_OK)
         covey_journal_network(runtime, &given);
     return status;
@@ -105,7 +105,7 @@ bool covey_runtime_network(const covey_runtime *runtime, covey_network *network)
     covey_network asked;
     if (!covey_copy_sized(&asked, sizeof asked, network))
         return false;
-    const covey_network *known = covey_mesh_find(&runtime->mesh, asked.from, asked.to, asked.type);
+    const covey_network *known = covey_net_find(&runtime->net, asked.from, asked.to, asked.type);
     covey_network found = known ? *known : (covey_network){0};
     found.from = asked.from;
     found.to = asked.to;
@@ -115,7 +115,7 @@ bool covey_runtime_network(const covey_runtime *runtime, covey_network *network)
 
 /* ---- Partitions ---- */
 
-const char *covey_partition_fault(const covey_runtime *runtime, const covey_partition *partition)
+const char *covey_partition_problem(const covey_runtime *runtime, const covey_partition *partition)
 {
     covey_id first = partition->first, last = partition->last;
     bool are_actors = covey_table_of(runtime, first) && first >> 32 == last >> 32 && first <= last;
@@ -126,31 +126,31 @@ const char *covey_partition_fault(const covey_runtime *runtime, const covey_part
 
 static void drop_ended_partitions(covey_runtime *runtime)
 {
-    covey_mesh *mesh = &runtime->mesh;
+    covey_net_state *net = &runtime->net;
     size_t kept = 0;
-    for (size_t i = 0; i < mesh->partition_count; i++)
-        if (mesh->partitions[i].until > runtime->tick)
-            mesh->partitions[kept++] = mesh->partitions[i];
-    mesh->partition_count = kept;
+    for (size_t i = 0; i < net->partition_count; i++)
+        if (net->partitions[i].until > runtime->tick)
+            net->partitions[kept++] = net->partitions[i];
+    net->partition_count = kept;
 }
 
-covey_status covey_mesh_partition(covey_runtime *runtime, const covey_partition *partition)
+covey_status covey_net_partition(covey_runtime *runtime, const covey_partition *partition)
 {
-    covey_mesh *mesh = &runtime->mesh;
+    covey_net_state *net = &runtime->net;
     size_t place = 0;
-    while (place < mesh->partition_count && (mesh->partitions[place].first != partition->first ||
-                                             mesh->partitions[place].last != partition->last ||
-                                             mesh->partitions[place].type != partition->type))
+    while (place < net->partition_count && (net->partitions[place].first != partition->first ||
+                                            net->partitions[place].last != partition->last ||
+                                            net->partitions[place].type != partition->type))
         place++;
-    if (place == mesh->partition_count) {
-        covey_status status = make_room(runtime, &mesh->partitions, &mesh->partition_capacity,
-                                        place, sizeof *partition);
+    if (place == net->partition_count) {
+        covey_status status = make_room(runtime, &net->partitions, &net->partition_capacity, place,
+                                        sizeof *partition);
         if (status != COVEY_OK)
             return status;
-        mesh->partition_count++;
+        net->partition_count++;
     }
-    mesh->partitions[place] = *partition;
-    mesh->is_on = true;
+    net->partitions[place] = *partition;
+    net->is_on = true;
     drop_ended_partitions(runtime);
     return COVEY_OK;
 }
@@ -159,13 +159,13 @@ covey_status covey_runtime_partition(covey_runtime *runtime, const covey_partiti
 {
     covey_partition given;
     const char *fault = covey_copy_sized(&given, sizeof given, partition)
-                            ? covey_partition_fault(runtime, &given)
+                            ? covey_partition_problem(runtime, &given)
                             : "a struct_size of sizeof(covey_partition)";
     if (fault)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT, "a partition needs %s",
                                fault);
     given.struct_size = sizeof given;
-    covey_status status = covey_mesh_partition(runtime, &given);
+    covey_status status = covey_net_partition(runtime, &given);
     if (status == COVEY_OK)
         covey_journal_partition(runtime, &given);
     return status;
@@ -173,32 +173,32 @@ covey_status covey_runtime_partition(covey_runtime *runtime, const covey_partiti
 
 /* ---- The whole ---- */
 
-covey_status covey_mesh_end_tick(covey_runtime *runtime)
+covey_status covey_net_end_tick(covey_runtime *runtime)
 {
-    covey_mesh *mesh = &runtime->mesh;
+    covey_net_state *net = &runtime->net;
     drop_ended_partitions(runtime);
     uint64_t bytes = 0;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        bytes += runtime->shards[shard].transit.held.bytes;
-    mesh->is_on = mesh->network_count || mesh->partition_count || bytes;
+        bytes += runtime->shards[shard].net_shard.held.bytes;
+    net->is_on = net->network_count || net->partition_count || bytes;
     if (bytes <= runtime->options.max_mail_bytes)
         return COVEY_OK;
     return covey_blame_backlog(runtime, covey_busiest_in_transit(runtime),
                                "mail are held by the network");
 }
 
-void covey_mesh_clear(covey_runtime *runtime)
+void covey_net_clear(covey_runtime *runtime)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++) {
-        covey_transit *transit = &runtime->shards[shard].transit;
-        covey_calendar_clear(&transit->held, allocator);
-        void *blocks[] = {transit->arriving.bytes, transit->opened, transit->order};
+        covey_net_shard *net_shard = &runtime->shards[shard].net_shard;
+        covey_calendar_clear(&net_shard->held, allocator);
+        void *blocks[] = {net_shard->arriving.bytes, net_shard->opened, net_shard->order};
         for (size_t i = 0; i < COVEY_COUNT(blocks); i++)
             covey_release(allocator, blocks[i]);
-        *transit = (covey_transit){0};
+        *net_shard = (covey_net_shard){0};
     }
-    covey_release(allocator, runtime->mesh.networks);
-    covey_release(allocator, runtime->mesh.partitions);
-    runtime->mesh = (covey_mesh){.own_type_count = runtime->mesh.own_type_count};
+    covey_release(allocator, runtime->net.networks);
+    covey_release(allocator, runtime->net.partitions);
+    runtime->net = (covey_net_state){.own_type_count = runtime->net.own_type_count};
 }

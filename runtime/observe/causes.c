@@ -36,24 +36,24 @@ static bool look_up(const covey_queues *queues, const covey_message *message,
            covey_queues_first(queues, address_of(message, true), trigger);
 }
 
-static void push(covey_wiretap *wiretap, covey_queues *queues, covey_queue_key key,
+static void push(covey_tap_state *tap_state, covey_queues *queues, covey_queue_key key,
                  covey_trigger trigger)
 {
-    const covey_allocator *allocator = &wiretap->runtime->options.allocator;
-    covey_wiretap_check(wiretap, covey_queues_push(queues, allocator, key, trigger));
+    const covey_allocator *allocator = &tap_state->runtime->options.allocator;
+    covey_tap_state_check(tap_state, covey_queues_push(queues, allocator, key, trigger));
 }
 
-static covey_trigger this_rounds(const covey_wiretap *wiretap, uint64_t index)
+static covey_trigger this_rounds(const covey_tap_state *tap_state, uint64_t index)
 {
-    covey_trigger trigger = {COVEY_TRIGGER_MESSAGE, wiretap->next};
+    covey_trigger trigger = {COVEY_TRIGGER_MESSAGE, tap_state->next};
     trigger.mark.index = index;
     return trigger;
 }
 
-void covey_triggers_turn_over(covey_wiretap *wiretap)
+void covey_triggers_turn_over(covey_tap_state *tap_state)
 {
-    const covey_allocator *allocator = &wiretap->runtime->options.allocator;
-    covey_triggers *triggers = &wiretap->triggers;
+    const covey_allocator *allocator = &tap_state->runtime->options.allocator;
+    covey_triggers *triggers = &tap_state->triggers;
     covey_queues spent = triggers->arriving;
     triggers->arriving = triggers->sent;
     triggers->sent = spent;
@@ -63,10 +63,10 @@ void covey_triggers_turn_over(covey_wiretap *wiretap)
     triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_RUNTIME};
 }
 
-void covey_triggers_free(covey_wiretap *wiretap)
+void covey_triggers_free(covey_tap_state *tap_state)
 {
-    const covey_allocator *allocator = &wiretap->runtime->options.allocator;
-    covey_triggers *triggers = &wiretap->triggers;
+    const covey_allocator *allocator = &tap_state->runtime->options.allocator;
+    covey_triggers *triggers = &tap_state->triggers;
     covey_queues *all[] = {&triggers->arriving, &triggers->sent, &triggers->waiting,
                            &triggers->by_receiver};
     for (size_t i = 0; i < COVEY_COUNT(all); i++)
@@ -79,17 +79,17 @@ void covey_triggers_free(covey_wiretap *wiretap)
 
 void covey_tap_detour(covey_context *context, covey_detour detour)
 {
-    covey_wiretap *wiretap = context->runtime->wiretap;
-    covey_tap_log *log = &wiretap->logs[context->shard];
-    if (wiretap->triggers.are_wanted &&
+    covey_tap_state *tap_state = context->runtime->tap_state;
+    covey_tap_log *log = &tap_state->logs[context->shard];
+    if (tap_state->triggers.are_wanted &&
         covey_context_reserve(context, &log->detours, &log->detour_capacity, log->detour_count + 1,
                               sizeof *log->detours))
         log->detours[log->detour_count++] = detour;
 }
 
-static void follow_detour(covey_wiretap *wiretap, covey_detour detour)
+static void follow_detour(covey_tap_state *tap_state, covey_detour detour)
 {
-    covey_triggers *triggers = &wiretap->triggers;
+    covey_triggers *triggers = &tap_state->triggers;
     /* An actor's id is none of the sorts of thing that otherwise wait. */
     covey_queue_key held = key_of(detour.message.from, detour.message.to, detour.ticket);
     covey_trigger trigger = {.sort = COVEY_TRIGGER_UNKNOWN};
@@ -100,46 +100,47 @@ static void follow_detour(covey_wiretap *wiretap, covey_detour detour)
     if (detour.sort == COVEY_DETOUR_COPY)
         detour.message.data = detour.copy;
     if (detour.sort == COVEY_DETOUR_HOLD)
-        push(wiretap, &triggers->waiting, held, trigger);
+        push(tap_state, &triggers->waiting, held, trigger);
     else
-        push(wiretap, &triggers->arriving, address_of(&detour.message, false), trigger);
+        push(tap_state, &triggers->arriving, address_of(&detour.message, false), trigger);
 }
 
-void covey_triggers_follow_detours(covey_wiretap *wiretap)
+void covey_triggers_follow_detours(covey_tap_state *tap_state)
 {
-    for (uint32_t shard = 0; shard < wiretap->runtime->options.threads; shard++)
-        for (size_t i = 0; i < wiretap->logs[shard].detour_count; i++)
-            follow_detour(wiretap, wiretap->logs[shard].detours[i]);
+    for (uint32_t shard = 0; shard < tap_state->runtime->options.threads; shard++)
+        for (size_t i = 0; i < tap_state->logs[shard].detour_count; i++)
+            follow_detour(tap_state, tap_state->logs[shard].detours[i]);
 }
 
-covey_trigger covey_triggers_claim(covey_wiretap *wiretap, const covey_arrival *single)
+covey_trigger covey_triggers_claim(covey_tap_state *tap_state, const covey_arrival *single)
 {
-    covey_triggers *triggers = &wiretap->triggers;
-    covey_tap_log *log = &wiretap->logs[single->shard];
+    covey_triggers *triggers = &tap_state->triggers;
+    covey_tap_log *log = &tap_state->logs[single->shard];
     covey_trigger trigger = {.sort = COVEY_TRIGGER_RUNTIME};
     look_up(&triggers->arriving, &single->envelope, &trigger);
-    if (covey_wiretap_reserve(wiretap, &log->indexes, &log->index_capacity, log->turns,
-                              sizeof *log->indexes))
-        log->indexes[single->turn] = wiretap->next.index;
-    if (covey_wiretap_reserve(wiretap, &triggers->heard.items, &triggers->heard.capacity,
-                              triggers->heard_count + 1, sizeof(covey_message)))
+    if (covey_tap_state_reserve(tap_state, &log->indexes, &log->index_capacity, log->turns,
+                                sizeof *log->indexes))
+        log->indexes[single->turn] = tap_state->next.index;
+    if (covey_tap_state_reserve(tap_state, &triggers->heard.items, &triggers->heard.capacity,
+                                triggers->heard_count + 1, sizeof(covey_message)))
         triggers->heard.items[triggers->heard_count++] =
             single->outcome == COVEY_MAIL_LOST ? (covey_message){0} : single->envelope;
     return trigger;
 }
 
 /* The round's mail by receiver, and a service's by sender too, and by sender and type. */
-static covey_queues *index_heard(covey_wiretap *wiretap)
+static covey_queues *index_heard(covey_tap_state *tap_state)
 {
-    covey_triggers *triggers = &wiretap->triggers;
+    covey_triggers *triggers = &tap_state->triggers;
     covey_queues *queues = &triggers->by_receiver;
     for (size_t i = queues->count ? triggers->heard_count : 0; i < triggers->heard_count; i++) {
         const covey_message *heard = &triggers->heard.items[i];
-        covey_trigger trigger = this_rounds(wiretap, i);
-        push(wiretap, queues, key_of(heard->to, COVEY_NOBODY, 0), trigger);
+        covey_trigger trigger = this_rounds(tap_state, i);
+        push(tap_state, queues, key_of(heard->to, COVEY_NOBODY, 0), trigger);
         if (heard->to & COVEY_ID_SERVICE) {
-            push(wiretap, queues, key_of(heard->to, heard->from, 0), trigger);
-            push(wiretap, queues, key_of(heard->to, heard->from, (uintptr_t)heard->type), trigger);
+            push(tap_state, queues, key_of(heard->to, heard->from, 0), trigger);
+            push(tap_state, queues, key_of(heard->to, heard->from, (uintptr_t)heard->type),
+                 trigger);
         }
     }
     return queues;
@@ -149,12 +150,12 @@ static covey_queues *index_heard(covey_wiretap *wiretap)
 
 void covey_tap_choice(covey_context *context)
 {
-    context->runtime->wiretap->logs[context->shard].has_chosen = true;
+    context->runtime->tap_state->logs[context->shard].has_chosen = true;
 }
 
 void covey_tap_reply(covey_context *context, const covey_layout *request)
 {
-    context->runtime->wiretap->logs[context->shard].request = request;
+    context->runtime->tap_state->logs[context->shard].request = request;
 }
 
 /* The count, if the id is not among them. */
@@ -192,7 +193,7 @@ static size_t turn_behind(const covey_context *context, const covey_tap_log *log
 
 static void log_departures(covey_context *context, const covey_message *messages, size_t count)
 {
-    covey_tap_log *log = &context->runtime->wiretap->logs[context->shard];
+    covey_tap_log *log = &context->runtime->tap_state->logs[context->shard];
     covey_id client = log->has_chosen || context->in_step ? context->client : COVEY_NOBODY;
     if (covey_context_reserve(context, &log->departures, &log->departure_capacity,
                               log->departure_count + count, sizeof *log->departures))
@@ -203,37 +204,38 @@ static void log_departures(covey_context *context, const covey_message *messages
 }
 
 /* What the runtime itself sends, when no order asked for it, is news of its sender or receiver. */
-static covey_trigger acting_for(covey_wiretap *wiretap, const covey_message *message)
+static covey_trigger acting_for(covey_tap_state *tap_state, const covey_message *message)
 {
-    covey_trigger trigger = wiretap->triggers.acting;
+    covey_trigger trigger = tap_state->triggers.acting;
     if (message->from == COVEY_HOST)
         return (covey_trigger){.sort = COVEY_TRIGGER_OUTSIDE};
     if (trigger.sort == COVEY_TRIGGER_RUNTIME &&
-        !covey_queues_last(index_heard(wiretap), key_of(message->from, COVEY_NOBODY, 0), &trigger))
-        covey_queues_last(index_heard(wiretap), key_of(message->to, COVEY_NOBODY, 0), &trigger);
+        !covey_queues_last(index_heard(tap_state), key_of(message->from, COVEY_NOBODY, 0),
+                           &trigger))
+        covey_queues_last(index_heard(tap_state), key_of(message->to, COVEY_NOBODY, 0), &trigger);
     return trigger;
 }
 
 void covey_triggers_note_send(covey_context *context, const covey_message *envelope)
 {
-    covey_wiretap *wiretap = context->runtime->wiretap;
+    covey_tap_state *tap_state = context->runtime->tap_state;
     covey_message messages[COVEY_MAX_RUN];
     size_t count = covey_envelopes_count(envelope, 1);
     covey_envelopes_open(envelope, 1, messages);
     /* A signal takes no room, and would share its address with the next thing sent. */
     covey_context_take(context, 1);
-    if (wiretap->is_handling)
+    if (tap_state->is_handling)
         log_departures(context, messages, count);
     else
         for (size_t i = 0; i < count; i++)
-            push(wiretap, &wiretap->triggers.sent, address_of(&messages[i], false),
-                 acting_for(wiretap, &messages[i]));
+            push(tap_state, &tap_state->triggers.sent, address_of(&messages[i], false),
+                 acting_for(tap_state, &messages[i]));
 }
 
 /* For what a service sends in its steps, or for nobody in particular. */
-static covey_trigger infer(covey_wiretap *wiretap, const covey_departure *departure)
+static covey_trigger infer(covey_tap_state *tap_state, const covey_departure *departure)
 {
-    covey_queues *heard = index_heard(wiretap);
+    covey_queues *heard = index_heard(tap_state);
     covey_id service = departure->message.from, to = departure->message.to;
     covey_queue_key requests = key_of(service, to, (uintptr_t)departure->request);
     covey_trigger trigger = {.sort = COVEY_TRIGGER_RUNTIME};
@@ -249,26 +251,26 @@ static covey_trigger infer(covey_wiretap *wiretap, const covey_departure *depart
     return trigger;
 }
 
-void covey_triggers_assign(covey_wiretap *wiretap)
+void covey_triggers_assign(covey_tap_state *tap_state)
 {
-    covey_runtime *runtime = wiretap->runtime;
+    covey_runtime *runtime = tap_state->runtime;
     bool is_whole = runtime->shards[0].failure.error.status != COVEY_ERROR_MEMORY;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_tap_log *log = &wiretap->logs[shard];
+        covey_tap_log *log = &tap_state->logs[shard];
         for (size_t i = 0; is_whole && i < log->departure_count; i++) {
             const covey_departure *departure = &log->departures[i];
-            push(wiretap, &wiretap->triggers.sent, address_of(&departure->message, false),
+            push(tap_state, &tap_state->triggers.sent, address_of(&departure->message, false),
                  departure->turn < log->index_capacity
-                     ? this_rounds(wiretap, log->indexes[departure->turn])
-                     : infer(wiretap, departure));
+                     ? this_rounds(tap_state, log->indexes[departure->turn])
+                     : infer(tap_state, departure));
         }
         log->departure_count = 0;
     }
 }
 
-void covey_tap_settle(covey_runtime *runtime, const covey_message *order)
+void covey_tap_apply_order(covey_runtime *runtime, const covey_message *order)
 {
-    covey_triggers *triggers = &runtime->wiretap->triggers;
+    covey_triggers *triggers = &runtime->tap_state->triggers;
     triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_RUNTIME};
     if (order)
         look_up(&triggers->sent, order, &triggers->acting);
@@ -278,25 +280,25 @@ void covey_tap_settle(covey_runtime *runtime, const covey_message *order)
 
 void covey_tap_file(covey_runtime *runtime, covey_moment moment, const covey_message *message)
 {
-    covey_wiretap *wiretap = runtime->wiretap;
-    covey_triggers *triggers = &wiretap->triggers;
+    covey_tap_state *tap_state = runtime->tap_state;
+    covey_triggers *triggers = &tap_state->triggers;
     covey_trigger trigger;
     if (!triggers->are_wanted)
         return;
     if (!look_up(&triggers->sent, message, &trigger))
-        trigger = acting_for(wiretap, message);
-    push(wiretap, &triggers->waiting, key_of(FILED, moment, 0), trigger);
+        trigger = acting_for(tap_state, message);
+    push(tap_state, &triggers->waiting, key_of(FILED, moment, 0), trigger);
 }
 
 /* Makes what the runtime is acting on the only trigger under a key. */
-static void hold(covey_wiretap *wiretap, covey_queue_key key)
+static void hold(covey_tap_state *tap_state, covey_queue_key key)
 {
-    covey_triggers *triggers = &wiretap->triggers;
+    covey_triggers *triggers = &tap_state->triggers;
     covey_trigger replaced;
     if (!triggers->are_wanted)
         return;
     covey_queues_pop(&triggers->waiting, key, &replaced);
-    push(wiretap, &triggers->waiting, key, triggers->acting);
+    push(tap_state, &triggers->waiting, key, triggers->acting);
 }
 
 static void act_on(covey_triggers *triggers, covey_queue_key key)
@@ -307,22 +309,22 @@ static void act_on(covey_triggers *triggers, covey_queue_key key)
 
 void covey_tap_set_timer(covey_runtime *runtime, covey_id target, const covey_layout *type)
 {
-    hold(runtime->wiretap, key_of(TIMER, target, (uintptr_t)type));
+    hold(runtime->tap_state, key_of(TIMER, target, (uintptr_t)type));
 }
 
 void covey_tap_request(covey_runtime *runtime, const covey_errand *errand)
 {
-    hold(runtime->wiretap, key_of(ERRAND, (uintptr_t)errand, 0));
+    hold(runtime->tap_state, key_of(ERRAND, (uintptr_t)errand, 0));
 }
 
 void covey_tap_answer(covey_runtime *runtime, const covey_errand *errand)
 {
-    act_on(&runtime->wiretap->triggers, key_of(ERRAND, (uintptr_t)errand, 0));
+    act_on(&runtime->tap_state->triggers, key_of(ERRAND, (uintptr_t)errand, 0));
 }
 
 void covey_tap_open_slot(covey_runtime *runtime, const covey_slot *slot)
 {
-    covey_triggers *triggers = &runtime->wiretap->triggers;
+    covey_triggers *triggers = &runtime->tap_state->triggers;
     size_t count = 0,
            told = covey_queues_length(&triggers->waiting, key_of(FILED, slot->moment, 0));
     if (!triggers->are_wanted)
@@ -333,9 +335,9 @@ void covey_tap_open_slot(covey_runtime *runtime, const covey_slot *slot)
     covey_queues_clear(&triggers->sent, &runtime->options.allocator);
 }
 
-void covey_tap_ring(covey_runtime *runtime, const covey_entry *entry)
+void covey_tap_post_entry(covey_runtime *runtime, const covey_entry *entry)
 {
-    covey_triggers *triggers = &runtime->wiretap->triggers;
+    covey_triggers *triggers = &runtime->tap_state->triggers;
     if (entry->serial) {
         act_on(triggers, key_of(TIMER, entry->to, (uintptr_t)entry->type));
         /* One that does not repeat has been removed by now. */

@@ -14,7 +14,7 @@ static covey_id class_of(covey_id id)
     return covey_id_kind(id) ? covey_actor_id(id, 0) : id;
 }
 
-static bool are_alike(const covey_stray *a, const covey_stray *b)
+static bool are_alike(const covey_unhandled *a, const covey_unhandled *b)
 {
     return a->letters.type == b->letters.type && a->letters.why == b->letters.why &&
            a->was_received == b->was_received &&
@@ -31,12 +31,12 @@ static bool precedes(const covey_dead_letters *a, const covey_dead_letters *b)
 }
 
 /* Those from `fresh` on are of this tick, so a lower receiver takes over as their first. */
-static bool add(covey_strays *strays, const covey_allocator *allocator, const covey_stray *stray,
-                size_t fresh)
+static bool add(covey_unhandled_list *unhandled, const covey_allocator *allocator,
+                const covey_unhandled *stray, size_t fresh)
 {
-    for (size_t i = 0; i < strays->count; i++) {
-        covey_dead_letters *known = &strays->items[i].letters;
-        if (!are_alike(&strays->items[i], stray))
+    for (size_t i = 0; i < unhandled->count; i++) {
+        covey_dead_letters *known = &unhandled->items[i].letters;
+        if (!are_alike(&unhandled->items[i], stray))
             continue;
         uint64_t count = known->count + stray->letters.count;
         if (i >= fresh && precedes(&stray->letters, known))
@@ -44,14 +44,14 @@ static bool add(covey_strays *strays, const covey_allocator *allocator, const co
         known->count = count;
         return true;
     }
-    if (!covey_reserve(allocator, &strays->items, &strays->capacity, strays->count + 1,
-                       sizeof *strays->items))
+    if (!covey_reserve(allocator, &unhandled->items, &unhandled->capacity, unhandled->count + 1,
+                       sizeof *unhandled->items))
         return false;
-    strays->items[strays->count++] = *stray;
+    unhandled->items[unhandled->count++] = *stray;
     return true;
 }
 
-static void note(covey_context *context, const covey_message *envelope, covey_stray stray)
+static void note(covey_context *context, const covey_message *envelope, covey_unhandled stray)
 {
     const covey_bundle *bundle = covey_bundle_in(envelope);
     covey_dead_letters *letters = &stray.letters;
@@ -62,14 +62,14 @@ static void note(covey_context *context, const covey_message *envelope, covey_st
     letters->to = envelope->to;
     if (bundle)
         *(bundle->from_many ? &letters->from : &letters->to) += bundle->offsets[0];
-    if (!add(&context->strays, &context->runtime->options.allocator, &stray, 0))
+    if (!add(&context->unhandled, &context->runtime->options.allocator, &stray, 0))
         covey_fail_for_memory(context);
 }
 
 void covey_count_taken(covey_context *context, const covey_message *message)
 {
     context->counters[message->from == COVEY_CLOCK ? COVEY_TIMERS : COVEY_MESSAGES]++;
-    note(context, message, (covey_stray){.was_received = true});
+    note(context, message, (covey_unhandled){.was_received = true});
     if (context->runtime->profiling && message->from != COVEY_CLOCK)
         covey_profile_mail(context, (covey_ids){message->from, covey_zero_offsets},
                            (covey_ids){message->to, covey_zero_offsets}, 1);
@@ -79,19 +79,19 @@ void covey_count_dropped(covey_context *context, const covey_message *envelope, 
 {
     if (why != COVEY_DROP_LOST)
         context->counters[COVEY_DEAD_LETTERS] += covey_envelopes_count(envelope, 1);
-    note(context, envelope, (covey_stray){.letters.why = why});
+    note(context, envelope, (covey_unhandled){.letters.why = why});
 }
 
 /* ---- After a tick ---- */
 
-static void sort(covey_stray *strays, size_t count)
+static void sort(covey_unhandled *unhandled, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
-        covey_stray next = strays[i];
+        covey_unhandled next = unhandled[i];
         size_t at = i;
-        for (; at && precedes(&next.letters, &strays[at - 1].letters); at--)
-            strays[at] = strays[at - 1];
-        strays[at] = next;
+        for (; at && precedes(&next.letters, &unhandled[at - 1].letters); at--)
+            unhandled[at] = unhandled[at - 1];
+        unhandled[at] = next;
     }
 }
 
@@ -116,13 +116,13 @@ static void log_first(const covey_runtime *runtime, const covey_dead_letters *le
         advice ? advice : "more like it are only counted");
 }
 
-bool covey_strays_gather(covey_runtime *runtime)
+bool covey_dead_letters_gather(covey_runtime *runtime)
 {
-    covey_strays *all = &runtime->strays;
+    covey_unhandled_list *all = &runtime->unhandled;
     size_t fresh = all->count;
     bool complete = true;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        for (covey_strays *own = &runtime->shards[shard].strays; own->count;)
+        for (covey_unhandled_list *own = &runtime->shards[shard].unhandled; own->count;)
             complete &= add(all, &runtime->options.allocator, &own->items[--own->count], fresh);
     if (all->count > fresh)
         sort(&all->items[fresh], all->count - fresh);
@@ -135,9 +135,9 @@ bool covey_strays_gather(covey_runtime *runtime)
 bool covey_stats_of_dead_letters(const covey_runtime *runtime, size_t index,
                                  covey_dead_letters *letters)
 {
-    for (size_t i = 0; letters && i < runtime->strays.count; i++) {
-        if (!runtime->strays.items[i].was_received && index-- == 0) {
-            *letters = runtime->strays.items[i].letters;
+    for (size_t i = 0; letters && i < runtime->unhandled.count; i++) {
+        if (!runtime->unhandled.items[i].was_received && index-- == 0) {
+            *letters = runtime->unhandled.items[i].letters;
             return true;
         }
     }

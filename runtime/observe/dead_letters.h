@@ -12,6 +12,6 @@ void covey_count_taken(covey_context *context, const covey_message *message);
 void covey_count_dropped(covey_context *context, const covey_message *envelope, covey_drop why);
 
 /* Tells the host's log of each new sort of dead letter. False if there is no memory. */
-bool covey_strays_gather(covey_runtime *runtime);
+bool covey_dead_letters_gather(covey_runtime *runtime);
 
 #endif

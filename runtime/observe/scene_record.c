@@ -22,61 +22,61 @@ covey_status covey_runtime_follow(covey_runtime *runtime, covey_id actor, covey_
                                "only one actor or a service can be run alone, and %s is %s",
                                covey_runtime_name(runtime, actor, name, sizeof name),
                                nature == COVEY_NATURE_POOL ? "a pool" : "neither");
-    if (!take || !tap || (runtime->wiretap && runtime->wiretap->follower))
+    if (!take || !tap || (runtime->tap_state && runtime->tap_state->recorder))
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "following needs a function, a place for the tap's handle, and a "
                                "runtime that follows nobody yet");
-    covey_follower *follower =
+    covey_scene_recorder *recorder =
         covey_allocate_zeroed(&runtime->options.allocator, 1,
-                              sizeof *follower + runtime->options.threads * sizeof(covey_deeds));
-    covey_status status = follower ? covey_wiretap_attach(runtime, (covey_tap_options){0}, tap)
+                              sizeof *recorder + runtime->options.threads * sizeof(covey_deeds));
+    covey_status status = recorder ? covey_tap_state_attach(runtime, (covey_tap_options){0}, tap)
                                    : covey_runtime_out_of_memory(runtime);
-    if (!follower || status != COVEY_OK) {
-        covey_release(&runtime->options.allocator, follower);
+    if (!recorder || status != COVEY_OK) {
+        covey_release(&runtime->options.allocator, recorder);
         return status;
     }
-    follower->runtime = follower->memory.runtime = follower->scene.runtime = runtime;
-    follower->actor = actor;
-    follower->take = take;
-    follower->user = user;
-    runtime->wiretap->follower = follower;
+    recorder->runtime = recorder->memory.runtime = recorder->scene.runtime = runtime;
+    recorder->actor = actor;
+    recorder->take = take;
+    recorder->user = user;
+    runtime->tap_state->recorder = recorder;
     return COVEY_OK;
 }
 
-void covey_follower_destroy(covey_follower *follower)
+void covey_scene_recorder_destroy(covey_scene_recorder *recorder)
 {
-    if (!follower)
+    if (!recorder)
         return;
-    const covey_runtime_options *options = &follower->runtime->options;
+    const covey_runtime_options *options = &recorder->runtime->options;
     for (uint32_t shard = 0; shard < options->threads; shard++)
-        covey_release(&options->allocator, follower->deeds[shard].list.items);
-    covey_script_release(&follower->memory);
-    covey_script_release(&follower->scene);
-    covey_release(&options->allocator, follower->lined_up.items);
-    covey_release(&options->allocator, follower->spare.items);
-    covey_release(&options->allocator, follower);
+        covey_release(&options->allocator, recorder->deeds[shard].list.items);
+    covey_script_release(&recorder->memory);
+    covey_script_release(&recorder->scene);
+    covey_release(&options->allocator, recorder->lined_up.items);
+    covey_release(&options->allocator, recorder->spare.items);
+    covey_release(&options->allocator, recorder);
 }
 
-void covey_follower_forget(covey_follower *follower)
+void covey_scene_recorder_forget(covey_scene_recorder *recorder)
 {
-    follower->has_told_ledger = follower->has_told_bulletins = false;
-    follower->memory.has_failed = follower->scene.has_failed = false;
+    recorder->has_told_ledger = recorder->has_told_bulletins = false;
+    recorder->memory.has_failed = recorder->scene.has_failed = false;
 }
 
-static const covey_kind *kind_followed(const covey_follower *follower)
+static const covey_kind *kind_followed(const covey_scene_recorder *recorder)
 {
-    return &follower->runtime->kinds[covey_id_kind(follower->actor)];
+    return &recorder->runtime->kinds[covey_id_kind(recorder->actor)];
 }
 
 /* ---- What it remembers ---- */
 
-static void note_state(covey_follower *follower)
+static void note_state(covey_scene_recorder *recorder)
 {
-    const covey_runtime *runtime = follower->runtime;
-    const covey_kind *kind = kind_followed(follower);
-    const covey_id actor = follower->actor;
+    const covey_runtime *runtime = recorder->runtime;
+    const covey_kind *kind = kind_followed(recorder);
+    const covey_id actor = recorder->actor;
     const covey_page *page = covey_table_page(covey_table_of(runtime, actor), actor);
-    covey_script *memory = &follower->memory;
+    covey_script *memory = &recorder->memory;
     memory->size = 0;
     covey_script_record(memory, kind->record, covey_runtime_state(runtime, actor));
     if (kind->annex)
@@ -87,17 +87,17 @@ static void note_state(covey_follower *follower)
 }
 
 /* Only a service's own mail changes its ledger, so that is told once, and again after a restart. */
-static void note_ledger(covey_follower *follower)
+static void note_ledger(covey_scene_recorder *recorder)
 {
-    const covey_layout *layout = kind_followed(follower)->record;
-    uint64_t restarts = covey_runtime_restarts(follower->runtime, follower->actor);
-    covey_script *memory = &follower->memory;
-    if (follower->has_told_ledger && follower->restarts == restarts)
+    const covey_layout *layout = kind_followed(recorder)->record;
+    uint64_t restarts = covey_runtime_restarts(recorder->runtime, recorder->actor);
+    covey_script *memory = &recorder->memory;
+    if (recorder->has_told_ledger && recorder->restarts == restarts)
         return;
-    follower->has_told_ledger = true;
-    follower->restarts = restarts;
+    recorder->has_told_ledger = true;
+    recorder->restarts = restarts;
     memory->size = 0;
-    for (covey_span span = {0}; covey_runtime_view(follower->runtime, follower->actor, &span);)
+    for (covey_span span = {0}; covey_runtime_view(recorder->runtime, recorder->actor, &span);)
         for (size_t i = 0; i < span.count; i++) {
             covey_script_number(memory, span.first + i);
             covey_script_record(memory, layout, (const char *)span.records + i * layout->size);
@@ -105,26 +105,26 @@ static void note_ledger(covey_follower *follower)
     covey_script_number(memory, 0);
 }
 
-void covey_follower_begin_round(covey_follower *follower)
+void covey_scene_recorder_begin_round(covey_scene_recorder *recorder)
 {
-    for (uint32_t shard = 0; shard < follower->runtime->options.threads; shard++)
-        follower->deeds[shard].count = 0;
-    (follower->actor & COVEY_ID_SERVICE ? note_ledger : note_state)(follower);
+    for (uint32_t shard = 0; shard < recorder->runtime->options.threads; shard++)
+        recorder->deeds[shard].count = 0;
+    (recorder->actor & COVEY_ID_SERVICE ? note_ledger : note_state)(recorder);
 }
 
-static void tell_bulletins(covey_follower *follower)
+static void tell_bulletins(covey_scene_recorder *recorder)
 {
-    const covey_runtime *runtime = follower->runtime;
+    const covey_runtime *runtime = recorder->runtime;
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
         uint64_t key = covey_blob_key(&runtime->blobs, runtime->kinds[kind].bulletin);
-        if (follower->has_told_bulletins && key == follower->bulletins[kind])
+        if (recorder->has_told_bulletins && key == recorder->bulletins[kind])
             continue;
-        follower->bulletins[kind] = key;
-        covey_script_number(&follower->scene, kind);
-        covey_script_blob(&follower->scene, runtime->kinds[kind].bulletin);
+        recorder->bulletins[kind] = key;
+        covey_script_number(&recorder->scene, kind);
+        covey_script_blob(&recorder->scene, runtime->kinds[kind].bulletin);
     }
-    covey_script_number(&follower->scene, 0);
-    follower->has_told_bulletins = true;
+    covey_script_number(&recorder->scene, 0);
+    recorder->has_told_bulletins = true;
 }
 
 /* ---- What it hears and does ---- */
@@ -144,15 +144,15 @@ static size_t pick_out(const covey_message *envelope, covey_id actor, bool as_se
     return kept;
 }
 
-void covey_follower_note(covey_follower *follower, covey_context *context,
-                         const covey_message *envelope, bool is_order)
+void covey_scene_recorder_note(covey_scene_recorder *recorder, covey_context *context,
+                               const covey_message *envelope, bool is_order)
 {
     /* A pool places orders in the name of whoever asked. */
-    if (context->kind != kind_followed(follower))
+    if (context->kind != kind_followed(recorder))
         return;
-    covey_deeds *deeds = &follower->deeds[context->shard];
+    covey_deeds *deeds = &recorder->deeds[context->shard];
     covey_message messages[COVEY_MAX_RUN];
-    size_t count = pick_out(envelope, follower->actor, true, messages);
+    size_t count = pick_out(envelope, recorder->actor, true, messages);
     if (!count || !covey_messages_reserve(context, &deeds->list, deeds->count + count))
         return;
     memcpy(&deeds->list.items[deeds->count], messages, count * sizeof *messages);
@@ -162,98 +162,98 @@ void covey_follower_note(covey_follower *follower, covey_context *context,
 }
 
 /* Adds to what is lined up, and returns how many that now has. */
-static size_t line_up(covey_follower *follower, size_t count, const covey_message *more,
+static size_t line_up(covey_scene_recorder *recorder, size_t count, const covey_message *more,
                       size_t some)
 {
-    covey_wiretap *wiretap = follower->runtime->wiretap;
-    covey_messages *line = &follower->lined_up, *spare = &follower->spare;
+    covey_tap_state *tap_state = recorder->runtime->tap_state;
+    covey_messages *line = &recorder->lined_up, *spare = &recorder->spare;
     if (!some ||
-        !covey_wiretap_reserve(wiretap, &line->items, &line->capacity, count + some,
-                               sizeof *more) ||
-        !covey_wiretap_reserve(wiretap, &spare->items, &spare->capacity, count + some,
-                               sizeof *more))
+        !covey_tap_state_reserve(tap_state, &line->items, &line->capacity, count + some,
+                                 sizeof *more) ||
+        !covey_tap_state_reserve(tap_state, &spare->items, &spare->capacity, count + some,
+                                 sizeof *more))
         return count;
     memcpy(&line->items[count], more, some * sizeof *more);
     return count + some;
 }
 
 /* Members act side by side, so a service's mail is told by receiver and its orders by rank. */
-static size_t account_for_service(covey_follower *follower, bool orders)
+static size_t account_for_service(covey_scene_recorder *recorder, bool orders)
 {
     size_t count = 0;
-    for (uint32_t shard = 0; shard < follower->runtime->options.threads; shard++)
-        for (size_t i = 0; i < follower->deeds[shard].count; i++) {
-            covey_message deed = follower->deeds[shard].list.items[i];
+    for (uint32_t shard = 0; shard < recorder->runtime->options.threads; shard++)
+        for (size_t i = 0; i < recorder->deeds[shard].count; i++) {
+            covey_message deed = recorder->deeds[shard].list.items[i];
             if (orders != (deed.from == COVEY_NOBODY))
                 continue;
-            deed.from = orders ? covey_clerk_view(follower->runtime, &deed).rank : deed.to;
-            count = line_up(follower, count, &deed, 1);
+            deed.from = orders ? covey_clerk_view(recorder->runtime, &deed).rank : deed.to;
+            count = line_up(recorder, count, &deed, 1);
         }
-    covey_sort_by_sender(follower->lined_up.items, count, UINT64_MAX, follower->spare.items);
+    covey_sort_by_sender(recorder->lined_up.items, count, UINT64_MAX, recorder->spare.items);
     for (size_t i = 0; i < count; i++)
-        (orders ? covey_account_for_order : covey_account_for_mail)(&follower->scene,
-                                                                    &follower->lined_up.items[i]);
+        (orders ? covey_account_for_order : covey_account_for_mail)(&recorder->scene,
+                                                                    &recorder->lined_up.items[i]);
     return count;
 }
 
-size_t covey_follower_account(covey_follower *follower)
+size_t covey_scene_recorder_account(covey_scene_recorder *recorder)
 {
-    if (follower->actor & COVEY_ID_SERVICE) {
-        size_t count = account_for_service(follower, false);
-        return count + account_for_service(follower, true);
+    if (recorder->actor & COVEY_ID_SERVICE) {
+        size_t count = account_for_service(recorder, false);
+        return count + account_for_service(recorder, true);
     }
-    const covey_deeds *deeds = &follower->deeds[covey_shard_of(follower->runtime, follower->actor)];
+    const covey_deeds *deeds = &recorder->deeds[covey_shard_of(recorder->runtime, recorder->actor)];
     for (size_t i = 0; i < deeds->count; i++) {
         const covey_message *deed = &deeds->list.items[i];
-        (deed->from ? covey_account_for_mail : covey_account_for_order)(&follower->scene, deed);
+        (deed->from ? covey_account_for_mail : covey_account_for_order)(&recorder->scene, deed);
     }
-    covey_account_for_state(&follower->scene, follower->actor);
+    covey_account_for_state(&recorder->scene, recorder->actor);
     return deeds->count;
 }
 
 /* Lines up the actor's mail as one thread would have delivered it. */
-static size_t gather_mail(covey_follower *follower)
+static size_t gather_mail(covey_scene_recorder *recorder)
 {
     size_t count = 0;
-    for (uint32_t shard = 0; shard < follower->runtime->options.threads; shard++) {
-        const covey_tap_log *log = &follower->runtime->wiretap->logs[shard];
+    for (uint32_t shard = 0; shard < recorder->runtime->options.threads; shard++) {
+        const covey_tap_log *log = &recorder->runtime->tap_state->logs[shard];
         for (size_t i = 0; i < log->arrival_count; i++) {
             covey_message messages[COVEY_MAX_RUN];
             if (log->arrivals[i].outcome == COVEY_MAIL_DELIVERED)
                 count =
-                    line_up(follower, count, messages,
-                            pick_out(&log->arrivals[i].envelope, follower->actor, false, messages));
+                    line_up(recorder, count, messages,
+                            pick_out(&log->arrivals[i].envelope, recorder->actor, false, messages));
         }
     }
-    if ((follower->actor & COVEY_ID_SERVICE) && follower->runtime->wiretap->next.round > 1)
-        covey_sort_by_sender(follower->lined_up.items, count, UINT64_MAX, follower->spare.items);
+    if ((recorder->actor & COVEY_ID_SERVICE) && recorder->runtime->tap_state->next.round > 1)
+        covey_sort_by_sender(recorder->lined_up.items, count, UINT64_MAX, recorder->spare.items);
     return count;
 }
 
-void covey_follower_report(covey_follower *follower)
+void covey_scene_recorder_report(covey_scene_recorder *recorder)
 {
-    covey_wiretap *wiretap = follower->runtime->wiretap;
-    covey_script *scene = &follower->scene, *memory = &follower->memory;
-    size_t count = gather_mail(follower);
+    covey_tap_state *tap_state = recorder->runtime->tap_state;
+    covey_script *scene = &recorder->scene, *memory = &recorder->memory;
+    size_t count = gather_mail(recorder);
     if (!count)
         return;
     scene->size = 0;
-    covey_script_number(scene, follower->actor);
-    covey_script_number(scene, follower->runtime->now);
+    covey_script_number(scene, recorder->actor);
+    covey_script_number(scene, recorder->runtime->now);
     covey_script_number(scene, memory->size > 0);
     covey_script_put(scene, memory->bytes, memory->size);
     memory->size = 0;
-    tell_bulletins(follower);
+    tell_bulletins(recorder);
     for (size_t i = 0; i < count; i++) {
-        const covey_message *message = &follower->lined_up.items[i];
+        const covey_message *message = &recorder->lined_up.items[i];
         covey_script_number(scene, message->from);
         covey_script_name(scene, message->type->name);
         covey_script_record(scene, message->type, message->data);
     }
     covey_script_number(scene, 0);
-    covey_follower_account(follower);
-    if (covey_wiretap_check(wiretap, !scene->has_failed && !memory->has_failed))
-        follower->take(follower->user, scene->bytes, scene->size);
+    covey_scene_recorder_account(recorder);
+    if (covey_tap_state_check(tap_state, !scene->has_failed && !memory->has_failed))
+        recorder->take(recorder->user, scene->bytes, scene->size);
 }
 
 static void print_element(covey_script *account, covey_field_type type, uint64_t bits)

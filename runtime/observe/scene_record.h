@@ -12,7 +12,7 @@ typedef struct covey_deeds {
     size_t count;
 } covey_deeds;
 
-typedef struct covey_follower {
+typedef struct covey_scene_recorder {
     covey_runtime *runtime;
     covey_id actor;
     covey_scene_taker *take;
@@ -24,22 +24,22 @@ typedef struct covey_follower {
     covey_script memory, scene;
     covey_messages lined_up, spare;
     covey_deeds deeds[];
-} covey_follower;
+} covey_scene_recorder;
 
 /* NULL is allowed. */
-void covey_follower_destroy(covey_follower *follower);
+void covey_scene_recorder_destroy(covey_scene_recorder *recorder);
 /* The runtime has been emptied, so the next scene must stand alone. */
-void covey_follower_forget(covey_follower *follower);
+void covey_scene_recorder_forget(covey_scene_recorder *recorder);
 
-void covey_follower_begin_round(covey_follower *follower);
+void covey_scene_recorder_begin_round(covey_scene_recorder *recorder);
 /* On any shard, for any envelope that a callback sends or orders. */
-void covey_follower_note(covey_follower *follower, covey_context *context,
-                         const covey_message *envelope, bool is_order);
+void covey_scene_recorder_note(covey_scene_recorder *recorder, covey_context *context,
+                               const covey_message *envelope, bool is_order);
 /* Hands over a scene if the actor has had mail. The wiretap's logs must still be whole. */
-void covey_follower_report(covey_follower *follower);
+void covey_scene_recorder_report(covey_scene_recorder *recorder);
 
 /* Adds the account of the round to the scene, and returns how many deeds it has. */
-size_t covey_follower_account(covey_follower *follower);
+size_t covey_scene_recorder_account(covey_scene_recorder *recorder);
 
 /* What an actor did in a round, as text: a line for each message, order and record, such as
  *

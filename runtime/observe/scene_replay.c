@@ -124,16 +124,16 @@ static void clear_stage(covey_context *context)
 static covey_status judge(covey_prompter *prompter, covey_id actor, covey_rehearsal *rehearsal)
 {
     covey_runtime *runtime = prompter->runtime;
-    covey_follower *follower = runtime->wiretap->follower;
+    covey_scene_recorder *recorder = runtime->tap_state->recorder;
     const covey_error *failure = &runtime->shards->failure.error;
-    rehearsal->sent += covey_follower_account(follower);
+    rehearsal->sent += covey_scene_recorder_account(recorder);
     if (failure->status != COVEY_OK) {
         runtime->error = *failure;
         return failure->status;
     }
-    if (follower->scene.has_failed)
+    if (recorder->scene.has_failed)
         return covey_runtime_out_of_memory(runtime);
-    return covey_account_compare(&follower->scene, prompter->next, prompter->left, actor);
+    return covey_account_compare(&recorder->scene, prompter->next, prompter->left, actor);
 }
 
 static covey_status play(covey_prompter *prompter, covey_id actor, covey_rehearsal *rehearsal)
@@ -163,7 +163,7 @@ static covey_status play(covey_prompter *prompter, covey_id actor, covey_rehears
         rehearsal->first_tick = runtime->tick;
     rehearsal->last_tick = runtime->tick;
     rehearsal->received += count;
-    runtime->wiretap->is_handling = true;
+    runtime->tap_state->is_handling = true;
     deliver(context, actor, context->desk.envelopes.items, count);
     return judge(prompter, actor, rehearsal);
 }
@@ -177,7 +177,7 @@ static void ignore_scene(void *user, const void *scene, size_t size)
 covey_status covey_runtime_rehearse(covey_runtime *runtime, const void *scene, size_t size,
                                     covey_rehearsal *rehearsal)
 {
-    if (!scene || !rehearsal || runtime->options.threads > 1 || runtime->wiretap)
+    if (!scene || !rehearsal || runtime->options.threads > 1 || runtime->tap_state)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "rehearsing needs a scene, a place for the counts, and a runtime "
                                "with one thread and no tap");

@@ -3,11 +3,11 @@
 #include "runtime/context.h"
 #include "runtime/runtime.h"
 
-bool covey_meters_open(covey_runtime *runtime, size_t handler_count)
+bool covey_kind_stats_init(covey_runtime *runtime, size_t handler_count)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_meter *meter = &runtime->shards[shard].meters[runtime->kind_count];
+        covey_kind_stats *meter = &runtime->shards[shard].stats[runtime->kind_count];
         covey_release(allocator, meter->receipts); /* left by a registration that failed */
         meter->receipts = covey_allocate_zeroed(allocator, handler_count, sizeof *meter->receipts);
         meter->actors.record_size = sizeof(covey_actor_counts);
@@ -17,18 +17,18 @@ bool covey_meters_open(covey_runtime *runtime, size_t handler_count)
     return true;
 }
 
-void covey_meters_free(covey_runtime *runtime)
+void covey_kind_stats_clear(covey_runtime *runtime)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++) {
         covey_context *context = &runtime->shards[shard];
         for (uint32_t kind = 1; kind <= runtime->kind_count && kind < COVEY_KINDS; kind++) {
-            covey_release(allocator, context->meters[kind].receipts);
-            covey_table_clear(&context->meters[kind].actors, allocator);
+            covey_release(allocator, context->stats[kind].receipts);
+            covey_table_clear(&context->stats[kind].actors, allocator);
         }
-        covey_release(allocator, context->strays.items);
+        covey_release(allocator, context->unhandled.items);
     }
-    covey_release(allocator, runtime->strays.items);
+    covey_release(allocator, runtime->unhandled.items);
 }
 
 void covey_runtime_profile(covey_runtime *runtime, bool on)
@@ -48,7 +48,7 @@ static covey_actor_counts *counts_around(covey_context *context, covey_id id)
     if (!covey_table_of(runtime, id) ||
         covey_number_of(id) >= runtime->kinds[covey_id_kind(id)].spawned)
         return NULL;
-    covey_table *table = &context->meters[covey_id_kind(id)].actors;
+    covey_table *table = &context->stats[covey_id_kind(id)].actors;
     if (covey_table_page(table, id) ||
         covey_table_put(table, &runtime->options.allocator, covey_id_page_start(id),
                         COVEY_PAGE_SIZE, NULL))
@@ -59,7 +59,7 @@ static covey_actor_counts *counts_around(covey_context *context, covey_id id)
 
 void covey_profile_mail(covey_context *context, covey_ids from, covey_ids to, uint32_t count)
 {
-    context->meters[covey_id_kind(from.base)].sent += count;
+    context->stats[covey_id_kind(from.base)].sent += count;
     covey_actor_counts *senders = counts_around(context, covey_id_at(from, 0));
     covey_actor_counts *receivers = counts_around(context, covey_id_at(to, 0));
     for (uint32_t i = 0; senders && i < count; i++)
@@ -84,17 +84,17 @@ static void add_handled(covey_traffic *traffic, const covey_context *shard, uint
     const covey_kind *kind = &shard->runtime->kinds[index];
     for (size_t i = 0; i < kind->handler_count; i++)
         if (!type || kind->handlers[i].type == type)
-            add_receipts(traffic, kind->handlers[i].type, shard->meters[index].receipts[i]);
+            add_receipts(traffic, kind->handlers[i].type, shard->stats[index].receipts[i]);
 }
 
 /* What was received without a handler: of one type, or for NULL by one kind. */
 static void add_taken(covey_traffic *traffic, const covey_runtime *runtime,
                       const covey_layout *type, uint32_t kind)
 {
-    for (size_t i = 0; i < runtime->strays.count; i++) {
-        const covey_dead_letters *letters = &runtime->strays.items[i].letters;
+    for (size_t i = 0; i < runtime->unhandled.count; i++) {
+        const covey_dead_letters *letters = &runtime->unhandled.items[i].letters;
         bool is_timer = letters->from == COVEY_CLOCK;
-        if (runtime->strays.items[i].was_received &&
+        if (runtime->unhandled.items[i].was_received &&
             (type ? letters->type == type : covey_id_kind(letters->to) == kind))
             add_receipts(
                 traffic, letters->type,
@@ -109,13 +109,13 @@ static const covey_layout *type_at(const covey_runtime *runtime, size_t index)
     if (index < runtime->type_count)
         return runtime->types[index];
     index -= runtime->type_count;
-    const covey_stray *strays = runtime->strays.items;
-    for (size_t i = 0; i < runtime->strays.count; i++) {
-        const covey_layout *type = strays[i].letters.type;
+    const covey_unhandled *unhandled = runtime->unhandled.items;
+    for (size_t i = 0; i < runtime->unhandled.count; i++) {
+        const covey_layout *type = unhandled[i].letters.type;
         bool is_new =
-            strays[i].was_received && covey_type_index(runtime, type) == runtime->type_count;
+            unhandled[i].was_received && covey_type_index(runtime, type) == runtime->type_count;
         for (size_t earlier = 0; is_new && earlier < i; earlier++)
-            is_new = !strays[earlier].was_received || strays[earlier].letters.type != type;
+            is_new = !unhandled[earlier].was_received || unhandled[earlier].letters.type != type;
         if (is_new && index-- == 0)
             return type;
     }
@@ -140,8 +140,8 @@ bool covey_stats_of_type(const covey_runtime *runtime, size_t index, const covey
 static void add_member(covey_traffic *traffic, const covey_context *shard, uint32_t kind)
 {
     add_handled(traffic, shard, kind, NULL);
-    traffic->notes += shard->meters[kind].notes;
-    traffic->seconds += 1e-9 * (double)shard->meters[kind].nanoseconds;
+    traffic->notes += shard->stats[kind].notes;
+    traffic->seconds += 1e-9 * (double)shard->stats[kind].nanoseconds;
 }
 
 static covey_traffic traffic_of_worker(const covey_pool *pool, size_t number)
@@ -163,7 +163,7 @@ bool covey_stats_of_behaviour(const covey_runtime *runtime, size_t index, covey_
     *traffic = (covey_traffic){0};
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
         add_member(traffic, &runtime->shards[shard], kind);
-        traffic->sent += runtime->shards[shard].meters[kind].sent;
+        traffic->sent += runtime->shards[shard].stats[kind].sent;
     }
     for (uint32_t number = 0; pool && number <= runtime->options.threads; number++)
         traffic->seconds += traffic_of_worker(pool, number).seconds;
@@ -213,7 +213,7 @@ static void rank_page(ranking *top, const covey_runtime *runtime, covey_id first
     covey_actor_counts sums[COVEY_PAGE_SIZE] = {0};
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
         const covey_actor_counts *counts =
-            covey_table_record(&runtime->shards[shard].meters[covey_id_kind(first)].actors, first);
+            covey_table_record(&runtime->shards[shard].stats[covey_id_kind(first)].actors, first);
         for (uint32_t lane = 0; counts && lane < COVEY_PAGE_SIZE; lane++) {
             sums[lane].received += counts[lane].received;
             sums[lane].sent += counts[lane].sent;
@@ -229,7 +229,7 @@ static bool find_counted_page(const covey_runtime *runtime, uint32_t kind, covey
     covey_id nearest = UINT64_MAX;
     covey_span span;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        if (covey_table_seek(&runtime->shards[shard].meters[kind].actors, *first, &span) &&
+        if (covey_table_seek(&runtime->shards[shard].stats[kind].actors, *first, &span) &&
             span.first < nearest)
             nearest = span.first;
     *first = nearest;

@@ -4,9 +4,9 @@
 #include "runtime/context.h"
 #include "runtime/observe/scene_record.h"
 
-bool covey_wiretap_check(covey_wiretap *wiretap, bool has_memory)
+bool covey_tap_state_check(covey_tap_state *tap_state, bool has_memory)
 {
-    covey_runtime *runtime = wiretap->runtime;
+    covey_runtime *runtime = tap_state->runtime;
     if (!has_memory) {
         runtime->active |= 1;
         runtime->shards[0].self = runtime->shards[0].client = COVEY_NOBODY;
@@ -15,48 +15,49 @@ bool covey_wiretap_check(covey_wiretap *wiretap, bool has_memory)
     return has_memory;
 }
 
-bool covey_wiretap_reserve(covey_wiretap *wiretap, void *array, size_t *capacity, size_t count,
-                           size_t size)
+bool covey_tap_state_reserve(covey_tap_state *tap_state, void *array, size_t *capacity,
+                             size_t count, size_t size)
 {
-    const covey_allocator *allocator = &wiretap->runtime->options.allocator;
+    const covey_allocator *allocator = &tap_state->runtime->options.allocator;
     return count <= *capacity ||
-           covey_wiretap_check(wiretap, covey_reserve(allocator, array, capacity, count, size));
+           covey_tap_state_check(tap_state, covey_reserve(allocator, array, capacity, count, size));
 }
 
 /* ---- Taps ---- */
 
-static void reconsider(covey_wiretap *wiretap)
+static void reconsider(covey_tap_state *tap_state)
 {
     bool wanted = false;
-    for (const covey_tap *tap = wiretap->taps; tap; tap = tap->next)
+    for (const covey_tap *tap = tap_state->taps; tap; tap = tap->next)
         wanted |= tap->options.finds_triggers;
     if (!wanted)
-        covey_triggers_free(wiretap);
-    else if (!wiretap->triggers.are_wanted)
-        wiretap->triggers.acting.sort = COVEY_TRIGGER_OUTSIDE;
-    wiretap->triggers.are_wanted = wanted;
+        covey_triggers_free(tap_state);
+    else if (!tap_state->triggers.are_wanted)
+        tap_state->triggers.acting.sort = COVEY_TRIGGER_OUTSIDE;
+    tap_state->triggers.are_wanted = wanted;
 }
 
-covey_status covey_wiretap_attach(covey_runtime *runtime, covey_tap_options options,
-                                  covey_tap **tap)
+covey_status covey_tap_state_attach(covey_runtime *runtime, covey_tap_options options,
+                                    covey_tap **tap)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     *tap = covey_allocate_zeroed(allocator, 1, sizeof **tap);
-    if (*tap && !runtime->wiretap)
-        runtime->wiretap = covey_allocate_zeroed(
-            allocator, 1, sizeof(covey_wiretap) + runtime->options.threads * sizeof(covey_tap_log));
-    if (!*tap || !runtime->wiretap) {
+    if (*tap && !runtime->tap_state)
+        runtime->tap_state = covey_allocate_zeroed(
+            allocator, 1,
+            sizeof(covey_tap_state) + runtime->options.threads * sizeof(covey_tap_log));
+    if (!*tap || !runtime->tap_state) {
         covey_release(allocator, *tap);
         *tap = NULL;
         return covey_runtime_out_of_memory(runtime);
     }
-    covey_tap **end = &runtime->wiretap->taps;
+    covey_tap **end = &runtime->tap_state->taps;
     while (*end)
         end = &(*end)->next;
     *end = *tap;
     (*tap)->options = options;
-    runtime->wiretap->runtime = runtime;
-    reconsider(runtime->wiretap);
+    runtime->tap_state->runtime = runtime;
+    reconsider(runtime->tap_state);
     return COVEY_OK;
 }
 
@@ -68,87 +69,87 @@ covey_status covey_runtime_add_tap(covey_runtime *runtime, const covey_tap_optio
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "a tap needs its struct_size, a `see` function and a place for its "
                                "handle");
-    return covey_wiretap_attach(runtime, copy, tap);
+    return covey_tap_state_attach(runtime, copy, tap);
 }
 
 void covey_runtime_remove_tap(covey_runtime *runtime, covey_tap *tap)
 {
-    covey_wiretap *wiretap = runtime->wiretap;
-    if (!wiretap)
+    covey_tap_state *tap_state = runtime->tap_state;
+    if (!tap_state)
         return;
-    covey_tap **link = &wiretap->taps;
+    covey_tap **link = &tap_state->taps;
     while (*link && *link != tap)
         link = &(*link)->next;
     if (!*link)
         return;
     *link = tap->next;
     if (!tap->options.see) {
-        covey_follower_destroy(wiretap->follower);
-        wiretap->follower = NULL;
+        covey_scene_recorder_destroy(tap_state->recorder);
+        tap_state->recorder = NULL;
     }
     covey_release(&runtime->options.allocator, tap);
-    if (wiretap->taps)
-        reconsider(wiretap);
+    if (tap_state->taps)
+        reconsider(tap_state);
     else
-        covey_tap_free(runtime);
+        covey_tap_state_destroy(runtime);
 }
 
-void covey_tap_free(covey_runtime *runtime)
+void covey_tap_state_destroy(covey_runtime *runtime)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
-    covey_wiretap *wiretap = runtime->wiretap;
-    for (covey_tap *tap = wiretap->taps, *next; tap; tap = next) {
+    covey_tap_state *tap_state = runtime->tap_state;
+    for (covey_tap *tap = tap_state->taps, *next; tap; tap = next) {
         next = tap->next;
         covey_release(allocator, tap);
     }
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_release(allocator, wiretap->logs[shard].arrivals);
-        covey_release(allocator, wiretap->logs[shard].departures);
-        covey_release(allocator, wiretap->logs[shard].detours);
-        covey_release(allocator, wiretap->logs[shard].indexes);
+        covey_release(allocator, tap_state->logs[shard].arrivals);
+        covey_release(allocator, tap_state->logs[shard].departures);
+        covey_release(allocator, tap_state->logs[shard].detours);
+        covey_release(allocator, tap_state->logs[shard].indexes);
     }
-    covey_triggers_free(wiretap);
-    covey_follower_destroy(wiretap->follower);
-    const covey_lineup *lineup = &wiretap->lineup;
-    void *blocks[] = {lineup->envelopes.items, lineup->singles.items,  lineup->spare.items,
-                      lineup->opened,          wiretap->tray.messages, wiretap};
+    covey_triggers_free(tap_state);
+    covey_scene_recorder_destroy(tap_state->recorder);
+    const covey_tap_scratch *scratch = &tap_state->scratch;
+    void *blocks[] = {scratch->envelopes.items, scratch->singles.items,  scratch->spare.items,
+                      scratch->opened,          tap_state->run.messages, tap_state};
     for (size_t i = 0; i < COVEY_COUNT(blocks); i++)
         covey_release(allocator, blocks[i]);
-    runtime->wiretap = NULL;
+    runtime->tap_state = NULL;
 }
 
-void covey_tap_forget(covey_runtime *runtime)
+void covey_tap_reset(covey_runtime *runtime)
 {
-    covey_wiretap *wiretap = runtime->wiretap;
-    covey_triggers_free(wiretap);
-    if (wiretap->follower)
-        covey_follower_forget(wiretap->follower);
+    covey_tap_state *tap_state = runtime->tap_state;
+    covey_triggers_free(tap_state);
+    if (tap_state->recorder)
+        covey_scene_recorder_forget(tap_state->recorder);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        wiretap->logs[shard].arrival_count = wiretap->logs[shard].departure_count = 0;
+        tap_state->logs[shard].arrival_count = tap_state->logs[shard].departure_count = 0;
 }
 
 /* ---- A round ---- */
 
 void covey_tap_begin_round(covey_runtime *runtime)
 {
-    covey_wiretap *wiretap = runtime->wiretap;
-    wiretap->next =
+    covey_tap_state *tap_state = runtime->tap_state;
+    tap_state->next =
         (covey_postmark){.tick = runtime->tick,
                          .phase = (uint32_t)(runtime->now % COVEY_PHASES),
-                         .round = runtime->mail_is_ordered ? 1 : wiretap->next.round + 1};
-    wiretap->is_handling = true;
+                         .round = runtime->mail_is_ordered ? 1 : tap_state->next.round + 1};
+    tap_state->is_handling = true;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        wiretap->logs[shard].turns = wiretap->logs[shard].detour_count = 0;
-    if (wiretap->triggers.are_wanted)
-        covey_triggers_turn_over(wiretap);
-    if (wiretap->follower)
-        covey_follower_begin_round(wiretap->follower);
+        tap_state->logs[shard].turns = tap_state->logs[shard].detour_count = 0;
+    if (tap_state->triggers.are_wanted)
+        covey_triggers_turn_over(tap_state);
+    if (tap_state->recorder)
+        covey_scene_recorder_begin_round(tap_state->recorder);
 }
 
 void covey_tap_arrivals(covey_context *context, const covey_message *envelopes, size_t count,
                         covey_outcome outcome)
 {
-    covey_tap_log *log = &context->runtime->wiretap->logs[context->shard];
+    covey_tap_log *log = &context->runtime->tap_state->logs[context->shard];
     if (!covey_context_reserve(context, &log->arrivals, &log->arrival_capacity,
                                log->arrival_count + count, sizeof *log->arrivals)) {
         log->call_turn = COVEY_NO_TURN;
@@ -166,11 +167,11 @@ void covey_tap_arrivals(covey_context *context, const covey_message *envelopes, 
 
 static void note_deed(covey_context *context, const covey_message *envelope, bool is_order)
 {
-    covey_wiretap *wiretap = context->runtime->wiretap;
-    if (wiretap->triggers.are_wanted)
+    covey_tap_state *tap_state = context->runtime->tap_state;
+    if (tap_state->triggers.are_wanted)
         covey_triggers_note_send(context, envelope);
-    if (wiretap->follower && wiretap->is_handling)
-        covey_follower_note(wiretap->follower, context, envelope, is_order);
+    if (tap_state->recorder && tap_state->is_handling)
+        covey_scene_recorder_note(tap_state->recorder, context, envelope, is_order);
 }
 
 void covey_tap_send(covey_context *context, const covey_message *envelope)
@@ -185,17 +186,17 @@ void covey_tap_order(covey_context *context, const covey_message *order)
 
 void covey_tap_report(covey_runtime *runtime)
 {
-    covey_wiretap *wiretap = runtime->wiretap;
-    wiretap->is_handling = false;
-    if (wiretap->follower)
-        covey_follower_report(wiretap->follower);
-    covey_triggers_follow_detours(wiretap);
-    covey_lineup_show(wiretap, wiretap->next.round == 1);
-    if (wiretap->triggers.are_wanted)
-        covey_triggers_assign(wiretap);
+    covey_tap_state *tap_state = runtime->tap_state;
+    tap_state->is_handling = false;
+    if (tap_state->recorder)
+        covey_scene_recorder_report(tap_state->recorder);
+    covey_triggers_follow_detours(tap_state);
+    covey_tap_show_logs(tap_state, tap_state->next.round == 1);
+    if (tap_state->triggers.are_wanted)
+        covey_triggers_assign(tap_state);
 }
 
 void covey_tap_end_round(covey_runtime *runtime)
 {
-    runtime->wiretap->triggers.acting = (covey_trigger){.sort = COVEY_TRIGGER_OUTSIDE};
+    runtime->tap_state->triggers.acting = (covey_trigger){.sort = COVEY_TRIGGER_OUTSIDE};
 }

@@ -16,7 +16,7 @@
 
 #define COVEY_TAP(runtime, call)                                                                   \
     do {                                                                                           \
-        if (__builtin_expect((runtime)->wiretap != NULL, 0))                                       \
+        if (__builtin_expect((runtime)->tap_state != NULL, 0))                                     \
             (call);                                                                                \
     } while (0)
 
@@ -57,7 +57,7 @@ void covey_tap_begin_round(covey_runtime *runtime);
 /* The handlers have run and the services have taken their steps. */
 void covey_tap_report(covey_runtime *runtime);
 /* The clerk is about to carry out this order, or with NULL has finished. */
-void covey_tap_settle(covey_runtime *runtime, const covey_message *order);
+void covey_tap_apply_order(covey_runtime *runtime, const covey_message *order);
 void covey_tap_end_round(covey_runtime *runtime);
 
 /* A message has been filed in the calendar. */
@@ -66,14 +66,14 @@ void covey_tap_file(covey_runtime *runtime, covey_moment moment, const covey_mes
 void covey_tap_set_timer(covey_runtime *runtime, covey_id target, const covey_layout *type);
 /* The slot's entries are about to be posted, and then one of them. */
 void covey_tap_open_slot(covey_runtime *runtime, const covey_slot *slot);
-void covey_tap_ring(covey_runtime *runtime, const covey_entry *entry);
+void covey_tap_post_entry(covey_runtime *runtime, const covey_entry *entry);
 /* A pool has taken a request, and is about to file its answer. */
 void covey_tap_request(covey_runtime *runtime, const covey_errand *errand);
 void covey_tap_answer(covey_runtime *runtime, const covey_errand *errand);
 
 /* The runtime has been emptied, or is being destroyed. */
-void covey_tap_forget(covey_runtime *runtime);
-void covey_tap_free(covey_runtime *runtime);
+void covey_tap_reset(covey_runtime *runtime);
+void covey_tap_state_destroy(covey_runtime *runtime);
 
 /* A shard numbers the messages of a round as it logs them. That is their "turn". */
 #define COVEY_NO_TURN SIZE_MAX
@@ -110,20 +110,20 @@ typedef struct covey_tap_log {
 } covey_tap_log;
 
 /* The mail that is being put together. */
-typedef struct covey_tray {
+typedef struct covey_tap_run {
     covey_mail mail;
     covey_id from[COVEY_MAX_RUN], to[COVEY_MAX_RUN];
     covey_trigger triggers[COVEY_MAX_RUN];
     unsigned char *messages;
     size_t capacity;
-} covey_tray;
+} covey_tap_run;
 
 /* Working space for putting a round in order. */
-typedef struct covey_lineup {
+typedef struct covey_tap_scratch {
     covey_messages envelopes, singles, spare; /* their `data` are arrivals, and `from` sort keys */
     covey_arrival *opened;
     size_t opened_capacity;
-} covey_lineup;
+} covey_tap_scratch;
 
 typedef struct covey_triggers {
     bool are_wanted;
@@ -142,43 +142,43 @@ struct covey_tap {
     covey_tap *next;
 };
 
-typedef struct covey_follower covey_follower;
+typedef struct covey_scene_recorder covey_scene_recorder;
 
-struct covey_wiretap {
+struct covey_tap_state {
     covey_runtime *runtime;
     covey_tap *taps;
-    covey_follower *follower; /* of one actor, or NULL */
-    covey_postmark next;      /* of the next message to be shown */
-    bool is_handling;         /* callbacks are running, perhaps on several threads */
-    covey_tray tray;
-    covey_lineup lineup;
+    covey_scene_recorder *recorder; /* of one actor, or NULL */
+    covey_postmark next;            /* of the next message to be shown */
+    bool is_handling;               /* callbacks are running, perhaps on several threads */
+    covey_tap_run run;
+    covey_tap_scratch scratch;
     covey_triggers triggers;
     covey_tap_log logs[];
 };
 
-covey_status covey_wiretap_attach(covey_runtime *runtime, covey_tap_options options,
-                                  covey_tap **tap);
+covey_status covey_tap_state_attach(covey_runtime *runtime, covey_tap_options options,
+                                    covey_tap **tap);
 
 /* On the calling thread: passes on `has_memory`, and ends the step if it is false. */
-bool covey_wiretap_check(covey_wiretap *wiretap, bool has_memory);
-bool covey_wiretap_reserve(covey_wiretap *wiretap, void *array, size_t *capacity, size_t count,
-                           size_t size);
+bool covey_tap_state_check(covey_tap_state *tap_state, bool has_memory);
+bool covey_tap_state_reserve(covey_tap_state *tap_state, void *array, size_t *capacity,
+                             size_t count, size_t size);
 
 /* Shows the taps what the logs hold, and empties those. `is_ordered` is for mail that reached the
  * logs in the calendar's order. */
-void covey_lineup_show(covey_wiretap *wiretap, bool is_ordered);
+void covey_tap_show_logs(covey_tap_state *tap_state, bool is_ordered);
 
 /* These are only for while triggers are wanted. */
 
 /* Starts a round, or forgets all that is waiting. */
-void covey_triggers_turn_over(covey_wiretap *wiretap);
-void covey_triggers_free(covey_wiretap *wiretap);
+void covey_triggers_turn_over(covey_tap_state *tap_state);
+void covey_triggers_free(covey_tap_state *tap_state);
 /* Before the round's mail is shown, follows what the network did with it. */
-void covey_triggers_follow_detours(covey_wiretap *wiretap);
+void covey_triggers_follow_detours(covey_tap_state *tap_state);
 /* The trigger of one message, which is about to be shown as `wiretap->next`. */
-covey_trigger covey_triggers_claim(covey_wiretap *wiretap, const covey_arrival *single);
+covey_trigger covey_triggers_claim(covey_tap_state *tap_state, const covey_arrival *single);
 void covey_triggers_note_send(covey_context *context, const covey_message *envelope);
 /* Once the round's mail has been shown, gives each of its departures a trigger. */
-void covey_triggers_assign(covey_wiretap *wiretap);
+void covey_triggers_assign(covey_tap_state *tap_state);
 
 #endif

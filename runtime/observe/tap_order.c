@@ -33,154 +33,154 @@ static covey_id sender(const covey_message *proxy)
 }
 
 static void sort_by(covey_id (*key)(const covey_message *), covey_message *proxies, size_t count,
-                    covey_lineup *lineup)
+                    covey_tap_scratch *scratch)
 {
     for (size_t i = 0; i < count; i++)
         proxies[i].from = key(&proxies[i]);
-    covey_sort_by_sender(proxies, count, UINT64_MAX, lineup->spare.items);
+    covey_sort_by_sender(proxies, count, UINT64_MAX, scratch->spare.items);
 }
 
-static bool reserve_proxies(covey_wiretap *wiretap, covey_messages *proxies, size_t count)
+static bool reserve_proxies(covey_tap_state *tap_state, covey_messages *proxies, size_t count)
 {
-    covey_messages *spare = &wiretap->lineup.spare;
-    return covey_wiretap_reserve(wiretap, &proxies->items, &proxies->capacity, count,
-                                 sizeof(covey_message)) &&
-           covey_wiretap_reserve(wiretap, &spare->items, &spare->capacity, count,
-                                 sizeof(covey_message));
+    covey_messages *spare = &tap_state->scratch.spare;
+    return covey_tap_state_reserve(tap_state, &proxies->items, &proxies->capacity, count,
+                                   sizeof(covey_message)) &&
+           covey_tap_state_reserve(tap_state, &spare->items, &spare->capacity, count,
+                                   sizeof(covey_message));
 }
 
 /* ---- The tray ---- */
 
-static void serve(covey_wiretap *wiretap, const void *messages)
+static void serve(covey_tap_state *tap_state, const void *messages)
 {
-    covey_tray *tray = &wiretap->tray;
-    covey_mail *mail = &tray->mail;
+    covey_tap_run *run = &tap_state->run;
+    covey_mail *mail = &run->mail;
     if (!mail->count)
         return;
-    mail->mark = wiretap->next;
+    mail->mark = tap_state->next;
     mail->mark.index -= mail->count;
-    mail->from = tray->from;
-    mail->to = tray->to;
+    mail->from = run->from;
+    mail->to = run->to;
     mail->messages = messages;
-    for (const covey_tap *tap = wiretap->taps; tap; tap = tap->next) {
-        mail->triggers = tap->options.finds_triggers ? tray->triggers : NULL;
+    for (const covey_tap *tap = tap_state->taps; tap; tap = tap->next) {
+        mail->triggers = tap->options.finds_triggers ? run->triggers : NULL;
         if (tap->options.see)
             tap->options.see(tap->options.user, mail);
     }
     mail->count = 0;
 }
 
-static void add_single(covey_wiretap *wiretap, const covey_arrival *single)
+static void add_single(covey_tap_state *tap_state, const covey_arrival *single)
 {
-    covey_tray *tray = &wiretap->tray;
-    covey_mail *mail = &tray->mail;
+    covey_tap_run *run = &tap_state->run;
+    covey_mail *mail = &run->mail;
     const covey_message *message = &single->envelope;
     size_t size = message->type->size;
     if (mail->count == COVEY_MAX_RUN || mail->type != message->type ||
         mail->outcome != single->outcome)
-        serve(wiretap, tray->messages);
+        serve(tap_state, run->messages);
     /* One byte more, so that even signals have an address. */
-    if (!covey_wiretap_reserve(wiretap, &tray->messages, &tray->capacity,
-                               (mail->count + 1) * size + 1, 1))
+    if (!covey_tap_state_reserve(tap_state, &run->messages, &run->capacity,
+                                 (mail->count + 1) * size + 1, 1))
         return;
     uint32_t lane = mail->count++;
     mail->type = message->type;
     mail->outcome = single->outcome;
-    tray->from[lane] = message->from;
-    tray->to[lane] = message->to;
-    memcpy(tray->messages + lane * size, message->data, size);
-    if (wiretap->triggers.are_wanted)
-        tray->triggers[lane] = covey_triggers_claim(wiretap, single);
-    wiretap->next.index++;
+    run->from[lane] = message->from;
+    run->to[lane] = message->to;
+    memcpy(run->messages + lane * size, message->data, size);
+    if (tap_state->triggers.are_wanted)
+        run->triggers[lane] = covey_triggers_claim(tap_state, single);
+    tap_state->next.index++;
 }
 
 /* ---- One page ---- */
 
 /* A bundle that has its page to itself is already in order, and is shown where it lies. */
-static bool show_bundle(covey_wiretap *wiretap, const covey_arrival *arrival)
+static bool show_bundle(covey_tap_state *tap_state, const covey_arrival *arrival)
 {
     const covey_message *envelope = &arrival->envelope;
     const covey_bundle *bundle = covey_bundle_in(envelope);
-    covey_tray *tray = &wiretap->tray;
-    if (!bundle || (bundle->same && bundle->type->size) || wiretap->triggers.are_wanted)
+    covey_tap_run *run = &tap_state->run;
+    if (!bundle || (bundle->same && bundle->type->size) || tap_state->triggers.are_wanted)
         return false;
-    covey_id *many = bundle->from_many ? tray->from : tray->to;
+    covey_id *many = bundle->from_many ? run->from : run->to;
     for (uint32_t lane = 0; lane < bundle->count; lane++) {
-        tray->from[lane] = envelope->from;
-        tray->to[lane] = envelope->to;
+        run->from[lane] = envelope->from;
+        run->to[lane] = envelope->to;
     }
     for (uint32_t lane = 0; lane < bundle->count; lane++)
         many[lane] += bundle->offsets[lane];
-    tray->mail =
+    run->mail =
         (covey_mail){.outcome = arrival->outcome, .count = bundle->count, .type = bundle->type};
-    wiretap->next.index += bundle->count;
-    serve(wiretap, bundle->messages);
+    tap_state->next.index += bundle->count;
+    serve(tap_state, bundle->messages);
     return true;
 }
 
 /* Puts each message of a page in the lineup's singles, and returns how many there are. */
-static size_t open_page(covey_wiretap *wiretap, const covey_message *proxies, size_t count)
+static size_t open_page(covey_tap_state *tap_state, const covey_message *proxies, size_t count)
 {
-    covey_lineup *lineup = &wiretap->lineup;
+    covey_tap_scratch *scratch = &tap_state->scratch;
     size_t total = 0;
     for (size_t i = 0; i < count; i++) {
         covey_arrival arrival = *arrival_in(&proxies[i]);
         covey_message messages[COVEY_MAX_RUN];
         size_t some = covey_envelopes_count(&arrival.envelope, 1);
-        if (!covey_wiretap_reserve(wiretap, &lineup->opened, &lineup->opened_capacity, total + some,
-                                   sizeof *lineup->opened))
+        if (!covey_tap_state_reserve(tap_state, &scratch->opened, &scratch->opened_capacity,
+                                     total + some, sizeof *scratch->opened))
             return 0;
         covey_envelopes_open(&arrival.envelope, 1, messages);
         for (size_t lane = 0; lane < some; lane++, arrival.turn++) {
             arrival.envelope = messages[lane];
-            lineup->opened[total++] = arrival;
+            scratch->opened[total++] = arrival;
         }
     }
-    if (!reserve_proxies(wiretap, &lineup->singles, total))
+    if (!reserve_proxies(tap_state, &scratch->singles, total))
         return 0;
     for (size_t i = 0; i < total; i++)
-        lineup->singles.items[i].data = &lineup->opened[i];
+        scratch->singles.items[i].data = &scratch->opened[i];
     return total;
 }
 
 /* Each lane's first message, then each one's second, and so on. */
-static void sort_into_layers(covey_message *singles, size_t count, covey_lineup *lineup)
+static void sort_into_layers(covey_message *singles, size_t count, covey_tap_scratch *scratch)
 {
     uint64_t depths[COVEY_PAGE_SIZE] = {0};
     for (size_t i = 0; i < count; i++) {
         uint32_t lane = covey_id_lane(deciding_end(&arrival_in(&singles[i])->envelope));
         singles[i].from = depths[lane]++ * COVEY_PAGE_SIZE + lane;
     }
-    covey_sort_by_sender(singles, count, UINT64_MAX, lineup->spare.items);
+    covey_sort_by_sender(singles, count, UINT64_MAX, scratch->spare.items);
 }
 
-static void show_page(covey_wiretap *wiretap, const covey_message *proxies, size_t count,
+static void show_page(covey_tap_state *tap_state, const covey_message *proxies, size_t count,
                       bool is_ordered)
 {
-    covey_lineup *lineup = &wiretap->lineup;
-    if (count == 1 && show_bundle(wiretap, arrival_in(proxies)))
+    covey_tap_scratch *scratch = &tap_state->scratch;
+    if (count == 1 && show_bundle(tap_state, arrival_in(proxies)))
         return;
-    count = open_page(wiretap, proxies, count);
-    covey_message *singles = lineup->singles.items;
+    count = open_page(tap_state, proxies, count);
+    covey_message *singles = scratch->singles.items;
     /* What no handler was going to see has not been sorted yet. */
     if (count > 1 && !is_ordered && arrival_in(singles)->outcome != COVEY_MAIL_DELIVERED)
-        sort_by(sender, singles, count, lineup);
+        sort_by(sender, singles, count, scratch);
     if (count > 1)
-        sort_into_layers(singles, count, lineup);
+        sort_into_layers(singles, count, scratch);
     for (size_t i = 0; i < count; i++)
-        add_single(wiretap, arrival_in(&singles[i]));
-    serve(wiretap, wiretap->tray.messages);
+        add_single(tap_state, arrival_in(&singles[i]));
+    serve(tap_state, tap_state->run.messages);
 }
 
 /* ---- A round ---- */
 
-static size_t gather(covey_wiretap *wiretap)
+static size_t gather(covey_tap_state *tap_state)
 {
-    covey_messages *proxies = &wiretap->lineup.envelopes;
+    covey_messages *proxies = &tap_state->scratch.envelopes;
     size_t count = 0;
-    for (uint32_t shard = 0; shard < wiretap->runtime->options.threads; shard++) {
-        covey_tap_log *log = &wiretap->logs[shard];
-        if (reserve_proxies(wiretap, proxies, count + log->arrival_count))
+    for (uint32_t shard = 0; shard < tap_state->runtime->options.threads; shard++) {
+        covey_tap_log *log = &tap_state->logs[shard];
+        if (reserve_proxies(tap_state, proxies, count + log->arrival_count))
             for (size_t i = 0; i < log->arrival_count; i++)
                 proxies->items[count++].data = &log->arrivals[i];
         log->arrival_count = 0;
@@ -188,18 +188,18 @@ static size_t gather(covey_wiretap *wiretap)
     return count;
 }
 
-void covey_lineup_show(covey_wiretap *wiretap, bool is_ordered)
+void covey_tap_show_logs(covey_tap_state *tap_state, bool is_ordered)
 {
-    size_t count = gather(wiretap);
-    covey_message *proxies = wiretap->lineup.envelopes.items;
-    if (!wiretap->taps->next && wiretap->follower)
+    size_t count = gather(tap_state);
+    covey_message *proxies = tap_state->scratch.envelopes.items;
+    if (!tap_state->taps->next && tap_state->recorder)
         return; /* nobody is watching */
-    sort_by(deciding_page, proxies, count, &wiretap->lineup);
-    sort_by(receiving_page, proxies, count, &wiretap->lineup);
+    sort_by(deciding_page, proxies, count, &tap_state->scratch);
+    sort_by(receiving_page, proxies, count, &tap_state->scratch);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && proxies[end].from == proxies[start].from &&
                deciding_page(&proxies[end]) == deciding_page(&proxies[start]))
             end++;
-        show_page(wiretap, &proxies[start], end - start, is_ordered);
+        show_page(tap_state, &proxies[start], end - start, is_ordered);
     }
 }

@@ -76,7 +76,7 @@ static void *take_note(covey_context *context, bool receiver_exists, size_t size
         return NULL;
     }
     share_of(context)->convened = true;
-    context->meters[covey_id_kind(context->kind->first)].notes++;
+    context->stats[covey_id_kind(context->kind->first)].notes++;
     void *data = covey_arena_take(&context->note_arenas[context->runtime->step % 2],
                                   &context->runtime->depot, size);
     if (!data)
@@ -212,7 +212,7 @@ static bool is_mail_finished(const covey_runtime *runtime, uint32_t kind)
             if (shares[later].convened)
                 return false;
     }
-    return !runtime->wiretap;
+    return !runtime->tap_state;
 }
 
 static void drop_finished_mail(covey_runtime *runtime, uint32_t kind)

@@ -2,14 +2,14 @@
 
 #include "runtime/snapshot/encoder.h"
 
-void covey_decoder_release(covey_decoder *in)
+void covey_decoder_clear(covey_decoder *in)
 {
     covey_release(in->allocator, in->fields);
 }
 
 /* ---- Faults ---- */
 
-void covey_decoder_stop(covey_decoder *in, covey_status status)
+void covey_decoder_fail(covey_decoder *in, covey_status status)
 {
     if (status != COVEY_OK && in->status == COVEY_OK) {
         in->status = status;
@@ -20,7 +20,7 @@ void covey_decoder_stop(covey_decoder *in, covey_status status)
 bool covey_require(covey_decoder *in, bool is_sound)
 {
     if (!is_sound && in->status == COVEY_OK)
-        covey_decoder_stop(in, covey_error_set(in->error, COVEY_ERROR_INPUT,
+        covey_decoder_fail(in, covey_error_set(in->error, COVEY_ERROR_INPUT,
                                                "the %s contradicts itself; it was not written by "
                                                "covey",
                                                in->subject));
@@ -30,14 +30,14 @@ bool covey_require(covey_decoder *in, bool is_sound)
 bool covey_require_memory(covey_decoder *in, bool is_had)
 {
     if (!is_had && in->status == COVEY_OK)
-        covey_decoder_stop(in, covey_error_set(in->error, COVEY_ERROR_MEMORY, "out of memory"));
+        covey_decoder_fail(in, covey_error_set(in->error, COVEY_ERROR_MEMORY, "out of memory"));
     return in->status == COVEY_OK;
 }
 
-void covey_decoder_lacks(covey_decoder *in, const char *what, const char *name)
+void covey_decoder_fail_unknown(covey_decoder *in, const char *what, const char *name)
 {
     if (in->status == COVEY_OK)
-        covey_decoder_stop(in, covey_error_set(in->error, COVEY_ERROR_INPUT,
+        covey_decoder_fail(in, covey_error_set(in->error, COVEY_ERROR_INPUT,
                                                "the %s has %s '%s' that is missing or different "
                                                "here; use it where the same behaviours are "
                                                "registered",
@@ -96,7 +96,7 @@ covey_stored_layout covey_get_fields(covey_decoder *in, const covey_layout *layo
         covey_name name;
         const covey_field *field = match_field(in, layout, &name);
         if (!field) {
-            covey_decoder_lacks(in, "a field", name.text);
+            covey_decoder_fail_unknown(in, "a field", name.text);
         } else if (covey_require(in, stored.field_count < layout->field_count) &&
                    covey_decoder_reserve(in, &in->fields, &in->field_capacity, in->field_count + 1,
                                          sizeof(const covey_field *))) {
@@ -114,7 +114,8 @@ static void get_field(covey_decoder *in, const covey_field *field, unsigned char
     if (!covey_is_reference(field)) {
         const unsigned char *bytes = covey_get_bytes(in, field->size);
         if (bytes && record)
-            covey_strip_copy(covey_strip_of(field), record + field->offset, 0, bytes, 0, 1);
+            covey_field_span_copy(covey_field_span_of(field), record + field->offset, 0, bytes, 0,
+                                  1);
         return;
     }
     for (uint32_t at = field->offset; at < field->offset + field->size; at += 8) {
@@ -130,12 +131,12 @@ static void get_plain(covey_decoder *in, const covey_stored_layout *stored, unsi
     const unsigned char *bytes = covey_get_bytes(in, (uint64_t)count * stored->packed_size);
     size_t end = stored->first_field + stored->field_count;
     for (size_t i = stored->first_field; bytes && records && i < end;) {
-        covey_strip strip = covey_strip_of(in->fields[i++]);
-        while (i < end && covey_strip_extend(&strip, in->fields[i]))
+        covey_field_span span = covey_field_span_of(in->fields[i++]);
+        while (i < end && covey_field_span_extend(&span, in->fields[i]))
             i++;
-        covey_strip_copy(strip, records + strip.offset, stored->layout->size, bytes,
-                         stored->packed_size, count);
-        bytes += strip.size;
+        covey_field_span_copy(span, records + span.offset, stored->layout->size, bytes,
+                              stored->packed_size, count);
+        bytes += span.size;
     }
 }
 
@@ -159,7 +160,7 @@ covey_blob covey_get_blob(covey_decoder *in, covey_blobs *blobs, bool is_wanted)
     covey_name name = covey_get_name(in);
     const covey_blob_class *known = covey_blob_class_called(blobs, name.text);
     if (!known)
-        covey_decoder_lacks(in, "a blob type", name.text);
+        covey_decoder_fail_unknown(in, "a blob type", name.text);
     size_t size = (size_t)covey_get(in, 8);
     const unsigned char *bytes = covey_get_bytes(in, size);
     if (!known || !bytes || !is_wanted)

@@ -30,16 +30,16 @@ typedef struct covey_stored_layout {
     bool has_references;
 } covey_stored_layout;
 
-void covey_decoder_release(covey_decoder *in);
+void covey_decoder_clear(covey_decoder *in);
 
 /* ---- Faults. Those that return a bool say whether there has been none. ---- */
 
 /* For a status whose error has been set. COVEY_OK does nothing. */
-void covey_decoder_stop(covey_decoder *in, covey_status status);
+void covey_decoder_fail(covey_decoder *in, covey_status status);
 bool covey_require(covey_decoder *in, bool is_sound);
 bool covey_require_memory(covey_decoder *in, bool is_had);
 /* Says that this runtime has no such thing. `what` is a phrase such as "a field". */
-void covey_decoder_lacks(covey_decoder *in, const char *what, const char *name);
+void covey_decoder_fail_unknown(covey_decoder *in, const char *what, const char *name);
 /* As covey_reserve. */
 bool covey_decoder_reserve(covey_decoder *in, void *array, size_t *capacity, size_t count,
                            size_t size);

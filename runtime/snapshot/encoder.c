@@ -40,7 +40,7 @@ static void put_field(covey_encoder *out, const covey_field *field, const unsign
     }
     unsigned char *room = covey_put_room(out, field->size);
     if (room)
-        covey_strip_copy(covey_strip_of(field), room, 0, member, 0, 1);
+        covey_field_span_copy(covey_field_span_of(field), room, 0, member, 0, 1);
 }
 
 static void put_plain(covey_encoder *out, const covey_layout *layout, size_t packed_size,
@@ -48,11 +48,11 @@ static void put_plain(covey_encoder *out, const covey_layout *layout, size_t pac
 {
     unsigned char *room = covey_put_room(out, count * packed_size);
     for (uint32_t i = 0; room && i < layout->field_count;) {
-        covey_strip strip = covey_strip_of(&layout->fields[i++]);
-        while (i < layout->field_count && covey_strip_extend(&strip, &layout->fields[i]))
+        covey_field_span span = covey_field_span_of(&layout->fields[i++]);
+        while (i < layout->field_count && covey_field_span_extend(&span, &layout->fields[i]))
             i++;
-        covey_strip_copy(strip, room, packed_size, records + strip.offset, layout->size, count);
-        room += strip.size;
+        covey_field_span_copy(span, room, packed_size, records + span.offset, layout->size, count);
+        room += span.size;
     }
 }
 

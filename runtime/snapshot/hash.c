@@ -76,8 +76,8 @@ static void hash_shard(void *argument, uint32_t shard)
         if (table->page_count)
             all->sums[shard] += hash_table(runtime, &runtime->kinds[kind], table);
     }
-    if (runtime->mesh.is_on)
-        all->sums[shard] += covey_transit_hash(runtime, &runtime->shards[shard].transit);
+    if (runtime->net.is_on)
+        all->sums[shard] += covey_net_shard_hash(runtime, &runtime->shards[shard].net_shard);
 }
 
 static uint64_t hash_shards(const covey_runtime *runtime)
@@ -147,16 +147,16 @@ typedef struct tie_sum {
     uint64_t sum;
 } tie_sum;
 
-static void hash_tie(void *visitor, const covey_tie *tie)
+static void hash_tie(void *visitor, const covey_actor_relation *relation)
 {
     tie_sum *all = visitor;
-    if (tie->sort == COVEY_RESTART_COUNT || tie->sort == COVEY_WATCHED_BY)
+    if (relation->sort == COVEY_RESTART_COUNT || relation->sort == COVEY_WATCHED_BY)
         return;
-    uint64_t key = covey_key_part(covey_key_of_id(all->runtime, tie->owner), TIE);
-    key = covey_key_part(covey_key_part(key, tie->sort), tie->count);
-    all->sum += covey_key_part(key, tie->sort == COVEY_RESTARTED_AT
-                                        ? tie->other
-                                        : covey_key_of_id(all->runtime, tie->other));
+    uint64_t key = covey_key_part(covey_key_of_id(all->runtime, relation->owner), TIE);
+    key = covey_key_part(covey_key_part(key, relation->sort), relation->count);
+    all->sum += covey_key_part(key, relation->sort == COVEY_RESTARTED_AT
+                                        ? relation->other
+                                        : covey_key_of_id(all->runtime, relation->other));
 }
 
 uint64_t covey_runtime_hash(const covey_runtime *runtime)
@@ -182,9 +182,9 @@ uint64_t covey_runtime_hash(const covey_runtime *runtime)
     for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next)
         if (!covey_errand_cancelled(errand))
             sum += hash_errand(&digester, errand);
-    tie_sum ties = {.runtime = runtime};
-    covey_ties_walk(&runtime->supervision.ties, hash_tie, &ties);
-    return covey_mix(sum + ties.sum + covey_mesh_hash(runtime));
+    tie_sum relations = {.runtime = runtime};
+    covey_relation_set_walk(&runtime->supervision.relations, hash_tie, &relations);
+    return covey_mix(sum + relations.sum + covey_net_hash(runtime));
 }
 
 #define NUMBER_STEP 0x9e3779b97f4a7c15

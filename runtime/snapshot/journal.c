@@ -62,10 +62,10 @@ static void put_records(covey_journal *journal, const covey_layout *layout, cons
 }
 
 /* Every act but the tick's begins with an id. NULL if this one is not to be written. */
-static covey_journal *begin(covey_runtime *runtime, covey_act act, covey_id subject)
+static covey_journal *begin(covey_runtime *runtime, covey_journal_act act, covey_id subject)
 {
     covey_journal *journal = runtime->journal;
-    if (!journal || (journal->is_deaf && act != COVEY_ACT_ANSWER))
+    if (!journal || (journal->is_suspended && act != COVEY_ACT_ANSWER))
         return NULL;
     covey_put(&journal->page, 1, act);
     put_id(journal, subject);
@@ -100,7 +100,7 @@ void covey_journal_send(covey_runtime *runtime, covey_id to, const covey_layout 
     }
 }
 
-void covey_journal_timer(covey_runtime *runtime, covey_act act, covey_timer timer)
+void covey_journal_timer(covey_runtime *runtime, covey_journal_act act, covey_timer timer)
 {
     covey_journal *journal = begin(runtime, act, timer.target);
     if (journal)
@@ -112,7 +112,8 @@ void covey_journal_timer(covey_runtime *runtime, covey_act act, covey_timer time
     }
 }
 
-void covey_journal_membership(covey_runtime *runtime, covey_act act, covey_id group, covey_id actor)
+void covey_journal_membership(covey_runtime *runtime, covey_journal_act act, covey_id group,
+                              covey_id actor)
 {
     covey_journal *journal = begin(runtime, act, group);
     if (journal)
@@ -126,7 +127,7 @@ void covey_journal_publish(covey_runtime *runtime, covey_id owner, covey_blob bl
         put_blob(journal, blob);
 }
 
-static covey_journal *begin_with_ends(covey_runtime *runtime, covey_act act, covey_id one,
+static covey_journal *begin_with_ends(covey_runtime *runtime, covey_journal_act act, covey_id one,
                                       covey_id other, const covey_layout *type)
 {
     covey_journal *journal = begin(runtime, act, one);
@@ -177,7 +178,7 @@ static void begin_page(covey_journal *journal)
     journal->latest_type = NULL;
 }
 
-void covey_journal_open(covey_journal *journal, covey_runtime *runtime)
+void covey_journal_init(covey_journal *journal, covey_runtime *runtime)
 {
     journal->page =
         (covey_encoder){.allocator = &runtime->options.allocator, .put_reference = put_reference};
@@ -185,7 +186,7 @@ void covey_journal_open(covey_journal *journal, covey_runtime *runtime)
     runtime->journal = journal;
 }
 
-void covey_journal_close(covey_journal *journal)
+void covey_journal_clear(covey_journal *journal)
 {
     if (!journal->runtime)
         return;
@@ -193,7 +194,7 @@ void covey_journal_close(covey_journal *journal)
     covey_release(journal->page.allocator, journal->page.bytes);
 }
 
-bool covey_journal_turn(covey_journal *journal, const void **bytes, size_t *size)
+bool covey_journal_take_page(covey_journal *journal, const void **bytes, size_t *size)
 {
     /* Most ticks have no inputs, and then leave nothing. */
     bool ends_in_tick = journal->tick_begins && journal->tick_begins == journal->page.size;
@@ -208,12 +209,12 @@ const covey_runtime_options *covey_journal_options(const covey_journal *journal)
     return &journal->runtime->options;
 }
 
-bool covey_journal_deafen(covey_runtime *runtime, bool is_deaf)
+bool covey_journal_suspend(covey_runtime *runtime, bool is_suspended)
 {
     if (!runtime->journal)
         return false;
-    bool before = runtime->journal->is_deaf;
-    runtime->journal->is_deaf = is_deaf;
+    bool before = runtime->journal->is_suspended;
+    runtime->journal->is_suspended = is_suspended;
     return before;
 }
 

@@ -12,7 +12,7 @@
 #include "runtime/snapshot/encoder.h"
 
 /* These numbers are stored. */
-typedef enum covey_act {
+typedef enum covey_journal_act {
     COVEY_ACT_SPAWN = 1,
     COVEY_ACT_SEND = 2,
     COVEY_ACT_SET_TIMER = 3,
@@ -24,16 +24,16 @@ typedef enum covey_act {
     COVEY_ACT_ANSWER = 9,
     COVEY_ACT_NETWORK = 10,
     COVEY_ACT_PARTITION = 11
-} covey_act;
+} covey_journal_act;
 
 /* How an id or a blob is written. */
-typedef enum covey_form {
+typedef enum covey_reference_form {
     COVEY_FORM_BARE = 0,
     COVEY_FORM_KIND = 1,
     COVEY_FORM_GROUP = 2,
     COVEY_FORM_BLOB = 3,
     COVEY_FORM_BULLETIN = 4
-} covey_form;
+} covey_reference_form;
 
 /* Starts as zeros but for the listener's three fields. */
 typedef struct covey_journal {
@@ -41,7 +41,7 @@ typedef struct covey_journal {
     covey_runtime *runtime;
     const covey_layout *latest_type;
     size_t tick_begins; /* the page's size just after COVEY_ACT_TICK, or 0 */
-    bool is_deaf;
+    bool is_suspended;
 
     void *listener;
     void (*tick_has_run)(void *listener);
@@ -50,11 +50,11 @@ typedef struct covey_journal {
 } covey_journal;
 
 /* The journal must stay where it is until it is closed. */
-void covey_journal_open(covey_journal *journal, covey_runtime *runtime);
-void covey_journal_close(covey_journal *journal);
+void covey_journal_init(covey_journal *journal, covey_runtime *runtime);
+void covey_journal_clear(covey_journal *journal);
 
 /* Gives the page, which lasts until the next act, and begins another. False if memory ran out. */
-bool covey_journal_turn(covey_journal *journal, const void **bytes, size_t *size);
+bool covey_journal_take_page(covey_journal *journal, const void **bytes, size_t *size);
 
 /* With the defaults filled in. Playing back needs the same limits, to fail in the same way. */
 const covey_runtime_options *covey_journal_options(const covey_journal *journal);
@@ -63,14 +63,14 @@ const covey_runtime_options *covey_journal_options(const covey_journal *journal)
 
 /* Leaves out acts that will come about again by themselves, such as actors' orders and a scenario's
  * events. Returns the setting before, to be put back. */
-bool covey_journal_deafen(covey_runtime *runtime, bool is_deaf);
+bool covey_journal_suspend(covey_runtime *runtime, bool is_suspended);
 
 /* Each notes something that has succeeded. */
 void covey_journal_spawn(covey_runtime *runtime, covey_id kind, const void *states, size_t count);
 void covey_journal_send(covey_runtime *runtime, covey_id to, const covey_layout *type,
                         const void *data);
-void covey_journal_timer(covey_runtime *runtime, covey_act act, covey_timer timer);
-void covey_journal_membership(covey_runtime *runtime, covey_act act, covey_id group,
+void covey_journal_timer(covey_runtime *runtime, covey_journal_act act, covey_timer timer);
+void covey_journal_membership(covey_runtime *runtime, covey_journal_act act, covey_id group,
                               covey_id actor);
 void covey_journal_network(covey_runtime *runtime, const covey_network *network);
 void covey_journal_partition(covey_runtime *runtime, const covey_partition *partition);

@@ -1,16 +1,16 @@
 #include "runtime/snapshot/journal_replay.h"
 
-#include "runtime/snapshot/decoder.h"
 #include "runtime/mutate.h"
-#include "runtime/snapshot/journal.h"
 #include "runtime/registry.h"
+#include "runtime/snapshot/decoder.h"
+#include "runtime/snapshot/journal.h"
 
 #include <inttypes.h>
 
 struct covey_playback {
     covey_decoder in; /* first, so that its callback can find the rest */
     covey_runtime *runtime;
-    covey_customs customs;
+    covey_validator validator;
     unsigned char *page;
     size_t page_capacity;
     covey_stored_layout latest_type;
@@ -28,7 +28,7 @@ static const covey_kind *get_kind(playback *self)
     covey_name name = covey_get_name(&self->in);
     const covey_kind *kind = covey_kind_called(self->runtime, name.text);
     if (!kind)
-        covey_decoder_lacks(&self->in, "a behaviour", name.text);
+        covey_decoder_fail_unknown(&self->in, "a behaviour", name.text);
     return kind;
 }
 
@@ -40,7 +40,7 @@ static covey_id get_id(playback *self)
     if (form == COVEY_FORM_GROUP) {
         covey_name name = covey_get_name(in);
         if (in->status == COVEY_OK)
-            covey_decoder_stop(in, covey_runtime_group(self->runtime, name.text, &id));
+            covey_decoder_fail(in, covey_runtime_group(self->runtime, name.text, &id));
         return id;
     }
     covey_require(in, form == COVEY_FORM_KIND || form == COVEY_FORM_BARE);
@@ -72,7 +72,7 @@ static const covey_layout *get_type(playback *self)
         covey_name name = covey_get_name(in);
         const covey_layout *type = covey_type_called(self->runtime, name.text);
         if (!type)
-            covey_decoder_lacks(in, "a message type", name.text);
+            covey_decoder_fail_unknown(in, "a message type", name.text);
         in->field_count = 0;
         self->latest_type = covey_get_fields(in, type);
     }
@@ -94,8 +94,8 @@ static bool get_state(playback *self, const covey_kind *kind, const covey_stored
 {
     return get_record(self, stored, is_stored) &&
            covey_require(&self->in,
-                         covey_admits_records(&self->customs, kind->first + kind->spawned,
-                                              kind->record, self->record, 1));
+                         covey_validate_records(&self->validator, kind->first + kind->spawned,
+                                                kind->record, self->record, 1));
 }
 
 static const covey_layout *get_message(playback *self)
@@ -174,7 +174,7 @@ static covey_status publish(playback *self, covey_id owner)
 {
     covey_blob blob = get_blob(self);
     covey_id first = self->runtime->kinds[covey_id_kind(owner)].first;
-    return covey_require(&self->in, covey_admits_bulletin(&self->customs, first, blob))
+    return covey_require(&self->in, covey_validate_bulletin(&self->validator, first, blob))
                ? covey_runtime_publish(self->runtime, owner, blob)
                : COVEY_OK;
 }
@@ -218,7 +218,7 @@ static covey_status set_network(playback *self, covey_id from)
     covey_network network = {sizeof network, from, .to = get_id(self)};
     network.type = covey_get(&self->in, 1) ? get_type(self) : NULL;
     covey_get_conditions(&self->in, &network);
-    return covey_require(&self->in, !covey_network_fault(self->runtime, &network))
+    return covey_require(&self->in, !covey_network_problem(self->runtime, &network))
                ? covey_runtime_set_network(self->runtime, &network)
                : COVEY_OK;
 }
@@ -228,7 +228,7 @@ static covey_status part(playback *self, covey_id first)
     covey_partition partition = {sizeof partition, first, .last = get_id(self)};
     partition.type = covey_get(&self->in, 1) ? get_type(self) : NULL;
     partition.until = covey_get(&self->in, 8);
-    return covey_require(&self->in, !covey_partition_fault(self->runtime, &partition))
+    return covey_require(&self->in, !covey_partition_problem(self->runtime, &partition))
                ? covey_runtime_partition(self->runtime, &partition)
                : COVEY_OK;
 }
@@ -252,14 +252,14 @@ static covey_status play(playback *self)
         covey_id subject = get_id(self);
         bool is_known = act < COVEY_COUNT(acts) && acts[act];
         if (covey_require(in, is_known) && is_known)
-            covey_decoder_stop(in, acts[act](self, subject));
+            covey_decoder_fail(in, acts[act](self, subject));
     }
     return in->status;
 }
 
 /* ---- Pages ---- */
 
-covey_status covey_playback_begin(covey_runtime *runtime, covey_customs customs)
+covey_status covey_playback_begin(covey_runtime *runtime, covey_validator validator)
 {
     playback *self = covey_allocate_zeroed(&runtime->options.allocator, 1, sizeof *self);
     if (!self)
@@ -269,17 +269,17 @@ covey_status covey_playback_begin(covey_runtime *runtime, covey_customs customs)
                                .allocator = &runtime->options.allocator,
                                .get_reference = get_reference};
     self->runtime = runtime;
-    self->customs = customs;
+    self->validator = validator;
     runtime->playback = self;
     return COVEY_OK;
 }
 
-void covey_playback_free(covey_runtime *runtime)
+void covey_playback_destroy(covey_runtime *runtime)
 {
     playback *self = runtime->playback;
     if (!self)
         return;
-    covey_decoder_release(&self->in);
+    covey_decoder_clear(&self->in);
     covey_release(&runtime->options.allocator, self->page);
     covey_release(&runtime->options.allocator, self);
 }

@@ -5,8 +5,8 @@
 #include "runtime/snapshot/validator.h"
 
 /* For a runtime with no unanswered requests. It lasts as long as that does. */
-covey_status covey_playback_begin(covey_runtime *runtime, covey_customs customs);
-void covey_playback_free(covey_runtime *runtime);
+covey_status covey_playback_begin(covey_runtime *runtime, covey_validator validator);
+void covey_playback_destroy(covey_runtime *runtime);
 
 /* Does what the host did on a page. The rest enters with the next tick, and the bytes need not last
  * until then. Any error is left in the runtime. */

@@ -21,7 +21,7 @@ typedef struct covey_listed_type {
 typedef struct covey_restorer {
     covey_decoder bytes; /* first, so that its callback can find the rest */
     covey_runtime *runtime;
-    const covey_customs *customs; /* or NULL */
+    const covey_validator *validator; /* or NULL */
     bool applying;
     uint64_t tick;
 
@@ -58,13 +58,15 @@ const covey_stored_layout *covey_use_stored_type(covey_restorer *in, uint64_t in
 static void get_tie(covey_restorer *in)
 {
     covey_runtime *runtime = in->runtime;
-    covey_tie tie = {.owner = covey_get_stored_id(in)};
-    tie.sort = (uint32_t)covey_get(&in->bytes, 1);
-    tie.other = tie.sort == COVEY_RESTARTED_AT ? covey_get(&in->bytes, 8) : covey_get_stored_id(in);
-    tie.count = covey_get(&in->bytes, 8);
-    if (covey_require(&in->bytes, tie.sort < COVEY_TIE_SORTS) && in->applying)
-        covey_require_memory(&in->bytes, covey_ties_add(&runtime->supervision.ties,
-                                                        &runtime->options.allocator, tie));
+    covey_actor_relation relation = {.owner = covey_get_stored_id(in)};
+    relation.sort = (uint32_t)covey_get(&in->bytes, 1);
+    relation.other =
+        relation.sort == COVEY_RESTARTED_AT ? covey_get(&in->bytes, 8) : covey_get_stored_id(in);
+    relation.count = covey_get(&in->bytes, 8);
+    if (covey_require(&in->bytes, relation.sort < COVEY_RELATION_TYPES) && in->applying)
+        covey_require_memory(&in->bytes,
+                             covey_relation_set_add(&runtime->supervision.relations,
+                                                    &runtime->options.allocator, relation));
 }
 
 static void get_score(covey_restorer *in)
@@ -125,8 +127,8 @@ static covey_status open_snapshot(covey_restorer *in, const unsigned char *bytes
     return COVEY_OK;
 }
 
-covey_status covey_restore_through(const covey_customs *customs, covey_runtime *runtime,
-                                   const void *bytes, size_t size)
+covey_status covey_restore_validated(const covey_validator *validator, covey_runtime *runtime,
+                                     const void *bytes, size_t size)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     covey_restorer *in = covey_allocate_zeroed(allocator, 1, sizeof *in);
@@ -137,8 +139,8 @@ covey_status covey_restore_through(const covey_customs *customs, covey_runtime *
                                 .allocator = allocator,
                                 .get_reference = covey_get_stored_reference};
     in->runtime = runtime;
-    in->customs = customs;
-    bool was_deaf = covey_journal_deafen(runtime, true);
+    in->validator = validator;
+    bool was_suspended = covey_journal_suspend(runtime, true);
     in->bytes.status = open_snapshot(in, bytes, size);
     const unsigned char *body = in->bytes.at;
     for (int pass = 0; pass < 2 && in->bytes.status == COVEY_OK; pass++) {
@@ -154,7 +156,7 @@ covey_status covey_restore_through(const covey_customs *customs, covey_runtime *
     /* No tick need ever come to collect these. */
     for (size_t i = 0; !in->applying && i < in->blob_count; i++)
         covey_blob_discard(&runtime->blobs, in->blobs[i]);
-    covey_journal_deafen(runtime, was_deaf);
+    covey_journal_suspend(runtime, was_suspended);
     if (status == COVEY_OK) {
         covey_collect_blobs(runtime);
         covey_journal_restored(runtime, bytes, size);
@@ -162,14 +164,14 @@ covey_status covey_restore_through(const covey_customs *customs, covey_runtime *
     covey_release(allocator, in->blobs);
     covey_release(allocator, in->groups);
     covey_release(allocator, in->types);
-    covey_decoder_release(&in->bytes);
+    covey_decoder_clear(&in->bytes);
     covey_release(allocator, in);
     return status;
 }
 
 covey_status covey_runtime_restore(covey_runtime *runtime, const void *bytes, size_t size)
 {
-    return covey_restore_through(NULL, runtime, bytes, size);
+    return covey_restore_validated(NULL, runtime, bytes, size);
 }
 
 /* The lists at the head of a snapshot, and what their names mean in this runtime. */
@@ -212,7 +214,7 @@ static void get_kind(covey_restorer *in)
     uint64_t spawned = covey_get(&in->bytes, 8);
     covey_blob bulletin = get_handle(in);
     if (!kind || is_service != (kind->service.name != NULL)) {
-        covey_decoder_lacks(&in->bytes, is_service ? "a service" : "a behaviour", name.text);
+        covey_decoder_fail_unknown(&in->bytes, is_service ? "a service" : "a behaviour", name.text);
         return;
     }
     /* With no kind twice, there cannot be more of them than the runtime has room for. */
@@ -240,7 +242,7 @@ static void get_group(covey_restorer *in)
     covey_id *group = &in->groups[in->group_count++];
     *group = COVEY_ID_GROUP;
     if (in->applying)
-        covey_decoder_stop(&in->bytes, covey_runtime_group(in->runtime, name.text, group));
+        covey_decoder_fail(&in->bytes, covey_runtime_group(in->runtime, name.text, group));
 }
 
 /* Every type is listed, but few are in use between ticks. The others may since have changed or
@@ -263,7 +265,7 @@ const covey_stored_layout *covey_use_stored_type(covey_restorer *in, uint64_t in
     if (in->types[index].stored.layout)
         return &in->types[index].stored;
     in->bytes.at = in->types[index].entry;
-    covey_decoder_lacks(&in->bytes, "a message type", covey_get_name(&in->bytes).text);
+    covey_decoder_fail_unknown(&in->bytes, "a message type", covey_get_name(&in->bytes).text);
     return NULL;
 }
 
@@ -277,8 +279,9 @@ static void get_list(covey_restorer *in, void (*get_item)(covey_restorer *))
 static void check_bulletins(covey_restorer *in)
 {
     for (uint32_t kind = 1; kind < in->runtime->kind_count; kind++)
-        covey_require(&in->bytes, covey_admits_bulletin(in->customs, in->runtime->kinds[kind].first,
-                                                        in->bulletins[kind]));
+        covey_require(&in->bytes,
+                      covey_validate_bulletin(in->validator, in->runtime->kinds[kind].first,
+                                              in->bulletins[kind]));
 }
 
 void covey_restore_names(covey_restorer *in)
@@ -315,7 +318,7 @@ static void check_records(covey_restorer *in, const covey_stored_layout *stored,
                           uint32_t count)
 {
     const covey_layout *layout = stored->layout;
-    if (!in->customs || !layout->size) {
+    if (!in->validator || !layout->size) {
         covey_get_records(&in->bytes, stored, NULL, count);
         return;
     }
@@ -324,8 +327,8 @@ static void check_records(covey_restorer *in, const covey_stored_layout *stored,
         uint32_t some = count - done < room ? count - done : room;
         memset(in->record, 0, (size_t)some * layout->size);
         covey_get_records(&in->bytes, stored, in->record, some);
-        covey_require(&in->bytes,
-                      covey_admits_records(in->customs, first + done, layout, in->record, some));
+        covey_require(&in->bytes, covey_validate_records(in->validator, first + done, layout,
+                                                         in->record, some));
     }
 }
 
@@ -388,7 +391,7 @@ static void get_members(covey_restorer *in, covey_id group)
     for (uint64_t left = covey_get(&in->bytes, 8); left && in->bytes.status == COVEY_OK; left--) {
         covey_id actor = covey_get_stored_id(in);
         if (in->applying && covey_runtime_state(in->runtime, actor))
-            covey_decoder_stop(&in->bytes, covey_runtime_join(in->runtime, group, actor));
+            covey_decoder_fail(&in->bytes, covey_runtime_join(in->runtime, group, actor));
     }
 }
 
@@ -408,7 +411,7 @@ static void get_record(covey_restorer *in, const covey_stored_layout *stored, co
     memset(in->record, 0, stored->layout->size);
     covey_get_records(&in->bytes, stored, in->record, 1);
     covey_require(&in->bytes,
-                  covey_admits_records(in->customs, from, stored->layout, in->record, 1));
+                  covey_validate_records(in->validator, from, stored->layout, in->record, 1));
 }
 
 static void get_entry(covey_restorer *in, covey_moment moment)
@@ -422,12 +425,12 @@ static void get_entry(covey_restorer *in, covey_moment moment)
     if (from == COVEY_CLOCK) {
         uint32_t every = (uint32_t)covey_get(&in->bytes, 4);
         if (covey_require(&in->bytes, type->size == 0) && in->applying)
-            covey_decoder_stop(&in->bytes, covey_file_timer(in->runtime, moment, to, type, every));
+            covey_decoder_fail(&in->bytes, covey_file_timer(in->runtime, moment, to, type, every));
         return;
     }
     get_record(in, stored, from);
     if (in->applying)
-        covey_decoder_stop(
+        covey_decoder_fail(
             &in->bytes,
             covey_file_message(in->runtime, moment, &(covey_message){from, to, type, in->record}));
 }
@@ -435,22 +438,23 @@ static void get_entry(covey_restorer *in, covey_moment moment)
 static void get_network(covey_restorer *in, covey_network network)
 {
     covey_get_conditions(&in->bytes, &network);
-    if (covey_require(&in->bytes, !covey_network_fault(in->runtime, &network)) && in->applying)
-        covey_decoder_stop(&in->bytes, covey_mesh_set(in->runtime, &network));
+    if (covey_require(&in->bytes, !covey_network_problem(in->runtime, &network)) && in->applying)
+        covey_decoder_fail(&in->bytes, covey_net_set(in->runtime, &network));
 }
 
 static void get_partition(covey_restorer *in, covey_partition partition)
 {
     partition.until = covey_get(&in->bytes, 8);
-    if (covey_require(&in->bytes, !covey_partition_fault(in->runtime, &partition)) && in->applying)
-        covey_decoder_stop(&in->bytes, covey_mesh_partition(in->runtime, &partition));
+    if (covey_require(&in->bytes, !covey_partition_problem(in->runtime, &partition)) &&
+        in->applying)
+        covey_decoder_fail(&in->bytes, covey_net_partition(in->runtime, &partition));
 }
 
 static void get_held(covey_restorer *in, covey_id from, covey_id to,
                      const covey_stored_layout *stored)
 {
     const covey_runtime *runtime = in->runtime;
-    covey_held held = {.due = covey_get(&in->bytes, 8)};
+    covey_held_message held = {.due = covey_get(&in->bytes, 8)};
     held.serial = covey_get(&in->bytes, 8);
     bool is_sound = stored && held.due >= covey_moment_of(in->tick + 1, 0) &&
                     (covey_table_of(runtime, from) || covey_service_named_by(runtime, from)) &&
@@ -460,7 +464,7 @@ static void get_held(covey_restorer *in, covey_id from, covey_id to,
     get_record(in, stored, from);
     held.message = (covey_message){from, to, stored->layout, in->record};
     if (in->applying)
-        covey_require_memory(&in->bytes, covey_mesh_hold(in->runtime, &held));
+        covey_require_memory(&in->bytes, covey_net_hold(in->runtime, &held));
 }
 
 static void get_of_mesh(covey_restorer *in, uint64_t sort)
@@ -492,7 +496,7 @@ static void get_errand(covey_restorer *in)
         return;
     get_record(in, stored, sender);
     if (in->applying)
-        covey_decoder_stop(&in->bytes,
+        covey_decoder_fail(&in->bytes,
                            covey_errands_add(in->runtime, pool, sender, due, in->record));
 }
 

@@ -10,7 +10,7 @@ typedef struct writer {
     const covey_runtime *runtime;
     covey_blob_entry **blobs; /* in order of appearance; each one's mark is its place, from 1 */
     size_t blob_count, blob_capacity;
-    covey_held *held; /* by the network */
+    covey_held_message *held; /* by the network */
     size_t held_count;
 } writer;
 
@@ -165,14 +165,14 @@ static void put_ends(writer *out, uint64_t sort, covey_id one, covey_id other,
 
 static void put_mesh(writer *out)
 {
-    const covey_mesh *mesh = &out->runtime->mesh;
-    for (size_t i = 0; i < mesh->network_count; i++) {
-        const covey_network *network = &mesh->networks[i];
+    const covey_net_state *net = &out->runtime->net;
+    for (size_t i = 0; i < net->network_count; i++) {
+        const covey_network *network = &net->networks[i];
         put_ends(out, COVEY_STORED_NETWORK, network->from, network->to, network->type);
         covey_put_conditions(&out->bytes, network);
     }
-    for (size_t i = 0; i < mesh->partition_count; i++) {
-        const covey_partition *partition = &mesh->partitions[i];
+    for (size_t i = 0; i < net->partition_count; i++) {
+        const covey_partition *partition = &net->partitions[i];
         put_ends(out, COVEY_STORED_PARTITION, partition->first, partition->last, partition->type);
         put(out, 8, partition->until);
     }
@@ -199,12 +199,12 @@ static void put_errands(writer *out)
     }
 }
 
-static void put_tie(void *out, const covey_tie *tie)
+static void put_tie(void *out, const covey_actor_relation *relation)
 {
-    put(out, 8, tie->owner);
-    put(out, 1, tie->sort);
-    put(out, 8, tie->other);
-    put(out, 8, tie->count);
+    put(out, 8, relation->owner);
+    put(out, 1, relation->sort);
+    put(out, 8, relation->other);
+    put(out, 8, relation->count);
 }
 
 static void put_scores(writer *out)
@@ -244,7 +244,7 @@ static void put_runtime(writer *out)
     put(out, 8, 0);
     put_errands(out);
     put_scores(out);
-    covey_ties_walk(&runtime->supervision.ties, put_tie, out);
+    covey_relation_set_walk(&runtime->supervision.relations, put_tie, out);
     put(out, 8, out->bytes.is_measuring ? 0 : XXH3_64bits(out->bytes.bytes, out->bytes.size));
 }
 
@@ -259,7 +259,7 @@ covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t
                                "snapshot");
     const covey_allocator *allocator = &runtime->options.allocator;
     writer out = {{allocator, put_reference, .is_measuring = true}, .runtime = runtime};
-    out.bytes.out_of_memory = !covey_mesh_list(runtime, &out.held, &out.held_count);
+    out.bytes.out_of_memory = !covey_net_list_held(runtime, &out.held, &out.held_count);
     put_runtime(&out);
     put_blobs(&out); /* which were not yet known when their turn came */
     size_t needed = out.bytes.size;

@@ -6,31 +6,31 @@
 
 #include <covey/blob.h>
 
-typedef struct covey_customs {
-    const void *officer;
+typedef struct covey_validator {
+    const void *user;
     /* The states or ledger entries of consecutive actors from `first`, or a message from it. */
-    bool (*admits_records)(const void *officer, covey_id first, const covey_layout *layout,
-                           const void *records, size_t count);
+    bool (*accepts_records)(const void *user, covey_id first, const covey_layout *layout,
+                            const void *records, size_t count);
     /* `owner` is a service, or a behaviour's actor 0. */
-    bool (*admits_bulletin)(const void *officer, covey_id owner, covey_blob bulletin);
-} covey_customs;
+    bool (*accepts_bulletin)(const void *user, covey_id owner, covey_blob bulletin);
+} covey_validator;
 
 /* NULL customs admit everything. */
-static inline bool covey_admits_records(const covey_customs *customs, covey_id first,
-                                        const covey_layout *layout, const void *records,
-                                        size_t count)
+static inline bool covey_validate_records(const covey_validator *validator, covey_id first,
+                                          const covey_layout *layout, const void *records,
+                                          size_t count)
 {
-    return !customs || customs->admits_records(customs->officer, first, layout, records, count);
+    return !validator || validator->accepts_records(validator->user, first, layout, records, count);
 }
 
-static inline bool covey_admits_bulletin(const covey_customs *customs, covey_id owner,
-                                         covey_blob bulletin)
+static inline bool covey_validate_bulletin(const covey_validator *validator, covey_id owner,
+                                           covey_blob bulletin)
 {
-    return !customs || customs->admits_bulletin(customs->officer, owner, bulletin);
+    return !validator || validator->accepts_bulletin(validator->user, owner, bulletin);
 }
 
 /* As covey_runtime_restore. What is not admitted is COVEY_ERROR_INPUT, and changes nothing. */
-covey_status covey_restore_through(const covey_customs *customs, covey_runtime *runtime,
-                                   const void *bytes, size_t size);
+covey_status covey_restore_validated(const covey_validator *validator, covey_runtime *runtime,
+                                     const void *bytes, size_t size);
 
 #endif

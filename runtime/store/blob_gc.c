@@ -1,7 +1,7 @@
 #include "runtime/store/blob_gc.h"
 
-#include "runtime/store/layout.h"
 #include "runtime/network/in_flight.h"
+#include "runtime/store/layout.h"
 
 #define LEAST_WORTH_FREEING ((size_t)1 << 20)
 
@@ -40,7 +40,7 @@ static void mark_kind(covey_runtime *runtime, const covey_kind *kind)
     }
 }
 
-static void mark_parcel(void *runtime, covey_moment due, const covey_parcel *parcel)
+static void mark_parcel(void *runtime, covey_moment due, const covey_delayed_batch *parcel)
 {
     (void)due;
     mark_records(runtime, parcel->type, parcel->messages, parcel->count);
@@ -58,7 +58,7 @@ void covey_collect_blobs(covey_runtime *runtime)
         for (const covey_entry *entry = NULL;
              (entry = covey_slot_next(&runtime->calendar.slots[i], entry));)
             mark_records(runtime, entry->type, entry->data, 1);
-    covey_mesh_walk(runtime, mark_parcel, runtime);
+    covey_net_walk(runtime, mark_parcel, runtime);
     for (size_t i = 0; i < runtime->inbox.count; i++)
         mark_records(runtime, runtime->inbox.letters[i].type, runtime->inbox.letters[i].data, 1);
 

@@ -18,27 +18,28 @@
 /* A fate in words, with the chain of fates that led to it. */
 
 /* Tells the host's log of a restart or a death. */
-void covey_log_fate(const covey_runtime *runtime, const covey_fate *fate);
+void covey_log_fate(const covey_runtime *runtime, const covey_actor_exit *ended);
 
 /* Ends the step with one that nothing contains. */
-void covey_report_fate(covey_context *clerk, const covey_fate *fate);
+void covey_report_fate(covey_context *context, const covey_actor_exit *ended);
 
 /* The declaration that decides what becomes of it after such an end, or NULL. */
-static const covey_ward *ward_for(const covey_runtime *runtime, covey_id who, covey_cause cause)
+static const covey_child_entry *ward_for(const covey_runtime *runtime, covey_id who,
+                                         covey_cause cause)
 {
-    const covey_ward *ward = covey_ward_of(runtime, who);
+    const covey_child_entry *entry = covey_child_entry_of(runtime, who);
     bool is_imposed = cause == COVEY_CAUSE_CRASH || cause == COVEY_CAUSE_SHUTDOWN;
-    return ward && (is_imposed || ward->child.restart != COVEY_FALLBACK) ? ward : NULL;
+    return entry && (is_imposed || entry->child.restart != COVEY_FALLBACK) ? entry : NULL;
 }
 
 /* ---- Noting ---- */
 
 /* An actor may yet be monitored or linked to in this round, but a service cannot be left dead. */
-bool covey_fates_take_failure(covey_context *context, const char *reason)
+bool covey_exits_take_failure(covey_context *context, const char *reason)
 {
-    const covey_ward *ward = ward_for(context->runtime, context->self, COVEY_CAUSE_FAILURE);
+    const covey_child_entry *entry = ward_for(context->runtime, context->self, COVEY_CAUSE_FAILURE);
     covey_table *table = covey_table_of(context->runtime, context->self);
-    if (ward ? ward->child.restart == COVEY_STRICT : !table)
+    if (entry ? entry->child.restart == COVEY_STRICT : !table)
         return false;
     if (table)
         covey_lanes_remove(&covey_table_page(table, context->self)->alive,
@@ -47,17 +48,17 @@ bool covey_fates_take_failure(covey_context *context, const char *reason)
     return true;
 }
 
-covey_status covey_fates_add(covey_runtime *runtime, covey_fate fate)
+covey_status covey_exits_add(covey_runtime *runtime, covey_actor_exit ended)
 {
     covey_supervision *all = &runtime->supervision;
     const covey_allocator *allocator = &runtime->options.allocator;
-    if (covey_is_ending(runtime, fate.who) || !covey_is_present(runtime, fate.who))
+    if (covey_is_ending(runtime, ended.who) || !covey_is_present(runtime, ended.who))
         return COVEY_OK;
-    if (!covey_reserve(allocator, &all->fates, &all->fate_capacity, all->fate_count + 1,
-                       sizeof *all->fates) ||
-        !covey_group_add(&all->ending, allocator, fate.who))
+    if (!covey_reserve(allocator, &all->exits, &all->exit_capacity, all->exit_count + 1,
+                       sizeof *all->exits) ||
+        !covey_group_add(&all->ending, allocator, ended.who))
         return covey_runtime_out_of_memory(runtime);
-    all->fates[all->fate_count++] = fate;
+    all->exits[all->exit_count++] = ended;
     return COVEY_OK;
 }
 
@@ -67,58 +68,60 @@ static int weight_of(covey_cause cause)
     return cause == COVEY_CAUSE_FAILURE ? 2 : cause == COVEY_CAUSE_STOP;
 }
 
-covey_status covey_fates_admit(covey_runtime *runtime, covey_fate fate)
+covey_status covey_exits_add_ordered(covey_runtime *runtime, covey_actor_exit ended)
 {
     covey_supervision *all = &runtime->supervision;
-    covey_table *table = covey_table_of(runtime, fate.who);
+    covey_table *table = covey_table_of(runtime, ended.who);
     if (table)
-        covey_lanes_add(&covey_table_page(table, fate.who)->alive, covey_id_lane(fate.who));
-    covey_fate *last = all->fate_count ? &all->fates[all->fate_count - 1] : NULL;
-    if (last && last->who == fate.who && weight_of(fate.cause) > weight_of(last->cause))
-        *last = fate;
-    return covey_fates_add(runtime, fate);
+        covey_lanes_add(&covey_table_page(table, ended.who)->alive, covey_id_lane(ended.who));
+    covey_actor_exit *last = all->exit_count ? &all->exits[all->exit_count - 1] : NULL;
+    if (last && last->who == ended.who && weight_of(ended.cause) > weight_of(last->cause))
+        *last = ended;
+    return covey_exits_add(runtime, ended);
 }
 
 /* ---- Deciding ---- */
 
-static covey_policy *policy_of(covey_runtime *runtime, covey_id supervisor)
+static covey_restart_policy *policy_of(covey_runtime *runtime, covey_id supervisor)
 {
     return &runtime->supervision.policies[covey_id_kind(supervisor)];
 }
 
-static covey_status shut_down_ward(covey_runtime *runtime, const covey_ward *ward, size_t because)
+static covey_status shut_down_ward(covey_runtime *runtime, const covey_child_entry *entry,
+                                   size_t because)
 {
-    covey_fate fate = {ward->child.id, ward->supervisor, COVEY_CAUSE_SHUTDOWN, "",
-                       .because = because};
-    if (!(fate.who & COVEY_ID_GROUP))
-        return covey_ward_of(runtime, fate.who) == ward ? covey_fates_add(runtime, fate) : COVEY_OK;
+    covey_actor_exit ended = {entry->child.id, entry->supervisor, COVEY_CAUSE_SHUTDOWN, "",
+                              .because = because};
+    if (!(ended.who & COVEY_ID_GROUP))
+        return covey_child_entry_of(runtime, ended.who) == entry ? covey_exits_add(runtime, ended)
+                                                                 : COVEY_OK;
     covey_status status = COVEY_OK;
-    for (covey_span span = {0}; covey_runtime_view(runtime, ward->child.id, &span);)
-        for (fate.who = span.first; status == COVEY_OK && fate.who < span.first + span.count;
-             fate.who++)
-            if (covey_ward_of(runtime, fate.who) == ward)
-                status = covey_fates_add(runtime, fate);
+    for (covey_span span = {0}; covey_runtime_view(runtime, entry->child.id, &span);)
+        for (ended.who = span.first; status == COVEY_OK && ended.who < span.first + span.count;
+             ended.who++)
+            if (covey_child_entry_of(runtime, ended.who) == entry)
+                status = covey_exits_add(runtime, ended);
     return status;
 }
 
-static bool is_swept(covey_runtime *runtime, covey_id supervisor, const covey_ward *ward)
+static bool is_swept(covey_runtime *runtime, covey_id supervisor, const covey_child_entry *entry)
 {
-    const covey_policy *policy = policy_of(runtime, supervisor);
-    return policy->swept_in == runtime->supervision.settlements && policy->swept_from <= ward;
+    const covey_restart_policy *policy = policy_of(runtime, supervisor);
+    return policy->swept_in == runtime->supervision.settlements && policy->swept_from <= entry;
 }
 
 /* Takes down a supervisor's children, from `first` on. */
-static covey_status sweep(covey_runtime *runtime, covey_id supervisor, const covey_ward *first,
-                          size_t because)
+static covey_status sweep(covey_runtime *runtime, covey_id supervisor,
+                          const covey_child_entry *first, size_t because)
 {
     covey_supervision *all = &runtime->supervision;
     covey_status status = COVEY_OK;
-    for (const covey_ward *ward = first;
-         status == COVEY_OK && ward < all->wards + all->ward_count &&
-         !is_swept(runtime, supervisor, ward);
-         ward++)
-        if (ward->supervisor == supervisor)
-            status = shut_down_ward(runtime, ward, because);
+    for (const covey_child_entry *entry = first;
+         status == COVEY_OK && entry < all->children + all->child_count &&
+         !is_swept(runtime, supervisor, entry);
+         entry++)
+        if (entry->supervisor == supervisor)
+            status = shut_down_ward(runtime, entry, because);
     policy_of(runtime, supervisor)->swept_in = all->settlements;
     policy_of(runtime, supervisor)->swept_from = first;
     return status;
@@ -128,112 +131,117 @@ static covey_status sweep(covey_runtime *runtime, covey_id supervisor, const cov
  */
 static covey_status charge(covey_runtime *runtime, covey_id supervisor, size_t index)
 {
-    const covey_policy *policy = policy_of(runtime, supervisor);
-    covey_ties *ties = &runtime->supervision.ties;
+    const covey_restart_policy *policy = policy_of(runtime, supervisor);
+    covey_relation_set *relations = &runtime->supervision.relations;
     if (policy->max_restarts == COVEY_UNLIMITED)
         return COVEY_OK;
-    covey_tie earliest = {supervisor, .sort = COVEY_RESTARTED_AT};
-    const covey_tie *past;
-    while ((past = covey_ties_seek(ties, earliest)) &&
+    covey_actor_relation earliest = {supervisor, .sort = COVEY_RESTARTED_AT};
+    const covey_actor_relation *past;
+    while ((past = covey_relation_set_seek(relations, earliest)) &&
            past->other + policy->period <= runtime->tick)
-        covey_ties_remove(ties, *past);
+        covey_relation_set_remove(relations, *past);
     uint64_t restarts = 0;
-    for (; past; past = covey_ties_after(ties, *past))
+    for (; past; past = covey_relation_set_after(relations, *past))
         restarts += past->count;
     if (restarts >= policy->max_restarts)
-        return covey_fates_add(runtime,
-                               (covey_fate){supervisor, runtime->supervision.fates[index].who,
-                                            COVEY_CAUSE_LIMIT, "", .because = index});
-    if (!covey_ties_add(ties, &runtime->options.allocator,
-                        (covey_tie){supervisor, COVEY_RESTARTED_AT, runtime->tick, 1}))
+        return covey_exits_add(runtime,
+                               (covey_actor_exit){supervisor, runtime->supervision.exits[index].who,
+                                                  COVEY_CAUSE_LIMIT, "", .because = index});
+    if (!covey_relation_set_add(
+            relations, &runtime->options.allocator,
+            (covey_actor_relation){supervisor, COVEY_RESTARTED_AT, runtime->tick, 1}))
         return covey_runtime_out_of_memory(runtime);
     return COVEY_OK;
 }
 
-static covey_status arrange_restart(covey_runtime *runtime, const covey_ward *ward, size_t index)
+static covey_status arrange_restart(covey_runtime *runtime, const covey_child_entry *entry,
+                                    size_t index)
 {
     covey_supervision *all = &runtime->supervision;
-    covey_id who = all->fates[index].who;
-    covey_strategy strategy = policy_of(runtime, ward->supervisor)->strategy;
+    covey_id who = all->exits[index].who;
+    covey_strategy strategy = policy_of(runtime, entry->supervisor)->strategy;
     covey_status status = COVEY_OK;
-    all->fates[index].restarts = true;
-    if (!is_swept(runtime, ward->supervisor, ward)) {
-        status = charge(runtime, ward->supervisor, index);
+    all->exits[index].restarts = true;
+    if (!is_swept(runtime, entry->supervisor, entry)) {
+        status = charge(runtime, entry->supervisor, index);
         if (status == COVEY_OK && strategy != COVEY_ONE_FOR_ONE)
-            status = sweep(runtime, ward->supervisor,
-                           strategy == COVEY_ONE_FOR_ALL ? all->wards : ward, index);
+            status = sweep(runtime, entry->supervisor,
+                           strategy == COVEY_ONE_FOR_ALL ? all->children : entry, index);
     }
     if (status == COVEY_OK && policy_of(runtime, who)->period)
-        status = sweep(runtime, who, all->wards, index);
+        status = sweep(runtime, who, all->children, index);
     return status;
 }
 
 static covey_status fail_links(covey_runtime *runtime, covey_id who, size_t index)
 {
-    const covey_ties *ties = &runtime->supervision.ties;
+    const covey_relation_set *relations = &runtime->supervision.relations;
     covey_status status = COVEY_OK;
-    for (const covey_tie *link = covey_ties_seek(ties, (covey_tie){who, .sort = COVEY_LINKED_TO});
-         link && status == COVEY_OK; link = covey_ties_after(ties, *link))
+    for (const covey_actor_relation *link = covey_relation_set_seek(
+             relations, (covey_actor_relation){who, .sort = COVEY_LINKED_TO});
+         link && status == COVEY_OK; link = covey_relation_set_after(relations, *link))
         if (!covey_traps_exits(runtime, link->other))
-            status = covey_fates_add(
-                runtime, (covey_fate){link->other, who, COVEY_CAUSE_LINK, "", .because = index});
+            status = covey_exits_add(runtime, (covey_actor_exit){link->other, who, COVEY_CAUSE_LINK,
+                                                                 "", .because = index});
     return status;
 }
 
 /* Of one that has no supervisor. */
-static bool may_die(const covey_runtime *runtime, const covey_fate *fate)
+static bool may_die(const covey_runtime *runtime, const covey_actor_exit *ended)
 {
-    const covey_ties *ties = &runtime->supervision.ties;
-    return !(fate->who & COVEY_ID_SERVICE) &&
-           (fate->cause == COVEY_CAUSE_STOP || fate->cause == COVEY_CAUSE_LINK ||
-            covey_ties_seek(ties, (covey_tie){fate->who, .sort = COVEY_WATCHED_BY}) ||
-            covey_ties_seek(ties, (covey_tie){fate->who, .sort = COVEY_LINKED_TO}));
+    const covey_relation_set *relations = &runtime->supervision.relations;
+    return !(ended->who & COVEY_ID_SERVICE) &&
+           (ended->cause == COVEY_CAUSE_STOP || ended->cause == COVEY_CAUSE_LINK ||
+            covey_relation_set_seek(relations,
+                                    (covey_actor_relation){ended->who, .sort = COVEY_WATCHED_BY}) ||
+            covey_relation_set_seek(relations,
+                                    (covey_actor_relation){ended->who, .sort = COVEY_LINKED_TO}));
 }
 
 /* COVEY_ERROR_ACTOR if nothing contains it. */
 static covey_status decide(covey_runtime *runtime, size_t index)
 {
-    const covey_fate fate = runtime->supervision.fates[index];
-    const covey_ward *ward = ward_for(runtime, fate.who, fate.cause);
-    bool stops = fate.cause == COVEY_CAUSE_STOP;
-    if (!ward && !may_die(runtime, &fate))
+    const covey_actor_exit ended = runtime->supervision.exits[index];
+    const covey_child_entry *entry = ward_for(runtime, ended.who, ended.cause);
+    bool stops = ended.cause == COVEY_CAUSE_STOP;
+    if (!entry && !may_die(runtime, &ended))
         return COVEY_ERROR_ACTOR;
     covey_status status = COVEY_OK;
-    if (ward &&
-        (stops ? ward->child.restart == COVEY_PERMANENT : ward->child.restart != COVEY_TEMPORARY))
-        status = arrange_restart(runtime, ward, index);
-    return status == COVEY_OK && !stops ? fail_links(runtime, fate.who, index) : status;
+    if (entry &&
+        (stops ? entry->child.restart == COVEY_PERMANENT : entry->child.restart != COVEY_TEMPORARY))
+        status = arrange_restart(runtime, entry, index);
+    return status == COVEY_OK && !stops ? fail_links(runtime, ended.who, index) : status;
 }
 
 /* ---- Carrying out ---- */
 
-static covey_status carry_out(covey_runtime *runtime, const covey_fate *fate)
+static covey_status carry_out(covey_runtime *runtime, const covey_actor_exit *ended)
 {
-    covey_log_fate(runtime, fate);
-    covey_spread_news(runtime, fate);
-    if (fate->restarts)
-        return covey_restart_now(runtime, fate);
-    covey_bury_actor(runtime, fate->who);
+    covey_log_fate(runtime, ended);
+    covey_monitors_notify(runtime, ended);
+    if (ended->restarts)
+        return covey_restart_now(runtime, ended);
+    covey_bury_actor(runtime, ended->who);
     return COVEY_OK;
 }
 
-void covey_fates_settle(covey_context *clerk)
+void covey_exits_apply(covey_context *context)
 {
-    covey_runtime *runtime = clerk->runtime;
+    covey_runtime *runtime = context->runtime;
     covey_supervision *all = &runtime->supervision;
     covey_status status = COVEY_OK;
     all->settlements++;
-    for (size_t i = 0; status == COVEY_OK && i < all->fate_count; i++) {
-        clerk->self = all->fates[i].who;
+    for (size_t i = 0; status == COVEY_OK && i < all->exit_count; i++) {
+        context->self = all->exits[i].who;
         status = decide(runtime, i);
         if (status == COVEY_ERROR_ACTOR)
-            covey_report_fate(clerk, &all->fates[i]);
+            covey_report_fate(context, &all->exits[i]);
     }
-    for (size_t i = 0; status == COVEY_OK && i < all->fate_count; i++)
-        status = carry_out(runtime, &all->fates[i]);
+    for (size_t i = 0; status == COVEY_OK && i < all->exit_count; i++)
+        status = carry_out(runtime, &all->exits[i]);
     if (status == COVEY_ERROR_MEMORY)
-        covey_fail_for_memory(clerk);
-    all->fate_count = all->ending.page_count = 0;
+        covey_fail_for_memory(context);
+    all->exit_count = all->ending.page_count = 0;
 }
 
 /* Of a longer chain, only the first fate and these last ones are told. */
@@ -254,38 +262,38 @@ COVEY_PRINTF(2, 3) static void say(story *told, const char *format, ...)
     told->length += strlen(told->text + told->length);
 }
 
-static void tell_fate(story *told, const covey_fate *fate)
+static void tell_fate(story *told, const covey_actor_exit *ended)
 {
     const covey_runtime *runtime = told->runtime;
-    const covey_policy *policy = &runtime->supervision.policies[covey_id_kind(fate->who)];
+    const covey_restart_policy *policy = &runtime->supervision.policies[covey_id_kind(ended->who)];
     char who[COVEY_NAME_ROOM], by[COVEY_NAME_ROOM];
-    covey_runtime_name(runtime, fate->by, by, sizeof by);
-    say(told, "%s%s ", runtime->kinds[covey_id_kind(fate->who)].pool ? "a worker of " : "",
-        covey_runtime_name(runtime, fate->who, who, sizeof who));
-    if (fate->cause == COVEY_CAUSE_STOP)
+    covey_runtime_name(runtime, ended->by, by, sizeof by);
+    say(told, "%s%s ", runtime->kinds[covey_id_kind(ended->who)].pool ? "a worker of " : "",
+        covey_runtime_name(runtime, ended->who, who, sizeof who));
+    if (ended->cause == COVEY_CAUSE_STOP)
         say(told, "stopped");
-    else if (fate->cause == COVEY_CAUSE_FAILURE)
-        say(told, "failed: %s", fate->reason);
-    else if (fate->cause == COVEY_CAUSE_CRASH)
-        say(told, "was crashed by %s%s", fate->by == COVEY_HOST ? "the " : "", by);
-    else if (fate->cause == COVEY_CAUSE_LINK)
+    else if (ended->cause == COVEY_CAUSE_FAILURE)
+        say(told, "failed: %s", ended->reason);
+    else if (ended->cause == COVEY_CAUSE_CRASH)
+        say(told, "was crashed by %s%s", ended->by == COVEY_HOST ? "the " : "", by);
+    else if (ended->cause == COVEY_CAUSE_LINK)
         say(told, "failed through its link to %s%s", by,
-            fate->because == COVEY_UNPROVOKED ? ", which was not alive" : "");
-    else if (fate->cause == COVEY_CAUSE_SHUTDOWN)
+            ended->because == COVEY_NO_EXIT ? ", which was not alive" : "");
+    else if (ended->cause == COVEY_CAUSE_SHUTDOWN)
         say(told, "was shut down by %s", by);
     else
         say(told, "gave up, at its limit of %u restart%s in %u tick%s", policy->max_restarts,
             policy->max_restarts == 1 ? "" : "s", policy->period, policy->period == 1 ? "" : "s");
 }
 
-static const covey_fate *cause_of(const covey_runtime *runtime, const covey_fate *fate)
+static const covey_actor_exit *cause_of(const covey_runtime *runtime, const covey_actor_exit *ended)
 {
-    return fate->because == COVEY_UNPROVOKED ? NULL : &runtime->supervision.fates[fate->because];
+    return ended->because == COVEY_NO_EXIT ? NULL : &runtime->supervision.exits[ended->because];
 }
 
-static void tell_chain(story *told, const covey_fate *fate, int room)
+static void tell_chain(story *told, const covey_actor_exit *ended, int room)
 {
-    const covey_fate *cause = cause_of(told->runtime, fate);
+    const covey_actor_exit *cause = cause_of(told->runtime, ended);
     size_t skipped = 0;
     for (; room == 1 && cause && cause_of(told->runtime, cause); skipped++)
         cause = cause_of(told->runtime, cause);
@@ -295,33 +303,33 @@ static void tell_chain(story *told, const covey_fate *fate, int room)
             say(told, "; so did %zu more", skipped);
         say(told, "; so ");
     }
-    tell_fate(told, fate);
+    tell_fate(told, ended);
 }
 
-void covey_log_fate(const covey_runtime *runtime, const covey_fate *fate)
+void covey_log_fate(const covey_runtime *runtime, const covey_actor_exit *ended)
 {
-    if (!runtime->options.log.write || (fate->cause == COVEY_CAUSE_STOP && !fate->restarts))
+    if (!runtime->options.log.write || (ended->cause == COVEY_CAUSE_STOP && !ended->restarts))
         return;
     story told = {.runtime = runtime};
     char name[COVEY_NAME_ROOM];
-    tell_fate(&told, fate);
-    if (fate->restarts)
+    tell_fate(&told, ended);
+    if (ended->restarts)
         say(&told, "; %s restarted it",
-            covey_runtime_name(runtime, covey_runtime_supervisor_of(runtime, fate->who), name,
+            covey_runtime_name(runtime, covey_runtime_supervisor_of(runtime, ended->who), name,
                                sizeof name));
     else
         say(&told, "; it is not restarted");
     covey_log_line(runtime, COVEY_LOG_WARNING, "at tick %" PRIu64 ", %s", runtime->tick, told.text);
 }
 
-void covey_report_fate(covey_context *clerk, const covey_fate *fate)
+void covey_report_fate(covey_context *context, const covey_actor_exit *ended)
 {
-    story told = {.runtime = clerk->runtime};
-    say(&told, "at tick %" PRIu64 ", ", clerk->runtime->tick);
-    tell_chain(&told, fate, LAST_TOLD);
-    if (fate->cause != COVEY_CAUSE_FAILURE)
+    story told = {.runtime = context->runtime};
+    say(&told, "at tick %" PRIu64 ", ", context->runtime->tick);
+    tell_chain(&told, ended, LAST_TOLD);
+    if (ended->cause != COVEY_CAUSE_FAILURE)
         say(&told, ", and it has no supervisor");
-    clerk->failure.actor = fate->who;
-    clerk->failure.client = COVEY_NOBODY;
-    covey_error_set(&clerk->failure.error, COVEY_ERROR_ACTOR, "%s", told.text);
+    context->failure.actor = ended->who;
+    context->failure.client = COVEY_NOBODY;
+    covey_error_set(&context->failure.error, COVEY_ERROR_ACTOR, "%s", told.text);
 }

@@ -10,12 +10,12 @@
 #include "runtime/runtime.h"
 
 /* In a callback, hands covey_fail to the clerk. False if nothing could contain it. */
-bool covey_fates_take_failure(covey_context *context, const char *reason);
+bool covey_exits_take_failure(covey_context *context, const char *reason);
 
 /* Notes an end that was ordered. The actor counts as alive again until its fate is settled. */
-covey_status covey_fates_admit(covey_runtime *runtime, covey_fate fate);
+covey_status covey_exits_add_ordered(covey_runtime *runtime, covey_actor_exit ended);
 /* Notes one that follows from something else, unless its subject is already ending. */
-covey_status covey_fates_add(covey_runtime *runtime, covey_fate fate);
+covey_status covey_exits_add(covey_runtime *runtime, covey_actor_exit ended);
 
 static inline bool covey_is_ending(const covey_runtime *runtime, covey_id id)
 {
@@ -23,6 +23,6 @@ static inline bool covey_is_ending(const covey_runtime *runtime, covey_id id)
 }
 
 /* Any failure is recorded in the clerk's context. */
-void covey_fates_settle(covey_context *clerk);
+void covey_exits_apply(covey_context *context);
 
 #endif

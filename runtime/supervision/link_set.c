@@ -8,14 +8,14 @@ enum {
 };
 
 /* A node's priority is its scrambled place, so no choice of ties can make the tree deep. */
-struct covey_tie_node {
-    covey_tie tie;
+struct covey_relation_node {
+    covey_actor_relation relation;
     uint32_t below[2]; /* a free node's first is the next free one */
 };
 
-static covey_tie_node *node_at(const covey_ties *ties, uint32_t place)
+static covey_relation_node *node_at(const covey_relation_set *relations, uint32_t place)
 {
-    return &ties->nodes[place - 1];
+    return &relations->nodes[place - 1];
 }
 
 static bool outranks(uint32_t place, uint32_t other)
@@ -23,130 +23,141 @@ static bool outranks(uint32_t place, uint32_t other)
     return covey_mix(place) > covey_mix(other);
 }
 
-static bool precedes(const covey_tie *a, const covey_tie *b)
+static bool precedes(const covey_actor_relation *a, const covey_actor_relation *b)
 {
     if (a->owner != b->owner)
         return a->owner < b->owner;
     return a->sort != b->sort ? a->sort < b->sort : a->other < b->other;
 }
 
-static covey_tie *seek(const covey_ties *ties, const covey_tie *tie)
+static covey_actor_relation *seek(const covey_relation_set *relations,
+                                  const covey_actor_relation *relation)
 {
-    covey_tie *found = NULL;
-    for (uint32_t place = ties->root; place;) {
-        covey_tie_node *node = node_at(ties, place);
-        bool is_too_low = precedes(&node->tie, tie);
-        found = is_too_low ? found : &node->tie;
+    covey_actor_relation *found = NULL;
+    for (uint32_t place = relations->root; place;) {
+        covey_relation_node *node = node_at(relations, place);
+        bool is_too_low = precedes(&node->relation, relation);
+        found = is_too_low ? found : &node->relation;
         place = node->below[is_too_low ? GREATER : LESSER];
     }
-    return found && found->owner == tie->owner && found->sort == tie->sort ? found : NULL;
+    return found && found->owner == relation->owner && found->sort == relation->sort ? found : NULL;
 }
 
-static covey_tie *find(const covey_ties *ties, const covey_tie *tie)
+static covey_actor_relation *find(const covey_relation_set *relations,
+                                  const covey_actor_relation *relation)
 {
-    covey_tie *found = seek(ties, tie);
-    return found && found->other == tie->other ? found : NULL;
+    covey_actor_relation *found = seek(relations, relation);
+    return found && found->other == relation->other ? found : NULL;
 }
 
-const covey_tie *covey_ties_find(const covey_ties *ties, covey_tie tie)
+const covey_actor_relation *covey_relation_set_find(const covey_relation_set *relations,
+                                                    covey_actor_relation relation)
 {
-    return find(ties, &tie);
+    return find(relations, &relation);
 }
 
-const covey_tie *covey_ties_seek(const covey_ties *ties, covey_tie tie)
+const covey_actor_relation *covey_relation_set_seek(const covey_relation_set *relations,
+                                                    covey_actor_relation relation)
 {
-    return seek(ties, &tie);
+    return seek(relations, &relation);
 }
 
-const covey_tie *covey_ties_after(const covey_ties *ties, covey_tie tie)
+const covey_actor_relation *covey_relation_set_after(const covey_relation_set *relations,
+                                                     covey_actor_relation relation)
 {
-    return ++tie.other ? seek(ties, &tie) : NULL;
+    return ++relation.other ? seek(relations, &relation) : NULL;
 }
 
-static uint32_t *toward(const covey_ties *ties, uint32_t place, const covey_tie *tie)
+static uint32_t *toward(const covey_relation_set *relations, uint32_t place,
+                        const covey_actor_relation *relation)
 {
-    covey_tie_node *node = node_at(ties, place);
-    return &node->below[precedes(&node->tie, tie) ? GREATER : LESSER];
+    covey_relation_node *node = node_at(relations, place);
+    return &node->below[precedes(&node->relation, relation) ? GREATER : LESSER];
 }
 
 /* Goes down as far as the node's priority allows, and splits what was there beneath it. */
-static void insert(covey_ties *ties, uint32_t place)
+static void insert(covey_relation_set *relations, uint32_t place)
 {
-    covey_tie_node *node = node_at(ties, place);
-    uint32_t *link = &ties->root;
+    covey_relation_node *node = node_at(relations, place);
+    uint32_t *link = &relations->root;
     while (*link && outranks(*link, place))
-        link = toward(ties, *link, &node->tie);
+        link = toward(relations, *link, &node->relation);
     uint32_t *ends[2] = {&node->below[LESSER], &node->below[GREATER]};
     for (uint32_t rest = *link; rest;) {
-        int side = precedes(&node_at(ties, rest)->tie, &node->tie) ? LESSER : GREATER;
+        int side =
+            precedes(&node_at(relations, rest)->relation, &node->relation) ? LESSER : GREATER;
         *ends[side] = rest;
-        ends[side] = &node_at(ties, rest)->below[!side];
+        ends[side] = &node_at(relations, rest)->below[!side];
         rest = *ends[side];
     }
     *ends[LESSER] = *ends[GREATER] = 0;
     *link = place;
 }
 
-covey_tie *covey_ties_add(covey_ties *ties, const covey_allocator *allocator, covey_tie tie)
+covey_actor_relation *covey_relation_set_add(covey_relation_set *relations,
+                                             const covey_allocator *allocator,
+                                             covey_actor_relation relation)
 {
-    covey_tie *known = find(ties, &tie);
+    covey_actor_relation *known = find(relations, &relation);
     if (known) {
-        known->count += tie.count;
+        known->count += relation.count;
         return known;
     }
-    uint32_t place = ties->first_free;
+    uint32_t place = relations->first_free;
     if (place)
-        ties->first_free = node_at(ties, place)->below[0];
-    else if (ties->used < UINT32_MAX && covey_reserve(allocator, &ties->nodes, &ties->capacity,
-                                                      ties->used + 1, sizeof *ties->nodes))
-        place = (uint32_t)++ties->used;
+        relations->first_free = node_at(relations, place)->below[0];
+    else if (relations->used < UINT32_MAX &&
+             covey_reserve(allocator, &relations->nodes, &relations->capacity, relations->used + 1,
+                           sizeof *relations->nodes))
+        place = (uint32_t)++relations->used;
     else
         return NULL;
-    node_at(ties, place)->tie = tie;
-    insert(ties, place);
-    ties->count++;
-    return &node_at(ties, place)->tie;
+    node_at(relations, place)->relation = relation;
+    insert(relations, place);
+    relations->count++;
+    return &node_at(relations, place)->relation;
 }
 
-void covey_ties_remove(covey_ties *ties, covey_tie tie)
+void covey_relation_set_remove(covey_relation_set *relations, covey_actor_relation relation)
 {
-    const covey_tie *known = find(ties, &tie);
+    const covey_actor_relation *known = find(relations, &relation);
     if (!known)
         return;
-    uint32_t *link = &ties->root;
-    while (&node_at(ties, *link)->tie != known)
-        link = toward(ties, *link, &tie);
-    covey_tie_node *node = node_at(ties, *link);
+    uint32_t *link = &relations->root;
+    while (&node_at(relations, *link)->relation != known)
+        link = toward(relations, *link, &relation);
+    covey_relation_node *node = node_at(relations, *link);
     uint32_t sides[2] = {node->below[LESSER], node->below[GREATER]};
-    node->below[0] = ties->first_free;
-    ties->first_free = *link;
-    ties->count--;
+    node->below[0] = relations->first_free;
+    relations->first_free = *link;
+    relations->count--;
     while (sides[LESSER] && sides[GREATER]) {
         int side = outranks(sides[LESSER], sides[GREATER]) ? LESSER : GREATER;
         *link = sides[side];
-        link = &node_at(ties, sides[side])->below[!side];
+        link = &node_at(relations, sides[side])->below[!side];
         sides[side] = *link;
     }
     *link = sides[LESSER] ? sides[LESSER] : sides[GREATER];
 }
 
-static void walk(const covey_ties *ties, uint32_t place, void (*visit)(void *, const covey_tie *),
-                 void *visitor)
+static void walk(const covey_relation_set *relations, uint32_t place,
+                 void (*visit)(void *, const covey_actor_relation *), void *visitor)
 {
-    for (; place; place = node_at(ties, place)->below[GREATER]) {
-        walk(ties, node_at(ties, place)->below[LESSER], visit, visitor);
-        visit(visitor, &node_at(ties, place)->tie);
+    for (; place; place = node_at(relations, place)->below[GREATER]) {
+        walk(relations, node_at(relations, place)->below[LESSER], visit, visitor);
+        visit(visitor, &node_at(relations, place)->relation);
     }
 }
 
-void covey_ties_walk(const covey_ties *ties, void (*visit)(void *visitor, const covey_tie *tie),
-                     void *visitor)
+void covey_relation_set_walk(const covey_relation_set *relations,
+                             void (*visit)(void *visitor, const covey_actor_relation *relation),
+                             void *visitor)
 {
-    walk(ties, ties->root, visit, visitor);
+    walk(relations, relations->root, visit, visitor);
 }
 
-void covey_ties_clear(covey_ties *ties, const covey_allocator *allocator)
+void covey_relation_set_clear(covey_relation_set *relations, const covey_allocator *allocator)
 {
-    covey_release(allocator, ties->nodes);
-    *ties = (covey_ties){0};
+    covey_release(allocator, relations->nodes);
+    *relations = (covey_relation_set){0};
 }

@@ -2,8 +2,8 @@
 
 #include <covey/reflect.h>
 
-#include "runtime/deferred.h"
 #include "runtime/context.h"
+#include "runtime/deferred.h"
 #include "runtime/supervision/exits.h"
 
 #include <string.h>
@@ -119,88 +119,95 @@ void covey_notify(covey_runtime *runtime, covey_id from, covey_id to, const cove
     last->self = speaker;
 }
 
-static covey_tie other_end(covey_tie tie)
+static covey_actor_relation other_end(covey_actor_relation relation)
 {
-    uint32_t sort = tie.sort == COVEY_WATCHES ? COVEY_WATCHED_BY : COVEY_WATCHES;
-    return (covey_tie){tie.other, tie.sort == COVEY_LINKED_TO ? COVEY_LINKED_TO : sort, tie.owner,
-                       0};
+    uint32_t sort = relation.sort == COVEY_WATCHES ? COVEY_WATCHED_BY : COVEY_WATCHES;
+    return (covey_actor_relation){relation.other,
+                                  relation.sort == COVEY_LINKED_TO ? COVEY_LINKED_TO : sort,
+                                  relation.owner, 0};
 }
 
-static void untie(covey_ties *ties, covey_tie tie)
+static void untie(covey_relation_set *relations, covey_actor_relation relation)
 {
-    covey_ties_remove(ties, tie);
-    covey_ties_remove(ties, other_end(tie));
+    covey_relation_set_remove(relations, relation);
+    covey_relation_set_remove(relations, other_end(relation));
 }
 
-static covey_status answer_for_absentee(covey_runtime *runtime, covey_tie tie)
+static covey_status answer_for_absentee(covey_runtime *runtime, covey_actor_relation relation)
 {
-    if (tie.sort == COVEY_LINKED_TO && !covey_traps_exits(runtime, tie.owner))
-        return covey_fates_add(runtime, (covey_fate){tie.owner, tie.other, COVEY_CAUSE_LINK, "",
-                                                     .because = COVEY_UNPROVOKED});
-    covey_notify(runtime, tie.other, tie.owner,
-                 tie.sort == COVEY_WATCHES ? &covey_down_type : &covey_exit_type,
+    if (relation.sort == COVEY_LINKED_TO && !covey_traps_exits(runtime, relation.owner))
+        return covey_exits_add(runtime,
+                               (covey_actor_exit){relation.owner, relation.other, COVEY_CAUSE_LINK,
+                                                  "", .because = COVEY_NO_EXIT});
+    covey_notify(runtime, relation.other, relation.owner,
+                 relation.sort == COVEY_WATCHES ? &covey_down_type : &covey_exit_type,
                  &(covey_down){.cause = COVEY_CAUSE_ABSENT});
     return COVEY_OK;
 }
 
-covey_status covey_tie_up(covey_runtime *runtime, covey_tie tie, bool wanted)
+covey_status covey_monitors_update(covey_runtime *runtime, covey_actor_relation relation,
+                                   bool wanted)
 {
-    covey_ties *ties = &runtime->supervision.ties;
+    covey_relation_set *relations = &runtime->supervision.relations;
     const covey_allocator *allocator = &runtime->options.allocator;
     char name[COVEY_NAME_ROOM];
-    if (!covey_table_of(runtime, tie.other) && !covey_service_named_by(runtime, tie.other))
+    if (!covey_table_of(runtime, relation.other) &&
+        !covey_service_named_by(runtime, relation.other))
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "a monitor or a link needs one actor or service, not %s",
-                               covey_runtime_name(runtime, tie.other, name, sizeof name));
-    if (!wanted || tie.other == tie.owner)
-        untie(ties, tie);
-    else if (!covey_is_present(runtime, tie.other))
-        return answer_for_absentee(runtime, tie);
-    else if (!covey_ties_add(ties, allocator, tie) ||
-             !covey_ties_add(ties, allocator, other_end(tie)))
+                               covey_runtime_name(runtime, relation.other, name, sizeof name));
+    if (!wanted || relation.other == relation.owner)
+        untie(relations, relation);
+    else if (!covey_is_present(runtime, relation.other))
+        return answer_for_absentee(runtime, relation);
+    else if (!covey_relation_set_add(relations, allocator, relation) ||
+             !covey_relation_set_add(relations, allocator, other_end(relation)))
         return covey_runtime_out_of_memory(runtime);
     return COVEY_OK;
 }
 
 /* ---- Telling ---- */
 
-covey_down covey_news_of(const covey_fate *fate)
+covey_down covey_down_of(const covey_actor_exit *ended)
 {
-    covey_down news = {.by = fate->by, .cause = fate->cause, .restarted = fate->restarts};
-    size_t length = strnlen(fate->reason, sizeof news.reason - 1);
-    while (length && (fate->reason[length] & 0xc0) == 0x80)
+    covey_down news = {.by = ended->by, .cause = ended->cause, .restarted = ended->restarts};
+    size_t length = strnlen(ended->reason, sizeof news.reason - 1);
+    while (length && (ended->reason[length] & 0xc0) == 0x80)
         length--; /* so as not to cut a UTF-8 character in two */
-    memcpy(news.reason, fate->reason, length);
+    memcpy(news.reason, ended->reason, length);
     return news;
 }
 
 /* Those who end in the same round are not told: what they asked for ends with them. */
-static void tell(covey_runtime *runtime, const covey_fate *fate, covey_tie_sort sort,
+static void tell(covey_runtime *runtime, const covey_actor_exit *ended, covey_relation_type sort,
                  const covey_layout *type)
 {
-    const covey_ties *ties = &runtime->supervision.ties;
-    for (const covey_tie *tie = covey_ties_seek(ties, (covey_tie){fate->who, .sort = sort}); tie;
-         tie = covey_ties_after(ties, *tie)) {
-        covey_down news = covey_news_of(fate);
-        if (!covey_is_ending(runtime, tie->other) &&
-            (sort != COVEY_LINKED_TO || covey_traps_exits(runtime, tie->other)))
-            covey_notify(runtime, fate->who, tie->other, type, &news);
+    const covey_relation_set *relations = &runtime->supervision.relations;
+    for (const covey_actor_relation *relation =
+             covey_relation_set_seek(relations, (covey_actor_relation){ended->who, .sort = sort});
+         relation; relation = covey_relation_set_after(relations, *relation)) {
+        covey_down news = covey_down_of(ended);
+        if (!covey_is_ending(runtime, relation->other) &&
+            (sort != COVEY_LINKED_TO || covey_traps_exits(runtime, relation->other)))
+            covey_notify(runtime, ended->who, relation->other, type, &news);
     }
 }
 
-static void untie_all(covey_ties *ties, covey_id owner, covey_tie_sort sort)
+static void untie_all(covey_relation_set *relations, covey_id owner, covey_relation_type sort)
 {
-    for (const covey_tie *tie; (tie = covey_ties_seek(ties, (covey_tie){owner, .sort = sort}));)
-        untie(ties, *tie);
+    for (const covey_actor_relation *relation;
+         (relation =
+              covey_relation_set_seek(relations, (covey_actor_relation){owner, .sort = sort}));)
+        untie(relations, *relation);
 }
 
-void covey_spread_news(covey_runtime *runtime, const covey_fate *fate)
+void covey_monitors_notify(covey_runtime *runtime, const covey_actor_exit *ended)
 {
-    covey_ties *ties = &runtime->supervision.ties;
-    tell(runtime, fate, COVEY_WATCHED_BY, &covey_down_type);
-    tell(runtime, fate, COVEY_LINKED_TO, &covey_exit_type);
-    untie_all(ties, fate->who, COVEY_LINKED_TO);
-    untie_all(ties, fate->who, COVEY_WATCHES);
-    if (!fate->restarts)
-        untie_all(ties, fate->who, COVEY_WATCHED_BY);
+    covey_relation_set *relations = &runtime->supervision.relations;
+    tell(runtime, ended, COVEY_WATCHED_BY, &covey_down_type);
+    tell(runtime, ended, COVEY_LINKED_TO, &covey_exit_type);
+    untie_all(relations, ended->who, COVEY_LINKED_TO);
+    untie_all(relations, ended->who, COVEY_WATCHES);
+    if (!ended->restarts)
+        untie_all(relations, ended->who, COVEY_WATCHED_BY);
 }

@@ -11,11 +11,12 @@ bool covey_supervision_takes(covey_context *context, const covey_message *messag
 /* The rest is for the clerk, and leaves the reason for a failure in the runtime's error. */
 
 /* Makes or breaks a tie of the sort COVEY_WATCHES or COVEY_LINKED_TO. */
-covey_status covey_tie_up(covey_runtime *runtime, covey_tie tie, bool wanted);
+covey_status covey_monitors_update(covey_runtime *runtime, covey_actor_relation relation,
+                                   bool wanted);
 
-covey_down covey_news_of(const covey_fate *fate);
+covey_down covey_down_of(const covey_actor_exit *ended);
 /* Tells the monitors and the links of a fate, and drops the ties that end with it. */
-void covey_spread_news(covey_runtime *runtime, const covey_fate *fate);
+void covey_monitors_notify(covey_runtime *runtime, const covey_actor_exit *ended);
 
 /* Sends for the next round, after all else that `from` has sent in this one. */
 void covey_notify(covey_runtime *runtime, covey_id from, covey_id to, const covey_layout *type,

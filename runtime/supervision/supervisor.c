@@ -14,22 +14,23 @@
 #define USUAL_MAX_RESTARTS 3
 #define USUAL_PERIOD 60
 
-static const covey_ward *declared_as(const covey_supervision *all, covey_id id)
+static const covey_child_entry *declared_as(const covey_supervision *all, covey_id id)
 {
-    const covey_tie *place = covey_ties_find(&all->ward_places, (covey_tie){.owner = id});
-    return place ? &all->wards[place->count] : NULL;
+    const covey_actor_relation *place =
+        covey_relation_set_find(&all->child_indexes, (covey_actor_relation){.owner = id});
+    return place ? &all->children[place->count] : NULL;
 }
 
-const covey_ward *covey_ward_of(const covey_runtime *runtime, covey_id id)
+const covey_child_entry *covey_child_entry_of(const covey_runtime *runtime, covey_id id)
 {
-    const covey_ward *own = declared_as(&runtime->supervision, id);
+    const covey_child_entry *own = declared_as(&runtime->supervision, id);
     return own ? own : declared_as(&runtime->supervision, covey_kind_of(id));
 }
 
 covey_id covey_runtime_supervisor_of(const covey_runtime *runtime, covey_id child)
 {
-    const covey_ward *ward = covey_ward_of(runtime, child);
-    return ward ? ward->supervisor : COVEY_NOBODY;
+    const covey_child_entry *entry = covey_child_entry_of(runtime, child);
+    return entry ? entry->supervisor : COVEY_NOBODY;
 }
 
 uint64_t covey_runtime_restarts(const covey_runtime *runtime, covey_id kind_or_service)
@@ -37,10 +38,11 @@ uint64_t covey_runtime_restarts(const covey_runtime *runtime, covey_id kind_or_s
     uint64_t restarts = 0;
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
         covey_id id = covey_name_of_kind(&runtime->kinds[kind]);
-        const covey_tie *tie = covey_ties_find(
-            &runtime->supervision.ties, (covey_tie){.owner = id, .sort = COVEY_RESTART_COUNT});
-        if (tie && (kind_or_service == COVEY_NOBODY || kind_or_service == id))
-            restarts += tie->count;
+        const covey_actor_relation *relation = covey_relation_set_find(
+            &runtime->supervision.relations,
+            (covey_actor_relation){.owner = id, .sort = COVEY_RESTART_COUNT});
+        if (relation && (kind_or_service == COVEY_NOBODY || kind_or_service == id))
+            restarts += relation->count;
     }
     return restarts;
 }
@@ -72,7 +74,7 @@ static const char *fault_in(const covey_runtime *runtime, covey_id supervisor,
     if (!is_service && !covey_table_of(runtime, child->id) &&
         !covey_behaviour_named_by(runtime, child->id))
         return "a child must be an actor, a kind, a service, a pool or a supervisor";
-    const covey_ward *earlier = declared_as(&runtime->supervision, child->id);
+    const covey_child_entry *earlier = declared_as(&runtime->supervision, child->id);
     if (earlier && earlier->child.restart != COVEY_FALLBACK)
         return "it has a supervisor already";
     if (is_above(runtime, child->id, supervisor))
@@ -99,55 +101,56 @@ static bool copy_child(covey_child *copy, const void *child, size_t size)
     return true;
 }
 
-static covey_status store_ward(covey_runtime *runtime, covey_ward ward)
+static covey_status store_ward(covey_runtime *runtime, covey_child_entry entry)
 {
     covey_supervision *all = &runtime->supervision;
     const covey_allocator *allocator = &runtime->options.allocator;
-    size_t size = runtime->kinds[covey_id_kind(ward.child.id)].record->size;
-    const covey_ward *earlier = declared_as(all, ward.child.id);
-    ward.later_by = earlier ? all->ward_count - (size_t)(earlier - all->wards) : 0;
-    void *state = ward.child.state ? covey_allocate(allocator, 1, size) : NULL;
-    if ((ward.child.state && !state) ||
-        !covey_reserve(allocator, &all->wards, &all->ward_capacity, all->ward_count + 1,
-                       sizeof *all->wards) ||
-        !covey_ties_add(&all->ward_places, allocator,
-                        (covey_tie){.owner = ward.child.id,
-                                    .count = earlier ? ward.later_by : all->ward_count})) {
+    size_t size = runtime->kinds[covey_id_kind(entry.child.id)].record->size;
+    const covey_child_entry *earlier = declared_as(all, entry.child.id);
+    entry.later_by = earlier ? all->child_count - (size_t)(earlier - all->children) : 0;
+    void *state = entry.child.state ? covey_allocate(allocator, 1, size) : NULL;
+    if ((entry.child.state && !state) ||
+        !covey_reserve(allocator, &all->children, &all->child_capacity, all->child_count + 1,
+                       sizeof *all->children) ||
+        !covey_relation_set_add(
+            &all->child_indexes, allocator,
+            (covey_actor_relation){.owner = entry.child.id,
+                                   .count = earlier ? entry.later_by : all->child_count})) {
         covey_release(allocator, state);
         return covey_runtime_out_of_memory(runtime);
     }
     if (state)
-        ward.child.state = memcpy(state, ward.child.state, size);
-    all->wards[all->ward_count++] = ward;
+        entry.child.state = memcpy(state, entry.child.state, size);
+    all->children[all->child_count++] = entry;
     return COVEY_OK;
 }
 
 static covey_status add_ward(covey_runtime *runtime, covey_id supervisor, const void *child,
                              size_t child_size)
 {
-    covey_ward ward = {.supervisor = supervisor};
-    if (!copy_child(&ward.child, child, child_size))
+    covey_child_entry entry = {.supervisor = supervisor};
+    if (!copy_child(&entry.child, child, child_size))
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "supervising needs a child, and sizeof(covey_child) as its size");
-    const char *fault = fault_in(runtime, supervisor, &ward.child);
+    const char *fault = fault_in(runtime, supervisor, &entry.child);
     if (!fault)
-        return store_ward(runtime, ward);
+        return store_ward(runtime, entry);
     char name[COVEY_NAME_ROOM];
     return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT, "cannot supervise %s: %s",
-                           covey_runtime_name(runtime, ward.child.id, name, sizeof name), fault);
+                           covey_runtime_name(runtime, entry.child.id, name, sizeof name), fault);
 }
 
 static void drop_wards_from(covey_runtime *runtime, size_t first)
 {
     covey_supervision *all = &runtime->supervision;
-    while (all->ward_count > first) {
-        const covey_ward *ward = &all->wards[--all->ward_count];
-        covey_tie place = {.owner = ward->child.id};
-        if (ward->later_by) /* it is there, so this needs no memory */
-            covey_ties_add(&all->ward_places, NULL, place)->count -= ward->later_by;
+    while (all->child_count > first) {
+        const covey_child_entry *entry = &all->children[--all->child_count];
+        covey_actor_relation place = {.owner = entry->child.id};
+        if (entry->later_by) /* it is there, so this needs no memory */
+            covey_relation_set_add(&all->child_indexes, NULL, place)->count -= entry->later_by;
         else
-            covey_ties_remove(&all->ward_places, place);
-        covey_release(&runtime->options.allocator, (void *)ward->child.state);
+            covey_relation_set_remove(&all->child_indexes, place);
+        covey_release(&runtime->options.allocator, (void *)entry->child.state);
     }
 }
 
@@ -174,7 +177,7 @@ covey_status covey_runtime_add_supervisor(covey_runtime *runtime,
                                "a supervisor needs its struct_size, a covey_strategy, the children "
                                "that it counts and a place for its id");
     covey_supervision *all = &runtime->supervision;
-    size_t first = all->ward_count;
+    size_t first = all->child_count;
     covey_status status = COVEY_OK;
     for (size_t i = 0; status == COVEY_OK && i < copy.child_count; i++)
         status = add_ward(runtime, COVEY_NOBODY, (const char *)copy.children + i * copy.child_size,
@@ -186,29 +189,29 @@ covey_status covey_runtime_add_supervisor(covey_runtime *runtime,
         drop_wards_from(runtime, first);
         return status;
     }
-    for (size_t i = first; i < all->ward_count; i++)
-        all->wards[i].supervisor = *id;
-    all->policies[covey_id_kind(*id)] =
-        (covey_policy){.strategy = copy.strategy,
-                       .max_restarts = copy.max_restarts ? copy.max_restarts : USUAL_MAX_RESTARTS,
-                       .period = copy.period ? copy.period : USUAL_PERIOD};
+    for (size_t i = first; i < all->child_count; i++)
+        all->children[i].supervisor = *id;
+    all->policies[covey_id_kind(*id)] = (covey_restart_policy){
+        .strategy = copy.strategy,
+        .max_restarts = copy.max_restarts ? copy.max_restarts : USUAL_MAX_RESTARTS,
+        .period = copy.period ? copy.period : USUAL_PERIOD};
     return COVEY_OK;
+}
+
+void covey_supervision_reset(covey_runtime *runtime)
+{
+    covey_relation_set_clear(&runtime->supervision.relations, &runtime->options.allocator);
+    runtime->supervision.exit_count = runtime->supervision.ending.page_count = 0;
 }
 
 void covey_supervision_clear(covey_runtime *runtime)
 {
-    covey_ties_clear(&runtime->supervision.ties, &runtime->options.allocator);
-    runtime->supervision.fate_count = runtime->supervision.ending.page_count = 0;
-}
-
-void covey_supervision_free(covey_runtime *runtime)
-{
     covey_supervision *all = &runtime->supervision;
     const covey_allocator *allocator = &runtime->options.allocator;
     drop_wards_from(runtime, 0);
-    covey_ties_clear(&all->ward_places, allocator);
-    covey_release(allocator, all->wards);
-    covey_release(allocator, all->fates);
+    covey_relation_set_clear(&all->child_indexes, allocator);
+    covey_release(allocator, all->children);
+    covey_release(allocator, all->exits);
     covey_release(allocator, all->ending.pages);
 }
 
@@ -223,7 +226,7 @@ static covey_status cancel_requests(covey_runtime *runtime, covey_id who)
 
 static covey_status clean_actor(covey_runtime *runtime, const covey_kind *kind, covey_id who)
 {
-    const covey_child *child = &covey_ward_of(runtime, who)->child;
+    const covey_child *child = &covey_child_entry_of(runtime, who)->child;
     covey_page *page = covey_table_page(covey_table_of(runtime, who), who);
     size_t size = kind->record->size, lane = covey_id_lane(who);
     void *state = covey_page_record(page, size, (uint32_t)lane);
@@ -250,19 +253,20 @@ static void clean_service(covey_runtime *runtime, covey_id who)
     covey_registry_reset_service(runtime, kind);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
         covey_table_clear(&runtime->shards[shard].shares[kind].table, &runtime->options.allocator);
-    covey_ties *ties = &runtime->supervision.ties;
-    for (const covey_tie *past;
-         (past = covey_ties_seek(ties, (covey_tie){who, .sort = COVEY_RESTARTED_AT}));)
-        covey_ties_remove(ties, *past);
+    covey_relation_set *relations = &runtime->supervision.relations;
+    for (const covey_actor_relation *past;
+         (past = covey_relation_set_seek(relations,
+                                         (covey_actor_relation){who, .sort = COVEY_RESTARTED_AT}));)
+        covey_relation_set_remove(relations, *past);
 }
 
-covey_status covey_restart_now(covey_runtime *runtime, const covey_fate *fate)
+covey_status covey_restart_now(covey_runtime *runtime, const covey_actor_exit *ended)
 {
-    covey_id who = fate->who;
+    covey_id who = ended->who;
     const covey_kind *kind = &runtime->kinds[covey_id_kind(who)];
-    const covey_tie *restarts =
-        covey_ties_add(&runtime->supervision.ties, &runtime->options.allocator,
-                       (covey_tie){covey_name_of_kind(kind), COVEY_RESTART_COUNT, .count = 1});
+    const covey_actor_relation *restarts = covey_relation_set_add(
+        &runtime->supervision.relations, &runtime->options.allocator,
+        (covey_actor_relation){covey_name_of_kind(kind), COVEY_RESTART_COUNT, .count = 1});
     if (!restarts)
         return covey_runtime_out_of_memory(runtime);
     covey_status status = cancel_requests(runtime, who);
@@ -272,7 +276,7 @@ covey_status covey_restart_now(covey_runtime *runtime, const covey_fate *fate)
         clean_service(runtime, who);
     else if (status == COVEY_OK)
         status = clean_actor(runtime, kind, who);
-    covey_down news = covey_news_of(fate);
+    covey_down news = covey_down_of(ended);
     covey_notify(runtime, who, COVEY_HOST, &covey_restarted_type, &news);
     if (covey_handler_of(kind, &covey_restarted_type))
         covey_notify(runtime, COVEY_RESTART, who, &covey_restarted_type, &news);

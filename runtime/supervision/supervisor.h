@@ -5,6 +5,6 @@
 
 /* Makes a supervised actor, service, pool or supervisor clean, and tells it that it has started.
  * Only a want of memory can stop it. */
-covey_status covey_restart_now(covey_runtime *runtime, const covey_fate *fate);
+covey_status covey_restart_now(covey_runtime *runtime, const covey_actor_exit *ended);
 
 #endif

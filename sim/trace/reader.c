@@ -80,7 +80,7 @@ static void read_head(reading *self)
     covey_trace_facts *facts = &self->trace->facts;
     facts->format = (uint32_t)covey_get(in, 4);
     if (facts->format > COVEY_TRACE_FORMAT)
-        covey_decoder_stop(in, covey_error_set(in->error, COVEY_ERROR_INPUT,
+        covey_decoder_fail(in, covey_error_set(in->error, COVEY_ERROR_INPUT,
                                                "this trace has format %u, and covey %s reads only "
                                                "up to %d; upgrade covey",
                                                facts->format, covey_version(), COVEY_TRACE_FORMAT));

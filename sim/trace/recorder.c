@@ -60,7 +60,7 @@ static void destroy(covey_recorder *recorder)
 {
     covey_world *world = recorder->world;
     covey_captor_destroy(recorder->captor);
-    covey_journal_close(&recorder->journal);
+    covey_journal_clear(&recorder->journal);
     covey_mcap_writer_close(recorder->writing.file);
     covey_draft_close(recorder->file, COVEY_DRAFT_DISCARDED, NULL);
     covey_release(&world->allocator, recorder->path);
@@ -109,7 +109,7 @@ static covey_status begin(covey_recorder *recorder, int descriptor, const char *
     recorder->journal = (covey_journal){.listener = recorder,
                                         .tick_has_run = covey_recorder_note_tick,
                                         .was_restored = covey_recorder_note_rollback};
-    covey_journal_open(&recorder->journal, world->runtime);
+    covey_journal_init(&recorder->journal, world->runtime);
     covey_recorder_note_beginning(recorder);
     return covey_world_trace_status(world, error);
 }
@@ -287,7 +287,7 @@ static void write_snapshot(covey_recorder *recorder, uint64_t hash)
 static bool write_inputs(covey_recorder *recorder)
 {
     covey_mcap_bytes page;
-    if (!covey_journal_turn(&recorder->journal, &page.data, &page.size))
+    if (!covey_journal_take_page(&recorder->journal, &page.data, &page.size))
         lack_memory(recorder);
     if (page.size)
         covey_recorder_write(recorder, COVEY_TRACK_INPUTS, recorder->tick + 1, &page, 1);

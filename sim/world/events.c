@@ -147,10 +147,10 @@ covey_status covey_timeline_step(covey_world *world, uint32_t ticks)
     while (status == COVEY_OK && ticks > 0) {
         uint64_t tick = covey_world_tick(world), next = covey_schedule_next(schedule, tick);
         if (next == tick + 1) {
-            bool was_deaf =
-                covey_journal_deafen(world->runtime, true); /* a replay has the events */
+            bool was_suspended =
+                covey_journal_suspend(world->runtime, true); /* a replay has the events */
             status = covey_with_standard_conventions(carry_out_next_ticks, world, &world->error);
-            covey_journal_deafen(world->runtime, was_deaf);
+            covey_journal_suspend(world->runtime, was_suspended);
             next = covey_schedule_next(schedule, next);
         }
         uint32_t stretch = next - tick - 1 < ticks ? (uint32_t)(next - tick - 1) : ticks;

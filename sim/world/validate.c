@@ -39,10 +39,10 @@ static bool are_in_groups(uint32_t group_count, const covey_layout *layout,
 }
 
 /* A boid's position and group are in its state, in the flock's cache and in much of its mail. */
-static bool admits_records(const void *officer, covey_id first, const covey_layout *layout,
-                           const void *records, size_t count)
+static bool accepts_records(const void *user, covey_id first, const covey_layout *layout,
+                            const void *records, size_t count)
 {
-    const covey_world *world = officer;
+    const covey_world *world = user;
     if (covey_kind_of(first) == covey_world_boids(world) &&
         !(are_in_space(&world->scenario.space, layout, records, count) &&
           are_in_groups(world->scenario.group_count, layout, records, count)))
@@ -51,23 +51,23 @@ static bool admits_records(const void *officer, covey_id first, const covey_layo
 }
 
 /* The map's own loader has checked its size. */
-static bool admits_bulletin(const void *officer, covey_id owner, covey_blob bulletin)
+static bool accepts_bulletin(const void *user, covey_id owner, covey_blob bulletin)
 {
-    const covey_world *world = officer;
+    const covey_world *world = user;
     covey_id keeper = covey_world_keeper(world);
     return !keeper || owner != keeper ||
            covey_blob_object(covey_runtime_blobs(world->runtime), bulletin, &covey_map_blob);
 }
 
-covey_customs covey_customs_of(const covey_world *world)
+covey_validator covey_customs_of(const covey_world *world)
 {
-    return (covey_customs){world, admits_records, admits_bulletin};
+    return (covey_validator){world, accepts_records, accepts_bulletin};
 }
 
 covey_status covey_world_take_in(covey_world *world, const void *bytes, size_t size)
 {
-    covey_customs customs = covey_customs_of(world);
-    return covey_restore_through(&customs, world->runtime, bytes, size);
+    covey_validator validator = covey_customs_of(world);
+    return covey_restore_validated(&validator, world->runtime, bytes, size);
 }
 
 bool covey_are_on_map(const covey_world *world, const uint32_t *cells, size_t count)

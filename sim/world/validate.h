@@ -9,7 +9,7 @@
 
 #include "runtime/snapshot/validator.h"
 
-covey_customs covey_customs_of(const covey_world *world);
+covey_validator covey_customs_of(const covey_world *world);
 
 /* Restores a snapshot of the world's runtime, and leaves any error there. */
 covey_status covey_world_take_in(covey_world *world, const void *bytes, size_t size);

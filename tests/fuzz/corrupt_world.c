@@ -203,14 +203,14 @@ static void file_message(forger *self)
 
 static void hold_message(forger *self)
 {
-    covey_held held = {some_moment(self), .serial = 1};
+    covey_held_message held = {some_moment(self), .serial = 1};
     held.message = some_message(self);
     const covey_id ends[] = {held.message.from, held.message.to};
     for (size_t i = 0; i < COVEY_COUNT(ends); i++)
         if (!covey_table_of(self->runtime, ends[i]) &&
             !covey_service_named_by(self->runtime, ends[i]))
             return;
-    (void)covey_mesh_hold(self->runtime, &held);
+    (void)covey_net_hold(self->runtime, &held);
 }
 
 static void add_errand(forger *self)
@@ -225,12 +225,12 @@ static void add_errand(forger *self)
 
 static void add_tie(forger *self)
 {
-    covey_tie tie = {.owner = some_id(self)};
-    tie.sort = below(self, COVEY_TIE_SORTS);
+    covey_actor_relation tie = {.owner = some_id(self)};
+    tie.sort = below(self, COVEY_RELATION_TYPES);
     tie.other = tie.sort == COVEY_RESTARTED_AT ? some_whole(self) : some_id(self);
     tie.count = some_whole(self);
-    (void)covey_ties_add(&self->runtime->supervision.ties, covey_runtime_allocator(self->runtime),
-                         tie);
+    (void)covey_relation_set_add(&self->runtime->supervision.ties,
+                                 covey_runtime_allocator(self->runtime), tie);
     (void)covey_runtime_crash(self->runtime, tie.owner);
 }
 

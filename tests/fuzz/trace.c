@@ -245,13 +245,13 @@ static void add_inputs(mutant *next, size_t at, unsigned tick, unsigned world_nu
     covey_options options = modest_options(NULL);
     covey_world *world = open_known(world_number, &options);
     covey_journal journal = {0};
-    covey_journal_open(&journal, covey_world_runtime(world));
+    covey_journal_init(&journal, covey_world_runtime(world));
     forge_input(world, &next->seed);
     const void *page;
     size_t size;
-    if (covey_journal_turn(&journal, &page, &size))
+    if (covey_journal_take_page(&journal, &page, &size))
         insert_entry(next, at - MARK_SIZE - 2, &(entry){COVEY_TRACK_INPUTS, tick, {page, size}});
-    covey_journal_close(&journal);
+    covey_journal_clear(&journal);
     covey_world_close(world);
 }
 

@@ -1,7 +1,7 @@
 /* Monitors and links. */
 #include "runtime/supervision/link_set.h"
-#include "tests/runtime/support/failing_actors.h"
 #include "tests/runtime/suites.h"
+#include "tests/runtime/support/failing_actors.h"
 
 #include <stdlib.h>
 
@@ -178,26 +178,27 @@ START_TEST(the_set_of_ties_agrees_with_a_plain_table)
         OTHERS = 60
     };
     uint64_t counts[OWNERS][OTHERS] = {0}, seed = 3;
-    covey_ties ties = {0};
+    covey_relation_set ties = {0};
     bool agrees = true;
     for (int turn = 0; turn < 20000; turn++) {
-        covey_tie tie = {.owner = draw_below(&seed, OWNERS), .count = 1};
+        covey_actor_relation tie = {.owner = draw_below(&seed, OWNERS), .count = 1};
         tie.other = draw_below(&seed, OTHERS);
         uint64_t *row = counts[tie.owner];
         row[tie.other] = draw_below(&seed, 2) ? row[tie.other] + 1 : 0;
         if (row[tie.other])
-            covey_ties_add(&ties, NULL, tie);
+            covey_relation_set_add(&ties, NULL, tie);
         else
-            covey_ties_remove(&ties, tie);
-        const covey_tie *next = covey_ties_seek(&ties, (covey_tie){.owner = tie.owner});
+            covey_relation_set_remove(&ties, tie);
+        const covey_actor_relation *next =
+            covey_relation_set_seek(&ties, (covey_actor_relation){.owner = tie.owner});
         for (uint32_t other = 0; agrees && other < OTHERS; other++)
             if (row[other] && (agrees = next && next->other == other && next->count == row[other]))
-                next = covey_ties_after(&ties, *next);
+                next = covey_relation_set_after(&ties, *next);
         agrees &= !next;
     }
     ck_assert(agrees);
     ck_assert_uint_le(ties.used, (size_t)OWNERS * OTHERS);
-    covey_ties_clear(&ties, NULL);
+    covey_relation_set_clear(&ties, NULL);
 }
 END_TEST
 
