@@ -6,11 +6,11 @@
 
 static size_t entry_size(const covey_layout *type)
 {
-    return sizeof(covey_entry) + ((size_t)type->size + 15) / 16 * 16;
+    return sizeof(covey_calendar_entry) + ((size_t)type->size + 15) / 16 * 16;
 }
 
-static covey_slot *open_slot(covey_calendar *calendar, const covey_allocator *allocator,
-                             covey_moment moment)
+static covey_calendar_slot *open_slot(covey_calendar *calendar, const covey_allocator *allocator,
+                                      covey_moment moment)
 {
     size_t place = 0;
     for (size_t after = calendar->slot_count; place < after;) {
@@ -25,9 +25,10 @@ static covey_slot *open_slot(covey_calendar *calendar, const covey_allocator *al
     if (!covey_reserve(allocator, &calendar->slots, &calendar->slot_capacity,
                        calendar->slot_count + 1, sizeof *calendar->slots))
         return NULL;
-    covey_slot *slot = &calendar->slots[place];
+    covey_calendar_slot *slot = &calendar->slots[place];
     memmove(slot + 1, slot, (calendar->slot_count++ - place) * sizeof *slot);
-    *slot = calendar->spare_count ? calendar->spares[--calendar->spare_count] : (covey_slot){0};
+    *slot = calendar->spare_count ? calendar->spares[--calendar->spare_count]
+                                  : (covey_calendar_slot){0};
     slot->moment = moment;
     slot->size = 0;
     return slot;
@@ -36,7 +37,7 @@ static covey_slot *open_slot(covey_calendar *calendar, const covey_allocator *al
 void *covey_calendar_extend(covey_calendar *calendar, const covey_allocator *allocator,
                             covey_moment moment, size_t size)
 {
-    covey_slot *slot = open_slot(calendar, allocator, moment);
+    covey_calendar_slot *slot = open_slot(calendar, allocator, moment);
     if (!slot ||
         !covey_reserve_ahead(allocator, &slot->bytes, &slot->capacity, slot->size + size, 1))
         return NULL;
@@ -45,14 +46,15 @@ void *covey_calendar_extend(covey_calendar *calendar, const covey_allocator *all
     return slot->bytes + slot->size - size;
 }
 
-covey_entry *covey_calendar_file(covey_calendar *calendar, const covey_allocator *allocator,
-                                 covey_moment moment, const covey_message *message)
+covey_calendar_entry *covey_calendar_add(covey_calendar *calendar, const covey_allocator *allocator,
+                                         covey_moment moment, const covey_message *message)
 {
-    covey_entry *entry =
+    covey_calendar_entry *entry =
         covey_calendar_extend(calendar, allocator, moment, entry_size(message->type));
     if (!entry)
         return NULL;
-    *entry = (covey_entry){.from = message->from, .to = message->to, .type = message->type};
+    *entry =
+        (covey_calendar_entry){.from = message->from, .to = message->to, .type = message->type};
     if (message->data)
         memcpy(entry->data, message->data, message->type->size);
     else
@@ -60,7 +62,7 @@ covey_entry *covey_calendar_file(covey_calendar *calendar, const covey_allocator
     return entry;
 }
 
-bool covey_calendar_take(covey_calendar *calendar, covey_moment end, covey_slot *slot)
+bool covey_calendar_take(covey_calendar *calendar, covey_moment end, covey_calendar_slot *slot)
 {
     if (!calendar->slot_count || calendar->slots[calendar->slot_count - 1].moment >= end)
         return false;
@@ -71,7 +73,7 @@ bool covey_calendar_take(covey_calendar *calendar, covey_moment end, covey_slot 
 }
 
 void covey_calendar_recycle(covey_calendar *calendar, const covey_allocator *allocator,
-                            covey_slot slot)
+                            covey_calendar_slot slot)
 {
     if (slot.bytes && calendar->spare_count < COVEY_COUNT(calendar->spares))
         calendar->spares[calendar->spare_count++] = slot;
@@ -80,15 +82,15 @@ void covey_calendar_recycle(covey_calendar *calendar, const covey_allocator *all
 }
 
 void covey_calendar_filter(covey_calendar *calendar, const covey_allocator *allocator,
-                           bool (*keep)(const void *judge, const covey_entry *entry),
+                           bool (*keep)(const void *judge, const covey_calendar_entry *entry),
                            const void *judge)
 {
     size_t slots_kept = 0;
     for (size_t i = 0; i < calendar->slot_count; i++) {
-        covey_slot slot = calendar->slots[i];
+        covey_calendar_slot slot = calendar->slots[i];
         size_t kept = 0;
         for (size_t at = 0, size; at < slot.size; at += size) {
-            const covey_entry *entry = (const covey_entry *)(slot.bytes + at);
+            const covey_calendar_entry *entry = (const covey_calendar_entry *)(slot.bytes + at);
             size = entry_size(entry->type);
             if (keep(judge, entry)) {
                 memmove(slot.bytes + kept, entry, size);
@@ -116,10 +118,11 @@ void covey_calendar_clear(covey_calendar *calendar, const covey_allocator *alloc
     *calendar = (covey_calendar){.revision = calendar->revision + 1};
 }
 
-const covey_entry *covey_slot_next(const covey_slot *slot, const covey_entry *entry)
+const covey_calendar_entry *covey_calendar_next_entry(const covey_calendar_slot *slot,
+                                                      const covey_calendar_entry *entry)
 {
     size_t at = 0;
     if (entry)
         at = (size_t)((const unsigned char *)entry - slot->bytes) + entry_size(entry->type);
-    return at < slot->size ? (const covey_entry *)(slot->bytes + at) : NULL;
+    return at < slot->size ? (const covey_calendar_entry *)(slot->bytes + at) : NULL;
 }

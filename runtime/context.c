@@ -85,8 +85,8 @@ void covey_fail_for_memory(covey_context *context)
     covey_context_fail(context, COVEY_ERROR_MEMORY, "ran out of memory");
 }
 
-bool covey_desk_grow(covey_context *context, void *array, size_t *capacity, size_t count,
-                     size_t size)
+bool covey_scratch_grow(covey_context *context, void *array, size_t *capacity, size_t count,
+                        size_t size)
 {
     bool grown =
         covey_reserve_ahead(&context->runtime->options.allocator, array, capacity, count, size);
@@ -104,11 +104,11 @@ bool covey_context_grow(covey_context *context, void *array, size_t *capacity, s
     return grown;
 }
 
-void covey_context_take_frames(covey_context *context, uint32_t channel)
+void covey_context_receive_frames(covey_context *context, uint32_t channel)
 {
-    if (covey_exchange_take_frames(&context->runtime->exchange, context->shard, channel))
+    if (covey_exchange_receive_frames(&context->runtime->exchange, context->shard, channel))
         return;
-    context->port->links[channel].arrived = 0;
+    context->port->endpoints[channel].arrived = 0;
     covey_context_fail(context, COVEY_ERROR_SYSTEM,
                        "lost a batch between threads; a world cannot be used after fork()");
 }
@@ -123,7 +123,7 @@ uint64_t covey_runtime_random(const covey_runtime *runtime, covey_id actor, uint
 uint64_t covey_random(covey_context *context, uint32_t stream)
 {
     covey_runtime *runtime = context->runtime;
-    covey_table *table = covey_table_of(runtime, context->self);
+    covey_page_table *table = covey_page_table_of(runtime, context->self);
     if (!table || stream >= COVEY_STREAMS) {
         covey_context_fail(context, COVEY_ERROR_ARGUMENT,
                            "drew from stream %u; an actor has streams 0 to %d, and a service uses "
@@ -131,7 +131,7 @@ uint64_t covey_random(covey_context *context, uint32_t stream)
                            stream, COVEY_STREAMS - 1);
         return 0;
     }
-    uint64_t *draws = covey_page_draws(covey_table_page(table, context->self),
+    uint64_t *draws = covey_page_draws(covey_page_table_page(table, context->self),
                                        &runtime->options.allocator, stream);
     if (!draws) {
         covey_fail_for_memory(context);
@@ -147,7 +147,8 @@ uint64_t covey_random(covey_context *context, uint32_t stream)
 static covey_page *page_of_caller(covey_context *context)
 {
     if (context->kind->annex)
-        return covey_table_page(covey_table_of(context->runtime, context->self), context->self);
+        return covey_page_table_page(covey_page_table_of(context->runtime, context->self),
+                                     context->self);
     covey_context_fail(context, COVEY_ERROR_ARGUMENT,
                        "used an annex, and has none; give its behaviour one");
     return NULL;
@@ -183,7 +184,7 @@ const void *covey_runtime_annex(const covey_runtime *runtime, covey_id actor)
 {
     if (!covey_runtime_state(runtime, actor))
         return NULL;
-    const covey_page *page = covey_table_page(covey_table_of(runtime, actor), actor);
+    const covey_page *page = covey_page_table_page(covey_page_table_of(runtime, actor), actor);
     const covey_layout *layout = runtime->kinds[covey_id_kind(actor)].annex;
     return page->annexes ? page->annexes + (size_t)covey_id_lane(actor) * layout->size : NULL;
 }

@@ -8,7 +8,7 @@
 static inline void covey_context_begin(covey_context *context, uint32_t channel)
 {
     uint32_t side = context->runtime->side;
-    context->outbox = &context->port->links[channel + side];
+    context->outbox = &context->port->endpoints[channel + side];
     context->arena = &context->mail_arenas[side];
     context->self = context->client = COVEY_NOBODY;
 }
@@ -17,7 +17,7 @@ static inline void covey_context_begin(covey_context *context, uint32_t channel)
  * of another kind. */
 static inline covey_page *covey_context_page(const covey_context *context, covey_id to)
 {
-    covey_page *page = covey_table_page(&context->shares[covey_id_kind(to)].table, to);
+    covey_page *page = covey_page_table_page(&context->shard_kinds[covey_id_kind(to)].table, to);
     return page && page->first == covey_id_page_start(to) ? page : NULL;
 }
 
@@ -26,17 +26,17 @@ static inline covey_page *covey_context_page(const covey_context *context, covey
 void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)
     COVEY_PRINTF(3, 4);
 
-void covey_context_take_frames(covey_context *context, uint32_t channel);
+void covey_context_receive_frames(covey_context *context, uint32_t channel);
 
 /* Takes in what was routed to the shard on a channel, and returns whose `incoming` batches to read.
  * Missing one is a failure. */
 static inline uint64_t covey_context_collect(covey_context *context, uint32_t channel)
 {
-    covey_link *link = &context->port->links[channel];
-    if (link->expected)
-        covey_context_take_frames(context, channel);
-    uint64_t senders = link->arrived;
-    link->arrived = 0;
+    covey_endpoint *endpoint = &context->port->endpoints[channel];
+    if (endpoint->expected)
+        covey_context_receive_frames(context, channel);
+    uint64_t senders = endpoint->arrived;
+    endpoint->arrived = 0;
     return senders;
 }
 
@@ -52,39 +52,39 @@ static inline bool covey_context_reserve(covey_context *context, void *array, si
 }
 
 /* The same by covey_reserve_ahead, for an array with an element for each message of a round. */
-bool covey_desk_grow(covey_context *context, void *array, size_t *capacity, size_t count,
-                     size_t size);
+bool covey_scratch_grow(covey_context *context, void *array, size_t *capacity, size_t count,
+                        size_t size);
 
-static inline bool covey_desk_reserve(covey_context *context, void *array, size_t *capacity,
-                                      size_t count, size_t size)
+static inline bool covey_scratch_reserve(covey_context *context, void *array, size_t *capacity,
+                                         size_t count, size_t size)
 {
-    return count <= *capacity || covey_desk_grow(context, array, capacity, count, size);
+    return count <= *capacity || covey_scratch_grow(context, array, capacity, count, size);
 }
 
 static inline bool covey_messages_reserve(covey_context *context, covey_messages *messages,
                                           size_t count)
 {
-    return covey_desk_reserve(context, &messages->items, &messages->capacity, count,
-                              sizeof *messages->items);
+    return covey_scratch_reserve(context, &messages->items, &messages->capacity, count,
+                                 sizeof *messages->items);
 }
 
 /* Memory that lasts until the end of the next round. */
-static inline void *covey_context_take(covey_context *context, size_t size)
+static inline void *covey_context_allocate(covey_context *context, size_t size)
 {
-    void *block = covey_arena_take(context->arena, &context->runtime->depot, size);
+    void *block = covey_arena_allocate(context->arena, &context->runtime->chunk_pool, size);
     if (!block)
         covey_fail_for_memory(context);
     return block;
 }
 
 /* Offsets that last as long, picked by `lanes` unless that is NULL. */
-const uint16_t *covey_context_keep_offsets(covey_context *context, const uint16_t *offsets,
+const uint16_t *covey_context_copy_offsets(covey_context *context, const uint16_t *offsets,
                                            const uint16_t *lanes, uint32_t count);
 
-static inline bool covey_context_put(covey_context *context, covey_link *link, uint32_t shard,
-                                     const covey_message *envelope)
+static inline bool covey_context_put(covey_context *context, covey_endpoint *endpoint,
+                                     uint32_t shard, const covey_message *envelope)
 {
-    covey_message *room = covey_link_add(link, &context->runtime->exchange, shard);
+    covey_message *room = covey_endpoint_add(endpoint, &context->runtime->exchange, shard);
     if (room)
         *room = *envelope;
     else
@@ -93,7 +93,7 @@ static inline bool covey_context_put(covey_context *context, covey_link *link, u
 }
 
 /* Counts mail against the round's limit. False once it is passed, which the round then reports. */
-static inline bool covey_context_admit(covey_context *context, size_t bytes)
+static inline bool covey_context_count_mail(covey_context *context, size_t bytes)
 {
     bool was_within = context->mail_bytes <= context->runtime->options.max_mail_bytes;
     context->mail_bytes += sizeof(covey_message) + bytes;
@@ -102,7 +102,7 @@ static inline bool covey_context_admit(covey_context *context, size_t bytes)
 
 /* Puts an envelope of `count` messages in the batch for its receiver's shard, or for a group, in
  * them all. Its data must last through the next round. */
-void covey_context_post(covey_context *context, const covey_message *envelope, uint32_t count);
+void covey_context_enqueue(covey_context *context, const covey_message *envelope, uint32_t count);
 
 /* While profiling, the time between these two is charged to the current kind. */
 static inline uint64_t covey_profile_begin(const covey_context *context)

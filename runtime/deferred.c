@@ -55,16 +55,16 @@ static void copy_or_clear(void *copy, const void *data, size_t size)
 static order *place(covey_context *context, verb verb, covey_message message, size_t size)
 {
     order *placed = NULL;
-    if (covey_context_admit(context, sizeof *placed + size))
-        placed = covey_context_take(context, sizeof *placed + size);
+    if (covey_context_count_mail(context, sizeof *placed + size))
+        placed = covey_context_allocate(context, sizeof *placed + size);
     if (!placed)
         return NULL;
     *placed = (order){verb, .rank = rank_of(context, message.to)};
     copy_or_clear(placed->data, message.data, size);
-    context->has_orders = true;
+    context->has_deferred = true;
     const covey_message envelope = {context->self, message.to, message.type, placed};
     COVEY_TAP(context->runtime, covey_tap_order(context, &envelope));
-    covey_context_put(context, &context->port->links[COVEY_CHANNEL_ORDERS], 0, &envelope);
+    covey_context_put(context, &context->port->endpoints[COVEY_CHANNEL_DEFERRED], 0, &envelope);
     return placed;
 }
 
@@ -98,7 +98,7 @@ void covey_cancel_timer(covey_context *context, covey_id target, const covey_lay
  * been put after its states. A tap is shown each spawn apart. */
 static bool add_sibling(covey_context *context, covey_id kind, const void *state, size_t size)
 {
-    const covey_link *link = &context->port->links[COVEY_CHANNEL_ORDERS];
+    const covey_endpoint *link = &context->port->endpoints[COVEY_CHANNEL_DEFERRED];
     if (!link->filled || context->runtime->tap_state)
         return false;
     const covey_message *last = link->outgoing->next - 1;
@@ -108,15 +108,15 @@ static bool add_sibling(covey_context *context, covey_id kind, const void *state
     if (last->from != context->self || last->to != kind || spawn->verb != SPAWN ||
         spawn->rank != rank_of(context, kind) || spawn->siblings == MOST_SIBLINGS ||
         spawn->data + (spawn->siblings + 1) * size != arena->start + arena->used ||
-        !covey_arena_try(arena, size, 1, &copy))
+        !covey_arena_try_allocate(arena, size, 1, &copy))
         return false;
-    covey_context_admit(context, sizeof *spawn + size);
+    covey_context_count_mail(context, sizeof *spawn + size);
     copy_or_clear(copy, state, size);
     spawn->siblings++;
     return true;
 }
 
-uint32_t covey_clerk_count(const covey_message *envelope)
+uint32_t covey_deferred_count(const covey_message *envelope)
 {
     return 1U + ((const order *)envelope->data)->siblings;
 }
@@ -129,7 +129,7 @@ void covey_spawn(covey_context *context, covey_id kind, const void *state)
                            "call covey_member_act_for first");
         return;
     }
-    const covey_kind *known = covey_behaviour_named_by(context->runtime, kind);
+    const covey_kind *known = covey_behaviour_by_id(context->runtime, kind);
     size_t size = known ? known->record->size : 0;
     if (!add_sibling(context, kind, state, size))
         place(context, SPAWN, (covey_message){.to = kind, .data = state}, size);
@@ -147,18 +147,17 @@ void covey_leave(covey_context *context, covey_id group)
 
 void covey_stop(covey_context *context)
 {
-    covey_table *table = covey_table_of(context->runtime, context->self);
+    covey_page_table *table = covey_page_table_of(context->runtime, context->self);
     if (!table) {
         covey_context_fail(context, COVEY_ERROR_ARGUMENT, "tried to stop, which a service cannot");
-    } else if (covey_table_record(table, context->self)) {
-        covey_lanes_remove(&covey_table_page(table, context->self)->alive,
+    } else if (covey_page_table_record(table, context->self)) {
+        covey_lanes_remove(&covey_page_table_page(table, context->self)->alive,
                            covey_id_lane(context->self));
-        covey_clerk_order_end(context, COVEY_CAUSE_STOP, COVEY_NOBODY, "");
+        covey_defer_exit(context, COVEY_CAUSE_STOP, COVEY_NOBODY, "");
     }
 }
 
-void covey_clerk_order_end(covey_context *context, covey_cause cause, covey_id by,
-                           const char *reason)
+void covey_defer_exit(covey_context *context, covey_cause cause, covey_id by, const char *reason)
 {
     order *placed =
         place(context, END, (covey_message){.to = by, .type = &end_type, .data = reason},
@@ -167,8 +166,7 @@ void covey_clerk_order_end(covey_context *context, covey_cause cause, covey_id b
         placed->after = cause;
 }
 
-void covey_clerk_order_tie(covey_context *context, covey_relation_type sort, covey_id other,
-                           bool wanted)
+void covey_defer_link(covey_context *context, covey_relation_type sort, covey_id other, bool wanted)
 {
     order *placed = place(context, wanted ? TIE : UNTIE, (covey_message){.to = other}, 0);
     if (placed)
@@ -180,14 +178,15 @@ void covey_publish(covey_context *context, covey_blob blob)
     place(context, PUBLISH, (covey_message){.to = blob}, 0);
 }
 
-void covey_clerk_forward(covey_context *context, void *state, const covey_message *message)
+void covey_defer_pool_message(covey_context *context, void *state, const covey_message *message)
 {
     (void)state;
     context->self = message->from;
     place(context, REQUEST, *message, message->type->size);
 }
 
-covey_order_view covey_clerk_view(const covey_runtime *runtime, const covey_message *envelope)
+covey_deferred_view covey_deferred_describe(const covey_runtime *runtime,
+                                            const covey_message *envelope)
 {
     static const char *const verbs[] = {[SEND_LATER] = "delayed",
                                         [SET_TIMER] = "set the timer",
@@ -202,8 +201,8 @@ covey_order_view covey_clerk_view(const covey_runtime *runtime, const covey_mess
     static const covey_field handle[] = {{"bulletin", COVEY_BLOB, 0, sizeof(covey_blob)}};
     static const covey_layout bulletin = COVEY_LAYOUT("bulletin", covey_blob, handle);
     const order *details = envelope->data;
-    covey_order_view view = {verbs[details->verb], *envelope, envelope->type,
-                             .rank = details->rank};
+    covey_deferred_view view = {verbs[details->verb], *envelope, envelope->type,
+                                .rank = details->rank};
     view.subject.data = details->data;
     if (details->verb == SEND_LATER || details->verb == SET_TIMER) {
         view.after = details->after;
@@ -212,10 +211,10 @@ covey_order_view covey_clerk_view(const covey_runtime *runtime, const covey_mess
     } else if (details->verb == SPAWN) {
         view.layout = covey_runtime_layout(runtime, envelope->to);
     } else if (details->verb == END) {
-        view =
-            (covey_order_view){.verb = details->after == COVEY_CAUSE_STOP ? "stopped" : "failed"};
+        view = (covey_deferred_view){.verb =
+                                         details->after == COVEY_CAUSE_STOP ? "stopped" : "failed"};
     } else if (details->verb == PUBLISH) {
-        view = (covey_order_view){view.verb, {.data = &envelope->to}, .layout = &bulletin};
+        view = (covey_deferred_view){view.verb, {.data = &envelope->to}, .layout = &bulletin};
     }
     return view;
 }
@@ -233,7 +232,7 @@ static covey_status pass_to_pool(covey_runtime *runtime, const covey_message *en
 static void announce(covey_context *clerk, covey_id from, covey_id to, const covey_layout *type)
 {
     if (covey_handler_of(&clerk->runtime->kinds[covey_id_kind(to)], type))
-        covey_context_post(clerk, &(covey_message){from, to, type, ""}, 1);
+        covey_context_enqueue(clerk, &(covey_message){from, to, type, ""}, 1);
 }
 
 static covey_status spawn(covey_context *clerk, covey_id parent, covey_id kind,
@@ -256,8 +255,8 @@ static covey_status carry_out(covey_context *clerk, const covey_message *envelop
     covey_id who = envelope->from, target = envelope->to;
     switch (details->verb) {
     case SEND_LATER:
-        return covey_file_message(runtime, runtime->now + covey_moment_of(details->after, 0),
-                                  &(covey_message){who, target, envelope->type, details->data});
+        return covey_schedule_message(runtime, runtime->now + covey_moment_of(details->after, 0),
+                                      &(covey_message){who, target, envelope->type, details->data});
     case SET_TIMER:
         return covey_runtime_set_timer(
             runtime,
@@ -305,22 +304,22 @@ static void rank_orders(covey_message *orders, size_t count, covey_message *spar
 static size_t gather_orders(covey_context *clerk)
 {
     covey_runtime *runtime = clerk->runtime;
-    covey_messages *orders = &clerk->desk.envelopes;
-    covey_exchange_route(&runtime->exchange, COVEY_CHANNEL_ORDERS, runtime->active,
+    covey_messages *orders = &clerk->scratch.envelopes;
+    covey_exchange_route(&runtime->exchange, COVEY_CHANNEL_DEFERRED, runtime->active,
                          runtime->round_is_shared);
     size_t count = 0;
-    for (uint64_t senders = covey_context_collect(clerk, COVEY_CHANNEL_ORDERS); senders;) {
+    for (uint64_t senders = covey_context_collect(clerk, COVEY_CHANNEL_DEFERRED); senders;) {
         covey_batch batch =
-            clerk->port->links[COVEY_CHANNEL_ORDERS].incoming[covey_take_lowest(&senders)];
+            clerk->port->endpoints[COVEY_CHANNEL_DEFERRED].incoming[covey_pop_lowest_bit(&senders)];
         if (!covey_messages_reserve(clerk, orders, count + batch.count))
             return 0;
         memcpy(&orders->items[count], batch.envelopes, batch.count * sizeof *batch.envelopes);
         count += batch.count;
     }
-    if (!covey_messages_reserve(clerk, &clerk->desk.spare, count))
+    if (!covey_messages_reserve(clerk, &clerk->scratch.spare, count))
         return 0;
-    covey_sort_by_sender(orders->items, count, UINT64_MAX, clerk->desk.spare.items);
-    rank_orders(orders->items, count, clerk->desk.spare.items);
+    covey_sort_by_sender(orders->items, count, UINT64_MAX, clerk->scratch.spare.items);
+    rank_orders(orders->items, count, clerk->scratch.spare.items);
     return count;
 }
 
@@ -328,7 +327,7 @@ static size_t gather_orders(covey_context *clerk)
 static bool carry_out_all(covey_context *clerk, size_t count, bool ends)
 {
     for (size_t i = 0; i < count; i++) {
-        const covey_message *envelope = &clerk->desk.envelopes.items[i];
+        const covey_message *envelope = &clerk->scratch.envelopes.items[i];
         if ((envelope->type == &end_type) != ends)
             continue;
         clerk->self = envelope->from;
@@ -343,7 +342,7 @@ static bool carry_out_all(covey_context *clerk, size_t count, bool ends)
 }
 
 /* Ends are noted first and settled last, so that a monitor from the same round sees them. */
-void covey_clerk_settle(covey_runtime *runtime)
+void covey_apply_deferred(covey_runtime *runtime)
 {
     covey_context *clerk = &runtime->shards[0];
     runtime->active |= 1;

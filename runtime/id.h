@@ -40,7 +40,7 @@ static inline covey_id covey_id_page_start(covey_id id)
 }
 
 /* Removes and returns the lowest bit of a set that is not empty. */
-static inline uint32_t covey_take_lowest(uint64_t *set)
+static inline uint32_t covey_pop_lowest_bit(uint64_t *set)
 {
     uint32_t lowest = (uint32_t)__builtin_ctzll(*set);
     *set &= *set - 1;

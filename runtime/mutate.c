@@ -11,12 +11,12 @@
 /* One that has not been spawned yet may be by the time that its timer rings. */
 static bool has_stopped(const covey_runtime *runtime, covey_id id)
 {
-    return covey_table_of(runtime, id) && !covey_runtime_state(runtime, id) &&
+    return covey_page_table_of(runtime, id) && !covey_runtime_state(runtime, id) &&
            covey_number_of(id) < runtime->kinds[covey_id_kind(id)].spawned;
 }
 
 /* Whether it is a message, or a timer that has been neither cancelled nor replaced. */
-static bool is_current(const void *runtime, const covey_entry *entry)
+static bool is_current(const void *runtime, const covey_calendar_entry *entry)
 {
     if (!entry->serial)
         return true;
@@ -25,7 +25,7 @@ static bool is_current(const void *runtime, const covey_entry *entry)
     return timer && timer->serial == entry->serial;
 }
 
-bool covey_entry_is_live(const covey_runtime *runtime, const covey_entry *entry)
+bool covey_calendar_entry_is_live(const covey_runtime *runtime, const covey_calendar_entry *entry)
 {
     return is_current(runtime, entry) && !(entry->serial && has_stopped(runtime, entry->to));
 }
@@ -33,7 +33,7 @@ bool covey_entry_is_live(const covey_runtime *runtime, const covey_entry *entry)
 static uint64_t stale_bytes(const covey_runtime *runtime)
 {
     uint64_t entries = runtime->timer_entries, timers = runtime->timers.count;
-    return entries > timers ? (entries - timers) * sizeof(covey_entry) : 0;
+    return entries > timers ? (entries - timers) * sizeof(covey_calendar_entry) : 0;
 }
 
 void covey_drop_stale_timers(covey_runtime *runtime)
@@ -45,7 +45,7 @@ void covey_drop_stale_timers(covey_runtime *runtime)
 }
 
 static covey_status file(covey_runtime *runtime, covey_moment moment, const covey_message *message,
-                         covey_entry **entry)
+                         covey_calendar_entry **entry)
 {
     /* A snapshot could not name a type that nothing handles. */
     if (covey_type_index(runtime, message->type) == runtime->type_count)
@@ -54,25 +54,26 @@ static covey_status file(covey_runtime *runtime, covey_moment moment, const cove
                                message->type ? message->type->name : "NULL");
     if (runtime->calendar.bytes > runtime->options.max_mail_bytes &&
         runtime->calendar.bytes - runtime->options.max_mail_bytes > stale_bytes(runtime))
-        return covey_blame_backlog(runtime, covey_busiest_delayer(runtime), "mail are waiting");
-    *entry = covey_calendar_file(&runtime->calendar, &runtime->options.allocator, moment, message);
+        return covey_report_backlog(runtime, covey_busiest_in_calendar(runtime),
+                                    "mail are waiting");
+    *entry = covey_calendar_add(&runtime->calendar, &runtime->options.allocator, moment, message);
     return *entry ? COVEY_OK : covey_runtime_out_of_memory(runtime);
 }
 
-covey_status covey_file_message(covey_runtime *runtime, covey_moment moment,
-                                const covey_message *message)
+covey_status covey_schedule_message(covey_runtime *runtime, covey_moment moment,
+                                    const covey_message *message)
 {
-    covey_entry *entry;
+    covey_calendar_entry *entry;
     covey_status status = file(runtime, moment, message, &entry);
     if (status == COVEY_OK)
         COVEY_TAP(runtime, covey_tap_file(runtime, moment, message));
     return status;
 }
 
-covey_status covey_file_timer(covey_runtime *runtime, covey_moment moment, covey_id target,
-                              const covey_layout *type, uint32_t every)
+covey_status covey_schedule_timer(covey_runtime *runtime, covey_moment moment, covey_id target,
+                                  const covey_layout *type, uint32_t every)
 {
-    covey_entry *entry = NULL;
+    covey_calendar_entry *entry = NULL;
     covey_status status =
         file(runtime, moment, &(covey_message){COVEY_CLOCK, target, type, NULL}, &entry);
     if (!entry)
@@ -95,7 +96,8 @@ covey_status covey_runtime_set_timer(covey_runtime *runtime, covey_timer timer)
     covey_moment moment = covey_moment_of(runtime->tick + timer.after, timer.phase);
     if (moment <= runtime->now)
         moment += COVEY_PHASES;
-    covey_status status = covey_file_timer(runtime, moment, timer.target, timer.type, timer.every);
+    covey_status status =
+        covey_schedule_timer(runtime, moment, timer.target, timer.type, timer.every);
     if (status == COVEY_OK)
         covey_journal_timer(runtime, COVEY_ACT_SET_TIMER, timer);
     return status;
@@ -111,8 +113,8 @@ void covey_runtime_cancel_timer(covey_runtime *runtime, covey_id target, const c
 covey_status covey_runtime_send(covey_runtime *runtime, covey_id to, const covey_layout *type,
                                 const void *data)
 {
-    covey_status status = covey_file_message(runtime, covey_moment_of(runtime->tick + 1, 0),
-                                             &(covey_message){COVEY_HOST, to, type, data});
+    covey_status status = covey_schedule_message(runtime, covey_moment_of(runtime->tick + 1, 0),
+                                                 &(covey_message){COVEY_HOST, to, type, data});
     if (status == COVEY_OK)
         covey_journal_send(runtime, to, type, data);
     return status;
@@ -133,7 +135,7 @@ covey_status covey_add_actors(covey_runtime *runtime, covey_id kind_id, const vo
                               size_t count, covey_id *first)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
-    covey_kind *kind = covey_behaviour_named_by(runtime, kind_id);
+    covey_kind *kind = covey_behaviour_by_id(runtime, kind_id);
     if (!kind)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "spawning needs the kind that registering a behaviour gave");
@@ -147,9 +149,9 @@ covey_status covey_add_actors(covey_runtime *runtime, covey_id kind_id, const vo
         size_t room = COVEY_PAGE_SIZE - covey_id_lane(id);
         uint32_t some = (uint32_t)(count - done < room ? count - done : room);
         const void *next = states ? (const char *)states + done * kind->record->size : NULL;
-        if (!covey_table_put(covey_table_of(runtime, id), allocator, id, some, next)) {
+        if (!covey_page_table_put(covey_page_table_of(runtime, id), allocator, id, some, next)) {
             while (id-- > *first)
-                covey_table_remove(covey_table_of(runtime, id), allocator, id);
+                covey_page_table_remove(covey_page_table_of(runtime, id), allocator, id);
             return covey_runtime_out_of_memory(runtime);
         }
         done += some;
@@ -175,17 +177,18 @@ covey_status covey_runtime_spawn(covey_runtime *runtime, covey_id kind, const vo
     return status;
 }
 
-void covey_bury_actor(covey_runtime *runtime, covey_id actor)
+void covey_remove_actor(covey_runtime *runtime, covey_id actor)
 {
     runtime->kinds[covey_id_kind(actor)].population--;
-    covey_table_remove(covey_table_of(runtime, actor), &runtime->options.allocator, actor);
+    covey_page_table_remove(covey_page_table_of(runtime, actor), &runtime->options.allocator,
+                            actor);
     for (size_t i = 0; i < runtime->group_count; i++)
         covey_group_remove(&runtime->groups[i], actor);
 }
 
 static covey_status check_membership(covey_runtime *runtime, covey_id group, covey_id actor)
 {
-    if (covey_group_named_by(runtime, group) && covey_runtime_state(runtime, actor))
+    if (covey_group_by_id(runtime, group) && covey_runtime_state(runtime, actor))
         return COVEY_OK;
     return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                            "joining or leaving needs a group from covey_runtime_group and a living "
@@ -197,7 +200,7 @@ covey_status covey_runtime_join(covey_runtime *runtime, covey_id group, covey_id
     covey_status status = check_membership(runtime, group, actor);
     if (status != COVEY_OK)
         return status;
-    if (!covey_group_add(covey_group_named_by(runtime, group), &runtime->options.allocator, actor))
+    if (!covey_group_add(covey_group_by_id(runtime, group), &runtime->options.allocator, actor))
         return covey_runtime_out_of_memory(runtime);
     covey_journal_membership(runtime, COVEY_ACT_JOIN, group, actor);
     return COVEY_OK;
@@ -208,7 +211,7 @@ covey_status covey_runtime_leave(covey_runtime *runtime, covey_id group, covey_i
     covey_status status = check_membership(runtime, group, actor);
     if (status != COVEY_OK)
         return status;
-    covey_group_remove(covey_group_named_by(runtime, group), actor);
+    covey_group_remove(covey_group_by_id(runtime, group), actor);
     covey_journal_membership(runtime, COVEY_ACT_LEAVE, group, actor);
     return COVEY_OK;
 }

@@ -12,7 +12,7 @@
 
 covey_id covey_runtime_kind_at(const covey_runtime *runtime, size_t index)
 {
-    return index < runtime->kind_count - 1 ? covey_name_of_kind(&runtime->kinds[index + 1])
+    return index < runtime->kind_count - 1 ? covey_kind_public_id(&runtime->kinds[index + 1])
                                            : COVEY_NOBODY;
 }
 
@@ -30,16 +30,16 @@ const covey_layout *covey_runtime_type_at(const covey_runtime *runtime, size_t i
 
 covey_nature covey_runtime_nature(const covey_runtime *runtime, covey_id id)
 {
-    const covey_kind *service = covey_service_named_by(runtime, id);
+    const covey_kind *service = covey_service_by_id(runtime, id);
     if (id == COVEY_HOST || id == COVEY_CLOCK || id == COVEY_RESTART)
         return COVEY_NATURE_OUTSIDE;
     if (service)
         return service->pool ? COVEY_NATURE_POOL : COVEY_NATURE_SERVICE;
-    if (covey_group_named_by(runtime, id))
+    if (covey_group_by_id(runtime, id))
         return COVEY_NATURE_GROUP;
-    if (covey_behaviour_named_by(runtime, id))
+    if (covey_behaviour_by_id(runtime, id))
         return COVEY_NATURE_KIND;
-    return covey_table_of(runtime, id) ? COVEY_NATURE_ACTOR : COVEY_NATURE_NONE;
+    return covey_page_table_of(runtime, id) ? COVEY_NATURE_ACTOR : COVEY_NATURE_NONE;
 }
 
 /* What an actor, a kind, a service or a pool belongs to; NULL for any other id. */
@@ -75,13 +75,13 @@ bool covey_runtime_handles(const covey_runtime *runtime, covey_id id, const cove
 
 uint64_t covey_runtime_spawned(const covey_runtime *runtime, covey_id kind)
 {
-    const covey_kind *known = covey_behaviour_named_by(runtime, kind);
+    const covey_kind *known = covey_behaviour_by_id(runtime, kind);
     return known ? known->spawned : 0;
 }
 
 bool covey_runtime_is_member(const covey_runtime *runtime, covey_id group, covey_id actor)
 {
-    const covey_group *named = covey_group_named_by(runtime, group);
+    const covey_group *named = covey_group_by_id(runtime, group);
     if (!covey_runtime_state(runtime, actor))
         return false;
     for (size_t i = 0; named && i < named->page_count; i++)
@@ -93,11 +93,11 @@ bool covey_runtime_is_member(const covey_runtime *runtime, covey_id group, covey
 const void *covey_runtime_ledger_entry(const covey_runtime *runtime, covey_id service,
                                        covey_id client)
 {
-    const covey_kind *kind = covey_service_named_by(runtime, service);
+    const covey_kind *kind = covey_service_by_id(runtime, service);
     if (!kind || !kind->service.ledger || client >> 32 != kind->first_record >> 32)
         return NULL;
     const covey_context *shard = &runtime->shards[covey_shard_of(runtime, client)];
-    return covey_table_record(&shard->shares[covey_id_kind(service)].table, client);
+    return covey_page_table_record(&shard->shard_kinds[covey_id_kind(service)].table, client);
 }
 
 /* ---- Names ---- */
@@ -137,11 +137,11 @@ static covey_id find_in_kind(const covey_kind *kind, const char *name)
     if (strncmp(name, kind->name, length) != 0)
         return COVEY_NOBODY;
     if (!name[length])
-        return covey_name_of_kind(kind);
+        return covey_kind_public_id(kind);
     if (name[length] != '/' || kind->service.name)
         return COVEY_NOBODY;
     if (strcmp(name + length + 1, "*") == 0)
-        return covey_name_of_kind(kind);
+        return covey_kind_public_id(kind);
     return read_number(name + length + 1, &number) ? kind->first + number : COVEY_NOBODY;
 }
 
@@ -187,7 +187,7 @@ covey_status covey_runtime_find_type(const covey_runtime *runtime, const char *n
     if (!name || !type)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "finding a type needs a name, and a place for its layout");
-    *type = covey_type_called(runtime, name);
+    *type = covey_find_type(runtime, name);
     if (*type)
         return COVEY_OK;
     choices known = {0};
@@ -254,8 +254,8 @@ uint64_t covey_runtime_count(const covey_runtime *runtime, covey_counter counter
 
 uint64_t covey_runtime_population(const covey_runtime *runtime, covey_id group)
 {
-    const covey_kind *kind = covey_behaviour_named_by(runtime, group);
-    const covey_group *named = covey_group_named_by(runtime, group);
+    const covey_kind *kind = covey_behaviour_by_id(runtime, group);
+    const covey_group *named = covey_group_by_id(runtime, group);
     if (kind)
         return kind->population;
     return named ? named->population : 0;
@@ -268,14 +268,14 @@ covey_blob covey_runtime_bulletin(const covey_runtime *runtime, covey_id owner)
 
 const void *covey_runtime_state(const covey_runtime *runtime, covey_id actor)
 {
-    const covey_table *table = covey_table_of(runtime, actor);
-    return table ? covey_table_record(table, actor) : NULL;
+    const covey_page_table *table = covey_page_table_of(runtime, actor);
+    return table ? covey_page_table_record(table, actor) : NULL;
 }
 
 bool covey_runtime_view(const covey_runtime *runtime, covey_id kind_or_service, covey_span *span)
 {
-    if (!covey_behaviour_named_by(runtime, kind_or_service) &&
-        !covey_service_named_by(runtime, kind_or_service))
+    if (!covey_behaviour_by_id(runtime, kind_or_service) &&
+        !covey_service_by_id(runtime, kind_or_service))
         return false;
     uint32_t kind = covey_id_kind(kind_or_service), shards = runtime->options.threads;
     covey_id from = span->first ? span->first + span->count : runtime->kinds[kind].first_record;
@@ -285,7 +285,7 @@ bool covey_runtime_view(const covey_runtime *runtime, covey_id kind_or_service, 
     for (uint32_t i = 0; i < shards; i++) {
         const covey_context *shard = &runtime->shards[(covey_shard_of(runtime, from) + i) % shards];
         covey_span next;
-        if (!covey_table_seek(&shard->shares[kind].table, from, &next) ||
+        if (!covey_page_table_seek(&shard->shard_kinds[kind].table, from, &next) ||
             (found && next.first > span->first))
             continue;
         *span = next;
@@ -303,14 +303,14 @@ const char *covey_runtime_name(const covey_runtime *runtime, covey_id id, char *
                                             [COVEY_CLOCK] = "clock",
                                             [COVEY_RESTART] = "restart"};
     const char *kind = runtime->kinds[covey_id_kind(id)].name;
-    const covey_group *group = covey_group_named_by(runtime, id);
+    const covey_group *group = covey_group_by_id(runtime, id);
     if (id < COVEY_COUNT(outsiders))
         (void)snprintf(name, size, "%s", outsiders[id]);
-    else if (group || covey_service_named_by(runtime, id))
+    else if (group || covey_service_by_id(runtime, id))
         (void)snprintf(name, size, "%s", group ? group->name : kind);
-    else if (covey_behaviour_named_by(runtime, id))
+    else if (covey_behaviour_by_id(runtime, id))
         (void)snprintf(name, size, "%s/*", kind);
-    else if (covey_table_of(runtime, id))
+    else if (covey_page_table_of(runtime, id))
         (void)snprintf(name, size, "%s/%u", kind, covey_number_of(id));
     else
         (void)snprintf(name, size, "unknown/%" PRIx64, id);

@@ -29,24 +29,24 @@ static covey_kind *kind_starting_at(const covey_runtime *runtime, covey_id first
     return kind->name && kind->first == first ? (covey_kind *)kind : NULL;
 }
 
-covey_kind *covey_behaviour_named_by(const covey_runtime *runtime, covey_id kind)
+covey_kind *covey_behaviour_by_id(const covey_runtime *runtime, covey_id kind)
 {
     bool fits = (kind & (COVEY_ID_GROUP | COVEY_ID_SERVICE)) == COVEY_ID_GROUP;
     return fits ? kind_starting_at(runtime, kind & ~COVEY_ID_GROUP) : NULL;
 }
 
-covey_kind *covey_service_named_by(const covey_runtime *runtime, covey_id service)
+covey_kind *covey_service_by_id(const covey_runtime *runtime, covey_id service)
 {
     return service & COVEY_ID_SERVICE ? kind_starting_at(runtime, service) : NULL;
 }
 
-covey_group *covey_group_named_by(const covey_runtime *runtime, covey_id group)
+covey_group *covey_group_by_id(const covey_runtime *runtime, covey_id group)
 {
     covey_id number = group ^ COVEY_ID_GROUP;
     return number < runtime->group_count ? &runtime->groups[number] : NULL;
 }
 
-covey_kind *covey_kind_called(covey_runtime *runtime, const char *name)
+covey_kind *covey_find_kind(covey_runtime *runtime, const char *name)
 {
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
         if (strcmp(runtime->kinds[kind].name, name) == 0)
@@ -54,7 +54,7 @@ covey_kind *covey_kind_called(covey_runtime *runtime, const char *name)
     return NULL;
 }
 
-const covey_layout *covey_type_called(const covey_runtime *runtime, const char *name)
+const covey_layout *covey_find_type(const covey_runtime *runtime, const char *name)
 {
     for (size_t i = 0; i < runtime->type_count; i++)
         if (strcmp(runtime->types[i]->name, name) == 0)
@@ -72,7 +72,7 @@ size_t covey_type_index(const covey_runtime *runtime, const covey_layout *type)
 
 uint64_t covey_key_of_id(const covey_runtime *runtime, covey_id id)
 {
-    const covey_group *group = covey_group_named_by(runtime, id);
+    const covey_group *group = covey_group_by_id(runtime, id);
     const covey_kind *kind = &runtime->kinds[covey_id_kind(id)];
     if (group)
         return covey_mix(group->key);
@@ -86,7 +86,7 @@ covey_status covey_runtime_add_type(covey_runtime *runtime, const covey_layout *
     covey_status status = covey_layout_check(type, &runtime->error);
     if (status != COVEY_OK)
         return status;
-    const covey_layout *known = covey_type_called(runtime, type->name);
+    const covey_layout *known = covey_find_type(runtime, type->name);
     if (known == type)
         return COVEY_OK;
     const char *advice = runtime->advise_on_type ? runtime->advise_on_type(type) : NULL;
@@ -143,7 +143,7 @@ static covey_status check_kind(covey_runtime *runtime, const covey_kind *kind)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "a behaviour or service needs a name of 1 to %d bytes with no '/'",
                                COVEY_MAX_NAME);
-    if (covey_kind_called(runtime, kind->name))
+    if (covey_find_kind(runtime, kind->name))
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "'%s' is already registered; choose another name", kind->name);
     if (runtime->kind_count == COVEY_KINDS)
@@ -157,8 +157,9 @@ static covey_status check_kind(covey_runtime *runtime, const covey_kind *kind)
 static void free_members(covey_runtime *runtime, uint32_t index)
 {
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_release(&runtime->options.allocator, runtime->shards[shard].shares[index].member);
-        runtime->shards[shard].shares[index].member = NULL;
+        covey_release(&runtime->options.allocator,
+                      runtime->shards[shard].shard_kinds[index].member);
+        runtime->shards[shard].shard_kinds[index].member = NULL;
     }
 }
 
@@ -167,7 +168,7 @@ static covey_status add_shares(covey_runtime *runtime, const covey_kind *kind, u
     if (!covey_kind_stats_init(runtime, kind->handler_count))
         return covey_runtime_out_of_memory(runtime);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_share *share = &runtime->shards[shard].shares[index];
+        covey_shard_kind *share = &runtime->shards[shard].shard_kinds[index];
         share->table.record_size = kind->record->size;
         if (!kind->service.name)
             continue;
@@ -233,7 +234,7 @@ covey_status covey_runtime_add_service(covey_runtime *runtime, const covey_servi
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "adding a service needs one whose struct_size is "
                                "sizeof(covey_service), and a place for its id");
-    const covey_kind *client_kind = covey_behaviour_named_by(runtime, clients);
+    const covey_kind *client_kind = covey_behaviour_by_id(runtime, clients);
     if (copy.ledger && !client_kind)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "a service with a ledger needs the kind of its clients");
@@ -293,7 +294,7 @@ void covey_registry_reset_service(covey_runtime *runtime, uint32_t kind)
 {
     const covey_service *service = &runtime->kinds[kind].service;
     for (uint32_t shard = 0; service->name && shard < runtime->options.threads; shard++) {
-        void *member = runtime->shards[shard].shares[kind].member;
+        void *member = runtime->shards[shard].shard_kinds[kind].member;
         if (service->release)
             service->release(member, &runtime->options.allocator);
         memset(member, 0, service->member_size);
@@ -306,13 +307,13 @@ void covey_registry_reset_members(covey_runtime *runtime)
         covey_registry_reset_service(runtime, kind);
 }
 
-void covey_registry_free(covey_runtime *runtime)
+void covey_registry_clear(covey_runtime *runtime)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     covey_registry_reset_members(runtime);
     for (uint32_t index = 1; index < runtime->kind_count; index++) {
         free_members(runtime, index);
-        covey_pool_free(runtime->kinds[index].pool, allocator);
+        covey_pool_destroy(runtime->kinds[index].pool, allocator);
     }
     for (size_t i = 0; i < runtime->group_count; i++) {
         covey_release(allocator, runtime->groups[i].name);

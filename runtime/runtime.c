@@ -45,8 +45,8 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     uint32_t threads = runtime->options.threads;
-    covey_depot_init(&runtime->depot, allocator);
-    covey_governor_init(&runtime->governor, threads);
+    covey_chunk_pool_init(&runtime->chunk_pool, allocator);
+    covey_scheduler_init(&runtime->scheduler, threads);
     covey_host_mail_init(runtime);
     covey_blobs_init(&runtime->blobs, allocator);
     runtime->now = covey_moment_of(0, COVEY_PHASES - 1);
@@ -68,7 +68,8 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
         for (size_t side = 0; side < 2; side++)
             context->mail_arenas[side].shard = context->note_arenas[side].shard = shard;
     }
-    return threads > 1 ? covey_crew_new(&runtime->crew, allocator, threads, error) : COVEY_OK;
+    return threads > 1 ? covey_thread_pool_new(&runtime->thread_pool, allocator, threads, error)
+                       : COVEY_OK;
 }
 
 covey_status covey_runtime_new(covey_runtime **runtime, const covey_runtime_options *options,
@@ -96,18 +97,18 @@ covey_status covey_runtime_new(covey_runtime **runtime, const covey_runtime_opti
 static void empty_shard(covey_runtime *runtime, covey_context *shard)
 {
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
-        covey_share *share = &shard->shares[kind];
-        covey_table_clear(&share->table, &runtime->options.allocator);
-        *share = (covey_share){.table = share->table, .member = share->member};
+        covey_shard_kind *share = &shard->shard_kinds[kind];
+        covey_page_table_clear(&share->table, &runtime->options.allocator);
+        *share = (covey_shard_kind){.table = share->table, .member = share->member};
     }
     for (int side = 0; side < 2; side++) {
-        covey_arena_return(&shard->mail_arenas[side], &runtime->depot, false);
-        covey_arena_return(&shard->note_arenas[side], &runtime->depot, false);
-        covey_board_reset(&shard->boards[side]);
+        covey_arena_return_chunks(&shard->mail_arenas[side], &runtime->chunk_pool, false);
+        covey_arena_return_chunks(&shard->note_arenas[side], &runtime->chunk_pool, false);
+        covey_job_list_reset(&shard->job_lists[side]);
     }
     memset(shard->counters, 0, sizeof shard->counters);
     shard->mail_cost = shard->mail_bytes = 0;
-    shard->convened = shard->has_orders = false;
+    shard->convened = shard->has_deferred = false;
     shard->failure.error.status = COVEY_OK;
 }
 
@@ -115,7 +116,7 @@ static void empty_shard(covey_runtime *runtime, covey_context *shard)
 static void forget_everything(covey_runtime *runtime)
 {
     covey_errands_clear(runtime);
-    covey_inbox_clear(runtime);
+    covey_inbox_reset(runtime);
     covey_scores_reset(&runtime->scores);
     covey_supervision_reset(runtime);
     COVEY_TAP(runtime, covey_tap_reset(runtime));
@@ -132,9 +133,9 @@ static void forget_everything(covey_runtime *runtime)
     runtime->timer_entries = 0;
 }
 
-void covey_runtime_empty(covey_runtime *runtime)
+void covey_runtime_reset(covey_runtime *runtime)
 {
-    covey_exchange_clear(&runtime->exchange);
+    covey_exchange_reset(&runtime->exchange);
     forget_everything(runtime);
     /* A failure may have caught members in mid-round, holding on to mail that is now gone. */
     if (runtime->broken)
@@ -145,14 +146,14 @@ void covey_runtime_empty(covey_runtime *runtime)
 
 static void free_shard(covey_context *shard, const covey_allocator *allocator)
 {
-    covey_desk *desk = &shard->desk;
-    void *arrays[] = {desk->placed,          desk->piles,        desk->sorted,
-                      desk->envelopes.items, desk->opened.items, desk->spare.items,
-                      desk->states,          desk->run,          shard->notes};
+    covey_sort_scratch *scratch = &shard->scratch;
+    void *arrays[] = {scratch->placed,          scratch->buckets,      scratch->sorted,
+                      scratch->envelopes.items, scratch->opened.items, scratch->spare.items,
+                      scratch->states,          scratch->run,          shard->notes};
     for (size_t i = 0; i < COVEY_COUNT(arrays); i++)
         covey_release(allocator, arrays[i]);
-    covey_board_free(&shard->boards[0], allocator);
-    covey_board_free(&shard->boards[1], allocator);
+    covey_job_list_clear(&shard->job_lists[0], allocator);
+    covey_job_list_clear(&shard->job_lists[1], allocator);
 }
 
 void covey_runtime_destroy(covey_runtime *runtime)
@@ -160,20 +161,20 @@ void covey_runtime_destroy(covey_runtime *runtime)
     if (!runtime)
         return;
     const covey_allocator allocator = runtime->options.allocator;
-    covey_crew_destroy(runtime->crew, &allocator);
+    covey_thread_pool_destroy(runtime->thread_pool, &allocator);
     covey_exchange_close(&runtime->exchange);
     forget_everything(runtime);
     COVEY_TAP(runtime, covey_tap_state_destroy(runtime));
     covey_supervision_clear(runtime);
     covey_kind_stats_clear(runtime);
-    covey_registry_free(runtime);
-    covey_scores_free(&runtime->scores, &allocator);
-    covey_host_mail_free(runtime);
+    covey_registry_clear(runtime);
+    covey_scores_clear(&runtime->scores, &allocator);
+    covey_host_mail_clear(runtime);
     covey_playback_destroy(runtime);
-    covey_blobs_free(&runtime->blobs);
+    covey_blobs_clear(&runtime->blobs);
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
         free_shard(&runtime->shards[shard], &allocator);
     covey_release(&allocator, runtime->shards);
-    covey_depot_destroy(&runtime->depot);
+    covey_chunk_pool_clear(&runtime->chunk_pool);
     covey_release(&allocator, runtime);
 }

@@ -51,14 +51,14 @@ typedef struct covey_kind {
 } covey_kind;
 
 /* What one shard holds of one kind. */
-typedef struct covey_share {
-    covey_table table;
+typedef struct covey_shard_kind {
+    covey_page_table table;
     /* The rest is for a service. */
     void *member;
-    covey_pile pile;
+    covey_bucket bucket;
     bool convened, is_done_reading;
     uint64_t step_cost;
-} covey_share;
+} covey_shard_kind;
 
 typedef struct covey_failure {
     covey_id actor, client;
@@ -77,16 +77,16 @@ typedef struct covey_messages {
 } covey_messages;
 
 /* An envelope, and the pile that it belongs on. */
-typedef struct covey_placed {
+typedef struct covey_bucketed_envelope {
     const covey_message *envelope;
-    covey_pile *pile;
-} covey_placed;
+    covey_bucket *bucket;
+} covey_bucketed_envelope;
 
 /* Working space for sorting a round's mail, kept from round to round. */
-typedef struct covey_desk {
-    covey_placed *placed;
+typedef struct covey_sort_scratch {
+    covey_bucketed_envelope *placed;
     size_t placed_count, placed_capacity;
-    covey_pile **piles;
+    covey_bucket **buckets;
     size_t pile_count, pile_capacity;
     const covey_message **sorted;
     size_t sorted_capacity;
@@ -95,7 +95,7 @@ typedef struct covey_desk {
     size_t states_capacity;
     unsigned char *run; /* the messages of one that had to be put together */
     size_t run_capacity;
-} covey_desk;
+} covey_sort_scratch;
 
 /* A shard, which is also the context of whatever callback it is running. */
 struct covey_context {
@@ -108,22 +108,22 @@ struct covey_context {
     covey_id client;      /* whom a service is acting for, or COVEY_NOBODY */
     const covey_run *run; /* the one that is being handled, or NULL */
     bool in_step;
-    covey_link *outbox;
+    covey_endpoint *outbox;
     covey_arena *arena;
 
     /* What it has sent in this round. */
     uint64_t mail_cost, mail_bytes;
-    bool convened, has_orders;
+    bool convened, has_deferred;
 
     uint64_t counters[COVEY_STORED_COUNTERS];
     uint64_t shared_nanoseconds; /* spent on tasks that were shared */
     covey_arena mail_arenas[2], note_arenas[2];
-    covey_board boards[2];
+    covey_job_list job_lists[2];
     covey_note *notes;
     size_t note_capacity;
-    covey_desk desk;
+    covey_sort_scratch scratch;
     covey_net_shard net_shard;
-    covey_share shares[COVEY_KINDS];
+    covey_shard_kind shard_kinds[COVEY_KINDS];
     covey_kind_stats stats[COVEY_KINDS];
     covey_unhandled_list unhandled; /* of this tick */
     covey_failure failure;
@@ -132,9 +132,9 @@ struct covey_context {
 typedef struct covey_tap_state covey_tap_state;
 
 /* The calling thread's time in ticks, and the part of it in tasks that were shared. */
-typedef struct covey_timesheet {
+typedef struct covey_tick_times {
     uint64_t nanoseconds, shared_nanoseconds, shared_tasks;
-} covey_timesheet;
+} covey_tick_times;
 
 struct covey_runtime {
     covey_runtime_options options; /* with the defaults filled in */
@@ -171,7 +171,7 @@ struct covey_runtime {
     covey_net_state net;
     covey_scores scores;
     covey_inbox inbox;
-    covey_postbox postbox;
+    covey_post_queue post_queue;
     struct covey_journal *journal;   /* NULL unless it is being recorded */
     struct covey_playback *playback; /* NULL unless a journal is being played into it */
     covey_supervision supervision;
@@ -179,12 +179,12 @@ struct covey_runtime {
     bool profiling;
 
     covey_exchange exchange;
-    covey_crew *crew;
+    covey_thread_pool *thread_pool;
     covey_error error;
-    covey_error breakage; /* why it is broken */
-    alignas(64) covey_governor governor;
-    covey_timesheet timesheet;
-    alignas(64) covey_depot depot;
+    covey_error broken_error; /* why it is broken */
+    alignas(64) covey_scheduler scheduler;
+    covey_tick_times tick_times;
+    alignas(64) covey_chunk_pool chunk_pool;
     alignas(64) covey_blobs blobs;
     alignas(64) _Atomic uint64_t next_job;
 };
@@ -201,24 +201,24 @@ static inline uint64_t covey_all_shards(const covey_runtime *runtime)
 }
 
 /* The table that an actor's state would be in, or NULL for an id that is no actor's. */
-static inline covey_table *covey_table_of(const covey_runtime *runtime, covey_id id)
+static inline covey_page_table *covey_page_table_of(const covey_runtime *runtime, covey_id id)
 {
     uint64_t kind = id >> 32;
     if (kind == 0 || kind >= runtime->kind_count || runtime->kinds[kind].service.name)
         return NULL;
-    return &runtime->shards[covey_shard_of(runtime, id)].shares[kind].table;
+    return &runtime->shards[covey_shard_of(runtime, id)].shard_kinds[kind].table;
 }
 
 /* The id by which the API knows it. */
-static inline covey_id covey_name_of_kind(const covey_kind *kind)
+static inline covey_id covey_kind_public_id(const covey_kind *kind)
 {
     return kind->service.name ? kind->first : kind->first | COVEY_ID_GROUP;
 }
 
 /* Each of these is NULL unless the id is exactly that. */
-covey_kind *covey_behaviour_named_by(const covey_runtime *runtime, covey_id kind);
-covey_kind *covey_service_named_by(const covey_runtime *runtime, covey_id service);
-covey_group *covey_group_named_by(const covey_runtime *runtime, covey_id group);
+covey_kind *covey_behaviour_by_id(const covey_runtime *runtime, covey_id kind);
+covey_kind *covey_service_by_id(const covey_runtime *runtime, covey_id service);
+covey_group *covey_group_by_id(const covey_runtime *runtime, covey_id group);
 
 /* NULL if the kind has none for the type. */
 static inline const covey_handler *covey_handler_of(const covey_kind *kind,
@@ -235,7 +235,7 @@ size_t covey_type_index(const covey_runtime *runtime, const covey_layout *type);
 
 /* How many threads work on a task that is shared. Unless the host has fixed `share_above`, it is no
  * more than there are processors. */
-uint32_t covey_hands(const covey_runtime *runtime);
+uint32_t covey_active_threads(const covey_runtime *runtime);
 /* Whether work of that many nanoseconds is worth sharing among threads. */
 bool covey_worth_sharing(const covey_runtime *runtime, uint64_t cost);
 /* Runs a task for each of some shards, on that many threads. */
@@ -246,6 +246,6 @@ void covey_run_task(covey_runtime *runtime, uint64_t shards, uint64_t cost, cove
 void covey_note_tick_time(covey_runtime *runtime, uint64_t nanoseconds);
 
 /* Removes all actors, mail, timers and memberships, and mends a broken runtime. */
-void covey_runtime_empty(covey_runtime *runtime);
+void covey_runtime_reset(covey_runtime *runtime);
 
 #endif

@@ -19,7 +19,7 @@
 /* What the shards that have run in a round leave behind. */
 typedef struct outcome {
     uint64_t mail_cost, mail_bytes;
-    bool convened, has_orders;
+    bool convened, has_deferred;
     const covey_failure *failure; /* that of the lowest id, or NULL */
 } outcome;
 
@@ -27,11 +27,11 @@ static inline outcome survey(const covey_runtime *runtime)
 {
     outcome all = {0};
     for (uint64_t active = runtime->active; active;) {
-        const covey_context *shard = &runtime->shards[covey_take_lowest(&active)];
+        const covey_context *shard = &runtime->shards[covey_pop_lowest_bit(&active)];
         all.mail_cost += shard->mail_cost;
         all.mail_bytes += shard->mail_bytes;
         all.convened |= shard->convened;
-        all.has_orders |= shard->has_orders;
+        all.has_deferred |= shard->has_deferred;
         if (shard->failure.error.status != COVEY_OK &&
             (!all.failure ||
              !covey_failure_precedes(all.failure, shard->failure.actor, shard->failure.client)))
@@ -68,17 +68,17 @@ static inline covey_status judge(covey_runtime *runtime, const outcome *all)
 static inline uint64_t turn_over(covey_runtime *runtime, bool shared)
 {
     uint64_t senders = runtime->active;
-    bool by_wire = shared || runtime->round_is_shared;
+    bool by_socket = shared || runtime->round_is_shared;
     uint64_t receivers = 0;
     while (senders) {
-        uint32_t sender = covey_take_lowest(&senders);
+        uint32_t sender = covey_pop_lowest_bit(&senders);
         covey_context *shard = &runtime->shards[sender];
-        receivers |= covey_exchange_route_one(&runtime->exchange,
-                                              COVEY_CHANNEL_MAIL + runtime->side, sender, by_wire);
         receivers |= covey_exchange_route_one(
-            &runtime->exchange, COVEY_CHANNEL_LATE_MAIL + runtime->side, sender, by_wire);
+            &runtime->exchange, COVEY_CHANNEL_MAIL + runtime->side, sender, by_socket);
+        receivers |= covey_exchange_route_one(
+            &runtime->exchange, COVEY_CHANNEL_LATE_MAIL + runtime->side, sender, by_socket);
         shard->mail_cost = shard->mail_bytes = 0;
-        shard->convened = shard->has_orders = false;
+        shard->convened = shard->has_deferred = false;
     }
     runtime->side ^= 1;
     runtime->active = 0;
@@ -89,17 +89,17 @@ static inline uint64_t turn_over(covey_runtime *runtime, bool shared)
 static void drop_mail(covey_runtime *runtime, uint64_t senders, uint32_t side)
 {
     while (senders)
-        covey_arena_reset(&runtime->shards[covey_take_lowest(&senders)].mail_arenas[side],
-                          &runtime->depot);
+        covey_arena_reset(&runtime->shards[covey_pop_lowest_bit(&senders)].mail_arenas[side],
+                          &runtime->chunk_pool);
 }
 
 /* Judges a round whose callbacks have run, and carries out its orders. */
 static covey_status settle(covey_runtime *runtime, outcome *all)
 {
     covey_status status = judge(runtime, all);
-    if (status != COVEY_OK || !all->has_orders)
+    if (status != COVEY_OK || !all->has_deferred)
         return status;
-    covey_clerk_settle(runtime);
+    covey_apply_deferred(runtime);
     *all = survey(runtime);
     return judge(runtime, all);
 }
@@ -135,30 +135,32 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
 static bool has_mail(const covey_runtime *runtime)
 {
     for (uint64_t active = runtime->active; active;) {
-        const covey_link *links = runtime->shards[covey_take_lowest(&active)].port->links;
-        if (links[COVEY_CHANNEL_MAIL + runtime->side].filled ||
-            links[COVEY_CHANNEL_LATE_MAIL + runtime->side].filled)
+        const covey_endpoint *endpoints =
+            runtime->shards[covey_pop_lowest_bit(&active)].port->endpoints;
+        if (endpoints[COVEY_CHANNEL_MAIL + runtime->side].filled ||
+            endpoints[COVEY_CHANNEL_LATE_MAIL + runtime->side].filled)
             return true;
     }
     return runtime->net.arriving;
 }
 
 /* Says whether a timer's entry is to be delivered, and files the next or forgets the timer. */
-static bool ring_timer(covey_runtime *runtime, const covey_entry *entry, covey_status *status)
+static bool ring_timer(covey_runtime *runtime, const covey_calendar_entry *entry,
+                       covey_status *status)
 {
     const covey_timer_entry *timer = covey_timers_find(&runtime->timers, entry->to, entry->type);
-    bool live = covey_entry_is_live(runtime, entry);
+    bool live = covey_calendar_entry_is_live(runtime, entry);
     runtime->timer_entries--;
     if (live && timer->every)
-        *status = covey_file_timer(runtime, runtime->now + covey_moment_of(timer->every, 0),
-                                   entry->to, entry->type, timer->every);
+        *status = covey_schedule_timer(runtime, runtime->now + covey_moment_of(timer->every, 0),
+                                       entry->to, entry->type, timer->every);
     else if (timer && timer->serial == entry->serial)
         covey_timers_remove(&runtime->timers, entry->to, entry->type);
     return live;
 }
 
 /* Sends what has fallen due from shard 0, as the mail of the phase's first round. */
-static covey_status post_slot(covey_runtime *runtime, const covey_slot *slot)
+static covey_status post_slot(covey_runtime *runtime, const covey_calendar_slot *slot)
 {
     covey_context *shard = &runtime->shards[0];
     covey_context_begin(shard, COVEY_CHANNEL_LATE_MAIL);
@@ -166,18 +168,18 @@ static covey_status post_slot(covey_runtime *runtime, const covey_slot *slot)
     runtime->mail_is_ordered = true;
     COVEY_TAP(runtime, covey_tap_open_slot(runtime, slot));
     covey_status status = COVEY_OK;
-    for (const covey_entry *entry = NULL;
-         status == COVEY_OK && (entry = covey_slot_next(slot, entry));) {
+    for (const covey_calendar_entry *entry = NULL;
+         status == COVEY_OK && (entry = covey_calendar_next_entry(slot, entry));) {
         if (entry->serial && !ring_timer(runtime, entry, &status))
             continue;
         COVEY_TAP(runtime, covey_tap_post_entry(runtime, entry));
-        covey_context_post(shard,
-                           &(covey_message){entry->from, entry->to, entry->type, entry->data}, 1);
+        covey_context_enqueue(
+            shard, &(covey_message){entry->from, entry->to, entry->type, entry->data}, 1);
     }
     return status;
 }
 
-static covey_status run_phase(covey_runtime *runtime, const covey_slot *slot)
+static covey_status run_phase(covey_runtime *runtime, const covey_calendar_slot *slot)
 {
     runtime->now = slot->moment;
     covey_status status = post_slot(runtime, slot);
@@ -187,7 +189,8 @@ static covey_status run_phase(covey_runtime *runtime, const covey_slot *slot)
     for (uint64_t rounds = 0; status == COVEY_OK && has_mail(runtime);) {
         if (rounds == runtime->options.max_rounds)
             return pass_limit(runtime, rounds, "rounds in one phase", "max_rounds");
-        uint64_t relayed = covey_relay(runtime, runtime->options.max_rounds - rounds);
+        uint64_t relayed =
+            covey_run_single_message_rounds(runtime, runtime->options.max_rounds - rounds);
         if (relayed)
             all = survey(runtime);
         status = relayed ? settle(runtime, &all) : run_round(runtime, &all);
@@ -201,7 +204,7 @@ static covey_status run_phase(covey_runtime *runtime, const covey_slot *slot)
     return status;
 }
 
-static bool take_slot(covey_runtime *runtime, covey_moment end, covey_slot *slot)
+static bool take_slot(covey_runtime *runtime, covey_moment end, covey_calendar_slot *slot)
 {
     return runtime->net.is_on ? covey_net_take_slot(runtime, end, slot)
                               : covey_calendar_take(&runtime->calendar, end, slot);
@@ -211,7 +214,7 @@ static covey_status run_phases(covey_runtime *runtime)
 {
     covey_moment end = covey_moment_of(++runtime->tick + 1, 0);
     covey_status status = covey_errands_answer(runtime);
-    covey_slot slot;
+    covey_calendar_slot slot;
     while (status == COVEY_OK && take_slot(runtime, end, &slot)) {
         status = run_phase(runtime, &slot);
         covey_calendar_recycle(&runtime->calendar, &runtime->options.allocator, slot);
@@ -232,7 +235,7 @@ static covey_status run_tick(covey_runtime *runtime)
 {
     covey_journal_tick_begins(runtime);
     covey_status status =
-        runtime->playback ? covey_playback_enter(runtime) : covey_postbox_empty(runtime);
+        runtime->playback ? covey_playback_enter(runtime) : covey_post_queue_flush(runtime);
     bool was_suspended = covey_journal_suspend(runtime, true);
     if (status == COVEY_OK)
         status = run_phases(runtime);
@@ -244,14 +247,14 @@ static covey_status run_tick(covey_runtime *runtime)
 
 covey_status covey_runtime_step(covey_runtime *runtime, uint32_t ticks)
 {
-    covey_inbox_clear(runtime);
+    covey_inbox_reset(runtime);
     return covey_runtime_step_on(runtime, ticks);
 }
 
 covey_status covey_runtime_step_on(covey_runtime *runtime, uint32_t ticks)
 {
     if (runtime->broken) {
-        runtime->error = runtime->breakage;
+        runtime->error = runtime->broken_error;
         return runtime->error.status;
     }
     /* A host's rounding or flush-to-zero mode would change the results. */
@@ -268,7 +271,7 @@ covey_status covey_runtime_step_on(covey_runtime *runtime, uint32_t ticks)
     (void)fesetenv(&host);
     if (status != COVEY_OK) {
         runtime->broken = true;
-        runtime->breakage = runtime->error;
+        runtime->broken_error = runtime->error;
         covey_log_line(runtime, COVEY_LOG_ERROR, "%s", runtime->error.message);
     }
     return status;

@@ -10,35 +10,37 @@
 
 #include <pthread.h>
 
-typedef struct covey_chunk covey_chunk;
+typedef struct covey_arena_chunk covey_arena_chunk;
 
-typedef struct covey_depot {
+typedef struct covey_chunk_pool {
     const covey_allocator *allocator;
     pthread_mutex_t lock;
     uint64_t stocked; /* the shards that have spares */
     size_t made;      /* chunks of the usual size */
-    covey_chunk *spares[COVEY_MAX_THREADS];
-} covey_depot;
+    covey_arena_chunk *spares[COVEY_MAX_THREADS];
+} covey_chunk_pool;
 
 /* Starts as zeros, apart from `shard`. One thread uses it at a time. */
 typedef struct covey_arena {
     unsigned char *start; /* of the newest chunk's room */
     size_t used, size;
-    covey_chunk *chunks;
+    covey_arena_chunk *chunks;
     uint32_t shard;
     bool has_several;
 } covey_arena;
 
-void covey_depot_init(covey_depot *depot, const covey_allocator *allocator);
+void covey_chunk_pool_init(covey_chunk_pool *chunk_pool, const covey_allocator *allocator);
 /* Every arena must have been emptied. */
-void covey_depot_destroy(covey_depot *depot);
+void covey_chunk_pool_clear(covey_chunk_pool *chunk_pool);
 
-void *covey_arena_take_new(covey_arena *arena, covey_depot *depot, size_t size);
+void *covey_arena_allocate_in_new_chunk(covey_arena *arena, covey_chunk_pool *chunk_pool,
+                                        size_t size);
 /* Returns the chunks to the depot; with `keep_one`, all but one. */
-void covey_arena_return(covey_arena *arena, covey_depot *depot, bool keep_one);
+void covey_arena_return_chunks(covey_arena *arena, covey_chunk_pool *chunk_pool, bool keep_one);
 
 /* Whether the newest chunk has room at a multiple of `alignment`, which is at most a cache line. */
-static inline bool covey_arena_try(covey_arena *arena, size_t size, size_t alignment, void **block)
+static inline bool covey_arena_try_allocate(covey_arena *arena, size_t size, size_t alignment,
+                                            void **block)
 {
     size_t at = (arena->used + alignment - 1) & ~(alignment - 1);
     if (size >= arena->size - at)
@@ -49,18 +51,19 @@ static inline bool covey_arena_try(covey_arena *arena, size_t size, size_t align
 }
 
 /* NULL if there is no memory. Anything as large as a cache line starts on one. */
-static inline void *covey_arena_take(covey_arena *arena, covey_depot *depot, size_t size)
+static inline void *covey_arena_allocate(covey_arena *arena, covey_chunk_pool *chunk_pool,
+                                         size_t size)
 {
     void *block;
-    return covey_arena_try(arena, size, size >= 64 ? 64 : 16, &block)
+    return covey_arena_try_allocate(arena, size, size >= 64 ? 64 : 16, &block)
                ? block
-               : covey_arena_take_new(arena, depot, size);
+               : covey_arena_allocate_in_new_chunk(arena, chunk_pool, size);
 }
 
-static inline void covey_arena_reset(covey_arena *arena, covey_depot *depot)
+static inline void covey_arena_reset(covey_arena *arena, covey_chunk_pool *chunk_pool)
 {
     if (arena->has_several)
-        covey_arena_return(arena, depot, true);
+        covey_arena_return_chunks(arena, chunk_pool, true);
     arena->used = 0;
 }
 

@@ -149,8 +149,8 @@ bool covey_copy_sized(void *copy, size_t size, const void *original)
     return true;
 }
 
-covey_status covey_adopt(void *copy, size_t size, const void *original, const char *type,
-                         covey_error *error)
+covey_status covey_copy_sized_checked(void *copy, size_t size, const void *original,
+                                      const char *type, covey_error *error)
 {
     if (covey_copy_sized(copy, size, original))
         return COVEY_OK;

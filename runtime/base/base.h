@@ -48,8 +48,8 @@ covey_log covey_log_replace(covey_runtime *runtime, covey_log log);
 bool covey_copy_sized(void *copy, size_t size, const void *original);
 
 /* The same, with an error that says which of those it was. `type` is the struct's name. */
-covey_status covey_adopt(void *copy, size_t size, const void *original, const char *type,
-                         covey_error *error);
+covey_status covey_copy_sized_checked(void *copy, size_t size, const void *original,
+                                      const char *type, covey_error *error);
 
 /* Fills in a host's as far as it goes, with zeros for the fields that this version does not have.
  * False if it is NULL, or its size was not set. */

@@ -36,12 +36,13 @@ static void cast_vote(vote votes[COUNTERS], const covey_message *envelope)
         *counter = (vote){sender, bytes - counter->lead};
 }
 
-static void poll_link(vote votes[COUNTERS], const covey_link *link, bool are_orders)
+static void poll_link(vote votes[COUNTERS], const covey_endpoint *endpoint, bool are_orders)
 {
-    for (uint64_t filled = link->filled; filled;) {
-        covey_batch batch = covey_link_batch(link, covey_take_lowest(&filled));
+    for (uint64_t filled = endpoint->filled; filled;) {
+        covey_batch batch = covey_endpoint_batch(endpoint, covey_pop_lowest_bit(&filled));
         for (size_t i = 0; i < batch.count; i++)
-            for (uint32_t calls = are_orders ? covey_clerk_count(&batch.envelopes[i]) : 1; calls--;)
+            for (uint32_t calls = are_orders ? covey_deferred_count(&batch.envelopes[i]) : 1;
+                 calls--;)
                 cast_vote(votes, &batch.envelopes[i]);
     }
 }
@@ -59,22 +60,22 @@ static covey_id winner(const vote votes[COUNTERS])
 covey_id covey_busiest_sender(const covey_runtime *runtime)
 {
     const uint32_t channels[] = {COVEY_CHANNEL_MAIL + runtime->side,
-                                 COVEY_CHANNEL_LATE_MAIL + runtime->side, COVEY_CHANNEL_ORDERS};
+                                 COVEY_CHANNEL_LATE_MAIL + runtime->side, COVEY_CHANNEL_DEFERRED};
     uint32_t shards = runtime->options.threads;
     vote votes[COUNTERS] = {0};
     for (uint32_t shard = 0; shard < shards; shard++)
         for (size_t i = 0; i < COVEY_COUNT(channels); i++)
-            poll_link(votes, &runtime->exchange.ports[shard].links[channels[i]],
-                      channels[i] == COVEY_CHANNEL_ORDERS);
+            poll_link(votes, &runtime->exchange.ports[shard].endpoints[channels[i]],
+                      channels[i] == COVEY_CHANNEL_DEFERRED);
     return winner(votes);
 }
 
-covey_id covey_busiest_delayer(const covey_runtime *runtime)
+covey_id covey_busiest_in_calendar(const covey_runtime *runtime)
 {
     vote votes[COUNTERS] = {0};
     for (size_t i = 0; i < runtime->calendar.slot_count; i++)
-        for (const covey_entry *entry = NULL;
-             (entry = covey_slot_next(&runtime->calendar.slots[i], entry));)
+        for (const covey_calendar_entry *entry = NULL;
+             (entry = covey_calendar_next_entry(&runtime->calendar.slots[i], entry));)
             cast_vote(votes, &(covey_message){.from = entry->from, .type = entry->type});
     return winner(votes);
 }
@@ -88,7 +89,7 @@ static void poll_parcel(void *votes, covey_moment due, const covey_delayed_batch
                                           .type = parcel->type});
 }
 
-covey_id covey_busiest_in_transit(const covey_runtime *runtime)
+covey_id covey_busiest_in_network(const covey_runtime *runtime)
 {
     vote votes[COUNTERS] = {0};
     covey_net_walk(runtime, poll_parcel, votes);
@@ -105,7 +106,7 @@ covey_id covey_busiest_in_inbox(const covey_runtime *runtime)
     return winner(votes);
 }
 
-covey_id covey_busiest_asker(const covey_runtime *runtime)
+covey_id covey_busiest_requester(const covey_runtime *runtime)
 {
     vote votes[COUNTERS] = {0};
     for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next)
@@ -113,7 +114,7 @@ covey_id covey_busiest_asker(const covey_runtime *runtime)
     return winner(votes);
 }
 
-covey_status covey_blame_backlog(covey_runtime *runtime, covey_id culprit, const char *backlog)
+covey_status covey_report_backlog(covey_runtime *runtime, covey_id culprit, const char *backlog)
 {
     char name[COVEY_NAME_ROOM];
     return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,

@@ -9,12 +9,12 @@
 covey_id covey_busiest_sender(const covey_runtime *runtime);
 /* Likewise of the mail that waits in the calendar, in the network or in the host's inbox, and of
  * the unanswered requests. */
-covey_id covey_busiest_delayer(const covey_runtime *runtime);
-covey_id covey_busiest_in_transit(const covey_runtime *runtime);
+covey_id covey_busiest_in_calendar(const covey_runtime *runtime);
+covey_id covey_busiest_in_network(const covey_runtime *runtime);
 covey_id covey_busiest_in_inbox(const covey_runtime *runtime);
-covey_id covey_busiest_asker(const covey_runtime *runtime);
+covey_id covey_busiest_requester(const covey_runtime *runtime);
 
 /* Sets the error for a backlog that has passed max_mail_bytes. */
-covey_status covey_blame_backlog(covey_runtime *runtime, covey_id culprit, const char *backlog);
+covey_status covey_report_backlog(covey_runtime *runtime, covey_id culprit, const char *backlog);
 
 #endif

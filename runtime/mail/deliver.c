@@ -75,15 +75,15 @@ static void shuttle_states(covey_page *page, size_t size, const covey_run *run, 
 static void call_actors(covey_context *context, covey_page *page, const covey_handler *handler,
                         covey_run *run)
 {
-    covey_desk *desk = &context->desk;
+    covey_sort_scratch *scratch = &context->scratch;
     size_t size = context->kind->record->size;
     bool in_place = !size || covey_offsets_are_dense(run->to.offsets, run->count);
     run->states = covey_page_record(page, size, run->to.offsets[0]);
     if (!in_place) {
-        if (!covey_context_reserve(context, &desk->states, &desk->states_capacity,
+        if (!covey_context_reserve(context, &scratch->states, &scratch->states_capacity,
                                    run->count * size, 1))
             return;
-        run->states = desk->states;
+        run->states = scratch->states;
         shuttle_states(page, size, run, false);
     }
     count_delivered(context, handler, run->from, run->to, run->count);
@@ -99,7 +99,7 @@ static void *member_for(covey_context *context, covey_id client)
 {
     context->client = client;
     context->self = context->kind->first;
-    return context->shares[covey_id_kind(context->self)].member;
+    return context->shard_kinds[covey_id_kind(context->self)].member;
 }
 
 static void call_member(covey_context *context, const covey_handler *handler, covey_run *run)
@@ -114,11 +114,12 @@ static void call_member(covey_context *context, const covey_handler *handler, co
 /* A service may hold on to a run until the round ends. Actors do not, so theirs share one place. */
 static void *room_for_run(covey_context *context, size_t size)
 {
-    covey_desk *desk = &context->desk;
+    covey_sort_scratch *scratch = &context->scratch;
     if (context->kind->service.name)
-        return covey_context_take(context, size);
-    return covey_context_reserve(context, &desk->run, &desk->run_capacity, size, 1) ? desk->run
-                                                                                    : NULL;
+        return covey_context_allocate(context, size);
+    return covey_context_reserve(context, &scratch->run, &scratch->run_capacity, size, 1)
+               ? scratch->run
+               : NULL;
 }
 
 /* The messages of a bundle as an array, or NULL if there is no memory. */
@@ -161,7 +162,7 @@ bool covey_deliver_bundle_to_service(covey_context *context, const covey_message
     tap_delivered(context, envelope, 1);
     /* A run outlasts its messages if the members say that they are done reading. */
     const uint16_t *offsets =
-        covey_context_keep_offsets(context, bundle->offsets, NULL, bundle->count);
+        covey_context_copy_offsets(context, bundle->offsets, NULL, bundle->count);
     if (offsets)
         call_member(context, handler,
                     &(covey_run){.count = bundle->count,
@@ -309,7 +310,7 @@ static bool is_one(uint64_t set)
 
 static bool needs_attention(const covey_context *context)
 {
-    return context->has_orders || context->failure.error.status != COVEY_OK ||
+    return context->has_deferred || context->failure.error.status != COVEY_OK ||
            context->mail_bytes > context->runtime->options.max_mail_bytes;
 }
 
@@ -318,14 +319,14 @@ static bool needs_attention(const covey_context *context)
 static inline covey_context *pass_on(covey_runtime *runtime, covey_context *sender)
 {
     uint32_t side = runtime->side;
-    covey_link *link = &sender->port->links[COVEY_CHANNEL_MAIL + side];
+    covey_endpoint *endpoint = &sender->port->endpoints[COVEY_CHANNEL_MAIL + side];
     covey_context *receiver = sender;
-    if (__builtin_expect(link->filled != runtime->active, 0)) {
-        if (!is_one(link->filled))
+    if (__builtin_expect(endpoint->filled != runtime->active, 0)) {
+        if (!is_one(endpoint->filled))
             return NULL;
-        receiver = &runtime->shards[__builtin_ctzll(link->filled)];
+        receiver = &runtime->shards[__builtin_ctzll(endpoint->filled)];
     }
-    covey_outgoing *batch = &link->outgoing[receiver->shard];
+    covey_outgoing *batch = &endpoint->outgoing[receiver->shard];
     covey_message *message = batch->frame + 1;
     covey_page *page = covey_context_page(receiver, message->to);
     if (batch->next != message + 1 || covey_bundle_in(message) || !page)
@@ -333,24 +334,24 @@ static inline covey_context *pass_on(covey_runtime *runtime, covey_context *send
 
     runtime->active = (uint64_t)1 << receiver->shard;
     runtime->side = side ^ 1;
-    link->filled = 0;
+    endpoint->filled = 0;
     batch->next = message;
     sender->mail_cost = sender->mail_bytes = 0;
     covey_context_begin(receiver, COVEY_CHANNEL_MAIL);
     receiver->kind = &runtime->kinds[covey_id_kind(message->to)];
     covey_deliver_to_page(receiver, page, message, 1);
-    covey_arena_reset(&sender->mail_arenas[side], &runtime->depot);
+    covey_arena_reset(&sender->mail_arenas[side], &runtime->chunk_pool);
     return receiver;
 }
 
-uint64_t covey_relay(covey_runtime *runtime, uint64_t most)
+uint64_t covey_run_single_message_rounds(covey_runtime *runtime, uint64_t most)
 {
     if (!is_one(runtime->active) || runtime->round_is_shared || runtime->tap_state ||
         runtime->net.is_on || runtime->profiling)
         return 0;
     covey_context *context = &runtime->shards[__builtin_ctzll(runtime->active)];
-    if (context->port->links[COVEY_CHANNEL_LATE_MAIL + runtime->side].filled || context->convened ||
-        context->has_orders)
+    if (context->port->endpoints[COVEY_CHANNEL_LATE_MAIL + runtime->side].filled ||
+        context->convened || context->has_deferred)
         return 0;
     uint64_t rounds = 0;
     while (rounds < most && (context = pass_on(runtime, context))) {

@@ -22,6 +22,6 @@ void covey_deliver_to_nobody(covey_context *context, const covey_message *envelo
 
 /* Runs up to `most` such rounds, and returns how many it ran. The last of them is still to be
  * judged, and to have its orders carried out. */
-uint64_t covey_relay(covey_runtime *runtime, uint64_t most);
+uint64_t covey_run_single_message_rounds(covey_runtime *runtime, uint64_t most);
 
 #endif

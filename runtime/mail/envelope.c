@@ -17,7 +17,7 @@ size_t covey_envelopes_count(const covey_message *envelopes, size_t count)
     return total;
 }
 
-void covey_envelopes_open(const covey_message *envelopes, size_t count, covey_message *messages)
+void covey_envelopes_expand(const covey_message *envelopes, size_t count, covey_message *messages)
 {
     for (const covey_message *envelope = envelopes; envelope < envelopes + count; envelope++) {
         const covey_bundle *bundle = covey_bundle_in(envelope);

@@ -27,7 +27,7 @@ static inline const covey_bundle *covey_bundle_in(const covey_message *envelope)
 /* How many messages the envelopes hold. */
 size_t covey_envelopes_count(const covey_message *envelopes, size_t count);
 /* Writes those messages out one by one. */
-void covey_envelopes_open(const covey_message *envelopes, size_t count, covey_message *messages);
+void covey_envelopes_expand(const covey_message *envelopes, size_t count, covey_message *messages);
 
 /* The sorts are stable, and need `spare` room for as many messages again. */
 

@@ -17,11 +17,11 @@ typedef struct frame_header {
 
 static_assert(sizeof(frame_header) <= sizeof(covey_message), "a header replaces one envelope");
 
-static bool open_link(covey_link *link, const covey_allocator *allocator, uint32_t shards)
+static bool open_link(covey_endpoint *endpoint, const covey_allocator *allocator, uint32_t shards)
 {
-    link->outgoing = covey_allocate_zeroed(allocator, shards, sizeof *link->outgoing);
-    link->incoming = covey_allocate_zeroed(allocator, shards, sizeof *link->incoming);
-    return link->outgoing && link->incoming;
+    endpoint->outgoing = covey_allocate_zeroed(allocator, shards, sizeof *endpoint->outgoing);
+    endpoint->incoming = covey_allocate_zeroed(allocator, shards, sizeof *endpoint->incoming);
+    return endpoint->outgoing && endpoint->incoming;
 }
 
 covey_status covey_exchange_open(covey_exchange *exchange, const covey_allocator *allocator,
@@ -32,30 +32,30 @@ covey_status covey_exchange_open(covey_exchange *exchange, const covey_allocator
     bool opened = exchange->ports;
     for (uint32_t shard = 0; opened && shard < shards; shard++)
         for (uint32_t channel = 0; opened && channel < COVEY_CHANNELS; channel++)
-            opened = open_link(&exchange->ports[shard].links[channel], allocator, shards);
+            opened = open_link(&exchange->ports[shard].endpoints[channel], allocator, shards);
     if (!opened)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    return shards > 1 ? covey_wire_open(&exchange->wire, shards, error) : COVEY_OK;
+    return shards > 1 ? covey_inproc_open(&exchange->inproc, shards, error) : COVEY_OK;
 }
 
 void covey_exchange_close(covey_exchange *exchange)
 {
-    covey_wire_close(&exchange->wire);
+    covey_inproc_close(&exchange->inproc);
     for (uint32_t shard = 0; exchange->ports && shard < exchange->shards; shard++) {
         for (uint32_t channel = 0; channel < COVEY_CHANNELS; channel++) {
-            covey_link *link = &exchange->ports[shard].links[channel];
-            for (uint32_t to = 0; link->outgoing && to < exchange->shards; to++)
-                covey_release(exchange->allocator, link->outgoing[to].frame);
-            covey_release(exchange->allocator, link->outgoing);
-            covey_release(exchange->allocator, link->incoming);
+            covey_endpoint *endpoint = &exchange->ports[shard].endpoints[channel];
+            for (uint32_t to = 0; endpoint->outgoing && to < exchange->shards; to++)
+                covey_release(exchange->allocator, endpoint->outgoing[to].frame);
+            covey_release(exchange->allocator, endpoint->outgoing);
+            covey_release(exchange->allocator, endpoint->incoming);
         }
     }
     covey_release(exchange->allocator, exchange->ports);
 }
 
-bool covey_link_grow(covey_link *link, const covey_exchange *exchange, uint32_t to)
+bool covey_endpoint_grow(covey_endpoint *endpoint, const covey_exchange *exchange, uint32_t to)
 {
-    covey_outgoing *batch = &link->outgoing[to];
+    covey_outgoing *batch = &endpoint->outgoing[to];
     size_t length = batch->frame ? (size_t)(batch->next - batch->frame) : 1;
     size_t capacity = batch->frame ? length : 0;
     if (!(exchange->shards <= FEW_SHARDS ? covey_reserve_ahead : covey_reserve)(
@@ -68,28 +68,29 @@ bool covey_link_grow(covey_link *link, const covey_exchange *exchange, uint32_t 
 
 void covey_exchange_ship(covey_exchange *exchange, uint32_t shard, uint32_t channel)
 {
-    covey_link *link = &exchange->ports[shard].links[channel];
-    uint64_t receivers = link->filled & ~link->shipped & ~((uint64_t)1 << shard);
-    link->shipped |= receivers;
+    covey_endpoint *endpoint = &exchange->ports[shard].endpoints[channel];
+    uint64_t receivers = endpoint->filled & ~endpoint->shipped & ~((uint64_t)1 << shard);
+    endpoint->shipped |= receivers;
     while (receivers) {
-        uint32_t to = covey_take_lowest(&receivers);
-        covey_outgoing *batch = &link->outgoing[to];
+        uint32_t to = covey_pop_lowest_bit(&receivers);
+        covey_outgoing *batch = &endpoint->outgoing[to];
         frame_header *header = (void *)batch->frame;
         atomic_store_explicit(&header->label, channel * COVEY_MAX_THREADS + shard,
                               memory_order_release);
         batch->shipped = (size_t)(batch->next - batch->frame);
         batch->next = batch->frame + 1;
-        covey_wire_send(&exchange->wire, shard, to, header, batch->shipped * sizeof *batch->frame);
+        covey_inproc_send(&exchange->inproc, shard, to, header,
+                          batch->shipped * sizeof *batch->frame);
     }
 }
 
 uint64_t covey_exchange_route(covey_exchange *exchange, uint32_t channel, uint64_t senders,
-                              bool by_wire)
+                              bool by_socket)
 {
     uint64_t receivers = 0;
     while (senders)
         receivers |=
-            covey_exchange_route_one(exchange, channel, covey_take_lowest(&senders), by_wire);
+            covey_exchange_route_one(exchange, channel, covey_pop_lowest_bit(&senders), by_socket);
     return receivers;
 }
 
@@ -97,44 +98,45 @@ uint64_t covey_exchange_route(covey_exchange *exchange, uint32_t channel, uint64
 static bool take_frame(covey_exchange *exchange, uint32_t shard)
 {
     size_t size;
-    void *frame = covey_wire_receive(&exchange->wire, shard, &size);
+    void *frame = covey_inproc_receive(&exchange->inproc, shard, &size);
     if (!frame)
         return false;
     frame_header *header = frame;
     uint32_t label = atomic_load_explicit(&header->label, memory_order_acquire);
     covey_port *port = &exchange->ports[shard];
-    covey_link *link = &port->links[label / COVEY_MAX_THREADS];
+    covey_endpoint *endpoint = &port->endpoints[label / COVEY_MAX_THREADS];
     uint32_t sender = label % COVEY_MAX_THREADS;
-    link->incoming[sender] =
+    endpoint->incoming[sender] =
         (covey_batch){(const covey_message *)frame + 1, size / sizeof(covey_message) - 1};
-    link->arrived |= (uint64_t)1 << sender;
+    endpoint->arrived |= (uint64_t)1 << sender;
     port->frames++;
     return true;
 }
 
-bool covey_exchange_take_frames(covey_exchange *exchange, uint32_t shard, uint32_t channel)
+bool covey_exchange_receive_frames(covey_exchange *exchange, uint32_t shard, uint32_t channel)
 {
-    covey_link *link = &exchange->ports[shard].links[channel];
+    covey_endpoint *endpoint = &exchange->ports[shard].endpoints[channel];
     bool complete = true;
-    while (complete && (link->expected & ~link->arrived))
+    while (complete && (endpoint->expected & ~endpoint->arrived))
         complete = take_frame(exchange, shard);
-    link->expected = 0;
+    endpoint->expected = 0;
     return complete;
 }
 
-void covey_exchange_clear(covey_exchange *exchange)
+void covey_exchange_reset(covey_exchange *exchange)
 {
     for (uint32_t shard = 0; shard < exchange->shards; shard++) {
         size_t size;
-        while (exchange->shards > 1 && covey_wire_receive(&exchange->wire, shard, &size))
+        while (exchange->shards > 1 && covey_inproc_receive(&exchange->inproc, shard, &size))
             continue;
         for (uint32_t channel = 0; channel < COVEY_CHANNELS; channel++) {
-            covey_link *link = &exchange->ports[shard].links[channel];
-            while (link->filled) {
-                covey_outgoing *batch = &link->outgoing[covey_take_lowest(&link->filled)];
+            covey_endpoint *endpoint = &exchange->ports[shard].endpoints[channel];
+            while (endpoint->filled) {
+                covey_outgoing *batch =
+                    &endpoint->outgoing[covey_pop_lowest_bit(&endpoint->filled)];
                 batch->next = batch->frame + 1;
             }
-            link->shipped = link->expected = link->arrived = 0;
+            endpoint->shipped = endpoint->expected = endpoint->arrived = 0;
         }
     }
 }

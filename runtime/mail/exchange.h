@@ -17,7 +17,7 @@ enum {
     COVEY_CHANNEL_MAIL = 0,      /* sent by handlers */
     COVEY_CHANNEL_LATE_MAIL = 2, /* sent after them: in a service's steps, or by the runtime */
     COVEY_CHANNEL_NOTES = 4,     /* between the members of a service */
-    COVEY_CHANNEL_ORDERS = 6,    /* for the clerk, at shard 0 */
+    COVEY_CHANNEL_DEFERRED = 6,  /* for the clerk, at shard 0 */
     COVEY_CHANNELS = 7
 };
 
@@ -33,15 +33,15 @@ typedef struct covey_batch {
 } covey_batch;
 
 /* One shard's end of one channel. The sets have a bit for each shard. */
-typedef struct covey_link {
+typedef struct covey_endpoint {
     uint64_t filled, shipped;
     uint64_t expected, arrived; /* by wire; and by wire or by hand */
     covey_outgoing *outgoing;   /* by receiver */
     covey_batch *incoming;      /* by sender */
-} covey_link;
+} covey_endpoint;
 
 typedef struct covey_port {
-    alignas(64) covey_link links[COVEY_CHANNELS];
+    alignas(64) covey_endpoint endpoints[COVEY_CHANNELS];
     uint64_t frames; /* received by wire */
 } covey_port;
 
@@ -49,7 +49,7 @@ typedef struct covey_exchange {
     const covey_allocator *allocator;
     uint32_t shards;
     covey_port *ports;
-    covey_wire wire;
+    covey_inproc inproc;
 } covey_exchange;
 
 /* Close it even after a failure. */
@@ -58,74 +58,75 @@ covey_status covey_exchange_open(covey_exchange *exchange, const covey_allocator
 void covey_exchange_close(covey_exchange *exchange);
 
 /* Whether the batch for a shard can take one more envelope as it is. */
-static inline bool covey_link_has_room(const covey_link *link, uint32_t to)
+static inline bool covey_endpoint_has_room(const covey_endpoint *endpoint, uint32_t to)
 {
-    return link->outgoing[to].next != link->outgoing[to].end;
+    return endpoint->outgoing[to].next != endpoint->outgoing[to].end;
 }
 
-static inline covey_message *covey_link_use_room(covey_link *link, uint32_t to)
+static inline covey_message *covey_endpoint_use_room(covey_endpoint *endpoint, uint32_t to)
 {
-    covey_message *room = link->outgoing[to].next++;
-    link->filled |= (uint64_t)1 << to;
+    covey_message *room = endpoint->outgoing[to].next++;
+    endpoint->filled |= (uint64_t)1 << to;
     return room;
 }
 
 /* What has been put in the batch for a shard that is among `filled`. */
-static inline covey_batch covey_link_batch(const covey_link *link, uint32_t to)
+static inline covey_batch covey_endpoint_batch(const covey_endpoint *endpoint, uint32_t to)
 {
-    const covey_outgoing *batch = &link->outgoing[to];
-    size_t length = link->shipped >> to & 1 ? batch->shipped : (size_t)(batch->next - batch->frame);
+    const covey_outgoing *batch = &endpoint->outgoing[to];
+    size_t length =
+        endpoint->shipped >> to & 1 ? batch->shipped : (size_t)(batch->next - batch->frame);
     return (covey_batch){batch->frame + 1, length - 1};
 }
 
-bool covey_link_grow(covey_link *link, const covey_exchange *exchange, uint32_t to);
+bool covey_endpoint_grow(covey_endpoint *endpoint, const covey_exchange *exchange, uint32_t to);
 
 /* Room for one more envelope to a shard, or NULL if there is no memory. */
-static inline covey_message *covey_link_add(covey_link *link, const covey_exchange *exchange,
-                                            uint32_t to)
+static inline covey_message *covey_endpoint_add(covey_endpoint *endpoint,
+                                                const covey_exchange *exchange, uint32_t to)
 {
-    if (!covey_link_has_room(link, to) && !covey_link_grow(link, exchange, to))
+    if (!covey_endpoint_has_room(endpoint, to) && !covey_endpoint_grow(endpoint, exchange, to))
         return NULL;
-    return covey_link_use_room(link, to);
+    return covey_endpoint_use_room(endpoint, to);
 }
 
 /* Puts a shard's finished batches on the wire. One that cannot be sent is missed when collected. */
 void covey_exchange_ship(covey_exchange *exchange, uint32_t shard, uint32_t channel);
 
-/* Closes a shard's batches, shipping any that are left if `by_wire`. Returns the receivers. */
+/* Closes a shard's batches, shipping any that are left if `by_socket`. Returns the receivers. */
 static inline uint64_t covey_exchange_route_one(covey_exchange *exchange, uint32_t channel,
-                                                uint32_t sender, bool by_wire)
+                                                uint32_t sender, bool by_socket)
 {
-    covey_link *link = &exchange->ports[sender].links[channel];
-    uint64_t receivers = link->filled;
+    covey_endpoint *endpoint = &exchange->ports[sender].endpoints[channel];
+    uint64_t receivers = endpoint->filled;
     if (!receivers)
         return 0;
-    if (by_wire)
+    if (by_socket)
         covey_exchange_ship(exchange, sender, channel);
     for (uint64_t left = receivers; left;) {
-        uint32_t to = covey_take_lowest(&left);
-        covey_link *far_end = &exchange->ports[to].links[channel];
-        if (link->shipped >> to & 1) {
+        uint32_t to = covey_pop_lowest_bit(&left);
+        covey_endpoint *far_end = &exchange->ports[to].endpoints[channel];
+        if (endpoint->shipped >> to & 1) {
             far_end->expected |= (uint64_t)1 << sender;
         } else {
-            far_end->incoming[sender] = covey_link_batch(link, to);
+            far_end->incoming[sender] = covey_endpoint_batch(endpoint, to);
             far_end->arrived |= (uint64_t)1 << sender;
-            link->outgoing[to].next = link->outgoing[to].frame + 1;
+            endpoint->outgoing[to].next = endpoint->outgoing[to].frame + 1;
         }
     }
-    link->filled = link->shipped = 0;
+    endpoint->filled = endpoint->shipped = 0;
     return receivers;
 }
 
 /* The same for each of `senders`. */
 uint64_t covey_exchange_route(covey_exchange *exchange, uint32_t channel, uint64_t senders,
-                              bool by_wire);
+                              bool by_socket);
 
 /* Takes in the frames that a shard expects on a channel. False if one is missing. Its `arrived`
  * then says whose `incoming` batches to read, which last until the channel is filled again. */
-bool covey_exchange_take_frames(covey_exchange *exchange, uint32_t shard, uint32_t channel);
+bool covey_exchange_receive_frames(covey_exchange *exchange, uint32_t shard, uint32_t channel);
 
 /* Drops everything under way. */
-void covey_exchange_clear(covey_exchange *exchange);
+void covey_exchange_reset(covey_exchange *exchange);
 
 #endif

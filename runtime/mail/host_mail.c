@@ -29,7 +29,7 @@ static bool keep_letter(covey_context *context, const covey_message *message)
                            runtime->options.max_mail_bytes);
         return false;
     }
-    void *copy = covey_arena_take(&inbox->contents, &runtime->depot, message->type->size);
+    void *copy = covey_arena_allocate(&inbox->contents, &runtime->chunk_pool, message->type->size);
     if (!copy || !covey_reserve_ahead(&runtime->options.allocator, &inbox->letters,
                                       &inbox->capacity, inbox->count + 1, sizeof *inbox->letters)) {
         covey_fail_for_memory(context);
@@ -54,12 +54,12 @@ const covey_letter *covey_runtime_inbox(const covey_runtime *runtime, size_t *co
     return runtime->inbox.letters;
 }
 
-void covey_inbox_clear(covey_runtime *runtime)
+void covey_inbox_reset(covey_runtime *runtime)
 {
     covey_inbox *inbox = &runtime->inbox;
     if (!inbox->bytes)
         return;
-    covey_arena_reset(&inbox->contents, &runtime->depot);
+    covey_arena_reset(&inbox->contents, &runtime->chunk_pool);
     inbox->count = 0;
     inbox->bytes = 0;
 }
@@ -77,35 +77,35 @@ covey_status covey_runtime_post(covey_runtime *runtime, covey_id to, const covey
                                "'%s' holds a blob, which could be freed while it waits; use "
                                "covey_runtime_send between steps",
                                type->name);
-    covey_postbox *postbox = &runtime->postbox;
-    pthread_mutex_lock(&postbox->lock);
-    if (postbox->mail.bytes > runtime->options.max_mail_bytes)
+    covey_post_queue *post_queue = &runtime->post_queue;
+    pthread_mutex_lock(&post_queue->lock);
+    if (post_queue->mail.bytes > runtime->options.max_mail_bytes)
         status = covey_error_set(error, COVEY_ERROR_LIMIT,
                                  "more than %" PRIu64 " bytes have been posted since the last "
                                  "tick; step the world, or raise max_mail_bytes",
                                  runtime->options.max_mail_bytes);
-    else if (!covey_calendar_file(&postbox->mail, &runtime->options.allocator, 0,
-                                  &(covey_message){COVEY_HOST, to, type, data}))
+    else if (!covey_calendar_add(&post_queue->mail, &runtime->options.allocator, 0,
+                                 &(covey_message){COVEY_HOST, to, type, data}))
         status = covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    postbox->has_mail = true;
-    pthread_mutex_unlock(&postbox->lock);
+    post_queue->has_mail = true;
+    pthread_mutex_unlock(&post_queue->lock);
     return status;
 }
 
-covey_status covey_postbox_empty(covey_runtime *runtime)
+covey_status covey_post_queue_flush(covey_runtime *runtime)
 {
-    covey_postbox *postbox = &runtime->postbox;
-    if (!postbox->has_mail)
+    covey_post_queue *post_queue = &runtime->post_queue;
+    if (!post_queue->has_mail)
         return COVEY_OK;
-    covey_slot slot = {0};
-    pthread_mutex_lock(&postbox->lock);
-    covey_calendar_take(&postbox->mail, 1, &slot);
-    postbox->has_mail = false;
-    pthread_mutex_unlock(&postbox->lock);
+    covey_calendar_slot slot = {0};
+    pthread_mutex_lock(&post_queue->lock);
+    covey_calendar_take(&post_queue->mail, 1, &slot);
+    post_queue->has_mail = false;
+    pthread_mutex_unlock(&post_queue->lock);
 
     covey_status status = COVEY_OK;
-    for (const covey_entry *entry = NULL;
-         status == COVEY_OK && (entry = covey_slot_next(&slot, entry));)
+    for (const covey_calendar_entry *entry = NULL;
+         status == COVEY_OK && (entry = covey_calendar_next_entry(&slot, entry));)
         if (covey_type_index(runtime, entry->type) < runtime->type_count)
             status = covey_runtime_send(runtime, entry->to, entry->type, entry->data);
         else
@@ -118,15 +118,15 @@ covey_status covey_postbox_empty(covey_runtime *runtime)
 
 void covey_host_mail_init(covey_runtime *runtime)
 {
-    runtime->postbox.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    runtime->post_queue.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
-void covey_host_mail_free(covey_runtime *runtime)
+void covey_host_mail_clear(covey_runtime *runtime)
 {
-    covey_arena_return(&runtime->inbox.contents, &runtime->depot, false);
+    covey_arena_return_chunks(&runtime->inbox.contents, &runtime->chunk_pool, false);
     covey_release(&runtime->options.allocator, runtime->inbox.letters);
-    covey_calendar_clear(&runtime->postbox.mail, &runtime->options.allocator);
-    pthread_mutex_destroy(&runtime->postbox.lock);
+    covey_calendar_clear(&runtime->post_queue.mail, &runtime->options.allocator);
+    pthread_mutex_destroy(&runtime->post_queue.lock);
 }
 
 /* The host's own mail, while it waits in the calendar for the next tick. */
@@ -135,12 +135,13 @@ void covey_host_mail_free(covey_runtime *runtime)
 bool covey_runtime_outbox(const covey_runtime *runtime, size_t *place, covey_message *message)
 {
     const covey_calendar *calendar = &runtime->calendar;
-    const covey_slot *slot =
+    const covey_calendar_slot *slot =
         calendar->slot_count ? &calendar->slots[calendar->slot_count - 1] : NULL;
     if (!slot || slot->moment != covey_moment_of(runtime->tick + 1, 0) || *place > slot->size)
         return false;
-    const covey_entry *entry = *place ? (const covey_entry *)(slot->bytes + *place - 1) : NULL;
-    while ((entry = covey_slot_next(slot, entry))) {
+    const covey_calendar_entry *entry =
+        *place ? (const covey_calendar_entry *)(slot->bytes + *place - 1) : NULL;
+    while ((entry = covey_calendar_next_entry(slot, entry))) {
         *place = (size_t)((const unsigned char *)entry - slot->bytes) + 1;
         if (entry->from == COVEY_HOST) {
             *message = (covey_message){entry->from, entry->to, entry->type, entry->data};

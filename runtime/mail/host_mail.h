@@ -18,20 +18,20 @@ typedef struct covey_inbox {
     uint64_t bytes;
 } covey_inbox;
 
-typedef struct covey_postbox {
+typedef struct covey_post_queue {
     pthread_mutex_t lock;
     atomic_bool has_mail;
     covey_calendar mail; /* all at one moment */
-} covey_postbox;
+} covey_post_queue;
 
 /* Keeps copies of messages, which are in order. */
 void covey_deliver_to_host(covey_context *context, const covey_message *messages, size_t count);
-void covey_inbox_clear(covey_runtime *runtime);
+void covey_inbox_reset(covey_runtime *runtime);
 
 /* Between ticks, sends what has been posted. */
-covey_status covey_postbox_empty(covey_runtime *runtime);
+covey_status covey_post_queue_flush(covey_runtime *runtime);
 
 void covey_host_mail_init(covey_runtime *runtime);
-void covey_host_mail_free(covey_runtime *runtime);
+void covey_host_mail_clear(covey_runtime *runtime);
 
 #endif

@@ -7,14 +7,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void **sender_of(covey_wire *wire, uint32_t shard)
+static void **sender_of(covey_inproc *inproc, uint32_t shard)
 {
-    return &wire->sockets[shard];
+    return &inproc->sockets[shard];
 }
 
-static void **receiver_of(covey_wire *wire, uint32_t shard)
+static void **receiver_of(covey_inproc *inproc, uint32_t shard)
 {
-    return &wire->sockets[COVEY_MAX_THREADS + shard];
+    return &inproc->sockets[COVEY_MAX_THREADS + shard];
 }
 
 static bool join(void *socket, uint32_t sender, bool (*how)(void *socket, const char *address))
@@ -26,52 +26,52 @@ static bool join(void *socket, uint32_t sender, bool (*how)(void *socket, const 
 
 /* Subscribes a shard's receiver to its own number, at each of the other shards' senders. A sender
  * drops what is published before it has seen the subscription, so that is waited for. */
-static bool subscribe(covey_wire *wire, uint32_t shard, uint32_t shards)
+static bool subscribe(covey_inproc *inproc, uint32_t shard, uint32_t shards)
 {
-    void **receiver = receiver_of(wire, shard);
+    void **receiver = receiver_of(inproc, shard);
     unsigned char topic = (unsigned char)shard;
-    bool joined = covey_socket_open(wire->board.context, receiver, ZMQ_SUB) &&
+    bool joined = covey_socket_open(inproc->board.context, receiver, ZMQ_SUB) &&
                   zmq_setsockopt(*receiver, ZMQ_SUBSCRIBE, &topic, 1) == 0;
     for (uint32_t other = 0; joined && other < shards; other++)
         joined = other == shard || (join(*receiver, other, covey_socket_connect) &&
-                                    covey_socket_skip(*sender_of(wire, other)));
+                                    covey_socket_skip(*sender_of(inproc, other)));
     return joined;
 }
 
-static bool open_sockets(covey_wire *wire, uint32_t shards)
+static bool open_sockets(covey_inproc *inproc, uint32_t shards)
 {
     for (uint32_t shard = 0; shard < shards; shard++)
-        if (!covey_socket_open(wire->board.context, sender_of(wire, shard), ZMQ_XPUB) ||
-            !join(*sender_of(wire, shard), shard, covey_socket_bind))
+        if (!covey_socket_open(inproc->board.context, sender_of(inproc, shard), ZMQ_XPUB) ||
+            !join(*sender_of(inproc, shard), shard, covey_socket_bind))
             return false;
     for (uint32_t shard = 0; shard < shards; shard++)
-        if (!subscribe(wire, shard, shards))
+        if (!subscribe(inproc, shard, shards))
             return false;
     return true;
 }
 
-covey_status covey_wire_open(covey_wire *wire, uint32_t shards, covey_error *error)
+covey_status covey_inproc_open(covey_inproc *inproc, uint32_t shards, covey_error *error)
 {
-    covey_status status = covey_socket_context(&wire->board, 2 * shards, error);
-    if (status == COVEY_OK && !open_sockets(wire, shards))
+    covey_status status = covey_zmq_context_open(&inproc->board, 2 * shards, error);
+    if (status == COVEY_OK && !open_sockets(inproc, shards))
         return covey_socket_failure(error);
     return status;
 }
 
-void covey_wire_close(covey_wire *wire)
+void covey_inproc_close(covey_inproc *inproc)
 {
-    covey_socket_context_end(&wire->board, wire->sockets, COVEY_COUNT(wire->sockets));
+    covey_zmq_context_close(&inproc->board, inproc->sockets, COVEY_COUNT(inproc->sockets));
 }
 
-bool covey_wire_send(covey_wire *wire, uint32_t from, uint32_t to, void *frame, size_t size)
+bool covey_inproc_send(covey_inproc *inproc, uint32_t from, uint32_t to, void *frame, size_t size)
 {
     *(unsigned char *)frame = (unsigned char)to;
-    return covey_socket_send(*sender_of(wire, from), frame, size);
+    return covey_socket_send(*sender_of(inproc, from), frame, size);
 }
 
-void *covey_wire_receive(covey_wire *wire, uint32_t shard, size_t *size)
+void *covey_inproc_receive(covey_inproc *inproc, uint32_t shard, size_t *size)
 {
-    return covey_socket_receive(*receiver_of(wire, shard), false, size);
+    return covey_socket_receive(*receiver_of(inproc, shard), false, size);
 }
 
 /* A signal interrupts a call now and then, but after a fork every call is interrupted for ever. */
@@ -98,13 +98,13 @@ covey_status covey_socket_failure(covey_error *error)
         zmq_strerror(zmq_errno()));
 }
 
-covey_status covey_socket_context(covey_switchboard *board, uint32_t sockets, covey_error *error)
+covey_status covey_zmq_context_open(covey_zmq_context *board, uint32_t sockets, covey_error *error)
 {
     void *ballast =
         mmap(NULL, BALLAST_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (ballast == MAP_FAILED)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    *board = (covey_switchboard){.ballast = ballast, .process = getpid()};
+    *board = (covey_zmq_context){.ballast = ballast, .process = getpid()};
     /* Even with no I/O threads, libzmq starts one to reap closed sockets. */
     covey_status status = covey_check_room(1, sockets + CONTEXT_DESCRIPTORS, error);
     if (status != COVEY_OK)
@@ -116,29 +116,29 @@ covey_status covey_socket_context(covey_switchboard *board, uint32_t sockets, co
     return COVEY_OK;
 }
 
-bool covey_socket_is_inherited(const covey_switchboard *board)
+bool covey_zmq_context_is_inherited(const covey_zmq_context *board)
 {
     return board->context && board->process != getpid();
 }
 
-static void drop_ballast(covey_switchboard *board)
+static void drop_ballast(covey_zmq_context *board)
 {
     if (board->ballast)
         (void)munmap(board->ballast, BALLAST_SIZE);
     board->ballast = NULL;
 }
 
-void covey_socket_hang_up(covey_switchboard *board)
+void covey_zmq_context_shut_down(covey_zmq_context *board)
 {
     drop_ballast(board);
-    if (board->context && !covey_socket_is_inherited(board))
+    if (board->context && !covey_zmq_context_is_inherited(board))
         zmq_ctx_shutdown(board->context);
 }
 
-void covey_socket_context_end(covey_switchboard *board, void *const *sockets, size_t count)
+void covey_zmq_context_close(covey_zmq_context *board, void *const *sockets, size_t count)
 {
     drop_ballast(board);
-    if (!board->context || covey_socket_is_inherited(board))
+    if (!board->context || covey_zmq_context_is_inherited(board))
         return;
     for (size_t i = 0; i < count; i++)
         if (sockets[i])

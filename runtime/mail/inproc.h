@@ -16,20 +16,20 @@
  * copied. */
 
 /* Starts as zeros. */
-typedef struct covey_switchboard {
+typedef struct covey_zmq_context {
     void *context;
     void *ballast; /* memory to give back before closing, for which libzmq needs some, or aborts */
     pid_t process;
-} covey_switchboard;
+} covey_zmq_context;
 
 /* A context for that many inproc sockets, at most twice COVEY_MAX_THREADS. */
-covey_status covey_socket_context(covey_switchboard *board, uint32_t sockets, covey_error *error);
+covey_status covey_zmq_context_open(covey_zmq_context *board, uint32_t sockets, covey_error *error);
 /* True in the child of a fork(), which has none of the threads and shares the descriptors. */
-bool covey_socket_is_inherited(const covey_switchboard *board);
+bool covey_zmq_context_is_inherited(const covey_zmq_context *board);
 /* Ends every wait on its sockets, now and later. */
-void covey_socket_hang_up(covey_switchboard *board);
+void covey_zmq_context_shut_down(covey_zmq_context *board);
 /* Closes the sockets that are not NULL, and then the context. One that is inherited is left. */
-void covey_socket_context_end(covey_switchboard *board, void *const *sockets, size_t count);
+void covey_zmq_context_close(covey_zmq_context *board, void *const *sockets, size_t count);
 /* The error to give when one of the next four has returned false. */
 covey_status covey_socket_failure(covey_error *error);
 
@@ -48,19 +48,19 @@ bool covey_socket_skip(void *socket);
 void *covey_socket_receive(void *socket, bool wait, size_t *size);
 
 /* Starts as zeros, which is closed. */
-typedef struct covey_wire {
-    covey_switchboard board;
+typedef struct covey_inproc {
+    covey_zmq_context board;
     void *sockets[2 * COVEY_MAX_THREADS]; /* the senders, then the receivers */
-} covey_wire;
+} covey_inproc;
 
 /* Close it even after a failure. */
-covey_status covey_wire_open(covey_wire *wire, uint32_t shards, covey_error *error);
-void covey_wire_close(covey_wire *wire);
+covey_status covey_inproc_open(covey_inproc *inproc, uint32_t shards, covey_error *error);
+void covey_inproc_close(covey_inproc *inproc);
 
 /* The bytes stay the sender's, who must leave them alone until they have been used. The first is
  * overwritten with the topic, which names the receiver. */
-bool covey_wire_send(covey_wire *wire, uint32_t from, uint32_t to, void *frame, size_t size);
+bool covey_inproc_send(covey_inproc *inproc, uint32_t from, uint32_t to, void *frame, size_t size);
 /* The next frame for a shard, or NULL. It never waits. */
-void *covey_wire_receive(covey_wire *wire, uint32_t shard, size_t *size);
+void *covey_inproc_receive(covey_inproc *inproc, uint32_t shard, size_t *size);
 
 #endif

@@ -37,7 +37,7 @@ static inline void post(covey_context *context, const covey_message *envelope, u
                       envelope);
 }
 
-void covey_context_post(covey_context *context, const covey_message *envelope, uint32_t count)
+void covey_context_enqueue(covey_context *context, const covey_message *envelope, uint32_t count)
 {
     post(context, envelope, count);
 }
@@ -50,7 +50,7 @@ static inline void *take_messages(covey_context *context, const covey_layout *ty
         return NULL;
     }
     size_t size = (size_t)count * type->size;
-    return covey_context_admit(context, size) ? covey_context_take(context, size) : NULL;
+    return covey_context_count_mail(context, size) ? covey_context_allocate(context, size) : NULL;
 }
 
 /* Out of line, so that covey_send has no call to come back from, and no registers to save. */
@@ -90,10 +90,10 @@ void covey_send(covey_context *context, covey_id to, const covey_layout *type, c
     uint32_t shard = shard_for(runtime, context->self, to);
     size_t size = type->size & SHORT_SIZES;
     void *copy;
-    if (!covey_link_has_room(context->outbox, shard) ||
-        !covey_arena_try(context->arena, size, size % 16 ? 8 : 16, &copy))
+    if (!covey_endpoint_has_room(context->outbox, shard) ||
+        !covey_arena_try_allocate(context->arena, size, size % 16 ? 8 : 16, &copy))
         goto unusual;
-    covey_message *envelope = covey_link_use_room(context->outbox, shard);
+    covey_message *envelope = covey_endpoint_use_room(context->outbox, shard);
     covey_prefetch_to_write(envelope);
     covey_prefetch_to_write(copy);
     *envelope = (covey_message){context->self, to, type, copy};
@@ -105,12 +105,12 @@ unusual:
     send_anything(context, to, type, data);
 }
 
-const uint16_t *covey_context_keep_offsets(covey_context *context, const uint16_t *offsets,
+const uint16_t *covey_context_copy_offsets(covey_context *context, const uint16_t *offsets,
                                            const uint16_t *lanes, uint32_t count)
 {
     if (!lanes && covey_offsets_are_dense(offsets, count))
         return &covey_counting_offsets[offsets[0]];
-    uint16_t *kept = covey_context_take(context, count * sizeof *kept);
+    uint16_t *kept = covey_context_allocate(context, count * sizeof *kept);
     for (uint32_t i = 0; kept && i < count; i++)
         kept[i] = offsets[lanes ? lanes[i] : i];
     return kept;
@@ -128,8 +128,8 @@ static void *send_bundle(covey_context *context, covey_id one, covey_ids many,
     if (bundle.count == 1) {
         other = covey_id_at(many, lanes ? lanes[0] : 0);
     } else {
-        covey_bundle *kept = covey_context_take(context, sizeof *kept);
-        bundle.offsets = covey_context_keep_offsets(context, many.offsets, lanes, bundle.count);
+        covey_bundle *kept = covey_context_allocate(context, sizeof *kept);
+        bundle.offsets = covey_context_copy_offsets(context, many.offsets, lanes, bundle.count);
         if (!kept || !bundle.offsets)
             return NULL;
         bundle.messages = messages;

@@ -20,7 +20,7 @@ typedef struct covey_train {
 extern const covey_layout covey_train_type;
 
 /* Each sender's envelopes must be in the order of sending. It is quickest if the senders ascend. */
-void covey_deliver_pile(covey_context *context, covey_pile *pile,
+void covey_deliver_pile(covey_context *context, covey_bucket *bucket,
                         const covey_message *const *envelopes, size_t count, bool meets_network);
 
 /* With fewer envelopes than this to a pile, ordering the piles costs more than it saves. */
@@ -32,45 +32,44 @@ void covey_deliver_pile(covey_context *context, covey_pile *pile,
 #define AHEAD 4096
 
 /* NULL if nobody is there. A page begins with its pile. */
-static inline covey_pile *pile_for(covey_context *context, covey_id to)
+static inline covey_bucket *pile_for(covey_context *context, covey_id to)
 {
-    if (to == COVEY_HOST ||
-        ((to & COVEY_ID_SERVICE) && covey_service_named_by(context->runtime, to)))
-        return &context->shares[covey_id_kind(to)].pile;
-    return (covey_pile *)covey_context_page(context, to);
+    if (to == COVEY_HOST || ((to & COVEY_ID_SERVICE) && covey_service_by_id(context->runtime, to)))
+        return &context->shard_kinds[covey_id_kind(to)].bucket;
+    return (covey_bucket *)covey_context_page(context, to);
 }
 
 static inline bool reserve_places(covey_context *context, size_t count)
 {
-    covey_desk *desk = &context->desk;
-    return covey_desk_reserve(context, &desk->placed, &desk->placed_capacity,
-                              desk->placed_count + count, sizeof *desk->placed);
+    covey_sort_scratch *scratch = &context->scratch;
+    return covey_scratch_reserve(context, &scratch->placed, &scratch->placed_capacity,
+                                 scratch->placed_count + count, sizeof *scratch->placed);
 }
 
 /* For a pile that has been begun. */
-static inline covey_placed count_in(covey_pile *pile, const covey_message *envelope)
+static inline covey_bucketed_envelope count_in(covey_bucket *bucket, const covey_message *envelope)
 {
-    if (envelope->from < pile->last_sender)
-        pile->senders_fall = true;
-    pile->last_sender = envelope->from;
-    pile->count++;
-    return (covey_placed){envelope, pile};
+    if (envelope->from < bucket->last_sender)
+        bucket->senders_fall = true;
+    bucket->last_sender = envelope->from;
+    bucket->count++;
+    return (covey_bucketed_envelope){envelope, bucket};
 }
 
-static void place(covey_context *context, const covey_message *envelope, covey_pile *pile)
+static void place(covey_context *context, const covey_message *envelope, covey_bucket *bucket)
 {
-    covey_desk *desk = &context->desk;
+    covey_sort_scratch *scratch = &context->scratch;
     if (!reserve_places(context, 1))
         return;
-    if (!pile->count) {
-        if (!covey_context_reserve(context, &desk->piles, &desk->pile_capacity,
-                                   desk->pile_count + 1, sizeof(covey_pile *)))
+    if (!bucket->count) {
+        if (!covey_context_reserve(context, &scratch->buckets, &scratch->pile_capacity,
+                                   scratch->pile_count + 1, sizeof(covey_bucket *)))
             return;
-        desk->piles[desk->pile_count++] = pile;
-        *pile = (covey_pile){0};
+        scratch->buckets[scratch->pile_count++] = bucket;
+        *bucket = (covey_bucket){0};
     }
-    pile->has_wrapper |= covey_bundle_in(envelope) || envelope->type == &covey_train_type;
-    desk->placed[desk->placed_count++] = count_in(pile, envelope);
+    bucket->has_wrapper |= covey_bundle_in(envelope) || envelope->type == &covey_train_type;
+    scratch->placed[scratch->placed_count++] = count_in(bucket, envelope);
 }
 
 /* Makes a group's message into a bundle for those of its members that are on one page. */
@@ -80,13 +79,13 @@ static void place_for_members(covey_context *context, const covey_message *envel
     struct {
         covey_message envelope;
         covey_bundle bundle;
-    } *made = covey_context_take(context, sizeof *made);
+    } *made = covey_context_allocate(context, sizeof *made);
     if (!made)
         return;
     uint32_t count = covey_lanes_find(members, 0, false);
     const uint16_t *offsets = covey_counting_offsets;
     if (covey_lanes_find(members, count, true) < COVEY_PAGE_SIZE) {
-        uint16_t *listed = covey_context_take(context, COVEY_PAGE_SIZE * sizeof *listed);
+        uint16_t *listed = covey_context_allocate(context, COVEY_PAGE_SIZE * sizeof *listed);
         if (!listed)
             return;
         count = covey_lanes_list(members, listed);
@@ -95,13 +94,13 @@ static void place_for_members(covey_context *context, const covey_message *envel
     made->bundle = (covey_bundle){envelope->type, envelope->data, offsets, count, .same = true};
     made->envelope =
         (covey_message){envelope->from, page->first, &covey_bundle_type, &made->bundle};
-    place(context, &made->envelope, &page->pile);
+    place(context, &made->envelope, &page->bucket);
 }
 
 static void place_for_group(covey_context *context, const covey_message *envelope)
 {
     const covey_runtime *runtime = context->runtime;
-    const covey_group *group = covey_group_named_by(runtime, envelope->to);
+    const covey_group *group = covey_group_by_id(runtime, envelope->to);
     if (group) {
         for (size_t i = 0; i < group->page_count; i++) {
             const covey_group_page *some = &group->pages[i];
@@ -109,8 +108,8 @@ static void place_for_group(covey_context *context, const covey_message *envelop
                 place_for_members(context, envelope, (covey_page *)pile_for(context, some->first),
                                   &some->members);
         }
-    } else if (covey_behaviour_named_by(runtime, envelope->to)) {
-        const covey_table *table = &context->shares[covey_id_kind(envelope->to)].table;
+    } else if (covey_behaviour_by_id(runtime, envelope->to)) {
+        const covey_page_table *table = &context->shard_kinds[covey_id_kind(envelope->to)].table;
         for (size_t i = 0; i < table->page_count; i++)
             place_for_members(context, envelope, table->pages[i], &table->pages[i]->alive);
     } else if (context->shard == 0) {
@@ -121,15 +120,16 @@ static void place_for_group(covey_context *context, const covey_message *envelop
 
 static void place_envelope(covey_context *context, const covey_message *envelope)
 {
-    covey_pile *pile;
+    covey_bucket *bucket;
     if (envelope->to & COVEY_ID_GROUP)
         place_for_group(context, envelope);
-    else if ((pile = pile_for(context, envelope->to)))
-        place(context, envelope, pile);
+    else if ((bucket = pile_for(context, envelope->to)))
+        place(context, envelope, bucket);
     else
-        covey_deliver_to_nobody(
-            context, envelope,
-            covey_table_of(context->runtime, envelope->to) ? COVEY_DROP_DEAD : COVEY_DROP_UNKNOWN);
+        covey_deliver_to_nobody(context, envelope,
+                                covey_page_table_of(context->runtime, envelope->to)
+                                    ? COVEY_DROP_DEAD
+                                    : COVEY_DROP_UNKNOWN);
 }
 
 /* Whether an envelope may begin a train. */
@@ -161,19 +161,19 @@ static size_t train_length(const covey_message *first, const covey_message *end,
 static const covey_message *place_next(covey_context *context, const covey_message *first,
                                        const covey_message *end, covey_id last_sender)
 {
-    covey_pile *pile = pile_for(context, first->to);
-    size_t length = pile ? train_length(first, end, last_sender) : 0;
-    if (!pile) {
+    covey_bucket *bucket = pile_for(context, first->to);
+    size_t length = bucket ? train_length(first, end, last_sender) : 0;
+    if (!bucket) {
         place_envelope(context, first);
     } else if (length < SHORTEST_TRAIN) {
-        place(context, first, pile);
+        place(context, first, bucket);
     } else {
-        covey_train *train = covey_context_take(context, sizeof *train);
+        covey_train *train = covey_context_allocate(context, sizeof *train);
         if (train) {
             *train =
                 (covey_train){{first->from, first->to, &covey_train_type, NULL}, {first, length}};
-            place(context, &train->envelope, pile);
-            pile->last_sender = first[length - 1].from;
+            place(context, &train->envelope, bucket);
+            bucket->last_sender = first[length - 1].from;
         }
         return first + length;
     }
@@ -186,22 +186,22 @@ static const covey_message *place_next(covey_context *context, const covey_messa
 static inline const covey_message *place_singles(covey_context *context, const covey_message *next,
                                                  const covey_message *end, covey_id last_sender)
 {
-    covey_desk *desk = &context->desk;
-    covey_placed *placed = &desk->placed[desk->placed_count];
-    size_t room = desk->placed_capacity - desk->placed_count;
+    covey_sort_scratch *scratch = &context->scratch;
+    covey_bucketed_envelope *placed = &scratch->placed[scratch->placed_count];
+    size_t room = scratch->placed_capacity - scratch->placed_count;
     const covey_message *stop = (size_t)(end - next) < room ? end : next + room;
     const covey_message *first = next;
     for (; next < stop && next->from <= last_sender; next++) {
         covey_page *page = covey_context_page(context, next->to);
-        if (!page || !page->pile.count || covey_bundle_in(next) ||
-            (&page->pile == placed[-1].pile && next - first >= SHORTEST_TRAIN &&
+        if (!page || !page->bucket.count || covey_bundle_in(next) ||
+            (&page->bucket == placed[-1].bucket && next - first >= SHORTEST_TRAIN &&
              has_followers(next, end)))
             break;
         covey_prefetch(next, AHEAD);
         __builtin_prefetch(next->data); /* in the order of writing, while that is cheap */
-        *placed++ = count_in(&page->pile, next);
+        *placed++ = count_in(&page->bucket, next);
     }
-    desk->placed_count = (size_t)(placed - desk->placed);
+    scratch->placed_count = (size_t)(placed - scratch->placed);
     return next;
 }
 
@@ -212,7 +212,7 @@ static void place_some(covey_context *context, covey_batch *batch, covey_id last
     while (next < end && next->from <= last_sender) {
         const covey_message *first = next;
         next = place_next(context, first, end, last_sender);
-        if (next == first + 1 && context->desk.placed_count)
+        if (next == first + 1 && context->scratch.placed_count)
             next = place_singles(context, next, end, last_sender);
     }
     *batch = (covey_batch){next, (size_t)(end - next)};
@@ -224,10 +224,10 @@ static void merge_batches(covey_context *context, covey_batch *batches, uint64_t
 {
     while (senders) {
         uint64_t left = senders;
-        uint32_t lowest = covey_take_lowest(&left);
+        uint32_t lowest = covey_pop_lowest_bit(&left);
         covey_id least = batches[lowest].envelopes->from;
         while (left) {
-            uint32_t sender = covey_take_lowest(&left);
+            uint32_t sender = covey_pop_lowest_bit(&left);
             covey_id from = batches[sender].envelopes->from;
             lowest = from < least ? sender : lowest;
             least = from < least ? from : least;
@@ -240,29 +240,29 @@ static void merge_batches(covey_context *context, covey_batch *batches, uint64_t
 static void place_channel(covey_context *context, uint32_t channel)
 {
     uint64_t senders = covey_context_collect(context, channel);
-    covey_batch *batches = context->port->links[channel].incoming;
+    covey_batch *batches = context->port->endpoints[channel].incoming;
     if (senders & (senders - 1))
         merge_batches(context, batches, senders);
     else if (senders)
-        place_some(context, &batches[covey_take_lowest(&senders)], UINT64_MAX);
+        place_some(context, &batches[covey_pop_lowest_bit(&senders)], UINT64_MAX);
 }
 
 /* Brings each pile's envelopes together, keeping their order. */
 static bool stack_piles(covey_context *context)
 {
-    covey_desk *desk = &context->desk;
-    if (!covey_desk_reserve(context, &desk->sorted, &desk->sorted_capacity, desk->placed_count,
-                            sizeof(const covey_message *)))
+    covey_sort_scratch *scratch = &context->scratch;
+    if (!covey_scratch_reserve(context, &scratch->sorted, &scratch->sorted_capacity,
+                               scratch->placed_count, sizeof(const covey_message *)))
         return false;
     size_t start = 0;
-    for (size_t i = 0; i < desk->pile_count; i++) {
-        desk->piles[i]->end = start;
-        start += desk->piles[i]->count;
+    for (size_t i = 0; i < scratch->pile_count; i++) {
+        scratch->buckets[i]->end = start;
+        start += scratch->buckets[i]->count;
     }
-    for (size_t i = 0; i < desk->placed_count; i++) {
-        const covey_message **place = &desk->sorted[desk->placed[i].pile->end++];
+    for (size_t i = 0; i < scratch->placed_count; i++) {
+        const covey_message **place = &scratch->sorted[scratch->placed[i].bucket->end++];
         covey_prefetch(place, 64);
-        *place = desk->placed[i].envelope;
+        *place = scratch->placed[i].envelope;
     }
     return true;
 }
@@ -270,35 +270,35 @@ static bool stack_piles(covey_context *context)
 /* Piles can be delivered in any order. In this one the senders of the next round's mail ascend. */
 static void order_piles(covey_context *context)
 {
-    covey_desk *desk = &context->desk;
-    size_t count = desk->pile_count;
-    if (!covey_messages_reserve(context, &desk->envelopes, count) ||
-        !covey_messages_reserve(context, &desk->spare, count))
+    covey_sort_scratch *scratch = &context->scratch;
+    size_t count = scratch->pile_count;
+    if (!covey_messages_reserve(context, &scratch->envelopes, count) ||
+        !covey_messages_reserve(context, &scratch->spare, count))
         return;
-    covey_message *proxies = desk->envelopes.items;
+    covey_message *proxies = scratch->envelopes.items;
     for (size_t i = 0; i < count; i++)
-        proxies[i] = (covey_message){.from = desk->sorted[desk->piles[i]->end - 1]->to,
-                                     .data = desk->piles[i]};
-    covey_sort_by_sender(proxies, count, UINT64_MAX, desk->spare.items);
+        proxies[i] = (covey_message){.from = scratch->sorted[scratch->buckets[i]->end - 1]->to,
+                                     .data = scratch->buckets[i]};
+    covey_sort_by_sender(proxies, count, UINT64_MAX, scratch->spare.items);
     for (size_t i = 0; i < count; i++)
-        desk->piles[i] = (covey_pile *)proxies[i].data;
+        scratch->buckets[i] = (covey_bucket *)proxies[i].data;
 }
 
 static void deliver_piles(covey_context *context, bool meets_network)
 {
-    covey_desk *desk = &context->desk;
+    covey_sort_scratch *scratch = &context->scratch;
     if (stack_piles(context)) {
-        if (desk->pile_count > 1 && desk->placed_count >= TALL_PILE * desk->pile_count)
+        if (scratch->pile_count > 1 && scratch->placed_count >= TALL_PILE * scratch->pile_count)
             order_piles(context);
-        for (size_t i = 0; i < desk->pile_count; i++) {
-            covey_pile *pile = desk->piles[i];
-            size_t count = pile->count;
-            pile->count = 0;
-            covey_deliver_pile(context, pile, &desk->sorted[pile->end - count], count,
+        for (size_t i = 0; i < scratch->pile_count; i++) {
+            covey_bucket *bucket = scratch->buckets[i];
+            size_t count = bucket->count;
+            bucket->count = 0;
+            covey_deliver_pile(context, bucket, &scratch->sorted[bucket->end - count], count,
                                meets_network);
         }
     }
-    desk->placed_count = desk->pile_count = 0;
+    scratch->placed_count = scratch->pile_count = 0;
 }
 
 void covey_deliver_mail(void *argument, uint32_t shard)
@@ -331,19 +331,19 @@ const covey_layout covey_train_type = COVEY_SIGNAL("train");
 static covey_message *open_envelopes(covey_context *context, covey_message *envelopes,
                                      size_t *count)
 {
-    covey_desk *desk = &context->desk;
+    covey_sort_scratch *scratch = &context->scratch;
     size_t total = covey_envelopes_count(envelopes, *count);
     bool has_bundle = total != *count;
     for (size_t i = 0; i < *count && !has_bundle; i++)
         has_bundle = covey_bundle_in(&envelopes[i]);
     if (!has_bundle)
         return envelopes;
-    if (!covey_messages_reserve(context, &desk->opened, total) ||
-        !covey_messages_reserve(context, &desk->spare, total))
+    if (!covey_messages_reserve(context, &scratch->opened, total) ||
+        !covey_messages_reserve(context, &scratch->spare, total))
         return NULL;
-    covey_envelopes_open(envelopes, *count, desk->opened.items);
+    covey_envelopes_expand(envelopes, *count, scratch->opened.items);
     *count = total;
-    return desk->opened.items;
+    return scratch->opened.items;
 }
 
 /* Each sender's mail is already in the order of sending, so a stable sort by sender is all that is
@@ -352,7 +352,7 @@ static void order_by_sender(covey_context *context, covey_message *messages, siz
                             covey_id mask)
 {
     if (count > 1 && !context->runtime->mail_is_ordered)
-        covey_sort_by_sender(messages, count, mask, context->desk.spare.items);
+        covey_sort_by_sender(messages, count, mask, context->scratch.spare.items);
 }
 
 static void deliver_singly_to_page(covey_context *context, covey_page *page,
@@ -361,7 +361,7 @@ static void deliver_singly_to_page(covey_context *context, covey_page *page,
     covey_message *messages = open_envelopes(context, envelopes, &count);
     if (!messages)
         return;
-    covey_sort_by_lane(messages, count, context->desk.spare.items);
+    covey_sort_by_lane(messages, count, context->scratch.spare.items);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && messages[end].to == messages[start].to)
             end++;
@@ -426,24 +426,24 @@ static inline covey_batch cars_of(const covey_message *envelope)
 static covey_message *lay_out(covey_context *context, const covey_message *const *originals,
                               size_t *count)
 {
-    covey_desk *desk = &context->desk;
+    covey_sort_scratch *scratch = &context->scratch;
     size_t total = 0;
     for (size_t i = 0; i < *count; i++)
         total += cars_of(originals[i]).count;
-    if (!covey_messages_reserve(context, &desk->envelopes, total) ||
-        !covey_messages_reserve(context, &desk->spare, total))
+    if (!covey_messages_reserve(context, &scratch->envelopes, total) ||
+        !covey_messages_reserve(context, &scratch->spare, total))
         return NULL;
-    covey_message *next = desk->envelopes.items;
+    covey_message *next = scratch->envelopes.items;
     for (size_t i = 0; i < *count; i++) {
         covey_batch cars = cars_of(originals[i]);
         for (size_t car = 0; car < cars.count; car++)
             *next++ = cars.envelopes[car];
     }
     *count = total;
-    return desk->envelopes.items;
+    return scratch->envelopes.items;
 }
 
-static void deliver_copies(covey_context *context, covey_pile *pile,
+static void deliver_copies(covey_context *context, covey_bucket *bucket,
                            const covey_message *const *originals, size_t count, bool meets_network)
 {
     covey_message *envelopes = lay_out(context, originals, &count);
@@ -455,7 +455,7 @@ static void deliver_copies(covey_context *context, covey_pile *pile,
     else if (envelopes->to == COVEY_HOST)
         deliver_host_pile(context, envelopes, count);
     else
-        deliver_page_pile(context, (covey_page *)pile, envelopes, count);
+        deliver_page_pile(context, (covey_page *)bucket, envelopes, count);
 }
 
 /* ---- A page's pile whose senders are in order ---- */
@@ -487,14 +487,14 @@ static void deliver_in_place(covey_context *context, covey_page *page,
 static void deliver_by_lane(covey_context *context, covey_page *page,
                             const covey_message *const *messages, size_t count)
 {
-    covey_messages *sorted = &context->desk.envelopes;
+    covey_messages *sorted = &context->scratch.envelopes;
     if (!covey_messages_reserve(context, sorted, count))
         return;
     covey_gather_by_lane(messages, count, sorted->items);
     covey_deliver_to_page(context, page, sorted->items, count);
 }
 
-void covey_deliver_pile(covey_context *context, covey_pile *pile,
+void covey_deliver_pile(covey_context *context, covey_bucket *bucket,
                         const covey_message *const *envelopes, size_t count, bool meets_network)
 {
     covey_id to = envelopes[0]->to;
@@ -502,12 +502,12 @@ void covey_deliver_pile(covey_context *context, covey_pile *pile,
     context->kind = &context->runtime->kinds[covey_id_kind(to)];
     uint64_t began = covey_profile_begin(context);
     bool is_orderly = !meets_network && to != COVEY_HOST && !(to & COVEY_ID_SERVICE) &&
-                      (!pile->senders_fall || context->runtime->mail_is_ordered);
-    if (is_orderly && !pile->has_wrapper && count >= MANY)
-        deliver_by_lane(context, (covey_page *)pile, envelopes, count);
+                      (!bucket->senders_fall || context->runtime->mail_is_ordered);
+    if (is_orderly && !bucket->has_wrapper && count >= MANY)
+        deliver_by_lane(context, (covey_page *)bucket, envelopes, count);
     else if (is_orderly && is_ready(envelopes, count))
-        deliver_in_place(context, (covey_page *)pile, envelopes, count);
+        deliver_in_place(context, (covey_page *)bucket, envelopes, count);
     else
-        deliver_copies(context, pile, envelopes, count, meets_network);
+        deliver_copies(context, bucket, envelopes, count, meets_network);
     covey_profile_end(context, began);
 }

@@ -23,7 +23,7 @@ static size_t parcel_size(const covey_layout *type, uint32_t count)
            (offsets_place(type, count) + count * sizeof(uint16_t) + 15) / 16 * 16;
 }
 
-static const covey_delayed_batch *next_parcel(const covey_slot *slot,
+static const covey_delayed_batch *next_parcel(const covey_calendar_slot *slot,
                                               const covey_delayed_batch *batch)
 {
     size_t at = 0;
@@ -37,7 +37,7 @@ void covey_net_shard_walk(const covey_net_shard *net_shard, covey_delayed_visito
                           void *visitor)
 {
     for (size_t i = 0; i < net_shard->held.slot_count; i++) {
-        const covey_slot *slot = &net_shard->held.slots[i];
+        const covey_calendar_slot *slot = &net_shard->held.slots[i];
         for (const covey_delayed_batch *batch = NULL; (batch = next_parcel(slot, batch));)
             visit(visitor, slot->moment, batch);
     }
@@ -115,7 +115,7 @@ static covey_message envelope_of(covey_context *context, const covey_mail_view *
 {
     if (view->count == 1)
         return covey_mail_view_at(view, 0);
-    covey_bundle *bundle = covey_context_take(context, sizeof *bundle);
+    covey_bundle *bundle = covey_context_allocate(context, sizeof *bundle);
     if (!bundle)
         return (covey_message){0};
     *bundle = (covey_bundle){view->type, view->messages, view->offsets, view->count,
@@ -127,7 +127,7 @@ covey_message covey_mail_view_wrap(covey_context *context, const covey_mail_view
                                    const uint16_t *picks, uint32_t count)
 {
     size_t gap = offsets_place(view->type, count);
-    unsigned char *room = covey_context_take(context, gap + count * sizeof(uint16_t));
+    unsigned char *room = covey_context_allocate(context, gap + count * sizeof(uint16_t));
     if (!room)
         return (covey_message){0};
     pick(room, view, picks, count);
@@ -179,7 +179,7 @@ static covey_moment soonest(const covey_calendar *calendar, covey_moment end)
 /* Roughly, for a message of a usual size. */
 #define BYTES_A_NANOSECOND 4
 
-bool covey_net_take_slot(covey_runtime *runtime, covey_moment end, covey_slot *slot)
+bool covey_net_take_slot(covey_runtime *runtime, covey_moment end, covey_calendar_slot *slot)
 {
     covey_moment moment = soonest(&runtime->calendar, end);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
@@ -195,7 +195,7 @@ bool covey_net_take_slot(covey_runtime *runtime, covey_moment end, covey_slot *s
     }
     runtime->net.round = 0;
     if (!covey_calendar_take(&runtime->calendar, moment + 1, slot))
-        *slot = (covey_slot){.moment = moment};
+        *slot = (covey_calendar_slot){.moment = moment};
     return true;
 }
 
@@ -203,8 +203,8 @@ bool covey_net_take_slot(covey_runtime *runtime, covey_moment end, covey_slot *s
  * alive can be read, and does not depend on the threads. */
 static covey_message from_the_living(covey_context *context, const covey_mail_view *view)
 {
-    const covey_table *table = covey_table_of(context->runtime, view->from);
-    const covey_page *page = table ? covey_table_page(table, view->from) : NULL;
+    const covey_page_table *table = covey_page_table_of(context->runtime, view->from);
+    const covey_page *page = table ? covey_page_table_page(table, view->from) : NULL;
     uint16_t living[COVEY_PAGE_SIZE], dead[COVEY_PAGE_SIZE];
     uint32_t living_count = 0, dead_count = 0;
     for (uint16_t i = 0; table && i < view->count; i++) {
@@ -223,9 +223,9 @@ static covey_message from_the_living(covey_context *context, const covey_mail_vi
 void covey_net_release_due(covey_context *context,
                            void (*place)(covey_context *context, const covey_message *envelope))
 {
-    const covey_slot *slot = &context->net_shard.arriving;
+    const covey_calendar_slot *slot = &context->net_shard.arriving;
     for (const covey_delayed_batch *batch = NULL; (batch = next_parcel(slot, batch));) {
-        covey_message *envelope = covey_context_take(context, sizeof *envelope);
+        covey_message *envelope = covey_context_allocate(context, sizeof *envelope);
         if (!envelope)
             return;
         covey_mail_view view = covey_mail_view_of_batch(batch);
@@ -250,9 +250,9 @@ void covey_net_end_round(covey_runtime *runtime)
     runtime->net.round++;
     while (runtime->net.arriving) {
         covey_net_shard *net_shard =
-            &runtime->shards[covey_take_lowest(&runtime->net.arriving)].net_shard;
+            &runtime->shards[covey_pop_lowest_bit(&runtime->net.arriving)].net_shard;
         covey_calendar_recycle(&net_shard->held, &runtime->options.allocator, net_shard->arriving);
-        net_shard->arriving = (covey_slot){0};
+        net_shard->arriving = (covey_calendar_slot){0};
     }
 }
 

@@ -187,13 +187,13 @@ static bool list_by_sender(passage *pass, covey_message *envelopes, size_t count
     *listed = 0;
     if (!covey_context_reserve(context, &net_shard->order, &net_shard->order_capacity, count,
                                sizeof *envelopes) ||
-        !covey_messages_reserve(context, &context->desk.spare, count))
+        !covey_messages_reserve(context, &context->scratch.spare, count))
         return false;
     for (size_t i = 0; i < count; i++)
         if (find_way(pass, &envelopes[i])->network)
             net_shard->order[(*listed)++] =
                 (covey_message){.from = envelopes[i].from, .data = &envelopes[i]};
-    covey_sort_by_sender(net_shard->order, *listed, UINT64_MAX, context->desk.spare.items);
+    covey_sort_by_sender(net_shard->order, *listed, UINT64_MAX, context->scratch.spare.items);
     return true;
 }
 
@@ -221,7 +221,7 @@ static covey_message *open_all(covey_context *context, const covey_message *enve
     if (!covey_context_reserve(context, &net_shard->opened, &net_shard->opened_capacity, total,
                                sizeof *envelopes))
         return NULL;
-    covey_envelopes_open(envelopes, *count, net_shard->opened);
+    covey_envelopes_expand(envelopes, *count, net_shard->opened);
     *count = total;
     return net_shard->opened;
 }

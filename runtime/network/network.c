@@ -28,7 +28,7 @@ const covey_network *covey_net_find(const covey_net_state *net, covey_id from, c
 
 static bool is_kind_or_service(const covey_runtime *runtime, covey_id id)
 {
-    return covey_behaviour_named_by(runtime, id) || covey_service_named_by(runtime, id);
+    return covey_behaviour_by_id(runtime, id) || covey_service_by_id(runtime, id);
 }
 
 static const char *fault_of_type(const covey_runtime *runtime, const covey_layout *type)
@@ -118,8 +118,9 @@ bool covey_runtime_network(const covey_runtime *runtime, covey_network *network)
 const char *covey_partition_problem(const covey_runtime *runtime, const covey_partition *partition)
 {
     covey_id first = partition->first, last = partition->last;
-    bool are_actors = covey_table_of(runtime, first) && first >> 32 == last >> 32 && first <= last;
-    if (!are_actors && !(covey_service_named_by(runtime, first) && last == first))
+    bool are_actors =
+        covey_page_table_of(runtime, first) && first >> 32 == last >> 32 && first <= last;
+    if (!are_actors && !(covey_service_by_id(runtime, first) && last == first))
         return "a first and a last actor of one kind, in order, or one service as both";
     return fault_of_type(runtime, partition->type);
 }
@@ -183,8 +184,8 @@ covey_status covey_net_end_tick(covey_runtime *runtime)
     net->is_on = net->network_count || net->partition_count || bytes;
     if (bytes <= runtime->options.max_mail_bytes)
         return COVEY_OK;
-    return covey_blame_backlog(runtime, covey_busiest_in_transit(runtime),
-                               "mail are held by the network");
+    return covey_report_backlog(runtime, covey_busiest_in_network(runtime),
+                                "mail are held by the network");
 }
 
 void covey_net_clear(covey_runtime *runtime)

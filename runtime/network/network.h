@@ -29,7 +29,7 @@ typedef struct covey_net_state {
 /* One shard's part. Starts as zeros. */
 typedef struct covey_net_shard {
     covey_calendar held; /* its slots hold parcels: see parcel.h */
-    covey_slot arriving;
+    covey_calendar_slot arriving;
     /* Working space for one pile. */
     covey_message *opened, *order;
     size_t opened_capacity, order_capacity;
@@ -63,7 +63,7 @@ covey_message *covey_net_filter(covey_context *context, covey_message *envelopes
 /* Gives the soonest slot before `end`: the calendar's, or an empty one for a moment at which only
  * held mail is due. It must be handed back to the calendar. Sets the mesh's `arriving`, and adds
  * what delivering that will take to shard 0's mail_cost. */
-bool covey_net_take_slot(covey_runtime *runtime, covey_moment end, covey_slot *slot);
+bool covey_net_take_slot(covey_runtime *runtime, covey_moment end, covey_calendar_slot *slot);
 /* Makes an envelope of each parcel that is arriving, in order, and hands it to `place`. */
 void covey_net_release_due(covey_context *context,
                            void (*place)(covey_context *context, const covey_message *envelope));

@@ -221,9 +221,9 @@ void covey_triggers_note_send(covey_context *context, const covey_message *envel
     covey_tap_state *tap_state = context->runtime->tap_state;
     covey_message messages[COVEY_MAX_RUN];
     size_t count = covey_envelopes_count(envelope, 1);
-    covey_envelopes_open(envelope, 1, messages);
+    covey_envelopes_expand(envelope, 1, messages);
     /* A signal takes no room, and would share its address with the next thing sent. */
-    covey_context_take(context, 1);
+    covey_context_allocate(context, 1);
     if (tap_state->is_handling)
         log_departures(context, messages, count);
     else
@@ -322,20 +322,21 @@ void covey_tap_answer(covey_runtime *runtime, const covey_errand *errand)
     act_on(&runtime->tap_state->triggers, key_of(ERRAND, (uintptr_t)errand, 0));
 }
 
-void covey_tap_open_slot(covey_runtime *runtime, const covey_slot *slot)
+void covey_tap_open_slot(covey_runtime *runtime, const covey_calendar_slot *slot)
 {
     covey_triggers *triggers = &runtime->tap_state->triggers;
     size_t count = 0,
            told = covey_queues_length(&triggers->waiting, key_of(FILED, slot->moment, 0));
     if (!triggers->are_wanted)
         return;
-    for (const covey_entry *entry = NULL; (entry = covey_slot_next(slot, entry));)
+    for (const covey_calendar_entry *entry = NULL;
+         (entry = covey_calendar_next_entry(slot, entry));)
         count += !entry->serial;
     triggers->untold = count > told ? count - told : 0;
     covey_queues_clear(&triggers->sent, &runtime->options.allocator);
 }
 
-void covey_tap_post_entry(covey_runtime *runtime, const covey_entry *entry)
+void covey_tap_post_entry(covey_runtime *runtime, const covey_calendar_entry *entry)
 {
     covey_triggers *triggers = &runtime->tap_state->triggers;
     if (entry->serial) {

@@ -75,7 +75,7 @@ static void note_state(covey_scene_recorder *recorder)
     const covey_runtime *runtime = recorder->runtime;
     const covey_kind *kind = kind_followed(recorder);
     const covey_id actor = recorder->actor;
-    const covey_page *page = covey_table_page(covey_table_of(runtime, actor), actor);
+    const covey_page *page = covey_page_table_page(covey_page_table_of(runtime, actor), actor);
     covey_script *memory = &recorder->memory;
     memory->size = 0;
     covey_script_record(memory, kind->record, covey_runtime_state(runtime, actor));
@@ -137,7 +137,7 @@ static size_t pick_out(const covey_message *envelope, covey_id actor, bool as_se
         covey_id_page_start(actor))
         return 0;
     size_t count = covey_envelopes_count(envelope, 1), kept = 0;
-    covey_envelopes_open(envelope, 1, messages);
+    covey_envelopes_expand(envelope, 1, messages);
     for (size_t i = 0; i < count; i++)
         if ((as_sender ? messages[i].from : messages[i].to) == actor)
             messages[kept++] = messages[i];
@@ -186,7 +186,7 @@ static size_t account_for_service(covey_scene_recorder *recorder, bool orders)
             covey_message deed = recorder->deeds[shard].list.items[i];
             if (orders != (deed.from == COVEY_NOBODY))
                 continue;
-            deed.from = orders ? covey_clerk_view(recorder->runtime, &deed).rank : deed.to;
+            deed.from = orders ? covey_deferred_describe(recorder->runtime, &deed).rank : deed.to;
             count = line_up(recorder, count, &deed, 1);
         }
     covey_sort_by_sender(recorder->lined_up.items, count, UINT64_MAX, recorder->spare.items);
@@ -317,7 +317,7 @@ void covey_account_for_mail(covey_script *account, const covey_message *message)
 
 void covey_account_for_order(covey_script *account, const covey_message *order)
 {
-    covey_order_view view = covey_clerk_view(account->runtime, order);
+    covey_deferred_view view = covey_deferred_describe(account->runtime, order);
     print_line(account, view.verb, &view.subject);
     if (view.after || view.phase || view.every)
         covey_script_print(account, " (after %u, phase %u, every %u)", view.after, view.phase,
@@ -329,8 +329,8 @@ void covey_account_for_order(covey_script *account, const covey_message *order)
 void covey_account_for_state(covey_script *account, covey_id actor)
 {
     const covey_kind *kind = &account->runtime->kinds[covey_id_kind(actor)];
-    const covey_table *table = covey_table_of(account->runtime, actor);
-    covey_page *page = table ? covey_table_page(table, actor) : NULL;
+    const covey_page_table *table = covey_page_table_of(account->runtime, actor);
+    covey_page *page = table ? covey_page_table_page(table, actor) : NULL;
     size_t lane = covey_id_lane(actor);
     if (!page)
         return;

@@ -21,14 +21,15 @@ static void recall_state(covey_prompter *prompter, covey_id actor)
     covey_runtime *runtime = prompter->runtime;
     const covey_allocator *allocator = &runtime->options.allocator;
     const covey_kind *kind = &runtime->kinds[covey_id_kind(actor)];
-    covey_table *table = covey_table_of(runtime, actor);
+    covey_page_table *table = covey_page_table_of(runtime, actor);
     size_t lane = covey_id_lane(actor);
-    if (!covey_table_record(table, actor) && !covey_table_put(table, allocator, actor, 1, NULL)) {
+    if (!covey_page_table_record(table, actor) &&
+        !covey_page_table_put(table, allocator, actor, 1, NULL)) {
         covey_prompter_stop(prompter, COVEY_ERROR_MEMORY);
         return;
     }
-    covey_page *page = covey_table_page(table, actor);
-    covey_prompter_record(prompter, kind->record, covey_table_record(table, actor));
+    covey_page *page = covey_page_table_page(table, actor);
+    covey_prompter_record(prompter, kind->record, covey_page_table_record(table, actor));
     if (kind->annex) {
         unsigned char *annexes = covey_page_annexes(page, allocator, kind->annex->size);
         covey_prompter_record(prompter, kind->annex,
@@ -48,14 +49,14 @@ static void recall_ledger(covey_prompter *prompter, covey_id service)
     covey_runtime *runtime = prompter->runtime;
     const covey_allocator *allocator = &runtime->options.allocator;
     const covey_kind *kind = &runtime->kinds[covey_id_kind(service)];
-    covey_table *ledger = &runtime->shards->shares[covey_id_kind(service)].table;
+    covey_page_table *ledger = &runtime->shards->shard_kinds[covey_id_kind(service)].table;
     covey_registry_reset_service(runtime, covey_id_kind(service));
-    covey_table_clear(ledger, allocator);
+    covey_page_table_clear(ledger, allocator);
     for (covey_id client; (client = covey_prompter_number(prompter));) {
         if (!kind->service.ledger || client >> 32 != kind->first_record >> 32)
             covey_prompter_stop(prompter, COVEY_ERROR_INPUT);
-        else if (covey_table_put(ledger, allocator, client, 1, NULL))
-            covey_prompter_record(prompter, kind->record, covey_table_record(ledger, client));
+        else if (covey_page_table_put(ledger, allocator, client, 1, NULL))
+            covey_prompter_record(prompter, kind->record, covey_page_table_record(ledger, client));
         else
             covey_prompter_stop(prompter, COVEY_ERROR_MEMORY);
     }
@@ -73,14 +74,14 @@ static void post_bulletins(covey_prompter *prompter)
 /* Puts the mail in the desk's envelopes, and returns how many there are. */
 static size_t take_mail(covey_prompter *prompter, covey_context *context, covey_id actor)
 {
-    covey_messages *mail = &context->desk.envelopes;
+    covey_messages *mail = &context->scratch.envelopes;
     size_t count = 0;
     for (covey_id from; (from = covey_prompter_number(prompter));) {
         const covey_layout *type = covey_prompter_type(prompter);
         if (!type)
             break;
         void *data = covey_messages_reserve(context, mail, count + 1)
-                         ? covey_context_take(context, type->size)
+                         ? covey_context_allocate(context, type->size)
                          : NULL;
         covey_prompter_record(prompter, type, data);
         if (prompter->status == COVEY_OK)
@@ -96,7 +97,8 @@ static void deliver(covey_context *context, covey_id actor, const covey_message 
     covey_runtime *runtime = context->runtime;
     context->kind = &runtime->kinds[covey_id_kind(actor)];
     if (!(actor & COVEY_ID_SERVICE)) {
-        covey_deliver_to_page(context, covey_table_page(covey_table_of(runtime, actor), actor),
+        covey_deliver_to_page(context,
+                              covey_page_table_page(covey_page_table_of(runtime, actor), actor),
                               mail, count);
         return;
     }
@@ -113,10 +115,10 @@ static void deliver(covey_context *context, covey_id actor, const covey_message 
 static void clear_stage(covey_context *context)
 {
     covey_runtime *runtime = context->runtime;
-    covey_exchange_clear(&runtime->exchange);
-    covey_arena_reset(&context->mail_arenas[runtime->side], &runtime->depot);
+    covey_exchange_reset(&runtime->exchange);
+    covey_arena_reset(&context->mail_arenas[runtime->side], &runtime->chunk_pool);
     context->mail_cost = context->mail_bytes = 0;
-    context->convened = context->has_orders = false;
+    context->convened = context->has_deferred = false;
     context->failure.error.status = COVEY_OK;
     runtime->active = 0;
 }
@@ -142,7 +144,7 @@ static covey_status play(covey_prompter *prompter, covey_id actor, covey_rehears
     covey_context *context = runtime->shards;
     covey_moment moment = covey_prompter_number(prompter);
     if (moment / COVEY_PHASES != runtime->tick) {
-        covey_inbox_clear(runtime);
+        covey_inbox_reset(runtime);
         covey_collect_blobs(runtime);
     }
     runtime->now = moment;
@@ -164,7 +166,7 @@ static covey_status play(covey_prompter *prompter, covey_id actor, covey_rehears
     rehearsal->last_tick = runtime->tick;
     rehearsal->received += count;
     runtime->tap_state->is_handling = true;
-    deliver(context, actor, context->desk.envelopes.items, count);
+    deliver(context, actor, context->scratch.envelopes.items, count);
     return judge(prompter, actor, rehearsal);
 }
 
@@ -188,7 +190,7 @@ covey_status covey_runtime_rehearse(covey_runtime *runtime, const void *scene, s
     if (status != COVEY_OK)
         return status;
     runtime->broken = true;
-    covey_error_set(&runtime->breakage, COVEY_ERROR_ARGUMENT,
+    covey_error_set(&runtime->broken_error, COVEY_ERROR_ARGUMENT,
                     "one actor has been rehearsed without the rest; restore a snapshot first");
     fenv_t host;
     (void)fegetenv(&host);
@@ -310,7 +312,7 @@ static const char *take_name(covey_prompter *prompter, char name[COVEY_NAME_ROOM
 const covey_layout *covey_prompter_type(covey_prompter *prompter)
 {
     char name[COVEY_NAME_ROOM];
-    const covey_layout *type = covey_type_called(prompter->runtime, take_name(prompter, name));
+    const covey_layout *type = covey_find_type(prompter->runtime, take_name(prompter, name));
     if (!type)
         covey_prompter_stop(prompter, COVEY_ERROR_INPUT);
     return type;
@@ -322,7 +324,7 @@ covey_blob covey_prompter_blob(covey_prompter *prompter)
     char name[COVEY_NAME_ROOM];
     if (!*take_name(prompter, name))
         return 0;
-    const covey_blob_class *known = covey_blob_class_called(blobs, name);
+    const covey_registered_blob_type *known = covey_blobs_find_type(blobs, name);
     uint64_t size = covey_prompter_number(prompter);
     const unsigned char *bytes = (const unsigned char *)take(prompter, size);
     void *object = NULL;

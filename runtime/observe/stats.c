@@ -24,7 +24,7 @@ void covey_kind_stats_clear(covey_runtime *runtime)
         covey_context *context = &runtime->shards[shard];
         for (uint32_t kind = 1; kind <= runtime->kind_count && kind < COVEY_KINDS; kind++) {
             covey_release(allocator, context->stats[kind].receipts);
-            covey_table_clear(&context->stats[kind].actors, allocator);
+            covey_page_table_clear(&context->stats[kind].actors, allocator);
         }
         covey_release(allocator, context->unhandled.items);
     }
@@ -45,14 +45,14 @@ bool covey_runtime_is_profiling(const covey_runtime *runtime)
 static covey_actor_counts *counts_around(covey_context *context, covey_id id)
 {
     const covey_runtime *runtime = context->runtime;
-    if (!covey_table_of(runtime, id) ||
+    if (!covey_page_table_of(runtime, id) ||
         covey_number_of(id) >= runtime->kinds[covey_id_kind(id)].spawned)
         return NULL;
-    covey_table *table = &context->stats[covey_id_kind(id)].actors;
-    if (covey_table_page(table, id) ||
-        covey_table_put(table, &runtime->options.allocator, covey_id_page_start(id),
-                        COVEY_PAGE_SIZE, NULL))
-        return covey_page_record(covey_table_page(table, id), 0, 0);
+    covey_page_table *table = &context->stats[covey_id_kind(id)].actors;
+    if (covey_page_table_page(table, id) ||
+        covey_page_table_put(table, &runtime->options.allocator, covey_id_page_start(id),
+                             COVEY_PAGE_SIZE, NULL))
+        return covey_page_record(covey_page_table_page(table, id), 0, 0);
     covey_fail_for_memory(context);
     return NULL;
 }
@@ -146,10 +146,10 @@ static void add_member(covey_traffic *traffic, const covey_context *shard, uint3
 
 static covey_traffic traffic_of_worker(const covey_pool *pool, size_t number)
 {
-    uint64_t requests = pool->stations[number].requests;
+    uint64_t requests = pool->slots[number].requests;
     return (covey_traffic){.messages = requests,
                            .bytes = requests * pool->options.request->size,
-                           .seconds = 1e-9 * (double)pool->stations[number].nanoseconds};
+                           .seconds = 1e-9 * (double)pool->slots[number].nanoseconds};
 }
 
 bool covey_stats_of_behaviour(const covey_runtime *runtime, size_t index, covey_id *id,
@@ -159,7 +159,7 @@ bool covey_stats_of_behaviour(const covey_runtime *runtime, size_t index, covey_
         return false;
     uint32_t kind = (uint32_t)index + 1;
     const covey_pool *pool = runtime->kinds[kind].pool;
-    *id = covey_name_of_kind(&runtime->kinds[kind]);
+    *id = covey_kind_public_id(&runtime->kinds[kind]);
     *traffic = (covey_traffic){0};
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
         add_member(traffic, &runtime->shards[shard], kind);
@@ -174,7 +174,7 @@ bool covey_stats_of_behaviour(const covey_runtime *runtime, size_t index, covey_
 bool covey_stats_of_member(const covey_runtime *runtime, covey_id service, size_t index,
                            covey_traffic *traffic)
 {
-    const covey_kind *kind = covey_service_named_by(runtime, service);
+    const covey_kind *kind = covey_service_by_id(runtime, service);
     if (!kind || !kind->handler_count || !traffic ||
         index >= (kind->pool ? covey_worker_count(runtime) + 1 : runtime->options.threads))
         return false;
@@ -212,8 +212,8 @@ static void rank_page(ranking *top, const covey_runtime *runtime, covey_id first
 {
     covey_actor_counts sums[COVEY_PAGE_SIZE] = {0};
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        const covey_actor_counts *counts =
-            covey_table_record(&runtime->shards[shard].stats[covey_id_kind(first)].actors, first);
+        const covey_actor_counts *counts = covey_page_table_record(
+            &runtime->shards[shard].stats[covey_id_kind(first)].actors, first);
         for (uint32_t lane = 0; counts && lane < COVEY_PAGE_SIZE; lane++) {
             sums[lane].received += counts[lane].received;
             sums[lane].sent += counts[lane].sent;
@@ -229,7 +229,7 @@ static bool find_counted_page(const covey_runtime *runtime, uint32_t kind, covey
     covey_id nearest = UINT64_MAX;
     covey_span span;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        if (covey_table_seek(&runtime->shards[shard].stats[kind].actors, *first, &span) &&
+        if (covey_page_table_seek(&runtime->shards[shard].stats[kind].actors, *first, &span) &&
             span.first < nearest)
             nearest = span.first;
     *first = nearest;

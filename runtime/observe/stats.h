@@ -20,7 +20,7 @@ typedef struct covey_actor_counts {
 typedef struct covey_kind_stats {
     covey_receipts *receipts; /* for each handler */
     uint64_t sent, notes, nanoseconds;
-    covey_table actors; /* of covey_actor_counts, in whole pages */
+    covey_page_table actors; /* of covey_actor_counts, in whole pages */
 } covey_kind_stats;
 
 /* Mail that no handler took, of one type and between two kinds. */

@@ -65,8 +65,8 @@ void covey_tap_file(covey_runtime *runtime, covey_moment moment, const covey_mes
 /* A timer that does not repeat has been filed. */
 void covey_tap_set_timer(covey_runtime *runtime, covey_id target, const covey_layout *type);
 /* The slot's entries are about to be posted, and then one of them. */
-void covey_tap_open_slot(covey_runtime *runtime, const covey_slot *slot);
-void covey_tap_post_entry(covey_runtime *runtime, const covey_entry *entry);
+void covey_tap_open_slot(covey_runtime *runtime, const covey_calendar_slot *slot);
+void covey_tap_post_entry(covey_runtime *runtime, const covey_calendar_entry *entry);
 /* A pool has taken a request, and is about to file its answer. */
 void covey_tap_request(covey_runtime *runtime, const covey_errand *errand);
 void covey_tap_answer(covey_runtime *runtime, const covey_errand *errand);

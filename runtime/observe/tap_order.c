@@ -130,7 +130,7 @@ static size_t open_page(covey_tap_state *tap_state, const covey_message *proxies
         if (!covey_tap_state_reserve(tap_state, &scratch->opened, &scratch->opened_capacity,
                                      total + some, sizeof *scratch->opened))
             return 0;
-        covey_envelopes_open(&arrival.envelope, 1, messages);
+        covey_envelopes_expand(&arrival.envelope, 1, messages);
         for (size_t lane = 0; lane < some; lane++, arrival.turn++) {
             arrival.envelope = messages[lane];
             scratch->opened[total++] = arrival;

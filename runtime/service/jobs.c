@@ -1,7 +1,7 @@
 #include "runtime/service/jobs.h"
 
-bool covey_board_post(covey_board *board, const covey_allocator *allocator, uint32_t job,
-                      uint32_t weight, covey_note note)
+bool covey_job_list_add(covey_job_list *board, const covey_allocator *allocator, uint32_t job,
+                        uint32_t weight, covey_note note)
 {
     if (!covey_reserve(allocator, &board->jobs, &board->job_capacity, (size_t)job + 1,
                        sizeof *board->jobs) ||
@@ -11,16 +11,16 @@ bool covey_board_post(covey_board *board, const covey_allocator *allocator, uint
                        sizeof *board->notes))
         return false;
     while (board->job_count <= job)
-        board->jobs[board->job_count++] = (covey_job_list){0};
+        board->jobs[board->job_count++] = (covey_job_summary){0};
 
-    board->postings[board->posting_count++] = (covey_posting){note, job};
+    board->postings[board->posting_count++] = (covey_job_note){note, job};
     board->jobs[job].count++;
     board->jobs[job].weight += weight;
     board->weight += weight;
     return true;
 }
 
-void covey_board_seal(covey_board *board)
+void covey_job_list_seal(covey_job_list *board)
 {
     size_t start = 0;
     for (size_t job = 0; job < board->job_count; job++) {
@@ -31,36 +31,36 @@ void covey_board_seal(covey_board *board)
         board->notes[board->jobs[board->postings[i].job].end++] = board->postings[i].note;
 }
 
-void covey_board_reset(covey_board *board)
+void covey_job_list_reset(covey_job_list *board)
 {
     board->posting_count = board->job_count = 0;
     board->weight = 0;
 }
 
-void covey_board_free(covey_board *board, const covey_allocator *allocator)
+void covey_job_list_clear(covey_job_list *board, const covey_allocator *allocator)
 {
     covey_release(allocator, board->postings);
     covey_release(allocator, board->notes);
     covey_release(allocator, board->jobs);
 }
 
-void covey_deal_add(covey_deal *deal, const covey_board *board)
+void covey_job_cursor_add_list(covey_job_cursor *deal, const covey_job_list *board)
 {
-    deal->boards[deal->board_count++] = board;
+    deal->job_lists[deal->board_count++] = board;
     deal->weight += board->weight;
     if (board->job_count > deal->job_count)
         deal->job_count = board->job_count;
 }
 
 /* The job that the walk has come to. One with no notes has no parts. */
-static covey_job size_up(const covey_deal *deal)
+static covey_job size_up(const covey_job_cursor *deal)
 {
     covey_job job = {.number = deal->job};
     uint64_t weight = 0;
     for (uint32_t i = 0; i < deal->board_count; i++) {
-        if (deal->job < deal->boards[i]->job_count) {
-            job.note_count += deal->boards[i]->jobs[deal->job].count;
-            weight += deal->boards[i]->jobs[deal->job].weight;
+        if (deal->job < deal->job_lists[i]->job_count) {
+            job.note_count += deal->job_lists[i]->jobs[deal->job].count;
+            weight += deal->job_lists[i]->jobs[deal->job].weight;
         }
     }
     if (weight)
@@ -70,7 +70,7 @@ static covey_job size_up(const covey_deal *deal)
     return job;
 }
 
-bool covey_deal_redeem(covey_deal *deal, uint64_t ticket, covey_job *job)
+bool covey_job_cursor_claim(covey_job_cursor *deal, uint64_t ticket, covey_job *job)
 {
     for (; deal->job < deal->job_count; deal->job++) {
         *job = size_up(deal);
@@ -83,13 +83,13 @@ bool covey_deal_redeem(covey_deal *deal, uint64_t ticket, covey_job *job)
     return false;
 }
 
-void covey_deal_gather(const covey_deal *deal, uint32_t job, covey_note *notes)
+void covey_job_cursor_gather(const covey_job_cursor *deal, uint32_t job, covey_note *notes)
 {
     for (uint32_t i = 0; i < deal->board_count; i++) {
-        const covey_board *board = deal->boards[i];
+        const covey_job_list *board = deal->job_lists[i];
         if (job >= board->job_count)
             continue;
-        const covey_job_list *list = &board->jobs[job];
+        const covey_job_summary *list = &board->jobs[job];
         for (size_t at = list->end - list->count; at < list->end; at++)
             *notes++ = board->notes[at];
     }

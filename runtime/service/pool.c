@@ -14,29 +14,29 @@
 
 const covey_layout covey_cancel_type = COVEY_SIGNAL("cancel");
 
-void covey_pool_free(covey_pool *pool, const covey_allocator *allocator)
+void covey_pool_destroy(covey_pool *pool, const covey_allocator *allocator)
 {
     for (size_t i = 0; pool && i < COVEY_COUNT(pool->spaces); i++) {
         if (pool->spaces[i] && pool->options.release)
             pool->options.release(pool->spaces[i], allocator);
         covey_release(allocator, pool->spaces[i]);
     }
-    covey_release(allocator, pool ? pool->stations : NULL);
+    covey_release(allocator, pool ? pool->slots : NULL);
     covey_release(allocator, pool);
 }
 
 void covey_pool_replace_worker(const covey_runtime *runtime, const covey_pool *pool, uint64_t turn)
 {
     uint32_t count = covey_worker_count(runtime);
-    pool->stations[count ? 1 + turn % count : 0].is_crashed = true;
+    pool->slots[count ? 1 + turn % count : 0].is_crashed = true;
 }
 
 bool covey_pool_renew_worker(const covey_pool *pool, uint32_t number,
                              const covey_allocator *allocator)
 {
-    if (!pool->stations[number].is_crashed)
+    if (!pool->slots[number].is_crashed)
         return false;
-    pool->stations[number].is_crashed = false;
+    pool->slots[number].is_crashed = false;
     if (pool->options.release)
         pool->options.release(pool->spaces[number], allocator);
     memset(pool->spaces[number], 0, pool->options.worker_size);
@@ -46,9 +46,9 @@ bool covey_pool_renew_worker(const covey_pool *pool, uint32_t number,
 static covey_status set_up(covey_runtime *runtime, covey_pool *pool)
 {
     const covey_pool_options *options = &pool->options;
-    pool->stations = covey_allocate_zeroed(&runtime->options.allocator,
-                                           runtime->options.threads + 1, sizeof *pool->stations);
-    if (!pool->stations)
+    pool->slots = covey_allocate_zeroed(&runtime->options.allocator, runtime->options.threads + 1,
+                                        sizeof *pool->slots);
+    if (!pool->slots)
         return covey_runtime_out_of_memory(runtime);
     for (uint32_t i = 0; i <= runtime->options.threads; i++) {
         pool->spaces[i] =
@@ -56,8 +56,8 @@ static covey_status set_up(covey_runtime *runtime, covey_pool *pool)
         if (!pool->spaces[i])
             return covey_runtime_out_of_memory(runtime);
     }
-    pool->handlers[0] = (covey_handler){options->request, .one = covey_clerk_forward};
-    pool->handlers[1] = (covey_handler){&covey_cancel_type, .one = covey_clerk_forward};
+    pool->handlers[0] = (covey_handler){options->request, .one = covey_defer_pool_message};
+    pool->handlers[1] = (covey_handler){&covey_cancel_type, .one = covey_defer_pool_message};
     covey_service front = {sizeof front, options->name, pool->handlers,
                            .handler_count = COVEY_COUNT(pool->handlers)};
     covey_status status = covey_runtime_add_type(runtime, options->answer);
@@ -82,7 +82,7 @@ covey_status covey_runtime_add_pool(covey_runtime *runtime, const covey_pool_opt
     pool->settings = settings;
     covey_status status = set_up(runtime, pool);
     if (status != COVEY_OK) {
-        covey_pool_free(pool, &runtime->options.allocator);
+        covey_pool_destroy(pool, &runtime->options.allocator);
         return status;
     }
     runtime->kinds[covey_id_kind(pool->id)].pool = pool;
@@ -121,9 +121,9 @@ static covey_status work_on(covey_errand *errand, uint32_t number)
         memset(errand->answer, 0, pool->options.answer->size);
         status = pool->options.work(errand, pool->spaces[number], errand->request, errand->answer);
     } while (covey_pool_renew_worker(pool, number, errand->blobs->allocator));
-    pool->stations[number].requests++;
+    pool->slots[number].requests++;
     if (errand->is_timed)
-        pool->stations[number].nanoseconds += covey_nanoseconds_now() - began;
+        pool->slots[number].nanoseconds += covey_nanoseconds_now() - began;
     return status;
 }
 
@@ -169,8 +169,8 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
 {
     covey_errands *errands = &runtime->errands;
     if (errands->bytes > runtime->options.max_mail_bytes)
-        return covey_blame_backlog(runtime, covey_busiest_asker(runtime),
-                                   "requests are unanswered");
+        return covey_report_backlog(runtime, covey_busiest_requester(runtime),
+                                    "requests are unanswered");
     covey_errand *errand = covey_allocate_zeroed(&runtime->options.allocator, 1, errand_size(pool));
     if (!errand)
         return covey_runtime_out_of_memory(runtime);
@@ -240,7 +240,7 @@ static covey_status file_answer(covey_runtime *runtime, const covey_errand *erra
     runtime->errands.unanswered--;
     COVEY_TAP(runtime, covey_tap_answer(runtime, errand));
     if (status == COVEY_OK)
-        return covey_file_message(
+        return covey_schedule_message(
             runtime, covey_moment_of(runtime->tick, 0),
             &(covey_message){pool->id, errand->sender, pool->options.answer, errand->answer});
     char name[300];
@@ -257,13 +257,13 @@ covey_status covey_errands_answer(covey_runtime *runtime)
         errands->workers ? covey_workers_collect(errands->workers, &runtime->error) : COVEY_OK;
     uint64_t passed = 0;
     errands->last = NULL;
-    for (covey_errand **link = &errands->first, *errand; (errand = *link);) {
+    for (covey_errand **endpoint = &errands->first, *errand; (errand = *endpoint);) {
         if (status == COVEY_OK)
             status = fetch(runtime, errand);
         bool cancelled = covey_errand_cancelled(errand);
         if (status != COVEY_OK || !errand->is_back || (!cancelled && errand->due > runtime->tick)) {
             errands->last = errand;
-            link = &errand->next;
+            endpoint = &errand->next;
             passed += !cancelled;
             continue;
         }
@@ -272,7 +272,7 @@ covey_status covey_errands_answer(covey_runtime *runtime)
             status = file_answer(runtime, errand);
             passed = 0;
         }
-        *link = errand->next;
+        *endpoint = errand->next;
         errands->bytes -= errand_size(errand->pool);
         covey_release(&runtime->options.allocator, errand);
     }

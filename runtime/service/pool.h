@@ -11,10 +11,10 @@
 /* The requests that pools have taken and not yet answered, in the order in which they came. */
 
 /* Where a worker sits. Its thread stays when it is replaced. */
-typedef struct covey_station {
+typedef struct covey_worker_slot {
     alignas(64) atomic_bool is_crashed;
     _Atomic uint64_t requests, nanoseconds;
-} covey_station;
+} covey_worker_slot;
 
 typedef struct covey_pool {
     covey_pool_options options;
@@ -23,7 +23,7 @@ typedef struct covey_pool {
     covey_handler handlers[2];
     covey_layout cancel_key;             /* only its address matters */
     void *spaces[COVEY_MAX_THREADS + 1]; /* the calling thread's, then each worker's */
-    covey_station *stations;             /* likewise */
+    covey_worker_slot *slots;            /* likewise */
 } covey_pool;
 
 /* From when it is sent to the workers until it is back, the calling thread only reads it, apart
@@ -57,7 +57,7 @@ typedef struct covey_errands {
 } covey_errands;
 
 /* NULL is allowed. */
-void covey_pool_free(covey_pool *pool, const covey_allocator *allocator);
+void covey_pool_destroy(covey_pool *pool, const covey_allocator *allocator);
 
 /* How many background threads there are, once a request has come. */
 uint32_t covey_worker_count(const covey_runtime *runtime);

@@ -46,7 +46,7 @@ struct covey_workers {
     alignas(64) pthread_mutex_t claiming; /* for `unclaimed`, and held only for a moment */
     covey_errand *unclaimed;              /* the rest of the last batch that came out */
     alignas(64) pthread_mutex_t taking;   /* from `out`, and held while waiting there */
-    covey_switchboard board;
+    covey_zmq_context board;
     void *sockets[SOCKETS];
     atomic_bool closing;
     bool give_way;
@@ -105,7 +105,7 @@ static void *work(void *argument)
 
 static covey_status start(covey_workers *workers, uint32_t count, covey_error *error)
 {
-    covey_status status = covey_socket_context(&workers->board, SOCKETS, error);
+    covey_status status = covey_zmq_context_open(&workers->board, SOCKETS, error);
     if (status != COVEY_OK)
         return status;
     if (!covey_chute_open(&workers->out, workers->board.context, workers->sockets,
@@ -147,10 +147,11 @@ void covey_workers_destroy(covey_workers *workers, const covey_allocator *alloca
     if (!workers)
         return;
     workers->closing = true;
-    covey_socket_hang_up(&workers->board);
-    for (uint32_t i = 0; i < workers->count && !covey_socket_is_inherited(&workers->board); i++)
+    covey_zmq_context_shut_down(&workers->board);
+    for (uint32_t i = 0; i < workers->count && !covey_zmq_context_is_inherited(&workers->board);
+         i++)
         pthread_join(workers->workers[i].thread, NULL);
-    covey_socket_context_end(&workers->board, workers->sockets, SOCKETS);
+    covey_zmq_context_close(&workers->board, workers->sockets, SOCKETS);
     pthread_mutex_destroy(&workers->taking);
     pthread_mutex_destroy(&workers->claiming);
     covey_chute_close(&workers->out);
@@ -176,7 +177,7 @@ static bool take_back(covey_workers *workers, bool wait)
 covey_status covey_workers_collect(covey_workers *workers, covey_error *error)
 {
     /* A worker that the child lacks may have held a lock. */
-    if (covey_socket_is_inherited(&workers->board))
+    if (covey_zmq_context_is_inherited(&workers->board))
         return covey_error_set(
             error, COVEY_ERROR_SYSTEM,
             "the background threads were left behind by fork(); open the world in the child");

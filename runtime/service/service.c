@@ -7,9 +7,9 @@
 static const covey_layout note_type = COVEY_SIGNAL("note");
 static const covey_layout board_type = COVEY_SIGNAL("board");
 
-static covey_share *share_of(covey_context *context)
+static covey_shard_kind *share_of(covey_context *context)
 {
-    return &context->shares[covey_id_kind(context->kind->first)];
+    return &context->shard_kinds[covey_id_kind(context->kind->first)];
 }
 
 uint32_t covey_member_count(const covey_context *context)
@@ -52,9 +52,9 @@ void covey_member_done_reading(covey_context *context)
         share_of(context)->is_done_reading = true;
 }
 
-static covey_link *note_link(covey_context *context)
+static covey_endpoint *note_link(covey_context *context)
 {
-    return &context->port->links[COVEY_CHANNEL_NOTES + context->runtime->step % 2];
+    return &context->port->endpoints[COVEY_CHANNEL_NOTES + context->runtime->step % 2];
 }
 
 static bool send_to_members(covey_context *context, uint32_t member, const covey_message *envelope)
@@ -77,8 +77,8 @@ static void *take_note(covey_context *context, bool receiver_exists, size_t size
     }
     share_of(context)->convened = true;
     context->stats[covey_id_kind(context->kind->first)].notes++;
-    void *data = covey_arena_take(&context->note_arenas[context->runtime->step % 2],
-                                  &context->runtime->depot, size);
+    void *data = covey_arena_allocate(&context->note_arenas[context->runtime->step % 2],
+                                      &context->runtime->chunk_pool, size);
     if (!data)
         covey_fail_for_memory(context);
     return data;
@@ -98,12 +98,12 @@ void *covey_member_post(covey_context *context, uint32_t job, uint32_t weight, u
     void *data = take_note(context, job < COVEY_MAX_JOBS && context->kind->service.job, size);
     if (!data)
         return NULL;
-    covey_board *board = &context->boards[context->runtime->step % 2];
+    covey_job_list *board = &context->job_lists[context->runtime->step % 2];
     if (!board->posting_count &&
         !send_to_members(context, COVEY_EVERY_MEMBER, &(covey_message){0, 0, &board_type, board}))
         return NULL;
-    if (covey_board_post(board, &context->runtime->options.allocator, job, weight,
-                         (covey_note){context->shard, tag, data}))
+    if (covey_job_list_add(board, &context->runtime->options.allocator, job, weight,
+                           (covey_note){context->shard, tag, data}))
         return data;
     covey_fail_for_memory(context);
     return NULL;
@@ -116,17 +116,18 @@ static bool reserve_notes(covey_context *context, size_t count)
 }
 
 /* Puts the member's notes in the context, and the boards in `deal`. False after a failure. */
-static bool read_notes(covey_context *context, size_t *count, covey_deal *deal)
+static bool read_notes(covey_context *context, size_t *count, covey_job_cursor *deal)
 {
     uint32_t channel = COVEY_CHANNEL_NOTES + (context->runtime->step + 1) % 2;
     for (uint64_t senders = covey_context_collect(context, channel); senders;) {
-        covey_batch batch = context->port->links[channel].incoming[covey_take_lowest(&senders)];
+        covey_batch batch =
+            context->port->endpoints[channel].incoming[covey_pop_lowest_bit(&senders)];
         if (!reserve_notes(context, *count + batch.count))
             return false;
         for (const covey_message *envelope = batch.envelopes;
              envelope < batch.envelopes + batch.count; envelope++) {
             if (envelope->type == &board_type)
-                covey_deal_add(deal, envelope->data);
+                covey_job_cursor_add_list(deal, envelope->data);
             else
                 context->notes[(*count)++] =
                     (covey_note){(uint32_t)envelope->from, (uint32_t)envelope->to, envelope->data};
@@ -135,15 +136,15 @@ static bool read_notes(covey_context *context, size_t *count, covey_deal *deal)
     return context->failure.error.status == COVEY_OK;
 }
 
-static void do_jobs(covey_context *context, covey_deal *deal)
+static void do_jobs(covey_context *context, covey_job_cursor *deal)
 {
     _Atomic uint64_t *tickets = &context->runtime->next_job;
     covey_job job;
     while (deal->board_count &&
-           covey_deal_redeem(deal, atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed),
-                             &job) &&
+           covey_job_cursor_claim(deal, atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed),
+                                  &job) &&
            reserve_notes(context, job.note_count)) {
-        covey_deal_gather(deal, job.number, context->notes);
+        covey_job_cursor_gather(deal, job.number, context->notes);
         job.notes = context->notes;
         context->client = COVEY_NOBODY;
         context->kind->service.job(context, share_of(context)->member, &job);
@@ -158,8 +159,9 @@ static void take_step(void *argument, uint32_t shard)
     context->kind = runtime->convened;
     context->self = context->kind->first;
 
-    const covey_board *boards[COVEY_MAX_THREADS];
-    covey_deal deal = {boards, .hands = runtime->task_is_shared ? covey_hands(runtime) : 1};
+    const covey_job_list *job_lists[COVEY_MAX_THREADS];
+    covey_job_cursor deal = {job_lists,
+                             .hands = runtime->task_is_shared ? covey_active_threads(runtime) : 1};
     size_t count = 0;
     if (!read_notes(context, &count, &deal))
         return;
@@ -172,7 +174,7 @@ static void take_step(void *argument, uint32_t shard)
     do_jobs(context, &deal);
     context->in_step = false;
     covey_profile_end(context, began);
-    covey_board_seal(&context->boards[runtime->step % 2]);
+    covey_job_list_seal(&context->job_lists[runtime->step % 2]);
     if (runtime->task_is_shared)
         covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_NOTES + runtime->step % 2);
 }
@@ -182,7 +184,7 @@ static bool take_requests(covey_runtime *runtime, uint32_t kind, uint64_t *cost)
 {
     bool wanted = false, failed = false;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_share *share = &runtime->shards[shard].shares[kind];
+        covey_shard_kind *share = &runtime->shards[shard].shard_kinds[kind];
         wanted |= share->convened;
         failed |= runtime->shards[shard].failure.error.status != COVEY_OK;
         *cost += share->step_cost;
@@ -195,8 +197,8 @@ static bool take_requests(covey_runtime *runtime, uint32_t kind, uint64_t *cost)
 static void drop_notes(covey_runtime *runtime, uint32_t side)
 {
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_arena_reset(&runtime->shards[shard].note_arenas[side], &runtime->depot);
-        covey_board_reset(&runtime->shards[shard].boards[side]);
+        covey_arena_reset(&runtime->shards[shard].note_arenas[side], &runtime->chunk_pool);
+        covey_job_list_reset(&runtime->shards[shard].job_lists[side]);
     }
 }
 
@@ -205,11 +207,11 @@ static void drop_notes(covey_runtime *runtime, uint32_t side)
 static bool is_mail_finished(const covey_runtime *runtime, uint32_t kind)
 {
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        const covey_share *shares = runtime->shards[shard].shares;
-        if (!shares[kind].is_done_reading)
+        const covey_shard_kind *shard_kinds = runtime->shards[shard].shard_kinds;
+        if (!shard_kinds[kind].is_done_reading)
             return false;
         for (uint32_t later = kind + 1; later < runtime->kind_count; later++)
-            if (shares[later].convened)
+            if (shard_kinds[later].convened)
                 return false;
     }
     return !runtime->tap_state;
@@ -220,7 +222,8 @@ static void drop_finished_mail(covey_runtime *runtime, uint32_t kind)
     if (!is_mail_finished(runtime, kind))
         return;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        covey_arena_reset(&runtime->shards[shard].mail_arenas[runtime->side ^ 1], &runtime->depot);
+        covey_arena_reset(&runtime->shards[shard].mail_arenas[runtime->side ^ 1],
+                          &runtime->chunk_pool);
 }
 
 static void run_steps(covey_runtime *runtime, uint32_t kind, uint64_t first_cost)
@@ -255,9 +258,9 @@ void covey_convene_services(covey_runtime *runtime, uint64_t first_cost)
 
 /* A member's part of its service's ledger. */
 
-static const covey_table *ledger_of(const covey_context *context)
+static const covey_page_table *ledger_of(const covey_context *context)
 {
-    return &context->shares[covey_id_kind(context->kind->first)].table;
+    return &context->shard_kinds[covey_id_kind(context->kind->first)].table;
 }
 
 static bool holds(const covey_context *context, covey_id client)
@@ -268,10 +271,10 @@ static bool holds(const covey_context *context, covey_id client)
 }
 
 /* The ledger, or NULL after a failure if the client is not this member's. */
-static covey_table *open_for(covey_context *context, covey_id client)
+static covey_page_table *open_for(covey_context *context, covey_id client)
 {
     if (holds(context, client))
-        return &context->shares[covey_id_kind(context->kind->first)].table;
+        return &context->shard_kinds[covey_id_kind(context->kind->first)].table;
     char name[300];
     covey_context_fail(context, COVEY_ERROR_ARGUMENT,
                        "cannot keep a record for %s, which is not one of this member's clients",
@@ -296,12 +299,12 @@ void covey_ledger_write(covey_context *context, covey_ids clients, uint32_t coun
 {
     for (uint32_t start = 0, length; start < count; start += length) {
         covey_id first = covey_id_at(clients, start);
-        covey_table *ledger = open_for(context, first);
+        covey_page_table *ledger = open_for(context, first);
         if (!ledger)
             return;
         length = stretch(clients, start, count);
-        if (!covey_table_put(ledger, &context->runtime->options.allocator, first, length,
-                             (const char *)records + start * ledger->record_size)) {
+        if (!covey_page_table_put(ledger, &context->runtime->options.allocator, first, length,
+                                  (const char *)records + start * ledger->record_size)) {
             covey_fail_for_memory(context);
             return;
         }
@@ -310,18 +313,18 @@ void covey_ledger_write(covey_context *context, covey_ids clients, uint32_t coun
 
 void covey_ledger_erase(covey_context *context, covey_id client)
 {
-    covey_table *ledger = open_for(context, client);
+    covey_page_table *ledger = open_for(context, client);
     if (ledger)
-        covey_table_remove(ledger, &context->runtime->options.allocator, client);
+        covey_page_table_remove(ledger, &context->runtime->options.allocator, client);
 }
 
 const void *covey_ledger_read(const covey_context *context, covey_id client)
 {
-    return holds(context, client) ? covey_table_record(ledger_of(context), client) : NULL;
+    return holds(context, client) ? covey_page_table_record(ledger_of(context), client) : NULL;
 }
 
 bool covey_ledger_view(const covey_context *context, covey_span *span)
 {
     covey_id from = span->first ? span->first + span->count : context->kind->first_record;
-    return context->kind->service.ledger && covey_table_seek(ledger_of(context), from, span);
+    return context->kind->service.ledger && covey_page_table_seek(ledger_of(context), from, span);
 }

@@ -158,7 +158,7 @@ void covey_get_records(covey_decoder *in, const covey_stored_layout *stored, voi
 covey_blob covey_get_blob(covey_decoder *in, covey_blobs *blobs, bool is_wanted)
 {
     covey_name name = covey_get_name(in);
-    const covey_blob_class *known = covey_blob_class_called(blobs, name.text);
+    const covey_registered_blob_type *known = covey_blobs_find_type(blobs, name.text);
     if (!known)
         covey_decoder_fail_unknown(in, "a blob type", name.text);
     size_t size = (size_t)covey_get(in, 8);

@@ -41,7 +41,7 @@ static uint64_t hash_draws(const covey_kind *kind, const covey_page *page, covey
 
 /* An annex's fields count as the state's, so a field may move from one to the other. */
 static uint64_t hash_table(const covey_runtime *runtime, const covey_kind *kind,
-                           const covey_table *table)
+                           const covey_page_table *table)
 {
     uint64_t sum = 0, key = covey_key_part(kind->key, RECORD), digests[COVEY_PAGE_SIZE];
     covey_digester states, annexes;
@@ -49,8 +49,8 @@ static uint64_t hash_table(const covey_runtime *runtime, const covey_kind *kind,
     if (kind->annex)
         covey_digester_init(&annexes, runtime, kind->annex);
     covey_span span = {.first = kind->first_record};
-    while (covey_table_seek(table, span.first + span.count, &span)) {
-        const covey_page *page = covey_table_page(table, span.first);
+    while (covey_page_table_seek(table, span.first + span.count, &span)) {
+        const covey_page *page = covey_page_table_page(table, span.first);
         memset(digests, 0, span.count * sizeof *digests);
         covey_digester_add(&states, span.records, span.count, digests);
         if (kind->annex && page->annexes)
@@ -72,7 +72,7 @@ static void hash_shard(void *argument, uint32_t shard)
     shard_sums *all = argument;
     const covey_runtime *runtime = all->runtime;
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
-        const covey_table *table = &runtime->shards[shard].shares[kind].table;
+        const covey_page_table *table = &runtime->shards[shard].shard_kinds[kind].table;
         if (table->page_count)
             all->sums[shard] += hash_table(runtime, &runtime->kinds[kind], table);
     }
@@ -119,7 +119,8 @@ static uint64_t digest_message(covey_digester *digester, const covey_layout *typ
     return digest;
 }
 
-static uint64_t hash_entry(covey_digester *digester, covey_moment moment, const covey_entry *entry)
+static uint64_t hash_entry(covey_digester *digester, covey_moment moment,
+                           const covey_calendar_entry *entry)
 {
     const covey_runtime *runtime = digester->runtime;
     uint64_t contents = entry->serial
@@ -174,9 +175,10 @@ uint64_t covey_runtime_hash(const covey_runtime *runtime)
     for (size_t i = 0; i < runtime->group_count; i++)
         sum += hash_group(runtime, &runtime->groups[i]);
     for (size_t i = 0; i < runtime->calendar.slot_count; i++) {
-        const covey_slot *slot = &runtime->calendar.slots[i];
-        for (const covey_entry *entry = NULL; (entry = covey_slot_next(slot, entry));)
-            if (covey_entry_is_live(runtime, entry))
+        const covey_calendar_slot *slot = &runtime->calendar.slots[i];
+        for (const covey_calendar_entry *entry = NULL;
+             (entry = covey_calendar_next_entry(slot, entry));)
+            if (covey_calendar_entry_is_live(runtime, entry))
                 sum += hash_entry(&digester, slot->moment, entry);
     }
     for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next)

@@ -7,7 +7,7 @@
 static void put_id(covey_journal *journal, covey_id id)
 {
     covey_encoder *out = &journal->page;
-    const covey_group *group = covey_group_named_by(journal->runtime, id);
+    const covey_group *group = covey_group_by_id(journal->runtime, id);
     const char *kind = journal->runtime->kinds[covey_id_kind(id)].name;
     covey_put(out, 1, group ? COVEY_FORM_GROUP : kind ? COVEY_FORM_KIND : COVEY_FORM_BARE);
     if (group || kind)

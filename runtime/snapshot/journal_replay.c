@@ -26,7 +26,7 @@ typedef struct covey_playback playback;
 static const covey_kind *get_kind(playback *self)
 {
     covey_name name = covey_get_name(&self->in);
-    const covey_kind *kind = covey_kind_called(self->runtime, name.text);
+    const covey_kind *kind = covey_find_kind(self->runtime, name.text);
     if (!kind)
         covey_decoder_fail_unknown(&self->in, "a behaviour", name.text);
     return kind;
@@ -70,7 +70,7 @@ static const covey_layout *get_type(playback *self)
     covey_decoder *in = &self->in;
     if (covey_get(in, 1)) {
         covey_name name = covey_get_name(in);
-        const covey_layout *type = covey_type_called(self->runtime, name.text);
+        const covey_layout *type = covey_find_type(self->runtime, name.text);
         if (!type)
             covey_decoder_fail_unknown(in, "a message type", name.text);
         in->field_count = 0;
@@ -119,7 +119,7 @@ static covey_status add_actors(playback *self, covey_id kind, const void *states
 static covey_status spawn(playback *self, covey_id id)
 {
     covey_decoder *in = &self->in;
-    const covey_kind *kind = covey_behaviour_named_by(self->runtime, id);
+    const covey_kind *kind = covey_behaviour_by_id(self->runtime, id);
     size_t count = (size_t)covey_get(in, 2);
     covey_require(in, kind);
     covey_stored_layout stored = covey_get_fields(in, kind ? kind->record : NULL);

@@ -73,7 +73,7 @@ static void get_score(covey_restorer *in)
 {
     covey_name name = covey_get_name(&in->bytes);
     uint64_t total = covey_get(&in->bytes, 8);
-    covey_scorecard *card = covey_scorecard_called(&in->runtime->scores, name.text);
+    covey_score_entry *card = covey_scores_find(&in->runtime->scores, name.text);
     if (card && in->applying)
         card->total = total;
 }
@@ -87,7 +87,7 @@ static void get_runtime(covey_restorer *in)
     for (int counter = 0; counter < COVEY_STORED_COUNTERS; counter++)
         counters[counter] = covey_get(&in->bytes, 8);
     if (in->applying) {
-        covey_runtime_empty(runtime);
+        covey_runtime_reset(runtime);
         runtime->options.seed = seed;
         runtime->tick = in->tick;
         runtime->now = covey_moment_of(in->tick, COVEY_PHASES - 1);
@@ -151,7 +151,7 @@ covey_status covey_restore_validated(const covey_validator *validator, covey_run
     covey_status status = in->bytes.status;
     if (status != COVEY_OK && in->applying) {
         runtime->broken = true;
-        runtime->breakage = runtime->error;
+        runtime->broken_error = runtime->error;
     }
     /* No tick need ever come to collect these. */
     for (size_t i = 0; !in->applying && i < in->blob_count; i++)
@@ -209,7 +209,7 @@ static void get_blob(covey_restorer *in)
 static void get_kind(covey_restorer *in)
 {
     covey_name name = covey_get_name(&in->bytes);
-    covey_kind *kind = covey_kind_called(in->runtime, name.text);
+    covey_kind *kind = covey_find_kind(in->runtime, name.text);
     bool is_service = covey_get(&in->bytes, 1);
     uint64_t spawned = covey_get(&in->bytes, 8);
     covey_blob bulletin = get_handle(in);
@@ -250,7 +250,7 @@ static void get_group(covey_restorer *in)
 static void get_type(covey_restorer *in)
 {
     covey_listed_type listed = {.entry = in->bytes.at};
-    const covey_layout *type = covey_type_called(in->runtime, covey_get_name(&in->bytes).text);
+    const covey_layout *type = covey_find_type(in->runtime, covey_get_name(&in->bytes).text);
     if (!covey_skip_unfit_fields(&in->bytes, type))
         listed.stored = covey_get_fields(&in->bytes, type);
     if (covey_decoder_reserve(&in->bytes, &in->types, &in->type_capacity, in->type_count + 1,
@@ -299,14 +299,14 @@ void covey_restore_names(covey_restorer *in)
 /* A snapshot's states, ledgers and members of groups. */
 
 static void get_annexes(covey_restorer *in, const covey_stored_layout *stored,
-                        const covey_table *table, covey_id first, uint32_t count)
+                        const covey_page_table *table, covey_id first, uint32_t count)
 {
     if (!covey_require(&in->bytes, stored->field_count) || !stored->layout)
         return;
     size_t size = stored->layout->size;
     unsigned char *annexes = NULL;
     if (in->applying) {
-        annexes = covey_page_annexes(covey_table_page(table, first),
+        annexes = covey_page_annexes(covey_page_table_page(table, first),
                                      &in->runtime->options.allocator, size);
         covey_require_memory(&in->bytes, annexes);
     }
@@ -337,15 +337,16 @@ static void get_stretch(covey_restorer *in, uint32_t stored_kind, covey_id first
     covey_runtime *runtime = in->runtime;
     const covey_allocator *allocator = &runtime->options.allocator;
     covey_kind *kind = in->kinds[stored_kind];
-    covey_table *table =
-        &runtime->shards[covey_shard_of(runtime, first)].shares[covey_id_kind(kind->first)].table;
+    covey_page_table *table = &runtime->shards[covey_shard_of(runtime, first)]
+                                   .shard_kinds[covey_id_kind(kind->first)]
+                                   .table;
     uint64_t streams = covey_get(&in->bytes, 1);
-    if (in->applying &&
-        !covey_require_memory(&in->bytes, covey_table_put(table, allocator, first, count, NULL)))
+    if (in->applying && !covey_require_memory(
+                            &in->bytes, covey_page_table_put(table, allocator, first, count, NULL)))
         return;
     if (in->applying)
-        covey_get_records(&in->bytes, &in->records[stored_kind], covey_table_record(table, first),
-                          count);
+        covey_get_records(&in->bytes, &in->records[stored_kind],
+                          covey_page_table_record(table, first), count);
     else
         check_records(in, &in->records[stored_kind], first, count);
     if (in->applying && !kind->service.name)
@@ -353,10 +354,10 @@ static void get_stretch(covey_restorer *in, uint32_t stored_kind, covey_id first
     if (covey_get(&in->bytes, 1))
         get_annexes(in, &in->annexes[stored_kind], table, first, count);
     while (streams) {
-        uint32_t stream = covey_take_lowest(&streams);
+        uint32_t stream = covey_pop_lowest_bit(&streams);
         uint64_t unused[COVEY_PAGE_SIZE], *draws = unused;
         if (in->applying)
-            draws = covey_page_draws(covey_table_page(table, first), allocator, stream);
+            draws = covey_page_draws(covey_page_table_page(table, first), allocator, stream);
         covey_require_memory(&in->bytes, draws);
         for (uint32_t i = 0; draws && i < count; i++)
             draws[covey_id_lane(first) + i] = covey_get(&in->bytes, 8);
@@ -425,14 +426,15 @@ static void get_entry(covey_restorer *in, covey_moment moment)
     if (from == COVEY_CLOCK) {
         uint32_t every = (uint32_t)covey_get(&in->bytes, 4);
         if (covey_require(&in->bytes, type->size == 0) && in->applying)
-            covey_decoder_fail(&in->bytes, covey_file_timer(in->runtime, moment, to, type, every));
+            covey_decoder_fail(&in->bytes,
+                               covey_schedule_timer(in->runtime, moment, to, type, every));
         return;
     }
     get_record(in, stored, from);
     if (in->applying)
-        covey_decoder_fail(
-            &in->bytes,
-            covey_file_message(in->runtime, moment, &(covey_message){from, to, type, in->record}));
+        covey_decoder_fail(&in->bytes,
+                           covey_schedule_message(in->runtime, moment,
+                                                  &(covey_message){from, to, type, in->record}));
 }
 
 static void get_network(covey_restorer *in, covey_network network)
@@ -457,8 +459,8 @@ static void get_held(covey_restorer *in, covey_id from, covey_id to,
     covey_held_message held = {.due = covey_get(&in->bytes, 8)};
     held.serial = covey_get(&in->bytes, 8);
     bool is_sound = stored && held.due >= covey_moment_of(in->tick + 1, 0) &&
-                    (covey_table_of(runtime, from) || covey_service_named_by(runtime, from)) &&
-                    (covey_table_of(runtime, to) || covey_service_named_by(runtime, to));
+                    (covey_page_table_of(runtime, from) || covey_service_by_id(runtime, from)) &&
+                    (covey_page_table_of(runtime, to) || covey_service_by_id(runtime, to));
     if (!covey_require(&in->bytes, is_sound) || !is_sound)
         return;
     get_record(in, stored, from);
@@ -486,7 +488,7 @@ static void get_of_mesh(covey_restorer *in, uint64_t sort)
 
 static void get_errand(covey_restorer *in)
 {
-    const covey_kind *kind = covey_service_named_by(in->runtime, covey_get_stored_id(in));
+    const covey_kind *kind = covey_service_by_id(in->runtime, covey_get_stored_id(in));
     const covey_pool *pool = kind ? kind->pool : NULL;
     covey_id sender = covey_get_stored_id(in);
     uint64_t due = covey_get(&in->bytes, 8);

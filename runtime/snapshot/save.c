@@ -106,10 +106,11 @@ static void put_records(writer *out, uint32_t index)
 {
     const covey_runtime *runtime = out->runtime;
     const covey_kind *kind = &runtime->kinds[index];
-    covey_id name = covey_name_of_kind(kind);
+    covey_id name = covey_kind_public_id(kind);
     for (covey_span span = {0}; covey_runtime_view(runtime, name, &span);) {
         const covey_context *shard = &runtime->shards[covey_shard_of(runtime, span.first)];
-        const covey_page *page = covey_table_page(&shard->shares[index].table, span.first);
+        const covey_page *page =
+            covey_page_table_page(&shard->shard_kinds[index].table, span.first);
         uint32_t lane = covey_id_lane(span.first);
         uint64_t streams = streams_used(page, lane, span.count);
         put(out, 2, span.count);
@@ -118,7 +119,7 @@ static void put_records(writer *out, uint32_t index)
         covey_put_records(&out->bytes, kind->record, span.records, span.count);
         put_annexes(out, kind, span);
         while (streams) {
-            const uint64_t *draws = page->draws[covey_take_lowest(&streams)];
+            const uint64_t *draws = page->draws[covey_pop_lowest_bit(&streams)];
             for (uint32_t i = 0; i < span.count; i++)
                 put(out, 8, draws[lane + i]);
         }
@@ -137,11 +138,12 @@ static void put_members(writer *out, const covey_group *group)
     }
 }
 
-static void put_slot(writer *out, const covey_slot *slot)
+static void put_slot(writer *out, const covey_calendar_slot *slot)
 {
     const covey_runtime *runtime = out->runtime;
-    for (const covey_entry *entry = NULL; (entry = covey_slot_next(slot, entry));) {
-        if (!covey_entry_is_live(runtime, entry))
+    for (const covey_calendar_entry *entry = NULL;
+         (entry = covey_calendar_next_entry(slot, entry));) {
+        if (!covey_calendar_entry_is_live(runtime, entry))
             continue;
         put(out, 8, slot->moment);
         put(out, 8, entry->from);
@@ -212,12 +214,12 @@ static void put_scores(writer *out)
     const covey_scores *scores = &out->runtime->scores;
     size_t count = 0;
     for (size_t i = 0; i < scores->count; i++)
-        count += scores->cards[i].total != 0;
+        count += scores->entries[i].total != 0;
     put(out, 4, count);
     for (size_t i = 0; i < scores->count; i++) {
-        if (scores->cards[i].total != 0) {
-            covey_put_name(&out->bytes, scores->cards[i].name);
-            put(out, 8, scores->cards[i].total);
+        if (scores->entries[i].total != 0) {
+            covey_put_name(&out->bytes, scores->entries[i].name);
+            put(out, 8, scores->entries[i].total);
         }
     }
 }

@@ -32,7 +32,7 @@ static void mark_kind(covey_runtime *runtime, const covey_kind *kind)
     bool in_annex = kind->annex && covey_layout_holds_blobs(kind->annex);
     if (!in_annex && !covey_layout_holds_blobs(kind->record))
         return;
-    for (covey_span span = {0}; covey_runtime_view(runtime, covey_name_of_kind(kind), &span);) {
+    for (covey_span span = {0}; covey_runtime_view(runtime, covey_kind_public_id(kind), &span);) {
         const void *annexes = in_annex ? covey_runtime_annex(runtime, span.first) : NULL;
         mark_records(runtime, kind->record, span.records, span.count);
         if (annexes)
@@ -55,8 +55,8 @@ void covey_collect_blobs(covey_runtime *runtime)
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
         mark_kind(runtime, &runtime->kinds[kind]);
     for (size_t i = 0; i < runtime->calendar.slot_count; i++)
-        for (const covey_entry *entry = NULL;
-             (entry = covey_slot_next(&runtime->calendar.slots[i], entry));)
+        for (const covey_calendar_entry *entry = NULL;
+             (entry = covey_calendar_next_entry(&runtime->calendar.slots[i], entry));)
             mark_records(runtime, entry->type, entry->data, 1);
     covey_net_walk(runtime, mark_parcel, runtime);
     for (size_t i = 0; i < runtime->inbox.count; i++)

@@ -144,7 +144,7 @@ void covey_blobs_sweep(covey_blobs *blobs, uint64_t birth)
     pthread_mutex_unlock(&blobs->lock);
 }
 
-void covey_blobs_free(covey_blobs *blobs)
+void covey_blobs_clear(covey_blobs *blobs)
 {
     covey_blobs_sweep(blobs, UINT64_MAX);
     for (uint32_t block = 0; block < COVEY_BLOB_BLOCKS; block++)
@@ -153,7 +153,7 @@ void covey_blobs_free(covey_blobs *blobs)
     pthread_mutex_destroy(&blobs->lock);
 }
 
-const covey_blob_class *covey_blob_class_called(const covey_blobs *blobs, const char *name)
+const covey_registered_blob_type *covey_blobs_find_type(const covey_blobs *blobs, const char *name)
 {
     for (size_t i = 0; i < blobs->class_count; i++)
         if (strcmp(blobs->classes[i].type->name, name) == 0)
@@ -161,7 +161,7 @@ const covey_blob_class *covey_blob_class_called(const covey_blobs *blobs, const 
     return NULL;
 }
 
-covey_status covey_blob_load(const covey_blobs *blobs, const covey_blob_class *known,
+covey_status covey_blob_load(const covey_blobs *blobs, const covey_registered_blob_type *known,
                              const unsigned char *bytes, size_t size, void **object)
 {
     fenv_t host;
@@ -181,7 +181,7 @@ covey_status covey_runtime_add_blob_type(covey_runtime *runtime, const covey_blo
         !copy.save || !copy.load || !copy.digest || !copy.release)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "a blob type needs its struct_size, a name and all four functions");
-    const covey_blob_class *known = covey_blob_class_called(blobs, type->name);
+    const covey_registered_blob_type *known = covey_blobs_find_type(blobs, type->name);
     if (known && known->type != type)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "two different blob types are called '%s'; rename one", type->name);
@@ -190,7 +190,7 @@ covey_status covey_runtime_add_blob_type(covey_runtime *runtime, const covey_blo
     if (!covey_reserve(blobs->allocator, &blobs->classes, &blobs->class_capacity,
                        blobs->class_count + 1, sizeof *blobs->classes))
         return covey_runtime_out_of_memory(runtime);
-    blobs->classes[blobs->class_count++] = (covey_blob_class){type, settings};
+    blobs->classes[blobs->class_count++] = (covey_registered_blob_type){type, settings};
     return COVEY_OK;
 }
 

@@ -21,15 +21,15 @@ typedef struct covey_blob_entry {
     uint32_t mark;      /* 0, but during a sweep or a snapshot */
 } covey_blob_entry;
 
-typedef struct covey_blob_class {
+typedef struct covey_registered_blob_type {
     const covey_blob_type *type;
     const void *settings;
-} covey_blob_class;
+} covey_registered_blob_type;
 
 struct covey_blobs {
     const covey_allocator *allocator;
     _Atomic(covey_blob_entry *) blocks[COVEY_BLOB_BLOCKS];
-    covey_blob_class *classes;
+    covey_registered_blob_type *classes;
     size_t class_count, class_capacity;
 
     pthread_mutex_t lock; /* for the rest, and for making or freeing an entry */
@@ -41,14 +41,14 @@ struct covey_blobs {
 
 /* `blobs` starts as zeros. */
 void covey_blobs_init(covey_blobs *blobs, const covey_allocator *allocator);
-void covey_blobs_free(covey_blobs *blobs);
+void covey_blobs_clear(covey_blobs *blobs);
 
 /* NULL for anything but a live blob. */
 covey_blob_entry *covey_blob_entry_of(const covey_blobs *blobs, covey_blob blob);
 /* NULL if no type of that name has been added. */
-const covey_blob_class *covey_blob_class_called(const covey_blobs *blobs, const char *name);
+const covey_registered_blob_type *covey_blobs_find_type(const covey_blobs *blobs, const char *name);
 /* Calls a type's `load` in the default floating-point mode, as a step would. */
-covey_status covey_blob_load(const covey_blobs *blobs, const covey_blob_class *known,
+covey_status covey_blob_load(const covey_blobs *blobs, const covey_registered_blob_type *known,
                              const unsigned char *bytes, size_t size, void **object);
 /* What a blob stands for in the hash; 0 for none. */
 uint64_t covey_blob_key(const covey_blobs *blobs, covey_blob blob);

@@ -5,7 +5,7 @@
 #define LARGEST_SLAB ((size_t)512 * 1024)
 
 /* Where the page of an id is, or would be, among the pages. */
-static size_t place_of(const covey_table *table, covey_id id)
+static size_t place_of(const covey_page_table *table, covey_id id)
 {
     size_t low = 0, high = table->page_count;
     while (low < high) {
@@ -19,20 +19,21 @@ static size_t place_of(const covey_table *table, covey_id id)
 }
 
 /* Where the chapter of an id belongs, which the index must reach. */
-static covey_chapter **chapter_of(const covey_table *table, covey_id id)
+static covey_page_directory **chapter_of(const covey_page_table *table, covey_id id)
 {
-    return &table->index[covey_id_page(id) / COVEY_CHAPTER_SIZE];
+    return &table->index[covey_id_page(id) / COVEY_DIRECTORY_SIZE];
 }
 
-static bool make_room(covey_table *table, const covey_allocator *allocator, covey_id id)
+static bool make_room(covey_page_table *table, const covey_allocator *allocator, covey_id id)
 {
     size_t old = table->index_capacity;
     if (!covey_reserve(allocator, &table->index, &table->index_capacity,
-                       covey_id_page(id) / COVEY_CHAPTER_SIZE + 1, sizeof(covey_chapter *)))
+                       covey_id_page(id) / COVEY_DIRECTORY_SIZE + 1,
+                       sizeof(covey_page_directory *)))
         return false;
     for (size_t i = old; i < table->index_capacity; i++)
         table->index[i] = NULL;
-    covey_chapter **chapter = chapter_of(table, id);
+    covey_page_directory **chapter = chapter_of(table, id);
     if (!*chapter)
         *chapter = covey_allocate_zeroed(allocator, 1, sizeof **chapter);
     return *chapter && covey_reserve(allocator, &table->pages, &table->page_capacity,
@@ -41,7 +42,7 @@ static bool make_room(covey_table *table, const covey_allocator *allocator, cove
 
 /* Adds spare pages, unless there is no memory. Slabs grow with the table, so a small one stays
  * small. */
-static void add_slab(covey_table *table, const covey_allocator *allocator)
+static void add_slab(covey_page_table *table, const covey_allocator *allocator)
 {
     size_t page_size = sizeof(covey_page) + COVEY_PAGE_SIZE * table->record_size;
     size_t most = LARGEST_SLAB / page_size, count = table->page_count / 4;
@@ -58,9 +59,10 @@ static void add_slab(covey_table *table, const covey_allocator *allocator)
     }
 }
 
-covey_page *covey_table_open(covey_table *table, const covey_allocator *allocator, covey_id id)
+covey_page *covey_page_table_ensure_page(covey_page_table *table, const covey_allocator *allocator,
+                                         covey_id id)
 {
-    covey_page *page = covey_table_page(table, id);
+    covey_page *page = covey_page_table_page(table, id);
     if (page)
         return page;
     if (!make_room(table, allocator, id))
@@ -77,16 +79,16 @@ covey_page *covey_table_open(covey_table *table, const covey_allocator *allocato
     size_t place = place_of(table, id);
     memmove(&table->pages[place + 1], &table->pages[place],
             (table->page_count++ - place) * sizeof(covey_page *));
-    covey_chapter *chapter = *chapter_of(table, id);
-    table->pages[place] = chapter->pages[covey_id_page(id) % COVEY_CHAPTER_SIZE] = page;
+    covey_page_directory *chapter = *chapter_of(table, id);
+    table->pages[place] = chapter->pages[covey_id_page(id) % COVEY_DIRECTORY_SIZE] = page;
     chapter->count++;
     return page;
 }
 
-bool covey_table_put(covey_table *table, const covey_allocator *allocator, covey_id first,
-                     uint32_t count, const void *records)
+bool covey_page_table_put(covey_page_table *table, const covey_allocator *allocator, covey_id first,
+                          uint32_t count, const void *records)
 {
-    covey_page *page = covey_table_open(table, allocator, first);
+    covey_page *page = covey_page_table_ensure_page(table, allocator, first);
     if (!page)
         return false;
     uint32_t lane = covey_id_lane(first);
@@ -107,9 +109,9 @@ static void free_extras(covey_page *page, const covey_allocator *allocator)
     covey_release(allocator, page->annexes);
 }
 
-void covey_table_remove(covey_table *table, const covey_allocator *allocator, covey_id id)
+void covey_page_table_remove(covey_page_table *table, const covey_allocator *allocator, covey_id id)
 {
-    covey_page *page = covey_table_page(table, id);
+    covey_page *page = covey_page_table_page(table, id);
     if (!page)
         return;
     covey_lanes_remove(&page->alive, covey_id_lane(id));
@@ -118,8 +120,8 @@ void covey_table_remove(covey_table *table, const covey_allocator *allocator, co
     size_t place = place_of(table, id);
     memmove(&table->pages[place], &table->pages[place + 1],
             (--table->page_count - place) * sizeof(covey_page *));
-    covey_chapter **chapter = chapter_of(table, id);
-    (*chapter)->pages[covey_id_page(id) % COVEY_CHAPTER_SIZE] = NULL;
+    covey_page_directory **chapter = chapter_of(table, id);
+    (*chapter)->pages[covey_id_page(id) % COVEY_DIRECTORY_SIZE] = NULL;
     if (--(*chapter)->count == 0) {
         covey_release(allocator, *chapter);
         *chapter = NULL;
@@ -129,7 +131,7 @@ void covey_table_remove(covey_table *table, const covey_allocator *allocator, co
     table->spare = page;
 }
 
-void covey_table_clear(covey_table *table, const covey_allocator *allocator)
+void covey_page_table_clear(covey_page_table *table, const covey_allocator *allocator)
 {
     for (size_t i = 0; i < table->page_count; i++)
         free_extras(table->pages[i], allocator);
@@ -142,10 +144,10 @@ void covey_table_clear(covey_table *table, const covey_allocator *allocator)
         covey_release(allocator, table->index[i]);
     covey_release(allocator, table->index);
     covey_release(allocator, table->pages);
-    *table = (covey_table){.record_size = table->record_size};
+    *table = (covey_page_table){.record_size = table->record_size};
 }
 
-static bool seek_on_page(const covey_table *table, covey_page *page, covey_id from,
+static bool seek_on_page(const covey_page_table *table, covey_page *page, covey_id from,
                          covey_span *span)
 {
     uint32_t start = from > page->first ? covey_id_lane(from) : 0;
@@ -158,9 +160,9 @@ static bool seek_on_page(const covey_table *table, covey_page *page, covey_id fr
     return true;
 }
 
-bool covey_table_seek(const covey_table *table, covey_id from, covey_span *span)
+bool covey_page_table_seek(const covey_page_table *table, covey_id from, covey_span *span)
 {
-    covey_page *page = covey_table_page(table, from);
+    covey_page *page = covey_page_table_page(table, from);
     if (page && page->first == covey_id_page_start(from) && seek_on_page(table, page, from, span))
         return true;
     for (size_t place = place_of(table, from); place < table->page_count; place++)
@@ -198,7 +200,7 @@ uint32_t covey_lanes_find(const covey_lanes *lanes, uint32_t from, bool present)
         if (word == from / 64)
             bits &= UINT64_MAX << (from % 64);
         if (bits)
-            return word * 64 + covey_take_lowest(&bits);
+            return word * 64 + covey_pop_lowest_bit(&bits);
     }
     return COVEY_PAGE_SIZE;
 }
@@ -218,6 +220,6 @@ uint32_t covey_lanes_list(const covey_lanes *lanes, uint16_t offsets[COVEY_PAGE_
     uint32_t count = 0;
     for (uint32_t word = 0; word < COVEY_LANE_WORDS; word++)
         for (uint64_t bits = lanes->words[word]; bits;)
-            offsets[count++] = (uint16_t)(word * 64 + covey_take_lowest(&bits));
+            offsets[count++] = (uint16_t)(word * 64 + covey_pop_lowest_bit(&bits));
     return count;
 }

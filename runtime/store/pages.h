@@ -52,7 +52,7 @@ bool covey_lanes_cover(const covey_lanes *lanes, const uint16_t *offsets, uint32
 uint32_t covey_lanes_list(const covey_lanes *lanes, uint16_t offsets[COVEY_PAGE_SIZE]);
 
 /* What there is for one page or service, while a round's mail is being sorted. */
-typedef struct covey_pile {
+typedef struct covey_bucket {
     size_t count; /* of envelopes; the rest means nothing while it is 0 */
     union {
         covey_id last_sender; /* while they are counted */
@@ -60,10 +60,10 @@ typedef struct covey_pile {
     };
     bool senders_fall; /* somewhere in it */
     bool has_wrapper;  /* a bundle or a train */
-} covey_pile;
+} covey_bucket;
 
 typedef struct covey_page {
-    covey_pile pile;
+    covey_bucket bucket;
     covey_id first;
     struct covey_page *next;
     covey_lanes alive;
@@ -72,32 +72,33 @@ typedef struct covey_page {
     alignas(64) unsigned char records[];
 } covey_page;
 
-#define COVEY_CHAPTER_SIZE 1024
+#define COVEY_DIRECTORY_SIZE 1024
 
 /* The index of so many consecutive pages. */
-typedef struct covey_chapter {
-    covey_page *pages[COVEY_CHAPTER_SIZE];
+typedef struct covey_page_directory {
+    covey_page *pages[COVEY_DIRECTORY_SIZE];
     size_t count; /* of those that are not NULL */
-} covey_chapter;
+} covey_page_directory;
 
 /* Starts as zeros, apart from `record_size`. */
-typedef struct covey_table {
+typedef struct covey_page_table {
     size_t record_size;
-    covey_chapter **index; /* NULL where there is no page; 128 KiB for all the ids there are */
+    covey_page_directory *
+        *index; /* NULL where there is no page; 128 KiB for all the ids there are */
     size_t index_capacity;
     covey_page **pages; /* in id order */
     size_t page_count, page_capacity;
     covey_page *spare; /* linked by `next` */
     void *slab;        /* the newest; each begins with the address of the one before */
-} covey_table;
+} covey_page_table;
 
 /* The page that an id is on, or NULL. Only the number is looked at. */
-static inline covey_page *covey_table_page(const covey_table *table, covey_id id)
+static inline covey_page *covey_page_table_page(const covey_page_table *table, covey_id id)
 {
-    uint32_t chapter = covey_id_page(id) / COVEY_CHAPTER_SIZE;
+    uint32_t chapter = covey_id_page(id) / COVEY_DIRECTORY_SIZE;
     if (chapter >= table->index_capacity || !table->index[chapter])
         return NULL;
-    return table->index[chapter]->pages[covey_id_page(id) % COVEY_CHAPTER_SIZE];
+    return table->index[chapter]->pages[covey_id_page(id) % COVEY_DIRECTORY_SIZE];
 }
 
 static inline void *covey_page_record(covey_page *page, size_t record_size, uint32_t lane)
@@ -106,25 +107,27 @@ static inline void *covey_page_record(covey_page *page, size_t record_size, uint
 }
 
 /* NULL unless the id has a record. */
-static inline void *covey_table_record(const covey_table *table, covey_id id)
+static inline void *covey_page_table_record(const covey_page_table *table, covey_id id)
 {
-    covey_page *page = covey_table_page(table, id);
+    covey_page *page = covey_page_table_page(table, id);
     if (!page || !covey_lanes_has(&page->alive, covey_id_lane(id)))
         return NULL;
     return covey_page_record(page, table->record_size, covey_id_lane(id));
 }
 
 /* The page that an id is on, made if need be. NULL if there is no memory. */
-covey_page *covey_table_open(covey_table *table, const covey_allocator *allocator, covey_id id);
+covey_page *covey_page_table_ensure_page(covey_page_table *table, const covey_allocator *allocator,
+                                         covey_id id);
 /* Stores records, or zeros for NULL, under `count` consecutive ids on one page. */
-bool covey_table_put(covey_table *table, const covey_allocator *allocator, covey_id first,
-                     uint32_t count, const void *records);
-void covey_table_remove(covey_table *table, const covey_allocator *allocator, covey_id id);
+bool covey_page_table_put(covey_page_table *table, const covey_allocator *allocator, covey_id first,
+                          uint32_t count, const void *records);
+void covey_page_table_remove(covey_page_table *table, const covey_allocator *allocator,
+                             covey_id id);
 /* Leaves the table empty and usable. */
-void covey_table_clear(covey_table *table, const covey_allocator *allocator);
+void covey_page_table_clear(covey_page_table *table, const covey_allocator *allocator);
 
 /* The first unbroken stretch of records from an id on. False if there is none. */
-bool covey_table_seek(const covey_table *table, covey_id from, covey_span *span);
+bool covey_page_table_seek(const covey_page_table *table, covey_id from, covey_span *span);
 
 /* The counters of a stream on a page, made if need be. NULL if there is no memory. */
 uint64_t *covey_page_draws(covey_page *page, const covey_allocator *allocator, uint32_t stream);

@@ -2,25 +2,25 @@
 
 #include <string.h>
 
-#include "runtime/store/layout.h"
 #include "runtime/runtime.h"
+#include "runtime/store/layout.h"
 
-covey_scorecard *covey_scorecard_called(const covey_scores *scores, const char *name)
+covey_score_entry *covey_scores_find(const covey_scores *scores, const char *name)
 {
     for (size_t i = 0; i < scores->count; i++)
-        if (strcmp(scores->cards[i].name, name) == 0)
-            return &scores->cards[i];
+        if (strcmp(scores->entries[i].name, name) == 0)
+            return &scores->entries[i];
     return NULL;
 }
 
-static covey_scorecard *add_card(covey_scores *scores, const covey_allocator *allocator,
-                                 const char *name)
+static covey_score_entry *add_card(covey_scores *scores, const covey_allocator *allocator,
+                                   const char *name)
 {
     size_t size = strlen(name) + 1;
-    if (!covey_reserve(allocator, &scores->cards, &scores->capacity, scores->count + 1,
-                       sizeof *scores->cards))
+    if (!covey_reserve(allocator, &scores->entries, &scores->capacity, scores->count + 1,
+                       sizeof *scores->entries))
         return NULL;
-    covey_scorecard *card = &scores->cards[scores->count];
+    covey_score_entry *card = &scores->entries[scores->count];
     card->name = covey_allocate(allocator, size, 1);
     if (!card->name)
         return NULL;
@@ -37,27 +37,27 @@ covey_status covey_runtime_score(covey_runtime *runtime, const char *name, covey
                                "a score needs a name of 1 to %d bytes, and a place for its number",
                                COVEY_MAX_NAME);
     covey_scores *scores = &runtime->scores;
-    covey_scorecard *card = covey_scorecard_called(scores, name);
+    covey_score_entry *card = covey_scores_find(scores, name);
     if (!card)
         card = add_card(scores, &runtime->options.allocator, name);
-    *score = card ? (covey_score)(card - scores->cards) + 1 : 0;
+    *score = card ? (covey_score)(card - scores->entries) + 1 : 0;
     return card ? COVEY_OK : covey_runtime_out_of_memory(runtime);
 }
 
-static covey_scorecard *card_of(const covey_scores *scores, covey_score score)
+static covey_score_entry *card_of(const covey_scores *scores, covey_score score)
 {
-    return score > 0 && score <= scores->count ? &scores->cards[score - 1] : NULL;
+    return score > 0 && score <= scores->count ? &scores->entries[score - 1] : NULL;
 }
 
 int64_t covey_runtime_scored(const covey_runtime *runtime, covey_score score)
 {
-    covey_scorecard *card = card_of(&runtime->scores, score);
+    covey_score_entry *card = card_of(&runtime->scores, score);
     return card ? (int64_t)atomic_load_explicit(&card->total, memory_order_relaxed) : 0;
 }
 
 void covey_score_add(covey_context *context, covey_score score, int64_t amount)
 {
-    covey_scorecard *card = card_of(&context->runtime->scores, score);
+    covey_score_entry *card = card_of(&context->runtime->scores, score);
     if (card && amount)
         atomic_fetch_add_explicit(&card->total, (uint64_t)amount, memory_order_relaxed);
 }
@@ -65,12 +65,12 @@ void covey_score_add(covey_context *context, covey_score score, int64_t amount)
 void covey_scores_reset(covey_scores *scores)
 {
     for (size_t i = 0; i < scores->count; i++)
-        scores->cards[i].total = 0;
+        scores->entries[i].total = 0;
 }
 
-void covey_scores_free(covey_scores *scores, const covey_allocator *allocator)
+void covey_scores_clear(covey_scores *scores, const covey_allocator *allocator)
 {
     for (size_t i = 0; i < scores->count; i++)
-        covey_release(allocator, scores->cards[i].name);
-    covey_release(allocator, scores->cards);
+        covey_release(allocator, scores->entries[i].name);
+    covey_release(allocator, scores->entries);
 }

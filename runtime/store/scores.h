@@ -6,20 +6,20 @@
 
 #include <stdatomic.h>
 
-typedef struct covey_scorecard {
+typedef struct covey_score_entry {
     char *name;
     _Atomic uint64_t total;
-} covey_scorecard;
+} covey_score_entry;
 
 /* Starts as zeros. Score n is card n - 1. */
 typedef struct covey_scores {
-    covey_scorecard *cards;
+    covey_score_entry *entries;
     size_t count, capacity;
 } covey_scores;
 
 /* NULL if there is none. */
-covey_scorecard *covey_scorecard_called(const covey_scores *scores, const char *name);
+covey_score_entry *covey_scores_find(const covey_scores *scores, const char *name);
 void covey_scores_reset(covey_scores *scores);
-void covey_scores_free(covey_scores *scores, const covey_allocator *allocator);
+void covey_scores_clear(covey_scores *scores, const covey_allocator *allocator);
 
 #endif

@@ -38,13 +38,13 @@ static const covey_child_entry *ward_for(const covey_runtime *runtime, covey_id 
 bool covey_exits_take_failure(covey_context *context, const char *reason)
 {
     const covey_child_entry *entry = ward_for(context->runtime, context->self, COVEY_CAUSE_FAILURE);
-    covey_table *table = covey_table_of(context->runtime, context->self);
+    covey_page_table *table = covey_page_table_of(context->runtime, context->self);
     if (entry ? entry->child.restart == COVEY_STRICT : !table)
         return false;
     if (table)
-        covey_lanes_remove(&covey_table_page(table, context->self)->alive,
+        covey_lanes_remove(&covey_page_table_page(table, context->self)->alive,
                            covey_id_lane(context->self));
-    covey_clerk_order_end(context, COVEY_CAUSE_FAILURE, COVEY_NOBODY, reason);
+    covey_defer_exit(context, COVEY_CAUSE_FAILURE, COVEY_NOBODY, reason);
     return true;
 }
 
@@ -71,9 +71,9 @@ static int weight_of(covey_cause cause)
 covey_status covey_exits_add_ordered(covey_runtime *runtime, covey_actor_exit ended)
 {
     covey_supervision *all = &runtime->supervision;
-    covey_table *table = covey_table_of(runtime, ended.who);
+    covey_page_table *table = covey_page_table_of(runtime, ended.who);
     if (table)
-        covey_lanes_add(&covey_table_page(table, ended.who)->alive, covey_id_lane(ended.who));
+        covey_lanes_add(&covey_page_table_page(table, ended.who)->alive, covey_id_lane(ended.who));
     covey_actor_exit *last = all->exit_count ? &all->exits[all->exit_count - 1] : NULL;
     if (last && last->who == ended.who && weight_of(ended.cause) > weight_of(last->cause))
         *last = ended;
@@ -221,7 +221,7 @@ static covey_status carry_out(covey_runtime *runtime, const covey_actor_exit *en
     covey_monitors_notify(runtime, ended);
     if (ended->restarts)
         return covey_restart_now(runtime, ended);
-    covey_bury_actor(runtime, ended->who);
+    covey_remove_actor(runtime, ended->who);
     return COVEY_OK;
 }
 

@@ -35,29 +35,29 @@ bool covey_supervision_init(covey_runtime *runtime)
 
 bool covey_is_present(const covey_runtime *runtime, covey_id id)
 {
-    return covey_service_named_by(runtime, id) || covey_runtime_state(runtime, id);
+    return covey_service_by_id(runtime, id) || covey_runtime_state(runtime, id);
 }
 
 /* ---- Asking ---- */
 
 void covey_monitor(covey_context *context, covey_id other)
 {
-    covey_clerk_order_tie(context, COVEY_WATCHES, other, true);
+    covey_defer_link(context, COVEY_WATCHES, other, true);
 }
 
 void covey_demonitor(covey_context *context, covey_id other)
 {
-    covey_clerk_order_tie(context, COVEY_WATCHES, other, false);
+    covey_defer_link(context, COVEY_WATCHES, other, false);
 }
 
 void covey_link_to(covey_context *context, covey_id other)
 {
-    covey_clerk_order_tie(context, COVEY_LINKED_TO, other, true);
+    covey_defer_link(context, COVEY_LINKED_TO, other, true);
 }
 
 void covey_unlink(covey_context *context, covey_id other)
 {
-    covey_clerk_order_tie(context, COVEY_LINKED_TO, other, false);
+    covey_defer_link(context, COVEY_LINKED_TO, other, false);
 }
 
 static covey_status send_if_present(covey_runtime *runtime, covey_id to, const covey_layout *type,
@@ -73,7 +73,7 @@ static covey_status send_if_present(covey_runtime *runtime, covey_id to, const c
 
 covey_status covey_runtime_crash(covey_runtime *runtime, covey_id target)
 {
-    if (covey_behaviour_named_by(runtime, target) || covey_group_named_by(runtime, target))
+    if (covey_behaviour_by_id(runtime, target) || covey_group_by_id(runtime, target))
         return covey_runtime_send(runtime, target, &covey_crash_type, NULL);
     return send_if_present(runtime, target, &covey_crash_type, "crash");
 }
@@ -93,14 +93,14 @@ bool covey_supervision_takes(covey_context *context, const covey_message *messag
     if (message->type == &covey_crash_type && is_alive) {
         context->self = message->to;
         context->client = message->to & COVEY_ID_SERVICE ? message->from : COVEY_NOBODY;
-        covey_clerk_order_end(context, COVEY_CAUSE_CRASH, message->from, "");
+        covey_defer_exit(context, COVEY_CAUSE_CRASH, message->from, "");
         return true;
     }
     if ((message->type != &monitor_type && message->type != &demonitor_type) ||
         message->from != COVEY_HOST)
         return false;
     context->self = COVEY_HOST;
-    covey_clerk_order_tie(context, COVEY_WATCHES, message->to, message->type == &monitor_type);
+    covey_defer_link(context, COVEY_WATCHES, message->to, message->type == &monitor_type);
     return true;
 }
 
@@ -151,8 +151,8 @@ covey_status covey_monitors_update(covey_runtime *runtime, covey_actor_relation 
     covey_relation_set *relations = &runtime->supervision.relations;
     const covey_allocator *allocator = &runtime->options.allocator;
     char name[COVEY_NAME_ROOM];
-    if (!covey_table_of(runtime, relation.other) &&
-        !covey_service_named_by(runtime, relation.other))
+    if (!covey_page_table_of(runtime, relation.other) &&
+        !covey_service_by_id(runtime, relation.other))
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "a monitor or a link needs one actor or service, not %s",
                                covey_runtime_name(runtime, relation.other, name, sizeof name));

@@ -37,7 +37,7 @@ uint64_t covey_runtime_restarts(const covey_runtime *runtime, covey_id kind_or_s
 {
     uint64_t restarts = 0;
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
-        covey_id id = covey_name_of_kind(&runtime->kinds[kind]);
+        covey_id id = covey_kind_public_id(&runtime->kinds[kind]);
         const covey_actor_relation *relation = covey_relation_set_find(
             &runtime->supervision.relations,
             (covey_actor_relation){.owner = id, .sort = COVEY_RESTART_COUNT});
@@ -70,9 +70,9 @@ static bool is_above(const covey_runtime *runtime, covey_id one, covey_id other)
 static const char *fault_in(const covey_runtime *runtime, covey_id supervisor,
                             const covey_child *child)
 {
-    bool is_service = covey_service_named_by(runtime, child->id);
-    if (!is_service && !covey_table_of(runtime, child->id) &&
-        !covey_behaviour_named_by(runtime, child->id))
+    bool is_service = covey_service_by_id(runtime, child->id);
+    if (!is_service && !covey_page_table_of(runtime, child->id) &&
+        !covey_behaviour_by_id(runtime, child->id))
         return "a child must be an actor, a kind, a service, a pool or a supervisor";
     const covey_child_entry *earlier = declared_as(&runtime->supervision, child->id);
     if (earlier && earlier->child.restart != COVEY_FALLBACK)
@@ -157,7 +157,7 @@ static void drop_wards_from(covey_runtime *runtime, size_t first)
 covey_status covey_runtime_supervise(covey_runtime *runtime, covey_id supervisor,
                                      const covey_child *child, size_t child_size)
 {
-    if (!covey_service_named_by(runtime, supervisor) ||
+    if (!covey_service_by_id(runtime, supervisor) ||
         !runtime->supervision.policies[covey_id_kind(supervisor)].period)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "supervising needs an id from covey_runtime_add_supervisor");
@@ -227,14 +227,14 @@ static covey_status cancel_requests(covey_runtime *runtime, covey_id who)
 static covey_status clean_actor(covey_runtime *runtime, const covey_kind *kind, covey_id who)
 {
     const covey_child *child = &covey_child_entry_of(runtime, who)->child;
-    covey_page *page = covey_table_page(covey_table_of(runtime, who), who);
+    covey_page *page = covey_page_table_page(covey_page_table_of(runtime, who), who);
     size_t size = kind->record->size, lane = covey_id_lane(who);
     void *state = covey_page_record(page, size, (uint32_t)lane);
-    covey_desk *desk = &runtime->shards[0].desk; /* which is idle between rounds */
-    if (!covey_reserve(&runtime->options.allocator, &desk->states, &desk->states_capacity, size + 1,
-                       1))
+    covey_sort_scratch *scratch = &runtime->shards[0].scratch; /* which is idle between rounds */
+    if (!covey_reserve(&runtime->options.allocator, &scratch->states, &scratch->states_capacity,
+                       size + 1, 1))
         return covey_runtime_out_of_memory(runtime);
-    const void *wreck = memcpy(desk->states, state, size);
+    const void *wreck = memcpy(scratch->states, state, size);
     const void *start = child->keeps_state ? wreck : child->state;
     if (start)
         memcpy(state, start, size);
@@ -252,7 +252,8 @@ static void clean_service(covey_runtime *runtime, covey_id who)
     uint32_t kind = covey_id_kind(who);
     covey_registry_reset_service(runtime, kind);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        covey_table_clear(&runtime->shards[shard].shares[kind].table, &runtime->options.allocator);
+        covey_page_table_clear(&runtime->shards[shard].shard_kinds[kind].table,
+                               &runtime->options.allocator);
     covey_relation_set *relations = &runtime->supervision.relations;
     for (const covey_actor_relation *past;
          (past = covey_relation_set_seek(relations,
@@ -266,7 +267,7 @@ covey_status covey_restart_now(covey_runtime *runtime, const covey_actor_exit *e
     const covey_kind *kind = &runtime->kinds[covey_id_kind(who)];
     const covey_actor_relation *restarts = covey_relation_set_add(
         &runtime->supervision.relations, &runtime->options.allocator,
-        (covey_actor_relation){covey_name_of_kind(kind), COVEY_RESTART_COUNT, .count = 1});
+        (covey_actor_relation){covey_kind_public_id(kind), COVEY_RESTART_COUNT, .count = 1});
     if (!restarts)
         return covey_runtime_out_of_memory(runtime);
     covey_status status = cancel_requests(runtime, who);

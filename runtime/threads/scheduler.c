@@ -17,94 +17,96 @@
 /* Sharing keeps other cores busy, so more of it has to gain this much. */
 #define WORTHWHILE 1.08
 
-void covey_governor_init(covey_governor *governor, uint32_t shards)
+void covey_scheduler_init(covey_scheduler *scheduler, uint32_t shards)
 {
     /* In a shared task, each shard may send a frame to each of the others. */
     uint64_t dearest = 64 * MICROSECOND + (uint64_t)shards * shards * MICROSECOND / 2;
-    const uint64_t thresholds[COVEY_LEVELS] = {1500, 6 * MICROSECOND, 16 * MICROSECOND, dearest};
-    *governor =
-        (covey_governor){.holder = FIRST_HOLDER, .current = FIRST_HOLDER, .warming = WARMING};
-    for (uint32_t i = 0; i < COVEY_LEVELS; i++)
-        governor->levels[i] = (covey_level){thresholds[i], .pause = SHORTEST_PAUSE};
+    const uint64_t thresholds[COVEY_SCHEDULER_LEVELS] = {1500, 6 * MICROSECOND, 16 * MICROSECOND,
+                                                         dearest};
+    *scheduler =
+        (covey_scheduler){.holder = FIRST_HOLDER, .current = FIRST_HOLDER, .warming = WARMING};
+    for (uint32_t i = 0; i < COVEY_SCHEDULER_LEVELS; i++)
+        scheduler->levels[i] = (covey_scheduler_level){thresholds[i], .pause = SHORTEST_PAUSE};
 }
 
-static void put_in_force(covey_governor *governor, uint32_t level)
+static void put_in_force(covey_scheduler *scheduler, uint32_t level)
 {
-    if (level != governor->current)
-        governor->warming = WARMING;
-    governor->current = level;
+    if (level != scheduler->current)
+        scheduler->warming = WARMING;
+    scheduler->current = level;
 }
 
-static void set_aside(covey_governor *governor, covey_level *level)
+static void set_aside(covey_scheduler *scheduler, covey_scheduler_level *level)
 {
-    level->next_trial = governor->clock + level->pause;
+    level->next_trial = scheduler->clock + level->pause;
     if (level->pause < LONGEST_PAUSE)
         level->pause *= 4;
 }
 
-static bool has_won(const covey_governor *governor)
+static bool has_won(const covey_scheduler *scheduler)
 {
-    double trial = (double)governor->stint.time * (double)governor->record.cost;
-    double held = (double)governor->record.time * (double)governor->stint.cost;
-    return trial * (governor->current < governor->holder ? WORTHWHILE : 1) < held;
+    double trial = (double)scheduler->stint.time * (double)scheduler->record.cost;
+    double held = (double)scheduler->record.time * (double)scheduler->stint.cost;
+    return trial * (scheduler->current < scheduler->holder ? WORTHWHILE : 1) < held;
 }
 
-static void end_trial(covey_governor *governor)
+static void end_trial(covey_scheduler *scheduler)
 {
-    if (!has_won(governor)) {
-        set_aside(governor, &governor->levels[governor->current]);
-        put_in_force(governor, governor->holder);
+    if (!has_won(scheduler)) {
+        set_aside(scheduler, &scheduler->levels[scheduler->current]);
+        put_in_force(scheduler, scheduler->holder);
         return;
     }
-    covey_level *loser = &governor->levels[governor->holder];
-    if (governor->clock - governor->held_since > loser->pause)
+    covey_scheduler_level *loser = &scheduler->levels[scheduler->holder];
+    if (scheduler->clock - scheduler->held_since > loser->pause)
         loser->pause = SHORTEST_PAUSE;
-    set_aside(governor, loser);
-    governor->holder = governor->current;
-    governor->held_since = governor->clock;
-    governor->record = governor->stint;
+    set_aside(scheduler, loser);
+    scheduler->holder = scheduler->current;
+    scheduler->held_since = scheduler->clock;
+    scheduler->record = scheduler->stint;
 }
 
 /* A trial would only measure noise unless it treats a fair part of the work otherwise. Of levels
  * that would share just the same tasks, only the most wary is tried. */
-static bool is_worth_trying(const covey_governor *governor, uint32_t level)
+static bool is_worth_trying(const covey_scheduler *scheduler, uint32_t level)
 {
-    const covey_stint *stint = &governor->stint;
-    uint32_t low = level < governor->holder ? level : governor->holder;
+    const covey_scheduler_sample *stint = &scheduler->stint;
+    uint32_t low = level < scheduler->holder ? level : scheduler->holder;
     uint64_t at_stake = 0;
-    for (uint32_t band = low + 1; band <= level + governor->holder - low; band++)
+    for (uint32_t band = low + 1; band <= level + scheduler->holder - low; band++)
         at_stake += stint->bands[band];
-    return at_stake > stint->cost / 8 && (level == COVEY_LEVELS - 1 || stint->bands[level + 1]);
+    return at_stake > stint->cost / 8 &&
+           (level == COVEY_SCHEDULER_LEVELS - 1 || stint->bands[level + 1]);
 }
 
-static void end_holders_stint(covey_governor *governor)
+static void end_holders_stint(covey_scheduler *scheduler)
 {
-    covey_stint *record = &governor->record;
+    covey_scheduler_sample *record = &scheduler->record;
     if (record->time > MEMORY)
-        *record = (covey_stint){.time = record->time / 2, .cost = record->cost / 2};
-    record->time += governor->stint.time;
-    record->cost += governor->stint.cost;
-    for (uint32_t level = COVEY_LEVELS; level--;) {
-        if (governor->levels[level].next_trial <= governor->clock &&
-            is_worth_trying(governor, level)) {
-            put_in_force(governor, level);
+        *record = (covey_scheduler_sample){.time = record->time / 2, .cost = record->cost / 2};
+    record->time += scheduler->stint.time;
+    record->cost += scheduler->stint.cost;
+    for (uint32_t level = COVEY_SCHEDULER_LEVELS; level--;) {
+        if (scheduler->levels[level].next_trial <= scheduler->clock &&
+            is_worth_trying(scheduler, level)) {
+            put_in_force(scheduler, level);
             return;
         }
     }
 }
 
-void covey_governor_note_tick(covey_governor *governor, uint64_t nanoseconds)
+void covey_scheduler_note_tick(covey_scheduler *scheduler, uint64_t nanoseconds)
 {
-    governor->clock += nanoseconds;
-    if (governor->warming) {
-        governor->warming -= nanoseconds < governor->warming ? nanoseconds : governor->warming;
+    scheduler->clock += nanoseconds;
+    if (scheduler->warming) {
+        scheduler->warming -= nanoseconds < scheduler->warming ? nanoseconds : scheduler->warming;
     } else {
-        governor->stint.time += nanoseconds;
-        if (++governor->stint.ticks < FEWEST_TICKS || governor->stint.time < STINT)
+        scheduler->stint.time += nanoseconds;
+        if (++scheduler->stint.ticks < FEWEST_TICKS || scheduler->stint.time < STINT)
             return;
-        (governor->current == governor->holder ? end_holders_stint : end_trial)(governor);
+        (scheduler->current == scheduler->holder ? end_holders_stint : end_trial)(scheduler);
     }
-    governor->stint = (covey_stint){0};
+    scheduler->stint = (covey_scheduler_sample){0};
 }
 
 /* Runs the tasks of a tick on one thread or on several, and keeps account of the time. */
@@ -114,26 +116,27 @@ static bool has_several(uint64_t shards)
     return shards & (shards - 1);
 }
 
-uint32_t covey_hands(const covey_runtime *runtime)
+uint32_t covey_active_threads(const covey_runtime *runtime)
 {
-    if (!runtime->crew)
+    if (!runtime->thread_pool)
         return 1;
     return runtime->options.share_above ? runtime->options.threads
-                                        : covey_crew_hands(runtime->crew);
+                                        : covey_thread_pool_concurrency(runtime->thread_pool);
 }
 
 bool covey_worth_sharing(const covey_runtime *runtime, uint64_t cost)
 {
     uint64_t fixed = runtime->options.share_above;
-    return runtime->crew &&
-           cost >= (fixed ? fixed : covey_governor_threshold(&runtime->governor)) &&
-           covey_hands(runtime) > 1;
+    return runtime->thread_pool &&
+           cost >= (fixed ? fixed : covey_scheduler_threshold(&runtime->scheduler)) &&
+           covey_active_threads(runtime) > 1;
 }
 
 void covey_share_task(const covey_runtime *runtime, uint64_t shards, covey_task *task,
                       void *argument)
 {
-    covey_crew_run(runtime->crew, shards, covey_hands(runtime), task, argument);
+    covey_thread_pool_run(runtime->thread_pool, shards, covey_active_threads(runtime), task,
+                          argument);
 }
 
 static void run_timed(void *argument, uint32_t shard)
@@ -149,32 +152,32 @@ void covey_run_task(covey_runtime *runtime, uint64_t shards, uint64_t cost, cove
     runtime->active |= shards;
     runtime->task_is_shared = has_several(shards) && covey_worth_sharing(runtime, cost);
     if (has_several(shards))
-        covey_governor_note_task(&runtime->governor, cost);
+        covey_scheduler_note_task(&runtime->scheduler, cost);
     if (!runtime->task_is_shared) {
         while (shards)
-            task(runtime, covey_take_lowest(&shards));
+            task(runtime, covey_pop_lowest_bit(&shards));
         return;
     }
     runtime->round_is_shared = true;
     runtime->task = task;
     uint64_t began = covey_nanoseconds_now();
     covey_share_task(runtime, shards, run_timed, runtime);
-    runtime->timesheet.shared_nanoseconds += covey_nanoseconds_now() - began;
-    runtime->timesheet.shared_tasks++;
+    runtime->tick_times.shared_nanoseconds += covey_nanoseconds_now() - began;
+    runtime->tick_times.shared_tasks++;
 }
 
 void covey_note_tick_time(covey_runtime *runtime, uint64_t nanoseconds)
 {
-    runtime->timesheet.nanoseconds += nanoseconds;
-    if (runtime->crew && !runtime->options.share_above)
-        covey_governor_note_tick(&runtime->governor, nanoseconds);
+    runtime->tick_times.nanoseconds += nanoseconds;
+    if (runtime->thread_pool && !runtime->options.share_above)
+        covey_scheduler_note_tick(&runtime->scheduler, nanoseconds);
 }
 
 void covey_stats_of_threads(const covey_runtime *runtime, covey_teamwork *teamwork)
 {
     if (!teamwork)
         return;
-    const covey_timesheet *sheet = &runtime->timesheet;
+    const covey_tick_times *sheet = &runtime->tick_times;
     uint64_t worked = 0;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
         worked += runtime->shards[shard].shared_nanoseconds;

@@ -10,45 +10,46 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define COVEY_LEVELS 4
+#define COVEY_SCHEDULER_LEVELS 4
 
 /* Times are nanoseconds spent in ticks, so the host's own time between them does not count. */
-typedef struct covey_stint {
+typedef struct covey_scheduler_sample {
     uint64_t time, cost; /* taken, and estimated */
     uint64_t ticks;
-    uint64_t bands[COVEY_LEVELS + 1]; /* the cost by how many of the levels would share it */
-} covey_stint;
+    uint64_t
+        bands[COVEY_SCHEDULER_LEVELS + 1]; /* the cost by how many of the levels would share it */
+} covey_scheduler_sample;
 
-typedef struct covey_level {
+typedef struct covey_scheduler_level {
     uint64_t threshold;
     uint64_t next_trial, pause;
-} covey_level;
+} covey_scheduler_level;
 
-typedef struct covey_governor {
-    covey_level levels[COVEY_LEVELS]; /* the keenest to share first */
-    uint32_t holder, current;         /* they differ during a trial */
+typedef struct covey_scheduler {
+    covey_scheduler_level levels[COVEY_SCHEDULER_LEVELS]; /* the keenest to share first */
+    uint32_t holder, current;                             /* they differ during a trial */
     uint64_t clock, held_since;
     uint64_t warming; /* how much longer the time is not counted, after a change of level */
-    covey_stint stint, record; /* the current level's latest, and the holder's of late */
-} covey_governor;
+    covey_scheduler_sample stint, record; /* the current level's latest, and the holder's of late */
+} covey_scheduler;
 
-void covey_governor_init(covey_governor *governor, uint32_t shards);
+void covey_scheduler_init(covey_scheduler *scheduler, uint32_t shards);
 
-static inline uint64_t covey_governor_threshold(const covey_governor *governor)
+static inline uint64_t covey_scheduler_threshold(const covey_scheduler *scheduler)
 {
-    return governor->levels[governor->current].threshold;
+    return scheduler->levels[scheduler->current].threshold;
 }
 
 /* Counts a task that could be shared, whether or not it is. */
-static inline void covey_governor_note_task(covey_governor *governor, uint64_t cost)
+static inline void covey_scheduler_note_task(covey_scheduler *scheduler, uint64_t cost)
 {
     uint32_t band = 0;
-    while (band < COVEY_LEVELS && cost >= governor->levels[band].threshold)
+    while (band < COVEY_SCHEDULER_LEVELS && cost >= scheduler->levels[band].threshold)
         band++;
-    governor->stint.bands[band] += cost;
-    governor->stint.cost += cost;
+    scheduler->stint.bands[band] += cost;
+    scheduler->stint.cost += cost;
 }
 
-void covey_governor_note_tick(covey_governor *governor, uint64_t nanoseconds);
+void covey_scheduler_note_tick(covey_scheduler *scheduler, uint64_t nanoseconds);
 
 #endif

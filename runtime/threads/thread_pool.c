@@ -22,12 +22,12 @@ typedef struct bell {
 } bell;
 
 typedef struct worker {
-    covey_crew *crew;
+    covey_thread_pool *thread_pool;
     pthread_t thread;
     uint32_t number;
 } worker;
 
-struct covey_crew {
+struct covey_thread_pool {
     /* `task` and `argument` are read only by a thread that holds a claim. */
     alignas(64) _Atomic uint64_t unclaimed;
     atomic_bool closing;
@@ -70,11 +70,12 @@ static void relax(void)
 #endif
 }
 
-static void await(covey_crew *crew, bell *bell, bool (*ready)(covey_crew *), bool spin_first)
+static void await(covey_thread_pool *thread_pool, bell *bell, bool (*ready)(covey_thread_pool *),
+                  bool spin_first)
 {
     for (int64_t deadline = 0; spin_first;) {
         for (int spin = 0; spin < 128; spin++) {
-            if (ready(crew))
+            if (ready(thread_pool))
                 return;
             relax();
         }
@@ -88,7 +89,7 @@ static void await(covey_crew *crew, bell *bell, bool (*ready)(covey_crew *), boo
      * are sequentially consistent, so one of them always sees the other. */
     pthread_mutex_lock(&bell->lock);
     atomic_fetch_add(&bell->sleepers, 1);
-    while (!ready(crew))
+    while (!ready(thread_pool))
         pthread_cond_wait(&bell->rung, &bell->lock);
     atomic_fetch_sub(&bell->sleepers, 1);
     pthread_mutex_unlock(&bell->lock);
@@ -103,80 +104,80 @@ static void ring(bell *bell)
     pthread_mutex_unlock(&bell->lock);
 }
 
-static bool has_work(covey_crew *crew)
+static bool has_work(covey_thread_pool *thread_pool)
 {
-    return atomic_load(&crew->unclaimed) || atomic_load(&crew->closing);
+    return atomic_load(&thread_pool->unclaimed) || atomic_load(&thread_pool->closing);
 }
 
-static bool has_extra_work(covey_crew *crew)
+static bool has_extra_work(covey_thread_pool *thread_pool)
 {
-    return (atomic_load(&crew->wants_extras) && atomic_load(&crew->unclaimed)) ||
-           atomic_load(&crew->closing);
+    return (atomic_load(&thread_pool->wants_extras) && atomic_load(&thread_pool->unclaimed)) ||
+           atomic_load(&thread_pool->closing);
 }
 
-static bool is_done(covey_crew *crew)
+static bool is_done(covey_thread_pool *thread_pool)
 {
-    return atomic_load(&crew->unfinished) == 0;
+    return atomic_load(&thread_pool->unfinished) == 0;
 }
 
-static void perform(covey_crew *crew, uint32_t number)
+static void perform(covey_thread_pool *thread_pool, uint32_t number)
 {
-    crew->task(crew->argument, number);
-    if (atomic_fetch_sub(&crew->unfinished, 1) == 1)
-        ring(&crew->done);
+    thread_pool->task(thread_pool->argument, number);
+    if (atomic_fetch_sub(&thread_pool->unfinished, 1) == 1)
+        ring(&thread_pool->done);
 }
 
-static void claim_tasks(covey_crew *crew, uint32_t thread)
+static void claim_tasks(covey_thread_pool *thread_pool, uint32_t thread)
 {
-    uint64_t own = crew->stride << thread;
-    for (uint64_t open; (open = atomic_load(&crew->unclaimed));) {
+    uint64_t own = thread_pool->stride << thread;
+    for (uint64_t open; (open = atomic_load(&thread_pool->unclaimed));) {
         /* Another thread's are taken from the end that it will come to last. */
         uint32_t number =
             (uint32_t)(open & own ? __builtin_ctzll(open & own) : 63 - __builtin_clzll(open));
         uint64_t bit = (uint64_t)1 << number;
-        if (atomic_fetch_and(&crew->unclaimed, ~bit) & bit)
-            perform(crew, number);
+        if (atomic_fetch_and(&thread_pool->unclaimed, ~bit) & bit)
+            perform(thread_pool, number);
     }
 }
 
 static void *work(void *argument)
 {
     const worker *self = argument;
-    covey_crew *crew = self->crew;
+    covey_thread_pool *thread_pool = self->thread_pool;
     (void)fesetenv(FE_DFL_ENV);
     /* It starts asleep, since a runtime may never have a round to share. */
-    for (bool has_worked = false; !atomic_load(&crew->closing); has_worked = true) {
-        if (self->number < crew->hands)
-            await(crew, &crew->work, has_work, has_worked);
+    for (bool has_worked = false; !atomic_load(&thread_pool->closing); has_worked = true) {
+        if (self->number < thread_pool->hands)
+            await(thread_pool, &thread_pool->work, has_work, has_worked);
         else
-            await(crew, &crew->extra_work, has_extra_work, has_worked);
-        claim_tasks(crew, self->number);
+            await(thread_pool, &thread_pool->extra_work, has_extra_work, has_worked);
+        claim_tasks(thread_pool, self->number);
     }
     return NULL;
 }
 
-uint32_t covey_crew_hands(const covey_crew *crew)
+uint32_t covey_thread_pool_concurrency(const covey_thread_pool *thread_pool)
 {
-    return crew->hands;
+    return thread_pool->hands;
 }
 
-void covey_crew_run(covey_crew *crew, uint64_t numbers, uint32_t hands, covey_task *task,
-                    void *argument)
+void covey_thread_pool_run(covey_thread_pool *thread_pool, uint64_t numbers, uint32_t hands,
+                           covey_task *task, void *argument)
 {
-    crew->task = task;
-    crew->argument = argument;
-    atomic_store_explicit(&crew->unfinished, (unsigned)__builtin_popcountll(numbers),
+    thread_pool->task = task;
+    thread_pool->argument = argument;
+    atomic_store_explicit(&thread_pool->unfinished, (unsigned)__builtin_popcountll(numbers),
                           memory_order_relaxed);
-    uint32_t first = covey_take_lowest(&numbers);
-    if (atomic_load(&crew->wants_extras) != (hands > crew->hands))
-        atomic_store(&crew->wants_extras, hands > crew->hands);
-    atomic_store(&crew->unclaimed, numbers);
-    ring(&crew->work);
-    if (hands > crew->hands)
-        ring(&crew->extra_work);
-    perform(crew, first);
-    claim_tasks(crew, 0);
-    await(crew, &crew->done, is_done, true);
+    uint32_t first = covey_pop_lowest_bit(&numbers);
+    if (atomic_load(&thread_pool->wants_extras) != (hands > thread_pool->hands))
+        atomic_store(&thread_pool->wants_extras, hands > thread_pool->hands);
+    atomic_store(&thread_pool->unclaimed, numbers);
+    ring(&thread_pool->work);
+    if (hands > thread_pool->hands)
+        ring(&thread_pool->extra_work);
+    perform(thread_pool, first);
+    claim_tasks(thread_pool, 0);
+    await(thread_pool, &thread_pool->done, is_done, true);
 }
 
 /* Linux can queue a new thread behind the one that made it, for milliseconds, beside an idle core.
@@ -209,58 +210,59 @@ bool covey_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
     return started;
 }
 
-static bool start_workers(covey_crew *crew, uint32_t threads)
+static bool start_workers(covey_thread_pool *thread_pool, uint32_t threads)
 {
-    for (; crew->worker_count + 1 < threads; crew->worker_count++) {
-        worker *next = &crew->workers[crew->worker_count];
-        *next = (worker){.crew = crew, .number = crew->worker_count + 1};
+    for (; thread_pool->worker_count + 1 < threads; thread_pool->worker_count++) {
+        worker *next = &thread_pool->workers[thread_pool->worker_count];
+        *next = (worker){.thread_pool = thread_pool, .number = thread_pool->worker_count + 1};
         if (!covey_thread_start(&next->thread, work, next))
             return false;
     }
     return true;
 }
 
-covey_status covey_crew_new(covey_crew **crew, const covey_allocator *allocator, uint32_t threads,
-                            covey_error *error)
+covey_status covey_thread_pool_new(covey_thread_pool **thread_pool,
+                                   const covey_allocator *allocator, uint32_t threads,
+                                   covey_error *error)
 {
-    *crew = covey_allocate_zeroed(allocator, 1, sizeof **crew);
-    if (!*crew)
+    *thread_pool = covey_allocate_zeroed(allocator, 1, sizeof **thread_pool);
+    if (!*thread_pool)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    (*crew)->work = (*crew)->extra_work = (*crew)->done =
+    (*thread_pool)->work = (*thread_pool)->extra_work = (*thread_pool)->done =
         (bell){.lock = PTHREAD_MUTEX_INITIALIZER, .rung = PTHREAD_COND_INITIALIZER};
-    (*crew)->process = getpid();
+    (*thread_pool)->process = getpid();
     uint32_t processors = covey_processors();
-    (*crew)->hands = threads < processors ? threads : processors;
-    for (uint32_t bit = 0; bit < COVEY_MAX_THREADS; bit += (*crew)->hands)
-        (*crew)->stride |= (uint64_t)1 << bit;
-    if (start_workers(*crew, threads))
+    (*thread_pool)->hands = threads < processors ? threads : processors;
+    for (uint32_t bit = 0; bit < COVEY_MAX_THREADS; bit += (*thread_pool)->hands)
+        (*thread_pool)->stride |= (uint64_t)1 << bit;
+    if (start_workers(*thread_pool, threads))
         return COVEY_OK;
-    uint32_t started = (*crew)->worker_count + 1;
-    covey_crew_destroy(*crew, allocator);
-    *crew = NULL;
+    uint32_t started = (*thread_pool)->worker_count + 1;
+    covey_thread_pool_destroy(*thread_pool, allocator);
+    *thread_pool = NULL;
     return covey_error_set(error, COVEY_ERROR_SYSTEM,
                            "only %u of %u threads could be started; ask for fewer", started,
                            threads);
 }
 
-static void dismiss(covey_crew *crew)
+static void dismiss(covey_thread_pool *thread_pool)
 {
-    atomic_store(&crew->closing, true);
-    ring(&crew->work);
-    ring(&crew->extra_work);
-    for (uint32_t i = 0; i < crew->worker_count; i++)
-        pthread_join(crew->workers[i].thread, NULL);
-    bell *bells[] = {&crew->work, &crew->extra_work, &crew->done};
+    atomic_store(&thread_pool->closing, true);
+    ring(&thread_pool->work);
+    ring(&thread_pool->extra_work);
+    for (uint32_t i = 0; i < thread_pool->worker_count; i++)
+        pthread_join(thread_pool->workers[i].thread, NULL);
+    bell *bells[] = {&thread_pool->work, &thread_pool->extra_work, &thread_pool->done};
     for (size_t i = 0; i < COVEY_COUNT(bells); i++) {
         pthread_mutex_destroy(&bells[i]->lock);
         pthread_cond_destroy(&bells[i]->rung);
     }
 }
 
-void covey_crew_destroy(covey_crew *crew, const covey_allocator *allocator)
+void covey_thread_pool_destroy(covey_thread_pool *thread_pool, const covey_allocator *allocator)
 {
     /* The child of a fork() has none of the threads, and would wait for them for ever. */
-    if (crew && crew->process == getpid())
-        dismiss(crew);
-    covey_release(allocator, crew);
+    if (thread_pool && thread_pool->process == getpid())
+        dismiss(thread_pool);
+    covey_release(allocator, thread_pool);
 }

@@ -10,7 +10,7 @@
 
 #include <pthread.h>
 
-typedef struct covey_crew covey_crew;
+typedef struct covey_thread_pool covey_thread_pool;
 typedef void covey_task(void *argument, uint32_t number);
 
 /* How many processors this process may run on. */
@@ -20,17 +20,18 @@ uint32_t covey_processors(void);
 bool covey_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* `threads` includes the caller's, and is from 2 to 64. */
-covey_status covey_crew_new(covey_crew **crew, const covey_allocator *allocator, uint32_t threads,
-                            covey_error *error);
-void covey_crew_destroy(covey_crew *crew, const covey_allocator *allocator);
+covey_status covey_thread_pool_new(covey_thread_pool **thread_pool,
+                                   const covey_allocator *allocator, uint32_t threads,
+                                   covey_error *error);
+void covey_thread_pool_destroy(covey_thread_pool *thread_pool, const covey_allocator *allocator);
 
 /* How many of its threads can run at once: there may be fewer processors. */
-uint32_t covey_crew_hands(const covey_crew *crew);
+uint32_t covey_thread_pool_concurrency(const covey_thread_pool *thread_pool);
 
 /* Runs the task once for each bit of `numbers`, and returns when all are done. What the caller did
  * before is visible to the tasks, and what they did is visible to it afterwards. `hands` is how
- * many threads take part, which is covey_crew_hands or all of them. */
-void covey_crew_run(covey_crew *crew, uint64_t numbers, uint32_t hands, covey_task *task,
-                    void *argument);
+ * many threads take part, which is covey_thread_pool_concurrency or all of them. */
+void covey_thread_pool_run(covey_thread_pool *thread_pool, uint64_t numbers, uint32_t hands,
+                           covey_task *task, void *argument);
 
 #endif

@@ -67,8 +67,8 @@ static covey_status add(covey_world *world, void *task)
 {
     addition *asked = task;
     covey_boid_options options;
-    covey_status status =
-        covey_adopt(&options, sizeof options, asked->options, "covey_boid_options", &world->error);
+    covey_status status = covey_copy_sized_checked(&options, sizeof options, asked->options,
+                                                   "covey_boid_options", &world->error);
     covey_boid3 boid = {.group = options.group};
     if (status == COVEY_OK)
         status = covey_check_group(world, options.group);
@@ -305,7 +305,7 @@ covey_status covey_world_read_boids(covey_world *world, covey_id after,
         return COVEY_BAD_CALL(world, "there is no place for the count");
     *count = 0;
     covey_boid_arrays own;
-    status = covey_adopt(&own, sizeof own, arrays, "covey_boid_arrays", &world->error);
+    status = covey_copy_sized_checked(&own, sizeof own, arrays, "covey_boid_arrays", &world->error);
     uint32_t dimensions = covey_world_dimensions(world);
     covey_boid_walk walk = {.after = after};
     covey_prospect prospect;

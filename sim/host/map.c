@@ -141,8 +141,8 @@ static covey_status request_path(covey_world *world, void *task)
 {
     commission *asked = task;
     covey_path_options path;
-    covey_status status =
-        covey_adopt(&path, sizeof path, asked->options, "covey_path_options", &world->error);
+    covey_status status = covey_copy_sized_checked(&path, sizeof path, asked->options,
+                                                   "covey_path_options", &world->error);
     if (status == COVEY_OK)
         status = check_cell(world, path.from_x, path.from_y);
     if (status == COVEY_OK)

@@ -172,8 +172,8 @@ static covey_status look_within(covey_world *world, void *task)
     if (status == COVEY_OK)
         status = take_centre(world, asked->centre, centre);
     if (status == COVEY_OK && asked->arrays)
-        status =
-            covey_adopt(&arrays, sizeof arrays, asked->arrays, "covey_boid_arrays", &world->error);
+        status = covey_copy_sized_checked(&arrays, sizeof arrays, asked->arrays,
+                                          "covey_boid_arrays", &world->error);
     if (status != COVEY_OK)
         return status;
     if (!covey_gazetteer_search(world, centre, asked->radius, asked->group))

@@ -188,8 +188,8 @@ static covey_status hear(covey_world *world, void *task)
 {
     const hearing *asked = task;
     covey_wall_proposal proposal;
-    covey_status status = covey_adopt(&proposal, sizeof proposal, asked->proposal,
-                                      "covey_wall_proposal", &world->error);
+    covey_status status = covey_copy_sized_checked(&proposal, sizeof proposal, asked->proposal,
+                                                   "covey_wall_proposal", &world->error);
     if (status == COVEY_OK)
         status = check_proposal(world, &proposal);
     if (status != COVEY_OK)

@@ -61,7 +61,8 @@ covey_status covey_world_open_empty(covey_world **world, const covey_world_plan 
     drafting draft = {.allocator = &adopted.allocator};
     covey_status status = covey_options_adopt(&adopted, options, error);
     if (status == COVEY_OK && plan)
-        status = covey_adopt(&draft.plan, sizeof draft.plan, plan, "covey_world_plan", error);
+        status = covey_copy_sized_checked(&draft.plan, sizeof draft.plan, plan, "covey_world_plan",
+                                          error);
     if (status == COVEY_OK)
         status = covey_with_standard_conventions(write_plan, &draft, error);
     if (status == COVEY_OK)

@@ -154,7 +154,7 @@ covey_status covey_atlas_flood(covey_atlas *atlas, const covey_flood_order *orde
                                covey_error *error)
 {
     covey_flood_order own;
-    if (covey_adopt(&own, sizeof own, order, "covey_flood_order", error) != COVEY_OK)
+    if (covey_copy_sized_checked(&own, sizeof own, order, "covey_flood_order", error) != COVEY_OK)
         return COVEY_ERROR_ARGUMENT;
     order = &own;
     if (!atlas || !order->goals || !order->goal_count ||
@@ -381,7 +381,7 @@ covey_status covey_atlas_search(covey_atlas *atlas, const covey_search_order *or
     if (!atlas)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT, "a search needs an atlas");
     covey_search_order own;
-    if (covey_adopt(&own, sizeof own, order, "covey_search_order", error) != COVEY_OK)
+    if (covey_copy_sized_checked(&own, sizeof own, order, "covey_search_order", error) != COVEY_OK)
         return COVEY_ERROR_ARGUMENT;
     order = &own;
     search self = {.atlas = atlas, .order = order, .error = error};

@@ -56,8 +56,9 @@ static covey_status adopt_options(covey_map_options *options, const covey_map_op
                                   covey_error *error)
 {
     *options = (covey_map_options){0};
-    covey_status status =
-        given ? covey_adopt(options, sizeof *options, given, "covey_map_options", error) : COVEY_OK;
+    covey_status status = given ? covey_copy_sized_checked(options, sizeof *options, given,
+                                                           "covey_map_options", error)
+                                : COVEY_OK;
     if (status != COVEY_OK)
         return status;
     if (options->open_above && !(*options->open_above >= 0 && *options->open_above <= UINT8_MAX))

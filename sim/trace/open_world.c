@@ -27,7 +27,8 @@ static covey_status prepare(revival *self, covey_world **world, const covey_trac
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "a world from a trace needs the trace, and a place for the world");
     self->format1 = trace->format1;
-    if (given && covey_adopt(&self->host, sizeof self->host, given, "covey_replay_options", error))
+    if (given && covey_copy_sized_checked(&self->host, sizeof self->host, given,
+                                          "covey_replay_options", error))
         return COVEY_ERROR_ARGUMENT;
     covey_status status = covey_options_adopt(&self->options, self->host.world, error);
     self->options.struct_size = sizeof self->options;

@@ -296,7 +296,8 @@ covey_status covey_trace_open(covey_trace **opened, const char *path,
     if (!opened || !path)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "opening a trace needs a path, and a place for the trace");
-    if (given && covey_adopt(&options, sizeof options, given, "covey_trace_options", error))
+    if (given &&
+        covey_copy_sized_checked(&options, sizeof options, given, "covey_trace_options", error))
         return COVEY_ERROR_ARGUMENT;
     covey_trace *trace = covey_allocate_zeroed(&options.allocator, 1, sizeof *trace);
     if (!trace)

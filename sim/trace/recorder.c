@@ -127,7 +127,8 @@ static covey_status record(covey_world *world, int descriptor, const char *name,
                            const covey_record_options *given, covey_error *error)
 {
     covey_record_options options = {0};
-    if (given && covey_adopt(&options, sizeof options, given, "covey_record_options", error))
+    if (given &&
+        covey_copy_sized_checked(&options, sizeof options, given, "covey_record_options", error))
         return COVEY_ERROR_ARGUMENT;
     const char *objection = objection_to(world);
     if (objection)

@@ -357,7 +357,8 @@ covey_status covey_options_adopt(covey_options *options, const covey_options *gi
 {
     *options = (covey_options){0};
     covey_status status =
-        given ? covey_adopt(options, sizeof *options, given, "covey_options", error) : COVEY_OK;
+        given ? covey_copy_sized_checked(options, sizeof *options, given, "covey_options", error)
+              : COVEY_OK;
     if (status != COVEY_OK)
         return status;
     for (size_t i = 0; i < options->override_count; i++)

@@ -33,7 +33,7 @@ covey_status covey_world_step_on(covey_world *world, uint32_t ticks);
 
 /* A host's options, which may have been compiled against an older or a newer header. */
 
-/* As covey_adopt, but these may be NULL. */
+/* As covey_copy_sized_checked, but these may be NULL. */
 covey_status covey_options_adopt(covey_options *options, const covey_options *given,
                                  covey_error *error);
 

@@ -55,7 +55,7 @@ static covey_id some_id_of(const forger *self, const covey_kind *kind)
     uint32_t choice = below(self, 12);
     if (choice == 0)
         return kind->first ^ some_whole(self);
-    return choice < 3 || kind->service.name ? covey_name_of_kind(kind)
+    return choice < 3 || kind->service.name ? covey_kind_public_id(kind)
                                             : kind->first + below(self, kind->spawned % 9 + 1);
 }
 
@@ -146,7 +146,7 @@ static void spawn(forger *self)
     const covey_kind *kind = some_kind(self);
     const void *state = some_record(self, kind->record);
     covey_id id;
-    if (covey_runtime_spawn(self->runtime, covey_name_of_kind(kind), state, 1, &id) == COVEY_OK)
+    if (covey_runtime_spawn(self->runtime, covey_kind_public_id(kind), state, 1, &id) == COVEY_OK)
         (void)covey_runtime_join(self->runtime, COVEY_ID_GROUP + below(self, 4), id);
 }
 
@@ -158,8 +158,8 @@ static void publish(forger *self)
 
 static void disturb_network(forger *self)
 {
-    covey_network network = {sizeof network, covey_name_of_kind(some_kind(self)), .loss = 0.1};
-    network.to = covey_name_of_kind(some_kind(self));
+    covey_network network = {sizeof network, covey_kind_public_id(some_kind(self)), .loss = 0.1};
+    network.to = covey_kind_public_id(some_kind(self));
     network.jitter = below(self, 3);
     network.flags = below(self, 2);
     covey_partition partition = {sizeof partition, some_id(self), .until = UINT64_MAX};
@@ -176,7 +176,7 @@ static void change_record(forger *self)
 {
     const covey_kind *kind = some_kind(self);
     covey_span span = {0};
-    for (int tries = 0; !covey_runtime_view(self->runtime, covey_name_of_kind(kind), &span);
+    for (int tries = 0; !covey_runtime_view(self->runtime, covey_kind_public_id(kind), &span);
          tries++) {
         if (tries == 8)
             return;
@@ -198,7 +198,7 @@ static void file_message(forger *self)
 {
     covey_message message = some_message(self);
     if (message.from != COVEY_CLOCK)
-        (void)covey_file_message(self->runtime, some_moment(self), &message);
+        (void)covey_schedule_message(self->runtime, some_moment(self), &message);
 }
 
 static void hold_message(forger *self)
@@ -207,15 +207,14 @@ static void hold_message(forger *self)
     held.message = some_message(self);
     const covey_id ends[] = {held.message.from, held.message.to};
     for (size_t i = 0; i < COVEY_COUNT(ends); i++)
-        if (!covey_table_of(self->runtime, ends[i]) &&
-            !covey_service_named_by(self->runtime, ends[i]))
+        if (!covey_table_of(self->runtime, ends[i]) && !covey_service_by_id(self->runtime, ends[i]))
             return;
     (void)covey_net_hold(self->runtime, &held);
 }
 
 static void add_errand(forger *self)
 {
-    const covey_kind *kind = covey_service_named_by(self->runtime, covey_world_paths(self->world));
+    const covey_kind *kind = covey_service_by_id(self->runtime, covey_world_paths(self->world));
     covey_id sender = some_id(self);
     uint64_t due = below(self, 2) ? self->runtime->tick + 1 : some_whole(self);
     if (kind)
@@ -239,7 +238,7 @@ static void bury_or_skip(forger *self)
     covey_kind *kind = some_kind(self);
     covey_id id = some_id_of(self, kind);
     if (covey_runtime_state(self->runtime, id))
-        covey_bury_actor(self->runtime, id);
+        covey_remove_actor(self->runtime, id);
     else if (!kind->service.name)
         kind->spawned |= (uint32_t)some_whole(self);
 }

@@ -1,7 +1,7 @@
 /* Spawning, stopping, groups and random streams. */
 #include "runtime/store/pages.h"
-#include "tests/runtime/support/scripted_actor.h"
 #include "tests/runtime/suites.h"
+#include "tests/runtime/support/scripted_actor.h"
 
 static void have_twins(covey_context *context, const show *play, puppet *self,
                        const covey_message *message)
@@ -217,23 +217,23 @@ START_TEST(memory_follows_the_living_and_not_the_numbers_that_have_been_used)
 {
     watched_memory memory = {0};
     covey_allocator allocator = watch_memory(&memory);
-    covey_table table = {.record_size = sizeof(uint64_t)};
-    ck_assert(covey_table_put(&table, &allocator, 0, 1, &(uint64_t){7}));
-    ck_assert(covey_table_put(&table, &allocator, UINT32_MAX, 1, &(uint64_t){8}));
+    covey_page_table table = {.record_size = sizeof(uint64_t)};
+    ck_assert(covey_page_table_put(&table, &allocator, 0, 1, &(uint64_t){7}));
+    ck_assert(covey_page_table_put(&table, &allocator, UINT32_MAX, 1, &(uint64_t){8}));
     ck_assert_uint_lt(memory.bytes, 300000);
 
     size_t blocks = 0;
     for (covey_id id = 100003; id < UINT32_MAX; id += 1000003) {
-        ck_assert(covey_table_put(&table, &allocator, id, 1, &id));
-        ck_assert_uint_eq(*(uint64_t *)covey_table_record(&table, id), id);
-        covey_table_remove(&table, &allocator, id);
-        ck_assert_ptr_null(covey_table_record(&table, id));
+        ck_assert(covey_page_table_put(&table, &allocator, id, 1, &id));
+        ck_assert_uint_eq(*(uint64_t *)covey_page_table_record(&table, id), id);
+        covey_page_table_remove(&table, &allocator, id);
+        ck_assert_ptr_null(covey_page_table_record(&table, id));
         blocks = blocks ? blocks : memory.live;
     }
     ck_assert_uint_eq(memory.live, blocks);
-    ck_assert_uint_eq(*(uint64_t *)covey_table_record(&table, 0), 7);
-    ck_assert_uint_eq(*(uint64_t *)covey_table_record(&table, UINT32_MAX), 8);
-    covey_table_clear(&table, &allocator);
+    ck_assert_uint_eq(*(uint64_t *)covey_page_table_record(&table, 0), 7);
+    ck_assert_uint_eq(*(uint64_t *)covey_page_table_record(&table, UINT32_MAX), 8);
+    covey_page_table_clear(&table, &allocator);
     ck_assert_uint_eq(memory.live, 0);
 }
 END_TEST

@@ -1,7 +1,7 @@
 /* The flock as an actor: whom it answers, when, and at what cost. */
 #include "runtime/registry.h"
-#include "tests/actors/support/boid_fixture.h"
 #include "tests/actors/suites.h"
+#include "tests/actors/support/boid_fixture.h"
 
 #include <math.h>
 
@@ -27,12 +27,12 @@ START_TEST(the_flock_polls_a_boid_in_the_round_in_which_it_asks_and_both_are_ans
     fly(&cage, 1); /* they swap velocities */
 
     covey_runtime *runtime = cage.runtime;
-    MUST(runtime, covey_runtime_set_timer(
-                      runtime, (covey_timer){cage.flock, covey_type_called(runtime, "refresh"),
-                                             .phase = 5}));
     MUST(runtime,
          covey_runtime_set_timer(
-             runtime, (covey_timer){cage.boids, covey_type_called(runtime, "think"), .phase = 5}));
+             runtime, (covey_timer){cage.flock, covey_find_type(runtime, "refresh"), .phase = 5}));
+    MUST(runtime,
+         covey_runtime_set_timer(
+             runtime, (covey_timer){cage.boids, covey_find_type(runtime, "think"), .phase = 5}));
     uint64_t rounds = covey_runtime_count(runtime, COVEY_ROUNDS),
              messages = covey_runtime_count(runtime, COVEY_MESSAGES);
     fly(&cage, 1);

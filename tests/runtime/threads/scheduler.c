@@ -3,8 +3,8 @@
 
 #include <covey/stats.h>
 
-#include "tests/runtime/support/scripted_actor.h"
 #include "tests/runtime/suites.h"
+#include "tests/runtime/support/scripted_actor.h"
 
 /* A tick has one large task and six small ones. Each takes its estimate on one thread. */
 enum {
@@ -16,17 +16,17 @@ enum {
 };
 
 /* The mean time of a tick, where a shared task takes half as long and a `hand_over` more. */
-static double run_ticks(covey_governor *governor, uint64_t hand_over)
+static double run_ticks(covey_scheduler *governor, uint64_t hand_over)
 {
     uint64_t total = 0;
     for (int tick = 0; tick < TICKS; tick++) {
         uint64_t taken = 0;
         for (int task = 0; task <= SMALL_TASKS; task++) {
             uint64_t cost = task ? SMALL : LARGE;
-            covey_governor_note_task(governor, cost);
-            taken += cost >= covey_governor_threshold(governor) ? cost / 2 + hand_over : cost;
+            covey_scheduler_note_task(governor, cost);
+            taken += cost >= covey_scheduler_threshold(governor) ? cost / 2 + hand_over : cost;
         }
-        covey_governor_note_tick(governor, taken);
+        covey_scheduler_note_tick(governor, taken);
         total += taken;
     }
     return (double)total / TICKS;
@@ -41,16 +41,16 @@ static const struct {
 
 START_TEST(the_governor_comes_within_a_few_per_cent_of_the_best_threshold)
 {
-    covey_governor governor;
-    covey_governor_init(&governor, 2);
+    covey_scheduler governor;
+    covey_scheduler_init(&governor, 2);
     ck_assert_double_le(run_ticks(&governor, machines[_i].hand_over), 1.03 * machines[_i].best);
 }
 END_TEST
 
 START_TEST(the_governor_follows_a_machine_that_changes)
 {
-    covey_governor governor;
-    covey_governor_init(&governor, 2);
+    covey_scheduler governor;
+    covey_scheduler_init(&governor, 2);
     const size_t turns[] = {0, 2, 1, 0, 1, 2};
     for (size_t i = 0; i < COVEY_COUNT(turns); i++) {
         run_ticks(&governor, machines[turns[i]].hand_over);
@@ -62,14 +62,14 @@ END_TEST
 
 START_TEST(a_world_of_large_tasks_is_never_put_on_trial)
 {
-    covey_governor governor;
-    covey_governor_init(&governor, 16);
-    uint64_t threshold = covey_governor_threshold(&governor);
+    covey_scheduler governor;
+    covey_scheduler_init(&governor, 16);
+    uint64_t threshold = covey_scheduler_threshold(&governor);
     for (int tick = 0; tick < 1000; tick++) {
-        covey_governor_note_task(&governor, 1000000);
-        covey_governor_note_task(&governor, SMALL);
-        covey_governor_note_tick(&governor, 2000000);
-        ck_assert_uint_eq(covey_governor_threshold(&governor), threshold);
+        covey_scheduler_note_task(&governor, 1000000);
+        covey_scheduler_note_task(&governor, SMALL);
+        covey_scheduler_note_tick(&governor, 2000000);
+        ck_assert_uint_eq(covey_scheduler_threshold(&governor), threshold);
     }
 }
 END_TEST

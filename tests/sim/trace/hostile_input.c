@@ -94,7 +94,7 @@ START_TEST(the_highest_number_for_an_actor_takes_little_memory)
     watched_memory memory = {0};
     covey_world *liar = open_world(SCENARIO, NULL), *world = open_watched(&memory);
     covey_id boids = covey_world_boids(liar);
-    covey_behaviour_named_by(covey_world_runtime(liar), boids)->spawned = UINT32_MAX - 1;
+    covey_behaviour_by_id(covey_world_runtime(liar), boids)->spawned = UINT32_MAX - 1;
     spawn(liar, (covey_boid){.x = 7});
     void *bytes;
     size_t size, before = memory.bytes;
