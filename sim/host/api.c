@@ -24,7 +24,7 @@ covey_status covey_call_to_ask(covey_world *world, covey_work *work, void *task)
     covey_status status = covey_desk_catch_up(world);
     if (status != COVEY_OK)
         return status;
-    return covey_with_standard_conventions(carry_out, &(call){world, work, task}, &world->error);
+    return covey_with_c_locale(carry_out, &(call){world, work, task}, &world->error);
 }
 
 covey_status covey_call_to_change(covey_world *world, covey_work *work, void *task)

@@ -256,10 +256,10 @@ covey_status covey_world_find_group(covey_world *world, const char *name, uint32
             *group = i;
             return COVEY_OK;
         }
-        covey_suggestion_offer(&suggestion, world->scenario.groups[i].name);
+        covey_suggestion_add(&suggestion, world->scenario.groups[i].name);
     }
     return COVEY_BAD_CALL(world, "there is no group %s; %s", covey_quote(name).text,
-                          world->scenario.group_count ? covey_suggestion_phrase(&suggestion).text
+                          world->scenario.group_count ? covey_suggestion_text(&suggestion).text
                                                       : "the world has none");
 }
 

@@ -15,19 +15,19 @@ typedef struct drafting {
     char *text;
 } drafting;
 
-static void write_world(covey_writer *writer, const covey_world_plan *plan)
+static void write_world(covey_emitter *writer, const covey_world_plan *plan)
 {
-    covey_write(writer, "world:\n  cell_size: %.17g\n", plan->cell_size != 0 ? plan->cell_size : 1);
+    covey_emit(writer, "world:\n  cell_size: %.17g\n", plan->cell_size != 0 ? plan->cell_size : 1);
     if (plan->size[0] != 0 || plan->size[1] != 0 || plan->size[2] != 0) {
-        covey_write(writer, "  size: [%.17g, %.17g", plan->size[0], plan->size[1]);
+        covey_emit(writer, "  size: [%.17g, %.17g", plan->size[0], plan->size[1]);
         if (plan->size[2] != 0)
-            covey_write(writer, ", %.17g", plan->size[2]);
-        covey_write(writer, "]\n");
+            covey_emit(writer, ", %.17g", plan->size[2]);
+        covey_emit(writer, "]\n");
     }
     if (plan->edges) {
-        covey_write(writer, "  edges: ");
-        covey_write_string(writer, plan->edges);
-        covey_write(writer, "\n");
+        covey_emit(writer, "  edges: ");
+        covey_emit_string(writer, plan->edges);
+        covey_emit(writer, "\n");
     }
 }
 
@@ -39,17 +39,17 @@ static covey_status write_plan(void *task, covey_error *error)
         if (!plan->groups || !plan->groups[i])
             return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                    "the name of group %zu of %zu is NULL", i, plan->group_count);
-    covey_writer writer = {.allocator = draft->allocator};
+    covey_emitter writer = {.allocator = draft->allocator};
     if (plan->seed)
-        covey_write(&writer, "seed: %" PRIu64 "\n", plan->seed);
+        covey_emit(&writer, "seed: %" PRIu64 "\n", plan->seed);
     write_world(&writer, plan);
-    covey_write(&writer, "groups:");
+    covey_emit(&writer, "groups:");
     for (size_t i = 0; i < plan->group_count || i == 0; i++) {
-        covey_write(&writer, "\n  ");
-        covey_write_string(&writer, plan->group_count ? plan->groups[i] : "boids");
-        covey_write(&writer, ": {count: 0}");
+        covey_emit(&writer, "\n  ");
+        covey_emit_string(&writer, plan->group_count ? plan->groups[i] : "boids");
+        covey_emit(&writer, ": {count: 0}");
     }
-    return covey_writer_finish(&writer, &draft->text, error);
+    return covey_emitter_finish(&writer, &draft->text, error);
 }
 
 covey_status covey_world_open_empty(covey_world **world, const covey_world_plan *plan,
@@ -64,7 +64,7 @@ covey_status covey_world_open_empty(covey_world **world, const covey_world_plan 
         status = covey_copy_sized_checked(&draft.plan, sizeof draft.plan, plan, "covey_world_plan",
                                           error);
     if (status == COVEY_OK)
-        status = covey_with_standard_conventions(write_plan, &draft, error);
+        status = covey_with_c_locale(write_plan, &draft, error);
     if (status == COVEY_OK)
         status =
             covey_world_open_text(world, draft.text, strlen(draft.text), "<plan>", options, error);

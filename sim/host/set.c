@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "sim/host/api.h"
-#include "sim/scenario/set_event.h"
 #include "sim/io/number.h"
-#include "sim/scenario/override.h"
 #include "sim/io/yaml.h"
+#include "sim/scenario/override.h"
+#include "sim/scenario/set_event.h"
 
 typedef struct setting {
     const char *const *assignments;
@@ -15,19 +15,20 @@ typedef struct setting {
 
 static covey_node *read_assignment(covey_reader *reader, const char *assignment)
 {
-    covey_mark mark = {.origin = assignment};
+    covey_location mark = {.origin = assignment};
     const char *value = NULL, *key = covey_assignment_key(reader, assignment, &value);
     if (!key)
         return NULL;
     if (!value) {
-        covey_complain(reader, mark, "there is no '='; write KEY=VALUE, such as dt=0.5");
+        covey_reader_set_error(reader, mark, "there is no '='; write KEY=VALUE, such as dt=0.5");
         return NULL;
     }
-    covey_node *entry = covey_parse_value(reader, value, mark);
+    covey_node *entry = covey_yaml_parse_value(reader, value, mark);
     if (!entry)
         return NULL;
     if (covey_node_is_blank(entry)) {
-        covey_complain(reader, mark, "there is no value; give one, or null for the default");
+        covey_reader_set_error(reader, mark,
+                               "there is no value; give one, or null for the default");
         return NULL;
     }
     entry->key = key;
@@ -40,7 +41,7 @@ static bool read_event(covey_reader *reader, covey_scenario *scenario, const set
                        covey_event *event)
 {
     static const covey_key key = {.name = "set", .type = &covey_changes_type};
-    covey_mark mark = {.origin = asked->assignments[0]};
+    covey_location mark = {.origin = asked->assignments[0]};
     covey_node *root = covey_node_new(reader, COVEY_MAPPING, mark);
     covey_node *set = root ? covey_node_new(reader, COVEY_MAPPING, mark) : NULL;
     if (!set)
@@ -50,7 +51,7 @@ static bool read_event(covey_reader *reader, covey_scenario *scenario, const set
         const char *text = asked->assignments[i];
         if (asked->number)
             text =
-                covey_reader_print(reader, "%s=%s", text, covey_number_phrase(*asked->number).text);
+                covey_reader_format(reader, "%s=%s", text, covey_number_text(*asked->number).text);
         covey_node *entry = text ? read_assignment(reader, text) : NULL;
         if (!entry || !covey_node_append(reader, set, entry))
             return false;
@@ -71,13 +72,13 @@ static covey_status set_keys(covey_world *world, void *task)
                               covey_quote(asked->assignments[0]).text);
     if (!asked->count)
         return COVEY_OK;
-    covey_store store = {.allocator = world->allocator};
+    covey_read_arena store = {.allocator = world->allocator};
     covey_reader reader = {.store = &store, .error = &world->error};
     covey_event event = {.action = COVEY_SET_EVENT};
     covey_status status = read_event(&reader, &world->scenario, asked, &event)
                               ? covey_timeline_carry_out(world, &event)
                               : world->error.status;
-    covey_store_release(&store);
+    covey_read_arena_clear(&store);
     return status;
 }
 

@@ -5,10 +5,10 @@
 #include <xxhash.h>
 
 #include "runtime/snapshot/save.h"
-#include "sim/world/validate.h"
-#include "sim/world/goals.h"
 #include "sim/host/api.h"
 #include "sim/scenario/schema.h"
+#include "sim/world/goals.h"
+#include "sim/world/validate.h"
 
 #define MAGIC_SIZE 8
 #define HEADER_SIZE (MAGIC_SIZE + sizeof(uint64_t))
@@ -46,7 +46,7 @@ static bool counts(const covey_node *mapping, const covey_node *entry, int depth
     if (depth == 0)
         return strcmp(entry->key, "seed") != 0 && strcmp(entry->key, "ticks") != 0 &&
                strcmp(entry->key, "stop_when") != 0 &&
-               strncmp(entry->key, COVEY_HOLDER_PREFIX, strlen(COVEY_HOLDER_PREFIX)) != 0;
+               strncmp(entry->key, COVEY_EXTENSION_PREFIX, strlen(COVEY_EXTENSION_PREFIX)) != 0;
     return depth > 1 || strcmp(mapping->key, "world") != 0 ||
            (strcmp(entry->key, "map") != 0 && strcmp(entry->key, "open_above") != 0 &&
             strcmp(entry->key, "open_values") != 0);

@@ -5,8 +5,8 @@
 
 /* The work is behind a pointer because compilers move arithmetic across a change of mode that they
  * can see in the same function. */
-covey_status covey_with_standard_conventions(covey_status (*work)(void *task, covey_error *error),
-                                             void *task, covey_error *error)
+covey_status covey_with_c_locale(covey_status (*work)(void *task, covey_error *error), void *task,
+                                 covey_error *error)
 {
     locale_t standard = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!standard)

@@ -7,7 +7,7 @@
 
 /* Calls `work` in the C locale, rounding to nearest with subnormals and without traps, and then
  * puts back what the host had. */
-covey_status covey_with_standard_conventions(covey_status (*work)(void *task, covey_error *error),
-                                             void *task, covey_error *error);
+covey_status covey_with_c_locale(covey_status (*work)(void *task, covey_error *error), void *task,
+                                 covey_error *error);
 
 #endif

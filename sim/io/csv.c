@@ -34,7 +34,7 @@ static const char *skip_padding(const covey_csv *csv, const char *place, const c
     return place < end ? place : end;
 }
 
-static covey_cell trimmed(const covey_csv *csv, const char *text, const char *end)
+static covey_csv_cell trimmed(const covey_csv *csv, const char *text, const char *end)
 {
     for (;;) {
         if (end > text && padding_at(csv, end - 1) == 1)
@@ -42,7 +42,7 @@ static covey_cell trimmed(const covey_csv *csv, const char *text, const char *en
         else if (end - text >= 2 && padding_at(csv, end - 2) == 2)
             end -= 2;
         else
-            return (covey_cell){text, (size_t)(end - text), false};
+            return (covey_csv_cell){text, (size_t)(end - text), false};
     }
 }
 
@@ -57,15 +57,15 @@ static const char *closing_quote(const covey_csv *csv, const char *text)
     }
 }
 
-bool covey_csv_take_cell(covey_csv *csv, covey_cell *cell)
+bool covey_csv_take_cell(covey_csv *csv, covey_csv_cell *cell)
 {
     const char *text = skip_padding(csv, csv->next, csv->end), *end = text;
     if (text < csv->end && *text == '"') {
-        *cell = (covey_cell){text, 0, true};
+        *cell = (covey_csv_cell){text, 0, true};
         end = closing_quote(csv, text + 1);
         if (!end)
             return false;
-        *cell = (covey_cell){text + 1, (size_t)(end - text - 1), true};
+        *cell = (covey_csv_cell){text + 1, (size_t)(end - text - 1), true};
         csv->next = csv->delimiter == ' ' ? end + 1 : skip_padding(csv, end + 1, csv->end);
         return ends_line(csv, csv->next) || is_delimiter(csv, *csv->next);
     }
@@ -98,7 +98,7 @@ void covey_csv_skip_line(covey_csv *csv)
     covey_csv_take_delimiter(csv);
 }
 
-bool covey_cell_is(covey_cell cell, const char *text)
+bool covey_csv_cell_is(covey_csv_cell cell, const char *text)
 {
     for (size_t i = 0; i < cell.length; i++, text++) {
         if (cell.text[i] != *text)
@@ -108,7 +108,7 @@ bool covey_cell_is(covey_cell cell, const char *text)
     return !*text;
 }
 
-bool covey_cell_is_among(covey_cell cell, const char *const *words, size_t count)
+bool covey_csv_cell_is_among(covey_csv_cell cell, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (strlen(words[i]) == cell.length && strncasecmp(cell.text, words[i], cell.length) == 0)
@@ -140,26 +140,27 @@ static bool is_comment(const covey_csv *csv)
 static bool refuse_row(covey_csv *csv, const char *place, const char *complaint)
 {
     csv->failed = true;
-    return COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, place), "%s", complaint);
+    return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, place), "%s", complaint);
 }
 
 /* Spreadsheets leave off empty cells at the end of a row, so only the wanted ones must be there. */
 static bool refuse_short(covey_csv *csv, const char *row, size_t column)
 {
-    covey_phrase complaint = {0};
-    covey_phrase_add(&complaint,
-                     "this row ends before the column %s; give it %zu cells like the header, or "
-                     "remove it",
-                     csv->columns[column].name, csv->width);
+    covey_short_string complaint = {0};
+    covey_short_string_add(
+        &complaint,
+        "this row ends before the column %s; give it %zu cells like the header, or "
+        "remove it",
+        csv->columns[column].name, csv->width);
     return refuse_row(csv, row, complaint.text);
 }
 
-static bool take_row(covey_csv *csv, covey_cell *cells, bool *is_blank)
+static bool take_row(covey_csv *csv, covey_csv_cell *cells, bool *is_blank)
 {
     const char *row = csv->next;
     size_t width = 0, filled = 0;
     do {
-        covey_cell cell;
+        covey_csv_cell cell;
         if (!covey_csv_take_cell(csv, &cell))
             return refuse_row(csv, cell.text,
                               "the quotes do not enclose this cell; close them, and double any "
@@ -177,7 +178,7 @@ static bool take_row(covey_csv *csv, covey_cell *cells, bool *is_blank)
     return *is_blank || filled == csv->placed || refuse_short(csv, row, csv->order[filled]);
 }
 
-bool covey_csv_row(covey_csv *csv, covey_cell *cells)
+bool covey_csv_next_row(covey_csv *csv, covey_csv_cell *cells)
 {
     while (csv->next < csv->end) {
         bool is_blank = true;
@@ -202,19 +203,19 @@ bool covey_csv_check_last_row(const covey_csv *csv)
         return true;
     covey_csv row = *csv;
     row.next = csv->last_row;
-    covey_cell cell;
+    covey_csv_cell cell;
     while (covey_csv_take_cell(&row, &cell) && !cell.length && covey_csv_take_delimiter(&row))
         continue;
     cell.length -= cell.length && cell.text[cell.length - 1] == ':';
-    return !covey_cell_is_among(cell, words, COVEY_COUNT(words)) ||
-           COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, cell.text),
+    return !covey_csv_cell_is_among(cell, words, COVEY_COUNT(words)) ||
+           COVEY_REFUSE(csv->reader, covey_source_location(csv->source, cell.text),
                         "this last row, %s, seems to sum up the others; remove it, or if it is one "
                         "of them, give it another label",
                         covey_quote_part(cell.text, cell.length).text);
 }
 
 typedef struct outline {
-    covey_cell first, last;
+    covey_csv_cell first, last;
     size_t width;
     bool is_blank;
 } outline;
@@ -231,7 +232,7 @@ static bool take_outline(covey_csv *csv, outline *row)
     return true;
 }
 
-static bool read_row_number(covey_cell cell, uint64_t *number)
+static bool read_row_number(covey_csv_cell cell, uint64_t *number)
 {
     if (cell.length == 0 || cell.length > DIGITS_OF_A_ROW_NUMBER ||
         strspn(cell.text, "0123456789") < cell.length)

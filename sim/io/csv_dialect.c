@@ -12,7 +12,7 @@
 /* ---- Columns that are known beforehand ---- */
 
 /* "V_x (m/s)" is the column vx. */
-static bool names(covey_cell cell, const char *name)
+static bool names(covey_csv_cell cell, const char *name)
 {
     for (size_t i = 0; i < cell.length && !strchr("([", cell.text[i]); i++) {
         char letter = cell.text[i];
@@ -28,22 +28,22 @@ static bool names(covey_cell cell, const char *name)
 typedef struct candidate {
     covey_csv csv;
     const char *line;
-    size_t found;        /* how many of the required columns it has */
-    bool has_index;      /* its first heading is the X that R gives to row numbers */
-    covey_cell repeated; /* a wanted column's second heading, if there is one */
+    size_t found;            /* how many of the required columns it has */
+    bool has_index;          /* its first heading is the X that R gives to row numbers */
+    covey_csv_cell repeated; /* a wanted column's second heading, if there is one */
 } candidate;
 
-static void place_heading(candidate *candidate, covey_cell cell)
+static void place_heading(candidate *candidate, covey_csv_cell cell)
 {
     covey_csv *csv = &candidate->csv;
     for (size_t i = 0; i < csv->column_count; i++) {
         if (!names(cell, csv->columns[i].name))
             continue;
         if (!covey_csv_has(csv, i)) {
-            candidate->has_index |= csv->width <= 1 && !csv->placed && covey_cell_is(cell, "X");
+            candidate->has_index |= csv->width <= 1 && !csv->placed && covey_csv_cell_is(cell, "X");
             candidate->found += csv->columns[i].required;
             covey_csv_place(csv, i, csv->width);
-        } else if (candidate->has_index && covey_cell_is(cell, "x")) {
+        } else if (candidate->has_index && covey_csv_cell_is(cell, "x")) {
             candidate->has_index = false;
             memmove(csv->order, csv->order + 1, --csv->placed * sizeof *csv->order);
             covey_csv_place(csv, i, csv->width);
@@ -75,7 +75,7 @@ static candidate try_header(const covey_csv *from, char delimiter)
     covey_csv *csv = &tried.csv;
     begin_header(csv, delimiter);
     do {
-        covey_cell cell;
+        covey_csv_cell cell;
         if (!covey_csv_take_cell(csv, &cell))
             return (candidate){.csv = *from, .line = from->next};
         place_heading(&tried, cell);
@@ -86,15 +86,17 @@ static candidate try_header(const covey_csv *from, char delimiter)
 static bool refuse_header(const candidate *best)
 {
     const covey_csv *csv = &best->csv;
-    covey_phrase required = {0}, missing = {0};
+    covey_short_string required = {0}, missing = {0};
     for (size_t i = 0; i < csv->column_count; i++) {
         if (!csv->columns[i].required)
             continue;
-        covey_phrase_add(&required, "%s%s", required.text[0] ? "," : "", csv->columns[i].name);
+        covey_short_string_add(&required, "%s%s", required.text[0] ? "," : "",
+                               csv->columns[i].name);
         if (!covey_csv_has(csv, i))
-            covey_phrase_add(&missing, "%s%s", missing.text[0] ? " or " : "", csv->columns[i].name);
+            covey_short_string_add(&missing, "%s%s", missing.text[0] ? " or " : "",
+                                   csv->columns[i].name);
     }
-    covey_mark mark = covey_source_mark(csv->source, best->line);
+    covey_location mark = covey_source_location(csv->source, best->line);
     if (best->found == 0)
         return COVEY_REFUSE(csv->reader, mark,
                             "there is no header; name the columns in a first line such as '%s'",
@@ -103,8 +105,8 @@ static bool refuse_header(const candidate *best)
                         missing.text, required.text);
 }
 
-bool covey_csv_open(covey_csv *csv, covey_reader *reader, const covey_source *source,
-                    const covey_column *columns, size_t column_count)
+bool covey_csv_init(covey_csv *csv, covey_reader *reader, const covey_source *source,
+                    const covey_csv_column *columns, size_t column_count)
 {
     *csv = table_in(reader, source);
     csv->columns = columns;
@@ -127,7 +129,7 @@ bool covey_csv_open(covey_csv *csv, covey_reader *reader, const covey_source *so
     if (best.found < required)
         return refuse_header(&best);
     if (best.repeated.text)
-        return COVEY_REFUSE(reader, covey_source_mark(source, best.repeated.text),
+        return COVEY_REFUSE(reader, covey_source_location(source, best.repeated.text),
                             "the header has the column %s twice; rename or remove one",
                             covey_quote_part(best.repeated.text, best.repeated.length).text);
     *csv = best.csv;
@@ -138,19 +140,19 @@ bool covey_csv_open(covey_csv *csv, covey_reader *reader, const covey_source *so
 
 /* ---- Columns that are not ---- */
 
-static covey_header judge_header(covey_csv *csv, char delimiter,
-                                 covey_heading (*judge)(covey_cell cell))
+static covey_csv_header judge_header(covey_csv *csv, char delimiter,
+                                     covey_csv_heading_kind (*judge)(covey_csv_cell cell))
 {
-    covey_header header = {0};
+    covey_csv_header header = {0};
     begin_header(csv, delimiter);
     do {
-        covey_cell cell;
+        covey_csv_cell cell;
         if (!covey_csv_take_cell(csv, &cell)) {
             memset(&header, 0, sizeof header);
             return header;
         }
-        covey_heading heading = judge(cell);
-        if (heading == COVEY_HEADING_STRANGE && !header.strange.text)
+        covey_csv_heading_kind heading = judge(cell);
+        if (heading == COVEY_HEADING_UNKNOWN && !header.strange.text)
             header.strange = cell;
         if (heading == COVEY_HEADING_WANTED && header.count < COVEY_MAX_WANTED_COLUMNS) {
             header.wanted[header.count] = cell;
@@ -163,14 +165,15 @@ static covey_header judge_header(covey_csv *csv, char delimiter,
 }
 
 /* A clean header beats any other, and then the wider wins. Any word beats a blank line. */
-static size_t merit_of(const covey_header *header)
+static size_t merit_of(const covey_csv_header *header)
 {
     bool is_clean = header->count > 0 && !header->strange.text;
     return (is_clean ? LONGEST_HEADER * 2 : 0) + header->count + (header->strange.text != NULL);
 }
 
-void covey_csv_open_by(covey_csv *csv, covey_reader *reader, const covey_source *source,
-                       covey_heading (*judge)(covey_cell cell), covey_header *header)
+void covey_csv_init_classified(covey_csv *csv, covey_reader *reader, const covey_source *source,
+                               covey_csv_heading_kind (*judge)(covey_csv_cell cell),
+                               covey_csv_header *header)
 {
     covey_csv line = *csv = table_in(reader, source);
     memset(header, 0, sizeof *header);
@@ -178,7 +181,7 @@ void covey_csv_open_by(covey_csv *csv, covey_reader *reader, const covey_source 
          i++, covey_csv_skip_line(&line)) {
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
             covey_csv tried = line;
-            covey_header found = judge_header(&tried, *delimiter, judge);
+            covey_csv_header found = judge_header(&tried, *delimiter, judge);
             if (merit_of(&found) > merit_of(header)) {
                 *header = found;
                 *csv = tried;
@@ -219,7 +222,7 @@ static char plain_form(const char **next, const char *end)
     return *(*next)++;
 }
 
-static bool copy_plain(covey_cell cell, char *text)
+static bool copy_plain(covey_csv_cell cell, char *text)
 {
     size_t length = 0;
     for (const char *next = cell.text, *end = next + cell.length; next < end;) {
@@ -279,7 +282,7 @@ static bool normalise(spelling *spelling, char thousands)
     return true;
 }
 
-static char thousands_in(covey_cell cell)
+static char thousands_in(covey_csv_cell cell)
 {
     if (!cell.length || !memchr(cell.text, ',', cell.length))
         return 0;
@@ -289,44 +292,44 @@ static char thousands_in(covey_cell cell)
     return spelling.thousands;
 }
 
-covey_notation covey_notation_of(covey_csv csv)
+covey_csv_notation covey_csv_detect_notation(covey_csv csv)
 {
-    covey_notation notation = {0};
+    covey_csv_notation notation = {0};
     /* Most tables have no comma within a cell, and are spared the search. */
     if (!strchr(csv.next, csv.delimiter == ',' ? '"' : ','))
         return notation;
-    covey_cell cells[COVEY_MAX_WANTED_COLUMNS] = {0};
-    while (!notation.thousands && covey_csv_row(&csv, cells))
+    covey_csv_cell cells[COVEY_MAX_WANTED_COLUMNS] = {0};
+    while (!notation.thousands && covey_csv_next_row(&csv, cells))
         for (size_t i = 0; i < csv.column_count && !notation.thousands; i++)
             if (csv.columns[i].numeric)
                 notation.thousands = thousands_in(cells[i]);
     return notation;
 }
 
-static covey_phrase quote_cell(covey_cell cell)
+static covey_short_string quote_cell(covey_csv_cell cell)
 {
     return covey_quote_part(cell.text, cell.length);
 }
 
-static bool spell(const covey_notation *notation, covey_cell cell, spelling *spelling,
+static bool spell(const covey_csv_notation *notation, covey_csv_cell cell, spelling *spelling,
                   double *number)
 {
     return copy_plain(cell, spelling->text) && normalise(spelling, notation->thousands) &&
            covey_number_read(spelling->text, number);
 }
 
-bool covey_notation_fits(const covey_notation *notation, covey_cell cell)
+bool covey_csv_is_number(const covey_csv_notation *notation, covey_csv_cell cell)
 {
     double number;
     return spell(notation, cell, &(spelling){0}, &number);
 }
 
-bool covey_notation_read(covey_notation *notation, const covey_csv *csv, const char *column,
-                         covey_cell cell, double *number)
+bool covey_csv_read_number(covey_csv_notation *notation, const covey_csv *csv, const char *column,
+                           covey_csv_cell cell, double *number)
 {
     spelling spelling = {0};
     if (!spell(notation, cell, &spelling, number))
-        return COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, cell.text),
+        return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, cell.text),
                             "%s must be a finite number such as 1.5, not %s", column,
                             cell.length ? quote_cell(cell).text : "empty");
     if (!spelling.mark)
@@ -336,20 +339,20 @@ bool covey_notation_read(covey_notation *notation, const covey_csv *csv, const c
         notation->first = cell;
     }
     if (notation->mark != spelling.mark)
-        return COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, cell.text),
+        return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, cell.text),
                             "%s disagrees with %s on line %zu about the decimal mark; use one "
                             "mark throughout, and no thousands separators",
                             quote_cell(cell).text, quote_cell(notation->first).text,
-                            covey_source_mark(csv->source, notation->first.text).line);
+                            covey_source_location(csv->source, notation->first.text).line);
     notation->is_certain = notation->is_certain || spelling.is_certain;
     return true;
 }
 
-bool covey_notation_check(const covey_notation *notation, const covey_csv *csv)
+bool covey_csv_check_notation(const covey_csv_notation *notation, const covey_csv *csv)
 {
     /* Spreadsheets separate with semicolons exactly where the comma is the decimal mark. */
     return notation->mark != ',' || notation->is_certain || csv->delimiter == ';' ||
-           COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, notation->first.text),
+           COVEY_REFUSE(csv->reader, covey_source_location(csv->source, notation->first.text),
                         "the comma in %s could mark decimals or thousands; use a decimal point, "
                         "and no thousands separators",
                         quote_cell(notation->first).text);

@@ -6,7 +6,7 @@
 
 #include "sim/io/text_file.h"
 
-void covey_complain(covey_reader *reader, covey_mark mark, const char *format, ...)
+void covey_reader_set_error(covey_reader *reader, covey_location mark, const char *format, ...)
 {
     char complaint[sizeof reader->error->message];
     va_list arguments;
@@ -14,9 +14,9 @@ void covey_complain(covey_reader *reader, covey_mark mark, const char *format, .
     (void)vsnprintf(complaint, sizeof complaint, format, arguments);
     va_end(arguments);
 
-    covey_phrase position = {0};
+    covey_short_string position = {0};
     if (mark.line)
-        covey_phrase_add(&position, ":%zu:%zu", mark.line, mark.column);
+        covey_short_string_add(&position, ":%zu:%zu", mark.line, mark.column);
     covey_error_set(reader->error, COVEY_ERROR_INPUT, "%.500s%s: %s", mark.origin, position.text,
                     complaint);
     /* A path or an override may hold anything, and the message has to stay one line. */
@@ -25,15 +25,15 @@ void covey_complain(covey_reader *reader, covey_mark mark, const char *format, .
             *next = '?';
 }
 
-void *covey_reader_take(covey_reader *reader, size_t size)
+void *covey_reader_alloc(covey_reader *reader, size_t size)
 {
-    void *block = covey_store_take(reader->store, size);
+    void *block = covey_read_arena_alloc(reader->store, size);
     if (!block)
-        covey_reader_exhausted(reader);
+        covey_reader_out_of_memory(reader);
     return block;
 }
 
-char *covey_reader_print(covey_reader *reader, const char *format, ...)
+char *covey_reader_format(covey_reader *reader, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -41,7 +41,7 @@ char *covey_reader_print(covey_reader *reader, const char *format, ...)
     va_end(arguments);
 
     size_t size = length < 0 ? 1 : (size_t)length + 1;
-    char *text = covey_reader_take(reader, size);
+    char *text = covey_reader_alloc(reader, size);
     if (text) {
         va_start(arguments, format);
         (void)vsnprintf(text, size, format, arguments);
@@ -53,13 +53,13 @@ char *covey_reader_print(covey_reader *reader, const char *format, ...)
 #define USUAL_CAPACITY 256
 
 /* Capacity and use are counted in slots. */
-typedef struct covey_store_block {
-    struct covey_store_block *previous;
+typedef struct covey_read_arena_block {
+    struct covey_read_arena_block *previous;
     size_t capacity, used;
     max_align_t slots[];
 } block;
 
-void *covey_store_take(covey_store *store, size_t size)
+void *covey_read_arena_alloc(covey_read_arena *store, size_t size)
 {
     size_t slots = size / sizeof(max_align_t) + 1;
     block *latest = store->latest;
@@ -77,7 +77,7 @@ void *covey_store_take(covey_store *store, size_t size)
     return &latest->slots[latest->used - slots];
 }
 
-void covey_store_release(covey_store *store)
+void covey_read_arena_clear(covey_read_arena *store)
 {
     while (store->latest) {
         block *previous = store->latest->previous;
@@ -89,7 +89,7 @@ void covey_store_release(covey_store *store)
 #define MOST_QUOTED 60
 #define NO_BREAK_SPACE 0xa0
 
-void covey_phrase_add(covey_phrase *phrase, const char *format, ...)
+void covey_short_string_add(covey_short_string *phrase, const char *format, ...)
 {
     size_t used = strlen(phrase->text);
     va_list arguments;
@@ -98,25 +98,25 @@ void covey_phrase_add(covey_phrase *phrase, const char *format, ...)
     va_end(arguments);
 }
 
-covey_phrase covey_quote_part(const char *text, size_t length)
+covey_short_string covey_quote_part(const char *text, size_t length)
 {
-    covey_phrase phrase = {"'"};
+    covey_short_string phrase = {"'"};
     const char *end = text + length;
     for (int shown = 0; text < end && shown < MOST_QUOTED; shown++) {
         const char *start = text;
         uint32_t character = covey_utf8_next(&text, end);
         if (character == COVEY_NOT_UTF8)
-            covey_phrase_add(&phrase, "?");
+            covey_short_string_add(&phrase, "?");
         else if (covey_is_unprintable(character) || character == NO_BREAK_SPACE)
-            covey_phrase_add(&phrase, "\\u%04x", character);
+            covey_short_string_add(&phrase, "\\u%04x", character);
         else
-            covey_phrase_add(&phrase, "%.*s", (int)(text - start), start);
+            covey_short_string_add(&phrase, "%.*s", (int)(text - start), start);
     }
-    covey_phrase_add(&phrase, "%s'", text < end ? "..." : "");
+    covey_short_string_add(&phrase, "%s'", text < end ? "..." : "");
     return phrase;
 }
 
-covey_phrase covey_quote(const char *text)
+covey_short_string covey_quote(const char *text)
 {
     return covey_quote_part(text, strlen(text));
 }
@@ -158,9 +158,10 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return edits[a_length][b_length];
 }
 
-void covey_suggestion_offer(covey_suggestion *suggestion, const char *known)
+void covey_suggestion_add(covey_suggestion *suggestion, const char *known)
 {
-    covey_phrase_add(&suggestion->known, "%s%s", suggestion->known.text[0] ? ", " : "", known);
+    covey_short_string_add(&suggestion->known, "%s%s", suggestion->known.text[0] ? ", " : "",
+                           known);
 
     char a[LONGEST + 1], b[LONGEST + 1];
     size_t a_length = fold(suggestion->word, a), b_length = fold(known, b);
@@ -173,12 +174,12 @@ void covey_suggestion_offer(covey_suggestion *suggestion, const char *known)
     }
 }
 
-covey_phrase covey_suggestion_phrase(const covey_suggestion *suggestion)
+covey_short_string covey_suggestion_text(const covey_suggestion *suggestion)
 {
-    covey_phrase phrase = {0};
+    covey_short_string phrase = {0};
     if (suggestion->nearest)
-        covey_phrase_add(&phrase, "did you mean %s?", covey_quote(suggestion->nearest).text);
+        covey_short_string_add(&phrase, "did you mean %s?", covey_quote(suggestion->nearest).text);
     else
-        covey_phrase_add(&phrase, "choose from %s", suggestion->known.text);
+        covey_short_string_add(&phrase, "choose from %s", suggestion->known.text);
     return phrase;
 }

@@ -11,69 +11,69 @@
 /* Short pieces of text for messages. They are passed by value, so making one cannot fail. */
 
 /* Starts as zeros. What does not fit is cut off. */
-typedef struct covey_phrase {
+typedef struct covey_short_string {
     char text[400];
-} covey_phrase;
+} covey_short_string;
 
-void covey_phrase_add(covey_phrase *phrase, const char *format, ...) COVEY_PRINTF(2, 3);
+void covey_short_string_add(covey_short_string *phrase, const char *format, ...) COVEY_PRINTF(2, 3);
 
 /* A user's text in quotes: shortened, and with nothing in it that a terminal would act on. */
-covey_phrase covey_quote(const char *text);
-covey_phrase covey_quote_part(const char *text, size_t length);
+covey_short_string covey_quote(const char *text);
+covey_short_string covey_quote_part(const char *text, size_t length);
 
 /* Many small allocations that are all freed together. */
 
 /* Starts as zeros but for the allocator. */
-typedef struct covey_store {
+typedef struct covey_read_arena {
     covey_allocator allocator;
-    struct covey_store_block *latest;
-} covey_store;
+    struct covey_read_arena_block *latest;
+} covey_read_arena;
 
 /* Zeroed and aligned for any type; NULL if there is no room. */
-void *covey_store_take(covey_store *store, size_t size);
-void covey_store_release(covey_store *store);
+void *covey_read_arena_alloc(covey_read_arena *store, size_t size);
+void covey_read_arena_clear(covey_read_arena *store);
 
 /* Where something was written. Lines and columns count from 1, and an override has neither. */
-typedef struct covey_mark {
+typedef struct covey_location {
     const char *origin;
     size_t line, column;
-} covey_mark;
+} covey_location;
 
 /* A list of files: those that were read, in order, or those that stand in for the disk's. */
-typedef struct covey_input {
+typedef struct covey_input_file {
     const char *path;
     const char *bytes; /* as they were before any decoding; NULL unless they were kept */
     size_t size;
     bool is_on_disk; /* or came from standard input */
-    struct covey_input *next;
-} covey_input;
+    struct covey_input_file *next;
+} covey_input_file;
 
 typedef struct covey_reader {
-    covey_store *store;
+    covey_read_arena *store;
     covey_error *error; /* never NULL */
-    covey_input *inputs;
+    covey_input_file *inputs;
     bool keeps_bytes;
-    const covey_input *supplied; /* looked in before the disk */
-    bool is_sealed;              /* the disk is not looked at */
-    covey_format1 format1;       /* not 0 if the files come from a format 1 trace */
+    const covey_input_file *supplied; /* looked in before the disk */
+    bool is_supplied_only;            /* the disk is not looked at */
+    covey_format1 format1;            /* not 0 if the files come from a format 1 trace */
     size_t node_count;
 } covey_reader;
 
-void covey_complain(covey_reader *reader, covey_mark mark, const char *format, ...)
+void covey_reader_set_error(covey_reader *reader, covey_location mark, const char *format, ...)
     COVEY_PRINTF(3, 4);
 
 /* Sets an input error and is false. A macro, so that static analysis sees that it is. */
-#define COVEY_REFUSE(reader, mark, ...) (covey_complain(reader, mark, __VA_ARGS__), false)
+#define COVEY_REFUSE(reader, mark, ...) (covey_reader_set_error(reader, mark, __VA_ARGS__), false)
 
-static inline bool covey_reader_exhausted(covey_reader *reader)
+static inline bool covey_reader_out_of_memory(covey_reader *reader)
 {
     covey_error_set(reader->error, COVEY_ERROR_MEMORY, "out of memory while reading the scenario");
     return false;
 }
 
 /* These last as long as the store. */
-void *covey_reader_take(covey_reader *reader, size_t size);
-char *covey_reader_print(covey_reader *reader, const char *format, ...) COVEY_PRINTF(2, 3);
+void *covey_reader_alloc(covey_reader *reader, size_t size);
+char *covey_reader_format(covey_reader *reader, const char *format, ...) COVEY_PRINTF(2, 3);
 
 /* What to say about a word that is not known: the nearest that is, or else all of them. */
 
@@ -82,13 +82,13 @@ typedef struct covey_suggestion {
     const char *word;
     const char *nearest; /* NULL while none is near enough to have been meant */
     size_t distance;
-    covey_phrase known;
+    covey_short_string known;
 } covey_suggestion;
 
 /* Offers one known word, which must outlive the suggestion. */
-void covey_suggestion_offer(covey_suggestion *suggestion, const char *known);
+void covey_suggestion_add(covey_suggestion *suggestion, const char *known);
 
 /* "did you mean 'radius'?", or "choose from a, b, c". */
-covey_phrase covey_suggestion_phrase(const covey_suggestion *suggestion);
+covey_short_string covey_suggestion_text(const covey_suggestion *suggestion);
 
 #endif

@@ -9,7 +9,7 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_/"
 
-void covey_write(covey_writer *writer, const char *format, ...)
+void covey_emit(covey_emitter *writer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -36,87 +36,87 @@ static bool is_plain_yaml(const char *string)
     return strspn(string, LETTERS) > 0 && !string[strspn(string, LETTERS "0123456789.-")];
 }
 
-void covey_write_string(covey_writer *writer, const char *string)
+void covey_emit_string(covey_emitter *writer, const char *string)
 {
     if (writer->format == COVEY_FORMAT_YAML && is_plain_yaml(string)) {
-        covey_write(writer, "%s", string);
+        covey_emit(writer, "%s", string);
         return;
     }
-    covey_write(writer, "\"");
+    covey_emit(writer, "\"");
     for (const char *next = string, *end = string + strlen(string); next < end;) {
         const char *start = next;
         uint32_t character = covey_utf8_next(&next, end);
         if (character == COVEY_NOT_UTF8) /* as a path may be, but not YAML or JSON */
-            covey_write(writer, "\\ufffd");
+            covey_emit(writer, "\\ufffd");
         else if (covey_is_unprintable(character))
-            covey_write(writer, "\\u%04x", character);
+            covey_emit(writer, "\\u%04x", character);
         else
-            covey_write(writer, "%s%.*s", character == '"' || character == '\\' ? "\\" : "",
-                        (int)(next - start), start);
+            covey_emit(writer, "%s%.*s", character == '"' || character == '\\' ? "\\" : "",
+                       (int)(next - start), start);
     }
-    covey_write(writer, "\"");
+    covey_emit(writer, "\"");
 }
 
-void covey_write_open(covey_writer *writer)
+void covey_emit_begin_mapping(covey_emitter *writer)
 {
     if (writer->format == COVEY_FORMAT_JSON || writer->is_in_list)
-        covey_write(writer, "{");
+        covey_emit(writer, "{");
     writer->depth++;
     writer->has_entries = false;
 }
 
-void covey_write_key(covey_writer *writer, const char *key, bool holds_mapping)
+void covey_emit_key(covey_emitter *writer, const char *key, bool holds_mapping)
 {
     bool is_json = writer->format == COVEY_FORMAT_JSON;
     if (writer->is_in_list)
-        covey_write(writer, "%s", writer->has_entries ? ", " : "");
+        covey_emit(writer, "%s", writer->has_entries ? ", " : "");
     else if (is_json)
-        covey_write(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth, "");
+        covey_emit(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth, "");
     else if (writer->length)
-        covey_write(writer, "\n%*s", 2 * (writer->depth - 1), "");
-    covey_write_string(writer, key);
-    covey_write(writer, "%s", holds_mapping && !is_json && !writer->is_in_list ? ":" : ": ");
+        covey_emit(writer, "\n%*s", 2 * (writer->depth - 1), "");
+    covey_emit_string(writer, key);
+    covey_emit(writer, "%s", holds_mapping && !is_json && !writer->is_in_list ? ":" : ": ");
     writer->has_entries = true;
 }
 
-void covey_write_close(covey_writer *writer)
+void covey_emit_end_mapping(covey_emitter *writer)
 {
     writer->depth--;
     writer->has_entries = true;
     if (writer->is_in_list)
-        covey_write(writer, "}");
+        covey_emit(writer, "}");
     else if (writer->format == COVEY_FORMAT_JSON)
-        covey_write(writer, "\n%*s}", 2 * writer->depth, "");
+        covey_emit(writer, "\n%*s}", 2 * writer->depth, "");
     if (writer->depth == 0)
-        covey_write(writer, "\n");
+        covey_emit(writer, "\n");
 }
 
-void covey_write_open_list(covey_writer *writer)
+void covey_emit_begin_list(covey_emitter *writer)
 {
     if (writer->format == COVEY_FORMAT_JSON)
-        covey_write(writer, "[");
+        covey_emit(writer, "[");
     writer->is_in_list = true;
     writer->has_entries = false;
 }
 
-void covey_write_item(covey_writer *writer)
+void covey_emit_item(covey_emitter *writer)
 {
     if (writer->format == COVEY_FORMAT_JSON)
-        covey_write(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth + 2, "");
+        covey_emit(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth + 2, "");
     else
-        covey_write(writer, "\n%*s- ", 2 * writer->depth, "");
+        covey_emit(writer, "\n%*s- ", 2 * writer->depth, "");
     writer->has_entries = true;
 }
 
-void covey_write_close_list(covey_writer *writer)
+void covey_emit_end_list(covey_emitter *writer)
 {
     if (writer->format == COVEY_FORMAT_JSON)
-        covey_write(writer, "\n%*s]", 2 * writer->depth, "");
+        covey_emit(writer, "\n%*s]", 2 * writer->depth, "");
     writer->is_in_list = false;
     writer->has_entries = true;
 }
 
-covey_status covey_writer_finish(covey_writer *writer, char **text, covey_error *error)
+covey_status covey_emitter_finish(covey_emitter *writer, char **text, covey_error *error)
 {
     if (writer->failed) {
         covey_release(writer->allocator, writer->text);

@@ -5,7 +5,7 @@
 #include <covey/covey.h>
 
 /* Starts as zeros but for the allocator and the format. */
-typedef struct covey_writer {
+typedef struct covey_emitter {
     const covey_allocator *allocator;
     covey_format format;
     bool hides_paths; /* so that the text does not depend on where files lie */
@@ -18,24 +18,24 @@ typedef struct covey_writer {
     int depth;        /* how many mappings are open */
     bool has_entries; /* the innermost of them, or the list */
     bool is_in_list;
-} covey_writer;
+} covey_emitter;
 
-void covey_write(covey_writer *writer, const char *format, ...) COVEY_PRINTF(2, 3);
+void covey_emit(covey_emitter *writer, const char *format, ...) COVEY_PRINTF(2, 3);
 /* Quoted if it could be taken for anything but this text. */
-void covey_write_string(covey_writer *writer, const char *string);
+void covey_emit_string(covey_emitter *writer, const char *string);
 
 /* A mapping is an open, then a key and a value for each entry, and a close. */
-void covey_write_open(covey_writer *writer);
-void covey_write_key(covey_writer *writer, const char *key, bool holds_mapping);
-void covey_write_close(covey_writer *writer);
+void covey_emit_begin_mapping(covey_emitter *writer);
+void covey_emit_key(covey_emitter *writer, const char *key, bool holds_mapping);
+void covey_emit_end_mapping(covey_emitter *writer);
 
 /* A list is an open, then an item and a value for each, and a close. Each value takes one line, and
  * holds no list of this kind. */
-void covey_write_open_list(covey_writer *writer);
-void covey_write_item(covey_writer *writer);
-void covey_write_close_list(covey_writer *writer);
+void covey_emit_begin_list(covey_emitter *writer);
+void covey_emit_item(covey_emitter *writer);
+void covey_emit_end_list(covey_emitter *writer);
 
 /* Hands the text over, or frees it after a failure. */
-covey_status covey_writer_finish(covey_writer *writer, char **text, covey_error *error);
+covey_status covey_emitter_finish(covey_emitter *writer, char **text, covey_error *error);
 
 #endif

@@ -8,58 +8,58 @@
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 /* How many bytes of a space begin the stretch. */
-static size_t space_before(covey_stretch stretch)
+static size_t space_before(covey_string_view stretch)
 {
     if (stretch.text < stretch.end && (*stretch.text == ' ' || *stretch.text == '\t'))
         return 1;
-    return covey_stretch_length(stretch) >= 2 && !memcmp(stretch.text, NO_BREAK_SPACE, 2) ? 2 : 0;
+    return covey_view_length(stretch) >= 2 && !memcmp(stretch.text, NO_BREAK_SPACE, 2) ? 2 : 0;
 }
 
-static size_t space_after(covey_stretch stretch)
+static size_t space_after(covey_string_view stretch)
 {
-    for (size_t size = 1; size <= 2 && size <= covey_stretch_length(stretch); size++)
-        if (space_before((covey_stretch){stretch.end - size, stretch.end}) == size)
+    for (size_t size = 1; size <= 2 && size <= covey_view_length(stretch); size++)
+        if (space_before((covey_string_view){stretch.end - size, stretch.end}) == size)
             return size;
     return 0;
 }
 
-static covey_stretch without_trailing_spaces(covey_stretch stretch)
+static covey_string_view without_trailing_spaces(covey_string_view stretch)
 {
     for (size_t size; (size = space_after(stretch));)
         stretch.end -= size;
     return stretch;
 }
 
-covey_stretch covey_stretch_trimmed(covey_stretch stretch)
+covey_string_view covey_view_trim(covey_string_view stretch)
 {
     for (size_t size; (size = space_before(stretch));)
         stretch.text += size;
     return without_trailing_spaces(stretch);
 }
 
-bool covey_lines_next(covey_lines *lines, covey_stretch *line)
+bool covey_lines_next(covey_lines *lines, covey_string_view *line)
 {
     while (lines->next < lines->source->end) {
         const char *end = lines->next + strcspn(lines->next, "\r\n");
-        *line = without_trailing_spaces((covey_stretch){lines->next, end});
+        *line = without_trailing_spaces((covey_string_view){lines->next, end});
         lines->next = end + strspn(end, "\r\n");
         if (line->text < line->end)
             return true;
     }
-    *line = (covey_stretch){lines->source->end, lines->source->end};
+    *line = (covey_string_view){lines->source->end, lines->source->end};
     return false;
 }
 
-static bool is_key_and_word(covey_stretch line, const char *key)
+static bool is_key_and_word(covey_string_view line, const char *key)
 {
-    return covey_stretch_is(covey_take_word(&line), key) &&
-           covey_stretch_length(covey_take_word(&line)) && line.text == line.end;
+    return covey_view_is(covey_view_take_word(&line), key) &&
+           covey_view_length(covey_view_take_word(&line)) && line.text == line.end;
 }
 
 bool covey_lines_skip_title(covey_lines *lines, const char *const *keys, size_t key_count)
 {
     covey_lines ahead = *lines;
-    covey_stretch line;
+    covey_string_view line;
     for (int count = 0; count <= COVEY_MAX_TITLE_LINES && covey_lines_next(&ahead, &line);
          count++) {
         for (size_t i = 0; i < key_count; i++) {
@@ -72,25 +72,25 @@ bool covey_lines_skip_title(covey_lines *lines, const char *const *keys, size_t 
     return false;
 }
 
-covey_stretch covey_take_word(covey_stretch *stretch)
+covey_string_view covey_view_take_word(covey_string_view *stretch)
 {
-    *stretch = covey_stretch_trimmed(*stretch);
+    *stretch = covey_view_trim(*stretch);
     const char *start = stretch->text;
     while (stretch->text < stretch->end && !space_before(*stretch))
         stretch->text++;
-    return (covey_stretch){start, stretch->text};
+    return (covey_string_view){start, stretch->text};
 }
 
-covey_stretch covey_take_last_word(covey_stretch *stretch)
+covey_string_view covey_view_take_last_word(covey_string_view *stretch)
 {
-    *stretch = covey_stretch_trimmed(*stretch);
+    *stretch = covey_view_trim(*stretch);
     const char *end = stretch->end;
     while (stretch->text < stretch->end && !space_after(*stretch))
         stretch->end--;
-    return (covey_stretch){stretch->end, end};
+    return (covey_string_view){stretch->end, end};
 }
 
-bool covey_stretch_is(covey_stretch stretch, const char *lower)
+bool covey_view_is(covey_string_view stretch, const char *lower)
 {
     for (const char *next = stretch.text; next < stretch.end; next++, lower++)
         if ((*next >= 'A' && *next <= 'Z' ? *next - 'A' + 'a' : *next) != *lower)
@@ -98,14 +98,14 @@ bool covey_stretch_is(covey_stretch stretch, const char *lower)
     return !*lower;
 }
 
-covey_phrase covey_stretch_phrase(covey_stretch stretch)
+covey_short_string covey_view_quote(covey_string_view stretch)
 {
     if (stretch.text == stretch.end)
-        return (covey_phrase){"nothing"};
-    return covey_quote_part(stretch.text, covey_stretch_length(stretch));
+        return (covey_short_string){"nothing"};
+    return covey_quote_part(stretch.text, covey_view_length(stretch));
 }
 
-bool covey_stretch_whole(covey_stretch stretch, uint32_t *whole)
+bool covey_view_to_whole(covey_string_view stretch, uint32_t *whole)
 {
     uint64_t value = 0;
     for (const char *next = stretch.text; next < stretch.end; next++) {
@@ -118,15 +118,16 @@ bool covey_stretch_whole(covey_stretch stretch, uint32_t *whole)
     return stretch.text < stretch.end;
 }
 
-bool covey_lines_side(covey_lines *lines, covey_stretch word, const char *what, uint32_t *side)
+bool covey_read_map_side(covey_lines *lines, covey_string_view word, const char *what,
+                         uint32_t *side)
 {
-    if (!covey_stretch_whole(word, side) || !*side)
+    if (!covey_view_to_whole(word, side) || !*side)
         return COVEY_REFUSE_AT(lines, word.text,
                                "the %s must be a whole number from 1 to %d, not %s", what,
-                               COVEY_MAX_MAP_SIDE, covey_stretch_phrase(word).text);
+                               COVEY_MAX_MAP_SIDE, covey_view_quote(word).text);
     if (*side > COVEY_MAX_MAP_SIDE)
         return COVEY_REFUSE_AT(lines, word.text,
                                "a %s of %s makes the map too large; the limit is %d cells a side",
-                               what, covey_stretch_phrase(word).text, COVEY_MAX_MAP_SIDE);
+                               what, covey_view_quote(word).text, COVEY_MAX_MAP_SIDE);
     return true;
 }

@@ -90,7 +90,7 @@ bool covey_whole_read(const char *text, uint64_t *whole)
     return nearest == 0 || (nearest >= 1 && nearest <= 0x1p64 && read_exactly(decimal, whole));
 }
 
-covey_phrase covey_number_phrase(double number)
+covey_short_string covey_number_text(double number)
 {
     char digits[32];
     for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
@@ -100,8 +100,8 @@ covey_phrase covey_number_phrase(double number)
     }
     /* YAML 1.1 takes an exponent without a point for text. */
     size_t whole = strcspn(digits, ".e");
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "%.*s%s%s", (int)whole, digits, digits[whole] == 'e' ? ".0" : "",
-                     digits + whole);
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "%.*s%s%s", (int)whole, digits,
+                           digits[whole] == 'e' ? ".0" : "", digits + whole);
     return phrase;
 }

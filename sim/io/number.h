@@ -17,6 +17,6 @@ bool covey_whole_read(const char *text, uint64_t *whole);
 
 /* The fewest digits that read back as the same number, in a form that any YAML or JSON reader
  * takes for one. */
-covey_phrase covey_number_phrase(double number);
+covey_short_string covey_number_text(double number);
 
 #endif

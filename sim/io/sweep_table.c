@@ -13,9 +13,9 @@
 
 /* What the headings of a sweep's tables mean, however they have been spelt and ordered. */
 
-/* For covey_csv_open_by. */
-covey_heading covey_judge_case(covey_cell cell);
-covey_heading covey_judge_result(covey_cell cell);
+/* For covey_csv_init_classified. */
+covey_csv_heading_kind covey_judge_case(covey_csv_cell cell);
+covey_csv_heading_kind covey_judge_result(covey_csv_cell cell);
 
 /* In the order in which a sweep writes them. */
 typedef enum covey_column_role {
@@ -33,7 +33,7 @@ bool covey_heading_tidy(char *heading);
 bool covey_heading_is_label(const char *heading);
 
 /* Whether the header has seed, hash and ticks. */
-bool covey_header_is_of_results(const covey_header *header);
+bool covey_header_is_of_results(const covey_csv_header *header);
 /* Gives each column of such a table its role, and tidies `names`, which are its columns'. */
 void covey_find_roles(const covey_csv *csv, char *const *names, covey_column_role *roles);
 
@@ -42,10 +42,10 @@ void covey_find_roles(const covey_csv *csv, char *const *names, covey_column_rol
 #define MOST_CELLS 30000000
 
 struct covey_cases {
-    covey_store store;
+    covey_read_arena store;
     const char *path;
     bool are_results;
-    covey_column columns[COVEY_MAX_WANTED_COLUMNS]; /* in the file's order, like their roles */
+    covey_csv_column columns[COVEY_MAX_WANTED_COLUMNS]; /* in the file's order, like their roles */
     covey_column_role roles[COVEY_MAX_WANTED_COLUMNS];
     size_t shown[COVEY_MAX_WANTED_COLUMNS]; /* those that a caller sees, by role */
     size_t column_count;                    /* of those */
@@ -56,9 +56,9 @@ struct covey_cases {
 
 /* ---- The header ---- */
 
-static char *text_of(covey_reader *reader, covey_cell cell)
+static char *text_of(covey_reader *reader, covey_csv_cell cell)
 {
-    char *text = covey_reader_take(reader, cell.length + 1), *next = text;
+    char *text = covey_reader_alloc(reader, cell.length + 1), *next = text;
     for (size_t i = 0; text && i < cell.length; i++) {
         *next++ = cell.text[i];
         i += cell.quoted && cell.text[i] == '"';
@@ -66,37 +66,37 @@ static char *text_of(covey_reader *reader, covey_cell cell)
     return text;
 }
 
-static bool refuse_heading(const covey_csv *csv, covey_cell heading)
+static bool refuse_heading(const covey_csv *csv, covey_csv_cell heading)
 {
     const char *name = text_of(csv->reader, heading);
     if (!name)
         return false;
     covey_suggestion suggestion = {.word = name};
     for (size_t i = 0; i < covey_top_section.key_count; i++)
-        covey_suggestion_offer(&suggestion, covey_top_section.keys[i].name);
-    covey_mark mark = covey_source_mark(csv->source, heading.text);
+        covey_suggestion_add(&suggestion, covey_top_section.keys[i].name);
+    covey_location mark = covey_source_location(csv->source, heading.text);
     if (suggestion.nearest)
         return COVEY_REFUSE(csv->reader, mark, "the column %s is not a key; %s",
-                            covey_quote(name).text, covey_suggestion_phrase(&suggestion).text);
+                            covey_quote(name).text, covey_suggestion_text(&suggestion).text);
     return COVEY_REFUSE(csv->reader, mark,
                         "the column %s is not a key; head it with a whole path such as "
                         "groups.birds.radius, or with '%s%.40s' if it is only a label",
                         covey_quote(name).text, COVEY_LABEL_PREFIX, name);
 }
 
-static bool check_distinct(const covey_csv *csv, const covey_header *header)
+static bool check_distinct(const covey_csv *csv, const covey_csv_header *header)
 {
     for (size_t i = 0; i < header->count; i++)
         for (size_t earlier = 0; earlier < i; earlier++)
             if (strcmp(csv->columns[earlier].name, csv->columns[i].name) == 0)
                 return COVEY_REFUSE(csv->reader,
-                                    covey_source_mark(csv->source, header->wanted[i].text),
+                                    covey_source_location(csv->source, header->wanted[i].text),
                                     "the header has the column %s twice; remove one",
                                     covey_quote(csv->columns[i].name).text);
     return true;
 }
 
-static bool add_columns(covey_cases *cases, covey_csv *csv, const covey_header *header)
+static bool add_columns(covey_cases *cases, covey_csv *csv, const covey_csv_header *header)
 {
     char *names[COVEY_MAX_WANTED_COLUMNS];
     for (size_t i = 0; i < header->count; i++) {
@@ -106,7 +106,7 @@ static bool add_columns(covey_cases *cases, covey_csv *csv, const covey_header *
         if (!cases->are_results)
             covey_heading_tidy(names[i]);
         bool is_text = !cases->are_results && covey_heading_is_label(names[i]);
-        cases->columns[i] = (covey_column){names[i], true, !is_text};
+        cases->columns[i] = (covey_csv_column){names[i], true, !is_text};
     }
     csv->columns = cases->columns;
     csv->column_count = header->count;
@@ -126,15 +126,15 @@ static bool add_columns(covey_cases *cases, covey_csv *csv, const covey_header *
 
 /* A title above the header is as good a header as any, so the search goes on below it. */
 static bool find_results(covey_csv *csv, covey_reader *reader, const covey_source *source,
-                         covey_header *header)
+                         covey_csv_header *header)
 {
     covey_source rest = *source;
     for (int line = 0; line <= COVEY_MAX_TITLE_LINES && rest.text < rest.end; line++) {
-        covey_csv_open_by(csv, reader, &rest, covey_judge_result, header);
+        covey_csv_init_classified(csv, reader, &rest, covey_judge_result, header);
         csv->source = source;
         if (header->count > COVEY_MAX_WANTED_COLUMNS)
             return COVEY_REFUSE(
-                reader, covey_source_mark(source, rest.text),
+                reader, covey_source_location(source, rest.text),
                 "this table has more than %d columns; sweep with --measure to choose fewer metrics",
                 COVEY_MAX_WANTED_COLUMNS);
         if (covey_header_is_of_results(header))
@@ -143,7 +143,7 @@ static bool find_results(covey_csv *csv, covey_reader *reader, const covey_sourc
         rest.text += strspn(rest.text, "\r\n");
     }
     return COVEY_REFUSE(
-        reader, covey_source_mark(source, source->text),
+        reader, covey_source_location(source, source->text),
         "this is not what 'covey sweep --out' writes, which has the columns seed, hash and "
         "ticks; a --summary will not do");
 }
@@ -151,15 +151,15 @@ static bool find_results(covey_csv *csv, covey_reader *reader, const covey_sourc
 static bool read_header(covey_cases *cases, covey_csv *csv, covey_reader *reader,
                         const covey_source *source)
 {
-    covey_header header;
+    covey_csv_header header;
     if (!cases->are_results)
-        covey_csv_open_by(csv, reader, source, covey_judge_case, &header);
+        covey_csv_init_classified(csv, reader, source, covey_judge_case, &header);
     else if (!find_results(csv, reader, source, &header))
         return false;
     if (header.strange.text)
         return refuse_heading(csv, header.strange);
     if (header.count == 0 || header.count > COVEY_MAX_WANTED_COLUMNS)
-        return COVEY_REFUSE(reader, covey_source_mark(source, source->text),
+        return COVEY_REFUSE(reader, covey_source_location(source, source->text),
                             "a table of cases begins with a line of 1 to %d keys, such as "
                             "'dt,groups.birds.radius'",
                             COVEY_MAX_WANTED_COLUMNS);
@@ -169,37 +169,37 @@ static bool read_header(covey_cases *cases, covey_csv *csv, covey_reader *reader
 /* ---- Rows ---- */
 
 /* R writes NA where it has no value, and quotes the word. */
-static bool is_given(covey_cell cell)
+static bool is_given(covey_csv_cell cell)
 {
-    return cell.length && (cell.quoted || !covey_cell_is(cell, "NA"));
+    return cell.length && (cell.quoted || !covey_csv_cell_is(cell, "NA"));
 }
 
 /* What is left of a calculation that went wrong, such as #DIV/0!, is no key's value. */
-static bool is_failed_number(covey_cell cell)
+static bool is_failed_number(covey_csv_cell cell)
 {
     static const char *const words[] = {"nan", "inf", "-inf", "infinity", "-infinity", "n/a"};
-    return cell.text[0] == '#' || covey_cell_is_among(cell, words, COVEY_COUNT(words));
+    return cell.text[0] == '#' || covey_csv_cell_is_among(cell, words, COVEY_COUNT(words));
 }
 
 /* A number that is already plain keeps its spelling, since a seed may have more digits than a
  * double. But among results 2 and 2.0 are one case, and a data frame turns one into the other. */
 static const char *value_of(const covey_cases *cases, const covey_csv *csv,
-                            covey_notation *notation, size_t index, covey_cell cell)
+                            covey_csv_notation *notation, size_t index, covey_csv_cell cell)
 {
-    const covey_column *column = &cases->columns[index];
+    const covey_csv_column *column = &cases->columns[index];
     const char *text = text_of(csv->reader, cell);
     bool is_metric = cases->roles[index] >= COVEY_TICKS_COLUMN;
     bool is_key = !is_metric && !covey_heading_is_label(column->name);
     bool needs_number = is_metric || (is_key && is_failed_number(cell));
-    if (!text || !column->numeric || (!needs_number && !covey_notation_fits(notation, cell)))
+    if (!text || !column->numeric || (!needs_number && !covey_csv_is_number(notation, cell)))
         return text;
     double number, plain;
-    if (!covey_notation_read(notation, csv, column->name, cell, &number))
+    if (!covey_csv_read_number(notation, csv, column->name, cell, &number))
         return NULL;
     bool is_respelt = cases->are_results && is_key && strchr(text, '.');
     if (!is_respelt && covey_number_read(text, &plain) && plain == number)
         return text;
-    return covey_reader_print(csv->reader, "%s", covey_number_phrase(number).text);
+    return covey_reader_format(csv->reader, "%s", covey_number_text(number).text);
 }
 
 static bool check_room(const covey_cases *cases, const covey_csv *csv)
@@ -207,24 +207,24 @@ static bool check_room(const covey_cases *cases, const covey_csv *csv)
     bool has_too_many_cases = !cases->are_results && cases->row_count == MOST_CASES;
     if (!has_too_many_cases && (cases->row_count + 1) * cases->column_count <= MOST_CELLS)
         return true;
-    return COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, csv->last_row),
+    return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, csv->last_row),
                         "this table is too long; the limit is %d %s, so split it",
                         has_too_many_cases ? MOST_CASES : MOST_CELLS,
                         has_too_many_cases ? "cases" : "cells");
 }
 
-static bool add_row(covey_cases *cases, const covey_csv *csv, covey_notation *notation,
-                    const covey_cell *cells)
+static bool add_row(covey_cases *cases, const covey_csv *csv, covey_csv_notation *notation,
+                    const covey_csv_cell *cells)
 {
     const size_t width = cases->column_count;
     if (!check_room(cases, csv))
         return false;
     if (!covey_reserve(&cases->store.allocator, &cases->values, &cases->capacity,
                        (cases->row_count + 1) * width, sizeof *cases->values))
-        return covey_reader_exhausted(csv->reader);
+        return covey_reader_out_of_memory(csv->reader);
     const char **values = cases->values + cases->row_count++ * width;
     for (size_t i = 0; i < width; i++) {
-        covey_cell cell = cells[cases->shown[i]];
+        covey_csv_cell cell = cells[cases->shown[i]];
         values[i] = is_given(cell) ? value_of(cases, csv, notation, cases->shown[i], cell) : NULL;
         if (is_given(cell) && !values[i])
             return false;
@@ -235,16 +235,16 @@ static bool add_row(covey_cases *cases, const covey_csv *csv, covey_notation *no
 /* A row of results without a hash is no run, but a total or a line of units. */
 static bool read_rows(covey_cases *cases, covey_csv *csv)
 {
-    covey_notation notation = covey_notation_of(*csv);
-    for (covey_cell cells[COVEY_MAX_WANTED_COLUMNS]; covey_csv_row(csv, cells);)
+    covey_csv_notation notation = covey_csv_detect_notation(*csv);
+    for (covey_csv_cell cells[COVEY_MAX_WANTED_COLUMNS]; covey_csv_next_row(csv, cells);)
         if ((!cases->are_results || is_given(cells[cases->hash_column])) &&
             !add_row(cases, csv, &notation, cells))
             return false;
-    if (csv->failed || !covey_notation_check(&notation, csv) ||
+    if (csv->failed || !covey_csv_check_notation(&notation, csv) ||
         (!cases->are_results && !covey_csv_check_last_row(csv)))
         return false;
     return cases->row_count > 0 ||
-           COVEY_REFUSE(csv->reader, covey_source_mark(csv->source, csv->end), "%s",
+           COVEY_REFUSE(csv->reader, covey_source_location(csv->source, csv->end), "%s",
                         cases->are_results
                             ? "there are no runs below the header"
                             : "there are no cases; add a row for each below the header");
@@ -259,7 +259,7 @@ static covey_status read_table(void *task, covey_error *error)
     covey_csv csv;
     bool is_read = covey_source_read(&reader, &source, cases->path, MOST_MEBIBYTES, NULL) &&
                    read_header(cases, &csv, &reader, &source) && read_rows(cases, &csv);
-    covey_source_release(&reader, &source);
+    covey_source_clear(&reader, &source);
     return is_read ? COVEY_OK : covey_error_set(error, cause.status, "%s", cause.message);
 }
 
@@ -280,7 +280,7 @@ static covey_status open_table(covey_cases **cases, const char *path, bool are_r
         made->store.allocator = *allocator;
     made->path = path;
     made->are_results = are_results;
-    covey_status status = covey_with_standard_conventions(read_table, made, error);
+    covey_status status = covey_with_c_locale(read_table, made, error);
     if (status == COVEY_OK)
         *cases = made;
     else
@@ -306,7 +306,7 @@ void covey_cases_close(covey_cases *cases)
         return;
     covey_allocator allocator = cases->store.allocator;
     covey_release(&allocator, cases->values);
-    covey_store_release(&cases->store);
+    covey_read_arena_clear(&cases->store);
     covey_release(&allocator, cases);
 }
 
@@ -332,13 +332,13 @@ const char *covey_cases_value(const covey_cases *cases, size_t row, size_t colum
 
 /* ---- Finding the header ---- */
 
-static bool starts_with(covey_cell cell, const char *start)
+static bool starts_with(covey_csv_cell cell, const char *start)
 {
     return cell.length >= strlen(start) && strncasecmp(cell.text, start, strlen(start)) == 0;
 }
 
 /* Only its first step is looked at. The scenario judges the rest, and knows the remedies. */
-static bool is_key(covey_cell cell)
+static bool is_key(covey_csv_cell cell)
 {
     for (size_t i = 0; i < covey_top_section.key_count; i++) {
         const char *name = covey_top_section.keys[i].name;
@@ -349,33 +349,34 @@ static bool is_key(covey_cell cell)
     return false;
 }
 
-static bool is_label(covey_cell cell)
+static bool is_label(covey_csv_cell cell)
 {
     return starts_with(cell, COVEY_LABEL_PREFIX) || starts_with(cell, LABEL_AS_R_SPELLS_IT);
 }
 
-static bool is_idle(covey_cell cell)
+static bool is_idle(covey_csv_cell cell)
 {
     /* Data frames and spreadsheets number their rows in such a column. */
     static const char *const names[] = {"", "#", "index", "level_0", "X", "X.1", "...1"};
-    return covey_cell_is_among(cell, names, COVEY_COUNT(names)) || starts_with(cell, "Unnamed:");
+    return covey_csv_cell_is_among(cell, names, COVEY_COUNT(names)) ||
+           starts_with(cell, "Unnamed:");
 }
 
 /* The line with the most cells wins, so a wrong delimiter must not make a clean header. */
-covey_heading covey_judge_result(covey_cell cell)
+covey_csv_heading_kind covey_judge_result(covey_csv_cell cell)
 {
     if (is_idle(cell))
-        return COVEY_HEADING_IDLE;
-    return !cell.quoted && strcspn(cell.text, ",;\t|") < cell.length ? COVEY_HEADING_STRANGE
+        return COVEY_HEADING_IGNORED;
+    return !cell.quoted && strcspn(cell.text, ",;\t|") < cell.length ? COVEY_HEADING_UNKNOWN
                                                                      : COVEY_HEADING_WANTED;
 }
 
-covey_heading covey_judge_case(covey_cell cell)
+covey_csv_heading_kind covey_judge_case(covey_csv_cell cell)
 {
-    covey_heading heading = covey_judge_result(cell);
+    covey_csv_heading_kind heading = covey_judge_result(cell);
     if (heading != COVEY_HEADING_WANTED)
         return heading;
-    return is_label(cell) || is_key(cell) ? COVEY_HEADING_WANTED : COVEY_HEADING_STRANGE;
+    return is_label(cell) || is_key(cell) ? COVEY_HEADING_WANTED : COVEY_HEADING_UNKNOWN;
 }
 
 /* ---- Keys ---- */
@@ -383,7 +384,7 @@ covey_heading covey_judge_case(covey_cell cell)
 static const covey_key *key_like(const covey_section *section, const char *step, size_t length)
 {
     for (const covey_key *key = section->keys; key < section->keys + section->key_count; key++)
-        if (covey_cell_is_among((covey_cell){step, length, false}, &key->name, 1))
+        if (covey_csv_cell_is_among((covey_csv_cell){step, length, false}, &key->name, 1))
             return key;
     return NULL;
 }
@@ -403,7 +404,7 @@ static char *next_step(char *step)
 
 bool covey_heading_is_label(const char *heading)
 {
-    return is_label((covey_cell){heading, strlen(heading), false});
+    return is_label((covey_csv_cell){heading, strlen(heading), false});
 }
 
 bool covey_heading_tidy(char *heading)
@@ -435,12 +436,12 @@ bool covey_heading_tidy(char *heading)
 /* In the order of their roles. */
 static const char *const marks_of_a_run[] = {"seed", "hash", "ticks"};
 
-bool covey_header_is_of_results(const covey_header *header)
+bool covey_header_is_of_results(const covey_csv_header *header)
 {
     size_t found = 0;
     for (size_t mark = 0; mark < COVEY_COUNT(marks_of_a_run); mark++)
         for (size_t i = 0; i < header->count && found == mark; i++)
-            found += covey_cell_is_among(header->wanted[i], &marks_of_a_run[mark], 1);
+            found += covey_csv_cell_is_among(header->wanted[i], &marks_of_a_run[mark], 1);
     return found == COVEY_COUNT(marks_of_a_run);
 }
 
@@ -480,10 +481,10 @@ static void find_numbers(covey_csv csv, covey_column_role *roles)
     size_t left = 0;
     for (size_t i = 0; i < csv.column_count; i++)
         left += roles[i] == COVEY_NOTE_COLUMN;
-    for (covey_cell cells[COVEY_MAX_WANTED_COLUMNS]; left && covey_csv_row(&csv, cells);) {
+    for (covey_csv_cell cells[COVEY_MAX_WANTED_COLUMNS]; left && covey_csv_next_row(&csv, cells);) {
         for (size_t i = 0; i < csv.column_count; i++) {
             if (roles[i] == COVEY_NOTE_COLUMN &&
-                covey_notation_fits(&(covey_notation){0}, cells[i])) {
+                covey_csv_is_number(&(covey_csv_notation){0}, cells[i])) {
                 roles[i] = COVEY_METRIC_COLUMN;
                 left--;
             }

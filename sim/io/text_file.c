@@ -33,12 +33,12 @@ static bool is_utf16(const unsigned char *bytes, size_t size, bool *big_endian)
 static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *size, bool big_endian)
 {
     if (*size % 2)
-        return COVEY_REFUSE(reader, ((covey_mark){source->name, 1, 1}),
+        return COVEY_REFUSE(reader, ((covey_location){source->name, 1, 1}),
                             "this starts as UTF-16 but ends in half a character; save it again, "
                             "as UTF-8");
     char *converted = covey_allocate(&reader->store->allocator, *size / 2 + 1, 3);
     if (!converted)
-        return covey_reader_exhausted(reader);
+        return covey_reader_out_of_memory(reader);
     *size = covey_utf8_from_utf16(converted, (unsigned char *)source->block, *size / 2, big_endian);
     covey_release(&reader->store->allocator, source->block);
     source->block = converted;
@@ -69,15 +69,15 @@ static bool decode(covey_reader *reader, covey_source *source, size_t size, uint
 
     const char *zero = source->text + strlen(source->text);
     if (zero != source->end)
-        return COVEY_REFUSE(reader, covey_source_mark(source, zero),
+        return COVEY_REFUSE(reader, covey_source_location(source, zero),
                             "this is not text in UTF-8 or UTF-16; if it is a spreadsheet or is "
                             "compressed, save it as plain text");
     return true;
 }
 
-covey_mark covey_source_mark(const covey_source *source, const char *place)
+covey_location covey_source_location(const covey_source *source, const char *place)
 {
-    covey_mark mark = {source->name, 1, 1};
+    covey_location mark = {source->name, 1, 1};
     for (const char *next = source->text; next < place && next < source->end;) {
         uint32_t character = covey_utf8_next(&next, source->end);
         mark.column++;
@@ -95,26 +95,27 @@ static bool check_size(covey_reader *reader, const covey_source *source, uint64_
                        uint32_t mebibytes)
 {
     if (size > (uint64_t)mebibytes << 20 || size > SIZE_MAX / 2)
-        return COVEY_REFUSE(reader, ((covey_mark){source->name, 1, 1}),
+        return COVEY_REFUSE(reader, ((covey_location){source->name, 1, 1}),
                             "this file is too large; the limit is %u MiB", mebibytes);
     return true;
 }
 
 /* Reports errno. */
 static bool refuse_unreadable(covey_reader *reader, const covey_source *source,
-                              const covey_mark *named_at)
+                              const covey_location *named_at)
 {
     int cause = errno;
     if (named_at)
-        covey_complain(reader, *named_at,
-                       "cannot read %s: %s; a relative path starts from %s's folder", source->name,
-                       strerror(cause), source->named_by ? source->named_by : "the scenario");
+        covey_reader_set_error(
+            reader, *named_at, "cannot read %s: %s; a relative path starts from %s's folder",
+            source->name, strerror(cause), source->named_by ? source->named_by : "the scenario");
     else
-        covey_complain(reader, (covey_mark){.origin = source->name}, "cannot read %s: %s",
-                       source->what        ? source->what
-                       : source->is_binary ? "this file"
-                                           : "the scenario",
-                       strerror(cause));
+        covey_reader_set_error(reader, (covey_location){.origin = source->name},
+                               "cannot read %s: %s",
+                               source->what        ? source->what
+                               : source->is_binary ? "this file"
+                                                   : "the scenario",
+                               strerror(cause));
     if (cause == EMFILE || cause == ENFILE || cause == ENOMEM)
         reader->error->status = COVEY_ERROR_SYSTEM;
     return false;
@@ -124,7 +125,7 @@ static bool resize(covey_reader *reader, covey_source *source, size_t size, size
 {
     char *block = covey_allocate(&reader->store->allocator, capacity + 1, 1);
     if (!block)
-        return covey_reader_exhausted(reader);
+        return covey_reader_out_of_memory(reader);
     if (size)
         memcpy(block, source->block, size);
     covey_release(&reader->store->allocator, source->block);
@@ -133,18 +134,19 @@ static bool resize(covey_reader *reader, covey_source *source, size_t size, size
 }
 
 /* Decoding changes the block, so this comes first. */
-static bool keep(covey_reader *reader, covey_input *input, const covey_source *source, size_t size)
+static bool keep(covey_reader *reader, covey_input_file *input, const covey_source *source,
+                 size_t size)
 {
     if (!reader->keeps_bytes || input->bytes)
         return true;
-    char *copy = covey_reader_take(reader, size);
+    char *copy = covey_reader_alloc(reader, size);
     input->bytes = copy ? memcpy(copy, source->block, size) : NULL;
     input->size = size;
     return copy != NULL;
 }
 
-static bool read_descriptor(covey_reader *reader, covey_source *source, covey_input *input,
-                            int descriptor, uint32_t mebibytes, const covey_mark *named_at)
+static bool read_descriptor(covey_reader *reader, covey_source *source, covey_input_file *input,
+                            int descriptor, uint32_t mebibytes, const covey_location *named_at)
 {
     struct stat status;
     input->is_on_disk = true;
@@ -178,23 +180,24 @@ static bool read_descriptor(covey_reader *reader, covey_source *source, covey_in
     }
 }
 
-static covey_input *add_input(covey_reader *reader, const char *path)
+static covey_input_file *add_input(covey_reader *reader, const char *path)
 {
-    covey_input **last = &reader->inputs;
+    covey_input_file **last = &reader->inputs;
     for (; *last; last = &(*last)->next)
         if (strcmp((*last)->path, path) == 0)
             return *last;
-    *last = covey_reader_take(reader, sizeof **last);
+    *last = covey_reader_alloc(reader, sizeof **last);
     if (!*last)
         return NULL;
-    (*last)->path = covey_reader_print(reader, "%s", path);
+    (*last)->path = covey_reader_format(reader, "%s", path);
     return (*last)->path ? *last : NULL;
 }
 
 /* A file that is named twice is read once, so that a trace holds what both readings saw. */
-static const covey_input *find_in_memory(const covey_reader *reader, const covey_input *input)
+static const covey_input_file *find_in_memory(const covey_reader *reader,
+                                              const covey_input_file *input)
 {
-    const covey_input *supplied = reader->supplied;
+    const covey_input_file *supplied = reader->supplied;
     while (supplied && strcmp(supplied->path, input->path) != 0)
         supplied = supplied->next;
     return input->bytes ? input : supplied;
@@ -210,20 +213,20 @@ static bool fill(covey_reader *reader, covey_source *source, uint32_t mebibytes,
 }
 
 bool covey_source_read(covey_reader *reader, covey_source *source, const char *path,
-                       uint32_t mebibytes, const covey_mark *named_at)
+                       uint32_t mebibytes, const covey_location *named_at)
 {
-    covey_input *input = add_input(reader, path);
+    covey_input_file *input = add_input(reader, path);
     if (!input)
         return false;
     bool is_standard = !named_at && strcmp(path, "-") == 0;
     source->name = is_standard ? "<stdin>" : input->path;
-    const covey_input *held = find_in_memory(reader, input);
+    const covey_input_file *held = find_in_memory(reader, input);
     if (held)
         return fill(reader, source, mebibytes, held->bytes, held->size) &&
                keep(reader, input, source, held->size) &&
                decode(reader, source, held->size, mebibytes);
-    if (reader->is_sealed)
-        return COVEY_REFUSE(reader, named_at ? *named_at : (covey_mark){.origin = source->name},
+    if (reader->is_supplied_only)
+        return COVEY_REFUSE(reader, named_at ? *named_at : (covey_location){.origin = source->name},
                             "the trace does not hold %s, and no other file is read", source->name);
     if (is_standard)
         return read_descriptor(reader, source, input, STDIN_FILENO, mebibytes, NULL);
@@ -239,7 +242,7 @@ bool covey_source_read(covey_reader *reader, covey_source *source, const char *p
 }
 
 bool covey_source_read_bytes(covey_reader *reader, covey_source *source, const char *path,
-                             uint32_t mebibytes, const covey_mark *named_at)
+                             uint32_t mebibytes, const covey_location *named_at)
 {
     source->is_binary = true;
     return covey_source_read(reader, source, path, mebibytes, named_at);
@@ -248,12 +251,12 @@ bool covey_source_read_bytes(covey_reader *reader, covey_source *source, const c
 bool covey_source_copy(covey_reader *reader, covey_source *source, const char *name,
                        uint32_t mebibytes, const char *bytes, size_t size)
 {
-    source->name = covey_reader_print(reader, "%s", name);
+    source->name = covey_reader_format(reader, "%s", name);
     return source->name && fill(reader, source, mebibytes, bytes, size) &&
            decode(reader, source, size, mebibytes);
 }
 
-void covey_source_release(covey_reader *reader, covey_source *source)
+void covey_source_clear(covey_reader *reader, covey_source *source)
 {
     covey_release(&reader->store->allocator, source->block);
     *source = (covey_source){0};
@@ -399,14 +402,14 @@ bool covey_gunzip(covey_reader *reader, covey_source *source, size_t *size, uint
         return true;
     z_stream stream = {.zalloc = allocate, .zfree = release, .opaque = &reader->store->allocator};
     if (inflateInit2(&stream, GZIP_ONLY) != Z_OK)
-        return covey_reader_exhausted(reader);
+        return covey_reader_out_of_memory(reader);
     uint64_t plausible = MEBIBYTES_OF_ANY_FILE + ((uint64_t)*size * GREATEST_RATIO >> 20);
     uint32_t most = plausible < mebibytes ? (uint32_t)plausible : mebibytes;
     int outcome = unpack(&stream, source, size, (uint64_t)most << 20);
     inflateEnd(&stream);
-    covey_mark start = {source->name, 1, 1};
+    covey_location start = {source->name, 1, 1};
     if (outcome == Z_MEM_ERROR)
-        return covey_reader_exhausted(reader);
+        return covey_reader_out_of_memory(reader);
     if (outcome == Z_OK)
         return COVEY_REFUSE(reader, start, "this file holds too much; the limit is %u MiB%s", most,
                             most < mebibytes ? " for gzip of its size, so unpack it first" : "");

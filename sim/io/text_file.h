@@ -21,17 +21,17 @@ typedef struct covey_source {
  * reader's inputs. A file that the reader was supplied with comes first. `named_at` is where the
  * scenario names the file, or NULL for the scenario. */
 bool covey_source_read(covey_reader *reader, covey_source *source, const char *path,
-                       uint32_t mebibytes, const covey_mark *named_at);
+                       uint32_t mebibytes, const covey_location *named_at);
 /* The same, but it leaves the bytes undecoded. */
 bool covey_source_read_bytes(covey_reader *reader, covey_source *source, const char *path,
-                             uint32_t mebibytes, const covey_mark *named_at);
+                             uint32_t mebibytes, const covey_location *named_at);
 /* Takes bytes from the host as if they had been read from a file of that name. */
 bool covey_source_copy(covey_reader *reader, covey_source *source, const char *name,
                        uint32_t mebibytes, const char *bytes, size_t size);
-void covey_source_release(covey_reader *reader, covey_source *source);
+void covey_source_clear(covey_reader *reader, covey_source *source);
 
 /* The line and column of a place in the text. It counts them, so it is for errors only. */
-covey_mark covey_source_mark(const covey_source *source, const char *place);
+covey_location covey_source_location(const covey_source *source, const char *place);
 
 /* UTF-8, in which all text is held, and UTF-16, in which some of it arrives. */
 

@@ -9,7 +9,7 @@
 #define PROPERTIES "Properties"
 
 /* The value of `Properties` in a frame's second line, without any quotes; or nothing. */
-static covey_stretch properties_in(covey_stretch line)
+static covey_string_view properties_in(covey_string_view line)
 {
     const size_t length = strlen(PROPERTIES);
     for (const char *key = line.text; (size_t)(line.end - key) > length; key++) {
@@ -18,38 +18,38 @@ static covey_stretch properties_in(covey_stretch line)
         const char *sign = key + length + strspn(key + length, "\" \t");
         if (sign >= line.end || *sign != '=')
             continue;
-        covey_stretch rest = {sign + 1, line.end}, value = covey_take_word(&rest);
-        if (covey_stretch_length(value) > 2 && strchr("\"'", *value.text) &&
+        covey_string_view rest = {sign + 1, line.end}, value = covey_view_take_word(&rest);
+        if (covey_view_length(value) > 2 && strchr("\"'", *value.text) &&
             value.end[-1] == *value.text)
-            value = (covey_stretch){value.text + 1, value.end - 1};
-        if (memchr(value.text, ':', covey_stretch_length(value)))
+            value = (covey_string_view){value.text + 1, value.end - 1};
+        if (memchr(value.text, ':', covey_view_length(value)))
             return value;
     }
-    return (covey_stretch){line.end, line.end};
+    return (covey_string_view){line.end, line.end};
 }
 
-static bool take_heading(covey_lines *lines, uint32_t *rows, covey_stretch *properties)
+static bool take_heading(covey_lines *lines, uint32_t *rows, covey_string_view *properties)
 {
-    covey_stretch line;
-    if (!covey_lines_next(lines, &line) ||
-        !covey_stretch_whole(covey_stretch_trimmed(line), rows) || !covey_lines_next(lines, &line))
+    covey_string_view line;
+    if (!covey_lines_next(lines, &line) || !covey_view_to_whole(covey_view_trim(line), rows) ||
+        !covey_lines_next(lines, &line))
         return false;
     *properties = properties_in(line);
-    return covey_stretch_length(*properties) > 0;
+    return covey_view_length(*properties) > 0;
 }
 
 bool covey_is_xyz(const covey_source *source)
 {
     covey_lines lines = covey_lines_of(NULL, source);
     uint32_t rows;
-    covey_stretch properties;
+    covey_string_view properties;
     return take_heading(&lines, &rows, &properties);
 }
 
-static bool find_last_frame(covey_csv *csv, covey_stretch *properties)
+static bool find_last_frame(covey_csv *csv, covey_string_view *properties)
 {
     covey_lines lines = covey_lines_of(csv->reader, csv->source);
-    covey_stretch line;
+    covey_string_view line;
     for (covey_lines ahead = lines; covey_lines_next(&ahead, &line); ahead = lines) {
         const char *frame = line.text;
         uint32_t rows = 0;
@@ -68,15 +68,15 @@ static bool find_last_frame(covey_csv *csv, covey_stretch *properties)
     return true;
 }
 
-static covey_stretch take_part(covey_stretch *properties)
+static covey_string_view take_part(covey_string_view *properties)
 {
-    const char *colon = memchr(properties->text, ':', covey_stretch_length(*properties));
-    covey_stretch part = {properties->text, colon ? colon : properties->end};
+    const char *colon = memchr(properties->text, ':', covey_view_length(*properties));
+    covey_string_view part = {properties->text, colon ? colon : properties->end};
     properties->text = colon ? colon + 1 : properties->end;
     return part;
 }
 
-static void place_property(covey_csv *csv, covey_stretch name, uint32_t width)
+static void place_property(covey_csv *csv, covey_string_view name, uint32_t width)
 {
     static const struct {
         const char *property;
@@ -88,7 +88,7 @@ static void place_property(covey_csv *csv, covey_stretch name, uint32_t width)
                  {"momenta", 2, "pz"},     {"masses", 0, "mass"}, {"mass", 0, "mass"},
                  {"species", 0, "species"}};
     for (size_t i = 0; i < COVEY_COUNT(known); i++) {
-        if (known[i].part >= width || !covey_stretch_is(name, known[i].property))
+        if (known[i].part >= width || !covey_view_is(name, known[i].property))
             continue;
         for (size_t column = 0; column < csv->column_count; column++)
             if (!strcmp(csv->columns[column].name, known[i].column) && !covey_csv_has(csv, column))
@@ -105,25 +105,25 @@ static bool has_column(const covey_csv *csv, const char *name)
     return false;
 }
 
-bool covey_xyz_open(covey_csv *csv, covey_reader *reader, const covey_source *source,
-                    const covey_column *columns, size_t column_count)
+bool covey_xyz_init_csv(covey_csv *csv, covey_reader *reader, const covey_source *source,
+                        const covey_csv_column *columns, size_t column_count)
 {
     *csv = (covey_csv){reader, source, columns, column_count, .delimiter = ' ', .end = source->end};
     for (size_t i = 0; i < column_count; i++)
         csv->places[i] = SIZE_MAX;
-    covey_stretch properties = {source->text, source->text};
+    covey_string_view properties = {source->text, source->text};
     if (!find_last_frame(csv, &properties))
         return false;
     bool is_sound = true;
-    for (covey_stretch rest = properties; is_sound && rest.text < rest.end;) {
-        covey_stretch name = take_part(&rest);
+    for (covey_string_view rest = properties; is_sound && rest.text < rest.end;) {
+        covey_string_view name = take_part(&rest);
         uint32_t width = 0;
         take_part(&rest); /* its type */
-        is_sound = covey_stretch_whole(take_part(&rest), &width);
+        is_sound = covey_view_to_whole(take_part(&rest), &width);
         place_property(csv, name, width);
     }
     is_sound &= has_column(csv, "y") && (has_column(csv, "vy") || has_column(csv, "py"));
-    return is_sound || COVEY_REFUSE(reader, covey_source_mark(source, properties.text),
+    return is_sound || COVEY_REFUSE(reader, covey_source_location(source, properties.text),
                                     "the properties must include pos:R:3, and velo:R:3 or "
                                     "momenta:R:3, as in species:S:1:pos:R:3:velo:R:3");
 }
@@ -163,10 +163,10 @@ static const struct {
     {"Ts", 293.208}, {"Og", 294.214}};
 /* clang-format on */
 
-double covey_element_mass(covey_cell symbol)
+double covey_element_mass(covey_csv_cell symbol)
 {
     for (size_t i = 0; i < COVEY_COUNT(elements); i++)
-        if (covey_cell_is_among(symbol, &elements[i].symbol, 1))
+        if (covey_csv_cell_is_among(symbol, &elements[i].symbol, 1))
             return elements[i].mass;
     return 0;
 }

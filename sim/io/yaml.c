@@ -42,7 +42,7 @@ typedef struct anchor {
 typedef struct parser {
     covey_reader *reader;
     const covey_source *source;
-    const covey_mark *only_mark;
+    const covey_location *only_mark;
     char *masked; /* the copy of the text that libyaml reads, if it has surrogate pairs */
     yaml_parser_t yaml;
     yaml_event_t event; /* the latest */
@@ -50,13 +50,14 @@ typedef struct parser {
     size_t anchor_count, aliased_bytes;
 } parser;
 
-static covey_mark mark_of(const parser *parser, yaml_mark_t mark)
+static covey_location mark_of(const parser *parser, yaml_mark_t mark)
 {
-    return parser->only_mark ? *parser->only_mark
-                             : (covey_mark){parser->source->name, mark.line + 1, mark.column + 1};
+    return parser->only_mark
+               ? *parser->only_mark
+               : (covey_location){parser->source->name, mark.line + 1, mark.column + 1};
 }
 
-static covey_mark here(const parser *parser)
+static covey_location here(const parser *parser)
 {
     return mark_of(parser, parser->event.start_mark);
 }
@@ -66,9 +67,10 @@ static covey_mark here(const parser *parser)
 static bool refuse_encoding(parser *parser)
 {
     const covey_source *source = parser->source;
-    covey_mark mark = parser->only_mark
-                          ? *parser->only_mark
-                          : covey_source_mark(source, source->text + parser->yaml.problem_offset);
+    covey_location mark =
+        parser->only_mark
+            ? *parser->only_mark
+            : covey_source_location(source, source->text + parser->yaml.problem_offset);
     return COVEY_REFUSE(parser->reader, mark, "%s; this must be plain text in UTF-8 or UTF-16",
                         parser->yaml.problem);
 }
@@ -76,10 +78,10 @@ static bool refuse_encoding(parser *parser)
 static bool refuse_syntax(parser *parser)
 {
     const yaml_parser_t *yaml = &parser->yaml;
-    covey_phrase context = {0};
+    covey_short_string context = {0};
     if (yaml->context && !parser->only_mark && yaml->context_mark.line != yaml->problem_mark.line)
-        covey_phrase_add(&context, " %s that starts on line %zu", yaml->context,
-                         yaml->context_mark.line + 1);
+        covey_short_string_add(&context, " %s that starts on line %zu", yaml->context,
+                               yaml->context_mark.line + 1);
     return COVEY_REFUSE(
         parser->reader, mark_of(parser, yaml->problem_mark), "not valid YAML: %s%s; %s",
         yaml->problem, context.text,
@@ -92,7 +94,7 @@ static bool advance(parser *parser)
     if (yaml_parser_parse(&parser->yaml, &parser->event))
         return true;
     if (parser->yaml.error == YAML_MEMORY_ERROR || !parser->yaml.problem)
-        return covey_reader_exhausted(parser->reader);
+        return covey_reader_out_of_memory(parser->reader);
     return parser->yaml.error == YAML_READER_ERROR ? refuse_encoding(parser)
                                                    : refuse_syntax(parser);
 }
@@ -145,9 +147,9 @@ static covey_node *parse_alias(parser *parser, int depth)
     for (const anchor *anchor = *chain_of(parser, name); anchor; anchor = anchor->previous)
         if (strcmp(anchor->name, name) == 0)
             return copy_of(parser, anchor->node, depth);
-    covey_complain(parser->reader, here(parser),
-                   "no anchor %s ends before this alias; define it above, with &",
-                   covey_quote(name).text);
+    covey_reader_set_error(parser->reader, here(parser),
+                           "no anchor %s ends before this alias; define it above, with &",
+                           covey_quote(name).text);
     return NULL;
 }
 
@@ -157,7 +159,7 @@ static bool add_anchor(parser *parser, const char *name, covey_node *node)
     if (++parser->anchor_count > COVEY_MAX_ANCHORS)
         return COVEY_REFUSE(parser->reader, node->mark, "too many anchors; the limit is %d",
                             COVEY_MAX_ANCHORS);
-    anchor *added = covey_reader_take(parser->reader, sizeof *added);
+    anchor *added = covey_reader_alloc(parser->reader, sizeof *added);
     if (!added)
         return false;
     *added = (anchor){name, node, *chain_of(parser, name)};
@@ -172,7 +174,7 @@ static bool merge_one(parser *parser, covey_node *mapping, const covey_node *mer
     if (merged->kind != COVEY_MAPPING)
         return COVEY_REFUSE(parser->reader, merged->mark,
                             "'<<' merges a mapping or a list of them, such as *name, not %s",
-                            covey_node_phrase(merged).text);
+                            covey_node_describe(merged).text);
     for (const covey_node *entry = merged->first; entry; entry = entry->next) {
         if (covey_node_find(mapping, entry->key))
             continue;
@@ -207,7 +209,7 @@ static bool parse_scalar(parser *parser, covey_node *scalar)
     if (strlen(text) != length)
         return COVEY_REFUSE(parser->reader, scalar->mark, "text cannot hold \\0; take it out");
     scalar->quoted = parser->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
-    scalar->text = covey_reader_print(parser->reader, "%s", text);
+    scalar->text = covey_reader_format(parser->reader, "%s", text);
     return scalar->text != NULL;
 }
 
@@ -229,8 +231,8 @@ static covey_node *parse_entry(parser *parser, int depth, bool *is_merge)
     if (!key)
         return NULL;
     if (key->kind != COVEY_SCALAR) {
-        covey_complain(parser->reader, key->mark, "a key must be a name, not %s",
-                       covey_node_phrase(key).text);
+        covey_reader_set_error(parser->reader, key->mark, "a key must be a name, not %s",
+                               covey_node_describe(key).text);
         return NULL;
     }
     *is_merge = !key->quoted && strcmp(key->text, "<<") == 0;
@@ -244,9 +246,9 @@ static covey_node *parse_entry(parser *parser, int depth, bool *is_merge)
 
 static bool refuse_duplicate(parser *parser, const covey_node *entry, const covey_node *earlier)
 {
-    covey_phrase where = {0};
+    covey_short_string where = {0};
     if (earlier->key_mark.line)
-        covey_phrase_add(&where, ", first on line %zu", earlier->key_mark.line);
+        covey_short_string_add(&where, ", first on line %zu", earlier->key_mark.line);
     return COVEY_REFUSE(parser->reader, entry->key_mark, "%s is given twice%s; keep one of them",
                         covey_quote(entry->key).text, where.text);
 }
@@ -305,7 +307,7 @@ static covey_node *parse_node(parser *parser, int depth)
     if (!check_depth(parser, depth) || !check_tag(parser, (const char *)given.tag))
         return NULL;
     covey_node *node = covey_node_new(parser->reader, given.kind, here(parser));
-    const char *name = given.anchor ? covey_reader_print(parser->reader, "%s", given.anchor) : "";
+    const char *name = given.anchor ? covey_reader_format(parser->reader, "%s", given.anchor) : "";
     if (!node || !name)
         return NULL;
 
@@ -330,8 +332,8 @@ static covey_node *parse_stream(parser *parser)
         if (covey_node_is_blank(document))
             continue;
         if (!covey_node_is_blank(root)) {
-            covey_complain(parser->reader, document->mark,
-                           "a second YAML document starts here; a file holds one scenario");
+            covey_reader_set_error(parser->reader, document->mark,
+                                   "a second YAML document starts here; a file holds one scenario");
             return NULL;
         }
         root = document;
@@ -347,7 +349,8 @@ static bool check_directives(parser *parser)
         if (++count > COVEY_MAX_DIRECTIVES)
             return COVEY_REFUSE(
                 parser->reader,
-                parser->only_mark ? *parser->only_mark : covey_source_mark(parser->source, next),
+                parser->only_mark ? *parser->only_mark
+                                  : covey_source_location(parser->source, next),
                 "too many %s directives; the limit is %d, and a scenario needs none", TAG_DIRECTIVE,
                 COVEY_MAX_DIRECTIVES);
     return true;
@@ -360,7 +363,7 @@ static bool set_input(parser *parser)
     if (covey_has_surrogate_pair(text)) {
         parser->masked = covey_allocate(&parser->reader->store->allocator, size + 1, 1);
         if (!parser->masked)
-            return covey_reader_exhausted(parser->reader);
+            return covey_reader_out_of_memory(parser->reader);
         covey_mask_surrogate_pairs(memcpy(parser->masked, text, size + 1));
         text = parser->masked;
     }
@@ -370,11 +373,11 @@ static bool set_input(parser *parser)
 }
 
 static covey_node *parse(covey_reader *reader, const covey_source *source,
-                         const covey_mark *only_mark)
+                         const covey_location *only_mark)
 {
     parser parser = {.reader = reader, .source = source, .only_mark = only_mark};
     if (!yaml_parser_initialize(&parser.yaml)) {
-        covey_reader_exhausted(reader);
+        covey_reader_out_of_memory(reader);
         return NULL;
     }
     covey_node *root =
@@ -385,12 +388,12 @@ static covey_node *parse(covey_reader *reader, const covey_source *source,
     return root;
 }
 
-covey_node *covey_parse_source(covey_reader *reader, const covey_source *source)
+covey_node *covey_yaml_parse_source(covey_reader *reader, const covey_source *source)
 {
     return parse(reader, source, NULL);
 }
 
-covey_node *covey_parse_value(covey_reader *reader, const char *text, covey_mark mark)
+covey_node *covey_yaml_parse_value(covey_reader *reader, const char *text, covey_location mark)
 {
     covey_source source = {.name = mark.origin, .text = text, .end = text + strlen(text)};
     return parse(reader, &source, &mark);

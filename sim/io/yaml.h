@@ -10,8 +10,8 @@
 #define COVEY_MAX_DIRECTIVES 100
 
 /* An empty document is a blank scalar. */
-covey_node *covey_parse_source(covey_reader *reader, const covey_source *source);
+covey_node *covey_yaml_parse_source(covey_reader *reader, const covey_source *source);
 /* For an override or a default: every node, and any error, gets the one mark. */
-covey_node *covey_parse_value(covey_reader *reader, const char *text, covey_mark mark);
+covey_node *covey_yaml_parse_value(covey_reader *reader, const char *text, covey_location mark);
 
 #endif

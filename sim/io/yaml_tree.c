@@ -3,14 +3,15 @@
 #include <string.h>
 #include <strings.h>
 
-covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_mark mark)
+covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_location mark)
 {
     if (++reader->node_count > COVEY_MAX_NODES) {
-        covey_complain(reader, mark, "too many values; the limit is %d, with aliases written out",
-                       COVEY_MAX_NODES);
+        covey_reader_set_error(reader, mark,
+                               "too many values; the limit is %d, with aliases written out",
+                               COVEY_MAX_NODES);
         return NULL;
     }
-    covey_node *node = covey_reader_take(reader, sizeof *node);
+    covey_node *node = covey_reader_alloc(reader, sizeof *node);
     if (node)
         *node = (covey_node){.kind = kind, .mark = mark, .text = "", .key = "", .key_mark = mark};
     return node;
@@ -57,15 +58,15 @@ bool covey_node_is_null(const covey_node *node)
     return !node->quoted && (strcmp(node->text, "~") == 0 || strcasecmp(node->text, "null") == 0);
 }
 
-covey_phrase covey_node_phrase(const covey_node *node)
+covey_short_string covey_node_describe(const covey_node *node)
 {
-    covey_phrase phrase = {0};
+    covey_short_string phrase = {0};
     if (node->kind == COVEY_LIST)
-        covey_phrase_add(&phrase, "a list of %zu", node->count);
+        covey_short_string_add(&phrase, "a list of %zu", node->count);
     else if (node->kind == COVEY_MAPPING)
-        covey_phrase_add(&phrase, "a mapping of %zu", node->count);
+        covey_short_string_add(&phrase, "a mapping of %zu", node->count);
     else if (covey_node_is_blank(node))
-        covey_phrase_add(&phrase, "empty");
+        covey_short_string_add(&phrase, "empty");
     else
         phrase = covey_quote(node->text);
     return phrase;

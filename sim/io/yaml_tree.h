@@ -11,7 +11,7 @@
 #define COVEY_MAX_ENTRIES 1000 /* in one mapping */
 
 /* Starts a top-level key that only holds anchors. */
-#define COVEY_HOLDER_PREFIX "x-"
+#define COVEY_EXTENSION_PREFIX "x-"
 
 typedef enum covey_node_kind {
     COVEY_SCALAR,
@@ -24,15 +24,15 @@ typedef struct covey_node {
     bool quoted;
     bool anchored;
     bool implied; /* a mapping that nobody wrote, but that an override's path runs through */
-    covey_mark mark;
+    covey_location mark;
     const char *text; /* a scalar's; "" otherwise */
     const char *key;  /* its name in the mapping that holds it */
-    covey_mark key_mark;
+    covey_location key_mark;
     struct covey_node *first, *last, *next;
     size_t count;
 } covey_node;
 
-covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_mark mark);
+covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_location mark);
 /* Adds a child at the end. For a mapping, the child already has its key. */
 bool covey_node_append(covey_reader *reader, covey_node *parent, covey_node *child);
 /* Gives `node` the contents of `value`, and leaves it its key and its place. */
@@ -47,6 +47,6 @@ bool covey_node_is_blank(const covey_node *node);
 bool covey_node_is_null(const covey_node *node);
 
 /* For a message: a scalar's text, or "a list of 3" and the like. */
-covey_phrase covey_node_phrase(const covey_node *node);
+covey_short_string covey_node_describe(const covey_node *node);
 
 #endif

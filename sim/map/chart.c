@@ -7,22 +7,23 @@
 #include "sim/io/c_locale.h"
 
 bool covey_chart_read_map(covey_reader *reader, covey_stored_chart *chart, const char *path,
-                          const covey_mark *named_at)
+                          const covey_location *named_at)
 {
-    return covey_grid_read(reader, path, named_at, &chart->options, &chart->grid, &chart->map_name);
+    return covey_map_grid_read(reader, path, named_at, &chart->options, &chart->grid,
+                               &chart->map_name);
 }
 
 static bool expose(covey_reader *reader, covey_stored_chart *stored)
 {
     size_t count = 0;
-    for (const covey_input *input = reader->inputs; input; input = input->next)
+    for (const covey_input_file *input = reader->inputs; input; input = input->next)
         count++;
-    const char **paths = covey_reader_take(reader, (count + 1) * sizeof *paths);
+    const char **paths = covey_reader_alloc(reader, (count + 1) * sizeof *paths);
     if (!paths)
         return false;
     covey_chart *chart = &stored->chart;
     chart->inputs = paths;
-    for (const covey_input *input = reader->inputs; input; input = input->next)
+    for (const covey_input_file *input = reader->inputs; input; input = input->next)
         *paths++ = input->path;
     chart->width = stored->grid.width;
     chart->height = stored->grid.height;
@@ -98,8 +99,7 @@ covey_status covey_chart_read_with(covey_chart **chart, const char *map_path,
     if (allocator)
         stored->store.allocator = *allocator;
     stored->options = adopted;
-    status = covey_with_standard_conventions(read_files, &(reading){stored, map_path, queries_path},
-                                             error);
+    status = covey_with_c_locale(read_files, &(reading){stored, map_path, queries_path}, error);
     if (status == COVEY_OK)
         *chart = &stored->chart;
     else
@@ -117,7 +117,7 @@ void covey_chart_close(covey_chart *chart)
     covey_release(&allocator, stored->trips);
     covey_release(&allocator, stored->lengths);
     covey_release(&allocator, stored->changes);
-    covey_store_release(&stored->store);
+    covey_read_arena_clear(&stored->store);
     covey_release(&allocator, stored);
 }
 

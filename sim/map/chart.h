@@ -8,9 +8,9 @@
 
 typedef struct covey_stored_chart {
     covey_chart chart;
-    covey_store store;
+    covey_read_arena store;
     covey_map_options options; /* whose pointers last only while it is read */
-    covey_grid grid;           /* without cells if it is all open */
+    covey_map_grid grid;       /* without cells if it is all open */
     const char *map_name;      /* NULL until a map has been read */
     covey_trip *trips;
     double *lengths;
@@ -22,7 +22,7 @@ typedef struct covey_stored_chart {
 
 /* `named_at` is where a .scen file names it, or NULL. */
 bool covey_chart_read_map(covey_reader *reader, covey_stored_chart *chart, const char *path,
-                          const covey_mark *named_at);
+                          const covey_location *named_at);
 
 /* Reads the queries, and the map too unless the chart has one. */
 bool covey_chart_read_queries(covey_reader *reader, covey_stored_chart *chart, const char *path);

@@ -17,11 +17,11 @@
 
 typedef struct table {
     covey_csv csv;
-    covey_notation notation;
+    covey_csv_notation notation;
     bool is_packed; /* each digit is a cell, with nothing between them */
     const covey_map_rules *rules;
 
-    covey_cell latest; /* with its value and its cell, since neighbours are mostly alike */
+    covey_csv_cell latest; /* with its value and its cell, since neighbours are mostly alike */
     double value;
     uint8_t cell;
 
@@ -30,9 +30,9 @@ typedef struct table {
     bool has_open_cell;
 } table;
 
-static covey_mark mark_at(const table *self, const char *place)
+static covey_location mark_at(const table *self, const char *place)
 {
-    return covey_source_mark(self->csv.source, place);
+    return covey_source_location(self->csv.source, place);
 }
 
 /* ---- Values ---- */
@@ -62,12 +62,12 @@ static void note_value(table *self, double value)
     self->values[place] = value;
 }
 
-static bool read_value(table *self, covey_cell cell)
+static bool read_value(table *self, covey_csv_cell cell)
 {
     if (self->latest.text && cell.length == self->latest.length &&
         memcmp(cell.text, self->latest.text, cell.length) == 0)
         return true;
-    if (!covey_notation_read(&self->notation, &self->csv, "a cell", cell, &self->value))
+    if (!covey_csv_read_number(&self->notation, &self->csv, "a cell", cell, &self->value))
         return false;
     const covey_map_rules *rules = self->rules;
     double id = tile_id_of(self->value);
@@ -80,14 +80,14 @@ static bool read_value(table *self, covey_cell cell)
     return true;
 }
 
-static covey_phrase values_phrase(const table *self)
+static covey_short_string values_phrase(const table *self)
 {
-    covey_phrase phrase = {0};
+    covey_short_string phrase = {0};
     for (size_t i = 0; i < self->value_count; i++) {
         const char *before = i + 1 == self->value_count ? " and " : ", ";
-        covey_phrase_add(&phrase, "%s%s", i ? before : "",
-                         i < MOST_VALUES_LISTED ? covey_number_phrase(self->values[i]).text
-                                                : "others");
+        covey_short_string_add(&phrase, "%s%s", i ? before : "",
+                               i < MOST_VALUES_LISTED ? covey_number_text(self->values[i]).text
+                                                      : "others");
     }
     return phrase;
 }
@@ -101,13 +101,13 @@ typedef struct row {
     double greatest;
 } row;
 
-static bool take_cell(table *self, covey_cell *cell)
+static bool take_cell(table *self, covey_csv_cell *cell)
 {
     covey_csv *csv = &self->csv;
     if (self->is_packed)
         csv->next += strspn(csv->next, " \t");
     if (self->is_packed && *csv->next >= '0' && *csv->next <= '9') {
-        *cell = (covey_cell){csv->next++, 1, false};
+        *cell = (covey_csv_cell){csv->next++, 1, false};
         return true;
     }
     return covey_csv_take_cell(csv, cell) ||
@@ -121,7 +121,7 @@ static bool take_row(table *self, row *taken, uint8_t *cells)
     *taken = (row){self->csv.next, .counts_up = true};
     const char *empty = NULL;
     do {
-        covey_cell cell;
+        covey_csv_cell cell;
         if (!take_cell(self, &cell))
             return false;
         if (!cell.length) {
@@ -149,8 +149,8 @@ static bool take_row(table *self, row *taken, uint8_t *cells)
 
 static bool has_number(covey_csv line)
 {
-    for (covey_cell cell; covey_csv_take_cell(&line, &cell);) {
-        if (covey_notation_fits(&(covey_notation){0}, cell))
+    for (covey_csv_cell cell; covey_csv_take_cell(&line, &cell);) {
+        if (covey_csv_is_number(&(covey_csv_notation){0}, cell))
             return true;
         if (!covey_csv_take_delimiter(&line))
             break;
@@ -162,11 +162,11 @@ static bool has_number(covey_csv line)
 static bool find_first_row(table *self)
 {
     covey_lines lines = covey_lines_of(self->csv.reader, self->csv.source);
-    covey_stretch line;
+    covey_string_view line;
     for (int count = 0; count <= COVEY_MAX_TITLE_LINES && covey_lines_next(&lines, &line);
          count++) {
-        covey_stretch text = covey_stretch_trimmed(line);
-        size_t length = covey_stretch_length(text);
+        covey_string_view text = covey_view_trim(line);
+        size_t length = covey_view_length(text);
         const char *delimiter = DELIMITERS;
         while (*delimiter && !memchr(text.text, *delimiter, length))
             delimiter++;
@@ -185,7 +185,7 @@ static bool find_first_row(table *self)
 }
 
 /* Checks every row and finds the size, before any memory is taken. */
-static bool measure(table *self, covey_grid *grid)
+static bool measure(table *self, covey_map_grid *grid)
 {
     covey_reader *reader = self->csv.reader;
     row first, next;
@@ -228,7 +228,7 @@ static bool recognises(const covey_source *source)
     return true;
 }
 
-static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_grid *grid)
+static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid)
 {
     table self = table_of(file->reader, file->source, rules);
     if (!measure(&self, grid))
@@ -238,7 +238,7 @@ static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_grid
                             "no cell has a value from open_values or --open-values; this grid has "
                             "%s",
                             values_phrase(&self).text);
-    if (!covey_grid_allocate(file->reader, grid))
+    if (!covey_map_grid_allocate(file->reader, grid))
         return false;
     row taken;
     for (uint8_t *cells = grid->cells; self.csv.next < self.csv.end; cells += taken.width)
@@ -251,13 +251,14 @@ void covey_number_grid_explain(const covey_lines *file)
 {
     covey_reader trial = {.store = file->reader->store, .error = &(covey_error){0}};
     table self = table_of(&trial, file->source, &(covey_map_rules){0});
-    if (measure(&self, &(covey_grid){0}))
-        covey_complain(file->reader, mark_at(&self, self.csv.next),
-                       "this is a grid of numbers, with %s; say which are open ground, as in "
-                       "'open_values: [%s]' under a scenario's world, or the option --open-values "
-                       "%s",
-                       values_phrase(&self).text, covey_number_phrase(self.values[0]).text,
-                       covey_number_phrase(self.values[0]).text);
+    if (measure(&self, &(covey_map_grid){0}))
+        covey_reader_set_error(
+            file->reader, mark_at(&self, self.csv.next),
+            "this is a grid of numbers, with %s; say which are open ground, as in "
+            "'open_values: [%s]' under a scenario's world, or the option --open-values "
+            "%s",
+            values_phrase(&self).text, covey_number_text(self.values[0]).text,
+            covey_number_text(self.values[0]).text);
 }
 
 const covey_map_format covey_number_grid_format = {"a grid of numbers",

@@ -13,7 +13,7 @@ static bool is_space(char character)
 }
 
 /* The next word that is not in a comment. It is empty at the end of the file. */
-static covey_stretch next_word(covey_lines *file)
+static covey_string_view next_word(covey_lines *file)
 {
     const char *next = file->next, *end = file->source->end;
     for (bool in_comment = false; next < end; next++) {
@@ -21,7 +21,7 @@ static covey_stretch next_word(covey_lines *file)
         if (!in_comment && !is_space(*next))
             break;
     }
-    covey_stretch word = {next, next};
+    covey_string_view word = {next, next};
     while (word.end < end && !is_space(*word.end) && *word.end != '#')
         word.end++;
     file->next = word.end;
@@ -31,7 +31,7 @@ static covey_stretch next_word(covey_lines *file)
 static bool is_plain(const covey_source *source)
 {
     covey_lines file = covey_lines_of(NULL, source);
-    return covey_stretch_is(next_word(&file), "p2");
+    return covey_view_is(next_word(&file), "p2");
 }
 
 static bool is_raw(const covey_source *source)
@@ -59,25 +59,26 @@ static covey_map_rules with_threshold(const covey_lines *file, covey_map_rules r
     return rules;
 }
 
-static bool read_header(covey_lines *file, covey_grid *grid, uint32_t *white)
+static bool read_header(covey_lines *file, covey_map_grid *grid, uint32_t *white)
 {
-    covey_stretch words[4];
+    covey_string_view words[4];
     for (size_t i = 0; i < COVEY_COUNT(words); i++)
         words[i] = next_word(file);
     if (file->next == file->source->end)
         return COVEY_REFUSE_AT(file, file->next - 1,
                                "the file is truncated; a PGM has a width, a height, the value of "
                                "white and then its pixels");
-    if (!covey_lines_side(file, words[1], "width", &grid->width) ||
-        !covey_lines_side(file, words[2], "height", &grid->height))
+    if (!covey_read_map_side(file, words[1], "width", &grid->width) ||
+        !covey_read_map_side(file, words[2], "height", &grid->height))
         return false;
-    return (covey_stretch_whole(words[3], white) && *white >= 1 && *white <= UINT16_MAX) ||
+    return (covey_view_to_whole(words[3], white) && *white >= 1 && *white <= UINT16_MAX) ||
            COVEY_REFUSE_AT(file, words[3].text,
                            "the value of white must be a whole number from 1 to 65535, not %s",
-                           covey_stretch_phrase(words[3]).text);
+                           covey_view_quote(words[3]).text);
 }
 
-static bool refuse_count(covey_lines *file, const char *place, const covey_grid *grid, size_t found)
+static bool refuse_count(covey_lines *file, const char *place, const covey_map_grid *grid,
+                         size_t found)
 {
     size_t wanted = (size_t)grid->width * grid->height;
     return COVEY_REFUSE_AT(file, place, "there are %zu pixels, but %u by %u makes %zu; %s", found,
@@ -86,7 +87,7 @@ static bool refuse_count(covey_lines *file, const char *place, const covey_grid 
                                           : "correct the size in the header");
 }
 
-static bool read_plain(covey_lines *file, const covey_map_rules *given, covey_grid *grid)
+static bool read_plain(covey_lines *file, const covey_map_rules *given, covey_map_grid *grid)
 {
     const covey_map_rules rules = with_threshold(file, *given);
     uint32_t white = 0, shade = 0;
@@ -95,21 +96,21 @@ static bool read_plain(covey_lines *file, const covey_map_rules *given, covey_gr
     size_t found = 0, wanted = (size_t)grid->width * grid->height;
     const char *surplus = file->source->end;
     covey_lines ahead = *file;
-    for (covey_stretch word; covey_stretch_length(word = next_word(&ahead));) {
+    for (covey_string_view word; covey_view_length(word = next_word(&ahead));) {
         if (starts_image(word.text, file->source->end))
             break;
         surplus = found++ == wanted ? word.text : surplus;
     }
     if (found != wanted)
         return refuse_count(file, surplus, grid, found);
-    if (!covey_grid_allocate(file->reader, grid))
+    if (!covey_map_grid_allocate(file->reader, grid))
         return false;
     for (size_t i = 0; i < wanted; i++) {
-        covey_stretch word = next_word(file);
-        if (!covey_stretch_whole(word, &shade) || shade > white)
+        covey_string_view word = next_word(file);
+        if (!covey_view_to_whole(word, &shade) || shade > white)
             return COVEY_REFUSE_AT(file, word.text,
                                    "a pixel must be a whole number from 0 to %u, not %s", white,
-                                   covey_stretch_phrase(word).text);
+                                   covey_view_quote(word).text);
         grid->cells[i] = covey_cell_of_shade(&rules, shade, white);
     }
     return true;
@@ -127,7 +128,7 @@ static const char *find_pixels(const covey_lines *file, size_t size)
     return space + 1 + is_pair;
 }
 
-static bool read_raw(covey_lines *file, const covey_map_rules *given, covey_grid *grid)
+static bool read_raw(covey_lines *file, const covey_map_rules *given, covey_map_grid *grid)
 {
     const covey_map_rules rules = with_threshold(file, *given);
     uint32_t white = 0;
@@ -143,7 +144,7 @@ static bool read_raw(covey_lines *file, const covey_map_rules *given, covey_grid
     const char *place = start - (size == 0);
     if (size / depth != wanted)
         return refuse_count(file, place, grid, size / depth);
-    if (!covey_grid_allocate(file->reader, grid))
+    if (!covey_map_grid_allocate(file->reader, grid))
         return false;
     const unsigned char *pixel = (const unsigned char *)start;
     for (size_t i = 0; i < wanted; i++, pixel += depth) {

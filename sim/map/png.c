@@ -118,7 +118,7 @@ static uint8_t cell_of(const covey_map_rules *rules, const png_byte pixel[CHANNE
 
 /* Reads the pixels that lie at regular steps from a first one. An interlaced image has seven such
  * passes, and taking them apart spares holding it whole. */
-static void read_pass(decoder *self, covey_grid *grid, int left, int top, int across, int down)
+static void read_pass(decoder *self, covey_map_grid *grid, int left, int top, int across, int down)
 {
     for (size_t y = (size_t)top; y < grid->height && (size_t)left < grid->width;
          y += (size_t)down) {
@@ -129,7 +129,7 @@ static void read_pass(decoder *self, covey_grid *grid, int left, int top, int ac
     }
 }
 
-static bool read_header(decoder *self, covey_grid *grid)
+static bool read_header(decoder *self, covey_map_grid *grid)
 {
     png_set_read_fn(self->png, self->file, take_bytes);
     png_set_user_limits(self->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
@@ -151,9 +151,9 @@ static bool read_header(decoder *self, covey_grid *grid)
     return true;
 }
 
-static bool read_image(decoder *self, covey_grid *grid)
+static bool read_image(decoder *self, covey_map_grid *grid)
 {
-    if (!read_header(self, grid) || !covey_grid_allocate(self->file->reader, grid))
+    if (!read_header(self, grid) || !covey_map_grid_allocate(self->file->reader, grid))
         return false;
     self->row = allocate(self->png, png_get_rowbytes(self->png, self->info));
     if (!self->row)
@@ -171,14 +171,14 @@ static bool read_image(decoder *self, covey_grid *grid)
 }
 
 /* It has no variables of its own for a jump to leave in doubt. */
-static bool try_to_read(decoder *self, covey_grid *grid)
+static bool try_to_read(decoder *self, covey_map_grid *grid)
 {
     if (setjmp(png_jmpbuf(self->png)))
         return self->has_pixels && !self->lost_transparency;
     return read_image(self, grid);
 }
 
-static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_grid *grid)
+static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid)
 {
     decoder self = {.file = file, .rules = rules};
     self.png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &self, on_error, on_warning, &self,
@@ -187,7 +187,7 @@ static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_grid
     bool is_read = self.info && try_to_read(&self, grid);
     /* libpng carries on after some failed allocations, without the transparency for one. */
     if (self.exhausted || !self.info)
-        is_read = covey_reader_exhausted(file->reader);
+        is_read = covey_reader_out_of_memory(file->reader);
     covey_release(allocator_of(&self), self.row);
     png_destroy_read_struct(&self.png, &self.info, NULL);
     return is_read;

@@ -24,7 +24,7 @@ static bool recognises(const covey_source *source)
            memcmp(source->text, magic, MAGIC_SIZE) == 0;
 }
 
-static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_grid *grid)
+static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid)
 {
     (void)rules;
     const covey_source *source = file->source;
@@ -38,7 +38,7 @@ static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_grid
                                "this raw map says that it is %u by %u, and has %zu cells; each "
                                "side must be from 1 to %d, with a byte for every cell",
                                grid->width, grid->height, count, COVEY_MAX_MAP_SIDE);
-    if (!covey_grid_allocate(file->reader, grid))
+    if (!covey_map_grid_allocate(file->reader, grid))
         return false;
     for (size_t i = 0; i < count; i++)
         grid->cells[i] = covey_cell_of_byte(bytes[HEADER_SIZE + i]);
@@ -50,11 +50,12 @@ const covey_map_format covey_raw_format = {"a raw map", recognises, read_map,
                                            .options =
                                                COVEY_OPEN_ABOVE_OPTION | COVEY_OPEN_VALUES_OPTION};
 
-covey_status covey_supply_cells(covey_store *store, covey_origin *origin, covey_options *options,
-                                covey_error *error)
+covey_status covey_supply_cells(covey_read_arena *store, covey_origin *origin,
+                                covey_options *options, covey_error *error)
 {
     /* A trace has its own copy. */
-    if (origin->is_sealed || (!options->cells && !options->map_width && !options->map_height))
+    if (origin->is_supplied_only ||
+        (!options->cells && !options->map_width && !options->map_height))
         return COVEY_OK;
     if (!options->cells || !is_side(options->map_width) || !is_side(options->map_height))
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
@@ -62,18 +63,18 @@ covey_status covey_supply_cells(covey_store *store, covey_origin *origin, covey_
                                "map_height from 1 to %d",
                                COVEY_MAX_MAP_SIDE);
     size_t count = (size_t)options->map_width * options->map_height;
-    covey_input *file = covey_store_take(store, sizeof *file);
-    unsigned char *bytes = covey_store_take(store, HEADER_SIZE + count);
+    covey_input_file *file = covey_read_arena_alloc(store, sizeof *file);
+    unsigned char *bytes = covey_read_arena_alloc(store, HEADER_SIZE + count);
     const char **overrides =
-        covey_store_take(store, (options->override_count + 1) * sizeof(char *));
+        covey_read_arena_alloc(store, (options->override_count + 1) * sizeof(char *));
     if (!file || !bytes || !overrides)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the map");
 
     memcpy(bytes, magic, MAGIC_SIZE);
     unsigned char *next = covey_pack(bytes + MAGIC_SIZE, SIDE_SIZE, options->map_width);
     memcpy(covey_pack(next, SIDE_SIZE, options->map_height), options->cells, count);
-    *file = (covey_input){PATH, (const char *)bytes, HEADER_SIZE + count,
-                          .next = (covey_input *)origin->files};
+    *file = (covey_input_file){PATH, (const char *)bytes, HEADER_SIZE + count,
+                               .next = (covey_input_file *)origin->files};
     origin->files = file;
     for (size_t i = 0; i < options->override_count; i++)
         overrides[i] = options->overrides[i];

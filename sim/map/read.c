@@ -34,7 +34,7 @@ static bool check_start(covey_reader *reader, const char *name, const char *byte
     for (size_t i = 0; i < COVEY_COUNT(strangers); i++) {
         size_t length = strlen(strangers[i].start);
         if (size >= length && memcmp(bytes, strangers[i].start, length) == 0)
-            return COVEY_REFUSE(reader, ((covey_mark){name, 1, 1}), "this is %s; %s",
+            return COVEY_REFUSE(reader, ((covey_location){name, 1, 1}), "this is %s; %s",
                                 strangers[i].is, strangers[i].remedy);
     }
     return true;
@@ -58,7 +58,7 @@ typedef struct reading {
 
 static bool check_format(const reading *self, const char *name, const covey_map_format *format)
 {
-    covey_mark start = {name, 1, 1};
+    covey_location start = {name, 1, 1};
     unsigned unused = self->options & ~format->options;
     if (self->needs_image && !format->is_image)
         return COVEY_REFUSE(self->reader, start, "a ROS map's image must be a PNG or a PGM");
@@ -70,7 +70,7 @@ static bool check_format(const reading *self, const char *name, const covey_map_
 }
 
 static bool read_bytes(const reading *self, const char *name, const char *bytes, size_t size,
-                       covey_grid *grid)
+                       covey_map_grid *grid)
 {
     covey_reader *reader = self->reader;
     const char *start = size ? bytes : "";
@@ -82,19 +82,19 @@ static bool read_bytes(const reading *self, const char *name, const char *bytes,
     covey_lines file = covey_lines_of(reader, &source);
     bool is_read =
         format && check_format(self, name, format) && format->read(&file, &self->rules, grid);
-    covey_source_release(reader, &source);
+    covey_source_clear(reader, &source);
     return is_read;
 }
 
 static bool read_file(const reading *self, covey_source *file, const char *path,
-                      const covey_mark *named_at, covey_grid *grid)
+                      const covey_location *named_at, covey_map_grid *grid)
 {
     return covey_source_read_bytes(self->reader, file, path, COVEY_MAX_MAP_MEBIBYTES, named_at) &&
            read_bytes(self, file->name, file->text, (size_t)(file->end - file->text), grid);
 }
 
-bool covey_grid_read(covey_reader *reader, const char *path, const covey_mark *named_at,
-                     const covey_map_options *options, covey_grid *grid, const char **name)
+bool covey_map_grid_read(covey_reader *reader, const char *path, const covey_location *named_at,
+                         const covey_map_options *options, covey_map_grid *grid, const char **name)
 {
     reading self = {reader, .rules = {.open_values = options->open_values,
                                       .open_value_count = options->open_value_count}};
@@ -105,22 +105,22 @@ bool covey_grid_read(covey_reader *reader, const char *path, const covey_mark *n
         self.rules.kind = COVEY_SHADE_ABOVE;
         self.rules.threshold = *options->open_above;
     }
-    *grid = (covey_grid){0};
+    *grid = (covey_map_grid){0};
     covey_source file = {0};
     bool is_read = read_file(&self, &file, path, named_at, grid);
     if (name)
         *name = file.name;
-    covey_source_release(reader, &file);
+    covey_source_clear(reader, &file);
     return is_read;
 }
 
-bool covey_grid_read_image(covey_reader *reader, const char *path, covey_mark named_at,
-                           const covey_map_rules *rules, covey_grid *grid)
+bool covey_map_grid_read_image(covey_reader *reader, const char *path, covey_location named_at,
+                               const covey_map_rules *rules, covey_map_grid *grid)
 {
     covey_source file = {.named_by = "the ROS map"};
     bool is_read =
         read_file(&(reading){reader, *rules, .needs_image = true}, &file, path, &named_at, grid);
-    covey_source_release(reader, &file);
+    covey_source_clear(reader, &file);
     return is_read;
 }
 
@@ -128,16 +128,16 @@ covey_status covey_map_read(covey_map **map, const char *name, const unsigned ch
                             size_t size, const covey_allocator *allocator, covey_error *error)
 {
     covey_error failure = {0};
-    covey_store store = {.allocator = allocator ? *allocator : (covey_allocator){0}};
+    covey_read_arena store = {.allocator = allocator ? *allocator : (covey_allocator){0}};
     covey_reader reader = {.store = &store, .error = &failure};
-    covey_grid grid = {0};
+    covey_map_grid grid = {0};
     *map = NULL;
     if (read_bytes(&(reading){.reader = &reader}, name, (const char *)bytes, size, &grid)) {
         *map = covey_map_new(allocator, grid.width, grid.height, grid.cells);
         if (!*map)
-            covey_reader_exhausted(&reader);
+            covey_reader_out_of_memory(&reader);
     }
     covey_release(allocator, grid.cells);
-    covey_store_release(&store);
+    covey_read_arena_clear(&store);
     return *map ? COVEY_OK : covey_error_set(error, failure.status, "%s", failure.message);
 }

@@ -19,11 +19,11 @@ covey_status covey_map_read(covey_map **map, const char *name, const unsigned ch
 /* The formats of a map. A new one is a file, and a line in the table in read.c. */
 
 /* A byte for each cell, row by row. Whoever asked for it releases `cells`, even after a failure. */
-typedef struct covey_grid {
+typedef struct covey_map_grid {
     uint32_t width, height;
     uint8_t *cells;
     double cell_size; /* 0 unless the file gives one */
-} covey_grid;
+} covey_map_grid;
 
 #define COVEY_OPEN_CELL 1
 #define COVEY_WALL_CELL (COVEY_WALL + 1)
@@ -69,7 +69,7 @@ enum {
 typedef struct covey_map_format {
     const char *name; /* for messages, with its article */
     bool (*recognises)(const covey_source *source);
-    bool (*read)(covey_lines *file, const covey_map_rules *rules, covey_grid *grid);
+    bool (*read)(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid);
     bool is_text; /* its source is decoded first; otherwise that is the bytes as they are */
     bool is_image;
     unsigned options;  /* those that may be given with it */
@@ -82,22 +82,22 @@ extern const covey_map_format covey_png_format, covey_raw_format, covey_raw_pgm_
 
 /* Reads the map at `path`, and adds every file that it needs to the reader's inputs. `named_at` is
  * as for covey_source_read. `name`, unless it is NULL, gets what messages call the file. */
-bool covey_grid_read(covey_reader *reader, const char *path, const covey_mark *named_at,
-                     const covey_map_options *options, covey_grid *grid, const char **name);
+bool covey_map_grid_read(covey_reader *reader, const char *path, const covey_location *named_at,
+                         const covey_map_options *options, covey_map_grid *grid, const char **name);
 
 /* The same for the image that a map file names, which must be a PNG or a PGM. */
-bool covey_grid_read_image(covey_reader *reader, const char *path, covey_mark named_at,
-                           const covey_map_rules *rules, covey_grid *grid);
+bool covey_map_grid_read_image(covey_reader *reader, const char *path, covey_location named_at,
+                               const covey_map_rules *rules, covey_map_grid *grid);
 
 /* Makes room for the cells of a grid whose size is known. */
-static inline bool covey_grid_allocate(covey_reader *reader, covey_grid *grid)
+static inline bool covey_map_grid_allocate(covey_reader *reader, covey_map_grid *grid)
 {
     grid->cells = covey_allocate(&reader->store->allocator, grid->width, grid->height);
-    return grid->cells || covey_reader_exhausted(reader);
+    return grid->cells || covey_reader_out_of_memory(reader);
 }
 
 /* One Moving AI map, from its header to its last row. Patch files hold many. */
-bool covey_moving_ai_block(covey_lines *lines, covey_grid *grid);
+bool covey_moving_ai_read_block(covey_lines *lines, covey_map_grid *grid);
 
 /* For a file that has been refused as plain text. If it is a grid of numbers, this replaces the
  * reader's error with one that lists its values and asks which of them are open. */

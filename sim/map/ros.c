@@ -47,7 +47,7 @@ static bool read_number(covey_reader *reader, const covey_node *root, const char
     const covey_node *node = covey_given(root, key);
     return !node || (covey_number_read(node->text, number) && *number >= low && *number <= high) ||
            COVEY_REFUSE(reader, node->mark, "%s must be a number from %g to %g, not %s", key, low,
-                        high, covey_node_phrase(node).text);
+                        high, covey_node_describe(node).text);
 }
 
 static bool read_negate(covey_reader *reader, const covey_node *root, bool *is_negated)
@@ -57,7 +57,7 @@ static bool read_negate(covey_reader *reader, const covey_node *root, bool *is_n
     *is_negated = strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0;
     return !node || *is_negated || strcmp(text, "0") == 0 || strcasecmp(text, "false") == 0 ||
            COVEY_REFUSE(reader, node->mark, "negate must be 0, 1, false or true, not %s",
-                        covey_node_phrase(node).text);
+                        covey_node_describe(node).text);
 }
 
 /* The modes `trinary` and `scale` differ only in pixels that are not free. */
@@ -68,7 +68,7 @@ static bool read_mode(covey_reader *reader, const covey_node *root, bool *is_raw
     return !node || *is_raw || strcasecmp(node->text, "trinary") == 0 ||
            strcasecmp(node->text, "scale") == 0 ||
            COVEY_REFUSE(reader, node->mark, "mode must be trinary, scale or raw, not %s",
-                        covey_node_phrase(node).text);
+                        covey_node_describe(node).text);
 }
 
 /* A threshold that the rules already have is the user's, and wins over the file's. */
@@ -91,11 +91,11 @@ static bool read_rules(covey_reader *reader, const covey_node *root, covey_map_r
     return true;
 }
 
-static bool read_map(covey_lines *file, const covey_map_rules *given, covey_grid *grid)
+static bool read_map(covey_lines *file, const covey_map_rules *given, covey_map_grid *grid)
 {
     covey_reader *reader = file->reader;
     covey_map_rules rules = *given;
-    const covey_node *root = covey_parse_source(reader, file->source);
+    const covey_node *root = covey_yaml_parse_source(reader, file->source);
     if (!root || !require(reader, root, "image") || !require(reader, root, "resolution") ||
         !read_number(reader, root, "resolution", COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
                      &grid->cell_size) ||
@@ -104,8 +104,8 @@ static bool read_map(covey_lines *file, const covey_map_rules *given, covey_grid
     const covey_node *image = covey_given(root, "image");
     const char *name = file->source->name, *slash = strrchr(name, '/');
     int folder = slash && image->text[0] != '/' ? (int)(slash + 1 - name) : 0;
-    const char *path = covey_reader_print(reader, "%.*s%s", folder, name, image->text);
-    return path && covey_grid_read_image(reader, path, image->mark, &rules, grid);
+    const char *path = covey_reader_format(reader, "%.*s%s", folder, name, image->text);
+    return path && covey_map_grid_read_image(reader, path, image->mark, &rules, grid);
 }
 
 const covey_map_format covey_ros_format = {"a ROS map", recognises, read_map, .is_text = true,

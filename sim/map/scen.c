@@ -11,34 +11,34 @@
 static const struct version {
     const char *name;
     double absolute_slack, relative_slack;
-    bool (*read)(covey_queries *queries);
+    bool (*read)(covey_scen_file *queries);
 } versions[] = {
-    {"1", 0, 1e-5, covey_queries_read_static},
-    {"1.0", 0.00501, 0, covey_queries_read_static},
-    {"2", 0, 1e-5, covey_queries_read_live},
-    {"2.0", 0, 1e-5, covey_queries_read_live},
+    {"1", 0, 1e-5, covey_scen_read_v1},
+    {"1.0", 0.00501, 0, covey_scen_read_v1},
+    {"2", 0, 1e-5, covey_scen_read_v2},
+    {"2.0", 0, 1e-5, covey_scen_read_v2},
 };
 
-static bool read_version(covey_queries *queries)
+static bool read_version(covey_scen_file *queries)
 {
     covey_lines_skip_title(&queries->lines, (const char *const[]){"version"}, 1);
-    covey_stretch line;
+    covey_string_view line;
     covey_lines_next(&queries->lines, &line);
-    covey_stretch rest = line, word = covey_take_word(&rest), name = covey_stretch_trimmed(rest);
-    if (!covey_stretch_is(word, "version"))
+    covey_string_view rest = line, word = covey_view_take_word(&rest), name = covey_view_trim(rest);
+    if (!covey_view_is(word, "version"))
         return COVEY_REFUSE_AT(
             &queries->lines, word.text,
             "a .scen file starts with 'version 1', 'version 1.0' or 'version 2', "
             "but this starts with %s",
-            covey_stretch_phrase(line).text);
+            covey_view_quote(line).text);
     for (size_t i = 0; i < COVEY_COUNT(versions); i++)
-        if (covey_stretch_is(name, versions[i].name)) {
+        if (covey_view_is(name, versions[i].name)) {
             queries->chart->absolute_slack = versions[i].absolute_slack;
             queries->chart->relative_slack = versions[i].relative_slack;
             return versions[i].read(queries);
         }
     return COVEY_REFUSE_AT(&queries->lines, name.text, "the version must be 1, 1.0 or 2, not %s",
-                           covey_stretch_phrase(name).text);
+                           covey_view_quote(name).text);
 }
 
 /* A spreadsheet pads every line to the widest, which has at least so many separators. */
@@ -77,45 +77,45 @@ bool covey_chart_read_queries(covey_reader *reader, covey_stored_chart *chart, c
     if (is_read && strpbrk(source.text, ";,\""))
         undo_spreadsheet(source.block);
     is_read =
-        is_read && read_version(&(covey_queries){covey_lines_of(reader, &source), chart, path});
-    covey_source_release(reader, &source);
+        is_read && read_version(&(covey_scen_file){covey_lines_of(reader, &source), chart, path});
+    covey_source_clear(reader, &source);
     return is_read;
 }
 
 /* ---- One query ---- */
 
-bool covey_queries_whole(covey_queries *queries, covey_stretch word, const char *what,
-                         uint32_t bound, uint32_t *whole)
+bool covey_scen_read_whole(covey_scen_file *queries, covey_string_view word, const char *what,
+                           uint32_t bound, uint32_t *whole)
 {
-    return (covey_stretch_whole(word, whole) && *whole < bound) ||
+    return (covey_view_to_whole(word, whole) && *whole < bound) ||
            COVEY_REFUSE_AT(&queries->lines, word.text,
                            "%s must be a whole number from 0 to %u, not %s", what, bound - 1,
-                           covey_stretch_phrase(word).text);
+                           covey_view_quote(word).text);
 }
 
-static bool read_cell(covey_queries *queries, covey_stretch x_word, covey_stretch y_word,
+static bool read_cell(covey_scen_file *queries, covey_string_view x_word, covey_string_view y_word,
                       const char *what, uint32_t *cell)
 {
-    const covey_grid *grid = &queries->chart->grid;
+    const covey_map_grid *grid = &queries->chart->grid;
     uint32_t x = 0, y = 0;
-    bool has_x = covey_stretch_whole(x_word, &x) && x < grid->width;
-    if (has_x && covey_stretch_whole(y_word, &y) && y < grid->height) {
+    bool has_x = covey_view_to_whole(x_word, &x) && x < grid->width;
+    if (has_x && covey_view_to_whole(y_word, &y) && y < grid->height) {
         *cell = covey_cell_word(x, y);
         return true;
     }
-    covey_stretch wrong = has_x ? y_word : x_word;
+    covey_string_view wrong = has_x ? y_word : x_word;
     return COVEY_REFUSE_AT(&queries->lines, wrong.text,
                            "the %s is outside the map: its %c must be a whole number from 0 to %u, "
                            "not %s",
                            what, has_x ? 'y' : 'x', (has_x ? grid->height : grid->width) - 1,
-                           covey_stretch_phrase(wrong).text);
+                           covey_view_quote(wrong).text);
 }
 
-static bool read_length(covey_queries *queries, covey_stretch word, double *length)
+static bool read_length(covey_scen_file *queries, covey_string_view word, double *length)
 {
     char text[COVEY_MAX_NUMBER_LENGTH + 1] = "";
-    if (covey_stretch_length(word) < sizeof text)
-        memcpy(text, word.text, covey_stretch_length(word));
+    if (covey_view_length(word) < sizeof text)
+        memcpy(text, word.text, covey_view_length(word));
     /* Lengths are never written with thousands separators. */
     char *comma = strchr(text, ',');
     if (comma)
@@ -123,10 +123,11 @@ static bool read_length(covey_queries *queries, covey_stretch word, double *leng
     return (covey_number_read(text, length) && (*length >= 0 || *length == -1)) ||
            COVEY_REFUSE_AT(&queries->lines, word.text,
                            "the length must be a number such as 12.5, or -1 for no path, not %s",
-                           covey_stretch_phrase(word).text);
+                           covey_view_quote(word).text);
 }
 
-bool covey_queries_add(covey_queries *queries, const covey_query_words *words, const uint8_t *cells)
+bool covey_scen_add_query(covey_scen_file *queries, const covey_scen_query *words,
+                          const uint8_t *cells)
 {
     covey_stored_chart *chart = queries->chart;
     covey_trip trip = {0};
@@ -149,17 +150,17 @@ bool covey_queries_add(covey_queries *queries, const covey_query_words *words, c
     if (!covey_reserve(allocator, &chart->trips, &chart->trip_capacity, count + 1, sizeof trip) ||
         !covey_reserve(allocator, &chart->lengths, &chart->length_capacity, count + 1,
                        sizeof length))
-        return covey_reader_exhausted(queries->lines.reader);
+        return covey_reader_out_of_memory(queries->lines.reader);
     chart->trips[count] = trip;
     chart->lengths[count] = length;
     chart->chart.trip_count++;
     return true;
 }
 
-bool covey_queries_check_size(covey_queries *queries, const char *place, uint32_t width,
-                              uint32_t height)
+bool covey_scen_check_size(covey_scen_file *queries, const char *place, uint32_t width,
+                           uint32_t height)
 {
-    const covey_grid *grid = &queries->chart->grid;
+    const covey_map_grid *grid = &queries->chart->grid;
     if (width == grid->width && height == grid->height)
         return true;
     return COVEY_REFUSE_AT(
@@ -173,101 +174,103 @@ bool covey_queries_check_size(covey_queries *queries, const char *place, uint32_
 
 /* ---- The files that they name ---- */
 
-covey_stretch covey_bare_name(covey_stretch name)
+covey_string_view covey_base_name(covey_string_view name)
 {
-    covey_stretch bare = {name.end, name.end};
+    covey_string_view bare = {name.end, name.end};
     while (bare.text > name.text && bare.text[-1] != '/' && bare.text[-1] != '\\')
         bare.text--;
     return bare;
 }
 
 /* Sets `*path` to the two parts together, if it is not yet set and there is such a file. */
-static bool try_path(covey_queries *queries, covey_stretch first, covey_stretch second,
+static bool try_path(covey_scen_file *queries, covey_string_view first, covey_string_view second,
                      const char **path)
 {
-    if (*path || covey_stretch_length(first) + covey_stretch_length(second) >= PATH_MAX)
+    if (*path || covey_view_length(first) + covey_view_length(second) >= PATH_MAX)
         return true;
     const char *whole =
-        covey_reader_print(queries->lines.reader, "%.*s%.*s", (int)covey_stretch_length(first),
-                           first.text, (int)covey_stretch_length(second), second.text);
+        covey_reader_format(queries->lines.reader, "%.*s%.*s", (int)covey_view_length(first),
+                            first.text, (int)covey_view_length(second), second.text);
     struct stat status;
     if (whole && stat(whole, &status) == 0 && S_ISREG(status.st_mode))
         *path = whole;
     return whole != NULL;
 }
 
-bool covey_queries_find(covey_queries *queries, covey_stretch name, const char **path)
+bool covey_scen_find_file(covey_scen_file *queries, covey_string_view name, const char **path)
 {
     const char *slash = strrchr(queries->path, '/');
-    covey_stretch folder = {queries->path, slash ? slash + 1 : queries->path};
+    covey_string_view folder = {queries->path, slash ? slash + 1 : queries->path};
     *path = NULL;
-    if (!try_path(queries, folder, covey_bare_name(name), path))
+    if (!try_path(queries, folder, covey_base_name(name), path))
         return false;
     if (name.text < name.end && *name.text == '/')
         folder.end = folder.text;
     return try_path(queries, folder, name, path);
 }
 
-bool covey_queries_find_namesake(covey_queries *queries, const char *ending, const char **path)
+bool covey_scen_find_same_stem(covey_scen_file *queries, const char *ending, const char **path)
 {
     const char *dot = strrchr(queries->path, '.');
     *path = NULL;
     return !dot || strchr(dot, '/') ||
-           try_path(queries, (covey_stretch){queries->path, dot},
-                    (covey_stretch){ending, ending + strlen(ending)}, path);
+           try_path(queries, (covey_string_view){queries->path, dot},
+                    (covey_string_view){ending, ending + strlen(ending)}, path);
 }
 
 /* Versions 1 and 1.0: a row for each query, which names its map. */
 
 typedef struct row {
-    covey_stretch map, width, height;
-    covey_query_words query;
+    covey_string_view map, width, height;
+    covey_scen_query query;
 } row;
 
 /* The map's name may hold spaces, so the row is taken from both ends. */
-static bool split(covey_queries *queries, covey_stretch line, row *words)
+static bool split(covey_scen_file *queries, covey_string_view line, row *words)
 {
-    covey_query_words *query = &words->query;
-    covey_stretch *from_last[] = {&query->length,  &query->goal_y, &query->goal_x, &query->start_y,
-                                  &query->start_x, &words->height, &words->width};
-    covey_stretch rest = line, bucket = covey_take_word(&rest);
+    covey_scen_query *query = &words->query;
+    covey_string_view *from_last[] = {&query->length,  &query->goal_y,  &query->goal_x,
+                                      &query->start_y, &query->start_x, &words->height,
+                                      &words->width};
+    covey_string_view rest = line, bucket = covey_view_take_word(&rest);
     for (size_t i = 0; i < COVEY_COUNT(from_last); i++)
-        *from_last[i] = covey_take_last_word(&rest);
-    words->map = covey_stretch_trimmed(rest);
-    if (!covey_stretch_length(words->map))
+        *from_last[i] = covey_view_take_last_word(&rest);
+    words->map = covey_view_trim(rest);
+    if (!covey_view_length(words->map))
         return COVEY_REFUSE_AT(&queries->lines, line.end,
                                "this row is short; it needs a bucket, a map, its width and height, "
                                "the start's x and y, the goal's and a length, between tabs or "
                                "spaces");
     uint32_t number = 0;
-    return covey_queries_whole(queries, bucket, "the bucket", UINT32_MAX, &number);
+    return covey_scen_read_whole(queries, bucket, "the bucket", UINT32_MAX, &number);
 }
 
-static bool read_named_map(covey_queries *queries, covey_stretch name)
+static bool read_named_map(covey_scen_file *queries, covey_string_view name)
 {
     const char *path = NULL;
-    if (!covey_queries_find(queries, name, &path) ||
-        (!path && !covey_queries_find_namesake(queries, "", &path)) ||
-        (!path && !covey_queries_find_namesake(queries, ".map", &path)))
+    if (!covey_scen_find_file(queries, name, &path) ||
+        (!path && !covey_scen_find_same_stem(queries, "", &path)) ||
+        (!path && !covey_scen_find_same_stem(queries, ".map", &path)))
         return false;
-    covey_mark mark = covey_source_mark(queries->lines.source, name.text);
+    covey_location mark = covey_source_location(queries->lines.source, name.text);
     if (!path)
         return COVEY_REFUSE(
             queries->lines.reader, mark,
             "the map %s is not beside this file; put it there, or give it first, as "
             "in 'covey path MAP --queries FILE'",
-            covey_stretch_phrase(covey_bare_name(name)).text);
+            covey_view_quote(covey_base_name(name)).text);
     return covey_chart_read_map(queries->lines.reader, queries->chart, path, &mark);
 }
 
 /* A name may simply be wrong, but one that leads to another map is meant. */
-static bool check_same_map(covey_queries *queries, covey_stretch name, covey_stretch before)
+static bool check_same_map(covey_scen_file *queries, covey_string_view name,
+                           covey_string_view before)
 {
-    size_t length = covey_stretch_length(name);
+    size_t length = covey_view_length(name);
     const char *path = NULL, *first = queries->chart->map_name;
-    if (length == covey_stretch_length(before) && memcmp(name.text, before.text, length) == 0)
+    if (length == covey_view_length(before) && memcmp(name.text, before.text, length) == 0)
         return true;
-    return covey_queries_find(queries, name, &path) &&
+    return covey_scen_find_file(queries, name, &path) &&
            (!path || strcmp(path, first) == 0 ||
             COVEY_REFUSE_AT(&queries->lines, name.text,
                             "this row is for %s, but the first is for %s; give each map a file of "
@@ -275,20 +278,20 @@ static bool check_same_map(covey_queries *queries, covey_stretch name, covey_str
                             path, first));
 }
 
-static bool add_row(covey_queries *queries, const row *words)
+static bool add_row(covey_scen_file *queries, const row *words)
 {
     uint32_t width = 0, height = 0;
-    return covey_lines_side(&queries->lines, words->width, "width", &width) &&
-           covey_lines_side(&queries->lines, words->height, "height", &height) &&
-           covey_queries_check_size(queries, words->width.text, width, height) &&
-           covey_queries_add(queries, &words->query, queries->chart->grid.cells);
+    return covey_read_map_side(&queries->lines, words->width, "width", &width) &&
+           covey_read_map_side(&queries->lines, words->height, "height", &height) &&
+           covey_scen_check_size(queries, words->width.text, width, height) &&
+           covey_scen_add_query(queries, &words->query, queries->chart->grid.cells);
 }
 
-bool covey_queries_read_static(covey_queries *queries)
+bool covey_scen_read_v1(covey_scen_file *queries)
 {
     covey_stored_chart *chart = queries->chart;
     bool is_given = chart->map_name != NULL;
-    covey_stretch line, before = {0};
+    covey_string_view line, before = {0};
     for (row words; covey_lines_next(&queries->lines, &line); before = words.map) {
         if (!split(queries, line, &words))
             return false;

@@ -19,12 +19,12 @@ typedef struct covey_patches {
     uint32_t count;
 } covey_patches;
 
-bool covey_patches_read(covey_reader *reader, const char *path, covey_mark named_at,
+bool covey_patches_read(covey_reader *reader, const char *path, covey_location named_at,
                         covey_patches *patches);
 
 typedef struct script {
-    covey_queries *queries;
-    covey_grid map; /* as the commands so far have left it */
+    covey_scen_file *queries;
+    covey_map_grid map; /* as the commands so far have left it */
     covey_patches patches;
     uint32_t cost_count, octile; /* how many lengths a query has, and which is wanted */
 } script;
@@ -32,64 +32,64 @@ typedef struct script {
 /* ---- The header ---- */
 
 /* `cost N NAME...` */
-static bool read_costs(script *self, covey_stretch value)
+static bool read_costs(script *self, covey_string_view value)
 {
-    covey_stretch rest = value, name;
+    covey_string_view rest = value, name;
     uint32_t declared = 0, count = 0;
-    bool is_counted = covey_stretch_whole(covey_take_word(&rest), &declared);
+    bool is_counted = covey_view_to_whole(covey_view_take_word(&rest), &declared);
     self->octile = UINT32_MAX;
-    for (; covey_stretch_length(name = covey_take_word(&rest)); count++)
-        if (covey_stretch_is(name, "octile"))
+    for (; covey_view_length(name = covey_view_take_word(&rest)); count++)
+        if (covey_view_is(name, "octile"))
             self->octile = count;
     self->cost_count = count;
     return (is_counted && declared == count && self->octile < count) ||
            COVEY_REFUSE_AT(&self->queries->lines, value.text,
                            "the costs must be counted and include octile, as in 'cost 1 octile', "
                            "not %s",
-                           covey_stretch_phrase(value).text);
+                           covey_view_quote(value).text);
 }
 
-static bool read_patches(script *self, covey_stretch name)
+static bool read_patches(script *self, covey_string_view name)
 {
-    covey_queries *queries = self->queries;
-    covey_mark mark = covey_source_mark(queries->lines.source, name.text);
+    covey_scen_file *queries = self->queries;
+    covey_location mark = covey_source_location(queries->lines.source, name.text);
     const char *path = NULL;
-    if (!covey_queries_find(queries, name, &path) ||
-        (!path && !covey_queries_find_namesake(queries, ".patch", &path)))
+    if (!covey_scen_find_file(queries, name, &path) ||
+        (!path && !covey_scen_find_same_stem(queries, ".patch", &path)))
         return false;
     if (!path)
         return COVEY_REFUSE(queries->lines.reader, mark,
                             "the patch file %s is not beside this file; put it there",
-                            covey_stretch_phrase(covey_bare_name(name)).text);
+                            covey_view_quote(covey_base_name(name)).text);
     return covey_patches_read(queries->lines.reader, path, mark, &self->patches);
 }
 
-static bool read_header_line(script *self, covey_stretch line)
+static bool read_header_line(script *self, covey_string_view line)
 {
     covey_lines *lines = &self->queries->lines;
-    covey_stretch key = covey_take_word(&line), value = covey_stretch_trimmed(line);
-    if (covey_stretch_is(key, "height") && !self->map.height)
-        return covey_lines_side(lines, value, "height", &self->map.height);
-    if (covey_stretch_is(key, "width") && !self->map.width)
-        return covey_lines_side(lines, value, "width", &self->map.width);
-    if (covey_stretch_is(key, "cost"))
+    covey_string_view key = covey_view_take_word(&line), value = covey_view_trim(line);
+    if (covey_view_is(key, "height") && !self->map.height)
+        return covey_read_map_side(lines, value, "height", &self->map.height);
+    if (covey_view_is(key, "width") && !self->map.width)
+        return covey_read_map_side(lines, value, "width", &self->map.width);
+    if (covey_view_is(key, "cost"))
         return read_costs(self, value);
-    if (covey_stretch_is(key, "patch") && !self->patches.all)
+    if (covey_view_is(key, "patch") && !self->patches.all)
         return read_patches(self, value);
     return COVEY_REFUSE_AT(lines, key.text,
                            "%s does not belong here; the header is 'height N', 'width N', 'cost 1 "
                            "octile', 'patch FILE' and 'commands', a line each",
-                           covey_stretch_phrase(key).text);
+                           covey_view_quote(key).text);
 }
 
 static bool begin_map(script *self, const char *place)
 {
     covey_stored_chart *chart = self->queries->chart;
-    covey_grid *map = &self->map;
+    covey_map_grid *map = &self->map;
     if (!chart->map_name)
         chart->grid = *map;
-    if (!covey_queries_check_size(self->queries, place, map->width, map->height) ||
-        !covey_grid_allocate(self->queries->lines.reader, map))
+    if (!covey_scen_check_size(self->queries, place, map->width, map->height) ||
+        !covey_map_grid_allocate(self->queries->lines.reader, map))
         return false;
     size_t count = (size_t)map->width * map->height;
     if (chart->grid.cells)
@@ -103,9 +103,8 @@ static bool read_header(script *self)
 {
     covey_lines *lines = &self->queries->lines;
     const char *start = lines->next;
-    covey_stretch line;
-    while (covey_lines_next(lines, &line) &&
-           !covey_stretch_is(covey_stretch_trimmed(line), "commands"))
+    covey_string_view line;
+    while (covey_lines_next(lines, &line) && !covey_view_is(covey_view_trim(line), "commands"))
         if (!read_header_line(self, line))
             return false;
     if (line.text == line.end)
@@ -120,27 +119,27 @@ static bool read_header(script *self)
 
 /* ---- Commands ---- */
 
-static bool check_end(script *self, covey_stretch rest, const char *form)
+static bool check_end(script *self, covey_string_view rest, const char *form)
 {
-    rest = covey_stretch_trimmed(rest);
+    rest = covey_view_trim(rest);
     return rest.text == rest.end ||
            COVEY_REFUSE_AT(&self->queries->lines, rest.text, "%s is too much; the line is '%s'",
-                           covey_stretch_phrase(rest).text, form);
+                           covey_view_quote(rest).text, form);
 }
 
-static bool read_query(script *self, covey_stretch rest)
+static bool read_query(script *self, covey_string_view rest)
 {
-    covey_query_words words = {0};
-    words.start_x = covey_take_word(&rest);
-    words.start_y = covey_take_word(&rest);
-    words.goal_x = covey_take_word(&rest);
-    words.goal_y = covey_take_word(&rest);
-    words.length = (covey_stretch){rest.end, rest.end};
+    covey_scen_query words = {0};
+    words.start_x = covey_view_take_word(&rest);
+    words.start_y = covey_view_take_word(&rest);
+    words.goal_x = covey_view_take_word(&rest);
+    words.goal_y = covey_view_take_word(&rest);
+    words.length = (covey_string_view){rest.end, rest.end};
     for (uint32_t i = 0; i < self->cost_count && rest.text < rest.end; i++) {
-        covey_stretch length = covey_take_word(&rest);
+        covey_string_view length = covey_view_take_word(&rest);
         words.length = i == self->octile ? length : words.length;
     }
-    return covey_queries_add(self->queries, &words, self->map.cells) &&
+    return covey_scen_add_query(self->queries, &words, self->map.cells) &&
            check_end(self, rest, "Q BUCKET X Y X Y LENGTH");
 }
 
@@ -149,7 +148,7 @@ static bool add_change(script *self, const covey_patch *patch, uint32_t left, ui
     covey_stored_chart *chart = self->queries->chart;
     if (!covey_reserve(&chart->store.allocator, &chart->changes, &chart->change_capacity,
                        chart->chart.change_count + 1, sizeof *chart->changes))
-        return covey_reader_exhausted(self->queries->lines.reader);
+        return covey_reader_out_of_memory(self->queries->lines.reader);
     chart->changes[chart->chart.change_count++] =
         (covey_change){chart->chart.trip_count,
                        {left, top, patch->width, patch->height, .action = COVEY_EDIT_PASTE},
@@ -161,19 +160,19 @@ static bool add_change(script *self, const covey_patch *patch, uint32_t left, ui
     return true;
 }
 
-static bool read_paste(script *self, covey_stretch rest)
+static bool read_paste(script *self, covey_string_view rest)
 {
-    covey_queries *queries = self->queries;
-    covey_stretch which = covey_take_word(&rest), x_word = covey_take_word(&rest);
-    covey_stretch y_word = covey_take_word(&rest);
+    covey_scen_file *queries = self->queries;
+    covey_string_view which = covey_view_take_word(&rest), x_word = covey_view_take_word(&rest);
+    covey_string_view y_word = covey_view_take_word(&rest);
     if (!self->patches.count)
         return COVEY_REFUSE_AT(&queries->lines, which.text,
                                "there are no patches; name a file of them in the header, with "
                                "'patch FILE'");
     uint32_t number = 0, x = 0, y = 0;
-    if (!covey_queries_whole(queries, which, "the patch", self->patches.count, &number) ||
-        !covey_queries_whole(queries, x_word, "x", self->map.width, &x) ||
-        !covey_queries_whole(queries, y_word, "y", self->map.height, &y) ||
+    if (!covey_scen_read_whole(queries, which, "the patch", self->patches.count, &number) ||
+        !covey_scen_read_whole(queries, x_word, "x", self->map.width, &x) ||
+        !covey_scen_read_whole(queries, y_word, "y", self->map.height, &y) ||
         !check_end(self, rest, "P BUCKET PATCH X Y"))
         return false;
     const covey_patch *patch = &self->patches.all[number];
@@ -186,24 +185,24 @@ static bool read_paste(script *self, covey_stretch rest)
     return add_change(self, patch, x, y);
 }
 
-static bool read_command(script *self, covey_stretch line)
+static bool read_command(script *self, covey_string_view line)
 {
-    covey_stretch letter = covey_take_word(&line), bucket = covey_take_word(&line);
-    bool is_query = covey_stretch_is(letter, "q");
-    if (!is_query && !covey_stretch_is(letter, "p"))
+    covey_string_view letter = covey_view_take_word(&line), bucket = covey_view_take_word(&line);
+    bool is_query = covey_view_is(letter, "q");
+    if (!is_query && !covey_view_is(letter, "p"))
         return COVEY_REFUSE_AT(&self->queries->lines, letter.text,
                                "a command is P for a patch or Q for a query, not %s",
-                               covey_stretch_phrase(letter).text);
+                               covey_view_quote(letter).text);
     uint32_t number = 0;
-    return covey_queries_whole(self->queries, bucket, "the bucket", UINT32_MAX, &number) &&
+    return covey_scen_read_whole(self->queries, bucket, "the bucket", UINT32_MAX, &number) &&
            (is_query ? read_query : read_paste)(self, line);
 }
 
-bool covey_queries_read_live(covey_queries *queries)
+bool covey_scen_read_v2(covey_scen_file *queries)
 {
     script self = {.queries = queries, .cost_count = 1};
     bool is_read = read_header(&self);
-    for (covey_stretch line; is_read && covey_lines_next(&queries->lines, &line);)
+    for (covey_string_view line; is_read && covey_lines_next(&queries->lines, &line);)
         is_read = read_command(&self, line);
     covey_release(&queries->chart->store.allocator, self.map.cells);
     return is_read;
@@ -213,48 +212,49 @@ bool covey_queries_read_live(covey_queries *queries)
 #define SHORTEST_PATCH 16
 
 /* Whether the next line is that key and a value. */
-static bool next_is(covey_lines *lines, const char *key, covey_stretch *line, covey_stretch *value)
+static bool next_is(covey_lines *lines, const char *key, covey_string_view *line,
+                    covey_string_view *value)
 {
     covey_lines_next(lines, line);
-    covey_stretch rest = *line;
-    bool is_key = covey_stretch_is(covey_take_word(&rest), key);
-    *value = covey_stretch_trimmed(rest);
+    covey_string_view rest = *line;
+    bool is_key = covey_view_is(covey_view_take_word(&rest), key);
+    *value = covey_view_trim(rest);
     return is_key;
 }
 
 static bool read_patch_header(covey_lines *lines, covey_patches *patches)
 {
     covey_lines_skip_title(lines, (const char *const[]){"type", "patches"}, 2);
-    covey_stretch line, value;
-    if (!next_is(lines, "type", &line, &value) || !covey_stretch_is(value, "patch") ||
-        !next_is(lines, "patches", &line, &value) || !covey_stretch_whole(value, &patches->count))
+    covey_string_view line, value;
+    if (!next_is(lines, "type", &line, &value) || !covey_view_is(value, "patch") ||
+        !next_is(lines, "patches", &line, &value) || !covey_view_to_whole(value, &patches->count))
         return COVEY_REFUSE_AT(lines, line.text,
                                "a patch file starts with the lines 'type patch' and 'patches N', "
                                "not with %s",
-                               covey_stretch_phrase(line).text);
+                               covey_view_quote(line).text);
     if (patches->count > (size_t)(lines->source->end - lines->next) / SHORTEST_PATCH)
         return COVEY_REFUSE_AT(lines, value.text,
                                "the file is too short for %s patches; it is truncated, or this "
                                "number is wrong",
-                               covey_stretch_phrase(value).text);
-    patches->all = covey_reader_take(lines->reader, patches->count * sizeof *patches->all);
+                               covey_view_quote(value).text);
+    patches->all = covey_reader_alloc(lines->reader, patches->count * sizeof *patches->all);
     return patches->all != NULL;
 }
 
 static bool read_patch(covey_lines *lines, uint32_t number, covey_patch *patch)
 {
-    covey_stretch line, value;
+    covey_string_view line, value;
     uint32_t written = 0;
-    if (!next_is(lines, "patch", &line, &value) || !covey_stretch_whole(value, &written) ||
+    if (!next_is(lines, "patch", &line, &value) || !covey_view_to_whole(value, &written) ||
         written != number)
         return COVEY_REFUSE_AT(lines, line.text,
                                "'patch %u' should come next, but there is %s; check the number of "
                                "patches, and the height of the one before",
-                               number, covey_stretch_phrase(line).text);
-    covey_grid grid = {0};
+                               number, covey_view_quote(line).text);
+    covey_map_grid grid = {0};
     uint32_t *cells = NULL;
-    if (covey_moving_ai_block(lines, &grid))
-        cells = covey_reader_take(lines->reader, sizeof *cells * grid.width * grid.height);
+    if (covey_moving_ai_read_block(lines, &grid))
+        cells = covey_reader_alloc(lines->reader, sizeof *cells * grid.width * grid.height);
     for (size_t i = 0; cells && i < (size_t)grid.width * grid.height; i++)
         cells[i] = grid.cells[i];
     covey_release(&lines->reader->store->allocator, grid.cells);
@@ -269,7 +269,7 @@ static bool read_all(covey_lines lines, covey_patches *patches)
     for (uint32_t i = 0; i < patches->count; i++)
         if (!read_patch(&lines, i, &patches->all[i]))
             return false;
-    covey_stretch line;
+    covey_string_view line;
     return !covey_lines_next(&lines, &line) ||
            COVEY_REFUSE_AT(&lines, line.text,
                            "the file goes on past its %u patches; correct that number, or the "
@@ -277,12 +277,12 @@ static bool read_all(covey_lines lines, covey_patches *patches)
                            patches->count);
 }
 
-bool covey_patches_read(covey_reader *reader, const char *path, covey_mark named_at,
+bool covey_patches_read(covey_reader *reader, const char *path, covey_location named_at,
                         covey_patches *patches)
 {
     covey_source source = {0};
     bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_MAP_MEBIBYTES, &named_at) &&
                    read_all(covey_lines_of(reader, &source), patches);
-    covey_source_release(reader, &source);
+    covey_source_clear(reader, &source);
     return is_read;
 }

@@ -13,7 +13,7 @@ typedef struct covey_alphabet {
 /* Reads as many rows as the grid's height, or with 0 all that there are, and likewise holds them to
  * its width or to the first row's. They may all be indented alike, or have a comma, semicolon or
  * tab between their cells. */
-bool covey_rows_read(covey_lines *lines, const covey_alphabet *alphabet, covey_grid *grid);
+bool covey_rows_read(covey_lines *lines, const covey_alphabet *alphabet, covey_map_grid *grid);
 
 /* Not a space, which some maps have for open ground. */
 #define SEPARATORS ",;\t"
@@ -21,21 +21,21 @@ bool covey_rows_read(covey_lines *lines, const covey_alphabet *alphabet, covey_g
 typedef struct rows {
     covey_lines lines;
     const covey_alphabet *alphabet;
-    covey_stretch indent;
+    covey_string_view indent;
     char separator; /* between the cells, or 0 */
 } rows;
 
-static bool next_row(rows *all, covey_stretch *row)
+static bool next_row(rows *all, covey_string_view *row)
 {
     if (!covey_lines_next(&all->lines, row))
         return false;
     if (!all->indent.text) {
-        all->indent = (covey_stretch){row->text, covey_stretch_trimmed(*row).text};
+        all->indent = (covey_string_view){row->text, covey_view_trim(*row).text};
         if (row->end - all->indent.end > 2 && strchr(SEPARATORS, all->indent.end[1]))
             all->separator = all->indent.end[1];
     }
-    size_t indent = covey_stretch_length(all->indent);
-    if (covey_stretch_length(*row) > indent && memcmp(row->text, all->indent.text, indent) == 0)
+    size_t indent = covey_view_length(all->indent);
+    if (covey_view_length(*row) > indent && memcmp(row->text, all->indent.text, indent) == 0)
         row->text += indent;
     return true;
 }
@@ -46,14 +46,14 @@ static size_t step_of(const rows *all)
     return all->separator ? 2 : 1;
 }
 
-static size_t count_cells(const rows *all, covey_stretch row)
+static size_t count_cells(const rows *all, covey_string_view row)
 {
-    return (covey_stretch_length(row) + step_of(all) - 1) / step_of(all);
+    return (covey_view_length(row) + step_of(all) - 1) / step_of(all);
 }
 
-static bool check_separators(rows *all, covey_stretch row)
+static bool check_separators(rows *all, covey_string_view row)
 {
-    for (size_t i = 1; all->separator && i < covey_stretch_length(row); i += 2)
+    for (size_t i = 1; all->separator && i < covey_view_length(row); i += 2)
         if (row.text[i] != all->separator)
             return COVEY_REFUSE_AT(&all->lines, row.text + i,
                                    "a separator should be here, as in the first row; each cell is "
@@ -61,19 +61,19 @@ static bool check_separators(rows *all, covey_stretch row)
     return true;
 }
 
-static bool check_characters(rows *all, covey_stretch row)
+static bool check_characters(rows *all, covey_string_view row)
 {
     for (const char *next = row.text; next < row.end; next += step_of(all))
         if (!all->alphabet->cells[(unsigned char)*next]) {
-            covey_stretch character = {next, next};
+            covey_string_view character = {next, next};
             covey_utf8_next(&character.end, row.end);
             return COVEY_REFUSE_AT(&all->lines, next, "%s is not a cell; %s",
-                                   covey_stretch_phrase(character).text, all->alphabet->help);
+                                   covey_view_quote(character).text, all->alphabet->help);
         }
     return check_separators(all, row);
 }
 
-static bool check_length(rows *all, covey_stretch row, uint32_t width, const char *measure)
+static bool check_length(rows *all, covey_string_view row, uint32_t width, const char *measure)
 {
     size_t length = count_cells(all, row);
     if (length == width)
@@ -93,11 +93,11 @@ static bool refuse_as_too_large(rows *all, const char *place, const char *what)
 }
 
 /* Comes before any allocation, so that a header alone cannot ask for much memory. */
-static bool measure(rows *all, covey_grid *grid)
+static bool measure(rows *all, covey_map_grid *grid)
 {
     const char *measure = grid->width ? "the header's width is" : "the first has";
     uint32_t count = 0;
-    covey_stretch row;
+    covey_string_view row;
     for (; (!grid->height || count < grid->height) && next_row(all, &row); count++) {
         if (!check_characters(all, row))
             return false;
@@ -121,15 +121,15 @@ static bool measure(rows *all, covey_grid *grid)
     return count || COVEY_REFUSE_AT(&all->lines, end, "the map is empty; %s", all->alphabet->help);
 }
 
-bool covey_rows_read(covey_lines *lines, const covey_alphabet *alphabet, covey_grid *grid)
+bool covey_rows_read(covey_lines *lines, const covey_alphabet *alphabet, covey_map_grid *grid)
 {
     rows all = {.lines = *lines, .alphabet = alphabet};
-    if (!measure(&all, grid) || !covey_grid_allocate(lines->reader, grid))
+    if (!measure(&all, grid) || !covey_map_grid_allocate(lines->reader, grid))
         return false;
     all.lines = *lines;
     uint8_t *cell = grid->cells;
     const size_t step = step_of(&all);
-    covey_stretch row;
+    covey_string_view row;
     for (uint32_t y = 0; y < grid->height && next_row(&all, &row); y++)
         for (const char *next = row.text; next < row.end; next += step)
             *cell++ = alphabet->cells[(unsigned char)*next];
@@ -154,7 +154,7 @@ static bool recognises_plain(const covey_source *source)
     return true;
 }
 
-static bool read_plain(covey_lines *file, const covey_map_rules *rules, covey_grid *grid)
+static bool read_plain(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid)
 {
     (void)rules;
     if (covey_rows_read(file, &plain_alphabet, grid))
@@ -185,35 +185,35 @@ static bool recognises_moving_ai(const covey_source *source)
 {
     covey_lines lines = covey_lines_of(NULL, source);
     covey_lines_skip_title(&lines, header_keys, COVEY_COUNT(header_keys));
-    covey_stretch line;
+    covey_string_view line;
     covey_lines_next(&lines, &line);
-    covey_stretch word = covey_take_word(&line);
-    return covey_stretch_is(word, "type") || covey_stretch_is(word, "height") ||
-           covey_stretch_is(word, "width");
+    covey_string_view word = covey_view_take_word(&line);
+    return covey_view_is(word, "type") || covey_view_is(word, "height") ||
+           covey_view_is(word, "width");
 }
 
-static bool read_header_line(covey_lines *lines, covey_stretch line, covey_grid *grid)
+static bool read_header_line(covey_lines *lines, covey_string_view line, covey_map_grid *grid)
 {
-    covey_stretch key = covey_take_word(&line), value = covey_stretch_trimmed(line);
-    if (covey_stretch_is(key, "height") && !grid->height)
-        return covey_lines_side(lines, value, "height", &grid->height);
-    if (covey_stretch_is(key, "width") && !grid->width)
-        return covey_lines_side(lines, value, "width", &grid->width);
-    if (!covey_stretch_is(key, "type"))
+    covey_string_view key = covey_view_take_word(&line), value = covey_view_trim(line);
+    if (covey_view_is(key, "height") && !grid->height)
+        return covey_read_map_side(lines, value, "height", &grid->height);
+    if (covey_view_is(key, "width") && !grid->width)
+        return covey_read_map_side(lines, value, "width", &grid->width);
+    if (!covey_view_is(key, "type"))
         return COVEY_REFUSE_AT(lines, key.text,
                                "%s does not belong here; the header is 'type octile', 'height N', "
                                "'width N' and 'map', a line each",
-                               covey_stretch_phrase(key).text);
-    return !covey_stretch_is(value, "patch") ||
+                               covey_view_quote(key).text);
+    return !covey_view_is(value, "patch") ||
            COVEY_REFUSE_AT(lines, value.text,
                            "this holds patches, not a map; it is read with the .scen file that "
                            "names it");
 }
 
-bool covey_moving_ai_block(covey_lines *lines, covey_grid *grid)
+bool covey_moving_ai_read_block(covey_lines *lines, covey_map_grid *grid)
 {
-    covey_stretch line;
-    while (covey_lines_next(lines, &line) && !covey_stretch_is(covey_stretch_trimmed(line), "map"))
+    covey_string_view line;
+    while (covey_lines_next(lines, &line) && !covey_view_is(covey_view_trim(line), "map"))
         if (!read_header_line(lines, line, grid))
             return false;
     if (line.text == line.end)
@@ -226,12 +226,12 @@ bool covey_moving_ai_block(covey_lines *lines, covey_grid *grid)
     return covey_rows_read(lines, &moving_ai_alphabet, grid);
 }
 
-static bool read_moving_ai(covey_lines *file, const covey_map_rules *rules, covey_grid *grid)
+static bool read_moving_ai(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid)
 {
     (void)rules;
     covey_lines_skip_title(file, header_keys, COVEY_COUNT(header_keys));
-    covey_stretch line;
-    return covey_moving_ai_block(file, grid) &&
+    covey_string_view line;
+    return covey_moving_ai_read_block(file, grid) &&
            (!covey_lines_next(file, &line) ||
             COVEY_REFUSE_AT(file, line.text,
                             "the map goes on past the header's height of %u; correct the height, "

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/plugin/roles.h"
 #include "sim/plugin/fields.h"
+#include "sim/plugin/roles.h"
 #include "sim/world/world.h"
 
 const covey_field *covey_gauge_field(const covey_behaviour *behaviour, const covey_gauge *gauge)
@@ -19,7 +19,7 @@ const covey_field *covey_gauge_field(const covey_behaviour *behaviour, const cov
 static bool add(covey_reader *reader, const covey_casting *casting, const covey_gauge *gauge)
 {
     covey_company *company = casting->company;
-    const char *name = covey_reader_print(reader, "%s.%s", casting->role.name, gauge->name);
+    const char *name = covey_reader_format(reader, "%s.%s", casting->role.name, gauge->name);
     company->metrics[company->metric_count++] = (covey_role_metric){
         name, casting, covey_gauge_field(&casting->repertoire->behaviour, gauge), gauge->statistic};
     return name != NULL;
@@ -30,7 +30,7 @@ bool covey_gauges_list(covey_reader *reader, covey_company *company)
     size_t count = 0;
     for (size_t i = 0; i < company->casting_count; i++)
         count += 1 + company->castings[i].repertoire->offer.gauge_count;
-    if (!(company->metrics = covey_reader_take(reader, count * sizeof *company->metrics)))
+    if (!(company->metrics = covey_reader_alloc(reader, count * sizeof *company->metrics)))
         return false;
     for (size_t i = 0; i < company->casting_count; i++) {
         const covey_casting *casting = &company->castings[i];

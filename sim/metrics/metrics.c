@@ -36,7 +36,7 @@ covey_status covey_world_find_metric(const covey_world *world, const char *metri
         return covey_error_set(
             error, COVEY_ERROR_ARGUMENT,
             "finding a metric needs a world, its name, and a place for its index");
-    covey_phrase remedy;
+    covey_short_string remedy;
     if (covey_find_metric(&world->scenario.metrics, metric, index, &remedy))
         return COVEY_OK;
     return covey_error_set(error, COVEY_ERROR_ARGUMENT, "there is no metric %s; %s",
@@ -132,8 +132,7 @@ covey_status covey_world_measure_many(const covey_world *world, const size_t *in
                                    index, world->scenario.metrics.count);
         values[i] = 0;
     }
-    return covey_with_standard_conventions(measure, &(measurement){world, indexes, count, values},
-                                           error);
+    return covey_with_c_locale(measure, &(measurement){world, indexes, count, values}, error);
 }
 
 covey_status covey_world_measure(const covey_world *world, const char *metric, double *value,
@@ -217,7 +216,7 @@ static void add(listing *listing, const char *owner, covey_metric metric)
 {
     covey_metrics *metrics = &listing->scenario->metrics;
     if (owner)
-        metric.name = covey_reader_print(listing->reader, "%s.%s", owner, metric.name);
+        metric.name = covey_reader_format(listing->reader, "%s.%s", owner, metric.name);
     listing->failed |= !metric.name;
     metrics->list[metrics->count++] = metric;
 }
@@ -244,8 +243,8 @@ bool covey_list_metrics(covey_reader *reader, covey_scenario *scenario)
     const size_t each = COVEY_COUNT(standard) + COVEY_COUNT(by_axis) + COVEY_COUNT(costly);
     size_t most = (all + 1) * each + scenario->gate_count + covey_gauge_count(scenario);
     covey_metrics *metrics = &scenario->metrics;
-    metrics->list = covey_reader_take(reader, most * sizeof *metrics->list);
-    metrics->subjects = covey_reader_take(reader, (all + 1) * sizeof *metrics->subjects);
+    metrics->list = covey_reader_alloc(reader, most * sizeof *metrics->list);
+    metrics->subjects = covey_reader_alloc(reader, (all + 1) * sizeof *metrics->subjects);
     if (!metrics->list || !metrics->subjects)
         return false;
 
@@ -267,15 +266,15 @@ bool covey_list_metrics(covey_reader *reader, covey_scenario *scenario)
 }
 
 bool covey_find_metric(const covey_metrics *metrics, const char *name, size_t *index,
-                       covey_phrase *remedy)
+                       covey_short_string *remedy)
 {
     for (*index = 0; *index < metrics->count; ++*index)
         if (strcmp(metrics->list[*index].name, name) == 0)
             return true;
     covey_suggestion suggestion = {.word = name};
     for (size_t i = 0; i < metrics->count; i++)
-        covey_suggestion_offer(&suggestion, metrics->list[i].name);
-    *remedy = covey_suggestion_phrase(&suggestion);
+        covey_suggestion_add(&suggestion, metrics->list[i].name);
+    *remedy = covey_suggestion_text(&suggestion);
     *index = 0;
     return false;
 }

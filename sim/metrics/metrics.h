@@ -62,7 +62,7 @@ struct covey_scenario;
 bool covey_list_metrics(covey_reader *reader, struct covey_scenario *scenario);
 /* False if there is none of that name, with what to say about it in `remedy`. */
 bool covey_find_metric(const covey_metrics *metrics, const char *name, size_t *index,
-                       covey_phrase *remedy);
+                       covey_short_string *remedy);
 
 /* Each of these does the wanted ones of its passes. `wanted` has every subject's together. */
 

@@ -101,25 +101,25 @@ static bool find_name(const covey_scenario *scenario, const char *name, uint32_t
 }
 
 static bool refuse_name(covey_reader *reader, const covey_scenario *scenario, const char *name,
-                        covey_mark mark, uint32_t forms)
+                        covey_location mark, uint32_t forms)
 {
     covey_suggestion suggestion = {.word = name};
     const covey_company *company = scenario->company;
     for (size_t i = 0; i < company->casting_count; i++) {
         const covey_repertoire *repertoire = company->castings[i].repertoire;
-        covey_suggestion_offer(&suggestion, company->castings[i].role.name);
+        covey_suggestion_add(&suggestion, company->castings[i].role.name);
         for (size_t group = 0; (forms & COVEY_NAMED_GROUP) && group < repertoire->group_count;
              group++)
-            covey_suggestion_offer(&suggestion, repertoire->offer.groups[group]);
+            covey_suggestion_add(&suggestion, repertoire->offer.groups[group]);
     }
     for (uint32_t i = 0; (forms & COVEY_BOID_GROUP) && i < scenario->group_count; i++)
-        covey_suggestion_offer(&suggestion, scenario->groups[i].name);
+        covey_suggestion_add(&suggestion, scenario->groups[i].name);
     for (size_t i = 0; i < COVEY_COUNT(built_ins); i++)
         if ((built_ins[i].form & forms) && may_be_named(&built_ins[i], forms) &&
             (scenario->map || !built_ins[i].needs_map))
-            covey_suggestion_offer(&suggestion, built_ins[i].name);
+            covey_suggestion_add(&suggestion, built_ins[i].name);
     return COVEY_REFUSE(reader, mark, "nothing is called %s; %s", covey_quote(name).text,
-                        covey_suggestion_phrase(&suggestion).text);
+                        covey_suggestion_text(&suggestion).text);
 }
 
 /* ---- The numbers ---- */
@@ -190,7 +190,7 @@ bool covey_address_read(covey_reader *reader, covey_binding binding, const covey
         return covey_refuse_value(reader, binding.key, node);
     if (!find_name(scenario, node->text, forms, address)) {
         const char *name =
-            covey_reader_print(reader, "%.*s", (int)strcspn(node->text, "/"), node->text);
+            covey_reader_format(reader, "%.*s", (int)strcspn(node->text, "/"), node->text);
         if (!name)
             return false;
         if (!find_name(scenario, name, forms, address))

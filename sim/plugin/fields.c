@@ -124,7 +124,7 @@ static bool read_id(covey_reader *reader, covey_binding binding, const covey_nod
 {
     covey_address *address = NULL;
     if (strcmp(node->text, "nobody") != 0) {
-        address = covey_reader_take(reader, sizeof *address);
+        address = covey_reader_alloc(reader, sizeof *address);
         if (!address || !covey_address_read(reader, binding, node, COVEY_ONE_ID, address))
             return false;
     }
@@ -158,22 +158,22 @@ static double shortest_for(float value)
     return value;
 }
 
-static void write_element(covey_writer *writer, const covey_key *key, const void *element)
+static void write_element(covey_emitter *writer, const covey_key *key, const void *element)
 {
     covey_field_type type = type_of(key)->element;
     if (type == COVEY_ID) {
-        covey_write_string(writer, address_in(element) ? address_in(element)->text : "nobody");
+        covey_emit_string(writer, address_in(element) ? address_in(element)->text : "nobody");
     } else if (is_real(type)) {
         double value = covey_element_value(type, element);
         value = type == COVEY_F32 ? shortest_for((float)value) : value;
-        covey_write(writer, "%s", covey_number_phrase(value).text);
+        covey_emit(writer, "%s", covey_number_text(value).text);
     } else {
         bool is_negative;
         uint64_t magnitude = magnitude_of(type, element, &is_negative);
         if (key->words)
-            covey_write_string(writer, key->words[magnitude]);
+            covey_emit_string(writer, key->words[magnitude]);
         else
-            covey_write(writer, "%s%" PRIu64, is_negative ? "-" : "", magnitude);
+            covey_emit(writer, "%s%" PRIu64, is_negative ? "-" : "", magnitude);
     }
 }
 
@@ -195,42 +195,44 @@ static bool read_member(covey_reader *reader, covey_binding binding, const covey
     return true;
 }
 
-static void write_member(covey_writer *writer, covey_binding binding)
+static void write_member(covey_emitter *writer, covey_binding binding)
 {
     const covey_key *key = binding.key;
     const unsigned char *member = covey_binding_field(binding);
     for (size_t at = 0; at < key->size; at += covey_record_width(key)) {
         if (key->type->is_list)
-            covey_write(writer, "%s", at ? ", " : "[");
+            covey_emit(writer, "%s", at ? ", " : "[");
         write_element(writer, key, member + at);
     }
     if (key->type->is_list)
-        covey_write(writer, "]");
+        covey_emit(writer, "]");
 }
 
-static covey_phrase explain_element(const covey_key *key)
+static covey_short_string explain_element(const covey_key *key)
 {
     const member_type *type = type_of(key);
-    covey_phrase phrase = {0};
+    covey_short_string phrase = {0};
     if (type->element == COVEY_ID)
-        covey_phrase_add(&phrase, "a name such as `flock`, `boid/3` or `nobody`");
+        covey_short_string_add(&phrase, "a name such as `flock`, `boid/3` or `nobody`");
     else if (key->words)
         phrase = covey_choice_type.explain(key);
     else if (is_real(type->element))
-        phrase = type->is_ranged ? covey_number_type.explain(key) : (covey_phrase){"a number"};
+        phrase =
+            type->is_ranged ? covey_number_type.explain(key) : (covey_short_string){"a number"};
     else if (fmax(-key->low, key->high) > 0x1p53)
         phrase = covey_whole_type.explain(key);
     else
-        covey_phrase_add(&phrase, "a whole number from %.0f to %.0f", key->low, key->high);
+        covey_short_string_add(&phrase, "a whole number from %.0f to %.0f", key->low, key->high);
     return phrase;
 }
 
-static covey_phrase explain_member(const covey_key *key)
+static covey_short_string explain_member(const covey_key *key)
 {
-    covey_phrase phrase = {0};
+    covey_short_string phrase = {0};
     if (key->type->is_list)
-        covey_phrase_add(&phrase, "a list of %zu, each ", key->size / covey_record_width(key));
-    covey_phrase_add(&phrase, "%s", explain_element(key).text);
+        covey_short_string_add(&phrase, "a list of %zu, each ",
+                               key->size / covey_record_width(key));
+    covey_short_string_add(&phrase, "%s", explain_element(key).text);
     return phrase;
 }
 
@@ -244,15 +246,15 @@ static bool read_text(covey_reader *reader, covey_binding binding, const covey_n
     return true;
 }
 
-static void write_text(covey_writer *writer, covey_binding binding)
+static void write_text(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_string(writer, covey_binding_field(binding));
+    covey_emit_string(writer, covey_binding_field(binding));
 }
 
-static covey_phrase explain_text(const covey_key *key)
+static covey_short_string explain_text(const covey_key *key)
 {
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "text of up to %zu bytes", (size_t)key->size - 1);
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "text of up to %zu bytes", (size_t)key->size - 1);
     return phrase;
 }
 
@@ -277,7 +279,7 @@ static void set_range(covey_key *key, const covey_parameter *parameter)
 bool covey_record_key(covey_reader *reader, covey_key *key, const covey_parameter *parameter)
 {
     const covey_field *field = &parameter->field;
-    member_type *type = covey_reader_take(reader, sizeof *type);
+    member_type *type = covey_reader_alloc(reader, sizeof *type);
     if (!type)
         return false;
     *type = (member_type){
@@ -309,11 +311,11 @@ const covey_key *covey_record_find(covey_reader *reader, const covey_section *se
         return key;
     covey_suggestion suggestion = {.word = entry->key};
     for (size_t i = 0; i < section->key_count; i++)
-        covey_suggestion_offer(&suggestion, section->keys[i].name);
-    covey_complain(reader, entry->key_mark, "%s has no %s %s; %s", owner, noun,
-                   covey_quote(entry->key).text,
-                   section->key_count ? covey_suggestion_phrase(&suggestion).text
-                                      : "it has none at all, so remove it");
+        covey_suggestion_add(&suggestion, section->keys[i].name);
+    covey_reader_set_error(reader, entry->key_mark, "%s has no %s %s; %s", owner, noun,
+                           covey_quote(entry->key).text,
+                           section->key_count ? covey_suggestion_text(&suggestion).text
+                                              : "it has none at all, so remove it");
     return NULL;
 }
 

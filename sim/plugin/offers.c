@@ -38,7 +38,7 @@ static const char *fault_of_parameter(const covey_parameter *parameter)
 static bool check_fields(covey_reader *reader, const covey_repertoire *repertoire)
 {
     const covey_offer *offer = &repertoire->offer;
-    covey_field *fields = covey_reader_take(reader, offer->parameter_count * sizeof *fields);
+    covey_field *fields = covey_reader_alloc(reader, offer->parameter_count * sizeof *fields);
     if (!fields)
         return false;
     for (size_t i = 0; i < offer->parameter_count; i++)
@@ -58,9 +58,9 @@ static bool adopt_parameters(covey_reader *reader, covey_repertoire *repertoire)
         (count && (!offer->parameters || !offer->parameters_size)))
         return refuse(reader, repertoire, "the", "parameters",
                       "need an array of at most 1000, and a parameters_size from 1 to 65536");
-    covey_key *keys = covey_reader_take(reader, count * sizeof *keys);
+    covey_key *keys = covey_reader_alloc(reader, count * sizeof *keys);
     const char *path =
-        keys ? covey_reader_print(reader, "behaviour: %s", repertoire->behaviour.name) : NULL;
+        keys ? covey_reader_format(reader, "behaviour: %s", repertoire->behaviour.name) : NULL;
     if (!path || !check_fields(reader, repertoire))
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -168,9 +168,9 @@ covey_company *covey_company_new(covey_reader *reader, const covey_options *opti
                         "the options have an offer_count but not that many offers");
         return NULL;
     }
-    covey_company *company = covey_reader_take(reader, sizeof *company);
+    covey_company *company = covey_reader_alloc(reader, sizeof *company);
     if (!company ||
-        !(company->repertoires = covey_reader_take(reader, count * sizeof(covey_repertoire))))
+        !(company->repertoires = covey_reader_alloc(reader, count * sizeof(covey_repertoire))))
         return NULL;
     for (size_t i = 0; i < count; i++)
         if (!adopt(reader, company, options->offers[i]))
@@ -178,10 +178,10 @@ covey_company *covey_company_new(covey_reader *reader, const covey_options *opti
     return company;
 }
 
-covey_status covey_offers_document(covey_writer *writer, const covey_options *options,
+covey_status covey_offers_document(covey_emitter *writer, const covey_options *options,
                                    covey_error *error)
 {
-    covey_store store = {.allocator = options->allocator};
+    covey_read_arena store = {.allocator = options->allocator};
     covey_error cause = {0};
     const covey_company *company =
         covey_company_new(&(covey_reader){.store = &store, .error = &cause}, options);
@@ -189,8 +189,8 @@ covey_status covey_offers_document(covey_writer *writer, const covey_options *op
         const covey_repertoire *repertoire = &company->repertoires[i];
         covey_section_document(writer, &repertoire->parameters);
         if (repertoire->offer.help)
-            covey_write(writer, "\n%s\n", repertoire->offer.help);
+            covey_emit(writer, "\n%s\n", repertoire->offer.help);
     }
-    covey_store_release(&store);
+    covey_read_arena_clear(&store);
     return company ? COVEY_OK : covey_error_set(error, cause.status, "%s", cause.message);
 }

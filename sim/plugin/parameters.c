@@ -156,12 +156,12 @@ const void *covey_parameters(const covey_context *context)
            casting->offset;
 }
 
-covey_status covey_parameters_register(covey_company *company, covey_store *store)
+covey_status covey_parameters_register(covey_company *company, covey_read_arena *store)
 {
     /* A role's own bulletin is left for its behaviour to use. No role can have this name. */
     static const covey_behaviour noticeboard = {.struct_size = sizeof noticeboard,
                                                 .name = "actors.params"};
-    company->parameters = covey_store_take(store, company->parameters_size);
+    company->parameters = covey_read_arena_alloc(store, company->parameters_size);
     if (!company->parameters)
         return covey_runtime_out_of_memory(company->runtime);
     covey_status status = covey_runtime_add_blob_type(company->runtime, &revision_type, company);

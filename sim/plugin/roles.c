@@ -37,21 +37,21 @@ static bool read_behaviour(covey_reader *reader, covey_binding binding, const co
             ((covey_casting *)binding.record)->repertoire = &company->repertoires[i];
             return true;
         }
-        covey_suggestion_offer(&suggestion, company->repertoires[i].behaviour.name);
+        covey_suggestion_add(&suggestion, company->repertoires[i].behaviour.name);
     }
-    covey_phrase others = {0};
+    covey_short_string others = {0};
     if (company->repertoire_count)
-        covey_phrase_add(&others, ", or %s", covey_suggestion_phrase(&suggestion).text);
+        covey_short_string_add(&others, ", or %s", covey_suggestion_text(&suggestion).text);
     return COVEY_REFUSE(reader, node->mark,
                         "nothing offers the behaviour %s; pass --plugin FILE with the plugin that "
                         "has it (a host puts it in covey_options.offers)%s",
                         covey_quote(node->text).text, others.text);
 }
 
-static covey_phrase explain_behaviour(const covey_key *key)
+static covey_short_string explain_behaviour(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"a behaviour's name"};
+    return (covey_short_string){"a behaviour's name"};
 }
 
 /* They may name any role, so they are read once all are known. */
@@ -61,10 +61,10 @@ static bool check_parameters(covey_reader *reader, covey_binding binding, const 
            covey_refuse_value(reader, binding.key, node);
 }
 
-static covey_phrase explain_parameters(const covey_key *key)
+static covey_short_string explain_parameters(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"names with their values, such as `{fanout: 3}`"};
+    return (covey_short_string){"names with their values, such as `{fanout: 3}`"};
 }
 
 /* write_role writes both. */
@@ -95,8 +95,8 @@ static bool read_parameter(covey_reader *reader, covey_binding binding,
         return COVEY_REFUSE(reader, casting->node->key_mark,
                             "%s needs the parameter %s; add it under params, as %s", behaviour,
                             key->name, key->type->explain(key).text);
-    covey_mark declared = {.origin =
-                               covey_reader_print(reader, "%s's default %s", behaviour, key->name)};
+    covey_location declared = {
+        .origin = covey_reader_format(reader, "%s's default %s", behaviour, key->name)};
     return declared.origin && covey_key_read(reader, binding, given, declared);
 }
 
@@ -111,7 +111,7 @@ static bool read_parameters(covey_reader *reader, covey_scenario *scenario, cove
     size_t size = repertoire->offer.parameters_size, grain = alignof(max_align_t);
     casting->offset = scenario->company->parameters_size;
     scenario->company->parameters_size += (size + grain - 1) / grain * grain;
-    if (!(casting->written = covey_reader_take(reader, size)))
+    if (!(casting->written = covey_reader_alloc(reader, size)))
         return false;
     for (const covey_key *key = section->keys; key < section->keys + section->key_count; key++)
         if (!read_parameter(reader, (covey_binding){key, scenario, casting->written}, casting,
@@ -137,7 +137,7 @@ static bool check_name(covey_reader *reader, const covey_scenario *scenario,
                                                                : "a group of boids");
     return entry->kind == COVEY_MAPPING ||
            COVEY_REFUSE(reader, entry->mark, "%s must hold keys, as in '" EXAMPLE "', not %s",
-                        covey_quote(entry->key).text, covey_node_phrase(entry).text);
+                        covey_quote(entry->key).text, covey_node_describe(entry).text);
 }
 
 /* A slip in an override's path makes a role with no behaviour. */
@@ -146,11 +146,10 @@ static bool refuse_idle(covey_reader *reader, const covey_node *roles, const cov
     covey_suggestion suggestion = {.word = entry->key};
     for (const covey_node *other = roles->first; other; other = other->next)
         if (covey_given(other, "behaviour"))
-            covey_suggestion_offer(&suggestion, other->key);
+            covey_suggestion_add(&suggestion, other->key);
     if (entry->implied && suggestion.known.text[0])
         return COVEY_REFUSE(reader, entry->key_mark, "there are no actors called %s; %s",
-                            covey_quote(entry->key).text,
-                            covey_suggestion_phrase(&suggestion).text);
+                            covey_quote(entry->key).text, covey_suggestion_text(&suggestion).text);
     return COVEY_REFUSE(reader, entry->key_mark,
                         "%s has no behaviour; add one, as in '" EXAMPLE "'",
                         covey_quote(entry->key).text);
@@ -165,8 +164,8 @@ static bool read_roles(covey_reader *reader, covey_binding binding, const covey_
         return COVEY_REFUSE(reader, node->mark,
                             "actors must map up to %d names to their keys, as in '" EXAMPLE
                             "', but is %s",
-                            COVEY_MAX_ROLES, covey_node_phrase(node).text);
-    if (!(company->castings = covey_reader_take(reader, node->count * sizeof(covey_casting))))
+                            COVEY_MAX_ROLES, covey_node_describe(node).text);
+    if (!(company->castings = covey_reader_alloc(reader, node->count * sizeof(covey_casting))))
         return false;
     for (const covey_node *entry = node->first; entry; entry = entry->next) {
         covey_casting *casting = &company->castings[company->casting_count++];
@@ -183,37 +182,38 @@ static bool read_roles(covey_reader *reader, covey_binding binding, const covey_
     return covey_gauges_list(reader, company);
 }
 
-static void write_role(covey_writer *writer, covey_scenario *scenario, const covey_casting *casting)
+static void write_role(covey_emitter *writer, covey_scenario *scenario,
+                       const covey_casting *casting)
 {
     const covey_repertoire *repertoire = casting->repertoire;
-    covey_write_open(writer);
-    covey_write_key(writer, "behaviour", false);
-    covey_write_string(writer, repertoire->behaviour.name);
-    covey_write_key(writer, "count", false);
-    covey_write(writer, "%u", casting->role.count);
+    covey_emit_begin_mapping(writer);
+    covey_emit_key(writer, "behaviour", false);
+    covey_emit_string(writer, repertoire->behaviour.name);
+    covey_emit_key(writer, "count", false);
+    covey_emit(writer, "%u", casting->role.count);
     if (repertoire->parameters.key_count) {
-        covey_write_key(writer, "params", true);
+        covey_emit_key(writer, "params", true);
         covey_section_write(writer, &repertoire->parameters, scenario, casting->written);
     }
-    covey_write_close(writer);
+    covey_emit_end_mapping(writer);
 }
 
-static void write_roles(covey_writer *writer, covey_binding binding)
+static void write_roles(covey_emitter *writer, covey_binding binding)
 {
     const covey_company *company = binding.scenario->company;
-    covey_write_open(writer);
+    covey_emit_begin_mapping(writer);
     for (size_t i = 0; i < company->casting_count; i++) {
-        covey_write_key(writer, company->castings[i].role.name, true);
+        covey_emit_key(writer, company->castings[i].role.name, true);
         write_role(writer, binding.scenario, &company->castings[i]);
     }
-    covey_write_close(writer);
+    covey_emit_end_mapping(writer);
 }
 
-static covey_phrase explain_roles(const covey_key *key)
+static covey_short_string explain_roles(const covey_key *key)
 {
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "up to %d names, each with the keys of `%s`", COVEY_MAX_ROLES,
-                     key->section->path);
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "up to %d names, each with the keys of `%s`", COVEY_MAX_ROLES,
+                           key->section->path);
     return phrase;
 }
 

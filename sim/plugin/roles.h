@@ -54,7 +54,7 @@ struct covey_company {
 /* A company with the options' offers and no roles. A wrong offer is COVEY_ERROR_ARGUMENT. */
 covey_company *covey_company_new(covey_reader *reader, const covey_options *options);
 /* A Markdown table of the parameters of each of the options' offers. */
-covey_status covey_offers_document(covey_writer *writer, const covey_options *options,
+covey_status covey_offers_document(covey_emitter *writer, const covey_options *options,
                                    covey_error *error);
 
 /* ---- castings.c ---- */

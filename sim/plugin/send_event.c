@@ -28,15 +28,16 @@ static bool read_receiver(covey_reader *reader, covey_binding binding, const cov
                               &((covey_dispatch *)binding.record)->to);
 }
 
-static void write_receiver(covey_writer *writer, covey_binding binding)
+static void write_receiver(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_string(writer, ((const covey_dispatch *)binding.record)->to.text);
+    covey_emit_string(writer, ((const covey_dispatch *)binding.record)->to.text);
 }
 
-static covey_phrase explain_receiver(const covey_key *key)
+static covey_short_string explain_receiver(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"`NAME/7`, `NAME/0-99` or `NAME`, of `actors` or `boid`; or a group"};
+    return (covey_short_string){
+        "`NAME/7`, `NAME/0-99` or `NAME`, of `actors` or `boid`; or a group"};
 }
 
 /* ---- Which type ---- */
@@ -48,7 +49,7 @@ typedef struct type_search {
 
 static void consider(type_search *search, const covey_layout *type)
 {
-    covey_suggestion_offer(&search->suggestion, type->name);
+    covey_suggestion_add(&search->suggestion, type->name);
     if (strcmp(type->name, search->suggestion.word) == 0)
         search->found = type;
 }
@@ -83,19 +84,19 @@ static bool read_type(covey_reader *reader, covey_binding binding, const covey_n
     dispatch->type = search.found;
     return search.found ||
            COVEY_REFUSE(reader, node->mark, "%s takes no message of type %s; %s",
-                        covey_quote(dispatch->to.text).text, covey_node_phrase(node).text,
-                        covey_suggestion_phrase(&search.suggestion).text);
+                        covey_quote(dispatch->to.text).text, covey_node_describe(node).text,
+                        covey_suggestion_text(&search.suggestion).text);
 }
 
-static void write_type(covey_writer *writer, covey_binding binding)
+static void write_type(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_string(writer, ((const covey_dispatch *)binding.record)->type->name);
+    covey_emit_string(writer, ((const covey_dispatch *)binding.record)->type->name);
 }
 
-static covey_phrase explain_type(const covey_key *key)
+static covey_short_string explain_type(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"a message's name"};
+    return (covey_short_string){"a message's name"};
 }
 
 /* ---- Its fields ---- */
@@ -106,9 +107,9 @@ static bool read_fields(covey_reader *reader, covey_binding binding, const covey
     const covey_layout *type = dispatch->type;
     if (node->kind != COVEY_MAPPING && !covey_node_is_blank(node))
         return covey_refuse_value(reader, binding.key, node);
-    covey_key *keys = covey_reader_take(reader, type->field_count * sizeof *keys);
-    if (!keys || !(dispatch->written = covey_reader_take(reader, type->size)) ||
-        !(dispatch->message = covey_reader_take(reader, type->size)))
+    covey_key *keys = covey_reader_alloc(reader, type->field_count * sizeof *keys);
+    if (!keys || !(dispatch->written = covey_reader_alloc(reader, type->size)) ||
+        !(dispatch->message = covey_reader_alloc(reader, type->size)))
         return false;
     dispatch->fields = (covey_section){.path = "fields", .keys = keys};
     for (uint32_t i = 0; i < type->field_count; i++)
@@ -127,16 +128,16 @@ static bool read_fields(covey_reader *reader, covey_binding binding, const covey
     return true;
 }
 
-static void write_fields(covey_writer *writer, covey_binding binding)
+static void write_fields(covey_emitter *writer, covey_binding binding)
 {
     covey_dispatch *dispatch = binding.record;
     covey_section_write(writer, &dispatch->fields, binding.scenario, dispatch->written);
 }
 
-static covey_phrase explain_fields(const covey_key *key)
+static covey_short_string explain_fields(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"names with their values, such as `{id: 7}`"};
+    return (covey_short_string){"names with their values, such as `{id: 7}`"};
 }
 
 /* ---- The whole ---- */
@@ -163,25 +164,25 @@ static bool read_dispatch(covey_reader *reader, covey_binding binding, const cov
     if (node->kind != COVEY_MAPPING)
         return COVEY_REFUSE(reader, node->mark,
                             "send must be a mapping such as " EXAMPLE ", not %s",
-                            covey_node_phrase(node).text);
+                            covey_node_describe(node).text);
     for (const covey_node *entry = node->first; entry; entry = entry->next)
         if (!covey_record_find(reader, &covey_dispatch_section, "send", "key", entry))
             return false;
     if (!covey_given(node, "to") || !covey_given(node, "type"))
         return COVEY_REFUSE(reader, node->mark, "send needs both to and type, as in " EXAMPLE);
-    covey_dispatch *dispatch = covey_reader_take(reader, sizeof *dispatch);
+    covey_dispatch *dispatch = covey_reader_alloc(reader, sizeof *dispatch);
     ((covey_event *)binding.record)->dispatch = dispatch;
     return dispatch &&
            covey_section_read(reader, &covey_dispatch_section, node, binding.scenario, dispatch);
 }
 
-static void write_dispatch(covey_writer *writer, covey_binding binding)
+static void write_dispatch(covey_emitter *writer, covey_binding binding)
 {
     covey_section_write(writer, &covey_dispatch_section, binding.scenario,
                         ((const covey_event *)binding.record)->dispatch);
 }
 
-static covey_phrase explain_dispatch(const covey_key *key)
+static covey_short_string explain_dispatch(const covey_key *key)
 {
     return covey_section_type.explain(key);
 }
@@ -194,24 +195,24 @@ static bool read_crash(covey_reader *reader, covey_binding binding, const covey_
 {
     uint32_t forms = COVEY_WHOLE_KIND | COVEY_ONE_SERVICE | COVEY_ONE_ACTOR | COVEY_ACTOR_RANGE |
                      COVEY_BOID_GROUP | COVEY_NAMED_GROUP | COVEY_BACKSTAGE;
-    covey_dispatch *dispatch = covey_reader_take(reader, sizeof *dispatch);
+    covey_dispatch *dispatch = covey_reader_alloc(reader, sizeof *dispatch);
     ((covey_event *)binding.record)->dispatch = dispatch;
-    if (!dispatch || !(dispatch->written = covey_reader_take(reader, 1)) ||
-        !(dispatch->message = covey_reader_take(reader, 1)))
+    if (!dispatch || !(dispatch->written = covey_reader_alloc(reader, 1)) ||
+        !(dispatch->message = covey_reader_alloc(reader, 1)))
         return false;
     dispatch->type = &covey_crash_type;
     return covey_address_read(reader, binding, node, forms, &dispatch->to);
 }
 
-static void write_crash(covey_writer *writer, covey_binding binding)
+static void write_crash(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_string(writer, ((const covey_event *)binding.record)->dispatch->to.text);
+    covey_emit_string(writer, ((const covey_event *)binding.record)->dispatch->to.text);
 }
 
-static covey_phrase explain_crash(const covey_key *key)
+static covey_short_string explain_crash(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"a name such as `flock`, `boid/17`, `boid/0-99` or a group's"};
+    return (covey_short_string){"a name such as `flock`, `boid/17`, `boid/0-99` or a group's"};
 }
 
 const covey_key_type covey_crash_key_type = {read_crash, write_crash, explain_crash, false};

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "sim/plugin/roles.h"
-#include "sim/plugin/parameters.h"
 #include "sim/plugin/fields.h"
+#include "sim/plugin/parameters.h"
+#include "sim/plugin/roles.h"
 #include "sim/world/world.h"
 
 /* Beyond the streams, and apart from what places the boids. */
@@ -41,11 +41,11 @@ static covey_status enrol(covey_world *world, covey_casting *casting, covey_erro
 {
     (void)cause;
     const covey_repertoire *repertoire = casting->repertoire;
-    covey_store *store = &world->scenario.store;
+    covey_read_arena *store = &world->scenario.store;
     covey_role *role = &casting->role;
-    covey_id *groups = covey_store_take(store, repertoire->group_count * sizeof *groups);
+    covey_id *groups = covey_read_arena_alloc(store, repertoire->group_count * sizeof *groups);
     role->groups = groups;
-    role->notes = covey_store_take(store, repertoire->offer.notes_size);
+    role->notes = covey_read_arena_alloc(store, repertoire->offer.notes_size);
     role->user = repertoire->offer.user;
     role->boids = world->scenario.group_count ? covey_world_boids(world) : COVEY_NOBODY;
     role->flock = covey_world_flock(world);
@@ -112,9 +112,9 @@ static covey_status blame(const covey_casting *casting, covey_status status, con
 {
     covey_error placed;
     const covey_node *parameters = covey_given(casting->node, "params");
-    covey_complain(&(covey_reader){.error = &placed},
-                   parameters ? parameters->mark : casting->node->key_mark, "%s: %s",
-                   casting->role.name, *reason ? reason : "its behaviour refused to start");
+    covey_reader_set_error(&(covey_reader){.error = &placed},
+                           parameters ? parameters->mark : casting->node->key_mark, "%s: %s",
+                           casting->role.name, *reason ? reason : "its behaviour refused to start");
     return covey_error_set(error, status, "%s", placed.message);
 }
 

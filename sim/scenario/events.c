@@ -42,9 +42,9 @@ bool covey_events_edit_map(const covey_node *events)
 static bool find_action(covey_reader *reader, const covey_node *node, covey_event *event)
 {
     const covey_node *found = NULL;
-    covey_phrase choices = {0};
+    covey_short_string choices = {0};
     for (uint32_t i = 0; i < COVEY_COUNT(actions); i++) {
-        covey_phrase_add(&choices, "%s%s", i ? ", " : "", actions[i].key);
+        covey_short_string_add(&choices, "%s%s", i ? ", " : "", actions[i].key);
         const covey_node *given = covey_given(node, actions[i].key);
         if (given && found)
             return COVEY_REFUSE(reader, covey_blame(given, found)->key_mark,
@@ -120,15 +120,15 @@ static bool read_events(covey_reader *reader, covey_binding binding, const covey
     if (node->kind != COVEY_LIST)
         return COVEY_REFUSE(reader, node->mark,
                             "events must be a list, with items such as '- " EXAMPLE "', not %s",
-                            covey_node_phrase(node).text);
-    scenario->events = covey_reader_take(reader, node->count * sizeof(covey_event));
+                            covey_node_describe(node).text);
+    scenario->events = covey_reader_alloc(reader, node->count * sizeof(covey_event));
     if (!scenario->events)
         return false;
     for (const covey_node *item = node->first; item; item = item->next) {
         if (item->kind != COVEY_MAPPING)
             return COVEY_REFUSE(reader, item->mark,
                                 "an event must be a mapping such as " EXAMPLE ", not %s",
-                                covey_node_phrase(item).text);
+                                covey_node_describe(item).text);
         covey_event *event = &scenario->events[scenario->event_count++];
         event->node = item;
         if (!covey_section_read(reader, binding.key->section, item, scenario, event))
@@ -138,21 +138,21 @@ static bool read_events(covey_reader *reader, covey_binding binding, const covey
                                UINT32_MAX);
 }
 
-static void write_events(covey_writer *writer, covey_binding binding)
+static void write_events(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_open_list(writer);
+    covey_emit_begin_list(writer);
     for (size_t i = 0; i < binding.scenario->event_count; i++) {
-        covey_write_item(writer);
+        covey_emit_item(writer);
         covey_section_write(writer, binding.key->section, binding.scenario,
                             &binding.scenario->events[i]);
     }
-    covey_write_close_list(writer);
+    covey_emit_end_list(writer);
 }
 
-static covey_phrase explain_events(const covey_key *key)
+static covey_short_string explain_events(const covey_key *key)
 {
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "a list, each item with the keys of `%s`", key->section->path);
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "a list, each item with the keys of `%s`", key->section->path);
     return phrase;
 }
 
@@ -167,15 +167,15 @@ static bool read_name(covey_reader *reader, covey_binding binding, const covey_n
     return node->text[0] || covey_refuse_value(reader, binding.key, node);
 }
 
-static void write_name(covey_writer *writer, covey_binding binding)
+static void write_name(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_string(writer, binding.scenario->stop.name);
+    covey_emit_string(writer, binding.scenario->stop.name);
 }
 
-static covey_phrase explain_name(const covey_key *key)
+static covey_short_string explain_name(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"a metric's name"};
+    return (covey_short_string){"a metric's name"};
 }
 
 static const covey_key_type name_type = {read_name, write_name, explain_name, false};
@@ -220,12 +220,12 @@ static bool read_stop(covey_reader *reader, covey_binding binding, const covey_n
                         "'{metric: boids, at_most: 0}'");
 }
 
-static void write_stop(covey_writer *writer, covey_binding binding)
+static void write_stop(covey_emitter *writer, covey_binding binding)
 {
     covey_section_type.write(writer, binding);
 }
 
-static covey_phrase explain_stop(const covey_key *key)
+static covey_short_string explain_stop(const covey_key *key)
 {
     return covey_section_type.explain(key);
 }
@@ -235,7 +235,7 @@ const covey_key_type covey_stop_when_type = {read_stop, write_stop, explain_stop
 bool covey_check_stop(covey_reader *reader, covey_scenario *scenario)
 {
     covey_stop_rule *stop = &scenario->stop;
-    covey_phrase remedy;
+    covey_short_string remedy;
     if (!stop->name || covey_find_metric(&scenario->metrics, stop->name, &stop->metric, &remedy))
         return true;
     const covey_node *named = covey_given(covey_given(scenario->root, "stop_when"), "metric");

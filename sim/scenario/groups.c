@@ -40,13 +40,13 @@ static bool check_added_group(covey_reader *reader, const covey_node *groups,
     covey_suggestion suggestion = {.word = entry->key};
     for (const covey_node *other = groups->first; other; other = other->next)
         if (!is_made_by_override(other))
-            covey_suggestion_offer(&suggestion, other->key);
+            covey_suggestion_add(&suggestion, other->key);
     bool has_boids = covey_given(entry, "count") || covey_given(entry, "start");
     if (!suggestion.known.text[0] || (has_boids && !suggestion.nearest))
         return true;
     return COVEY_REFUSE(reader, entry->key_mark,
                         "there is no group %s; %s (to add it, set 'groups.%.60s={count: 100}')",
-                        covey_quote(entry->key).text, covey_suggestion_phrase(&suggestion).text,
+                        covey_quote(entry->key).text, covey_suggestion_text(&suggestion).text,
                         entry->key);
 }
 
@@ -72,8 +72,8 @@ static bool read_groups(covey_reader *reader, covey_binding binding, const covey
         return COVEY_REFUSE(reader, node->mark,
                             "groups must map 1 to %d names to their keys, as in "
                             "'birds: {count: 100}', but is %s",
-                            COVEY_MAX_GROUPS, covey_node_phrase(node).text);
-    scenario->groups = covey_reader_take(reader, node->count * sizeof(covey_boid_group));
+                            COVEY_MAX_GROUPS, covey_node_describe(node).text);
+    scenario->groups = covey_reader_alloc(reader, node->count * sizeof(covey_boid_group));
     if (!scenario->groups)
         return false;
     for (const covey_node *entry = node->first; entry; entry = entry->next) {
@@ -90,22 +90,22 @@ static bool read_groups(covey_reader *reader, covey_binding binding, const covey
     return true;
 }
 
-static void write_groups(covey_writer *writer, covey_binding binding)
+static void write_groups(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_open(writer);
+    covey_emit_begin_mapping(writer);
     for (uint32_t i = 0; i < binding.scenario->group_count; i++) {
         covey_boid_group *group = &binding.scenario->groups[i];
-        covey_write_key(writer, group->name, true);
+        covey_emit_key(writer, group->name, true);
         covey_section_write(writer, binding.key->section, binding.scenario, group);
     }
-    covey_write_close(writer);
+    covey_emit_end_mapping(writer);
 }
 
-static covey_phrase explain_groups(const covey_key *key)
+static covey_short_string explain_groups(const covey_key *key)
 {
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "1 to %d names, each with the keys of `%s`", COVEY_MAX_GROUPS,
-                     key->section->path);
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "1 to %d names, each with the keys of `%s`", COVEY_MAX_GROUPS,
+                           key->section->path);
     return phrase;
 }
 
@@ -114,7 +114,7 @@ const covey_key_type covey_groups_type = {read_groups, write_groups, explain_gro
 /* ---- Referring to them ---- */
 
 bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, const char *name,
-                      covey_mark mark, uint32_t *index)
+                      covey_location mark, uint32_t *index)
 {
     const covey_boid_group *group = covey_group_named(scenario, name);
     if (group) {
@@ -123,14 +123,14 @@ bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, cons
     }
     covey_suggestion suggestion = {.word = name};
     for (uint32_t i = 0; i < scenario->group_count; i++)
-        covey_suggestion_offer(&suggestion, scenario->groups[i].name);
+        covey_suggestion_add(&suggestion, scenario->groups[i].name);
     return COVEY_REFUSE(reader, mark, "there is no group %s; %s", covey_quote(name).text,
-                        scenario->group_count ? covey_suggestion_phrase(&suggestion).text
+                        scenario->group_count ? covey_suggestion_text(&suggestion).text
                                               : "add it under groups");
 }
 
 /* A name may have dots in it, so the longest that the path begins with is the one meant. */
-bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_mark mark,
+bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_location mark,
                       const char **path, uint32_t *group)
 {
     size_t length = strcspn(*path, ".");
@@ -140,8 +140,8 @@ bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, cove
             ((*path)[own] == '.' || !(*path)[own]))
             length = own;
     }
-    covey_phrase name = {0};
-    covey_phrase_add(&name, "%.*s", (int)length, *path);
+    covey_short_string name = {0};
+    covey_short_string_add(&name, "%.*s", (int)length, *path);
     *path += length + ((*path)[length] == '.');
     return covey_find_group(reader, scenario, name.text, mark, group);
 }
@@ -158,16 +158,16 @@ static bool read_group(covey_reader *reader, covey_binding binding, const covey_
     return read_name(reader, binding, node, covey_binding_field(binding));
 }
 
-static void write_group(covey_writer *writer, covey_binding binding)
+static void write_group(covey_emitter *writer, covey_binding binding)
 {
     uint32_t index = *(const uint32_t *)covey_binding_field(binding);
-    covey_write_string(writer, binding.scenario->groups[index].name);
+    covey_emit_string(writer, binding.scenario->groups[index].name);
 }
 
-static covey_phrase explain_group(const covey_key *key)
+static covey_short_string explain_group(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"a group's name"};
+    return (covey_short_string){"a group's name"};
 }
 
 const covey_key_type covey_group_type = {read_group, write_group, explain_group, false};
@@ -176,7 +176,7 @@ static bool read_companions(covey_reader *reader, covey_binding binding, const c
 {
     bool is_list = node->kind == COVEY_LIST;
     size_t count = is_list ? node->count : 1;
-    uint32_t *indexes = covey_reader_take(reader, count * sizeof *indexes);
+    uint32_t *indexes = covey_reader_alloc(reader, count * sizeof *indexes);
     if (!indexes)
         return false;
     bool is_named[COVEY_MAX_GROUPS] = {0};
@@ -195,21 +195,21 @@ static bool read_companions(covey_reader *reader, covey_binding binding, const c
     return true;
 }
 
-static void write_companions(covey_writer *writer, covey_binding binding)
+static void write_companions(covey_emitter *writer, covey_binding binding)
 {
     const covey_boid_group *group = binding.record;
-    covey_write(writer, "[");
+    covey_emit(writer, "[");
     for (size_t i = 0; i < group->options.flocks_with_count; i++) {
-        covey_write(writer, "%s", i ? ", " : "");
-        covey_write_string(writer, binding.scenario->groups[group->options.flocks_with[i]].name);
+        covey_emit(writer, "%s", i ? ", " : "");
+        covey_emit_string(writer, binding.scenario->groups[group->options.flocks_with[i]].name);
     }
-    covey_write(writer, "]");
+    covey_emit(writer, "]");
 }
 
-static covey_phrase explain_companions(const covey_key *key)
+static covey_short_string explain_companions(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"a group's name, or a list of them"};
+    return (covey_short_string){"a group's name, or a list of them"};
 }
 
 const covey_key_type covey_companions_type = {read_companions, write_companions, explain_companions,
@@ -263,7 +263,7 @@ static bool read_goals(covey_reader *reader, covey_binding binding, const covey_
         return covey_refuse_value(reader, binding.key, node);
     bool is_one = node->first && node->first->kind == COVEY_SCALAR;
     size_t count = is_one ? 1 : node->count, axes = (size_t)binding.scenario->space.axes;
-    double *points = covey_reader_take(reader, count * axes * sizeof *points);
+    double *points = covey_reader_alloc(reader, count * axes * sizeof *points);
     if (!points)
         return false;
     const covey_node *item = is_one ? node : node->first;
@@ -274,24 +274,24 @@ static bool read_goals(covey_reader *reader, covey_binding binding, const covey_
     return true;
 }
 
-static void write_goals(covey_writer *writer, covey_binding binding)
+static void write_goals(covey_emitter *writer, covey_binding binding)
 {
     covey_goals goals;
     memcpy(&goals, covey_binding_field(binding), sizeof goals);
-    covey_write(writer, "%s", goals.count == 1 ? "" : "[");
+    covey_emit(writer, "%s", goals.count == 1 ? "" : "[");
     const size_t axes = (size_t)binding.scenario->space.axes;
     for (size_t i = 0; i < goals.count * axes; i++)
-        covey_write(writer, "%s%s%s%s", i ? ", " : "", i % axes ? "" : "[",
-                    covey_number_phrase(goals.points[i]).text, (i + 1) % axes ? "" : "]");
-    covey_write(writer, "%s", goals.count == 1 ? "" : "]");
+        covey_emit(writer, "%s%s%s%s", i ? ", " : "", i % axes ? "" : "[",
+                   covey_number_text(goals.points[i]).text, (i + 1) % axes ? "" : "]");
+    covey_emit(writer, "%s", goals.count == 1 ? "" : "]");
 }
 
-static covey_phrase explain_goals(const covey_key *key)
+static covey_short_string explain_goals(const covey_key *key)
 {
     (void)key;
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "`[x, y]`, or in 3-D `[x, y, z]`, or a list of up to %d of them",
-                     COVEY_MAX_GOALS);
+    covey_short_string phrase = {0};
+    covey_short_string_add(
+        &phrase, "`[x, y]`, or in 3-D `[x, y, z]`, or a list of up to %d of them", COVEY_MAX_GOALS);
     return phrase;
 }
 

@@ -20,9 +20,9 @@ bool covey_is_valid_name(const char *name);
 const covey_boid_group *covey_group_named(const covey_scenario *scenario, const char *name);
 /* Gives the number of the group of that name, or refuses the name at `mark`. */
 bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, const char *name,
-                      covey_mark mark, uint32_t *index);
+                      covey_location mark, uint32_t *index);
 /* The same for the name that a dotted path begins with, which it then moves past. */
-bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_mark mark,
+bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_location mark,
                       const char **path, uint32_t *group);
 
 /* The places that a group heads for. */

@@ -37,16 +37,17 @@
 
 /* ---- Defaults that depend on other keys ---- */
 
-static covey_node *area_node(covey_reader *reader, int axes, const double area[], covey_mark mark)
+static covey_node *area_node(covey_reader *reader, int axes, const double area[],
+                             covey_location mark)
 {
-    covey_phrase list = {0};
+    covey_short_string list = {0};
     for (int i = 0; i < 2 * axes; i++)
-        covey_phrase_add(&list, "%s%s", i ? ", " : "[", covey_number_phrase(area[i]).text);
-    covey_phrase_add(&list, "]");
-    return covey_parse_value(reader, list.text, mark);
+        covey_short_string_add(&list, "%s%s", i ? ", " : "[", covey_number_text(area[i]).text);
+    covey_short_string_add(&list, "]");
+    return covey_yaml_parse_value(reader, list.text, mark);
 }
 
-static covey_node *whole_world(covey_reader *reader, covey_binding binding, covey_mark mark)
+static covey_node *whole_world(covey_reader *reader, covey_binding binding, covey_location mark)
 {
     const int axes = binding.scenario->space.axes;
     double area[2 * COVEY_MAX_AXES] = {0};
@@ -55,7 +56,7 @@ static covey_node *whole_world(covey_reader *reader, covey_binding binding, cove
     return area_node(reader, axes, area, mark);
 }
 
-static covey_node *groups_area(covey_reader *reader, covey_binding binding, covey_mark mark)
+static covey_node *groups_area(covey_reader *reader, covey_binding binding, covey_location mark)
 {
     const covey_event *event = binding.record;
     if (binding.scenario->group_count == 0)
@@ -64,7 +65,7 @@ static covey_node *groups_area(covey_reader *reader, covey_binding binding, cove
                      binding.scenario->groups[event->group].area, mark);
 }
 
-static covey_node *own_group(covey_reader *reader, covey_binding binding, covey_mark mark)
+static covey_node *own_group(covey_reader *reader, covey_binding binding, covey_location mark)
 {
     covey_node *list = covey_node_new(reader, COVEY_LIST, mark);
     covey_node *name = list ? covey_node_new(reader, COVEY_SCALAR, mark) : NULL;
@@ -397,18 +398,18 @@ bool covey_key_fits(const covey_key *key, const void *record)
     return !key->models || key->models >> ((const covey_boid_group *)record)->options.model & 1;
 }
 
-bool covey_refuse_misfit(covey_reader *reader, covey_binding binding, covey_mark mark)
+bool covey_refuse_misfit(covey_reader *reader, covey_binding binding, covey_location mark)
 {
     const covey_boid_group *group = binding.record;
     const covey_section *section = find_group_section();
-    covey_phrase owners = {0}, own = {0};
+    covey_short_string owners = {0}, own = {0};
     for (uint32_t model = 0; model < COVEY_MODEL_COUNT; model++)
         if (binding.key->models >> model & 1)
-            covey_phrase_add(&owners, "%s%s", owners.text[0] ? " or " : "",
-                             covey_model_names[model]);
+            covey_short_string_add(&owners, "%s%s", owners.text[0] ? " or " : "",
+                                   covey_model_names[model]);
     for (const covey_key *key = section->keys; key < section->keys + section->key_count; key++)
         if (key->models && covey_key_fits(key, group))
-            covey_phrase_add(&own, "%s%s", own.text[0] ? ", " : "", key->name);
+            covey_short_string_add(&own, "%s%s", own.text[0] ? ", " : "", key->name);
     return COVEY_REFUSE(reader, mark,
                         "%s needs the model %s, but group %s has the model %s, whose own keys are "
                         "%s; remove it, or change model",
@@ -416,10 +417,10 @@ bool covey_refuse_misfit(covey_reader *reader, covey_binding binding, covey_mark
                         covey_model_names[group->options.model], own.text);
 }
 
-covey_node *covey_model_default(covey_reader *reader, covey_binding binding, covey_mark mark)
+covey_node *covey_model_default(covey_reader *reader, covey_binding binding, covey_location mark)
 {
     const covey_boid_group *group = binding.record;
-    return covey_parse_value(reader, binding.key->model_fallbacks[group->options.model], mark);
+    return covey_yaml_parse_value(reader, binding.key->model_fallbacks[group->options.model], mark);
 }
 
 const char *covey_top_speed_key(const covey_group_options *options)

@@ -18,10 +18,10 @@ extern const char *const covey_model_names[];
 /* False for a key of another model than that of the group in `record`. */
 bool covey_key_fits(const covey_key *key, const void *record);
 /* Says whose key it is, and what the group's own are. */
-bool covey_refuse_misfit(covey_reader *reader, covey_binding binding, covey_mark mark);
+bool covey_refuse_misfit(covey_reader *reader, covey_binding binding, covey_location mark);
 
 /* A key's `derive`, for one that has `model_fallbacks`. */
-covey_node *covey_model_default(covey_reader *reader, covey_binding binding, covey_mark mark);
+covey_node *covey_model_default(covey_reader *reader, covey_binding binding, covey_location mark);
 
 /* The key that gives a group its top speed. */
 const char *covey_top_speed_key(const covey_group_options *options);

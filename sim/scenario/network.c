@@ -15,15 +15,16 @@ static bool read_end(covey_reader *reader, covey_binding binding, const covey_no
                               covey_binding_field(binding));
 }
 
-static void write_end(covey_writer *writer, covey_binding binding)
+static void write_end(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_string(writer, ((const covey_address *)covey_binding_field(binding))->text);
+    covey_emit_string(writer, ((const covey_address *)covey_binding_field(binding))->text);
 }
 
-static covey_phrase explain_end(const covey_key *key)
+static covey_short_string explain_end(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"a name from `actors`, or `boid`, `flock`, `map`, `flood` or `paths`"};
+    return (covey_short_string){
+        "a name from `actors`, or `boid`, `flock`, `map`, `flood` or `paths`"};
 }
 
 static const covey_key_type end_type = {read_end, write_end, explain_end, false};
@@ -31,7 +32,7 @@ static const covey_key_type end_type = {read_end, write_end, explain_end, false}
 static bool read_partition(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     uint32_t forms = COVEY_WHOLE_KIND | COVEY_ONE_ACTOR | COVEY_ACTOR_RANGE | COVEY_ONE_SERVICE;
-    covey_address *address = covey_reader_take(reader, sizeof *address);
+    covey_address *address = covey_reader_alloc(reader, sizeof *address);
     ((covey_event *)binding.record)->partition = address;
     if (!address || !covey_address_read(reader, binding, node, forms, address))
         return false;
@@ -39,15 +40,16 @@ static bool read_partition(covey_reader *reader, covey_binding binding, const co
            strcmp(address->text, "flock") == 0 || covey_refuse_value(reader, binding.key, node);
 }
 
-static void write_partition(covey_writer *writer, covey_binding binding)
+static void write_partition(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_string(writer, ((const covey_event *)binding.record)->partition->text);
+    covey_emit_string(writer, ((const covey_event *)binding.record)->partition->text);
 }
 
-static covey_phrase explain_partition(const covey_key *key)
+static covey_short_string explain_partition(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"`NAME/0-99`, `NAME/7` or `NAME`, of `actors` or `boid`; or `flock`"};
+    return (covey_short_string){
+        "`NAME/0-99`, `NAME/7` or `NAME`, of `actors` or `boid`; or `flock`"};
 }
 
 const covey_key_type covey_partition_type = {read_partition, write_partition, explain_partition,
@@ -82,7 +84,7 @@ const covey_section covey_network_section = {
 
 /* ---- `network` ---- */
 
-bool covey_check_network(covey_reader *reader, const covey_scenario *scenario, covey_mark mark)
+bool covey_check_network(covey_reader *reader, const covey_scenario *scenario, covey_location mark)
 {
     return scenario->group_count > 0 ||
            COVEY_REFUSE(reader, mark,
@@ -98,13 +100,13 @@ static bool read_network(covey_reader *reader, covey_binding binding, const cove
             covey_check_network(reader, scenario, node->key_mark));
 }
 
-static void write_network(covey_writer *writer, covey_binding binding)
+static void write_network(covey_emitter *writer, covey_binding binding)
 {
     covey_section_write(writer, &covey_network_section, binding.scenario,
                         &binding.scenario->network);
 }
 
-static covey_phrase explain_network(const covey_key *key)
+static covey_short_string explain_network(const covey_key *key)
 {
     return covey_section_type.explain(key);
 }
@@ -138,15 +140,15 @@ static bool read_links(covey_reader *reader, covey_binding binding, const covey_
         return COVEY_REFUSE(reader, node->mark,
                             "links must be a list of up to %d, with items such as '- " EXAMPLE
                             "', not %s",
-                            COVEY_MAX_LINKS, covey_node_phrase(node).text);
-    if (!(scenario->links = covey_reader_take(reader, node->count * sizeof *scenario->links)))
+                            COVEY_MAX_LINKS, covey_node_describe(node).text);
+    if (!(scenario->links = covey_reader_alloc(reader, node->count * sizeof *scenario->links)))
         return false;
     for (const covey_node *item = node->first; item; item = item->next) {
         covey_scenario_link *link = &scenario->links[scenario->link_count++];
         if (item->kind != COVEY_MAPPING)
             return COVEY_REFUSE(reader, item->mark,
                                 "a link must be a mapping such as " EXAMPLE ", not %s",
-                                covey_node_phrase(item).text);
+                                covey_node_describe(item).text);
         if (!covey_section_read(reader, &covey_link_section, item, scenario, link) ||
             !check_link(reader, scenario, link, item))
             return false;
@@ -154,18 +156,18 @@ static bool read_links(covey_reader *reader, covey_binding binding, const covey_
     return true;
 }
 
-static void write_links(covey_writer *writer, covey_binding binding)
+static void write_links(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_open_list(writer);
+    covey_emit_begin_list(writer);
     for (size_t i = 0; i < binding.scenario->link_count; i++) {
-        covey_write_item(writer);
+        covey_emit_item(writer);
         covey_section_write(writer, &covey_link_section, binding.scenario,
                             &binding.scenario->links[i]);
     }
-    covey_write_close_list(writer);
+    covey_emit_end_list(writer);
 }
 
-static covey_phrase explain_links(const covey_key *key)
+static covey_short_string explain_links(const covey_key *key)
 {
     return covey_events_type.explain(key);
 }

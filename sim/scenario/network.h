@@ -17,7 +17,7 @@ extern const covey_key_type covey_network_type, covey_links_type, covey_partitio
 extern const covey_section covey_network_section, covey_link_section;
 
 /* Refuses conditions for the boids in a scenario that has none. */
-bool covey_check_network(covey_reader *reader, const covey_scenario *scenario, covey_mark mark);
+bool covey_check_network(covey_reader *reader, const covey_scenario *scenario, covey_location mark);
 
 static inline bool covey_is_perfect(const covey_network *network)
 {

@@ -8,15 +8,15 @@
 
 /* The index after the last adds an item, which starts blank. */
 static covey_node *item_at(covey_reader *reader, covey_node *list, const char *step,
-                           covey_mark mark)
+                           covey_location mark)
 {
     size_t digits = strspn(step, "0123456789");
     unsigned long long index = strtoull(step, NULL, 10);
     if (digits == 0 || step[digits] || index > list->count) {
-        covey_complain(reader, mark,
-                       "%s is a list of %zu, so it has no item %s; items count from 0",
-                       list->key[0] ? covey_quote(list->key).text : "this", list->count,
-                       covey_quote(step).text);
+        covey_reader_set_error(reader, mark,
+                               "%s is a list of %zu, so it has no item %s; items count from 0",
+                               list->key[0] ? covey_quote(list->key).text : "this", list->count,
+                               covey_quote(step).text);
         return NULL;
     }
     covey_node *item = list->first;
@@ -29,7 +29,7 @@ static covey_node *item_at(covey_reader *reader, covey_node *list, const char *s
 }
 
 static covey_node *entry_at(covey_reader *reader, covey_node *mapping, const char *step,
-                            covey_mark mark)
+                            covey_location mark)
 {
     covey_node *entry = covey_node_find(mapping, step);
     if (entry)
@@ -55,19 +55,21 @@ static size_t step_length(const covey_node *node, const char *path)
 }
 
 static covey_node *child_at(covey_reader *reader, covey_node *node, const char *step,
-                            covey_mark mark)
+                            covey_location mark)
 {
     if (!step[0]) {
-        covey_complain(reader, mark, "the key has an empty part; write it like world.size.0");
+        covey_reader_set_error(reader, mark,
+                               "the key has an empty part; write it like world.size.0");
         return NULL;
     }
     if (covey_node_is_blank(node) || covey_node_is_null(node))
         covey_node_assign(
             node, &(covey_node){.kind = COVEY_MAPPING, .implied = true, .mark = mark, .text = ""});
     if (node->kind == COVEY_SCALAR) {
-        covey_complain(reader, mark, "%s is the single value %s, so it has no %s; set it whole",
-                       node->key[0] ? covey_quote(node->key).text : "this",
-                       covey_quote(node->text).text, covey_quote(step).text);
+        covey_reader_set_error(reader, mark,
+                               "%s is the single value %s, so it has no %s; set it whole",
+                               node->key[0] ? covey_quote(node->key).text : "this",
+                               covey_quote(node->text).text, covey_quote(step).text);
         return NULL;
     }
     return node->kind == COVEY_LIST ? item_at(reader, node, step, mark)
@@ -91,7 +93,7 @@ static void respell(const covey_node *mapping, char *step)
 }
 
 /* Cuts `path` into its steps, in place. */
-static covey_node *follow(covey_reader *reader, covey_node *node, char *path, covey_mark mark)
+static covey_node *follow(covey_reader *reader, covey_node *node, char *path, covey_location mark)
 {
     const covey_node *groups = covey_node_find(node, "groups");
     for (bool more = true; node && more;) {
@@ -115,7 +117,7 @@ static size_t quoted_length(const char *step)
 
 char *covey_assignment_key(covey_reader *reader, const char *assignment, const char **value)
 {
-    char *key = covey_reader_take(reader, strlen(assignment) + 1), *end = key;
+    char *key = covey_reader_alloc(reader, strlen(assignment) + 1), *end = key;
     if (!key)
         return NULL;
     const char *next = assignment;
@@ -132,18 +134,18 @@ char *covey_assignment_key(covey_reader *reader, const char *assignment, const c
 
 bool covey_override(covey_reader *reader, covey_node *root, const char *assignment)
 {
-    covey_mark mark = {.origin = covey_reader_print(reader, "--set %s", assignment)};
+    covey_location mark = {.origin = covey_reader_format(reader, "--set %s", assignment)};
     const char *text = NULL;
     char *path = covey_assignment_key(reader, assignment, &text);
     if (!mark.origin || !path)
         return false;
     if (!text)
         return COVEY_REFUSE(reader, mark, "there is no '='; write KEY=VALUE, such as seed=2");
-    if (strncmp(path, COVEY_HOLDER_PREFIX, strlen(COVEY_HOLDER_PREFIX)) == 0)
+    if (strncmp(path, COVEY_EXTENSION_PREFIX, strlen(COVEY_EXTENSION_PREFIX)) == 0)
         return COVEY_REFUSE(reader, mark,
                             "an anchor has been copied by the time it could be set; set the key "
                             "where it is used");
-    const covey_node *value = covey_parse_value(reader, text, mark);
+    const covey_node *value = covey_yaml_parse_value(reader, text, mark);
     if (!value)
         return false;
     if (covey_node_is_blank(value))

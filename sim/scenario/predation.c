@@ -55,7 +55,7 @@ bool covey_is_quarry_key(const covey_key *key)
            key->type == &covey_catch_key_type;
 }
 
-static bool put(covey_reader *reader, covey_mark mark, covey_quarries *quarries, uint32_t group,
+static bool put(covey_reader *reader, covey_location mark, covey_quarries *quarries, uint32_t group,
                 covey_relation relation, covey_terms terms)
 {
     return covey_quarries_put(quarries, group, relation, terms) ||
@@ -83,26 +83,26 @@ static bool read_quarries(covey_reader *reader, covey_binding binding, const cov
     return true;
 }
 
-static void write_quarries(covey_writer *writer, covey_binding binding)
+static void write_quarries(covey_emitter *writer, covey_binding binding)
 {
     covey_quarries *quarries = covey_binding_field(binding);
-    covey_write_open(writer);
+    covey_emit_begin_mapping(writer);
     for (covey_quarry *it = quarries->items; it < quarries->items + quarries->count; it++) {
         covey_terms *terms = &it->terms[relation_of(binding.key)];
         if (!terms->holds)
             continue;
-        covey_write_key(writer, binding.scenario->groups[it->group].name, true);
+        covey_emit_key(writer, binding.scenario->groups[it->group].name, true);
         covey_section_write(writer, section_of(binding.key), binding.scenario, terms);
     }
-    covey_write_close(writer);
+    covey_emit_end_mapping(writer);
 }
 
-static covey_phrase explain_quarries(const covey_key *key)
+static covey_short_string explain_quarries(const covey_key *key)
 {
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "groups' names with their keys, such as `{%s}`",
-                     relation_of(key) == COVEY_CATCH ? "moths: {radius: 1, cooldown: 10}"
-                                                     : "others: {weight: 1, radius: 20}");
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "groups' names with their keys, such as `{%s}`",
+                           relation_of(key) == COVEY_CATCH ? "moths: {radius: 1, cooldown: 10}"
+                                                           : "others: {weight: 1, radius: 20}");
     return phrase;
 }
 
@@ -118,7 +118,7 @@ struct covey_quarry_change {
     uint32_t group;        /* or EVERY_QUARRY, to end the relation with them all */
     const covey_key *term; /* NULL for all of them */
     covey_terms terms;     /* the defaults, but for that one */
-    covey_mark mark;
+    covey_location mark;
 };
 
 static bool read_term(covey_reader *reader, covey_binding binding, const covey_section *section,
@@ -137,7 +137,7 @@ covey_quarry_change *covey_quarry_change_read(covey_reader *reader, covey_scenar
                                               const covey_key *key, const char *path,
                                               const covey_node *node)
 {
-    covey_quarry_change *change = covey_reader_take(reader, sizeof *change);
+    covey_quarry_change *change = covey_reader_alloc(reader, sizeof *change);
     if (!change)
         return NULL;
     *change = (covey_quarry_change){relation_of(key), EVERY_QUARRY, .mark = node->key_mark};
@@ -157,13 +157,13 @@ covey_quarry_change *covey_quarry_change_read(covey_reader *reader, covey_scenar
     return !*path || read_term(reader, binding, section, path, node, change) ? change : NULL;
 }
 
-void covey_quarry_change_write(covey_writer *writer, covey_scenario *scenario,
+void covey_quarry_change_write(covey_emitter *writer, covey_scenario *scenario,
                                covey_quarry_change *change)
 {
     if (change->term)
         change->term->type->write(writer, (covey_binding){change->term, scenario, &change->terms});
     else
-        covey_write(writer, "%s", change->terms.holds ? "{}" : "null");
+        covey_emit(writer, "%s", change->terms.holds ? "{}" : "null");
 }
 
 bool covey_quarry_change_make(covey_reader *reader, const covey_quarry_change *change,

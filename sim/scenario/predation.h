@@ -19,7 +19,7 @@ typedef struct covey_quarry_change covey_quarry_change;
 covey_quarry_change *covey_quarry_change_read(covey_reader *reader, covey_scenario *scenario,
                                               const covey_key *key, const char *path,
                                               const covey_node *node);
-void covey_quarry_change_write(covey_writer *writer, covey_scenario *scenario,
+void covey_quarry_change_write(covey_emitter *writer, covey_scenario *scenario,
                                covey_quarry_change *change);
 bool covey_quarry_change_make(covey_reader *reader, const covey_quarry_change *change,
                               covey_quarries *quarries);

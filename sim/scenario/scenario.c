@@ -16,17 +16,19 @@
 static covey_node *read_tree(covey_reader *reader, covey_origin origin)
 {
     covey_source source = {0};
-    covey_input text = {origin.path, origin.text, origin.size, .next = (covey_input *)origin.files};
+    covey_input_file text = {origin.path, origin.text, origin.size,
+                             .next = (covey_input_file *)origin.files};
     reader->supplied = origin.text ? &text : origin.files;
     bool is_read =
         covey_source_read(reader, &source, origin.path, COVEY_MAX_SCENARIO_MEBIBYTES, NULL);
     reader->supplied = origin.files;
-    covey_node *root = is_read ? covey_parse_source(reader, &source) : NULL;
-    covey_source_release(reader, &source);
+    covey_node *root = is_read ? covey_yaml_parse_source(reader, &source) : NULL;
+    covey_source_clear(reader, &source);
     if (root && root->kind != COVEY_MAPPING && !covey_node_is_blank(root)) {
-        covey_complain(reader, root->mark,
-                       "a scenario is a mapping such as 'groups: {birds: {count: 100}}', not %s",
-                       covey_node_phrase(root).text);
+        covey_reader_set_error(
+            reader, root->mark,
+            "a scenario is a mapping such as 'groups: {birds: {count: 100}}', not %s",
+            covey_node_describe(root).text);
         return NULL;
     }
     return root;
@@ -36,9 +38,9 @@ static bool apply_overrides(covey_reader *reader, covey_scenario *scenario, cove
                             const covey_options *options)
 {
     scenario->override_count = options->override_count;
-    scenario->overrides = covey_reader_take(reader, options->override_count * sizeof(char *));
+    scenario->overrides = covey_reader_alloc(reader, options->override_count * sizeof(char *));
     for (size_t i = 0; scenario->overrides && i < options->override_count; i++) {
-        scenario->overrides[i] = covey_reader_print(reader, "%s", options->overrides[i]);
+        scenario->overrides[i] = covey_reader_format(reader, "%s", options->overrides[i]);
         if (!scenario->overrides[i] || !covey_override(reader, root, options->overrides[i]))
             return false;
     }
@@ -49,12 +51,12 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_origi
                      const covey_options *options)
 {
     const char *slash = strrchr(origin.path, '/');
-    scenario->folder =
-        covey_reader_print(reader, "%.*s", slash ? (int)(slash + 1 - origin.path) : 0, origin.path);
+    scenario->folder = covey_reader_format(reader, "%.*s",
+                                           slash ? (int)(slash + 1 - origin.path) : 0, origin.path);
     covey_node *root = scenario->folder ? read_tree(reader, origin) : NULL;
     if (!root)
         return false;
-    covey_mark beginning = root->mark;
+    covey_location beginning = root->mark;
     if (!apply_overrides(reader, scenario, root, options))
         return false;
 
@@ -81,13 +83,13 @@ covey_status covey_scenario_read(covey_scenario *scenario, covey_origin origin,
     covey_reader reader = {.store = &scenario->store,
                            .error = &cause,
                            .keeps_bytes = true,
-                           .is_sealed = origin.is_sealed,
+                           .is_supplied_only = origin.is_supplied_only,
                            .format1 = origin.format1};
-    covey_store supplies = {.allocator = options->allocator};
+    covey_read_arena supplies = {.allocator = options->allocator};
     covey_options supplied = *options;
     bool is_read = covey_supply_cells(&supplies, &origin, &supplied, &cause) == COVEY_OK &&
                    read_all(&reader, scenario, origin, &supplied);
-    covey_store_release(&supplies);
+    covey_read_arena_clear(&supplies);
     if (!is_read) {
         covey_scenario_release(scenario);
         return covey_error_set(error, cause.status, "%s", cause.message);
@@ -108,6 +110,6 @@ void covey_scenario_release(covey_scenario *scenario)
 {
     covey_scenario_drop_boids(scenario);
     covey_map_release(scenario->map, &scenario->store.allocator);
-    covey_store_release(&scenario->store);
+    covey_read_arena_clear(&scenario->store);
     *scenario = (covey_scenario){0};
 }

@@ -10,9 +10,9 @@
 
 #include "actors/boid/counters.h"
 #include "actors/setup.h"
+#include "sim/io/yaml_tree.h"
 #include "sim/metrics/metrics.h"
 #include "sim/scenario/schedule.h"
-#include "sim/io/yaml_tree.h"
 
 #define COVEY_MAX_SCENARIO_MEBIBYTES 16
 #define COVEY_MAX_BOIDS 1000000000
@@ -78,9 +78,9 @@ typedef struct covey_stop_rule {
 } covey_stop_rule;
 
 typedef struct covey_scenario {
-    covey_store store; /* holds everything here but the boids and the map */
+    covey_read_arena store; /* holds everything here but the boids and the map */
     const covey_node *root;
-    const covey_input *inputs; /* with their bytes, for traces; the scenario is the first */
+    const covey_input_file *inputs; /* with their bytes, for traces; the scenario is the first */
     const char **overrides;
     size_t override_count;
     const char *folder; /* "" or ending in a slash */
@@ -134,8 +134,8 @@ typedef struct covey_origin {
     const char *path;
     const char *text;
     size_t size;
-    const covey_input *files; /* these stand in for files too */
-    bool is_sealed;           /* there are no others */
+    const covey_input_file *files; /* these stand in for files too */
+    bool is_supplied_only;         /* there are no others */
     covey_format1 format1;
 } covey_origin;
 

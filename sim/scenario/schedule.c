@@ -19,7 +19,7 @@ static bool make_outlook(covey_reader *reader, covey_schedule *schedule)
     while (leaves < schedule->repeating_count)
         leaves *= 2;
     schedule->outlook =
-        covey_reader_take(reader, sizeof(covey_outlook) + 2 * leaves * sizeof(uint64_t));
+        covey_reader_alloc(reader, sizeof(covey_outlook) + 2 * leaves * sizeof(uint64_t));
     if (schedule->outlook)
         schedule->outlook->leaves = leaves;
     return schedule->outlook != NULL;
@@ -29,8 +29,8 @@ bool covey_schedule_make(covey_reader *reader, covey_schedule *schedule, const c
                          size_t count, uint32_t actions)
 {
     size_t room = count * sizeof(const covey_event *);
-    *schedule = (covey_schedule){.once = covey_reader_take(reader, room)};
-    schedule->repeating = schedule->once ? covey_reader_take(reader, room) : NULL;
+    *schedule = (covey_schedule){.once = covey_reader_alloc(reader, room)};
+    schedule->repeating = schedule->once ? covey_reader_alloc(reader, room) : NULL;
     if (!schedule->repeating)
         return false;
     for (size_t i = 0; i < count; i++) {

@@ -25,7 +25,7 @@ const covey_node *covey_given(const covey_node *mapping, const char *key)
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node)
 {
     return COVEY_REFUSE(reader, node->mark, "%s must be %s, not %s", key->name,
-                        key->type->explain(key).text, covey_node_phrase(node).text);
+                        key->type->explain(key).text, covey_node_describe(node).text);
 }
 
 /* ---- Unknown keys ---- */
@@ -42,34 +42,34 @@ static const covey_section *home_of(const covey_section *section, const char *na
     return home;
 }
 
-static covey_phrase place_of(const covey_section *section)
+static covey_short_string place_of(const covey_section *section)
 {
-    covey_phrase place = {0};
-    covey_phrase_add(&place, "%s%s", section->path[0] ? "under " : "at the top level",
-                     section->path);
+    covey_short_string place = {0};
+    covey_short_string_add(&place, "%s%s", section->path[0] ? "under " : "at the top level",
+                           section->path);
     return place;
 }
 
-static covey_phrase remedy_for(const covey_section *section, const covey_node *entry)
+static covey_short_string remedy_for(const covey_section *section, const covey_node *entry)
 {
     covey_suggestion suggestion = {.word = entry->key};
     for (size_t i = 0; i < section->key_count; i++)
-        covey_suggestion_offer(&suggestion, section->keys[i].name);
+        covey_suggestion_add(&suggestion, section->keys[i].name);
 
-    covey_phrase remedy = {0};
+    covey_short_string remedy = {0};
     const covey_section *home = home_of(&covey_top_section, entry->key);
     /* 'group' is likelier to be 'groups' here than an event's key astray. */
     bool lacks_plural = suggestion.nearest && suggestion.distance == 1 &&
                         strncmp(suggestion.nearest, entry->key, strlen(entry->key)) == 0;
     if (home && !lacks_plural)
-        covey_phrase_add(&remedy, "it belongs %s", place_of(home).text);
+        covey_short_string_add(&remedy, "it belongs %s", place_of(home).text);
     else if (entry->anchored && section == &covey_top_section && !suggestion.nearest)
-        covey_phrase_add(&remedy, "a key that only holds an anchor must start with '%s'",
-                         COVEY_HOLDER_PREFIX);
+        covey_short_string_add(&remedy, "a key that only holds an anchor must start with '%s'",
+                               COVEY_EXTENSION_PREFIX);
     else if (strpbrk(entry->key, ":=") && covey_node_is_blank(entry))
-        covey_phrase_add(&remedy, "write 'key: value', with a space after the colon");
+        covey_short_string_add(&remedy, "write 'key: value', with a space after the colon");
     else
-        remedy = covey_suggestion_phrase(&suggestion);
+        remedy = covey_suggestion_text(&suggestion);
     return remedy;
 }
 
@@ -84,8 +84,9 @@ bool covey_refuse_unknown(covey_reader *reader, const covey_section *section,
 static bool check_keys(covey_reader *reader, const covey_section *section, const covey_node *node)
 {
     for (const covey_node *entry = node->first; entry; entry = entry->next) {
-        bool is_holder = section == &covey_top_section &&
-                         strncmp(entry->key, COVEY_HOLDER_PREFIX, strlen(COVEY_HOLDER_PREFIX)) == 0;
+        bool is_holder =
+            section == &covey_top_section &&
+            strncmp(entry->key, COVEY_EXTENSION_PREFIX, strlen(COVEY_EXTENSION_PREFIX)) == 0;
         if (!is_holder && !covey_section_find(section, entry->key))
             return covey_refuse_unknown(reader, section, entry);
     }
@@ -95,16 +96,16 @@ static bool check_keys(covey_reader *reader, const covey_section *section, const
 /* ---- Reading ---- */
 
 /* A list that has no default starts empty, for overrides to add to. */
-static covey_node *default_of(covey_reader *reader, covey_binding binding, covey_mark mark)
+static covey_node *default_of(covey_reader *reader, covey_binding binding, covey_location mark)
 {
     if (!binding.key->fallback)
         return covey_node_new(reader, COVEY_LIST, mark);
     return binding.key->derive ? binding.key->derive(reader, binding, mark)
-                               : covey_parse_value(reader, binding.key->fallback, mark);
+                               : covey_yaml_parse_value(reader, binding.key->fallback, mark);
 }
 
 bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
-                    covey_mark mark)
+                    covey_location mark)
 {
     const covey_key *key = binding.key;
     if (!covey_key_fits(key, binding.record))
@@ -129,7 +130,7 @@ bool covey_section_read(covey_reader *reader, const covey_section *section, cons
     if (node->kind != COVEY_MAPPING && !covey_node_is_blank(node) && !covey_node_is_null(node))
         return COVEY_REFUSE(reader, node->mark, "%s must hold keys such as '%s: %s', not %s",
                             covey_quote(node->key).text, section->keys[0].name,
-                            section->keys[0].fallback, covey_node_phrase(node).text);
+                            section->keys[0].fallback, covey_node_describe(node).text);
     if (!check_keys(reader, section, node))
         return false;
     for (size_t i = 0; i < section->key_count; i++)
@@ -141,55 +142,55 @@ bool covey_section_read(covey_reader *reader, const covey_section *section, cons
 
 /* ---- Writing ---- */
 
-void covey_section_write(covey_writer *writer, const covey_section *section,
+void covey_section_write(covey_emitter *writer, const covey_section *section,
                          covey_scenario *scenario, void *record)
 {
-    covey_write_open(writer);
+    covey_emit_begin_mapping(writer);
     for (size_t i = 0; i < section->key_count; i++) {
         const covey_key *key = &section->keys[i];
         if (!covey_key_fits(key, record) || (key->applies && !key->applies(record)))
             continue;
         if (writer->keeps_key && !writer->keeps_key(writer->user, key->name))
             continue;
-        covey_write_key(writer, key->name, key->section || covey_is_quarry_key(key));
+        covey_emit_key(writer, key->name, key->section || covey_is_quarry_key(key));
         key->type->write(writer, (covey_binding){key, scenario, record});
     }
-    covey_write_close(writer);
+    covey_emit_end_mapping(writer);
 }
 
-static void document_key(covey_writer *writer, const covey_key *key)
+static void document_key(covey_emitter *writer, const covey_key *key)
 {
-    covey_write(writer, "| `%s` | %s | ", key->name, key->type->explain(key).text);
+    covey_emit(writer, "| `%s` | %s | ", key->name, key->type->explain(key).text);
     if (!key->fallback)
-        covey_write(writer, "none");
+        covey_emit(writer, "none");
     else if (key->derive)
-        covey_write(writer, "%s", key->fallback);
+        covey_emit(writer, "%s", key->fallback);
     else
-        covey_write(writer, "`%s`", key->fallback);
-    covey_write(writer, " | ");
+        covey_emit(writer, "`%s`", key->fallback);
+    covey_emit(writer, " | ");
     for (uint32_t model = 0, left = key->models; left; model++, left >>= 1)
         if (left & 1)
-            covey_write(writer, "`%s`%s", covey_model_names[model], left > 1 ? ", " : ": ");
-    covey_write(writer, "%s |\n", key->help);
+            covey_emit(writer, "`%s`%s", covey_model_names[model], left > 1 ? ", " : ": ");
+    covey_emit(writer, "%s |\n", key->help);
 }
 
-static void document_live_keys(covey_writer *writer, const covey_section *section)
+static void document_live_keys(covey_emitter *writer, const covey_section *section)
 {
     size_t listed = 0;
     for (size_t i = 0; i < section->key_count; i++)
         if (section->keys[i].is_live)
-            covey_write(writer, "%s`%s`", listed++ ? ", " : "\nAn event's `set` can change ",
-                        section->keys[i].name);
-    covey_write(writer, "%s", listed ? ".\n" : "");
+            covey_emit(writer, "%s`%s`", listed++ ? ", " : "\nAn event's `set` can change ",
+                       section->keys[i].name);
+    covey_emit(writer, "%s", listed ? ".\n" : "");
 }
 
-void covey_section_document(covey_writer *writer, const covey_section *section)
+void covey_section_document(covey_emitter *writer, const covey_section *section)
 {
     if (section->path[0])
-        covey_write(writer, "\n### `%s`\n\n", section->path);
+        covey_emit(writer, "\n### `%s`\n\n", section->path);
     else
-        covey_write(writer, "### Top level\n\n");
-    covey_write(writer, "| Key | Value | Default | Meaning |\n| --- | --- | --- | --- |\n");
+        covey_emit(writer, "### Top level\n\n");
+    covey_emit(writer, "| Key | Value | Default | Meaning |\n| --- | --- | --- | --- |\n");
     for (size_t i = 0; i < section->key_count; i++)
         document_key(writer, &section->keys[i]);
     document_live_keys(writer, section);
@@ -205,15 +206,15 @@ static bool read_inner(covey_reader *reader, covey_binding binding, const covey_
     return covey_section_read(reader, binding.key->section, node, binding.scenario, binding.record);
 }
 
-static void write_inner(covey_writer *writer, covey_binding binding)
+static void write_inner(covey_emitter *writer, covey_binding binding)
 {
     covey_section_write(writer, binding.key->section, binding.scenario, binding.record);
 }
 
-static covey_phrase explain_inner(const covey_key *key)
+static covey_short_string explain_inner(const covey_key *key)
 {
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "the keys of `%s`", key->section->path);
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "the keys of `%s`", key->section->path);
     return phrase;
 }
 

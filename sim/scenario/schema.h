@@ -3,8 +3,8 @@
 #ifndef COVEY_SIM_SCENARIO_SCHEMA_H
 #define COVEY_SIM_SCENARIO_SCHEMA_H
 
-#include "sim/scenario/scenario.h"
 #include "sim/io/emitter.h"
+#include "sim/scenario/scenario.h"
 
 typedef struct covey_key covey_key;
 
@@ -26,9 +26,9 @@ typedef struct covey_binding {
 
 typedef struct covey_key_type {
     bool (*read)(covey_reader *reader, covey_binding binding, const covey_node *node);
-    void (*write)(covey_writer *writer, covey_binding binding);
+    void (*write)(covey_emitter *writer, covey_binding binding);
     /* What would be right, such as "a number from 0 to 360". */
-    covey_phrase (*explain)(const covey_key *key);
+    covey_short_string (*explain)(const covey_key *key);
     bool is_list;
 } covey_key_type;
 
@@ -39,7 +39,7 @@ struct covey_key {
     size_t offset, size; /* of its field in the record */
     /* The default as YAML, or in words if there is `derive`. With NULL, the field stays zero. */
     const char *fallback;
-    covey_node *(*derive)(covey_reader *reader, covey_binding binding, covey_mark mark);
+    covey_node *(*derive)(covey_reader *reader, covey_binding binding, covey_location mark);
     double low, high;
     const char *const *words;     /* a choice's, in the order of their values; ends in NULL */
     const covey_section *section; /* for a key that holds a mapping */
@@ -68,15 +68,15 @@ bool covey_refuse_unknown(covey_reader *reader, const covey_section *section,
 
 /* With no `given` value it reads the default, as if that were written at `mark`. */
 bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
-                    covey_mark mark);
+                    covey_location mark);
 
 /* `node` is a mapping, or blank or null for all the defaults. */
 bool covey_section_read(covey_reader *reader, const covey_section *section, const covey_node *node,
                         covey_scenario *scenario, void *record);
-void covey_section_write(covey_writer *writer, const covey_section *section,
+void covey_section_write(covey_emitter *writer, const covey_section *section,
                          covey_scenario *scenario, void *record);
 /* Markdown tables, for this section and those inside it. */
-void covey_section_document(covey_writer *writer, const covey_section *section);
+void covey_section_document(covey_emitter *writer, const covey_section *section);
 
 /* The key of that name, or NULL. */
 const covey_key *covey_section_find(const covey_section *section, const char *name);

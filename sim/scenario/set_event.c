@@ -30,7 +30,7 @@ struct covey_assignment {
 
 /* ---- Following a dotted key ---- */
 
-static bool refuse_fixed(covey_reader *reader, const covey_assignment *change, covey_mark mark)
+static bool refuse_fixed(covey_reader *reader, const covey_assignment *change, covey_location mark)
 {
     return COVEY_REFUSE(reader, mark,
                         "%s cannot change in mid-run; set can change dt, flock.poll_every, "
@@ -42,13 +42,13 @@ static bool refuse_fixed(covey_reader *reader, const covey_assignment *change, c
 
 /* Fills in the key and the group. */
 static bool follow(covey_reader *reader, const covey_scenario *scenario, covey_assignment *change,
-                   covey_mark mark)
+                   covey_location mark)
 {
     const char *path = change->path;
     for (const covey_section *section = &covey_top_section; section && *path;) {
-        covey_phrase step = {0};
+        covey_short_string step = {0};
         size_t length = strcspn(path, ".");
-        covey_phrase_add(&step, "%.*s", (int)length, path);
+        covey_short_string_add(&step, "%.*s", (int)length, path);
         path += length + (path[length] == '.');
         change->key = covey_section_find(section, step.text);
         if (!change->key)
@@ -73,7 +73,7 @@ static bool follow(covey_reader *reader, const covey_scenario *scenario, covey_a
 /* ---- Reading ---- */
 
 static bool append(covey_reader *reader, covey_event *event, covey_assignment *change,
-                   covey_mark mark)
+                   covey_location mark)
 {
     covey_assignment **last = &event->changes;
     for (; *last; last = &(*last)->next)
@@ -90,7 +90,7 @@ static bool read_change(covey_reader *reader, covey_binding binding, const char 
 {
     if (covey_is_tweak(path))
         return covey_tweak_read(reader, binding, path, node);
-    covey_assignment *change = covey_reader_take(reader, sizeof *change);
+    covey_assignment *change = covey_reader_alloc(reader, sizeof *change);
     if (!change)
         return false;
     *change = (covey_assignment){.path = path, .group = NO_GROUP};
@@ -103,7 +103,7 @@ static bool read_change(covey_reader *reader, covey_binding binding, const char 
     }
     bool has_group = change->group != NO_GROUP;
     change->record =
-        covey_reader_take(reader, has_group ? sizeof(covey_boid_group) : sizeof(covey_scenario));
+        covey_reader_alloc(reader, has_group ? sizeof(covey_boid_group) : sizeof(covey_scenario));
     if (!change->record)
         return false;
     if (has_group) {
@@ -128,7 +128,7 @@ static bool read_entries(covey_reader *reader, covey_binding binding, const char
                                 "no key is this long; write one such as groups.NAME.max_speed");
         bool goes_on = entry->kind == COVEY_MAPPING && entry->count > 0;
         const char *path =
-            covey_reader_print(reader, "%s%s%s", prefix, entry->key, goes_on ? "." : "");
+            covey_reader_format(reader, "%s%s%s", prefix, entry->key, goes_on ? "." : "");
         if (!path || !(goes_on ? read_entries : read_change)(reader, binding, path, entry))
             return false;
     }
@@ -141,12 +141,12 @@ static bool read_changes(covey_reader *reader, covey_binding binding, const cove
                                        : covey_refuse_value(reader, binding.key, node);
 }
 
-static void write_changes(covey_writer *writer, covey_binding binding)
+static void write_changes(covey_emitter *writer, covey_binding binding)
 {
     const covey_event *event = binding.record;
-    covey_write_open(writer);
+    covey_emit_begin_mapping(writer);
     for (const covey_assignment *change = event->changes; change; change = change->next) {
-        covey_write_key(writer, change->path, false);
+        covey_emit_key(writer, change->path, false);
         if (change->quarry)
             covey_quarry_change_write(writer, binding.scenario, change->quarry);
         else
@@ -154,13 +154,13 @@ static void write_changes(covey_writer *writer, covey_binding binding)
                 writer, (covey_binding){change->key, binding.scenario, change->record});
     }
     covey_tweaks_write(writer, binding);
-    covey_write_close(writer);
+    covey_emit_end_mapping(writer);
 }
 
-static covey_phrase explain_changes(const covey_key *key)
+static covey_short_string explain_changes(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"dotted keys with their values, such as `{dt: 0.5}`"};
+    return (covey_short_string){"dotted keys with their values, such as `{dt: 0.5}`"};
 }
 
 const covey_key_type covey_changes_type = {read_changes, write_changes, explain_changes, false};
@@ -220,7 +220,7 @@ bool covey_rehearse_changes(covey_reader *reader, const covey_scenario *scenario
     covey_schedule schedule;
     covey_scenario settings = *scenario;
     size_t size = scenario->group_count * sizeof *scenario->groups;
-    settings.groups = covey_reader_take(reader, size);
+    settings.groups = covey_reader_alloc(reader, size);
     if (!settings.groups || !covey_schedule_make(reader, &schedule, scenario->events,
                                                  scenario->event_count, 1U << COVEY_SET_EVENT))
         return false;
@@ -265,21 +265,20 @@ bool covey_is_tweak(const char *path)
 }
 
 static bool refuse_role(covey_reader *reader, const covey_company *company, const char *path,
-                        covey_mark mark)
+                        covey_location mark)
 {
-    covey_phrase name = {0};
-    covey_phrase_add(&name, "%.*s", (int)strcspn(path, "."), path);
+    covey_short_string name = {0};
+    covey_short_string_add(&name, "%.*s", (int)strcspn(path, "."), path);
     covey_suggestion suggestion = {.word = name.text};
     for (size_t i = 0; i < company->casting_count; i++)
-        covey_suggestion_offer(&suggestion, company->castings[i].role.name);
-    return COVEY_REFUSE(reader, mark, "there are no actors called %s; %s",
-                        covey_quote(name.text).text,
-                        company->casting_count ? covey_suggestion_phrase(&suggestion).text
-                                               : "add them under actors");
+        covey_suggestion_add(&suggestion, company->castings[i].role.name);
+    return COVEY_REFUSE(
+        reader, mark, "there are no actors called %s; %s", covey_quote(name.text).text,
+        company->casting_count ? covey_suggestion_text(&suggestion).text : "add them under actors");
 }
 
 static bool follow_to_parameter(covey_reader *reader, const covey_scenario *scenario,
-                                covey_tweak *tweak, covey_mark mark)
+                                covey_tweak *tweak, covey_location mark)
 {
     const covey_company *company = scenario->company;
     const char *path = after(tweak->path, "actors");
@@ -299,11 +298,11 @@ static bool follow_to_parameter(covey_reader *reader, const covey_scenario *scen
         return COVEY_REFUSE(reader, mark, "%s fixes %s at the start; give it under params instead",
                             repertoire->behaviour.name, path);
     return tweak->key &&
-           (tweak->record = covey_reader_take(reader, repertoire->offer.parameters_size));
+           (tweak->record = covey_reader_alloc(reader, repertoire->offer.parameters_size));
 }
 
 static bool follow_to_conditions(covey_reader *reader, const covey_scenario *scenario,
-                                 covey_tweak *tweak, covey_mark mark)
+                                 covey_tweak *tweak, covey_location mark)
 {
     const char *path = after(tweak->path, "network");
     if (path && !covey_check_network(reader, scenario, mark))
@@ -324,13 +323,13 @@ static bool follow_to_conditions(covey_reader *reader, const covey_scenario *sce
     tweak->key =
         covey_record_find(reader, &covey_network_section, tweak->link ? "a link" : "network",
                           "changeable key", &(covey_node){.key = path, .key_mark = mark});
-    return tweak->key && (tweak->record = covey_reader_take(reader, sizeof(covey_network)));
+    return tweak->key && (tweak->record = covey_reader_alloc(reader, sizeof(covey_network)));
 }
 
 bool covey_tweak_read(covey_reader *reader, covey_binding binding, const char *path,
                       const covey_node *node)
 {
-    covey_tweak *tweak = covey_reader_take(reader, sizeof *tweak);
+    covey_tweak *tweak = covey_reader_alloc(reader, sizeof *tweak);
     if (!tweak)
         return false;
     tweak->path = path;
@@ -349,11 +348,11 @@ bool covey_tweak_read(covey_reader *reader, covey_binding binding, const char *p
                           takes_default ? NULL : node, node->mark);
 }
 
-void covey_tweaks_write(covey_writer *writer, covey_binding binding)
+void covey_tweaks_write(covey_emitter *writer, covey_binding binding)
 {
     const covey_event *event = binding.record;
     for (const covey_tweak *tweak = event->tweaks; tweak; tweak = tweak->next) {
-        covey_write_key(writer, tweak->path, false);
+        covey_emit_key(writer, tweak->path, false);
         tweak->key->type->write(writer,
                                 (covey_binding){tweak->key, binding.scenario, tweak->record});
     }

@@ -26,7 +26,7 @@ bool covey_is_tweak(const char *path);
 bool covey_tweak_read(covey_reader *reader, covey_binding binding, const char *path,
                       const covey_node *node);
 /* Writes them as entries of a mapping that is open. */
-void covey_tweaks_write(covey_writer *writer, covey_binding binding);
+void covey_tweaks_write(covey_emitter *writer, covey_binding binding);
 
 /* Leaves any error in the world's runtime. */
 covey_status covey_tweaks_make(const covey_tweak *tweaks, covey_world *world);

@@ -24,8 +24,8 @@ typedef struct covey_id_set {
 } covey_id_set;
 
 /* False if memory runs out. An id that stands for a missing one, such as NA, is never a repeat. */
-bool covey_id_set_add(covey_reader *reader, covey_id_set *set, covey_cell group, covey_cell id,
-                      bool *is_repeat);
+bool covey_id_set_add(covey_reader *reader, covey_id_set *set, covey_csv_cell group,
+                      covey_csv_cell id, bool *is_repeat);
 void covey_id_set_release(covey_reader *reader, covey_id_set *set);
 
 /* How far `velo` and `momenta` may differ, given that each was rounded to a few decimals. */
@@ -62,7 +62,7 @@ enum {
     NO_COLUMN = COLUMN_COUNT
 };
 
-static const covey_column columns[COLUMN_COUNT] = {
+static const covey_csv_column columns[COLUMN_COUNT] = {
     [X] = {"x", .required = true, .numeric = true},
     [Y] = {"y", .required = true, .numeric = true},
     [VX] = {"vx", .required = true, .numeric = true},
@@ -91,10 +91,10 @@ _Static_assert(COLUMN_COUNT <= COVEY_MAX_WANTED_COLUMNS, "a table has room for t
 /* One pass over the rows of a file. */
 typedef struct pass {
     covey_csv csv;
-    covey_notation notation;
+    covey_csv_notation notation;
     int frame_column; /* whose value is called the tick, whatever its heading */
-    covey_cell cells[COLUMN_COUNT];
-    covey_cell tick_cell; /* the last that was read, to spare reading the same number again */
+    covey_csv_cell cells[COLUMN_COUNT];
+    covey_csv_cell tick_cell; /* the last that was read, to spare reading the same number again */
     double tick;
 } pass;
 
@@ -110,13 +110,14 @@ typedef struct taker {
 /* What a file holds, and for whom. */
 typedef struct survey {
     covey_csv from; /* at the first row of the last tick */
-    covey_notation notation;
+    covey_csv_notation notation;
     bool is_xyz; /* which gives groups by their numbers */
     int frame_column, id_column;
     double tick;
-    size_t rows;       /* of that tick */
-    covey_cell group;  /* the first that the file names */
-    covey_cell stray;  /* one at that tick that no taker has; its text is NULL if there is none */
+    size_t rows;          /* of that tick */
+    covey_csv_cell group; /* the first that the file names */
+    covey_csv_cell
+        stray;         /* one at that tick that no taker has; its text is NULL if there is none */
     bool goes_by_name; /* otherwise each taker has all the rows */
     taker takers[COVEY_MAX_GROUPS];
     size_t taker_count, latest_taker;
@@ -130,23 +131,23 @@ static bool has(const covey_csv *csv, int column)
 
 static bool read_cell(pass *pass, int column, double *number)
 {
-    return covey_notation_read(&pass->notation, &pass->csv, columns[column].name,
-                               pass->cells[column], number);
+    return covey_csv_read_number(&pass->notation, &pass->csv, columns[column].name,
+                                 pass->cells[column], number);
 }
 
-static covey_mark mark_of(const pass *pass, int column)
+static covey_location mark_of(const pass *pass, int column)
 {
-    return covey_source_mark(pass->csv.source, pass->cells[column].text);
+    return covey_source_location(pass->csv.source, pass->cells[column].text);
 }
 
 /* A file without ticks is all of tick 0. */
 static bool next_row(pass *pass)
 {
-    if (!covey_csv_row(&pass->csv, pass->cells))
+    if (!covey_csv_next_row(&pass->csv, pass->cells))
         return false;
     int column = pass->frame_column;
     if (column == NO_COLUMN ||
-        (pass->tick_cell.text && covey_cells_are_same(pass->tick_cell, pass->cells[column])))
+        (pass->tick_cell.text && covey_csv_cells_equal(pass->tick_cell, pass->cells[column])))
         return true;
     pass->tick_cell = pass->cells[column];
     pass->csv.failed = !read_cell(pass, column, &pass->tick);
@@ -178,11 +179,11 @@ static bool choose_columns(survey *survey)
         return true;
     pass pass = {survey->from, .frame_column = NO_COLUMN};
     covey_id_set ids = {0};
-    covey_cell first = {0};
+    covey_csv_cell first = {0};
     bool varies = false, repeats = id == NO_COLUMN || !could_be_a_boids_own(frame);
     while (!(varies && repeats) && !pass.csv.failed && next_row(&pass)) {
         first = first.text ? first : pass.cells[frame];
-        varies |= !covey_cells_are_same(first, pass.cells[frame]);
+        varies |= !covey_csv_cells_equal(first, pass.cells[frame]);
         if (!repeats)
             pass.csv.failed = !covey_id_set_add(pass.csv.reader, &ids, pass.cells[GROUP],
                                                 pass.cells[id], &repeats);
@@ -197,7 +198,7 @@ static bool check_last_frame(const survey *survey, bool is_one_boid)
 {
     return !could_be_a_boids_own(survey->frame_column) || survey->rows > 1 || is_one_boid ||
            COVEY_REFUSE(survey->from.reader,
-                        covey_source_mark(survey->from.source, survey->from.next),
+                        covey_source_location(survey->from.source, survey->from.next),
                         "only this row has the greatest %s, so that column may not hold frames; "
                         "name it 'frame' if it does, or remove it to make every row a boid",
                         columns[survey->frame_column].name);
@@ -208,7 +209,7 @@ static bool check_id(const survey *survey, const pass *pass, covey_id_set *ids)
     bool is_repeat = false;
     if (survey->id_column == NO_COLUMN)
         return true;
-    covey_cell id = pass->cells[survey->id_column];
+    covey_csv_cell id = pass->cells[survey->id_column];
     return covey_id_set_add(pass->csv.reader, ids, pass->cells[GROUP], id, &is_repeat) &&
            (!is_repeat ||
             COVEY_REFUSE(pass->csv.reader, mark_of(pass, survey->id_column),
@@ -224,23 +225,23 @@ static bool check_id(const survey *survey, const pass *pass, covey_id_set *ids)
 /* ---- Which rows are a group's ---- */
 
 /* A trajectory puts an apostrophe before a name that a spreadsheet would take for a formula. */
-static bool names_group(covey_cell cell, const covey_boid_group *group)
+static bool names_group(covey_csv_cell cell, const covey_boid_group *group)
 {
     if (cell.length > 1 && cell.text[0] == '\'' && strchr("=+-@'", cell.text[1])) {
         cell.text++;
         cell.length--;
     }
-    return covey_cell_is(cell, group->name);
+    return covey_csv_cell_is(cell, group->name);
 }
 
-static bool numbers_group(covey_cell cell, uint32_t number)
+static bool numbers_group(covey_csv_cell cell, uint32_t number)
 {
     char *end = NULL;
     return cell.length && strtoul(cell.text, &end, 10) == number && end == cell.text + cell.length;
 }
 
 /* NULL if there is none. The search starts where the last ended, since groups come in stretches. */
-static taker *taker_of(survey *survey, covey_cell cell)
+static taker *taker_of(survey *survey, covey_csv_cell cell)
 {
     for (size_t tried = 0; tried < survey->taker_count; tried++) {
         taker *taker = &survey->takers[survey->latest_taker];
@@ -255,10 +256,10 @@ static taker *taker_of(survey *survey, covey_cell cell)
 /* A file of one group serves a group of any name, unless its own is reading it too. */
 static void survey_row(survey *survey, const pass *pass)
 {
-    covey_cell group = pass->cells[GROUP];
+    covey_csv_cell group = pass->cells[GROUP];
     taker *taker = taker_of(survey, group);
     survey->group = survey->group.text ? survey->group : group;
-    survey->goes_by_name |= taker || !covey_cells_are_same(survey->group, group);
+    survey->goes_by_name |= taker || !covey_csv_cells_equal(survey->group, group);
     if (taker)
         taker->is_named = true;
     if (pass->tick != survey->tick)
@@ -278,25 +279,25 @@ static bool open_file(covey_reader *reader, const covey_source *source, survey *
     size_t count = survey->is_xyz ? COLUMN_COUNT : ID + 1;
     if (reader->format1 & COVEY_FORMAT1_LENIENT_START_FILES)
         count = TICK + 1;
-    return (survey->is_xyz ? covey_xyz_open : covey_csv_open)(&survey->from, reader, source,
-                                                              columns, count) &&
+    return (survey->is_xyz ? covey_xyz_init_csv : covey_csv_init)(&survey->from, reader, source,
+                                                                  columns, count) &&
            choose_columns(survey);
 }
 
 static bool survey_file(survey *survey)
 {
-    pass pass = {survey->from, covey_notation_of(survey->from),
+    pass pass = {survey->from, covey_csv_detect_notation(survey->from),
                  .frame_column = survey->frame_column};
     bool could_be_coveys = survey->frame_column == TICK && survey->id_column == ID;
     covey_truncation truncation = {ID, .group_column = GROUP};
-    covey_cell first_id = {0};
+    covey_csv_cell first_id = {0};
     bool is_one_boid = survey->id_column != NO_COLUMN;
     for (const char *row = pass.csv.next; next_row(&pass); row = pass.csv.next) {
         if (could_be_coveys)
             covey_truncation_note(&truncation, row, pass.tick, pass.cells);
         if (is_one_boid) {
             first_id = first_id.text ? first_id : pass.cells[survey->id_column];
-            is_one_boid = covey_cells_are_same(first_id, pass.cells[survey->id_column]);
+            is_one_boid = covey_csv_cells_equal(first_id, pass.cells[survey->id_column]);
         }
         if (survey->rows == 0 || pass.tick > survey->tick) {
             survey->from.next = row;
@@ -321,8 +322,8 @@ static bool check_named(const survey *survey, const taker *taker)
     if (!survey->goes_by_name || taker->is_named || survey->is_xyz ||
         (is_trajectory && !survey->stray.text))
         return true;
-    covey_cell other = survey->stray.text ? survey->stray : survey->group;
-    return COVEY_REFUSE(survey->from.reader, covey_source_mark(survey->from.source, other.text),
+    covey_csv_cell other = survey->stray.text ? survey->stray : survey->group;
+    return COVEY_REFUSE(survey->from.reader, covey_source_location(survey->from.source, other.text),
                         "no row has the group %s; name the scenario's group as the file does, "
                         "such as %s, or remove the file's group column",
                         covey_quote(taker->group->name).text,
@@ -460,7 +461,7 @@ static bool make_room(covey_reader *reader, const covey_scenario *scenario, cons
                                                     survey->goes_by_name ? own : survey->rows,
                                                     covey_boid_size(&scenario->space));
         if (!taker->group->boids)
-            return covey_reader_exhausted(reader);
+            return covey_reader_out_of_memory(reader);
     }
     return true;
 }
@@ -482,14 +483,14 @@ static bool deal_rows(const covey_scenario *scenario, survey *survey, covey_id_s
                            &boid);
         }
     }
-    return !pass.csv.failed && covey_notation_check(&pass.notation, &pass.csv);
+    return !pass.csv.failed && covey_csv_check_notation(&pass.notation, &pass.csv);
 }
 
 /* Reads the file of group `first` once, for that group and all later ones that share it. */
 static bool read_file(covey_reader *reader, covey_scenario *scenario, uint32_t first)
 {
     const char *path = scenario->groups[first].start;
-    const covey_mark *named_at = &covey_given(scenario->groups[first].node, "start")->mark;
+    const covey_location *named_at = &covey_given(scenario->groups[first].node, "start")->mark;
     survey survey = {0};
     for (uint32_t i = first; i < scenario->group_count; i++)
         if (scenario->groups[i].start && strcmp(scenario->groups[i].start, path) == 0)
@@ -500,7 +501,7 @@ static bool read_file(covey_reader *reader, covey_scenario *scenario, uint32_t f
                    open_file(reader, &source, &survey) && survey_file(&survey) &&
                    make_room(reader, scenario, &survey) && deal_rows(scenario, &survey, &ids);
     covey_id_set_release(reader, &ids);
-    covey_source_release(reader, &source);
+    covey_source_clear(reader, &source);
     return is_read;
 }
 
@@ -533,7 +534,7 @@ static bool grow(covey_reader *reader, covey_id_set *set)
     larger.slots =
         covey_allocate_zeroed(&reader->store->allocator, larger.capacity, sizeof *larger.slots);
     if (!larger.slots)
-        return covey_reader_exhausted(reader);
+        return covey_reader_out_of_memory(reader);
     for (size_t i = 0; i < set->capacity; i++)
         if (set->slots[i])
             *slot_of(&larger, set->slots[i]) = set->slots[i];
@@ -542,12 +543,12 @@ static bool grow(covey_reader *reader, covey_id_set *set)
     return true;
 }
 
-bool covey_id_set_add(covey_reader *reader, covey_id_set *set, covey_cell group, covey_cell id,
-                      bool *is_repeat)
+bool covey_id_set_add(covey_reader *reader, covey_id_set *set, covey_csv_cell group,
+                      covey_csv_cell id, bool *is_repeat)
 {
     static const char *const missing[] = {"-1", "NA", "N/A", "NaN", "None", "null"};
     *is_repeat = false;
-    if (!id.length || covey_cell_is_among(id, missing, COVEY_COUNT(missing)))
+    if (!id.length || covey_csv_cell_is_among(id, missing, COVEY_COUNT(missing)))
         return true;
     if (4 * set->count >= 3 * set->capacity && !grow(reader, set))
         return false;

@@ -16,13 +16,13 @@
 /* In the name of an output that was not finished. */
 #define UNFINISHED ".partial"
 
-static bool read_id(covey_cell cell, uint32_t *id)
+static bool read_id(covey_csv_cell cell, uint32_t *id)
 {
-    return covey_stretch_whole((covey_stretch){cell.text, cell.text + cell.length}, id);
+    return covey_view_to_whole((covey_string_view){cell.text, cell.text + cell.length}, id);
 }
 
 void covey_truncation_note(covey_truncation *self, const char *row, double tick,
-                           const covey_cell *cells)
+                           const covey_csv_cell *cells)
 {
     covey_tick_rows *latest = &self->latest;
     uint32_t id = 0;
@@ -48,13 +48,13 @@ typedef struct tally {
 static tally count_rows(const covey_truncation *self, covey_csv csv, const covey_tick_rows *rows,
                         uint32_t most)
 {
-    covey_cell cells[COVEY_MAX_WANTED_COLUMNS] = {0};
+    covey_csv_cell cells[COVEY_MAX_WANTED_COLUMNS] = {0};
     tally found = {0};
     csv.next = rows->start;
-    for (uint32_t id = 0; found.all < rows->count && covey_csv_row(&csv, cells) &&
+    for (uint32_t id = 0; found.all < rows->count && covey_csv_next_row(&csv, cells) &&
                           read_id(cells[self->id_column], &id) && id <= most;
          found.all++)
-        found.in_last_group += covey_cells_are_same(cells[self->group_column], self->last_group);
+        found.in_last_group += covey_csv_cells_equal(cells[self->group_column], self->last_group);
     return found;
 }
 
@@ -81,14 +81,14 @@ static bool could_have_left(const covey_truncation *self, const covey_csv *csv)
 }
 
 /* The digits and points that end the last line before `end`. */
-static covey_cell last_number(const char *start, const char *end)
+static covey_csv_cell last_number(const char *start, const char *end)
 {
     while (end > start && (end[-1] == '\n' || end[-1] == '\r'))
         end--;
     const char *text = end;
     while (text > start && strchr(".0123456789", text[-1]))
         text--;
-    return (covey_cell){text, (size_t)(end - text), false};
+    return (covey_csv_cell){text, (size_t)(end - text), false};
 }
 
 /* covey ends every line, but an editor may drop the last line ending. That is told from a cut by
@@ -97,13 +97,13 @@ static bool has_whole_last_line(const covey_truncation *self, const covey_source
 {
     if (strchr("\r\n \t", source->end[-1]))
         return true;
-    covey_cell number = last_number(source->text, source->end);
+    covey_csv_cell number = last_number(source->text, source->end);
     size_t digits = 0;
     for (size_t i = 0; i < number.length; i++)
         digits += number.text[i] != '.' && (digits || number.text[i] != '0');
     return self->previous.count && self->latest.last_id == self->previous.last_id &&
            (digits >= DIGITS_OF_A_FLOAT ||
-            covey_cells_are_same(number, last_number(source->text, self->latest.start)));
+            covey_csv_cells_equal(number, last_number(source->text, self->latest.start)));
 }
 
 bool covey_truncation_check(const covey_truncation *self, const covey_csv *csv)
@@ -115,21 +115,21 @@ bool covey_truncation_check(const covey_truncation *self, const covey_csv *csv)
     const char *slash = strrchr(source->name, '/');
     bool is_unfinished = strstr(slash ? slash : source->name, UNFINISHED);
     if (is_unfinished && !previous->count)
-        return COVEY_REFUSE(csv->reader, covey_source_mark(source, latest->start),
+        return COVEY_REFUSE(csv->reader, covey_source_location(source, latest->start),
                             "this unfinished trajectory has only tick %.15g, which may be "
                             "truncated; if all its %zu boids are there, take " UNFINISHED
                             " out of the file's name",
                             latest->tick, latest->count);
     if (previous->count && latest->last_id < previous->last_id &&
         (is_unfinished || !could_have_left(self, csv)))
-        return COVEY_REFUSE(csv->reader, covey_source_mark(source, latest->start),
+        return COVEY_REFUSE(csv->reader, covey_source_location(source, latest->start),
                             "this trajectory seems truncated: tick %.15g stops at id %u, with %zu "
                             "boids, and tick %.15g has %zu; remove this line and all after it, or "
                             "if the others did leave, remove the earlier ticks",
                             latest->tick, latest->last_id, latest->count, previous->tick,
                             previous->count);
     return has_whole_last_line(self, source) ||
-           COVEY_REFUSE(csv->reader, covey_source_mark(source, source->end),
+           COVEY_REFUSE(csv->reader, covey_source_location(source, source->end),
                         "this trajectory ends in the middle of a line, so it seems truncated; "
                         "remove the rows of tick %.15g, or if they are whole, end the line",
                         latest->tick);

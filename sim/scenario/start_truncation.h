@@ -18,12 +18,12 @@ typedef struct covey_truncation {
     bool is_unordered; /* so covey did not write it as it is, and its order shows nothing */
     bool has_losses;   /* some boid had left before the latest tick */
     covey_tick_rows previous, latest;
-    covey_cell last_group;
+    covey_csv_cell last_group;
 } covey_truncation;
 
 /* Takes each row in turn, with the place where it starts. */
 void covey_truncation_note(covey_truncation *self, const char *row, double tick,
-                           const covey_cell *cells);
+                           const covey_csv_cell *cells);
 
 /* After the last row: refuses the file if it seems to have been cut short. */
 bool covey_truncation_check(const covey_truncation *self, const covey_csv *csv);

@@ -34,14 +34,15 @@ bool covey_may_start_at(const covey_scenario *scenario, int axis, double positio
     return covey_space_holds(space, axis, snapped) || snapped == space->size[axis];
 }
 
-covey_phrase covey_start_range(const covey_scenario *scenario, int axis)
+covey_short_string covey_start_range(const covey_scenario *scenario, int axis)
 {
     const covey_space *space = &scenario->space;
-    covey_phrase range = {0};
+    covey_short_string range = {0};
     if (space->edges == COVEY_OPEN)
-        covey_phrase_add(&range, "from %g to %g", space->low[axis], space->high[axis]);
+        covey_short_string_add(&range, "from %g to %g", space->low[axis], space->high[axis]);
     else
-        covey_phrase_add(&range, "from 0 to %s", covey_number_phrase(scenario->size[axis]).text);
+        covey_short_string_add(&range, "from 0 to %s",
+                               covey_number_text(scenario->size[axis]).text);
     return range;
 }
 
@@ -77,7 +78,7 @@ const covey_node *covey_blame(const covey_node *first, const covey_node *second)
     return NULL;
 }
 
-static covey_mark blame(const check *check, const covey_node *first, const covey_node *second)
+static covey_location blame(const check *check, const covey_node *first, const covey_node *second)
 {
     const covey_node *culprit =
         check->cause ? covey_blame(check->cause, NULL) : covey_blame(first, second);
@@ -85,12 +86,12 @@ static covey_mark blame(const check *check, const covey_node *first, const covey
 }
 
 /* "radius 10", or "the default radius 10". */
-static covey_phrase setting(const check *check, const char *key, double value)
+static covey_short_string setting(const check *check, const char *key, double value)
 {
-    covey_phrase phrase = {0};
+    covey_short_string phrase = {0};
     bool is_default = !check->cause && !in_group(check, key);
-    covey_phrase_add(&phrase, "%s%s %s", is_default ? "the default " : "", key,
-                     covey_number_phrase(value).text);
+    covey_short_string_add(&phrase, "%s%s %s", is_default ? "the default " : "", key,
+                           covey_number_text(value).text);
     return phrase;
 }
 

@@ -20,7 +20,7 @@ const covey_node *covey_blame(const covey_node *first, const covey_node *second)
 /* Whether a boid may start at this coordinate. The far edge counts, since it wraps to the near. */
 bool covey_may_start_at(const covey_scenario *scenario, int axis, double position);
 /* Those coordinates, as "from 0 to 400". */
-covey_phrase covey_start_range(const covey_scenario *scenario, int axis);
+covey_short_string covey_start_range(const covey_scenario *scenario, int axis);
 
 /* The greatest speed that the arithmetic can follow in this world. */
 double covey_speed_limit(const covey_scenario *scenario);

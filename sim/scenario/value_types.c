@@ -14,26 +14,26 @@
 /* ---- Ranges ---- */
 
 /* As people write them: 1e9, and not 1e+09. */
-static void add_bound(covey_phrase *phrase, double bound)
+static void add_bound(covey_short_string *phrase, double bound)
 {
     char digits[32];
     (void)snprintf(digits, sizeof digits, "%g", bound);
     const char *exponent = strchr(digits, 'e');
     if (bound == 0x1p64)
-        covey_phrase_add(phrase, "2^64 - 1");
+        covey_short_string_add(phrase, "2^64 - 1");
     else if (exponent)
-        covey_phrase_add(phrase, "%.*se%ld", (int)(exponent - digits), digits,
-                         strtol(exponent + 1, NULL, 10));
+        covey_short_string_add(phrase, "%.*se%ld", (int)(exponent - digits), digits,
+                               strtol(exponent + 1, NULL, 10));
     else
-        covey_phrase_add(phrase, "%s", digits);
+        covey_short_string_add(phrase, "%s", digits);
 }
 
-static covey_phrase range_of(const char *what, const covey_key *key)
+static covey_short_string range_of(const char *what, const covey_key *key)
 {
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "%s from ", what);
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "%s from ", what);
     add_bound(&phrase, key->low);
-    covey_phrase_add(&phrase, " to ");
+    covey_short_string_add(&phrase, " to ");
     add_bound(&phrase, key->high);
     return phrase;
 }
@@ -57,15 +57,15 @@ static bool read_whole(covey_reader *reader, covey_binding binding, const covey_
     return true;
 }
 
-static void write_whole(covey_writer *writer, covey_binding binding)
+static void write_whole(covey_emitter *writer, covey_binding binding)
 {
     if (binding.key->size == sizeof(uint32_t))
-        covey_write(writer, "%" PRIu32, *(uint32_t *)covey_binding_field(binding));
+        covey_emit(writer, "%" PRIu32, *(uint32_t *)covey_binding_field(binding));
     else
-        covey_write(writer, "%" PRIu64, *(uint64_t *)covey_binding_field(binding));
+        covey_emit(writer, "%" PRIu64, *(uint64_t *)covey_binding_field(binding));
 }
 
-static covey_phrase explain_whole(const covey_key *key)
+static covey_short_string explain_whole(const covey_key *key)
 {
     return range_of("a whole number", key);
 }
@@ -78,15 +78,15 @@ static bool read_limit(covey_reader *reader, covey_binding binding, const covey_
     return strcasecmp(node->text, "all") == 0 || read_whole(reader, binding, node);
 }
 
-static void write_limit(covey_writer *writer, covey_binding binding)
+static void write_limit(covey_emitter *writer, covey_binding binding)
 {
     if (*(uint32_t *)covey_binding_field(binding))
         write_whole(writer, binding);
     else
-        covey_write_string(writer, "all");
+        covey_emit_string(writer, "all");
 }
 
-static covey_phrase explain_limit(const covey_key *key)
+static covey_short_string explain_limit(const covey_key *key)
 {
     return range_of("`all` or a whole number", key);
 }
@@ -125,26 +125,26 @@ static bool read_radius(covey_reader *reader, covey_binding binding, const covey
     return true;
 }
 
-static void write_number(covey_writer *writer, covey_binding binding)
+static void write_number(covey_emitter *writer, covey_binding binding)
 {
     double number = *(double *)covey_binding_field(binding);
     if (isinf(number))
-        covey_write_string(writer, "all");
+        covey_emit_string(writer, "all");
     else
-        covey_write(writer, "%s", covey_number_phrase(number).text);
+        covey_emit(writer, "%s", covey_number_text(number).text);
 }
 
-static covey_phrase explain_number(const covey_key *key)
+static covey_short_string explain_number(const covey_key *key)
 {
     return range_of("a number", key);
 }
 
-static covey_phrase explain_distance(const covey_key *key)
+static covey_short_string explain_distance(const covey_key *key)
 {
     return range_of("0 or a number", key);
 }
 
-static covey_phrase explain_radius(const covey_key *key)
+static covey_short_string explain_radius(const covey_key *key)
 {
     return range_of("`all`, 0 or a number", key);
 }
@@ -193,27 +193,27 @@ static bool read_rectangle(covey_reader *reader, covey_binding binding, const co
     return read_numbers(reader, binding, node, 2);
 }
 
-static void write_numbers(covey_writer *writer, covey_binding binding)
+static void write_numbers(covey_emitter *writer, covey_binding binding)
 {
     const double *numbers = covey_binding_field(binding);
     size_t each = binding.key->size / sizeof(double[COVEY_MAX_AXES]);
     for (size_t i = 0; i < each * (size_t)binding.scenario->space.axes; i++)
-        covey_write(writer, "%s%s", i ? ", " : "[", covey_number_phrase(numbers[i]).text);
-    covey_write(writer, "]");
+        covey_emit(writer, "%s%s", i ? ", " : "[", covey_number_text(numbers[i]).text);
+    covey_emit(writer, "]");
 }
 
-static covey_phrase explain_size(const covey_key *key)
+static covey_short_string explain_size(const covey_key *key)
 {
     return range_of("`[width, height]` or `[width, height, depth]`, each", key);
 }
 
-static covey_phrase explain_rectangle(const covey_key *key)
+static covey_short_string explain_rectangle(const covey_key *key)
 {
     return range_of(
         "`[x, y, width, height]`, or in 3-D `[x, y, z, width, height, depth]`, with sides", key);
 }
 
-static covey_phrase explain_direction(const covey_key *key)
+static covey_short_string explain_direction(const covey_key *key)
 {
     return range_of("`[x, y]`, or in 3-D `[x, y, z]`, each", key);
 }
@@ -225,13 +225,13 @@ const covey_key_type covey_direction_type = {read_vector, write_numbers, explain
 
 /* ---- Choices ---- */
 
-static covey_phrase explain_choice(const covey_key *key)
+static covey_short_string explain_choice(const covey_key *key)
 {
-    covey_phrase phrase = {0};
+    covey_short_string phrase = {0};
     for (const char *const *word = key->words; *word; word++) {
         if (word != key->words)
-            covey_phrase_add(&phrase, "%s", word[1] ? ", " : " or ");
-        covey_phrase_add(&phrase, "`%s`", *word);
+            covey_short_string_add(&phrase, "%s", word[1] ? ", " : " or ");
+        covey_short_string_add(&phrase, "`%s`", *word);
     }
     return phrase;
 }
@@ -245,17 +245,17 @@ static bool read_choice(covey_reader *reader, covey_binding binding, const covey
             *(uint32_t *)covey_binding_field(binding) = i;
             return true;
         }
-        covey_suggestion_offer(&suggestion, key->words[i]);
+        covey_suggestion_add(&suggestion, key->words[i]);
     }
     if (!suggestion.nearest)
         return covey_refuse_value(reader, key, node);
     return COVEY_REFUSE(reader, node->mark, "%s cannot be %s; %s", key->name,
-                        covey_quote(node->text).text, covey_suggestion_phrase(&suggestion).text);
+                        covey_quote(node->text).text, covey_suggestion_text(&suggestion).text);
 }
 
-static void write_choice(covey_writer *writer, covey_binding binding)
+static void write_choice(covey_emitter *writer, covey_binding binding)
 {
-    covey_write_string(writer, binding.key->words[*(uint32_t *)covey_binding_field(binding)]);
+    covey_emit_string(writer, binding.key->words[*(uint32_t *)covey_binding_field(binding)]);
 }
 
 const covey_key_type covey_choice_type = {read_choice, write_choice, explain_choice, false};
@@ -270,15 +270,15 @@ static bool read_flag(covey_reader *reader, covey_binding binding, const covey_n
            covey_refuse_value(reader, binding.key, node);
 }
 
-static void write_flag(covey_writer *writer, covey_binding binding)
+static void write_flag(covey_emitter *writer, covey_binding binding)
 {
-    covey_write(writer, "%s", *(bool *)covey_binding_field(binding) ? "true" : "false");
+    covey_emit(writer, "%s", *(bool *)covey_binding_field(binding) ? "true" : "false");
 }
 
-static covey_phrase explain_flag(const covey_key *key)
+static covey_short_string explain_flag(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"`true` or `false`"};
+    return (covey_short_string){"`true` or `false`"};
 }
 
 const covey_key_type covey_flag_type = {read_flag, write_flag, explain_flag, false};
@@ -296,25 +296,25 @@ static bool read_path(covey_reader *reader, covey_binding binding, const covey_n
     else if (!folder[0] && strcmp(node->text, "-") == 0)
         folder = "./";
     const char **path = covey_binding_field(binding);
-    *path = covey_reader_print(reader, "%s%s", folder, node->text);
+    *path = covey_reader_format(reader, "%s%s", folder, node->text);
     return *path != NULL;
 }
 
 /* In full, so that what is written names the same file wherever it is saved. */
-static void write_path(covey_writer *writer, covey_binding binding)
+static void write_path(covey_emitter *writer, covey_binding binding)
 {
     const char *path = *(const char **)covey_binding_field(binding);
     char whole[PATH_MAX];
     if (writer->hides_paths)
-        covey_write_string(writer, "file");
+        covey_emit_string(writer, "file");
     else
-        covey_write_string(writer, path[0] != '/' && realpath(path, whole) ? whole : path);
+        covey_emit_string(writer, path[0] != '/' && realpath(path, whole) ? whole : path);
 }
 
-static covey_phrase explain_path(const covey_key *key)
+static covey_short_string explain_path(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"a path"};
+    return (covey_short_string){"a path"};
 }
 
 const covey_key_type covey_path_type = {read_path, write_path, explain_path, false};

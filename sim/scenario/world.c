@@ -33,7 +33,7 @@ static bool read_rectangle(covey_reader *reader, const covey_key *key, const cov
     return true;
 }
 
-static bool check_on_map(covey_reader *reader, const char *name, covey_mark mark,
+static bool check_on_map(covey_reader *reader, const char *name, covey_location mark,
                          covey_rectangle cells, const uint32_t sides[COVEY_AXES])
 {
     const uint32_t corner[] = {cells.x, cells.y}, size[] = {cells.width, cells.height};
@@ -46,9 +46,9 @@ static bool check_on_map(covey_reader *reader, const char *name, covey_mark mark
     return true;
 }
 
-static void write_rectangle(covey_writer *writer, covey_rectangle cells)
+static void write_rectangle(covey_emitter *writer, covey_rectangle cells)
 {
-    covey_write(writer, "[%u, %u, %u, %u]", cells.x, cells.y, cells.width, cells.height);
+    covey_emit(writer, "[%u, %u, %u, %u]", cells.x, cells.y, cells.width, cells.height);
 }
 
 static bool read_cells(covey_reader *reader, covey_binding binding, const covey_node *node)
@@ -60,15 +60,15 @@ static bool read_cells(covey_reader *reader, covey_binding binding, const covey_
                         (const uint32_t[]){map->width, map->height});
 }
 
-static void write_cells(covey_writer *writer, covey_binding binding)
+static void write_cells(covey_emitter *writer, covey_binding binding)
 {
     write_rectangle(writer, *(const covey_rectangle *)covey_binding_field(binding));
 }
 
-static covey_phrase explain_cells(const covey_key *key)
+static covey_short_string explain_cells(const covey_key *key)
 {
     (void)key;
-    return (covey_phrase){"`[x, y, width, height]` in whole cells"};
+    return (covey_short_string){"`[x, y, width, height]` in whole cells"};
 }
 
 static bool read_walls(covey_reader *reader, covey_binding binding, const covey_node *node)
@@ -79,7 +79,7 @@ static bool read_walls(covey_reader *reader, covey_binding binding, const covey_
         return COVEY_REFUSE(reader, node->first->mark,
                             "walls is a list of rectangles, so even one needs two pairs of "
                             "brackets, as in [[40, 0, 1, 18]]");
-    covey_rectangle *walls = covey_reader_take(reader, node->count * sizeof *walls);
+    covey_rectangle *walls = covey_reader_alloc(reader, node->count * sizeof *walls);
     if (!walls)
         return false;
     binding.scenario->walls = walls;
@@ -90,20 +90,20 @@ static bool read_walls(covey_reader *reader, covey_binding binding, const covey_
     return true;
 }
 
-static void write_walls(covey_writer *writer, covey_binding binding)
+static void write_walls(covey_emitter *writer, covey_binding binding)
 {
-    covey_write(writer, "[");
+    covey_emit(writer, "[");
     for (size_t i = 0; i < binding.scenario->wall_count; i++) {
-        covey_write(writer, "%s", i ? ", " : "");
+        covey_emit(writer, "%s", i ? ", " : "");
         write_rectangle(writer, binding.scenario->walls[i]);
     }
-    covey_write(writer, "]");
+    covey_emit(writer, "]");
 }
 
-static covey_phrase explain_walls(const covey_key *key)
+static covey_short_string explain_walls(const covey_key *key)
 {
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "a list of %s", explain_cells(key).text);
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "a list of %s", explain_cells(key).text);
     return phrase;
 }
 
@@ -118,7 +118,7 @@ static bool is_near(double size, double wanted)
 }
 
 /* Where to complain of a size. A world that has none of these keys has a size that is right. */
-static covey_mark size_mark(const covey_node *world)
+static covey_location size_mark(const covey_node *world)
 {
     const covey_node *culprit =
         covey_blame(covey_given(world, "size"), covey_given(world, "cell_size"));
@@ -170,9 +170,9 @@ static bool read_map(covey_reader *reader, const covey_node *world, covey_scenar
 {
     const covey_allocator *allocator = &reader->store->allocator;
     const covey_map_options options = covey_map_options_of(scenario);
-    covey_grid grid;
-    bool is_read = covey_grid_read(reader, scenario->map_path, &covey_given(world, "map")->mark,
-                                   &options, &grid, NULL);
+    covey_map_grid grid;
+    bool is_read = covey_map_grid_read(reader, scenario->map_path, &covey_given(world, "map")->mark,
+                                       &options, &grid, NULL);
     scenario->map = is_read ? covey_map_new(allocator, grid.width, grid.height, grid.cells) : NULL;
     covey_release(allocator, grid.cells);
     if (grid.cell_size > 0 && !covey_given(world, "cell_size")) {
@@ -181,7 +181,7 @@ static bool read_map(covey_reader *reader, const covey_node *world, covey_scenar
     }
     sides[0] = grid.width;
     sides[1] = grid.height;
-    return is_read && (scenario->map || covey_reader_exhausted(reader));
+    return is_read && (scenario->map || covey_reader_out_of_memory(reader));
 }
 
 static bool check_walls(covey_reader *reader, const covey_node *world,
@@ -219,7 +219,7 @@ static bool draw_map(covey_reader *reader, covey_scenario *scenario, uint32_t wi
     const covey_allocator *allocator = &reader->store->allocator;
     uint8_t *cells = covey_allocate(allocator, height, width);
     if (!cells)
-        return covey_reader_exhausted(reader);
+        return covey_reader_out_of_memory(reader);
     memset(cells, 1, (size_t)width * height);
     for (size_t y = 0; scenario->map && y < height; y++)
         for (size_t x = 0; x < width; x++)
@@ -230,7 +230,7 @@ static bool draw_map(covey_reader *reader, covey_scenario *scenario, uint32_t wi
     covey_map_release(scenario->map, allocator);
     scenario->map = covey_map_new(allocator, width, height, cells);
     covey_release(allocator, cells);
-    return scenario->map || covey_reader_exhausted(reader);
+    return scenario->map || covey_reader_out_of_memory(reader);
 }
 
 static bool make_map(covey_reader *reader, const covey_node *world, covey_scenario *scenario)
@@ -323,7 +323,7 @@ static bool read_gate(covey_reader *reader, const covey_node *node, covey_gate *
             wrong = item;
     return !wrong || COVEY_REFUSE(reader, wrong->mark,
                                   "the gate %s must be its two ends, [x1, y1, x2, y2], not %s",
-                                  covey_quote(node->key).text, covey_node_phrase(wrong).text);
+                                  covey_quote(node->key).text, covey_node_describe(wrong).text);
 }
 
 static bool read_gates(covey_reader *reader, covey_binding binding, const covey_node *node)
@@ -331,7 +331,7 @@ static bool read_gates(covey_reader *reader, covey_binding binding, const covey_
     covey_scenario *scenario = binding.scenario;
     if (node->kind != COVEY_MAPPING || node->count > COVEY_MAX_GATES)
         return covey_refuse_value(reader, binding.key, node);
-    scenario->gates = covey_reader_take(reader, node->count * sizeof *scenario->gates);
+    scenario->gates = covey_reader_alloc(reader, node->count * sizeof *scenario->gates);
     if (!scenario->gates)
         return false;
     for (const covey_node *entry = node->first; entry; entry = entry->next)
@@ -341,33 +341,34 @@ static bool read_gates(covey_reader *reader, covey_binding binding, const covey_
     return true;
 }
 
-static void write_gates(covey_writer *writer, covey_binding binding)
+static void write_gates(covey_emitter *writer, covey_binding binding)
 {
-    covey_write(writer, "{");
+    covey_emit(writer, "{");
     for (size_t i = 0; i < binding.scenario->gate_count; i++) {
         const covey_gate *gate = &binding.scenario->gates[i];
-        covey_write(writer, "%s", i ? ", " : "");
-        covey_write_string(writer, gate->name);
+        covey_emit(writer, "%s", i ? ", " : "");
+        covey_emit_string(writer, gate->name);
         for (int j = 0; j < GATE_NUMBERS; j++)
-            covey_write(writer, "%s%s", j ? ", " : ": [",
-                        covey_number_phrase(gate->ends[j / COVEY_AXES][j % COVEY_AXES]).text);
-        covey_write(writer, "]");
+            covey_emit(writer, "%s%s", j ? ", " : ": [",
+                       covey_number_text(gate->ends[j / COVEY_AXES][j % COVEY_AXES]).text);
+        covey_emit(writer, "]");
     }
-    covey_write(writer, "}");
+    covey_emit(writer, "}");
 }
 
-static covey_phrase explain_gates(const covey_key *key)
+static covey_short_string explain_gates(const covey_key *key)
 {
     (void)key;
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "up to %d names, each with `[x1, y1, x2, y2]`", COVEY_MAX_GATES);
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "up to %d names, each with `[x1, y1, x2, y2]`",
+                           COVEY_MAX_GATES);
     return phrase;
 }
 
 const covey_key_type covey_gates_type = {read_gates, write_gates, explain_gates, false};
 
 static bool check_gate(covey_reader *reader, const covey_space *space, covey_gate *gate,
-                       covey_mark mark)
+                       covey_location mark)
 {
     for (int i = 0; i < GATE_NUMBERS; i++) {
         int axis = i % COVEY_AXES;
@@ -420,12 +421,12 @@ static bool read_threshold(covey_reader *reader, covey_binding binding, const co
     return check_has_map(reader, binding, node) && covey_number_type.read(reader, binding, node);
 }
 
-static void write_threshold(covey_writer *writer, covey_binding binding)
+static void write_threshold(covey_emitter *writer, covey_binding binding)
 {
     covey_number_type.write(writer, binding);
 }
 
-static covey_phrase explain_threshold(const covey_key *key)
+static covey_short_string explain_threshold(const covey_key *key)
 {
     return covey_number_type.explain(key);
 }
@@ -441,7 +442,7 @@ static bool read_values(covey_reader *reader, covey_binding binding, const covey
     size_t count = is_list ? node->count : 1;
     if (count == 0 || count > COVEY_MAX_OPEN_VALUES)
         return covey_refuse_value(reader, binding.key, node);
-    double *values = covey_reader_take(reader, count * sizeof *values);
+    double *values = covey_reader_alloc(reader, count * sizeof *values);
     if (!values || !check_has_map(reader, binding, node))
         return false;
     const covey_node *item = is_list ? node->first : node;
@@ -453,19 +454,19 @@ static bool read_values(covey_reader *reader, covey_binding binding, const covey
     return true;
 }
 
-static void write_values(covey_writer *writer, covey_binding binding)
+static void write_values(covey_emitter *writer, covey_binding binding)
 {
     for (size_t i = 0; i < binding.scenario->open_value_count; i++)
-        covey_write(writer, "%s%s", i ? ", " : "[",
-                    covey_number_phrase(binding.scenario->open_values[i]).text);
-    covey_write(writer, "]");
+        covey_emit(writer, "%s%s", i ? ", " : "[",
+                   covey_number_text(binding.scenario->open_values[i]).text);
+    covey_emit(writer, "]");
 }
 
-static covey_phrase explain_values(const covey_key *key)
+static covey_short_string explain_values(const covey_key *key)
 {
     (void)key;
-    covey_phrase phrase = {0};
-    covey_phrase_add(&phrase, "a number, or a list of up to %d", COVEY_MAX_OPEN_VALUES);
+    covey_short_string phrase = {0};
+    covey_short_string_add(&phrase, "a number, or a list of up to %d", COVEY_MAX_OPEN_VALUES);
     return phrase;
 }
 

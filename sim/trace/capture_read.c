@@ -16,7 +16,7 @@ typedef struct covey_blob_stand_in covey_blob_stand_in;
 
 /* Starts as zeros but for the store's allocator. */
 typedef struct covey_legend {
-    covey_store store;
+    covey_read_arena store;
     covey_runtime *runtime; /* NULL until a legend has been read */
     covey_mcap_span source;
     covey_layout *types;
@@ -34,7 +34,7 @@ covey_status covey_legend_take_blob(covey_legend *legend, covey_mcap_span *span,
 void covey_legend_release(covey_legend *legend);
 
 struct covey_capture {
-    covey_walk walk;
+    covey_trace_cursor walk;
     covey_legend legend;
     covey_mail mail;
     covey_id from[COVEY_MAX_RUN], to[COVEY_MAX_RUN];
@@ -60,8 +60,9 @@ covey_status covey_capture_open(covey_capture **capture, const covey_trace *trac
     made->legend.store.allocator = trace->store.allocator;
     /* A recording that was cut short may have part of one more tick. */
     uint64_t last = facts->last_tick + (facts->failure != NULL);
-    covey_status status = covey_walk_open(&made->walk, trace, COVEY_TRACK_BIT(COVEY_TRACK_MESSAGES),
-                                          from, until < last ? until : last, error);
+    covey_status status =
+        covey_trace_cursor_open(&made->walk, trace, COVEY_TOPIC_BIT(COVEY_TOPIC_MESSAGES), from,
+                                until < last ? until : last, error);
     if (status == COVEY_OK)
         *capture = made;
     else
@@ -74,7 +75,7 @@ void covey_capture_close(covey_capture *capture)
     if (!capture)
         return;
     const covey_allocator allocator = capture->legend.store.allocator;
-    covey_walk_close(&capture->walk);
+    covey_trace_cursor_close(&capture->walk);
     covey_legend_release(&capture->legend);
     covey_release(&allocator, capture->messages);
     covey_release(&allocator, capture);
@@ -163,9 +164,9 @@ covey_status covey_capture_next(covey_capture *capture, const covey_mail **mail,
 {
     *mail = NULL;
     for (;;) {
-        covey_record record;
-        covey_status status = covey_walk_next(&capture->walk, &record, error);
-        if (status != COVEY_OK || record.track == COVEY_TRACKS)
+        covey_trace_record record;
+        covey_status status = covey_trace_cursor_next(&capture->walk, &record, error);
+        if (status != COVEY_OK || record.track == COVEY_TOPIC_COUNT)
             return status;
         covey_mcap_span span = {record.data, .size = record.size};
         uint64_t sort = covey_mcap_take(&span, 1);
@@ -178,7 +179,7 @@ covey_status covey_capture_next(covey_capture *capture, const covey_mail **mail,
         if (status == COVEY_ERROR_MEMORY)
             return covey_error_set(error, status, "out of memory");
         if (status != COVEY_OK)
-            return covey_trace_refuse(capture->walk.trace, COVEY_TRACK_MESSAGES, error);
+            return covey_trace_refuse(capture->walk.trace, COVEY_TOPIC_MESSAGES, error);
         if (sort == COVEY_CAPTURED_MAIL) {
             *mail = &capture->mail;
             return COVEY_OK;
@@ -198,7 +199,7 @@ struct covey_blob_stand_in {
 void covey_legend_release(covey_legend *legend)
 {
     covey_runtime_destroy(legend->runtime);
-    covey_store_release(&legend->store);
+    covey_read_arena_clear(&legend->store);
     *legend = (covey_legend){.store.allocator = legend->store.allocator};
 }
 
@@ -211,7 +212,7 @@ static covey_status keep_name(covey_legend *legend, covey_mcap_span text, const 
 {
     if (!text.size || text.size > LONGEST_NAME || memchr(text.at, 0, text.size))
         return COVEY_ERROR_INPUT;
-    char *copy = covey_store_take(&legend->store, text.size + 1);
+    char *copy = covey_read_arena_alloc(&legend->store, text.size + 1);
     *name = copy ? memcpy(copy, text.at, text.size) : NULL;
     return copy ? COVEY_OK : COVEY_ERROR_MEMORY;
 }
@@ -264,7 +265,8 @@ static covey_status read_type(covey_legend *legend, covey_mcap_span *span, covey
     type->field_count = (uint32_t)covey_mcap_take(span, 4);
     if (type->field_count > span->size / LEAST_FIELD_SIZE)
         return COVEY_ERROR_INPUT;
-    covey_field *fields = covey_store_take(&legend->store, type->field_count * sizeof *fields);
+    covey_field *fields =
+        covey_read_arena_alloc(&legend->store, type->field_count * sizeof *fields);
     type->fields = fields;
     if (!fields)
         return COVEY_ERROR_MEMORY;
@@ -281,7 +283,7 @@ static covey_status read_types(covey_legend *legend, covey_mcap_span *span)
     size_t count = covey_mcap_take(span, 4);
     if (count > span->size / LEAST_TYPE_SIZE)
         return COVEY_ERROR_INPUT;
-    legend->types = covey_store_take(&legend->store, count * sizeof *legend->types);
+    legend->types = covey_read_arena_alloc(&legend->store, count * sizeof *legend->types);
     covey_status status = legend->types ? COVEY_OK : COVEY_ERROR_MEMORY;
     while (status == COVEY_OK && legend->type_count < count)
         status = read_type(legend, span, &legend->types[legend->type_count++]);
@@ -296,7 +298,7 @@ covey_status covey_legend_read(covey_legend *legend, covey_mcap_span source)
     covey_legend_release(legend);
     covey_runtime_options options = {sizeof options, .threads = 1,
                                      .allocator = legend->store.allocator};
-    unsigned char *copy = covey_store_take(&legend->store, source.size);
+    unsigned char *copy = covey_read_arena_alloc(&legend->store, source.size);
     covey_status status =
         copy ? covey_runtime_new(&legend->runtime, &options, NULL) : COVEY_ERROR_MEMORY;
     if (status == COVEY_OK)
@@ -333,7 +335,7 @@ static covey_status stand_in_for(covey_legend *legend, covey_mcap_span name,
     while (known && !spells(name, known->type.name))
         known = known->next;
     if (!known) {
-        if (!(known = covey_store_take(&legend->store, sizeof *known)))
+        if (!(known = covey_read_arena_alloc(&legend->store, sizeof *known)))
             return COVEY_ERROR_MEMORY;
         *known = (covey_blob_stand_in){
             {sizeof known->type, .digest = recorded_digest, .release = release_digest},

@@ -2,7 +2,7 @@
 
 #include "sim/trace/mcap/mcap.h"
 
-struct covey_captor {
+struct covey_capture_writer {
     covey_runtime *runtime;
     covey_recorder *recorder;
     covey_tap *tap;
@@ -13,20 +13,20 @@ struct covey_captor {
     uint64_t tick; /* of the latest legend */
 };
 
-static void write_record(covey_captor *captor)
+static void write_record(covey_capture_writer *captor)
 {
     covey_mcap_buffer *record = &captor->record;
     if (record->failed)
         covey_recorder_fail(captor->recorder, &(covey_error){COVEY_ERROR_MEMORY, "out of memory"});
     else
-        covey_recorder_write(captor->recorder, COVEY_TRACK_MESSAGES, captor->tick,
+        covey_recorder_write(captor->recorder, COVEY_TOPIC_MESSAGES, captor->tick,
                              &(covey_mcap_bytes){record->bytes, record->size}, 1);
     record->size = 0;
 }
 
 /* ---- The legend ---- */
 
-static void add_type(covey_captor *captor, const covey_layout *type)
+static void add_type(covey_capture_writer *captor, const covey_layout *type)
 {
     if (covey_reserve(captor->record.allocator, &captor->types, &captor->type_capacity,
                       captor->type_count + 1, sizeof(const covey_layout *)))
@@ -35,7 +35,8 @@ static void add_type(covey_captor *captor, const covey_layout *type)
         captor->record.failed = true;
 }
 
-static void put_names(covey_captor *captor, covey_id (*listed)(const covey_runtime *, size_t))
+static void put_names(covey_capture_writer *captor,
+                      covey_id (*listed)(const covey_runtime *, size_t))
 {
     covey_mcap_length list = covey_mcap_begin_list(&captor->record);
     covey_id id;
@@ -61,7 +62,7 @@ static void put_type(covey_mcap_buffer *record, const covey_layout *type)
     }
 }
 
-static void write_legend(covey_captor *captor)
+static void write_legend(covey_capture_writer *captor)
 {
     covey_mcap_put(&captor->record, COVEY_CAPTURED_LEGEND, 1);
     put_names(captor, covey_runtime_kind_at);
@@ -73,7 +74,7 @@ static void write_legend(covey_captor *captor)
 }
 
 /* The number of the mail's type, after writing whatever legend that needs. */
-static size_t introduce(covey_captor *captor, const covey_mail *mail)
+static size_t introduce(covey_capture_writer *captor, const covey_mail *mail)
 {
     bool is_new_tick = mail->mark.tick != captor->tick;
     if (is_new_tick) {
@@ -145,7 +146,7 @@ static void put_planes(covey_mcap_buffer *record, const covey_mail *mail, const 
     }
 }
 
-static void put_blob(covey_captor *captor, covey_blob blob)
+static void put_blob(covey_capture_writer *captor, covey_blob blob)
 {
     const covey_blobs *blobs = covey_runtime_blobs(captor->runtime);
     const char *type = covey_blob_type_name(blobs, blob);
@@ -161,7 +162,8 @@ static void put_blob(covey_captor *captor, covey_blob blob)
     }
 }
 
-static void put_blobs(covey_captor *captor, const covey_mail *mail, const covey_field *field)
+static void put_blobs(covey_capture_writer *captor, const covey_mail *mail,
+                      const covey_field *field)
 {
     for (size_t lane = 0; lane < mail->count; lane++) {
         const char *message = (const char *)mail->messages + lane * mail->type->size;
@@ -172,7 +174,7 @@ static void put_blobs(covey_captor *captor, const covey_mail *mail, const covey_
 
 static void write_mail(void *user, const covey_mail *mail)
 {
-    covey_captor *captor = user;
+    covey_capture_writer *captor = user;
     covey_mcap_buffer *record = &captor->record;
     size_t type = introduce(captor, mail);
     covey_mcap_put(record, COVEY_CAPTURED_MAIL, 1);
@@ -194,13 +196,13 @@ static void write_mail(void *user, const covey_mail *mail)
     write_record(captor);
 }
 
-covey_captor *covey_captor_new(covey_runtime *runtime, covey_recorder *recorder)
+covey_capture_writer *covey_capture_writer_new(covey_runtime *runtime, covey_recorder *recorder)
 {
     const covey_allocator *allocator = covey_runtime_allocator(runtime);
-    covey_captor *captor = covey_allocate(allocator, 1, sizeof *captor);
+    covey_capture_writer *captor = covey_allocate(allocator, 1, sizeof *captor);
     if (!captor)
         return NULL;
-    *captor = (covey_captor){runtime, recorder, .record.allocator = allocator};
+    *captor = (covey_capture_writer){runtime, recorder, .record.allocator = allocator};
     covey_tap_options options = {sizeof options, write_mail, .user = captor};
     if (covey_runtime_add_tap(runtime, &options, &captor->tap) == COVEY_OK)
         return captor;
@@ -208,7 +210,7 @@ covey_captor *covey_captor_new(covey_runtime *runtime, covey_recorder *recorder)
     return NULL;
 }
 
-void covey_captor_destroy(covey_captor *captor)
+void covey_capture_writer_destroy(covey_capture_writer *captor)
 {
     if (!captor)
         return;

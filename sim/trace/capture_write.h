@@ -8,9 +8,9 @@
 #include "sim/trace/recorder.h"
 
 /* NULL if there is no memory. Any later failure is the recorder's. */
-covey_captor *covey_captor_new(covey_runtime *runtime, covey_recorder *recorder);
+covey_capture_writer *covey_capture_writer_new(covey_runtime *runtime, covey_recorder *recorder);
 /* NULL is allowed. */
-void covey_captor_destroy(covey_captor *captor);
+void covey_capture_writer_destroy(covey_capture_writer *captor);
 
 /* The records of the messages' channel, which docs/trace-format.md describes. Each tick begins with
  * a legend, so that it can be read alone. */

@@ -9,7 +9,7 @@
 #define ACTORS_IN_A_SMALL_WORLD 1000
 #define ACTORS_FOR_EACH_TICK 500
 
-uint64_t covey_plot_spacing(uint64_t actors)
+uint64_t covey_metrics_channel_interval(uint64_t actors)
 {
     if (actors <= ACTORS_IN_A_SMALL_WORLD)
         return 1;
@@ -47,7 +47,7 @@ static void put_number(covey_encoder *out, double value)
     put_plain(out, text);
 }
 
-void covey_plot_schema(covey_encoder *out, const covey_world *world)
+void covey_metrics_channel_schema(covey_encoder *out, const covey_world *world)
 {
     put_plain(out, "{\"type\":\"object\",\"properties\":{\"tick\":{\"type\":\"integer\"}");
     for (size_t i = 0; i < covey_world_usual_metrics(world); i++) {
@@ -81,13 +81,14 @@ static covey_status put_row(void *task, covey_error *error)
     return COVEY_OK;
 }
 
-covey_status covey_plot_row(covey_encoder *out, const covey_world *world, covey_error *error)
+covey_status covey_metrics_channel_row(covey_encoder *out, const covey_world *world,
+                                       covey_error *error)
 {
     row row = {out, world, .count = covey_world_usual_metrics(world)};
     row.values = covey_allocate(out->allocator, row.count, sizeof *row.values);
     if (!row.values)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace's metrics");
-    covey_status status = covey_with_standard_conventions(put_row, &row, error);
+    covey_status status = covey_with_c_locale(put_row, &row, error);
     covey_release(out->allocator, row.values);
     return status;
 }

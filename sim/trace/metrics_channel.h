@@ -6,10 +6,11 @@
 
 #include "runtime/snapshot/encoder.h"
 
-void covey_plot_schema(covey_encoder *out, const covey_world *world);
-covey_status covey_plot_row(covey_encoder *out, const covey_world *world, covey_error *error);
+void covey_metrics_channel_schema(covey_encoder *out, const covey_world *world);
+covey_status covey_metrics_channel_row(covey_encoder *out, const covey_world *world,
+                                       covey_error *error);
 
 /* Ticks between rows, for a world that has this many actors. */
-uint64_t covey_plot_spacing(uint64_t actors);
+uint64_t covey_metrics_channel_interval(uint64_t actors);
 
 #endif

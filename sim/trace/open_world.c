@@ -48,7 +48,7 @@ static covey_status open_scenario(const revival *self, covey_world **world,
     const covey_trace_facts *facts = &self->trace->facts;
     covey_origin origin = {.path = facts->files[0].path,
                            .files = self->trace->files,
-                           .is_sealed = true,
+                           .is_supplied_only = true,
                            .format1 = self->format1};
     covey_options options = self->options;
     options.overrides = overrides;
@@ -57,7 +57,7 @@ static covey_status open_scenario(const revival *self, covey_world **world,
     if (status != COVEY_OK)
         return status;
     covey_reader reader = {.store = &(*world)->scenario.store, .error = &(*world)->error};
-    (*world)->trace_path = covey_reader_print(&reader, "%s", facts->path);
+    (*world)->trace_path = covey_reader_format(&reader, "%s", facts->path);
     if (!(*world)->trace_path)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the world");
     if (!self->host.set_up)
@@ -105,7 +105,7 @@ covey_status covey_world_replay(covey_world **world, const covey_trace *trace, u
 
 /* The overrides of a world that goes on from a trace: the trace's, and then the host's. */
 typedef struct branch {
-    covey_store store;
+    covey_read_arena store;
     const char **overrides;
     size_t count;
     uint64_t tick;
@@ -130,7 +130,7 @@ static bool is_replaced(const char *override)
 static bool add_replacements(branch *branch, const revival *self)
 {
     const covey_trace_facts *facts = &self->trace->facts;
-    branch->overrides = covey_store_take(
+    branch->overrides = covey_read_arena_alloc(
         &branch->store,
         (facts->override_count + self->options.override_count + 2) * sizeof(char *));
     if (!branch->overrides)
@@ -156,11 +156,11 @@ static bool add_event(branch *branch, const covey_options *options)
 {
     covey_error error;
     covey_reader reader = {.store = &branch->store, .error = &error};
-    branch->overrides[branch->count++] = covey_reader_print(&reader, "events.%zu.at=%" PRIu64,
-                                                            branch->event_count, branch->tick + 1);
+    branch->overrides[branch->count++] = covey_reader_format(&reader, "events.%zu.at=%" PRIu64,
+                                                             branch->event_count, branch->tick + 1);
     for (size_t i = 0; i < options->override_count && branch->overrides[branch->count - 1]; i++)
         if (!is_replaced(options->overrides[i]))
-            branch->overrides[branch->count++] = covey_reader_print(
+            branch->overrides[branch->count++] = covey_reader_format(
                 &reader, "events.%zu.set.%s", branch->event_count, options->overrides[i]);
     return branch->overrides[branch->count - 1] != NULL;
 }
@@ -168,8 +168,8 @@ static bool add_event(branch *branch, const covey_options *options)
 /* An error cites an override as the host wrote it. */
 static void hide_event(covey_error *error, const branch *branch)
 {
-    covey_phrase prefix = {0};
-    covey_phrase_add(&prefix, "events.%zu.set.", branch->event_count);
+    covey_short_string prefix = {0};
+    covey_short_string_add(&prefix, "events.%zu.set.", branch->event_count);
     char *found = error ? strstr(error->message, prefix.text) : NULL;
     if (found)
         memmove(found, found + strlen(prefix.text), strlen(found + strlen(prefix.text)) + 1);
@@ -261,6 +261,6 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
     if (status == COVEY_OK && branch.has_seed)
         covey_runtime_reseed((*world)->runtime, (*world)->scenario.seed);
     covey_release(&self.options.allocator, snapshot);
-    covey_store_release(&branch.store);
+    covey_read_arena_clear(&branch.store);
     return settle(world, status);
 }

@@ -18,11 +18,11 @@ static covey_status lack_memory(covey_error *error)
 static covey_status digest_whole(covey_world *world, covey_event *event, uint64_t *digest,
                                  covey_error *error)
 {
-    covey_writer writer = {.allocator = &world->allocator};
+    covey_emitter writer = {.allocator = &world->allocator};
     covey_section_write(&writer, covey_section_find(&covey_top_section, "events")->section,
                         &world->scenario, event);
     char *text = NULL;
-    covey_status status = covey_writer_finish(&writer, &text, error);
+    covey_status status = covey_emitter_finish(&writer, &text, error);
     if (status == COVEY_OK)
         *digest = XXH3_64bits(text, strlen(text));
     covey_release(&world->allocator, text);
@@ -50,12 +50,12 @@ static int compare_digests(const void *first, const void *second)
 }
 
 covey_status covey_past_events_list(covey_past_events *past, covey_world *recorded,
-                                    covey_store *store, covey_error *error)
+                                    covey_read_arena *store, covey_error *error)
 {
     const covey_scenario *scenario = &recorded->scenario;
     *past = (covey_past_events){
         .tick = covey_world_tick(recorded),
-        .digests = covey_store_take(store, (scenario->event_count + 1) * sizeof(uint64_t))};
+        .digests = covey_read_arena_alloc(store, (scenario->event_count + 1) * sizeof(uint64_t))};
     if (!past->digests)
         return lack_memory(error);
     for (size_t i = 0; i < scenario->event_count; i++) {
@@ -80,10 +80,11 @@ static bool has(const covey_past_events *past, uint64_t digest)
 static covey_status refuse(const covey_event *event, uint64_t tick, covey_error *error)
 {
     covey_error refusal;
-    covey_complain(&(covey_reader){.error = &refusal}, event->node->mark,
-                   "this event is at tick %" PRIu64 ", which is past, as the run goes on from tick "
-                   "%" PRIu64 "; give it a later tick, or resume from an earlier one",
-                   event->at, tick);
+    covey_reader_set_error(&(covey_reader){.error = &refusal}, event->node->mark,
+                           "this event is at tick %" PRIu64
+                           ", which is past, as the run goes on from tick "
+                           "%" PRIu64 "; give it a later tick, or resume from an earlier one",
+                           event->at, tick);
     return covey_error_set(error, refusal.status, "%s", refusal.message);
 }
 

@@ -13,7 +13,7 @@ typedef struct covey_past_events {
 
 /* Those of the recorded world, at its present tick. */
 covey_status covey_past_events_list(covey_past_events *past, covey_world *recorded,
-                                    covey_store *store, covey_error *error);
+                                    covey_read_arena *store, covey_error *error);
 
 /* COVEY_ERROR_INPUT if the branch has an event that begins in the past and is not among them. */
 covey_status covey_past_events_check(const covey_past_events *past, covey_world *branch,

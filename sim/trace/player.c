@@ -9,7 +9,7 @@
 
 /* Snapshots on the way are not needed, but damage to one should not pass unnoticed. */
 #define PLAYED                                                                                     \
-    (COVEY_STEPS | COVEY_TRACK_BIT(COVEY_TRACK_INPUTS) | COVEY_TRACK_BIT(COVEY_TRACK_END))
+    (COVEY_STEP_TOPICS | COVEY_TOPIC_BIT(COVEY_TOPIC_INPUTS) | COVEY_TOPIC_BIT(COVEY_TOPIC_END))
 
 /* ---- Judging. Each leaves its error in the world. ---- */
 
@@ -49,14 +49,14 @@ static covey_status blame(covey_world *world, covey_error cause, uint64_t tick)
 
 /* ---- Records ---- */
 
-static covey_status play_inputs(covey_world *world, const covey_record *record)
+static covey_status play_inputs(covey_world *world, const covey_trace_record *record)
 {
     if (covey_playback_page(world->runtime, record->data, record->size) == COVEY_OK)
         return COVEY_OK;
     return blame(world, *covey_runtime_error(world->runtime), record->tick);
 }
 
-static covey_status play_snapshot(covey_world *world, const covey_record *record)
+static covey_status play_snapshot(covey_world *world, const covey_trace_record *record)
 {
     if (covey_world_take_in(world, record->data, record->size) != COVEY_OK)
         return blame(world, *covey_runtime_error(world->runtime), record->tick);
@@ -65,7 +65,7 @@ static covey_status play_snapshot(covey_world *world, const covey_record *record
     return compare(world, record->hash);
 }
 
-static covey_status play_tick(covey_world *world, const covey_record *record)
+static covey_status play_tick(covey_world *world, const covey_trace_record *record)
 {
     if (covey_timeline_step(world, 1) != COVEY_OK)
         return blame(world, world->error, record->tick);
@@ -73,7 +73,7 @@ static covey_status play_tick(covey_world *world, const covey_record *record)
 }
 
 /* A host that went on after a failure has mended it, so only the last is passed on. */
-static covey_status play_failure(covey_world *world, const covey_record *record)
+static covey_status play_failure(covey_world *world, const covey_trace_record *record)
 {
     covey_status status = covey_timeline_step(world, 1);
     if (status == record->hash && status != COVEY_OK)
@@ -86,15 +86,15 @@ static covey_status play_failure(covey_world *world, const covey_record *record)
 }
 
 /* Plays any inputs, and gives the record after them. */
-static covey_status come_to_step(covey_world *world, covey_record *record)
+static covey_status come_to_step(covey_world *world, covey_trace_record *record)
 {
     covey_status status;
     do {
-        status = covey_walk_next(&world->player->walk, record, &world->error);
-        if (status == COVEY_OK && record->track == COVEY_TRACK_INPUTS)
+        status = covey_trace_cursor_next(&world->player->walk, record, &world->error);
+        if (status == COVEY_OK && record->track == COVEY_TOPIC_INPUTS)
             status = play_inputs(world, record);
     } while (status == COVEY_OK &&
-             (record->track == COVEY_TRACK_INPUTS || record->track == COVEY_TRACK_SNAPSHOTS));
+             (record->track == COVEY_TOPIC_INPUTS || record->track == COVEY_TOPIC_SNAPSHOTS));
     return status;
 }
 
@@ -103,28 +103,28 @@ static covey_status play_ending(covey_world *world)
     covey_player *player = world->player;
     if (!player->plays_ending || player->step != player->last_step)
         return COVEY_OK;
-    covey_record record;
+    covey_trace_record record;
     covey_status status = come_to_step(world, &record);
     if (status != COVEY_OK)
         return status;
-    if (record.track != COVEY_TRACK_END || record.size < 9)
-        return covey_trace_refuse(player->walk.trace, COVEY_TRACK_END, &world->error);
+    if (record.track != COVEY_TOPIC_END || record.size < 9)
+        return covey_trace_refuse(player->walk.trace, COVEY_TOPIC_END, &world->error);
     return compare(world, covey_unpack(record.data + 1, 8));
 }
 
-static covey_status take_step(covey_world *world, covey_track *taken)
+static covey_status take_step(covey_world *world, covey_topic *taken)
 {
     covey_player *player = world->player;
-    covey_record record;
+    covey_trace_record record;
     covey_status status = come_to_step(world, &record);
     *taken = record.track;
     if (status != COVEY_OK)
         return status;
     if (record.step != player->step + 1)
-        return covey_trace_refuse(player->walk.trace, COVEY_TRACKS, &world->error);
+        return covey_trace_refuse(player->walk.trace, COVEY_TOPIC_COUNT, &world->error);
     player->step++;
-    status = record.track == COVEY_TRACK_HASHES      ? play_tick(world, &record)
-             : record.track == COVEY_TRACK_ROLLBACKS ? play_snapshot(world, &record)
+    status = record.track == COVEY_TOPIC_HASHES      ? play_tick(world, &record)
+             : record.track == COVEY_TOPIC_ROLLBACKS ? play_snapshot(world, &record)
                                                      : play_failure(world, &record);
     return status == COVEY_OK ? play_ending(world) : status;
 }
@@ -140,11 +140,11 @@ bool covey_world_replay_has_ended(const covey_world *world)
 covey_status covey_player_step(covey_world *world, uint32_t ticks)
 {
     covey_status status = COVEY_OK;
-    covey_track taken = COVEY_TRACK_HASHES;
-    while (status == COVEY_OK && ticks > 0 && taken != COVEY_TRACK_ROLLBACKS &&
+    covey_topic taken = COVEY_TOPIC_HASHES;
+    while (status == COVEY_OK && ticks > 0 && taken != COVEY_TOPIC_ROLLBACKS &&
            !covey_world_replay_has_ended(world)) {
         status = take_step(world, &taken);
-        ticks -= taken == COVEY_TRACK_HASHES;
+        ticks -= taken == COVEY_TOPIC_HASHES;
     }
     return status;
 }
@@ -167,13 +167,13 @@ static covey_status refuse_tick(const covey_trace *trace, uint64_t tick, covey_e
 static covey_status step_at(const covey_trace *trace, uint64_t tick, uint64_t *step,
                             covey_error *error)
 {
-    covey_record record = {.step = tick == COVEY_TRACE_END ? trace->last_good_step : 0};
+    covey_trace_record record = {.step = tick == COVEY_TRACE_END ? trace->last_good_step : 0};
     covey_status status = COVEY_OK;
     if (tick < COVEY_TRACE_START)
-        status = covey_trace_find(trace, COVEY_STATES, tick, tick, &record, error);
+        status = covey_trace_find(trace, COVEY_STATE_TOPICS, tick, tick, &record, error);
     *step = record.step;
-    return status == COVEY_OK && record.track == COVEY_TRACKS ? refuse_tick(trace, tick, error)
-                                                              : status;
+    return status == COVEY_OK && record.track == COVEY_TOPIC_COUNT ? refuse_tick(trace, tick, error)
+                                                                   : status;
 }
 
 static covey_status choose_end(covey_player *player, const covey_trace *trace, uint64_t until,
@@ -194,19 +194,19 @@ static covey_status land(covey_world *world, const covey_trace *trace, uint64_t 
                          uint64_t target)
 {
     covey_player *player = world->player;
-    covey_record record;
+    covey_trace_record record;
     bool is_start = from == COVEY_TRACE_START;
-    covey_status status =
-        covey_walk_open(&player->walk, trace, COVEY_LANDMARKS, 0, from, &world->error);
+    covey_status status = covey_trace_cursor_open(&player->walk, trace, COVEY_SNAPSHOT_TOPICS, 0,
+                                                  from, &world->error);
     if (status == COVEY_OK)
-        status =
-            (is_start ? covey_walk_next : covey_walk_last)(&player->walk, &record, &world->error);
+        status = (is_start ? covey_trace_cursor_next
+                           : covey_trace_cursor_last)(&player->walk, &record, &world->error);
     if (status != COVEY_OK)
         return status;
-    if (record.track == COVEY_TRACKS || record.step > target)
+    if (record.track == COVEY_TOPIC_COUNT || record.step > target)
         return refuse_tick(trace, from, &world->error);
     player->step = record.step;
-    covey_walk_widen(&player->walk, PLAYED);
+    covey_trace_cursor_set_topics(&player->walk, PLAYED);
     return play_snapshot(world, &record);
 }
 
@@ -226,7 +226,7 @@ static covey_status seek(covey_world *world, const covey_trace *trace, uint64_t 
     if (status == COVEY_OK)
         status = play_ending(world);
     while (status == COVEY_OK && player->step < target) {
-        covey_track taken;
+        covey_topic taken;
         (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
         status = take_step(world, &taken);
     }
@@ -247,9 +247,9 @@ covey_status covey_player_start(covey_world *world, const covey_trace *trace, ui
                               : covey_error_set(error, status, "%s", world->error.message);
 }
 
-void covey_player_free(covey_player *player, const covey_allocator *allocator)
+void covey_player_destroy(covey_player *player, const covey_allocator *allocator)
 {
     if (player)
-        covey_walk_close(&player->walk);
+        covey_trace_cursor_close(&player->walk);
     covey_release(allocator, player);
 }

@@ -10,13 +10,13 @@
 /* Reads one record into the trace. */
 typedef struct reading {
     covey_trace *trace;
-    covey_record record;
+    covey_trace_record record;
     covey_decoder in;
 } reading;
 
 static void *take(reading *self, size_t count, size_t size)
 {
-    void *block = covey_store_take(&self->trace->store, count * size);
+    void *block = covey_read_arena_alloc(&self->trace->store, count * size);
     covey_require_memory(&self->in, block);
     return block;
 }
@@ -45,7 +45,7 @@ static const char *keep_line(reading *self, uint64_t size)
 }
 
 static covey_status read_with(void (*read)(reading *), covey_trace *trace,
-                              const covey_record *record, covey_error *error)
+                              const covey_trace_record *record, covey_error *error)
 {
     covey_error cause;
     reading self = {trace, *record,
@@ -111,23 +111,23 @@ static void read_head(reading *self)
 /* The list is built backwards. */
 static void read_file(reading *self)
 {
-    covey_input *file = take(self, 1, sizeof *file);
+    covey_input_file *file = take(self, 1, sizeof *file);
     if (!file)
         return;
     file->path = keep(self, covey_get(&self->in, 4));
     file->size = bytes_left(self);
     file->bytes = keep(self, file->size);
-    file->next = (covey_input *)self->trace->files;
+    file->next = (covey_input_file *)self->trace->files;
     self->trace->files = file;
 }
 
 static covey_status list_files(covey_trace *trace, covey_error *error)
 {
     size_t count = trace->facts.file_count;
-    covey_trace_file *files = covey_store_take(&trace->store, count * sizeof *files);
+    covey_trace_file *files = covey_read_arena_alloc(&trace->store, count * sizeof *files);
     if (!files)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
-    for (const covey_input *file = trace->files; file; file = file->next)
+    for (const covey_input_file *file = trace->files; file; file = file->next)
         files[--count] = (covey_trace_file){file->path, file->bytes, file->size};
     trace->facts.files = files;
     return COVEY_OK;
@@ -136,7 +136,7 @@ static covey_status list_files(covey_trace *trace, covey_error *error)
 static covey_status refuse_empty(const covey_trace *trace, covey_error *error)
 {
     const covey_mcap_contents *contents = covey_mcap_contents_of(trace->reader);
-    bool is_ours = trace->channels[COVEY_TRACK_HEAD] ||
+    bool is_ours = trace->channels[COVEY_TOPIC_HEAD] ||
                    (!contents->finished && strncmp(contents->library, "covey ", 6) == 0);
     if (!is_ours)
         return covey_error_set(error, COVEY_ERROR_INPUT,
@@ -148,14 +148,14 @@ static covey_status refuse_empty(const covey_trace *trace, covey_error *error)
                            trace->facts.path, contents->damage ? "is damaged" : "ends");
 }
 
-static covey_status read_next(void (*read)(reading *), covey_walk *walk, covey_trace *trace,
-                              covey_track track, covey_error *error)
+static covey_status read_next(void (*read)(reading *), covey_trace_cursor *walk, covey_trace *trace,
+                              covey_topic track, covey_error *error)
 {
-    covey_record record;
-    covey_status status = covey_walk_next(walk, &record, error);
+    covey_trace_record record;
+    covey_status status = covey_trace_cursor_next(walk, &record, error);
     if (status != COVEY_OK)
         return status;
-    if (record.track == COVEY_TRACKS)
+    if (record.track == COVEY_TOPIC_COUNT)
         return refuse_empty(trace, error);
     return record.track == track ? read_with(read, trace, &record, error)
                                  : covey_trace_refuse(trace, track, error);
@@ -163,14 +163,14 @@ static covey_status read_next(void (*read)(reading *), covey_walk *walk, covey_t
 
 static covey_status read_beginning(covey_trace *trace, covey_error *error)
 {
-    covey_walk walk;
-    uint32_t tracks = COVEY_TRACK_BIT(COVEY_TRACK_HEAD) | COVEY_TRACK_BIT(COVEY_TRACK_FILES);
-    covey_status status = covey_walk_open(&walk, trace, tracks, 0, UINT64_MAX, error);
+    covey_trace_cursor walk;
+    uint32_t tracks = COVEY_TOPIC_BIT(COVEY_TOPIC_HEAD) | COVEY_TOPIC_BIT(COVEY_TOPIC_FILES);
+    covey_status status = covey_trace_cursor_open(&walk, trace, tracks, 0, UINT64_MAX, error);
     if (status == COVEY_OK)
-        status = read_next(read_head, &walk, trace, COVEY_TRACK_HEAD, error);
+        status = read_next(read_head, &walk, trace, COVEY_TOPIC_HEAD, error);
     for (size_t i = 0; status == COVEY_OK && i < trace->facts.file_count; i++)
-        status = read_next(read_file, &walk, trace, COVEY_TRACK_FILES, error);
-    covey_walk_close(&walk);
+        status = read_next(read_file, &walk, trace, COVEY_TOPIC_FILES, error);
+    covey_trace_cursor_close(&walk);
     return status == COVEY_OK ? list_files(trace, error) : status;
 }
 
@@ -216,14 +216,14 @@ static void read_end(reading *self)
 static covey_status read_last(void (*read)(reading *), covey_trace *trace, uint32_t tracks,
                               covey_error *error)
 {
-    covey_walk walk;
-    covey_record record;
-    covey_status status = covey_walk_open(&walk, trace, tracks, 0, UINT64_MAX, error);
+    covey_trace_cursor walk;
+    covey_trace_record record;
+    covey_status status = covey_trace_cursor_open(&walk, trace, tracks, 0, UINT64_MAX, error);
     if (status == COVEY_OK)
-        status = covey_walk_last(&walk, &record, error);
-    if (status == COVEY_OK && record.track != COVEY_TRACKS)
+        status = covey_trace_cursor_last(&walk, &record, error);
+    if (status == COVEY_OK && record.track != COVEY_TOPIC_COUNT)
         status = read_with(read, trace, &record, error);
-    covey_walk_close(&walk);
+    covey_trace_cursor_close(&walk);
     return status;
 }
 
@@ -233,14 +233,15 @@ static covey_status find_first_tick(covey_trace *trace, covey_error *error)
     covey_trace_facts *facts = &trace->facts;
     if (!facts->rollbacks || !facts->first_tick)
         return COVEY_OK;
-    covey_walk walk;
-    covey_record record;
-    covey_status status = covey_walk_open(&walk, trace, COVEY_TRACK_BIT(COVEY_TRACK_ROLLBACKS), 0,
-                                          facts->first_tick - 1, error);
-    while (status == COVEY_OK && (status = covey_walk_next(&walk, &record, error)) == COVEY_OK &&
-           record.track != COVEY_TRACKS)
+    covey_trace_cursor walk;
+    covey_trace_record record;
+    covey_status status = covey_trace_cursor_open(
+        &walk, trace, COVEY_TOPIC_BIT(COVEY_TOPIC_ROLLBACKS), 0, facts->first_tick - 1, error);
+    while (status == COVEY_OK &&
+           (status = covey_trace_cursor_next(&walk, &record, error)) == COVEY_OK &&
+           record.track != COVEY_TOPIC_COUNT)
         facts->first_tick = record.tick < facts->first_tick ? record.tick : facts->first_tick;
-    covey_walk_close(&walk);
+    covey_trace_cursor_close(&walk);
     return status;
 }
 
@@ -248,13 +249,13 @@ static covey_status read_ending(covey_trace *trace, covey_error *error)
 {
     if (!trace->facts.snapshots)
         return refuse_empty(trace, error);
-    covey_status status = read_last(read_state, trace, COVEY_STATES, error);
+    covey_status status = read_last(read_state, trace, COVEY_STATE_TOPICS, error);
     if (status == COVEY_OK)
-        status = read_last(read_failure, trace, COVEY_TRACK_BIT(COVEY_TRACK_FAILURES), error);
+        status = read_last(read_failure, trace, COVEY_TOPIC_BIT(COVEY_TOPIC_FAILURES), error);
     if (status == COVEY_OK)
-        status = read_last(read_counts, trace, COVEY_TRACK_BIT(COVEY_TRACK_COUNTS), error);
+        status = read_last(read_counts, trace, COVEY_TOPIC_BIT(COVEY_TOPIC_COUNTS), error);
     if (status == COVEY_OK)
-        status = read_last(read_end, trace, COVEY_TRACK_BIT(COVEY_TRACK_END), error);
+        status = read_last(read_end, trace, COVEY_TOPIC_BIT(COVEY_TOPIC_END), error);
     return status == COVEY_OK ? find_first_tick(trace, error) : status;
 }
 
@@ -263,25 +264,25 @@ static covey_status read_ending(covey_trace *trace, covey_error *error)
 static void note_contents(covey_trace *trace)
 {
     const covey_mcap_contents *contents = covey_mcap_contents_of(trace->reader);
-    for (covey_track track = 0; track < COVEY_TRACKS; track++)
-        trace->channels[track] = covey_mcap_find_channel(trace->reader, covey_topic_of(track));
+    for (covey_topic track = 0; track < COVEY_TOPIC_COUNT; track++)
+        trace->channels[track] = covey_mcap_find_channel(trace->reader, covey_topic_name(track));
     trace->facts.size = contents->file_size;
     trace->facts.finished = contents->finished && !contents->damage;
     trace->facts.damage = contents->damage;
-    trace->facts.snapshots = contents->channel_messages[trace->channels[COVEY_TRACK_SNAPSHOTS]];
-    trace->facts.rollbacks = contents->channel_messages[trace->channels[COVEY_TRACK_ROLLBACKS]];
+    trace->facts.snapshots = contents->channel_messages[trace->channels[COVEY_TOPIC_SNAPSHOTS]];
+    trace->facts.rollbacks = contents->channel_messages[trace->channels[COVEY_TOPIC_ROLLBACKS]];
 }
 
 static covey_status read_all(covey_trace *trace, const char *path, bool salvage, covey_error *error)
 {
-    char *copy = covey_store_take(&trace->store, strlen(path) + 1);
+    char *copy = covey_read_arena_alloc(&trace->store, strlen(path) + 1);
     if (!copy)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
     trace->facts.path = memcpy(copy, path, strlen(path) + 1);
     covey_mcap_reader_options options = {&trace->store.allocator, salvage};
     covey_status status = covey_mcap_reader_open(&trace->reader, path, &options, error);
     if (status != COVEY_OK)
-        return covey_trace_advise(status, error);
+        return covey_trace_add_remedy(status, error);
     note_contents(trace);
     status = read_beginning(trace, error);
     return status == COVEY_OK ? read_ending(trace, error) : status;
@@ -317,7 +318,7 @@ void covey_trace_close(covey_trace *trace)
         return;
     covey_allocator allocator = trace->store.allocator;
     covey_mcap_reader_close(trace->reader);
-    covey_store_release(&trace->store);
+    covey_read_arena_clear(&trace->store);
     covey_release(&allocator, trace);
 }
 
@@ -330,15 +331,15 @@ const covey_trace_facts *covey_trace_facts_of(const covey_trace *trace)
 
 #define STEP_AND_HASH 16
 
-covey_status covey_trace_refuse(const covey_trace *trace, covey_track track, covey_error *error)
+covey_status covey_trace_refuse(const covey_trace *trace, covey_topic track, covey_error *error)
 {
     return covey_error_set(error, COVEY_ERROR_INPUT,
                            "%s: the trace contradicts itself in %s; it was not written by covey",
                            trace->facts.path,
-                           track < COVEY_TRACKS ? covey_topic_of(track) : "its steps");
+                           track < COVEY_TOPIC_COUNT ? covey_topic_name(track) : "its steps");
 }
 
-covey_status covey_trace_advise(covey_status status, covey_error *error)
+covey_status covey_trace_add_remedy(covey_status status, covey_error *error)
 {
     if (status != COVEY_ERROR_INPUT || !error || !strstr(error->message, ": damaged at byte "))
         return status;
@@ -349,36 +350,37 @@ covey_status covey_trace_advise(covey_status status, covey_error *error)
 
 static uint64_t time_of(uint64_t tick)
 {
-    return tick > COVEY_MOST_TRACED_TICKS ? UINT64_MAX : tick * COVEY_TICK_NANOSECONDS;
+    return tick > COVEY_MAX_TRACED_TICKS ? UINT64_MAX : tick * COVEY_TICK_NANOSECONDS;
 }
 
 static covey_mcap_query query_for(const covey_trace *trace, uint32_t tracks,
-                                  uint16_t channels[COVEY_TRACKS])
+                                  uint16_t channels[COVEY_TOPIC_COUNT])
 {
-    for (covey_track track = 0; track < COVEY_TRACKS; track++)
-        channels[track] = tracks & COVEY_TRACK_BIT(track) ? trace->channels[track] : 0;
-    return (covey_mcap_query){channels, COVEY_TRACKS, 0, UINT64_MAX};
+    for (covey_topic track = 0; track < COVEY_TOPIC_COUNT; track++)
+        channels[track] = tracks & COVEY_TOPIC_BIT(track) ? trace->channels[track] : 0;
+    return (covey_mcap_query){channels, COVEY_TOPIC_COUNT, 0, UINT64_MAX};
 }
 
-covey_status covey_walk_open(covey_walk *walk, const covey_trace *trace, uint32_t tracks,
-                             uint64_t from, uint64_t until, covey_error *error)
+covey_status covey_trace_cursor_open(covey_trace_cursor *walk, const covey_trace *trace,
+                                     uint32_t tracks, uint64_t from, uint64_t until,
+                                     covey_error *error)
 {
-    uint16_t channels[COVEY_TRACKS];
+    uint16_t channels[COVEY_TOPIC_COUNT];
     covey_mcap_query query = query_for(trace, tracks, channels);
     query.from = time_of(from);
     query.until = time_of(until);
-    *walk = (covey_walk){.trace = trace};
+    *walk = (covey_trace_cursor){.trace = trace};
     return covey_mcap_cursor_open(&walk->cursor, trace->reader, &query, error);
 }
 
-void covey_walk_widen(covey_walk *walk, uint32_t tracks)
+void covey_trace_cursor_set_topics(covey_trace_cursor *walk, uint32_t tracks)
 {
-    uint16_t channels[COVEY_TRACKS];
+    uint16_t channels[COVEY_TOPIC_COUNT];
     covey_mcap_query query = query_for(walk->trace, tracks, channels);
-    covey_mcap_cursor_ask(walk->cursor, &query);
+    covey_mcap_cursor_set_query(walk->cursor, &query);
 }
 
-void covey_walk_close(covey_walk *walk)
+void covey_trace_cursor_close(covey_trace_cursor *walk)
 {
     covey_mcap_cursor_close(walk->cursor);
     walk->cursor = NULL;
@@ -387,19 +389,20 @@ void covey_walk_close(covey_walk *walk)
 typedef covey_status move(covey_mcap_cursor *cursor, covey_mcap_message *message,
                           covey_error *error);
 
-static covey_status go(covey_walk *walk, move *move, covey_record *record, covey_error *error)
+static covey_status go(covey_trace_cursor *walk, move *move, covey_trace_record *record,
+                       covey_error *error)
 {
     covey_mcap_message message;
-    *record = (covey_record){.track = COVEY_TRACKS};
+    *record = (covey_trace_record){.track = COVEY_TOPIC_COUNT};
     covey_status status = move(walk->cursor, &message, error);
     if (status != COVEY_OK || !message.channel)
-        return covey_trace_advise(status, error);
-    covey_track track = 0;
+        return covey_trace_add_remedy(status, error);
+    covey_topic track = 0;
     while (walk->trace->channels[track] != message.channel)
         track++;
-    *record = (covey_record){track, message.time / COVEY_TICK_NANOSECONDS, .data = message.data,
-                             .size = message.size};
-    if (!(COVEY_TRACK_BIT(track) & COVEY_STEPS))
+    *record = (covey_trace_record){track, message.time / COVEY_TICK_NANOSECONDS,
+                                   .data = message.data, .size = message.size};
+    if (!(COVEY_TOPIC_BIT(track) & COVEY_STEP_TOPICS))
         return COVEY_OK;
     if (record->size < STEP_AND_HASH)
         return covey_trace_refuse(walk->trace, track, error);
@@ -410,32 +413,34 @@ static covey_status go(covey_walk *walk, move *move, covey_record *record, covey
     return COVEY_OK;
 }
 
-covey_status covey_walk_next(covey_walk *walk, covey_record *record, covey_error *error)
+covey_status covey_trace_cursor_next(covey_trace_cursor *walk, covey_trace_record *record,
+                                     covey_error *error)
 {
     return go(walk, covey_mcap_next, record, error);
 }
 
-covey_status covey_walk_last(covey_walk *walk, covey_record *record, covey_error *error)
+covey_status covey_trace_cursor_last(covey_trace_cursor *walk, covey_trace_record *record,
+                                     covey_error *error)
 {
     return go(walk, covey_mcap_last, record, error);
 }
 
 covey_status covey_trace_find(const covey_trace *trace, uint32_t tracks, uint64_t from,
-                              uint64_t until, covey_record *record, covey_error *error)
+                              uint64_t until, covey_trace_record *record, covey_error *error)
 {
-    covey_walk walk;
-    *record = (covey_record){.track = COVEY_TRACKS};
-    covey_status status = covey_walk_open(&walk, trace, tracks, from, until, error);
+    covey_trace_cursor walk;
+    *record = (covey_trace_record){.track = COVEY_TOPIC_COUNT};
+    covey_status status = covey_trace_cursor_open(&walk, trace, tracks, from, until, error);
     if (status == COVEY_OK)
-        status = covey_walk_last(&walk, record, error);
-    covey_walk_close(&walk);
+        status = covey_trace_cursor_last(&walk, record, error);
+    covey_trace_cursor_close(&walk);
     record->data = NULL;
     return status;
 }
 
-covey_mcap_bytes covey_record_whole(const covey_record *record)
+covey_mcap_bytes covey_trace_record_bytes(const covey_trace_record *record)
 {
-    size_t before = COVEY_TRACK_BIT(record->track) & COVEY_STEPS ? STEP_AND_HASH : 0;
+    size_t before = COVEY_TOPIC_BIT(record->track) & COVEY_STEP_TOPICS ? STEP_AND_HASH : 0;
     return (covey_mcap_bytes){record->data - before, record->size + before};
 }
 
@@ -453,25 +458,26 @@ covey_status covey_trace_hashes(const covey_trace *trace, uint64_t from, size_t 
                                "%s holds only ticks %" PRIu64 " to %" PRIu64, facts->path,
                                facts->first_tick, facts->last_tick);
     memset(hashes, 0, count * sizeof *hashes);
-    covey_record record;
-    covey_walk walk = {0};
+    covey_trace_record record;
+    covey_trace_cursor walk = {0};
     covey_status status = COVEY_OK;
     /* Only the tick at which recording began has its hash on a snapshot alone, and the others are
      * not worth unpacking. */
     const uint64_t start = trace->start_tick;
     if (start >= from && start - from < count) {
-        status = covey_trace_find(trace, COVEY_STATES, start, start, &record, error);
+        status = covey_trace_find(trace, COVEY_STATE_TOPICS, start, start, &record, error);
         hashes[start - from] = status == COVEY_OK ? record.hash : 0;
     }
     if (status == COVEY_OK)
-        status =
-            covey_walk_open(&walk, trace, COVEY_STATES & ~COVEY_TRACK_BIT(COVEY_TRACK_SNAPSHOTS),
-                            from, from + count - 1, error);
-    while (status == COVEY_OK && (status = covey_walk_next(&walk, &record, error)) == COVEY_OK &&
-           record.track != COVEY_TRACKS)
+        status = covey_trace_cursor_open(
+            &walk, trace, COVEY_STATE_TOPICS & ~COVEY_TOPIC_BIT(COVEY_TOPIC_SNAPSHOTS), from,
+            from + count - 1, error);
+    while (status == COVEY_OK &&
+           (status = covey_trace_cursor_next(&walk, &record, error)) == COVEY_OK &&
+           record.track != COVEY_TOPIC_COUNT)
         if (record.tick - from < count)
             hashes[record.tick - from] = record.hash;
-    covey_walk_close(&walk);
+    covey_trace_cursor_close(&walk);
     return status;
 }
 
@@ -481,13 +487,13 @@ covey_status covey_trace_next_snapshot(const covey_trace *trace, uint64_t from, 
     if (!trace || !tick)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "finding a snapshot needs a trace, and a place for its tick");
-    covey_record record = {.track = COVEY_TRACKS};
-    covey_walk walk = {0};
-    covey_status status =
-        covey_walk_open(&walk, trace, COVEY_LANDMARKS, from, trace->facts.last_tick, error);
+    covey_trace_record record = {.track = COVEY_TOPIC_COUNT};
+    covey_trace_cursor walk = {0};
+    covey_status status = covey_trace_cursor_open(&walk, trace, COVEY_SNAPSHOT_TOPICS, from,
+                                                  trace->facts.last_tick, error);
     if (status == COVEY_OK)
-        status = covey_walk_next(&walk, &record, error);
-    *tick = status == COVEY_OK && record.track != COVEY_TRACKS ? record.tick : COVEY_TRACE_END;
-    covey_walk_close(&walk);
+        status = covey_trace_cursor_next(&walk, &record, error);
+    *tick = status == COVEY_OK && record.track != COVEY_TOPIC_COUNT ? record.tick : COVEY_TRACE_END;
+    covey_trace_cursor_close(&walk);
     return status;
 }

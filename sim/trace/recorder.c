@@ -28,14 +28,14 @@ static void check(covey_recorder *recorder, covey_status status)
         stop(recorder, covey_mcap_writer_error(recorder->writing.file));
 }
 
-void covey_recorder_write(covey_recorder *recorder, covey_track track, uint64_t tick,
+void covey_recorder_write(covey_recorder *recorder, covey_topic track, uint64_t tick,
                           const covey_mcap_bytes *parts, size_t count)
 {
     pthread_mutex_lock(&recorder->lock);
-    if (tick > COVEY_MOST_TRACED_TICKS)
+    if (tick > COVEY_MAX_TRACED_TICKS)
         stop(recorder, &(covey_error){COVEY_ERROR_LIMIT, "a trace cannot hold so late a tick"});
     if (!recorder->has_stopped)
-        check(recorder, covey_writing_add(&recorder->writing, track, tick, parts, count));
+        check(recorder, covey_trace_writer_add(&recorder->writing, track, tick, parts, count));
     pthread_mutex_unlock(&recorder->lock);
 }
 
@@ -59,7 +59,7 @@ void covey_recorder_fail(covey_recorder *recorder, const covey_error *cause)
 static void destroy(covey_recorder *recorder)
 {
     covey_world *world = recorder->world;
-    covey_captor_destroy(recorder->captor);
+    covey_capture_writer_destroy(recorder->capture);
     covey_journal_clear(&recorder->journal);
     covey_mcap_writer_close(recorder->writing.file);
     covey_draft_close(recorder->file, COVEY_DRAFT_DISCARDED, NULL);
@@ -95,15 +95,15 @@ static covey_status begin(covey_recorder *recorder, int descriptor, const char *
 {
     covey_world *world = recorder->world;
     covey_encoder *schema = &recorder->draft;
-    covey_plot_schema(schema, world);
+    covey_metrics_channel_schema(schema, world);
     if (recorder->options.capture_messages)
-        recorder->captor = covey_captor_new(world->runtime, recorder);
-    if (schema->out_of_memory || (recorder->options.capture_messages && !recorder->captor))
+        recorder->capture = covey_capture_writer_new(world->runtime, recorder);
+    if (schema->out_of_memory || (recorder->options.capture_messages && !recorder->capture))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
-    recorder->writing.is_hurried = recorder->options.capture_messages;
+    recorder->writing.compresses_fast = recorder->options.capture_messages;
     covey_status status =
-        covey_writing_open(&recorder->writing, &world->allocator, descriptor, name,
-                           (covey_mcap_bytes){schema->bytes, schema->size}, error);
+        covey_trace_writer_open(&recorder->writing, &world->allocator, descriptor, name,
+                                (covey_mcap_bytes){schema->bytes, schema->size}, error);
     if (status != COVEY_OK)
         return status;
     recorder->journal = (covey_journal){.listener = recorder,
@@ -252,7 +252,7 @@ static covey_encoder *begin_draft(covey_recorder *recorder)
 }
 
 /* Writes the draft, and after it bytes that are too many to be worth copying. */
-static void write_draft(covey_recorder *recorder, covey_track track, uint64_t tick,
+static void write_draft(covey_recorder *recorder, covey_topic track, uint64_t tick,
                         const void *rest, size_t size)
 {
     covey_mcap_bytes parts[] = {{recorder->draft.bytes, recorder->draft.size}, {rest, size}};
@@ -261,7 +261,7 @@ static void write_draft(covey_recorder *recorder, covey_track track, uint64_t ti
     covey_recorder_write(recorder, track, tick, parts, size ? 2 : 1);
 }
 
-static void write_state(covey_recorder *recorder, covey_track track, uint64_t hash,
+static void write_state(covey_recorder *recorder, covey_topic track, uint64_t hash,
                         const void *snapshot, size_t size)
 {
     covey_encoder *out = begin_draft(recorder);
@@ -280,7 +280,7 @@ static void write_snapshot(covey_recorder *recorder, uint64_t hash)
         covey_recorder_fail(recorder, covey_runtime_error(world->runtime));
         return;
     }
-    write_state(recorder, COVEY_TRACK_SNAPSHOTS, hash, bytes, size);
+    write_state(recorder, COVEY_TOPIC_SNAPSHOTS, hash, bytes, size);
     covey_release(&world->allocator, bytes);
 }
 
@@ -291,7 +291,7 @@ static bool write_inputs(covey_recorder *recorder)
     if (!covey_journal_take_page(&recorder->journal, &page.data, &page.size))
         lack_memory(recorder);
     if (page.size)
-        covey_recorder_write(recorder, COVEY_TRACK_INPUTS, recorder->tick + 1, &page, 1);
+        covey_recorder_write(recorder, COVEY_TOPIC_INPUTS, recorder->tick + 1, &page, 1);
     return page.size;
 }
 
@@ -305,16 +305,16 @@ static uint64_t metrics_every(const covey_recorder *recorder)
     for (size_t i = 0; (kind = covey_runtime_kind_at(runtime, i)); i++)
         actors += covey_runtime_population(runtime, kind);
     return recorder->options.metrics_every ? recorder->options.metrics_every
-                                           : covey_plot_spacing(actors);
+                                           : covey_metrics_channel_interval(actors);
 }
 
 static void write_metrics(covey_recorder *recorder)
 {
     covey_error error;
     recorder->metrics_step = recorder->step;
-    if (covey_plot_row(begin_draft(recorder), recorder->world, &error) != COVEY_OK)
+    if (covey_metrics_channel_row(begin_draft(recorder), recorder->world, &error) != COVEY_OK)
         covey_recorder_fail(recorder, &error);
-    write_draft(recorder, COVEY_TRACK_METRICS, recorder->tick, NULL, 0);
+    write_draft(recorder, COVEY_TOPIC_METRICS, recorder->tick, NULL, 0);
 }
 
 static void note_early_counts(covey_recorder *recorder)
@@ -346,7 +346,7 @@ static void write_counts(covey_recorder *recorder)
             covey_put(out, 8, traffic.messages - early);
         }
     }
-    write_draft(recorder, COVEY_TRACK_COUNTS, recorder->tick, NULL, 0);
+    write_draft(recorder, COVEY_TOPIC_COUNTS, recorder->tick, NULL, 0);
 }
 
 static void flush_if_due(covey_recorder *recorder)
@@ -368,7 +368,7 @@ static void write_head(covey_recorder *recorder)
     const covey_scenario *scenario = &recorder->world->scenario;
     const covey_runtime_options *limits = covey_journal_options(&recorder->journal);
     size_t files = 0;
-    for (const covey_input *input = scenario->inputs; input; input = input->next)
+    for (const covey_input_file *input = scenario->inputs; input; input = input->next)
         files++;
     covey_encoder *out = begin_draft(recorder);
     covey_put(out, 4, COVEY_TRACE_FORMAT);
@@ -389,7 +389,7 @@ static void write_head(covey_recorder *recorder)
         covey_put_text(out, recorder->world->plugins[i].name);
         covey_put(out, 8, recorder->world->plugins[i].digest);
     }
-    write_draft(recorder, COVEY_TRACK_HEAD, recorder->tick, NULL, 0);
+    write_draft(recorder, COVEY_TOPIC_HEAD, recorder->tick, NULL, 0);
 }
 
 void covey_recorder_note_beginning(covey_recorder *recorder)
@@ -398,9 +398,9 @@ void covey_recorder_note_beginning(covey_recorder *recorder)
     recorder->tick = covey_world_tick(world);
     note_early_counts(recorder);
     write_head(recorder);
-    for (const covey_input *input = world->scenario.inputs; input; input = input->next) {
+    for (const covey_input_file *input = world->scenario.inputs; input; input = input->next) {
         covey_put_text(begin_draft(recorder), input->path);
-        write_draft(recorder, COVEY_TRACK_FILES, recorder->tick, input->bytes, input->size);
+        write_draft(recorder, COVEY_TOPIC_FILES, recorder->tick, input->bytes, input->size);
     }
     write_snapshot(recorder, covey_world_hash(world));
     write_metrics(recorder);
@@ -423,7 +423,7 @@ void covey_recorder_note_tick(void *listener)
     if (recorder->has_stopped)
         return;
     uint64_t hash = take_step(recorder);
-    write_state(recorder, COVEY_TRACK_HASHES, hash, NULL, 0);
+    write_state(recorder, COVEY_TOPIC_HASHES, hash, NULL, 0);
     if (recorder->tick % metrics_every(recorder) == 0)
         write_metrics(recorder);
     if (recorder->tick % recorder->options.snapshot_every == 0)
@@ -435,7 +435,7 @@ void covey_recorder_note_rollback(void *listener, const void *snapshot, size_t s
 {
     covey_recorder *recorder = listener;
     if (!recorder->has_stopped)
-        write_state(recorder, COVEY_TRACK_ROLLBACKS, take_step(recorder), snapshot, size);
+        write_state(recorder, COVEY_TOPIC_ROLLBACKS, take_step(recorder), snapshot, size);
 }
 
 /* Every step fails in the same way until the world is mended, so only the first is written. */
@@ -448,7 +448,7 @@ void covey_recorder_note_failure(covey_recorder *recorder, const covey_error *fa
     covey_encoder *out = begin_draft(recorder);
     covey_put(out, 8, ++recorder->step);
     covey_put(out, 8, failure->status);
-    write_draft(recorder, COVEY_TRACK_FAILURES, recorder->tick + 1, failure->message,
+    write_draft(recorder, COVEY_TOPIC_FAILURES, recorder->tick + 1, failure->message,
                 strlen(failure->message));
     write_counts(recorder);
     covey_recorder_flush(recorder);
@@ -471,7 +471,7 @@ void covey_recorder_note_end(covey_recorder *recorder)
     covey_encoder *out = begin_draft(recorder);
     covey_put(out, 1, is_whole);
     covey_put(out, 8, is_whole ? covey_world_hash(recorder->world) : 0);
-    write_draft(recorder, COVEY_TRACK_END, recorder->tick, NULL, 0);
+    write_draft(recorder, COVEY_TOPIC_END, recorder->tick, NULL, 0);
 }
 
 /* A record of this size has a chunk to itself, which those who want other tracks need not unpack.
@@ -481,29 +481,29 @@ void covey_recorder_note_end(covey_recorder *recorder)
 /* Captured messages are mostly the low bytes of floats, on which a slower level gains little. */
 #define HURRIED_LEVEL (-20)
 
-static covey_status add_channels(covey_writing *writing, covey_mcap_bytes definition)
+static covey_status add_channels(covey_trace_writer *writing, covey_mcap_bytes definition)
 {
     uint16_t schema = 0;
     covey_status status = covey_mcap_write_schema(
         writing->file, &(covey_mcap_schema){"covey.Metrics", "jsonschema", definition}, &schema);
-    for (covey_track track = 0; track < COVEY_TRACKS && status == COVEY_OK; track++) {
-        bool is_json = track == COVEY_TRACK_METRICS;
-        covey_mcap_channel channel = {covey_topic_of(track), is_json ? "json" : "covey",
+    for (covey_topic track = 0; track < COVEY_TOPIC_COUNT && status == COVEY_OK; track++) {
+        bool is_json = track == COVEY_TOPIC_METRICS;
+        covey_mcap_channel channel = {covey_topic_name(track), is_json ? "json" : "covey",
                                       is_json ? schema : 0};
         status = covey_mcap_write_channel(writing->file, &channel, &writing->channels[track]);
     }
     return status;
 }
 
-covey_status covey_writing_open(covey_writing *writing, const covey_allocator *allocator,
-                                int descriptor, const char *name, covey_mcap_bytes schema,
-                                covey_error *error)
+covey_status covey_trace_writer_open(covey_trace_writer *writing, const covey_allocator *allocator,
+                                     int descriptor, const char *name, covey_mcap_bytes schema,
+                                     covey_error *error)
 {
     char library[64];
     (void)snprintf(library, sizeof library, "covey %s", covey_version());
     covey_mcap_writer_options options = {.allocator = allocator,
                                          .library = library,
-                                         .level = writing->is_hurried ? HURRIED_LEVEL : 0};
+                                         .level = writing->compresses_fast ? HURRIED_LEVEL : 0};
     covey_status status = covey_mcap_writer_open(&writing->file, descriptor, name, &options, error);
     if (status != COVEY_OK)
         return status;
@@ -513,13 +513,13 @@ covey_status covey_writing_open(covey_writing *writing, const covey_allocator *a
                                                 covey_mcap_writer_error(writing->file)->message);
 }
 
-covey_status covey_writing_add(covey_writing *writing, covey_track track, uint64_t tick,
-                               const covey_mcap_bytes *parts, size_t count)
+covey_status covey_trace_writer_add(covey_trace_writer *writing, covey_topic track, uint64_t tick,
+                                    const covey_mcap_bytes *parts, size_t count)
 {
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += parts[i].size;
-    bool stands_alone = size >= LARGE_RECORD && track != COVEY_TRACK_MESSAGES;
+    bool stands_alone = size >= LARGE_RECORD && track != COVEY_TOPIC_MESSAGES;
     if (stands_alone)
         (void)covey_mcap_flush(writing->file);
     covey_status status = covey_mcap_write_parts(writing->file, writing->channels[track],

@@ -10,42 +10,42 @@
 
 /* A trace's file as it is being written: MCAP, with a channel for each track. */
 
-/* Starts as zeros but for `is_hurried`. */
-typedef struct covey_writing {
-    bool is_hurried; /* it compresses less, to keep up with captured messages */
+/* Starts as zeros but for `compresses_fast`. */
+typedef struct covey_trace_writer {
+    bool compresses_fast; /* it compresses less, to keep up with captured messages */
     covey_mcap_writer *file;
-    uint16_t channels[COVEY_TRACKS];
-} covey_writing;
+    uint16_t channels[COVEY_TOPIC_COUNT];
+} covey_trace_writer;
 
 /* Errors call the descriptor `name`. `schema` is that of the metrics. After a failure there may
  * still be a file to close. */
-covey_status covey_writing_open(covey_writing *writing, const covey_allocator *allocator,
-                                int descriptor, const char *name, covey_mcap_bytes schema,
-                                covey_error *error);
+covey_status covey_trace_writer_open(covey_trace_writer *writing, const covey_allocator *allocator,
+                                     int descriptor, const char *name, covey_mcap_bytes schema,
+                                     covey_error *error);
 
 /* A failure sticks, and is left in the file's writer. */
-covey_status covey_writing_add(covey_writing *writing, covey_track track, uint64_t tick,
-                               const covey_mcap_bytes *parts, size_t count);
+covey_status covey_trace_writer_add(covey_trace_writer *writing, covey_topic track, uint64_t tick,
+                                    const covey_mcap_bytes *parts, size_t count);
 
-typedef struct covey_captor covey_captor;
+typedef struct covey_capture_writer covey_capture_writer;
 
 typedef struct covey_recorder {
     covey_world *world;
     covey_record_options options;
     covey_journal journal;
-    covey_draft *file;     /* NULL if the host gave a descriptor */
-    char *path;            /* what the host called it */
-    covey_captor *captor;  /* NULL unless messages are captured */
-    covey_encoder draft;   /* the record that is being put together */
-    uint64_t step, tick;   /* of the latest tick or rollback */
-    uint64_t metrics_step; /* the step of the latest row of metrics */
+    covey_draft *file;             /* NULL if the host gave a descriptor */
+    char *path;                    /* what the host called it */
+    covey_capture_writer *capture; /* NULL unless messages are captured */
+    covey_encoder draft;           /* the record that is being put together */
+    uint64_t step, tick;           /* of the latest tick or rollback */
+    uint64_t metrics_step;         /* the step of the latest row of metrics */
     bool is_at_failure, step_has_snapshot;
     uint64_t next_counts;   /* when they are next due, in nanoseconds */
     uint64_t *early_counts; /* of each type, when recording began */
     size_t early_type_count;
 
     pthread_mutex_t lock; /* for the rest */
-    covey_writing writing;
+    covey_trace_writer writing;
     covey_error error; /* why it has stopped */
     atomic_bool has_stopped;
 } covey_recorder;
@@ -53,7 +53,7 @@ typedef struct covey_recorder {
 /* ---- From any thread ---- */
 
 /* Adds a record made of parts. A failure stops the recording, which keeps it. */
-void covey_recorder_write(covey_recorder *recorder, covey_track track, uint64_t tick,
+void covey_recorder_write(covey_recorder *recorder, covey_topic track, uint64_t tick,
                           const covey_mcap_bytes *parts, size_t count);
 void covey_recorder_flush(covey_recorder *recorder);
 /* Stops the recording for a reason that is not the file's, unless it has stopped. */

@@ -12,8 +12,8 @@
 bool covey_timeline_init(covey_timeline *timeline, covey_scenario *scenario)
 {
     size_t count = scenario->group_count;
-    timeline->groups = covey_store_take(&scenario->store, count * sizeof *timeline->groups);
-    timeline->options = covey_store_take(&scenario->store, count * sizeof *timeline->options);
+    timeline->groups = covey_read_arena_alloc(&scenario->store, count * sizeof *timeline->groups);
+    timeline->options = covey_read_arena_alloc(&scenario->store, count * sizeof *timeline->options);
     if (!timeline->groups || !timeline->options)
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -149,7 +149,7 @@ covey_status covey_timeline_step(covey_world *world, uint32_t ticks)
         if (next == tick + 1) {
             bool was_suspended =
                 covey_journal_suspend(world->runtime, true); /* a replay has the events */
-            status = covey_with_standard_conventions(carry_out_next_ticks, world, &world->error);
+            status = covey_with_c_locale(carry_out_next_ticks, world, &world->error);
             covey_journal_suspend(world->runtime, was_suspended);
             next = covey_schedule_next(schedule, next);
         }

@@ -47,8 +47,8 @@ static bool gives_key(const covey_node *node, const char *key) // NOLINT(misc-no
 static bool keeps_stable_key(void *user, const char *key)
 {
     stability *stability = user;
-    covey_phrase word = {0};
-    covey_phrase_add(&word, " %s ", key);
+    covey_short_string word = {0};
+    covey_short_string_add(&word, " %s ", key);
     if (strstr(stable_keys, word.text))
         return true;
     stability->is_stable = stability->is_stable && !gives_key(stability->root, key);
@@ -75,15 +75,15 @@ static covey_status hash_text(const covey_world *world, stability *stability, ui
 {
     covey_scenario scenario = world->scenario;
     scenario.seed = 0;
-    covey_writer writer = {.allocator = &world->allocator,
-                           .hides_paths = true,
-                           .keeps_key = stability ? keeps_stable_key : NULL,
-                           .user = stability};
+    covey_emitter writer = {.allocator = &world->allocator,
+                            .hides_paths = true,
+                            .keeps_key = stability ? keeps_stable_key : NULL,
+                            .user = stability};
     if (!stability)
-        covey_write(&writer, "# covey %s, format %d", covey_version(), COVEY_TRACE_FORMAT);
+        covey_emit(&writer, "# covey %s, format %d", covey_version(), COVEY_TRACE_FORMAT);
     covey_section_write(&writer, &covey_top_section, &scenario, &scenario);
     char *text = NULL;
-    covey_status status = covey_writer_finish(&writer, &text, error);
+    covey_status status = covey_emitter_finish(&writer, &text, error);
     if (status == COVEY_OK)
         *hash = XXH3_64bits(text, strlen(text));
     covey_release(&world->allocator, text);
@@ -107,7 +107,7 @@ static covey_status take_print(void *task, covey_error *error)
         status = hash_text(asked->world, NULL, &hash, error);
     if (status != COVEY_OK)
         return status;
-    for (const covey_input *input = scenario->inputs->next; input; input = input->next)
+    for (const covey_input_file *input = scenario->inputs->next; input; input = input->next)
         hash = XXH3_64bits_withSeed(input->bytes, input->size, hash);
     *asked->fingerprint = hash;
     return COVEY_OK;
@@ -120,5 +120,5 @@ covey_status covey_world_fingerprint(const covey_world *world, uint64_t *fingerp
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "a fingerprint needs a world, and a place to go");
     *fingerprint = 0;
-    return covey_with_standard_conventions(take_print, &(printing){world, fingerprint}, error);
+    return covey_with_c_locale(take_print, &(printing){world, fingerprint}, error);
 }

@@ -85,8 +85,8 @@ covey_status covey_move_own_goal(covey_world *world, covey_id boid, uint32_t gro
     const uint32_t clearance = covey_flocking_options_now(world->flocking)->groups[group].clearance;
     if (!map || is_usable(world, map, goal, clearance))
         return status;
-    covey_phrase owner = {0};
-    covey_phrase_add(&owner, "boid/%" PRIu32, covey_number_of(boid));
+    covey_short_string owner = {0};
+    covey_short_string_add(&owner, "boid/%" PRIu32, covey_number_of(boid));
     return move_goal(world, map, goal, clearance, owner.text);
 }
 
@@ -95,7 +95,7 @@ covey_status covey_move_own_goal(covey_world *world, covey_id boid, uint32_t gro
 /* A copy of some options, whose groups may come to point at moved goals in `store`. */
 typedef struct revision {
     covey_world *world;
-    covey_store store;
+    covey_read_arena store;
     covey_flocking_options options;
     covey_group_options *groups;
     bool has_moved;
@@ -105,7 +105,7 @@ static covey_status begin(revision *next, covey_world *world, const covey_flocki
 {
     *next = (revision){world, {.allocator = world->allocator}, .options = *options};
     const size_t size = options->group_count * sizeof *next->groups;
-    next->groups = covey_store_take(&next->store, size);
+    next->groups = covey_read_arena_alloc(&next->store, size);
     if (!next->groups)
         return covey_call_out_of_memory(world);
     next->options.groups = memcpy(next->groups, options->groups, size);
@@ -122,12 +122,13 @@ static covey_status move_goals_of(revision *next, uint32_t index, const covey_ma
     if (!map)
         return status;
     const size_t size = group->goal_count * COVEY_AXES * sizeof(double);
-    double *goals = covey_store_take(&next->store, size);
+    double *goals = covey_read_arena_alloc(&next->store, size);
     if (!goals)
         return covey_call_out_of_memory(world);
     group->goals = memcpy(goals, group->goals, size);
-    covey_phrase owner = {0};
-    covey_phrase_add(&owner, "group %s", covey_quote(world->scenario.groups[index].name).text);
+    covey_short_string owner = {0};
+    covey_short_string_add(&owner, "group %s",
+                           covey_quote(world->scenario.groups[index].name).text);
     for (size_t i = 0; status == COVEY_OK && i < group->goal_count; i++) {
         double *goal = &goals[COVEY_AXES * i];
         if (is_usable(world, map, goal, group->clearance) ||
@@ -156,7 +157,7 @@ covey_status covey_change_with_usable_goals(covey_world *world,
             status = move_goals_of(&next, index, NULL);
     if (status == COVEY_OK)
         status = covey_call_runtime(world, covey_flocking_change(world->flocking, &next.options));
-    covey_store_release(&next.store);
+    covey_read_arena_clear(&next.store);
     return status;
 }
 
@@ -168,7 +169,7 @@ covey_status covey_move_initial_goals(covey_world *world)
         status = move_goals_of(&next, index, world->scenario.map);
     if (status == COVEY_OK && next.has_moved)
         status = covey_call_runtime(world, covey_flocking_change(world->flocking, &next.options));
-    covey_store_release(&next.store);
+    covey_read_arena_clear(&next.store);
     return status;
 }
 

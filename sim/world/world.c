@@ -156,7 +156,7 @@ covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the world");
     opening.world->allocator = opening.options.allocator;
 
-    status = covey_with_standard_conventions(build, &opening, error);
+    status = covey_with_c_locale(build, &opening, error);
     if (status == COVEY_OK)
         *world = opening.world;
     else
@@ -186,7 +186,7 @@ void covey_world_close(covey_world *world)
     if (covey_world_end_trace(world, &error) != COVEY_OK)
         covey_log_line(world->runtime, COVEY_LOG_WARNING, "the trace is unfinished: %s",
                        error.message);
-    covey_player_free(world->player, &world->allocator);
+    covey_player_destroy(world->player, &world->allocator);
     /* The runtime goes first, since its behaviours' settings belong to the flocking. */
     if (world->runtime)
         covey_runtime_destroy(world->runtime);
@@ -280,7 +280,7 @@ const char *covey_world_input_path(const covey_world *world, size_t index)
 {
     if (world->trace_path)
         return index == 0 ? world->trace_path : NULL;
-    for (const covey_input *input = world->scenario.inputs; input; input = input->next)
+    for (const covey_input_file *input = world->scenario.inputs; input; input = input->next)
         if (input->is_on_disk && index-- == 0)
             return input->path;
     return NULL;
@@ -393,23 +393,23 @@ static covey_status write_scenario(void *task, covey_error *error)
         covey_scenario_read(&scenario, (covey_origin){.path = asked->path}, &asked->options, error);
     if (status != COVEY_OK)
         return status;
-    covey_writer writer = {.allocator = &asked->options.allocator, .format = asked->format};
+    covey_emitter writer = {.allocator = &asked->options.allocator, .format = asked->format};
     covey_section_write(&writer, &covey_top_section, &scenario, &scenario);
     covey_scenario_release(&scenario);
-    return covey_writer_finish(&writer, asked->text, error);
+    return covey_emitter_finish(&writer, asked->text, error);
 }
 
 static covey_status write_keys(void *task, covey_error *error)
 {
     const description *asked = task;
-    covey_writer writer = {.allocator = &asked->options.allocator};
+    covey_emitter writer = {.allocator = &asked->options.allocator};
     covey_section_document(&writer, &covey_top_section);
     covey_status status = covey_offers_document(&writer, &asked->options, error);
     if (status != COVEY_OK) {
         covey_release(writer.allocator, writer.text);
         return status;
     }
-    return covey_writer_finish(&writer, asked->text, error);
+    return covey_emitter_finish(&writer, asked->text, error);
 }
 
 static covey_status describe(covey_status (*write)(void *task, covey_error *error),
@@ -419,7 +419,7 @@ static covey_status describe(covey_status (*write)(void *task, covey_error *erro
         return covey_error_set(error, COVEY_ERROR_ARGUMENT, "there is no place for the text");
     *asked.text = NULL;
     covey_status status = covey_options_adopt(&asked.options, options, error);
-    return status == COVEY_OK ? covey_with_standard_conventions(write, &asked, error) : status;
+    return status == COVEY_OK ? covey_with_c_locale(write, &asked, error) : status;
 }
 
 covey_status covey_scenario_check(char **text, const char *scenario_path, covey_format format,

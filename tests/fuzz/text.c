@@ -12,12 +12,13 @@
 #define MOST_CELLS 20000
 #define MOST_TRIPS 64
 
-static covey_input file_of(const char *path, input contents, covey_input *next)
+static covey_input_file file_of(const char *path, input contents, covey_input_file *next)
 {
-    return (covey_input){path, (const char *)contents.bytes, contents.size, .next = next};
+    return (covey_input_file){path, (const char *)contents.bytes, contents.size, .next = next};
 }
 
-static void open_and_exercise(input text, const covey_input *files, const covey_options *options)
+static void open_and_exercise(input text, const covey_input_file *files,
+                              const covey_options *options)
 {
     covey_world *world = open_sealed(text, files, options);
     uint64_t fingerprint;
@@ -31,8 +32,8 @@ static void open_and_exercise(input text, const covey_input *files, const covey_
 
 static void run_scenario(input given, const covey_allocator *allocator)
 {
-    covey_input start = file_of("start.csv", text_of("x,y,vx,vy\n1,1,1,0\n2,3,0,1\n"), NULL);
-    covey_input map = file_of("yard.txt", text_of("......\n.##.3.\n....3.\n......\n"), &start);
+    covey_input_file start = file_of("start.csv", text_of("x,y,vx,vy\n1,1,1,0\n2,3,0,1\n"), NULL);
+    covey_input_file map = file_of("yard.txt", text_of("......\n.##.3.\n....3.\n......\n"), &start);
     input text = take_part(&given, BREAK);
     char texts[MOST_OVERRIDES][LONGEST_OVERRIDE + 1] = {""};
     const char *overrides[MOST_OVERRIDES];
@@ -69,7 +70,7 @@ static void run_csv(input given, const covey_allocator *allocator)
         "groups: {birds: {start: table.csv}}",
         "{world: {size: [50, 50, 50], edges: open}, groups: {birds: {start: table.csv}}}"};
     covey_options options = modest_options(allocator);
-    covey_input table = file_of("table.csv", given, NULL);
+    covey_input_file table = file_of("table.csv", given, NULL);
     bool is_deep = memchr(given.bytes, 'z', given.size);
     open_and_exercise(text_of(scenarios[is_deep]), &table, &options);
 

@@ -28,7 +28,7 @@ enum {
 };
 
 typedef struct entry {
-    covey_track track; /* COVEY_TRACKS ends a chunk */
+    covey_topic track; /* COVEY_TOPIC_COUNT ends a chunk */
     unsigned tick;
     input data;
 } entry;
@@ -38,14 +38,15 @@ static bool next_entry(input *transcript, entry *found)
     if (!transcript->size)
         return false;
     found->data = take_part(transcript, MARK);
-    found->track = (covey_track)(take_byte(&found->data) % (COVEY_TRACKS + 1));
+    found->track = (covey_topic)(take_byte(&found->data) % (COVEY_TOPIC_COUNT + 1));
     found->tick = take_byte(&found->data);
     return true;
 }
 
 static bool holds_snapshot(const entry *which)
 {
-    return (COVEY_TRACK_BIT(which->track) & COVEY_LANDMARKS) && which->data.size >= STEP_AND_HASH;
+    return (COVEY_TOPIC_BIT(which->track) & COVEY_SNAPSHOT_TOPICS) &&
+           which->data.size >= STEP_AND_HASH;
 }
 
 static input snapshot_in(const entry *which)
@@ -60,7 +61,7 @@ static bool is_file(input given)
 
 /* ---- Writing the file ---- */
 
-static void write_entry(covey_writing *writing, const entry *which)
+static void write_entry(covey_trace_writer *writing, const entry *which)
 {
     uint64_t tick =
         which->tick < FIRST_LATE_TICK ? which->tick : (uint64_t)1 << (which->tick - 211);
@@ -68,19 +69,19 @@ static void write_entry(covey_writing *writing, const entry *which)
     unsigned char *sealed = holds_snapshot(which) ? seal_snapshot(snapshot_in(which)) : NULL;
     if (sealed)
         parts[1] = (covey_mcap_bytes){sealed + snapshot_in(which).size, CHECKSUM_SIZE};
-    if (which->track == COVEY_TRACKS)
+    if (which->track == COVEY_TOPIC_COUNT)
         (void)covey_mcap_flush(writing->file);
     else
-        (void)covey_writing_add(writing, which->track, tick, parts, sealed ? 2 : 1);
+        (void)covey_trace_writer_add(writing, which->track, tick, parts, sealed ? 2 : 1);
     free(sealed);
 }
 
 static void write_trace(input transcript, bool is_finished)
 {
-    covey_writing writing = {.is_hurried = true};
+    covey_trace_writer writing = {.compresses_fast = true};
     int file = creat(TRACE, 0600);
-    EXPECT(covey_writing_open(&writing, NULL, file, TRACE, (covey_mcap_bytes){"{}", 2}, NULL) ==
-           COVEY_OK);
+    EXPECT(covey_trace_writer_open(&writing, NULL, file, TRACE, (covey_mcap_bytes){"{}", 2},
+                                   NULL) == COVEY_OK);
     take_part(&transcript, MARK);
     for (entry each; next_entry(&transcript, &each);)
         write_entry(&writing, &each);
@@ -221,21 +222,22 @@ static void start_afresh(mutant *next)
 {
     record_known(&next->seed);
     covey_trace *trace;
-    covey_walk walk;
-    covey_record record;
+    covey_trace_cursor walk;
+    covey_trace_record record;
     EXPECT(covey_trace_open(&trace, TRACE, NULL, NULL) == COVEY_OK);
-    EXPECT(covey_walk_open(&walk, trace, ~COVEY_TRACK_BIT(COVEY_TRACK_METRICS), 0, UINT64_MAX,
-                           NULL) == COVEY_OK);
+    EXPECT(covey_trace_cursor_open(&walk, trace, ~COVEY_TOPIC_BIT(COVEY_TOPIC_METRICS), 0,
+                                   UINT64_MAX, NULL) == COVEY_OK);
     next->bytes[0] = (unsigned char)draw_below(&next->seed, COVEY_COUNT(uses));
     next->bytes[1] = 0;
     next->size = HEAD_SIZE;
-    while (covey_walk_next(&walk, &record, NULL) == COVEY_OK && record.track != COVEY_TRACKS) {
-        covey_mcap_bytes whole = covey_record_whole(&record);
+    while (covey_trace_cursor_next(&walk, &record, NULL) == COVEY_OK &&
+           record.track != COVEY_TOPIC_COUNT) {
+        covey_mcap_bytes whole = covey_trace_record_bytes(&record);
         entry made = {record.track, (unsigned)record.tick, {whole.data, whole.size}};
         made.data.size -= holds_snapshot(&made) ? CHECKSUM_SIZE : 0;
         insert_entry(next, next->size, &made);
     }
-    covey_walk_close(&walk);
+    covey_trace_cursor_close(&walk);
     covey_trace_close(trace);
 }
 
@@ -250,7 +252,7 @@ static void add_inputs(mutant *next, size_t at, unsigned tick, unsigned world_nu
     const void *page;
     size_t size;
     if (covey_journal_take_page(&journal, &page, &size))
-        insert_entry(next, at - MARK_SIZE - 2, &(entry){COVEY_TRACK_INPUTS, tick, {page, size}});
+        insert_entry(next, at - MARK_SIZE - 2, &(entry){COVEY_TOPIC_INPUTS, tick, {page, size}});
     covey_journal_clear(&journal);
     covey_world_close(world);
 }
@@ -285,7 +287,7 @@ static void change_entry(mutant *next)
     size_t at = (size_t)(chosen->data.bytes - next->bytes), size = chosen->data.size;
     if (number < WORLD_COUNT && choice < 3 && holds_snapshot(chosen)) {
         forge_snapshot(next, at + STEP_AND_HASH, size - STEP_AND_HASH, number);
-    } else if (number < WORLD_COUNT && choice < 6 && chosen->track == COVEY_TRACK_HASHES) {
+    } else if (number < WORLD_COUNT && choice < 6 && chosen->track == COVEY_TOPIC_HASHES) {
         add_inputs(next, at, chosen->tick, number);
     } else if (choice == 9) {
         next->shuffle(next->bytes + at - 2, 2, 2);

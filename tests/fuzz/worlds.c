@@ -65,7 +65,7 @@ covey_options modest_options(const covey_allocator *allocator)
                            .log.write = ignore_line};
 }
 
-covey_world *open_sealed(input text, const covey_input *files, const covey_options *options)
+covey_world *open_sealed(input text, const covey_input_file *files, const covey_options *options)
 {
     covey_origin origin = {"world.yaml", (const char *)text.bytes, text.size, files, true};
     covey_world *world;

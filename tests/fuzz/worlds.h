@@ -12,7 +12,7 @@ extern const char *const world_texts[WORLD_COUNT];
 covey_options modest_options(const covey_allocator *allocator);
 
 /* As covey_world_open_text, but the only files are those in the list. NULL if it is refused. */
-covey_world *open_sealed(input text, const covey_input *files, const covey_options *options);
+covey_world *open_sealed(input text, const covey_input_file *files, const covey_options *options);
 
 /* The world of that number, modulo their count. */
 covey_world *open_known(unsigned number, const covey_options *options);

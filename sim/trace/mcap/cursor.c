@@ -11,7 +11,7 @@ struct covey_mcap_cursor {
     covey_mcap_span records; /* what is left of the chunk before that */
 };
 
-void covey_mcap_cursor_ask(covey_mcap_cursor *cursor, const covey_mcap_query *query)
+void covey_mcap_cursor_set_query(covey_mcap_cursor *cursor, const covey_mcap_query *query)
 {
     cursor->wanted = (covey_mcap_chunk){0};
     cursor->wanted.first_time = query ? query->from : 0;
@@ -30,10 +30,10 @@ covey_status covey_mcap_cursor_open(covey_mcap_cursor **opened, const covey_mcap
     covey_mcap_cursor *cursor = covey_allocate_zeroed(&reader->store.allocator, 1, sizeof *cursor);
     *opened = cursor;
     if (!cursor)
-        return covey_mcap_no_room(reader, error);
+        return covey_mcap_out_of_memory(reader, error);
     cursor->reader = reader;
-    covey_mcap_unpacker_start(&cursor->unpacker, reader);
-    covey_mcap_cursor_ask(cursor, query);
+    covey_mcap_unpacker_init(&cursor->unpacker, reader);
+    covey_mcap_cursor_set_query(cursor, query);
     return COVEY_OK;
 }
 
@@ -41,7 +41,7 @@ void covey_mcap_cursor_close(covey_mcap_cursor *cursor)
 {
     if (!cursor)
         return;
-    covey_mcap_unpacker_release(&cursor->unpacker);
+    covey_mcap_unpacker_clear(&cursor->unpacker);
     covey_allocator allocator = cursor->unpacker.allocator;
     covey_release(&allocator, cursor);
 }
@@ -166,9 +166,9 @@ covey_status covey_mcap_read_chunk_head(const covey_mcap_reader *reader, uint64_
     head->packed_offset = offset + size - fields.size;
     head->compressed = compression.size > 0;
 
-    if (opcode != MCAP_CHUNK || fields.overrun || head->packed_size > MCAP_LARGEST_CHUNK ||
+    if (opcode != MCAP_CHUNK || fields.overrun || head->packed_size > MCAP_MAX_CHUNK_SIZE ||
         head->chunk.length != size - fields.size + head->packed_size ||
-        head->chunk.size > MCAP_LARGEST_CHUNK ||
+        head->chunk.size > MCAP_MAX_CHUNK_SIZE ||
         head->chunk.size > head->packed_size * BEST_RATIO ||
         head->chunk.first_time > head->chunk.last_time)
         return covey_mcap_damaged(reader, offset, "a chunk's sizes or times are impossible", error);
@@ -177,13 +177,13 @@ covey_status covey_mcap_read_chunk_head(const covey_mcap_reader *reader, uint64_
     return COVEY_OK;
 }
 
-void covey_mcap_unpacker_start(covey_mcap_unpacker *unpacker, const covey_mcap_reader *reader)
+void covey_mcap_unpacker_init(covey_mcap_unpacker *unpacker, const covey_mcap_reader *reader)
 {
     *unpacker = (covey_mcap_unpacker){.allocator = reader->store.allocator};
     unpacker->packed.allocator = unpacker->records.allocator = &unpacker->allocator;
 }
 
-void covey_mcap_unpacker_release(covey_mcap_unpacker *unpacker)
+void covey_mcap_unpacker_clear(covey_mcap_unpacker *unpacker)
 {
     ZSTD_freeDCtx(unpacker->context);
     covey_mcap_buffer_release(&unpacker->packed);
@@ -210,7 +210,7 @@ static bool survey(covey_mcap_span records, covey_mcap_chunk *chunk)
         if (opcode != MCAP_MESSAGE)
             continue;
         covey_mcap_message message = covey_mcap_take_message(&record);
-        if (record.overrun || !message.channel || message.channel > COVEY_MCAP_MOST_CHANNELS)
+        if (record.overrun || !message.channel || message.channel > COVEY_MCAP_MAX_CHANNELS)
             return false;
         covey_mcap_mark(chunk->channels, message.channel);
         first = message.time < first ? message.time : first;
@@ -233,9 +233,9 @@ covey_status covey_mcap_unpack(const covey_mcap_reader *reader, covey_mcap_unpac
     size_t size = (size_t)head->chunk.size;
     if (head->compressed) {
         if (!unpacker->context)
-            unpacker->context = covey_mcap_new_unpacker(&unpacker->allocator);
+            unpacker->context = covey_mcap_decompressor_new(&unpacker->allocator);
         if (!unpacker->context || !covey_mcap_make_room(&unpacker->records, size))
-            return covey_mcap_no_room(reader, error);
+            return covey_mcap_out_of_memory(reader, error);
         span.size = ZSTD_decompressDCtx(unpacker->context, unpacker->records.bytes, size, span.at,
                                         span.size);
         span.at = unpacker->records.bytes;

@@ -9,10 +9,10 @@
 #include <zstd.h>
 
 /* Schemas and channels are numbered from 1, and a file may have this many of each. */
-#define COVEY_MCAP_MOST_CHANNELS 255
+#define COVEY_MCAP_MAX_CHANNELS 255
 
 /* The most bytes in a message or an attachment. The reader refuses what the writer would. */
-#define COVEY_MCAP_LARGEST ((size_t)1 << 30)
+#define COVEY_MCAP_MAX_SIZE ((size_t)1 << 30)
 
 typedef struct covey_mcap_bytes {
     const void *data;
@@ -56,7 +56,7 @@ typedef struct covey_mcap_chunk {
 /* The encoding of MCAP's records: an opcode, a length, then little-endian fields. */
 
 #define MCAP_MAGIC "\x89MCAP0\r\n"
-#define MCAP_LARGEST_CHUNK (COVEY_MCAP_LARGEST + ((size_t)128 << 20))
+#define MCAP_MAX_CHUNK_SIZE (COVEY_MCAP_MAX_SIZE + ((size_t)128 << 20))
 
 enum {
     MCAP_MAGIC_SIZE = 8,
@@ -64,7 +64,7 @@ enum {
     MCAP_MESSAGE_SIZE = 22, /* a message's fields before its data */
     MCAP_FOOTER_SIZE = MCAP_HEAD_SIZE + 20,
     MCAP_INDEX_ENTRY_SIZE = 16,
-    MCAP_CHANNEL_SLOTS = COVEY_MCAP_MOST_CHANNELS + 1
+    MCAP_CHANNEL_SLOTS = COVEY_MCAP_MAX_CHANNELS + 1
 };
 
 typedef enum covey_mcap_opcode {
@@ -151,7 +151,7 @@ int covey_mcap_temporary_file(void);
 
 /* zstd's contexts, on the host's allocator, which must outlive them. NULL if there is no room. */
 
-ZSTD_CCtx *covey_mcap_new_packer(covey_allocator *allocator);
-ZSTD_DCtx *covey_mcap_new_unpacker(covey_allocator *allocator);
+ZSTD_CCtx *covey_mcap_compressor_new(covey_allocator *allocator);
+ZSTD_DCtx *covey_mcap_decompressor_new(covey_allocator *allocator);
 
 #endif

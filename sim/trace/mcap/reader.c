@@ -27,7 +27,7 @@ covey_status covey_mcap_unsupported(const covey_mcap_reader *reader, const char 
                            reader->path, what);
 }
 
-covey_status covey_mcap_no_room(const covey_mcap_reader *reader, covey_error *error)
+covey_status covey_mcap_out_of_memory(const covey_mcap_reader *reader, covey_error *error)
 {
     return covey_error_set(error, COVEY_ERROR_MEMORY, "%s: out of memory", reader->path);
 }
@@ -60,10 +60,10 @@ covey_status covey_mcap_load(const covey_mcap_reader *reader, uint64_t offset, u
 {
     *span = (covey_mcap_span){0};
     uint64_t end = reader->contents.file_size;
-    if (offset > end || size > end - offset || size > MCAP_LARGEST_CHUNK)
+    if (offset > end || size > end - offset || size > MCAP_MAX_CHUNK_SIZE)
         return covey_mcap_damaged(reader, offset, "a record is longer than it can be", error);
     if (!covey_mcap_make_room(buffer, (size_t)size))
-        return covey_mcap_no_room(reader, error);
+        return covey_mcap_out_of_memory(reader, error);
     *span = (covey_mcap_span){buffer->bytes, (size_t)size, false};
     return covey_mcap_read_at(reader, offset, buffer->bytes, (size_t)size, error);
 }
@@ -205,7 +205,7 @@ void covey_mcap_reader_close(covey_mcap_reader *reader)
     if (reader->file >= 0)
         (void)close(reader->file);
     covey_allocator allocator = reader->store.allocator;
-    covey_store_release(&reader->store);
+    covey_read_arena_clear(&reader->store);
     covey_release(&allocator, reader->contents.attachments);
     covey_release(&allocator, reader->contents.metadata);
     covey_release(&allocator, reader->contents.chunks);
@@ -261,7 +261,7 @@ typedef struct lesson {
 
 static const char *keep(lesson *lesson, covey_mcap_span bytes)
 {
-    char *copy = covey_store_take(&lesson->reader->store, bytes.size + 1);
+    char *copy = covey_read_arena_alloc(&lesson->reader->store, bytes.size + 1);
     lesson->starved |= !copy;
     return copy && bytes.size ? memcpy(copy, bytes.at, bytes.size) : "";
 }
@@ -279,14 +279,14 @@ static covey_status damaged(const lesson *lesson, const char *what)
 static covey_status conclude(const lesson *lesson)
 {
     if (lesson->starved)
-        return covey_mcap_no_room(lesson->reader, &lesson->reader->error);
+        return covey_mcap_out_of_memory(lesson->reader, &lesson->reader->error);
     return lesson->fields.overrun ? damaged(lesson, "a record's fields do not fit in it")
                                   : COVEY_OK;
 }
 
 static covey_status check_id(const lesson *lesson, uint64_t id, uint64_t least)
 {
-    if (id >= least && id <= COVEY_MCAP_MOST_CHANNELS)
+    if (id >= least && id <= COVEY_MCAP_MAX_CHANNELS)
         return COVEY_OK;
     return covey_mcap_unsupported(lesson->reader, "a channel or schema numbered outside 1 to 255",
                                   &lesson->reader->error);
@@ -361,7 +361,7 @@ static covey_status learn_metadata(lesson *lesson)
         covey_mcap_take_list(&ahead);
         covey_mcap_take_list(&ahead);
     }
-    covey_mcap_pair *pairs = covey_store_take(&reader->store, metadata.count * sizeof *pairs);
+    covey_mcap_pair *pairs = covey_read_arena_alloc(&reader->store, metadata.count * sizeof *pairs);
     for (size_t i = 0; pairs && i < metadata.count; i++) {
         pairs[i].key = keep_string(lesson);
         pairs[i].value = keep_string(lesson);
@@ -406,7 +406,7 @@ covey_status covey_mcap_add_chunk(covey_mcap_reader *reader, const covey_mcap_ch
                                       "a chunk has messages on an unknown channel", &reader->error);
     if (!covey_reserve(&reader->store.allocator, &contents->chunks, &reader->chunk_capacity,
                        contents->chunk_count + 1, sizeof *chunk))
-        return covey_mcap_no_room(reader, &reader->error);
+        return covey_mcap_out_of_memory(reader, &reader->error);
     if (!contents->chunk_count || chunk->first_time < contents->first_time)
         contents->first_time = chunk->first_time;
     if (chunk->last_time > contents->last_time)
@@ -718,7 +718,7 @@ static void check_last_record(const scan *scan, record_head head)
 {
     covey_mcap_reader *reader = scan->reader;
     covey_mcap_chunk_head chunk;
-    if (reader->contents.finished || head.size > MCAP_LARGEST_CHUNK)
+    if (reader->contents.finished || head.size > MCAP_MAX_CHUNK_SIZE)
         covey_mcap_damaged(reader, head.offset, "a record is longer than it can be",
                            &reader->error);
     else if (head.opcode == MCAP_MESSAGE_INDEX)
@@ -731,7 +731,7 @@ static void check_last_record(const scan *scan, record_head head)
 covey_status covey_mcap_scan(covey_mcap_reader *reader, uint64_t offset, bool unpack_all)
 {
     scan scan = {reader, .buffer.allocator = &reader->store.allocator, .unpack_all = unpack_all};
-    covey_mcap_unpacker_start(&scan.unpacker, reader);
+    covey_mcap_unpacker_init(&scan.unpacker, reader);
     for (;;) {
         reader->contents.readable_size = offset;
         record_head head = read_head(&scan, offset);
@@ -744,7 +744,7 @@ covey_status covey_mcap_scan(covey_mcap_reader *reader, uint64_t offset, bool un
             break;
         offset = end_of(head);
     }
-    covey_mcap_unpacker_release(&scan.unpacker);
+    covey_mcap_unpacker_clear(&scan.unpacker);
     covey_mcap_buffer_release(&scan.buffer);
     return reader->error.status;
 }

@@ -27,9 +27,9 @@ typedef struct covey_mcap_contents {
     const char *damage; /* what salvage stopped at, or NULL */
     uint64_t file_size, readable_size;
     uint64_t messages, first_time, last_time;
-    covey_mcap_schema schemas[COVEY_MCAP_MOST_CHANNELS + 1];
-    covey_mcap_channel channels[COVEY_MCAP_MOST_CHANNELS + 1];
-    uint64_t channel_messages[COVEY_MCAP_MOST_CHANNELS + 1];
+    covey_mcap_schema schemas[COVEY_MCAP_MAX_CHANNELS + 1];
+    covey_mcap_channel channels[COVEY_MCAP_MAX_CHANNELS + 1];
+    uint64_t channel_messages[COVEY_MCAP_MAX_CHANNELS + 1];
     covey_mcap_attachment *attachments; /* read and checked on opening */
     covey_mcap_metadata *metadata;
     covey_mcap_chunk *chunks;
@@ -72,7 +72,7 @@ covey_status covey_mcap_cursor_open(covey_mcap_cursor **cursor, const covey_mcap
 void covey_mcap_cursor_close(covey_mcap_cursor *cursor);
 
 /* Changes the query from where the cursor is. */
-void covey_mcap_cursor_ask(covey_mcap_cursor *cursor, const covey_mcap_query *query);
+void covey_mcap_cursor_set_query(covey_mcap_cursor *cursor, const covey_mcap_query *query);
 
 /* The next match, in the order of writing. */
 covey_status covey_mcap_next(covey_mcap_cursor *cursor, covey_mcap_message *message,
@@ -86,7 +86,7 @@ covey_status covey_mcap_last(covey_mcap_cursor *cursor, covey_mcap_message *mess
 /* The inside of a reader, which reader.c, read_*.c and cursor.c share. */
 
 struct covey_mcap_reader {
-    covey_store store; /* strings and attachments; it also holds the allocator */
+    covey_read_arena store; /* strings and attachments; it also holds the allocator */
     const char *path;
     int file;
     covey_mcap_contents contents;
@@ -100,7 +100,7 @@ covey_status covey_mcap_damaged(const covey_mcap_reader *reader, uint64_t offset
                                 covey_error *error);
 covey_status covey_mcap_unsupported(const covey_mcap_reader *reader, const char *what,
                                     covey_error *error);
-covey_status covey_mcap_no_room(const covey_mcap_reader *reader, covey_error *error);
+covey_status covey_mcap_out_of_memory(const covey_mcap_reader *reader, covey_error *error);
 
 covey_status covey_mcap_read_at(const covey_mcap_reader *reader, uint64_t offset, void *bytes,
                                 size_t size, covey_error *error);
@@ -129,15 +129,15 @@ typedef struct covey_mcap_chunk_head {
 covey_status covey_mcap_read_chunk_head(const covey_mcap_reader *reader, uint64_t offset,
                                         covey_mcap_chunk_head *head, covey_error *error);
 
-/* It must stay where it is from covey_mcap_unpacker_start() on. */
+/* It must stay where it is from covey_mcap_unpacker_init() on. */
 typedef struct covey_mcap_unpacker {
     covey_allocator allocator;
     ZSTD_DCtx *context;
     covey_mcap_buffer packed, records;
 } covey_mcap_unpacker;
 
-void covey_mcap_unpacker_start(covey_mcap_unpacker *unpacker, const covey_mcap_reader *reader);
-void covey_mcap_unpacker_release(covey_mcap_unpacker *unpacker);
+void covey_mcap_unpacker_init(covey_mcap_unpacker *unpacker, const covey_mcap_reader *reader);
+void covey_mcap_unpacker_clear(covey_mcap_unpacker *unpacker);
 
 /* Gives records that are whole and match their checksum, and notes the messages' channels in
  * `head`. Each message is within the chunk's times. */

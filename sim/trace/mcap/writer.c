@@ -110,7 +110,7 @@ covey_status covey_mcap_emit_scratch(covey_mcap_writer *writer)
 static covey_status start(covey_mcap_writer *writer, int descriptor,
                           const covey_mcap_writer_options *options)
 {
-    writer->packer = covey_mcap_new_packer(&writer->allocator);
+    writer->packer = covey_mcap_compressor_new(&writer->allocator);
     if (!writer->packer)
         return covey_mcap_lack_memory(writer);
     /* zstd takes a level that is out of range as the nearest that it has. */
@@ -193,7 +193,7 @@ static covey_status define(covey_mcap_writer *writer, covey_mcap_group *group,
 {
     covey_mcap_end(&writer->scratch, record, 0);
     covey_mcap_put_bytes(&group->records, writer->scratch.bytes, writer->scratch.size);
-    if (group->count == COVEY_MCAP_MOST_CHANNELS)
+    if (group->count == COVEY_MCAP_MAX_CHANNELS)
         covey_mcap_refuse(writer, "more than 255 schemas or channels");
     *id = covey_mcap_emit_scratch(writer) ? 0 : (uint16_t)++group->count;
     return writer->error.status;
@@ -248,7 +248,7 @@ covey_status covey_mcap_write_attachment(covey_mcap_writer *writer,
                                          const covey_mcap_attachment *attachment)
 {
     covey_mcap_bytes content = attachment->content;
-    if (content.size > COVEY_MCAP_LARGEST)
+    if (content.size > COVEY_MCAP_MAX_SIZE)
         return covey_mcap_refuse(writer, "an attachment of more than 1 GiB");
     uint64_t offset = writer->written;
     covey_mcap_buffer *out = &writer->scratch;
@@ -351,7 +351,7 @@ covey_status covey_mcap_write_parts(covey_mcap_writer *writer, uint16_t channel,
 {
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
-        if (parts[i].size > COVEY_MCAP_LARGEST - size)
+        if (parts[i].size > COVEY_MCAP_MAX_SIZE - size)
             return covey_mcap_refuse(writer, "a message of more than 1 GiB");
         size += parts[i].size;
     }

@@ -1,10 +1,10 @@
 #include <covey/capture.h>
 
-#include "sim/trace/recorder.h"
 #include "sim/trace/reader.h"
+#include "sim/trace/recorder.h"
 #include "sim/world/world.h"
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 /* Its mail has numbers, ids, arrays of words and a map. */
 static const char walkers[] = "world: {size: [12, 8], walls: [[5, 1, 1, 4]]}\n"
@@ -73,12 +73,14 @@ END_TEST
 static void forge(const covey_trace *trace, uint64_t *seed, const char *path)
 {
     covey_world *world = begin_capture(path);
-    covey_walk walk;
-    covey_record record;
+    covey_trace_cursor walk;
+    covey_trace_record record;
     uint32_t spoilt = draw_below(seed, 30);
     ck_assert_int_eq(
-        covey_walk_open(&walk, trace, COVEY_TRACK_BIT(COVEY_TRACK_MESSAGES), 0, 4, NULL), COVEY_OK);
-    for (uint32_t i = 0; covey_walk_next(&walk, &record, NULL) == COVEY_OK && record.size; i++) {
+        covey_trace_cursor_open(&walk, trace, COVEY_TOPIC_BIT(COVEY_TOPIC_MESSAGES), 0, 4, NULL),
+        COVEY_OK);
+    for (uint32_t i = 0; covey_trace_cursor_next(&walk, &record, NULL) == COVEY_OK && record.size;
+         i++) {
         unsigned char bytes[8192];
         ck_assert_uint_le(record.size, sizeof bytes);
         memcpy(bytes, record.data, record.size);
@@ -86,10 +88,10 @@ static void forge(const covey_trace *trace, uint64_t *seed, const char *path)
         if (i == spoilt && place % 4)
             bytes[place] = (unsigned char)draw_below(seed, 256);
         size_t size = i == spoilt && place % 4 == 0 ? place : record.size;
-        covey_recorder_write(world->recorder, COVEY_TRACK_MESSAGES, 0,
+        covey_recorder_write(world->recorder, COVEY_TOPIC_MESSAGES, 0,
                              &(covey_mcap_bytes){bytes, size}, 1);
     }
-    covey_walk_close(&walk);
+    covey_trace_cursor_close(&walk);
     covey_world_close(world);
 }
 

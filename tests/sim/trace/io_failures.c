@@ -168,30 +168,31 @@ END_TEST
 
 /* Copies t.mcap with sound checksums, adding to one byte of a track. False if it has no such byte.
  */
-static bool forge(covey_track track, size_t place, unsigned char added)
+static bool forge(covey_topic track, size_t place, unsigned char added)
 {
     static unsigned char bytes[32768];
     covey_trace *trace = open_trace("t.mcap");
-    covey_writing writing = {0};
-    covey_walk walk;
-    covey_record record;
+    covey_trace_writer writing = {0};
+    covey_trace_cursor walk;
+    covey_trace_record record;
     int file = create_file("forged.mcap");
-    MUST_DO(covey_writing_open(&writing, NULL, file, "forged.mcap", (covey_mcap_bytes){"{}", 2},
-                               &error));
+    MUST_DO(covey_trace_writer_open(&writing, NULL, file, "forged.mcap",
+                                    (covey_mcap_bytes){"{}", 2}, &error));
     close(file);
-    MUST_DO(covey_walk_open(&walk, trace, UINT32_MAX, 0, UINT64_MAX, &error));
+    MUST_DO(covey_trace_cursor_open(&walk, trace, UINT32_MAX, 0, UINT64_MAX, &error));
     size_t passed = 0;
-    while (covey_walk_next(&walk, &record, NULL) == COVEY_OK && record.track != COVEY_TRACKS) {
-        covey_mcap_bytes whole = covey_record_whole(&record);
+    while (covey_trace_cursor_next(&walk, &record, NULL) == COVEY_OK &&
+           record.track != COVEY_TOPIC_COUNT) {
+        covey_mcap_bytes whole = covey_trace_record_bytes(&record);
         whole.data = memcpy(bytes, whole.data, whole.size);
         if (record.track == track && place >= passed && place - passed < whole.size)
             bytes[place - passed] += added;
         passed += record.track == track ? whole.size : 0;
-        covey_writing_add(&writing, record.track, record.tick, &whole, 1);
+        covey_trace_writer_add(&writing, record.track, record.tick, &whole, 1);
     }
     ck_assert(covey_mcap_finish(writing.file) == COVEY_OK);
     covey_mcap_writer_close(writing.file);
-    covey_walk_close(&walk);
+    covey_trace_cursor_close(&walk);
     covey_trace_close(trace);
     return place < passed;
 }
@@ -208,11 +209,11 @@ static covey_status try_forgery(uint64_t *hash, covey_error *error)
 
 START_TEST(a_forged_record_never_gives_a_wrong_replay)
 {
-    static const covey_track tracks[] = {COVEY_TRACK_HEAD, COVEY_TRACK_INPUTS, COVEY_TRACK_HASHES,
-                                         COVEY_TRACK_COUNTS, COVEY_TRACK_END};
+    static const covey_topic tracks[] = {COVEY_TOPIC_HEAD, COVEY_TOPIC_INPUTS, COVEY_TOPIC_HASHES,
+                                         COVEY_TOPIC_COUNTS, COVEY_TOPIC_END};
     const sample *whole = record_sample();
     for (size_t i = 0; i < COVEY_COUNT(tracks); i++) {
-        size_t stride = tracks[i] == COVEY_TRACK_INPUTS ? 11 : 3;
+        size_t stride = tracks[i] == COVEY_TOPIC_INPUTS ? 11 : 3;
         for (size_t place = 0; forge(tracks[i], place, (unsigned char)(1 + place % 5 * 50));
              place += stride) {
             covey_error error;
@@ -232,7 +233,7 @@ START_TEST(a_newer_format_and_another_programs_file_are_each_called_that)
     record_sample();
     covey_error error;
     uint64_t hash;
-    forge(COVEY_TRACK_HEAD, 0, 1);
+    forge(COVEY_TOPIC_HEAD, 0, 1);
     ck_assert_int_eq(try_forgery(&hash, &error), COVEY_ERROR_INPUT);
     assert_contains(error.message, "forged.mcap: this trace has format 3");
 
@@ -256,7 +257,7 @@ START_TEST(a_trace_cannot_make_a_replay_read_a_file)
     ck_assert_int_eq(covey_world_record(world, "./a.csv", NULL, NULL), COVEY_ERROR_ARGUMENT);
     record(world, "t.mcap", 0);
     covey_world_close(world);
-    forge(COVEY_TRACK_FILES, 4 + strlen("s.yaml") + strlen("groups: {g: {start: "), 1);
+    forge(COVEY_TOPIC_FILES, 4 + strlen("s.yaml") + strlen("groups: {g: {start: "), 1);
     covey_error error;
     uint64_t hash;
     ck_assert_int_eq(try_forgery(&hash, &error), COVEY_ERROR_INPUT);

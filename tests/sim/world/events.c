@@ -4,8 +4,8 @@
 
 #include "actors/map/map.h"
 #include "sim/scenario/scenario.h"
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 #define EMPTY "world: {size: [20, 10]}\ngroups: {a: {count: 0}, b: {count: 0}}\nevents:\n"
 #define LONER "world: {size: [1000, 100]}\ngroups: {a: {start: a.csv}}\nevents:\n"
@@ -200,7 +200,7 @@ START_TEST(a_schedule_gives_each_ticks_events_in_file_order_whichever_was_asked_
         event->every = draw_below(&seed, 12);
         event->until = event->every % 2 ? event->at + draw_below(&seed, 30) : 0;
     }
-    covey_store store = {0};
+    covey_read_arena store = {0};
     covey_reader reader = {.store = &store, .error = &(covey_error){0}};
     covey_schedule schedule;
     ck_assert(covey_schedule_make(&reader, &schedule, events, count, UINT32_MAX));
@@ -215,7 +215,7 @@ START_TEST(a_schedule_gives_each_ticks_events_in_file_order_whichever_was_asked_
         ck_assert(is_right && !covey_agenda_take(&agenda));
         ck_assert((covey_schedule_next(&schedule, tick - 1) == tick) == has_any);
     }
-    covey_store_release(&store);
+    covey_read_arena_clear(&store);
 }
 END_TEST
 
