@@ -8,7 +8,7 @@
 
 typedef struct call {
     covey_world *world;
-    covey_work *work;
+    covey_host_call *work;
     void *task;
 } call;
 
@@ -19,31 +19,31 @@ static covey_status carry_out(void *task, covey_error *error)
     return self->work(self->world, self->task);
 }
 
-covey_status covey_call_to_ask(covey_world *world, covey_work *work, void *task)
+covey_status covey_host_query(covey_world *world, covey_host_call *work, void *task)
 {
-    covey_status status = covey_desk_catch_up(world);
+    covey_status status = covey_host_cache_update(world);
     if (status != COVEY_OK)
         return status;
     return covey_with_c_locale(carry_out, &(call){world, work, task}, &world->error);
 }
 
-covey_status covey_call_to_change(covey_world *world, covey_work *work, void *task)
+covey_status covey_host_change(covey_world *world, covey_host_call *work, void *task)
 {
     if (world && world->player)
         return COVEY_BAD_CALL(world, "a replay follows its trace, and cannot be changed; use "
                                      "covey_world_resume to branch from it");
-    return covey_call_to_ask(world, work, task);
+    return covey_host_query(world, work, task);
 }
 
-covey_status covey_call_runtime(covey_world *world, covey_status status)
+covey_status covey_world_runtime_status(covey_world *world, covey_status status)
 {
     if (status != COVEY_OK)
         world->error = *covey_runtime_error(world->runtime);
     return status;
 }
 
-covey_status covey_call_give(covey_world *world, void *hosts, const void *own, size_t size,
-                             const char *type)
+covey_status covey_copy_to_host(covey_world *world, void *hosts, const void *own, size_t size,
+                                const char *type)
 {
     if (!covey_fill_sized(hosts, own, size))
         return COVEY_BAD_CALL(world, "give a %s to fill in, whose struct_size is sizeof(%s)", type,
@@ -118,9 +118,10 @@ covey_status covey_refuse_id(covey_world *world, covey_id id, covey_id kind, con
     return COVEY_ERROR_STALE;
 }
 
-covey_status covey_call_boid(covey_world *world, covey_id id, covey_prospect *prospect)
+covey_status covey_find_pending_boid(covey_world *world, covey_id id,
+                                     covey_pending_boid *pending_boid)
 {
-    if (covey_prospect_of(world, id, prospect))
+    if (covey_pending_boid_of(world, id, pending_boid))
         return COVEY_OK;
     return covey_refuse_id(world, id, covey_world_boids(world), "boid");
 }

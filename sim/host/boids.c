@@ -47,7 +47,7 @@ static covey_status take_position(covey_world *world, const double *position, co
 static covey_status post(covey_world *world, covey_id boid, const covey_layout *type,
                          const void *data)
 {
-    return covey_call_runtime(world, covey_runtime_send(world->runtime, boid, type, data));
+    return covey_world_runtime_status(world, covey_runtime_send(world->runtime, boid, type, data));
 }
 
 /* ---- Adding ---- */
@@ -79,7 +79,8 @@ static covey_status add(covey_world *world, void *task)
     if (status != COVEY_OK)
         return status;
     asked->id = next_id(world);
-    status = covey_call_runtime(world, covey_flocking_add(world->flocking, (void *)&boid, 1));
+    status =
+        covey_world_runtime_status(world, covey_flocking_add(world->flocking, (void *)&boid, 1));
     if (status != COVEY_OK || !options.tag)
         return status;
     return post(world, asked->id, &covey_orders_type, &(covey_orders){.tag = options.tag});
@@ -88,7 +89,7 @@ static covey_status add(covey_world *world, void *task)
 covey_status covey_world_add_boid(covey_world *world, const covey_boid_options *boid, covey_id *id)
 {
     addition asked = {.options = boid};
-    covey_status status = covey_call_to_change(world, add, &asked);
+    covey_status status = covey_host_change(world, add, &asked);
     if (id)
         *id = status == COVEY_OK ? asked.id : COVEY_NOBODY;
     return status;
@@ -132,14 +133,14 @@ static covey_status scatter(covey_world *world, void *task)
         return COVEY_BAD_CALL(world, "%zu boids are too many; the limit is %d", asked->count,
                               COVEY_MAX_BOIDS);
     asked->first = next_id(world);
-    return covey_timeline_scatter(world, asked->group, area, asked->count);
+    return covey_scatter_group(world, asked->group, area, asked->count);
 }
 
 covey_status covey_world_scatter_boids(covey_world *world, uint32_t group, const double *corner,
                                        const double *size, size_t count, covey_id *first)
 {
     scattering asked = {group, corner, size, .count = count};
-    covey_status status = covey_call_to_change(world, scatter, &asked);
+    covey_status status = covey_host_change(world, scatter, &asked);
     if (first)
         *first = status == COVEY_OK ? asked.first : COVEY_NOBODY;
     return status;
@@ -149,7 +150,8 @@ covey_status covey_world_scatter_boids(covey_world *world, uint32_t group, const
 
 typedef struct direction {
     covey_id id;
-    covey_status (*give)(covey_world *world, const struct direction *asked, covey_prospect *boid);
+    covey_status (*give)(covey_world *world, const struct direction *asked,
+                         covey_pending_boid *boid);
     const double *position, *velocity;
     double speed;
     uint64_t tag;
@@ -158,18 +160,18 @@ typedef struct direction {
 static covey_status direct(covey_world *world, void *task)
 {
     const direction *asked = task;
-    covey_prospect boid;
-    covey_status status = covey_call_boid(world, asked->id, &boid);
+    covey_pending_boid boid;
+    covey_status status = covey_find_pending_boid(world, asked->id, &boid);
     return status == COVEY_OK ? asked->give(world, asked, &boid) : status;
 }
 
-static covey_status give_leave(covey_world *world, const direction *asked, covey_prospect *boid)
+static covey_status give_leave(covey_world *world, const direction *asked, covey_pending_boid *boid)
 {
     (void)boid;
     return post(world, asked->id, &covey_stop_type, NULL);
 }
 
-static covey_status give_place(covey_world *world, const direction *asked, covey_prospect *boid)
+static covey_status give_place(covey_world *world, const direction *asked, covey_pending_boid *boid)
 {
     covey_boid3 *moved = &boid->boid;
     covey_status status = asked->position ? take_position(world, asked->position, moved) : COVEY_OK;
@@ -182,13 +184,13 @@ static covey_status give_place(covey_world *world, const direction *asked, covey
                 &(covey_place3){moved->x, moved->y, moved->vx, moved->vy, moved->z, moved->vz});
 }
 
-static covey_status give_tag(covey_world *world, const direction *asked, covey_prospect *boid)
+static covey_status give_tag(covey_world *world, const direction *asked, covey_pending_boid *boid)
 {
     boid->orders.tag = asked->tag;
     return post(world, asked->id, &covey_orders_type, &boid->orders);
 }
 
-static covey_status give_goal(covey_world *world, const direction *asked, covey_prospect *boid)
+static covey_status give_goal(covey_world *world, const direction *asked, covey_pending_boid *boid)
 {
     covey_boid3 goal = {0};
     if (asked->position && take_position(world, asked->position, &goal) != COVEY_OK)
@@ -204,7 +206,7 @@ static covey_status give_goal(covey_world *world, const direction *asked, covey_
     return post(world, asked->id, &covey_orders_type, orders);
 }
 
-static covey_status give_speed(covey_world *world, const direction *asked, covey_prospect *boid)
+static covey_status give_speed(covey_world *world, const direction *asked, covey_pending_boid *boid)
 {
     bool is_own = asked->speed != COVEY_GROUP_SPEED;
     double limit = speed_limit(world);
@@ -219,29 +221,29 @@ static covey_status give_speed(covey_world *world, const direction *asked, covey
 
 covey_status covey_world_remove_boid(covey_world *world, covey_id boid)
 {
-    return covey_call_to_change(world, direct, &(direction){boid, .give = give_leave});
+    return covey_host_change(world, direct, &(direction){boid, .give = give_leave});
 }
 
 covey_status covey_world_move_boid(covey_world *world, covey_id boid, const double *position,
                                    const double *velocity)
 {
-    return covey_call_to_change(world, direct,
-                                &(direction){boid, give_place, position, .velocity = velocity});
+    return covey_host_change(world, direct,
+                             &(direction){boid, give_place, position, .velocity = velocity});
 }
 
 covey_status covey_world_set_boid_tag(covey_world *world, covey_id boid, uint64_t tag)
 {
-    return covey_call_to_change(world, direct, &(direction){boid, give_tag, .tag = tag});
+    return covey_host_change(world, direct, &(direction){boid, give_tag, .tag = tag});
 }
 
 covey_status covey_world_set_boid_goal(covey_world *world, covey_id boid, const double *goal)
 {
-    return covey_call_to_change(world, direct, &(direction){boid, give_goal, .position = goal});
+    return covey_host_change(world, direct, &(direction){boid, give_goal, .position = goal});
 }
 
 covey_status covey_world_set_boid_speed(covey_world *world, covey_id boid, double speed)
 {
-    return covey_call_to_change(world, direct, &(direction){boid, give_speed, .speed = speed});
+    return covey_host_change(world, direct, &(direction){boid, give_speed, .speed = speed});
 }
 
 covey_status covey_world_find_group(covey_world *world, const char *name, uint32_t *group)
@@ -265,28 +267,28 @@ covey_status covey_world_find_group(covey_world *world, const char *name, uint32
 
 covey_status covey_world_count_boids(covey_world *world, size_t *count)
 {
-    covey_status status = covey_desk_catch_up(world);
+    covey_status status = covey_host_cache_update(world);
     if (status != COVEY_OK)
         return status;
     if (!count)
         return COVEY_BAD_CALL(world, "there is no place for the count");
     *count = (size_t)covey_runtime_population(world->runtime, covey_world_boids(world)) -
-             world->desk.pending.boids_gone;
+             world->cache.pending.boids_gone;
     return COVEY_OK;
 }
 
-void covey_arrays_put(const covey_boid_arrays *arrays, size_t index, uint32_t dimensions,
-                      const covey_prospect *prospect)
+void covey_boid_arrays_put(const covey_boid_arrays *arrays, size_t index, uint32_t dimensions,
+                           const covey_pending_boid *pending_boid)
 {
-    const covey_boid3 *boid = &prospect->boid;
+    const covey_boid3 *boid = &pending_boid->boid;
     const double position[] = {boid->x, boid->y, boid->z};
     const float velocity[] = {boid->vx, boid->vy, boid->vz};
     if (arrays->ids)
-        arrays->ids[index] = prospect->id;
+        arrays->ids[index] = pending_boid->id;
     if (arrays->groups)
         arrays->groups[index] = boid->group;
     if (arrays->tags)
-        arrays->tags[index] = prospect->orders.tag;
+        arrays->tags[index] = pending_boid->orders.tag;
     for (uint32_t axis = 0; axis < dimensions && axis < COVEY_MAX_AXES; axis++) {
         if (arrays->positions)
             arrays->positions[index * dimensions + axis] = position[axis];
@@ -298,7 +300,7 @@ void covey_arrays_put(const covey_boid_arrays *arrays, size_t index, uint32_t di
 covey_status covey_world_read_boids(covey_world *world, covey_id after,
                                     const covey_boid_arrays *arrays, size_t *count)
 {
-    covey_status status = covey_desk_catch_up(world);
+    covey_status status = covey_host_cache_update(world);
     if (status != COVEY_OK)
         return status;
     if (!count)
@@ -307,22 +309,22 @@ covey_status covey_world_read_boids(covey_world *world, covey_id after,
     covey_boid_arrays own;
     status = covey_copy_sized_checked(&own, sizeof own, arrays, "covey_boid_arrays", &world->error);
     uint32_t dimensions = covey_world_dimensions(world);
-    covey_boid_walk walk = {.after = after};
-    covey_prospect prospect;
+    covey_boid_iterator walk = {.after = after};
+    covey_pending_boid pending_boid;
     size_t filled = 0;
     while (status == COVEY_OK && filled < own.capacity &&
-           covey_next_prospect(world, &walk, &prospect))
-        covey_arrays_put(&own, filled++, dimensions, &prospect);
+           covey_next_pending_boid(world, &walk, &pending_boid))
+        covey_boid_arrays_put(&own, filled++, dimensions, &pending_boid);
     *count = filled;
     return status;
 }
 
 covey_status covey_world_read_boid(covey_world *world, covey_id boid, covey_boid_info *info)
 {
-    covey_prospect found;
-    covey_status status = covey_desk_catch_up(world);
+    covey_pending_boid found;
+    covey_status status = covey_host_cache_update(world);
     if (status == COVEY_OK)
-        status = covey_call_boid(world, boid, &found);
+        status = covey_find_pending_boid(world, boid, &found);
     if (status != COVEY_OK)
         return status;
     const covey_orders *orders = &found.orders;
@@ -335,7 +337,7 @@ covey_status covey_world_read_boid(covey_world *world, covey_id boid, covey_boid
                            .has_goal = orders->own & COVEY_OWN_GOAL,
                            .has_speed = orders->own & COVEY_OWN_SPEED,
                            .has_arrived = found.boid.route & COVEY_ROUTE_ARRIVED};
-    return covey_call_give(world, info, &own, sizeof own, "covey_boid_info");
+    return covey_copy_to_host(world, info, &own, sizeof own, "covey_boid_info");
 }
 
 covey_status covey_world_describe(covey_world *world, covey_world_info *info)
@@ -355,5 +357,5 @@ covey_status covey_world_describe(covey_world *world, covey_world_info *info)
                             .map_height = map ? map->height : 0,
                             .dimensions = covey_world_dimensions(world),
                             .group_count = world->scenario.group_count};
-    return covey_call_give(world, info, &own, sizeof own, "covey_world_info");
+    return covey_copy_to_host(world, info, &own, sizeof own, "covey_world_info");
 }

@@ -5,7 +5,7 @@
 
 /* Boids into the host's arrays. */
 
-void covey_arrays_put(const covey_boid_arrays *arrays, size_t index, uint32_t dimensions,
-                      const covey_prospect *prospect);
+void covey_boid_arrays_put(const covey_boid_arrays *arrays, size_t index, uint32_t dimensions,
+                           const covey_pending_boid *pending_boid);
 
 #endif

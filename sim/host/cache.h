@@ -5,22 +5,22 @@
 
 #include <covey/events.h>
 
-#include "sim/host/query_grid.h"
 #include "sim/host/pending.h"
+#include "sim/host/query_grid.h"
 
 /* Starts as zeros. */
-typedef struct covey_desk {
+typedef struct covey_host_cache {
     uint64_t revision;
     covey_pending pending;
-    covey_gazetteer gazetteer;
+    covey_query_grid grid;
     struct covey_group_sums *sums; /* of the flock's cache: for each group, and then for all */
     bool has_sums;
     covey_step_event *events;
     size_t event_capacity;
-} covey_desk;
+} covey_host_cache;
 
 /* Brings a world's desk up to date. A NULL world is COVEY_ERROR_ARGUMENT. */
-covey_status covey_desk_catch_up(covey_world *world);
-void covey_desk_release(covey_desk *desk, const covey_allocator *allocator);
+covey_status covey_host_cache_update(covey_world *world);
+void covey_host_cache_clear(covey_host_cache *cache, const covey_allocator *allocator);
 
 #endif

@@ -6,16 +6,16 @@
 
 covey_status covey_world_read_cells(covey_world *world, covey_rectangle area, uint8_t *cells)
 {
-    covey_status status = covey_desk_catch_up(world);
+    covey_status status = covey_host_cache_update(world);
     if (status == COVEY_OK)
         status = covey_check_area(world, area);
     if (status != COVEY_OK)
         return status;
     if (!cells)
         return COVEY_BAD_CALL(world, "there is no place for the cells");
-    const covey_map *map = covey_map_to_come(world);
+    const covey_map *map = covey_pending_map(world);
     if (!map)
-        return covey_call_out_of_memory(world);
+        return covey_world_out_of_memory(world);
     for (uint32_t y = area.y; y < area.y + area.height; y++)
         for (uint32_t x = area.x; x < area.x + area.width; x++)
             *cells++ = covey_map_cell(map, (int32_t)x, (int32_t)y);
@@ -60,30 +60,31 @@ static covey_status edit(covey_world *world, void *task)
             return COVEY_BAD_CALL(world, "there are no cells to write");
         message.cells = blob_of_cells(world, asked->cells, (size_t)area.width * area.height);
         if (!message.cells)
-            return covey_call_out_of_memory(world);
+            return covey_world_out_of_memory(world);
     }
-    return covey_call_runtime(world, covey_runtime_send(world->runtime, covey_world_keeper(world),
-                                                        &covey_edit_type, &message));
+    return covey_world_runtime_status(
+        world,
+        covey_runtime_send(world->runtime, covey_world_keeper(world), &covey_edit_type, &message));
 }
 
 covey_status covey_world_write_cells(covey_world *world, covey_rectangle area, const uint8_t *cells)
 {
-    return covey_call_to_change(world, edit, &(editing){area, COVEY_EDIT_PASTE, .cells = cells});
+    return covey_host_change(world, edit, &(editing){area, COVEY_EDIT_PASTE, .cells = cells});
 }
 
 covey_status covey_world_block_cells(covey_world *world, covey_rectangle area)
 {
-    return covey_call_to_change(world, edit, &(editing){area, .action = COVEY_EDIT_BLOCK});
+    return covey_host_change(world, edit, &(editing){area, .action = COVEY_EDIT_BLOCK});
 }
 
 covey_status covey_world_open_cells(covey_world *world, covey_rectangle area)
 {
-    return covey_call_to_change(world, edit, &(editing){area, .action = COVEY_EDIT_OPEN});
+    return covey_host_change(world, edit, &(editing){area, .action = COVEY_EDIT_OPEN});
 }
 
 covey_status covey_world_set_cost(covey_world *world, covey_rectangle area, uint32_t cost)
 {
-    return covey_call_to_change(world, edit, &(editing){area, COVEY_EDIT_COST, .cost = cost});
+    return covey_host_change(world, edit, &(editing){area, COVEY_EDIT_COST, .cost = cost});
 }
 
 /* Asking a cell the way, and asking the path workers for a path. */
@@ -129,7 +130,7 @@ static covey_status ask_way(covey_world *world, void *task)
 covey_status covey_world_way(covey_world *world, uint32_t group, uint32_t x, uint32_t y,
                              covey_way *way)
 {
-    return covey_call_to_ask(world, ask_way, &(enquiry){group, x, y, way});
+    return covey_host_query(world, ask_way, &(enquiry){group, x, y, way});
 }
 
 typedef struct commission {
@@ -160,15 +161,15 @@ static covey_status request_path(covey_world *world, void *task)
                                   .flags = path.flags,
                                   .clearance = path.clearance,
                                   .tag = path.tag};
-    return covey_call_runtime(world,
-                              covey_courier_dispatch(&world->flocking->cast, request, &asked->id));
+    return covey_world_runtime_status(
+        world, covey_courier_dispatch(&world->flocking->cast, request, &asked->id));
 }
 
 covey_status covey_world_request_path(covey_world *world, const covey_path_options *path,
                                       covey_id *request)
 {
     commission asked = {.options = path};
-    covey_status status = covey_call_to_change(world, request_path, &asked);
+    covey_status status = covey_host_change(world, request_path, &asked);
     if (request)
         *request = status == COVEY_OK ? asked.id : COVEY_NOBODY;
     return status;
@@ -180,11 +181,11 @@ static covey_status cancel_path(covey_world *world, void *task)
     if (!couriers || id != covey_actor_id(couriers, covey_number_of(id)) ||
         !covey_will_live(world, id))
         return covey_refuse_id(world, id, couriers, "path request");
-    return covey_call_runtime(world,
-                              covey_runtime_send(world->runtime, id, &covey_stop_type, NULL));
+    return covey_world_runtime_status(
+        world, covey_runtime_send(world->runtime, id, &covey_stop_type, NULL));
 }
 
 covey_status covey_world_cancel_path(covey_world *world, covey_id request)
 {
-    return covey_call_to_change(world, cancel_path, &request);
+    return covey_host_change(world, cancel_path, &request);
 }

@@ -1,7 +1,7 @@
 #include "sim/host/pending.h"
 
-#include "actors/boid/navigate.h"
 #include "actors/boid/move.h"
+#include "actors/boid/navigate.h"
 #include "actors/map/keeper.h"
 #include "sim/world/world.h"
 
@@ -9,7 +9,7 @@
 
 /* ---- The table ---- */
 
-void covey_pending_clear(covey_pending *pending, const covey_allocator *allocator)
+void covey_pending_reset(covey_pending *pending, const covey_allocator *allocator)
 {
     covey_map_release(pending->map, allocator);
     /* One large batch of orders must not make every later tick dear to clear. */
@@ -22,14 +22,14 @@ void covey_pending_clear(covey_pending *pending, const covey_allocator *allocato
     *pending = (covey_pending){.addressed = pending->addressed, .capacity = pending->capacity};
 }
 
-void covey_pending_release(covey_pending *pending, const covey_allocator *allocator)
+void covey_pending_clear(covey_pending *pending, const covey_allocator *allocator)
 {
     covey_map_release(pending->map, allocator);
     covey_release(allocator, pending->addressed);
 }
 
 /* The actor's own, or the empty one that it would take. */
-static covey_prospect *slot_for(const covey_pending *pending, covey_id id)
+static covey_pending_boid *slot_for(const covey_pending *pending, covey_id id)
 {
     size_t mask = pending->capacity - 1, at = (size_t)(id * 0x9e3779b97f4a7c15 >> 32) & mask;
     while (pending->addressed[at].id && pending->addressed[at].id != id)
@@ -37,9 +37,9 @@ static covey_prospect *slot_for(const covey_pending *pending, covey_id id)
     return &pending->addressed[at];
 }
 
-static const covey_prospect *find(const covey_pending *pending, covey_id id)
+static const covey_pending_boid *find(const covey_pending *pending, covey_id id)
 {
-    const covey_prospect *slot = pending->count ? slot_for(pending, id) : NULL;
+    const covey_pending_boid *slot = pending->count ? slot_for(pending, id) : NULL;
     return slot && slot->id ? slot : NULL;
 }
 
@@ -67,22 +67,22 @@ static bool is_boid(const covey_world *world, covey_id id)
     return id == covey_actor_id(covey_world_boids(world), covey_number_of(id));
 }
 
-static covey_prospect as_it_is(const covey_world *world, covey_id id, const void *state)
+static covey_pending_boid as_it_is(const covey_world *world, covey_id id, const void *state)
 {
     if (!is_boid(world, id))
-        return (covey_prospect){.id = id};
-    return (covey_prospect){id, covey_boid_at(state, 0, covey_world_dimensions(world)),
-                            .orders = covey_orders_in(covey_runtime_annex(world->runtime, id))};
+        return (covey_pending_boid){.id = id};
+    return (covey_pending_boid){id, covey_boid_at(state, 0, covey_world_dimensions(world)),
+                                .orders = covey_orders_in(covey_runtime_annex(world->runtime, id))};
 }
 
-static void foresee(const covey_space *space, covey_prospect *prospect,
+static void foresee(const covey_space *space, covey_pending_boid *pending_boid,
                     const covey_message *message)
 {
-    covey_boid3 *boid = &prospect->boid;
+    covey_boid3 *boid = &pending_boid->boid;
     if (message->type == &covey_orders_type) {
-        if (covey_orders_redirect(&prospect->orders, message->data))
+        if (covey_orders_redirect(&pending_boid->orders, message->data))
             boid->route = 0;
-        prospect->orders = *(const covey_orders *)message->data;
+        pending_boid->orders = *(const covey_orders *)message->data;
     } else if (message->type == &covey_place_type || message->type == &covey_place3_type) {
         covey_place3 place = {0};
         memcpy(&place, message->data, message->type->size);
@@ -96,7 +96,7 @@ static void foresee(const covey_space *space, covey_prospect *prospect,
 
 static bool take_in(covey_world *world, const covey_message *message)
 {
-    covey_pending *pending = &world->desk.pending;
+    covey_pending *pending = &world->cache.pending;
     if (message->type == &covey_redirect_type && message->to == covey_world_boids(world))
         pending->redirected[((const covey_count *)message->data)->group % COVEY_MAX_GROUPS] = true;
     const void *state = covey_runtime_state(world->runtime, message->to);
@@ -105,20 +105,20 @@ static bool take_in(covey_world *world, const covey_message *message)
         return true;
     if (!make_room(pending, &world->allocator))
         return false;
-    covey_prospect *prospect = slot_for(pending, message->to);
-    if (!prospect->id) {
-        *prospect = as_it_is(world, message->to, state);
+    covey_pending_boid *pending_boid = slot_for(pending, message->to);
+    if (!pending_boid->id) {
+        *pending_boid = as_it_is(world, message->to, state);
         pending->count++;
     }
-    pending->boids_gone += stops && !prospect->is_gone && is_boid(world, message->to);
-    prospect->is_gone |= stops;
-    foresee(&world->scenario.space, prospect, message);
+    pending->boids_gone += stops && !pending_boid->is_gone && is_boid(world, message->to);
+    pending_boid->is_gone |= stops;
+    foresee(&world->scenario.space, pending_boid, message);
     return true;
 }
 
 bool covey_pending_read(covey_world *world)
 {
-    covey_pending *pending = &world->desk.pending;
+    covey_pending *pending = &world->cache.pending;
     covey_message message;
     for (size_t place = pending->place; covey_runtime_outbox(world->runtime, &place, &message);) {
         if (!take_in(world, &message))
@@ -130,32 +130,32 @@ bool covey_pending_read(covey_world *world)
 
 bool covey_will_live(const covey_world *world, covey_id actor)
 {
-    const covey_prospect *addressed = find(&world->desk.pending, actor);
+    const covey_pending_boid *addressed = find(&world->cache.pending, actor);
     return addressed ? !addressed->is_gone : covey_runtime_state(world->runtime, actor) != NULL;
 }
 
 /* Turns a boid as it is into what it will be. False if that is gone. */
-static bool look_ahead(const covey_pending *pending, covey_prospect *prospect)
+static bool look_ahead(const covey_pending *pending, covey_pending_boid *pending_boid)
 {
-    const covey_prospect *addressed = find(pending, prospect->id);
+    const covey_pending_boid *addressed = find(pending, pending_boid->id);
     if (addressed)
-        *prospect = *addressed;
-    if (pending->redirected[prospect->boid.group % COVEY_MAX_GROUPS] &&
-        !(prospect->orders.own & COVEY_OWN_GOAL))
-        prospect->boid.route = 0;
-    return !prospect->is_gone;
+        *pending_boid = *addressed;
+    if (pending->redirected[pending_boid->boid.group % COVEY_MAX_GROUPS] &&
+        !(pending_boid->orders.own & COVEY_OWN_GOAL))
+        pending_boid->boid.route = 0;
+    return !pending_boid->is_gone;
 }
 
-bool covey_prospect_of(const covey_world *world, covey_id id, covey_prospect *prospect)
+bool covey_pending_boid_of(const covey_world *world, covey_id id, covey_pending_boid *pending_boid)
 {
     const void *state = is_boid(world, id) ? covey_runtime_state(world->runtime, id) : NULL;
     if (!state)
         return false;
-    *prospect = as_it_is(world, id, state);
-    return look_ahead(&world->desk.pending, prospect);
+    *pending_boid = as_it_is(world, id, state);
+    return look_ahead(&world->cache.pending, pending_boid);
 }
 
-static bool next_span(const covey_world *world, covey_boid_walk *walk)
+static bool next_span(const covey_world *world, covey_boid_iterator *walk)
 {
     do {
         if (!covey_runtime_view(world->runtime, covey_world_boids(world), &walk->span))
@@ -167,16 +167,18 @@ static bool next_span(const covey_world *world, covey_boid_walk *walk)
     return true;
 }
 
-bool covey_next_prospect(const covey_world *world, covey_boid_walk *walk, covey_prospect *prospect)
+bool covey_next_pending_boid(const covey_world *world, covey_boid_iterator *walk,
+                             covey_pending_boid *pending_boid)
 {
     uint32_t dimensions = (uint32_t)world->scenario.space.axes;
     while (walk->next < walk->span.count || next_span(world, walk)) {
         uint32_t index = walk->next++;
-        *prospect = (covey_prospect){.id = walk->span.first + index,
-                                     .boid = covey_boid_at(walk->span.records, index, dimensions)};
+        *pending_boid =
+            (covey_pending_boid){.id = walk->span.first + index,
+                                 .boid = covey_boid_at(walk->span.records, index, dimensions)};
         if (walk->annexes)
-            prospect->orders = covey_orders_in(&walk->annexes[index]);
-        if (look_ahead(&world->desk.pending, prospect))
+            pending_boid->orders = covey_orders_in(&walk->annexes[index]);
+        if (look_ahead(&world->cache.pending, pending_boid))
             return true;
     }
     return false;
@@ -184,9 +186,9 @@ bool covey_next_prospect(const covey_world *world, covey_boid_walk *walk, covey_
 
 /* ---- The map ---- */
 
-const covey_map *covey_map_to_come(covey_world *world)
+const covey_map *covey_pending_map(covey_world *world)
 {
-    covey_pending *pending = &world->desk.pending;
+    covey_pending *pending = &world->cache.pending;
     const covey_blobs *blobs = covey_runtime_blobs(world->runtime);
     covey_id keeper = covey_world_keeper(world);
     covey_draft draft = {.base = pending->map ? pending->map : covey_flocking_map(world->flocking),

@@ -8,17 +8,17 @@
 #include "actors/setup.h"
 
 /* An actor as it will be. For one that is no boid, only `is_gone` means anything. */
-typedef struct covey_prospect {
+typedef struct covey_pending_boid {
     covey_id id;
     covey_boid3 boid;
     covey_orders orders;
     bool is_gone;
-} covey_prospect;
+} covey_pending_boid;
 
 /* Starts as zeros. */
 typedef struct covey_pending {
-    size_t place;              /* in the outbox */
-    covey_prospect *addressed; /* those with mail: a hash table that is at most half full */
+    size_t place;                  /* in the outbox */
+    covey_pending_boid *addressed; /* those with mail: a hash table that is at most half full */
     size_t count, capacity;
     size_t boids_gone;
     bool redirected[COVEY_MAX_GROUPS];
@@ -27,8 +27,8 @@ typedef struct covey_pending {
     const covey_map *map; /* a reference, or NULL until then */
 } covey_pending;
 
+void covey_pending_reset(covey_pending *pending, const covey_allocator *allocator);
 void covey_pending_clear(covey_pending *pending, const covey_allocator *allocator);
-void covey_pending_release(covey_pending *pending, const covey_allocator *allocator);
 /* Takes in the mail that it has yet to see. False if there is no memory. */
 bool covey_pending_read(covey_world *world);
 
@@ -37,19 +37,20 @@ bool covey_pending_read(covey_world *world);
 /* Whether an actor lives, and has not been told to stop. */
 bool covey_will_live(const covey_world *world, covey_id actor);
 /* False unless the id is that of a boid that will live. */
-bool covey_prospect_of(const covey_world *world, covey_id id, covey_prospect *prospect);
+bool covey_pending_boid_of(const covey_world *world, covey_id id, covey_pending_boid *pending_boid);
 
 /* Walks in order of id over the boids that will live. Starts as zeros, but for `after`. */
-typedef struct covey_boid_walk {
+typedef struct covey_boid_iterator {
     covey_id after;
     covey_span span;
     const covey_boid_annex *annexes;
     uint32_t next;
-} covey_boid_walk;
+} covey_boid_iterator;
 
-bool covey_next_prospect(const covey_world *world, covey_boid_walk *walk, covey_prospect *prospect);
+bool covey_next_pending_boid(const covey_world *world, covey_boid_iterator *walk,
+                             covey_pending_boid *pending_boid);
 
 /* The world must have a map. It lasts until the next such call. NULL if there is no memory. */
-const covey_map *covey_map_to_come(covey_world *world);
+const covey_map *covey_pending_map(covey_world *world);
 
 #endif

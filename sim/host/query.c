@@ -31,13 +31,13 @@ static void add_to(covey_group_sums *sums, const covey_totals *one, const covey_
 
 static bool add_up(covey_world *world)
 {
-    covey_desk *desk = &world->desk;
+    covey_host_cache *cache = &world->cache;
     uint32_t groups = world->scenario.group_count, now = (uint32_t)covey_world_tick(world);
-    if (!desk->sums)
-        desk->sums = covey_allocate(&world->allocator, groups + 1, sizeof *desk->sums);
-    if (!desk->sums)
+    if (!cache->sums)
+        cache->sums = covey_allocate(&world->allocator, groups + 1, sizeof *cache->sums);
+    if (!cache->sums)
         return false;
-    memset(desk->sums, 0, (groups + 1) * sizeof *desk->sums);
+    memset(cache->sums, 0, (groups + 1) * sizeof *cache->sums);
     for (covey_span span = {0};
          covey_runtime_view(world->runtime, covey_world_flock(world), &span);) {
         for (uint32_t i = 0; i < span.count; i++) {
@@ -46,12 +46,12 @@ static bool add_up(covey_world *world)
             covey_totals one = {0};
             covey_totals_add(&one, &world->scenario.space,
                              (const double[]){seen.x, seen.y, seen.z});
-            add_to(&desk->sums[groups], &one, &seen, now - seen.tick);
+            add_to(&cache->sums[groups], &one, &seen, now - seen.tick);
             if (seen.group < groups)
-                add_to(&desk->sums[seen.group], &one, &seen, now - seen.tick);
+                add_to(&cache->sums[seen.group], &one, &seen, now - seen.tick);
         }
     }
-    return desk->has_sums = true;
+    return cache->has_sums = true;
 }
 
 typedef struct averaging {
@@ -65,34 +65,34 @@ static covey_status average(covey_world *world, void *task)
     covey_status status = check_groups(world, asked->group);
     if (status != COVEY_OK)
         return status;
-    if (!world->desk.has_sums && !add_up(world))
-        return covey_call_out_of_memory(world);
+    if (!world->cache.has_sums && !add_up(world))
+        return covey_world_out_of_memory(world);
     const covey_group_sums *sums =
-        &world->desk
+        &world->cache
              .sums[asked->group == COVEY_EVERY_GROUP ? world->scenario.group_count : asked->group];
     covey_flock_averages own = {.count = (uint64_t)sums->totals.count, .age = sums->age};
     for (int axis = 0; own.count && axis < COVEY_MAX_AXES; axis++) {
         own.centre[axis] = covey_totals_centre(&sums->totals, &world->scenario.space, axis);
         own.velocity[axis] = sums->velocity[axis] / (double)own.count;
     }
-    return covey_call_give(world, asked->averages, &own, sizeof own, "covey_flock_averages");
+    return covey_copy_to_host(world, asked->averages, &own, sizeof own, "covey_flock_averages");
 }
 
 covey_status covey_world_averages(covey_world *world, uint32_t group,
                                   covey_flock_averages *averages)
 {
-    return covey_call_to_ask(world, average, &(averaging){group, averages});
+    return covey_host_query(world, average, &(averaging){group, averages});
 }
 
 /* ---- Circles ---- */
 
-static bool is_further(covey_find a, covey_find b)
+static bool is_further(covey_query_match a, covey_query_match b)
 {
     return a.squared > b.squared || (a.squared == b.squared && a.number > b.number);
 }
 
 /* In a heap whose top is the furthest. */
-static void sift(covey_find *heap, size_t count, size_t at, covey_find find)
+static void sift(covey_query_match *heap, size_t count, size_t at, covey_query_match find)
 {
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
         child += child + 1 < count && is_further(heap[child + 1], heap[child]);
@@ -104,36 +104,35 @@ static void sift(covey_find *heap, size_t count, size_t at, covey_find find)
 }
 
 /* Puts the nearest `wanted` first, in order. A tower that wants one target pays for no sort. */
-static void choose_nearest(covey_find *finds, size_t count, size_t wanted)
+static void choose_nearest(covey_query_match *matches, size_t count, size_t wanted)
 {
     for (size_t at = wanted / 2; at-- > 0;)
-        sift(finds, wanted, at, finds[at]);
+        sift(matches, wanted, at, matches[at]);
     for (size_t i = wanted; wanted && i < count; i++)
-        if (is_further(finds[0], finds[i]))
-            sift(finds, wanted, 0, finds[i]);
+        if (is_further(matches[0], matches[i]))
+            sift(matches, wanted, 0, matches[i]);
     for (size_t left = wanted; left-- > 1;) {
-        covey_find last = finds[left];
-        finds[left] = finds[0];
-        sift(finds, left, 0, last);
+        covey_query_match last = matches[left];
+        matches[left] = matches[0];
+        sift(matches, left, 0, last);
     }
 }
 
 static void give_finds(covey_world *world, const covey_boid_arrays *arrays)
 {
-    covey_gazetteer *gazetteer = &world->desk.gazetteer;
+    covey_query_grid *grid = &world->cache.grid;
     uint32_t dimensions = covey_world_dimensions(world);
-    size_t count =
-        gazetteer->find_count < arrays->capacity ? gazetteer->find_count : arrays->capacity;
-    choose_nearest(gazetteer->finds, gazetteer->find_count, count);
+    size_t count = grid->match_count < arrays->capacity ? grid->match_count : arrays->capacity;
+    choose_nearest(grid->matches, grid->match_count, count);
     for (size_t i = 0; i < count; i++) {
-        covey_id id = covey_actor_id(covey_world_boids(world), gazetteer->finds[i].number);
+        covey_id id = covey_actor_id(covey_world_boids(world), grid->matches[i].number);
         covey_sighting3 seen = covey_sighting_at(
             covey_runtime_ledger_entry(world->runtime, covey_world_flock(world), id), 0,
             dimensions);
-        covey_prospect boid = {0};
-        covey_prospect_of(world, id, &boid);
+        covey_pending_boid boid = {0};
+        covey_pending_boid_of(world, id, &boid);
         boid.boid = (covey_boid3){seen.x, seen.y, seen.vx, seen.vy, seen.group, 0, seen.z, seen.vz};
-        covey_arrays_put(arrays, i, dimensions, &boid);
+        covey_boid_arrays_put(arrays, i, dimensions, &boid);
     }
 }
 
@@ -176,10 +175,10 @@ static covey_status look_within(covey_world *world, void *task)
                                           "covey_boid_arrays", &world->error);
     if (status != COVEY_OK)
         return status;
-    if (!covey_gazetteer_search(world, centre, asked->radius, asked->group))
-        return covey_call_out_of_memory(world);
+    if (!covey_query_grid_search(world, centre, asked->radius, asked->group))
+        return covey_world_out_of_memory(world);
     give_finds(world, &arrays);
-    *asked->count = world->desk.gazetteer.find_count;
+    *asked->count = world->cache.grid.match_count;
     return COVEY_OK;
 }
 
@@ -189,5 +188,5 @@ covey_status covey_world_boids_within(covey_world *world, const double *centre, 
 {
     if (count)
         *count = 0;
-    return covey_call_to_ask(world, look_within, &(circle){centre, radius, group, arrays, count});
+    return covey_host_query(world, look_within, &(circle){centre, radius, group, arrays, count});
 }

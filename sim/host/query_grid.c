@@ -11,7 +11,7 @@
 /* Cells are counted no further from the origin, so that any position has one. */
 #define FURTHEST_CELL 0x1p62
 
-static int64_t cell_along(const covey_gazetteer *self, int axis, double position)
+static int64_t cell_along(const covey_query_grid *self, int axis, double position)
 {
     double cell = position * self->scale[axis];
     if (!(fabs(cell) < FURTHEST_CELL))
@@ -20,7 +20,7 @@ static int64_t cell_along(const covey_gazetteer *self, int axis, double position
     return whole - (cell < (double)whole);
 }
 
-static size_t bucket_of_cell(const covey_gazetteer *self, const int64_t cell[COVEY_MAX_AXES])
+static size_t bucket_of_cell(const covey_query_grid *self, const int64_t cell[COVEY_MAX_AXES])
 {
     size_t bucket = 0;
     for (int axis = COVEY_MAX_AXES - 1; axis >= 0; axis--)
@@ -31,7 +31,7 @@ static size_t bucket_of_cell(const covey_gazetteer *self, const int64_t cell[COV
 /* ---- Making it ---- */
 
 /* Keeps the cells near to square, and returns how many buckets there are. */
-static size_t choose_grid(covey_gazetteer *self, const covey_space *space, size_t boids)
+static size_t choose_grid(covey_query_grid *self, const covey_space *space, size_t boids)
 {
     size_t buckets = 1;
     for (int axis = 0; axis < COVEY_MAX_AXES; axis++) {
@@ -52,7 +52,7 @@ static size_t choose_grid(covey_gazetteer *self, const covey_space *space, size_
  */
 static void deal(covey_world *world, bool files)
 {
-    covey_gazetteer *self = &world->desk.gazetteer;
+    covey_query_grid *self = &world->cache.grid;
     uint32_t dimensions = covey_world_dimensions(world);
     for (covey_span span = {0};
          covey_runtime_view(world->runtime, covey_world_flock(world), &span);) {
@@ -62,7 +62,7 @@ static void deal(covey_world *world, bool files)
                                                                    cell_along(self, 1, seen.y),
                                                                    cell_along(self, 2, seen.z)});
             if (files)
-                self->listings[self->starts[bucket + 1]++] = (covey_listing){
+                self->entries[self->starts[bucket + 1]++] = (covey_query_entry){
                     {seen.x, seen.y, seen.z}, covey_number_of(span.first + i), seen.group};
             else
                 self->starts[bucket + 2]++;
@@ -73,7 +73,7 @@ static void deal(covey_world *world, bool files)
 /* Leaves each bucket's start one place on, and returns the mean company of a boid. */
 static uint64_t count_buckets(covey_world *world, size_t buckets, size_t boids)
 {
-    uint32_t *starts = world->desk.gazetteer.starts;
+    uint32_t *starts = world->cache.grid.starts;
     memset(starts, 0, (buckets + 2) * sizeof *starts);
     deal(world, false);
     uint64_t pairs = 0;
@@ -86,15 +86,15 @@ static uint64_t count_buckets(covey_world *world, size_t buckets, size_t boids)
 
 static bool make(covey_world *world)
 {
-    covey_gazetteer *self = &world->desk.gazetteer;
+    covey_query_grid *self = &world->cache.grid;
     const covey_space *space = &world->scenario.space;
     size_t boids = 0;
     for (covey_span span = {0};
          covey_runtime_view(world->runtime, covey_world_flock(world), &span);)
         boids += span.count;
     size_t buckets = choose_grid(self, space, boids);
-    if (!covey_reserve(&world->allocator, &self->listings, &self->listing_capacity, boids,
-                       sizeof *self->listings) ||
+    if (!covey_reserve(&world->allocator, &self->entries, &self->entry_capacity, boids,
+                       sizeof *self->entries) ||
         !covey_reserve(&world->allocator, &self->starts, &self->start_capacity, buckets + 2,
                        sizeof *self->starts))
         return false;
@@ -121,10 +121,10 @@ typedef struct search {
 static bool search_bucket(const search *asked, size_t bucket)
 {
     covey_world *world = asked->world;
-    covey_gazetteer *self = &world->desk.gazetteer;
+    covey_query_grid *self = &world->cache.grid;
     const covey_space *space = &world->scenario.space;
     for (uint32_t i = self->starts[bucket]; i < self->starts[bucket + 1]; i++) {
-        const covey_listing *boid = &self->listings[i];
+        const covey_query_entry *boid = &self->entries[i];
         if (asked->group != COVEY_EVERY_GROUP && boid->group != asked->group)
             continue;
         double squared = 0;
@@ -137,18 +137,18 @@ static bool search_bucket(const search *asked, size_t bucket)
         if (squared > asked->squared ||
             !covey_will_live(world, covey_actor_id(covey_world_boids(world), boid->number)))
             continue;
-        if (!covey_reserve(&world->allocator, &self->finds, &self->find_capacity,
-                           self->find_count + 1, sizeof *self->finds))
+        if (!covey_reserve(&world->allocator, &self->matches, &self->match_capacity,
+                           self->match_count + 1, sizeof *self->matches))
             return false;
-        self->finds[self->find_count++] = (covey_find){squared, boid->number};
+        self->matches[self->match_count++] = (covey_query_match){squared, boid->number};
     }
     return true;
 }
 
-bool covey_gazetteer_search(covey_world *world, const double centre[COVEY_MAX_AXES], double radius,
-                            uint32_t group)
+bool covey_query_grid_search(covey_world *world, const double centre[COVEY_MAX_AXES], double radius,
+                             uint32_t group)
 {
-    covey_gazetteer *self = &world->desk.gazetteer;
+    covey_query_grid *self = &world->cache.grid;
     if (!self->is_made && !make(world))
         return false;
     int64_t first[COVEY_MAX_AXES] = {0}, last[COVEY_MAX_AXES] = {0}, cell[COVEY_MAX_AXES];
@@ -161,7 +161,7 @@ bool covey_gazetteer_search(covey_world *world, const double centre[COVEY_MAX_AX
             last[axis] = first[axis] + self->sides[axis] - 1;
     }
     const search asked = {world, centre, radius * radius, group};
-    self->find_count = 0;
+    self->match_count = 0;
     for (cell[2] = first[2]; cell[2] <= last[2]; cell[2]++)
         for (cell[1] = first[1]; cell[1] <= last[1]; cell[1]++)
             for (cell[0] = first[0]; cell[0] <= last[0]; cell[0]++)
@@ -170,9 +170,9 @@ bool covey_gazetteer_search(covey_world *world, const double centre[COVEY_MAX_AX
     return true;
 }
 
-void covey_gazetteer_release(covey_gazetteer *gazetteer, const covey_allocator *allocator)
+void covey_query_grid_clear(covey_query_grid *grid, const covey_allocator *allocator)
 {
-    covey_release(allocator, gazetteer->listings);
-    covey_release(allocator, gazetteer->starts);
-    covey_release(allocator, gazetteer->finds);
+    covey_release(allocator, grid->entries);
+    covey_release(allocator, grid->starts);
+    covey_release(allocator, grid->matches);
 }

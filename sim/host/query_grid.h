@@ -10,32 +10,32 @@
 
 #include "actors/space.h"
 
-typedef struct covey_listing {
+typedef struct covey_query_entry {
     double position[COVEY_MAX_AXES];
     uint32_t number, group;
-} covey_listing;
+} covey_query_entry;
 
-typedef struct covey_find {
+typedef struct covey_query_match {
     double squared; /* its distance */
     uint32_t number;
-} covey_find;
+} covey_query_match;
 
 /* Starts as zeros. */
-typedef struct covey_gazetteer {
+typedef struct covey_query_grid {
     bool is_made;
     uint32_t sides[COVEY_MAX_AXES]; /* of the grid: powers of two */
     double scale[COVEY_MAX_AXES];   /* cells in a unit of length */
-    covey_listing *listings;        /* by bucket */
+    covey_query_entry *entries;     /* by bucket */
     uint32_t *starts;               /* of each bucket's listings, and then their end */
-    size_t listing_capacity, start_capacity;
-    covey_find *finds; /* of the latest search, in no order */
-    size_t find_count, find_capacity;
-} covey_gazetteer;
+    size_t entry_capacity, start_capacity;
+    covey_query_match *matches; /* of the latest search, in no order */
+    size_t match_count, match_capacity;
+} covey_query_grid;
 
 /* Searches the world's own, making it if need be. On a wrapped axis the centre is inside the world.
  * False if there is no memory. */
-bool covey_gazetteer_search(covey_world *world, const double centre[COVEY_MAX_AXES], double radius,
-                            uint32_t group);
-void covey_gazetteer_release(covey_gazetteer *gazetteer, const covey_allocator *allocator);
+bool covey_query_grid_search(covey_world *world, const double centre[COVEY_MAX_AXES], double radius,
+                             uint32_t group);
+void covey_query_grid_clear(covey_query_grid *grid, const covey_allocator *allocator);
 
 #endif

@@ -91,9 +91,10 @@ static bool has_way(layout *self, covey_entrance from, const double *own_goal)
                     : is_among(goal_regions(self, from.group, group), region);
 }
 
-static bool boid_has_way(layout *self, const covey_prospect *prospect)
+static bool boid_has_way(layout *self, const covey_pending_boid *pending_boid)
 {
-    covey_boid boid = {prospect->boid.x, prospect->boid.y, .group = prospect->boid.group};
+    covey_boid boid = {pending_boid->boid.x, pending_boid->boid.y,
+                       .group = pending_boid->boid.group};
     if (boid.group >= self->world->scenario.group_count)
         return false;
     covey_displacement result = covey_ground_displace(
@@ -105,14 +106,14 @@ static bool boid_has_way(layout *self, const covey_prospect *prospect)
     if (!covey_ground_is_open(&self->ground, boid.x, boid.y))
         covey_ground_move(&self->ground, 0, &boid);
     return has_way(self, (covey_entrance){boid.x, boid.y, boid.group},
-                   prospect->orders.own & COVEY_OWN_GOAL ? prospect->orders.goal : NULL);
+                   pending_boid->orders.own & COVEY_OWN_GOAL ? pending_boid->orders.goal : NULL);
 }
 
 static covey_cut_off compare(layout *before, layout *after, const covey_wall_proposal *proposal)
 {
     covey_cut_off verdict = {0};
-    covey_prospect boid;
-    for (covey_boid_walk walk = {0}; covey_next_prospect(before->world, &walk, &boid);)
+    covey_pending_boid boid;
+    for (covey_boid_iterator walk = {0}; covey_next_pending_boid(before->world, &walk, &boid);)
         if (!boid_has_way(after, &boid) && boid_has_way(before, &boid) && !verdict.boids++)
             verdict.first_boid = boid.id;
     for (size_t i = 0; i < proposal->entrance_count; i++)
@@ -136,7 +137,7 @@ static void release_layout(layout *self)
 /* False if there is no memory. */
 static bool judge(covey_world *world, const covey_wall_proposal *proposal, covey_cut_off *verdict)
 {
-    covey_draft draft = {.base = covey_map_to_come(world), .allocator = &world->allocator};
+    covey_draft draft = {.base = covey_pending_map(world), .allocator = &world->allocator};
     if (!draft.base)
         return false;
     for (size_t i = 0; i < proposal->wall_count; i++) {
@@ -196,12 +197,12 @@ static covey_status hear(covey_world *world, void *task)
         return status;
     covey_cut_off verdict = {0};
     if (!judge(world, &proposal, &verdict))
-        return covey_call_out_of_memory(world);
-    return covey_call_give(world, asked->verdict, &verdict, sizeof verdict, "covey_cut_off");
+        return covey_world_out_of_memory(world);
+    return covey_copy_to_host(world, asked->verdict, &verdict, sizeof verdict, "covey_cut_off");
 }
 
 covey_status covey_world_would_cut_off(covey_world *world, const covey_wall_proposal *proposal,
                                        covey_cut_off *verdict)
 {
-    return covey_call_to_ask(world, hear, &(hearing){proposal, verdict});
+    return covey_host_query(world, hear, &(hearing){proposal, verdict});
 }

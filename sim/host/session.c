@@ -86,16 +86,16 @@ covey_status covey_world_describe_group(covey_world *world, uint32_t group, cove
                             .goal_radius = options->goal_radius,
                             .goals = options->goals,
                             .goal_count = options->goal_count};
-    return covey_call_give(world, info, &own, sizeof own, "covey_group_info");
+    return covey_copy_to_host(world, info, &own, sizeof own, "covey_group_info");
 }
 
 covey_status covey_world_boid_path(covey_world *world, covey_id boid, const uint32_t **cells,
                                    size_t *count)
 {
-    covey_prospect found;
-    covey_status status = covey_desk_catch_up(world);
+    covey_pending_boid found;
+    covey_status status = covey_host_cache_update(world);
     if (status == COVEY_OK)
-        status = covey_call_boid(world, boid, &found);
+        status = covey_find_pending_boid(world, boid, &found);
     if (status != COVEY_OK)
         return status;
     if (!cells || !count)
@@ -106,7 +106,7 @@ covey_status covey_world_boid_path(covey_world *world, covey_id boid, const uint
         annex && covey_kind_of(annex->navigator) == world->flocking->cast.navigators;
     *cells = covey_navigator_corners(world->runtime,
                                      has_navigator ? annex->navigator : COVEY_NOBODY, count);
-    if (!covey_are_on_map(world, *cells, *count)) {
+    if (!covey_cells_are_on_map(world, *cells, *count)) {
         *cells = NULL;
         *count = 0;
     }

@@ -76,7 +76,7 @@ static covey_status set_keys(covey_world *world, void *task)
     covey_reader reader = {.store = &store, .error = &world->error};
     covey_event event = {.action = COVEY_SET_EVENT};
     covey_status status = read_event(&reader, &world->scenario, asked, &event)
-                              ? covey_timeline_carry_out(world, &event)
+                              ? covey_apply_event(world, &event)
                               : world->error.status;
     covey_read_arena_clear(&store);
     return status;
@@ -84,12 +84,12 @@ static covey_status set_keys(covey_world *world, void *task)
 
 covey_status covey_world_set(covey_world *world, const char *const *assignments, size_t count)
 {
-    return covey_call_to_change(world, set_keys, &(setting){assignments, .count = count});
+    return covey_host_change(world, set_keys, &(setting){assignments, .count = count});
 }
 
 covey_status covey_world_set_number(covey_world *world, const char *key, double value)
 {
-    return covey_call_to_change(world, set_keys, &(setting){&key, 1, &value});
+    return covey_host_change(world, set_keys, &(setting){&key, 1, &value});
 }
 
 static covey_status set_goals(covey_world *world, void *task)
@@ -107,13 +107,13 @@ static covey_status set_goals(covey_world *world, void *task)
     for (size_t i = 0; i < axes * given.count; i++)
         points[i] = given.points[i] + 0; /* -0 becomes 0 */
     event.goals.points = points;
-    return status == COVEY_OK ? covey_timeline_carry_out(world, &event) : status;
+    return status == COVEY_OK ? covey_apply_event(world, &event) : status;
 }
 
 covey_status covey_world_set_group_goals(covey_world *world, uint32_t group, const double *goals,
                                          size_t count)
 {
-    return covey_call_to_change(
+    return covey_host_change(
         world, set_goals,
         &(covey_event){.action = COVEY_GOAL_EVENT, .group = group, .goals = {goals, count}});
 }

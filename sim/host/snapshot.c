@@ -107,7 +107,7 @@ covey_status covey_world_snapshot(covey_world *world, void **bytes, size_t *size
     size_t body_size;
     covey_status status = covey_runtime_snapshot(world->runtime, &body, &body_size);
     if (status != COVEY_OK)
-        return covey_call_runtime(world, status);
+        return covey_world_runtime_status(world, status);
     unsigned char *whole = covey_allocate(&world->allocator, 1, HEADER_SIZE + body_size);
     if (whole) {
         memcpy(whole, magic, MAGIC_SIZE);
@@ -118,7 +118,7 @@ covey_status covey_world_snapshot(covey_world *world, void **bytes, size_t *size
         *size = HEADER_SIZE + body_size;
     }
     covey_release(&world->allocator, body);
-    return whole ? COVEY_OK : covey_call_out_of_memory(world);
+    return whole ? COVEY_OK : covey_world_out_of_memory(world);
 }
 
 typedef struct saved {
@@ -141,11 +141,12 @@ static covey_status restore(covey_world *world, void *task)
         return covey_error_set(&world->error, COVEY_ERROR_INPUT,
                                "the snapshot is of another scenario; restore it in a world that "
                                "was opened with the same scenario, overrides and map");
-    covey_status status = covey_call_runtime(world, covey_world_take_in(world, body, body_size));
+    covey_status status =
+        covey_world_runtime_status(world, covey_world_restore_checked(world, body, body_size));
     return status == COVEY_OK && is_format_1 ? covey_move_initial_goals(world) : status;
 }
 
 covey_status covey_world_restore(covey_world *world, const void *bytes, size_t size)
 {
-    return covey_call_to_change(world, restore, &(saved){bytes, size});
+    return covey_host_change(world, restore, &(saved){bytes, size});
 }

@@ -1,6 +1,6 @@
 /* The host's inbox, as the step's events. */
-#include "sim/world/validate.h"
 #include "sim/host/api.h"
+#include "sim/world/validate.h"
 
 /* Any actor can send these types, and so can a trace. One with an index that the host could not use
  * stays plain mail. */
@@ -22,7 +22,7 @@ static void read_path(covey_world *world, covey_step_event *event)
     size_t count;
     const uint32_t *cells =
         covey_blob_words(covey_runtime_blobs(world->runtime), answer->cells, &count);
-    if (!covey_are_on_map(world, cells, count))
+    if (!covey_cells_are_on_map(world, cells, count))
         return;
     event->kind = COVEY_EVENT_PATH;
     event->tag = answer->tag;
@@ -75,15 +75,15 @@ covey_status covey_world_events(covey_world *world, const covey_step_event **eve
     if (!events || !count)
         return COVEY_BAD_CALL(world,
                               "reading the events needs a place for them, and for the count");
-    covey_desk *desk = &world->desk;
+    covey_host_cache *cache = &world->cache;
     size_t letter_count;
     const covey_letter *letters = covey_runtime_inbox(world->runtime, &letter_count);
-    if (!covey_reserve(&world->allocator, &desk->events, &desk->event_capacity, letter_count,
-                       sizeof *desk->events))
-        return covey_call_out_of_memory(world);
+    if (!covey_reserve(&world->allocator, &cache->events, &cache->event_capacity, letter_count,
+                       sizeof *cache->events))
+        return covey_world_out_of_memory(world);
     for (size_t i = 0; i < letter_count; i++)
-        desk->events[i] = event_of(world, &letters[i]);
-    *events = desk->events;
+        cache->events[i] = event_of(world, &letters[i]);
+    *events = cache->events;
     *count = letter_count;
     return COVEY_OK;
 }

@@ -43,11 +43,11 @@ covey_status covey_world_find_metric(const covey_world *world, const char *metri
                            covey_quote(metric).text, remedy.text);
 }
 
-static void find_fates(const covey_world *world, covey_subject *subjects)
+static void find_fates(const covey_world *world, covey_metric_scope *scopes)
 {
-    covey_findings *all = &subjects[world->scenario.group_count].found;
+    covey_group_metrics *all = &scopes[world->scenario.group_count].found;
     for (uint32_t group = 0; group < world->scenario.group_count; group++) {
-        covey_findings *found = &subjects[group].found;
+        covey_group_metrics *found = &scopes[group].found;
         found->arrived = (double)covey_flocking_fated(world->flocking, group, COVEY_FATE_ARRIVED);
         found->caught = (double)covey_flocking_fated(world->flocking, group, COVEY_FATE_CAUGHT);
         all->caught += found->caught;
@@ -55,7 +55,7 @@ static void find_fates(const covey_world *world, covey_subject *subjects)
     all->arrived = (double)covey_flocking_arrived(world->flocking);
 }
 
-static void find_unreachable(const covey_world *world, covey_subject *subjects)
+static void find_unreachable(const covey_world *world, covey_metric_scope *scopes)
 {
     const uint32_t groups = world->scenario.group_count, axes = covey_world_dimensions(world);
     for (covey_span span = {0};
@@ -63,27 +63,27 @@ static void find_unreachable(const covey_world *world, covey_subject *subjects)
         for (uint32_t i = 0; i < span.count; i++) {
             const covey_boid3 boid = covey_boid_at(span.records, i, axes);
             if ((boid.route & COVEY_ROUTE_UNREACHABLE) && boid.group < groups) {
-                subjects[boid.group].found.unreachable++;
-                subjects[groups].found.unreachable++;
+                scopes[boid.group].found.unreachable++;
+                scopes[groups].found.unreachable++;
             }
         }
     }
 }
 
-static bool make_passes(const covey_world *world, covey_subject *subjects, uint32_t wanted)
+static bool make_passes(const covey_world *world, covey_metric_scope *scopes, uint32_t wanted)
 {
-    subjects[world->scenario.group_count].found.boids =
+    scopes[world->scenario.group_count].found.boids =
         (double)covey_runtime_population(world->runtime, covey_world_boids(world));
-    if (wanted & (COVEY_FIND_HEADINGS | COVEY_FIND_CENTRES))
-        covey_find_motion(world, subjects, wanted);
-    if (wanted & COVEY_FIND_AGES)
-        covey_find_ages(world, subjects);
-    if ((wanted & COVEY_FIND_UNREACHABLE) && world->scenario.map)
-        find_unreachable(world, subjects);
-    if (wanted & COVEY_FIND_FATES)
-        find_fates(world, subjects);
-    return !(wanted & (COVEY_FIND_NEAREST | COVEY_FIND_CLUSTERS)) ||
-           covey_find_spacing(world, subjects);
+    if (wanted & (COVEY_PASS_HEADINGS | COVEY_PASS_CENTRES))
+        covey_measure_motion(world, scopes, wanted);
+    if (wanted & COVEY_PASS_AGES)
+        covey_measure_ages(world, scopes);
+    if ((wanted & COVEY_PASS_UNREACHABLE) && world->scenario.map)
+        find_unreachable(world, scopes);
+    if (wanted & COVEY_PASS_COUNTERS)
+        find_fates(world, scopes);
+    return !(wanted & (COVEY_PASS_NEAREST | COVEY_PASS_CLUSTERS)) ||
+           covey_measure_spacing(world, scopes);
 }
 
 typedef struct measurement {
@@ -102,15 +102,15 @@ static covey_status measure(void *task, covey_error *error)
 {
     const measurement *asked = task;
     const covey_scenario *scenario = &asked->world->scenario;
-    covey_subject *subjects = scenario->metrics.subjects;
-    memset(subjects, 0, (scenario->group_count + 1) * sizeof *subjects);
+    covey_metric_scope *scopes = scenario->metrics.scopes;
+    memset(scopes, 0, (scenario->group_count + 1) * sizeof *scopes);
     uint32_t wanted = 0;
     for (size_t i = 0; i < asked->count; i++) {
         const covey_metric *metric = metric_at(asked, i);
-        subjects[metric->subject].passes |= metric->passes;
+        scopes[metric->scope].passes |= metric->passes;
         wanted |= metric->passes;
     }
-    if (!make_passes(asked->world, subjects, wanted))
+    if (!make_passes(asked->world, scopes, wanted))
         return covey_error_set(error, COVEY_ERROR_MEMORY,
                                "out of memory while searching for the boids' neighbours");
     for (size_t i = 0; i < asked->count; i++)
@@ -156,40 +156,40 @@ typedef struct quantity {
     int axis; /* a world must have it */
 } quantity;
 
-#define FINDING(member) offsetof(covey_findings, member)
+#define FINDING(member) offsetof(covey_group_metrics, member)
 
 /* These are the columns of a metrics file, so a new one goes at the end of its table. */
 static const quantity standard[] = {
-    {"boids", FINDING(boids), COVEY_FIND_POPULATION, 0},
-    {"polarisation", FINDING(polarisation), COVEY_FIND_HEADINGS, 0},
-    {"angular_momentum", FINDING(angular_momentum), COVEY_FIND_CENTRES | COVEY_FIND_SPIN, 0},
-    {"mean_speed", FINDING(mean_speed), COVEY_FIND_HEADINGS, 0},
-    {"cache_age", FINDING(cache_age), COVEY_FIND_AGES, 0},
-    {"arrived", FINDING(arrived), COVEY_FIND_FATES, 0},
-    {"caught", FINDING(caught), COVEY_FIND_FATES, 0},
+    {"boids", FINDING(boids), COVEY_PASS_POPULATION, 0},
+    {"polarisation", FINDING(polarisation), COVEY_PASS_HEADINGS, 0},
+    {"angular_momentum", FINDING(angular_momentum), COVEY_PASS_CENTRES | COVEY_PASS_SPIN, 0},
+    {"mean_speed", FINDING(mean_speed), COVEY_PASS_HEADINGS, 0},
+    {"cache_age", FINDING(cache_age), COVEY_PASS_AGES, 0},
+    {"arrived", FINDING(arrived), COVEY_PASS_COUNTERS, 0},
+    {"caught", FINDING(caught), COVEY_PASS_COUNTERS, 0},
 };
 _Static_assert(COVEY_COUNT(standard) == COVEY_STANDARD_METRICS, "the public header counts them");
 
 static const quantity by_axis[] = {
-    {"centre_x", FINDING(centre[0]), COVEY_FIND_CENTRES, 0},
-    {"centre_y", FINDING(centre[1]), COVEY_FIND_CENTRES, 1},
-    {"centre_z", FINDING(centre[2]), COVEY_FIND_CENTRES, 2},
-    {"heading_x", FINDING(heading[0]), COVEY_FIND_HEADINGS, 0},
-    {"heading_y", FINDING(heading[1]), COVEY_FIND_HEADINGS, 1},
-    {"heading_z", FINDING(heading[2]), COVEY_FIND_HEADINGS, 2},
+    {"centre_x", FINDING(centre[0]), COVEY_PASS_CENTRES, 0},
+    {"centre_y", FINDING(centre[1]), COVEY_PASS_CENTRES, 1},
+    {"centre_z", FINDING(centre[2]), COVEY_PASS_CENTRES, 2},
+    {"heading_x", FINDING(heading[0]), COVEY_PASS_HEADINGS, 0},
+    {"heading_y", FINDING(heading[1]), COVEY_PASS_HEADINGS, 1},
+    {"heading_z", FINDING(heading[2]), COVEY_PASS_HEADINGS, 2},
 };
 
 static const quantity costly[] = {
-    {"nearest_distance", FINDING(nearest_distance), COVEY_FIND_NEAREST, 0},
-    {"clusters", FINDING(clusters), COVEY_FIND_CLUSTERS, 0},
-    {"unreachable", FINDING(unreachable), COVEY_FIND_UNREACHABLE, 0},
+    {"nearest_distance", FINDING(nearest_distance), COVEY_PASS_NEAREST, 0},
+    {"clusters", FINDING(clusters), COVEY_PASS_CLUSTERS, 0},
+    {"unreachable", FINDING(unreachable), COVEY_PASS_UNREACHABLE, 0},
 };
 
 /* ---- Reading one ---- */
 
 static double read_finding(const covey_world *world, const covey_metric *metric)
 {
-    const covey_findings *found = &world->scenario.metrics.subjects[metric->subject].found;
+    const covey_group_metrics *found = &world->scenario.metrics.scopes[metric->scope].found;
     return *(const double *)((const char *)found + metric->which);
 }
 
@@ -221,17 +221,17 @@ static void add(listing *listing, const char *owner, covey_metric metric)
     metrics->list[metrics->count++] = metric;
 }
 
-static void add_table(listing *listing, uint32_t subject, const quantity *table, size_t count)
+static void add_table(listing *listing, uint32_t scope, const quantity *table, size_t count)
 {
     const covey_scenario *scenario = listing->scenario;
-    const char *owner = subject < scenario->group_count ? scenario->groups[subject].name : NULL;
+    const char *owner = scope < scenario->group_count ? scenario->groups[scope].name : NULL;
     for (const quantity *next = table; next < table + count; next++) {
         /* The runtime knows how many boids there are, but not how many in each group. */
         uint32_t passes =
-            owner && next->passes == COVEY_FIND_POPULATION ? COVEY_FIND_HEADINGS : next->passes;
+            owner && next->passes == COVEY_PASS_POPULATION ? COVEY_PASS_HEADINGS : next->passes;
         if (next->axis < scenario->space.axes)
             add(listing, owner,
-                (covey_metric){next->name, read_finding, next->offset, subject, passes});
+                (covey_metric){next->name, read_finding, next->offset, scope, passes});
     }
 }
 
@@ -244,8 +244,8 @@ bool covey_list_metrics(covey_reader *reader, covey_scenario *scenario)
     size_t most = (all + 1) * each + scenario->gate_count + covey_gauge_count(scenario);
     covey_metrics *metrics = &scenario->metrics;
     metrics->list = covey_reader_alloc(reader, most * sizeof *metrics->list);
-    metrics->subjects = covey_reader_alloc(reader, (all + 1) * sizeof *metrics->subjects);
-    if (!metrics->list || !metrics->subjects)
+    metrics->scopes = covey_reader_alloc(reader, (all + 1) * sizeof *metrics->scopes);
+    if (!metrics->list || !metrics->scopes)
         return false;
 
     listing listing = {reader, scenario, false};
@@ -281,13 +281,13 @@ bool covey_find_metric(const covey_metrics *metrics, const char *name, size_t *i
 
 /* How far the flock's cache lags behind the boids. */
 
-static void settle(covey_subject *subject)
+static void settle(covey_metric_scope *scope)
 {
-    if (subject->entries)
-        subject->found.cache_age = (double)subject->ages / (double)subject->entries;
+    if (scope->entries)
+        scope->found.cache_age = (double)scope->ages / (double)scope->entries;
 }
 
-void covey_find_ages(const covey_world *world, covey_subject *subjects)
+void covey_measure_ages(const covey_world *world, covey_metric_scope *scopes)
 {
     const uint32_t groups = world->scenario.group_count, axes = covey_world_dimensions(world);
     /* Entries keep the low 32 bits of their tick, and the difference wraps with them. */
@@ -299,15 +299,15 @@ void covey_find_ages(const covey_world *world, covey_subject *subjects)
             uint64_t ages = 0;
             for (; i < span.count && covey_sighting_at(span.records, i, axes).group == group; i++)
                 ages += now - covey_sighting_at(span.records, i, axes).tick;
-            covey_subject *subject = &subjects[group < groups ? group : groups];
-            subject->ages += ages;
-            subject->entries += i - first;
+            covey_metric_scope *scope = &scopes[group < groups ? group : groups];
+            scope->ages += ages;
+            scope->entries += i - first;
         }
     }
     for (uint32_t group = 0; group < groups; group++) {
-        settle(&subjects[group]);
-        subjects[groups].ages += subjects[group].ages;
-        subjects[groups].entries += subjects[group].entries;
+        settle(&scopes[group]);
+        scopes[groups].ages += scopes[group].ages;
+        scopes[groups].entries += scopes[group].entries;
     }
-    settle(&subjects[groups]);
+    settle(&scopes[groups]);
 }

@@ -14,7 +14,7 @@
 /* A circular mean shorter than this is rounding error, and points nowhere. */
 #define SHORTEST_CIRCULAR_MEAN 1e-10
 
-typedef double column[COVEY_BATCH_SIZE];
+typedef double column[COVEY_COLUMN_LENGTH];
 
 /* ---- Columns ---- */
 
@@ -80,24 +80,24 @@ static void go_round(const double *restrict positions, double size, uint32_t cou
 
 /* ---- Headings and centres ---- */
 
-static void add_headings(covey_subject *subject, covey_batch *batch, int axes)
+static void add_headings(covey_metric_scope *scope, covey_boid_columns *batch, int axes)
 {
     column speeds;
     normalise(batch->velocity, axes, batch->count, speeds);
-    add_pair(&subject->headings[0], batch->velocity[0], &subject->headings[1], batch->velocity[1],
+    add_pair(&scope->headings[0], batch->velocity[0], &scope->headings[1], batch->velocity[1],
              batch->count);
     if (axes == 3)
-        add_one(&subject->headings[2], batch->velocity[2], batch->count);
-    add_one(&subject->speeds, speeds, batch->count);
+        add_one(&scope->headings[2], batch->velocity[2], batch->count);
+    add_one(&scope->speeds, speeds, batch->count);
 }
 
 /* On a wrapped axis the two sums are of cosines and sines. On another, the first is of positions.
  */
-static void add_places(covey_subject *subject, const covey_batch *batch, const covey_space *space,
-                       int axes)
+static void add_places(covey_metric_scope *scope, const covey_boid_columns *batch,
+                       const covey_space *space, int axes)
 {
     for (int axis = 0; axis < axes; axis++) {
-        double *sums = subject->places[axis];
+        double *sums = scope->places[axis];
         if (space->edges == COVEY_WRAP) {
             column cosines, sines;
             go_round(batch->position[axis], space->size[axis], batch->count, cosines, sines);
@@ -125,20 +125,20 @@ static double centre_of(const double sums[2], double count, const covey_space *s
     return centre < 0 ? centre + space->size[axis] : centre;
 }
 
-static void settle(covey_subject *subject, const covey_space *space, int axes)
+static void settle(covey_metric_scope *scope, const covey_space *space, int axes)
 {
-    covey_findings *found = &subject->found;
+    covey_group_metrics *found = &scope->found;
     if (found->boids == 0)
         return;
-    found->polarisation = mean_length(subject->headings, found->boids);
-    found->mean_speed = subject->speeds / found->boids;
+    found->polarisation = mean_length(scope->headings, found->boids);
+    found->mean_speed = scope->speeds / found->boids;
     for (int axis = 0; axis < axes; axis++) {
-        found->heading[axis] = subject->headings[axis] / found->boids;
-        found->centre[axis] = centre_of(subject->places[axis], found->boids, space, axis);
+        found->heading[axis] = scope->headings[axis] / found->boids;
+        found->centre[axis] = centre_of(scope->places[axis], found->boids, space, axis);
     }
 }
 
-static void merge(covey_subject *all, const covey_subject *group)
+static void merge(covey_metric_scope *all, const covey_metric_scope *group)
 {
     all->found.boids += group->found.boids;
     all->speeds += group->speeds;
@@ -152,13 +152,13 @@ static void merge(covey_subject *all, const covey_subject *group)
 /* ---- Turning ---- */
 
 /* The batch's velocities are unit vectors by now. */
-static void add_spins(covey_subject *subject, const covey_batch *batch, const covey_space *space,
-                      int axes)
+static void add_spins(covey_metric_scope *scope, const covey_boid_columns *batch,
+                      const covey_space *space, int axes)
 {
     const uint32_t count = batch->count;
     column outward[COVEY_MAX_AXES], terms;
     for (int axis = 0; axis < axes; axis++) {
-        double centre = subject->found.centre[axis], size = space->size[axis];
+        double centre = scope->found.centre[axis], size = space->size[axis];
         double per_size = space->edges == COVEY_WRAP ? 1 / size : 0;
         for (uint32_t i = 0; i < count; i++) {
             double offset = batch->position[axis][i] - centre;
@@ -171,63 +171,63 @@ static void add_spins(covey_subject *subject, const covey_batch *batch, const co
         for (uint32_t i = 0; i < count; i++)
             terms[i] =
                 outward[a][i] * batch->velocity[b][i] - outward[b][i] * batch->velocity[a][i];
-        add_one(&subject->spins[about], terms, count);
+        add_one(&scope->spins[about], terms, count);
     }
 }
 
-static void find_spins(const covey_world *world, covey_subject *subjects, int axes)
+static void find_spins(const covey_world *world, covey_metric_scope *scopes, int axes)
 {
     const covey_scenario *scenario = &world->scenario;
-    covey_subject *all = &subjects[scenario->group_count];
-    covey_batch batch;
+    covey_metric_scope *all = &scopes[scenario->group_count];
+    covey_boid_columns batch;
     memset(&batch.cursor, 0, sizeof batch.cursor);
-    while (covey_batch_next(&batch, world)) {
-        covey_subject *group = &subjects[batch.group];
+    while (covey_boid_columns_next(&batch, world)) {
+        covey_metric_scope *group = &scopes[batch.group];
         column speeds;
         normalise(batch.velocity, axes, batch.count, speeds);
         bool is_everyone = group->found.boids == all->found.boids;
-        if (is_everyone || all->passes & COVEY_FIND_SPIN)
+        if (is_everyone || all->passes & COVEY_PASS_SPIN)
             add_spins(all, &batch, &scenario->space, axes);
         if (is_everyone)
             memmove(group->spins, all->spins, sizeof all->spins);
-        else if (group != all && group->passes & COVEY_FIND_SPIN)
+        else if (group != all && group->passes & COVEY_PASS_SPIN)
             add_spins(group, &batch, &scenario->space, axes);
     }
-    for (covey_subject *subject = subjects; subject <= all; subject++)
-        if (subject->found.boids > 0)
-            subject->found.angular_momentum = mean_length(subject->spins, subject->found.boids);
+    for (covey_metric_scope *scope = scopes; scope <= all; scope++)
+        if (scope->found.boids > 0)
+            scope->found.angular_momentum = mean_length(scope->spins, scope->found.boids);
 }
 
-void covey_find_motion(const covey_world *world, covey_subject *subjects, uint32_t wanted)
+void covey_measure_motion(const covey_world *world, covey_metric_scope *scopes, uint32_t wanted)
 {
     const covey_scenario *scenario = &world->scenario;
     const int axes = scenario->space.axes;
-    covey_subject *all = &subjects[scenario->group_count];
+    covey_metric_scope *all = &scopes[scenario->group_count];
     all->found.boids = 0;
-    covey_batch batch;
+    covey_boid_columns batch;
     memset(&batch.cursor, 0, sizeof batch.cursor);
-    while (covey_batch_next(&batch, world)) {
-        covey_subject *group = &subjects[batch.group];
+    while (covey_boid_columns_next(&batch, world)) {
+        covey_metric_scope *group = &scopes[batch.group];
         group->found.boids += batch.count;
-        if (wanted & COVEY_FIND_HEADINGS)
+        if (wanted & COVEY_PASS_HEADINGS)
             add_headings(group, &batch, axes);
-        if (wanted & COVEY_FIND_CENTRES)
+        if (wanted & COVEY_PASS_CENTRES)
             add_places(group, &batch, &scenario->space, axes);
     }
-    for (covey_subject *group = subjects; group < all; group++) {
+    for (covey_metric_scope *group = scopes; group < all; group++) {
         settle(group, &scenario->space, axes);
         merge(all, group);
     }
     settle(all, &scenario->space, axes);
-    if (wanted & COVEY_FIND_SPIN)
-        find_spins(world, subjects, axes);
+    if (wanted & COVEY_PASS_SPIN)
+        find_spins(world, scopes, axes);
 }
 
 /* Takes boids from the cursor's span while they are of the batch's group. */
-static inline void take(covey_batch *batch, uint32_t group, uint32_t axes)
+static inline void take(covey_boid_columns *batch, uint32_t group, uint32_t axes)
 {
     uint32_t index = batch->cursor.index, end = batch->cursor.span.count, count = batch->count;
-    for (; index < end && count < COVEY_BATCH_SIZE; index++, count++) {
+    for (; index < end && count < COVEY_COLUMN_LENGTH; index++, count++) {
         covey_boid3 boid = covey_boid_at(batch->cursor.span.records, index, axes);
         if (boid.group != group)
             break;
@@ -244,7 +244,7 @@ static inline void take(covey_batch *batch, uint32_t group, uint32_t axes)
     batch->count = count;
 }
 
-static bool has_boid(covey_batch *batch, const covey_world *world)
+static bool has_boid(covey_boid_columns *batch, const covey_world *world)
 {
     while (!batch->cursor.is_done && batch->cursor.index == batch->cursor.span.count) {
         batch->cursor.is_done =
@@ -254,12 +254,12 @@ static bool has_boid(covey_batch *batch, const covey_world *world)
     return !batch->cursor.is_done;
 }
 
-static uint32_t next_group(const covey_batch *batch, uint32_t axes)
+static uint32_t next_group(const covey_boid_columns *batch, uint32_t axes)
 {
     return covey_boid_at(batch->cursor.span.records, batch->cursor.index, axes).group;
 }
 
-bool covey_batch_next(covey_batch *batch, const covey_world *world)
+bool covey_boid_columns_next(covey_boid_columns *batch, const covey_world *world)
 {
     batch->count = 0;
     if (!has_boid(batch, world))
@@ -271,7 +271,7 @@ bool covey_batch_next(covey_batch *batch, const covey_world *world)
             take(batch, group, 3);
         else
             take(batch, group, 2);
-    } while (batch->count < COVEY_BATCH_SIZE && has_boid(batch, world) &&
+    } while (batch->count < COVEY_COLUMN_LENGTH && has_boid(batch, world) &&
              next_group(batch, axes) == group);
     batch->group = group < world->scenario.group_count ? group : world->scenario.group_count;
     return true;

@@ -6,10 +6,10 @@
 /* Reads the boids in id order, a batch at a time, into an array for each axis. So the passes need
  * not know how a boid is laid out, and their loops vectorise. */
 
-#define COVEY_BATCH_SIZE 128
+#define COVEY_COLUMN_LENGTH 128
 
 /* Starts with `cursor` as zeros. Only the axes that the world has are filled in. */
-typedef struct covey_batch {
+typedef struct covey_boid_columns {
     struct {
         covey_span span;
         uint32_t index;
@@ -17,11 +17,11 @@ typedef struct covey_batch {
     } cursor;
     uint32_t count;
     uint32_t group; /* of all its boids; the number of groups for one that does not exist */
-    double position[COVEY_MAX_AXES][COVEY_BATCH_SIZE];
-    double velocity[COVEY_MAX_AXES][COVEY_BATCH_SIZE];
-} covey_batch;
+    double position[COVEY_MAX_AXES][COVEY_COLUMN_LENGTH];
+    double velocity[COVEY_MAX_AXES][COVEY_COLUMN_LENGTH];
+} covey_boid_columns;
 
 /* False after the last. */
-bool covey_batch_next(covey_batch *batch, const covey_world *world);
+bool covey_boid_columns_next(covey_boid_columns *batch, const covey_world *world);
 
 #endif

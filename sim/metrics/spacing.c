@@ -10,17 +10,17 @@
 
 #define USUAL_RADIUS 10
 
-static size_t gather(const covey_world *world, uint32_t subject, covey_spot *spots)
+static size_t gather(const covey_world *world, uint32_t scope, covey_kd_point *points)
 {
     size_t count = 0;
-    covey_batch batch;
+    covey_boid_columns batch;
     memset(&batch.cursor, 0, sizeof batch.cursor);
-    while (covey_batch_next(&batch, world)) {
-        if (subject != batch.group && subject != world->scenario.group_count)
+    while (covey_boid_columns_next(&batch, world)) {
+        if (scope != batch.group && scope != world->scenario.group_count)
             continue;
         for (uint32_t i = 0; i < batch.count; i++, count++)
             for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
-                spots[count].at[axis] =
+                points[count].at[axis] =
                     axis < world->scenario.space.axes ? batch.position[axis][i] : 0;
     }
     return count;
@@ -39,41 +39,41 @@ static double link_of(const covey_scenario *scenario)
 }
 
 /* `spots` has room for every boid twice. */
-static bool search(const covey_world *world, covey_subject *subjects, uint32_t index,
-                   covey_grove *grove, covey_spot *spots)
+static bool search(const covey_world *world, covey_metric_scope *scopes, uint32_t index,
+                   covey_kd_tree *tree, covey_kd_point *points)
 {
-    covey_subject *subject = &subjects[index];
-    if (!(subject->passes & (COVEY_FIND_NEAREST | COVEY_FIND_CLUSTERS)))
+    covey_metric_scope *scope = &scopes[index];
+    if (!(scope->passes & (COVEY_PASS_NEAREST | COVEY_PASS_CLUSTERS)))
         return true;
-    size_t count = gather(world, index, spots);
+    size_t count = gather(world, index, points);
     if (count == 0)
         return true;
-    if (!covey_grove_plant(grove, spots, count))
+    if (!covey_kd_tree_build(tree, points, count))
         return false;
-    if (subject->passes & COVEY_FIND_NEAREST)
-        subject->found.nearest_distance = covey_grove_mean_nearest(grove);
-    if (subject->passes & COVEY_FIND_CLUSTERS)
-        subject->found.clusters =
-            (double)covey_grove_count_clusters(grove, link_of(&world->scenario), spots + count);
+    if (scope->passes & COVEY_PASS_NEAREST)
+        scope->found.nearest_distance = covey_kd_tree_mean_nearest(tree);
+    if (scope->passes & COVEY_PASS_CLUSTERS)
+        scope->found.clusters =
+            (double)covey_kd_tree_count_clusters(tree, link_of(&world->scenario), points + count);
     return true;
 }
 
-bool covey_find_spacing(const covey_world *world, covey_subject *subjects)
+bool covey_measure_spacing(const covey_world *world, covey_metric_scope *scopes)
 {
     const covey_scenario *scenario = &world->scenario;
     size_t boids = (size_t)covey_runtime_population(world->runtime, covey_world_boids(world));
     if (boids == 0)
         return true;
-    covey_grove grove = {.allocator = &world->allocator};
+    covey_kd_tree tree = {.allocator = &world->allocator};
     for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
-        grove.period[axis] = scenario->space.edges == COVEY_WRAP && axis < scenario->space.axes
-                                 ? scenario->space.size[axis]
-                                 : INFINITY;
-    covey_spot *spots = covey_allocate(&world->allocator, boids, 2 * sizeof *spots);
-    bool has_memory = spots != NULL;
-    for (uint32_t subject = 0; has_memory && subject <= scenario->group_count; subject++)
-        has_memory = search(world, subjects, subject, &grove, spots);
-    covey_grove_release(&grove);
-    covey_release(&world->allocator, spots);
+        tree.period[axis] = scenario->space.edges == COVEY_WRAP && axis < scenario->space.axes
+                                ? scenario->space.size[axis]
+                                : INFINITY;
+    covey_kd_point *points = covey_allocate(&world->allocator, boids, 2 * sizeof *points);
+    bool has_memory = points != NULL;
+    for (uint32_t scope = 0; has_memory && scope <= scenario->group_count; scope++)
+        has_memory = search(world, scopes, scope, &tree, points);
+    covey_kd_tree_clear(&tree);
+    covey_release(&world->allocator, points);
     return has_memory;
 }

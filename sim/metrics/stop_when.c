@@ -49,7 +49,7 @@ covey_status covey_world_advance(covey_world *world, uint32_t ticks, bool *is_ov
     do {
         uint32_t stretch = stretch_of(world, ticks);
         if (ticks > 0) /* even a step of no ticks drops the events of the one before */
-            status = (has_stepped ? covey_world_step_on : covey_world_step)(world, stretch);
+            status = (has_stepped ? covey_world_continue_step : covey_world_step)(world, stretch);
         ticks -= stretch;
         has_stepped = true;
         if (status == COVEY_OK)

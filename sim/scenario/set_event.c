@@ -360,10 +360,10 @@ void covey_tweaks_write(covey_emitter *writer, covey_binding binding)
 
 static covey_status change_conditions(const covey_tweak *tweak, covey_world *world)
 {
-    covey_network conditions = covey_wiring_now(world, tweak->link);
+    covey_network conditions = covey_link_conditions(world, tweak->link);
     size_t offset = tweak->key->offset;
     memcpy((char *)&conditions + offset, (const char *)tweak->record + offset, tweak->key->size);
-    return covey_wiring_change(world, tweak->link, &conditions);
+    return covey_set_link_conditions(world, tweak->link, &conditions);
 }
 
 covey_status covey_tweaks_make(const covey_tweak *tweaks, covey_world *world)

@@ -254,7 +254,7 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
                             "record it with --set 'world.walls=[]' to give it an empty one",
                             trace->facts.path);
     if (status == COVEY_OK)
-        status = pass_on(*world, covey_world_take_in(*world, snapshot, size), error);
+        status = pass_on(*world, covey_world_restore_checked(*world, snapshot, size), error);
     if (status == COVEY_OK && (trace->format1 & COVEY_FORMAT1_GOALS_STAY_IN_WALLS) &&
         (status = covey_move_initial_goals(*world)) != COVEY_OK)
         covey_error_set(error, status, "%s", (*world)->error.message);

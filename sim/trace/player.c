@@ -58,7 +58,7 @@ static covey_status play_inputs(covey_world *world, const covey_trace_record *re
 
 static covey_status play_snapshot(covey_world *world, const covey_trace_record *record)
 {
-    if (covey_world_take_in(world, record->data, record->size) != COVEY_OK)
+    if (covey_world_restore_checked(world, record->data, record->size) != COVEY_OK)
         return blame(world, *covey_runtime_error(world->runtime), record->tick);
     if (covey_world_tick(world) != record->tick)
         return covey_trace_refuse(world->player->walk.trace, record->track, &world->error);
@@ -67,7 +67,7 @@ static covey_status play_snapshot(covey_world *world, const covey_trace_record *
 
 static covey_status play_tick(covey_world *world, const covey_trace_record *record)
 {
-    if (covey_timeline_step(world, 1) != COVEY_OK)
+    if (covey_step_with_events(world, 1) != COVEY_OK)
         return blame(world, world->error, record->tick);
     return compare(world, record->hash);
 }
@@ -75,7 +75,7 @@ static covey_status play_tick(covey_world *world, const covey_trace_record *reco
 /* A host that went on after a failure has mended it, so only the last is passed on. */
 static covey_status play_failure(covey_world *world, const covey_trace_record *record)
 {
-    covey_status status = covey_timeline_step(world, 1);
+    covey_status status = covey_step_with_events(world, 1);
     if (status == record->hash && status != COVEY_OK)
         return record->step == world->player->walk.trace->last_step ? status : COVEY_OK;
     if (status != COVEY_OK)
@@ -237,7 +237,8 @@ covey_status covey_player_start(covey_world *world, const covey_trace *trace, ui
                                 uint64_t until, covey_error *error)
 {
     world->player = covey_allocate_zeroed(&world->allocator, 1, sizeof *world->player);
-    if (!world->player || covey_playback_begin(world->runtime, covey_customs_of(world)) != COVEY_OK)
+    if (!world->player ||
+        covey_playback_begin(world->runtime, covey_world_validator(world)) != COVEY_OK)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the replay");
     /* The ticks on the way depend on where the snapshots are, and are not part of the replay. */
     const covey_log log = covey_log_replace(world->runtime, (covey_log){0});

@@ -9,16 +9,18 @@
 #include "sim/world/memory_check.h"
 #include "sim/world/network.h"
 
-bool covey_timeline_init(covey_timeline *timeline, covey_scenario *scenario)
+bool covey_event_runner_init(covey_event_runner *event_runner, covey_scenario *scenario)
 {
     size_t count = scenario->group_count;
-    timeline->groups = covey_read_arena_alloc(&scenario->store, count * sizeof *timeline->groups);
-    timeline->options = covey_read_arena_alloc(&scenario->store, count * sizeof *timeline->options);
-    if (!timeline->groups || !timeline->options)
+    event_runner->groups =
+        covey_read_arena_alloc(&scenario->store, count * sizeof *event_runner->groups);
+    event_runner->options =
+        covey_read_arena_alloc(&scenario->store, count * sizeof *event_runner->options);
+    if (!event_runner->groups || !event_runner->options)
         return false;
     for (size_t i = 0; i < count; i++) {
-        timeline->groups[i] = scenario->groups[i];
-        timeline->options[i] = scenario->groups[i].options;
+        event_runner->groups[i] = scenario->groups[i];
+        event_runner->options[i] = scenario->groups[i].options;
     }
     return true;
 }
@@ -46,29 +48,29 @@ static uint64_t population(const covey_world *world)
     return covey_runtime_population(world->runtime, covey_world_boids(world));
 }
 
-covey_status covey_timeline_scatter(covey_world *world, uint32_t group, const double *area,
-                                    size_t count)
+covey_status covey_scatter_group(covey_world *world, uint32_t group, const double *area,
+                                 size_t count)
 {
     covey_status status = covey_check_boids_fit(population(world) + count, &world->error);
     if (status == COVEY_OK)
-        status = covey_desk_catch_up(world);
+        status = covey_host_cache_update(world);
     if (status != COVEY_OK)
         return status;
-    const covey_map *map = world->scenario.map ? covey_map_to_come(world) : NULL;
+    const covey_map *map = world->scenario.map ? covey_pending_map(world) : NULL;
     if (world->scenario.map && !map)
-        return covey_call_out_of_memory(world);
-    return covey_call_runtime(world,
-                              covey_flocking_scatter_on(world->flocking, map, group, area, count));
+        return covey_world_out_of_memory(world);
+    return covey_world_runtime_status(
+        world, covey_flocking_scatter_on(world->flocking, map, group, area, count));
 }
 
 static covey_status change_settings(covey_world *world, const covey_event *event)
 {
-    covey_timeline *timeline = &world->timeline;
+    covey_event_runner *event_runner = &world->event_runner;
     covey_flocking_options options = *covey_flocking_options_now(world->flocking);
     covey_scenario settings = world->scenario;
     settings.dt = options.dt;
     settings.poll_every = options.poll_every;
-    settings.groups = timeline->groups;
+    settings.groups = event_runner->groups;
     for (uint32_t i = 0; i < settings.group_count; i++)
         settings.groups[i].options = options.groups[i];
 
@@ -78,28 +80,29 @@ static covey_status change_settings(covey_world *world, const covey_event *event
 
     options.dt = settings.dt;
     options.poll_every = settings.poll_every;
-    options.groups = timeline->options;
+    options.groups = event_runner->options;
     for (uint32_t i = 0; i < settings.group_count; i++)
-        timeline->options[i] = settings.groups[i].options;
+        event_runner->options[i] = settings.groups[i].options;
     return covey_change_with_usable_goals(world, &options);
 }
 
-covey_status covey_timeline_carry_out(covey_world *world, const covey_event *event)
+covey_status covey_apply_event(covey_world *world, const covey_event *event)
 {
     covey_edit edit;
     if (edit_in(event, &edit))
-        return covey_call_runtime(world, covey_runtime_send(world->runtime,
-                                                            covey_flocking_keeper(world->flocking),
-                                                            &covey_edit_type, &edit));
+        return covey_world_runtime_status(
+            world, covey_runtime_send(world->runtime, covey_flocking_keeper(world->flocking),
+                                      &covey_edit_type, &edit));
     if (event->action == COVEY_SPAWN_EVENT)
-        return covey_timeline_scatter(world, event->group, event->area, (size_t)event->count);
+        return covey_scatter_group(world, event->group, event->area, (size_t)event->count);
     if (event->action == COVEY_SEND_EVENT || event->action == COVEY_CRASH_EVENT)
-        return covey_call_runtime(world, covey_dispatch_send(event->dispatch, world));
+        return covey_world_runtime_status(world, covey_dispatch_send(event->dispatch, world));
     if (event->action == COVEY_PARTITION_EVENT)
-        return covey_call_runtime(world, covey_wiring_partition(world, event));
+        return covey_world_runtime_status(world, covey_apply_partition(world, event));
     covey_status status = change_settings(world, event);
-    return status == COVEY_OK ? covey_call_runtime(world, covey_tweaks_make(event->tweaks, world))
-                              : status;
+    return status == COVEY_OK
+               ? covey_world_runtime_status(world, covey_tweaks_make(event->tweaks, world))
+               : status;
 }
 
 /* ---- Ticks ---- */
@@ -112,12 +115,12 @@ static covey_status carry_out_next_ticks(void *task, covey_error *error)
     uint64_t boids = population(world);
     bool has_begun = false;
     for (const covey_event *event; (event = covey_agenda_take(&agenda)); has_begun = true) {
-        covey_status status = covey_timeline_carry_out(world, event);
+        covey_status status = covey_apply_event(world, event);
         if (status != COVEY_OK) {
-            world->timeline.is_broken = has_begun || population(world) != boids;
-            world->timeline.broken_hash = covey_world_hash(world);
-            world->timeline.broken_revision = covey_runtime_revision(world->runtime);
-            world->timeline.breakage = world->error;
+            world->event_runner.is_broken = has_begun || population(world) != boids;
+            world->event_runner.broken_hash = covey_world_hash(world);
+            world->event_runner.broken_revision = covey_runtime_revision(world->runtime);
+            world->event_runner.broken_error = world->error;
             return status;
         }
     }
@@ -128,21 +131,22 @@ static covey_status carry_out_next_ticks(void *task, covey_error *error)
  * has been restored since. */
 static covey_status check_whole(covey_world *world)
 {
-    covey_timeline *timeline = &world->timeline;
-    timeline->is_broken = timeline->is_broken &&
-                          (covey_runtime_revision(world->runtime) == timeline->broken_revision ||
-                           covey_world_hash(world) == timeline->broken_hash);
-    if (!timeline->is_broken)
-        return covey_call_runtime(world, covey_runtime_step_on(world->runtime, 0));
-    world->error = timeline->breakage;
+    covey_event_runner *event_runner = &world->event_runner;
+    event_runner->is_broken =
+        event_runner->is_broken &&
+        (covey_runtime_revision(world->runtime) == event_runner->broken_revision ||
+         covey_world_hash(world) == event_runner->broken_hash);
+    if (!event_runner->is_broken)
+        return covey_world_runtime_status(world, covey_runtime_step_on(world->runtime, 0));
+    world->error = event_runner->broken_error;
     return world->error.status;
 }
 
-covey_status covey_timeline_step(covey_world *world, uint32_t ticks)
+covey_status covey_step_with_events(covey_world *world, uint32_t ticks)
 {
     const covey_schedule *schedule = &world->scenario.schedule;
     if (world->scenario.event_count == 0)
-        return covey_call_runtime(world, covey_runtime_step_on(world->runtime, ticks));
+        return covey_world_runtime_status(world, covey_runtime_step_on(world->runtime, ticks));
     covey_status status = check_whole(world);
     while (status == COVEY_OK && ticks > 0) {
         uint64_t tick = covey_world_tick(world), next = covey_schedule_next(schedule, tick);
@@ -155,7 +159,8 @@ covey_status covey_timeline_step(covey_world *world, uint32_t ticks)
         }
         uint32_t stretch = next - tick - 1 < ticks ? (uint32_t)(next - tick - 1) : ticks;
         if (status == COVEY_OK)
-            status = covey_call_runtime(world, covey_runtime_step_on(world->runtime, stretch));
+            status =
+                covey_world_runtime_status(world, covey_runtime_step_on(world->runtime, stretch));
         ticks -= stretch;
     }
     return status;

@@ -5,27 +5,27 @@
 #include "sim/scenario/scenario.h"
 
 /* Starts as zeros. */
-typedef struct covey_timeline {
+typedef struct covey_event_runner {
     /* Room to work out a change in. The flocking holds the settings between changes. */
     covey_boid_group *groups;
     covey_group_options *options;
     /* A failure left a tick's events half done, in the state that has this hash and revision. */
     bool is_broken;
     uint64_t broken_hash, broken_revision;
-    covey_error breakage;
-} covey_timeline;
+    covey_error broken_error;
+} covey_event_runner;
 
 /* Leaves `options` holding each group's options at the start. False if there is no memory. */
-bool covey_timeline_init(covey_timeline *timeline, covey_scenario *scenario);
+bool covey_event_runner_init(covey_event_runner *event_runner, covey_scenario *scenario);
 
 /* These leave any error in the world. */
 
 /* It adds to the inbox, which is for the caller to empty. */
-covey_status covey_timeline_step(covey_world *world, uint32_t ticks);
+covey_status covey_step_with_events(covey_world *world, uint32_t ticks);
 /* Does what an event says, now and whatever its tick is. */
-covey_status covey_timeline_carry_out(covey_world *world, const covey_event *event);
+covey_status covey_apply_event(covey_world *world, const covey_event *event);
 /* Adds boids on the ground that will be open once the edits so far have been published. */
-covey_status covey_timeline_scatter(covey_world *world, uint32_t group, const double *area,
-                                    size_t count);
+covey_status covey_scatter_group(covey_world *world, uint32_t group, const double *area,
+                                 size_t count);
 
 #endif

@@ -48,7 +48,7 @@ static covey_status move_goal(covey_world *world, const covey_map *map, double g
     const covey_ground ground = {map, &world->scenario.space, world->scenario.cell_size};
     uint32_t cell;
     if (!find_usable_cell(&ground, &world->allocator, goal, clearance, &cell))
-        return covey_call_out_of_memory(world);
+        return covey_world_out_of_memory(world);
     if (cell == COVEY_NO_CELL)
         return COVEY_OK;
     const double x = covey_ground_centre(&ground, covey_cell_x(cell));
@@ -70,11 +70,11 @@ static const covey_map *map_for_goals(covey_world *world, covey_status *status)
 {
     *status = COVEY_OK;
     if (!world->scenario.map || (world->scenario.format1 & COVEY_FORMAT1_GOALS_STAY_IN_WALLS) ||
-        (*status = covey_desk_catch_up(world)) != COVEY_OK)
+        (*status = covey_host_cache_update(world)) != COVEY_OK)
         return NULL;
-    const covey_map *map = covey_map_to_come(world);
+    const covey_map *map = covey_pending_map(world);
     if (!map)
-        *status = covey_call_out_of_memory(world);
+        *status = covey_world_out_of_memory(world);
     return map;
 }
 
@@ -107,7 +107,7 @@ static covey_status begin(revision *next, covey_world *world, const covey_flocki
     const size_t size = options->group_count * sizeof *next->groups;
     next->groups = covey_read_arena_alloc(&next->store, size);
     if (!next->groups)
-        return covey_call_out_of_memory(world);
+        return covey_world_out_of_memory(world);
     next->options.groups = memcpy(next->groups, options->groups, size);
     return COVEY_OK;
 }
@@ -124,7 +124,7 @@ static covey_status move_goals_of(revision *next, uint32_t index, const covey_ma
     const size_t size = group->goal_count * COVEY_AXES * sizeof(double);
     double *goals = covey_read_arena_alloc(&next->store, size);
     if (!goals)
-        return covey_call_out_of_memory(world);
+        return covey_world_out_of_memory(world);
     group->goals = memcpy(goals, group->goals, size);
     covey_short_string owner = {0};
     covey_short_string_add(&owner, "group %s",
@@ -156,7 +156,8 @@ covey_status covey_change_with_usable_goals(covey_world *world,
         if (has_new_goals(&options->groups[index], &before[index]))
             status = move_goals_of(&next, index, NULL);
     if (status == COVEY_OK)
-        status = covey_call_runtime(world, covey_flocking_change(world->flocking, &next.options));
+        status = covey_world_runtime_status(world,
+                                            covey_flocking_change(world->flocking, &next.options));
     covey_read_arena_clear(&next.store);
     return status;
 }
@@ -168,7 +169,8 @@ covey_status covey_move_initial_goals(covey_world *world)
     for (uint32_t index = 0; status == COVEY_OK && index < next.options.group_count; index++)
         status = move_goals_of(&next, index, world->scenario.map);
     if (status == COVEY_OK && next.has_moved)
-        status = covey_call_runtime(world, covey_flocking_change(world->flocking, &next.options));
+        status = covey_world_runtime_status(world,
+                                            covey_flocking_change(world->flocking, &next.options));
     covey_read_arena_clear(&next.store);
     return status;
 }

@@ -21,7 +21,7 @@ static bool look_up(const covey_world *world, const covey_scenario_link *link,
     return covey_runtime_network(world->runtime, network);
 }
 
-covey_network covey_wiring_now(const covey_world *world, const covey_scenario_link *link)
+covey_network covey_link_conditions(const covey_world *world, const covey_scenario_link *link)
 {
     covey_network network;
     look_up(world, link, &network);
@@ -29,8 +29,8 @@ covey_network covey_wiring_now(const covey_world *world, const covey_scenario_li
 }
 
 /* A link that has always been perfect is left out, so that it costs nothing and changes no hash. */
-covey_status covey_wiring_change(covey_world *world, const covey_scenario_link *link,
-                                 const covey_network *conditions)
+covey_status covey_set_link_conditions(covey_world *world, const covey_scenario_link *link,
+                                       const covey_network *conditions)
 {
     covey_network network;
     if (!look_up(world, link, &network) && covey_is_perfect(conditions))
@@ -42,16 +42,17 @@ covey_status covey_wiring_change(covey_world *world, const covey_scenario_link *
                 : covey_hearsay_set_conditions(world->flocking, &network);
 }
 
-covey_status covey_wiring_begin(covey_world *world)
+covey_status covey_world_start_networks(covey_world *world)
 {
     const covey_scenario *scenario = &world->scenario;
-    covey_status status = covey_wiring_change(world, NULL, &scenario->network);
+    covey_status status = covey_set_link_conditions(world, NULL, &scenario->network);
     for (size_t i = 0; status == COVEY_OK && i < scenario->link_count; i++)
-        status = covey_wiring_change(world, &scenario->links[i], &scenario->links[i].conditions);
+        status =
+            covey_set_link_conditions(world, &scenario->links[i], &scenario->links[i].conditions);
     return status;
 }
 
-covey_status covey_wiring_partition(covey_world *world, const covey_event *event)
+covey_status covey_apply_partition(covey_world *world, const covey_event *event)
 {
     const covey_address *cut = event->partition;
     covey_id kind = covey_address_kind(cut, world);

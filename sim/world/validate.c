@@ -59,18 +59,18 @@ static bool accepts_bulletin(const void *user, covey_id owner, covey_blob bullet
            covey_blob_object(covey_runtime_blobs(world->runtime), bulletin, &covey_map_blob);
 }
 
-covey_validator covey_customs_of(const covey_world *world)
+covey_validator covey_world_validator(const covey_world *world)
 {
     return (covey_validator){world, accepts_records, accepts_bulletin};
 }
 
-covey_status covey_world_take_in(covey_world *world, const void *bytes, size_t size)
+covey_status covey_world_restore_checked(covey_world *world, const void *bytes, size_t size)
 {
-    covey_validator validator = covey_customs_of(world);
+    covey_validator validator = covey_world_validator(world);
     return covey_restore_validated(&validator, world->runtime, bytes, size);
 }
 
-bool covey_are_on_map(const covey_world *world, const uint32_t *cells, size_t count)
+bool covey_cells_are_on_map(const covey_world *world, const uint32_t *cells, size_t count)
 {
     const covey_map *map = world->scenario.map;
     for (size_t i = 0; i < count; i++)

@@ -9,12 +9,12 @@
 
 #include "runtime/snapshot/validator.h"
 
-covey_validator covey_customs_of(const covey_world *world);
+covey_validator covey_world_validator(const covey_world *world);
 
 /* Restores a snapshot of the world's runtime, and leaves any error there. */
-covey_status covey_world_take_in(covey_world *world, const void *bytes, size_t size);
+covey_status covey_world_restore_checked(covey_world *world, const void *bytes, size_t size);
 
 /* For cell words that came by mail, before a host sees them. */
-bool covey_are_on_map(const covey_world *world, const uint32_t *cells, size_t count);
+bool covey_cells_are_on_map(const covey_world *world, const uint32_t *cells, size_t count);
 
 #endif

@@ -66,7 +66,7 @@ static covey_status start_runtime(covey_world *world, const covey_options *optio
 static covey_status start_flocking(covey_world *world, const char *kernel, covey_error *error)
 {
     const covey_scenario *scenario = &world->scenario;
-    if (!covey_timeline_init(&world->timeline, &world->scenario))
+    if (!covey_event_runner_init(&world->event_runner, &world->scenario))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the groups");
 
     covey_navigation_options navigation = {.map = scenario->map,
@@ -83,7 +83,7 @@ static covey_status start_flocking(covey_world *world, const char *kernel, covey
                                                ? UINT32_MAX
                                                : scenario->forget_after,
                                        .format1 = scenario->format1,
-                                       .groups = world->timeline.options,
+                                       .groups = world->event_runner.options,
                                        .group_count = scenario->group_count,
                                        .kernel = kernel && *kernel ? kernel : getenv("COVEY_SIMD"),
                                        .navigation = scenario->map ? &navigation : NULL};
@@ -130,7 +130,7 @@ static covey_status build(void *task, covey_error *error)
         status = add_boids(world, error);
     if (status == COVEY_OK)
         status = covey_stage_roles(world, error);
-    if (status == COVEY_OK && (status = covey_wiring_begin(world)) != COVEY_OK)
+    if (status == COVEY_OK && (status = covey_world_start_networks(world)) != COVEY_OK)
         covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
     if (status == COVEY_OK)
         status = covey_world_supervise(world, error);
@@ -192,7 +192,7 @@ void covey_world_close(covey_world *world)
         covey_runtime_destroy(world->runtime);
     if (world->flocking)
         covey_flocking_destroy(world->flocking);
-    covey_desk_release(&world->desk, &world->allocator);
+    covey_host_cache_clear(&world->cache, &world->allocator);
     covey_scenario_release(&world->scenario);
     covey_allocator allocator = world->allocator;
     covey_release(&allocator, world);
@@ -205,15 +205,15 @@ covey_status covey_world_step(covey_world *world, uint32_t ticks)
     if (!world)
         return COVEY_ERROR_ARGUMENT;
     (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
-    return covey_world_step_on(world, ticks);
+    return covey_world_continue_step(world, ticks);
 }
 
-covey_status covey_world_step_on(covey_world *world, uint32_t ticks)
+covey_status covey_world_continue_step(covey_world *world, uint32_t ticks)
 {
     size_t earlier_letters;
     (void)covey_runtime_inbox(world->runtime, &earlier_letters);
     covey_status status =
-        world->player ? covey_player_step(world, ticks) : covey_timeline_step(world, ticks);
+        world->player ? covey_player_step(world, ticks) : covey_step_with_events(world, ticks);
     covey_warn_of_lost_boids(world, earlier_letters);
     if (status != COVEY_OK && world->recorder && status != COVEY_ERROR_DIFFERENCE)
         covey_recorder_note_failure(world->recorder, &world->error);

@@ -15,8 +15,8 @@ struct covey_world {
     covey_runtime *runtime;
     covey_flocking *flocking;
     covey_id supervisor;
-    covey_timeline timeline;
-    covey_desk desk;
+    covey_event_runner event_runner;
+    covey_host_cache cache;
     struct covey_recorder *recorder; /* or NULL */
     struct covey_player *player;     /* NULL unless it is a replay */
     const char *trace_path;          /* of the trace that it came from, or NULL */
@@ -29,7 +29,7 @@ covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
                                      const covey_options *options, covey_error *error);
 
 /* As covey_world_step, but it adds to the events of the step before. */
-covey_status covey_world_step_on(covey_world *world, uint32_t ticks);
+covey_status covey_world_continue_step(covey_world *world, uint32_t ticks);
 
 /* A host's options, which may have been compiled against an older or a newer header. */
 

@@ -106,11 +106,11 @@ static void converse(session *self, input given)
             run_due_ticks(server, 0.001);
         take_replies(self);
     }
-    turn_all_away(server);
+    refuse_waiting_requests(server);
     while (zsock_events(sockets.requests) & ZMQ_POLLIN) {
         server->is_quitting = false;
         serve_requests(server);
-        turn_all_away(server);
+        refuse_waiting_requests(server);
     }
     take_replies(self);
     EXPECT(self->unanswered == 0);
@@ -125,17 +125,17 @@ static void run(input given, const covey_allocator *allocator)
     server *server = calloc(1, sizeof *server);
     EXPECT(server);
     server->world = open_known(take_byte(&given), &options);
-    server->doors.requests.socket = sockets.requests;
-    server->doors.frames.socket = sockets.frames;
+    server->sockets.requests.socket = sockets.requests;
+    server->sockets.frames.socket = sockets.frames;
     server->frame_every = 2;
-    server->budget = budget_of(1);
+    server->memory_limit = memory_limit_of(1);
     for (size_t topic = 0; topic < TOPIC_COUNT; topic++)
-        server->listeners[topic] = 1;
+        server->subscriptions[topic] = 1;
     session self = {.server = server};
     converse(&self, given);
     zframe_destroy(&self.binary);
-    chronicle_release(&server->chronicle);
-    roll_release(&server->roll);
+    event_log_clear(&server->event_log);
+    boid_buffer_clear(&server->boid_buffer);
     covey_world_close(server->world);
     free(server);
 }

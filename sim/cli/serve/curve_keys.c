@@ -43,7 +43,7 @@ exit_status load_secret_key(const char *path, uint8_t key[KEY_SIZE])
     return STATUS_DONE;
 }
 
-bool is_listed(const char *folder, const uint8_t *key)
+bool is_client_key_listed(const char *folder, const uint8_t *key)
 {
     DIR *listing = opendir(folder);
     bool found = false;

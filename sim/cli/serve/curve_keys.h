@@ -8,6 +8,6 @@
 
 exit_status load_secret_key(const char *path, uint8_t key[KEY_SIZE]);
 /* Whether some NAME.key in the folder holds this public key; for NULL, any at all. */
-bool is_listed(const char *folder, const uint8_t *key);
+bool is_client_key_listed(const char *folder, const uint8_t *key);
 
 #endif

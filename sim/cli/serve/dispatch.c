@@ -4,7 +4,7 @@
 static answer answer_help;
 
 /* clang-format off */
-static const service services[] = {
+static const request_type services[] = {
     {"help", answer_help, "", "", .help = "list the requests and their arguments"},
     {"info", answer_info, "", "", .help = "describe the world, and say where frames are published"},
     {"status", answer_status, "", "", .help = "give the hash, and whether the world is running"},
@@ -69,27 +69,27 @@ static bool is_among(const char *word, const char *words)
 
 static void check_names(call *call)
 {
-    const service *service = call->service;
+    const request_type *request_type = call->request_type;
     const char *key;
     json_t *value;
     json_object_foreach(call->body, key, value) if (!is_among(key, "request id ") &&
-                                                    !is_among(key, service->needs) &&
-                                                    !is_among(key, service->takes))
+                                                    !is_among(key, request_type->needs) &&
+                                                    !is_among(key, request_type->takes))
         call_fail(call, "request", "%s has no argument '%.60s'; its keys are: %s%srequest id",
-                  service->name, key, service->needs, service->takes);
-    for (const char *word = service->needs; *word; word += word_length(word) + 1)
+                  request_type->name, key, request_type->needs, request_type->takes);
+    for (const char *word = request_type->needs; *word; word += word_length(word) + 1)
         if (!json_object_getn(call->body, word, word_length(word)))
-            call_fail(call, "request", "%s needs '%.*s'", service->name, (int)word_length(word),
-                      word);
+            call_fail(call, "request", "%s needs '%.*s'", request_type->name,
+                      (int)word_length(word), word);
 }
 
-void assign_service(call *call)
+void find_request_type(call *call)
 {
     const char *name = json_string_value(json_object_get(call->body, "request"));
     for (size_t i = 0; name && i < COVEY_COUNT(services); i++)
         if (strcmp(services[i].name, name) == 0)
-            call->service = &services[i];
-    if (call->service)
+            call->request_type = &services[i];
+    if (call->request_type)
         check_names(call);
     else if (name)
         call_fail(call, "request",
@@ -113,13 +113,13 @@ static void write_words(json_text *text, const char *words)
 static void answer_help(server *server, call *call)
 {
     (void)server;
-    parcel *reply = &call->reply;
-    json_text_raw(parcel_key(reply, "requests"), "{");
+    reply *reply = &call->reply;
+    json_text_raw(reply_key(reply, "requests"), "{");
     for (size_t i = 0; i < COVEY_COUNT(services); i++) {
-        json_text_raw(parcel_key(reply, services[i].name), "{");
-        json_text_string(parcel_key(reply, "help"), services[i].help);
-        write_words(parcel_key(reply, "needs"), services[i].needs);
-        write_words(parcel_key(reply, "takes"), services[i].takes);
+        json_text_raw(reply_key(reply, services[i].name), "{");
+        json_text_string(reply_key(reply, "help"), services[i].help);
+        write_words(reply_key(reply, "needs"), services[i].needs);
+        write_words(reply_key(reply, "takes"), services[i].takes);
         json_text_raw(&reply->text, "}");
     }
     json_text_raw(&reply->text, "}");

@@ -29,13 +29,13 @@ void answer_query(server *server, call *call)
         return;
     covey_nature nature = covey_runtime_nature(runtime, id);
     if (nature == COVEY_NATURE_KIND || nature == COVEY_NATURE_GROUP) {
-        json_text_whole(parcel_key(&call->reply, "count"), covey_runtime_population(runtime, id));
+        json_text_whole(reply_key(&call->reply, "count"), covey_runtime_population(runtime, id));
     } else if (nature == COVEY_NATURE_ACTOR) {
         const void *annex = covey_runtime_annex(runtime, id);
-        json_text_record(parcel_key(&call->reply, "fields"), runtime,
+        json_text_record(reply_key(&call->reply, "fields"), runtime,
                          covey_runtime_layout(runtime, id), covey_runtime_state(runtime, id));
         if (annex)
-            json_text_record(parcel_key(&call->reply, "annex"), runtime,
+            json_text_record(reply_key(&call->reply, "annex"), runtime,
                              covey_runtime_annex_layout(runtime, id), annex);
     } else {
         argument_refuse(given, "an actor, a kind or a group, such as \"boid/17\" or \"boid\"");

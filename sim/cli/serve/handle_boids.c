@@ -16,8 +16,8 @@ static uint64_t tag_in(call *call)
 void answer_boids(server *server, call *call)
 {
     bool as_binary = flag_in(argument_of(call, "binary"));
-    if (roll_take(&server->roll, server->world))
-        roll_tell(&server->roll, as_binary, &call->reply);
+    if (boid_buffer_read_all(&server->boid_buffer, server->world))
+        boid_buffer_write(&server->boid_buffer, as_binary, &call->reply);
     else
         call_fail(call, "memory", "the server is out of memory");
 }
@@ -26,26 +26,27 @@ static bool read_boid(call *call, covey_id *id, covey_boid_info *boid)
 {
     *id = actor_in(argument_of(call, "boid"));
     *boid = (covey_boid_info){.struct_size = sizeof *boid};
-    return !call->error_kind && call_did(call, covey_world_read_boid(call->world, *id, boid));
+    return !call->error_kind &&
+           call_check_world(call, covey_world_read_boid(call->world, *id, boid));
 }
 
 void answer_boid(server *server, call *call)
 {
     uint32_t dimensions = covey_world_dimensions(server->world);
-    parcel *reply = &call->reply;
+    reply *reply = &call->reply;
     covey_id id;
     covey_boid_info boid;
     if (!read_boid(call, &id, &boid))
         return;
-    json_text_whole(parcel_key(reply, "group"), boid.group);
-    parcel_vector(reply, "position", boid.position, dimensions);
-    parcel_vector(reply, "velocity", boid.velocity, dimensions);
-    json_text_whole(parcel_key(reply, "tag"), boid.tag);
-    parcel_flag(reply, "arrived", boid.has_arrived);
+    json_text_whole(reply_key(reply, "group"), boid.group);
+    reply_vector(reply, "position", boid.position, dimensions);
+    reply_vector(reply, "velocity", boid.velocity, dimensions);
+    json_text_whole(reply_key(reply, "tag"), boid.tag);
+    reply_flag(reply, "arrived", boid.has_arrived);
     if (boid.has_goal)
-        parcel_vector(reply, "goal", boid.goal, dimensions);
+        reply_vector(reply, "goal", boid.goal, dimensions);
     if (boid.has_speed)
-        json_text_double(parcel_key(reply, "speed"), boid.speed);
+        json_text_double(reply_key(reply, "speed"), boid.speed);
 }
 
 void answer_add(server *server, call *call)
@@ -54,10 +55,11 @@ void answer_add(server *server, call *call)
     boid.group = group_in(argument_of(call, "group"));
     vector_in(argument_of(call, "position"), boid.position);
     vector_in(argument_of(call, "velocity"), boid.velocity);
-    budget_check(&server->budget, call, 1);
+    memory_limit_check(&server->memory_limit, call, 1);
     covey_id id;
-    if (!call->error_kind && call_did(call, covey_world_add_boid(server->world, &boid, &id)))
-        json_text_whole(parcel_key(&call->reply, "boid"), covey_number_of(id));
+    if (!call->error_kind &&
+        call_check_world(call, covey_world_add_boid(server->world, &boid, &id)))
+        json_text_whole(reply_key(&call->reply, "boid"), covey_number_of(id));
 }
 
 void answer_scatter(server *server, call *call)
@@ -67,11 +69,12 @@ void answer_scatter(server *server, call *call)
     size_t count = whole_in(argument_of(call, "count"), 1, MOST_SCATTERED, 1);
     const double *corner = vector_in(argument_of(call, "corner"), numbers[0]);
     const double *size = vector_in(argument_of(call, "size"), numbers[1]);
-    budget_check(&server->budget, call, count);
+    memory_limit_check(&server->memory_limit, call, count);
     covey_id first;
-    if (!call->error_kind && call_did(call, covey_world_scatter_boids(server->world, group, corner,
-                                                                      size, count, &first)))
-        json_text_whole(parcel_key(&call->reply, "first"), covey_number_of(first));
+    if (!call->error_kind &&
+        call_check_world(
+            call, covey_world_scatter_boids(server->world, group, corner, size, count, &first)))
+        json_text_whole(reply_key(&call->reply, "first"), covey_number_of(first));
 }
 
 /* The library checks each change as it makes it, so the first that it refuses ends the request. */
@@ -91,20 +94,20 @@ void answer_change(server *server, call *call)
     covey_boid_info boid;
     bool is_well = read_boid(call, &id, &boid);
     if (is_well && (position || velocity))
-        is_well = call_did(call, covey_world_move_boid(world, id, position, velocity));
+        is_well = call_check_world(call, covey_world_move_boid(world, id, position, velocity));
     if (is_well && goal.value)
-        is_well = call_did(call, covey_world_set_boid_goal(world, id, new_goal));
+        is_well = call_check_world(call, covey_world_set_boid_goal(world, id, new_goal));
     if (is_well && speed.value)
-        is_well = call_did(call, covey_world_set_boid_speed(world, id, new_speed));
+        is_well = call_check_world(call, covey_world_set_boid_speed(world, id, new_speed));
     if (is_well && argument_of(call, "tag").value)
-        call_did(call, covey_world_set_boid_tag(world, id, tag));
+        call_check_world(call, covey_world_set_boid_tag(world, id, tag));
 }
 
 void answer_remove(server *server, call *call)
 {
     covey_id id = actor_in(argument_of(call, "boid"));
     if (!call->error_kind)
-        call_did(call, covey_world_remove_boid(server->world, id));
+        call_check_world(call, covey_world_remove_boid(server->world, id));
 }
 
 void answer_goals(server *server, call *call)
@@ -116,7 +119,7 @@ void answer_goals(server *server, call *call)
     for (size_t i = 0; i < count && !call->error_kind; i++)
         vector_in(item_of(list, i), goals + i * dimensions);
     if (!call->error_kind)
-        call_did(call, covey_world_set_group_goals(server->world, group, goals, count));
+        call_check_world(call, covey_world_set_group_goals(server->world, group, goals, count));
     free(goals);
 }
 
@@ -125,47 +128,49 @@ void answer_averages(server *server, call *call)
     uint32_t group = group_in(argument_of(call, "group"));
     uint32_t dimensions = covey_world_dimensions(server->world);
     covey_flock_averages averages = {.struct_size = sizeof averages};
-    if (call->error_kind || !call_did(call, covey_world_averages(server->world, group, &averages)))
+    if (call->error_kind ||
+        !call_check_world(call, covey_world_averages(server->world, group, &averages)))
         return;
-    json_text_whole(parcel_key(&call->reply, "count"), averages.count);
-    parcel_vector(&call->reply, "centre", averages.centre, dimensions);
-    parcel_vector(&call->reply, "velocity", averages.velocity, dimensions);
-    json_text_whole(parcel_key(&call->reply, "age"), averages.age);
+    json_text_whole(reply_key(&call->reply, "count"), averages.count);
+    reply_vector(&call->reply, "centre", averages.centre, dimensions);
+    reply_vector(&call->reply, "velocity", averages.velocity, dimensions);
+    json_text_whole(reply_key(&call->reply, "age"), averages.age);
 }
 
 void answer_within(server *server, call *call)
 {
     covey_world *world = server->world;
-    roll *roll = &server->roll;
+    boid_buffer *boid_buffer = &server->boid_buffer;
     double centre[3];
     vector_in(argument_of(call, "centre"), centre);
     double radius = number_in(argument_of(call, "radius"), 0);
     uint32_t group = group_in(argument_of(call, "group"));
     size_t limit = whole_in(argument_of(call, "limit"), 0, UINT32_MAX, UINT32_MAX), found;
     bool as_binary = flag_in(argument_of(call, "binary"));
-    if (call->error_kind ||
-        !call_did(call, covey_world_boids_within(world, centre, radius, group, NULL, &found)))
+    if (call->error_kind || !call_check_world(call, covey_world_boids_within(world, centre, radius,
+                                                                             group, NULL, &found)))
         return;
-    if (!roll_prepare(roll, world, found < limit ? found : limit))
+    if (!boid_buffer_reserve(boid_buffer, world, found < limit ? found : limit))
         call_fail(call, "memory", "the server is out of memory");
-    else if (call_did(call, covey_world_boids_within(world, centre, radius, group, &roll->arrays,
-                                                     &found))) {
-        roll->count = roll->arrays.capacity;
-        json_text_whole(parcel_key(&call->reply, "found"), found);
-        roll_tell(roll, as_binary, &call->reply);
+    else if (call_check_world(call, covey_world_boids_within(world, centre, radius, group,
+                                                             &boid_buffer->arrays, &found))) {
+        boid_buffer->count = boid_buffer->arrays.capacity;
+        json_text_whole(reply_key(&call->reply, "found"), found);
+        boid_buffer_write(boid_buffer, as_binary, &call->reply);
     }
 }
 
-bool roll_prepare(roll *roll, const covey_world *world, size_t count)
+bool boid_buffer_reserve(boid_buffer *boid_buffer, const covey_world *world, size_t count)
 {
-    roll->count = 0;
-    roll->dimensions = covey_world_dimensions(world);
-    size_t numbers = count * roll->dimensions;
+    boid_buffer->count = 0;
+    boid_buffer->dimensions = covey_world_dimensions(world);
+    size_t numbers = count * boid_buffer->dimensions;
     /* The arrays of eight-byte items come first, so that all are aligned. */
-    if (!covey_reserve(NULL, &roll->memory, &roll->capacity, 20 * count + 12 * numbers + 1, 1))
+    if (!covey_reserve(NULL, &boid_buffer->memory, &boid_buffer->capacity,
+                       20 * count + 12 * numbers + 1, 1))
         return false;
-    covey_boid_arrays *arrays = &roll->arrays;
-    *arrays = (covey_boid_arrays){sizeof *arrays, count, .ids = (covey_id *)roll->memory};
+    covey_boid_arrays *arrays = &boid_buffer->arrays;
+    *arrays = (covey_boid_arrays){sizeof *arrays, count, .ids = (covey_id *)boid_buffer->memory};
     arrays->tags = arrays->ids + count;
     arrays->positions = (double *)(arrays->tags + count);
     arrays->velocities = (float *)(arrays->positions + numbers);
@@ -173,16 +178,18 @@ bool roll_prepare(roll *roll, const covey_world *world, size_t count)
     return true;
 }
 
-bool roll_take(roll *roll, covey_world *world)
+bool boid_buffer_read_all(boid_buffer *boid_buffer, covey_world *world)
 {
     size_t count;
-    return covey_world_count_boids(world, &count) == COVEY_OK && roll_prepare(roll, world, count) &&
-           covey_world_read_boids(world, COVEY_NOBODY, &roll->arrays, &roll->count) == COVEY_OK;
+    return covey_world_count_boids(world, &count) == COVEY_OK &&
+           boid_buffer_reserve(boid_buffer, world, count) &&
+           covey_world_read_boids(world, COVEY_NOBODY, &boid_buffer->arrays, &boid_buffer->count) ==
+               COVEY_OK;
 }
 
-void roll_release(roll *roll)
+void boid_buffer_clear(boid_buffer *boid_buffer)
 {
-    covey_release(NULL, roll->memory);
+    covey_release(NULL, boid_buffer->memory);
 }
 
 typedef struct column {
@@ -210,9 +217,9 @@ static void write_item(json_text *text, const column *column, size_t index)
     json_text_bytes(text, digits, (size_t)(end - digits));
 }
 
-static void write_column(parcel *parcel, const column *column, size_t count)
+static void write_column(reply *reply, const column *column, size_t count)
 {
-    json_text *text = parcel_key(parcel, column->name);
+    json_text *text = reply_key(reply, column->name);
     json_text_raw(text, "[");
     for (size_t boid = 0; boid < count; boid++) {
         if (column->width > 1)
@@ -225,44 +232,44 @@ static void write_column(parcel *parcel, const column *column, size_t count)
     json_text_raw(text, "]");
 }
 
-static void attach_column(parcel *parcel, const column *column, size_t count)
+static void attach_column(reply *reply, const column *column, size_t count)
 {
     size_t size = covey_field_width(column->type);
     bool is_float = column->type == COVEY_F32 || column->type == COVEY_F64;
     char type[] = {COVEY_LITTLE_ENDIAN ? '<' : '>', is_float ? 'f' : 'u', (char)('0' + size), 0};
     double shape[] = {(double)count, (double)column->width};
-    separate(&parcel->text);
-    json_text_raw(&parcel->text, "{");
-    json_text_string(parcel_key(parcel, "name"), column->name);
-    json_text_string(parcel_key(parcel, "type"), type);
-    parcel_vector(parcel, "shape", shape, column->width > 1 ? 2 : 1);
-    json_text_raw(&parcel->text, "}");
-    parcel_attach(parcel, column->items, count * column->width * size);
+    separate(&reply->text);
+    json_text_raw(&reply->text, "{");
+    json_text_string(reply_key(reply, "name"), column->name);
+    json_text_string(reply_key(reply, "type"), type);
+    reply_vector(reply, "shape", shape, column->width > 1 ? 2 : 1);
+    json_text_raw(&reply->text, "}");
+    reply_attach(reply, column->items, count * column->width * size);
 }
 
-void roll_tell(const roll *roll, bool as_binary, parcel *parcel)
+void boid_buffer_write(const boid_buffer *boid_buffer, bool as_binary, reply *reply)
 {
-    const covey_boid_arrays *arrays = &roll->arrays;
-    uint32_t *numbers = malloc((roll->count + 1) * sizeof *numbers);
+    const covey_boid_arrays *arrays = &boid_buffer->arrays;
+    uint32_t *numbers = malloc((boid_buffer->count + 1) * sizeof *numbers);
     if (!numbers) {
-        parcel->text.has_failed = true;
+        reply->text.has_failed = true;
         return;
     }
-    for (size_t i = 0; i < roll->count; i++)
+    for (size_t i = 0; i < boid_buffer->count; i++)
         numbers[i] = covey_number_of(arrays->ids[i]);
     const column columns[] = {
         {"boids", numbers, COVEY_U32, 1},
         {"groups", arrays->groups, COVEY_U32, 1},
-        {"positions", arrays->positions, COVEY_F64, roll->dimensions},
-        {"velocities", arrays->velocities, COVEY_F32, roll->dimensions},
+        {"positions", arrays->positions, COVEY_F64, boid_buffer->dimensions},
+        {"velocities", arrays->velocities, COVEY_F32, boid_buffer->dimensions},
         {"tags", arrays->tags, COVEY_U64, 1},
     };
-    json_text_whole(parcel_key(parcel, "count"), roll->count);
+    json_text_whole(reply_key(reply, "count"), boid_buffer->count);
     if (as_binary)
-        json_text_raw(parcel_key(parcel, "arrays"), "[");
+        json_text_raw(reply_key(reply, "arrays"), "[");
     for (size_t i = 0; i < COVEY_COUNT(columns); i++)
-        (as_binary ? attach_column : write_column)(parcel, &columns[i], roll->count);
+        (as_binary ? attach_column : write_column)(reply, &columns[i], boid_buffer->count);
     if (as_binary)
-        json_text_raw(&parcel->text, "]");
+        json_text_raw(&reply->text, "]");
     free(numbers);
 }

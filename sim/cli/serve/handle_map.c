@@ -22,19 +22,20 @@ void answer_cells(server *server, call *call)
     argument given = argument_of(call, "area");
     bool as_binary = flag_in(argument_of(call, "binary"));
     covey_world_info info = {.struct_size = sizeof info};
-    call_did(call, covey_world_describe(server->world, &info));
+    call_check_world(call, covey_world_describe(server->world, &info));
     covey_rectangle area = given.value ? rectangle_in(given)
                                        : (covey_rectangle){0, 0, info.map_width, info.map_height};
     size_t count = (size_t)area.width * area.height;
     if (!as_binary && count > MOST_CELLS_IN_JSON)
         call_fail(call, "argument", "%zu cells are too many for JSON; add \"binary\": true", count);
     uint8_t *cells = call_allocate(call, count, 1);
-    if (!call->error_kind && call_did(call, covey_world_read_cells(server->world, area, cells))) {
-        parcel_vector(&call->reply, "area", (double[]){area.x, area.y, area.width, area.height}, 4);
+    if (!call->error_kind &&
+        call_check_world(call, covey_world_read_cells(server->world, area, cells))) {
+        reply_vector(&call->reply, "area", (double[]){area.x, area.y, area.width, area.height}, 4);
         if (as_binary)
-            parcel_attach(&call->reply, cells, count);
+            reply_attach(&call->reply, cells, count);
         else
-            write_rows(parcel_key(&call->reply, "cells"), cells, area);
+            write_rows(reply_key(&call->reply, "cells"), cells, area);
     }
     free(cells);
 }
@@ -53,7 +54,7 @@ static void paste_rows(call *call, covey_rectangle area, argument rows)
         for (size_t x = 0; x < area.width && !call->error_kind; x++)
             *cell++ = (uint8_t)whole_in(item_of(item_of(rows, y), x), 0, UINT8_MAX, 0);
     if (!call->error_kind)
-        call_did(call, covey_world_write_cells(call->world, area, cells));
+        call_check_world(call, covey_world_write_cells(call->world, area, cells));
     free(cells);
 }
 
@@ -63,7 +64,8 @@ static void paste(call *call, covey_rectangle area)
     if (!call->payload)
         paste_rows(call, area, argument_of(call, "cells"));
     else if (zframe_size(call->payload) == count)
-        call_did(call, covey_world_write_cells(call->world, area, zframe_data(call->payload)));
+        call_check_world(call,
+                         covey_world_write_cells(call->world, area, zframe_data(call->payload)));
     else
         call_fail(call, "argument", "the area has %zu cells, but the binary part has %zu bytes",
                   count, zframe_size(call->payload));
@@ -78,11 +80,11 @@ void answer_edit(server *server, call *call)
     if (call->error_kind)
         return;
     if (strcmp(action, "block") == 0)
-        call_did(call, covey_world_block_cells(world, area));
+        call_check_world(call, covey_world_block_cells(world, area));
     else if (strcmp(action, "open") == 0)
-        call_did(call, covey_world_open_cells(world, area));
+        call_check_world(call, covey_world_open_cells(world, area));
     else if (strcmp(action, "cost") == 0 && cost)
-        call_did(call, covey_world_set_cost(world, area, cost));
+        call_check_world(call, covey_world_set_cost(world, area, cost));
     else if (strcmp(action, "cost") == 0)
         call_fail(call, "request", "the action \"cost\" needs 'cost'");
     else if (strcmp(action, "paste") == 0)
@@ -102,15 +104,15 @@ static covey_entrance entrance_in(argument entry)
     return (covey_entrance){point[0], point[1], group_in(group)};
 }
 
-static void tell_verdict(parcel *reply, const covey_cut_off *verdict)
+static void tell_verdict(reply *reply, const covey_cut_off *verdict)
 {
-    parcel_flag(reply, "anyone", verdict->anyone);
-    json_text_whole(parcel_key(reply, "boids"), verdict->boids);
-    json_text_whole(parcel_key(reply, "entrances"), verdict->entrances);
+    reply_flag(reply, "anyone", verdict->anyone);
+    json_text_whole(reply_key(reply, "boids"), verdict->boids);
+    json_text_whole(reply_key(reply, "entrances"), verdict->entrances);
     if (verdict->boids)
-        json_text_whole(parcel_key(reply, "first_boid"), covey_number_of(verdict->first_boid));
+        json_text_whole(reply_key(reply, "first_boid"), covey_number_of(verdict->first_boid));
     if (verdict->entrances)
-        json_text_whole(parcel_key(reply, "first_entrance"), verdict->first_entrance);
+        json_text_whole(reply_key(reply, "first_entrance"), verdict->first_entrance);
 }
 
 void answer_would_cut_off(server *server, call *call)
@@ -126,7 +128,7 @@ void answer_would_cut_off(server *server, call *call)
     covey_wall_proposal proposal = {sizeof proposal, walls, wall_count, entrances, entrance_count};
     covey_cut_off verdict = {.struct_size = sizeof verdict};
     if (!call->error_kind &&
-        call_did(call, covey_world_would_cut_off(server->world, &proposal, &verdict)))
+        call_check_world(call, covey_world_would_cut_off(server->world, &proposal, &verdict)))
         tell_verdict(&call->reply, &verdict);
     free(walls);
     free(entrances);
@@ -137,13 +139,14 @@ void answer_way(server *server, call *call)
     uint32_t group = group_in(argument_of(call, "group")), x, y;
     cell_in(argument_of(call, "cell"), &x, &y);
     covey_way way;
-    if (call->error_kind || !call_did(call, covey_world_way(server->world, group, x, y, &way)))
+    if (call->error_kind ||
+        !call_check_world(call, covey_world_way(server->world, group, x, y, &way)))
         return;
-    parcel_flag(&call->reply, "reached", way.reached);
-    json_text_whole(parcel_key(&call->reply, "map_version"), way.version);
+    reply_flag(&call->reply, "reached", way.reached);
+    json_text_whole(reply_key(&call->reply, "map_version"), way.version);
     if (way.reached) {
-        json_text_double(parcel_key(&call->reply, "distance"), way.distance);
-        json_text_cell(parcel_key(&call->reply, "next"), way.next);
+        json_text_double(reply_key(&call->reply, "distance"), way.distance);
+        json_text_cell(reply_key(&call->reply, "next"), way.next);
     }
 }
 
@@ -162,8 +165,9 @@ void answer_path(server *server, call *call)
     path.flags |= flag_in(argument_of(call, "partial")) ? COVEY_PATH_PARTIAL : 0;
     path.flags |= flag_in(argument_of(call, "smooth")) ? COVEY_PATH_SMOOTH : 0;
     covey_id id;
-    if (!call->error_kind && call_did(call, covey_world_request_path(server->world, &path, &id)))
-        json_text_id(parcel_key(&call->reply, "path"), covey_world_runtime(server->world), id);
+    if (!call->error_kind &&
+        call_check_world(call, covey_world_request_path(server->world, &path, &id)))
+        json_text_id(reply_key(&call->reply, "path"), covey_world_runtime(server->world), id);
 }
 
 void answer_cancel_path(server *server, call *call)
@@ -173,5 +177,5 @@ void answer_cancel_path(server *server, call *call)
         argument_refuse(path, "the name that a path request's reply gave, such as \"courier/0\"");
     covey_id id = actor_in(path);
     if (!call->error_kind)
-        call_did(call, covey_world_cancel_path(server->world, id));
+        call_check_world(call, covey_world_cancel_path(server->world, id));
 }

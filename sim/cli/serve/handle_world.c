@@ -18,23 +18,23 @@ static void write_names(json_text *text, const covey_world *world,
 void answer_info(server *server, call *call)
 {
     covey_world *world = server->world;
-    parcel *reply = &call->reply;
+    reply *reply = &call->reply;
     covey_world_info info = {.struct_size = sizeof info};
-    if (!call_did(call, covey_world_describe(world, &info)))
+    if (!call_check_world(call, covey_world_describe(world, &info)))
         return;
-    json_text_whole(parcel_key(reply, "protocol"), PROTOCOL);
-    json_text_string(parcel_key(reply, "version"), covey_version());
-    json_text_string(parcel_key(reply, "frames"), server->doors.frames.endpoint);
-    parcel_vector(reply, "size", info.size, info.dimensions);
-    json_text_string(parcel_key(reply, "edges"), info.edges);
-    json_text_double(parcel_key(reply, "dt"), info.dt);
-    json_text_whole(parcel_key(reply, "ticks"), covey_world_final_tick(world));
-    write_names(parcel_key(reply, "groups"), world, covey_world_group_name);
-    write_names(parcel_key(reply, "metrics"), world, covey_world_metric_name);
+    json_text_whole(reply_key(reply, "protocol"), PROTOCOL);
+    json_text_string(reply_key(reply, "version"), covey_version());
+    json_text_string(reply_key(reply, "frames"), server->sockets.frames.endpoint);
+    reply_vector(reply, "size", info.size, info.dimensions);
+    json_text_string(reply_key(reply, "edges"), info.edges);
+    json_text_double(reply_key(reply, "dt"), info.dt);
+    json_text_whole(reply_key(reply, "ticks"), covey_world_final_tick(world));
+    write_names(reply_key(reply, "groups"), world, covey_world_group_name);
+    write_names(reply_key(reply, "metrics"), world, covey_world_metric_name);
     if (info.map_width) {
-        parcel_vector(reply, "map", (double[]){info.map_width, info.map_height}, 2);
-        json_text_double(parcel_key(reply, "cell_size"), info.cell_size);
-        json_text_whole(parcel_key(reply, "map_version"), info.map_version);
+        reply_vector(reply, "map", (double[]){info.map_width, info.map_height}, 2);
+        json_text_double(reply_key(reply, "cell_size"), info.cell_size);
+        json_text_whole(reply_key(reply, "map_version"), info.map_version);
     }
 }
 
@@ -71,9 +71,9 @@ void answer_metrics(server *server, call *call)
     covey_error error;
     if (!call->error_kind &&
         call_check(call, covey_world_measure_many(world, indexes, count, values, &error), &error)) {
-        json_text_raw(parcel_key(&call->reply, "metrics"), "{");
+        json_text_raw(reply_key(&call->reply, "metrics"), "{");
         for (size_t i = 0; i < count; i++)
-            json_text_double(parcel_key(&call->reply, covey_world_metric_name(world, indexes[i])),
+            json_text_double(reply_key(&call->reply, covey_world_metric_name(world, indexes[i])),
                              values[i]);
         json_text_raw(&call->reply.text, "}");
     }
@@ -88,7 +88,7 @@ void answer_stats(server *server, call *call)
     bool is_on = flag_in(profile);
     if (profile.value && !call->error_kind)
         covey_runtime_profile(runtime, is_on);
-    json_text_stats(parcel_key(&call->reply, "stats"), runtime);
+    json_text_stats(reply_key(&call->reply, "stats"), runtime);
 }
 
 /* KEY=VALUE, to be freed. JSON is YAML, so the value needs no other translation. */
@@ -117,7 +117,8 @@ void answer_set(server *server, call *call)
     json_object_foreach(values.value, key, value) assignments[count++] =
         assignment_of(call, key, value);
     if (!call->error_kind)
-        call_did(call, covey_world_set(server->world, (const char *const *)assignments, count));
+        call_check_world(call,
+                         covey_world_set(server->world, (const char *const *)assignments, count));
     while (count > 0)
         free(assignments[--count]);
     free(assignments);
@@ -127,10 +128,10 @@ void answer_snapshot(server *server, call *call)
 {
     void *bytes;
     size_t size;
-    if (!call_did(call, covey_world_snapshot(server->world, &bytes, &size)))
+    if (!call_check_world(call, covey_world_snapshot(server->world, &bytes, &size)))
         return;
-    json_text_whole(parcel_key(&call->reply, "bytes"), size);
-    parcel_attach(&call->reply, bytes, size);
+    json_text_whole(reply_key(&call->reply, "bytes"), size);
+    reply_attach(&call->reply, bytes, size);
     covey_release(NULL, bytes);
 }
 
@@ -139,8 +140,8 @@ void answer_restore(server *server, call *call)
     zframe_t *snapshot = call->payload;
     if (!snapshot)
         call_fail(call, "request", "restore needs a snapshot, as a second part of the message");
-    else if (call_did(call, covey_world_restore(server->world, zframe_data(snapshot),
-                                                zframe_size(snapshot)))) {
+    else if (call_check_world(call, covey_world_restore(server->world, zframe_data(snapshot),
+                                                        zframe_size(snapshot)))) {
         server->has_failed = false;
         publish_frame(server);
     }

@@ -26,47 +26,49 @@ static uint64_t resident_bytes(void)
 }
 
 /* What the C library keeps of freed memory is not held against the clients. */
-static uint64_t measure(const budget *budget)
+static uint64_t measure(const memory_limit *memory_limit)
 {
     uint64_t held = resident_bytes();
 #ifdef __GLIBC__
-    if (held > budget->limit && malloc_trim(0))
+    if (held > memory_limit->limit && malloc_trim(0))
         return resident_bytes();
 #endif
     return held;
 }
 
-budget budget_of(uint64_t megabytes)
+memory_limit memory_limit_of(uint64_t megabytes)
 {
     uint64_t available = covey_memory_limit();
     uint64_t limit = megabytes ? megabytes * MEGABYTE : available / 2;
     /* In a small container the server must hang up before the kernel would kill it. */
     uint64_t spare = available > limit ? (available - limit) / 2 : MARGIN;
-    return (budget){limit, .margin = spare < MARGIN ? spare : MARGIN, .least = resident_bytes()};
+    return (memory_limit){limit, .margin = spare < MARGIN ? spare : MARGIN,
+                          .least = resident_bytes()};
 }
 
-void budget_check(const budget *budget, call *call, uint64_t more_boids)
+void memory_limit_check(const memory_limit *memory_limit, call *call, uint64_t more_boids)
 {
     const covey_world *world = call->world;
     uint64_t boids = covey_runtime_population(covey_world_runtime(world), covey_world_boids(world));
-    bool is_crowded = more_boids && (boids + more_boids) * BYTES_A_BOID > budget->limit;
-    if (budget->limit && (is_crowded || budget->held > budget->limit))
+    bool is_crowded = more_boids && (boids + more_boids) * BYTES_A_BOID > memory_limit->limit;
+    if (memory_limit->limit && (is_crowded || memory_limit->held > memory_limit->limit))
         call_fail(call, "memory",
                   "the server may hold %" PRIu64 " MB, which leaves no room for %s; remove some "
                   "boids, step, or start it with a larger --memory",
-                  budget->limit / MEGABYTE, is_crowded ? "that many boids" : "more");
+                  memory_limit->limit / MEGABYTE, is_crowded ? "that many boids" : "more");
 }
 
-bool budget_is_overrun(budget *budget)
+bool memory_limit_is_overrun(memory_limit *memory_limit)
 {
-    if (clock_seconds() - budget->measured_at < SECONDS_BETWEEN_MEASURES)
+    if (clock_seconds() - memory_limit->measured_at < SECONDS_BETWEEN_MEASURES)
         return false;
-    budget->held = measure(budget);
-    budget->measured_at = clock_seconds();
+    memory_limit->held = measure(memory_limit);
+    memory_limit->measured_at = clock_seconds();
     /* A world that is over the limit by itself is no reason to hang up again and again. */
-    uint64_t usual = budget->least > budget->limit ? budget->least : budget->limit;
-    bool is_overrun = budget->held > usual + budget->margin;
-    if (is_overrun || budget->held < budget->least)
-        budget->least = budget->held;
+    uint64_t usual =
+        memory_limit->least > memory_limit->limit ? memory_limit->least : memory_limit->limit;
+    bool is_overrun = memory_limit->held > usual + memory_limit->margin;
+    if (is_overrun || memory_limit->held < memory_limit->least)
+        memory_limit->least = memory_limit->held;
     return is_overrun;
 }

@@ -6,21 +6,21 @@
 #include "sim/cli/serve/request.h"
 
 /* Zeros are no limit. */
-typedef struct budget {
+typedef struct memory_limit {
     uint64_t limit;  /* in bytes */
     uint64_t margin; /* how far beyond that the process may go before it hangs up */
     uint64_t least;  /* that the process has held since it last hung up on its clients */
     uint64_t held;   /* when it was last measured */
     double measured_at;
-} budget;
+} memory_limit;
 
 /* 0 is half of covey_memory_limit. */
-budget budget_of(uint64_t megabytes);
+memory_limit memory_limit_of(uint64_t megabytes);
 
 /* Fails a call that would add to the world, and that many boids, unless there is room. */
-void budget_check(const budget *budget, call *call, uint64_t more_boids);
+void memory_limit_check(const memory_limit *memory_limit, call *call, uint64_t more_boids);
 
 /* Whether the process is so far over that only hanging up can stop it. Call it every turn. */
-bool budget_is_overrun(budget *budget);
+bool memory_limit_is_overrun(memory_limit *memory_limit);
 
 #endif

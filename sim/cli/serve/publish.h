@@ -6,23 +6,23 @@
 
 /* The latest events, as JSON and numbered from 0. Replies and frames each tell a stretch of it. */
 
-#define CHRONICLE_LENGTH 65536
+#define EVENT_LOG_LENGTH 65536
 
 /* Starts as zeros. */
-typedef struct chronicle {
-    char *events[CHRONICLE_LENGTH]; /* event n is at n modulo the length */
+typedef struct event_log {
+    char *events[EVENT_LOG_LENGTH]; /* event n is at n modulo the length */
     uint64_t oldest, next;
     size_t bytes;
     warning_list new_warnings; /* those that are not yet among the events */
-} chronicle;
+} event_log;
 
 /* Makes an event of each new warning. */
-void chronicle_add_warnings(chronicle *chronicle, const covey_world *world);
+void event_log_add_warnings(event_log *event_log, const covey_world *world);
 /* Adds the events of the latest step, and then those. The oldest are forgotten as need be. */
-void chronicle_add(chronicle *chronicle, covey_world *world);
-void chronicle_release(chronicle *chronicle);
+void event_log_add_step(event_log *event_log, covey_world *world);
+void event_log_clear(event_log *event_log);
 
 /* Adds the keys `events`, `next_event` and `missed_events`. */
-void chronicle_tell(const chronicle *chronicle, uint64_t from, parcel *parcel);
+void event_log_write(const event_log *event_log, uint64_t from, reply *reply);
 
 #endif

@@ -7,12 +7,12 @@
 
 #define LONGEST_REQUEST ((size_t)1 << 20)
 
-json_text *parcel_key(parcel *parcel, const char *key)
+json_text *reply_key(reply *reply, const char *key)
 {
-    if (!parcel->text.size)
-        json_text_raw(&parcel->text, "{");
-    json_text_key(&parcel->text, key);
-    return &parcel->text;
+    if (!reply->text.size)
+        json_text_raw(&reply->text, "{");
+    json_text_key(&reply->text, key);
+    return &reply->text;
 }
 
 void separate(json_text *text)
@@ -30,14 +30,14 @@ void json_text_cell(json_text *text, uint32_t word)
     json_text_raw(text, "]");
 }
 
-void parcel_flag(parcel *parcel, const char *key, bool flag)
+void reply_flag(reply *reply, const char *key, bool flag)
 {
-    json_text_raw(parcel_key(parcel, key), flag ? "true" : "false");
+    json_text_raw(reply_key(reply, key), flag ? "true" : "false");
 }
 
-void parcel_vector(parcel *parcel, const char *key, const double *numbers, size_t count)
+void reply_vector(reply *reply, const char *key, const double *numbers, size_t count)
 {
-    json_text *text = parcel_key(parcel, key);
+    json_text *text = reply_key(reply, key);
     json_text_raw(text, "[");
     for (size_t i = 0; i < count; i++) {
         separate(text);
@@ -53,33 +53,33 @@ static bool add_part(zmsg_t *message, const void *bytes, size_t size)
     return part && zmsg_append(message, &part) == 0;
 }
 
-void parcel_attach(parcel *parcel, const void *bytes, size_t size)
+void reply_attach(reply *reply, const void *bytes, size_t size)
 {
-    if (!parcel->parts)
-        parcel->parts = zmsg_new();
-    parcel->text.has_failed |= !add_part(parcel->parts, bytes, size);
+    if (!reply->parts)
+        reply->parts = zmsg_new();
+    reply->text.has_failed |= !add_part(reply->parts, bytes, size);
 }
 
-static void parcel_release(parcel *parcel)
+static void parcel_release(reply *reply)
 {
-    json_text_release(&parcel->text);
-    zmsg_destroy(&parcel->parts);
-    *parcel = (struct parcel){0};
+    json_text_release(&reply->text);
+    zmsg_destroy(&reply->parts);
+    *reply = (struct reply){0};
 }
 
-void parcel_send(parcel *parcel, zmsg_t **envelope, zsock_t *socket)
+void reply_send(reply *reply, zmsg_t **envelope, zsock_t *socket)
 {
-    json_text_raw(&parcel->text, "}");
+    json_text_raw(&reply->text, "}");
     if (socket &&
-        (parcel->text.has_failed || !add_part(*envelope, parcel->text.bytes, parcel->text.size))) {
+        (reply->text.has_failed || !add_part(*envelope, reply->text.bytes, reply->text.size))) {
         warning("out of memory, so a reply or a frame is lost");
     } else if (socket) {
-        for (zframe_t *part; parcel->parts && (part = zmsg_pop(parcel->parts));)
+        for (zframe_t *part; reply->parts && (part = zmsg_pop(reply->parts));)
             zmsg_append(*envelope, &part);
         (void)zmsg_send(envelope, socket);
     }
     zmsg_destroy(envelope);
-    parcel_release(parcel);
+    parcel_release(reply);
 }
 
 /* ---- Errors ---- */
@@ -108,7 +108,7 @@ bool call_check(call *call, covey_status status, const covey_error *error)
     return !call->error_kind;
 }
 
-bool call_did(call *call, covey_status status)
+bool call_check_world(call *call, covey_status status)
 {
     return call_check(call, status, covey_world_error(call->world));
 }
@@ -182,28 +182,28 @@ bool call_is_from_same_client(const call *one, const call *other)
 
 static void describe_error(call *call)
 {
-    parcel *reply = &call->reply;
+    reply *reply = &call->reply;
     parcel_release(reply);
-    json_text_raw(parcel_key(reply, "error"), "{");
-    json_text_string(parcel_key(reply, "kind"), call->error_kind);
-    json_text_string(parcel_key(reply, "message"), call->error.message);
+    json_text_raw(reply_key(reply, "error"), "{");
+    json_text_string(reply_key(reply, "kind"), call->error_kind);
+    json_text_string(reply_key(reply, "message"), call->error.message);
     json_text_raw(&reply->text, "}");
 }
 
 void call_finish(call *call, zsock_t *socket)
 {
-    parcel *reply = &call->reply;
+    reply *reply = &call->reply;
     if (reply->text.has_failed)
         call_fail(call, "memory", "the server has no memory for the reply");
     if (call->error_kind)
         describe_error(call);
-    parcel_flag(reply, "ok", !call->error_kind);
-    json_text_whole(parcel_key(reply, "tick"), covey_world_tick(call->world));
+    reply_flag(reply, "ok", !call->error_kind);
+    json_text_whole(reply_key(reply, "tick"), covey_world_tick(call->world));
     char *id = json_dumps(json_object_get(call->body, "id"), JSON_ENCODE_ANY | JSON_COMPACT);
     if (id)
-        json_text_raw(parcel_key(reply, "id"), id);
+        json_text_raw(reply_key(reply, "id"), id);
     free(id);
-    parcel_send(reply, &call->envelope, socket);
+    reply_send(reply, &call->envelope, socket);
     zframe_destroy(&call->payload);
     json_decref(call->body);
     free(call);
@@ -340,7 +340,7 @@ uint32_t group_in(argument argument)
     call *call = argument.call;
     if (!json_is_string(argument.value))
         return (uint32_t)whole_in(argument, 0, COVEY_EVERY_GROUP - 1, group);
-    call_did(call, covey_world_find_group(call->world, string_in(argument), &group));
+    call_check_world(call, covey_world_find_group(call->world, string_in(argument), &group));
     return group;
 }
 

@@ -11,18 +11,18 @@
 #include "sim/cli/format/json_writer.h"
 
 /* A reply or a frame: a JSON object, then any binary parts. Starts as zeros. */
-typedef struct parcel {
+typedef struct reply {
     json_text text; /* the object, not yet closed */
     zmsg_t *parts;
-} parcel;
+} reply;
 
 /* Adds a key, and returns the text for its value to be written to. */
-json_text *parcel_key(parcel *parcel, const char *key);
-void parcel_flag(parcel *parcel, const char *key, bool flag);
-void parcel_vector(parcel *parcel, const char *key, const double *numbers, size_t count);
-void parcel_attach(parcel *parcel, const void *bytes, size_t size);
+json_text *reply_key(reply *reply, const char *key);
+void reply_flag(reply *reply, const char *key, bool flag);
+void reply_vector(reply *reply, const char *key, const double *numbers, size_t count);
+void reply_attach(reply *reply, const void *bytes, size_t size);
 /* Sends it after the parts of `*envelope`, or drops it if the receiver is behind. Releases both. */
-void parcel_send(parcel *parcel, zmsg_t **envelope, zsock_t *socket);
+void reply_send(reply *reply, zmsg_t **envelope, zsock_t *socket);
 
 /* In an array, goes before each item. */
 void separate(json_text *text);
@@ -35,8 +35,8 @@ typedef struct call {
     zframe_t *payload; /* the part after the JSON, or NULL */
     size_t size;       /* as it came */
     json_t *body;
-    const struct service *service;
-    parcel reply;
+    const struct request_type *request_type;
+    reply reply;
     const char *error_kind; /* NULL until something is wrong */
     covey_error error;
 } call;
@@ -51,7 +51,7 @@ void call_fail(call *call, const char *kind, const char *format, ...) COVEY_PRIN
 /* Fails with the library's error, unless `status` is COVEY_OK. True if the call has no error. */
 bool call_check(call *call, covey_status status, const covey_error *error);
 /* The same for a function of the world. */
-bool call_did(call *call, covey_status status);
+bool call_check_world(call *call, covey_status status);
 /* Zeroed room for the C library's free(), or NULL with an error. */
 void *call_allocate(call *call, size_t count, size_t size);
 

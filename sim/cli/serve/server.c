@@ -17,10 +17,10 @@ static void await_work(server *server)
     double seconds = server->waiting_count ? 0
                      : server->is_running  ? server->pace.due - clock_seconds()
                                            : LONGEST_POLL_SECONDS;
-    zsock_t *sockets[] = {server->doors.requests.socket, server->doors.frames.socket,
-                          server->doors.porter};
+    zsock_t *sockets[] = {server->sockets.requests.socket, server->sockets.frames.socket,
+                          server->sockets.authenticator};
     zmq_pollitem_t items[COVEY_COUNT(sockets)];
-    int count = server->doors.porter ? 3 : 2;
+    int count = server->sockets.authenticator ? 3 : 2;
     for (int i = 0; i < count; i++)
         items[i] = (zmq_pollitem_t){.socket = zsock_resolve(sockets[i]), .events = ZMQ_POLLIN};
     /* A poll counts whole milliseconds, and a sleep makes up the rest. */
@@ -33,12 +33,12 @@ static void await_work(server *server)
 /* ZeroMQ does not say whose messages take the memory, so everyone goes. */
 static bool keep_to_budget(server *server)
 {
-    if (!budget_is_overrun(&server->budget))
+    if (!memory_limit_is_overrun(&server->memory_limit))
         return true;
     warning("the server holds far more than its --memory, so it drops every "
             "connection and the messages on it");
-    memset(server->listeners, 0, sizeof server->listeners);
-    return doors_hang_up(&server->doors) == STATUS_DONE;
+    memset(server->subscriptions, 0, sizeof server->subscriptions);
+    return sockets_reset(&server->sockets) == STATUS_DONE;
 }
 
 /* A recording that fails ends it too. */
@@ -50,7 +50,7 @@ static void serve_until_told(server *server, bool is_recorded)
             server->has_failed = true;
             break;
         }
-        doors_answer_knocks(&server->doors);
+        sockets_authenticate(&server->sockets);
         take_subscriptions(server);
         serve_requests(server);
         if (!server->is_quitting)
@@ -60,15 +60,15 @@ static void serve_until_told(server *server, bool is_recorded)
             flushed = clock_seconds();
         }
     }
-    turn_all_away(server);
+    refuse_waiting_requests(server);
 }
 
 /* A script waits for this, and learns from it any port that was left to the system. */
-static exit_status announce(const request *request, const doors *doors)
+static exit_status announce(const request *request, const sockets *sockets)
 {
-    parcel text = {0};
-    json_text_string(parcel_key(&text, "requests"), doors->requests.endpoint);
-    json_text_string(parcel_key(&text, "frames"), doors->frames.endpoint);
+    reply text = {0};
+    json_text_string(reply_key(&text, "requests"), sockets->requests.endpoint);
+    json_text_string(reply_key(&text, "frames"), sockets->frames.endpoint);
     json_text_warnings(&text.text);
     const char *object = json_text_view(&text.text);
     if (text.text.has_failed) {
@@ -78,7 +78,8 @@ static exit_status announce(const request *request, const doors *doors)
     if (request->json)
         printf("%s}\n", object);
     else if (!request->quiet)
-        printf("requests  %s\nframes    %s\n", doors->requests.endpoint, doors->frames.endpoint);
+        printf("requests  %s\nframes    %s\n", sockets->requests.endpoint,
+               sockets->frames.endpoint);
     json_text_release(&text.text);
     (void)fflush(stdout); /* a failure is reported when the stream is closed */
     return STATUS_DONE;
@@ -87,9 +88,9 @@ static exit_status announce(const request *request, const doors *doors)
 static exit_status serve(server *server, const request *request)
 {
     covey_world *world = server->world;
-    if (announce(request, &server->doors) != STATUS_DONE)
+    if (announce(request, &server->sockets) != STATUS_DONE)
         return STATUS_FAILED;
-    server->budget = budget_of(request->memory.value);
+    server->memory_limit = memory_limit_of(request->memory.value);
     server->frame_every = request->every.value;
     if (request->realtime > 0)
         start_running(server, request->realtime, UINT64_MAX);
@@ -111,7 +112,7 @@ static exit_status open_and_serve(server *server, const request *request)
     if (covey_world_count_boids(server->world, &boids) != COVEY_OK)
         return complain_of(covey_world_error(server->world));
     interrupts_defer();
-    exit_status status = doors_open(&server->doors, boids);
+    exit_status status = sockets_open(&server->sockets, boids);
     if (status != STATUS_DONE)
         return status;
     if (!request->trace_out)
@@ -135,17 +136,17 @@ exit_status perform_serve(const request *request)
     server *server = calloc(1, sizeof *server);
     if (!server)
         return complain(STATUS_FAILED, "out of memory");
-    warnings_copy_to(&server->chronicle.new_warnings);
-    exit_status status = doors_plan(&server->doors, request);
+    warnings_copy_to(&server->event_log.new_warnings);
+    exit_status status = sockets_configure(&server->sockets, request);
     if (status == STATUS_DONE)
         status = check_trace_request(request);
     if (status == STATUS_DONE)
         status = request_open_world(request, &server->world);
     if (status == STATUS_DONE)
         status = open_and_serve(server, request);
-    doors_close(&server->doors);
-    chronicle_release(&server->chronicle);
-    roll_release(&server->roll);
+    sockets_close(&server->sockets);
+    event_log_clear(&server->event_log);
+    boid_buffer_clear(&server->boid_buffer);
     covey_world_close(server->world);
     warnings_copy_to(NULL);
     free(server);
@@ -171,9 +172,9 @@ void stop_running(server *server)
     server->stepping = NULL;
     if (!step)
         return;
-    parcel_flag(&step->reply, "complete", covey_world_tick(server->world) >= server->until);
-    chronicle_tell(&server->chronicle, server->first_event_of_step, &step->reply);
-    call_finish(step, server->doors.requests.socket);
+    reply_flag(&step->reply, "complete", covey_world_tick(server->world) >= server->until);
+    event_log_write(&server->event_log, server->first_event_of_step, &step->reply);
+    call_finish(step, server->sockets.requests.socket);
 }
 
 static void run_tick(server *server)
@@ -187,7 +188,7 @@ static void run_tick(server *server)
             call_fail(server->stepping, "failed", "%s", server->failure.message);
         return;
     }
-    chronicle_add(&server->chronicle, world);
+    event_log_add_step(&server->event_log, world);
     if (covey_world_tick(world) % server->frame_every == 0)
         publish_frame(server);
     if (server->pace.hertz > 0)
@@ -222,7 +223,7 @@ void answer_step(server *server, call *call)
         return;
     start_running(server, 0, covey_world_tick(server->world) + ticks);
     server->stepping = call;
-    server->first_event_of_step = server->chronicle.next;
+    server->first_event_of_step = server->event_log.next;
 }
 
 void answer_run(server *server, call *call)
@@ -245,28 +246,28 @@ void answer_pause(server *server, call *call)
 void answer_quit(server *server, call *call)
 {
     server->is_quitting = true;
-    json_text_hash(parcel_key(&call->reply, "hash"), covey_world_hash(server->world));
+    json_text_hash(reply_key(&call->reply, "hash"), covey_world_hash(server->world));
 }
 
 void answer_status(server *server, call *call)
 {
-    parcel *reply = &call->reply;
+    reply *reply = &call->reply;
     size_t count = 0;
-    call_did(call, covey_world_count_boids(server->world, &count));
-    json_text_hash(parcel_key(reply, "hash"), covey_world_hash(server->world));
-    json_text_whole(parcel_key(reply, "count"), count);
-    parcel_flag(reply, "running", server->is_running);
-    json_text_whole(parcel_key(reply, "late_frames"), server->pace.late);
+    call_check_world(call, covey_world_count_boids(server->world, &count));
+    json_text_hash(reply_key(reply, "hash"), covey_world_hash(server->world));
+    json_text_whole(reply_key(reply, "count"), count);
+    reply_flag(reply, "running", server->is_running);
+    json_text_whole(reply_key(reply, "late_frames"), server->pace.late);
     if (server->has_failed)
-        json_text_string(parcel_key(reply, "failure"), server->failure.message);
+        json_text_string(reply_key(reply, "failure"), server->failure.message);
 }
 
 void answer_events(server *server, call *call)
 {
-    chronicle *chronicle = &server->chronicle;
-    chronicle_add_warnings(chronicle, server->world);
-    uint64_t from = whole_in(argument_of(call, "from"), 0, chronicle->next, chronicle->oldest);
-    chronicle_tell(chronicle, from, &call->reply);
+    event_log *event_log = &server->event_log;
+    event_log_add_warnings(event_log, server->world);
+    uint64_t from = whole_in(argument_of(call, "from"), 0, event_log->next, event_log->oldest);
+    event_log_write(event_log, from, &call->reply);
 }
 
 /* The order in which requests are answered. */
@@ -278,7 +279,7 @@ void answer_events(server *server, call *call)
 static bool must_wait(const server *server, const call *call, size_t ahead)
 {
     if (server->stepping && (call_is_from_same_client(call, server->stepping) ||
-                             (call->service && call->service->runs_ticks)))
+                             (call->request_type && call->request_type->runs_ticks)))
         return true;
     for (size_t i = 0; i < ahead; i++)
         if (call_is_from_same_client(call, server->waiting[i]))
@@ -290,14 +291,14 @@ static void serve_call(server *server, call *call)
 {
     if (server->is_quitting)
         call_fail(call, "busy", "the server is stopping");
-    if (!call->error_kind && call->service->adds)
-        budget_check(&server->budget, call, 0);
+    if (!call->error_kind && call->request_type->adds)
+        memory_limit_check(&server->memory_limit, call, 0);
     if (!call->error_kind)
-        call->service->answer(server, call);
+        call->request_type->answer(server, call);
     if (server->stepping == call)
         run_due_ticks(server, TURN_SECONDS);
     else
-        call_finish(call, server->doors.requests.socket);
+        call_finish(call, server->sockets.requests.socket);
 }
 
 static void serve_waiting(server *server, double end)
@@ -318,10 +319,10 @@ static void serve_waiting(server *server, double end)
 
 static void admit(server *server, call *call)
 {
-    assign_service(call);
+    find_request_type(call);
     if (!must_wait(server, call, server->waiting_count)) {
         serve_call(server, call);
-    } else if (server->waiting_count < MOST_WAITING &&
+    } else if (server->waiting_count < MAX_WAITING &&
                server->waiting_bytes + call->size <= MOST_WAITING_BYTES) {
         server->waiting[server->waiting_count++] = call;
         server->waiting_bytes += call->size;
@@ -333,7 +334,7 @@ static void admit(server *server, call *call)
 
 void serve_requests(server *server)
 {
-    zsock_t *socket = server->doors.requests.socket;
+    zsock_t *socket = server->sockets.requests.socket;
     serve_waiting(server, clock_seconds() + TURN_SECONDS);
     /* Once a step has ended, the backlog goes before anything new. */
     if (server->waiting_count && !server->stepping)
@@ -347,7 +348,7 @@ void serve_requests(server *server)
     }
 }
 
-void turn_all_away(server *server)
+void refuse_waiting_requests(server *server)
 {
     server->is_quitting = true;
     stop_running(server);

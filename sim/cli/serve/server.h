@@ -10,17 +10,17 @@
 /* `covey serve`: one thread that takes turns at answering requests and running ticks. It never
  * waits for a client, since ZeroMQ drops what one has no room for. */
 
-#define MOST_WAITING 1024
+#define MAX_WAITING 1024
 #define TOPIC_COUNT 3
 /* Requests and ticks take turns of this length. */
 #define TURN_SECONDS 0.005
 
 typedef struct server {
     covey_world *world;
-    doors doors;
-    budget budget;
-    chronicle chronicle;
-    roll roll;
+    sockets sockets;
+    memory_limit memory_limit;
+    event_log event_log;
+    boid_buffer boid_buffer;
     bool has_failed; /* the world has, and only a restore will mend it */
     covey_error failure;
     bool is_quitting;
@@ -33,26 +33,26 @@ typedef struct server {
     uint64_t first_event_of_step;
 
     /* Requests that must follow that step. */
-    call *waiting[MOST_WAITING];
+    call *waiting[MAX_WAITING];
     size_t waiting_count, waiting_bytes;
 
     uint64_t frame_every, first_event_of_frame;
-    uint32_t listeners[TOPIC_COUNT]; /* bit n: someone subscribes to its first n letters */
+    uint32_t subscriptions[TOPIC_COUNT]; /* bit n: someone subscribes to its first n letters */
 } server;
 
 /* ---- The requests (services.c) ---- */
 
-typedef struct service {
+typedef struct request_type {
     const char *name;
     void (*answer)(server *server, call *call);
     const char *needs, *takes; /* the names of its arguments, each followed by a space */
     const char *help;
     bool runs_ticks;
     bool adds; /* to what the world holds, or to its mail */
-} service;
+} request_type;
 
 /* Finds the call's service and checks the names of its arguments, or gives it an error. */
-void assign_service(call *call);
+void find_request_type(call *call);
 
 /* clang-format off */
 typedef void answer(server *server, call *call);
@@ -69,7 +69,7 @@ answer answer_query, answer_send, answer_crash;
 /* Answers, for one turn, those that have come or need wait no longer. */
 void serve_requests(server *server);
 /* Cuts any step short, and tells those that wait that the server is stopping. */
-void turn_all_away(server *server);
+void refuse_waiting_requests(server *server);
 
 /* ---- Time (running.c) ---- */
 

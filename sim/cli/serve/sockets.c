@@ -22,22 +22,22 @@
 
 /* ---- Endpoints ---- */
 
-static bool is_tcp(const door *door)
+static bool is_tcp(const listener *listener)
 {
-    return strncmp(door->endpoint, "tcp://", SCHEME_LENGTH) == 0;
+    return strncmp(listener->endpoint, "tcp://", SCHEME_LENGTH) == 0;
 }
 
 /* The file behind an ipc endpoint, or NULL if it has none by that name. */
-static const char *file_of(const door *door)
+static const char *file_of(const listener *listener)
 {
-    const char *path = door->endpoint + SCHEME_LENGTH;
-    return is_tcp(door) || *path == '@' ? NULL : path;
+    const char *path = listener->endpoint + SCHEME_LENGTH;
+    return is_tcp(listener) || *path == '@' ? NULL : path;
 }
 
 /* 0 for *, and -1 for anything that is no port. */
-static long port_of(const door *door)
+static long port_of(const listener *listener)
 {
-    const char *colon = strrchr(door->endpoint + SCHEME_LENGTH, ':');
+    const char *colon = strrchr(listener->endpoint + SCHEME_LENGTH, ':');
     if (!colon || !colon[1])
         return -1;
     if (strcmp(colon, ":*") == 0)
@@ -47,29 +47,29 @@ static long port_of(const door *door)
 }
 
 /* Only a literal address counts, since a name could stand for any interface. */
-static bool is_loopback(const door *door)
+static bool is_loopback(const listener *listener)
 {
-    const char *start = door->endpoint + SCHEME_LENGTH;
-    char host[ENDPOINT_ROOM];
+    const char *start = listener->endpoint + SCHEME_LENGTH;
+    char host[ENDPOINT_SIZE];
     (void)snprintf(host, sizeof host, "%.*s", (int)(strrchr(start, ':') - start), start);
     unsigned char address[4];
     return strcmp(host, "[::1]") == 0 ||
            (inet_pton(AF_INET, host, address) == 1 && address[0] == 127);
 }
 
-static exit_status plan_door(door *door, const char *option, const char *endpoint,
+static exit_status plan_door(listener *listener, const char *option, const char *endpoint,
                              const request *request)
 {
     static const char by_name[] = "tcp://localhost:";
     bool is_named = strncmp(endpoint, by_name, strlen(by_name)) == 0;
-    door->option = option;
+    listener->option = option;
     int length =
-        snprintf(door->endpoint, sizeof door->endpoint, "%s%s", is_named ? "tcp://127.0.0.1:" : "",
-                 endpoint + (is_named ? strlen(by_name) : 0));
+        snprintf(listener->endpoint, sizeof listener->endpoint, "%s%s",
+                 is_named ? "tcp://127.0.0.1:" : "", endpoint + (is_named ? strlen(by_name) : 0));
     /* For a path of * ZeroMQ would make folders, and leave them behind. */
     bool is_ipc = strncmp(endpoint, "ipc://", SCHEME_LENGTH) == 0 && endpoint[SCHEME_LENGTH] &&
                   endpoint[SCHEME_LENGTH] != '*';
-    if (length >= ENDPOINT_ROOM || !(is_ipc || (is_tcp(door) && port_of(door) >= 0)))
+    if (length >= ENDPOINT_SIZE || !(is_ipc || (is_tcp(listener) && port_of(listener) >= 0)))
         return complain(STATUS_BAD_INPUT,
                         "%s must be like ipc://covey.sock or tcp://127.0.0.1:5555, not '%s'",
                         option, endpoint);
@@ -78,9 +78,9 @@ static exit_status plan_door(door *door, const char *option, const char *endpoin
         return complain(STATUS_BAD_INPUT,
                         "%s: a socket's path may have %zu bytes, and '%s' has more", option,
                         room - 1, endpoint + SCHEME_LENGTH);
-    if (request->key || file_of(door))
+    if (request->key || file_of(listener))
         return STATUS_DONE;
-    if (!is_ipc && !is_loopback(door))
+    if (!is_ipc && !is_loopback(listener))
         return complain(STATUS_BAD_INPUT,
                         "%s %s would let other machines in, so it needs --key and --clients; make "
                         "keys with 'covey keygen', or use a socket file such as ipc://covey.sock",
@@ -95,18 +95,18 @@ static exit_status plan_door(door *door, const char *option, const char *endpoin
 }
 
 /* Frames go by default to the next port, or to a socket beside the requests'. */
-static void endpoint_beside(const door *door, char *endpoint, size_t size)
+static void endpoint_beside(const listener *listener, char *endpoint, size_t size)
 {
-    const char *given = door->endpoint;
-    long port = is_tcp(door) ? port_of(door) : 0;
+    const char *given = listener->endpoint;
+    long port = is_tcp(listener) ? port_of(listener) : 0;
     if (port > 0)
         (void)snprintf(endpoint, size, "%.*s:%ld", (int)(strrchr(given, ':') - given), given,
                        port < LAST_PORT ? port + 1 : port - 1);
     else
-        (void)snprintf(endpoint, size, "%s%s", given, is_tcp(door) ? "" : "-frames");
+        (void)snprintf(endpoint, size, "%s%s", given, is_tcp(listener) ? "" : "-frames");
 }
 
-exit_status doors_plan(doors *doors, const request *request)
+exit_status sockets_configure(sockets *sockets, const request *request)
 {
     if (!request->key != !request->clients)
         return complain(STATUS_BAD_INPUT, "--key and --clients go together: the server's secret "
@@ -114,34 +114,34 @@ exit_status doors_plan(doors *doors, const request *request)
     if (request->key && request->allow_anyone)
         return complain(STATUS_BAD_INPUT, "--allow-anyone is for a server without keys; leave out "
                                           "either it, or --key and --clients");
-    exit_status status = plan_door(&doors->requests, "--bind", request->bind, request);
+    exit_status status = plan_door(&sockets->requests, "--bind", request->bind, request);
     if (status != STATUS_DONE)
         return status;
-    char beside[2 * ENDPOINT_ROOM];
-    endpoint_beside(&doors->requests, beside, sizeof beside);
-    status = plan_door(&doors->frames, "--publish", request->publish ? request->publish : beside,
+    char beside[2 * ENDPOINT_SIZE];
+    endpoint_beside(&sockets->requests, beside, sizeof beside);
+    status = plan_door(&sockets->frames, "--publish", request->publish ? request->publish : beside,
                        request);
     if (status != STATUS_DONE || !request->key)
         return status;
-    doors->clients = request->clients;
-    if (!is_listed(doors->clients, NULL))
+    sockets->clients = request->clients;
+    if (!is_client_key_listed(sockets->clients, NULL))
         return complain(STATUS_BAD_INPUT,
                         "--clients must be a folder with a NAME.key for each client, and %s is not",
-                        doors->clients);
-    return load_secret_key(request->key, doors->key);
+                        sockets->clients);
+    return load_secret_key(request->key, sockets->key);
 }
 
 /* ---- Sockets ---- */
 
 /* ZeroMQ deletes whatever is at an ipc path. Only a socket that nobody listens on may go. */
-static exit_status check_vacant(const door *door, const char *path)
+static exit_status check_vacant(const listener *listener, const char *path)
 {
     struct stat facts;
     if (lstat(path, &facts) != 0)
         return STATUS_DONE;
     if (!S_ISSOCK(facts.st_mode))
         return complain(STATUS_BAD_INPUT, "%s would replace %s, which is not a socket",
-                        door->option, path);
+                        listener->option, path);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     memcpy(address.sun_path, path, strlen(path));
     int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -151,33 +151,35 @@ static exit_status check_vacant(const door *door, const char *path)
     if (probe >= 0)
         close(probe);
     return is_stale ? STATUS_DONE
-                    : complain(STATUS_FAILED, "cannot bind %s: it is in use", door->endpoint);
+                    : complain(STATUS_FAILED, "cannot bind %s: it is in use", listener->endpoint);
 }
 
 /* A socket that has just been closed gives up its port in the background. */
-static bool bind_door(const door *door)
+static bool bind_door(const listener *listener)
 {
-    for (int tries = 0; zmq_bind(zsock_resolve(door->socket), door->endpoint) != 0; tries++) {
-        if (!door->is_bound || errno != EADDRINUSE || tries == MOST_REBINDS)
+    for (int tries = 0; zmq_bind(zsock_resolve(listener->socket), listener->endpoint) != 0;
+         tries++) {
+        if (!listener->is_bound || errno != EADDRINUSE || tries == MOST_REBINDS)
             return false;
         zclock_sleep(REBIND_MILLISECONDS);
     }
     return true;
 }
 
-static exit_status open_door(door *door, int type, int largest, int queue, uint8_t *key)
+static exit_status open_door(listener *listener, int type, int largest, int queue, uint8_t *key)
 {
-    exit_status status = file_of(door) ? check_vacant(door, file_of(door)) : STATUS_DONE;
+    exit_status status =
+        file_of(listener) ? check_vacant(listener, file_of(listener)) : STATUS_DONE;
     if (status != STATUS_DONE)
         return status;
-    zsock_t *socket = door->socket = zsock_new(type);
+    zsock_t *socket = listener->socket = zsock_new(type);
     zsock_set_maxmsgsize(socket, largest);
     zsock_set_sndhwm(socket, queue);
     zsock_set_rcvhwm(socket, 16);
     zsock_set_linger(socket, FAREWELL_MILLISECONDS);
     if (type == ZMQ_XPUB)
         zsock_set_xpub_verbose(socket, 1); /* to hear of every subscriber, not just the first */
-    zsock_set_ipv6(socket, is_tcp(door) && door->endpoint[SCHEME_LENGTH] == '[');
+    zsock_set_ipv6(socket, is_tcp(listener) && listener->endpoint[SCHEME_LENGTH] == '[');
     if (key) {
         zsock_set_zap_domain(socket, "covey");
         zsock_set_curve_secretkey_bin(socket, key);
@@ -186,33 +188,35 @@ static exit_status open_door(door *door, int type, int largest, int queue, uint8
     /* A socket file is its owner's alone, unless keys guard it. */
     mode_t usual = umask(0);
     umask(key ? usual : 077);
-    door->is_bound = bind_door(door);
+    listener->is_bound = bind_door(listener);
     int failure = errno;
     umask(usual);
-    if (!door->is_bound)
-        return complain(STATUS_FAILED, "cannot bind %s: %s", door->endpoint, zmq_strerror(failure));
-    size_t size = sizeof door->endpoint;
-    (void)zmq_getsockopt(zsock_resolve(socket), ZMQ_LAST_ENDPOINT, door->endpoint, &size);
+    if (!listener->is_bound)
+        return complain(STATUS_FAILED, "cannot bind %s: %s", listener->endpoint,
+                        zmq_strerror(failure));
+    size_t size = sizeof listener->endpoint;
+    (void)zmq_getsockopt(zsock_resolve(socket), ZMQ_LAST_ENDPOINT, listener->endpoint, &size);
     return STATUS_DONE;
 }
 
-static exit_status open_both(doors *doors)
+static exit_status open_both(sockets *sockets)
 {
-    uint8_t *key = doors->clients ? doors->key : NULL;
-    exit_status status = open_door(&doors->requests, ZMQ_ROUTER, LARGEST_PART, doors->queue, key);
+    uint8_t *key = sockets->clients ? sockets->key : NULL;
+    exit_status status =
+        open_door(&sockets->requests, ZMQ_ROUTER, LARGEST_PART, sockets->queue, key);
     return status != STATUS_DONE
                ? status
-               : open_door(&doors->frames, ZMQ_XPUB, LARGEST_SUBSCRIPTION, doors->queue, key);
+               : open_door(&sockets->frames, ZMQ_XPUB, LARGEST_SUBSCRIPTION, sockets->queue, key);
 }
 
-static exit_status open_all(doors *doors, size_t boids)
+static exit_status open_all(sockets *sockets, size_t boids)
 {
     /* With nobody to ask, ZeroMQ would let in any client that knows the server's public key. */
-    if (doors->clients && !(doors->porter = zsock_new_rep("inproc://zeromq.zap.01")))
+    if (sockets->clients && !(sockets->authenticator = zsock_new_rep("inproc://zeromq.zap.01")))
         return complain(STATUS_FAILED, "cannot start checking clients' keys");
     size_t fit = QUEUE_BYTES / (BYTES_PER_BOID * (boids + 1));
-    doors->queue = fit < 4 ? 4 : fit > 1000 ? 1000 : (int)fit;
-    return open_both(doors);
+    sockets->queue = fit < 4 ? 4 : fit > 1000 ? 1000 : (int)fit;
+    return open_both(sockets);
 }
 
 /* Each client takes a descriptor, and libzmq aborts if it has none for one that comes by ipc. */
@@ -223,7 +227,7 @@ static void take_all_descriptors(void)
         (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-exit_status doors_open(doors *doors, size_t boids)
+exit_status sockets_open(sockets *sockets, size_t boids)
 {
     take_all_descriptors();
     covey_error error;
@@ -231,55 +235,55 @@ exit_status doors_open(doors *doors, size_t boids)
         return complain(STATUS_FAILED, "cannot serve: %s", error.message);
     sigset_t before = interrupts_block();
     czmq_set_up(1);
-    exit_status status = open_all(doors, boids);
+    exit_status status = open_all(sockets, boids);
     interrupts_unblock(&before);
     return status;
 }
 
 /* ZeroMQ's authentication protocol. The folder is read each time, so that a client can be added or
  * removed without a restart. */
-void doors_answer_knocks(doors *doors)
+void sockets_authenticate(sockets *sockets)
 {
-    for (int i = 0;
-         doors->porter && i < MOST_KNOCKS_AT_ONCE && (zsock_events(doors->porter) & ZMQ_POLLIN);
+    for (int i = 0; sockets->authenticator && i < MOST_KNOCKS_AT_ONCE &&
+                    (zsock_events(sockets->authenticator) & ZMQ_POLLIN);
          i++) {
         char *number = NULL, *mechanism = NULL;
         zframe_t *key = NULL;
         /* Its version, its number, the domain, the client's address and identity, and then these.
          */
-        if (zsock_recv(doors->porter, "ssssssf", NULL, &number, NULL, NULL, NULL, &mechanism,
-                       &key) != 0)
+        if (zsock_recv(sockets->authenticator, "ssssssf", NULL, &number, NULL, NULL, NULL,
+                       &mechanism, &key) != 0)
             return;
         bool is_welcome = mechanism && strcmp(mechanism, "CURVE") == 0 && key &&
                           zframe_size(key) == KEY_SIZE &&
-                          is_listed(doors->clients, zframe_data(key));
-        (void)zstr_sendx(doors->porter, "1.0", number, is_welcome ? "200" : "400", "", "", "",
-                         NULL);
+                          is_client_key_listed(sockets->clients, zframe_data(key));
+        (void)zstr_sendx(sockets->authenticator, "1.0", number, is_welcome ? "200" : "400", "", "",
+                         "", NULL);
         zstr_free(&number);
         zstr_free(&mechanism);
         zframe_destroy(&key);
     }
 }
 
-static void close_door(door *door)
+static void close_door(listener *listener)
 {
-    zsock_destroy(&door->socket);
-    if (door->is_bound && file_of(door))
-        (void)unlink(file_of(door));
+    zsock_destroy(&listener->socket);
+    if (listener->is_bound && file_of(listener))
+        (void)unlink(file_of(listener));
 }
 
-exit_status doors_hang_up(doors *doors)
+exit_status sockets_reset(sockets *sockets)
 {
-    zsock_set_linger(doors->requests.socket, 0);
-    zsock_set_linger(doors->frames.socket, 0);
-    close_door(&doors->requests);
-    close_door(&doors->frames);
-    return open_both(doors);
+    zsock_set_linger(sockets->requests.socket, 0);
+    zsock_set_linger(sockets->frames.socket, 0);
+    close_door(&sockets->requests);
+    close_door(&sockets->frames);
+    return open_both(sockets);
 }
 
-void doors_close(doors *doors)
+void sockets_close(sockets *sockets)
 {
-    close_door(&doors->requests);
-    close_door(&doors->frames);
-    zsock_destroy(&doors->porter);
+    close_door(&sockets->requests);
+    close_door(&sockets->frames);
+    zsock_destroy(&sockets->authenticator);
 }

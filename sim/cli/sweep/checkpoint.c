@@ -57,27 +57,27 @@ static int compare_rows(const void *first, const void *second)
     return (a->seed > b->seed) - (a->seed < b->seed);
 }
 
-static void sort_rows(logbook *logbook)
+static void sort_rows(checkpoint *checkpoint)
 {
-    if (logbook->row_count == 0)
+    if (checkpoint->row_count == 0)
         return;
-    qsort(logbook->rows, logbook->row_count, sizeof(row *), compare_rows);
+    qsort(checkpoint->rows, checkpoint->row_count, sizeof(row *), compare_rows);
     size_t kept = 1;
-    for (size_t i = 1; i < logbook->row_count; i++) {
-        if (compare_rows(&logbook->rows[kept - 1], &logbook->rows[i]) == 0)
-            free(logbook->rows[i]);
+    for (size_t i = 1; i < checkpoint->row_count; i++) {
+        if (compare_rows(&checkpoint->rows[kept - 1], &checkpoint->rows[i]) == 0)
+            free(checkpoint->rows[i]);
         else
-            logbook->rows[kept++] = logbook->rows[i];
+            checkpoint->rows[kept++] = checkpoint->rows[i];
     }
-    logbook->row_count = kept;
+    checkpoint->row_count = kept;
 }
 
-static bool read_row(logbook *logbook, const char *text)
+static bool read_row(checkpoint *checkpoint, const char *text)
 {
-    size_t size = row_size(&logbook->plan);
+    size_t size = row_size(&checkpoint->plan);
     char *bytes = malloc(size);
-    if (!bytes || !covey_reserve(NULL, &logbook->rows, &logbook->row_capacity,
-                                 logbook->row_count + 1, sizeof(row *))) {
+    if (!bytes || !covey_reserve(NULL, &checkpoint->rows, &checkpoint->row_capacity,
+                                 checkpoint->row_count + 1, sizeof(row *))) {
         free(bytes);
         return false;
     }
@@ -85,26 +85,26 @@ static bool read_row(logbook *logbook, const char *text)
         uint64_t word = hex_at(text, WORD_DIGITS);
         memcpy(bytes + at, &word, sizeof word);
     }
-    logbook->rows[logbook->row_count++] = (row *)bytes;
+    checkpoint->rows[checkpoint->row_count++] = (row *)bytes;
     return true;
 }
 
 /* Rows mean nothing under a plan with other metrics. */
-static void read_plan(logbook *logbook, const char *text, size_t length)
+static void read_plan(checkpoint *checkpoint, const char *text, size_t length)
 {
     plan plan;
     if (!plan_adopt(&plan, json_loadb(text, length, 0, NULL))) {
-        plan_release(&plan);
+        plan_clear(&plan);
         return;
     }
-    if (!json_equal(plan.metrics, logbook->plan.metrics))
-        logbook_forget(logbook);
-    plan_release(&logbook->plan);
-    logbook->plan = plan;
+    if (!json_equal(plan.metrics, checkpoint->plan.metrics))
+        checkpoint_forget(checkpoint);
+    plan_clear(&checkpoint->plan);
+    checkpoint->plan = plan;
 }
 
 /* False if there is no memory. */
-static bool read_line(logbook *logbook, const char *text, size_t length)
+static bool read_line(checkpoint *checkpoint, const char *text, size_t length)
 {
     if (length <= CHECK_DIGITS)
         return true;
@@ -112,118 +112,120 @@ static bool read_line(logbook *logbook, const char *text, size_t length)
     if (hex_at(text + length, CHECK_DIGITS) != check_of(text, length))
         return true;
     if (text[0] == '{')
-        read_plan(logbook, text, length);
-    else if (logbook->plan.document && length == row_length(&logbook->plan))
-        return read_row(logbook, text);
+        read_plan(checkpoint, text, length);
+    else if (checkpoint->plan.document && length == row_length(&checkpoint->plan))
+        return read_row(checkpoint, text);
     return true;
 }
 
-static exit_status read_text(logbook *logbook, const char *text, size_t size)
+static exit_status read_text(checkpoint *checkpoint, const char *text, size_t size)
 {
     if (memcmp(text, FIRST_LINE, size < strlen(FIRST_LINE) ? size : strlen(FIRST_LINE)) != 0)
         return complain(STATUS_BAD_INPUT,
                         "%s is not the record of a sweep by this version of covey; move it away",
-                        logbook->path);
+                        checkpoint->path);
     for (const char *end = text + size, *newline;
          (newline = memchr(text, '\n', (size_t)(end - text))); text = newline + 1)
-        if (!read_line(logbook, text, (size_t)(newline - text)))
-            return complain(STATUS_FAILED, "out of memory for %s", logbook->path);
-    sort_rows(logbook);
+        if (!read_line(checkpoint, text, (size_t)(newline - text)))
+            return complain(STATUS_FAILED, "out of memory for %s", checkpoint->path);
+    sort_rows(checkpoint);
     return STATUS_DONE;
 }
 
-static exit_status read_all(logbook *logbook)
+static exit_status read_all(checkpoint *checkpoint)
 {
     struct stat file;
-    if (fstat(logbook->descriptor, &file) != 0 || !S_ISREG(file.st_mode))
-        return complain(STATUS_BAD_INPUT, "%s is not a plain file", logbook->path);
+    if (fstat(checkpoint->descriptor, &file) != 0 || !S_ISREG(file.st_mode))
+        return complain(STATUS_BAD_INPUT, "%s is not a plain file", checkpoint->path);
     contents contents = {0};
     exit_status status =
-        contents_read(&contents, logbook->descriptor, (size_t)file.st_size)
-            ? read_text(logbook, contents.data, contents.size)
-            : complain(STATUS_FAILED, "cannot read %s: %s", logbook->path, strerror(errno));
+        contents_read(&contents, checkpoint->descriptor, (size_t)file.st_size)
+            ? read_text(checkpoint, contents.data, contents.size)
+            : complain(STATUS_FAILED, "cannot read %s: %s", checkpoint->path, strerror(errno));
     covey_release(NULL, contents.data);
     return status;
 }
 
-static bool open_beside(logbook *logbook, const char *table, const char *ending, int flags)
+static bool open_beside(checkpoint *checkpoint, const char *table, const char *ending, int flags)
 {
-    if (!logbook->path && asprintf(&logbook->path, "%s%s", table, ending) < 0) {
-        logbook->path = NULL;
+    if (!checkpoint->path && asprintf(&checkpoint->path, "%s%s", table, ending) < 0) {
+        checkpoint->path = NULL;
         return false;
     }
-    logbook->descriptor =
-        open(logbook->path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, ANYONE_MAY_USE);
-    logbook->is_open = logbook->descriptor >= 0;
-    return logbook->is_open;
+    checkpoint->descriptor =
+        open(checkpoint->path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, ANYONE_MAY_USE);
+    checkpoint->is_open = checkpoint->descriptor >= 0;
+    return checkpoint->is_open;
 }
 
-exit_status logbook_read(logbook *logbook, const char *table)
+exit_status checkpoint_read(checkpoint *checkpoint, const char *table)
 {
     const char *ending = strrchr(table, '.');
-    ending = ending && strcmp(ending, LOGBOOK_ENDING) == 0 ? "" : LOGBOOK_ENDING;
-    if (open_beside(logbook, table, ending, O_RDONLY))
-        return read_all(logbook);
+    ending = ending && strcmp(ending, CHECKPOINT_SUFFIX) == 0 ? "" : CHECKPOINT_SUFFIX;
+    if (open_beside(checkpoint, table, ending, O_RDONLY))
+        return read_all(checkpoint);
     return complain(status_of_unreadable(errno),
                     "cannot read %s%s: %s; --merge takes the shards' tables, each with its %s file "
                     "beside it",
-                    table, ending, strerror(errno), LOGBOOK_ENDING);
+                    table, ending, strerror(errno), CHECKPOINT_SUFFIX);
 }
 
 /* Some clusters' file systems have no locks, and a sweep must run there all the same. */
-static bool lock(const logbook *logbook)
+static bool lock(const checkpoint *checkpoint)
 {
-    return flock(logbook->descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    return flock(checkpoint->descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-exit_status logbook_claim(logbook *logbook, const char *table)
+exit_status checkpoint_open(checkpoint *checkpoint, const char *table)
 {
-    logbook->is_new = open_beside(logbook, table, LOGBOOK_ENDING, FOR_APPENDING | O_CREAT | O_EXCL);
-    if (!logbook->is_new &&
-        (errno != EEXIST || !open_beside(logbook, table, LOGBOOK_ENDING, FOR_APPENDING)))
-        return complain(STATUS_FAILED, "cannot write %s%s: %s", table, LOGBOOK_ENDING,
+    checkpoint->is_new =
+        open_beside(checkpoint, table, CHECKPOINT_SUFFIX, FOR_APPENDING | O_CREAT | O_EXCL);
+    if (!checkpoint->is_new &&
+        (errno != EEXIST || !open_beside(checkpoint, table, CHECKPOINT_SUFFIX, FOR_APPENDING)))
+        return complain(STATUS_FAILED, "cannot write %s%s: %s", table, CHECKPOINT_SUFFIX,
                         strerror(errno));
-    if (!lock(logbook)) {
-        logbook->is_new = false;
+    if (!lock(checkpoint)) {
+        checkpoint->is_new = false;
         return complain(STATUS_BAD_INPUT,
                         "another sweep is writing to %s; wait for it, or give each its own --out",
                         table);
     }
-    return read_all(logbook);
+    return read_all(checkpoint);
 }
 
-size_t logbook_find(const logbook *logbook, uint64_t fingerprint, uint64_t seed)
+size_t checkpoint_find(const checkpoint *checkpoint, uint64_t fingerprint, uint64_t seed)
 {
-    if (logbook->row_count == 0)
+    if (checkpoint->row_count == 0)
         return 0;
     const row wanted = {.fingerprint = fingerprint, .seed = seed}, *key = &wanted;
-    row **found = bsearch(&key, logbook->rows, logbook->row_count, sizeof(row *), compare_rows);
-    return found ? (size_t)(found - logbook->rows) : logbook->row_count;
+    row **found =
+        bsearch(&key, checkpoint->rows, checkpoint->row_count, sizeof(row *), compare_rows);
+    return found ? (size_t)(found - checkpoint->rows) : checkpoint->row_count;
 }
 
-void logbook_forget(logbook *logbook)
+void checkpoint_forget(checkpoint *checkpoint)
 {
-    while (logbook->row_count > 0)
-        free(logbook->rows[--logbook->row_count]);
-    plan_release(&logbook->plan);
+    while (checkpoint->row_count > 0)
+        free(checkpoint->rows[--checkpoint->row_count]);
+    plan_clear(&checkpoint->plan);
 }
 
 /* ---- Writing ---- */
 
-static void put(logbook *logbook, const char *text, size_t size)
+static void put(checkpoint *checkpoint, const char *text, size_t size)
 {
-    if (!logbook->failure)
-        logbook->failure = write_fully(logbook->descriptor, text, size);
+    if (!checkpoint->failure)
+        checkpoint->failure = write_fully(checkpoint->descriptor, text, size);
 }
 
 /* Takes over a line, or NULL, that has room for its check and its newline. */
-static void put_line(logbook *logbook, char *line, size_t length)
+static void put_line(checkpoint *checkpoint, char *line, size_t length)
 {
     if (line) {
         *put_hex(line + length, check_of(line, length), CHECK_DIGITS) = '\n';
-        put(logbook, line, length + CHECK_DIGITS + 1);
+        put(checkpoint, line, length + CHECK_DIGITS + 1);
     } else {
-        logbook->failure = ENOMEM;
+        checkpoint->failure = ENOMEM;
     }
     free(line);
 }
@@ -234,7 +236,7 @@ static char *unused_name(const char *table)
     for (unsigned number = 1;; number++) {
         char *name;
         struct stat file;
-        if (asprintf(&name, "%s.%u" LOGBOOK_ENDING, table, number) < 0)
+        if (asprintf(&name, "%s.%u" CHECKPOINT_SUFFIX, table, number) < 0)
             return NULL;
         if (lstat(name, &file) != 0)
             return name;
@@ -242,51 +244,51 @@ static char *unused_name(const char *table)
     }
 }
 
-void logbook_rotate(logbook *logbook, const char *table)
+void checkpoint_rotate(checkpoint *checkpoint, const char *table)
 {
     char *name = unused_name(table);
-    int earlier = logbook->descriptor;
-    logbook_forget(logbook);
-    if (name && rename(logbook->path, name) == 0) {
-        warning("%s had runs of a different sweep, and is now %s", logbook->path, name);
-        if (!open_beside(logbook, table, LOGBOOK_ENDING, FOR_APPENDING | O_CREAT | O_EXCL) ||
-            !lock(logbook))
-            logbook->failure = errno;
+    int earlier = checkpoint->descriptor;
+    checkpoint_forget(checkpoint);
+    if (name && rename(checkpoint->path, name) == 0) {
+        warning("%s had runs of a different sweep, and is now %s", checkpoint->path, name);
+        if (!open_beside(checkpoint, table, CHECKPOINT_SUFFIX, FOR_APPENDING | O_CREAT | O_EXCL) ||
+            !lock(checkpoint))
+            checkpoint->failure = errno;
         (void)close(earlier);
     } else {
-        logbook->failure = errno;
+        checkpoint->failure = errno;
     }
     free(name);
 }
 
-void logbook_begin(logbook *logbook, const plan *plan)
+void checkpoint_begin(checkpoint *checkpoint, const plan *plan)
 {
-    if (!logbook->is_open || logbook->failure)
+    if (!checkpoint->is_open || checkpoint->failure)
         return;
-    logbook->is_new = false;
+    checkpoint->is_new = false;
     char last = '\n';
-    if (logbook->row_count == 0) {
-        logbook_forget(logbook);
-        if (ftruncate(logbook->descriptor, 0) != 0)
-            logbook->failure = errno;
-        put(logbook, FIRST_LINE, strlen(FIRST_LINE));
-    } else if (pread(logbook->descriptor, &last, 1, lseek(logbook->descriptor, 0, SEEK_END) - 1) !=
-                   1 ||
+    if (checkpoint->row_count == 0) {
+        checkpoint_forget(checkpoint);
+        if (ftruncate(checkpoint->descriptor, 0) != 0)
+            checkpoint->failure = errno;
+        put(checkpoint, FIRST_LINE, strlen(FIRST_LINE));
+    } else if (pread(checkpoint->descriptor, &last, 1,
+                     lseek(checkpoint->descriptor, 0, SEEK_END) - 1) != 1 ||
                last != '\n') {
-        put(logbook, "\n", 1);
+        put(checkpoint, "\n", 1);
     }
-    if (json_equal(plan->document, logbook->plan.document))
+    if (json_equal(plan->document, checkpoint->plan.document))
         return;
     size_t length = json_dumpb(plan->document, NULL, 0, JSON_COMPACT);
     char *line = length ? malloc(length + CHECK_DIGITS + 1) : NULL;
     if (line)
         json_dumpb(plan->document, line, length, JSON_COMPACT);
-    put_line(logbook, line, length);
+    put_line(checkpoint, line, length);
 }
 
-void logbook_add(logbook *logbook, const plan *plan, const row *row)
+void checkpoint_add(checkpoint *checkpoint, const plan *plan, const row *row)
 {
-    if (!logbook->is_open)
+    if (!checkpoint->is_open)
         return;
     char *line = malloc(row_length(plan) + CHECK_DIGITS + 1), *next = line;
     for (size_t at = 0; line && at < row_size(plan); at += sizeof(uint64_t)) {
@@ -294,21 +296,23 @@ void logbook_add(logbook *logbook, const plan *plan, const row *row)
         memcpy(&word, (const char *)row + at, sizeof word);
         next = put_hex(next, word, WORD_DIGITS);
     }
-    put_line(logbook, line, row_length(plan));
+    put_line(checkpoint, line, row_length(plan));
 }
 
-exit_status logbook_close(logbook *logbook)
+exit_status checkpoint_close(checkpoint *checkpoint)
 {
-    if (logbook->is_new)
-        unlink(logbook->path);
-    if (logbook->is_open && close(logbook->descriptor) != 0 && errno != EINTR && !logbook->failure)
-        logbook->failure = errno;
-    exit_status status = logbook->failure ? complain(STATUS_FAILED, "cannot write %s: %s",
-                                                     logbook->path, strerror(logbook->failure))
-                                          : STATUS_DONE;
-    logbook_forget(logbook);
-    covey_release(NULL, logbook->rows);
-    free(logbook->path);
-    *logbook = (struct logbook){0};
+    if (checkpoint->is_new)
+        unlink(checkpoint->path);
+    if (checkpoint->is_open && close(checkpoint->descriptor) != 0 && errno != EINTR &&
+        !checkpoint->failure)
+        checkpoint->failure = errno;
+    exit_status status = checkpoint->failure
+                             ? complain(STATUS_FAILED, "cannot write %s: %s", checkpoint->path,
+                                        strerror(checkpoint->failure))
+                             : STATUS_DONE;
+    checkpoint_forget(checkpoint);
+    covey_release(NULL, checkpoint->rows);
+    free(checkpoint->path);
+    *checkpoint = (struct checkpoint){0};
     return status;
 }

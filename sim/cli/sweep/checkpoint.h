@@ -9,10 +9,10 @@
 #include "sim/cli/main.h"
 #include "sim/cli/sweep/plan.h"
 
-#define LOGBOOK_ENDING ".runs"
+#define CHECKPOINT_SUFFIX ".runs"
 
 /* Starts as zeros, with which writing does nothing. */
-typedef struct logbook {
+typedef struct checkpoint {
     char *path;
     int descriptor;
     bool is_open, is_new;
@@ -20,24 +20,24 @@ typedef struct logbook {
     plan plan;   /* zeros if it has none */
     row **rows;  /* those that it had, in order of fingerprint and seed, and none twice */
     size_t row_count, row_capacity;
-} logbook;
+} checkpoint;
 
 /* Reads a table's logbook, or the logbook itself if that is what the path names. */
-exit_status logbook_read(logbook *logbook, const char *table);
+exit_status checkpoint_read(checkpoint *checkpoint, const char *table);
 /* The same, but it makes one if need be, and keeps it from other processes until it is closed. */
-exit_status logbook_claim(logbook *logbook, const char *table);
+exit_status checkpoint_open(checkpoint *checkpoint, const char *table);
 /* Says so if anything was lost. One that was made and never begun is removed. */
-exit_status logbook_close(logbook *logbook);
+exit_status checkpoint_close(checkpoint *checkpoint);
 
 /* Where it has that run among its rows; `row_count` if it does not. */
-size_t logbook_find(const logbook *logbook, uint64_t fingerprint, uint64_t seed);
+size_t checkpoint_find(const checkpoint *checkpoint, uint64_t fingerprint, uint64_t seed);
 
 /* Forgets what was read, so that beginning empties the file. */
-void logbook_forget(logbook *logbook);
+void checkpoint_forget(checkpoint *checkpoint);
 /* Renames the file to TABLE.1.runs, or the next such name that is free, and claims a new one. */
-void logbook_rotate(logbook *logbook, const char *table);
+void checkpoint_rotate(checkpoint *checkpoint, const char *table);
 /* Gets ready for the rows of a plan. */
-void logbook_begin(logbook *logbook, const plan *plan);
-void logbook_add(logbook *logbook, const plan *plan, const row *row);
+void checkpoint_begin(checkpoint *checkpoint, const plan *plan);
+void checkpoint_add(checkpoint *checkpoint, const plan *plan, const row *row);
 
 #endif

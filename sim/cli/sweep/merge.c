@@ -5,7 +5,7 @@
 
 #define MOST_NAMED_SHARDS 20
 
-static exit_status check_shard(setup *setup, logbook *shard, const char *path, const char *first)
+static exit_status check_shard(setup *setup, checkpoint *shard, const char *path, const char *first)
 {
     if (!shard->plan.document)
         return complain(STATUS_BAD_INPUT, "%s was stopped before it began; run that shard again",
@@ -27,15 +27,15 @@ exit_status plan_merge(setup *setup, json_t *inputs)
     const words *paths = &setup->request->files;
     exit_status status = STATUS_DONE;
     for (size_t i = 0; i < paths->count && status == STATUS_DONE; i++) {
-        logbook shard = {0};
-        status = logbook_read(&shard, paths->items[i]);
+        checkpoint shard = {0};
+        status = checkpoint_read(&shard, paths->items[i]);
         if (status == STATUS_DONE)
             status = check_shard(setup, &shard, paths->items[i], paths->items[0]);
         if (status == STATUS_DONE &&
             (json_object_set_nocheck(inputs, paths->items[i], json_null()) != 0 ||
              json_object_set_nocheck(inputs, shard.path, json_null()) != 0))
             status = complain(STATUS_FAILED, "out of memory");
-        logbook_close(&shard);
+        checkpoint_close(&shard);
     }
     if (status != STATUS_DONE)
         return status;
@@ -46,20 +46,20 @@ exit_status plan_merge(setup *setup, json_t *inputs)
     return STATUS_DONE;
 }
 
-static bool has_gap(const board *board, size_t shard, size_t shards)
+static bool has_gap(const run_queue *run_queue, size_t shard, size_t shards)
 {
-    for (size_t run = shard; run < board->setup->plan.run_count; run += shards)
-        if (!board->rows[run] && !board->has_failed[run])
+    for (size_t run = shard; run < run_queue->setup->plan.run_count; run += shards)
+        if (!run_queue->rows[run] && !run_queue->has_failed[run])
             return true;
     return false;
 }
 
-static void name_gaps(const board *board, size_t shards)
+static void name_gaps(const run_queue *run_queue, size_t shards)
 {
     char list[MOST_NAMED_SHARDS * 48] = "", *next = list;
-    size_t named = 0, runs = board->setup->plan.run_count;
+    size_t named = 0, runs = run_queue->setup->plan.run_count;
     for (size_t shard = 0; shard < shards && shard < runs && named <= MOST_NAMED_SHARDS; shard++) {
-        if (!has_gap(board, shard, shards))
+        if (!has_gap(run_queue, shard, shards))
             continue;
         if (named++ < MOST_NAMED_SHARDS)
             next += sprintf(next, "%s%zu/%zu", named > 1 ? ", " : "", shard, shards);
@@ -72,20 +72,20 @@ static void name_gaps(const board *board, size_t shards)
                  named > 1 ? "s" : "", list, named > 1 ? "them" : "it");
 }
 
-exit_status merge_shards(board *board)
+exit_status merge_shards(run_queue *run_queue)
 {
-    const words *paths = &board->setup->request->files;
+    const words *paths = &run_queue->setup->request->files;
     size_t shards = 1;
     exit_status status = STATUS_DONE;
     for (size_t i = 0; i < paths->count && status == STATUS_DONE; i++) {
-        logbook shard = {0};
-        status = logbook_read(&shard, paths->items[i]);
+        checkpoint shard = {0};
+        status = checkpoint_read(&shard, paths->items[i]);
         if (status == STATUS_DONE)
-            status = board_merge(board, &shard);
+            status = run_queue_merge(run_queue, &shard);
         shards = shard.plan.shards > shards ? shard.plan.shards : shards;
-        logbook_close(&shard);
+        checkpoint_close(&shard);
     }
     if (status == STATUS_DONE)
-        name_gaps(board, shards);
+        name_gaps(run_queue, shards);
     return status;
 }

@@ -9,6 +9,6 @@
 exit_status plan_merge(setup *setup, json_t *inputs);
 
 /* Puts their rows on the board, and says which shards have runs missing. */
-exit_status merge_shards(board *board);
+exit_status merge_shards(run_queue *run_queue);
 
 #endif

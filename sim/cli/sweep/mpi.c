@@ -65,7 +65,7 @@ static bool find_module(char path[PATH_MAX])
     const char *const places[][2] = {
         {folder, "/.libs"}, {folder, "/../lib/covey"}, {COVEY_MODULE_FOLDER, ""}};
     for (size_t i = 0; i < COVEY_COUNT(places); i++) {
-        (void)snprintf(path, PATH_MAX, "%s%s/" WIRE_MODULE, places[i][0], places[i][1]);
+        (void)snprintf(path, PATH_MAX, "%s%s/" COVEY_MPI_MODULE, places[i][0], places[i][1]);
         if (access(path, F_OK) == 0)
             return true;
     }
@@ -76,21 +76,21 @@ static exit_status load_and_join(cluster *cluster, const char *path)
 {
     /* Open MPI's own plugins look for its symbols among the global ones. */
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-    const wire *wire = module ? dlsym(module, WIRE_SYMBOL) : NULL;
-    if (!wire)
+    const mpi_functions *mpi_functions = module ? dlsym(module, COVEY_MPI_SYMBOL) : NULL;
+    if (!mpi_functions)
         return complain(STATUS_FAILED, "cannot load MPI: %s", dlerror());
     sigset_t before = interrupts_block();
-    bool is_usable = wire->join(&cluster->rank, &cluster->ranks);
+    bool is_usable = mpi_functions->join(&cluster->rank, &cluster->ranks);
     interrupts_unblock(&before);
     if (!is_usable)
         return complain(STATUS_FAILED, "this MPI was built without support for threads");
-    cluster->wire = wire;
+    cluster->mpi_functions = mpi_functions;
     return STATUS_DONE;
 }
 
 static void go_alone(cluster *cluster)
 {
-    cluster->wire->leave();
+    cluster->mpi_functions->leave();
     *cluster = (struct cluster){.ranks = 1};
 }
 
@@ -113,8 +113,8 @@ exit_status cluster_join(cluster *cluster, shard shard)
         return status;
     int ranks = cluster->ranks;
     bool is_whole_job = tasks == UNKNOWN_SIZE || tasks == ranks;
-    if (ranks > 1 && is_whole_job && cluster->wire->all_have(shard.index) &&
-        cluster->wire->all_have(shard.count))
+    if (ranks > 1 && is_whole_job && cluster->mpi_functions->all_have(shard.index) &&
+        cluster->mpi_functions->all_have(shard.count))
         return STATUS_DONE;
     go_alone(cluster);
     if (is_whole_job || shard.count)
@@ -128,11 +128,12 @@ exit_status cluster_join(cluster *cluster, shard shard)
 
 void cluster_leave(cluster *cluster)
 {
-    if (!cluster->wire)
+    if (!cluster->mpi_functions)
         return;
-    for (int rank = 1; cluster->rank == 0 && !cluster->is_briefed && rank < cluster->ranks; rank++)
-        cluster->wire->send((letter){.rank = rank, .tag = TAG_DISMISSED});
-    cluster->wire->leave();
+    for (int rank = 1; cluster->rank == 0 && !cluster->has_sent_plan && rank < cluster->ranks;
+         rank++)
+        cluster->mpi_functions->send((rank_message){.rank = rank, .tag = TAG_DISMISSED});
+    cluster->mpi_functions->leave();
 }
 
 void cluster_pause(void)
@@ -142,72 +143,73 @@ void cluster_pause(void)
 
 /* ---- Rank 0 ---- */
 
-void cluster_brief(cluster *cluster, const setup *setup)
+void cluster_send_plan(cluster *cluster, const setup *setup)
 {
-    char *plan = cluster->wire ? json_dumps(setup->plan.document, JSON_COMPACT) : NULL;
-    cluster->is_briefed = plan != NULL;
+    char *plan = cluster->mpi_functions ? json_dumps(setup->plan.document, JSON_COMPACT) : NULL;
+    cluster->has_sent_plan = plan != NULL;
     for (int rank = 1; plan && rank < cluster->ranks; rank++, cluster->working++) {
-        cluster->wire->send(
-            (letter){rank, TAG_SCENARIO, setup->scenario.data, setup->scenario.size});
-        cluster->wire->send((letter){rank, TAG_PLAN, plan, strlen(plan)});
+        cluster->mpi_functions->send(
+            (rank_message){rank, TAG_SCENARIO, setup->scenario.data, setup->scenario.size});
+        cluster->mpi_functions->send((rank_message){rank, TAG_PLAN, plan, strlen(plan)});
     }
     free(plan);
 }
 
 /* Takes over the letter's data. */
-static void take_result(letter letter, const plan *plan, dealer dealer)
+static void take_result(rank_message rank_message, const plan *plan, run_source run_source)
 {
     uint64_t run = UINT64_MAX;
-    char *body = letter.data;
-    if (letter.size >= sizeof run)
+    char *body = rank_message.data;
+    if (rank_message.size >= sizeof run)
         memcpy(&run, body, sizeof run);
-    if (run < plan->run_count && letter.tag == TAG_ROW &&
-        letter.size == sizeof run + row_size(plan)) {
-        dealer.give(dealer.self, (size_t)run, memmove(body, body + sizeof run, row_size(plan)),
-                    NULL);
+    if (run < plan->run_count && rank_message.tag == TAG_ROW &&
+        rank_message.size == sizeof run + row_size(plan)) {
+        run_source.give(run_source.self, (size_t)run,
+                        memmove(body, body + sizeof run, row_size(plan)), NULL);
         return;
     }
-    if (run < plan->run_count && letter.tag == TAG_FAILURE)
-        dealer.give(dealer.self, (size_t)run, NULL, body + sizeof run);
+    if (run < plan->run_count && rank_message.tag == TAG_FAILURE)
+        run_source.give(run_source.self, (size_t)run, NULL, body + sizeof run);
     free(body);
 }
 
-void cluster_serve(cluster *cluster, const plan *plan, dealer dealer)
+void cluster_serve(cluster *cluster, const plan *plan, run_source run_source)
 {
-    for (letter received; cluster->working > 0 && cluster->wire->receive(&received);) {
+    for (rank_message received;
+         cluster->working > 0 && cluster->mpi_functions->receive(&received);) {
         if (received.tag == TAG_ASK) {
             size_t run = 0;
-            bool is_dealt = dealer.take(dealer.self, &run);
-            cluster->wire->send((letter){received.rank, TAG_RUN, &(uint64_t){run},
-                                         is_dealt ? sizeof(uint64_t) : 0});
+            bool is_dealt = run_source.take(run_source.self, &run);
+            cluster->mpi_functions->send((rank_message){received.rank, TAG_RUN, &(uint64_t){run},
+                                                        is_dealt ? sizeof(uint64_t) : 0});
         }
         cluster->working -= received.tag == TAG_GONE;
-        take_result(received, plan, dealer);
+        take_result(received, plan, run_source);
     }
 }
 
 /* ---- The others ---- */
 
 typedef struct outpost {
-    const wire *wire;
+    const mpi_functions *mpi_functions;
     pthread_mutex_t lock; /* over the wire */
     setup setup;
 } outpost;
 
-static letter await_letter(const wire *wire)
+static rank_message await_letter(const mpi_functions *mpi_functions)
 {
-    letter letter;
-    while (!wire->receive(&letter))
+    rank_message rank_message;
+    while (!mpi_functions->receive(&rank_message))
         cluster_pause();
-    return letter;
+    return rank_message;
 }
 
 static bool ask(void *self, size_t *run)
 {
     outpost *outpost = self;
     pthread_mutex_lock(&outpost->lock);
-    outpost->wire->send((letter){.tag = TAG_ASK});
-    letter answer = await_letter(outpost->wire);
+    outpost->mpi_functions->send((rank_message){.tag = TAG_ASK});
+    rank_message answer = await_letter(outpost->mpi_functions);
     pthread_mutex_unlock(&outpost->lock);
     uint64_t dealt = UINT64_MAX;
     if (answer.size == sizeof dealt)
@@ -227,17 +229,17 @@ static void report(void *self, size_t run, row *row, const char *failure)
         memcpy(data, &(uint64_t){run}, sizeof(uint64_t));
         memcpy(data + sizeof(uint64_t), row ? (const void *)row : failure, size);
         pthread_mutex_lock(&outpost->lock);
-        outpost->wire->send(
-            (letter){0, row ? TAG_ROW : TAG_FAILURE, data, sizeof(uint64_t) + size});
+        outpost->mpi_functions->send(
+            (rank_message){0, row ? TAG_ROW : TAG_FAILURE, data, sizeof(uint64_t) + size});
         pthread_mutex_unlock(&outpost->lock);
     }
     free(data);
     free(row);
 }
 
-static exit_status work_to_plan(outpost *outpost, size_t hands)
+static exit_status work_to_plan(outpost *outpost, size_t worker_count)
 {
-    letter plan = await_letter(outpost->wire);
+    rank_message plan = await_letter(outpost->mpi_functions);
     bool is_sound = plan_adopt(&outpost->setup.plan, json_loadb(plan.data, plan.size, 0, NULL));
     free(plan.data);
     if (!is_sound)
@@ -246,23 +248,24 @@ static exit_status work_to_plan(outpost *outpost, size_t hands)
     if (status != STATUS_DONE)
         return status;
     interrupts_defer();
-    crew *crew = crew_start(&outpost->setup, (dealer){outpost, ask, report}, hands, 1);
-    status = crew ? STATUS_DONE : STATUS_FAILED;
-    crew_end(crew);
+    workers *workers =
+        workers_new(&outpost->setup, (run_source){outpost, ask, report}, worker_count, 1);
+    status = workers ? STATUS_DONE : STATUS_FAILED;
+    workers_destroy(workers);
     return status;
 }
 
-exit_status cluster_work(cluster *cluster, const request *request, size_t hands)
+exit_status cluster_work(cluster *cluster, const request *request, size_t worker_count)
 {
-    letter first = await_letter(cluster->wire);
+    rank_message first = await_letter(cluster->mpi_functions);
     exit_status status = STATUS_DONE;
     if (first.tag == TAG_SCENARIO) {
-        outpost outpost = {cluster->wire,
+        outpost outpost = {cluster->mpi_functions,
                            PTHREAD_MUTEX_INITIALIZER,
                            {.request = request, .scenario = {first.data, first.size, 0}}};
-        status = work_to_plan(&outpost, hands);
-        plan_release(&outpost.setup.plan);
-        cluster->wire->send((letter){.tag = TAG_GONE});
+        status = work_to_plan(&outpost, worker_count);
+        plan_clear(&outpost.setup.plan);
+        cluster->mpi_functions->send((rank_message){.tag = TAG_GONE});
     }
     free(first.data);
     return status;

@@ -6,13 +6,13 @@
 #ifndef COVEY_SIM_CLI_SWEEP_MPI_H
 #define COVEY_SIM_CLI_SWEEP_MPI_H
 
-#include "sim/cli/sweep/workers.h"
 #include "sim/cli/sweep/mpi_module.h"
+#include "sim/cli/sweep/workers.h"
 
 typedef struct cluster {
-    const wire *wire; /* NULL if the process is alone */
+    const mpi_functions *mpi_functions; /* NULL if the process is alone */
     int rank, ranks;
-    bool is_briefed;
+    bool has_sent_plan;
     int working; /* how many other ranks have yet to go */
 } cluster;
 
@@ -22,11 +22,11 @@ exit_status cluster_join(cluster *cluster, shard shard);
 void cluster_leave(cluster *cluster);
 
 /* For rank 0. Serving answers the letters that have come, and does not wait for more. */
-void cluster_brief(cluster *cluster, const setup *setup);
-void cluster_serve(cluster *cluster, const plan *plan, dealer dealer);
+void cluster_send_plan(cluster *cluster, const setup *setup);
+void cluster_serve(cluster *cluster, const plan *plan, run_source run_source);
 
 /* All that another rank does. */
-exit_status cluster_work(cluster *cluster, const request *request, size_t hands);
+exit_status cluster_work(cluster *cluster, const request *request, size_t worker_count);
 
 /* MPI's own waiting would keep a core busy, so ranks look for letters this often instead. */
 #define CLUSTER_POLL_SECONDS 0.0003

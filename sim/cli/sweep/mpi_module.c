@@ -29,14 +29,15 @@ static bool all_have(uint64_t value)
     return in_any == in_all;
 }
 
-static void send_letter(letter letter)
+static void send_letter(rank_message rank_message)
 {
-    if (letter.size > INT_MAX)
+    if (rank_message.size > INT_MAX)
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    MPI_Send(letter.data, (int)letter.size, MPI_BYTE, letter.rank, letter.tag, MPI_COMM_WORLD);
+    MPI_Send(rank_message.data, (int)rank_message.size, MPI_BYTE, rank_message.rank,
+             rank_message.tag, MPI_COMM_WORLD);
 }
 
-static bool receive_letter(letter *letter)
+static bool receive_letter(rank_message *rank_message)
 {
     int has_come = 0, size = 0;
     MPI_Status status;
@@ -46,14 +47,14 @@ static bool receive_letter(letter *letter)
     if (!has_come)
         return false;
     MPI_Get_count(&status, MPI_BYTE, &size);
-    *letter = (struct letter){status.MPI_SOURCE, status.MPI_TAG, calloc((size_t)size + 1, 1),
-                              (size_t)size};
-    if (!letter->data)
+    *rank_message = (struct rank_message){status.MPI_SOURCE, status.MPI_TAG,
+                                          calloc((size_t)size + 1, 1), (size_t)size};
+    if (!rank_message->data)
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    MPI_Recv(letter->data, size, MPI_BYTE, letter->rank, letter->tag, MPI_COMM_WORLD,
-             MPI_STATUS_IGNORE);
+    MPI_Recv(rank_message->data, size, MPI_BYTE, rank_message->rank, rank_message->tag,
+             MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     return true;
 }
 
 __attribute__((visibility("default")))
-const wire covey_wire_2 = {join, leave, all_have, send_letter, receive_letter};
+const mpi_functions covey_wire_2 = {join, leave, all_have, send_letter, receive_letter};

@@ -8,24 +8,24 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct letter {
+typedef struct rank_message {
     int rank, tag;
     void *data; /* a received one has a NUL after it, and is to be freed with free */
     size_t size;
-} letter;
+} rank_message;
 
-typedef struct wire {
+typedef struct mpi_functions {
     /* False if this MPI cannot be used by several threads in turn. */
     bool (*join)(int *rank, int *ranks);
     void (*leave)(void);
     /* Whether every rank has this value. All of them must ask. */
     bool (*all_have)(uint64_t value);
-    void (*send)(letter letter);
+    void (*send)(rank_message rank_message);
     /* Takes a letter from any rank if one has come, and does not wait. */
-    bool (*receive)(letter *letter);
-} wire;
+    bool (*receive)(rank_message *rank_message);
+} mpi_functions;
 
-#define WIRE_MODULE "covey-mpi.so"
-#define WIRE_SYMBOL "covey_wire_2"
+#define COVEY_MPI_MODULE "covey-mpi.so"
+#define COVEY_MPI_SYMBOL "covey_wire_2"
 
 #endif

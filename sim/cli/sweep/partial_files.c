@@ -67,7 +67,7 @@ static void remove_from(const char *path, const char *table, const output *heade
     (void)closedir(folder);
 }
 
-void leftovers_remove(const char *path, const plan *recorded, header_writer *write_header)
+void remove_partial_files(const char *path, const plan *recorded, header_writer *write_header)
 {
     output header = {0};
     if (recorded)

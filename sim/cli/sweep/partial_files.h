@@ -10,6 +10,6 @@ typedef void header_writer(output *output, const plan *plan);
 /* Removes each PATH.partial and PATH.partial-N that no process is writing, and that is empty or has
  * the header of the `recorded` plan, which may be NULL. Any other may be all that is left of a run.
  */
-void leftovers_remove(const char *path, const plan *recorded, header_writer *write_header);
+void remove_partial_files(const char *path, const plan *recorded, header_writer *write_header);
 
 #endif

@@ -30,7 +30,7 @@ bool plan_adopt(plan *plan, json_t *document)
     plan->combination_count = json_array_size(plan->combinations);
     if (!are_strings(plan->keys) || !are_strings(plan->metrics) ||
         plan->metric_count > MOST_METRICS || plan->combination_count == 0 || seeds < 1 ||
-        (size_t)seeds > MOST_RUNS / plan->combination_count || shard < 0 || shard >= shards)
+        (size_t)seeds > MAX_RUNS / plan->combination_count || shard < 0 || shard >= shards)
         return false;
     plan->seeds = (size_t)seeds;
     plan->run_count = plan->seeds * plan->combination_count;
@@ -39,7 +39,7 @@ bool plan_adopt(plan *plan, json_t *document)
     return true;
 }
 
-void plan_release(plan *plan)
+void plan_clear(plan *plan)
 {
     json_decref(plan->document);
     *plan = (struct plan){0};

@@ -13,7 +13,7 @@
 
 #include "sim/cli/main.h"
 
-#define MOST_RUNS 100000000
+#define MAX_RUNS 100000000
 
 /* A combination is an array of these, and then a string or null for each key. */
 enum {
@@ -33,7 +33,7 @@ typedef struct plan {
 
 /* Takes over a document, or NULL, whatever the result. False unless it is a sound plan. */
 bool plan_adopt(plan *plan, json_t *document);
-void plan_release(plan *plan);
+void plan_clear(plan *plan);
 
 /* Whether they are the same but for their shards. */
 bool plans_agree(const plan *a, const plan *b);

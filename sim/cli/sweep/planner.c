@@ -19,10 +19,10 @@ static exit_status out_of_memory(void)
 
 static exit_status check_size(size_t combinations, size_t times)
 {
-    if (combinations <= MOST_COMBINATIONS / times)
+    if (combinations <= MAX_COMBINATIONS / times)
         return STATUS_DONE;
     return complain(STATUS_BAD_INPUT, "that is more than %s combinations; vary fewer values",
-                    grouped(MOST_COMBINATIONS).text);
+                    grouped(MAX_COMBINATIONS).text);
 }
 
 /* Replaces each combination by one for each of the values. */
@@ -298,9 +298,9 @@ exit_status plan_sweep(setup *setup, json_t *inputs, size_t threads)
     json_t *keys = json_array(), *combinations = NULL;
     json_int_t seeds = request->seeds.given ? (json_int_t)request->seeds.value : 1;
     exit_status status = combine(request, keys, &combinations);
-    if (status == STATUS_DONE && json_array_size(combinations) > (size_t)(MOST_RUNS / seeds))
+    if (status == STATUS_DONE && json_array_size(combinations) > (size_t)(MAX_RUNS / seeds))
         status = complain(STATUS_BAD_INPUT, "that is more than %s runs; take fewer seeds or values",
-                          grouped(MOST_RUNS).text);
+                          grouped(MAX_RUNS).text);
     if (status == STATUS_DONE &&
         !plan_adopt(&setup->plan,
                     json_pack("{sO s[] sI s[II] sO}", "keys", keys, "metrics", "seeds", seeds,

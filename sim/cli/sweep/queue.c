@@ -11,19 +11,21 @@
 #include "sim/cli/sweep/partial_files.h"
 #include "sim/cli/sweep/results.h"
 
-static bool is_pending(const board *board, size_t run)
+static bool is_pending(const run_queue *run_queue, size_t run)
 {
-    return plan_includes(&board->setup->plan, run) && !board->rows[run] && !board->has_failed[run];
+    return plan_includes(&run_queue->setup->plan, run) && !run_queue->rows[run] &&
+           !run_queue->has_failed[run];
 }
 
 /* With `skips_gaps` it does not wait for the runs that are not done. */
-static void write_rows(board *board, bool skips_gaps)
+static void write_rows(run_queue *run_queue, bool skips_gaps)
 {
-    const plan *plan = &board->setup->plan;
-    for (size_t run; (run = board->next_to_write) < plan->run_count; board->next_to_write++) {
-        if (board->rows[run])
-            results_write_row(&board->outputs[0], plan, run, board->rows[run]);
-        else if (is_pending(board, run) && !skips_gaps)
+    const plan *plan = &run_queue->setup->plan;
+    for (size_t run; (run = run_queue->next_to_write) < plan->run_count;
+         run_queue->next_to_write++) {
+        if (run_queue->rows[run])
+            results_write_row(&run_queue->outputs[0], plan, run, run_queue->rows[run]);
+        else if (is_pending(run_queue, run) && !skips_gaps)
             return;
     }
 }
@@ -31,39 +33,40 @@ static void write_rows(board *board, bool skips_gaps)
 /* ---- Rows from before ---- */
 
 /* Copies the rows that the board lacks, and counts in `strangers` those that are not its runs. */
-static exit_status take_up(board *board, const logbook *logbook, size_t *strangers)
+static exit_status take_up(run_queue *run_queue, const checkpoint *checkpoint, size_t *strangers)
 {
-    const plan *plan = &board->setup->plan;
-    *strangers = logbook->row_count;
-    if (logbook->row_count == 0 || !json_equal(plan->metrics, logbook->plan.metrics))
+    const plan *plan = &run_queue->setup->plan;
+    *strangers = checkpoint->row_count;
+    if (checkpoint->row_count == 0 || !json_equal(plan->metrics, checkpoint->plan.metrics))
         return STATUS_DONE;
-    bool *is_known = calloc(logbook->row_count, sizeof *is_known), has_memory = is_known != NULL;
+    bool *is_known = calloc(checkpoint->row_count, sizeof *is_known), has_memory = is_known != NULL;
     for (size_t run = plan->shard; has_memory && run < plan->run_count; run += plan->shards) {
-        size_t place = logbook_find(logbook, plan_fingerprint(plan, run), plan_seed(plan, run));
-        if (place == logbook->row_count)
+        size_t place =
+            checkpoint_find(checkpoint, plan_fingerprint(plan, run), plan_seed(plan, run));
+        if (place == checkpoint->row_count)
             continue;
         *strangers -= !is_known[place];
         is_known[place] = true;
-        if (!is_pending(board, run))
+        if (!is_pending(run_queue, run))
             continue;
-        board->rows[run] = malloc(row_size(plan));
-        has_memory = board->rows[run] != NULL;
+        run_queue->rows[run] = malloc(row_size(plan));
+        has_memory = run_queue->rows[run] != NULL;
         if (!has_memory)
             break;
-        memcpy(board->rows[run], logbook->rows[place], row_size(plan));
-        board->score.finished++;
-        board->score.reused++;
-        if (logbook != &board->logbook)
-            logbook_add(&board->logbook, plan, board->rows[run]);
+        memcpy(run_queue->rows[run], checkpoint->rows[place], row_size(plan));
+        run_queue->run_counts.finished++;
+        run_queue->run_counts.reused++;
+        if (checkpoint != &run_queue->checkpoint)
+            checkpoint_add(&run_queue->checkpoint, plan, run_queue->rows[run]);
     }
     free(is_known);
     return has_memory ? STATUS_DONE : complain(STATUS_FAILED, "out of memory");
 }
 
-exit_status board_merge(board *board, const logbook *shard)
+exit_status run_queue_merge(run_queue *run_queue, const checkpoint *shard)
 {
     size_t strangers;
-    return take_up(board, shard, &strangers);
+    return take_up(run_queue, shard, &strangers);
 }
 
 /* A pipe, a device or standard output is no place to come back to. */
@@ -77,17 +80,17 @@ static bool can_resume(const char *path, bool *exists)
            file.st_ino != standard.st_ino;
 }
 
-static exit_status resume(board *board)
+static exit_status resume(run_queue *run_queue)
 {
-    const char *path = board->setup->request->out;
+    const char *path = run_queue->setup->request->out;
     bool exists;
     if (!can_resume(path, &exists))
         return STATUS_DONE;
-    exit_status status = logbook_claim(&board->logbook, path);
+    exit_status status = checkpoint_open(&run_queue->checkpoint, path);
     size_t strangers = 0;
     if (status == STATUS_DONE)
-        status = take_up(board, &board->logbook, &strangers);
-    board->has_other_runs = strangers > 0;
+        status = take_up(run_queue, &run_queue->checkpoint, &strangers);
+    run_queue->has_other_runs = strangers > 0;
     if (status != STATUS_DONE || strangers == 0 || !exists)
         return status;
     return complain(STATUS_BAD_INPUT,
@@ -98,74 +101,74 @@ static exit_status resume(board *board)
 }
 
 /* A record with another sweep's runs is kept under a new name, and this sweep's rows are copied. */
-static void begin_logbook(board *board)
+static void begin_logbook(run_queue *run_queue)
 {
-    const plan *plan = &board->setup->plan;
-    if (board->has_other_runs)
-        logbook_rotate(&board->logbook, board->setup->request->out);
-    logbook_begin(&board->logbook, plan);
-    for (size_t run = 0; board->has_other_runs && run < plan->run_count; run++)
-        if (board->rows[run])
-            logbook_add(&board->logbook, plan, board->rows[run]);
-    logbook_forget(&board->logbook);
+    const plan *plan = &run_queue->setup->plan;
+    if (run_queue->has_other_runs)
+        checkpoint_rotate(&run_queue->checkpoint, run_queue->setup->request->out);
+    checkpoint_begin(&run_queue->checkpoint, plan);
+    for (size_t run = 0; run_queue->has_other_runs && run < plan->run_count; run++)
+        if (run_queue->rows[run])
+            checkpoint_add(&run_queue->checkpoint, plan, run_queue->rows[run]);
+    checkpoint_forget(&run_queue->checkpoint);
 }
 
 /* The record has every row that an earlier start of this sweep left in a partial file. */
-static void remove_leftovers(const board *board)
+static void remove_leftovers(const run_queue *run_queue)
 {
-    const request *request = board->setup->request;
-    const plan *recorded = board->logbook.plan.document ? &board->logbook.plan : NULL;
-    leftovers_remove(request->out, recorded, results_write_header);
+    const request *request = run_queue->setup->request;
+    const plan *recorded = run_queue->checkpoint.plan.document ? &run_queue->checkpoint.plan : NULL;
+    remove_partial_files(request->out, recorded, results_write_header);
     if (request->summary)
-        leftovers_remove(request->summary, recorded, results_write_summary_header);
+        remove_partial_files(request->summary, recorded, results_write_summary_header);
 }
 
 /* ---- Opening and closing ---- */
 
-static exit_status open_outputs(board *board, json_t *inputs)
+static exit_status open_outputs(run_queue *run_queue, json_t *inputs)
 {
-    const request *request = board->setup->request;
+    const request *request = run_queue->setup->request;
     const char **paths = calloc(json_object_size(inputs) + 2, sizeof *paths), **path = paths;
     if (!paths)
         return complain(STATUS_FAILED, "out of memory");
     for (void *next = json_object_iter(inputs); next; next = json_object_iter_next(inputs, next))
         *path++ = json_object_iter_key(next);
-    *path = board->logbook.path;
-    board->outputs[0] = (output){.option = "--out", .path = request->out};
-    board->outputs[1] = (output){.option = "--summary", .path = request->summary};
+    *path = run_queue->checkpoint.path;
+    run_queue->outputs[0] = (output){.option = "--out", .path = request->out};
+    run_queue->outputs[1] = (output){.option = "--summary", .path = request->summary};
     size_t count = request->summary ? 2 : 1;
-    exit_status status = outputs_open(board->outputs, count, (sources){request, .paths = paths},
+    exit_status status = outputs_open(run_queue->outputs, count, (sources){request, .paths = paths},
                                       request->json ? "--json" : NULL);
-    board->output_count = status == STATUS_DONE ? count : 0;
+    run_queue->output_count = status == STATUS_DONE ? count : 0;
     free(paths);
     return status;
 }
 
-exit_status board_open(board *board, const setup *setup, json_t *inputs)
+exit_status run_queue_open(run_queue *run_queue, const setup *setup, json_t *inputs)
 {
     const plan *plan = &setup->plan;
-    *board = (struct board){.setup = setup,
-                            .lock = PTHREAD_MUTEX_INITIALIZER,
-                            .rows = calloc(plan->run_count, sizeof(row *)),
-                            .has_failed = calloc(plan->run_count, sizeof(bool))};
-    if (!board->rows || !board->has_failed)
+    *run_queue = (struct run_queue){.setup = setup,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .rows = calloc(plan->run_count, sizeof(row *)),
+                                    .has_failed = calloc(plan->run_count, sizeof(bool))};
+    if (!run_queue->rows || !run_queue->has_failed)
         return complain(STATUS_FAILED, "out of memory");
     for (size_t run = plan->shard; run < plan->run_count; run += plan->shards) {
-        board->has_failed[run] = plan_fingerprint(plan, run) == 0;
-        board->score.failed += board->has_failed[run];
-        board->score.runs++;
+        run_queue->has_failed[run] = plan_fingerprint(plan, run) == 0;
+        run_queue->run_counts.failed += run_queue->has_failed[run];
+        run_queue->run_counts.runs++;
     }
-    exit_status status = resume(board);
-    if (status == STATUS_DONE && board->logbook.is_open)
-        remove_leftovers(board);
+    exit_status status = resume(run_queue);
+    if (status == STATUS_DONE && run_queue->checkpoint.is_open)
+        remove_leftovers(run_queue);
     if (status == STATUS_DONE)
-        status = open_outputs(board, inputs);
+        status = open_outputs(run_queue, inputs);
     if (status != STATUS_DONE)
         return status;
-    begin_logbook(board);
-    results_write_header(&board->outputs[0], plan);
-    write_rows(board, false);
-    output_flush(&board->outputs[0]);
+    begin_logbook(run_queue);
+    results_write_header(&run_queue->outputs[0], plan);
+    write_rows(run_queue, false);
+    output_flush(&run_queue->outputs[0]);
     return STATUS_DONE;
 }
 
@@ -176,17 +179,17 @@ static int compare_hashes(const void *first, const void *second)
 }
 
 /* Whether there is an earlier table, and the board has a run with the hash of each of its rows. */
-static bool has_earlier_rows(const board *board)
+static bool has_earlier_rows(const run_queue *run_queue)
 {
     covey_cases *earlier = NULL;
-    if (!covey_draft_has_earlier(board->outputs[0].draft) ||
-        covey_results_read(&earlier, board->outputs[0].path, NULL, NULL) != COVEY_OK)
+    if (!covey_draft_has_earlier(run_queue->outputs[0].draft) ||
+        covey_results_read(&earlier, run_queue->outputs[0].path, NULL, NULL) != COVEY_OK)
         return false;
-    uint64_t *hashes = calloc(board->score.finished + 1, sizeof *hashes);
+    uint64_t *hashes = calloc(run_queue->run_counts.finished + 1, sizeof *hashes);
     size_t count = 0, column = 0;
-    for (size_t run = 0; hashes && run < board->setup->plan.run_count; run++)
-        if (board->rows[run])
-            hashes[count++] = board->rows[run]->hash;
+    for (size_t run = 0; hashes && run < run_queue->setup->plan.run_count; run++)
+        if (run_queue->rows[run])
+            hashes[count++] = run_queue->rows[run]->hash;
     while (strcmp(covey_cases_key(earlier, column), "hash") != 0)
         column++;
     bool has_all = hashes && covey_cases_count(earlier) <= count;
@@ -203,34 +206,34 @@ static bool has_earlier_rows(const board *board)
 
 /* An interrupted sweep replaces nothing. One with failed or missing runs replaces the earlier table
  * only if that loses no row. */
-static exit_status standing_of(const board *board)
+static exit_status standing_of(const run_queue *run_queue)
 {
-    const score *score = &board->score;
-    if (score->finished == score->runs)
+    const run_counts *run_counts = &run_queue->run_counts;
+    if (run_counts->finished == run_counts->runs)
         return STATUS_DONE;
-    bool is_cut_short = score_left(*score) > 0 && is_interrupted();
-    return !is_cut_short && score->reused > 0 && has_earlier_rows(board) ? STATUS_DONE
-                                                                         : STATUS_FAILED;
+    bool is_cut_short = runs_left(*run_counts) > 0 && is_interrupted();
+    return !is_cut_short && run_counts->reused > 0 && has_earlier_rows(run_queue) ? STATUS_DONE
+                                                                                  : STATUS_FAILED;
 }
 
-exit_status board_close(board *board, exit_status work)
+exit_status run_queue_close(run_queue *run_queue, exit_status work)
 {
-    progress_end(&board->progress);
-    if (board->output_count > 0)
-        write_rows(board, true);
-    if (board->output_count > 1)
-        results_write_summary(&board->outputs[1], &board->setup->plan, board->rows);
-    if (work == STATUS_DONE && board->logbook.failure)
+    progress_end(&run_queue->progress);
+    if (run_queue->output_count > 0)
+        write_rows(run_queue, true);
+    if (run_queue->output_count > 1)
+        results_write_summary(&run_queue->outputs[1], &run_queue->setup->plan, run_queue->rows);
+    if (work == STATUS_DONE && run_queue->checkpoint.failure)
         work = STATUS_FAILED;
-    exit_status standing = work == STATUS_DONE ? standing_of(board) : work;
-    exit_status written = outputs_close(board->outputs, board->output_count, standing);
-    if (written != standing || board->outputs[0].failure || board->outputs[1].failure)
+    exit_status standing = work == STATUS_DONE ? standing_of(run_queue) : work;
+    exit_status written = outputs_close(run_queue->outputs, run_queue->output_count, standing);
+    if (written != standing || run_queue->outputs[0].failure || run_queue->outputs[1].failure)
         work = STATUS_FAILED;
-    exit_status logged = logbook_close(&board->logbook);
-    for (size_t run = 0; board->rows && run < board->setup->plan.run_count; run++)
-        free(board->rows[run]);
-    free(board->rows);
-    free(board->has_failed);
+    exit_status logged = checkpoint_close(&run_queue->checkpoint);
+    for (size_t run = 0; run_queue->rows && run < run_queue->setup->plan.run_count; run++)
+        free(run_queue->rows[run]);
+    free(run_queue->rows);
+    free(run_queue->has_failed);
     return work != STATUS_DONE ? work : logged;
 }
 
@@ -238,58 +241,59 @@ exit_status board_close(board *board, exit_status work)
 
 static bool take(void *self, size_t *run)
 {
-    board *board = self;
-    const size_t count = board->setup->plan.run_count;
-    pthread_mutex_lock(&board->lock);
-    while (board->next_to_deal < count && !is_pending(board, board->next_to_deal))
-        board->next_to_deal++;
-    *run = board->next_to_deal;
-    bool is_dealt =
-        *run < count && !board->outputs[0].failure && !board->logbook.failure && !is_interrupted();
-    board->next_to_deal += is_dealt;
-    pthread_mutex_unlock(&board->lock);
+    run_queue *run_queue = self;
+    const size_t count = run_queue->setup->plan.run_count;
+    pthread_mutex_lock(&run_queue->lock);
+    while (run_queue->next_to_start < count && !is_pending(run_queue, run_queue->next_to_start))
+        run_queue->next_to_start++;
+    *run = run_queue->next_to_start;
+    bool is_dealt = *run < count && !run_queue->outputs[0].failure &&
+                    !run_queue->checkpoint.failure && !is_interrupted();
+    run_queue->next_to_start += is_dealt;
+    pthread_mutex_unlock(&run_queue->lock);
     return is_dealt;
 }
 
 static void give(void *self, size_t run, row *row, const char *failure)
 {
-    board *board = self;
-    const plan *plan = &board->setup->plan;
-    pthread_mutex_lock(&board->lock);
+    run_queue *run_queue = self;
+    const plan *plan = &run_queue->setup->plan;
+    pthread_mutex_lock(&run_queue->lock);
     if (row) {
-        board->rows[run] = row;
-        board->score.finished++;
-        logbook_add(&board->logbook, plan, row);
+        run_queue->rows[run] = row;
+        run_queue->run_counts.finished++;
+        checkpoint_add(&run_queue->checkpoint, plan, row);
     } else {
-        board->has_failed[run] = true;
-        board->score.failed++;
-        progress_clear(&board->progress);
+        run_queue->has_failed[run] = true;
+        run_queue->run_counts.failed++;
+        progress_clear(&run_queue->progress);
         complain(STATUS_FAILED, "run %s of %s failed: %s", grouped(run + 1).text,
                  grouped(plan->run_count).text, failure);
-        setup_print_command(board->setup, run);
+        setup_print_command(run_queue->setup, run);
     }
-    write_rows(board, false);
-    pthread_mutex_unlock(&board->lock);
+    write_rows(run_queue, false);
+    pthread_mutex_unlock(&run_queue->lock);
 }
 
-dealer board_dealer(board *board)
+run_source run_queue_source(run_queue *run_queue)
 {
-    return (dealer){board, take, give};
+    return (run_source){run_queue, take, give};
 }
 
-void board_start_progress(board *board)
+void run_queue_start_progress(run_queue *run_queue)
 {
-    bool shares_terminal = board->outputs[0].is_standard && isatty(STDOUT_FILENO);
-    board->progress =
-        progress_start_at(!board->setup->request->quiet && !shares_terminal, "run",
-                          board->score.runs - score_left(board->score), board->score.runs);
+    bool shares_terminal = run_queue->outputs[0].is_standard && isatty(STDOUT_FILENO);
+    run_queue->progress = progress_start_at(
+        !run_queue->setup->request->quiet && !shares_terminal, "run",
+        run_queue->run_counts.runs - runs_left(run_queue->run_counts), run_queue->run_counts.runs);
 }
 
-void board_refresh(board *board, double partial)
+void run_queue_refresh(run_queue *run_queue, double partial)
 {
-    pthread_mutex_lock(&board->lock);
-    output_flush(&board->outputs[0]);
-    progress_reach(&board->progress,
-                   (double)(board->score.runs - score_left(board->score)) + partial);
-    pthread_mutex_unlock(&board->lock);
+    pthread_mutex_lock(&run_queue->lock);
+    output_flush(&run_queue->outputs[0]);
+    progress_reach(&run_queue->progress,
+                   (double)(run_queue->run_counts.runs - runs_left(run_queue->run_counts)) +
+                       partial);
+    pthread_mutex_unlock(&run_queue->lock);
 }

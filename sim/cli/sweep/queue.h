@@ -7,48 +7,48 @@
 
 #include "sim/cli/format/output_file.h"
 #include "sim/cli/run/progress.h"
-#include "sim/cli/sweep/workers.h"
 #include "sim/cli/sweep/checkpoint.h"
+#include "sim/cli/sweep/workers.h"
 
 /* Counts of the runs in this shard. */
-typedef struct score {
+typedef struct run_counts {
     size_t runs, finished, failed;
     size_t reused; /* of the finished ones, those that were so already */
-} score;
+} run_counts;
 
-typedef struct board {
+typedef struct run_queue {
     const setup *setup;
     pthread_mutex_t lock; /* over all the rest, while there is a crew */
     row **rows;           /* by run */
     bool *has_failed;
-    size_t next_to_deal, next_to_write;
-    score score;
+    size_t next_to_start, next_to_write;
+    run_counts run_counts;
     bool has_other_runs; /* its logbook had runs that are not this sweep's */
-    logbook logbook;
+    checkpoint checkpoint;
     output outputs[2]; /* the table, and perhaps the summary */
     size_t output_count;
     progress progress;
-} board;
+} run_queue;
 
 /* Opens the files, and takes up the rows that they hold from before. The keys of `inputs` are paths
  * that must not be overwritten. Close the board whatever the status; after a failure no file has
  * changed. */
-exit_status board_open(board *board, const setup *setup, json_t *inputs);
+exit_status run_queue_open(run_queue *run_queue, const setup *setup, json_t *inputs);
 /* Writes the rows that are still held back, and the summary. Returns `work`, unless that was done
  * and writing fails. */
-exit_status board_close(board *board, exit_status work);
+exit_status run_queue_close(run_queue *run_queue, exit_status work);
 
 /* Takes up a shard's rows, and adds them to the board's own logbook. */
-exit_status board_merge(board *board, const logbook *shard);
+exit_status run_queue_merge(run_queue *run_queue, const checkpoint *shard);
 
-dealer board_dealer(board *board);
-void board_start_progress(board *board);
+run_source run_queue_source(run_queue *run_queue);
+void run_queue_start_progress(run_queue *run_queue);
 /* Flushes the table and draws the progress. `partial` is how much of the runs in hand is done. */
-void board_refresh(board *board, double partial);
+void run_queue_refresh(run_queue *run_queue, double partial);
 
-static inline size_t score_left(score score)
+static inline size_t runs_left(run_counts run_counts)
 {
-    return score.runs - score.finished - score.failed;
+    return run_counts.runs - run_counts.finished - run_counts.failed;
 }
 
 #endif

@@ -141,8 +141,8 @@ static row *conclude(trial *trial, const plan *plan, size_t run, covey_error *er
     return row;
 }
 
-row *trial_run(const setup *setup, size_t run, uint32_t threads, _Atomic float *share,
-               covey_error *error)
+row *run_one(const setup *setup, size_t run, uint32_t threads, _Atomic float *share,
+             covey_error *error)
 {
     error->status = COVEY_OK;
     trial trial = {.oldest = 1};
@@ -212,10 +212,10 @@ exit_status setup_read_plugins(setup *setup)
     return status;
 }
 
-void setup_release(setup *setup)
+void setup_clear(setup *setup)
 {
     covey_release(NULL, setup->scenario.data);
-    plan_release(&setup->plan);
+    plan_clear(&setup->plan);
 }
 
 /* ---- Opening ---- */

@@ -35,7 +35,7 @@ typedef struct setup {
 
 exit_status setup_read_scenario(setup *setup);
 exit_status setup_read_plugins(setup *setup);
-void setup_release(setup *setup);
+void setup_clear(setup *setup);
 
 /* Opens the world of a run's combination, with the run's seed or else the scenario's. The
  * fingerprint is never 0, and covers all that decides its results but the seed. */
@@ -47,7 +47,7 @@ void setup_print_command(const setup *setup, size_t run);
 
 /* NULL if it fails, or is interrupted, which leaves the error's status COVEY_OK. Meanwhile `*share`
  * rises from 0 to 1. */
-row *trial_run(const setup *setup, size_t run, uint32_t threads, _Atomic float *share,
-               covey_error *error);
+row *run_one(const setup *setup, size_t run, uint32_t threads, _Atomic float *share,
+             covey_error *error);
 
 #endif

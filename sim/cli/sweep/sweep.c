@@ -72,45 +72,46 @@ static exit_status prepare(setup *setup, json_t *inputs, size_t threads)
 /* A job's ranks are usually as many as its cores. */
 static size_t threads_of(const request *request, const cluster *cluster)
 {
-    return request->threads.given ? (size_t)request->threads.value
-           : cluster->wire        ? 1
-                                  : covey_available_processors();
+    return request->threads.given   ? (size_t)request->threads.value
+           : cluster->mpi_functions ? 1
+                                    : covey_available_processors();
 }
 
-static exit_status run_all(board *board, cluster *cluster)
+static exit_status run_all(run_queue *run_queue, cluster *cluster)
 {
-    const setup *setup = board->setup;
-    size_t left = score_left(board->score), threads = threads_of(setup->request, cluster);
+    const setup *setup = run_queue->setup;
+    size_t left = runs_left(run_queue->run_counts), threads = threads_of(setup->request, cluster);
     if (left == 0)
         return STATUS_DONE;
     /* With fewer runs than threads, each world has several. */
-    size_t hands = left < threads ? left : threads, each = threads / hands;
-    board_start_progress(board);
-    crew *crew = crew_start(setup, board_dealer(board), hands,
-                            (uint32_t)(each < COVEY_MAX_THREADS ? each : COVEY_MAX_THREADS));
-    if (!crew)
+    size_t worker_count = left < threads ? left : threads, each = threads / worker_count;
+    run_queue_start_progress(run_queue);
+    workers *workers = workers_new(setup, run_queue_source(run_queue), worker_count,
+                                   (uint32_t)(each < COVEY_MAX_THREADS ? each : COVEY_MAX_THREADS));
+    if (!workers)
         return STATUS_FAILED;
-    cluster_brief(cluster, setup);
+    cluster_send_plan(cluster, setup);
     for (double refreshed = clock_seconds();;) {
-        bool is_idle = crew_wait(crew, cluster->working ? CLUSTER_POLL_SECONDS : REFRESH_SECONDS);
+        bool is_idle =
+            workers_wait(workers, cluster->working ? CLUSTER_POLL_SECONDS : REFRESH_SECONDS);
         if (is_idle && !cluster->working)
             break;
         if (is_idle)
             cluster_pause();
-        cluster_serve(cluster, &setup->plan, board_dealer(board));
+        cluster_serve(cluster, &setup->plan, run_queue_source(run_queue));
         if (clock_seconds() - refreshed >= REFRESH_SECONDS) {
-            board_refresh(board, crew_progress(crew));
+            run_queue_refresh(run_queue, workers_progress(workers));
             refreshed = clock_seconds();
         }
     }
-    crew_end(crew);
+    workers_destroy(workers);
     return STATUS_DONE;
 }
 
 /* ---- Ending ---- */
 
 typedef struct verdict {
-    score score;
+    run_counts run_counts;
     double seconds;
     size_t threads;
     int ranks;
@@ -119,22 +120,22 @@ typedef struct verdict {
 
 static void print_json(const verdict *verdict)
 {
-    const score *score = &verdict->score;
+    const run_counts *run_counts = &verdict->run_counts;
     printf(
         "{\"runs\": %zu, \"finished\": %zu, \"reused\": %zu, \"failed\": %zu, \"seconds\": %.9f, "
         "\"threads\": %zu, \"ranks\": %d",
-        score->runs, score->finished, score->reused, score->failed, verdict->seconds,
-        verdict->threads, verdict->ranks);
+        run_counts->runs, run_counts->finished, run_counts->reused, run_counts->failed,
+        verdict->seconds, verdict->threads, verdict->ranks);
     print_warnings_and_end_json(stdout);
 }
 
 static void print_text(FILE *stream, const request *request, const verdict *verdict)
 {
-    const score *score = &verdict->score;
-    size_t fresh = score->finished - score->reused;
+    const run_counts *run_counts = &verdict->run_counts;
+    size_t fresh = run_counts->finished - run_counts->reused;
     if (request->merge) {
-        (void)fprintf(stream, "%s run%s merged\n", grouped(score->finished).text,
-                      plural(score->finished));
+        (void)fprintf(stream, "%s run%s merged\n", grouped(run_counts->finished).text,
+                      plural(run_counts->finished));
         return;
     }
     (void)fprintf(stream, "%s run%s in %.3f s on ", grouped(fresh).text, plural(fresh),
@@ -142,26 +143,27 @@ static void print_text(FILE *stream, const request *request, const verdict *verd
     if (verdict->ranks > 1)
         (void)fprintf(stream, "%d ranks of ", verdict->ranks);
     (void)fprintf(stream, "%zu thread%s", verdict->threads, plural(verdict->threads));
-    if (score->reused > 0)
-        (void)fprintf(stream, ", and %s from before", grouped(score->reused).text);
+    if (run_counts->reused > 0)
+        (void)fprintf(stream, ", and %s from before", grouped(run_counts->reused).text);
     (void)fputc('\n', stream);
 }
 
 static exit_status conclude(const request *request, const verdict *verdict, FILE *stream)
 {
-    const score *score = &verdict->score;
+    const run_counts *run_counts = &verdict->run_counts;
     if (request->json)
         print_json(verdict);
     else if (!request->quiet)
         print_text(stream, request, verdict);
-    if (score->failed > 0)
-        complain(STATUS_FAILED, "%s of %s runs failed, and %s no row", grouped(score->failed).text,
-                 grouped(score->runs).text, score->failed == 1 ? "has" : "have");
-    if (score_left(*score) == 0 || request->merge)
-        return score->finished == score->runs ? STATUS_DONE : STATUS_FAILED;
+    if (run_counts->failed > 0)
+        complain(STATUS_FAILED, "%s of %s runs failed, and %s no row",
+                 grouped(run_counts->failed).text, grouped(run_counts->runs).text,
+                 run_counts->failed == 1 ? "has" : "have");
+    if (runs_left(*run_counts) == 0 || request->merge)
+        return run_counts->finished == run_counts->runs ? STATUS_DONE : STATUS_FAILED;
     return complain(is_interrupted() ? STATUS_INTERRUPTED : STATUS_FAILED,
-                    "interrupted with %s of %s runs finished%s", grouped(score->finished).text,
-                    grouped(score->runs).text,
+                    "interrupted with %s of %s runs finished%s", grouped(run_counts->finished).text,
+                    grouped(run_counts->runs).text,
                     verdict->can_resume ? "; the same command resumes the sweep" : "");
 }
 
@@ -169,14 +171,14 @@ static exit_status fill_board(const setup *setup, json_t *inputs, cluster *clust
 {
     const request *request = setup->request;
     interrupts_defer();
-    board board;
-    exit_status status = board_open(&board, setup, inputs);
+    run_queue run_queue;
+    exit_status status = run_queue_open(&run_queue, setup, inputs);
     if (status == STATUS_DONE)
-        status = request->merge ? merge_shards(&board) : run_all(&board, cluster);
-    verdict verdict = {board.score, 0, threads_of(request, cluster), cluster->ranks,
-                       board.logbook.is_open};
-    bool is_taken = board.outputs[0].is_standard || board.outputs[1].is_standard;
-    status = board_close(&board, status);
+        status = request->merge ? merge_shards(&run_queue) : run_all(&run_queue, cluster);
+    verdict verdict = {run_queue.run_counts, 0, threads_of(request, cluster), cluster->ranks,
+                       run_queue.checkpoint.is_open};
+    bool is_taken = run_queue.outputs[0].is_standard || run_queue.outputs[1].is_standard;
+    status = run_queue_close(&run_queue, status);
     if (status != STATUS_DONE)
         return status;
     verdict.seconds = clock_seconds() - started;
@@ -194,7 +196,7 @@ static exit_status lead(const request *request, cluster *cluster)
     if (status == STATUS_DONE)
         status = fill_board(&setup, inputs, cluster, started);
     json_decref(inputs);
-    setup_release(&setup);
+    setup_clear(&setup);
     return status;
 }
 

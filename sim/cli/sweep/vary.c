@@ -16,7 +16,7 @@ static exit_status refuse(const char *argument, const char *complaint)
 
 static exit_status append(json_t *list, const char *text, size_t length, const char *argument)
 {
-    if (json_array_size(list) == MOST_COMBINATIONS)
+    if (json_array_size(list) == MAX_COMBINATIONS)
         return refuse(argument, "that is more than a million values; take a longer step");
     json_t *string = json_stringn(text, length);
     if (!string)
@@ -111,7 +111,7 @@ static exit_status append_range(json_t *values, const char *text, size_t length,
     int64_t from = range[0].units, span = range[1].units - from, step = range[2].units;
     if (step == 0 || (span != 0 && (span < 0) != (step < 0)))
         return refuse(argument, "the step does not lead from FROM to TO; write FROM:TO:STEP");
-    if (span / step >= MOST_COMBINATIONS)
+    if (span / step >= MAX_COMBINATIONS)
         return refuse(argument, "that is more than a million values; take a longer step");
     exit_status status = STATUS_DONE;
     for (int64_t i = 0; i <= span / step && status == STATUS_DONE; i++) {

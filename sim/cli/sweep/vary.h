@@ -6,7 +6,7 @@
 
 #include "sim/cli/main.h"
 
-#define MOST_COMBINATIONS 1000000
+#define MAX_COMBINATIONS 1000000
 
 /* Reads KEY=A,B,FROM:TO:STEP. Appends the key to `keys` and each value to `values`, as strings. */
 exit_status vary_read(const char *argument, json_t *keys, json_t *values);

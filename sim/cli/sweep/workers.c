@@ -10,73 +10,77 @@
 
 typedef struct hand {
     alignas(64) _Atomic float share;
-    crew *crew;
+    workers *workers;
     pthread_t thread;
 } hand;
 
-struct crew {
+struct workers {
     const setup *setup;
-    dealer dealer;
+    run_source run_source;
     uint32_t threads;
     pthread_mutex_t lock;
     pthread_cond_t ended;
     size_t started, finished;
-    hand hands[];
+    hand worker_count[];
 };
 
 static void *work(void *argument)
 {
     hand *hand = argument;
-    crew *crew = hand->crew;
-    for (size_t run; !is_interrupted() && crew->dealer.take(crew->dealer.self, &run);) {
+    workers *workers = hand->workers;
+    for (size_t run;
+         !is_interrupted() && workers->run_source.take(workers->run_source.self, &run);) {
         covey_error error;
-        row *row = trial_run(crew->setup, run, crew->threads, &hand->share, &error);
+        row *row = run_one(workers->setup, run, workers->threads, &hand->share, &error);
         hand->share = 0;
         if (row || error.status != COVEY_OK)
-            crew->dealer.give(crew->dealer.self, run, row, row ? NULL : error.message);
+            workers->run_source.give(workers->run_source.self, run, row,
+                                     row ? NULL : error.message);
     }
-    pthread_mutex_lock(&crew->lock);
-    crew->finished++;
-    pthread_cond_signal(&crew->ended);
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_lock(&workers->lock);
+    workers->finished++;
+    pthread_cond_signal(&workers->ended);
+    pthread_mutex_unlock(&workers->lock);
     return NULL;
 }
 
-crew *crew_start(const setup *setup, dealer dealer, size_t hands, uint32_t threads)
+workers *workers_new(const setup *setup, run_source run_source, size_t worker_count,
+                     uint32_t threads)
 {
-    crew *crew = covey_allocate_zeroed(NULL, 1, sizeof *crew + hands * sizeof(hand));
-    if (!crew) {
+    workers *workers =
+        covey_allocate_zeroed(NULL, 1, sizeof *workers + worker_count * sizeof(hand));
+    if (!workers) {
         complain(STATUS_FAILED, "out of memory");
         return NULL;
     }
-    crew->setup = setup;
-    crew->dealer = dealer;
-    crew->threads = threads;
+    workers->setup = setup;
+    workers->run_source = run_source;
+    workers->threads = threads;
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&crew->ended, &steady);
+    pthread_cond_init(&workers->ended, &steady);
     pthread_condattr_destroy(&steady);
-    pthread_mutex_init(&crew->lock, NULL);
+    pthread_mutex_init(&workers->lock, NULL);
     heap_keep_freed_memory();
 
     sigset_t before = interrupts_block();
     int cause = 0;
-    while (crew->started < hands && !cause) {
-        hand *hand = &crew->hands[crew->started];
-        hand->crew = crew;
+    while (workers->started < worker_count && !cause) {
+        hand *hand = &workers->worker_count[workers->started];
+        hand->workers = workers;
         cause = pthread_create(&hand->thread, NULL, work, hand);
-        crew->started += !cause;
+        workers->started += !cause;
     }
     interrupts_unblock(&before);
-    if (crew->started > 0 || !cause)
-        return crew;
+    if (workers->started > 0 || !cause)
+        return workers;
     complain(STATUS_FAILED, "cannot start a thread: %s", strerror(cause));
-    crew_end(crew);
+    workers_destroy(workers);
     return NULL;
 }
 
-bool crew_wait(crew *crew, double seconds)
+bool workers_wait(workers *workers, double seconds)
 {
     const long second = 1000000000;
     struct timespec until;
@@ -84,30 +88,30 @@ bool crew_wait(crew *crew, double seconds)
     until.tv_nsec += (long)(seconds * (double)second);
     until.tv_sec += until.tv_nsec / second;
     until.tv_nsec %= second;
-    pthread_mutex_lock(&crew->lock);
-    while (crew->finished < crew->started &&
-           pthread_cond_timedwait(&crew->ended, &crew->lock, &until) == 0)
+    pthread_mutex_lock(&workers->lock);
+    while (workers->finished < workers->started &&
+           pthread_cond_timedwait(&workers->ended, &workers->lock, &until) == 0)
         continue;
-    bool have_finished = crew->finished == crew->started;
-    pthread_mutex_unlock(&crew->lock);
+    bool have_finished = workers->finished == workers->started;
+    pthread_mutex_unlock(&workers->lock);
     return have_finished;
 }
 
-double crew_progress(const crew *crew)
+double workers_progress(const workers *workers)
 {
     double runs = 0;
-    for (size_t i = 0; i < crew->started; i++)
-        runs += atomic_load_explicit(&crew->hands[i].share, memory_order_relaxed);
+    for (size_t i = 0; i < workers->started; i++)
+        runs += atomic_load_explicit(&workers->worker_count[i].share, memory_order_relaxed);
     return runs;
 }
 
-void crew_end(crew *crew)
+void workers_destroy(workers *workers)
 {
-    if (!crew)
+    if (!workers)
         return;
-    for (size_t i = 0; i < crew->started; i++)
-        pthread_join(crew->hands[i].thread, NULL);
-    pthread_cond_destroy(&crew->ended);
-    pthread_mutex_destroy(&crew->lock);
-    covey_release(NULL, crew);
+    for (size_t i = 0; i < workers->started; i++)
+        pthread_join(workers->worker_count[i].thread, NULL);
+    pthread_cond_destroy(&workers->ended);
+    pthread_mutex_destroy(&workers->lock);
+    covey_release(NULL, workers);
 }

@@ -5,23 +5,24 @@
 #include "sim/cli/sweep/run_one.h"
 
 /* Where runs come from, and their results go. Several threads call it at once. */
-typedef struct dealer {
+typedef struct run_source {
     void *self;
     bool (*take)(void *self, size_t *run);
     /* It takes over the row. With NULL for that, `failure` says why. */
     void (*give)(void *self, size_t run, row *row, const char *failure);
-} dealer;
+} run_source;
 
-typedef struct crew crew;
+typedef struct workers workers;
 
 /* Starts up to `hands` threads, whose worlds have `threads` each. NULL, with a complaint, if it
  * cannot start any. */
-crew *crew_start(const setup *setup, dealer dealer, size_t hands, uint32_t threads);
+workers *workers_new(const setup *setup, run_source run_source, size_t worker_count,
+                     uint32_t threads);
 /* Whether all have finished, after waiting at most that long. */
-bool crew_wait(crew *crew, double seconds);
+bool workers_wait(workers *workers, double seconds);
 /* How much of the runs in hand is done, in runs. */
-double crew_progress(const crew *crew);
+double workers_progress(const workers *workers);
 /* Waits for them to finish, and frees it. NULL is allowed. */
-void crew_end(crew *crew);
+void workers_destroy(workers *workers);
 
 #endif
