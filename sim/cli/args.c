@@ -10,28 +10,28 @@
 
 /* ---- Values ---- */
 
-static void *field_of(request *request, const option *option)
+static void *field_of(args *args, const option *option)
 {
-    return (char *)request + option->offset;
+    return (char *)args + option->offset;
 }
 
-exit_status take_flag(request *request, const option *option, const char *value)
+exit_status take_flag(args *args, const option *option, const char *value)
 {
     (void)value;
-    *(bool *)field_of(request, option) = true;
+    *(bool *)field_of(args, option) = true;
     return STATUS_DONE;
 }
 
-exit_status take_path(request *request, const option *option, const char *value)
+exit_status take_string(args *args, const option *option, const char *value)
 {
-    *(const char **)field_of(request, option) = value;
+    *(const char **)field_of(args, option) = value;
     return STATUS_DONE;
 }
 
-exit_status take_override(request *request, const option *option, const char *value)
+exit_status take_override(args *args, const option *option, const char *value)
 {
     (void)option;
-    request->overrides[request->override_count++] = value;
+    args->overrides[args->override_count++] = value;
     return STATUS_DONE;
 }
 
@@ -71,60 +71,62 @@ static bool read_whole(const char *text, uint64_t *whole)
     return true;
 }
 
-exit_status take_whole(request *request, const option *option, const char *value)
+exit_status take_whole(args *args, const option *option, const char *value)
 {
     uint64_t whole = 0;
     if (!read_whole(value, &whole) || whole < option->low || whole > option->high)
-        return complain(STATUS_BAD_INPUT,
-                        "--%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                        option->name, option->low, option->high, value);
-    *(whole_number *)field_of(request, option) = (whole_number){true, whole};
+        return report_error(STATUS_BAD_INPUT,
+                            "--%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                            option->name, option->low, option->high, value);
+    *(whole_arg *)field_of(args, option) = (whole_arg){true, whole};
     return STATUS_DONE;
 }
 
-exit_status take_rate(request *request, const option *option, const char *value)
+exit_status take_rate(args *args, const option *option, const char *value)
 {
     const double slowest = 0.001;
     char *end = NULL;
     double rate = strtod(value, &end);
     if (*end || !(rate >= slowest && rate <= (double)option->high))
-        return complain(STATUS_BAD_INPUT, "--%s must be a number from %g to %" PRIu64 ", not '%s'",
-                        option->name, slowest, option->high, value);
-    *(double *)field_of(request, option) = rate;
+        return report_error(STATUS_BAD_INPUT,
+                            "--%s must be a number from %g to %" PRIu64 ", not '%s'", option->name,
+                            slowest, option->high, value);
+    *(double *)field_of(args, option) = rate;
     return STATUS_DONE;
 }
 
-static exit_status add_number(numbers *list, double number)
+static exit_status add_number(number_list *list, double number)
 {
     if (!covey_reserve(NULL, &list->items, &list->capacity, list->count + 1, sizeof number))
-        return complain(STATUS_FAILED, "out of memory");
+        return report_error(STATUS_FAILED, "out of memory");
     list->items[list->count++] = number;
     return STATUS_DONE;
 }
 
-exit_status take_number(request *request, const option *option, const char *value)
+exit_status take_number(args *args, const option *option, const char *value)
 {
     char *end = NULL;
     double number = strtod(value, &end);
     if (end == value || *end || !(number >= 0 && number <= (double)option->high))
-        return complain(STATUS_BAD_INPUT, "--%s must be a number from 0 to %" PRIu64 ", not '%s'",
-                        option->name, option->high, value);
-    numbers *list = field_of(request, option);
+        return report_error(STATUS_BAD_INPUT,
+                            "--%s must be a number from 0 to %" PRIu64 ", not '%s'", option->name,
+                            option->high, value);
+    number_list *list = field_of(args, option);
     list->count = 0;
     return add_number(list, number);
 }
 
-exit_status take_numbers(request *request, const option *option, const char *value)
+exit_status take_numbers(args *args, const option *option, const char *value)
 {
-    numbers *list = field_of(request, option);
+    number_list *list = field_of(args, option);
     for (const char *next = value;;) {
         char *end = NULL;
         double number = strtod(next, &end);
         if (end == next || (*end && *end != ',') || !isfinite(number) ||
             list->count == option->high)
-            return complain(STATUS_BAD_INPUT,
-                            "--%s must be up to %" PRIu64 " numbers, as in --%s 0,-1, not '%s'",
-                            option->name, option->high, option->name, value);
+            return report_error(STATUS_BAD_INPUT,
+                                "--%s must be up to %" PRIu64 " numbers, as in --%s 0,-1, not '%s'",
+                                option->name, option->high, option->name, value);
         exit_status status = add_number(list, number);
         if (status != STATUS_DONE || !*end)
             return status;
@@ -132,11 +134,11 @@ exit_status take_numbers(request *request, const option *option, const char *val
     }
 }
 
-exit_status take_neighbours(request *request, const option *option, const char *value)
+exit_status take_neighbours(args *args, const option *option, const char *value)
 {
     if (strcmp(value, "4") != 0 && strcmp(value, "8") != 0)
-        return complain(STATUS_BAD_INPUT, "--%s must be 4 or 8, not '%s'", option->name, value);
-    return take_whole(request, option, value);
+        return report_error(STATUS_BAD_INPUT, "--%s must be 4 or 8, not '%s'", option->name, value);
+    return take_whole(args, option, value);
 }
 
 /* The text after a coordinate and the spaces around it, or NULL. */
@@ -150,59 +152,60 @@ static const char *read_coordinate(const char *text, int64_t *coordinate)
     return text ? text + strspn(text, " ") : NULL;
 }
 
-static exit_status read_place(const option *option, const char *value, place *place)
+static exit_status read_place(const option *option, const char *value, cell_arg *cell_arg)
 {
-    place->text = value;
-    const char *text = read_coordinate(value, &place->x);
-    text = text && *text == ',' ? read_coordinate(text + 1, &place->y) : NULL;
+    cell_arg->text = value;
+    const char *text = read_coordinate(value, &cell_arg->x);
+    text = text && *text == ',' ? read_coordinate(text + 1, &cell_arg->y) : NULL;
     if (!text || *text)
-        return complain(STATUS_BAD_INPUT,
-                        "--%s must be a cell's column and row, as in --%s 3,4, not '%s'",
-                        option->name, option->name, value);
+        return report_error(STATUS_BAD_INPUT,
+                            "--%s must be a cell's column and row, as in --%s 3,4, not '%s'",
+                            option->name, option->name, value);
     return STATUS_DONE;
 }
 
-exit_status take_place(request *request, const option *option, const char *value)
+exit_status take_cell(args *args, const option *option, const char *value)
 {
-    return read_place(option, value, field_of(request, option));
+    return read_place(option, value, field_of(args, option));
 }
 
-exit_status take_goal(request *request, const option *option, const char *value)
+exit_status take_goal(args *args, const option *option, const char *value)
 {
-    return read_place(option, value, &request->goals[request->goal_count++]);
+    return read_place(option, value, &args->goals[args->goal_count++]);
 }
 
-exit_status take_word(request *request, const option *option, const char *value)
+exit_status take_repeated(args *args, const option *option, const char *value)
 {
-    words *words = field_of(request, option);
-    if (!covey_reserve(NULL, &words->items, &words->capacity, words->count + 1, sizeof value))
-        return complain(STATUS_FAILED, "out of memory");
-    words->items[words->count++] = value;
+    string_list *string_list = field_of(args, option);
+    if (!covey_reserve(NULL, &string_list->items, &string_list->capacity, string_list->count + 1,
+                       sizeof value))
+        return report_error(STATUS_FAILED, "out of memory");
+    string_list->items[string_list->count++] = value;
     return STATUS_DONE;
 }
 
-exit_status take_file(request *request, const option *option, const char *value)
+exit_status take_file(args *args, const option *option, const char *value)
 {
-    request->scenario = request->scenario ? request->scenario : value;
-    return take_word(request, option, value);
+    args->scenario = args->scenario ? args->scenario : value;
+    return take_repeated(args, option, value);
 }
 
-exit_status take_shard(request *request, const option *option, const char *value)
+exit_status take_shard(args *args, const option *option, const char *value)
 {
-    shard *shard = field_of(request, option);
+    shard *shard = field_of(args, option);
     const char *text = read_digits(value, &shard->index);
     text = text && *text == '/' ? read_digits(text + 1, &shard->count) : NULL;
     if (!text || *text || shard->index >= shard->count || shard->count > option->high)
-        return complain(STATUS_BAD_INPUT,
-                        "--%s must be I/N with I from 0 to N - 1, as in --%s 0/4, not '%s'",
-                        option->name, option->name, value);
+        return report_error(STATUS_BAD_INPUT,
+                            "--%s must be I/N with I from 0 to N - 1, as in --%s 0/4, not '%s'",
+                            option->name, option->name, value);
     return STATUS_DONE;
 }
 
 /* ---- Arguments ---- */
 
 typedef struct parser {
-    request *request;
+    args *args;
     const char *command;
     const option *operand;
     const option *const *options;
@@ -232,22 +235,22 @@ static exit_status refuse_option(const parser *parser, const char *argument, siz
         }
     }
     if (nearest)
-        return complain(STATUS_BAD_INPUT, "%s has no option %.*s; did you mean --%s?",
-                        parser->command, (int)length, argument, nearest);
-    return complain(STATUS_BAD_INPUT, "%s has no option %.*s; see 'covey %s --help'",
-                    parser->command, (int)length, argument, parser->command);
+        return report_error(STATUS_BAD_INPUT, "%s has no option %.*s; did you mean --%s?",
+                            parser->command, (int)length, argument, nearest);
+    return report_error(STATUS_BAD_INPUT, "%s has no option %.*s; see 'covey %s --help'",
+                        parser->command, (int)length, argument, parser->command);
 }
 
 static exit_status take_value(parser *parser, const option *option, const char *value)
 {
     if (!option->value && value)
-        return complain(STATUS_BAD_INPUT, "--%s takes no value", option->name);
+        return report_error(STATUS_BAD_INPUT, "--%s takes no value", option->name);
     if (option->value && !value && *parser->next && strncmp(*parser->next, "--", 2) != 0)
         value = *parser->next++;
     if (option->value && (!value || !*value))
-        return complain(STATUS_BAD_INPUT, "--%s needs a value, as in --%s %s", option->name,
-                        option->name, option->value);
-    return option->take(parser->request, option, value);
+        return report_error(STATUS_BAD_INPUT, "--%s needs a value, as in --%s %s", option->name,
+                            option->name, option->value);
+    return option->take(parser->args, option, value);
 }
 
 static exit_status take_option(parser *parser, const char *argument)
@@ -262,42 +265,41 @@ static exit_status take_option(parser *parser, const char *argument)
 static exit_status take_operand(parser *parser, const char *argument)
 {
     if (parser->operand->take)
-        return parser->operand->take(parser->request, parser->operand, argument);
-    const char **operand = field_of(parser->request, parser->operand);
+        return parser->operand->take(parser->args, parser->operand, argument);
+    const char **operand = field_of(parser->args, parser->operand);
     const char *hint = strchr(argument, '=') ? "; each KEY=VALUE needs its own --set"
-                       : parser->request->goal_count && strchr(argument, ',')
+                       : parser->args->goal_count && strchr(argument, ',')
                            ? "; each X,Y needs its own --goal"
                            : "";
     if (*operand)
-        return complain(STATUS_BAD_INPUT, "%s takes one %s, but was given '%s' and '%s'%s",
-                        parser->command, parser->operand->name, *operand, argument, hint);
+        return report_error(STATUS_BAD_INPUT, "%s takes one %s, but was given '%s' and '%s'%s",
+                            parser->command, parser->operand->name, *operand, argument, hint);
     *operand = argument;
     return STATUS_DONE;
 }
 
-static void override_with(request *request, const char *key, whole_number number, char *text,
-                          size_t size)
+static void override_with(args *args, const char *key, whole_arg number, char *text, size_t size)
 {
     if (number.given) {
         (void)snprintf(text, size, "%s=%" PRIu64, key, number.value);
-        request->overrides[request->override_count++] = text;
+        args->overrides[args->override_count++] = text;
     }
 }
 
-exit_status request_parse(request *request, const char *command, const option *operand,
-                          const option *const *options, char **arguments)
+exit_status args_parse(args *args, const char *command, const option *operand,
+                       const option *const *options, char **arguments)
 {
     size_t count = 0;
     while (arguments[count])
         count++;
-    *request = (struct request){.overrides = calloc(count + 1, sizeof(char *)),
-                                .goals = calloc(count + 1, sizeof(place)),
-                                .every.value = 1,
-                                .neighbours.value = 8};
-    if (!request->overrides || !request->goals)
-        return complain(STATUS_FAILED, "out of memory");
+    *args = (struct args){.overrides = calloc(count + 1, sizeof(char *)),
+                          .goals = calloc(count + 1, sizeof(cell_arg)),
+                          .every.value = 1,
+                          .neighbours.value = 8};
+    if (!args->overrides || !args->goals)
+        return report_error(STATUS_FAILED, "out of memory");
 
-    parser parser = {request, command, operand, options, arguments};
+    parser parser = {args, command, operand, options, arguments};
     exit_status status = STATUS_DONE;
     for (bool has_options = true; *parser.next && status == STATUS_DONE;) {
         const char *argument = *parser.next++;
@@ -308,45 +310,43 @@ exit_status request_parse(request *request, const char *command, const option *o
         else
             status = take_operand(&parser, argument);
     }
-    override_with(request, "seed", request->seed, request->seed_override,
-                  sizeof request->seed_override);
-    override_with(request, "ticks", request->ticks, request->ticks_override,
-                  sizeof request->ticks_override);
+    override_with(args, "seed", args->seed, args->seed_override, sizeof args->seed_override);
+    override_with(args, "ticks", args->ticks, args->ticks_override, sizeof args->ticks_override);
     return status;
 }
 
-void request_release(request *request)
+void args_clear(args *args)
 {
-    free(request->overrides);
-    free(request->goals);
-    covey_release(NULL, request->offers);
-    covey_release(NULL, request->offer_digests);
-    covey_release(NULL, request->plugin_infos);
-    covey_release(NULL, request->plugins.items);
-    covey_release(NULL, request->varied.items);
-    covey_release(NULL, request->files.items);
-    covey_release(NULL, request->open_above.items);
-    covey_release(NULL, request->open_values.items);
+    free(args->overrides);
+    free(args->goals);
+    covey_release(NULL, args->offers);
+    covey_release(NULL, args->offer_digests);
+    covey_release(NULL, args->plugin_infos);
+    covey_release(NULL, args->plugins.items);
+    covey_release(NULL, args->varied.items);
+    covey_release(NULL, args->files.items);
+    covey_release(NULL, args->open_above.items);
+    covey_release(NULL, args->open_values.items);
 }
 
-covey_options request_options(const request *request)
+covey_options args_world_options(const args *args)
 {
     return (covey_options){.struct_size = sizeof(covey_options),
-                           .threads = (uint32_t)request->threads.value,
-                           .overrides = request->overrides,
-                           .override_count = request->override_count,
-                           .realtime = request->realtime > 0,
+                           .threads = (uint32_t)args->threads.value,
+                           .overrides = args->overrides,
+                           .override_count = args->override_count,
+                           .realtime = args->realtime > 0,
                            .log = warnings_log(),
-                           .offers = request->offers,
-                           .offer_count = request->offer_count,
-                           .plugins = request->plugin_infos,
-                           .plugin_count = request->plugins.count};
+                           .offers = args->offers,
+                           .offer_count = args->offer_count,
+                           .plugins = args->plugin_infos,
+                           .plugin_count = args->plugins.count};
 }
 
-exit_status request_open_world(const request *request, covey_world **world)
+exit_status args_open_world(const args *args, covey_world **world)
 {
-    covey_options options = request_options(request);
+    covey_options options = args_world_options(args);
     covey_error error;
-    covey_status status = covey_world_open(world, request->scenario, &options, &error);
-    return status == COVEY_OK ? STATUS_DONE : complain_of(&error);
+    covey_status status = covey_world_open(world, args->scenario, &options, &error);
+    return status == COVEY_OK ? STATUS_DONE : report_library_error(&error);
 }

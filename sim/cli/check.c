@@ -3,23 +3,24 @@
 
 #include "sim/cli/commands.h"
 
-exit_status perform_check(const request *request)
+exit_status perform_check(const args *args)
 {
-    if (request->keys && (request->scenario || request->override_count || request->json))
-        return complain(STATUS_BAD_INPUT, "--keys stands alone: 'covey check --keys'");
-    if (!request->keys && !request->scenario)
-        return complain(STATUS_BAD_INPUT, "check needs a scenario, as in 'covey check flock.yaml'");
+    if (args->keys && (args->scenario || args->override_count || args->json))
+        return report_error(STATUS_BAD_INPUT, "--keys stands alone: 'covey check --keys'");
+    if (!args->keys && !args->scenario)
+        return report_error(STATUS_BAD_INPUT,
+                            "check needs a scenario, as in 'covey check flock.yaml'");
 
-    covey_options options = request_options(request);
-    covey_format format = request->json ? COVEY_FORMAT_JSON : COVEY_FORMAT_YAML;
+    covey_options options = args_world_options(args);
+    covey_format format = args->json ? COVEY_FORMAT_JSON : COVEY_FORMAT_YAML;
     covey_error error;
     char *text;
     covey_status status =
-        request->keys ? covey_scenario_keys(&text, &options, &error)
-                      : covey_scenario_check(&text, request->scenario, format, &options, &error);
+        args->keys ? covey_scenario_keys(&text, &options, &error)
+                   : covey_scenario_check(&text, args->scenario, format, &options, &error);
     if (status != COVEY_OK)
-        return complain_of(&error);
-    if (!request->quiet || request->json || request->keys)
+        return report_library_error(&error);
+    if (!args->quiet || args->json || args->keys)
         (void)fputs(text, stdout);
     covey_release(&options.allocator, text);
     return STATUS_DONE;

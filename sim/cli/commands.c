@@ -9,7 +9,7 @@
 #define MOST_TICKS 1000000000000000
 
 /* clang-format off */
-#define INTO(member) .offset = offsetof(request, member)
+#define INTO(member) .offset = offsetof(args, member)
 
 static const option scenario = {"scenario", INTO(scenario)}, map = {"map", INTO(map)};
 
@@ -25,11 +25,11 @@ static const option threads = {"threads", 0, "N", take_whole, INTO(threads), .lo
     .high = COVEY_MAX_THREADS, .help = "use N threads (default: the processors available)"};
 static const option realtime = {"realtime", 0, "HZ", take_rate, INTO(realtime), .high = 1000000,
     .help = "run HZ ticks a second, and report the late ones"};
-static const option trajectory = {"trajectory", 0, "FILE", take_path, INTO(trajectory),
+static const option trajectory = {"trajectory", 0, "FILE", take_string, INTO(trajectory),
     .help = "write each boid's position and velocity: .csv, .xyz, or either .gz"};
-static const option metrics = {"metrics", 0, "FILE", take_path, INTO(metrics),
+static const option metrics = {"metrics", 0, "FILE", take_string, INTO(metrics),
     .help = "write polarisation and the other metrics as CSV"};
-static const option measure = {"measure", 0, "NAMES", take_path, INTO(measure),
+static const option measure = {"measure", 0, "NAMES", take_string, INTO(measure),
     .help = "which metrics, as in usual,clusters (default: usual)"};
 static const option every = {"every", 0, "N", take_whole, INTO(every), .low = 1, .high = MOST_TICKS,
     .help = "write those at tick 0, every N ticks and the last (default: 1)"};
@@ -37,9 +37,9 @@ static const option keys = {"keys", 0, NULL, take_flag, INTO(keys),
     .help = "list every key that a scenario may have, instead"};
 static const option goal = {"goal", 0, "X,Y", take_goal,
     .help = "flood from the cell in column X and row Y; repeatable"};
-static const option from = {"from", 0, "X,Y", take_place, INTO(from),
+static const option from = {"from", 0, "X,Y", take_cell, INTO(from),
     .help = "start at the cell in column X and row Y"};
-static const option to = {"to", 0, "X,Y", take_place, INTO(to),
+static const option to = {"to", 0, "X,Y", take_cell, INTO(to),
     .help = "end at this cell"};
 static const option neighbours = {"neighbours", 0, "4|8", take_neighbours, INTO(neighbours),
     .high = 8, .help = "take straight steps only, or diagonal ones too (default: 8)"};
@@ -53,15 +53,15 @@ static const option partial = {"partial", 0, NULL, take_flag, INTO(partial),
     .help = "if the goal is out of reach, go as near as can be"};
 static const option smooth = {"smooth", 0, NULL, take_flag, INTO(smooth),
     .help = "give corners joined by straight lines, not every cell"};
-static const option queries = {"queries", 0, "FILE", take_path, INTO(queries),
+static const option queries = {"queries", 0, "FILE", take_string, INTO(queries),
     .help = "answer a .scen file's queries, and check them against it"};
-static const option field_out = {"out", 0, "FILE", take_path, INTO(out),
+static const option field_out = {"out", 0, "FILE", take_string, INTO(out),
     .help = "write each cell's way as CSV, a picture (.png) or a page (.html)"};
-static const option queries_out = {"out", 0, "FILE", take_path, INTO(out),
+static const option queries_out = {"out", 0, "FILE", take_string, INTO(out),
     .help = "draw the path (.png), or write each query's length as CSV"};
-static const option view_out = {"out", 0, "FILE", take_path, INTO(out),
+static const option view_out = {"out", 0, "FILE", take_string, INTO(out),
     .help = "write a page (.html), a picture (.png) or a film (.mp4, .gif)"};
-static const option view_tick = {"tick", 0, "N", take_whole, INTO(viewing.tick), .high = MOST_TICKS,
+static const option view_tick = {"tick", 0, "N", take_whole, INTO(view_args.tick), .high = MOST_TICKS,
     .help = "picture this tick instead of the last"};
 static const option view_from = {"from", 0, "TICK", take_whole, INTO(from_tick), .high = MOST_TICKS,
     .help = "begin a page or a film at this tick"};
@@ -69,21 +69,21 @@ static const option view_until = {"until", 0, "TICK", take_whole, INTO(until_tic
     .high = MOST_TICKS, .help = "end it with this tick"};
 static const option view_every = {"every", 0, "N", take_whole, INTO(every), .low = 1,
     .high = MOST_TICKS, .help = "make a frame of every Nth tick (default: as many as fit)"};
-static const option budget = {"budget", 0, "MB", take_whole, INTO(viewing.budget), .low = 1,
+static const option budget = {"budget", 0, "MB", take_whole, INTO(view_args.budget), .low = 1,
     .high = 400, .help = "thin a page to at most this many megabytes (default: 20)"};
-static const option size = {"size", 0, "WxH", take_path, INTO(viewing.size),
+static const option size = {"size", 0, "WxH", take_string, INTO(view_args.size),
     .help = "make a picture or a film this many pixels wide and high"};
-static const option fps = {"fps", 0, "N", take_whole, INTO(viewing.fps), .low = 1, .high = 240,
+static const option fps = {"fps", 0, "N", take_whole, INTO(view_args.fps), .low = 1, .high = 240,
     .help = "play a film at N frames a second (default: 30, or 25 for a GIF)"};
-static const option theme = {"theme", 0, "light|dark", take_path, INTO(viewing.theme),
+static const option theme = {"theme", 0, "light|dark", take_string, INTO(view_args.theme),
     .help = "choose the colours (default: light, or for a page the browser's)"};
-static const option colour = {"colour", 0, "group|heading", take_path, INTO(viewing.colour),
+static const option colour = {"colour", 0, "group|heading", take_string, INTO(view_args.colour),
     .help = "colour the boids by this (default: group)"};
-static const option trail = {"trail", 0, "TICKS", take_whole, INTO(viewing.trail), .high = 100000,
+static const option trail = {"trail", 0, "TICKS", take_whole, INTO(view_args.trail), .high = 100000,
     .help = "draw trails this long, or none for 0 (default: 20)"};
-static const option field = {"field", 0, "GROUP", take_path, INTO(viewing.field),
+static const option field = {"field", 0, "GROUP", take_string, INTO(view_args.field),
     .help = "show this group's flood field, or none (default: the first)"};
-static const option turn = {"turn", 0, "ROUND,UP", take_path, INTO(viewing.turn),
+static const option turn = {"turn", 0, "ROUND,UP", take_string, INTO(view_args.turn),
     .help = "see a 3-D world from these angles, in degrees (default: 30,24)"};
 static const option json = {"json", 0, NULL, take_flag, INTO(json),
     .help = "print one JSON object"};
@@ -98,7 +98,7 @@ static const option stats = {"stats", 0, NULL, take_flag, INTO(stats),
 static const option logging = {"log", 0, NULL, take_flag, INTO(log),
     .help = "print every warning, however many, and dead letters too"};
 static const option trace_operand = {"trace", INTO(trace)};
-static const option trace = {"trace", 0, "FILE", take_path, INTO(trace_out),
+static const option trace = {"trace", 0, "FILE", take_string, INTO(trace_out),
     .help = "record the run, for replay and resume"};
 static const option capture = {"capture", 0, "inputs|messages", take_capture,
     .help = "what the trace holds (default: inputs)"};
@@ -112,40 +112,40 @@ static const option resume_from = {"from", 0, "TICK", take_whole, INTO(from_tick
     .high = MOST_TICKS, .help = "go on from this tick instead of the trace's last"};
 static const option branch = {"set", 0, "KEY=VALUE", take_override,
     .help = "branch, with this change from the next tick on; repeatable"};
-static const option recovered = {"out", 0, "FILE", take_path, INTO(out),
+static const option recovered = {"out", 0, "FILE", take_string, INTO(out),
     .help = "write the finished trace here"};
 static const option two_traces = {"trace", .take = take_file, INTO(files)};
-static const option alone = {"actor", 0, "NAME", take_path, INTO(actor),
+static const option alone = {"actor", 0, "NAME", take_string, INTO(actor),
     .help = "run only this actor, on its mail, and check what it does"};
-static const option correspondent = {"actor", 0, "NAME", take_path, INTO(actor),
+static const option correspondent = {"actor", 0, "NAME", take_string, INTO(actor),
     .help = "only mail to or from this one, as in boid/17, boid or flock"};
-static const option sitter = {"actor", 0, "NAME", take_path, INTO(actor),
+static const option sitter = {"actor", 0, "NAME", take_string, INTO(actor),
     .help = "whose state, as in boid/17, boid or flock"};
 static const option state_tick = {"tick", 0, "N", take_whole, INTO(tick), .high = MOST_TICKS,
     .help = "after this tick instead of the trace's last"};
-static const option message_type = {"type", 0, "NAME", take_path, INTO(type),
+static const option message_type = {"type", 0, "NAME", take_string, INTO(type),
     .help = "only messages or timers of this type"};
-static const option why = {"why", 0, "ID", take_path, INTO(why),
+static const option why = {"why", 0, "ID", take_string, INTO(why),
     .help = "the message with this id, then its cause, and so on"};
 static const option dump_limit = {"limit", 0, "N", take_whole, INTO(limit), .low = 1,
     .high = MOST_TICKS, .help = "stop after N messages (default: none; with --why, 1000)"};
 static const option export_limit = {"limit", 0, "N", take_whole, INTO(limit), .low = 1,
     .high = MOST_TICKS, .help = "stop after N messages (default: 100000)"};
-static const option text_out = {"out", 0, "FILE", take_path, INTO(out),
+static const option text_out = {"out", 0, "FILE", take_string, INTO(out),
     .help = "write here instead of to standard output"};
 static const option always_json = {"json", 0, NULL, take_flag, INTO(json),
     .help = "print JSON, as it does anyway"};
 
 static const option files = {"scenario", .take = take_file, INTO(files)};
-static const option vary = {"vary", 0, "KEY=A,B", take_word, INTO(varied),
+static const option vary = {"vary", 0, "KEY=A,B", take_repeated, INTO(varied),
     .help = "try each of these values, or of FROM:TO:STEP; repeatable"};
-static const option cases = {"cases", 0, "FILE", take_path, INTO(cases),
+static const option cases = {"cases", 0, "FILE", take_string, INTO(cases),
     .help = "try each row of a table whose headings are keys"};
 static const option seeds = {"seeds", 0, "N", take_whole, INTO(seeds), .low = 1, .high = MOST_TICKS,
     .help = "run each with seeds 1 to N (default: the scenario's seed)"};
-static const option runs_out = {"out", 0, "FILE", take_path, INTO(out),
+static const option runs_out = {"out", 0, "FILE", take_string, INTO(out),
     .help = "write a row for each run as CSV, or resume that sweep"};
-static const option summary = {"summary", 0, "FILE", take_path, INTO(summary),
+static const option summary = {"summary", 0, "FILE", take_string, INTO(summary),
     .help = "write each combination's means and standard errors"};
 static const option one_shard = {"shard", 0, "I/N", take_shard, INTO(shard), .high = UINT32_MAX,
     .help = "do only part I of N, counted from 0"};
@@ -205,17 +205,17 @@ static const option *const view_options[] = {
     &colour, &trail, &field, &turn, &set, &plugin, &seed, &ticks, &threads, &logging, &quiet, &help,
     &version, NULL};
 
-static const option bind = {"bind", 0, "ENDPOINT", take_path, INTO(bind),
+static const option bind = {"bind", 0, "ENDPOINT", take_string, INTO(bind),
     .help = "take requests at ipc://PATH or tcp://ADDRESS:PORT"};
-static const option publish = {"publish", 0, "ENDPOINT", take_path, INTO(publish),
+static const option publish = {"publish", 0, "ENDPOINT", take_string, INTO(publish),
     .help = "publish frames here (default: the next port, or PATH-frames)"};
 static const option publish_every = {"every", 0, "N", take_whole, INTO(every), .low = 1,
     .high = MOST_TICKS, .help = "publish one every N ticks (default: 1)"};
 static const option start_running = {"realtime", 0, "HZ", take_rate, INTO(realtime),
     .high = 1000000, .help = "run HZ ticks a second from the start, instead of pausing"};
-static const option secret_key = {"key", 0, "FILE", take_path, INTO(key),
+static const option secret_key = {"key", 0, "FILE", take_string, INTO(key),
     .help = "encrypt with this secret key; needed except on a socket file"};
-static const option clients = {"clients", 0, "FOLDER", take_path, INTO(clients),
+static const option clients = {"clients", 0, "FOLDER", take_string, INTO(clients),
     .help = "let in only the clients whose public keys are here"};
 static const option allow_anyone = {"allow-anyone", 0, NULL, take_flag, INTO(allow_anyone),
     .help = "admit every user of this machine, without keys"};

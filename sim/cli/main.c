@@ -72,15 +72,15 @@ static exit_status print_help(const command *command)
 
 static exit_status perform(const command *command, char **arguments)
 {
-    request request;
+    args args;
     exit_status status =
-        request_parse(&request, command->name, command->operand, command->options, arguments);
-    warnings_print_all(request.log);
+        args_parse(&args, command->name, command->operand, command->options, arguments);
+    warnings_print_all(args.log);
     if (status == STATUS_DONE)
-        status = request.help      ? print_help(command)
-                 : request.version ? print_version()
-                                   : command->perform(&request);
-    request_release(&request);
+        status = args.help      ? print_help(command)
+                 : args.version ? print_version()
+                                : command->perform(&args);
+    args_clear(&args);
     return warnings_finish(status);
 }
 
@@ -107,10 +107,10 @@ static exit_status enter_family(const command *head, bool wants_help, char **arg
         if (strcmp(strchr(command->name, ' ') + 1, word) == 0)
             return enter(command, wants_help, arguments + 1);
     if (strchr(word, '.'))
-        return complain(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey %s %s'?",
-                        word, head->family->name, word);
-    return complain(STATUS_BAD_INPUT, "'%s %s' is not a command; see 'covey %s --help'", head->name,
-                    word, head->name);
+        return report_error(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey %s %s'?",
+                            word, head->family->name, word);
+    return report_error(STATUS_BAD_INPUT, "'%s %s' is not a command; see 'covey %s --help'",
+                        head->name, word, head->name);
 }
 
 static exit_status dispatch(char **arguments)
@@ -137,19 +137,19 @@ static exit_status dispatch(char **arguments)
             return (command->family ? enter_family : enter)(command, wants_help,
                                                             arguments + 1 + wants_help);
     if (strchr(name, '.'))
-        return complain(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey run %s'?",
-                        name, name);
-    return complain(STATUS_BAD_INPUT, "'%s' is not a command; see 'covey --help'", name);
+        return report_error(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey run %s'?",
+                            name, name);
+    return report_error(STATUS_BAD_INPUT, "'%s' is not a command; see 'covey --help'", name);
 }
 
 int main(int count, char **arguments)
 {
     streams_open();
-    interrupts_catch();
+    signals_install();
     return (int)streams_close(dispatch(arguments + (count > 0)));
 }
 
-exit_status complain(exit_status status, const char *format, ...)
+exit_status report_error(exit_status status, const char *format, ...)
 {
     char message[2048];
     va_list arguments;
@@ -165,15 +165,15 @@ exit_status status_of_unreadable(int cause)
     return cause == EMFILE || cause == ENFILE || cause == ENOMEM ? STATUS_FAILED : STATUS_BAD_INPUT;
 }
 
-exit_status complain_of(const covey_error *error)
+exit_status report_library_error(const covey_error *error)
 {
     /* An input error begins with its place, where editors look for it. */
     if (error->status == COVEY_ERROR_INPUT) {
         (void)fprintf(stderr, "%s\n", error->message);
         return STATUS_BAD_INPUT;
     }
-    return complain(error->status == COVEY_ERROR_ARGUMENT ? STATUS_BAD_INPUT : STATUS_FAILED, "%s",
-                    error->message);
+    return report_error(error->status == COVEY_ERROR_ARGUMENT ? STATUS_BAD_INPUT : STATUS_FAILED,
+                        "%s", error->message);
 }
 
 static int failure; /* the errno of the first write to standard output that failed */
@@ -221,8 +221,8 @@ exit_status streams_close(exit_status status)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
-    return complain(STATUS_FAILED, "cannot write to standard output: %s",
-                    strerror(failure ? failure : errno));
+    return report_error(STATUS_FAILED, "cannot write to standard output: %s",
+                        strerror(failure ? failure : errno));
 }
 
 #define PREFIX "ZSYS_"

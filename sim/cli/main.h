@@ -17,10 +17,10 @@ typedef enum exit_status {
 } exit_status;
 
 /* Prints one line on standard error, and returns `status`. */
-exit_status complain(exit_status status, const char *format, ...) COVEY_PRINTF(2, 3);
+exit_status report_error(exit_status status, const char *format, ...) COVEY_PRINTF(2, 3);
 
 /* The same for an error from the library, with the status that it calls for. */
-exit_status complain_of(const covey_error *error);
+exit_status report_library_error(const covey_error *error);
 
 /* The status for a file that could not be read, by errno: the machine may be what is at fault. */
 exit_status status_of_unreadable(int cause);

@@ -8,34 +8,34 @@
 
 typedef const covey_offer *const *plugin_entry(void);
 
-static bool has_offer(const request *request, const covey_offer *offer)
+static bool has_offer(const args *args, const covey_offer *offer)
 {
-    for (size_t i = 0; i < request->offer_count; i++)
-        if (request->offers[i] == offer)
+    for (size_t i = 0; i < args->offer_count; i++)
+        if (args->offers[i] == offer)
             return true;
     return false;
 }
 
-static exit_status add_plugin(request *request, const char *path, const covey_offer *const *offers)
+static exit_status add_plugin(args *args, const char *path, const covey_offer *const *offers)
 {
     covey_error error;
-    if (!covey_reserve(NULL, &request->plugin_infos, &request->plugin_info_capacity,
-                       request->plugins.count, sizeof(covey_plugin_info)))
-        return complain(STATUS_FAILED, "out of memory");
-    covey_plugin_info *plugin = &request->plugin_infos[request->plugins.count - 1];
+    if (!covey_reserve(NULL, &args->plugin_infos, &args->plugin_info_capacity, args->plugins.count,
+                       sizeof(covey_plugin_info)))
+        return report_error(STATUS_FAILED, "out of memory");
+    covey_plugin_info *plugin = &args->plugin_infos[args->plugins.count - 1];
     plugin->name = path;
     if (covey_plugin_digest(path, &plugin->digest, &error) != COVEY_OK)
-        return complain_of(&error);
+        return report_library_error(&error);
     for (; *offers; offers++) {
-        if (has_offer(request, *offers))
+        if (has_offer(args, *offers))
             continue;
-        if (!covey_reserve(NULL, &request->offers, &request->offer_capacity,
-                           request->offer_count + 1, sizeof(const covey_offer *)) ||
-            !covey_reserve(NULL, &request->offer_digests, &request->offer_digest_capacity,
-                           request->offer_count + 1, sizeof(uint64_t)))
-            return complain(STATUS_FAILED, "out of memory");
-        request->offer_digests[request->offer_count] = plugin->digest;
-        request->offers[request->offer_count++] = *offers;
+        if (!covey_reserve(NULL, &args->offers, &args->offer_capacity, args->offer_count + 1,
+                           sizeof(const covey_offer *)) ||
+            !covey_reserve(NULL, &args->offer_digests, &args->offer_digest_capacity,
+                           args->offer_count + 1, sizeof(uint64_t)))
+            return report_error(STATUS_FAILED, "out of memory");
+        args->offer_digests[args->offer_count] = plugin->digest;
+        args->offers[args->offer_count++] = *offers;
     }
     return STATUS_DONE;
 }
@@ -51,31 +51,33 @@ static const char *loading_error(const char *path)
     return has_path ? reason + length + 2 : reason;
 }
 
-exit_status take_plugin(request *request, const option *option, const char *value)
+exit_status take_plugin(args *args, const option *option, const char *value)
 {
-    exit_status status = take_word(request, option, value);
+    exit_status status = take_repeated(args, option, value);
     if (status != STATUS_DONE)
         return status;
     /* In full, since the loader would look for a bare name among the system's libraries. */
     char path[PATH_MAX];
     if (!realpath(value, path))
-        return complain(STATUS_BAD_INPUT, "cannot load the plugin %s: %s", value, strerror(errno));
+        return report_error(STATUS_BAD_INPUT, "cannot load the plugin %s: %s", value,
+                            strerror(errno));
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library)
-        return complain(STATUS_BAD_INPUT,
-                        "cannot load the plugin %s: %s; a plugin is built with 'cc -shared -fPIC' "
-                        "against the headers of covey %s",
-                        value, loading_error(path), covey_version());
+        return report_error(
+            STATUS_BAD_INPUT,
+            "cannot load the plugin %s: %s; a plugin is built with 'cc -shared -fPIC' "
+            "against the headers of covey %s",
+            value, loading_error(path), covey_version());
     plugin_entry *entry;
     void *symbol = dlsym(library, COVEY_PLUGIN_ENTRY);
     memcpy(&entry, &symbol, sizeof entry);
     const covey_offer *const *offers = symbol ? entry() : NULL;
     if (!offers || !*offers)
-        return complain(STATUS_BAD_INPUT,
-                        "%s offers no behaviours; a plugin defines " COVEY_PLUGIN_ENTRY
-                        " to return them, as <covey/plugin.h> describes",
-                        value);
-    return add_plugin(request, value, offers);
+        return report_error(STATUS_BAD_INPUT,
+                            "%s offers no behaviours; a plugin defines " COVEY_PLUGIN_ENTRY
+                            " to return them, as <covey/plugin.h> describes",
+                            value);
+    return add_plugin(args, value, offers);
 }
 
 /* ---- Choosing among builds ---- */
@@ -96,25 +98,25 @@ static const char *name_of(const covey_offer *offer)
 
 /* Whether another offer of the same behaviour is from the trace's own build. Failing that, the
  * first that was given is used. */
-static bool is_superseded(const request *request, const covey_trace_facts *trace, size_t index)
+static bool is_superseded(const args *args, const covey_trace_facts *trace, size_t index)
 {
-    if (trace_has_plugin(trace, request->offer_digests[index]))
+    if (trace_has_plugin(trace, args->offer_digests[index]))
         return false;
-    for (size_t i = 0; i < request->offer_count; i++)
-        if (strcmp(name_of(request->offers[i]), name_of(request->offers[index])) == 0 &&
-            (i < index || trace_has_plugin(trace, request->offer_digests[i])))
+    for (size_t i = 0; i < args->offer_count; i++)
+        if (strcmp(name_of(args->offers[i]), name_of(args->offers[index])) == 0 &&
+            (i < index || trace_has_plugin(trace, args->offer_digests[i])))
             return true;
     return false;
 }
 
-exit_status choose_plugins(const request *given, const covey_trace_facts *trace, request *chosen)
+exit_status choose_plugins(const args *given, const covey_trace_facts *trace, args *chosen)
 {
     *chosen = *given;
     chosen->offer_count = 0;
     chosen->offer_digests = NULL;
     chosen->offers = covey_allocate(NULL, given->offer_count + 1, sizeof(const covey_offer *));
     if (!chosen->offers)
-        return complain(STATUS_FAILED, "out of memory");
+        return report_error(STATUS_FAILED, "out of memory");
     for (size_t i = 0; i < given->offer_count; i++)
         if (!is_superseded(given, trace, i))
             chosen->offers[chosen->offer_count++] = given->offers[i];

@@ -5,13 +5,13 @@
 #include "sim/cli/args.h"
 
 /* Loads the file, and adds its offers to the request. It stays loaded until the command exits. */
-exit_status take_plugin(request *request, const option *option, const char *value);
+exit_status take_plugin(args *args, const option *option, const char *value);
 
 bool trace_has_plugin(const covey_trace_facts *trace, uint64_t digest);
 
 /* Where several builds of a plugin were given, keeps the one that the trace was recorded with.
  * `chosen` shares all with `given` except its `offers`, which the caller frees with covey_release.
  */
-exit_status choose_plugins(const request *given, const covey_trace_facts *trace, request *chosen);
+exit_status choose_plugins(const args *given, const covey_trace_facts *trace, args *chosen);
 
 #endif

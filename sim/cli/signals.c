@@ -42,7 +42,7 @@ static void on_abort(int signal)
         leave_at_once(STATUS_FAILED, "covey: out of file descriptors; raise 'ulimit -n'\n");
 }
 
-void interrupts_catch(void)
+void signals_install(void)
 {
     /* Without SA_RESTART, so that opening a FIFO which nobody reads can be given up. */
     struct sigaction interrupt = {.sa_handler = on_interrupt}, ignore = {.sa_handler = SIG_IGN};
@@ -59,7 +59,7 @@ void interrupts_catch(void)
     sigaction(SIGXFSZ, &ignore, NULL);
 }
 
-void interrupts_defer(void)
+void signals_defer(void)
 {
     atomic_store(&is_deferred, true);
 }
@@ -69,7 +69,7 @@ bool is_interrupted(void)
     return atomic_load(&first_interrupt) != 0;
 }
 
-sigset_t interrupts_block(void)
+sigset_t signals_block(void)
 {
     sigset_t interrupts, before;
     sigemptyset(&interrupts);
@@ -80,7 +80,7 @@ sigset_t interrupts_block(void)
     return before;
 }
 
-void interrupts_unblock(const sigset_t *before)
+void signals_unblock(const sigset_t *before)
 {
     pthread_sigmask(SIG_SETMASK, before, NULL);
 }

@@ -8,15 +8,15 @@
 /* From now on an interrupt ends the process at once, and a closed pipe or a limit on file size is
  * an error from write instead of a signal. An abort for want of memory or descriptors is status 1.
  */
-void interrupts_catch(void);
+void signals_install(void);
 
 /* From now on there are outputs to close, so an interrupt is only noted. Another, a second or more
  * later, still ends the process: an output may be stuck behind a reader that has stopped. */
-void interrupts_defer(void);
+void signals_defer(void);
 bool is_interrupted(void);
 
 /* Keeps interrupts from this thread, and for good from any that it starts meanwhile. */
-sigset_t interrupts_block(void);
-void interrupts_unblock(const sigset_t *before);
+sigset_t signals_block(void);
+void signals_unblock(const sigset_t *before);
 
 #endif

@@ -38,11 +38,11 @@ static bool add(warning_list *list, const char *line)
             return false;
         similar += differ_only_in_numbers(list->lines[i], line);
     }
-    if (similar == MOST_SIMILAR || list->count == MOST_WARNINGS) {
+    if (similar == MOST_SIMILAR || list->count == MAX_WARNINGS) {
         list->omitted++;
         return false;
     }
-    (void)snprintf(list->lines[list->count++], WARNING_ROOM, "%s", line);
+    (void)snprintf(list->lines[list->count++], WARNING_SIZE, "%s", line);
     return true;
 }
 
@@ -51,12 +51,12 @@ static bool add(warning_list *list, const char *line)
 static void print_line(const char *level, const char *line)
 {
     progress_clear_any();
-    complain(STATUS_DONE, "%s%s", level, line);
+    report_error(STATUS_DONE, "%s%s", level, line);
 }
 
 void warning(const char *format, ...)
 {
-    char line[WARNING_ROOM];
+    char line[WARNING_SIZE];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(line, sizeof line, format, arguments);
@@ -80,7 +80,7 @@ static void write_log(void *user, covey_log_level level, const char *line)
     if (level == COVEY_LOG_WARNING) {
         warning("%s", line);
     } else if (level == COVEY_LOG_INFO && prints_all) {
-        char text[WARNING_ROOM];
+        char text[WARNING_SIZE];
         (void)snprintf(text, sizeof text, "%s", line);
         print_line("", make_printable(text));
     }
@@ -135,7 +135,7 @@ void print_warnings_and_end_json(FILE *stream)
 exit_status warnings_finish(exit_status status)
 {
     if (all.omitted && !prints_all)
-        complain(STATUS_DONE, "warning: %s more warning%s not shown; --log prints them all",
-                 grouped(all.omitted).text, all.omitted == 1 ? " is" : "s are");
-    return json_has_failed ? complain(STATUS_FAILED, "out of memory for the warnings") : status;
+        report_error(STATUS_DONE, "warning: %s more warning%s not shown; --log prints them all",
+                     format_grouped(all.omitted).text, all.omitted == 1 ? " is" : "s are");
+    return json_has_failed ? report_error(STATUS_FAILED, "out of memory for the warnings") : status;
 }

@@ -9,13 +9,13 @@
 #include "sim/cli/format/json_writer.h"
 #include "sim/cli/main.h"
 
-#define MOST_WARNINGS 100
-#define WARNING_ROOM 1024
+#define MAX_WARNINGS 100
+#define WARNING_SIZE 1024
 
 /* Holds each distinct warning once, and only a few of those that differ in nothing but their
  * numbers, so that thousands of restarts cannot hide a different warning. Starts as zeros. */
 typedef struct warning_list {
-    char lines[MOST_WARNINGS][WARNING_ROOM];
+    char lines[MAX_WARNINGS][WARNING_SIZE];
     size_t count;
     uint64_t omitted;
 } warning_list;

@@ -20,7 +20,7 @@ static char *put_doubling_quotes(char *next, const char *text)
     return next;
 }
 
-char *put_name(char *next, const char *name, const char *ending)
+char *csv_put_name(char *next, const char *name, const char *ending)
 {
     if (strspn(name, LETTERS) > 0 && !name[strspn(name, LETTERS "0123456789.-")])
         return stpcpy(stpcpy(next, name), ending);
@@ -36,7 +36,7 @@ char *put_name(char *next, const char *name, const char *ending)
 static void end_cell(output *output, char *end)
 {
     *end = ',';
-    output_reach(output, end + 1);
+    output_commit(output, end + 1);
 }
 
 static bool is_number(const char *text)
@@ -46,13 +46,13 @@ static bool is_number(const char *text)
     return !*end && !text[strspn(text, "+-.0123456789eE")];
 }
 
-void cell_of_text(output *output, const char *text)
+void csv_write_text(output *output, const char *text)
 {
-    char *next = output_room(output, 2 * strlen(text) + NAME_ROOM);
+    char *next = output_reserve(output, 2 * strlen(text) + CSV_NAME_EXTRA);
     if (!next)
         return;
     if (strspn(text, FORMULA_STARTS) > 0 && !is_number(text)) {
-        next = put_name(next, text, "");
+        next = csv_put_name(next, text, "");
     } else if (strpbrk(text, ",\"\r\n")) {
         *next = '"';
         next = stpcpy(put_doubling_quotes(next + 1, text), "\"");
@@ -62,28 +62,28 @@ void cell_of_text(output *output, const char *text)
     end_cell(output, next);
 }
 
-void cell_of_name(output *output, const char *name, const char *ending)
+void csv_write_name(output *output, const char *name, const char *ending)
 {
-    char *next = output_room(output, 2 * strlen(name) + strlen(ending) + NAME_ROOM);
+    char *next = output_reserve(output, 2 * strlen(name) + strlen(ending) + CSV_NAME_EXTRA);
     if (next)
-        end_cell(output, put_name(next, name, ending));
+        end_cell(output, csv_put_name(next, name, ending));
 }
 
-void cell_of_whole(output *output, uint64_t whole)
+void csv_write_whole(output *output, uint64_t whole)
 {
-    char *next = output_room(output, DECIMAL_ROOM + 1);
+    char *next = output_reserve(output, DECIMAL_ROOM + 1);
     if (next)
         end_cell(output, decimal_of_whole(next, whole));
 }
 
-void cell_of_number(output *output, double number)
+void csv_write_number(output *output, double number)
 {
-    char *next = output_room(output, DECIMAL_ROOM + 1);
+    char *next = output_reserve(output, DECIMAL_ROOM + 1);
     if (next)
         end_cell(output, isnan(number) ? next : decimal_of_double(next, number));
 }
 
-void cells_end_row(output *output)
+void csv_end_row(output *output)
 {
     if (!output->failure)
         output_end_row(output, output->buffer + output->used - 1);

@@ -5,18 +5,18 @@
 #include "sim/cli/format/output_file.h"
 
 /* Quoted if need be. A formula is written as a name is, and a number as it is. */
-void cell_of_text(output *output, const char *text);
+void csv_write_text(output *output, const char *text);
 /* A name from a scenario, with an ending. One that a spreadsheet would run as a formula gets an
  * apostrophe in front. */
-void cell_of_name(output *output, const char *name, const char *ending);
-void cell_of_whole(output *output, uint64_t whole);
+void csv_write_name(output *output, const char *name, const char *ending);
+void csv_write_whole(output *output, uint64_t whole);
 /* Empty for NaN. */
-void cell_of_number(output *output, double number);
-void cells_end_row(output *output);
+void csv_write_number(output *output, double number);
+void csv_end_row(output *output);
 
-/* Writes a name as cell_of_name does, where there is room for twice its length and NAME_ROOM more.
- * Returns the end. */
-char *put_name(char *next, const char *name, const char *ending);
-#define NAME_ROOM 32
+/* Writes a name as csv_write_name does, where there is room for twice its length and CSV_NAME_EXTRA
+ * more. Returns the end. */
+char *csv_put_name(char *next, const char *name, const char *ending);
+#define CSV_NAME_EXTRA 32
 
 #endif

@@ -194,25 +194,25 @@ char *decimal_of_float(char *text, float number)
     return copy(text, room, decimal_spill_float(room, number));
 }
 
-figure exactly(double number)
+number_text format_exact(double number)
 {
-    figure figure = {0};
-    decimal_of_double(figure.text, number);
-    return figure;
+    number_text number_text = {0};
+    decimal_of_double(number_text.text, number);
+    return number_text;
 }
 
-figure grouped(uint64_t whole)
+number_text format_grouped(uint64_t whole)
 {
     char digits[DECIMAL_ROOM];
     const char *end = decimal_of_whole(digits, whole);
-    figure figure = {0};
-    char *next = figure.text;
+    number_text number_text = {0};
+    char *next = number_text.text;
     for (const char *digit = digits; digit < end; digit++) {
         if (digit > digits && (end - digit) % 3 == 0)
             *next++ = ',';
         *next++ = *digit;
     }
-    return figure;
+    return number_text;
 }
 
 const char *plural(uint64_t count)

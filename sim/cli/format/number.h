@@ -21,14 +21,14 @@ char *decimal_spill_float(char *text, float number);
 
 /* Numbers for summaries. They are passed by value, so several can go in one printf. */
 
-typedef struct figure {
+typedef struct number_text {
     char text[DECIMAL_ROOM + 1];
-} figure;
+} number_text;
 
 /* It reads back to the same bits. */
-figure exactly(double number);
+number_text format_exact(double number);
 /* 1,234,567 */
-figure grouped(uint64_t whole);
+number_text format_grouped(uint64_t whole);
 /* "s", or nothing for 1. */
 const char *plural(uint64_t count);
 

@@ -14,20 +14,20 @@
 /* Where an output may go: what its name promises, and what it must not write over. */
 
 /* Before any is opened. Finds which one `is_standard`. */
-exit_status check_destinations(output *outputs, size_t count, sources sources,
+exit_status check_destinations(output *outputs, size_t count, input_files input_files,
                                const char *standard_user);
 /* Before the `next` one is opened, once those before it are open. Two names for one new file can be
  * seen to be so only then. */
 exit_status check_apart(const output *outputs, size_t next);
 
-#define BUFFER_SIZE ((size_t)4 * OUTPUT_LONGEST_ROW)
+#define BUFFER_SIZE ((size_t)4 * OUTPUT_MAX_ROW)
 #define GZIP_WINDOW (MAX_WBITS + 16) /* the 16 asks for a gzip header */
 #define GZIP_MEMORY 8
 
 static exit_status complain_unwritable(const output *output, const char *reason)
 {
-    return complain(STATUS_FAILED, "cannot write %s to %s: %s", output->option,
-                    is_dash(output->path) ? "standard output" : output->path, reason);
+    return report_error(STATUS_FAILED, "cannot write %s to %s: %s", output->option,
+                        is_dash(output->path) ? "standard output" : output->path, reason);
 }
 
 /* ---- Opening ---- */
@@ -51,16 +51,17 @@ static exit_status open_one(output *output)
         covey_draft_open(&output->draft, output->path, output->is_whole ? COVEY_DRAFT_WHOLE : 0,
                          NULL, &error) != COVEY_OK)
         return is_interrupted()
-                   ? complain(STATUS_INTERRUPTED, "interrupted while opening %s", output->path)
+                   ? report_error(STATUS_INTERRUPTED, "interrupted while opening %s", output->path)
                    : complain_unwritable(output, error.message);
     output->descriptor = output->draft ? covey_draft_descriptor(output->draft) : STDOUT_FILENO;
     return STATUS_DONE;
 }
 
-exit_status outputs_open(output *outputs, size_t count, sources sources, const char *standard_user)
+exit_status outputs_open(output *outputs, size_t count, input_files input_files,
+                         const char *standard_user)
 {
-    exit_status status = check_destinations(outputs, count, sources, standard_user);
-    interrupts_defer();
+    exit_status status = check_destinations(outputs, count, input_files, standard_user);
+    signals_defer();
     for (size_t i = 0; i < count && status == STATUS_DONE; i++)
         if ((status = check_apart(outputs, i)) == STATUS_DONE)
             status = open_one(&outputs[i]);
@@ -114,7 +115,7 @@ static void write_gzipped(output *output, char *bytes, size_t size, int flush)
     gzip->next_in = (unsigned char *)bytes;
     gzip->avail_in = (unsigned)size;
     do {
-        char packed[OUTPUT_LONGEST_ROW];
+        char packed[OUTPUT_MAX_ROW];
         gzip->next_out = (unsigned char *)packed;
         gzip->avail_out = sizeof packed;
         (void)deflate(gzip, flush);
@@ -161,8 +162,8 @@ void output_take_rows(output *output, struct output *batch)
         output->failure = batch->failure;
     if (batch->used == 0)
         return;
-    if (output->used + batch->used <= BUFFER_SIZE - OUTPUT_LONGEST_ROW) {
-        output_reach(output, mempcpy(output->buffer + output->used, batch->buffer, batch->used));
+    if (output->used + batch->used <= BUFFER_SIZE - OUTPUT_MAX_ROW) {
+        output_commit(output, mempcpy(output->buffer + output->used, batch->buffer, batch->used));
     } else {
         /* The buffer takes one byte along, so that its write does not end with a row either. */
         output->buffer[output->used++] = batch->buffer[0];
@@ -174,7 +175,7 @@ void output_take_rows(output *output, struct output *batch)
 
 char *output_begin_row(output *output)
 {
-    if (output->path && output->used >= BUFFER_SIZE - OUTPUT_LONGEST_ROW)
+    if (output->path && output->used >= BUFFER_SIZE - OUTPUT_MAX_ROW)
         output_flush(output);
     return output->buffer + output->used;
 }
@@ -185,7 +186,7 @@ void output_end_row(output *output, char *end)
     output->used = (size_t)(end - output->buffer);
 }
 
-char *output_room(output *output, size_t size)
+char *output_reserve(output *output, size_t size)
 {
     if (!output->failure && output->capacity - output->used < size) {
         size_t capacity = 2 * (output->used + size);
@@ -197,7 +198,7 @@ char *output_room(output *output, size_t size)
     return output->failure ? NULL : output->buffer + output->used;
 }
 
-void output_reach(output *output, const char *end)
+void output_commit(output *output, const char *end)
 {
     output->used = (size_t)(end - output->buffer);
 }
@@ -205,8 +206,8 @@ void output_reach(output *output, const char *end)
 void output_write(output *output, const void *bytes, size_t size)
 {
     for (size_t done = 0, some; done < size && !output->failure; done += some) {
-        some = size - done < OUTPUT_LONGEST_ROW ? size - done : OUTPUT_LONGEST_ROW;
-        output_reach(output, mempcpy(output_begin_row(output), (const char *)bytes + done, some));
+        some = size - done < OUTPUT_MAX_ROW ? size - done : OUTPUT_MAX_ROW;
+        output_commit(output, mempcpy(output_begin_row(output), (const char *)bytes + done, some));
     }
 }
 
@@ -215,8 +216,8 @@ void output_write(output *output, const void *bytes, size_t size)
 static exit_status close_one(output *output, covey_draft_fate fate)
 {
     if (fate == COVEY_DRAFT_FAILED && covey_draft_has_earlier(output->draft))
-        complain(STATUS_FAILED, "%s is as it was; what was written this time is in %s",
-                 output->path, covey_draft_path(output->draft));
+        report_error(STATUS_FAILED, "%s is as it was; what was written this time is in %s",
+                     output->path, covey_draft_path(output->draft));
     covey_error error;
     covey_status status = covey_draft_close(output->draft, fate, &error);
     output->draft = NULL;
@@ -285,7 +286,7 @@ bool is_gzipped(const char *path)
     return ends_in(path, strlen(path), GZIP_ENDING);
 }
 
-bool names_format(const char *path, const char *ending)
+bool path_has_format(const char *path, const char *ending)
 {
     return ends_in(path, strlen(path) - (is_gzipped(path) ? strlen(GZIP_ENDING) : 0), ending);
 }
@@ -295,11 +296,12 @@ static exit_status check_name(const output *output)
 {
     static const char *const endings[] = {".bz2", ".xz", ".zst", ".zip"};
     for (size_t i = 0; i < COVEY_COUNT(endings); i++)
-        if (names_format(output->path, endings[i]))
-            return complain(STATUS_BAD_INPUT,
-                            "%s %s: covey does not write %s files; end the name in .gz, or pipe "
-                            "from '%s -'",
-                            output->option, output->path, endings[i], output->option);
+        if (path_has_format(output->path, endings[i]))
+            return report_error(
+                STATUS_BAD_INPUT,
+                "%s %s: covey does not write %s files; end the name in .gz, or pipe "
+                "from '%s -'",
+                output->option, output->path, endings[i], output->option);
     return STATUS_DONE;
 }
 
@@ -325,8 +327,8 @@ static bool would_overwrite(const output *output, const char *input)
 {
     if (!input || !is_same_file(output->path, STDOUT_FILENO, input, STDIN_FILENO))
         return false;
-    complain(STATUS_BAD_INPUT, "%s %s would overwrite the input %s; choose another file",
-             output->option, output->path, is_dash(input) ? "on standard input" : input);
+    report_error(STATUS_BAD_INPUT, "%s %s would overwrite the input %s; choose another file",
+                 output->option, output->path, is_dash(input) ? "on standard input" : input);
     return true;
 }
 
@@ -338,28 +340,30 @@ static bool would_overwrite_any(const output *output, const char *const *inputs,
     return false;
 }
 
-static bool would_overwrite_a_source(const output *output, sources sources)
+static bool would_overwrite_a_source(const output *output, input_files input_files)
 {
-    const request *request = sources.request;
-    const char *const named[] = {request->scenario, request->map,   request->queries,
-                                 request->trace,    request->cases, request->key};
+    const args *args = input_files.args;
+    const char *const named[] = {args->scenario, args->map,   args->queries,
+                                 args->trace,    args->cases, args->key};
     bool would = would_overwrite_any(output, named, COVEY_COUNT(named)) ||
-                 would_overwrite_any(output, request->files.items, request->files.count) ||
-                 would_overwrite_any(output, request->plugins.items, request->plugins.count);
-    for (size_t i = 0; !would && sources.paths && sources.paths[i]; i++)
-        would = would_overwrite(output, sources.paths[i]);
-    for (size_t i = 0; !would && sources.world && covey_world_input_path(sources.world, i); i++)
-        would = would_overwrite(output, covey_world_input_path(sources.world, i));
+                 would_overwrite_any(output, args->files.items, args->files.count) ||
+                 would_overwrite_any(output, args->plugins.items, args->plugins.count);
+    for (size_t i = 0; !would && input_files.paths && input_files.paths[i]; i++)
+        would = would_overwrite(output, input_files.paths[i]);
+    for (size_t i = 0; !would && input_files.world && covey_world_input_path(input_files.world, i);
+         i++)
+        would = would_overwrite(output, covey_world_input_path(input_files.world, i));
     return would;
 }
 
 static exit_status complain_of_sharing(const output *first, const output *second)
 {
-    return complain(STATUS_BAD_INPUT, "%s and %s would both write to %s; give each its own file",
-                    first->option, second->option, second->path);
+    return report_error(STATUS_BAD_INPUT,
+                        "%s and %s would both write to %s; give each its own file", first->option,
+                        second->option, second->path);
 }
 
-exit_status check_destinations(output *outputs, size_t count, sources sources,
+exit_status check_destinations(output *outputs, size_t count, input_files input_files,
                                const char *standard_user)
 {
     for (size_t i = 0; i < count; i++) {
@@ -367,11 +371,11 @@ exit_status check_destinations(output *outputs, size_t count, sources sources,
         output->is_standard =
             is_dash(output->path) || is_same_file(output->path, STDOUT_FILENO, "-", STDOUT_FILENO);
         if (output->is_standard && standard_user)
-            return complain(STATUS_BAD_INPUT,
-                            "%s and %s would both write to standard output; give %s a file",
-                            standard_user, output->option, output->option);
+            return report_error(STATUS_BAD_INPUT,
+                                "%s and %s would both write to standard output; give %s a file",
+                                standard_user, output->option, output->option);
         standard_user = output->is_standard ? output->option : standard_user;
-        if (check_name(output) != STATUS_DONE || would_overwrite_a_source(output, sources))
+        if (check_name(output) != STATUS_DONE || would_overwrite_a_source(output, input_files))
             return STATUS_BAD_INPUT;
         for (size_t j = 0; j < i; j++)
             if (is_same_file(output->path, STDOUT_FILENO, outputs[j].path, STDOUT_FILENO))

@@ -22,16 +22,17 @@ typedef struct output {
 } output;
 
 /* The files that a command reads: those on its command line, and any that a world or a list has. */
-typedef struct sources {
-    const request *request;
+typedef struct input_files {
+    const args *args;
     const covey_world *world;
     const char *const *paths; /* these end in NULL */
-} sources;
+} input_files;
 
 /* Opens them all, or leaves every file as it was. None may be a source, or share a file with
  * another. `standard_user` is an option that needs standard output, or NULL. From now on an
  * interrupt is only noted. */
-exit_status outputs_open(output *outputs, size_t count, sources sources, const char *standard_user);
+exit_status outputs_open(output *outputs, size_t count, input_files input_files,
+                         const char *standard_user);
 /* They replace earlier files only if the `work` was done, and all were written. Returns `work`,
  * unless it was done or interrupted and they could not be written. */
 exit_status outputs_close(output *outputs, size_t count, exit_status work);
@@ -45,9 +46,9 @@ bool is_dash(const char *path);
 /* Whether what is written there is compressed, as its name asks. */
 bool is_gzipped(const char *path);
 /* Whether a path has that ending, in any case, before any ".gz". */
-bool names_format(const char *path, const char *ending);
+bool path_has_format(const char *path, const char *ending);
 
-#define OUTPUT_LONGEST_ROW 65536
+#define OUTPUT_MAX_ROW 65536
 
 /* Room for one row. Rows are written whole, so a file that fills its disk does not end in a number
  * that has lost its last digits. */
@@ -56,8 +57,8 @@ char *output_begin_row(output *output);
 void output_end_row(output *output, char *end);
 /* For a row of any length, written a piece at a time: room for `size` more bytes, or NULL after a
  * failure; and then how far they have been filled. */
-char *output_room(output *output, size_t size);
-void output_reach(output *output, const char *end);
+char *output_reserve(output *output, size_t size);
+void output_commit(output *output, const char *end);
 /* Marks the end of a header or of a tick's rows. A file that fails is cut back to such a mark,
  * unless it is compressed, in which case its readers see that it is incomplete. */
 void output_end_tick(output *output);

@@ -11,35 +11,35 @@
 /* A smaller map is flooded sooner than a thread is started. */
 #define FEWEST_CELLS_TO_SHARE 65536
 
-static exit_status flood_from(survey *survey, const uint32_t *goals, turn_log *log)
+static exit_status flood_from(map_job *map_job, const uint32_t *goals, turn_log *log)
 {
-    const request *request = survey->request;
+    const args *args = map_job->args;
     covey_flood_order order = {sizeof order,
                                goals,
-                               request->goal_count,
-                               .neighbours = (uint32_t)request->neighbours.value,
-                               .clearance = (uint32_t)request->clearance.value,
+                               args->goal_count,
+                               .neighbours = (uint32_t)args->neighbours.value,
+                               .clearance = (uint32_t)args->clearance.value,
                                .observe = log ? turn_log_add : NULL,
                                .user = log};
-    bool is_small = !log && survey->chart->width * survey->chart->height < FEWEST_CELLS_TO_SHARE;
-    exit_status status = survey_start(survey, is_small ? 1 : (uint32_t)request->threads.value);
+    bool is_small = !log && map_job->chart->width * map_job->chart->height < FEWEST_CELLS_TO_SHARE;
+    exit_status status = map_job_start(map_job, is_small ? 1 : (uint32_t)args->threads.value);
     covey_error error;
-    if (status == STATUS_DONE && covey_atlas_flood(survey->atlas, &order, &error) != COVEY_OK)
-        return complain_of(&error);
+    if (status == STATUS_DONE && covey_atlas_flood(map_job->atlas, &order, &error) != COVEY_OK)
+        return report_library_error(&error);
     return status;
 }
 
-static exit_status flood(survey *survey, turn_log *log)
+static exit_status flood(map_job *map_job, turn_log *log)
 {
-    const request *request = survey->request;
-    uint32_t *goals = calloc(request->goal_count, sizeof *goals);
-    exit_status status = goals ? STATUS_DONE : complain(STATUS_FAILED, "out of memory");
-    for (size_t i = 0; i < request->goal_count && status == STATUS_DONE; i++)
-        status = survey_cell(survey, "--goal", request->goals[i], true, &goals[i]);
+    const args *args = map_job->args;
+    uint32_t *goals = calloc(args->goal_count, sizeof *goals);
+    exit_status status = goals ? STATUS_DONE : report_error(STATUS_FAILED, "out of memory");
+    for (size_t i = 0; i < args->goal_count && status == STATUS_DONE; i++)
+        status = map_job_find_cell(map_job, "--goal", args->goals[i], true, &goals[i]);
     if (status == STATUS_DONE)
-        status = flood_from(survey, goals, log);
-    for (size_t i = 0; i < request->goal_count && status == STATUS_DONE; i++)
-        if (!covey_atlas_way(survey->atlas, goals[i]).reached)
+        status = flood_from(map_job, goals, log);
+    for (size_t i = 0; i < args->goal_count && status == STATUS_DONE; i++)
+        if (!covey_atlas_way(map_job->atlas, goals[i]).reached)
             warning("--goal %" PRIu32 ",%" PRIu32
                     " is too near a wall or an edge for --clearance, so nothing leads to it",
                     covey_cell_x(goals[i]), covey_cell_y(goals[i]));
@@ -54,85 +54,86 @@ static char *put_cell(char *text, uint32_t cell)
     return decimal_of_whole(text, covey_cell_y(cell));
 }
 
-static void write_cell(survey *survey, uint32_t cell)
+static void write_cell(map_job *map_job, uint32_t cell)
 {
-    covey_way way = covey_atlas_way(survey->atlas, cell);
+    covey_way way = covey_atlas_way(map_job->atlas, cell);
     if (!way.reached)
         return;
-    char *text = put_cell(output_begin_row(&survey->out), cell);
+    char *text = put_cell(output_begin_row(&map_job->out), cell);
     *text++ = ',';
     text = decimal_of_double(text, way.distance);
     *text++ = ',';
-    output_end_row(&survey->out, put_cell(text, way.next));
+    output_end_row(&map_job->out, put_cell(text, way.next));
 }
 
-static exit_status write_field(survey *survey)
+static exit_status write_field(map_job *map_job)
 {
-    exit_status status = survey_open_out(survey, "x,y,distance,next_x,next_y");
+    exit_status status = map_job_open_output(map_job, "x,y,distance,next_x,next_y");
     if (status != STATUS_DONE)
         return status;
     uint32_t y = 0;
-    for (; y < survey->chart->height && !survey->out.failure && !is_interrupted(); y++)
-        for (uint32_t x = 0; x < survey->chart->width; x++)
-            write_cell(survey, covey_cell_word(x, y));
-    bool is_cut_short = y < survey->chart->height && is_interrupted();
-    status = survey_close_out(survey, is_cut_short ? STATUS_INTERRUPTED : STATUS_DONE);
+    for (; y < map_job->chart->height && !map_job->out.failure && !is_interrupted(); y++)
+        for (uint32_t x = 0; x < map_job->chart->width; x++)
+            write_cell(map_job, covey_cell_word(x, y));
+    bool is_cut_short = y < map_job->chart->height && is_interrupted();
+    status = map_job_close_output(map_job, is_cut_short ? STATUS_INTERRUPTED : STATUS_DONE);
     if (status != STATUS_FAILED && is_interrupted())
-        return complain(STATUS_INTERRUPTED,
-                        "interrupted after writing %" PRIu32 " of the map's %" PRIu32 " rows", y,
-                        survey->chart->height);
+        return report_error(STATUS_INTERRUPTED,
+                            "interrupted after writing %" PRIu32 " of the map's %" PRIu32 " rows",
+                            y, map_job->chart->height);
     return status;
 }
 
-static void print_totals(const survey *survey, FILE *stream, covey_flood_totals totals)
+static void print_totals(const map_job *map_job, FILE *stream, covey_flood_totals totals)
 {
-    uint64_t visits = covey_atlas_progress(survey->atlas).visits;
-    if (survey->request->json) {
-        (void)fprintf(stream,
-                      "{\"reached\": %" PRIu64 ", \"max\": %s, \"sum\": %s, \"visits\": %" PRIu64,
-                      totals.reached, exactly(totals.max).text, exactly(totals.sum).text, visits);
-        survey_print_effort(survey, stream);
+    uint64_t visits = covey_atlas_progress(map_job->atlas).visits;
+    if (map_job->args->json) {
+        (void)fprintf(
+            stream, "{\"reached\": %" PRIu64 ", \"max\": %s, \"sum\": %s, \"visits\": %" PRIu64,
+            totals.reached, format_exact(totals.max).text, format_exact(totals.sum).text, visits);
+        map_job_print_timing(map_job, stream);
         return;
     }
-    (void)fprintf(stream, "%s cell%s reached", grouped(totals.reached).text,
+    (void)fprintf(stream, "%s cell%s reached", format_grouped(totals.reached).text,
                   plural(totals.reached));
-    survey_print_effort(survey, stream);
+    map_job_print_timing(map_job, stream);
     if (totals.reached)
         (void)fprintf(stream, "farthest  %.3f\nmean      %.3f\nvisits    %s\n", totals.max,
-                      totals.sum / (double)totals.reached, grouped(visits).text);
+                      totals.sum / (double)totals.reached, format_grouped(visits).text);
     else
         (void)fprintf(stream, "no goal has that much clearance\n");
 }
 
-static exit_status write_out(survey *survey, const turn_log *log)
+static exit_status write_out(map_job *map_job, const turn_log *log)
 {
-    if (survey->look.medium == MEDIUM_PAGE)
-        return sketch_flood(survey, log);
-    if (survey->look.medium == MEDIUM_PNG)
-        return sketch_picture(survey, NULL);
-    return survey->out.path ? write_field(survey) : STATUS_DONE;
+    if (map_job->style.view_format == VIEW_HTML)
+        return write_flood_page(map_job, log);
+    if (map_job->style.view_format == VIEW_PNG)
+        return write_map_picture(map_job, NULL);
+    return map_job->out.path ? write_field(map_job) : STATUS_DONE;
 }
 
-static exit_status work(survey *survey)
+static exit_status work(map_job *map_job)
 {
     turn_log log = {.lock = PTHREAD_MUTEX_INITIALIZER};
     covey_flood_totals totals = {0};
-    exit_status status = flood(survey, survey->look.medium == MEDIUM_PAGE ? &log : NULL);
+    exit_status status = flood(map_job, map_job->style.view_format == VIEW_HTML ? &log : NULL);
     if (status == STATUS_DONE) {
-        totals = covey_atlas_totals(survey->atlas);
-        survey_stop(survey);
-        status = write_out(survey, &log);
+        totals = covey_atlas_totals(map_job->atlas);
+        map_job_stop(map_job);
+        status = write_out(map_job, &log);
     }
     covey_release(NULL, log.turns);
-    if (status == STATUS_DONE && survey_stream(survey))
-        print_totals(survey, survey_stream(survey), totals);
+    if (status == STATUS_DONE && map_job_summary_stream(map_job))
+        print_totals(map_job, map_job_summary_stream(map_job), totals);
     return status;
 }
 
-exit_status perform_field(const request *request)
+exit_status perform_field(const args *args)
 {
-    if (!request->map || !request->goal_count)
-        return complain(STATUS_BAD_INPUT, "field needs %s, as in 'covey field town.map --goal 3,4'",
-                        request->map ? "a goal" : "a map");
-    return survey_perform(request, work);
+    if (!args->map || !args->goal_count)
+        return report_error(STATUS_BAD_INPUT,
+                            "field needs %s, as in 'covey field town.map --goal 3,4'",
+                            args->map ? "a goal" : "a map");
+    return map_job_run(args, work);
 }

@@ -8,113 +8,116 @@
 /* A file with one of these endings would be taken for something other than the CSV in it. */
 static const char *const misleading_endings[] = {".pgm", ".json", ".svg", ".jpg", ".jpeg", ".pdf"};
 
-static exit_status check_ending(const request *request)
+static exit_status check_ending(const args *args)
 {
-    const char *path = request->out, *ending = path ? strrchr(path, '.') : NULL;
-    medium medium = medium_of(path);
-    bool fits = medium == MEDIUM_NONE || (medium == MEDIUM_PNG && !request->queries) ||
-                (medium == MEDIUM_PAGE && request->goal_count);
+    const char *path = args->out, *ending = path ? strrchr(path, '.') : NULL;
+    view_format view_format = view_format_of(path);
+    bool fits = view_format == VIEW_UNKNOWN || (view_format == VIEW_PNG && !args->queries) ||
+                (view_format == VIEW_HTML && args->goal_count);
     for (size_t i = 0; ending && i < COVEY_COUNT(misleading_endings); i++)
         fits &= strcasecmp(ending, misleading_endings[i]) != 0;
     if (fits)
         return STATUS_DONE;
-    return complain(STATUS_BAD_INPUT,
-                    "--out writes CSV, which %s is not; name a .csv file%s, or pipe from '--out -'",
-                    path, request->queries ? "" : ", a .png picture or an .html page");
+    return report_error(
+        STATUS_BAD_INPUT,
+        "--out writes CSV, which %s is not; name a .csv file%s, or pipe from '--out -'", path,
+        args->queries ? "" : ", a .png picture or an .html page");
 }
 
-exit_status survey_perform(const request *request, exit_status (*work)(survey *survey))
+exit_status map_job_run(const args *args, exit_status (*work)(map_job *map_job))
 {
-    survey survey = {.request = request, .out = {.option = "--out", .path = request->out}};
+    map_job map_job = {.args = args, .out = {.option = "--out", .path = args->out}};
     covey_error error;
-    if (check_ending(request) != STATUS_DONE || look_of(request, &survey.look) != STATUS_DONE)
+    if (check_ending(args) != STATUS_DONE || style_from_args(args, &map_job.style) != STATUS_DONE)
         return STATUS_BAD_INPUT;
     heap_keep_freed_memory();
-    covey_map_options options = {sizeof options, request->open_above.items,
-                                 request->open_values.items, request->open_values.count};
-    if (covey_chart_read_with(&survey.chart, request->map, request->queries, &options, NULL,
-                              &error) != COVEY_OK)
-        return complain_of(&error);
-    exit_status status = work(&survey);
-    covey_atlas_close(survey.atlas);
-    covey_chart_close(survey.chart);
+    covey_map_options options = {sizeof options, args->open_above.items, args->open_values.items,
+                                 args->open_values.count};
+    if (covey_chart_read_with(&map_job.chart, args->map, args->queries, &options, NULL, &error) !=
+        COVEY_OK)
+        return report_library_error(&error);
+    exit_status status = work(&map_job);
+    covey_atlas_close(map_job.atlas);
+    covey_chart_close(map_job.chart);
     return status;
 }
 
-exit_status survey_cell(const survey *survey, const char *option, place place, bool must_be_open,
-                        uint32_t *cell)
+exit_status map_job_find_cell(const map_job *map_job, const char *option, cell_arg cell_arg,
+                              bool must_be_open, uint32_t *cell)
 {
-    const covey_chart *chart = survey->chart;
-    const char *map = strcmp(survey->request->map, "-") == 0 ? "the map" : survey->request->map;
-    if (place.x < 0 || place.y < 0 || place.x >= chart->width || place.y >= chart->height)
-        return complain(STATUS_BAD_INPUT,
-                        "%s %s is outside %s, where x is from 0 to %" PRIu32
-                        " and y from 0 to %" PRIu32,
-                        option, place.text, map, chart->width - 1, chart->height - 1);
-    if (must_be_open && chart->cells[place.y * chart->width + place.x] >= COVEY_WALL)
-        return complain(STATUS_BAD_INPUT,
-                        "%s %s is in a wall of %s; choose an open cell, with x as the column and y "
-                        "as the row, from 0,0 at the top left",
-                        option, place.text, map);
-    *cell = covey_cell_word((uint32_t)place.x, (uint32_t)place.y);
+    const covey_chart *chart = map_job->chart;
+    const char *map = strcmp(map_job->args->map, "-") == 0 ? "the map" : map_job->args->map;
+    if (cell_arg.x < 0 || cell_arg.y < 0 || cell_arg.x >= chart->width ||
+        cell_arg.y >= chart->height)
+        return report_error(STATUS_BAD_INPUT,
+                            "%s %s is outside %s, where x is from 0 to %" PRIu32
+                            " and y from 0 to %" PRIu32,
+                            option, cell_arg.text, map, chart->width - 1, chart->height - 1);
+    if (must_be_open && chart->cells[cell_arg.y * chart->width + cell_arg.x] >= COVEY_WALL)
+        return report_error(
+            STATUS_BAD_INPUT,
+            "%s %s is in a wall of %s; choose an open cell, with x as the column and y "
+            "as the row, from 0,0 at the top left",
+            option, cell_arg.text, map);
+    *cell = covey_cell_word((uint32_t)cell_arg.x, (uint32_t)cell_arg.y);
     return STATUS_DONE;
 }
 
-exit_status survey_start(survey *survey, uint32_t threads)
+exit_status map_job_start(map_job *map_job, uint32_t threads)
 {
-    const covey_chart *chart = survey->chart;
+    const covey_chart *chart = map_job->chart;
     covey_runtime_options options = {.struct_size = sizeof options, .threads = threads};
     /* A page shows how the workers share a flood, so they do even where it is not worth it. */
-    if (survey->look.medium == MEDIUM_PAGE)
+    if (map_job->style.view_format == VIEW_HTML)
         options.share_above = 1;
     covey_error error;
-    survey->started = clock_seconds();
-    if (covey_atlas_open(&survey->atlas, chart->width, chart->height, chart->cells, &options,
+    map_job->started = clock_seconds();
+    if (covey_atlas_open(&map_job->atlas, chart->width, chart->height, chart->cells, &options,
                          &error) != COVEY_OK)
-        return complain_of(&error);
+        return report_library_error(&error);
     return STATUS_DONE;
 }
 
-void survey_stop(survey *survey)
+void map_job_stop(map_job *map_job)
 {
-    survey->seconds = clock_seconds() - survey->started;
+    map_job->seconds = clock_seconds() - map_job->started;
 }
 
-exit_status survey_open_out(survey *survey, const char *header)
+exit_status map_job_open_output(map_job *map_job, const char *header)
 {
-    if (!survey->out.path)
+    if (!map_job->out.path)
         return STATUS_DONE;
-    const request *request = survey->request;
-    survey->out.is_whole = !header;
+    const args *args = map_job->args;
+    map_job->out.is_whole = !header;
     exit_status status =
-        outputs_open(&survey->out, 1, (sources){request, .paths = survey->chart->inputs},
-                     request->json ? "--json" : NULL);
+        outputs_open(&map_job->out, 1, (input_files){args, .paths = map_job->chart->inputs},
+                     args->json ? "--json" : NULL);
     if (status == STATUS_DONE && header)
-        output_end_row(&survey->out, stpcpy(output_begin_row(&survey->out), header));
+        output_end_row(&map_job->out, stpcpy(output_begin_row(&map_job->out), header));
     return status;
 }
 
-exit_status survey_close_out(survey *survey, exit_status work)
+exit_status map_job_close_output(map_job *map_job, exit_status work)
 {
-    return outputs_close(&survey->out, survey->out.path != NULL, work);
+    return outputs_close(&map_job->out, map_job->out.path != NULL, work);
 }
 
-FILE *survey_stream(const survey *survey)
+FILE *map_job_summary_stream(const map_job *map_job)
 {
-    if (survey->request->quiet && !survey->request->json)
+    if (map_job->args->quiet && !map_job->args->json)
         return NULL;
-    return survey->out.is_standard ? stderr : stdout;
+    return map_job->out.is_standard ? stderr : stdout;
 }
 
-void survey_print_effort(const survey *survey, FILE *stream)
+void map_job_print_timing(const map_job *map_job, FILE *stream)
 {
-    uint32_t threads = covey_runtime_threads(covey_atlas_runtime(survey->atlas));
-    if (survey->request->json) {
-        (void)fprintf(stream, ", \"seconds\": %.9f, \"threads\": %" PRIu32, survey->seconds,
+    uint32_t threads = covey_runtime_threads(covey_atlas_runtime(map_job->atlas));
+    if (map_job->args->json) {
+        (void)fprintf(stream, ", \"seconds\": %.9f, \"threads\": %" PRIu32, map_job->seconds,
                       threads);
         print_warnings_and_end_json(stream);
     } else {
-        (void)fprintf(stream, " in %.3f ms on %" PRIu32 " thread%s\n", survey->seconds * 1e3,
+        (void)fprintf(stream, " in %.3f ms on %" PRIu32 " thread%s\n", map_job->seconds * 1e3,
                       threads, threads == 1 ? "" : "s");
     }
 }

@@ -6,37 +6,37 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "sim/cli/format/output_file.h"
 #include "sim/cli/args.h"
+#include "sim/cli/format/output_file.h"
 #include "sim/cli/view/options.h"
 
-typedef struct survey {
-    const request *request;
+typedef struct map_job {
+    const args *args;
     covey_chart *chart;
     covey_atlas *atlas;
     output out;
-    look look;
+    style style;
     double started, seconds;
-} survey;
+} map_job;
 
 /* Reads the files, calls `work` and closes all that is open. */
-exit_status survey_perform(const request *request, exit_status (*work)(survey *survey));
+exit_status map_job_run(const args *args, exit_status (*work)(map_job *map_job));
 
 /* Refuses a place that is off the map, or in a wall if it `must_be_open`. */
-exit_status survey_cell(const survey *survey, const char *option, place place, bool must_be_open,
-                        uint32_t *cell);
+exit_status map_job_find_cell(const map_job *map_job, const char *option, cell_arg cell_arg,
+                              bool must_be_open, uint32_t *cell);
 
 /* Starts the clock and opens the atlas, with at most that many threads; 0 for the default. */
-exit_status survey_start(survey *survey, uint32_t threads);
-void survey_stop(survey *survey);
+exit_status map_job_start(map_job *map_job, uint32_t threads);
+void map_job_stop(map_job *map_job);
 
 /* As outputs_open and outputs_close, if there is an --out. A page or a picture has no `header`. */
-exit_status survey_open_out(survey *survey, const char *header);
-exit_status survey_close_out(survey *survey, exit_status work);
+exit_status map_job_open_output(map_job *map_job, const char *header);
+exit_status map_job_close_output(map_job *map_job, exit_status work);
 
 /* Where the summary goes, or NULL if it is not wanted. */
-FILE *survey_stream(const survey *survey);
+FILE *map_job_summary_stream(const map_job *map_job);
 /* Ends the JSON object with the seconds and the threads, or the summary's line likewise. */
-void survey_print_effort(const survey *survey, FILE *stream);
+void map_job_print_timing(const map_job *map_job, FILE *stream);
 
 #endif

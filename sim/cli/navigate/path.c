@@ -6,16 +6,16 @@
 
 #define LINE_WIDTH 80
 
-static void print_json(const survey *survey, FILE *stream, const covey_route *route)
+static void print_json(const map_job *map_job, FILE *stream, const covey_route *route)
 {
     (void)fprintf(stream, "{\"found\": %s, \"length\": %s, \"path\": [",
                   route->found ? "true" : "false",
-                  exactly(route->cell_count ? route->length : -1).text);
+                  format_exact(route->cell_count ? route->length : -1).text);
     for (size_t i = 0; i < route->cell_count; i++)
         (void)fprintf(stream, "%s[%" PRIu32 ", %" PRIu32 "]", i ? ", " : "",
                       covey_cell_x(route->cells[i]), covey_cell_y(route->cells[i]));
     (void)fputc(']', stream);
-    survey_print_effort(survey, stream);
+    map_job_print_timing(map_job, stream);
 }
 
 static void print_cells(FILE *stream, const covey_route *route)
@@ -27,77 +27,79 @@ static void print_cells(FILE *stream, const covey_route *route)
                              covey_cell_x(route->cells[i]), covey_cell_y(route->cells[i]));
 }
 
-static void print_text(const survey *survey, FILE *stream, const covey_route *route)
+static void print_text(const map_job *map_job, FILE *stream, const covey_route *route)
 {
     size_t count = route->cell_count;
     if (count)
         (void)fprintf(stream, "%s of length %.3f through %s %s%s, found",
                       route->found ? "a path" : "no path, but a partial one", route->length,
-                      grouped(count).text, survey->request->smooth ? "corner" : "cell",
+                      format_grouped(count).text, map_job->args->smooth ? "corner" : "cell",
                       plural(count));
     else
         (void)fputs("no path, as found", stream);
-    survey_print_effort(survey, stream);
+    map_job_print_timing(map_job, stream);
     print_cells(stream, route);
 }
 
 typedef struct search {
-    survey *survey;
+    map_job *map_job;
     exit_status status;
 } search;
 
 static bool take_route(void *user, const covey_route *route)
 {
     search *search = user;
-    survey *survey = search->survey;
-    survey_stop(survey);
-    if (survey->out.path)
-        search->status = sketch_picture(survey, route);
-    if (search->status == STATUS_DONE && survey_stream(survey))
-        (survey->request->json ? print_json : print_text)(survey, survey_stream(survey), route);
+    map_job *map_job = search->map_job;
+    map_job_stop(map_job);
+    if (map_job->out.path)
+        search->status = write_map_picture(map_job, route);
+    if (search->status == STATUS_DONE && map_job_summary_stream(map_job))
+        (map_job->args->json ? print_json : print_text)(map_job, map_job_summary_stream(map_job),
+                                                        route);
     return true;
 }
 
-static exit_status work(survey *survey)
+static exit_status work(map_job *map_job)
 {
-    const request *request = survey->request;
+    const args *args = map_job->args;
     covey_trip trip = {0};
-    exit_status status = survey_cell(survey, "--from", request->from, true, &trip.from);
+    exit_status status = map_job_find_cell(map_job, "--from", args->from, true, &trip.from);
     if (status == STATUS_DONE)
-        status = survey_cell(survey, "--to", request->to, false, &trip.to);
+        status = map_job_find_cell(map_job, "--to", args->to, false, &trip.to);
     /* A search is one worker's, so another thread would only have to be started. */
     if (status == STATUS_DONE)
-        status = survey_start(survey, 1);
-    search search = {survey, status};
+        status = map_job_start(map_job, 1);
+    search search = {map_job, status};
     covey_search_order order = {
         .struct_size = sizeof order,
         .trips = &trip,
         .trip_count = 1,
-        .flags = (request->neighbours.value == 4 ? COVEY_PATH_FOUR_NEIGHBOURS : 0U) |
-                 (request->partial ? COVEY_PATH_PARTIAL : 0U) |
-                 (request->smooth ? COVEY_PATH_SMOOTH : 0U),
-        .clearance = (uint32_t)request->clearance.value,
+        .flags = (args->neighbours.value == 4 ? COVEY_PATH_FOUR_NEIGHBOURS : 0U) |
+                 (args->partial ? COVEY_PATH_PARTIAL : 0U) |
+                 (args->smooth ? COVEY_PATH_SMOOTH : 0U),
+        .clearance = (uint32_t)args->clearance.value,
         .take = take_route,
         .user = &search};
     covey_error error;
-    if (status == STATUS_DONE && covey_atlas_search(survey->atlas, &order, &error) != COVEY_OK)
-        return complain_of(&error);
+    if (status == STATUS_DONE && covey_atlas_search(map_job->atlas, &order, &error) != COVEY_OK)
+        return report_library_error(&error);
     return search.status;
 }
 
-exit_status perform_path(const request *request)
+exit_status perform_path(const args *args)
 {
-    if (request->queries)
-        return perform_queries(request);
-    if (!request->map || !request->from.text || !request->to.text)
-        return complain(STATUS_BAD_INPUT,
-                        "path needs %s, as in 'covey path town.map --from 1,2 --to 3,4'; or else "
-                        "--queries FILE.scen",
-                        !request->map         ? "a map"
-                        : !request->from.text ? "--from"
-                                              : "--to");
-    if (request->out && medium_of(request->out) != MEDIUM_PNG)
-        return complain(STATUS_BAD_INPUT,
-                        "--out draws one path as a .png; to keep its cells, redirect --json");
-    return survey_perform(request, work);
+    if (args->queries)
+        return perform_queries(args);
+    if (!args->map || !args->from.text || !args->to.text)
+        return report_error(
+            STATUS_BAD_INPUT,
+            "path needs %s, as in 'covey path town.map --from 1,2 --to 3,4'; or else "
+            "--queries FILE.scen",
+            !args->map         ? "a map"
+            : !args->from.text ? "--from"
+                               : "--to");
+    if (args->out && view_format_of(args->out) != VIEW_PNG)
+        return report_error(STATUS_BAD_INPUT,
+                            "--out draws one path as a .png; to keep its cells, redirect --json");
+    return map_job_run(args, work);
 }

@@ -24,9 +24,9 @@ static bool note_length(void *user, const covey_route *route)
     return !is_interrupted();
 }
 
-static exit_status search(survey *survey, answers *all)
+static exit_status search(map_job *map_job, answers *all)
 {
-    const covey_chart *chart = survey->chart;
+    const covey_chart *chart = map_job->chart;
     covey_search_order order = {.struct_size = sizeof order,
                                 .trips = chart->trips,
                                 .trip_count = chart->trip_count,
@@ -36,14 +36,14 @@ static exit_status search(survey *survey, answers *all)
                                 .take = note_length,
                                 .user = all};
     covey_error error;
-    exit_status status = survey_start(survey, (uint32_t)survey->request->threads.value);
+    exit_status status = map_job_start(map_job, (uint32_t)map_job->args->threads.value);
     if (status != STATUS_DONE)
         return status;
-    all->progress = progress_start_at(!survey->request->quiet, "query", 0, chart->trip_count);
-    covey_status searched = covey_atlas_search(survey->atlas, &order, &error);
-    survey_stop(survey);
+    all->progress = progress_start_at(!map_job->args->quiet, "query", 0, chart->trip_count);
+    covey_status searched = covey_atlas_search(map_job->atlas, &order, &error);
+    map_job_stop(map_job);
     progress_end(&all->progress);
-    return searched == COVEY_OK ? STATUS_DONE : complain_of(&error);
+    return searched == COVEY_OK ? STATUS_DONE : report_library_error(&error);
 }
 
 static void write_lengths(output *out, const answers *all)
@@ -55,9 +55,9 @@ static void write_lengths(output *out, const answers *all)
     }
 }
 
-static figure length_or_none(double length)
+static number_text length_or_none(double length)
 {
-    return length < 0 ? (figure){"no path"} : exactly(length);
+    return length < 0 ? (number_text){"no path"} : format_exact(length);
 }
 
 static void count_mismatches(const covey_chart *chart, answers *all)
@@ -67,73 +67,74 @@ static void count_mismatches(const covey_chart *chart, answers *all)
             ++all->mismatches > MOST_MISMATCHES_SHOWN)
             continue;
         covey_trip trip = chart->trips[i];
-        complain(STATUS_FAILED,
-                 "query %zu, from %" PRIu32 ",%" PRIu32 " to %" PRIu32 ",%" PRIu32
-                 ": found %s, but the file has %s",
-                 i, covey_cell_x(trip.from), covey_cell_y(trip.from), covey_cell_x(trip.to),
-                 covey_cell_y(trip.to), length_or_none(all->lengths[i]).text,
-                 length_or_none(chart->lengths[i]).text);
+        report_error(STATUS_FAILED,
+                     "query %zu, from %" PRIu32 ",%" PRIu32 " to %" PRIu32 ",%" PRIu32
+                     ": found %s, but the file has %s",
+                     i, covey_cell_x(trip.from), covey_cell_y(trip.from), covey_cell_x(trip.to),
+                     covey_cell_y(trip.to), length_or_none(all->lengths[i]).text,
+                     length_or_none(chart->lengths[i]).text);
     }
     if (all->mismatches > MOST_MISMATCHES_SHOWN)
-        complain(STATUS_FAILED, "and %zu more", all->mismatches - MOST_MISMATCHES_SHOWN);
+        report_error(STATUS_FAILED, "and %zu more", all->mismatches - MOST_MISMATCHES_SHOWN);
 }
 
-static exit_status conclude(const survey *survey, answers *all)
+static exit_status conclude(const map_job *map_job, answers *all)
 {
-    count_mismatches(survey->chart, all);
-    FILE *stream = survey_stream(survey);
-    if (stream && survey->request->json)
+    count_mismatches(map_job->chart, all);
+    FILE *stream = map_job_summary_stream(map_job);
+    if (stream && map_job->args->json)
         (void)fprintf(stream, "{\"queries\": %zu, \"mismatches\": %zu", all->count,
                       all->mismatches);
     else if (stream)
-        (void)fprintf(stream, "%s quer%s with %s mismatch%s", grouped(all->count).text,
-                      all->count == 1 ? "y" : "ies", grouped(all->mismatches).text,
+        (void)fprintf(stream, "%s quer%s with %s mismatch%s", format_grouped(all->count).text,
+                      all->count == 1 ? "y" : "ies", format_grouped(all->mismatches).text,
                       all->mismatches == 1 ? "" : "es");
     if (stream)
-        survey_print_effort(survey, stream);
+        map_job_print_timing(map_job, stream);
     if (is_interrupted())
-        return complain(STATUS_INTERRUPTED, "interrupted after %zu of %zu queries", all->count,
-                        survey->chart->trip_count);
+        return report_error(STATUS_INTERRUPTED, "interrupted after %zu of %zu queries", all->count,
+                            map_job->chart->trip_count);
     return all->mismatches ? STATUS_FAILED : STATUS_DONE;
 }
 
-static exit_status answer(survey *survey, answers *all)
+static exit_status answer(map_job *map_job, answers *all)
 {
-    interrupts_defer();
-    exit_status status = survey_open_out(survey, "query,length");
+    signals_defer();
+    exit_status status = map_job_open_output(map_job, "query,length");
     if (status != STATUS_DONE)
         return status;
-    status = search(survey, all);
-    if (survey->out.path)
-        write_lengths(&survey->out, all);
-    if (status == STATUS_DONE && all->count < survey->chart->trip_count)
+    status = search(map_job, all);
+    if (map_job->out.path)
+        write_lengths(&map_job->out, all);
+    if (status == STATUS_DONE && all->count < map_job->chart->trip_count)
         status = STATUS_INTERRUPTED;
-    status = survey_close_out(survey, status);
-    return status == STATUS_DONE || status == STATUS_INTERRUPTED ? conclude(survey, all) : status;
+    status = map_job_close_output(map_job, status);
+    return status == STATUS_DONE || status == STATUS_INTERRUPTED ? conclude(map_job, all) : status;
 }
 
-static exit_status work(survey *survey)
+static exit_status work(map_job *map_job)
 {
-    answers all = {.lengths = calloc(survey->chart->trip_count + 1, sizeof *all.lengths)};
+    answers all = {.lengths = calloc(map_job->chart->trip_count + 1, sizeof *all.lengths)};
     exit_status status =
-        all.lengths ? answer(survey, &all) : complain(STATUS_FAILED, "out of memory");
+        all.lengths ? answer(map_job, &all) : report_error(STATUS_FAILED, "out of memory");
     free(all.lengths);
     return status;
 }
 
-exit_status perform_queries(const request *request)
+exit_status perform_queries(const args *args)
 {
-    const char *clash = request->from.text               ? "--from"
-                        : request->to.text               ? "--to"
-                        : request->partial               ? "--partial"
-                        : request->smooth                ? "--smooth"
-                        : request->clearance.value       ? "--clearance"
-                        : request->neighbours.value != 8 ? "--neighbours 4"
-                                                         : NULL;
+    const char *clash = args->from.text               ? "--from"
+                        : args->to.text               ? "--to"
+                        : args->partial               ? "--partial"
+                        : args->smooth                ? "--smooth"
+                        : args->clearance.value       ? "--clearance"
+                        : args->neighbours.value != 8 ? "--neighbours 4"
+                                                      : NULL;
     if (clash)
-        return complain(STATUS_BAD_INPUT,
-                        "%s does not go with --queries, whose file gives the cells and the lengths "
-                        "of plain paths with 8 neighbours",
-                        clash);
-    return survey_perform(request, work);
+        return report_error(
+            STATUS_BAD_INPUT,
+            "%s does not go with --queries, whose file gives the cells and the lengths "
+            "of plain paths with 8 neighbours",
+            clash);
+    return map_job_run(args, work);
 }

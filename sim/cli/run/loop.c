@@ -27,9 +27,9 @@ typedef struct report {
 
 typedef struct stepper {
     covey_world *world;
-    recording *recording;
-    pace *pace; /* or NULL */
-    outcome outcome;
+    run_outputs *run_outputs;
+    pacer *pacer; /* or NULL */
+    run_result run_result;
     uint64_t slice; /* in ticks */
     bool is_over;
     pthread_key_t thread_key;
@@ -47,23 +47,23 @@ static covey_status step_slice(stepper *stepper)
 {
     covey_world *world = stepper->world;
     uint64_t tick = covey_world_tick(world);
-    uint64_t ticks = least(stepper->slice, recording_gap(stepper->recording, tick));
+    uint64_t ticks = least(stepper->slice, run_outputs_gap(stepper->run_outputs, tick));
     double started = clock_seconds();
     covey_status status = covey_world_advance(world, (uint32_t)ticks, &stepper->is_over);
     double seconds = clock_seconds() - started;
-    stepper->outcome.seconds += seconds;
-    if (stepper->pace)
-        pace_count_tick(stepper->pace, seconds);
+    stepper->run_result.seconds += seconds;
+    if (stepper->pacer)
+        pacer_count_tick(stepper->pacer, seconds);
     else
         stepper->slice =
             seconds < SLICE_SECONDS ? least(2 * ticks, LONGEST_SLICE) : (ticks + 1) / 2;
     if (status != COVEY_OK) {
-        stepper->outcome.error = *covey_world_error(world);
+        stepper->run_result.error = *covey_world_error(world);
         return status;
     }
-    status = recording_write(stepper->recording, &stepper->outcome.error);
-    if (stepper->pace)
-        pace_end_frame(stepper->pace, clock_seconds());
+    status = run_outputs_write(stepper->run_outputs, &stepper->run_result.error);
+    if (stepper->pacer)
+        pacer_end_frame(stepper->pacer, clock_seconds());
     return status;
 }
 
@@ -79,21 +79,21 @@ static void step_until_told(stepper *stepper, zsock_t *pipe)
     covey_world *world = stepper->world;
     covey_status status = covey_world_advance(world, 0, &stepper->is_over);
     if (status == COVEY_OK)
-        status = recording_write(stepper->recording, &stepper->outcome.error);
+        status = run_outputs_write(stepper->run_outputs, &stepper->run_result.error);
     else
-        stepper->outcome.error = *covey_world_error(world);
+        stepper->run_result.error = *covey_world_error(world);
     double reported = clock_seconds();
-    if (stepper->pace)
-        pace_begin(stepper->pace, reported);
-    while (status == COVEY_OK && !recording_has_failed(stepper->recording)) {
+    if (stepper->pacer)
+        pacer_begin(stepper->pacer, reported);
+    while (status == COVEY_OK && !run_outputs_have_failed(stepper->run_outputs)) {
         if (clock_seconds() - reported >= REPORT_SECONDS) {
             if (zsock_events(pipe) & ZMQ_POLLIN)
                 return;
-            recording_flush(stepper->recording);
+            run_outputs_flush(stepper->run_outputs);
             send_report(pipe, world, false);
             reported = clock_seconds();
         }
-        if (stepper->pace && !pace_wait(stepper->pace, REPORT_SECONDS))
+        if (stepper->pacer && !pacer_wait(stepper->pacer, REPORT_SECONDS))
             continue;
         if (stepper->is_over)
             return;
@@ -126,8 +126,8 @@ static void act(zsock_t *pipe, void *argument)
     void *ballast =
         mmap(NULL, BALLAST_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     step_until_told(stepper, pipe);
-    if (stepper->outcome.error.status == COVEY_OK)
-        (void)recording_write_last(stepper->recording, &stepper->outcome.error);
+    if (stepper->run_result.error.status == COVEY_OK)
+        (void)run_outputs_write_last(stepper->run_outputs, &stepper->run_result.error);
     if (ballast != MAP_FAILED)
         (void)munmap(ballast, BALLAST_SIZE);
     send_report(pipe, stepper->world, true);
@@ -160,41 +160,41 @@ static void watch(zactor_t *actor, covey_world *world, progress *progress)
 /* An interrupted zactor_new or zactor_destroy returns without waiting for the actor. */
 static void supervise(stepper *stepper, progress *progress)
 {
-    sigset_t before = interrupts_block();
+    sigset_t before = signals_block();
     czmq_set_up(0);
     zactor_t *actor = zactor_new(act, stepper);
     if (actor) {
-        interrupts_unblock(&before);
+        signals_unblock(&before);
         watch(actor, stepper->world, progress);
-        interrupts_block();
+        signals_block();
         zactor_destroy(&actor);
         while (sem_wait(&stepper->thread_ended) != 0 && errno == EINTR)
             continue;
     } else {
-        covey_error_set(&stepper->outcome.error, COVEY_ERROR_SYSTEM, "cannot start the run");
+        covey_error_set(&stepper->run_result.error, COVEY_ERROR_SYSTEM, "cannot start the run");
     }
-    interrupts_unblock(&before);
+    signals_unblock(&before);
 }
 
-exit_status check_room_to_step(void)
+exit_status run_loop_check_limits(void)
 {
     covey_error error;
     if (covey_check_room(THREADS_NEEDED, DESCRIPTORS_NEEDED, &error) != COVEY_OK)
-        return complain(STATUS_FAILED, "cannot start the run: %s", error.message);
+        return report_error(STATUS_FAILED, "cannot start the run: %s", error.message);
     return STATUS_DONE;
 }
 
-outcome step_to_the_end(covey_world *world, recording *recording, progress *progress, pace *pace)
+run_result run_loop(covey_world *world, run_outputs *run_outputs, progress *progress, pacer *pacer)
 {
-    stepper stepper = {.world = world, .recording = recording, .pace = pace, .slice = 1};
+    stepper stepper = {.world = world, .run_outputs = run_outputs, .pacer = pacer, .slice = 1};
     if (pthread_key_create(&stepper.thread_key, announce_end) != 0) {
-        covey_error_set(&stepper.outcome.error, COVEY_ERROR_SYSTEM, "cannot start a thread");
-        return stepper.outcome;
+        covey_error_set(&stepper.run_result.error, COVEY_ERROR_SYSTEM, "cannot start a thread");
+        return stepper.run_result;
     }
     sem_init(&stepper.thread_ended, 0, 0);
     supervise(&stepper, progress);
     sem_destroy(&stepper.thread_ended);
     pthread_key_delete(stepper.thread_key);
-    stepper.outcome.is_over = stepper.is_over;
-    return stepper.outcome;
+    stepper.run_result.is_over = stepper.is_over;
+    return stepper.run_result;
 }

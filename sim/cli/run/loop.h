@@ -5,22 +5,22 @@
 #ifndef COVEY_SIM_CLI_RUN_LOOP_H
 #define COVEY_SIM_CLI_RUN_LOOP_H
 
-#include "sim/cli/run/realtime.h"
-#include "sim/cli/run/progress.h"
 #include "sim/cli/run/outputs.h"
+#include "sim/cli/run/progress.h"
+#include "sim/cli/run/realtime.h"
 
-typedef struct outcome {
+typedef struct run_result {
     double seconds;    /* spent in stepping, and not in writing */
     bool is_over;      /* the run reached its end */
     covey_error error; /* its status is COVEY_OK unless the world failed */
-} outcome;
+} run_result;
 
 /* czmq aborts or hangs if it cannot have what it wants. This counts the outputs' needs too, so that
  * it can come before they are opened. */
-exit_status check_room_to_step(void);
+exit_status run_loop_check_limits(void);
 
 /* Returns when the run is over, or when the world fails, an output fails or the user interrupts.
  * With no `pace` it runs as fast as it can. */
-outcome step_to_the_end(covey_world *world, recording *recording, progress *progress, pace *pace);
+run_result run_loop(covey_world *world, run_outputs *run_outputs, progress *progress, pacer *pacer);
 
 #endif

@@ -72,7 +72,7 @@ progress progress_start(bool is_wanted, uint64_t final_tick)
     return progress_start_at(is_wanted, "tick", 0, final_tick);
 }
 
-void progress_reach(progress *progress, double count)
+void progress_set(progress *progress, double count)
 {
     double now = clock_seconds();
     if (progress->is_shown && now - progress->drawn >= SECONDS_BETWEEN_DRAWS)
@@ -81,7 +81,7 @@ void progress_reach(progress *progress, double count)
 
 void progress_update(progress *progress, uint64_t tick)
 {
-    progress_reach(progress, (double)tick);
+    progress_set(progress, (double)tick);
 }
 
 void progress_clear_any(void)

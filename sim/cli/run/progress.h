@@ -18,7 +18,7 @@ progress progress_start(bool is_wanted, uint64_t final_tick);
 /* The same for work that is counted in some other unit, or is partly done already. */
 progress progress_start_at(bool is_wanted, const char *unit, uint64_t first, uint64_t last);
 void progress_update(progress *progress, uint64_t tick);
-void progress_reach(progress *progress, double count);
+void progress_set(progress *progress, double count);
 /* Empties the line for a message, until the next update. */
 void progress_clear(const progress *progress);
 /* The same for whichever bar is on the screen, from any thread. */

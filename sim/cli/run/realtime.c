@@ -6,19 +6,19 @@
 
 #define LAST_BIN (DOUBLINGS * BINS_PER_DOUBLING - 1)
 
-void pace_begin(pace *pace, double now)
+void pacer_begin(pacer *pacer, double now)
 {
-    pace->due = now;
+    pacer->due = now;
 }
 
-bool pace_wait(const pace *pace, double most)
+bool pacer_wait(const pacer *pacer, double most)
 {
-    double left = fmin(pace->due - clock_seconds(), most);
+    double left = fmin(pacer->due - clock_seconds(), most);
     if (left <= 0)
         return true;
     time_t whole = (time_t)left;
     (void)nanosleep(&(struct timespec){whole, (long)((left - (double)whole) * 1e9)}, NULL);
-    return clock_seconds() >= pace->due;
+    return clock_seconds() >= pacer->due;
 }
 
 static int bin_of(double seconds)
@@ -35,27 +35,27 @@ static double top_of(int bin)
     return bin == LAST_BIN ? INFINITY : ldexp(fraction, bin / BINS_PER_DOUBLING) / 1e9;
 }
 
-void pace_count_tick(pace *pace, double seconds)
+void pacer_count_tick(pacer *pacer, double seconds)
 {
-    pace->ticks++;
-    pace->bins[bin_of(seconds)]++;
-    pace->worst = fmax(pace->worst, seconds);
+    pacer->ticks++;
+    pacer->bins[bin_of(seconds)]++;
+    pacer->worst = fmax(pacer->worst, seconds);
 }
 
-void pace_end_frame(pace *pace, double now)
+void pacer_end_frame(pacer *pacer, double now)
 {
-    pace->due += 1 / pace->hertz;
-    if (now > pace->due) {
-        pace->late++;
-        pace->due = now;
+    pacer->due += 1 / pacer->hertz;
+    if (now > pacer->due) {
+        pacer->late++;
+        pacer->due = now;
     }
 }
 
-double pace_percentile(const pace *pace, uint32_t percent)
+double pacer_percentile(const pacer *pacer, uint32_t percent)
 {
-    uint64_t rank = (pace->ticks * percent + 99) / 100, counted = pace->bins[0];
+    uint64_t rank = (pacer->ticks * percent + 99) / 100, counted = pacer->bins[0];
     int bin = 0;
     while (counted < rank)
-        counted += pace->bins[++bin];
-    return fmin(top_of(bin), pace->worst);
+        counted += pacer->bins[++bin];
+    return fmin(top_of(bin), pacer->worst);
 }

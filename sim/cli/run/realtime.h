@@ -10,24 +10,24 @@
 #define DOUBLINGS 42
 
 /* Starts as zeros but for `hertz`. Times are in seconds, and moments are clock_seconds. */
-typedef struct pace {
+typedef struct pacer {
     double hertz;
     double due; /* when the next frame begins */
     uint64_t ticks, late;
     double worst;
     uint64_t bins[DOUBLINGS * BINS_PER_DOUBLING];
-} pace;
+} pacer;
 
-void pace_begin(pace *pace, double now);
+void pacer_begin(pacer *pacer, double now);
 /* Sleeps until the next frame begins, but for no longer than `most`. True if it has begun. */
-bool pace_wait(const pace *pace, double most);
+bool pacer_wait(const pacer *pacer, double most);
 
-void pace_count_tick(pace *pace, double seconds);
+void pacer_count_tick(pacer *pacer, double seconds);
 /* A frame whose work ends after the next should have begun is late. The frames after it are timed
  * from then, so that a run never hurries to catch up. */
-void pace_end_frame(pace *pace, double now);
+void pacer_end_frame(pacer *pacer, double now);
 
 /* The time that this share of the ticks kept within: never too low, and under 1% too high. */
-double pace_percentile(const pace *pace, uint32_t percent);
+double pacer_percentile(const pacer *pacer, uint32_t percent);
 
 #endif

@@ -87,12 +87,12 @@ static columns columns_of(const covey_world *world, output *output)
     return columns;
 }
 
-static void write_header(output *output, const covey_world *world, const choice *metrics)
+static void write_header(output *output, const covey_world *world, const metric_set *metrics)
 {
     (void)metrics;
     static const char *const first[] = {"tick", "id", "role"};
     for (size_t i = 0; i < COVEY_COUNT(first); i++)
-        cell_of_text(output, first[i]);
+        csv_write_text(output, first[i]);
     columns columns = columns_of(world, output);
     for (size_t i = 0; i < columns.count; i++) {
         column column = columns.items[i];
@@ -102,9 +102,9 @@ static void write_header(output *output, const covey_world *world, const choice 
                 (void)snprintf(ending, sizeof ending, ".state");
         if (column.is_array)
             (void)snprintf(ending, sizeof ending, ".%" PRIu32, column.index);
-        cell_of_name(output, column.name, ending);
+        csv_write_name(output, column.name, ending);
     }
-    cells_end_row(output);
+    csv_end_row(output);
     covey_release(NULL, columns.items);
 }
 
@@ -116,7 +116,7 @@ static void write_signed(output *output, uint64_t bits, uint32_t width)
     char digits[DECIMAL_ROOM + 2] = "-";
     *(bits & sign ? decimal_of_whole(digits + 1, 2 * sign - bits)
                   : decimal_of_whole(digits, bits)) = '\0';
-    cell_of_text(output, digits);
+    csv_write_text(output, digits);
 }
 
 /* An empty cell means that the role has no such field, so NaN is spelt out. */
@@ -129,11 +129,11 @@ static void write_real(output *output, uint64_t bits, bool is_single)
     char digits[DECIMAL_ROOM + 1];
     if (is_single && isfinite(single)) {
         *decimal_of_float(digits, single) = '\0';
-        cell_of_text(output, digits);
+        csv_write_text(output, digits);
     } else if (isnan(is_single ? (double)single : wide)) {
-        cell_of_text(output, "NaN");
+        csv_write_text(output, "NaN");
     } else {
-        cell_of_number(output, is_single ? (double)single : wide);
+        csv_write_number(output, is_single ? (double)single : wide);
     }
 }
 
@@ -141,7 +141,7 @@ static void write_text(output *output, const covey_field *field, const char *sta
 {
     char text[COVEY_MAX_LAYOUT_SIZE + 1];
     *(char *)mempcpy(text, state + field->offset, field->size) = '\0';
-    cell_of_text(output, text);
+    csv_write_text(output, text);
 }
 
 static void write_value(output *output, covey_runtime *runtime, const covey_field *field,
@@ -161,19 +161,19 @@ static void write_value(output *output, covey_runtime *runtime, const covey_fiel
         write_real(output, bits, field->type == COVEY_F32);
         break;
     case COVEY_ID:
-        cell_of_text(output, bits ? covey_runtime_name(runtime, bits, name, sizeof name) : "");
+        csv_write_text(output, bits ? covey_runtime_name(runtime, bits, name, sizeof name) : "");
         break;
     case COVEY_BLOB:
         if (bits)
             (void)snprintf(name, sizeof name, "%016" PRIx64,
                            covey_blob_digest(covey_runtime_blobs(runtime), bits));
-        cell_of_text(output, name);
+        csv_write_text(output, name);
         break;
     case COVEY_TEXT:
         write_text(output, field, state);
         break;
     default:
-        cell_of_whole(output, bits);
+        csv_write_whole(output, bits);
     }
 }
 
@@ -188,22 +188,22 @@ static void write_role(output *output, covey_runtime *runtime, covey_id role, co
         fields[i] = field_for(layout, columns.items[i]);
     for (covey_span span = {0}; !output->failure && covey_runtime_view(runtime, role, &span);) {
         for (size_t actor = 0; actor < span.count; actor++) {
-            cell_of_whole(output, covey_runtime_tick(runtime));
-            cell_of_whole(output, covey_number_of(span.first + actor));
-            cell_of_name(output, covey_runtime_kind_name(runtime, role), "");
+            csv_write_whole(output, covey_runtime_tick(runtime));
+            csv_write_whole(output, covey_number_of(span.first + actor));
+            csv_write_name(output, covey_runtime_kind_name(runtime, role), "");
             for (size_t i = 0; i < columns.count; i++)
                 if (fields[i])
                     write_value(output, runtime, fields[i],
                                 (const char *)span.records + actor * layout->size,
                                 columns.items[i].index);
                 else
-                    cell_of_text(output, "");
-            cells_end_row(output);
+                    csv_write_text(output, "");
+            csv_end_row(output);
         }
     }
 }
 
-static covey_status write_rows(output *output, const covey_world *world, choice *metrics,
+static covey_status write_rows(output *output, const covey_world *world, metric_set *metrics,
                                covey_error *error)
 {
     (void)metrics, (void)error;

@@ -194,7 +194,8 @@ static void spell_row(const table *shown, cell *cells)
 {
     for (size_t i = 0; shown->columns[i].name; i++) {
         if (shown->columns[i].sort == WHOLE)
-            (void)snprintf(cells[i].text, COVEY_NAME_ROOM, "%s", grouped(cells[i].whole).text);
+            (void)snprintf(cells[i].text, COVEY_NAME_ROOM, "%s",
+                           format_grouped(cells[i].whole).text);
         else if (shown->columns[i].sort == SECONDS)
             (void)snprintf(cells[i].text, COVEY_NAME_ROOM, "%.4f", cells[i].seconds);
     }

@@ -9,13 +9,13 @@
 #include "sim/cli/run/realtime.h"
 
 /* The part of a run that this command did, which after a seek or a resume is not all of it. */
-typedef struct stint {
+typedef struct run_span {
     uint64_t first_tick, earlier_messages;
     double seconds;
-} stint;
+} run_span;
 
 /* `pace` is NULL unless the run was in real time. A world that is profiled adds its statistics. */
-exit_status print_summary(FILE *stream, covey_world *world, stint stint, const pace *pace,
+exit_status print_summary(FILE *stream, covey_world *world, run_span run_span, const pacer *pacer,
                           bool as_json);
 
 #endif

@@ -11,7 +11,7 @@
 
 /* Rows that several threads compose at once, and that reach their file in order. */
 
-/* Puts one leg's rows in `draft`, by output_room and output_reach alone. */
+/* Puts one leg's rows in `draft`, by output_reserve and output_commit alone. */
 typedef void relay_leg(const void *user, size_t leg, output *draft);
 
 /* On the calling thread, and as many more as can be had up to `threads`. */
@@ -23,7 +23,7 @@ void relay_run(output *output, size_t legs, uint32_t threads, relay_leg *compose
 /* Text that many rows share, worked out once. A group's name has at most a few hundred bytes. */
 typedef struct label {
     size_t length;
-    char text[OUTPUT_LONGEST_ROW / 16];
+    char text[OUTPUT_MAX_ROW / 16];
 } label;
 
 /* What differs between the formats. A row is its opening, and then the rest. */
@@ -88,13 +88,13 @@ static void compose_leg(const void *user, size_t leg, output *draft)
             if (boid.group != labelled)
                 frame->format.label(frame->world, boid.group, &opening, &group);
             labelled = boid.group;
-            char *next = output_room(draft, 3 * sizeof(label));
+            char *next = output_reserve(draft, 3 * sizeof(label));
             if (!next)
                 return;
             next =
                 frame->format.put_rest(put_label(next, &opening), covey_number_of(span.first + i),
                                        &group, &boid, dimensions);
-            output_reach(draft, put_char(next, '\n'));
+            output_commit(draft, put_char(next, '\n'));
         }
     }
 }
@@ -128,7 +128,7 @@ static const char *name_of(const covey_world *world, uint32_t group)
 
 /* ---- CSV ---- */
 
-static void write_csv_header(output *output, const covey_world *world, const choice *metrics)
+static void write_csv_header(output *output, const covey_world *world, const metric_set *metrics)
 {
     (void)metrics;
     output_end_row(output, stpcpy(output_begin_row(output), covey_world_dimensions(world) == 3
@@ -139,7 +139,7 @@ static void write_csv_header(output *output, const covey_world *world, const cho
 static void label_csv(const covey_world *world, uint32_t group, label *opening, label *name)
 {
     end_label(opening, put_char(decimal_spill_whole(opening->text, covey_world_tick(world)), ','));
-    end_label(name, put_name(put_char(name->text, ','), name_of(world, group), ""));
+    end_label(name, csv_put_name(put_char(name->text, ','), name_of(world, group), ""));
 }
 
 static char *put_csv(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
@@ -149,7 +149,7 @@ static char *put_csv(char *next, uint32_t number, const label *group, const cove
     return put_velocity(put_position(next, ',', boid, dimensions), ',', boid, dimensions);
 }
 
-static covey_status write_csv_rows(output *output, const covey_world *world, choice *metrics,
+static covey_status write_csv_rows(output *output, const covey_world *world, metric_set *metrics,
                                    covey_error *error)
 {
     (void)metrics, (void)error;
@@ -161,7 +161,7 @@ const table trajectory_table = {write_csv_header, write_csv_rows};
 
 /* ---- Extended XYZ ---- */
 
-static void write_no_header(output *output, const covey_world *world, const choice *metrics)
+static void write_no_header(output *output, const covey_world *world, const metric_set *metrics)
 {
     (void)output, (void)world, (void)metrics;
 }
@@ -202,7 +202,7 @@ static char *put_box(char *next, const covey_world_info *info)
                                                          : "pbc=\"T T F\"");
 }
 
-static covey_status write_xyz_frame(output *output, const covey_world *world, choice *metrics,
+static covey_status write_xyz_frame(output *output, const covey_world *world, metric_set *metrics,
                                     covey_error *error)
 {
     (void)metrics;

@@ -12,7 +12,7 @@ static exit_status need_curve(void)
 {
     return zmq_has("curve")
                ? STATUS_DONE
-               : complain(STATUS_FAILED, "this system's libzmq was built without CURVE");
+               : report_error(STATUS_FAILED, "this system's libzmq was built without CURVE");
 }
 
 /* Finds `NAME = "KEY"`. czmq's own reader would print its complaints on standard output. */
@@ -35,11 +35,11 @@ exit_status load_secret_key(const char *path, uint8_t key[KEY_SIZE])
         return STATUS_FAILED;
     if (!read_key(path, "secret-key", key))
         return access(path, R_OK) != 0
-                   ? complain(STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno))
-                   : complain(STATUS_BAD_INPUT,
-                              "%s holds no secret key; --key takes the NAME.key_secret that "
-                              "'covey keygen NAME' makes",
-                              path);
+                   ? report_error(STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno))
+                   : report_error(STATUS_BAD_INPUT,
+                                  "%s holds no secret key; --key takes the NAME.key_secret that "
+                                  "'covey keygen NAME' makes",
+                                  path);
     return STATUS_DONE;
 }
 
@@ -65,35 +65,35 @@ static exit_status save(const char *path, const char *public_key, const char *se
 {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, secret_key ? 0600 : 0666);
     if (file < 0)
-        return complain(errno == EEXIST ? STATUS_BAD_INPUT : STATUS_FAILED, "cannot create %s: %s",
-                        path, strerror(errno));
+        return report_error(errno == EEXIST ? STATUS_BAD_INPUT : STATUS_FAILED,
+                            "cannot create %s: %s", path, strerror(errno));
     bool is_written = dprintf(file, "# A %s CURVE key.\ncurve\n    public-key = \"%s\"\n",
                               secret_key ? "secret" : "public", public_key) > 0 &&
                       (!secret_key || dprintf(file, "    secret-key = \"%s\"\n", secret_key) > 0);
     if (close(file) == 0 && is_written)
         return STATUS_DONE;
-    exit_status status = complain(STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
+    exit_status status = report_error(STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
     (void)unlink(path);
     return status;
 }
 
-exit_status perform_keygen(const request *request)
+exit_status perform_keygen(const args *args)
 {
-    if (!request->key)
-        return complain(STATUS_BAD_INPUT, "keygen needs a name, as in 'covey keygen server'");
+    if (!args->key)
+        return report_error(STATUS_BAD_INPUT, "keygen needs a name, as in 'covey keygen server'");
     char public_key[KEY_TEXT_SIZE], secret_key[KEY_TEXT_SIZE];
     if (need_curve() != STATUS_DONE || zmq_curve_keypair(public_key, secret_key) != 0)
         return STATUS_FAILED;
     char public_path[2 * PATH_MAX], secret_path[2 * PATH_MAX];
-    (void)snprintf(public_path, sizeof public_path, "%s.key", request->key);
-    (void)snprintf(secret_path, sizeof secret_path, "%s.key_secret", request->key);
+    (void)snprintf(public_path, sizeof public_path, "%s.key", args->key);
+    (void)snprintf(secret_path, sizeof secret_path, "%s.key_secret", args->key);
     exit_status status = save(secret_path, public_key, secret_key);
     if (status != STATUS_DONE)
         return status;
     status = save(public_path, public_key, NULL);
     if (status != STATUS_DONE)
         (void)unlink(secret_path);
-    else if (!request->quiet)
+    else if (!args->quiet)
         printf("public  %s\nsecret  %s\n", public_path, secret_path);
     return status;
 }

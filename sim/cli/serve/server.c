@@ -15,7 +15,7 @@
 static void await_work(server *server)
 {
     double seconds = server->waiting_count ? 0
-                     : server->is_running  ? server->pace.due - clock_seconds()
+                     : server->is_running  ? server->pacer.due - clock_seconds()
                                            : LONGEST_POLL_SECONDS;
     zsock_t *sockets[] = {server->sockets.requests.socket, server->sockets.frames.socket,
                           server->sockets.authenticator};
@@ -27,7 +27,7 @@ static void await_work(server *server)
     if (seconds >= 0.001)
         (void)zmq_poll(items, count, (long)(1000 * fmin(seconds, LONGEST_POLL_SECONDS)));
     else if (seconds > 0)
-        pace_wait(&server->pace, seconds);
+        pacer_wait(&server->pacer, seconds);
 }
 
 /* ZeroMQ does not say whose messages take the memory, so everyone goes. */
@@ -64,7 +64,7 @@ static void serve_until_told(server *server, bool is_recorded)
 }
 
 /* A script waits for this, and learns from it any port that was left to the system. */
-static exit_status announce(const request *request, const sockets *sockets)
+static exit_status announce(const args *args, const sockets *sockets)
 {
     reply text = {0};
     json_text_string(reply_key(&text, "requests"), sockets->requests.endpoint);
@@ -73,11 +73,11 @@ static exit_status announce(const request *request, const sockets *sockets)
     const char *object = json_text_view(&text.text);
     if (text.text.has_failed) {
         json_text_release(&text.text);
-        return complain(STATUS_FAILED, "out of memory");
+        return report_error(STATUS_FAILED, "out of memory");
     }
-    if (request->json)
+    if (args->json)
         printf("%s}\n", object);
-    else if (!request->quiet)
+    else if (!args->quiet)
         printf("requests  %s\nframes    %s\n", sockets->requests.endpoint,
                sockets->frames.endpoint);
     json_text_release(&text.text);
@@ -85,65 +85,65 @@ static exit_status announce(const request *request, const sockets *sockets)
     return STATUS_DONE;
 }
 
-static exit_status serve(server *server, const request *request)
+static exit_status serve(server *server, const args *args)
 {
     covey_world *world = server->world;
-    if (announce(request, &server->sockets) != STATUS_DONE)
+    if (announce(args, &server->sockets) != STATUS_DONE)
         return STATUS_FAILED;
-    server->memory_limit = memory_limit_of(request->memory.value);
-    server->frame_every = request->every.value;
-    if (request->realtime > 0)
-        start_running(server, request->realtime, UINT64_MAX);
-    serve_until_told(server, request->trace_out);
+    server->memory_limit = memory_limit_of(args->memory.value);
+    server->frame_every = args->every.value;
+    if (args->realtime > 0)
+        start_running(server, args->realtime, UINT64_MAX);
+    serve_until_told(server, args->trace_out);
 
     covey_error error;
     if (covey_world_end_trace(world, &error) != COVEY_OK)
-        return complain(STATUS_FAILED, "%s", error.message);
-    if (!request->json && !request->quiet)
+        return report_error(STATUS_FAILED, "%s", error.message);
+    if (!args->json && !args->quiet)
         printf("tick      %" PRIu64 "\nhash      %016" PRIx64 "\n", covey_world_tick(world),
                covey_world_hash(world));
     return server->has_failed ? STATUS_FAILED : is_interrupted() ? STATUS_INTERRUPTED : STATUS_DONE;
 }
 
 /* The trace is opened last, so that a second server by mistake does not empty the first's. */
-static exit_status open_and_serve(server *server, const request *request)
+static exit_status open_and_serve(server *server, const args *args)
 {
     size_t boids = 0;
     if (covey_world_count_boids(server->world, &boids) != COVEY_OK)
-        return complain_of(covey_world_error(server->world));
-    interrupts_defer();
+        return report_library_error(covey_world_error(server->world));
+    signals_defer();
     exit_status status = sockets_open(&server->sockets, boids);
     if (status != STATUS_DONE)
         return status;
-    if (!request->trace_out)
-        return serve(server, request);
-    output trace = {.option = "--trace", .path = request->trace_out};
-    status = outputs_open(&trace, 1, (sources){request, .world = server->world}, "serve");
+    if (!args->trace_out)
+        return serve(server, args);
+    output trace = {.option = "--trace", .path = args->trace_out};
+    status = outputs_open(&trace, 1, (input_files){args, .world = server->world}, "serve");
     if (status != STATUS_DONE)
         return status;
-    status = begin_trace(request, server->world, &trace);
+    status = start_recording(args, server->world, &trace);
     if (status == STATUS_DONE)
-        return outputs_close(&trace, 1, serve(server, request));
+        return outputs_close(&trace, 1, serve(server, args));
     outputs_discard(&trace, 1);
     return status;
 }
 
-exit_status perform_serve(const request *request)
+exit_status perform_serve(const args *args)
 {
-    if (!request->scenario || !request->bind)
-        return complain(STATUS_BAD_INPUT, "serve needs a scenario and an endpoint, as in "
-                                          "'covey serve flock.yaml --bind ipc://covey.sock'");
+    if (!args->scenario || !args->bind)
+        return report_error(STATUS_BAD_INPUT, "serve needs a scenario and an endpoint, as in "
+                                              "'covey serve flock.yaml --bind ipc://covey.sock'");
     server *server = calloc(1, sizeof *server);
     if (!server)
-        return complain(STATUS_FAILED, "out of memory");
+        return report_error(STATUS_FAILED, "out of memory");
     warnings_copy_to(&server->event_log.new_warnings);
-    exit_status status = sockets_configure(&server->sockets, request);
+    exit_status status = sockets_configure(&server->sockets, args);
     if (status == STATUS_DONE)
-        status = check_trace_request(request);
+        status = check_trace_options(args);
     if (status == STATUS_DONE)
-        status = request_open_world(request, &server->world);
+        status = args_open_world(args, &server->world);
     if (status == STATUS_DONE)
-        status = open_and_serve(server, request);
+        status = open_and_serve(server, args);
     sockets_close(&server->sockets);
     event_log_clear(&server->event_log);
     boid_buffer_clear(&server->boid_buffer);
@@ -161,8 +161,8 @@ void start_running(server *server, double hertz, uint64_t until)
 {
     server->is_running = true;
     server->until = until;
-    server->pace.hertz = hertz;
-    pace_begin(&server->pace, clock_seconds());
+    server->pacer.hertz = hertz;
+    pacer_begin(&server->pacer, clock_seconds());
 }
 
 void stop_running(server *server)
@@ -183,7 +183,7 @@ static void run_tick(server *server)
     if (covey_world_step(world, 1) != COVEY_OK) {
         server->has_failed = true;
         server->failure = *covey_world_error(world);
-        complain(STATUS_FAILED, "%s", server->failure.message);
+        report_error(STATUS_FAILED, "%s", server->failure.message);
         if (server->stepping)
             call_fail(server->stepping, "failed", "%s", server->failure.message);
         return;
@@ -191,8 +191,8 @@ static void run_tick(server *server)
     event_log_add_step(&server->event_log, world);
     if (covey_world_tick(world) % server->frame_every == 0)
         publish_frame(server);
-    if (server->pace.hertz > 0)
-        pace_end_frame(&server->pace, clock_seconds());
+    if (server->pacer.hertz > 0)
+        pacer_end_frame(&server->pacer, clock_seconds());
 }
 
 void run_due_ticks(server *server, double seconds)
@@ -201,7 +201,7 @@ void run_due_ticks(server *server, double seconds)
         double now = clock_seconds();
         if (server->has_failed || covey_world_tick(server->world) >= server->until)
             stop_running(server);
-        else if (now < end && now >= server->pace.due)
+        else if (now < end && now >= server->pacer.due)
             run_tick(server);
         else
             return;
@@ -257,7 +257,7 @@ void answer_status(server *server, call *call)
     json_text_hash(reply_key(reply, "hash"), covey_world_hash(server->world));
     json_text_whole(reply_key(reply, "count"), count);
     reply_flag(reply, "running", server->is_running);
-    json_text_whole(reply_key(reply, "late_frames"), server->pace.late);
+    json_text_whole(reply_key(reply, "late_frames"), server->pacer.late);
     if (server->has_failed)
         json_text_string(reply_key(reply, "failure"), server->failure.message);
 }

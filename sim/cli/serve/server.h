@@ -28,7 +28,7 @@ typedef struct server {
     /* While it runs. */
     bool is_running;
     uint64_t until;
-    pace pace;      /* its `hertz` is 0 for as fast as can be */
+    pacer pacer;    /* its `hertz` is 0 for as fast as can be */
     call *stepping; /* the `step` that is answered at `until`, or NULL */
     uint64_t first_event_of_step;
 

@@ -58,7 +58,7 @@ static bool is_loopback(const listener *listener)
 }
 
 static exit_status plan_door(listener *listener, const char *option, const char *endpoint,
-                             const request *request)
+                             const args *args)
 {
     static const char by_name[] = "tcp://localhost:";
     bool is_named = strncmp(endpoint, by_name, strlen(by_name)) == 0;
@@ -70,27 +70,29 @@ static exit_status plan_door(listener *listener, const char *option, const char 
     bool is_ipc = strncmp(endpoint, "ipc://", SCHEME_LENGTH) == 0 && endpoint[SCHEME_LENGTH] &&
                   endpoint[SCHEME_LENGTH] != '*';
     if (length >= ENDPOINT_SIZE || !(is_ipc || (is_tcp(listener) && port_of(listener) >= 0)))
-        return complain(STATUS_BAD_INPUT,
-                        "%s must be like ipc://covey.sock or tcp://127.0.0.1:5555, not '%s'",
-                        option, endpoint);
+        return report_error(STATUS_BAD_INPUT,
+                            "%s must be like ipc://covey.sock or tcp://127.0.0.1:5555, not '%s'",
+                            option, endpoint);
     size_t room = sizeof((struct sockaddr_un){0}.sun_path);
     if (is_ipc && strlen(endpoint + SCHEME_LENGTH) >= room)
-        return complain(STATUS_BAD_INPUT,
-                        "%s: a socket's path may have %zu bytes, and '%s' has more", option,
-                        room - 1, endpoint + SCHEME_LENGTH);
-    if (request->key || file_of(listener))
+        return report_error(STATUS_BAD_INPUT,
+                            "%s: a socket's path may have %zu bytes, and '%s' has more", option,
+                            room - 1, endpoint + SCHEME_LENGTH);
+    if (args->key || file_of(listener))
         return STATUS_DONE;
     if (!is_ipc && !is_loopback(listener))
-        return complain(STATUS_BAD_INPUT,
-                        "%s %s would let other machines in, so it needs --key and --clients; make "
-                        "keys with 'covey keygen', or use a socket file such as ipc://covey.sock",
-                        option, endpoint);
+        return report_error(
+            STATUS_BAD_INPUT,
+            "%s %s would let other machines in, so it needs --key and --clients; make "
+            "keys with 'covey keygen', or use a socket file such as ipc://covey.sock",
+            option, endpoint);
     /* Neither a port nor an abstract socket has an owner or permissions. */
-    if (!request->allow_anyone)
-        return complain(STATUS_BAD_INPUT,
-                        "%s %s would let in every user of this machine; use a socket file such as "
-                        "ipc://covey.sock, or --key and --clients, or --allow-anyone",
-                        option, endpoint);
+    if (!args->allow_anyone)
+        return report_error(
+            STATUS_BAD_INPUT,
+            "%s %s would let in every user of this machine; use a socket file such as "
+            "ipc://covey.sock, or --key and --clients, or --allow-anyone",
+            option, endpoint);
     return STATUS_DONE;
 }
 
@@ -106,29 +108,31 @@ static void endpoint_beside(const listener *listener, char *endpoint, size_t siz
         (void)snprintf(endpoint, size, "%s%s", given, is_tcp(listener) ? "" : "-frames");
 }
 
-exit_status sockets_configure(sockets *sockets, const request *request)
+exit_status sockets_configure(sockets *sockets, const args *args)
 {
-    if (!request->key != !request->clients)
-        return complain(STATUS_BAD_INPUT, "--key and --clients go together: the server's secret "
-                                          "key, and a folder of the public keys that it lets in");
-    if (request->key && request->allow_anyone)
-        return complain(STATUS_BAD_INPUT, "--allow-anyone is for a server without keys; leave out "
-                                          "either it, or --key and --clients");
-    exit_status status = plan_door(&sockets->requests, "--bind", request->bind, request);
+    if (!args->key != !args->clients)
+        return report_error(STATUS_BAD_INPUT,
+                            "--key and --clients go together: the server's secret "
+                            "key, and a folder of the public keys that it lets in");
+    if (args->key && args->allow_anyone)
+        return report_error(STATUS_BAD_INPUT,
+                            "--allow-anyone is for a server without keys; leave out "
+                            "either it, or --key and --clients");
+    exit_status status = plan_door(&sockets->requests, "--bind", args->bind, args);
     if (status != STATUS_DONE)
         return status;
     char beside[2 * ENDPOINT_SIZE];
     endpoint_beside(&sockets->requests, beside, sizeof beside);
-    status = plan_door(&sockets->frames, "--publish", request->publish ? request->publish : beside,
-                       request);
-    if (status != STATUS_DONE || !request->key)
+    status = plan_door(&sockets->frames, "--publish", args->publish ? args->publish : beside, args);
+    if (status != STATUS_DONE || !args->key)
         return status;
-    sockets->clients = request->clients;
+    sockets->clients = args->clients;
     if (!is_client_key_listed(sockets->clients, NULL))
-        return complain(STATUS_BAD_INPUT,
-                        "--clients must be a folder with a NAME.key for each client, and %s is not",
-                        sockets->clients);
-    return load_secret_key(request->key, sockets->key);
+        return report_error(
+            STATUS_BAD_INPUT,
+            "--clients must be a folder with a NAME.key for each client, and %s is not",
+            sockets->clients);
+    return load_secret_key(args->key, sockets->key);
 }
 
 /* ---- Sockets ---- */
@@ -140,8 +144,8 @@ static exit_status check_vacant(const listener *listener, const char *path)
     if (lstat(path, &facts) != 0)
         return STATUS_DONE;
     if (!S_ISSOCK(facts.st_mode))
-        return complain(STATUS_BAD_INPUT, "%s would replace %s, which is not a socket",
-                        listener->option, path);
+        return report_error(STATUS_BAD_INPUT, "%s would replace %s, which is not a socket",
+                            listener->option, path);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     memcpy(address.sun_path, path, strlen(path));
     int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -150,8 +154,9 @@ static exit_status check_vacant(const listener *listener, const char *path)
                     errno == ECONNREFUSED;
     if (probe >= 0)
         close(probe);
-    return is_stale ? STATUS_DONE
-                    : complain(STATUS_FAILED, "cannot bind %s: it is in use", listener->endpoint);
+    return is_stale
+               ? STATUS_DONE
+               : report_error(STATUS_FAILED, "cannot bind %s: it is in use", listener->endpoint);
 }
 
 /* A socket that has just been closed gives up its port in the background. */
@@ -192,8 +197,8 @@ static exit_status open_door(listener *listener, int type, int largest, int queu
     int failure = errno;
     umask(usual);
     if (!listener->is_bound)
-        return complain(STATUS_FAILED, "cannot bind %s: %s", listener->endpoint,
-                        zmq_strerror(failure));
+        return report_error(STATUS_FAILED, "cannot bind %s: %s", listener->endpoint,
+                            zmq_strerror(failure));
     size_t size = sizeof listener->endpoint;
     (void)zmq_getsockopt(zsock_resolve(socket), ZMQ_LAST_ENDPOINT, listener->endpoint, &size);
     return STATUS_DONE;
@@ -213,7 +218,7 @@ static exit_status open_all(sockets *sockets, size_t boids)
 {
     /* With nobody to ask, ZeroMQ would let in any client that knows the server's public key. */
     if (sockets->clients && !(sockets->authenticator = zsock_new_rep("inproc://zeromq.zap.01")))
-        return complain(STATUS_FAILED, "cannot start checking clients' keys");
+        return report_error(STATUS_FAILED, "cannot start checking clients' keys");
     size_t fit = QUEUE_BYTES / (BYTES_PER_BOID * (boids + 1));
     sockets->queue = fit < 4 ? 4 : fit > 1000 ? 1000 : (int)fit;
     return open_both(sockets);
@@ -232,11 +237,11 @@ exit_status sockets_open(sockets *sockets, size_t boids)
     take_all_descriptors();
     covey_error error;
     if (covey_check_room(THREADS_NEEDED, DESCRIPTORS_NEEDED, &error) != COVEY_OK)
-        return complain(STATUS_FAILED, "cannot serve: %s", error.message);
-    sigset_t before = interrupts_block();
+        return report_error(STATUS_FAILED, "cannot serve: %s", error.message);
+    sigset_t before = signals_block();
     czmq_set_up(1);
     exit_status status = open_all(sockets, boids);
-    interrupts_unblock(&before);
+    signals_unblock(&before);
     return status;
 }
 

@@ -26,7 +26,7 @@ typedef struct sockets {
 } sockets;
 
 /* Checks the request's endpoints and keys, and binds nothing. */
-exit_status sockets_configure(sockets *sockets, const request *request);
+exit_status sockets_configure(sockets *sockets, const args *args);
 /* Each client's queues are sized for messages about so many boids. */
 exit_status sockets_open(sockets *sockets, size_t boids);
 /* Lets in or turns away the clients that are waiting. Call it whenever the porter has mail. */

@@ -121,13 +121,14 @@ static bool read_line(checkpoint *checkpoint, const char *text, size_t length)
 static exit_status read_text(checkpoint *checkpoint, const char *text, size_t size)
 {
     if (memcmp(text, FIRST_LINE, size < strlen(FIRST_LINE) ? size : strlen(FIRST_LINE)) != 0)
-        return complain(STATUS_BAD_INPUT,
-                        "%s is not the record of a sweep by this version of covey; move it away",
-                        checkpoint->path);
+        return report_error(
+            STATUS_BAD_INPUT,
+            "%s is not the record of a sweep by this version of covey; move it away",
+            checkpoint->path);
     for (const char *end = text + size, *newline;
          (newline = memchr(text, '\n', (size_t)(end - text))); text = newline + 1)
         if (!read_line(checkpoint, text, (size_t)(newline - text)))
-            return complain(STATUS_FAILED, "out of memory for %s", checkpoint->path);
+            return report_error(STATUS_FAILED, "out of memory for %s", checkpoint->path);
     sort_rows(checkpoint);
     return STATUS_DONE;
 }
@@ -136,12 +137,12 @@ static exit_status read_all(checkpoint *checkpoint)
 {
     struct stat file;
     if (fstat(checkpoint->descriptor, &file) != 0 || !S_ISREG(file.st_mode))
-        return complain(STATUS_BAD_INPUT, "%s is not a plain file", checkpoint->path);
+        return report_error(STATUS_BAD_INPUT, "%s is not a plain file", checkpoint->path);
     contents contents = {0};
     exit_status status =
         contents_read(&contents, checkpoint->descriptor, (size_t)file.st_size)
             ? read_text(checkpoint, contents.data, contents.size)
-            : complain(STATUS_FAILED, "cannot read %s: %s", checkpoint->path, strerror(errno));
+            : report_error(STATUS_FAILED, "cannot read %s: %s", checkpoint->path, strerror(errno));
     covey_release(NULL, contents.data);
     return status;
 }
@@ -164,10 +165,11 @@ exit_status checkpoint_read(checkpoint *checkpoint, const char *table)
     ending = ending && strcmp(ending, CHECKPOINT_SUFFIX) == 0 ? "" : CHECKPOINT_SUFFIX;
     if (open_beside(checkpoint, table, ending, O_RDONLY))
         return read_all(checkpoint);
-    return complain(status_of_unreadable(errno),
-                    "cannot read %s%s: %s; --merge takes the shards' tables, each with its %s file "
-                    "beside it",
-                    table, ending, strerror(errno), CHECKPOINT_SUFFIX);
+    return report_error(
+        status_of_unreadable(errno),
+        "cannot read %s%s: %s; --merge takes the shards' tables, each with its %s file "
+        "beside it",
+        table, ending, strerror(errno), CHECKPOINT_SUFFIX);
 }
 
 /* Some clusters' file systems have no locks, and a sweep must run there all the same. */
@@ -182,13 +184,13 @@ exit_status checkpoint_open(checkpoint *checkpoint, const char *table)
         open_beside(checkpoint, table, CHECKPOINT_SUFFIX, FOR_APPENDING | O_CREAT | O_EXCL);
     if (!checkpoint->is_new &&
         (errno != EEXIST || !open_beside(checkpoint, table, CHECKPOINT_SUFFIX, FOR_APPENDING)))
-        return complain(STATUS_FAILED, "cannot write %s%s: %s", table, CHECKPOINT_SUFFIX,
-                        strerror(errno));
+        return report_error(STATUS_FAILED, "cannot write %s%s: %s", table, CHECKPOINT_SUFFIX,
+                            strerror(errno));
     if (!lock(checkpoint)) {
         checkpoint->is_new = false;
-        return complain(STATUS_BAD_INPUT,
-                        "another sweep is writing to %s; wait for it, or give each its own --out",
-                        table);
+        return report_error(
+            STATUS_BAD_INPUT,
+            "another sweep is writing to %s; wait for it, or give each its own --out", table);
     }
     return read_all(checkpoint);
 }
@@ -307,8 +309,8 @@ exit_status checkpoint_close(checkpoint *checkpoint)
         !checkpoint->failure)
         checkpoint->failure = errno;
     exit_status status = checkpoint->failure
-                             ? complain(STATUS_FAILED, "cannot write %s: %s", checkpoint->path,
-                                        strerror(checkpoint->failure))
+                             ? report_error(STATUS_FAILED, "cannot write %s: %s", checkpoint->path,
+                                            strerror(checkpoint->failure))
                              : STATUS_DONE;
     checkpoint_forget(checkpoint);
     covey_release(NULL, checkpoint->rows);

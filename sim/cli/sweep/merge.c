@@ -8,23 +8,24 @@
 static exit_status check_shard(setup *setup, checkpoint *shard, const char *path, const char *first)
 {
     if (!shard->plan.document)
-        return complain(STATUS_BAD_INPUT, "%s was stopped before it began; run that shard again",
-                        path);
+        return report_error(STATUS_BAD_INPUT,
+                            "%s was stopped before it began; run that shard again", path);
     if (!setup->plan.document) {
         setup->plan = shard->plan;
         shard->plan = (plan){0};
     } else if (!plans_agree(&setup->plan, &shard->plan)) {
-        return complain(STATUS_BAD_INPUT,
-                        "%s and %s are not shards of one sweep: the scenario, a file that it reads "
-                        "or the options differ",
-                        first, path);
+        return report_error(
+            STATUS_BAD_INPUT,
+            "%s and %s are not shards of one sweep: the scenario, a file that it reads "
+            "or the options differ",
+            first, path);
     }
     return STATUS_DONE;
 }
 
 exit_status plan_merge(setup *setup, json_t *inputs)
 {
-    const words *paths = &setup->request->files;
+    const string_list *paths = &setup->args->files;
     exit_status status = STATUS_DONE;
     for (size_t i = 0; i < paths->count && status == STATUS_DONE; i++) {
         checkpoint shard = {0};
@@ -34,7 +35,7 @@ exit_status plan_merge(setup *setup, json_t *inputs)
         if (status == STATUS_DONE &&
             (json_object_set_nocheck(inputs, paths->items[i], json_null()) != 0 ||
              json_object_set_nocheck(inputs, shard.path, json_null()) != 0))
-            status = complain(STATUS_FAILED, "out of memory");
+            status = report_error(STATUS_FAILED, "out of memory");
         checkpoint_close(&shard);
     }
     if (status != STATUS_DONE)
@@ -42,7 +43,7 @@ exit_status plan_merge(setup *setup, json_t *inputs)
     json_t *whole = setup->plan.document;
     if (json_object_set_new(whole, "shard", json_pack("[ii]", 0, 1)) != 0 ||
         !plan_adopt(&setup->plan, whole))
-        return complain(STATUS_FAILED, "out of memory");
+        return report_error(STATUS_FAILED, "out of memory");
     return STATUS_DONE;
 }
 
@@ -67,14 +68,14 @@ static void name_gaps(const run_queue *run_queue, size_t shards)
             next = stpcpy(next, " and more");
     }
     if (named > 0)
-        complain(STATUS_FAILED,
-                 "runs are missing from shard%s %s; finish or add %s, and merge again",
-                 named > 1 ? "s" : "", list, named > 1 ? "them" : "it");
+        report_error(STATUS_FAILED,
+                     "runs are missing from shard%s %s; finish or add %s, and merge again",
+                     named > 1 ? "s" : "", list, named > 1 ? "them" : "it");
 }
 
 exit_status merge_shards(run_queue *run_queue)
 {
-    const words *paths = &run_queue->setup->request->files;
+    const string_list *paths = &run_queue->setup->args->files;
     size_t shards = 1;
     exit_status status = STATUS_DONE;
     for (size_t i = 0; i < paths->count && status == STATUS_DONE; i++) {

@@ -78,12 +78,12 @@ static exit_status load_and_join(cluster *cluster, const char *path)
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     const mpi_functions *mpi_functions = module ? dlsym(module, COVEY_MPI_SYMBOL) : NULL;
     if (!mpi_functions)
-        return complain(STATUS_FAILED, "cannot load MPI: %s", dlerror());
-    sigset_t before = interrupts_block();
+        return report_error(STATUS_FAILED, "cannot load MPI: %s", dlerror());
+    sigset_t before = signals_block();
     bool is_usable = mpi_functions->join(&cluster->rank, &cluster->ranks);
-    interrupts_unblock(&before);
+    signals_unblock(&before);
     if (!is_usable)
-        return complain(STATUS_FAILED, "this MPI was built without support for threads");
+        return report_error(STATUS_FAILED, "this MPI was built without support for threads");
     cluster->mpi_functions = mpi_functions;
     return STATUS_DONE;
 }
@@ -104,7 +104,7 @@ exit_status cluster_join(cluster *cluster, shard shard)
     if (!find_module(path))
         return shard.count
                    ? STATUS_DONE
-                   : complain(
+                   : report_error(
                          STATUS_BAD_INPUT,
                          "this covey was built without MPI, so its ranks cannot share a sweep; "
                          "install libopenmpi-dev and build it with --with-mpi, or use --shard");
@@ -119,7 +119,7 @@ exit_status cluster_join(cluster *cluster, shard shard)
     go_alone(cluster);
     if (is_whole_job || shard.count)
         return STATUS_DONE;
-    return complain(
+    return report_error(
         STATUS_BAD_INPUT,
         "the launcher started %ld tasks, but MPI has %d rank%s; use the launcher of the "
         "MPI that covey was built with, or give each task its own --shard and --out",
@@ -243,11 +243,11 @@ static exit_status work_to_plan(outpost *outpost, size_t worker_count)
     bool is_sound = plan_adopt(&outpost->setup.plan, json_loadb(plan.data, plan.size, 0, NULL));
     free(plan.data);
     if (!is_sound)
-        return complain(STATUS_FAILED, "cannot read the plan that rank 0 sent");
+        return report_error(STATUS_FAILED, "cannot read the plan that rank 0 sent");
     exit_status status = setup_read_plugins(&outpost->setup);
     if (status != STATUS_DONE)
         return status;
-    interrupts_defer();
+    signals_defer();
     workers *workers =
         workers_new(&outpost->setup, (run_source){outpost, ask, report}, worker_count, 1);
     status = workers ? STATUS_DONE : STATUS_FAILED;
@@ -255,14 +255,14 @@ static exit_status work_to_plan(outpost *outpost, size_t worker_count)
     return status;
 }
 
-exit_status cluster_work(cluster *cluster, const request *request, size_t worker_count)
+exit_status cluster_work(cluster *cluster, const args *args, size_t worker_count)
 {
     rank_message first = await_letter(cluster->mpi_functions);
     exit_status status = STATUS_DONE;
     if (first.tag == TAG_SCENARIO) {
         outpost outpost = {cluster->mpi_functions,
                            PTHREAD_MUTEX_INITIALIZER,
-                           {.request = request, .scenario = {first.data, first.size, 0}}};
+                           {.args = args, .scenario = {first.data, first.size, 0}}};
         status = work_to_plan(&outpost, worker_count);
         plan_clear(&outpost.setup.plan);
         cluster->mpi_functions->send((rank_message){.tag = TAG_GONE});

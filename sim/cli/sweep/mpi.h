@@ -26,7 +26,7 @@ void cluster_send_plan(cluster *cluster, const setup *setup);
 void cluster_serve(cluster *cluster, const plan *plan, run_source run_source);
 
 /* All that another rank does. */
-exit_status cluster_work(cluster *cluster, const request *request, size_t worker_count);
+exit_status cluster_work(cluster *cluster, const args *args, size_t worker_count);
 
 /* MPI's own waiting would keep a core busy, so ranks look for letters this often instead. */
 #define CLUSTER_POLL_SECONDS 0.0003

@@ -97,7 +97,7 @@ json_t *measures_of(const char *list)
 {
     json_t *measures = json_array();
     for (const char *name = list ? list : "usual";; name++) {
-        size_t length = choice_name_length(name);
+        size_t length = metric_name_length(name);
         if (json_array_append_new(measures,
                                   json_pack("[o{}n]", json_stringn_nocheck(name, length))) != 0) {
             json_decref(measures);
@@ -111,19 +111,19 @@ json_t *measures_of(const char *list)
 
 static bool note(json_t *measure, const covey_world *world)
 {
-    choice choice;
+    metric_set metric_set;
     covey_error error;
-    covey_status status =
-        choice_try(&choice, world, json_string_value(json_array_get(measure, NAME)), &error);
+    covey_status status = metric_set_parse(
+        &metric_set, world, json_string_value(json_array_get(measure, NAME)), &error);
     bool is_noted =
         status == COVEY_OK ||
         (status == COVEY_ERROR_INPUT &&
          json_array_set_new(measure, OBJECTION, json_string_nocheck(error.message)) == 0);
-    for (size_t i = 0; i < choice.count && is_noted; i++)
+    for (size_t i = 0; i < metric_set.count && is_noted; i++)
         is_noted = json_object_set_nocheck(json_array_get(measure, METRICS),
-                                           covey_world_metric_name(world, choice.indexes[i]),
+                                           covey_world_metric_name(world, metric_set.indexes[i]),
                                            json_null()) == 0;
-    choice_release(&choice);
+    metric_set_clear(&metric_set);
     return is_noted;
 }
 
@@ -143,13 +143,13 @@ exit_status measures_list(json_t *measures, json_t *metrics)
         json_t *measure = json_array_get(measures, i), *found = json_array_get(measure, METRICS);
         if (json_object_size(found) == 0) {
             json_decref(all);
-            return complain(STATUS_BAD_INPUT, "--measure: %s",
-                            json_string_value(json_array_get(measure, OBJECTION)));
+            return report_error(STATUS_BAD_INPUT, "--measure: %s",
+                                json_string_value(json_array_get(measure, OBJECTION)));
         }
         failures |= json_object_update(all, found);
     }
     for (void *next = json_object_iter(all); next; next = json_object_iter_next(all, next))
         failures |= json_array_append_new(metrics, json_string(json_object_iter_key(next)));
     json_decref(all);
-    return failures ? complain(STATUS_FAILED, "out of memory") : STATUS_DONE;
+    return failures ? report_error(STATUS_FAILED, "out of memory") : STATUS_DONE;
 }

@@ -54,7 +54,7 @@ const char *plan_value(const plan *plan, size_t run, size_t key);
 
 /* What each name in --measure stands for in a sweep, whose worlds may have different metrics. */
 
-/* `list` is as for choice_make. NULL if there is no memory. */
+/* `list` is as for metric_set_init. NULL if there is no memory. */
 json_t *measures_of(const char *list);
 
 /* Adds the metrics that this world has. False if there is no memory. */

@@ -12,7 +12,7 @@
 
 static exit_status out_of_memory(void)
 {
-    return complain(STATUS_FAILED, "out of memory");
+    return report_error(STATUS_FAILED, "out of memory");
 }
 
 /* ---- Combinations ---- */
@@ -21,8 +21,8 @@ static exit_status check_size(size_t combinations, size_t times)
 {
     if (combinations <= MAX_COMBINATIONS / times)
         return STATUS_DONE;
-    return complain(STATUS_BAD_INPUT, "that is more than %s combinations; vary fewer values",
-                    grouped(MAX_COMBINATIONS).text);
+    return report_error(STATUS_BAD_INPUT, "that is more than %s combinations; vary fewer values",
+                        format_grouped(MAX_COMBINATIONS).text);
 }
 
 /* Replaces each combination by one for each of the values. */
@@ -47,8 +47,8 @@ static exit_status append_text(json_t *list, const char *text, const char *path)
 {
     if (json_array_append_new(list, text ? json_string(text) : json_null()) == 0)
         return STATUS_DONE;
-    return complain(STATUS_BAD_INPUT, "%s has a cell that is not text in UTF-8; save it as that",
-                    path);
+    return report_error(STATUS_BAD_INPUT,
+                        "%s has a cell that is not text in UTF-8; save it as that", path);
 }
 
 static exit_status add_cases(const char *path, json_t *keys, json_t *combinations)
@@ -56,7 +56,7 @@ static exit_status add_cases(const char *path, json_t *keys, json_t *combination
     covey_cases *cases;
     covey_error error;
     if (covey_cases_read(&cases, path, NULL, &error) != COVEY_OK)
-        return complain_of(&error);
+        return report_library_error(&error);
     exit_status status = check_size(covey_cases_count(cases), 1);
     for (size_t key = 0; covey_cases_key(cases, key) && status == STATUS_DONE; key++)
         status = append_text(keys, covey_cases_key(cases, key), path);
@@ -71,21 +71,21 @@ static exit_status add_cases(const char *path, json_t *keys, json_t *combination
     return status;
 }
 
-static exit_status combine(const request *request, json_t *keys, json_t **combinations)
+static exit_status combine(const args *args, json_t *keys, json_t **combinations)
 {
-    *combinations = request->cases ? json_array() : json_pack("[[ii]]", 0, 0);
+    *combinations = args->cases ? json_array() : json_pack("[[ii]]", 0, 0);
     if (!keys || !*combinations)
         return out_of_memory();
-    exit_status status =
-        request->cases ? add_cases(request->cases, keys, *combinations) : STATUS_DONE;
-    for (size_t i = 0; i < request->varied.count && status == STATUS_DONE; i++) {
+    exit_status status = args->cases ? add_cases(args->cases, keys, *combinations) : STATUS_DONE;
+    for (size_t i = 0; i < args->varied.count && status == STATUS_DONE; i++) {
         json_t *values = json_array();
-        status = vary_read(request->varied.items[i], keys, values);
-        if (status == STATUS_DONE && is_label(request->varied.items[i]))
-            status = complain(STATUS_BAD_INPUT,
-                              "--vary %s: an anchor has been copied by the time it could be set; "
-                              "vary the key where it is used",
-                              request->varied.items[i]);
+        status = vary_read(args->varied.items[i], keys, values);
+        if (status == STATUS_DONE && is_label(args->varied.items[i]))
+            status =
+                report_error(STATUS_BAD_INPUT,
+                             "--vary %s: an anchor has been copied by the time it could be set; "
+                             "vary the key where it is used",
+                             args->varied.items[i]);
         if (status == STATUS_DONE)
             status = multiply(combinations, values);
         json_decref(values);
@@ -102,21 +102,21 @@ static bool covers(const char *key, const char *other)
     return strncmp(key, other, length) == 0 && (other[length] == '.' || other[length] == '\0');
 }
 
-static exit_status check_keys(const request *request, const plan *plan)
+static exit_status check_keys(const args *args, const plan *plan)
 {
     bool sets_seed = false;
-    for (size_t i = 0; i < request->override_count; i++)
-        sets_seed |= strncmp(request->overrides[i], "seed=", strlen("seed=")) == 0;
+    for (size_t i = 0; i < args->override_count; i++)
+        sets_seed |= strncmp(args->overrides[i], "seed=", strlen("seed=")) == 0;
     for (size_t key = 0; key < plan->key_count; key++) {
         sets_seed |= strcmp(plan_key(plan, key), "seed") == 0;
         for (size_t earlier = 0; earlier < key; earlier++)
             if (covers(plan_key(plan, key), plan_key(plan, earlier)))
-                return complain(STATUS_BAD_INPUT, "%s is varied, and then again by --vary %s",
-                                plan_key(plan, earlier), plan_key(plan, key));
+                return report_error(STATUS_BAD_INPUT, "%s is varied, and then again by --vary %s",
+                                    plan_key(plan, earlier), plan_key(plan, key));
     }
-    if (sets_seed && request->seeds.given)
-        return complain(STATUS_BAD_INPUT,
-                        "--seeds runs seeds 1 to N, so the key seed cannot be given as well");
+    if (sets_seed && args->seeds.given)
+        return report_error(STATUS_BAD_INPUT,
+                            "--seeds runs seeds 1 to N, so the key seed cannot be given as well");
     return STATUS_DONE;
 }
 
@@ -151,7 +151,7 @@ static exit_status note_world(rehearsal *rehearsal, size_t index, const covey_wo
                               uint64_t fingerprint)
 {
     json_t *combination = json_array_get(rehearsal->setup->plan.combinations, index);
-    uint64_t seed = rehearsal->setup->request->seeds.given ? 1 : covey_world_seed(world);
+    uint64_t seed = rehearsal->setup->args->seeds.given ? 1 : covey_world_seed(world);
     if (json_array_set_new(combination, COMBINATION_FINGERPRINT,
                            json_integer((json_int_t)fingerprint)) != 0 ||
         json_array_set_new(combination, COMBINATION_SEED, json_integer((json_int_t)seed)) != 0)
@@ -168,7 +168,7 @@ static exit_status note_outcome(rehearsal *rehearsal, size_t index, const covey_
     if (opened == COVEY_OK)
         status = note_world(rehearsal, index, world, fingerprint);
     else if (opened == COVEY_ERROR_ARGUMENT)
-        status = complain_of(error);
+        status = report_library_error(error);
     rehearsal->is_starved |= opened == COVEY_ERROR_MEMORY || opened == COVEY_ERROR_SYSTEM;
     json_t *refusal = error ? json_string_nocheck(error->message) : json_null();
     if (json_array_append_new(rehearsal->refusals, refusal) != 0 && status == STATUS_DONE)
@@ -214,12 +214,12 @@ static void try_all(rehearsal *rehearsal, size_t threads)
     pthread_t helpers[COVEY_MAX_THREADS];
     size_t count = 0;
     heap_keep_freed_memory();
-    sigset_t before = interrupts_block();
+    sigset_t before = signals_block();
     while (count + 1 < threads && count + 1 < rehearsal->setup->plan.combination_count &&
            count < COVEY_COUNT(helpers) &&
            pthread_create(&helpers[count], NULL, try_combinations, rehearsal) == 0)
         count++;
-    interrupts_unblock(&before);
+    signals_unblock(&before);
     try_combinations(rehearsal);
     while (count)
         pthread_join(helpers[--count], NULL);
@@ -257,13 +257,14 @@ static exit_status report_refusals(const rehearsal *rehearsal)
             covey_error error;
             covey_error_set(&error, rehearsal->is_starved ? COVEY_ERROR_SYSTEM : COVEY_ERROR_INPUT,
                             "%s", objection);
-            return complain_of(&error);
+            return report_library_error(&error);
         }
     }
     for (size_t i = 0; i < plan->combination_count; i++) {
         if (refusal_of(rehearsal, i)) {
-            complain(STATUS_FAILED, "combination %s of %s cannot run: %s", grouped(i + 1).text,
-                     grouped(plan->combination_count).text, refusal_of(rehearsal, i));
+            report_error(STATUS_FAILED, "combination %s of %s cannot run: %s",
+                         format_grouped(i + 1).text, format_grouped(plan->combination_count).text,
+                         refusal_of(rehearsal, i));
             setup_print_command(rehearsal->setup, i * plan->seeds);
         }
     }
@@ -274,7 +275,7 @@ static exit_status rehearse(setup *setup, json_t *inputs, size_t threads)
 {
     rehearsal rehearsal = {setup,
                            inputs,
-                           measures_of(setup->request->measure),
+                           measures_of(setup->args->measure),
                            .refusals = json_array(),
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .turn = PTHREAD_COND_INITIALIZER};
@@ -294,23 +295,23 @@ static exit_status rehearse(setup *setup, json_t *inputs, size_t threads)
 
 exit_status plan_sweep(setup *setup, json_t *inputs, size_t threads)
 {
-    const request *request = setup->request;
+    const args *args = setup->args;
     json_t *keys = json_array(), *combinations = NULL;
-    json_int_t seeds = request->seeds.given ? (json_int_t)request->seeds.value : 1;
-    exit_status status = combine(request, keys, &combinations);
+    json_int_t seeds = args->seeds.given ? (json_int_t)args->seeds.value : 1;
+    exit_status status = combine(args, keys, &combinations);
     if (status == STATUS_DONE && json_array_size(combinations) > (size_t)(MAX_RUNS / seeds))
-        status = complain(STATUS_BAD_INPUT, "that is more than %s runs; take fewer seeds or values",
-                          grouped(MAX_RUNS).text);
+        status =
+            report_error(STATUS_BAD_INPUT, "that is more than %s runs; take fewer seeds or values",
+                         format_grouped(MAX_RUNS).text);
     if (status == STATUS_DONE &&
-        !plan_adopt(&setup->plan,
-                    json_pack("{sO s[] sI s[II] sO}", "keys", keys, "metrics", "seeds", seeds,
-                              "shard", (json_int_t)request->shard.index,
-                              (json_int_t)(request->shard.count ? request->shard.count : 1),
-                              "combinations", combinations)))
+        !plan_adopt(&setup->plan, json_pack("{sO s[] sI s[II] sO}", "keys", keys, "metrics",
+                                            "seeds", seeds, "shard", (json_int_t)args->shard.index,
+                                            (json_int_t)(args->shard.count ? args->shard.count : 1),
+                                            "combinations", combinations)))
         status = out_of_memory();
     json_decref(keys);
     json_decref(combinations);
     if (status == STATUS_DONE)
-        status = check_keys(request, &setup->plan);
+        status = check_keys(args, &setup->plan);
     return status == STATUS_DONE ? rehearse(setup, inputs, threads) : status;
 }

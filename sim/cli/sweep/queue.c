@@ -60,7 +60,7 @@ static exit_status take_up(run_queue *run_queue, const checkpoint *checkpoint, s
             checkpoint_add(&run_queue->checkpoint, plan, run_queue->rows[run]);
     }
     free(is_known);
-    return has_memory ? STATUS_DONE : complain(STATUS_FAILED, "out of memory");
+    return has_memory ? STATUS_DONE : report_error(STATUS_FAILED, "out of memory");
 }
 
 exit_status run_queue_merge(run_queue *run_queue, const checkpoint *shard)
@@ -82,7 +82,7 @@ static bool can_resume(const char *path, bool *exists)
 
 static exit_status resume(run_queue *run_queue)
 {
-    const char *path = run_queue->setup->request->out;
+    const char *path = run_queue->setup->args->out;
     bool exists;
     if (!can_resume(path, &exists))
         return STATUS_DONE;
@@ -93,11 +93,12 @@ static exit_status resume(run_queue *run_queue)
     run_queue->has_other_runs = strangers > 0;
     if (status != STATUS_DONE || strangers == 0 || !exists)
         return status;
-    return complain(STATUS_BAD_INPUT,
-                    "%s holds %s run%s of a different sweep: the scenario, a file that it reads or "
-                    "the options have changed, or this version of covey may give other results; "
-                    "rename or delete it to start again, or choose another --out",
-                    path, grouped(strangers).text, plural(strangers));
+    return report_error(
+        STATUS_BAD_INPUT,
+        "%s holds %s run%s of a different sweep: the scenario, a file that it reads or "
+        "the options have changed, or this version of covey may give other results; "
+        "rename or delete it to start again, or choose another --out",
+        path, format_grouped(strangers).text, plural(strangers));
 }
 
 /* A record with another sweep's runs is kept under a new name, and this sweep's rows are copied. */
@@ -105,7 +106,7 @@ static void begin_logbook(run_queue *run_queue)
 {
     const plan *plan = &run_queue->setup->plan;
     if (run_queue->has_other_runs)
-        checkpoint_rotate(&run_queue->checkpoint, run_queue->setup->request->out);
+        checkpoint_rotate(&run_queue->checkpoint, run_queue->setup->args->out);
     checkpoint_begin(&run_queue->checkpoint, plan);
     for (size_t run = 0; run_queue->has_other_runs && run < plan->run_count; run++)
         if (run_queue->rows[run])
@@ -116,29 +117,30 @@ static void begin_logbook(run_queue *run_queue)
 /* The record has every row that an earlier start of this sweep left in a partial file. */
 static void remove_leftovers(const run_queue *run_queue)
 {
-    const request *request = run_queue->setup->request;
+    const args *args = run_queue->setup->args;
     const plan *recorded = run_queue->checkpoint.plan.document ? &run_queue->checkpoint.plan : NULL;
-    remove_partial_files(request->out, recorded, results_write_header);
-    if (request->summary)
-        remove_partial_files(request->summary, recorded, results_write_summary_header);
+    remove_partial_files(args->out, recorded, results_write_header);
+    if (args->summary)
+        remove_partial_files(args->summary, recorded, results_write_summary_header);
 }
 
 /* ---- Opening and closing ---- */
 
 static exit_status open_outputs(run_queue *run_queue, json_t *inputs)
 {
-    const request *request = run_queue->setup->request;
+    const args *args = run_queue->setup->args;
     const char **paths = calloc(json_object_size(inputs) + 2, sizeof *paths), **path = paths;
     if (!paths)
-        return complain(STATUS_FAILED, "out of memory");
+        return report_error(STATUS_FAILED, "out of memory");
     for (void *next = json_object_iter(inputs); next; next = json_object_iter_next(inputs, next))
         *path++ = json_object_iter_key(next);
     *path = run_queue->checkpoint.path;
-    run_queue->outputs[0] = (output){.option = "--out", .path = request->out};
-    run_queue->outputs[1] = (output){.option = "--summary", .path = request->summary};
-    size_t count = request->summary ? 2 : 1;
-    exit_status status = outputs_open(run_queue->outputs, count, (sources){request, .paths = paths},
-                                      request->json ? "--json" : NULL);
+    run_queue->outputs[0] = (output){.option = "--out", .path = args->out};
+    run_queue->outputs[1] = (output){.option = "--summary", .path = args->summary};
+    size_t count = args->summary ? 2 : 1;
+    exit_status status =
+        outputs_open(run_queue->outputs, count, (input_files){args, .paths = paths},
+                     args->json ? "--json" : NULL);
     run_queue->output_count = status == STATUS_DONE ? count : 0;
     free(paths);
     return status;
@@ -152,7 +154,7 @@ exit_status run_queue_open(run_queue *run_queue, const setup *setup, json_t *inp
                                     .rows = calloc(plan->run_count, sizeof(row *)),
                                     .has_failed = calloc(plan->run_count, sizeof(bool))};
     if (!run_queue->rows || !run_queue->has_failed)
-        return complain(STATUS_FAILED, "out of memory");
+        return report_error(STATUS_FAILED, "out of memory");
     for (size_t run = plan->shard; run < plan->run_count; run += plan->shards) {
         run_queue->has_failed[run] = plan_fingerprint(plan, run) == 0;
         run_queue->run_counts.failed += run_queue->has_failed[run];
@@ -267,8 +269,8 @@ static void give(void *self, size_t run, row *row, const char *failure)
         run_queue->has_failed[run] = true;
         run_queue->run_counts.failed++;
         progress_clear(&run_queue->progress);
-        complain(STATUS_FAILED, "run %s of %s failed: %s", grouped(run + 1).text,
-                 grouped(plan->run_count).text, failure);
+        report_error(STATUS_FAILED, "run %s of %s failed: %s", format_grouped(run + 1).text,
+                     format_grouped(plan->run_count).text, failure);
         setup_print_command(run_queue->setup, run);
     }
     write_rows(run_queue, false);
@@ -284,7 +286,7 @@ void run_queue_start_progress(run_queue *run_queue)
 {
     bool shares_terminal = run_queue->outputs[0].is_standard && isatty(STDOUT_FILENO);
     run_queue->progress = progress_start_at(
-        !run_queue->setup->request->quiet && !shares_terminal, "run",
+        !run_queue->setup->args->quiet && !shares_terminal, "run",
         run_queue->run_counts.runs - runs_left(run_queue->run_counts), run_queue->run_counts.runs);
 }
 
@@ -292,8 +294,7 @@ void run_queue_refresh(run_queue *run_queue, double partial)
 {
     pthread_mutex_lock(&run_queue->lock);
     output_flush(&run_queue->outputs[0]);
-    progress_reach(&run_queue->progress,
-                   (double)(run_queue->run_counts.runs - runs_left(run_queue->run_counts)) +
-                       partial);
+    progress_set(&run_queue->progress,
+                 (double)(run_queue->run_counts.runs - runs_left(run_queue->run_counts)) + partial);
     pthread_mutex_unlock(&run_queue->lock);
 }

@@ -17,7 +17,7 @@ static void put_keys(output *output, const plan *plan, bool is_summary)
     for (size_t key = 0; key < plan->key_count; key++) {
         const char *name = plan_key(plan, key);
         if (has_column(plan, key, is_summary))
-            cell_of_name(output, strcmp(name, "ticks") == 0 ? "max_ticks" : name, "");
+            csv_write_name(output, strcmp(name, "ticks") == 0 ? "max_ticks" : name, "");
     }
 }
 
@@ -26,20 +26,20 @@ static void put_values(output *output, const plan *plan, size_t run, bool is_sum
     for (size_t key = 0; key < plan->key_count; key++) {
         const char *value = plan_value(plan, run, key);
         if (has_column(plan, key, is_summary))
-            cell_of_text(output, value ? value : "");
+            csv_write_text(output, value ? value : "");
     }
 }
 
 void results_write_header(output *output, const plan *plan)
 {
     put_keys(output, plan, false);
-    cell_of_text(output, "seed");
-    cell_of_text(output, "hash");
-    cell_of_text(output, "ticks");
+    csv_write_text(output, "seed");
+    csv_write_text(output, "hash");
+    csv_write_text(output, "ticks");
     for (int is_final = 0; is_final < 2; is_final++)
         for (size_t i = 0; i < plan->metric_count; i++)
-            cell_of_name(output, plan_metric(plan, i), is_final ? "_final" : "");
-    cells_end_row(output);
+            csv_write_name(output, plan_metric(plan, i), is_final ? "_final" : "");
+    csv_end_row(output);
 }
 
 void results_write_row(output *output, const plan *plan, size_t run, const row *row)
@@ -47,12 +47,12 @@ void results_write_row(output *output, const plan *plan, size_t run, const row *
     char hash[sizeof "0123456789abcdef"];
     (void)snprintf(hash, sizeof hash, "%016" PRIx64, row->hash);
     put_values(output, plan, run, false);
-    cell_of_whole(output, row->seed);
-    cell_of_text(output, hash);
-    cell_of_whole(output, row->ticks);
+    csv_write_whole(output, row->seed);
+    csv_write_text(output, hash);
+    csv_write_whole(output, row->ticks);
     for (size_t i = 0; i < 2 * plan->metric_count; i++)
-        cell_of_number(output, row->values[i]);
-    cells_end_row(output);
+        csv_write_number(output, row->values[i]);
+    csv_end_row(output);
 }
 
 /* ---- The summary ---- */
@@ -69,23 +69,23 @@ static void put_statistics(output *output, row *const *rows, size_t seeds, size_
     for (size_t i = 0; i < seeds; i++)
         if (rows[i])
             estimate_add(&estimate, value_in(rows[i], column));
-    cell_of_number(output, estimate_mean(estimate));
-    cell_of_number(output, estimate_error(estimate));
+    csv_write_number(output, estimate_mean(estimate));
+    csv_write_number(output, estimate_error(estimate));
 }
 
 void results_write_summary_header(output *output, const plan *plan)
 {
     put_keys(output, plan, true);
-    cell_of_text(output, "runs");
-    cell_of_text(output, "ticks_mean");
-    cell_of_text(output, "ticks_se");
+    csv_write_text(output, "runs");
+    csv_write_text(output, "ticks_mean");
+    csv_write_text(output, "ticks_se");
     for (int is_final = 0; is_final < 2; is_final++) {
         for (size_t i = 0; i < plan->metric_count; i++) {
-            cell_of_name(output, plan_metric(plan, i), is_final ? "_final_mean" : "_mean");
-            cell_of_name(output, plan_metric(plan, i), is_final ? "_final_se" : "_se");
+            csv_write_name(output, plan_metric(plan, i), is_final ? "_final_mean" : "_mean");
+            csv_write_name(output, plan_metric(plan, i), is_final ? "_final_se" : "_se");
         }
     }
-    cells_end_row(output);
+    csv_end_row(output);
 }
 
 void results_write_summary(output *output, const plan *plan, row *const *rows)
@@ -96,9 +96,9 @@ void results_write_summary(output *output, const plan *plan, row *const *rows)
         for (size_t i = 0; i < plan->seeds; i++)
             runs += rows[first + i] != NULL;
         put_values(output, plan, first, true);
-        cell_of_whole(output, runs);
+        csv_write_whole(output, runs);
         for (size_t column = 0; column <= 2 * plan->metric_count; column++)
             put_statistics(output, rows + first, plan->seeds, column);
-        cells_end_row(output);
+        csv_end_row(output);
     }
 }

@@ -16,8 +16,8 @@
 
 typedef struct trial {
     covey_world *world;
-    choice choice;   /* the plan's metrics that this world has */
-    size_t *columns; /* where each of those is in the plan */
+    metric_set metric_set; /* the plan's metrics that this world has */
+    size_t *columns;       /* where each of those is in the plan */
     double *sums;
     /* A run that may stop early does not know where its second half begins. So it keeps the values
      * of every tick that may yet be in it, from `oldest` on. */
@@ -34,35 +34,35 @@ static covey_status out_of_memory(covey_error *error)
 
 static covey_status choose(trial *trial, const plan *plan, covey_error *error)
 {
-    choice *choice = &trial->choice;
-    choice->indexes = calloc(plan->metric_count, sizeof *choice->indexes);
-    choice->values = calloc(plan->metric_count, sizeof *choice->values);
+    metric_set *metric_set = &trial->metric_set;
+    metric_set->indexes = calloc(plan->metric_count, sizeof *metric_set->indexes);
+    metric_set->values = calloc(plan->metric_count, sizeof *metric_set->values);
     trial->columns = calloc(plan->metric_count, sizeof *trial->columns);
     trial->sums = calloc(plan->metric_count, sizeof *trial->sums);
-    if (!choice->indexes || !choice->values || !trial->columns || !trial->sums)
+    if (!metric_set->indexes || !metric_set->values || !trial->columns || !trial->sums)
         return out_of_memory(error);
     for (size_t column = 0; column < plan->metric_count; column++)
         if (covey_world_find_metric(trial->world, plan_metric(plan, column),
-                                    &choice->indexes[choice->count], NULL) == COVEY_OK)
-            trial->columns[choice->count++] = column;
+                                    &metric_set->indexes[metric_set->count], NULL) == COVEY_OK)
+            trial->columns[metric_set->count++] = column;
     return COVEY_OK;
 }
 
 static void add(trial *trial, const double *values)
 {
-    for (size_t i = 0; i < trial->choice.count; i++)
+    for (size_t i = 0; i < trial->metric_set.count; i++)
         trial->sums[i] += values[i];
 }
 
 /* How many of the kept values are of ticks before the second half of a run that ends at `tick`. */
 static size_t stale_count(const trial *trial, uint64_t tick)
 {
-    return (size_t)(tick / 2 + 1 - trial->oldest) * trial->choice.count;
+    return (size_t)(tick / 2 + 1 - trial->oldest) * trial->metric_set.count;
 }
 
 static covey_status keep(trial *trial, uint64_t tick, covey_error *error)
 {
-    size_t stale = stale_count(trial, tick), width = trial->choice.count;
+    size_t stale = stale_count(trial, tick), width = trial->metric_set.count;
     if (stale > 0 && stale >= trial->kept_count / 4) {
         trial->kept_count -= stale;
         memmove(trial->kept, trial->kept + stale, trial->kept_count * sizeof *trial->kept);
@@ -71,7 +71,7 @@ static covey_status keep(trial *trial, uint64_t tick, covey_error *error)
     if (!covey_reserve(NULL, &trial->kept, &trial->kept_capacity, trial->kept_count + width + 1,
                        sizeof *trial->kept))
         return out_of_memory(error);
-    memcpy(trial->kept + trial->kept_count, trial->choice.values, width * sizeof *trial->kept);
+    memcpy(trial->kept + trial->kept_count, trial->metric_set.values, width * sizeof *trial->kept);
     trial->kept_count += width;
     return COVEY_OK;
 }
@@ -79,9 +79,9 @@ static covey_status keep(trial *trial, uint64_t tick, covey_error *error)
 /* A row keeps NaN for a metric that its world lacks, so a run that measures one has failed. */
 static covey_status measure(trial *trial, covey_error *error)
 {
-    const choice *choice = &trial->choice;
-    covey_status status = choice_measure(&trial->choice, trial->world, error);
-    const char *name = status == COVEY_OK ? choice_find_nan(choice, trial->world) : NULL;
+    const metric_set *metric_set = &trial->metric_set;
+    covey_status status = metric_set_measure(&trial->metric_set, trial->world, error);
+    const char *name = status == COVEY_OK ? metric_set_find_nan(metric_set, trial->world) : NULL;
     return name ? covey_error_set(error, COVEY_ERROR_INPUT, "at tick %" PRIu64 ", %s is NaN",
                                   covey_world_tick(trial->world), name)
                 : status;
@@ -95,12 +95,11 @@ static covey_status note_tick(trial *trial, covey_error *error)
     covey_status status = measure(trial, error);
     if (status == COVEY_OK && trial->keeps_ticks && tick > 0)
         return keep(trial, tick, error);
-    add(trial, trial->choice.values);
+    add(trial, trial->metric_set.values);
     return status;
 }
 
-static covey_status step_to_the_end(trial *trial, _Atomic float *share, bool *is_over,
-                                    covey_error *error)
+static covey_status run_loop(trial *trial, _Atomic float *share, bool *is_over, covey_error *error)
 {
     covey_world *world = trial->world;
     const float per_tick = 1 / ((float)covey_world_final_tick(world) + 1);
@@ -130,13 +129,13 @@ static row *conclude(trial *trial, const plan *plan, size_t run, covey_error *er
     uint64_t ticks = covey_world_tick(trial->world), counted = ticks ? ticks - ticks / 2 : 1;
     *row = (struct row){plan_fingerprint(plan, run), plan_seed(plan, run),
                         covey_world_hash(trial->world), ticks};
-    for (size_t i = stale_count(trial, ticks); i < trial->kept_count; i += trial->choice.count)
+    for (size_t i = stale_count(trial, ticks); i < trial->kept_count; i += trial->metric_set.count)
         add(trial, trial->kept + i);
     for (size_t i = 0; i < 2 * plan->metric_count; i++)
         row->values[i] = NAN;
-    for (size_t i = 0; i < trial->choice.count; i++) {
+    for (size_t i = 0; i < trial->metric_set.count; i++) {
         row->values[trial->columns[i]] = trial->sums[i] / (double)counted;
-        row->values[plan->metric_count + trial->columns[i]] = trial->choice.values[i];
+        row->values[plan->metric_count + trial->columns[i]] = trial->metric_set.values[i];
     }
     return row;
 }
@@ -158,10 +157,10 @@ row *run_one(const setup *setup, size_t run, uint32_t threads, _Atomic float *sh
     }
     bool is_over = false;
     if (status == COVEY_OK)
-        status = step_to_the_end(&trial, share, &is_over, error);
+        status = run_loop(&trial, share, &is_over, error);
     row *row = status == COVEY_OK && is_over ? conclude(&trial, &setup->plan, run, error) : NULL;
     covey_world_close(trial.world);
-    choice_release(&trial.choice);
+    metric_set_clear(&trial.metric_set);
     free(trial.columns);
     free(trial.sums);
     covey_release(NULL, trial.kept);
@@ -178,14 +177,14 @@ row *run_one(const setup *setup, size_t run, uint32_t threads, _Atomic float *sh
 
 exit_status setup_read_scenario(setup *setup)
 {
-    const char *path = setup->request->scenario;
+    const char *path = setup->args->scenario;
     if (contents_read_path(&setup->scenario, path, MOST_SCENARIO_BYTES))
         return STATUS_DONE;
     covey_error error;
     bool is_at_fault = status_of_unreadable(errno) == STATUS_BAD_INPUT;
     covey_error_set(&error, is_at_fault ? COVEY_ERROR_INPUT : COVEY_ERROR_SYSTEM,
                     "%s: cannot read the scenario: %s", path, strerror(errno));
-    return complain_of(&error);
+    return report_library_error(&error);
 }
 
 static uint64_t hashed(uint64_t hash, const char *bytes, size_t size)
@@ -199,14 +198,14 @@ exit_status setup_read_plugins(setup *setup)
 {
     setup->program = hashed(FNV_START, PROGRAM_SALT, strlen(PROGRAM_SALT));
     exit_status status = STATUS_DONE;
-    const words *plugins = &setup->request->plugins;
+    const string_list *plugins = &setup->args->plugins;
     for (size_t i = 0; i < plugins->count && status == STATUS_DONE; i++) {
         contents file = {0};
         if (contents_read_path(&file, plugins->items[i], MOST_PLUGIN_BYTES))
             setup->program = hashed(setup->program, file.data, file.size);
         else
-            status = complain(status_of_unreadable(errno), "cannot read the plugin %s: %s",
-                              plugins->items[i], strerror(errno));
+            status = report_error(status_of_unreadable(errno), "cannot read the plugin %s: %s",
+                                  plugins->items[i], strerror(errno));
         covey_release(NULL, file.data);
     }
     return status;
@@ -229,7 +228,7 @@ static const char *assigned_value(const plan *plan, size_t run, size_t key)
 static const char **overrides_of(const setup *setup, size_t run, bool is_seeded, size_t *count)
 {
     const plan *plan = &setup->plan;
-    size_t most = setup->request->override_count + plan->key_count + 1;
+    size_t most = setup->args->override_count + plan->key_count + 1;
     size_t room = sizeof "seed=18446744073709551615";
     for (size_t key = 0; key < plan->key_count; key++)
         if (assigned_value(plan, run, key))
@@ -238,8 +237,8 @@ static const char **overrides_of(const setup *setup, size_t run, bool is_seeded,
     if (!overrides)
         return NULL;
     char *text = (char *)(overrides + most);
-    for (*count = 0; *count < setup->request->override_count; ++*count)
-        overrides[*count] = setup->request->overrides[*count];
+    for (*count = 0; *count < setup->args->override_count; ++*count)
+        overrides[*count] = setup->args->overrides[*count];
     for (size_t key = 0; key < plan->key_count; key++) {
         if (assigned_value(plan, run, key)) {
             overrides[(*count)++] = text;
@@ -257,13 +256,13 @@ covey_status setup_open(const setup *setup, size_t run, bool is_seeded, uint32_t
                         covey_world **world, uint64_t *fingerprint, covey_error *error)
 {
     *world = NULL;
-    covey_options options = request_options(setup->request);
+    covey_options options = args_world_options(setup->args);
     const char **overrides = overrides_of(setup, run, is_seeded, &options.override_count);
     if (!overrides)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
     options.overrides = overrides;
     options.threads = threads;
-    const char *path = setup->request->scenario;
+    const char *path = setup->args->scenario;
     covey_status status =
         covey_world_open_text(world, setup->scenario.data, setup->scenario.size,
                               strcmp(path, "-") ? path : "<stdin>", &options, error);
@@ -295,9 +294,9 @@ void setup_print_command(const setup *setup, size_t run)
     const char **overrides = overrides_of(setup, run, false, &count);
     if (!overrides)
         return;
-    print_word("  covey run", setup->request->scenario);
-    for (size_t i = 0; i < setup->request->plugins.count; i++)
-        print_word(" --plugin", setup->request->plugins.items[i]);
+    print_word("  covey run", setup->args->scenario);
+    for (size_t i = 0; i < setup->args->plugins.count; i++)
+        print_word(" --plugin", setup->args->plugins.items[i]);
     if (plan_fingerprint(&setup->plan, run))
         (void)fprintf(stderr, " --seed %" PRIu64, plan_seed(&setup->plan, run));
     for (size_t i = 0; i < count; i++)

@@ -27,7 +27,7 @@ bool contents_read_path(contents *contents, const char *path, size_t most);
 
 /* Starts as zeros but for the request. Threads share it, once it is filled in. */
 typedef struct setup {
-    const request *request;
+    const args *args;
     contents scenario;
     uint64_t program; /* a hash of the plugins' files */
     plan plan;

@@ -16,50 +16,52 @@
 
 /* ---- The command line ---- */
 
-static exit_status check_merging(const request *request)
+static exit_status check_merging(const args *args)
 {
-    bool describes_runs = request->varied.count || request->cases || request->seeds.given ||
-                          request->override_count || request->plugins.count || request->measure ||
-                          request->shard.count;
-    if (request->files.count == 0 || describes_runs)
-        return complain(STATUS_BAD_INPUT,
-                        "--merge takes only the shards' tables, which know their sweep, as in "
-                        "'covey sweep --merge part-*.csv --out all.csv'");
+    bool describes_runs = args->varied.count || args->cases || args->seeds.given ||
+                          args->override_count || args->plugins.count || args->measure ||
+                          args->shard.count;
+    if (args->files.count == 0 || describes_runs)
+        return report_error(STATUS_BAD_INPUT,
+                            "--merge takes only the shards' tables, which know their sweep, as in "
+                            "'covey sweep --merge part-*.csv --out all.csv'");
     return STATUS_DONE;
 }
 
-static exit_status check_running(const request *request)
+static exit_status check_running(const args *args)
 {
-    if (!request->scenario)
-        return complain(STATUS_BAD_INPUT,
-                        "sweep needs a scenario, as in 'covey sweep flock.yaml --vary "
-                        "groups.birds.radius=5,10 --seeds 5 --out runs.csv'");
-    if (request->files.count > 1)
-        return complain(STATUS_BAD_INPUT, "sweep takes one scenario, but was given '%s' and '%s'%s",
-                        request->files.items[0], request->files.items[1],
-                        strchr(request->files.items[1], '=') ? "; each KEY=A,B needs its own --vary"
-                                                             : "");
-    if (request->cases && strcmp(request->cases, "-") == 0 && strcmp(request->scenario, "-") == 0)
-        return complain(STATUS_BAD_INPUT, "the scenario and --cases cannot both be standard input");
-    if (request->summary && request->shard.count > 1)
-        return complain(STATUS_BAD_INPUT,
-                        "a shard has only some of each combination's runs; give --summary to "
-                        "--merge instead");
+    if (!args->scenario)
+        return report_error(STATUS_BAD_INPUT,
+                            "sweep needs a scenario, as in 'covey sweep flock.yaml --vary "
+                            "groups.birds.radius=5,10 --seeds 5 --out runs.csv'");
+    if (args->files.count > 1)
+        return report_error(
+            STATUS_BAD_INPUT, "sweep takes one scenario, but was given '%s' and '%s'%s",
+            args->files.items[0], args->files.items[1],
+            strchr(args->files.items[1], '=') ? "; each KEY=A,B needs its own --vary" : "");
+    if (args->cases && strcmp(args->cases, "-") == 0 && strcmp(args->scenario, "-") == 0)
+        return report_error(STATUS_BAD_INPUT,
+                            "the scenario and --cases cannot both be standard input");
+    if (args->summary && args->shard.count > 1)
+        return report_error(STATUS_BAD_INPUT,
+                            "a shard has only some of each combination's runs; give --summary to "
+                            "--merge instead");
     return STATUS_DONE;
 }
 
-static exit_status check_request(const request *request)
+static exit_status check_request(const args *args)
 {
-    exit_status status = request->merge ? check_merging(request) : check_running(request);
-    if (status == STATUS_DONE && !request->out)
-        return complain(STATUS_BAD_INPUT, "sweep needs --out FILE, or --out - for standard output");
+    exit_status status = args->merge ? check_merging(args) : check_running(args);
+    if (status == STATUS_DONE && !args->out)
+        return report_error(STATUS_BAD_INPUT,
+                            "sweep needs --out FILE, or --out - for standard output");
     return status;
 }
 
 static exit_status prepare(setup *setup, json_t *inputs, size_t threads)
 {
-    const request *request = setup->request;
-    if (request->merge)
+    const args *args = setup->args;
+    if (args->merge)
         return plan_merge(setup, inputs);
     exit_status status = setup_read_scenario(setup);
     if (status == STATUS_DONE)
@@ -70,9 +72,9 @@ static exit_status prepare(setup *setup, json_t *inputs, size_t threads)
 /* ---- Running ---- */
 
 /* A job's ranks are usually as many as its cores. */
-static size_t threads_of(const request *request, const cluster *cluster)
+static size_t threads_of(const args *args, const cluster *cluster)
 {
-    return request->threads.given   ? (size_t)request->threads.value
+    return args->threads.given      ? (size_t)args->threads.value
            : cluster->mpi_functions ? 1
                                     : covey_available_processors();
 }
@@ -80,7 +82,7 @@ static size_t threads_of(const request *request, const cluster *cluster)
 static exit_status run_all(run_queue *run_queue, cluster *cluster)
 {
     const setup *setup = run_queue->setup;
-    size_t left = runs_left(run_queue->run_counts), threads = threads_of(setup->request, cluster);
+    size_t left = runs_left(run_queue->run_counts), threads = threads_of(setup->args, cluster);
     if (left == 0)
         return STATUS_DONE;
     /* With fewer runs than threads, each world has several. */
@@ -129,70 +131,71 @@ static void print_json(const verdict *verdict)
     print_warnings_and_end_json(stdout);
 }
 
-static void print_text(FILE *stream, const request *request, const verdict *verdict)
+static void print_text(FILE *stream, const args *args, const verdict *verdict)
 {
     const run_counts *run_counts = &verdict->run_counts;
     size_t fresh = run_counts->finished - run_counts->reused;
-    if (request->merge) {
-        (void)fprintf(stream, "%s run%s merged\n", grouped(run_counts->finished).text,
+    if (args->merge) {
+        (void)fprintf(stream, "%s run%s merged\n", format_grouped(run_counts->finished).text,
                       plural(run_counts->finished));
         return;
     }
-    (void)fprintf(stream, "%s run%s in %.3f s on ", grouped(fresh).text, plural(fresh),
+    (void)fprintf(stream, "%s run%s in %.3f s on ", format_grouped(fresh).text, plural(fresh),
                   verdict->seconds);
     if (verdict->ranks > 1)
         (void)fprintf(stream, "%d ranks of ", verdict->ranks);
     (void)fprintf(stream, "%zu thread%s", verdict->threads, plural(verdict->threads));
     if (run_counts->reused > 0)
-        (void)fprintf(stream, ", and %s from before", grouped(run_counts->reused).text);
+        (void)fprintf(stream, ", and %s from before", format_grouped(run_counts->reused).text);
     (void)fputc('\n', stream);
 }
 
-static exit_status conclude(const request *request, const verdict *verdict, FILE *stream)
+static exit_status conclude(const args *args, const verdict *verdict, FILE *stream)
 {
     const run_counts *run_counts = &verdict->run_counts;
-    if (request->json)
+    if (args->json)
         print_json(verdict);
-    else if (!request->quiet)
-        print_text(stream, request, verdict);
+    else if (!args->quiet)
+        print_text(stream, args, verdict);
     if (run_counts->failed > 0)
-        complain(STATUS_FAILED, "%s of %s runs failed, and %s no row",
-                 grouped(run_counts->failed).text, grouped(run_counts->runs).text,
-                 run_counts->failed == 1 ? "has" : "have");
-    if (runs_left(*run_counts) == 0 || request->merge)
+        report_error(STATUS_FAILED, "%s of %s runs failed, and %s no row",
+                     format_grouped(run_counts->failed).text, format_grouped(run_counts->runs).text,
+                     run_counts->failed == 1 ? "has" : "have");
+    if (runs_left(*run_counts) == 0 || args->merge)
         return run_counts->finished == run_counts->runs ? STATUS_DONE : STATUS_FAILED;
-    return complain(is_interrupted() ? STATUS_INTERRUPTED : STATUS_FAILED,
-                    "interrupted with %s of %s runs finished%s", grouped(run_counts->finished).text,
-                    grouped(run_counts->runs).text,
-                    verdict->can_resume ? "; the same command resumes the sweep" : "");
+    return report_error(is_interrupted() ? STATUS_INTERRUPTED : STATUS_FAILED,
+                        "interrupted with %s of %s runs finished%s",
+                        format_grouped(run_counts->finished).text,
+                        format_grouped(run_counts->runs).text,
+                        verdict->can_resume ? "; the same command resumes the sweep" : "");
 }
 
 static exit_status fill_board(const setup *setup, json_t *inputs, cluster *cluster, double started)
 {
-    const request *request = setup->request;
-    interrupts_defer();
+    const args *args = setup->args;
+    signals_defer();
     run_queue run_queue;
     exit_status status = run_queue_open(&run_queue, setup, inputs);
     if (status == STATUS_DONE)
-        status = request->merge ? merge_shards(&run_queue) : run_all(&run_queue, cluster);
-    verdict verdict = {run_queue.run_counts, 0, threads_of(request, cluster), cluster->ranks,
+        status = args->merge ? merge_shards(&run_queue) : run_all(&run_queue, cluster);
+    verdict verdict = {run_queue.run_counts, 0, threads_of(args, cluster), cluster->ranks,
                        run_queue.checkpoint.is_open};
     bool is_taken = run_queue.outputs[0].is_standard || run_queue.outputs[1].is_standard;
     status = run_queue_close(&run_queue, status);
     if (status != STATUS_DONE)
         return status;
     verdict.seconds = clock_seconds() - started;
-    return conclude(request, &verdict, is_taken ? stderr : stdout);
+    return conclude(args, &verdict, is_taken ? stderr : stdout);
 }
 
-static exit_status lead(const request *request, cluster *cluster)
+static exit_status lead(const args *args, cluster *cluster)
 {
     double started = clock_seconds();
-    setup setup = {.request = request};
+    setup setup = {.args = args};
     json_t *inputs = json_object();
-    exit_status status = check_request(request);
+    exit_status status = check_request(args);
     if (status == STATUS_DONE)
-        status = prepare(&setup, inputs, threads_of(request, cluster));
+        status = prepare(&setup, inputs, threads_of(args, cluster));
     if (status == STATUS_DONE)
         status = fill_board(&setup, inputs, cluster, started);
     json_decref(inputs);
@@ -206,18 +209,18 @@ static void *allocate_for_json(size_t size)
 {
     void *block = malloc(size);
     if (!block)
-        _exit((int)complain(STATUS_FAILED, "out of memory"));
+        _exit((int)report_error(STATUS_FAILED, "out of memory"));
     return block;
 }
 
-exit_status perform_sweep(const request *request)
+exit_status perform_sweep(const args *args)
 {
     json_set_alloc_funcs(allocate_for_json, free);
     cluster cluster;
-    exit_status status = cluster_join(&cluster, request->shard);
+    exit_status status = cluster_join(&cluster, args->shard);
     if (status == STATUS_DONE)
-        status = cluster.rank == 0 ? lead(request, &cluster)
-                                   : cluster_work(&cluster, request, threads_of(request, &cluster));
+        status = cluster.rank == 0 ? lead(args, &cluster)
+                                   : cluster_work(&cluster, args, threads_of(args, &cluster));
     cluster_leave(&cluster);
     return status;
 }

@@ -11,7 +11,7 @@
 
 static exit_status refuse(const char *argument, const char *complaint)
 {
-    return complain(STATUS_BAD_INPUT, "--vary %s: %s", argument, complaint);
+    return report_error(STATUS_BAD_INPUT, "--vary %s: %s", argument, complaint);
 }
 
 static exit_status append(json_t *list, const char *text, size_t length, const char *argument)
@@ -22,7 +22,7 @@ static exit_status append(json_t *list, const char *text, size_t length, const c
     if (!string)
         return refuse(argument, "this is not text in UTF-8");
     return json_array_append_new(list, string) == 0 ? STATUS_DONE
-                                                    : complain(STATUS_FAILED, "out of memory");
+                                                    : report_error(STATUS_FAILED, "out of memory");
 }
 
 /* ---- Ranges ----

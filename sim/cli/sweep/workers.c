@@ -50,7 +50,7 @@ workers *workers_new(const setup *setup, run_source run_source, size_t worker_co
     workers *workers =
         covey_allocate_zeroed(NULL, 1, sizeof *workers + worker_count * sizeof(hand));
     if (!workers) {
-        complain(STATUS_FAILED, "out of memory");
+        report_error(STATUS_FAILED, "out of memory");
         return NULL;
     }
     workers->setup = setup;
@@ -64,7 +64,7 @@ workers *workers_new(const setup *setup, run_source run_source, size_t worker_co
     pthread_mutex_init(&workers->lock, NULL);
     heap_keep_freed_memory();
 
-    sigset_t before = interrupts_block();
+    sigset_t before = signals_block();
     int cause = 0;
     while (workers->started < worker_count && !cause) {
         hand *hand = &workers->worker_count[workers->started];
@@ -72,10 +72,10 @@ workers *workers_new(const setup *setup, run_source run_source, size_t worker_co
         cause = pthread_create(&hand->thread, NULL, work, hand);
         workers->started += !cause;
     }
-    interrupts_unblock(&before);
+    signals_unblock(&before);
     if (workers->started > 0 || !cause)
         return workers;
-    complain(STATUS_FAILED, "cannot start a thread: %s", strerror(cause));
+    report_error(STATUS_FAILED, "cannot start a thread: %s", strerror(cause));
     workers_destroy(workers);
     return NULL;
 }

@@ -17,13 +17,13 @@
 typedef struct verdict {
     const char *names[2];
     covey_trace *traces[2];
-    request requests[2]; /* each with its own run's plugins */
-    stretch shared;      /* the ticks that both have a state of */
+    args requests[2];  /* each with its own run's plugins */
+    tick_range shared; /* the ticks that both have a state of */
     bool differs;
     uint64_t tick;
     const char *failures[2];      /* if it is there that either run failed */
     covey_error replay_errors[2]; /* why either cannot be replayed to that tick */
-    finding state, message;
+    difference state, message;
 } verdict;
 
 static const covey_trace_facts *facts_of(const verdict *self, int side)
@@ -44,7 +44,7 @@ static exit_status compare_hashes(verdict *self)
         covey_error error;
         for (int side = 0; side < 2; side++)
             if (covey_trace_hashes(self->traces[side], from, count, hashes[side], &error))
-                return complain_of(&error);
+                return report_library_error(&error);
         for (size_t i = 0; !self->differs && i < count; i++) {
             self->differs = hashes[0][i] && hashes[1][i] && hashes[0][i] != hashes[1][i];
             self->tick = from + i;
@@ -54,7 +54,7 @@ static exit_status compare_hashes(verdict *self)
                                     : !hashes[1][count - 1] ? self->traces[1]
                                                             : NULL;
         if (in_gap && covey_trace_next_snapshot(in_gap, from, &from, &error) != COVEY_OK)
-            return complain_of(&error);
+            return report_library_error(&error);
     }
     return STATUS_DONE;
 }
@@ -64,7 +64,7 @@ static void compare_failures(verdict *self)
 {
     const char *failures[2];
     for (int side = 0; side < 2; side++) {
-        if (whole_stretch(self->traces[side]).until == self->shared.until)
+        if (trace_tick_range(self->traces[side]).until == self->shared.until)
             return;
         bool ends_here = facts_of(self, side)->last_tick == self->shared.until;
         failures[side] = ends_here ? facts_of(self, side)->failure : NULL;
@@ -78,14 +78,14 @@ static void compare_failures(verdict *self)
 static exit_status find_tick(verdict *self)
 {
     const covey_trace_facts *a = facts_of(self, 0), *b = facts_of(self, 1);
-    self->shared = (stretch){a->first_tick > b->first_tick ? a->first_tick : b->first_tick,
-                             a->last_tick < b->last_tick ? a->last_tick : b->last_tick};
+    self->shared = (tick_range){a->first_tick > b->first_tick ? a->first_tick : b->first_tick,
+                                a->last_tick < b->last_tick ? a->last_tick : b->last_tick};
     if (self->shared.from > self->shared.until)
-        return complain(STATUS_BAD_INPUT,
-                        "%s holds ticks %" PRIu64 " to %" PRIu64 " and %s ticks %" PRIu64
-                        " to %" PRIu64 ", so there is none to compare",
-                        self->names[0], a->first_tick, a->last_tick, self->names[1], b->first_tick,
-                        b->last_tick);
+        return report_error(STATUS_BAD_INPUT,
+                            "%s holds ticks %" PRIu64 " to %" PRIu64 " and %s ticks %" PRIu64
+                            " to %" PRIu64 ", so there is none to compare",
+                            self->names[0], a->first_tick, a->last_tick, self->names[1],
+                            b->first_tick, b->last_tick);
     exit_status status = compare_hashes(self);
     if (status == STATUS_DONE && !self->differs)
         compare_failures(self);
@@ -124,7 +124,7 @@ static exit_status find_state(verdict *self)
         covey_error errors[2];
         uint64_t next;
         if (covey_trace_next_snapshot(self->traces[side], self->tick, &next, errors) != COVEY_OK)
-            return complain_of(errors);
+            return report_library_error(errors);
         status = compare_states_at(self, next, errors, &is_compared);
     }
     return status;
@@ -132,21 +132,21 @@ static exit_status find_state(verdict *self)
 
 static exit_status find_message(verdict *self)
 {
-    witness witnesses[] = {{&self->requests[0], .trace = self->traces[0]},
-                           {&self->requests[1], .trace = self->traces[1]}};
+    mail_reader readers[] = {{&self->requests[0], .trace = self->traces[0]},
+                             {&self->requests[1], .trace = self->traces[1]}};
     bool is_named = self->state.is_made && self->state.tick == self->tick;
-    stretch ticks = {self->tick + (self->tick == self->shared.from), self->tick};
+    tick_range ticks = {self->tick + (self->tick == self->shared.from), self->tick};
     if (!is_named && self->tick <= self->shared.until)
         ticks.until = self->shared.until - self->tick > TICKS_OF_MAIL ? self->tick + TICKS_OF_MAIL
                                                                       : self->shared.until;
-    return compare_mail(&self->message, witnesses, ticks);
+    return compare_mail(&self->message, readers, ticks);
 }
 
-static exit_status find_place(verdict *self, const request *request)
+static exit_status find_place(verdict *self, const args *args)
 {
     exit_status status = STATUS_DONE;
     for (int side = 0; side < 2 && status == STATUS_DONE; side++)
-        status = choose_plugins(request, facts_of(self, side), &self->requests[side]);
+        status = choose_plugins(args, facts_of(self, side), &self->requests[side]);
     if (status == STATUS_DONE)
         status = find_state(self);
     return status == STATUS_DONE ? find_message(self) : status;
@@ -171,8 +171,8 @@ static void print_text(verdict *self, const json_text *settings)
         else if (!self->differs && last > self->shared.until)
             printf("  %s goes on to tick %" PRIu64 "\n", self->names[side], last);
     }
-    finding_print(&self->message, stdout, "  ", self->names);
-    finding_print(&self->state, stdout, "  ", self->names);
+    difference_print(&self->message, stdout, "  ", self->names);
+    difference_print(&self->state, stdout, "  ", self->names);
     bool both_replay = true;
     for (int side = 0; side < 2; side++) {
         if (self->replay_errors[side].status == COVEY_OK)
@@ -207,9 +207,9 @@ static void put_verdict(verdict *self, json_text *text)
     compare_settings(text, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
                      true);
     json_text_raw(text, "],\"message\":");
-    finding_put(&self->message, text);
+    difference_write(&self->message, text);
     json_text_key(text, "state");
-    finding_put(&self->state, text);
+    difference_write(&self->state, text);
     json_text_key(text, "replay_errors");
     for (int side = 0; side < 2; side++) {
         json_text_raw(text, side ? "," : "[");
@@ -223,17 +223,18 @@ static void put_verdict(verdict *self, json_text *text)
     json_text_raw(text, "}");
 }
 
-static exit_status tell(verdict *self, const request *request)
+static exit_status tell(verdict *self, const args *args)
 {
     json_text text = {0};
-    if (request->json)
+    if (args->json)
         put_verdict(self, &text);
     else
         compare_settings(&text, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
                          false);
     const char *whole = json_text_view(&text);
-    exit_status status = text.has_failed ? complain(STATUS_FAILED, "out of memory") : STATUS_DONE;
-    if (status == STATUS_DONE && request->json)
+    exit_status status =
+        text.has_failed ? report_error(STATUS_FAILED, "out of memory") : STATUS_DONE;
+    if (status == STATUS_DONE && args->json)
         puts(whole);
     else if (status == STATUS_DONE)
         print_text(self, &text);
@@ -241,27 +242,27 @@ static exit_status tell(verdict *self, const request *request)
     return status;
 }
 
-exit_status perform_trace_diff(const request *request)
+exit_status perform_trace_diff(const args *args)
 {
-    if (request->files.count != 2)
-        return complain(STATUS_BAD_INPUT,
-                        "trace diff needs two traces, as in 'covey trace diff a.mcap b.mcap'");
-    verdict self = {.names = {request->files.items[0], request->files.items[1]}};
+    if (args->files.count != 2)
+        return report_error(STATUS_BAD_INPUT,
+                            "trace diff needs two traces, as in 'covey trace diff a.mcap b.mcap'");
+    verdict self = {.names = {args->files.items[0], args->files.items[1]}};
     exit_status status = STATUS_DONE;
     for (int side = 0; side < 2 && status == STATUS_DONE; side++)
-        status = request_open_trace(self.names[side], &self.traces[side]);
+        status = open_trace_file(self.names[side], &self.traces[side]);
     if (status == STATUS_DONE)
         status = find_tick(&self);
-    if (status == STATUS_DONE && (request->json || !request->quiet)) {
+    if (status == STATUS_DONE && (args->json || !args->quiet)) {
         if (self.differs)
-            status = find_place(&self, request);
+            status = find_place(&self, args);
         if (status == STATUS_DONE)
-            status = tell(&self, request);
+            status = tell(&self, args);
     }
     covey_release(NULL, self.requests[0].offers);
     covey_release(NULL, self.requests[1].offers);
-    finding_release(&self.state);
-    finding_release(&self.message);
+    difference_clear(&self.state);
+    difference_clear(&self.message);
     covey_trace_close(self.traces[0]);
     covey_trace_close(self.traces[1]);
     return status == STATUS_DONE && self.differs ? STATUS_FAILED : status;
@@ -273,15 +274,16 @@ exit_status perform_trace_diff(const request *request)
 /* A state that differs shows in the mail that it leads to, which is seldom long in coming. */
 #define TICKS_OF_MAIL 100
 
-static exit_status search_mail(finding *found, const request *request, const covey_trace *trace,
+static exit_status search_mail(difference *found, const args *args, const covey_trace *trace,
                                uint64_t tick)
 {
-    uint64_t last = whole_stretch(trace).until;
-    witness witnesses[] = {{request, .trace = trace}, {request, trace, .is_this_build = true}};
+    uint64_t last = trace_tick_range(trace).until;
+    mail_reader readers[] = {{args, .trace = trace}, {args, trace, .is_this_build = true}};
     if (!has_usable_capture(trace))
         return STATUS_DONE;
-    return compare_mail(found, witnesses,
-                        (stretch){tick, last - tick > TICKS_OF_MAIL ? tick + TICKS_OF_MAIL : last});
+    return compare_mail(
+        found, readers,
+        (tick_range){tick, last - tick > TICKS_OF_MAIL ? tick + TICKS_OF_MAIL : last});
 }
 
 /* False if it does not get there. */
@@ -297,17 +299,17 @@ static bool go_on_to(covey_world *world, uint64_t tick, covey_error *error)
            covey_runtime_step(covey_world_runtime(world), 0) == COVEY_OK;
 }
 
-static exit_status search_snapshot(finding *found, const request *request, const covey_trace *trace,
+static exit_status search_snapshot(difference *found, const args *args, const covey_trace *trace,
                                    uint64_t tick)
 {
     covey_world *recorded = NULL, *replayed = NULL;
     covey_error error = {0};
     uint64_t next;
     if (covey_trace_next_snapshot(trace, tick, &next, &error) != COVEY_OK)
-        return complain_of(&error);
+        return report_library_error(&error);
     bool has_both =
-        next != COVEY_TRACE_END && replay_at(request, trace, next, &recorded, &error) == COVEY_OK &&
-        replay_stretch(request, trace, (stretch){tick, next}, &replayed, &error) == COVEY_OK &&
+        next != COVEY_TRACE_END && replay_at(args, trace, next, &recorded, &error) == COVEY_OK &&
+        replay_range(args, trace, (tick_range){tick, next}, &replayed, &error) == COVEY_OK &&
         go_on_to(replayed, next, &error);
     exit_status status = check_resources(&error);
     if (status == STATUS_DONE && has_both)
@@ -318,30 +320,30 @@ static exit_status search_snapshot(finding *found, const request *request, const
     return status;
 }
 
-void explain_difference(const request *request, const covey_trace *trace, uint64_t tick)
+void explain_difference(const args *args, const covey_trace *trace, uint64_t tick)
 {
     static const char *const names[] = {"the trace", "the replay"};
-    const stretch whole = whole_stretch(trace);
-    finding found = {0};
+    const tick_range whole = trace_tick_range(trace);
+    difference found = {0};
     if (tick < whole.from || tick > whole.until)
         return;
-    exit_status status = search_mail(&found, request, trace, tick);
+    exit_status status = search_mail(&found, args, trace, tick);
     if (status == STATUS_DONE && !found.is_made)
-        status = search_snapshot(&found, request, trace, tick);
+        status = search_snapshot(&found, args, trace, tick);
     if (status != STATUS_DONE) {
-        finding_release(&found);
+        difference_clear(&found);
         return;
     }
-    finding_print(&found, stderr, "covey: ", names);
+    difference_print(&found, stderr, "covey: ", names);
     if (!found.is_made || (found.tick > tick && !has_usable_capture(trace)))
-        complain(
+        report_error(
             STATUS_FAILED,
             "%s; to come nearer, record it again with --capture messages or --snapshot-every 1",
             found.is_made ? "that is the next snapshot" : "the trace shows no more than that");
-    finding_release(&found);
+    difference_clear(&found);
 }
 
-void finding_print(finding *self, FILE *stream, const char *lead, const char *const names[2])
+void difference_print(difference *self, FILE *stream, const char *lead, const char *const names[2])
 {
     if (!self->is_made)
         return;
@@ -351,12 +353,12 @@ void finding_print(finding *self, FILE *stream, const char *lead, const char *co
                   json_text_view(&self->values[0]), names[0], json_text_view(&self->values[1]),
                   names[1]);
     if (self->others)
-        (void)fprintf(stream, "; %s other record%s differ%s too", grouped(self->others).text,
+        (void)fprintf(stream, "; %s other record%s differ%s too", format_grouped(self->others).text,
                       plural(self->others), self->others == 1 ? "s" : "");
     (void)fputc('\n', stream);
 }
 
-void finding_put(finding *self, json_text *text)
+void difference_write(difference *self, json_text *text)
 {
     if (!self->is_made) {
         json_text_raw(text, "null");
@@ -380,7 +382,7 @@ void finding_put(finding *self, json_text *text)
     json_text_raw(text, "}");
 }
 
-void finding_release(finding *self)
+void difference_clear(difference *self)
 {
     json_text_release(&self->values[0]);
     json_text_release(&self->values[1]);

@@ -9,7 +9,7 @@
 /* Where two runs are first seen to differ: in the states that they have, or in their mail. */
 
 /* Starts as zeros. */
-typedef struct finding {
+typedef struct difference {
     bool is_made;
     uint64_t tick;
     char actor[COVEY_NAME_ROOM];     /* for a message, its sender */
@@ -17,20 +17,20 @@ typedef struct finding {
     char field[COVEY_NAME_ROOM];     /* "" if it is the whole that differs */
     json_text values[2];             /* as JSON */
     uint64_t others;                 /* how many more records differ in some way */
-} finding;
+} difference;
 
 /* `names` are what the two runs are called, as in "the trace". */
-void finding_print(finding *self, FILE *stream, const char *lead, const char *const names[2]);
+void difference_print(difference *self, FILE *stream, const char *lead, const char *const names[2]);
 /* As an object, or null. */
-void finding_put(finding *self, json_text *text);
-void finding_release(finding *self);
+void difference_write(difference *self, json_text *text);
+void difference_clear(difference *self);
 
 /* Of states, annexes, ledgers, bulletins and groups, all of which it matches by name. */
-exit_status compare_states(finding *found, covey_runtime *const runtimes[2]);
+exit_status compare_states(difference *found, covey_runtime *const runtimes[2]);
 
 /* One run's mail, a tick at a time. It starts as zeros but for the request and the trace. */
-typedef struct witness {
-    const request *request;
+typedef struct mail_reader {
+    const args *args;
     const covey_trace *trace;
     bool is_this_build; /* it tells of the replay, even where that differs from the trace */
     covey_capture *capture;
@@ -38,9 +38,9 @@ typedef struct witness {
     covey_world *world;
     json_text transcript;
     covey_error error; /* why it cannot go on */
-} witness;
+} mail_reader;
 
 /* Compares the ticks in turn until their mail differs, or until either run cannot be had. */
-exit_status compare_mail(finding *found, witness witnesses[2], stretch ticks);
+exit_status compare_mail(difference *found, mail_reader readers[2], tick_range ticks);
 
 #endif

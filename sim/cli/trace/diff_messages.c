@@ -29,7 +29,7 @@ static void transcribe(json_text *text, covey_runtime *names, const covey_mail *
         covey_runtime_name(names, mail->to[lane], to, sizeof to);
         (void)snprintf(what, sizeof what, "%s from %s to %s%s%s", mail->type->name, from, to,
                        is_delivered ? "" : ", ", is_delivered ? "" : outcome_name(mail->outcome));
-        put_cell(text, id_of(mark_of_lane(mail, lane)).text);
+        put_cell(text, message_id_format(postmark_of_lane(mail, lane)).text);
         put_cell(text, from);
         put_cell(text, what);
         for (uint32_t i = 0; i < mail->type->field_count; i++) {
@@ -45,11 +45,11 @@ static void transcribe(json_text *text, covey_runtime *names, const covey_mail *
 
 static void overhear(void *user, const covey_mail *mail)
 {
-    witness *self = user;
+    mail_reader *self = user;
     transcribe(&self->transcript, covey_world_runtime(self->world), mail);
 }
 
-static bool summon(witness *self, stretch ticks)
+static bool summon(mail_reader *self, tick_range ticks)
 {
     covey_tap_options options = {sizeof options, overhear, .user = self};
     covey_tap *tap;
@@ -58,7 +58,7 @@ static bool summon(witness *self, stretch ticks)
         return covey_capture_open(&self->capture, self->trace, ticks.from, ticks.until, error) ==
                    COVEY_OK &&
                covey_capture_next(self->capture, &self->unread, error) == COVEY_OK;
-    if (replay_stretch(self->request, self->trace, ticks, &self->world, error) != COVEY_OK)
+    if (replay_range(self->args, self->trace, ticks, &self->world, error) != COVEY_OK)
         return false;
     covey_runtime *runtime = covey_world_runtime(self->world);
     if (covey_runtime_add_tap(runtime, &options, &tap) == COVEY_OK)
@@ -67,7 +67,7 @@ static bool summon(witness *self, stretch ticks)
     return false;
 }
 
-static bool testify(witness *self, uint64_t tick)
+static bool testify(mail_reader *self, uint64_t tick)
 {
     covey_status status = COVEY_OK;
     self->transcript.size = 0;
@@ -86,7 +86,7 @@ static bool testify(witness *self, uint64_t tick)
            (status == COVEY_ERROR_DIFFERENCE && self->is_this_build);
 }
 
-static void dismiss(witness *self)
+static void dismiss(mail_reader *self)
 {
     covey_capture_close(self->capture);
     covey_world_close(self->world);
@@ -109,7 +109,7 @@ static cell cell_of(const char *line, size_t index)
 }
 
 /* The two have the same messages up to these lines, which have `same_cells` in common. */
-static void describe(finding *found, const char *const lines[2], size_t same_cells)
+static void describe(difference *found, const char *const lines[2], size_t same_cells)
 {
     const size_t id = 0, sender = 1, what = 2;
     const char *line = *lines[0] ? lines[0] : lines[1];
@@ -141,13 +141,13 @@ static void keep_earlier(const char *lines[2])
         cell mark = cell_of(lines[side], 0);
         message_id id;
         (void)snprintf(id.text, sizeof id.text, "%.*s", mark.length, mark.text);
-        if (!read_id(id.text, &marks[side]))
+        if (!message_id_parse(id.text, &marks[side]))
             return;
     }
-    lines[compare_marks(marks[0], marks[1]) < 0] = "";
+    lines[compare_postmarks(marks[0], marks[1]) < 0] = "";
 }
 
-static bool compare_transcripts(finding *found, const char *first, const char *second)
+static bool compare_transcripts(difference *found, const char *first, const char *second)
 {
     size_t same = 0, line = 0, same_cells = 0;
     for (; first[same] && first[same] == second[same]; same++) {
@@ -163,25 +163,25 @@ static bool compare_transcripts(finding *found, const char *first, const char *s
     return true;
 }
 
-exit_status compare_mail(finding *found, witness witnesses[2], stretch ticks)
+exit_status compare_mail(difference *found, mail_reader readers[2], tick_range ticks)
 {
     bool can_go_on =
-        ticks.from <= ticks.until && summon(&witnesses[0], ticks) && summon(&witnesses[1], ticks);
+        ticks.from <= ticks.until && summon(&readers[0], ticks) && summon(&readers[1], ticks);
     for (uint64_t tick = ticks.from; can_go_on && !found->is_made && tick <= ticks.until; tick++) {
-        can_go_on = testify(&witnesses[0], tick) && testify(&witnesses[1], tick);
+        can_go_on = testify(&readers[0], tick) && testify(&readers[1], tick);
         found->tick = tick;
         found->is_made =
-            can_go_on && compare_transcripts(found, json_text_view(&witnesses[0].transcript),
-                                             json_text_view(&witnesses[1].transcript));
+            can_go_on && compare_transcripts(found, json_text_view(&readers[0].transcript),
+                                             json_text_view(&readers[1].transcript));
     }
     exit_status status = STATUS_DONE;
     for (int side = 0; side < 2; side++) {
         if (status == STATUS_DONE)
-            status = check_resources(&witnesses[side].error);
+            status = check_resources(&readers[side].error);
         if (status == STATUS_DONE &&
-            (witnesses[side].transcript.has_failed || found->values[side].has_failed))
-            status = complain(STATUS_FAILED, "out of memory for comparing the messages");
-        dismiss(&witnesses[side]);
+            (readers[side].transcript.has_failed || found->values[side].has_failed))
+            status = report_error(STATUS_FAILED, "out of memory for comparing the messages");
+        dismiss(&readers[side]);
     }
     return status;
 }

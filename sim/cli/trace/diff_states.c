@@ -4,7 +4,7 @@
 #include "sim/cli/trace/diff.h"
 
 typedef struct comparison {
-    finding *found;
+    difference *found;
     covey_runtime *const *runtimes;
     json_text values[2]; /* those that are being compared */
 } comparison;
@@ -27,7 +27,7 @@ static bool values_differ(comparison *self)
 /* The first difference is kept with the values, and the rest are counted. */
 static void note(comparison *self, const char *place, int side, covey_id whose, const char *field)
 {
-    finding *found = self->found;
+    difference *found = self->found;
     found->others += found->is_made;
     if (found->is_made)
         return;
@@ -171,7 +171,7 @@ static void compare_kind(comparison *self, pair kind, int side)
         compare_records(self, kind, side);
 }
 
-exit_status compare_states(finding *found, covey_runtime *const runtimes[2])
+exit_status compare_states(difference *found, covey_runtime *const runtimes[2])
 {
     comparison self = {found, .runtimes = runtimes};
     compare_each(&self, covey_runtime_kind_at, compare_kind);
@@ -182,6 +182,6 @@ exit_status compare_states(finding *found, covey_runtime *const runtimes[2])
         has_failed |= self.values[side].has_failed || found->values[side].has_failed;
         json_text_release(&self.values[side]);
     }
-    return has_failed ? complain(STATUS_FAILED, "out of memory for comparing the states")
+    return has_failed ? report_error(STATUS_FAILED, "out of memory for comparing the states")
                       : STATUS_DONE;
 }

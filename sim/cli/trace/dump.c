@@ -10,9 +10,9 @@
 #include "sim/cli/trace/trace.h"
 
 typedef struct dump {
-    listener listener;
-    const request *request;
-    sieve sieve;
+    message_visitor message_visitor;
+    const args *args;
+    message_filter message_filter;
     uint64_t lines_left;
     output file;
     bool is_open;
@@ -20,85 +20,89 @@ typedef struct dump {
 } dump;
 
 /* The file is opened only now, so that a slip in a name leaves it as it was. */
-static exit_status prepare(listener *listener, covey_runtime *names)
+static exit_status prepare(message_visitor *message_visitor, covey_runtime *names)
 {
-    dump *self = (dump *)listener;
-    exit_status status = names ? sieve_set(&self->sieve, self->request, names) : STATUS_DONE;
+    dump *self = (dump *)message_visitor;
+    exit_status status =
+        names ? message_filter_init(&self->message_filter, self->args, names) : STATUS_DONE;
     if (status == STATUS_DONE)
-        status = lines_open(&self->file, self->request, false);
+        status = json_lines_open(&self->file, self->args, false);
     self->is_open = status == STATUS_DONE;
     return status;
 }
 
-static void hear(listener *listener, covey_runtime *names, const covey_mail *mail)
+static void on_mail(message_visitor *message_visitor, covey_runtime *names, const covey_mail *mail)
 {
-    dump *self = (dump *)listener;
+    dump *self = (dump *)message_visitor;
     uint16_t lanes[COVEY_MAX_RUN];
-    uint32_t count = self->file.failure ? 0 : sieve_shake(&self->sieve, mail, lanes);
+    uint32_t count =
+        self->file.failure ? 0 : message_filter_apply(&self->message_filter, mail, lanes);
     for (uint32_t i = 0; i < count && self->lines_left; i++, self->lines_left--) {
         json_text_raw(&self->text, "{");
-        put_message(&self->text, names, mail, lanes[i]);
+        write_message_members(&self->text, names, mail, lanes[i]);
         json_text_raw(&self->text, "}");
-        lines_write(&self->file, &self->text);
+        json_lines_write(&self->file, &self->text);
     }
 }
 
-static bool has_had_enough(listener *listener)
+static bool is_done(message_visitor *message_visitor)
 {
-    const dump *self = (dump *)listener;
+    const dump *self = (dump *)message_visitor;
     return !self->lines_left || self->file.failure || self->text.has_failed || is_interrupted();
 }
 
-static exit_status dump_messages(const request *request, const covey_trace *trace)
+static exit_status dump_messages(const args *args, const covey_trace *trace)
 {
-    dump self = {{prepare, hear, .has_had_enough = has_had_enough},
-                 request,
-                 .lines_left = request->limit.given ? request->limit.value : UINT64_MAX};
-    stretch ticks;
-    exit_status status = requested_stretch(request, trace, &ticks);
+    dump self = {{prepare, on_mail, .is_done = is_done},
+                 args,
+                 .lines_left = args->limit.given ? args->limit.value : UINT64_MAX};
+    tick_range ticks;
+    exit_status status = requested_tick_range(args, trace, &ticks);
     if (status == STATUS_DONE)
-        status = listen_to(request, trace, ticks, &self.listener);
+        status = visit_messages(args, trace, ticks, &self.message_visitor);
     if (status == STATUS_DONE && !self.is_open)
-        status = prepare(&self.listener, NULL);
+        status = prepare(&self.message_visitor, NULL);
     if (status == STATUS_DONE && is_interrupted())
-        status = complain(STATUS_INTERRUPTED, "interrupted after a whole line");
-    return self.is_open ? lines_close(&self.file, &self.text, status) : status;
+        status = report_error(STATUS_INTERRUPTED, "interrupted after a whole line");
+    return self.is_open ? json_lines_close(&self.file, &self.text, status) : status;
 }
 
-exit_status perform_trace_dump(const request *request)
+exit_status perform_trace_dump(const args *args)
 {
     covey_trace *trace;
-    exit_status status = request_open_trace(request->trace, &trace);
+    exit_status status = open_trace_file(args->trace, &trace);
     if (status == STATUS_DONE)
-        status = (request->why ? tell_why : dump_messages)(request, trace);
+        status = (args->why ? print_causes : dump_messages)(args, trace);
     covey_trace_close(trace);
     return status;
 }
 
 /* ---- Choosing ---- */
 
-exit_status sieve_set(sieve *sieve, const request *request, const covey_runtime *names)
+exit_status message_filter_init(message_filter *message_filter, const args *args,
+                                const covey_runtime *names)
 {
     const covey_layout *type;
     covey_error error;
-    *sieve = (struct sieve){.type = request->type};
-    if ((request->type && covey_runtime_find_type(names, request->type, &type, &error)) ||
-        (request->actor && covey_runtime_find(names, request->actor, &sieve->actor, &error)))
-        return complain_of(&error);
-    if (covey_runtime_nature(names, sieve->actor) == COVEY_NATURE_GROUP)
-        return complain(STATUS_BAD_INPUT,
-                        "%s is a group, whose mail shows as its members'; give --actor one of "
-                        "those, or a behaviour",
-                        request->actor);
+    *message_filter = (struct message_filter){.type = args->type};
+    if ((args->type && covey_runtime_find_type(names, args->type, &type, &error)) ||
+        (args->actor && covey_runtime_find(names, args->actor, &message_filter->actor, &error)))
+        return report_library_error(&error);
+    if (covey_runtime_nature(names, message_filter->actor) == COVEY_NATURE_GROUP)
+        return report_error(STATUS_BAD_INPUT,
+                            "%s is a group, whose mail shows as its members'; give --actor one of "
+                            "those, or a behaviour",
+                            args->actor);
     return STATUS_DONE;
 }
 
-uint32_t sieve_shake(const sieve *sieve, const covey_mail *mail, uint16_t lanes[COVEY_MAX_RUN])
+uint32_t message_filter_apply(const message_filter *message_filter, const covey_mail *mail,
+                              uint16_t lanes[COVEY_MAX_RUN])
 {
-    const covey_id actor = sieve->actor;
+    const covey_id actor = message_filter->actor;
     const bool is_kind = actor == covey_kind_of(covey_actor_id(actor, 0));
     uint32_t count = 0;
-    if (sieve->type && strcmp(sieve->type, mail->type->name) != 0)
+    if (message_filter->type && strcmp(message_filter->type, mail->type->name) != 0)
         return 0;
     for (uint32_t lane = 0; lane < mail->count; lane++) {
         covey_id from = mail->from[lane], to = mail->to[lane];
@@ -111,7 +115,7 @@ uint32_t sieve_shake(const sieve *sieve, const covey_mail *mail, uint16_t lanes[
 
 /* ---- Ids ---- */
 
-message_id id_of(covey_postmark mark)
+message_id message_id_format(covey_postmark mark)
 {
     const uint64_t parts[] = {mark.tick, mark.phase, mark.round, mark.index};
     message_id id;
@@ -124,7 +128,7 @@ message_id id_of(covey_postmark mark)
     return id;
 }
 
-bool read_id(const char *text, covey_postmark *mark)
+bool message_id_parse(const char *text, covey_postmark *mark)
 {
     const size_t most_digits = 18;
     uint64_t parts[4] = {0};
@@ -139,7 +143,7 @@ bool read_id(const char *text, covey_postmark *mark)
     return parts[1] < COVEY_PHASES;
 }
 
-int compare_marks(covey_postmark a, covey_postmark b)
+int compare_postmarks(covey_postmark a, covey_postmark b)
 {
     const uint64_t left[] = {a.tick, a.phase, a.round, a.index};
     const uint64_t right[] = {b.tick, b.phase, b.round, b.index};
@@ -151,7 +155,7 @@ int compare_marks(covey_postmark a, covey_postmark b)
 
 /* ---- One message ---- */
 
-covey_postmark mark_of_lane(const covey_mail *mail, uint32_t lane)
+covey_postmark postmark_of_lane(const covey_mail *mail, uint32_t lane)
 {
     covey_postmark mark = mail->mark;
     mark.index += lane;
@@ -172,10 +176,11 @@ const char *outcome_name(covey_outcome outcome)
     return names[outcome];
 }
 
-void put_message(json_text *text, covey_runtime *names, const covey_mail *mail, uint32_t lane)
+void write_message_members(json_text *text, covey_runtime *names, const covey_mail *mail,
+                           uint32_t lane)
 {
     json_text_key(text, "id");
-    json_text_string(text, id_of(mark_of_lane(mail, lane)).text);
+    json_text_string(text, message_id_format(postmark_of_lane(mail, lane)).text);
     json_text_raw(text, ",\"tick\":");
     json_text_whole(text, mail->mark.tick);
     json_text_raw(text, ",\"phase\":");
@@ -196,24 +201,24 @@ void put_message(json_text *text, covey_runtime *names, const covey_mail *mail, 
 
 /* ---- The file ---- */
 
-exit_status lines_open(output *file, const request *request, bool is_whole)
+exit_status json_lines_open(output *file, const args *args, bool is_whole)
 {
-    *file = (output){.option = request->out ? "--out" : "JSON",
-                     .path = request->out ? request->out : "-",
+    *file = (output){.option = args->out ? "--out" : "JSON",
+                     .path = args->out ? args->out : "-",
                      .is_whole = is_whole};
-    return outputs_open(file, 1, (sources){.request = request}, NULL);
+    return outputs_open(file, 1, (input_files){.args = args}, NULL);
 }
 
-void lines_write(output *file, json_text *text)
+void json_lines_write(output *file, json_text *text)
 {
     output_begin_row(file);
-    char *room = output_room(file, text->size + 1);
+    char *room = output_reserve(file, text->size + 1);
     if (room && !text->has_failed)
         output_end_row(file, mempcpy(room, json_text_view(text), text->size));
     text->size = 0;
 }
 
-exit_status lines_close(output *file, json_text *text, exit_status status)
+exit_status json_lines_close(output *file, json_text *text, exit_status status)
 {
     /* A reader such as `head` has had all that it wants, and needs no complaint. */
     output_flush(file);

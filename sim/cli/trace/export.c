@@ -37,23 +37,23 @@ typedef struct chart {
 } chart;
 
 /* To --out. It leaves the slices in order of time. */
-exit_status chart_write(chart *self, const request *request);
+exit_status chart_write(chart *self, const args *args);
 
 #define USUAL_LIMIT 100000
 
 typedef struct exporter {
-    listener listener;
-    const request *request;
-    sieve sieve;
+    message_visitor message_visitor;
+    const args *args;
+    message_filter message_filter;
     uint64_t messages, limit;
     bool is_cut; /* a message was left out for the limit */
     chart chart;
 } exporter;
 
-static exit_status prepare(listener *listener, covey_runtime *names)
+static exit_status prepare(message_visitor *message_visitor, covey_runtime *names)
 {
-    exporter *self = (exporter *)listener;
-    return sieve_set(&self->sieve, self->request, names);
+    exporter *self = (exporter *)message_visitor;
+    return message_filter_init(&self->message_filter, self->args, names);
 }
 
 static void add_slice(exporter *self, covey_runtime *names, slice next)
@@ -77,14 +77,14 @@ static void add_message(exporter *self, covey_runtime *names, const covey_mail *
 {
     json_text *texts = &self->chart.texts;
     char name[2 * COVEY_NAME_ROOM];
-    slice receipt = {mark_of_lane(mail, lane), mail->to[lane], mail->from[lane],
+    slice receipt = {postmark_of_lane(mail, lane), mail->to[lane], mail->from[lane],
                      mail->triggers[lane], .text = texts->size};
     bool is_delivered = mail->outcome == COVEY_MAIL_DELIVERED;
     (void)snprintf(name, sizeof name, "%s%s%s", mail->type->name, is_delivered ? "" : ": ",
                    is_delivered ? "" : outcome_name(mail->outcome));
     json_text_string(texts, name);
     json_text_raw(texts, ",\"args\":{");
-    put_message(texts, names, mail, lane);
+    write_message_members(texts, names, mail, lane);
     json_text_raw(texts, "}");
     add_slice(self, names, receipt);
 
@@ -96,16 +96,16 @@ static void add_message(exporter *self, covey_runtime *names, const covey_mail *
     (void)snprintf(name, sizeof name, "sends %s", mail->type->name);
     json_text_string(texts, name);
     json_text_raw(texts, ",\"args\":{\"handling\":");
-    json_text_string(texts, id_of(sending.mark).text);
+    json_text_string(texts, message_id_format(sending.mark).text);
     json_text_raw(texts, "}");
     add_slice(self, names, sending);
 }
 
-static void hear(listener *listener, covey_runtime *names, const covey_mail *mail)
+static void on_mail(message_visitor *message_visitor, covey_runtime *names, const covey_mail *mail)
 {
-    exporter *self = (exporter *)listener;
+    exporter *self = (exporter *)message_visitor;
     uint16_t lanes[COVEY_MAX_RUN];
-    uint32_t count = sieve_shake(&self->sieve, mail, lanes);
+    uint32_t count = message_filter_apply(&self->message_filter, mail, lanes);
     for (uint32_t i = 0; i < count && !self->is_cut; i++) {
         self->is_cut = self->messages == self->limit;
         if (!self->is_cut) {
@@ -115,40 +115,41 @@ static void hear(listener *listener, covey_runtime *names, const covey_mail *mai
     }
 }
 
-static bool has_had_enough(listener *listener)
+static bool is_done(message_visitor *message_visitor)
 {
-    const exporter *self = (exporter *)listener;
+    const exporter *self = (exporter *)message_visitor;
     return self->is_cut || self->chart.texts.has_failed;
 }
 
-static exit_status export_messages(const request *request, const covey_trace *trace, exporter *self)
+static exit_status export_messages(const args *args, const covey_trace *trace, exporter *self)
 {
-    stretch ticks;
-    exit_status status = requested_stretch(request, trace, &ticks);
+    tick_range ticks;
+    exit_status status = requested_tick_range(args, trace, &ticks);
     if (status == STATUS_DONE)
-        status = listen_to(request, trace, ticks, &self->listener);
+        status = visit_messages(args, trace, ticks, &self->message_visitor);
     if (status == STATUS_DONE && self->chart.texts.has_failed)
-        status = complain(STATUS_FAILED, "out of memory; lower --limit");
+        status = report_error(STATUS_FAILED, "out of memory; lower --limit");
     if (status != STATUS_DONE)
         return status;
-    status = chart_write(&self->chart, request);
+    status = chart_write(&self->chart, args);
     if (status == STATUS_DONE && self->is_cut)
         warning("stopped in tick %" PRIu64
                 ", after %s messages; choose fewer with --from, --until, "
                 "--actor or --type, or raise --limit",
-                self->chart.slices[self->chart.count - 1].mark.tick, grouped(self->messages).text);
+                self->chart.slices[self->chart.count - 1].mark.tick,
+                format_grouped(self->messages).text);
     return status;
 }
 
-exit_status perform_trace_export(const request *request)
+exit_status perform_trace_export(const args *args)
 {
-    exporter self = {{prepare, hear, has_had_enough, .wants_triggers = true},
-                     request,
-                     .limit = request->limit.given ? request->limit.value : USUAL_LIMIT};
+    exporter self = {{prepare, on_mail, is_done, .wants_triggers = true},
+                     args,
+                     .limit = args->limit.given ? args->limit.value : USUAL_LIMIT};
     covey_trace *trace;
-    exit_status status = request_open_trace(request->trace, &trace);
+    exit_status status = open_trace_file(args->trace, &trace);
     if (status == STATUS_DONE)
-        status = export_messages(request, trace, &self);
+        status = export_messages(args, trace, &self);
     covey_trace_close(trace);
     covey_release(NULL, self.chart.slices);
     json_text_release(&self.chart.texts);
@@ -165,7 +166,7 @@ static int compare_rounds(const slice *a, const slice *b)
 {
     covey_postmark left = a->mark, right = b->mark;
     left.index = right.index = 0;
-    return compare_marks(left, right);
+    return compare_postmarks(left, right);
 }
 
 /* Two slices are one if they have the same place. */
@@ -175,7 +176,7 @@ static int by_place(const void *left, const void *right)
     int order = compare_rounds(a, b);
     if (!order && a->track != b->track)
         return a->track < b->track ? -1 : 1;
-    return order ? order : compare_marks(a->mark, b->mark);
+    return order ? order : compare_postmarks(a->mark, b->mark);
 }
 
 /* Of those in one place the first is kept: a real one, and after a rollback the latest. */
@@ -258,7 +259,7 @@ static void begin_event(pen *out, const char *phase, const slice *on)
 static void end_event(pen *out)
 {
     json_text_raw(&out->line, "}");
-    lines_write(&out->file, &out->line);
+    json_lines_write(&out->file, &out->line);
 }
 
 static void put_time(pen *out, const char *key, double microseconds)
@@ -333,20 +334,20 @@ static void write_slice(pen *out, const chart *self, size_t index)
     }
 }
 
-exit_status chart_write(chart *self, const request *request)
+exit_status chart_write(chart *self, const args *args)
 {
     lay_out(self);
     pen out = {.comma = ""};
-    exit_status status = lines_open(&out.file, request, true);
+    exit_status status = json_lines_open(&out.file, args, true);
     if (status != STATUS_DONE)
         return status;
     json_text_raw(&out.line, "{\"traceEvents\":[");
-    lines_write(&out.file, &out.line);
+    json_lines_write(&out.file, &out.line);
     if (self->count)
         write_tracks(&out, self);
     for (size_t i = 0; i < self->count; i++)
         write_slice(&out, self, i);
     json_text_raw(&out.line, "]}");
-    lines_write(&out.file, &out.line);
-    return lines_close(&out.file, &out.line, status);
+    json_lines_write(&out.file, &out.line);
+    return json_lines_close(&out.file, &out.line, status);
 }

@@ -91,7 +91,7 @@ static exit_status print_object(json_text *text)
     (void)fputs(json_text_view(text), stdout);
     bool has_failed = text->has_failed;
     json_text_release(text);
-    return has_failed ? complain(STATUS_FAILED, "out of memory") : STATUS_DONE;
+    return has_failed ? report_error(STATUS_FAILED, "out of memory") : STATUS_DONE;
 }
 
 static exit_status print_json(const inventory *all)
@@ -129,7 +129,8 @@ static void print_origin(const covey_trace_facts *facts)
 {
     for (size_t i = 0; i < facts->file_count; i++) {
         print_named(i ? "file" : "scenario", facts->files[i].path);
-        printf(" (%s byte%s)\n", grouped(facts->files[i].size).text, plural(facts->files[i].size));
+        printf(" (%s byte%s)\n", format_grouped(facts->files[i].size).text,
+               plural(facts->files[i].size));
     }
     for (size_t i = 0; i < facts->override_count; i++) {
         print_named("set", facts->overrides[i]);
@@ -145,105 +146,105 @@ static void print_text(const inventory *all)
 {
     const covey_trace_facts *facts = all->facts;
     print_origin(facts);
-    printf("ticks      %s to %s%s%s\n", grouped(facts->first_tick).text,
-           grouped(facts->last_tick).text, facts->realtime ? ", in real time" : "",
+    printf("ticks      %s to %s%s%s\n", format_grouped(facts->first_tick).text,
+           format_grouped(facts->last_tick).text, facts->realtime ? ", in real time" : "",
            facts->finished ? "" : ", unfinished");
     printf("hash       %016" PRIx64 "\n", facts->last_hash);
     if (facts->failure)
         printf("failure    %s\n", facts->failure);
-    printf("snapshots  %s, every %s tick%s\n", grouped(facts->snapshots).text,
-           grouped(facts->snapshot_every).text, plural(facts->snapshot_every));
+    printf("snapshots  %s, every %s tick%s\n", format_grouped(facts->snapshots).text,
+           format_grouped(facts->snapshot_every).text, plural(facts->snapshot_every));
     if (facts->rollbacks)
-        printf("rollbacks  %s\n", grouped(facts->rollbacks).text);
-    printf("size       %s bytes, in format %" PRIu32 " by %s\n", grouped(facts->size).text,
+        printf("rollbacks  %s\n", format_grouped(facts->rollbacks).text);
+    printf("size       %s bytes, in format %" PRIu32 " by %s\n", format_grouped(facts->size).text,
            facts->format, facts->writer);
     printf("\n%-24s%16s%24s\n", "channel", "records", "uncompressed bytes");
     for (const covey_trace_channel *next = all->channels; next < all->channels + all->channel_count;
          next++)
         if (next->records)
-            printf("%-24s%16s%24s\n", next->name, grouped(next->records).text,
-                   grouped(next->bytes).text);
+            printf("%-24s%16s%24s\n", next->name, format_grouped(next->records).text,
+                   format_grouped(next->bytes).text);
     printf("\n%-24s%16s\n", facts->has_messages ? "messages (captured)" : "messages",
-           grouped(all->messages).text);
+           format_grouped(all->messages).text);
     for (size_t i = 0; i < facts->type_count; i++)
-        printf("  %-22s%16s\n", facts->messages[i].name, grouped(facts->messages[i].count).text);
+        printf("  %-22s%16s\n", facts->messages[i].name,
+               format_grouped(facts->messages[i].count).text);
 }
 
-static exit_status describe(const request *request, covey_trace *trace)
+static exit_status describe(const args *args, covey_trace *trace)
 {
     inventory all = {.facts = covey_trace_facts_of(trace)};
     covey_error error;
     if (covey_trace_check(trace, &all.channels, &all.channel_count, &error) != COVEY_OK)
-        return complain_of(&error);
+        return report_library_error(&error);
     for (size_t i = 0; i < all.facts->type_count; i++)
         all.messages += all.facts->messages[i].count;
-    if (request->json)
+    if (args->json)
         return print_json(&all);
-    if (!request->quiet)
+    if (!args->quiet)
         print_text(&all);
     return STATUS_DONE;
 }
 
-exit_status perform_trace_info(const request *request)
+exit_status perform_trace_info(const args *args)
 {
     covey_trace *trace;
-    exit_status status = request_open_trace(request->trace, &trace);
+    exit_status status = open_trace_file(args->trace, &trace);
     if (status == STATUS_DONE)
-        status = describe(request, trace);
+        status = describe(args, trace);
     covey_trace_close(trace);
     return status;
 }
 
 /* ---- Recovering ---- */
 
-static exit_status print_recovery(const request *request, const covey_trace_facts *facts,
-                                  FILE *stream)
+static exit_status print_recovery(const args *args, const covey_trace_facts *facts, FILE *stream)
 {
     if (facts->damage)
         warning("%s; the rest is left out", facts->damage);
-    if (request->json) {
+    if (args->json) {
         json_text text = {0};
         json_text_raw(&text, "{");
         add_span(&text, facts);
         add_string(&text, "damage", facts->damage);
         return print_object(&text);
     }
-    if (!request->quiet)
-        (void)fprintf(stream, "recovered ticks %s to %s\n", grouped(facts->first_tick).text,
-                      grouped(facts->last_tick).text);
+    if (!args->quiet)
+        (void)fprintf(stream, "recovered ticks %s to %s\n", format_grouped(facts->first_tick).text,
+                      format_grouped(facts->last_tick).text);
     return STATUS_DONE;
 }
 
-static exit_status recover(const request *request, const covey_trace *trace)
+static exit_status recover(const args *args, const covey_trace *trace)
 {
-    output out = {.option = "--out", .path = request->out, .is_whole = true};
+    output out = {.option = "--out", .path = args->out, .is_whole = true};
     exit_status status =
-        outputs_open(&out, 1, (sources){.request = request}, request->json ? "--json" : NULL);
+        outputs_open(&out, 1, (input_files){.args = args}, args->json ? "--json" : NULL);
     if (status != STATUS_DONE)
         return status;
     covey_error error;
     if (covey_trace_recover(trace, out.descriptor, out.path, &error) != COVEY_OK) {
         outputs_discard(&out, 1);
-        return complain_of(&error);
+        return report_library_error(&error);
     }
     if (outputs_close(&out, 1, STATUS_DONE) != STATUS_DONE)
         return STATUS_FAILED;
-    return print_recovery(request, covey_trace_facts_of(trace), out.is_standard ? stderr : stdout);
+    return print_recovery(args, covey_trace_facts_of(trace), out.is_standard ? stderr : stdout);
 }
 
-exit_status perform_trace_recover(const request *request)
+exit_status perform_trace_recover(const args *args)
 {
-    if (!request->trace || !request->out)
-        return complain(STATUS_BAD_INPUT, "trace recover needs a trace and a new file, as in "
-                                          "'covey trace recover run.mcap --out whole.mcap'");
-    if (strcmp(request->out, "-") == 0 && isatty(STDOUT_FILENO))
-        return complain(STATUS_BAD_INPUT, "a trace is not text; give --out a file, or a pipe");
+    if (!args->trace || !args->out)
+        return report_error(STATUS_BAD_INPUT, "trace recover needs a trace and a new file, as in "
+                                              "'covey trace recover run.mcap --out whole.mcap'");
+    if (strcmp(args->out, "-") == 0 && isatty(STDOUT_FILENO))
+        return report_error(STATUS_BAD_INPUT, "a trace is not text; give --out a file, or a pipe");
     covey_trace_options options = {.struct_size = sizeof options, .salvage = true};
     covey_trace *trace;
     covey_error error;
-    if (covey_trace_open(&trace, request->trace, &options, &error) != COVEY_OK)
-        return complain_of(&error);
-    exit_status status = recover(request, trace);
+    if (covey_trace_open(&trace, args->trace, &options, &error) != COVEY_OK)
+        return report_library_error(&error);
+    exit_status status = recover(args, trace);
     covey_trace_close(trace);
     return status;
 }

@@ -6,25 +6,25 @@
 #include "sim/cli/trace/trace.h"
 #include "sim/cli/warnings.h"
 
-stretch whole_stretch(const covey_trace *trace)
+tick_range trace_tick_range(const covey_trace *trace)
 {
     const covey_trace_facts *facts = covey_trace_facts_of(trace);
-    return (stretch){facts->first_tick + 1, facts->last_tick + (facts->failure != NULL)};
+    return (tick_range){facts->first_tick + 1, facts->last_tick + (facts->failure != NULL)};
 }
 
-exit_status requested_stretch(const request *request, const covey_trace *trace, stretch *ticks)
+exit_status requested_tick_range(const args *args, const covey_trace *trace, tick_range *ticks)
 {
-    const whole_number from = request->from_tick, until = request->until_tick;
-    *ticks = whole_stretch(trace);
+    const whole_arg from = args->from_tick, until = args->until_tick;
+    *ticks = trace_tick_range(trace);
     if (from.given && until.given && from.value > until.value)
-        return complain(STATUS_BAD_INPUT, "--from %" PRIu64 " is after --until %" PRIu64,
-                        from.value, until.value);
+        return report_error(STATUS_BAD_INPUT, "--from %" PRIu64 " is after --until %" PRIu64,
+                            from.value, until.value);
     bool is_late = from.given && from.value > ticks->until;
     if (is_late || (until.given && until.value < ticks->from - 1))
-        return complain(STATUS_BAD_INPUT,
-                        "%s has no tick %" PRIu64 "; it holds ticks %" PRIu64 " to %" PRIu64,
-                        covey_trace_facts_of(trace)->path, is_late ? from.value : until.value,
-                        ticks->from - 1, ticks->until);
+        return report_error(STATUS_BAD_INPUT,
+                            "%s has no tick %" PRIu64 "; it holds ticks %" PRIu64 " to %" PRIu64,
+                            covey_trace_facts_of(trace)->path, is_late ? from.value : until.value,
+                            ticks->from - 1, ticks->until);
     if (from.given && from.value > ticks->from)
         ticks->from = from.value;
     if (until.given && until.value < ticks->until)
@@ -32,10 +32,10 @@ exit_status requested_stretch(const request *request, const covey_trace *trace, 
     return STATUS_DONE;
 }
 
-static covey_status replay(const request *request, const covey_trace *trace, uint64_t from,
+static covey_status replay(const args *args, const covey_trace *trace, uint64_t from,
                            uint64_t until, covey_world **world, covey_error *error)
 {
-    covey_options options = request_options(request);
+    covey_options options = args_world_options(args);
     covey_replay_options replaying = {.struct_size = sizeof replaying, .world = &options};
     /* Opening warns of a changed plugin. The ticks gave their warnings when they were recorded. */
     warnings_mute_worlds(false);
@@ -44,25 +44,25 @@ static covey_status replay(const request *request, const covey_trace *trace, uin
     return status;
 }
 
-covey_status replay_stretch(const request *request, const covey_trace *trace, stretch ticks,
-                            covey_world **world, covey_error *error)
+covey_status replay_range(const args *args, const covey_trace *trace, tick_range ticks,
+                          covey_world **world, covey_error *error)
 {
-    const stretch whole = whole_stretch(trace);
+    const tick_range whole = trace_tick_range(trace);
     bool is_to_failure = ticks.until > covey_trace_facts_of(trace)->last_tick;
-    return replay(request, trace, ticks.from > whole.from ? ticks.from - 1 : COVEY_TRACE_START,
+    return replay(args, trace, ticks.from > whole.from ? ticks.from - 1 : COVEY_TRACE_START,
                   is_to_failure ? COVEY_TRACE_END : ticks.until, world, error);
 }
 
-covey_status replay_at(const request *request, const covey_trace *trace, uint64_t tick,
+covey_status replay_at(const args *args, const covey_trace *trace, uint64_t tick,
                        covey_world **world, covey_error *error)
 {
-    return replay(request, trace, tick, tick, world, error);
+    return replay(args, trace, tick, tick, world, error);
 }
 
 exit_status check_resources(const covey_error *error)
 {
     bool is_short = error->status == COVEY_ERROR_MEMORY || error->status == COVEY_ERROR_SYSTEM;
-    return is_short ? complain_of(error) : STATUS_DONE;
+    return is_short ? report_library_error(error) : STATUS_DONE;
 }
 
 bool has_usable_capture(const covey_trace *trace)
@@ -71,82 +71,86 @@ bool has_usable_capture(const covey_trace *trace)
     return facts->has_messages && !facts->rollbacks;
 }
 
-static bool wants_more(listener *listener)
+static bool wants_more(message_visitor *message_visitor)
 {
-    return !listener->has_had_enough || !listener->has_had_enough(listener);
+    return !message_visitor->is_done || !message_visitor->is_done(message_visitor);
 }
 
-static exit_status read_capture(const covey_trace *trace, stretch ticks, listener *listener)
+static exit_status read_capture(const covey_trace *trace, tick_range ticks,
+                                message_visitor *message_visitor)
 {
     covey_capture *capture;
     covey_error error = {0};
     exit_status status = STATUS_DONE;
     const covey_mail *mail;
     if (covey_capture_open(&capture, trace, ticks.from, ticks.until, &error) != COVEY_OK)
-        return complain_of(&error);
-    for (bool is_first = true; status == STATUS_DONE && wants_more(listener) &&
+        return report_library_error(&error);
+    for (bool is_first = true; status == STATUS_DONE && wants_more(message_visitor) &&
                                covey_capture_next(capture, &mail, &error) == COVEY_OK && mail;
          is_first = false) {
-        if (is_first && listener->prepare)
-            status = listener->prepare(listener, covey_capture_names(capture));
+        if (is_first && message_visitor->prepare)
+            status = message_visitor->prepare(message_visitor, covey_capture_names(capture));
         if (status == STATUS_DONE)
-            listener->hear(listener, covey_capture_names(capture), mail);
+            message_visitor->on_mail(message_visitor, covey_capture_names(capture), mail);
     }
     covey_capture_close(capture);
-    return error.status == COVEY_OK ? status : complain_of(&error);
+    return error.status == COVEY_OK ? status : report_library_error(&error);
 }
 
 typedef struct relay {
-    listener *listener;
+    message_visitor *message_visitor;
     covey_runtime *runtime;
 } relay;
 
 static void pass_on(void *user, const covey_mail *mail)
 {
     const relay *to = user;
-    to->listener->hear(to->listener, to->runtime, mail);
+    to->message_visitor->on_mail(to->message_visitor, to->runtime, mail);
 }
 
-static exit_status run_through(const request *request, const covey_trace *trace, covey_world *world,
-                               listener *listener)
+static exit_status run_through(const args *args, const covey_trace *trace, covey_world *world,
+                               message_visitor *message_visitor)
 {
     covey_status status = COVEY_OK;
-    while (status == COVEY_OK && !covey_world_replay_has_ended(world) && wants_more(listener))
+    while (status == COVEY_OK && !covey_world_replay_has_ended(world) &&
+           wants_more(message_visitor))
         status = covey_world_step(world, 1);
     const char *recorded_failure = covey_trace_facts_of(trace)->failure;
     const covey_error *error = covey_world_error(world);
     if (status == COVEY_OK || (recorded_failure && strcmp(recorded_failure, error->message) == 0))
         return STATUS_DONE;
-    exit_status ending = complain_of(error);
+    exit_status ending = report_library_error(error);
     if (status == COVEY_ERROR_DIFFERENCE)
-        explain_difference(request, trace, covey_world_tick(world));
+        explain_difference(args, trace, covey_world_tick(world));
     return ending;
 }
 
-static exit_status make_again(const request *request, const covey_trace *trace, stretch ticks,
-                              listener *listener)
+static exit_status make_again(const args *args, const covey_trace *trace, tick_range ticks,
+                              message_visitor *message_visitor)
 {
     covey_world *world;
     covey_error error;
-    if (replay_stretch(request, trace, ticks, &world, &error) != COVEY_OK)
-        return complain_of(&error);
-    relay to = {listener, covey_world_runtime(world)};
-    covey_tap_options options = {sizeof options, pass_on, &to, listener->wants_triggers};
+    if (replay_range(args, trace, ticks, &world, &error) != COVEY_OK)
+        return report_library_error(&error);
+    relay to = {message_visitor, covey_world_runtime(world)};
+    covey_tap_options options = {sizeof options, pass_on, &to, message_visitor->wants_triggers};
     covey_tap *tap;
-    exit_status status = listener->prepare ? listener->prepare(listener, to.runtime) : STATUS_DONE;
-    if (status == STATUS_DONE && listener->hear &&
+    exit_status status = message_visitor->prepare
+                             ? message_visitor->prepare(message_visitor, to.runtime)
+                             : STATUS_DONE;
+    if (status == STATUS_DONE && message_visitor->on_mail &&
         covey_runtime_add_tap(to.runtime, &options, &tap) != COVEY_OK)
-        status = complain_of(covey_runtime_error(to.runtime));
+        status = report_library_error(covey_runtime_error(to.runtime));
     if (status == STATUS_DONE)
-        status = run_through(request, trace, world, listener);
+        status = run_through(args, trace, world, message_visitor);
     covey_world_close(world);
     return status;
 }
 
-exit_status listen_to(const request *request, const covey_trace *trace, stretch ticks,
-                      listener *listener)
+exit_status visit_messages(const args *args, const covey_trace *trace, tick_range ticks,
+                           message_visitor *message_visitor)
 {
-    if (has_usable_capture(trace) && listener->hear && !listener->wants_triggers)
-        return read_capture(trace, ticks, listener);
-    return make_again(request, trace, ticks, listener);
+    if (has_usable_capture(trace) && message_visitor->on_mail && !message_visitor->wants_triggers)
+        return read_capture(trace, ticks, message_visitor);
+    return make_again(args, trace, ticks, message_visitor);
 }

@@ -5,21 +5,21 @@
 #include "sim/cli/args.h"
 
 /* Ticks that have messages, inclusive. It is empty for a trace in which no tick ran. */
-typedef struct stretch {
+typedef struct tick_range {
     uint64_t from, until;
-} stretch;
+} tick_range;
 
 /* From the tick after the first snapshot to the last, or to the one that failed. */
-stretch whole_stretch(const covey_trace *trace);
+tick_range trace_tick_range(const covey_trace *trace);
 /* The part of that which --from and --until ask for. */
-exit_status requested_stretch(const request *request, const covey_trace *trace, stretch *ticks);
+exit_status requested_tick_range(const args *args, const covey_trace *trace, tick_range *ticks);
 
 /* As covey_world_replay, for a world whose steps are those ticks. It complains of nothing. */
-covey_status replay_stretch(const request *request, const covey_trace *trace, stretch ticks,
-                            covey_world **world, covey_error *error);
+covey_status replay_range(const args *args, const covey_trace *trace, tick_range ticks,
+                          covey_world **world, covey_error *error);
 
 /* The same for a world that is at one tick. */
-covey_status replay_at(const request *request, const covey_trace *trace, uint64_t tick,
+covey_status replay_at(const args *args, const covey_trace *trace, uint64_t tick,
                        covey_world **world, covey_error *error);
 
 /* For a search that can go on without a trace that does not replay. It must still stop if the error
@@ -29,18 +29,18 @@ exit_status check_resources(const covey_error *error);
 /* Whether to read messages from the file. Rollbacks leave there what a seek would pass over. */
 bool has_usable_capture(const covey_trace *trace);
 
-typedef struct listener {
+typedef struct message_visitor {
     /* Called before the first message, to look up names or to add a tap. May be NULL. */
-    exit_status (*prepare)(struct listener *self, covey_runtime *names);
+    exit_status (*prepare)(struct message_visitor *self, covey_runtime *names);
     /* May be NULL, and then the ticks are always run again. */
-    void (*hear)(struct listener *self, covey_runtime *names, const covey_mail *mail);
+    void (*on_mail)(struct message_visitor *self, covey_runtime *names, const covey_mail *mail);
     /* Asked between ticks or records. May be NULL. */
-    bool (*has_had_enough)(struct listener *self);
+    bool (*is_done)(struct message_visitor *self);
     bool wants_triggers;
-} listener;
+} message_visitor;
 
 /* A run that fails as the recorded one did is no error here. */
-exit_status listen_to(const request *request, const covey_trace *trace, stretch ticks,
-                      listener *listener);
+exit_status visit_messages(const args *args, const covey_trace *trace, tick_range ticks,
+                           message_visitor *message_visitor);
 
 #endif

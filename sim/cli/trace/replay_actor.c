@@ -20,7 +20,7 @@
 /* ---- The child ---- */
 
 typedef struct feeder {
-    listener listener;
+    message_visitor message_visitor;
     covey_id actor;
     FILE *pipe;
 } feeder;
@@ -32,31 +32,30 @@ static void send_scene(void *user, const void *scene, size_t size)
         (void)fwrite(scene, 1, size, self->pipe);
 }
 
-static exit_status follow_actor(listener *listener, covey_runtime *runtime)
+static exit_status follow_actor(message_visitor *message_visitor, covey_runtime *runtime)
 {
-    feeder *self = (feeder *)listener;
+    feeder *self = (feeder *)message_visitor;
     covey_tap *tap;
     if (covey_runtime_follow(runtime, self->actor, send_scene, self, &tap) != COVEY_OK)
-        return complain_of(covey_runtime_error(runtime));
+        return report_library_error(covey_runtime_error(runtime));
     return STATUS_DONE;
 }
 
-static bool has_lost_parent(listener *listener)
+static bool has_lost_parent(message_visitor *message_visitor)
 {
-    feeder *self = (feeder *)listener;
+    feeder *self = (feeder *)message_visitor;
     struct pollfd end = {.fd = fileno(self->pipe)};
     return fflush(self->pipe) != 0 || ferror(self->pipe) || poll(&end, 1, 0) > 0;
 }
 
 /* A debugger's own interrupt reaches this process too, which must outlast it. */
-static _Noreturn void feed(const request *request, const covey_trace *trace, stretch ticks,
+static _Noreturn void feed(const args *args, const covey_trace *trace, tick_range ticks,
                            covey_id actor, int descriptor)
 {
     (void)signal(SIGINT, SIG_IGN);
-    feeder self = {
-        {follow_actor, .has_had_enough = has_lost_parent}, actor, fdopen(descriptor, "w")};
-    exit_status status = self.pipe ? listen_to(request, trace, ticks, &self.listener)
-                                   : complain(STATUS_FAILED, "out of memory");
+    feeder self = {{follow_actor, .is_done = has_lost_parent}, actor, fdopen(descriptor, "w")};
+    exit_status status = self.pipe ? visit_messages(args, trace, ticks, &self.message_visitor)
+                                   : report_error(STATUS_FAILED, "out of memory");
     if (self.pipe)
         (void)fclose(self.pipe);
     _exit((int)status);
@@ -69,7 +68,7 @@ static exit_status rehearse_all(covey_runtime *runtime, int descriptor, covey_re
     FILE *pipe = fdopen(descriptor, "r");
     if (!pipe) {
         close(descriptor);
-        return complain(STATUS_FAILED, "out of memory");
+        return report_error(STATUS_FAILED, "out of memory");
     }
     unsigned char *scene = NULL;
     size_t size, capacity = 0;
@@ -84,7 +83,7 @@ static exit_status rehearse_all(covey_runtime *runtime, int descriptor, covey_re
     (void)fclose(pipe);
     return status == COVEY_OK
                ? STATUS_DONE
-               : complain(STATUS_FAILED, "%s", covey_runtime_error(runtime)->message);
+               : report_error(STATUS_FAILED, "%s", covey_runtime_error(runtime)->message);
 }
 
 static exit_status await_feeder(pid_t child)
@@ -93,31 +92,32 @@ static exit_status await_feeder(pid_t child)
     while (waitpid(child, &ending, 0) < 0 && errno == EINTR)
         continue;
     if (WIFSIGNALED(ending))
-        return complain(STATUS_FAILED, "the whole run, which makes the mail, ended on a signal: %s",
-                        strsignal(WTERMSIG(ending)));
+        return report_error(STATUS_FAILED,
+                            "the whole run, which makes the mail, ended on a signal: %s",
+                            strsignal(WTERMSIG(ending)));
     return (exit_status)WEXITSTATUS(ending);
 }
 
-static exit_status run_both(const request *request, const covey_trace *trace, stretch ticks,
+static exit_status run_both(const args *args, const covey_trace *trace, tick_range ticks,
                             covey_runtime *runtime, covey_rehearsal *rehearsal)
 {
     covey_id actor;
     covey_error error;
     int ends[2];
-    if (covey_runtime_find(runtime, request->actor, &actor, &error) != COVEY_OK)
-        return complain_of(&error);
+    if (covey_runtime_find(runtime, args->actor, &actor, &error) != COVEY_OK)
+        return report_library_error(&error);
     if (pipe(ends) != 0)
-        return complain(STATUS_FAILED, "cannot make a pipe: %s", strerror(errno));
+        return report_error(STATUS_FAILED, "cannot make a pipe: %s", strerror(errno));
     pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
-        feed(request, trace, ticks, actor, ends[1]);
+        feed(args, trace, ticks, actor, ends[1]);
     }
     int cause = errno;
     close(ends[1]);
     if (child < 0) {
         close(ends[0]);
-        return complain(STATUS_FAILED, "cannot start a process: %s", strerror(cause));
+        return report_error(STATUS_FAILED, "cannot start a process: %s", strerror(cause));
     }
     exit_status status = rehearse_all(runtime, ends[0], rehearsal);
     exit_status feeding = await_feeder(child);
@@ -133,51 +133,53 @@ static exit_status print_json(const char *actor, const covey_rehearsal *rehearsa
            json_text_view(&name), rehearsal->first_tick, rehearsal->last_tick, rehearsal->received,
            rehearsal->sent);
     print_warnings_and_end_json(stdout);
-    exit_status status = name.has_failed ? complain(STATUS_FAILED, "out of memory") : STATUS_DONE;
+    exit_status status =
+        name.has_failed ? report_error(STATUS_FAILED, "out of memory") : STATUS_DONE;
     json_text_release(&name);
     return status;
 }
 
-static exit_status conclude(const request *request, stretch ticks, const covey_rehearsal *rehearsal)
+static exit_status conclude(const args *args, tick_range ticks, const covey_rehearsal *rehearsal)
 {
     if (!rehearsal->rounds)
-        return complain(
+        return report_error(
             STATUS_BAD_INPUT,
             "%s has no mail from tick %" PRIu64 " to %" PRIu64
             ", so there is nothing to run; 'covey trace state' says whether it is alive",
-            request->actor, ticks.from, ticks.until);
-    if (request->json)
-        return print_json(request->actor, rehearsal);
-    if (!request->quiet)
+            args->actor, ticks.from, ticks.until);
+    if (args->json)
+        return print_json(args->actor, rehearsal);
+    if (!args->quiet)
         printf("%s ran alone from tick %" PRIu64 " to %" PRIu64 ": it received %s and sent %s, all "
                "as in the whole run\n",
-               request->actor, rehearsal->first_tick, rehearsal->last_tick,
-               grouped(rehearsal->received).text, grouped(rehearsal->sent).text);
+               args->actor, rehearsal->first_tick, rehearsal->last_tick,
+               format_grouped(rehearsal->received).text, format_grouped(rehearsal->sent).text);
     return STATUS_DONE;
 }
 
-exit_status replay_alone(const request *request, const covey_trace *trace)
+exit_status replay_actor(const args *args, const covey_trace *trace)
 {
-    if (request->trajectory || request->metrics || request->stats)
-        return complain(STATUS_BAD_INPUT,
-                        "--actor runs no world to measure; leave out --trajectory, --metrics and "
-                        "--stats");
+    if (args->trajectory || args->metrics || args->stats)
+        return report_error(
+            STATUS_BAD_INPUT,
+            "--actor runs no world to measure; leave out --trajectory, --metrics and "
+            "--stats");
     /* With one thread this world starts none, so the process can still be forked. */
-    struct request solo = *request;
-    solo.threads = (whole_number){true, 1};
+    struct args solo = *args;
+    solo.threads = (whole_arg){true, 1};
     covey_world *world = NULL;
     covey_rehearsal rehearsal = {0};
-    stretch ticks;
-    exit_status status = requested_stretch(request, trace, &ticks);
+    tick_range ticks;
+    exit_status status = requested_tick_range(args, trace, &ticks);
     if (status == STATUS_DONE)
-        status = request_replay(&solo, trace, COVEY_TRACE_START, COVEY_TRACE_END, &world);
+        status = open_replay(&solo, trace, COVEY_TRACE_START, COVEY_TRACE_END, &world);
     if (status == STATUS_DONE)
-        status = run_both(request, trace, ticks, covey_world_runtime(world), &rehearsal);
+        status = run_both(args, trace, ticks, covey_world_runtime(world), &rehearsal);
     covey_world_close(world);
     if (status == STATUS_DONE)
-        status = conclude(request, ticks, &rehearsal);
+        status = conclude(args, ticks, &rehearsal);
     const covey_trace_facts *facts = covey_trace_facts_of(trace);
     if (status == STATUS_DONE && ticks.until > facts->last_tick)
-        return complain(STATUS_FAILED, "the recorded run failed: %s", facts->failure);
+        return report_error(STATUS_FAILED, "the recorded run failed: %s", facts->failure);
     return status;
 }

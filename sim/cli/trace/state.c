@@ -24,7 +24,7 @@ static void end_line(portrait *self, covey_id id)
         json_text_blob(&self->text, self->runtime, bulletin);
     }
     json_text_raw(&self->text, "}");
-    lines_write(&self->file, &self->text);
+    json_lines_write(&self->file, &self->text);
 }
 
 static void put_record(portrait *self, const char *key, const covey_layout *layout,
@@ -107,18 +107,18 @@ static void print_members(portrait *self, covey_id group)
     }
 }
 
-static exit_status print_state(const request *request, covey_runtime *runtime)
+static exit_status print_state(const args *args, covey_runtime *runtime)
 {
     portrait self = {.runtime = runtime};
     covey_id id;
     covey_error error;
-    if (covey_runtime_find(runtime, request->actor, &id, &error) != COVEY_OK)
-        return complain_of(&error);
+    if (covey_runtime_find(runtime, args->actor, &id, &error) != COVEY_OK)
+        return report_library_error(&error);
     covey_nature nature = covey_runtime_nature(runtime, id);
     if (nature == COVEY_NATURE_OUTSIDE)
-        return complain(STATUS_BAD_INPUT, "the %s has no state; name an actor, as in boid/0",
-                        request->actor);
-    exit_status status = lines_open(&self.file, request, false);
+        return report_error(STATUS_BAD_INPUT, "the %s has no state; name an actor, as in boid/0",
+                            args->actor);
+    exit_status status = json_lines_open(&self.file, args, false);
     if (status != STATUS_DONE)
         return status;
     if (nature == COVEY_NATURE_ACTOR)
@@ -127,23 +127,22 @@ static exit_status print_state(const request *request, covey_runtime *runtime)
         print_members(&self, id);
     else
         print_service(&self, id);
-    return lines_close(&self.file, &self.text, status);
+    return json_lines_close(&self.file, &self.text, status);
 }
 
-exit_status perform_trace_state(const request *request)
+exit_status perform_trace_state(const args *args)
 {
     covey_trace *trace;
     covey_world *world = NULL;
-    if (request->trace && !request->actor)
-        return complain(STATUS_BAD_INPUT, "trace state needs an actor, as in --actor boid/17");
-    exit_status status = request_open_trace(request->trace, &trace);
+    if (args->trace && !args->actor)
+        return report_error(STATUS_BAD_INPUT, "trace state needs an actor, as in --actor boid/17");
+    exit_status status = open_trace_file(args->trace, &trace);
     if (status != STATUS_DONE)
         return status;
-    uint64_t tick =
-        request->tick.given ? request->tick.value : covey_trace_facts_of(trace)->last_tick;
-    status = request_replay(request, trace, tick, tick, &world);
+    uint64_t tick = args->tick.given ? args->tick.value : covey_trace_facts_of(trace)->last_tick;
+    status = open_replay(args, trace, tick, tick, &world);
     if (status == STATUS_DONE)
-        status = print_state(request, covey_world_runtime(world));
+        status = print_state(args, covey_world_runtime(world));
     covey_world_close(world);
     covey_trace_close(trace);
     return status;

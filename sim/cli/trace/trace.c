@@ -7,60 +7,61 @@
 
 #include "sim/cli/warnings.h"
 
-exit_status take_capture(request *request, const option *option, const char *value)
+exit_status take_capture(args *args, const option *option, const char *value)
 {
-    request->capture_messages = strcmp(value, "messages") == 0;
-    if (!request->capture_messages && strcmp(value, "inputs") != 0)
-        return complain(STATUS_BAD_INPUT, "--%s must be inputs or messages, not '%s'", option->name,
-                        value);
+    args->capture_messages = strcmp(value, "messages") == 0;
+    if (!args->capture_messages && strcmp(value, "inputs") != 0)
+        return report_error(STATUS_BAD_INPUT, "--%s must be inputs or messages, not '%s'",
+                            option->name, value);
     return STATUS_DONE;
 }
 
-exit_status request_open_trace(const char *path, covey_trace **trace)
+exit_status open_trace_file(const char *path, covey_trace **trace)
 {
     *trace = NULL;
     if (!path)
-        return complain(
+        return report_error(
             STATUS_BAD_INPUT,
             "this command needs a trace, such as one from 'covey run --trace run.mcap'");
     covey_error error;
     if (covey_trace_open(trace, path, NULL, &error) != COVEY_OK)
-        return complain_of(&error);
+        return report_library_error(&error);
     const covey_trace_facts *facts = covey_trace_facts_of(*trace);
     if (!facts->finished)
         warning("%s is unfinished; it ends at tick %" PRIu64, path, facts->last_tick);
     return STATUS_DONE;
 }
 
-exit_status request_replay(const request *request, const covey_trace *trace, uint64_t from,
-                           uint64_t until, covey_world **world)
+exit_status open_replay(const args *args, const covey_trace *trace, uint64_t from, uint64_t until,
+                        covey_world **world)
 {
-    covey_options options = request_options(request);
+    covey_options options = args_world_options(args);
     covey_replay_options replay = {.struct_size = sizeof replay, .world = &options};
     covey_error error;
     if (covey_world_replay(world, trace, from, until, &replay, &error) != COVEY_OK)
-        return complain_of(&error);
+        return report_library_error(&error);
     return STATUS_DONE;
 }
 
-exit_status check_trace_request(const request *request)
+exit_status check_trace_options(const args *args)
 {
-    if (!request->trace_out && (request->capture_messages || request->snapshot_every.given))
-        return complain(STATUS_BAD_INPUT, "%s is about a trace; add --trace FILE",
-                        request->capture_messages ? "--capture" : "--snapshot-every");
-    if (request->trace_out && strcmp(request->trace_out, "-") == 0 && isatty(STDOUT_FILENO))
-        return complain(STATUS_BAD_INPUT, "a trace is not text; give --trace a file, or a pipe");
+    if (!args->trace_out && (args->capture_messages || args->snapshot_every.given))
+        return report_error(STATUS_BAD_INPUT, "%s is about a trace; add --trace FILE",
+                            args->capture_messages ? "--capture" : "--snapshot-every");
+    if (args->trace_out && strcmp(args->trace_out, "-") == 0 && isatty(STDOUT_FILENO))
+        return report_error(STATUS_BAD_INPUT,
+                            "a trace is not text; give --trace a file, or a pipe");
     return STATUS_DONE;
 }
 
-exit_status begin_trace(const request *request, covey_world *world, const output *output)
+exit_status start_recording(const args *args, covey_world *world, const output *output)
 {
     covey_record_options options = {.struct_size = sizeof options,
-                                    .snapshot_every = request->snapshot_every.value,
-                                    .capture_messages = request->capture_messages};
+                                    .snapshot_every = args->snapshot_every.value,
+                                    .capture_messages = args->capture_messages};
     const char *name = strcmp(output->path, "-") == 0 ? "standard output" : output->path;
     covey_error error;
     if (covey_world_record_to(world, output->descriptor, name, &options, &error) != COVEY_OK)
-        return complain(STATUS_FAILED, "%s", error.message);
+        return report_error(STATUS_FAILED, "%s", error.message);
     return STATUS_DONE;
 }

@@ -23,7 +23,7 @@ typedef struct round_start {
 } round_start;
 
 typedef struct window {
-    listener listener;
+    message_visitor message_visitor;
     covey_postmark last; /* nothing later is wanted */
     round_start *rounds;
     size_t round_count, round_capacity;
@@ -46,7 +46,8 @@ static void forget_older_half(window *self)
 static bool begin_round(window *self, covey_postmark mark)
 {
     /* A round that comes again has been rolled back to. */
-    while (self->round_count && compare_marks(self->rounds[self->round_count - 1].mark, mark) >= 0)
+    while (self->round_count &&
+           compare_postmarks(self->rounds[self->round_count - 1].mark, mark) >= 0)
         self->count = self->rounds[--self->round_count].first;
     if (self->count > MOST_REMEMBERED)
         forget_older_half(self);
@@ -57,11 +58,11 @@ static bool begin_round(window *self, covey_postmark mark)
     return true;
 }
 
-static void remember(listener *listener, covey_runtime *names, const covey_mail *mail)
+static void remember(message_visitor *message_visitor, covey_runtime *names, const covey_mail *mail)
 {
-    window *self = (window *)listener;
+    window *self = (window *)message_visitor;
     (void)names;
-    if (self->has_failed || compare_marks(mail->mark, self->last) > 0)
+    if (self->has_failed || compare_postmarks(mail->mark, self->last) > 0)
         return;
     self->has_failed = (mail->mark.index == 0 && !begin_round(self, mail->mark)) ||
                        !covey_reserve(NULL, &self->triggers, &self->capacity,
@@ -78,7 +79,7 @@ static const covey_trigger *recall(const window *self, covey_postmark mark)
     size_t low = 0, high = self->round_count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (compare_marks(self->rounds[middle].mark, mark) <= 0)
+        if (compare_postmarks(self->rounds[middle].mark, mark) <= 0)
             low = middle + 1;
         else
             high = middle;
@@ -89,7 +90,7 @@ static const covey_trigger *recall(const window *self, covey_postmark mark)
     size_t end = low < self->round_count ? round[1].first : self->count;
     covey_postmark found = round->mark;
     found.index = mark.index;
-    return compare_marks(found, mark) == 0 && mark.index < end - round->first
+    return compare_postmarks(found, mark) == 0 && mark.index < end - round->first
                ? &self->triggers[round->first + mark.index]
                : NULL;
 }
@@ -104,7 +105,7 @@ typedef struct chain_link {
 
 /* The newest message first. */
 typedef struct chain {
-    listener listener;
+    message_visitor message_visitor;
     chain_link *links;
     size_t count, capacity, limit;
 } chain;
@@ -131,31 +132,31 @@ static bool follow(chain *self, const window *seen, bool can_widen, covey_postma
     return true;
 }
 
-static exit_status refuse_id(const request *request)
+static exit_status refuse_id(const args *args)
 {
-    return complain(STATUS_BAD_INPUT,
-                    "%s has no message %s; take an \"id\" from 'covey trace dump %s'",
-                    request->trace, request->why, request->trace);
+    return report_error(STATUS_BAD_INPUT,
+                        "%s has no message %s; take an \"id\" from 'covey trace dump %s'",
+                        args->trace, args->why, args->trace);
 }
 
-static exit_status find_chain(const request *request, const covey_trace *trace, covey_postmark next,
+static exit_status find_chain(const args *args, const covey_trace *trace, covey_postmark next,
                               chain *self)
 {
-    const stretch whole = whole_stretch(trace);
-    window seen = {.listener = {.hear = remember, .wants_triggers = true}};
+    const tick_range whole = trace_tick_range(trace);
+    window seen = {.message_visitor = {.on_mail = remember, .wants_triggers = true}};
     exit_status status = STATUS_DONE;
     if (next.tick < whole.from || next.tick > whole.until)
-        return refuse_id(request);
+        return refuse_id(args);
     for (uint64_t width = 1; status == STATUS_DONE && !is_whole(self);) {
         bool can_widen = next.tick - whole.from >= width;
-        stretch ticks = {can_widen ? next.tick - width + 1 : whole.from, next.tick};
+        tick_range ticks = {can_widen ? next.tick - width + 1 : whole.from, next.tick};
         seen.last = next;
         seen.count = seen.round_count = 0;
-        status = listen_to(request, trace, ticks, &seen.listener);
+        status = visit_messages(args, trace, ticks, &seen.message_visitor);
         if (status == STATUS_DONE && !seen.has_failed && !recall(&seen, next))
-            status = refuse_id(request);
+            status = refuse_id(args);
         if (status == STATUS_DONE && (seen.has_failed || !follow(self, &seen, can_widen, &next)))
-            status = complain(STATUS_FAILED, "out of memory");
+            status = report_error(STATUS_FAILED, "out of memory");
         width *= can_widen ? WINDOW_GROWTH : 1;
     }
     covey_release(NULL, seen.rounds);
@@ -169,10 +170,11 @@ static void describe_link(chain_link *link, covey_runtime *names, const covey_ma
                                         [COVEY_TRIGGER_OUTSIDE] = "outside",
                                         [COVEY_TRIGGER_PERIOD] = "repeating timer",
                                         [COVEY_TRIGGER_RUNTIME] = "supervision"};
-    const message_id cause = id_of(link->trigger.mark);
+    const message_id cause = message_id_format(link->trigger.mark);
     link->text.size = 0;
     json_text_raw(&link->text, "{");
-    put_message(&link->text, names, mail, (uint32_t)(link->mark.index - mail->mark.index));
+    write_message_members(&link->text, names, mail,
+                          (uint32_t)(link->mark.index - mail->mark.index));
     json_text_key(&link->text, "cause");
     json_text_string(&link->text, link->trigger.sort == COVEY_TRIGGER_MESSAGE
                                       ? cause.text
@@ -180,59 +182,60 @@ static void describe_link(chain_link *link, covey_runtime *names, const covey_ma
     json_text_raw(&link->text, "}");
 }
 
-static void describe(listener *listener, covey_runtime *names, const covey_mail *mail)
+static void describe(message_visitor *message_visitor, covey_runtime *names, const covey_mail *mail)
 {
-    chain *self = (chain *)listener;
+    chain *self = (chain *)message_visitor;
     size_t low = 0, high = self->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (compare_marks(self->links[middle].mark, mark_of_lane(mail, mail->count)) >= 0)
+        if (compare_postmarks(self->links[middle].mark, postmark_of_lane(mail, mail->count)) >= 0)
             low = middle + 1;
         else
             high = middle;
     }
-    for (; low < self->count && compare_marks(self->links[low].mark, mail->mark) >= 0; low++)
+    for (; low < self->count && compare_postmarks(self->links[low].mark, mail->mark) >= 0; low++)
         describe_link(&self->links[low], names, mail);
 }
 
-static exit_status print_chain(const request *request, chain *self)
+static exit_status print_chain(const args *args, chain *self)
 {
     output file;
     json_text failed = {0};
-    exit_status status = lines_open(&file, request, false);
+    exit_status status = json_lines_open(&file, args, false);
     if (status != STATUS_DONE)
         return status;
     for (size_t i = 0; i < self->count; i++) {
-        lines_write(&file, &self->links[i].text);
+        json_lines_write(&file, &self->links[i].text);
         failed.has_failed |= self->links[i].text.has_failed;
     }
-    status = lines_close(&file, &failed, status);
+    status = json_lines_close(&file, &failed, status);
     if (self->links[self->count - 1].trigger.sort == COVEY_TRIGGER_MESSAGE)
         warning("the chain goes on; raise --limit, or ask why of the last cause");
     return status;
 }
 
-exit_status tell_why(const request *request, const covey_trace *trace)
+exit_status print_causes(const args *args, const covey_trace *trace)
 {
     covey_postmark mark;
-    if (!read_id(request->why, &mark))
-        return complain(STATUS_BAD_INPUT,
-                        "--why must be a message's \"id\" from 'covey trace dump', as in --why "
-                        "40.3.3.17, not '%s'",
-                        request->why);
-    if (request->actor || request->type || request->from_tick.given || request->until_tick.given)
-        return complain(STATUS_BAD_INPUT,
-                        "--why chooses its own messages; leave out --from, --until, --actor and "
-                        "--type");
-    chain self = {.listener.hear = describe,
-                  .limit = request->limit.given ? request->limit.value : USUAL_LIMIT};
-    exit_status status = find_chain(request, trace, mark, &self);
+    if (!message_id_parse(args->why, &mark))
+        return report_error(STATUS_BAD_INPUT,
+                            "--why must be a message's \"id\" from 'covey trace dump', as in --why "
+                            "40.3.3.17, not '%s'",
+                            args->why);
+    if (args->actor || args->type || args->from_tick.given || args->until_tick.given)
+        return report_error(
+            STATUS_BAD_INPUT,
+            "--why chooses its own messages; leave out --from, --until, --actor and "
+            "--type");
+    chain self = {.message_visitor.on_mail = describe,
+                  .limit = args->limit.given ? args->limit.value : USUAL_LIMIT};
+    exit_status status = find_chain(args, trace, mark, &self);
     if (status == STATUS_DONE && self.count)
-        status =
-            listen_to(request, trace, (stretch){self.links[self.count - 1].mark.tick, mark.tick},
-                      &self.listener);
+        status = visit_messages(args, trace,
+                                (tick_range){self.links[self.count - 1].mark.tick, mark.tick},
+                                &self.message_visitor);
     if (status == STATUS_DONE && self.count)
-        status = print_chain(request, &self);
+        status = print_chain(args, &self);
     for (size_t i = 0; i < self.count; i++)
         json_text_release(&self.links[i].text);
     covey_release(NULL, self.links);

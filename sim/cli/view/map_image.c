@@ -16,27 +16,27 @@ static uint32_t least(uint32_t a, uint32_t b)
     return a < b ? a : b;
 }
 
-bool relief_open(relief *relief, uint32_t map_width, uint32_t map_height, double cell_size)
+bool map_image_init(map_image *map_image, uint32_t map_width, uint32_t map_height, double cell_size)
 {
     uint32_t scale =
         ((map_width > map_height ? map_width : map_height) - 1) / MOST_SAMPLES_A_SIDE + 1;
-    *relief = (struct relief){.map_width = map_width,
-                              .map_height = map_height,
-                              .scale = scale,
-                              .width = (map_width - 1) / scale + 1,
-                              .height = (map_height - 1) / scale + 1,
-                              .cell_size = cell_size};
-    relief->count = (size_t)relief->width * relief->height;
-    relief->cells = malloc(relief->count);
-    relief->field = malloc(3 * relief->count);
-    return relief->cells && relief->field;
+    *map_image = (struct map_image){.map_width = map_width,
+                                    .map_height = map_height,
+                                    .scale = scale,
+                                    .width = (map_width - 1) / scale + 1,
+                                    .height = (map_height - 1) / scale + 1,
+                                    .cell_size = cell_size};
+    map_image->count = (size_t)map_image->width * map_image->height;
+    map_image->cells = malloc(map_image->count);
+    map_image->field = malloc(3 * map_image->count);
+    return map_image->cells && map_image->field;
 }
 
-void relief_close(relief *relief)
+void map_image_clear(map_image *map_image)
 {
-    free(relief->cells);
-    free(relief->field);
-    relief->cells = relief->field = NULL;
+    free(map_image->cells);
+    free(map_image->field);
+    map_image->cells = map_image->field = NULL;
 }
 
 /* ---- Sampling ---- */
@@ -55,10 +55,11 @@ static uint8_t sample_block(const uint8_t *corner, size_t stride, uint32_t width
     return 3 * walls >= width * height ? COVEY_WALL : dearest;
 }
 
-void relief_take_cells(relief *relief, uint32_t first_row, uint32_t rows, const uint8_t *cells)
+void map_image_sample_cells(map_image *map_image, uint32_t first_row, uint32_t rows,
+                            const uint8_t *cells)
 {
-    uint32_t scale = relief->scale, width = relief->map_width;
-    uint8_t *sample = relief->cells + (size_t)(first_row / scale) * relief->width;
+    uint32_t scale = map_image->scale, width = map_image->map_width;
+    uint8_t *sample = map_image->cells + (size_t)(first_row / scale) * map_image->width;
     for (uint32_t y = 0; y < rows; y += scale)
         for (uint32_t x = 0; x < width; x += scale)
             *sample++ = cells ? sample_block(cells + (size_t)y * width + x, width,
@@ -66,43 +67,44 @@ void relief_take_cells(relief *relief, uint32_t first_row, uint32_t rows, const 
                               : 1;
 }
 
-bool relief_take_field(relief *relief, covey_way (*way)(void *source, uint32_t cell), void *source)
+bool map_image_sample_field(map_image *map_image, covey_way (*way)(void *source, uint32_t cell),
+                            void *source)
 {
-    float *distances = malloc(relief->count * sizeof *distances);
+    float *distances = malloc(map_image->count * sizeof *distances);
     if (!distances)
         return false;
-    relief->farthest = 0;
-    for (size_t i = 0; i < relief->count; i++) {
-        uint32_t x = (uint32_t)(i % relief->width) * relief->scale;
-        uint32_t y = (uint32_t)(i / relief->width) * relief->scale;
+    map_image->farthest = 0;
+    for (size_t i = 0; i < map_image->count; i++) {
+        uint32_t x = (uint32_t)(i % map_image->width) * map_image->scale;
+        uint32_t y = (uint32_t)(i / map_image->width) * map_image->scale;
         covey_way found = {0};
-        for (uint32_t along = 0; along < relief->scale && !found.reached; along++)
+        for (uint32_t along = 0; along < map_image->scale && !found.reached; along++)
             found = way(source, covey_cell_word(x + along, y + along));
         distances[i] = found.reached ? (float)found.distance : -1;
-        relief->farthest = fmax(relief->farthest, found.reached ? found.distance : 0);
-        relief->field[2 * relief->count + i] =
+        map_image->farthest = fmax(map_image->farthest, found.reached ? found.distance : 0);
+        map_image->field[2 * map_image->count + i] =
             (uint8_t)(found.reached && found.parents ? __builtin_ctz(found.parents) : NO_DIRECTION);
     }
-    double unit = relief->farthest > 0 ? (UNREACHED - 1) / relief->farthest : 0;
-    for (size_t i = 0; i < relief->count; i++) {
+    double unit = map_image->farthest > 0 ? (UNREACHED - 1) / map_image->farthest : 0;
+    for (size_t i = 0; i < map_image->count; i++) {
         uint32_t distance = distances[i] < 0 ? UNREACHED : (uint32_t)(distances[i] * unit + 0.5);
-        relief->field[i] = (uint8_t)(distance >> 8);
-        relief->field[relief->count + i] = (uint8_t)distance;
+        map_image->field[i] = (uint8_t)(distance >> 8);
+        map_image->field[map_image->count + i] = (uint8_t)distance;
     }
     free(distances);
     return true;
 }
 
-bool relief_take_map_of(relief *relief, covey_world *world)
+bool map_image_read_map(map_image *map_image, covey_world *world)
 {
-    uint32_t band = 64 * relief->scale;
-    uint8_t *cells = malloc((size_t)band * relief->map_width);
+    uint32_t band = 64 * map_image->scale;
+    uint8_t *cells = malloc((size_t)band * map_image->map_width);
     bool is_read = cells;
-    for (uint32_t y = 0; is_read && y < relief->map_height; y += band) {
-        covey_rectangle area = {0, y, relief->map_width, least(band, relief->map_height - y)};
+    for (uint32_t y = 0; is_read && y < map_image->map_height; y += band) {
+        covey_rectangle area = {0, y, map_image->map_width, least(band, map_image->map_height - y)};
         is_read = covey_world_read_cells(world, area, cells) == COVEY_OK;
         if (is_read)
-            relief_take_cells(relief, y, area.height, cells);
+            map_image_sample_cells(map_image, y, area.height, cells);
     }
     free(cells);
     return is_read;
@@ -120,10 +122,10 @@ static covey_way way_in_world(void *source, uint32_t cell)
     return covey_flood_way(from->runtime, from->flood, (covey_where){from->field, cell});
 }
 
-bool relief_take_field_of(relief *relief, covey_world *world, uint32_t group)
+bool map_image_read_field(map_image *map_image, covey_world *world, uint32_t group)
 {
-    return relief_take_field(
-        relief, way_in_world,
+    return map_image_sample_field(
+        map_image, way_in_world,
         &(field_source){covey_world_runtime(world), covey_world_flood(world), group});
 }
 
@@ -153,24 +155,25 @@ static void draw_arrow(canvas *canvas, point at, const int step[2], double lengt
                     tip, pen);
 }
 
-static void draw_arrows(const relief *relief, canvas *canvas, const lens *lens,
+static void draw_arrows(const map_image *map_image, canvas *canvas, const camera *camera,
                         const palette *palette, double heat)
 {
-    double unit = relief->scale * relief->cell_size;
-    uint32_t every = (uint32_t)fmin(ceil(ARROW_PIXELS * lens->weight / (unit * lens->scale)), 1e6);
-    for (uint32_t y = every / 2; y < relief->height; y += every)
-        for (uint32_t x = every / 2; x < relief->width; x += every) {
-            size_t sample = (size_t)y * relief->width + x;
-            uint8_t direction = relief->field[2 * relief->count + sample];
+    double unit = map_image->scale * map_image->cell_size;
+    uint32_t every =
+        (uint32_t)fmin(ceil(ARROW_PIXELS * camera->weight / (unit * camera->scale)), 1e6);
+    for (uint32_t y = every / 2; y < map_image->height; y += every)
+        for (uint32_t x = every / 2; x < map_image->width; x += every) {
+            size_t sample = (size_t)y * map_image->width + x;
+            uint8_t direction = map_image->field[2 * map_image->count + sample];
             /* At full strength it is the heat that they must stand out from. */
             colour against_heat =
-                relief->field[sample] < 112 ? light_palette.ink : dark_palette.ink;
-            pen pen = {heat > 0.5 ? against_heat : palette->ink, lens->weight, 0.2 + heat / 2.5};
-            if (direction < NO_DIRECTION && relief->cells[sample] < COVEY_WALL)
+                map_image->field[sample] < 112 ? light_palette.ink : dark_palette.ink;
+            pen pen = {heat > 0.5 ? against_heat : palette->ink, camera->weight, 0.2 + heat / 2.5};
+            if (direction < NO_DIRECTION && map_image->cells[sample] < COVEY_WALL)
                 draw_arrow(
                     canvas,
-                    lens_place(lens, (double[]){(x + 0.5) * unit, (y + 0.5) * unit, 0}, NULL),
-                    steps[direction], 5 * lens->weight, pen);
+                    camera_project(camera, (double[]){(x + 0.5) * unit, (y + 0.5) * unit, 0}, NULL),
+                    steps[direction], 5 * camera->weight, pen);
         }
 }
 
@@ -179,21 +182,24 @@ typedef struct shading {
     double heat;
 } shading;
 
-static colour colour_at(const relief *relief, const shading *shading, point at, colour outside)
+static colour colour_at(const map_image *map_image, const shading *shading, point at,
+                        colour outside)
 {
-    double x = at.x / relief->cell_size, y = at.y / relief->cell_size;
-    if (x < 0 || y < 0 || x >= relief->map_width || y >= relief->map_height)
+    double x = at.x / map_image->cell_size, y = at.y / map_image->cell_size;
+    if (x < 0 || y < 0 || x >= map_image->map_width || y >= map_image->map_height)
         return outside;
-    size_t sample =
-        (size_t)((uint32_t)y / relief->scale) * relief->width + (uint32_t)x / relief->scale;
-    uint8_t cell = relief->cells[sample];
-    if (shading->heat == 0 || cell >= COVEY_WALL || relief_distance(relief, sample) == UNREACHED)
+    size_t sample = (size_t)((uint32_t)y / map_image->scale) * map_image->width +
+                    (uint32_t)x / map_image->scale;
+    uint8_t cell = map_image->cells[sample];
+    if (shading->heat == 0 || cell >= COVEY_WALL ||
+        map_image_distance(map_image, sample) == UNREACHED)
         return shading->cells[cell];
-    return colour_blend(shading->cells[cell], shading->heats[relief->field[sample]], shading->heat);
+    return colour_blend(shading->cells[cell], shading->heats[map_image->field[sample]],
+                        shading->heat);
 }
 
-void relief_draw(const relief *relief, canvas *canvas, const lens *lens, const palette *palette,
-                 double heat)
+void map_image_draw(const map_image *map_image, canvas *canvas, const camera *camera,
+                    const palette *palette, double heat)
 {
     shading shading = {.heat = heat};
     for (int i = 0; i < 256; i++) {
@@ -207,21 +213,21 @@ void relief_draw(const relief *relief, canvas *canvas, const lens *lens, const p
             colour looks[4];
             for (int i = 0; i < 4; i++) {
                 point at = {x + (i & 1 ? 0.75 : 0.25), y + (i & 2 ? 0.75 : 0.25)};
-                looks[i] = colour_at(relief, &shading, lens_under(lens, at), *pixel);
+                looks[i] = colour_at(map_image, &shading, camera_unproject(camera, at), *pixel);
             }
             *pixel = colour_blend(colour_blend(looks[0], looks[1], 0.5),
                                   colour_blend(looks[2], looks[3], 0.5), 0.5);
         }
     if (heat > 0)
-        draw_arrows(relief, canvas, lens, palette, heat);
+        draw_arrows(map_image, canvas, camera, palette, heat);
 }
 
-void relief_write_grid(const relief *relief, json_text *text)
+void map_image_write_grid(const map_image *map_image, json_text *text)
 {
     json_text_raw(text, "{");
-    write_number(text, "width", relief->width);
-    write_number(text, "height", relief->height);
-    write_number(text, "scale", relief->scale);
-    write_number(text, "cellSize", relief->cell_size);
+    write_number(text, "width", map_image->width);
+    write_number(text, "height", map_image->height);
+    write_number(text, "scale", map_image->scale);
+    write_number(text, "cellSize", map_image->cell_size);
     json_text_raw(text, "}");
 }

@@ -7,7 +7,7 @@
 #define UNREACHED 65535
 #define NO_DIRECTION 8
 
-typedef struct relief {
+typedef struct map_image {
     uint32_t map_width, map_height; /* in cells */
     uint32_t scale;                 /* cells along the side of a sample */
     uint32_t width, height;         /* in samples */
@@ -18,33 +18,36 @@ typedef struct relief {
      * UNREACHED - 1 is `farthest`, and its direction as in covey_way. */
     uint8_t *field;
     double farthest;
-} relief;
+} map_image;
 
 /* Each of these that returns false has found no memory. */
 
-bool relief_open(relief *relief, uint32_t map_width, uint32_t map_height, double cell_size);
-void relief_close(relief *relief);
+bool map_image_init(map_image *map_image, uint32_t map_width, uint32_t map_height,
+                    double cell_size);
+void map_image_clear(map_image *map_image);
 
 /* Samples `rows` rows of the map, from one that is a multiple of the scale. NULL is open ground. */
-void relief_take_cells(relief *relief, uint32_t first_row, uint32_t rows, const uint8_t *cells);
-bool relief_take_field(relief *relief, covey_way (*way)(void *source, uint32_t cell), void *source);
+void map_image_sample_cells(map_image *map_image, uint32_t first_row, uint32_t rows,
+                            const uint8_t *cells);
+bool map_image_sample_field(map_image *map_image, covey_way (*way)(void *source, uint32_t cell),
+                            void *source);
 
 /* The same from a world. */
-bool relief_take_map_of(relief *relief, covey_world *world);
-bool relief_take_field_of(relief *relief, covey_world *world, uint32_t group);
+bool map_image_read_map(map_image *map_image, covey_world *world);
+bool map_image_read_field(map_image *map_image, covey_world *world, uint32_t group);
 bool has_field(covey_world *world, uint32_t group);
 /* Changes whenever any of the world's fields has. */
 uint64_t fields_digest(covey_world *world);
 
-static inline uint32_t relief_distance(const relief *relief, size_t sample)
+static inline uint32_t map_image_distance(const map_image *map_image, size_t sample)
 {
-    return (uint32_t)relief->field[sample] << 8 | relief->field[relief->count + sample];
+    return (uint32_t)map_image->field[sample] << 8 | map_image->field[map_image->count + sample];
 }
 
 /* `heat` is how strongly the field shows, from 0 for not at all. */
-void relief_draw(const relief *relief, canvas *canvas, const lens *lens, const palette *palette,
-                 double heat);
+void map_image_draw(const map_image *map_image, canvas *canvas, const camera *camera,
+                    const palette *palette, double heat);
 
-void relief_write_grid(const relief *relief, json_text *text);
+void map_image_write_grid(const map_image *map_image, json_text *text);
 
 #endif

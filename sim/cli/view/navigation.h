@@ -19,7 +19,7 @@ typedef struct turn_log {
 void turn_log_add(void *log, const covey_flood_turn *turn);
 
 /* Each writes --out. A picture with no route is of the field. */
-exit_status sketch_picture(survey *survey, const covey_route *route);
-exit_status sketch_flood(survey *survey, const turn_log *log);
+exit_status write_map_picture(map_job *map_job, const covey_route *route);
+exit_status write_flood_page(map_job *map_job, const turn_log *log);
 
 #endif

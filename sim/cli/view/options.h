@@ -5,16 +5,16 @@
 #include "sim/cli/args.h"
 #include "sim/cli/view/palette.h"
 
-typedef enum medium {
-    MEDIUM_NONE,
-    MEDIUM_PAGE,
-    MEDIUM_PNG,
-    MEDIUM_MP4,
-    MEDIUM_GIF
-} medium;
+typedef enum view_format {
+    VIEW_UNKNOWN,
+    VIEW_HTML,
+    VIEW_PNG,
+    VIEW_MP4,
+    VIEW_GIF
+} view_format;
 
-typedef struct look {
-    medium medium;
+typedef struct style {
+    view_format view_format;
     const palette *palette;
     const char *theme; /* NULL to leave it to the browser */
     bool by_heading;
@@ -23,14 +23,14 @@ typedef struct look {
     uint64_t trail;         /* in ticks */
     uint64_t budget;        /* of a page, in bytes */
     uint64_t fps;
-} look;
+} style;
 
 /* By the ending of a file's name. */
-medium medium_of(const char *path);
+view_format view_format_of(const char *path);
 
-exit_status look_of(const request *request, look *look);
+exit_status style_from_args(const args *args, style *style);
 
 /* The size of a picture of something that is `aspect` times as wide as it is high. */
-void look_size(const look *look, double aspect, uint32_t *width, uint32_t *height);
+void style_picture_size(const style *style, double aspect, uint32_t *width, uint32_t *height);
 
 #endif

@@ -27,205 +27,205 @@ static bool is_trace(const char *path)
         file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, magic, sizeof start) == 0;
     if (file)
         (void)fclose(file);
-    return has_magic || names_format(path, ".mcap");
+    return has_magic || path_has_format(path, ".mcap");
 }
 
-exit_status perform_view(const request *request)
+exit_status perform_view(const args *args)
 {
-    if (!request->scenario || !request->out)
-        return complain(STATUS_BAD_INPUT,
-                        "view needs %s, as in 'covey view flock.yaml --out flock.html'",
-                        request->scenario ? "--out" : "a scenario, a trace or a sweep's table");
-    if (medium_of(request->out) == MEDIUM_NONE)
-        return complain(STATUS_BAD_INPUT,
-                        "--out must end in .html, .png, .mp4 or .gif, which %s does not",
-                        request->out);
-    look look;
-    exit_status status = look_of(request, &look);
+    if (!args->scenario || !args->out)
+        return report_error(STATUS_BAD_INPUT,
+                            "view needs %s, as in 'covey view flock.yaml --out flock.html'",
+                            args->scenario ? "--out" : "a scenario, a trace or a sweep's table");
+    if (view_format_of(args->out) == VIEW_UNKNOWN)
+        return report_error(STATUS_BAD_INPUT,
+                            "--out must end in .html, .png, .mp4 or .gif, which %s does not",
+                            args->out);
+    style style;
+    exit_status status = style_from_args(args, &style);
     if (status != STATUS_DONE)
         return status;
-    if (names_format(request->scenario, ".csv") || names_format(request->scenario, ".tsv"))
-        return show_sweep(request, &look);
+    if (path_has_format(args->scenario, ".csv") || path_has_format(args->scenario, ".tsv"))
+        return view_sweep(args, &style);
 
-    showing showing;
+    viewer viewer;
     bool is_made = false;
-    status = showing_open(&showing, request, &look, is_trace(request->scenario));
+    status = viewer_open(&viewer, args, &style, is_trace(args->scenario));
     if (status == STATUS_DONE)
-        status = look.medium == MEDIUM_PAGE  ? show_as_page(&showing, &is_made)
-                 : look.medium == MEDIUM_PNG ? show_as_picture(&showing, &is_made)
-                                             : show_as_film(&showing, &is_made);
-    return showing_close(&showing, status, is_made);
+        status = style.view_format == VIEW_HTML  ? view_as_page(&viewer, &is_made)
+                 : style.view_format == VIEW_PNG ? view_as_picture(&viewer, &is_made)
+                                                 : view_as_video(&viewer, &is_made);
+    return viewer_close(&viewer, status, is_made);
 }
 
 /* A picture is of one tick, and needs those just before it for the trails. */
-static exit_status choose_ticks(showing *showing, uint64_t first, uint64_t last)
+static exit_status choose_ticks(viewer *viewer, uint64_t first, uint64_t last)
 {
-    const request *request = showing->request;
-    bool is_picture = showing->look->medium == MEDIUM_PNG;
-    whole_number from = request->from_tick,
-                 until = is_picture ? request->viewing.tick : request->until_tick;
-    showing->last = until.given ? until.value : last;
-    showing->first = from.given ? from.value : first;
-    if (showing->last < first || showing->last > last || showing->first < first ||
-        showing->first > showing->last)
-        return complain(STATUS_BAD_INPUT, "%s, from %" PRIu64 " to %" PRIu64 "%s",
-                        is_picture
-                            ? "--tick must be one of the run's ticks"
-                            : "--from and --until must be in order, and among the run's ticks",
-                        first, last, showing->trace ? "" : "; --ticks makes it longer");
-    if (is_picture && showing->trace && showing->last - first > showing->look->trail)
-        showing->first = showing->last - showing->look->trail;
+    const args *args = viewer->args;
+    bool is_picture = viewer->style->view_format == VIEW_PNG;
+    whole_arg from = args->from_tick, until = is_picture ? args->view_args.tick : args->until_tick;
+    viewer->last = until.given ? until.value : last;
+    viewer->first = from.given ? from.value : first;
+    if (viewer->last < first || viewer->last > last || viewer->first < first ||
+        viewer->first > viewer->last)
+        return report_error(STATUS_BAD_INPUT, "%s, from %" PRIu64 " to %" PRIu64 "%s",
+                            is_picture
+                                ? "--tick must be one of the run's ticks"
+                                : "--from and --until must be in order, and among the run's ticks",
+                            first, last, viewer->trace ? "" : "; --ticks makes it longer");
+    if (is_picture && viewer->trace && viewer->last - first > viewer->style->trail)
+        viewer->first = viewer->last - viewer->style->trail;
     return STATUS_DONE;
 }
 
-static exit_status open_scenario(showing *showing)
+static exit_status open_scenario(viewer *viewer)
 {
-    exit_status status = request_open_world(showing->request, &showing->world);
+    exit_status status = args_open_world(viewer->args, &viewer->world);
     if (status != STATUS_DONE)
         return status;
-    return choose_ticks(showing, 0, covey_world_final_tick(showing->world));
+    return choose_ticks(viewer, 0, covey_world_final_tick(viewer->world));
 }
 
-static exit_status open_trace(showing *showing)
+static exit_status open_trace(viewer *viewer)
 {
-    const request *request = showing->request;
-    if (request->override_count)
-        return complain(STATUS_BAD_INPUT,
-                        "a trace is shown as it was run, without --set, --seed or --ticks; use "
-                        "--until, or branch it with 'covey resume'");
-    exit_status status = request_open_trace(request->scenario, &showing->trace);
+    const args *args = viewer->args;
+    if (args->override_count)
+        return report_error(STATUS_BAD_INPUT,
+                            "a trace is shown as it was run, without --set, --seed or --ticks; use "
+                            "--until, or branch it with 'covey resume'");
+    exit_status status = open_trace_file(args->scenario, &viewer->trace);
     if (status != STATUS_DONE)
         return status;
-    const covey_trace_facts *facts = covey_trace_facts_of(showing->trace);
-    status = choose_ticks(showing, facts->first_tick, facts->last_tick);
+    const covey_trace_facts *facts = covey_trace_facts_of(viewer->trace);
+    status = choose_ticks(viewer, facts->first_tick, facts->last_tick);
     if (status != STATUS_DONE)
         return status;
-    return request_replay(request, showing->trace, showing->first, showing->last, &showing->world);
+    return open_replay(args, viewer->trace, viewer->first, viewer->last, &viewer->world);
 }
 
-static exit_status open_output(showing *showing)
+static exit_status open_output(viewer *viewer)
 {
-    const request *request = showing->request;
-    showing->out = (output){.option = "--out", .path = request->out, .is_whole = true};
+    const args *args = viewer->args;
+    viewer->out = (output){.option = "--out", .path = args->out, .is_whole = true};
     exit_status status =
-        outputs_open(&showing->out, 1, (sources){request, .world = showing->world}, NULL);
-    showing->is_open = status == STATUS_DONE;
+        outputs_open(&viewer->out, 1, (input_files){args, .world = viewer->world}, NULL);
+    viewer->is_open = status == STATUS_DONE;
     return status;
 }
 
 /* Other actors have no place in the world. */
-static exit_status check_drawable(const showing *showing)
+static exit_status check_drawable(const viewer *viewer)
 {
     covey_world_info info = {.struct_size = sizeof info};
-    if (showing->look->medium == MEDIUM_PAGE ||
-        covey_world_describe(showing->world, &info) != COVEY_OK || info.group_count ||
+    if (viewer->style->view_format == VIEW_HTML ||
+        covey_world_describe(viewer->world, &info) != COVEY_OK || info.group_count ||
         info.map_width)
         return STATUS_DONE;
-    return complain(STATUS_BAD_INPUT, "there are no boids and no map to draw; an .html page shows "
-                                      "the metrics and messages of other actors");
+    return report_error(STATUS_BAD_INPUT,
+                        "there are no boids and no map to draw; an .html page shows "
+                        "the metrics and messages of other actors");
 }
 
-exit_status showing_open(showing *showing, const request *request, const look *look, bool is_trace)
+exit_status viewer_open(viewer *viewer, const args *args, const style *style, bool is_trace)
 {
-    *showing = (struct showing){.request = request, .look = look};
-    exit_status status = is_trace ? open_trace(showing) : open_scenario(showing);
+    *viewer = (struct viewer){.args = args, .style = style};
+    exit_status status = is_trace ? open_trace(viewer) : open_scenario(viewer);
     if (status == STATUS_DONE)
-        status = check_drawable(showing);
-    return status == STATUS_DONE ? open_output(showing) : status;
+        status = check_drawable(viewer);
+    return status == STATUS_DONE ? open_output(viewer) : status;
 }
 
-exit_status showing_close(showing *showing, exit_status status, bool is_made)
+exit_status viewer_close(viewer *viewer, exit_status status, bool is_made)
 {
-    if (showing->is_open && is_made)
-        status = outputs_close(&showing->out, 1, status);
-    else if (showing->is_open)
-        outputs_discard(&showing->out, 1);
-    covey_world_close(showing->world);
-    covey_trace_close(showing->trace);
+    if (viewer->is_open && is_made)
+        status = outputs_close(&viewer->out, 1, status);
+    else if (viewer->is_open)
+        outputs_discard(&viewer->out, 1);
+    covey_world_close(viewer->world);
+    covey_trace_close(viewer->trace);
     return status;
 }
 
-static covey_status step(showing *showing, uint32_t ticks, bool *is_over)
+static covey_status step(viewer *viewer, uint32_t ticks, bool *is_over)
 {
-    covey_world *world = showing->world;
-    covey_status status = showing->trace ? covey_world_step(world, ticks)
-                                         : covey_world_advance(world, ticks, is_over);
-    if (showing->trace)
+    covey_world *world = viewer->world;
+    covey_status status =
+        viewer->trace ? covey_world_step(world, ticks) : covey_world_advance(world, ticks, is_over);
+    if (viewer->trace)
         *is_over = covey_world_replay_has_ended(world);
     else
-        *is_over |= covey_world_tick(world) >= showing->last;
+        *is_over |= covey_world_tick(world) >= viewer->last;
     return status;
 }
 
-exit_status showing_find_end(showing *showing)
+exit_status viewer_find_end(viewer *viewer)
 {
-    covey_world *world = showing->world;
-    if (showing->trace || !covey_world_may_stop_early(world))
+    covey_world *world = viewer->world;
+    if (viewer->trace || !covey_world_may_stop_early(world))
         return STATUS_DONE;
     void *start = NULL;
     size_t size;
     covey_status status = covey_world_snapshot(world, &start, &size);
     if (status == COVEY_OK) {
-        progress progress = progress_start(!showing->request->quiet, showing->last);
+        progress progress = progress_start(!viewer->args->quiet, viewer->last);
         /* A tick that fails will fail again, and is reported then. */
         bool is_over = false;
         warnings_mute_worlds(true);
         for (uint32_t ticks = 0;
-             !is_over && !is_interrupted() && step(showing, ticks, &is_over) == COVEY_OK; ticks = 1)
+             !is_over && !is_interrupted() && step(viewer, ticks, &is_over) == COVEY_OK; ticks = 1)
             progress_update(&progress, covey_world_tick(world));
         progress_end(&progress);
-        if (is_over && covey_world_tick(world) >= showing->first)
-            showing->last = covey_world_tick(world);
+        if (is_over && covey_world_tick(world) >= viewer->first)
+            viewer->last = covey_world_tick(world);
         status = covey_world_restore(world, start, size);
         warnings_mute_worlds(false);
     }
     covey_release(NULL, start);
     if (status != COVEY_OK)
-        return complain(STATUS_FAILED, "%s", covey_world_error(world)->message);
-    return is_interrupted() ? complain(STATUS_INTERRUPTED, "interrupted before the first frame")
+        return report_error(STATUS_FAILED, "%s", covey_world_error(world)->message);
+    return is_interrupted() ? report_error(STATUS_INTERRUPTED, "interrupted before the first frame")
                             : STATUS_DONE;
 }
 
-exit_status showing_run(showing *showing, watcher *watch, void *user)
+exit_status viewer_run(viewer *viewer, tick_callback *watch, void *user)
 {
-    covey_world *world = showing->world;
-    progress progress = progress_start(!showing->request->quiet, showing->last);
+    covey_world *world = viewer->world;
+    progress progress = progress_start(!viewer->args->quiet, viewer->last);
     exit_status status = STATUS_DONE;
     bool is_over = false, is_cut_short = false, has_failed = false;
     for (uint32_t ticks = 0; status == STATUS_DONE && !is_over && !is_cut_short; ticks = 1) {
-        has_failed = step(showing, ticks, &is_over) != COVEY_OK;
+        has_failed = step(viewer, ticks, &is_over) != COVEY_OK;
         if (has_failed)
             break;
         is_cut_short = is_interrupted();
         progress_update(&progress, covey_world_tick(world));
-        if (covey_world_tick(world) >= showing->first)
+        if (covey_world_tick(world) >= viewer->first)
             status = watch(user, is_over || is_cut_short);
     }
     progress_end(&progress);
     uint64_t tick = covey_world_tick(world);
     if (has_failed)
-        return complain(STATUS_FAILED, "%s", covey_world_error(world)->message);
+        return report_error(STATUS_FAILED, "%s", covey_world_error(world)->message);
     if (status == STATUS_DONE && is_cut_short)
-        return complain(STATUS_INTERRUPTED, "interrupted at tick %" PRIu64 " of %" PRIu64, tick,
-                        showing->last);
-    uint64_t wanted = showing->request->viewing.tick.given ? showing->last : showing->first;
+        return report_error(STATUS_INTERRUPTED, "interrupted at tick %" PRIu64 " of %" PRIu64, tick,
+                            viewer->last);
+    uint64_t wanted = viewer->args->view_args.tick.given ? viewer->last : viewer->first;
     if (status == STATUS_DONE && tick < wanted)
-        return complain(STATUS_BAD_INPUT,
-                        "stop_when ends the run at tick %" PRIu64 ", before tick %" PRIu64
-                        "; choose an earlier one",
-                        tick, wanted);
+        return report_error(STATUS_BAD_INPUT,
+                            "stop_when ends the run at tick %" PRIu64 ", before tick %" PRIu64
+                            "; choose an earlier one",
+                            tick, wanted);
     return status;
 }
 
-exit_status showing_field(const showing *showing, uint32_t *field)
+exit_status viewer_field(const viewer *viewer, uint32_t *field)
 {
-    const char *name = showing->request->viewing.field;
+    const char *name = viewer->args->view_args.field;
     *field = name ? NO_FIELD : FIRST_FIELD;
-    if (!name || covey_world_find_group(showing->world, name, field) == COVEY_OK)
+    if (!name || covey_world_find_group(viewer->world, name, field) == COVEY_OK)
         return STATUS_DONE;
     *field = NO_FIELD;
     if (strcmp(name, "none") == 0)
         return STATUS_DONE;
-    return complain(STATUS_BAD_INPUT, "--field must be a group or none: %s",
-                    covey_world_error(showing->world)->message);
+    return report_error(STATUS_BAD_INPUT, "--field must be a group or none: %s",
+                        covey_world_error(viewer->world)->message);
 }

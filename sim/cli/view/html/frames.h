@@ -21,7 +21,7 @@ typedef struct frame {
     double *metrics; /* the usual ones */
 } frame;
 
-typedef struct reel {
+typedef struct frame_store {
     covey_world *world;
     uint64_t budget; /* in bytes of the page */
     uint64_t first, every;
@@ -29,20 +29,21 @@ typedef struct reel {
     frame *frames;
     size_t count, capacity;
     uint64_t boid_bytes; /* of the frames, if they are not exact */
-    glimpse glimpse;
-    workshop workshop;
+    boid_frame boid_frame;
+    backdrop_cache backdrop_cache;
     flows flows;
     routes routes;
-} reel;
+} frame_store;
 
 /* These two are false if there is no memory. Close it even then. */
-bool reel_open(reel *reel, covey_world *world, uint64_t first, uint64_t every, uint64_t budget);
-bool reel_watch(reel *reel, bool is_last);
-void reel_close(reel *reel);
+bool frame_store_init(frame_store *frame_store, covey_world *world, uint64_t first, uint64_t every,
+                      uint64_t budget);
+bool frame_store_on_tick(frame_store *frame_store, bool is_last);
+void frame_store_clear(frame_store *frame_store);
 
 /* Roughly what it would take on a page. */
-uint64_t reel_size(const reel *reel, bool is_exact);
+uint64_t frame_store_size(const frame_store *frame_store, bool is_exact);
 /* Halves the frames or the boids. False if there is nothing left to halve. */
-bool reel_thin(reel *reel);
+bool frame_store_thin(frame_store *frame_store);
 
 #endif

@@ -39,13 +39,13 @@ static void count_mail(void *user, const covey_mail *mail)
     }
 }
 
-bool flows_start(flows *flows, covey_runtime *runtime)
+bool flows_init(flows *flows, covey_runtime *runtime)
 {
     covey_tap_options options = {.struct_size = sizeof options, .see = count_mail, .user = flows};
     return covey_runtime_add_tap(runtime, &options, &flows->tap) == COVEY_OK;
 }
 
-void flows_release(flows *flows, covey_runtime *runtime)
+void flows_clear(flows *flows, covey_runtime *runtime)
 {
     covey_runtime_remove_tap(runtime, flows->tap);
     covey_release(NULL, flows->items);
@@ -98,7 +98,7 @@ static void note(routes *routes, uint32_t since, uint32_t number, const uint32_t
     routes->is_full |= routes->notes.size > routes->most;
 }
 
-bool routes_watch(routes *routes, covey_world *world, const sample *sample, uint32_t since)
+bool routes_on_frame(routes *routes, covey_world *world, const sample *sample, uint32_t since)
 {
     if (!covey_world_paths(world))
         return true;
@@ -137,7 +137,7 @@ void routes_forget_from(routes *routes, uint32_t since)
     routes->held_count = 0;
 }
 
-void routes_release(routes *routes)
+void routes_clear(routes *routes)
 {
     json_text_release(&routes->notes);
     covey_release(NULL, routes->held);

@@ -19,8 +19,8 @@ typedef struct flows {
     bool has_failed;
 } flows;
 
-bool flows_start(flows *flows, covey_runtime *runtime);
-void flows_release(flows *flows, covey_runtime *runtime);
+bool flows_init(flows *flows, covey_runtime *runtime);
+void flows_clear(flows *flows, covey_runtime *runtime);
 /* An array of their names. */
 void flows_write(const flows *flows, const covey_runtime *runtime, json_text *text);
 
@@ -42,9 +42,9 @@ typedef struct routes {
 } routes;
 
 /* `since` is in ticks from the first frame. False if there is no memory. */
-bool routes_watch(routes *routes, covey_world *world, const sample *sample, uint32_t since);
+bool routes_on_frame(routes *routes, covey_world *world, const sample *sample, uint32_t since);
 /* For a trace that has rolled back. */
 void routes_forget_from(routes *routes, uint32_t since);
-void routes_release(routes *routes);
+void routes_clear(routes *routes);
 
 #endif

@@ -30,12 +30,12 @@ void write_raw(json_text *text, const char *key, const char *raw)
 
 void write_number(json_text *text, const char *key, double number)
 {
-    write_raw(text, key, isfinite(number) ? exactly(number).text : "null");
+    write_raw(text, key, isfinite(number) ? format_exact(number).text : "null");
 }
 
 void write_rough_number(json_text *text, double number)
 {
-    figure digits = {0};
+    number_text digits = {0};
     if (number == floor(number) || !(fabs(number) < FLT_MAX)) {
         write_number(text, NULL, number);
         return;
@@ -90,7 +90,7 @@ size_t page_add_layer(page *page, const void *bytes, size_t size)
     return page->layer_count++;
 }
 
-unsigned char *deflated(const void *bytes, size_t size, size_t *deflated_size)
+unsigned char *deflate_bytes(const void *bytes, size_t size, size_t *deflated_size)
 {
     uLongf room = compressBound(size);
     unsigned char *packed = malloc(room);
@@ -105,7 +105,7 @@ unsigned char *deflated(const void *bytes, size_t size, size_t *deflated_size)
 
 size_t page_add_deflated(page *page, const void *bytes, size_t size)
 {
-    unsigned char *packed = deflated(bytes, size, &size);
+    unsigned char *packed = deflate_bytes(bytes, size, &size);
     page->layers.has_failed |= !packed;
     size_t layer = page_add_layer(page, packed, packed ? size : 0);
     free(packed);
@@ -114,7 +114,7 @@ size_t page_add_deflated(page *page, const void *bytes, size_t size)
 
 /* ---- The whole ---- */
 
-void page_begin(page *page, const look *look, const char *kind, const char *path)
+void page_init(page *page, const style *style, const char *kind, const char *path)
 {
     const char *slash = strrchr(path, '/');
     json_text *data = &page->data;
@@ -122,7 +122,7 @@ void page_begin(page *page, const look *look, const char *kind, const char *path
     json_text_raw(data, "{");
     write_string(data, "kind", kind);
     write_string(data, "title", slash ? slash + 1 : strcmp(path, "-") ? path : "standard input");
-    write_string(data, "theme", look->theme);
+    write_string(data, "theme", style->theme);
     write_raw(data, "palette", "{\"light\":");
     palette_write(data, &light_palette);
     write_key(data, "dark");
@@ -138,7 +138,7 @@ void page_end(page *page, const char *facts, const char *notes)
     json_text_raw(&page->layers, "]}");
 }
 
-void page_release(page *page)
+void page_clear(page *page)
 {
     json_text_release(&page->data);
     json_text_release(&page->layers);
@@ -160,7 +160,7 @@ static void write_text(output *output, const void *text)
 exit_status page_write(const page *page, output *output)
 {
     if (page->data.has_failed || page->layers.has_failed)
-        return complain(STATUS_FAILED, "out of memory for the page; lower --budget");
+        return report_error(STATUS_FAILED, "out of memory for the page; lower --budget");
     write_text(output, page_head);
     for (size_t i = 0; i < page->data.size; i++) {
         if (page->data.bytes[i] == '<')
@@ -173,8 +173,9 @@ exit_status page_write(const page *page, output *output)
     return STATUS_DONE;
 }
 
-exit_status complain_of_budget(const page *page)
+exit_status report_page_too_large(const page *page)
 {
-    return complain(STATUS_BAD_INPUT, "the page cannot be thinned to its budget; give --budget %s",
-                    exactly(ceil((double)page_size(page) / 1e6)).text);
+    return report_error(STATUS_BAD_INPUT,
+                        "the page cannot be thinned to its budget; give --budget %s",
+                        format_exact(ceil((double)page_size(page) / 1e6)).text);
 }

@@ -15,10 +15,10 @@ typedef struct page {
 } page;
 
 /* The title is the last part of `path`. */
-void page_begin(page *page, const look *look, const char *kind, const char *path);
+void page_init(page *page, const style *style, const char *kind, const char *path);
 /* Closes the data, with the line under the title and the one at the foot. */
 void page_end(page *page, const char *facts, const char *notes);
-void page_release(page *page);
+void page_clear(page *page);
 
 /* Each adds a layer and returns its number. */
 size_t page_add_layer(page *page, const void *bytes, size_t size);
@@ -28,10 +28,10 @@ size_t page_add_deflated(page *page, const void *bytes, size_t size);
 uint64_t page_size(const page *page);
 /* Leaves a failure to write in the stream. */
 exit_status page_write(const page *page, output *output);
-exit_status complain_of_budget(const page *page);
+exit_status report_page_too_large(const page *page);
 
 /* In zlib's format, to be freed; NULL if there is no memory. */
-unsigned char *deflated(const void *bytes, size_t size, size_t *deflated_size);
+unsigned char *deflate_bytes(const void *bytes, size_t size, size_t *deflated_size);
 
 /* A key and its value, or with no key the next item of an array. What is not finite is null. */
 void write_key(json_text *text, const char *key);

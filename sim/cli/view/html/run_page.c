@@ -15,46 +15,47 @@
 #define STEADYING_FRAMES 10
 
 typedef struct take {
-    showing *showing;
-    reel reel;
+    viewer *viewer;
+    frame_store frame_store;
     series series;
 } take;
 
 static exit_status watch(void *user, bool is_last)
 {
     take *take = user;
-    if (reel_watch(&take->reel, is_last) && series_watch(&take->series, take->reel.world, is_last))
+    if (frame_store_on_tick(&take->frame_store, is_last) &&
+        series_on_tick(&take->series, take->frame_store.world, is_last))
         return STATUS_DONE;
-    return complain(STATUS_FAILED, "out of memory for the page; lower --budget");
+    return report_error(STATUS_FAILED, "out of memory for the page; lower --budget");
 }
 
 /* ---- The data ---- */
 
-static double steady_reach(const reel *reel, size_t index)
+static double steady_reach(const frame_store *frame_store, size_t index)
 {
     size_t first = index > STEADYING_FRAMES ? index - STEADYING_FRAMES : 0, count = 0;
     double sum = 0;
-    for (; first + count < reel->count && first + count <= index + STEADYING_FRAMES; count++)
-        sum += reel->frames[first + count].focus.reach;
+    for (; first + count < frame_store->count && first + count <= index + STEADYING_FRAMES; count++)
+        sum += frame_store->frames[first + count].focus.reach;
     return sum / (double)count;
 }
 
-static void write_frames(const reel *reel, bool is_exact, page *page)
+static void write_frames(const frame_store *frame_store, bool is_exact, page *page)
 {
     json_text *data = &page->data, rules = {0};
     size_t roster = 0, rule_count = 0;
     json_text_raw(&rules, "[");
     write_raw(data, "frames", "[");
-    for (size_t i = 0; i < reel->count; i++) {
-        const frame *frame = &reel->frames[i], *before = i ? frame - 1 : NULL;
+    for (size_t i = 0; i < frame_store->count; i++) {
+        const frame *frame = &frame_store->frames[i], *before = i ? frame - 1 : NULL;
         write_raw(data, NULL, "\n{");
         write_number(data, "tick", (double)frame->tick);
         write_numbers(data, "centre", frame->focus.centre, frame->sample.dimensions);
-        write_number(data, "reach", steady_reach(reel, i));
+        write_number(data, "reach", steady_reach(frame_store, i));
         write_numbers(data, "sent", frame->sent, frame->flow_count);
         sample_write(&frame->sample, before ? &before->sample : NULL, &roster, is_exact, page);
-        backdrop_write(&reel->workshop, &frame->backdrop, before ? &before->backdrop : NULL, page,
-                       &rules, &rule_count);
+        backdrop_write(&frame_store->backdrop_cache, &frame->backdrop,
+                       before ? &before->backdrop : NULL, page, &rules, &rule_count);
         json_text_raw(data, "}");
     }
     json_text_raw(data, "]");
@@ -64,21 +65,21 @@ static void write_frames(const reel *reel, bool is_exact, page *page)
     json_text_release(&rules);
 }
 
-static void write_world(const reel *reel, json_text *data)
+static void write_world(const frame_store *frame_store, json_text *data)
 {
-    const covey_world_info *info = &reel->workshop.info;
+    const covey_world_info *info = &frame_store->backdrop_cache.info;
     write_numbers(data, "size", info->size, info->dimensions);
     write_string(data, "edges", info->edges);
     write_raw(data, "grid", info->map_width ? "" : "null");
     if (info->map_width)
-        relief_write_grid(&reel->workshop.relief, data);
+        map_image_write_grid(&frame_store->backdrop_cache.map_image, data);
     write_raw(data, "groups", "[");
     for (uint32_t group = 0; group < info->group_count; group++)
-        write_string(data, NULL, covey_world_group_name(reel->world, group));
+        write_string(data, NULL, covey_world_group_name(frame_store->world, group));
     json_text_raw(data, "],\"gates\":[");
     double line[4];
     const char *name;
-    for (size_t i = 0; (name = covey_world_gate(reel->world, i, line)); i++) {
+    for (size_t i = 0; (name = covey_world_gate(frame_store->world, i, line)); i++) {
         write_raw(data, NULL, "{");
         write_string(data, "name", name);
         write_numbers(data, "line", line, COVEY_COUNT(line));
@@ -99,16 +100,16 @@ COVEY_PRINTF(2, 3) static void say(json_text *text, const char *format, ...)
     json_text_raw(text, words);
 }
 
-static void tell_world(const reel *reel, json_text *facts)
+static void tell_world(const frame_store *frame_store, json_text *facts)
 {
-    const covey_world_info *info = &reel->workshop.info;
+    const covey_world_info *info = &frame_store->backdrop_cache.info;
     size_t most = 0;
     bool varies = false;
-    for (size_t i = 0; i < reel->count; i++) {
-        most = reel->frames[i].alive > most ? reel->frames[i].alive : most;
-        varies |= reel->frames[i].alive != reel->frames[0].alive;
+    for (size_t i = 0; i < frame_store->count; i++) {
+        most = frame_store->frames[i].alive > most ? frame_store->frames[i].alive : most;
+        varies |= frame_store->frames[i].alive != frame_store->frames[0].alive;
     }
-    say(facts, "%s%s boid%s · ", varies ? "Up to " : "", grouped(most).text, plural(most));
+    say(facts, "%s%s boid%s · ", varies ? "Up to " : "", format_grouped(most).text, plural(most));
     if (strcmp(info->edges, "open") == 0)
         say(facts, "an open %" PRIu32 "-D world", info->dimensions);
     else
@@ -117,71 +118,72 @@ static void tell_world(const reel *reel, json_text *facts)
     say(facts, "%s", strcmp(info->edges, "wrap") == 0 ? ", wrapped" : "");
 }
 
-static void tell_facts(const reel *reel, json_text *facts)
+static void tell_facts(const frame_store *frame_store, json_text *facts)
 {
-    if (reel->workshop.info.group_count || reel->workshop.info.map_width)
-        tell_world(reel, facts);
+    if (frame_store->backdrop_cache.info.group_count || frame_store->backdrop_cache.info.map_width)
+        tell_world(frame_store, facts);
     else
         say(facts, "Actors with no place in a world");
-    say(facts, " · ticks %s to %s", grouped(reel->frames[0].tick).text,
-        grouped(reel->frames[reel->count - 1].tick).text);
+    say(facts, " · ticks %s to %s", format_grouped(frame_store->frames[0].tick).text,
+        format_grouped(frame_store->frames[frame_store->count - 1].tick).text);
 }
 
 static void tell_thinning(const take *take, bool is_exact, json_text *notes)
 {
-    const reel *reel = &take->reel;
-    uint32_t scale = reel->workshop.relief.scale;
-    whole_number asked = take->showing->request->every;
-    bool fits = is_exact && reel->every == (asked.given ? asked.value : 1) &&
-                reel->boid_every == 1 && !reel->routes.is_full;
-    if (fits && reel->every == 1)
-        say(notes, reel->workshop.info.group_count ? "Every boid is here at every tick."
-                                                   : "Every tick is here.");
+    const frame_store *frame_store = &take->frame_store;
+    uint32_t scale = frame_store->backdrop_cache.map_image.scale;
+    whole_arg asked = take->viewer->args->every;
+    bool fits = is_exact && frame_store->every == (asked.given ? asked.value : 1) &&
+                frame_store->boid_every == 1 && !frame_store->routes.is_full;
+    if (fits && frame_store->every == 1)
+        say(notes, frame_store->backdrop_cache.info.group_count
+                       ? "Every boid is here at every tick."
+                       : "Every tick is here.");
     else if (fits)
         say(notes, "Thinned by --every:");
     else
-        say(notes, "Thinned, for a budget of %g MB:", (double)take->showing->look->budget / 1e6);
-    if (reel->every > 1)
+        say(notes, "Thinned, for a budget of %g MB:", (double)take->viewer->style->budget / 1e6);
+    if (frame_store->every > 1)
         say(notes, " one tick in %s is kept, and motion between them is interpolated;",
-            grouped(reel->every).text);
-    if (reel->boid_every > 1)
+            format_grouped(frame_store->every).text);
+    if (frame_store->boid_every > 1)
         say(notes, " one boid in %s is kept, by number, but all of any group of up to %d;",
-            grouped(reel->boid_every).text, SMALL_GROUP);
+            format_grouped(frame_store->boid_every).text, SMALL_GROUP);
     if (!is_exact)
         say(notes, " positions are rounded to 16 bits and velocities to 8;");
-    if (reel->routes.is_full)
+    if (frame_store->routes.is_full)
         say(notes, " the later paths are left out;");
     if (notes->size && notes->bytes[notes->size - 1] == ';')
         notes->bytes[notes->size - 1] = '.';
     if (scale > 1)
         say(notes, " The map is shown in blocks of %" PRIu32 " × %" PRIu32 " cells.", scale, scale);
-    if (take->series.every > 1 && reel->every > 1)
+    if (take->series.every > 1 && frame_store->every > 1)
         say(notes, " Metrics are %sat every frame and at one tick in %s.",
-            reel->workshop.info.group_count ? "of all the boids, " : "",
-            grouped(take->series.every).text);
+            frame_store->backdrop_cache.info.group_count ? "of all the boids, " : "",
+            format_grouped(take->series.every).text);
 }
 
 static void compose(const take *take, bool is_exact, page *page)
 {
-    const look *look = take->showing->look;
-    const reel *reel = &take->reel;
+    const style *style = take->viewer->style;
+    const frame_store *frame_store = &take->frame_store;
     json_text *data = &page->data, facts = {0}, notes = {0};
-    page_begin(page, look, "run", take->showing->request->scenario);
+    page_init(page, style, "run", take->viewer->args->scenario);
     write_raw(data, "exact", is_exact ? "true" : "false");
-    write_string(data, "colour", look->by_heading ? "heading" : "group");
-    write_string(data, "field", take->showing->request->viewing.field);
-    write_number(data, "trail", (double)look->trail);
-    write_numbers(data, "turn", (double[]){look->yaw, look->pitch}, 2);
-    write_world(reel, data);
-    write_frames(reel, is_exact, page);
-    write_number(
-        data, "routes",
-        (double)page_add_deflated(page, reel->routes.notes.bytes, reel->routes.notes.size));
+    write_string(data, "colour", style->by_heading ? "heading" : "group");
+    write_string(data, "field", take->viewer->args->view_args.field);
+    write_number(data, "trail", (double)style->trail);
+    write_numbers(data, "turn", (double[]){style->yaw, style->pitch}, 2);
+    write_world(frame_store, data);
+    write_frames(frame_store, is_exact, page);
+    write_number(data, "routes",
+                 (double)page_add_deflated(page, frame_store->routes.notes.bytes,
+                                           frame_store->routes.notes.size));
     write_key(data, "flows");
-    flows_write(&reel->flows, covey_world_runtime(reel->world), data);
+    flows_write(&frame_store->flows, covey_world_runtime(frame_store->world), data);
     write_key(data, "metrics");
-    series_write(&take->series, reel, data);
-    tell_facts(reel, &facts);
+    series_write(&take->series, frame_store, data);
+    tell_facts(frame_store, &facts);
     tell_thinning(take, is_exact, &notes);
     page_end(page, json_text_view(&facts), json_text_view(&notes));
     data->has_failed |= facts.has_failed || notes.has_failed;
@@ -192,46 +194,46 @@ static void compose(const take *take, bool is_exact, page *page)
 /* The reel's own size is an estimate, so it is the page that decides. */
 static exit_status publish(take *take)
 {
-    uint64_t budget = take->showing->look->budget;
+    uint64_t budget = take->viewer->style->budget;
     page page;
-    for (bool is_exact = reel_size(&take->reel, true) <= budget;; is_exact = false) {
+    for (bool is_exact = frame_store_size(&take->frame_store, true) <= budget;; is_exact = false) {
         compose(take, is_exact, &page);
-        if (page_size(&page) <= budget || (!is_exact && !reel_thin(&take->reel)))
+        if (page_size(&page) <= budget || (!is_exact && !frame_store_thin(&take->frame_store)))
             break;
-        page_release(&page);
+        page_clear(&page);
     }
-    exit_status status = page_size(&page) <= budget ? page_write(&page, &take->showing->out)
-                                                    : complain_of_budget(&page);
-    page_release(&page);
+    exit_status status = page_size(&page) <= budget ? page_write(&page, &take->viewer->out)
+                                                    : report_page_too_large(&page);
+    page_clear(&page);
     return status;
 }
 
-exit_status show_as_page(showing *showing, bool *is_made)
+exit_status view_as_page(viewer *viewer, bool *is_made)
 {
     uint32_t field;
-    exit_status status = showing_field(showing, &field);
+    exit_status status = viewer_field(viewer, &field);
     if (status != STATUS_DONE)
         return status;
-    whole_number every = showing->request->every;
-    uint64_t budget = showing->look->budget;
-    take take = {.showing = showing};
-    status = reel_open(&take.reel, showing->world, showing->first, every.given ? every.value : 1,
-                       budget) &&
-                     series_open(&take.series, showing->world, showing->first, budget)
-                 ? showing_run(showing, watch, &take)
-                 : complain(STATUS_FAILED, "out of memory");
+    whole_arg every = viewer->args->every;
+    uint64_t budget = viewer->style->budget;
+    take take = {.viewer = viewer};
+    status = frame_store_init(&take.frame_store, viewer->world, viewer->first,
+                              every.given ? every.value : 1, budget) &&
+                     series_init(&take.series, viewer->world, viewer->first, budget)
+                 ? viewer_run(viewer, watch, &take)
+                 : report_error(STATUS_FAILED, "out of memory");
     /* What led up to a failure is worth seeing too. */
-    if (take.reel.count) {
+    if (take.frame_store.count) {
         exit_status published = publish(&take);
         *is_made = published == STATUS_DONE;
         status = status == STATUS_DONE ? published : status;
     }
-    reel_close(&take.reel);
-    series_close(&take.series);
+    frame_store_clear(&take.frame_store);
+    series_clear(&take.series);
     return status;
 }
 
-struct scenery {
+struct backdrop_part {
     size_t holders;
     size_t number;   /* on the page that is being written */
     double farthest; /* in a field */
@@ -239,58 +241,58 @@ struct scenery {
     unsigned char bytes[];
 };
 
-static scenery *hold(scenery *part)
+static backdrop_part *hold(backdrop_part *part)
 {
     if (part)
         part->holders++;
     return part;
 }
 
-static void drop(workshop *workshop, scenery **part)
+static void drop(backdrop_cache *backdrop_cache, backdrop_part **part)
 {
     if (*part && --(*part)->holders == 0) {
-        workshop->bytes -= (*part)->size;
+        backdrop_cache->bytes -= (*part)->size;
         free(*part);
     }
     *part = NULL;
 }
 
 /* Leaves the part as it is if it already has those bytes. NULL bytes are a failure. */
-static bool renew(workshop *workshop, scenery **part, const void *bytes, size_t size,
-                  double farthest)
+static bool renew(backdrop_cache *backdrop_cache, backdrop_part **part, const void *bytes,
+                  size_t size, double farthest)
 {
     if (!bytes)
         return false;
     if (*part && (*part)->size == size && (*part)->farthest == farthest &&
         memcmp((*part)->bytes, bytes, size) == 0)
         return true;
-    drop(workshop, part);
+    drop(backdrop_cache, part);
     *part = malloc(sizeof **part + size);
     if (!*part)
         return false;
-    **part = (scenery){.holders = 1, .farthest = farthest, .size = size};
+    **part = (backdrop_part){.holders = 1, .farthest = farthest, .size = size};
     memcpy((*part)->bytes, bytes, size);
-    workshop->bytes += size;
+    backdrop_cache->bytes += size;
     return true;
 }
 
-static bool renew_deflated(workshop *workshop, scenery **part, const void *bytes, size_t size,
-                           double farthest)
+static bool renew_deflated(backdrop_cache *backdrop_cache, backdrop_part **part, const void *bytes,
+                           size_t size, double farthest)
 {
-    unsigned char *packed = deflated(bytes, size, &size);
-    bool is_renewed = renew(workshop, part, packed, size, farthest);
+    unsigned char *packed = deflate_bytes(bytes, size, &size);
+    bool is_renewed = renew(backdrop_cache, part, packed, size, farthest);
     free(packed);
     return is_renewed;
 }
 
-static bool renew_rules(workshop *workshop)
+static bool renew_rules(backdrop_cache *backdrop_cache)
 {
-    uint32_t dimensions = workshop->info.dimensions;
+    uint32_t dimensions = backdrop_cache->info.dimensions;
     json_text text = {0};
     json_text_raw(&text, "[");
-    for (uint32_t number = 0; number < workshop->info.group_count; number++) {
+    for (uint32_t number = 0; number < backdrop_cache->info.group_count; number++) {
         covey_group_info group = {.struct_size = sizeof group};
-        (void)covey_world_describe_group(workshop->world, number, &group);
+        (void)covey_world_describe_group(backdrop_cache->world, number, &group);
         write_raw(&text, NULL, "{");
         write_number(&text, "radius", group.radius);
         write_number(&text, "view", group.field_of_view);
@@ -301,93 +303,97 @@ static bool renew_rules(workshop *workshop)
         json_text_raw(&text, "]}");
     }
     json_text_raw(&text, "]");
-    bool is_renewed =
-        !text.has_failed && renew(workshop, &workshop->latest.rules, text.bytes, text.size, 0);
+    bool is_renewed = !text.has_failed && renew(backdrop_cache, &backdrop_cache->latest.rules,
+                                                text.bytes, text.size, 0);
     json_text_release(&text);
     return is_renewed;
 }
 
-static bool renew_fields(workshop *workshop)
+static bool renew_fields(backdrop_cache *backdrop_cache)
 {
-    relief *relief = &workshop->relief;
-    for (uint32_t group = 0; group < workshop->info.group_count; group++) {
-        scenery **part = &workshop->latest.fields[group];
-        if (!has_field(workshop->world, group))
-            drop(workshop, part);
-        else if (!relief_take_field_of(relief, workshop->world, group) ||
-                 !renew_deflated(workshop, part, relief->field, 3 * relief->count,
-                                 relief->farthest))
+    map_image *map_image = &backdrop_cache->map_image;
+    for (uint32_t group = 0; group < backdrop_cache->info.group_count; group++) {
+        backdrop_part **part = &backdrop_cache->latest.fields[group];
+        if (!has_field(backdrop_cache->world, group))
+            drop(backdrop_cache, part);
+        else if (!map_image_read_field(map_image, backdrop_cache->world, group) ||
+                 !renew_deflated(backdrop_cache, part, map_image->field, 3 * map_image->count,
+                                 map_image->farthest))
             return false;
     }
     return true;
 }
 
-static bool renew_ground(workshop *workshop, uint64_t old_version)
+static bool renew_ground(backdrop_cache *backdrop_cache, uint64_t old_version)
 {
-    relief *relief = &workshop->relief;
-    backdrop *latest = &workshop->latest;
-    uint64_t digest = fields_digest(workshop->world), old_digest = workshop->fields_digest;
-    workshop->fields_digest = digest;
-    if ((!latest->map || workshop->info.map_version != old_version) &&
-        !(relief_take_map_of(relief, workshop->world) &&
-          renew_deflated(workshop, &latest->map, relief->cells, relief->count, 0)))
+    map_image *map_image = &backdrop_cache->map_image;
+    backdrop *latest = &backdrop_cache->latest;
+    uint64_t digest = fields_digest(backdrop_cache->world),
+             old_digest = backdrop_cache->fields_digest;
+    backdrop_cache->fields_digest = digest;
+    if ((!latest->map || backdrop_cache->info.map_version != old_version) &&
+        !(map_image_read_map(map_image, backdrop_cache->world) &&
+          renew_deflated(backdrop_cache, &latest->map, map_image->cells, map_image->count, 0)))
         return false;
-    return digest == old_digest || renew_fields(workshop);
+    return digest == old_digest || renew_fields(backdrop_cache);
 }
 
-bool workshop_open(workshop *workshop, covey_world *world)
+bool backdrop_cache_init(backdrop_cache *backdrop_cache, covey_world *world)
 {
-    *workshop = (struct workshop){.world = world, .info.struct_size = sizeof workshop->info};
-    const covey_world_info *info = &workshop->info;
-    if (covey_world_describe(world, &workshop->info) != COVEY_OK)
+    *backdrop_cache =
+        (struct backdrop_cache){.world = world, .info.struct_size = sizeof backdrop_cache->info};
+    const covey_world_info *info = &backdrop_cache->info;
+    if (covey_world_describe(world, &backdrop_cache->info) != COVEY_OK)
         return false;
     if (!info->map_width)
         return true;
-    workshop->latest.fields = calloc(info->group_count + 1, sizeof(scenery *));
-    return workshop->latest.fields &&
-           relief_open(&workshop->relief, info->map_width, info->map_height, info->cell_size);
+    backdrop_cache->latest.fields = calloc(info->group_count + 1, sizeof(backdrop_part *));
+    return backdrop_cache->latest.fields &&
+           map_image_init(&backdrop_cache->map_image, info->map_width, info->map_height,
+                          info->cell_size);
 }
 
-bool workshop_take(workshop *workshop, backdrop *backdrop)
+bool backdrop_capture(backdrop_cache *backdrop_cache, backdrop *backdrop)
 {
-    uint64_t old_version = workshop->info.map_version;
-    const struct backdrop *latest = &workshop->latest;
+    uint64_t old_version = backdrop_cache->info.map_version;
+    const struct backdrop *latest = &backdrop_cache->latest;
     *backdrop = (struct backdrop){0};
-    if (covey_world_describe(workshop->world, &workshop->info) != COVEY_OK ||
-        !renew_rules(workshop) || (latest->fields && !renew_ground(workshop, old_version)))
+    if (covey_world_describe(backdrop_cache->world, &backdrop_cache->info) != COVEY_OK ||
+        !renew_rules(backdrop_cache) ||
+        (latest->fields && !renew_ground(backdrop_cache, old_version)))
         return false;
     *backdrop = (struct backdrop){.rules = hold(latest->rules), .map = hold(latest->map)};
     if (!latest->fields)
         return true;
-    backdrop->fields = calloc(workshop->info.group_count + 1, sizeof(scenery *));
-    for (uint32_t group = 0; backdrop->fields && group < workshop->info.group_count; group++)
+    backdrop->fields = calloc(backdrop_cache->info.group_count + 1, sizeof(backdrop_part *));
+    for (uint32_t group = 0; backdrop->fields && group < backdrop_cache->info.group_count; group++)
         backdrop->fields[group] = hold(latest->fields[group]);
     return backdrop->fields;
 }
 
-void workshop_release(workshop *workshop, backdrop *backdrop)
+void backdrop_release(backdrop_cache *backdrop_cache, backdrop *backdrop)
 {
-    drop(workshop, &backdrop->rules);
-    drop(workshop, &backdrop->map);
-    for (uint32_t group = 0; backdrop->fields && group < workshop->info.group_count; group++)
-        drop(workshop, &backdrop->fields[group]);
+    drop(backdrop_cache, &backdrop->rules);
+    drop(backdrop_cache, &backdrop->map);
+    for (uint32_t group = 0; backdrop->fields && group < backdrop_cache->info.group_count; group++)
+        drop(backdrop_cache, &backdrop->fields[group]);
     free(backdrop->fields);
 }
 
-void workshop_close(workshop *workshop)
+void backdrop_cache_clear(backdrop_cache *backdrop_cache)
 {
-    workshop_release(workshop, &workshop->latest);
-    relief_close(&workshop->relief);
+    backdrop_release(backdrop_cache, &backdrop_cache->latest);
+    map_image_clear(&backdrop_cache->map_image);
 }
 
-static double layer_of(scenery *part, const scenery *before, page *page)
+static double layer_of(backdrop_part *part, const backdrop_part *before, page *page)
 {
     if (part && part != before)
         part->number = page_add_layer(page, part->bytes, part->size);
     return part ? (double)part->number : NAN;
 }
 
-void backdrop_write(const workshop *workshop, const backdrop *backdrop,
+void backdrop_write(const backdrop_cache *backdrop_cache, const backdrop *backdrop,
                     const struct backdrop *before, page *page, json_text *rules, size_t *rule_count)
 {
     json_text *data = &page->data;
@@ -399,8 +405,9 @@ void backdrop_write(const workshop *workshop, const backdrop *backdrop,
     write_number(data, "rules", (double)backdrop->rules->number);
     write_number(data, "map", layer_of(backdrop->map, before ? before->map : NULL, page));
     write_raw(data, "fields", "[");
-    for (uint32_t group = 0; backdrop->fields && group < workshop->info.group_count; group++) {
-        scenery *field = backdrop->fields[group];
+    for (uint32_t group = 0; backdrop->fields && group < backdrop_cache->info.group_count;
+         group++) {
+        backdrop_part *field = backdrop->fields[group];
         if (!field)
             continue;
         write_raw(data, NULL, "{");

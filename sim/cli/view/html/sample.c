@@ -51,19 +51,19 @@ static void pack_places(sample *sample, const places *all, double resolution)
         }
 }
 
-bool sample_take(sample *sample, covey_world *world, const glimpse *glimpse, uint32_t every)
+bool sample_init(sample *sample, covey_world *world, const boid_frame *boid_frame, uint32_t every)
 {
-    const covey_boid_arrays *boids = &glimpse->boids;
+    const covey_boid_arrays *boids = &boid_frame->boids;
     size_t members[GROUPS] = {0}, count = 0;
-    for (size_t i = 0; i < glimpse->count; i++)
+    for (size_t i = 0; i < boid_frame->count; i++)
         members[boids->groups[i] % GROUPS]++;
-    for (size_t i = 0; i < glimpse->count; i++)
+    for (size_t i = 0; i < boid_frame->count; i++)
         count += members[boids->groups[i] % GROUPS] <= SMALL_GROUP ||
                  covey_number_of(boids->ids[i]) % every == 0;
     *sample = (struct sample){.boids = calloc(count + 1, sizeof *sample->boids),
-                              .dimensions = glimpse->dimensions};
+                              .dimensions = boid_frame->dimensions};
     places *all = calloc(count + 1, sizeof *all);
-    for (size_t i = 0; sample->boids && all && i < glimpse->count; i++) {
+    for (size_t i = 0; sample->boids && all && i < boid_frame->count; i++) {
         sampled_boid boid = {.number = covey_number_of(boids->ids[i]),
                              .group = (uint8_t)boids->groups[i],
                              .is_rare = members[boids->groups[i] % GROUPS] <= SMALL_GROUP,
@@ -71,11 +71,11 @@ bool sample_take(sample *sample, covey_world *world, const glimpse *glimpse, uin
         if (!boid.is_rare && boid.number % every)
             continue;
         places *own = &all[sample->count];
-        glimpse_position(glimpse, i, own->at[0]);
+        boid_frame_position(boid_frame, i, own->at[0]);
         if (!find_cached(world, boids->ids[i], own->at[1], &boid.age))
-            glimpse_position(glimpse, i, own->at[1]);
-        memcpy(boid.velocity, &boids->velocities[i * glimpse->dimensions],
-               glimpse->dimensions * sizeof(float));
+            boid_frame_position(boid_frame, i, own->at[1]);
+        memcpy(boid.velocity, &boids->velocities[i * boid_frame->dimensions],
+               boid_frame->dimensions * sizeof(float));
         sample->boids[sample->count++] = boid;
     }
     bool is_taken = sample->boids && all;
@@ -96,7 +96,7 @@ void sample_thin(sample *sample, uint32_t every)
     sample->count = kept;
 }
 
-void sample_release(sample *sample)
+void sample_clear(sample *sample)
 {
     free(sample->boids);
 }
@@ -131,7 +131,7 @@ static size_t add_roster(const sample *sample, unsigned char *bytes, page *page)
 /* How many of the sample's steps one on the page stands for, and how fast 1 is there. */
 typedef struct grain {
     bool is_exact;
-    double steps, pace;
+    double steps, pacer;
 } grain;
 
 static grain grain_of(const sample *sample, bool is_exact)
@@ -143,7 +143,7 @@ static grain grain_of(const sample *sample, bool is_exact)
             uint32_t far = boid->position[axis] > boid->cached[axis] ? boid->position[axis]
                                                                      : boid->cached[axis];
             grain.steps = fmax(grain.steps, (double)far / UINT16_MAX);
-            grain.pace = fmax(grain.pace, fabs((double)boid->velocity[axis]) / INT8_MAX);
+            grain.pacer = fmax(grain.pacer, fabs((double)boid->velocity[axis]) / INT8_MAX);
         }
     return grain;
 }
@@ -170,7 +170,7 @@ static unsigned char *put_velocities(const sample *sample, grain grain, unsigned
             at = grain.is_exact
                      ? covey_pack(at, 4, bits)
                      : covey_pack(at, 1,
-                                  grain.pace > 0 ? (uint64_t)lround(velocity / grain.pace) : 0);
+                                  grain.pacer > 0 ? (uint64_t)lround(velocity / grain.pacer) : 0);
         }
     return at;
 }
@@ -201,6 +201,6 @@ void sample_write(const sample *sample, const struct sample *before, size_t *ros
                                   : NAN);
     write_numbers(data, "origin", sample->origin, sample->dimensions);
     write_number(data, "step", sample->step * grain.steps);
-    write_number(data, "pace", grain.pace);
+    write_number(data, "pace", grain.pacer);
     free(bytes);
 }

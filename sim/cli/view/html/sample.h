@@ -3,8 +3,8 @@
 #ifndef COVEY_SIM_CLI_VIEW_HTML_SAMPLE_H
 #define COVEY_SIM_CLI_VIEW_HTML_SAMPLE_H
 
-#include "sim/cli/view/raster/frame.h"
 #include "sim/cli/view/html/page.h"
+#include "sim/cli/view/raster/frame.h"
 
 /* A group that is no larger is shown whole, so that a few hawks are not thinned away. */
 #define SMALL_GROUP 200
@@ -27,9 +27,9 @@ typedef struct sample {
 } sample;
 
 /* Takes those whose numbers are multiples of `every`. False if there is no memory. */
-bool sample_take(sample *sample, covey_world *world, const glimpse *glimpse, uint32_t every);
+bool sample_init(sample *sample, covey_world *world, const boid_frame *boid_frame, uint32_t every);
 void sample_thin(sample *sample, uint32_t every);
-void sample_release(sample *sample);
+void sample_clear(sample *sample);
 
 /* What its layers take before base64, but for its roster. */
 uint64_t sample_size(const sample *sample, bool is_exact);

@@ -9,7 +9,7 @@
 #define LEAST_ROWS 16
 #define PARTS_OF_THE_BUDGET 10
 
-bool series_open(series *series, const covey_world *world, uint64_t first, uint64_t budget)
+bool series_init(series *series, const covey_world *world, uint64_t first, uint64_t budget)
 {
     size_t width = 1 + covey_world_usual_metrics(world);
     size_t most = (size_t)(budget / PARTS_OF_THE_BUDGET / METRIC_BYTES / width);
@@ -18,7 +18,7 @@ bool series_open(series *series, const covey_world *world, uint64_t first, uint6
     return series->rows;
 }
 
-void series_close(series *series)
+void series_clear(series *series)
 {
     free(series->rows);
 }
@@ -38,7 +38,7 @@ static void thin(series *series)
     series->count = kept;
 }
 
-bool series_watch(series *series, const covey_world *world, bool is_last)
+bool series_on_tick(series *series, const covey_world *world, bool is_last)
 {
     uint64_t since = covey_world_tick(world) - series->first;
     while (series->count && *row_of(series, series->count - 1) >= (double)since)
@@ -53,33 +53,35 @@ bool series_watch(series *series, const covey_world *world, bool is_last)
 }
 
 /* Writes the ticks for column 0, and otherwise a metric, with the frames' merged in by tick. */
-static void write_column(const series *series, const reel *reel, size_t column, json_text *text)
+static void write_column(const series *series, const frame_store *frame_store, size_t column,
+                         json_text *text)
 {
-    for (size_t row = 0, shown = 0; row < series->count || shown < reel->count;) {
+    for (size_t row = 0, shown = 0; row < series->count || shown < frame_store->count;) {
         uint64_t row_tick =
             row < series->count ? series->first + (uint64_t)*row_of(series, row) : UINT64_MAX;
-        uint64_t frame_tick = shown < reel->count ? reel->frames[shown].tick : UINT64_MAX;
+        uint64_t frame_tick =
+            shown < frame_store->count ? frame_store->frames[shown].tick : UINT64_MAX;
         bool is_frame = frame_tick <= row_tick;
         if (column == 0)
             write_number(text, NULL, (double)(is_frame ? frame_tick : row_tick));
         else
-            write_rough_number(text, is_frame ? reel->frames[shown].metrics[column - 1]
+            write_rough_number(text, is_frame ? frame_store->frames[shown].metrics[column - 1]
                                               : row_of(series, row)[column]);
         shown += is_frame;
         row += row_tick <= frame_tick;
     }
 }
 
-void series_write(const series *series, const reel *reel, json_text *text)
+void series_write(const series *series, const frame_store *frame_store, json_text *text)
 {
     json_text_raw(text, "{\"ticks\":[");
-    write_column(series, reel, 0, text);
+    write_column(series, frame_store, 0, text);
     json_text_raw(text, "],\"series\":[");
     for (size_t metric = 1; metric < series->width; metric++) {
         write_raw(text, NULL, "{");
-        write_string(text, "name", covey_world_metric_name(reel->world, metric - 1));
+        write_string(text, "name", covey_world_metric_name(frame_store->world, metric - 1));
         write_raw(text, "values", "[");
-        write_column(series, reel, metric, text);
+        write_column(series, frame_store, metric, text);
         json_text_raw(text, "]}");
     }
     json_text_raw(text, "]}");

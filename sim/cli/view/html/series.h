@@ -13,11 +13,11 @@ typedef struct series {
 } series;
 
 /* These two are false if there is no memory. */
-bool series_open(series *series, const covey_world *world, uint64_t first, uint64_t budget);
-bool series_watch(series *series, const covey_world *world, bool is_last);
-void series_close(series *series);
+bool series_init(series *series, const covey_world *world, uint64_t first, uint64_t budget);
+bool series_on_tick(series *series, const covey_world *world, bool is_last);
+void series_clear(series *series);
 
 /* Adds the metrics of the reel's frames, so that each frame is shown with those of its own tick. */
-void series_write(const series *series, const reel *reel, json_text *text);
+void series_write(const series *series, const frame_store *frame_store, json_text *text);
 
 #endif

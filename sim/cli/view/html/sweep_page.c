@@ -96,8 +96,8 @@ static void compose(const results *results, page *page)
     json_text_raw(data, "]");
     char facts[160];
     (void)snprintf(facts, sizeof facts, "A sweep of %s run%s in %s case%s",
-                   grouped(results->rows).text, plural(results->rows), grouped(cases).text,
-                   plural(cases));
+                   format_grouped(results->rows).text, plural(results->rows),
+                   format_grouped(cases).text, plural(cases));
     page_end(page, facts,
              "Each point is the mean over a case's seeds, and its bar is one standard error either "
              "way.");
@@ -133,39 +133,39 @@ static bool arrange(results *results)
     return true;
 }
 
-static bool describes_a_run(const request *request)
+static bool describes_a_run(const args *args)
 {
-    const viewing *asked = &request->viewing;
-    return request->override_count || request->from_tick.given || request->until_tick.given ||
-           request->every.given || asked->colour || asked->trail.given || asked->field ||
-           asked->turn;
+    const view_args *asked = &args->view_args;
+    return args->override_count || args->from_tick.given || args->until_tick.given ||
+           args->every.given || asked->colour || asked->trail.given || asked->field || asked->turn;
 }
 
-exit_status show_sweep(const request *request, const look *look)
+exit_status view_sweep(const args *args, const style *style)
 {
-    if (look->medium != MEDIUM_PAGE)
-        return complain(STATUS_BAD_INPUT, "a sweep is shown as a page; give --out an .html file");
-    if (describes_a_run(request))
-        return complain(STATUS_BAD_INPUT,
-                        "a sweep's table is shown as it is, with only --theme and --budget; "
-                        "view its scenario with --set and --seed to see one run");
+    if (style->view_format != VIEW_HTML)
+        return report_error(STATUS_BAD_INPUT,
+                            "a sweep is shown as a page; give --out an .html file");
+    if (describes_a_run(args))
+        return report_error(STATUS_BAD_INPUT,
+                            "a sweep's table is shown as it is, with only --theme and --budget; "
+                            "view its scenario with --set and --seed to see one run");
     results results = {0};
     covey_error error;
-    if (covey_results_read(&results.table, request->scenario, NULL, &error) != COVEY_OK)
-        return complain_of(&error);
+    if (covey_results_read(&results.table, args->scenario, NULL, &error) != COVEY_OK)
+        return report_library_error(&error);
     page page;
-    page_begin(&page, look, "sweep", request->scenario);
+    page_init(&page, style, "sweep", args->scenario);
     if (arrange(&results))
         compose(&results, &page);
     else
         page.data.has_failed = true;
-    output out = {.option = "--out", .path = request->out, .is_whole = true};
-    exit_status status = page_size(&page) > look->budget
-                             ? complain_of_budget(&page)
-                             : outputs_open(&out, 1, (sources){.request = request}, NULL);
+    output out = {.option = "--out", .path = args->out, .is_whole = true};
+    exit_status status = page_size(&page) > style->budget
+                             ? report_page_too_large(&page)
+                             : outputs_open(&out, 1, (input_files){.args = args}, NULL);
     if (status == STATUS_DONE)
         status = outputs_close(&out, 1, page_write(&page, &out));
-    page_release(&page);
+    page_clear(&page);
     free(results.order);
     covey_cases_close(results.table);
     return status;

@@ -4,6 +4,6 @@
 
 #include "sim/cli/view/options.h"
 
-exit_status show_sweep(const request *request, const look *look);
+exit_status view_sweep(const args *args, const style *style);
 
 #endif

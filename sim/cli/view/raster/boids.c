@@ -13,21 +13,21 @@ typedef struct dart {
     colour colour;
 } dart;
 
-static dart dart_of(const painter *painter, size_t index)
+static dart dart_of(const renderer *renderer, size_t index)
 {
-    const glimpse *now = &painter->now;
-    const palette *palette = painter->look->palette;
+    const boid_frame *now = &renderer->now;
+    const palette *palette = renderer->style->palette;
     const float *own = &now->boids.velocities[index * now->dimensions];
     double position[3], velocity[] = {own[0], own[1], now->dimensions == 3 ? own[2] : 0};
     double speed = hypot(hypot(velocity[0], velocity[1]), velocity[2]);
-    glimpse_position(now, index, position);
+    boid_frame_position(now, index, position);
     dart made = {.colour = palette->groups[now->boids.groups[index] % GROUP_COLOURS]};
-    made.at = lens_place(&painter->lens, position, &made.nearness);
+    made.at = camera_project(&renderer->camera, position, &made.nearness);
     if (speed > 0 && isfinite(speed)) {
-        point turned = lens_turn(&painter->lens, velocity);
+        point turned = camera_rotate(&renderer->camera, velocity);
         made.heading = (point){turned.x / speed, turned.y / speed};
         double turns = atan2(velocity[1], velocity[0]) / (2 * M_PI);
-        if (painter->look->by_heading)
+        if (renderer->style->by_heading)
             made.colour = colour_on_ramp(palette->headings, turns < 0 ? turns + 1 : turns);
     }
     return made;
@@ -43,29 +43,29 @@ static bool are_joined(const covey_world_info *info, const double a[3], const do
 }
 
 /* `cursors` has a place in each past glimpse, which ascends with the boids' ids. */
-static void draw_trail(painter *painter, size_t index, size_t *cursors, colour colour)
+static void draw_trail(renderer *renderer, size_t index, size_t *cursors, colour colour)
 {
-    covey_id id = painter->now.boids.ids[index];
+    covey_id id = renderer->now.boids.ids[index];
     double later[3], earlier[3];
-    glimpse_position(&painter->now, index, later);
-    for (size_t age = 0; age < painter->past_count; age++) {
-        const glimpse *past = &painter->past[age];
+    boid_frame_position(&renderer->now, index, later);
+    for (size_t age = 0; age < renderer->past_count; age++) {
+        const boid_frame *past = &renderer->past[age];
         while (cursors[age] < past->count && past->boids.ids[cursors[age]] < id)
             cursors[age]++;
         if (cursors[age] == past->count || past->boids.ids[cursors[age]] != id)
             return;
-        glimpse_position(past, cursors[age], earlier);
-        double opacity = 0.36 * (1 - (double)age / (double)painter->past_count);
-        if (are_joined(&painter->info, later, earlier))
-            lens_line(&painter->lens, &painter->canvas, later, earlier,
+        boid_frame_position(past, cursors[age], earlier);
+        double opacity = 0.36 * (1 - (double)age / (double)renderer->past_count);
+        if (are_joined(&renderer->info, later, earlier))
+            draw_line(&renderer->camera, &renderer->canvas, later, earlier,
                       (pen){colour, 0.9, opacity});
         memcpy(later, earlier, sizeof later);
     }
 }
 
-static void draw_dart(painter *painter, dart dart, double length)
+static void draw_dart(renderer *renderer, dart dart, double length)
 {
-    canvas *canvas = &painter->canvas;
+    canvas *canvas = &renderer->canvas;
     double size = length * fmin(dart.nearness * dart.nearness, 2.5);
     double x = dart.at.x, y = dart.at.y, seen = hypot(dart.heading.x, dart.heading.y);
     pen pen = {dart.colour, 0, fmin(fmax(2.2 * dart.nearness - 1.2, 0.45), 1)};
@@ -83,19 +83,20 @@ static void draw_dart(painter *painter, dart dart, double length)
                              {x - 0.2 * ahead.x, y - 0.2 * ahead.y},
                              {x - 0.4 * ahead.x - aside.x, y - 0.4 * ahead.y - aside.y}};
     if (size > 7)
-        canvas_quadrangle(canvas, corners, (struct pen){painter->look->palette->ground, 1.25, 0.8});
+        canvas_quadrangle(canvas, corners,
+                          (struct pen){renderer->style->palette->ground, 1.25, 0.8});
     canvas_quadrangle(canvas, corners, pen);
 }
 
 /* Darts shrink to keep apart, and to fit a map's doors. */
-static double dart_length(const painter *painter)
+static double dart_length(const renderer *renderer)
 {
-    const lens *lens = &painter->lens;
-    double pixels = (double)painter->canvas.width * painter->canvas.height;
-    double longest = LONGEST_DART * lens->weight;
-    if (painter->info.map_width)
-        longest = fmin(longest, fmax(painter->info.cell_size * lens->scale, 7 * lens->weight));
-    return fmin(0.45 * sqrt(pixels / (double)painter->now.count), longest);
+    const camera *camera = &renderer->camera;
+    double pixels = (double)renderer->canvas.width * renderer->canvas.height;
+    double longest = LONGEST_DART * camera->weight;
+    if (renderer->info.map_width)
+        longest = fmin(longest, fmax(renderer->info.cell_size * camera->scale, 7 * camera->weight));
+    return fmin(0.45 * sqrt(pixels / (double)renderer->now.count), longest);
 }
 
 /* Those that are as near as each other keep an order that no sort can vary. */
@@ -108,22 +109,22 @@ static int farthest_first(const void *first, const void *second)
                               : (a->at.y > b->at.y) - (a->at.y < b->at.y);
 }
 
-bool draw_darts(painter *painter)
+bool draw_boids(renderer *renderer)
 {
-    size_t count = painter->now.count, cursors[TRAIL_CORNERS] = {0};
+    size_t count = renderer->now.count, cursors[TRAIL_POINTS] = {0};
     dart *darts = calloc(count + 1, sizeof *darts);
     if (!darts)
         return false;
     for (size_t i = 0; i < count; i++) {
-        darts[i] = dart_of(painter, i);
-        draw_trail(painter, i, cursors, darts[i].colour);
+        darts[i] = dart_of(renderer, i);
+        draw_trail(renderer, i, cursors, darts[i].colour);
     }
-    if (painter->now.dimensions == 3)
+    if (renderer->now.dimensions == 3)
         qsort(darts, count, sizeof *darts, farthest_first);
-    double length = count ? dart_length(painter) : 0;
+    double length = count ? dart_length(renderer) : 0;
     for (size_t i = 0; i < count; i++)
         if (darts[i].nearness > 0)
-            draw_dart(painter, darts[i], length);
+            draw_dart(renderer, darts[i], length);
     free(darts);
     return true;
 }

@@ -4,9 +4,9 @@
 
 #include "sim/cli/view/raster/render.h"
 
-#define MOST_DARTS 6000
+#define MAX_DARTS 6000
 
 /* False if there is no memory. */
-bool draw_darts(painter *painter);
+bool draw_boids(renderer *renderer);
 
 #endif

@@ -6,13 +6,13 @@
 
 #define PIXELS_AT_ONCE 4096
 
-bool canvas_open(canvas *canvas, uint32_t width, uint32_t height)
+bool canvas_init(canvas *canvas, uint32_t width, uint32_t height)
 {
     *canvas = (struct canvas){width, height, calloc((size_t)width * height, sizeof(colour))};
     return canvas->pixels;
 }
 
-void canvas_close(canvas *canvas)
+void canvas_clear(canvas *canvas)
 {
     free(canvas->pixels);
     canvas->pixels = NULL;
@@ -139,7 +139,7 @@ exit_status canvas_write_png(const canvas *canvas, output *output)
         output_write(output, file, size);
     free(file);
     free(bytes);
-    return is_made ? STATUS_DONE : complain(STATUS_FAILED, "out of memory");
+    return is_made ? STATUS_DONE : report_error(STATUS_FAILED, "out of memory");
 }
 
 void canvas_write_raw(const canvas *canvas, FILE *stream)

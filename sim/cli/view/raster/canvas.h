@@ -24,8 +24,8 @@ typedef struct pen {
 } pen;
 
 /* False if there is no memory. */
-bool canvas_open(canvas *canvas, uint32_t width, uint32_t height);
-void canvas_close(canvas *canvas);
+bool canvas_init(canvas *canvas, uint32_t width, uint32_t height);
+void canvas_clear(canvas *canvas);
 
 void canvas_fill(canvas *canvas, colour colour);
 /* With round ends, so that from a point to itself it is a disc. */

@@ -3,68 +3,68 @@
 #include <math.h>
 #include <stdlib.h>
 
-void glimpse_release(glimpse *glimpse)
+void boid_frame_clear(boid_frame *boid_frame)
 {
-    free(glimpse->boids.ids);
-    free(glimpse->boids.groups);
-    free(glimpse->boids.positions);
-    free(glimpse->boids.velocities);
-    *glimpse = (struct glimpse){0};
+    free(boid_frame->boids.ids);
+    free(boid_frame->boids.groups);
+    free(boid_frame->boids.positions);
+    free(boid_frame->boids.velocities);
+    *boid_frame = (struct boid_frame){0};
 }
 
-static bool make_room(glimpse *glimpse, size_t count, uint32_t dimensions)
+static bool make_room(boid_frame *boid_frame, size_t count, uint32_t dimensions)
 {
     size_t room = count + count / 4 + 1;
-    glimpse_release(glimpse);
-    glimpse->boids = (covey_boid_arrays){.struct_size = sizeof glimpse->boids,
-                                         .capacity = room,
-                                         .ids = calloc(room, sizeof(covey_id)),
-                                         .groups = calloc(room, sizeof(uint32_t)),
-                                         .positions = calloc(room, dimensions * sizeof(double)),
-                                         .velocities = calloc(room, dimensions * sizeof(float))};
-    glimpse->dimensions = dimensions;
-    const covey_boid_arrays *boids = &glimpse->boids;
+    boid_frame_clear(boid_frame);
+    boid_frame->boids = (covey_boid_arrays){.struct_size = sizeof boid_frame->boids,
+                                            .capacity = room,
+                                            .ids = calloc(room, sizeof(covey_id)),
+                                            .groups = calloc(room, sizeof(uint32_t)),
+                                            .positions = calloc(room, dimensions * sizeof(double)),
+                                            .velocities = calloc(room, dimensions * sizeof(float))};
+    boid_frame->dimensions = dimensions;
+    const covey_boid_arrays *boids = &boid_frame->boids;
     if (boids->ids && boids->groups && boids->positions && boids->velocities)
         return true;
-    glimpse_release(glimpse);
+    boid_frame_clear(boid_frame);
     return false;
 }
 
-bool glimpse_take(glimpse *glimpse, covey_world *world)
+bool boid_frame_read(boid_frame *boid_frame, covey_world *world)
 {
     size_t count;
     if (covey_world_count_boids(world, &count) != COVEY_OK)
         return false;
-    if (count >= glimpse->boids.capacity &&
-        !make_room(glimpse, count, covey_world_dimensions(world)))
+    if (count >= boid_frame->boids.capacity &&
+        !make_room(boid_frame, count, covey_world_dimensions(world)))
         return false;
-    return covey_world_read_boids(world, COVEY_NOBODY, &glimpse->boids, &glimpse->count) ==
+    return covey_world_read_boids(world, COVEY_NOBODY, &boid_frame->boids, &boid_frame->count) ==
            COVEY_OK;
 }
 
-void glimpse_position(const glimpse *glimpse, size_t index, double position[3])
+void boid_frame_position(const boid_frame *boid_frame, size_t index, double position[3])
 {
-    const double *own = &glimpse->boids.positions[index * glimpse->dimensions];
+    const double *own = &boid_frame->boids.positions[index * boid_frame->dimensions];
     position[0] = own[0];
     position[1] = own[1];
-    position[2] = glimpse->dimensions == 3 ? own[2] : 0;
+    position[2] = boid_frame->dimensions == 3 ? own[2] : 0;
 }
 
-focus glimpse_focus(const glimpse *glimpse, const double size[3])
+focus boid_frame_focus(const boid_frame *boid_frame, const double size[3])
 {
-    double count = (double)glimpse->count, side = fmax(size[0], fmax(size[1], size[2])), at[3];
-    if (!glimpse->count)
+    double count = (double)boid_frame->count, side = fmax(size[0], fmax(size[1], size[2])), at[3];
+    if (!boid_frame->count)
         return (focus){{size[0] / 2, size[1] / 2, size[2] / 2}, side / 2};
     focus found = {0};
-    for (size_t i = 0; i < glimpse->count; i++) {
-        glimpse_position(glimpse, i, at);
+    for (size_t i = 0; i < boid_frame->count; i++) {
+        boid_frame_position(boid_frame, i, at);
         for (int axis = 0; axis < 3; axis++)
             found.centre[axis] += at[axis] / count;
     }
     double mean = 0, most = 0;
-    for (size_t i = 0; i < glimpse->count; i++) {
+    for (size_t i = 0; i < boid_frame->count; i++) {
         double squared = 0;
-        glimpse_position(glimpse, i, at);
+        boid_frame_position(boid_frame, i, at);
         for (int axis = 0; axis < 3; axis++)
             squared += (at[axis] - found.centre[axis]) * (at[axis] - found.centre[axis]);
         mean += squared / count;

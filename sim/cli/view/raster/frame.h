@@ -5,18 +5,18 @@
 #include <covey/covey.h>
 
 /* Starts as zeros, and can be taken again and again. */
-typedef struct glimpse {
+typedef struct boid_frame {
     uint32_t dimensions;
     size_t count;
     covey_boid_arrays boids;
-} glimpse;
+} boid_frame;
 
 /* False if there is no memory. */
-bool glimpse_take(glimpse *glimpse, covey_world *world);
-void glimpse_release(glimpse *glimpse);
+bool boid_frame_read(boid_frame *boid_frame, covey_world *world);
+void boid_frame_clear(boid_frame *boid_frame);
 
 /* With z = 0 in two dimensions. */
-void glimpse_position(const glimpse *glimpse, size_t index, double position[3]);
+void boid_frame_position(const boid_frame *boid_frame, size_t index, double position[3]);
 
 /* Where a camera in an open world looks. */
 typedef struct focus {
@@ -25,6 +25,6 @@ typedef struct focus {
 } focus;
 
 /* `size` is the scenario's, which serves for a flock that is tiny or gone. */
-focus glimpse_focus(const glimpse *glimpse, const double size[3]);
+focus boid_frame_focus(const boid_frame *boid_frame, const double size[3]);
 
 #endif

@@ -9,85 +9,86 @@
 #define HEAT_UNDER_BOIDS 0.33
 #define FOCUS_EASING 0.1
 
-static bool is_open(const painter *painter)
+static bool is_open(const renderer *renderer)
 {
-    return strcmp(painter->info.edges, "open") == 0;
+    return strcmp(renderer->info.edges, "open") == 0;
 }
 
-bool painter_open(painter *painter, covey_world *world, const look *look, uint32_t field)
+bool renderer_init(renderer *renderer, covey_world *world, const style *style, uint32_t field)
 {
-    *painter = (struct painter){
-        .world = world, .look = look, .field = field, .info.struct_size = sizeof painter->info};
-    const covey_world_info *info = &painter->info;
-    if (covey_world_describe(world, &painter->info) != COVEY_OK)
+    *renderer = (struct renderer){
+        .world = world, .style = style, .field = field, .info.struct_size = sizeof renderer->info};
+    const covey_world_info *info = &renderer->info;
+    if (covey_world_describe(world, &renderer->info) != COVEY_OK)
         return false;
     uint32_t width, height;
-    bool is_flat_box = info->dimensions == 2 && !is_open(painter);
-    look_size(look, is_flat_box ? info->size[0] / info->size[1] : 4.0 / 3, &width, &height);
-    return canvas_open(&painter->canvas, width, height) &&
-           (!info->map_width ||
-            (canvas_open(&painter->backdrop, width, height) &&
-             relief_open(&painter->relief, info->map_width, info->map_height, info->cell_size)));
+    bool is_flat_box = info->dimensions == 2 && !is_open(renderer);
+    style_picture_size(style, is_flat_box ? info->size[0] / info->size[1] : 4.0 / 3, &width,
+                       &height);
+    return canvas_init(&renderer->canvas, width, height) &&
+           (!info->map_width || (canvas_init(&renderer->backdrop, width, height) &&
+                                 map_image_init(&renderer->map_image, info->map_width,
+                                                info->map_height, info->cell_size)));
 }
 
-void painter_close(painter *painter)
+void renderer_clear(renderer *renderer)
 {
-    canvas_close(&painter->canvas);
-    canvas_close(&painter->backdrop);
-    relief_close(&painter->relief);
-    glimpse_release(&painter->now);
-    for (size_t i = 0; i < TRAIL_CORNERS; i++)
-        glimpse_release(&painter->past[i]);
+    canvas_clear(&renderer->canvas);
+    canvas_clear(&renderer->backdrop);
+    map_image_clear(&renderer->map_image);
+    boid_frame_clear(&renderer->now);
+    for (size_t i = 0; i < TRAIL_POINTS; i++)
+        boid_frame_clear(&renderer->past[i]);
 }
 
-bool painter_watch(painter *painter)
+bool renderer_on_tick(renderer *renderer)
 {
-    covey_world *world = painter->world;
-    uint64_t tick = covey_world_tick(world), trail = painter->look->trail;
+    covey_world *world = renderer->world;
+    uint64_t tick = covey_world_tick(world), trail = renderer->style->trail;
     bool is_crowded =
-        covey_runtime_population(covey_world_runtime(world), covey_world_boids(world)) > MOST_DARTS;
-    if (is_crowded || (painter->past_count && painter->past_ticks[0] >= tick))
-        painter->past_count = 0; /* the second is a trace's rollback */
-    while (painter->past_count && painter->past_ticks[painter->past_count - 1] + trail < tick)
-        painter->past_count--;
-    if (is_crowded || !trail || tick % ((trail - 1) / (TRAIL_CORNERS - 1) + 1))
+        covey_runtime_population(covey_world_runtime(world), covey_world_boids(world)) > MAX_DARTS;
+    if (is_crowded || (renderer->past_count && renderer->past_ticks[0] >= tick))
+        renderer->past_count = 0; /* the second is a trace's rollback */
+    while (renderer->past_count && renderer->past_ticks[renderer->past_count - 1] + trail < tick)
+        renderer->past_count--;
+    if (is_crowded || !trail || tick % ((trail - 1) / (TRAIL_POINTS - 1) + 1))
         return true;
-    glimpse spare = painter->past[TRAIL_CORNERS - 1];
-    for (size_t i = TRAIL_CORNERS - 1; i > 0; i--) {
-        painter->past[i] = painter->past[i - 1];
-        painter->past_ticks[i] = painter->past_ticks[i - 1];
+    boid_frame spare = renderer->past[TRAIL_POINTS - 1];
+    for (size_t i = TRAIL_POINTS - 1; i > 0; i--) {
+        renderer->past[i] = renderer->past[i - 1];
+        renderer->past_ticks[i] = renderer->past_ticks[i - 1];
     }
-    painter->past[0] = spare;
-    painter->past_ticks[0] = tick;
-    painter->past_count += painter->past_count < TRAIL_CORNERS;
-    return glimpse_take(&painter->past[0], world);
+    renderer->past[0] = spare;
+    renderer->past_ticks[0] = tick;
+    renderer->past_count += renderer->past_count < TRAIL_POINTS;
+    return boid_frame_read(&renderer->past[0], world);
 }
 
 /* An open world has no edges to fit, so the lens follows its boids. */
-static void aim(painter *painter)
+static void aim(renderer *renderer)
 {
-    const double *size = painter->info.size;
+    const double *size = renderer->info.size;
     focus wanted = {{size[0] / 2, size[1] / 2, size[2] / 2}, 0};
     double half[] = {size[0] / 2, size[1] / 2};
     wanted.reach = hypot(hypot(half[0], half[1]), size[2] / 2);
-    if (is_open(painter)) {
-        double before = painter->focus.reach;
-        wanted = glimpse_focus(&painter->now, size);
+    if (is_open(renderer)) {
+        double before = renderer->focus.reach;
+        wanted = boid_frame_focus(&renderer->now, size);
         if (before > 0)
             wanted.reach = before + FOCUS_EASING * (wanted.reach - before);
         half[0] = half[1] = wanted.reach;
     }
-    painter->focus = wanted;
-    painter->lens = lens_framing(&painter->canvas, painter->look, painter->info.dimensions,
-                                 wanted.centre, half, wanted.reach);
+    renderer->focus = wanted;
+    renderer->camera = camera_fit(&renderer->canvas, renderer->style, renderer->info.dimensions,
+                                  wanted.centre, half, wanted.reach);
 }
 
 /* ---- Under the boids ---- */
 
-static void draw_edges(painter *painter)
+static void draw_edges(renderer *renderer)
 {
-    const palette *palette = painter->look->palette;
-    const double *size = painter->info.size;
+    const palette *palette = renderer->style->palette;
+    const double *size = renderer->info.size;
     double corners[8][3];
     point floor[4];
     for (int i = 0; i < 8; i++) {
@@ -95,16 +96,16 @@ static void draw_edges(painter *painter)
         corners[i][1] = i & 2 ? size[1] : 0;
         corners[i][2] = i & 4 ? size[2] : 0;
         if (i < 4)
-            floor[i] = lens_place(&painter->lens, corners[i], NULL);
+            floor[i] = camera_project(&renderer->camera, corners[i], NULL);
     }
-    canvas_fill(&painter->canvas, palette->background);
-    canvas_quadrangle(&painter->canvas, floor, (pen){palette->ground, 0, 1});
-    for (int i = 0; i < (painter->info.dimensions == 3 ? 8 : 4); i++) {
+    canvas_fill(&renderer->canvas, palette->background);
+    canvas_quadrangle(&renderer->canvas, floor, (pen){palette->ground, 0, 1});
+    for (int i = 0; i < (renderer->info.dimensions == 3 ? 8 : 4); i++) {
         pen pen = {palette->grid, 1, 1};
-        lens_line(&painter->lens, &painter->canvas, corners[i], corners[(i & 4) | (i + 1) % 4],
+        draw_line(&renderer->camera, &renderer->canvas, corners[i], corners[(i & 4) | (i + 1) % 4],
                   pen);
         if (i >= 4)
-            lens_line(&painter->lens, &painter->canvas, corners[i], corners[i - 4], pen);
+            draw_line(&renderer->camera, &renderer->canvas, corners[i], corners[i - 4], pen);
     }
 }
 
@@ -116,127 +117,128 @@ static double round_step(double length)
 }
 
 /* It is fixed in the world, so that a flock that is followed can be seen to move. */
-static void draw_graticule(painter *painter)
+static void draw_graticule(renderer *renderer)
 {
-    const lens *lens = &painter->lens;
-    double reach = painter->focus.reach;
-    bool is_solid = painter->info.dimensions == 3;
-    double half[] = {is_solid ? reach : lens->middle.x / lens->scale,
-                     is_solid ? reach : lens->middle.y / lens->scale};
-    double step = round_step(half[1] / 5), floor = is_solid ? lens->centre[2] - 0.6 * reach : 0;
-    canvas_fill(&painter->canvas, painter->look->palette->ground);
+    const camera *camera = &renderer->camera;
+    double reach = renderer->focus.reach;
+    bool is_solid = renderer->info.dimensions == 3;
+    double half[] = {is_solid ? reach : camera->middle.x / camera->scale,
+                     is_solid ? reach : camera->middle.y / camera->scale};
+    double step = round_step(half[1] / 5), floor = is_solid ? camera->centre[2] - 0.6 * reach : 0;
+    canvas_fill(&renderer->canvas, renderer->style->palette->ground);
     for (int axis = 0, other = 1; axis < 2; axis++, other--) {
         double from[3] = {[2] = floor}, to[3] = {[2] = floor};
-        from[other] = lens->centre[other] - half[other];
-        to[other] = lens->centre[other] + half[other];
-        for (int64_t line = (int64_t)ceil((lens->centre[axis] - half[axis]) / step);
-             (double)line * step <= lens->centre[axis] + half[axis]; line++) {
+        from[other] = camera->centre[other] - half[other];
+        to[other] = camera->centre[other] + half[other];
+        for (int64_t line = (int64_t)ceil((camera->centre[axis] - half[axis]) / step);
+             (double)line * step <= camera->centre[axis] + half[axis]; line++) {
             from[axis] = to[axis] = (double)line * step;
-            lens_line(lens, &painter->canvas, from, to,
-                      (pen){painter->look->palette->grid, 1, 0.6});
+            draw_line(camera, &renderer->canvas, from, to,
+                      (pen){renderer->style->palette->grid, 1, 0.6});
         }
     }
 }
 
-static uint32_t field_to_show(const painter *painter)
+static uint32_t field_to_show(const renderer *renderer)
 {
-    for (uint32_t group = 0; group < painter->info.group_count; group++)
-        if ((painter->field == FIRST_FIELD || painter->field == group) &&
-            has_field(painter->world, group))
+    for (uint32_t group = 0; group < renderer->info.group_count; group++)
+        if ((renderer->field == FIRST_FIELD || renderer->field == group) &&
+            has_field(renderer->world, group))
             return group;
     return NO_FIELD;
 }
 
-static bool draw_map(painter *painter)
+static bool draw_map(renderer *renderer)
 {
-    const palette *palette = painter->look->palette;
-    uint64_t digest = painter->field == NO_FIELD ? 0 : fields_digest(painter->world);
-    if (!painter->has_backdrop || painter->map_version != painter->info.map_version ||
-        painter->fields_digest != digest) {
-        uint32_t field = field_to_show(painter);
-        if (!relief_take_map_of(&painter->relief, painter->world) ||
-            (field != NO_FIELD && !relief_take_field_of(&painter->relief, painter->world, field)))
+    const palette *palette = renderer->style->palette;
+    uint64_t digest = renderer->field == NO_FIELD ? 0 : fields_digest(renderer->world);
+    if (!renderer->has_backdrop || renderer->map_version != renderer->info.map_version ||
+        renderer->fields_digest != digest) {
+        uint32_t field = field_to_show(renderer);
+        if (!map_image_read_map(&renderer->map_image, renderer->world) ||
+            (field != NO_FIELD &&
+             !map_image_read_field(&renderer->map_image, renderer->world, field)))
             return false;
-        canvas_fill(&painter->backdrop, palette->background);
-        relief_draw(&painter->relief, &painter->backdrop, &painter->lens, palette,
-                    field == NO_FIELD ? 0 : HEAT_UNDER_BOIDS);
+        canvas_fill(&renderer->backdrop, palette->background);
+        map_image_draw(&renderer->map_image, &renderer->backdrop, &renderer->camera, palette,
+                       field == NO_FIELD ? 0 : HEAT_UNDER_BOIDS);
     }
-    painter->has_backdrop = true;
-    painter->map_version = painter->info.map_version;
-    painter->fields_digest = digest;
-    memcpy(painter->canvas.pixels, painter->backdrop.pixels,
-           sizeof(colour) * painter->canvas.width * painter->canvas.height);
+    renderer->has_backdrop = true;
+    renderer->map_version = renderer->info.map_version;
+    renderer->fields_digest = digest;
+    memcpy(renderer->canvas.pixels, renderer->backdrop.pixels,
+           sizeof(colour) * renderer->canvas.width * renderer->canvas.height);
     return true;
 }
 
-static void draw_landmarks(painter *painter)
+static void draw_landmarks(renderer *renderer)
 {
-    const palette *palette = painter->look->palette;
+    const palette *palette = renderer->style->palette;
     double line[4];
-    for (size_t i = 0; covey_world_gate(painter->world, i, line); i++)
-        lens_line(&painter->lens, &painter->canvas, (double[]){line[0], line[1], 0},
+    for (size_t i = 0; covey_world_gate(renderer->world, i, line); i++)
+        draw_line(&renderer->camera, &renderer->canvas, (double[]){line[0], line[1], 0},
                   (double[]){line[2], line[3], 0}, (pen){palette->ink, 1.5, 0.6});
-    uint32_t dimensions = painter->info.dimensions;
+    uint32_t dimensions = renderer->info.dimensions;
     covey_group_info group = {.struct_size = sizeof group};
-    for (uint32_t number = 0; number < painter->info.group_count; number++) {
-        (void)covey_world_describe_group(painter->world, number, &group);
+    for (uint32_t number = 0; number < renderer->info.group_count; number++) {
+        (void)covey_world_describe_group(renderer->world, number, &group);
         for (size_t i = 0; i < group.goal_count; i++) {
             double goal[3] = {0};
             memcpy(goal, &group.goals[i * dimensions], dimensions * sizeof *goal);
-            lens_goal(&painter->lens, &painter->canvas, palette, goal, group.goal_radius);
+            draw_goal(&renderer->camera, &renderer->canvas, palette, goal, group.goal_radius);
         }
     }
 }
 
-bool painter_paint(painter *painter)
+bool renderer_draw(renderer *renderer)
 {
-    if (!glimpse_take(&painter->now, painter->world) ||
-        covey_world_describe(painter->world, &painter->info) != COVEY_OK)
+    if (!boid_frame_read(&renderer->now, renderer->world) ||
+        covey_world_describe(renderer->world, &renderer->info) != COVEY_OK)
         return false;
-    aim(painter);
-    if (is_open(painter))
-        draw_graticule(painter);
-    else if (!painter->info.map_width)
-        draw_edges(painter);
-    else if (!draw_map(painter))
+    aim(renderer);
+    if (is_open(renderer))
+        draw_graticule(renderer);
+    else if (!renderer->info.map_width)
+        draw_edges(renderer);
+    else if (!draw_map(renderer))
         return false;
-    draw_landmarks(painter);
-    return draw_darts(painter);
+    draw_landmarks(renderer);
+    return draw_boids(renderer);
 }
 
 /* `covey view --out FILE.png`. */
 
 typedef struct sitting {
-    showing *showing;
-    painter painter;
+    viewer *viewer;
+    renderer renderer;
 } sitting;
 
 static exit_status watch(void *user, bool is_last)
 {
     sitting *sitting = user;
-    const showing *showing = sitting->showing;
+    const viewer *viewer = sitting->viewer;
     /* With stop_when, any tick may turn out to be the last. */
-    bool is_near = !showing->request->viewing.tick.given ||
-                   showing->last - covey_world_tick(showing->world) <= showing->look->trail;
-    if ((is_near && !painter_watch(&sitting->painter)) ||
-        (is_last && !painter_paint(&sitting->painter)))
-        return complain(STATUS_FAILED, "out of memory");
+    bool is_near = !viewer->args->view_args.tick.given ||
+                   viewer->last - covey_world_tick(viewer->world) <= viewer->style->trail;
+    if ((is_near && !renderer_on_tick(&sitting->renderer)) ||
+        (is_last && !renderer_draw(&sitting->renderer)))
+        return report_error(STATUS_FAILED, "out of memory");
     return STATUS_DONE;
 }
 
-exit_status show_as_picture(showing *showing, bool *is_made)
+exit_status view_as_picture(viewer *viewer, bool *is_made)
 {
     uint32_t field;
-    exit_status status = showing_field(showing, &field);
+    exit_status status = viewer_field(viewer, &field);
     if (status != STATUS_DONE)
         return status;
-    sitting sitting = {.showing = showing};
-    status = painter_open(&sitting.painter, showing->world, showing->look, field)
-                 ? showing_run(showing, watch, &sitting)
-                 : complain(STATUS_FAILED, "out of memory");
+    sitting sitting = {.viewer = viewer};
+    status = renderer_init(&sitting.renderer, viewer->world, viewer->style, field)
+                 ? viewer_run(viewer, watch, &sitting)
+                 : report_error(STATUS_FAILED, "out of memory");
     if (status == STATUS_DONE)
-        status = canvas_write_png(&sitting.painter.canvas, &showing->out);
+        status = canvas_write_png(&sitting.renderer.canvas, &viewer->out);
     *is_made = status == STATUS_DONE;
-    painter_close(&sitting.painter);
+    renderer_clear(&sitting.renderer);
     return status;
 }

@@ -5,35 +5,35 @@
 #include "sim/cli/view/map_image.h"
 #include "sim/cli/view/raster/frame.h"
 
-#define TRAIL_CORNERS 12
+#define TRAIL_POINTS 12
 #define NO_FIELD UINT32_MAX
 #define FIRST_FIELD (UINT32_MAX - 1)
 
-typedef struct painter {
+typedef struct renderer {
     covey_world *world;
-    const look *look;
+    const style *style;
     uint32_t field; /* the group whose field is shown, or one of the two above */
     covey_world_info info;
     canvas canvas;
-    lens lens;
+    camera camera;
     focus focus; /* in an open world; its reach is 0 until the first picture */
 
-    relief relief;
+    map_image map_image;
     canvas backdrop; /* the map and the field as they were last drawn */
     uint64_t map_version, fields_digest;
     bool has_backdrop;
 
-    glimpse now;
-    glimpse past[TRAIL_CORNERS]; /* the latest first */
-    uint64_t past_ticks[TRAIL_CORNERS];
+    boid_frame now;
+    boid_frame past[TRAIL_POINTS]; /* the latest first */
+    uint64_t past_ticks[TRAIL_POINTS];
     size_t past_count;
-} painter;
+} renderer;
 
 /* Each of these is false if there is no memory. Close it even then. */
-bool painter_open(painter *painter, covey_world *world, const look *look, uint32_t field);
+bool renderer_init(renderer *renderer, covey_world *world, const style *style, uint32_t field);
 /* For every tick, so that the boids leave trails. */
-bool painter_watch(painter *painter);
-bool painter_paint(painter *painter);
-void painter_close(painter *painter);
+bool renderer_on_tick(renderer *renderer);
+bool renderer_draw(renderer *renderer);
+void renderer_clear(renderer *renderer);
 
 #endif

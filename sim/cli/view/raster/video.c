@@ -25,7 +25,7 @@ typedef struct encoder {
     FILE *frames;
 } encoder;
 
-exit_status encoder_start(encoder *encoder, const look *look, const canvas *canvas,
+exit_status encoder_start(encoder *encoder, const style *style, const canvas *canvas,
                           const output *output);
 /* Waits for it, and says so if it failed. */
 exit_status encoder_finish(encoder *encoder, const output *output);
@@ -35,8 +35,8 @@ exit_status encoder_finish(encoder *encoder, const output *output);
 #define GIF_SECONDS 15
 
 typedef struct shoot {
-    const showing *showing;
-    painter painter;
+    const viewer *viewer;
+    renderer renderer;
     encoder encoder;
     uint64_t every, frames;
 } shoot;
@@ -44,54 +44,54 @@ typedef struct shoot {
 static exit_status watch(void *user, bool is_last)
 {
     shoot *shoot = user;
-    uint64_t tick = covey_world_tick(shoot->showing->world);
-    bool is_shot = is_last || (tick - shoot->showing->first) % shoot->every == 0;
-    if (!painter_watch(&shoot->painter) || (is_shot && !painter_paint(&shoot->painter)))
-        return complain(STATUS_FAILED, "out of memory");
+    uint64_t tick = covey_world_tick(shoot->viewer->world);
+    bool is_shot = is_last || (tick - shoot->viewer->first) % shoot->every == 0;
+    if (!renderer_on_tick(&shoot->renderer) || (is_shot && !renderer_draw(&shoot->renderer)))
+        return report_error(STATUS_FAILED, "out of memory");
     if (is_shot) {
         /* An interrupted write would leave half a frame in the pipe. */
-        sigset_t before = interrupts_block();
-        canvas_write_raw(&shoot->painter.canvas, shoot->encoder.frames);
+        sigset_t before = signals_block();
+        canvas_write_raw(&shoot->renderer.canvas, shoot->encoder.frames);
         (void)fflush(shoot->encoder.frames);
-        interrupts_unblock(&before);
+        signals_unblock(&before);
         shoot->frames++;
     }
     return ferror(shoot->encoder.frames) ? STATUS_FAILED : STATUS_DONE;
 }
 
-static exit_status choose_every(showing *showing, uint64_t *every)
+static exit_status choose_every(viewer *viewer, uint64_t *every)
 {
-    const look *look = showing->look;
-    *every = showing->request->every.value;
-    if (showing->request->every.given)
+    const style *style = viewer->style;
+    *every = viewer->args->every.value;
+    if (viewer->args->every.given)
         return STATUS_DONE;
-    uint64_t most = look->fps * (look->medium == MEDIUM_GIF ? GIF_SECONDS : MP4_SECONDS);
+    uint64_t most = style->fps * (style->view_format == VIEW_GIF ? GIF_SECONDS : MP4_SECONDS);
     exit_status status =
-        showing->last - showing->first > most ? showing_find_end(showing) : STATUS_DONE;
-    *every = (showing->last - showing->first) / (most + 1) + 1;
+        viewer->last - viewer->first > most ? viewer_find_end(viewer) : STATUS_DONE;
+    *every = (viewer->last - viewer->first) / (most + 1) + 1;
     return status;
 }
 
-exit_status show_as_film(showing *showing, bool *is_made)
+exit_status view_as_video(viewer *viewer, bool *is_made)
 {
-    const look *look = showing->look;
-    shoot shoot = {.showing = showing};
+    const style *style = viewer->style;
+    shoot shoot = {.viewer = viewer};
     uint32_t field;
-    exit_status status = showing_field(showing, &field);
+    exit_status status = viewer_field(viewer, &field);
     if (status == STATUS_DONE)
-        status = choose_every(showing, &shoot.every);
+        status = choose_every(viewer, &shoot.every);
     if (status != STATUS_DONE)
         return status;
-    status = painter_open(&shoot.painter, showing->world, look, field)
-                 ? encoder_start(&shoot.encoder, look, &shoot.painter.canvas, &showing->out)
-                 : complain(STATUS_FAILED, "out of memory");
+    status = renderer_init(&shoot.renderer, viewer->world, style, field)
+                 ? encoder_start(&shoot.encoder, style, &shoot.renderer.canvas, &viewer->out)
+                 : report_error(STATUS_FAILED, "out of memory");
     if (status == STATUS_DONE) {
-        status = showing_run(showing, watch, &shoot);
-        exit_status encoded = encoder_finish(&shoot.encoder, &showing->out);
+        status = viewer_run(viewer, watch, &shoot);
+        exit_status encoded = encoder_finish(&shoot.encoder, &viewer->out);
         *is_made = encoded == STATUS_DONE && shoot.frames;
         status = status == STATUS_DONE ? encoded : status;
     }
-    painter_close(&shoot.painter);
+    renderer_clear(&shoot.renderer);
     return status;
 }
 
@@ -116,12 +116,12 @@ static int spawn(pid_t *process, const char *const *arguments, int input)
     return cause;
 }
 
-static int start_ffmpeg(pid_t *process, const look *look, const canvas *canvas, const char *draft,
+static int start_ffmpeg(pid_t *process, const style *style, const canvas *canvas, const char *draft,
                         int input)
 {
     char size[32], rate[32], *file;
     (void)snprintf(size, sizeof size, "%" PRIu32 "x%" PRIu32, canvas->width, canvas->height);
-    (void)snprintf(rate, sizeof rate, "%" PRIu64, look->fps);
+    (void)snprintf(rate, sizeof rate, "%" PRIu64, style->fps);
     /* Without -xerror it ends with status 0 though the disk filled.
      * Without "file:", a folder called "http:" or "-x" would mean something else to it. */
     if (asprintf(&file, "file:%s", draft) < 0)
@@ -135,23 +135,23 @@ static int start_ffmpeg(pid_t *process, const look *look, const canvas *canvas, 
     const char *const gif[] = {FROM_THE_PIPE,
         "-vf", "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none", "-f", "gif", file, NULL};
     /* clang-format on */
-    int cause = spawn(process, look->medium == MEDIUM_GIF ? gif : mp4, input);
+    int cause = spawn(process, style->view_format == VIEW_GIF ? gif : mp4, input);
     free(file);
     return cause;
 }
 
-exit_status encoder_start(encoder *encoder, const look *look, const canvas *canvas,
+exit_status encoder_start(encoder *encoder, const style *style, const canvas *canvas,
                           const output *output)
 {
     struct stat file;
     if (!output->draft || fstat(output->descriptor, &file) != 0 || !S_ISREG(file.st_mode))
-        return complain(STATUS_BAD_INPUT, "a film needs an ordinary file, which %s is not",
-                        output->path);
+        return report_error(STATUS_BAD_INPUT, "a film needs an ordinary file, which %s is not",
+                            output->path);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return complain(STATUS_FAILED, "cannot start ffmpeg: %s", strerror(errno));
+        return report_error(STATUS_FAILED, "cannot start ffmpeg: %s", strerror(errno));
     encoder->frames = fdopen(ends[1], "w");
-    int cause = encoder->frames ? start_ffmpeg(&encoder->process, look, canvas,
+    int cause = encoder->frames ? start_ffmpeg(&encoder->process, style, canvas,
                                                covey_draft_path(output->draft), ends[0])
                                 : errno;
     close(ends[0]);
@@ -159,10 +159,10 @@ exit_status encoder_start(encoder *encoder, const look *look, const canvas *canv
         return STATUS_DONE;
     (void)(encoder->frames ? fclose(encoder->frames) : close(ends[1]));
     if (cause == ENOENT)
-        return complain(STATUS_FAILED,
-                        "films are made by ffmpeg, which is not on the PATH; install it (on "
-                        "Debian: apt-get install ffmpeg), or write an .html page or a .png");
-    return complain(STATUS_FAILED, "cannot start ffmpeg: %s", strerror(cause));
+        return report_error(STATUS_FAILED,
+                            "films are made by ffmpeg, which is not on the PATH; install it (on "
+                            "Debian: apt-get install ffmpeg), or write an .html page or a .png");
+    return report_error(STATUS_FAILED, "cannot start ffmpeg: %s", strerror(cause));
 }
 
 exit_status encoder_finish(encoder *encoder, const output *output)
@@ -174,5 +174,5 @@ exit_status encoder_finish(encoder *encoder, const output *output)
         continue;
     if (took_all && outcome == 0)
         return STATUS_DONE;
-    return complain(STATUS_FAILED, "ffmpeg could not make %s", output->path);
+    return report_error(STATUS_FAILED, "ffmpeg could not make %s", output->path);
 }
