@@ -16,14 +16,14 @@ static uint64_t add_to_key(uint64_t key, double value)
 }
 
 /* Routes lead to cells, so a goal that moves within its cell needs no new route. */
-static uint64_t key_of_goal_cells(const covey_flocking *rules, const covey_group_options *group,
+static uint64_t key_of_goal_cells(const covey_params *params, const covey_group_options *group,
                                   uint64_t goals_key)
 {
-    const covey_navigation_options *navigation = rules->options.navigation;
+    const covey_navigation_options *navigation = params->options.navigation;
     if (!navigation || !navigation->map ||
-        (rules->options.format1 & COVEY_FORMAT1_NEW_GOAL_CANCELS_FLOOD))
+        (params->options.format1 & COVEY_FORMAT1_NEW_GOAL_CANCELS_FLOOD))
         return goals_key;
-    const covey_ground ground = {navigation->map, &rules->space, navigation->cell_size};
+    const covey_ground ground = {navigation->map, &params->space, navigation->cell_size};
     uint64_t key = 0;
     for (size_t i = 0; i < group->goal_count; i++)
         key = add_to_key(key, covey_ground_cell(&ground, group->goals[COVEY_AXES * i],
@@ -31,9 +31,9 @@ static uint64_t key_of_goal_cells(const covey_flocking *rules, const covey_group
     return key;
 }
 
-static void derive_group(covey_flocking *rules, uint32_t index, const covey_group_options *group)
+static void derive_group(covey_params *params, uint32_t index, const covey_group_options *group)
 {
-    covey_group_rules *own = &rules->groups[index];
+    covey_group_params *own = &params->groups[index];
     own->think_every = group->think_every;
     own->model = covey_model_of(group);
     own->senses = own->model->senses(group);
@@ -42,82 +42,84 @@ static void derive_group(covey_flocking *rules, uint32_t index, const covey_grou
         own->senses.radius = 0;
     for (size_t i = 0; i < group->flocks_with_count; i++)
         own->flocks_with[group->flocks_with[i]] = true;
-    for (size_t i = 0; i < (size_t)rules->space.axes * group->goal_count; i++)
+    for (size_t i = 0; i < (size_t)params->space.axes * group->goal_count; i++)
         own->goals_key = add_to_key(own->goals_key, group->goals[i]);
     own->destination =
-        add_to_key(add_to_key(key_of_goal_cells(rules, group, own->goals_key), group->navigate),
+        add_to_key(add_to_key(key_of_goal_cells(params, group, own->goals_key), group->navigate),
                    group->clearance);
     own->top_speed = (float)covey_top_speed(group);
-    own->agility = own->model->agility(group, rules->dt, rules->dt * group->think_every);
+    own->agility = own->model->agility(group, params->dt, params->dt * group->think_every);
     own->braking_distance = covey_braking_distance(own->agility, own->top_speed);
-    rules->fastest = fmaxf(rules->fastest, (float)(covey_top_speed(group) * 1.001));
-    rules->has_model[group->model] = true;
-    rules->is_plain &= group->model == COVEY_MODEL_BOIDS;
-    rules->any_keeps_speed |= own->model->keeps_speed;
-    rules->any_noise |= group->noise > 0;
-    rules->any_sees_all |= own->sees_all;
-    rules->any_goal |= group->goal_count > 0;
-    rules->all_think_always &= group->think_every == 1;
+    params->fastest = fmaxf(params->fastest, (float)(covey_top_speed(group) * 1.001));
+    params->has_model[group->model] = true;
+    params->is_plain &= group->model == COVEY_MODEL_BOIDS;
+    params->any_keeps_speed |= own->model->keeps_speed;
+    params->any_noise |= group->noise > 0;
+    params->any_sees_all |= own->sees_all;
+    params->any_goal |= group->goal_count > 0;
+    params->all_think_always &= group->think_every == 1;
 }
 
 /* After the group. */
-static void derive_sight(covey_flocking *rules, uint32_t index, const covey_group_options *group)
+static void derive_sight(covey_params *params, uint32_t index, const covey_group_options *group)
 {
-    const covey_group_rules *own = &rules->groups[index];
+    const covey_group_params *own = &params->groups[index];
     double cosine = covey_direction_of(group->field_of_view / 720).x;
-    rules->sights[index] =
-        (covey_sight){.radius_squared = covey_squared_quanta(&rules->space, own->senses.radius),
-                      .close_squared = covey_squared_quanta(&rules->space, own->senses.close),
+    params->sights[index] =
+        (covey_sight){.radius_squared = covey_squared_quanta(&params->space, own->senses.radius),
+                      .close_squared = covey_squared_quanta(&params->space, own->senses.close),
                       .cone = group->field_of_view >= 360 ? -2 : (float)(cosine * fabs(cosine))};
-    own->model->derive(group, &rules->space, rules->dt, &rules->sights[index],
-                       &rules->steering[index]);
+    own->model->derive(group, &params->space, params->dt, &params->sights[index],
+                       &params->steering[index]);
 }
 
-static void derive_leaning(covey_flocking *rules, uint32_t index, const covey_group_options *group)
+static void derive_leaning(covey_params *params, uint32_t index, const covey_group_options *group)
 {
-    covey_leaning *leaning = &rules->leanings[index];
+    covey_leaning *leaning = &params->leanings[index];
     *leaning = (covey_leaning){.seek = (float)group->seek, .model = group->model};
     const double *way = group->prefer.direction;
     double length = sqrt(way[0] * way[0] + way[1] * way[1] + way[2] * way[2]);
-    for (int axis = 0; length > 0 && axis < rules->space.axes; axis++)
+    for (int axis = 0; length > 0 && axis < params->space.axes; axis++)
         leaning->prefer[axis] = (float)(group->prefer.weight * (way[axis] / length));
-    rules->any_prefers |= length > 0;
+    params->any_prefers |= length > 0;
 }
 
-static void derive_pursuits(covey_flocking *rules, uint32_t index, const covey_quarries *quarries)
+static void derive_pursuits(covey_params *params, uint32_t index,
+                            const covey_target_groups *targets)
 {
-    covey_group_rules *own = &rules->groups[index];
-    own->pursuit_count = quarries->count;
-    for (uint32_t i = 0; i < quarries->count; i++) {
-        const covey_terms *terms = quarries->items[i].terms;
-        covey_pursuit *pursuit = &own->pursuits[i];
+    covey_group_params *own = &params->groups[index];
+    own->target_count = targets->count;
+    for (uint32_t i = 0; i < targets->count; i++) {
+        const covey_relation_options *terms = targets->items[i].terms;
+        covey_target_params *pursuit = &own->target_params[i];
         for (int relation = 0; relation < COVEY_RELATION_COUNT; relation++)
-            pursuit->within[relation] = covey_squared_quanta(&rules->space, terms[relation].radius);
+            pursuit->within[relation] =
+                covey_squared_quanta(&params->space, terms[relation].radius);
         pursuit->pull[COVEY_FLEE] = (float)-terms[COVEY_FLEE].weight;
         pursuit->pull[COVEY_CHASE] = (float)terms[COVEY_CHASE].weight;
-        rules->any_catches |= terms[COVEY_CATCH].holds;
+        params->any_catches |= terms[COVEY_CATCH].holds;
     }
-    rules->is_plain &= quarries->count == 0;
+    params->is_plain &= targets->count == 0;
 }
 
-static void derive(covey_flocking *rules, const covey_flocking_options *options)
+static void derive(covey_params *params, const covey_flocking_options *options)
 {
-    rules->space = options->space;
-    rules->dt = options->dt;
-    rules->group_count = options->group_count;
-    rules->fastest = 0x1p-60F;
-    rules->all_think_always = true;
-    rules->has_opaque_walls =
+    params->space = options->space;
+    params->dt = options->dt;
+    params->group_count = options->group_count;
+    params->fastest = 0x1p-60F;
+    params->all_think_always = true;
+    params->has_opaque_walls =
         options->navigation && options->navigation->map && !options->navigation->transparent_walls;
-    rules->is_plain = options->space.axes == COVEY_AXES;
+    params->is_plain = options->space.axes == COVEY_AXES;
     for (uint32_t index = 0; index < COVEY_MAX_GROUPS; index++)
-        rules->groups[index].think_every = 1;
+        params->groups[index].think_every = 1;
     for (uint32_t index = 0; index < options->group_count; index++) {
         const covey_group_options *group = &options->groups[index];
-        derive_group(rules, index, group);
-        derive_sight(rules, index, group);
-        derive_leaning(rules, index, group);
-        derive_pursuits(rules, index, &group->quarries);
+        derive_group(params, index, group);
+        derive_sight(params, index, group);
+        derive_leaning(params, index, group);
+        derive_pursuits(params, index, &group->targets);
     }
 }
 
@@ -149,25 +151,25 @@ static covey_group_options *copy_groups(const covey_allocator *allocator,
     return groups;
 }
 
-covey_flocking *covey_rules_new(const covey_allocator *allocator,
-                                const covey_flocking_options *options)
+covey_params *covey_params_new(const covey_allocator *allocator,
+                               const covey_flocking_options *options)
 {
-    covey_flocking *rules = covey_allocate_zeroed(allocator, 1, sizeof *rules);
-    if (!rules)
+    covey_params *params = covey_allocate_zeroed(allocator, 1, sizeof *params);
+    if (!params)
         return NULL;
-    rules->options = *options;
-    rules->options.groups = copy_groups(allocator, options);
-    derive(rules, options);
-    if (!rules->options.groups || !covey_searches_form(rules, allocator)) {
-        covey_rules_free(rules, allocator);
+    params->options = *options;
+    params->options.groups = copy_groups(allocator, options);
+    derive(params, options);
+    if (!params->options.groups || !covey_searches_form(params, allocator)) {
+        covey_params_destroy(params, allocator);
         return NULL;
     }
-    return rules;
+    return params;
 }
 
-void covey_rules_free(covey_flocking *rules, const covey_allocator *allocator)
+void covey_params_destroy(covey_params *params, const covey_allocator *allocator)
 {
-    covey_release(allocator, (void *)rules->options.groups);
-    covey_release(allocator, rules->searches);
-    covey_release(allocator, rules);
+    covey_release(allocator, (void *)params->options.groups);
+    covey_release(allocator, params->searches);
+    covey_release(allocator, params);
 }

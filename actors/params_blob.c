@@ -96,11 +96,12 @@ static double value_of(const covey_group_options *group, const option *which)
     return which->whole ? *(const uint32_t *)member : *(const double *)member;
 }
 
-static void put_quarries(writer *out, uint32_t index, const covey_quarries *now,
-                         const covey_quarries *first)
+static void put_quarries(writer *out, uint32_t index, const covey_target_groups *now,
+                         const covey_target_groups *first)
 {
-    covey_quarry_list list = covey_quarries_list(now), before = covey_quarries_list(first);
-    size_t numbers = list.count * COVEY_QUARRY_NUMBERS;
+    covey_encoded_targets list = covey_target_groups_encode(now),
+                          before = covey_target_groups_encode(first);
+    size_t numbers = list.count * COVEY_NUMBERS_PER_RELATION;
     bool differs = list.count != before.count;
     for (size_t i = 0; i < numbers; i++)
         differs |= list.numbers[i] != before.numbers[i];
@@ -111,16 +112,16 @@ static void put_quarries(writer *out, uint32_t index, const covey_quarries *now,
         put(out, index, ITEM, list.numbers[i]);
 }
 
-static void put_group(writer *out, const covey_flocking *rules, uint32_t index)
+static void put_group(writer *out, const covey_params *params, uint32_t index)
 {
-    const covey_flocking *first = rules->first;
-    const covey_group_options *now = &rules->options.groups[index];
+    const covey_params *first = params->first;
+    const covey_group_options *now = &params->options.groups[index];
     for (uint32_t i = 0; i < COVEY_COUNT(group_options); i++) {
         double value = value_of(now, &group_options[i]);
         if (value != value_of(&first->options.groups[index], &group_options[i]))
             put(out, index, FIRST_OF_GROUP + i, value);
     }
-    const covey_group_rules *own = &rules->groups[index], *own_first = &first->groups[index];
+    const covey_group_params *own = &params->groups[index], *own_first = &first->groups[index];
     if (memcmp(own->flocks_with, own_first->flocks_with, sizeof own->flocks_with) != 0) {
         put(out, index, FLOCKS_WITH, (double)now->flocks_with_count);
         for (size_t i = 0; i < now->flocks_with_count; i++)
@@ -128,21 +129,21 @@ static void put_group(writer *out, const covey_flocking *rules, uint32_t index)
     }
     if (own->goals_key != own_first->goals_key) {
         put(out, index, GOALS, (double)now->goal_count);
-        for (size_t i = 0; i < (size_t)rules->space.axes * now->goal_count; i++)
+        for (size_t i = 0; i < (size_t)params->space.axes * now->goal_count; i++)
             put(out, index, ITEM, now->goals[i]);
     }
-    put_quarries(out, index, &now->quarries, &first->options.groups[index].quarries);
+    put_quarries(out, index, &now->targets, &first->options.groups[index].targets);
 }
 
-static writer put_changes(const covey_flocking *rules, unsigned char *bytes)
+static writer put_changes(const covey_params *params, unsigned char *bytes)
 {
     writer out = {.bytes = bytes};
-    if (rules->options.dt != rules->first->options.dt)
-        put(&out, 0, DT, rules->options.dt);
-    if (rules->options.poll_every != rules->first->options.poll_every)
-        put(&out, 0, POLL_EVERY, rules->options.poll_every);
-    for (uint32_t index = 0; index < rules->group_count; index++)
-        put_group(&out, rules, index);
+    if (params->options.dt != params->first->options.dt)
+        put(&out, 0, DT, params->options.dt);
+    if (params->options.poll_every != params->first->options.poll_every)
+        put(&out, 0, POLL_EVERY, params->options.poll_every);
+    for (uint32_t index = 0; index < params->group_count; index++)
+        put_group(&out, params, index);
     return out;
 }
 
@@ -198,13 +199,13 @@ static bool set_list(draft *next, covey_group_options *group, change head, size_
 {
     size_t width = head.option == GOALS ? (size_t)next->options.space.axes : 1;
     if (head.option == QUARRIES)
-        width = COVEY_QUARRY_NUMBERS;
+        width = COVEY_NUMBERS_PER_RELATION;
     if (!is_within(head.value, 0, COVEY_MAX_GOALS) ||
         (size_t)head.value * width >= next->count - at)
         return false;
     if (head.option == QUARRIES)
-        return covey_quarries_from(&group->quarries, &next->reals[at + 1], (size_t)head.value,
-                                   next->options.group_count);
+        return covey_target_groups_decode(&group->targets, &next->reals[at + 1], (size_t)head.value,
+                                          next->options.group_count);
     if (head.option == GOALS) {
         group->goals = &next->reals[at + 1];
         group->goal_count = (size_t)head.value;
@@ -240,7 +241,7 @@ static bool apply(draft *next, change what, size_t at)
     }
 }
 
-static bool fill_draft(draft *next, const covey_flocking *first, const unsigned char *bytes)
+static bool fill_draft(draft *next, const covey_params *first, const unsigned char *bytes)
 {
     next->options = first->options;
     next->options.groups =
@@ -259,7 +260,7 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
                          const void *settings, const covey_allocator *allocator)
 {
     size_t count = size / CHANGE_SIZE;
-    const covey_flocking *first = settings;
+    const covey_params *first = settings;
     draft next = {.groups =
                       covey_allocate(allocator, first->group_count, sizeof(covey_group_options)),
                   .reals = covey_allocate(allocator, count, sizeof(double)),
@@ -269,7 +270,7 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
     if (next.groups && next.reals && next.wholes) {
         if (size % CHANGE_SIZE || !fill_draft(&next, first, bytes))
             status = COVEY_ERROR_INPUT;
-        else if ((*object = covey_changes_new(first, &next.options)))
+        else if ((*object = covey_params_new_version(first, &next.options)))
             status = COVEY_OK;
     }
     covey_release(allocator, next.groups);
@@ -280,23 +281,23 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
 
 static void release(void *object, const covey_allocator *allocator)
 {
-    covey_rules_free(object, allocator);
+    covey_params_destroy(object, allocator);
 }
 
-const covey_blob_type covey_changes_blob = {
-    sizeof covey_changes_blob, "flocking changes", save, load, digest, release};
+const covey_blob_type covey_params_blob_type = {
+    sizeof covey_params_blob_type, "flocking changes", save, load, digest, release};
 
-covey_flocking *covey_changes_new(const covey_flocking *first,
-                                  const covey_flocking_options *options)
+covey_params *covey_params_new_version(const covey_params *first,
+                                       const covey_flocking_options *options)
 {
     covey_flocking_options kept = first->options;
     kept.dt = options->dt;
     kept.poll_every = options->poll_every;
     kept.groups = options->groups;
-    covey_flocking *rules = covey_rules_new(&first->cast.allocator, &kept);
-    if (rules) {
-        rules->cast = first->cast;
-        rules->first = first;
+    covey_params *params = covey_params_new(&first->setup.allocator, &kept);
+    if (params) {
+        params->setup = first->setup;
+        params->first = first;
     }
-    return rules;
+    return params;
 }

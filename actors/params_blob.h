@@ -7,8 +7,9 @@
 
 #include "actors/params.h"
 
-/* Rules with the cast of `first` and these options, for covey_changes_blob. NULL for no memory. */
-covey_flocking *covey_changes_new(const covey_flocking *first,
-                                  const covey_flocking_options *options);
+/* Rules with the cast of `first` and these options, for covey_params_blob_type. NULL for no memory.
+ */
+covey_params *covey_params_new_version(const covey_params *first,
+                                       const covey_flocking_options *options);
 
 #endif

@@ -21,26 +21,26 @@
  * the flood, the path workers, the navigators and the couriers. Errors are left in the runtime. */
 
 /* Comes before the flock, so that a boid hears its way before it hears the flock's answer. */
-covey_status covey_crowd_register(covey_flocking *rules);
+covey_status covey_crowd_register(covey_params *params);
 
 /* Asks for or drops the field of each group whose destination differs, and tells its boids.
  * `before` is NULL at the start. */
-covey_status covey_crowd_redirect(const covey_flocking *before, const covey_flocking *rules);
+covey_status covey_crowd_redirect(const covey_params *before, const covey_params *params);
 
-static covey_status add_actors(covey_flocking *rules)
+static covey_status add_actors(covey_params *params)
 {
     covey_status status =
-        covey_runtime_add_blob_type(rules->cast.runtime, &covey_changes_blob, rules);
+        covey_runtime_add_blob_type(params->setup.runtime, &covey_params_blob_type, params);
     if (status == COVEY_OK)
-        status = covey_boid_register(rules);
+        status = covey_boid_register(params);
     if (status == COVEY_OK)
-        status = covey_crowd_register(rules);
+        status = covey_crowd_register(params);
     if (status == COVEY_OK)
-        status = covey_flock_register(rules);
-    return status == COVEY_OK ? covey_crowd_redirect(NULL, rules) : status;
+        status = covey_flock_register(params);
+    return status == COVEY_OK ? covey_crowd_redirect(NULL, params) : status;
 }
 
-covey_status covey_flocking_new(covey_flocking **flocking, covey_runtime *runtime,
+covey_status covey_flocking_new(covey_params **flocking, covey_runtime *runtime,
                                 const covey_flocking_options *options, covey_error *error)
 {
     *flocking = NULL;
@@ -48,110 +48,110 @@ covey_status covey_flocking_new(covey_flocking **flocking, covey_runtime *runtim
     covey_status status = covey_kernel_choose(options->kernel, &kernel, error);
     if (status != COVEY_OK)
         return status;
-    covey_flocking *rules = covey_rules_new(covey_runtime_allocator(runtime), options);
-    if (!rules)
+    covey_params *params = covey_params_new(covey_runtime_allocator(runtime), options);
+    if (!params)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    rules->first = rules;
-    rules->cast = (covey_cast){runtime, *covey_runtime_allocator(runtime), .kernel = kernel};
-    rules->options.kernel = kernel->name;
+    params->first = params;
+    params->setup = (covey_setup){runtime, *covey_runtime_allocator(runtime), .kernel = kernel};
+    params->options.kernel = kernel->name;
     if (options->navigation) {
-        rules->cast.navigation = *options->navigation;
-        rules->options.navigation = &rules->cast.navigation;
+        params->setup.navigation = *options->navigation;
+        params->options.navigation = &params->setup.navigation;
         if (options->navigation->map)
             covey_map_retain(options->navigation->map);
     }
-    status = add_actors(rules);
+    status = add_actors(params);
     if (status != COVEY_OK) {
-        covey_flocking_destroy(rules);
+        covey_flocking_destroy(params);
         return covey_error_set(error, status, "%s", covey_runtime_error(runtime)->message);
     }
-    *flocking = rules;
+    *flocking = params;
     return COVEY_OK;
 }
 
-void covey_flocking_destroy(covey_flocking *flocking)
+void covey_flocking_destroy(covey_params *flocking)
 {
     if (flocking) {
-        covey_allocator allocator = flocking->cast.allocator;
-        covey_map_release(flocking->cast.navigation.map, &allocator);
-        covey_rules_free(flocking, &allocator);
+        covey_allocator allocator = flocking->setup.allocator;
+        covey_map_release(flocking->setup.navigation.map, &allocator);
+        covey_params_destroy(flocking, &allocator);
     }
 }
 
-covey_id covey_flocking_boids(const covey_flocking *flocking)
+covey_id covey_flocking_boids(const covey_params *flocking)
 {
-    return flocking->cast.boids;
+    return flocking->setup.boids;
 }
 
-covey_id covey_flocking_flock(const covey_flocking *flocking)
+covey_id covey_flocking_flock(const covey_params *flocking)
 {
-    return flocking->cast.flock;
+    return flocking->setup.flock;
 }
 
-const char *covey_flocking_kernel(const covey_flocking *flocking)
+const char *covey_flocking_kernel(const covey_params *flocking)
 {
-    return flocking->cast.kernel->name;
+    return flocking->setup.kernel->name;
 }
 
-covey_id covey_flocking_keeper(const covey_flocking *flocking)
+covey_id covey_flocking_keeper(const covey_params *flocking)
 {
-    return flocking->cast.keeper;
+    return flocking->setup.keeper;
 }
 
-covey_id covey_flocking_flood(const covey_flocking *flocking)
+covey_id covey_flocking_flood(const covey_params *flocking)
 {
-    return flocking->cast.flood;
+    return flocking->setup.flood;
 }
 
-covey_id covey_flocking_paths(const covey_flocking *flocking)
+covey_id covey_flocking_paths(const covey_params *flocking)
 {
-    return flocking->cast.paths;
+    return flocking->setup.paths;
 }
 
-const covey_map *covey_flocking_map(const covey_flocking *flocking)
+const covey_map *covey_flocking_map(const covey_params *flocking)
 {
-    covey_runtime *runtime = flocking->cast.runtime;
+    covey_runtime *runtime = flocking->setup.runtime;
     return covey_blob_object(covey_runtime_blobs(runtime),
-                             covey_runtime_bulletin(runtime, flocking->cast.keeper),
+                             covey_runtime_bulletin(runtime, flocking->setup.keeper),
                              &covey_map_blob);
 }
 
-uint64_t covey_flocking_arrived(const covey_flocking *flocking)
+uint64_t covey_flocking_arrived(const covey_params *flocking)
 {
-    const covey_tally *tally = covey_runtime_state(flocking->cast.runtime, flocking->cast.tally);
+    const covey_tally *tally = covey_runtime_state(flocking->setup.runtime, flocking->setup.tally);
     return tally ? tally->arrived : 0;
 }
 
-static const covey_flocking *rules_now(const covey_flocking *first)
+static const covey_params *rules_now(const covey_params *first)
 {
-    covey_runtime *runtime = first->cast.runtime;
-    return covey_rules_in(first, covey_runtime_blobs(runtime),
-                          covey_runtime_bulletin(runtime, first->cast.boids));
+    covey_runtime *runtime = first->setup.runtime;
+    return covey_params_in(first, covey_runtime_blobs(runtime),
+                           covey_runtime_bulletin(runtime, first->setup.boids));
 }
 
-const covey_flocking_options *covey_flocking_options_now(const covey_flocking *flocking)
+const covey_flocking_options *covey_flocking_options_now(const covey_params *flocking)
 {
     return &rules_now(flocking)->options;
 }
 
-covey_status covey_flocking_change(covey_flocking *flocking, const covey_flocking_options *options)
+covey_status covey_flocking_change(covey_params *flocking, const covey_flocking_options *options)
 {
-    const covey_cast *cast = &flocking->cast;
-    const covey_flocking *before = rules_now(flocking);
-    covey_flocking *rules = covey_changes_new(flocking, options);
-    covey_blob blob = covey_blob_new(covey_runtime_blobs(cast->runtime), &covey_changes_blob, rules,
-                                     sizeof *rules);
+    const covey_setup *setup = &flocking->setup;
+    const covey_params *before = rules_now(flocking);
+    covey_params *params = covey_params_new_version(flocking, options);
+    covey_blob blob = covey_blob_new(covey_runtime_blobs(setup->runtime), &covey_params_blob_type,
+                                     params, sizeof *params);
     if (!blob)
-        return covey_runtime_out_of_memory(cast->runtime);
-    bool differs = covey_changes_blob.save(rules, NULL) > 0;
-    covey_status status = covey_runtime_publish(cast->runtime, cast->boids, differs ? blob : 0);
-    if (status == COVEY_OK && rules->options.poll_every != before->options.poll_every)
-        status = covey_flock_schedule(cast, rules->options.poll_every);
-    return status == COVEY_OK ? covey_crowd_redirect(before, rules) : status;
+        return covey_runtime_out_of_memory(setup->runtime);
+    bool differs = covey_params_blob_type.save(params, NULL) > 0;
+    covey_status status = covey_runtime_publish(setup->runtime, setup->boids, differs ? blob : 0);
+    if (status == COVEY_OK && params->options.poll_every != before->options.poll_every)
+        status = covey_flock_schedule(setup, params->options.poll_every);
+    return status == COVEY_OK ? covey_crowd_redirect(before, params) : status;
 }
 
 /* One that cannot be settled is left as it is, and fails at its first move. */
-covey_status covey_flocking_add(covey_flocking *flocking, const void *boids, size_t count)
+covey_status covey_flocking_add(covey_params *flocking, const void *boids, size_t count)
 {
     const covey_space *space = &flocking->space;
     const size_t size = covey_boid_size(space);
@@ -162,73 +162,73 @@ covey_status covey_flocking_add(covey_flocking *flocking, const void *boids, siz
         memcpy(settled, (const char *)boids + done * size, some * size);
         for (size_t i = 0; i < some; i++)
             covey_flight_settle(space, covey_boid_in(space, settled, i));
-        status =
-            covey_runtime_spawn(flocking->cast.runtime, flocking->cast.boids, settled, some, NULL);
+        status = covey_runtime_spawn(flocking->setup.runtime, flocking->setup.boids, settled, some,
+                                     NULL);
     }
     return status;
 }
 
-covey_status covey_crowd_register(covey_flocking *rules)
+covey_status covey_crowd_register(covey_params *params)
 {
-    covey_cast *cast = &rules->cast;
-    const covey_navigation_options *navigation = &cast->navigation;
-    covey_status status = covey_tally_register(rules);
+    covey_setup *setup = &params->setup;
+    const covey_navigation_options *navigation = &setup->navigation;
+    covey_status status = covey_tally_register(params);
     if (status == COVEY_OK)
-        status = covey_runtime_add_type(cast->runtime, &covey_arrival_type);
+        status = covey_runtime_add_type(setup->runtime, &covey_arrival_type);
     if (status != COVEY_OK || !navigation->map)
         return status;
-    status = covey_keeper_register(cast->runtime, (covey_map *)covey_map_retain(navigation->map),
-                                   &cast->flood, &cast->keeper);
-    cast->flood_settings =
-        (covey_flood_settings){cast->keeper, .cells_per_tick = navigation->cells_per_tick,
-                               .format1 = rules->options.format1};
+    status = covey_keeper_register(setup->runtime, (covey_map *)covey_map_retain(navigation->map),
+                                   &setup->flood, &setup->keeper);
+    setup->flood_settings =
+        (covey_flood_settings){setup->keeper, .cells_per_tick = navigation->cells_per_tick,
+                               .format1 = params->options.format1};
     if (status == COVEY_OK)
-        status = covey_flood_register(cast->runtime, &cast->flood_settings, &cast->flood);
+        status = covey_flood_register(setup->runtime, &setup->flood_settings, &setup->flood);
     if (status == COVEY_OK)
-        status = covey_paths_register(cast->runtime, navigation->path_delay, &cast->paths);
+        status = covey_paths_register(setup->runtime, navigation->path_delay, &setup->paths);
     if (status == COVEY_OK)
-        status = covey_navigator_register(rules);
+        status = covey_navigator_register(params);
     if (status == COVEY_OK)
-        status = covey_courier_register(cast);
+        status = covey_courier_register(setup);
     return status;
 }
 
-static bool uses_field(const covey_flocking *rules, uint32_t index)
+static bool uses_field(const covey_params *params, uint32_t index)
 {
-    const covey_group_options *group = &rules->options.groups[index];
-    return rules->cast.flood && group->goal_count && group->navigate == COVEY_BY_FIELD;
+    const covey_group_options *group = &params->options.groups[index];
+    return params->setup.flood && group->goal_count && group->navigate == COVEY_BY_FIELD;
 }
 
-static covey_status request_field(const covey_flocking *rules, uint32_t index)
+static covey_status request_field(const covey_params *params, uint32_t index)
 {
-    const covey_cast *cast = &rules->cast;
-    const covey_group_options *group = &rules->options.groups[index];
+    const covey_setup *setup = &params->setup;
+    const covey_group_options *group = &params->options.groups[index];
     covey_flood_request request = {.field = index, .neighbours = 8, .clearance = group->clearance};
-    if (uses_field(rules, index)) {
-        covey_ground ground = {cast->navigation.map, &rules->space, cast->navigation.cell_size};
+    if (uses_field(params, index)) {
+        covey_ground ground = {setup->navigation.map, &params->space, setup->navigation.cell_size};
         uint32_t cells[COVEY_MAX_GOALS];
         for (size_t i = 0; i < group->goal_count; i++)
             cells[i] = covey_ground_cell(&ground, group->goals[COVEY_AXES * i],
                                          group->goals[COVEY_AXES * i + 1]);
         request.goals =
-            covey_blob_of_words(covey_runtime_blobs(cast->runtime), cells, group->goal_count);
+            covey_blob_of_words(covey_runtime_blobs(setup->runtime), cells, group->goal_count);
         if (!request.goals)
-            return covey_runtime_out_of_memory(cast->runtime);
+            return covey_runtime_out_of_memory(setup->runtime);
     }
-    return covey_runtime_send(cast->runtime, cast->flood, &covey_flood_request_type, &request);
+    return covey_runtime_send(setup->runtime, setup->flood, &covey_flood_request_type, &request);
 }
 
-covey_status covey_crowd_redirect(const covey_flocking *before, const covey_flocking *rules)
+covey_status covey_crowd_redirect(const covey_params *before, const covey_params *params)
 {
     covey_status status = COVEY_OK;
-    for (uint32_t index = 0; status == COVEY_OK && index < rules->group_count; index++) {
+    for (uint32_t index = 0; status == COVEY_OK && index < params->group_count; index++) {
         bool needs_route =
-            !before || before->groups[index].destination != rules->groups[index].destination;
-        if (needs_route && (uses_field(rules, index) || (before && uses_field(before, index))))
-            status = request_field(rules, index);
+            !before || before->groups[index].destination != params->groups[index].destination;
+        if (needs_route && (uses_field(params, index) || (before && uses_field(before, index))))
+            status = request_field(params, index);
         if (status == COVEY_OK && before &&
-            before->groups[index].goals_key != rules->groups[index].goals_key)
-            status = covey_runtime_send(rules->cast.runtime, rules->cast.boids,
+            before->groups[index].goals_key != params->groups[index].goals_key)
+            status = covey_runtime_send(params->setup.runtime, params->setup.boids,
                                         &covey_redirect_type, &(covey_count){index});
     }
     return status;
@@ -244,27 +244,27 @@ static void forget_route(void *state, const void *wreck, covey_id boid, const vo
     ((covey_boid *)state)->route &= COVEY_ROUTE_LASTING_BITS;
 }
 
-covey_status covey_flocking_supervise(const covey_flocking *flocking, covey_id supervisor)
+covey_status covey_flocking_supervise(const covey_params *flocking, covey_id supervisor)
 {
-    const covey_cast *cast = &flocking->cast;
+    const covey_setup *setup = &flocking->setup;
     /* The states of the tally, the keeper and a courier are what others have entrusted to them:
      * counts, edits that are still to be made, and the host's request. */
     const covey_child children[] = {
-        {cast->boids, .salvage = forget_route, .keeps_state = true, .keeps_annex = true},
-        {covey_kind_of(cast->tally), .keeps_state = true},
-        {covey_kind_of(cast->keeper), .keeps_state = true},
-        {cast->couriers, .keeps_state = true},
-        {.id = cast->navigators},
-        {.id = cast->flock},
-        {.id = cast->flood},
-        {.id = cast->paths},
+        {setup->boids, .salvage = forget_route, .keeps_state = true, .keeps_annex = true},
+        {covey_kind_of(setup->tally), .keeps_state = true},
+        {covey_kind_of(setup->keeper), .keeps_state = true},
+        {setup->couriers, .keeps_state = true},
+        {.id = setup->navigators},
+        {.id = setup->flock},
+        {.id = setup->flood},
+        {.id = setup->paths},
     };
     covey_status status = COVEY_OK;
     for (size_t i = 0; status == COVEY_OK && i < COVEY_COUNT(children); i++) {
         covey_child child = children[i];
         child.restart = COVEY_STRICT;
         if (child.id != COVEY_NOBODY)
-            status = covey_runtime_supervise(cast->runtime, supervisor, &child, sizeof child);
+            status = covey_runtime_supervise(setup->runtime, supervisor, &child, sizeof child);
     }
     return status;
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-covey_space covey_space_with(int axes, const double size[], covey_edges edges)
+covey_space covey_space_make(int axes, const double size[], covey_edges edges)
 {
     double longest = 0;
     for (int axis = 0; axis < axes; axis++)
@@ -27,7 +27,7 @@ covey_space covey_space_with(int axes, const double size[], covey_edges edges)
 
 bool covey_space_confine(const covey_space *space, int axis, double *position, float *velocity)
 {
-    if (covey_space_holds(space, axis, *position))
+    if (covey_space_contains(space, axis, *position))
         return true;
     if (space->edges == COVEY_OPEN || !isfinite(*position))
         return false;

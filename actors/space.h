@@ -31,11 +31,11 @@ typedef struct covey_space {
     double rounder;                                   /* 1.5 * 2^52 quanta */
 } covey_space;
 
-covey_space covey_space_with(int axes, const double size[], covey_edges edges);
+covey_space covey_space_make(int axes, const double size[], covey_edges edges);
 
 static inline covey_space covey_space_of(const double size[COVEY_AXES], covey_edges edges)
 {
-    return covey_space_with(COVEY_AXES, size, edges);
+    return covey_space_make(COVEY_AXES, size, edges);
 }
 
 /* The nearest multiple of the quantum, ties to even, for a length below 2^51 quanta. */
@@ -55,7 +55,7 @@ static inline int64_t covey_space_quanta(const covey_space *space, double length
 }
 
 /* False for NaN too. */
-static inline bool covey_space_holds(const covey_space *space, int axis, double position)
+static inline bool covey_space_contains(const covey_space *space, int axis, double position)
 {
     return position >= space->low[axis] && position <= space->high[axis];
 }

@@ -1,8 +1,8 @@
 /* The tally: it counts arrivals, and shares out the budget for re-planning among navigators. */
 #include "actors/tally.h"
 
-#include "actors/path/navigator.h"
 #include "actors/essential.h"
+#include "actors/path/navigator.h"
 
 const covey_layout covey_arrived_type = COVEY_SIGNAL("arrived");
 
@@ -16,8 +16,8 @@ static void count_arrival(covey_context *context, void *state, const covey_messa
  * reply asks again. A tick that leaves some of its budget unspent has come to the end of them. */
 static void consider_replan(covey_context *context, void *state, const covey_message *message)
 {
-    const covey_flocking *first = covey_settings(context);
-    const uint32_t budget = first->cast.navigation.replans_per_tick;
+    const covey_params *first = covey_settings(context);
+    const uint32_t budget = first->setup.navigation.replans_per_tick;
     covey_tally *self = state;
     if (self->replan_tick != covey_tick(context)) {
         self->next_navigator = self->replans < budget ? 0 : self->next_navigator;
@@ -42,7 +42,7 @@ static const covey_layout state = COVEY_LAYOUT("tally", covey_tally, fields);
 static const covey_handler handlers[] = {
     {&covey_arrived_type, .one = count_arrival},
     {&covey_replan_request_type, .one = consider_replan},
-    {&covey_stop_type, .one = covey_object_to_stop},
+    {&covey_stop_type, .one = covey_refuse_stop},
 };
 
 static const covey_behaviour behaviour = {
@@ -53,11 +53,11 @@ static const covey_behaviour behaviour = {
     .handler_count = COVEY_COUNT(handlers),
 };
 
-covey_status covey_tally_register(covey_flocking *rules)
+covey_status covey_tally_register(covey_params *params)
 {
-    covey_cast *cast = &rules->cast;
+    covey_setup *setup = &params->setup;
     covey_id kind;
-    covey_status status = covey_runtime_register(cast->runtime, &behaviour, rules, &kind);
-    return status == COVEY_OK ? covey_runtime_spawn(cast->runtime, kind, NULL, 1, &cast->tally)
+    covey_status status = covey_runtime_register(setup->runtime, &behaviour, params, &kind);
+    return status == COVEY_OK ? covey_runtime_spawn(setup->runtime, kind, NULL, 1, &setup->tally)
                               : status;
 }

@@ -16,6 +16,6 @@ typedef struct covey_tally {
 extern const covey_layout covey_arrived_type;
 
 /* Registers the behaviour, spawns the actor, and fills in the id `tally`. */
-covey_status covey_tally_register(covey_flocking *rules);
+covey_status covey_tally_register(covey_params *params);
 
 #endif

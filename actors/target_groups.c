@@ -6,84 +6,86 @@
 #include <string.h>
 
 /* Where that group is, or would go. */
-static uint32_t place_of(const covey_quarries *quarries, uint32_t group)
+static uint32_t place_of(const covey_target_groups *targets, uint32_t group)
 {
     uint32_t place = 0;
-    while (place < quarries->count && quarries->items[place].group < group)
+    while (place < targets->count && targets->items[place].group < group)
         place++;
     return place;
 }
 
-static bool is_at(const covey_quarries *quarries, uint32_t place, uint32_t group)
+static bool is_at(const covey_target_groups *targets, uint32_t place, uint32_t group)
 {
-    return place < quarries->count && quarries->items[place].group == group;
+    return place < targets->count && targets->items[place].group == group;
 }
 
-bool covey_quarries_any(const covey_quarries *quarries, covey_relation relation)
+bool covey_target_groups_any(const covey_target_groups *targets, covey_relation relation)
 {
-    for (uint32_t i = 0; i < quarries->count; i++)
-        if (quarries->items[i].terms[relation].holds)
+    for (uint32_t i = 0; i < targets->count; i++)
+        if (targets->items[i].terms[relation].holds)
             return true;
     return false;
 }
 
-covey_terms covey_quarries_get(const covey_quarries *quarries, uint32_t group,
-                               covey_relation relation)
+covey_relation_options covey_target_groups_get(const covey_target_groups *targets, uint32_t group,
+                                               covey_relation relation)
 {
-    uint32_t place = place_of(quarries, group);
-    return is_at(quarries, place, group) ? quarries->items[place].terms[relation]
-                                         : (covey_terms){0};
+    uint32_t place = place_of(targets, group);
+    return is_at(targets, place, group) ? targets->items[place].terms[relation]
+                                        : (covey_relation_options){0};
 }
 
-bool covey_quarries_put(covey_quarries *quarries, uint32_t group, covey_relation relation,
-                        covey_terms terms)
+bool covey_target_groups_put(covey_target_groups *targets, uint32_t group, covey_relation relation,
+                             covey_relation_options terms)
 {
-    uint32_t place = place_of(quarries, group);
-    covey_quarry *quarry = quarries->items + place;
-    if (!is_at(quarries, place, group)) {
-        if (!terms.holds || quarries->count == COVEY_MAX_QUARRIES)
+    uint32_t place = place_of(targets, group);
+    covey_target_group *quarry = targets->items + place;
+    if (!is_at(targets, place, group)) {
+        if (!terms.holds || targets->count == COVEY_MAX_TARGET_GROUPS)
             return !terms.holds;
-        memmove(quarry + 1, quarry, (quarries->count++ - place) * sizeof *quarry);
-        *quarry = (covey_quarry){.group = group};
+        memmove(quarry + 1, quarry, (targets->count++ - place) * sizeof *quarry);
+        *quarry = (covey_target_group){.group = group};
     }
-    quarry->terms[relation] = terms.holds ? terms : (covey_terms){0};
+    quarry->terms[relation] = terms.holds ? terms : (covey_relation_options){0};
     for (int other = 0; other < COVEY_RELATION_COUNT; other++)
         if (quarry->terms[other].holds)
             return true;
-    memmove(quarry, quarry + 1, (--quarries->count - place) * sizeof *quarry);
+    memmove(quarry, quarry + 1, (--targets->count - place) * sizeof *quarry);
     return true;
 }
 
-covey_quarry_list covey_quarries_list(const covey_quarries *quarries)
+covey_encoded_targets covey_target_groups_encode(const covey_target_groups *targets)
 {
-    covey_quarry_list list = {0};
-    for (uint32_t i = 0; i < quarries->count; i++) {
+    covey_encoded_targets list = {0};
+    for (uint32_t i = 0; i < targets->count; i++) {
         for (int relation = 0; relation < COVEY_RELATION_COUNT; relation++) {
-            const covey_terms *terms = &quarries->items[i].terms[relation];
-            const double numbers[COVEY_QUARRY_NUMBERS] = {
-                quarries->items[i].group, relation, terms->cooldown, terms->weight,
+            const covey_relation_options *terms = &targets->items[i].terms[relation];
+            const double numbers[COVEY_NUMBERS_PER_RELATION] = {
+                targets->items[i].group, relation, terms->cooldown, terms->weight,
                 isinf(terms->radius) ? -1 : terms->radius};
             if (terms->holds)
-                memcpy(&list.numbers[COVEY_QUARRY_NUMBERS * list.count++], numbers, sizeof numbers);
+                memcpy(&list.numbers[COVEY_NUMBERS_PER_RELATION * list.count++], numbers,
+                       sizeof numbers);
         }
     }
     return list;
 }
 
-bool covey_quarries_from(covey_quarries *quarries, const double *numbers, size_t count,
-                         uint32_t group_count)
+bool covey_target_groups_decode(covey_target_groups *targets, const double *numbers, size_t count,
+                                uint32_t group_count)
 {
     const double least[] = {0, 0, 0, -COVEY_MAX_WEIGHT, -1};
     const double most[] = {group_count - 1, COVEY_CATCH, UINT32_MAX, COVEY_MAX_WEIGHT,
                            COVEY_MAX_LENGTH};
-    *quarries = (covey_quarries){0};
-    for (; count > 0; count--, numbers += COVEY_QUARRY_NUMBERS) {
-        for (size_t i = 0; i < COVEY_QUARRY_NUMBERS; i++)
+    *targets = (covey_target_groups){0};
+    for (; count > 0; count--, numbers += COVEY_NUMBERS_PER_RELATION) {
+        for (size_t i = 0; i < COVEY_NUMBERS_PER_RELATION; i++)
             if (!(numbers[i] >= least[i] && numbers[i] <= most[i]))
                 return false;
-        covey_terms terms = {true, (uint32_t)numbers[2], numbers[3],
-                             numbers[4] < 0 ? INFINITY : numbers[4]};
-        if (!covey_quarries_put(quarries, (uint32_t)numbers[0], (covey_relation)numbers[1], terms))
+        covey_relation_options terms = {true, (uint32_t)numbers[2], numbers[3],
+                                        numbers[4] < 0 ? INFINITY : numbers[4]};
+        if (!covey_target_groups_put(targets, (uint32_t)numbers[0], (covey_relation)numbers[1],
+                                     terms))
             return false;
     }
     return true;

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define COVEY_MAX_QUARRIES 16
+#define COVEY_MAX_TARGET_GROUPS 16
 
 typedef enum covey_relation {
     COVEY_FLEE,
@@ -16,44 +16,44 @@ typedef enum covey_relation {
 } covey_relation;
 
 /* All zeros where the relation does not hold. */
-typedef struct covey_terms {
+typedef struct covey_relation_options {
     bool holds;
     uint32_t cooldown; /* ticks from one catch to the next */
     double weight;     /* of fleeing or chasing */
     double radius;     /* may be INFINITY */
-} covey_terms;
+} covey_relation_options;
 
 /* One other group, or the group itself. */
-typedef struct covey_quarry {
+typedef struct covey_target_group {
     uint32_t group;
-    covey_terms terms[COVEY_RELATION_COUNT];
-} covey_quarry;
+    covey_relation_options terms[COVEY_RELATION_COUNT];
+} covey_target_group;
 
 /* In order of group, and each with some relation that holds. Starts as zeros. */
-typedef struct covey_quarries {
+typedef struct covey_target_groups {
     uint32_t count;
-    covey_quarry items[COVEY_MAX_QUARRIES];
-} covey_quarries;
+    covey_target_group items[COVEY_MAX_TARGET_GROUPS];
+} covey_target_groups;
 
-bool covey_quarries_any(const covey_quarries *quarries, covey_relation relation);
-covey_terms covey_quarries_get(const covey_quarries *quarries, uint32_t group,
-                               covey_relation relation);
+bool covey_target_groups_any(const covey_target_groups *targets, covey_relation relation);
+covey_relation_options covey_target_groups_get(const covey_target_groups *targets, uint32_t group,
+                                               covey_relation relation);
 /* False, and nothing changes, if that would make too many. */
-bool covey_quarries_put(covey_quarries *quarries, uint32_t group, covey_relation relation,
-                        covey_terms terms);
+bool covey_target_groups_put(covey_target_groups *targets, uint32_t group, covey_relation relation,
+                             covey_relation_options terms);
 
 /* As they are saved: for each relation that holds, its group, the relation, the cooldown, the
  * weight and the radius, with -1 for INFINITY. */
-#define COVEY_QUARRY_NUMBERS 5
+#define COVEY_NUMBERS_PER_RELATION 5
 
-typedef struct covey_quarry_list {
+typedef struct covey_encoded_targets {
     size_t count; /* of relations */
-    double numbers[COVEY_MAX_QUARRIES * COVEY_RELATION_COUNT * COVEY_QUARRY_NUMBERS];
-} covey_quarry_list;
+    double numbers[COVEY_MAX_TARGET_GROUPS * COVEY_RELATION_COUNT * COVEY_NUMBERS_PER_RELATION];
+} covey_encoded_targets;
 
-covey_quarry_list covey_quarries_list(const covey_quarries *quarries);
+covey_encoded_targets covey_target_groups_encode(const covey_target_groups *targets);
 /* False if a number is out of range, in a world with so many groups. */
-bool covey_quarries_from(covey_quarries *quarries, const double *numbers, size_t count,
-                         uint32_t group_count);
+bool covey_target_groups_decode(covey_target_groups *targets, const double *numbers, size_t count,
+                                uint32_t group_count);
 
 #endif

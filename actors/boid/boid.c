@@ -3,13 +3,13 @@
 #include "actors/boid/boid.h"
 
 #include "actors/boid/course.h"
+#include "actors/boid/latency.h"
+#include "actors/boid/move.h"
 #include "actors/boid/navigate.h"
 #include "actors/boid/overrides.h"
-#include "actors/boid/move.h"
-#include "actors/boid/latency.h"
-#include "actors/boid/steer.h"
 #include "actors/boid/predation.h"
 #include "actors/boid/records.h"
+#include "actors/boid/steer.h"
 
 static const covey_field boid_fields[] = {
     COVEY_FIELD(covey_boid, x, COVEY_F64),     COVEY_FIELD(covey_boid, y, COVEY_F64),
@@ -31,16 +31,16 @@ const covey_layout covey_place_type = COVEY_LAYOUT("place", covey_place, place_f
 
 static void move(covey_context *context, const covey_run *run)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    covey_count_crossings(context, rules, run,
-                          rules->cast.keeper ? covey_journey_move : covey_flight_move);
-    if (covey_journey_matters(context, rules))
-        covey_journey_arrive(context, rules, run);
+    const covey_params *params = covey_params_of(context);
+    covey_count_crossings(context, params, run,
+                          params->setup.keeper ? covey_journey_move : covey_flight_move);
+    if (covey_journey_matters(context, params))
+        covey_journey_arrive(context, params, run);
 }
 
 static void report(covey_context *context, const covey_run *run)
 {
-    const covey_flocking *first = covey_settings(context);
+    const covey_params *first = covey_settings(context);
     const covey_layout *type = first->space.axes == 3 ? &covey_report3_type : &covey_report_type;
     covey_flight_describe(context, run, NULL, run->count, covey_reply_run(context, run, type));
 }
@@ -48,12 +48,12 @@ static void report(covey_context *context, const covey_run *run)
 /* Boid i thinks at tick t when its group's think_every divides t + i. */
 static uint32_t find_thinkers(covey_context *context, const covey_run *run, uint16_t *lanes)
 {
-    const covey_flocking *rules = covey_rules_of(context);
+    const covey_params *params = covey_params_of(context);
     uint64_t tick = covey_tick(context);
     uint32_t count = 0;
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        const covey_boid *boid = covey_boid_in(&rules->space, run->states, lane);
-        uint32_t every = rules->groups[boid->group % COVEY_MAX_GROUPS].think_every;
+        const covey_boid *boid = covey_boid_in(&params->space, run->states, lane);
+        uint32_t every = params->groups[boid->group % COVEY_MAX_GROUPS].think_every;
         lanes[count] = (uint16_t)lane;
         count += (tick + covey_number_of(covey_id_at(run->to, lane))) % every == 0;
     }
@@ -62,27 +62,27 @@ static uint32_t find_thinkers(covey_context *context, const covey_run *run, uint
 
 static void think(covey_context *context, const covey_run *run)
 {
-    const covey_flocking *rules = covey_rules_of(context);
+    const covey_params *params = covey_params_of(context);
     uint16_t thinkers[COVEY_MAX_RUN];
-    const uint16_t *lanes = rules->all_think_always ? NULL : thinkers;
+    const uint16_t *lanes = params->all_think_always ? NULL : thinkers;
     uint32_t count = lanes ? find_thinkers(context, run, thinkers) : run->count;
-    const covey_layout *type = rules->space.axes == 3 ? &covey_ask3_type : &covey_ask_type;
+    const covey_layout *type = params->space.axes == 3 ? &covey_ask3_type : &covey_ask_type;
     covey_flight_describe(context, run, lanes, count,
-                          covey_send_run(context, rules->cast.flock, type, lanes, count));
-    if (covey_journey_matters(context, rules))
-        covey_journey_ask(context, rules, run, lanes, count);
+                          covey_send_run(context, params->setup.flock, type, lanes, count));
+    if (covey_journey_matters(context, params))
+        covey_journey_ask(context, params, run, lanes, count);
 }
 
 static void steer(covey_context *context, const covey_run *run)
 {
-    const covey_flocking *rules = covey_rules_of(context);
+    const covey_params *params = covey_params_of(context);
     covey_routes routes;
-    bool travels = covey_journey_matters(context, rules);
+    bool travels = covey_journey_matters(context, params);
     if (travels)
-        covey_set_courses(context, rules, run, &routes);
-    covey_helm_steer(context, rules, run, travels ? &routes : NULL);
-    if (rules->any_catches && run->type == &covey_wide_answer_type)
-        covey_hunt_pounce(context, rules, run);
+        covey_set_courses(context, params, run, &routes);
+    covey_helm_steer(context, params, run, travels ? &routes : NULL);
+    if (params->any_catches && run->type == &covey_wide_answer_type)
+        covey_hunt_pounce(context, params, run);
 }
 
 static void steer_by_hearsay(covey_context *context, const covey_run *run)
@@ -93,7 +93,7 @@ static void steer_by_hearsay(covey_context *context, const covey_run *run)
 static void say_goodbye(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
-    covey_journey_end(context, covey_rules_of(context));
+    covey_journey_end(context, covey_params_of(context));
 }
 
 /* A 2-D world has all but the last, and a 3-D world all but the first. */
@@ -126,18 +126,18 @@ static const covey_behaviour flat_behaviour = {
     .annex = &covey_boid_annex_layout,
 };
 
-covey_status covey_boid_register(covey_flocking *rules)
+covey_status covey_boid_register(covey_params *params)
 {
     covey_behaviour behaviour = flat_behaviour;
-    if (rules->space.axes == 3) {
+    if (params->space.axes == 3) {
         behaviour.state = &covey_boid3_layout;
         behaviour.handlers++;
     }
     covey_status status =
-        covey_runtime_register(rules->cast.runtime, &behaviour, rules, &rules->cast.boids);
-    const covey_timer timers[] = {{rules->cast.boids, &move_timer, COVEY_PHASE_MOVE, .every = 1},
-                                  {rules->cast.boids, &think_timer, COVEY_PHASE_ASK, .every = 1}};
+        covey_runtime_register(params->setup.runtime, &behaviour, params, &params->setup.boids);
+    const covey_timer timers[] = {{params->setup.boids, &move_timer, COVEY_PHASE_MOVE, .every = 1},
+                                  {params->setup.boids, &think_timer, COVEY_PHASE_ASK, .every = 1}};
     for (size_t i = 0; status == COVEY_OK && i < COVEY_COUNT(timers); i++)
-        status = covey_runtime_set_timer(rules->cast.runtime, timers[i]);
+        status = covey_runtime_set_timer(params->setup.runtime, timers[i]);
     return status;
 }

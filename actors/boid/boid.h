@@ -5,6 +5,6 @@
 #include "actors/params.h"
 
 /* Registers the behaviour, and fills in `boids`. */
-covey_status covey_boid_register(covey_flocking *rules);
+covey_status covey_boid_register(covey_params *params);
 
 #endif

@@ -6,22 +6,22 @@
 
 #define NAME_ROOM 256
 
-covey_status covey_flocking_start_counting(covey_flocking *flocking, covey_gate *gates,
+covey_status covey_flocking_start_counting(covey_params *flocking, covey_gate *gates,
                                            size_t gate_count)
 {
     static const char *const fates[COVEY_FATES] = {"arrived", "caught"};
-    covey_counting *counting = &flocking->cast.counting;
+    covey_counting *counting = &flocking->setup.counting;
     covey_status status = COVEY_OK;
     char name[NAME_ROOM];
     for (size_t i = 0; i < gate_count && status == COVEY_OK; i++) {
         (void)snprintf(name, sizeof name, "gate/%s", gates[i].name);
-        status = covey_runtime_score(flocking->cast.runtime, name, &gates[i].score);
+        status = covey_runtime_score(flocking->setup.runtime, name, &gates[i].score);
     }
     for (uint32_t group = 0; group < flocking->group_count; group++) {
         for (int fate = 0; fate < COVEY_FATES && status == COVEY_OK; fate++) {
             (void)snprintf(name, sizeof name, "%s/%u", fates[fate], group);
             status =
-                covey_runtime_score(flocking->cast.runtime, name, &counting->fates[group][fate]);
+                covey_runtime_score(flocking->setup.runtime, name, &counting->fates[group][fate]);
         }
     }
     counting->gates = gates;
@@ -29,16 +29,16 @@ covey_status covey_flocking_start_counting(covey_flocking *flocking, covey_gate 
     return status;
 }
 
-uint64_t covey_flocking_fated(const covey_flocking *flocking, uint32_t group, covey_boid_fate fate)
+uint64_t covey_flocking_fated(const covey_params *flocking, uint32_t group, covey_boid_fate fate)
 {
-    return (uint64_t)covey_runtime_scored(flocking->cast.runtime,
-                                          flocking->cast.counting.fates[group][fate]);
+    return (uint64_t)covey_runtime_scored(flocking->setup.runtime,
+                                          flocking->setup.counting.fates[group][fate]);
 }
 
-void covey_count_fate(covey_context *context, const covey_flocking *rules, uint32_t group,
+void covey_count_fate(covey_context *context, const covey_params *params, uint32_t group,
                       covey_boid_fate fate)
 {
-    covey_score_add(context, rules->cast.counting.fates[group % COVEY_MAX_GROUPS][fate], 1);
+    covey_score_add(context, params->setup.counting.fates[group % COVEY_MAX_GROUPS][fate], 1);
 }
 
 /* ---- Gates ----
@@ -117,15 +117,14 @@ static void count_gate(covey_context *context, const covey_space *space, const c
     covey_score_add(context, gate->score, net);
 }
 
-void covey_count_crossings(covey_context *context, const covey_flocking *rules,
-                           const covey_run *run,
-                           void (*move)(covey_context *, const covey_flocking *, const covey_run *))
+void covey_count_crossings(covey_context *context, const covey_params *params, const covey_run *run,
+                           void (*move)(covey_context *, const covey_params *, const covey_run *))
 {
-    if (rules->cast.counting.gate_count == 0) {
-        move(context, rules, run);
+    if (params->setup.counting.gate_count == 0) {
+        move(context, params, run);
         return;
     }
-    const covey_space *space = &rules->space;
+    const covey_space *space = &params->space;
     const uint32_t count = run->count;
     double before[COVEY_MAX_RUN][COVEY_AXES];
     for (uint32_t lane = 0; lane < count; lane++) {
@@ -133,21 +132,22 @@ void covey_count_crossings(covey_context *context, const covey_flocking *rules,
         before[lane][0] = boid.x;
         before[lane][1] = boid.y;
     }
-    move(context, rules, run);
+    move(context, params, run);
 
     line steps[COVEY_MAX_RUN];
     for (uint32_t lane = 0; lane < count; lane++) {
         covey_boid3 boid = covey_boid_at(run->states, lane, (uint32_t)space->axes);
         double x = before[lane][0], y = before[lane][1];
         /* A boid that has failed may be anywhere, or nowhere. */
-        bool is_sound = covey_space_holds(space, 0, x) && covey_space_holds(space, 1, y) &&
-                        covey_space_holds(space, 0, boid.x) && covey_space_holds(space, 1, boid.y);
+        bool is_sound = covey_space_contains(space, 0, x) && covey_space_contains(space, 1, y) &&
+                        covey_space_contains(space, 0, boid.x) &&
+                        covey_space_contains(space, 1, boid.y);
         steps[lane] = (line){{0, 0}, {0, 0}};
         if (is_sound)
             steps[lane] = (line){point_at(space, x, y),
                                  point_at(space, x + covey_space_offset(space, 0, x, boid.x),
                                           y + covey_space_offset(space, 1, y, boid.y))};
     }
-    for (size_t i = 0; i < rules->cast.counting.gate_count; i++)
-        count_gate(context, space, &rules->cast.counting.gates[i], steps, count);
+    for (size_t i = 0; i < params->setup.counting.gate_count; i++)
+        count_gate(context, space, &params->setup.counting.gates[i], steps, count);
 }

@@ -31,21 +31,19 @@ typedef struct covey_counting {
 
 /* Makes the scores, before the first tick. The gates must outlive the flocking. Any error is left
  * in the runtime. */
-covey_status covey_flocking_start_counting(covey_flocking *flocking, covey_gate *gates,
+covey_status covey_flocking_start_counting(covey_params *flocking, covey_gate *gates,
                                            size_t gate_count);
 
 /* How many of a group's boids have met that fate. */
-uint64_t covey_flocking_fated(const covey_flocking *flocking, uint32_t group, covey_boid_fate fate);
+uint64_t covey_flocking_fated(const covey_params *flocking, uint32_t group, covey_boid_fate fate);
 
 /* ---- Inside a boid ---- */
 
-void covey_count_fate(covey_context *context, const covey_flocking *rules, uint32_t group,
+void covey_count_fate(covey_context *context, const covey_params *params, uint32_t group,
                       covey_boid_fate fate);
 
 /* Calls `move`, and counts the gates that the boids cross by it. */
-void covey_count_crossings(covey_context *context, const covey_flocking *rules,
-                           const covey_run *run,
-                           void (*move)(covey_context *, const covey_flocking *,
-                                        const covey_run *));
+void covey_count_crossings(covey_context *context, const covey_params *params, const covey_run *run,
+                           void (*move)(covey_context *, const covey_params *, const covey_run *));
 
 #endif

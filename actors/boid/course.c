@@ -2,8 +2,8 @@
  * hold it back. The formulas for braking are in actors/kernel/braking.c. */
 #include "actors/boid/course.h"
 
-#include "actors/boid/navigate.h"
 #include "actors/boid/goals.h"
+#include "actors/boid/navigate.h"
 #include "actors/map/occlusion.h"
 
 /* In cells: how far a boid may run past the centre of a cell, or drift from its route by a wall. */
@@ -30,40 +30,40 @@ typedef struct target {
 
 /* On a map a boid heads for a goal once it is in that goal's cell. Another goal can be nearer, and
  * yet be behind a wall or under one. */
-static bool is_in_boids_cell(const covey_flocking *rules, const covey_ground *ground,
+static bool is_in_boids_cell(const covey_params *params, const covey_ground *ground,
                              const covey_boid *boid, const double *goal)
 {
-    return ground->map && !(rules->options.format1 & COVEY_FORMAT1_NO_BRAKING) &&
+    return ground->map && !(params->options.format1 & COVEY_FORMAT1_NO_BRAKING) &&
            covey_ground_cell(ground, goal[0], goal[1]) ==
                covey_ground_cell(ground, boid->x, boid->y);
 }
 
-static bool aim_at_goal(const covey_flocking *rules, const covey_ground *ground,
+static bool aim_at_goal(const covey_params *params, const covey_ground *ground,
                         const covey_traveller *who, target *found)
 {
     double least = INFINITY;
     bool has_one_in_cell = false;
     for (size_t i = 0; i < who->goal_count; i++) {
-        const double *goal = covey_goal_of(rules, who, i);
-        double offset[COVEY_MAX_AXES], squared = covey_offset_to(rules, who->boid, goal, offset);
-        bool is_in_cell = is_in_boids_cell(rules, ground, who->boid, goal);
+        const double *goal = covey_goal_of(params, who, i);
+        double offset[COVEY_MAX_AXES], squared = covey_offset_to(params, who->boid, goal, offset);
+        bool is_in_cell = is_in_boids_cell(params, ground, who->boid, goal);
         if (is_in_cell == has_one_in_cell ? squared < least : is_in_cell) {
             least = squared;
             has_one_in_cell = is_in_cell;
             memcpy(found->offset, offset, sizeof offset);
         }
     }
-    found->tolerance = covey_arrival_radius(rules, who->group);
+    found->tolerance = covey_arrival_radius(params, who->group);
     return isfinite(least);
 }
 
 /* False if it has no route. */
-static bool find_target(const covey_flocking *rules, const covey_ground *ground,
+static bool find_target(const covey_params *params, const covey_ground *ground,
                         const covey_traveller *who, target *found)
 {
     const covey_boid *boid = who->boid;
     if (!(boid->route & COVEY_ROUTE_TO_CELL))
-        return (boid->route & COVEY_ROUTE_TO_GOAL) && aim_at_goal(rules, ground, who, found);
+        return (boid->route & COVEY_ROUTE_TO_GOAL) && aim_at_goal(params, ground, who, found);
     const uint32_t cell = boid->route & COVEY_ROUTE_CELL_BITS;
     *found = (target){{covey_ground_centre(ground, covey_cell_x(cell)) - boid->x,
                        covey_ground_centre(ground, covey_cell_y(cell)) - boid->y},
@@ -73,20 +73,20 @@ static bool find_target(const covey_flocking *rules, const covey_ground *ground,
 
 /* ---- Speed limits and priority ---- */
 
-static void add_to_batch(covey_braking *boids, const covey_flocking *rules,
+static void add_to_batch(covey_braking *boids, const covey_params *params,
                          const covey_traveller *who, const covey_routes *routes, uint32_t lane)
 {
     const uint32_t i = boids->count++;
     const float vx = who->boid->vx, vy = who->boid->vy;
-    const float vz = rules->space.axes == 3 ? ((const covey_boid3 *)who->boid)->vz : 0;
+    const float vz = params->space.axes == 3 ? ((const covey_boid3 *)who->boid)->vz : 0;
     boids->lane[i] = (uint16_t)lane;
     boids->ahead[i] = vx * routes->direction[0][lane] + vy * routes->direction[1][lane] +
                       vz * routes->direction[2][lane];
     boids->squared_speed[i] = vx * vx + vy * vy + vz * vz;
     boids->top_speed[i] = covey_top_speed_of(who);
-    boids->acceleration[i] = who->rules->agility.acceleration;
-    boids->turn_rate[i] = who->rules->agility.turn_rate;
-    boids->interval[i] = who->rules->agility.interval;
+    boids->acceleration[i] = who->params->agility.acceleration;
+    boids->turn_rate[i] = who->params->agility.turn_rate;
+    boids->interval[i] = who->params->agility.interval;
 }
 
 static bool has_wall_within(const covey_ground *ground, const covey_traveller *who, double distance)
@@ -119,7 +119,7 @@ static float priority_of(const covey_traveller *who, const covey_braking *boids,
     const float last_steps = LAST_STEPS * speed * boids->interval[i], distance = boids->distance[i];
     if ((who->boid->route & COVEY_ROUTE_ARRIVED) ||
         (who->group->seek < 1 &&
-         distance >= last_steps + boids->tolerance[i] + who->rules->senses.close))
+         distance >= last_steps + boids->tolerance[i] + who->params->senses.close))
         return 0;
     const float priority = boids->ahead[i] < 0 ? 1 : 1 - distance / last_steps;
     return priority > LEAST_PRIORITY ? priority : LEAST_PRIORITY;
@@ -136,20 +136,20 @@ static void bend(covey_routes *routes, uint32_t lane)
     *other = cosine * *other - BEND * straight;
 }
 
-void covey_set_courses(covey_context *context, const covey_flocking *rules, const covey_run *run,
+void covey_set_courses(covey_context *context, const covey_params *params, const covey_run *run,
                        covey_routes *routes)
 {
     const covey_boid_annex *annexes = covey_annexes(context);
-    const covey_ground ground = covey_ground_in(context, rules);
-    const bool may_brake = !(rules->options.format1 & COVEY_FORMAT1_NO_BRAKING);
+    const covey_ground ground = covey_ground_in(context, params);
+    const bool may_brake = !(params->options.format1 & COVEY_FORMAT1_NO_BRAKING);
     covey_braking boids;
     boids.count = 0;
     boids.safe_drift = (float)(CELL_TOLERANCE * ground.cell_size);
     memset(routes, 0, sizeof *routes);
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        const covey_traveller who = covey_traveller_in(rules, run, annexes, lane);
+        const covey_traveller who = covey_traveller_in(params, run, annexes, lane);
         target aim = {0};
-        if (!find_target(rules, &ground, &who, &aim))
+        if (!find_target(params, &ground, &who, &aim))
             continue;
         const double *offset = aim.offset;
         const double distance =
@@ -157,21 +157,21 @@ void covey_set_courses(covey_context *context, const covey_flocking *rules, cons
         routes->exists[lane] = 1;
         for (int axis = 0; distance > 0 && axis < COVEY_MAX_AXES; axis++)
             routes->direction[axis][lane] = (float)(offset[axis] / distance);
-        if (may_brake && covey_can_steer(who.rules->agility)) {
+        if (may_brake && covey_can_steer(who.params->agility)) {
             boids.distance[boids.count] = (float)distance;
             boids.tolerance[boids.count] = (float)aim.tolerance;
-            add_to_batch(&boids, rules, &who, routes, lane);
+            add_to_batch(&boids, params, &who, routes, lane);
         }
     }
-    rules->cast.kernel->brake(&boids);
+    params->setup.kernel->brake(&boids);
     for (uint32_t i = 0; i < boids.count; i++) {
         const uint32_t lane = boids.lane[i];
-        const covey_traveller who = covey_traveller_in(rules, run, annexes, lane);
+        const covey_traveller who = covey_traveller_in(params, run, annexes, lane);
         const float speed = speed_among_walls(&ground, &who, &boids, i);
         routes->speed_limit[lane] = speed * (float)(speed < boids.top_speed[i]);
         routes->priority[lane] = priority_of(&who, &boids, i, speed);
         if ((boids.ahead[i] < 0) & (boids.sine[i] < STRAIGHT_BEHIND) &
-            who.rules->agility.keeps_moving)
+            who.params->agility.keeps_moving)
             bend(routes, lane);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "actors/params.h"
 
-void covey_set_courses(covey_context *context, const covey_flocking *rules, const covey_run *run,
+void covey_set_courses(covey_context *context, const covey_params *params, const covey_run *run,
                        covey_routes *routes);
 
 #endif

@@ -14,41 +14,41 @@
 typedef struct covey_traveller {
     covey_boid *boid;
     const covey_group_options *group;
-    const covey_group_rules *rules;
+    const covey_group_params *params;
     const covey_boid_annex *annex; /* NULL stands for zeros */
     const double *goals;
     size_t goal_count;
     bool has_own_goal;
 } covey_traveller;
 
-static inline covey_traveller covey_traveller_of(const covey_flocking *rules, covey_boid *boid,
+static inline covey_traveller covey_traveller_of(const covey_params *params, covey_boid *boid,
                                                  const covey_boid_annex *annex)
 {
-    const covey_group_options *group = covey_group_of(rules, boid->group);
-    const covey_group_rules *own = &rules->groups[boid->group % COVEY_MAX_GROUPS];
+    const covey_group_options *group = covey_group_of(params, boid->group);
+    const covey_group_params *own = &params->groups[boid->group % COVEY_MAX_GROUPS];
     if (annex && (annex->own & COVEY_OWN_GOAL))
         return (covey_traveller){boid, group, own, annex, annex->goal, 1, true};
     return (covey_traveller){boid, group, own, annex, group->goals, group->goal_count, false};
 }
 
-static inline covey_traveller covey_traveller_in(const covey_flocking *rules, const covey_run *run,
+static inline covey_traveller covey_traveller_in(const covey_params *params, const covey_run *run,
                                                  const covey_boid_annex *annexes, uint32_t lane)
 {
-    return covey_traveller_of(rules, covey_boid_in(&rules->space, run->states, lane),
+    return covey_traveller_of(params, covey_boid_in(&params->space, run->states, lane),
                               annexes ? &annexes[run->to.offsets[lane]] : NULL);
 }
 
-static inline const double *covey_goal_of(const covey_flocking *rules, const covey_traveller *who,
+static inline const double *covey_goal_of(const covey_params *params, const covey_traveller *who,
                                           size_t index)
 {
-    return &who->goals[(size_t)rules->space.axes * index];
+    return &who->goals[(size_t)params->space.axes * index];
 }
 
 /* Fills in the shortest offset from a boid to a point, and returns the square of its length. */
-static inline double covey_offset_to(const covey_flocking *rules, const covey_boid *boid,
+static inline double covey_offset_to(const covey_params *params, const covey_boid *boid,
                                      const double *point, double offset[COVEY_MAX_AXES])
 {
-    const covey_space *space = &rules->space;
+    const covey_space *space = &params->space;
     offset[0] = covey_space_offset(space, 0, boid->x, point[0]);
     offset[1] = covey_space_offset(space, 1, boid->y, point[1]);
     offset[2] = space->axes == 3
@@ -60,15 +60,15 @@ static inline double covey_offset_to(const covey_flocking *rules, const covey_bo
 static inline float covey_top_speed_of(const covey_traveller *who)
 {
     return who->annex && (who->annex->own & COVEY_OWN_SPEED) ? who->annex->speed
-                                                             : who->rules->top_speed;
+                                                             : who->params->top_speed;
 }
 
 /* The distance from its target within which it may have to brake. */
 static inline float covey_braking_distance_of(const covey_traveller *who)
 {
     return who->annex && (who->annex->own & COVEY_OWN_SPEED)
-               ? covey_braking_distance(who->rules->agility, who->annex->speed)
-               : who->rules->braking_distance;
+               ? covey_braking_distance(who->params->agility, who->annex->speed)
+               : who->params->braking_distance;
 }
 
 #endif

@@ -19,58 +19,58 @@ enum {
 };
 
 /* A boid's farewell is instant, so whatever it sent before that must not come after. */
-static covey_network leg_of(const covey_flocking *flocking, int leg)
+static covey_network leg_of(const covey_params *flocking, int leg)
 {
-    const covey_cast *cast = &flocking->cast;
+    const covey_setup *setup = &flocking->setup;
     bool is_solid = flocking->space.axes == 3;
     if (leg == ANSWERS)
-        return (covey_network){sizeof(covey_network), cast->flock, cast->boids,
+        return (covey_network){sizeof(covey_network), setup->flock, setup->boids,
                                .type = &covey_late_answer_type};
     const covey_layout *report = is_solid ? &covey_report3_type : &covey_report_type;
     const covey_layout *ask = is_solid ? &covey_ask3_type : &covey_ask_type;
-    return (covey_network){sizeof(covey_network), cast->boids, cast->flock,
+    return (covey_network){sizeof(covey_network), setup->boids, setup->flock,
                            leg == REPORTS ? report : ask, .flags = COVEY_NETWORK_LIVING_SENDERS};
 }
 
 /* The flag tells these conditions from any that a host has set between the two by itself, which
  * would not have come with the timer. */
-bool covey_hearsay_conditions(const covey_flocking *flocking, covey_network *conditions)
+bool covey_hearsay_conditions(const covey_params *flocking, covey_network *conditions)
 {
     *conditions = leg_of(flocking, REPORTS);
-    return covey_runtime_network(flocking->cast.runtime, conditions) && conditions->flags;
+    return covey_runtime_network(flocking->setup.runtime, conditions) && conditions->flags;
 }
 
-bool covey_hearsay_is_on(const covey_flocking *flocking)
+bool covey_hearsay_is_on(const covey_params *flocking)
 {
     covey_network conditions;
     return covey_hearsay_conditions(flocking, &conditions);
 }
 
-covey_status covey_hearsay_set_conditions(const covey_flocking *flocking,
+covey_status covey_hearsay_set_conditions(const covey_params *flocking,
                                           const covey_network *conditions)
 {
-    const covey_cast *cast = &flocking->cast;
+    const covey_setup *setup = &flocking->setup;
     covey_status status =
-        covey_runtime_set_timer(cast->runtime, (covey_timer){cast->boids, &covey_steer_timer,
-                                                             COVEY_PHASE_STEER, .every = 1});
+        covey_runtime_set_timer(setup->runtime, (covey_timer){setup->boids, &covey_steer_timer,
+                                                              COVEY_PHASE_STEER, .every = 1});
     for (int leg = 0; status == COVEY_OK && leg < LEGS; leg++) {
         covey_network network = leg_of(flocking, leg);
         network.latency = conditions->latency;
         network.jitter = conditions->jitter;
         network.loss = conditions->loss;
-        status = covey_runtime_set_network(cast->runtime, &network);
+        status = covey_runtime_set_network(setup->runtime, &network);
     }
     return status;
 }
 
-covey_status covey_hearsay_partition(const covey_flocking *flocking, covey_partition partition)
+covey_status covey_hearsay_partition(const covey_params *flocking, covey_partition partition)
 {
     covey_status status = covey_hearsay_is_on(flocking)
                               ? COVEY_OK
                               : covey_hearsay_set_conditions(flocking, &(covey_network){0});
     for (int leg = 0; status == COVEY_OK && leg < LEGS; leg++) {
         partition.type = leg_of(flocking, leg).type;
-        status = covey_runtime_partition(flocking->cast.runtime, &partition);
+        status = covey_runtime_partition(flocking->setup.runtime, &partition);
     }
     return status;
 }
@@ -85,7 +85,7 @@ static uint32_t age_of(uint64_t now, uint32_t tick)
 
 void covey_hearsay_cache(covey_context *context, const covey_run *reports)
 {
-    const covey_space *space = &covey_rules_of(context)->space;
+    const covey_space *space = &covey_params_of(context)->space;
     const uint64_t now = covey_tick(context);
     for (uint32_t start = 0, end = 0; start < reports->count; start = ++end) {
         for (; end < reports->count; end++) {
@@ -103,7 +103,7 @@ void covey_hearsay_cache(covey_context *context, const covey_run *reports)
 void covey_hearsay_reply(covey_context *context, const covey_run *asks,
                          const covey_any_answers *answers, bool are_wide)
 {
-    const covey_space *space = &covey_rules_of(context)->space;
+    const covey_space *space = &covey_params_of(context)->space;
     covey_late_answer *replies = covey_reply_run(context, asks, &covey_late_answer_type);
     for (size_t i = 0; replies && i < asks->count; i++) {
         replies[i] =
@@ -146,11 +146,11 @@ void covey_hearsay_steer(covey_context *context, const covey_run *timers,
                          void (*steer)(covey_context *context, const covey_run *answers))
 {
     static const covey_wide_answer nothing;
-    const covey_flocking *rules = covey_rules_of(context);
-    const covey_space *space = &rules->space;
+    const covey_params *params = covey_params_of(context);
+    const covey_space *space = &params->space;
     const covey_boid_annex *annexes = covey_annexes(context);
     const uint64_t now = covey_tick(context);
-    const bool is_wide = space->axes == 3 || !rules->is_plain;
+    const bool is_wide = space->axes == 3 || !params->is_plain;
     covey_any_answers answers;
     covey_boid3 coasters[COVEY_MAX_RUN];
     uint32_t coasting[COVEY_MAX_RUN], coaster_count = 0;

@@ -19,16 +19,16 @@ typedef union covey_any_answers {
 /* ---- Between ticks. Any error is left in the runtime. ---- */
 
 /* Gives the latency, jitter and loss. False if there has never been a network. */
-bool covey_hearsay_conditions(const covey_flocking *flocking, covey_network *conditions);
-covey_status covey_hearsay_set_conditions(const covey_flocking *flocking,
+bool covey_hearsay_conditions(const covey_params *flocking, covey_network *conditions);
+covey_status covey_hearsay_set_conditions(const covey_params *flocking,
                                           const covey_network *conditions);
 /* Of boids or of the flock, for reports, questions and answers alone. */
-covey_status covey_hearsay_partition(const covey_flocking *flocking, covey_partition partition);
+covey_status covey_hearsay_partition(const covey_params *flocking, covey_partition partition);
 
 /* ---- In the flock ---- */
 
 /* Once there has been a network, mail that it delayed may always be on its way. */
-bool covey_hearsay_is_on(const covey_flocking *flocking);
+bool covey_hearsay_is_on(const covey_params *flocking);
 /* Caches those reports that no later one has overtaken. */
 void covey_hearsay_cache(covey_context *context, const covey_run *reports);
 /* Replies with these answers, and the ticks of their questions. */

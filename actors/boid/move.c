@@ -23,7 +23,7 @@ bool covey_flight_settle(const covey_space *space, covey_boid *boid)
 
 static void settle_or_fail(covey_context *context, covey_boid *boid)
 {
-    const covey_space *space = &covey_rules_of(context)->space;
+    const covey_space *space = &covey_params_of(context)->space;
     if (covey_flight_settle(space, boid))
         return;
     double position[COVEY_MAX_AXES];
@@ -73,7 +73,7 @@ static inline bool advance(const covey_space *space, double dt, char *record, ui
         if (deep) {
             covey_boid3 *whole = (covey_boid3 *)record;
             whole->z += covey_space_snap(space, (double)whole->vz * dt);
-            deep_inside &= covey_space_holds(space, 2, whole->z);
+            deep_inside &= covey_space_contains(space, 2, whole->z);
         }
     }
     return inside[0] && inside[2] && deep_inside;
@@ -84,33 +84,33 @@ static void settle_strays(covey_context *context, const covey_space *space, cons
 {
     for (; lane < end; lane++) {
         covey_boid *boid = covey_boid_in(space, run->states, lane);
-        if (covey_space_holds(space, 0, boid->x) && covey_space_holds(space, 1, boid->y) &&
-            (space->axes < 3 || covey_space_holds(space, 2, ((covey_boid3 *)boid)->z)))
+        if (covey_space_contains(space, 0, boid->x) && covey_space_contains(space, 1, boid->y) &&
+            (space->axes < 3 || covey_space_contains(space, 2, ((covey_boid3 *)boid)->z)))
             continue;
         covey_select(context, lane);
         settle_or_fail(context, boid);
     }
 }
 
-static inline void move_all(covey_context *context, const covey_flocking *rules,
+static inline void move_all(covey_context *context, const covey_params *params,
                             const covey_run *run, bool deep)
 {
-    const covey_space space = rules->space;
+    const covey_space space = params->space;
     const size_t size = deep ? sizeof(covey_boid3) : sizeof(covey_boid);
     for (uint32_t lane = 0; lane < run->count; lane += MOVED_TOGETHER) {
         const uint32_t count =
             run->count - lane < MOVED_TOGETHER ? run->count - lane : MOVED_TOGETHER;
-        if (!advance(&space, rules->dt, (char *)run->states + lane * size, count, deep))
-            settle_strays(context, &rules->space, run, lane, lane + count);
+        if (!advance(&space, params->dt, (char *)run->states + lane * size, count, deep))
+            settle_strays(context, &params->space, run, lane, lane + count);
     }
 }
 
-void covey_flight_move(covey_context *context, const covey_flocking *rules, const covey_run *run)
+void covey_flight_move(covey_context *context, const covey_params *params, const covey_run *run)
 {
-    if (rules->space.axes == 3)
-        move_all(context, rules, run, true);
+    if (params->space.axes == 3)
+        move_all(context, params, run, true);
     else
-        move_all(context, rules, run, false);
+        move_all(context, params, run, false);
 }
 
 /* A sighting is a boid's state with the tick in place of its route. */
@@ -133,7 +133,7 @@ static inline void describe_all(const covey_run *run, const uint16_t *lanes, uin
 void covey_flight_describe(covey_context *context, const covey_run *run, const uint16_t *lanes,
                            uint32_t count, void *sightings)
 {
-    const covey_flocking *first = covey_settings(context);
+    const covey_params *first = covey_settings(context);
     uint32_t tick = (uint32_t)covey_tick(context);
     if (sightings && first->space.axes == 3)
         describe_all(run, lanes, count, tick, sightings, sizeof(covey_sighting3));
@@ -146,7 +146,7 @@ void covey_flight_take_place(covey_context *context, void *state, const covey_me
     covey_boid *boid = state;
     covey_place3 place = {0};
     memcpy(&place, message->data, message->type->size);
-    covey_boid_put(&covey_rules_of(context)->space, boid, 0,
+    covey_boid_put(&covey_params_of(context)->space, boid, 0,
                    &(covey_boid3){place.x, place.y, place.vx, place.vy, boid->group, boid->route,
                                   place.z, place.vz});
     settle_or_fail(context, boid);

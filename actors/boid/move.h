@@ -9,7 +9,7 @@
 /* Snaps a position and brings it inside the world. False if the boid has no place there. */
 bool covey_flight_settle(const covey_space *space, covey_boid *boid);
 
-void covey_flight_move(covey_context *context, const covey_flocking *rules, const covey_run *run);
+void covey_flight_move(covey_context *context, const covey_params *params, const covey_run *run);
 
 /* Fills in sightings, unless they are NULL, of some lanes' boids, or for NULL the first `count`. */
 void covey_flight_describe(covey_context *context, const covey_run *run, const uint16_t *lanes,

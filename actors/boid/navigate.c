@@ -18,10 +18,10 @@
 static const covey_field redirect_fields[] = {COVEY_FIELD(covey_count, group, COVEY_U32)};
 const covey_layout covey_redirect_type = COVEY_LAYOUT("redirect", covey_count, redirect_fields);
 
-covey_ground covey_ground_in(const covey_context *context, const covey_flocking *rules)
+covey_ground covey_ground_in(const covey_context *context, const covey_params *params)
 {
-    return (covey_ground){covey_current_map(context, rules->cast.keeper), &rules->space,
-                          rules->cast.navigation.cell_size};
+    return (covey_ground){covey_current_map(context, params->setup.keeper), &params->space,
+                          params->setup.navigation.cell_size};
 }
 
 bool covey_journey_cell(const covey_ground *ground, double x, double y, uint32_t clearance,
@@ -35,58 +35,58 @@ bool covey_journey_cell(const covey_ground *ground, double x, double y, uint32_t
 }
 
 /* Tells the host something about the boid that the context speaks for. */
-static void announce(covey_context *context, const covey_flocking *rules, const covey_layout *type,
+static void announce(covey_context *context, const covey_params *params, const covey_layout *type,
                      const covey_boid *boid)
 {
     covey_boid_news news = {.group = boid->group};
-    covey_boid_position(&rules->space, boid, news.position);
+    covey_boid_position(&params->space, boid, news.position);
     covey_tell_host(context, type, news);
 }
 
 /* ---- Moving ---- */
 
 /* False if no new wall covers the boid, so that it moves as usual. */
-static bool leave_new_wall(covey_context *context, const covey_flocking *rules,
+static bool leave_new_wall(covey_context *context, const covey_params *params,
                            const covey_ground *ground, const covey_run *run, uint32_t lane)
 {
     covey_boid *boid = (covey_boid *)run->states + lane;
     covey_displacement result =
-        covey_ground_displace(ground, ground->map->earlier, &rules->cast.allocator, boid);
+        covey_ground_displace(ground, ground->map->earlier, &params->setup.allocator, boid);
     if (result == COVEY_DISPLACEMENT_FAILED)
         covey_fail_for_memory(context);
     if (result == COVEY_NO_WAY_OUT) {
         boid->route = 0; /* or one that had stayed at its goal might leave a second time */
         covey_select(context, lane);
-        announce(context, rules, &covey_removed_type, boid);
-        covey_journey_end(context, rules);
+        announce(context, params, &covey_removed_type, boid);
+        covey_journey_end(context, params);
         covey_stop(context);
     }
     return result != COVEY_NOT_DISPLACED;
 }
 
-void covey_journey_move(covey_context *context, const covey_flocking *rules, const covey_run *run)
+void covey_journey_move(covey_context *context, const covey_params *params, const covey_run *run)
 {
-    covey_ground ground = covey_ground_in(context, rules);
+    covey_ground ground = covey_ground_in(context, params);
     if (!ground.map)
         return;
     const bool is_edited = ground.map->earlier && ground.map->edited_at == covey_tick(context) &&
-                           !(rules->options.format1 & COVEY_FORMAT1_DISPLACES_THROUGH_WALLS);
+                           !(params->options.format1 & COVEY_FORMAT1_DISPLACES_THROUGH_WALLS);
     covey_boid *boids = run->states;
     for (uint32_t lane = 0; lane < run->count; lane++)
-        if (!is_edited || !leave_new_wall(context, rules, &ground, run, lane))
-            covey_ground_move(&ground, rules->dt, &boids[lane]);
+        if (!is_edited || !leave_new_wall(context, params, &ground, run, lane))
+            covey_ground_move(&ground, params->dt, &boids[lane]);
 }
 
 /* ---- Arriving ---- */
 
-static bool has_arrived(const covey_flocking *rules, const covey_ground *ground,
+static bool has_arrived(const covey_params *params, const covey_ground *ground,
                         const covey_traveller *who)
 {
-    double reach = covey_arrival_radius(rules, who->group);
+    double reach = covey_arrival_radius(params, who->group);
     for (size_t i = 0; i < who->goal_count; i++) {
-        const double *goal = covey_goal_of(rules, who, i);
+        const double *goal = covey_goal_of(params, who, i);
         double offset[COVEY_MAX_AXES];
-        if (covey_offset_to(rules, who->boid, goal, offset) <= reach * reach &&
+        if (covey_offset_to(params, who->boid, goal, offset) <= reach * reach &&
             (!ground->map ||
              covey_map_sees(ground->map, covey_ground_cell(ground, who->boid->x, who->boid->y),
                             covey_ground_cell(ground, goal[0], goal[1]), 0)))
@@ -95,9 +95,9 @@ static bool has_arrived(const covey_flocking *rules, const covey_ground *ground,
     return false;
 }
 
-void covey_journey_end(covey_context *context, const covey_flocking *rules)
+void covey_journey_end(covey_context *context, const covey_params *params)
 {
-    covey_send(context, rules->cast.flock, &covey_forget_type, NULL);
+    covey_send(context, params->setup.flock, &covey_forget_type, NULL);
     const covey_boid_annex *annex = covey_peek_annex(context);
     if (annex && annex->navigator)
         covey_send(context, annex->navigator, &covey_stop_type, NULL);
@@ -105,32 +105,32 @@ void covey_journey_end(covey_context *context, const covey_flocking *rules)
 
 /* One that had stayed, until its group was told to leave, is counted only once. But the host hears
  * again, or it would never learn that the boid has gone. */
-static void announce_arrival(covey_context *context, const covey_flocking *rules,
+static void announce_arrival(covey_context *context, const covey_params *params,
                              const covey_boid *boid, bool counted)
 {
-    announce(context, rules, &covey_arrival_type, boid);
+    announce(context, params, &covey_arrival_type, boid);
     if (counted)
         return;
-    covey_send(context, rules->cast.tally, &covey_arrived_type, NULL);
-    covey_count_fate(context, rules, boid->group, COVEY_FATE_ARRIVED);
+    covey_send(context, params->setup.tally, &covey_arrived_type, NULL);
+    covey_count_fate(context, params, boid->group, COVEY_FATE_ARRIVED);
 }
 
-void covey_journey_arrive(covey_context *context, const covey_flocking *rules, const covey_run *run)
+void covey_journey_arrive(covey_context *context, const covey_params *params, const covey_run *run)
 {
-    covey_ground ground = covey_ground_in(context, rules);
+    covey_ground ground = covey_ground_in(context, params);
     const covey_boid_annex *annexes = covey_annexes(context);
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        covey_traveller who = covey_traveller_in(rules, run, annexes, lane);
+        covey_traveller who = covey_traveller_in(params, run, annexes, lane);
         bool counted = who.boid->route & COVEY_ROUTE_ARRIVED;
-        if (!counted && !has_arrived(rules, &ground, &who))
+        if (!counted && !has_arrived(params, &ground, &who))
             continue;
         who.boid->route |= COVEY_ROUTE_ARRIVED;
         covey_select(context, lane);
         bool leaves = who.group->on_arrival == COVEY_LEAVE;
         if (!counted || leaves)
-            announce_arrival(context, rules, who.boid, counted);
+            announce_arrival(context, params, who.boid, counted);
         if (leaves) {
-            covey_journey_end(context, rules);
+            covey_journey_end(context, params);
             covey_stop(context);
         }
     }
@@ -139,7 +139,7 @@ void covey_journey_arrive(covey_context *context, const covey_flocking *rules, c
 /* ---- Asking the way ---- */
 
 /* One that has no navigator spawns one, and asks when it learns its id. */
-static void ask_navigator(covey_context *context, const covey_flocking *rules,
+static void ask_navigator(covey_context *context, const covey_params *params,
                           const covey_ground *ground, const covey_traveller *who, uint32_t cell)
 {
     covey_lead question = {who->boid->group, cell, .has_goal = who->has_own_goal};
@@ -148,14 +148,14 @@ static void ask_navigator(covey_context *context, const covey_flocking *rules,
     if (who->annex && who->annex->navigator)
         covey_send(context, who->annex->navigator, &covey_lead_type, &question);
     else
-        covey_spawn(context, rules->cast.navigators, NULL);
+        covey_spawn(context, params->setup.navigators, NULL);
 }
 
 void covey_journey_greet_navigator(covey_context *context, void *state,
                                    const covey_message *message)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    covey_ground ground = covey_ground_in(context, rules);
+    const covey_params *params = covey_params_of(context);
+    covey_ground ground = covey_ground_in(context, params);
     covey_boid_annex *annex = covey_annex(context);
     if (!annex || !ground.map)
         return;
@@ -165,21 +165,21 @@ void covey_journey_greet_navigator(covey_context *context, void *state,
         return;
     }
     annex->navigator = message->from;
-    covey_traveller who = covey_traveller_of(rules, state, annex);
+    covey_traveller who = covey_traveller_of(params, state, annex);
     uint32_t cell;
     if (covey_journey_cell(&ground, who.boid->x, who.boid->y, who.group->clearance, &cell))
-        ask_navigator(context, rules, &ground, &who, cell);
+        ask_navigator(context, params, &ground, &who, cell);
 }
 
-static void mark_unreachable(covey_context *context, const covey_flocking *rules, covey_boid *boid,
+static void mark_unreachable(covey_context *context, const covey_params *params, covey_boid *boid,
                              uint32_t lane)
 {
     if ((boid->route & COVEY_ROUTE_UNREACHABLE) ||
-        (rules->options.format1 & COVEY_FORMAT1_NEVER_UNREACHABLE))
+        (params->options.format1 & COVEY_FORMAT1_NEVER_UNREACHABLE))
         return;
     boid->route |= COVEY_ROUTE_UNREACHABLE;
     covey_select(context, lane);
-    announce(context, rules, &covey_unreachable_type, boid);
+    announce(context, params, &covey_unreachable_type, boid);
 }
 
 /* A boid needs to know its way as far ahead as it takes to brake. */
@@ -189,30 +189,30 @@ static uint32_t lookahead_of(const covey_ground *ground, const covey_traveller *
     return cells < MOST_LOOKAHEAD ? (uint32_t)cells + 1 : MOST_LOOKAHEAD;
 }
 
-static void ask_flood(covey_context *context, const covey_flocking *rules, const uint16_t *lanes,
+static void ask_flood(covey_context *context, const covey_params *params, const uint16_t *lanes,
                       const covey_where_ahead *questions, uint32_t count)
 {
-    const covey_layout *type = rules->options.format1 & COVEY_FORMAT1_NO_BRAKING
+    const covey_layout *type = params->options.format1 & COVEY_FORMAT1_NO_BRAKING
                                    ? &covey_where_type
                                    : &covey_where_ahead_type;
-    char *sent = covey_send_run(context, rules->cast.flood, type, lanes, count);
+    char *sent = covey_send_run(context, params->setup.flood, type, lanes, count);
     if (sent && type == &covey_where_ahead_type)
         memcpy(sent, questions, count * sizeof *questions);
     for (uint32_t i = 0; sent && type == &covey_where_type && i < count; i++)
         ((covey_where *)sent)[i] = (covey_where){questions[i].field, questions[i].cell};
 }
 
-void covey_journey_ask(covey_context *context, const covey_flocking *rules, const covey_run *run,
+void covey_journey_ask(covey_context *context, const covey_params *params, const covey_run *run,
                        const uint16_t *lanes, uint32_t count)
 {
-    covey_ground ground = covey_ground_in(context, rules);
+    covey_ground ground = covey_ground_in(context, params);
     const covey_boid_annex *annexes = covey_annexes(context);
     uint16_t asking[COVEY_MAX_RUN];
     covey_where_ahead questions[COVEY_MAX_RUN];
     uint32_t question_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t lane = lanes ? lanes[i] : i, cell;
-        covey_traveller who = covey_traveller_in(rules, run, annexes, lane);
+        covey_traveller who = covey_traveller_in(params, run, annexes, lane);
         who.boid->route &= COVEY_ROUTE_LASTING_BITS;
         if (!who.goal_count)
             continue;
@@ -220,17 +220,17 @@ void covey_journey_ask(covey_context *context, const covey_flocking *rules, cons
             who.boid->route |= COVEY_ROUTE_TO_GOAL;
         } else if (!covey_journey_cell(&ground, who.boid->x, who.boid->y, who.group->clearance,
                                        &cell)) {
-            mark_unreachable(context, rules, who.boid, lane);
+            mark_unreachable(context, params, who.boid, lane);
         } else if (who.has_own_goal || who.group->navigate == COVEY_BY_PATH) {
             covey_select(context, lane);
-            ask_navigator(context, rules, &ground, &who, cell);
+            ask_navigator(context, params, &ground, &who, cell);
         } else {
             asking[question_count] = (uint16_t)lane;
             questions[question_count++] =
                 (covey_where_ahead){who.boid->group, cell, lookahead_of(&ground, &who)};
         }
     }
-    ask_flood(context, rules, asking, questions, question_count);
+    ask_flood(context, params, asking, questions, question_count);
 }
 
 static uint32_t region_at(const covey_ground *ground, double x, double y)
@@ -251,12 +251,12 @@ static bool is_walled_off(const covey_ground *ground, const covey_traveller *who
 
 void covey_journey_hear_way(covey_context *context, const covey_run *run)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    const covey_ground ground = covey_ground_in(context, rules);
+    const covey_params *params = covey_params_of(context);
+    const covey_ground ground = covey_ground_in(context, params);
     const covey_boid_annex *annexes = covey_annexes(context);
     const covey_way *ways = run->messages;
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        covey_boid *boid = covey_boid_in(&rules->space, run->states, lane);
+        covey_boid *boid = covey_boid_in(&params->space, run->states, lane);
         if (ways[lane].reached) {
             boid->route &= COVEY_ROUTE_ARRIVED;
             boid->route |= ways[lane].distance > 0
@@ -265,20 +265,20 @@ void covey_journey_hear_way(covey_context *context, const covey_run *run)
             continue;
         }
         boid->route &= COVEY_ROUTE_LASTING_BITS;
-        const covey_traveller who = covey_traveller_in(rules, run, annexes, lane);
+        const covey_traveller who = covey_traveller_in(params, run, annexes, lane);
         if (ground.map && who.goal_count &&
             (isinf(ways[lane].distance) || is_walled_off(&ground, &who)))
-            mark_unreachable(context, rules, boid, lane);
+            mark_unreachable(context, params, boid, lane);
     }
 }
 
 void covey_journey_redirect(covey_context *context, const covey_run *run)
 {
-    const covey_flocking *rules = covey_rules_of(context);
+    const covey_params *params = covey_params_of(context);
     const covey_boid_annex *annexes = covey_annexes(context);
     const covey_count *redirected = run->messages;
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        covey_traveller who = covey_traveller_in(rules, run, annexes, lane);
+        covey_traveller who = covey_traveller_in(params, run, annexes, lane);
         if (who.boid->group == redirected[lane].group && !who.has_own_goal)
             who.boid->route = 0;
     }

@@ -13,7 +13,7 @@
 /* A covey_count, to all boids: that group has new goals, and its boids have arrived at none. */
 extern const covey_layout covey_redirect_type;
 
-covey_ground covey_ground_in(const covey_context *context, const covey_flocking *rules);
+covey_ground covey_ground_in(const covey_context *context, const covey_params *params);
 
 /* The cell by which a boid asks its way: the nearest that has its clearance. False if none is near.
  */
@@ -21,19 +21,18 @@ bool covey_journey_cell(const covey_ground *ground, double x, double y, uint32_t
                         uint32_t *cell);
 
 /* False if no boid of the run can have a goal, so that it need neither arrive nor ask the way. */
-static inline bool covey_journey_matters(covey_context *context, const covey_flocking *rules)
+static inline bool covey_journey_matters(covey_context *context, const covey_params *params)
 {
-    return rules->any_goal || covey_annexes(context);
+    return params->any_goal || covey_annexes(context);
 }
 
 /* These are parts of the boid's handlers. */
-void covey_journey_move(covey_context *context, const covey_flocking *rules, const covey_run *run);
-void covey_journey_arrive(covey_context *context, const covey_flocking *rules,
-                          const covey_run *run);
-void covey_journey_ask(covey_context *context, const covey_flocking *rules, const covey_run *run,
+void covey_journey_move(covey_context *context, const covey_params *params, const covey_run *run);
+void covey_journey_arrive(covey_context *context, const covey_params *params, const covey_run *run);
+void covey_journey_ask(covey_context *context, const covey_params *params, const covey_run *run,
                        const uint16_t *lanes, uint32_t count);
 /* Sends a boid's last messages. */
-void covey_journey_end(covey_context *context, const covey_flocking *rules);
+void covey_journey_end(covey_context *context, const covey_params *params);
 
 /* These are handlers. */
 void covey_journey_hear_way(covey_context *context, const covey_run *run);

@@ -49,7 +49,7 @@ static bool are_sound(const covey_space *space, const covey_orders *orders)
 void covey_orders_take(covey_context *context, void *state, const covey_message *message)
 {
     const covey_orders *orders = message->data;
-    if (!are_sound(&covey_rules_of(context)->space, orders)) {
+    if (!are_sound(&covey_params_of(context)->space, orders)) {
         covey_fail(context, "it was given a goal outside the world, or a speed outside 0 to %g",
                    COVEY_MAX_LENGTH);
         return;

@@ -9,7 +9,7 @@ static const covey_field fed_fields[] = {COVEY_FIELD(covey_fed, cooldown, COVEY_
 const covey_layout covey_catch_type = COVEY_LAYOUT("catch", covey_catch, catch_fields);
 const covey_layout covey_fed_type = COVEY_LAYOUT("fed", covey_fed, fed_fields);
 
-void covey_hunt_pounce(covey_context *context, const covey_flocking *rules, const covey_run *run)
+void covey_hunt_pounce(covey_context *context, const covey_params *params, const covey_run *run)
 {
     const covey_wide_answer *answers = run->messages;
     const covey_boid_annex *annexes = covey_annexes(context);
@@ -18,27 +18,27 @@ void covey_hunt_pounce(covey_context *context, const covey_flocking *rules, cons
             (annexes && annexes[run->to.offsets[lane]].hungry_at > covey_tick(context)))
             continue;
         covey_select(context, lane);
-        covey_send(context, covey_actor_id(rules->cast.boids, answers[lane].prey - 1),
+        covey_send(context, covey_actor_id(params->setup.boids, answers[lane].prey - 1),
                    &covey_catch_type,
-                   &(covey_catch){covey_boid_in(&rules->space, run->states, lane)->group});
+                   &(covey_catch){covey_boid_in(&params->space, run->states, lane)->group});
     }
 }
 
 void covey_hunt_give_in(covey_context *context, void *state, const covey_message *message)
 {
-    const covey_flocking *rules = covey_rules_of(context);
+    const covey_params *params = covey_params_of(context);
     const covey_boid *boid = state;
     const covey_catch *hunter = message->data;
-    covey_terms terms = covey_quarries_get(&covey_group_of(rules, hunter->group)->quarries,
-                                           boid->group, COVEY_CATCH);
+    covey_relation_options terms = covey_target_groups_get(
+        &covey_group_of(params, hunter->group)->targets, boid->group, COVEY_CATCH);
     if (message->from != COVEY_HOST)
         covey_send(context, message->from, &covey_fed_type, &(covey_fed){terms.cooldown});
 
     covey_boid_news news = {.other = message->from, .group = boid->group};
-    covey_boid_position(&rules->space, boid, news.position);
+    covey_boid_position(&params->space, boid, news.position);
     covey_tell_host(context, &covey_caught_type, news);
-    covey_count_fate(context, rules, boid->group, COVEY_FATE_CAUGHT);
-    covey_journey_end(context, rules);
+    covey_count_fate(context, params, boid->group, COVEY_FATE_CAUGHT);
+    covey_journey_end(context, params);
     covey_stop(context);
 }
 

@@ -9,7 +9,7 @@
 #include "actors/params.h"
 
 /* Part of the handler for wide answers. */
-void covey_hunt_pounce(covey_context *context, const covey_flocking *rules, const covey_run *run);
+void covey_hunt_pounce(covey_context *context, const covey_params *params, const covey_run *run);
 
 /* The handlers for "catch" and "fed". */
 void covey_hunt_give_in(covey_context *context, void *state, const covey_message *message);

@@ -1,6 +1,6 @@
 /* Where new boids start: uniformly over the open ground of an area. */
-#include "actors/boid/walls.h"
 #include "actors/boid/records.h"
+#include "actors/boid/walls.h"
 #include "actors/params.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@
 #define MOST_TRIES 32
 
 typedef struct site {
-    const covey_flocking *rules;
+    const covey_params *params;
     covey_ground ground;
     const double *area;
     uint32_t first, last; /* the cells at the area's corners */
@@ -25,7 +25,7 @@ typedef struct site {
 static double draw(const site *where, covey_id id, uint64_t counter)
 {
     return covey_random_unit(
-        covey_runtime_random(where->rules->cast.runtime, id, PLACING, counter));
+        covey_runtime_random(where->params->setup.runtime, id, PLACING, counter));
 }
 
 /* Counts the area's open cells in reading order, stopping at number `wanted` to give that one. */
@@ -82,12 +82,12 @@ static void place(const site *where, covey_id id, covey_boid3 *boid)
     boid->y = within_cell(where, 1, covey_cell_y(cell), draw(where, id, next + 1));
 }
 
-static site survey(const covey_flocking *rules, const covey_map *map, const double area[])
+static site survey(const covey_params *params, const covey_map *map, const double area[])
 {
-    site where = {rules, {map, &rules->space, rules->cast.navigation.cell_size}, .area = area};
+    site where = {params, {map, &params->space, params->setup.navigation.cell_size}, .area = area};
     if (map) {
         /* An area's far edges are not in it. */
-        double inset = rules->space.quantum;
+        double inset = params->space.quantum;
         where.first = covey_ground_cell(&where.ground, area[0], area[1]);
         where.last = covey_ground_cell(&where.ground, area[0] + fmax(area[2] - inset, 0),
                                        area[1] + fmax(area[3] - inset, 0));
@@ -96,14 +96,14 @@ static site survey(const covey_flocking *rules, const covey_map *map, const doub
     return where;
 }
 
-covey_status covey_flocking_scatter_on(covey_flocking *flocking, const covey_map *map,
-                                       uint32_t group, const double area[], size_t count)
+covey_status covey_flocking_scatter_on(covey_params *flocking, const covey_map *map, uint32_t group,
+                                       const double area[], size_t count)
 {
     const site where = survey(flocking, map, area);
     double speed = covey_top_speed(&covey_flocking_options_now(flocking)->groups[group]);
     covey_id next;
     covey_status status =
-        covey_runtime_spawn(flocking->cast.runtime, flocking->cast.boids, NULL, 0, &next);
+        covey_runtime_spawn(flocking->setup.runtime, flocking->setup.boids, NULL, 0, &next);
     for (size_t done = 0; done < count && status == COVEY_OK; done += COVEY_MAX_RUN) {
         covey_boid3 boids[COVEY_MAX_RUN];
         size_t some = count - done < COVEY_MAX_RUN ? count - done : COVEY_MAX_RUN;
@@ -120,7 +120,7 @@ covey_status covey_flocking_scatter_on(covey_flocking *flocking, const covey_map
     return status;
 }
 
-covey_status covey_flocking_scatter(covey_flocking *flocking, uint32_t group, const double area[],
+covey_status covey_flocking_scatter(covey_params *flocking, uint32_t group, const double area[],
                                     size_t count)
 {
     return covey_flocking_scatter_on(flocking, covey_flocking_map(flocking), group, area, count);

@@ -14,9 +14,10 @@ static uint32_t padded(uint32_t count)
     return (count + COVEY_MAX_LANES - 1) / COVEY_MAX_LANES * COVEY_MAX_LANES;
 }
 
-static float usual_speed(const covey_flocking *rules, const covey_run *run, uint32_t lane)
+static float usual_speed(const covey_params *params, const covey_run *run, uint32_t lane)
 {
-    return rules->groups[covey_boid_in(&rules->space, run->states, lane)->group % COVEY_MAX_GROUPS]
+    return params
+        ->groups[covey_boid_in(&params->space, run->states, lane)->group % COVEY_MAX_GROUPS]
         .top_speed;
 }
 
@@ -42,47 +43,47 @@ static bool find_speeds(covey_context *context, const covey_run *run, const cove
 }
 
 /* A boid whose model chooses only a heading is still at rest if nothing gave it one. */
-static void start_resting_boids(const covey_context *context, const covey_flocking *rules,
+static void start_resting_boids(const covey_context *context, const covey_params *params,
                                 const covey_run *run, const float *speeds)
 {
-    const covey_space *space = &rules->space;
+    const covey_space *space = &params->space;
     for (uint32_t lane = 0; lane < run->count; lane++) {
         const covey_boid *state = covey_boid_in(space, run->states, lane);
         if (state->vx != 0 || state->vy != 0)
             continue;
         covey_boid3 boid = covey_boid_at(state, 0, (uint32_t)space->axes);
         const float speed =
-            speeds && speeds[lane] >= 0 ? speeds[lane] : usual_speed(rules, run, lane);
+            speeds && speeds[lane] >= 0 ? speeds[lane] : usual_speed(params, run, lane);
         if (boid.vz != 0 || speed == 0 ||
-            !covey_model_of(covey_group_of(rules, boid.group))->keeps_speed)
+            !covey_model_of(covey_group_of(params, boid.group))->keeps_speed)
             continue;
         double draws[2];
         for (uint64_t i = 0; i < 2; i++)
             draws[i] = covey_random_unit(
-                covey_runtime_random(rules->cast.runtime, covey_id_at(run->to, lane), FIRST_HEADING,
-                                     2 * covey_tick(context) + i));
+                covey_runtime_random(params->setup.runtime, covey_id_at(run->to, lane),
+                                     FIRST_HEADING, 2 * covey_tick(context) + i));
         covey_boid_launch(space, &boid, speed, draws[0], draws[1]);
         covey_boid_put(space, run->states, lane, &boid);
     }
 }
 
-static void draw_noise(const covey_context *context, const covey_flocking *rules,
+static void draw_noise(const covey_context *context, const covey_params *params,
                        const covey_run *run, uint32_t draws[2][COVEY_MAX_RUN])
 {
     const uint64_t tick = covey_tick(context);
     for (uint32_t lane = 0; lane < padded(run->count); lane++) {
         uint64_t bits = 0;
         if (lane < run->count &&
-            covey_group_of(rules, covey_boid_in(&rules->space, run->states, lane)->group)->noise >
+            covey_group_of(params, covey_boid_in(&params->space, run->states, lane)->group)->noise >
                 0)
-            bits =
-                covey_runtime_random(rules->cast.runtime, covey_id_at(run->to, lane), NOISE, tick);
+            bits = covey_runtime_random(params->setup.runtime, covey_id_at(run->to, lane), NOISE,
+                                        tick);
         draws[0][lane] = (uint32_t)(bits >> 32);
         draws[1][lane] = (uint32_t)bits;
     }
 }
 
-void covey_helm_steer(covey_context *context, const covey_flocking *rules, const covey_run *run,
+void covey_helm_steer(covey_context *context, const covey_params *params, const covey_run *run,
                       const covey_routes *routes)
 {
     float speeds[COVEY_MAX_RUN];
@@ -90,21 +91,21 @@ void covey_helm_steer(covey_context *context, const covey_flocking *rules, const
     covey_helm helm = {.boids = run->states,
                        .answers = run->messages,
                        .count = run->count,
-                       .axes = (size_t)rules->space.axes,
+                       .axes = (size_t)params->space.axes,
                        .wide = run->type == &covey_wide_answer_type,
-                       .one_group = rules->group_count == 1,
-                       .steering = rules->steering,
-                       .leanings = rules->leanings,
+                       .one_group = params->group_count == 1,
+                       .steering = params->steering,
+                       .leanings = params->leanings,
                        .routes = routes,
                        .speeds = find_speeds(context, run, routes, speeds) ? speeds : NULL};
-    helm.plain = rules->is_plain && !rules->any_prefers && !helm.wide && !helm.speeds;
-    if (rules->any_noise) {
-        draw_noise(context, rules, run, draws);
+    helm.plain = params->is_plain && !params->any_prefers && !helm.wide && !helm.speeds;
+    if (params->any_noise) {
+        draw_noise(context, params, run, draws);
         helm.draws = (const uint32_t(*)[COVEY_MAX_RUN])draws;
     }
     for (int model = 0; model < COVEY_MODEL_COUNT; model++)
-        if (rules->has_model[model])
-            rules->cast.kernel->models[model].steer(&helm);
-    if (rules->any_keeps_speed && !(rules->options.format1 & COVEY_FORMAT1_STAYS_AT_REST))
-        start_resting_boids(context, rules, run, helm.speeds);
+        if (params->has_model[model])
+            params->setup.kernel->models[model].steer(&helm);
+    if (params->any_keeps_speed && !(params->options.format1 & COVEY_FORMAT1_STAYS_AT_REST))
+        start_resting_boids(context, params, run, helm.speeds);
 }

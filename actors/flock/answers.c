@@ -41,7 +41,7 @@ static void add_urge(covey_wide_answer *answer, const covey_target *target, floa
 
 /* The nearest boid of a quarry, or NULL if there is none within that relation's radius. */
 static const covey_target *target_of(const covey_search *search, size_t ask,
-                                     const covey_pursuit *pursuit, int relation)
+                                     const covey_target_params *pursuit, int relation)
 {
     const uint32_t slot = pursuit->slots[relation];
     const covey_target *target = slot ? covey_search_finding(search, ask, slot) : NULL;
@@ -49,12 +49,12 @@ static const covey_target *target_of(const covey_search *search, size_t ask,
 }
 
 /* The urges are added in order of the other group, with fleeing before chasing. */
-static void add_quarries(const covey_search *search, const covey_group_rules *group, size_t ask,
+static void add_quarries(const covey_search *search, const covey_group_params *group, size_t ask,
                          covey_wide_answer *answer)
 {
     float prey_squared = INFINITY;
-    for (uint32_t i = 0; i < group->pursuit_count; i++) {
-        const covey_pursuit *pursuit = &group->pursuits[i];
+    for (uint32_t i = 0; i < group->target_count; i++) {
+        const covey_target_params *pursuit = &group->target_params[i];
         for (int relation = COVEY_FLEE; relation <= COVEY_CHASE; relation++) {
             const covey_target *target = target_of(search, ask, pursuit, relation);
             if (target)
@@ -72,15 +72,15 @@ static void add_quarries(const covey_search *search, const covey_group_rules *gr
 static void answer_widely(const covey_context *context, covey_knowledge known,
                           const covey_request *request, covey_wide_answer *answers)
 {
-    const covey_flocking *rules = covey_rules_of(context);
+    const covey_params *params = covey_params_of(context);
     const covey_run *asks = &request->run;
     covey_search_answer_widely(known.search, known.census, request->first_ask, answers,
                                asks->count);
-    for (uint32_t i = 0; rules->slot_count > 1 && i < asks->count; i++)
+    for (uint32_t i = 0; params->slot_count > 1 && i < asks->count; i++)
         add_quarries(known.search,
-                     &rules->groups[covey_sighting_in(&rules->space, asks->messages, i)->group],
+                     &params->groups[covey_sighting_in(&params->space, asks->messages, i)->group],
                      request->first_ask + i, &answers[i]);
-    if (rules->any_sees_all)
+    if (params->any_sees_all)
         covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
 }
 
@@ -94,18 +94,18 @@ static void answer_narrowly(const covey_context *context, covey_knowledge known,
         memcpy(&answers[i], &whole[i], sizeof *answers);
 }
 
-bool covey_answers_read_asks(const covey_flocking *rules)
+bool covey_answers_read_asks(const covey_params *params)
 {
-    return rules->slot_count > 1 || rules->any_sees_all || covey_hearsay_is_on(rules);
+    return params->slot_count > 1 || params->any_sees_all || covey_hearsay_is_on(params);
 }
 
 void covey_answer_asks(covey_context *context, covey_knowledge known, const covey_request *request)
 {
-    const covey_flocking *rules = covey_rules_of(context);
+    const covey_params *params = covey_params_of(context);
     const covey_run *asks = &request->run;
-    bool for_boids = covey_kind_of(asks->from.base) == rules->cast.boids;
-    bool wide = rules->space.axes == 3 || (!rules->is_plain && for_boids);
-    bool is_late = for_boids && covey_hearsay_is_on(rules);
+    bool for_boids = covey_kind_of(asks->from.base) == params->setup.boids;
+    bool wide = params->space.axes == 3 || (!params->is_plain && for_boids);
+    bool is_late = for_boids && covey_hearsay_is_on(params);
     const covey_layout *type = wide ? &covey_wide_answer_type : &covey_answer_type;
     covey_any_answers undated;
     void *answers = is_late ? &undated : covey_reply_run(context, asks, type);
@@ -113,11 +113,11 @@ void covey_answer_asks(covey_context *context, covey_knowledge known, const cove
         return;
     if (wide) {
         answer_widely(context, known, request, answers);
-    } else if (!rules->is_plain) {
+    } else if (!params->is_plain) {
         answer_narrowly(context, known, request, answers);
     } else {
         covey_search_answer(known.search, known.census, request->first_ask, answers, asks->count);
-        if (rules->any_sees_all)
+        if (params->any_sees_all)
             covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
     }
     if (is_late)
@@ -126,12 +126,12 @@ void covey_answer_asks(covey_context *context, covey_knowledge known, const cove
 
 void covey_answer_counts(covey_context *context, covey_knowledge known, const covey_run *counts)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    const covey_layout *type = rules->space.axes == 3 ? &covey_summary3_type : &covey_summary_type;
+    const covey_params *params = covey_params_of(context);
+    const covey_layout *type = params->space.axes == 3 ? &covey_summary3_type : &covey_summary_type;
     const covey_count *asked = counts->messages;
     char *summaries = covey_reply_run(context, counts, type);
     for (size_t i = 0; summaries && i < counts->count; i++) {
-        covey_summary3 summary = covey_averages_summarise(known.averages, rules, asked[i].group);
+        covey_summary3 summary = covey_averages_summarise(known.averages, params, asked[i].group);
         memcpy(summaries + i * type->size, &summary, type->size);
     }
 }

@@ -20,7 +20,7 @@ typedef struct covey_request {
 } covey_request;
 
 /* Whether answering needs what the asks said, and not only what the searches found. */
-bool covey_answers_read_asks(const covey_flocking *rules);
+bool covey_answers_read_asks(const covey_params *params);
 void covey_answer_asks(covey_context *context, covey_knowledge known, const covey_request *request);
 void covey_answer_counts(covey_context *context, covey_knowledge known, const covey_run *counts);
 

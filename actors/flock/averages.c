@@ -1,7 +1,7 @@
 #include "actors/flock/averages.h"
 
-#include "actors/models/model.h"
 #include "actors/boid/records.h"
+#include "actors/models/model.h"
 
 /* No sheet of answers has this number. */
 #define TOTALS_TAG UINT32_MAX
@@ -19,41 +19,41 @@ static float mean_velocity(const covey_averages *averages, const covey_totals *t
 void covey_averages_tell(covey_averages *averages, covey_context *context,
                          const covey_census *census)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    averages->velocity = covey_velocity_scale_of(census, rules);
+    const covey_params *params = covey_params_of(context);
+    averages->velocity = covey_velocity_scale_of(census, params);
     averages->age = census->age;
-    size_t size = rules->group_count * sizeof(covey_totals);
+    size_t size = params->group_count * sizeof(covey_totals);
     covey_totals *groups = covey_member_tell(context, COVEY_EVERY_MEMBER, TOTALS_TAG, size);
     if (!groups)
         return;
     memset(groups, 0, size);
     for (covey_span span = {0}; covey_ledger_view(context, &span);) {
         for (uint32_t done = 0; done < span.count;) {
-            const covey_sighting *entry = covey_sighting_in(&rules->space, span.records, done);
-            done += rules->cast.kernel->add_up(&rules->space, averages->velocity, entry,
-                                               span.count - done, &groups[entry->group]);
+            const covey_sighting *entry = covey_sighting_in(&params->space, span.records, done);
+            done += params->setup.kernel->add_up(&params->space, averages->velocity, entry,
+                                                 span.count - done, &groups[entry->group]);
         }
     }
 }
 
-void covey_averages_receive(covey_averages *averages, const covey_flocking *rules,
+void covey_averages_receive(covey_averages *averages, const covey_params *params,
                             const covey_note *notes, size_t note_count)
 {
     averages->everyone = (covey_totals){0};
-    memset(averages->groups, 0, rules->group_count * sizeof *averages->groups);
+    memset(averages->groups, 0, params->group_count * sizeof *averages->groups);
     for (size_t i = 0; i < note_count; i++) {
         const covey_totals *parts = notes[i].data;
-        for (uint32_t group = 0; notes[i].tag == TOTALS_TAG && group < rules->group_count;
+        for (uint32_t group = 0; notes[i].tag == TOTALS_TAG && group < params->group_count;
              group++) {
             covey_totals_merge(&averages->groups[group], &parts[group], 1);
             covey_totals_merge(&averages->everyone, &parts[group], 1);
         }
     }
-    for (uint32_t group = 0; group < rules->group_count; group++) {
+    for (uint32_t group = 0; group < params->group_count; group++) {
         averages->company[group] = (covey_totals){0};
-        for (uint32_t other = 0; rules->groups[group].sees_all && other < rules->group_count;
+        for (uint32_t other = 0; params->groups[group].sees_all && other < params->group_count;
              other++)
-            if (rules->groups[group].flocks_with[other])
+            if (params->groups[group].flocks_with[other])
                 covey_totals_merge(&averages->company[group], &averages->groups[other], 1);
     }
 }
@@ -80,21 +80,21 @@ static const void *find_entries(const covey_context *context, const covey_space 
 void covey_averages_answer(const covey_averages *averages, const covey_context *context,
                            const covey_run *asks, bool fresh, void *answers)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    const covey_space *space = &rules->space;
-    const size_t size = rules->is_plain ? sizeof(covey_answer) : sizeof(covey_wide_answer);
+    const covey_params *params = covey_params_of(context);
+    const covey_space *space = &params->space;
+    const size_t size = params->is_plain ? sizeof(covey_answer) : sizeof(covey_wide_answer);
     covey_sighting3 room[COVEY_MAX_RUN];
     const void *entries = fresh ? asks->messages : NULL;
     for (uint32_t done = 0; done < asks->count;) {
         const covey_sighting *ask = covey_sighting_in(space, asks->messages, done);
-        const covey_group_rules *group = &rules->groups[ask->group];
+        const covey_group_params *group = &params->groups[ask->group];
         if (!group->sees_all) {
             done++;
             continue;
         }
         entries = entries ? entries : find_entries(context, space, asks, room);
         const covey_sighting *entry = covey_sighting_in(space, entries, done);
-        done += rules->cast.kernel->average(&(covey_averaging){
+        done += params->setup.kernel->average(&(covey_averaging){
             .space = space,
             .scale = averages->velocity,
             .company = &averages->company[ask->group],
@@ -104,20 +104,20 @@ void covey_averages_answer(const covey_averages *averages, const covey_context *
             .count = asks->count - done,
             .counted = entry->group != NOT_CACHED && group->flocks_with[entry->group],
             .sums = group->model->velocity_term != COVEY_MEAN_VELOCITY,
-            .wide = !rules->is_plain});
+            .wide = !params->is_plain});
     }
 }
 
-covey_summary3 covey_averages_summarise(const covey_averages *averages, const covey_flocking *rules,
+covey_summary3 covey_averages_summarise(const covey_averages *averages, const covey_params *params,
                                         uint32_t group)
 {
     static const covey_totals nobody;
-    const covey_totals *totals = group < rules->group_count ? &averages->groups[group] : &nobody;
+    const covey_totals *totals = group < params->group_count ? &averages->groups[group] : &nobody;
     if (group == COVEY_EVERY_GROUP)
         totals = &averages->everyone;
-    return (covey_summary3){.x = covey_totals_centre(totals, &rules->space, 0),
-                            .y = covey_totals_centre(totals, &rules->space, 1),
-                            .z = covey_totals_centre(totals, &rules->space, 2),
+    return (covey_summary3){.x = covey_totals_centre(totals, &params->space, 0),
+                            .y = covey_totals_centre(totals, &params->space, 1),
+                            .z = covey_totals_centre(totals, &params->space, 2),
                             .vx = mean_velocity(averages, totals, 0),
                             .vy = mean_velocity(averages, totals, 1),
                             .vz = mean_velocity(averages, totals, 2),

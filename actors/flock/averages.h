@@ -21,7 +21,7 @@ typedef struct covey_averages {
 void covey_averages_tell(covey_averages *averages, covey_context *context,
                          const covey_census *census);
 /* Takes in those notes, and passes over others. */
-void covey_averages_receive(covey_averages *averages, const covey_flocking *rules,
+void covey_averages_receive(covey_averages *averages, const covey_params *params,
                             const covey_note *notes, size_t note_count);
 
 /* Fills in the neighbours, offset and velocity for those asks whose group has `radius: all`.
@@ -29,7 +29,7 @@ void covey_averages_receive(covey_averages *averages, const covey_flocking *rule
  * plain. */
 void covey_averages_answer(const covey_averages *averages, const covey_context *context,
                            const covey_run *asks, bool fresh, void *answers);
-covey_summary3 covey_averages_summarise(const covey_averages *averages, const covey_flocking *rules,
+covey_summary3 covey_averages_summarise(const covey_averages *averages, const covey_params *params,
                                         uint32_t group);
 
 #endif

@@ -7,7 +7,7 @@
 
 INLINE covey_pen *covey_pen_for(covey_pen *pens, uint32_t job, uint32_t roles)
 {
-    return &pens[(size_t)job * COVEY_EVERY_ROLE + roles - 1];
+    return &pens[(size_t)job * COVEY_SEEN_AND_ASKS + roles - 1];
 }
 
 /* False after a failure. */
@@ -40,8 +40,8 @@ bool covey_pens_write_borders(covey_search *search, covey_context *context,
 bool covey_pen_start_sheet(covey_pen *pen, covey_search *search, covey_context *context)
 {
     const size_t place = (size_t)(pen - search->pens);
-    const uint32_t job = (uint32_t)(place / COVEY_EVERY_ROLE);
-    const uint32_t roles = (uint32_t)(place % COVEY_EVERY_ROLE) + 1;
+    const uint32_t job = (uint32_t)(place / COVEY_SEEN_AND_ASKS);
+    const uint32_t roles = (uint32_t)(place % COVEY_SEEN_AND_ASKS) + 1;
     const bool asks = roles & COVEY_ASKS;
     const size_t room = COVEY_SHEET_SPOTS * search->spot_size;
     covey_sheet *sheet =
@@ -73,7 +73,7 @@ typedef struct destination {
     uint32_t *tickets; /* by lane; NULL unless they ask */
 } destination;
 
-static destination destination_of(const covey_search *search, const covey_search_rules *own,
+static destination destination_of(const covey_search *search, const covey_search_params *own,
                                   const covey_search_plan *plan, const covey_post *post,
                                   uint32_t group)
 {
@@ -91,7 +91,7 @@ INLINE bool write_lanes(covey_search *search, covey_context *context, const cove
     const void *const coming[] = {post->coming[0], post->coming[1]};
     for (; lane < end; lane++) {
         covey_fetch_beyond(coming[lane % 2], lane * sizeof(covey_sighting));
-        covey_pen *pen = &to.pens[(size_t)search->located.buckets[lane] * COVEY_EVERY_ROLE];
+        covey_pen *pen = &to.pens[(size_t)search->located.buckets[lane] * COVEY_SEEN_AND_ASKS];
         covey_pen written = covey_pen_write(pen, search, context, lane, size);
         if (!written.next)
             return false;
@@ -103,7 +103,7 @@ INLINE bool write_lanes(covey_search *search, covey_context *context, const cove
 
 /* The boids of a group mostly have consecutive numbers, so they are taken a stretch at a time. */
 static bool write_stretches(covey_search *search, covey_context *context,
-                            const covey_search_rules *own, const covey_search_plan *plan,
+                            const covey_search_params *own, const covey_search_plan *plan,
                             const covey_post *post)
 {
     const covey_located *located = &search->located;
@@ -123,7 +123,7 @@ static bool write_stretches(covey_search *search, covey_context *context,
     return written;
 }
 
-static bool concerns(const covey_search_rules *own, const covey_space *space,
+static bool concerns(const covey_search_params *own, const covey_space *space,
                      const covey_post *post)
 {
     for (uint32_t lane = 0; lane < post->count; lane++)
@@ -133,13 +133,13 @@ static bool concerns(const covey_search_rules *own, const covey_space *space,
 }
 
 /* The kernel numbers them as consecutive boids, which most are. */
-static void locate(covey_search *search, const covey_flocking *rules, const covey_tiling *tiling,
+static void locate(covey_search *search, const covey_params *params, const covey_tiling *tiling,
                    const covey_post *post)
 {
     const covey_id first = covey_id_at(post->senders, 0);
-    const bool are_boids = covey_kind_of(first) == rules->cast.boids;
-    rules->cast.kernel->locate(&rules->space, tiling, post->sightings, post->count,
-                               covey_number_of(first), &search->located);
+    const bool are_boids = covey_kind_of(first) == params->setup.boids;
+    params->setup.kernel->locate(&params->space, tiling, post->sightings, post->count,
+                                 covey_number_of(first), &search->located);
     if (are_boids && covey_id_at(post->senders, post->count - 1) == first + post->count - 1)
         return;
     for (uint32_t lane = 0; lane < post->count; lane++)
@@ -149,13 +149,13 @@ static void locate(covey_search *search, const covey_flocking *rules, const cove
 
 bool covey_search_post(covey_search *search, covey_context *context, const covey_post *post)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    for (uint32_t index = 0; index < rules->search_count; index++) {
-        const covey_search_rules *own = &rules->searches[index];
+    const covey_params *params = covey_params_of(context);
+    for (uint32_t index = 0; index < params->search_count; index++) {
+        const covey_search_params *own = &params->searches[index];
         const covey_search_plan *plan = &search->plans[index];
-        if (!concerns(own, &rules->space, post))
+        if (!concerns(own, &params->space, post))
             continue;
-        locate(search, rules, &plan->tiling, post);
+        locate(search, params, &plan->tiling, post);
         if (!write_stretches(search, context, own, plan, post))
             return false;
         if ((post->roles & COVEY_IS_SEEN) && !plan->tiling.whole &&
@@ -199,7 +199,7 @@ INLINE bool write_image(const writer *to, const image *seen)
 {
     const covey_located *located = &to->search->located;
     const covey_spot *own = &located->spots[seen->lane];
-    covey_pen *pen = &to->pens[(size_t)(seen->bucket & to->tiling->mask) * COVEY_EVERY_ROLE];
+    covey_pen *pen = &to->pens[(size_t)(seen->bucket & to->tiling->mask) * COVEY_SEEN_AND_ASKS];
     covey_spot *copy = (covey_spot *)covey_pen_write(pen, to->search, to->context, seen->lane,
                                                      to->search->spot_size)
                            .next;

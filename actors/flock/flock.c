@@ -64,10 +64,10 @@ typedef struct member {
 static void poll_boids(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
-    const covey_flocking *rules = covey_rules_of(context);
-    covey_send(context, rules->cast.boids, &covey_poll_type, NULL);
+    const covey_params *params = covey_params_of(context);
+    covey_send(context, params->setup.boids, &covey_poll_type, NULL);
     /* Old entries are dropped when the members convene, and the network may have lost every ask. */
-    if (covey_hearsay_is_on(rules))
+    if (covey_hearsay_is_on(params))
         covey_member_convene(context, 0);
 }
 
@@ -75,7 +75,7 @@ static void poll_boids(covey_context *context, void *state, const covey_message 
 static void arrange_to_refill(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
-    if (covey_rules_of(context)->options.poll_every > 1)
+    if (covey_params_of(context)->options.poll_every > 1)
         covey_set_timer(
             context, (covey_timer){covey_self(context), &refill_timer, .phase = COVEY_PHASE_POLL});
 }
@@ -122,8 +122,8 @@ static void hear_census(member *self, const covey_note *notes, size_t count)
 
 static bool needs_totals(const covey_context *context, const member *self)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    return self->all.counts || (self->all.asks && rules->any_sees_all);
+    const covey_params *params = covey_params_of(context);
+    return self->all.counts || (self->all.asks && params->any_sees_all);
 }
 
 static void take_census(covey_context *context, member *self)
@@ -151,19 +151,19 @@ static covey_request *asks_repeating(member *self, size_t *next, covey_span span
 }
 
 /* The age beyond which an entry is dropped. By default it allows for ten lost reports in a row. */
-static uint64_t greatest_age(const covey_flocking *rules)
+static uint64_t greatest_age(const covey_params *params)
 {
-    if (rules->options.forget_after)
-        return rules->options.forget_after;
+    if (params->options.forget_after)
+        return params->options.forget_after;
     covey_network reports;
-    (void)covey_hearsay_conditions(rules, &reports);
-    return 10 * ((uint64_t)rules->options.poll_every + reports.latency + reports.jitter);
+    (void)covey_hearsay_conditions(params, &reports);
+    return 10 * ((uint64_t)params->options.poll_every + reports.latency + reports.jitter);
 }
 
 /* Erasing a record can free its page, so the span is read before anything is erased. */
 static void drop_old_entries(covey_context *context, covey_span span, uint64_t greatest)
 {
-    const covey_space *space = &covey_rules_of(context)->space;
+    const covey_space *space = &covey_params_of(context)->space;
     const uint32_t now = (uint32_t)covey_tick(context);
     bool is_old[COVEY_MAX_RUN];
     for (uint32_t i = 0; i < span.count; i++)
@@ -179,7 +179,7 @@ static bool post_cache(covey_context *context, member *self)
     uint16_t offsets[COVEY_MAX_RUN];
     for (uint16_t i = 0; i < COVEY_MAX_RUN; i++)
         offsets[i] = i;
-    const uint64_t greatest = greatest_age(covey_rules_of(context));
+    const uint64_t greatest = greatest_age(covey_params_of(context));
     size_t next = 0;
     covey_span coming = {0};
     for (bool more = covey_ledger_view(context, &coming); more;) {
@@ -234,7 +234,7 @@ static void post_work(covey_context *context, member *self)
         !post_cache(context, self) || !post_other_asks(context, self))
         return;
     covey_search_close_sheets(&self->search);
-    if (!self->own.counts && !covey_answers_read_asks(covey_rules_of(context)))
+    if (!self->own.counts && !covey_answers_read_asks(covey_params_of(context)))
         covey_member_done_reading(context);
     tell_census(context, self);
     covey_member_convene(context, SEARCHING_COST * self->own.asks);
@@ -253,7 +253,7 @@ static void reply(covey_context *context, member *self, const covey_note *notes,
     if (!covey_search_receive(&self->search, context, notes, count))
         return;
     if (needs_totals(context, self))
-        covey_averages_receive(&self->averages, covey_rules_of(context), notes, count);
+        covey_averages_receive(&self->averages, covey_params_of(context), notes, count);
     const covey_knowledge known = {&self->search, &self->averages, &self->all};
     for (size_t i = 0; i < self->request_count; i++) {
         const covey_request *next = &self->requests[i];
@@ -326,59 +326,59 @@ static const covey_service flat_service = {
     .release = release,
 };
 
-covey_status covey_flock_schedule(const covey_cast *cast, uint32_t poll_every)
+covey_status covey_flock_schedule(const covey_setup *setup, uint32_t poll_every)
 {
     return covey_runtime_set_timer(
-        cast->runtime,
-        (covey_timer){cast->flock, &refresh_timer, COVEY_PHASE_POLL, .every = poll_every});
+        setup->runtime,
+        (covey_timer){setup->flock, &refresh_timer, COVEY_PHASE_POLL, .every = poll_every});
 }
 
-covey_status covey_flock_register(covey_flocking *rules)
+covey_status covey_flock_register(covey_params *params)
 {
-    covey_cast *cast = &rules->cast;
+    covey_setup *setup = &params->setup;
     covey_service service = flat_service;
-    if (rules->space.axes == 3) {
+    if (params->space.axes == 3) {
         service.ledger = &covey_report3_type;
         service.handlers += OF_ONE_DIMENSION;
     }
     covey_status status =
-        covey_runtime_add_service(cast->runtime, &service, rules, cast->boids, &cast->flock);
-    return status == COVEY_OK ? covey_flock_schedule(cast, rules->options.poll_every) : status;
+        covey_runtime_add_service(setup->runtime, &service, params, setup->boids, &setup->flock);
+    return status == COVEY_OK ? covey_flock_schedule(setup, params->options.poll_every) : status;
 }
 
 /* Far above any max_speed, and far below where squaring a float overflows. */
 #define MAX_VELOCITY 1e15F
 
 /* What is wrong with them, or NULL. */
-static const char *fault_of(covey_extremes found, const covey_flocking *rules)
+static const char *fault_of(covey_extremes found, const covey_params *params)
 {
     if (!found.inside)
         return "a position outside the world";
     if (!(found.velocity <= MAX_VELOCITY))
         return "a velocity above 1e15 or not a number";
-    return found.group < rules->group_count ? NULL : "a group that does not exist";
+    return found.group < params->group_count ? NULL : "a group that does not exist";
 }
 
 /* `senders` has no offsets if they are consecutive. */
 static bool inspect(covey_context *context, const void *sightings, uint32_t count,
                     covey_ids senders, covey_extremes *found)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    *found =
-        rules->cast.kernel->measure(&rules->space, (uint32_t)covey_tick(context), sightings, count);
-    if (!fault_of(*found, rules))
+    const covey_params *params = covey_params_of(context);
+    *found = params->setup.kernel->measure(&params->space, (uint32_t)covey_tick(context), sightings,
+                                           count);
+    if (!fault_of(*found, params))
         return true;
     for (uint32_t i = 0; i < count; i++) {
         const char *fault =
-            fault_of(rules->cast.kernel->measure(&rules->space, 0,
-                                                 covey_sighting_in(&rules->space, sightings, i), 1),
-                     rules);
+            fault_of(params->setup.kernel->measure(
+                         &params->space, 0, covey_sighting_in(&params->space, sightings, i), 1),
+                     params);
         if (fault) {
             char name[300];
             covey_id sender = senders.offsets ? covey_id_at(senders, i) : senders.base + i;
             covey_member_act_for(context, sender);
             covey_fail(context, "%s sent it %s",
-                       covey_runtime_name(rules->cast.runtime, sender, name, sizeof name), fault);
+                       covey_runtime_name(params->setup.runtime, sender, name, sizeof name), fault);
             break;
         }
     }
@@ -409,11 +409,10 @@ void covey_census_merge(covey_census *census, const covey_census *other)
     census->fastest = fmaxf(census->fastest, other->fastest);
 }
 
-covey_velocity_scale covey_velocity_scale_of(const covey_census *census,
-                                             const covey_flocking *rules)
+covey_velocity_scale covey_velocity_scale_of(const covey_census *census, const covey_params *params)
 {
     int exponent;
-    (void)frexpf(fmaxf(rules->fastest, census->fastest), &exponent);
+    (void)frexpf(fmaxf(params->fastest, census->fastest), &exponent);
     float unit = ldexpf(1, exponent - 22);
     return (covey_velocity_scale){unit, 0x1.8p23F * unit};
 }

@@ -5,9 +5,9 @@
 #include "actors/params.h"
 
 /* Adds the service, after the boids, and fills in `flock`. */
-covey_status covey_flock_register(covey_flocking *rules);
+covey_status covey_flock_register(covey_params *params);
 /* Makes it poll at the next tick, and then at that interval. */
-covey_status covey_flock_schedule(const covey_cast *cast, uint32_t poll_every);
+covey_status covey_flock_schedule(const covey_setup *setup, uint32_t poll_every);
 
 /* What the flock's members tell one another before they answer: how much each holds, and what has
  * been asked of it. */
@@ -29,7 +29,7 @@ void covey_census_merge(covey_census *census, const covey_census *other);
 
 /* It follows from max_speed, unless something in the cache is faster still. */
 covey_velocity_scale covey_velocity_scale_of(const covey_census *census,
-                                             const covey_flocking *rules);
+                                             const covey_params *params);
 
 static inline int32_t covey_velocity_units(covey_velocity_scale scale, float velocity)
 {

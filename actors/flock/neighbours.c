@@ -11,23 +11,23 @@
 bool covey_search_begin(covey_search *search, covey_context *context, const covey_census *all,
                         const covey_census *own)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    if (!covey_member_reserve(context, &search->plans, &search->plan_capacity, rules->search_count,
+    const covey_params *params = covey_params_of(context);
+    if (!covey_member_reserve(context, &search->plans, &search->plan_capacity, params->search_count,
                               sizeof *search->plans))
         return false;
     uint32_t jobs = 0;
-    for (uint32_t index = 0; index < rules->search_count; index++) {
+    for (uint32_t index = 0; index < params->search_count; index++) {
         covey_search_plan *plan = &search->plans[index];
         plan->first_job = jobs;
-        plan->tiling = covey_tiling_plan(&rules->space, rules->searches[index].reach, all->cached,
+        plan->tiling = covey_tiling_plan(&params->space, params->searches[index].reach, all->cached,
                                          covey_member_count(context));
         jobs += plan->tiling.bucket_count;
-        search->spot_size = covey_spot_size((size_t)rules->space.axes, plan->tiling.geometry);
+        search->spot_size = covey_spot_size((size_t)params->space.axes, plan->tiling.geometry);
     }
     search->sheet_count = 0;
     search->asks = own->asks;
-    const size_t tickets = own->asks * rules->slot_count + ASKS_AHEAD;
-    search->pen_count = (size_t)jobs * COVEY_EVERY_ROLE;
+    const size_t tickets = own->asks * params->slot_count + ASKS_AHEAD;
+    search->pen_count = (size_t)jobs * COVEY_SEEN_AND_ASKS;
     if (!covey_member_reserve(context, &search->pens, &search->pen_capacity, search->pen_count,
                               sizeof *search->pens) ||
         !covey_member_reserve(context, &search->tickets, &search->ticket_capacity, tickets,
@@ -118,7 +118,7 @@ typedef struct probe {
 } probe;
 
 /* A group has a probe for its neighbours, and up to two for each quarry. */
-#define MOST_PROBES(quarries) (1 + 2 * (size_t)(quarries))
+#define MOST_PROBES(targets) (1 + 2 * (size_t)(targets))
 
 typedef struct probe_list {
     probe *items; /* from the furthest reach down */
@@ -135,16 +135,16 @@ static void add_probe(probe_list *probes, probe next)
 
 /* Makes one probe serve those of a quarry's relations that walls block, or those that they do not.
  * Walls do not block `radius: all`, so a predator can chase a boid that it could not catch. */
-static void probe_quarry(covey_flocking *rules, probe_list *probes, probe *next,
-                         const covey_quarry *quarry, covey_pursuit *pursuit)
+static void probe_quarry(covey_params *params, probe_list *probes, probe *next,
+                         const covey_target_group *quarry, covey_target_params *pursuit)
 {
     next->reach = 0;
     for (int relation = 0; relation < COVEY_RELATION_COUNT; relation++) {
-        const covey_terms *terms = &quarry->terms[relation];
-        if (next->kind.is_occluded != (rules->has_opaque_walls && isfinite(terms->radius)) ||
+        const covey_relation_options *terms = &quarry->terms[relation];
+        if (next->kind.is_occluded != (params->has_opaque_walls && isfinite(terms->radius)) ||
             terms->radius == 0 || (relation != COVEY_CATCH && terms->weight == 0))
             continue;
-        next->reach = fmax(next->reach, terms->radius / rules->space.quantum);
+        next->reach = fmax(next->reach, terms->radius / params->space.quantum);
         pursuit->slots[relation] = (uint8_t)next->slot;
     }
     if (next->reach > 0) {
@@ -153,84 +153,84 @@ static void probe_quarry(covey_flocking *rules, probe_list *probes, probe *next,
     }
 }
 
-static void probe_group(covey_flocking *rules, probe_list *probes, uint32_t index)
+static void probe_group(covey_params *params, probe_list *probes, uint32_t index)
 {
-    const covey_group_options *group = &rules->options.groups[index];
-    covey_group_rules *own = &rules->groups[index];
+    const covey_group_options *group = &params->options.groups[index];
+    covey_group_params *own = &params->groups[index];
     add_probe(probes,
-              (probe){index, 0, fmax(own->senses.radius, own->senses.close) / rules->space.quantum,
+              (probe){index, 0, fmax(own->senses.radius, own->senses.close) / params->space.quantum,
                       .kind = {.subject = group->model,
                                .nearest = group->nearest,
-                               .is_occluded = rules->has_opaque_walls}});
-    probe next = {index, .slot = 1, .kind.aims = true};
-    for (uint32_t i = 0; i < group->quarries.count; i++) {
-        next.kind.subject = group->quarries.items[i].group;
+                               .is_occluded = params->has_opaque_walls}});
+    probe next = {index, .slot = 1, .kind.finds_target = true};
+    for (uint32_t i = 0; i < group->targets.count; i++) {
+        next.kind.subject = group->targets.items[i].group;
         for (int is_occluded = 0; is_occluded < 2; is_occluded++) {
             next.kind.is_occluded = is_occluded;
-            probe_quarry(rules, probes, &next, &group->quarries.items[i], &own->pursuits[i]);
+            probe_quarry(params, probes, &next, &group->targets.items[i], &own->target_params[i]);
         }
     }
-    rules->slot_count = next.slot > rules->slot_count ? next.slot : rules->slot_count;
+    params->slot_count = next.slot > params->slot_count ? next.slot : params->slot_count;
 }
 
-static bool can_join(const covey_search_rules *search, probe next)
+static bool can_join(const covey_search_params *search, probe next)
 {
-    return search->kind.aims == next.kind.aims && search->kind.subject == next.kind.subject &&
-           search->kind.nearest == next.kind.nearest &&
+    return search->kind.finds_target == next.kind.finds_target &&
+           search->kind.subject == next.kind.subject && search->kind.nearest == next.kind.nearest &&
            search->kind.is_occluded == next.kind.is_occluded &&
            search->group_count < MOST_GROUPS_IN_SEARCH && search->reach <= next.reach * REACH_RATIO;
 }
 
-static void choose_company(covey_flocking *rules, covey_search_rules *search, uint32_t index)
+static void choose_company(covey_params *params, covey_search_params *search, uint32_t index)
 {
-    const covey_group_rules *own = &rules->groups[index];
+    const covey_group_params *own = &params->groups[index];
     search->by_heading = own->model->velocity_term == COVEY_SUM_OF_HEADINGS;
-    rules->sights[index].bit = 1U << search->group_count;
-    for (uint32_t other = 0; other < rules->group_count; other++)
+    params->sights[index].bit = 1U << search->group_count;
+    for (uint32_t other = 0; other < params->group_count; other++)
         if (own->senses.close > 0 || own->flocks_with[other])
             search->roles[other] |= COVEY_IS_SEEN;
     if (own->senses.radius == 0)
         return;
-    search->choosy |= rules->options.groups[index].field_of_view < 360;
-    for (uint32_t other = 0; other < rules->group_count; other++) {
+    search->choosy |= params->options.groups[index].field_of_view < 360;
+    for (uint32_t other = 0; other < params->group_count; other++) {
         if (own->flocks_with[other])
-            search->audiences[other] |= rules->sights[index].bit;
+            search->audiences[other] |= params->sights[index].bit;
         else
             search->choosy = true;
     }
 }
 
-static void join_search(covey_flocking *rules, probe next)
+static void join_search(covey_params *params, probe next)
 {
-    covey_search_rules *search = rules->searches, *end = search + rules->search_count;
+    covey_search_params *search = params->searches, *end = search + params->search_count;
     while (search < end && !can_join(search, next))
         search++;
     if (search == end) {
-        *search = (covey_search_rules){.reach = next.reach, .kind = next.kind};
-        rules->search_count++;
+        *search = (covey_search_params){.reach = next.reach, .kind = next.kind};
+        params->search_count++;
     }
     search->roles[next.group] |= COVEY_ASKS;
     search->slots[next.group] = (uint8_t)next.slot;
-    if (next.kind.aims)
+    if (next.kind.finds_target)
         search->roles[next.kind.subject] |= COVEY_IS_SEEN;
     else
-        choose_company(rules, search, next.group);
+        choose_company(params, search, next.group);
     search->group_count++;
 }
 
-bool covey_searches_form(covey_flocking *rules, const covey_allocator *allocator)
+bool covey_searches_form(covey_params *params, const covey_allocator *allocator)
 {
     size_t most = 0;
-    for (uint32_t index = 0; index < rules->group_count; index++)
-        most += MOST_PROBES(rules->options.groups[index].quarries.count);
+    for (uint32_t index = 0; index < params->group_count; index++)
+        most += MOST_PROBES(params->options.groups[index].targets.count);
     probe_list probes = {.items = covey_allocate(allocator, most, sizeof(probe))};
-    rules->slot_count = 1;
-    for (uint32_t index = 0; probes.items && index < rules->group_count; index++)
-        probe_group(rules, &probes, index);
-    rules->searches =
-        probes.items ? covey_allocate(allocator, probes.count, sizeof *rules->searches) : NULL;
-    for (size_t i = 0; rules->searches && i < probes.count && probes.items[i].reach > 0; i++)
-        join_search(rules, probes.items[i]);
+    params->slot_count = 1;
+    for (uint32_t index = 0; probes.items && index < params->group_count; index++)
+        probe_group(params, &probes, index);
+    params->searches =
+        probes.items ? covey_allocate(allocator, probes.count, sizeof *params->searches) : NULL;
+    for (size_t i = 0; params->searches && i < probes.count && probes.items[i].reach > 0; i++)
+        join_search(params, probes.items[i]);
     covey_release(allocator, probes.items);
-    return rules->searches != NULL;
+    return params->searches != NULL;
 }

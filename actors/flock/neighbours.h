@@ -23,9 +23,9 @@ typedef struct covey_sheet {
     alignas(32) unsigned char spots[];
 } covey_sheet;
 
-static inline size_t covey_finding_size(const covey_flocking *rules)
+static inline size_t covey_finding_size(const covey_params *params)
 {
-    return rules->is_plain ? sizeof(covey_answer) : COVEY_WIDE_FINDING_SIZE;
+    return params->is_plain ? sizeof(covey_answer) : COVEY_WIDE_FINDING_SIZE;
 }
 
 /* Where the next spot goes, for one job and one set of roles. */
@@ -105,6 +105,6 @@ void covey_search_release(covey_search *search, const covey_allocator *allocator
 
 /* Allocates and fills in the rules' searches, and gives each group's sight its bit. The groups must
  * have been derived. False if there is no memory. */
-bool covey_searches_form(covey_flocking *rules, const covey_allocator *allocator);
+bool covey_searches_form(covey_params *params, const covey_allocator *allocator);
 
 #endif

@@ -18,7 +18,7 @@ static uint64_t tally_of(uint32_t roles)
 static uint32_t roles_in(const covey_job *job, size_t note)
 {
     bool is_ours = job->parts == 1 || note % job->parts == job->part;
-    return job->notes[note].tag & (is_ours ? COVEY_EVERY_ROLE : COVEY_IS_SEEN);
+    return job->notes[note].tag & (is_ours ? COVEY_SEEN_AND_ASKS : COVEY_IS_SEEN);
 }
 
 static uint32_t slice_of(const unsigned char *spot)
@@ -116,8 +116,8 @@ static void place_sheet(shelves to, const covey_sheet *sheet, uint32_t roles, ch
     usual.spot_size = covey_spot_size(2, COVEY_NEAR);
     usual.by_heading = usual.choosy = false;
     if (to.spot_size == usual.spot_size && !to.by_heading && !to.choosy) {
-        if (roles == COVEY_EVERY_ROLE)
-            place_spots(usual, sheet, COVEY_EVERY_ROLE, findings);
+        if (roles == COVEY_SEEN_AND_ASKS)
+            place_spots(usual, sheet, COVEY_SEEN_AND_ASKS, findings);
         else
             place_spots(usual, sheet, roles, findings);
     } else if (to.spot_size == usual.spot_size) {
@@ -187,51 +187,51 @@ static bool sort_tile(covey_search *search, covey_context *context, const covey_
 static bool find_walls(covey_search *search, covey_context *context, double reach,
                        covey_walls *walls)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    const covey_map *map = covey_current_map(context, rules->cast.keeper);
+    const covey_params *params = covey_params_of(context);
+    const covey_map *map = covey_current_map(context, params->setup.keeper);
     if (!search->walls_cache)
         search->walls_cache =
-            covey_allocate_zeroed(&rules->cast.allocator, 1, sizeof(covey_walls_cache));
+            covey_allocate_zeroed(&params->setup.allocator, 1, sizeof(covey_walls_cache));
     if (!search->walls_cache)
         covey_fail_for_memory(context);
     else if (!map)
         covey_fail(context, "it has no walls to look for, since the keeper has published no map");
     else
-        *walls = covey_walls_of(map, rules->space.quantum, rules->cast.navigation.cell_size, reach,
-                                search->walls_cache);
+        *walls = covey_walls_of(map, params->space.quantum, params->setup.navigation.cell_size,
+                                reach, search->walls_cache);
     return search->walls_cache && map;
 }
 
 void covey_search_tile(covey_search *search, covey_context *context, const covey_census *all,
                        const covey_job *job)
 {
-    const covey_flocking *rules = covey_rules_of(context);
+    const covey_params *params = covey_params_of(context);
     uint32_t index = 0;
     while (job->number - search->plans[index].first_job >= search->plans[index].tiling.bucket_count)
         index++;
     const covey_tiling *tiling = &search->plans[index].tiling;
-    const covey_search_rules *own = &rules->searches[index];
+    const covey_search_params *own = &params->searches[index];
     const covey_velocity_scale unit_scale = {1 / COVEY_UNIT_SCALE, 0x1.8p23F / COVEY_UNIT_SCALE};
     shelves to = {.spot_size = search->spot_size,
                   .choosy = own->choosy,
-                  .finding_size = covey_finding_size(rules),
+                  .finding_size = covey_finding_size(params),
                   .by_heading = own->by_heading,
-                  .scale = own->by_heading ? unit_scale : covey_velocity_scale_of(all, rules)};
+                  .scale = own->by_heading ? unit_scale : covey_velocity_scale_of(all, params)};
     covey_scene scene = {.cell_length = tiling->axes[0].cell_stride,
                          .row_length = tiling->axes[1].cell_stride,
                          .layer_length = tiling->axes[2].cell_stride,
-                         .axes = (size_t)rules->space.axes,
+                         .axes = (size_t)params->space.axes,
                          .geometry = tiling->geometry,
                          .fold = {tiling->fold[0], tiling->fold[1], tiling->fold[2]},
-                         .sights = rules->sights,
+                         .sights = params->sights,
                          .audiences = own->audiences,
                          .nearest = own->kind.nearest,
                          .choosy = own->choosy,
-                         .wide = !rules->is_plain,
-                         .quantum = (float)rules->space.quantum,
+                         .wide = !params->is_plain,
+                         .quantum = (float)params->space.quantum,
                          .velocity_unit = to.scale.unit,
                          .age = all->age};
-    const covey_kernel *kernel = rules->cast.kernel;
+    const covey_kernel *kernel = params->setup.kernel;
     if (!has_askers(job) || !sort_tile(search, context, job, tiling, to, &scene))
         return;
     covey_walls walls;
@@ -241,6 +241,6 @@ void covey_search_tile(covey_search *search, covey_context *context, const covey
         scene.walls = &walls;
     }
     if (own->group_count == 1)
-        scene.only_sight = &rules->sights[scene.askers->spot->label >> 16];
-    (own->kind.aims ? kernel->aim : kernel->models[own->kind.subject].look)(&scene);
+        scene.only_sight = &params->sights[scene.askers->spot->label >> 16];
+    (own->kind.finds_target ? kernel->aim : kernel->models[own->kind.subject].look)(&scene);
 }

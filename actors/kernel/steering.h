@@ -5,7 +5,7 @@
 
 #include "actors/simd/transpose.h"
 
-#define RULE(index) as_floats(boids->rules.word[index])
+#define RULE(index) as_floats(boids->params.word[index])
 
 /* In 2-D, z is 0. */
 typedef struct triple {
@@ -14,7 +14,7 @@ typedef struct triple {
 
 /* A vector of boids, with all that they steer by. */
 typedef struct pilots {
-    columns rules;
+    columns params;
     triple velocity;
     words neighbours, close;      /* these two and the next three are the answer's */
     triple offset, theirs, crowd; /* dx, vx and crowd_x, and their kin */
@@ -45,7 +45,7 @@ INLINE triple flat_triple(const columns *records, size_t first_word)
 INLINE void take_own(const covey_helm *helm, const columns *states, pilots *boids)
 {
     const words groups = states->word[WORD(covey_boid, group)];
-    boids->rules =
+    boids->params =
         helm->one_group ? repeat_record(helm->steering) : pick_records(helm->steering, groups);
     boids->velocity = flat_triple(states, WORD(covey_boid, vx));
     boids->own_speed = all(-1);

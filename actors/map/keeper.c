@@ -157,7 +157,7 @@ static void on_publish(covey_context *context, void *state, const covey_message 
 static const covey_handler handlers[] = {{.type = &covey_edit_type, .one = on_edit},
                                          {.type = &edits_due_type, .one = on_due},
                                          {.type = &publish_type, .one = on_publish},
-                                         {.type = &covey_stop_type, .one = covey_object_to_stop}};
+                                         {.type = &covey_stop_type, .one = covey_refuse_stop}};
 
 static const covey_behaviour behaviour = {.struct_size = sizeof(covey_behaviour),
                                           .name = "map",

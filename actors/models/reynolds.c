@@ -209,7 +209,7 @@ INLINE uint32_t steer_plainly(const covey_helm *helm)
         for (size_t i = 0; i < HALF_WORDS; i++)
             kept->state[i] = states.word[WORD(covey_boid, vx) + i];
         take_basics(helm, first, &states, &answers, &boids);
-        kept->vector = force_on(&boids, as_floats(boids.rules.word[MAX_SPEED]), COVEY_AXES);
+        kept->vector = force_on(&boids, as_floats(boids.params.word[MAX_SPEED]), COVEY_AXES);
         kept->length = length_of(kept->vector, COVEY_AXES);
     }
     kept = all_kept;

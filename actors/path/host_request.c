@@ -27,10 +27,10 @@ static const covey_layout state = COVEY_LAYOUT("courier", courier, fields);
 static void set_off(covey_context *context, void *own, const covey_message *message)
 {
     (void)message;
-    const covey_cast *cast = covey_settings(context);
+    const covey_setup *setup = covey_settings(context);
     const courier *self = own;
-    covey_send(context, cast->paths, &covey_path_request_type,
-               &(covey_path_request){covey_bulletin(context, cast->keeper), self->from, self->to,
+    covey_send(context, setup->paths, &covey_path_request_type,
+               &(covey_path_request){covey_bulletin(context, setup->keeper), self->from, self->to,
                                      self->flags, self->clearance, self->tag});
 }
 
@@ -59,8 +59,8 @@ static void deliver(covey_context *context, void *own, const covey_message *mess
 static void give_up(covey_context *context, void *own, const covey_message *message)
 {
     (void)own, (void)message;
-    const covey_cast *cast = covey_settings(context);
-    covey_send(context, cast->paths, &covey_cancel_type, NULL);
+    const covey_setup *setup = covey_settings(context);
+    covey_send(context, setup->paths, &covey_cancel_type, NULL);
 }
 
 /* A restart has cancelled its request. */
@@ -87,20 +87,20 @@ static const covey_behaviour behaviour = {
     .handler_count = COVEY_COUNT(handlers),
 };
 
-covey_status covey_courier_register(covey_cast *cast)
+covey_status covey_courier_register(covey_setup *setup)
 {
-    return covey_runtime_register(cast->runtime, &behaviour, cast, &cast->couriers);
+    return covey_runtime_register(setup->runtime, &behaviour, setup, &setup->couriers);
 }
 
 /* It sets off after the inputs' phase, in which the keeper publishes the host's edits. */
-covey_status covey_courier_dispatch(const covey_cast *cast, covey_path_request request,
+covey_status covey_courier_dispatch(const covey_setup *setup, covey_path_request request,
                                     covey_id *id)
 {
     courier self = {request.tag, request.from, request.to, request.flags,
                     .clearance = request.clearance};
-    covey_status status = covey_runtime_spawn(cast->runtime, cast->couriers, &self, 1, id);
+    covey_status status = covey_runtime_spawn(setup->runtime, setup->couriers, &self, 1, id);
     if (status != COVEY_OK)
         return status;
-    return covey_runtime_set_timer(cast->runtime,
+    return covey_runtime_set_timer(setup->runtime,
                                    (covey_timer){*id, &set_off_timer, .phase = COVEY_PHASE_MOVE});
 }

@@ -4,8 +4,8 @@
 #include <covey/path.h>
 
 #include "actors/boid/navigate.h"
-#include "actors/map/clearance.h"
 #include "actors/essential.h"
+#include "actors/map/clearance.h"
 
 #include <math.h>
 
@@ -121,16 +121,16 @@ static bool choose_goal(const outlook *view, uint32_t refused, uint32_t *goal)
     return found;
 }
 
-static void ask_for_path(covey_context *context, const covey_cast *cast, navigator *self,
+static void ask_for_path(covey_context *context, const covey_setup *setup, navigator *self,
                          const outlook *view)
 {
-    covey_path_request request = {.map = covey_bulletin(context, cast->keeper),
+    covey_path_request request = {.map = covey_bulletin(context, setup->keeper),
                                   .from = view->cell,
                                   .flags = COVEY_PATH_SMOOTH,
                                   .clearance = view->group->clearance};
     self->waiting = choose_goal(view, self->refused, &request.to);
     if (self->waiting)
-        covey_send(context, cast->paths, &covey_path_request_type, &request);
+        covey_send(context, setup->paths, &covey_path_request_type, &request);
     else
         *self = (navigator){.errand = self->errand, .version = view->ground.map->version};
 }
@@ -270,26 +270,27 @@ static bool needs_path(navigator *self, const outlook *view)
 }
 
 /* Never 0. */
-static uint64_t destination_of(const covey_flocking *rules, const covey_lead *question)
+static uint64_t destination_of(const covey_params *params, const covey_lead *question)
 {
     if (!question->has_goal)
-        return rules->groups[question->group % COVEY_MAX_GROUPS].destination;
-    return (uint64_t)(covey_group_of(rules, question->group)->clearance + 1) << 32 | question->goal;
+        return params->groups[question->group % COVEY_MAX_GROUPS].destination;
+    return (uint64_t)(covey_group_of(params, question->group)->clearance + 1) << 32 |
+           question->goal;
 }
 
 static outlook outlook_of(covey_context *context, const navigator *self, const covey_lead *question)
 {
-    const covey_flocking *rules = covey_rules_of(context);
-    outlook view = {covey_ground_in(context, rules), covey_group_of(rules, question->group),
+    const covey_params *params = covey_params_of(context);
+    outlook view = {covey_ground_in(context, params), covey_group_of(params, question->group),
                     question->has_goal ? &question->goal : NULL, .cell = question->cell,
-                    .format1 = rules->options.format1};
+                    .format1 = params->options.format1};
     view.corners = covey_blob_words(covey_blobs_of(context), self->path, &view.corner_count);
     return view;
 }
 
 static void show_way(covey_context *context, void *own, const covey_message *message)
 {
-    const covey_flocking *rules = covey_rules_of(context);
+    const covey_params *params = covey_params_of(context);
     const covey_lead *question = message->data;
     navigator *self = own;
     const outlook view = outlook_of(context, self, question);
@@ -303,13 +304,13 @@ static void show_way(covey_context *context, void *own, const covey_message *mes
     }
     /* A search under way is left to finish, or a goal that keeps moving would never get a path. */
     if (!self->waiting) {
-        if (adopt_destination(self, destination_of(rules, question)) || needs_path(self, &view))
-            ask_for_path(context, &rules->cast, self, &view);
+        if (adopt_destination(self, destination_of(params, question)) || needs_path(self, &view))
+            ask_for_path(context, &params->setup, self, &view);
         else if (self->outdated)
-            covey_send(context, rules->cast.tally, &covey_replan_request_type, question);
+            covey_send(context, params->setup.tally, &covey_replan_request_type, question);
     }
     if (!way.reached && !self->waiting &&
-        !(rules->options.format1 & COVEY_FORMAT1_NEVER_UNREACHABLE))
+        !(params->options.format1 & COVEY_FORMAT1_NEVER_UNREACHABLE))
         way.distance = INFINITY;
     covey_send(context, message->from, &covey_way_type, &way);
 }
@@ -319,7 +320,7 @@ static void replan(covey_context *context, void *own, const covey_message *messa
     navigator *self = own;
     const outlook view = outlook_of(context, self, message->data);
     if (view.ground.map && self->outdated && !self->waiting)
-        ask_for_path(context, &covey_rules_of(context)->cast, self, &view);
+        ask_for_path(context, &covey_params_of(context)->setup, self, &view);
 }
 
 static void take_path(covey_context *context, void *own, const covey_message *message)
@@ -336,11 +337,11 @@ static void take_path(covey_context *context, void *own, const covey_message *me
 /* Only its boid knows that it will not be asked the way again. */
 static void retire(covey_context *context, void *own, const covey_message *message)
 {
-    const covey_cast *cast = &covey_rules_of(context)->cast;
-    if (covey_kind_of(message->from) != cast->boids)
-        covey_object_to_stop(context, own, message);
+    const covey_setup *setup = &covey_params_of(context)->setup;
+    if (covey_kind_of(message->from) != setup->boids)
+        covey_refuse_stop(context, own, message);
     else if (((const navigator *)own)->waiting)
-        covey_send(context, cast->paths, &covey_cancel_type, NULL);
+        covey_send(context, setup->paths, &covey_cancel_type, NULL);
 }
 
 static const covey_handler handlers[] = {
@@ -359,9 +360,10 @@ static const covey_behaviour behaviour = {
     .cost = 200,
 };
 
-covey_status covey_navigator_register(covey_flocking *rules)
+covey_status covey_navigator_register(covey_params *params)
 {
-    return covey_runtime_register(rules->cast.runtime, &behaviour, rules, &rules->cast.navigators);
+    return covey_runtime_register(params->setup.runtime, &behaviour, params,
+                                  &params->setup.navigators);
 }
 
 const uint32_t *covey_navigator_corners(covey_runtime *runtime, covey_id id, size_t *count)

@@ -27,6 +27,6 @@ extern const covey_layout covey_replan_request_type, covey_replan_type;
 const uint32_t *covey_navigator_corners(covey_runtime *runtime, covey_id id, size_t *count);
 
 /* Registers the behaviour, and fills in `navigators`. */
-covey_status covey_navigator_register(covey_flocking *rules);
+covey_status covey_navigator_register(covey_params *params);
 
 #endif

@@ -162,7 +162,7 @@ static covey_status request_path(covey_world *world, void *task)
                                   .clearance = path.clearance,
                                   .tag = path.tag};
     return covey_world_runtime_status(
-        world, covey_courier_dispatch(&world->flocking->cast, request, &asked->id));
+        world, covey_courier_dispatch(&world->flocking->setup, request, &asked->id));
 }
 
 covey_status covey_world_request_path(covey_world *world, const covey_path_options *path,
@@ -177,7 +177,7 @@ covey_status covey_world_request_path(covey_world *world, const covey_path_optio
 
 static covey_status cancel_path(covey_world *world, void *task)
 {
-    covey_id id = *(const covey_id *)task, couriers = world->flocking->cast.couriers;
+    covey_id id = *(const covey_id *)task, couriers = world->flocking->setup.couriers;
     if (!couriers || id != covey_actor_id(couriers, covey_number_of(id)) ||
         !covey_will_live(world, id))
         return covey_refuse_id(world, id, couriers, "path request");

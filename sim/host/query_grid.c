@@ -98,12 +98,12 @@ static bool make(covey_world *world)
         !covey_reserve(&world->allocator, &self->starts, &self->start_capacity, buckets + 2,
                        sizeof *self->starts))
         return false;
-    uint64_t company = count_buckets(world, buckets, boids);
-    for (int tries = 0; company > MOST_COMPANY && tries < MOST_REFINEMENTS; tries++) {
-        for (; company > MOST_COMPANY / 2; company >>= space->axes)
+    uint64_t roles = count_buckets(world, buckets, boids);
+    for (int tries = 0; roles > MOST_COMPANY && tries < MOST_REFINEMENTS; tries++) {
+        for (; roles > MOST_COMPANY / 2; roles >>= space->axes)
             for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
                 self->scale[axis] *= 2;
-        company = count_buckets(world, buckets, boids);
+        roles = count_buckets(world, buckets, boids);
     }
     deal(world, true);
     return self->is_made = true;

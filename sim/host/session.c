@@ -103,7 +103,7 @@ covey_status covey_world_boid_path(covey_world *world, covey_id boid, const uint
     const covey_boid_annex *annex = covey_runtime_annex(world->runtime, boid);
     /* A boid takes its navigator's id on trust from mail, and a navigator its path. */
     bool has_navigator =
-        annex && covey_kind_of(annex->navigator) == world->flocking->cast.navigators;
+        annex && covey_kind_of(annex->navigator) == world->flocking->setup.navigators;
     *cells = covey_navigator_corners(world->runtime,
                                      has_navigator ? annex->navigator : COVEY_NOBODY, count);
     if (!covey_cells_are_on_map(world, *cells, *count)) {

@@ -40,7 +40,7 @@ static covey_node *read_assignment(covey_reader *reader, const char *assignment)
 static bool read_event(covey_reader *reader, covey_scenario *scenario, const setting *asked,
                        covey_event *event)
 {
-    static const covey_key key = {.name = "set", .type = &covey_changes_type};
+    static const covey_key key = {.name = "set", .type = &covey_set_key_type};
     covey_location mark = {.origin = asked->assignments[0]};
     covey_node *root = covey_node_new(reader, COVEY_MAPPING, mark);
     covey_node *set = root ? covey_node_new(reader, COVEY_MAPPING, mark) : NULL;

@@ -50,7 +50,7 @@ const covey_map_format covey_raw_format = {"a raw map", recognises, read_map,
                                            .options =
                                                COVEY_OPEN_ABOVE_OPTION | COVEY_OPEN_VALUES_OPTION};
 
-covey_status covey_supply_cells(covey_read_arena *store, covey_origin *origin,
+covey_status covey_supply_cells(covey_read_arena *store, covey_scenario_source *origin,
                                 covey_options *options, covey_error *error)
 {
     /* A trace has its own copy. */

@@ -12,7 +12,7 @@ static inline uint8_t covey_cell_of_byte(uint8_t byte)
 
 /* If the options have cells, adds a file of them to the origin and an override that names it to the
  * options. What it adds lies in `store`. */
-covey_status covey_supply_cells(covey_read_arena *store, covey_origin *origin,
+covey_status covey_supply_cells(covey_read_arena *store, covey_scenario_source *origin,
                                 covey_options *options, covey_error *error);
 
 #endif

@@ -16,29 +16,30 @@ const covey_field *covey_gauge_field(const covey_behaviour *behaviour, const cov
     return NULL;
 }
 
-static bool add(covey_reader *reader, const covey_casting *casting, const covey_gauge *gauge)
+static bool add(covey_reader *reader, const covey_role_entry *role_entry, const covey_gauge *gauge)
 {
-    covey_company *company = casting->company;
-    const char *name = covey_reader_format(reader, "%s.%s", casting->role.name, gauge->name);
-    company->metrics[company->metric_count++] = (covey_role_metric){
-        name, casting, covey_gauge_field(&casting->repertoire->behaviour, gauge), gauge->statistic};
+    covey_role_table *roles = role_entry->roles;
+    const char *name = covey_reader_format(reader, "%s.%s", role_entry->role.name, gauge->name);
+    roles->metrics[roles->metric_count++] = (covey_role_metric){
+        name, role_entry, covey_gauge_field(&role_entry->checked_offer->behaviour, gauge),
+        gauge->statistic};
     return name != NULL;
 }
 
-bool covey_gauges_list(covey_reader *reader, covey_company *company)
+bool covey_gauges_list(covey_reader *reader, covey_role_table *roles)
 {
     size_t count = 0;
-    for (size_t i = 0; i < company->casting_count; i++)
-        count += 1 + company->castings[i].repertoire->offer.gauge_count;
-    if (!(company->metrics = covey_reader_alloc(reader, count * sizeof *company->metrics)))
+    for (size_t i = 0; i < roles->entry_count; i++)
+        count += 1 + roles->entries[i].checked_offer->offer.gauge_count;
+    if (!(roles->metrics = covey_reader_alloc(reader, count * sizeof *roles->metrics)))
         return false;
-    for (size_t i = 0; i < company->casting_count; i++) {
-        const covey_casting *casting = &company->castings[i];
-        const covey_offer *offer = &casting->repertoire->offer;
-        if (!add(reader, casting, &(covey_gauge){.name = COVEY_COUNT_GAUGE}))
+    for (size_t i = 0; i < roles->entry_count; i++) {
+        const covey_role_entry *role_entry = &roles->entries[i];
+        const covey_offer *offer = &role_entry->checked_offer->offer;
+        if (!add(reader, role_entry, &(covey_gauge){.name = COVEY_COUNT_GAUGE}))
             return false;
         for (size_t gauge = 0; gauge < offer->gauge_count; gauge++)
-            if (!add(reader, casting, &offer->gauges[gauge]))
+            if (!add(reader, role_entry, &offer->gauges[gauge]))
                 return false;
     }
     return true;
@@ -46,12 +47,12 @@ bool covey_gauges_list(covey_reader *reader, covey_company *company)
 
 size_t covey_gauge_count(const covey_scenario *scenario)
 {
-    return scenario->company->metric_count;
+    return scenario->roles->metric_count;
 }
 
 const char *covey_gauge_name(const covey_scenario *scenario, size_t index)
 {
-    return scenario->company->metrics[index].name;
+    return scenario->roles->metrics[index].name;
 }
 
 /* A NaN stays, whichever actor has it. */
@@ -69,11 +70,11 @@ static double combine(covey_statistic statistic, double so_far, double value)
 /* In id order, so that every machine gets the same bits. */
 double covey_gauge_measure(const covey_world *world, size_t index)
 {
-    const covey_role_metric *metric = &world->scenario.company->metrics[index];
-    covey_id kind = metric->casting->role.kind;
+    const covey_role_metric *metric = &world->scenario.roles->metrics[index];
+    covey_id kind = metric->role_entry->role.kind;
     if (!metric->field)
         return (double)covey_runtime_population(world->runtime, kind);
-    size_t stride = metric->casting->repertoire->behaviour.state->size;
+    size_t stride = metric->role_entry->checked_offer->behaviour.state->size;
     uint64_t count = 0;
     double result = 0;
     for (covey_span span = {0}; covey_runtime_view(world->runtime, kind, &span);) {

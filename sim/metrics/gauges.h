@@ -15,6 +15,6 @@ double covey_gauge_measure(const covey_world *world, size_t index);
 /* The field of the behaviour's state that a gauge names, or NULL. */
 const covey_field *covey_gauge_field(const covey_behaviour *behaviour, const covey_gauge *gauge);
 /* Fills in the company's metrics. */
-bool covey_gauges_list(covey_reader *reader, covey_company *company);
+bool covey_gauges_list(covey_reader *reader, covey_role_table *roles);
 
 #endif

@@ -61,14 +61,15 @@ bool covey_address_has_boids(const covey_address *address)
 
 /* ---- The name ---- */
 
-static bool find_named_group(const covey_company *company, const char *name, covey_address *address)
+static bool find_named_group(const covey_role_table *roles, const char *name,
+                             covey_address *address)
 {
-    for (size_t i = 0; i < company->casting_count; i++) {
-        const covey_repertoire *repertoire = company->castings[i].repertoire;
-        for (uint32_t group = 0; group < repertoire->group_count; group++) {
-            if (strcmp(repertoire->offer.groups[group], name) == 0) {
+    for (size_t i = 0; i < roles->entry_count; i++) {
+        const covey_checked_offer *checked_offer = roles->entries[i].checked_offer;
+        for (uint32_t group = 0; group < checked_offer->group_count; group++) {
+            if (strcmp(checked_offer->offer.groups[group], name) == 0) {
                 *address = (covey_address){
-                    .form = COVEY_NAMED_GROUP, .casting = &company->castings[i], .group = group};
+                    .form = COVEY_NAMED_GROUP, .role_entry = &roles->entries[i], .group = group};
                 return true;
             }
         }
@@ -78,17 +79,17 @@ static bool find_named_group(const covey_company *company, const char *name, cov
 
 static bool may_be_named(const built_in *own, uint32_t forms)
 {
-    return own->find || (own->form && (forms & COVEY_BACKSTAGE));
+    return own->find || (own->form && (forms & COVEY_INTERNAL_ACTORS));
 }
 
 static bool find_name(const covey_scenario *scenario, const char *name, uint32_t forms,
                       covey_address *address)
 {
-    const covey_casting *casting = covey_casting_called(scenario->company, name, strlen(name));
+    const covey_role_entry *role_entry = covey_role_table_find(scenario->roles, name, strlen(name));
     const built_in *own = built_in_called(name);
     const covey_boid_group *group = covey_group_named(scenario, name);
-    if (casting)
-        *address = (covey_address){.form = COVEY_WHOLE_KIND, .casting = casting};
+    if (role_entry)
+        *address = (covey_address){.form = COVEY_WHOLE_KIND, .role_entry = role_entry};
     else if (own && may_be_named(own, forms))
         *address = (covey_address){.form = own->form, .built_in = own};
     else if (group)
@@ -96,7 +97,7 @@ static bool find_name(const covey_scenario *scenario, const char *name, uint32_t
                                    .built_in = boids,
                                    .group = (uint32_t)(group - scenario->groups)};
     else
-        return find_named_group(scenario->company, name, address);
+        return find_named_group(scenario->roles, name, address);
     return true;
 }
 
@@ -104,13 +105,13 @@ static bool refuse_name(covey_reader *reader, const covey_scenario *scenario, co
                         covey_location mark, uint32_t forms)
 {
     covey_suggestion suggestion = {.word = name};
-    const covey_company *company = scenario->company;
-    for (size_t i = 0; i < company->casting_count; i++) {
-        const covey_repertoire *repertoire = company->castings[i].repertoire;
-        covey_suggestion_add(&suggestion, company->castings[i].role.name);
-        for (size_t group = 0; (forms & COVEY_NAMED_GROUP) && group < repertoire->group_count;
+    const covey_role_table *roles = scenario->roles;
+    for (size_t i = 0; i < roles->entry_count; i++) {
+        const covey_checked_offer *checked_offer = roles->entries[i].checked_offer;
+        covey_suggestion_add(&suggestion, roles->entries[i].role.name);
+        for (size_t group = 0; (forms & COVEY_NAMED_GROUP) && group < checked_offer->group_count;
              group++)
-            covey_suggestion_add(&suggestion, repertoire->offer.groups[group]);
+            covey_suggestion_add(&suggestion, checked_offer->offer.groups[group]);
     }
     for (uint32_t i = 0; (forms & COVEY_BOID_GROUP) && i < scenario->group_count; i++)
         covey_suggestion_add(&suggestion, scenario->groups[i].name);
@@ -146,9 +147,10 @@ static bool read_numbers(const char *text, covey_address *address)
 /* How many there will ever be, as far as can be told before the run. */
 static uint64_t most_of(const covey_scenario *scenario, const covey_address *address)
 {
-    if (address->casting)
-        return address->casting->repertoire->offer.multiplies ? UINT64_MAX
-                                                              : address->casting->role.count;
+    if (address->role_entry)
+        return address->role_entry->checked_offer->offer.multiplies
+                   ? UINT64_MAX
+                   : address->role_entry->role.count;
     if (address->built_in != boids)
         return address->built_in->is_single ? 1 : UINT64_MAX;
     const covey_node *events = covey_given(scenario->root, "events");
@@ -217,7 +219,7 @@ covey_id covey_address_kind(const covey_address *address, const covey_world *wor
         covey_runtime_find(covey_world_runtime(world), address->built_in->name, &id, NULL);
         return id;
     }
-    const covey_role *role = &address->casting->role;
+    const covey_role *role = &address->role_entry->role;
     return address->form == COVEY_NAMED_GROUP ? role->groups[address->group] : role->kind;
 }
 

@@ -13,7 +13,8 @@ typedef enum covey_address_form {
     COVEY_BOID_GROUP = 16,
     COVEY_NAMED_GROUP = 32, /* one that an offer declares */
     COVEY_THE_HOST = 64,
-    COVEY_BACKSTAGE = 128, /* no form, but leave to name those that take no mail from a scenario */
+    COVEY_INTERNAL_ACTORS =
+        128, /* no form, but leave to name those that take no mail from a scenario */
     COVEY_ONE_ID =
         COVEY_WHOLE_KIND | COVEY_ONE_SERVICE | COVEY_ONE_ACTOR | COVEY_NAMED_GROUP | COVEY_THE_HOST
 } covey_address_form;
@@ -22,7 +23,7 @@ typedef struct covey_address {
     const char *text;
     covey_address_form form;
     /* At most one of these two is set. A named group has the first role that declares it. */
-    const struct covey_casting *casting;
+    const struct covey_role_entry *role_entry;
     const struct covey_built_in *built_in;
     uint32_t first, last; /* the numbers, inclusive */
     uint32_t group;       /* among the scenario's groups, or among the offer's */

@@ -25,7 +25,7 @@ static const member_type *type_of(const covey_key *key)
     return (const member_type *)key->type;
 }
 
-uint32_t covey_record_width(const covey_key *key)
+uint32_t covey_field_key_width(const covey_key *key)
 {
     return covey_field_width(type_of(key)->element);
 }
@@ -108,7 +108,7 @@ static bool read_choice(covey_reader *reader, const covey_key *key, const covey_
     const covey_key choice = {key->name, &covey_choice_type, .words = key->words};
     uint32_t index = 0;
     bool is_read = covey_choice_type.read(reader, (covey_binding){&choice, NULL, &index}, node);
-    covey_element_store(element, covey_record_width(key), index);
+    covey_element_store(element, covey_field_key_width(key), index);
     return is_read;
 }
 
@@ -185,12 +185,12 @@ static bool read_member(covey_reader *reader, covey_binding binding, const covey
     unsigned char *element = covey_binding_field(binding);
     if (!key->type->is_list)
         return read_element(reader, binding, node, element);
-    if (node->kind != COVEY_LIST || node->count != key->size / covey_record_width(key))
+    if (node->kind != COVEY_LIST || node->count != key->size / covey_field_key_width(key))
         return covey_refuse_value(reader, key, node);
     for (const covey_node *item = node->first; item; item = item->next) {
         if (!read_element(reader, binding, item, element))
             return false;
-        element += covey_record_width(key);
+        element += covey_field_key_width(key);
     }
     return true;
 }
@@ -199,7 +199,7 @@ static void write_member(covey_emitter *writer, covey_binding binding)
 {
     const covey_key *key = binding.key;
     const unsigned char *member = covey_binding_field(binding);
-    for (size_t at = 0; at < key->size; at += covey_record_width(key)) {
+    for (size_t at = 0; at < key->size; at += covey_field_key_width(key)) {
         if (key->type->is_list)
             covey_emit(writer, "%s", at ? ", " : "[");
         write_element(writer, key, member + at);
@@ -231,7 +231,7 @@ static covey_short_string explain_member(const covey_key *key)
     covey_short_string phrase = {0};
     if (key->type->is_list)
         covey_short_string_add(&phrase, "a list of %zu, each ",
-                               key->size / covey_record_width(key));
+                               key->size / covey_field_key_width(key));
     covey_short_string_add(&phrase, "%s", explain_element(key).text);
     return phrase;
 }
@@ -276,7 +276,7 @@ static void set_range(covey_key *key, const covey_parameter *parameter)
     }
 }
 
-bool covey_record_key(covey_reader *reader, covey_key *key, const covey_parameter *parameter)
+bool covey_field_key_init(covey_reader *reader, covey_key *key, const covey_parameter *parameter)
 {
     const covey_field *field = &parameter->field;
     member_type *type = covey_reader_alloc(reader, sizeof *type);
@@ -303,8 +303,8 @@ bool covey_record_key(covey_reader *reader, covey_key *key, const covey_paramete
 
 /* ---- Records ---- */
 
-const covey_key *covey_record_find(covey_reader *reader, const covey_section *section,
-                                   const char *owner, const char *noun, const covey_node *entry)
+const covey_key *covey_field_key_find(covey_reader *reader, const covey_section *section,
+                                      const char *owner, const char *noun, const covey_node *entry)
 {
     const covey_key *key = covey_section_find(section, entry->key);
     if (key)
@@ -319,15 +319,15 @@ const covey_key *covey_record_find(covey_reader *reader, const covey_section *se
     return NULL;
 }
 
-bool covey_record_admits(const covey_key *key, const void *record)
+bool covey_field_is_valid(const covey_key *key, const void *record)
 {
-    for (size_t at = 0; at < key->size; at += covey_record_width(key))
+    for (size_t at = 0; at < key->size; at += covey_field_key_width(key))
         if (!is_in_range(key, (const unsigned char *)record + key->offset + at))
             return false;
     return true;
 }
 
-void covey_record_resolve(const covey_section *section, const covey_world *world, void *record)
+void covey_fields_resolve_ids(const covey_section *section, const covey_world *world, void *record)
 {
     for (size_t i = 0; i < section->key_count; i++) {
         const covey_key *key = &section->keys[i];

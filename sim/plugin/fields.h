@@ -8,21 +8,21 @@
 #include "sim/scenario/schema.h"
 
 /* Makes the key that reads and writes a parameter, whose field has been checked. */
-bool covey_record_key(covey_reader *reader, covey_key *key, const covey_parameter *parameter);
+bool covey_field_key_init(covey_reader *reader, covey_key *key, const covey_parameter *parameter);
 
 /* Refuses a key that the section lacks. `owner` and `noun` are such as "gossip" and "parameter". */
-const covey_key *covey_record_find(covey_reader *reader, const covey_section *section,
-                                   const char *owner, const char *noun, const covey_node *entry);
+const covey_key *covey_field_key_find(covey_reader *reader, const covey_section *section,
+                                      const char *owner, const char *noun, const covey_node *entry);
 
 /* Whether a member holds only values that its key would read. */
-bool covey_record_admits(const covey_key *key, const void *record);
+bool covey_field_is_valid(const covey_key *key, const void *record);
 
 /* The width of each element of a key's member. */
-uint32_t covey_record_width(const covey_key *key);
+uint32_t covey_field_key_width(const covey_key *key);
 
 /* Turns the addresses in a copy of a record that was read into the ids that they have in a world.
  */
-void covey_record_resolve(const covey_section *section, const covey_world *world, void *record);
+void covey_fields_resolve_ids(const covey_section *section, const covey_world *world, void *record);
 
 /* An element of a numeric field. A whole number beyond 2^53 is rounded. */
 double covey_element_value(covey_field_type type, const void *element);

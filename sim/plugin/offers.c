@@ -8,11 +8,11 @@
 
 #define MOST_PARAMETERS 1000
 
-static bool refuse(covey_reader *reader, const covey_repertoire *repertoire, const char *noun,
+static bool refuse(covey_reader *reader, const covey_checked_offer *checked_offer, const char *noun,
                    const char *name, const char *fault)
 {
     covey_error_set(reader->error, COVEY_ERROR_ARGUMENT, "in the offer of '%s', %s %s %s",
-                    repertoire->behaviour.name, noun, covey_quote(name ? name : "").text, fault);
+                    checked_offer->behaviour.name, noun, covey_quote(name ? name : "").text, fault);
     return false;
 }
 
@@ -35,9 +35,9 @@ static const char *fault_of_parameter(const covey_parameter *parameter)
     return NULL;
 }
 
-static bool check_fields(covey_reader *reader, const covey_repertoire *repertoire)
+static bool check_fields(covey_reader *reader, const covey_checked_offer *checked_offer)
 {
-    const covey_offer *offer = &repertoire->offer;
+    const covey_offer *offer = &checked_offer->offer;
     covey_field *fields = covey_reader_alloc(reader, offer->parameter_count * sizeof *fields);
     if (!fields)
         return false;
@@ -47,30 +47,31 @@ static bool check_fields(covey_reader *reader, const covey_repertoire *repertoir
                            (uint32_t)offer->parameter_count, fields};
     covey_error cause;
     return covey_layout_check(&layout, &cause) == COVEY_OK ||
-           refuse(reader, repertoire, "among the", "parameters", cause.message);
+           refuse(reader, checked_offer, "among the", "parameters", cause.message);
 }
 
-static bool adopt_parameters(covey_reader *reader, covey_repertoire *repertoire)
+static bool adopt_parameters(covey_reader *reader, covey_checked_offer *checked_offer)
 {
-    const covey_offer *offer = &repertoire->offer;
+    const covey_offer *offer = &checked_offer->offer;
     size_t count = offer->parameter_count;
     if (count > MOST_PARAMETERS || offer->parameters_size > COVEY_MAX_LAYOUT_SIZE ||
         (count && (!offer->parameters || !offer->parameters_size)))
-        return refuse(reader, repertoire, "the", "parameters",
+        return refuse(reader, checked_offer, "the", "parameters",
                       "need an array of at most 1000, and a parameters_size from 1 to 65536");
     covey_key *keys = covey_reader_alloc(reader, count * sizeof *keys);
     const char *path =
-        keys ? covey_reader_format(reader, "behaviour: %s", repertoire->behaviour.name) : NULL;
-    if (!path || !check_fields(reader, repertoire))
+        keys ? covey_reader_format(reader, "behaviour: %s", checked_offer->behaviour.name) : NULL;
+    if (!path || !check_fields(reader, checked_offer))
         return false;
     for (size_t i = 0; i < count; i++) {
         const char *fault = fault_of_parameter(&offer->parameters[i]);
         if (fault)
-            return refuse(reader, repertoire, "parameter", offer->parameters[i].field.name, fault);
-        if (!covey_record_key(reader, &keys[i], &offer->parameters[i]))
+            return refuse(reader, checked_offer, "parameter", offer->parameters[i].field.name,
+                          fault);
+        if (!covey_field_key_init(reader, &keys[i], &offer->parameters[i]))
             return false;
     }
-    repertoire->parameters = (covey_section){.path = path, .keys = keys, .key_count = count};
+    checked_offer->parameters = (covey_section){.path = path, .keys = keys, .key_count = count};
     return true;
 }
 
@@ -89,13 +90,14 @@ static bool is_fit_to_print(const char *name)
     return true;
 }
 
-static const char *fault_of_gauge(const covey_repertoire *repertoire, const covey_gauge *gauge)
+static const char *fault_of_gauge(const covey_checked_offer *checked_offer,
+                                  const covey_gauge *gauge)
 {
-    const covey_field *field = covey_gauge_field(&repertoire->behaviour, gauge);
+    const covey_field *field = covey_gauge_field(&checked_offer->behaviour, gauge);
     if (!is_fit_to_print(gauge->name) || strcmp(gauge->name, COVEY_COUNT_GAUGE) == 0)
         return "needs a name of 1 to 255 bytes of printable UTF-8, other than '" COVEY_COUNT_GAUGE
                "'";
-    for (const covey_gauge *other = repertoire->offer.gauges; other < gauge; other++)
+    for (const covey_gauge *other = checked_offer->offer.gauges; other < gauge; other++)
         if (strcmp(other->name, gauge->name) == 0)
             return "has the name of an earlier one";
     if (!field || field->type > COVEY_F64 || field->size != covey_field_width(field->type))
@@ -104,78 +106,79 @@ static const char *fault_of_gauge(const covey_repertoire *repertoire, const cove
 }
 
 /* Scenarios are checked against its layouts before the runtime sees them. */
-static bool check_layouts(covey_reader *reader, const covey_repertoire *repertoire)
+static bool check_layouts(covey_reader *reader, const covey_checked_offer *checked_offer)
 {
-    const covey_behaviour *behaviour = &repertoire->behaviour;
+    const covey_behaviour *behaviour = &checked_offer->behaviour;
     covey_error cause;
     covey_status status =
         behaviour->state ? covey_layout_check(behaviour->state, &cause) : COVEY_OK;
     for (size_t i = 0; status == COVEY_OK && i < behaviour->handler_count; i++)
         status = covey_layout_check(behaviour->handlers[i].type, &cause);
-    return status == COVEY_OK || refuse(reader, repertoire, "in the", "behaviour", cause.message);
+    return status == COVEY_OK ||
+           refuse(reader, checked_offer, "in the", "behaviour", cause.message);
 }
 
-static bool check_lists(covey_reader *reader, covey_repertoire *repertoire)
+static bool check_lists(covey_reader *reader, covey_checked_offer *checked_offer)
 {
-    const covey_offer *offer = &repertoire->offer;
-    const covey_behaviour *behaviour = &repertoire->behaviour;
+    const covey_offer *offer = &checked_offer->offer;
+    const covey_behaviour *behaviour = &checked_offer->behaviour;
     const char *missing = behaviour->handler_count && !behaviour->handlers ? "handlers"
                           : offer->gauge_count && !offer->gauges           ? "gauges"
                           : offer->timer_count && !offer->timers           ? "timers"
                                                                            : NULL;
     if (missing)
-        return refuse(reader, repertoire, "the", missing, "have a count but no array");
-    if (!check_layouts(reader, repertoire))
+        return refuse(reader, checked_offer, "the", missing, "have a count but no array");
+    if (!check_layouts(reader, checked_offer))
         return false;
     for (size_t i = 0; i < offer->gauge_count; i++) {
-        const char *fault = fault_of_gauge(repertoire, &offer->gauges[i]);
+        const char *fault = fault_of_gauge(checked_offer, &offer->gauges[i]);
         if (fault)
-            return refuse(reader, repertoire, "gauge", offer->gauges[i].name, fault);
+            return refuse(reader, checked_offer, "gauge", offer->gauges[i].name, fault);
     }
-    while (offer->groups && offer->groups[repertoire->group_count])
-        repertoire->group_count++;
+    while (offer->groups && offer->groups[checked_offer->group_count])
+        checked_offer->group_count++;
     return true;
 }
 
-static bool adopt(covey_reader *reader, covey_company *company, const covey_offer *given)
+static bool adopt(covey_reader *reader, covey_role_table *roles, const covey_offer *given)
 {
-    covey_repertoire *repertoire = &company->repertoires[company->repertoire_count];
-    covey_offer *offer = &repertoire->offer;
-    covey_behaviour *behaviour = &repertoire->behaviour;
+    covey_checked_offer *checked_offer = &roles->offers[roles->offer_count];
+    covey_offer *offer = &checked_offer->offer;
+    covey_behaviour *behaviour = &checked_offer->behaviour;
     if (!given || !covey_copy_sized(offer, sizeof *offer, given) || !offer->behaviour ||
         !covey_copy_sized(behaviour, sizeof *behaviour, offer->behaviour) ||
         !covey_name_is_valid(behaviour->name)) {
         covey_error_set(reader->error, COVEY_ERROR_ARGUMENT,
                         "offer %zu needs a behaviour with a name, and each of the two needs its "
                         "struct_size and no field that covey %s does not have",
-                        company->repertoire_count, covey_version());
+                        roles->offer_count, covey_version());
         return false;
     }
     behaviour->struct_size = sizeof *behaviour;
-    for (const covey_repertoire *other = company->repertoires; other < repertoire; other++)
+    for (const covey_checked_offer *other = roles->offers; other < checked_offer; other++)
         if (strcmp(other->behaviour.name, behaviour->name) == 0)
-            return refuse(reader, repertoire, "the name", behaviour->name,
+            return refuse(reader, checked_offer, "the name", behaviour->name,
                           "is that of an earlier offer; leave one out, or rename it");
-    company->repertoire_count++;
-    return check_lists(reader, repertoire) && adopt_parameters(reader, repertoire);
+    roles->offer_count++;
+    return check_lists(reader, checked_offer) && adopt_parameters(reader, checked_offer);
 }
 
-covey_company *covey_company_new(covey_reader *reader, const covey_options *options)
+covey_role_table *covey_role_table_new(covey_reader *reader, const covey_options *options)
 {
     size_t count = options->offer_count;
-    if (count > SIZE_MAX / sizeof(covey_repertoire) || (count && !options->offers)) {
+    if (count > SIZE_MAX / sizeof(covey_checked_offer) || (count && !options->offers)) {
         covey_error_set(reader->error, COVEY_ERROR_ARGUMENT,
                         "the options have an offer_count but not that many offers");
         return NULL;
     }
-    covey_company *company = covey_reader_alloc(reader, sizeof *company);
-    if (!company ||
-        !(company->repertoires = covey_reader_alloc(reader, count * sizeof(covey_repertoire))))
+    covey_role_table *roles = covey_reader_alloc(reader, sizeof *roles);
+    if (!roles ||
+        !(roles->offers = covey_reader_alloc(reader, count * sizeof(covey_checked_offer))))
         return NULL;
     for (size_t i = 0; i < count; i++)
-        if (!adopt(reader, company, options->offers[i]))
+        if (!adopt(reader, roles, options->offers[i]))
             return NULL;
-    return company;
+    return roles;
 }
 
 covey_status covey_offers_document(covey_emitter *writer, const covey_options *options,
@@ -183,14 +186,14 @@ covey_status covey_offers_document(covey_emitter *writer, const covey_options *o
 {
     covey_read_arena store = {.allocator = options->allocator};
     covey_error cause = {0};
-    const covey_company *company =
-        covey_company_new(&(covey_reader){.store = &store, .error = &cause}, options);
-    for (size_t i = 0; company && i < company->repertoire_count; i++) {
-        const covey_repertoire *repertoire = &company->repertoires[i];
-        covey_section_document(writer, &repertoire->parameters);
-        if (repertoire->offer.help)
-            covey_emit(writer, "\n%s\n", repertoire->offer.help);
+    const covey_role_table *roles =
+        covey_role_table_new(&(covey_reader){.store = &store, .error = &cause}, options);
+    for (size_t i = 0; roles && i < roles->offer_count; i++) {
+        const covey_checked_offer *checked_offer = &roles->offers[i];
+        covey_section_document(writer, &checked_offer->parameters);
+        if (checked_offer->offer.help)
+            covey_emit(writer, "\n%s\n", checked_offer->offer.help);
     }
     covey_read_arena_clear(&store);
-    return company ? COVEY_OK : covey_error_set(error, cause.status, "%s", cause.message);
+    return roles ? COVEY_OK : covey_error_set(error, cause.status, "%s", cause.message);
 }

@@ -12,17 +12,17 @@
  * values keeps only what its events did. Each is its role's name and its own, both ending in a NUL,
  * and then its elements, little-endian. */
 typedef struct revision {
-    const covey_company *company;
+    const covey_role_table *roles;
     alignas(max_align_t) unsigned char parameters[];
 } revision;
 
-static revision *copy_of(const covey_company *company, const unsigned char *parameters,
+static revision *copy_of(const covey_role_table *roles, const unsigned char *parameters,
                          const covey_allocator *allocator)
 {
-    revision *copy = covey_allocate(allocator, 1, sizeof *copy + company->parameters_size);
+    revision *copy = covey_allocate(allocator, 1, sizeof *copy + roles->parameters_size);
     if (copy) {
-        copy->company = company;
-        memcpy(copy->parameters, parameters, company->parameters_size);
+        copy->roles = roles;
+        memcpy(copy->parameters, parameters, roles->parameters_size);
     }
     return copy;
 }
@@ -48,7 +48,7 @@ static void put_parameter(output *out, const char *role, const covey_key *key,
 {
     put(out, role, strlen(role) + 1);
     put(out, key->name, strlen(key->name) + 1);
-    uint32_t width = covey_record_width(key);
+    uint32_t width = covey_field_key_width(key);
     for (size_t at = 0; at < key->size; at += width) {
         unsigned char bytes[sizeof(uint64_t)];
         covey_pack(bytes, width, covey_element_load(member + at, width));
@@ -58,16 +58,16 @@ static void put_parameter(output *out, const char *role, const covey_key *key,
 
 static output put_changes(const revision *now, unsigned char *bytes)
 {
-    const covey_company *company = now->company;
+    const covey_role_table *roles = now->roles;
     output out = {.bytes = bytes};
-    for (size_t i = 0; i < company->casting_count; i++) {
-        const covey_casting *casting = &company->castings[i];
-        const covey_section *section = &casting->repertoire->parameters;
+    for (size_t i = 0; i < roles->entry_count; i++) {
+        const covey_role_entry *role_entry = &roles->entries[i];
+        const covey_section *section = &role_entry->checked_offer->parameters;
         for (const covey_key *key = section->keys; key < section->keys + section->key_count;
              key++) {
-            size_t offset = casting->offset + key->offset;
-            if (memcmp(now->parameters + offset, company->parameters + offset, key->size) != 0)
-                put_parameter(&out, casting->role.name, key, now->parameters + offset);
+            size_t offset = role_entry->offset + key->offset;
+            if (memcmp(now->parameters + offset, roles->parameters + offset, key->size) != 0)
+                put_parameter(&out, role_entry->role.name, key, now->parameters + offset);
         }
     }
     return out;
@@ -100,24 +100,25 @@ static const char *take_name(input *in)
 static bool take_parameter(input *in, revision *made)
 {
     const char *role = take_name(in);
-    const covey_casting *casting = covey_casting_called(made->company, role, strlen(role));
+    const covey_role_entry *role_entry = covey_role_table_find(made->roles, role, strlen(role));
     const covey_key *key =
-        casting ? covey_section_find(&casting->repertoire->parameters, take_name(in)) : NULL;
+        role_entry ? covey_section_find(&role_entry->checked_offer->parameters, take_name(in))
+                   : NULL;
     if (!key || !key->is_live || key->size > (size_t)(in->end - in->next))
         return false;
-    unsigned char *record = made->parameters + casting->offset;
-    uint32_t width = covey_record_width(key);
+    unsigned char *record = made->parameters + role_entry->offset;
+    uint32_t width = covey_field_key_width(key);
     for (size_t at = 0; at < key->size; at += width)
         covey_element_store(record + key->offset + at, width, covey_unpack(in->next + at, width));
     in->next += key->size;
-    return covey_record_admits(key, record);
+    return covey_field_is_valid(key, record);
 }
 
 static covey_status load(void **object, const unsigned char *bytes, size_t size,
                          const void *settings, const covey_allocator *allocator)
 {
-    const covey_company *company = settings;
-    revision *made = copy_of(company, company->parameters, allocator);
+    const covey_role_table *roles = settings;
+    revision *made = copy_of(roles, roles->parameters, allocator);
     if (!made)
         return COVEY_ERROR_MEMORY;
     for (input in = {bytes, size ? bytes + size : bytes}; in.next != in.end;) {
@@ -140,51 +141,50 @@ static const covey_blob_type revision_type = {
 
 /* ---- Reading and changing them ---- */
 
-static const unsigned char *current(const covey_company *company, const covey_blobs *blobs,
+static const unsigned char *current(const covey_role_table *roles, const covey_blobs *blobs,
                                     covey_blob bulletin)
 {
     const revision *changed = bulletin ? covey_blob_object(blobs, bulletin, &revision_type) : NULL;
-    return changed ? changed->parameters : company->parameters;
+    return changed ? changed->parameters : roles->parameters;
 }
 
 const void *covey_parameters(const covey_context *context)
 {
-    const covey_casting *casting = covey_settings(context);
-    const covey_company *company = casting->company;
-    return current(company, covey_blobs_of(context),
-                   covey_bulletin(context, company->noticeboard)) +
-           casting->offset;
+    const covey_role_entry *role_entry = covey_settings(context);
+    const covey_role_table *roles = role_entry->roles;
+    return current(roles, covey_blobs_of(context), covey_bulletin(context, roles->bulletin_owner)) +
+           role_entry->offset;
 }
 
-covey_status covey_parameters_register(covey_company *company, covey_read_arena *store)
+covey_status covey_parameters_register(covey_role_table *roles, covey_read_arena *store)
 {
     /* A role's own bulletin is left for its behaviour to use. No role can have this name. */
-    static const covey_behaviour noticeboard = {.struct_size = sizeof noticeboard,
-                                                .name = "actors.params"};
-    company->parameters = covey_read_arena_alloc(store, company->parameters_size);
-    if (!company->parameters)
-        return covey_runtime_out_of_memory(company->runtime);
-    covey_status status = covey_runtime_add_blob_type(company->runtime, &revision_type, company);
-    return status == COVEY_OK
-               ? covey_runtime_register(company->runtime, &noticeboard, NULL, &company->noticeboard)
-               : status;
+    static const covey_behaviour bulletin_owner = {.struct_size = sizeof bulletin_owner,
+                                                   .name = "actors.params"};
+    roles->parameters = covey_read_arena_alloc(store, roles->parameters_size);
+    if (!roles->parameters)
+        return covey_runtime_out_of_memory(roles->runtime);
+    covey_status status = covey_runtime_add_blob_type(roles->runtime, &revision_type, roles);
+    return status == COVEY_OK ? covey_runtime_register(roles->runtime, &bulletin_owner, NULL,
+                                                       &roles->bulletin_owner)
+                              : status;
 }
 
-covey_status covey_parameters_change(const covey_casting *casting, const covey_key *key,
+covey_status covey_parameters_change(const covey_role_entry *role_entry, const covey_key *key,
                                      const void *record)
 {
-    const covey_company *company = casting->company;
-    covey_runtime *runtime = company->runtime;
+    const covey_role_table *roles = role_entry->roles;
+    covey_runtime *runtime = roles->runtime;
     covey_blobs *blobs = covey_runtime_blobs(runtime);
     revision *next = copy_of(
-        company, current(company, blobs, covey_runtime_bulletin(runtime, company->noticeboard)),
+        roles, current(roles, blobs, covey_runtime_bulletin(runtime, roles->bulletin_owner)),
         covey_runtime_allocator(runtime));
     if (!next)
         return covey_runtime_out_of_memory(runtime);
-    memcpy(next->parameters + casting->offset + key->offset,
+    memcpy(next->parameters + role_entry->offset + key->offset,
            (const unsigned char *)record + key->offset, key->size);
     bool differs = save(next, NULL) > 0;
-    covey_blob blob = covey_blob_new(blobs, &revision_type, next, company->parameters_size);
-    return blob ? covey_runtime_publish(runtime, company->noticeboard, differs ? blob : 0)
+    covey_blob blob = covey_blob_new(blobs, &revision_type, next, roles->parameters_size);
+    return blob ? covey_runtime_publish(runtime, roles->bulletin_owner, differs ? blob : 0)
                 : covey_runtime_out_of_memory(runtime);
 }

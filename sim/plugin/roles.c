@@ -14,12 +14,13 @@
 
 #define EXAMPLE "node: {behaviour: gossip, count: 100}"
 
-covey_casting *covey_casting_called(const covey_company *company, const char *name, size_t length)
+covey_role_entry *covey_role_table_find(const covey_role_table *roles, const char *name,
+                                        size_t length)
 {
-    for (size_t i = 0; i < company->casting_count; i++) {
-        const char *own = company->castings[i].role.name;
+    for (size_t i = 0; i < roles->entry_count; i++) {
+        const char *own = roles->entries[i].role.name;
         if (strncmp(own, name, length) == 0 && !own[length])
-            return &company->castings[i];
+            return &roles->entries[i];
     }
     return NULL;
 }
@@ -28,19 +29,19 @@ covey_casting *covey_casting_called(const covey_company *company, const char *na
 
 static bool read_behaviour(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
-    const covey_company *company = binding.scenario->company;
+    const covey_role_table *roles = binding.scenario->roles;
     if (!node->text[0])
         return covey_refuse_value(reader, binding.key, node);
     covey_suggestion suggestion = {.word = node->text};
-    for (size_t i = 0; i < company->repertoire_count; i++) {
-        if (strcmp(company->repertoires[i].behaviour.name, node->text) == 0) {
-            ((covey_casting *)binding.record)->repertoire = &company->repertoires[i];
+    for (size_t i = 0; i < roles->offer_count; i++) {
+        if (strcmp(roles->offers[i].behaviour.name, node->text) == 0) {
+            ((covey_role_entry *)binding.record)->checked_offer = &roles->offers[i];
             return true;
         }
-        covey_suggestion_add(&suggestion, company->repertoires[i].behaviour.name);
+        covey_suggestion_add(&suggestion, roles->offers[i].behaviour.name);
     }
     covey_short_string others = {0};
-    if (company->repertoire_count)
+    if (roles->offer_count)
         covey_short_string_add(&others, ", or %s", covey_suggestion_text(&suggestion).text);
     return COVEY_REFUSE(reader, node->mark,
                         "nothing offers the behaviour %s; pass --plugin FILE with the plugin that "
@@ -75,7 +76,7 @@ static const covey_key_type parameters_type = {check_parameters, NULL, explain_p
 static const covey_key role_keys[] = {
     {"behaviour", &behaviour_type,
      .help = "What its actors do: one that a plugin or the host offers. Required."},
-    {"count", &covey_whole_type, offsetof(covey_casting, role.count), sizeof(uint32_t),
+    {"count", &covey_whole_type, offsetof(covey_role_entry, role.count), sizeof(uint32_t),
      .fallback = "1", .high = COVEY_MAX_ROLE_COUNT,
      .help = "How many it starts with, called NAME/0, NAME/1 and so on."},
     {"params", &parameters_type, .fallback = "{}",
@@ -87,12 +88,12 @@ const covey_section covey_role_section = {
     .path = "actors.NAME", .keys = role_keys, .key_count = COVEY_COUNT(role_keys)};
 
 static bool read_parameter(covey_reader *reader, covey_binding binding,
-                           const covey_casting *casting, const covey_node *given)
+                           const covey_role_entry *role_entry, const covey_node *given)
 {
     const covey_key *key = binding.key;
-    const char *behaviour = casting->repertoire->behaviour.name;
+    const char *behaviour = role_entry->checked_offer->behaviour.name;
     if (!given && !key->fallback)
-        return COVEY_REFUSE(reader, casting->node->key_mark,
+        return COVEY_REFUSE(reader, role_entry->node->key_mark,
                             "%s needs the parameter %s; add it under params, as %s", behaviour,
                             key->name, key->type->explain(key).text);
     covey_location declared = {
@@ -100,21 +101,23 @@ static bool read_parameter(covey_reader *reader, covey_binding binding,
     return declared.origin && covey_key_read(reader, binding, given, declared);
 }
 
-static bool read_parameters(covey_reader *reader, covey_scenario *scenario, covey_casting *casting)
+static bool read_parameters(covey_reader *reader, covey_scenario *scenario,
+                            covey_role_entry *role_entry)
 {
-    const covey_repertoire *repertoire = casting->repertoire;
-    const covey_section *section = &repertoire->parameters;
-    const covey_node *node = covey_given(casting->node, "params");
+    const covey_checked_offer *checked_offer = role_entry->checked_offer;
+    const covey_section *section = &checked_offer->parameters;
+    const covey_node *node = covey_given(role_entry->node, "params");
     for (const covey_node *entry = node ? node->first : NULL; entry; entry = entry->next)
-        if (!covey_record_find(reader, section, repertoire->behaviour.name, "parameter", entry))
+        if (!covey_field_key_find(reader, section, checked_offer->behaviour.name, "parameter",
+                                  entry))
             return false;
-    size_t size = repertoire->offer.parameters_size, grain = alignof(max_align_t);
-    casting->offset = scenario->company->parameters_size;
-    scenario->company->parameters_size += (size + grain - 1) / grain * grain;
-    if (!(casting->written = covey_reader_alloc(reader, size)))
+    size_t size = checked_offer->offer.parameters_size, grain = alignof(max_align_t);
+    role_entry->offset = scenario->roles->parameters_size;
+    scenario->roles->parameters_size += (size + grain - 1) / grain * grain;
+    if (!(role_entry->written = covey_reader_alloc(reader, size)))
         return false;
     for (const covey_key *key = section->keys; key < section->keys + section->key_count; key++)
-        if (!read_parameter(reader, (covey_binding){key, scenario, casting->written}, casting,
+        if (!read_parameter(reader, (covey_binding){key, scenario, role_entry->written}, role_entry,
                             covey_given(node, key->name)))
             return false;
     return true;
@@ -158,53 +161,53 @@ static bool refuse_idle(covey_reader *reader, const covey_node *roles, const cov
 static bool read_roles(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     covey_scenario *scenario = binding.scenario;
-    covey_company *company = scenario->company;
+    covey_role_table *roles = scenario->roles;
     if ((node->kind != COVEY_MAPPING && !covey_node_is_blank(node)) ||
         node->count > COVEY_MAX_ROLES)
         return COVEY_REFUSE(reader, node->mark,
                             "actors must map up to %d names to their keys, as in '" EXAMPLE
                             "', but is %s",
                             COVEY_MAX_ROLES, covey_node_describe(node).text);
-    if (!(company->castings = covey_reader_alloc(reader, node->count * sizeof(covey_casting))))
+    if (!(roles->entries = covey_reader_alloc(reader, node->count * sizeof(covey_role_entry))))
         return false;
     for (const covey_node *entry = node->first; entry; entry = entry->next) {
-        covey_casting *casting = &company->castings[company->casting_count++];
-        *casting = (covey_casting){.role.name = entry->key, .company = company, .node = entry};
+        covey_role_entry *role_entry = &roles->entries[roles->entry_count++];
+        *role_entry = (covey_role_entry){.role.name = entry->key, .roles = roles, .node = entry};
         if (!check_name(reader, scenario, entry) ||
-            !covey_section_read(reader, &covey_role_section, entry, scenario, casting))
+            !covey_section_read(reader, &covey_role_section, entry, scenario, role_entry))
             return false;
-        if (!casting->repertoire)
+        if (!role_entry->checked_offer)
             return refuse_idle(reader, node, entry);
     }
-    for (size_t i = 0; i < company->casting_count; i++)
-        if (!read_parameters(reader, scenario, &company->castings[i]))
+    for (size_t i = 0; i < roles->entry_count; i++)
+        if (!read_parameters(reader, scenario, &roles->entries[i]))
             return false;
-    return covey_gauges_list(reader, company);
+    return covey_gauges_list(reader, roles);
 }
 
 static void write_role(covey_emitter *writer, covey_scenario *scenario,
-                       const covey_casting *casting)
+                       const covey_role_entry *role_entry)
 {
-    const covey_repertoire *repertoire = casting->repertoire;
+    const covey_checked_offer *checked_offer = role_entry->checked_offer;
     covey_emit_begin_mapping(writer);
     covey_emit_key(writer, "behaviour", false);
-    covey_emit_string(writer, repertoire->behaviour.name);
+    covey_emit_string(writer, checked_offer->behaviour.name);
     covey_emit_key(writer, "count", false);
-    covey_emit(writer, "%u", casting->role.count);
-    if (repertoire->parameters.key_count) {
+    covey_emit(writer, "%u", role_entry->role.count);
+    if (checked_offer->parameters.key_count) {
         covey_emit_key(writer, "params", true);
-        covey_section_write(writer, &repertoire->parameters, scenario, casting->written);
+        covey_section_write(writer, &checked_offer->parameters, scenario, role_entry->written);
     }
     covey_emit_end_mapping(writer);
 }
 
 static void write_roles(covey_emitter *writer, covey_binding binding)
 {
-    const covey_company *company = binding.scenario->company;
+    const covey_role_table *roles = binding.scenario->roles;
     covey_emit_begin_mapping(writer);
-    for (size_t i = 0; i < company->casting_count; i++) {
-        covey_emit_key(writer, company->castings[i].role.name, true);
-        write_role(writer, binding.scenario, &company->castings[i]);
+    for (size_t i = 0; i < roles->entry_count; i++) {
+        covey_emit_key(writer, roles->entries[i].role.name, true);
+        write_role(writer, binding.scenario, &roles->entries[i]);
     }
     covey_emit_end_mapping(writer);
 }

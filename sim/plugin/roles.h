@@ -10,35 +10,35 @@
 #define COVEY_MAX_ROLE_COUNT 1000000000
 
 /* An offer that has been found right, copied with zeros for what its author's header lacked. */
-typedef struct covey_repertoire {
+typedef struct covey_checked_offer {
     covey_offer offer;
     covey_behaviour behaviour;
     covey_section parameters; /* a key for each of the offer's, in order */
     size_t group_count;
-} covey_repertoire;
+} covey_checked_offer;
 
-typedef struct covey_casting {
+typedef struct covey_role_entry {
     covey_role role; /* first, so that a role leads back to its casting */
-    covey_company *company;
+    covey_role_table *roles;
     const covey_node *node; /* as it was written */
-    const covey_repertoire *repertoire;
+    const covey_checked_offer *checked_offer;
     void *written; /* its parameters as they were read: see sim/plugin/fields.h */
     size_t offset; /* of its parameters among the company's */
-} covey_casting;
+} covey_role_entry;
 
 /* A metric of one role. */
 typedef struct covey_role_metric {
     const char *name;
-    const covey_casting *casting;
+    const covey_role_entry *role_entry;
     const covey_field *field; /* NULL to count its actors */
     covey_statistic statistic;
 } covey_role_metric;
 
-struct covey_company {
-    covey_repertoire *repertoires;
-    size_t repertoire_count;
-    covey_casting *castings;
-    size_t casting_count;
+struct covey_role_table {
+    covey_checked_offer *offers;
+    size_t offer_count;
+    covey_role_entry *entries;
+    size_t entry_count;
     covey_role_metric *metrics;
     size_t metric_count;
 
@@ -46,13 +46,14 @@ struct covey_company {
     size_t parameters_size;
     unsigned char *parameters;
     covey_runtime *runtime;
-    covey_id noticeboard; /* whose bulletin holds the parameters once an event has changed them */
+    covey_id
+        bulletin_owner; /* whose bulletin holds the parameters once an event has changed them */
 };
 
 /* ---- offers.c ---- */
 
 /* A company with the options' offers and no roles. A wrong offer is COVEY_ERROR_ARGUMENT. */
-covey_company *covey_company_new(covey_reader *reader, const covey_options *options);
+covey_role_table *covey_role_table_new(covey_reader *reader, const covey_options *options);
 /* A Markdown table of the parameters of each of the options' offers. */
 covey_status covey_offers_document(covey_emitter *writer, const covey_options *options,
                                    covey_error *error);
@@ -64,6 +65,7 @@ extern const covey_key_type covey_roles_type;
 extern const covey_section covey_role_section;
 
 /* NULL if there is no role with the first `length` bytes of `name` for its name. */
-covey_casting *covey_casting_called(const covey_company *company, const char *name, size_t length);
+covey_role_entry *covey_role_table_find(const covey_role_table *roles, const char *name,
+                                        size_t length);
 
 #endif

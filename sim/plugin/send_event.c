@@ -10,7 +10,7 @@
 
 #define EXAMPLE "{to: node/0, type: rumour, fields: {id: 7}}"
 
-struct covey_dispatch {
+struct covey_send_event {
     covey_address to;
     const covey_layout *type;
     covey_section fields; /* a key for each that a scenario can write */
@@ -25,12 +25,12 @@ static bool read_receiver(covey_reader *reader, covey_binding binding, const cov
     uint32_t forms = COVEY_WHOLE_KIND | COVEY_ONE_ACTOR | COVEY_ACTOR_RANGE | COVEY_BOID_GROUP |
                      COVEY_NAMED_GROUP;
     return covey_address_read(reader, binding, node, forms,
-                              &((covey_dispatch *)binding.record)->to);
+                              &((covey_send_event *)binding.record)->to);
 }
 
 static void write_receiver(covey_emitter *writer, covey_binding binding)
 {
-    covey_emit_string(writer, ((const covey_dispatch *)binding.record)->to.text);
+    covey_emit_string(writer, ((const covey_send_event *)binding.record)->to.text);
 }
 
 static covey_short_string explain_receiver(const covey_key *key)
@@ -54,43 +54,43 @@ static void consider(type_search *search, const covey_layout *type)
         search->found = type;
 }
 
-static bool may_receive(const covey_address *to, const covey_casting *casting)
+static bool may_receive(const covey_address *to, const covey_role_entry *role_entry)
 {
     if (to->form != COVEY_NAMED_GROUP)
-        return to->casting == casting;
-    const covey_repertoire *repertoire = casting->repertoire;
-    for (size_t i = 0; i < repertoire->group_count; i++)
-        if (strcmp(repertoire->offer.groups[i], to->text) == 0)
+        return to->role_entry == role_entry;
+    const covey_checked_offer *checked_offer = role_entry->checked_offer;
+    for (size_t i = 0; i < checked_offer->group_count; i++)
+        if (strcmp(checked_offer->offer.groups[i], to->text) == 0)
             return true;
     return false;
 }
 
 static bool read_type(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
-    covey_dispatch *dispatch = binding.record;
-    const covey_company *company = binding.scenario->company;
+    covey_send_event *send = binding.record;
+    const covey_role_table *roles = binding.scenario->roles;
     type_search search = {.suggestion.word = node->text};
-    for (size_t i = 0; i < company->casting_count; i++) {
-        const covey_behaviour *behaviour = &company->castings[i].repertoire->behaviour;
-        if (may_receive(&dispatch->to, &company->castings[i]))
+    for (size_t i = 0; i < roles->entry_count; i++) {
+        const covey_behaviour *behaviour = &roles->entries[i].checked_offer->behaviour;
+        if (may_receive(&send->to, &roles->entries[i]))
             for (size_t handler = 0; handler < behaviour->handler_count; handler++)
                 if (behaviour->handlers[handler].type != &covey_stop_type)
                     consider(&search, behaviour->handlers[handler].type);
     }
-    if (covey_address_has_boids(&dispatch->to))
+    if (covey_address_has_boids(&send->to))
         consider(&search,
                  binding.scenario->space.axes == 3 ? &covey_place3_type : &covey_place_type);
     consider(&search, &covey_stop_type);
-    dispatch->type = search.found;
+    send->type = search.found;
     return search.found ||
            COVEY_REFUSE(reader, node->mark, "%s takes no message of type %s; %s",
-                        covey_quote(dispatch->to.text).text, covey_node_describe(node).text,
+                        covey_quote(send->to.text).text, covey_node_describe(node).text,
                         covey_suggestion_text(&search.suggestion).text);
 }
 
 static void write_type(covey_emitter *writer, covey_binding binding)
 {
-    covey_emit_string(writer, ((const covey_dispatch *)binding.record)->type->name);
+    covey_emit_string(writer, ((const covey_send_event *)binding.record)->type->name);
 }
 
 static covey_short_string explain_type(const covey_key *key)
@@ -103,26 +103,25 @@ static covey_short_string explain_type(const covey_key *key)
 
 static bool read_fields(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
-    covey_dispatch *dispatch = binding.record;
-    const covey_layout *type = dispatch->type;
+    covey_send_event *send = binding.record;
+    const covey_layout *type = send->type;
     if (node->kind != COVEY_MAPPING && !covey_node_is_blank(node))
         return covey_refuse_value(reader, binding.key, node);
     covey_key *keys = covey_reader_alloc(reader, type->field_count * sizeof *keys);
-    if (!keys || !(dispatch->written = covey_reader_alloc(reader, type->size)) ||
-        !(dispatch->message = covey_reader_alloc(reader, type->size)))
+    if (!keys || !(send->written = covey_reader_alloc(reader, type->size)) ||
+        !(send->message = covey_reader_alloc(reader, type->size)))
         return false;
-    dispatch->fields = (covey_section){.path = "fields", .keys = keys};
+    send->fields = (covey_section){.path = "fields", .keys = keys};
     for (uint32_t i = 0; i < type->field_count; i++)
         if (type->fields[i].type != COVEY_BLOB &&
-            !covey_record_key(reader, &keys[dispatch->fields.key_count++],
-                              &(covey_parameter){.field = type->fields[i]}))
+            !covey_field_key_init(reader, &keys[send->fields.key_count++],
+                                  &(covey_parameter){.field = type->fields[i]}))
             return false;
     for (const covey_node *entry = node->first; entry; entry = entry->next) {
         const covey_key *key =
-            covey_record_find(reader, &dispatch->fields, type->name, "field", entry);
-        if (!key ||
-            !covey_key_read(reader, (covey_binding){key, binding.scenario, dispatch->written},
-                            covey_given(node, entry->key), entry->mark))
+            covey_field_key_find(reader, &send->fields, type->name, "field", entry);
+        if (!key || !covey_key_read(reader, (covey_binding){key, binding.scenario, send->written},
+                                    covey_given(node, entry->key), entry->mark))
             return false;
     }
     return true;
@@ -130,8 +129,8 @@ static bool read_fields(covey_reader *reader, covey_binding binding, const covey
 
 static void write_fields(covey_emitter *writer, covey_binding binding)
 {
-    covey_dispatch *dispatch = binding.record;
-    covey_section_write(writer, &dispatch->fields, binding.scenario, dispatch->written);
+    covey_send_event *send = binding.record;
+    covey_section_write(writer, &send->fields, binding.scenario, send->written);
 }
 
 static covey_short_string explain_fields(const covey_key *key)
@@ -155,7 +154,7 @@ static const covey_key dispatch_keys[] = {
      .help = "Its contents. A field that is left out is 0, and an id is written as a name."},
 };
 
-const covey_section covey_dispatch_section = {
+const covey_section covey_send_section = {
     .path = "events.N.send", .keys = dispatch_keys, .key_count = COVEY_COUNT(dispatch_keys)};
 
 /* Each key relies on the one before, so a missing one is found first. */
@@ -166,20 +165,19 @@ static bool read_dispatch(covey_reader *reader, covey_binding binding, const cov
                             "send must be a mapping such as " EXAMPLE ", not %s",
                             covey_node_describe(node).text);
     for (const covey_node *entry = node->first; entry; entry = entry->next)
-        if (!covey_record_find(reader, &covey_dispatch_section, "send", "key", entry))
+        if (!covey_field_key_find(reader, &covey_send_section, "send", "key", entry))
             return false;
     if (!covey_given(node, "to") || !covey_given(node, "type"))
         return COVEY_REFUSE(reader, node->mark, "send needs both to and type, as in " EXAMPLE);
-    covey_dispatch *dispatch = covey_reader_alloc(reader, sizeof *dispatch);
-    ((covey_event *)binding.record)->dispatch = dispatch;
-    return dispatch &&
-           covey_section_read(reader, &covey_dispatch_section, node, binding.scenario, dispatch);
+    covey_send_event *send = covey_reader_alloc(reader, sizeof *send);
+    ((covey_event *)binding.record)->send = send;
+    return send && covey_section_read(reader, &covey_send_section, node, binding.scenario, send);
 }
 
 static void write_dispatch(covey_emitter *writer, covey_binding binding)
 {
-    covey_section_write(writer, &covey_dispatch_section, binding.scenario,
-                        ((const covey_event *)binding.record)->dispatch);
+    covey_section_write(writer, &covey_send_section, binding.scenario,
+                        ((const covey_event *)binding.record)->send);
 }
 
 static covey_short_string explain_dispatch(const covey_key *key)
@@ -187,26 +185,26 @@ static covey_short_string explain_dispatch(const covey_key *key)
     return covey_section_type.explain(key);
 }
 
-const covey_key_type covey_dispatch_type = {read_dispatch, write_dispatch, explain_dispatch, false};
+const covey_key_type covey_send_key_type = {read_dispatch, write_dispatch, explain_dispatch, false};
 
 /* ---- A crash ---- */
 
 static bool read_crash(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     uint32_t forms = COVEY_WHOLE_KIND | COVEY_ONE_SERVICE | COVEY_ONE_ACTOR | COVEY_ACTOR_RANGE |
-                     COVEY_BOID_GROUP | COVEY_NAMED_GROUP | COVEY_BACKSTAGE;
-    covey_dispatch *dispatch = covey_reader_alloc(reader, sizeof *dispatch);
-    ((covey_event *)binding.record)->dispatch = dispatch;
-    if (!dispatch || !(dispatch->written = covey_reader_alloc(reader, 1)) ||
-        !(dispatch->message = covey_reader_alloc(reader, 1)))
+                     COVEY_BOID_GROUP | COVEY_NAMED_GROUP | COVEY_INTERNAL_ACTORS;
+    covey_send_event *send = covey_reader_alloc(reader, sizeof *send);
+    ((covey_event *)binding.record)->send = send;
+    if (!send || !(send->written = covey_reader_alloc(reader, 1)) ||
+        !(send->message = covey_reader_alloc(reader, 1)))
         return false;
-    dispatch->type = &covey_crash_type;
-    return covey_address_read(reader, binding, node, forms, &dispatch->to);
+    send->type = &covey_crash_type;
+    return covey_address_read(reader, binding, node, forms, &send->to);
 }
 
 static void write_crash(covey_emitter *writer, covey_binding binding)
 {
-    covey_emit_string(writer, ((const covey_event *)binding.record)->dispatch->to.text);
+    covey_emit_string(writer, ((const covey_event *)binding.record)->send->to.text);
 }
 
 static covey_short_string explain_crash(const covey_key *key)
@@ -228,20 +226,20 @@ static bool is_addressed(const covey_address *to, const covey_world *world, cove
     return number >= to->first && number <= to->last;
 }
 
-covey_status covey_dispatch_send(const covey_dispatch *dispatch, covey_world *world)
+covey_status covey_send_event_run(const covey_send_event *send, covey_world *world)
 {
-    const covey_address *to = &dispatch->to;
+    const covey_address *to = &send->to;
     covey_id id = covey_address_id(to, world);
-    memcpy(dispatch->message, dispatch->written, dispatch->type->size);
-    covey_record_resolve(&dispatch->fields, world, dispatch->message);
+    memcpy(send->message, send->written, send->type->size);
+    covey_fields_resolve_ids(&send->fields, world, send->message);
     if (to->form & COVEY_ONE_ID)
-        return covey_runtime_send(world->runtime, id, dispatch->type, dispatch->message);
+        return covey_runtime_send(world->runtime, id, send->type, send->message);
     covey_status status = COVEY_OK;
     for (covey_span span = {0};
          status == COVEY_OK && covey_runtime_view(world->runtime, id, &span);)
         for (uint32_t i = 0; status == COVEY_OK && i < span.count; i++)
             if (is_addressed(to, world, span, i))
-                status = covey_runtime_send(world->runtime, span.first + i, dispatch->type,
-                                            dispatch->message);
+                status =
+                    covey_runtime_send(world->runtime, span.first + i, send->type, send->message);
     return status;
 }

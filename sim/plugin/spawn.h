@@ -5,6 +5,6 @@
 #include <covey/covey.h>
 
 /* Registers them after the world's own actors, and spawns their actors. */
-covey_status covey_stage_roles(covey_world *world, covey_error *error);
+covey_status covey_spawn_roles(covey_world *world, covey_error *error);
 
 #endif

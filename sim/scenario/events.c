@@ -47,7 +47,7 @@ static bool find_action(covey_reader *reader, const covey_node *node, covey_even
         covey_short_string_add(&choices, "%s%s", i ? ", " : "", actions[i].key);
         const covey_node *given = covey_given(node, actions[i].key);
         if (given && found)
-            return COVEY_REFUSE(reader, covey_blame(given, found)->key_mark,
+            return COVEY_REFUSE(reader, covey_likelier_mistake(given, found)->key_mark,
                                 "this event has both %s and %s; make them two events", found->key,
                                 given->key);
         if (given) {
@@ -93,13 +93,13 @@ static bool check_ticks(covey_reader *reader, const covey_node *node, const cove
         return COVEY_REFUSE(reader, until->key_mark,
                             "until ends an event that repeats; add every, or remove until");
     return !until || event->until >= event->at ||
-           COVEY_REFUSE(reader, covey_blame(until, at)->mark,
+           COVEY_REFUSE(reader, covey_likelier_mistake(until, at)->mark,
                         "until is %" PRIu64 ", before the event's first tick; make it %" PRIu64
                         " or more",
                         event->until, event->at);
 }
 
-bool covey_settle_event(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
+bool covey_finish_event(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
                         void *event)
 {
     (void)scenario;
@@ -114,7 +114,7 @@ bool covey_settle_event(covey_reader *reader, const covey_node *node, covey_scen
 static bool read_events(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     covey_scenario *scenario = binding.scenario;
-    if ((scenario->group_count == 0 && scenario->company->casting_count == 0) ||
+    if ((scenario->group_count == 0 && scenario->roles->entry_count == 0) ||
         covey_node_is_blank(node))
         return true;
     if (node->kind != COVEY_LIST)
@@ -134,7 +134,7 @@ static bool read_events(covey_reader *reader, covey_binding binding, const covey
         if (!covey_section_read(reader, binding.key->section, item, scenario, event))
             return false;
     }
-    return covey_schedule_make(reader, &scenario->schedule, scenario->events, scenario->event_count,
+    return covey_schedule_init(reader, &scenario->schedule, scenario->events, scenario->event_count,
                                UINT32_MAX);
 }
 

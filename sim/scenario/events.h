@@ -8,7 +8,7 @@
 extern const covey_key_type covey_events_type;
 
 /* Once an event's keys are read: finds its action, and checks that they suit it. */
-bool covey_settle_event(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
+bool covey_finish_event(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
                         void *event);
 
 /* Whether any event, as written, edits the map. `events` may be NULL, or anything at all. */

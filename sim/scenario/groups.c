@@ -212,8 +212,8 @@ static covey_short_string explain_companions(const covey_key *key)
     return (covey_short_string){"a group's name, or a list of them"};
 }
 
-const covey_key_type covey_companions_type = {read_companions, write_companions, explain_companions,
-                                              true};
+const covey_key_type covey_flocks_with_type = {read_companions, write_companions,
+                                               explain_companions, true};
 
 _Static_assert(offsetof(covey_group_options, goal_count) - offsetof(covey_group_options, goals) ==
                    offsetof(covey_goals, count),

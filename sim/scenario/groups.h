@@ -9,7 +9,7 @@
 /* Names, each with the key's section; kept in the scenario's `groups`. */
 extern const covey_key_type covey_groups_type;
 /* A name or a list of them; kept in a group's `flocks_with`. */
-extern const covey_key_type covey_companions_type;
+extern const covey_key_type covey_flocks_with_type;
 /* One name; kept as a uint32_t, which is the group's number. */
 extern const covey_key_type covey_group_type;
 

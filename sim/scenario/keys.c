@@ -88,9 +88,9 @@ CONDITION(has_nearest, covey_boid_group, it->options.nearest > 0)
 CONDITION(has_way, covey_preference,
           it->direction[0] != 0 || it->direction[1] != 0 || it->direction[2] != 0)
 CONDITION(prefers, covey_boid_group, has_way(&it->options.prefer) || it->options.prefer.weight != 1)
-CONDITION(flees, covey_boid_group, covey_quarries_any(&it->options.quarries, COVEY_FLEE))
-CONDITION(chases, covey_boid_group, covey_quarries_any(&it->options.quarries, COVEY_CHASE))
-CONDITION(catches, covey_boid_group, covey_quarries_any(&it->options.quarries, COVEY_CATCH))
+CONDITION(flees, covey_boid_group, covey_target_groups_any(&it->options.targets, COVEY_FLEE))
+CONDITION(chases, covey_boid_group, covey_target_groups_any(&it->options.targets, COVEY_CHASE))
+CONDITION(catches, covey_boid_group, covey_target_groups_any(&it->options.targets, COVEY_CATCH))
 CONDITION(has_map_file, covey_scenario, it->map_path != NULL)
 CONDITION(has_open_above, covey_scenario, it->has_open_above)
 CONDITION(has_open_values, covey_scenario, it->open_value_count > 0)
@@ -98,7 +98,7 @@ CONDITION(has_walls, covey_scenario, it->walls != NULL)
 CONDITION(has_transparent_walls, covey_scenario, it->transparent_walls)
 CONDITION(sets_expiry, covey_scenario, it->forget_after > 0)
 CONDITION(has_groups, covey_scenario, it->group_count > 0)
-CONDITION(has_roles, covey_scenario, it->company->casting_count > 0)
+CONDITION(has_roles, covey_scenario, it->roles->entry_count > 0)
 CONDITION(has_gates, covey_scenario, it->gate_count > 0)
 CONDITION(has_stop, covey_scenario, it->stop.name != NULL)
 CONDITION(links_clusters, covey_scenario, it->cluster_distance > 0)
@@ -131,7 +131,7 @@ static const covey_key prefer_keys[] = {
 };
 
 static const covey_section prefer_section =
-    {"groups.NAME.prefer", prefer_keys, COVEY_COUNT(prefer_keys), covey_settle_preference};
+    {"groups.NAME.prefer", prefer_keys, COVEY_COUNT(prefer_keys), covey_finish_preference};
 
 static const covey_key group_keys[] = {
     {"count", &covey_whole_type, IN_GROUP(count), .fallback = "100", RANGE(0, COVEY_MAX_BOIDS),
@@ -148,7 +148,7 @@ static const covey_key group_keys[] = {
     {"think_every", &covey_whole_type, OPTION(think_every), .fallback = "1",
      RANGE(1, LONGEST_PERIOD),
      .help = "Ticks between a boid's questions to the flock. It coasts in between."},
-    {"flocks_with", &covey_companions_type, OPTION_LIST(flocks_with, flocks_with_count),
+    {"flocks_with", &covey_flocks_with_type, OPTION_LIST(flocks_with, flocks_with_count),
      .fallback = "its own group", .derive = own_group,
      .help = "The groups whose boids count as neighbours."},
     {"radius", &covey_radius_type, OPTION(radius), .models = COVEY_OF(BOIDS) | COVEY_OF(VICSEK),
@@ -215,11 +215,11 @@ static const covey_key group_keys[] = {
     {"prefer", &covey_section_type, OPTION(prefer), .fallback = "{}", .section = &prefer_section,
      .applies = prefers,
      .help = "A direction that they are drawn in, as informed individuals are."},
-    {"flee", &covey_flee_type, OPTION(quarries), .section = &covey_flee_section, .applies = flees,
+    {"flee", &covey_flee_type, OPTION(targets), .section = &covey_flee_section, .applies = flees,
      .help = "They steer away from the nearest boid of each of these groups."},
-    {"chase", &covey_chase_type, OPTION(quarries), .applies = chases,
+    {"chase", &covey_chase_type, OPTION(targets), .applies = chases,
      .help = "They steer towards the nearest boid of each of these groups. Its keys are `flee`'s."},
-    {"catch", &covey_catch_key_type, OPTION(quarries), .section = &covey_catch_section,
+    {"catch", &covey_catch_key_type, OPTION(targets), .section = &covey_catch_section,
      .applies = catches,
      .help = "Each removes the nearest boid of these groups that is within reach."},
     {"goal", &covey_goals_type, OPTION_LIST(goals, goal_count), .applies = has_goal,
@@ -324,9 +324,9 @@ static const covey_key event_keys[] = {
     {"area", &covey_rectangle_type, IN_EVENT(area), .fallback = "the group's `area`",
      .derive = groups_area, RANGE(0, COVEY_MAX_LENGTH), .applies = spawns,
      .help = "Where `spawn` puts them."},
-    {"set", &covey_changes_type, .applies = sets,
+    {"set", &covey_set_key_type, .applies = sets,
      .help = "Gives keys new values."},
-    {"send", &covey_dispatch_type, .section = &covey_dispatch_section, .applies = sends,
+    {"send", &covey_send_key_type, .section = &covey_send_section, .applies = sends,
      .help = "Sends a message, from the host."},
     {"crash", &covey_crash_key_type, .applies = crashes,
      .help = "Makes it fail, so that it is [restarted](supervision.md). For `paths`, one worker."},
@@ -341,11 +341,11 @@ static const covey_key event_keys[] = {
 #define KEYS(table) .keys = (table), .key_count = COVEY_COUNT(table)
 
 static const covey_section group_section = {"groups.NAME", KEYS(group_keys)};
-static const covey_section world_section = {"world", KEYS(world_keys), covey_settle_world};
+static const covey_section world_section = {"world", KEYS(world_keys), covey_finish_world};
 static const covey_section flock_section = {"flock", KEYS(flock_keys)};
 static const covey_section navigation_section = {"navigation", KEYS(navigation_keys)};
 static const covey_section supervision_section = {"supervision", KEYS(supervision_keys)};
-static const covey_section event_section = {"events.N", KEYS(event_keys), covey_settle_event};
+static const covey_section event_section = {"events.N", KEYS(event_keys), covey_finish_event};
 
 static const covey_key top_keys[] = {
     {"seed", &covey_whole_type, IN_SCENARIO(seed), .fallback = "1", RANGE(0, 0x1p64),
@@ -398,7 +398,7 @@ bool covey_key_fits(const covey_key *key, const void *record)
     return !key->models || key->models >> ((const covey_boid_group *)record)->options.model & 1;
 }
 
-bool covey_refuse_misfit(covey_reader *reader, covey_binding binding, covey_location mark)
+bool covey_refuse_other_models_key(covey_reader *reader, covey_binding binding, covey_location mark)
 {
     const covey_boid_group *group = binding.record;
     const covey_section *section = find_group_section();
@@ -431,7 +431,7 @@ const char *covey_top_speed_key(const covey_group_options *options)
     return key->name;
 }
 
-bool covey_settle_preference(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
+bool covey_finish_preference(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
                              void *record)
 {
     (void)record;

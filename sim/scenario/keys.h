@@ -18,7 +18,8 @@ extern const char *const covey_model_names[];
 /* False for a key of another model than that of the group in `record`. */
 bool covey_key_fits(const covey_key *key, const void *record);
 /* Says whose key it is, and what the group's own are. */
-bool covey_refuse_misfit(covey_reader *reader, covey_binding binding, covey_location mark);
+bool covey_refuse_other_models_key(covey_reader *reader, covey_binding binding,
+                                   covey_location mark);
 
 /* A key's `derive`, for one that has `model_fallbacks`. */
 covey_node *covey_model_default(covey_reader *reader, covey_binding binding, covey_location mark);
@@ -27,7 +28,7 @@ covey_node *covey_model_default(covey_reader *reader, covey_binding binding, cov
 const char *covey_top_speed_key(const covey_group_options *options);
 
 /* A section's `settle`, for `prefer`. */
-bool covey_settle_preference(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
+bool covey_finish_preference(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
                              void *record);
 
 #endif

@@ -36,7 +36,7 @@ static bool read_partition(covey_reader *reader, covey_binding binding, const co
     ((covey_event *)binding.record)->partition = address;
     if (!address || !covey_address_read(reader, binding, node, forms, address))
         return false;
-    return address->casting || covey_address_has_boids(address) ||
+    return address->role_entry || covey_address_has_boids(address) ||
            strcmp(address->text, "flock") == 0 || covey_refuse_value(reader, binding.key, node);
 }
 
@@ -96,7 +96,7 @@ static bool read_network(covey_reader *reader, covey_binding binding, const cove
 {
     covey_scenario *scenario = binding.scenario;
     return covey_section_read(reader, &covey_network_section, node, scenario, &scenario->network) &&
-           (covey_is_perfect(&scenario->network) ||
+           (covey_network_is_perfect(&scenario->network) ||
             covey_check_network(reader, scenario, node->key_mark));
 }
 
@@ -120,12 +120,13 @@ static bool check_link(covey_reader *reader, const covey_scenario *scenario,
 {
     if (!link->from.text || !link->to.text)
         return COVEY_REFUSE(reader, node->mark, "a link needs both from and to, as in " EXAMPLE);
-    if (!link->from.casting && !link->to.casting)
+    if (!link->from.role_entry && !link->to.role_entry)
         return COVEY_REFUSE(reader, node->mark,
                             "a link needs a name from actors at one end or both; between the boids "
                             "and the flock use 'network: {latency: 1}'");
     for (const covey_scenario_link *other = scenario->links; other < link; other++)
-        if (other->from.casting == link->from.casting && other->to.casting == link->to.casting &&
+        if (other->from.role_entry == link->from.role_entry &&
+            other->to.role_entry == link->to.role_entry &&
             other->from.built_in == link->from.built_in && other->to.built_in == link->to.built_in)
             return COVEY_REFUSE(reader, node->mark,
                                 "there is already a link from %s to %s; keep one of them",

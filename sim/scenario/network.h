@@ -19,7 +19,7 @@ extern const covey_section covey_network_section, covey_link_section;
 /* Refuses conditions for the boids in a scenario that has none. */
 bool covey_check_network(covey_reader *reader, const covey_scenario *scenario, covey_location mark);
 
-static inline bool covey_is_perfect(const covey_network *network)
+static inline bool covey_network_is_perfect(const covey_network *network)
 {
     return !network->latency && !network->jitter && network->loss == 0;
 }

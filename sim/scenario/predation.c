@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define TERM(member) \
-    .offset = offsetof(covey_terms, member), .size = sizeof(((covey_terms *)0)->member), \
+    .offset = offsetof(covey_relation_options, member), .size = sizeof(((covey_relation_options *)0)->member), \
     .is_live = true
 
 static const covey_key flee_keys[] = {
@@ -49,19 +49,19 @@ static const covey_section *section_of(const covey_key *key)
     return key->section ? key->section : &chase_section;
 }
 
-bool covey_is_quarry_key(const covey_key *key)
+bool covey_is_relation_key(const covey_key *key)
 {
     return key->type == &covey_flee_type || key->type == &covey_chase_type ||
            key->type == &covey_catch_key_type;
 }
 
-static bool put(covey_reader *reader, covey_location mark, covey_quarries *quarries, uint32_t group,
-                covey_relation relation, covey_terms terms)
+static bool put(covey_reader *reader, covey_location mark, covey_target_groups *targets,
+                uint32_t group, covey_relation relation, covey_relation_options terms)
 {
-    return covey_quarries_put(quarries, group, relation, terms) ||
+    return covey_target_groups_put(targets, group, relation, terms) ||
            COVEY_REFUSE(reader, mark,
                         "a group can flee, chase or catch at most %d groups in all; merge some",
-                        COVEY_MAX_QUARRIES);
+                        COVEY_MAX_TARGET_GROUPS);
 }
 
 /* ---- In a group ---- */
@@ -72,7 +72,7 @@ static bool read_quarries(covey_reader *reader, covey_binding binding, const cov
     if (node->kind != COVEY_MAPPING)
         return covey_refuse_value(reader, binding.key, node);
     for (const covey_node *entry = node->first; entry; entry = entry->next) {
-        covey_terms terms = {.holds = !covey_node_is_null(entry)};
+        covey_relation_options terms = {.holds = !covey_node_is_null(entry)};
         uint32_t group;
         if (!covey_find_group(reader, binding.scenario, entry->key, entry->key_mark, &group) ||
             !covey_section_read(reader, section_of(binding.key), entry, binding.scenario, &terms) ||
@@ -85,10 +85,10 @@ static bool read_quarries(covey_reader *reader, covey_binding binding, const cov
 
 static void write_quarries(covey_emitter *writer, covey_binding binding)
 {
-    covey_quarries *quarries = covey_binding_field(binding);
+    covey_target_groups *targets = covey_binding_field(binding);
     covey_emit_begin_mapping(writer);
-    for (covey_quarry *it = quarries->items; it < quarries->items + quarries->count; it++) {
-        covey_terms *terms = &it->terms[relation_of(binding.key)];
+    for (covey_target_group *it = targets->items; it < targets->items + targets->count; it++) {
+        covey_relation_options *terms = &it->terms[relation_of(binding.key)];
         if (!terms->holds)
             continue;
         covey_emit_key(writer, binding.scenario->groups[it->group].name, true);
@@ -113,16 +113,16 @@ const covey_key_type covey_catch_key_type = {read_quarries, write_quarries, expl
 
 /* ---- In an event ---- */
 
-struct covey_quarry_change {
+struct covey_relation_change {
     covey_relation relation;
-    uint32_t group;        /* or EVERY_QUARRY, to end the relation with them all */
-    const covey_key *term; /* NULL for all of them */
-    covey_terms terms;     /* the defaults, but for that one */
+    uint32_t group;               /* or EVERY_QUARRY, to end the relation with them all */
+    const covey_key *term;        /* NULL for all of them */
+    covey_relation_options terms; /* the defaults, but for that one */
     covey_location mark;
 };
 
 static bool read_term(covey_reader *reader, covey_binding binding, const covey_section *section,
-                      const char *name, const covey_node *node, covey_quarry_change *change)
+                      const char *name, const covey_node *node, covey_relation_change *change)
 {
     binding.key = change->term = covey_section_find(section, name);
     if (!change->term)
@@ -133,14 +133,14 @@ static bool read_term(covey_reader *reader, covey_binding binding, const covey_s
 }
 
 /* A mapping that has entries never comes here, since it continues the path. */
-covey_quarry_change *covey_quarry_change_read(covey_reader *reader, covey_scenario *scenario,
-                                              const covey_key *key, const char *path,
-                                              const covey_node *node)
+covey_relation_change *covey_relation_change_read(covey_reader *reader, covey_scenario *scenario,
+                                                  const covey_key *key, const char *path,
+                                                  const covey_node *node)
 {
-    covey_quarry_change *change = covey_reader_alloc(reader, sizeof *change);
+    covey_relation_change *change = covey_reader_alloc(reader, sizeof *change);
     if (!change)
         return NULL;
-    *change = (covey_quarry_change){relation_of(key), EVERY_QUARRY, .mark = node->key_mark};
+    *change = (covey_relation_change){relation_of(key), EVERY_QUARRY, .mark = node->key_mark};
     bool is_null = covey_node_is_null(node);
     if (!*path)
         return is_null || node->kind == COVEY_MAPPING || covey_refuse_value(reader, key, node)
@@ -157,8 +157,8 @@ covey_quarry_change *covey_quarry_change_read(covey_reader *reader, covey_scenar
     return !*path || read_term(reader, binding, section, path, node, change) ? change : NULL;
 }
 
-void covey_quarry_change_write(covey_emitter *writer, covey_scenario *scenario,
-                               covey_quarry_change *change)
+void covey_relation_change_write(covey_emitter *writer, covey_scenario *scenario,
+                                 covey_relation_change *change)
 {
     if (change->term)
         change->term->type->write(writer, (covey_binding){change->term, scenario, &change->terms});
@@ -166,19 +166,21 @@ void covey_quarry_change_write(covey_emitter *writer, covey_scenario *scenario,
         covey_emit(writer, "%s", change->terms.holds ? "{}" : "null");
 }
 
-bool covey_quarry_change_make(covey_reader *reader, const covey_quarry_change *change,
-                              covey_quarries *quarries)
+bool covey_relation_change_apply(covey_reader *reader, const covey_relation_change *change,
+                                 covey_target_groups *targets)
 {
     if (change->group == EVERY_QUARRY) {
-        for (uint32_t i = quarries->count; i-- > 0;)
-            covey_quarries_put(quarries, quarries->items[i].group, change->relation, change->terms);
+        for (uint32_t i = targets->count; i-- > 0;)
+            covey_target_groups_put(targets, targets->items[i].group, change->relation,
+                                    change->terms);
         return true;
     }
-    covey_terms terms = covey_quarries_get(quarries, change->group, change->relation);
+    covey_relation_options terms =
+        covey_target_groups_get(targets, change->group, change->relation);
     if (terms.holds && change->term)
         memcpy((char *)&terms + change->term->offset,
                (const char *)&change->terms + change->term->offset, change->term->size);
     else
         terms = change->terms;
-    return put(reader, change->mark, quarries, change->group, change->relation, terms);
+    return put(reader, change->mark, targets, change->group, change->relation, terms);
 }

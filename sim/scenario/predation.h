@@ -9,19 +9,19 @@ extern const covey_key_type covey_flee_type, covey_chase_type, covey_catch_key_t
 /* The keys under each name. `chase` has those of `flee`. */
 extern const covey_section covey_flee_section, covey_catch_section;
 
-bool covey_is_quarry_key(const covey_key *key);
+bool covey_is_relation_key(const covey_key *key);
 
 /* What an event's `set` does to one of the three. */
-typedef struct covey_quarry_change covey_quarry_change;
+typedef struct covey_relation_change covey_relation_change;
 
 /* `path` is what follows the key in a dotted path: nothing, "hawks" or "hawks.weight". NULL after a
  * failure. */
-covey_quarry_change *covey_quarry_change_read(covey_reader *reader, covey_scenario *scenario,
-                                              const covey_key *key, const char *path,
-                                              const covey_node *node);
-void covey_quarry_change_write(covey_emitter *writer, covey_scenario *scenario,
-                               covey_quarry_change *change);
-bool covey_quarry_change_make(covey_reader *reader, const covey_quarry_change *change,
-                              covey_quarries *quarries);
+covey_relation_change *covey_relation_change_read(covey_reader *reader, covey_scenario *scenario,
+                                                  const covey_key *key, const char *path,
+                                                  const covey_node *node);
+void covey_relation_change_write(covey_emitter *writer, covey_scenario *scenario,
+                                 covey_relation_change *change);
+bool covey_relation_change_apply(covey_reader *reader, const covey_relation_change *change,
+                                 covey_target_groups *targets);
 
 #endif

@@ -13,7 +13,7 @@
 #include "sim/scenario/validate.h"
 #include "sim/scenario/world.h"
 
-static covey_node *read_tree(covey_reader *reader, covey_origin origin)
+static covey_node *read_tree(covey_reader *reader, covey_scenario_source origin)
 {
     covey_source source = {0};
     covey_input_file text = {origin.path, origin.text, origin.size,
@@ -47,7 +47,7 @@ static bool apply_overrides(covey_reader *reader, covey_scenario *scenario, cove
     return scenario->overrides != NULL;
 }
 
-static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_origin origin,
+static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_scenario_source origin,
                      const covey_options *options)
 {
     const char *slash = strrchr(origin.path, '/');
@@ -61,21 +61,21 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_origi
         return false;
 
     scenario->root = root;
-    scenario->company = covey_company_new(reader, options);
-    if (!scenario->company ||
+    scenario->roles = covey_role_table_new(reader, options);
+    if (!scenario->roles ||
         !covey_section_read(reader, &covey_top_section, root, scenario, scenario))
         return false;
-    if (scenario->group_count == 0 && scenario->company->casting_count == 0)
+    if (scenario->group_count == 0 && scenario->roles->entry_count == 0)
         return COVEY_REFUSE(
             reader, beginning,
             "the scenario has no groups; add 'groups: {birds: {count: 100}}', or actors");
     return covey_check_groups(reader, scenario) && covey_check_spawns(reader, scenario) &&
-           covey_rehearse_changes(reader, scenario) && covey_read_starts(reader, scenario) &&
+           covey_check_set_events(reader, scenario) && covey_read_starts(reader, scenario) &&
            covey_check_population(reader, scenario) && covey_check_gates(reader, scenario) &&
            covey_list_metrics(reader, scenario) && covey_check_stop(reader, scenario);
 }
 
-covey_status covey_scenario_read(covey_scenario *scenario, covey_origin origin,
+covey_status covey_scenario_read(covey_scenario *scenario, covey_scenario_source origin,
                                  const covey_options *options, covey_error *error)
 {
     *scenario = (covey_scenario){.store.allocator = options->allocator, .format1 = origin.format1};
@@ -91,7 +91,7 @@ covey_status covey_scenario_read(covey_scenario *scenario, covey_origin origin,
                    read_all(&reader, scenario, origin, &supplied);
     covey_read_arena_clear(&supplies);
     if (!is_read) {
-        covey_scenario_release(scenario);
+        covey_scenario_clear(scenario);
         return covey_error_set(error, cause.status, "%s", cause.message);
     }
     scenario->inputs = reader.inputs;
@@ -106,7 +106,7 @@ void covey_scenario_drop_boids(covey_scenario *scenario)
     }
 }
 
-void covey_scenario_release(covey_scenario *scenario)
+void covey_scenario_clear(covey_scenario *scenario)
 {
     covey_scenario_drop_boids(scenario);
     covey_map_release(scenario->map, &scenario->store.allocator);

@@ -46,8 +46,8 @@ typedef struct covey_goals {
 
 typedef struct covey_assignment covey_assignment;
 /* These are in sim/roles/. */
-typedef struct covey_company covey_company;
-typedef struct covey_dispatch covey_dispatch;
+typedef struct covey_role_table covey_role_table;
+typedef struct covey_send_event covey_send_event;
 typedef struct covey_tweak covey_tweak;
 /* And this in sim/network/. */
 typedef struct covey_scenario_link covey_scenario_link;
@@ -66,7 +66,7 @@ struct covey_event {
     covey_assignment *changes;
     covey_tweak *tweaks;
     const struct covey_address *partition;
-    covey_dispatch *dispatch;
+    covey_send_event *send;
 };
 
 typedef struct covey_stop_rule {
@@ -115,7 +115,7 @@ typedef struct covey_scenario {
     } supervision;
     covey_boid_group *groups;
     uint32_t group_count; /* 0 if it has only `actors` */
-    covey_company *company;
+    covey_role_table *roles;
     covey_network network; /* only its latency, jitter and loss */
     covey_scenario_link *links;
     size_t link_count;
@@ -130,20 +130,20 @@ typedef struct covey_scenario {
 } covey_scenario;
 
 /* The file at `path`; or, if there is `text`, that text standing in for such a file. */
-typedef struct covey_origin {
+typedef struct covey_scenario_source {
     const char *path;
     const char *text;
     size_t size;
     const covey_input_file *files; /* these stand in for files too */
     bool is_supplied_only;         /* there are no others */
     covey_format1 format1;
-} covey_origin;
+} covey_scenario_source;
 
 /* After a failure there is nothing to release. */
-covey_status covey_scenario_read(covey_scenario *scenario, covey_origin origin,
+covey_status covey_scenario_read(covey_scenario *scenario, covey_scenario_source origin,
                                  const covey_options *options, covey_error *error);
 /* Frees the start files' boids, once they have become actors. */
 void covey_scenario_drop_boids(covey_scenario *scenario);
-void covey_scenario_release(covey_scenario *scenario);
+void covey_scenario_clear(covey_scenario *scenario);
 
 #endif

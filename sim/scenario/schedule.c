@@ -19,13 +19,13 @@ static bool make_outlook(covey_reader *reader, covey_schedule *schedule)
     while (leaves < schedule->repeating_count)
         leaves *= 2;
     schedule->outlook =
-        covey_reader_alloc(reader, sizeof(covey_outlook) + 2 * leaves * sizeof(uint64_t));
+        covey_reader_alloc(reader, sizeof(covey_due_tree) + 2 * leaves * sizeof(uint64_t));
     if (schedule->outlook)
         schedule->outlook->leaves = leaves;
     return schedule->outlook != NULL;
 }
 
-bool covey_schedule_make(covey_reader *reader, covey_schedule *schedule, const covey_event *events,
+bool covey_schedule_init(covey_reader *reader, covey_schedule *schedule, const covey_event *events,
                          size_t count, uint32_t actions)
 {
     size_t room = count * sizeof(const covey_event *);
@@ -70,7 +70,7 @@ static uint64_t repeat_from(const covey_event *event, uint64_t tick)
 /* Brings up to date whatever under the node fell due before the outlook's tick. */
 static uint64_t refresh(const covey_schedule *schedule, size_t node)
 {
-    covey_outlook *outlook = schedule->outlook;
+    covey_due_tree *outlook = schedule->outlook;
     if (outlook->due[node] >= outlook->from)
         return outlook->due[node];
     if (node >= outlook->leaves + schedule->repeating_count)
@@ -85,7 +85,7 @@ static uint64_t refresh(const covey_schedule *schedule, size_t node)
 /* The first tick from this one on, which is not 0, at which any repeating event is due. */
 static uint64_t look_from(const covey_schedule *schedule, uint64_t tick)
 {
-    covey_outlook *outlook = schedule->outlook;
+    covey_due_tree *outlook = schedule->outlook;
     if (!outlook)
         return COVEY_NEVER;
     if (tick < outlook->from)
@@ -99,7 +99,7 @@ static size_t first_due(const covey_schedule *schedule, size_t first, uint64_t t
 {
     if (first >= schedule->repeating_count || look_from(schedule, tick) != tick)
         return schedule->repeating_count;
-    const covey_outlook *outlook = schedule->outlook;
+    const covey_due_tree *outlook = schedule->outlook;
     size_t node = outlook->leaves + first;
     while (outlook->due[node] != tick) {
         while (node % 2)
@@ -120,12 +120,13 @@ uint64_t covey_schedule_next(const covey_schedule *schedule, uint64_t tick)
     return repeat < next ? repeat : next;
 }
 
-covey_agenda covey_agenda_of(const covey_schedule *schedule, uint64_t tick)
+covey_event_cursor covey_event_cursor_at(const covey_schedule *schedule, uint64_t tick)
 {
-    return (covey_agenda){.schedule = schedule, .tick = tick, .once = first_from(schedule, tick)};
+    return (covey_event_cursor){
+        .schedule = schedule, .tick = tick, .once = first_from(schedule, tick)};
 }
 
-const covey_event *covey_agenda_take(covey_agenda *agenda)
+const covey_event *covey_event_cursor_next(covey_event_cursor *agenda)
 {
     const covey_schedule *schedule = agenda->schedule;
     agenda->repeating = first_due(schedule, agenda->repeating, agenda->tick);

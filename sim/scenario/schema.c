@@ -109,7 +109,7 @@ bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_nod
 {
     const covey_key *key = binding.key;
     if (!covey_key_fits(key, binding.record))
-        return !given || covey_refuse_misfit(reader, binding, given->key_mark);
+        return !given || covey_refuse_other_models_key(reader, binding, given->key_mark);
     if (given && !(given->implied && key->type->is_list))
         return key->type->read(reader, binding, given);
     if (!key->fallback && !given)
@@ -152,7 +152,7 @@ void covey_section_write(covey_emitter *writer, const covey_section *section,
             continue;
         if (writer->keeps_key && !writer->keeps_key(writer->user, key->name))
             continue;
-        covey_emit_key(writer, key->name, key->section || covey_is_quarry_key(key));
+        covey_emit_key(writer, key->name, key->section || covey_is_relation_key(key));
         key->type->write(writer, (covey_binding){key, scenario, record});
     }
     covey_emit_end_mapping(writer);

@@ -23,7 +23,7 @@ struct covey_assignment {
     uint32_t group; /* or NO_GROUP */
     void *record;   /* a group or a scenario, whose field for the key holds the new value */
     /* In place of that, for `flee`, `chase` or `catch`; and what follows that key in the path. */
-    covey_quarry_change *quarry;
+    covey_relation_change *quarry;
     const char *rest;
     struct covey_assignment *next;
 };
@@ -58,7 +58,7 @@ static bool follow(covey_reader *reader, const covey_scenario *scenario, covey_a
         if (change->key->type == &covey_groups_type && *path &&
             !covey_take_group(reader, scenario, mark, &path, &change->group))
             return false;
-        if (covey_is_quarry_key(change->key)) {
+        if (covey_is_relation_key(change->key)) {
             change->rest = path;
             return true;
         }
@@ -98,7 +98,7 @@ static bool read_change(covey_reader *reader, covey_binding binding, const char 
         return false;
     if (change->rest) {
         change->quarry =
-            covey_quarry_change_read(reader, binding.scenario, change->key, change->rest, node);
+            covey_relation_change_read(reader, binding.scenario, change->key, change->rest, node);
         return change->quarry && append(reader, binding.record, change, node->key_mark);
     }
     bool has_group = change->group != NO_GROUP;
@@ -148,7 +148,7 @@ static void write_changes(covey_emitter *writer, covey_binding binding)
     for (const covey_assignment *change = event->changes; change; change = change->next) {
         covey_emit_key(writer, change->path, false);
         if (change->quarry)
-            covey_quarry_change_write(writer, binding.scenario, change->quarry);
+            covey_relation_change_write(writer, binding.scenario, change->quarry);
         else
             change->key->type->write(
                 writer, (covey_binding){change->key, binding.scenario, change->record});
@@ -163,15 +163,15 @@ static covey_short_string explain_changes(const covey_key *key)
     return (covey_short_string){"dotted keys with their values, such as `{dt: 0.5}`"};
 }
 
-const covey_key_type covey_changes_type = {read_changes, write_changes, explain_changes, false};
+const covey_key_type covey_set_key_type = {read_changes, write_changes, explain_changes, false};
 
 /* ---- Making them ---- */
 
 static bool assign(covey_reader *reader, covey_scenario *settings, const covey_assignment *change)
 {
     if (change->quarry)
-        return covey_quarry_change_make(reader, change->quarry,
-                                        &settings->groups[change->group].options.quarries);
+        return covey_relation_change_apply(reader, change->quarry,
+                                           &settings->groups[change->group].options.targets);
     char *record =
         change->group == NO_GROUP ? (char *)settings : (char *)&settings->groups[change->group];
     size_t offset = change->key->offset;
@@ -196,8 +196,8 @@ static bool check_change(covey_reader *reader, const covey_scenario *settings,
     return true;
 }
 
-bool covey_make_changes(covey_reader *reader, covey_scenario *settings, const covey_event *event,
-                        uint64_t tick)
+bool covey_apply_changes(covey_reader *reader, covey_scenario *settings, const covey_event *event,
+                         uint64_t tick)
 {
     if (event->action == COVEY_GOAL_EVENT)
         give_goals(&settings->groups[event->group].options, event);
@@ -215,13 +215,13 @@ bool covey_make_changes(covey_reader *reader, covey_scenario *settings, const co
     return true;
 }
 
-bool covey_rehearse_changes(covey_reader *reader, const covey_scenario *scenario)
+bool covey_check_set_events(covey_reader *reader, const covey_scenario *scenario)
 {
     covey_schedule schedule;
     covey_scenario settings = *scenario;
     size_t size = scenario->group_count * sizeof *scenario->groups;
     settings.groups = covey_reader_alloc(reader, size);
-    if (!settings.groups || !covey_schedule_make(reader, &schedule, scenario->events,
+    if (!settings.groups || !covey_schedule_init(reader, &schedule, scenario->events,
                                                  scenario->event_count, 1U << COVEY_SET_EVENT))
         return false;
     if (size)
@@ -231,9 +231,9 @@ bool covey_rehearse_changes(covey_reader *reader, const covey_scenario *scenario
     for (uint64_t tick = covey_schedule_next(&schedule, 0);
          tick != COVEY_NEVER && repeats < MOST_REPEATS_REHEARSED;
          tick = covey_schedule_next(&schedule, tick)) {
-        covey_agenda agenda = covey_agenda_of(&schedule, tick);
-        for (const covey_event *event; (event = covey_agenda_take(&agenda));) {
-            if (!covey_make_changes(reader, &settings, event, tick))
+        covey_event_cursor agenda = covey_event_cursor_at(&schedule, tick);
+        for (const covey_event *event; (event = covey_event_cursor_next(&agenda));) {
+            if (!covey_apply_changes(reader, &settings, event, tick))
                 return false;
             repeats += tick > event->at;
         }
@@ -243,8 +243,8 @@ bool covey_rehearse_changes(covey_reader *reader, const covey_scenario *scenario
 
 struct covey_tweak {
     const char *path;
-    const covey_casting *casting;    /* for a parameter; otherwise it is for a link */
-    const covey_scenario_link *link; /* NULL for that between the boids and the flock */
+    const covey_role_entry *role_entry; /* for a parameter; otherwise it is for a link */
+    const covey_scenario_link *link;    /* NULL for that between the boids and the flock */
     const covey_key *key;
     void *record; /* whose field for the key holds the new value */
     covey_tweak *next;
@@ -264,41 +264,42 @@ bool covey_is_tweak(const char *path)
     return after(path, "actors") || after(path, "network") || after(path, "links");
 }
 
-static bool refuse_role(covey_reader *reader, const covey_company *company, const char *path,
+static bool refuse_role(covey_reader *reader, const covey_role_table *roles, const char *path,
                         covey_location mark)
 {
     covey_short_string name = {0};
     covey_short_string_add(&name, "%.*s", (int)strcspn(path, "."), path);
     covey_suggestion suggestion = {.word = name.text};
-    for (size_t i = 0; i < company->casting_count; i++)
-        covey_suggestion_add(&suggestion, company->castings[i].role.name);
+    for (size_t i = 0; i < roles->entry_count; i++)
+        covey_suggestion_add(&suggestion, roles->entries[i].role.name);
     return COVEY_REFUSE(
         reader, mark, "there are no actors called %s; %s", covey_quote(name.text).text,
-        company->casting_count ? covey_suggestion_text(&suggestion).text : "add them under actors");
+        roles->entry_count ? covey_suggestion_text(&suggestion).text : "add them under actors");
 }
 
 static bool follow_to_parameter(covey_reader *reader, const covey_scenario *scenario,
                                 covey_tweak *tweak, covey_location mark)
 {
-    const covey_company *company = scenario->company;
+    const covey_role_table *roles = scenario->roles;
     const char *path = after(tweak->path, "actors");
-    tweak->casting = covey_casting_called(company, path, strcspn(path, "."));
-    if (!tweak->casting)
-        return refuse_role(reader, company, path, mark);
-    const covey_repertoire *repertoire = tweak->casting->repertoire;
-    path = after(after(path, tweak->casting->role.name), "params");
+    tweak->role_entry = covey_role_table_find(roles, path, strcspn(path, "."));
+    if (!tweak->role_entry)
+        return refuse_role(reader, roles, path, mark);
+    const covey_checked_offer *checked_offer = tweak->role_entry->checked_offer;
+    path = after(after(path, tweak->role_entry->role.name), "params");
     if (!path || !*path || strchr(path, '.'))
         return COVEY_REFUSE(reader, mark,
                             "%s cannot change in mid-run; set can change a parameter as a whole, "
                             "as in actors.%s.params.NAME",
-                            covey_quote(tweak->path).text, tweak->casting->role.name);
-    tweak->key = covey_record_find(reader, &repertoire->parameters, repertoire->behaviour.name,
-                                   "parameter", &(covey_node){.key = path, .key_mark = mark});
+                            covey_quote(tweak->path).text, tweak->role_entry->role.name);
+    tweak->key =
+        covey_field_key_find(reader, &checked_offer->parameters, checked_offer->behaviour.name,
+                             "parameter", &(covey_node){.key = path, .key_mark = mark});
     if (tweak->key && !tweak->key->is_live)
         return COVEY_REFUSE(reader, mark, "%s fixes %s at the start; give it under params instead",
-                            repertoire->behaviour.name, path);
+                            checked_offer->behaviour.name, path);
     return tweak->key &&
-           (tweak->record = covey_reader_alloc(reader, repertoire->offer.parameters_size));
+           (tweak->record = covey_reader_alloc(reader, checked_offer->offer.parameters_size));
 }
 
 static bool follow_to_conditions(covey_reader *reader, const covey_scenario *scenario,
@@ -321,8 +322,8 @@ static bool follow_to_conditions(covey_reader *reader, const covey_scenario *sce
         path += digits + 1;
     }
     tweak->key =
-        covey_record_find(reader, &covey_network_section, tweak->link ? "a link" : "network",
-                          "changeable key", &(covey_node){.key = path, .key_mark = mark});
+        covey_field_key_find(reader, &covey_network_section, tweak->link ? "a link" : "network",
+                             "changeable key", &(covey_node){.key = path, .key_mark = mark});
     return tweak->key && (tweak->record = covey_reader_alloc(reader, sizeof(covey_network)));
 }
 
@@ -370,7 +371,8 @@ covey_status covey_tweaks_make(const covey_tweak *tweaks, covey_world *world)
 {
     covey_status status = COVEY_OK;
     for (const covey_tweak *tweak = tweaks; tweak && status == COVEY_OK; tweak = tweak->next)
-        status = tweak->casting ? covey_parameters_change(tweak->casting, tweak->key, tweak->record)
-                                : change_conditions(tweak, world);
+        status = tweak->role_entry
+                     ? covey_parameters_change(tweak->role_entry, tweak->key, tweak->record)
+                     : change_conditions(tweak, world);
     return status;
 }

@@ -6,16 +6,16 @@
 #include "sim/scenario/schema.h"
 
 /* Dotted keys with their values; kept in an event's `changes`. The groups must have been read. */
-extern const covey_key_type covey_changes_type;
+extern const covey_key_type covey_set_key_type;
 
 /* Makes the changes of a `goal` or `set` event to `settings`: a copy of the scenario, with a copy
  * of its groups. It refuses an outcome that breaks a rule between keys, and allocates nothing. */
-bool covey_make_changes(covey_reader *reader, covey_scenario *settings, const covey_event *event,
-                        uint64_t tick);
+bool covey_apply_changes(covey_reader *reader, covey_scenario *settings, const covey_event *event,
+                         uint64_t tick);
 
 /* Goes through the changes in their order in time, so that one that breaks a rule is refused before
  * the run. Repeats need never end, so it follows only the first several thousand. */
-bool covey_rehearse_changes(covey_reader *reader, const covey_scenario *scenario);
+bool covey_check_set_events(covey_reader *reader, const covey_scenario *scenario);
 
 /* The keys of a `set` event that are about roles and networks, and not about how boids steer. */
 

@@ -294,7 +294,7 @@ static bool survey_file(survey *survey)
     bool is_one_boid = survey->id_column != NO_COLUMN;
     for (const char *row = pass.csv.next; next_row(&pass); row = pass.csv.next) {
         if (could_be_coveys)
-            covey_truncation_note(&truncation, row, pass.tick, pass.cells);
+            covey_truncation_add_row(&truncation, row, pass.tick, pass.cells);
         if (is_one_boid) {
             first_id = first_id.text ? first_id : pass.cells[survey->id_column];
             is_one_boid = covey_csv_cells_equal(first_id, pass.cells[survey->id_column]);

@@ -21,8 +21,8 @@ static bool read_id(covey_csv_cell cell, uint32_t *id)
     return covey_view_to_whole((covey_string_view){cell.text, cell.text + cell.length}, id);
 }
 
-void covey_truncation_note(covey_truncation *self, const char *row, double tick,
-                           const covey_csv_cell *cells)
+void covey_truncation_add_row(covey_truncation *self, const char *row, double tick,
+                              const covey_csv_cell *cells)
 {
     covey_tick_rows *latest = &self->latest;
     uint32_t id = 0;

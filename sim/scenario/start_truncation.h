@@ -22,8 +22,8 @@ typedef struct covey_truncation {
 } covey_truncation;
 
 /* Takes each row in turn, with the place where it starts. */
-void covey_truncation_note(covey_truncation *self, const char *row, double tick,
-                           const covey_csv_cell *cells);
+void covey_truncation_add_row(covey_truncation *self, const char *row, double tick,
+                              const covey_csv_cell *cells);
 
 /* After the last row: refuses the file if it seems to have been cut short. */
 bool covey_truncation_check(const covey_truncation *self, const covey_csv *csv);

@@ -31,7 +31,7 @@ bool covey_may_start_at(const covey_scenario *scenario, int axis, double positio
 {
     const covey_space *space = &scenario->space;
     double snapped = covey_space_snap(space, position);
-    return covey_space_holds(space, axis, snapped) || snapped == space->size[axis];
+    return covey_space_contains(space, axis, snapped) || snapped == space->size[axis];
 }
 
 covey_short_string covey_start_range(const covey_scenario *scenario, int axis)
@@ -69,7 +69,7 @@ static const covey_node *overridden(const covey_node *node)
     return item;
 }
 
-const covey_node *covey_blame(const covey_node *first, const covey_node *second)
+const covey_node *covey_likelier_mistake(const covey_node *first, const covey_node *second)
 {
     const covey_node *suspects[] = {overridden(first), overridden(second), first, second};
     for (size_t i = 0; i < COVEY_COUNT(suspects); i++)
@@ -80,8 +80,8 @@ const covey_node *covey_blame(const covey_node *first, const covey_node *second)
 
 static covey_location blame(const check *check, const covey_node *first, const covey_node *second)
 {
-    const covey_node *culprit =
-        check->cause ? covey_blame(check->cause, NULL) : covey_blame(first, second);
+    const covey_node *culprit = check->cause ? covey_likelier_mistake(check->cause, NULL)
+                                             : covey_likelier_mistake(first, second);
     return culprit ? culprit->mark : check->group->node->key_mark;
 }
 

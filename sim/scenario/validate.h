@@ -15,7 +15,7 @@ bool covey_check_population(covey_reader *reader, const covey_scenario *scenario
 
 /* Of two values that conflict, either of which may be a default and so NULL, the likelier to be the
  * mistake: what an override set, or else the first. */
-const covey_node *covey_blame(const covey_node *first, const covey_node *second);
+const covey_node *covey_likelier_mistake(const covey_node *first, const covey_node *second);
 
 /* Whether a boid may start at this coordinate. The far edge counts, since it wraps to the near. */
 bool covey_may_start_at(const covey_scenario *scenario, int axis, double position);

@@ -56,7 +56,7 @@ static bool read_cells(covey_reader *reader, covey_binding binding, const covey_
     covey_rectangle *cells = covey_binding_field(binding);
     const covey_map *map = binding.scenario->map;
     return read_rectangle(reader, binding.key, node, cells) &&
-           check_on_map(reader, binding.key->name, covey_blame(node, NULL)->mark, *cells,
+           check_on_map(reader, binding.key->name, covey_likelier_mistake(node, NULL)->mark, *cells,
                         (const uint32_t[]){map->width, map->height});
 }
 
@@ -121,7 +121,7 @@ static bool is_near(double size, double wanted)
 static covey_location size_mark(const covey_node *world)
 {
     const covey_node *culprit =
-        covey_blame(covey_given(world, "size"), covey_given(world, "cell_size"));
+        covey_likelier_mistake(covey_given(world, "size"), covey_given(world, "cell_size"));
     return (culprit ? culprit : world)->mark;
 }
 
@@ -192,7 +192,7 @@ static bool check_walls(covey_reader *reader, const covey_node *world,
     uint64_t cells = 0;
     for (size_t i = 0; item && scenario->walls && i < scenario->wall_count;
          i++, item = item->next) {
-        const covey_node *culprit = covey_blame(item, covey_given(world, "size"));
+        const covey_node *culprit = covey_likelier_mistake(item, covey_given(world, "size"));
         if (!check_on_map(reader, "this wall", culprit->mark, scenario->walls[i], sides))
             return false;
         cells += (uint64_t)scenario->walls[i].width * scenario->walls[i].height;
@@ -264,7 +264,7 @@ static bool check_edges(covey_reader *reader, const covey_node *world,
                         covey_quote(edges->text).text, cause);
 }
 
-bool covey_settle_world(covey_reader *reader, const covey_node *world, covey_scenario *scenario,
+bool covey_finish_world(covey_reader *reader, const covey_node *world, covey_scenario *scenario,
                         void *record)
 {
     (void)record;
@@ -278,7 +278,7 @@ bool covey_settle_world(covey_reader *reader, const covey_node *world, covey_sce
         return false;
     scenario->transparent_walls |= (reader->format1 & COVEY_FORMAT1_TRANSPARENT_WALLS) != 0;
     scenario->space =
-        covey_space_with(scenario->space.axes, scenario->size, (covey_edges)scenario->edges);
+        covey_space_make(scenario->space.axes, scenario->size, (covey_edges)scenario->edges);
     return true;
 }
 

@@ -12,7 +12,7 @@ extern const covey_key_type covey_cells_type;
 extern const covey_key_type covey_walls_type;
 
 /* Once the keys of `world` are read: makes the map, if there is to be one, and the space. */
-bool covey_settle_world(covey_reader *reader, const covey_node *world, covey_scenario *scenario,
+bool covey_finish_world(covey_reader *reader, const covey_node *world, covey_scenario *scenario,
                         void *record);
 
 /* The cells beneath an area, which is a corner and a size in world units and lies on the map. */

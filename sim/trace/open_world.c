@@ -46,10 +46,10 @@ static covey_status open_scenario(const revival *self, covey_world **world,
                                   const char *const *overrides, size_t count, covey_error *error)
 {
     const covey_trace_facts *facts = &self->trace->facts;
-    covey_origin origin = {.path = facts->files[0].path,
-                           .files = self->trace->files,
-                           .is_supplied_only = true,
-                           .format1 = self->format1};
+    covey_scenario_source origin = {.path = facts->files[0].path,
+                                    .files = self->trace->files,
+                                    .is_supplied_only = true,
+                                    .format1 = self->format1};
     covey_options options = self->options;
     options.overrides = overrides;
     options.override_count = count;

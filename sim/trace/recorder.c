@@ -464,7 +464,7 @@ void covey_recorder_note_end(covey_recorder *recorder)
             write_metrics(recorder);
         /* A trace does not replay with another build of its behaviours, and then only a snapshot
          * can show which field differs. */
-        if (recorder->world->scenario.company->casting_count && !recorder->step_has_snapshot)
+        if (recorder->world->scenario.roles->entry_count && !recorder->step_has_snapshot)
             write_snapshot(recorder, covey_world_hash(recorder->world));
     }
     write_counts(recorder);

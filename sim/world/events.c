@@ -75,7 +75,7 @@ static covey_status change_settings(covey_world *world, const covey_event *event
         settings.groups[i].options = options.groups[i];
 
     covey_reader reader = {.error = &world->error};
-    if (!covey_make_changes(&reader, &settings, event, covey_world_tick(world) + 1))
+    if (!covey_apply_changes(&reader, &settings, event, covey_world_tick(world) + 1))
         return world->error.status;
 
     options.dt = settings.dt;
@@ -96,7 +96,7 @@ covey_status covey_apply_event(covey_world *world, const covey_event *event)
     if (event->action == COVEY_SPAWN_EVENT)
         return covey_scatter_group(world, event->group, event->area, (size_t)event->count);
     if (event->action == COVEY_SEND_EVENT || event->action == COVEY_CRASH_EVENT)
-        return covey_world_runtime_status(world, covey_dispatch_send(event->dispatch, world));
+        return covey_world_runtime_status(world, covey_send_event_run(event->send, world));
     if (event->action == COVEY_PARTITION_EVENT)
         return covey_world_runtime_status(world, covey_apply_partition(world, event));
     covey_status status = change_settings(world, event);
@@ -111,10 +111,11 @@ static covey_status carry_out_next_ticks(void *task, covey_error *error)
 {
     (void)error;
     covey_world *world = task;
-    covey_agenda agenda = covey_agenda_of(&world->scenario.schedule, covey_world_tick(world) + 1);
+    covey_event_cursor agenda =
+        covey_event_cursor_at(&world->scenario.schedule, covey_world_tick(world) + 1);
     uint64_t boids = population(world);
     bool has_begun = false;
-    for (const covey_event *event; (event = covey_agenda_take(&agenda)); has_begun = true) {
+    for (const covey_event *event; (event = covey_event_cursor_next(&agenda)); has_begun = true) {
         covey_status status = covey_apply_event(world, event);
         if (status != COVEY_OK) {
             world->event_runner.is_broken = has_begun || population(world) != boids;

@@ -44,11 +44,11 @@ covey_status covey_check_scenario_fits(const covey_scenario *scenario, covey_err
     uint64_t boids = 0, actors = 0, state_bytes = 0;
     for (uint32_t i = 0; i < scenario->group_count; i++)
         boids += scenario->groups[i].count;
-    for (size_t i = 0; i < scenario->company->casting_count; i++) {
-        const covey_casting *casting = &scenario->company->castings[i];
-        const covey_layout *state = casting->repertoire->behaviour.state;
-        actors += casting->role.count;
-        state_bytes += state ? (uint64_t)casting->role.count * state->size : 0;
+    for (size_t i = 0; i < scenario->roles->entry_count; i++) {
+        const covey_role_entry *role_entry = &scenario->roles->entries[i];
+        const covey_layout *state = role_entry->checked_offer->behaviour.state;
+        actors += role_entry->role.count;
+        state_bytes += state ? (uint64_t)role_entry->role.count * state->size : 0;
     }
     return check_fit(boids + actors, actors ? "actors" : "boids",
                      boids * LEAST_BYTES_A_BOID + state_bytes, error);

@@ -33,7 +33,7 @@ covey_status covey_set_link_conditions(covey_world *world, const covey_scenario_
                                        const covey_network *conditions)
 {
     covey_network network;
-    if (!look_up(world, link, &network) && covey_is_perfect(conditions))
+    if (!look_up(world, link, &network) && covey_network_is_perfect(conditions))
         return COVEY_OK;
     network.latency = conditions->latency;
     network.jitter = conditions->jitter;
@@ -63,6 +63,6 @@ covey_status covey_apply_partition(covey_world *world, const covey_event *event)
         partition.last =
             covey_actor_id(kind, cut->form == COVEY_WHOLE_KIND ? UINT32_MAX : cut->last);
     }
-    return cut->casting ? covey_runtime_partition(world->runtime, &partition)
-                        : covey_hearsay_partition(world->flocking, partition);
+    return cut->role_entry ? covey_runtime_partition(world->runtime, &partition)
+                           : covey_hearsay_partition(world->flocking, partition);
 }

@@ -19,7 +19,7 @@ static bool are_in_space(const covey_space *space, const covey_layout *layout,
         for (size_t i = 0; field && field->type == COVEY_F64 && i < count; i++) {
             double position;
             memcpy(&position, records + i * layout->size + field->offset, sizeof position);
-            are_inside &= covey_space_holds(space, axis, position);
+            are_inside &= covey_space_contains(space, axis, position);
         }
     }
     return are_inside;

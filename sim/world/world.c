@@ -31,7 +31,7 @@ covey_status covey_world_supervise(covey_world *world, covey_error *error);
 
 typedef struct opening {
     covey_world *world;
-    covey_origin origin;
+    covey_scenario_source origin;
     covey_options options;
 } opening;
 
@@ -129,7 +129,7 @@ static covey_status build(void *task, covey_error *error)
     if (status == COVEY_OK)
         status = add_boids(world, error);
     if (status == COVEY_OK)
-        status = covey_stage_roles(world, error);
+        status = covey_spawn_roles(world, error);
     if (status == COVEY_OK && (status = covey_world_start_networks(world)) != COVEY_OK)
         covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
     if (status == COVEY_OK)
@@ -139,7 +139,7 @@ static covey_status build(void *task, covey_error *error)
     return status;
 }
 
-covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
+covey_status covey_world_open_origin(covey_world **world, covey_scenario_source origin,
                                      const covey_options *options, covey_error *error)
 {
     if (world)
@@ -167,15 +167,17 @@ covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
 covey_status covey_world_open(covey_world **world, const char *scenario_path,
                               const covey_options *options, covey_error *error)
 {
-    return covey_world_open_origin(world, (covey_origin){.path = scenario_path}, options, error);
+    return covey_world_open_origin(world, (covey_scenario_source){.path = scenario_path}, options,
+                                   error);
 }
 
 covey_status covey_world_open_text(covey_world **world, const char *text, size_t size,
                                    const char *name, const covey_options *options,
                                    covey_error *error)
 {
-    covey_origin origin = {.path = name ? name : "<text>", .text = text, .size = size};
-    return covey_world_open_origin(world, text ? origin : (covey_origin){0}, options, error);
+    covey_scenario_source origin = {.path = name ? name : "<text>", .text = text, .size = size};
+    return covey_world_open_origin(world, text ? origin : (covey_scenario_source){0}, options,
+                                   error);
 }
 
 void covey_world_close(covey_world *world)
@@ -193,7 +195,7 @@ void covey_world_close(covey_world *world)
     if (world->flocking)
         covey_flocking_destroy(world->flocking);
     covey_host_cache_clear(&world->cache, &world->allocator);
-    covey_scenario_release(&world->scenario);
+    covey_scenario_clear(&world->scenario);
     covey_allocator allocator = world->allocator;
     covey_release(&allocator, world);
 }
@@ -305,19 +307,20 @@ const char *covey_world_kernel(const covey_world *world)
 static void initialise_again(void *state, const void *wreck, covey_id actor, const void *settings)
 {
     (void)wreck;
-    const covey_casting *casting = settings;
-    if (casting->repertoire->offer.initialise && casting->repertoire->behaviour.state &&
-        covey_number_of(actor) < casting->role.count)
-        casting->repertoire->offer.initialise(&casting->role, covey_number_of(actor), state);
+    const covey_role_entry *role_entry = settings;
+    if (role_entry->checked_offer->offer.initialise && role_entry->checked_offer->behaviour.state &&
+        covey_number_of(actor) < role_entry->role.count)
+        role_entry->checked_offer->offer.initialise(&role_entry->role, covey_number_of(actor),
+                                                    state);
 }
 
 /* A role's `prepare` may have given it a supervisor of its own. */
 static covey_status supervise_roles(const covey_world *world)
 {
-    const covey_company *company = world->scenario.company;
+    const covey_role_table *roles = world->scenario.roles;
     covey_status status = COVEY_OK;
-    for (size_t i = 0; status == COVEY_OK && i < company->casting_count; i++) {
-        covey_child child = {company->castings[i].role.kind, COVEY_FALLBACK,
+    for (size_t i = 0; status == COVEY_OK && i < roles->entry_count; i++) {
+        covey_child child = {roles->entries[i].role.kind, COVEY_FALLBACK,
                              .salvage = initialise_again};
         if (covey_runtime_supervisor_of(world->runtime, child.id) == COVEY_NOBODY)
             status =
@@ -389,13 +392,13 @@ static covey_status write_scenario(void *task, covey_error *error)
             error, COVEY_ERROR_ARGUMENT,
             "checking a scenario needs its path, and YAML or JSON as the format");
     covey_scenario scenario;
-    covey_status status =
-        covey_scenario_read(&scenario, (covey_origin){.path = asked->path}, &asked->options, error);
+    covey_status status = covey_scenario_read(
+        &scenario, (covey_scenario_source){.path = asked->path}, &asked->options, error);
     if (status != COVEY_OK)
         return status;
     covey_emitter writer = {.allocator = &asked->options.allocator, .format = asked->format};
     covey_section_write(&writer, &covey_top_section, &scenario, &scenario);
-    covey_scenario_release(&scenario);
+    covey_scenario_clear(&scenario);
     return covey_emitter_finish(&writer, asked->text, error);
 }
 

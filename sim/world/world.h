@@ -13,7 +13,7 @@ struct covey_world {
     covey_allocator allocator;
     covey_scenario scenario;
     covey_runtime *runtime;
-    covey_flocking *flocking;
+    covey_params *flocking;
     covey_id supervisor;
     covey_event_runner event_runner;
     covey_host_cache cache;
@@ -25,7 +25,7 @@ struct covey_world {
     covey_error error; /* of the latest call that failed */
 };
 
-covey_status covey_world_open_origin(covey_world **world, covey_origin origin,
+covey_status covey_world_open_origin(covey_world **world, covey_scenario_source origin,
                                      const covey_options *options, covey_error *error);
 
 /* As covey_world_step, but it adds to the events of the step before. */

@@ -1,6 +1,6 @@
 /* That a run's bits depend on the model alone. */
-#include "tests/actors/support/boid_fixture.h"
 #include "tests/actors/suites.h"
+#include "tests/actors/support/boid_fixture.h"
 
 #include <stdlib.h>
 
@@ -72,7 +72,7 @@ START_TEST(forcing_a_kernel_gives_that_kernel_or_a_clear_error)
     covey_flocking_options options = {
         covey_space_of(world.size, world.edges), 1, 1, world.groups, 1, .kernel = "sse9"};
     covey_runtime *runtime = new_runtime(1);
-    covey_flocking *flocking;
+    covey_params *flocking;
     covey_error error;
     ck_assert_int_eq(covey_flocking_new(&flocking, runtime, &options, &error),
                      COVEY_ERROR_ARGUMENT);

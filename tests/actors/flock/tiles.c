@@ -1,8 +1,8 @@
 /* Worlds large enough to be cut into many tiles and slices, and whole flocks whose cache has gaps,
  * against a twin that knows nothing of either. */
 #include "actors/flock/grid.h"
-#include "tests/actors/support/boid_fixture.h"
 #include "tests/actors/suites.h"
+#include "tests/actors/support/boid_fixture.h"
 
 #include <covey/service.h>
 #include <math.h>
@@ -182,7 +182,7 @@ static void add_fliers(sky *world, uint32_t count, uint64_t *seed)
 static void open_sky(sky *world, const scene *scene, uint32_t threads, const char *kernel)
 {
     const int axes = scene->size[2] > 0 ? 3 : 2;
-    *world = (sky){scene, covey_space_with(axes, scene->size, scene->edges),
+    *world = (sky){scene, covey_space_make(axes, scene->size, scene->edges),
                    .cage.runtime = new_runtime(threads),
                    .before = calloc(scene->count + LATECOMERS, sizeof(flier)),
                    .cache = calloc(scene->count, sizeof(flier))};
@@ -326,7 +326,7 @@ START_TEST(at_any_size_a_slice_fits_its_label_and_tiles_that_touch_are_kept_apar
         double size[AXES];
         for (int axis = 0; axis < AXES; axis++)
             size[axis] = exp2(draw_between(&seed, -1, 22));
-        const covey_space space = covey_space_with(2 + i % 2, size, (covey_edges)(i % 3));
+        const covey_space space = covey_space_make(2 + i % 2, size, (covey_edges)(i % 3));
         const uint64_t boids = (uint64_t)exp2(draw_between(&seed, 0, 28));
         const covey_tiling tiling =
             covey_tiling_plan(&space, 1 / space.quantum, boids, 1 + draw_below(&seed, 64));

@@ -34,7 +34,7 @@ typedef struct watcher {
 
 typedef struct aviary {
     covey_runtime *runtime;
-    covey_flocking *flocking;
+    covey_params *flocking;
     covey_id boids, flock, watcher;
 } aviary;
 

@@ -1,8 +1,8 @@
 /* The models' keys: their defaults, their mistakes, and changing them in mid-run. */
 #include <stdio.h>
 
-#include "tests/sim/support/random_worlds.h"
 #include "tests/sim/models/parts.h"
+#include "tests/sim/support/random_worlds.h"
 
 /* A group's keys start on line 2, in column 14. */
 #define GROUP(keys) "world: {size: [50, 50]}\ngroups: {a: {" keys "}, b: {}}\n"
@@ -75,14 +75,14 @@ END_TEST
 
 START_TEST(a_seventeenth_quarry_is_refused)
 {
-    char text[1000] = "groups:\n", quarries[300] = "groups.g0.flee={";
+    char text[1000] = "groups:\n", targets[300] = "groups.g0.flee={";
     for (int i = 0; i < 17; i++) {
         (void)sprintf(text + strlen(text), " g%d: {count: 1}\n", i);
-        (void)sprintf(quarries + strlen(quarries), "g%d: {}%s", i, i < 16 ? "," : "}");
+        (void)sprintf(targets + strlen(targets), "g%d: {}%s", i, i < 16 ? "," : "}");
     }
     char place[320];
-    (void)snprintf(place, sizeof place, "--set %s", quarries);
-    expect_refusal(text, OVERRIDES(quarries), place, "at most 16 groups");
+    (void)snprintf(place, sizeof place, "--set %s", targets);
+    expect_refusal(text, OVERRIDES(targets), place, "at most 16 groups");
 }
 END_TEST
 

@@ -203,16 +203,16 @@ START_TEST(a_schedule_gives_each_ticks_events_in_file_order_whichever_was_asked_
     covey_read_arena store = {0};
     covey_reader reader = {.store = &store, .error = &(covey_error){0}};
     covey_schedule schedule;
-    ck_assert(covey_schedule_make(&reader, &schedule, events, count, UINT32_MAX));
+    ck_assert(covey_schedule_init(&reader, &schedule, events, count, UINT32_MAX));
     for (uint64_t asked = 0, tick = 1; asked < 100; asked++) {
         tick = asked % 8 ? tick + 1 : 1 + draw_below(&seed, 90);
-        covey_agenda agenda = covey_agenda_of(&schedule, tick);
+        covey_event_cursor agenda = covey_event_cursor_at(&schedule, tick);
         bool has_any = false, is_right = true;
         for (const covey_event *event = events; event < events + count; event++) {
             has_any |= is_due(event, tick);
-            is_right &= !is_due(event, tick) || covey_agenda_take(&agenda) == event;
+            is_right &= !is_due(event, tick) || covey_event_cursor_next(&agenda) == event;
         }
-        ck_assert(is_right && !covey_agenda_take(&agenda));
+        ck_assert(is_right && !covey_event_cursor_next(&agenda));
         ck_assert((covey_schedule_next(&schedule, tick - 1) == tick) == has_any);
     }
     covey_read_arena_clear(&store);
