@@ -23,11 +23,11 @@ static uint64_t key_of_goal_cells(const covey_params *params, const covey_group_
     if (!navigation || !navigation->map ||
         (params->options.format1 & COVEY_FORMAT1_NEW_GOAL_CANCELS_FLOOD))
         return goals_key;
-    const covey_ground ground = {navigation->map, &params->space, navigation->cell_size};
+    const covey_placed_map ground = {navigation->map, &params->space, navigation->cell_size};
     uint64_t key = 0;
     for (size_t i = 0; i < group->goal_count; i++)
-        key = add_to_key(key, covey_ground_cell(&ground, group->goals[COVEY_AXES * i],
-                                                group->goals[COVEY_AXES * i + 1]));
+        key = add_to_key(key, covey_placed_map_cell(&ground, group->goals[COVEY_AXES * i],
+                                                    group->goals[COVEY_AXES * i + 1]));
     return key;
 }
 
@@ -65,18 +65,18 @@ static void derive_sight(covey_params *params, uint32_t index, const covey_group
 {
     const covey_group_params *own = &params->groups[index];
     double cosine = covey_direction_of(group->field_of_view / 720).x;
-    params->sights[index] =
-        (covey_sight){.radius_squared = covey_squared_quanta(&params->space, own->senses.radius),
-                      .close_squared = covey_squared_quanta(&params->space, own->senses.close),
-                      .cone = group->field_of_view >= 360 ? -2 : (float)(cosine * fabs(cosine))};
-    own->model->derive(group, &params->space, params->dt, &params->sights[index],
+    params->perceptions[index] = (covey_perception){
+        .radius_squared = covey_squared_quanta(&params->space, own->senses.radius),
+        .close_squared = covey_squared_quanta(&params->space, own->senses.close),
+        .cone = group->field_of_view >= 360 ? -2 : (float)(cosine * fabs(cosine))};
+    own->model->derive(group, &params->space, params->dt, &params->perceptions[index],
                        &params->steering[index]);
 }
 
 static void derive_leaning(covey_params *params, uint32_t index, const covey_group_options *group)
 {
-    covey_leaning *leaning = &params->leanings[index];
-    *leaning = (covey_leaning){.seek = (float)group->seek, .model = group->model};
+    covey_bias *leaning = &params->biases[index];
+    *leaning = (covey_bias){.seek = (float)group->seek, .model = group->model};
     const double *way = group->prefer.direction;
     double length = sqrt(way[0] * way[0] + way[1] * way[1] + way[2] * way[2]);
     for (int axis = 0; length > 0 && axis < params->space.axes; axis++)
@@ -160,7 +160,7 @@ covey_params *covey_params_new(const covey_allocator *allocator,
     params->options = *options;
     params->options.groups = copy_groups(allocator, options);
     derive(params, options);
-    if (!params->options.groups || !covey_searches_form(params, allocator)) {
+    if (!params->options.groups || !covey_searches_derive(params, allocator)) {
         covey_params_destroy(params, allocator);
         return NULL;
     }

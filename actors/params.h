@@ -53,7 +53,7 @@ typedef struct covey_search_params {
     covey_search_kind kind;
     uint32_t group_count;
     bool by_heading;                      /* it sums headings, and not velocities */
-    bool choosy;                          /* as in a scene */
+    bool filters_neighbours;              /* as in a scene */
     uint8_t roles[COVEY_MAX_GROUPS];      /* those that each group's boids can have in it */
     uint8_t slots[COVEY_MAX_GROUPS];      /* which of each group's findings it makes */
     uint32_t audiences[COVEY_MAX_GROUPS]; /* for each group, the bits of those that flock with it */
@@ -68,7 +68,7 @@ typedef struct covey_setup {
     covey_id tally, keeper, flood, paths, navigators, couriers;
     covey_navigation_options navigation; /* the first rules hold a reference to its map */
     covey_flood_settings flood_settings;
-    covey_counting counting;
+    covey_counters counting;
 } covey_setup;
 
 /* A set of rules never changes either. The first is every actor's settings, and any later one is
@@ -91,8 +91,8 @@ struct covey_params {
     /* The tables by group are full size, so that no byte indexes beyond one. */
     covey_group_params groups[COVEY_MAX_GROUPS];
     covey_steering steering[COVEY_MAX_GROUPS];
-    covey_sight sights[COVEY_MAX_GROUPS];
-    covey_leaning leanings[COVEY_MAX_GROUPS];
+    covey_perception perceptions[COVEY_MAX_GROUPS];
+    covey_bias biases[COVEY_MAX_GROUPS];
 };
 
 /* With all but `cast` and `first` filled in. NULL if there is no memory. */

@@ -161,7 +161,7 @@ covey_status covey_flocking_add(covey_params *flocking, const void *boids, size_
         size_t some = count - done < COVEY_MAX_RUN ? count - done : COVEY_MAX_RUN;
         memcpy(settled, (const char *)boids + done * size, some * size);
         for (size_t i = 0; i < some; i++)
-            covey_flight_settle(space, covey_boid_in(space, settled, i));
+            covey_boid_confine(space, covey_boid_in(space, settled, i));
         status = covey_runtime_spawn(flocking->setup.runtime, flocking->setup.boids, settled, some,
                                      NULL);
     }
@@ -189,7 +189,7 @@ covey_status covey_crowd_register(covey_params *params)
     if (status == COVEY_OK)
         status = covey_navigator_register(params);
     if (status == COVEY_OK)
-        status = covey_courier_register(setup);
+        status = covey_host_request_register(setup);
     return status;
 }
 
@@ -205,11 +205,12 @@ static covey_status request_field(const covey_params *params, uint32_t index)
     const covey_group_options *group = &params->options.groups[index];
     covey_flood_request request = {.field = index, .neighbours = 8, .clearance = group->clearance};
     if (uses_field(params, index)) {
-        covey_ground ground = {setup->navigation.map, &params->space, setup->navigation.cell_size};
+        covey_placed_map ground = {setup->navigation.map, &params->space,
+                                   setup->navigation.cell_size};
         uint32_t cells[COVEY_MAX_GOALS];
         for (size_t i = 0; i < group->goal_count; i++)
-            cells[i] = covey_ground_cell(&ground, group->goals[COVEY_AXES * i],
-                                         group->goals[COVEY_AXES * i + 1]);
+            cells[i] = covey_placed_map_cell(&ground, group->goals[COVEY_AXES * i],
+                                             group->goals[COVEY_AXES * i + 1]);
         request.goals =
             covey_blob_of_words(covey_runtime_blobs(setup->runtime), cells, group->goal_count);
         if (!request.goals)

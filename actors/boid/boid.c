@@ -33,16 +33,16 @@ static void move(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);
     covey_count_crossings(context, params, run,
-                          params->setup.keeper ? covey_journey_move : covey_flight_move);
-    if (covey_journey_matters(context, params))
-        covey_journey_arrive(context, params, run);
+                          params->setup.keeper ? covey_navigate_move : covey_boid_move);
+    if (covey_navigate_has_goals(context, params))
+        covey_navigate_arrive(context, params, run);
 }
 
 static void report(covey_context *context, const covey_run *run)
 {
     const covey_params *first = covey_settings(context);
     const covey_layout *type = first->space.axes == 3 ? &covey_report3_type : &covey_report_type;
-    covey_flight_describe(context, run, NULL, run->count, covey_reply_run(context, run, type));
+    covey_boid_describe(context, run, NULL, run->count, covey_reply_run(context, run, type));
 }
 
 /* Boid i thinks at tick t when its group's think_every divides t + i. */
@@ -67,53 +67,53 @@ static void think(covey_context *context, const covey_run *run)
     const uint16_t *lanes = params->all_think_always ? NULL : thinkers;
     uint32_t count = lanes ? find_thinkers(context, run, thinkers) : run->count;
     const covey_layout *type = params->space.axes == 3 ? &covey_ask3_type : &covey_ask_type;
-    covey_flight_describe(context, run, lanes, count,
-                          covey_send_run(context, params->setup.flock, type, lanes, count));
-    if (covey_journey_matters(context, params))
-        covey_journey_ask(context, params, run, lanes, count);
+    covey_boid_describe(context, run, lanes, count,
+                        covey_send_run(context, params->setup.flock, type, lanes, count));
+    if (covey_navigate_has_goals(context, params))
+        covey_navigate_ask(context, params, run, lanes, count);
 }
 
 static void steer(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);
     covey_routes routes;
-    bool travels = covey_journey_matters(context, params);
+    bool travels = covey_navigate_has_goals(context, params);
     if (travels)
         covey_set_courses(context, params, run, &routes);
-    covey_helm_steer(context, params, run, travels ? &routes : NULL);
+    covey_boid_steer(context, params, run, travels ? &routes : NULL);
     if (params->any_catches && run->type == &covey_wide_answer_type)
-        covey_hunt_pounce(context, params, run);
+        covey_boid_send_catches(context, params, run);
 }
 
 static void steer_by_hearsay(covey_context *context, const covey_run *run)
 {
-    covey_hearsay_steer(context, run, steer);
+    covey_boid_steer_by_kept(context, run, steer);
 }
 
 static void say_goodbye(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
-    covey_journey_end(context, covey_params_of(context));
+    covey_boid_end(context, covey_params_of(context));
 }
 
 /* A 2-D world has all but the last, and a 3-D world all but the first. */
 static const covey_handler handlers[] = {
-    {&covey_place_type, .one = covey_flight_take_place},
+    {&covey_place_type, .one = covey_boid_on_place},
     {&move_timer, .run = move},
     {&covey_poll_type, .run = report},
     {&think_timer, .run = think},
-    {&covey_way_type, .run = covey_journey_hear_way},
+    {&covey_way_type, .run = covey_navigate_on_way},
     {&covey_answer_type, .run = steer},
     {&covey_wide_answer_type, .run = steer},
-    {&covey_late_answer_type, .run = covey_hearsay_keep},
+    {&covey_late_answer_type, .run = covey_boid_keep_answers},
     {&covey_steer_timer, .run = steer_by_hearsay},
-    {&covey_redirect_type, .run = covey_journey_redirect},
-    {&covey_catch_type, .one = covey_hunt_give_in},
-    {&covey_fed_type, .one = covey_hunt_rest},
-    {&covey_orders_type, .one = covey_orders_take},
-    {&covey_spawned_type, .one = covey_journey_greet_navigator},
+    {&covey_redirect_type, .run = covey_navigate_on_redirect},
+    {&covey_catch_type, .one = covey_boid_on_catch},
+    {&covey_fed_type, .one = covey_boid_on_fed},
+    {&covey_overrides_type, .one = covey_boid_on_overrides},
+    {&covey_spawned_type, .one = covey_navigate_on_spawned},
     {&covey_stop_type, .one = say_goodbye},
-    {&covey_place3_type, .one = covey_flight_take_place},
+    {&covey_place3_type, .one = covey_boid_on_place},
 };
 
 static const covey_behaviour flat_behaviour = {

@@ -6,11 +6,10 @@
 
 #define NAME_ROOM 256
 
-covey_status covey_flocking_start_counting(covey_params *flocking, covey_gate *gates,
-                                           size_t gate_count)
+covey_status covey_counters_start(covey_params *flocking, covey_gate *gates, size_t gate_count)
 {
-    static const char *const fates[COVEY_FATES] = {"arrived", "caught"};
-    covey_counting *counting = &flocking->setup.counting;
+    static const char *const fates[COVEY_OUTCOMES] = {"arrived", "caught"};
+    covey_counters *counting = &flocking->setup.counting;
     covey_status status = COVEY_OK;
     char name[NAME_ROOM];
     for (size_t i = 0; i < gate_count && status == COVEY_OK; i++) {
@@ -18,7 +17,7 @@ covey_status covey_flocking_start_counting(covey_params *flocking, covey_gate *g
         status = covey_runtime_score(flocking->setup.runtime, name, &gates[i].score);
     }
     for (uint32_t group = 0; group < flocking->group_count; group++) {
-        for (int fate = 0; fate < COVEY_FATES && status == COVEY_OK; fate++) {
+        for (int fate = 0; fate < COVEY_OUTCOMES && status == COVEY_OK; fate++) {
             (void)snprintf(name, sizeof name, "%s/%u", fates[fate], group);
             status =
                 covey_runtime_score(flocking->setup.runtime, name, &counting->fates[group][fate]);
@@ -29,14 +28,15 @@ covey_status covey_flocking_start_counting(covey_params *flocking, covey_gate *g
     return status;
 }
 
-uint64_t covey_flocking_fated(const covey_params *flocking, uint32_t group, covey_boid_fate fate)
+uint64_t covey_counters_outcome(const covey_params *flocking, uint32_t group,
+                                covey_boid_outcome fate)
 {
     return (uint64_t)covey_runtime_scored(flocking->setup.runtime,
                                           flocking->setup.counting.fates[group][fate]);
 }
 
-void covey_count_fate(covey_context *context, const covey_params *params, uint32_t group,
-                      covey_boid_fate fate)
+void covey_count_outcome(covey_context *context, const covey_params *params, uint32_t group,
+                         covey_boid_outcome fate)
 {
     covey_score_add(context, params->setup.counting.fates[group % COVEY_MAX_GROUPS][fate], 1);
 }

@@ -16,31 +16,31 @@ typedef struct covey_gate {
     covey_score score;
 } covey_gate;
 
-typedef enum covey_boid_fate {
-    COVEY_FATE_ARRIVED,
-    COVEY_FATE_CAUGHT,
-    COVEY_FATES
-} covey_boid_fate;
+typedef enum covey_boid_outcome {
+    COVEY_OUTCOME_ARRIVED,
+    COVEY_OUTCOME_CAUGHT,
+    COVEY_OUTCOMES
+} covey_boid_outcome;
 
 /* Starts as zeros, with which nothing is counted. */
-typedef struct covey_counting {
+typedef struct covey_counters {
     const covey_gate *gates;
     size_t gate_count;
-    covey_score fates[COVEY_MAX_GROUPS][COVEY_FATES];
-} covey_counting;
+    covey_score fates[COVEY_MAX_GROUPS][COVEY_OUTCOMES];
+} covey_counters;
 
 /* Makes the scores, before the first tick. The gates must outlive the flocking. Any error is left
  * in the runtime. */
-covey_status covey_flocking_start_counting(covey_params *flocking, covey_gate *gates,
-                                           size_t gate_count);
+covey_status covey_counters_start(covey_params *flocking, covey_gate *gates, size_t gate_count);
 
 /* How many of a group's boids have met that fate. */
-uint64_t covey_flocking_fated(const covey_params *flocking, uint32_t group, covey_boid_fate fate);
+uint64_t covey_counters_outcome(const covey_params *flocking, uint32_t group,
+                                covey_boid_outcome fate);
 
 /* ---- Inside a boid ---- */
 
-void covey_count_fate(covey_context *context, const covey_params *params, uint32_t group,
-                      covey_boid_fate fate);
+void covey_count_outcome(covey_context *context, const covey_params *params, uint32_t group,
+                         covey_boid_outcome fate);
 
 /* Calls `move`, and counts the gates that the boids cross by it. */
 void covey_count_crossings(covey_context *context, const covey_params *params, const covey_run *run,

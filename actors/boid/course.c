@@ -30,16 +30,16 @@ typedef struct target {
 
 /* On a map a boid heads for a goal once it is in that goal's cell. Another goal can be nearer, and
  * yet be behind a wall or under one. */
-static bool is_in_boids_cell(const covey_params *params, const covey_ground *ground,
+static bool is_in_boids_cell(const covey_params *params, const covey_placed_map *ground,
                              const covey_boid *boid, const double *goal)
 {
     return ground->map && !(params->options.format1 & COVEY_FORMAT1_NO_BRAKING) &&
-           covey_ground_cell(ground, goal[0], goal[1]) ==
-               covey_ground_cell(ground, boid->x, boid->y);
+           covey_placed_map_cell(ground, goal[0], goal[1]) ==
+               covey_placed_map_cell(ground, boid->x, boid->y);
 }
 
-static bool aim_at_goal(const covey_params *params, const covey_ground *ground,
-                        const covey_traveller *who, target *found)
+static bool aim_at_goal(const covey_params *params, const covey_placed_map *ground,
+                        const covey_boid_goals *who, target *found)
 {
     double least = INFINITY;
     bool has_one_in_cell = false;
@@ -58,23 +58,23 @@ static bool aim_at_goal(const covey_params *params, const covey_ground *ground,
 }
 
 /* False if it has no route. */
-static bool find_target(const covey_params *params, const covey_ground *ground,
-                        const covey_traveller *who, target *found)
+static bool find_target(const covey_params *params, const covey_placed_map *ground,
+                        const covey_boid_goals *who, target *found)
 {
     const covey_boid *boid = who->boid;
     if (!(boid->route & COVEY_ROUTE_TO_CELL))
         return (boid->route & COVEY_ROUTE_TO_GOAL) && aim_at_goal(params, ground, who, found);
     const uint32_t cell = boid->route & COVEY_ROUTE_CELL_BITS;
-    *found = (target){{covey_ground_centre(ground, covey_cell_x(cell)) - boid->x,
-                       covey_ground_centre(ground, covey_cell_y(cell)) - boid->y},
+    *found = (target){{covey_placed_map_centre(ground, covey_cell_x(cell)) - boid->x,
+                       covey_placed_map_centre(ground, covey_cell_y(cell)) - boid->y},
                       CELL_TOLERANCE * ground->cell_size};
     return true;
 }
 
 /* ---- Speed limits and priority ---- */
 
-static void add_to_batch(covey_braking *boids, const covey_params *params,
-                         const covey_traveller *who, const covey_routes *routes, uint32_t lane)
+static void add_to_batch(covey_brake_batch *boids, const covey_params *params,
+                         const covey_boid_goals *who, const covey_routes *routes, uint32_t lane)
 {
     const uint32_t i = boids->count++;
     const float vx = who->boid->vx, vy = who->boid->vy;
@@ -89,9 +89,10 @@ static void add_to_batch(covey_braking *boids, const covey_params *params,
     boids->interval[i] = who->params->agility.interval;
 }
 
-static bool has_wall_within(const covey_ground *ground, const covey_traveller *who, double distance)
+static bool has_wall_within(const covey_placed_map *ground, const covey_boid_goals *who,
+                            double distance)
 {
-    const uint32_t cell = covey_ground_cell(ground, who->boid->x, who->boid->y);
+    const uint32_t cell = covey_placed_map_cell(ground, who->boid->x, who->boid->y);
     const int32_t x = (int32_t)covey_cell_x(cell), y = (int32_t)covey_cell_y(cell);
     const double cells = distance / ground->cell_size + 1;
     const int32_t reach =
@@ -102,8 +103,8 @@ static bool has_wall_within(const covey_ground *ground, const covey_traveller *w
 
 /* A boid that crosses its route at speed is carried off it. That is harmless in the open, but among
  * walls it can miss the same doorway again and again. */
-static float speed_among_walls(const covey_ground *ground, const covey_traveller *who,
-                               const covey_braking *boids, uint32_t i)
+static float speed_among_walls(const covey_placed_map *ground, const covey_boid_goals *who,
+                               const covey_brake_batch *boids, uint32_t i)
 {
     bool must_slow = ground->map && boids->drift[i] > boids->safe_drift &&
                      has_wall_within(ground, who, boids->drift[i]);
@@ -113,7 +114,7 @@ static float speed_among_walls(const covey_ground *ground, const covey_traveller
 /* Priority grows over the last steps to a target, where one step aside would undo a step ahead, and
  * is whole for a boid that is going the wrong way. A `seek` below 1 makes the goal one influence
  * among others, so it gives no priority until the boid is near its target. */
-static float priority_of(const covey_traveller *who, const covey_braking *boids, uint32_t i,
+static float priority_of(const covey_boid_goals *who, const covey_brake_batch *boids, uint32_t i,
                          float speed)
 {
     const float last_steps = LAST_STEPS * speed * boids->interval[i], distance = boids->distance[i];
@@ -140,14 +141,14 @@ void covey_set_courses(covey_context *context, const covey_params *params, const
                        covey_routes *routes)
 {
     const covey_boid_annex *annexes = covey_annexes(context);
-    const covey_ground ground = covey_ground_in(context, params);
+    const covey_placed_map ground = covey_placed_map_of(context, params);
     const bool may_brake = !(params->options.format1 & COVEY_FORMAT1_NO_BRAKING);
-    covey_braking boids;
+    covey_brake_batch boids;
     boids.count = 0;
     boids.safe_drift = (float)(CELL_TOLERANCE * ground.cell_size);
     memset(routes, 0, sizeof *routes);
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        const covey_traveller who = covey_traveller_in(params, run, annexes, lane);
+        const covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
         target aim = {0};
         if (!find_target(params, &ground, &who, &aim))
             continue;
@@ -166,7 +167,7 @@ void covey_set_courses(covey_context *context, const covey_params *params, const
     params->setup.kernel->brake(&boids);
     for (uint32_t i = 0; i < boids.count; i++) {
         const uint32_t lane = boids.lane[i];
-        const covey_traveller who = covey_traveller_in(params, run, annexes, lane);
+        const covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
         const float speed = speed_among_walls(&ground, &who, &boids, i);
         routes->speed_limit[lane] = speed * (float)(speed < boids.top_speed[i]);
         routes->priority[lane] = priority_of(&who, &boids, i, speed);

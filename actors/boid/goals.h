@@ -11,7 +11,7 @@
 /* The flags that outlast each route, because the host is told only when they are set. */
 #define COVEY_ROUTE_LASTING_BITS (COVEY_ROUTE_ARRIVED | COVEY_ROUTE_UNREACHABLE)
 
-typedef struct covey_traveller {
+typedef struct covey_boid_goals {
     covey_boid *boid;
     const covey_group_options *group;
     const covey_group_params *params;
@@ -19,26 +19,26 @@ typedef struct covey_traveller {
     const double *goals;
     size_t goal_count;
     bool has_own_goal;
-} covey_traveller;
+} covey_boid_goals;
 
-static inline covey_traveller covey_traveller_of(const covey_params *params, covey_boid *boid,
-                                                 const covey_boid_annex *annex)
+static inline covey_boid_goals covey_boid_goals_of(const covey_params *params, covey_boid *boid,
+                                                   const covey_boid_annex *annex)
 {
     const covey_group_options *group = covey_group_of(params, boid->group);
     const covey_group_params *own = &params->groups[boid->group % COVEY_MAX_GROUPS];
     if (annex && (annex->own & COVEY_OWN_GOAL))
-        return (covey_traveller){boid, group, own, annex, annex->goal, 1, true};
-    return (covey_traveller){boid, group, own, annex, group->goals, group->goal_count, false};
+        return (covey_boid_goals){boid, group, own, annex, annex->goal, 1, true};
+    return (covey_boid_goals){boid, group, own, annex, group->goals, group->goal_count, false};
 }
 
-static inline covey_traveller covey_traveller_in(const covey_params *params, const covey_run *run,
-                                                 const covey_boid_annex *annexes, uint32_t lane)
+static inline covey_boid_goals covey_boid_goals_in(const covey_params *params, const covey_run *run,
+                                                   const covey_boid_annex *annexes, uint32_t lane)
 {
-    return covey_traveller_of(params, covey_boid_in(&params->space, run->states, lane),
-                              annexes ? &annexes[run->to.offsets[lane]] : NULL);
+    return covey_boid_goals_of(params, covey_boid_in(&params->space, run->states, lane),
+                               annexes ? &annexes[run->to.offsets[lane]] : NULL);
 }
 
-static inline const double *covey_goal_of(const covey_params *params, const covey_traveller *who,
+static inline const double *covey_goal_of(const covey_params *params, const covey_boid_goals *who,
                                           size_t index)
 {
     return &who->goals[(size_t)params->space.axes * index];
@@ -57,14 +57,14 @@ static inline double covey_offset_to(const covey_params *params, const covey_boi
     return offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2];
 }
 
-static inline float covey_top_speed_of(const covey_traveller *who)
+static inline float covey_top_speed_of(const covey_boid_goals *who)
 {
     return who->annex && (who->annex->own & COVEY_OWN_SPEED) ? who->annex->speed
                                                              : who->params->top_speed;
 }
 
 /* The distance from its target within which it may have to brake. */
-static inline float covey_braking_distance_of(const covey_traveller *who)
+static inline float covey_braking_distance_of(const covey_boid_goals *who)
 {
     return who->annex && (who->annex->own & COVEY_OWN_SPEED)
                ? covey_braking_distance(who->params->agility, who->annex->speed)

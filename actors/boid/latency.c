@@ -34,19 +34,19 @@ static covey_network leg_of(const covey_params *flocking, int leg)
 
 /* The flag tells these conditions from any that a host has set between the two by itself, which
  * would not have come with the timer. */
-bool covey_hearsay_conditions(const covey_params *flocking, covey_network *conditions)
+bool covey_latency_conditions(const covey_params *flocking, covey_network *conditions)
 {
     *conditions = leg_of(flocking, REPORTS);
     return covey_runtime_network(flocking->setup.runtime, conditions) && conditions->flags;
 }
 
-bool covey_hearsay_is_on(const covey_params *flocking)
+bool covey_latency_is_on(const covey_params *flocking)
 {
     covey_network conditions;
-    return covey_hearsay_conditions(flocking, &conditions);
+    return covey_latency_conditions(flocking, &conditions);
 }
 
-covey_status covey_hearsay_set_conditions(const covey_params *flocking,
+covey_status covey_latency_set_conditions(const covey_params *flocking,
                                           const covey_network *conditions)
 {
     const covey_setup *setup = &flocking->setup;
@@ -63,11 +63,11 @@ covey_status covey_hearsay_set_conditions(const covey_params *flocking,
     return status;
 }
 
-covey_status covey_hearsay_partition(const covey_params *flocking, covey_partition partition)
+covey_status covey_latency_partition(const covey_params *flocking, covey_partition partition)
 {
-    covey_status status = covey_hearsay_is_on(flocking)
+    covey_status status = covey_latency_is_on(flocking)
                               ? COVEY_OK
-                              : covey_hearsay_set_conditions(flocking, &(covey_network){0});
+                              : covey_latency_set_conditions(flocking, &(covey_network){0});
     for (int leg = 0; status == COVEY_OK && leg < LEGS; leg++) {
         partition.type = leg_of(flocking, leg).type;
         status = covey_runtime_partition(flocking->setup.runtime, &partition);
@@ -83,7 +83,7 @@ static uint32_t age_of(uint64_t now, uint32_t tick)
     return (uint32_t)now - tick;
 }
 
-void covey_hearsay_cache(covey_context *context, const covey_run *reports)
+void covey_latency_cache_reports(covey_context *context, const covey_run *reports)
 {
     const covey_space *space = &covey_params_of(context)->space;
     const uint64_t now = covey_tick(context);
@@ -100,7 +100,7 @@ void covey_hearsay_cache(covey_context *context, const covey_run *reports)
     }
 }
 
-void covey_hearsay_reply(covey_context *context, const covey_run *asks,
+void covey_latency_reply(covey_context *context, const covey_run *asks,
                          const covey_any_answers *answers, bool are_wide)
 {
     const covey_space *space = &covey_params_of(context)->space;
@@ -117,7 +117,7 @@ void covey_hearsay_reply(covey_context *context, const covey_run *asks,
 
 /* ---- A boid ---- */
 
-void covey_hearsay_keep(covey_context *context, const covey_run *answers)
+void covey_boid_keep_answers(covey_context *context, const covey_run *answers)
 {
     const covey_late_answer *messages = answers->messages;
     const uint64_t now = covey_tick(context);
@@ -142,8 +142,8 @@ void covey_hearsay_keep(covey_context *context, const covey_run *answers)
 
 /* The kernels take whole runs, so every boid steers, and those with no answer are then put back. An
  * answer of zeros names no prey, so nothing else comes of it. */
-void covey_hearsay_steer(covey_context *context, const covey_run *timers,
-                         void (*steer)(covey_context *context, const covey_run *answers))
+void covey_boid_steer_by_kept(covey_context *context, const covey_run *timers,
+                              void (*steer)(covey_context *context, const covey_run *answers))
 {
     static const covey_wide_answer nothing;
     const covey_params *params = covey_params_of(context);

@@ -19,20 +19,20 @@ typedef union covey_any_answers {
 /* ---- Between ticks. Any error is left in the runtime. ---- */
 
 /* Gives the latency, jitter and loss. False if there has never been a network. */
-bool covey_hearsay_conditions(const covey_params *flocking, covey_network *conditions);
-covey_status covey_hearsay_set_conditions(const covey_params *flocking,
+bool covey_latency_conditions(const covey_params *flocking, covey_network *conditions);
+covey_status covey_latency_set_conditions(const covey_params *flocking,
                                           const covey_network *conditions);
 /* Of boids or of the flock, for reports, questions and answers alone. */
-covey_status covey_hearsay_partition(const covey_params *flocking, covey_partition partition);
+covey_status covey_latency_partition(const covey_params *flocking, covey_partition partition);
 
 /* ---- In the flock ---- */
 
 /* Once there has been a network, mail that it delayed may always be on its way. */
-bool covey_hearsay_is_on(const covey_params *flocking);
+bool covey_latency_is_on(const covey_params *flocking);
 /* Caches those reports that no later one has overtaken. */
-void covey_hearsay_cache(covey_context *context, const covey_run *reports);
+void covey_latency_cache_reports(covey_context *context, const covey_run *reports);
 /* Replies with these answers, and the ticks of their questions. */
-void covey_hearsay_reply(covey_context *context, const covey_run *asks,
+void covey_latency_reply(covey_context *context, const covey_run *asks,
                          const covey_any_answers *answers, bool are_wide);
 
 /* ---- In a boid ---- */
@@ -40,9 +40,9 @@ void covey_hearsay_reply(covey_context *context, const covey_run *asks,
 extern const covey_layout covey_steer_timer;
 
 /* Keeps each answer whose question is the latest that the boid has had answered. */
-void covey_hearsay_keep(covey_context *context, const covey_run *answers);
+void covey_boid_keep_answers(covey_context *context, const covey_run *answers);
 /* At the timer, calls `steer` as if what was kept in this tick had just come. The others coast. */
-void covey_hearsay_steer(covey_context *context, const covey_run *timers,
-                         void (*steer)(covey_context *context, const covey_run *answers));
+void covey_boid_steer_by_kept(covey_context *context, const covey_run *timers,
+                              void (*steer)(covey_context *context, const covey_run *answers));
 
 #endif

@@ -7,7 +7,7 @@
 /* Few enough that mostly none of them crosses an edge. */
 #define MOVED_TOGETHER 16
 
-bool covey_flight_settle(const covey_space *space, covey_boid *boid)
+bool covey_boid_confine(const covey_space *space, covey_boid *boid)
 {
     covey_boid3 whole = covey_boid_at(boid, 0, (uint32_t)space->axes);
     double *position[] = {&whole.x, &whole.y, &whole.z};
@@ -24,7 +24,7 @@ bool covey_flight_settle(const covey_space *space, covey_boid *boid)
 static void settle_or_fail(covey_context *context, covey_boid *boid)
 {
     const covey_space *space = &covey_params_of(context)->space;
-    if (covey_flight_settle(space, boid))
+    if (covey_boid_confine(space, boid))
         return;
     double position[COVEY_MAX_AXES];
     covey_boid_position(space, boid, position);
@@ -57,20 +57,20 @@ static inline pair pair_at(const void *numbers)
 
 /* Moves some boids. False if any of them is then outside the world. */
 static inline bool advance(const covey_space *space, double dt, char *record, uint32_t count,
-                           bool deep)
+                           bool is_3d)
 {
-    const size_t size = deep ? sizeof(covey_boid3) : sizeof(covey_boid);
+    const size_t size = is_3d ? sizeof(covey_boid3) : sizeof(covey_boid);
     pair_truths inside = {-1, -1, -1, -1};
     bool deep_inside = true;
     for (const char *end = record + count * size; record < end; record += size) {
         const covey_boid *boid = (const covey_boid *)record;
-        covey_fetch_beyond(record, COVEY_STREAM_AHEAD);
+        covey_prefetch_ahead(record, COVEY_STREAM_AHEAD);
         pair step = (pair){boid->vx, boid->vy} * dt;
         pair position = pair_at(record) + ((step + space->rounder) - space->rounder);
         memcpy(record, &position, sizeof position);
         inside &= (pair_truths)(position >= pair_at(space->low));
         inside &= (pair_truths)(position <= pair_at(space->high));
-        if (deep) {
+        if (is_3d) {
             covey_boid3 *whole = (covey_boid3 *)record;
             whole->z += covey_space_snap(space, (double)whole->vz * dt);
             deep_inside &= covey_space_contains(space, 2, whole->z);
@@ -93,19 +93,19 @@ static void settle_strays(covey_context *context, const covey_space *space, cons
 }
 
 static inline void move_all(covey_context *context, const covey_params *params,
-                            const covey_run *run, bool deep)
+                            const covey_run *run, bool is_3d)
 {
     const covey_space space = params->space;
-    const size_t size = deep ? sizeof(covey_boid3) : sizeof(covey_boid);
+    const size_t size = is_3d ? sizeof(covey_boid3) : sizeof(covey_boid);
     for (uint32_t lane = 0; lane < run->count; lane += MOVED_TOGETHER) {
         const uint32_t count =
             run->count - lane < MOVED_TOGETHER ? run->count - lane : MOVED_TOGETHER;
-        if (!advance(&space, params->dt, (char *)run->states + lane * size, count, deep))
+        if (!advance(&space, params->dt, (char *)run->states + lane * size, count, is_3d))
             settle_strays(context, &params->space, run, lane, lane + count);
     }
 }
 
-void covey_flight_move(covey_context *context, const covey_params *params, const covey_run *run)
+void covey_boid_move(covey_context *context, const covey_params *params, const covey_run *run)
 {
     if (params->space.axes == 3)
         move_all(context, params, run, true);
@@ -123,15 +123,15 @@ static inline void describe_all(const covey_run *run, const uint16_t *lanes, uin
     const char *boids = run->states;
     for (uint32_t i = 0; i < count; i++, sighting += size) {
         const char *boid = boids + (lanes ? lanes[i] : i) * size;
-        covey_fetch_beyond(boid, COVEY_STREAM_AHEAD);
-        covey_fetch_beyond(sighting, COVEY_STREAM_AHEAD);
+        covey_prefetch_ahead(boid, COVEY_STREAM_AHEAD);
+        covey_prefetch_ahead(sighting, COVEY_STREAM_AHEAD);
         memcpy(sighting, boid, size);
         memcpy(sighting + offsetof(covey_sighting, tick), &tick, sizeof tick);
     }
 }
 
-void covey_flight_describe(covey_context *context, const covey_run *run, const uint16_t *lanes,
-                           uint32_t count, void *sightings)
+void covey_boid_describe(covey_context *context, const covey_run *run, const uint16_t *lanes,
+                         uint32_t count, void *sightings)
 {
     const covey_params *first = covey_settings(context);
     uint32_t tick = (uint32_t)covey_tick(context);
@@ -141,7 +141,7 @@ void covey_flight_describe(covey_context *context, const covey_run *run, const u
         describe_all(run, lanes, count, tick, sightings, sizeof(covey_sighting));
 }
 
-void covey_flight_take_place(covey_context *context, void *state, const covey_message *message)
+void covey_boid_on_place(covey_context *context, void *state, const covey_message *message)
 {
     covey_boid *boid = state;
     covey_place3 place = {0};

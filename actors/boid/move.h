@@ -7,15 +7,15 @@
 /* These take records of the world's dimension. */
 
 /* Snaps a position and brings it inside the world. False if the boid has no place there. */
-bool covey_flight_settle(const covey_space *space, covey_boid *boid);
+bool covey_boid_confine(const covey_space *space, covey_boid *boid);
 
-void covey_flight_move(covey_context *context, const covey_params *params, const covey_run *run);
+void covey_boid_move(covey_context *context, const covey_params *params, const covey_run *run);
 
 /* Fills in sightings, unless they are NULL, of some lanes' boids, or for NULL the first `count`. */
-void covey_flight_describe(covey_context *context, const covey_run *run, const uint16_t *lanes,
-                           uint32_t count, void *sightings);
+void covey_boid_describe(covey_context *context, const covey_run *run, const uint16_t *lanes,
+                         uint32_t count, void *sightings);
 
 /* The handler for "place". */
-void covey_flight_take_place(covey_context *context, void *state, const covey_message *message);
+void covey_boid_on_place(covey_context *context, void *state, const covey_message *message);
 
 #endif

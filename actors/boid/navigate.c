@@ -18,16 +18,16 @@
 static const covey_field redirect_fields[] = {COVEY_FIELD(covey_count, group, COVEY_U32)};
 const covey_layout covey_redirect_type = COVEY_LAYOUT("redirect", covey_count, redirect_fields);
 
-covey_ground covey_ground_in(const covey_context *context, const covey_params *params)
+covey_placed_map covey_placed_map_of(const covey_context *context, const covey_params *params)
 {
-    return (covey_ground){covey_current_map(context, params->setup.keeper), &params->space,
-                          params->setup.navigation.cell_size};
+    return (covey_placed_map){covey_current_map(context, params->setup.keeper), &params->space,
+                              params->setup.navigation.cell_size};
 }
 
-bool covey_journey_cell(const covey_ground *ground, double x, double y, uint32_t clearance,
-                        uint32_t *cell)
+bool covey_navigate_cell(const covey_placed_map *ground, double x, double y, uint32_t clearance,
+                         uint32_t *cell)
 {
-    *cell = covey_ground_cell(ground, x, y);
+    *cell = covey_placed_map_cell(ground, x, y);
     /* No clear cell on the far side of a wall is this near. */
     return !clearance ||
            covey_map_nearest_clear(ground->map, (int32_t)covey_cell_x(*cell),
@@ -47,26 +47,26 @@ static void announce(covey_context *context, const covey_params *params, const c
 
 /* False if no new wall covers the boid, so that it moves as usual. */
 static bool leave_new_wall(covey_context *context, const covey_params *params,
-                           const covey_ground *ground, const covey_run *run, uint32_t lane)
+                           const covey_placed_map *ground, const covey_run *run, uint32_t lane)
 {
     covey_boid *boid = (covey_boid *)run->states + lane;
     covey_displacement result =
-        covey_ground_displace(ground, ground->map->earlier, &params->setup.allocator, boid);
+        covey_leave_new_wall(ground, ground->map->earlier, &params->setup.allocator, boid);
     if (result == COVEY_DISPLACEMENT_FAILED)
         covey_fail_for_memory(context);
     if (result == COVEY_NO_WAY_OUT) {
         boid->route = 0; /* or one that had stayed at its goal might leave a second time */
         covey_select(context, lane);
         announce(context, params, &covey_removed_type, boid);
-        covey_journey_end(context, params);
+        covey_boid_end(context, params);
         covey_stop(context);
     }
     return result != COVEY_NOT_DISPLACED;
 }
 
-void covey_journey_move(covey_context *context, const covey_params *params, const covey_run *run)
+void covey_navigate_move(covey_context *context, const covey_params *params, const covey_run *run)
 {
-    covey_ground ground = covey_ground_in(context, params);
+    covey_placed_map ground = covey_placed_map_of(context, params);
     if (!ground.map)
         return;
     const bool is_edited = ground.map->earlier && ground.map->edited_at == covey_tick(context) &&
@@ -74,13 +74,13 @@ void covey_journey_move(covey_context *context, const covey_params *params, cons
     covey_boid *boids = run->states;
     for (uint32_t lane = 0; lane < run->count; lane++)
         if (!is_edited || !leave_new_wall(context, params, &ground, run, lane))
-            covey_ground_move(&ground, params->dt, &boids[lane]);
+            covey_move_among_walls(&ground, params->dt, &boids[lane]);
 }
 
 /* ---- Arriving ---- */
 
-static bool has_arrived(const covey_params *params, const covey_ground *ground,
-                        const covey_traveller *who)
+static bool has_arrived(const covey_params *params, const covey_placed_map *ground,
+                        const covey_boid_goals *who)
 {
     double reach = covey_arrival_radius(params, who->group);
     for (size_t i = 0; i < who->goal_count; i++) {
@@ -88,14 +88,15 @@ static bool has_arrived(const covey_params *params, const covey_ground *ground,
         double offset[COVEY_MAX_AXES];
         if (covey_offset_to(params, who->boid, goal, offset) <= reach * reach &&
             (!ground->map ||
-             covey_map_sees(ground->map, covey_ground_cell(ground, who->boid->x, who->boid->y),
-                            covey_ground_cell(ground, goal[0], goal[1]), 0)))
+             covey_map_line_is_clear(ground->map,
+                                     covey_placed_map_cell(ground, who->boid->x, who->boid->y),
+                                     covey_placed_map_cell(ground, goal[0], goal[1]), 0)))
             return true;
     }
     return false;
 }
 
-void covey_journey_end(covey_context *context, const covey_params *params)
+void covey_boid_end(covey_context *context, const covey_params *params)
 {
     covey_send(context, params->setup.flock, &covey_forget_type, NULL);
     const covey_boid_annex *annex = covey_peek_annex(context);
@@ -112,15 +113,15 @@ static void announce_arrival(covey_context *context, const covey_params *params,
     if (counted)
         return;
     covey_send(context, params->setup.tally, &covey_arrived_type, NULL);
-    covey_count_fate(context, params, boid->group, COVEY_FATE_ARRIVED);
+    covey_count_outcome(context, params, boid->group, COVEY_OUTCOME_ARRIVED);
 }
 
-void covey_journey_arrive(covey_context *context, const covey_params *params, const covey_run *run)
+void covey_navigate_arrive(covey_context *context, const covey_params *params, const covey_run *run)
 {
-    covey_ground ground = covey_ground_in(context, params);
+    covey_placed_map ground = covey_placed_map_of(context, params);
     const covey_boid_annex *annexes = covey_annexes(context);
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        covey_traveller who = covey_traveller_in(params, run, annexes, lane);
+        covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
         bool counted = who.boid->route & COVEY_ROUTE_ARRIVED;
         if (!counted && !has_arrived(params, &ground, &who))
             continue;
@@ -130,7 +131,7 @@ void covey_journey_arrive(covey_context *context, const covey_params *params, co
         if (!counted || leaves)
             announce_arrival(context, params, who.boid, counted);
         if (leaves) {
-            covey_journey_end(context, params);
+            covey_boid_end(context, params);
             covey_stop(context);
         }
     }
@@ -140,22 +141,22 @@ void covey_journey_arrive(covey_context *context, const covey_params *params, co
 
 /* One that has no navigator spawns one, and asks when it learns its id. */
 static void ask_navigator(covey_context *context, const covey_params *params,
-                          const covey_ground *ground, const covey_traveller *who, uint32_t cell)
+                          const covey_placed_map *ground, const covey_boid_goals *who,
+                          uint32_t cell)
 {
-    covey_lead question = {who->boid->group, cell, .has_goal = who->has_own_goal};
+    covey_navigator_query question = {who->boid->group, cell, .has_goal = who->has_own_goal};
     if (who->has_own_goal)
-        question.goal = covey_ground_cell(ground, who->goals[0], who->goals[1]);
+        question.goal = covey_placed_map_cell(ground, who->goals[0], who->goals[1]);
     if (who->annex && who->annex->navigator)
-        covey_send(context, who->annex->navigator, &covey_lead_type, &question);
+        covey_send(context, who->annex->navigator, &covey_navigator_query_type, &question);
     else
         covey_spawn(context, params->setup.navigators, NULL);
 }
 
-void covey_journey_greet_navigator(covey_context *context, void *state,
-                                   const covey_message *message)
+void covey_navigate_on_spawned(covey_context *context, void *state, const covey_message *message)
 {
     const covey_params *params = covey_params_of(context);
-    covey_ground ground = covey_ground_in(context, params);
+    covey_placed_map ground = covey_placed_map_of(context, params);
     covey_boid_annex *annex = covey_annex(context);
     if (!annex || !ground.map)
         return;
@@ -165,9 +166,9 @@ void covey_journey_greet_navigator(covey_context *context, void *state,
         return;
     }
     annex->navigator = message->from;
-    covey_traveller who = covey_traveller_of(params, state, annex);
+    covey_boid_goals who = covey_boid_goals_of(params, state, annex);
     uint32_t cell;
-    if (covey_journey_cell(&ground, who.boid->x, who.boid->y, who.group->clearance, &cell))
+    if (covey_navigate_cell(&ground, who.boid->x, who.boid->y, who.group->clearance, &cell))
         ask_navigator(context, params, &ground, &who, cell);
 }
 
@@ -183,7 +184,7 @@ static void mark_unreachable(covey_context *context, const covey_params *params,
 }
 
 /* A boid needs to know its way as far ahead as it takes to brake. */
-static uint32_t lookahead_of(const covey_ground *ground, const covey_traveller *who)
+static uint32_t lookahead_of(const covey_placed_map *ground, const covey_boid_goals *who)
 {
     double cells = covey_braking_distance_of(who) / ground->cell_size;
     return cells < MOST_LOOKAHEAD ? (uint32_t)cells + 1 : MOST_LOOKAHEAD;
@@ -202,24 +203,24 @@ static void ask_flood(covey_context *context, const covey_params *params, const 
         ((covey_where *)sent)[i] = (covey_where){questions[i].field, questions[i].cell};
 }
 
-void covey_journey_ask(covey_context *context, const covey_params *params, const covey_run *run,
-                       const uint16_t *lanes, uint32_t count)
+void covey_navigate_ask(covey_context *context, const covey_params *params, const covey_run *run,
+                        const uint16_t *lanes, uint32_t count)
 {
-    covey_ground ground = covey_ground_in(context, params);
+    covey_placed_map ground = covey_placed_map_of(context, params);
     const covey_boid_annex *annexes = covey_annexes(context);
     uint16_t asking[COVEY_MAX_RUN];
     covey_where_ahead questions[COVEY_MAX_RUN];
     uint32_t question_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t lane = lanes ? lanes[i] : i, cell;
-        covey_traveller who = covey_traveller_in(params, run, annexes, lane);
+        covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
         who.boid->route &= COVEY_ROUTE_LASTING_BITS;
         if (!who.goal_count)
             continue;
         if (!ground.map) {
             who.boid->route |= COVEY_ROUTE_TO_GOAL;
-        } else if (!covey_journey_cell(&ground, who.boid->x, who.boid->y, who.group->clearance,
-                                       &cell)) {
+        } else if (!covey_navigate_cell(&ground, who.boid->x, who.boid->y, who.group->clearance,
+                                        &cell)) {
             mark_unreachable(context, params, who.boid, lane);
         } else if (who.has_own_goal || who.group->navigate == COVEY_BY_PATH) {
             covey_select(context, lane);
@@ -233,14 +234,14 @@ void covey_journey_ask(covey_context *context, const covey_params *params, const
     ask_flood(context, params, asking, questions, question_count);
 }
 
-static uint32_t region_at(const covey_ground *ground, double x, double y)
+static uint32_t region_at(const covey_placed_map *ground, double x, double y)
 {
-    uint32_t cell = covey_ground_cell(ground, x, y);
+    uint32_t cell = covey_placed_map_cell(ground, x, y);
     return covey_map_region(ground->map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
 }
 
 /* The map's regions show this at once, even while a flood or a search is still under way. */
-static bool is_walled_off(const covey_ground *ground, const covey_traveller *who)
+static bool is_walled_off(const covey_placed_map *ground, const covey_boid_goals *who)
 {
     const uint32_t region = region_at(ground, who->boid->x, who->boid->y);
     for (size_t i = 0; i < who->goal_count; i++)
@@ -249,10 +250,10 @@ static bool is_walled_off(const covey_ground *ground, const covey_traveller *who
     return true;
 }
 
-void covey_journey_hear_way(covey_context *context, const covey_run *run)
+void covey_navigate_on_way(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);
-    const covey_ground ground = covey_ground_in(context, params);
+    const covey_placed_map ground = covey_placed_map_of(context, params);
     const covey_boid_annex *annexes = covey_annexes(context);
     const covey_way *ways = run->messages;
     for (uint32_t lane = 0; lane < run->count; lane++) {
@@ -265,20 +266,20 @@ void covey_journey_hear_way(covey_context *context, const covey_run *run)
             continue;
         }
         boid->route &= COVEY_ROUTE_LASTING_BITS;
-        const covey_traveller who = covey_traveller_in(params, run, annexes, lane);
+        const covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
         if (ground.map && who.goal_count &&
             (isinf(ways[lane].distance) || is_walled_off(&ground, &who)))
             mark_unreachable(context, params, boid, lane);
     }
 }
 
-void covey_journey_redirect(covey_context *context, const covey_run *run)
+void covey_navigate_on_redirect(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);
     const covey_boid_annex *annexes = covey_annexes(context);
     const covey_count *redirected = run->messages;
     for (uint32_t lane = 0; lane < run->count; lane++) {
-        covey_traveller who = covey_traveller_in(params, run, annexes, lane);
+        covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
         if (who.boid->group == redirected[lane].group && !who.has_own_goal)
             who.boid->route = 0;
     }

@@ -13,32 +13,32 @@
 /* A covey_count, to all boids: that group has new goals, and its boids have arrived at none. */
 extern const covey_layout covey_redirect_type;
 
-covey_ground covey_ground_in(const covey_context *context, const covey_params *params);
+covey_placed_map covey_placed_map_of(const covey_context *context, const covey_params *params);
 
 /* The cell by which a boid asks its way: the nearest that has its clearance. False if none is near.
  */
-bool covey_journey_cell(const covey_ground *ground, double x, double y, uint32_t clearance,
-                        uint32_t *cell);
+bool covey_navigate_cell(const covey_placed_map *ground, double x, double y, uint32_t clearance,
+                         uint32_t *cell);
 
 /* False if no boid of the run can have a goal, so that it need neither arrive nor ask the way. */
-static inline bool covey_journey_matters(covey_context *context, const covey_params *params)
+static inline bool covey_navigate_has_goals(covey_context *context, const covey_params *params)
 {
     return params->any_goal || covey_annexes(context);
 }
 
 /* These are parts of the boid's handlers. */
-void covey_journey_move(covey_context *context, const covey_params *params, const covey_run *run);
-void covey_journey_arrive(covey_context *context, const covey_params *params, const covey_run *run);
-void covey_journey_ask(covey_context *context, const covey_params *params, const covey_run *run,
-                       const uint16_t *lanes, uint32_t count);
+void covey_navigate_move(covey_context *context, const covey_params *params, const covey_run *run);
+void covey_navigate_arrive(covey_context *context, const covey_params *params,
+                           const covey_run *run);
+void covey_navigate_ask(covey_context *context, const covey_params *params, const covey_run *run,
+                        const uint16_t *lanes, uint32_t count);
 /* Sends a boid's last messages. */
-void covey_journey_end(covey_context *context, const covey_params *params);
+void covey_boid_end(covey_context *context, const covey_params *params);
 
 /* These are handlers. */
-void covey_journey_hear_way(covey_context *context, const covey_run *run);
-void covey_journey_greet_navigator(covey_context *context, void *state,
-                                   const covey_message *message);
-void covey_journey_redirect(covey_context *context, const covey_run *run);
+void covey_navigate_on_way(covey_context *context, const covey_run *run);
+void covey_navigate_on_spawned(covey_context *context, void *state, const covey_message *message);
+void covey_navigate_on_redirect(covey_context *context, const covey_run *run);
 
 /* What a boid tells the host, which reads it as the step's events. */
 

@@ -14,22 +14,22 @@ static const covey_field annex_fields[] = {
 const covey_layout covey_boid_annex_layout = COVEY_LAYOUT("annex", covey_boid_annex, annex_fields);
 
 static const covey_field orders_fields[] = {
-    COVEY_FIELD(covey_orders, tag, COVEY_U64),
-    COVEY_FIELD(covey_orders, goal, COVEY_F64),
-    COVEY_FIELD(covey_orders, speed, COVEY_F32),
-    COVEY_FIELD(covey_orders, own, COVEY_U32),
+    COVEY_FIELD(covey_overrides, tag, COVEY_U64),
+    COVEY_FIELD(covey_overrides, goal, COVEY_F64),
+    COVEY_FIELD(covey_overrides, speed, COVEY_F32),
+    COVEY_FIELD(covey_overrides, own, COVEY_U32),
 };
-const covey_layout covey_orders_type = COVEY_LAYOUT("orders", covey_orders, orders_fields);
+const covey_layout covey_overrides_type = COVEY_LAYOUT("orders", covey_overrides, orders_fields);
 
-covey_orders covey_orders_in(const covey_boid_annex *annex)
+covey_overrides covey_overrides_of(const covey_boid_annex *annex)
 {
     if (!annex)
-        return (covey_orders){0};
-    return (covey_orders){
+        return (covey_overrides){0};
+    return (covey_overrides){
         annex->tag, {annex->goal[0], annex->goal[1], annex->goal[2]}, annex->speed, annex->own};
 }
 
-bool covey_orders_redirect(const covey_orders *earlier, const covey_orders *later)
+bool covey_overrides_change_goal(const covey_overrides *earlier, const covey_overrides *later)
 {
     bool differs = (earlier->own ^ later->own) & COVEY_OWN_GOAL;
     for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
@@ -37,7 +37,7 @@ bool covey_orders_redirect(const covey_orders *earlier, const covey_orders *late
     return differs;
 }
 
-static bool are_sound(const covey_space *space, const covey_orders *orders)
+static bool are_sound(const covey_space *space, const covey_overrides *orders)
 {
     bool sound = orders->speed >= 0 && orders->speed <= COVEY_MAX_LENGTH;
     for (int axis = 0; axis < space->axes; axis++)
@@ -46,9 +46,9 @@ static bool are_sound(const covey_space *space, const covey_orders *orders)
     return sound;
 }
 
-void covey_orders_take(covey_context *context, void *state, const covey_message *message)
+void covey_boid_on_overrides(covey_context *context, void *state, const covey_message *message)
 {
-    const covey_orders *orders = message->data;
+    const covey_overrides *orders = message->data;
     if (!are_sound(&covey_params_of(context)->space, orders)) {
         covey_fail(context, "it was given a goal outside the world, or a speed outside 0 to %g",
                    COVEY_MAX_LENGTH);
@@ -57,8 +57,8 @@ void covey_orders_take(covey_context *context, void *state, const covey_message 
     covey_boid_annex *annex = covey_annex(context);
     if (!annex)
         return;
-    covey_orders earlier = covey_orders_in(annex);
-    if (covey_orders_redirect(&earlier, orders))
+    covey_overrides earlier = covey_overrides_of(annex);
+    if (covey_overrides_change_goal(&earlier, orders))
         ((covey_boid *)state)->route = 0;
     annex->tag = orders->tag;
     memcpy(annex->goal, orders->goal, sizeof annex->goal);

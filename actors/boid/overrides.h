@@ -5,22 +5,22 @@
 #include <covey/flock.h>
 
 /* Replaces these fields of the annex. */
-typedef struct covey_orders {
+typedef struct covey_overrides {
     uint64_t tag;
     double goal[3];
     float speed;
     uint32_t own;
-} covey_orders;
+} covey_overrides;
 
-extern const covey_layout covey_orders_type, covey_boid_annex_layout;
+extern const covey_layout covey_overrides_type, covey_boid_annex_layout;
 
 /* Those that a boid is under. NULL stands for an annex of zeros. */
-covey_orders covey_orders_in(const covey_boid_annex *annex);
+covey_overrides covey_overrides_of(const covey_boid_annex *annex);
 
 /* Whether the later orders send a boid somewhere else, where it has yet to arrive. */
-bool covey_orders_redirect(const covey_orders *earlier, const covey_orders *later);
+bool covey_overrides_change_goal(const covey_overrides *earlier, const covey_overrides *later);
 
 /* The boid's handler. */
-void covey_orders_take(covey_context *context, void *state, const covey_message *message);
+void covey_boid_on_overrides(covey_context *context, void *state, const covey_message *message);
 
 #endif

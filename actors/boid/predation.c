@@ -9,7 +9,8 @@ static const covey_field fed_fields[] = {COVEY_FIELD(covey_fed, cooldown, COVEY_
 const covey_layout covey_catch_type = COVEY_LAYOUT("catch", covey_catch, catch_fields);
 const covey_layout covey_fed_type = COVEY_LAYOUT("fed", covey_fed, fed_fields);
 
-void covey_hunt_pounce(covey_context *context, const covey_params *params, const covey_run *run)
+void covey_boid_send_catches(covey_context *context, const covey_params *params,
+                             const covey_run *run)
 {
     const covey_wide_answer *answers = run->messages;
     const covey_boid_annex *annexes = covey_annexes(context);
@@ -24,7 +25,7 @@ void covey_hunt_pounce(covey_context *context, const covey_params *params, const
     }
 }
 
-void covey_hunt_give_in(covey_context *context, void *state, const covey_message *message)
+void covey_boid_on_catch(covey_context *context, void *state, const covey_message *message)
 {
     const covey_params *params = covey_params_of(context);
     const covey_boid *boid = state;
@@ -37,13 +38,13 @@ void covey_hunt_give_in(covey_context *context, void *state, const covey_message
     covey_boid_news news = {.other = message->from, .group = boid->group};
     covey_boid_position(&params->space, boid, news.position);
     covey_tell_host(context, &covey_caught_type, news);
-    covey_count_fate(context, params, boid->group, COVEY_FATE_CAUGHT);
-    covey_journey_end(context, params);
+    covey_count_outcome(context, params, boid->group, COVEY_OUTCOME_CAUGHT);
+    covey_boid_end(context, params);
     covey_stop(context);
 }
 
 /* A boid steers once a tick, so a cooldown of 1 holds nobody up and need not be kept. */
-void covey_hunt_rest(covey_context *context, void *state, const covey_message *message)
+void covey_boid_on_fed(covey_context *context, void *state, const covey_message *message)
 {
     (void)state;
     const covey_fed *fed = message->data;

@@ -9,10 +9,11 @@
 #include "actors/params.h"
 
 /* Part of the handler for wide answers. */
-void covey_hunt_pounce(covey_context *context, const covey_params *params, const covey_run *run);
+void covey_boid_send_catches(covey_context *context, const covey_params *params,
+                             const covey_run *run);
 
 /* The handlers for "catch" and "fed". */
-void covey_hunt_give_in(covey_context *context, void *state, const covey_message *message);
-void covey_hunt_rest(covey_context *context, void *state, const covey_message *message);
+void covey_boid_on_catch(covey_context *context, void *state, const covey_message *message);
+void covey_boid_on_fed(covey_context *context, void *state, const covey_message *message);
 
 #endif

@@ -16,7 +16,7 @@
 
 typedef struct site {
     const covey_params *params;
-    covey_ground ground;
+    covey_placed_map ground;
     const double *area;
     uint32_t first, last; /* the cells at the area's corners */
     uint64_t open_cells;
@@ -35,7 +35,7 @@ static uint64_t count_open_cells(const site *where, uint64_t wanted, uint32_t *c
     uint64_t count = 0;
     for (uint32_t y = covey_cell_y(where->first); y <= covey_cell_y(where->last); y++) {
         for (uint32_t x = left - left % COVEY_CHUNK_SIDE; x <= right; x += COVEY_CHUNK_SIDE) {
-            uint64_t bits = covey_ground_row(&where->ground, x, y);
+            uint64_t bits = covey_placed_map_row(&where->ground, x, y);
             bits &= x < left ? UINT64_MAX << (left - x) : UINT64_MAX;
             bits &= right - x < 63 ? UINT64_MAX >> (63 - (right - x)) : UINT64_MAX;
             uint64_t here = (uint64_t)__builtin_popcountll(bits);
@@ -63,7 +63,7 @@ static double within_cell(const site *where, int axis, uint32_t cell, double sha
 
 static void place(const site *where, covey_id id, covey_boid3 *boid)
 {
-    const covey_ground *ground = &where->ground;
+    const covey_placed_map *ground = &where->ground;
     const double *area = where->area, *size = area + ground->space->axes;
     if (ground->space->axes == 3)
         boid->z = covey_space_snap(ground->space, area[2] + draw(where, id, HEIGHT_DRAW) * size[2]);
@@ -71,7 +71,7 @@ static void place(const site *where, covey_id id, covey_boid3 *boid)
         boid->x = covey_space_snap(ground->space, area[0] + draw(where, id, 3 * tried) * size[0]);
         boid->y =
             covey_space_snap(ground->space, area[1] + draw(where, id, 3 * tried + 1) * size[1]);
-        if (!where->open_cells || covey_ground_is_open(ground, boid->x, boid->y))
+        if (!where->open_cells || covey_placed_map_is_open(ground, boid->x, boid->y))
             return;
     }
     const uint64_t next = (uint64_t)3 * MOST_TRIES;
@@ -88,9 +88,9 @@ static site survey(const covey_params *params, const covey_map *map, const doubl
     if (map) {
         /* An area's far edges are not in it. */
         double inset = params->space.quantum;
-        where.first = covey_ground_cell(&where.ground, area[0], area[1]);
-        where.last = covey_ground_cell(&where.ground, area[0] + fmax(area[2] - inset, 0),
-                                       area[1] + fmax(area[3] - inset, 0));
+        where.first = covey_placed_map_cell(&where.ground, area[0], area[1]);
+        where.last = covey_placed_map_cell(&where.ground, area[0] + fmax(area[2] - inset, 0),
+                                           area[1] + fmax(area[3] - inset, 0));
         where.open_cells = count_open_cells(&where, UINT64_MAX, &(uint32_t){0});
     }
     return where;

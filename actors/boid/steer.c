@@ -83,21 +83,21 @@ static void draw_noise(const covey_context *context, const covey_params *params,
     }
 }
 
-void covey_helm_steer(covey_context *context, const covey_params *params, const covey_run *run,
+void covey_boid_steer(covey_context *context, const covey_params *params, const covey_run *run,
                       const covey_routes *routes)
 {
     float speeds[COVEY_MAX_RUN];
     uint32_t draws[2][COVEY_MAX_RUN];
-    covey_helm helm = {.boids = run->states,
-                       .answers = run->messages,
-                       .count = run->count,
-                       .axes = (size_t)params->space.axes,
-                       .wide = run->type == &covey_wide_answer_type,
-                       .one_group = params->group_count == 1,
-                       .steering = params->steering,
-                       .leanings = params->leanings,
-                       .routes = routes,
-                       .speeds = find_speeds(context, run, routes, speeds) ? speeds : NULL};
+    covey_steer_batch helm = {.boids = run->states,
+                              .answers = run->messages,
+                              .count = run->count,
+                              .axes = (size_t)params->space.axes,
+                              .wide = run->type == &covey_wide_answer_type,
+                              .one_group = params->group_count == 1,
+                              .steering = params->steering,
+                              .biases = params->biases,
+                              .routes = routes,
+                              .speeds = find_speeds(context, run, routes, speeds) ? speeds : NULL};
     helm.plain = params->is_plain && !params->any_prefers && !helm.wide && !helm.speeds;
     if (params->any_noise) {
         draw_noise(context, params, run, draws);

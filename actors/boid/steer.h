@@ -6,7 +6,7 @@
 #include "actors/params.h"
 
 /* For a run of answers of either type. `routes` is NULL if no boid has one. */
-void covey_helm_steer(covey_context *context, const covey_params *params, const covey_run *run,
+void covey_boid_steer(covey_context *context, const covey_params *params, const covey_run *run,
                       const covey_routes *routes);
 
 #endif

@@ -7,21 +7,21 @@
 #include "actors/map/breadth_first.h"
 #include "actors/space.h"
 
-typedef struct covey_ground {
+typedef struct covey_placed_map {
     const covey_map *map; /* NULL in a world without one */
     const covey_space *space;
     double cell_size;
-} covey_ground;
+} covey_placed_map;
 
 /* As a cell word. A position beyond the map counts as in the nearest cell. */
-uint32_t covey_ground_cell(const covey_ground *ground, double x, double y);
-bool covey_ground_is_open(const covey_ground *ground, double x, double y);
+uint32_t covey_placed_map_cell(const covey_placed_map *ground, double x, double y);
+bool covey_placed_map_is_open(const covey_placed_map *ground, double x, double y);
 
 /* The open cell whose centre is nearest in a straight line, or COVEY_NO_CELL if there is none. */
-uint32_t covey_ground_nearest_open(const covey_ground *ground, double x, double y);
+uint32_t covey_placed_map_nearest_open(const covey_placed_map *ground, double x, double y);
 
 /* The open cells of the chunk's row that (x, y) is in, a bit each. */
-static inline uint64_t covey_ground_row(const covey_ground *ground, uint32_t x, uint32_t y)
+static inline uint64_t covey_placed_map_row(const covey_placed_map *ground, uint32_t x, uint32_t y)
 {
     const covey_map *map = ground->map;
     return map->chunks[y / COVEY_CHUNK_SIDE * map->chunks_across + x / COVEY_CHUNK_SIDE]
@@ -29,7 +29,7 @@ static inline uint64_t covey_ground_row(const covey_ground *ground, uint32_t x, 
 }
 
 /* The centre of a column or a row. */
-static inline double covey_ground_centre(const covey_ground *ground, uint32_t cell)
+static inline double covey_placed_map_centre(const covey_placed_map *ground, uint32_t cell)
 {
     return (cell + 0.5) * ground->cell_size;
 }
@@ -37,7 +37,7 @@ static inline double covey_ground_centre(const covey_ground *ground, uint32_t ce
 /* Moves a boid by its velocity for `dt`. Where its line meets a wall, that component of its motion
  * and its velocity ends, and the other goes on; if none is left, it turns round. One that is in a
  * wall goes to the centre of the nearest open cell instead. */
-void covey_ground_move(const covey_ground *ground, double dt, covey_boid *boid);
+void covey_move_among_walls(const covey_placed_map *ground, double dt, covey_boid *boid);
 
 typedef enum covey_displacement {
     COVEY_NOT_DISPLACED, /* no new wall covers it */
@@ -48,7 +48,7 @@ typedef enum covey_displacement {
 
 /* If a boid is under a wall that `earlier` did not have, this puts it in the nearest open cell that
  * it could have walked to on that map. */
-covey_displacement covey_ground_displace(const covey_ground *ground, const covey_map *earlier,
-                                         const covey_allocator *allocator, covey_boid *boid);
+covey_displacement covey_leave_new_wall(const covey_placed_map *ground, const covey_map *earlier,
+                                        const covey_allocator *allocator, covey_boid *boid);
 
 #endif

@@ -32,7 +32,7 @@ const covey_layout covey_wide_answer_type = {"wide_answer", sizeof(covey_wide_an
 const covey_layout covey_late_answer_type =
     COVEY_LAYOUT("late_answer", covey_late_answer, late_fields);
 
-static void add_urge(covey_wide_answer *answer, const covey_target *target, float weight)
+static void add_urge(covey_wide_answer *answer, const covey_nearest_boid *target, float weight)
 {
     answer->urge_x += weight * target->direction[0];
     answer->urge_y += weight * target->direction[1];
@@ -40,11 +40,11 @@ static void add_urge(covey_wide_answer *answer, const covey_target *target, floa
 }
 
 /* The nearest boid of a quarry, or NULL if there is none within that relation's radius. */
-static const covey_target *target_of(const covey_search *search, size_t ask,
-                                     const covey_target_params *pursuit, int relation)
+static const covey_nearest_boid *target_of(const covey_search *search, size_t ask,
+                                           const covey_target_params *pursuit, int relation)
 {
     const uint32_t slot = pursuit->slots[relation];
-    const covey_target *target = slot ? covey_search_finding(search, ask, slot) : NULL;
+    const covey_nearest_boid *target = slot ? covey_search_result(search, ask, slot) : NULL;
     return target && target->squared < pursuit->within[relation] ? target : NULL;
 }
 
@@ -56,11 +56,11 @@ static void add_quarries(const covey_search *search, const covey_group_params *g
     for (uint32_t i = 0; i < group->target_count; i++) {
         const covey_target_params *pursuit = &group->target_params[i];
         for (int relation = COVEY_FLEE; relation <= COVEY_CHASE; relation++) {
-            const covey_target *target = target_of(search, ask, pursuit, relation);
+            const covey_nearest_boid *target = target_of(search, ask, pursuit, relation);
             if (target)
                 add_urge(answer, target, pursuit->pull[relation]);
         }
-        const covey_target *prey = target_of(search, ask, pursuit, COVEY_CATCH);
+        const covey_nearest_boid *prey = target_of(search, ask, pursuit, COVEY_CATCH);
         if (prey && (prey->squared < prey_squared ||
                      (prey->squared == prey_squared && prey->number + 1 < answer->prey))) {
             prey_squared = prey->squared;
@@ -69,13 +69,12 @@ static void add_quarries(const covey_search *search, const covey_group_params *g
     }
 }
 
-static void answer_widely(const covey_context *context, covey_knowledge known,
-                          const covey_request *request, covey_wide_answer *answers)
+static void answer_widely(const covey_context *context, covey_flock_results known,
+                          const covey_flock_request *request, covey_wide_answer *answers)
 {
     const covey_params *params = covey_params_of(context);
     const covey_run *asks = &request->run;
-    covey_search_answer_widely(known.search, known.census, request->first_ask, answers,
-                               asks->count);
+    covey_search_answer_wide(known.search, known.census, request->first_ask, answers, asks->count);
     for (uint32_t i = 0; params->slot_count > 1 && i < asks->count; i++)
         add_quarries(known.search,
                      &params->groups[covey_sighting_in(&params->space, asks->messages, i)->group],
@@ -85,8 +84,8 @@ static void answer_widely(const covey_context *context, covey_knowledge known,
 }
 
 /* What is not a boid hears one type of answer in every 2-D world. */
-static void answer_narrowly(const covey_context *context, covey_knowledge known,
-                            const covey_request *request, covey_answer *answers)
+static void answer_narrowly(const covey_context *context, covey_flock_results known,
+                            const covey_flock_request *request, covey_answer *answers)
 {
     covey_wide_answer whole[COVEY_MAX_RUN];
     answer_widely(context, known, request, whole);
@@ -96,16 +95,17 @@ static void answer_narrowly(const covey_context *context, covey_knowledge known,
 
 bool covey_answers_read_asks(const covey_params *params)
 {
-    return params->slot_count > 1 || params->any_sees_all || covey_hearsay_is_on(params);
+    return params->slot_count > 1 || params->any_sees_all || covey_latency_is_on(params);
 }
 
-void covey_answer_asks(covey_context *context, covey_knowledge known, const covey_request *request)
+void covey_answer_asks(covey_context *context, covey_flock_results known,
+                       const covey_flock_request *request)
 {
     const covey_params *params = covey_params_of(context);
     const covey_run *asks = &request->run;
     bool for_boids = covey_kind_of(asks->from.base) == params->setup.boids;
     bool wide = params->space.axes == 3 || (!params->is_plain && for_boids);
-    bool is_late = for_boids && covey_hearsay_is_on(params);
+    bool is_late = for_boids && covey_latency_is_on(params);
     const covey_layout *type = wide ? &covey_wide_answer_type : &covey_answer_type;
     covey_any_answers undated;
     void *answers = is_late ? &undated : covey_reply_run(context, asks, type);
@@ -121,10 +121,10 @@ void covey_answer_asks(covey_context *context, covey_knowledge known, const cove
             covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
     }
     if (is_late)
-        covey_hearsay_reply(context, asks, &undated, wide);
+        covey_latency_reply(context, asks, &undated, wide);
 }
 
-void covey_answer_counts(covey_context *context, covey_knowledge known, const covey_run *counts)
+void covey_answer_counts(covey_context *context, covey_flock_results known, const covey_run *counts)
 {
     const covey_params *params = covey_params_of(context);
     const covey_layout *type = params->space.axes == 3 ? &covey_summary3_type : &covey_summary_type;

@@ -16,8 +16,8 @@ static float mean_velocity(const covey_averages *averages, const covey_totals *t
            averages->velocity.unit;
 }
 
-void covey_averages_tell(covey_averages *averages, covey_context *context,
-                         const covey_census *census)
+void covey_averages_send(covey_averages *averages, covey_context *context,
+                         const covey_flock_counts *census)
 {
     const covey_params *params = covey_params_of(context);
     averages->velocity = covey_velocity_scale_of(census, params);
@@ -94,7 +94,7 @@ void covey_averages_answer(const covey_averages *averages, const covey_context *
         }
         entries = entries ? entries : find_entries(context, space, asks, room);
         const covey_sighting *entry = covey_sighting_in(space, entries, done);
-        done += params->setup.kernel->average(&(covey_averaging){
+        done += params->setup.kernel->average(&(covey_average_batch){
             .space = space,
             .scale = averages->velocity,
             .company = &averages->company[ask->group],

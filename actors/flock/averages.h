@@ -18,8 +18,8 @@ typedef struct covey_averages {
 } covey_averages;
 
 /* Adds up this member's part of the cache, and tells every member. */
-void covey_averages_tell(covey_averages *averages, covey_context *context,
-                         const covey_census *census);
+void covey_averages_send(covey_averages *averages, covey_context *context,
+                         const covey_flock_counts *census);
 /* Takes in those notes, and passes over others. */
 void covey_averages_receive(covey_averages *averages, const covey_params *params,
                             const covey_note *notes, size_t note_count);

@@ -5,28 +5,29 @@
 
 /* Writing located spots on the sheets of their jobs. */
 
-INLINE covey_pen *covey_pen_for(covey_pen *pens, uint32_t job, uint32_t roles)
+INLINE covey_block_cursor *covey_pen_for(covey_block_cursor *pens, uint32_t job, uint32_t roles)
 {
     return &pens[(size_t)job * COVEY_SEEN_AND_ASKS + roles - 1];
 }
 
 /* False after a failure. */
-bool covey_pen_start_sheet(covey_pen *pen, covey_search *search, covey_context *context);
+bool covey_pen_start_sheet(covey_block_cursor *pen, covey_search *search, covey_context *context);
 
 /* Returns where the spot went, with a NULL `next` after a failure. */
-INLINE covey_pen covey_pen_write(covey_pen *pen, covey_search *search, covey_context *context,
-                                 uint32_t lane, size_t size)
+INLINE covey_block_cursor covey_pen_write(covey_block_cursor *pen, covey_search *search,
+                                          covey_context *context, uint32_t lane, size_t size)
 {
-    if (__builtin_expect(pen->ticket % COVEY_SHEET_SPOTS == 0, 0) &&
+    if (__builtin_expect(pen->ticket % COVEY_BLOCK_POINTS == 0, 0) &&
         !covey_pen_start_sheet(pen, search, context))
-        return (covey_pen){0};
-    covey_pen here = *pen;
-    covey_claim_beyond(here.next, COVEY_SHEET_AHEAD);
+        return (covey_block_cursor){0};
+    covey_block_cursor here = *pen;
+    covey_prefetch_for_write(here.next, COVEY_BLOCK_PREFETCH);
     pen->next = here.next + size;
     pen->ticket = here.ticket + 1;
-    memcpy(here.next, &search->located.spots[lane], sizeof(covey_spot));
-    if (size > sizeof(covey_spot))
-        memcpy(here.next + sizeof(covey_spot), &search->located.depths[lane], sizeof(covey_depth));
+    memcpy(here.next, &search->located.spots[lane], sizeof(covey_packed_boid));
+    if (size > sizeof(covey_packed_boid))
+        memcpy(here.next + sizeof(covey_packed_boid), &search->located.depths[lane],
+               sizeof(covey_packed_z));
     return here;
 }
 
@@ -37,44 +38,45 @@ bool covey_pens_write_borders(covey_search *search, covey_context *context,
 
 /* A job weighs what its askers do. The room to spare at the end is for looking ahead, and for
  * reading and writing a short spot as a whole one. */
-bool covey_pen_start_sheet(covey_pen *pen, covey_search *search, covey_context *context)
+bool covey_pen_start_sheet(covey_block_cursor *pen, covey_search *search, covey_context *context)
 {
     const size_t place = (size_t)(pen - search->pens);
     const uint32_t job = (uint32_t)(place / COVEY_SEEN_AND_ASKS);
     const uint32_t roles = (uint32_t)(place % COVEY_SEEN_AND_ASKS) + 1;
     const bool asks = roles & COVEY_ASKS;
-    const size_t room = COVEY_SHEET_SPOTS * search->spot_size;
-    covey_sheet *sheet =
-        covey_member_post(context, job, asks, roles, sizeof *sheet + room + COVEY_SHEET_AHEAD);
+    const size_t room = COVEY_BLOCK_POINTS * search->spot_size;
+    covey_point_block *sheet =
+        covey_member_post(context, job, asks, roles, sizeof *sheet + room + COVEY_BLOCK_PREFETCH);
     if (!sheet)
         return false;
-    for (size_t ahead = 64; ahead < COVEY_SHEET_AHEAD; ahead += 64)
-        covey_claim_beyond(sheet->spots, ahead);
-    sheet->count = COVEY_SHEET_SPOTS;
+    for (size_t ahead = 64; ahead < COVEY_BLOCK_PREFETCH; ahead += 64)
+        covey_prefetch_for_write(sheet->spots, ahead);
+    sheet->count = COVEY_BLOCK_POINTS;
     sheet->number = search->sheet_count;
     search->sheet_count += asks;
-    *pen = (covey_pen){sheet->spots, sheet->number * COVEY_SHEET_SPOTS};
+    *pen = (covey_block_cursor){sheet->spots, sheet->number * COVEY_BLOCK_POINTS};
     return true;
 }
 
-void covey_search_close_sheets(covey_search *search)
+void covey_search_finish_blocks(covey_search *search)
 {
     for (size_t i = 0; i < search->pen_count; i++) {
-        uint32_t count = search->pens[i].ticket % COVEY_SHEET_SPOTS;
+        uint32_t count = search->pens[i].ticket % COVEY_BLOCK_POINTS;
         if (count)
-            ((covey_sheet *)(search->pens[i].next - count * search->spot_size) - 1)->count = count;
+            ((covey_point_block *)(search->pens[i].next - count * search->spot_size) - 1)->count =
+                count;
     }
 }
 
 /* What the boids of one group are to one search. */
 typedef struct destination {
     uint32_t roles;
-    covey_pen *pens;   /* that of the first bucket */
-    uint32_t *tickets; /* by lane; NULL unless they ask */
+    covey_block_cursor *pens; /* that of the first bucket */
+    uint32_t *tickets;        /* by lane; NULL unless they ask */
 } destination;
 
 static destination destination_of(const covey_search *search, const covey_search_params *own,
-                                  const covey_search_plan *plan, const covey_post *post,
+                                  const covey_search_plan *plan, const covey_bin_batch *post,
                                   uint32_t group)
 {
     destination to = {.roles = own->roles[group] & post->roles};
@@ -85,14 +87,15 @@ static destination destination_of(const covey_search *search, const covey_search
     return to;
 }
 
-INLINE bool write_lanes(covey_search *search, covey_context *context, const covey_post *post,
+INLINE bool write_lanes(covey_search *search, covey_context *context, const covey_bin_batch *post,
                         destination to, uint32_t lane, uint32_t end, size_t size)
 {
     const void *const coming[] = {post->coming[0], post->coming[1]};
     for (; lane < end; lane++) {
-        covey_fetch_beyond(coming[lane % 2], lane * sizeof(covey_sighting));
-        covey_pen *pen = &to.pens[(size_t)search->located.buckets[lane] * COVEY_SEEN_AND_ASKS];
-        covey_pen written = covey_pen_write(pen, search, context, lane, size);
+        covey_prefetch_ahead(coming[lane % 2], lane * sizeof(covey_sighting));
+        covey_block_cursor *pen =
+            &to.pens[(size_t)search->located.buckets[lane] * COVEY_SEEN_AND_ASKS];
+        covey_block_cursor written = covey_pen_write(pen, search, context, lane, size);
         if (!written.next)
             return false;
         if (to.tickets)
@@ -104,10 +107,10 @@ INLINE bool write_lanes(covey_search *search, covey_context *context, const cove
 /* The boids of a group mostly have consecutive numbers, so they are taken a stretch at a time. */
 static bool write_stretches(covey_search *search, covey_context *context,
                             const covey_search_params *own, const covey_search_plan *plan,
-                            const covey_post *post)
+                            const covey_bin_batch *post)
 {
     const covey_located *located = &search->located;
-    const size_t size = search->spot_size, shortest = covey_spot_size(2, COVEY_NEAR);
+    const size_t size = search->spot_size, shortest = covey_packed_size(2, COVEY_GEOMETRY_DIRECT);
     bool written = true;
     for (uint32_t lane = 0, end; written && lane < post->count; lane = end) {
         const uint32_t group = located->spots[lane].label >> 16;
@@ -124,7 +127,7 @@ static bool write_stretches(covey_search *search, covey_context *context,
 }
 
 static bool concerns(const covey_search_params *own, const covey_space *space,
-                     const covey_post *post)
+                     const covey_bin_batch *post)
 {
     for (uint32_t lane = 0; lane < post->count; lane++)
         if (own->roles[covey_sighting_in(space, post->sightings, lane)->group] & post->roles)
@@ -133,8 +136,8 @@ static bool concerns(const covey_search_params *own, const covey_space *space,
 }
 
 /* The kernel numbers them as consecutive boids, which most are. */
-static void locate(covey_search *search, const covey_params *params, const covey_tiling *tiling,
-                   const covey_post *post)
+static void locate(covey_search *search, const covey_params *params, const covey_tile_grid *tiling,
+                   const covey_bin_batch *post)
 {
     const covey_id first = covey_id_at(post->senders, 0);
     const bool are_boids = covey_kind_of(first) == params->setup.boids;
@@ -147,7 +150,7 @@ static void locate(covey_search *search, const covey_params *params, const covey
             are_boids ? covey_number_of(covey_id_at(post->senders, lane)) : UINT32_MAX;
 }
 
-bool covey_search_post(covey_search *search, covey_context *context, const covey_post *post)
+bool covey_search_bin(covey_search *search, covey_context *context, const covey_bin_batch *post)
 {
     const covey_params *params = covey_params_of(context);
     for (uint32_t index = 0; index < params->search_count; index++) {
@@ -179,15 +182,15 @@ typedef struct image {
 typedef struct writer {
     covey_search *search;
     covey_context *context;
-    const covey_tiling *tiling;
-    covey_pen *pens; /* that of the first bucket */
+    const covey_tile_grid *tiling;
+    covey_block_cursor *pens; /* that of the first bucket */
     const uint8_t *roles;
 } writer;
 
 /* Takes an image across one more side. False if nothing lies there. */
 INLINE bool cross(const writer *to, image *seen, size_t axis, bool upwards)
 {
-    const covey_crossing crossing = covey_tiling_cross(
+    const covey_halo_step crossing = covey_tile_grid_halo_step(
         &to->tiling->axes[axis], to->search->located.cells[axis][seen->lane], upwards);
     seen->bucket += crossing.bucket_step;
     seen->slice_step += crossing.slice_step;
@@ -198,18 +201,19 @@ INLINE bool cross(const writer *to, image *seen, size_t axis, bool upwards)
 INLINE bool write_image(const writer *to, const image *seen)
 {
     const covey_located *located = &to->search->located;
-    const covey_spot *own = &located->spots[seen->lane];
-    covey_pen *pen = &to->pens[(size_t)(seen->bucket & to->tiling->mask) * COVEY_SEEN_AND_ASKS];
-    covey_spot *copy = (covey_spot *)covey_pen_write(pen, to->search, to->context, seen->lane,
-                                                     to->search->spot_size)
-                           .next;
+    const covey_packed_boid *own = &located->spots[seen->lane];
+    covey_block_cursor *pen =
+        &to->pens[(size_t)(seen->bucket & to->tiling->mask) * COVEY_SEEN_AND_ASKS];
+    covey_packed_boid *copy = (covey_packed_boid *)covey_pen_write(
+                                  pen, to->search, to->context, seen->lane, to->search->spot_size)
+                                  .next;
     if (!copy)
         return false;
     copy->label = own->label + seen->slice_step;
     for (size_t axis = 0; axis < COVEY_AXES; axis++)
         copy->position[axis] = own->position[axis] + seen->shift[axis];
-    if (to->tiling->deep)
-        ((covey_depth *)(copy + 1))->position =
+    if (to->tiling->is_3d)
+        ((covey_packed_z *)(copy + 1))->position =
             located->depths[seen->lane].position + seen->shift[2];
     return true;
 }
@@ -219,7 +223,7 @@ static bool write_corners(const writer *to, image seen, size_t first_axis)
 {
     image images[9] = {seen}; /* two more axes can each treble them */
     size_t count = 1;
-    for (size_t axis = first_axis; axis < (to->tiling->deep ? 3 : 2); axis++) {
+    for (size_t axis = first_axis; axis < (to->tiling->is_3d ? 3 : 2); axis++) {
         const size_t before = count;
         for (size_t side = 0; side < 2; side++) {
             const uint64_t *lanes = to->search->located.outermost[axis][side];
@@ -270,6 +274,6 @@ bool covey_pens_write_borders(covey_search *search, covey_context *context,
     const writer to = {search, context, &plan->tiling,
                        covey_pen_for(search->pens, plan->first_job, COVEY_IS_SEEN), roles};
     uint64_t cornered[WORDS] = {0};
-    return (!plan->tiling.deep || write_axis(&to, 2, cornered)) && write_axis(&to, 1, cornered) &&
+    return (!plan->tiling.is_3d || write_axis(&to, 2, cornered)) && write_axis(&to, 1, cornered) &&
            write_axis(&to, 0, cornered);
 }

@@ -54,9 +54,9 @@ enum {
 };
 
 typedef struct member {
-    covey_request *requests; /* this round's, in order of arrival */
+    covey_flock_request *requests; /* this round's, in order of arrival */
     size_t request_count, request_capacity;
-    covey_census own, all;
+    covey_flock_counts own, all;
     covey_search search;
     covey_averages averages;
 } member;
@@ -67,7 +67,7 @@ static void poll_boids(covey_context *context, void *state, const covey_message 
     const covey_params *params = covey_params_of(context);
     covey_send(context, params->setup.boids, &covey_poll_type, NULL);
     /* Old entries are dropped when the members convene, and the network may have lost every ask. */
-    if (covey_hearsay_is_on(params))
+    if (covey_latency_is_on(params))
         covey_member_convene(context, 0);
 }
 
@@ -82,8 +82,8 @@ static void arrange_to_refill(covey_context *context, void *state, const covey_m
 
 static void cache_reports(covey_context *context, const covey_run *run)
 {
-    if (covey_hearsay_is_on(covey_settings(context)))
-        covey_hearsay_cache(context, run);
+    if (covey_latency_is_on(covey_settings(context)))
+        covey_latency_cache_reports(context, run);
     else
         covey_ledger_write(context, run->from, run->count, run->messages);
 }
@@ -101,23 +101,23 @@ static void hold_requests(covey_context *context, const covey_run *run)
                               self->request_count + 1, sizeof *self->requests))
         return;
     self->requests[self->request_count++] =
-        (covey_request){.run = *run, .first_ask = self->own.asks};
+        (covey_flock_request){.run = *run, .first_ask = self->own.asks};
     *(run->type != &covey_count_type ? &self->own.asks : &self->own.counts) += run->count;
     covey_member_convene(context, 0);
 }
 
 static void tell_census(covey_context *context, const member *self)
 {
-    covey_census *note = covey_member_tell(context, COVEY_EVERY_MEMBER, 0, sizeof *note);
+    covey_flock_counts *note = covey_member_tell(context, COVEY_EVERY_MEMBER, 0, sizeof *note);
     if (note)
         *note = self->own;
 }
 
 static void hear_census(member *self, const covey_note *notes, size_t count)
 {
-    self->all = (covey_census){0};
+    self->all = (covey_flock_counts){0};
     for (size_t i = 0; i < count; i++)
-        covey_census_merge(&self->all, notes[i].data);
+        covey_flock_counts_merge(&self->all, notes[i].data);
 }
 
 static bool needs_totals(const covey_context *context, const member *self)
@@ -136,7 +136,7 @@ static void take_census(covey_context *context, member *self)
 
 /* The asks that repeat a span of the cache exactly, or NULL. While the cache is fresh most do, and
  * are posted once for both. `next` moves through the requests as the spans ascend. */
-static covey_request *asks_repeating(member *self, size_t *next, covey_span span)
+static covey_flock_request *asks_repeating(member *self, size_t *next, covey_span span)
 {
     while (*next < self->request_count &&
            covey_id_at(self->requests[*next].run.from, 0) < span.first)
@@ -156,7 +156,7 @@ static uint64_t greatest_age(const covey_params *params)
     if (params->options.forget_after)
         return params->options.forget_after;
     covey_network reports;
-    (void)covey_hearsay_conditions(params, &reports);
+    (void)covey_latency_conditions(params, &reports);
     return 10 * ((uint64_t)params->options.poll_every + reports.latency + reports.jitter);
 }
 
@@ -185,8 +185,8 @@ static bool post_cache(covey_context *context, member *self)
     for (bool more = covey_ledger_view(context, &coming); more;) {
         covey_span span = coming;
         more = covey_ledger_view(context, &coming);
-        covey_census found;
-        if (!covey_census_check_cached(&found, context, span))
+        covey_flock_counts found;
+        if (!covey_flock_check_cached(&found, context, span))
             return false;
         if (found.age > greatest) {
             drop_old_entries(context, span, greatest);
@@ -194,20 +194,20 @@ static bool post_cache(covey_context *context, member *self)
             more = covey_ledger_view(context, &coming);
             continue;
         }
-        covey_census_merge(&self->own, &found);
-        covey_post post = {span.records,
-                           span.count,
-                           {span.first, offsets},
-                           COVEY_IS_SEEN,
-                           .coming = {coming.records, coming.records}};
-        covey_request *asks = asks_repeating(self, &next, span);
+        covey_flock_counts_merge(&self->own, &found);
+        covey_bin_batch post = {span.records,
+                                span.count,
+                                {span.first, offsets},
+                                COVEY_IS_SEEN,
+                                .coming = {coming.records, coming.records}};
+        covey_flock_request *asks = asks_repeating(self, &next, span);
         if (asks) {
             asks->is_fresh = true;
             post.roles |= COVEY_ASKS;
             post.first_ask = asks->first_ask;
             post.coming[1] = asks[next + 1 < self->request_count].run.messages;
         }
-        if (self->all.asks && !covey_search_post(&self->search, context, &post))
+        if (self->all.asks && !covey_search_bin(&self->search, context, &post))
             return false;
     }
     return true;
@@ -216,13 +216,13 @@ static bool post_cache(covey_context *context, member *self)
 static bool post_other_asks(covey_context *context, member *self)
 {
     for (size_t i = 0; i < self->request_count; i++) {
-        const covey_request *asks = &self->requests[i];
+        const covey_flock_request *asks = &self->requests[i];
         const void *coming = asks[i + 1 < self->request_count].run.messages;
-        covey_post post = {asks->run.messages, asks->run.count, asks->run.from,
-                           COVEY_ASKS,         asks->first_ask, {coming, coming}};
+        covey_bin_batch post = {asks->run.messages, asks->run.count, asks->run.from,
+                                COVEY_ASKS,         asks->first_ask, {coming, coming}};
         if (!asks->is_fresh && asks->run.type != &covey_count_type &&
-            !(covey_census_check_asks(context, &asks->run) &&
-              covey_search_post(&self->search, context, &post)))
+            !(covey_flock_check_asks(context, &asks->run) &&
+              covey_search_bin(&self->search, context, &post)))
             return false;
     }
     return true;
@@ -233,7 +233,7 @@ static void post_work(covey_context *context, member *self)
     if (!covey_search_begin(&self->search, context, &self->all, &self->own) ||
         !post_cache(context, self) || !post_other_asks(context, self))
         return;
-    covey_search_close_sheets(&self->search);
+    covey_search_finish_blocks(&self->search);
     if (!self->own.counts && !covey_answers_read_asks(covey_params_of(context)))
         covey_member_done_reading(context);
     tell_census(context, self);
@@ -244,7 +244,7 @@ static void post_work(covey_context *context, member *self)
 static void do_work(covey_context *context, member *self)
 {
     if (needs_totals(context, self))
-        covey_averages_tell(&self->averages, context, &self->all);
+        covey_averages_send(&self->averages, context, &self->all);
     covey_member_convene(context, HANDLING_COST * (self->own.asks + self->own.counts));
 }
 
@@ -254,16 +254,16 @@ static void reply(covey_context *context, member *self, const covey_note *notes,
         return;
     if (needs_totals(context, self))
         covey_averages_receive(&self->averages, covey_params_of(context), notes, count);
-    const covey_knowledge known = {&self->search, &self->averages, &self->all};
+    const covey_flock_results known = {&self->search, &self->averages, &self->all};
     for (size_t i = 0; i < self->request_count; i++) {
-        const covey_request *next = &self->requests[i];
+        const covey_flock_request *next = &self->requests[i];
         if (next->run.type == &covey_count_type)
             covey_answer_counts(context, known, &next->run);
         else
             covey_answer_asks(context, known, next);
     }
     self->request_count = 0;
-    self->own = (covey_census){0};
+    self->own = (covey_flock_counts){0};
 }
 
 static void take_step(covey_context *context, void *state, uint32_t step, const covey_note *notes,
@@ -300,7 +300,7 @@ static void release(void *state, const covey_allocator *allocator)
 {
     member *self = state;
     covey_release(allocator, self->requests);
-    covey_search_release(&self->search, allocator);
+    covey_search_clear(&self->search, allocator);
 }
 
 /* This many at the start are for a 2-D world only, and as many at the end for a 3-D one. */
@@ -385,22 +385,22 @@ static bool inspect(covey_context *context, const void *sightings, uint32_t coun
     return false;
 }
 
-bool covey_census_check_cached(covey_census *census, covey_context *context, covey_span span)
+bool covey_flock_check_cached(covey_flock_counts *census, covey_context *context, covey_span span)
 {
     covey_extremes found;
     if (!inspect(context, span.records, span.count, (covey_ids){.base = span.first}, &found))
         return false;
-    *census = (covey_census){.age = found.age, .fastest = found.velocity};
+    *census = (covey_flock_counts){.age = found.age, .fastest = found.velocity};
     return true;
 }
 
-bool covey_census_check_asks(covey_context *context, const covey_run *asks)
+bool covey_flock_check_asks(covey_context *context, const covey_run *asks)
 {
     covey_extremes found;
     return inspect(context, asks->messages, asks->count, asks->from, &found);
 }
 
-void covey_census_merge(covey_census *census, const covey_census *other)
+void covey_flock_counts_merge(covey_flock_counts *census, const covey_flock_counts *other)
 {
     census->cached += other->cached;
     census->asks += other->asks;
@@ -409,7 +409,8 @@ void covey_census_merge(covey_census *census, const covey_census *other)
     census->fastest = fmaxf(census->fastest, other->fastest);
 }
 
-covey_velocity_scale covey_velocity_scale_of(const covey_census *census, const covey_params *params)
+covey_velocity_scale covey_velocity_scale_of(const covey_flock_counts *census,
+                                             const covey_params *params)
 {
     int exponent;
     (void)frexpf(fmaxf(params->fastest, census->fastest), &exponent);

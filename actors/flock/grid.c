@@ -18,42 +18,42 @@
 /* The fewest buckets that can keep every two touching tiles apart. */
 #define FEWEST_SHARED_BUCKETS 8
 
-static void cut_axis(covey_tiling *tiling, const covey_space *space, int index, double reach)
+static void cut_axis(covey_tile_grid *tiling, const covey_space *space, int index, double reach)
 {
-    covey_tiling_axis *axis = &tiling->axes[index];
+    covey_tile_grid_axis *axis = &tiling->axes[index];
     /* The margin covers the rounding of distances in floats, and of cells in doubles. */
     double width = reach * (1 + 0x1p-20) + 4;
     if (space->edges == COVEY_OPEN) {
-        tiling->geometry = COVEY_FAR;
-        *axis = (covey_tiling_axis){.density = 1 / (width * space->quantum),
-                                    .last = isinf(reach) ? 0 : UINT32_MAX};
+        tiling->geometry = COVEY_GEOMETRY_OPEN;
+        *axis = (covey_tile_grid_axis){.density = 1 / (width * space->quantum),
+                                       .last = isinf(reach) ? 0 : UINT32_MAX};
         return;
     }
     double positions = (double)covey_space_quanta(space, space->high[index]) + 1;
     double cells = fmax(floor(positions / width), 1);
-    *axis = (covey_tiling_axis){.density = cells / (positions * space->quantum),
-                                .last = (uint32_t)cells - 1};
+    *axis = (covey_tile_grid_axis){.density = cells / (positions * space->quantum),
+                                   .last = (uint32_t)cells - 1};
     if (space->edges == COVEY_WRAP && cells >= 2) {
         axis->period = (int32_t)positions;
     } else if (space->edges == COVEY_WRAP) {
         /* Two images of one boid could both be in reach, so each offset is folded instead. */
-        tiling->geometry = COVEY_FOLDED;
+        tiling->geometry = COVEY_GEOMETRY_WRAPPED;
         tiling->fold[index] = (int32_t)positions;
     }
 }
 
-static uint32_t fewest_bits(const covey_tiling *tiling)
+static uint32_t fewest_bits(const covey_tile_grid *tiling)
 {
-    return SMALLEST_BITS_AN_AXIS * (tiling->deep ? 3 : 2);
+    return SMALLEST_BITS_AN_AXIS * (tiling->is_3d ? 3 : 2);
 }
 
 /* Gives a tile up to 2^bits cells, as square as the world allows. */
-static void shape_tile(covey_tiling *tiling, uint32_t bits)
+static void shape_tile(covey_tile_grid *tiling, uint32_t bits)
 {
-    covey_tiling_axis *axes = tiling->axes;
+    covey_tile_grid_axis *axes = tiling->axes;
     for (axes[0].bits = axes[1].bits = axes[2].bits = 0; bits > 0; bits--) {
-        covey_tiling_axis *shortest = NULL;
-        for (covey_tiling_axis *axis = axes; axis < axes + COVEY_MAX_AXES; axis++)
+        covey_tile_grid_axis *shortest = NULL;
+        for (covey_tile_grid_axis *axis = axes; axis < axes + COVEY_MAX_AXES; axis++)
             if (axis->last >> axis->bits && (!shortest || axis->bits < shortest->bits))
                 shortest = axis;
         if (!shortest)
@@ -62,12 +62,13 @@ static void shape_tile(covey_tiling *tiling, uint32_t bits)
     }
 }
 
-static void give_each_tile_a_bucket(covey_tiling *tiling, uint32_t bits, uint32_t wanted)
+static void give_each_tile_a_bucket(covey_tile_grid *tiling, uint32_t bits, uint32_t wanted)
 {
     do {
         shape_tile(tiling, bits);
         tiling->bucket_count = 1;
-        for (covey_tiling_axis *axis = tiling->axes; axis < tiling->axes + COVEY_MAX_AXES; axis++) {
+        for (covey_tile_grid_axis *axis = tiling->axes; axis < tiling->axes + COVEY_MAX_AXES;
+             axis++) {
             axis->tile_stride = tiling->bucket_count;
             tiling->bucket_count *= (axis->last >> axis->bits) + 1;
         }
@@ -78,7 +79,7 @@ static void give_each_tile_a_bucket(covey_tiling *tiling, uint32_t bits, uint32_
 /* Aims at one boid in each cell of each bucket. In 2-D the stride is odd and near a golden section
  * of the buckets, which spreads a patch of tiles evenly. In 3-D the strides are 2 and 4 modulo 8,
  * so that no step to a touching tile adds up to a multiple of 8. */
-static void share_buckets(covey_tiling *tiling, uint32_t bits, uint32_t wanted, uint64_t boids)
+static void share_buckets(covey_tile_grid *tiling, uint32_t bits, uint32_t wanted, uint64_t boids)
 {
     uint32_t buckets = FEWEST_SHARED_BUCKETS;
     while (buckets < wanted || (uint64_t)buckets << bits < boids)
@@ -90,7 +91,7 @@ static void share_buckets(covey_tiling *tiling, uint32_t bits, uint32_t wanted, 
     tiling->mask = buckets - 1;
     tiling->axes[0].tile_stride = 1;
     tiling->axes[1].tile_stride = (uint32_t)(buckets * 0.382) | 1;
-    if (tiling->deep) {
+    if (tiling->is_3d) {
         tiling->axes[1].tile_stride = (uint32_t)(buckets * 0.682) / 8 * 8 + 2;
         tiling->axes[2].tile_stride = (uint32_t)(buckets * 0.466) / 8 * 8 + 4;
     }
@@ -98,11 +99,11 @@ static void share_buckets(covey_tiling *tiling, uint32_t bits, uint32_t wanted, 
 
 /* Slices spare each asker a few comparisons, and cost a counter each, so there are only as many as
  * the boids can pay for. */
-static void slice_cells(covey_tiling *tiling, uint64_t boids)
+static void slice_cells(covey_tile_grid *tiling, uint64_t boids)
 {
-    covey_tiling_axis *axes = tiling->axes;
+    covey_tile_grid_axis *axes = tiling->axes;
     uint32_t slices = 1;
-    for (int axis = 0; axis < (tiling->deep ? 3 : 2); axis++) {
+    for (int axis = 0; axis < (tiling->is_3d ? 3 : 2); axis++) {
         axes[axis].cell_stride = slices;
         slices *= (1U << axes[axis].bits) + 2;
     }
@@ -127,19 +128,19 @@ static uint32_t flat_tile_bits(uint64_t boids)
     return bits;
 }
 
-covey_tiling covey_tiling_plan(const covey_space *space, double reach, uint64_t boids,
-                               uint32_t members)
+covey_tile_grid covey_tile_grid_plan(const covey_space *space, double reach, uint64_t boids,
+                                     uint32_t members)
 {
-    covey_tiling tiling = {.deep = space->axes == 3, .geometry = COVEY_NEAR};
+    covey_tile_grid tiling = {.is_3d = space->axes == 3, .geometry = COVEY_GEOMETRY_DIRECT};
     double cells = 1;
     for (int axis = 0; axis < space->axes; axis++) {
-        cut_axis(&tiling, space, axis, tiling.deep && boids < WORTH_SORTING ? INFINITY : reach);
+        cut_axis(&tiling, space, axis, tiling.is_3d && boids < WORTH_SORTING ? INFINITY : reach);
         cells *= (double)tiling.axes[axis].last + 1;
     }
     tiling.whole = cells == 1;
-    uint32_t bits = tiling.deep ? DEEP_TILE_BITS : flat_tile_bits(boids);
+    uint32_t bits = tiling.is_3d ? DEEP_TILE_BITS : flat_tile_bits(boids);
     uint32_t wanted = members > 1 && boids >= WORTH_SPLITTING ? TILES_FOR_EACH_MEMBER * members : 1;
-    if (cells <= (tiling.deep ? 8 : 4) * (double)boids + 64)
+    if (cells <= (tiling.is_3d ? 8 : 4) * (double)boids + 64)
         give_each_tile_a_bucket(&tiling, bits, wanted);
     else
         share_buckets(&tiling, bits, wanted, boids);

@@ -8,8 +8,8 @@
 /* Findings lie all over, so each is fetched this many asks before it is wanted. */
 #define ASKS_AHEAD 64
 
-bool covey_search_begin(covey_search *search, covey_context *context, const covey_census *all,
-                        const covey_census *own)
+bool covey_search_begin(covey_search *search, covey_context *context, const covey_flock_counts *all,
+                        const covey_flock_counts *own)
 {
     const covey_params *params = covey_params_of(context);
     if (!covey_member_reserve(context, &search->plans, &search->plan_capacity, params->search_count,
@@ -19,10 +19,10 @@ bool covey_search_begin(covey_search *search, covey_context *context, const cove
     for (uint32_t index = 0; index < params->search_count; index++) {
         covey_search_plan *plan = &search->plans[index];
         plan->first_job = jobs;
-        plan->tiling = covey_tiling_plan(&params->space, params->searches[index].reach, all->cached,
-                                         covey_member_count(context));
+        plan->tiling = covey_tile_grid_plan(&params->space, params->searches[index].reach,
+                                            all->cached, covey_member_count(context));
         jobs += plan->tiling.bucket_count;
-        search->spot_size = covey_spot_size((size_t)params->space.axes, plan->tiling.geometry);
+        search->spot_size = covey_packed_size((size_t)params->space.axes, plan->tiling.geometry);
     }
     search->sheet_count = 0;
     search->asks = own->asks;
@@ -56,11 +56,11 @@ INLINE const void *finding_for(const char *const *answered, uint32_t ticket, siz
 {
     if (ticket == NO_TICKET)
         return otherwise;
-    return &answered[ticket / COVEY_SHEET_SPOTS][ticket % COVEY_SHEET_SPOTS * size];
+    return &answered[ticket / COVEY_BLOCK_POINTS][ticket % COVEY_BLOCK_POINTS * size];
 }
 
-void covey_search_answer(const covey_search *search, const covey_census *all, size_t first_ask,
-                         covey_answer *answers, uint32_t count)
+void covey_search_answer(const covey_search *search, const covey_flock_counts *all,
+                         size_t first_ask, covey_answer *answers, uint32_t count)
 {
     const uint32_t *tickets = &search->tickets[first_ask];
     const char *const *answered = search->answered;
@@ -69,35 +69,35 @@ void covey_search_answer(const covey_search *search, const covey_census *all, si
         answers[i] = nobody;
     for (uint32_t i = 0, asked = search->sheet_count ? count : 0; i < asked; i++) {
         __builtin_prefetch(finding_for(answered, tickets[i + ASKS_AHEAD], sizeof nobody, &nobody));
-        covey_claim_beyond(&answers[i], COVEY_STREAM_AHEAD);
+        covey_prefetch_for_write(&answers[i], COVEY_STREAM_AHEAD);
         answers[i] =
             *(const covey_answer *)finding_for(answered, tickets[i], sizeof nobody, &nobody);
     }
 }
 
-void covey_search_answer_widely(const covey_search *search, const covey_census *all,
-                                size_t first_ask, covey_wide_answer *answers, uint32_t count)
+void covey_search_answer_wide(const covey_search *search, const covey_flock_counts *all,
+                              size_t first_ask, covey_wide_answer *answers, uint32_t count)
 {
     const covey_wide_answer nobody = {.age = all->age};
     for (uint32_t i = 0; i < count; i++) {
-        const void *finding = covey_search_finding(search, first_ask + i, 0);
-        covey_claim_beyond(&answers[i], COVEY_STREAM_AHEAD);
+        const void *finding = covey_search_result(search, first_ask + i, 0);
+        covey_prefetch_for_write(&answers[i], COVEY_STREAM_AHEAD);
         answers[i] = nobody;
         if (finding)
-            memcpy(&answers[i], finding, COVEY_WIDE_FINDING_SIZE);
+            memcpy(&answers[i], finding, COVEY_WIDE_RESULT_SIZE);
     }
 }
 
-const void *covey_search_finding(const covey_search *search, size_t ask, uint32_t slot)
+const void *covey_search_result(const covey_search *search, size_t ask, uint32_t slot)
 {
     const uint32_t *ticket = &search->tickets[slot * search->asks + ask];
-    covey_fetch_beyond(
-        finding_for(search->answered, ticket[ASKS_AHEAD], COVEY_WIDE_FINDING_SIZE, ticket),
-        COVEY_WIDE_FINDING_SIZE - 1);
-    return finding_for(search->answered, *ticket, COVEY_WIDE_FINDING_SIZE, NULL);
+    covey_prefetch_ahead(
+        finding_for(search->answered, ticket[ASKS_AHEAD], COVEY_WIDE_RESULT_SIZE, ticket),
+        COVEY_WIDE_RESULT_SIZE - 1);
+    return finding_for(search->answered, *ticket, COVEY_WIDE_RESULT_SIZE, NULL);
 }
 
-void covey_search_release(covey_search *search, const covey_allocator *allocator)
+void covey_search_clear(covey_search *search, const covey_allocator *allocator)
 {
     void *arrays[] = {search->plans, search->pens,   search->tickets, search->answered,
                       search->spots, search->starts, search->askers,  search->walls_cache};
@@ -185,18 +185,18 @@ static void choose_company(covey_params *params, covey_search_params *search, ui
 {
     const covey_group_params *own = &params->groups[index];
     search->by_heading = own->model->velocity_term == COVEY_SUM_OF_HEADINGS;
-    params->sights[index].bit = 1U << search->group_count;
+    params->perceptions[index].bit = 1U << search->group_count;
     for (uint32_t other = 0; other < params->group_count; other++)
         if (own->senses.close > 0 || own->flocks_with[other])
             search->roles[other] |= COVEY_IS_SEEN;
     if (own->senses.radius == 0)
         return;
-    search->choosy |= params->options.groups[index].field_of_view < 360;
+    search->filters_neighbours |= params->options.groups[index].field_of_view < 360;
     for (uint32_t other = 0; other < params->group_count; other++) {
         if (own->flocks_with[other])
-            search->audiences[other] |= params->sights[index].bit;
+            search->audiences[other] |= params->perceptions[index].bit;
         else
-            search->choosy = true;
+            search->filters_neighbours = true;
     }
 }
 
@@ -218,7 +218,7 @@ static void join_search(covey_params *params, probe next)
     search->group_count++;
 }
 
-bool covey_searches_form(covey_params *params, const covey_allocator *allocator)
+bool covey_searches_derive(covey_params *params, const covey_allocator *allocator)
 {
     size_t most = 0;
     for (uint32_t index = 0; index < params->group_count; index++)

@@ -17,7 +17,7 @@ typedef struct revision {
     const covey_allocator *allocator;
     const covey_map *map; /* the keeper's */
     uint64_t due;         /* of a flood that starts now */
-    covey_flood_roster *roster;
+    covey_field_set *roster;
     bool changed;
     size_t size; /* of the memory that the change lets go of, roughly */
 } revision;
@@ -28,7 +28,7 @@ static bool out_of_memory(const revision *next)
     return false;
 }
 
-static void start_flood(revision *next, covey_flood_slot *slot, covey_flood_aim *aim)
+static void start_flood(revision *next, covey_field_slot *slot, covey_flood_spec *aim)
 {
     covey_flood_plan plan = covey_flood_plan_retain((covey_flood_plan){aim, next->map});
     covey_flood_plan_release(&slot->coming, next->allocator);
@@ -39,32 +39,32 @@ static void start_flood(revision *next, covey_flood_slot *slot, covey_flood_aim 
 
 /* A flood that began in an earlier tick is left to finish, or a goal that keeps moving would never
  * get a field. */
-static void start_or_queue(revision *next, covey_flood_slot *slot, covey_flood_aim *aim)
+static void start_or_queue(revision *next, covey_field_slot *slot, covey_flood_spec *aim)
 {
     covey_flood_plan_release(&slot->queued, next->allocator);
     next->changed = true;
     if (!slot->due || slot->due == next->due ||
         (next->settings->format1 & COVEY_FORMAT1_NEW_GOAL_CANCELS_FLOOD))
         start_flood(next, slot, aim);
-    else if (!covey_flood_aims_agree(aim, slot->coming.aim))
+    else if (!covey_flood_specs_equal(aim, slot->coming.aim))
         slot->queued = covey_flood_plan_retain((covey_flood_plan){aim, slot->coming.map});
 }
 
 /* A flood that is due takes effect before this round's requests are looked at. */
-static void take_effect(revision *next, const covey_flood_labour *labour)
+static void take_effect(revision *next, const covey_flood_tasks *labour)
 {
     for (uint32_t number = 0; number < next->roster->count; number++) {
-        covey_flood_slot *slot = &next->roster->slots[number];
+        covey_field_slot *slot = &next->roster->slots[number];
         if (!slot->due || slot->due > covey_tick(next->context))
             continue;
         covey_flood_field *field = labour->tasks[number].draft.field;
         next->size += covey_flood_field_size(field, slot->field);
         next->changed = true;
-        covey_flood_slot old = *slot;
-        *slot = (covey_flood_slot){.field = covey_flood_field_retain(field)};
+        covey_field_slot old = *slot;
+        *slot = (covey_field_slot){.field = covey_flood_field_retain(field)};
         if (old.queued.aim)
             start_flood(next, slot, old.queued.aim);
-        covey_flood_slot_clear(&old, next->allocator);
+        covey_field_slot_clear(&old, next->allocator);
         if (next->settings->watchers != COVEY_NOBODY)
             covey_send(next->context, next->settings->watchers, &covey_flooded_type,
                        &(covey_flooded){field->plan.map->version, number});
@@ -75,13 +75,13 @@ static void take_effect(revision *next, const covey_flood_labour *labour)
 static void start_over(revision *next)
 {
     for (size_t number = 0; number < next->roster->count; number++) {
-        covey_flood_slot *slot = &next->roster->slots[number], old = *slot;
-        covey_flood_aim *aim = old.due || !old.field ? old.coming.aim : old.field->plan.aim;
-        *slot = (covey_flood_slot){0};
+        covey_field_slot *slot = &next->roster->slots[number], old = *slot;
+        covey_flood_spec *aim = old.due || !old.field ? old.coming.aim : old.field->plan.aim;
+        *slot = (covey_field_slot){0};
         if (aim)
             start_flood(next, slot, old.queued.aim ? old.queued.aim : aim);
         next->size += old.field ? covey_flood_field_size(old.field, NULL) : 0;
-        covey_flood_slot_clear(&old, next->allocator);
+        covey_field_slot_clear(&old, next->allocator);
     }
 }
 
@@ -110,18 +110,19 @@ static bool take_request(revision *next, const covey_flood_request *request)
     const uint32_t *goals = covey_blob_words(covey_blobs_of(next->context), request->goals, &count);
     if (!check_request(next, request, goals, count))
         return false;
-    covey_flood_slot *slot =
-        covey_flood_roster_reach(next->roster, next->allocator, request->field);
+    covey_field_slot *slot =
+        covey_field_set_writable_slot(next->roster, next->allocator, request->field);
     if (!slot)
         return out_of_memory(next);
     if (!count) {
         next->size += slot->field ? covey_flood_field_size(slot->field, NULL) : 0;
         next->changed = true;
-        covey_flood_slot_clear(slot, next->allocator);
+        covey_field_slot_clear(slot, next->allocator);
         return true;
     }
     covey_flood_plan plan = {
-        covey_flood_aim_new(next->allocator, request->neighbours, request->clearance, count), NULL};
+        covey_flood_spec_new(next->allocator, request->neighbours, request->clearance, count),
+        NULL};
     if (!plan.aim)
         return out_of_memory(next);
     memcpy(plan.aim->goals, goals, count * sizeof *goals);
@@ -135,7 +136,7 @@ static bool take_request(revision *next, const covey_flood_request *request)
 static void follow_map(revision *next)
 {
     for (size_t number = 0; number < next->roster->count; number++) {
-        covey_flood_slot *slot = &next->roster->slots[number];
+        covey_field_slot *slot = &next->roster->slots[number];
         covey_flood_plan newest = slot->due || !slot->field ? slot->coming : slot->field->plan;
         if (newest.aim && newest.map->digest != next->map->digest &&
             (!slot->due || slot->due == next->due))
@@ -143,7 +144,7 @@ static void follow_map(revision *next)
     }
 }
 
-static bool has_flood_under_way(const covey_flood_roster *roster)
+static bool has_flood_under_way(const covey_field_set *roster)
 {
     for (size_t number = 0; roster && number < roster->count; number++)
         if (roster->slots[number].due)
@@ -151,9 +152,9 @@ static bool has_flood_under_way(const covey_flood_roster *roster)
     return false;
 }
 
-static void set_timer(covey_context *context, const covey_flood_roster *roster)
+static void set_timer(covey_context *context, const covey_field_set *roster)
 {
-    bool was_set = has_flood_under_way(covey_flood_roster_of(context));
+    bool was_set = has_flood_under_way(covey_field_set_of(context));
     if (!has_flood_under_way(roster))
         covey_cancel_timer(context, covey_self(context), &covey_flood_work_type);
     else if (!was_set)
@@ -164,7 +165,7 @@ static void set_timer(covey_context *context, const covey_flood_roster *roster)
 /* With no fields there is no bulletin, so that the hash is as if there had never been any. */
 static void publish(revision *next)
 {
-    covey_flood_roster *roster = next->roster;
+    covey_field_set *roster = next->roster;
     while (roster->count && !roster->slots[roster->count - 1].field &&
            !roster->slots[roster->count - 1].due)
         roster->count--;
@@ -172,7 +173,7 @@ static void publish(revision *next)
     covey_blob blob = 0;
     if (roster->count) {
         next->roster = NULL;
-        blob = covey_blob_new(covey_blobs_of(next->context), &covey_flood_roster_blob, roster,
+        blob = covey_blob_new(covey_blobs_of(next->context), &covey_field_set_blob, roster,
                               next->size + roster->capacity * sizeof *roster->slots);
         if (!blob)
             covey_fail_for_memory(next->context);
@@ -198,23 +199,23 @@ static bool revise(revision *next, covey_flood_coordinator *coordinator)
         if (!take_request(next, coordinator->mail[i].data))
             return false;
     follow_map(next);
-    covey_flood_labour_prune(&coordinator->labour, next->roster);
+    covey_flood_tasks_prune(&coordinator->labour, next->roster);
     return true;
 }
 
 static void proceed(covey_flood_coordinator *coordinator, covey_context *context)
 {
     const covey_flood_settings *settings = covey_settings(context);
-    const covey_flood_roster *roster = covey_flood_roster_of(context);
+    const covey_field_set *roster = covey_field_set_of(context);
     if (coordinator->working &&
-        covey_flood_labour_proceed(&coordinator->labour, context, roster, settings->cells_per_tick))
+        covey_flood_tasks_proceed(&coordinator->labour, context, roster, settings->cells_per_tick))
         return;
     revision next = {context, settings, covey_blobs_allocator(covey_blobs_of(context)),
                      .map = covey_current_map(context, settings->keeper)};
-    next.roster = covey_flood_roster_copy(next.allocator, roster);
+    next.roster = covey_field_set_copy(next.allocator, roster);
     if (revise(&next, coordinator) && next.changed)
         publish(&next);
-    covey_flood_roster_destroy(next.roster, next.allocator);
+    covey_field_set_destroy(next.roster, next.allocator);
 }
 
 /* Which member a request reached depends on the threads, so requests are put in order of sender. */
@@ -241,49 +242,49 @@ void covey_flood_coordinator_begin(covey_flood_coordinator *coordinator, covey_c
         if (message->type == &covey_flood_request_type)
             file_request(coordinator, message);
     }
-    covey_flood_labour_prune(&coordinator->labour, covey_flood_roster_of(context));
+    covey_flood_tasks_prune(&coordinator->labour, covey_field_set_of(context));
     proceed(coordinator, context);
 }
 
 void covey_flood_coordinator_resume(covey_flood_coordinator *coordinator, covey_context *context,
-                                    const covey_flood_shift *shift)
+                                    const covey_flood_pass *shift)
 {
-    covey_flood_labour_end_shift(&coordinator->labour, shift);
+    covey_flood_tasks_end_pass(&coordinator->labour, shift);
     proceed(coordinator, context);
 }
 
-void covey_flood_coordinator_release(covey_flood_coordinator *coordinator,
-                                     const covey_allocator *allocator)
+void covey_flood_coordinator_clear(covey_flood_coordinator *coordinator,
+                                   const covey_allocator *allocator)
 {
-    covey_flood_labour_release(&coordinator->labour, allocator);
+    covey_flood_tasks_clear(&coordinator->labour, allocator);
     covey_release(allocator, coordinator->mail);
 }
 
 /* A task holds its plan, so equal addresses cannot be a coincidence. */
-void covey_flood_labour_prune(covey_flood_labour *labour, const covey_flood_roster *roster)
+void covey_flood_tasks_prune(covey_flood_tasks *labour, const covey_field_set *roster)
 {
     for (size_t i = 0; i < labour->count; i++) {
         covey_flood_task *task = &labour->tasks[i];
         const covey_flood_field *field = task->draft.field;
-        covey_flood_plan wanted = covey_flood_roster_slot(roster, i).coming;
+        covey_flood_plan wanted = covey_field_set_slot(roster, i).coming;
         if (!task->draft.allocator ||
             (field && field->plan.aim == wanted.aim && field->plan.map == wanted.map))
             continue;
-        covey_flood_repair_release(&task->repair, task->draft.allocator);
-        covey_flood_draft_release(&task->draft);
+        covey_flood_repair_clear(&task->repair, task->draft.allocator);
+        covey_flood_builder_clear(&task->draft);
         *task = (covey_flood_task){0};
     }
 }
 
-void covey_flood_labour_release(covey_flood_labour *labour, const covey_allocator *allocator)
+void covey_flood_tasks_clear(covey_flood_tasks *labour, const covey_allocator *allocator)
 {
-    covey_flood_labour_prune(labour, NULL);
+    covey_flood_tasks_prune(labour, NULL);
     covey_release(allocator, labour->tasks);
 }
 
 /* The task for a slot, opened if need be. NULL if there is no memory. */
-static covey_flood_task *task_for(covey_flood_labour *labour, const covey_allocator *allocator,
-                                  size_t number, const covey_flood_slot *slot)
+static covey_flood_task *task_for(covey_flood_tasks *labour, const covey_allocator *allocator,
+                                  size_t number, const covey_field_slot *slot)
 {
     if (!covey_reserve(allocator, &labour->tasks, &labour->capacity, number + 1,
                        sizeof *labour->tasks))
@@ -292,7 +293,7 @@ static covey_flood_task *task_for(covey_flood_labour *labour, const covey_alloca
         labour->tasks[labour->count++] = (covey_flood_task){0};
     covey_flood_task *task = &labour->tasks[number];
     return task->draft.field ||
-                   covey_flood_draft_open(
+                   covey_flood_builder_init(
                        &task->draft, allocator, slot->coming,
                        covey_flood_can_repair(slot->field, slot->coming) ? slot->field : NULL)
                ? task
@@ -308,14 +309,14 @@ static uint64_t share_of(const covey_flood_task *task, uint64_t ticks_left, uint
     return even > cells_per_tick ? even : cells_per_tick;
 }
 
-bool covey_flood_labour_proceed(covey_flood_labour *labour, covey_context *context,
-                                const covey_flood_roster *roster, uint64_t cells_per_tick)
+bool covey_flood_tasks_proceed(covey_flood_tasks *labour, covey_context *context,
+                               const covey_field_set *roster, uint64_t cells_per_tick)
 {
     const covey_allocator *allocator = covey_blobs_allocator(covey_blobs_of(context));
     uint64_t tick = covey_tick(context);
     while (roster && labour->turn < roster->count) {
         size_t number = labour->turn++;
-        const covey_flood_slot *slot = &roster->slots[number];
+        const covey_field_slot *slot = &roster->slots[number];
         if (!slot->due)
             continue;
         covey_flood_task *task = task_for(labour, allocator, number, slot);
@@ -329,13 +330,13 @@ bool covey_flood_labour_proceed(covey_flood_labour *labour, covey_context *conte
         }
         task->spent += share - budget;
         if (budget && covey_flood_repair_is_done(&task->repair) &&
-            covey_flood_shift_start(context, &task->draft, budget, task->band))
+            covey_flood_pass_start(context, &task->draft, budget, task->band))
             return true;
     }
     return false;
 }
 
-void covey_flood_labour_end_shift(covey_flood_labour *labour, const covey_flood_shift *shift)
+void covey_flood_tasks_end_pass(covey_flood_tasks *labour, const covey_flood_pass *shift)
 {
     covey_flood_task *task = &labour->tasks[labour->turn - 1];
     task->draft.field->visits += shift->visits;

@@ -11,35 +11,35 @@
  * observed: what does not match the roster, as after a restore, is thrown away and done again. */
 
 typedef struct covey_flood_task {
-    covey_flood_draft draft; /* with no field, there is no task */
+    covey_flood_builder draft; /* with no field, there is no task */
     covey_flood_repair repair;
     uint64_t spent; /* in visits, or their equal */
     uint32_t band;
 } covey_flood_task;
 
 /* Starts as zeros. */
-typedef struct covey_flood_labour {
+typedef struct covey_flood_tasks {
     covey_flood_task *tasks; /* by the number of the field */
     size_t count, capacity;
     size_t turn; /* the next field to have its share in this tick */
-} covey_flood_labour;
+} covey_flood_tasks;
 
 /* Gives the floods from `turn` on their shares, and finishes those that are due. Returns true if it
  * has failed, or has started a shift, after which it must be called again. */
-bool covey_flood_labour_proceed(covey_flood_labour *labour, covey_context *context,
-                                const covey_flood_roster *roster, uint64_t cells_per_tick);
-void covey_flood_labour_end_shift(covey_flood_labour *labour, const covey_flood_shift *shift);
+bool covey_flood_tasks_proceed(covey_flood_tasks *labour, covey_context *context,
+                               const covey_field_set *roster, uint64_t cells_per_tick);
+void covey_flood_tasks_end_pass(covey_flood_tasks *labour, const covey_flood_pass *shift);
 
 /* Throws away the tasks that the roster, which may be NULL, has no use for. */
-void covey_flood_labour_prune(covey_flood_labour *labour, const covey_flood_roster *roster);
-void covey_flood_labour_release(covey_flood_labour *labour, const covey_allocator *allocator);
+void covey_flood_tasks_prune(covey_flood_tasks *labour, const covey_field_set *roster);
+void covey_flood_tasks_clear(covey_flood_tasks *labour, const covey_allocator *allocator);
 
 /* The timer that rings in phase 0 of each tick while a flood is under way. */
 extern const covey_layout covey_flood_work_type;
 
 /* Starts as zeros. */
 typedef struct covey_flood_coordinator {
-    covey_flood_labour labour;
+    covey_flood_tasks labour;
     covey_message *mail; /* this round's, by sender and then in order of arrival */
     size_t mail_count, mail_capacity;
     bool working;   /* the timer rang in this round */
@@ -51,8 +51,8 @@ void covey_flood_coordinator_begin(covey_flood_coordinator *coordinator, covey_c
                                    const covey_note *notes, size_t count);
 /* Goes on with the round after a shift. */
 void covey_flood_coordinator_resume(covey_flood_coordinator *coordinator, covey_context *context,
-                                    const covey_flood_shift *shift);
-void covey_flood_coordinator_release(covey_flood_coordinator *coordinator,
-                                     const covey_allocator *allocator);
+                                    const covey_flood_pass *shift);
+void covey_flood_coordinator_clear(covey_flood_coordinator *coordinator,
+                                   const covey_allocator *allocator);
 
 #endif

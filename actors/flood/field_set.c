@@ -5,10 +5,10 @@
 
 #include "actors/flood/serial.h"
 
-covey_flood_roster *covey_flood_roster_copy(const covey_allocator *allocator,
-                                            const covey_flood_roster *original)
+covey_field_set *covey_field_set_copy(const covey_allocator *allocator,
+                                      const covey_field_set *original)
 {
-    covey_flood_roster *roster = covey_allocate_zeroed(allocator, 1, sizeof *roster);
+    covey_field_set *roster = covey_allocate_zeroed(allocator, 1, sizeof *roster);
     if (!roster || !original || !original->count)
         return roster;
     roster->slots = covey_allocate(allocator, original->count, sizeof *roster->slots);
@@ -18,41 +18,41 @@ covey_flood_roster *covey_flood_roster_copy(const covey_allocator *allocator,
     }
     roster->count = roster->capacity = original->count;
     for (size_t i = 0; i < original->count; i++) {
-        const covey_flood_slot *slot = &original->slots[i];
-        roster->slots[i] = (covey_flood_slot){covey_flood_field_retain(slot->field),
+        const covey_field_slot *slot = &original->slots[i];
+        roster->slots[i] = (covey_field_slot){covey_flood_field_retain(slot->field),
                                               covey_flood_plan_retain(slot->coming), slot->due,
                                               covey_flood_plan_retain(slot->queued)};
     }
     return roster;
 }
 
-void covey_flood_roster_destroy(covey_flood_roster *roster, const covey_allocator *allocator)
+void covey_field_set_destroy(covey_field_set *roster, const covey_allocator *allocator)
 {
     if (!roster)
         return;
     for (size_t i = 0; i < roster->count; i++)
-        covey_flood_slot_clear(&roster->slots[i], allocator);
+        covey_field_slot_clear(&roster->slots[i], allocator);
     covey_release(allocator, roster->slots);
     covey_release(allocator, roster);
 }
 
-covey_flood_slot *covey_flood_roster_reach(covey_flood_roster *roster,
-                                           const covey_allocator *allocator, uint32_t number)
+covey_field_slot *covey_field_set_writable_slot(covey_field_set *roster,
+                                                const covey_allocator *allocator, uint32_t number)
 {
     if (!covey_reserve(allocator, &roster->slots, &roster->capacity, (size_t)number + 1,
                        sizeof *roster->slots))
         return NULL;
     while (roster->count <= number)
-        roster->slots[roster->count++] = (covey_flood_slot){0};
+        roster->slots[roster->count++] = (covey_field_slot){0};
     return &roster->slots[number];
 }
 
-void covey_flood_slot_clear(covey_flood_slot *slot, const covey_allocator *allocator)
+void covey_field_slot_clear(covey_field_slot *slot, const covey_allocator *allocator)
 {
     covey_flood_field_release(slot->field, allocator);
     covey_flood_plan_release(&slot->coming, allocator);
     covey_flood_plan_release(&slot->queued, allocator);
-    *slot = (covey_flood_slot){0};
+    *slot = (covey_field_slot){0};
 }
 
 /* The roster in hashes and snapshots. Its saved form is a record for each plan, in order of field,
@@ -82,11 +82,11 @@ typedef struct record {
 } record;
 
 /* Walks over the records, from a `place` of 0. */
-static bool next_record(const covey_flood_roster *roster, uint32_t *place, record *found)
+static bool next_record(const covey_field_set *roster, uint32_t *place, record *found)
 {
     while (*place < PLANS_IN_A_SLOT * roster->count) {
         uint32_t field = *place / PLANS_IN_A_SLOT, stage = (*place)++ % PLANS_IN_A_SLOT;
-        const covey_flood_slot *slot = &roster->slots[field];
+        const covey_field_slot *slot = &roster->slots[field];
         *found = (record){.field = field};
         if (stage == QUEUED)
             *found = (record){field, DUE_WHEN_QUEUED, slot->queued};
@@ -113,7 +113,7 @@ static uint64_t digest_roster(const void *object)
     uint64_t digest = 1;
     record each;
     for (uint32_t place = 0; next_record(object, &place, &each);) {
-        const covey_flood_aim *aim = each.plan.aim;
+        const covey_flood_spec *aim = each.plan.aim;
         const uint64_t parts[] = {each.field,     each.due,        aim->neighbours,
                                   aim->clearance, aim->goal_count, each.plan.map->digest};
         for (size_t i = 0; i < COVEY_COUNT(parts); i++)
@@ -139,7 +139,7 @@ static void put(writer *out, uint64_t value, size_t size)
 }
 
 /* Maps are told apart by contents, since a restored runtime has two copies of the current one. */
-static uint32_t first_with_map(const covey_flood_roster *roster, const covey_map *map)
+static uint32_t first_with_map(const covey_field_set *roster, const covey_map *map)
 {
     uint32_t index = 0;
     record each;
@@ -154,7 +154,7 @@ static size_t save_roster(const void *object, unsigned char *bytes)
     writer out = {bytes, 0};
     record each;
     for (uint32_t place = 0, index = 0; next_record(object, &place, &each); index++) {
-        const covey_flood_aim *aim = each.plan.aim;
+        const covey_flood_spec *aim = each.plan.aim;
         put(&out, each.field, 4);
         put(&out, each.due, 8);
         put(&out, aim->neighbours, 1);
@@ -180,9 +180,9 @@ typedef struct reader {
     size_t left;
     bool cut_short;
     const covey_allocator *allocator;
-    covey_runtime *runtime;            /* or NULL */
-    const covey_flood_roster *present; /* likewise: the one that it has published */
-    covey_flood_roster *roster;
+    covey_runtime *runtime;         /* or NULL */
+    const covey_field_set *present; /* likewise: the one that it has published */
+    covey_field_set *roster;
     uint32_t count, next_place;
     const covey_map *maps[MOST_RECORDS]; /* of the records so far, which hold them */
 } reader;
@@ -198,14 +198,14 @@ static uint64_t get(reader *in, size_t size)
     return value;
 }
 
-static covey_status get_aim(reader *in, covey_flood_aim **aim)
+static covey_status get_aim(reader *in, covey_flood_spec **aim)
 {
     uint32_t neighbours = (uint32_t)get(in, 1);
     uint32_t clearance = (uint32_t)get(in, 1);
     uint64_t count = get(in, 8);
     if (!covey_flood_rules_are_valid(neighbours, clearance) || !count || count > in->left / 4)
         return COVEY_ERROR_INPUT;
-    *aim = covey_flood_aim_new(in->allocator, neighbours, clearance, count);
+    *aim = covey_flood_spec_new(in->allocator, neighbours, clearance, count);
     if (!*aim)
         return COVEY_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++)
@@ -234,7 +234,7 @@ static covey_status get_map(reader *in, const covey_map **map)
 
 static covey_status enter_record(reader *in, const record *each)
 {
-    covey_flood_slot *slot = covey_flood_roster_reach(in->roster, in->allocator, each->field);
+    covey_field_slot *slot = covey_field_set_writable_slot(in->roster, in->allocator, each->field);
     if (!slot)
         return COVEY_ERROR_MEMORY;
     in->maps[in->count++] = each->plan.map;
@@ -247,8 +247,8 @@ static covey_status enter_record(reader *in, const record *each)
         slot->due = each->due;
         return COVEY_OK;
     }
-    slot->field = covey_flood_alone(in->allocator, each->plan,
-                                    covey_flood_roster_slot(in->present, each->field).field);
+    slot->field = covey_flood_serial(in->allocator, each->plan,
+                                     covey_field_set_slot(in->present, each->field).field);
     return slot->field ? COVEY_OK : COVEY_ERROR_MEMORY;
 }
 
@@ -270,13 +270,13 @@ static covey_status get_record(reader *in)
     return status;
 }
 
-static const covey_flood_roster *published_in(covey_runtime *runtime)
+static const covey_field_set *published_in(covey_runtime *runtime)
 {
     covey_id flood;
     if (!runtime || covey_runtime_find(runtime, "flood", &flood, NULL) != COVEY_OK)
         return NULL;
     return covey_blob_object(covey_runtime_blobs(runtime), covey_runtime_bulletin(runtime, flood),
-                             &covey_flood_roster_blob);
+                             &covey_field_set_blob);
 }
 
 static covey_status load_roster(void **object, const unsigned char *bytes, size_t size,
@@ -288,23 +288,23 @@ static covey_status load_roster(void **object, const unsigned char *bytes, size_
                  .allocator = allocator,
                  .runtime = runtime,
                  .present = published_in(runtime),
-                 .roster = covey_flood_roster_copy(allocator, NULL)};
+                 .roster = covey_field_set_copy(allocator, NULL)};
     covey_status status = in.roster ? COVEY_OK : COVEY_ERROR_MEMORY;
     while (status == COVEY_OK && in.left)
         status = get_record(&in);
     if (status == COVEY_OK)
         *object = in.roster;
     else
-        covey_flood_roster_destroy(in.roster, allocator);
+        covey_field_set_destroy(in.roster, allocator);
     return status;
 }
 
 static void release_roster(void *object, const covey_allocator *allocator)
 {
-    covey_flood_roster_destroy(object, allocator);
+    covey_field_set_destroy(object, allocator);
 }
 
-const covey_blob_type covey_flood_roster_blob = {
+const covey_blob_type covey_field_set_blob = {
     .struct_size = sizeof(covey_blob_type),
     .name = "fields",
     .save = save_roster,

@@ -57,20 +57,20 @@ enum {
 typedef struct member {
     covey_message *mail; /* this round's, for the coordinator */
     size_t mail_count, mail_capacity;
-    covey_flood_hand hand;
+    covey_flood_member hand;
     covey_way_cache *ways; /* NULL until a boid first asks */
     bool coordinates;
     covey_flood_coordinator coordinator;
 } member;
 
-static covey_way answer(const covey_flood_roster *roster, covey_where where)
+static covey_way answer(const covey_field_set *roster, covey_where where)
 {
-    return covey_flood_field_way(covey_flood_roster_slot(roster, where.field).field, where.cell);
+    return covey_flood_field_way(covey_field_set_slot(roster, where.field).field, where.cell);
 }
 
 static void answer_run(covey_context *context, const covey_run *run)
 {
-    const covey_flood_roster *roster = covey_flood_roster_of(context);
+    const covey_field_set *roster = covey_field_set_of(context);
     const covey_where *questions = run->messages;
     covey_way *ways = covey_reply_run(context, run, &covey_way_type);
     for (uint32_t i = 0; ways && i < run->count; i++)
@@ -87,11 +87,11 @@ static void answer_run_ahead(covey_context *context, const covey_run *run)
         covey_fail_for_memory(context);
         return;
     }
-    const covey_flood_roster *roster = covey_flood_roster_of(context);
+    const covey_field_set *roster = covey_field_set_of(context);
     const covey_where_ahead *questions = run->messages;
     covey_way *ways = covey_reply_run(context, run, &covey_way_type);
     for (uint32_t i = 0; ways && i < run->count; i++) {
-        const covey_flood_slot slot = covey_flood_roster_slot(roster, questions[i].field);
+        const covey_field_slot slot = covey_field_set_slot(roster, questions[i].field);
         ways[i] = covey_flood_way_ahead(slot.field, questions[i].cell, questions[i].lookahead,
                                         self->ways);
         if (!ways[i].reached && slot.field && !slot.due)
@@ -130,7 +130,7 @@ static void take_step(covey_context *context, void *state, uint32_t step, const 
         self->coordinates = count > 0;
         if (self->coordinates)
             covey_flood_coordinator_begin(&self->coordinator, context, notes, count);
-    } else if (covey_flood_shift_step(&self->hand, notes, count) && self->coordinates) {
+    } else if (covey_flood_pass_step(&self->hand, notes, count) && self->coordinates) {
         covey_flood_coordinator_resume(&self->coordinator, context, &self->hand.shift);
     }
 }
@@ -138,7 +138,7 @@ static void take_step(covey_context *context, void *state, uint32_t step, const 
 static void do_job(covey_context *context, void *state, const covey_job *job)
 {
     member *self = state;
-    covey_flood_shift_job(&self->hand, context, job);
+    covey_flood_pass_job(&self->hand, context, job);
 }
 
 static void release(void *state, const covey_allocator *allocator)
@@ -147,7 +147,7 @@ static void release(void *state, const covey_allocator *allocator)
     covey_release(allocator, self->mail);
     covey_release(allocator, self->ways);
     covey_flood_worker_destroy(self->hand.worker, allocator);
-    covey_flood_coordinator_release(&self->coordinator, allocator);
+    covey_flood_coordinator_clear(&self->coordinator, allocator);
 }
 
 static const covey_handler handlers[] = {
@@ -171,7 +171,7 @@ static const covey_service service = {
 covey_status covey_flood_register(covey_runtime *runtime, const covey_flood_settings *settings,
                                   covey_id *flood)
 {
-    covey_status status = covey_runtime_add_blob_type(runtime, &covey_flood_roster_blob, runtime);
+    covey_status status = covey_runtime_add_blob_type(runtime, &covey_field_set_blob, runtime);
     if (status != COVEY_OK)
         return status;
     return covey_runtime_add_service(runtime, &service, settings, COVEY_NOBODY, flood);
@@ -179,15 +179,15 @@ covey_status covey_flood_register(covey_runtime *runtime, const covey_flood_sett
 
 /* ---- For the host ---- */
 
-static const covey_flood_roster *published(covey_runtime *runtime, covey_id flood)
+static const covey_field_set *published(covey_runtime *runtime, covey_id flood)
 {
     return covey_blob_object(covey_runtime_blobs(runtime), covey_runtime_bulletin(runtime, flood),
-                             &covey_flood_roster_blob);
+                             &covey_field_set_blob);
 }
 
 covey_flood_progress covey_flood_progress_of(covey_runtime *runtime, covey_id flood, uint32_t field)
 {
-    covey_flood_slot slot = covey_flood_roster_slot(published(runtime, flood), field);
+    covey_field_slot slot = covey_field_set_slot(published(runtime, flood), field);
     if (!slot.field)
         return (covey_flood_progress){.due = slot.due};
     return (covey_flood_progress){true, slot.field->plan.map->version, slot.field->visits,
@@ -196,8 +196,7 @@ covey_flood_progress covey_flood_progress_of(covey_runtime *runtime, covey_id fl
 
 covey_flood_totals covey_flood_totals_of(covey_runtime *runtime, covey_id flood, uint32_t field)
 {
-    return covey_flood_field_totals(
-        covey_flood_roster_slot(published(runtime, flood), field).field);
+    return covey_flood_field_totals(covey_field_set_slot(published(runtime, flood), field).field);
 }
 
 covey_way covey_flood_way(covey_runtime *runtime, covey_id flood, covey_where where)

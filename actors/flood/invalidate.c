@@ -22,8 +22,8 @@ enum {
     LAST = SIDE - 1
 };
 
-struct covey_flood_flat {
-    covey_flood_flat *next, *next_doubtful;
+struct covey_dirty_chunk {
+    covey_dirty_chunk *next, *next_doubtful;
     uint32_t chunk;
     bool doubtful, traced;
     uint64_t kept[SIDE]; /* the cells that still have their distances */
@@ -40,17 +40,18 @@ typedef struct surroundings {
     const uint64_t *kept[3][3];
 } surroundings;
 
-bool covey_flood_ebb_doubt(covey_flood_ebb *ebb, const covey_flood_draft *draft, uint32_t chunk)
+bool covey_invalidation_mark(covey_invalidation *ebb, const covey_flood_builder *draft,
+                             uint32_t chunk)
 {
     if (!draft->field->sheets[chunk])
         return true;
     if (!ebb->by_chunk)
         ebb->by_chunk =
             covey_allocate_zeroed(draft->allocator, covey_chunk_count(draft->field->plan.map),
-                                  sizeof(covey_flood_flat *));
+                                  sizeof(covey_dirty_chunk *));
     if (!ebb->by_chunk)
         return false;
-    covey_flood_flat *flat = ebb->by_chunk[chunk];
+    covey_dirty_chunk *flat = ebb->by_chunk[chunk];
     if (!flat) {
         flat = covey_allocate_zeroed(draft->allocator, 1, sizeof *flat);
         if (!flat)
@@ -68,15 +69,15 @@ bool covey_flood_ebb_doubt(covey_flood_ebb *ebb, const covey_flood_draft *draft,
 }
 
 /* NULL stands for a chunk that has lost nothing. */
-static surroundings surroundings_of(const covey_flood_ebb *ebb, const covey_map *map,
+static surroundings surroundings_of(const covey_invalidation *ebb, const covey_map *map,
                                     uint32_t chunk)
 {
     surroundings around = {0};
     for (uint32_t direction = 0; direction <= COVEY_NO_DIRECTION; direction++) {
         uint32_t beside = covey_chunk_beside(map, chunk, direction);
-        const covey_flood_flat *flat = beside == COVEY_NO_CHUNK ? NULL : ebb->by_chunk[beside];
+        const covey_dirty_chunk *flat = beside == COVEY_NO_CHUNK ? NULL : ebb->by_chunk[beside];
         if (flat && flat->traced)
-            around.kept[1 + covey_compass_y(direction)][1 + covey_compass_x(direction)] =
+            around.kept[1 + covey_direction_dy(direction)][1 + covey_direction_dx(direction)] =
                 flat->kept;
     }
     return around;
@@ -119,10 +120,10 @@ static bool touches_side(uint64_t lines, int32_t side)
     return side ? lines >> (side > 0 ? LAST : 0) & 1 : lines != 0;
 }
 
-bool covey_flood_ebb_recede(covey_flood_ebb *ebb, const covey_flood_draft *draft)
+bool covey_invalidation_step(covey_invalidation *ebb, const covey_flood_builder *draft)
 {
     const covey_map *map = draft->field->plan.map;
-    covey_flood_flat *flat = ebb->doubtful;
+    covey_dirty_chunk *flat = ebb->doubtful;
     ebb->doubtful = flat->next_doubtful;
     flat->doubtful = false;
     if (!flat->traced) {
@@ -145,28 +146,29 @@ bool covey_flood_ebb_recede(covey_flood_ebb *ebb, const covey_flood_draft *draft
     }
     for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++) {
         uint32_t beside = covey_chunk_beside(map, flat->chunk, direction);
-        if (beside != COVEY_NO_CHUNK && touches_side(columns, covey_compass_x(direction)) &&
-            touches_side(rows, covey_compass_y(direction)) &&
-            !covey_flood_ebb_doubt(ebb, draft, beside))
+        if (beside != COVEY_NO_CHUNK && touches_side(columns, covey_direction_dx(direction)) &&
+            touches_side(rows, covey_direction_dy(direction)) &&
+            !covey_invalidation_mark(ebb, draft, beside))
             return false;
     }
     return true;
 }
 
-bool covey_flood_ebb_reopen(const covey_flood_flat **flat, covey_flood_draft *draft)
+bool covey_invalidation_reopen(const covey_dirty_chunk **flat, covey_flood_builder *draft)
 {
-    const covey_flood_flat *current = *flat;
-    covey_flood_sheet *sheet = NULL;
+    const covey_dirty_chunk *current = *flat;
+    covey_field_chunk *sheet = NULL;
     *flat = current->next;
     for (uint32_t y = 0; y < SIDE; y++) {
         for (uint64_t lost = current->rows[y].reached ^ current->kept[y]; lost;) {
-            sheet = sheet ? sheet : covey_flood_draft_own(draft, current->chunk, false);
+            sheet =
+                sheet ? sheet : covey_flood_builder_writable_chunk(draft, current->chunk, false);
             if (!sheet)
                 return false;
             uint64_t carried = lost + (lost & (0 - lost)); /* clears the first run of ones */
             uint32_t start = (uint32_t)__builtin_ctzll(lost);
             uint32_t end = carried ? (uint32_t)__builtin_ctzll(carried) : SIDE;
-            covey_flood_sheet_forget(sheet, y * SIDE + start, end - start);
+            covey_field_chunk_reset(sheet, y * SIDE + start, end - start);
             draft->field->visits += end - start;
             lost &= carried;
         }
@@ -174,22 +176,23 @@ bool covey_flood_ebb_reopen(const covey_flood_flat **flat, covey_flood_draft *dr
     return true;
 }
 
-static bool offer_best(covey_flood_draft *draft, uint32_t cell)
+static bool offer_best(covey_flood_builder *draft, uint32_t cell)
 {
-    covey_flood_outlook outlook;
-    covey_flood_field_look(draft->field, cell, &outlook);
+    covey_neighbourhood outlook;
+    covey_flood_field_neighbourhood(draft->field, cell, &outlook);
     uint64_t best = COVEY_UNREACHED;
     for (uint32_t moves = outlook.moves; moves;) {
-        uint64_t distance = covey_flood_outlook_through(&outlook, covey_compass_take(&moves));
+        uint64_t distance =
+            covey_neighbourhood_distance_via(&outlook, covey_directions_pop(&moves));
         best = distance < best ? distance : best;
     }
-    return best == COVEY_UNREACHED || covey_flood_draft_offer(draft, cell, best);
+    return best == COVEY_UNREACHED || covey_flood_builder_seed(draft, cell, best);
 }
 
-bool covey_flood_ebb_offer(const covey_flood_flat **flat, covey_flood_draft *draft,
-                           const covey_flood_ebb *ebb)
+bool covey_invalidation_reseed(const covey_dirty_chunk **flat, covey_flood_builder *draft,
+                               const covey_invalidation *ebb)
 {
-    const covey_flood_flat *current = *flat;
+    const covey_dirty_chunk *current = *flat;
     surroundings around = surroundings_of(ebb, draft->field->plan.map, current->chunk);
     uint32_t corner = covey_chunk_corner(draft->field->plan.map, current->chunk);
     *flat = current->next;
@@ -207,19 +210,19 @@ bool covey_flood_ebb_offer(const covey_flood_flat **flat, covey_flood_draft *dra
     return true;
 }
 
-void covey_flood_ebb_release(covey_flood_ebb *ebb, const covey_allocator *allocator)
+void covey_invalidation_clear(covey_invalidation *ebb, const covey_allocator *allocator)
 {
     while (ebb->flats) {
-        covey_flood_flat *flat = ebb->flats;
+        covey_dirty_chunk *flat = ebb->flats;
         ebb->flats = flat->next;
         covey_release(allocator, flat);
     }
     covey_release(allocator, ebb->by_chunk);
-    *ebb = (covey_flood_ebb){0};
+    *ebb = (covey_invalidation){0};
 }
 
 /* More than any distance in a narrow sheet, and no step from it overflows. */
-#define FAR ((uint32_t)(UINT32_MAX - COVEY_DEAREST_STEP))
+#define FAR ((uint32_t)(UINT32_MAX - COVEY_MAX_STEP_COST))
 
 /* A row of a chunk, with one more cell at each end. */
 typedef struct strip {
@@ -248,7 +251,7 @@ static void copy_strip(strip *restrict row, const covey_flood_field *field, uint
 {
     const covey_map *map = field->plan.map;
     uint32_t chunk = covey_chunk_of(map, covey_cell_word(left, y));
-    const covey_flood_sheet *sheet = y < map->height ? field->sheets[chunk] : NULL;
+    const covey_field_chunk *sheet = y < map->height ? field->sheets[chunk] : NULL;
     copy_cell(row, 0, field, left - 1, y);
     copy_cell(row, SIDE + 1, field, left + SIDE, y);
     if (!sheet || sheet->wide) {
@@ -273,10 +276,10 @@ INLINE void find_parents(uint8_t *restrict parents, const strip *row, const uint
         uint32_t found = 0;
 #pragma GCC unroll 8
         for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++) {
-            const strip *other = row + covey_compass_y(direction);
-            int there = x + covey_compass_x(direction);
+            const strip *other = row + covey_direction_dy(direction);
+            int there = x + covey_direction_dx(direction);
             uint32_t costs = even_cost ? 2 * even_cost : row->costs[x] + other->costs[there];
-            uint32_t through = other->distances[there] + covey_compass_cost(direction, costs);
+            uint32_t through = other->distances[there] + covey_step_cost(direction, costs);
             found |= through > row->distances[x] ? 0 : 1U << direction;
         }
         parents[x - 1] = (uint8_t)(found & moves[x - 1]);
@@ -284,7 +287,7 @@ INLINE void find_parents(uint8_t *restrict parents, const strip *row, const uint
 }
 
 static void trace_narrow(uint8_t *restrict parents, uint8_t *restrict standing, const strip *row,
-                         const covey_flood_terrain *terrain, size_t y)
+                         const covey_chunk_moves *terrain, size_t y)
 {
     if (terrain->cost)
         find_parents(parents, row, terrain->moves + y * SIDE, terrain->cost);
@@ -333,7 +336,7 @@ static uint64_t usable_goals(covey_flood_plan plan, uint32_t first, uint64_t at_
 void covey_flood_lineage_trace(covey_flood_lineage_row rows[COVEY_CHUNK_SIDE],
                                const covey_flood_field *field, uint32_t chunk)
 {
-    const covey_flood_sheet *sheet = field->sheets[chunk];
+    const covey_field_chunk *sheet = field->sheets[chunk];
     uint32_t corner = covey_chunk_corner(field->plan.map, chunk);
     strip strips[SIDE + 2];
     for (uint32_t y = 0; y < SIDE + 2; y++)

@@ -5,30 +5,31 @@
 
 #include "actors/flood/builder.h"
 
-typedef struct covey_flood_flat covey_flood_flat;
+typedef struct covey_dirty_chunk covey_dirty_chunk;
 
 /* Starts as zeros. A flat is a chunk that the ebb has come to. */
-typedef struct covey_flood_ebb {
-    covey_flood_flat **by_chunk;
-    covey_flood_flat *flats;    /* a list of them all */
-    covey_flood_flat *doubtful; /* a list of those that are to be looked at again */
-} covey_flood_ebb;
+typedef struct covey_invalidation {
+    covey_dirty_chunk **by_chunk;
+    covey_dirty_chunk *flats;    /* a list of them all */
+    covey_dirty_chunk *doubtful; /* a list of those that are to be looked at again */
+} covey_invalidation;
 
 /* Notes that some of a chunk's cells may have lost their parents. */
-bool covey_flood_ebb_doubt(covey_flood_ebb *ebb, const covey_flood_draft *draft, uint32_t chunk);
+bool covey_invalidation_mark(covey_invalidation *ebb, const covey_flood_builder *draft,
+                             uint32_t chunk);
 /* Looks at one doubtful flat, which may put its neighbours in doubt. The draft has all its new
  * terrain and its old distances. */
-bool covey_flood_ebb_recede(covey_flood_ebb *ebb, const covey_flood_draft *draft);
+bool covey_invalidation_step(covey_invalidation *ebb, const covey_flood_builder *draft);
 
 /* Once none is doubtful, these two are for each flat, and all are reopened before any makes offers.
  * They move `*flat` on to the next, which is NULL after the last. */
 
 /* Forgets the distances that were lost, and counts them as visits. */
-bool covey_flood_ebb_reopen(const covey_flood_flat **flat, covey_flood_draft *draft);
+bool covey_invalidation_reopen(const covey_dirty_chunk **flat, covey_flood_builder *draft);
 /* Offers each reopened cell the best that its neighbours have. */
-bool covey_flood_ebb_offer(const covey_flood_flat **flat, covey_flood_draft *draft,
-                           const covey_flood_ebb *ebb);
+bool covey_invalidation_reseed(const covey_dirty_chunk **flat, covey_flood_builder *draft,
+                               const covey_invalidation *ebb);
 
-void covey_flood_ebb_release(covey_flood_ebb *ebb, const covey_allocator *allocator);
+void covey_invalidation_clear(covey_invalidation *ebb, const covey_allocator *allocator);
 
 #endif

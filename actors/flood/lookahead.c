@@ -7,21 +7,21 @@
 static bool leads_to_parent(const covey_flood_field *field, uint32_t cell, uint32_t direction)
 {
     const covey_map *map = field->plan.map;
-    const uint32_t chunk = covey_chunk_of(map, cell), spot = covey_spot_of(cell);
-    const covey_flood_sheet *sheet = field->sheets[chunk];
+    const uint32_t chunk = covey_chunk_of(map, cell), spot = covey_index_in_chunk(cell);
+    const covey_field_chunk *sheet = field->sheets[chunk];
     const uint8_t *costs = covey_chunk_costs(map, chunk);
     const bool can_move = sheet->terrain.moves[spot] >> direction & 1;
     if (!sheet->wide && !covey_exits_of(spot)) {
-        const uint32_t *distances = sheet->distances, there = covey_spot_beside(spot, direction);
+        const uint32_t *distances = sheet->distances, there = covey_index_beside(spot, direction);
         return can_move &
-               (distances[there] + covey_compass_cost(direction, costs[spot] + costs[there]) ==
+               (distances[there] + covey_step_cost(direction, costs[spot] + costs[there]) ==
                 distances[spot]);
     }
-    const uint32_t there = covey_compass_step(cell, direction);
+    const uint32_t there = covey_cell_beside(cell, direction);
     return can_move &&
            covey_flood_field_get(field, there) +
-                   covey_compass_cost(direction, costs[spot] + covey_cost_of(map, there)) ==
-               covey_flood_sheet_get(sheet, spot);
+                   covey_step_cost(direction, costs[spot] + covey_cost_of(map, there)) ==
+               covey_field_chunk_get(sheet, spot);
 }
 
 /* A tie goes to the first of the parents. */
@@ -30,10 +30,10 @@ static uint32_t longest_line_end(const covey_flood_field *field, uint32_t cell, 
 {
     uint32_t best = cell, longest = 0;
     do {
-        const uint32_t direction = covey_compass_take(&parents);
-        uint32_t end = covey_compass_step(cell, direction), steps = 1;
+        const uint32_t direction = covey_directions_pop(&parents);
+        uint32_t end = covey_cell_beside(cell, direction), steps = 1;
         for (; steps < most && leads_to_parent(field, end, direction); steps++)
-            end = covey_compass_step(end, direction);
+            end = covey_cell_beside(end, direction);
         best = steps > longest ? end : best;
         longest = steps > longest ? steps : longest;
     } while (parents && longest < most);

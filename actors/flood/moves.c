@@ -17,8 +17,8 @@ typedef struct window {
 
 uint32_t covey_chunk_beside(const covey_map *map, uint32_t chunk, uint32_t direction)
 {
-    uint32_t x = chunk % map->chunks_across + (uint32_t)covey_compass_x(direction);
-    uint32_t y = chunk / map->chunks_across + (uint32_t)covey_compass_y(direction);
+    uint32_t x = chunk % map->chunks_across + (uint32_t)covey_direction_dx(direction);
+    uint32_t y = chunk / map->chunks_across + (uint32_t)covey_direction_dy(direction);
     return x < map->chunks_across && y < map->chunks_down ? y * map->chunks_across + x
                                                           : COVEY_NO_CHUNK;
 }
@@ -54,7 +54,7 @@ static void unpack_row(uint8_t *bytes, uint64_t bits)
 /* Fills in the part of the window that lies in the chunk in that direction. */
 static void fill_window(window *view, const uint64_t *rows, uint32_t direction)
 {
-    int32_t across = covey_compass_x(direction), down = covey_compass_y(direction);
+    int32_t across = covey_direction_dx(direction), down = covey_direction_dy(direction);
     int32_t first = down < 0 ? LAST : 0, last = down > 0 ? 0 : LAST;
     for (int32_t y = first; y <= last; y++) {
         uint8_t *row = view->rows[1 + down * SIDE + y] + MARGIN;
@@ -92,7 +92,7 @@ static bool is_open(const uint8_t moves[COVEY_CHUNK_CELLS])
     return 3 * unhindered > 2 * usable;
 }
 
-void covey_flood_terrain_survey(covey_flood_terrain *terrain, covey_flood_plan plan, uint32_t chunk)
+void covey_chunk_moves_find(covey_chunk_moves *terrain, covey_flood_plan plan, uint32_t chunk)
 {
     window view;
     terrain->cost = plan.map->chunks[chunk]->least_cost;

@@ -21,32 +21,32 @@ enum {
     COVEY_NO_DIRECTION = COVEY_DIRECTIONS
 };
 
-static inline int32_t covey_compass_x(uint32_t direction)
+static inline int32_t covey_direction_dx(uint32_t direction)
 {
     static const int32_t steps[] = {1, 0, -1, 0, 1, -1, -1, 1, 0};
     return steps[direction];
 }
 
-static inline int32_t covey_compass_y(uint32_t direction)
+static inline int32_t covey_direction_dy(uint32_t direction)
 {
     static const int32_t steps[] = {0, 1, 0, -1, 1, 1, -1, -1, 0};
     return steps[direction];
 }
 
 /* The cell word one step away. */
-static inline uint32_t covey_compass_step(uint32_t cell, uint32_t direction)
+static inline uint32_t covey_cell_beside(uint32_t cell, uint32_t direction)
 {
-    return cell + (uint32_t)(covey_compass_y(direction) * 65536 + covey_compass_x(direction));
+    return cell + (uint32_t)(covey_direction_dy(direction) * 65536 + covey_direction_dx(direction));
 }
 
 /* What a step costs between two cells whose own costs add up to `costs`. */
-static inline uint32_t covey_compass_cost(uint32_t direction, uint32_t costs)
+static inline uint32_t covey_step_cost(uint32_t direction, uint32_t costs)
 {
     return costs * (direction < COVEY_SOUTH_EAST ? COVEY_STRAIGHT_STEP : COVEY_DIAGONAL_STEP);
 }
 
 /* Removes the first direction from a set that is not empty, and returns it. */
-static inline uint32_t covey_compass_take(uint32_t *directions)
+static inline uint32_t covey_directions_pop(uint32_t *directions)
 {
     uint32_t first = (uint32_t)__builtin_ctz(*directions);
     *directions &= *directions - 1;
@@ -60,15 +60,14 @@ enum {
 
 #define COVEY_NO_CHUNK UINT32_MAX
 
-typedef struct covey_flood_terrain {
+typedef struct covey_chunk_moves {
     uint8_t moves[COVEY_CHUNK_CELLS]; /* sets of directions; every move can be made backwards too */
     uint8_t cost; /* of every open cell in and around the chunk, or 0 if they differ */
     bool is_open; /* most of its usable cells have all eight moves */
-} covey_flood_terrain;
+} covey_chunk_moves;
 
 /* It depends on the chunk and the eight around it. */
-void covey_flood_terrain_survey(covey_flood_terrain *terrain, covey_flood_plan plan,
-                                uint32_t chunk);
+void covey_chunk_moves_find(covey_chunk_moves *terrain, covey_flood_plan plan, uint32_t chunk);
 
 /* The chunk in that direction, or COVEY_NO_CHUNK beyond the map's edge. */
 uint32_t covey_chunk_beside(const covey_map *map, uint32_t chunk, uint32_t direction);
@@ -84,7 +83,7 @@ static inline uint32_t covey_chunk_of(const covey_map *map, uint32_t cell)
            covey_cell_x(cell) / COVEY_CHUNK_SIDE;
 }
 
-static inline uint32_t covey_spot_of(uint32_t cell)
+static inline uint32_t covey_index_in_chunk(uint32_t cell)
 {
     return covey_cell_y(cell) % COVEY_CHUNK_SIDE * COVEY_CHUNK_SIDE +
            covey_cell_x(cell) % COVEY_CHUNK_SIDE;
@@ -110,7 +109,7 @@ static inline const uint8_t *covey_chunk_costs(const covey_map *map, uint32_t ch
 
 static inline uint32_t covey_cost_of(const covey_map *map, uint32_t cell)
 {
-    return covey_chunk_costs(map, covey_chunk_of(map, cell))[covey_spot_of(cell)];
+    return covey_chunk_costs(map, covey_chunk_of(map, cell))[covey_index_in_chunk(cell)];
 }
 
 /* The moves from a spot that end in another chunk. */
@@ -126,7 +125,7 @@ static inline uint32_t covey_exits_of(uint32_t spot)
 }
 
 /* The spot one step away, for a move that is no exit. */
-static inline uint32_t covey_spot_beside(uint32_t spot, uint32_t direction)
+static inline uint32_t covey_index_beside(uint32_t spot, uint32_t direction)
 {
     enum {
         ROW = COVEY_CHUNK_SIDE

@@ -10,10 +10,10 @@ bool covey_flood_rules_are_valid(uint32_t neighbours, uint32_t clearance)
     return (neighbours == 4 || neighbours == 8) && clearance <= COVEY_MAX_CLEARANCE;
 }
 
-covey_flood_aim *covey_flood_aim_new(const covey_allocator *allocator, uint32_t neighbours,
-                                     uint32_t clearance, size_t goal_count)
+covey_flood_spec *covey_flood_spec_new(const covey_allocator *allocator, uint32_t neighbours,
+                                       uint32_t clearance, size_t goal_count)
 {
-    covey_flood_aim *aim =
+    covey_flood_spec *aim =
         covey_allocate(allocator, 1, sizeof *aim + goal_count * sizeof *aim->goals);
     if (!aim)
         return NULL;
@@ -24,7 +24,7 @@ covey_flood_aim *covey_flood_aim_new(const covey_allocator *allocator, uint32_t 
     return aim;
 }
 
-bool covey_flood_aims_agree(const covey_flood_aim *one, const covey_flood_aim *other)
+bool covey_flood_specs_equal(const covey_flood_spec *one, const covey_flood_spec *other)
 {
     return one->neighbours == other->neighbours && one->clearance == other->clearance &&
            one->goal_count == other->goal_count &&
@@ -33,7 +33,7 @@ bool covey_flood_aims_agree(const covey_flood_aim *one, const covey_flood_aim *o
 
 uint64_t covey_flood_plan_digest(covey_flood_plan plan)
 {
-    const covey_flood_aim *aim = plan.aim;
+    const covey_flood_spec *aim = plan.aim;
     const uint64_t seed = plan.map->digest + ((uint64_t)aim->neighbours << 32 | aim->clearance);
     return XXH3_64bits_withSeed(aim->goals, aim->goal_count * sizeof *aim->goals, seed);
 }

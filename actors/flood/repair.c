@@ -24,7 +24,7 @@ enum {
 
 typedef struct mending {
     covey_flood_repair *repair;
-    covey_flood_draft *draft;
+    covey_flood_builder *draft;
     uint64_t work;
 } mending;
 
@@ -35,21 +35,21 @@ static bool note_touched(const mending *job, uint32_t cell)
                        repair->touched_count + 1, sizeof cell))
         return false;
     repair->touched[repair->touched_count++] = cell;
-    return covey_flood_ebb_doubt(&repair->ebb, job->draft,
-                                 covey_chunk_of(job->draft->field->plan.map, cell));
+    return covey_invalidation_mark(&repair->ebb, job->draft,
+                                   covey_chunk_of(job->draft->field->plan.map, cell));
 }
 
 /* ---- Comparing the maps ---- */
 
 /* A map that was restored from a snapshot need not share the chunks that are alike. */
-static bool chunk_differs(const covey_flood_draft *draft, uint32_t chunk)
+static bool chunk_differs(const covey_flood_builder *draft, uint32_t chunk)
 {
     const uint8_t *old = covey_chunk_costs(draft->base->plan.map, chunk);
     const uint8_t *new = covey_chunk_costs(draft->field->plan.map, chunk);
     return old != new &&memcmp(old, new, COVEY_CHUNK_CELLS) != 0;
 }
 
-static bool is_near_change(const covey_flood_draft *draft, uint32_t chunk)
+static bool is_near_change(const covey_flood_builder *draft, uint32_t chunk)
 {
     const covey_map *map = draft->field->plan.map;
     uint32_t x = chunk % map->chunks_across, y = chunk / map->chunks_across;
@@ -61,7 +61,7 @@ static bool is_near_change(const covey_flood_draft *draft, uint32_t chunk)
     return false;
 }
 
-static bool cost_differs(const covey_flood_draft *draft, uint32_t cell)
+static bool cost_differs(const covey_flood_builder *draft, uint32_t cell)
 {
     return covey_cost_of(draft->base->plan.map, cell) !=
            covey_cost_of(draft->field->plan.map, cell);
@@ -75,7 +75,7 @@ static bool touch(const mending *job, uint32_t cell, uint32_t moves)
     if (!note_touched(job, cell))
         return false;
     for (moves = cost_differs(job->draft, cell) ? moves : 0; moves;) {
-        uint32_t there = covey_compass_step(cell, covey_compass_take(&moves));
+        uint32_t there = covey_cell_beside(cell, covey_directions_pop(&moves));
         if (!cost_differs(job->draft, there) && !note_touched(job, there))
             return false;
     }
@@ -103,8 +103,8 @@ static bool touch_changes(const mending *job, uint32_t chunk, const uint8_t *mov
 
 static bool compare_chunk(mending *job, uint32_t chunk)
 {
-    covey_flood_draft *draft = job->draft;
-    const covey_flood_sheet *old = draft->base->sheets[chunk];
+    covey_flood_builder *draft = job->draft;
+    const covey_field_chunk *old = draft->base->sheets[chunk];
     job->work++;
     if (!old)
         return true;
@@ -112,10 +112,10 @@ static bool compare_chunk(mending *job, uint32_t chunk)
     if (!is_near_change(draft, chunk))
         return true;
     job->work += CHUNK_WORK;
-    covey_flood_terrain terrain;
-    covey_flood_terrain_survey(&terrain, draft->field->plan, chunk);
+    covey_chunk_moves terrain;
+    covey_chunk_moves_find(&terrain, draft->field->plan, chunk);
     if (memcmp(&terrain, &old->terrain, sizeof terrain) != 0) {
-        covey_flood_sheet *sheet = covey_flood_draft_own(draft, chunk, false);
+        covey_field_chunk *sheet = covey_flood_builder_writable_chunk(draft, chunk, false);
         if (!sheet)
             return false;
         sheet->terrain = terrain;
@@ -126,8 +126,8 @@ static bool compare_chunk(mending *job, uint32_t chunk)
 /* A goal with no moves can lose its clearance with no change to them. */
 static bool touch_lost_goals(const mending *job)
 {
-    const covey_flood_draft *draft = job->draft;
-    const covey_flood_aim *aim = draft->field->plan.aim;
+    const covey_flood_builder *draft = job->draft;
+    const covey_flood_spec *aim = draft->field->plan.aim;
     for (size_t i = 0; i < aim->goal_count; i++)
         if (!covey_flood_plan_admits(draft->field->plan, aim->goals[i]) &&
             covey_flood_plan_admits(draft->base->plan, aim->goals[i]) &&
@@ -148,7 +148,7 @@ static bool compare_next(mending *job)
     repair->stage = RECEDING;
     if (repair->touched_count <= repair->area / GREATEST_SHARE)
         return touch_lost_goals(job);
-    covey_flood_draft_drop_base(job->draft);
+    covey_flood_builder_drop_base(job->draft);
     return true;
 }
 
@@ -159,7 +159,7 @@ static bool recede_next(mending *job)
     covey_flood_repair *repair = job->repair;
     job->work += CHUNK_WORK;
     if (repair->ebb.doubtful)
-        return covey_flood_ebb_recede(&repair->ebb, job->draft);
+        return covey_invalidation_step(&repair->ebb, job->draft);
     repair->stage = REOPENING;
     repair->flat = repair->ebb.flats;
     return true;
@@ -170,7 +170,7 @@ static bool reopen_next(mending *job)
     covey_flood_repair *repair = job->repair;
     job->work += CHUNK_WORK;
     if (repair->flat)
-        return covey_flood_ebb_reopen(&repair->flat, job->draft);
+        return covey_invalidation_reopen(&repair->flat, job->draft);
     repair->stage = OFFERING;
     repair->flat = repair->ebb.flats;
     return true;
@@ -181,13 +181,13 @@ static bool reopen_next(mending *job)
 /* A cell that has kept its distance offers it onwards, by steps that may be new or cheaper. */
 static bool offer_from(const mending *job, uint32_t cell)
 {
-    covey_flood_outlook outlook;
-    covey_flood_field_look(job->draft->field, cell, &outlook);
+    covey_neighbourhood outlook;
+    covey_flood_field_neighbourhood(job->draft->field, cell, &outlook);
     for (uint32_t moves = outlook.distance == COVEY_UNREACHED ? 0 : outlook.moves; moves;) {
-        uint32_t direction = covey_compass_take(&moves);
+        uint32_t direction = covey_directions_pop(&moves);
         uint64_t distance = outlook.distance + outlook.costs[direction];
         if (distance < outlook.distances[direction] &&
-            !covey_flood_draft_offer(job->draft, covey_compass_step(cell, direction), distance))
+            !covey_flood_builder_seed(job->draft, covey_cell_beside(cell, direction), distance))
             return false;
     }
     return true;
@@ -195,9 +195,9 @@ static bool offer_from(const mending *job, uint32_t cell)
 
 static bool finish(const mending *job)
 {
-    covey_flood_repair_release(job->repair, job->draft->allocator);
+    covey_flood_repair_clear(job->repair, job->draft->allocator);
     job->repair->stage = DONE;
-    return covey_flood_draft_offer_goals(job->draft);
+    return covey_flood_builder_seed_goals(job->draft);
 }
 
 static bool offer_next(mending *job)
@@ -205,13 +205,13 @@ static bool offer_next(mending *job)
     covey_flood_repair *repair = job->repair;
     job->work += repair->flat ? CHUNK_WORK : CELL_WORK;
     if (repair->flat)
-        return covey_flood_ebb_offer(&repair->flat, job->draft, &repair->ebb);
+        return covey_invalidation_reseed(&repair->flat, job->draft, &repair->ebb);
     if (repair->touched_count)
         return offer_from(job, repair->touched[--repair->touched_count]);
     return finish(job);
 }
 
-bool covey_flood_repair_advance(covey_flood_repair *repair, covey_flood_draft *draft,
+bool covey_flood_repair_advance(covey_flood_repair *repair, covey_flood_builder *draft,
                                 uint64_t *budget)
 {
     static bool (*const stages[])(mending *) = {compare_next, recede_next, reopen_next, offer_next};
@@ -228,9 +228,9 @@ bool covey_flood_repair_is_done(const covey_flood_repair *repair)
     return repair->stage == DONE;
 }
 
-void covey_flood_repair_release(covey_flood_repair *repair, const covey_allocator *allocator)
+void covey_flood_repair_clear(covey_flood_repair *repair, const covey_allocator *allocator)
 {
     covey_release(allocator, repair->touched);
-    covey_flood_ebb_release(&repair->ebb, allocator);
+    covey_invalidation_clear(&repair->ebb, allocator);
     *repair = (covey_flood_repair){0};
 }

@@ -33,9 +33,9 @@ static void *write_note(covey_context *context, uint32_t chunk, uint32_t directi
 
 /* Only as much of the parcel as is filled goes into the note. */
 static bool post(covey_context *context, uint32_t chunk, uint32_t direction,
-                 const covey_flood_parcel *parcel)
+                 const covey_flood_border *parcel)
 {
-    size_t size = offsetof(covey_flood_parcel, offers) + parcel->count * sizeof(covey_offer);
+    size_t size = offsetof(covey_flood_border, offers) + parcel->count * sizeof(covey_candidate);
     void *note = write_note(context, chunk, direction, size);
     return note && memcpy(note, parcel, size);
 }
@@ -46,8 +46,8 @@ static bool wake(covey_context *context, uint32_t chunk)
     return write_note(context, chunk, COVEY_NO_DIRECTION, 1) != NULL;
 }
 
-bool covey_flood_shift_start(covey_context *context, covey_flood_draft *draft, uint64_t budget,
-                             uint32_t band)
+bool covey_flood_pass_start(covey_context *context, covey_flood_builder *draft, uint64_t budget,
+                            uint32_t band)
 {
     const covey_map *map = draft->field->plan.map;
     uint64_t least = COVEY_UNREACHED, cost = 0;
@@ -61,34 +61,34 @@ bool covey_flood_shift_start(covey_context *context, covey_flood_draft *draft, u
     }
     if (least == COVEY_UNREACHED)
         return false;
-    covey_flood_shift *shift =
+    covey_flood_pass *shift =
         covey_member_tell(context, COVEY_EVERY_MEMBER, COVEY_FLOOD_NOTE_START, sizeof *shift);
     if (!shift)
         return false;
     band = band ? band : covey_flood_first_band(map, budget);
-    *shift = (covey_flood_shift){draft, budget, 0, band, covey_flood_limit(least, band)};
+    *shift = (covey_flood_pass){draft, budget, 0, band, covey_flood_limit(least, band)};
     covey_member_convene(context, cost);
     return true;
 }
 
-static void advance(covey_flood_shift *shift, const covey_flood_tally *tally)
+static void advance(covey_flood_pass *shift, const covey_band_stats *tally)
 {
     shift->band =
         covey_flood_next_band(shift->draft->field->plan.map, shift->budget, shift->band, tally);
     shift->limit = shift->visits < shift->budget ? covey_flood_limit(tally->least, shift->band) : 0;
 }
 
-bool covey_flood_shift_step(covey_flood_hand *hand, const covey_note *notes, size_t count)
+bool covey_flood_pass_step(covey_flood_member *hand, const covey_note *notes, size_t count)
 {
-    covey_flood_tally all = {.least = COVEY_UNREACHED};
+    covey_band_stats all = {.least = COVEY_UNREACHED};
     bool tallied = false;
     hand->tally = NULL;
     for (size_t i = 0; i < count; i++) {
         if (notes[i].tag == COVEY_FLOOD_NOTE_START)
-            hand->shift = *(const covey_flood_shift *)notes[i].data;
-        if (notes[i].tag != COVEY_FLOOD_NOTE_TALLY)
+            hand->shift = *(const covey_flood_pass *)notes[i].data;
+        if (notes[i].tag != COVEY_FLOOD_NOTE_STATS)
             continue;
-        const covey_flood_tally *tally = notes[i].data;
+        const covey_band_stats *tally = notes[i].data;
         all.visits += tally->visits;
         all.chunks += tally->chunks;
         lower(&all.least, tally->least);
@@ -106,22 +106,22 @@ bool covey_flood_shift_step(covey_flood_hand *hand, const covey_note *notes, siz
 
 /* Parcels go into the tray by direction and not by member, so that ties, and with them the count
  * of visits, fall alike on any number of threads. */
-static bool unpack(covey_flood_draft *draft, const covey_job *job, uint32_t direction)
+static bool unpack(covey_flood_builder *draft, const covey_job *job, uint32_t direction)
 {
     for (const covey_note *note = job->notes; note < job->notes + job->note_count; note++) {
         if (note->tag % TAGS_OF_A_CHUNK != direction)
             continue;
         const unsigned char *parcel = note->data;
-        const void *offers = parcel + offsetof(covey_flood_parcel, offers);
+        const void *offers = parcel + offsetof(covey_flood_border, offers);
         size_t count;
         memcpy(&count, parcel, sizeof count);
-        if (!covey_flood_draft_deliver(draft, note->tag / TAGS_OF_A_CHUNK, offers, count))
+        if (!covey_flood_builder_add(draft, note->tag / TAGS_OF_A_CHUNK, offers, count))
             return false;
     }
     return true;
 }
 
-static void show_turn(const covey_flood_shift *shift, const covey_context *context, uint32_t chunk,
+static void show_turn(const covey_flood_pass *shift, const covey_context *context, uint32_t chunk,
                       uint64_t visits)
 {
     const covey_flood_settings *settings = covey_settings(context);
@@ -134,18 +134,18 @@ static void show_turn(const covey_flood_shift *shift, const covey_context *conte
                               (double)shift->limit / (2 * COVEY_STRAIGHT_STEP), visits});
 }
 
-static bool spread(covey_flood_hand *hand, covey_context *context, uint32_t chunk)
+static bool spread(covey_flood_member *hand, covey_context *context, uint32_t chunk)
 {
-    covey_flood_draft *draft = hand->shift.draft;
+    covey_flood_builder *draft = hand->shift.draft;
     if (!hand->worker)
         hand->worker = covey_flood_worker_new(draft->allocator);
-    const covey_flood_yield *yield =
+    const covey_flood_result *yield =
         hand->worker ? covey_flood_worker_spread(hand->worker, draft, chunk, hand->shift.limit)
                      : NULL;
     if (!yield)
         return false;
     for (uint32_t side = 0; side < COVEY_DIRECTIONS; side++) {
-        const covey_flood_parcel *parcel = &yield->parcels[side];
+        const covey_flood_border *parcel = &yield->parcels[side];
         if (parcel->count &&
             !post(context, covey_chunk_beside(draft->field->plan.map, chunk, side), side, parcel))
             return false;
@@ -158,24 +158,24 @@ static bool spread(covey_flood_hand *hand, covey_context *context, uint32_t chun
     return true;
 }
 
-static bool open_tally(covey_flood_hand *hand, covey_context *context)
+static bool open_tally(covey_flood_member *hand, covey_context *context)
 {
     hand->tally =
-        covey_member_tell(context, COVEY_EVERY_MEMBER, COVEY_FLOOD_NOTE_TALLY, sizeof *hand->tally);
+        covey_member_tell(context, COVEY_EVERY_MEMBER, COVEY_FLOOD_NOTE_STATS, sizeof *hand->tally);
     if (hand->tally)
-        *hand->tally = (covey_flood_tally){.least = COVEY_UNREACHED};
+        *hand->tally = (covey_band_stats){.least = COVEY_UNREACHED};
     return hand->tally != NULL;
 }
 
-static bool take_turn(covey_flood_hand *hand, covey_context *context, uint32_t chunk)
+static bool take_turn(covey_flood_member *hand, covey_context *context, uint32_t chunk)
 {
-    covey_flood_tray *tray = &hand->shift.draft->trays[chunk];
+    covey_flood_pending *tray = &hand->shift.draft->trays[chunk];
     tray->listed = false;
     if (tray->least < hand->shift.limit && !spread(hand, context, chunk))
         return false;
     if (!tray->count) {
         covey_release(hand->shift.draft->allocator, tray->offers);
-        *tray = (covey_flood_tray){0};
+        *tray = (covey_flood_pending){0};
     } else if (hand->shift.limit) {
         lower(&hand->tally->least, tray->least);
         return wake(context, chunk);
@@ -183,9 +183,9 @@ static bool take_turn(covey_flood_hand *hand, covey_context *context, uint32_t c
     return true;
 }
 
-void covey_flood_shift_job(covey_flood_hand *hand, covey_context *context, const covey_job *job)
+void covey_flood_pass_job(covey_flood_member *hand, covey_context *context, const covey_job *job)
 {
-    covey_flood_draft *draft = hand->shift.draft;
+    covey_flood_builder *draft = hand->shift.draft;
     bool going = hand->tally || open_tally(hand, context);
     for (uint32_t direction = 0; going && direction < COVEY_DIRECTIONS; direction++)
         going = unpack(draft, job, direction);
@@ -226,7 +226,7 @@ uint32_t covey_flood_first_band(const covey_map *map, uint64_t budget)
 }
 
 uint32_t covey_flood_next_band(const covey_map *map, uint64_t budget, uint32_t band,
-                               const covey_flood_tally *tally)
+                               const covey_band_stats *tally)
 {
     uint32_t least = usual_band(map, map->least_cost), most = usual_band(map, map->most_cost);
     uint64_t affordable = budget / BANDS_IN_A_TICK;

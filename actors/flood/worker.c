@@ -30,8 +30,8 @@ struct covey_flood_worker {
     uint32_t buckets[COVEY_MAX_BUCKETS]; /* all empty between jobs */
     entry *entries;
     size_t entry_capacity;
-    covey_flood_yield yield;
-    covey_offer later[MOST_MOVES];
+    covey_flood_result yield;
+    covey_candidate later[MOST_MOVES];
 };
 
 /* One job. It lives in registers while the buckets are emptied. */
@@ -108,11 +108,11 @@ INLINE void improve(search *job, uint32_t spot, uint32_t rise, uint32_t directio
     if (distance >= distance_at(job, spot, wide))
         return;
     if (rise >= job->span) {
-        job->worker->later[job->later_count++] = covey_offer_of(distance, spot, direction);
+        job->worker->later[job->later_count++] = covey_candidate_of(distance, spot, direction);
         return;
     }
     set_distance(job, spot, distance, wide);
-    uint32_t *bucket = &job->worker->buckets[rise / COVEY_BUCKET_WIDTH];
+    uint32_t *bucket = &job->worker->buckets[rise / COVEY_FLOOD_BUCKET_WIDTH];
     job->entries[++job->entry_count] = (entry){rise, *bucket, (uint16_t)spot, (uint16_t)direction};
     *bucket = job->entry_count;
 }
@@ -138,7 +138,7 @@ INLINE void run_straight(search *job, ground land, uint32_t spot, uint32_t rise,
     const uint8_t *wanted = job->worker->pruned[direction];
     uint32_t across = direction % 2 ? spot / COVEY_CHUNK_SIDE : spot % COVEY_CHUNK_SIDE;
     uint32_t room = direction < COVEY_WEST ? COVEY_CHUNK_SIDE - 1 - across : across;
-    uint32_t offset = covey_spot_beside(0, direction), left = room;
+    uint32_t offset = covey_index_beside(0, direction), left = room;
     for (;;) {
         spot += offset;
         rise += land.straight;
@@ -156,7 +156,7 @@ INLINE void run_diagonal(search *job, ground land, uint32_t spot, uint32_t rise,
                          bool wide)
 {
     for (uint32_t moves = 1U << direction; moves >> direction & 1;) {
-        spot = covey_spot_beside(spot, direction);
+        spot = covey_index_beside(spot, direction);
         rise += land.diagonal;
         if (covey_exits_of(spot) || !is_fresh(job, spot, rise, wide)) {
             improve(job, spot, rise, direction, wide);
@@ -166,7 +166,7 @@ INLINE void run_diagonal(search *job, ground land, uint32_t spot, uint32_t rise,
         job->passed++;
         moves = job->worker->pruned[direction][land.moves[spot]];
         for (uint32_t sides = moves & ~(1U << direction); sides;)
-            run_straight(job, land, spot, rise, covey_compass_take(&sides), wide);
+            run_straight(job, land, spot, rise, covey_directions_pop(&sides), wide);
     }
 }
 
@@ -182,18 +182,19 @@ static uint32_t side_of(uint32_t from, uint32_t to)
                 [1 + covey_cell_x(to) / COVEY_CHUNK_SIDE - covey_cell_x(from) / COVEY_CHUNK_SIDE];
 }
 
-static __attribute__((noinline)) void cross_border(covey_flood_yield *yield, const covey_map *map,
+static __attribute__((noinline)) void cross_border(covey_flood_result *yield, const covey_map *map,
                                                    uint32_t cell, uint64_t distance, uint32_t exits,
                                                    uint32_t even_cost)
 {
     while (exits) {
-        uint32_t direction = covey_compass_take(&exits);
-        uint32_t there = covey_compass_step(cell, direction);
+        uint32_t direction = covey_directions_pop(&exits);
+        uint32_t there = covey_cell_beside(cell, direction);
         uint32_t costs =
             even_cost ? 2 * even_cost : covey_cost_of(map, cell) + covey_cost_of(map, there);
-        uint64_t offered = distance + covey_compass_cost(direction, costs);
-        covey_flood_parcel *parcel = &yield->parcels[side_of(cell, there)];
-        parcel->offers[parcel->count++] = covey_offer_of(offered, covey_spot_of(there), direction);
+        uint64_t offered = distance + covey_step_cost(direction, costs);
+        covey_flood_border *parcel = &yield->parcels[side_of(cell, there)];
+        parcel->offers[parcel->count++] =
+            covey_candidate_of(offered, covey_index_in_chunk(there), direction);
         yield->least = offered < yield->least ? offered : yield->least;
     }
 }
@@ -207,8 +208,8 @@ INLINE uint32_t improving_moves(const search *job, const uint8_t *costs, entry h
     uint32_t moves = 0;
 #pragma GCC unroll 8
     for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++) {
-        uint32_t there = covey_spot_beside(here.spot, direction);
-        uint32_t rise = here.rise + covey_compass_cost(direction, costs[here.spot] + costs[there]);
+        uint32_t there = covey_index_beside(here.spot, direction);
+        uint32_t rise = here.rise + covey_step_cost(direction, costs[here.spot] + costs[there]);
         moves |= (uint32_t)(job->floor + rise < distance_at(job, there, wide)) << direction;
     }
     return moves;
@@ -224,12 +225,11 @@ typedef enum going {
 INLINE void make_move(search *job, ground land, entry here, uint32_t direction, bool wide,
                       going kind)
 {
-    uint32_t there = covey_spot_beside(here.spot, direction);
+    uint32_t there = covey_index_beside(here.spot, direction);
     bool is_straight = direction < COVEY_SOUTH_EAST;
     if (kind == UNEVEN)
         improve(job, there,
-                here.rise +
-                    covey_compass_cost(direction, land.costs[here.spot] + land.costs[there]),
+                here.rise + covey_step_cost(direction, land.costs[here.spot] + land.costs[there]),
                 direction, wide);
     else if (kind == CLUTTERED)
         improve(job, there, here.rise + (is_straight ? land.straight : land.diagonal), direction,
@@ -245,12 +245,12 @@ INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t 
 {
     covey_flood_worker *worker = job->worker;
     const covey_map *map = field->plan.map;
-    const covey_flood_terrain *terrain = &field->sheets[chunk]->terrain;
+    const covey_chunk_moves *terrain = &field->sheets[chunk]->terrain;
     sieve *wanted = kind == UNEVEN ? &worker->plain : &worker->pruned;
     uint32_t corner = covey_chunk_corner(map, chunk), visits = 0, stale = 0;
     ground land = {terrain->moves, covey_chunk_costs(map, chunk),
-                   covey_compass_cost(COVEY_EAST, 2U * terrain->cost),
-                   covey_compass_cost(COVEY_SOUTH_EAST, 2U * terrain->cost)};
+                   covey_step_cost(COVEY_EAST, 2U * terrain->cost),
+                   covey_step_cost(COVEY_SOUTH_EAST, 2U * terrain->cost)};
 
     for (uint32_t *bucket = worker->buckets; visits + stale < job->entry_count; *bucket++ = 0) {
         for (uint32_t at = *bucket; at;) {
@@ -269,23 +269,23 @@ INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t 
             moves &=
                 kind == UNEVEN ? ~exits & improving_moves(job, land.costs, here, wide) : ~exits;
             while (moves)
-                make_move(job, land, here, covey_compass_take(&moves), wide, kind);
+                make_move(job, land, here, covey_directions_pop(&moves), wide, kind);
         }
     }
     worker->yield.visits = visits + job->passed;
 }
 
 /* Moves the offers that are below the limit into the buckets, and closes up the rest. */
-INLINE void take_offers(search *job, covey_flood_tray *tray, bool wide)
+INLINE void take_offers(search *job, covey_flood_pending *tray, bool wide)
 {
     size_t kept = 0;
     uint64_t least = COVEY_UNREACHED;
     for (size_t i = 0; i < tray->count; i++) {
-        covey_offer offer = tray->offers[i];
-        uint64_t distance = covey_offer_distance(offer);
+        covey_candidate offer = tray->offers[i];
+        uint64_t distance = covey_candidate_distance(offer);
         if (distance - job->floor < job->span) {
-            improve(job, covey_offer_spot(offer), (uint32_t)(distance - job->floor),
-                    covey_offer_direction(offer), wide);
+            improve(job, covey_candidate_index(offer), (uint32_t)(distance - job->floor),
+                    covey_candidate_direction(offer), wide);
         } else {
             tray->offers[kept++] = offer;
             least = distance < least ? distance : least;
@@ -296,10 +296,10 @@ INLINE void take_offers(search *job, covey_flood_tray *tray, bool wide)
 }
 
 /* Returns how many offers it has put off until later. */
-INLINE uint32_t flood_chunk(search job, covey_flood_draft *draft, uint32_t chunk, bool wide)
+INLINE uint32_t flood_chunk(search job, covey_flood_builder *draft, uint32_t chunk, bool wide)
 {
     take_offers(&job, &draft->trays[chunk], wide);
-    const covey_flood_terrain *terrain = &draft->field->sheets[chunk]->terrain;
+    const covey_chunk_moves *terrain = &draft->field->sheets[chunk]->terrain;
     if (!terrain->cost)
         empty_buckets(&job, draft->field, chunk, wide, UNEVEN);
     else if (!terrain->is_open)
@@ -310,14 +310,14 @@ INLINE uint32_t flood_chunk(search job, covey_flood_draft *draft, uint32_t chunk
 }
 
 /* Drops the offers that improve nothing, so that they cost a shared sheet no copy. */
-static void weed(covey_flood_tray *tray, const covey_flood_sheet *sheet)
+static void weed(covey_flood_pending *tray, const covey_field_chunk *sheet)
 {
     size_t kept = 0;
     uint64_t least = COVEY_UNREACHED;
     for (size_t i = 0; i < tray->count; i++) {
-        covey_offer offer = tray->offers[i];
-        uint64_t distance = covey_offer_distance(offer);
-        if (distance < covey_flood_sheet_get(sheet, covey_offer_spot(offer))) {
+        covey_candidate offer = tray->offers[i];
+        uint64_t distance = covey_candidate_distance(offer);
+        if (distance < covey_field_chunk_get(sheet, covey_candidate_index(offer))) {
             tray->offers[kept++] = offer;
             least = distance < least ? distance : least;
         }
@@ -326,11 +326,11 @@ static void weed(covey_flood_tray *tray, const covey_flood_sheet *sheet)
     tray->least = least;
 }
 
-const covey_flood_yield *covey_flood_worker_spread(covey_flood_worker *worker,
-                                                   covey_flood_draft *draft, uint32_t chunk,
-                                                   uint64_t limit)
+const covey_flood_result *covey_flood_worker_spread(covey_flood_worker *worker,
+                                                    covey_flood_builder *draft, uint32_t chunk,
+                                                    uint64_t limit)
 {
-    covey_flood_tray *tray = &draft->trays[chunk];
+    covey_flood_pending *tray = &draft->trays[chunk];
     worker->yield.visits = 0;
     worker->yield.least = COVEY_UNREACHED;
     for (uint32_t side = 0; side < COVEY_DIRECTIONS; side++)
@@ -339,8 +339,8 @@ const covey_flood_yield *covey_flood_worker_spread(covey_flood_worker *worker,
     if (tray->least >= limit)
         return &worker->yield;
 
-    covey_flood_sheet *sheet =
-        covey_flood_draft_own(draft, chunk, limit + COVEY_DEAREST_STEP >= UINT32_MAX);
+    covey_field_chunk *sheet =
+        covey_flood_builder_writable_chunk(draft, chunk, limit + COVEY_MAX_STEP_COST >= UINT32_MAX);
     if (!sheet || !covey_reserve(draft->allocator, &worker->entries, &worker->entry_capacity,
                                  1 + tray->count + MOST_MOVES, sizeof *worker->entries))
         return NULL;
@@ -348,5 +348,5 @@ const covey_flood_yield *covey_flood_worker_spread(covey_flood_worker *worker,
                   .span = (uint32_t)(limit - tray->least)};
     uint32_t later =
         sheet->wide ? flood_chunk(job, draft, chunk, true) : flood_chunk(job, draft, chunk, false);
-    return covey_flood_draft_deliver(draft, chunk, worker->later, later) ? &worker->yield : NULL;
+    return covey_flood_builder_add(draft, chunk, worker->later, later) ? &worker->yield : NULL;
 }

@@ -1,7 +1,7 @@
 /* The totals over whole groups, and the answers that follow from them. Whole numbers are held in
  * doubles here. They are exact below 2^53, which takes millions of boids that have drifted far. */
-#include "actors/simd/math.h"
 #include "actors/kernel/sightings.h"
+#include "actors/simd/math.h"
 
 /* What a vector of sightings adds to covey_totals, along one axis. */
 typedef struct terms {
@@ -17,7 +17,7 @@ INLINE void take_quanta(const covey_space *space, const doubles position[PARTS],
     }
 }
 
-SHARED void take_directions(double size, const doubles position[PARTS], doubles out[2][PARTS])
+OUT_OF_LINE void take_directions(double size, const doubles position[PARTS], doubles out[2][PARTS])
 {
     EACH_PART (part) {
         const direction around = direction_of(position[part] / size);
@@ -27,7 +27,7 @@ SHARED void take_directions(double size, const doubles position[PARTS], doubles 
 }
 
 INLINE terms terms_of(const covey_space *space, covey_velocity_scale scale,
-                      const sighted *sightings, size_t axis, bool wraps)
+                      const sighting_lanes *sightings, size_t axis, bool wraps)
 {
     terms each;
     if (wraps)
@@ -58,13 +58,13 @@ INLINE uint32_t add_up(const covey_space *space, covey_velocity_scale scale, con
     doubles sums[COVEY_MAX_AXES][3] = {0};
     uint32_t done = 0;
     for (uint32_t some = LANES; some == LANES && done < count; done += some) {
-        sighted sightings;
+        sighting_lanes sightings;
         load_sightings(all, done, count, &sightings, axes);
         some = leading(equal(sightings.group, group), count - done);
         EACH_AXIS (axis, axes) {
             const terms each = terms_of(space, scale, &sightings, axis, wraps);
             EACH_PART (part) {
-                const truths counts = below(widen(lane_numbers(), part), all_doubles(some));
+                const double_mask counts = below(widen(lane_numbers(), part), all_doubles(some));
                 sums[axis][0] += pick(counts, each.position[0][part], all_doubles(0));
                 sums[axis][1] += pick(counts, each.position[1][part], all_doubles(0));
                 sums[axis][2] += pick(counts, each.velocity[part], all_doubles(0));
@@ -98,8 +98,8 @@ typedef struct company {
     double position[COVEY_MAX_AXES][2], velocity[COVEY_MAX_AXES];
 } company;
 
-SHARED void find_circular_offsets(double size, doubles sums[2][PARTS], const doubles from[PARTS],
-                                  doubles offsets[PARTS])
+OUT_OF_LINE void find_circular_offsets(double size, doubles sums[2][PARTS],
+                                       const doubles from[PARTS], doubles offsets[PARTS])
 {
     const doubles zero = all_doubles(0), sizes = all_doubles(size);
     EACH_PART (part) {
@@ -134,8 +134,9 @@ typedef struct means {
     floats offset[COVEY_MAX_AXES], velocity[COVEY_MAX_AXES];
 } means;
 
-INLINE void find_means(const covey_averaging *asked, const company *shared, const sighted *asks,
-                       const sighted *entries, means *found, size_t axes, bool wraps)
+INLINE void find_means(const covey_average_batch *asked, const company *shared,
+                       const sighting_lanes *asks, const sighting_lanes *entries, means *found,
+                       size_t axes, bool wraps)
 {
     /* With no others every sum is zero, and so is every mean. */
     const double count = shared->others > 0 ? shared->others : 1;
@@ -160,7 +161,7 @@ INLINE void find_means(const covey_averaging *asked, const company *shared, cons
 }
 
 /* Changes only what the totals decide. */
-INLINE void give_means(const covey_averaging *asked, uint32_t others, uint32_t first,
+INLINE void give_means(const covey_average_batch *asked, uint32_t others, uint32_t first,
                        uint32_t count, const means *found, size_t axes)
 {
     const size_t size = asked->wide ? sizeof(covey_wide_answer) : sizeof(covey_answer);
@@ -188,7 +189,7 @@ INLINE void give_means(const covey_averaging *asked, uint32_t others, uint32_t f
     store_half(records, offsetof(covey_wide_answer, dz), depth);
 }
 
-INLINE uint32_t average(const covey_averaging asked, size_t axes, bool wraps, bool fresh)
+INLINE uint32_t average(const covey_average_batch asked, size_t axes, bool wraps, bool fresh)
 {
     const covey_totals *totals = asked.company;
     const int64_t others = totals->count - asked.counted;
@@ -202,12 +203,12 @@ INLINE uint32_t average(const covey_averaging asked, size_t axes, bool wraps, bo
     const words cached_group = all_words(((const covey_sighting *)asked.entries)->group);
     uint32_t done = 0;
     for (uint32_t some = LANES; some == LANES && done < asked.count; done += some) {
-        sighted asks, entries;
+        sighting_lanes asks, entries;
         load_sightings(asked.asks, done, asked.count, &asks, axes);
         fetch_vector((const covey_sighting *)asked.asks + done, COVEY_STREAM_AHEAD);
         if (!fresh)
             load_sightings(asked.entries, done, asked.count, &entries, axes);
-        const sighted *cached = fresh ? &asks : &entries;
+        const sighting_lanes *cached = fresh ? &asks : &entries;
         some = leading(both(equal(asks.group, group), equal(cached->group, cached_group)),
                        asked.count - done);
         means found;
@@ -221,14 +222,14 @@ INLINE uint32_t average(const covey_averaging asked, size_t axes, bool wraps, bo
 }
 
 /* The calls differ in what is constant. */
-uint32_t KERNEL(covey_average)(const covey_averaging *asked)
+uint32_t KERNEL(covey_average)(const covey_average_batch *asked)
 {
     const bool wraps = asked->space->edges == COVEY_WRAP;
     if (asked->space->axes == 3)
         return average(*asked, 3, wraps, false);
     if (wraps || asked->entries != asked->asks || !asked->counted || asked->sums || asked->wide)
         return average(*asked, 2, wraps, false);
-    covey_averaging usual = *asked;
+    covey_average_batch usual = *asked;
     usual.counted = true;
     usual.sums = usual.wide = false;
     return average(usual, 2, false, true);

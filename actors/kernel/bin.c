@@ -18,7 +18,7 @@ INLINE covey_extremes measure(const covey_space *space, uint32_t now, const void
     words high = all_words(0), low[COVEY_MAX_AXES] = {high, high, high};
     words velocity = high, group = high, age = high;
     for (uint32_t first = 0; first < count; first += LANES) {
-        sighted sightings;
+        sighting_lanes sightings;
         load_sightings(all, first, count, &sightings, axes);
         EACH_AXIS (axis, axes) {
             halves quanta = quanta_in(sightings.position[axis], space);
@@ -54,7 +54,7 @@ typedef struct along {
     uint32_t outermost[2];
 } along;
 
-INLINE along locate_along(const covey_space *space, const covey_tiling_axis *axis, bool far,
+INLINE along locate_along(const covey_space *space, const covey_tile_grid_axis *axis, bool far,
                           const doubles position[PARTS])
 {
     const halves quanta = far ? split_low(quanta_in(position, space)) : quanta_in(position, space);
@@ -82,7 +82,7 @@ INLINE void note_lanes(uint64_t set[], uint32_t first, uint32_t lanes)
     set[first / 64] |= (uint64_t)lanes << (first % 64);
 }
 
-INLINE void locate(const covey_space *restrict space, const covey_tiling *restrict tiling,
+INLINE void locate(const covey_space *restrict space, const covey_tile_grid *restrict tiling,
                    const void *all, uint32_t count, uint32_t number,
                    covey_located *restrict located, size_t axes, bool far)
 {
@@ -90,14 +90,14 @@ INLINE void locate(const covey_space *restrict space, const covey_tiling *restri
     words other_groups = all_words(0);
     memset(located->outermost, 0, sizeof located->outermost);
     for (uint32_t first = 0; first < count; first += LANES) {
-        sighted sightings;
+        sighting_lanes sightings;
         load_sightings(all, first, count, &sightings, axes);
         const uint32_t present = (1U << (count - first < LANES ? count - first : LANES)) - 1;
         along found[COVEY_MAX_AXES];
         words label = sightings.group << 16, bucket = all_words(0);
         other_groups |= sightings.group ^ group;
         EACH_AXIS (axis, axes) {
-            const covey_tiling_axis *cut = &tiling->axes[axis];
+            const covey_tile_grid_axis *cut = &tiling->axes[axis];
             found[axis] = locate_along(space, cut, far, sightings.position[axis]);
             memcpy(&located->cells[axis][first], &found[axis].cell, sizeof(words));
             label += found[axis].slice * all_words(axis ? cut->cell_stride : 1);
@@ -107,25 +107,25 @@ INLINE void locate(const covey_space *restrict space, const covey_tiling *restri
         }
         bucket &= all_words(tiling->mask);
         memcpy(&located->buckets[first], &bucket, sizeof bucket);
-        store_halves(located->spots[first].position, sizeof(covey_spot),
+        store_halves(located->spots[first].position, sizeof(covey_packed_boid),
                      (const words[]){found[0].quanta.low, found[1].quanta.low,
                                      sightings.velocity[0], sightings.velocity[1]});
-        store_halves(&located->spots[first].number, sizeof(covey_spot),
+        store_halves(&located->spots[first].number, sizeof(covey_packed_boid),
                      (const words[]){lane_numbers() + all_words(number + first), label,
                                      far ? found[0].quanta.high : all_words(0),
                                      far ? found[1].quanta.high : all_words(0)});
         if (axes == 3)
-            store_halves(&located->depths[first], sizeof(covey_depth),
+            store_halves(&located->depths[first], sizeof(covey_packed_z),
                          (const words[]){found[2].quanta.low, sightings.velocity[2],
                                          found[2].quanta.high, all_words(0)});
     }
     located->one_group = !lanes_of(differ(other_groups, all_words(0)));
 }
 
-void KERNEL(covey_locate)(const covey_space *space, const covey_tiling *tiling, const void *all,
+void KERNEL(covey_locate)(const covey_space *space, const covey_tile_grid *tiling, const void *all,
                           uint32_t count, uint32_t number, covey_located *located)
 {
-    const bool far = tiling->geometry == COVEY_FAR;
+    const bool far = tiling->geometry == COVEY_GEOMETRY_OPEN;
     if (space->axes == 3)
         locate(space, tiling, all, count, number, located, 3, far);
     else if (far)

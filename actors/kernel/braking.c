@@ -14,7 +14,7 @@ INLINE void store_column(float *column, uint32_t first, floats values)
     memcpy(&column[first], &values, sizeof values);
 }
 
-INLINE void brake_vector(covey_braking *boids, uint32_t first)
+INLINE void brake_vector(covey_brake_batch *boids, uint32_t first)
 {
     const mask present = greater_signed(all_words(boids->count - first), lane_numbers());
     const floats ahead = load_column(boids->ahead, first, present);
@@ -46,7 +46,7 @@ INLINE void brake_vector(covey_braking *boids, uint32_t first)
                  smaller(root(all(2) * acceleration * safe_drift), turn_rate * safe_drift) / sine);
 }
 
-void KERNEL(covey_brake)(covey_braking *boids)
+void KERNEL(covey_brake)(covey_brake_batch *boids)
 {
     for (uint32_t first = 0; first < boids->count; first += LANES)
         brake_vector(boids, first);

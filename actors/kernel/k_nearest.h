@@ -16,9 +16,9 @@ typedef struct rank {
 /* After every boid. */
 INLINE rank last_rank(void) { return (rank){all(INFINITY), all_words(NUMBER_BIAS)}; }
 
-INLINE rank rank_of(const glimpse *it)
+INLINE rank rank_of(const pair_lanes *pair)
 {
-    return (rank){it->squared, all_words(it->other->number - NUMBER_BIAS)};
+    return (rank){pair->squared, all_words(pair->other->number - NUMBER_BIAS)};
 }
 
 INLINE mask is_before(rank a, rank b)
@@ -35,6 +35,7 @@ INLINE rank choose_rank(mask where, rank yes, rank no)
 
 /* The rank of each asker's last neighbour that counts; last_rank() if they all do. For those that
  * have no radius, it also sets the eyes' offset_rounder. */
-void KERNEL(covey_find_cut)(const covey_scene *scene, eyes *eyes, const range rows[], rank *cut);
+void KERNEL(covey_find_kth_nearest)(const covey_tile_view *tile, asker_lanes *asker_lanes,
+                                    const range rows[], rank *cut);
 
 #endif

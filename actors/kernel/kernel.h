@@ -20,7 +20,7 @@
 /* Starts fetching memory that a loop will come to shortly. Runs of states and of messages mostly
  * lie end to end, so looking past the end of one is useful, and it is harmless where they do not.
  */
-static inline void covey_fetch_beyond(const void *record, uintptr_t bytes)
+static inline void covey_prefetch_ahead(const void *record, uintptr_t bytes)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie outside any object */
     __builtin_prefetch((const void *)((uintptr_t)record + bytes));
@@ -29,7 +29,7 @@ static inline void covey_fetch_beyond(const void *record, uintptr_t bytes)
 /* The same for memory that will be written. It takes the line from any other core at once, where a
  * read and then a write would wait for that core twice. Compilers give x86 a plain fetch for the
  * builtin, though a processor without this instruction passes over it. */
-static inline void covey_claim_beyond(const void *record, uintptr_t bytes)
+static inline void covey_prefetch_for_write(const void *record, uintptr_t bytes)
 {
 #ifdef __x86_64__
     __asm__ volatile("prefetchw (%0,%1)" : : "r"(record), "r"(bytes));
@@ -45,7 +45,7 @@ static inline void covey_claim_beyond(const void *record, uintptr_t bytes)
  * Of a longer record they load the first eight and the last eight. */
 
 /* A cached boid or an asker, as a search sees it. */
-typedef struct covey_spot {
+typedef struct covey_packed_boid {
     int32_t position[COVEY_AXES]; /* in quanta; in an open world, the low bits */
     union {
         float velocity[COVEY_AXES];
@@ -54,29 +54,30 @@ typedef struct covey_spot {
     uint32_t number; /* the boid's; UINT32_MAX for an asker that is not one */
     uint32_t label;  /* its group times 2^16, plus its slice in the tile */
     int32_t high[COVEY_AXES];
-} covey_spot;
+} covey_packed_boid;
 
 /* In a 3-D world, each spot is followed by this, which has the same for z. */
-typedef struct covey_depth {
+typedef struct covey_packed_z {
     int32_t position;
     union {
         float velocity;
         int32_t velocity_units;
     };
     int32_t high, unused;
-} covey_depth;
+} covey_packed_z;
 
 /* Spots are kept without their high parts, unless the world is open or 3-D. A kernel may read a
  * whole one all the same. */
-static inline size_t covey_spot_size(size_t axes, covey_geometry geometry)
+static inline size_t covey_packed_size(size_t axes, covey_geometry geometry)
 {
     if (axes == 3)
-        return sizeof(covey_spot) + sizeof(covey_depth);
-    return geometry == COVEY_FAR ? sizeof(covey_spot) : offsetof(covey_spot, high);
+        return sizeof(covey_packed_boid) + sizeof(covey_packed_z);
+    return geometry == COVEY_GEOMETRY_OPEN ? sizeof(covey_packed_boid)
+                                           : offsetof(covey_packed_boid, high);
 }
 
 /* How one group sees. Lengths are in quanta. */
-typedef struct covey_sight {
+typedef struct covey_perception {
     float radius_squared;
     float close_squared; /* within which boids of any group count */
     /* 1.5 * 2^23 units, a unit being the radius / 2^22 or a little more; 0 if offsets are not
@@ -85,7 +86,7 @@ typedef struct covey_sight {
     float cone;   /* c|c| for the cosine c of half the field of view; -2 for all round */
     uint32_t bit; /* the group's own, in an audience */
     float own[3]; /* as its model has them */
-} covey_sight;
+} covey_perception;
 
 /* How one group steers, as its model has it. */
 typedef struct covey_steering {
@@ -93,12 +94,12 @@ typedef struct covey_steering {
 } covey_steering;
 
 /* What any model's group has besides. */
-typedef struct covey_leaning {
+typedef struct covey_bias {
     float prefer[COVEY_MAX_AXES]; /* the direction times its weight */
     float seek;
     uint32_t model;
     uint32_t unused[3];
-} covey_leaning;
+} covey_bias;
 
 /* Where the boids of a run are going. It is all zeros for one that has no route. */
 typedef struct covey_routes {
@@ -110,7 +111,7 @@ typedef struct covey_routes {
 } covey_routes;
 
 /* Some boids that have routes, with a column for each number that decides how they brake. */
-typedef struct covey_braking {
+typedef struct covey_brake_batch {
     uint32_t count;
     float safe_drift; /* how far one may drift from its route beside a wall */
     uint16_t lane[COVEY_MAX_RUN];
@@ -124,7 +125,7 @@ typedef struct covey_braking {
     float speed[COVEY_MAX_RUN];         /* the fastest that lets it reach its target */
     float drift[COVEY_MAX_RUN];         /* how far it would then be carried to one side */
     float speed_by_wall[COVEY_MAX_RUN]; /* the speed that would make that `safe_drift` */
-} covey_braking;
+} covey_brake_batch;
 
 /* Cached velocities are summed as whole numbers of a unit: the power of two that keeps them within
  * 2^22. */
@@ -134,7 +135,7 @@ typedef struct covey_velocity_scale {
 } covey_velocity_scale;
 
 /* Some asks that see all of their company, and their answers so far. */
-typedef struct covey_averaging {
+typedef struct covey_average_batch {
     const covey_space *space;
     covey_velocity_scale scale;
     const covey_totals *company;
@@ -144,7 +145,7 @@ typedef struct covey_averaging {
     bool counted; /* the first entry is in the company's totals */
     bool sums;    /* the model wants the sum of velocities, and no means */
     bool wide;
-} covey_averaging;
+} covey_average_batch;
 
 /* The largest values among some sightings. */
 typedef struct covey_extremes {
@@ -155,8 +156,8 @@ typedef struct covey_extremes {
 
 /* Where some sightings lie in a tiling. */
 typedef struct covey_located {
-    alignas(64) covey_spot spots[COVEY_MAX_RUN];
-    covey_depth depths[COVEY_MAX_RUN];
+    alignas(64) covey_packed_boid spots[COVEY_MAX_RUN];
+    covey_packed_z depths[COVEY_MAX_RUN];
     uint32_t buckets[COVEY_MAX_RUN];
     uint32_t cells[COVEY_MAX_AXES][COVEY_MAX_RUN];
     /* A bit for each that is in its tile's first cell along an axis, and for each in the last. */
@@ -165,19 +166,19 @@ typedef struct covey_located {
 } covey_located;
 
 /* What a search finds for one asker is a covey_answer in a plain world. In any other it has this
- * many bytes: the start of a covey_wide_answer, or a covey_target. */
-#define COVEY_WIDE_FINDING_SIZE offsetof(covey_wide_answer, urge_x)
+ * many bytes: the start of a covey_wide_answer, or a covey_nearest_boid. */
+#define COVEY_WIDE_RESULT_SIZE offsetof(covey_wide_answer, urge_x)
 
 /* The nearest boid of one group. */
-typedef struct covey_target {
+typedef struct covey_nearest_boid {
     uint32_t number;
     float squared; /* its distance, in quanta; INFINITY if there is none */
     float direction[COVEY_MAX_AXES];
     uint32_t unused[3];
-} covey_target;
+} covey_nearest_boid;
 
 typedef struct covey_asker {
-    const covey_spot *spot; /* its velocity means something only in a choosy scene */
+    const covey_packed_boid *spot; /* its velocity means something only in a choosy scene */
     char *finding;
 } covey_asker;
 
@@ -185,8 +186,8 @@ typedef struct covey_walls covey_walls;
 
 /* One tile's askers and the cached boids around them, both sorted by slice. Slices are numbered in
  * rows and then layers, and a border of cells without askers surrounds the tile. */
-typedef struct covey_scene {
-    const covey_spot *cached;
+typedef struct covey_tile_view {
+    const covey_packed_boid *cached;
     const uint64_t *slice_starts; /* in their low halves, where each slice's cached boids begin */
     uint32_t cell_length, row_length, layer_length; /* in slices */
     const covey_asker
@@ -195,21 +196,21 @@ typedef struct covey_scene {
 
     size_t axes;
     covey_geometry geometry;
-    int32_t fold[COVEY_MAX_AXES];  /* the size of an axis that is folded, or else 0 */
-    const covey_sight *sights;     /* by group */
-    const covey_sight *only_sight; /* if all the askers are of one group */
-    const uint32_t *audiences;     /* by group: the bits of those that flock with it */
-    const covey_walls *walls;      /* NULL unless there is a map whose walls block sight */
-    uint32_t nearest;              /* how many neighbours count; 0 for all */
-    bool choosy;                   /* an asker may ignore a boid within its radius */
-    bool wide;                     /* the world is not plain */
+    int32_t fold[COVEY_MAX_AXES];            /* the size of an axis that is folded, or else 0 */
+    const covey_perception *perceptions;     /* by group */
+    const covey_perception *only_perception; /* if all the askers are of one group */
+    const uint32_t *audiences;               /* by group: the bits of those that flock with it */
+    const covey_walls *walls; /* NULL unless there is a map whose walls block sight */
+    uint32_t nearest;         /* how many neighbours count; 0 for all */
+    bool filters_neighbours;  /* an asker may ignore a boid within its radius */
+    bool wide;                /* the world is not plain */
     float quantum, velocity_unit;
     uint32_t age;
-} covey_scene;
+} covey_tile_view;
 
 /* A run of boids with their answers, in any world. The tables have an entry for any group that
  * fits a byte. */
-typedef struct covey_helm {
+typedef struct covey_steer_batch {
     void *boids;
     const void *answers;
     uint32_t count;
@@ -218,40 +219,40 @@ typedef struct covey_helm {
     bool plain; /* they are not, the world is plain, and no boid has a speed of its own */
     bool one_group;
     const covey_steering *steering;
-    const covey_leaning *leanings;
+    const covey_bias *biases;
     /* Each of these has COVEY_MAX_RUN lanes, or is NULL if no boid has one. */
     const covey_routes *routes;
     const float *speeds;                    /* its own top speed, or less than 0 */
     const uint32_t (*draws)[COVEY_MAX_RUN]; /* the high and the low half of its random bits */
-} covey_helm;
+} covey_steer_batch;
 
 /* These two take from 1 to COVEY_MAX_RUN sightings. Those that are located have been measured, and
  * are numbered on from `number`. */
 typedef covey_extremes covey_measure(const covey_space *space, uint32_t now, const void *sightings,
                                      uint32_t count);
-typedef void covey_locate(const covey_space *space, const covey_tiling *tiling,
+typedef void covey_locate(const covey_space *space, const covey_tile_grid *tiling,
                           const void *sightings, uint32_t count, uint32_t number,
                           covey_located *located);
 /* These two stop at the first sighting or entry of another group, and return how many they took. */
 typedef uint32_t covey_add_up(const covey_space *space, covey_velocity_scale scale,
                               const void *sightings, uint32_t count, covey_totals *totals);
-typedef uint32_t covey_average(const covey_averaging *asked);
+typedef uint32_t covey_average(const covey_average_batch *asked);
 /* Makes a finding for each of the scene's askers. */
-typedef void covey_look(const covey_scene *scene);
-typedef void covey_brake(covey_braking *boids);
+typedef void covey_sum_neighbours(const covey_tile_view *tile);
+typedef void covey_brake(covey_brake_batch *boids);
 /* Changes the velocity of those boids that are of one model. */
-typedef void covey_steer(const covey_helm *helm);
+typedef void covey_steer(const covey_steer_batch *batch);
 
 /* clang-format off */
 #define COVEY_DECLARE_MODEL_KERNEL(name, NAME, set) \
-    covey_look covey_##name##_look_##set; \
+    covey_sum_neighbours covey_##name##_look_##set; \
     covey_steer covey_##name##_steer_##set;
 #define COVEY_DECLARE_KERNEL(set) \
     covey_measure covey_measure_##set; \
     covey_locate covey_locate_##set; \
     covey_add_up covey_add_up_##set; \
     covey_average covey_average_##set; \
-    covey_look covey_aim_##set; \
+    covey_sum_neighbours covey_aim_##set; \
     covey_brake covey_brake_##set; \
     COVEY_EACH_MODEL(COVEY_DECLARE_MODEL_KERNEL, set)
 
@@ -266,10 +267,10 @@ typedef struct covey_kernel {
     covey_locate *locate;
     covey_add_up *add_up;
     covey_average *average;
-    covey_look *aim; /* finds a covey_target */
+    covey_sum_neighbours *aim; /* finds a covey_nearest_boid */
     covey_brake *brake;
     struct {
-        covey_look *look;
+        covey_sum_neighbours *look;
         covey_steer *steer;
     } models[COVEY_MODEL_COUNT];
 } covey_kernel;
@@ -279,6 +280,7 @@ covey_status covey_kernel_choose(const char *name, const covey_kernel **kernel, 
 
 /* Adds the push of a cached boid at the very same point as an asker, which has that `strength`, to
  * its crowding. Each of the two is pushed the opposite way from the other. */
-void covey_parting(uint32_t asker, uint32_t other, size_t axes, float strength, int64_t crowd[]);
+void covey_push_coincident(uint32_t asker, uint32_t other, size_t axes, float strength,
+                           int64_t crowd[]);
 
 #endif

@@ -3,43 +3,44 @@
  * the caller ignores it. */
 #include "actors/kernel/k_nearest.h"
 
-INLINE void aim_vector(const covey_scene *scene, uint32_t first, manner how)
+INLINE void aim_vector(const covey_tile_view *tile, uint32_t first, variant mode)
 {
-    eyes eyes;
-    range rows[MOST_ROWS];
-    open_eyes(scene, first, &eyes, how);
-    find_rows(scene, &eyes, rows, how);
+    asker_lanes asker_lanes;
+    range rows[MAX_ROWS];
+    load_askers(tile, first, &asker_lanes, mode);
+    find_rows(tile, &asker_lanes, rows, mode);
 
     rank best = last_rank();
     floats offset[COVEY_MAX_AXES] = {all(0), all(0), all(0)};
-    EACH_OTHER (other, rows, how) {
-        glimpse it;
-        measure_up(scene, &eyes, other, &it, how);
-        mask nearer = unless(is_before(rank_of(&it), best), it.is_self);
-        nearer = unless(nearer, behind_walls(scene, &eyes, &it, nearer, how));
-        best = choose_rank(nearer, rank_of(&it), best);
-        EACH_AXIS (axis, how.axes)
-            offset[axis] = choose(nearer, it.offset[axis], offset[axis]);
+    EACH_OTHER (other, rows, mode) {
+        pair_lanes pair;
+        pair_offset(tile, &asker_lanes, other, &pair, mode);
+        mask nearer = unless(is_before(rank_of(&pair), best), pair.is_self);
+        nearer = unless(nearer, behind_walls(tile, &asker_lanes, &pair, nearer, mode));
+        best = choose_rank(nearer, rank_of(&pair), best);
+        EACH_AXIS (axis, mode.axes)
+            offset[axis] = choose(nearer, pair.offset[axis], offset[axis]);
     }
 
     columns targets = {0};
-    targets.word[WORD(covey_target, number)] = best.number + all_words(NUMBER_BIAS);
-    targets.word[WORD(covey_target, squared)] = as_words(best.squared);
+    targets.word[WORD(covey_nearest_boid, number)] = best.number + all_words(NUMBER_BIAS);
+    targets.word[WORD(covey_nearest_boid, squared)] = as_words(best.squared);
     /* Offsets are whole numbers, so one that is shorter than 1 is zero. */
     floats distance = larger(root(best.squared), all(1));
-    EACH_AXIS (axis, how.axes)
-        targets.word[WORD(covey_target, direction) + axis] = as_words(offset[axis] / distance);
-    hand_over(&eyes, 0, targets);
+    EACH_AXIS (axis, mode.axes)
+        targets.word[WORD(covey_nearest_boid, direction) + axis] =
+            as_words(offset[axis] / distance);
+    store_results(&asker_lanes, 0, targets);
 }
 
-void KERNEL(covey_aim)(const covey_scene *scene)
+void KERNEL(covey_aim)(const covey_tile_view *tile)
 {
-    for (uint32_t first = 0; first < scene->asker_count; first += LANES) {
-        if (scene->axes == 3)
-            aim_vector(scene, first, (manner){3, .geometry = scene->geometry});
-        else if (scene->walls)
-            aim_vector(scene, first, (manner){2, COVEY_NEAR, .has_walls = true});
+    for (uint32_t first = 0; first < tile->asker_count; first += LANES) {
+        if (tile->axes == 3)
+            aim_vector(tile, first, (variant){3, .geometry = tile->geometry});
+        else if (tile->walls)
+            aim_vector(tile, first, (variant){2, COVEY_GEOMETRY_DIRECT, .has_walls = true});
         else
-            aim_vector(scene, first, (manner){2, .geometry = scene->geometry});
+            aim_vector(tile, first, (variant){2, .geometry = tile->geometry});
     }
 }

@@ -7,7 +7,7 @@
 #include "actors/kernel/k_nearest.h"
 
 /* No term exceeds 2^23, so this many fit a lane's 32 bits. */
-#define MOST_TERMS 255
+#define MAX_TERMS 255
 
 /* The sums. Those that a model never adds to cost nothing. */
 enum {
@@ -21,10 +21,10 @@ enum {
 
 #define EACH_SUM(sum) UNROLLED for (size_t sum = 0; (sum) < SUMS; (sum)++)
 
-typedef struct tally {
+typedef struct lane_sums {
     words sums[SUMS];
     floats closest; /* the model's to use; it starts at 1 */
-} tally;
+} lane_sums;
 
 /* What did not fit the lanes. */
 typedef struct overflow {
@@ -39,33 +39,37 @@ typedef struct totals {
 } totals;
 
 /* Adds what one cached boid contributes where it is seen. */
-INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t axes);
+INLINE void add_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, lane_sums *lane_sums,
+                      size_t axes);
 /* Whether it adds anything where it is close, seen or not, and what. */
-INLINE bool minds_close(void);
-INLINE void add_close_terms(const eyes *eyes, const glimpse *it, mask close, tally *tally,
-                            size_t axes);
-/* Calls total_up, and brings the totals into world units. */
-INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range rows[], tally *tally,
-                     overflow *extra, totals *totals, size_t axes);
+INLINE bool has_close_terms(void);
+INLINE void add_close_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, mask close,
+                            lane_sums *lane_sums, size_t axes);
+/* Calls round_sums, and brings the totals into world units. */
+INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+                        const range rows[], lane_sums *lane_sums, overflow *extra, totals *totals,
+                        size_t axes);
 
 /* Adds the other's velocity or heading. */
-INLINE void add_velocity(const glimpse *it, mask where, tally *tally, size_t axes)
+INLINE void add_velocity(const pair_lanes *pair, mask where, lane_sums *lane_sums, size_t axes)
 {
-    tally->sums[COUNT] = count_where(where, tally->sums[COUNT]);
+    lane_sums->sums[COUNT] = count_where(where, lane_sums->sums[COUNT]);
     EACH_AXIS (axis, axes)
-        tally->sums[VELOCITY + axis] = add_where(where, tally->sums[VELOCITY + axis],
-                                                 all_words(ALONG(it->other, velocity_units, axis)));
+        lane_sums->sums[VELOCITY + axis] =
+            add_where(where, lane_sums->sums[VELOCITY + axis],
+                      all_words(ALONG(pair->other, velocity_units, axis)));
 }
 
 /* Adding the rounder leaves an offset in the float's low bits, as a whole number of units. The
  * rounder's own bits come out of the sum afterwards. */
-INLINE void remove_rounders(const eyes *eyes, tally *tally, size_t axes)
+INLINE void remove_rounders(const asker_lanes *asker_lanes, lane_sums *lane_sums, size_t axes)
 {
     EACH_AXIS (axis, axes)
-        tally->sums[OFFSET + axis] -= tally->sums[COUNT] * as_words(SIGHT(offset_rounder));
+        lane_sums->sums[OFFSET + axis] -=
+            lane_sums->sums[COUNT] * as_words(PERCEPTION(offset_rounder));
 }
 
-SHARED void pour(const int32_t *lanes, overflow *extra)
+OUT_OF_LINE void flush_to_64(const int32_t *lanes, overflow *extra)
 {
     if (!extra->used)
         *extra = (overflow){.used = true};
@@ -75,20 +79,21 @@ SHARED void pour(const int32_t *lanes, overflow *extra)
 }
 
 /* Moves the lanes' sums into the overflow. They are copied, so that they can stay in registers. */
-INLINE void spill(const eyes *eyes, tally *tally, overflow *extra, size_t axes)
+INLINE void spill(const asker_lanes *asker_lanes, lane_sums *lane_sums, overflow *extra,
+                  size_t axes)
 {
-    remove_rounders(eyes, tally, axes);
+    remove_rounders(asker_lanes, lane_sums, axes);
     int32_t lanes[SUMS * LANES];
     EACH_SUM (sum) {
-        words spilled = tally->sums[sum];
+        words spilled = lane_sums->sums[sum];
         memcpy(&lanes[sum * LANES], &spilled, sizeof spilled);
-        tally->sums[sum] = all_words(0);
+        lane_sums->sums[sum] = all_words(0);
     }
-    pour(lanes, extra);
+    flush_to_64(lanes, extra);
 }
 
-SHARED void round_overflow(const overflow *extra, uint32_t counts[OFFSET][LANES],
-                           float values[SUMS][LANES])
+OUT_OF_LINE void round_overflow(const overflow *extra, uint32_t counts[OFFSET][LANES],
+                                float values[SUMS][LANES])
 {
     for (int lane = 0; lane < LANES; lane++) {
         for (size_t sum = 0; sum < SUMS; sum++)
@@ -99,17 +104,18 @@ SHARED void round_overflow(const overflow *extra, uint32_t counts[OFFSET][LANES]
 }
 
 /* The sums, rounded once. */
-INLINE void total_up(const eyes *eyes, tally *tally, overflow *extra, totals *totals, size_t axes)
+INLINE void round_sums(const asker_lanes *asker_lanes, lane_sums *lane_sums, overflow *extra,
+                       totals *totals, size_t axes)
 {
     if (!extra->used) {
-        remove_rounders(eyes, tally, axes);
+        remove_rounders(asker_lanes, lane_sums, axes);
         EACH_SUM (sum)
-            totals->value[sum] = to_floats(tally->sums[sum]);
-        totals->count = tally->sums[COUNT];
-        totals->close = tally->sums[CLOSE];
+            totals->value[sum] = to_floats(lane_sums->sums[sum]);
+        totals->count = lane_sums->sums[COUNT];
+        totals->close = lane_sums->sums[CLOSE];
         return;
     }
-    spill(eyes, tally, extra, axes);
+    spill(asker_lanes, lane_sums, extra, axes);
     uint32_t counts[OFFSET][LANES];
     float values[SUMS][LANES];
     round_overflow(extra, counts, values);
@@ -119,49 +125,52 @@ INLINE void total_up(const eyes *eyes, tally *tally, overflow *extra, totals *to
     totals->close = load_words(counts[CLOSE]);
 }
 
-INLINE mask is_close(const eyes *eyes, const glimpse *it)
+INLINE mask is_close(const asker_lanes *asker_lanes, const pair_lanes *pair)
 {
-    return less_unless(it->is_self, it->squared, SIGHT(close_squared));
+    return less_unless(pair->is_self, pair->squared, PERCEPTION(close_squared));
 }
 
 /* The inner loop. `cut` is NULL if every neighbour counts. It lists those that are close to any
  * asker, without a branch that could be mispredicted, and returns the list's new end. */
-INLINE const char **add_others(const covey_scene *scene, const eyes *eyes, const char *other,
-                               const char *end, const rank *cut, tally *tally, const char **close,
-                               manner how)
+INLINE const char **add_others(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+                               const char *other, const char *end, const rank *cut,
+                               lane_sums *lane_sums, const char **close, variant mode)
 {
-    for (; other < end; other += spot_size(how)) {
-        glimpse it;
-        glance(scene, eyes, spot_at(other), &it, how);
+    for (; other < end; other += spot_size(mode)) {
+        pair_lanes pair;
+        test_visibility(tile, asker_lanes, packed_at(other), &pair, mode);
         if (cut)
-            it.seen = unless(it.seen, is_before(*cut, rank_of(&it)));
-        add_terms(eyes, &it, tally, how.axes);
-        if (minds_close()) {
+            pair.seen = unless(pair.seen, is_before(*cut, rank_of(&pair)));
+        add_terms(asker_lanes, &pair, lane_sums, mode.axes);
+        if (has_close_terms()) {
             *close = other;
-            close += lanes_of(is_close(eyes, &it)) != 0;
+            close += lanes_of(is_close(asker_lanes, &pair)) != 0;
         }
     }
     return close;
 }
 
-/* Adds some ranges, which hold MOST_TERMS cached boids at most. */
-INLINE void add_ranges(const covey_scene *scene, const eyes *eyes, const range some[], size_t count,
-                       const rank *cut, tally *tally, manner how)
+/* Adds some ranges, which hold MAX_TERMS cached boids at most. */
+INLINE void add_ranges(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+                       const range some[], size_t count, const rank *cut, lane_sums *lane_sums,
+                       variant mode)
 {
-    const char *close[MOST_TERMS], **close_end = close;
+    const char *close[MAX_TERMS], **close_end = close;
     for (size_t i = 0; i < count; i++)
-        close_end = add_others(scene, eyes, some[i].begin, some[i].end, cut, tally, close_end, how);
+        close_end = add_others(tile, asker_lanes, some[i].begin, some[i].end, cut, lane_sums,
+                               close_end, mode);
     for (const char **other = close; other < close_end; other++) {
-        glimpse it;
-        measure_up(scene, eyes, spot_at(*other), &it, how);
-        mask pushed = is_close(eyes, &it);
-        pushed = unless(pushed, behind_walls(scene, eyes, &it, pushed, how));
-        add_close_terms(eyes, &it, pushed, tally, how.axes);
+        pair_lanes pair;
+        pair_offset(tile, asker_lanes, packed_at(*other), &pair, mode);
+        mask pushed = is_close(asker_lanes, &pair);
+        pushed = unless(pushed, behind_walls(tile, asker_lanes, &pair, pushed, mode));
+        add_close_terms(asker_lanes, &pair, pushed, lane_sums, mode.axes);
     }
 }
 
-/* Cuts the next MOST_TERMS out of the rows, after so many bytes. */
-SHARED void cut_ranges(const range rows[], size_t count, size_t passed, size_t room, range some[])
+/* Cuts the next MAX_TERMS out of the rows, after so many bytes. */
+OUT_OF_LINE void cut_ranges(const range rows[], size_t count, size_t passed, size_t room,
+                            range some[])
 {
     for (size_t i = 0; i < count; i++) {
         size_t length = (size_t)(rows[i].end - rows[i].begin);
@@ -174,78 +183,81 @@ SHARED void cut_ranges(const range rows[], size_t count, size_t passed, size_t r
 }
 
 /* Each geometry has inner loops of its own. */
-INLINE void add_up(const covey_scene *scene, const eyes *eyes, const range rows[], const rank *cut,
-                   tally *tally, overflow *extra, manner how)
+INLINE void add_up(const covey_tile_view *tile, const asker_lanes *asker_lanes, const range rows[],
+                   const rank *cut, lane_sums *lane_sums, overflow *extra, variant mode)
 {
-    const size_t count = row_count(how.axes), most = MOST_TERMS * spot_size(how);
+    const size_t count = row_count(mode.axes), most = MAX_TERMS * spot_size(mode);
     size_t total = 0;
     UNROLLED
     for (size_t i = 0; i < count; i++)
         total += (size_t)(rows[i].end - rows[i].begin);
-    range part[MOST_ROWS];
+    range part[MAX_ROWS];
     const range *some = total > most ? part : rows;
-    for (size_t passed = 0;; spill(eyes, tally, extra, how.axes)) {
+    for (size_t passed = 0;; spill(asker_lanes, lane_sums, extra, mode.axes)) {
         if (__builtin_expect(total > most, 0))
             cut_ranges(rows, count, passed, most, part);
-        if (how.geometry == COVEY_NEAR)
-            add_ranges(scene, eyes, some, count, cut, tally, in_geometry(how, COVEY_NEAR));
-        else if (how.geometry == COVEY_FOLDED)
-            add_ranges(scene, eyes, some, count, cut, tally, in_geometry(how, COVEY_FOLDED));
+        if (mode.geometry == COVEY_GEOMETRY_DIRECT)
+            add_ranges(tile, asker_lanes, some, count, cut, lane_sums,
+                       in_geometry(mode, COVEY_GEOMETRY_DIRECT));
+        else if (mode.geometry == COVEY_GEOMETRY_WRAPPED)
+            add_ranges(tile, asker_lanes, some, count, cut, lane_sums,
+                       in_geometry(mode, COVEY_GEOMETRY_WRAPPED));
         else
-            add_ranges(scene, eyes, some, count, cut, tally, in_geometry(how, COVEY_FAR));
+            add_ranges(tile, asker_lanes, some, count, cut, lane_sums,
+                       in_geometry(mode, COVEY_GEOMETRY_OPEN));
         passed += most;
         if (__builtin_expect(passed >= total, 1))
             return;
     }
 }
 
-INLINE void write_findings(const covey_scene *scene, const eyes *eyes, const totals *totals,
-                           size_t axes)
+INLINE void write_results(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+                          const totals *totals, size_t axes)
 {
     const floats *value = totals->value;
     columns head = {{totals->count, as_words(value[OFFSET]), as_words(value[OFFSET + 1]),
                      as_words(value[VELOCITY]), as_words(value[VELOCITY + 1]),
-                     as_words(value[CROWD]), as_words(value[CROWD + 1]), all_words(scene->age)}};
-    hand_over(eyes, 0, head);
-    if (!scene->wide)
+                     as_words(value[CROWD]), as_words(value[CROWD + 1]), all_words(tile->age)}};
+    store_results(asker_lanes, 0, head);
+    if (!tile->wide)
         return;
     const words depth = all_words(axes == 3 ? UINT32_MAX : 0);
     columns tail = {{head.word[4], head.word[5], head.word[6], head.word[7],
                      as_words(value[OFFSET + 2]) & depth, as_words(value[VELOCITY + 2]) & depth,
                      as_words(value[CROWD + 2]) & depth, totals->close}};
-    hand_over(eyes, COVEY_WIDE_FINDING_SIZE - RECORD_SIZE, tail);
+    store_results(asker_lanes, COVEY_WIDE_RESULT_SIZE - RECORD_SIZE, tail);
 }
 
-INLINE void answer_all(const covey_scene *scene, manner how)
+INLINE void answer_all(const covey_tile_view *tile, variant mode)
 {
-    for (uint32_t first = 0; first < scene->asker_count; first += LANES) {
-        eyes eyes;
-        range rows[MOST_ROWS];
-        open_eyes(scene, first, &eyes, how);
-        find_rows(scene, &eyes, rows, how);
+    for (uint32_t first = 0; first < tile->asker_count; first += LANES) {
+        asker_lanes asker_lanes;
+        range rows[MAX_ROWS];
+        load_askers(tile, first, &asker_lanes, mode);
+        find_rows(tile, &asker_lanes, rows, mode);
         rank cut;
-        if (how.ranked)
-            KERNEL(covey_find_cut)(scene, &eyes, rows, &cut);
+        if (mode.ranked)
+            KERNEL(covey_find_kth_nearest)(tile, &asker_lanes, rows, &cut);
 
-        tally tally = {.closest = all(1)};
+        lane_sums lane_sums = {.closest = all(1)};
         overflow extra;
         extra.used = false;
         totals totals;
-        add_up(scene, &eyes, rows, how.ranked ? &cut : NULL, &tally, &extra, how);
-        conclude(scene, &eyes, rows, &tally, &extra, &totals, how.axes);
-        write_findings(scene, &eyes, &totals, how.axes);
+        add_up(tile, &asker_lanes, rows, mode.ranked ? &cut : NULL, &lane_sums, &extra, mode);
+        finish_sums(tile, &asker_lanes, rows, &lane_sums, &extra, &totals, mode.axes);
+        write_results(tile, &asker_lanes, &totals, mode.axes);
     }
 }
 
-/* A model's covey_look. */
-INLINE void look(const covey_scene *scene)
+/* A model's covey_sum_neighbours. */
+INLINE void look(const covey_tile_view *tile)
 {
-    if (scene->axes == 3)
-        answer_all(scene, manner_of(scene, 3));
-    else if (scene->walls)
-        answer_all(scene, manner_among_walls(scene));
+    if (tile->axes == 3)
+        answer_all(tile, variant_of(tile, 3));
+    else if (tile->walls)
+        answer_all(tile, variant_with_walls(tile));
     else
-        answer_all(scene, manner_of(scene, 2));
+        answer_all(tile, variant_of(tile, 2));
 }
 
 #endif

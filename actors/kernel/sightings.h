@@ -2,17 +2,17 @@
 #ifndef COVEY_ACTORS_KERNEL_SIGHTINGS_H
 #define COVEY_ACTORS_KERNEL_SIGHTINGS_H
 
-#include "actors/simd/transpose.h"
 #include "actors/simd/doubles.h"
+#include "actors/simd/transpose.h"
 
-typedef struct sighted {
+typedef struct sighting_lanes {
     doubles position[COVEY_MAX_AXES][PARTS];
     words velocity[COVEY_MAX_AXES], group, tick;
-} sighted;
+} sighting_lanes;
 
 /* LANES of them from `first` on. The last one stands in for any that are missing. */
-INLINE void load_sightings(const void *all, uint32_t first, uint32_t count, sighted *sightings,
-                           size_t axes)
+INLINE void load_sightings(const void *all, uint32_t first, uint32_t count,
+                           sighting_lanes *sightings, size_t axes)
 {
     const size_t size = axes == 3 ? sizeof(covey_sighting3) : sizeof(covey_sighting);
     const char *records = (const char *)all + first * size;

@@ -6,35 +6,35 @@
 #include "actors/simd/math.h"
 
 /* a + b * factor */
-INLINE triple plus(triple a, triple b, floats factor)
+INLINE vec3 plus(vec3 a, vec3 b, floats factor)
 {
     EACH_AXIS (axis, COVEY_MAX_AXES)
         a.at[axis] += b.at[axis] * factor;
     return a;
 }
 
-INLINE triple times(triple a, floats factor)
+INLINE vec3 times(vec3 a, floats factor)
 {
     EACH_AXIS (axis, COVEY_MAX_AXES)
         a.at[axis] *= factor;
     return a;
 }
 
-INLINE triple choose_triple(mask where, triple yes, triple no)
+INLINE vec3 choose_vec3(mask where, vec3 yes, vec3 no)
 {
     EACH_AXIS (axis, COVEY_MAX_AXES)
         no.at[axis] = choose(where, yes.at[axis], no.at[axis]);
     return no;
 }
 
-INLINE triple zero_triple(void) { return (triple){{all(0), all(0), all(0)}}; }
+INLINE vec3 zero_vec3(void) { return (vec3){{all(0), all(0), all(0)}}; }
 
-INLINE floats square_of(triple a) { return dot(a.at, a.at, COVEY_MAX_AXES); }
+INLINE floats square_of(vec3 a) { return dot(a.at, a.at, COVEY_MAX_AXES); }
 
-INLINE mask is_something(triple a) { return less(all(0), square_of(a)); }
+INLINE mask is_nonzero(vec3 a) { return less(all(0), square_of(a)); }
 
 /* `a` with a length of 1, or `otherwise` if it has none. */
-INLINE triple unit_or(triple a, triple otherwise, size_t axes)
+INLINE vec3 unit_or(vec3 a, vec3 otherwise, size_t axes)
 {
     floats length = root(square_of(a));
     mask has_length = less(all(0), length);
@@ -43,64 +43,63 @@ INLINE triple unit_or(triple a, triple otherwise, size_t axes)
     return otherwise;
 }
 
-INLINE triple unit(triple a, size_t axes) { return unit_or(a, zero_triple(), axes); }
+INLINE vec3 unit(vec3 a, size_t axes) { return unit_or(a, zero_vec3(), axes); }
 
 /* `own` plus a sum of terms that were each rounded to a multiple of `grain`. It is zero if rounding
  * `own` in the same way makes it so, as when two boids meet head on. */
-INLINE triple sum_with(triple own, triple others, floats grain)
+INLINE vec3 sum_with(vec3 own, vec3 others, floats grain)
 {
     const floats rounder = grain * all(0x1.8p23F);
-    triple rounded;
+    vec3 rounded;
     EACH_AXIS (axis, COVEY_MAX_AXES)
         rounded.at[axis] = ((own.at[axis] + rounder) - rounder) + others.at[axis];
-    return choose_triple(is_something(rounded), plus(own, others, all(1)), zero_triple());
+    return choose_vec3(is_nonzero(rounded), plus(own, others, all(1)), zero_vec3());
 }
 
 /* A unit vector at right angles to another. In 2-D it is a quarter turn on; in 3-D it is `spin`
  * turns round from the first of a pair that the direction decides. */
-INLINE triple beside(triple direction, floats spin, size_t axes)
+INLINE vec3 perpendicular(vec3 direction, floats spin, size_t axes)
 {
     const floats x = direction.at[0], y = direction.at[1], z = direction.at[2];
     if (axes < 3)
-        return (triple){{-y, x, all(0)}};
+        return (vec3){{-y, x, all(0)}};
     /* The x and y axes, mirrored in the plane that takes the further pole to the direction. */
     floats sign = choose(less(z, all(0)), all(-1), all(1));
     floats scale = all(-1) / (sign + z), shear = x * y * scale;
-    triple first = {{sign + x * x * scale, shear, -x}},
-           second = {{shear, sign + y * y * scale, -y}};
-    bearing round = bearing_of(spin);
+    vec3 first = {{sign + x * x * scale, shear, -x}}, second = {{shear, sign + y * y * scale, -y}};
+    sincos_pair round = sincos_of(spin);
     return plus(times(first, round.cosine), second, round.sine);
 }
 
 /* A wish that points away from the goal could cancel the pull along the route, and hold a boid back
  * for ever. So for a boid with priority, it is shortened until it cancels half of that at most. */
-INLINE triple yielding_to_route(const pilots *boids, triple wish)
+INLINE vec3 yielding_to_route(const boid_lanes *boids, vec3 wish)
 {
     floats against = -dot(wish.at, boids->route.at, COVEY_MAX_AXES), most = boids->seek * all(0.5F);
     mask yields = less_where(less(all(0), boids->priority), most, against);
-    return choose_triple(yields, times(wish, most / against), wish);
+    return choose_vec3(yields, times(wish, most / against), wish);
 }
 
 /* The direction that a boid would like: its model's wish, with what else draws it, turned by so
  * many turns of noise. It is zero only for a boid at rest that nothing draws. */
-INLINE triple final_wish(const pilots *boids, triple heading, triple wish, floats noise,
-                         size_t axes)
+INLINE vec3 final_direction(const boid_lanes *boids, vec3 heading, vec3 wish, floats noise,
+                            size_t axes)
 {
-    triple drawn = plus(boids->urge, boids->route, boids->seek);
+    vec3 drawn = plus(boids->urge, boids->route, boids->seek);
     wish = unit_or(wish, heading, axes);
     if (boids->has_routes)
         wish = yielding_to_route(boids, wish);
     wish = unit_or(plus(wish, drawn, all(1)), heading, axes);
-    bearing error = bearing_of(noise);
-    triple turned =
-        plus(times(wish, error.cosine), beside(wish, spin_of(boids->draw), axes), error.sine);
-    return choose_triple(is_something(wish), turned, zero_triple());
+    sincos_pair error = sincos_of(noise);
+    vec3 turned = plus(times(wish, error.cosine), perpendicular(wish, spin_of(boids->draw), axes),
+                       error.sine);
+    return choose_vec3(is_nonzero(wish), turned, zero_vec3());
 }
 
 /* Adding 0 turns -0 into 0, so that a draw which turns a boid by nothing leaves no mark. */
-INLINE triple at_speed(const pilots *boids, triple heading, floats speed)
+INLINE vec3 at_speed(const boid_lanes *boids, vec3 heading, floats speed)
 {
-    return plus(zero_triple(), heading, top_speed(boids, speed));
+    return plus(zero_vec3(), heading, top_speed(boids, speed));
 }
 
 #endif

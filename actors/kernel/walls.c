@@ -17,7 +17,7 @@ covey_walls covey_walls_of(const covey_map *map, double quantum, double cell_siz
 }
 
 /* This divides as a boid's move does, so that both agree on which cell a position is in. */
-static covey_map_point point_of(const covey_walls *walls, const covey_spot *spot)
+static covey_map_point point_of(const covey_walls *walls, const covey_packed_boid *spot)
 {
     return (covey_map_point){spot->position[0] * walls->quantum / walls->cell_size,
                              spot->position[1] * walls->quantum / walls->cell_size};
@@ -48,7 +48,7 @@ static covey_local_walls walls_around(const covey_walls *walls, int32_t x, int32
     const double side = walls->cell_size / walls->quantum;
     /* The kernels aim at the ends of a wall in floats, which needs a wider margin. */
     const int32_t inset = MARGIN + (int32_t)(side / 256);
-    const covey_surroundings found = covey_map_survey(walls->map, x, y, reach);
+    const covey_surroundings found = covey_map_surroundings(walls->map, x, y, reach);
     covey_local_walls local = {0};
     for (int i = 0; i < 2; i++) {
         local.low[i][0] = (int32_t)(found.boxes[i].left * side) + MARGIN;
@@ -102,7 +102,7 @@ bool covey_find_local_walls(const covey_walls *walls, const covey_asker *askers,
 }
 
 uint32_t covey_hidden_from(const covey_walls *walls, const covey_asker *askers, uint32_t lanes,
-                           const covey_spot *other)
+                           const covey_packed_boid *other)
 {
     const covey_map_point target = point_of(walls, other);
     uint32_t hidden = 0;

@@ -48,6 +48,6 @@ bool covey_find_local_walls(const covey_walls *walls, const covey_asker *askers,
 
 /* Takes a bit for each asker to test, and returns the bits of those that cannot see `other`. */
 uint32_t covey_hidden_from(const covey_walls *walls, const covey_asker *askers, uint32_t lanes,
-                           const covey_spot *other);
+                           const covey_packed_boid *other);
 
 #endif

@@ -56,7 +56,7 @@ static bool expand(const covey_map *map, const level *previous, const level *cur
     return true;
 }
 
-static uint32_t best_in(const covey_walking_search *search, const level *candidates)
+static uint32_t best_in(const covey_breadth_first_search *search, const level *candidates)
 {
     uint32_t best = COVEY_NO_CELL;
     int32_t least = INT32_MAX;
@@ -74,8 +74,8 @@ static uint32_t best_in(const covey_walking_search *search, const level *candida
     return best;
 }
 
-bool covey_map_nearest_on_foot(const covey_walking_search *search, const covey_allocator *allocator,
-                               uint32_t *cell)
+bool covey_map_nearest_reachable(const covey_breadth_first_search *search,
+                                 const covey_allocator *allocator, uint32_t *cell)
 {
     level previous = {0}, current = {0}, spare = {0};
     bool has_memory = append(&current, search->from, allocator);

@@ -81,7 +81,7 @@ static void find_pieces(covey_stored_chunk *stored)
 {
     const uint64_t *rows = stored->chunk.rows;
     uint32_t parents[MOST_RUNS], runs = stored->first_run[SIDE];
-    covey_sets_begin(parents, runs);
+    covey_union_find_begin(parents, runs);
     for (uint32_t y = 1; y < SIDE; y++) {
         uint32_t above = stored->first_run[y - 1], first = stored->first_run[y];
         if (rows[y] == rows[y - 1]) {
@@ -90,10 +90,10 @@ static void find_pieces(covey_stored_chunk *stored)
         }
         for (uint64_t ways = covey_run_starts(rows[y - 1] & rows[y]); ways; ways &= ways - 1) {
             uint32_t x = (uint32_t)__builtin_ctzll(ways);
-            covey_sets_join(parents, run_at(stored, x, y - 1), run_at(stored, x, y));
+            covey_union_find_join(parents, run_at(stored, x, y - 1), run_at(stored, x, y));
         }
     }
-    stored->piece_count = covey_sets_number(parents, runs);
+    stored->piece_count = covey_union_find_number(parents, runs);
     for (uint32_t run = 0; run < runs; run++)
         stored->piece_of_run[run] = (uint16_t)parents[run];
 }
@@ -137,7 +137,7 @@ void covey_chunk_release(const covey_map_chunk *chunk, const covey_allocator *al
         covey_release(allocator, stored);
 }
 
-uint32_t covey_chunk_piece(const covey_map_chunk *chunk, uint32_t x, uint32_t y)
+uint32_t covey_chunk_component(const covey_map_chunk *chunk, uint32_t x, uint32_t y)
 {
     const covey_stored_chunk *stored = covey_stored(chunk);
     return stored->piece_of_run[run_at(stored, x, y)];

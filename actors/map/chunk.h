@@ -52,6 +52,6 @@ const covey_map_chunk *covey_chunk_retain(const covey_map_chunk *chunk);
 void covey_chunk_release(const covey_map_chunk *chunk, const covey_allocator *allocator);
 
 /* The piece of an open cell. */
-uint32_t covey_chunk_piece(const covey_map_chunk *chunk, uint32_t x, uint32_t y);
+uint32_t covey_chunk_component(const covey_map_chunk *chunk, uint32_t x, uint32_t y);
 
 #endif

@@ -118,7 +118,7 @@ bool covey_map_nearest_clear(const covey_map *map, int32_t x, int32_t y, uint32_
 
 /* ---- Lines of sight ---- */
 
-bool covey_map_sees(const covey_map *map, uint32_t from, uint32_t to, uint32_t clearance)
+bool covey_map_line_is_clear(const covey_map *map, uint32_t from, uint32_t to, uint32_t clearance)
 {
     int32_t x = (int32_t)covey_cell_x(from), last_x = (int32_t)covey_cell_x(to);
     int32_t y = (int32_t)covey_cell_y(from), last_y = (int32_t)covey_cell_y(to);

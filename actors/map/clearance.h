@@ -18,6 +18,6 @@ bool covey_map_nearest_clear(const covey_map *map, int32_t x, int32_t y, uint32_
 
 /* Whether every cell that the line between two cells' centres touches, even at a corner, is clear.
  */
-bool covey_map_sees(const covey_map *map, uint32_t from, uint32_t to, uint32_t clearance);
+bool covey_map_line_is_clear(const covey_map *map, uint32_t from, uint32_t to, uint32_t clearance);
 
 #endif

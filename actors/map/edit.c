@@ -38,7 +38,7 @@ const char *covey_edit_fault(const covey_edit *edit, const uint32_t *cells, size
 }
 
 /* A chunk's cells, to be written to. NULL if there is no memory. */
-static covey_chunk_cells *touch(covey_draft *draft, uint32_t chunk)
+static covey_chunk_cells *touch(covey_map_edits *draft, uint32_t chunk)
 {
     if (!draft->touched)
         draft->touched = covey_allocate_zeroed(draft->allocator, covey_map_chunk_count(draft->base),
@@ -69,7 +69,7 @@ static void paste_cells(uint8_t *cells, uint32_t count, const uint32_t *words)
         cells[i] = (uint8_t)words[i];
 }
 
-void covey_draft_edit(covey_draft *draft, const covey_edit *edit, const uint32_t *cells)
+void covey_map_edits_add(covey_map_edits *draft, const covey_edit *edit, const uint32_t *cells)
 {
     const covey_map *base = draft->base;
     uint32_t right = lesser((uint64_t)edit->x + edit->width, base->width);
@@ -89,17 +89,18 @@ void covey_draft_edit(covey_draft *draft, const covey_edit *edit, const uint32_t
         }
 }
 
-const char *covey_draft_try(covey_draft *draft, const covey_edit *edit, const covey_blobs *blobs)
+const char *covey_map_edits_add_checked(covey_map_edits *draft, const covey_edit *edit,
+                                        const covey_blobs *blobs)
 {
     size_t count = 0;
     const uint32_t *cells = covey_blob_words(blobs, edit->cells, &count);
     const char *fault = covey_edit_fault(edit, cells, count);
     if (!fault)
-        covey_draft_edit(draft, edit, cells);
+        covey_map_edits_add(draft, edit, cells);
     return fault;
 }
 
-void covey_draft_copy(covey_draft *draft, const covey_map *other)
+void covey_map_edits_copy(covey_map_edits *draft, const covey_map *other)
 {
     for (uint32_t i = 0; i < covey_map_chunk_count(other); i++) {
         covey_chunk_cells *cells =
@@ -110,7 +111,7 @@ void covey_draft_copy(covey_draft *draft, const covey_map *other)
 }
 
 /* Whether a touched chunk differs from the base's. `changed` grows to hold where it does. */
-static bool find_changes(const covey_draft *draft, uint32_t chunk, bounds *changed)
+static bool find_changes(const covey_map_edits *draft, uint32_t chunk, bounds *changed)
 {
     uint32_t left = chunk % draft->base->chunks_across * SIDE;
     uint32_t top = chunk / draft->base->chunks_across * SIDE;
@@ -134,7 +135,7 @@ static bool find_changes(const covey_draft *draft, uint32_t chunk, bounds *chang
 }
 
 /* Gives the version the chunks that differ. False if there is no memory. */
-static bool make_fresh_chunks(const covey_draft *draft, covey_map_version *version)
+static bool make_fresh_chunks(const covey_map_edits *draft, covey_map_version *version)
 {
     bounds changed = {UINT32_MAX, UINT32_MAX, 0, 0};
     for (uint32_t i = 0; i < covey_map_chunk_count(draft->base); i++) {
@@ -150,10 +151,10 @@ static bool make_fresh_chunks(const covey_draft *draft, covey_map_version *versi
     return true;
 }
 
-static bool make_version(const covey_draft *draft, covey_map **map)
+static bool make_version(const covey_map_edits *draft, covey_map **map)
 {
     const covey_map *base = draft->base;
-    covey_map_version *version = covey_version_begin(draft->allocator, base->width, base->height);
+    covey_map_version *version = covey_map_version_new(draft->allocator, base->width, base->height);
     if (!version)
         return false;
     bool made = make_fresh_chunks(draft, version);
@@ -165,11 +166,11 @@ static bool make_version(const covey_draft *draft, covey_map **map)
         if (!version->chunks[i])
             version->chunks[i] = covey_chunk_retain(base->chunks[i]);
     version->map.version = base->version + 1;
-    *map = covey_version_finish(version, draft->allocator);
+    *map = covey_map_version_finish(version, draft->allocator);
     return *map != NULL;
 }
 
-bool covey_draft_finish(covey_draft *draft, covey_map **map)
+bool covey_map_edits_finish(covey_map_edits *draft, covey_map **map)
 {
     *map = NULL;
     if (!draft->touched)

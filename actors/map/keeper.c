@@ -43,26 +43,26 @@ static covey_edit noted_edit(const keeper *self, uint32_t i)
                         self->action[i], self->cost[i], self->cells[i]};
 }
 
-void covey_keeper_foresee(const void *state, const covey_blobs *blobs, covey_draft *draft)
+void covey_keeper_preview(const void *state, const covey_blobs *blobs, covey_map_edits *draft)
 {
     const keeper *self = state;
     if (!self)
         return;
     const covey_map *folded = covey_blob_object(blobs, self->folded, &covey_map_blob);
     if (folded && folded->width == draft->base->width && folded->height == draft->base->height)
-        covey_draft_copy(draft, folded);
+        covey_map_edits_copy(draft, folded);
     for (uint32_t i = 0; i < self->count && i < MOST_NOTED; i++) {
         covey_edit edit = noted_edit(self, i);
-        (void)covey_draft_try(draft, &edit, blobs);
+        (void)covey_map_edits_add_checked(draft, &edit, blobs);
     }
 }
 
 /* Makes the noted edits in a draft, and forgets them. */
-static void make_noted(covey_context *context, keeper *self, covey_draft *draft)
+static void make_noted(covey_context *context, keeper *self, covey_map_edits *draft)
 {
     for (uint32_t i = 0; i < self->count && i < MOST_NOTED; i++) {
         covey_edit edit = noted_edit(self, i);
-        const char *fault = covey_draft_try(draft, &edit, covey_blobs_of(context));
+        const char *fault = covey_map_edits_add_checked(draft, &edit, covey_blobs_of(context));
         if (fault)
             covey_fail(context, "the edit at (%u, %u) cannot be made: %s", edit.x, edit.y, fault);
     }
@@ -79,13 +79,13 @@ static covey_blob make_waiting(covey_context *context, keeper *self, covey_blob 
         covey_fail(context, "it has edits for a map that it does not keep");
         return 0;
     }
-    covey_draft draft = {.base = base, .allocator = covey_blobs_allocator(blobs)};
+    covey_map_edits draft = {.base = base, .allocator = covey_blobs_allocator(blobs)};
     if (folded)
-        covey_draft_copy(&draft, folded);
+        covey_map_edits_copy(&draft, folded);
     make_noted(context, self, &draft);
 
     covey_map *next;
-    bool made = covey_draft_finish(&draft, &next);
+    bool made = covey_map_edits_finish(&draft, &next);
     if (next)
         made = covey_map_keep_earlier(next, base, covey_tick(context), draft.allocator);
     covey_blob blob = next ? covey_blob_of_map(blobs, next) : 0;

@@ -12,7 +12,7 @@ covey_status covey_keeper_register(covey_runtime *runtime, covey_map *map, const
 
 /* Between ticks, makes in a draft of the published map the edits that wait in a keeper's state,
  * which may be NULL. */
-void covey_keeper_foresee(const void *state, const covey_blobs *blobs, covey_draft *draft);
+void covey_keeper_preview(const void *state, const covey_blobs *blobs, covey_map_edits *draft);
 
 /* The version that the keeper has published, or NULL. */
 static inline const covey_map *covey_current_map(const covey_context *context, covey_id keeper)

@@ -8,8 +8,8 @@
 /* A map is mottled if the cost changes at more than one cell in this many. */
 #define CELLS_TO_A_CHANGE 16
 
-covey_map_version *covey_version_begin(const covey_allocator *allocator, uint32_t width,
-                                       uint32_t height)
+covey_map_version *covey_map_version_new(const covey_allocator *allocator, uint32_t width,
+                                         uint32_t height)
 {
     uint32_t across = (width + SIDE - 1) / SIDE, down = (height + SIDE - 1) / SIDE;
     size_t count = (size_t)across * down;
@@ -56,9 +56,9 @@ static void summarise(covey_map *map)
     map->most_cost = most ? most : 1;
 }
 
-covey_map *covey_version_finish(covey_map_version *version, const covey_allocator *allocator)
+covey_map *covey_map_version_finish(covey_map_version *version, const covey_allocator *allocator)
 {
-    if (!covey_version_find_regions(version, allocator)) {
+    if (!covey_map_version_find_regions(version, allocator)) {
         covey_map_release(&version->map, allocator);
         return NULL;
     }
@@ -82,11 +82,11 @@ static void cut_chunk(covey_chunk_cells *chunk, const covey_map *map, const uint
             memset(chunk->at[y], 1, width);
 }
 
-covey_map_version *covey_version_of_cells(const covey_allocator *allocator, uint32_t width,
-                                          uint32_t height, const uint8_t *cells,
-                                          const covey_map *like)
+covey_map_version *covey_map_version_of_cells(const covey_allocator *allocator, uint32_t width,
+                                              uint32_t height, const uint8_t *cells,
+                                              const covey_map *like)
 {
-    covey_map_version *version = covey_version_begin(allocator, width, height);
+    covey_map_version *version = covey_map_version_new(allocator, width, height);
     if (!version)
         return NULL;
     bool may_share = like && like->width == width && like->height == height;
@@ -108,8 +108,8 @@ covey_map_version *covey_version_of_cells(const covey_allocator *allocator, uint
 covey_map *covey_map_new(const covey_allocator *allocator, uint32_t width, uint32_t height,
                          const uint8_t *cells)
 {
-    covey_map_version *version = covey_version_of_cells(allocator, width, height, cells, NULL);
-    return version ? covey_version_finish(version, allocator) : NULL;
+    covey_map_version *version = covey_map_version_of_cells(allocator, width, height, cells, NULL);
+    return version ? covey_map_version_finish(version, allocator) : NULL;
 }
 
 bool covey_are_cells(const uint8_t *bytes, size_t count)
@@ -127,7 +127,7 @@ bool covey_are_cells(const uint8_t *bytes, size_t count)
 bool covey_map_keep_earlier(covey_map *map, const covey_map *earlier, uint64_t tick,
                             const covey_allocator *allocator)
 {
-    covey_map_version *copy = covey_version_begin(allocator, earlier->width, earlier->height);
+    covey_map_version *copy = covey_map_version_new(allocator, earlier->width, earlier->height);
     if (!copy)
         return false;
     for (uint32_t i = 0; i < covey_map_chunk_count(earlier); i++)

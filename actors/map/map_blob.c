@@ -77,15 +77,15 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
     if (!is_sound(header, bytes, size - HEADER_SIZE) ||
         (present && (present->width != header[WIDTH] || present->height != header[HEIGHT])))
         return COVEY_ERROR_INPUT;
-    covey_map_version *version = covey_version_of_cells(allocator, (uint32_t)header[WIDTH],
-                                                        (uint32_t)header[HEIGHT], bytes, present);
+    covey_map_version *version = covey_map_version_of_cells(
+        allocator, (uint32_t)header[WIDTH], (uint32_t)header[HEIGHT], bytes, present);
     if (!version)
         return COVEY_ERROR_MEMORY;
     version->map.version = header[VERSION];
     version->map.changed =
         (covey_rectangle){(uint32_t)header[CHANGED_X], (uint32_t)header[CHANGED_Y],
                           (uint32_t)header[CHANGED_WIDTH], (uint32_t)header[CHANGED_HEIGHT]};
-    *object = covey_version_finish(version, allocator);
+    *object = covey_map_version_finish(version, allocator);
     return *object ? COVEY_OK : COVEY_ERROR_MEMORY;
 }
 

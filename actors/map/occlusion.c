@@ -143,7 +143,7 @@ INLINE covey_wall_run wall_through(const covey_map *map, bool is_column, int32_t
                             along + run_after(walls, COVEY_LARGEST_REACH)};
 }
 
-covey_surroundings covey_map_survey(const covey_map *map, int32_t x, int32_t y, int32_t reach)
+covey_surroundings covey_map_surroundings(const covey_map *map, int32_t x, int32_t y, int32_t reach)
 {
     const covey_cell_box wide = grow_box(map, false, x, y, reach);
     const covey_cell_box turned = grow_box(map, true, y, x, reach);

@@ -40,6 +40,7 @@ typedef struct covey_surroundings {
 } covey_surroundings;
 
 /* It looks `reach` cells each way, which is COVEY_LARGEST_REACH at most. */
-covey_surroundings covey_map_survey(const covey_map *map, int32_t x, int32_t y, int32_t reach);
+covey_surroundings covey_map_surroundings(const covey_map *map, int32_t x, int32_t y,
+                                          int32_t reach);
 
 #endif

@@ -30,7 +30,8 @@ static void read_row(const covey_map *map, uint32_t across, int32_t y, uint8_t c
     cells[SIDE + 1] = covey_map_cell(map, (int32_t)across * SIDE + SIDE, y);
 }
 
-void covey_map_seam_rows(const covey_map *map, uint32_t across, uint32_t down, uint64_t rows[SIDE])
+void covey_map_cost_boundaries(const covey_map *map, uint32_t across, uint32_t down,
+                               uint64_t rows[SIDE])
 {
     memset(rows, 0, SIDE * sizeof *rows);
     if (is_even_around(map, across, down))
@@ -59,7 +60,8 @@ void covey_map_seam_rows(const covey_map *map, uint32_t across, uint32_t down, u
 static uint32_t piece_at(const covey_map_version *version, uint32_t chunk, uint32_t x, uint32_t y)
 {
     const covey_map_chunk *holder = version->chunks[chunk];
-    uint32_t piece = covey_stored(holder)->piece_count == 1 ? 0 : covey_chunk_piece(holder, x, y);
+    uint32_t piece =
+        covey_stored(holder)->piece_count == 1 ? 0 : covey_chunk_component(holder, x, y);
     return version->first_piece[chunk] + piece;
 }
 
@@ -68,8 +70,8 @@ static void join_across(covey_map_version *version, uint32_t west, uint32_t east
     uint64_t open = version->chunks[west]->columns[LAST] & version->chunks[east]->columns[0];
     for (uint64_t ways = covey_run_starts(open); ways; ways &= ways - 1) {
         uint32_t y = (uint32_t)__builtin_ctzll(ways);
-        covey_sets_join(version->regions, piece_at(version, west, LAST, y),
-                        piece_at(version, east, 0, y));
+        covey_union_find_join(version->regions, piece_at(version, west, LAST, y),
+                              piece_at(version, east, 0, y));
     }
 }
 
@@ -78,12 +80,12 @@ static void join_down(covey_map_version *version, uint32_t north, uint32_t south
     uint64_t open = version->chunks[north]->rows[LAST] & version->chunks[south]->rows[0];
     for (uint64_t ways = covey_run_starts(open); ways; ways &= ways - 1) {
         uint32_t x = (uint32_t)__builtin_ctzll(ways);
-        covey_sets_join(version->regions, piece_at(version, north, x, LAST),
-                        piece_at(version, south, x, 0));
+        covey_union_find_join(version->regions, piece_at(version, north, x, LAST),
+                              piece_at(version, south, x, 0));
     }
 }
 
-bool covey_version_find_regions(covey_map_version *version, const covey_allocator *allocator)
+bool covey_map_version_find_regions(covey_map_version *version, const covey_allocator *allocator)
 {
     uint32_t count = covey_map_chunk_count(&version->map), across = version->map.chunks_across;
     uint32_t *first = version->first_piece;
@@ -92,7 +94,7 @@ bool covey_version_find_regions(covey_map_version *version, const covey_allocato
     version->regions = covey_allocate(allocator, first[count], sizeof *version->regions);
     if (!version->regions)
         return false;
-    covey_sets_begin(version->regions, first[count]);
+    covey_union_find_begin(version->regions, first[count]);
     for (uint32_t y = 0, i = 0; y < version->map.chunks_down; y++)
         for (uint32_t x = 0; x < across; x++, i++) {
             if (x)
@@ -100,7 +102,7 @@ bool covey_version_find_regions(covey_map_version *version, const covey_allocato
             if (y)
                 join_down(version, i - across, i);
         }
-    covey_sets_number(version->regions, first[count]);
+    covey_union_find_number(version->regions, first[count]);
     return true;
 }
 

@@ -7,28 +7,28 @@
 #include "actors/map/map.h"
 
 /* The seams of a chunk, as bit rows. They depend on the chunk and the eight around it. */
-void covey_map_seam_rows(const covey_map *map, uint32_t across, uint32_t down,
-                         uint64_t rows[COVEY_CHUNK_SIDE]);
+void covey_map_cost_boundaries(const covey_map *map, uint32_t across, uint32_t down,
+                               uint64_t rows[COVEY_CHUNK_SIDE]);
 
 /* Disjoint sets of numbers. Each number's parent is no higher than itself. */
 
-static inline void covey_sets_begin(uint32_t *parents, uint32_t count)
+static inline void covey_union_find_begin(uint32_t *parents, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         parents[i] = i;
 }
 
-static inline uint32_t covey_sets_root(uint32_t *parents, uint32_t number)
+static inline uint32_t covey_union_find_root(uint32_t *parents, uint32_t number)
 {
     while (parents[number] != number)
         number = parents[number] = parents[parents[number]];
     return number;
 }
 
-static inline void covey_sets_join(uint32_t *parents, uint32_t one, uint32_t other)
+static inline void covey_union_find_join(uint32_t *parents, uint32_t one, uint32_t other)
 {
-    one = covey_sets_root(parents, one);
-    other = covey_sets_root(parents, other);
+    one = covey_union_find_root(parents, one);
+    other = covey_union_find_root(parents, other);
     if (one < other)
         parents[other] = one;
     else
@@ -36,7 +36,7 @@ static inline void covey_sets_join(uint32_t *parents, uint32_t one, uint32_t oth
 }
 
 /* Replaces each parent with the number of its set, counted from 0. Returns how many there are. */
-static inline uint32_t covey_sets_number(uint32_t *parents, uint32_t count)
+static inline uint32_t covey_union_find_number(uint32_t *parents, uint32_t count)
 {
     uint32_t sets = 0;
     for (uint32_t i = 0; i < count; i++)

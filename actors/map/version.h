@@ -14,20 +14,20 @@ typedef struct covey_map_version {
 } covey_map_version;
 
 /* One whose chunks are all NULL. It can be released at any stage. NULL if there is no memory. */
-covey_map_version *covey_version_begin(const covey_allocator *allocator, uint32_t width,
-                                       uint32_t height);
+covey_map_version *covey_map_version_new(const covey_allocator *allocator, uint32_t width,
+                                         uint32_t height);
 /* Works out all that follows from the chunks. If there is no memory it releases the version, and
  * returns NULL. */
-covey_map *covey_version_finish(covey_map_version *version, const covey_allocator *allocator);
+covey_map *covey_map_version_finish(covey_map_version *version, const covey_allocator *allocator);
 
 /* As covey_map_new, but not yet finished. It shares the chunks that are the same in `like`, which
  * may be NULL. */
-covey_map_version *covey_version_of_cells(const covey_allocator *allocator, uint32_t width,
-                                          uint32_t height, const uint8_t *cells,
-                                          const covey_map *like);
+covey_map_version *covey_map_version_of_cells(const covey_allocator *allocator, uint32_t width,
+                                              uint32_t height, const uint8_t *cells,
+                                              const covey_map *like);
 
 /* Joins the pieces of neighbouring chunks into regions. False if there is no memory. */
-bool covey_version_find_regions(covey_map_version *version, const covey_allocator *allocator);
+bool covey_map_version_find_regions(covey_map_version *version, const covey_allocator *allocator);
 
 static inline uint32_t covey_map_chunk_count(const covey_map *map)
 {

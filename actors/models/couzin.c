@@ -20,80 +20,84 @@ enum {
     TURN_CHORD_SQUARED
 };
 
-INLINE void add_unit_offset(const glimpse *it, mask where, words sums[], size_t axes)
+INLINE void add_unit_offset(const pair_lanes *pair, mask where, words sums[], size_t axes)
 {
     /* Offsets are whole numbers, so one that is shorter than 1 is zero. */
-    floats scale = all(COVEY_UNIT_SCALE) / root(larger(it->squared, all(1)));
+    floats scale = all(COVEY_UNIT_SCALE) / root(larger(pair->squared, all(1)));
     EACH_AXIS(axis, axes)
-    sums[axis] = add_where(where, sums[axis], round_to_words(it->offset[axis] * scale));
+    sums[axis] = add_where(where, sums[axis], round_to_words(pair->offset[axis] * scale));
 }
 
-INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t axes)
+INLINE void add_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, lane_sums *lane_sums,
+                      size_t axes)
 {
-    mask attracts = not_less_where(it->seen, it->squared, OWN_SIGHT(ATTRACTS_FROM));
-    add_unit_offset(it, attracts, &tally->sums[OFFSET], axes);
-    add_velocity(it, less_where(it->seen, it->squared, OWN_SIGHT(ORIENTS_BELOW)), tally, axes);
+    mask attracts = not_less_where(pair->seen, pair->squared, MODEL_PERCEPTION(ATTRACTS_FROM));
+    add_unit_offset(pair, attracts, &lane_sums->sums[OFFSET], axes);
+    add_velocity(pair, less_where(pair->seen, pair->squared, MODEL_PERCEPTION(ORIENTS_BELOW)),
+                 lane_sums, axes);
 }
 
-INLINE bool minds_close(void)
+INLINE bool has_close_terms(void)
 {
     return true;
 }
 
-INLINE void add_close_terms(const eyes *eyes, const glimpse *it, mask close, tally *tally,
-                            size_t axes)
+INLINE void add_close_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, mask close,
+                            lane_sums *lane_sums, size_t axes)
 {
-    (void)eyes;
-    tally->sums[CLOSE] = count_where(close, tally->sums[CLOSE]);
-    add_unit_offset(it, close, &tally->sums[CROWD], axes);
+    (void)asker_lanes;
+    lane_sums->sums[CLOSE] = count_where(close, lane_sums->sums[CLOSE]);
+    add_unit_offset(pair, close, &lane_sums->sums[CROWD], axes);
 }
 
-INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range rows[], tally *tally,
-                     overflow *extra, totals *totals, size_t axes)
+INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+                        const range rows[], lane_sums *lane_sums, overflow *extra, totals *totals,
+                        size_t axes)
 {
-    (void)scene, (void)rows;
-    total_up(eyes, tally, extra, totals, axes);
+    (void)tile, (void)rows;
+    round_sums(asker_lanes, lane_sums, extra, totals, axes);
     EACH_SUM(sum)
     totals->value[sum] *= all(1 / COVEY_UNIT_SCALE);
 }
 
-INLINE triple cross_product(triple a, triple b)
+INLINE vec3 cross_product(vec3 a, vec3 b)
 {
-    return (triple){{a.at[1] * b.at[2] - a.at[2] * b.at[1], a.at[2] * b.at[0] - a.at[0] * b.at[2],
-                     a.at[0] * b.at[1] - a.at[1] * b.at[0]}};
+    return (vec3){{a.at[1] * b.at[2] - a.at[2] * b.at[1], a.at[2] * b.at[0] - a.at[0] * b.at[2],
+                   a.at[0] * b.at[1] - a.at[1] * b.at[0]}};
 }
 
 /* The cross products give a side that is at right angles to the heading even when the wish is all
  * but opposite. A boid at rest has no heading to turn from. */
-INLINE triple turn_towards(const pilots *boids, triple heading, triple wish, size_t axes)
+INLINE vec3 turn_towards(const boid_lanes *boids, vec3 heading, vec3 wish, size_t axes)
 {
-    triple side = unit_or(cross_product(cross_product(heading, wish), heading),
-                          beside(heading, all(0), axes), axes);
-    triple furthest = plus(times(heading, RULE(TURN_COSINE)), side, RULE(TURN_SINE));
-    mask too_far = less_where(is_something(heading), RULE(TURN_CHORD_SQUARED),
+    vec3 side = unit_or(cross_product(cross_product(heading, wish), heading),
+                        perpendicular(heading, all(0), axes), axes);
+    vec3 furthest = plus(times(heading, STEERING(TURN_COSINE)), side, STEERING(TURN_SINE));
+    mask too_far = less_where(is_nonzero(heading), STEERING(TURN_CHORD_SQUARED),
                               square_of(plus(wish, heading, all(-1))));
-    return choose_triple(too_far, furthest, wish);
+    return choose_vec3(too_far, furthest, wish);
 }
 
-INLINE triple new_velocity(const pilots *boids, size_t axes)
+INLINE vec3 new_velocity(const boid_lanes *boids, size_t axes)
 {
-    triple heading = unit(boids->velocity, axes);
-    triple lined_up = unit(sum_with(heading, boids->theirs, all(1 / COVEY_UNIT_SCALE)), axes);
-    lined_up = choose_triple(differ(boids->neighbours, all_words(0)), lined_up, zero_triple());
-    triple wish = choose_triple(differ(boids->close, all_words(0)), times(boids->crowd, all(-1)),
-                                plus(lined_up, unit(boids->offset, axes), all(1)));
-    wish = final_wish(boids, heading, wish, RULE(NOISE) * normal_of(boids->draw), axes);
-    return at_speed(boids, turn_towards(boids, heading, wish, axes), RULE(SPEED));
+    vec3 heading = unit(boids->velocity, axes);
+    vec3 lined_up =
+        unit(sum_with(heading, boids->neighbour_velocity, all(1 / COVEY_UNIT_SCALE)), axes);
+    lined_up = choose_vec3(differ(boids->neighbours, all_words(0)), lined_up, zero_vec3());
+    vec3 wish = choose_vec3(differ(boids->close, all_words(0)), times(boids->crowd, all(-1)),
+                            plus(lined_up, unit(boids->offset, axes), all(1)));
+    wish = final_direction(boids, heading, wish, STEERING(NOISE) * normal_of(boids->draw), axes);
+    return at_speed(boids, turn_towards(boids, heading, wish, axes), STEERING(SPEED));
 }
 
-void KERNEL(covey_couzin_look)(const covey_scene *scene)
+void KERNEL(covey_couzin_look)(const covey_tile_view *tile)
 {
-    look(scene);
+    look(tile);
 }
 
-void KERNEL(covey_couzin_steer)(const covey_helm *helm)
+void KERNEL(covey_couzin_steer)(const covey_steer_batch *batch)
 {
-    steer(helm, 0, COVEY_MODEL_COUZIN);
+    steer(batch, 0, COVEY_MODEL_COUZIN);
 }
 
 #if LANES == 1
@@ -106,7 +110,7 @@ static covey_senses senses(const covey_group_options *group)
 }
 
 static void derive(const covey_group_options *group, const covey_space *space, double dt,
-                   covey_sight *sight, covey_steering *steering)
+                   covey_perception *sight, covey_steering *steering)
 {
     bool overlap = group->zones == COVEY_OVERLAPPING_ZONES;
     float between = covey_squared_quanta(space, group->orientation_radius);

@@ -2,9 +2,9 @@
 #ifndef COVEY_ACTORS_MODELS_MODEL_H
 #define COVEY_ACTORS_MODELS_MODEL_H
 
+#include "actors/kernel/kernel.h"
 #include "actors/models/agility.h"
 #include "actors/setup.h"
-#include "actors/kernel/kernel.h"
 
 /* How far a group senses, in world units; 0 where it does not. */
 typedef struct covey_senses {
@@ -24,7 +24,7 @@ typedef struct covey_model {
     covey_senses (*senses)(const covey_group_options *group);
     /* Fills in the steering, and those parts of the sight that are the model's own. */
     void (*derive)(const covey_group_options *group, const covey_space *space, double dt,
-                   covey_sight *sight, covey_steering *steering);
+                   covey_perception *sight, covey_steering *steering);
     /* `interval` is the time from one steering to the next. */
     covey_agility (*agility)(const covey_group_options *group, double dt, double interval);
     bool keeps_speed; /* it chooses only a heading, so its boids are never at rest for long */

@@ -29,114 +29,120 @@ enum {
 
 /* ---- Looking ---- */
 
-INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t axes)
+INLINE void add_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, lane_sums *lane_sums,
+                      size_t axes)
 {
-    add_velocity(it, it->seen, tally, axes);
+    add_velocity(pair, pair->seen, lane_sums, axes);
     EACH_AXIS(axis, axes)
     {
-        words units = as_words(it->offset[axis] + SIGHT(offset_rounder));
-        tally->sums[OFFSET + axis] = add_where(it->seen, tally->sums[OFFSET + axis], units);
+        words units = as_words(pair->offset[axis] + PERCEPTION(offset_rounder));
+        lane_sums->sums[OFFSET + axis] =
+            add_where(pair->seen, lane_sums->sums[OFFSET + axis], units);
     }
 }
 
-INLINE bool minds_close(void)
+INLINE bool has_close_terms(void)
 {
     return true;
 }
 
-INLINE void add_close_terms(const eyes *eyes, const glimpse *it, mask close, tally *tally,
-                            size_t axes)
+INLINE void add_close_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, mask close,
+                            lane_sums *lane_sums, size_t axes)
 {
-    floats weight =
-        keep(close, OWN_SIGHT(CROWD_SCALE) / larger(it->squared, OWN_SIGHT(LEAST_SQUARED)));
-    tally->closest = smaller(tally->closest, choose(close, it->squared, all(1)));
+    floats weight = keep(close, MODEL_PERCEPTION(CROWD_SCALE) /
+                                    larger(pair->squared, MODEL_PERCEPTION(LEAST_SQUARED)));
+    lane_sums->closest = smaller(lane_sums->closest, choose(close, pair->squared, all(1)));
     EACH_AXIS(axis, axes)
-    tally->sums[CROWD + axis] += round_to_words(it->offset[axis] * weight);
+    lane_sums->sums[CROWD + axis] += round_to_words(pair->offset[axis] * weight);
 }
 
 /* Adds the push of every other boid at the very same point as the asker in one lane. */
-SHARED void part_lane(const covey_scene *scene, const covey_spot *asker, const range rows[],
-                      overflow *extra, int lane)
+OUT_OF_LINE void part_lane(const covey_tile_view *tile, const covey_packed_boid *asker,
+                           const range rows[], overflow *extra, int lane)
 {
-    const size_t axes = scene->axes;
-    const float *own = scene->sights[asker->label >> 16].own;
+    const size_t axes = tile->axes;
+    const float *own = tile->perceptions[asker->label >> 16].own;
     int64_t crowd[COVEY_MAX_AXES] = {0};
-    EACH_OTHER(other, rows, manner_of(scene, axes))
+    EACH_OTHER(other, rows, variant_of(tile, axes))
     {
         bool together = other->number != asker->number;
         for (size_t axis = 0; axis < axes; axis++)
             together &= ALONG(other, position, axis) == ALONG(asker, position, axis) &&
-                        (scene->geometry != COVEY_FAR ||
+                        (tile->geometry != COVEY_GEOMETRY_OPEN ||
                          ALONG(other, high, axis) == ALONG(asker, high, axis));
         if (together)
-            covey_parting(asker->number, other->number, axes,
-                          own[CROWD_SCALE] / sqrtf(own[LEAST_SQUARED]), crowd);
+            covey_push_coincident(asker->number, other->number, axes,
+                                  own[CROWD_SCALE] / sqrtf(own[LEAST_SQUARED]), crowd);
     }
     EACH_AXIS(axis, COVEY_MAX_AXES)
     extra->sums[CROWD + axis][lane] += crowd[axis];
 }
 
-INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range rows[], tally *tally,
-                     overflow *extra, totals *totals, size_t axes)
+INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+                        const range rows[], lane_sums *lane_sums, overflow *extra, totals *totals,
+                        size_t axes)
 {
-    uint32_t touching = lanes_of(less(tally->closest, all(1))) & ((1U << eyes->count) - 1);
+    uint32_t touching =
+        lanes_of(less(lane_sums->closest, all(1))) & ((1U << asker_lanes->count) - 1);
     if (touching)
-        spill(eyes, tally, extra, axes);
+        spill(asker_lanes, lane_sums, extra, axes);
     for (int lane = 0; touching >> lane; lane++)
         if ((touching >> lane) & 1)
-            part_lane(scene, eyes->askers[lane].spot, rows, extra, lane);
-    total_up(eyes, tally, extra, totals, axes);
+            part_lane(tile, asker_lanes->askers[lane].spot, rows, extra, lane);
+    round_sums(asker_lanes, lane_sums, extra, totals, axes);
 
     /* The rounder's exponent alone is 2^23 units. */
-    floats offset_unit = as_floats(as_words(SIGHT(offset_rounder)) & all_words(EXPONENT_BITS)) *
-                         all(0x1p-23F * scene->quantum);
+    floats offset_unit =
+        as_floats(as_words(PERCEPTION(offset_rounder)) & all_words(EXPONENT_BITS)) *
+        all(0x1p-23F * tile->quantum);
     floats *value = totals->value, share = all(1) / larger(value[COUNT], all(1));
     EACH_AXIS(axis, axes)
     {
         value[OFFSET + axis] = value[OFFSET + axis] * share * offset_unit;
-        value[VELOCITY + axis] = value[VELOCITY + axis] * share * all(scene->velocity_unit);
-        value[CROWD + axis] *= OWN_SIGHT(CROWD_UNIT);
+        value[VELOCITY + axis] = value[VELOCITY + axis] * share * all(tile->velocity_unit);
+        value[CROWD + axis] *= MODEL_PERCEPTION(CROWD_UNIT);
     }
 }
 
 /* The commonest scenes are worth loops with nothing left to decide. */
-void KERNEL(covey_boids_look)(const covey_scene *scene)
+void KERNEL(covey_boids_look)(const covey_tile_view *tile)
 {
-    if (scene->axes == 3 || scene->geometry == COVEY_FOLDED || scene->choosy || scene->nearest)
-        look(scene);
-    else if (scene->walls)
-        answer_all(scene, (manner){2, COVEY_NEAR, .has_walls = true});
-    else if (scene->geometry == COVEY_NEAR)
-        answer_all(scene, (manner){2, .geometry = COVEY_NEAR});
+    if (tile->axes == 3 || tile->geometry == COVEY_GEOMETRY_WRAPPED || tile->filters_neighbours ||
+        tile->nearest)
+        look(tile);
+    else if (tile->walls)
+        answer_all(tile, (variant){2, COVEY_GEOMETRY_DIRECT, .has_walls = true});
+    else if (tile->geometry == COVEY_GEOMETRY_DIRECT)
+        answer_all(tile, (variant){2, .geometry = COVEY_GEOMETRY_DIRECT});
     else
-        answer_all(scene, (manner){2, .geometry = COVEY_FAR});
+        answer_all(tile, (variant){2, .geometry = COVEY_GEOMETRY_OPEN});
 }
 
 /* ---- Steering ---- */
 
 /* The factor that keeps the push from crowding below the pull along a boid's route. Otherwise boids
  * that all want one spot could hold each other off it for ever. */
-INLINE floats share_of_push(const pilots *boids, floats max_speed, size_t axes)
+INLINE floats share_of_push(const boid_lanes *boids, floats max_speed, size_t axes)
 {
-    floats most = RULE(SEEK) * max_speed * (all(1) - boids->priority);
-    floats push = RULE(SEPARATION) * root(dot(boids->crowd.at, boids->crowd.at, axes));
+    floats most = STEERING(SEEK) * max_speed * (all(1) - boids->priority);
+    floats push = STEERING(SEPARATION) * root(dot(boids->crowd.at, boids->crowd.at, axes));
     return choose(less_where(less(all(0), boids->priority), most, push), most / push, all(1));
 }
 
-INLINE triple force_on(const pilots *boids, floats max_speed, size_t axes)
+INLINE vec3 force_on(const boid_lanes *boids, floats max_speed, size_t axes)
 {
     mask accompanied = differ(boids->neighbours, all_words(0));
-    triple force = {{all(0), all(0), all(0)}};
-    floats separation = RULE(SEPARATION);
+    vec3 force = {{all(0), all(0), all(0)}};
+    floats separation = STEERING(SEPARATION);
     if (boids->has_routes)
         separation *= share_of_push(boids, max_speed, axes);
     EACH_AXIS(axis, axes)
     {
         floats velocity = boids->velocity.at[axis];
-        floats social = RULE(COHESION) * boids->offset.at[axis] +
-                        RULE(ALIGNMENT) * (boids->theirs.at[axis] - velocity);
+        floats social = STEERING(COHESION) * boids->offset.at[axis] +
+                        STEERING(ALIGNMENT) * (boids->neighbour_velocity.at[axis] - velocity);
         floats sum = choose(accompanied, social, all(0)) - separation * boids->crowd.at[axis];
-        floats seeking = RULE(SEEK) * (max_speed * boids->route.at[axis] - velocity);
+        floats seeking = STEERING(SEEK) * (max_speed * boids->route.at[axis] - velocity);
         sum = choose(boids->routed, sum + seeking, sum);
         /* Subtracting leaves even -0 as it is when there is no urge. */
         force.at[axis] = sum - (all(0) - boids->urge.at[axis]);
@@ -144,86 +150,87 @@ INLINE triple force_on(const pilots *boids, floats max_speed, size_t axes)
     return force;
 }
 
-INLINE triple accelerated(const pilots *boids, triple force, floats strength, size_t axes)
+INLINE vec3 accelerated(const boid_lanes *boids, vec3 force, floats strength, size_t axes)
 {
-    triple velocity = boids->velocity;
-    floats shorten = choose(less(RULE(MAX_FORCE), strength), RULE(MAX_FORCE) / strength, all(1));
+    vec3 velocity = boids->velocity;
+    floats shorten =
+        choose(less(STEERING(MAX_FORCE), strength), STEERING(MAX_FORCE) / strength, all(1));
     EACH_AXIS(axis, axes)
-    velocity.at[axis] += force.at[axis] * shorten * RULE(DT);
+    velocity.at[axis] += force.at[axis] * shorten * STEERING(DT);
     return velocity;
 }
 
-INLINE triple within_speeds(const pilots *boids, triple velocity, floats speed, size_t axes)
+INLINE vec3 within_speeds(const boid_lanes *boids, vec3 velocity, floats speed, size_t axes)
 {
     /* Keeping up a least speed would carry a braking boid round in a wide arc. */
-    floats least =
-        boids->has_routes ? choose(boids->brakes, all(0), RULE(MIN_SPEED)) : RULE(MIN_SPEED);
-    floats allowed = smaller(larger(speed, least), top_speed(boids, RULE(MAX_SPEED)));
+    floats least = boids->has_routes ? choose(boids->brakes, all(0), STEERING(MIN_SPEED))
+                                     : STEERING(MIN_SPEED);
+    floats allowed = smaller(larger(speed, least), top_speed(boids, STEERING(MAX_SPEED)));
     floats stretch = choose(less(all(0), speed), allowed / speed, all(1));
     EACH_AXIS(axis, axes)
     velocity.at[axis] *= stretch;
     return velocity;
 }
 
-INLINE floats length_of(triple vector, size_t axes)
+INLINE floats length_of(vec3 vector, size_t axes)
 {
     return root(dot(vector.at, vector.at, axes));
 }
 
-INLINE triple new_velocity(const pilots *boids, size_t axes)
+INLINE vec3 new_velocity(const boid_lanes *boids, size_t axes)
 {
-    triple force = force_on(boids, top_speed(boids, RULE(MAX_SPEED)), axes);
-    triple velocity = accelerated(boids, force, length_of(force, axes), axes);
+    vec3 force = force_on(boids, top_speed(boids, STEERING(MAX_SPEED)), axes);
+    vec3 velocity = accelerated(boids, force, length_of(force, axes), axes);
     return within_speeds(boids, velocity, length_of(velocity, axes), axes);
 }
 
 /* A vector of boids between the passes of steer_plainly. */
 typedef struct halfway {
     words state[HALF_WORDS]; /* from vx on */
-    triple vector;           /* the force, and then the velocity */
+    vec3 vector;             /* the force, and then the velocity */
     floats length;
 } halfway;
 
-INLINE void take_state(const covey_helm *helm, const halfway *kept, pilots *boids)
+INLINE void take_state(const covey_steer_batch *batch, const halfway *kept, boid_lanes *boids)
 {
     columns states;
     UNROLLED
     for (size_t i = 0; i < HALF_WORDS; i++)
         states.word[WORD(covey_boid, vx) + i] = kept->state[i];
-    take_own(helm, &states, boids);
+    load_state(batch, &states, boids);
 }
 
 /* Whole vectors of boids that have nothing but the basics. Returns how many it steered. It is
  * new_velocity in three passes, so that one vector's roots and quotients overlap the next's. */
-INLINE uint32_t steer_plainly(const covey_helm *helm)
+INLINE uint32_t steer_plainly(const covey_steer_batch *batch)
 {
-    covey_boid *own = helm->boids;
-    const covey_answer *heard = helm->answers;
-    const uint32_t count = helm->count / LANES * LANES;
+    covey_boid *own = batch->boids;
+    const covey_answer *heard = batch->answers;
+    const uint32_t count = batch->count / LANES * LANES;
     halfway all_kept[COVEY_MAX_RUN / LANES], *kept = all_kept;
-    pilots boids;
+    boid_lanes boids;
     for (uint32_t first = 0; first < count; first += LANES, kept++) {
         columns states = load_heads(&own[first], sizeof *own, LANES);
         columns answers = load_heads(&heard[first], sizeof *heard, LANES);
         UNROLLED
         for (size_t i = 0; i < HALF_WORDS; i++)
             kept->state[i] = states.word[WORD(covey_boid, vx) + i];
-        take_basics(helm, first, &states, &answers, &boids);
+        load_basics(batch, first, &states, &answers, &boids);
         kept->vector = force_on(&boids, as_floats(boids.params.word[MAX_SPEED]), COVEY_AXES);
         kept->length = length_of(kept->vector, COVEY_AXES);
     }
     kept = all_kept;
     for (uint32_t first = 0; first < count; first += LANES, kept++) {
         fetch_vector(&heard[first], COVEY_MAX_RUN * sizeof *heard);
-        take_state(helm, kept, &boids);
+        take_state(batch, kept, &boids);
         kept->vector = accelerated(&boids, kept->vector, kept->length, COVEY_AXES);
         kept->length = length_of(kept->vector, COVEY_AXES);
     }
     kept = all_kept;
     for (uint32_t first = 0; first < count; first += LANES, kept++) {
         fetch_vector(&own[first], COVEY_MAX_RUN * sizeof *own);
-        take_state(helm, kept, &boids);
-        triple velocity = within_speeds(&boids, kept->vector, kept->length, COVEY_AXES);
+        take_state(batch, kept, &boids);
+        vec3 velocity = within_speeds(&boids, kept->vector, kept->length, COVEY_AXES);
         store_halves(&own[first].vx, sizeof *own,
                      (const words[]){as_words(velocity.at[0]), as_words(velocity.at[1]),
                                      kept->state[2], kept->state[3]});
@@ -231,20 +238,20 @@ INLINE uint32_t steer_plainly(const covey_helm *helm)
     return count;
 }
 
-void KERNEL(covey_boids_steer)(const covey_helm *helm)
+void KERNEL(covey_boids_steer)(const covey_steer_batch *batch)
 {
     /* What a copy says stays in registers, and a constant in it is decided once. */
-    covey_helm own = *helm;
+    covey_steer_batch own = *batch;
     uint32_t done = 0;
     if (own.plain && own.one_group && !own.routes)
-        done = steer_plainly(&(covey_helm){.boids = own.boids,
-                                           .answers = own.answers,
-                                           .count = own.count,
-                                           .one_group = true,
-                                           .steering = own.steering});
+        done = steer_plainly(&(covey_steer_batch){.boids = own.boids,
+                                                  .answers = own.answers,
+                                                  .count = own.count,
+                                                  .one_group = true,
+                                                  .steering = own.steering});
     else if (own.plain)
         done = steer_plainly(&own);
-    steer(helm, done, COVEY_MODEL_BOIDS);
+    steer(batch, done, COVEY_MODEL_BOIDS);
 }
 
 /* ---- From the options ---- */
@@ -264,7 +271,7 @@ static double power_above(double value)
 }
 
 static void derive(const covey_group_options *group, const covey_space *space, double dt,
-                   covey_sight *sight, covey_steering *steering)
+                   covey_perception *sight, covey_steering *steering)
 {
     double radius = isinf(group->radius) ? 0 : group->radius / space->quantum;
     /* No two points are closer than a quantum. */
@@ -295,7 +302,8 @@ const covey_model covey_boids_model = {
     COVEY_MEAN_VELOCITY, offsetof(covey_group_options, max_speed), senses, derive, agility,
     .keeps_speed = false};
 
-void covey_parting(uint32_t asker, uint32_t other, size_t axes, float strength, int64_t crowd[])
+void covey_push_coincident(uint32_t asker, uint32_t other, size_t axes, float strength,
+                           int64_t crowd[])
 {
     /* The multipliers are 2^32 over the plastic number and its square, which spread the pairs of a
      * pile evenly round the circle. */

@@ -9,52 +9,54 @@ enum {
     NOISE /* in turns */
 };
 
-INLINE void add_terms(const eyes *eyes, const glimpse *it, tally *tally, size_t axes)
+INLINE void add_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, lane_sums *lane_sums,
+                      size_t axes)
 {
-    (void)eyes;
-    add_velocity(it, it->seen, tally, axes);
+    (void)asker_lanes;
+    add_velocity(pair, pair->seen, lane_sums, axes);
 }
 
-INLINE bool minds_close(void)
+INLINE bool has_close_terms(void)
 {
     return false;
 }
 
-INLINE void add_close_terms(const eyes *eyes, const glimpse *it, mask close, tally *tally,
-                            size_t axes)
+INLINE void add_close_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, mask close,
+                            lane_sums *lane_sums, size_t axes)
 {
-    (void)eyes, (void)it, (void)close, (void)tally, (void)axes;
+    (void)asker_lanes, (void)pair, (void)close, (void)lane_sums, (void)axes;
 }
 
-INLINE void conclude(const covey_scene *scene, const eyes *eyes, const range rows[], tally *tally,
-                     overflow *extra, totals *totals, size_t axes)
+INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+                        const range rows[], lane_sums *lane_sums, overflow *extra, totals *totals,
+                        size_t axes)
 {
     (void)rows;
-    total_up(eyes, tally, extra, totals, axes);
+    round_sums(asker_lanes, lane_sums, extra, totals, axes);
     EACH_AXIS(axis, axes)
     {
         totals->value[OFFSET + axis] = all(0);
-        totals->value[VELOCITY + axis] *= all(scene->velocity_unit);
+        totals->value[VELOCITY + axis] *= all(tile->velocity_unit);
     }
-    totals->value[CROWD] = all(scene->velocity_unit);
+    totals->value[CROWD] = all(tile->velocity_unit);
 }
 
-INLINE triple new_velocity(const pilots *boids, size_t axes)
+INLINE vec3 new_velocity(const boid_lanes *boids, size_t axes)
 {
-    triple wish = sum_with(boids->velocity, boids->theirs, boids->crowd.at[0]);
-    floats noise = RULE(NOISE) * uniform_of(boids->draw);
-    return at_speed(boids, final_wish(boids, unit(boids->velocity, axes), wish, noise, axes),
-                    RULE(SPEED));
+    vec3 wish = sum_with(boids->velocity, boids->neighbour_velocity, boids->crowd.at[0]);
+    floats noise = STEERING(NOISE) * uniform_of(boids->draw);
+    return at_speed(boids, final_direction(boids, unit(boids->velocity, axes), wish, noise, axes),
+                    STEERING(SPEED));
 }
 
-void KERNEL(covey_vicsek_look)(const covey_scene *scene)
+void KERNEL(covey_vicsek_look)(const covey_tile_view *tile)
 {
-    look(scene);
+    look(tile);
 }
 
-void KERNEL(covey_vicsek_steer)(const covey_helm *helm)
+void KERNEL(covey_vicsek_steer)(const covey_steer_batch *batch)
 {
-    steer(helm, 0, COVEY_MODEL_VICSEK);
+    steer(batch, 0, COVEY_MODEL_VICSEK);
 }
 
 #if LANES == 1
@@ -64,7 +66,7 @@ static covey_senses senses(const covey_group_options *group)
 }
 
 static void derive(const covey_group_options *group, const covey_space *space, double dt,
-                   covey_sight *sight, covey_steering *steering)
+                   covey_perception *sight, covey_steering *steering)
 {
     (void)space, (void)dt, (void)sight;
     *steering = (covey_steering){

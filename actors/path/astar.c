@@ -4,7 +4,7 @@
 
 #define SIDE COVEY_CHUNK_SIDE
 
-_Static_assert(4 * COVEY_MAX_COST * COVEY_DIAGONAL_STEP < COVEY_FRONTIER_SPAN,
+_Static_assert(4 * COVEY_MAX_COST * COVEY_DIAGONAL_STEP < COVEY_OPEN_LIST_SPAN,
                "a step must land within the frontier");
 
 /* The three by three cells around one, by heading. */
@@ -13,7 +13,7 @@ typedef struct surroundings {
     uint8_t costs[9];
 } surroundings;
 
-INLINE surroundings look_around(const covey_mirror *mirror, int32_t x, int32_t y)
+INLINE surroundings look_around(const covey_bit_grid *mirror, int32_t x, int32_t y)
 {
     const covey_map *map = mirror->map;
     uint32_t column = (uint32_t)x % SIDE, row = (uint32_t)y % SIDE;
@@ -35,8 +35,8 @@ INLINE surroundings look_around(const covey_mirror *mirror, int32_t x, int32_t y
     return around;
 }
 
-INLINE void step(covey_quest *quest, covey_visit at, const surroundings *around, int32_t dx,
-                 int32_t dy)
+INLINE void step(covey_path_search *quest, covey_path_node at, const surroundings *around,
+                 int32_t dx, int32_t dy)
 {
     uint32_t needed =
         1U << COVEY_HEADING(dx, dy) | 1U << COVEY_HEADING(dx, 0) | 1U << COVEY_HEADING(0, dy);
@@ -44,12 +44,12 @@ INLINE void step(covey_quest *quest, covey_visit at, const surroundings *around,
         return;
     uint32_t both =
         (uint32_t)around->costs[COVEY_HEADING(0, 0)] + around->costs[COVEY_HEADING(dx, dy)];
-    covey_quest_offer(quest, at.x + dx, at.y + dy,
-                      at.cost + both * (dx && dy ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP),
-                      COVEY_HEADING(dx, dy));
+    covey_path_search_relax(quest, at.x + dx, at.y + dy,
+                            at.cost + both * (dx && dy ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP),
+                            COVEY_HEADING(dx, dy));
 }
 
-INLINE void step_around(covey_quest *quest, covey_visit at)
+INLINE void step_around(covey_path_search *quest, covey_path_node at)
 {
     surroundings around = look_around(quest->mirror, at.x, at.y);
     step(quest, at, &around, 1, 0);
@@ -64,13 +64,13 @@ INLINE void step_around(covey_quest *quest, covey_visit at)
     step(quest, at, &around, -1, -1);
 }
 
-void covey_quest_step_around(covey_quest *quest, covey_visit at)
+void covey_path_search_expand(covey_path_search *quest, covey_path_node at)
 {
     step_around(quest, at);
 }
 
-void covey_quest_walk(covey_quest *quest)
+void covey_path_search_astar(covey_path_search *quest)
 {
-    for (covey_visit at; covey_quest_next(quest, &at);)
+    for (covey_path_node at; covey_path_search_next(quest, &at);)
         step_around(quest, at);
 }

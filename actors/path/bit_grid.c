@@ -6,12 +6,13 @@
 
 #define SIDE COVEY_CHUNK_SIDE
 
-size_t covey_mirror_size(const covey_map *map)
+size_t covey_bit_grid_size(const covey_map *map)
 {
-    return covey_axis_size(map->width, map->height) + covey_axis_size(map->height, map->width);
+    return covey_scan_axis_size(map->width, map->height) +
+           covey_scan_axis_size(map->height, map->width);
 }
 
-static void copy_chunk(covey_mirror *mirror, const covey_map *map, uint32_t across, uint32_t down,
+static void copy_chunk(covey_bit_grid *mirror, const covey_map *map, uint32_t across, uint32_t down,
                        bool mend)
 {
     const covey_map_chunk *chunk = map->chunks[down * map->chunks_across + across];
@@ -20,28 +21,28 @@ static void copy_chunk(covey_mirror *mirror, const covey_map *map, uint32_t acro
     bool erode = mirror->clearance > 0;
     if (erode)
         covey_map_clear_rows(map, across, down, mirror->clearance, eroded);
-    covey_axis_write_chunk(&mirror->rows, (int32_t)map->height, x, y, erode ? eroded : chunk->rows,
-                           mend);
+    covey_scan_axis_write_chunk(&mirror->rows, (int32_t)map->height, x, y,
+                                erode ? eroded : chunk->rows, mend);
     if (erode)
         covey_transpose(eroded);
-    covey_axis_write_chunk(&mirror->columns, (int32_t)map->width, y, x,
-                           erode ? eroded : chunk->columns, mend);
+    covey_scan_axis_write_chunk(&mirror->columns, (int32_t)map->width, y, x,
+                                erode ? eroded : chunk->columns, mend);
 }
 
-static void copy_seams(covey_mirror *mirror, const covey_map *map, uint32_t across, uint32_t down,
+static void copy_seams(covey_bit_grid *mirror, const covey_map *map, uint32_t across, uint32_t down,
                        bool mend)
 {
     int32_t x = (int32_t)across * SIDE, y = (int32_t)down * SIDE;
     uint64_t seams[SIDE];
-    covey_map_seam_rows(map, across, down, seams);
-    covey_axis_write_seams(&mirror->rows, (int32_t)map->height, x, y, seams, mend);
+    covey_map_cost_boundaries(map, across, down, seams);
+    covey_scan_axis_write_boundaries(&mirror->rows, (int32_t)map->height, x, y, seams, mend);
     covey_transpose(seams);
-    covey_axis_write_seams(&mirror->columns, (int32_t)map->width, y, x, seams, mend);
+    covey_scan_axis_write_boundaries(&mirror->columns, (int32_t)map->width, y, x, seams, mend);
 }
 
 /* ---- Versions ---- */
 
-typedef void copier(covey_mirror *mirror, const covey_map *map, uint32_t across, uint32_t down,
+typedef void copier(covey_bit_grid *mirror, const covey_map *map, uint32_t across, uint32_t down,
                     bool mend);
 
 static bool has_seams(const covey_map *map)
@@ -49,18 +50,18 @@ static bool has_seams(const covey_map *map)
     return map->least_cost != map->most_cost && !map->is_mottled;
 }
 
-static void copy_each(covey_mirror *mirror, const covey_map *map, copier *copy)
+static void copy_each(covey_bit_grid *mirror, const covey_map *map, copier *copy)
 {
     for (uint32_t down = 0; down < map->chunks_down; down++)
         for (uint32_t across = 0; across < map->chunks_across; across++)
             copy(mirror, map, across, down, false);
 }
 
-static void copy_all(covey_mirror *mirror, const covey_map *map)
+static void copy_all(covey_bit_grid *mirror, const covey_map *map)
 {
     copy_each(mirror, map, copy_chunk);
-    covey_axis_find_all_stops(&mirror->rows, (int32_t)map->height);
-    covey_axis_find_all_stops(&mirror->columns, (int32_t)map->width);
+    covey_scan_axis_find_all_stops(&mirror->rows, (int32_t)map->height);
+    covey_scan_axis_find_all_stops(&mirror->columns, (int32_t)map->width);
     if (has_seams(map))
         copy_each(mirror, map, copy_seams);
 }
@@ -99,7 +100,7 @@ static bounds find_changes(const covey_map *a, const covey_map *b)
 }
 
 /* Copies each chunk that is within `reach` chunks of one that differs. */
-static void copy_near(covey_mirror *mirror, const covey_map *map, bounds changes, int32_t reach,
+static void copy_near(covey_bit_grid *mirror, const covey_map *map, bounds changes, int32_t reach,
                       copier *copy)
 {
     int32_t right = covey_least(changes.right + reach, (int32_t)map->chunks_across - 1);
@@ -113,7 +114,7 @@ static void copy_near(covey_mirror *mirror, const covey_map *map, bounds changes
 
 /* Mending a chunk's stops wipes out the seams a cell beyond it, so those are put back further
  * afield. */
-static void copy_changes(covey_mirror *mirror, const covey_map *map)
+static void copy_changes(covey_bit_grid *mirror, const covey_map *map)
 {
     bounds changes = find_changes(mirror->map, map);
     int32_t reach = mirror->clearance > 0;
@@ -122,20 +123,20 @@ static void copy_changes(covey_mirror *mirror, const covey_map *map)
         copy_near(mirror, map, changes, reach + 1, copy_seams);
 }
 
-bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clearance,
-                       const covey_allocator *allocator)
+bool covey_bit_grid_update(covey_bit_grid *mirror, const covey_map *map, uint32_t clearance,
+                           const covey_allocator *allocator)
 {
     bool mend =
         mirror->map && mirror->clearance == clearance && mirror->map->is_mottled == map->is_mottled;
     if (mend && mirror->map == map)
         return true;
     if (!mirror->map) {
-        uint8_t *memory = covey_allocate_zeroed(allocator, covey_mirror_size(map), 1);
+        uint8_t *memory = covey_allocate_zeroed(allocator, covey_bit_grid_size(map), 1);
         if (!memory)
             return false;
-        mirror->rows = covey_axis_lay_out(memory, map->width, map->height);
-        mirror->columns = covey_axis_lay_out(memory + covey_axis_size(map->width, map->height),
-                                             map->height, map->width);
+        mirror->rows = covey_scan_axis_lay_out(memory, map->width, map->height);
+        mirror->columns = covey_scan_axis_lay_out(
+            memory + covey_scan_axis_size(map->width, map->height), map->height, map->width);
     }
     if (mend) {
         copy_changes(mirror, map);
@@ -143,8 +144,8 @@ bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clea
         mirror->clearance = clearance;
         copy_all(mirror, map);
     }
-    uint32_t eventful = covey_axis_settle(&mirror->rows, (int32_t)map->height) +
-                        covey_axis_settle(&mirror->columns, (int32_t)map->width);
+    uint32_t eventful = covey_scan_axis_refresh(&mirror->rows, (int32_t)map->height) +
+                        covey_scan_axis_refresh(&mirror->columns, (int32_t)map->width);
     mirror->has_seams = has_seams(map);
     mirror->is_quiet = !mirror->has_seams && eventful <= (map->width + map->height) / 3;
     const covey_map *before = mirror->map;
@@ -153,11 +154,11 @@ bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clea
     return true;
 }
 
-void covey_mirror_release(covey_mirror *mirror, const covey_allocator *allocator)
+void covey_bit_grid_clear(covey_bit_grid *mirror, const covey_allocator *allocator)
 {
     covey_map_release(mirror->map, allocator);
     covey_release(allocator, mirror->rows.clear);
-    *mirror = (covey_mirror){0};
+    *mirror = (covey_bit_grid){0};
 }
 
 /* ---- The goal ---- */
@@ -167,18 +168,20 @@ enum {
 };
 
 /* Sets the bits that make runs stop at a cell, and returns what they were. */
-static uint32_t exchange_pins(covey_mirror *mirror, int32_t x, int32_t y, uint32_t bits)
+static uint32_t exchange_pins(covey_bit_grid *mirror, int32_t x, int32_t y, uint32_t bits)
 {
-    const covey_axis *rows = &mirror->rows, *columns = &mirror->columns;
+    const covey_scan_axis *rows = &mirror->rows, *columns = &mirror->columns;
     int32_t in_rows = covey_plane_bit(rows->shape, x, y),
             in_columns = covey_plane_bit(columns->shape, y, x);
     const struct {
         uint8_t *plane;
         int32_t bit;
-    } places[PINNED_BITS] = {
-        {rows->forward_stops, in_rows},           {rows->backward_stops, in_rows},
-        {rows->eventful, covey_axis_line_bit(y)}, {columns->forward_stops, in_columns},
-        {columns->backward_stops, in_columns},    {columns->eventful, covey_axis_line_bit(x)}};
+    } places[PINNED_BITS] = {{rows->forward_stops, in_rows},
+                             {rows->backward_stops, in_rows},
+                             {rows->eventful, covey_scan_axis_line_bit(y)},
+                             {columns->forward_stops, in_columns},
+                             {columns->backward_stops, in_columns},
+                             {columns->eventful, covey_scan_axis_line_bit(x)}};
     uint32_t before = 0;
     for (uint32_t i = 0; i < PINNED_BITS; i++) {
         before |= (uint32_t)covey_plane_has(places[i].plane, places[i].bit) << i;
@@ -187,12 +190,12 @@ static uint32_t exchange_pins(covey_mirror *mirror, int32_t x, int32_t y, uint32
     return before;
 }
 
-uint32_t covey_mirror_pin(covey_mirror *mirror, int32_t x, int32_t y)
+uint32_t covey_bit_grid_pin(covey_bit_grid *mirror, int32_t x, int32_t y)
 {
     return exchange_pins(mirror, x, y, UINT32_MAX);
 }
 
-void covey_mirror_unpin(covey_mirror *mirror, int32_t x, int32_t y, uint32_t before)
+void covey_bit_grid_unpin(covey_bit_grid *mirror, int32_t x, int32_t y, uint32_t before)
 {
     exchange_pins(mirror, x, y, before);
 }
@@ -200,17 +203,17 @@ void covey_mirror_unpin(covey_mirror *mirror, int32_t x, int32_t y, uint32_t bef
 #define SIDE COVEY_CHUNK_SIDE
 #define PLANES_OF_AN_AXIS 3
 
-size_t covey_axis_size(uint32_t line_length, uint32_t lines)
+size_t covey_scan_axis_size(uint32_t line_length, uint32_t lines)
 {
     return PLANES_OF_AN_AXIS * covey_plane_shape_of(line_length, lines).bytes +
            ((size_t)lines / 64 + 3) * sizeof(uint64_t);
 }
 
-covey_axis covey_axis_lay_out(uint8_t *memory, uint32_t line_length, uint32_t lines)
+covey_scan_axis covey_scan_axis_lay_out(uint8_t *memory, uint32_t line_length, uint32_t lines)
 {
     covey_plane_shape shape = covey_plane_shape_of(line_length, lines);
-    return (covey_axis){shape, memory, memory + shape.bytes, memory + 2 * shape.bytes,
-                        .eventful = memory + PLANES_OF_AN_AXIS * shape.bytes};
+    return (covey_scan_axis){shape, memory, memory + shape.bytes, memory + 2 * shape.bytes,
+                             .eventful = memory + PLANES_OF_AN_AXIS * shape.bytes};
 }
 
 /* ---- Stops ---- */
@@ -221,7 +224,7 @@ static void blend(uint8_t *plane, int32_t bit, uint64_t mask, uint64_t bits)
 }
 
 /* Works out the stops that walls make, for the bits from `first` to `last`. */
-static void find_stops(covey_axis axis, int32_t first, int32_t last)
+static void find_stops(covey_scan_axis axis, int32_t first, int32_t last)
 {
     uint64_t mask = UINT64_MAX << (first & 63);
     for (int32_t bit = first & ~63; bit <= last; bit += 64, mask = UINT64_MAX) {
@@ -240,7 +243,7 @@ static void find_stops(covey_axis axis, int32_t first, int32_t last)
 }
 
 /* One that lies just beyond a wall does not count, since no run can come to it. */
-static bool has_jump_point(const covey_axis *axis, int32_t line)
+static bool has_jump_point(const covey_scan_axis *axis, int32_t line)
 {
     int32_t end = covey_plane_bit(axis->shape, -1, line + 1);
     for (int32_t bit = covey_plane_bit(axis->shape, 0, line); bit < end; bit += 56) {
@@ -254,40 +257,41 @@ static bool has_jump_point(const covey_axis *axis, int32_t line)
     return false;
 }
 
-static void set_eventful(covey_axis *axis, int32_t line, bool is_so)
+static void set_eventful(covey_scan_axis *axis, int32_t line, bool is_so)
 {
-    covey_plane_write(axis->eventful, covey_axis_line_bit(line), 1, is_so);
+    covey_plane_write(axis->eventful, covey_scan_axis_line_bit(line), 1, is_so);
 }
 
 /* A line whose stops change counts as eventful until it is checked, once, after all the changes. */
-static void doubt(covey_axis *axis, int32_t line)
+static void doubt(covey_scan_axis *axis, int32_t line)
 {
     set_eventful(axis, line, true);
     axis->first_stale = axis->end_stale ? covey_least(axis->first_stale, line) : line;
     axis->end_stale = line < axis->end_stale ? axis->end_stale : line + 1;
 }
 
-uint32_t covey_axis_settle(covey_axis *axis, int32_t lines)
+uint32_t covey_scan_axis_refresh(covey_scan_axis *axis, int32_t lines)
 {
     for (int32_t line = axis->first_stale; line < axis->end_stale; line++)
-        if (covey_axis_is_eventful(axis, line) && !has_jump_point(axis, line))
+        if (covey_scan_axis_has_jump_point(axis, line) && !has_jump_point(axis, line))
             set_eventful(axis, line, false);
     axis->end_stale = 0;
     int count = 0;
     for (int32_t line = 0; line < lines; line += 64)
-        count += __builtin_popcountll(covey_plane_read(axis->eventful, covey_axis_line_bit(line)));
+        count +=
+            __builtin_popcountll(covey_plane_read(axis->eventful, covey_scan_axis_line_bit(line)));
     return (uint32_t)count;
 }
 
 /* Works out the stops again, from `first` to `last` along one line. */
-static void mend_line(covey_axis *axis, int32_t line, int32_t first, int32_t last)
+static void mend_line(covey_scan_axis *axis, int32_t line, int32_t first, int32_t last)
 {
     find_stops(*axis, covey_plane_bit(axis->shape, first, line),
                covey_plane_bit(axis->shape, last, line));
     doubt(axis, line);
 }
 
-void covey_axis_find_all_stops(covey_axis *axis, int32_t lines)
+void covey_scan_axis_find_all_stops(covey_scan_axis *axis, int32_t lines)
 {
     find_stops(*axis, axis->shape.origin - 1, covey_plane_bit(axis->shape, -1, lines));
     for (int32_t line = 0; line < lines; line++)
@@ -296,8 +300,8 @@ void covey_axis_find_all_stops(covey_axis *axis, int32_t lines)
 
 /* ---- Chunks ---- */
 
-void covey_axis_write_chunk(covey_axis *axis, int32_t lines, int32_t along, int32_t line,
-                            const uint64_t bits[SIDE], bool mend)
+void covey_scan_axis_write_chunk(covey_scan_axis *axis, int32_t lines, int32_t along, int32_t line,
+                                 const uint64_t bits[SIDE], bool mend)
 {
     int32_t count = covey_least(SIDE, axis->shape.stride - 1 - along);
     for (int32_t i = 0; i < covey_least(SIDE, lines - line); i++) {
@@ -311,8 +315,8 @@ void covey_axis_write_chunk(covey_axis *axis, int32_t lines, int32_t along, int3
     }
 }
 
-void covey_axis_write_seams(covey_axis *axis, int32_t lines, int32_t along, int32_t line,
-                            const uint64_t seams[SIDE], bool mend)
+void covey_scan_axis_write_boundaries(covey_scan_axis *axis, int32_t lines, int32_t along,
+                                      int32_t line, const uint64_t seams[SIDE], bool mend)
 {
     int32_t count = covey_least(SIDE, axis->shape.stride - 1 - along);
     for (int32_t i = 0; i < covey_least(SIDE, lines - line); i++) {

@@ -132,61 +132,62 @@ INLINE int32_t covey_plane_streak(const uint8_t *plane, int32_t bit, int32_t dir
 /* The map by rows, or by columns. A straight run stops at a wall, and at a jump point: a cell with
  * an opening at its side that the cell before it lacks. Unless the map is mottled, it stops at each
  * seam too, from every side. */
-typedef struct covey_axis {
+typedef struct covey_scan_axis {
     covey_plane_shape shape;
     uint8_t *clear;
     uint8_t *forward_stops, *backward_stops;
     uint8_t *eventful; /* a bit for each line: it has a jump point, so a run may find something */
     int32_t first_stale, end_stale; /* the lines among which that has yet to be checked */
-} covey_axis;
+} covey_scan_axis;
 
-size_t covey_axis_size(uint32_t line_length, uint32_t lines);
+size_t covey_scan_axis_size(uint32_t line_length, uint32_t lines);
 /* The memory starts as zeros. */
-covey_axis covey_axis_lay_out(uint8_t *memory, uint32_t line_length, uint32_t lines);
+covey_scan_axis covey_scan_axis_lay_out(uint8_t *memory, uint32_t line_length, uint32_t lines);
 /* Writes a chunk whose first cell is at `along` in `line`. With `mend`, it skips the lines that are
  * as they were, and corrects the stops around the others. */
-void covey_axis_write_chunk(covey_axis *axis, int32_t lines, int32_t along, int32_t line,
-                            const uint64_t bits[COVEY_CHUNK_SIDE], bool mend);
+void covey_scan_axis_write_chunk(covey_scan_axis *axis, int32_t lines, int32_t along, int32_t line,
+                                 const uint64_t bits[COVEY_CHUNK_SIDE], bool mend);
 /* Adds a chunk's seams to the stops. With `mend`, it first takes out those that were there. */
-void covey_axis_write_seams(covey_axis *axis, int32_t lines, int32_t along, int32_t line,
-                            const uint64_t seams[COVEY_CHUNK_SIDE], bool mend);
-void covey_axis_find_all_stops(covey_axis *axis, int32_t lines);
+void covey_scan_axis_write_boundaries(covey_scan_axis *axis, int32_t lines, int32_t along,
+                                      int32_t line, const uint64_t seams[COVEY_CHUNK_SIDE],
+                                      bool mend);
+void covey_scan_axis_find_all_stops(covey_scan_axis *axis, int32_t lines);
 /* Brings `eventful` up to date after writing, and returns how many lines are. */
-uint32_t covey_axis_settle(covey_axis *axis, int32_t lines);
+uint32_t covey_scan_axis_refresh(covey_scan_axis *axis, int32_t lines);
 
 /* A line's place in `eventful`, which has a word to spare at either end. */
-INLINE int32_t covey_axis_line_bit(int32_t line)
+INLINE int32_t covey_scan_axis_line_bit(int32_t line)
 {
     return 64 + line;
 }
 
-INLINE bool covey_axis_is_eventful(const covey_axis *axis, int32_t line)
+INLINE bool covey_scan_axis_has_jump_point(const covey_scan_axis *axis, int32_t line)
 {
-    return covey_plane_has(axis->eventful, covey_axis_line_bit(line));
+    return covey_plane_has(axis->eventful, covey_scan_axis_line_bit(line));
 }
 
-typedef struct covey_mirror {
+typedef struct covey_bit_grid {
     const covey_map *map; /* retained; NULL while the mirror is unused */
     uint32_t clearance;
     bool has_seams; /* among its stops */
     bool is_quiet;  /* so few lines are eventful that it pays to look before scanning */
-    covey_axis rows, columns;
-} covey_mirror;
+    covey_scan_axis rows, columns;
+} covey_bit_grid;
 
-size_t covey_mirror_size(const covey_map *map);
+size_t covey_bit_grid_size(const covey_map *map);
 
 /* The mirror starts as zeros, and shows maps of one size until it is released. False if there is no
  * memory. */
-bool covey_mirror_show(covey_mirror *mirror, const covey_map *map, uint32_t clearance,
-                       const covey_allocator *allocator);
-void covey_mirror_release(covey_mirror *mirror, const covey_allocator *allocator);
+bool covey_bit_grid_update(covey_bit_grid *mirror, const covey_map *map, uint32_t clearance,
+                           const covey_allocator *allocator);
+void covey_bit_grid_clear(covey_bit_grid *mirror, const covey_allocator *allocator);
 
 /* Makes runs from every side stop at a clear cell. It returns what unpinning must put back. */
-uint32_t covey_mirror_pin(covey_mirror *mirror, int32_t x, int32_t y);
-void covey_mirror_unpin(covey_mirror *mirror, int32_t x, int32_t y, uint32_t before);
+uint32_t covey_bit_grid_pin(covey_bit_grid *mirror, int32_t x, int32_t y);
+void covey_bit_grid_unpin(covey_bit_grid *mirror, int32_t x, int32_t y, uint32_t before);
 
 /* True of every seam, and of a few other cells. */
-INLINE bool covey_mirror_may_be_seam(const covey_mirror *mirror, int32_t x, int32_t y)
+INLINE bool covey_bit_grid_may_be_boundary(const covey_bit_grid *mirror, int32_t x, int32_t y)
 {
     int32_t bit = covey_plane_bit(mirror->rows.shape, x, y);
     return covey_plane_peek(mirror->rows.forward_stops, bit) &
@@ -194,7 +195,7 @@ INLINE bool covey_mirror_may_be_seam(const covey_mirror *mirror, int32_t x, int3
 }
 
 /* The cell may be one step off the map. */
-INLINE bool covey_mirror_is_clear(const covey_mirror *mirror, int32_t x, int32_t y)
+INLINE bool covey_bit_grid_is_clear(const covey_bit_grid *mirror, int32_t x, int32_t y)
 {
     return covey_plane_has(mirror->rows.clear, covey_plane_bit(mirror->rows.shape, x, y));
 }

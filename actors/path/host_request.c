@@ -87,14 +87,14 @@ static const covey_behaviour behaviour = {
     .handler_count = COVEY_COUNT(handlers),
 };
 
-covey_status covey_courier_register(covey_setup *setup)
+covey_status covey_host_request_register(covey_setup *setup)
 {
     return covey_runtime_register(setup->runtime, &behaviour, setup, &setup->couriers);
 }
 
 /* It sets off after the inputs' phase, in which the keeper publishes the host's edits. */
-covey_status covey_courier_dispatch(const covey_setup *setup, covey_path_request request,
-                                    covey_id *id)
+covey_status covey_host_request_spawn(const covey_setup *setup, covey_path_request request,
+                                      covey_id *id)
 {
     courier self = {request.tag, request.from, request.to, request.flags,
                     .clearance = request.clearance};

@@ -8,11 +8,11 @@
 #include "actors/params.h"
 
 /* Registers the behaviour, and fills in `couriers`. */
-covey_status covey_courier_register(covey_setup *setup);
+covey_status covey_host_request_register(covey_setup *setup);
 
 /* Between ticks, spawns a courier, which will fill in the request's map. It sends the host the
  * covey_path_answer, unless it is stopped first. Any error is left in the runtime. */
-covey_status covey_courier_dispatch(const covey_setup *setup, covey_path_request request,
-                                    covey_id *id);
+covey_status covey_host_request_spawn(const covey_setup *setup, covey_path_request request,
+                                      covey_id *id);
 
 #endif

@@ -36,19 +36,20 @@ static const covey_field fields[] = {
 static const covey_layout state = COVEY_LAYOUT("navigator", navigator, fields);
 
 static const covey_field lead_fields[] = {
-    COVEY_FIELD(covey_lead, group, COVEY_U32),
-    COVEY_FIELD(covey_lead, cell, COVEY_U32),
-    COVEY_FIELD(covey_lead, has_goal, COVEY_U32),
-    COVEY_FIELD(covey_lead, goal, COVEY_U32),
+    COVEY_FIELD(covey_navigator_query, group, COVEY_U32),
+    COVEY_FIELD(covey_navigator_query, cell, COVEY_U32),
+    COVEY_FIELD(covey_navigator_query, has_goal, COVEY_U32),
+    COVEY_FIELD(covey_navigator_query, goal, COVEY_U32),
 };
-const covey_layout covey_lead_type = COVEY_LAYOUT("lead", covey_lead, lead_fields);
+const covey_layout covey_navigator_query_type =
+    COVEY_LAYOUT("lead", covey_navigator_query, lead_fields);
 const covey_layout covey_replan_request_type =
-    COVEY_LAYOUT("replan_request", covey_lead, lead_fields);
-const covey_layout covey_replan_type = COVEY_LAYOUT("replan", covey_lead, lead_fields);
+    COVEY_LAYOUT("replan_request", covey_navigator_query, lead_fields);
+const covey_layout covey_replan_type = COVEY_LAYOUT("replan", covey_navigator_query, lead_fields);
 
 /* One question from the boid, and all that bears on it. */
 typedef struct outlook {
-    covey_ground ground;
+    covey_placed_map ground;
     const covey_group_options *group;
     const uint32_t *own_goal; /* or NULL */
     uint32_t cell;
@@ -89,7 +90,7 @@ static uint32_t goal_cell(const outlook *view, size_t index)
     if (view->own_goal)
         return *view->own_goal;
     const double *point = &view->group->goals[COVEY_AXES * index];
-    return covey_ground_cell(&view->ground, point[0], point[1]);
+    return covey_placed_map_cell(&view->ground, point[0], point[1]);
 }
 
 /* The goal of the lowest rank above `*rank`, of those in the boid's region. False for none. */
@@ -152,7 +153,7 @@ static bool is_cut(const navigator *self, const outlook *view)
             map->version != self->version + 1 ||
             (overlaps(covey_cell_x(from), covey_cell_x(to), edit->x, edit->width, clearance) &&
              overlaps(covey_cell_y(from), covey_cell_y(to), edit->y, edit->height, clearance));
-        if (touched && !covey_map_sees(map, from, to, clearance))
+        if (touched && !covey_map_line_is_clear(map, from, to, clearance))
             return true;
     }
     return false;
@@ -197,7 +198,7 @@ static bool edit_may_matter(const navigator *self, const outlook *view)
 
 static bool sees(const outlook *view, uint32_t cell)
 {
-    return covey_map_sees(view->ground.map, view->cell, cell, view->group->clearance);
+    return covey_map_line_is_clear(view->ground.map, view->cell, cell, view->group->clearance);
 }
 
 /* A boid leaves a corner once it sees the next one. On ground whose costs differ, it must also be
@@ -270,7 +271,7 @@ static bool needs_path(navigator *self, const outlook *view)
 }
 
 /* Never 0. */
-static uint64_t destination_of(const covey_params *params, const covey_lead *question)
+static uint64_t destination_of(const covey_params *params, const covey_navigator_query *question)
 {
     if (!question->has_goal)
         return params->groups[question->group % COVEY_MAX_GROUPS].destination;
@@ -278,10 +279,11 @@ static uint64_t destination_of(const covey_params *params, const covey_lead *que
            question->goal;
 }
 
-static outlook outlook_of(covey_context *context, const navigator *self, const covey_lead *question)
+static outlook outlook_of(covey_context *context, const navigator *self,
+                          const covey_navigator_query *question)
 {
     const covey_params *params = covey_params_of(context);
-    outlook view = {covey_ground_in(context, params), covey_group_of(params, question->group),
+    outlook view = {covey_placed_map_of(context, params), covey_group_of(params, question->group),
                     question->has_goal ? &question->goal : NULL, .cell = question->cell,
                     .format1 = params->options.format1};
     view.corners = covey_blob_words(covey_blobs_of(context), self->path, &view.corner_count);
@@ -291,7 +293,7 @@ static outlook outlook_of(covey_context *context, const navigator *self, const c
 static void show_way(covey_context *context, void *own, const covey_message *message)
 {
     const covey_params *params = covey_params_of(context);
-    const covey_lead *question = message->data;
+    const covey_navigator_query *question = message->data;
     navigator *self = own;
     const outlook view = outlook_of(context, self, question);
     if (!view.ground.map)
@@ -345,7 +347,7 @@ static void retire(covey_context *context, void *own, const covey_message *messa
 }
 
 static const covey_handler handlers[] = {
-    {&covey_lead_type, .one = show_way},
+    {&covey_navigator_query_type, .one = show_way},
     {&covey_replan_type, .one = replan},
     {&covey_path_answer_type, .one = take_path},
     {&covey_stop_type, .one = retire},

@@ -12,14 +12,14 @@
 #include "actors/params.h"
 
 /* The boid's question. */
-typedef struct covey_lead {
+typedef struct covey_navigator_query {
     uint32_t group;
     uint32_t cell;
     uint32_t has_goal; /* 1 if it has one of its own */
     uint32_t goal;     /* that one's cell */
-} covey_lead;
+} covey_navigator_query;
 
-extern const covey_layout covey_lead_type;
+extern const covey_layout covey_navigator_query_type;
 /* These repeat the boid's question. The first goes to the tally, and the second is its consent. */
 extern const covey_layout covey_replan_request_type, covey_replan_type;
 

@@ -1,6 +1,6 @@
 #include "actors/path/node_pool.h"
 
-#define BLOCKS_IN_A_WORD (64 / COVEY_TRAIL_BLOCK)
+#define BLOCKS_IN_A_WORD (64 / COVEY_NODE_BLOCK)
 
 /* One more than the cells need, since an arrival writes past the last used word. */
 static size_t words_for(const covey_map *map)
@@ -8,17 +8,18 @@ static size_t words_for(const covey_map *map)
     return ((size_t)map->width * map->height + 63) / 64 + 1;
 }
 
-size_t covey_trail_size(const covey_map *map)
+size_t covey_node_pool_size(const covey_map *map)
 {
     return words_for(map) * (sizeof(uint64_t) + (1 + BLOCKS_IN_A_WORD) * sizeof(uint32_t) +
                              64 * (sizeof(uint32_t) + sizeof(uint8_t)));
 }
 
-bool covey_trail_make(covey_trail *trail, const covey_map *map, const covey_allocator *allocator)
+bool covey_node_pool_init(covey_node_pool *trail, const covey_map *map,
+                          const covey_allocator *allocator)
 {
     size_t words = words_for(map);
-    *trail = (covey_trail){.width = (int32_t)map->width};
-    trail->reached = covey_allocate(allocator, covey_trail_size(map), 1);
+    *trail = (covey_node_pool){.width = (int32_t)map->width};
+    trail->reached = covey_allocate(allocator, covey_node_pool_size(map), 1);
     if (!trail->reached)
         return false;
     trail->blocks = (uint32_t *)(trail->reached + words);
@@ -30,13 +31,13 @@ bool covey_trail_make(covey_trail *trail, const covey_map *map, const covey_allo
     return true;
 }
 
-void covey_trail_release(covey_trail *trail, const covey_allocator *allocator)
+void covey_node_pool_clear(covey_node_pool *trail, const covey_allocator *allocator)
 {
     covey_release(allocator, trail->reached);
-    *trail = (covey_trail){0};
+    *trail = (covey_node_pool){0};
 }
 
-void covey_trail_forget(covey_trail *trail)
+void covey_node_pool_reset(covey_node_pool *trail)
 {
     for (size_t i = 0; i < trail->word_count; i++)
         trail->reached[trail->used_words[i]] = 0;

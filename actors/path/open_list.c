@@ -3,8 +3,8 @@
 /* Enough for nearly any search of a map of a million cells. */
 #define FIRST_CAPACITY 8192
 
-void covey_frontier_begin(covey_frontier *frontier, uint64_t lowest,
-                          const covey_allocator *allocator)
+void covey_open_list_reset(covey_open_list *frontier, uint64_t lowest,
+                           const covey_allocator *allocator)
 {
     for (; frontier->filled_words; frontier->filled_words &= frontier->filled_words - 1) {
         int word = __builtin_ctzll(frontier->filled_words);
@@ -20,14 +20,14 @@ void covey_frontier_begin(covey_frontier *frontier, uint64_t lowest,
     frontier->window = lowest - lowest % (uint64_t)COVEY_WINDOW;
 }
 
-void covey_frontier_release(covey_frontier *frontier, const covey_allocator *allocator)
+void covey_open_list_clear(covey_open_list *frontier, const covey_allocator *allocator)
 {
     covey_release(allocator, frontier->entries);
     frontier->entries = NULL;
     frontier->capacity = 0;
 }
 
-bool covey_frontier_grow(covey_frontier *frontier)
+bool covey_open_list_grow(covey_open_list *frontier)
 {
     size_t wanted = frontier->capacity ? 2 * frontier->capacity : FIRST_CAPACITY;
     if (frontier->starved || wanted > UINT32_MAX ||
@@ -37,7 +37,7 @@ bool covey_frontier_grow(covey_frontier *frontier)
     return !frontier->starved;
 }
 
-bool covey_frontier_turn(covey_frontier *frontier)
+bool covey_open_list_next_window(covey_open_list *frontier)
 {
     if (!frontier->far_count)
         return false;
@@ -50,7 +50,7 @@ bool covey_frontier_turn(covey_frontier *frontier)
         uint32_t index = *head;
         *head = frontier->entries[index].next;
         frontier->far_count--;
-        covey_frontier_file(frontier, index, frontier->entries[index].estimate);
+        covey_open_list_link(frontier, index, frontier->entries[index].estimate);
     }
     return true;
 }

@@ -13,17 +13,17 @@
 #define COVEY_FAR_BUCKETS 512U
 #define COVEY_WINDOW (COVEY_BUCKET_WIDTH * COVEY_NEAR_BUCKETS)
 /* How far an estimate may lie above the latest taken. */
-#define COVEY_FRONTIER_SPAN (COVEY_WINDOW * (COVEY_FAR_BUCKETS - 1))
+#define COVEY_OPEN_LIST_SPAN (COVEY_WINDOW * (COVEY_FAR_BUCKETS - 1))
 
-typedef struct covey_frontier_entry {
+typedef struct covey_open_list_entry {
     uint32_t estimate, cost, cell;
     uint32_t next; /* in its bucket, or among the spare entries; 0 ends a list */
-} covey_frontier_entry;
+} covey_open_list_entry;
 
 /* It starts as zeros. */
-typedef struct covey_frontier {
+typedef struct covey_open_list {
     const covey_allocator *allocator;
-    covey_frontier_entry *entries;
+    covey_open_list_entry *entries;
     size_t capacity;
     uint32_t used, spare;
     bool starved;    /* an entry was lost for want of memory */
@@ -32,18 +32,18 @@ typedef struct covey_frontier {
     uint32_t far_count;
     uint64_t filled_words, filled[COVEY_NEAR_BUCKETS / 64]; /* which near buckets are in use */
     uint32_t near[COVEY_NEAR_BUCKETS], far[COVEY_FAR_BUCKETS];
-} covey_frontier;
+} covey_open_list;
 
 /* Empties it, for estimates from `lowest` up. */
-void covey_frontier_begin(covey_frontier *frontier, uint64_t lowest,
-                          const covey_allocator *allocator);
-void covey_frontier_release(covey_frontier *frontier, const covey_allocator *allocator);
+void covey_open_list_reset(covey_open_list *frontier, uint64_t lowest,
+                           const covey_allocator *allocator);
+void covey_open_list_clear(covey_open_list *frontier, const covey_allocator *allocator);
 
-bool covey_frontier_grow(covey_frontier *frontier);
+bool covey_open_list_grow(covey_open_list *frontier);
 /* Moves to the next window that holds anything. False if there is none. */
-bool covey_frontier_turn(covey_frontier *frontier);
+bool covey_open_list_next_window(covey_open_list *frontier);
 
-INLINE void covey_frontier_file(covey_frontier *frontier, uint32_t index, uint32_t estimate)
+INLINE void covey_open_list_link(covey_open_list *frontier, uint32_t index, uint32_t estimate)
 {
     uint32_t bucket = (estimate - (uint32_t)frontier->window) / COVEY_BUCKET_WIDTH, *head;
     if (bucket < COVEY_NEAR_BUCKETS) {
@@ -58,22 +58,22 @@ INLINE void covey_frontier_file(covey_frontier *frontier, uint32_t index, uint32
     *head = index;
 }
 
-INLINE void covey_frontier_add(covey_frontier *frontier, uint32_t estimate, uint32_t cost,
-                               uint32_t cell)
+INLINE void covey_open_list_push(covey_open_list *frontier, uint32_t estimate, uint32_t cost,
+                                 uint32_t cell)
 {
     uint32_t index = frontier->spare;
     if (index)
         frontier->spare = frontier->entries[index].next;
-    else if (frontier->used < frontier->capacity || covey_frontier_grow(frontier))
+    else if (frontier->used < frontier->capacity || covey_open_list_grow(frontier))
         index = frontier->used++;
     else
         return;
-    frontier->entries[index] = (covey_frontier_entry){estimate, cost, cell, 0};
-    covey_frontier_file(frontier, index, estimate);
+    frontier->entries[index] = (covey_open_list_entry){estimate, cost, cell, 0};
+    covey_open_list_link(frontier, index, estimate);
 }
 
 /* Takes an entry from the present bucket. False if that is empty. */
-INLINE bool covey_frontier_take(covey_frontier *frontier, covey_frontier_entry *entry)
+INLINE bool covey_open_list_pop(covey_open_list *frontier, covey_open_list_entry *entry)
 {
     uint32_t index = frontier->near[frontier->bucket];
     if (!index)
@@ -86,12 +86,12 @@ INLINE bool covey_frontier_take(covey_frontier *frontier, covey_frontier_entry *
 }
 
 /* Leaves an empty bucket for the next that is not. False if there is none. */
-INLINE bool covey_frontier_advance(covey_frontier *frontier)
+INLINE bool covey_open_list_advance(covey_open_list *frontier)
 {
     uint32_t word = frontier->bucket / 64;
     frontier->filled[word] &= ~(UINT64_C(1) << frontier->bucket % 64);
     frontier->filled_words &= ~((uint64_t)!frontier->filled[word] << word);
-    if (!frontier->filled_words && !covey_frontier_turn(frontier))
+    if (!frontier->filled_words && !covey_open_list_next_window(frontier))
         return false;
     word = (uint32_t)__builtin_ctzll(frontier->filled_words);
     frontier->bucket = word * 64 + (uint32_t)__builtin_ctzll(frontier->filled[word]);

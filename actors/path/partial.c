@@ -8,8 +8,8 @@
 #define NOWHERE INT64_MAX
 
 typedef struct approach {
-    covey_quest *quest;
-    covey_reach *reach;
+    covey_path_search *quest;
+    covey_reachable *reach;
     uint32_t from;
     int32_t x, y;    /* the goal */
     uint32_t region; /* the start's, or 0 if `reach` says what can be reached */
@@ -18,7 +18,7 @@ typedef struct approach {
 
 static bool can_reach(const approach *way, int32_t x, int32_t y)
 {
-    const covey_mirror *mirror = way->quest->mirror;
+    const covey_bit_grid *mirror = way->quest->mirror;
     if (!covey_map_is_open(mirror->map, x, y))
         return false;
     return way->region
@@ -46,7 +46,8 @@ static void seed(approach *way, int32_t bit, int32_t count)
     uint64_t fresh = covey_plane_read(way->quest->mirror->rows.clear, bit) &
                      ~covey_plane_read(way->reach->plane, bit) & UINT64_MAX >> (64 - count);
     for (uint64_t firsts = fresh & ~(fresh << 1); firsts; firsts &= firsts - 1)
-        covey_frontier_add(&way->quest->frontier, 0, 0, (uint32_t)(bit + __builtin_ctzll(firsts)));
+        covey_open_list_push(&way->quest->frontier, 0, 0,
+                             (uint32_t)(bit + __builtin_ctzll(firsts)));
 }
 
 static int32_t clamp(int32_t value, int32_t low, int32_t high)
@@ -57,8 +58,8 @@ static int32_t clamp(int32_t value, int32_t low, int32_t high)
 /* Fills the whole stretch of clear cells around a bit. */
 static void fill_stretch(approach *way, int32_t bit)
 {
-    const covey_axis *rows = &way->quest->mirror->rows;
-    covey_reach *reach = way->reach;
+    const covey_scan_axis *rows = &way->quest->mirror->rows;
+    covey_reachable *reach = way->reach;
     int32_t first = covey_plane_previous(rows->clear, bit, UINT64_MAX) + 1;
     int32_t end = covey_plane_next(rows->clear, bit, UINT64_MAX);
     for (bit = first; bit < end; bit += 64) {
@@ -81,17 +82,17 @@ static void fill_stretch(approach *way, int32_t bit)
  * The frontier, with every estimate 0, is its stack. */
 static void fill(approach *way)
 {
-    covey_quest *quest = way->quest;
-    covey_reach *reach = way->reach;
+    covey_path_search *quest = way->quest;
+    covey_reachable *reach = way->reach;
     int32_t start = covey_plane_bit(quest->mirror->rows.shape, (int32_t)covey_cell_x(way->from),
                                     (int32_t)covey_cell_y(way->from));
     memset(reach->plane + reach->first_byte, 0, (size_t)(reach->end_byte - reach->first_byte));
     reach->first_byte = reach->end_byte = start / 8;
     way->region = 0;
-    covey_frontier_begin(&quest->frontier, 0, quest->allocator);
+    covey_open_list_reset(&quest->frontier, 0, quest->allocator);
     fill_stretch(way, start);
-    for (covey_frontier_entry entry;
-         covey_frontier_take(&quest->frontier, &entry) && covey_quest_goes_on(quest);)
+    for (covey_open_list_entry entry;
+         covey_open_list_pop(&quest->frontier, &entry) && covey_path_search_goes_on(quest);)
         if (!covey_plane_has(reach->plane, (int32_t)entry.cell))
             fill_stretch(way, (int32_t)entry.cell);
     quest->abandoned |= quest->frontier.starved;
@@ -110,10 +111,10 @@ typedef struct ending {
 
 static void try_ending(const approach *way, int32_t x, int32_t y, ending *best)
 {
-    covey_quest *quest = way->quest;
+    covey_path_search *quest = way->quest;
     uint32_t cell = covey_cell_word((uint32_t)x, (uint32_t)y);
-    if (can_reach(way, x, y) && covey_quest_least_cost(quest, way->from, cell) < best->cost &&
-        covey_quest_search(quest, way->from, cell) && quest->cost < best->cost)
+    if (can_reach(way, x, y) && covey_path_search_least_cost(quest, way->from, cell) < best->cost &&
+        covey_path_search_run(quest, way->from, cell) && quest->cost < best->cost)
         *best = (ending){cell, quest->cost};
 }
 
@@ -135,7 +136,8 @@ static uint32_t choose_ending(const approach *way)
     return best.cell;
 }
 
-bool covey_quest_approach(covey_quest *quest, covey_reach *reach, uint32_t from, uint32_t to)
+bool covey_path_search_partial(covey_path_search *quest, covey_reachable *reach, uint32_t from,
+                               uint32_t to)
 {
     approach way = {quest, reach,  from, (int32_t)covey_cell_x(to), (int32_t)covey_cell_y(to),
                     0,     NOWHERE};
@@ -146,5 +148,5 @@ bool covey_quest_approach(covey_quest *quest, covey_reach *reach, uint32_t from,
     if (quest->abandoned)
         return false;
     uint32_t end = choose_ending(&way);
-    return !quest->abandoned && (quest->goal == end || covey_quest_search(quest, from, end));
+    return !quest->abandoned && (quest->goal == end || covey_path_search_run(quest, from, end));
 }

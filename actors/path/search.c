@@ -2,13 +2,13 @@
 
 #include <math.h>
 
-static uint32_t short_side_of(const covey_quest *quest)
+static uint32_t short_side_of(const covey_path_search *quest)
 {
     return quest->diagonals ? COVEY_DIAGONAL_STEP - COVEY_STRAIGHT_STEP : COVEY_STRAIGHT_STEP;
 }
 
 /* In steps' lengths, were there no walls. */
-static uint64_t open_distance(const covey_quest *quest, uint32_t from, uint32_t to)
+static uint64_t open_distance(const covey_path_search *quest, uint32_t from, uint32_t to)
 {
     uint64_t across = (uint64_t)abs((int32_t)covey_cell_x(from) - (int32_t)covey_cell_x(to));
     uint64_t down = (uint64_t)abs((int32_t)covey_cell_y(from) - (int32_t)covey_cell_y(to));
@@ -16,26 +16,26 @@ static uint64_t open_distance(const covey_quest *quest, uint32_t from, uint32_t 
     return longer * COVEY_STRAIGHT_STEP + (across + down - longer) * short_side_of(quest);
 }
 
-uint64_t covey_quest_least_cost(const covey_quest *quest, uint32_t from, uint32_t to)
+uint64_t covey_path_search_least_cost(const covey_path_search *quest, uint32_t from, uint32_t to)
 {
     return open_distance(quest, from, to) * 2 * quest->mirror->map->least_cost;
 }
 
 /* No step will cost less than `scale` times its length. */
-static void begin(covey_quest *quest, uint32_t from, uint32_t to, uint32_t scale)
+static void begin(covey_path_search *quest, uint32_t from, uint32_t to, uint32_t scale)
 {
     quest->goal = to;
     quest->found = false;
     quest->long_side = scale * COVEY_STRAIGHT_STEP;
     quest->short_side = scale * short_side_of(quest);
-    covey_trail_forget(&quest->trail);
-    covey_frontier_begin(&quest->frontier, scale * open_distance(quest, from, to),
-                         quest->allocator);
-    covey_quest_offer(quest, (int32_t)covey_cell_x(from), (int32_t)covey_cell_y(from), 0,
-                      COVEY_HEADING(0, 0));
+    covey_node_pool_reset(&quest->trail);
+    covey_open_list_reset(&quest->frontier, scale * open_distance(quest, from, to),
+                          quest->allocator);
+    covey_path_search_relax(quest, (int32_t)covey_cell_x(from), (int32_t)covey_cell_y(from), 0,
+                            COVEY_HEADING(0, 0));
 }
 
-bool covey_quest_search(covey_quest *quest, uint32_t from, uint32_t to)
+bool covey_path_search_run(covey_path_search *quest, uint32_t from, uint32_t to)
 {
     const covey_map *map = quest->mirror->map;
     uint32_t scale = 2U * map->least_cost;
@@ -43,13 +43,13 @@ bool covey_quest_search(covey_quest *quest, uint32_t from, uint32_t to)
     quest->jumped = false;
     if (!map->is_mottled) {
         begin(quest, from, to, is_even ? 1 : scale);
-        quest->jumped = covey_quest_jump(quest);
+        quest->jumped = covey_path_search_jps(quest);
     }
     if (quest->jumped) {
         quest->cost *= is_even ? scale : 1;
     } else {
         begin(quest, from, to, scale);
-        covey_quest_walk(quest);
+        covey_path_search_astar(quest);
     }
     quest->abandoned |= quest->frontier.starved;
     return quest->found && !quest->abandoned;
@@ -62,14 +62,14 @@ typedef struct leg {
 } leg;
 
 /* A jump may be taken to begin at any cell behind it whose own cost accounts for the difference. */
-static leg leg_to(const covey_quest *quest, int32_t x, int32_t y)
+static leg leg_to(const covey_path_search *quest, int32_t x, int32_t y)
 {
-    const covey_trail *trail = &quest->trail;
-    uint32_t index = covey_trail_index(trail, x, y), mark = covey_trail_mark(trail, index);
+    const covey_node_pool *trail = &quest->trail;
+    uint32_t index = covey_node_pool_index(trail, x, y), mark = covey_node_pool_node(trail, index);
     leg last = {x, y, trail->headings[mark] % 3 - 1, trail->headings[mark] / 3 - 1, 0};
     if (!last.dx && !last.dy)
         return last;
-    uint32_t offset = covey_trail_index(trail, last.dx, last.dy), cost = trail->costs[mark];
+    uint32_t offset = covey_node_pool_index(trail, last.dx, last.dy), cost = trail->costs[mark];
     uint32_t step = last.dx && last.dy ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP;
     /* Only a single step can cross from one cost to another. */
     if (quest->mirror->has_seams)
@@ -79,22 +79,22 @@ static leg leg_to(const covey_quest *quest, int32_t x, int32_t y)
         last.steps++;
         index -= offset;
         cost -= step;
-    } while (quest->jumped && !(covey_trail_has(trail, index) &&
-                                trail->costs[covey_trail_mark(trail, index)] == cost));
+    } while (quest->jumped && !(covey_node_pool_has(trail, index) &&
+                                trail->costs[covey_node_pool_node(trail, index)] == cost));
     return last;
 }
 
-static leg last_leg(const covey_quest *quest)
+static leg last_leg(const covey_path_search *quest)
 {
     return leg_to(quest, (int32_t)covey_cell_x(quest->goal), (int32_t)covey_cell_y(quest->goal));
 }
 
-static leg leg_before(const covey_quest *quest, leg next)
+static leg leg_before(const covey_path_search *quest, leg next)
 {
     return leg_to(quest, next.x - next.dx * next.steps, next.y - next.dy * next.steps);
 }
 
-double covey_quest_length(const covey_quest *quest)
+double covey_path_search_length(const covey_path_search *quest)
 {
     const covey_map *map = quest->mirror->map;
     uint64_t diagonal = 0; /* the costs at both ends of each diagonal step */
@@ -113,7 +113,7 @@ static uint32_t end_of(leg at)
 }
 
 /* Single steps are retraced by their headings alone, so the costs are free at once. */
-static uint32_t *list_steps(covey_quest *quest, size_t *count)
+static uint32_t *list_steps(covey_path_search *quest, size_t *count)
 {
     uint32_t *end = quest->trail.costs + quest->trail.mark_count, *first = end;
     for (leg at = last_leg(quest);; at = leg_before(quest, at)) {
@@ -131,19 +131,19 @@ static int32_t sign_of(uint32_t to, uint32_t from)
 }
 
 /* Retracing jumps needs the costs, so their ends wait on the frontier, as on a stack. */
-static uint32_t *list_jumps(covey_quest *quest, size_t *count)
+static uint32_t *list_jumps(covey_path_search *quest, size_t *count)
 {
-    covey_frontier_begin(&quest->frontier, 0, quest->allocator);
+    covey_open_list_reset(&quest->frontier, 0, quest->allocator);
     leg at = last_leg(quest);
     for (; at.steps; at = leg_before(quest, at))
-        covey_frontier_add(&quest->frontier, 0, 0, end_of(at));
+        covey_open_list_push(&quest->frontier, 0, 0, end_of(at));
     quest->abandoned |= quest->frontier.starved;
 
     uint32_t *cells = quest->trail.costs, cell = end_of(at);
     size_t listed = 0;
     cells[listed++] = cell;
-    for (covey_frontier_entry end;
-         !quest->abandoned && covey_frontier_take(&quest->frontier, &end);) {
+    for (covey_open_list_entry end;
+         !quest->abandoned && covey_open_list_pop(&quest->frontier, &end);) {
         uint32_t step =
             covey_cell_word(0, (uint32_t)sign_of(covey_cell_y(end.cell), covey_cell_y(cell))) +
             (uint32_t)sign_of(covey_cell_x(end.cell), covey_cell_x(cell));
@@ -154,7 +154,7 @@ static uint32_t *list_jumps(covey_quest *quest, size_t *count)
     return cells;
 }
 
-uint32_t *covey_quest_cells(covey_quest *quest, size_t *count)
+uint32_t *covey_path_search_cells(covey_path_search *quest, size_t *count)
 {
     return quest->jumped ? list_jumps(quest, count) : list_steps(quest, count);
 }

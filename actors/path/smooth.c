@@ -25,7 +25,7 @@ static double length_of(line way)
 
 /* The mean cost along a line, or infinity if it touches a cell that is not clear. Time runs from 0
  * to `end` along it, in units that make every crossing of a cell's side a whole number. */
-INLINE double mean_cost(const covey_mirror *mirror, line way, bool uniform)
+INLINE double mean_cost(const covey_bit_grid *mirror, line way, bool uniform)
 {
     int64_t half_x = way.down ? way.down : 1, half_y = way.across ? way.across : 1;
     int64_t end = 2 * half_x * half_y, now = 0, sum = 0;
@@ -38,25 +38,25 @@ INLINE double mean_cost(const covey_mirror *mirror, line way, bool uniform)
             return uniform ? mirror->map->least_cost : (double)sum / (double)end;
         now = next;
         bool moves_x = next_x == now, moves_y = next_y == now;
-        if (next_x == next_y && !(covey_mirror_is_clear(mirror, way.x + way.dx, way.y) &&
-                                  covey_mirror_is_clear(mirror, way.x, way.y + way.dy)))
+        if (next_x == next_y && !(covey_bit_grid_is_clear(mirror, way.x + way.dx, way.y) &&
+                                  covey_bit_grid_is_clear(mirror, way.x, way.y + way.dy)))
             return INFINITY;
         way.x += moves_x * way.dx;
         way.y += moves_y * way.dy;
         next_x += moves_x * (2 * half_x);
         next_y += moves_y * (2 * half_y);
-        if (!covey_mirror_is_clear(mirror, way.x, way.y))
+        if (!covey_bit_grid_is_clear(mirror, way.x, way.y))
             return INFINITY;
     }
 }
 
-static bool is_uniform(const covey_mirror *mirror)
+static bool is_uniform(const covey_bit_grid *mirror)
 {
     return mirror->map->least_cost == mirror->map->most_cost;
 }
 
 /* Infinite if the line cannot be used. */
-static double line_cost(const covey_mirror *mirror, uint32_t from, uint32_t to)
+static double line_cost(const covey_bit_grid *mirror, uint32_t from, uint32_t to)
 {
     line way = line_between(from, to);
     return length_of(way) *
@@ -64,7 +64,7 @@ static double line_cost(const covey_mirror *mirror, uint32_t from, uint32_t to)
 }
 
 /* Of lines that are known to be usable. */
-static double cost_through(const covey_mirror *mirror, const uint32_t *cells, size_t count)
+static double cost_through(const covey_bit_grid *mirror, const uint32_t *cells, size_t count)
 {
     double cost = 0;
     for (size_t i = 1; i < count; i++)
@@ -75,7 +75,7 @@ static double cost_through(const covey_mirror *mirror, const uint32_t *cells, si
 }
 
 /* Whether one line can stand for those through `count` cells. */
-static bool can_join(const covey_mirror *mirror, const uint32_t *cells, size_t count)
+static bool can_join(const covey_bit_grid *mirror, const uint32_t *cells, size_t count)
 {
     double cost = line_cost(mirror, cells[0], cells[count - 1]);
     return cost < INFINITY &&
@@ -84,7 +84,7 @@ static bool can_join(const covey_mirror *mirror, const uint32_t *cells, size_t c
 
 /* How many of `most` steps one line can take. Doubling and then halving keeps a long line from
  * costing the square of its length. */
-static size_t steps_joined(const covey_mirror *mirror, const uint32_t *cells, size_t most)
+static size_t steps_joined(const covey_bit_grid *mirror, const uint32_t *cells, size_t most)
 {
     size_t good = 1, bad = most + 1;
     while (bad - good > 1) {
@@ -98,11 +98,11 @@ static size_t steps_joined(const covey_mirror *mirror, const uint32_t *cells, si
     return good;
 }
 
-double covey_quest_smooth(covey_quest *quest, uint32_t *cells, size_t *count)
+double covey_path_search_smooth(covey_path_search *quest, uint32_t *cells, size_t *count)
 {
-    const covey_mirror *mirror = quest->mirror;
+    const covey_bit_grid *mirror = quest->mirror;
     size_t kept = 1;
-    for (size_t at = 0; at + 1 < *count && covey_quest_goes_on(quest);) {
+    for (size_t at = 0; at + 1 < *count && covey_path_search_goes_on(quest);) {
         at += steps_joined(mirror, cells + at, *count - 1 - at);
         cells[kept++] = cells[at];
         for (; kept >= 3 && can_join(mirror, cells + kept - 3, 3); kept--)

@@ -41,10 +41,10 @@ static covey_status work(covey_errand *errand, void *finder, const void *questio
     if (!map || request->clearance > COVEY_MAX_CLEARANCE || request->flags & ~(uint32_t)KNOWN_FLAGS)
         return COVEY_ERROR_ARGUMENT;
 
-    covey_finding finding;
+    covey_path_result finding;
     covey_status status =
-        covey_finder_find(finder, map, request, (covey_recall){is_cancelled, errand},
-                          covey_blobs_allocator(blobs), &finding);
+        covey_path_worker_find(finder, map, request, (covey_cancel_check){is_cancelled, errand},
+                               covey_blobs_allocator(blobs), &finding);
     if (status != COVEY_OK)
         return status;
 
@@ -61,7 +61,7 @@ static covey_status work(covey_errand *errand, void *finder, const void *questio
 
 static void release(void *finder, const covey_allocator *allocator)
 {
-    covey_finder_release(finder, allocator);
+    covey_path_worker_clear(finder, allocator);
 }
 
 covey_status covey_paths_register(covey_runtime *runtime, uint32_t delay, covey_id *paths)
@@ -72,61 +72,62 @@ covey_status covey_paths_register(covey_runtime *runtime, uint32_t delay, covey_
         .request = &covey_path_request_type,
         .answer = &covey_path_answer_type,
         .delay = delay,
-        .worker_size = sizeof(covey_finder),
+        .worker_size = sizeof(covey_path_worker),
         .work = work,
         .release = release,
     };
     return covey_runtime_add_pool(runtime, &pool, NULL, paths);
 }
 
-static void release_cells(covey_finder *finder, const covey_allocator *allocator)
+static void release_cells(covey_path_worker *finder, const covey_allocator *allocator)
 {
-    for (size_t i = 0; i < COVEY_FINDER_MIRRORS; i++)
-        covey_mirror_release(&finder->mirrors[i], allocator);
-    covey_trail_release(&finder->quest.trail, allocator);
+    for (size_t i = 0; i < COVEY_PATH_WORKER_GRIDS; i++)
+        covey_bit_grid_clear(&finder->mirrors[i], allocator);
+    covey_node_pool_clear(&finder->quest.trail, allocator);
     covey_release(allocator, finder->reach.plane);
-    finder->reach = (covey_reach){0};
+    finder->reach = (covey_reachable){0};
 }
 
-void covey_finder_release(covey_finder *finder, const covey_allocator *allocator)
+void covey_path_worker_clear(covey_path_worker *finder, const covey_allocator *allocator)
 {
     release_cells(finder, allocator);
-    covey_frontier_release(&finder->quest.frontier, allocator);
+    covey_open_list_clear(&finder->quest.frontier, allocator);
 }
 
-static bool fit_to(covey_finder *finder, const covey_map *map, const covey_allocator *allocator)
+static bool fit_to(covey_path_worker *finder, const covey_map *map,
+                   const covey_allocator *allocator)
 {
     const covey_map *last = finder->mirrors[0].map;
     if (last && last->width == map->width && last->height == map->height)
         return true;
     release_cells(finder, allocator);
-    size_t size = covey_reach_size(map);
-    finder->reach = (covey_reach){covey_allocate(allocator, size, 1), 0, (int32_t)size};
-    return finder->reach.plane && covey_trail_make(&finder->quest.trail, map, allocator);
+    size_t size = covey_reachable_size(map);
+    finder->reach = (covey_reachable){covey_allocate(allocator, size, 1), 0, (int32_t)size};
+    return finder->reach.plane && covey_node_pool_init(&finder->quest.trail, map, allocator);
 }
 
 /* The borders of a small or thin map's planes leave room for fewer mirrors. */
 static bool has_room_for(const covey_map *map, size_t mirrors)
 {
     size_t rounding = (2 + mirrors) * 64; /* of each allocation, to a cache line */
-    size_t fixed = sizeof(covey_finder) - sizeof(covey_frontier) + rounding;
-    return fixed + covey_trail_size(map) + covey_reach_size(map) +
-               mirrors * covey_mirror_size(map) <=
-           (size_t)map->width * map->height * COVEY_FINDER_BYTES_A_CELL;
+    size_t fixed = sizeof(covey_path_worker) - sizeof(covey_open_list) + rounding;
+    return fixed + covey_node_pool_size(map) + covey_reachable_size(map) +
+               mirrors * covey_bit_grid_size(map) <=
+           (size_t)map->width * map->height * COVEY_PATH_WORKER_BYTES_PER_CELL;
 }
 
 /* Brings to the front the mirror with that clearance, or else a new one, or else the stalest. */
-static bool choose_mirror(covey_finder *finder, const covey_map *map, uint32_t clearance,
+static bool choose_mirror(covey_path_worker *finder, const covey_map *map, uint32_t clearance,
                           const covey_allocator *allocator)
 {
-    covey_mirror *mirrors = finder->mirrors;
+    covey_bit_grid *mirrors = finder->mirrors;
     size_t i = 0;
-    while (mirrors[i].map && mirrors[i].clearance != clearance && i + 1 < COVEY_FINDER_MIRRORS &&
+    while (mirrors[i].map && mirrors[i].clearance != clearance && i + 1 < COVEY_PATH_WORKER_GRIDS &&
            has_room_for(map, i + 2))
         i++;
-    if (!covey_mirror_show(&mirrors[i], map, clearance, allocator))
+    if (!covey_bit_grid_update(&mirrors[i], map, clearance, allocator))
         return false;
-    covey_mirror chosen = mirrors[i];
+    covey_bit_grid chosen = mirrors[i];
     memmove(mirrors + 1, mirrors, i * sizeof *mirrors);
     mirrors[0] = chosen;
     return true;
@@ -140,26 +141,26 @@ static uint32_t region_of(const covey_map *map, uint32_t cell, uint32_t clearanc
 }
 
 /* Of the path that the quest has just found. */
-static void describe(covey_quest *quest, uint32_t flags, covey_finding *finding)
+static void describe(covey_path_search *quest, uint32_t flags, covey_path_result *finding)
 {
     bool smooth = flags & COVEY_PATH_SMOOTH, listed = !(flags & COVEY_PATH_LENGTH_ONLY);
     size_t count = 0;
     if (!smooth)
-        finding->length = covey_quest_length(quest);
-    uint32_t *cells = smooth || listed ? covey_quest_cells(quest, &count) : NULL;
+        finding->length = covey_path_search_length(quest);
+    uint32_t *cells = smooth || listed ? covey_path_search_cells(quest, &count) : NULL;
     if (smooth)
-        finding->length = covey_quest_smooth(quest, cells, &count);
+        finding->length = covey_path_search_smooth(quest, cells, &count);
     if (listed) {
         finding->cells = cells;
         finding->count = count;
     }
 }
 
-covey_status covey_finder_find(covey_finder *finder, const covey_map *map,
-                               const covey_path_request *request, covey_recall recall,
-                               const covey_allocator *allocator, covey_finding *finding)
+covey_status covey_path_worker_find(covey_path_worker *finder, const covey_map *map,
+                                    const covey_path_request *request, covey_cancel_check recall,
+                                    const covey_allocator *allocator, covey_path_result *finding)
 {
-    *finding = (covey_finding){0};
+    *finding = (covey_path_result){0};
     uint32_t region = region_of(map, request->from, request->clearance);
     bool hopeful = region == region_of(map, request->to, request->clearance);
     bool partial = request->flags & COVEY_PATH_PARTIAL;
@@ -169,17 +170,18 @@ covey_status covey_finder_find(covey_finder *finder, const covey_map *map,
         !choose_mirror(finder, map, request->clearance, allocator))
         return COVEY_ERROR_MEMORY;
 
-    covey_quest *quest = &finder->quest;
+    covey_path_search *quest = &finder->quest;
     quest->mirror = &finder->mirrors[0];
     quest->allocator = allocator;
     quest->recall = recall;
     quest->diagonals = !(request->flags & COVEY_PATH_FOUR_NEIGHBOURS);
     quest->abandoned = false;
-    finding->found = hopeful && covey_quest_search(quest, request->from, request->to);
-    if (finding->found || (partial && !quest->abandoned &&
-                           covey_quest_approach(quest, &finder->reach, request->from, request->to)))
+    finding->found = hopeful && covey_path_search_run(quest, request->from, request->to);
+    if (finding->found ||
+        (partial && !quest->abandoned &&
+         covey_path_search_partial(quest, &finder->reach, request->from, request->to)))
         describe(quest, request->flags, finding);
     if (quest->abandoned)
-        *finding = (covey_finding){0};
+        *finding = (covey_path_result){0};
     return quest->frontier.starved ? COVEY_ERROR_MEMORY : COVEY_OK;
 }

@@ -17,7 +17,7 @@ typedef struct halves {
 #define PARTS 1
 
 typedef uint64_t longs;
-typedef int truths;
+typedef int double_mask;
 
 INLINE doubles join(words low, words high, size_t part)
 {
@@ -39,14 +39,14 @@ INLINE halves split(const doubles parts[PARTS])
     return (halves){(uint32_t)as_longs(parts[0]), (uint32_t)(as_longs(parts[0]) >> 32)};
 }
 
-INLINE doubles pick(truths where, doubles yes, doubles no) { return where ? yes : no; }
+INLINE doubles pick(double_mask where, doubles yes, doubles no) { return where ? yes : no; }
 
 INLINE doubles magnitude(doubles value) { return fabs(value); }
 #else
 #define PARTS 2
 
 typedef uint64_t longs __attribute__((vector_size(sizeof(words))));
-typedef int64_t truths __attribute__((vector_size(sizeof(words))));
+typedef int64_t double_mask __attribute__((vector_size(sizeof(words))));
 
 INLINE doubles join(words low, words high, size_t part)
 {
@@ -61,15 +61,15 @@ INLINE halves split(const doubles parts[PARTS])
                     odds((words)parts[0], (words)parts[1])};
 }
 
-INLINE doubles pick(truths where, doubles yes, doubles no)
+INLINE doubles pick(double_mask where, doubles yes, doubles no)
 {
-    return (doubles)((where & (truths)yes) | (~where & (truths)no));
+    return (doubles)((where & (double_mask)yes) | (~where & (double_mask)no));
 }
 
-INLINE doubles magnitude(doubles values) { return (doubles)((truths)values & INT64_MAX); }
+INLINE doubles magnitude(doubles values) { return (doubles)((double_mask)values & INT64_MAX); }
 #endif
 
-INLINE truths below(doubles a, doubles b) { return (truths)(a < b); }
+INLINE double_mask below(doubles a, doubles b) { return (double_mask)(a < b); }
 
 INLINE doubles all_doubles(double value) { return value - (doubles){0}; }
 

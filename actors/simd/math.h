@@ -45,8 +45,8 @@ INLINE direction direction_of(doubles turns)
     const doubles angle = (turns - nearest_whole(4 * turns) / 4) * TURN;
     const doubles cosine = SERIES(COSINE, angle * angle);
     const doubles sine = angle * SERIES(SINE, angle * angle);
-    const truths is_odd = (truths)((quarters & 1) != 0),
-                 is_opposite = (truths)((quarters & 2) != 0);
+    const double_mask is_odd = (double_mask)((quarters & 1) != 0),
+                      is_opposite = (double_mask)((quarters & 2) != 0);
     const doubles x = pick(is_odd, -sine, cosine), y = pick(is_odd, cosine, sine);
     return (direction){pick(is_opposite, -x, x), pick(is_opposite, -y, y)};
 }
@@ -55,13 +55,13 @@ INLINE direction direction_of(doubles turns)
 INLINE doubles turns_of(doubles x, doubles y)
 {
     const doubles zero = all_doubles(0), across = magnitude(x), up = magnitude(y);
-    const truths is_steep = below(across, up);
+    const double_mask is_steep = below(across, up);
     const doubles longer = pick(is_steep, up, across);
     doubles tangent =
         pick(is_steep, across, up) / pick(below(zero, longer), longer, all_doubles(1));
 
-    const truths past_one = below(all_doubles(0.198912367379658), tangent);
-    const truths past_two = below(all_doubles(0.6681786379192989), tangent);
+    const double_mask past_one = below(all_doubles(0.198912367379658), tangent);
+    const double_mask past_two = below(all_doubles(0.6681786379192989), tangent);
     const doubles back =
         pick(past_two, all_doubles(1), pick(past_one, all_doubles(0.41421356237309503), zero));
     doubles turns = pick(past_two, all_doubles(0.125), pick(past_one, all_doubles(0.0625), zero));
@@ -78,9 +78,9 @@ INLINE doubles turns_of(doubles x, doubles y)
 
 #define RADIANS_IN_A_TURN 6.283185307179586
 
-typedef struct bearing {
+typedef struct sincos_pair {
     floats cosine, sine;
-} bearing;
+} sincos_pair;
 
 INLINE floats polynomial(floats x, float a, float b, float c, float d, float e)
 {
@@ -89,7 +89,7 @@ INLINE floats polynomial(floats x, float a, float b, float c, float d, float e)
 
 /* Of an angle below 2^20 turns, to within 2e-7. These are Taylor series about the nearest quarter
  * of a turn. */
-INLINE bearing bearing_of(floats turns)
+INLINE sincos_pair sincos_of(floats turns)
 {
     floats shifted = turns * all(4) + all(0x1.8p23F);
     floats angle = (turns - (shifted - all(0x1.8p23F)) * all(0.25F)) * all(0x1.921fb6p2F);
@@ -102,8 +102,8 @@ INLINE bearing bearing_of(floats turns)
     mask swapped = differ(quarters & all_words(1), all_words(0));
     words cosine_sign = ((quarters + all_words(1)) & all_words(2)) << 30;
     words sine_sign = (quarters & all_words(2)) << 30;
-    return (bearing){as_floats(as_words(choose(swapped, sine, cosine)) ^ cosine_sign),
-                     as_floats(as_words(choose(swapped, cosine, sine)) ^ sine_sign)};
+    return (sincos_pair){as_floats(as_words(choose(swapped, sine, cosine)) ^ cosine_sign),
+                         as_floats(as_words(choose(swapped, cosine, sine)) ^ sine_sign)};
 }
 
 /* The natural logarithm of a normal, positive float, to within 3 parts in ten million. It is split
@@ -136,7 +136,7 @@ INLINE floats normal_of(const words draw[2])
 {
     floats share = to_floats((draw[0] >> 8) + all_words(1)) * all(0x1p-24F);
     return root(all(-2) * logarithm(share)) *
-           bearing_of(to_floats(draw[1] >> 12) * all(0x1p-20F)).cosine;
+           sincos_of(to_floats(draw[1] >> 12) * all(0x1p-20F)).cosine;
 }
 
 /* Uniform in [0, 1). */

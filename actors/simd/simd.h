@@ -11,7 +11,7 @@
 #include "actors/kernel/kernel.h"
 
 /* For what is large, and is not worth a copy in each caller. */
-#define SHARED static __attribute__((noinline, unused))
+#define OUT_OF_LINE static __attribute__((noinline, unused))
 
 #if defined(COVEY_KERNEL_AVX512)
 #include "actors/simd/avx512.h"

@@ -20,9 +20,10 @@
 #define EACH_LANE(lane) UNROLLED for (size_t lane = 0; (lane) < LANES; (lane)++)
 
 static_assert(sizeof(covey_boid) == RECORD_SIZE && sizeof(covey_answer) == RECORD_SIZE &&
-                  sizeof(covey_spot) == RECORD_SIZE && sizeof(covey_sight) == RECORD_SIZE &&
+                  sizeof(covey_packed_boid) == RECORD_SIZE &&
+                  sizeof(covey_perception) == RECORD_SIZE &&
                   sizeof(covey_steering) == RECORD_SIZE && sizeof(covey_sighting) == RECORD_SIZE &&
-                  sizeof(covey_leaning) == RECORD_SIZE && sizeof(covey_target) == RECORD_SIZE,
+                  sizeof(covey_bias) == RECORD_SIZE && sizeof(covey_nearest_boid) == RECORD_SIZE,
               "the kernels transpose records of eight words");
 
 typedef struct columns {
@@ -89,8 +90,8 @@ INLINE void store_halves(void *first, size_t size, const words half[HALF_WORDS])
     store_half(records, 0, half);
 }
 
-SHARED void fill_lanes(char heads[LANES][RECORD_SIZE], const char *records, size_t size,
-                       uint32_t count)
+OUT_OF_LINE void fill_lanes(char heads[LANES][RECORD_SIZE], const char *records, size_t size,
+                            uint32_t count)
 {
     for (uint32_t lane = 0; lane < LANES; lane++)
         memcpy(heads[lane], records + (lane < count ? lane : count - 1) * size, RECORD_SIZE);
@@ -121,7 +122,7 @@ INLINE void fetch_vector(const void *first, size_t bytes)
 {
     UNROLLED
     for (size_t at = 0; at < LANES * RECORD_SIZE; at += 64)
-        covey_fetch_beyond(first, bytes + at);
+        covey_prefetch_ahead(first, bytes + at);
 }
 
 /* The same record in every lane. */
@@ -138,7 +139,7 @@ INLINE columns repeat_record(const void *record)
 }
 
 /* In each lane, the record of a table that the low byte of `places` picks. */
-SHARED columns pick_records(const void *table, words places)
+OUT_OF_LINE columns pick_records(const void *table, words places)
 {
     uint32_t place[LANES];
     const char *records[LANES];

@@ -83,7 +83,7 @@ static covey_status add(covey_world *world, void *task)
         covey_world_runtime_status(world, covey_flocking_add(world->flocking, (void *)&boid, 1));
     if (status != COVEY_OK || !options.tag)
         return status;
-    return post(world, asked->id, &covey_orders_type, &(covey_orders){.tag = options.tag});
+    return post(world, asked->id, &covey_overrides_type, &(covey_overrides){.tag = options.tag});
 }
 
 covey_status covey_world_add_boid(covey_world *world, const covey_boid_options *boid, covey_id *id)
@@ -187,7 +187,7 @@ static covey_status give_place(covey_world *world, const direction *asked, covey
 static covey_status give_tag(covey_world *world, const direction *asked, covey_pending_boid *boid)
 {
     boid->orders.tag = asked->tag;
-    return post(world, asked->id, &covey_orders_type, &boid->orders);
+    return post(world, asked->id, &covey_overrides_type, &boid->orders);
 }
 
 static covey_status give_goal(covey_world *world, const direction *asked, covey_pending_boid *boid)
@@ -195,7 +195,7 @@ static covey_status give_goal(covey_world *world, const direction *asked, covey_
     covey_boid3 goal = {0};
     if (asked->position && take_position(world, asked->position, &goal) != COVEY_OK)
         return covey_check_position(world, asked->position, "the goal");
-    covey_orders *orders = &boid->orders;
+    covey_overrides *orders = &boid->orders;
     memcpy(orders->goal, (const double[]){goal.x, goal.y, goal.z}, sizeof orders->goal);
     covey_status status =
         asked->position ? covey_move_own_goal(world, asked->id, boid->boid.group, orders->goal)
@@ -203,7 +203,7 @@ static covey_status give_goal(covey_world *world, const direction *asked, covey_
     if (status != COVEY_OK)
         return status;
     orders->own = asked->position ? orders->own | COVEY_OWN_GOAL : orders->own & ~COVEY_OWN_GOAL;
-    return post(world, asked->id, &covey_orders_type, orders);
+    return post(world, asked->id, &covey_overrides_type, orders);
 }
 
 static covey_status give_speed(covey_world *world, const direction *asked, covey_pending_boid *boid)
@@ -213,10 +213,10 @@ static covey_status give_speed(covey_world *world, const direction *asked, covey
     if (is_own && !(asked->speed >= 0 && asked->speed <= limit))
         return COVEY_BAD_CALL(world, "a speed must be from 0 to %g, or COVEY_GROUP_SPEED, not %g",
                               limit, asked->speed);
-    covey_orders *orders = &boid->orders;
+    covey_overrides *orders = &boid->orders;
     orders->speed = is_own ? (float)asked->speed + 0 : 0;
     orders->own = is_own ? orders->own | COVEY_OWN_SPEED : orders->own & ~COVEY_OWN_SPEED;
-    return post(world, asked->id, &covey_orders_type, orders);
+    return post(world, asked->id, &covey_overrides_type, orders);
 }
 
 covey_status covey_world_remove_boid(covey_world *world, covey_id boid)
@@ -327,7 +327,7 @@ covey_status covey_world_read_boid(covey_world *world, covey_id boid, covey_boid
         status = covey_find_pending_boid(world, boid, &found);
     if (status != COVEY_OK)
         return status;
-    const covey_orders *orders = &found.orders;
+    const covey_overrides *orders = &found.orders;
     covey_boid_info own = {.tag = orders->tag,
                            .position = {found.boid.x, found.boid.y, found.boid.z},
                            .velocity = {found.boid.vx, found.boid.vy, found.boid.vz},

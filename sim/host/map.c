@@ -162,7 +162,7 @@ static covey_status request_path(covey_world *world, void *task)
                                   .clearance = path.clearance,
                                   .tag = path.tag};
     return covey_world_runtime_status(
-        world, covey_courier_dispatch(&world->flocking->setup, request, &asked->id));
+        world, covey_host_request_spawn(&world->flocking->setup, request, &asked->id));
 }
 
 covey_status covey_world_request_path(covey_world *world, const covey_path_options *path,

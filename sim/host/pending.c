@@ -72,24 +72,25 @@ static covey_pending_boid as_it_is(const covey_world *world, covey_id id, const 
     if (!is_boid(world, id))
         return (covey_pending_boid){.id = id};
     return (covey_pending_boid){id, covey_boid_at(state, 0, covey_world_dimensions(world)),
-                                .orders = covey_orders_in(covey_runtime_annex(world->runtime, id))};
+                                .orders =
+                                    covey_overrides_of(covey_runtime_annex(world->runtime, id))};
 }
 
 static void foresee(const covey_space *space, covey_pending_boid *pending_boid,
                     const covey_message *message)
 {
     covey_boid3 *boid = &pending_boid->boid;
-    if (message->type == &covey_orders_type) {
-        if (covey_orders_redirect(&pending_boid->orders, message->data))
+    if (message->type == &covey_overrides_type) {
+        if (covey_overrides_change_goal(&pending_boid->orders, message->data))
             boid->route = 0;
-        pending_boid->orders = *(const covey_orders *)message->data;
+        pending_boid->orders = *(const covey_overrides *)message->data;
     } else if (message->type == &covey_place_type || message->type == &covey_place3_type) {
         covey_place3 place = {0};
         memcpy(&place, message->data, message->type->size);
         covey_boid3 placed = {place.x,     place.y,     place.vx, place.vy,
                               boid->group, boid->route, place.z,  place.vz};
         /* Mail may say anything, but a host is never shown a position outside the world. */
-        if (covey_flight_settle(space, (covey_boid *)&placed))
+        if (covey_boid_confine(space, (covey_boid *)&placed))
             *boid = placed;
     }
 }
@@ -177,7 +178,7 @@ bool covey_next_pending_boid(const covey_world *world, covey_boid_iterator *walk
             (covey_pending_boid){.id = walk->span.first + index,
                                  .boid = covey_boid_at(walk->span.records, index, dimensions)};
         if (walk->annexes)
-            pending_boid->orders = covey_orders_in(&walk->annexes[index]);
+            pending_boid->orders = covey_overrides_of(&walk->annexes[index]);
         if (look_ahead(&world->cache.pending, pending_boid))
             return true;
     }
@@ -191,18 +192,19 @@ const covey_map *covey_pending_map(covey_world *world)
     covey_pending *pending = &world->cache.pending;
     const covey_blobs *blobs = covey_runtime_blobs(world->runtime);
     covey_id keeper = covey_world_keeper(world);
-    covey_draft draft = {.base = pending->map ? pending->map : covey_flocking_map(world->flocking),
-                         .allocator = &world->allocator};
+    covey_map_edits draft = {.base =
+                                 pending->map ? pending->map : covey_flocking_map(world->flocking),
+                             .allocator = &world->allocator};
     if (!draft.base)
         return NULL;
     if (!pending->map)
-        covey_keeper_foresee(covey_runtime_state(world->runtime, keeper), blobs, &draft);
+        covey_keeper_preview(covey_runtime_state(world->runtime, keeper), blobs, &draft);
     size_t place = pending->map_place;
     for (covey_message message; covey_runtime_outbox(world->runtime, &place, &message);)
         if (message.to == keeper && message.type == &covey_edit_type)
-            (void)covey_draft_try(&draft, message.data, blobs);
+            (void)covey_map_edits_add_checked(&draft, message.data, blobs);
     covey_map *edited;
-    if (!covey_draft_finish(&draft, &edited))
+    if (!covey_map_edits_finish(&draft, &edited))
         return NULL;
     const covey_map *latest = edited ? edited : covey_map_retain(draft.base);
     covey_map_release(pending->map, &world->allocator);

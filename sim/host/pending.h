@@ -11,7 +11,7 @@
 typedef struct covey_pending_boid {
     covey_id id;
     covey_boid3 boid;
-    covey_orders orders;
+    covey_overrides orders;
     bool is_gone;
 } covey_pending_boid;
 

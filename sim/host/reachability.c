@@ -10,7 +10,7 @@
  * for the first two, and holds a reference to the ground's map. */
 typedef struct layout {
     covey_world *world;
-    covey_ground ground;
+    covey_placed_map ground;
     /* By clearance, from 1: the map in which only the cells that have it are open. */
     const covey_map *narrowed[COVEY_MAX_CLEARANCE + 1];
     /* By group: the regions of its goals, each once, and then a 0. */
@@ -52,7 +52,7 @@ static uint32_t region_of(layout *self, uint32_t cell, uint32_t clearance)
 
 static uint32_t region_at(layout *self, const double *point, uint32_t clearance)
 {
-    return region_of(self, covey_ground_cell(&self->ground, point[0], point[1]), clearance);
+    return region_of(self, covey_placed_map_cell(&self->ground, point[0], point[1]), clearance);
 }
 
 static bool is_among(const uint32_t *regions, uint32_t region)
@@ -83,8 +83,9 @@ static bool has_way(layout *self, covey_entrance from, const double *own_goal)
     const covey_group_options *group =
         &covey_flocking_options_now(self->world->flocking)->groups[from.group];
     uint32_t cell;
-    if ((!own_goal && !group->goal_count) || !covey_ground_is_open(&self->ground, from.x, from.y) ||
-        !covey_journey_cell(&self->ground, from.x, from.y, group->clearance, &cell))
+    if ((!own_goal && !group->goal_count) ||
+        !covey_placed_map_is_open(&self->ground, from.x, from.y) ||
+        !covey_navigate_cell(&self->ground, from.x, from.y, group->clearance, &cell))
         return false;
     uint32_t region = region_of(self, cell, group->clearance);
     return own_goal ? region == region_at(self, own_goal, group->clearance)
@@ -97,14 +98,14 @@ static bool boid_has_way(layout *self, const covey_pending_boid *pending_boid)
                        .group = pending_boid->boid.group};
     if (boid.group >= self->world->scenario.group_count)
         return false;
-    covey_displacement result = covey_ground_displace(
+    covey_displacement result = covey_leave_new_wall(
         &self->ground, covey_flocking_map(self->world->flocking), &self->world->allocator, &boid);
     self->exhausted |= result == COVEY_DISPLACEMENT_FAILED;
     if (result == COVEY_NO_WAY_OUT)
         return false;
     /* A move that takes no time only brings it out of a wall that it was put in. */
-    if (!covey_ground_is_open(&self->ground, boid.x, boid.y))
-        covey_ground_move(&self->ground, 0, &boid);
+    if (!covey_placed_map_is_open(&self->ground, boid.x, boid.y))
+        covey_move_among_walls(&self->ground, 0, &boid);
     return has_way(self, (covey_entrance){boid.x, boid.y, boid.group},
                    pending_boid->orders.own & COVEY_OWN_GOAL ? pending_boid->orders.goal : NULL);
 }
@@ -137,18 +138,18 @@ static void release_layout(layout *self)
 /* False if there is no memory. */
 static bool judge(covey_world *world, const covey_wall_proposal *proposal, covey_cut_off *verdict)
 {
-    covey_draft draft = {.base = covey_pending_map(world), .allocator = &world->allocator};
+    covey_map_edits draft = {.base = covey_pending_map(world), .allocator = &world->allocator};
     if (!draft.base)
         return false;
     for (size_t i = 0; i < proposal->wall_count; i++) {
         covey_rectangle wall = proposal->walls[i];
-        covey_draft_edit(
+        covey_map_edits_add(
             &draft,
             &(covey_edit){wall.x, wall.y, wall.width, wall.height, .action = COVEY_EDIT_BLOCK},
             NULL);
     }
     covey_map *walled;
-    if (!covey_draft_finish(&draft, &walled))
+    if (!covey_map_edits_finish(&draft, &walled))
         return false;
     if (!walled)
         return true;

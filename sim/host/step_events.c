@@ -41,7 +41,7 @@ static void read_restart(covey_world *world, covey_step_event *event)
         return;
     covey_boid3 boid = covey_boid_at(state, 0, covey_world_dimensions(world));
     event->group = boid.group;
-    event->tag = covey_orders_in(covey_runtime_annex(world->runtime, event->actor)).tag;
+    event->tag = covey_overrides_of(covey_runtime_annex(world->runtime, event->actor)).tag;
     memcpy(event->position, (const double[]){boid.x, boid.y, boid.z}, sizeof event->position);
 }
 

@@ -48,8 +48,10 @@ static void find_fates(const covey_world *world, covey_metric_scope *scopes)
     covey_group_metrics *all = &scopes[world->scenario.group_count].found;
     for (uint32_t group = 0; group < world->scenario.group_count; group++) {
         covey_group_metrics *found = &scopes[group].found;
-        found->arrived = (double)covey_flocking_fated(world->flocking, group, COVEY_FATE_ARRIVED);
-        found->caught = (double)covey_flocking_fated(world->flocking, group, COVEY_FATE_CAUGHT);
+        found->arrived =
+            (double)covey_counters_outcome(world->flocking, group, COVEY_OUTCOME_ARRIVED);
+        found->caught =
+            (double)covey_counters_outcome(world->flocking, group, COVEY_OUTCOME_CAUGHT);
         all->caught += found->caught;
     }
     all->arrived = (double)covey_flocking_arrived(world->flocking);

@@ -14,25 +14,25 @@
 static bool is_usable(const covey_world *world, const covey_map *map, const double *goal,
                       uint32_t clearance)
 {
-    const covey_ground ground = {map, &world->scenario.space, world->scenario.cell_size};
-    uint32_t cell = covey_ground_cell(&ground, goal[0], goal[1]);
+    const covey_placed_map ground = {map, &world->scenario.space, world->scenario.cell_size};
+    uint32_t cell = covey_placed_map_cell(&ground, goal[0], goal[1]);
     return covey_map_is_clear(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell),
                               clearance);
 }
 
 /* It looks on foot first, so that a goal which is too near a wall stays on its side of that wall.
  * False if there is no memory. */
-static bool find_usable_cell(const covey_ground *ground, const covey_allocator *allocator,
+static bool find_usable_cell(const covey_placed_map *ground, const covey_allocator *allocator,
                              const double *goal, uint32_t clearance, uint32_t *cell)
 {
-    const uint32_t open = covey_ground_is_open(ground, goal[0], goal[1])
-                              ? covey_ground_cell(ground, goal[0], goal[1])
-                              : covey_ground_nearest_open(ground, goal[0], goal[1]);
+    const uint32_t open = covey_placed_map_is_open(ground, goal[0], goal[1])
+                              ? covey_placed_map_cell(ground, goal[0], goal[1])
+                              : covey_placed_map_nearest_open(ground, goal[0], goal[1]);
     *cell = open;
     if (open == COVEY_NO_CELL)
         return true;
-    const covey_walking_search search = {ground->map, ground->map, clearance, open};
-    if (!covey_map_nearest_on_foot(&search, allocator, cell))
+    const covey_breadth_first_search search = {ground->map, ground->map, clearance, open};
+    if (!covey_map_nearest_reachable(&search, allocator, cell))
         return false;
     if (*cell == COVEY_NO_CELL)
         (void)covey_map_nearest_clear(ground->map, (int32_t)covey_cell_x(open),
@@ -45,18 +45,18 @@ static bool find_usable_cell(const covey_ground *ground, const covey_allocator *
 static covey_status move_goal(covey_world *world, const covey_map *map, double goal[],
                               uint32_t clearance, const char *owner)
 {
-    const covey_ground ground = {map, &world->scenario.space, world->scenario.cell_size};
+    const covey_placed_map ground = {map, &world->scenario.space, world->scenario.cell_size};
     uint32_t cell;
     if (!find_usable_cell(&ground, &world->allocator, goal, clearance, &cell))
         return covey_world_out_of_memory(world);
     if (cell == COVEY_NO_CELL)
         return COVEY_OK;
-    const double x = covey_ground_centre(&ground, covey_cell_x(cell));
-    const double y = covey_ground_centre(&ground, covey_cell_y(cell));
+    const double x = covey_placed_map_centre(&ground, covey_cell_x(cell));
+    const double y = covey_placed_map_centre(&ground, covey_cell_y(cell));
     covey_log_line(world->runtime, COVEY_LOG_WARNING,
                    "the goal [%.12g, %.12g] of %s is %s, so it was moved to [%.12g, %.12g]",
                    goal[0], goal[1], owner,
-                   covey_ground_is_open(&ground, goal[0], goal[1])
+                   covey_placed_map_is_open(&ground, goal[0], goal[1])
                        ? "too near a wall or an edge for its clearance"
                        : "in a wall",
                    x, y);

@@ -15,7 +15,7 @@ static bool look_up(const covey_world *world, const covey_scenario_link *link,
                     covey_network *network)
 {
     if (!link)
-        return covey_hearsay_conditions(world->flocking, network);
+        return covey_latency_conditions(world->flocking, network);
     *network = (covey_network){sizeof *network, end_of(&link->from, world),
                                .to = end_of(&link->to, world)};
     return covey_runtime_network(world->runtime, network);
@@ -39,7 +39,7 @@ covey_status covey_set_link_conditions(covey_world *world, const covey_scenario_
     network.jitter = conditions->jitter;
     network.loss = conditions->loss;
     return link ? covey_runtime_set_network(world->runtime, &network)
-                : covey_hearsay_set_conditions(world->flocking, &network);
+                : covey_latency_set_conditions(world->flocking, &network);
 }
 
 covey_status covey_world_start_networks(covey_world *world)
@@ -64,5 +64,5 @@ covey_status covey_apply_partition(covey_world *world, const covey_event *event)
             covey_actor_id(kind, cut->form == COVEY_WHOLE_KIND ? UINT32_MAX : cut->last);
     }
     return cut->role_entry ? covey_runtime_partition(world->runtime, &partition)
-                           : covey_hearsay_partition(world->flocking, partition);
+                           : covey_latency_partition(world->flocking, partition);
 }

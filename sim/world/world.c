@@ -90,7 +90,7 @@ static covey_status start_flocking(covey_world *world, const char *kernel, covey
     covey_status status = covey_flocking_new(&world->flocking, world->runtime, &flocking, error);
     if (status != COVEY_OK)
         return status;
-    status = covey_flocking_start_counting(world->flocking, scenario->gates, scenario->gate_count);
+    status = covey_counters_start(world->flocking, scenario->gates, scenario->gate_count);
     return status == COVEY_OK
                ? COVEY_OK
                : covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);

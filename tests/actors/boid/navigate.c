@@ -1,7 +1,7 @@
 /* A boid with a goal: its seeking, its sliding and its arrival, in cases worked out on paper. */
 #include "actors/boid/walls.h"
-#include "tests/actors/support/boid_fixture.h"
 #include "tests/actors/suites.h"
+#include "tests/actors/support/boid_fixture.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,10 +44,10 @@ START_TEST(a_boid_slides_along_what_it_meets_at_any_speed)
     };
     covey_map *map = draw_map("..#../..#../.#...");
     covey_space space = covey_space_of((double[]){10, 6}, COVEY_BOUNCE);
-    covey_ground ground = {map, &space, 2};
+    covey_placed_map ground = {map, &space, 2};
     for (size_t i = 0; i < COVEY_COUNT(cases); i++) {
         covey_boid boid = cases[i].before, wanted = cases[i].after;
-        covey_ground_move(&ground, 1, &boid);
+        covey_move_among_walls(&ground, 1, &boid);
         ck_assert_msg(boid.x == wanted.x && boid.y == wanted.y && boid.vx == wanted.vx &&
                           boid.vy == wanted.vy,
                       "case %zu gives (%.9g, %.9g) at (%g, %g)", i, boid.x, boid.y, boid.vx,

@@ -300,7 +300,7 @@ END_TEST
 
 /* ---- Worlds too large to run ---- */
 
-static void check_tiling(const covey_tiling *tiling)
+static void check_tiling(const covey_tile_grid *tiling)
 {
     /* A spot's label has 16 bits for its slice, and each bucket is a job. */
     ck_assert_uint_le(tiling->slice_count, UINT16_MAX);
@@ -309,7 +309,7 @@ static void check_tiling(const covey_tiling *tiling)
         uint32_t step = 0;
         bool moves = false;
         for (int axis = 0, digits = way; axis < AXES; axis++, digits /= 3) {
-            const covey_tiling_axis *cut = &tiling->axes[axis];
+            const covey_tile_grid_axis *cut = &tiling->axes[axis];
             const int32_t tiles = cut->last >> cut->bits ? digits % 3 - 1 : 0;
             step += (uint32_t)tiles * cut->tile_stride;
             moves |= tiles != 0;
@@ -328,8 +328,8 @@ START_TEST(at_any_size_a_slice_fits_its_label_and_tiles_that_touch_are_kept_apar
             size[axis] = exp2(draw_between(&seed, -1, 22));
         const covey_space space = covey_space_make(2 + i % 2, size, (covey_edges)(i % 3));
         const uint64_t boids = (uint64_t)exp2(draw_between(&seed, 0, 28));
-        const covey_tiling tiling =
-            covey_tiling_plan(&space, 1 / space.quantum, boids, 1 + draw_below(&seed, 64));
+        const covey_tile_grid tiling =
+            covey_tile_grid_plan(&space, 1 / space.quantum, boids, 1 + draw_below(&seed, 64));
         check_tiling(&tiling);
     }
 }

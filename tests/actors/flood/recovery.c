@@ -104,9 +104,9 @@ static covey_status load_roster(const unsigned char *bytes, size_t size, size_t 
     watched_memory memory = {.fail_at = fail_at};
     covey_allocator allocator = watch_memory(&memory);
     void *roster = NULL;
-    covey_status status = covey_flood_roster_blob.load(&roster, bytes, size, NULL, &allocator);
+    covey_status status = covey_field_set_blob.load(&roster, bytes, size, NULL, &allocator);
     if (status == COVEY_OK)
-        covey_flood_roster_blob.release(roster, &allocator);
+        covey_field_set_blob.release(roster, &allocator);
     ck_assert_uint_eq(memory.live, 0);
     return status;
 }
@@ -123,10 +123,10 @@ START_TEST(a_damaged_roster_is_refused_or_harmless_and_nothing_leaks)
     step(&world, 1);
     const void *roster = covey_blob_object(covey_runtime_blobs(world.runtime),
                                            covey_runtime_bulletin(world.runtime, world.flood),
-                                           &covey_flood_roster_blob);
+                                           &covey_field_set_blob);
     unsigned char bytes[400];
-    ck_assert_uint_le(covey_flood_roster_blob.save(roster, NULL), sizeof bytes);
-    size_t size = covey_flood_roster_blob.save(roster, bytes), whole = 0, fail_at = 1;
+    ck_assert_uint_le(covey_field_set_blob.save(roster, NULL), sizeof bytes);
+    size_t size = covey_field_set_blob.save(roster, bytes), whole = 0, fail_at = 1;
     for (size_t at = 1; at < size; at++) {
         whole += load_roster(bytes, at, 0) != COVEY_ERROR_INPUT;
         bytes[at] ^= 0x81;

@@ -105,8 +105,8 @@ START_TEST(a_line_is_blocked_by_any_cell_that_it_touches_even_at_a_corner)
         uint32_t one = draw_below(&seed, 256), other = draw_below(&seed, 256);
         const int32_t from[] = {(int32_t)one % 16, (int32_t)one / 16};
         const int32_t to[] = {(int32_t)other % 16, (int32_t)other / 16};
-        bool sees = covey_map_sees(map, covey_cell_word(one % 16, one / 16),
-                                   covey_cell_word(other % 16, other / 16), (uint32_t)_i);
+        bool sees = covey_map_line_is_clear(map, covey_cell_word(one % 16, one / 16),
+                                            covey_cell_word(other % 16, other / 16), (uint32_t)_i);
         ck_assert(sees == plainly_sees(&plain, from, to, _i));
         seen += sees;
     }

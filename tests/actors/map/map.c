@@ -104,7 +104,7 @@ static void edit_plainly(plain_map *plain, const covey_edit *edit, const uint32_
         }
 }
 
-static void edit_at_random(uint64_t *seed, covey_draft *draft, plain_map *plain)
+static void edit_at_random(uint64_t *seed, covey_map_edits *draft, plain_map *plain)
 {
     enum {
         LONGEST = 90
@@ -119,7 +119,7 @@ static void edit_at_random(uint64_t *seed, covey_draft *draft, plain_map *plain)
     for (uint32_t i = 0; i < edit.width * edit.height; i++)
         words[i] = edit.cost + (draw_below(seed, 3) ? 0 : COVEY_WALL);
     ck_assert_ptr_null(covey_edit_fault(&edit, words, (size_t)edit.width * edit.height));
-    covey_draft_edit(draft, &edit, words);
+    covey_map_edits_add(draft, &edit, words);
     edit_plainly(plain, &edit, words);
 }
 
@@ -149,10 +149,10 @@ START_TEST(cells_costs_and_regions_are_those_of_a_plain_array_through_any_edits)
     for (int round = 0; round < 25; round++) {
         ck_assert(has_the_cells(map, &plain));
         ck_assert(has_the_regions(map, &plain));
-        covey_draft draft = {.base = map};
+        covey_map_edits draft = {.base = map};
         for (uint32_t edits = 1 + draw_below(&seed, 3); edits; edits--)
             edit_at_random(&seed, &draft, &plain);
-        ck_assert(covey_draft_finish(&draft, &next));
+        ck_assert(covey_map_edits_finish(&draft, &next));
         if (!next)
             continue;
         ck_assert_uint_eq(next->version, map->version + 1);
@@ -180,10 +180,10 @@ END_TEST
 
 static covey_map *edited(const covey_map *map, covey_edit edit)
 {
-    covey_draft draft = {.base = map};
+    covey_map_edits draft = {.base = map};
     covey_map *next = NULL;
-    covey_draft_edit(&draft, &edit, NULL);
-    ck_assert(covey_draft_finish(&draft, &next));
+    covey_map_edits_add(&draft, &edit, NULL);
+    ck_assert(covey_map_edits_finish(&draft, &next));
     return next;
 }
 

@@ -59,12 +59,12 @@ START_TEST(small_maps_give_the_paths_worked_out_on_paper)
     const known_path *known = &known_paths[_i];
     plain_map plain = plain_drawn(known->map);
     covey_map *map = plain_to_map(&plain, NULL);
-    covey_finder finder = {0};
+    covey_path_worker finder = {0};
     covey_path_request request = {.from = covey_cell_word(known->from[0], known->from[1]),
                                   .to = covey_cell_word(known->to[0], known->to[1]),
                                   .flags = known->flags,
                                   .clearance = known->clearance};
-    covey_finding finding = find_path(&finder, map, request);
+    covey_path_result finding = find_path(&finder, map, request);
     ck_assert_int_eq(finding.found, known->found);
     ck_assert_double_eq_tol(finding.length, known->length, 1e-12);
 
@@ -75,7 +75,7 @@ START_TEST(small_maps_give_the_paths_worked_out_on_paper)
     if (known->cells)
         ck_assert_str_eq(cells, known->cells);
     plain_check(&plain, &request, &finding);
-    covey_finder_release(&finder, NULL);
+    covey_path_worker_clear(&finder, NULL);
     covey_map_release(map, NULL);
     free(plain.cells);
 }
@@ -85,14 +85,14 @@ END_TEST
 static void assert_crossing(plain_map plain, uint32_t flags, double length, size_t count)
 {
     covey_map *map = plain_to_map(&plain, NULL);
-    covey_finder finder = {0};
+    covey_path_worker finder = {0};
     uint32_t corner = covey_cell_word(plain.width - 1, plain.height - 1);
-    covey_finding finding =
+    covey_path_result finding =
         find_path(&finder, map, (covey_path_request){.to = corner, .flags = flags});
     ck_assert(finding.found);
     ck_assert_double_eq_tol(finding.length, length, 1e-12 * length);
     ck_assert_uint_eq(finding.count, count);
-    covey_finder_release(&finder, NULL);
+    covey_path_worker_clear(&finder, NULL);
     covey_map_release(map, NULL);
     free(plain.cells);
 }

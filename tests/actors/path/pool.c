@@ -10,7 +10,7 @@
 
 typedef struct reply {
     uint64_t tick, version; /* the tick is 0 until it comes */
-    covey_finding finding;
+    covey_path_result finding;
 } reply;
 
 /* One actor, the asker, passes the host's mail on to the pool and notes the answers by tag. */
@@ -114,7 +114,7 @@ START_TEST(asking_twice_and_both_ways_at_once_always_gives_4)
         ask(self, (covey_path_request){.from = i % 2 * 4, .to = 4 - i % 2 * 4});
     step(self, 3);
     for (int i = 0; i < 40; i++) {
-        const covey_finding *finding = &self->replies[i].finding;
+        const covey_path_result *finding = &self->replies[i].finding;
         ck_assert_uint_eq(self->replies[i].tick, 3);
         ck_assert(finding->found && finding->length == 4 && finding->count == 5);
         ck_assert_uint_eq(finding->cells[4], 4 - i % 2 * 4);

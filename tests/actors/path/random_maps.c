@@ -9,24 +9,24 @@ static const struct {
 } cost_ranges[] = {{1, 1}, {5, 5}, {1, 2}, {1, 9}, {100, COVEY_MAX_COST}};
 
 /* Also compares the answer with a new finder's, and with that for the length alone. */
-static void try_request(covey_finder *finder, const covey_map *map, const plain_map *plain,
+static void try_request(covey_path_worker *finder, const covey_map *map, const plain_map *plain,
                         covey_path_request request)
 {
-    covey_finder fresh = {0};
-    covey_finding finding = find_path(finder, map, request);
-    covey_finding first = find_path(&fresh, map, request);
+    covey_path_worker fresh = {0};
+    covey_path_result finding = find_path(finder, map, request);
+    covey_path_result first = find_path(&fresh, map, request);
     plain_check(plain, &request, &finding);
     assert_same_finding(&finding, &first);
     request.flags |= COVEY_PATH_LENGTH_ONLY;
     first.count = 0;
     finding = find_path(finder, map, request);
     assert_same_finding(&finding, &first);
-    covey_finder_release(&fresh, NULL);
+    covey_path_worker_clear(&fresh, NULL);
 }
 
 static void try_random_maps(uint64_t seed, int range, int maps, uint32_t longest_side)
 {
-    covey_finder finder = {0};
+    covey_path_worker finder = {0};
     for (int i = 0; i < maps; i++) {
         int width = 1 + (int)draw_below(&seed, longest_side);
         int height = 1 + (int)draw_below(&seed, longest_side);
@@ -40,7 +40,7 @@ static void try_random_maps(uint64_t seed, int range, int maps, uint32_t longest
         covey_map_release(map, NULL);
         free(plain.cells);
     }
-    covey_finder_release(&finder, NULL);
+    covey_path_worker_clear(&finder, NULL);
 }
 
 START_TEST(paths_on_small_random_maps_match_dijkstra)
@@ -60,7 +60,7 @@ END_TEST
 START_TEST(paths_between_a_few_long_walls_match_dijkstra)
 {
     uint64_t seed = 500;
-    covey_finder finder = {0};
+    covey_path_worker finder = {0};
     for (int i = 0; i < 12; i++) {
         plain_map plain = plain_filled(150, 90, OPEN_CELL);
         for (int walls = 0; walls < 9; walls++) {
@@ -77,7 +77,7 @@ START_TEST(paths_between_a_few_long_walls_match_dijkstra)
         covey_map_release(map, NULL);
         free(plain.cells);
     }
-    covey_finder_release(&finder, NULL);
+    covey_path_worker_clear(&finder, NULL);
 }
 END_TEST
 
@@ -86,7 +86,7 @@ END_TEST
 START_TEST(jumps_between_patches_of_other_costs_match_dijkstra)
 {
     uint64_t seed = 600 + _i;
-    covey_finder finder = {0};
+    covey_path_worker finder = {0};
     int jumped = 0, maps = _i ? 10 : 150, side = _i ? 120 : 16;
     for (int i = 0; i < maps; i++) {
         int width = 12 + (int)draw_below(&seed, side), base = (int[]){1, 3, COVEY_MAX_COST}[i % 3];
@@ -105,7 +105,7 @@ START_TEST(jumps_between_patches_of_other_costs_match_dijkstra)
         free(plain.cells);
     }
     ck_assert_int_gt(jumped, maps / 2);
-    covey_finder_release(&finder, NULL);
+    covey_path_worker_clear(&finder, NULL);
 }
 END_TEST
 
@@ -115,14 +115,14 @@ START_TEST(a_long_run_over_the_dearest_ground_is_exact)
     plain_map plain = plain_filled(_i ? 9000 : 3000, 3, COVEY_MAX_COST);
     plain.cells[0] = OPEN_CELL;
     covey_map *map = plain_to_map(&plain, NULL);
-    covey_finder finder = {0};
+    covey_path_worker finder = {0};
     covey_path_request request = {.from = covey_cell_word(5, 1),
                                   .to = covey_cell_word(plain.width - 1, 1)};
-    covey_finding finding = find_path(&finder, map, request);
+    covey_path_result finding = find_path(&finder, map, request);
     ck_assert_double_eq(finding.length, (plain.width - 6) * COVEY_MAX_COST);
     ck_assert_uint_eq(finding.count, plain.width - 5);
     ck_assert_int_eq(finder.quest.jumped, !_i);
-    covey_finder_release(&finder, NULL);
+    covey_path_worker_clear(&finder, NULL);
     covey_map_release(map, NULL);
     free(plain.cells);
 }
@@ -130,10 +130,10 @@ END_TEST
 
 static covey_map *edited(const covey_map *map, const covey_edit *edit)
 {
-    covey_draft draft = {.base = map};
+    covey_map_edits draft = {.base = map};
     covey_map *next;
-    covey_draft_edit(&draft, edit, NULL);
-    ck_assert(covey_draft_finish(&draft, &next));
+    covey_map_edits_add(&draft, edit, NULL);
+    ck_assert(covey_map_edits_finish(&draft, &next));
     return next;
 }
 
@@ -147,7 +147,7 @@ START_TEST(a_worker_follows_edits_forwards_and_backwards)
         HEIGHT = 80
     };
     uint64_t seed = 300 + _i;
-    covey_finder finder = {0};
+    covey_path_worker finder = {0};
     plain_map plains[VERSIONS] = {plain_filled(WIDTH, HEIGHT, OPEN_CELL)};
     covey_map *maps[VERSIONS] = {plain_to_map(&plains[0], NULL)};
     for (uint32_t latest = 1; latest < VERSIONS; latest++) {
@@ -161,12 +161,12 @@ START_TEST(a_worker_follows_edits_forwards_and_backwards)
         }
         for (int i = 0; i < 3; i++) {
             uint32_t version = i ? latest : draw_below(&seed, latest);
-            uint32_t clearance = draw_below(&seed, _i % 3 ? 2 : COVEY_FINDER_MIRRORS + 1);
+            uint32_t clearance = draw_below(&seed, _i % 3 ? 2 : COVEY_PATH_WORKER_GRIDS + 1);
             try_request(&finder, maps[version], &plains[version],
                         plain_random_request(&seed, &plains[version], clearance));
         }
     }
-    covey_finder_release(&finder, NULL);
+    covey_path_worker_clear(&finder, NULL);
     for (int i = 0; i < VERSIONS; i++) {
         covey_map_release(maps[i], NULL);
         free(plains[i].cells);
@@ -180,7 +180,7 @@ START_TEST(a_mended_mirror_is_the_same_as_a_new_one)
     uint32_t clearance = _i % 4;
     plain_map plain = plain_filled(128 + 3 * _i, 130 - _i, OPEN_CELL);
     covey_map *map = plain_to_map(&plain, NULL);
-    covey_mirror mended = {0}, fresh = {0};
+    covey_bit_grid mended = {0}, fresh = {0};
     for (int i = 0; i < 150; i++) {
         covey_edit edit = plain_random_edit(&seed, &plain, _i >= 4);
         /* Now and then the costs are made even again. */
@@ -191,12 +191,12 @@ START_TEST(a_mended_mirror_is_the_same_as_a_new_one)
             continue;
         covey_map_release(map, NULL);
         map = next;
-        ck_assert(covey_mirror_show(&mended, map, clearance, NULL));
-        ck_assert(covey_mirror_show(&fresh, map, clearance, NULL));
-        ck_assert(!memcmp(mended.rows.clear, fresh.rows.clear, covey_mirror_size(map)));
-        covey_mirror_release(&fresh, NULL);
+        ck_assert(covey_bit_grid_update(&mended, map, clearance, NULL));
+        ck_assert(covey_bit_grid_update(&fresh, map, clearance, NULL));
+        ck_assert(!memcmp(mended.rows.clear, fresh.rows.clear, covey_bit_grid_size(map)));
+        covey_bit_grid_clear(&fresh, NULL);
     }
-    covey_mirror_release(&mended, NULL);
+    covey_bit_grid_clear(&mended, NULL);
     covey_map_release(map, NULL);
     free(plain.cells);
 }

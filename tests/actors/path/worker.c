@@ -12,10 +12,11 @@ static void watch(size_t fail_at)
     allocator = watch_memory(&memory);
 }
 
-static covey_status find_watched(covey_finder *finder, const covey_map *map,
-                                 covey_path_request request, covey_finding *finding)
+static covey_status find_watched(covey_path_worker *finder, const covey_map *map,
+                                 covey_path_request request, covey_path_result *finding)
 {
-    return covey_finder_find(finder, map, &request, (covey_recall){0}, &allocator, finding);
+    return covey_path_worker_find(finder, map, &request, (covey_cancel_check){0}, &allocator,
+                                  finding);
 }
 
 /* A plain of that cost, but for a cheap corner and a post at every twelfth cell on each axis. */
@@ -37,8 +38,8 @@ START_TEST(a_worker_holds_8_bytes_a_cell_and_then_allocates_nothing)
                                     {40, 30, 1},   {11, 5000, 1}, {5000, 11, 2}};
     int width = shapes[_i][0], height = shapes[_i][1];
     covey_map *map = orchard(width, height, (uint8_t)shapes[_i][2]);
-    covey_finder finder = {0};
-    covey_finding finding;
+    covey_path_worker finder = {0};
+    covey_path_result finding;
     uint64_t seed = 500;
     size_t calls = 0;
     watch(0);
@@ -50,14 +51,14 @@ START_TEST(a_worker_holds_8_bytes_a_cell_and_then_allocates_nothing)
         request.to += covey_cell_word(0, draw_below(&seed, height + 20));
         ck_assert_int_eq(find_watched(&finder, map, request, &finding), COVEY_OK);
         ck_assert(finding.count > 0 || request.flags & COVEY_PATH_LENGTH_ONLY);
-        if (i < COVEY_FINDER_MIRRORS)
+        if (i < COVEY_PATH_WORKER_GRIDS)
             calls = memory.calls;
     }
     ck_assert_uint_eq(memory.calls, calls);
-    size_t open_list = finder.quest.frontier.capacity * sizeof(covey_frontier_entry);
+    size_t open_list = finder.quest.frontier.capacity * sizeof(covey_open_list_entry);
     ck_assert_uint_le(memory.bytes - open_list + sizeof finder - sizeof finder.quest.frontier,
                       (size_t)8 * width * height);
-    covey_finder_release(&finder, &allocator);
+    covey_path_worker_clear(&finder, &allocator);
     ck_assert_uint_eq(memory.live, 0);
     covey_map_release(map, NULL);
 }
@@ -68,8 +69,8 @@ START_TEST(a_hopeless_query_is_answered_without_a_search)
     plain_map plain = plain_filled(300, 300, OPEN_CELL);
     plain_edit(&plain, &(covey_edit){.x = 150, .width = 1, .height = 300});
     covey_map *map = plain_to_map(&plain, NULL);
-    covey_finder finder = {0};
-    covey_finding finding;
+    covey_path_worker finder = {0};
+    covey_path_result finding;
     watch(0);
     for (uint32_t x = 150; x <= 300; x += 75) {
         ck_assert_int_eq(find_watched(&finder, map, (covey_path_request){.to = x}, &finding),
@@ -93,8 +94,8 @@ START_TEST(a_worker_survives_the_failure_of_any_allocation)
         .from = covey_cell_word(0, 1), .to = covey_cell_word(100, 50), .flags = COVEY_PATH_PARTIAL};
     size_t failures = 0;
     for (bool failed = true; failed; failures += failed) {
-        covey_finder finder = {0};
-        covey_finding finding;
+        covey_path_worker finder = {0};
+        covey_path_result finding;
         watch(failures + 1);
         covey_status status = find_watched(&finder, map, request, &finding);
         failed = memory.calls >= memory.fail_at;
@@ -102,7 +103,7 @@ START_TEST(a_worker_survives_the_failure_of_any_allocation)
         memory.fail_at = 0;
         ck_assert_int_eq(find_watched(&finder, map, request, &finding), COVEY_OK);
         ck_assert_double_eq(finding.length, 101);
-        covey_finder_release(&finder, &allocator);
+        covey_path_worker_clear(&finder, &allocator);
         ck_assert_uint_eq(memory.live, 0);
     }
     ck_assert_uint_ge(failures, 5);
@@ -127,13 +128,14 @@ START_TEST(a_recalled_search_stops_at_once_and_leaves_no_trace)
     covey_map *map = plain_to_map(&plain, NULL);
     covey_path_request request = {.to = covey_cell_word(_i / 2 ? 100 : 4, 800),
                                   .flags = COVEY_PATH_PARTIAL | COVEY_PATH_SMOOTH};
-    covey_finder finder = {0}, undisturbed = {0};
-    covey_finding expected = find_path(&undisturbed, map, request), finding;
+    covey_path_worker finder = {0}, undisturbed = {0};
+    covey_path_result expected = find_path(&undisturbed, map, request), finding;
     int polls = 1;
     for (;; polls++) {
         polls_left = polls;
-        ck_assert_int_eq(covey_finder_find(&finder, map, &request, (covey_recall){count_down, NULL},
-                                           NULL, &finding),
+        ck_assert_int_eq(covey_path_worker_find(&finder, map, &request,
+                                                (covey_cancel_check){count_down, NULL}, NULL,
+                                                &finding),
                          COVEY_OK);
         if (polls_left > 0)
             break;
@@ -143,8 +145,8 @@ START_TEST(a_recalled_search_stops_at_once_and_leaves_no_trace)
     }
     ck_assert_int_gt(polls, 4);
     assert_same_finding(&finding, &expected);
-    covey_finder_release(&finder, NULL);
-    covey_finder_release(&undisturbed, NULL);
+    covey_path_worker_clear(&finder, NULL);
+    covey_path_worker_clear(&undisturbed, NULL);
     covey_map_release(map, NULL);
     free(plain.cells);
 }

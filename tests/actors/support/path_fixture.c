@@ -1,15 +1,17 @@
 #include "tests/actors/support/path_fixture.h"
 #include "tests/actors/suites.h"
 
-covey_finding find_path(covey_finder *finder, const covey_map *map, covey_path_request request)
+covey_path_result find_path(covey_path_worker *finder, const covey_map *map,
+                            covey_path_request request)
 {
-    covey_finding finding;
-    ck_assert_int_eq(covey_finder_find(finder, map, &request, (covey_recall){0}, NULL, &finding),
-                     COVEY_OK);
+    covey_path_result finding;
+    ck_assert_int_eq(
+        covey_path_worker_find(finder, map, &request, (covey_cancel_check){0}, NULL, &finding),
+        COVEY_OK);
     return finding;
 }
 
-void assert_same_finding(const covey_finding *one, const covey_finding *other)
+void assert_same_finding(const covey_path_result *one, const covey_path_result *other)
 {
     ck_assert(one->found == other->found && one->length == other->length &&
               one->count == other->count);

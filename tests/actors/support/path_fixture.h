@@ -9,7 +9,8 @@ void add_path_worker_tests(TCase *tests);
 void add_path_pool_tests(TCase *tests);
 
 /* Asks a finder that uses the C library's allocator, and must not fail. */
-covey_finding find_path(covey_finder *finder, const covey_map *map, covey_path_request request);
-void assert_same_finding(const covey_finding *one, const covey_finding *other);
+covey_path_result find_path(covey_path_worker *finder, const covey_map *map,
+                            covey_path_request request);
+void assert_same_finding(const covey_path_result *one, const covey_path_result *other);
 
 #endif

@@ -259,7 +259,7 @@ static double cost_through(const plain_map *plain, const uint32_t *cells, size_t
     return cost;
 }
 
-static void check_cells(const plain_map *plain, uint32_t flags, const covey_finding *finding,
+static void check_cells(const plain_map *plain, uint32_t flags, const covey_path_result *finding,
                         double cheapest)
 {
     double cost = cost_through(plain, finding->cells, finding->count, flags);
@@ -272,7 +272,7 @@ static void check_cells(const plain_map *plain, uint32_t flags, const covey_find
 }
 
 void plain_check(const plain_map *plain, const covey_path_request *request,
-                 const covey_finding *finding)
+                 const covey_path_result *finding)
 {
     plain_map eroded = erode(plain, (int)request->clearance);
     bool starts = cost_at(&eroded, x_of(request->from), y_of(request->from));

@@ -31,6 +31,6 @@ covey_path_request plain_random_request(uint64_t *seed, const plain_map *plain, 
 
 /* Fails the test unless the finding is a right answer to the request. */
 void plain_check(const plain_map *plain, const covey_path_request *request,
-                 const covey_finding *finding);
+                 const covey_path_result *finding);
 
 #endif
