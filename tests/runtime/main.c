@@ -3,6 +3,7 @@
 int main(void)
 {
     static const subject subjects[] = {
+        {"buffer", add_buffer_tests},
         {"workload", add_workload_tests},
         {"order", add_order_tests},
         {"crowd", add_crowd_tests},

@@ -3,6 +3,7 @@
 
 #include "tests/harness.h"
 
+void add_buffer_tests(TCase *tests);
 void add_workload_tests(TCase *tests);
 void add_order_tests(TCase *tests);
 void add_crowd_tests(TCase *tests);
