@@ -1,9 +1,10 @@
+/* The runner and the small tools that every Check program shares. */
 #include "tests/harness.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Only there to end a test that hangs. */
+/* This limit only ends a test that hangs. */
 #define SECONDS_FOR_A_TEST 300
 
 const uint32_t thread_counts[4] = {1, 2, 3, 8};

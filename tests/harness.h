@@ -1,4 +1,5 @@
-/* What every test program shares: running its subjects, seeded draws and a watched allocator. */
+/* What every Check program shares: a runner, a seeded generator and an allocator that counts and
+ * can fail. */
 #ifndef COVEY_TESTS_HARNESS_H
 #define COVEY_TESTS_HARNESS_H
 
@@ -8,21 +9,25 @@
 #include <stdatomic.h>
 #include <string.h>
 
+/* The tests of one file. CK_RUN_CASE selects a subject by its name, such as "mail/order".
+ * CK_INCLUDE_TAGS takes such names, and also folders ("mail") and suites ("runtime"). */
 typedef struct subject {
     const char *name;
     void (*add)(TCase *tests);
 } subject;
 
-/* Runs them all, printing TAP, and returns the exit status. `set_up` and `tear_down` may be NULL.
- */
+/* Runs the subjects, prints TAP and returns the exit status. `set_up` and `tear_down` run around
+ * each subject, and may be NULL. */
 int run_subjects(const char *name, const subject *subjects, size_t count, void (*set_up)(void),
                  void (*tear_down)(void));
 
-/* A generator of the tests' own, so that their inputs owe nothing to the code under test. */
+/* The tests have a random generator of their own, so that their inputs do not depend on the code
+ * under test. */
 uint32_t draw_below(uint64_t *seed, uint32_t bound);
 double draw_between(uint64_t *seed, double low, double high);
 
-/* Counts what passes through it, and refuses allocation number `fail_at` if that is not 0. */
+/* An allocator that counts its calls, its bytes and its live blocks. It refuses allocation number
+ * `fail_at`, unless that is 0. */
 typedef struct watched_memory {
     atomic_size_t calls, bytes, live;
     size_t fail_at;
@@ -30,7 +35,7 @@ typedef struct watched_memory {
 
 covey_allocator watch_memory(watched_memory *memory);
 
-/* With more than one thread, every round is shared among them, however small. */
+/* Makes a runtime that shares every round among its threads, however small the round is. */
 covey_runtime *new_runtime(uint32_t threads);
 
 #define MUST(runtime, call)                                                                        \

@@ -1,45 +1,45 @@
-/* What a tap shows of the mail, and what it puts each message down to. */
+/* Tests what a tap shows of the mail, and which trigger it finds for each message. */
 #include <covey/pool.h>
 #include <covey/reflect.h>
 #include <covey/service.h>
 
-#include "tests/runtime/support/scripted_actor.h"
-#include "tests/runtime/support/random_actors.h"
-#include "tests/runtime/support/tap_log.h"
 #include "tests/runtime/suites.h"
+#include "tests/runtime/support/random_actors.h"
+#include "tests/runtime/support/scripted_actor.h"
+#include "tests/runtime/support/tap_log.h"
 
 #include <stdlib.h>
 
-/* ---- On paper ---- */
+/* ---- Cases worked out by hand ---- */
 
-static void send_all_ways(covey_context *context, const show *play, puppet *self,
-                          const covey_message *message)
+static void send_all_ways(covey_context *context, const script_fixture *fixture,
+                          scripted_actor *self, const covey_message *message)
 {
-    static const covey_layout riddle_type = COVEY_SIGNAL("riddle");
+    static const covey_layout unhandled_type = COVEY_SIGNAL("riddle");
     (void)self;
     if (word_in(message) == 1) {
-        say(context, puppet_id(play, 9000), 10);
-        say(context, puppet_id(play, 2), 11);
-        say(context, puppet_id(play, 2), 12);
-        covey_send(context, puppet_id(play, 1), &riddle_type, NULL);
-        say(context, puppet_id(play, 3), 13);
-        say(context, COVEY_HOST, 14);
+        send_word(context, scripted_id(fixture, 9000), 10);
+        send_word(context, scripted_id(fixture, 2), 11);
+        send_word(context, scripted_id(fixture, 2), 12);
+        covey_send(context, scripted_id(fixture, 1), &unhandled_type, NULL);
+        send_word(context, scripted_id(fixture, 3), 13);
+        send_word(context, COVEY_HOST, 14);
     } else if (word_in(message) == 2) {
-        say(context, puppet_id(play, 9000), 20);
-        say(context, puppet_id(play, 2), 21);
+        send_word(context, scripted_id(fixture, 9000), 20);
+        send_word(context, scripted_id(fixture, 2), 21);
         covey_stop(context);
     }
 }
 
 START_TEST(mail_shows_by_receiver_with_what_became_of_it)
 {
-    show play;
-    journal seen;
-    open_show(&play, new_runtime(thread_counts[_i]), 300, send_all_ways);
-    MUST(play.runtime, open_journal(&seen, play.runtime, true));
-    cue(&play, puppet_id(&play, 299), 1);
-    cue(&play, puppet_id(&play, 3), 2);
-    step(&play, 1);
+    script_fixture fixture;
+    tap_log seen;
+    script_fixture_init(&fixture, new_runtime(thread_counts[_i]), 300, send_all_ways);
+    MUST(fixture.runtime, tap_log_init(&seen, fixture.runtime, true));
+    host_send_word(&fixture, scripted_id(&fixture, 299), 1);
+    host_send_word(&fixture, scripted_id(&fixture, 3), 2);
+    step(&fixture, 1);
     assert_seen(&seen, "1.0.1.0 host>puppet/3 word 2 <outside\n"
                        "1.0.1.1 host>puppet/299 word 1 <outside\n"
                        "1.0.2.0 puppet/299>host word 14 <1.0.1.1\n"
@@ -50,7 +50,7 @@ START_TEST(mail_shows_by_receiver_with_what_became_of_it)
                        "1.0.2.5 puppet/299>puppet/2 word 12 <1.0.1.1\n"
                        "1.0.2.6 puppet/3>puppet/9000 word 20 dead <1.0.1.0\n"
                        "1.0.2.7 puppet/299>puppet/9000 word 10 dead <1.0.1.1\n");
-    close_journal(&seen);
+    tap_log_clear(&seen);
 }
 END_TEST
 
@@ -61,41 +61,43 @@ static covey_status double_it(covey_errand *errand, void *worker, const void *re
     return COVEY_OK;
 }
 
-/* A delay, a timer, a pool, a spawn and a signal to a group, each on hearing of the one before. */
-static void relay(covey_context *context, const show *play, puppet *self,
+/* Makes a chain in which each step triggers the next: a delayed message, a timer, a pool's answer,
+ * a spawn and a signal to a group. */
+static void relay(covey_context *context, const script_fixture *fixture, scripted_actor *self,
                   const covey_message *message)
 {
     (void)self;
     if (word_in(message) == 1)
-        covey_send_after(context, 2, puppet_id(play, 1), &word_type, &(uint32_t){2});
+        covey_send_after(context, 2, scripted_id(fixture, 1), &word_type, &(uint32_t){2});
     else if (word_in(message) == 2)
-        covey_set_timer(context, (covey_timer){puppet_id(play, 0), &bell_type, 5, .after = 1});
-    else if (message->type == &bell_type)
-        say(context, play->other, 50);
+        covey_set_timer(context,
+                        (covey_timer){scripted_id(fixture, 0), &signal_a_type, 5, .after = 1});
+    else if (message->type == &signal_a_type)
+        send_word(context, fixture->other, 50);
     else if (word_in(message) == 100)
-        covey_spawn(context, play->kind, NULL);
+        covey_spawn(context, fixture->kind, NULL);
     else if (message->type == &covey_spawned_type)
-        covey_send(context, play->kind, &gong_type, NULL);
+        covey_send(context, fixture->kind, &signal_b_type, NULL);
 }
 
-static void open_relay(show *play, uint32_t threads)
+static void open_relay(script_fixture *fixture, uint32_t threads)
 {
-    open_show(play, new_runtime(threads), 2, relay);
+    script_fixture_init(fixture, new_runtime(threads), 2, relay);
     covey_pool_options pool = {sizeof pool, "doubler", &word_type,
                                &word_type,  3,         .work = double_it};
-    MUST(play->runtime, covey_runtime_add_pool(play->runtime, &pool, NULL, &play->other));
-    cue(play, puppet_id(play, 0), 1);
+    MUST(fixture->runtime, covey_runtime_add_pool(fixture->runtime, &pool, NULL, &fixture->other));
+    host_send_word(fixture, scripted_id(fixture, 0), 1);
 }
 
 START_TEST(a_trigger_is_found_across_delays_timers_pools_and_spawns)
 {
-    show play;
-    journal seen;
-    open_relay(&play, thread_counts[_i]);
-    MUST(play.runtime, open_journal(&seen, play.runtime, true));
-    covey_timer repeating = {puppet_id(&play, 1), &gong_type, 9, .after = 2, .every = 50};
-    MUST(play.runtime, covey_runtime_set_timer(play.runtime, repeating));
-    step(&play, 8);
+    script_fixture fixture;
+    tap_log seen;
+    open_relay(&fixture, thread_counts[_i]);
+    MUST(fixture.runtime, tap_log_init(&seen, fixture.runtime, true));
+    covey_timer repeating = {scripted_id(&fixture, 1), &signal_b_type, 9, .after = 2, .every = 50};
+    MUST(fixture.runtime, covey_runtime_set_timer(fixture.runtime, repeating));
+    step(&fixture, 8);
     assert_seen(&seen, "1.0.1.0 host>puppet/0 word 1 <outside\n"
                        "2.9.1.0 clock>puppet/1 gong 0 <period\n"
                        "3.0.1.0 puppet/0>puppet/1 word 2 <1.0.1.0\n"
@@ -106,25 +108,25 @@ START_TEST(a_trigger_is_found_across_delays_timers_pools_and_spawns)
                        "7.0.3.0 puppet/0>puppet/0 gong 0 <7.0.2.0\n"
                        "7.0.3.1 puppet/0>puppet/1 gong 0 <7.0.2.0\n"
                        "7.0.3.2 puppet/0>puppet/2 gong 0 <7.0.2.0\n");
-    close_journal(&seen);
+    tap_log_clear(&seen);
 }
 END_TEST
 
 START_TEST(what_was_waiting_before_the_tap_has_an_unknown_trigger)
 {
-    show play;
-    journal seen;
-    open_relay(&play, 1);
-    step(&play, 1);
-    MUST(play.runtime, open_journal(&seen, play.runtime, true));
-    step(&play, 1);
-    cue(&play, puppet_id(&play, 1), 7);
-    step(&play, 1);
-    covey_runtime_remove_tap(play.runtime, seen.tap);
-    step(&play, 5);
+    script_fixture fixture;
+    tap_log seen;
+    open_relay(&fixture, 1);
+    step(&fixture, 1);
+    MUST(fixture.runtime, tap_log_init(&seen, fixture.runtime, true));
+    step(&fixture, 1);
+    host_send_word(&fixture, scripted_id(&fixture, 1), 7);
+    step(&fixture, 1);
+    covey_runtime_remove_tap(fixture.runtime, seen.tap);
+    step(&fixture, 5);
     assert_seen(&seen, "3.0.1.0 puppet/0>puppet/1 word 2 <?\n"
                        "3.0.1.1 host>puppet/1 word 7 <outside\n");
-    close_journal(&seen);
+    tap_log_clear(&seen);
 }
 END_TEST
 
@@ -135,7 +137,7 @@ typedef struct backlog {
     size_t count;
 } backlog;
 
-static void put_off(covey_context *context, const covey_run *run)
+static void hold_requests(covey_context *context, const covey_run *run)
 {
     backlog *member = run->states;
     member->runs[member->count++] = *run;
@@ -157,28 +159,28 @@ static void answer_late(covey_context *context, void *state, uint32_t number,
     member->count = 0;
 }
 
-static void ask_twice(covey_context *context, const show *play, puppet *self,
+static void ask_twice(covey_context *context, const script_fixture *fixture, scripted_actor *self,
                       const covey_message *message)
 {
     (void)self;
     for (uint32_t i = 1; message->from == COVEY_HOST && i <= 2; i++)
-        say(context, play->other, word_in(message) + i);
+        send_word(context, fixture->other, word_in(message) + i);
 }
 
-START_TEST(a_reply_from_a_step_is_put_down_to_its_own_request_and_notes_do_not_show)
+START_TEST(a_reply_from_a_step_is_triggered_by_its_own_request_and_notes_do_not_show)
 {
-    static const covey_handler handlers[] = {{&word_type, .run = put_off}};
+    static const covey_handler handlers[] = {{&word_type, .run = hold_requests}};
     const covey_service echo = {
         sizeof echo, "echo", handlers, 1, .member_size = sizeof(backlog), .step = answer_late};
-    show play;
-    journal seen;
-    open_show(&play, new_runtime(thread_counts[_i]), 300, ask_twice);
-    MUST(play.runtime,
-         covey_runtime_add_service(play.runtime, &echo, NULL, COVEY_NOBODY, &play.other));
-    MUST(play.runtime, open_journal(&seen, play.runtime, true));
-    cue(&play, puppet_id(&play, 4), 10);
-    cue(&play, puppet_id(&play, 260), 20);
-    step(&play, 1);
+    script_fixture fixture;
+    tap_log seen;
+    script_fixture_init(&fixture, new_runtime(thread_counts[_i]), 300, ask_twice);
+    MUST(fixture.runtime,
+         covey_runtime_add_service(fixture.runtime, &echo, NULL, COVEY_NOBODY, &fixture.other));
+    MUST(fixture.runtime, tap_log_init(&seen, fixture.runtime, true));
+    host_send_word(&fixture, scripted_id(&fixture, 4), 10);
+    host_send_word(&fixture, scripted_id(&fixture, 260), 20);
+    step(&fixture, 1);
     assert_seen(&seen, "1.0.1.0 host>puppet/4 word 10 <outside\n"
                        "1.0.1.1 host>puppet/260 word 20 <outside\n"
                        "1.0.2.0 puppet/4>echo word 11 <1.0.1.0\n"
@@ -189,21 +191,22 @@ START_TEST(a_reply_from_a_step_is_put_down_to_its_own_request_and_notes_do_not_s
                        "1.0.3.1 echo>puppet/4 word 12 <1.0.2.1\n"
                        "1.0.3.2 echo>puppet/260 word 21 <1.0.2.2\n"
                        "1.0.3.3 echo>puppet/260 word 22 <1.0.2.3\n");
-    close_journal(&seen);
+    tap_log_clear(&seen);
 }
 END_TEST
 
-/* ---- At random ---- */
+/* ---- Random actors ---- */
 
-static void watch_rabble(journal *seen, rabble *crowd, uint32_t threads, bool finds_triggers)
+static void tap_random_actors(tap_log *seen, random_actors *population, uint32_t threads,
+                              bool finds_triggers)
 {
     covey_runtime *runtime = new_runtime(threads);
-    MUST(runtime, gather_rabble(crowd, runtime, 600));
-    MUST(runtime, open_journal(seen, runtime, finds_triggers));
+    MUST(runtime, random_actors_init(population, runtime, 600));
+    MUST(runtime, tap_log_init(seen, runtime, finds_triggers));
     MUST(runtime, covey_runtime_step(runtime, 6));
 }
 
-static bool are_alike(const sighting *a, const sighting *b)
+static bool are_alike(const tap_entry *a, const tap_entry *b)
 {
     return a->mark.tick == b->mark.tick && a->mark.round == b->mark.round &&
            a->mark.index == b->mark.index && a->outcome == b->outcome && a->from == b->from &&
@@ -213,10 +216,10 @@ static bool are_alike(const sighting *a, const sighting *b)
 
 START_TEST(a_tap_sees_all_that_is_counted_the_same_at_any_thread_count_and_changes_nothing)
 {
-    rabble crowd, twin, untapped;
-    journal seen, expected;
-    watch_rabble(&expected, &twin, 1, true);
-    watch_rabble(&seen, &crowd, thread_counts[_i], false);
+    random_actors population, reference, untapped;
+    tap_log seen, expected;
+    tap_random_actors(&expected, &reference, 1, true);
+    tap_random_actors(&seen, &population, thread_counts[_i], false);
     ck_assert_uint_eq(seen.count, expected.count);
     ck_assert_uint_eq(seen.batches, expected.batches);
     size_t delivered = 0, unlike = 0;
@@ -232,18 +235,18 @@ START_TEST(a_tap_sees_all_that_is_counted_the_same_at_any_thread_count_and_chang
     ck_assert_uint_gt(seen.count, delivered);
 
     covey_runtime *plain = new_runtime(1);
-    MUST(plain, gather_rabble(&untapped, plain, 600));
+    MUST(plain, random_actors_init(&untapped, plain, 600));
     MUST(plain, covey_runtime_step(plain, 6));
     ck_assert_uint_eq(covey_runtime_hash(expected.runtime), covey_runtime_hash(plain));
     covey_runtime_destroy(plain);
-    close_journal(&seen);
-    close_journal(&expected);
+    tap_log_clear(&seen);
+    tap_log_clear(&expected);
 }
 END_TEST
 
 static int by_mark(const void *key, const void *item)
 {
-    const covey_postmark *a = key, *b = &((const sighting *)item)->mark;
+    const covey_postmark *a = key, *b = &((const tap_entry *)item)->mark;
     const uint64_t left[] = {a->tick, a->round, a->index}, right[] = {b->tick, b->round, b->index};
     for (size_t i = 0; i < COVEY_COUNT(left); i++)
         if (left[i] != right[i])
@@ -251,46 +254,46 @@ static int by_mark(const void *key, const void *item)
     return 0;
 }
 
-/* A letter says when it was sent, and the mirror's has the serial after that of its request. */
-START_TEST(each_random_letter_is_put_down_to_a_message_that_its_sender_had_at_the_time)
+/* Each message says when it was sent, and the serial number of an echo is one more than that of its
+ * request. */
+START_TEST(each_random_message_is_triggered_by_one_that_its_sender_had_at_the_time)
 {
     const size_t sent_tick = 2, sent_round = 3, serial = 5;
-    rabble crowd;
-    journal seen;
-    watch_rabble(&seen, &crowd, thread_counts[_i], true);
+    random_actors population;
+    tap_log seen;
+    tap_random_actors(&seen, &population, thread_counts[_i], true);
     size_t checked = 0, wrong = 0;
-    for (const sighting *letter = seen.items; letter < seen.items + seen.count; letter++) {
-        if (!letter->type->size)
+    for (const tap_entry *entry = seen.items; entry < seen.items + seen.count; entry++) {
+        if (!entry->type->size)
             continue;
-        const sighting *cause =
-            bsearch(&letter->trigger.mark, seen.items, seen.count, sizeof *letter, by_mark);
+        const tap_entry *cause =
+            bsearch(&entry->trigger.mark, seen.items, seen.count, sizeof *entry, by_mark);
         checked++;
-        wrong += !cause || cause->to != letter->from ||
-                 cause->mark.tick != letter->contents[sent_tick] ||
-                 cause->mark.round != letter->contents[sent_round] + 1 ||
-                 (letter->from == crowd.mirror &&
-                  (cause->from != letter->to ||
-                   cause->contents[serial] + 1 != letter->contents[serial]));
+        wrong +=
+            !cause || cause->to != entry->from || cause->mark.tick != entry->contents[sent_tick] ||
+            cause->mark.round != entry->contents[sent_round] + 1 ||
+            (entry->from == population.echo &&
+             (cause->from != entry->to || cause->contents[serial] + 1 != entry->contents[serial]));
     }
     ck_assert_uint_gt(checked, 10000);
     ck_assert_uint_eq(wrong, 0);
-    close_journal(&seen);
+    tap_log_clear(&seen);
 }
 END_TEST
 
 START_TEST(a_message_to_a_whole_kind_shows_as_one_batch_a_page)
 {
-    show play;
-    journal seen;
-    open_show(&play, new_runtime(2), 1000, NULL);
-    MUST(play.runtime, open_journal(&seen, play.runtime, false));
-    cue(&play, play.kind, 5);
-    step(&play, 1);
+    script_fixture fixture;
+    tap_log seen;
+    script_fixture_init(&fixture, new_runtime(2), 1000, NULL);
+    MUST(fixture.runtime, tap_log_init(&seen, fixture.runtime, false));
+    host_send_word(&fixture, fixture.kind, 5);
+    step(&fixture, 1);
     ck_assert_uint_eq(seen.count, 1000);
     ck_assert_uint_eq(seen.batches, 4);
-    ck_assert_uint_eq(seen.items[999].to, puppet_id(&play, 999));
+    ck_assert_uint_eq(seen.items[999].to, scripted_id(&fixture, 999));
     ck_assert_uint_eq(seen.items[999].contents[0], 5);
-    close_journal(&seen);
+    tap_log_clear(&seen);
 }
 END_TEST
 
@@ -301,17 +304,17 @@ START_TEST(a_tap_that_runs_out_of_memory_ends_the_step_without_a_leak)
         watched_memory memory = {.fail_at = fail_at};
         covey_runtime_options options = {sizeof options, .threads = 1,
                                          .allocator = watch_memory(&memory)};
-        rabble crowd;
-        journal seen = {0};
+        random_actors population;
+        tap_log seen = {0};
         status = covey_runtime_new(&seen.runtime, &options, NULL);
         if (status == COVEY_OK)
-            status = gather_rabble(&crowd, seen.runtime, 12);
+            status = random_actors_init(&population, seen.runtime, 12);
         if (status == COVEY_OK)
-            status = open_journal(&seen, seen.runtime, true);
+            status = tap_log_init(&seen, seen.runtime, true);
         if (status == COVEY_OK)
             status = covey_runtime_step(seen.runtime, 3);
         ck_assert_int_eq(status, memory.calls < fail_at ? COVEY_OK : COVEY_ERROR_MEMORY);
-        close_journal(&seen);
+        tap_log_clear(&seen);
         ck_assert_uint_eq(memory.live, 0);
     }
 }
@@ -333,13 +336,14 @@ void add_tap_tests(TCase *tests)
     tcase_add_loop_test(tests, mail_shows_by_receiver_with_what_became_of_it, 0, counts);
     tcase_add_loop_test(tests, a_trigger_is_found_across_delays_timers_pools_and_spawns, 0, counts);
     tcase_add_test(tests, what_was_waiting_before_the_tap_has_an_unknown_trigger);
-    tcase_add_loop_test(
-        tests, a_reply_from_a_step_is_put_down_to_its_own_request_and_notes_do_not_show, 0, counts);
+    tcase_add_loop_test(tests,
+                        a_reply_from_a_step_is_triggered_by_its_own_request_and_notes_do_not_show,
+                        0, counts);
     tcase_add_loop_test(
         tests, a_tap_sees_all_that_is_counted_the_same_at_any_thread_count_and_changes_nothing, 0,
         counts);
     tcase_add_loop_test(
-        tests, each_random_letter_is_put_down_to_a_message_that_its_sender_had_at_the_time, 0, 3);
+        tests, each_random_message_is_triggered_by_one_that_its_sender_had_at_the_time, 0, 3);
     tcase_add_test(tests, a_message_to_a_whole_kind_shows_as_one_batch_a_page);
     tcase_add_test(tests, a_tap_that_runs_out_of_memory_ends_the_step_without_a_leak);
     tcase_add_test(tests, a_tap_without_a_function_is_refused);

@@ -1,10 +1,11 @@
-/* A service whose members need one another: each client is told the sum of all the words that were
- * sent in the round and end in the same digit as its own. */
-#include "tests/runtime/support/scripted_actor.h"
+/* Tests services: members that share work, mail that is released early, and ledgers. */
 #include "tests/runtime/suites.h"
+#include "tests/runtime/support/scripted_actor.h"
 
 #include <covey/service.h>
 
+/* In the first service the members need one another. Each client is told the sum of all the words
+ * that were sent in the round and end in the same digit as its own. */
 enum {
     CLIENTS = 2000,
     DIGITS = 10
@@ -28,7 +29,7 @@ static void reply(covey_context *context, adder *self, const covey_note *notes, 
     for (size_t i = 0; i < count; i++)
         sums[notes[i].tag] += *(const uint32_t *)notes[i].data;
     for (size_t i = 0; i < self->request_count; i++)
-        say(context, self->requests[i].from, sums[word_in(&self->requests[i]) % DIGITS]);
+        send_word(context, self->requests[i].from, sums[word_in(&self->requests[i]) % DIGITS]);
     self->request_count = 0;
 }
 
@@ -56,12 +57,12 @@ static void add_up(covey_context *context, void *state, const covey_job *job)
         *sum += *(const uint32_t *)job->notes[i].data;
 }
 
-static void ask_the_service(covey_context *context, const show *play, puppet *self,
-                            const covey_message *message)
+static void ask_the_service(covey_context *context, const script_fixture *fixture,
+                            scripted_actor *self, const covey_message *message)
 {
     (void)self;
     if (message->from == COVEY_HOST)
-        say(context, play->other, covey_number_of(message->to));
+        send_word(context, fixture->other, covey_number_of(message->to));
 }
 
 START_TEST(members_share_work_unseen_and_reply_as_the_service_in_one_round)
@@ -70,81 +71,83 @@ START_TEST(members_share_work_unseen_and_reply_as_the_service_in_one_round)
     static const covey_service service = {
         sizeof service,    "adder",      &handler, 1, .member_size = sizeof(adder),
         .step = take_step, .job = add_up};
-    show play;
-    open_show(&play, new_runtime(thread_counts[_i]), CLIENTS, ask_the_service);
-    MUST(play.runtime,
-         covey_runtime_add_service(play.runtime, &service, NULL, COVEY_NOBODY, &play.other));
+    script_fixture fixture;
+    script_fixture_init(&fixture, new_runtime(thread_counts[_i]), CLIENTS, ask_the_service);
+    MUST(fixture.runtime,
+         covey_runtime_add_service(fixture.runtime, &service, NULL, COVEY_NOBODY, &fixture.other));
     for (uint32_t tick = 1; tick <= 2; tick++) {
-        cue(&play, play.kind, 0);
-        step(&play, 1);
+        host_send_word(&fixture, fixture.kind, 0);
+        step(&fixture, 1);
         for (uint32_t client = 0; client < CLIENTS; client++) {
             /* d + (10 + d) + ... + (1990 + d) */
-            ck_assert_uint_eq(puppet_of(&play, client)->words[2 * tick - 1],
+            ck_assert_uint_eq(scripted_state(&fixture, client)->words[2 * tick - 1],
                               199000 + 200 * (client % DIGITS));
-            ck_assert_uint_eq(puppet_of(&play, client)->senders[2 * tick - 1], play.other);
+            ck_assert_uint_eq(scripted_state(&fixture, client)->senders[2 * tick - 1],
+                              fixture.other);
         }
     }
-    ck_assert_uint_eq(covey_runtime_count(play.runtime, COVEY_MESSAGES), 6 * (uint64_t)CLIENTS);
-    ck_assert_uint_eq(covey_runtime_count(play.runtime, COVEY_ROUNDS), 6);
-    covey_runtime_destroy(play.runtime);
+    ck_assert_uint_eq(covey_runtime_count(fixture.runtime, COVEY_MESSAGES), 6 * (uint64_t)CLIENTS);
+    ck_assert_uint_eq(covey_runtime_count(fixture.runtime, COVEY_ROUNDS), 6);
+    covey_runtime_destroy(fixture.runtime);
 }
 END_TEST
 
-/* ---- Letting go of mail ---- */
+/* ---- Releasing mail early ---- */
 
 enum {
-    LETTERS = 32768,
-    LETTER_SIZE = 480
+    PAYLOADS = 32768,
+    PAYLOAD_SIZE = 480
 };
 
-typedef struct letter {
+typedef struct payload {
     uint32_t number;
-    char rest[LETTER_SIZE - sizeof(uint32_t)];
-} letter;
+    char rest[PAYLOAD_SIZE - sizeof(uint32_t)];
+} payload;
 
-static const covey_field letter_fields[] = {COVEY_FIELD(letter, number, COVEY_U32)};
-static const covey_layout letter_type = COVEY_LAYOUT("letter", letter, letter_fields);
+static const covey_field payload_fields[] = {COVEY_FIELD(payload, number, COVEY_U32)};
+static const covey_layout payload_type = COVEY_LAYOUT("letter", payload, payload_fields);
 
 typedef struct reader {
-    covey_run runs[LETTERS / 100];
+    covey_run runs[PAYLOADS / 100];
     size_t run_count;
-    uint32_t numbers[LETTERS];
+    uint32_t numbers[PAYLOADS];
 } reader;
 
-typedef struct correspondence {
+typedef struct reader_list {
     covey_id readers[2];
     uint32_t reader_count;
-} correspondence;
+} reader_list;
 
-/* Every other actor writes, so that the senders of a run have to be listed. */
-static void write_letters(covey_context *context, const covey_run *run)
+/* Only every second actor writes, so that the senders of a run have to be listed. */
+static void send_payloads(covey_context *context, const covey_run *run)
 {
-    const correspondence *with = covey_settings(context);
+    const reader_list *with = covey_settings(context);
     uint16_t lanes[COVEY_MAX_RUN];
     for (uint32_t i = 0; i < run->count / 2; i++)
         lanes[i] = (uint16_t)(2 * i);
     for (uint32_t which = 0; which < with->reader_count; which++) {
-        letter *letters =
-            covey_send_run(context, with->readers[which], &letter_type, lanes, run->count / 2);
+        payload *payloads =
+            covey_send_run(context, with->readers[which], &payload_type, lanes, run->count / 2);
         for (uint32_t i = 0; i < run->count / 2; i++)
-            letters[i].number = covey_number_of(covey_id_at(run->to, lanes[i]));
+            payloads[i].number = covey_number_of(covey_id_at(run->to, lanes[i]));
     }
 }
 
 static void add_reply(covey_context *context, void *state, const covey_message *message)
 {
     (void)context;
-    *(uint32_t *)state += ((const letter *)message->data)->number;
+    *(uint32_t *)state += ((const payload *)message->data)->number;
 }
 
-static void hold_letters(covey_context *context, const covey_run *run)
+static void hold_payloads(covey_context *context, const covey_run *run)
 {
     reader *self = run->states;
     self->runs[self->run_count++] = *run;
     covey_member_convene(context, 1);
 }
 
-/* Reads in its first step, and in its second answers each letter with its number plus one. */
+/* Reads the mail in the first step, and in the second answers each message with its number plus
+ * one. */
 static void read_then_reply(covey_context *context, void *state, uint32_t step,
                             const covey_note *notes, size_t count)
 {
@@ -152,12 +155,12 @@ static void read_then_reply(covey_context *context, void *state, uint32_t step,
     reader *self = state;
     uint32_t *number = self->numbers;
     for (const covey_run *run = self->runs; run < self->runs + self->run_count; run++) {
-        letter *replies = step ? covey_reply_run(context, run, &letter_type) : NULL;
+        payload *replies = step ? covey_reply_run(context, run, &payload_type) : NULL;
         for (uint32_t i = 0; i < run->count; i++, number++) {
             if (replies)
-                replies[i] = (letter){.number = *number + 1};
+                replies[i] = (payload){.number = *number + 1};
             else
-                *number = ((const letter *)run->messages)[i].number;
+                *number = ((const payload *)run->messages)[i].number;
         }
     }
     if (step) {
@@ -170,11 +173,11 @@ static void read_then_reply(covey_context *context, void *state, uint32_t step,
 }
 
 /* Checks the replies, and returns the bytes that the tick allocated. */
-static size_t correspond(uint32_t threads, uint32_t reader_count, bool lets_go)
+static size_t exchange_mail(uint32_t threads, uint32_t reader_count, bool releases)
 {
-    static const covey_handler writing[] = {{&bell_type, .run = write_letters},
-                                            {&letter_type, .one = add_reply}};
-    static const covey_handler reading = {&letter_type, .run = hold_letters};
+    static const covey_handler writing[] = {{&signal_a_type, .run = send_payloads},
+                                            {&payload_type, .one = add_reply}};
+    static const covey_handler reading = {&payload_type, .run = hold_payloads};
     static const covey_behaviour writer = {sizeof writer, "writer", &word_type, writing,
                                            .handler_count = 2};
     watched_memory memory = {0};
@@ -182,7 +185,7 @@ static size_t correspond(uint32_t threads, uint32_t reader_count, bool lets_go)
     const covey_runtime_options options = {sizeof options, .threads = threads, .share_above = 1,
                                            .allocator = watch_memory(&memory)};
     ck_assert_int_eq(covey_runtime_new(&runtime, &options, NULL), COVEY_OK);
-    correspondence with = {.reader_count = reader_count};
+    reader_list with = {.reader_count = reader_count};
     covey_id kind;
     MUST(runtime, covey_runtime_register(runtime, &writer, &with, &kind));
     for (uint32_t which = 0; which < reader_count; which++) {
@@ -192,15 +195,15 @@ static size_t correspond(uint32_t threads, uint32_t reader_count, bool lets_go)
                                        1,
                                        .member_size = sizeof(reader),
                                        .step = read_then_reply};
-        MUST(runtime, covey_runtime_add_service(runtime, &service, &lets_go, COVEY_NOBODY,
+        MUST(runtime, covey_runtime_add_service(runtime, &service, &releases, COVEY_NOBODY,
                                                 &with.readers[which]));
     }
-    MUST(runtime, covey_runtime_spawn(runtime, kind, NULL, 2 * (size_t)LETTERS, NULL));
-    MUST(runtime, covey_runtime_send(runtime, kind, &bell_type, NULL));
+    MUST(runtime, covey_runtime_spawn(runtime, kind, NULL, 2 * (size_t)PAYLOADS, NULL));
+    MUST(runtime, covey_runtime_send(runtime, kind, &signal_a_type, NULL));
     const size_t before = memory.bytes;
     MUST(runtime, covey_runtime_step(runtime, 1));
     const size_t used = memory.bytes - before;
-    for (uint32_t number = 0; number < 2 * LETTERS; number++)
+    for (uint32_t number = 0; number < 2 * PAYLOADS; number++)
         ck_assert_uint_eq(
             *(const uint32_t *)covey_runtime_state(runtime, covey_actor_id(kind, number)),
             number % 2 ? 0 : reader_count * (number + 1));
@@ -210,15 +213,15 @@ static size_t correspond(uint32_t threads, uint32_t reader_count, bool lets_go)
 
 START_TEST(replies_take_the_memory_of_mail_that_the_members_are_done_reading)
 {
-    const size_t letters = (size_t)LETTERS * LETTER_SIZE;
-    ck_assert_uint_ge(correspond((uint32_t)_i, 1, false), 2 * letters);
-    ck_assert_uint_lt(correspond((uint32_t)_i, 1, true), 2 * letters);
+    const size_t payloads = (size_t)PAYLOADS * PAYLOAD_SIZE;
+    ck_assert_uint_ge(exchange_mail((uint32_t)_i, 1, false), 2 * payloads);
+    ck_assert_uint_lt(exchange_mail((uint32_t)_i, 1, true), 2 * payloads);
 }
 END_TEST
 
 START_TEST(mail_is_kept_for_a_service_that_has_yet_to_read_it)
 {
-    correspond((uint32_t)_i, 2, true);
+    exchange_mail((uint32_t)_i, 2, true);
 }
 END_TEST
 
@@ -236,34 +239,34 @@ static void toggle(covey_context *context, const covey_run *run)
     }
 }
 
-static void open_register(show *play, uint32_t threads)
+static void start_ledger_service(script_fixture *fixture, uint32_t threads)
 {
     static const covey_handler handler = {&word_type, .run = toggle};
     static const covey_service service = {sizeof service, "register", &handler, 1,
                                           .ledger = &word_type};
-    open_show(play, new_runtime(threads), CLIENTS, ask_the_service);
-    MUST(play->runtime,
-         covey_runtime_add_service(play->runtime, &service, NULL, play->kind, &play->other));
+    script_fixture_init(fixture, new_runtime(threads), CLIENTS, ask_the_service);
+    MUST(fixture->runtime, covey_runtime_add_service(fixture->runtime, &service, NULL,
+                                                     fixture->kind, &fixture->other));
 }
 
 START_TEST(a_ledger_is_dealt_out_again_among_other_members)
 {
-    show before, after;
-    open_register(&before, 3);
-    open_register(&after, thread_counts[_i]);
-    cue(&before, before.kind, 0);
+    script_fixture before, after;
+    start_ledger_service(&before, 3);
+    start_ledger_service(&after, thread_counts[_i]);
+    host_send_word(&before, before.kind, 0);
     step(&before, 1);
     void *bytes;
     size_t size;
     MUST(before.runtime, covey_runtime_snapshot(before.runtime, &bytes, &size));
     MUST(after.runtime, covey_runtime_restore(after.runtime, bytes, size));
     for (uint32_t odd = 1; odd < CLIENTS; odd += 2)
-        cue(&after, puppet_id(&after, odd), 0);
+        host_send_word(&after, scripted_id(&after, odd), 0);
     step(&after, 1);
 
     uint32_t even = 0;
     for (covey_span span = {0}; covey_runtime_view(after.runtime, after.other, &span); even += 2) {
-        ck_assert_uint_eq(span.first, puppet_id(&after, even));
+        ck_assert_uint_eq(span.first, scripted_id(&after, even));
         ck_assert_uint_eq(span.count, 1);
         ck_assert_uint_eq(*(const uint32_t *)span.records, even);
     }
@@ -276,36 +279,36 @@ END_TEST
 
 START_TEST(a_ledger_refuses_a_record_for_one_who_is_no_client)
 {
-    show play;
-    open_register(&play, 2);
-    cue(&play, play.other, 0);
-    ck_assert_int_eq(covey_runtime_step(play.runtime, 1), COVEY_ERROR_ARGUMENT);
-    assert_contains(covey_runtime_error(play.runtime)->message,
+    script_fixture fixture;
+    start_ledger_service(&fixture, 2);
+    host_send_word(&fixture, fixture.other, 0);
+    ck_assert_int_eq(covey_runtime_step(fixture.runtime, 1), COVEY_ERROR_ARGUMENT);
+    assert_contains(covey_runtime_error(fixture.runtime)->message,
                     "register cannot keep a record for host");
-    covey_runtime_destroy(play.runtime);
+    covey_runtime_destroy(fixture.runtime);
 }
 END_TEST
 
-static void hire(covey_context *context, void *state, const covey_message *message)
+static void spawn_for_client(covey_context *context, void *state, const covey_message *message)
 {
     (void)state;
-    const show *play = covey_settings(context);
-    covey_spawn(context, play->kind, &(puppet){.value = word_in(message)});
+    const script_fixture *fixture = covey_settings(context);
+    covey_spawn(context, fixture->kind, &(scripted_actor){.value = word_in(message)});
 }
 
 START_TEST(a_service_numbers_its_children_by_the_client_that_it_acted_for)
 {
-    static const covey_handler handler = {&word_type, .one = hire};
+    static const covey_handler handler = {&word_type, .one = spawn_for_client};
     static const covey_service service = {sizeof service, "agency", &handler, .handler_count = 1};
-    show play;
-    open_show(&play, new_runtime(thread_counts[_i]), CLIENTS, ask_the_service);
-    MUST(play.runtime,
-         covey_runtime_add_service(play.runtime, &service, &play, COVEY_NOBODY, &play.other));
-    cue(&play, play.kind, 0);
-    step(&play, 1);
+    script_fixture fixture;
+    script_fixture_init(&fixture, new_runtime(thread_counts[_i]), CLIENTS, ask_the_service);
+    MUST(fixture.runtime, covey_runtime_add_service(fixture.runtime, &service, &fixture,
+                                                    COVEY_NOBODY, &fixture.other));
+    host_send_word(&fixture, fixture.kind, 0);
+    step(&fixture, 1);
     for (uint32_t client = 0; client < CLIENTS; client++)
-        ck_assert_uint_eq(puppet_of(&play, CLIENTS + client)->value, client);
-    covey_runtime_destroy(play.runtime);
+        ck_assert_uint_eq(scripted_state(&fixture, CLIENTS + client)->value, client);
+    covey_runtime_destroy(fixture.runtime);
 }
 END_TEST
 

@@ -1,16 +1,17 @@
-/* The hash of records: blind to their layout, and to little else. */
+/* Tests that the hash of records ignores where their fields lie, and depends on which actor holds
+ * which value. */
 #include "tests/runtime/suites.h"
 
 #include <stdlib.h>
 
 #define RECORDS 301
 
-/* Each record is a u32 `a`, a u64 `b` and three u32 `c`, wherever these say. */
+/* The size of a record, and the offsets of its fields: a u32 `a`, a u64 `b` and three u32 `c`. */
 typedef struct placing {
     uint32_t size, a, b, c;
 } placing;
 
-/* Small and aligned records are hashed by vectors, and the others a field at a time. */
+/* Small, aligned records are hashed with vector code, and the others one field at a time. */
 static const placing placings[] = {{24, 0, 16, 4},  {32, 28, 0, 12}, {40, 0, 28, 8},
                                    {25, 0, 5, 13},  {26, 22, 0, 8},  {256, 252, 60, 124},
                                    {300, 0, 200, 8}};
@@ -53,7 +54,8 @@ static int compare(const void *a, const void *b)
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* A sum of terms that were nearly linear would not tell which actors hold the tokens. */
+/* The hash is a sum. If its terms were nearly linear, it would not tell which actors hold the
+ * tokens. */
 START_TEST(every_way_to_share_tokens_among_twelve_actors_has_its_own_hash)
 {
     static const covey_field fields[] = {{"tokens", COVEY_U32, 0, 4}};
@@ -66,10 +68,10 @@ START_TEST(every_way_to_share_tokens_among_twelve_actors_has_its_own_hash)
              runtime, &(covey_behaviour){sizeof(covey_behaviour), "holder", .state = &layout}, NULL,
              &kind));
     MUST(runtime, covey_runtime_spawn(runtime, kind, NULL, 12, NULL));
-    uint32_t *purses = (uint32_t *)covey_runtime_state(runtime, covey_actor_id(kind, 0));
+    uint32_t *tokens = (uint32_t *)covey_runtime_state(runtime, covey_actor_id(kind, 0));
     for (uint32_t way = 0; way < COVEY_COUNT(hashes); way++) {
         for (uint32_t i = 0; i < 12; i++)
-            purses[i] = (way >> i & 1) << (_i ? 31 : 0);
+            tokens[i] = (way >> i & 1) << (_i ? 31 : 0);
         hashes[way] = covey_runtime_hash(runtime);
     }
     qsort(hashes, COVEY_COUNT(hashes), sizeof *hashes, compare);

@@ -1,7 +1,7 @@
-/* The hash and snapshots, which follow from declared layouts. */
-#include "tests/runtime/support/scripted_actor.h"
-#include "tests/runtime/support/random_actors.h"
+/* Tests the state hash and snapshots, which both follow from the declared layouts. */
 #include "tests/runtime/suites.h"
+#include "tests/runtime/support/random_actors.h"
+#include "tests/runtime/support/scripted_actor.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -19,18 +19,19 @@ static saved save(covey_runtime *runtime)
     return (saved){bytes, size};
 }
 
-static void open_rabble(rabble *crowd, uint32_t threads, uint32_t count, uint32_t ticks)
+static void start_random_actors(random_actors *population, uint32_t threads, uint32_t count,
+                                uint32_t ticks)
 {
     covey_runtime *runtime = new_runtime(threads);
-    MUST(runtime, gather_rabble(crowd, runtime, count));
+    MUST(runtime, random_actors_init(population, runtime, count));
     MUST(runtime, covey_runtime_step(runtime, ticks));
 }
 
 START_TEST(a_run_goes_on_from_a_snapshot_at_any_thread_count_as_if_never_stopped)
 {
-    rabble whole, resumed;
-    open_rabble(&whole, 2, 600, 4 + (uint32_t)_i);
-    open_rabble(&resumed, thread_counts[_i], 900, 2);
+    random_actors whole, resumed;
+    start_random_actors(&whole, 2, 600, 4 + (uint32_t)_i);
+    start_random_actors(&resumed, thread_counts[_i], 900, 2);
     saved middle = save(whole.runtime);
     MUST(resumed.runtime, covey_runtime_restore(resumed.runtime, middle.bytes, middle.size));
     for (int tick = 0; tick < 8; tick++) {
@@ -62,8 +63,8 @@ static const covey_field sample_fields[] = {
 static const covey_layout old_sample = {"sample", offsetof(sample, added), 4, sample_fields};
 static const covey_layout new_sample = COVEY_LAYOUT("sample", sample, sample_fields);
 
-/* One actor that is its own friend. The new version has another field, and comes after another
- * behaviour, so that its ids differ too. */
+/* Makes a runtime with one actor, whose `friend` is itself. The new version has an extra field, and
+ * is registered after another behaviour, so that its ids differ too. */
 static covey_runtime *hold_sample(sample *state, bool new_version, covey_id *id)
 {
     covey_runtime *runtime = new_runtime(1);
@@ -148,62 +149,63 @@ START_TEST(a_message_type_may_change_or_go_unless_the_snapshot_holds_such_mail)
 }
 END_TEST
 
-static void draw_and_forget(covey_context *context, const show *play, puppet *self,
-                            const covey_message *message)
+static void draw_and_forget(covey_context *context, const script_fixture *fixture,
+                            scripted_actor *self, const covey_message *message)
 {
-    (void)play;
+    (void)fixture;
     if (word_in(message))
         covey_random(context, 1);
-    *self = (puppet){0};
+    *self = (scripted_actor){0};
 }
 
 START_TEST(the_hash_sees_time_draws_groups_timers_and_waiting_mail)
 {
     uint64_t hashes[9];
     for (uint32_t variant = 0; variant < COVEY_COUNT(hashes); variant++) {
-        show play;
-        open_show(&play, new_runtime(1), 2, draw_and_forget);
-        MUST(play.runtime, covey_runtime_group(play.runtime, "club", &play.other));
-        cue(&play, play.kind, variant == 1);
-        step(&play, variant == 2 ? 2 : 1);
+        script_fixture fixture;
+        script_fixture_init(&fixture, new_runtime(1), 2, draw_and_forget);
+        MUST(fixture.runtime, covey_runtime_group(fixture.runtime, "club", &fixture.other));
+        host_send_word(&fixture, fixture.kind, variant == 1);
+        step(&fixture, variant == 2 ? 2 : 1);
         if (variant == 3 || variant == 4)
-            MUST(play.runtime,
-                 covey_runtime_join(play.runtime, play.other, puppet_id(&play, variant - 3)));
+            MUST(fixture.runtime, covey_runtime_join(fixture.runtime, fixture.other,
+                                                     scripted_id(&fixture, variant - 3)));
         if (variant == 5 || variant == 6)
-            MUST(play.runtime,
-                 covey_runtime_set_timer(play.runtime,
-                                         (covey_timer){play.kind, &bell_type, .every = variant}));
+            MUST(fixture.runtime, covey_runtime_set_timer(
+                                      fixture.runtime, (covey_timer){fixture.kind, &signal_a_type,
+                                                                     .every = variant}));
         if (variant >= 7)
-            cue(&play, play.kind, variant);
-        hashes[variant] = covey_runtime_hash(play.runtime);
+            host_send_word(&fixture, fixture.kind, variant);
+        hashes[variant] = covey_runtime_hash(fixture.runtime);
         for (uint32_t earlier = 0; earlier < variant; earlier++)
             ck_assert_uint_ne(hashes[variant], hashes[earlier]);
-        covey_runtime_destroy(play.runtime);
+        covey_runtime_destroy(fixture.runtime);
     }
 }
 END_TEST
 
 START_TEST(a_damaged_snapshot_is_refused_and_changes_nothing)
 {
-    rabble crowd;
-    open_rabble(&crowd, 1, 4, 3);
-    saved good = save(crowd.runtime);
-    MUST(crowd.runtime, covey_runtime_step(crowd.runtime, 1));
-    uint64_t hash = covey_runtime_hash(crowd.runtime);
+    random_actors population;
+    start_random_actors(&population, 1, 4, 3);
+    saved good = save(population.runtime);
+    MUST(population.runtime, covey_runtime_step(population.runtime, 1));
+    uint64_t hash = covey_runtime_hash(population.runtime);
     for (size_t at = 0; at < good.size; at++) {
-        ck_assert_int_eq(covey_runtime_restore(crowd.runtime, good.bytes, at), COVEY_ERROR_INPUT);
+        ck_assert_int_eq(covey_runtime_restore(population.runtime, good.bytes, at),
+                         COVEY_ERROR_INPUT);
         good.bytes[at] ^= 0x10;
-        ck_assert_int_eq(covey_runtime_restore(crowd.runtime, good.bytes, good.size),
+        ck_assert_int_eq(covey_runtime_restore(population.runtime, good.bytes, good.size),
                          COVEY_ERROR_INPUT);
         good.bytes[at] ^= 0x10;
     }
     good.bytes[8] = 3;
-    ck_assert_int_eq(covey_runtime_restore(crowd.runtime, good.bytes, good.size),
+    ck_assert_int_eq(covey_runtime_restore(population.runtime, good.bytes, good.size),
                      COVEY_ERROR_INPUT);
-    assert_contains(covey_runtime_error(crowd.runtime)->message, "has format 3");
-    ck_assert_uint_eq(covey_runtime_hash(crowd.runtime), hash);
+    assert_contains(covey_runtime_error(population.runtime)->message, "has format 3");
+    ck_assert_uint_eq(covey_runtime_hash(population.runtime), hash);
     free(good.bytes);
-    covey_runtime_destroy(crowd.runtime);
+    covey_runtime_destroy(population.runtime);
 }
 END_TEST
 
@@ -216,26 +218,26 @@ static void mend_checksum(saved snapshot)
 
 START_TEST(an_altered_snapshot_with_a_right_checksum_is_refused_or_runs_safely)
 {
-    rabble crowd;
-    open_rabble(&crowd, 1, 4, 3);
-    saved snapshot = save(crowd.runtime);
+    random_actors population;
+    start_random_actors(&population, 1, 4, 3);
+    saved snapshot = save(population.runtime);
     size_t refused = 0;
     for (size_t at = 12; at < snapshot.size - 8; at++) {
         unsigned char flip = (unsigned char)(1U << (at % 3 * 3));
         snapshot.bytes[at] ^= flip;
         mend_checksum(snapshot);
-        uint64_t before = covey_runtime_hash(crowd.runtime);
-        if (covey_runtime_restore(crowd.runtime, snapshot.bytes, snapshot.size) == COVEY_OK) {
-            covey_runtime_step(crowd.runtime, 2);
+        uint64_t before = covey_runtime_hash(population.runtime);
+        if (covey_runtime_restore(population.runtime, snapshot.bytes, snapshot.size) == COVEY_OK) {
+            covey_runtime_step(population.runtime, 2);
         } else {
             refused++;
-            ck_assert_uint_eq(covey_runtime_hash(crowd.runtime), before);
+            ck_assert_uint_eq(covey_runtime_hash(population.runtime), before);
         }
         snapshot.bytes[at] ^= flip;
     }
     ck_assert_uint_gt(refused, 200);
     free(snapshot.bytes);
-    covey_runtime_destroy(crowd.runtime);
+    covey_runtime_destroy(population.runtime);
 }
 END_TEST
 

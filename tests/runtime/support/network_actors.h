@@ -1,4 +1,5 @@
-/* Radios that call one another and a tower, and note how long each call took. */
+/* Actors for testing the simulated network. Nodes, registered as "radio", send pings to one another
+ * and to an echo service, and record how long each ping took to arrive. */
 #ifndef COVEY_TESTS_RUNTIME_SUPPORT_NETWORK_ACTORS_H
 #define COVEY_TESTS_RUNTIME_SUPPORT_NETWORK_ACTORS_H
 
@@ -7,43 +8,44 @@
 
 #include "tests/harness.h"
 
-#define LONGEST 8
+#define LATENCY_BINS 8
 
-typedef struct call {
+typedef struct ping {
     uint32_t tick, copy;
     covey_blob enclosure;
-} call;
+} ping;
 
-typedef struct radio {
-    uint32_t waits[LONGEST]; /* how many calls took each number of ticks; the last, that or more */
+typedef struct node {
+    uint32_t waits[LATENCY_BINS]; /* pings by latency in ticks; the last is that or more */
     uint32_t copies[2], faults, enclosed;
-    uint64_t history; /* of all that it has heard, in order */
+    uint64_t history; /* a digest of all its mail, in order */
     covey_id latest_from;
     uint64_t latest_order, latest_tick;
-} radio;
+} node;
 
-/* What every radio does in each tick. */
-typedef struct habits {
+/* What every node sends in each tick. */
+typedef struct node_setup {
     uint32_t count;
-    uint32_t reach;      /* it calls the radio so many numbers on, twice */
-    bool hails_tower;    /* which calls it back */
-    bool in_runs;        /* or else one at a time */
-    bool zero_calls_all; /* radio 0 calls the whole kind */
-    covey_id kind, tower;
-} habits;
+    uint32_t reach;      /* it pings the node that many numbers on, twice */
+    bool pings_echo;     /* the service sends each ping back */
+    bool in_runs;        /* whether it pings the service in runs or singly */
+    bool zero_pings_all; /* node 0 pings every node */
+    covey_id kind, echo;
+} node_setup;
 
-extern const covey_layout call_type;
-/* Has a radio call the next one with a large blob, whose last word is 42. */
-extern const covey_layout enclose_signal;
+extern const covey_layout ping_type;
+/* Makes a node send the next node a ping with a large blob, whose last word is 42. */
+extern const covey_layout send_blob_signal;
 
-/* Registers and spawns them all, and gives back the runtime. */
-covey_runtime *tune_in(covey_runtime *runtime, habits *all);
-void wire_up(covey_runtime *runtime, covey_id from, covey_id to, covey_network network);
-/* Calls for that many ticks, and then waits for the last to arrive. */
-void call_for(covey_runtime *runtime, const habits *all, uint32_t ticks, uint32_t wait);
+/* Registers and spawns the nodes and the service, and returns `runtime`. */
+covey_runtime *add_nodes(covey_runtime *runtime, node_setup *all);
+void set_conditions(covey_runtime *runtime, covey_id from, covey_id to, covey_network network);
+/* Lets the nodes send for `ticks` ticks, and then runs `wait` more, by when all must have
+ * arrived. */
+void ping_for(covey_runtime *runtime, const node_setup *all, uint32_t ticks, uint32_t wait);
 
-const radio *radio_at(const covey_runtime *runtime, const habits *all, uint32_t number);
-/* The sums of their waits and faults. */
-radio total_of(const covey_runtime *runtime, const habits *all);
+const node *node_at(const covey_runtime *runtime, const node_setup *all, uint32_t number);
+/* Adds up the `waits` and `faults` of all nodes. */
+node total_of(const covey_runtime *runtime, const node_setup *all);
 
 #endif

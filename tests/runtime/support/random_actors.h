@@ -1,19 +1,20 @@
 /* Actors that do everything at random: send, broadcast, delay, spawn, stop, join and set timers.
  *
- * One behaviour takes messages singly and one in runs, and a service answers both. Every letter
- * says when and by whom it was sent, and a receiver fails if one comes out of canonical order. */
+ * One behaviour takes messages singly and one takes them in runs, and an echo service, registered
+ * as "mirror", answers both. Every message says when and by whom it was sent, and its receiver
+ * fails if it arrives out of canonical order. */
 #ifndef COVEY_TESTS_RUNTIME_SUPPORT_RANDOM_ACTORS_H
 #define COVEY_TESTS_RUNTIME_SUPPORT_RANDOM_ACTORS_H
 
 #include "tests/harness.h"
 
-typedef struct rabble {
+typedef struct random_actors {
     covey_runtime *runtime;
     covey_id kinds[2];
-    covey_id club, mirror;
-} rabble;
+    covey_id group, echo;
+} random_actors;
 
 /* Registers everything, and spawns `count` of each behaviour. */
-covey_status gather_rabble(rabble *crowd, covey_runtime *runtime, uint32_t count);
+covey_status random_actors_init(random_actors *population, covey_runtime *runtime, uint32_t count);
 
 #endif

@@ -1,3 +1,4 @@
+/* A tap that logs messages, and a comparison of the log with text. */
 #include "tests/runtime/support/tap_log.h"
 
 #include <covey/reflect.h>
@@ -6,17 +7,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void write_down(void *user, const covey_mail *mail)
+static void log_mail(void *user, const covey_mail *mail)
 {
-    journal *seen = user;
+    tap_log *seen = user;
     if (!covey_reserve(NULL, &seen->items, &seen->capacity, seen->count + mail->count,
-                       sizeof(sighting)))
+                       sizeof(tap_entry)))
         abort();
     seen->batches++;
     for (size_t i = 0; i < mail->count; i++) {
-        sighting *next = &seen->items[seen->count++];
+        tap_entry *next = &seen->items[seen->count++];
         *next =
-            (sighting){mail->mark, mail->outcome, mail->from[i], mail->to[i], .type = mail->type};
+            (tap_entry){mail->mark, mail->outcome, mail->from[i], mail->to[i], .type = mail->type};
         next->mark.index += i;
         memcpy(next->contents, (const char *)mail->messages + i * mail->type->size,
                mail->type->size);
@@ -25,14 +26,14 @@ static void write_down(void *user, const covey_mail *mail)
     }
 }
 
-covey_status open_journal(journal *seen, covey_runtime *runtime, bool finds_triggers)
+covey_status tap_log_init(tap_log *seen, covey_runtime *runtime, bool finds_triggers)
 {
-    *seen = (journal){.runtime = runtime};
-    covey_tap_options options = {sizeof options, write_down, seen, finds_triggers};
+    *seen = (tap_log){.runtime = runtime};
+    covey_tap_options options = {sizeof options, log_mail, seen, finds_triggers};
     return covey_runtime_add_tap(runtime, &options, &seen->tap);
 }
 
-void close_journal(journal *seen)
+void tap_log_clear(tap_log *seen)
 {
     covey_release(NULL, seen->items);
     covey_runtime_destroy(seen->runtime);
@@ -44,13 +45,13 @@ static void print_mark(FILE *stream, covey_postmark mark)
                   mark.index);
 }
 
-void assert_seen(const journal *seen, const char *expected)
+void assert_seen(const tap_log *seen, const char *expected)
 {
     static const char *const outcomes[] = {"", " dead", " unhandled", " lost"};
     static const char *const sorts[] = {"?", "", "outside", "period", "runtime"};
     char text[2000], from[COVEY_NAME_ROOM], to[COVEY_NAME_ROOM];
     FILE *stream = fmemopen(text, sizeof text, "w");
-    for (const sighting *next = seen->items; next < seen->items + seen->count; next++) {
+    for (const tap_entry *next = seen->items; next < seen->items + seen->count; next++) {
         print_mark(stream, next->mark);
         (void)fprintf(stream, " %s>%s %s %" PRIu64 "%s <%s",
                       covey_runtime_name(seen->runtime, next->from, from, sizeof from),

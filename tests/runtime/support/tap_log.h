@@ -1,4 +1,4 @@
-/* Everything that a tap has seen, one message at a time. */
+/* A tap that logs every message that it sees. */
 #ifndef COVEY_TESTS_RUNTIME_SUPPORT_TAP_LOG_H
 #define COVEY_TESTS_RUNTIME_SUPPORT_TAP_LOG_H
 
@@ -6,27 +6,28 @@
 
 #include "tests/harness.h"
 
-typedef struct sighting {
+typedef struct tap_entry {
     covey_postmark mark;
     covey_outcome outcome;
     covey_id from, to;
     const covey_layout *type;
     uint64_t contents[6];
     covey_trigger trigger;
-} sighting;
+} tap_entry;
 
-typedef struct journal {
+typedef struct tap_log {
     covey_runtime *runtime;
     covey_tap *tap;
-    sighting *items;
+    tap_entry *items;
     size_t count, capacity, batches;
-} journal;
+} tap_log;
 
-covey_status open_journal(journal *seen, covey_runtime *runtime, bool finds_triggers);
-/* Destroys the runtime too. */
-void close_journal(journal *seen);
+covey_status tap_log_init(tap_log *seen, covey_runtime *runtime, bool finds_triggers);
+/* Frees the log and destroys its runtime. */
+void tap_log_clear(tap_log *seen);
 
-/* Each message is a line: "MARK FROM>TO TYPE FIRST-WORD [OUTCOME] <TRIGGER". */
-void assert_seen(const journal *seen, const char *expected);
+/* Compares the log with `expected`, which has one line for each message: "MARK FROM>TO TYPE
+ * FIRST-WORD [OUTCOME] <TRIGGER". */
+void assert_seen(const tap_log *seen, const char *expected);
 
 #endif
