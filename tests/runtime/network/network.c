@@ -262,7 +262,7 @@ START_TEST(running_out_of_memory_in_the_network_is_an_error_without_a_leak)
         ck_assert_int_eq(covey_runtime_new(&runtime, &options, NULL), COVEY_OK);
         node_setup all = {20, 1, .pings_echo = true, .in_runs = true};
         add_nodes(runtime, &all);
-        memory.fail_at = memory.pings + later;
+        memory.fail_at = memory.calls + later;
         covey_network network = {sizeof network, all.kind, all.echo, .jitter = 2, .loss = 0.1};
         void *bytes = NULL;
         size_t size;
@@ -270,7 +270,7 @@ START_TEST(running_out_of_memory_in_the_network_is_an_error_without_a_leak)
             (status = covey_runtime_step(runtime, 3)) == COVEY_OK &&
             (status = covey_runtime_snapshot(runtime, &bytes, &size)) == COVEY_OK)
             status = covey_runtime_restore(runtime, bytes, size);
-        ck_assert_int_eq(status, memory.pings < memory.fail_at ? COVEY_OK : COVEY_ERROR_MEMORY);
+        ck_assert_int_eq(status, memory.calls < memory.fail_at ? COVEY_OK : COVEY_ERROR_MEMORY);
         covey_release(&options.allocator, bytes);
         covey_runtime_destroy(runtime);
         ck_assert_uint_eq(memory.live, 0);
