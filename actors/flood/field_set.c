@@ -4,6 +4,7 @@
 #include <covey/reflect.h>
 
 #include "actors/flood/serial.h"
+#include "runtime/base/buffer.h"
 
 covey_field_set *covey_field_set_copy(const covey_allocator *allocator,
                                       const covey_field_set *original)
@@ -126,18 +127,6 @@ static uint64_t digest_roster(const void *object)
 
 /* ---- Saving ---- */
 
-typedef struct writer {
-    unsigned char *bytes; /* NULL when only measuring */
-    size_t size;
-} writer;
-
-static void put(writer *out, uint64_t value, size_t size)
-{
-    if (out->bytes)
-        covey_pack(out->bytes + out->size, size, value);
-    out->size += size;
-}
-
 /* Maps are told apart by contents, since a restored runtime has two copies of the current one. */
 static uint32_t first_with_map(const covey_field_set *roster, const covey_map *map)
 {
@@ -151,22 +140,22 @@ static uint32_t first_with_map(const covey_field_set *roster, const covey_map *m
 
 static size_t save_roster(const void *object, unsigned char *bytes)
 {
-    writer out = {bytes, 0};
+    covey_buffer out = covey_buffer_for_save(bytes);
     record each;
     for (uint32_t place = 0, index = 0; next_record(object, &place, &each); index++) {
         const covey_flood_spec *aim = each.plan.aim;
-        put(&out, each.field, 4);
-        put(&out, each.due, 8);
-        put(&out, aim->neighbours, 1);
-        put(&out, aim->clearance, 1);
-        put(&out, aim->goal_count, 8);
+        covey_buffer_put(&out, 4, each.field);
+        covey_buffer_put(&out, 8, each.due);
+        covey_buffer_put(&out, 1, aim->neighbours);
+        covey_buffer_put(&out, 1, aim->clearance);
+        covey_buffer_put(&out, 8, aim->goal_count);
         for (size_t i = 0; i < aim->goal_count; i++)
-            put(&out, aim->goals[i], 4);
+            covey_buffer_put(&out, 4, aim->goals[i]);
         uint32_t first = first_with_map(object, each.plan.map);
-        put(&out, first, 4);
+        covey_buffer_put(&out, 4, first);
         if (first == index) {
             size_t size = covey_map_blob.save(each.plan.map, bytes ? bytes + out.size + 8 : NULL);
-            put(&out, size, 8);
+            covey_buffer_put(&out, 8, size);
             out.size += size;
         }
     }
@@ -176,9 +165,7 @@ static size_t save_roster(const void *object, unsigned char *bytes)
 /* ---- Loading ---- */
 
 typedef struct reader {
-    const unsigned char *bytes;
-    size_t left;
-    bool cut_short;
+    covey_cursor bytes;
     const covey_allocator *allocator;
     covey_runtime *runtime;         /* or NULL */
     const covey_field_set *present; /* likewise: the one that it has published */
@@ -187,48 +174,36 @@ typedef struct reader {
     const covey_map *maps[MOST_RECORDS]; /* of the records so far, which hold them */
 } reader;
 
-static uint64_t get(reader *in, size_t size)
-{
-    in->cut_short |= in->left < size;
-    if (in->cut_short)
-        return 0;
-    uint64_t value = covey_unpack(in->bytes, size);
-    in->bytes += size;
-    in->left -= size;
-    return value;
-}
-
 static covey_status get_aim(reader *in, covey_flood_spec **aim)
 {
-    uint32_t neighbours = (uint32_t)get(in, 1);
-    uint32_t clearance = (uint32_t)get(in, 1);
-    uint64_t count = get(in, 8);
-    if (!covey_flood_rules_are_valid(neighbours, clearance) || !count || count > in->left / 4)
+    uint32_t neighbours = (uint32_t)covey_cursor_get(&in->bytes, 1);
+    uint32_t clearance = (uint32_t)covey_cursor_get(&in->bytes, 1);
+    uint64_t count = covey_cursor_get(&in->bytes, 8);
+    if (!covey_flood_rules_are_valid(neighbours, clearance) || !count || count > in->bytes.left / 4)
         return COVEY_ERROR_INPUT;
     *aim = covey_flood_spec_new(in->allocator, neighbours, clearance, count);
     if (!*aim)
         return COVEY_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++)
-        (*aim)->goals[i] = (uint32_t)get(in, 4);
+        (*aim)->goals[i] = (uint32_t)covey_cursor_get(&in->bytes, 4);
     return COVEY_OK;
 }
 
 static covey_status get_map(reader *in, const covey_map **map)
 {
-    uint64_t first = get(in, 4);
-    if (first < in->count && !in->cut_short) {
+    uint64_t first = covey_cursor_get(&in->bytes, 4);
+    if (first < in->count && !in->bytes.failed) {
         *map = covey_map_retain(in->maps[first]);
         return COVEY_OK;
     }
-    uint64_t size = get(in, 8);
-    if (in->cut_short || first != in->count || size > in->left)
+    covey_cursor saved = covey_cursor_take(&in->bytes, covey_cursor_get(&in->bytes, 8));
+    if (saved.failed || first != in->count)
         return COVEY_ERROR_INPUT;
     void *loaded = NULL;
-    covey_status status = covey_map_blob.load(&loaded, in->bytes, size, in->runtime, in->allocator);
+    covey_status status =
+        covey_map_blob.load(&loaded, saved.at, saved.left, in->runtime, in->allocator);
     if (status == COVEY_OK)
         *map = loaded;
-    in->bytes += size;
-    in->left -= size;
     return status;
 }
 
@@ -254,8 +229,8 @@ static covey_status enter_record(reader *in, const record *each)
 
 static covey_status get_record(reader *in)
 {
-    record each = {.field = (uint32_t)get(in, 4)};
-    each.due = get(in, 8);
+    record each = {.field = (uint32_t)covey_cursor_get(&in->bytes, 4)};
+    each.due = covey_cursor_get(&in->bytes, 8);
     uint32_t stage = each.due == DUE_WHEN_QUEUED ? QUEUED : each.due ? UNDER_WAY : IN_EFFECT;
     uint32_t place = PLANS_IN_A_SLOT * each.field + stage;
     if (each.field >= COVEY_MAX_FLOOD_FIELDS || place < in->next_place)
@@ -283,14 +258,10 @@ static covey_status load_roster(void **object, const unsigned char *bytes, size_
                                 const void *settings, const covey_allocator *allocator)
 {
     covey_runtime *runtime = (covey_runtime *)settings;
-    reader in = {bytes,
-                 size,
-                 .allocator = allocator,
-                 .runtime = runtime,
-                 .present = published_in(runtime),
-                 .roster = covey_field_set_copy(allocator, NULL)};
+    reader in = {covey_cursor_of(bytes, size), .allocator = allocator, .runtime = runtime,
+                 .present = published_in(runtime), .roster = covey_field_set_copy(allocator, NULL)};
     covey_status status = in.roster ? COVEY_OK : COVEY_ERROR_MEMORY;
-    while (status == COVEY_OK && in.left)
+    while (status == COVEY_OK && in.bytes.left)
         status = get_record(&in);
     if (status == COVEY_OK)
         *object = in.roster;

@@ -346,12 +346,12 @@ uint64_t covey_net_shard_hash(const covey_runtime *runtime, const covey_net_shar
 
 /* ---- Snapshots ---- */
 
-void covey_put_conditions(covey_encoder *out, const covey_network *network)
+void covey_put_conditions(covey_buffer *out, const covey_network *network)
 {
-    covey_put(out, 4, network->latency);
-    covey_put(out, 4, network->jitter);
-    covey_put(out, 8, loss_bits(network));
-    covey_put(out, 4, network->flags);
+    covey_buffer_put(out, 4, network->latency);
+    covey_buffer_put(out, 4, network->jitter);
+    covey_buffer_put(out, 8, loss_bits(network));
+    covey_buffer_put(out, 4, network->flags);
 }
 
 void covey_get_conditions(covey_decoder *in, covey_network *network)

@@ -77,7 +77,7 @@ uint64_t covey_net_hash(const covey_runtime *runtime);
 uint64_t covey_net_shard_hash(const covey_runtime *runtime, const covey_net_shard *net_shard);
 
 /* A u32 latency, a u32 jitter, an f64 loss and u32 flags. */
-void covey_put_conditions(covey_encoder *out, const covey_network *network);
+void covey_put_conditions(covey_buffer *out, const covey_network *network);
 void covey_get_conditions(covey_decoder *in, covey_network *network);
 
 typedef struct covey_held_message {

@@ -13,7 +13,7 @@ void covey_decoder_fail(covey_decoder *in, covey_status status)
 {
     if (status != COVEY_OK && in->status == COVEY_OK) {
         in->status = status;
-        in->at = in->end;
+        covey_cursor_fail(&in->cursor);
     }
 }
 
@@ -78,14 +78,14 @@ static const covey_field *match_field(covey_decoder *in, const covey_layout *lay
 
 bool covey_skip_unfit_fields(covey_decoder *in, const covey_layout *layout)
 {
-    const unsigned char *start = in->at;
+    covey_cursor start = in->cursor;
     bool fits = layout != NULL;
     covey_name name;
     for (uint64_t left = covey_get(in, 4); left && in->status == COVEY_OK; left--)
         fits &= match_field(in, layout, &name) != NULL;
     if (!fits || in->status != COVEY_OK)
         return true;
-    in->at = start;
+    in->cursor = start;
     return false;
 }
 

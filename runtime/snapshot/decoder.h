@@ -3,15 +3,14 @@
 #ifndef COVEY_RUNTIME_SNAPSHOT_DECODER_H
 #define COVEY_RUNTIME_SNAPSHOT_DECODER_H
 
-#include <covey/bytes.h>
-
+#include "runtime/base/buffer.h"
 #include "runtime/store/blobs.h"
 #include "runtime/store/layout.h"
 
 /* Starts as zeros below `get_reference`, which only records need. */
 typedef struct covey_decoder covey_decoder;
 struct covey_decoder {
-    const unsigned char *at, *end;
+    covey_cursor cursor;
     const char *subject; /* what errors call the bytes, such as "snapshot" */
     covey_error *error;
     const covey_allocator *allocator;
@@ -49,12 +48,10 @@ bool covey_decoder_reserve(covey_decoder *in, void *array, size_t *capacity, siz
 /* NULL after a fault. */
 static inline const unsigned char *covey_get_bytes(covey_decoder *in, uint64_t size)
 {
-    if (in->status != COVEY_OK || size > (size_t)(in->end - in->at)) {
+    covey_cursor taken = covey_cursor_take(&in->cursor, size);
+    if (taken.failed)
         covey_require(in, false);
-        return NULL;
-    }
-    in->at += size;
-    return in->at - size;
+    return taken.at;
 }
 
 static inline uint64_t covey_get(covey_decoder *in, uint32_t width)

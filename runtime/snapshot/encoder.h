@@ -6,51 +6,20 @@
 #ifndef COVEY_RUNTIME_SNAPSHOT_ENCODER_H
 #define COVEY_RUNTIME_SNAPSHOT_ENCODER_H
 
-#include <covey/bytes.h>
-
+#include "runtime/base/buffer.h"
 #include "runtime/store/blobs.h"
 #include "runtime/store/layout.h"
 
-/* Starts as zeros but for the allocator and, if it is to write records, `put_reference`. */
-typedef struct covey_encoder covey_encoder;
-struct covey_encoder {
-    const covey_allocator *allocator;
-    /* Writes an id or a blob's handle, which mean nothing outside their runtime. */
-    void (*put_reference)(covey_encoder *out, covey_field_type type, uint64_t bits);
-    bool is_measuring; /* only `size` changes */
-    bool out_of_memory;
-    unsigned char *bytes;
-    size_t size, capacity;
-};
+/* Writes an id or a blob's handle. These mean nothing outside their runtime, so each format has its
+ * own way to store them. */
+typedef void covey_reference_writer(covey_buffer *out, covey_field_type type, uint64_t bits);
 
-/* Adds bytes for the caller to fill in. NULL while measuring, and once there is no memory. */
-static inline unsigned char *covey_put_room(covey_encoder *out, size_t size)
-{
-    if (!out->is_measuring && size > out->capacity - out->size)
-        out->out_of_memory |=
-            !covey_reserve(out->allocator, &out->bytes, &out->capacity, out->size + size, 1);
-    if (out->out_of_memory || !size)
-        return NULL;
-    out->size += size;
-    return out->is_measuring ? NULL : out->bytes + out->size - size;
-}
-
-static inline void covey_put(covey_encoder *out, uint32_t width, uint64_t value)
-{
-    unsigned char *room = covey_put_room(out, width);
-    if (room)
-        covey_pack(room, width, value);
-}
-
-void covey_put_bytes(covey_encoder *out, const void *bytes, size_t size);
-void covey_put_name(covey_encoder *out, const char *name);
-/* Text of any length, after a u32 of that. */
-void covey_put_text(covey_encoder *out, const char *text);
-/* NULL has none. */
-void covey_put_fields(covey_encoder *out, const covey_layout *layout);
-void covey_put_records(covey_encoder *out, const covey_layout *layout, const void *records,
-                       size_t count);
-void covey_put_blob(covey_encoder *out, const covey_blob_entry *blob);
+void covey_put_name(covey_buffer *out, const char *name);
+/* A NULL layout has no fields. */
+void covey_put_fields(covey_buffer *out, const covey_layout *layout);
+void covey_put_records(covey_buffer *out, covey_reference_writer *put_reference,
+                       const covey_layout *layout, const void *records, size_t count);
+void covey_put_blob(covey_buffer *out, const covey_blob_entry *blob);
 
 /* Copies plain fields between records and their portable bytes, many fields and records at once. */
 

@@ -6,37 +6,37 @@
 
 static void put_id(covey_journal *journal, covey_id id)
 {
-    covey_encoder *out = &journal->page;
+    covey_buffer *out = &journal->page;
     const covey_group *group = covey_group_by_id(journal->runtime, id);
     const char *kind = journal->runtime->kinds[covey_id_kind(id)].name;
-    covey_put(out, 1, group ? COVEY_FORM_GROUP : kind ? COVEY_FORM_KIND : COVEY_FORM_BARE);
+    covey_buffer_put(out, 1, group ? COVEY_FORM_GROUP : kind ? COVEY_FORM_KIND : COVEY_FORM_BARE);
     if (group || kind)
         covey_put_name(out, group ? group->name : kind);
     if (!group)
-        covey_put(out, 8, kind ? covey_id_with_kind(id, 0) : id);
+        covey_buffer_put(out, 8, kind ? covey_id_with_kind(id, 0) : id);
 }
 
 /* Each request for a path holds the map, which would be dear to write every time. */
 static void put_blob(covey_journal *journal, covey_blob blob)
 {
     const covey_runtime *runtime = journal->runtime;
-    covey_encoder *out = &journal->page;
+    covey_buffer *out = &journal->page;
     const covey_blob_entry *entry = covey_blob_entry_of(&runtime->blobs, blob);
     uint32_t owner = 1;
     while (owner < runtime->kind_count && runtime->kinds[owner].bulletin != blob)
         owner++;
     if (!entry) {
-        covey_put(out, 1, COVEY_FORM_BARE);
+        covey_buffer_put(out, 1, COVEY_FORM_BARE);
     } else if (owner < runtime->kind_count) {
-        covey_put(out, 1, COVEY_FORM_BULLETIN);
+        covey_buffer_put(out, 1, COVEY_FORM_BULLETIN);
         covey_put_name(out, runtime->kinds[owner].name);
     } else {
-        covey_put(out, 1, COVEY_FORM_BLOB);
+        covey_buffer_put(out, 1, COVEY_FORM_BLOB);
         covey_put_blob(out, entry);
     }
 }
 
-static void put_reference(covey_encoder *out, covey_field_type type, uint64_t bits)
+static void put_reference(covey_buffer *out, covey_field_type type, uint64_t bits)
 {
     (type == COVEY_ID ? put_id : put_blob)((covey_journal *)out, bits);
 }
@@ -44,7 +44,7 @@ static void put_reference(covey_encoder *out, covey_field_type type, uint64_t bi
 static void put_type(covey_journal *journal, const covey_layout *type)
 {
     bool is_new = type != journal->latest_type;
-    covey_put(&journal->page, 1, is_new);
+    covey_buffer_put(&journal->page, 1, is_new);
     if (is_new) {
         covey_put_name(&journal->page, type->name);
         covey_put_fields(&journal->page, type);
@@ -56,9 +56,9 @@ static void put_type(covey_journal *journal, const covey_layout *type)
 static void put_records(covey_journal *journal, const covey_layout *layout, const void *records,
                         size_t count)
 {
-    covey_put(&journal->page, 1, records != NULL);
+    covey_buffer_put(&journal->page, 1, records != NULL);
     if (records)
-        covey_put_records(&journal->page, layout, records, count);
+        covey_put_records(&journal->page, put_reference, layout, records, count);
 }
 
 /* Every act but the tick's begins with an id. NULL if this one is not to be written. */
@@ -67,7 +67,7 @@ static covey_journal *begin(covey_runtime *runtime, covey_journal_act act, covey
     covey_journal *journal = runtime->journal;
     if (!journal || (journal->is_suspended && act != COVEY_ACT_ANSWER))
         return NULL;
-    covey_put(&journal->page, 1, act);
+    covey_buffer_put(&journal->page, 1, act);
     put_id(journal, subject);
     return journal;
 }
@@ -81,7 +81,7 @@ void covey_journal_spawn(covey_runtime *runtime, covey_id kind, const void *stat
     covey_journal *journal;
     for (size_t done = 0; done < count && (journal = begin(runtime, COVEY_ACT_SPAWN, kind));) {
         size_t some = count - done < UINT16_MAX ? count - done : UINT16_MAX;
-        covey_put(&journal->page, 2, some);
+        covey_buffer_put(&journal->page, 2, some);
         covey_put_fields(&journal->page, layout);
         put_records(journal, layout,
                     states && layout->size ? (const char *)states + done * layout->size : NULL,
@@ -106,9 +106,9 @@ void covey_journal_timer(covey_runtime *runtime, covey_journal_act act, covey_ti
     if (journal)
         put_type(journal, timer.type);
     if (journal && act == COVEY_ACT_SET_TIMER) {
-        covey_put(&journal->page, 1, timer.phase);
-        covey_put(&journal->page, 4, timer.after);
-        covey_put(&journal->page, 4, timer.every);
+        covey_buffer_put(&journal->page, 1, timer.phase);
+        covey_buffer_put(&journal->page, 4, timer.after);
+        covey_buffer_put(&journal->page, 4, timer.every);
     }
 }
 
@@ -134,7 +134,7 @@ static covey_journal *begin_with_ends(covey_runtime *runtime, covey_journal_act 
     if (!journal)
         return NULL;
     put_id(journal, other);
-    covey_put(&journal->page, 1, type != NULL);
+    covey_buffer_put(&journal->page, 1, type != NULL);
     if (type)
         put_type(journal, type);
     return journal;
@@ -153,7 +153,7 @@ void covey_journal_partition(covey_runtime *runtime, const covey_partition *part
     covey_journal *journal = begin_with_ends(runtime, COVEY_ACT_PARTITION, partition->first,
                                              partition->last, partition->type);
     if (journal)
-        covey_put(&journal->page, 8, partition->until);
+        covey_buffer_put(&journal->page, 8, partition->until);
 }
 
 void covey_journal_answer(covey_runtime *runtime, const covey_errand *errand, uint64_t passed)
@@ -164,8 +164,8 @@ void covey_journal_answer(covey_runtime *runtime, const covey_errand *errand, ui
     const covey_layout *type = errand->pool->options.answer;
     covey_status status = (covey_status)errand->status;
     put_id(journal, errand->sender);
-    covey_put(&journal->page, 8, passed);
-    covey_put(&journal->page, 1, status);
+    covey_buffer_put(&journal->page, 8, passed);
+    covey_buffer_put(&journal->page, 1, status);
     put_type(journal, type);
     put_records(journal, type, status == COVEY_OK ? errand->answer : NULL, 1);
 }
@@ -180,8 +180,7 @@ static void begin_page(covey_journal *journal)
 
 void covey_journal_init(covey_journal *journal, covey_runtime *runtime)
 {
-    journal->page =
-        (covey_encoder){.allocator = &runtime->options.allocator, .put_reference = put_reference};
+    journal->page = (covey_buffer){.allocator = &runtime->options.allocator};
     journal->runtime = runtime;
     runtime->journal = journal;
 }
@@ -191,7 +190,7 @@ void covey_journal_clear(covey_journal *journal)
     if (!journal->runtime)
         return;
     journal->runtime->journal = NULL;
-    covey_release(journal->page.allocator, journal->page.bytes);
+    covey_buffer_clear(&journal->page);
 }
 
 bool covey_journal_take_page(covey_journal *journal, const void **bytes, size_t *size)
@@ -201,7 +200,7 @@ bool covey_journal_take_page(covey_journal *journal, const void **bytes, size_t 
     *bytes = journal->page.bytes;
     *size = journal->page.size - ends_in_tick;
     begin_page(journal);
-    return !journal->page.out_of_memory;
+    return !journal->page.failed;
 }
 
 const covey_runtime_options *covey_journal_options(const covey_journal *journal)
@@ -222,7 +221,7 @@ void covey_journal_tick_begins(covey_runtime *runtime)
 {
     covey_journal *journal = runtime->journal;
     if (journal) {
-        covey_put(&journal->page, 1, COVEY_ACT_TICK);
+        covey_buffer_put(&journal->page, 1, COVEY_ACT_TICK);
         journal->tick_begins = journal->page.size;
     }
 }

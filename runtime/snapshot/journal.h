@@ -37,7 +37,7 @@ typedef enum covey_reference_form {
 
 /* Starts as zeros but for the listener's three fields. */
 typedef struct covey_journal {
-    covey_encoder page; /* first, so that its callback can find the rest */
+    covey_buffer page; /* first, so that its callback can find the rest */
     covey_runtime *runtime;
     const covey_layout *latest_type;
     size_t tick_begins; /* the page's size just after COVEY_ACT_TICK, or 0 */

@@ -245,7 +245,7 @@ static covey_status (*const acts[])(playback *self, covey_id subject) = {
 static covey_status play(playback *self)
 {
     covey_decoder *in = &self->in;
-    while (in->at != in->end) {
+    while (in->cursor.left) {
         uint64_t act = covey_get(in, 1);
         if (act == COVEY_ACT_TICK && !self->is_entering)
             break;
@@ -288,16 +288,14 @@ covey_status covey_playback_page(covey_runtime *runtime, const void *bytes, size
 {
     playback *self = runtime->playback;
     covey_decoder *in = &self->in;
-    in->at = in->end = NULL;
+    in->cursor = (covey_cursor){0};
     in->status = COVEY_OK;
     in->field_count = 0;
     self->latest_type = (covey_stored_layout){0};
     self->is_entering = false;
     self->next_errand = NULL;
-    if (size && covey_decoder_reserve(in, &self->page, &self->page_capacity, size, 1)) {
-        in->at = memcpy(self->page, bytes, size);
-        in->end = in->at + size;
-    }
+    if (size && covey_decoder_reserve(in, &self->page, &self->page_capacity, size, 1))
+        in->cursor = covey_cursor_of(memcpy(self->page, bytes, size), size);
     return play(self);
 }
 

@@ -14,7 +14,7 @@
 
 typedef struct covey_listed_type {
     covey_stored_layout stored; /* with no layout if this runtime lacks it, or has it otherwise */
-    const unsigned char *entry; /* its name and fields in the snapshot */
+    covey_cursor entry;         /* at its name and fields in the snapshot */
 } covey_listed_type;
 
 /* A snapshot is read twice: once to check it, and only then to apply it. */
@@ -99,7 +99,7 @@ static void get_runtime(covey_restorer *in)
     covey_restore_mail(in);
     for (uint64_t left = covey_get(&in->bytes, 4); left && in->bytes.status == COVEY_OK; left--)
         get_score(in);
-    while (in->bytes.at < in->bytes.end)
+    while (in->bytes.cursor.left)
         get_tie(in);
 }
 
@@ -110,11 +110,9 @@ static covey_status open_snapshot(covey_restorer *in, const unsigned char *bytes
     if (!bytes || size < COVEY_SNAPSHOT_MAGIC_SIZE + 4 + 8 ||
         memcmp(bytes, COVEY_SNAPSHOT_MAGIC, COVEY_SNAPSHOT_MAGIC_SIZE) != 0)
         return covey_error_set(error, COVEY_ERROR_INPUT, "these bytes are not a covey snapshot");
-    in->bytes.end = bytes + size;
-    in->bytes.at = in->bytes.end - 8;
-    uint64_t checksum = covey_get(&in->bytes, 8);
-    in->bytes.at = bytes + COVEY_SNAPSHOT_MAGIC_SIZE;
-    in->bytes.end -= 8;
+    uint64_t checksum = covey_unpack(bytes + size - 8, 8);
+    in->bytes.cursor =
+        covey_cursor_of(bytes + COVEY_SNAPSHOT_MAGIC_SIZE, size - COVEY_SNAPSHOT_MAGIC_SIZE - 8);
     uint32_t version = (uint32_t)covey_get(&in->bytes, 4);
     if (version < 1 || version > COVEY_SNAPSHOT_VERSION)
         return covey_error_set(error, COVEY_ERROR_INPUT,
@@ -142,10 +140,10 @@ covey_status covey_restore_validated(const covey_validator *validator, covey_run
     in->validator = validator;
     bool was_suspended = covey_journal_suspend(runtime, true);
     in->bytes.status = open_snapshot(in, bytes, size);
-    const unsigned char *body = in->bytes.at;
+    const covey_cursor body = in->bytes.cursor;
     for (int pass = 0; pass < 2 && in->bytes.status == COVEY_OK; pass++) {
         in->applying = pass == 1;
-        in->bytes.at = body;
+        in->bytes.cursor = body;
         get_runtime(in);
     }
     covey_status status = in->bytes.status;
@@ -249,7 +247,7 @@ static void get_group(covey_restorer *in)
  * gone. */
 static void get_type(covey_restorer *in)
 {
-    covey_listed_type listed = {.entry = in->bytes.at};
+    covey_listed_type listed = {.entry = in->bytes.cursor};
     const covey_layout *type = covey_find_type(in->runtime, covey_get_name(&in->bytes).text);
     if (!covey_skip_unfit_fields(&in->bytes, type))
         listed.stored = covey_get_fields(&in->bytes, type);
@@ -264,7 +262,7 @@ const covey_stored_layout *covey_use_stored_type(covey_restorer *in, uint64_t in
         return NULL;
     if (in->types[index].stored.layout)
         return &in->types[index].stored;
-    in->bytes.at = in->types[index].entry;
+    in->bytes.cursor = in->types[index].entry;
     covey_decoder_fail_unknown(&in->bytes, "a message type", covey_get_name(&in->bytes).text);
     return NULL;
 }

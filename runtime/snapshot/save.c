@@ -6,7 +6,7 @@
 
 /* Everything is written twice: first with no bytes, to measure it and to list its blobs. */
 typedef struct writer {
-    covey_encoder bytes; /* first, so that its callback can find the rest */
+    covey_buffer bytes; /* first, so that its callback can find the rest */
     const covey_runtime *runtime;
     covey_blob_entry **blobs; /* in order of appearance; each one's mark is its place, from 1 */
     size_t blob_count, blob_capacity;
@@ -16,17 +16,17 @@ typedef struct writer {
 
 static inline void put(writer *out, uint32_t width, uint64_t value)
 {
-    covey_put(&out->bytes, width, value);
+    covey_buffer_put(&out->bytes, width, value);
 }
 
 static void put_handle(writer *out, covey_blob blob)
 {
     covey_blob_entry *entry = covey_blob_entry_of(&out->runtime->blobs, blob);
     if (entry && !entry->mark) {
-        out->bytes.out_of_memory |=
+        out->bytes.failed |=
             !covey_reserve(&out->runtime->options.allocator, &out->blobs, &out->blob_capacity,
                            out->blob_count + 1, sizeof(covey_blob_entry *));
-        if (!out->bytes.out_of_memory) {
+        if (!out->bytes.failed) {
             out->blobs[out->blob_count++] = entry;
             entry->mark = (uint32_t)out->blob_count;
         }
@@ -34,12 +34,12 @@ static void put_handle(writer *out, covey_blob blob)
     put(out, 8, entry ? entry->mark : 0);
 }
 
-static void put_reference(covey_encoder *bytes, covey_field_type type, uint64_t bits)
+static void put_reference(covey_buffer *bytes, covey_field_type type, uint64_t bits)
 {
     if (type == COVEY_BLOB)
         put_handle((writer *)bytes, bits);
     else
-        covey_put(bytes, 8, bits);
+        covey_buffer_put(bytes, 8, bits);
 }
 
 static void put_blobs(writer *out)
@@ -99,7 +99,7 @@ static void put_annexes(writer *out, const covey_kind *kind, covey_span span)
     bool are_set = annexes && any_is_set(kind->annex, annexes, span.count);
     put(out, 1, are_set);
     if (are_set)
-        covey_put_records(&out->bytes, kind->annex, annexes, span.count);
+        covey_put_records(&out->bytes, put_reference, kind->annex, annexes, span.count);
 }
 
 static void put_records(writer *out, uint32_t index)
@@ -116,7 +116,7 @@ static void put_records(writer *out, uint32_t index)
         put(out, 2, span.count);
         put(out, 4, covey_number_of(span.first));
         put(out, 1, streams);
-        covey_put_records(&out->bytes, kind->record, span.records, span.count);
+        covey_put_records(&out->bytes, put_reference, kind->record, span.records, span.count);
         put_annexes(out, kind, span);
         while (streams) {
             const uint64_t *draws = page->draws[covey_pop_lowest_bit(&streams)];
@@ -152,7 +152,7 @@ static void put_slot(writer *out, const covey_calendar_slot *slot)
         if (entry->serial)
             put(out, 4, covey_timers_find(&runtime->timers, entry->to, entry->type)->every);
         else
-            covey_put_records(&out->bytes, entry->type, entry->data, 1);
+            covey_put_records(&out->bytes, put_reference, entry->type, entry->data, 1);
     }
 }
 
@@ -183,7 +183,7 @@ static void put_mesh(writer *out)
         put_ends(out, COVEY_STORED_HELD, message->from, message->to, message->type);
         put(out, 8, out->held[i].due);
         put(out, 8, out->held[i].serial);
-        covey_put_records(&out->bytes, message->type, message->data, 1);
+        covey_put_records(&out->bytes, put_reference, message->type, message->data, 1);
     }
 }
 
@@ -197,7 +197,8 @@ static void put_errands(writer *out)
         put(out, 8, errand->sender);
         put(out, 8, errand->due);
         put(out, 4, covey_type_index(out->runtime, errand->pool->options.request));
-        covey_put_records(&out->bytes, errand->pool->options.request, errand->request, 1);
+        covey_put_records(&out->bytes, put_reference, errand->pool->options.request,
+                          errand->request, 1);
     }
 }
 
@@ -227,7 +228,7 @@ static void put_scores(writer *out)
 static void put_runtime(writer *out)
 {
     const covey_runtime *runtime = out->runtime;
-    covey_put_bytes(&out->bytes, COVEY_SNAPSHOT_MAGIC, COVEY_SNAPSHOT_MAGIC_SIZE);
+    covey_buffer_put_bytes(&out->bytes, COVEY_SNAPSHOT_MAGIC, COVEY_SNAPSHOT_MAGIC_SIZE);
     put(out, 4, COVEY_SNAPSHOT_VERSION);
     put(out, 8, runtime->options.seed);
     put(out, 8, runtime->tick);
@@ -260,13 +261,13 @@ covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t
                                "a run that failed in mid-tick cannot be saved; restore an earlier "
                                "snapshot");
     const covey_allocator *allocator = &runtime->options.allocator;
-    writer out = {{allocator, put_reference, .is_measuring = true}, .runtime = runtime};
-    out.bytes.out_of_memory = !covey_net_list_held(runtime, &out.held, &out.held_count);
+    writer out = {{allocator, .is_measuring = true}, .runtime = runtime};
+    out.bytes.failed = !covey_net_list_held(runtime, &out.held, &out.held_count);
     put_runtime(&out);
     put_blobs(&out); /* which were not yet known when their turn came */
     size_t needed = out.bytes.size;
-    unsigned char *room = out.bytes.out_of_memory ? NULL : covey_allocate(allocator, needed, 1);
-    out.bytes = (covey_encoder){allocator, put_reference, .bytes = room, .capacity = needed};
+    unsigned char *room = out.bytes.failed ? NULL : covey_allocate(allocator, needed, 1);
+    out.bytes = (covey_buffer){allocator, .bytes = room, .capacity = needed};
     if (room)
         put_runtime(&out);
     for (size_t i = 0; i < out.blob_count; i++)

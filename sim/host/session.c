@@ -39,7 +39,7 @@ static covey_status write_plan(void *task, covey_error *error)
         if (!plan->groups || !plan->groups[i])
             return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                    "the name of group %zu of %zu is NULL", i, plan->group_count);
-    covey_emitter writer = {.allocator = draft->allocator};
+    covey_emitter writer = {.text.allocator = draft->allocator};
     if (plan->seed)
         covey_emit(&writer, "seed: %" PRIu64 "\n", plan->seed);
     write_world(&writer, plan);

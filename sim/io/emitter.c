@@ -1,7 +1,6 @@
 #include "sim/io/emitter.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,17 +12,8 @@ void covey_emit(covey_emitter *writer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    covey_buffer_vprintf(&writer->text, format, arguments);
     va_end(arguments);
-    writer->failed = writer->failed || length < 0 ||
-                     !covey_reserve(writer->allocator, &writer->text, &writer->capacity,
-                                    writer->length + (size_t)length + 1, 1);
-    if (writer->failed)
-        return;
-    va_start(arguments, format);
-    (void)vsnprintf(writer->text + writer->length, (size_t)length + 1, format, arguments);
-    va_end(arguments);
-    writer->length += (size_t)length;
 }
 
 static bool is_plain_yaml(const char *string)
@@ -72,7 +62,7 @@ void covey_emit_key(covey_emitter *writer, const char *key, bool holds_mapping)
         covey_emit(writer, "%s", writer->has_entries ? ", " : "");
     else if (is_json)
         covey_emit(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth, "");
-    else if (writer->length)
+    else if (writer->text.size)
         covey_emit(writer, "\n%*s", 2 * (writer->depth - 1), "");
     covey_emit_string(writer, key);
     covey_emit(writer, "%s", holds_mapping && !is_json && !writer->is_in_list ? ":" : ": ");
@@ -118,10 +108,10 @@ void covey_emit_end_list(covey_emitter *writer)
 
 covey_status covey_emitter_finish(covey_emitter *writer, char **text, covey_error *error)
 {
-    if (writer->failed) {
-        covey_release(writer->allocator, writer->text);
+    if (writer->text.failed) {
+        covey_buffer_clear(&writer->text);
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory while writing text");
     }
-    *text = writer->text;
+    *text = (char *)writer->text.bytes;
     return COVEY_OK;
 }

@@ -4,17 +4,16 @@
 
 #include <covey/covey.h>
 
+#include "runtime/base/buffer.h"
+
 /* Starts as zeros but for the allocator and the format. */
 typedef struct covey_emitter {
-    const covey_allocator *allocator;
+    covey_buffer text;
     covey_format format;
     bool hides_paths; /* so that the text does not depend on where files lie */
     /* Chooses which of a section's keys are written; NULL for all of them. */
     bool (*keeps_key)(void *user, const char *key);
     void *user;
-    char *text;
-    size_t length, capacity;
-    bool failed;
     int depth;        /* how many mappings are open */
     bool has_entries; /* the innermost of them, or the list */
     bool is_in_list;

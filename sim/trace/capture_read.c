@@ -18,7 +18,7 @@ typedef struct covey_blob_stand_in covey_blob_stand_in;
 typedef struct covey_legend {
     covey_read_arena store;
     covey_runtime *runtime; /* NULL until a legend has been read */
-    covey_mcap_span source;
+    covey_cursor source;
     covey_layout *types;
     size_t type_count;
     covey_blob_stand_in *blob_types;
@@ -27,9 +27,9 @@ typedef struct covey_legend {
 /* Each of these is COVEY_OK, COVEY_ERROR_INPUT or COVEY_ERROR_MEMORY. */
 
 /* Replaces the legend, unless it is the same. */
-covey_status covey_legend_read(covey_legend *legend, covey_mcap_span source);
+covey_status covey_legend_read(covey_legend *legend, covey_cursor source);
 /* Takes a blob's description, and makes one that answers to it. */
-covey_status covey_legend_take_blob(covey_legend *legend, covey_mcap_span *span, covey_blob *blob);
+covey_status covey_legend_take_blob(covey_legend *legend, covey_cursor *span, covey_blob *blob);
 
 void covey_legend_release(covey_legend *legend);
 
@@ -86,33 +86,32 @@ covey_runtime *covey_capture_names(const covey_capture *capture)
     return capture->legend.runtime;
 }
 
-static bool take_ids(covey_mcap_span *span, covey_id *ids, uint32_t count)
+static bool take_ids(covey_cursor *span, covey_id *ids, uint32_t count)
 {
-    uint64_t form = covey_mcap_take(span, 1);
+    uint64_t form = covey_cursor_get(span, 1);
     for (uint32_t i = 0; i < count; i++)
-        ids[i] = i == 0 || form == COVEY_IDS_LISTED ? covey_mcap_take(span, sizeof *ids)
+        ids[i] = i == 0 || form == COVEY_IDS_LISTED ? covey_cursor_get(span, sizeof *ids)
                                                     : ids[i - 1] + (form == COVEY_IDS_CONSECUTIVE);
     return form <= COVEY_IDS_LISTED;
 }
 
-static covey_status take_planes(covey_capture *capture, covey_mcap_span *span,
+static covey_status take_planes(covey_capture *capture, covey_cursor *span,
                                 const covey_field *field)
 {
     const size_t count = capture->mail.count, stride = capture->mail.type->size;
     uint32_t width = covey_field_width(field->type);
-    const unsigned char *flags = covey_mcap_take_bytes(span, (field->size + 7) / 8).at;
-    for (uint32_t plane = 0; !span->overrun && plane < field->size; plane++) {
+    const unsigned char *flags = covey_cursor_take(span, (field->size + 7) / 8).at;
+    for (uint32_t plane = 0; !span->failed && plane < field->size; plane++) {
         size_t varies = flags[plane / 8] >> plane % 8 & 1;
-        const unsigned char *in = covey_mcap_take_bytes(span, varies ? count : 1).at;
+        const unsigned char *in = covey_cursor_take(span, varies ? count : 1).at;
         unsigned char *out = capture->messages + covey_plane_offset(field, width, plane);
-        for (size_t lane = 0; !span->overrun && lane < count; lane++)
+        for (size_t lane = 0; !span->failed && lane < count; lane++)
             out[lane * stride] = in[lane * varies];
     }
-    return span->overrun ? COVEY_ERROR_INPUT : COVEY_OK;
+    return span->failed ? COVEY_ERROR_INPUT : COVEY_OK;
 }
 
-static covey_status take_blobs(covey_capture *capture, covey_mcap_span *span,
-                               const covey_field *field)
+static covey_status take_blobs(covey_capture *capture, covey_cursor *span, const covey_field *field)
 {
     covey_status status = COVEY_OK;
     for (size_t lane = 0; lane < capture->mail.count; lane++) {
@@ -126,7 +125,7 @@ static covey_status take_blobs(covey_capture *capture, covey_mcap_span *span,
     return status;
 }
 
-static covey_status take_messages(covey_capture *capture, covey_mcap_span *span)
+static covey_status take_messages(covey_capture *capture, covey_cursor *span)
 {
     const covey_layout *type = capture->mail.type;
     /* A step of the empty runtime frees the blobs of earlier mail. */
@@ -138,19 +137,19 @@ static covey_status take_messages(covey_capture *capture, covey_mcap_span *span)
     for (uint32_t i = 0; status == COVEY_OK && i < type->field_count; i++)
         status = (type->fields[i].type == COVEY_BLOB ? take_blobs : take_planes)(capture, span,
                                                                                  &type->fields[i]);
-    return status == COVEY_OK && (span->size || span->overrun) ? COVEY_ERROR_INPUT : status;
+    return status == COVEY_OK && (span->left || span->failed) ? COVEY_ERROR_INPUT : status;
 }
 
-static covey_status take_mail(covey_capture *capture, covey_mcap_span *span, uint64_t tick)
+static covey_status take_mail(covey_capture *capture, covey_cursor *span, uint64_t tick)
 {
     covey_mail *mail = &capture->mail;
     *mail = (covey_mail){.mark.tick = tick, .from = capture->from, .to = capture->to};
-    mail->mark.phase = (uint32_t)covey_mcap_take(span, 1);
-    mail->mark.round = covey_mcap_take(span, 8);
-    mail->mark.index = covey_mcap_take(span, 8);
-    uint64_t outcome = covey_mcap_take(span, 1);
-    uint64_t type = covey_mcap_take(span, 4);
-    mail->count = (uint32_t)covey_mcap_take(span, 2);
+    mail->mark.phase = (uint32_t)covey_cursor_get(span, 1);
+    mail->mark.round = covey_cursor_get(span, 8);
+    mail->mark.index = covey_cursor_get(span, 8);
+    uint64_t outcome = covey_cursor_get(span, 1);
+    uint64_t type = covey_cursor_get(span, 4);
+    mail->count = (uint32_t)covey_cursor_get(span, 2);
     if (mail->mark.phase >= COVEY_PHASES || outcome > COVEY_MAIL_LOST ||
         type >= capture->legend.type_count || !mail->count || mail->count > COVEY_MAX_RUN ||
         !take_ids(span, capture->from, mail->count) || !take_ids(span, capture->to, mail->count))
@@ -168,11 +167,11 @@ covey_status covey_capture_next(covey_capture *capture, const covey_mail **mail,
         covey_status status = covey_trace_cursor_next(&capture->walk, &record, error);
         if (status != COVEY_OK || record.track == COVEY_TOPIC_COUNT)
             return status;
-        covey_mcap_span span = {record.data, .size = record.size};
-        uint64_t sort = covey_mcap_take(&span, 1);
+        covey_cursor span = {record.data, .left = record.size};
+        uint64_t sort = covey_cursor_get(&span, 1);
         if (sort == COVEY_CAPTURED_MAIL)
             status = take_mail(capture, &span, record.tick);
-        else if (sort == COVEY_CAPTURED_LEGEND && span.size)
+        else if (sort == COVEY_CAPTURED_LEGEND && span.left)
             status = covey_legend_read(&capture->legend, span);
         else
             status = COVEY_ERROR_INPUT;
@@ -203,28 +202,28 @@ void covey_legend_release(covey_legend *legend)
     *legend = (covey_legend){.store.allocator = legend->store.allocator};
 }
 
-static bool spells(covey_mcap_span text, const char *name)
+static bool spells(covey_cursor text, const char *name)
 {
-    return text.size == strlen(name) && memcmp(text.at, name, text.size) == 0;
+    return text.left == strlen(name) && memcmp(text.at, name, text.left) == 0;
 }
 
-static covey_status keep_name(covey_legend *legend, covey_mcap_span text, const char **name)
+static covey_status keep_name(covey_legend *legend, covey_cursor text, const char **name)
 {
-    if (!text.size || text.size > LONGEST_NAME || memchr(text.at, 0, text.size))
+    if (!text.left || text.left > LONGEST_NAME || memchr(text.at, 0, text.left))
         return COVEY_ERROR_INPUT;
-    char *copy = covey_read_arena_alloc(&legend->store, text.size + 1);
-    *name = copy ? memcpy(copy, text.at, text.size) : NULL;
+    char *copy = covey_read_arena_alloc(&legend->store, text.left + 1);
+    *name = copy ? memcpy(copy, text.at, text.left) : NULL;
     return copy ? COVEY_OK : COVEY_ERROR_MEMORY;
 }
 
 /* ---- Names ---- */
 
 /* Registering in the recorded order gives the recorded ids. */
-static covey_status read_names(covey_legend *legend, covey_mcap_span list)
+static covey_status read_names(covey_legend *legend, covey_cursor list)
 {
     covey_status status = COVEY_OK;
-    while (status == COVEY_OK && list.size) {
-        uint64_t nature = covey_mcap_take(&list, 1);
+    while (status == COVEY_OK && list.left) {
+        uint64_t nature = covey_cursor_get(&list, 1);
         const char *name = NULL;
         covey_id id;
         status = keep_name(legend, covey_mcap_take_list(&list), &name);
@@ -244,12 +243,12 @@ static covey_status read_names(covey_legend *legend, covey_mcap_span list)
 
 /* ---- Types ---- */
 
-static covey_status read_field(covey_legend *legend, covey_mcap_span *span, covey_layout *type,
+static covey_status read_field(covey_legend *legend, covey_cursor *span, covey_layout *type,
                                covey_field *field)
 {
     covey_status status = keep_name(legend, covey_mcap_take_list(span), &field->name);
-    field->type = (covey_field_type)covey_mcap_take(span, 1);
-    field->size = (uint32_t)covey_mcap_take(span, 4);
+    field->type = (covey_field_type)covey_cursor_get(span, 1);
+    field->size = (uint32_t)covey_cursor_get(span, 4);
     field->offset = type->size;
     uint32_t width = covey_field_width(field->type);
     if (!width || !field->size || field->size % width ||
@@ -259,11 +258,11 @@ static covey_status read_field(covey_legend *legend, covey_mcap_span *span, cove
     return status;
 }
 
-static covey_status read_type(covey_legend *legend, covey_mcap_span *span, covey_layout *type)
+static covey_status read_type(covey_legend *legend, covey_cursor *span, covey_layout *type)
 {
     covey_status status = keep_name(legend, covey_mcap_take_list(span), &type->name);
-    type->field_count = (uint32_t)covey_mcap_take(span, 4);
-    if (type->field_count > span->size / LEAST_FIELD_SIZE)
+    type->field_count = (uint32_t)covey_cursor_get(span, 4);
+    if (type->field_count > span->left / LEAST_FIELD_SIZE)
         return COVEY_ERROR_INPUT;
     covey_field *fields =
         covey_read_arena_alloc(&legend->store, type->field_count * sizeof *fields);
@@ -278,10 +277,10 @@ static covey_status read_type(covey_legend *legend, covey_mcap_span *span, covey
     return status;
 }
 
-static covey_status read_types(covey_legend *legend, covey_mcap_span *span)
+static covey_status read_types(covey_legend *legend, covey_cursor *span)
 {
-    size_t count = covey_mcap_take(span, 4);
-    if (count > span->size / LEAST_TYPE_SIZE)
+    size_t count = covey_cursor_get(span, 4);
+    if (count > span->left / LEAST_TYPE_SIZE)
         return COVEY_ERROR_INPUT;
     legend->types = covey_read_arena_alloc(&legend->store, count * sizeof *legend->types);
     covey_status status = legend->types ? COVEY_OK : COVEY_ERROR_MEMORY;
@@ -290,25 +289,24 @@ static covey_status read_types(covey_legend *legend, covey_mcap_span *span)
     return status;
 }
 
-covey_status covey_legend_read(covey_legend *legend, covey_mcap_span source)
+covey_status covey_legend_read(covey_legend *legend, covey_cursor source)
 {
-    if (legend->runtime && source.size == legend->source.size &&
-        memcmp(source.at, legend->source.at, source.size) == 0)
+    if (legend->runtime && source.left == legend->source.left &&
+        memcmp(source.at, legend->source.at, source.left) == 0)
         return COVEY_OK;
     covey_legend_release(legend);
     covey_runtime_options options = {sizeof options, .threads = 1,
                                      .allocator = legend->store.allocator};
-    unsigned char *copy = covey_read_arena_alloc(&legend->store, source.size);
+    unsigned char *copy = covey_read_arena_alloc(&legend->store, source.left);
     covey_status status =
         copy ? covey_runtime_new(&legend->runtime, &options, NULL) : COVEY_ERROR_MEMORY;
     if (status == COVEY_OK)
-        legend->source =
-            (covey_mcap_span){memcpy(copy, source.at, source.size), .size = source.size};
+        legend->source = (covey_cursor){memcpy(copy, source.at, source.left), .left = source.left};
     for (int list = 0; status == COVEY_OK && list < 2; list++)
         status = read_names(legend, covey_mcap_take_list(&source));
     if (status == COVEY_OK)
         status = read_types(legend, &source);
-    if (status == COVEY_OK && (source.size || source.overrun))
+    if (status == COVEY_OK && (source.left || source.failed))
         status = COVEY_ERROR_INPUT;
     if (status != COVEY_OK)
         covey_legend_release(legend);
@@ -328,7 +326,7 @@ static void release_digest(void *object, const covey_allocator *allocator)
 }
 
 /* Nothing saves this runtime, so its blobs need only be named, digested and freed. */
-static covey_status stand_in_for(covey_legend *legend, covey_mcap_span name,
+static covey_status stand_in_for(covey_legend *legend, covey_cursor name,
                                  const covey_blob_type **type)
 {
     covey_blob_stand_in *known = legend->blob_types;
@@ -349,24 +347,24 @@ static covey_status stand_in_for(covey_legend *legend, covey_mcap_span name,
     return COVEY_OK;
 }
 
-static covey_status take_words(covey_legend *legend, covey_mcap_span *span, covey_blob *blob)
+static covey_status take_words(covey_legend *legend, covey_cursor *span, covey_blob *blob)
 {
-    uint64_t count = covey_mcap_take(span, 8);
-    if (count > span->size / sizeof(uint32_t))
+    uint64_t count = covey_cursor_get(span, 8);
+    if (count > span->left / sizeof(uint32_t))
         return COVEY_ERROR_INPUT;
     uint32_t *words = covey_allocate(&legend->store.allocator, count + 1, sizeof *words);
     for (size_t i = 0; words && i < count; i++)
-        words[i] = (uint32_t)covey_mcap_take(span, sizeof *words);
+        words[i] = (uint32_t)covey_cursor_get(span, sizeof *words);
     *blob = words ? covey_blob_of_words(covey_runtime_blobs(legend->runtime), words, count) : 0;
     covey_release(&legend->store.allocator, words);
     return *blob ? COVEY_OK : COVEY_ERROR_MEMORY;
 }
 
-covey_status covey_legend_take_blob(covey_legend *legend, covey_mcap_span *span, covey_blob *blob)
+covey_status covey_legend_take_blob(covey_legend *legend, covey_cursor *span, covey_blob *blob)
 {
-    covey_mcap_span name = covey_mcap_take_list(span);
+    covey_cursor name = covey_mcap_take_list(span);
     *blob = 0;
-    if (!name.size)
+    if (!name.left)
         return COVEY_OK;
     if (spells(name, "words"))
         return take_words(legend, span, blob);
@@ -376,7 +374,7 @@ covey_status covey_legend_take_blob(covey_legend *legend, covey_mcap_span *span,
         return status;
     uint64_t *digest = covey_allocate(&legend->store.allocator, 1, sizeof *digest);
     if (digest)
-        *digest = covey_mcap_take(span, sizeof *digest);
+        *digest = covey_cursor_get(span, sizeof *digest);
     *blob = covey_blob_new(covey_runtime_blobs(legend->runtime), type, digest, sizeof *digest);
     return *blob ? COVEY_OK : COVEY_ERROR_MEMORY;
 }

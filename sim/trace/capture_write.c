@@ -6,7 +6,7 @@ struct covey_capture_writer {
     covey_runtime *runtime;
     covey_recorder *recorder;
     covey_tap *tap;
-    covey_mcap_buffer record;
+    covey_buffer record;
     /* Those of the latest legend: the registered ones, and any others that this tick has had. */
     const covey_layout **types;
     size_t type_count, type_capacity;
@@ -15,7 +15,7 @@ struct covey_capture_writer {
 
 static void write_record(covey_capture_writer *captor)
 {
-    covey_mcap_buffer *record = &captor->record;
+    covey_buffer *record = &captor->record;
     if (record->failed)
         covey_recorder_fail(captor->recorder, &(covey_error){COVEY_ERROR_MEMORY, "out of memory"});
     else
@@ -43,31 +43,31 @@ static void put_names(covey_capture_writer *captor,
     for (size_t i = 0; (id = listed(captor->runtime, i)); i++) {
         char name[COVEY_NAME_ROOM];
         const char *kind = covey_runtime_kind_name(captor->runtime, id);
-        covey_mcap_put(&captor->record, covey_runtime_nature(captor->runtime, id), 1);
-        covey_mcap_put_string(&captor->record,
-                              kind ? kind
-                                   : covey_runtime_name(captor->runtime, id, name, sizeof name));
+        covey_buffer_put(&captor->record, 1, covey_runtime_nature(captor->runtime, id));
+        covey_buffer_put_string(&captor->record,
+                                kind ? kind
+                                     : covey_runtime_name(captor->runtime, id, name, sizeof name));
     }
     covey_mcap_end(&captor->record, list, 0);
 }
 
-static void put_type(covey_mcap_buffer *record, const covey_layout *type)
+static void put_type(covey_buffer *record, const covey_layout *type)
 {
-    covey_mcap_put_string(record, type->name);
-    covey_mcap_put(record, type->field_count, 4);
+    covey_buffer_put_string(record, type->name);
+    covey_buffer_put(record, 4, type->field_count);
     for (uint32_t i = 0; i < type->field_count; i++) {
-        covey_mcap_put_string(record, type->fields[i].name);
-        covey_mcap_put(record, type->fields[i].type, 1);
-        covey_mcap_put(record, type->fields[i].size, 4);
+        covey_buffer_put_string(record, type->fields[i].name);
+        covey_buffer_put(record, 1, type->fields[i].type);
+        covey_buffer_put(record, 4, type->fields[i].size);
     }
 }
 
 static void write_legend(covey_capture_writer *captor)
 {
-    covey_mcap_put(&captor->record, COVEY_CAPTURED_LEGEND, 1);
+    covey_buffer_put(&captor->record, 1, COVEY_CAPTURED_LEGEND);
     put_names(captor, covey_runtime_kind_at);
     put_names(captor, covey_runtime_group_at);
-    covey_mcap_put(&captor->record, captor->type_count, 4);
+    covey_buffer_put(&captor->record, 4, captor->type_count);
     for (size_t i = 0; i < captor->type_count; i++)
         put_type(&captor->record, captor->types[i]);
     write_record(captor);
@@ -97,7 +97,7 @@ static size_t introduce(covey_capture_writer *captor, const covey_mail *mail)
 
 /* ---- Mail ---- */
 
-static void put_ids(covey_mcap_buffer *record, const covey_id *ids, uint32_t count)
+static void put_ids(covey_buffer *record, const covey_id *ids, uint32_t count)
 {
     uint64_t unequal = 0, gaps = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -105,9 +105,9 @@ static void put_ids(covey_mcap_buffer *record, const covey_id *ids, uint32_t cou
         gaps |= ids[i] ^ (ids[0] + i);
     }
     unsigned form = !unequal ? COVEY_IDS_SAME : !gaps ? COVEY_IDS_CONSECUTIVE : COVEY_IDS_LISTED;
-    covey_mcap_put(record, form, 1);
+    covey_buffer_put(record, 1, form);
     for (uint32_t i = 0; i < (form == COVEY_IDS_LISTED ? count : 1); i++)
-        covey_mcap_put(record, ids[i], 8);
+        covey_buffer_put(record, 8, ids[i]);
 }
 
 static void gather_plane(unsigned char *restrict out, const unsigned char *in, size_t count,
@@ -127,12 +127,12 @@ static void gather_plane(unsigned char *restrict out, const unsigned char *in, s
 }
 
 /* Many planes are one byte over and over, and it is cheaper to say so than to compress them. */
-static void put_planes(covey_mcap_buffer *record, const covey_mail *mail, const covey_field *field)
+static void put_planes(covey_buffer *record, const covey_mail *mail, const covey_field *field)
 {
     const unsigned char *messages = mail->messages;
     const size_t count = mail->count, flags_size = (field->size + 7) / 8;
     uint32_t width = covey_field_width(field->type);
-    if (!covey_mcap_make_room(record, flags_size + count * field->size))
+    if (!covey_buffer_reserve(record, flags_size + count * field->size))
         return;
     unsigned char *flags = memset(record->bytes + record->size, 0, flags_size);
     record->size += flags_size;
@@ -150,15 +150,15 @@ static void put_blob(covey_capture_writer *captor, covey_blob blob)
 {
     const covey_blobs *blobs = covey_runtime_blobs(captor->runtime);
     const char *type = covey_blob_type_name(blobs, blob);
-    covey_mcap_put_string(&captor->record, type ? type : "");
+    covey_buffer_put_string(&captor->record, type ? type : "");
     size_t count;
     const uint32_t *words = covey_blob_words(blobs, blob, &count);
     if (words) {
-        covey_mcap_put(&captor->record, count, 8);
+        covey_buffer_put(&captor->record, 8, count);
         for (size_t i = 0; i < count; i++)
-            covey_mcap_put(&captor->record, words[i], 4);
+            covey_buffer_put(&captor->record, 4, words[i]);
     } else if (type) {
-        covey_mcap_put(&captor->record, covey_blob_digest(blobs, blob), 8);
+        covey_buffer_put(&captor->record, 8, covey_blob_digest(blobs, blob));
     }
 }
 
@@ -175,15 +175,15 @@ static void put_blobs(covey_capture_writer *captor, const covey_mail *mail,
 static void write_mail(void *user, const covey_mail *mail)
 {
     covey_capture_writer *captor = user;
-    covey_mcap_buffer *record = &captor->record;
+    covey_buffer *record = &captor->record;
     size_t type = introduce(captor, mail);
-    covey_mcap_put(record, COVEY_CAPTURED_MAIL, 1);
-    covey_mcap_put(record, mail->mark.phase, 1);
-    covey_mcap_put(record, mail->mark.round, 8);
-    covey_mcap_put(record, mail->mark.index, 8);
-    covey_mcap_put(record, mail->outcome, 1);
-    covey_mcap_put(record, type, 4);
-    covey_mcap_put(record, mail->count, 2);
+    covey_buffer_put(record, 1, COVEY_CAPTURED_MAIL);
+    covey_buffer_put(record, 1, mail->mark.phase);
+    covey_buffer_put(record, 8, mail->mark.round);
+    covey_buffer_put(record, 8, mail->mark.index);
+    covey_buffer_put(record, 1, mail->outcome);
+    covey_buffer_put(record, 4, type);
+    covey_buffer_put(record, 2, mail->count);
     put_ids(record, mail->from, mail->count);
     put_ids(record, mail->to, mail->count);
     for (uint32_t i = 0; i < mail->type->field_count; i++) {
@@ -216,7 +216,7 @@ void covey_capture_writer_destroy(covey_capture_writer *captor)
         return;
     const covey_allocator *allocator = captor->record.allocator;
     covey_runtime_remove_tap(captor->runtime, captor->tap);
-    covey_mcap_buffer_release(&captor->record);
+    covey_buffer_clear(&captor->record);
     covey_release(allocator, captor->types);
     covey_release(allocator, captor);
 }

@@ -19,18 +19,18 @@ uint64_t covey_metrics_channel_interval(uint64_t actors)
     return power >= least ? power : power * 2 >= least ? power * 2 : power * 5;
 }
 
-static void put_plain(covey_encoder *out, const char *text)
+static void put_plain(covey_buffer *out, const char *text)
 {
-    covey_put_bytes(out, text, strlen(text));
+    covey_buffer_put_bytes(out, text, strlen(text));
 }
 
-static void put_key(covey_encoder *out, const char *name)
+static void put_key(covey_buffer *out, const char *name)
 {
     put_plain(out, ",\"");
     for (; *name; name++) {
         char escape[8];
         if ((unsigned char)*name >= ' ' && *name != '"' && *name != '\\') {
-            covey_put(out, 1, (unsigned char)*name);
+            covey_buffer_put(out, 1, (unsigned char)*name);
         } else {
             (void)snprintf(escape, sizeof escape, "\\u%04x", (unsigned)*name);
             put_plain(out, escape);
@@ -39,7 +39,7 @@ static void put_key(covey_encoder *out, const char *name)
     put_plain(out, "\":");
 }
 
-static void put_number(covey_encoder *out, double value)
+static void put_number(covey_buffer *out, double value)
 {
     char text[32] = "null";
     if (isfinite(value))
@@ -47,7 +47,7 @@ static void put_number(covey_encoder *out, double value)
     put_plain(out, text);
 }
 
-void covey_metrics_channel_schema(covey_encoder *out, const covey_world *world)
+void covey_metrics_channel_schema(covey_buffer *out, const covey_world *world)
 {
     put_plain(out, "{\"type\":\"object\",\"properties\":{\"tick\":{\"type\":\"integer\"}");
     for (size_t i = 0; i < covey_world_usual_metrics(world); i++) {
@@ -58,7 +58,7 @@ void covey_metrics_channel_schema(covey_encoder *out, const covey_world *world)
 }
 
 typedef struct row {
-    covey_encoder *out;
+    covey_buffer *out;
     const covey_world *world;
     double *values;
     size_t count;
@@ -81,7 +81,7 @@ static covey_status put_row(void *task, covey_error *error)
     return COVEY_OK;
 }
 
-covey_status covey_metrics_channel_row(covey_encoder *out, const covey_world *world,
+covey_status covey_metrics_channel_row(covey_buffer *out, const covey_world *world,
                                        covey_error *error)
 {
     row row = {out, world, .count = covey_world_usual_metrics(world)};

@@ -4,10 +4,10 @@
 
 #include <covey/covey.h>
 
-#include "runtime/snapshot/encoder.h"
+#include "runtime/base/buffer.h"
 
-void covey_metrics_channel_schema(covey_encoder *out, const covey_world *world);
-covey_status covey_metrics_channel_row(covey_encoder *out, const covey_world *world,
+void covey_metrics_channel_schema(covey_buffer *out, const covey_world *world);
+covey_status covey_metrics_channel_row(covey_buffer *out, const covey_world *world,
                                        covey_error *error);
 
 /* Ticks between rows, for a world that has this many actors. */

@@ -18,7 +18,7 @@ static covey_status lack_memory(covey_error *error)
 static covey_status digest_whole(covey_world *world, covey_event *event, uint64_t *digest,
                                  covey_error *error)
 {
-    covey_emitter writer = {.allocator = &world->allocator};
+    covey_emitter writer = {.text.allocator = &world->allocator};
     covey_section_write(&writer, covey_section_find(&covey_top_section, "events")->section,
                         &world->scenario, event);
     char *text = NULL;

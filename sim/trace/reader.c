@@ -31,7 +31,7 @@ static char *keep(reading *self, uint64_t size)
 
 static size_t bytes_left(const reading *self)
 {
-    return (size_t)(self->in.end - self->in.at);
+    return self->in.cursor.left;
 }
 
 /* These may be printed, and must not be able to steer a terminal. */
@@ -49,7 +49,7 @@ static covey_status read_with(void (*read)(reading *), covey_trace *trace,
 {
     covey_error cause;
     reading self = {trace, *record,
-                    .in = {record->data, record->data + record->size, "trace", &cause,
+                    .in = {covey_cursor_of(record->data, record->size), "trace", &cause,
                            &trace->store.allocator, .status = COVEY_OK}};
     read(&self);
     if (self.in.status == COVEY_OK)

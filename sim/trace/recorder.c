@@ -64,7 +64,7 @@ static void destroy(covey_recorder *recorder)
     covey_mcap_writer_close(recorder->writing.file);
     covey_draft_close(recorder->file, COVEY_DRAFT_DISCARDED, NULL);
     covey_release(&world->allocator, recorder->path);
-    covey_release(&world->allocator, recorder->draft.bytes);
+    covey_buffer_clear(&recorder->draft);
     covey_release(&world->allocator, recorder->early_counts);
     pthread_mutex_destroy(&recorder->lock);
     covey_release(&world->allocator, recorder);
@@ -94,11 +94,11 @@ static covey_status begin(covey_recorder *recorder, int descriptor, const char *
                           covey_error *error)
 {
     covey_world *world = recorder->world;
-    covey_encoder *schema = &recorder->draft;
+    covey_buffer *schema = &recorder->draft;
     covey_metrics_channel_schema(schema, world);
     if (recorder->options.capture_messages)
         recorder->capture = covey_capture_writer_new(world->runtime, recorder);
-    if (schema->out_of_memory || (recorder->options.capture_messages && !recorder->capture))
+    if (schema->failed || (recorder->options.capture_messages && !recorder->capture))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
     recorder->writing.compresses_fast = recorder->options.capture_messages;
     covey_status status =
@@ -245,7 +245,7 @@ static void lack_memory(covey_recorder *recorder)
                         &(covey_error){COVEY_ERROR_MEMORY, "out of memory for the trace"});
 }
 
-static covey_encoder *begin_draft(covey_recorder *recorder)
+static covey_buffer *begin_draft(covey_recorder *recorder)
 {
     recorder->draft.size = 0;
     return &recorder->draft;
@@ -256,7 +256,7 @@ static void write_draft(covey_recorder *recorder, covey_topic track, uint64_t ti
                         const void *rest, size_t size)
 {
     covey_mcap_bytes parts[] = {{recorder->draft.bytes, recorder->draft.size}, {rest, size}};
-    if (recorder->draft.out_of_memory)
+    if (recorder->draft.failed)
         lack_memory(recorder);
     covey_recorder_write(recorder, track, tick, parts, size ? 2 : 1);
 }
@@ -264,9 +264,9 @@ static void write_draft(covey_recorder *recorder, covey_topic track, uint64_t ti
 static void write_state(covey_recorder *recorder, covey_topic track, uint64_t hash,
                         const void *snapshot, size_t size)
 {
-    covey_encoder *out = begin_draft(recorder);
-    covey_put(out, 8, recorder->step);
-    covey_put(out, 8, hash);
+    covey_buffer *out = begin_draft(recorder);
+    covey_buffer_put(out, 8, recorder->step);
+    covey_buffer_put(out, 8, hash);
     write_draft(recorder, track, recorder->tick, snapshot, size);
     recorder->step_has_snapshot = snapshot;
 }
@@ -335,15 +335,15 @@ static void note_early_counts(covey_recorder *recorder)
 
 static void write_counts(covey_recorder *recorder)
 {
-    covey_encoder *out = begin_draft(recorder);
+    covey_buffer *out = begin_draft(recorder);
     const covey_layout *type;
     covey_traffic traffic;
-    covey_put(out, 8, recorder->step);
+    covey_buffer_put(out, 8, recorder->step);
     for (size_t i = 0; covey_stats_of_type(recorder->world->runtime, i, &type, &traffic); i++) {
         uint64_t early = i < recorder->early_type_count ? recorder->early_counts[i] : 0;
         if (traffic.messages > early) {
             covey_put_name(out, type->name);
-            covey_put(out, 8, traffic.messages - early);
+            covey_buffer_put(out, 8, traffic.messages - early);
         }
     }
     write_draft(recorder, COVEY_TOPIC_COUNTS, recorder->tick, NULL, 0);
@@ -370,24 +370,24 @@ static void write_head(covey_recorder *recorder)
     size_t files = 0;
     for (const covey_input_file *input = scenario->inputs; input; input = input->next)
         files++;
-    covey_encoder *out = begin_draft(recorder);
-    covey_put(out, 4, COVEY_TRACE_FORMAT);
-    covey_put_text(out, "covey " PACKAGE_VERSION);
-    covey_put(out, 1, limits->realtime);
-    covey_put(out, 1, recorder->options.capture_messages);
-    covey_put(out, 8, recorder->options.snapshot_every);
-    covey_put(out, 8, limits->max_rounds);
-    covey_put(out, 8, limits->max_mail_bytes);
-    covey_put(out, 1, (scenario->format1 & COVEY_FORMAT1_READERS) != 0);
-    covey_put(out, 1, (scenario->format1 & COVEY_FORMAT1_MODELS) != 0);
-    covey_put(out, 4, files);
-    covey_put(out, 4, scenario->override_count);
+    covey_buffer *out = begin_draft(recorder);
+    covey_buffer_put(out, 4, COVEY_TRACE_FORMAT);
+    covey_buffer_put_string(out, "covey " PACKAGE_VERSION);
+    covey_buffer_put(out, 1, limits->realtime);
+    covey_buffer_put(out, 1, recorder->options.capture_messages);
+    covey_buffer_put(out, 8, recorder->options.snapshot_every);
+    covey_buffer_put(out, 8, limits->max_rounds);
+    covey_buffer_put(out, 8, limits->max_mail_bytes);
+    covey_buffer_put(out, 1, (scenario->format1 & COVEY_FORMAT1_READERS) != 0);
+    covey_buffer_put(out, 1, (scenario->format1 & COVEY_FORMAT1_MODELS) != 0);
+    covey_buffer_put(out, 4, files);
+    covey_buffer_put(out, 4, scenario->override_count);
     for (size_t i = 0; i < scenario->override_count; i++)
-        covey_put_text(out, scenario->overrides[i]);
-    covey_put(out, 4, recorder->world->plugin_count);
+        covey_buffer_put_string(out, scenario->overrides[i]);
+    covey_buffer_put(out, 4, recorder->world->plugin_count);
     for (size_t i = 0; i < recorder->world->plugin_count; i++) {
-        covey_put_text(out, recorder->world->plugins[i].name);
-        covey_put(out, 8, recorder->world->plugins[i].digest);
+        covey_buffer_put_string(out, recorder->world->plugins[i].name);
+        covey_buffer_put(out, 8, recorder->world->plugins[i].digest);
     }
     write_draft(recorder, COVEY_TOPIC_HEAD, recorder->tick, NULL, 0);
 }
@@ -399,7 +399,7 @@ void covey_recorder_note_beginning(covey_recorder *recorder)
     note_early_counts(recorder);
     write_head(recorder);
     for (const covey_input_file *input = world->scenario.inputs; input; input = input->next) {
-        covey_put_text(begin_draft(recorder), input->path);
+        covey_buffer_put_string(begin_draft(recorder), input->path);
         write_draft(recorder, COVEY_TOPIC_FILES, recorder->tick, input->bytes, input->size);
     }
     write_snapshot(recorder, covey_world_hash(world));
@@ -445,9 +445,9 @@ void covey_recorder_note_failure(covey_recorder *recorder, const covey_error *fa
         return;
     recorder->is_at_failure = true;
     write_inputs(recorder);
-    covey_encoder *out = begin_draft(recorder);
-    covey_put(out, 8, ++recorder->step);
-    covey_put(out, 8, failure->status);
+    covey_buffer *out = begin_draft(recorder);
+    covey_buffer_put(out, 8, ++recorder->step);
+    covey_buffer_put(out, 8, failure->status);
     write_draft(recorder, COVEY_TOPIC_FAILURES, recorder->tick + 1, failure->message,
                 strlen(failure->message));
     write_counts(recorder);
@@ -468,9 +468,9 @@ void covey_recorder_note_end(covey_recorder *recorder)
             write_snapshot(recorder, covey_world_hash(recorder->world));
     }
     write_counts(recorder);
-    covey_encoder *out = begin_draft(recorder);
-    covey_put(out, 1, is_whole);
-    covey_put(out, 8, is_whole ? covey_world_hash(recorder->world) : 0);
+    covey_buffer *out = begin_draft(recorder);
+    covey_buffer_put(out, 1, is_whole);
+    covey_buffer_put(out, 8, is_whole ? covey_world_hash(recorder->world) : 0);
     write_draft(recorder, COVEY_TOPIC_END, recorder->tick, NULL, 0);
 }
 

@@ -36,7 +36,7 @@ typedef struct covey_recorder {
     covey_draft *file;             /* NULL if the host gave a descriptor */
     char *path;                    /* what the host called it */
     covey_capture_writer *capture; /* NULL unless messages are captured */
-    covey_encoder draft;           /* the record that is being put together */
+    covey_buffer draft;            /* the record that is being put together */
     uint64_t step, tick;           /* of the latest tick or rollback */
     uint64_t metrics_step;         /* the step of the latest row of metrics */
     bool is_at_failure, step_has_snapshot;

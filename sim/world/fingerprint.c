@@ -75,7 +75,7 @@ static covey_status hash_text(const covey_world *world, stability *stability, ui
 {
     covey_scenario scenario = world->scenario;
     scenario.seed = 0;
-    covey_emitter writer = {.allocator = &world->allocator,
+    covey_emitter writer = {.text.allocator = &world->allocator,
                             .hides_paths = true,
                             .keeps_key = stability ? keeps_stable_key : NULL,
                             .user = stability};

@@ -396,7 +396,7 @@ static covey_status write_scenario(void *task, covey_error *error)
         &scenario, (covey_scenario_source){.path = asked->path}, &asked->options, error);
     if (status != COVEY_OK)
         return status;
-    covey_emitter writer = {.allocator = &asked->options.allocator, .format = asked->format};
+    covey_emitter writer = {.text.allocator = &asked->options.allocator, .format = asked->format};
     covey_section_write(&writer, &covey_top_section, &scenario, &scenario);
     covey_scenario_clear(&scenario);
     return covey_emitter_finish(&writer, asked->text, error);
@@ -405,11 +405,11 @@ static covey_status write_scenario(void *task, covey_error *error)
 static covey_status write_keys(void *task, covey_error *error)
 {
     const description *asked = task;
-    covey_emitter writer = {.allocator = &asked->options.allocator};
+    covey_emitter writer = {.text.allocator = &asked->options.allocator};
     covey_section_document(&writer, &covey_top_section);
     covey_status status = covey_offers_document(&writer, &asked->options, error);
     if (status != COVEY_OK) {
-        covey_release(writer.allocator, writer.text);
+        covey_buffer_clear(&writer.text);
         return status;
     }
     return covey_emitter_finish(&writer, asked->text, error);

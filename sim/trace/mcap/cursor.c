@@ -8,7 +8,7 @@ struct covey_mcap_cursor {
     covey_mcap_chunk wanted; /* the query, as times and channels */
     covey_mcap_unpacker unpacker;
     size_t next_chunk;
-    covey_mcap_span records; /* what is left of the chunk before that */
+    covey_cursor records; /* what is left of the chunk before that */
 };
 
 void covey_mcap_cursor_set_query(covey_mcap_cursor *cursor, const covey_mcap_query *query)
@@ -71,10 +71,10 @@ static covey_status enter(covey_mcap_cursor *cursor, size_t number, covey_error 
     const covey_mcap_reader *reader = cursor->reader;
     const covey_mcap_chunk *listed = &reader->contents.chunks[number];
     cursor->next_chunk = number;
-    cursor->records = (covey_mcap_span){0};
+    cursor->records = (covey_cursor){0};
     if (may_match(&cursor->wanted, listed)) {
         covey_mcap_chunk_head head;
-        covey_mcap_span records;
+        covey_cursor records;
         covey_status status = covey_mcap_read_chunk_head(reader, listed->offset, &head, error);
         if (status ||
             (status = covey_mcap_unpack(reader, &cursor->unpacker, &head, &records, error)))
@@ -92,9 +92,9 @@ static covey_status enter(covey_mcap_cursor *cursor, size_t number, covey_error 
 static bool next_in_chunk(covey_mcap_cursor *cursor, covey_mcap_message *message)
 {
     const covey_mcap_chunk *wanted = &cursor->wanted;
-    while (cursor->records.size) {
+    while (cursor->records.left) {
         unsigned opcode;
-        covey_mcap_span record = covey_mcap_take_record(&cursor->records, &opcode);
+        covey_cursor record = covey_mcap_take_record(&cursor->records, &opcode);
         if (opcode != MCAP_MESSAGE)
             continue;
         covey_mcap_message found = covey_mcap_take_message(&record);
@@ -127,7 +127,7 @@ covey_status covey_mcap_last(covey_mcap_cursor *cursor, covey_mcap_message *mess
         covey_status status = enter(cursor, number, error);
         if (status)
             return status;
-        covey_mcap_span after = {0};
+        covey_cursor after = {0};
         while (next_in_chunk(cursor, message))
             after = cursor->records;
         cursor->records = after;
@@ -154,25 +154,25 @@ covey_status covey_mcap_read_chunk_head(const covey_mcap_reader *reader, uint64_
     if (status)
         return status;
 
-    covey_mcap_span fields = {bytes, size, false};
-    uint64_t opcode = covey_mcap_take(&fields, 1);
-    head->chunk.length = MCAP_HEAD_SIZE + covey_mcap_take(&fields, 8);
-    head->chunk.first_time = covey_mcap_take(&fields, 8);
-    head->chunk.last_time = covey_mcap_take(&fields, 8);
-    head->chunk.size = covey_mcap_take(&fields, 8);
-    head->crc = (uint32_t)covey_mcap_take(&fields, 4);
-    covey_mcap_span compression = covey_mcap_take_list(&fields);
-    head->packed_size = covey_mcap_take(&fields, 8);
-    head->packed_offset = offset + size - fields.size;
-    head->compressed = compression.size > 0;
+    covey_cursor fields = {bytes, size, false};
+    uint64_t opcode = covey_cursor_get(&fields, 1);
+    head->chunk.length = MCAP_HEAD_SIZE + covey_cursor_get(&fields, 8);
+    head->chunk.first_time = covey_cursor_get(&fields, 8);
+    head->chunk.last_time = covey_cursor_get(&fields, 8);
+    head->chunk.size = covey_cursor_get(&fields, 8);
+    head->crc = (uint32_t)covey_cursor_get(&fields, 4);
+    covey_cursor compression = covey_mcap_take_list(&fields);
+    head->packed_size = covey_cursor_get(&fields, 8);
+    head->packed_offset = offset + size - fields.left;
+    head->compressed = compression.left > 0;
 
-    if (opcode != MCAP_CHUNK || fields.overrun || head->packed_size > MCAP_MAX_CHUNK_SIZE ||
-        head->chunk.length != size - fields.size + head->packed_size ||
+    if (opcode != MCAP_CHUNK || fields.failed || head->packed_size > MCAP_MAX_CHUNK_SIZE ||
+        head->chunk.length != size - fields.left + head->packed_size ||
         head->chunk.size > MCAP_MAX_CHUNK_SIZE ||
         head->chunk.size > head->packed_size * BEST_RATIO ||
         head->chunk.first_time > head->chunk.last_time)
         return covey_mcap_damaged(reader, offset, "a chunk's sizes or times are impossible", error);
-    if (head->compressed && (compression.size != 4 || memcmp(compression.at, "zstd", 4) != 0))
+    if (head->compressed && (compression.left != 4 || memcmp(compression.at, "zstd", 4) != 0))
         return covey_mcap_unsupported(reader, "a chunk compressed by something but zstd", error);
     return COVEY_OK;
 }
@@ -186,46 +186,46 @@ void covey_mcap_unpacker_init(covey_mcap_unpacker *unpacker, const covey_mcap_re
 void covey_mcap_unpacker_clear(covey_mcap_unpacker *unpacker)
 {
     ZSTD_freeDCtx(unpacker->context);
-    covey_mcap_buffer_release(&unpacker->packed);
-    covey_mcap_buffer_release(&unpacker->records);
+    covey_buffer_clear(&unpacker->packed);
+    covey_buffer_clear(&unpacker->records);
 }
 
-covey_mcap_message covey_mcap_take_message(covey_mcap_span *record)
+covey_mcap_message covey_mcap_take_message(covey_cursor *record)
 {
-    covey_mcap_message message = {.channel = (uint16_t)covey_mcap_take(record, 2)};
-    covey_mcap_take(record, 4); /* its sequence number */
-    message.time = covey_mcap_take(record, 8);
-    covey_mcap_take(record, 8); /* when it was published */
+    covey_mcap_message message = {.channel = (uint16_t)covey_cursor_get(record, 2)};
+    covey_cursor_get(record, 4); /* its sequence number */
+    message.time = covey_cursor_get(record, 8);
+    covey_cursor_get(record, 8); /* when it was published */
     message.data = record->at;
-    message.size = record->size;
+    message.size = record->left;
     return message;
 }
 
-static bool survey(covey_mcap_span records, covey_mcap_chunk *chunk)
+static bool survey(covey_cursor records, covey_mcap_chunk *chunk)
 {
     uint64_t first = UINT64_MAX, last = 0;
-    while (records.size) {
+    while (records.left) {
         unsigned opcode;
-        covey_mcap_span record = covey_mcap_take_record(&records, &opcode);
+        covey_cursor record = covey_mcap_take_record(&records, &opcode);
         if (opcode != MCAP_MESSAGE)
             continue;
         covey_mcap_message message = covey_mcap_take_message(&record);
-        if (record.overrun || !message.channel || message.channel > COVEY_MCAP_MAX_CHANNELS)
+        if (record.failed || !message.channel || message.channel > COVEY_MCAP_MAX_CHANNELS)
             return false;
         covey_mcap_mark(chunk->channels, message.channel);
         first = message.time < first ? message.time : first;
         last = message.time > last ? message.time : last;
     }
-    return !records.overrun &&
+    return !records.failed &&
            (first > last || (first == chunk->first_time && last == chunk->last_time));
 }
 
 covey_status covey_mcap_unpack(const covey_mcap_reader *reader, covey_mcap_unpacker *unpacker,
-                               covey_mcap_chunk_head *head, covey_mcap_span *records,
+                               covey_mcap_chunk_head *head, covey_cursor *records,
                                covey_error *error)
 {
-    *records = (covey_mcap_span){0};
-    covey_mcap_span span;
+    *records = (covey_cursor){0};
+    covey_cursor span;
     covey_status status = covey_mcap_load(reader, head->packed_offset, head->packed_size,
                                           &unpacker->packed, &span, error);
     if (status)
@@ -234,14 +234,14 @@ covey_status covey_mcap_unpack(const covey_mcap_reader *reader, covey_mcap_unpac
     if (head->compressed) {
         if (!unpacker->context)
             unpacker->context = covey_mcap_decompressor_new(&unpacker->allocator);
-        if (!unpacker->context || !covey_mcap_make_room(&unpacker->records, size))
+        if (!unpacker->context || !covey_buffer_reserve(&unpacker->records, size))
             return covey_mcap_out_of_memory(reader, error);
-        span.size = ZSTD_decompressDCtx(unpacker->context, unpacker->records.bytes, size, span.at,
-                                        span.size);
+        span.left = ZSTD_decompressDCtx(unpacker->context, unpacker->records.bytes, size, span.at,
+                                        span.left);
         span.at = unpacker->records.bytes;
     }
     const char *fault = NULL;
-    if (span.size != size)
+    if (span.left != size)
         fault = "a chunk cannot be unpacked";
     else if (head->crc && head->crc != covey_mcap_crc(0, span.at, size))
         fault = "a chunk does not match its checksum";

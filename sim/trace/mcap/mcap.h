@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <zstd.h>
 
+#include "runtime/base/buffer.h"
+
 /* Schemas and channels are numbered from 1, and a file may have this many of each. */
 #define COVEY_MCAP_MAX_CHANNELS 255
 
@@ -100,46 +102,21 @@ static inline bool covey_mcap_marked(const uint64_t *channels, unsigned channel)
 
 /* ---- Putting ---- */
 
-/* Starts as zeros but for the allocator. Once memory has run out, it takes nothing more. */
-typedef struct covey_mcap_buffer {
-    const covey_allocator *allocator;
-    unsigned char *bytes;
-    size_t size, capacity;
-    bool failed;
-} covey_mcap_buffer;
-
-/* Makes room for `more` bytes beyond its size. */
-bool covey_mcap_make_room(covey_mcap_buffer *buffer, size_t more);
-void covey_mcap_buffer_release(covey_mcap_buffer *buffer);
-
-void covey_mcap_put_bytes(covey_mcap_buffer *buffer, const void *data, size_t size);
-void covey_mcap_put(covey_mcap_buffer *buffer, uint64_t value, size_t width);
-void covey_mcap_put_string(covey_mcap_buffer *buffer, const char *text);
-
 /* These put a length that is not yet known. covey_mcap_end() fills it in. */
 typedef struct covey_mcap_length {
     size_t at, width;
 } covey_mcap_length;
 
-covey_mcap_length covey_mcap_begin_record(covey_mcap_buffer *buffer, covey_mcap_opcode opcode);
-covey_mcap_length covey_mcap_begin_list(covey_mcap_buffer *buffer);
+covey_mcap_length covey_mcap_begin_record(covey_buffer *buffer, covey_mcap_opcode opcode);
+covey_mcap_length covey_mcap_begin_list(covey_buffer *buffer);
 /* `beyond` counts bytes that belong to it but will not pass through the buffer. */
-void covey_mcap_end(covey_mcap_buffer *buffer, covey_mcap_length length, uint64_t beyond);
+void covey_mcap_end(covey_buffer *buffer, covey_mcap_length length, uint64_t beyond);
 
 /* ---- Taking ---- */
 
-/* Once more has been asked of it than it has, it is `overrun` and gives zeros. */
-typedef struct covey_mcap_span {
-    const unsigned char *at;
-    size_t size;
-    bool overrun;
-} covey_mcap_span;
-
-covey_mcap_span covey_mcap_take_bytes(covey_mcap_span *span, uint64_t size);
-uint64_t covey_mcap_take(covey_mcap_span *span, size_t width);
 /* A string, an array or a map: a length of four bytes, and that many. */
-covey_mcap_span covey_mcap_take_list(covey_mcap_span *span);
-covey_mcap_span covey_mcap_take_record(covey_mcap_span *span, unsigned *opcode);
+covey_cursor covey_mcap_take_list(covey_cursor *span);
+covey_cursor covey_mcap_take_record(covey_cursor *span, unsigned *opcode);
 
 /* What the writer and the reader both ask of the system. */
 

@@ -56,15 +56,15 @@ covey_status covey_mcap_read_at(const covey_mcap_reader *reader, uint64_t offset
 }
 
 covey_status covey_mcap_load(const covey_mcap_reader *reader, uint64_t offset, uint64_t size,
-                             covey_mcap_buffer *buffer, covey_mcap_span *span, covey_error *error)
+                             covey_buffer *buffer, covey_cursor *span, covey_error *error)
 {
-    *span = (covey_mcap_span){0};
+    *span = (covey_cursor){0};
     uint64_t end = reader->contents.file_size;
     if (offset > end || size > end - offset || size > MCAP_MAX_CHUNK_SIZE)
         return covey_mcap_damaged(reader, offset, "a record is longer than it can be", error);
-    if (!covey_mcap_make_room(buffer, (size_t)size))
+    if (!covey_buffer_reserve(buffer, (size_t)size))
         return covey_mcap_out_of_memory(reader, error);
-    *span = (covey_mcap_span){buffer->bytes, (size_t)size, false};
+    *span = (covey_cursor){buffer->bytes, (size_t)size, false};
     return covey_mcap_read_at(reader, offset, buffer->bytes, (size_t)size, error);
 }
 
@@ -123,24 +123,24 @@ static covey_status read_header(covey_mcap_reader *reader)
 {
     unsigned char bytes[MCAP_MAGIC_SIZE + MCAP_HEAD_SIZE];
     uint64_t file_size = reader->contents.file_size;
-    covey_mcap_span head = {bytes, file_size < sizeof bytes ? (size_t)file_size : sizeof bytes, 0};
-    if (covey_mcap_read_at(reader, 0, bytes, head.size, &reader->error) ||
-        check_magic(reader, bytes, head.size))
+    covey_cursor head = {bytes, file_size < sizeof bytes ? (size_t)file_size : sizeof bytes, 0};
+    if (covey_mcap_read_at(reader, 0, bytes, head.left, &reader->error) ||
+        check_magic(reader, bytes, head.left))
         return reader->error.status;
-    covey_mcap_take_bytes(&head, MCAP_MAGIC_SIZE);
-    uint64_t opcode = covey_mcap_take(&head, 1);
-    uint64_t size = covey_mcap_take(&head, 8);
-    if (!head.overrun && opcode != MCAP_HEADER)
+    covey_cursor_take(&head, MCAP_MAGIC_SIZE);
+    uint64_t opcode = covey_cursor_get(&head, 1);
+    uint64_t size = covey_cursor_get(&head, 8);
+    if (!head.failed && opcode != MCAP_HEADER)
         return covey_mcap_damaged(reader, MCAP_MAGIC_SIZE, "it has no header", &reader->error);
-    if (head.overrun || (size > file_size - sizeof bytes && !reader->contents.finished))
+    if (head.failed || (size > file_size - sizeof bytes && !reader->contents.finished))
         return covey_error_set(&reader->error, COVEY_ERROR_INPUT,
                                "%s: unfinished, and it ends before anything was recorded",
                                reader->path);
-    covey_mcap_buffer buffer = {.allocator = &reader->store.allocator};
-    covey_mcap_span record;
+    covey_buffer buffer = {.allocator = &reader->store.allocator};
+    covey_cursor record;
     if (!covey_mcap_load(reader, sizeof bytes, size, &buffer, &record, &reader->error))
         covey_mcap_learn(reader, MCAP_HEADER, record, MCAP_MAGIC_SIZE);
-    covey_mcap_buffer_release(&buffer);
+    covey_buffer_clear(&buffer);
     reader->contents.readable_size = sizeof bytes + size;
     return reader->error.status;
 }
@@ -254,16 +254,16 @@ const char *covey_mcap_find_value(const covey_mcap_reader *reader, const char *m
 /* A record being read, which remembers whether memory ran out. */
 typedef struct lesson {
     covey_mcap_reader *reader;
-    covey_mcap_span fields;
+    covey_cursor fields;
     uint64_t offset;
     bool starved;
 } lesson;
 
-static const char *keep(lesson *lesson, covey_mcap_span bytes)
+static const char *keep(lesson *lesson, covey_cursor bytes)
 {
-    char *copy = covey_read_arena_alloc(&lesson->reader->store, bytes.size + 1);
+    char *copy = covey_read_arena_alloc(&lesson->reader->store, bytes.left + 1);
     lesson->starved |= !copy;
-    return copy && bytes.size ? memcpy(copy, bytes.at, bytes.size) : "";
+    return copy && bytes.left ? memcpy(copy, bytes.at, bytes.left) : "";
 }
 
 static const char *keep_string(lesson *lesson)
@@ -280,8 +280,7 @@ static covey_status conclude(const lesson *lesson)
 {
     if (lesson->starved)
         return covey_mcap_out_of_memory(lesson->reader, &lesson->reader->error);
-    return lesson->fields.overrun ? damaged(lesson, "a record's fields do not fit in it")
-                                  : COVEY_OK;
+    return lesson->fields.failed ? damaged(lesson, "a record's fields do not fit in it") : COVEY_OK;
 }
 
 static covey_status check_id(const lesson *lesson, uint64_t id, uint64_t least)
@@ -301,11 +300,11 @@ static covey_status learn_header(lesson *lesson)
 
 static covey_status learn_schema(lesson *lesson)
 {
-    uint64_t id = covey_mcap_take(&lesson->fields, 2);
+    uint64_t id = covey_cursor_get(&lesson->fields, 2);
     covey_mcap_schema schema = {.name = keep_string(lesson)};
     schema.encoding = keep_string(lesson);
-    covey_mcap_span definition = covey_mcap_take_list(&lesson->fields);
-    schema.definition = (covey_mcap_bytes){keep(lesson, definition), definition.size};
+    covey_cursor definition = covey_mcap_take_list(&lesson->fields);
+    schema.definition = (covey_mcap_bytes){keep(lesson, definition), definition.left};
     if (conclude(lesson) || check_id(lesson, id, 1))
         return lesson->reader->error.status;
     lesson->reader->contents.schemas[id] = schema;
@@ -315,8 +314,8 @@ static covey_status learn_schema(lesson *lesson)
 static covey_status learn_channel(lesson *lesson)
 {
     covey_mcap_contents *contents = &lesson->reader->contents;
-    uint64_t id = covey_mcap_take(&lesson->fields, 2);
-    covey_mcap_channel channel = {.schema = (uint16_t)covey_mcap_take(&lesson->fields, 2)};
+    uint64_t id = covey_cursor_get(&lesson->fields, 2);
+    covey_mcap_channel channel = {.schema = (uint16_t)covey_cursor_get(&lesson->fields, 2)};
     channel.topic = keep_string(lesson);
     channel.encoding = keep_string(lesson);
     covey_mcap_take_list(&lesson->fields); /* its metadata */
@@ -332,14 +331,14 @@ static covey_status learn_attachment(lesson *lesson)
 {
     covey_mcap_reader *reader = lesson->reader;
     covey_mcap_contents *contents = &reader->contents;
-    covey_mcap_span whole = lesson->fields, *fields = &lesson->fields;
-    covey_mcap_take_bytes(fields, 16); /* its times */
+    covey_cursor whole = lesson->fields, *fields = &lesson->fields;
+    covey_cursor_take(fields, 16); /* its times */
     covey_mcap_attachment attachment = {.name = keep_string(lesson)};
     attachment.media_type = keep_string(lesson);
-    covey_mcap_span content = covey_mcap_take_bytes(fields, covey_mcap_take(fields, 8));
-    attachment.content = (covey_mcap_bytes){keep(lesson, content), content.size};
-    size_t checked = whole.size - fields->size;
-    uint64_t crc = covey_mcap_take(fields, 4);
+    covey_cursor content = covey_cursor_take(fields, covey_cursor_get(fields, 8));
+    attachment.content = (covey_mcap_bytes){keep(lesson, content), content.left};
+    size_t checked = whole.left - fields->left;
+    uint64_t crc = covey_cursor_get(fields, 4);
     lesson->starved |= !covey_reserve(&reader->store.allocator, &contents->attachments,
                                       &reader->attachment_capacity, contents->attachment_count + 1,
                                       sizeof attachment);
@@ -357,7 +356,7 @@ static covey_status learn_metadata(lesson *lesson)
     covey_mcap_contents *contents = &reader->contents;
     covey_mcap_metadata metadata = {.name = keep_string(lesson)};
     lesson->fields = covey_mcap_take_list(&lesson->fields);
-    for (covey_mcap_span ahead = lesson->fields; ahead.size; metadata.count++) {
+    for (covey_cursor ahead = lesson->fields; ahead.left; metadata.count++) {
         covey_mcap_take_list(&ahead);
         covey_mcap_take_list(&ahead);
     }
@@ -376,7 +375,7 @@ static covey_status learn_metadata(lesson *lesson)
     return COVEY_OK;
 }
 
-covey_status covey_mcap_learn(covey_mcap_reader *reader, unsigned opcode, covey_mcap_span record,
+covey_status covey_mcap_learn(covey_mcap_reader *reader, unsigned opcode, covey_cursor record,
                               uint64_t offset)
 {
     lesson lesson = {reader, record, offset, false};
@@ -420,7 +419,7 @@ covey_status covey_mcap_add_chunk(covey_mcap_reader *reader, const covey_mcap_ch
 typedef struct summary {
     covey_mcap_reader *reader;
     uint64_t start;
-    covey_mcap_buffer buffer; /* for a record that an index points to */
+    covey_buffer buffer; /* for a record that an index points to */
     /* By opcode, where the last such record ended. Indexes must go forwards, or a small file could
      * name one large record many times. */
     uint64_t reached[MCAP_DATA_END];
@@ -440,42 +439,42 @@ static covey_status advance(summary *summary, unsigned opcode, uint64_t offset, 
     return COVEY_OK;
 }
 
-static covey_status follow(summary *summary, covey_mcap_span index, unsigned wanted)
+static covey_status follow(summary *summary, covey_cursor index, unsigned wanted)
 {
     covey_mcap_reader *reader = summary->reader;
-    uint64_t offset = covey_mcap_take(&index, 8);
-    uint64_t length = covey_mcap_take(&index, 8);
-    covey_mcap_span bytes;
+    uint64_t offset = covey_cursor_get(&index, 8);
+    uint64_t length = covey_cursor_get(&index, 8);
+    covey_cursor bytes;
     if (advance(summary, wanted, offset, length) ||
         covey_mcap_load(reader, offset, length, &summary->buffer, &bytes, &reader->error))
         return reader->error.status;
     unsigned opcode;
-    covey_mcap_span record = covey_mcap_take_record(&bytes, &opcode);
-    if (opcode != wanted || bytes.size)
+    covey_cursor record = covey_mcap_take_record(&bytes, &opcode);
+    if (opcode != wanted || bytes.left)
         return covey_mcap_damaged(reader, offset, "a record is not what the index says",
                                   &reader->error);
     return covey_mcap_learn(reader, opcode, record, offset);
 }
 
-static covey_status take_chunk_index(summary *summary, covey_mcap_span index)
+static covey_status take_chunk_index(summary *summary, covey_cursor index)
 {
-    covey_mcap_chunk chunk = {.first_time = covey_mcap_take(&index, 8)};
-    chunk.last_time = covey_mcap_take(&index, 8);
-    chunk.offset = covey_mcap_take(&index, 8);
-    chunk.length = covey_mcap_take(&index, 8);
-    covey_mcap_span offsets = covey_mcap_take_list(&index);
-    covey_mcap_take(&index, 8);   /* the length of its message indexes */
+    covey_mcap_chunk chunk = {.first_time = covey_cursor_get(&index, 8)};
+    chunk.last_time = covey_cursor_get(&index, 8);
+    chunk.offset = covey_cursor_get(&index, 8);
+    chunk.length = covey_cursor_get(&index, 8);
+    covey_cursor offsets = covey_mcap_take_list(&index);
+    covey_cursor_get(&index, 8);  /* the length of its message indexes */
     covey_mcap_take_list(&index); /* its compression */
-    covey_mcap_take(&index, 8);   /* its size when compressed */
-    chunk.size = covey_mcap_take(&index, 8);
-    if (index.overrun)
+    covey_cursor_get(&index, 8);  /* its size when compressed */
+    chunk.size = covey_cursor_get(&index, 8);
+    if (index.failed)
         return summary_is_damaged(summary, "a chunk's index is cut short");
-    if (!offsets.size)
+    if (!offsets.left)
         return covey_mcap_unsupported(summary->reader, "no message indexes",
                                       &summary->reader->error);
-    while (offsets.size) {
-        uint64_t channel = covey_mcap_take(&offsets, 2);
-        covey_mcap_take(&offsets, 8);
+    while (offsets.left) {
+        uint64_t channel = covey_cursor_get(&offsets, 2);
+        covey_cursor_get(&offsets, 8);
         /* No channel is numbered 0, so the chunk will be refused. */
         covey_mcap_mark(chunk.channels, channel < MCAP_CHANNEL_SLOTS ? (unsigned)channel : 0);
     }
@@ -484,26 +483,26 @@ static covey_status take_chunk_index(summary *summary, covey_mcap_span index)
     return covey_mcap_add_chunk(summary->reader, &chunk);
 }
 
-static void take_statistics(covey_mcap_contents *contents, covey_mcap_span record)
+static void take_statistics(covey_mcap_contents *contents, covey_cursor record)
 {
-    contents->messages = covey_mcap_take(&record, 8);
-    covey_mcap_take_bytes(&record, 34); /* counts and times that the indexes give too */
-    for (covey_mcap_span counts = covey_mcap_take_list(&record); counts.size;) {
-        uint64_t channel = covey_mcap_take(&counts, 2);
-        uint64_t count = covey_mcap_take(&counts, 8);
+    contents->messages = covey_cursor_get(&record, 8);
+    covey_cursor_take(&record, 34); /* counts and times that the indexes give too */
+    for (covey_cursor counts = covey_mcap_take_list(&record); counts.left;) {
+        uint64_t channel = covey_cursor_get(&counts, 2);
+        uint64_t count = covey_cursor_get(&counts, 8);
         if (channel < MCAP_CHANNEL_SLOTS)
             contents->channel_messages[channel] = count;
     }
 }
 
 /* Groups may come in any order, and channels must be known first, so there are two passes. */
-static covey_status take_records(summary *summary, covey_mcap_span records, bool definitions)
+static covey_status take_records(summary *summary, covey_cursor records, bool definitions)
 {
     covey_mcap_reader *reader = summary->reader;
-    while (records.size && !reader->error.status) {
+    while (records.left && !reader->error.status) {
         unsigned opcode;
-        covey_mcap_span record = covey_mcap_take_record(&records, &opcode);
-        if (records.overrun)
+        covey_cursor record = covey_mcap_take_record(&records, &opcode);
+        if (records.failed)
             return summary_is_damaged(summary, "a record runs past the end of the summary");
         if (definitions != (opcode == MCAP_SCHEMA || opcode == MCAP_CHANNEL))
             continue;
@@ -522,11 +521,11 @@ static covey_status take_records(summary *summary, covey_mcap_span records, bool
 }
 
 /* `bytes` runs from the start of the summary to the footer's checksum. */
-static covey_status take_summary(summary *summary, covey_mcap_span bytes, uint64_t crc)
+static covey_status take_summary(summary *summary, covey_cursor bytes, uint64_t crc)
 {
-    if (crc && crc != covey_mcap_crc(0, bytes.at, bytes.size))
+    if (crc && crc != covey_mcap_crc(0, bytes.at, bytes.left))
         return summary_is_damaged(summary, "its index does not match its checksum");
-    bytes.size -= MCAP_FOOTER_SIZE - 4;
+    bytes.left -= MCAP_FOOTER_SIZE - 4;
     if (!take_records(summary, bytes, true))
         take_records(summary, bytes, false);
     return summary->reader->error.status;
@@ -538,22 +537,22 @@ covey_status covey_mcap_read_index(covey_mcap_reader *reader, bool *indexed)
     uint64_t footer_at = reader->contents.file_size - MCAP_MAGIC_SIZE - sizeof bytes;
     if (covey_mcap_read_at(reader, footer_at, bytes, sizeof bytes, &reader->error))
         return reader->error.status;
-    covey_mcap_span footer = {bytes + MCAP_HEAD_SIZE, sizeof bytes - MCAP_HEAD_SIZE, false};
-    covey_mcap_buffer buffer = {.allocator = &reader->store.allocator};
-    summary summary = {reader, covey_mcap_take(&footer, 8), buffer, {0}};
-    covey_mcap_take(&footer, 8); /* where the summary's offsets start */
+    covey_cursor footer = {bytes + MCAP_HEAD_SIZE, sizeof bytes - MCAP_HEAD_SIZE, false};
+    covey_buffer buffer = {.allocator = &reader->store.allocator};
+    summary summary = {reader, covey_cursor_get(&footer, 8), buffer, {0}};
+    covey_cursor_get(&footer, 8); /* where the summary's offsets start */
     *indexed = summary.start > 0;
     if (!*indexed)
         return COVEY_OK;
     if (summary.start > footer_at)
         return covey_mcap_damaged(reader, footer_at, "its footer points past the end",
                                   &reader->error);
-    covey_mcap_span records;
+    covey_cursor records;
     if (!covey_mcap_load(reader, summary.start, footer_at - summary.start + sizeof bytes - 4,
                          &buffer, &records, &reader->error))
-        take_summary(&summary, records, covey_mcap_take(&footer, 4));
-    covey_mcap_buffer_release(&buffer);
-    covey_mcap_buffer_release(&summary.buffer);
+        take_summary(&summary, records, covey_cursor_get(&footer, 4));
+    covey_buffer_clear(&buffer);
+    covey_buffer_clear(&summary.buffer);
     return reader->error.status;
 }
 
@@ -562,7 +561,7 @@ covey_status covey_mcap_read_index(covey_mcap_reader *reader, bool *indexed)
 typedef struct scan {
     covey_mcap_reader *reader;
     covey_mcap_unpacker unpacker;
-    covey_mcap_buffer buffer;
+    covey_buffer buffer;
     bool unpack_all;
     uint64_t counts[MCAP_CHANNEL_SLOTS]; /* of the messages in one chunk */
 } scan;
@@ -593,12 +592,12 @@ static uint64_t end_of(record_head head)
     return head.offset + MCAP_HEAD_SIZE + head.size;
 }
 
-static covey_mcap_span load(scan *scan, record_head head)
+static covey_cursor load(scan *scan, record_head head)
 {
-    covey_mcap_span record;
+    covey_cursor record;
     if (covey_mcap_load(scan->reader, head.offset + MCAP_HEAD_SIZE, head.size, &scan->buffer,
                         &record, &scan->reader->error))
-        return (covey_mcap_span){.overrun = true};
+        return (covey_cursor){.failed = true};
     return record;
 }
 
@@ -623,16 +622,16 @@ static bool count_by_indexes(scan *scan, covey_mcap_chunk *chunk)
     uint64_t first = UINT64_MAX, last = 0;
     record_head head = read_head(scan, chunk->offset + chunk->length);
     for (; head.whole && head.opcode == MCAP_MESSAGE_INDEX; head = read_head(scan, end_of(head))) {
-        covey_mcap_span record = load(scan, head);
-        uint64_t channel = covey_mcap_take(&record, 2);
-        covey_mcap_span entries = covey_mcap_take_list(&record);
-        if (!entries.size || record.size || channel >= MCAP_CHANNEL_SLOTS ||
+        covey_cursor record = load(scan, head);
+        uint64_t channel = covey_cursor_get(&record, 2);
+        covey_cursor entries = covey_mcap_take_list(&record);
+        if (!entries.left || record.left || channel >= MCAP_CHANNEL_SLOTS ||
             !scan->reader->contents.channels[channel].topic || scan->counts[channel])
             return false;
         covey_mcap_mark(chunk->channels, (unsigned)channel);
-        for (; entries.size; scan->counts[channel]++) {
-            uint64_t time = covey_mcap_take(&entries, 8);
-            covey_mcap_take(&entries, 8);
+        for (; entries.left; scan->counts[channel]++) {
+            uint64_t time = covey_cursor_get(&entries, 8);
+            covey_cursor_get(&entries, 8);
             first = time < first ? time : first;
             last = time > last ? time : last;
         }
@@ -645,11 +644,11 @@ static covey_status count_by_unpacking(scan *scan, covey_mcap_chunk_head *head)
     covey_mcap_reader *reader = scan->reader;
     memset(scan->counts, 0, sizeof scan->counts);
     memset(head->chunk.channels, 0, sizeof head->chunk.channels);
-    covey_mcap_span records;
+    covey_cursor records;
     covey_mcap_unpack(reader, &scan->unpacker, head, &records, &reader->error);
-    while (records.size && !reader->error.status) {
+    while (records.left && !reader->error.status) {
         unsigned opcode;
-        covey_mcap_span record = covey_mcap_take_record(&records, &opcode);
+        covey_cursor record = covey_mcap_take_record(&records, &opcode);
         if (opcode == MCAP_MESSAGE)
             scan->counts[covey_mcap_take_message(&record).channel]++;
         else if (opcode == MCAP_SCHEMA || opcode == MCAP_CHANNEL)
@@ -700,7 +699,7 @@ static covey_status take_record(scan *scan, record_head head)
     case MCAP_CHANNEL:
     case MCAP_ATTACHMENT:
     case MCAP_METADATA: {
-        covey_mcap_span record = load(scan, head);
+        covey_cursor record = load(scan, head);
         return reader->error.status ? reader->error.status
                                     : covey_mcap_learn(reader, head.opcode, record, head.offset);
     }
@@ -745,6 +744,6 @@ covey_status covey_mcap_scan(covey_mcap_reader *reader, uint64_t offset, bool un
         offset = end_of(head);
     }
     covey_mcap_unpacker_clear(&scan.unpacker);
-    covey_mcap_buffer_release(&scan.buffer);
+    covey_buffer_clear(&scan.buffer);
     return reader->error.status;
 }

@@ -106,12 +106,12 @@ covey_status covey_mcap_read_at(const covey_mcap_reader *reader, uint64_t offset
                                 size_t size, covey_error *error);
 /* Reads into the buffer, in place of what it held, after checking the size. */
 covey_status covey_mcap_load(const covey_mcap_reader *reader, uint64_t offset, uint64_t size,
-                             covey_mcap_buffer *buffer, covey_mcap_span *span, covey_error *error);
+                             covey_buffer *buffer, covey_cursor *span, covey_error *error);
 
 /* ---- Records outside chunks (read_record.c) ---- */
 
 /* Adds a header, schema, channel, attachment or metadata to the contents, and ignores any other. */
-covey_status covey_mcap_learn(covey_mcap_reader *reader, unsigned opcode, covey_mcap_span record,
+covey_status covey_mcap_learn(covey_mcap_reader *reader, unsigned opcode, covey_cursor record,
                               uint64_t offset);
 covey_status covey_mcap_add_chunk(covey_mcap_reader *reader, const covey_mcap_chunk *chunk);
 
@@ -133,7 +133,7 @@ covey_status covey_mcap_read_chunk_head(const covey_mcap_reader *reader, uint64_
 typedef struct covey_mcap_unpacker {
     covey_allocator allocator;
     ZSTD_DCtx *context;
-    covey_mcap_buffer packed, records;
+    covey_buffer packed, records;
 } covey_mcap_unpacker;
 
 void covey_mcap_unpacker_init(covey_mcap_unpacker *unpacker, const covey_mcap_reader *reader);
@@ -142,10 +142,10 @@ void covey_mcap_unpacker_clear(covey_mcap_unpacker *unpacker);
 /* Gives records that are whole and match their checksum, and notes the messages' channels in
  * `head`. Each message is within the chunk's times. */
 covey_status covey_mcap_unpack(const covey_mcap_reader *reader, covey_mcap_unpacker *unpacker,
-                               covey_mcap_chunk_head *head, covey_mcap_span *records,
+                               covey_mcap_chunk_head *head, covey_cursor *records,
                                covey_error *error);
 
-covey_mcap_message covey_mcap_take_message(covey_mcap_span *record);
+covey_mcap_message covey_mcap_take_message(covey_cursor *record);
 
 /* ---- The two ways to fill in the contents ---- */
 

@@ -18,7 +18,7 @@ typedef struct covey_mcap_entry {
 
 /* The summary's records of one opcode. */
 typedef struct covey_mcap_group {
-    covey_mcap_buffer records;
+    covey_buffer records;
     uint32_t count;
 } covey_mcap_group;
 
@@ -28,12 +28,12 @@ struct covey_mcap_writer {
     char *path;
     int file; /* -1 once finished */
     uint64_t written;
-    uint32_t crc;              /* of the section being written */
-    covey_mcap_buffer scratch; /* records on their way to the file */
+    uint32_t crc;         /* of the section being written */
+    covey_buffer scratch; /* records on their way to the file */
 
     /* The open chunk. */
     ZSTD_CCtx *packer;
-    covey_mcap_buffer packed;
+    covey_buffer packed;
     covey_mcap_chunk chunk;
     uint32_t chunk_crc;
     size_t chunk_size;
@@ -123,11 +123,11 @@ static covey_status start(covey_mcap_writer *writer, int descriptor,
     writer->file = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     if (writer->file < 0)
         return covey_mcap_fail_to_write(writer, errno);
-    covey_mcap_buffer *out = &writer->scratch;
-    covey_mcap_put_bytes(out, MCAP_MAGIC, MCAP_MAGIC_SIZE);
+    covey_buffer *out = &writer->scratch;
+    covey_buffer_put_bytes(out, MCAP_MAGIC, MCAP_MAGIC_SIZE);
     covey_mcap_length record = covey_mcap_begin_record(out, MCAP_HEADER);
-    covey_mcap_put_string(out, options->profile);
-    covey_mcap_put_string(out, options->library);
+    covey_buffer_put_string(out, options->profile);
+    covey_buffer_put_string(out, options->library);
     covey_mcap_end(out, record, 0);
     return covey_mcap_emit_scratch(writer);
 }
@@ -147,7 +147,7 @@ covey_status covey_mcap_writer_open(covey_mcap_writer **opened, int descriptor, 
         writer->allocator = *options->allocator;
     writer->path = memcpy(writer + 1, name, name_size);
     writer->file = writer->spool = -1;
-    writer->scratch = writer->packed = (covey_mcap_buffer){.allocator = &writer->allocator};
+    writer->scratch = writer->packed = (covey_buffer){.allocator = &writer->allocator};
     writer->schemas = writer->channels = writer->chunks = writer->attachments = writer->metadata =
         (covey_mcap_group){.records = writer->scratch};
 
@@ -170,13 +170,13 @@ void covey_mcap_writer_close(covey_mcap_writer *writer)
     if (writer->spool >= 0)
         (void)close(writer->spool);
     ZSTD_freeCCtx(writer->packer);
-    covey_mcap_buffer_release(&writer->scratch);
-    covey_mcap_buffer_release(&writer->packed);
-    covey_mcap_buffer_release(&writer->schemas.records);
-    covey_mcap_buffer_release(&writer->channels.records);
-    covey_mcap_buffer_release(&writer->chunks.records);
-    covey_mcap_buffer_release(&writer->attachments.records);
-    covey_mcap_buffer_release(&writer->metadata.records);
+    covey_buffer_clear(&writer->scratch);
+    covey_buffer_clear(&writer->packed);
+    covey_buffer_clear(&writer->schemas.records);
+    covey_buffer_clear(&writer->channels.records);
+    covey_buffer_clear(&writer->chunks.records);
+    covey_buffer_clear(&writer->attachments.records);
+    covey_buffer_clear(&writer->metadata.records);
     covey_allocator allocator = writer->allocator;
     covey_release(&allocator, writer->entries);
     covey_release(&allocator, writer);
@@ -192,7 +192,7 @@ static covey_status define(covey_mcap_writer *writer, covey_mcap_group *group,
                            covey_mcap_length record, uint16_t *id)
 {
     covey_mcap_end(&writer->scratch, record, 0);
-    covey_mcap_put_bytes(&group->records, writer->scratch.bytes, writer->scratch.size);
+    covey_buffer_put_bytes(&group->records, writer->scratch.bytes, writer->scratch.size);
     if (group->count == COVEY_MCAP_MAX_CHANNELS)
         covey_mcap_refuse(writer, "more than 255 schemas or channels");
     *id = covey_mcap_emit_scratch(writer) ? 0 : (uint16_t)++group->count;
@@ -202,13 +202,13 @@ static covey_status define(covey_mcap_writer *writer, covey_mcap_group *group,
 covey_status covey_mcap_write_schema(covey_mcap_writer *writer, const covey_mcap_schema *schema,
                                      uint16_t *id)
 {
-    covey_mcap_buffer *out = &writer->scratch;
+    covey_buffer *out = &writer->scratch;
     covey_mcap_length record = covey_mcap_begin_record(out, MCAP_SCHEMA);
-    covey_mcap_put(out, writer->schemas.count + 1, 2);
-    covey_mcap_put_string(out, schema->name);
-    covey_mcap_put_string(out, schema->encoding);
-    covey_mcap_put(out, schema->definition.size, 4);
-    covey_mcap_put_bytes(out, schema->definition.data, schema->definition.size);
+    covey_buffer_put(out, 2, writer->schemas.count + 1);
+    covey_buffer_put_string(out, schema->name);
+    covey_buffer_put_string(out, schema->encoding);
+    covey_buffer_put(out, 4, schema->definition.size);
+    covey_buffer_put_bytes(out, schema->definition.data, schema->definition.size);
     return define(writer, &writer->schemas, record, id);
 }
 
@@ -217,13 +217,13 @@ covey_status covey_mcap_write_channel(covey_mcap_writer *writer, const covey_mca
 {
     if (channel->schema > writer->schemas.count)
         covey_mcap_refuse(writer, "a channel whose schema has not been written");
-    covey_mcap_buffer *out = &writer->scratch;
+    covey_buffer *out = &writer->scratch;
     covey_mcap_length record = covey_mcap_begin_record(out, MCAP_CHANNEL);
-    covey_mcap_put(out, writer->channels.count + 1, 2);
-    covey_mcap_put(out, channel->schema, 2);
-    covey_mcap_put_string(out, channel->topic);
-    covey_mcap_put_string(out, channel->encoding);
-    covey_mcap_put(out, 0, 4); /* no metadata */
+    covey_buffer_put(out, 2, writer->channels.count + 1);
+    covey_buffer_put(out, 2, channel->schema);
+    covey_buffer_put_string(out, channel->topic);
+    covey_buffer_put_string(out, channel->encoding);
+    covey_buffer_put(out, 4, 0); /* no metadata */
     return define(writer, &writer->channels, record, id);
 }
 
@@ -233,15 +233,15 @@ static covey_mcap_length begin_index(covey_mcap_writer *writer, covey_mcap_group
 {
     group->count++;
     covey_mcap_length record = covey_mcap_begin_record(&group->records, opcode);
-    covey_mcap_put(&group->records, offset, 8);
-    covey_mcap_put(&group->records, writer->written - offset, 8);
+    covey_buffer_put(&group->records, 8, offset);
+    covey_buffer_put(&group->records, 8, writer->written - offset);
     return record;
 }
 
-static void put_no_times(covey_mcap_buffer *out)
+static void put_no_times(covey_buffer *out)
 {
-    covey_mcap_put(out, 0, 8);
-    covey_mcap_put(out, 0, 8);
+    covey_buffer_put(out, 8, 0);
+    covey_buffer_put(out, 8, 0);
 }
 
 covey_status covey_mcap_write_attachment(covey_mcap_writer *writer,
@@ -251,27 +251,27 @@ covey_status covey_mcap_write_attachment(covey_mcap_writer *writer,
     if (content.size > COVEY_MCAP_MAX_SIZE)
         return covey_mcap_refuse(writer, "an attachment of more than 1 GiB");
     uint64_t offset = writer->written;
-    covey_mcap_buffer *out = &writer->scratch;
+    covey_buffer *out = &writer->scratch;
     covey_mcap_length record = covey_mcap_begin_record(out, MCAP_ATTACHMENT);
     put_no_times(out);
-    covey_mcap_put_string(out, attachment->name);
-    covey_mcap_put_string(out, attachment->media_type);
-    covey_mcap_put(out, content.size, 8);
+    covey_buffer_put_string(out, attachment->name);
+    covey_buffer_put_string(out, attachment->media_type);
+    covey_buffer_put(out, 8, content.size);
     covey_mcap_end(out, record, content.size + 4);
     if (out->failed)
         return covey_mcap_lack_memory(writer);
     uint32_t crc = covey_mcap_crc(0, out->bytes + MCAP_HEAD_SIZE, out->size - MCAP_HEAD_SIZE);
     covey_mcap_emit_scratch(writer);
     covey_mcap_emit(writer, content.data, content.size);
-    covey_mcap_put(out, covey_mcap_crc(crc, content.data, content.size), 4);
+    covey_buffer_put(out, 4, covey_mcap_crc(crc, content.data, content.size));
     covey_mcap_emit_scratch(writer);
 
     out = &writer->attachments.records;
     record = begin_index(writer, &writer->attachments, MCAP_ATTACHMENT_INDEX, offset);
     put_no_times(out);
-    covey_mcap_put(out, content.size, 8);
-    covey_mcap_put_string(out, attachment->name);
-    covey_mcap_put_string(out, attachment->media_type);
+    covey_buffer_put(out, 8, content.size);
+    covey_buffer_put_string(out, attachment->name);
+    covey_buffer_put_string(out, attachment->media_type);
     covey_mcap_end(out, record, 0);
     return writer->error.status;
 }
@@ -280,13 +280,13 @@ covey_status covey_mcap_write_metadata(covey_mcap_writer *writer,
                                        const covey_mcap_metadata *metadata)
 {
     uint64_t offset = writer->written;
-    covey_mcap_buffer *out = &writer->scratch;
+    covey_buffer *out = &writer->scratch;
     covey_mcap_length record = covey_mcap_begin_record(out, MCAP_METADATA);
-    covey_mcap_put_string(out, metadata->name);
+    covey_buffer_put_string(out, metadata->name);
     covey_mcap_length pairs = covey_mcap_begin_list(out);
     for (size_t i = 0; i < metadata->count; i++) {
-        covey_mcap_put_string(out, metadata->pairs[i].key);
-        covey_mcap_put_string(out, metadata->pairs[i].value);
+        covey_buffer_put_string(out, metadata->pairs[i].key);
+        covey_buffer_put_string(out, metadata->pairs[i].value);
     }
     covey_mcap_end(out, pairs, 0);
     covey_mcap_end(out, record, 0);
@@ -294,7 +294,7 @@ covey_status covey_mcap_write_metadata(covey_mcap_writer *writer,
 
     out = &writer->metadata.records;
     record = begin_index(writer, &writer->metadata, MCAP_METADATA_INDEX, offset);
-    covey_mcap_put_string(out, metadata->name);
+    covey_buffer_put_string(out, metadata->name);
     covey_mcap_end(out, record, 0);
     return writer->error.status;
 }
@@ -305,11 +305,11 @@ covey_status covey_mcap_write_metadata(covey_mcap_writer *writer,
 
 static void pack(covey_mcap_writer *writer, const void *data, size_t size, ZSTD_EndDirective how)
 {
-    covey_mcap_buffer *packed = &writer->packed;
+    covey_buffer *packed = &writer->packed;
     ZSTD_inBuffer in = {data, size, 0};
     for (bool more = size || how == ZSTD_e_end; more && !writer->error.status;) {
         size_t left = 0;
-        if (covey_mcap_make_room(packed, PACKING_ROOM)) {
+        if (covey_buffer_reserve(packed, PACKING_ROOM)) {
             ZSTD_outBuffer out = {packed->bytes, packed->capacity, packed->size};
             left = ZSTD_compressStream2(writer->packer, &out, &in, how);
             packed->size = out.pos;
@@ -362,12 +362,12 @@ covey_status covey_mcap_write_parts(covey_mcap_writer *writer, uint16_t channel,
     if (writer->error.status || enter(writer, channel, time))
         return writer->error.status;
 
-    covey_mcap_buffer *head = &writer->scratch;
+    covey_buffer *head = &writer->scratch;
     covey_mcap_length record = covey_mcap_begin_record(head, MCAP_MESSAGE);
-    covey_mcap_put(head, channel, 2);
-    covey_mcap_put(head, writer->channel_messages[channel]++, 4);
-    covey_mcap_put(head, time, 8); /* when it was logged */
-    covey_mcap_put(head, time, 8); /* and published */
+    covey_buffer_put(head, 2, channel);
+    covey_buffer_put(head, 4, writer->channel_messages[channel]++);
+    covey_buffer_put(head, 8, time); /* when it was logged */
+    covey_buffer_put(head, 8, time); /* and published */
     covey_mcap_end(head, record, size);
     if (head->failed)
         return covey_mcap_lack_memory(writer);
@@ -388,14 +388,14 @@ covey_status covey_mcap_write(covey_mcap_writer *writer, uint16_t channel, uint6
 static void emit_chunk(covey_mcap_writer *writer)
 {
     covey_mcap_chunk *chunk = &writer->chunk;
-    covey_mcap_buffer *out = &writer->scratch;
+    covey_buffer *out = &writer->scratch;
     covey_mcap_length record = covey_mcap_begin_record(out, MCAP_CHUNK);
-    covey_mcap_put(out, chunk->first_time, 8);
-    covey_mcap_put(out, chunk->last_time, 8);
-    covey_mcap_put(out, chunk->size, 8);
-    covey_mcap_put(out, writer->chunk_crc, 4);
-    covey_mcap_put_string(out, "zstd");
-    covey_mcap_put(out, writer->packed.size, 8);
+    covey_buffer_put(out, 8, chunk->first_time);
+    covey_buffer_put(out, 8, chunk->last_time);
+    covey_buffer_put(out, 8, chunk->size);
+    covey_buffer_put(out, 4, writer->chunk_crc);
+    covey_buffer_put_string(out, "zstd");
+    covey_buffer_put(out, 8, writer->packed.size);
     covey_mcap_end(out, record, writer->packed.size);
     chunk->offset = writer->written;
     covey_mcap_emit_scratch(writer);
@@ -405,14 +405,14 @@ static void emit_chunk(covey_mcap_writer *writer)
 
 static void put_message_index(covey_mcap_writer *writer, uint32_t channel)
 {
-    covey_mcap_buffer *out = &writer->scratch;
+    covey_buffer *out = &writer->scratch;
     covey_mcap_length record = covey_mcap_begin_record(out, MCAP_MESSAGE_INDEX);
-    covey_mcap_put(out, channel, 2);
+    covey_buffer_put(out, 2, channel);
     covey_mcap_length entries = covey_mcap_begin_list(out);
     for (size_t i = 0; i < writer->entry_count; i++)
         if (writer->entries[i].channel == channel) {
-            covey_mcap_put(out, writer->entries[i].time, 8);
-            covey_mcap_put(out, writer->entries[i].offset, 8);
+            covey_buffer_put(out, 8, writer->entries[i].time);
+            covey_buffer_put(out, 8, writer->entries[i].offset);
         }
     covey_mcap_end(out, entries, 0);
     covey_mcap_end(out, record, 0);
@@ -422,24 +422,24 @@ static void put_message_index(covey_mcap_writer *writer, uint32_t channel)
 static void emit_indexes(covey_mcap_writer *writer)
 {
     const covey_mcap_chunk *chunk = &writer->chunk;
-    covey_mcap_buffer *index = &writer->chunks.records;
+    covey_buffer *index = &writer->chunks.records;
     covey_mcap_length record = covey_mcap_begin_record(index, MCAP_CHUNK_INDEX);
-    covey_mcap_put(index, chunk->first_time, 8);
-    covey_mcap_put(index, chunk->last_time, 8);
-    covey_mcap_put(index, chunk->offset, 8);
-    covey_mcap_put(index, chunk->length, 8);
+    covey_buffer_put(index, 8, chunk->first_time);
+    covey_buffer_put(index, 8, chunk->last_time);
+    covey_buffer_put(index, 8, chunk->offset);
+    covey_buffer_put(index, 8, chunk->length);
     covey_mcap_length offsets = covey_mcap_begin_list(index);
     for (uint32_t channel = 1; channel <= writer->channels.count; channel++)
         if (covey_mcap_marked(chunk->channels, channel)) {
-            covey_mcap_put(index, channel, 2);
-            covey_mcap_put(index, writer->written + writer->scratch.size, 8);
+            covey_buffer_put(index, 2, channel);
+            covey_buffer_put(index, 8, writer->written + writer->scratch.size);
             put_message_index(writer, channel);
         }
     covey_mcap_end(index, offsets, 0);
-    covey_mcap_put(index, writer->scratch.size, 8);
-    covey_mcap_put_string(index, "zstd");
-    covey_mcap_put(index, writer->packed.size, 8);
-    covey_mcap_put(index, chunk->size, 8);
+    covey_buffer_put(index, 8, writer->scratch.size);
+    covey_buffer_put_string(index, "zstd");
+    covey_buffer_put(index, 8, writer->packed.size);
+    covey_buffer_put(index, 8, chunk->size);
     covey_mcap_end(index, record, 0);
     writer->chunks.count++;
     covey_mcap_emit_scratch(writer);
@@ -466,7 +466,7 @@ covey_status covey_mcap_flush(covey_mcap_writer *writer)
 /* Where there is no room for a temporary file, the indexes stay in memory and nothing is lost. */
 void covey_mcap_spool(covey_mcap_writer *writer)
 {
-    covey_mcap_buffer *indexes = &writer->chunks.records;
+    covey_buffer *indexes = &writer->chunks.records;
     if (indexes->size < SPOOL_BLOCK)
         return;
     if (writer->spool < 0)
@@ -496,7 +496,7 @@ static void emit_spooled(covey_mcap_writer *writer)
 
 /* Its Summary Offset record waits in the scratch buffer. */
 static void emit_group(covey_mcap_writer *writer, covey_mcap_opcode opcode,
-                       const covey_mcap_buffer *records)
+                       const covey_buffer *records)
 {
     uint64_t start = writer->written;
     if (records->failed)
@@ -506,44 +506,44 @@ static void emit_group(covey_mcap_writer *writer, covey_mcap_opcode opcode,
     covey_mcap_emit(writer, records->bytes, records->size);
     if (writer->written == start)
         return;
-    covey_mcap_buffer *out = &writer->scratch;
+    covey_buffer *out = &writer->scratch;
     covey_mcap_length record = covey_mcap_begin_record(out, MCAP_SUMMARY_OFFSET);
-    covey_mcap_put(out, opcode, 1);
-    covey_mcap_put(out, start, 8);
-    covey_mcap_put(out, writer->written - start, 8);
+    covey_buffer_put(out, 1, opcode);
+    covey_buffer_put(out, 8, start);
+    covey_buffer_put(out, 8, writer->written - start);
     covey_mcap_end(out, record, 0);
 }
 
 static void emit_statistics(covey_mcap_writer *writer)
 {
-    covey_mcap_buffer out = {.allocator = &writer->allocator};
+    covey_buffer out = {.allocator = &writer->allocator};
     covey_mcap_length record = covey_mcap_begin_record(&out, MCAP_STATISTICS);
-    covey_mcap_put(&out, writer->messages, 8);
-    covey_mcap_put(&out, writer->schemas.count, 2);
-    covey_mcap_put(&out, writer->channels.count, 4);
-    covey_mcap_put(&out, writer->attachments.count, 4);
-    covey_mcap_put(&out, writer->metadata.count, 4);
-    covey_mcap_put(&out, writer->chunks.count, 4);
-    covey_mcap_put(&out, writer->first_time, 8);
-    covey_mcap_put(&out, writer->last_time, 8);
+    covey_buffer_put(&out, 8, writer->messages);
+    covey_buffer_put(&out, 2, writer->schemas.count);
+    covey_buffer_put(&out, 4, writer->channels.count);
+    covey_buffer_put(&out, 4, writer->attachments.count);
+    covey_buffer_put(&out, 4, writer->metadata.count);
+    covey_buffer_put(&out, 4, writer->chunks.count);
+    covey_buffer_put(&out, 8, writer->first_time);
+    covey_buffer_put(&out, 8, writer->last_time);
     covey_mcap_length counts = covey_mcap_begin_list(&out);
     for (uint32_t channel = 1; channel <= writer->channels.count; channel++) {
-        covey_mcap_put(&out, channel, 2);
-        covey_mcap_put(&out, writer->channel_messages[channel], 8);
+        covey_buffer_put(&out, 2, channel);
+        covey_buffer_put(&out, 8, writer->channel_messages[channel]);
     }
     covey_mcap_end(&out, counts, 0);
     covey_mcap_end(&out, record, 0);
     emit_group(writer, MCAP_STATISTICS, &out);
-    covey_mcap_buffer_release(&out);
+    covey_buffer_clear(&out);
 }
 
 covey_status covey_mcap_finish(covey_mcap_writer *writer)
 {
     if (covey_mcap_flush(writer))
         return writer->error.status;
-    covey_mcap_buffer *out = &writer->scratch;
+    covey_buffer *out = &writer->scratch;
     covey_mcap_length record = covey_mcap_begin_record(out, MCAP_DATA_END);
-    covey_mcap_put(out, writer->crc, 4);
+    covey_buffer_put(out, 4, writer->crc);
     covey_mcap_end(out, record, 0);
     covey_mcap_emit_scratch(writer);
 
@@ -557,12 +557,12 @@ covey_status covey_mcap_finish(covey_mcap_writer *writer)
     emit_group(writer, MCAP_METADATA_INDEX, &writer->metadata.records);
 
     record = covey_mcap_begin_record(out, MCAP_FOOTER);
-    covey_mcap_put(out, summary_start, 8);
-    covey_mcap_put(out, writer->written, 8);
+    covey_buffer_put(out, 8, summary_start);
+    covey_buffer_put(out, 8, writer->written);
     covey_mcap_end(out, record, 4);
     covey_mcap_emit_scratch(writer);
-    covey_mcap_put(out, writer->crc, 4);
-    covey_mcap_put_bytes(out, MCAP_MAGIC, MCAP_MAGIC_SIZE);
+    covey_buffer_put(out, 4, writer->crc);
+    covey_buffer_put_bytes(out, MCAP_MAGIC, MCAP_MAGIC_SIZE);
     if (covey_mcap_emit_scratch(writer))
         return writer->error.status;
 

@@ -158,23 +158,23 @@ END_TEST
 /* A file whose one chunk says that `packed` bytes of zeros unpack to `size`. */
 static void write_chunk(uint64_t size, size_t packed)
 {
-    covey_mcap_buffer file = {0};
-    covey_mcap_put_bytes(&file, MCAP_MAGIC, MCAP_MAGIC_SIZE);
+    covey_buffer file = {0};
+    covey_buffer_put_bytes(&file, MCAP_MAGIC, MCAP_MAGIC_SIZE);
     covey_mcap_length header = covey_mcap_begin_record(&file, MCAP_HEADER);
-    covey_mcap_put(&file, 0, 8);
+    covey_buffer_put(&file, 8, 0);
     covey_mcap_end(&file, header, 0);
     covey_mcap_length chunk = covey_mcap_begin_record(&file, MCAP_CHUNK);
-    covey_mcap_put(&file, 0, 8);
-    covey_mcap_put(&file, 0, 8);
-    covey_mcap_put(&file, size, 8);
-    covey_mcap_put(&file, 0, 4);
-    covey_mcap_put_string(&file, "zstd");
-    covey_mcap_put(&file, packed, 8);
+    covey_buffer_put(&file, 8, 0);
+    covey_buffer_put(&file, 8, 0);
+    covey_buffer_put(&file, 8, size);
+    covey_buffer_put(&file, 4, 0);
+    covey_buffer_put_string(&file, "zstd");
+    covey_buffer_put(&file, 8, packed);
     while (packed--)
-        covey_mcap_put(&file, 0, 1);
+        covey_buffer_put(&file, 1, 0);
     covey_mcap_end(&file, chunk, 0);
     write_bytes("t.mcap", file.bytes, file.size);
-    covey_mcap_buffer_release(&file);
+    covey_buffer_clear(&file);
 }
 
 START_TEST(a_chunk_that_would_unpack_to_too_much_is_refused_before_memory_is_taken)
