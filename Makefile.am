@@ -81,8 +81,7 @@ tests_actors_test_actors_CFLAGS = $(test_cflags)
 tests_actors_test_actors_LDADD = $(test_libs)
 tests_actors_test_actors_LDFLAGS = -static
 
-tests_sim_test_sim_SOURCES = $(sim_tests) $(harness_sources) \
-    sim/cli/format/number.c sim/cli/run/realtime.c
+tests_sim_test_sim_SOURCES = $(sim_tests) $(harness_sources) sim/cli/run/realtime.c
 tests_sim_test_sim_CFLAGS = $(test_cflags)
 tests_sim_test_sim_LDADD = $(test_libs)
 tests_sim_test_sim_LDFLAGS = -static

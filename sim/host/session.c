@@ -6,6 +6,7 @@
 #include "sim/host/api.h"
 #include "sim/io/c_locale.h"
 #include "sim/io/emitter.h"
+#include "sim/io/number.h"
 #include "sim/world/validate.h"
 #include "sim/world/world.h"
 
@@ -17,11 +18,13 @@ typedef struct drafting {
 
 static void write_world(covey_emitter *writer, const covey_world_plan *plan)
 {
-    covey_emit(writer, "world:\n  cell_size: %.17g\n", plan->cell_size != 0 ? plan->cell_size : 1);
+    covey_emit(writer, "world:\n  cell_size: %s\n",
+               covey_number_text(plan->cell_size != 0 ? plan->cell_size : 1).text);
     if (plan->size[0] != 0 || plan->size[1] != 0 || plan->size[2] != 0) {
-        covey_emit(writer, "  size: [%.17g, %.17g", plan->size[0], plan->size[1]);
+        covey_emit(writer, "  size: [%s, %s", covey_number_text(plan->size[0]).text,
+                   covey_number_text(plan->size[1]).text);
         if (plan->size[2] != 0)
-            covey_emit(writer, ", %.17g", plan->size[2]);
+            covey_emit(writer, ", %s", covey_number_text(plan->size[2]).text);
         covey_emit(writer, "]\n");
     }
     if (plan->edges) {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/io/text_file.h"
+#include "sim/io/utf8.h"
 
 void covey_reader_set_error(covey_reader *reader, covey_location mark, const char *format, ...)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "sim/io/text_file.h"
+#include "sim/io/utf8.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_/"
 

@@ -1,11 +1,11 @@
 #include "sim/io/number.h"
 
 #include <errno.h>
-#include <float.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "runtime/base/decimal.h"
 
 static bool is_digit(char character)
 {
@@ -92,12 +92,8 @@ bool covey_whole_read(const char *text, uint64_t *whole)
 
 covey_short_string covey_number_text(double number)
 {
-    char digits[32];
-    for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
-        (void)snprintf(digits, sizeof digits, "%.*g", precision, number);
-        if (strtod(digits, NULL) == number)
-            break;
-    }
+    char digits[COVEY_DECIMAL_SIZE + 1];
+    *covey_decimal_general(digits, number) = '\0';
     /* YAML 1.1 takes an exponent without a point for text. */
     size_t whole = strcspn(digits, ".e");
     covey_short_string phrase = {0};

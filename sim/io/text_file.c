@@ -8,6 +8,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "sim/io/utf8.h"
+
 /* Text that was saved with gzip, as covey's own outputs can be. */
 
 /* If the `size` bytes in the source's block are gzip's, replaces them with what they hold, which
@@ -260,79 +262,6 @@ void covey_source_clear(covey_reader *reader, covey_source *source)
 {
     covey_release(&reader->store->allocator, source->block);
     *source = (covey_source){0};
-}
-
-#define HIGH_SURROGATE 0xd800u
-#define LOW_SURROGATE 0xdc00u
-#define REPLACEMENT 0xfffdu
-
-static bool is_surrogate(uint32_t character)
-{
-    return (character & ~0x7ffu) == HIGH_SURROGATE;
-}
-
-static int following_bytes(uint32_t character)
-{
-    return (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-}
-
-uint32_t covey_utf8_next(const char **text, const char *end)
-{
-    const unsigned char *bytes = (const unsigned char *)(*text)++;
-    if (bytes[0] < 0x80)
-        return bytes[0];
-    int following = (bytes[0] >= 0xc0) + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
-    if (following == 0 || bytes[0] >= 0xf8 || end - *text < following)
-        return COVEY_NOT_UTF8;
-
-    uint32_t character = bytes[0] & (0x3fu >> following);
-    for (int i = 1; i <= following; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return COVEY_NOT_UTF8;
-        character = character << 6 | (bytes[i] & 0x3fu);
-    }
-    if (following_bytes(character) != following || is_surrogate(character) || character > 0x10ffff)
-        return COVEY_NOT_UTF8;
-    *text += following;
-    return character;
-}
-
-bool covey_is_unprintable(uint32_t character)
-{
-    return character < 0x20 || (character >= 0x7f && character < 0xa0) || character == 0x2028 ||
-           character == 0x2029 || character == 0xfeff || character == 0xfffe || character == 0xffff;
-}
-
-static char *put_utf8(char *text, uint32_t character)
-{
-    static const uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int following = following_bytes(character);
-    *text++ = (char)(leads[following] | character >> (6 * following));
-    while (following-- > 0)
-        *text++ = (char)(0x80 | (character >> (6 * following) & 0x3f));
-    return text;
-}
-
-static uint32_t unit_at(const unsigned char *bytes, size_t index, bool big_endian)
-{
-    return (uint32_t)bytes[2 * index + !big_endian] << 8 | bytes[2 * index + big_endian];
-}
-
-size_t covey_utf8_from_utf16(char *text, const unsigned char *bytes, size_t units, bool big_endian)
-{
-    char *next = text;
-    for (size_t i = 0; i < units; i++) {
-        uint32_t character = unit_at(bytes, i, big_endian);
-        if ((character & ~0x3ffu) == HIGH_SURROGATE && i + 1 < units) {
-            uint32_t low = unit_at(bytes, i + 1, big_endian);
-            if ((low & ~0x3ffu) == LOW_SURROGATE) {
-                character = 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
-                i++;
-            }
-        }
-        next = put_utf8(next, is_surrogate(character) ? REPLACEMENT : character);
-    }
-    return (size_t)(next - text);
 }
 
 #define GZIP_ONLY (16 + MAX_WBITS)

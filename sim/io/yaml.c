@@ -10,6 +10,7 @@
 #include <yaml.h>
 
 #include "sim/io/text_file.h"
+#include "sim/io/utf8.h"
 
 /* What to do about text that is not YAML. */
 

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "sim/io/text_file.h"
+#include "sim/io/utf8.h"
 #include "sim/map/read.h"
 
 /* Rows of cells that are written as a character each. */

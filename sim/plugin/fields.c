@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "runtime/base/decimal.h"
 #include "runtime/store/layout.h"
 #include "sim/io/diagnostics.h"
 #include "sim/io/number.h"
@@ -146,18 +147,6 @@ static bool read_element(covey_reader *reader, covey_binding binding, const cove
            covey_refuse_value(reader, key, node);
 }
 
-/* The shortest decimal that rounds to this float, so that 0.1 is not written 0.10000000149. */
-static double shortest_for(float value)
-{
-    char digits[32];
-    for (int precision = 1; precision < FLT_DECIMAL_DIG; precision++) {
-        (void)snprintf(digits, sizeof digits, "%.*g", precision, value);
-        if ((float)strtod(digits, NULL) == value)
-            return strtod(digits, NULL);
-    }
-    return value;
-}
-
 static void write_element(covey_emitter *writer, const covey_key *key, const void *element)
 {
     covey_field_type type = type_of(key)->element;
@@ -165,7 +154,7 @@ static void write_element(covey_emitter *writer, const covey_key *key, const voi
         covey_emit_string(writer, address_in(element) ? address_in(element)->text : "nobody");
     } else if (is_real(type)) {
         double value = covey_element_value(type, element);
-        value = type == COVEY_F32 ? shortest_for((float)value) : value;
+        value = type == COVEY_F32 ? covey_decimal_widen((float)value) : value;
         covey_emit(writer, "%s", covey_number_text(value).text);
     } else {
         bool is_negative;

@@ -2,6 +2,7 @@
 #include "runtime/runtime.h"
 #include "runtime/store/layout.h"
 #include "sim/io/text_file.h"
+#include "sim/io/utf8.h"
 #include "sim/metrics/gauges.h"
 #include "sim/plugin/fields.h"
 #include "sim/plugin/roles.h"

@@ -5,6 +5,7 @@
 #include "sim/io/diagnostics.h"
 #include "sim/io/number.h"
 #include "sim/io/text_file.h"
+#include "sim/io/utf8.h"
 #include "sim/scenario/validate.h"
 
 const covey_boid_group *covey_group_named(const covey_scenario *scenario, const char *name)

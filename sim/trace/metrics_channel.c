@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "runtime/base/decimal.h"
 #include "sim/io/c_locale.h"
 
 /* A row costs about as much as two ticks, which only a small world can afford often. */
@@ -32,7 +33,7 @@ static void put_key(covey_buffer *out, const char *name)
         if ((unsigned char)*name >= ' ' && *name != '"' && *name != '\\') {
             covey_buffer_put(out, 1, (unsigned char)*name);
         } else {
-            (void)snprintf(escape, sizeof escape, "\\u%04x", (unsigned)*name);
+            (void)snprintf(escape, sizeof escape, "\\u%04x", (unsigned char)*name);
             put_plain(out, escape);
         }
     }
@@ -41,9 +42,9 @@ static void put_key(covey_buffer *out, const char *name)
 
 static void put_number(covey_buffer *out, double value)
 {
-    char text[32] = "null";
+    char text[COVEY_DECIMAL_SIZE + 1] = "null";
     if (isfinite(value))
-        (void)snprintf(text, sizeof text, "%.17g", value);
+        *covey_decimal_double(text, value) = '\0';
     put_plain(out, text);
 }
 

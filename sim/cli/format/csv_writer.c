@@ -71,16 +71,16 @@ void csv_write_name(output *output, const char *name, const char *ending)
 
 void csv_write_whole(output *output, uint64_t whole)
 {
-    char *next = output_reserve(output, DECIMAL_ROOM + 1);
+    char *next = output_reserve(output, COVEY_DECIMAL_SIZE + 1);
     if (next)
-        end_cell(output, decimal_of_whole(next, whole));
+        end_cell(output, covey_decimal_whole(next, whole));
 }
 
 void csv_write_number(output *output, double number)
 {
-    char *next = output_reserve(output, DECIMAL_ROOM + 1);
+    char *next = output_reserve(output, COVEY_DECIMAL_SIZE + 1);
     if (next)
-        end_cell(output, isnan(number) ? next : decimal_of_double(next, number));
+        end_cell(output, isnan(number) ? next : covey_decimal_double(next, number));
 }
 
 void csv_end_row(output *output)

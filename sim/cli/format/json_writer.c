@@ -109,9 +109,9 @@ void json_text_key(json_text *text, const char *name)
 
 void json_text_whole(json_text *text, uint64_t whole)
 {
-    char *room = room_for(text, DECIMAL_ROOM);
+    char *room = room_for(text, COVEY_DECIMAL_SIZE);
     if (room)
-        end_at(text, decimal_of_whole(room, whole));
+        end_at(text, covey_decimal_whole(room, whole));
 }
 
 static void put_signed(json_text *text, uint64_t bits, uint32_t width)
@@ -124,7 +124,7 @@ static void put_signed(json_text *text, uint64_t bits, uint32_t width)
 
 static void put_real(json_text *text, double number, bool is_float)
 {
-    char *room = room_for(text, DECIMAL_ROOM);
+    char *room = room_for(text, COVEY_DECIMAL_SIZE);
     if (isnan(number))
         json_text_string(text, "NaN");
     else if (isinf(number))
@@ -132,8 +132,8 @@ static void put_real(json_text *text, double number, bool is_float)
     else if (number == 0 && signbit(number))
         json_text_raw(text, "-0.0"); /* many readers take "-0" for an integer, and lose its sign */
     else if (room)
-        end_at(text,
-               is_float ? decimal_of_float(room, (float)number) : decimal_of_double(room, number));
+        end_at(text, is_float ? covey_decimal_float(room, (float)number)
+                              : covey_decimal_double(room, number));
 }
 
 void json_text_double(json_text *text, double number)
@@ -159,7 +159,7 @@ void json_text_id(json_text *text, const covey_runtime *runtime, covey_id id)
         /* Most ids are actors', and this is several times faster than printf. */
         char *end = stpcpy(name, covey_runtime_kind_name(runtime, id));
         *end++ = '/';
-        *decimal_of_whole(end, covey_number_of(id)) = '\0';
+        *covey_decimal_whole(end, covey_number_of(id)) = '\0';
         json_text_string(text, name);
     } else {
         json_text_string(text, covey_runtime_name(runtime, id, name, sizeof name));

@@ -1,28 +1,15 @@
-/* Numbers as text, several times faster than printf. Each function writes at most DECIMAL_ROOM
- * bytes and returns their end, where it puts no NUL. */
+/* Numbers and names as they are shown in summaries and messages. */
 #ifndef COVEY_SIM_CLI_FORMAT_NUMBER_H
 #define COVEY_SIM_CLI_FORMAT_NUMBER_H
 
 #include <stdint.h>
 
-#define DECIMAL_ROOM 40
-
-char *decimal_of_whole(char *text, uint64_t whole);
-
-/* These read back to the same bits. From 1e-12 up to where every value is whole, they have the
- * fewest digits that do. */
-char *decimal_of_double(char *text, double number);
-char *decimal_of_float(char *text, float number);
-
-/* The same, but faster, since they may leave anything in the room beyond their end. */
-char *decimal_spill_whole(char *text, uint64_t whole);
-char *decimal_spill_double(char *text, double number);
-char *decimal_spill_float(char *text, float number);
+#include "runtime/base/decimal.h"
 
 /* Numbers for summaries. They are passed by value, so several can go in one printf. */
 
 typedef struct number_text {
-    char text[DECIMAL_ROOM + 1];
+    char text[COVEY_DECIMAL_SIZE + 1];
 } number_text;
 
 /* It reads back to the same bits. */

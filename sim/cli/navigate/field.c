@@ -49,9 +49,9 @@ static exit_status flood(map_job *map_job, turn_log *log)
 
 static char *put_cell(char *text, uint32_t cell)
 {
-    text = decimal_of_whole(text, covey_cell_x(cell));
+    text = covey_decimal_whole(text, covey_cell_x(cell));
     *text++ = ',';
-    return decimal_of_whole(text, covey_cell_y(cell));
+    return covey_decimal_whole(text, covey_cell_y(cell));
 }
 
 static void write_cell(map_job *map_job, uint32_t cell)
@@ -61,7 +61,7 @@ static void write_cell(map_job *map_job, uint32_t cell)
         return;
     char *text = put_cell(output_begin_row(&map_job->out), cell);
     *text++ = ',';
-    text = decimal_of_double(text, way.distance);
+    text = covey_decimal_double(text, way.distance);
     *text++ = ',';
     output_end_row(&map_job->out, put_cell(text, way.next));
 }

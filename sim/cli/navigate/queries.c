@@ -49,9 +49,9 @@ static exit_status search(map_job *map_job, answers *all)
 static void write_lengths(output *out, const answers *all)
 {
     for (size_t i = 0; i < all->count && !out->failure; i++) {
-        char *text = decimal_of_whole(output_begin_row(out), i);
+        char *text = covey_decimal_whole(output_begin_row(out), i);
         *text++ = ',';
-        output_end_row(out, decimal_of_double(text, all->lengths[i]));
+        output_end_row(out, covey_decimal_double(text, all->lengths[i]));
     }
 }
 

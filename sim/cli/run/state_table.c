@@ -113,9 +113,9 @@ static void write_header(output *output, const covey_world *world, const metric_
 static void write_signed(output *output, uint64_t bits, uint32_t width)
 {
     uint64_t sign = (uint64_t)1 << (8 * width - 1);
-    char digits[DECIMAL_ROOM + 2] = "-";
-    *(bits & sign ? decimal_of_whole(digits + 1, 2 * sign - bits)
-                  : decimal_of_whole(digits, bits)) = '\0';
+    char digits[COVEY_DECIMAL_SIZE + 2] = "-";
+    *(bits & sign ? covey_decimal_whole(digits + 1, 2 * sign - bits)
+                  : covey_decimal_whole(digits, bits)) = '\0';
     csv_write_text(output, digits);
 }
 
@@ -126,9 +126,9 @@ static void write_real(output *output, uint64_t bits, bool is_single)
     double wide;
     memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
     memcpy(&wide, &bits, sizeof wide);
-    char digits[DECIMAL_ROOM + 1];
+    char digits[COVEY_DECIMAL_SIZE + 1];
     if (is_single && isfinite(single)) {
-        *decimal_of_float(digits, single) = '\0';
+        *covey_decimal_float(digits, single) = '\0';
         csv_write_text(output, digits);
     } else if (isnan(is_single ? (double)single : wide)) {
         csv_write_text(output, "NaN");

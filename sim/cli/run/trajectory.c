@@ -56,16 +56,16 @@ static char *put_char(char *next, char character)
 
 static char *put_position(char *next, char separator, const covey_boid3 *boid, uint32_t dimensions)
 {
-    next = decimal_spill_double(put_char(next, separator), boid->x);
-    next = decimal_spill_double(put_char(next, separator), boid->y);
-    return dimensions == 3 ? decimal_spill_double(put_char(next, separator), boid->z) : next;
+    next = covey_decimal_double_fast(put_char(next, separator), boid->x);
+    next = covey_decimal_double_fast(put_char(next, separator), boid->y);
+    return dimensions == 3 ? covey_decimal_double_fast(put_char(next, separator), boid->z) : next;
 }
 
 static char *put_velocity(char *next, char separator, const covey_boid3 *boid, uint32_t dimensions)
 {
-    next = decimal_spill_float(put_char(next, separator), boid->vx);
-    next = decimal_spill_float(put_char(next, separator), boid->vy);
-    return dimensions == 3 ? decimal_spill_float(put_char(next, separator), boid->vz) : next;
+    next = covey_decimal_float_fast(put_char(next, separator), boid->vx);
+    next = covey_decimal_float_fast(put_char(next, separator), boid->vy);
+    return dimensions == 3 ? covey_decimal_float_fast(put_char(next, separator), boid->vz) : next;
 }
 
 typedef struct frame {
@@ -138,14 +138,15 @@ static void write_csv_header(output *output, const covey_world *world, const met
 
 static void label_csv(const covey_world *world, uint32_t group, label *opening, label *name)
 {
-    end_label(opening, put_char(decimal_spill_whole(opening->text, covey_world_tick(world)), ','));
+    end_label(opening,
+              put_char(covey_decimal_whole_fast(opening->text, covey_world_tick(world)), ','));
     end_label(name, csv_put_name(put_char(name->text, ','), name_of(world, group), ""));
 }
 
 static char *put_csv(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
                      uint32_t dimensions)
 {
-    next = put_label(decimal_spill_whole(next, number), group);
+    next = put_label(covey_decimal_whole_fast(next, number), group);
     return put_velocity(put_position(next, ',', boid, dimensions), ',', boid, dimensions);
 }
 
@@ -173,7 +174,7 @@ static void label_xyz(const covey_world *world, uint32_t group, label *opening, 
     static const char *const elements[] = {"C",  "O",  "N",  "S",  "F",  "P",  "B",  "H",
                                            "Si", "Cl", "Fe", "Cu", "Na", "Mg", "Al", "Li"};
     end_label(opening, stpcpy(opening->text, elements[group % COVEY_COUNT(elements)]));
-    end_label(name, decimal_spill_whole(put_char(name->text, ' '), group));
+    end_label(name, covey_decimal_whole_fast(put_char(name->text, ' '), group));
 }
 
 static char *put_xyz(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
@@ -182,7 +183,7 @@ static char *put_xyz(char *next, uint32_t number, const label *group, const cove
     (void)dimensions;
     char *velocity = put_position(next, ' ', boid, 3);
     char *end = put_velocity(velocity, ' ', boid, 3);
-    next = put_label(decimal_spill_whole(put_char(end, ' '), number), group);
+    next = put_label(covey_decimal_whole_fast(put_char(end, ' '), number), group);
     /* ASE knows only momenta and masses, and with a mass of 1 the momentum is the velocity. */
     return stpcpy(mempcpy(next, velocity, (size_t)(end - velocity)), " 1");
 }
@@ -191,10 +192,10 @@ static char *put_xyz(char *next, uint32_t number, const label *group, const cove
 static char *put_box(char *next, const covey_world_info *info)
 {
     if (strcmp(info->edges, "open") != 0) {
-        next = decimal_spill_double(stpcpy(next, "Lattice=\""), info->size[0]);
-        next = decimal_spill_double(stpcpy(next, " 0 0 0 "), info->size[1]);
-        next = decimal_spill_double(stpcpy(next, " 0 0 0 "),
-                                    info->dimensions == 3 ? info->size[2] : 1);
+        next = covey_decimal_double_fast(stpcpy(next, "Lattice=\""), info->size[0]);
+        next = covey_decimal_double_fast(stpcpy(next, " 0 0 0 "), info->size[1]);
+        next = covey_decimal_double_fast(stpcpy(next, " 0 0 0 "),
+                                         info->dimensions == 3 ? info->size[2] : 1);
         next = stpcpy(next, "\" ");
     }
     return stpcpy(next, strcmp(info->edges, "wrap") != 0 ? "pbc=\"F F F\""
@@ -211,11 +212,11 @@ static covey_status write_xyz_frame(output *output, const covey_world *world, me
     if (status != COVEY_OK)
         return covey_error_set(error, status, "%s", covey_world_error(world)->message);
     uint64_t boids = covey_runtime_population(covey_world_runtime(world), covey_world_boids(world));
-    output_end_row(output, decimal_spill_whole(output_begin_row(output), boids));
+    output_end_row(output, covey_decimal_whole_fast(output_begin_row(output), boids));
     char *next = stpcpy(put_box(output_begin_row(output), &info),
                         " Properties=species:S:1:pos:R:3:velo:R:3:id:I:1:group:I:1"
                         ":momenta:R:3:masses:R:1 tick=");
-    output_end_row(output, decimal_spill_whole(next, covey_world_tick(world)));
+    output_end_row(output, covey_decimal_whole_fast(next, covey_world_tick(world)));
     write_boids(output, world, (format){label_xyz, put_xyz});
     return COVEY_OK;
 }

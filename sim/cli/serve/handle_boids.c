@@ -202,17 +202,17 @@ typedef struct column {
 /* A position is always finite, but mail can make a velocity overflow. */
 static void write_item(json_text *text, const column *column, size_t index)
 {
-    char digits[DECIMAL_ROOM], *end;
+    char digits[COVEY_DECIMAL_SIZE], *end;
     if (column->type == COVEY_F32 && !isfinite(((const float *)column->items)[index]))
         end = stpcpy(digits, "null");
     else if (column->type == COVEY_F64)
-        end = decimal_of_double(digits, ((const double *)column->items)[index]);
+        end = covey_decimal_double(digits, ((const double *)column->items)[index]);
     else if (column->type == COVEY_F32)
-        end = decimal_of_float(digits, ((const float *)column->items)[index]);
+        end = covey_decimal_float(digits, ((const float *)column->items)[index]);
     else if (column->type == COVEY_U32)
-        end = decimal_of_whole(digits, ((const uint32_t *)column->items)[index]);
+        end = covey_decimal_whole(digits, ((const uint32_t *)column->items)[index]);
     else
-        end = decimal_of_whole(digits, ((const uint64_t *)column->items)[index]);
+        end = covey_decimal_whole(digits, ((const uint64_t *)column->items)[index]);
     separate(text);
     json_text_bytes(text, digits, (size_t)(end - digits));
 }

@@ -121,7 +121,7 @@ message_id message_id_format(covey_postmark mark)
     message_id id;
     char *end = id.text;
     for (size_t i = 0; i < COVEY_COUNT(parts); i++) {
-        end = decimal_of_whole(end, parts[i]);
+        end = covey_decimal_whole(end, parts[i]);
         *end++ = '.';
     }
     end[-1] = '\0';

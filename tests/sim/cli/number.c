@@ -6,26 +6,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/format/number.h"
+#include "runtime/base/decimal.h"
 #include "tests/sim/suites.h"
 
 #define SAMPLES 20000
 
 typedef struct digits {
-    char text[DECIMAL_ROOM + 1];
+    char text[COVEY_DECIMAL_SIZE + 1];
 } digits;
 
 static digits of_double(double number)
 {
     digits digits = {0};
-    decimal_of_double(digits.text, number);
+    covey_decimal_double(digits.text, number);
     return digits;
 }
 
 static digits of_float(float number)
 {
     digits digits = {0};
-    decimal_of_float(digits.text, number);
+    covey_decimal_float(digits.text, number);
     return digits;
 }
 
@@ -46,7 +46,7 @@ START_TEST(familiar_numbers_look_familiar)
     expect_text(of_float(0.1f), "0.1");
     expect_text(of_float(1 - FLT_EPSILON / 2), "0.99999994");
     digits most = {0};
-    decimal_of_whole(most.text, UINT64_MAX);
+    covey_decimal_whole(most.text, UINT64_MAX);
     expect_text(most, "18446744073709551615");
 }
 END_TEST
@@ -76,7 +76,7 @@ static bool has_a_digit_to_spare(double number)
 {
     digits written = of_double(number);
     const char *point = strchr(written.text, '.');
-    char shorter[2 * DECIMAL_ROOM];
+    char shorter[2 * COVEY_DECIMAL_SIZE];
     (void)snprintf(shorter, sizeof shorter, "%.*f", point ? (int)strlen(point) - 2 : 0, number);
     return point && strtod(shorter, NULL) == number;
 }

@@ -40,7 +40,7 @@ void write_rough_number(json_text *text, double number)
         write_number(text, NULL, number);
         return;
     }
-    *decimal_of_float(digits.text, (float)number) = '\0';
+    *covey_decimal_float(digits.text, (float)number) = '\0';
     write_raw(text, NULL, digits.text);
 }
 
