@@ -16,8 +16,9 @@ int run_subjects(const char *name, const subject *subjects, size_t count, void (
     for (size_t i = 0; i < count; i++) {
         TCase *tests = tcase_create(subjects[i].name);
         tcase_add_unchecked_fixture(tests, set_up, tear_down);
-        char tags[100]; /* for CK_INCLUDE_TAGS */
-        (void)snprintf(tags, sizeof tags, "%s %s", name, subjects[i].name);
+        char tags[100]; /* for CK_INCLUDE_TAGS: the suite, the folder and the subject */
+        const char *path = subjects[i].name;
+        (void)snprintf(tags, sizeof tags, "%s %.*s %s", name, (int)strcspn(path, "/"), path, path);
         tcase_set_tags(tests, tags);
         tcase_set_timeout(tests, SECONDS_FOR_A_TEST);
         subjects[i].add(tests);

@@ -89,7 +89,7 @@ START_TEST(forcing_a_kernel_gives_that_kernel_or_a_clear_error)
 }
 END_TEST
 
-void add_bit_tests(TCase *tests)
+void add_determinism_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_kernel_and_thread_count_gives_one_hash, 0, 24);
     tcase_add_loop_test(tests, a_snapshot_restored_at_another_thread_count_gives_the_same_hash, 0,

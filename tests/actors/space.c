@@ -1,7 +1,7 @@
 /* The resolution, the edges and covey's own trigonometry. */
 #include "actors/angle.h"
-#include "tests/actors/support/boid_fixture.h"
 #include "tests/actors/suites.h"
+#include "tests/actors/support/boid_fixture.h"
 
 #include <math.h>
 
@@ -94,7 +94,7 @@ START_TEST(a_boid_that_leaves_the_range_of_an_open_world_says_so)
 }
 END_TEST
 
-void add_geometry_tests(TCase *tests)
+void add_space_tests(TCase *tests)
 {
     tcase_add_test(tests, the_quantum_is_the_smallest_power_of_two_that_fits_the_longest_side);
     tcase_add_test(tests, an_overshoot_of_any_length_wraps_or_bounces);

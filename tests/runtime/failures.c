@@ -251,7 +251,7 @@ START_TEST(actors_round_to_nearest_whatever_the_host_does)
 }
 END_TEST
 
-void add_fault_tests(TCase *tests)
+void add_failures_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_failure_names_the_lowest_actor_and_lasts_until_a_restore, 0,
                         COVEY_COUNT(thread_counts));

@@ -241,7 +241,7 @@ START_TEST(memory_follows_the_living_and_not_the_numbers_that_have_been_used)
 }
 END_TEST
 
-void add_life_tests(TCase *tests)
+void add_lifecycle_tests(TCase *tests)
 {
     tcase_add_test(tests, memory_follows_the_living_and_not_the_numbers_that_have_been_used);
     tcase_add_loop_test(tests, children_are_numbered_by_parent_and_then_by_order_of_spawning, 0,

@@ -1,31 +1,32 @@
+/* Each file of test-runtime adds its tests through one of these functions, which main.c lists. */
 #ifndef COVEY_TESTS_RUNTIME_SUITES_H
 #define COVEY_TESTS_RUNTIME_SUITES_H
 
 #include "tests/harness.h"
 
-void add_buffer_tests(TCase *tests);
-void add_workload_tests(TCase *tests);
-void add_order_tests(TCase *tests);
-void add_crowd_tests(TCase *tests);
-void add_governor_tests(TCase *tests);
-void add_time_tests(TCase *tests);
-void add_life_tests(TCase *tests);
-void add_service_tests(TCase *tests);
-void add_state_tests(TCase *tests);
-void add_fault_tests(TCase *tests);
-void add_wire_tests(TCase *tests);
-void add_blob_tests(TCase *tests);
-void add_pool_tests(TCase *tests);
-void add_annex_tests(TCase *tests);
-void add_inbox_tests(TCase *tests);
-void add_hash_tests(TCase *tests);
+void add_failures_tests(TCase *tests);
+void add_lifecycle_tests(TCase *tests);
 void add_reflect_tests(TCase *tests);
-void add_tap_tests(TCase *tests);
-void add_scene_tests(TCase *tests);
-void add_watching_tests(TCase *tests);
-void add_supervisor_tests(TCase *tests);
-void add_restart_tests(TCase *tests);
-void add_stats_tests(TCase *tests);
+void add_timers_tests(TCase *tests);
+void add_workloads_tests(TCase *tests);
+void add_base_buffer_tests(TCase *tests);
+void add_mail_fast_paths_tests(TCase *tests);
+void add_mail_host_mail_tests(TCase *tests);
+void add_mail_inproc_tests(TCase *tests);
+void add_mail_order_tests(TCase *tests);
 void add_network_tests(TCase *tests);
+void add_observe_scene_tests(TCase *tests);
+void add_observe_stats_tests(TCase *tests);
+void add_observe_tap_tests(TCase *tests);
+void add_service_pool_tests(TCase *tests);
+void add_service_restart_tests(TCase *tests);
+void add_service_tests(TCase *tests);
+void add_snapshot_hash_tests(TCase *tests);
+void add_snapshot_tests(TCase *tests);
+void add_store_annexes_tests(TCase *tests);
+void add_store_blobs_tests(TCase *tests);
+void add_supervision_monitors_tests(TCase *tests);
+void add_supervision_supervisor_tests(TCase *tests);
+void add_threads_scheduler_tests(TCase *tests);
 
 #endif

@@ -177,7 +177,7 @@ START_TEST(a_timer_for_an_actor_yet_to_be_spawned_survives_a_snapshot)
 }
 END_TEST
 
-void add_time_tests(TCase *tests)
+void add_timers_tests(TCase *tests)
 {
     tcase_add_test(tests, a_timer_that_is_put_off_at_every_tick_does_not_pile_up);
     tcase_add_test(tests, a_timer_for_an_actor_yet_to_be_spawned_survives_a_snapshot);

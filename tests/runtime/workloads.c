@@ -145,7 +145,7 @@ START_TEST(all_may_write_to_all_without_a_copy_for_each_pair)
 }
 END_TEST
 
-void add_workload_tests(TCase *tests)
+void add_workloads_tests(TCase *tests)
 {
     tcase_add_test(tests, all_may_write_to_all_without_a_copy_for_each_pair);
     tcase_add_loop_test(tests, a_token_goes_round_a_ring_one_round_a_hop, 0,

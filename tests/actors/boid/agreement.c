@@ -63,7 +63,7 @@ START_TEST(each_tick_agrees_with_a_brute_force_twin)
 }
 END_TEST
 
-void add_model_tests(TCase *tests)
+void add_boid_agreement_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_tick_agrees_with_a_brute_force_twin, 0, WORLDS);
 }

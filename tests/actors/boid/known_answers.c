@@ -1,6 +1,6 @@
 /* Small worlds whose right answers can be worked out on paper. */
-#include "tests/actors/support/boid_fixture.h"
 #include "tests/actors/suites.h"
+#include "tests/actors/support/boid_fixture.h"
 
 #include <math.h>
 
@@ -208,7 +208,7 @@ START_TEST(a_boid_that_the_host_moves_is_seen_where_it_was_only_until_the_next_p
 }
 END_TEST
 
-void add_case_tests(TCase *tests)
+void add_boid_known_answers_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, close_world);
     tcase_add_loop_test(tests, boids_either_side_of_a_wrapped_edge_are_close_and_centred_on_it, 0,

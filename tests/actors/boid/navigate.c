@@ -211,7 +211,7 @@ START_TEST(changed_options_are_in_the_hash_and_come_back_with_a_snapshot)
 }
 END_TEST
 
-void add_journey_tests(TCase *tests)
+void add_boid_navigate_tests(TCase *tests)
 {
     tcase_add_test(tests, a_boid_slides_along_what_it_meets_at_any_speed);
     tcase_add_test(tests, without_a_map_a_boid_seeks_its_nearest_goal_the_short_way);

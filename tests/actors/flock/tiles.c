@@ -335,7 +335,7 @@ START_TEST(at_any_size_a_slice_fits_its_label_and_tiles_that_touch_are_kept_apar
 }
 END_TEST
 
-void add_search_tests(TCase *tests)
+void add_flock_tiles_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_way_of_cutting_up_a_world_finds_what_the_twin_does, 0,
                         COVEY_COUNT(scenes));

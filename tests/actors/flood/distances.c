@@ -1,4 +1,5 @@
 /* What the fields hold, new and repaired. */
+#include "tests/actors/suites.h"
 #include "tests/actors/support/flood_fixture.h"
 
 #include <math.h>
@@ -212,7 +213,7 @@ START_TEST(hashes_counts_and_visits_are_the_same_on_any_threads)
         ck_assert_uint_eq(history_on(thread_counts[i], _i), alone);
 }
 
-void add_flood_exactness_tests(TCase *tests)
+void add_flood_distances_tests(TCase *tests)
 {
     tcase_add_test(tests, a_cell_names_all_its_best_parents_and_follows_the_first);
     tcase_add_loop_test(tests, fields_match_dijkstra_on_random_maps, 0, 36);

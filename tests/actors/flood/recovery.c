@@ -1,4 +1,5 @@
 /* Snapshots, and running out of memory. */
+#include "tests/actors/suites.h"
 #include "tests/actors/support/flood_fixture.h"
 
 #include "actors/flood/field_set.h"

@@ -1,4 +1,5 @@
 /* When fields take effect, and the messages around them. */
+#include "tests/actors/suites.h"
 #include "tests/actors/support/flood_fixture.h"
 
 /* 7,000 cells at 1,500 a tick take 5 ticks. */

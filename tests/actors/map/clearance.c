@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "tests/actors/suites.h"
 #include "tests/actors/support/map_fixture.h"
 
 static bool plainly_clear(const plain_map *plain, int32_t x, int32_t y, int32_t clearance)
@@ -116,7 +117,7 @@ START_TEST(a_line_is_blocked_by_any_cell_that_it_touches_even_at_a_corner)
 }
 END_TEST
 
-void add_clearance_tests(TCase *tests)
+void add_map_clearance_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_cell_is_clear_if_the_square_around_it_is_open, 0,
                         COVEY_COUNT(clearances));

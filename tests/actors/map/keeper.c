@@ -1,6 +1,7 @@
 /* The keeper, with a mason who watches the map and builds a wall whenever its timer rings. */
 #include "actors/map/keeper.h"
 
+#include "tests/actors/suites.h"
 #include "tests/actors/support/map_fixture.h"
 
 #define MASONS_WALL 100
@@ -186,7 +187,7 @@ START_TEST(an_edit_that_makes_no_sense_ends_the_step_and_says_why)
 }
 END_TEST
 
-void add_keeper_tests(TCase *tests)
+void add_map_keeper_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_edits_of_a_tick_are_one_version_in_the_order_of_their_sending, 0,
                         COVEY_COUNT(thread_counts));

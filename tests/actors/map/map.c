@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "actors/map/edit.h"
+#include "tests/actors/suites.h"
 #include "tests/actors/support/map_fixture.h"
 
 #define SIDE COVEY_CHUNK_SIDE
@@ -251,6 +252,4 @@ void add_map_tests(TCase *tests)
                    a_version_shares_the_chunks_that_are_as_they_were_and_leaves_the_old_one_alone);
     tcase_add_test(tests, the_digest_tells_which_chunk_has_a_wall);
     tcase_add_test(tests, a_saved_map_loads_as_it_was_and_a_damaged_one_is_refused);
-    add_clearance_tests(tests);
-    add_keeper_tests(tests);
 }

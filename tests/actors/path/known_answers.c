@@ -1,4 +1,5 @@
 /* Paths whose answers were worked out on paper. */
+#include "tests/actors/suites.h"
 #include "tests/actors/support/path_fixture.h"
 
 #include <math.h>
@@ -132,7 +133,7 @@ START_TEST(the_longest_side_can_be_crossed_either_way)
 }
 END_TEST
 
-void add_path_case_tests(TCase *tests)
+void add_path_known_answers_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, small_maps_give_the_paths_worked_out_on_paper, 0,
                         COVEY_COUNT(known_paths));

@@ -2,6 +2,7 @@
 #include "actors/map/clearance.h"
 #include "actors/map/keeper.h"
 #include "actors/path/worker.h"
+#include "tests/actors/suites.h"
 #include "tests/actors/support/path_fixture.h"
 
 #include <stdlib.h>

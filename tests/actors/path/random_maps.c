@@ -1,5 +1,6 @@
 /* Seeded random maps, against the plain definition. One finder serves all of a test's maps. */
 #include "actors/map/edit.h"
+#include "tests/actors/suites.h"
 #include "tests/actors/support/path_fixture.h"
 
 #include <stdlib.h>
@@ -202,7 +203,7 @@ START_TEST(a_mended_mirror_is_the_same_as_a_new_one)
 }
 END_TEST
 
-void add_path_property_tests(TCase *tests)
+void add_path_random_maps_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, paths_on_small_random_maps_match_dijkstra, 0,
                         COVEY_COUNT(cost_ranges));

@@ -1,4 +1,5 @@
 /* What one worker allocates, and how it stops. */
+#include "tests/actors/suites.h"
 #include "tests/actors/support/path_fixture.h"
 
 #include <stdlib.h>

@@ -46,8 +46,4 @@ const scout *scout_of(const basin *world, uint32_t number);
 /* Checks every cell, and the totals, against Dijkstra. */
 void assert_field(const basin *world, uint32_t field, const ground *land, const quest *aim);
 
-void add_flood_exactness_tests(TCase *tests);
-void add_flood_timing_tests(TCase *tests);
-void add_flood_recovery_tests(TCase *tests);
-
 #endif

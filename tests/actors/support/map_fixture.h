@@ -3,7 +3,7 @@
 #define COVEY_TESTS_ACTORS_SUPPORT_MAP_FIXTURE_H
 
 #include "actors/map/map.h"
-#include "tests/actors/suites.h"
+#include "tests/harness.h"
 
 /* A map as a plain array, which the tests work on by brute force. */
 typedef struct plain_map {
@@ -15,8 +15,5 @@ typedef struct plain_map {
 plain_map scatter_walls(uint64_t *seed, int32_t width, int32_t height, uint32_t percent);
 bool plain_is_open(const plain_map *plain, int32_t x, int32_t y);
 covey_map *map_of_plain(const plain_map *plain);
-
-void add_clearance_tests(TCase *tests);
-void add_keeper_tests(TCase *tests);
 
 #endif

@@ -1,5 +1,4 @@
 #include "tests/actors/support/path_fixture.h"
-#include "tests/actors/suites.h"
 
 covey_path_result find_path(covey_path_worker *finder, const covey_map *map,
                             covey_path_request request)
@@ -16,12 +15,4 @@ void assert_same_finding(const covey_path_result *one, const covey_path_result *
     ck_assert(one->found == other->found && one->length == other->length &&
               one->count == other->count);
     ck_assert(!one->count || !memcmp(one->cells, other->cells, one->count * sizeof *one->cells));
-}
-
-void add_path_tests(TCase *tests)
-{
-    add_path_case_tests(tests);
-    add_path_property_tests(tests);
-    add_path_worker_tests(tests);
-    add_path_pool_tests(tests);
 }

@@ -3,11 +3,6 @@
 
 #include "tests/actors/support/reference_path.h"
 
-void add_path_case_tests(TCase *tests);
-void add_path_property_tests(TCase *tests);
-void add_path_worker_tests(TCase *tests);
-void add_path_pool_tests(TCase *tests);
-
 /* Asks a finder that uses the C library's allocator, and must not fail. */
 covey_path_result find_path(covey_path_worker *finder, const covey_map *map,
                             covey_path_request request);

@@ -80,7 +80,7 @@ START_TEST(a_cursor_gives_zeros_once_it_has_run_out)
 }
 END_TEST
 
-void add_buffer_tests(TCase *tests)
+void add_base_buffer_tests(TCase *tests)
 {
     tcase_add_test(tests, a_buffer_holds_integers_with_the_lowest_byte_first);
     tcase_add_test(tests, a_buffer_for_saving_measures_what_it_would_write);

@@ -211,7 +211,7 @@ START_TEST(a_runaway_spawner_is_named_as_the_busiest_sender)
 }
 END_TEST
 
-void add_crowd_tests(TCase *tests)
+void add_mail_fast_paths_tests(TCase *tests)
 {
     const int counts = COVEY_COUNT(thread_counts);
     tcase_add_loop_test(tests,

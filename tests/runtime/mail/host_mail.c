@@ -162,7 +162,7 @@ START_TEST(a_post_that_waits_is_in_no_hash_and_outlasts_a_restore)
 }
 END_TEST
 
-void add_inbox_tests(TCase *tests)
+void add_mail_host_mail_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_host_gets_its_mail_in_canonical_order_until_the_next_step, 0, 4);
     tcase_add_test(tests, an_inbox_that_outgrows_the_mail_limit_names_the_sender);

@@ -113,7 +113,7 @@ START_TEST(one_thread_opens_no_socket)
 }
 END_TEST
 
-void add_wire_tests(TCase *tests)
+void add_mail_inproc_tests(TCase *tests)
 {
     tcase_add_test(tests, mail_crosses_threads_through_inproc_sockets_in_batches_without_a_copy);
     tcase_add_test(tests, with_the_sockets_cut_no_mail_reaches_the_other_thread);

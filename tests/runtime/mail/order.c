@@ -95,7 +95,7 @@ START_TEST(random_programs_keep_the_order_and_one_hash_on_any_threads)
 }
 END_TEST
 
-void add_order_tests(TCase *tests)
+void add_mail_order_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, one_rounds_mail_comes_by_sender_and_then_as_it_was_sent, 0,
                         COVEY_COUNT(thread_counts));

@@ -188,7 +188,7 @@ START_TEST(only_a_whole_scene_is_accepted_and_only_one_actor_can_be_followed)
 }
 END_TEST
 
-void add_scene_tests(TCase *tests)
+void add_observe_scene_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_random_actor_does_the_same_alone, 0, 4);
     tcase_add_loop_test(tests, an_actor_that_depends_on_more_than_its_mail_is_found_out, 0, 4);

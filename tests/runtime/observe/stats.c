@@ -171,7 +171,7 @@ START_TEST(a_backlog_that_grows_over_ticks_is_an_error_that_names_its_busiest_se
 }
 END_TEST
 
-void add_stats_tests(TCase *tests)
+void add_observe_stats_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, receipts_are_always_counted_and_senders_only_while_profiling, 0, 3);
     tcase_add_loop_test(tests, dead_letters_say_what_they_were_and_whose_the_first_was, 0, 3);

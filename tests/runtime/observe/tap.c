@@ -330,7 +330,7 @@ START_TEST(a_tap_without_a_function_is_refused)
 }
 END_TEST
 
-void add_tap_tests(TCase *tests)
+void add_observe_tap_tests(TCase *tests)
 {
     const int counts = COVEY_COUNT(thread_counts);
     tcase_add_loop_test(tests, mail_shows_by_receiver_with_what_became_of_it, 0, counts);

@@ -205,7 +205,7 @@ START_TEST(a_request_that_is_refused_fails_the_step_in_which_it_is_due)
 }
 END_TEST
 
-void add_pool_tests(TCase *tests)
+void add_service_pool_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, an_answer_comes_from_the_pool_exactly_when_it_is_due, 0,
                         COVEY_COUNT(thread_counts));

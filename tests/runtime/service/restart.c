@@ -158,7 +158,7 @@ START_TEST(a_restarted_actor_gets_no_answer_to_what_it_asked_before)
 }
 END_TEST
 
-void add_restart_tests(TCase *tests)
+void add_service_restart_tests(TCase *tests)
 {
     tcase_add_loop_test(
         tests, a_service_that_fails_finishes_its_round_and_restarts_with_new_members_and_no_ledger,

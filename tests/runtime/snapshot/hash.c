@@ -83,7 +83,7 @@ START_TEST(every_way_to_share_tokens_among_twelve_actors_has_its_own_hash)
 }
 END_TEST
 
-void add_hash_tests(TCase *tests)
+void add_snapshot_hash_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_same_fields_give_the_same_hash_wherever_they_lie, 0, 6);
     tcase_add_loop_test(tests, every_way_to_share_tokens_among_twelve_actors_has_its_own_hash, 0,

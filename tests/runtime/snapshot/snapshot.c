@@ -241,7 +241,7 @@ START_TEST(an_altered_snapshot_with_a_right_checksum_is_refused_or_runs_safely)
 }
 END_TEST
 
-void add_state_tests(TCase *tests)
+void add_snapshot_tests(TCase *tests)
 {
     tcase_add_loop_test(tests,
                         a_run_goes_on_from_a_snapshot_at_any_thread_count_as_if_never_stopped, 0,

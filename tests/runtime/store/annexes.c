@@ -139,7 +139,7 @@ START_TEST(an_annex_must_be_declared_and_must_not_repeat_a_field_of_the_state)
 }
 END_TEST
 
-void add_annex_tests(TCase *tests)
+void add_store_annexes_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, an_actor_reads_back_its_own_annex_and_the_others_read_zeros, 0, 4);
     tcase_add_test(tests, an_annex_that_is_back_at_zero_leaves_no_mark_on_the_hash_or_a_snapshot);

@@ -134,7 +134,7 @@ START_TEST(the_hash_sees_what_is_in_a_blob_and_a_stale_handle_is_no_blob)
 }
 END_TEST
 
-void add_blob_tests(TCase *tests)
+void add_store_blobs_tests(TCase *tests)
 {
     tcase_add_loop_test(tests,
                         blobs_last_while_a_state_a_message_or_a_bulletin_holds_them_and_no_longer,

@@ -203,7 +203,7 @@ START_TEST(the_link_set_agrees_with_a_plain_table)
 }
 END_TEST
 
-void add_watching_tests(TCase *tests)
+void add_supervision_monitors_tests(TCase *tests)
 {
     tcase_add_loop_test(
         tests, a_monitored_actor_dies_alone_and_its_monitor_hears_after_its_last_mail, 0, 3);

@@ -283,7 +283,7 @@ START_TEST(a_supervisor_that_is_declared_wrongly_is_refused_and_leaves_nothing_b
 }
 END_TEST
 
-void add_supervisor_tests(TCase *tests)
+void add_supervision_supervisor_tests(TCase *tests)
 {
     tcase_add_loop_test(
         tests, one_for_one_restarts_only_the_actor_that_failed_from_its_declared_state, 0, 3);

@@ -98,7 +98,7 @@ START_TEST(the_time_in_ticks_is_divided_into_serial_and_parallel)
 }
 END_TEST
 
-void add_governor_tests(TCase *tests)
+void add_threads_scheduler_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_scheduler_comes_within_a_few_per_cent_of_the_best_threshold, 0,
                         COVEY_COUNT(machines));

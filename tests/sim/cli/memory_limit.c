@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "sim/world/memory_check.h"
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 #define RAM 8000
 #define SWAP 500
@@ -65,7 +65,7 @@ START_TEST(the_lowest_limit_of_a_cgroup_and_its_parents_bounds_the_memory)
 }
 END_TEST
 
-void add_memory_limit_tests(TCase *tests)
+void add_cli_memory_limit_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_lowest_limit_of_a_cgroup_and_its_parents_bounds_the_memory, 0,
                         COVEY_COUNT(machines));

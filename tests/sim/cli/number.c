@@ -95,7 +95,7 @@ START_TEST(random_numbers_read_back_and_have_no_digit_to_spare)
 }
 END_TEST
 
-void add_decimal_tests(TCase *tests)
+void add_cli_number_tests(TCase *tests)
 {
     tcase_add_test(tests, familiar_numbers_look_familiar);
     tcase_add_test(tests, every_power_of_two_and_its_neighbours_read_back);

@@ -1,8 +1,8 @@
 /* The sums of a run in real time, on made-up clock readings. */
 #include "sim/cli/run/realtime.h"
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 static void expect_percentile(const pace *pace, uint32_t percent, double seconds)
 {
@@ -47,7 +47,7 @@ START_TEST(one_long_frame_is_one_late_frame)
 }
 END_TEST
 
-void add_pace_tests(TCase *tests)
+void add_cli_realtime_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, percentiles_are_at_most_a_hundredth_too_high, 0, 3);
     tcase_add_test(tests, a_tick_of_no_time_or_of_days_is_counted);

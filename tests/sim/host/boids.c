@@ -1,6 +1,7 @@
 /* Adding, reading and directing boids, and the events that come of it. */
 #include <math.h>
 
+#include "tests/sim/suites.h"
 #include "tests/sim/support/host_fixture.h"
 
 static const char plain[] = "world: {size: [128, 128]}\ngroups: {a: {" LONERS "}, b: {" LONERS "}}";
@@ -268,7 +269,7 @@ START_TEST(a_restart_is_an_event)
 }
 END_TEST
 
-void add_directing_tests(TCase *tests)
+void add_host_boids_tests(TCase *tests)
 {
     tcase_add_test(tests, the_arrays_show_each_change_at_once_and_the_actors_agree_after_a_step);
     tcase_add_loop_test(tests, reading_in_pages_gives_every_living_boid_once_with_its_own_tag, 0,

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 static const char scenario[] = "x-base: &base {radius: 7.3, cohesion: 0.011}\n"
                                "dt: 0.7\n"
@@ -159,7 +159,7 @@ START_TEST(a_locale_with_decimal_commas_changes_nothing_and_is_left_as_it_was)
 }
 END_TEST
 
-void add_host_tests(TCase *tests)
+void add_host_environment_tests(TCase *tests)
 {
     tcase_add_test(tests, failing_any_allocation_while_opening_is_an_error_and_leaks_nothing);
     tcase_add_test(tests, failing_any_allocation_while_checking_is_an_error_and_leaks_nothing);

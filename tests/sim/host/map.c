@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "tests/sim/suites.h"
 #include "tests/sim/support/host_fixture.h"
 
 /* A wall at x = 10, with a door of one cell at y = 3 and one of five at y = 12. */
@@ -324,7 +325,7 @@ START_TEST(an_asker_that_stands_on_a_wall_sees_both_sides_of_it)
 }
 END_TEST
 
-void add_building_tests(TCase *tests)
+void add_host_map_tests(TCase *tests)
 {
     tcase_add_test(tests, a_host_hears_of_a_boid_that_a_wall_has_removed);
     tcase_add_test(tests, a_proposal_judges_a_covered_boid_from_its_own_side_of_a_wall);

@@ -1,6 +1,7 @@
 /* Stale ids and bad arguments are errors that say why, and change nothing. */
 #include <math.h>
 
+#include "tests/sim/suites.h"
 #include "tests/sim/support/host_fixture.h"
 
 static const char scenario[] = "world: {size: [20, 10], walls: []}\n"
@@ -165,7 +166,7 @@ START_TEST(a_world_that_never_opened_is_an_error_that_can_be_printed)
 }
 END_TEST
 
-void add_misuse_tests(TCase *tests)
+void add_host_misuse_tests(TCase *tests)
 {
     tcase_add_test(tests, an_id_that_is_stale_or_no_boids_is_refused);
     tcase_add_test(tests, a_boid_cannot_be_given_what_the_world_has_no_room_for);

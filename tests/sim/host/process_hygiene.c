@@ -10,9 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/sim/support/world_fixture.h"
-#include "tests/sim/support/random_host_actors.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/random_host_actors.h"
+#include "tests/sim/support/world_fixture.h"
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \
@@ -385,7 +385,7 @@ START_TEST(the_child_of_a_fork_can_close_a_world_and_the_parent_goes_on)
 }
 END_TEST
 
-void add_guest_tests(TCase *tests)
+void add_host_process_hygiene_tests(TCase *tests)
 {
     tcase_add_loop_test(
         tests, failing_each_allocation_of_a_whole_life_is_an_error_and_leaks_nothing, 0, 2);

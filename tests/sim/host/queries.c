@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tests/sim/suites.h"
 #include "tests/sim/support/host_fixture.h"
 
 enum {
@@ -134,7 +135,7 @@ START_TEST(the_flock_answers_from_its_cache_and_says_how_old_that_is)
 }
 END_TEST
 
-void add_asking_tests(TCase *tests)
+void add_host_queries_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_circle_holds_those_that_looking_at_everyone_finds_nearest_first, 0,
                         2 * COVEY_COUNT(settings));

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/sim/suites.h"
 #include "tests/sim/support/host_fixture.h"
 
 enum {
@@ -385,7 +386,7 @@ START_TEST(a_format_1_snapshot_with_wrapped_edges_and_a_goal_in_a_wall_goes_on_t
 }
 END_TEST
 
-void add_session_tests(TCase *tests)
+void add_host_session_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_stored_snapshot_still_restores_and_goes_on_as_its_run_does, 0, 3);
     tcase_add_test(tests, a_format_1_snapshot_restores_whole_and_goes_on_as_its_resumed_trace_does);

@@ -164,7 +164,7 @@ START_TEST(recording_into_a_closed_pipe_is_an_error_and_raises_no_signal)
 }
 END_TEST
 
-void add_draft_tests(TCase *tests)
+void add_io_atomic_file_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, only_a_draft_that_is_done_replaces_an_earlier_file, 0,
                         COVEY_COUNT(endings));

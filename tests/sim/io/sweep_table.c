@@ -1,8 +1,8 @@
 /* Tables of cases, as spreadsheets and data frames save them. */
 #include <stdio.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 typedef covey_status reading(covey_cases **, const char *, const covey_allocator *, covey_error *);
 
@@ -119,7 +119,7 @@ START_TEST(running_out_of_memory_is_an_error_without_a_leak)
 }
 END_TEST
 
-void add_cases_tests(TCase *tests)
+void add_io_sweep_table_tests(TCase *tests)
 {
     tcase_add_test(tests, a_table_reads_the_same_however_it_was_saved);
     tcase_add_test(tests, words_lists_labels_and_long_seeds_are_kept_as_they_are);

@@ -184,7 +184,7 @@ START_TEST(an_atlas_survives_the_failure_of_any_allocation)
 }
 END_TEST
 
-void add_atlas_tests(TCase *tests)
+void add_map_atlas_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_trip_is_answered_in_order_on_the_map_as_it_then_was, 0,
                         COVEY_COUNT(thread_counts));

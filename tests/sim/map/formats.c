@@ -433,7 +433,7 @@ START_TEST(reading_queries_survives_the_failure_of_any_allocation)
 }
 END_TEST
 
-void add_format_tests(TCase *tests)
+void add_map_formats_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_file_gives_its_map_or_the_place_and_cause_of_its_fault, 0,
                         COVEY_COUNT(samples));

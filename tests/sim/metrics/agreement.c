@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 #define MOST_BOIDS 400
 #define LINK 2.5
@@ -214,7 +214,7 @@ START_TEST(boids_either_side_of_a_wrapped_edge_are_near_and_centred_on_it)
 }
 END_TEST
 
-void add_metric_twin_tests(TCase *tests)
+void add_metrics_agreement_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_metric_agrees_with_a_twin_for_any_edges_dimensions_and_group, 0,
                         6);

@@ -1,8 +1,8 @@
 /* Gates, each group's arrivals, and stopping on a metric. */
 #include <stdio.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 #define LONERS "groups: {a: {start: a.csv, radius: 0, separation: 0, min_speed: 0, max_speed: 9}}"
 #define ROOM "world: {size: [64, 64], gates: {g: [32, 10, 32, 20]}}\n" LONERS
@@ -178,7 +178,7 @@ START_TEST(gates_and_rules_read_back_from_what_check_prints)
 }
 END_TEST
 
-void add_gate_tests(TCase *tests)
+void add_metrics_gates_tests(TCase *tests)
 {
     tcase_add_test(tests, a_crossing_counts_once_by_its_direction_and_only_between_the_ends);
     tcase_add_loop_test(

@@ -1,8 +1,8 @@
 /* Metrics, against arithmetic on paper. */
 #include <math.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 #define HEADER "x,y,vx,vy\n"
 
@@ -112,7 +112,7 @@ START_TEST(an_unknown_metric_gets_the_nearest_known_one)
 }
 END_TEST
 
-void add_metric_tests(TCase *tests)
+void add_metrics_known_answers_tests(TCase *tests)
 {
     tcase_add_test(tests, polarisation_is_the_length_of_the_mean_heading_whatever_the_speeds);
     tcase_add_test(tests, a_boid_at_rest_has_no_heading_but_still_counts);

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "actors/kernel/kernel.h"
-#include "tests/sim/models/parts.h"
+#include "tests/sim/suites.h"
 #include "tests/sim/support/reference_models.h"
 
 #define WORLDS 108
@@ -119,7 +119,7 @@ START_TEST(every_kernel_and_thread_count_gives_one_hash)
 }
 END_TEST
 
-void add_agreement_tests(TCase *tests)
+void add_models_agreement_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_tick_of_each_model_agrees_with_a_brute_force_twin, 0, WORLDS);
     tcase_add_loop_test(tests, every_kernel_and_thread_count_gives_one_hash, 0, 18);

@@ -1,7 +1,7 @@
 /* The models' keys: their defaults, their mistakes, and changing them in mid-run. */
 #include <stdio.h>
 
-#include "tests/sim/models/parts.h"
+#include "tests/sim/suites.h"
 #include "tests/sim/support/random_worlds.h"
 
 /* A group's keys start on line 2, in column 14. */
@@ -145,7 +145,7 @@ START_TEST(an_event_changes_the_speed_and_spawns_in_a_box)
 }
 END_TEST
 
-void add_key_tests(TCase *tests)
+void add_models_keys_tests(TCase *tests)
 {
     tcase_add_test(tests, each_model_has_its_own_keys_and_defaults);
     tcase_add_test(tests, a_key_of_another_model_is_told_whose_it_is);

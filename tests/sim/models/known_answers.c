@@ -1,7 +1,7 @@
 /* What the models do in cases that can be worked out on paper, and that chance never sets up. */
 #include <math.h>
 
-#include "tests/sim/models/parts.h"
+#include "tests/sim/suites.h"
 #include "tests/sim/support/model_fixture.h"
 
 #define CUBE "world: {size: [64, 64, 64]}\n"
@@ -154,7 +154,7 @@ START_TEST(boids_reach_a_goal_in_three_dimensions_by_every_model)
 }
 END_TEST
 
-void add_case_tests(TCase *tests)
+void add_models_known_answers_tests(TCase *tests)
 {
     tcase_add_test(tests, vicsek_boids_that_meet_head_on_keep_their_headings);
     tcase_add_loop_test(tests, a_boid_does_not_count_its_own_stale_entry, 0, 5);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "actors/simd/math.h"
+#include "tests/sim/suites.h"
 #include "tests/sim/support/random_worlds.h"
-#include "tests/sim/models/parts.h"
 
 #define SAMPLES 8000
 #define LONERS "count: 8000, speed: 1, flocks_with: []"
@@ -131,7 +131,7 @@ START_TEST(the_kernels_logarithm_agrees_with_libm)
 }
 END_TEST
 
-void add_noise_tests(TCase *tests)
+void add_models_noise_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, vicsek_noise_is_uniform_over_its_width, 0, 2);
     tcase_add_loop_test(tests, couzin_noise_is_normal_with_its_deviation, 0, 2);

@@ -1,5 +1,5 @@
 /* Who is caught, by whom and when. Nobody here moves. */
-#include "tests/sim/models/parts.h"
+#include "tests/sim/suites.h"
 #include "tests/sim/support/model_fixture.h"
 
 #define STILL "start: b.csv, min_speed: 0, max_speed: 0"
@@ -91,7 +91,7 @@ START_TEST(a_snapshot_keeps_a_cooldown_and_the_terms_that_an_event_gave)
 }
 END_TEST
 
-void add_predator_tests(TCase *tests)
+void add_models_predation_tests(TCase *tests)
 {
     tcase_add_test(tests, prey_is_caught_once_and_only_its_catcher_rests);
     tcase_add_test(tests, catches_are_a_cooldown_apart_and_take_the_nearest_and_then_the_lowest);

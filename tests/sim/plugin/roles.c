@@ -1,8 +1,8 @@
 /* A host's behaviours in scenarios: their parameters, their metrics and the events for them. */
 #include <stdio.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 typedef struct dials {
     covey_id peer;
@@ -373,7 +373,7 @@ START_TEST(running_out_of_memory_for_roles_is_an_error_without_a_leak)
     }
 }
 
-void add_role_tests(TCase *tests)
+void add_plugin_roles_tests(TCase *tests)
 {
     tcase_add_test(tests, parameters_of_every_type_reach_their_members);
     tcase_add_test(tests, a_scenario_with_roles_is_filled_in_and_runs_the_same);

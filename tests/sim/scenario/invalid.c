@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 /* A group's keys start on line 3, in column 3. */
 #define GROUP(keys) "groups:\n birds:\n  " keys "\n"
@@ -176,7 +176,7 @@ START_TEST(aliases_that_multiply_are_stopped)
 }
 END_TEST
 
-void add_refusal_tests(TCase *tests)
+void add_scenario_invalid_tests(TCase *tests)
 {
     tcase_add_test(tests, an_unknown_word_gets_the_nearest_known_one);
     tcase_add_test(tests, a_key_in_the_wrong_section_is_told_where_it_belongs);

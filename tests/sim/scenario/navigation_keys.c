@@ -1,8 +1,8 @@
 /* Maps, goals and events in a scenario: how they are read, printed back and refused. */
 #include <stdio.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 /* Each puts its keys on line 2. */
 #define WORLD(keys) "world:\n {" keys "}\ngroups: {a: {}}"
@@ -242,7 +242,7 @@ START_TEST(walls_where_nobody_has_to_start_are_no_error)
 }
 END_TEST
 
-void add_plan_tests(TCase *tests)
+void add_scenario_navigation_keys_tests(TCase *tests)
 {
     tcase_add_test(tests, every_key_is_printed_as_it_was_given_and_its_json_runs_the_same);
     tcase_add_test(tests, a_map_sets_the_size_and_the_edges);

@@ -1,8 +1,8 @@
 /* KEY=VALUE. */
 #include <stdio.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 static const char birds[] = "seed: 5\ngroups: {birds: {count: 9, area: [1, 2, 3, 4]}}";
 
@@ -105,7 +105,7 @@ START_TEST(a_wrong_override_is_named_in_the_error)
 }
 END_TEST
 
-void add_override_tests(TCase *tests)
+void add_scenario_override_tests(TCase *tests)
 {
     tcase_add_test(tests, an_override_replaces_a_value_and_the_last_one_wins);
     tcase_add_test(tests, an_override_creates_the_keys_that_it_needs);

@@ -1,8 +1,8 @@
 /* Start files. */
 #include <stdio.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 #define HEADER "x,y,vx,vy\n"
 
@@ -333,7 +333,7 @@ START_TEST(a_snapshot_goes_by_the_maps_cells_and_not_by_how_they_were_read)
 }
 END_TEST
 
-void add_start_tests(TCase *tests)
+void add_scenario_start_file_tests(TCase *tests)
 {
     tcase_add_test(tests, ordinary_spellings_give_the_clean_files_boids);
     tcase_add_test(tests, a_trajectory_gives_its_last_tick_in_whatever_order_its_rows_are);

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 START_TEST(a_bare_group_gets_every_documented_default)
 {
@@ -228,7 +228,7 @@ START_TEST(a_filled_in_scenario_finds_its_start_file_from_any_folder)
 }
 END_TEST
 
-void add_scenario_tests(TCase *tests)
+void add_scenario_valid_tests(TCase *tests)
 {
     tcase_add_test(tests, a_bare_group_gets_every_documented_default);
     tcase_add_test(tests, a_scenario_with_every_key_is_written_back_as_it_was);

@@ -1,7 +1,5 @@
 #include "tests/sim/support/host_fixture.h"
 
-#include "tests/sim/suites.h"
-
 covey_id add_boid(covey_world *world, uint32_t group, const double position[3], uint64_t tag)
 {
     covey_boid_options boid = {sizeof boid, .tag = tag, .group = group};
@@ -47,13 +45,4 @@ size_t count_events(covey_world *world, covey_event_kind kind)
     for (size_t i = 0; i < count; i++)
         found += events[i].kind == kind;
     return found;
-}
-
-void add_game_tests(TCase *tests)
-{
-    add_directing_tests(tests);
-    add_asking_tests(tests);
-    add_building_tests(tests);
-    add_session_tests(tests);
-    add_misuse_tests(tests);
 }

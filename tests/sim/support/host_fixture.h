@@ -21,10 +21,4 @@ size_t count_boids(covey_world *world);
 covey_step_event await_event(covey_world *world, covey_event_kind kind, uint64_t last_tick);
 size_t count_events(covey_world *world, covey_event_kind kind);
 
-void add_directing_tests(TCase *tests);
-void add_asking_tests(TCase *tests);
-void add_building_tests(TCase *tests);
-void add_session_tests(TCase *tests);
-void add_misuse_tests(TCase *tests);
-
 #endif

@@ -144,7 +144,7 @@ START_TEST(a_trace_gives_its_hashes_and_snapshots_without_running)
 }
 END_TEST
 
-void add_capture_tests(TCase *tests)
+void add_trace_capture_tests(TCase *tests)
 {
     tcase_add_test(tests, a_capture_that_runs_out_of_memory_says_so_without_a_leak);
     tcase_add_test(tests, a_forged_record_is_read_or_refused_and_never_trusted);

@@ -208,7 +208,7 @@ START_TEST(a_name_in_a_snapshot_cannot_steer_a_terminal)
 }
 END_TEST
 
-void add_forged_tests(TCase *tests)
+void add_trace_hostile_input_tests(TCase *tests)
 {
     tcase_add_loop_test(
         tests, a_snapshot_with_an_impossible_boid_or_map_is_refused_and_leaves_nothing, 0, LIES);

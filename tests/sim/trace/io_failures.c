@@ -336,7 +336,7 @@ START_TEST(failing_each_allocation_in_turn_is_an_error_and_leaks_nothing)
 }
 END_TEST
 
-void add_mishap_tests(TCase *tests)
+void add_trace_io_failures_tests(TCase *tests)
 {
     tcase_add_test(tests, a_trace_cut_at_any_byte_replays_up_to_its_last_whole_chunk);
     tcase_add_test(tests, a_flipped_bit_is_an_input_error_or_does_no_harm);

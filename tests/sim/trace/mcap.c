@@ -2,8 +2,8 @@
 #include "sim/trace/mcap/reader.h"
 #include "sim/trace/mcap/writer.h"
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -351,7 +351,7 @@ START_TEST(each_failed_allocation_is_an_error_and_no_leak)
 }
 END_TEST
 
-void add_mcap_tests(TCase *tests)
+void add_trace_mcap_tests(TCase *tests)
 {
     tcase_add_test(tests, an_empty_file_is_laid_out_as_the_specification_says);
     tcase_add_loop_test(tests, the_index_and_a_scan_find_the_same_contents, 0, 2);

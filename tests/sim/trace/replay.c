@@ -335,7 +335,7 @@ START_TEST(a_replay_can_itself_be_recorded)
 }
 END_TEST
 
-void add_replay_tests(TCase *tests)
+void add_trace_replay_tests(TCase *tests)
 {
     tcase_add_test(tests, whatever_a_host_does_replays_on_other_threads_and_under_other_ids);
     tcase_add_test(tests, a_pool_that_would_now_answer_otherwise_breaks_no_trace);

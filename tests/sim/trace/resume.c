@@ -143,7 +143,7 @@ START_TEST(a_branch_cannot_change_what_is_fixed)
 }
 END_TEST
 
-void add_resume_tests(TCase *tests)
+void add_trace_resume_tests(TCase *tests)
 {
     tcase_add_test(tests, random_runs_cut_at_random_ticks_go_on_as_if_they_had_never_stopped);
     tcase_add_test(tests, a_branch_is_the_run_with_a_set_event_at_the_next_tick);

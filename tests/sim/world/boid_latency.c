@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 #define BOIDS 40
 #define TICKS 24
@@ -319,7 +319,7 @@ START_TEST(a_wrong_network_link_or_partition_is_refused_with_its_place)
                {"events: [{at: 1, set: {links.0.loss: 1}}]" BIRDS, "1:24", "the 0 in links"});
 }
 
-void add_hearsay_tests(TCase *tests)
+void add_world_boid_latency_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, with_jitter_and_loss_boids_steer_as_their_twin_does, 0, 4);
     tcase_add_loop_test(tests, with_latency_alone_every_boid_steers_from_one_round_trip_on, 0, 4);

@@ -1,8 +1,8 @@
 /* Crashing a world's own actors. */
 #include <stdio.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 /* Two crowds must go round a wall, whose gap moves at tick 6. */
 #define CROWD                                                                                      \
@@ -259,7 +259,7 @@ START_TEST(stopping_an_actor_that_the_world_needs_ends_the_step_and_names_it)
 }
 END_TEST
 
-void add_crash_tests(TCase *tests)
+void add_world_crash_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, stopping_an_actor_that_the_world_needs_ends_the_step_and_names_it, 0,
                         COVEY_COUNT(standing));

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "tests/sim/support/reference_map.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/reference_map.h"
 
 static const char *const modes[] = {"groups.a.navigate=field", "groups.a.navigate=path"};
 
@@ -245,7 +245,7 @@ START_TEST(a_crowd_that_runs_out_of_memory_says_so_and_leaks_nothing)
 }
 END_TEST
 
-void add_crowd_tests(TCase *tests)
+void add_world_crowds_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_crowd_takes_the_near_door_unless_it_is_too_wide_for_it, 0, 2);
     tcase_add_loop_test(tests, a_crowd_goes_round_dear_ground, 0, 2);

@@ -219,7 +219,7 @@ START_TEST(a_schedule_gives_each_ticks_events_in_file_order_whichever_was_asked_
 }
 END_TEST
 
-void add_event_tests(TCase *tests)
+void add_world_events_tests(TCase *tests)
 {
     tcase_add_test(tests, edits_change_their_cells_at_their_ticks_in_file_order);
     tcase_add_test(tests, a_door_opens_and_shuts_until_it_is_told_to_stop);

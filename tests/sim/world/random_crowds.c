@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tests/sim/support/reference_map.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/reference_map.h"
 
 #define GROUPS 3
 #define GROUP_SIZE 16
@@ -369,7 +369,7 @@ START_TEST(every_boid_that_can_reach_a_goal_arrives)
 }
 END_TEST
 
-void add_random_crowd_tests(TCase *tests)
+void add_world_random_crowds_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, no_boid_crosses_a_wall_or_senses_through_one, 0, 16);
     tcase_add_loop_test(tests, every_boid_that_can_reach_a_goal_arrives, 0, 32);

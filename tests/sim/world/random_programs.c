@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tests/sim/support/world_fixture.h"
-#include "tests/sim/support/random_host_actors.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/random_host_actors.h"
+#include "tests/sim/support/world_fixture.h"
 
 #define SEEDS 4
 #define TICKS 24
@@ -129,7 +129,7 @@ START_TEST(a_random_program_replays_from_its_trace_from_any_tick)
 }
 END_TEST
 
-void add_random_program_tests(TCase *tests)
+void add_world_random_programs_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_random_program_gives_one_hash_and_one_log_at_any_thread_count, 0,
                         SEEDS);

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "tests/sim/support/reference_map.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/reference_map.h"
 
 #define BOIDS 150
 #define TICKS 80
@@ -124,7 +124,7 @@ START_TEST(a_boid_under_a_new_wall_goes_to_the_nearest_open_cell)
 }
 END_TEST
 
-void add_wall_tests(TCase *tests)
+void add_world_walls_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, no_boid_ends_a_tick_in_a_wall_or_passes_through_one, 0, 24);
     tcase_add_test(tests, a_boid_slides_along_a_wall_and_along_the_edge);
