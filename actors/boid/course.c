@@ -113,13 +113,13 @@ static float speed_among_walls(const covey_placed_map *ground, const covey_boid_
 
 /* Priority grows over the last steps to a target, where one step aside would undo a step ahead, and
  * is whole for a boid that is going the wrong way. A `seek` below 1 makes the goal one influence
- * among others, so it gives no priority until the boid is near its target. */
+ * among others, so it gives no priority unless the boid is braking or is near its target. */
 static float priority_of(const covey_boid_goals *who, const covey_brake_batch *boids, uint32_t i,
                          float speed)
 {
     const float last_steps = LAST_STEPS * speed * boids->interval[i], distance = boids->distance[i];
     if ((who->boid->route & COVEY_ROUTE_ARRIVED) ||
-        (who->group->seek < 1 &&
+        (who->group->seek < 1 && speed >= boids->top_speed[i] &&
          distance >= last_steps + boids->tolerance[i] + who->params->senses.close))
         return 0;
     const float priority = boids->ahead[i] < 0 ? 1 : 1 - distance / last_steps;

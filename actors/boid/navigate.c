@@ -273,6 +273,8 @@ void covey_navigate_on_way(covey_context *context, const covey_run *run)
     }
 }
 
+/* A boid with no route stays marked until it finds one, or a goal that keeps moving out of reach
+ * would be reported in every tick. */
 void covey_navigate_on_redirect(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);
@@ -281,7 +283,7 @@ void covey_navigate_on_redirect(covey_context *context, const covey_run *run)
     for (uint32_t lane = 0; lane < run->count; lane++) {
         covey_boid_goals who = covey_boid_goals_in(params, run, annexes, lane);
         if (who.boid->group == redirected[lane].group && !who.has_own_goal)
-            who.boid->route = 0;
+            who.boid->route &= who.goal_count ? COVEY_ROUTE_UNREACHABLE : 0;
     }
 }
 

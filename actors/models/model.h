@@ -35,11 +35,18 @@ COVEY_EACH_MODEL(COVEY_DECLARE_MODEL, )
 
 const covey_model *covey_model_of(const covey_group_options *group);
 
+/* The `seek` by which a boid's agility is judged. One that is only weakly drawn to its goal would
+ * otherwise crawl wherever it went, so it brakes no harder than with a `seek` of 1. */
+static inline double covey_seek_for_braking(double seek)
+{
+    return seek > 0 ? fmax(seek, 1) : 0;
+}
+
 /* For a model that adds `seek` times its route to a wish of length 1. Each steering then turns a
  * boid by this share of the angle to its target, or by more. */
 static inline double covey_turn_share(double seek)
 {
-    return seek > 0 ? seek / (1 + seek) : 0;
+    return covey_seek_for_braking(seek) / (1 + covey_seek_for_braking(seek));
 }
 
 /* The square of a length in quanta, as distances are compared with it. */

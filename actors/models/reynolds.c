@@ -294,8 +294,8 @@ static void derive(const covey_group_options *group, const covey_space *space, d
 static covey_agility agility(const covey_group_options *group, double dt, double interval)
 {
     return (covey_agility){(float)(group->max_force * dt / interval),
-                           (float)(fmin(group->seek * dt, 1) / interval), (float)interval,
-                           .keeps_moving = group->min_speed > 0};
+                           (float)(fmin(covey_seek_for_braking(group->seek) * dt, 1) / interval),
+                           (float)interval, .keeps_moving = group->min_speed > 0};
 }
 
 const covey_model covey_boids_model = {

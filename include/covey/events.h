@@ -21,7 +21,7 @@ typedef enum covey_event_kind {
     /* A wall was built on boid `actor`, which had no open cell to walk to, and has gone. */
     COVEY_EVENT_REMOVED = 5,
     /* Boid `actor` has no route to any of its goals. This comes again only after it has had a route
-     * in between, or has been given other goals. */
+     * in between, or has been given another goal of its own. */
     COVEY_EVENT_UNREACHABLE = 6
 } covey_event_kind;
 

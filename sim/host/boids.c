@@ -198,8 +198,7 @@ static covey_status give_goal(covey_world *world, const direction *asked, covey_
     covey_overrides *orders = &boid->orders;
     memcpy(orders->goal, (const double[]){goal.x, goal.y, goal.z}, sizeof orders->goal);
     covey_status status =
-        asked->position ? covey_move_own_goal(world, asked->id, boid->boid.group, orders->goal)
-                        : COVEY_OK;
+        asked->position ? covey_move_own_goal(world, boid, orders->goal) : COVEY_OK;
     if (status != COVEY_OK)
         return status;
     orders->own = asked->position ? orders->own | COVEY_OWN_GOAL : orders->own & ~COVEY_OWN_GOAL;

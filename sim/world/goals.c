@@ -2,12 +2,16 @@
 #include "sim/world/goals.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "actors/boid/walls.h"
 #include "actors/map/breadth_first.h"
 #include "actors/map/clearance.h"
 #include "runtime/base/base.h"
 #include "sim/host/api.h"
+
+/* How many cells further than it must a goal may be moved, to be where its boids are. */
+#define EXTRA_REACH 3
 
 /* ---- One goal ---- */
 
@@ -20,14 +24,57 @@ static bool is_usable(const covey_world *world, const covey_map *map, const doub
                               clearance);
 }
 
+static uint32_t region_of(const covey_map *map, uint32_t cell)
+{
+    return covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
+}
+
+/* Brings a goal out of a wall, on the side of `home` if that is not much further than the nearest
+ * side. An exit that is drawn on a building's outer wall must not end up outside. */
+static uint32_t open_cell_for(const covey_placed_map *ground, const double *goal,
+                              const double *home)
+{
+    const uint32_t nearest = covey_placed_map_nearest_open(ground, goal[0], goal[1]);
+    if (nearest == COVEY_NO_CELL)
+        return nearest;
+    const uint32_t region =
+        region_of(ground->map, covey_placed_map_nearest_open(ground, home[0], home[1]));
+    const uint32_t cell = covey_placed_map_cell(ground, goal[0], goal[1]);
+    const int32_t x = (int32_t)covey_cell_x(cell), y = (int32_t)covey_cell_y(cell);
+    const int32_t reach = abs((int32_t)covey_cell_x(nearest) - x) +
+                          abs((int32_t)covey_cell_y(nearest) - y) + EXTRA_REACH;
+    uint32_t best = nearest;
+    double least = region_of(ground->map, nearest) == region ? 0 : INFINITY;
+    for (int32_t row = y - reach; least > 0 && row <= y + reach; row++) {
+        for (int32_t column = x - reach; column <= x + reach; column++) {
+            const double across = (column + 0.5) * ground->cell_size - goal[0];
+            const double down = (row + 0.5) * ground->cell_size - goal[1];
+            if (across * across + down * down < least &&
+                covey_map_region(ground->map, column, row) == region) {
+                least = across * across + down * down;
+                best = covey_cell_word((uint32_t)column, (uint32_t)row);
+            }
+        }
+    }
+    return best;
+}
+
+/* Whose goal it is. */
+typedef struct owner {
+    covey_short_string name;
+    double home[COVEY_AXES]; /* a place that it has to reach the goal from */
+    uint32_t clearance;
+} owner;
+
 /* It looks on foot first, so that a goal which is too near a wall stays on its side of that wall.
  * False if there is no memory. */
 static bool find_usable_cell(const covey_placed_map *ground, const covey_allocator *allocator,
-                             const double *goal, uint32_t clearance, uint32_t *cell)
+                             const double *goal, const owner *whose, uint32_t *cell)
 {
+    const uint32_t clearance = whose->clearance;
     const uint32_t open = covey_placed_map_is_open(ground, goal[0], goal[1])
                               ? covey_placed_map_cell(ground, goal[0], goal[1])
-                              : covey_placed_map_nearest_open(ground, goal[0], goal[1]);
+                              : open_cell_for(ground, goal, whose->home);
     *cell = open;
     if (open == COVEY_NO_CELL)
         return true;
@@ -41,13 +88,13 @@ static bool find_usable_cell(const covey_placed_map *ground, const covey_allocat
     return true;
 }
 
-/* `owner` names whose goal it is. On a map with no usable cell at all, the goal stays. */
+/* On a map with no usable cell at all, the goal stays. */
 static covey_status move_goal(covey_world *world, const covey_map *map, double goal[],
-                              uint32_t clearance, const char *owner)
+                              const owner *whose)
 {
     const covey_placed_map ground = {map, &world->scenario.space, world->scenario.cell_size};
     uint32_t cell;
-    if (!find_usable_cell(&ground, &world->allocator, goal, clearance, &cell))
+    if (!find_usable_cell(&ground, &world->allocator, goal, whose, &cell))
         return covey_world_out_of_memory(world);
     if (cell == COVEY_NO_CELL)
         return COVEY_OK;
@@ -55,7 +102,7 @@ static covey_status move_goal(covey_world *world, const covey_map *map, double g
     const double y = covey_placed_map_centre(&ground, covey_cell_y(cell));
     covey_log_line(world->runtime, COVEY_LOG_WARNING,
                    "the goal [%.12g, %.12g] of %s is %s, so it was moved to [%.12g, %.12g]",
-                   goal[0], goal[1], owner,
+                   goal[0], goal[1], whose->name.text,
                    covey_placed_map_is_open(&ground, goal[0], goal[1])
                        ? "too near a wall or an edge for its clearance"
                        : "in a wall",
@@ -78,16 +125,17 @@ static const covey_map *map_for_goals(covey_world *world, covey_status *status)
     return map;
 }
 
-covey_status covey_move_own_goal(covey_world *world, covey_id boid, uint32_t group, double goal[])
+covey_status covey_move_own_goal(covey_world *world, const covey_pending_boid *boid, double goal[])
 {
     covey_status status;
     const covey_map *map = map_for_goals(world, &status);
-    const uint32_t clearance = covey_flocking_options_now(world->flocking)->groups[group].clearance;
+    const uint32_t clearance =
+        covey_flocking_options_now(world->flocking)->groups[boid->boid.group].clearance;
     if (!map || is_usable(world, map, goal, clearance))
         return status;
-    covey_short_string owner = {0};
-    covey_short_string_add(&owner, "boid/%" PRIu32, covey_number_of(boid));
-    return move_goal(world, map, goal, clearance, owner.text);
+    owner whose = {.home = {boid->boid.x, boid->boid.y}, .clearance = clearance};
+    covey_short_string_add(&whose.name, "boid/%" PRIu32, covey_number_of(boid->id));
+    return move_goal(world, map, goal, &whose);
 }
 
 /* ---- The groups' goals ---- */
@@ -112,8 +160,40 @@ static covey_status begin(revision *next, covey_world *world, const covey_flocki
     return COVEY_OK;
 }
 
-/* A goal that is usable on `excuse`, which may be NULL, is left alone too. */
-static covey_status move_goals_of(revision *next, uint32_t index, const covey_map *excuse)
+/* A group's home is where its first boid is, or with no boids the middle of its `area`. */
+static owner group_as_owner(const covey_world *world, uint32_t index, uint32_t clearance)
+{
+    const double *area = world->scenario.groups[index].area;
+    owner whose = {.home = {area[0] + area[2] / 2, area[1] + area[3] / 2}, .clearance = clearance};
+    covey_short_string_add(&whose.name, "group %s",
+                           covey_quote(world->scenario.groups[index].name).text);
+    covey_pending_boid boid;
+    for (covey_boid_iterator walk = {0}; covey_next_pending_boid(world, &walk, &boid);) {
+        if (boid.boid.group == index) {
+            whose.home[0] = boid.boid.x;
+            whose.home[1] = boid.boid.y;
+            break;
+        }
+    }
+    return whose;
+}
+
+/* Which of a group's unusable goals are to be moved. */
+typedef enum selection {
+    EVERY_GOAL,
+    GOALS_IN_THE_OPEN,      /* one that a wall has covered is an exit that has been closed */
+    UNUSABLE_FROM_THE_START /* on the scenario's own map */
+} selection;
+
+static bool is_selected(const covey_world *world, const covey_map *map, const double *goal,
+                        uint32_t clearance, selection which)
+{
+    if (which == UNUSABLE_FROM_THE_START)
+        return !is_usable(world, world->scenario.map, goal, clearance);
+    return which == EVERY_GOAL || is_usable(world, map, goal, 0);
+}
+
+static covey_status move_goals_of(revision *next, uint32_t index, selection which)
 {
     covey_world *world = next->world;
     covey_group_options *group = &next->groups[index];
@@ -126,15 +206,13 @@ static covey_status move_goals_of(revision *next, uint32_t index, const covey_ma
     if (!goals)
         return covey_world_out_of_memory(world);
     group->goals = memcpy(goals, group->goals, size);
-    covey_short_string owner = {0};
-    covey_short_string_add(&owner, "group %s",
-                           covey_quote(world->scenario.groups[index].name).text);
     for (size_t i = 0; status == COVEY_OK && i < group->goal_count; i++) {
         double *goal = &goals[COVEY_AXES * i];
         if (is_usable(world, map, goal, group->clearance) ||
-            (excuse && is_usable(world, excuse, goal, group->clearance)))
+            !is_selected(world, map, goal, group->clearance, which))
             continue;
-        status = move_goal(world, map, goal, group->clearance, owner.text);
+        const owner whose = group_as_owner(world, index, group->clearance);
+        status = move_goal(world, map, goal, &whose);
         next->has_moved = true;
     }
     return status;
@@ -142,8 +220,7 @@ static covey_status move_goals_of(revision *next, uint32_t index, const covey_ma
 
 static bool has_new_goals(const covey_group_options *group, const covey_group_options *before)
 {
-    return group->clearance != before->clearance || group->goals != before->goals ||
-           group->goal_count != before->goal_count;
+    return group->goals != before->goals || group->goal_count != before->goal_count;
 }
 
 covey_status covey_change_with_usable_goals(covey_world *world,
@@ -152,9 +229,12 @@ covey_status covey_change_with_usable_goals(covey_world *world,
     const covey_group_options *before = covey_flocking_options_now(world->flocking)->groups;
     revision next;
     covey_status status = begin(&next, world, options);
-    for (uint32_t index = 0; status == COVEY_OK && index < options->group_count; index++)
+    for (uint32_t index = 0; status == COVEY_OK && index < options->group_count; index++) {
         if (has_new_goals(&options->groups[index], &before[index]))
-            status = move_goals_of(&next, index, NULL);
+            status = move_goals_of(&next, index, EVERY_GOAL);
+        else if (options->groups[index].clearance != before[index].clearance)
+            status = move_goals_of(&next, index, GOALS_IN_THE_OPEN);
+    }
     if (status == COVEY_OK)
         status = covey_world_runtime_status(world,
                                             covey_flocking_change(world->flocking, &next.options));
@@ -167,7 +247,7 @@ covey_status covey_move_initial_goals(covey_world *world)
     revision next;
     covey_status status = begin(&next, world, covey_flocking_options_now(world->flocking));
     for (uint32_t index = 0; status == COVEY_OK && index < next.options.group_count; index++)
-        status = move_goals_of(&next, index, world->scenario.map);
+        status = move_goals_of(&next, index, UNUSABLE_FROM_THE_START);
     if (status == COVEY_OK && next.has_moved)
         status = covey_world_runtime_status(world,
                                             covey_flocking_change(world->flocking, &next.options));

@@ -16,8 +16,8 @@ covey_status covey_change_with_usable_goals(covey_world *world,
  * has covered stays where it is, since that is how an exit is closed. */
 covey_status covey_move_initial_goals(covey_world *world);
 
-/* Moves a goal that is about to be given to one boid of a group. */
-covey_status covey_move_own_goal(covey_world *world, covey_id boid, uint32_t group, double goal[]);
+/* Moves a goal that is about to be given to one boid. */
+covey_status covey_move_own_goal(covey_world *world, const covey_pending_boid *boid, double goal[]);
 
 /* Logs a warning for the boids that have been cut off from their goals, or removed by a wall,
  * according to the host's inbox from letter `first` on. */

@@ -136,6 +136,16 @@ test_boids_do_not_hold_each_other_off_a_goal() {
     done
 }
 
+test_boids_that_are_only_weakly_drawn_to_a_goal_do_not_block_a_door() {
+    local seek
+    printf '%s\n' 'ticks: 2000' 'dt: 0.3' \
+        'world: {size: [60, 40], walls: [[30, 0, 1, 20], [30, 21, 1, 19]]}' \
+        'groups: {p: {count: 30, area: [0, 0, 25, 40], goal: [55, 20]}}' >s.yaml
+    for seek in 0.3 0.05; do
+        all_arrive 30 --set groups.p.seek=$seek
+    done
+}
+
 test_boids_that_stay_at_a_goal_do_not_keep_the_rest_from_it() {
     write_door
     covey 0 run s.yaml --json --set groups.p.on_arrival=stay --set groups.p.goal_radius=0.5 \
@@ -155,6 +165,15 @@ test_a_goal_in_a_wall_moves_to_the_nearest_open_cell_with_a_warning() {
     has err "moved to [29.5, 5.5]"
 }
 
+test_a_goal_in_a_sealed_wall_moves_to_the_side_that_its_boids_are_on() {
+    write_door
+    local sealed=(--set 'world.walls=[[30, 0, 1, 40]]' --set 'groups.p.goal=[30.5, 20.5]')
+    all_arrive 100 "${sealed[@]}"
+    has err "moved to [29.5, 20.5]"
+    all_arrive 100 "${sealed[@]}" --set 'groups.p.area=[35, 0, 25, 40]'
+    has err "moved to [31.5, 20.5]"
+}
+
 test_a_goal_too_near_a_wall_for_the_clearance_moves_away_from_it() {
     local mode
     write_door
@@ -170,7 +189,7 @@ test_a_goal_too_near_a_wall_for_the_clearance_moves_away_from_it() {
 test_an_exit_that_an_edit_covers_stays_closed() {
     write_door
     covey 0 run s.yaml --json --set 'events=[{at: 5, block: [55, 20, 1, 1]},
-        {at: 9, set: {groups.p.seek: 2}}]'
+        {at: 9, set: {groups.p.seek: 2}}, {at: 12, set: {groups.p.clearance: 1}}]'
     same "$(json arrived) $(json unreachable)" "0 100"
 }
 
@@ -191,6 +210,14 @@ test_a_goal_that_is_walled_off_shows_in_the_summary_the_json_and_a_warning() {
             --set 'events.1={at: 10, open: [30, 10, 1, 3]}'
         same "$(json unreachable)" 0
     done
+}
+
+test_a_goal_that_keeps_moving_out_of_reach_is_reported_once() {
+    write_door
+    covey 0 run s.yaml --ticks 50 --log --set 'world.walls=[[30, 0, 1, 40]]' \
+        --set 'events=[{at: 2, every: 2, group: p, goal: [50, 5]},
+            {at: 3, every: 2, group: p, goal: [51, 5]}]'
+    same "$(grep -c "no route" err)" 1
 }
 
 test_a_boid_that_waits_for_its_first_route_is_not_called_unreachable() {

@@ -173,7 +173,8 @@ static vector urges(scene *view)
 
 static double turn_rate_of(const species *kind, double dt)
 {
-    double share = kind->model == BOIDS ? fmin(kind->seek * dt, 1) : kind->seek / (1 + kind->seek);
+    const double seek = kind->seek > 0 ? fmax(kind->seek, 1) : 0;
+    double share = kind->model == BOIDS ? fmin(seek * dt, 1) : seek / (1 + seek);
     if (kind->model == COUZIN)
         share = fmin(share, kind->turn_rate * dt / 360 * TURN);
     return share / (dt * kind->think_every);
@@ -202,7 +203,8 @@ static void set_course(scene *view)
     const double close =
         kind->model == VICSEK || (kind->model == BOIDS && kind->separation == 0) ? 0 : kind->close;
     if (!view->self.has_arrived &&
-        (kind->seek >= 1 || is_nearer(distance, last_steps + GOAL_RADIUS + close, &view->doubtful)))
+        (kind->seek >= 1 || view->top_speed < kind->speed ||
+         is_nearer(distance, last_steps + GOAL_RADIUS + close, &view->doubtful)))
         view->priority = cosine < 0 ? 1 : fmax(1 - distance / last_steps, 0.1);
     /* A route that is straight behind is bent, which other tests cover. */
     view->doubtful |= fabs(cosine) < 1e-5 || cosine < -0.9998;
