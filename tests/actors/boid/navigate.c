@@ -2,6 +2,7 @@
 #include "actors/boid/walls.h"
 #include "tests/actors/suites.h"
 #include "tests/actors/support/boid_fixture.h"
+#include "tests/actors/support/plain_map.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,15 +10,12 @@
 static plan world;
 static covey_navigation_options navigation;
 
-/* `rows` are joined by '/', with '#' for a wall. */
 static covey_map *draw_map(const char *rows)
 {
-    uint8_t cells[256];
-    uint32_t width = (uint32_t)strcspn(rows, "/"), count = 0;
-    for (; *rows; rows++)
-        if (*rows != '/')
-            cells[count++] = *rows == '#' ? COVEY_WALL + 1 : 1;
-    return covey_map_new(NULL, width, width ? count / width : 0, cells);
+    plain_map plain = plain_drawn(rows);
+    covey_map *map = plain_to_map(&plain, NULL);
+    free(plain.cells);
+    return map;
 }
 
 START_TEST(a_boid_slides_along_what_it_meets_at_any_speed)

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static void flood(basin *world, uint32_t threads, const ground *land, const quest *aim)
+static void flood(basin *world, uint32_t threads, const plain_map *land, const quest *aim)
 {
     open_basin(world, threads, land, 1);
     request_field(world, 0, aim);
@@ -13,7 +13,7 @@ static void flood(basin *world, uint32_t threads, const ground *land, const ques
 
 START_TEST(a_cell_names_all_its_best_parents_and_follows_the_first)
 {
-    ground land = new_ground(5, 5, 1);
+    plain_map land = plain_filled(5, 5, 1);
     quest aim = quest_for(0, 0);
     basin world;
     flood(&world, 1, &land, &aim);
@@ -26,7 +26,7 @@ START_TEST(a_cell_names_all_its_best_parents_and_follows_the_first)
     ck_assert(!way_at(&world, 0, 5, 0).reached && !way_at(&world, 0, 65535, 65535).reached);
     ck_assert(!way_at(&world, 1, 0, 0).reached && !way_at(&world, UINT32_MAX, 0, 0).reached);
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 START_TEST(fields_match_dijkstra_on_random_maps)
@@ -34,7 +34,7 @@ START_TEST(fields_match_dijkstra_on_random_maps)
     static const int sides[] = {1, 7, 63, 64, 65, 128, 150, 200};
     uint64_t seed = 100 + (uint64_t)_i;
     int width = sides[draw_below(&seed, COVEY_COUNT(sides))];
-    ground land = draw_ground(&seed, width, sides[draw_below(&seed, COVEY_COUNT(sides))], _i);
+    plain_map land = draw_ground(&seed, width, sides[draw_below(&seed, COVEY_COUNT(sides))], _i);
     quest aims[] = {draw_quest(&seed, &land), {0}};
     aims[1] = draw_quest(&seed, &land);
     basin world;
@@ -45,13 +45,13 @@ START_TEST(fields_match_dijkstra_on_random_maps)
     assert_field(&world, 0, &land, &aims[0]);
     assert_field(&world, COVEY_MAX_FLOOD_FIELDS - 1, &land, &aims[1]);
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 START_TEST(repairs_match_dijkstra_after_each_of_many_edits)
 {
     uint64_t seed = 200 + (uint64_t)_i;
-    ground land = draw_ground(&seed, _i % 4 ? 135 : 200, 70, _i);
+    plain_map land = draw_ground(&seed, _i % 4 ? 135 : 200, 70, _i);
     quest aim = draw_quest(&seed, &land);
     basin world;
     open_basin(&world, 1 + (_i % 5 == 0), &land, 1 + draw_below(&seed, 20));
@@ -64,16 +64,16 @@ START_TEST(repairs_match_dijkstra_after_each_of_many_edits)
         assert_field(&world, 3, &land, &aim);
     }
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 /* Each of the first five chunks shares its job with one of the last five. */
 START_TEST(the_widest_map_is_flooded_from_both_ends_at_once)
 {
     uint64_t seed = 3;
-    ground land = new_ground(COVEY_MAX_MAP_SIDE, 5, 1);
+    plain_map land = plain_filled(COVEY_MAX_MAP_SIDE, 5, 1);
     for (uint32_t x = 2; x < COVEY_MAX_MAP_SIDE - 2; x += 3)
-        edit_ground(&land, &(covey_edit){x, draw_below(&seed, 5), .width = 1, .height = 2});
+        plain_edit(&land, &(covey_edit){x, draw_below(&seed, 5), .width = 1, .height = 2});
     quest aim = quest_for(64, 0);
     aim.goals[aim.goal_count++] = covey_cell_word(252 * 64, 4);
     aim.goals[aim.goal_count++] = covey_cell_word(COVEY_MAX_MAP_SIDE - 1, 4);
@@ -81,15 +81,15 @@ START_TEST(the_widest_map_is_flooded_from_both_ends_at_once)
     flood(&world, 2, &land, &aim);
     assert_field(&world, 0, &land, &aim);
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 /* One corridor of 20,000 cells at the highest cost is too long for 32 bits. */
 START_TEST(distances_beyond_32_bits_are_exact_and_can_be_repaired)
 {
-    ground land = new_ground(200, 199, COVEY_MAX_COST);
+    plain_map land = plain_filled(200, 199, COVEY_MAX_COST);
     for (uint32_t y = 1; y < 199; y += 2)
-        edit_ground(&land, &(covey_edit){y % 4 == 3, y, .width = 199, .height = 1});
+        plain_edit(&land, &(covey_edit){y % 4 == 3, y, .width = 199, .height = 1});
     quest aim = quest_for(0, 0);
     basin world;
     flood(&world, 1, &land, &aim);
@@ -105,28 +105,28 @@ START_TEST(distances_beyond_32_bits_are_exact_and_can_be_repaired)
         assert_field(&world, 0, &land, &aim);
     }
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 /* Open ground is filled by the line, and here with distances that have passed 32 bits. */
 START_TEST(a_plain_at_the_end_of_a_long_corridor_is_exact)
 {
-    ground land = new_ground(200, 330, COVEY_MAX_COST);
+    plain_map land = plain_filled(200, 330, COVEY_MAX_COST);
     for (uint32_t y = 1; y < 190; y += 2)
-        edit_ground(&land, &(covey_edit){y % 4 == 3, y, .width = 199, .height = 1});
-    edit_ground(&land, &(covey_edit){90, 220, .width = 7, .height = 60});
+        plain_edit(&land, &(covey_edit){y % 4 == 3, y, .width = 199, .height = 1});
+    plain_edit(&land, &(covey_edit){90, 220, .width = 7, .height = 60});
     quest aim = quest_for(0, 0);
     basin world;
     flood(&world, 1, &land, &aim);
     ck_assert_double_gt(way_at(&world, 0, 199, 190).distance, UINT32_MAX / 1970.0);
     assert_field(&world, 0, &land, &aim);
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 START_TEST(the_widest_clearance_feels_a_wall_a_chunk_away)
 {
-    ground land = new_ground(200, 130, 1);
+    plain_map land = plain_filled(200, 130, 1);
     quest aim = quest_for(130, 64);
     aim.clearance = 63;
     basin world;
@@ -138,12 +138,12 @@ START_TEST(the_widest_clearance_feels_a_wall_a_chunk_away)
     ck_assert(!way_at(&world, 0, 64, 64).reached);
     ck_assert_double_eq(way_at(&world, 0, 65, 64).distance, 65);
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 START_TEST(a_goal_that_stands_alone_comes_and_goes_with_its_wall)
 {
-    ground land = new_ground(3, 3, COVEY_WALL + 1);
+    plain_map land = plain_filled(3, 3, COVEY_WALL + 1);
     quest aim = quest_for(1, 1);
     basin world;
     flood(&world, 1, &land, &aim);
@@ -155,15 +155,15 @@ START_TEST(a_goal_that_stands_alone_comes_and_goes_with_its_wall)
         settle(&world, 0);
     }
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 /* The door leads to a room of 29 by 29 cells, in the corner far from the goal. */
 START_TEST(a_door_costs_only_the_cells_behind_it)
 {
-    ground land = new_ground(250, 250, 1);
-    edit_ground(&land, &(covey_edit){220, 220, .width = 30, .height = 1});
-    edit_ground(&land, &(covey_edit){220, 222, .width = 1, .height = 28});
+    plain_map land = plain_filled(250, 250, 1);
+    plain_edit(&land, &(covey_edit){220, 220, .width = 30, .height = 1});
+    plain_edit(&land, &(covey_edit){220, 222, .width = 1, .height = 28});
     quest aim = quest_for(3, 5);
     basin world;
     flood(&world, 1, &land, &aim);
@@ -177,14 +177,14 @@ START_TEST(a_door_costs_only_the_cells_behind_it)
         ck_assert_uint_eq(progress_of(&world, 0).visits, behind);
     }
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 /* Folds together everything that a run with edits at random ticks lets anyone see. */
 static uint64_t history_on(uint32_t threads, int kind)
 {
     uint64_t seed = 300 + (uint64_t)kind, history = 0;
-    ground land = draw_ground(&seed, 200, 140, kind);
+    plain_map land = draw_ground(&seed, 200, 140, kind);
     quest aim = draw_quest(&seed, &land);
     aim.clearance = 0;
     basin world;
@@ -202,7 +202,7 @@ static uint64_t history_on(uint32_t threads, int kind)
     for (covey_counter counter = COVEY_MESSAGES; counter <= COVEY_ROUNDS; counter++)
         history = history * 31 + covey_runtime_count(world.runtime, counter);
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
     return history;
 }
 

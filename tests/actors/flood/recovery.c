@@ -30,7 +30,7 @@ static void restore(const basin *world, snapshot saved)
 
 /* Two fields, with floods, repairs and successors that overlap. Every edit blocks, so a land that
  * is given them again stays the same. Returns the hashes of the ticks after `from`, folded. */
-static uint64_t play(const basin *world, ground *land, uint64_t from, uint64_t until)
+static uint64_t play(const basin *world, plain_map *land, uint64_t from, uint64_t until)
 {
     quest aims[] = {quest_for(2, 3), quest_for(120, 60)};
     uint64_t history = 0;
@@ -52,7 +52,7 @@ static uint64_t play(const basin *world, ground *land, uint64_t from, uint64_t u
 START_TEST(a_snapshot_taken_in_mid_flood_goes_on_alike_on_other_threads)
 {
     uint64_t seed = 400, tick = (uint64_t)_i;
-    ground land = draw_ground(&seed, 140, 70, 1);
+    plain_map land = draw_ground(&seed, 140, 70, 1);
     basin world, other;
     open_basin(&world, 2, &land, DELAY);
     open_basin(&other, tick % 2 ? 3 : 1, &land, DELAY);
@@ -73,13 +73,13 @@ START_TEST(a_snapshot_taken_in_mid_flood_goes_on_alike_on_other_threads)
     free(saved.bytes);
     close_basin(&other);
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 /* The flood that is abandoned has the same field, map and due tick as the one that is restored. */
 START_TEST(work_in_hand_is_thrown_away_by_a_restore)
 {
-    ground land = new_ground(140, 70, 1);
+    plain_map land = plain_filled(140, 70, 1);
     quest kept = quest_for(2, 3), abandoned = quest_for(120, 60);
     basin world;
     open_basin(&world, 2, &land, DELAY);
@@ -97,7 +97,7 @@ START_TEST(work_in_hand_is_thrown_away_by_a_restore)
     free(start.bytes);
     free(saved.bytes);
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 static covey_status load_roster(const unsigned char *bytes, size_t size, size_t fail_at)
@@ -114,7 +114,7 @@ static covey_status load_roster(const unsigned char *bytes, size_t size, size_t 
 
 START_TEST(a_damaged_roster_is_refused_or_harmless_and_nothing_leaks)
 {
-    ground land = new_ground(5, 4, 1);
+    plain_map land = plain_filled(5, 4, 1);
     quest aim = quest_for(1, 1);
     basin world;
     open_basin(&world, 1, &land, DELAY);
@@ -139,7 +139,7 @@ START_TEST(a_damaged_roster_is_refused_or_harmless_and_nothing_leaks)
         fail_at++;
     ck_assert(fail_at > 1 && load_roster(bytes, size, fail_at) == COVEY_OK);
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 /* With one allocation refused during a flood and its repair. False once there are not that many. */
@@ -150,7 +150,7 @@ static bool survive(uint32_t threads, size_t refused)
                                      .allocator = watch_memory(&memory)};
     covey_runtime *runtime;
     ck_assert(covey_runtime_new(&runtime, &options, NULL) == COVEY_OK);
-    ground land = new_ground(70, 20, 1);
+    plain_map land = plain_filled(70, 20, 1);
     quest aim = quest_for(2, 3);
     covey_edit wall = {62, 0, .width = 1, .height = 12};
     basin world;
@@ -172,7 +172,7 @@ static bool survive(uint32_t threads, size_t refused)
     assert_field(&world, 0, &land, &aim);
     covey_release(&options.allocator, saved.bytes);
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
     ck_assert_uint_eq(memory.live, 0);
     return struck;
 }

@@ -9,13 +9,13 @@ enum {
     DELAY = 5
 };
 
-static ground land;
+static plain_map land;
 static basin world;
 
 /* The field of (0, 0) is asked for in tick 1. */
 static void begin(uint32_t threads)
 {
-    land = new_ground(WIDTH, HEIGHT, 1);
+    land = plain_filled(WIDTH, HEIGHT, 1);
     covey_runtime *runtime = new_runtime(threads);
     MUST(runtime, set_up_basin(&world, runtime, &land, 1500));
     quest aim = quest_for(0, 0);
@@ -25,7 +25,7 @@ static void begin(uint32_t threads)
 static void end(void)
 {
     close_basin(&world);
-    free_ground(&land);
+    free(land.cells);
 }
 
 static void step_to(uint64_t tick)
@@ -228,7 +228,7 @@ START_TEST(a_large_flood_is_spread_over_its_ticks)
                                      .allocator = watch_memory(&memory)};
     covey_runtime *runtime;
     ck_assert(covey_runtime_new(&runtime, &options, NULL) == COVEY_OK);
-    land = new_ground(1024, 1024, 1);
+    land = plain_filled(1024, 1024, 1);
     MUST(runtime, set_up_basin(&world, runtime, &land, 1024 * 1024 / 16));
     quest aim = quest_for(0, 0);
     request_field(&world, 0, &aim);

@@ -4,16 +4,7 @@
 #include <stdlib.h>
 
 #include "tests/actors/suites.h"
-#include "tests/actors/support/map_fixture.h"
-
-static bool plainly_clear(const plain_map *plain, int32_t x, int32_t y, int32_t clearance)
-{
-    for (int32_t row = y - clearance; row <= y + clearance; row++)
-        for (int32_t column = x - clearance; column <= x + clearance; column++)
-            if (!plain_is_open(plain, column, row))
-                return false;
-    return true;
-}
+#include "tests/actors/support/plain_map.h"
 
 static const int32_t clearances[] = {0, 1, 2, 5, 16, 33, 63};
 
@@ -25,14 +16,14 @@ START_TEST(a_cell_is_clear_if_the_square_around_it_is_open)
     for (int32_t walls = 600 / (1 + clearance * clearance); walls; walls--)
         plain.cells[draw_below(&seed, 200 * 135)] |= COVEY_WALL;
     plain.cells[70 * 200 + 140] |= COVEY_WALL;
-    covey_map *map = map_of_plain(&plain);
+    covey_map *map = plain_to_map(&plain, NULL);
     size_t clear = 0, wrong = 0;
     for (uint32_t chunk = 0; chunk < 4 * 3; chunk++) {
         uint64_t rows[COVEY_CHUNK_SIDE];
         covey_map_clear_rows(map, chunk % 4, chunk / 4, (uint32_t)clearance, rows);
         for (int32_t i = 0; i < 64 * 64; i++) {
             int32_t x = (int32_t)chunk % 4 * 64 + i % 64, y = (int32_t)chunk / 4 * 64 + i / 64;
-            bool expected = plainly_clear(&plain, x, y, clearance);
+            bool expected = plain_is_clear(&plain, x, y, clearance);
             clear += expected;
             wrong += (rows[i / 64] >> i % 64 & 1) != expected ||
                      covey_map_is_clear(map, x, y, (uint32_t)clearance) != expected;
@@ -53,7 +44,7 @@ static uint32_t plainly_nearest(const plain_map *plain, int32_t x, int32_t y, in
     for (int32_t row = y - reach; row <= y + reach; row++)
         for (int32_t column = x - reach; column <= x + reach; column++) {
             int32_t square = (column - x) * (column - x) + (row - y) * (row - y);
-            if (square < least && plainly_clear(plain, column, row, clearance)) {
+            if (square < least && plain_is_clear(plain, column, row, clearance)) {
                 least = square;
                 best = covey_cell_word((uint32_t)column, (uint32_t)row);
             }
@@ -66,7 +57,7 @@ START_TEST(the_nearest_clear_cell_is_the_first_of_the_nearest_in_reading_order)
     static const uint32_t percents[] = {97, 35, 100};
     uint64_t seed = 5;
     plain_map plain = scatter_walls(&seed, 70, 30, percents[_i]);
-    covey_map *map = map_of_plain(&plain);
+    covey_map *map = plain_to_map(&plain, NULL);
     for (int trial = 0; trial < 400; trial++) {
         int32_t x = (int32_t)draw_below(&seed, 90) - 10;
         int32_t y = (int32_t)draw_below(&seed, 50) - 10;
@@ -90,7 +81,7 @@ static bool plainly_sees(const plain_map *plain, const int32_t from[2], const in
             bool is_spanned = (x - from[0]) * (x - to[0]) <= 0 && (y - from[1]) * (y - to[1]) <= 0;
             int32_t aside = (x - from[0]) * down - (y - from[1]) * across;
             if (is_spanned && 2 * abs(aside) <= abs(across) + abs(down) &&
-                !plainly_clear(plain, x, y, clearance))
+                !plain_is_clear(plain, x, y, clearance))
                 return false;
         }
     return true;
@@ -100,7 +91,7 @@ START_TEST(a_line_is_blocked_by_any_cell_that_it_touches_even_at_a_corner)
 {
     uint64_t seed = 9;
     plain_map plain = scatter_walls(&seed, 16, 16, _i ? 2 : 8);
-    covey_map *map = map_of_plain(&plain);
+    covey_map *map = plain_to_map(&plain, NULL);
     int seen = 0;
     for (int trial = 0; trial < 3000; trial++) {
         uint32_t one = draw_below(&seed, 256), other = draw_below(&seed, 256);

@@ -2,7 +2,7 @@
 #include "actors/map/keeper.h"
 
 #include "tests/actors/suites.h"
-#include "tests/actors/support/map_fixture.h"
+#include "tests/actors/support/plain_map.h"
 
 #define MASONS_WALL 100
 

@@ -3,38 +3,9 @@
 
 #include "actors/map/edit.h"
 #include "tests/actors/suites.h"
-#include "tests/actors/support/map_fixture.h"
+#include "tests/actors/support/plain_map.h"
 
 #define SIDE COVEY_CHUNK_SIDE
-
-static size_t area_of(const plain_map *plain)
-{
-    return (size_t)plain->width * (size_t)plain->height;
-}
-
-plain_map scatter_walls(uint64_t *seed, int32_t width, int32_t height, uint32_t percent)
-{
-    plain_map plain = {width, height, calloc((size_t)width, (size_t)height)};
-    for (size_t i = 0; i < area_of(&plain); i++) {
-        uint32_t cost = draw_below(seed, 1000) ? 1 : 1 + draw_below(seed, COVEY_MAX_COST);
-        plain.cells[i] = (uint8_t)(cost + (draw_below(seed, 100) < percent ? COVEY_WALL : 0));
-    }
-    return plain;
-}
-
-bool plain_is_open(const plain_map *plain, int32_t x, int32_t y)
-{
-    return x >= 0 && y >= 0 && x < plain->width && y < plain->height &&
-           plain->cells[y * plain->width + x] < COVEY_WALL;
-}
-
-covey_map *map_of_plain(const plain_map *plain)
-{
-    covey_map *map =
-        covey_map_new(NULL, (uint32_t)plain->width, (uint32_t)plain->height, plain->cells);
-    ck_assert_ptr_nonnull(map);
-    return map;
-}
 
 static bool has_the_cells(const covey_map *map, const plain_map *plain)
 {
@@ -75,7 +46,7 @@ static bool fills_one_region(const covey_map *map, plain_map *left, int32_t star
 
 static bool has_the_regions(const covey_map *map, const plain_map *plain)
 {
-    size_t area = area_of(plain);
+    size_t area = plain_area(plain);
     plain_map left = {plain->width, plain->height, memcpy(malloc(area), plain->cells, area)};
     int32_t *stack = calloc(area, sizeof *stack);
     bool *is_used = calloc(area + 1, sizeof *is_used), is_right = true;
@@ -146,7 +117,7 @@ START_TEST(cells_costs_and_regions_are_those_of_a_plain_array_through_any_edits)
 {
     uint64_t seed = (uint64_t)_i + 1;
     plain_map plain = scatter_walls(&seed, shapes[_i].width, shapes[_i].height, shapes[_i].percent);
-    covey_map *map = map_of_plain(&plain), *next = NULL;
+    covey_map *map = plain_to_map(&plain, NULL), *next = NULL;
     for (int round = 0; round < 25; round++) {
         ck_assert(has_the_cells(map, &plain));
         ck_assert(has_the_regions(map, &plain));
@@ -172,33 +143,25 @@ START_TEST(a_chessboard_has_a_region_for_each_open_square)
     for (size_t i = 0; i < sizeof cells; i++)
         cells[i] = (i % 130 + i / 130) % 2 ? COVEY_WALL + 1 : 1;
     plain_map plain = {130, 66, cells};
-    covey_map *map = map_of_plain(&plain);
+    covey_map *map = plain_to_map(&plain, NULL);
     ck_assert(has_the_regions(map, &plain));
     ck_assert_uint_eq(covey_map_region(map, -1, 0), 0);
     covey_map_release(map, NULL);
 }
 END_TEST
 
-static covey_map *edited(const covey_map *map, covey_edit edit)
-{
-    covey_map_edits draft = {.base = map};
-    covey_map *next = NULL;
-    covey_map_edits_add(&draft, &edit, NULL);
-    ck_assert(covey_map_edits_finish(&draft, &next));
-    return next;
-}
-
 START_TEST(a_version_shares_the_chunks_that_are_as_they_were_and_leaves_the_old_one_alone)
 {
     covey_map *first = covey_map_new(NULL, 192, 64, NULL);
-    covey_map *second = edited(first, (covey_edit){70, 3, 2, 5, .action = COVEY_EDIT_BLOCK});
-    covey_map *third =
-        edited(second, (covey_edit){0, 0, UINT32_MAX, UINT32_MAX, .action = COVEY_EDIT_OPEN});
+    covey_map *second =
+        map_after_edit(first, (covey_edit){70, 3, 2, 5, .action = COVEY_EDIT_BLOCK});
+    covey_map *third = map_after_edit(
+        second, (covey_edit){0, 0, UINT32_MAX, UINT32_MAX, .action = COVEY_EDIT_OPEN});
     ck_assert(first->chunks[0] == third->chunks[0] && first->chunks[2] == third->chunks[2]);
     const covey_rectangle *changed = &third->changed;
     ck_assert(changed->x == 70 && changed->y == 3 && changed->width == 2 && changed->height == 5);
     ck_assert(covey_map_is_open(first, 70, 3) && !covey_map_is_open(second, 70, 3));
-    ck_assert_ptr_null(edited(third, (covey_edit){0, 0, 9, 9, .action = COVEY_EDIT_OPEN}));
+    ck_assert_ptr_null(map_after_edit(third, (covey_edit){0, 0, 9, 9, .action = COVEY_EDIT_OPEN}));
     ck_assert_uint_ne(first->digest, third->digest);
     covey_map_release(first, NULL);
     covey_map_release(second, NULL);
@@ -210,8 +173,8 @@ END_TEST
 START_TEST(the_digest_tells_which_chunk_has_a_wall)
 {
     covey_map *open = covey_map_new(NULL, 128, 64, NULL);
-    covey_map *west = edited(open, (covey_edit){1, 1, 1, 1, .action = COVEY_EDIT_BLOCK});
-    covey_map *east = edited(open, (covey_edit){65, 1, 1, 1, .action = COVEY_EDIT_BLOCK});
+    covey_map *west = map_after_edit(open, (covey_edit){1, 1, 1, 1, .action = COVEY_EDIT_BLOCK});
+    covey_map *east = map_after_edit(open, (covey_edit){65, 1, 1, 1, .action = COVEY_EDIT_BLOCK});
     ck_assert_uint_ne(west->digest, east->digest);
     covey_map_release(open, NULL);
     covey_map_release(west, NULL);
@@ -222,7 +185,7 @@ END_TEST
 START_TEST(a_saved_map_loads_as_it_was_and_a_damaged_one_is_refused)
 {
     covey_map *first = covey_map_new(NULL, 70, 3, NULL);
-    covey_map *map = edited(first, (covey_edit){60, 1, 8, 1, COVEY_EDIT_COST, .cost = 9});
+    covey_map *map = map_after_edit(first, (covey_edit){60, 1, 8, 1, COVEY_EDIT_COST, .cost = 9});
     unsigned char bytes[1000];
     size_t size = covey_map_blob.save(map, bytes);
     ck_assert_uint_eq(covey_map_blob.save(map, NULL), size);

@@ -129,15 +129,6 @@ START_TEST(a_long_run_over_the_dearest_ground_is_exact)
 }
 END_TEST
 
-static covey_map *edited(const covey_map *map, const covey_edit *edit)
-{
-    covey_map_edits draft = {.base = map};
-    covey_map *next;
-    covey_map_edits_add(&draft, edit, NULL);
-    ck_assert(covey_map_edits_finish(&draft, &next));
-    return next;
-}
-
 /* More clearances than there are mirrors, on versions old and new. The edits gather where chunks
  * meet, since that is where one chunk's change reaches into another. */
 START_TEST(a_worker_follows_edits_forwards_and_backwards)
@@ -158,7 +149,7 @@ START_TEST(a_worker_follows_edits_forwards_and_backwards)
             if (draw_below(&seed, 2))
                 *(edit.width > 4 ? &edit.y : &edit.x) = 60 + draw_below(&seed, 7);
             plain_edit(&plains[latest], &edit);
-            maps[latest] = edited(maps[latest - 1], &edit);
+            maps[latest] = map_after_edit(maps[latest - 1], edit);
         }
         for (int i = 0; i < 3; i++) {
             uint32_t version = i ? latest : draw_below(&seed, latest);
@@ -187,7 +178,7 @@ START_TEST(a_mended_mirror_is_the_same_as_a_new_one)
         /* Now and then the costs are made even again. */
         if (i % 50 == 49)
             edit = (covey_edit){0, 0, 999, 999, .action = COVEY_EDIT_COST, .cost = 2};
-        covey_map *next = edited(map, &edit);
+        covey_map *next = map_after_edit(map, edit);
         if (!next)
             continue;
         covey_map_release(map, NULL);

@@ -50,7 +50,7 @@ static const covey_handler handlers[] = {{&covey_where_type, .one = pass_on},
 static const covey_behaviour behaviour = {sizeof behaviour, "scout", &scout_state, handlers,
                                           .handler_count = COVEY_COUNT(handlers)};
 
-covey_status set_up_basin(basin *world, covey_runtime *runtime, const ground *land,
+covey_status set_up_basin(basin *world, covey_runtime *runtime, const plain_map *land,
                           uint64_t cells_per_tick)
 {
     *world = (basin){runtime, .settings.cells_per_tick = cells_per_tick};
@@ -70,7 +70,7 @@ covey_status set_up_basin(basin *world, covey_runtime *runtime, const ground *la
     return status;
 }
 
-void open_basin(basin *world, uint32_t threads, const ground *land, uint32_t delay)
+void open_basin(basin *world, uint32_t threads, const plain_map *land, uint32_t delay)
 {
     uint64_t cells = (uint64_t)land->width * (uint64_t)land->height;
     covey_runtime *runtime = new_runtime(threads);
@@ -98,9 +98,9 @@ void request_field(const basin *world, uint32_t field, const quest *aim)
          covey_runtime_send(world->runtime, world->flood, &covey_flood_request_type, &request));
 }
 
-void make_edit(const basin *world, ground *land, covey_edit edit)
+void make_edit(const basin *world, plain_map *land, covey_edit edit)
 {
-    edit_ground(land, &edit);
+    plain_edit(land, &edit);
     MUST(world->runtime,
          covey_runtime_send(world->runtime, world->settings.keeper, &covey_edit_type, &edit));
 }
@@ -139,7 +139,7 @@ static bool agree(covey_way way, covey_way expected)
            way.next == expected.next && fabs(way.distance - expected.distance) < 1e-4;
 }
 
-void assert_field(const basin *world, uint32_t field, const ground *land, const quest *aim)
+void assert_field(const basin *world, uint32_t field, const plain_map *land, const quest *aim)
 {
     covey_way *ways = expected_ways(land, aim);
     covey_flood_totals expected = {0};

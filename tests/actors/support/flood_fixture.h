@@ -25,16 +25,16 @@ typedef struct basin {
 } basin;
 
 /* Takes over `runtime`. A basin must not move once it is set up. */
-covey_status set_up_basin(basin *world, covey_runtime *runtime, const ground *land,
+covey_status set_up_basin(basin *world, covey_runtime *runtime, const plain_map *land,
                           uint64_t cells_per_tick);
 /* One in which a flood takes `delay` ticks. */
-void open_basin(basin *world, uint32_t threads, const ground *land, uint32_t delay);
+void open_basin(basin *world, uint32_t threads, const plain_map *land, uint32_t delay);
 void close_basin(basin *world);
 
 covey_flood_request request_of(const basin *world, uint32_t field, const quest *aim);
 /* These two arrive in the next tick. With NULL, the field is dropped. */
 void request_field(const basin *world, uint32_t field, const quest *aim);
-void make_edit(const basin *world, ground *land, covey_edit edit);
+void make_edit(const basin *world, plain_map *land, covey_edit edit);
 
 void step(const basin *world, uint32_t ticks);
 /* Steps at least once, and until no flood of that field is under way. */
@@ -44,6 +44,6 @@ covey_flood_progress progress_of(const basin *world, uint32_t field);
 covey_way way_at(const basin *world, uint32_t field, uint32_t x, uint32_t y);
 const scout *scout_of(const basin *world, uint32_t number);
 /* Checks every cell, and the totals, against Dijkstra. */
-void assert_field(const basin *world, uint32_t field, const ground *land, const quest *aim);
+void assert_field(const basin *world, uint32_t field, const plain_map *land, const quest *aim);
 
 #endif

@@ -10,11 +10,6 @@
 
 static const int step_x[8] = {1, 0, -1, 0, 1, -1, -1, 1}, step_y[8] = {0, 1, 0, -1, 1, 1, -1, -1};
 
-static size_t area_of(const ground *land)
-{
-    return (size_t)land->width * (size_t)land->height;
-}
-
 static void *allocate(size_t count, size_t size)
 {
     void *block = calloc(count, size);
@@ -23,34 +18,7 @@ static void *allocate(size_t count, size_t size)
     return block;
 }
 
-ground new_ground(int width, int height, uint8_t cost)
-{
-    ground land = {width, height, NULL};
-    land.cells = memset(allocate(area_of(&land), 1), cost, area_of(&land));
-    return land;
-}
-
-void free_ground(ground *land)
-{
-    free(land->cells);
-}
-
-void edit_ground(ground *land, const covey_edit *edit)
-{
-    for (uint32_t y = edit->y; y < edit->y + edit->height && y < (uint32_t)land->height; y++) {
-        for (uint32_t x = edit->x; x < edit->x + edit->width && x < (uint32_t)land->width; x++) {
-            uint8_t *cell = &land->cells[y * (uint32_t)land->width + x];
-            if (edit->action == COVEY_EDIT_BLOCK)
-                *cell |= COVEY_WALL;
-            else if (edit->action == COVEY_EDIT_OPEN)
-                *cell &= COVEY_MAX_COST;
-            else
-                *cell = (uint8_t)((*cell & COVEY_WALL) | edit->cost);
-        }
-    }
-}
-
-static covey_edit draw_rectangle(uint64_t *seed, const ground *land, uint32_t most_side)
+static covey_edit draw_rectangle(uint64_t *seed, const plain_map *land, uint32_t most_side)
 {
     covey_edit edit = {0};
     edit.x = draw_below(seed, (uint32_t)land->width);
@@ -61,26 +29,26 @@ static covey_edit draw_rectangle(uint64_t *seed, const ground *land, uint32_t mo
     return edit;
 }
 
-ground draw_ground(uint64_t *seed, int width, int height, int kind)
+plain_map draw_ground(uint64_t *seed, int width, int height, int kind)
 {
     static const uint32_t walls_in_1000[] = {0, 3, 20, 250};
-    ground land = new_ground(width, height, draw_below(seed, 4) ? 1 : 9);
+    plain_map land = plain_filled(width, height, draw_below(seed, 4) ? 1 : 9);
     uint32_t walls = walls_in_1000[draw_below(seed, COVEY_COUNT(walls_in_1000))];
-    for (size_t i = 0; i < area_of(&land); i++) {
+    for (size_t i = 0; i < plain_area(&land); i++) {
         if (kind % 3 == 2)
             land.cells[i] = (uint8_t)(1 + draw_below(seed, kind % 2 ? 3 : COVEY_MAX_COST));
         if (draw_below(seed, 1000) < walls)
             land.cells[i] |= COVEY_WALL;
     }
-    for (size_t i = 0; i < area_of(&land) / 1500; i++) {
+    for (size_t i = 0; i < plain_area(&land) / 1500; i++) {
         covey_edit wall = draw_rectangle(seed, &land, 70);
         *(i % 2 ? &wall.width : &wall.height) = 1;
-        edit_ground(&land, &wall);
+        plain_edit(&land, &wall);
     }
     for (int i = 0; kind % 3 == 1 && i < 3; i++) {
         covey_edit patch = draw_rectangle(seed, &land, 40);
         patch.action = COVEY_EDIT_COST;
-        edit_ground(&land, &patch);
+        plain_edit(&land, &patch);
     }
     return land;
 }
@@ -90,7 +58,7 @@ quest quest_for(uint32_t x, uint32_t y)
     return (quest){.neighbours = 8, .goal_count = 1, .goals = {covey_cell_word(x, y)}};
 }
 
-quest draw_quest(uint64_t *seed, const ground *land)
+quest draw_quest(uint64_t *seed, const plain_map *land)
 {
     quest aim = {.neighbours = draw_below(seed, 3) ? 8 : 4};
     aim.clearance = draw_below(seed, 3) ? 0 : 1 + draw_below(seed, 2);
@@ -103,7 +71,7 @@ quest draw_quest(uint64_t *seed, const ground *land)
 }
 
 /* Edits favour the places that are hard to get right: goals, and the corners of chunks. */
-covey_edit draw_edit(uint64_t *seed, const ground *land, const quest *aim)
+covey_edit draw_edit(uint64_t *seed, const plain_map *land, const quest *aim)
 {
     covey_edit edit = draw_rectangle(seed, land, draw_below(seed, 5) ? 4 : 50);
     edit.action = draw_below(seed, 3);
@@ -126,22 +94,12 @@ typedef struct entry {
 } entry;
 
 typedef struct search {
-    const ground *land;
+    const plain_map *land;
     bool *usable;
     double *distances;
     entry *heap;
     size_t size;
 } search;
-
-static bool has_room(const ground *land, int x, int y, int clearance)
-{
-    for (int row = y - clearance; row <= y + clearance; row++)
-        for (int column = x - clearance; column <= x + clearance; column++)
-            if (row < 0 || column < 0 || row >= land->height || column >= land->width ||
-                land->cells[row * land->width + column] >= COVEY_WALL)
-                return false;
-    return true;
-}
 
 static bool is_usable(const search *run, int x, int y)
 {
@@ -152,7 +110,7 @@ static bool is_usable(const search *run, int x, int y)
 /* Infinite if the step cannot be taken. */
 static double step_cost(const search *run, int cell, uint32_t direction, int *there)
 {
-    const ground *land = run->land;
+    const plain_map *land = run->land;
     int x = cell % land->width, y = cell / land->width;
     int next_x = x + step_x[direction], next_y = y + step_y[direction];
     *there = cell;
@@ -206,14 +164,14 @@ static covey_way way_of(const search *run, int cell, uint32_t neighbours)
     return way;
 }
 
-covey_way *expected_ways(const ground *land, const quest *aim)
+covey_way *expected_ways(const plain_map *land, const quest *aim)
 {
-    size_t area = area_of(land);
+    size_t area = plain_area(land);
     search run = {land, allocate(area, sizeof(bool)), allocate(area, sizeof(double)),
                   allocate(8 * area + MOST_GOALS, sizeof(entry)), 0};
     for (int cell = 0; cell < (int)area; cell++) {
         run.usable[cell] =
-            has_room(land, cell % land->width, cell / land->width, (int)aim->clearance);
+            plain_is_clear(land, cell % land->width, cell / land->width, (int)aim->clearance);
         run.distances[cell] = INFINITY;
     }
     for (size_t i = 0; i < aim->goal_count; i++) {

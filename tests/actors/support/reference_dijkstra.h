@@ -3,16 +3,11 @@
 #ifndef COVEY_TESTS_ACTORS_SUPPORT_REFERENCE_DIJKSTRA_H
 #define COVEY_TESTS_ACTORS_SUPPORT_REFERENCE_DIJKSTRA_H
 
-#include "tests/harness.h"
+#include "tests/actors/support/plain_map.h"
 
 #include <covey/flood.h>
 
 #define MOST_GOALS 40
-
-typedef struct ground {
-    int width, height;
-    uint8_t *cells;
-} ground;
 
 typedef struct quest {
     uint32_t neighbours, clearance;
@@ -20,19 +15,15 @@ typedef struct quest {
     uint32_t goals[MOST_GOALS];
 } quest;
 
-/* All open, at that cost. */
-ground new_ground(int width, int height, uint8_t cost);
 /* With scattered and long walls, and with no, patchy or scattered costs by `kind` modulo 3. */
-ground draw_ground(uint64_t *seed, int width, int height, int kind);
-void free_ground(ground *land);
-void edit_ground(ground *land, const covey_edit *edit);
+plain_map draw_ground(uint64_t *seed, int width, int height, int kind);
 
 quest quest_for(uint32_t x, uint32_t y);
 /* Some of its goals may be in walls or off the map. */
-quest draw_quest(uint64_t *seed, const ground *land);
-covey_edit draw_edit(uint64_t *seed, const ground *land, const quest *aim);
+quest draw_quest(uint64_t *seed, const plain_map *land);
+covey_edit draw_edit(uint64_t *seed, const plain_map *land, const quest *aim);
 
 /* What each cell should answer, row by row, but for the version. The caller frees it. */
-covey_way *expected_ways(const ground *land, const quest *aim);
+covey_way *expected_ways(const plain_map *land, const quest *aim);
 
 #endif

@@ -10,49 +10,6 @@
             ck_abort_msg("%s", #condition);                                                        \
     } while (0)
 
-plain_map plain_filled(int width, int height, uint8_t cell)
-{
-    plain_map plain = {width, height, malloc((size_t)width * height)};
-    REQUIRE(plain.cells);
-    memset(plain.cells, cell, (size_t)width * height);
-    return plain;
-}
-
-plain_map plain_copy(const plain_map *plain)
-{
-    plain_map copy = plain_filled(plain->width, plain->height, OPEN_CELL);
-    memcpy(copy.cells, plain->cells, (size_t)plain->width * plain->height);
-    return copy;
-}
-
-plain_map plain_drawn(const char *rows)
-{
-    int width = (int)strcspn(rows, "/");
-    plain_map plain = plain_filled(width, ((int)strlen(rows) + 1) / (width + 1), OPEN_CELL);
-    for (int i = 0; i < width * plain.height; i++) {
-        char letter = rows[i + i / width];
-        if (letter == '#')
-            plain.cells[i] = WALL_CELL;
-        else if (letter >= '1' && letter <= '9')
-            plain.cells[i] = (uint8_t)(letter - '0');
-    }
-    return plain;
-}
-
-void plain_edit(plain_map *plain, const covey_edit *edit)
-{
-    for (uint32_t y = edit->y; y < edit->y + edit->height && (int)y < plain->height; y++)
-        for (uint32_t x = edit->x; x < edit->x + edit->width && (int)x < plain->width; x++) {
-            uint8_t *cell = &plain->cells[y * plain->width + x];
-            if (edit->action == COVEY_EDIT_BLOCK)
-                *cell |= COVEY_WALL;
-            else if (edit->action == COVEY_EDIT_OPEN)
-                *cell %= COVEY_WALL;
-            else
-                *cell = (uint8_t)((*cell & COVEY_WALL) + edit->cost);
-        }
-}
-
 covey_edit plain_random_edit(uint64_t *seed, const plain_map *plain, bool with_costs)
 {
     covey_edit edit = {0};
@@ -89,13 +46,6 @@ plain_map plain_winding(int width, int height, uint8_t cost)
     return plain;
 }
 
-covey_map *plain_to_map(const plain_map *plain, const covey_allocator *allocator)
-{
-    covey_map *map = covey_map_new(allocator, plain->width, plain->height, plain->cells);
-    REQUIRE(map);
-    return map;
-}
-
 /* 0 for a wall, and off the map. */
 static int cost_at(const plain_map *plain, int x, int y)
 {
@@ -103,15 +53,6 @@ static int cost_at(const plain_map *plain, int x, int y)
         return 0;
     int cell = plain->cells[y * plain->width + x];
     return cell < COVEY_WALL ? cell : 0;
-}
-
-static bool is_clear(const plain_map *plain, int x, int y, int clearance)
-{
-    for (int dy = -clearance; dy <= clearance; dy++)
-        for (int dx = -clearance; dx <= clearance; dx++)
-            if (!cost_at(plain, x + dx, y + dy))
-                return false;
-    return true;
 }
 
 static int x_of(uint32_t cell)
@@ -130,7 +71,7 @@ static uint32_t random_cell(uint64_t *seed, const plain_map *plain, int clearanc
     for (;;) {
         int x = (int)draw_below(seed, plain->width + 2);
         int y = (int)draw_below(seed, plain->height + 2);
-        if (--tries == 0 || is_clear(plain, x, y, clearance))
+        if (--tries == 0 || plain_is_clear(plain, x, y, clearance))
             return covey_cell_word(x, y);
     }
 }
@@ -149,7 +90,7 @@ static plain_map erode(const plain_map *plain, int clearance)
 {
     plain_map eroded = plain_filled(plain->width, plain->height, WALL_CELL);
     for (int i = 0; i < plain->width * plain->height; i++)
-        if (is_clear(plain, i % plain->width, i / plain->width, clearance))
+        if (plain_is_clear(plain, i % plain->width, i / plain->width, clearance))
             eroded.cells[i] = plain->cells[i];
     return eroded;
 }

@@ -3,28 +3,13 @@
 #define COVEY_TESTS_ACTORS_SUPPORT_REFERENCE_PATH_H
 
 #include "actors/path/worker.h"
-#include "tests/harness.h"
+#include "tests/actors/support/plain_map.h"
 
-typedef struct plain_map {
-    int width, height;
-    uint8_t *cells; /* the caller frees them */
-} plain_map;
-
-#define OPEN_CELL 1
-#define WALL_CELL (COVEY_WALL + 1)
-
-plain_map plain_filled(int width, int height, uint8_t cell);
-plain_map plain_copy(const plain_map *plain);
-/* `/` ends a row, `#` is a wall, digits are costs, and anything else costs 1. */
-plain_map plain_drawn(const char *rows);
 /* With scattered walls, bars and blocks, and costs from `least` to `most`. */
 plain_map plain_random(uint64_t *seed, int width, int height, int least, int most);
 /* One corridor that winds from the top left along every even row. */
 plain_map plain_winding(int width, int height, uint8_t cost);
 
-covey_map *plain_to_map(const plain_map *plain, const covey_allocator *allocator);
-/* Any but COVEY_EDIT_PASTE. */
-void plain_edit(plain_map *plain, const covey_edit *edit);
 covey_edit plain_random_edit(uint64_t *seed, const plain_map *plain, bool with_costs);
 /* With any flags but COVEY_PATH_LENGTH_ONLY. It mostly starts on a clear cell. */
 covey_path_request plain_random_request(uint64_t *seed, const plain_map *plain, uint32_t clearance);
