@@ -1,4 +1,4 @@
-/* That a run's bits depend on the model alone. */
+/* Tests that the bits of a run depend on the model alone, and not on the kernel or the threads. */
 #include "tests/actors/suites.h"
 #include "tests/actors/support/boid_fixture.h"
 
@@ -6,22 +6,22 @@
 
 #define TICKS 8
 
-static plan world;
+static world_spec world;
 
 static uint64_t hash_with(uint32_t threads, const char *kernel)
 {
-    aviary cage;
-    open_aviary(&cage, &world, new_runtime(threads), kernel);
-    fly(&cage, TICKS);
-    uint64_t hash = covey_runtime_hash(cage.runtime);
-    close_aviary(&cage);
+    boid_fixture fixture;
+    boid_fixture_init(&fixture, &world, new_runtime(threads), kernel);
+    run_ticks(&fixture, TICKS);
+    uint64_t hash = covey_runtime_hash(fixture.runtime);
+    boid_fixture_clear(&fixture);
     return hash;
 }
 
 /* Some boids are put on the very same point, at rest. */
-static void plan_world(int seed)
+static void describe_world(int seed)
 {
-    random_plan(&world, 1000 + (uint64_t)seed);
+    random_spec(&world, 1000 + (uint64_t)seed);
     for (size_t i = 0; i < 40; i++)
         world.boids[i] = (covey_boid){world.boids[i / 4 * 4].x, world.boids[i / 4 * 4].y,
                                       .group = world.boids[i].group};
@@ -31,7 +31,7 @@ START_TEST(every_kernel_and_thread_count_gives_one_hash)
 {
     const char *kernels[4];
     list_kernels(kernels);
-    plan_world(_i);
+    describe_world(_i);
     uint64_t expected = hash_with(1, "scalar");
     for (const char **kernel = &kernels[1]; *kernel; kernel++)
         ck_assert_uint_eq(hash_with(1, *kernel), expected);
@@ -40,30 +40,31 @@ START_TEST(every_kernel_and_thread_count_gives_one_hash)
 }
 END_TEST
 
-/* At tick 2 the cache of a world that polls every third tick is stale, and has to come across. */
+/* This world polls every third tick, so at tick 2 its cache is stale and the snapshot has to carry
+ * it. */
 START_TEST(a_snapshot_restored_at_another_thread_count_gives_the_same_hash)
 {
-    plan_world(_i);
+    describe_world(_i);
     world.poll_every = 3;
-    aviary before, after;
-    open_aviary(&before, &world, new_runtime(thread_counts[_i % 4]), NULL);
-    open_aviary(&after, &world, new_runtime(thread_counts[(_i + 1) % 4]), NULL);
-    fly(&before, 2);
+    boid_fixture before, after;
+    boid_fixture_init(&before, &world, new_runtime(thread_counts[_i % 4]), NULL);
+    boid_fixture_init(&after, &world, new_runtime(thread_counts[(_i + 1) % 4]), NULL);
+    run_ticks(&before, 2);
     void *bytes;
     size_t size;
     MUST(before.runtime, covey_runtime_snapshot(before.runtime, &bytes, &size));
     MUST(after.runtime, covey_runtime_restore(after.runtime, bytes, size));
-    fly(&after, TICKS - 2);
+    run_ticks(&after, TICKS - 2);
     ck_assert_uint_eq(covey_runtime_hash(after.runtime), hash_with(1, NULL));
     free(bytes);
-    close_aviary(&before);
-    close_aviary(&after);
+    boid_fixture_clear(&before);
+    boid_fixture_clear(&after);
 }
 END_TEST
 
 START_TEST(forcing_a_kernel_gives_that_kernel_or_a_clear_error)
 {
-    plain_plan(&world, 10, COVEY_WRAP);
+    default_spec(&world, 10, COVEY_WRAP);
 #if defined(COVEY_X86_KERNELS)
     bool has_avx512 = __builtin_cpu_supports("avx512f");
 #else

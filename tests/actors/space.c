@@ -1,4 +1,4 @@
-/* The resolution, the edges and covey's own trigonometry. */
+/* Tests the resolution of positions, the edges of the world and covey's own trigonometry. */
 #include "actors/angle.h"
 #include "tests/actors/suites.h"
 #include "tests/actors/support/boid_fixture.h"
@@ -56,41 +56,42 @@ START_TEST(directions_and_angles_agree_with_libm)
 }
 END_TEST
 
-static plan world;
+static world_spec world;
 
 START_TEST(scattered_boids_fill_their_area_at_full_speed_heading_anywhere)
 {
     enum {
         COUNT = 16000
     };
-    plain_plan(&world, 100, COVEY_WRAP);
+    default_spec(&world, 100, COVEY_WRAP);
     world.groups[0].max_speed = 3;
-    aviary cage;
-    open_aviary(&cage, &world, new_runtime(1), NULL);
-    MUST(cage.runtime, covey_flocking_scatter(cage.flocking, 0, (double[]){10, 20, 40, 60}, COUNT));
+    boid_fixture fixture;
+    boid_fixture_init(&fixture, &world, new_runtime(1), NULL);
+    MUST(fixture.runtime,
+         covey_flocking_scatter(fixture.flocking, 0, (double[]){10, 20, 40, 60}, COUNT));
     double counts[16] = {0};
     for (uint32_t i = 0; i < COUNT; i++) {
-        const covey_boid *boid = boid_of(&cage, i);
+        const covey_boid *boid = boid_of(&fixture, i);
         ck_assert(boid->x >= 10 && boid->x <= 50 && boid->y >= 20 && boid->y <= 80);
         ck_assert_float_eq_tol(hypotf(boid->vx, boid->vy), 3, 1e-6);
         counts[(boid->x < 30) + 2 * (boid->y < 50) + 4 * (boid->vx < 0) + 8 * (boid->vy < 0)]++;
     }
     for (size_t i = 0; i < COVEY_COUNT(counts); i++)
         ck_assert_double_eq_tol(counts[i], 1000, 4 * sqrt(1000));
-    close_aviary(&cage);
+    boid_fixture_clear(&fixture);
 }
 END_TEST
 
 START_TEST(a_boid_that_leaves_the_range_of_an_open_world_says_so)
 {
-    plain_plan(&world, 1, COVEY_OPEN);
+    default_spec(&world, 1, COVEY_OPEN);
     add_boid(&world, 1048570, 0, 1, 0);
-    aviary cage;
-    open_aviary(&cage, &world, new_runtime(1), NULL);
-    ck_assert_int_eq(covey_runtime_step(cage.runtime, 10), COVEY_ERROR_ACTOR);
-    assert_contains(covey_runtime_error(cage.runtime)->message,
+    boid_fixture fixture;
+    boid_fixture_init(&fixture, &world, new_runtime(1), NULL);
+    ck_assert_int_eq(covey_runtime_step(fixture.runtime, 10), COVEY_ERROR_ACTOR);
+    assert_contains(covey_runtime_error(fixture.runtime)->message,
                     "at tick 6, boid/0 failed: it is beyond the 1048576 units");
-    close_aviary(&cage);
+    boid_fixture_clear(&fixture);
 }
 END_TEST
 

@@ -1,4 +1,5 @@
-/* A boid with a goal: its seeking, its sliding and its arrival, in cases worked out on paper. */
+/* Tests how a boid with a goal seeks it, slides along walls and arrives, in cases worked out by
+ * hand. */
 #include "actors/boid/walls.h"
 #include "tests/actors/suites.h"
 #include "tests/actors/support/boid_fixture.h"
@@ -7,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static plan world;
+static world_spec world;
 static covey_navigation_options navigation;
 
 static covey_map *draw_map(const char *rows)
@@ -29,23 +30,23 @@ START_TEST(a_boid_slides_along_what_it_meets_at_any_speed)
         {{1, 1, 900, 0, .group = 0}, {4 - q, 1, -900, 0, .group = 0}},
         {{9, 1, -900, -900, .group = 0}, {6, 0, 900, 900, .group = 0}},
         {{9, 5, 7, 7, .group = 0}, {10 - q, 6 - q, -7, -7, .group = 0}},
-        /* Between two walls that touch at a corner. */
+        /* It heads between two walls that touch at a corner. */
         {{3, 3, 2, 2, .group = 0}, {4 - q, 4 - q, -2, -2, .group = 0}},
-        /* It has passed the wall's end by the time that it comes level with it. */
+        /* It has passed the end of the wall by the time that it comes level with it. */
         {{7, 3.25, -2.5F, 2.5F, .group = 0}, {4.5, 5.75, -2.5F, 2.5F, .group = 0}},
-        /* Through the very corner of that end, where x comes first. */
+        /* It goes through the very corner of that end, where x is tested first. */
         {{7, 3, -2.5F, 2.5F, .group = 0}, {6, 5.5, 0, 2.5F, .group = 0}},
-        /* In a wall: nearer one side, in the middle, and nearest the row below. */
+        /* It starts in a wall: nearer to one side, in the middle, and nearest to the row below. */
         {{5.5, 1, 1, 0, .group = 0}, {7, 1, 1, 0, .group = 0}},
         {{5, 1, 1, 0, .group = 0}, {3, 1, 1, 0, .group = 0}},
         {{4.5, 3.75, 1, 0, .group = 0}, {5, 5, 1, 0, .group = 0}},
     };
     covey_map *map = draw_map("..#../..#../.#...");
     covey_space space = covey_space_of((double[]){10, 6}, COVEY_BOUNCE);
-    covey_placed_map ground = {map, &space, 2};
+    covey_placed_map placed = {map, &space, 2};
     for (size_t i = 0; i < COVEY_COUNT(cases); i++) {
         covey_boid boid = cases[i].before, wanted = cases[i].after;
-        covey_move_among_walls(&ground, 1, &boid);
+        covey_move_among_walls(&placed, 1, &boid);
         ck_assert_msg(boid.x == wanted.x && boid.y == wanted.y && boid.vx == wanted.vx &&
                           boid.vy == wanted.vy,
                       "case %zu gives (%.9g, %.9g) at (%g, %g)", i, boid.x, boid.y, boid.vx,
@@ -56,9 +57,9 @@ START_TEST(a_boid_slides_along_what_it_meets_at_any_speed)
 END_TEST
 
 /* Seeking is the only force, and nothing limits it. */
-static void plan_seeker(covey_edges edges, const double *goals, size_t goal_count)
+static void describe_seeker(covey_edges edges, const double *goals, size_t goal_count)
 {
-    plain_plan(&world, 100, edges);
+    default_spec(&world, 100, edges);
     navigation =
         (covey_navigation_options){.cell_size = 1, .path_delay = 2, .cells_per_tick = 1000};
     world.navigation = &navigation;
@@ -76,19 +77,20 @@ START_TEST(without_a_map_a_boid_seeks_its_nearest_goal_the_short_way)
 {
     const char *kernels[4];
     list_kernels(kernels);
-    plan_seeker(COVEY_WRAP, (const double[]){50, 50, 83, 34}, 2);
+    describe_seeker(COVEY_WRAP, (const double[]){50, 50, 83, 34}, 2);
     for (int i = 0; i < 19; i++)
         add_boid(&world, 0, 10, 1, 0);
     for (const char **kernel = kernels; *kernel; kernel++) {
-        aviary cage;
-        open_aviary(&cage, &world, new_runtime(1), *kernel);
-        fly(&cage, 1);
-        /* From (1, 10) the goal is (-18, 24) away, too far to brake for, so the wish is (-3, 4). */
+        boid_fixture fixture;
+        boid_fixture_init(&fixture, &world, new_runtime(1), *kernel);
+        run_ticks(&fixture, 1);
+        /* From (1, 10) the goal is (-18, 24) away, which is too far to brake for, so the desired
+         * velocity is (-3, 4). */
         for (uint32_t i = 0; i < world.boid_count; i++) {
-            ck_assert_float_eq_tol(boid_of(&cage, i)->vx, 1 + 0.5F * (-3 - 1), 1e-6);
-            ck_assert_float_eq_tol(boid_of(&cage, i)->vy, 0.5F * 4, 1e-6);
+            ck_assert_float_eq_tol(boid_of(&fixture, i)->vx, 1 + 0.5F * (-3 - 1), 1e-6);
+            ck_assert_float_eq_tol(boid_of(&fixture, i)->vy, 0.5F * 4, 1e-6);
         }
-        close_aviary(&cage);
+        boid_fixture_clear(&fixture);
     }
 }
 END_TEST
@@ -100,53 +102,53 @@ START_TEST(a_boid_brakes_for_a_goal_that_lies_inside_its_turning_circle)
 {
     const char *kernels[4];
     list_kernels(kernels);
-    plan_seeker(COVEY_WRAP, (const double[]){1, 20}, 1);
+    describe_seeker(COVEY_WRAP, (const double[]){1, 20}, 1);
     for (int i = 0; i < 19; i++)
         add_boid(&world, 0, 10, 1, 0);
     for (const char **kernel = kernels; *kernel; kernel++) {
-        aviary cage;
-        open_aviary(&cage, &world, new_runtime(1), *kernel);
-        fly(&cage, 1);
+        boid_fixture fixture;
+        boid_fixture_init(&fixture, &world, new_runtime(1), *kernel);
+        run_ticks(&fixture, 1);
         for (uint32_t i = 0; i < world.boid_count; i++) {
-            ck_assert_float_eq_tol(boid_of(&cage, i)->vx, 1 + 0.5F * (0 - 1), 1e-6);
-            ck_assert_float_eq_tol(boid_of(&cage, i)->vy, 0.5F * 3, 1e-6);
+            ck_assert_float_eq_tol(boid_of(&fixture, i)->vx, 1 + 0.5F * (0 - 1), 1e-6);
+            ck_assert_float_eq_tol(boid_of(&fixture, i)->vy, 0.5F * 3, 1e-6);
         }
-        close_aviary(&cage);
+        boid_fixture_clear(&fixture);
     }
 }
 END_TEST
 
 START_TEST(a_boid_arrives_once_for_each_goal_that_its_group_is_given)
 {
-    plan_seeker(COVEY_OPEN, (const double[]){12, 0}, 1);
+    describe_seeker(COVEY_OPEN, (const double[]){12, 0}, 1);
     world.groups[0].on_arrival = _i ? COVEY_STAY : COVEY_LEAVE;
     add_boid(&world, 0, 0, 5, 0);
-    aviary cage;
-    open_aviary(&cage, &world, new_runtime(1), NULL);
-    fly(&cage, 1);
-    ck_assert_uint_eq(covey_flocking_arrived(cage.flocking), 0);
+    boid_fixture fixture;
+    boid_fixture_init(&fixture, &world, new_runtime(1), NULL);
+    run_ticks(&fixture, 1);
+    ck_assert_uint_eq(covey_flocking_arrived(fixture.flocking), 0);
     for (int tick = 2; tick < 20; tick++) {
-        fly(&cage, 1);
-        ck_assert_uint_eq(covey_flocking_arrived(cage.flocking), 1);
+        run_ticks(&fixture, 1);
+        ck_assert_uint_eq(covey_flocking_arrived(fixture.flocking), 1);
     }
-    ck_assert_uint_eq(covey_runtime_population(cage.runtime, cage.boids), _i);
-    ck_assert_uint_eq(question(&cage, &covey_count_type, &(covey_count){0})->summary.size, _i);
+    ck_assert_uint_eq(covey_runtime_population(fixture.runtime, fixture.boids), _i);
+    ck_assert_uint_eq(ask_flock(&fixture, &covey_count_type, &(covey_count){0})->summary.size, _i);
 
-    covey_flocking_options options = *covey_flocking_options_now(cage.flocking);
+    covey_flocking_options options = *covey_flocking_options_now(fixture.flocking);
     world.groups[0].goals = (const double[]){-40, 0};
     world.groups[0].goal_radius = 3;
     options.groups = world.groups;
-    MUST(cage.runtime, covey_flocking_change(cage.flocking, &options));
-    fly(&cage, 30);
-    ck_assert_uint_eq(covey_flocking_arrived(cage.flocking), 1 + _i);
-    close_aviary(&cage);
+    MUST(fixture.runtime, covey_flocking_change(fixture.flocking, &options));
+    run_ticks(&fixture, 30);
+    ck_assert_uint_eq(covey_flocking_arrived(fixture.flocking), 1 + _i);
+    boid_fixture_clear(&fixture);
 }
 END_TEST
 
-/* The goal is within its radius from the start, but behind the wall. */
+/* The boid starts within the goal's radius, but on the other side of the wall. */
 START_TEST(a_boid_goes_round_a_wall_to_arrive)
 {
-    plan_seeker(COVEY_BOUNCE, (const double[]){3.5, 0.5}, 1);
+    describe_seeker(COVEY_BOUNCE, (const double[]){3.5, 0.5}, 1);
     covey_map *map = draw_map("..#../..#../..#../..#../..#../.....");
     navigation.map = map;
     world.size[0] = 5, world.size[1] = 6;
@@ -154,27 +156,27 @@ START_TEST(a_boid_goes_round_a_wall_to_arrive)
     world.groups[0].max_speed = 0.25;
     world.groups[0].seek = 1;
     add_boid(&world, 1.75, 0.5, 0, 0);
-    aviary cage;
-    open_aviary(&cage, &world, new_runtime(2), NULL);
+    boid_fixture fixture;
+    boid_fixture_init(&fixture, &world, new_runtime(2), NULL);
     covey_map_release(map, NULL);
     double lowest = 0;
-    for (int tick = 0; tick < 60 && boid_of(&cage, 0); tick++) {
-        lowest = fmax(lowest, boid_of(&cage, 0)->y);
-        fly(&cage, 1);
+    for (int tick = 0; tick < 60 && boid_of(&fixture, 0); tick++) {
+        lowest = fmax(lowest, boid_of(&fixture, 0)->y);
+        run_ticks(&fixture, 1);
     }
-    ck_assert_uint_eq(covey_flocking_arrived(cage.flocking), 1);
+    ck_assert_uint_eq(covey_flocking_arrived(fixture.flocking), 1);
     ck_assert_double_ge(lowest, 5);
-    close_aviary(&cage);
+    boid_fixture_clear(&fixture);
 }
 END_TEST
 
 START_TEST(changed_options_are_in_the_hash_and_come_back_with_a_snapshot)
 {
-    plan_seeker(COVEY_OPEN, (const double[]){12, 0}, 1);
+    describe_seeker(COVEY_OPEN, (const double[]){12, 0}, 1);
     add_boid(&world, 0, 50, 5, 0);
-    aviary changed, other;
-    open_aviary(&changed, &world, new_runtime(1), NULL);
-    open_aviary(&other, &world, new_runtime(2), NULL);
+    boid_fixture changed, other;
+    boid_fixture_init(&changed, &world, new_runtime(1), NULL);
+    boid_fixture_init(&other, &world, new_runtime(2), NULL);
     covey_flocking_options options = *covey_flocking_options_now(changed.flocking);
     MUST(changed.runtime, covey_flocking_change(changed.flocking, &options));
     ck_assert_uint_eq(covey_runtime_hash(changed.runtime), covey_runtime_hash(other.runtime));
@@ -200,12 +202,12 @@ START_TEST(changed_options_are_in_the_hash_and_come_back_with_a_snapshot)
     ck_assert(now->groups->think_every == 3 && now->groups->flocks_with_count == 0);
     ck_assert(now->groups->goal_count == 2 && now->groups->goals[3] == 4 &&
               now->groups->seek == 0.5);
-    fly(&changed, 9);
-    fly(&other, 9);
+    run_ticks(&changed, 9);
+    run_ticks(&other, 9);
     ck_assert_uint_eq(covey_runtime_hash(changed.runtime), covey_runtime_hash(other.runtime));
     free(bytes);
-    close_aviary(&changed);
-    close_aviary(&other);
+    boid_fixture_clear(&changed);
+    boid_fixture_clear(&other);
 }
 END_TEST
 

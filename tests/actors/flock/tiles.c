@@ -1,5 +1,5 @@
-/* Worlds large enough to be cut into many tiles and slices, and whole flocks whose cache has gaps,
- * against a twin that knows nothing of either. */
+/* Tests the neighbour search in worlds that are large enough to be cut into many tiles and slices,
+ * and whole-flock sums over a cache with gaps. The reference here knows nothing of either. */
 #include "actors/flock/grid.h"
 #include "tests/actors/suites.h"
 #include "tests/actors/support/boid_fixture.h"
@@ -13,18 +13,18 @@
 #define CLOSE 0.5
 #define ALIGNMENT 0.25
 #define SEPARATION 0.002
-#define LATECOMERS 70
+#define LATE_BOIDS 70
 #define MOST_CHECKED 2500
 
-typedef struct scene {
+typedef struct world_case {
     covey_edges edges;
     double size[AXES];               /* a z of 0 makes it 2-D */
     double corner[AXES], span[AXES]; /* where the boids are; with no span, everywhere */
     uint32_t count, groups;
     double radius;
-} scene;
+} world_case;
 
-static const scene scenes[] = {
+static const world_case world_cases[] = {
     {COVEY_WRAP, {65.5, 33.5}, .count = 2500, 1, 1}, /* the last tiles are one cell across */
     {COVEY_WRAP, {12.3, 11.1}, .count = 2500, 3, 1}, /* the most slices */
     {COVEY_BOUNCE, {70, 40}, .count = 2500, 3, 1},
@@ -49,41 +49,41 @@ static const scene scenes[] = {
     {COVEY_OPEN, {50, 50, 50}, {-4, -4, -6e7}, {9, 9, 9}, 600, 1, INFINITY},
 };
 
-/* Who flocks with whom. The last group leaves itself out. */
-static const uint32_t company[GROUPS][2] = {{0, 1}, {1, 1}, {0, 0}};
+/* The groups that each group flocks with. The last group leaves itself out. */
+static const uint32_t flock_mates[GROUPS][2] = {{0, 1}, {1, 1}, {0, 0}};
 
-typedef struct flier {
+typedef struct sample {
     double position[AXES], velocity[AXES];
     uint32_t group, number;
     bool exists;
-} flier;
+} sample;
 
-typedef struct sky {
-    const scene *scene;
+typedef struct tiled_world {
+    const world_case *world_case;
     covey_space space;
     int along; /* the longest axis */
-    aviary cage;
+    boid_fixture fixture;
     uint32_t count, cached;
-    flier *before; /* by number, as the tick began */
-    flier *cache;  /* in order along that axis */
-} sky;
+    sample *before; /* by number, as the tick began */
+    sample *cache;  /* in order along that axis */
+} tiled_world;
 
-static double cohesion_in(const scene *scene)
+static double cohesion_in(const world_case *world_case)
 {
-    return isinf(scene->radius) ? 0.02 : 0.5;
+    return isinf(world_case->radius) ? 0.02 : 0.5;
 }
 
-/* ---- The twin ---- */
+/* ---- The reference ---- */
 
 typedef struct sums {
     double count, offset[AXES], cosine[AXES], sine[AXES], velocity[AXES], crowd[AXES];
     bool doubtful; /* rounding may decide who counts */
 } sums;
 
-static void consider(const sky *world, const flier *self, const flier *other, sums *all)
+static void consider(const tiled_world *world, const sample *self, const sample *other, sums *all)
 {
     const bool wraps = world->space.edges == COVEY_WRAP;
-    const double radius = world->scene->radius, *size = world->space.size;
+    const double radius = world->world_case->radius, *size = world->space.size;
     double offset[AXES], squared = 0;
     for (int axis = 0; axis < world->space.axes; axis++) {
         offset[axis] = other->position[axis] - self->position[axis];
@@ -96,9 +96,9 @@ static void consider(const sky *world, const flier *self, const flier *other, su
     const double distance = sqrt(squared);
     all->doubtful |=
         fabs(distance - radius) < 1e-6 || fabs(distance - CLOSE) < 1e-6 || distance < CLOSE / 200;
-    const uint32_t *friends = company[self->group];
-    const bool counts =
-        distance < radius && (other->group == friends[0] || other->group == friends[1]);
+    const uint32_t *neighbour_groups = flock_mates[self->group];
+    const bool counts = distance < radius && (other->group == neighbour_groups[0] ||
+                                              other->group == neighbour_groups[1]);
     all->count += counts;
     for (int axis = 0; axis < world->space.axes; axis++) {
         all->crowd[axis] += distance < CLOSE ? offset[axis] / squared : 0;
@@ -112,9 +112,9 @@ static void consider(const sky *world, const flier *self, const flier *other, su
 }
 
 /* Considers the slab of the cache that lies within reach along the longest axis. */
-static sums look_around(const sky *world, const flier *self)
+static sums look_around(const tiled_world *world, const sample *self)
 {
-    const double reach = world->scene->radius * 1.001;
+    const double reach = world->world_case->radius * 1.001;
     const double round = world->space.edges == COVEY_WRAP ? world->space.size[world->along] : 0;
     double start = self->position[world->along] - reach;
     start += start < 0 ? round : 0;
@@ -125,7 +125,7 @@ static sums look_around(const sky *world, const flier *self)
             first += step;
     sums all = {0};
     for (uint32_t i = first; i < (round > 0 ? first : 0) + world->cached; i++) {
-        const flier *other = &world->cache[i < world->cached ? i : i - world->cached];
+        const sample *other = &world->cache[i < world->cached ? i : i - world->cached];
         if (other->position[world->along] + (i < world->cached ? 0 : round) - start > 2 * reach)
             break;
         if (other->exists && other->number != self->number)
@@ -134,100 +134,105 @@ static sums look_around(const sky *world, const flier *self)
     return all;
 }
 
-static double steered(const sky *world, const flier *self, const sums *all, int axis)
+static double steered(const tiled_world *world, const sample *self, const sums *all, int axis)
 {
     double velocity = self->velocity[axis] - SEPARATION * all->crowd[axis];
     if (all->count == 0)
         return velocity;
     double offset = all->offset[axis] / all->count;
-    if (world->space.edges == COVEY_WRAP && isinf(world->scene->radius))
+    if (world->space.edges == COVEY_WRAP && isinf(world->world_case->radius))
         offset = atan2(all->sine[axis], all->cosine[axis]) / (2 * M_PI) * world->space.size[axis];
-    return velocity + cohesion_in(world->scene) * offset +
+    return velocity + cohesion_in(world->world_case) * offset +
            ALIGNMENT * (all->velocity[axis] / all->count - self->velocity[axis]);
 }
 
 /* ---- The world ---- */
 
-static double span_of(const scene *scene, int axis)
+static double span_of(const world_case *world_case, int axis)
 {
-    return scene->span[axis] > 0 ? scene->span[axis] : scene->size[axis];
+    return world_case->span[axis] > 0 ? world_case->span[axis] : world_case->size[axis];
 }
 
-/* Groups come in stretches of any length, from single boids to more than a run. */
-static void add_fliers(sky *world, uint32_t count, uint64_t *seed)
+/* The boids of a group come in stretches of any length, from a single boid to more than a run. */
+static void add_boids(tiled_world *world, uint32_t count, uint64_t *seed)
 {
-    const scene *scene = world->scene;
+    const world_case *world_case = world->world_case;
     const size_t size = world->space.axes == 3 ? sizeof(covey_boid3) : sizeof(covey_boid);
     char *records = calloc(count, size);
     ck_assert_ptr_nonnull(records);
     for (uint32_t i = 0, left = 0, group = 0; i < count; i++, left--) {
         if (!left) {
             left = 1 + draw_below(seed, (uint32_t[]){2, 2, 20, 20, 300}[draw_below(seed, 5)]);
-            group = draw_below(seed, scene->groups);
+            group = draw_below(seed, world_case->groups);
         }
         covey_boid3 boid = {.group = group};
         double *position[] = {&boid.x, &boid.y, &boid.z};
         float *velocity[] = {&boid.vx, &boid.vy, &boid.vz};
-        for (int axis = 0; axis < (scene->size[2] > 0 ? 3 : 2); axis++) {
-            *position[axis] = scene->corner[axis] + draw_between(seed, 0, span_of(scene, axis));
+        for (int axis = 0; axis < (world_case->size[2] > 0 ? 3 : 2); axis++) {
+            *position[axis] =
+                world_case->corner[axis] + draw_between(seed, 0, span_of(world_case, axis));
             *velocity[axis] = (float)draw_between(seed, -0.2, 0.2);
         }
         memcpy(records + i * size, &boid, size);
     }
-    MUST(world->cage.runtime, covey_flocking_add(world->cage.flocking, records, count));
+    MUST(world->fixture.runtime, covey_flocking_add(world->fixture.flocking, records, count));
     world->count += count;
     free(records);
 }
 
-static void open_sky(sky *world, const scene *scene, uint32_t threads, const char *kernel)
+static void tiled_world_init(tiled_world *world, const world_case *world_case, uint32_t threads,
+                             const char *kernel)
 {
-    const int axes = scene->size[2] > 0 ? 3 : 2;
-    *world = (sky){scene, covey_space_make(axes, scene->size, scene->edges),
-                   .cage.runtime = new_runtime(threads),
-                   .before = calloc(scene->count + LATECOMERS, sizeof(flier)),
-                   .cache = calloc(scene->count, sizeof(flier))};
+    const int axes = world_case->size[2] > 0 ? 3 : 2;
+    *world = (tiled_world){world_case, covey_space_make(axes, world_case->size, world_case->edges),
+                           .fixture.runtime = new_runtime(threads),
+                           .before = calloc(world_case->count + LATE_BOIDS, sizeof(sample)),
+                           .cache = calloc(world_case->count, sizeof(sample))};
     ck_assert(world->before && world->cache);
     for (int axis = 1; axis < axes; axis++)
-        world->along = span_of(scene, axis) > span_of(scene, world->along) ? axis : world->along;
+        world->along =
+            span_of(world_case, axis) > span_of(world_case, world->along) ? axis : world->along;
     covey_group_options groups[GROUPS];
     for (uint32_t i = 0; i < GROUPS; i++)
-        groups[i] = (covey_group_options){.radius = scene->radius,
-                                          .field_of_view = 360,
-                                          .separation_radius = CLOSE,
-                                          .cohesion = cohesion_in(scene),
-                                          .alignment = ALIGNMENT,
-                                          .separation = SEPARATION,
-                                          .max_force = 8,
-                                          .max_speed = 8,
-                                          .think_every = 1,
-                                          .flocks_with = company[i],
-                                          .flocks_with_count = i == 0 && scene->groups > 1 ? 2 : 1};
-    covey_flocking_options options = {world->space,    1, 100, groups, scene->groups,
+        groups[i] =
+            (covey_group_options){.radius = world_case->radius,
+                                  .field_of_view = 360,
+                                  .separation_radius = CLOSE,
+                                  .cohesion = cohesion_in(world_case),
+                                  .alignment = ALIGNMENT,
+                                  .separation = SEPARATION,
+                                  .max_force = 8,
+                                  .max_speed = 8,
+                                  .think_every = 1,
+                                  .flocks_with = flock_mates[i],
+                                  .flocks_with_count = i == 0 && world_case->groups > 1 ? 2 : 1};
+    covey_flocking_options options = {world->space,    1, 100, groups, world_case->groups,
                                       .kernel = kernel};
     covey_error error;
-    ck_assert_msg(covey_flocking_new(&world->cage.flocking, world->cage.runtime, &options,
+    ck_assert_msg(covey_flocking_new(&world->fixture.flocking, world->fixture.runtime, &options,
                                      &error) == COVEY_OK,
                   "%s", error.message);
-    world->cage.boids = covey_flocking_boids(world->cage.flocking);
+    world->fixture.boids = covey_flocking_boids(world->fixture.flocking);
 }
 
-static flier flier_in(const sky *world, uint32_t number)
+static sample sample_of(const tiled_world *world, uint32_t number)
 {
-    const covey_boid *state = boid_of(&world->cage, number);
+    const covey_boid *state = boid_of(&world->fixture, number);
     if (!state)
-        return (flier){.number = number};
+        return (sample){.number = number};
     covey_boid3 boid = covey_boid_at(state, 0, (uint32_t)world->space.axes);
-    return (flier){{boid.x, boid.y, boid.z}, {boid.vx, boid.vy, boid.vz}, boid.group, number, true};
+    return (sample){
+        {boid.x, boid.y, boid.z}, {boid.vx, boid.vy, boid.vz}, boid.group, number, true};
 }
 
 /* Runs a tick, and leaves `before` as the boids were between moving and steering. */
-static void run_tick(sky *world)
+static void run_tick(tiled_world *world)
 {
     for (uint32_t i = 0; i < world->count; i++)
-        world->before[i] = flier_in(world, i);
-    fly(&world->cage, 1);
+        world->before[i] = sample_of(world, i);
+    run_ticks(&world->fixture, 1);
     for (uint32_t i = 0; i < world->count; i++) {
-        flier *self = &world->before[i], after = flier_in(world, i);
+        sample *self = &world->before[i], after = sample_of(world, i);
         for (int axis = 0; axis < world->space.axes; axis++) {
             double end = self->position[axis] + self->velocity[axis];
             if (world->space.edges == COVEY_BOUNCE && (end < 0 || end > world->space.size[axis]))
@@ -240,16 +245,16 @@ static void run_tick(sky *world)
 
 static int compare_along(const void *one, const void *other, void *axis)
 {
-    double a = ((const flier *)one)->position[*(int *)axis];
-    double b = ((const flier *)other)->position[*(int *)axis];
+    double a = ((const sample *)one)->position[*(int *)axis];
+    double b = ((const sample *)other)->position[*(int *)axis];
     return (a > b) - (a < b);
 }
 
-static void check_steering(const sky *world)
+static void check_steering(const tiled_world *world)
 {
     uint32_t checked = 0, doubts = 0, accompanied = 0;
-    for (uint32_t i = 0; i < world->count; i += world->scene->count / (MOST_CHECKED + 1) + 1) {
-        const flier *self = &world->before[i], actual = flier_in(world, i);
+    for (uint32_t i = 0; i < world->count; i += world->world_case->count / (MOST_CHECKED + 1) + 1) {
+        const sample *self = &world->before[i], actual = sample_of(world, i);
         if (!self->exists)
             continue;
         const sums all = look_around(world, self);
@@ -267,32 +272,33 @@ static void check_steering(const sky *world)
     ck_assert_uint_gt(accompanied, checked / 2);
 }
 
-/* At the first tick each ask repeats its entry in the cache. By the second the askers have moved,
- * some entries have gone, and some askers have never had one. */
-START_TEST(every_way_of_cutting_up_a_world_finds_what_the_twin_does)
+/* In the first tick, each ask is the same as the asker's entry in the cache. By the second, the
+ * askers have moved, some entries have gone, and some askers have never had one. */
+START_TEST(every_way_of_cutting_up_a_world_finds_what_the_reference_does)
 {
     const char *kernels[4];
     list_kernels(kernels);
     uint64_t seed = 70 + (uint64_t)_i;
-    sky world;
-    open_sky(&world, &scenes[_i], thread_counts[(_i + 1) % 4], _i % 3 == 1 ? kernels[0] : NULL);
-    add_fliers(&world, world.scene->count, &seed);
+    tiled_world world;
+    tiled_world_init(&world, &world_cases[_i], thread_counts[(_i + 1) % 4],
+                     _i % 3 == 1 ? kernels[0] : NULL);
+    add_boids(&world, world.world_case->count, &seed);
     run_tick(&world);
     world.cached = world.count;
-    memcpy(world.cache, world.before, world.cached * sizeof(flier));
-    qsort_r(world.cache, world.cached, sizeof(flier), compare_along, &world.along);
+    memcpy(world.cache, world.before, world.cached * sizeof(sample));
+    qsort_r(world.cache, world.cached, sizeof(sample), compare_along, &world.along);
     check_steering(&world);
 
     for (uint32_t i = COVEY_MAX_RUN; i < world.count; i += 1 + draw_below(&seed, 90))
-        MUST(world.cage.runtime,
-             covey_runtime_send(world.cage.runtime, covey_actor_id(world.cage.boids, i),
+        MUST(world.fixture.runtime,
+             covey_runtime_send(world.fixture.runtime, covey_actor_id(world.fixture.boids, i),
                                 &covey_stop_type, NULL));
-    add_fliers(&world, LATECOMERS, &seed);
+    add_boids(&world, LATE_BOIDS, &seed);
     run_tick(&world);
     for (uint32_t i = 0; i < world.cached; i++)
         world.cache[i].exists = world.before[world.cache[i].number].exists;
     check_steering(&world);
-    close_aviary(&world.cage);
+    boid_fixture_clear(&world.fixture);
     free(world.before);
     free(world.cache);
 }
@@ -302,7 +308,7 @@ END_TEST
 
 static void check_tiling(const covey_tile_grid *tiling)
 {
-    /* A spot's label has 16 bits for its slice, and each bucket is a job. */
+    /* A packed boid's label has 16 bits for its slice, and each bucket is one job. */
     ck_assert_uint_le(tiling->slice_count, UINT16_MAX);
     ck_assert_uint_le(tiling->bucket_count, COVEY_MAX_JOBS);
     for (int way = 0; way < 27; way++) {
@@ -337,7 +343,7 @@ END_TEST
 
 void add_flock_tiles_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, every_way_of_cutting_up_a_world_finds_what_the_twin_does, 0,
-                        COVEY_COUNT(scenes));
+    tcase_add_loop_test(tests, every_way_of_cutting_up_a_world_finds_what_the_reference_does, 0,
+                        COVEY_COUNT(world_cases));
     tcase_add_test(tests, at_any_size_a_slice_fits_its_label_and_tiles_that_touch_are_kept_apart);
 }

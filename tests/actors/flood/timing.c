@@ -1,4 +1,4 @@
-/* When fields take effect, and the messages around them. */
+/* Tests when fields take effect, and the messages that ask for them and announce them. */
 #include "tests/actors/suites.h"
 #include "tests/actors/support/flood_fixture.h"
 
@@ -9,23 +9,23 @@ enum {
     DELAY = 5
 };
 
-static plain_map land;
-static basin world;
+static plain_map plain;
+static flood_fixture world;
 
-/* The field of (0, 0) is asked for in tick 1. */
+/* Sets up the fixture, and asks in tick 1 for the field that leads to (0, 0). */
 static void begin(uint32_t threads)
 {
-    land = plain_filled(WIDTH, HEIGHT, 1);
+    plain = plain_filled(WIDTH, HEIGHT, 1);
     covey_runtime *runtime = new_runtime(threads);
-    MUST(runtime, set_up_basin(&world, runtime, &land, 1500));
-    quest aim = quest_for(0, 0);
-    request_field(&world, 0, &aim);
+    MUST(runtime, flood_fixture_try_init(&world, runtime, &plain, 1500));
+    field_spec spec = spec_for_goal(0, 0);
+    request_field(&world, 0, &spec);
 }
 
 static void end(void)
 {
-    close_basin(&world);
-    free(land.cells);
+    flood_fixture_clear(&world);
+    free(plain.cells);
 }
 
 static void step_to(uint64_t tick)
@@ -33,16 +33,16 @@ static void step_to(uint64_t tick)
     step(&world, (uint32_t)(tick - covey_runtime_tick(world.runtime)));
 }
 
-static void tell_scout(uint32_t number, const covey_layout *type, const void *message)
+static void tell_client(uint32_t number, const covey_layout *type, const void *message)
 {
     MUST(world.runtime,
-         covey_runtime_send(world.runtime, covey_actor_id(world.scouts, number), type, message));
+         covey_runtime_send(world.runtime, covey_actor_id(world.clients, number), type, message));
 }
 
 /* Adds 2 to the distances along the top row beyond that column. */
 static void raise_column(uint32_t x)
 {
-    make_edit(&world, &land, (covey_edit){x, 0, 1, HEIGHT, COVEY_EDIT_COST, .cost = 3});
+    make_edit(&world, &plain, (covey_edit){x, 0, 1, HEIGHT, COVEY_EDIT_COST, .cost = 3});
 }
 
 static void assert_top_row(double distance_at_90, uint64_t version, uint64_t due)
@@ -64,8 +64,8 @@ START_TEST(a_field_takes_effect_when_it_is_due_and_the_watchers_are_told)
     uint64_t rounds = covey_runtime_count(world.runtime, COVEY_ROUNDS);
     step(&world, 20);
     ck_assert_uint_eq(covey_runtime_count(world.runtime, COVEY_ROUNDS), rounds);
-    ck_assert_uint_eq(scout_of(&world, 0)->flooded_at, 1 + DELAY);
-    ck_assert_uint_eq(scout_of(&world, 0)->floodeds, 1);
+    ck_assert_uint_eq(client_of(&world, 0)->flooded_at, 1 + DELAY);
+    ck_assert_uint_eq(client_of(&world, 0)->floodeds, 1);
     end();
 }
 
@@ -78,7 +78,7 @@ START_TEST(the_previous_field_answers_until_its_repair_is_due)
     assert_top_row(90, 0, 10 + DELAY);
     step_to(10 + DELAY);
     assert_top_row(92, 1, 0);
-    ck_assert_uint_eq(scout_of(&world, 0)->flooded_version, 1);
+    ck_assert_uint_eq(client_of(&world, 0)->flooded_version, 1);
     end();
 }
 
@@ -93,7 +93,7 @@ START_TEST(edits_during_a_flood_queue_one_successor)
     assert_top_row(90, 0, 1 + 2 * DELAY);
     step_to(1 + 2 * DELAY);
     assert_top_row(96, 3, 0);
-    ck_assert_uint_eq(scout_of(&world, 0)->floodeds, 2);
+    ck_assert_uint_eq(client_of(&world, 0)->floodeds, 2);
     end();
 }
 
@@ -109,18 +109,18 @@ START_TEST(an_edit_in_the_tick_of_a_request_is_part_of_its_flood)
 START_TEST(a_flood_under_way_finishes_and_the_latest_goal_is_next)
 {
     begin(2);
-    quest passed_over = quest_for(50, 0), aim = quest_for(99, 0);
+    field_spec passed_over = spec_for_goal(50, 0), spec = spec_for_goal(99, 0);
     step_to(DELAY - 2);
     request_field(&world, 0, &passed_over);
     step_to(DELAY - 1);
-    request_field(&world, 0, &aim);
+    request_field(&world, 0, &spec);
     step_to(1 + DELAY);
     assert_top_row(90, 0, 1 + 2 * DELAY);
     step_to(1 + 2 * DELAY);
     assert_top_row(9, 0, 0);
-    assert_field(&world, 0, &land, &aim);
+    assert_field(&world, 0, &plain, &spec);
     step_to(2 + 2 * DELAY);
-    ck_assert_uint_eq(scout_of(&world, 0)->floodeds, 2);
+    ck_assert_uint_eq(client_of(&world, 0)->floodeds, 2);
     end();
 }
 END_TEST
@@ -128,7 +128,7 @@ END_TEST
 START_TEST(a_request_for_the_flood_under_way_withdraws_the_one_that_waits)
 {
     begin(1);
-    quest first = quest_for(0, 0), other = quest_for(99, 0);
+    field_spec first = spec_for_goal(0, 0), other = spec_for_goal(99, 0);
     step_to(DELAY - 2);
     request_field(&world, 0, &other);
     step_to(DELAY - 1);
@@ -143,8 +143,8 @@ START_TEST(a_flood_that_is_due_is_not_cancelled_by_a_request_in_that_tick)
 {
     begin(1);
     step_to(DELAY);
-    quest aim = quest_for(99, 0);
-    request_field(&world, 0, &aim);
+    field_spec spec = spec_for_goal(99, 0);
+    request_field(&world, 0, &spec);
     step_to(1 + DELAY);
     assert_top_row(90, 0, 1 + 2 * DELAY);
     step_to(1 + 2 * DELAY);
@@ -155,34 +155,35 @@ START_TEST(a_flood_that_is_due_is_not_cancelled_by_a_request_in_that_tick)
 START_TEST(a_request_with_no_goals_leaves_no_trace_of_the_field)
 {
     begin(1);
-    basin idle;
-    open_basin(&idle, 1, &land, DELAY);
+    flood_fixture idle;
+    flood_fixture_init(&idle, 1, &plain, DELAY);
     step_to(2);
     request_field(&world, 0, NULL);
     step_to(10);
     step(&idle, 10);
     ck_assert(!progress_of(&world, 0).in_effect && !progress_of(&world, 0).due);
     ck_assert_uint_eq(covey_runtime_hash(world.runtime), covey_runtime_hash(idle.runtime));
-    quest aim = quest_for(0, 0);
-    request_field(&world, 0, &aim);
-    settle(&world, 0);
+    field_spec spec = spec_for_goal(0, 0);
+    request_field(&world, 0, &spec);
+    step_until_flooded(&world, 0);
     request_field(&world, 0, NULL);
     step(&world, 1);
     ck_assert(!way_at(&world, 0, 0, 0).reached);
-    close_basin(&idle);
+    flood_fixture_clear(&idle);
     end();
 }
 
 START_TEST(the_hash_tells_apart_goals_and_rules)
 {
-    quest aims[] = {quest_for(0, 0), quest_for(0, 1), quest_for(0, 0), quest_for(0, 0)};
-    aims[2].neighbours = 4;
-    aims[3].clearance = 1;
-    uint64_t hashes[COVEY_COUNT(aims)];
-    for (size_t i = 0; i < COVEY_COUNT(aims); i++) {
+    field_spec specs[] = {spec_for_goal(0, 0), spec_for_goal(0, 1), spec_for_goal(0, 0),
+                          spec_for_goal(0, 0)};
+    specs[2].neighbours = 4;
+    specs[3].clearance = 1;
+    uint64_t hashes[COVEY_COUNT(specs)];
+    for (size_t i = 0; i < COVEY_COUNT(specs); i++) {
         begin(1);
-        request_field(&world, 0, &aims[i]);
-        settle(&world, 0);
+        request_field(&world, 0, &specs[i]);
+        step_until_flooded(&world, 0);
         hashes[i] = covey_runtime_hash(world.runtime);
         for (size_t earlier = 0; earlier < i; earlier++)
             ck_assert_uint_ne(hashes[i], hashes[earlier]);
@@ -193,12 +194,12 @@ START_TEST(the_hash_tells_apart_goals_and_rules)
 START_TEST(of_requests_in_one_round_the_highest_sender_has_the_last_word)
 {
     begin(thread_counts[_i]);
-    for (uint32_t number = 0; number < SCOUTS; number += 50) {
-        quest aim = quest_for(number / 10, 0);
-        covey_flood_request request = request_of(&world, 0, &aim);
-        tell_scout(number, &covey_flood_request_type, &request);
+    for (uint32_t number = 0; number < CLIENTS; number += 50) {
+        field_spec spec = spec_for_goal(number / 10, 0);
+        covey_flood_request request = request_of(&world, 0, &spec);
+        tell_client(number, &covey_flood_request_type, &request);
     }
-    settle(&world, 0);
+    step_until_flooded(&world, 0);
     assert_top_row(90 - 55, 0, 0);
     end();
 }
@@ -206,21 +207,22 @@ START_TEST(of_requests_in_one_round_the_highest_sender_has_the_last_word)
 START_TEST(actors_are_answered_in_the_round_in_which_they_ask)
 {
     begin(thread_counts[_i]);
-    settle(&world, 0);
-    for (uint32_t number = 0; number < SCOUTS; number++)
-        tell_scout(number, &covey_where_type, &(covey_where){0, covey_cell_word(number, 0)});
+    step_until_flooded(&world, 0);
+    for (uint32_t number = 0; number < CLIENTS; number++)
+        tell_client(number, &covey_where_type, &(covey_where){0, covey_cell_word(number, 0)});
     uint64_t rounds = covey_runtime_count(world.runtime, COVEY_ROUNDS);
     step(&world, 1);
     ck_assert_uint_eq(covey_runtime_count(world.runtime, COVEY_ROUNDS), rounds + 3);
-    for (uint32_t number = 1; number < SCOUTS; number++) {
-        const scout *asker = scout_of(&world, number);
+    for (uint32_t number = 1; number < CLIENTS; number++) {
+        const client *asker = client_of(&world, number);
         ck_assert(asker->ways == 1 && asker->reached == (number < WIDTH));
         ck_assert(!asker->reached || (asker->distance == number && asker->next == number - 1));
     }
     end();
 }
 
-/* Sheets are allocated as the front comes to them, so memory shows how far the work has got. */
+/* A chunk's distances are allocated when the wavefront reaches it, so memory shows how far the work
+ * has got. */
 START_TEST(a_large_flood_is_spread_over_its_ticks)
 {
     watched_memory memory = {0};
@@ -228,10 +230,10 @@ START_TEST(a_large_flood_is_spread_over_its_ticks)
                                      .allocator = watch_memory(&memory)};
     covey_runtime *runtime;
     ck_assert(covey_runtime_new(&runtime, &options, NULL) == COVEY_OK);
-    land = plain_filled(1024, 1024, 1);
-    MUST(runtime, set_up_basin(&world, runtime, &land, 1024 * 1024 / 16));
-    quest aim = quest_for(0, 0);
-    request_field(&world, 0, &aim);
+    plain = plain_filled(1024, 1024, 1);
+    MUST(runtime, flood_fixture_try_init(&world, runtime, &plain, 1024 * 1024 / 16));
+    field_spec spec = spec_for_goal(0, 0);
+    request_field(&world, 0, &spec);
     step(&world, 2);
     size_t before = memory.bytes, most = 0;
     while (progress_of(&world, 0).due) {
@@ -250,8 +252,8 @@ START_TEST(a_request_that_makes_no_sense_fails_with_the_remedy)
         const char *remedy;
     } cases[] = {{512, 8, 0, "from 0 to 511"}, {0, 6, 0, "use 4 or 8"}, {0, 8, 64, "at most 63"}};
     begin(1);
-    quest aim = {cases[_i].neighbours, cases[_i].clearance, .goal_count = 1};
-    request_field(&world, cases[_i].field, &aim);
+    field_spec spec = {cases[_i].neighbours, cases[_i].clearance, .goal_count = 1};
+    request_field(&world, cases[_i].field, &spec);
     ck_assert_int_eq(covey_runtime_step(world.runtime, 1), COVEY_ERROR_ACTOR);
     assert_contains(covey_runtime_error(world.runtime)->message, "flood");
     assert_contains(covey_runtime_error(world.runtime)->message, cases[_i].remedy);

@@ -1,4 +1,4 @@
-/* Clearance and lines of sight, against their definitions. */
+/* Tests clearance and lines of sight against their definitions. */
 #include "actors/map/clearance.h"
 
 #include <stdlib.h>
@@ -71,7 +71,8 @@ START_TEST(the_nearest_clear_cell_is_the_first_of_the_nearest_in_reading_order)
 }
 END_TEST
 
-/* A cell among those that a line spans touches it unless its four corners lie on one side. */
+/* A line touches a cell of its bounding box unless all four corners of the cell lie on one side of
+ * it. */
 static bool plainly_sees(const plain_map *plain, const int32_t from[2], const int32_t to[2],
                          int32_t clearance)
 {

@@ -1,4 +1,4 @@
-/* Versions of a map, against a plain array that is edited cell by cell. */
+/* Tests the versions of a map against a plain array that is edited cell by cell. */
 #include <stdlib.h>
 
 #include "actors/map/edit.h"
@@ -26,7 +26,8 @@ static bool has_the_cells(const covey_map *map, const plain_map *plain)
     return map->least_cost == (most ? least : 1) && map->most_cost == (most ? most : 1);
 }
 
-/* Whether all that can be walked to from a cell has its region. It walls those cells up. */
+/* Returns whether every cell that can be reached from `start` has the same region. It turns those
+ * cells into walls in `left`. */
 static bool fills_one_region(const covey_map *map, plain_map *left, int32_t start, int32_t *stack)
 {
     uint32_t region = covey_map_region(map, start % left->width, start / left->width);
@@ -76,7 +77,7 @@ static void edit_plainly(plain_map *plain, const covey_edit *edit, const uint32_
         }
 }
 
-static void edit_at_random(uint64_t *seed, covey_map_edits *draft, plain_map *plain)
+static void edit_at_random(uint64_t *seed, covey_map_edits *pending, plain_map *plain)
 {
     enum {
         LONGEST = 90
@@ -91,7 +92,7 @@ static void edit_at_random(uint64_t *seed, covey_map_edits *draft, plain_map *pl
     for (uint32_t i = 0; i < edit.width * edit.height; i++)
         words[i] = edit.cost + (draw_below(seed, 3) ? 0 : COVEY_WALL);
     ck_assert_ptr_null(covey_edit_fault(&edit, words, (size_t)edit.width * edit.height));
-    covey_map_edits_add(draft, &edit, words);
+    covey_map_edits_add(pending, &edit, words);
     edit_plainly(plain, &edit, words);
 }
 
@@ -121,10 +122,10 @@ START_TEST(cells_costs_and_regions_are_those_of_a_plain_array_through_any_edits)
     for (int round = 0; round < 25; round++) {
         ck_assert(has_the_cells(map, &plain));
         ck_assert(has_the_regions(map, &plain));
-        covey_map_edits draft = {.base = map};
+        covey_map_edits pending = {.base = map};
         for (uint32_t edits = 1 + draw_below(&seed, 3); edits; edits--)
-            edit_at_random(&seed, &draft, &plain);
-        ck_assert(covey_map_edits_finish(&draft, &next));
+            edit_at_random(&seed, &pending, &plain);
+        ck_assert(covey_map_edits_finish(&pending, &next));
         if (!next)
             continue;
         ck_assert_uint_eq(next->version, map->version + 1);

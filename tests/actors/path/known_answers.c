@@ -1,4 +1,4 @@
-/* Paths whose answers were worked out on paper. */
+/* Tests paths whose answers were worked out by hand. */
 #include "tests/actors/suites.h"
 #include "tests/actors/support/path_fixture.h"
 
@@ -31,7 +31,7 @@ static const known_path known_paths[] = {
     {"S#/#G", {0, 0}, {1, 1}, 0, 0, false, 0, ""},
     {"S#./..G", {0, 0}, {2, 1}, SMOOTH, 0, true, 3, "0,0 0,1 2,1"},
     {"S...G", {0, 0}, {4, 0}, 0, 0, true, 4, "0,0 1,0 2,0 3,0 4,0"},
-    /* Starts that are the goal, a wall, and off the map. */
+    /* The start is the goal, is in a wall, or is off the map. */
     {"S", {0, 0}, {0, 0}, SMOOTH, 0, true, 0, "0,0"},
     {"#.G", {0, 0}, {2, 0}, PARTIAL, 0, false, 0, ""},
     {"..G", {65535, 65535}, {2, 0}, PARTIAL, 0, false, 0, ""},
@@ -41,10 +41,10 @@ static const known_path known_paths[] = {
     {"S3/.#", {0, 0}, {1, 1}, PARTIAL, 0, false, 1, "0,0 0,1"},
     {"S./.#", {0, 0}, {1, 1}, PARTIAL, 0, false, 1, "0,0 1,0"},
     {".#./.#./.S.", {1, 2}, {1, 0}, PARTIAL, 0, false, 3, "1,2 0,2 0,1 0,0"},
-    /* One cost throughout, and a diagonal between two costs. */
+    /* A map of one cost, and a diagonal step between two costs. */
     {"333/333", {0, 0}, {2, 1}, 0, 0, true, 3 + 3 * M_SQRT2, NULL},
     {"S9/93", {0, 0}, {1, 1}, 0, 0, true, 2 * M_SQRT2, "0,0 1,1"},
-    /* Lines: across a plain, not through a swamp, and over cells of several costs. */
+    /* Smoothed paths: across open ground, around a costly cell, and over cells of several costs. */
     {"S..../...../...../....G", {0, 0}, {4, 3}, SMOOTH | FOUR, 0, true, 5, "0,0 4,3"},
     {"S9G/...", {0, 0}, {2, 0}, SMOOTH, 0, true, 2 * M_SQRT2, "0,0 1,1 2,0"},
     {"S35G", {0, 0}, {3, 0}, SMOOTH, 0, true, 9, "0,0 3,0"},
@@ -60,45 +60,46 @@ START_TEST(small_maps_give_the_paths_worked_out_on_paper)
     const known_path *known = &known_paths[_i];
     plain_map plain = plain_drawn(known->map);
     covey_map *map = plain_to_map(&plain, NULL);
-    covey_path_worker finder = {0};
+    covey_path_worker worker = {0};
     covey_path_request request = {.from = covey_cell_word(known->from[0], known->from[1]),
                                   .to = covey_cell_word(known->to[0], known->to[1]),
                                   .flags = known->flags,
                                   .clearance = known->clearance};
-    covey_path_result finding = find_path(&finder, map, request);
-    ck_assert_int_eq(finding.found, known->found);
-    ck_assert_double_eq_tol(finding.length, known->length, 1e-12);
+    covey_path_result result = find_path(&worker, map, request);
+    ck_assert_int_eq(result.found, known->found);
+    ck_assert_double_eq_tol(result.length, known->length, 1e-12);
 
     char cells[200] = "";
-    for (size_t i = 0, used = 0; i < finding.count; i++)
+    for (size_t i = 0, used = 0; i < result.count; i++)
         used += snprintf(cells + used, sizeof cells - used, "%s%u,%u", i ? " " : "",
-                         covey_cell_x(finding.cells[i]), covey_cell_y(finding.cells[i]));
+                         covey_cell_x(result.cells[i]), covey_cell_y(result.cells[i]));
     if (known->cells)
         ck_assert_str_eq(cells, known->cells);
-    plain_check(&plain, &request, &finding);
-    covey_path_worker_clear(&finder, NULL);
+    plain_check(&plain, &request, &result);
+    covey_path_worker_clear(&worker, NULL);
     covey_map_release(map, NULL);
     free(plain.cells);
 }
 END_TEST
 
-/* Takes over the map, and searches from its top left to its bottom right. */
+/* Searches the map from its top left to its bottom right, and then frees it. */
 static void assert_crossing(plain_map plain, uint32_t flags, double length, size_t count)
 {
     covey_map *map = plain_to_map(&plain, NULL);
-    covey_path_worker finder = {0};
+    covey_path_worker worker = {0};
     uint32_t corner = covey_cell_word(plain.width - 1, plain.height - 1);
-    covey_path_result finding =
-        find_path(&finder, map, (covey_path_request){.to = corner, .flags = flags});
-    ck_assert(finding.found);
-    ck_assert_double_eq_tol(finding.length, length, 1e-12 * length);
-    ck_assert_uint_eq(finding.count, count);
-    covey_path_worker_clear(&finder, NULL);
+    covey_path_result result =
+        find_path(&worker, map, (covey_path_request){.to = corner, .flags = flags});
+    ck_assert(result.found);
+    ck_assert_double_eq_tol(result.length, length, 1e-12 * length);
+    ck_assert_uint_eq(result.count, count);
+    covey_path_worker_clear(&worker, NULL);
     covey_map_release(map, NULL);
     free(plain.cells);
 }
 
-/* 151 rows of 300 cells and 150 turns, at 250,190 units a step: over 2^33 in all. */
+/* The path has 151 rows of 300 cells and 150 turns. At 250,190 units a step, that is more than
+ * 2^33. */
 START_TEST(a_path_at_the_highest_cost_does_not_overflow)
 {
     enum {

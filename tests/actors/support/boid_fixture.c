@@ -1,13 +1,14 @@
+/* Worlds of boids for tests, both fixed and random. */
 #include "tests/actors/support/boid_fixture.h"
 
 #include "actors/kernel/kernel.h"
 
 #include <math.h>
 
-static void add_group(plan *world)
+static void add_group(world_spec *world)
 {
     uint32_t index = world->group_count++;
-    world->company[index][0] = index;
+    world->flock_mates[index][0] = index;
     world->groups[index] = (covey_group_options){.radius = 10,
                                                  .field_of_view = 360,
                                                  .separation_radius = 4,
@@ -18,17 +19,17 @@ static void add_group(plan *world)
                                                  .min_speed = 0.5,
                                                  .max_speed = 1,
                                                  .think_every = 1,
-                                                 .flocks_with = world->company[index],
+                                                 .flocks_with = world->flock_mates[index],
                                                  .flocks_with_count = 1};
 }
 
-void plain_plan(plan *world, double size, covey_edges edges)
+void default_spec(world_spec *world, double size, covey_edges edges)
 {
-    *world = (plan){.size = {size, size}, .edges = edges, .dt = 1, .poll_every = 1};
+    *world = (world_spec){.size = {size, size}, .edges = edges, .dt = 1, .poll_every = 1};
     add_group(world);
 }
 
-void add_boid(plan *world, double x, double y, float vx, float vy)
+void add_boid(world_spec *world, double x, double y, float vx, float vy)
 {
     world->boids[world->boid_count++] = (covey_boid){x, y, vx, vy, .group = 0};
 }
@@ -38,7 +39,7 @@ static bool one_in(uint64_t *seed, uint32_t odds)
     return draw_below(seed, odds) == 0;
 }
 
-static void vary_group(plan *world, uint32_t index, uint64_t *seed)
+static void vary_group(world_spec *world, uint32_t index, uint64_t *seed)
 {
     covey_group_options *group = &world->groups[index];
     group->radius = one_in(seed, 6) ? INFINITY : draw_between(seed, 2, one_in(seed, 3) ? 60 : 12);
@@ -55,11 +56,12 @@ static void vary_group(plan *world, uint32_t index, uint64_t *seed)
     group->flocks_with_count = 0;
     for (uint32_t other = 0; other < world->group_count; other++)
         if (one_in(seed, 5) != (other == index || one_in(seed, 2)))
-            world->company[index][group->flocks_with_count++] = other;
+            world->flock_mates[index][group->flocks_with_count++] = other;
 }
 
-/* A few clumps, which in an open world lie far from the origin and from one another. */
-static void add_clump(plan *world, uint32_t count, uint64_t *seed)
+/* Adds one clump of boids. In an open world, the clumps lie far from the origin and from one
+ * another. */
+static void add_clump(world_spec *world, uint32_t count, uint64_t *seed)
 {
     double corner[2], span[2];
     bool everywhere = one_in(seed, 2) && world->size[0] < 1000;
@@ -75,17 +77,17 @@ static void add_clump(plan *world, uint32_t count, uint64_t *seed)
         covey_boid *boid = &world->boids[world->boid_count++];
         boid->x = corner[0] + draw_between(seed, 0, span[0]);
         boid->y = corner[1] + draw_between(seed, 0, span[1]);
-        float pace = one_in(seed, 20) ? 0 : (one_in(seed, 300) ? 9.0F : 1.0F);
-        boid->vx = pace * (float)draw_between(seed, -1, 1);
-        boid->vy = pace * (float)draw_between(seed, -1, 1);
+        float speed = one_in(seed, 20) ? 0 : (one_in(seed, 300) ? 9.0F : 1.0F);
+        boid->vx = speed * (float)draw_between(seed, -1, 1);
+        boid->vy = speed * (float)draw_between(seed, -1, 1);
         boid->group = draw_below(seed, world->group_count);
     }
 }
 
-void random_plan(plan *world, uint64_t seed)
+void random_spec(world_spec *world, uint64_t seed)
 {
     static const double sides[] = {7, 23.3, 64, 150, 400, 777.7, 30000};
-    plain_plan(world, 0, (covey_edges)(seed % 3));
+    default_spec(world, 0, (covey_edges)(seed % 3));
     seed = seed * 7919 + 1;
     world->size[0] = sides[draw_below(&seed, COVEY_COUNT(sides))];
     world->size[1] =
@@ -105,14 +107,14 @@ void random_plan(plan *world, uint64_t seed)
 static void relay(covey_context *context, void *state, const covey_message *message)
 {
     (void)state;
-    const aviary *cage = covey_settings(context);
-    covey_send(context, cage->flock, message->type, message->data);
+    const boid_fixture *fixture = covey_settings(context);
+    covey_send(context, fixture->flock, message->type, message->data);
 }
 
-static void take_note(covey_context *context, void *state, const covey_message *message)
+static void on_reply(covey_context *context, void *state, const covey_message *message)
 {
     (void)context;
-    watcher *self = state;
+    observer *self = state;
     self->replies++;
     if (message->type == &covey_answer_type)
         self->answer = *(const covey_answer *)message->data;
@@ -120,24 +122,26 @@ static void take_note(covey_context *context, void *state, const covey_message *
         self->summary = *(const covey_summary *)message->data;
 }
 
-static void add_watcher(aviary *cage)
+static void add_observer(boid_fixture *fixture)
 {
-    static const covey_field fields[] = {COVEY_FIELD(watcher, answer, COVEY_U32),
-                                         COVEY_FIELD(watcher, summary, COVEY_U32),
-                                         COVEY_FIELD(watcher, replies, COVEY_U32)};
-    static const covey_layout state = COVEY_LAYOUT("watcher", watcher, fields);
+    static const covey_field fields[] = {COVEY_FIELD(observer, answer, COVEY_U32),
+                                         COVEY_FIELD(observer, summary, COVEY_U32),
+                                         COVEY_FIELD(observer, replies, COVEY_U32)};
+    static const covey_layout state = COVEY_LAYOUT("watcher", observer, fields);
     static const covey_handler handlers[] = {{&covey_ask_type, .one = relay},
                                              {&covey_count_type, .one = relay},
-                                             {&covey_answer_type, .one = take_note},
-                                             {&covey_summary_type, .one = take_note}};
+                                             {&covey_answer_type, .one = on_reply},
+                                             {&covey_summary_type, .one = on_reply}};
     static const covey_behaviour behaviour = {sizeof behaviour, "watcher", &state, handlers,
                                               .handler_count = COVEY_COUNT(handlers)};
     covey_id kind;
-    MUST(cage->runtime, covey_runtime_register(cage->runtime, &behaviour, cage, &kind));
-    MUST(cage->runtime, covey_runtime_spawn(cage->runtime, kind, NULL, 1, &cage->watcher));
+    MUST(fixture->runtime, covey_runtime_register(fixture->runtime, &behaviour, fixture, &kind));
+    MUST(fixture->runtime,
+         covey_runtime_spawn(fixture->runtime, kind, NULL, 1, &fixture->observer));
 }
 
-void open_aviary(aviary *cage, const plan *world, covey_runtime *runtime, const char *kernel)
+void boid_fixture_init(boid_fixture *fixture, const world_spec *world, covey_runtime *runtime,
+                       const char *kernel)
 {
     covey_flocking_options options = {covey_space_of(world->size, world->edges),
                                       world->dt,
@@ -147,37 +151,37 @@ void open_aviary(aviary *cage, const plan *world, covey_runtime *runtime, const 
                                       kernel,
                                       .navigation = world->navigation};
     covey_error error;
-    cage->runtime = runtime;
-    ck_assert_msg(covey_flocking_new(&cage->flocking, runtime, &options, &error) == COVEY_OK, "%s",
-                  error.message);
-    MUST(runtime, covey_flocking_add(cage->flocking, world->boids, world->boid_count));
-    cage->boids = covey_flocking_boids(cage->flocking);
-    cage->flock = covey_flocking_flock(cage->flocking);
-    add_watcher(cage);
+    fixture->runtime = runtime;
+    ck_assert_msg(covey_flocking_new(&fixture->flocking, runtime, &options, &error) == COVEY_OK,
+                  "%s", error.message);
+    MUST(runtime, covey_flocking_add(fixture->flocking, world->boids, world->boid_count));
+    fixture->boids = covey_flocking_boids(fixture->flocking);
+    fixture->flock = covey_flocking_flock(fixture->flocking);
+    add_observer(fixture);
 }
 
-void close_aviary(aviary *cage)
+void boid_fixture_clear(boid_fixture *fixture)
 {
-    covey_runtime_destroy(cage->runtime);
-    covey_flocking_destroy(cage->flocking);
+    covey_runtime_destroy(fixture->runtime);
+    covey_flocking_destroy(fixture->flocking);
 }
 
-void fly(const aviary *cage, uint32_t ticks)
+void run_ticks(const boid_fixture *fixture, uint32_t ticks)
 {
-    MUST(cage->runtime, covey_runtime_step(cage->runtime, ticks));
+    MUST(fixture->runtime, covey_runtime_step(fixture->runtime, ticks));
 }
 
-const covey_boid *boid_of(const aviary *cage, uint32_t number)
+const covey_boid *boid_of(const boid_fixture *fixture, uint32_t number)
 {
-    return covey_runtime_state(cage->runtime, covey_actor_id(cage->boids, number));
+    return covey_runtime_state(fixture->runtime, covey_actor_id(fixture->boids, number));
 }
 
-const watcher *question(const aviary *cage, const covey_layout *type, const void *data)
+const observer *ask_flock(const boid_fixture *fixture, const covey_layout *type, const void *data)
 {
-    const watcher *state = covey_runtime_state(cage->runtime, cage->watcher);
+    const observer *state = covey_runtime_state(fixture->runtime, fixture->observer);
     uint32_t replies = state->replies;
-    MUST(cage->runtime, covey_runtime_send(cage->runtime, cage->watcher, type, data));
-    fly(cage, 1);
+    MUST(fixture->runtime, covey_runtime_send(fixture->runtime, fixture->observer, type, data));
+    run_ticks(fixture, 1);
     ck_assert_uint_eq(state->replies, replies + 1);
     return state;
 }

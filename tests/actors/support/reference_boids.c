@@ -1,15 +1,16 @@
+/* The reference implementation of the `boids` model. */
 #include "tests/actors/support/reference_boids.h"
 
 #include <math.h>
 
 #define TURN (2 * M_PI)
 
-bird bird_of(const covey_boid *boid)
+reference_boid reference_boid_of(const covey_boid *boid)
 {
-    return (bird){{boid->x, boid->y}, {boid->vx, boid->vy}, boid->group};
+    return (reference_boid){{boid->x, boid->y}, {boid->vx, boid->vy}, boid->group};
 }
 
-bird twin_move(const plan *world, const double size[2], bird before)
+reference_boid reference_move(const world_spec *world, const double size[2], reference_boid before)
 {
     for (int axis = 0; axis < 2; axis++) {
         double *position = &before.position[axis];
@@ -24,13 +25,13 @@ bird twin_move(const plan *world, const double size[2], bird before)
     return before;
 }
 
-typedef struct tally {
+typedef struct neighbour_sums {
     double count, offset[2], velocity[2], cosine[2], sine[2];
     double crowd[2], crowd_count, crowd_size;
     bool doubtful;
-} tally;
+} neighbour_sums;
 
-static bool is_below(double value, double limit, double doubt, tally *sums)
+static bool is_below(double value, double limit, double doubt, neighbour_sums *sums)
 {
     sums->doubtful |= fabs(value - limit) < doubt;
     return value < limit;
@@ -44,8 +45,8 @@ static bool flocks_with(const covey_group_options *group, uint32_t other)
     return false;
 }
 
-static bool is_in_view(const covey_group_options *group, const bird *self, const double d[2],
-                       tally *sums)
+static bool is_in_view(const covey_group_options *group, const reference_boid *self,
+                       const double d[2], neighbour_sums *sums)
 {
     const double *v = self->velocity;
     if (group->field_of_view >= 360 || (v[0] == 0 && v[1] == 0) || (d[0] == 0 && d[1] == 0))
@@ -54,8 +55,8 @@ static bool is_in_view(const covey_group_options *group, const bird *self, const
     return is_below(angle, group->field_of_view / 720 * TURN, 5e-6, sums);
 }
 
-static void consider(const plan *world, const double size[2], const bird *self, const bird *other,
-                     tally *sums)
+static void consider(const world_spec *world, const double size[2], const reference_boid *self,
+                     const reference_boid *other, neighbour_sums *sums)
 {
     const covey_group_options *group = &world->groups[self->group];
     double d[2];
@@ -88,7 +89,8 @@ static void consider(const plan *world, const double size[2], const bird *self, 
     }
 }
 
-static double mean_offset(const plan *world, double size, bool sees_all, tally *sums, int axis)
+static double mean_offset(const world_spec *world, double size, bool sees_all, neighbour_sums *sums,
+                          int axis)
 {
     if (!sees_all || world->edges != COVEY_WRAP)
         return sums->offset[axis] / sums->count;
@@ -106,16 +108,17 @@ static double rescale(double vector[2], double least, double most)
     return factor;
 }
 
-verdict twin_steer(const plan *world, const double size[2], const bird *cache, uint32_t number,
-                   bird self)
+expected_steering reference_steer(const world_spec *world, const double size[2],
+                                  const reference_boid *cache, uint32_t number, reference_boid self)
 {
     const covey_group_options *group = &world->groups[self.group];
-    tally sums = {0};
+    neighbour_sums sums = {0};
     for (uint32_t other = 0; other < world->boid_count; other++)
         if (other != number)
             consider(world, size, &self, &cache[other], &sums);
 
-    /* Each term of the crowding is rounded to 2^-14 of the smallest that there can be. */
+    /* The real model rounds each term of the separation to 2^-14 of the smallest term that there
+     * can be. */
     double force[2], error = 2e-6 + fabs(group->separation) *
                                         (sums.crowd_count * 0x1p-14 / group->separation_radius +
                                          sums.crowd_size * 5e-7);
@@ -131,7 +134,7 @@ verdict twin_steer(const plan *world, const double size[2], const bird *cache, u
     }
     error *= rescale(force, 0, group->max_force);
 
-    verdict result = {.doubtful = sums.doubtful};
+    expected_steering result = {.doubtful = sums.doubtful};
     for (int axis = 0; axis < 2; axis++)
         result.velocity[axis] = self.velocity[axis] + force[axis] * world->dt;
     result.tolerance =

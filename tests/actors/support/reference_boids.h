@@ -1,27 +1,30 @@
-/* The `boids` model written straight from its equations: doubles, libm, and every pair of boids. */
+/* A reference implementation of the `boids` model, written straight from its equations. It uses
+ * doubles and libm, and compares every pair of boids. */
 #ifndef COVEY_TESTS_ACTORS_SUPPORT_REFERENCE_BOIDS_H
 #define COVEY_TESTS_ACTORS_SUPPORT_REFERENCE_BOIDS_H
 
 #include "tests/actors/support/boid_fixture.h"
 
-typedef struct bird {
+typedef struct reference_boid {
     double position[2], velocity[2];
     uint32_t group;
-} bird;
+} reference_boid;
 
-bird bird_of(const covey_boid *boid);
+reference_boid reference_boid_of(const covey_boid *boid);
 
-/* `size` is the world's, as it was snapped. */
-bird twin_move(const plan *world, const double size[2], bird before);
+/* Returns the boid after one move. `size` is the size of the world after snapping to its
+ * quantum. */
+reference_boid reference_move(const world_spec *world, const double size[2], reference_boid before);
 
-typedef struct verdict {
+typedef struct expected_steering {
     double velocity[2];
-    double tolerance; /* for single precision and whole-number sums; it grows with the terms */
+    double tolerance; /* allows for floats and integer sums; grows with the terms */
     bool doubtful;    /* another boid is so near a boundary that rounding may decide */
-} verdict;
+} expected_steering;
 
-/* The velocity of boid `number` after it steers by the cache. */
-verdict twin_steer(const plan *world, const double size[2], const bird *cache, uint32_t number,
-                   bird self);
+/* Returns the velocity of boid `number` after it has steered by the cache. */
+expected_steering reference_steer(const world_spec *world, const double size[2],
+                                  const reference_boid *cache, uint32_t number,
+                                  reference_boid self);
 
 #endif

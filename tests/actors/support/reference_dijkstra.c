@@ -1,10 +1,11 @@
+/* Random maps for floods, and the reference distances over them. */
 #include "tests/actors/support/reference_dijkstra.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* The documented length of a diagonal. With it, routes that differ do so by 1 / 1970 or more, so
- * doubles can tell a tie. */
+/* This is the documented length of a diagonal. With it, routes of different lengths differ by at
+ * least 1 / 1970, so doubles can recognise a tie. */
 #define DIAGONAL (1393.0 / 985)
 #define TIE 1e-4
 
@@ -18,67 +19,67 @@ static void *allocate(size_t count, size_t size)
     return block;
 }
 
-static covey_edit draw_rectangle(uint64_t *seed, const plain_map *land, uint32_t most_side)
+static covey_edit draw_rectangle(uint64_t *seed, const plain_map *plain, uint32_t most_side)
 {
     covey_edit edit = {0};
-    edit.x = draw_below(seed, (uint32_t)land->width);
-    edit.y = draw_below(seed, (uint32_t)land->height);
+    edit.x = draw_below(seed, (uint32_t)plain->width);
+    edit.y = draw_below(seed, (uint32_t)plain->height);
     edit.width = 1 + draw_below(seed, most_side);
     edit.height = 1 + draw_below(seed, most_side);
     edit.cost = 1 + draw_below(seed, draw_below(seed, 4) ? 4 : COVEY_MAX_COST);
     return edit;
 }
 
-plain_map draw_ground(uint64_t *seed, int width, int height, int kind)
+plain_map draw_flood_map(uint64_t *seed, int width, int height, int kind)
 {
     static const uint32_t walls_in_1000[] = {0, 3, 20, 250};
-    plain_map land = plain_filled(width, height, draw_below(seed, 4) ? 1 : 9);
+    plain_map plain = plain_filled(width, height, draw_below(seed, 4) ? 1 : 9);
     uint32_t walls = walls_in_1000[draw_below(seed, COVEY_COUNT(walls_in_1000))];
-    for (size_t i = 0; i < plain_area(&land); i++) {
+    for (size_t i = 0; i < plain_area(&plain); i++) {
         if (kind % 3 == 2)
-            land.cells[i] = (uint8_t)(1 + draw_below(seed, kind % 2 ? 3 : COVEY_MAX_COST));
+            plain.cells[i] = (uint8_t)(1 + draw_below(seed, kind % 2 ? 3 : COVEY_MAX_COST));
         if (draw_below(seed, 1000) < walls)
-            land.cells[i] |= COVEY_WALL;
+            plain.cells[i] |= COVEY_WALL;
     }
-    for (size_t i = 0; i < plain_area(&land) / 1500; i++) {
-        covey_edit wall = draw_rectangle(seed, &land, 70);
+    for (size_t i = 0; i < plain_area(&plain) / 1500; i++) {
+        covey_edit wall = draw_rectangle(seed, &plain, 70);
         *(i % 2 ? &wall.width : &wall.height) = 1;
-        plain_edit(&land, &wall);
+        plain_edit(&plain, &wall);
     }
     for (int i = 0; kind % 3 == 1 && i < 3; i++) {
-        covey_edit patch = draw_rectangle(seed, &land, 40);
+        covey_edit patch = draw_rectangle(seed, &plain, 40);
         patch.action = COVEY_EDIT_COST;
-        plain_edit(&land, &patch);
+        plain_edit(&plain, &patch);
     }
-    return land;
+    return plain;
 }
 
-quest quest_for(uint32_t x, uint32_t y)
+field_spec spec_for_goal(uint32_t x, uint32_t y)
 {
-    return (quest){.neighbours = 8, .goal_count = 1, .goals = {covey_cell_word(x, y)}};
+    return (field_spec){.neighbours = 8, .goal_count = 1, .goals = {covey_cell_word(x, y)}};
 }
 
-quest draw_quest(uint64_t *seed, const plain_map *land)
+field_spec draw_field_spec(uint64_t *seed, const plain_map *plain)
 {
-    quest aim = {.neighbours = draw_below(seed, 3) ? 8 : 4};
-    aim.clearance = draw_below(seed, 3) ? 0 : 1 + draw_below(seed, 2);
-    aim.goal_count = 2 + draw_below(seed, draw_below(seed, 4) ? 2 : MOST_GOALS - 1);
-    for (size_t i = 0; i < aim.goal_count; i++) {
-        uint32_t x = draw_below(seed, (uint32_t)land->width + 1);
-        aim.goals[i] = covey_cell_word(x, draw_below(seed, (uint32_t)land->height + 1));
+    field_spec spec = {.neighbours = draw_below(seed, 3) ? 8 : 4};
+    spec.clearance = draw_below(seed, 3) ? 0 : 1 + draw_below(seed, 2);
+    spec.goal_count = 2 + draw_below(seed, draw_below(seed, 4) ? 2 : MOST_GOALS - 1);
+    for (size_t i = 0; i < spec.goal_count; i++) {
+        uint32_t x = draw_below(seed, (uint32_t)plain->width + 1);
+        spec.goals[i] = covey_cell_word(x, draw_below(seed, (uint32_t)plain->height + 1));
     }
-    return aim;
+    return spec;
 }
 
 /* Edits favour the places that are hard to get right: goals, and the corners of chunks. */
-covey_edit draw_edit(uint64_t *seed, const plain_map *land, const quest *aim)
+covey_edit draw_edit(uint64_t *seed, const plain_map *plain, const field_spec *spec)
 {
-    covey_edit edit = draw_rectangle(seed, land, draw_below(seed, 5) ? 4 : 50);
+    covey_edit edit = draw_rectangle(seed, plain, draw_below(seed, 5) ? 4 : 50);
     edit.action = draw_below(seed, 3);
     uint32_t place = draw_below(seed, 6);
     if (place == 0) {
-        edit.x = covey_cell_x(aim->goals[0]);
-        edit.y = covey_cell_y(aim->goals[0]);
+        edit.x = covey_cell_x(spec->goals[0]);
+        edit.y = covey_cell_y(spec->goals[0]);
     } else if (place == 1) {
         edit.x = 61 + draw_below(seed, 5);
         edit.y = 61 + draw_below(seed, 5);
@@ -94,7 +95,7 @@ typedef struct entry {
 } entry;
 
 typedef struct search {
-    const plain_map *land;
+    const plain_map *plain;
     bool *usable;
     double *distances;
     entry *heap;
@@ -103,21 +104,21 @@ typedef struct search {
 
 static bool is_usable(const search *run, int x, int y)
 {
-    return x >= 0 && y >= 0 && x < run->land->width && y < run->land->height &&
-           run->usable[y * run->land->width + x];
+    return x >= 0 && y >= 0 && x < run->plain->width && y < run->plain->height &&
+           run->usable[y * run->plain->width + x];
 }
 
-/* Infinite if the step cannot be taken. */
+/* Returns infinity if the step cannot be taken. */
 static double step_cost(const search *run, int cell, uint32_t direction, int *there)
 {
-    const plain_map *land = run->land;
-    int x = cell % land->width, y = cell / land->width;
+    const plain_map *plain = run->plain;
+    int x = cell % plain->width, y = cell / plain->width;
     int next_x = x + step_x[direction], next_y = y + step_y[direction];
     *there = cell;
     if (!is_usable(run, next_x, next_y) || !is_usable(run, x, next_y) || !is_usable(run, next_x, y))
         return INFINITY;
-    *there = next_y * land->width + next_x;
-    return (direction < 4 ? 1 : DIAGONAL) * (land->cells[cell] + land->cells[*there]) / 2;
+    *there = next_y * plain->width + next_x;
+    return (direction < 4 ? 1 : DIAGONAL) * (plain->cells[cell] + plain->cells[*there]) / 2;
 }
 
 static void relax(search *run, int cell, double distance)
@@ -160,28 +161,28 @@ static covey_way way_of(const search *run, int cell, uint32_t neighbours)
         }
     }
     way.next =
-        covey_cell_word((uint32_t)(next % run->land->width), (uint32_t)(next / run->land->width));
+        covey_cell_word((uint32_t)(next % run->plain->width), (uint32_t)(next / run->plain->width));
     return way;
 }
 
-covey_way *expected_ways(const plain_map *land, const quest *aim)
+covey_way *expected_ways(const plain_map *plain, const field_spec *spec)
 {
-    size_t area = plain_area(land);
-    search run = {land, allocate(area, sizeof(bool)), allocate(area, sizeof(double)),
+    size_t area = plain_area(plain);
+    search run = {plain, allocate(area, sizeof(bool)), allocate(area, sizeof(double)),
                   allocate(8 * area + MOST_GOALS, sizeof(entry)), 0};
     for (int cell = 0; cell < (int)area; cell++) {
         run.usable[cell] =
-            plain_is_clear(land, cell % land->width, cell / land->width, (int)aim->clearance);
+            plain_is_clear(plain, cell % plain->width, cell / plain->width, (int)spec->clearance);
         run.distances[cell] = INFINITY;
     }
-    for (size_t i = 0; i < aim->goal_count; i++) {
-        int x = (int)covey_cell_x(aim->goals[i]), y = (int)covey_cell_y(aim->goals[i]);
+    for (size_t i = 0; i < spec->goal_count; i++) {
+        int x = (int)covey_cell_x(spec->goals[i]), y = (int)covey_cell_y(spec->goals[i]);
         if (is_usable(&run, x, y))
-            relax(&run, y * land->width + x, 0);
+            relax(&run, y * plain->width + x, 0);
     }
     while (run.size) {
         entry here = pop(&run);
-        for (uint32_t direction = 0; direction < aim->neighbours; direction++) {
+        for (uint32_t direction = 0; direction < spec->neighbours; direction++) {
             int there;
             double cost = step_cost(&run, here.cell, direction, &there);
             relax(&run, there, here.distance + cost);
@@ -189,7 +190,7 @@ covey_way *expected_ways(const plain_map *land, const quest *aim)
     }
     covey_way *ways = allocate(area, sizeof *ways);
     for (int cell = 0; cell < (int)area; cell++)
-        ways[cell] = way_of(&run, cell, aim->neighbours);
+        ways[cell] = way_of(&run, cell, spec->neighbours);
     free(run.usable);
     free(run.distances);
     free(run.heap);

@@ -1,5 +1,5 @@
-/* A map as a plain array, and a textbook Dijkstra over it in doubles. It shares no code with the
- * flood or the map. */
+/* A textbook Dijkstra's algorithm in doubles, with random maps, goals and edits to try it on. It
+ * shares no code with the flood or the map. */
 #ifndef COVEY_TESTS_ACTORS_SUPPORT_REFERENCE_DIJKSTRA_H
 #define COVEY_TESTS_ACTORS_SUPPORT_REFERENCE_DIJKSTRA_H
 
@@ -9,21 +9,24 @@
 
 #define MOST_GOALS 40
 
-typedef struct quest {
+/* What a field is asked to lead to, and under which rules. */
+typedef struct field_spec {
     uint32_t neighbours, clearance;
     size_t goal_count;
     uint32_t goals[MOST_GOALS];
-} quest;
+} field_spec;
 
-/* With scattered and long walls, and with no, patchy or scattered costs by `kind` modulo 3. */
-plain_map draw_ground(uint64_t *seed, int width, int height, int kind);
+/* Draws a map with scattered walls and long ones. Its costs are uniform, patchy or scattered,
+ * according to `kind` modulo 3. */
+plain_map draw_flood_map(uint64_t *seed, int width, int height, int kind);
 
-quest quest_for(uint32_t x, uint32_t y);
-/* Some of its goals may be in walls or off the map. */
-quest draw_quest(uint64_t *seed, const plain_map *land);
-covey_edit draw_edit(uint64_t *seed, const plain_map *land, const quest *aim);
+field_spec spec_for_goal(uint32_t x, uint32_t y);
+/* Some of the goals may be in walls or off the map. */
+field_spec draw_field_spec(uint64_t *seed, const plain_map *plain);
+covey_edit draw_edit(uint64_t *seed, const plain_map *plain, const field_spec *spec);
 
-/* What each cell should answer, row by row, but for the version. The caller frees it. */
-covey_way *expected_ways(const plain_map *land, const quest *aim);
+/* Returns what each cell should answer, row by row, except for the version. The caller frees the
+ * array. */
+covey_way *expected_ways(const plain_map *plain, const field_spec *spec);
 
 #endif

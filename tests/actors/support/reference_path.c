@@ -1,3 +1,4 @@
+/* Random maps for paths, and the check of a path against Dijkstra's algorithm. */
 #include "tests/actors/support/reference_path.h"
 
 #include <math.h>
@@ -46,7 +47,7 @@ plain_map plain_winding(int width, int height, uint8_t cost)
     return plain;
 }
 
-/* 0 for a wall, and off the map. */
+/* Returns 0 for a wall, and for a cell off the map. */
 static int cost_at(const plain_map *plain, int x, int y)
 {
     if (x < 0 || y < 0 || x >= plain->width || y >= plain->height)
@@ -65,7 +66,8 @@ static int y_of(uint32_t cell)
     return (int)covey_cell_y(cell);
 }
 
-/* Up to `tries` draws for a clear cell, among cells that include some off the map. */
+/* Draws up to `tries` cells, some of them off the map, and returns the first clear one or else the
+ * last. */
 static uint32_t random_cell(uint64_t *seed, const plain_map *plain, int clearance, int tries)
 {
     for (;;) {
@@ -85,7 +87,7 @@ covey_path_request plain_random_request(uint64_t *seed, const plain_map *plain, 
     return request;
 }
 
-/* The map with a wall wherever there is too little room. */
+/* Returns the map with a wall wherever there is too little room. */
 static plain_map erode(const plain_map *plain, int clearance)
 {
     plain_map eroded = plain_filled(plain->width, plain->height, WALL_CELL);
@@ -95,7 +97,7 @@ static plain_map erode(const plain_map *plain, int clearance)
     return eroded;
 }
 
-/* Infinite if the step is not allowed. */
+/* Returns infinity if the step is not allowed. */
 static double step_cost(const plain_map *plain, int x, int y, int dx, int dy, uint32_t flags)
 {
     int moved = abs(dx) + abs(dy);
@@ -137,7 +139,7 @@ static double *distances_from(const plain_map *plain, uint32_t from, uint32_t fl
     return distances;
 }
 
-/* The reachable cell nearest to `to`, and its distance from the start. */
+/* Returns the reachable cell nearest to `to`, and stores its distance from the start in `cost`. */
 static uint32_t nearest_to(const plain_map *plain, const covey_path_request *request, double *cost)
 {
     double *distances = distances_from(plain, request->from, request->flags), least = INFINITY;
@@ -156,7 +158,8 @@ static uint32_t nearest_to(const plain_map *plain, const covey_path_request *req
     return best;
 }
 
-/* Narrows the times at which a line that moves by `move` is within half a cell of `offset`. */
+/* Narrows the interval of time in which a line that moves by `move` is within half a cell of
+ * `offset`. */
 static void clip(int offset, int move, double *enter, double *leave)
 {
     if (move) {
@@ -166,7 +169,8 @@ static void clip(int offset, int move, double *enter, double *leave)
     }
 }
 
-/* Clips the line to each cell of its bounding box. Infinite if it touches a wall. */
+/* Adds up the cost of a line by clipping it to each cell of its bounding box. Returns infinity if
+ * it touches a wall. */
 static double line_cost(const plain_map *plain, uint32_t from, uint32_t to)
 {
     int across = x_of(to) - x_of(from), down = y_of(to) - y_of(from);
@@ -200,32 +204,32 @@ static double cost_through(const plain_map *plain, const uint32_t *cells, size_t
     return cost;
 }
 
-static void check_cells(const plain_map *plain, uint32_t flags, const covey_path_result *finding,
+static void check_cells(const plain_map *plain, uint32_t flags, const covey_path_result *result,
                         double cheapest)
 {
-    double cost = cost_through(plain, finding->cells, finding->count, flags);
-    ck_assert_msg(fabs(cost - finding->length) <= 1e-12 * cheapest,
-                  "the cells cost %.15g, not %.15g", cost, finding->length);
+    double cost = cost_through(plain, result->cells, result->count, flags);
+    ck_assert_msg(fabs(cost - result->length) <= 1e-12 * cheapest,
+                  "the cells cost %.15g, not %.15g", cost, result->length);
     ck_assert_msg(cost <= cheapest * (1 + 1e-6), "the cells cost %f, not %f", cost, cheapest);
-    for (size_t i = 2; flags & COVEY_PATH_SMOOTH && i < finding->count; i++)
-        REQUIRE(line_cost(plain, finding->cells[i - 2], finding->cells[i]) >
-                cost_through(plain, finding->cells + i - 2, 3, flags) * (1 - 1e-6));
+    for (size_t i = 2; flags & COVEY_PATH_SMOOTH && i < result->count; i++)
+        REQUIRE(line_cost(plain, result->cells[i - 2], result->cells[i]) >
+                cost_through(plain, result->cells + i - 2, 3, flags) * (1 - 1e-6));
 }
 
 void plain_check(const plain_map *plain, const covey_path_request *request,
-                 const covey_path_result *finding)
+                 const covey_path_result *result)
 {
     plain_map eroded = erode(plain, (int)request->clearance);
     bool starts = cost_at(&eroded, x_of(request->from), y_of(request->from));
     double cheapest = INFINITY;
     uint32_t end = starts ? nearest_to(&eroded, request, &cheapest) : 0;
-    REQUIRE(finding->found == (starts && end == request->to));
-    if (finding->found || (starts && request->flags & COVEY_PATH_PARTIAL)) {
-        REQUIRE(finding->count > 0 && finding->cells[0] == request->from);
-        REQUIRE(finding->cells[finding->count - 1] == end);
-        check_cells(&eroded, request->flags, finding, cheapest);
+    REQUIRE(result->found == (starts && end == request->to));
+    if (result->found || (starts && request->flags & COVEY_PATH_PARTIAL)) {
+        REQUIRE(result->count > 0 && result->cells[0] == request->from);
+        REQUIRE(result->cells[result->count - 1] == end);
+        check_cells(&eroded, request->flags, result, cheapest);
     } else {
-        REQUIRE(finding->count == 0 && finding->length == 0);
+        REQUIRE(result->count == 0 && result->length == 0);
     }
     free(eroded.cells);
 }

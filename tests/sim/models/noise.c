@@ -111,7 +111,7 @@ START_TEST(the_kernels_sine_and_cosine_agree_with_libm)
     for (int i = 0; i < 200000; i++) {
         float turns = i < 64 ? (float)(i - 32) / 8 : (float)draw_between(&seed, -1, 1);
         turns *= i % 2 ? 1000 : 1;
-        bearing found = bearing_of(turns);
+        sincos_pair found = sincos_of(turns);
         worst = fmax(worst, fabs(found.cosine - cos(2 * M_PI * turns)));
         worst = fmax(worst, fabs(found.sine - sin(2 * M_PI * turns)));
     }
