@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "actors/map/occlusion.h"
+#include "runtime/base/min_max.h"
 
 /* In quanta. It covers the rounding of a position that is divided by the size of a cell. */
 #define MARGIN 2
@@ -22,10 +23,6 @@ static covey_map_point point_of(const covey_walls *walls, const covey_packed_boi
     return (covey_map_point){spot->position[0] * walls->quantum / walls->cell_size,
                              spot->position[1] * walls->quantum / walls->cell_size};
 }
-
-static int32_t least(int32_t a, int32_t b) { return a < b ? a : b; }
-
-static int32_t most(int32_t a, int32_t b) { return a > b ? a : b; }
 
 /* Askers that lie close together are cleared by one test of the area that they can all reach. */
 static bool is_far_from_walls(const covey_walls *walls, covey_cell_box around, uint32_t count)
@@ -70,7 +67,7 @@ static covey_local_walls walls_around(const covey_walls *walls, int32_t x, int32
 /* The shortcuts are correct for any reach, even one that is shorter than the search's. */
 static const covey_local_walls *cached_walls(const covey_walls *walls, int32_t x, int32_t y)
 {
-    const int32_t reach = least(walls->reach, COVEY_LARGEST_REACH);
+    const int32_t reach = covey_min_i32(walls->reach, COVEY_LARGEST_REACH);
     const uint64_t key =
         walls->map->digest ^ ((uint64_t)reach << 32 | covey_cell_word((uint32_t)x, (uint32_t)y));
     /* Odd strides keep the cells of a patch, and the searches of one cell, apart. */
@@ -89,10 +86,10 @@ bool covey_find_local_walls(const covey_walls *walls, const covey_asker *askers,
     covey_cell_box around = {INT32_MAX, INT32_MAX, 0, 0};
     for (uint32_t lane = 0; lane < count; lane++) {
         covey_map_point point = point_of(walls, askers[lane].spot);
-        int32_t x = xs[lane] = least((int32_t)point.x, (int32_t)map->width - 1);
-        int32_t y = ys[lane] = least((int32_t)point.y, (int32_t)map->height - 1);
-        around = (covey_cell_box){least(around.left, x), least(around.top, y),
-                                  most(around.right, x), most(around.bottom, y)};
+        int32_t x = xs[lane] = covey_min_i32((int32_t)point.x, (int32_t)map->width - 1);
+        int32_t y = ys[lane] = covey_min_i32((int32_t)point.y, (int32_t)map->height - 1);
+        around = (covey_cell_box){covey_min_i32(around.left, x), covey_min_i32(around.top, y),
+                                  covey_max_i32(around.right, x), covey_max_i32(around.bottom, y)};
     }
     if (is_far_from_walls(walls, around, count))
         return false;

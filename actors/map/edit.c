@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "actors/map/version.h"
+#include "runtime/base/min_max.h"
 
 #define SIDE COVEY_CHUNK_SIDE
 
@@ -10,16 +11,6 @@
 typedef struct bounds {
     uint32_t left, top, right, bottom;
 } bounds;
-
-static uint32_t lesser(uint64_t one, uint32_t other)
-{
-    return one < other ? (uint32_t)one : other;
-}
-
-static uint32_t greater(uint32_t one, uint32_t other)
-{
-    return one > other ? one : other;
-}
 
 const char *covey_edit_fault(const covey_edit *edit, const uint32_t *cells, size_t count)
 {
@@ -72,11 +63,11 @@ static void paste_cells(uint8_t *cells, uint32_t count, const uint32_t *words)
 void covey_map_edits_add(covey_map_edits *draft, const covey_edit *edit, const uint32_t *cells)
 {
     const covey_map *base = draft->base;
-    uint32_t right = lesser((uint64_t)edit->x + edit->width, base->width);
-    uint32_t bottom = lesser((uint64_t)edit->y + edit->height, base->height);
+    uint32_t right = (uint32_t)covey_min_u64((uint64_t)edit->x + edit->width, base->width);
+    uint32_t bottom = (uint32_t)covey_min_u64((uint64_t)edit->y + edit->height, base->height);
     for (uint32_t y = edit->y; y < bottom; y++)
         for (uint32_t x = edit->x, count; x < right; x += count) {
-            count = lesser(right - x, SIDE - x % SIDE);
+            count = covey_min_u32(right - x, SIDE - x % SIDE);
             covey_chunk_cells *chunk = touch(draft, y / SIDE * base->chunks_across + x / SIDE);
             if (!chunk)
                 return;
@@ -126,9 +117,10 @@ static bool find_changes(const covey_map_edits *draft, uint32_t chunk, bounds *c
             first++;
         while (before[last] == after[last])
             last--;
-        *changed = (bounds){lesser(left + first, changed->left), lesser(top + y, changed->top),
-                            greater(left + last + 1, changed->right),
-                            greater(top + y + 1, changed->bottom)};
+        *changed = (bounds){covey_min_u32(left + first, changed->left),
+                            covey_min_u32(top + y, changed->top),
+                            covey_max_u32(left + last + 1, changed->right),
+                            covey_max_u32(top + y + 1, changed->bottom)};
         differs = true;
     }
     return differs;

@@ -6,23 +6,14 @@
 #include <math.h>
 
 #include "actors/inline.h"
+#include "runtime/base/min_max.h"
 
 #define SIDE COVEY_CHUNK_SIDE
-
-static int32_t least(int32_t a, int32_t b)
-{
-    return a < b ? a : b;
-}
-
-static int32_t most(int32_t a, int32_t b)
-{
-    return a > b ? a : b;
-}
 
 /* A point on the map's far edge counts as in the last cell. */
 static int32_t cell_of(double position, uint32_t count)
 {
-    return least((int32_t)position, (int32_t)count - 1);
+    return covey_min_i32((int32_t)position, (int32_t)count - 1);
 }
 
 /* The open cells of a line within one chunk. Beyond the map there are none. */
@@ -39,7 +30,8 @@ INLINE uint64_t chunk_bits(const covey_map *map, bool is_column, uint32_t chunk,
 INLINE bool line_is_open(const covey_map *map, bool is_column, int32_t from, int32_t to,
                          int32_t line)
 {
-    const uint32_t first = (uint32_t)least(from, to), last = (uint32_t)most(from, to);
+    const uint32_t first = (uint32_t)covey_min_i32(from, to),
+                   last = (uint32_t)covey_max_i32(from, to);
     uint64_t wanted = UINT64_MAX << first % SIDE;
     for (uint32_t chunk = first / SIDE; chunk < last / SIDE; chunk++, wanted = UINT64_MAX)
         if (wanted & ~chunk_bits(map, is_column, chunk, (uint32_t)line))
@@ -57,7 +49,7 @@ INLINE bool lines_are_open(const covey_map *map, bool is_column, covey_map_point
                    lines = is_column ? map->width : map->height;
     const int32_t first = cell_of(from.x, length), first_line = cell_of(from.y, lines);
     const int32_t last = cell_of(to.x, length), last_line = cell_of(to.y, lines);
-    const int32_t low = least(first, last), high = most(first, last);
+    const int32_t low = covey_min_i32(first, last), high = covey_max_i32(first, last);
     const int32_t step = last < first ? -1 : 1, line_step = last_line < first_line ? -1 : 1;
     const double slope = first_line == last_line ? 0 : (to.x - from.x) / (to.y - from.y);
     for (int32_t line = first_line, enters = first;; line += line_step) {
@@ -87,8 +79,9 @@ bool covey_map_segment_is_open(const covey_map *map, covey_map_point from, covey
 
 bool covey_map_box_is_open(const covey_map *map, covey_cell_box box)
 {
-    const int32_t left = most(box.left, 0), right = least(box.right, (int32_t)map->width - 1);
-    for (int32_t y = most(box.top, 0); y <= box.bottom && y < (int32_t)map->height; y++)
+    const int32_t left = covey_max_i32(box.left, 0),
+                  right = covey_min_i32(box.right, (int32_t)map->width - 1);
+    for (int32_t y = covey_max_i32(box.top, 0); y <= box.bottom && y < (int32_t)map->height; y++)
         if (!line_is_open(map, false, left, right, y))
             return false;
     return true;
@@ -109,12 +102,12 @@ INLINE uint64_t window(const covey_map *map, bool is_column, int32_t along, int3
 /* How many bits in a row are set just below the centre, up to `most`. */
 static int32_t run_before(uint64_t bits, int32_t most)
 {
-    return least(__builtin_clzll(~bits << CENTRE | 1), most);
+    return covey_min_i32(__builtin_clzll(~bits << CENTRE | 1), most);
 }
 
 static int32_t run_after(uint64_t bits, int32_t most)
 {
-    return least(__builtin_ctzll(~bits >> (CENTRE + 1) | 1ULL << CENTRE), most);
+    return covey_min_i32(__builtin_ctzll(~bits >> (CENTRE + 1) | 1ULL << CENTRE), most);
 }
 
 /* The box is the cell's run of open cells in its line, grown to both sides for as long as it fits.

@@ -94,7 +94,7 @@ static bounds find_changes(const covey_map *a, const covey_map *b)
     for (int32_t y = 0; y < (int32_t)a->chunks_down; y++)
         for (int32_t x = 0; x < (int32_t)a->chunks_across; x++)
             if (differs(a, b, x, y))
-                all = (bounds){covey_least(all.left, x), covey_least(all.top, y),
+                all = (bounds){covey_min_i32(all.left, x), covey_min_i32(all.top, y),
                                x > all.right ? x : all.right, y};
     return all;
 }
@@ -103,10 +103,10 @@ static bounds find_changes(const covey_map *a, const covey_map *b)
 static void copy_near(covey_bit_grid *mirror, const covey_map *map, bounds changes, int32_t reach,
                       copier *copy)
 {
-    int32_t right = covey_least(changes.right + reach, (int32_t)map->chunks_across - 1);
-    int32_t bottom = covey_least(changes.bottom + reach, (int32_t)map->chunks_down - 1);
-    for (int32_t down = changes.top - covey_least(changes.top, reach); down <= bottom; down++)
-        for (int32_t across = changes.left - covey_least(changes.left, reach); across <= right;
+    int32_t right = covey_min_i32(changes.right + reach, (int32_t)map->chunks_across - 1);
+    int32_t bottom = covey_min_i32(changes.bottom + reach, (int32_t)map->chunks_down - 1);
+    for (int32_t down = changes.top - covey_min_i32(changes.top, reach); down <= bottom; down++)
+        for (int32_t across = changes.left - covey_min_i32(changes.left, reach); across <= right;
              across++)
             if (differs_near(mirror->map, map, across, down, reach))
                 copy(mirror, map, (uint32_t)across, (uint32_t)down, true);
@@ -236,7 +236,7 @@ static void find_stops(covey_scan_axis axis, int32_t first, int32_t last)
             backward |=
                 open & ~(open >> 1 | (uint64_t)covey_plane_has(axis.clear, beside + 64) << 63);
         }
-        mask &= UINT64_MAX >> (63 - covey_least(63, last - bit));
+        mask &= UINT64_MAX >> (63 - covey_min_i32(63, last - bit));
         blend(axis.forward_stops, bit, mask, forward);
         blend(axis.backward_stops, bit, mask, backward);
     }
@@ -251,7 +251,7 @@ static bool has_jump_point(const covey_scan_axis *axis, int32_t line)
         uint64_t stops =
             (covey_plane_peek(axis->forward_stops, bit) & covey_plane_peek(axis->clear, bit - 1)) |
             (covey_plane_peek(axis->backward_stops, bit) & clear >> 1);
-        if ((stops & clear) << (64 - covey_least(56, end - bit)))
+        if ((stops & clear) << (64 - covey_min_i32(56, end - bit)))
             return true;
     }
     return false;
@@ -266,7 +266,7 @@ static void set_eventful(covey_scan_axis *axis, int32_t line, bool is_so)
 static void doubt(covey_scan_axis *axis, int32_t line)
 {
     set_eventful(axis, line, true);
-    axis->first_stale = axis->end_stale ? covey_least(axis->first_stale, line) : line;
+    axis->first_stale = axis->end_stale ? covey_min_i32(axis->first_stale, line) : line;
     axis->end_stale = line < axis->end_stale ? axis->end_stale : line + 1;
 }
 
@@ -303,8 +303,8 @@ void covey_scan_axis_find_all_stops(covey_scan_axis *axis, int32_t lines)
 void covey_scan_axis_write_chunk(covey_scan_axis *axis, int32_t lines, int32_t along, int32_t line,
                                  const uint64_t bits[SIDE], bool mend)
 {
-    int32_t count = covey_least(SIDE, axis->shape.stride - 1 - along);
-    for (int32_t i = 0; i < covey_least(SIDE, lines - line); i++) {
+    int32_t count = covey_min_i32(SIDE, axis->shape.stride - 1 - along);
+    for (int32_t i = 0; i < covey_min_i32(SIDE, lines - line); i++) {
         int32_t first = covey_plane_bit(axis->shape, along, line + i);
         if (mend && (covey_plane_read(axis->clear, first) ^ bits[i]) << (SIDE - count) == 0)
             continue;
@@ -318,8 +318,8 @@ void covey_scan_axis_write_chunk(covey_scan_axis *axis, int32_t lines, int32_t a
 void covey_scan_axis_write_boundaries(covey_scan_axis *axis, int32_t lines, int32_t along,
                                       int32_t line, const uint64_t seams[SIDE], bool mend)
 {
-    int32_t count = covey_least(SIDE, axis->shape.stride - 1 - along);
-    for (int32_t i = 0; i < covey_least(SIDE, lines - line); i++) {
+    int32_t count = covey_min_i32(SIDE, axis->shape.stride - 1 - along);
+    for (int32_t i = 0; i < covey_min_i32(SIDE, lines - line); i++) {
         int32_t first = covey_plane_bit(axis->shape, along, line + i);
         if (mend)
             mend_line(axis, line + i, along, along + count - 1);

@@ -9,6 +9,7 @@
 
 #include "actors/inline.h"
 #include "actors/map/map.h"
+#include "runtime/base/min_max.h"
 
 /* A plane: a bit for each cell, line after line, with one unused bit between lines and an unused
  * line at either end. Those bits stand for walls, so no step or scan needs a bounds check. */
@@ -33,11 +34,6 @@ static inline covey_plane_shape covey_plane_shape_of(uint32_t line_length, uint3
 INLINE int32_t covey_plane_bit(covey_plane_shape shape, int32_t along, int32_t line)
 {
     return shape.origin + line * shape.stride + along;
-}
-
-INLINE int32_t covey_least(int32_t a, int32_t b)
-{
-    return a < b ? a : b;
 }
 
 INLINE uint64_t covey_little_endian(uint64_t word)

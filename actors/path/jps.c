@@ -84,11 +84,11 @@ INLINE int32_t stride_of(const covey_bit_grid *mirror, covey_path_node at, int32
     if (covey_scan_axis_has_jump_point(&mirror->rows, at.y + dy) ||
         (dx && covey_scan_axis_has_jump_point(&mirror->columns, at.x + dx)))
         return 1;
-    int32_t steps = covey_least(quiet_lines(&mirror->rows, at.y, dy) + 1,
-                                clear_cells(&mirror->columns, at.y, at.x, dy));
+    int32_t steps = covey_min_i32(quiet_lines(&mirror->rows, at.y, dy) + 1,
+                                  clear_cells(&mirror->columns, at.y, at.x, dy));
     if (dx)
-        steps = covey_least(steps, covey_least(quiet_lines(&mirror->columns, at.x, dx) + 1,
-                                               clear_cells(&mirror->rows, at.x, at.y, dx)));
+        steps = covey_min_i32(steps, covey_min_i32(quiet_lines(&mirror->columns, at.x, dx) + 1,
+                                                   clear_cells(&mirror->rows, at.x, at.y, dx)));
     return steps;
 }
 
@@ -118,7 +118,7 @@ INLINE void sweep_with(covey_path_search *quest, covey_path_node at, int32_t dx,
         (kind == PATCHY ? quest->weight : 1) * (dx ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP);
     int32_t first_dx = dx ? dx : 1, second_dx = dx ? 0 : -1, second_dy = dx ? dy : 0;
     for (int32_t left = sweep_length(quest, at, dx, dy); can_step(&mirror.rows, at, dx, dy);) {
-        int32_t steps = kind == QUIET ? covey_least(stride_of(&mirror, at, dx, dy), left) : 1;
+        int32_t steps = kind == QUIET ? covey_min_i32(stride_of(&mirror, at, dx, dy), left) : 1;
         at.x += dx * steps;
         at.y += dy * steps;
         at.cost += (uint32_t)steps * step;

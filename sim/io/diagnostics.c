@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/base/min_max.h"
 #include "sim/io/utf8.h"
 
 void covey_reader_set_error(covey_reader *reader, covey_location mark, const char *format, ...)
@@ -135,11 +136,6 @@ static size_t fold(const char *word, char folded[LONGEST + 1])
     return length;
 }
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* How many letters must be added, dropped, changed or swapped with the next. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
@@ -148,10 +144,10 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
         for (size_t j = 0; j <= b_length; j++) {
             size_t best = i + j;
             if (i && j)
-                best = least(least(edits[i - 1][j], edits[i][j - 1]) + 1,
-                             (size_t)edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+                best = covey_min_u64(covey_min_u64(edits[i - 1][j], edits[i][j - 1]) + 1,
+                                     (size_t)edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = least(best, (size_t)edits[i - 2][j - 2] + 1);
+                best = covey_min_u64(best, (size_t)edits[i - 2][j - 2] + 1);
             edits[i][j] = (unsigned char)best;
         }
     }
@@ -167,7 +163,8 @@ void covey_suggestion_add(covey_suggestion *suggestion, const char *known)
     size_t a_length = fold(suggestion->word, a), b_length = fold(known, b);
     size_t distance = edit_distance(a, a_length, b, b_length);
     bool is_near = 3 * distance <= (a_length > b_length ? a_length : b_length);
-    bool is_part = least(a_length, b_length) >= SHORTEST_PART && (strstr(a, b) || strstr(b, a));
+    bool is_part =
+        covey_min_u64(a_length, b_length) >= SHORTEST_PART && (strstr(a, b) || strstr(b, a));
     if ((is_near || is_part) && (!suggestion->nearest || distance < suggestion->distance)) {
         suggestion->nearest = known;
         suggestion->distance = distance;

@@ -12,6 +12,7 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include "runtime/base/min_max.h"
 #include "sim/plugin/roles.h"
 
 #define MEGABYTE 1000000
@@ -58,11 +59,6 @@ covey_status covey_check_scenario_fits(const covey_scenario *scenario, covey_err
 
 #define NO_LIMIT UINT64_MAX
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Leaves `text` empty if the file cannot be read. */
 static void read_text(const char *folder, const char *name, char *text, size_t size)
 {
@@ -90,7 +86,7 @@ static uint64_t inherited_limit(const char *root, const char *mount, const char 
         *slash = '\0';
         read_text(folder, name, text, sizeof text);
         if (*text >= '0' && *text <= '9') /* and not "max" */
-            lowest = least(lowest, strtoull(text, NULL, 10));
+            lowest = covey_min_u64(lowest, strtoull(text, NULL, 10));
     }
     return lowest;
 }
@@ -114,14 +110,14 @@ static uint64_t cgroup_limit(const char *root, uint64_t ram, uint64_t swap)
         strsep(&line, ":");
         char *controllers = strsep(&line, ":");
         if (line && !*controllers) {
-            ram = least(ram, inherited_limit(root, v2, line, "memory.max"));
-            swap = least(swap, inherited_limit(root, v2, line, "memory.swap.max"));
+            ram = covey_min_u64(ram, inherited_limit(root, v2, line, "memory.max"));
+            swap = covey_min_u64(swap, inherited_limit(root, v2, line, "memory.swap.max"));
         } else if (line && lists_memory(controllers)) {
-            ram = least(ram, inherited_limit(root, v1, line, "memory.limit_in_bytes"));
+            ram = covey_min_u64(ram, inherited_limit(root, v1, line, "memory.limit_in_bytes"));
             both = inherited_limit(root, v1, line, "memory.memsw.limit_in_bytes");
         }
     }
-    return least(both, ram + swap);
+    return covey_min_u64(both, ram + swap);
 }
 
 /* ---- The lowest ---- */

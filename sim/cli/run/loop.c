@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <sys/mman.h>
 
+#include "runtime/base/min_max.h"
 #include "sim/cli/main.h"
 #include "sim/cli/signals.h"
 
@@ -38,16 +39,11 @@ typedef struct stepper {
 
 /* ---- The actor ---- */
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static covey_status step_slice(stepper *stepper)
 {
     covey_world *world = stepper->world;
     uint64_t tick = covey_world_tick(world);
-    uint64_t ticks = least(stepper->slice, run_outputs_gap(stepper->run_outputs, tick));
+    uint64_t ticks = covey_min_u64(stepper->slice, run_outputs_gap(stepper->run_outputs, tick));
     double started = clock_seconds();
     covey_status status = covey_world_advance(world, (uint32_t)ticks, &stepper->is_over);
     double seconds = clock_seconds() - started;
@@ -56,7 +52,7 @@ static covey_status step_slice(stepper *stepper)
         pacer_count_tick(stepper->pacer, seconds);
     else
         stepper->slice =
-            seconds < SLICE_SECONDS ? least(2 * ticks, LONGEST_SLICE) : (ticks + 1) / 2;
+            seconds < SLICE_SECONDS ? covey_min_u64(2 * ticks, LONGEST_SLICE) : (ticks + 1) / 2;
     if (status != COVEY_OK) {
         stepper->run_result.error = *covey_world_error(world);
         return status;

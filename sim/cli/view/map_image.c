@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "runtime/base/min_max.h"
 #include "sim/cli/view/html/page.h"
 
 #define MOST_SAMPLES_A_SIDE 2048
@@ -10,11 +11,6 @@
 
 static const int steps[NO_DIRECTION][2] = {{1, 0}, {0, 1},  {-1, 0},  {0, -1},
                                            {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
-
-static uint32_t least(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
 
 bool map_image_init(map_image *map_image, uint32_t map_width, uint32_t map_height, double cell_size)
 {
@@ -63,7 +59,8 @@ void map_image_sample_cells(map_image *map_image, uint32_t first_row, uint32_t r
     for (uint32_t y = 0; y < rows; y += scale)
         for (uint32_t x = 0; x < width; x += scale)
             *sample++ = cells ? sample_block(cells + (size_t)y * width + x, width,
-                                             least(scale, width - x), least(scale, rows - y))
+                                             covey_min_u32(scale, width - x),
+                                             covey_min_u32(scale, rows - y))
                               : 1;
 }
 
@@ -101,7 +98,8 @@ bool map_image_read_map(map_image *map_image, covey_world *world)
     uint8_t *cells = malloc((size_t)band * map_image->map_width);
     bool is_read = cells;
     for (uint32_t y = 0; is_read && y < map_image->map_height; y += band) {
-        covey_rectangle area = {0, y, map_image->map_width, least(band, map_image->map_height - y)};
+        covey_rectangle area = {0, y, map_image->map_width,
+                                covey_min_u32(band, map_image->map_height - y)};
         is_read = covey_world_read_cells(world, area, cells) == COVEY_OK;
         if (is_read)
             map_image_sample_cells(map_image, y, area.height, cells);
