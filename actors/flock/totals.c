@@ -4,28 +4,6 @@
 
 #define LOW_MASK ((1 << COVEY_LOW_BITS) - 1)
 
-static int64_t nearest(double value)
-{
-    return (int64_t)((value + 0x1.8p52) - 0x1.8p52);
-}
-
-void covey_totals_add(covey_totals *totals, const covey_space *space, const double position[])
-{
-    totals->count++;
-    for (int axis = 0; axis < space->axes; axis++) {
-        int64_t *sums = totals->position[axis];
-        if (space->edges == COVEY_WRAP) {
-            covey_direction around = covey_direction_of(position[axis] / space->size[axis]);
-            sums[0] += nearest(around.x * COVEY_DIRECTION_SCALE);
-            sums[1] += nearest(around.y * COVEY_DIRECTION_SCALE);
-        } else {
-            int64_t quanta = covey_space_quanta(space, position[axis]);
-            sums[0] += quanta >> COVEY_LOW_BITS;
-            sums[1] += quanta & LOW_MASK;
-        }
-    }
-}
-
 void covey_totals_merge(covey_totals *totals, const covey_totals *other, int sign)
 {
     totals->count += sign * other->count;

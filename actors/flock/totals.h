@@ -16,8 +16,6 @@ typedef struct covey_totals {
     int64_t velocity[COVEY_MAX_AXES]; /* on whatever scale the owner adds them */
 } covey_totals;
 
-/* Counts one more position, which has a number for each of the space's axes. */
-void covey_totals_add(covey_totals *totals, const covey_space *space, const double position[]);
 /* Adds `other` to `totals`, or with a `sign` of -1 takes it away. */
 void covey_totals_merge(covey_totals *totals, const covey_totals *other, int sign);
 

@@ -1,7 +1,10 @@
 /* A host's questions to the flock. They read its cache between ticks, and send nothing. */
 #include <math.h>
 
+#include "actors/boid/records.h"
 #include "actors/flock/totals.h"
+#include "actors/params.h"
+#include "runtime/base/min_max.h"
 #include "sim/host/api.h"
 #include "sim/host/boids.h"
 #include "sim/world/world.h"
@@ -19,20 +22,35 @@ typedef struct covey_group_sums {
     uint32_t age;
 } covey_group_sums;
 
-static void add_to(covey_group_sums *sums, const covey_totals *one, const covey_sighting3 *seen,
-                   uint32_t age)
+/* Adds the sightings up to the first of another group, and returns how many it took. Positions are
+ * summed by the flock's own kernel, so that a host gets the same centre as an actor does. */
+static uint32_t add_one_group(covey_world *world, const covey_sighting *first, uint32_t count)
 {
-    covey_totals_merge(&sums->totals, one, 1);
-    sums->velocity[0] += seen->vx;
-    sums->velocity[1] += seen->vy;
-    sums->velocity[2] += seen->vz;
-    sums->age = age > sums->age ? age : sums->age;
+    const covey_space *space = &world->scenario.space;
+    const uint32_t groups = world->scenario.group_count;
+    const covey_velocity_scale any_scale = {1, 0x1.8p23F}; /* its sums of velocities are not used */
+    covey_totals totals = {0};
+    count = world->flocking->setup.kernel->add_up(space, any_scale, first, count, &totals);
+    covey_group_sums *wanted[] = {&world->cache.sums[groups],
+                                  first->group < groups ? &world->cache.sums[first->group] : NULL};
+    for (size_t which = 0; which < COVEY_COUNT(wanted) && wanted[which]; which++) {
+        covey_group_sums *sums = wanted[which];
+        covey_totals_merge(&sums->totals, &totals, 1);
+        for (uint32_t i = 0; i < count; i++) {
+            const covey_sighting3 seen = covey_sighting_at(first, i, (uint32_t)space->axes);
+            sums->velocity[0] += seen.vx;
+            sums->velocity[1] += seen.vy;
+            sums->velocity[2] += seen.vz;
+            sums->age = covey_max_u32(sums->age, covey_age_of(covey_world_tick(world), seen.tick));
+        }
+    }
+    return count;
 }
 
 static bool add_up(covey_world *world)
 {
     covey_host_cache *cache = &world->cache;
-    uint32_t groups = world->scenario.group_count, now = (uint32_t)covey_world_tick(world);
+    uint32_t groups = world->scenario.group_count;
     if (!cache->sums)
         cache->sums = covey_allocate(&world->allocator, groups + 1, sizeof *cache->sums);
     if (!cache->sums)
@@ -40,16 +58,10 @@ static bool add_up(covey_world *world)
     memset(cache->sums, 0, (groups + 1) * sizeof *cache->sums);
     for (covey_span span = {0};
          covey_runtime_view(world->runtime, covey_world_flock(world), &span);) {
-        for (uint32_t i = 0; i < span.count; i++) {
-            covey_sighting3 seen =
-                covey_sighting_at(span.records, i, covey_world_dimensions(world));
-            covey_totals one = {0};
-            covey_totals_add(&one, &world->scenario.space,
-                             (const double[]){seen.x, seen.y, seen.z});
-            add_to(&cache->sums[groups], &one, &seen, now - seen.tick);
-            if (seen.group < groups)
-                add_to(&cache->sums[seen.group], &one, &seen, now - seen.tick);
-        }
+        for (uint32_t done = 0; done < span.count;)
+            done +=
+                add_one_group(world, covey_sighting_in(&world->scenario.space, span.records, done),
+                              span.count - done);
     }
     return cache->has_sums = true;
 }
