@@ -1,5 +1,17 @@
-/* A boid moves on one timer, and on another asks the flock what it can see. It steers when the
- * answer comes, and reports when it is polled. It never waits for anything. */
+/* A boid. On one timer it moves, and on another it thinks, which means asking the flock what it can
+ * see. It steers when the answer comes, and it reports where it is when the flock polls it. It
+ * never waits for anything.
+ *
+ * With the default model, its whole rule is these three lines:
+ *
+ *     a  = cohesion * offset + alignment * (their_velocity - v) - separation * crowding
+ *     v += a * dt
+ *     p += v * dt
+ *
+ * `offset` and `their_velocity` are means over its neighbours, and `crowding` is a sum over the
+ * boids that are too close. The flock supplies all three in its answer. The first two lines are
+ * force_on() and accelerated() in actors/models/reynolds.c, which also limits the force and the
+ * speed. The third is advance() in move.c or, on a map, covey_move_among_walls() in walls.c. */
 #include "actors/boid/boid.h"
 
 #include "actors/boid/course.h"
@@ -11,23 +23,9 @@
 #include "actors/boid/records.h"
 #include "actors/boid/steer.h"
 
-static const covey_field boid_fields[] = {
-    COVEY_FIELD(covey_boid, x, COVEY_F64),     COVEY_FIELD(covey_boid, y, COVEY_F64),
-    COVEY_FIELD(covey_boid, vx, COVEY_F32),    COVEY_FIELD(covey_boid, vy, COVEY_F32),
-    COVEY_FIELD(covey_boid, group, COVEY_U32), COVEY_FIELD(covey_boid, route, COVEY_U32),
-};
-static const covey_field place_fields[] = {
-    COVEY_FIELD(covey_place, x, COVEY_F64),
-    COVEY_FIELD(covey_place, y, COVEY_F64),
-    COVEY_FIELD(covey_place, vx, COVEY_F32),
-    COVEY_FIELD(covey_place, vy, COVEY_F32),
-};
-
-static const covey_layout boid_state = COVEY_LAYOUT("boid", covey_boid, boid_fields);
 static const covey_layout move_timer = COVEY_SIGNAL("move");
 static const covey_layout think_timer = COVEY_SIGNAL("think");
 const covey_layout covey_poll_type = COVEY_SIGNAL("poll");
-const covey_layout covey_place_type = COVEY_LAYOUT("place", covey_place, place_fields);
 
 static void move(covey_context *context, const covey_run *run)
 {
@@ -41,7 +39,7 @@ static void move(covey_context *context, const covey_run *run)
 static void report(covey_context *context, const covey_run *run)
 {
     const covey_params *first = covey_settings(context);
-    const covey_layout *type = first->space.axes == 3 ? &covey_report3_type : &covey_report_type;
+    const covey_layout *type = covey_record_types_of(&first->space)->report;
     covey_boid_describe(context, run, NULL, run->count, covey_reply_run(context, run, type));
 }
 
@@ -66,7 +64,7 @@ static void think(covey_context *context, const covey_run *run)
     uint16_t thinkers[COVEY_MAX_RUN];
     const uint16_t *lanes = params->all_think_always ? NULL : thinkers;
     uint32_t count = lanes ? find_thinkers(context, run, thinkers) : run->count;
-    const covey_layout *type = params->space.axes == 3 ? &covey_ask3_type : &covey_ask_type;
+    const covey_layout *type = covey_record_types_of(&params->space)->ask;
     covey_boid_describe(context, run, lanes, count,
                         covey_send_run(context, params->setup.flock, type, lanes, count));
     if (covey_navigate_has_goals(context, params))
@@ -85,54 +83,57 @@ static void steer(covey_context *context, const covey_run *run)
         covey_boid_send_catches(context, params, run);
 }
 
-static void steer_by_hearsay(covey_context *context, const covey_run *run)
+static void steer_by_kept_answer(covey_context *context, const covey_run *run)
 {
     covey_boid_steer_by_kept(context, run, steer);
 }
 
-static void say_goodbye(covey_context *context, void *state, const covey_message *message)
+static void on_stop(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
     covey_boid_end(context, covey_params_of(context));
 }
 
-/* A 2-D world has all but the last, and a 3-D world all but the first. */
-static const covey_handler handlers[] = {
+/* clang-format off */
+#define COMMON_HANDLERS \
+    {&move_timer, .run = move}, \
+    {&covey_poll_type, .run = report}, \
+    {&think_timer, .run = think}, \
+    {&covey_way_type, .run = covey_navigate_on_way}, \
+    {&covey_answer_type, .run = steer}, \
+    {&covey_wide_answer_type, .run = steer}, \
+    {&covey_late_answer_type, .run = covey_boid_keep_answers}, \
+    {&covey_steer_timer, .run = steer_by_kept_answer}, \
+    {&covey_redirect_type, .run = covey_navigate_on_redirect}, \
+    {&covey_catch_type, .one = covey_boid_on_catch}, \
+    {&covey_fed_type, .one = covey_boid_on_fed}, \
+    {&covey_overrides_type, .one = covey_boid_on_overrides}, \
+    {&covey_spawned_type, .one = covey_navigate_on_spawned}, \
+    {&covey_stop_type, .one = on_stop}
+/* clang-format on */
+
+static const covey_handler handlers_2d[] = {
     {&covey_place_type, .one = covey_boid_on_place},
-    {&move_timer, .run = move},
-    {&covey_poll_type, .run = report},
-    {&think_timer, .run = think},
-    {&covey_way_type, .run = covey_navigate_on_way},
-    {&covey_answer_type, .run = steer},
-    {&covey_wide_answer_type, .run = steer},
-    {&covey_late_answer_type, .run = covey_boid_keep_answers},
-    {&covey_steer_timer, .run = steer_by_hearsay},
-    {&covey_redirect_type, .run = covey_navigate_on_redirect},
-    {&covey_catch_type, .one = covey_boid_on_catch},
-    {&covey_fed_type, .one = covey_boid_on_fed},
-    {&covey_overrides_type, .one = covey_boid_on_overrides},
-    {&covey_spawned_type, .one = covey_navigate_on_spawned},
-    {&covey_stop_type, .one = say_goodbye},
-    {&covey_place3_type, .one = covey_boid_on_place},
+    COMMON_HANDLERS,
 };
 
-static const covey_behaviour flat_behaviour = {
-    .struct_size = sizeof flat_behaviour,
-    .name = "boid",
-    .state = &boid_state,
-    .handlers = handlers,
-    .handler_count = COVEY_COUNT(handlers) - 1,
-    .cost = 4,
-    .annex = &covey_boid_annex_layout,
+static const covey_handler handlers_3d[] = {
+    COMMON_HANDLERS,
+    {&covey_place3_type, .one = covey_boid_on_place},
 };
 
 covey_status covey_boid_register(covey_params *params)
 {
-    covey_behaviour behaviour = flat_behaviour;
-    if (params->space.axes == 3) {
-        behaviour.state = &covey_boid3_layout;
-        behaviour.handlers++;
-    }
+    const bool is_3d = params->space.axes == 3;
+    const covey_behaviour behaviour = {
+        .struct_size = sizeof behaviour,
+        .name = "boid",
+        .state = covey_record_types_of(&params->space)->boid,
+        .handlers = is_3d ? handlers_3d : handlers_2d,
+        .handler_count = is_3d ? COVEY_COUNT(handlers_3d) : COVEY_COUNT(handlers_2d),
+        .cost = 4,
+        .annex = &covey_boid_annex_layout,
+    };
     covey_status status =
         covey_runtime_register(params->setup.runtime, &behaviour, params, &params->setup.boids);
     const covey_timer timers[] = {{params->setup.boids, &move_timer, COVEY_PHASE_MOVE, .every = 1},

@@ -1,7 +1,5 @@
 #include "actors/boid/latency.h"
 
-#include <covey/service.h>
-
 #include "actors/boid/records.h"
 #include "actors/params.h"
 
@@ -22,14 +20,13 @@ enum {
 static covey_network leg_of(const covey_params *flocking, int leg)
 {
     const covey_setup *setup = &flocking->setup;
-    bool is_solid = flocking->space.axes == 3;
     if (leg == ANSWERS)
         return (covey_network){sizeof(covey_network), setup->flock, setup->boids,
                                .type = &covey_late_answer_type};
-    const covey_layout *report = is_solid ? &covey_report3_type : &covey_report_type;
-    const covey_layout *ask = is_solid ? &covey_ask3_type : &covey_ask_type;
+    const covey_record_types *types = covey_record_types_of(&flocking->space);
     return (covey_network){sizeof(covey_network), setup->boids, setup->flock,
-                           leg == REPORTS ? report : ask, .flags = COVEY_NETWORK_LIVING_SENDERS};
+                           leg == REPORTS ? types->report : types->ask,
+                           .flags = COVEY_NETWORK_LIVING_SENDERS};
 }
 
 /* The flag tells these conditions from any that a host has set between the two by itself, which
@@ -75,46 +72,6 @@ covey_status covey_latency_partition(const covey_params *flocking, covey_partiti
     return status;
 }
 
-/* ---- The flock ---- */
-
-/* Messages carry only the low bits of a tick. */
-static uint32_t age_of(uint64_t now, uint32_t tick)
-{
-    return (uint32_t)now - tick;
-}
-
-void covey_latency_cache_reports(covey_context *context, const covey_run *reports)
-{
-    const covey_space *space = &covey_params_of(context)->space;
-    const uint64_t now = covey_tick(context);
-    for (uint32_t start = 0, end = 0; start < reports->count; start = ++end) {
-        for (; end < reports->count; end++) {
-            const covey_sighting *entry =
-                covey_ledger_read(context, covey_id_at(reports->from, end));
-            if (entry && age_of(now, entry->tick) <
-                             age_of(now, covey_sighting_in(space, reports->messages, end)->tick))
-                break;
-        }
-        covey_ledger_write(context, (covey_ids){reports->from.base, &reports->from.offsets[start]},
-                           end - start, covey_sighting_in(space, reports->messages, start));
-    }
-}
-
-void covey_latency_reply(covey_context *context, const covey_run *asks,
-                         const covey_any_answers *answers, bool are_wide)
-{
-    const covey_space *space = &covey_params_of(context)->space;
-    covey_late_answer *replies = covey_reply_run(context, asks, &covey_late_answer_type);
-    for (size_t i = 0; replies && i < asks->count; i++) {
-        replies[i] =
-            (covey_late_answer){.asked = covey_sighting_in(space, asks->messages, i)->tick};
-        if (are_wide)
-            replies[i].answer = answers->wide[i];
-        else
-            memcpy(&replies[i].answer, &answers->narrow[i], sizeof(covey_answer));
-    }
-}
-
 /* ---- A boid ---- */
 
 void covey_boid_keep_answers(covey_context *context, const covey_run *answers)
@@ -131,7 +88,7 @@ void covey_boid_keep_answers(covey_context *context, const covey_run *answers)
             __builtin_prefetch(&coming->asked, 1);
             __builtin_prefetch(&coming->kept.prey, 1);
         }
-        uint64_t asked = now - age_of(now, messages[lane].asked);
+        uint64_t asked = now - covey_age_of(now, messages[lane].asked);
         if (asked <= annex->asked)
             continue;
         annex->asked = asked;
@@ -150,7 +107,7 @@ void covey_boid_steer_by_kept(covey_context *context, const covey_run *timers,
     const covey_space *space = &params->space;
     const covey_boid_annex *annexes = covey_annexes(context);
     const uint64_t now = covey_tick(context);
-    const bool is_wide = space->axes == 3 || !params->is_plain;
+    const bool is_wide = !params->is_plain;
     covey_any_answers answers;
     covey_boid3 coasters[COVEY_MAX_RUN];
     uint32_t coasting[COVEY_MAX_RUN], coaster_count = 0;

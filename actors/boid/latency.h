@@ -10,12 +10,6 @@
 
 #include "actors/setup.h"
 
-/* Room for a run of either type. */
-typedef union covey_any_answers {
-    covey_answer narrow[COVEY_MAX_RUN];
-    covey_wide_answer wide[COVEY_MAX_RUN];
-} covey_any_answers;
-
 /* ---- Between ticks. Any error is left in the runtime. ---- */
 
 /* Gives the latency, jitter and loss. False if there has never been a network. */
@@ -25,15 +19,8 @@ covey_status covey_latency_set_conditions(const covey_params *flocking,
 /* Of boids or of the flock, for reports, questions and answers alone. */
 covey_status covey_latency_partition(const covey_params *flocking, covey_partition partition);
 
-/* ---- In the flock ---- */
-
 /* Once there has been a network, mail that it delayed may always be on its way. */
 bool covey_latency_is_on(const covey_params *flocking);
-/* Caches those reports that no later one has overtaken. */
-void covey_latency_cache_reports(covey_context *context, const covey_run *reports);
-/* Replies with these answers, and the ticks of their questions. */
-void covey_latency_reply(covey_context *context, const covey_run *asks,
-                         const covey_any_answers *answers, bool are_wide);
 
 /* ---- In a boid ---- */
 

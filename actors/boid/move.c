@@ -84,8 +84,9 @@ static void settle_strays(covey_context *context, const covey_space *space, cons
 {
     for (; lane < end; lane++) {
         covey_boid *boid = covey_boid_in(space, run->states, lane);
-        if (covey_space_contains(space, 0, boid->x) && covey_space_contains(space, 1, boid->y) &&
-            (space->axes < 3 || covey_space_contains(space, 2, ((covey_boid3 *)boid)->z)))
+        const covey_boid3 whole = covey_boid_at(boid, 0, (uint32_t)space->axes);
+        if (covey_space_contains(space, 0, whole.x) && covey_space_contains(space, 1, whole.y) &&
+            covey_space_contains(space, 2, whole.z))
             continue;
         covey_select(context, lane);
         settle_or_fail(context, boid);

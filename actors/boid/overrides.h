@@ -12,7 +12,7 @@ typedef struct covey_overrides {
     uint32_t own;
 } covey_overrides;
 
-extern const covey_layout covey_overrides_type, covey_boid_annex_layout;
+extern const covey_layout covey_overrides_type;
 
 /* Those that a boid is under. NULL stands for an annex of zeros. */
 covey_overrides covey_overrides_of(const covey_boid_annex *annex);

@@ -7,7 +7,29 @@
 
 #include "actors/space.h"
 
-extern const covey_layout covey_boid3_layout;
+/* The layouts that depend on the number of dimensions. */
+typedef struct covey_record_types {
+    const covey_layout *boid, *place, *report, *ask;
+    const covey_layout
+        *answer; /* for an asker that is not a boid; a boid may get a wide one in 2-D */
+    const covey_layout *summary;
+} covey_record_types;
+
+const covey_record_types *covey_record_types_of(const covey_space *space);
+
+extern const covey_layout covey_boid_annex_layout;
+
+/* Room for a run of either type. */
+typedef union covey_any_answers {
+    covey_answer narrow[COVEY_MAX_RUN];
+    covey_wide_answer wide[COVEY_MAX_RUN];
+} covey_any_answers;
+
+/* The ticks that have passed since `tick`, of which a message carries only the low 32 bits. */
+static inline uint32_t covey_age_of(uint64_t now, uint32_t tick)
+{
+    return (uint32_t)now - tick;
+}
 
 static inline size_t covey_boid_size(const covey_space *space)
 {

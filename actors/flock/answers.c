@@ -93,6 +93,22 @@ static void answer_narrowly(const covey_context *context, covey_flock_results kn
         memcpy(&answers[i], &whole[i], sizeof *answers);
 }
 
+/* A network can reorder answers, so each carries the tick of the question that it answers. */
+static void reply_late(covey_context *context, const covey_run *asks,
+                       const covey_any_answers *answers, bool are_wide)
+{
+    const covey_space *space = &covey_params_of(context)->space;
+    covey_late_answer *replies = covey_reply_run(context, asks, &covey_late_answer_type);
+    for (size_t i = 0; replies && i < asks->count; i++) {
+        replies[i] =
+            (covey_late_answer){.asked = covey_sighting_in(space, asks->messages, i)->tick};
+        if (are_wide)
+            replies[i].answer = answers->wide[i];
+        else
+            memcpy(&replies[i].answer, &answers->narrow[i], sizeof(covey_answer));
+    }
+}
+
 bool covey_answers_read_asks(const covey_params *params)
 {
     return params->slot_count > 1 || params->any_sees_all || covey_latency_is_on(params);
@@ -104,9 +120,11 @@ void covey_answer_asks(covey_context *context, covey_flock_results known,
     const covey_params *params = covey_params_of(context);
     const covey_run *asks = &request->run;
     bool for_boids = covey_kind_of(asks->from.base) == params->setup.boids;
-    bool wide = params->space.axes == 3 || (!params->is_plain && for_boids);
     bool is_late = for_boids && covey_latency_is_on(params);
-    const covey_layout *type = wide ? &covey_wide_answer_type : &covey_answer_type;
+    const covey_layout *type = for_boids && !params->is_plain
+                                   ? &covey_wide_answer_type
+                                   : covey_record_types_of(&params->space)->answer;
+    bool wide = type == &covey_wide_answer_type;
     covey_any_answers undated;
     void *answers = is_late ? &undated : covey_reply_run(context, asks, type);
     if (!answers)
@@ -121,13 +139,13 @@ void covey_answer_asks(covey_context *context, covey_flock_results known,
             covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
     }
     if (is_late)
-        covey_latency_reply(context, asks, &undated, wide);
+        reply_late(context, asks, &undated, wide);
 }
 
 void covey_answer_counts(covey_context *context, covey_flock_results known, const covey_run *counts)
 {
     const covey_params *params = covey_params_of(context);
-    const covey_layout *type = params->space.axes == 3 ? &covey_summary3_type : &covey_summary_type;
+    const covey_layout *type = covey_record_types_of(&params->space)->summary;
     const covey_count *asked = counts->messages;
     char *summaries = covey_reply_run(context, counts, type);
     for (size_t i = 0; summaries && i < counts->count; i++) {

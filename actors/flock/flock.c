@@ -12,11 +12,6 @@
 #include "actors/boid/records.h"
 #include "actors/flock/answers.h"
 
-static const covey_field sighting_fields[] = {
-    COVEY_FIELD(covey_sighting, x, COVEY_F64),     COVEY_FIELD(covey_sighting, y, COVEY_F64),
-    COVEY_FIELD(covey_sighting, vx, COVEY_F32),    COVEY_FIELD(covey_sighting, vy, COVEY_F32),
-    COVEY_FIELD(covey_sighting, group, COVEY_U32), COVEY_FIELD(covey_sighting, tick, COVEY_U32),
-};
 static const covey_field answer_fields[] = {
     COVEY_FIELD(covey_answer, neighbours, COVEY_U32), COVEY_FIELD(covey_answer, dx, COVEY_F32),
     COVEY_FIELD(covey_answer, dy, COVEY_F32),         COVEY_FIELD(covey_answer, vx, COVEY_F32),
@@ -24,20 +19,12 @@ static const covey_field answer_fields[] = {
     COVEY_FIELD(covey_answer, crowd_y, COVEY_F32),    COVEY_FIELD(covey_answer, age, COVEY_U32),
 };
 static const covey_field count_fields[] = {COVEY_FIELD(covey_count, group, COVEY_U32)};
-static const covey_field summary_fields[] = {
-    COVEY_FIELD(covey_summary, x, COVEY_F64),    COVEY_FIELD(covey_summary, y, COVEY_F64),
-    COVEY_FIELD(covey_summary, vx, COVEY_F32),   COVEY_FIELD(covey_summary, vy, COVEY_F32),
-    COVEY_FIELD(covey_summary, size, COVEY_U32), COVEY_FIELD(covey_summary, age, COVEY_U32),
-};
 
 static const covey_layout refresh_timer = COVEY_SIGNAL("refresh");
 static const covey_layout refill_timer = COVEY_SIGNAL("refill");
-const covey_layout covey_report_type = COVEY_LAYOUT("report", covey_sighting, sighting_fields);
 const covey_layout covey_forget_type = COVEY_SIGNAL("forget");
-const covey_layout covey_ask_type = COVEY_LAYOUT("ask", covey_sighting, sighting_fields);
 const covey_layout covey_answer_type = COVEY_LAYOUT("answer", covey_answer, answer_fields);
 const covey_layout covey_count_type = COVEY_LAYOUT("count", covey_count, count_fields);
-const covey_layout covey_summary_type = COVEY_LAYOUT("summary", covey_summary, summary_fields);
 
 /* The steps that the members take together in a round that has requests. */
 enum {
@@ -80,10 +67,29 @@ static void arrange_to_refill(covey_context *context, void *state, const covey_m
             context, (covey_timer){covey_self(context), &refill_timer, .phase = COVEY_PHASE_POLL});
 }
 
+/* A network can reorder reports, so each is cached only if the cache holds no later one. */
+static void cache_newer_reports(covey_context *context, const covey_run *reports)
+{
+    const covey_space *space = &covey_params_of(context)->space;
+    const uint64_t now = covey_tick(context);
+    for (uint32_t start = 0, end = 0; start < reports->count; start = ++end) {
+        for (; end < reports->count; end++) {
+            const covey_sighting *entry =
+                covey_ledger_read(context, covey_id_at(reports->from, end));
+            if (entry &&
+                covey_age_of(now, entry->tick) <
+                    covey_age_of(now, covey_sighting_in(space, reports->messages, end)->tick))
+                break;
+        }
+        covey_ledger_write(context, (covey_ids){reports->from.base, &reports->from.offsets[start]},
+                           end - start, covey_sighting_in(space, reports->messages, start));
+    }
+}
+
 static void cache_reports(covey_context *context, const covey_run *run)
 {
     if (covey_latency_is_on(covey_settings(context)))
-        covey_latency_cache_reports(context, run);
+        cache_newer_reports(context, run);
     else
         covey_ledger_write(context, run->from, run->count, run->messages);
 }
@@ -303,27 +309,25 @@ static void release(void *state, const covey_allocator *allocator)
     covey_search_clear(&self->search, allocator);
 }
 
-/* This many at the start are for a 2-D world only, and as many at the end for a 3-D one. */
-#define OF_ONE_DIMENSION 2
-static const covey_handler handlers[] = {
-    {&covey_report_type, .run = cache_reports}, {&covey_ask_type, .run = hold_requests},
-    {&refresh_timer, .one = poll_boids},        {&covey_count_type, .run = hold_requests},
-    {&covey_forget_type, .one = forget},        {&covey_restarted_type, .one = arrange_to_refill},
-    {&refill_timer, .one = poll_boids},         {&covey_report3_type, .run = cache_reports},
-    {&covey_ask3_type, .run = hold_requests},
+/* clang-format off */
+#define COMMON_HANDLERS \
+    {&refresh_timer, .one = poll_boids}, \
+    {&covey_count_type, .run = hold_requests}, \
+    {&covey_forget_type, .one = forget}, \
+    {&covey_restarted_type, .one = arrange_to_refill}, \
+    {&refill_timer, .one = poll_boids}
+/* clang-format on */
+
+static const covey_handler handlers_2d[] = {
+    {&covey_report_type, .run = cache_reports},
+    {&covey_ask_type, .run = hold_requests},
+    COMMON_HANDLERS,
 };
 
-static const covey_service flat_service = {
-    .struct_size = sizeof flat_service,
-    .name = "flock",
-    .handlers = handlers,
-    .handler_count = COVEY_COUNT(handlers) - OF_ONE_DIMENSION,
-    .cost = HANDLING_COST,
-    .ledger = &covey_report_type,
-    .member_size = sizeof(member),
-    .step = take_step,
-    .job = do_job,
-    .release = release,
+static const covey_handler handlers_3d[] = {
+    COMMON_HANDLERS,
+    {&covey_report3_type, .run = cache_reports},
+    {&covey_ask3_type, .run = hold_requests},
 };
 
 covey_status covey_flock_schedule(const covey_setup *setup, uint32_t poll_every)
@@ -336,11 +340,19 @@ covey_status covey_flock_schedule(const covey_setup *setup, uint32_t poll_every)
 covey_status covey_flock_register(covey_params *params)
 {
     covey_setup *setup = &params->setup;
-    covey_service service = flat_service;
-    if (params->space.axes == 3) {
-        service.ledger = &covey_report3_type;
-        service.handlers += OF_ONE_DIMENSION;
-    }
+    const bool is_3d = params->space.axes == 3;
+    const covey_service service = {
+        .struct_size = sizeof service,
+        .name = "flock",
+        .handlers = is_3d ? handlers_3d : handlers_2d,
+        .handler_count = is_3d ? COVEY_COUNT(handlers_3d) : COVEY_COUNT(handlers_2d),
+        .cost = HANDLING_COST,
+        .ledger = covey_record_types_of(&params->space)->report,
+        .member_size = sizeof(member),
+        .step = take_step,
+        .job = do_job,
+        .release = release,
+    };
     covey_status status =
         covey_runtime_add_service(setup->runtime, &service, params, setup->boids, &setup->flock);
     return status == COVEY_OK ? covey_flock_schedule(setup, params->options.poll_every) : status;

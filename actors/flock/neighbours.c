@@ -65,9 +65,12 @@ void covey_search_answer(const covey_search *search, const covey_flock_counts *a
     const uint32_t *tickets = &search->tickets[first_ask];
     const char *const *answered = search->answered;
     const covey_answer nobody = {.age = all->age};
-    for (uint32_t i = 0; !search->sheet_count && i < count; i++)
-        answers[i] = nobody;
-    for (uint32_t i = 0, asked = search->sheet_count ? count : 0; i < asked; i++) {
+    if (!search->sheet_count) {
+        for (uint32_t i = 0; i < count; i++)
+            answers[i] = nobody;
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
         __builtin_prefetch(finding_for(answered, tickets[i + ASKS_AHEAD], sizeof nobody, &nobody));
         covey_prefetch_for_write(&answers[i], COVEY_STREAM_AHEAD);
         answers[i] =

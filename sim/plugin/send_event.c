@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "actors/boid/records.h"
 #include "sim/io/diagnostics.h"
 #include "sim/plugin/address.h"
 #include "sim/plugin/fields.h"
@@ -78,8 +79,7 @@ static bool read_type(covey_reader *reader, covey_binding binding, const covey_n
                     consider(&search, behaviour->handlers[handler].type);
     }
     if (covey_address_has_boids(&send->to))
-        consider(&search,
-                 binding.scenario->space.axes == 3 ? &covey_place3_type : &covey_place_type);
+        consider(&search, covey_record_types_of(&binding.scenario->space)->place);
     consider(&search, &covey_stop_type);
     send->type = search.found;
     return search.found ||
