@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/base/base.h"
-#include "sim/io/c_locale.h"
+#include "runtime/base/os_locale.h"
 #include "sim/scenario/validate.h"
 
 typedef struct call {

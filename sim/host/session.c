@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "actors/path/navigator.h"
+#include "runtime/base/os_locale.h"
 #include "sim/host/api.h"
-#include "sim/io/c_locale.h"
 #include "sim/io/emitter.h"
 #include "sim/io/number.h"
 #include "sim/world/validate.h"

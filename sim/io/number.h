@@ -1,4 +1,5 @@
-/* Numbers to and from text. The thread must be in the standard conventions (sim/io/c_locale.h). */
+/* Numbers to and from text. The thread must be in the standard conventions
+ * (runtime/base/os_locale.h). */
 #ifndef COVEY_SIM_IO_NUMBER_H
 #define COVEY_SIM_IO_NUMBER_H
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "sim/io/c_locale.h"
+#include "runtime/base/os_locale.h"
 #include "sim/io/csv.h"
 #include "sim/io/csv_dialect.h"
 #include "sim/io/diagnostics.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "runtime/base/base.h"
-#include "sim/io/c_locale.h"
+#include "runtime/base/os_locale.h"
 
 bool covey_chart_read_map(covey_reader *reader, covey_stored_chart *chart, const char *path,
                           const covey_location *named_at)

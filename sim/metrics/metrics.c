@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "sim/io/c_locale.h"
+#include "runtime/base/os_locale.h"
 #include "sim/io/diagnostics.h"
 #include "sim/metrics/gauges.h"
 #include "sim/world/world.h"

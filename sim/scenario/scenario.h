@@ -2,7 +2,7 @@
  *
  *   bytes --source--> text --parse--> tree --override--> tree --keys--> values --rules, start-->
  *
- * All of it runs in the standard conventions (sim/io/c_locale.h). */
+ * All of it runs in the standard conventions (runtime/base/os_locale.h). */
 #ifndef COVEY_SIM_SCENARIO_SCENARIO_H
 #define COVEY_SIM_SCENARIO_SCENARIO_H
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "runtime/base/decimal.h"
-#include "sim/io/c_locale.h"
+#include "runtime/base/os_locale.h"
 
 /* A row costs about as much as two ticks, which only a small world can afford often. */
 #define ACTORS_IN_A_SMALL_WORLD 1000

@@ -1,8 +1,8 @@
 #include "sim/world/events.h"
 
+#include "runtime/base/os_locale.h"
 #include "runtime/snapshot/journal.h"
 #include "sim/host/api.h"
-#include "sim/io/c_locale.h"
 #include "sim/plugin/send_event.h"
 #include "sim/scenario/set_event.h"
 #include "sim/world/goals.h"

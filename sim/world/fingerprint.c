@@ -4,7 +4,7 @@
 #include <covey/trace.h>
 #include <xxhash.h>
 
-#include "sim/io/c_locale.h"
+#include "runtime/base/os_locale.h"
 #include "sim/scenario/keys.h"
 #include "sim/world/world.h"
 

@@ -6,7 +6,7 @@
 
 #include "actors/setup.h"
 #include "runtime/base/base.h"
-#include "sim/io/c_locale.h"
+#include "runtime/base/os_locale.h"
 #include "sim/plugin/dimensions.h"
 #include "sim/plugin/roles.h"
 #include "sim/plugin/spawn.h"

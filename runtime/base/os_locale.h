@@ -1,7 +1,7 @@
 /* The locale and the floating-point mode are the host's to choose, and neither may change a result.
  * So the library adopts the standard ones while it works, on the calling thread only. */
-#ifndef COVEY_SIM_IO_C_LOCALE_H
-#define COVEY_SIM_IO_C_LOCALE_H
+#ifndef COVEY_RUNTIME_BASE_OS_LOCALE_H
+#define COVEY_RUNTIME_BASE_OS_LOCALE_H
 
 #include <covey/base.h>
 

@@ -1,4 +1,4 @@
-#include "sim/io/c_locale.h"
+#include "runtime/base/os_locale.h"
 
 #include <fenv.h>
 #include <locale.h>
