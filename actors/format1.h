@@ -25,6 +25,8 @@ enum {
     COVEY_FORMAT1_LENIENT_IMAGES = 1 << 8,
     /* A start file's frames go by `tick` alone, and its ids, momenta and end are not checked. */
     COVEY_FORMAT1_LENIENT_START_FILES = 1 << 9,
+    /* UTF-16 needs no byte-order mark, and half of a surrogate pair is read as U+FFFD. */
+    COVEY_FORMAT1_LENIENT_UTF16 = 1 << 10,
 
     COVEY_FORMAT1_READERS = 0xfff
 };

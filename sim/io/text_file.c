@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,56 +11,162 @@
 
 #include "sim/io/utf8.h"
 
-/* Text that was saved with gzip, as covey's own outputs can be. */
-
-/* If the `size` bytes in the source's block are gzip's, replaces them with what they hold, which
- * may be at most `mebibytes`, and leaves room for one byte more. */
-bool covey_gunzip(covey_reader *reader, covey_source *source, size_t *size, uint32_t mebibytes);
-
 #define FIRST_CAPACITY 65536
 #define UTF8_MARK "\xef\xbb\xbf"
 #define DOS_END_OF_FILE '\x1a'
 
-/* ---- Encodings ---- */
+/* ---- gzip ---- */
 
-/* Without a byte-order mark, UTF-16 shows itself by the zero half of its first character. */
-static bool is_utf16(const unsigned char *bytes, size_t size, bool *big_endian)
+#define GZIP_ONLY (16 + MAX_WBITS)
+#define SCRATCH_SIZE ((size_t)1 << 16)
+/* A blank map packs a thousandfold, so any file may hold the largest. No other text packs so well.
+ */
+#define MEBIBYTES_OF_ANY_FILE 300
+#define GREATEST_RATIO 100
+
+static void *allocate(void *allocator, uInt count, uInt size)
 {
-    if (size < 2)
-        return false;
-    *big_endian = (bytes[0] == 0xfe && bytes[1] == 0xff) || (bytes[0] == 0 && bytes[1] != 0);
-    return *big_endian || (bytes[0] == 0xff && bytes[1] == 0xfe) ||
-           (bytes[0] != 0 && bytes[1] == 0);
+    return covey_allocate(allocator, count, size);
 }
 
-static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *size, bool big_endian)
+static void release(void *allocator, void *block)
 {
-    if (*size % 2)
-        return COVEY_REFUSE(reader, ((covey_location){source->name, 1, 1}),
-                            "this starts as UTF-16 but ends in half a character; save it again, "
-                            "as UTF-8");
-    char *converted = covey_allocate(&reader->store->allocator, *size / 2 + 1, 3);
+    covey_release(allocator, block);
+}
+
+/* Files that were joined end to end are one file. What they hold goes round and round in `room`.
+ * Z_OK means that there is more than `most` of it. */
+static int expand(z_stream *stream, const char *packed, size_t left, char *room, size_t capacity,
+                  uint64_t most, uint64_t *size)
+{
+    int outcome = inflateReset(stream);
+    stream->next_in = (Bytef *)packed;
+    for (*size = 0; outcome == Z_OK && *size <= most;) {
+        size_t used = (size_t)(*size % capacity), spare = capacity - used;
+        uInt offered = stream->avail_in = left < UINT_MAX ? (uInt)left : UINT_MAX;
+        uInt allowed = stream->avail_out = spare < UINT_MAX ? (uInt)spare : UINT_MAX;
+        stream->next_out = (Bytef *)room + used;
+        outcome = inflate(stream, Z_NO_FLUSH);
+        left -= offered - stream->avail_in;
+        *size += allowed - stream->avail_out;
+        /* Tapes and block devices pad a file with zeros. */
+        for (; outcome == Z_STREAM_END && left && !*stream->next_in; left--)
+            stream->next_in++;
+        if (outcome == Z_STREAM_END && left)
+            outcome = inflateReset(stream);
+    }
+    return *size > most ? Z_OK : outcome;
+}
+
+/* Measures first, so that a file that holds too much takes no memory. */
+static int unpack(z_stream *stream, covey_source *source, size_t *size, uint64_t most)
+{
+    uint64_t held = 0;
+    char *room = covey_allocate(stream->opaque, SCRATCH_SIZE, 1);
+    int outcome =
+        room ? expand(stream, source->block, *size, room, SCRATCH_SIZE, most, &held) : Z_MEM_ERROR;
+    covey_release(stream->opaque, room);
+    if (outcome != Z_STREAM_END)
+        return outcome;
+    room = held < SIZE_MAX ? covey_allocate(stream->opaque, (size_t)held + 1, 1) : NULL;
+    if (!room)
+        return Z_MEM_ERROR;
+    outcome = expand(stream, source->block, *size, room, (size_t)held + 1, most, &held);
+    covey_release(stream->opaque, source->block);
+    source->block = room;
+    *size = (size_t)held;
+    return outcome;
+}
+
+/* If the `size` bytes in the source's block are gzip, this replaces them with their contents, which
+ * may be at most `mebibytes`. The new block has room for one more byte. */
+static bool gunzip(covey_reader *reader, covey_source *source, size_t *size, uint32_t mebibytes)
+{
+    if (*size < 2 || source->block[0] != '\x1f' || source->block[1] != '\x8b')
+        return true;
+    z_stream stream = {.zalloc = allocate, .zfree = release, .opaque = &reader->store->allocator};
+    if (inflateInit2(&stream, GZIP_ONLY) != Z_OK)
+        return covey_reader_out_of_memory(reader);
+    uint64_t plausible = MEBIBYTES_OF_ANY_FILE + ((uint64_t)*size * GREATEST_RATIO >> 20);
+    uint32_t most = plausible < mebibytes ? (uint32_t)plausible : mebibytes;
+    int outcome = unpack(&stream, source, size, (uint64_t)most << 20);
+    inflateEnd(&stream);
+    covey_location start = {source->name, 1, 1};
+    if (outcome == Z_MEM_ERROR)
+        return covey_reader_out_of_memory(reader);
+    if (outcome == Z_OK)
+        return COVEY_REFUSE(reader, start, "this file holds too much; the limit is %u MiB%s", most,
+                            most < mebibytes ? " for gzip of its size, so unpack it first" : "");
+    return outcome == Z_STREAM_END ||
+           COVEY_REFUSE(reader, start,
+                        "this gzip file is damaged or cut short; make or copy it again");
+}
+
+/* ---- Text encodings ---- */
+
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+
+/* Returns iconv's name for the encoding if the bytes are UTF-16, and otherwise NULL. */
+static const char *utf16_encoding(const char *bytes, size_t size, bool is_lenient)
+{
+    if (size < 2)
+        return NULL;
+    if (memcmp(bytes, "\xfe\xff", 2) == 0 || (is_lenient && !bytes[0] && bytes[1]))
+        return "UTF-16BE";
+    if (memcmp(bytes, "\xff\xfe", 2) == 0 || (is_lenient && bytes[0] && !bytes[1]))
+        return "UTF-16LE";
+    return NULL;
+}
+
+/* If the `size` bytes in the source's block are UTF-16, this replaces them with UTF-8. */
+static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *size)
+{
+    bool is_lenient = reader->format1 & COVEY_FORMAT1_LENIENT_UTF16;
+    const char *encoding = utf16_encoding(source->block, *size, is_lenient);
+    if (!encoding)
+        return true;
+    covey_location start = {source->name, 1, 1};
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1) {
+        covey_reader_set_error(reader, start, "cannot convert from UTF-16: %s; save it as UTF-8",
+                               strerror(errno));
+        reader->error->status = COVEY_ERROR_SYSTEM;
+        return false;
+    }
+    /* Two bytes of UTF-16 become at most three of UTF-8. */
+    size_t left = *size, room = *size / 2 * 3;
+    char *converted = covey_allocate(&reader->store->allocator, room + 1, 1);
+    char *in = source->block, *out = converted;
+    while (converted && iconv(converter, &in, &left, &out, &room) == (size_t)-1 && is_lenient &&
+           left >= 2) {
+        out = stpcpy(out, REPLACEMENT_CHARACTER);
+        room -= strlen(REPLACEMENT_CHARACTER);
+        in += 2;
+        left -= 2;
+    }
+    (void)iconv_close(converter);
     if (!converted)
         return covey_reader_out_of_memory(reader);
-    *size = covey_utf8_from_utf16(converted, (unsigned char *)source->block, *size / 2, big_endian);
     covey_release(&reader->store->allocator, source->block);
     source->block = converted;
-    return true;
+    *size = (size_t)(out - converted);
+    return left == 0 ||
+           COVEY_REFUSE(reader, start,
+                        "this starts as UTF-16 but %s half a character; save it again, as UTF-8",
+                        left == 1 ? "ends in" : "holds");
 }
 
 /* Turns the `size` bytes in the block, which has room for one more, into text. */
 static bool decode(covey_reader *reader, covey_source *source, size_t size, uint32_t mebibytes)
 {
-    if (!covey_gunzip(reader, source, &size, mebibytes))
+    if (!gunzip(reader, source, &size, mebibytes))
         return false;
     if (source->is_binary) {
         source->text = source->block;
         source->end = source->block + size;
         return true;
     }
-    bool big_endian = false;
-    if (is_utf16((unsigned char *)source->block, size, &big_endian) &&
-        !convert_utf16(reader, source, &size, big_endian))
+    if (!convert_utf16(reader, source, &size))
         return false;
     if (size && source->block[size - 1] == DOS_END_OF_FILE)
         size--;
@@ -72,8 +179,8 @@ static bool decode(covey_reader *reader, covey_source *source, size_t size, uint
     const char *zero = source->text + strlen(source->text);
     if (zero != source->end)
         return COVEY_REFUSE(reader, covey_source_location(source, zero),
-                            "this is not text in UTF-8 or UTF-16; if it is a spreadsheet or is "
-                            "compressed, save it as plain text");
+                            "this is not text in UTF-8, or in UTF-16 with a byte-order mark; save "
+                            "it as plain text in UTF-8, and not as a spreadsheet or compressed");
     return true;
 }
 
@@ -262,87 +369,4 @@ void covey_source_clear(covey_reader *reader, covey_source *source)
 {
     covey_release(&reader->store->allocator, source->block);
     *source = (covey_source){0};
-}
-
-#define GZIP_ONLY (16 + MAX_WBITS)
-#define SCRATCH_SIZE ((size_t)1 << 16)
-/* A blank map packs a thousandfold, so any file may hold the largest. No other text packs so well.
- */
-#define MEBIBYTES_OF_ANY_FILE 300
-#define GREATEST_RATIO 100
-
-static void *allocate(void *allocator, uInt count, uInt size)
-{
-    return covey_allocate(allocator, count, size);
-}
-
-static void release(void *allocator, void *block)
-{
-    covey_release(allocator, block);
-}
-
-/* Files that were joined end to end are one file. What they hold goes round and round in `room`.
- * Z_OK means that there is more than `most` of it. */
-static int expand(z_stream *stream, const char *packed, size_t left, char *room, size_t capacity,
-                  uint64_t most, uint64_t *size)
-{
-    int outcome = inflateReset(stream);
-    stream->next_in = (Bytef *)packed;
-    for (*size = 0; outcome == Z_OK && *size <= most;) {
-        size_t used = (size_t)(*size % capacity), spare = capacity - used;
-        uInt offered = stream->avail_in = left < UINT_MAX ? (uInt)left : UINT_MAX;
-        uInt allowed = stream->avail_out = spare < UINT_MAX ? (uInt)spare : UINT_MAX;
-        stream->next_out = (Bytef *)room + used;
-        outcome = inflate(stream, Z_NO_FLUSH);
-        left -= offered - stream->avail_in;
-        *size += allowed - stream->avail_out;
-        /* Tapes and block devices pad a file with zeros. */
-        for (; outcome == Z_STREAM_END && left && !*stream->next_in; left--)
-            stream->next_in++;
-        if (outcome == Z_STREAM_END && left)
-            outcome = inflateReset(stream);
-    }
-    return *size > most ? Z_OK : outcome;
-}
-
-/* Measures first, so that a file that holds too much takes no memory. */
-static int unpack(z_stream *stream, covey_source *source, size_t *size, uint64_t most)
-{
-    uint64_t held = 0;
-    char *room = covey_allocate(stream->opaque, SCRATCH_SIZE, 1);
-    int outcome =
-        room ? expand(stream, source->block, *size, room, SCRATCH_SIZE, most, &held) : Z_MEM_ERROR;
-    covey_release(stream->opaque, room);
-    if (outcome != Z_STREAM_END)
-        return outcome;
-    room = held < SIZE_MAX ? covey_allocate(stream->opaque, (size_t)held + 1, 1) : NULL;
-    if (!room)
-        return Z_MEM_ERROR;
-    outcome = expand(stream, source->block, *size, room, (size_t)held + 1, most, &held);
-    covey_release(stream->opaque, source->block);
-    source->block = room;
-    *size = (size_t)held;
-    return outcome;
-}
-
-bool covey_gunzip(covey_reader *reader, covey_source *source, size_t *size, uint32_t mebibytes)
-{
-    if (*size < 2 || source->block[0] != '\x1f' || source->block[1] != '\x8b')
-        return true;
-    z_stream stream = {.zalloc = allocate, .zfree = release, .opaque = &reader->store->allocator};
-    if (inflateInit2(&stream, GZIP_ONLY) != Z_OK)
-        return covey_reader_out_of_memory(reader);
-    uint64_t plausible = MEBIBYTES_OF_ANY_FILE + ((uint64_t)*size * GREATEST_RATIO >> 20);
-    uint32_t most = plausible < mebibytes ? (uint32_t)plausible : mebibytes;
-    int outcome = unpack(&stream, source, size, (uint64_t)most << 20);
-    inflateEnd(&stream);
-    covey_location start = {source->name, 1, 1};
-    if (outcome == Z_MEM_ERROR)
-        return covey_reader_out_of_memory(reader);
-    if (outcome == Z_OK)
-        return COVEY_REFUSE(reader, start, "this file holds too much; the limit is %u MiB%s", most,
-                            most < mebibytes ? " for gzip of its size, so unpack it first" : "");
-    return outcome == Z_STREAM_END ||
-           COVEY_REFUSE(reader, start,
-                        "this gzip file is damaged or cut short; make or copy it again");
 }

@@ -2,8 +2,6 @@
 #include "sim/io/utf8.h"
 
 #define HIGH_SURROGATE 0xd800u
-#define LOW_SURROGATE 0xdc00u
-#define REPLACEMENT 0xfffdu
 
 static bool is_surrogate(uint32_t character)
 {
@@ -42,7 +40,7 @@ bool covey_is_unprintable(uint32_t character)
            character == 0x2029 || character == 0xfeff || character == 0xfffe || character == 0xffff;
 }
 
-static char *put_utf8(char *text, uint32_t character)
+char *covey_utf8_put(char *text, uint32_t character)
 {
     static const uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
     int following = following_bytes(character);
@@ -50,26 +48,4 @@ static char *put_utf8(char *text, uint32_t character)
     while (following-- > 0)
         *text++ = (char)(0x80 | (character >> (6 * following) & 0x3f));
     return text;
-}
-
-static uint32_t unit_at(const unsigned char *bytes, size_t index, bool big_endian)
-{
-    return (uint32_t)bytes[2 * index + !big_endian] << 8 | bytes[2 * index + big_endian];
-}
-
-size_t covey_utf8_from_utf16(char *text, const unsigned char *bytes, size_t units, bool big_endian)
-{
-    char *next = text;
-    for (size_t i = 0; i < units; i++) {
-        uint32_t character = unit_at(bytes, i, big_endian);
-        if ((character & ~0x3ffu) == HIGH_SURROGATE && i + 1 < units) {
-            uint32_t low = unit_at(bytes, i + 1, big_endian);
-            if ((low & ~0x3ffu) == LOW_SURROGATE) {
-                character = 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
-                i++;
-            }
-        }
-        next = put_utf8(next, is_surrogate(character) ? REPLACEMENT : character);
-    }
-    return (size_t)(next - text);
 }

@@ -3,7 +3,6 @@
 #define COVEY_SIM_IO_UTF8_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 #define COVEY_NOT_UTF8 UINT32_MAX
@@ -12,9 +11,10 @@
  * bytes there are not valid UTF-8, this skips one byte and returns COVEY_NOT_UTF8. */
 uint32_t covey_utf8_next(const char **text, const char *end);
 
+/* Encodes a character in up to four bytes, and returns their end. */
+char *covey_utf8_put(char *text, uint32_t character);
+
 /* True for control characters, line separators and the others that YAML needs escaped. */
 bool covey_is_unprintable(uint32_t character);
-
-size_t covey_utf8_from_utf16(char *text, const unsigned char *bytes, size_t units, bool big_endian);
 
 #endif

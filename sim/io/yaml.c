@@ -449,13 +449,14 @@ const char *covey_yaml_remedy(const char *text, size_t line, const char *problem
 #define LOW_SURROGATE 0xdc00
 
 /* Whether a pair starts at `text`, with the `size` bytes of `lead` before each half's digits. If
- * so, `units` has it in big-endian UTF-16. */
+ * so, `character` is set. */
 static bool read_pair(const char *text, const char *end, const char *lead, size_t size,
-                      unsigned char units[4])
+                      uint32_t *character)
 {
     static const unsigned long kinds[] = {HIGH_SURROGATE, LOW_SURROGATE};
     if ((size_t)(end - text) < 2 * (size + DIGITS))
         return false;
+    uint32_t bits = 0;
     for (size_t half = 0; half < 2; half++, text += size + DIGITS) {
         char digits[DIGITS + 1] = "";
         if (memcmp(text, lead, size) != 0)
@@ -463,17 +464,17 @@ static bool read_pair(const char *text, const char *end, const char *lead, size_
         unsigned long unit = strtoul(memcpy(digits, text + size, DIGITS), NULL, 16);
         if (unit > UINT16_MAX || (unit & SURROGATE_MASK) != kinds[half])
             return false;
-        units[2 * half] = (unsigned char)(unit >> 8);
-        units[2 * half + 1] = (unsigned char)unit;
+        bits = bits << 10 | (uint32_t)(unit - kinds[half]);
     }
+    *character = 0x10000 + bits;
     return true;
 }
 
 static char *find_pair(const char *text, const char *end, const char *lead)
 {
-    unsigned char units[4];
+    uint32_t character;
     char *found = strstr(text, lead);
-    while (found && !read_pair(found, end, lead, ESCAPE_SIZE, units))
+    while (found && !read_pair(found, end, lead, ESCAPE_SIZE, &character))
         found = strstr(found + 1, lead);
     return found;
 }
@@ -503,9 +504,9 @@ size_t covey_unmask_surrogate_pairs(char *scalar, size_t length, bool has_escape
     }
     char *kept = scalar;
     for (const char *next = scalar, *end = scalar + length; next < end;) {
-        unsigned char units[4];
-        if (read_pair(next, end, "", 1, units)) {
-            kept += covey_utf8_from_utf16(kept, units, 2, true);
+        uint32_t character;
+        if (read_pair(next, end, "", 1, &character)) {
+            kept = covey_utf8_put(kept, character);
             next += (size_t)2 * (1 + DIGITS);
         } else {
             *kept++ = *next++;

@@ -30,7 +30,7 @@ saved_as() {
     case $1 in
     marked) printf '\357\273\277' && cat ;;
     utf-16) iconv -f UTF-8 -t UTF-16 ;;
-    big-endian) iconv -f UTF-8 -t UTF-16BE ;;
+    big-endian) printf '\376\377' && iconv -f UTF-8 -t UTF-16BE ;;
     crlf) sed 's/$/\r/' ;;
     spaced) sed 's/$/  \n/' ;;
     unended) head -c -1 ;;

@@ -25,7 +25,7 @@ test_each_stored_trace_ends_as_its_run_did() {
 # Version 0.1.0 recorded these, with files that are now refused or read differently.
 test_a_trace_with_files_that_were_misread_can_be_resumed_and_that_run_replayed() {
     local name hash
-    for name in pgm png starts; do
+    for name in pgm png starts utf16; do
         covey 0 resume "$COVEY_SOURCE/tests/traces/1-inputs/$name.mcap" --ticks 15 \
             --trace "$name.mcap" --json
         hash=$(json hash)

@@ -19,7 +19,7 @@ static const char scenario[] = "x-base: &base {radius: 7.3, cohesion: 0.011}\n"
 static void write_inputs(void)
 {
     write_file("s.yaml", scenario);
-    write_utf16("a.csv", u"x,y,vx,vy\n1.1,2.2,0.3,0.7\n3.3,4.4,-0.1,1e-40\n", false);
+    write_utf16("a.csv", u"\ufeffx,y,vx,vy\n1.1,2.2,0.3,0.7\n3.3,4.4,-0.1,1e-40\n", false);
 }
 
 /* ---- The allocator ---- */

@@ -138,6 +138,12 @@ START_TEST(a_file_that_cannot_be_read_as_text_says_why)
     expect_file_refusal("s.xlsx", NULL, "s.xlsx:1:5", "not text");
     write_bytes("s.yaml", "\xff\xfeg\0r", 5);
     expect_file_refusal("s.yaml", NULL, "s.yaml:1:1", "half a character");
+    write_bytes("s.yaml", "\xff\xfeg\0\0\xd8r\0", 8);
+    expect_file_refusal("s.yaml", NULL, "s.yaml:1:1", "holds half a character");
+    write_utf16("s.yaml", u"groups: {a: }", false);
+    expect_file_refusal("s.yaml", NULL, "s.yaml:1:2", "byte-order mark; save it as plain text");
+    write_utf16("s.yaml", u"groups: {a: }", true);
+    expect_file_refusal("s.yaml", NULL, "s.yaml:1:1", "byte-order mark; save it as plain text");
 }
 END_TEST
 

@@ -181,11 +181,11 @@ START_TEST(ordinary_spellings_give_the_clean_files_scenario)
 }
 END_TEST
 
-START_TEST(utf16_is_read_in_either_byte_order_with_or_without_its_mark)
+START_TEST(utf16_is_read_in_the_byte_order_that_its_mark_gives)
 {
     static const uint16_t text[] = u"\ufeffgroups: {\u00e9\u9ce5\U0001f426: {count: 3}}";
-    for (int form = 0; form < 4; form++) {
-        write_utf16("s.yaml", text + form / 2, form % 2);
+    for (int big_endian = 0; big_endian < 2; big_endian++) {
+        write_utf16("s.yaml", text, big_endian);
         assert_contains(file_filled_in("s.yaml", COVEY_FORMAT_YAML, NULL),
                         "\"\u00e9\u9ce5\U0001f426\":\n    count: 3\n");
     }
@@ -235,7 +235,7 @@ void add_scenario_valid_tests(TCase *tests)
     tcase_add_test(tests, a_scenario_written_as_json_reads_back_the_same);
     tcase_add_test(tests, every_key_changes_the_run);
     tcase_add_test(tests, ordinary_spellings_give_the_clean_files_scenario);
-    tcase_add_test(tests, utf16_is_read_in_either_byte_order_with_or_without_its_mark);
+    tcase_add_test(tests, utf16_is_read_in_the_byte_order_that_its_mark_gives);
     tcase_add_test(tests, a_seed_keeps_all_its_64_bits_in_any_notation);
     tcase_add_test(tests, an_area_may_reach_the_far_edge_and_lie_anywhere_in_an_open_world);
     tcase_add_test(tests, checking_a_billion_boids_creates_none);
