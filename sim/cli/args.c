@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "sim/cli/warnings.h"
+#include "sim/io/number.h"
 
 /* ---- Values ---- */
 
@@ -35,40 +36,10 @@ exit_status take_override(args *args, const option *option, const char *value)
     return STATUS_DONE;
 }
 
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
-/* The text after a run of digits, or NULL if there are none or too many. */
-static const char *read_digits(const char *text, uint64_t *whole)
-{
-    if (!is_digit(*text))
-        return NULL;
-    for (*whole = 0; is_digit(*text); text += text[1] == '_' && is_digit(text[2]) ? 2 : 1) {
-        unsigned digit = (unsigned)(*text - '0');
-        if (*whole > (UINT64_MAX - digit) / 10)
-            return NULL;
-        *whole = *whole * 10 + digit;
-    }
-    return text;
-}
-
-/* 100000, 100_000 or 1e5. */
+/* Reads 100000, 100_000 or 1e5. An option takes fewer forms than a scenario does. */
 static bool read_whole(const char *text, uint64_t *whole)
 {
-    uint64_t exponent = 0;
-    text = read_digits(text, whole);
-    if (text && (*text == 'e' || *text == 'E'))
-        text = read_digits(text + (text[1] == '+' ? 2 : 1), &exponent);
-    if (!text || *text)
-        return false;
-    for (; exponent > 0 && *whole > 0; exponent--) {
-        if (*whole > UINT64_MAX / 10)
-            return false;
-        *whole *= 10;
-    }
-    return true;
+    return text[0] != '+' && !text[strspn(text, "0123456789_eE+")] && covey_whole_read(text, whole);
 }
 
 exit_status take_whole(args *args, const option *option, const char *value)
@@ -147,7 +118,7 @@ static const char *read_coordinate(const char *text, int64_t *coordinate)
     text += strspn(text, " ");
     bool is_negative = *text == '-';
     uint64_t size = 0;
-    text = read_digits(text + is_negative, &size);
+    text = covey_digits_read(text + is_negative, &size);
     *coordinate = (int64_t)(size < INT32_MAX ? size : INT32_MAX) * (is_negative ? -1 : 1);
     return text ? text + strspn(text, " ") : NULL;
 }
@@ -193,8 +164,8 @@ exit_status take_file(args *args, const option *option, const char *value)
 exit_status take_shard(args *args, const option *option, const char *value)
 {
     shard *shard = field_of(args, option);
-    const char *text = read_digits(value, &shard->index);
-    text = text && *text == '/' ? read_digits(text + 1, &shard->count) : NULL;
+    const char *text = covey_digits_read(value, &shard->index);
+    text = text && *text == '/' ? covey_digits_read(text + 1, &shard->count) : NULL;
     if (!text || *text || shard->index >= shard->count || shard->count > option->high)
         return report_error(STATUS_BAD_INPUT,
                             "--%s must be I/N with I from 0 to N - 1, as in --%s 0/4, not '%s'",
@@ -220,23 +191,16 @@ static bool is_written_as(const option *option, const char *argument, size_t len
            memcmp(argument + 2, option->name, length - 2) == 0;
 }
 
-/* Slips in an option's name are mostly near its end, so the longest shared start finds it. */
 static exit_status refuse_option(const parser *parser, const char *argument, size_t length)
 {
-    const char *name = argument + strspn(argument, "-"), *nearest = NULL;
-    size_t longest = 2;
-    for (const option *const *option = parser->options; *option; option++) {
-        size_t shared = 0;
-        while (name[shared] && name[shared] == (*option)->name[shared])
-            shared++;
-        if (shared > longest) {
-            longest = shared;
-            nearest = (*option)->name;
-        }
-    }
-    if (nearest)
+    covey_short_string name = {0};
+    covey_short_string_add(&name, "%.*s", (int)length, argument);
+    covey_suggestion suggestion = {.word = name.text};
+    for (const option *const *option = parser->options; *option; option++)
+        covey_suggestion_add(&suggestion, (*option)->name);
+    if (suggestion.nearest)
         return report_error(STATUS_BAD_INPUT, "%s has no option %.*s; did you mean --%s?",
-                            parser->command, (int)length, argument, nearest);
+                            parser->command, (int)length, argument, suggestion.nearest);
     return report_error(STATUS_BAD_INPUT, "%s has no option %.*s; see 'covey %s --help'",
                         parser->command, (int)length, argument, parser->command);
 }

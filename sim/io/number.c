@@ -59,6 +59,16 @@ static bool append_digit(uint64_t *whole, unsigned digit)
     return true;
 }
 
+const char *covey_digits_read(const char *text, uint64_t *whole)
+{
+    if (!is_digit(*text))
+        return NULL;
+    for (*whole = 0; is_digit(*text); text += text[1] == '_' && is_digit(text[2]) ? 2 : 1)
+        if (!append_digit(whole, (unsigned)(*text - '0')))
+            return NULL;
+    return text;
+}
+
 /* Works from the digits, since a double holds only 53 of the 64 bits. The number is known to be
  * well formed and from 1 to about 2^64, which bounds its exponent. */
 static bool read_exactly(const char *decimal, uint64_t *whole)

@@ -16,6 +16,10 @@ bool covey_number_read(const char *text, double *number);
  * fits: 1.5e3 is one, and 1.0000000000000000001 is not. */
 bool covey_whole_read(const char *text, uint64_t *whole);
 
+/* Reads the digits at the start of the text, with any underscores between them. Returns the text
+ * after them, or NULL if there are none or the number does not fit. */
+const char *covey_digits_read(const char *text, uint64_t *whole);
+
 /* The fewest digits that read back as the same number, in a form that any YAML or JSON reader
  * takes for one. */
 covey_short_string covey_number_text(double number);
