@@ -10,6 +10,7 @@
 
 #include "runtime/base/arena.h"
 #include "runtime/base/base.h"
+#include "runtime/base/os.h"
 #include "runtime/calendar.h"
 #include "runtime/mail/envelope.h"
 #include "runtime/mail/exchange.h"

@@ -1,6 +1,7 @@
 #include "runtime/base/arena.h"
 
 #include "runtime/base/base.h"
+#include "runtime/base/os.h"
 
 #include <stdalign.h>
 
@@ -18,7 +19,7 @@ struct covey_arena_chunk {
 
 void covey_chunk_pool_init(covey_chunk_pool *chunk_pool, const covey_allocator *allocator)
 {
-    *chunk_pool = (covey_chunk_pool){.allocator = allocator, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *chunk_pool = (covey_chunk_pool){.allocator = allocator, .lock = COVEY_MUTEX_INIT};
 }
 
 void covey_chunk_pool_clear(covey_chunk_pool *chunk_pool)
@@ -38,7 +39,7 @@ void covey_chunk_pool_clear(covey_chunk_pool *chunk_pool)
         blocks = block->next;
         covey_release(chunk_pool->allocator, block);
     }
-    pthread_mutex_destroy(&chunk_pool->lock);
+    covey_mutex_clear(&chunk_pool->lock);
 }
 
 /* With the lock held. */
@@ -69,23 +70,23 @@ static covey_arena_chunk *make_chunks(covey_chunk_pool *chunk_pool, uint32_t sha
     if (!block)
         return NULL;
     *(covey_arena_chunk *)block = (covey_arena_chunk){.size = CHUNK_ROOM};
-    pthread_mutex_lock(&chunk_pool->lock);
+    covey_mutex_lock(&chunk_pool->lock);
     chunk_pool->made += count;
     while (--count) {
         covey_arena_chunk *chunk = (covey_arena_chunk *)(block + count * CHUNK_SIZE);
         *chunk = (covey_arena_chunk){.size = CHUNK_ROOM, .is_inner = true};
         put_spare(chunk_pool, shard, chunk);
     }
-    pthread_mutex_unlock(&chunk_pool->lock);
+    covey_mutex_unlock(&chunk_pool->lock);
     return (covey_arena_chunk *)block;
 }
 
 static covey_arena_chunk *get_usual_chunk(covey_chunk_pool *chunk_pool, uint32_t shard)
 {
-    pthread_mutex_lock(&chunk_pool->lock);
+    covey_mutex_lock(&chunk_pool->lock);
     covey_arena_chunk *chunk = take_spare(chunk_pool, shard);
     size_t wanted = chunk_pool->made < SINGLE_CHUNKS ? 1 : COVEY_HUGE_PAGE / CHUNK_SIZE;
-    pthread_mutex_unlock(&chunk_pool->lock);
+    covey_mutex_unlock(&chunk_pool->lock);
     return chunk ? chunk : make_chunks(chunk_pool, shard, wanted);
 }
 
@@ -123,7 +124,7 @@ void covey_arena_return_chunks(covey_arena *arena, covey_chunk_pool *chunk_pool,
     covey_arena_chunk *next = arena->chunks;
     const uint32_t shard = arena->shard;
     *arena = (covey_arena){.shard = shard};
-    pthread_mutex_lock(&chunk_pool->lock);
+    covey_mutex_lock(&chunk_pool->lock);
     while (next) {
         covey_arena_chunk *chunk = next;
         next = chunk->next;
@@ -137,5 +138,5 @@ void covey_arena_return_chunks(covey_arena *arena, covey_chunk_pool *chunk_pool,
             put_spare(chunk_pool, shard, chunk);
         }
     }
-    pthread_mutex_unlock(&chunk_pool->lock);
+    covey_mutex_unlock(&chunk_pool->lock);
 }

@@ -8,13 +8,13 @@
 
 #include <covey/runtime.h>
 
-#include <pthread.h>
+#include "runtime/base/os.h"
 
 typedef struct covey_arena_chunk covey_arena_chunk;
 
 typedef struct covey_chunk_pool {
     const covey_allocator *allocator;
-    pthread_mutex_t lock;
+    covey_mutex lock;
     uint64_t stocked; /* the shards that have spares */
     size_t made;      /* chunks of the usual size */
     covey_arena_chunk *spares[COVEY_MAX_THREADS];

@@ -2,13 +2,11 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
+#include "runtime/base/os.h"
 #include "runtime/runtime.h"
 
-#define CACHE_LINE 64
 #define STRIDE 8
 
 const char *covey_version(void)
@@ -32,26 +30,15 @@ covey_status covey_error_set(covey_error *error, covey_status status, const char
     return status;
 }
 
-static void *allocate_huge(size_t bytes)
-{
-    void *block;
-    if (posix_memalign(&block, COVEY_HUGE_PAGE, bytes) != 0)
-        return NULL;
-#ifdef MADV_HUGEPAGE
-    (void)madvise(block, bytes - bytes % COVEY_HUGE_PAGE, MADV_HUGEPAGE);
-#endif
-    return block;
-}
-
 void *covey_allocate(const covey_allocator *allocator, size_t count, size_t size)
 {
     if (size && count > (size_t)PTRDIFF_MAX / size)
         return NULL;
-    size_t lines = (count * size + CACHE_LINE - 1) / CACHE_LINE;
-    size_t bytes = (lines ? lines : 1) * CACHE_LINE;
+    size_t lines = (count * size + COVEY_CACHE_LINE - 1) / COVEY_CACHE_LINE;
+    size_t bytes = (lines ? lines : 1) * COVEY_CACHE_LINE;
     if (allocator && allocator->allocate)
-        return allocator->allocate(allocator->user, bytes, CACHE_LINE);
-    return bytes < COVEY_HUGE_PAGE ? aligned_alloc(CACHE_LINE, bytes) : allocate_huge(bytes);
+        return allocator->allocate(allocator->user, bytes, COVEY_CACHE_LINE);
+    return covey_os_allocate(bytes);
 }
 
 void *covey_allocate_zeroed(const covey_allocator *allocator, size_t count, size_t size)
@@ -63,7 +50,7 @@ void *covey_allocate_zeroed(const covey_allocator *allocator, size_t count, size
 void covey_release(const covey_allocator *allocator, void *block)
 {
     if (!allocator || !allocator->allocate)
-        free(block);
+        covey_os_release(block);
     else if (block && allocator->release)
         allocator->release(allocator->user, block);
 }

@@ -6,10 +6,6 @@
 
 /* Getting memory that is about to be filled at speed, and getting it into the cache. */
 
-/* The default allocator asks for huge pages for blocks this large. Touching memory for the first
- * time costs several times less in them. */
-#define COVEY_HUGE_PAGE ((size_t)2 << 20)
-
 /* As covey_reserve, for an array that holds a round's mail. It grows in long strides, so that
  * little is copied and it soon lies in huge pages. */
 bool covey_reserve_ahead(const covey_allocator *allocator, void *array, size_t *capacity,

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/trace/mcap/mcap.h"
+#include "runtime/base/os_file.h"
 
 #define ANYONE_MAY_USE 0666
 #define OWNER_MAY_USE 0600
@@ -118,17 +118,11 @@ static int set_lock(int descriptor, short type)
     return cause == EAGAIN || cause == EACCES ? IN_USE : cause;
 }
 
-/* A network file system may report a full disk only now. An interrupted close has still closed. */
-static int close_file(int descriptor)
-{
-    return cause_if(close(descriptor) != 0 && errno != EINTR);
-}
-
 /* Closing alone would leave the lock with any child that has been forked meanwhile. */
 static int unlock_and_close(int descriptor)
 {
     (void)set_lock(descriptor, F_UNLCK);
-    return close_file(descriptor);
+    return covey_file_close(descriptor);
 }
 
 /* ---- Opening ---- */
@@ -211,7 +205,7 @@ static int begin(covey_draft *draft, const char *path, uint32_t flags)
     if (cause)
         return cause;
     /* Opening the name tests the right to write, and changes nothing. */
-    draft->descriptor = given < 0 ? open(path, FOR_WRITING) : fcntl(given, F_DUPFD_CLOEXEC, 0);
+    draft->descriptor = given < 0 ? open(path, FOR_WRITING) : covey_file_duplicate(given);
     if (draft->descriptor < 0)
         return errno == ENOENT ? open_new(draft, flags) : errno;
     struct stat earlier;
@@ -228,7 +222,7 @@ static int close_descriptor(covey_draft *draft)
 {
     int descriptor = draft->descriptor;
     draft->descriptor = -1;
-    return draft->is_stream ? close_file(descriptor) : unlock_and_close(descriptor);
+    return draft->is_stream ? covey_file_close(descriptor) : unlock_and_close(descriptor);
 }
 
 static void destroy(covey_draft *draft)
@@ -297,9 +291,9 @@ static int pour(int from, int to)
 {
     for (;;) {
         char block[16384];
-        ssize_t count = read(from, block, sizeof block);
-        int cause = count < 0 ? errno : covey_mcap_write_all(to, block, (size_t)count);
-        if (count == 0 || (cause && cause != EINTR))
+        ptrdiff_t count = covey_file_read(from, block, sizeof block);
+        int cause = count < 0 ? errno : covey_file_write(to, block, (size_t)count);
+        if (count == 0 || cause)
             return cause;
     }
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/base/base.h"
+#include "runtime/base/os.h"
 #include "runtime/context.h"
 #include "runtime/mail/busiest_sender.h"
 #include "runtime/observe/dead_letters.h"
@@ -78,7 +79,7 @@ covey_status covey_runtime_post(covey_runtime *runtime, covey_id to, const covey
                                "covey_runtime_send between steps",
                                type->name);
     covey_post_queue *post_queue = &runtime->post_queue;
-    pthread_mutex_lock(&post_queue->lock);
+    covey_mutex_lock(&post_queue->lock);
     if (post_queue->mail.bytes > runtime->options.max_mail_bytes)
         status = covey_error_set(error, COVEY_ERROR_LIMIT,
                                  "more than %" PRIu64 " bytes have been posted since the last "
@@ -88,7 +89,7 @@ covey_status covey_runtime_post(covey_runtime *runtime, covey_id to, const covey
                                  &(covey_message){COVEY_HOST, to, type, data}))
         status = covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
     post_queue->has_mail = true;
-    pthread_mutex_unlock(&post_queue->lock);
+    covey_mutex_unlock(&post_queue->lock);
     return status;
 }
 
@@ -98,10 +99,10 @@ covey_status covey_post_queue_flush(covey_runtime *runtime)
     if (!post_queue->has_mail)
         return COVEY_OK;
     covey_calendar_slot slot = {0};
-    pthread_mutex_lock(&post_queue->lock);
+    covey_mutex_lock(&post_queue->lock);
     covey_calendar_take(&post_queue->mail, 1, &slot);
     post_queue->has_mail = false;
-    pthread_mutex_unlock(&post_queue->lock);
+    covey_mutex_unlock(&post_queue->lock);
 
     covey_status status = COVEY_OK;
     for (const covey_calendar_entry *entry = NULL;
@@ -118,7 +119,7 @@ covey_status covey_post_queue_flush(covey_runtime *runtime)
 
 void covey_host_mail_init(covey_runtime *runtime)
 {
-    runtime->post_queue.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    covey_mutex_init(&runtime->post_queue.lock);
 }
 
 void covey_host_mail_clear(covey_runtime *runtime)
@@ -126,7 +127,7 @@ void covey_host_mail_clear(covey_runtime *runtime)
     covey_arena_return_chunks(&runtime->inbox.contents, &runtime->chunk_pool, false);
     covey_release(&runtime->options.allocator, runtime->inbox.letters);
     covey_calendar_clear(&runtime->post_queue.mail, &runtime->options.allocator);
-    pthread_mutex_destroy(&runtime->post_queue.lock);
+    covey_mutex_clear(&runtime->post_queue.lock);
 }
 
 /* The host's own mail, while it waits in the calendar for the next tick. */

@@ -4,10 +4,10 @@
 
 #include <covey/runtime.h>
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "runtime/base/arena.h"
+#include "runtime/base/os.h"
 #include "runtime/calendar.h"
 
 /* Starts as zeros. Within a round it belongs to shard 0, which gets all the host's mail. */
@@ -19,7 +19,7 @@ typedef struct covey_inbox {
 } covey_inbox;
 
 typedef struct covey_post_queue {
-    pthread_mutex_t lock;
+    covey_mutex lock;
     atomic_bool has_mail;
     covey_calendar mail; /* all at one moment */
 } covey_post_queue;

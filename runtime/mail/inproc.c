@@ -4,8 +4,8 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
+
+#include "runtime/base/os.h"
 
 static void **sender_of(covey_inproc *inproc, uint32_t shard)
 {
@@ -100,11 +100,10 @@ covey_status covey_socket_failure(covey_error *error)
 
 covey_status covey_zmq_context_open(covey_zmq_context *board, uint32_t sockets, covey_error *error)
 {
-    void *ballast =
-        mmap(NULL, BALLAST_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (ballast == MAP_FAILED)
+    void *ballast = covey_os_map(BALLAST_SIZE);
+    if (!ballast)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    *board = (covey_zmq_context){.ballast = ballast, .process = getpid()};
+    *board = (covey_zmq_context){.ballast = ballast, .process = covey_process_id()};
     /* Even with no I/O threads, libzmq starts one to reap closed sockets. */
     covey_status status = covey_check_room(1, sockets + CONTEXT_DESCRIPTORS, error);
     if (status != COVEY_OK)
@@ -118,13 +117,12 @@ covey_status covey_zmq_context_open(covey_zmq_context *board, uint32_t sockets, 
 
 bool covey_zmq_context_is_inherited(const covey_zmq_context *board)
 {
-    return board->context && board->process != getpid();
+    return board->context && board->process != covey_process_id();
 }
 
 static void drop_ballast(covey_zmq_context *board)
 {
-    if (board->ballast)
-        (void)munmap(board->ballast, BALLAST_SIZE);
+    covey_os_unmap(board->ballast, BALLAST_SIZE);
     board->ballast = NULL;
 }
 

@@ -9,7 +9,6 @@
 #include <covey/base.h>
 #include <covey/runtime.h>
 
-#include <sys/types.h>
 #include <zmq.h>
 
 /* libzmq with its traps covered: private contexts, interrupted calls and frames that are not
@@ -19,7 +18,7 @@
 typedef struct covey_zmq_context {
     void *context;
     void *ballast; /* memory to give back before closing, for which libzmq needs some, or aborts */
-    pid_t process;
+    int64_t process;
 } covey_zmq_context;
 
 /* A context for that many inproc sockets, at most twice COVEY_MAX_THREADS. */

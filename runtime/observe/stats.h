@@ -4,8 +4,6 @@
 
 #include <covey/stats.h>
 
-#include <time.h>
-
 #include "runtime/store/pages.h"
 
 typedef struct covey_receipts {
@@ -34,13 +32,6 @@ typedef struct covey_unhandled_list {
     covey_unhandled *items;
     size_t count, capacity;
 } covey_unhandled_list;
-
-static inline uint64_t covey_nanoseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 /* Makes the shards' meters for the next kind. False if there is no memory. */
 bool covey_kind_stats_init(covey_runtime *runtime, size_t handler_count);

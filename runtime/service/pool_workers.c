@@ -2,12 +2,10 @@
 
 #include <errno.h>
 #include <fenv.h>
-#include <pthread.h>
-#include <unistd.h>
 
+#include "runtime/base/os.h"
 #include "runtime/mail/inproc.h"
 #include "runtime/service/pool.h"
-#include "runtime/threads/thread_pool.h"
 
 /* A one-way inproc queue of errands, in batches.
  *
@@ -16,7 +14,7 @@
  * queue costs a frame only now and then. Any thread may put, and one at a time may take. */
 
 typedef struct covey_chute {
-    alignas(64) pthread_mutex_t lock;  /* for `last` and the sending socket */
+    alignas(64) covey_mutex lock;      /* for `last` and the sending socket */
     covey_errand *last;                /* of the open batch, if there is one */
     alignas(64) atomic_bool is_loaded; /* a frame has been sent, and not taken */
     void **sockets;                    /* the sending end, then the taking one */
@@ -31,21 +29,19 @@ bool covey_chute_put(covey_chute *chute, covey_errand *errand);
  * or if a wait was interrupted. */
 covey_errand *covey_chute_take(covey_chute *chute, bool wait);
 
-#define LOWER_PRIORITY_BY 10
-
 #define SOCKETS 4
 
 typedef struct worker {
     covey_workers *all;
-    pthread_t thread;
+    covey_thread thread;
     uint32_t number;
 } worker;
 
 struct covey_workers {
     covey_chute out, back;
-    alignas(64) pthread_mutex_t claiming; /* for `unclaimed`, and held only for a moment */
-    covey_errand *unclaimed;              /* the rest of the last batch that came out */
-    alignas(64) pthread_mutex_t taking;   /* from `out`, and held while waiting there */
+    alignas(64) covey_mutex claiming; /* for `unclaimed`, and held only for a moment */
+    covey_errand *unclaimed;          /* the rest of the last batch that came out */
+    alignas(64) covey_mutex taking;   /* from `out`, and held while waiting there */
     covey_zmq_context board;
     void *sockets[SOCKETS];
     atomic_bool closing;
@@ -57,13 +53,13 @@ struct covey_workers {
 /* The next errand of the batch in hand, if it is due by then. */
 static covey_errand *claim(covey_workers *workers, uint64_t due)
 {
-    pthread_mutex_lock(&workers->claiming);
+    covey_mutex_lock(&workers->claiming);
     covey_errand *errand = workers->unclaimed;
     if (errand && errand->due > due)
         errand = NULL;
     if (errand)
         workers->unclaimed = errand->behind;
-    pthread_mutex_unlock(&workers->claiming);
+    covey_mutex_unlock(&workers->claiming);
     return errand;
 }
 
@@ -72,15 +68,19 @@ static covey_errand *claim(covey_workers *workers, uint64_t due)
 static covey_errand *next_errand(covey_workers *workers, bool wait)
 {
     covey_errand *errand = claim(workers, UINT64_MAX);
-    if (errand || (wait ? pthread_mutex_lock : pthread_mutex_trylock)(&workers->taking) != 0)
+    if (errand)
         return errand;
+    if (wait)
+        covey_mutex_lock(&workers->taking);
+    else if (!covey_mutex_try_lock(&workers->taking))
+        return NULL;
     errand = claim(workers, UINT64_MAX);
     if (!errand && (errand = covey_chute_take(&workers->out, wait))) {
-        pthread_mutex_lock(&workers->claiming);
+        covey_mutex_lock(&workers->claiming);
         workers->unclaimed = errand->behind;
-        pthread_mutex_unlock(&workers->claiming);
+        covey_mutex_unlock(&workers->claiming);
     }
-    pthread_mutex_unlock(&workers->taking);
+    covey_mutex_unlock(&workers->taking);
     return errand;
 }
 
@@ -89,10 +89,8 @@ static void *work(void *argument)
     const worker *self = argument;
     covey_workers *all = self->all;
     (void)fesetenv(FE_DFL_ENV);
-#ifdef __linux__ /* where it applies to the one thread */
     if (all->give_way)
-        (void)!nice(LOWER_PRIORITY_BY);
-#endif
+        covey_thread_lower_priority();
     while (!all->closing) {
         covey_errand *errand = next_errand(all, true);
         if (!errand)
@@ -116,11 +114,12 @@ static covey_status start(covey_workers *workers, uint32_t count, covey_error *e
     for (; workers->count < count; workers->count++) {
         worker *next = &workers->workers[workers->count];
         *next = (worker){.all = workers, .number = workers->count + 1};
-        if (!covey_thread_start(&next->thread, work, next))
+        if (covey_thread_start(&next->thread, work, next) != 0)
             return covey_error_set(error, COVEY_ERROR_SYSTEM,
                                    "only %u of %u background threads could be started; ask for "
                                    "fewer threads",
                                    workers->count, count);
+        covey_thread_move_away(next->thread);
     }
     return COVEY_OK;
 }
@@ -131,8 +130,8 @@ covey_status covey_workers_new(covey_workers **workers, const covey_allocator *a
     covey_workers *made = covey_allocate_zeroed(allocator, 1, sizeof *made);
     if (!made)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    made->taking = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    made->claiming = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    covey_mutex_init(&made->taking);
+    covey_mutex_init(&made->claiming);
     made->give_way = give_way;
     covey_status status = start(made, count, error);
     if (status == COVEY_OK)
@@ -150,10 +149,10 @@ void covey_workers_destroy(covey_workers *workers, const covey_allocator *alloca
     covey_zmq_context_shut_down(&workers->board);
     for (uint32_t i = 0; i < workers->count && !covey_zmq_context_is_inherited(&workers->board);
          i++)
-        pthread_join(workers->workers[i].thread, NULL);
+        covey_thread_join(workers->workers[i].thread);
     covey_zmq_context_close(&workers->board, workers->sockets, SOCKETS);
-    pthread_mutex_destroy(&workers->taking);
-    pthread_mutex_destroy(&workers->claiming);
+    covey_mutex_clear(&workers->taking);
+    covey_mutex_clear(&workers->claiming);
     covey_chute_close(&workers->out);
     covey_chute_close(&workers->back);
     covey_release(allocator, workers);
@@ -216,7 +215,7 @@ enum {
 
 bool covey_chute_open(covey_chute *chute, void *context, void **sockets, const char *address)
 {
-    *chute = (covey_chute){.lock = PTHREAD_MUTEX_INITIALIZER, .sockets = sockets};
+    *chute = (covey_chute){.lock = COVEY_MUTEX_INIT, .sockets = sockets};
     return covey_socket_open(context, &sockets[SENDING], ZMQ_PUSH) &&
            covey_socket_open(context, &sockets[TAKING], ZMQ_PULL) &&
            covey_socket_bind(sockets[TAKING], address) &&
@@ -226,13 +225,13 @@ bool covey_chute_open(covey_chute *chute, void *context, void **sockets, const c
 void covey_chute_close(covey_chute *chute)
 {
     if (chute->sockets)
-        pthread_mutex_destroy(&chute->lock);
+        covey_mutex_clear(&chute->lock);
 }
 
 bool covey_chute_put(covey_chute *chute, covey_errand *errand)
 {
     errand->behind = NULL;
-    pthread_mutex_lock(&chute->lock);
+    covey_mutex_lock(&chute->lock);
     bool is_sent = true;
     if (chute->last) {
         chute->last->behind = errand;
@@ -241,7 +240,7 @@ bool covey_chute_put(covey_chute *chute, covey_errand *errand)
         chute->is_loaded = is_sent;
     }
     chute->last = is_sent ? errand : NULL;
-    pthread_mutex_unlock(&chute->lock);
+    covey_mutex_unlock(&chute->lock);
     return is_sent;
 }
 
@@ -254,9 +253,9 @@ covey_errand *covey_chute_take(covey_chute *chute, bool wait)
     covey_errand *first = covey_socket_receive(chute->sockets[TAKING], wait, &size);
     if (!first)
         return NULL;
-    pthread_mutex_lock(&chute->lock);
+    covey_mutex_lock(&chute->lock);
     chute->last = NULL;
     chute->is_loaded = false;
-    pthread_mutex_unlock(&chute->lock);
+    covey_mutex_unlock(&chute->lock);
     return first;
 }

@@ -5,6 +5,7 @@
 #include <fenv.h>
 
 #include "runtime/base/mix.h"
+#include "runtime/base/os.h"
 #include "runtime/runtime.h"
 #include "runtime/store/layout.h"
 
@@ -29,7 +30,7 @@ const covey_allocator *covey_blobs_allocator(const covey_blobs *blobs)
 void covey_blobs_init(covey_blobs *blobs, const covey_allocator *allocator)
 {
     blobs->allocator = allocator;
-    blobs->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    covey_mutex_init(&blobs->lock);
 }
 
 static uint32_t block_of(uint32_t place)
@@ -78,7 +79,7 @@ covey_blob covey_blob_new(covey_blobs *blobs, const covey_blob_type *type, void 
     if (!object)
         return 0;
     covey_blob blob = 0;
-    pthread_mutex_lock(&blobs->lock);
+    covey_mutex_lock(&blobs->lock);
     uint32_t place = take_place(blobs);
     if (place) {
         covey_blob_entry *entry = entry_at(blobs, place);
@@ -90,7 +91,7 @@ covey_blob covey_blob_new(covey_blobs *blobs, const covey_blob_type *type, void 
         blob = (covey_blob)++entry->uses << 32 | place;
         atomic_store_explicit(&entry->handle, blob, memory_order_release);
     }
-    pthread_mutex_unlock(&blobs->lock);
+    covey_mutex_unlock(&blobs->lock);
     if (!blob)
         type->release(object, blobs->allocator);
     return blob;
@@ -123,14 +124,14 @@ static void free_place(covey_blobs *blobs, uint32_t place)
 
 void covey_blob_discard(covey_blobs *blobs, covey_blob blob)
 {
-    pthread_mutex_lock(&blobs->lock);
+    covey_mutex_lock(&blobs->lock);
     free_place(blobs, (uint32_t)blob);
-    pthread_mutex_unlock(&blobs->lock);
+    covey_mutex_unlock(&blobs->lock);
 }
 
 void covey_blobs_sweep(covey_blobs *blobs, uint64_t birth)
 {
-    pthread_mutex_lock(&blobs->lock);
+    covey_mutex_lock(&blobs->lock);
     blobs->fresh_size = blobs->kept_size = 0;
     for (uint32_t place = blobs->place_count; place; place--) {
         covey_blob_entry *entry = entry_at(blobs, place);
@@ -141,7 +142,7 @@ void covey_blobs_sweep(covey_blobs *blobs, uint64_t birth)
         }
         entry->mark = 0;
     }
-    pthread_mutex_unlock(&blobs->lock);
+    covey_mutex_unlock(&blobs->lock);
 }
 
 void covey_blobs_clear(covey_blobs *blobs)
@@ -150,7 +151,7 @@ void covey_blobs_clear(covey_blobs *blobs)
     for (uint32_t block = 0; block < COVEY_BLOB_BLOCKS; block++)
         covey_release(blobs->allocator, blobs->blocks[block]);
     covey_release(blobs->allocator, blobs->classes);
-    pthread_mutex_destroy(&blobs->lock);
+    covey_mutex_clear(&blobs->lock);
 }
 
 const covey_registered_blob_type *covey_blobs_find_type(const covey_blobs *blobs, const char *name)

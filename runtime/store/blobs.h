@@ -4,8 +4,9 @@
 
 #include <covey/blob.h>
 
-#include <pthread.h>
 #include <stdatomic.h>
+
+#include "runtime/base/os.h"
 
 /* Each block has twice the entries of the one before. None ever moves, so reading needs no lock. */
 #define COVEY_BLOB_BLOCKS 24
@@ -32,7 +33,7 @@ struct covey_blobs {
     covey_registered_blob_type *classes;
     size_t class_count, class_capacity;
 
-    pthread_mutex_t lock; /* for the rest, and for making or freeing an entry */
+    covey_mutex lock; /* for the rest, and for making or freeing an entry */
     uint32_t place_count, first_free;
     _Atomic uint64_t births;
     atomic_size_t fresh_size; /* of those made since the last sweep */

@@ -1,29 +1,25 @@
 #include "runtime/threads/thread_pool.h"
 
+#include "runtime/base/os.h"
 #include "runtime/id.h"
 
 #include <fenv.h>
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
-#include <time.h>
-#include <unistd.h>
 
 /* Longer than the gaps within a tick. Waking a thread can take this long on a virtual machine. */
 #define SPIN_NANOSECONDS 1000000
 
 /* Where threads sleep until something that they watch has changed. */
 typedef struct bell {
-    pthread_mutex_t lock;
-    pthread_cond_t rung;
+    covey_mutex lock;
+    covey_condition rung;
     atomic_uint sleepers;
 } bell;
 
 typedef struct worker {
     covey_thread_pool *thread_pool;
-    pthread_t thread;
+    covey_thread thread;
     uint32_t number;
 } worker;
 
@@ -40,68 +36,43 @@ struct covey_thread_pool {
     bell done;
     uint32_t hands;
     uint64_t stride; /* bits 0, hands, 2 * hands and so on */
-    pid_t process;
+    int64_t process;
     uint32_t worker_count;
     worker workers[COVEY_MAX_THREADS];
 };
 
-uint32_t covey_processors(void)
-{
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef CPU_COUNT
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        count = CPU_COUNT(&allowed);
-#endif
-    return count > 1 ? (uint32_t)count : 1;
-}
-
-static int64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-static void relax(void)
-{
-#if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
-#endif
-}
-
 static void await(covey_thread_pool *thread_pool, bell *bell, bool (*ready)(covey_thread_pool *),
                   bool spin_first)
 {
-    for (int64_t deadline = 0; spin_first;) {
+    for (uint64_t deadline = 0; spin_first;) {
         for (int spin = 0; spin < 128; spin++) {
             if (ready(thread_pool))
                 return;
-            relax();
+            covey_cpu_relax();
         }
-        int64_t now = nanoseconds();
+        uint64_t now = covey_nanoseconds_now();
         deadline = deadline ? deadline : now + SPIN_NANOSECONDS;
         if (now >= deadline)
             break;
-        sched_yield(); /* the thread that is waited for may need this core */
+        covey_thread_yield(); /* the thread that is waited for may need this core */
     }
     /* The sleeper counts itself and then looks; the ringer changes things and then counts. Both
      * are sequentially consistent, so one of them always sees the other. */
-    pthread_mutex_lock(&bell->lock);
+    covey_mutex_lock(&bell->lock);
     atomic_fetch_add(&bell->sleepers, 1);
     while (!ready(thread_pool))
-        pthread_cond_wait(&bell->rung, &bell->lock);
+        covey_condition_wait(&bell->rung, &bell->lock);
     atomic_fetch_sub(&bell->sleepers, 1);
-    pthread_mutex_unlock(&bell->lock);
+    covey_mutex_unlock(&bell->lock);
 }
 
 static void ring(bell *bell)
 {
     if (!atomic_load(&bell->sleepers))
         return;
-    pthread_mutex_lock(&bell->lock);
-    pthread_cond_broadcast(&bell->rung);
-    pthread_mutex_unlock(&bell->lock);
+    covey_mutex_lock(&bell->lock);
+    covey_condition_wake_all(&bell->rung);
+    covey_mutex_unlock(&bell->lock);
 }
 
 static bool has_work(covey_thread_pool *thread_pool)
@@ -180,43 +151,14 @@ void covey_thread_pool_run(covey_thread_pool *thread_pool, uint64_t numbers, uin
     await(thread_pool, &thread_pool->done, is_done, true);
 }
 
-/* Linux can queue a new thread behind the one that made it, for milliseconds, beside an idle core.
- * Barring that one core for a moment moves it off. It is then free to run anywhere again. */
-static void send_elsewhere(pthread_t thread)
-{
-#if defined(__linux__) && defined(CPU_COUNT)
-    cpu_set_t allowed;
-    int here = sched_getcpu();
-    if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return;
-    cpu_set_t others = allowed;
-    CPU_CLR((size_t)here, &others);
-    if (CPU_COUNT(&others) && pthread_setaffinity_np(thread, sizeof others, &others) == 0)
-        (void)pthread_setaffinity_np(thread, sizeof allowed, &allowed);
-#else
-    (void)thread;
-#endif
-}
-
-bool covey_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
-{
-    sigset_t all, old;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
-    bool started = pthread_create(thread, NULL, run, argument) == 0;
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    if (started)
-        send_elsewhere(*thread);
-    return started;
-}
-
 static bool start_workers(covey_thread_pool *thread_pool, uint32_t threads)
 {
     for (; thread_pool->worker_count + 1 < threads; thread_pool->worker_count++) {
         worker *next = &thread_pool->workers[thread_pool->worker_count];
         *next = (worker){.thread_pool = thread_pool, .number = thread_pool->worker_count + 1};
-        if (!covey_thread_start(&next->thread, work, next))
+        if (covey_thread_start(&next->thread, work, next) != 0)
             return false;
+        covey_thread_move_away(next->thread);
     }
     return true;
 }
@@ -228,9 +170,12 @@ covey_status covey_thread_pool_new(covey_thread_pool **thread_pool,
     *thread_pool = covey_allocate_zeroed(allocator, 1, sizeof **thread_pool);
     if (!*thread_pool)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    (*thread_pool)->work = (*thread_pool)->extra_work = (*thread_pool)->done =
-        (bell){.lock = PTHREAD_MUTEX_INITIALIZER, .rung = PTHREAD_COND_INITIALIZER};
-    (*thread_pool)->process = getpid();
+    bell *bells[] = {&(*thread_pool)->work, &(*thread_pool)->extra_work, &(*thread_pool)->done};
+    for (size_t i = 0; i < COVEY_COUNT(bells); i++) {
+        covey_mutex_init(&bells[i]->lock);
+        covey_condition_init(&bells[i]->rung);
+    }
+    (*thread_pool)->process = covey_process_id();
     uint32_t processors = covey_processors();
     (*thread_pool)->hands = threads < processors ? threads : processors;
     for (uint32_t bit = 0; bit < COVEY_MAX_THREADS; bit += (*thread_pool)->hands)
@@ -251,18 +196,18 @@ static void dismiss(covey_thread_pool *thread_pool)
     ring(&thread_pool->work);
     ring(&thread_pool->extra_work);
     for (uint32_t i = 0; i < thread_pool->worker_count; i++)
-        pthread_join(thread_pool->workers[i].thread, NULL);
+        covey_thread_join(thread_pool->workers[i].thread);
     bell *bells[] = {&thread_pool->work, &thread_pool->extra_work, &thread_pool->done};
     for (size_t i = 0; i < COVEY_COUNT(bells); i++) {
-        pthread_mutex_destroy(&bells[i]->lock);
-        pthread_cond_destroy(&bells[i]->rung);
+        covey_mutex_clear(&bells[i]->lock);
+        covey_condition_clear(&bells[i]->rung);
     }
 }
 
 void covey_thread_pool_destroy(covey_thread_pool *thread_pool, const covey_allocator *allocator)
 {
     /* The child of a fork() has none of the threads, and would wait for them for ever. */
-    if (thread_pool && thread_pool->process == getpid())
+    if (thread_pool && thread_pool->process == covey_process_id())
         dismiss(thread_pool);
     covey_release(allocator, thread_pool);
 }

@@ -8,16 +8,8 @@
 
 #include <covey/base.h>
 
-#include <pthread.h>
-
 typedef struct covey_thread_pool covey_thread_pool;
 typedef void covey_task(void *argument, uint32_t number);
-
-/* How many processors this process may run on. */
-uint32_t covey_processors(void);
-
-/* Starts a thread with every signal blocked, so that the host's handlers run on its own threads. */
-bool covey_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* `threads` includes the caller's, and is from 2 to 64. */
 covey_status covey_thread_pool_new(covey_thread_pool **thread_pool,

@@ -5,7 +5,8 @@
 
 #include <malloc.h>
 #include <stddef.h>
-#include <time.h>
+
+#include "runtime/base/os.h"
 
 /* How the command ends, and how it says why. */
 
@@ -41,9 +42,7 @@ static inline void heap_keep_freed_memory(void)
 /* Seconds since some fixed moment. A signal handler may call it. */
 static inline double clock_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return (double)covey_nanoseconds_now() * 1e-9;
 }
 
 /* czmq, which has one set of settings for the process, and aborts or hangs when it is refused

@@ -1,18 +1,18 @@
 /* Collects the command's warnings and the library's, prints them, and limits their number. */
 #include "sim/cli/warnings.h"
 
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <string.h>
 
+#include "runtime/base/os.h"
 #include "sim/cli/format/number.h"
 #include "sim/cli/run/progress.h"
 
 #define MOST_SIMILAR 10
 #define NUMBER_CHARACTERS "0123456789.-"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static covey_mutex lock = COVEY_MUTEX_INIT;
 static warning_list all, *copy;
 static atomic_bool prints_all, mutes_worlds;
 static bool json_has_failed;
@@ -63,12 +63,12 @@ void warning(const char *format, ...)
     va_end(arguments);
     make_printable(line);
 
-    pthread_mutex_lock(&lock);
+    covey_mutex_lock(&lock);
     if (add(&all, line) || prints_all)
         print_line("warning: ", line);
     if (copy)
         add(copy, line);
-    pthread_mutex_unlock(&lock);
+    covey_mutex_unlock(&lock);
 }
 
 /* A line at COVEY_LOG_ERROR is ignored, because the command reports the failed step itself. */
@@ -103,16 +103,16 @@ void warnings_mute_worlds(bool is_on)
 
 void warnings_copy_to(warning_list *list)
 {
-    pthread_mutex_lock(&lock);
+    covey_mutex_lock(&lock);
     copy = list;
-    pthread_mutex_unlock(&lock);
+    covey_mutex_unlock(&lock);
 }
 
 /* ---- Reporting them at the end ---- */
 
 void json_text_warnings(json_text *text)
 {
-    pthread_mutex_lock(&lock);
+    covey_mutex_lock(&lock);
     json_text_raw(text, ", \"warnings\": [");
     for (size_t i = 0; i < all.count; i++) {
         json_text_raw(text, i ? ", " : "");
@@ -120,7 +120,7 @@ void json_text_warnings(json_text *text)
     }
     json_text_raw(text, "], \"warnings_omitted\": ");
     json_text_whole(text, all.omitted);
-    pthread_mutex_unlock(&lock);
+    covey_mutex_unlock(&lock);
 }
 
 void print_warnings_and_end_json(FILE *stream)

@@ -1,14 +1,12 @@
 #include "sim/io/text_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <iconv.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
+#include "runtime/base/os_file.h"
 #include "sim/io/utf8.h"
 
 #define FIRST_CAPACITY 65536
@@ -257,11 +255,11 @@ static bool keep(covey_reader *reader, covey_input_file *input, const covey_sour
 static bool read_descriptor(covey_reader *reader, covey_source *source, covey_input_file *input,
                             int descriptor, uint32_t mebibytes, const covey_location *named_at)
 {
-    struct stat status;
+    covey_file_info info;
     input->is_on_disk = true;
-    if (fstat(descriptor, &status) != 0)
+    if (!covey_file_stat(descriptor, &info))
         return refuse_unreadable(reader, source, named_at);
-    uint64_t expected = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : FIRST_CAPACITY;
+    uint64_t expected = info.is_regular ? info.size : FIRST_CAPACITY;
     if (!check_size(reader, source, expected, mebibytes))
         return false;
 
@@ -270,9 +268,7 @@ static bool read_descriptor(covey_reader *reader, covey_source *source, covey_in
     if (!resize(reader, source, 0, capacity))
         return false;
     for (;;) {
-        ssize_t got = read(descriptor, source->block + size, capacity - size);
-        if (got < 0 && errno == EINTR)
-            continue;
+        ptrdiff_t got = covey_file_read(descriptor, source->block + size, capacity - size);
         if (got < 0)
             return refuse_unreadable(reader, source, named_at);
         size += (size_t)got;
@@ -338,15 +334,15 @@ bool covey_source_read(covey_reader *reader, covey_source *source, const char *p
         return COVEY_REFUSE(reader, named_at ? *named_at : (covey_location){.origin = source->name},
                             "the trace does not hold %s, and no other file is read", source->name);
     if (is_standard)
-        return read_descriptor(reader, source, input, STDIN_FILENO, mebibytes, NULL);
+        return read_descriptor(reader, source, input, COVEY_STANDARD_INPUT, mebibytes, NULL);
     int descriptor;
     do
-        descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+        descriptor = covey_file_open(path);
     while (descriptor < 0 && errno == EINTR);
     if (descriptor < 0)
         return refuse_unreadable(reader, source, named_at);
     bool done = read_descriptor(reader, source, input, descriptor, mebibytes, named_at);
-    close(descriptor);
+    (void)covey_file_close(descriptor);
     return done;
 }
 

@@ -1,9 +1,8 @@
 #include "sim/map/scen.h"
 
-#include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "runtime/base/os_file.h"
 #include "sim/io/number.h"
 #include "sim/map/read.h"
 
@@ -186,13 +185,13 @@ covey_string_view covey_base_name(covey_string_view name)
 static bool try_path(covey_scen_file *queries, covey_string_view first, covey_string_view second,
                      const char **path)
 {
-    if (*path || covey_view_length(first) + covey_view_length(second) >= PATH_MAX)
+    if (*path || covey_view_length(first) + covey_view_length(second) >= COVEY_PATH_SIZE)
         return true;
     const char *whole =
         covey_reader_format(queries->lines.reader, "%.*s%.*s", (int)covey_view_length(first),
                             first.text, (int)covey_view_length(second), second.text);
-    struct stat status;
-    if (whole && stat(whole, &status) == 0 && S_ISREG(status.st_mode))
+    covey_file_info info;
+    if (whole && covey_path_stat(whole, &info) && info.is_regular)
         *path = whole;
     return whole != NULL;
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "runtime/base/os_file.h"
 #include "sim/io/diagnostics.h"
 #include "sim/io/number.h"
 
@@ -304,11 +305,11 @@ static bool read_path(covey_reader *reader, covey_binding binding, const covey_n
 static void write_path(covey_emitter *writer, covey_binding binding)
 {
     const char *path = *(const char **)covey_binding_field(binding);
-    char whole[PATH_MAX];
+    char whole[COVEY_PATH_SIZE];
     if (writer->hides_paths)
         covey_emit_string(writer, "file");
     else
-        covey_emit_string(writer, path[0] != '/' && realpath(path, whole) ? whole : path);
+        covey_emit_string(writer, path[0] != '/' && covey_path_resolve(path, whole) ? whole : path);
 }
 
 static covey_short_string explain_path(const covey_key *key)

@@ -2,14 +2,12 @@
 #include "sim/trace/plugin_digest.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
+#include "runtime/base/os.h"
+#include "runtime/base/os_file.h"
 #include "sim/world/world.h"
 
 covey_status covey_plugin_digest(const char *path, uint64_t *digest, covey_error *error)
@@ -17,21 +15,13 @@ covey_status covey_plugin_digest(const char *path, uint64_t *digest, covey_error
     if (!path || !digest)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "a plugin's digest needs its path, and a place to go");
-    struct stat facts;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    void *bytes = file >= 0 && fstat(file, &facts) == 0
-                      ? mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, file, 0)
-                      : MAP_FAILED;
-    int cause = errno;
-    if (file >= 0)
-        close(file);
-    char reason[128];
-    if (bytes == MAP_FAILED)
-        return covey_error_set(error, cause == ENOMEM ? COVEY_ERROR_MEMORY : COVEY_ERROR_SYSTEM,
-                               "cannot read the plugin %s: %s", path,
-                               strerror_r(cause, reason, sizeof reason));
-    *digest = XXH3_64bits(bytes, (size_t)facts.st_size);
-    (void)munmap(bytes, (size_t)facts.st_size);
+    size_t size;
+    void *bytes = covey_file_map(path, &size);
+    if (!bytes)
+        return covey_error_set(error, errno == ENOMEM ? COVEY_ERROR_MEMORY : COVEY_ERROR_SYSTEM,
+                               "cannot read the plugin %s: %s", path, strerror(errno));
+    *digest = XXH3_64bits(bytes, size);
+    covey_os_unmap(bytes, size);
     return COVEY_OK;
 }
 

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
 
+#include "runtime/base/os.h"
+#include "runtime/base/os_file.h"
 #include "sim/plugin/roles.h"
 #include "sim/trace/capture_write.h"
 #include "sim/trace/metrics_channel.h"
@@ -31,27 +31,27 @@ static void check(covey_recorder *recorder, covey_status status)
 void covey_recorder_write(covey_recorder *recorder, covey_topic track, uint64_t tick,
                           const covey_mcap_bytes *parts, size_t count)
 {
-    pthread_mutex_lock(&recorder->lock);
+    covey_mutex_lock(&recorder->lock);
     if (tick > COVEY_MAX_TRACED_TICKS)
         stop(recorder, &(covey_error){COVEY_ERROR_LIMIT, "a trace cannot hold so late a tick"});
     if (!recorder->has_stopped)
         check(recorder, covey_trace_writer_add(&recorder->writing, track, tick, parts, count));
-    pthread_mutex_unlock(&recorder->lock);
+    covey_mutex_unlock(&recorder->lock);
 }
 
 /* What was written before a recording stopped is whole, so that goes out too. */
 void covey_recorder_flush(covey_recorder *recorder)
 {
-    pthread_mutex_lock(&recorder->lock);
+    covey_mutex_lock(&recorder->lock);
     check(recorder, covey_mcap_flush(recorder->writing.file));
-    pthread_mutex_unlock(&recorder->lock);
+    covey_mutex_unlock(&recorder->lock);
 }
 
 void covey_recorder_fail(covey_recorder *recorder, const covey_error *cause)
 {
-    pthread_mutex_lock(&recorder->lock);
+    covey_mutex_lock(&recorder->lock);
     stop(recorder, cause);
-    pthread_mutex_unlock(&recorder->lock);
+    covey_mutex_unlock(&recorder->lock);
 }
 
 /* ---- Beginning ---- */
@@ -66,7 +66,7 @@ static void destroy(covey_recorder *recorder)
     covey_release(&world->allocator, recorder->path);
     covey_buffer_clear(&recorder->draft);
     covey_release(&world->allocator, recorder->early_counts);
-    pthread_mutex_destroy(&recorder->lock);
+    covey_mutex_clear(&recorder->lock);
     covey_release(&world->allocator, recorder);
     world->recorder = NULL;
 }
@@ -141,7 +141,7 @@ static covey_status record(covey_world *world, int descriptor, const char *name,
     recorder->world = world;
     recorder->options = options;
     recorder->draft.allocator = &world->allocator;
-    recorder->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    covey_mutex_init(&recorder->lock);
     world->recorder = recorder;
     covey_status status = descriptor < 0 ? open_file(recorder, name, error) : COVEY_OK;
     if (status == COVEY_OK)
@@ -156,13 +156,13 @@ static covey_status record(covey_world *world, int descriptor, const char *name,
 /* By identity, so that links and other spellings are seen through. */
 static const char *input_at(const covey_world *world, const char *path)
 {
-    struct stat output, input;
+    covey_file_info output, input;
     const char *name;
-    if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+    if (!covey_path_stat(path, &output) || !output.is_regular)
         return NULL;
     for (size_t i = 0; (name = covey_world_input_path(world, i)); i++)
-        if (stat(name, &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
+        if (covey_path_stat(name, &input) && input.device == output.device &&
+            input.inode == output.inode)
             return name;
     return NULL;
 }
@@ -351,9 +351,7 @@ static void write_counts(covey_recorder *recorder)
 
 static void flush_if_due(covey_recorder *recorder)
 {
-    struct timespec clock;
-    (void)clock_gettime(CLOCK_MONOTONIC, &clock);
-    uint64_t now = (uint64_t)clock.tv_sec * 1000000000 + (uint64_t)clock.tv_nsec;
+    uint64_t now = covey_nanoseconds_now();
     if (now < recorder->next_counts)
         return;
     recorder->next_counts = now + FLUSH_NANOSECONDS;

@@ -4,6 +4,7 @@
 
 #include <covey/covey.h>
 
+#include "runtime/base/os.h"
 #include "runtime/snapshot/journal.h"
 #include "sim/trace/mcap/writer.h"
 #include "sim/trace/reader.h"
@@ -44,7 +45,7 @@ typedef struct covey_recorder {
     uint64_t *early_counts; /* of each type, when recording began */
     size_t early_type_count;
 
-    pthread_mutex_t lock; /* for the rest */
+    covey_mutex lock; /* for the rest */
     covey_trace_writer writing;
     covey_error error; /* why it has stopped */
     atomic_bool has_stopped;

@@ -1,7 +1,6 @@
 #include "sim/cli/format/output_file.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -9,6 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "runtime/base/os_file.h"
 #include "sim/cli/signals.h"
 
 /* Where an output may go: what its name promises, and what it must not write over. */
@@ -84,17 +84,8 @@ static void unwrite(int descriptor, uint64_t size)
 
 int write_fully(int descriptor, const char *bytes, size_t size)
 {
-    size_t done = 0;
-    int cause = 0;
-    while (done < size && !cause) {
-        ssize_t wrote = write(descriptor, bytes + done, size - done);
-        if (wrote > 0)
-            done += (size_t)wrote;
-        else if (wrote < 0 && errno == EAGAIN)
-            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
-        else if (wrote == 0 || errno != EINTR)
-            cause = wrote ? errno : ENOSPC;
-    }
+    size_t done;
+    int cause = covey_file_write_counted(descriptor, bytes, size, &done);
     if (cause)
         unwrite(descriptor, done);
     return cause;

@@ -1,6 +1,7 @@
 /* `covey field`. */
 #include <stdlib.h>
 
+#include "runtime/base/os.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/format/number.h"
 #include "sim/cli/navigate/load_map.h"
@@ -115,7 +116,7 @@ static exit_status write_out(map_job *map_job, const turn_log *log)
 
 static exit_status work(map_job *map_job)
 {
-    turn_log log = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    turn_log log = {.lock = COVEY_MUTEX_INIT};
     covey_flood_totals totals = {0};
     exit_status status = flood(map_job, map_job->style.view_format == VIEW_HTML ? &log : NULL);
     if (status == STATUS_DONE) {

@@ -3,9 +3,9 @@
 #include <czmq.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <sys/mman.h>
 
 #include "runtime/base/min_max.h"
+#include "runtime/base/os.h"
 #include "sim/cli/main.h"
 #include "sim/cli/signals.h"
 
@@ -119,13 +119,11 @@ static void act(zsock_t *pipe, void *argument)
     bool will_announce = pthread_setspecific(stepper->thread_key, stepper) == 0;
     zsock_signal(pipe, 0);
     /* A run may end by using up the memory, and czmq needs some in order to stop. */
-    void *ballast =
-        mmap(NULL, BALLAST_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *ballast = covey_os_map(BALLAST_SIZE);
     step_until_told(stepper, pipe);
     if (stepper->run_result.error.status == COVEY_OK)
         (void)run_outputs_write_last(stepper->run_outputs, &stepper->run_result.error);
-    if (ballast != MAP_FAILED)
-        (void)munmap(ballast, BALLAST_SIZE);
+    covey_os_unmap(ballast, BALLAST_SIZE);
     send_report(pipe, stepper->world, true);
     await_destruction(pipe);
     if (!will_announce)

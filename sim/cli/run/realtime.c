@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "runtime/base/os.h"
 #include "sim/cli/main.h"
 
 #define LAST_BIN (DOUBLINGS * BINS_PER_DOUBLING - 1)
@@ -16,8 +17,7 @@ bool pacer_wait(const pacer *pacer, double most)
     double left = fmin(pacer->due - clock_seconds(), most);
     if (left <= 0)
         return true;
-    time_t whole = (time_t)left;
-    (void)nanosleep(&(struct timespec){whole, (long)((left - (double)whole) * 1e9)}, NULL);
+    covey_sleep((uint64_t)(left * 1e9));
     return clock_seconds() >= pacer->due;
 }
 

@@ -2,13 +2,12 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "runtime/base/os.h"
 #include "sim/cli/format/number.h"
 #include "sim/cli/signals.h"
 
@@ -138,7 +137,7 @@ void cluster_leave(cluster *cluster)
 
 void cluster_pause(void)
 {
-    nanosleep(&(struct timespec){.tv_nsec = (long)(CLUSTER_POLL_SECONDS * 1e9)}, NULL);
+    covey_sleep((uint64_t)(CLUSTER_POLL_SECONDS * 1e9));
 }
 
 /* ---- Rank 0 ---- */
@@ -192,7 +191,7 @@ void cluster_serve(cluster *cluster, const plan *plan, run_source run_source)
 
 typedef struct outpost {
     const mpi_functions *mpi_functions;
-    pthread_mutex_t lock; /* over the wire */
+    covey_mutex lock; /* over the wire */
     setup setup;
 } outpost;
 
@@ -207,10 +206,10 @@ static rank_message await_letter(const mpi_functions *mpi_functions)
 static bool ask(void *self, size_t *run)
 {
     outpost *outpost = self;
-    pthread_mutex_lock(&outpost->lock);
+    covey_mutex_lock(&outpost->lock);
     outpost->mpi_functions->send((rank_message){.tag = TAG_ASK});
     rank_message answer = await_letter(outpost->mpi_functions);
-    pthread_mutex_unlock(&outpost->lock);
+    covey_mutex_unlock(&outpost->lock);
     uint64_t dealt = UINT64_MAX;
     if (answer.size == sizeof dealt)
         memcpy(&dealt, answer.data, sizeof dealt);
@@ -228,10 +227,10 @@ static void report(void *self, size_t run, row *row, const char *failure)
     if (data) {
         memcpy(data, &(uint64_t){run}, sizeof(uint64_t));
         memcpy(data + sizeof(uint64_t), row ? (const void *)row : failure, size);
-        pthread_mutex_lock(&outpost->lock);
+        covey_mutex_lock(&outpost->lock);
         outpost->mpi_functions->send(
             (rank_message){0, row ? TAG_ROW : TAG_FAILURE, data, sizeof(uint64_t) + size});
-        pthread_mutex_unlock(&outpost->lock);
+        covey_mutex_unlock(&outpost->lock);
     }
     free(data);
     free(row);
@@ -261,7 +260,7 @@ exit_status cluster_work(cluster *cluster, const args *args, size_t worker_count
     exit_status status = STATUS_DONE;
     if (first.tag == TAG_SCENARIO) {
         outpost outpost = {cluster->mpi_functions,
-                           PTHREAD_MUTEX_INITIALIZER,
+                           COVEY_MUTEX_INIT,
                            {.args = args, .scenario = {first.data, first.size, 0}}};
         status = work_to_plan(&outpost, worker_count);
         plan_clear(&outpost.setup.plan);

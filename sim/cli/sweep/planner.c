@@ -1,9 +1,9 @@
 #include "sim/cli/sweep/planner.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
+#include "runtime/base/os.h"
 #include "sim/cli/format/number.h"
 #include "sim/cli/main.h"
 #include "sim/cli/signals.h"
@@ -131,8 +131,8 @@ typedef struct rehearsal {
 
     /* Threads open worlds at once, and take turns to note them, so the outcome is that of one. */
     atomic_size_t begun;
-    pthread_mutex_t lock;
-    pthread_cond_t turn;
+    covey_mutex lock;
+    covey_condition turn;
     size_t noted;
     exit_status status;
 } rehearsal;
@@ -185,16 +185,16 @@ static bool try_combination(rehearsal *rehearsal, size_t index)
     covey_error error;
     covey_status opened =
         setup_open(setup, index * setup->plan.seeds, false, 1, &world, &fingerprint, &error);
-    pthread_mutex_lock(&rehearsal->lock);
+    covey_mutex_lock(&rehearsal->lock);
     while (rehearsal->noted != index)
-        pthread_cond_wait(&rehearsal->turn, &rehearsal->lock);
+        covey_condition_wait(&rehearsal->turn, &rehearsal->lock);
     if (rehearsal->status == STATUS_DONE)
         rehearsal->status =
             note_outcome(rehearsal, index, world, fingerprint, opened == COVEY_OK ? NULL : &error);
     bool goes_on = rehearsal->status == STATUS_DONE;
     rehearsal->noted++;
-    pthread_cond_broadcast(&rehearsal->turn);
-    pthread_mutex_unlock(&rehearsal->lock);
+    covey_condition_wake_all(&rehearsal->turn);
+    covey_mutex_unlock(&rehearsal->lock);
     covey_world_close(world);
     return goes_on;
 }
@@ -211,18 +211,18 @@ static void *try_combinations(void *argument)
 /* A thread that cannot be started is done without. */
 static void try_all(rehearsal *rehearsal, size_t threads)
 {
-    pthread_t helpers[COVEY_MAX_THREADS];
+    covey_thread helpers[COVEY_MAX_THREADS];
     size_t count = 0;
     heap_keep_freed_memory();
-    sigset_t before = signals_block();
+    covey_condition_init(&rehearsal->turn);
     while (count + 1 < threads && count + 1 < rehearsal->setup->plan.combination_count &&
            count < COVEY_COUNT(helpers) &&
-           pthread_create(&helpers[count], NULL, try_combinations, rehearsal) == 0)
+           covey_thread_start(&helpers[count], try_combinations, rehearsal) == 0)
         count++;
-    signals_unblock(&before);
     try_combinations(rehearsal);
     while (count)
-        pthread_join(helpers[--count], NULL);
+        covey_thread_join(helpers[--count]);
+    covey_condition_clear(&rehearsal->turn);
 }
 
 static const char *refusal_of(const rehearsal *rehearsal, size_t index)
@@ -273,12 +273,8 @@ static exit_status report_refusals(const rehearsal *rehearsal)
 
 static exit_status rehearse(setup *setup, json_t *inputs, size_t threads)
 {
-    rehearsal rehearsal = {setup,
-                           inputs,
-                           measures_of(setup->args->measure),
-                           .refusals = json_array(),
-                           .lock = PTHREAD_MUTEX_INITIALIZER,
-                           .turn = PTHREAD_COND_INITIALIZER};
+    rehearsal rehearsal = {setup, inputs, measures_of(setup->args->measure),
+                           .refusals = json_array(), .lock = COVEY_MUTEX_INIT};
     rehearsal.status = rehearsal.measures ? STATUS_DONE : out_of_memory();
     if (rehearsal.status == STATUS_DONE)
         try_all(&rehearsal, threads);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/base/os.h"
 #include "sim/cli/format/number.h"
 #include "sim/cli/signals.h"
 #include "sim/cli/sweep/partial_files.h"
@@ -150,7 +151,7 @@ exit_status run_queue_open(run_queue *run_queue, const setup *setup, json_t *inp
 {
     const plan *plan = &setup->plan;
     *run_queue = (struct run_queue){.setup = setup,
-                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .lock = COVEY_MUTEX_INIT,
                                     .rows = calloc(plan->run_count, sizeof(row *)),
                                     .has_failed = calloc(plan->run_count, sizeof(bool))};
     if (!run_queue->rows || !run_queue->has_failed)
@@ -245,14 +246,14 @@ static bool take(void *self, size_t *run)
 {
     run_queue *run_queue = self;
     const size_t count = run_queue->setup->plan.run_count;
-    pthread_mutex_lock(&run_queue->lock);
+    covey_mutex_lock(&run_queue->lock);
     while (run_queue->next_to_start < count && !is_pending(run_queue, run_queue->next_to_start))
         run_queue->next_to_start++;
     *run = run_queue->next_to_start;
     bool is_dealt = *run < count && !run_queue->outputs[0].failure &&
                     !run_queue->checkpoint.failure && !is_interrupted();
     run_queue->next_to_start += is_dealt;
-    pthread_mutex_unlock(&run_queue->lock);
+    covey_mutex_unlock(&run_queue->lock);
     return is_dealt;
 }
 
@@ -260,7 +261,7 @@ static void give(void *self, size_t run, row *row, const char *failure)
 {
     run_queue *run_queue = self;
     const plan *plan = &run_queue->setup->plan;
-    pthread_mutex_lock(&run_queue->lock);
+    covey_mutex_lock(&run_queue->lock);
     if (row) {
         run_queue->rows[run] = row;
         run_queue->run_counts.finished++;
@@ -274,7 +275,7 @@ static void give(void *self, size_t run, row *row, const char *failure)
         setup_print_command(run_queue->setup, run);
     }
     write_rows(run_queue, false);
-    pthread_mutex_unlock(&run_queue->lock);
+    covey_mutex_unlock(&run_queue->lock);
 }
 
 run_source run_queue_source(run_queue *run_queue)
@@ -292,9 +293,9 @@ void run_queue_start_progress(run_queue *run_queue)
 
 void run_queue_refresh(run_queue *run_queue, double partial)
 {
-    pthread_mutex_lock(&run_queue->lock);
+    covey_mutex_lock(&run_queue->lock);
     output_flush(&run_queue->outputs[0]);
     progress_set(&run_queue->progress,
                  (double)(run_queue->run_counts.runs - runs_left(run_queue->run_counts)) + partial);
-    pthread_mutex_unlock(&run_queue->lock);
+    covey_mutex_unlock(&run_queue->lock);
 }

@@ -3,8 +3,7 @@
 #ifndef COVEY_SIM_CLI_SWEEP_QUEUE_H
 #define COVEY_SIM_CLI_SWEEP_QUEUE_H
 
-#include <pthread.h>
-
+#include "runtime/base/os.h"
 #include "sim/cli/format/output_file.h"
 #include "sim/cli/run/progress.h"
 #include "sim/cli/sweep/checkpoint.h"
@@ -18,8 +17,8 @@ typedef struct run_counts {
 
 typedef struct run_queue {
     const setup *setup;
-    pthread_mutex_t lock; /* over all the rest, while there is a crew */
-    row **rows;           /* by run */
+    covey_mutex lock; /* over all the rest, while there is a crew */
+    row **rows;       /* by run */
     bool *has_failed;
     size_t next_to_start, next_to_write;
     run_counts run_counts;

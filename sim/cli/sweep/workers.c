@@ -1,25 +1,24 @@
 #include "sim/cli/sweep/workers.h"
 
-#include <pthread.h>
 #include <stdalign.h>
 #include <string.h>
-#include <time.h>
 
+#include "runtime/base/os.h"
 #include "sim/cli/main.h"
 #include "sim/cli/signals.h"
 
 typedef struct hand {
     alignas(64) _Atomic float share;
     workers *workers;
-    pthread_t thread;
+    covey_thread thread;
 } hand;
 
 struct workers {
     const setup *setup;
     run_source run_source;
     uint32_t threads;
-    pthread_mutex_t lock;
-    pthread_cond_t ended;
+    covey_mutex lock;
+    covey_condition ended;
     size_t started, finished;
     hand worker_count[];
 };
@@ -37,10 +36,10 @@ static void *work(void *argument)
             workers->run_source.give(workers->run_source.self, run, row,
                                      row ? NULL : error.message);
     }
-    pthread_mutex_lock(&workers->lock);
+    covey_mutex_lock(&workers->lock);
     workers->finished++;
-    pthread_cond_signal(&workers->ended);
-    pthread_mutex_unlock(&workers->lock);
+    covey_condition_wake_all(&workers->ended);
+    covey_mutex_unlock(&workers->lock);
     return NULL;
 }
 
@@ -56,23 +55,17 @@ workers *workers_new(const setup *setup, run_source run_source, size_t worker_co
     workers->setup = setup;
     workers->run_source = run_source;
     workers->threads = threads;
-    pthread_condattr_t steady;
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&workers->ended, &steady);
-    pthread_condattr_destroy(&steady);
-    pthread_mutex_init(&workers->lock, NULL);
+    covey_condition_init(&workers->ended);
+    covey_mutex_init(&workers->lock);
     heap_keep_freed_memory();
 
-    sigset_t before = signals_block();
     int cause = 0;
     while (workers->started < worker_count && !cause) {
         hand *hand = &workers->worker_count[workers->started];
         hand->workers = workers;
-        cause = pthread_create(&hand->thread, NULL, work, hand);
+        cause = covey_thread_start(&hand->thread, work, hand);
         workers->started += !cause;
     }
-    signals_unblock(&before);
     if (workers->started > 0 || !cause)
         return workers;
     report_error(STATUS_FAILED, "cannot start a thread: %s", strerror(cause));
@@ -82,18 +75,13 @@ workers *workers_new(const setup *setup, run_source run_source, size_t worker_co
 
 bool workers_wait(workers *workers, double seconds)
 {
-    const long second = 1000000000;
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_nsec += (long)(seconds * (double)second);
-    until.tv_sec += until.tv_nsec / second;
-    until.tv_nsec %= second;
-    pthread_mutex_lock(&workers->lock);
+    uint64_t deadline = covey_nanoseconds_now() + (uint64_t)(seconds * 1e9);
+    covey_mutex_lock(&workers->lock);
     while (workers->finished < workers->started &&
-           pthread_cond_timedwait(&workers->ended, &workers->lock, &until) == 0)
+           covey_condition_wait_until(&workers->ended, &workers->lock, deadline))
         continue;
     bool have_finished = workers->finished == workers->started;
-    pthread_mutex_unlock(&workers->lock);
+    covey_mutex_unlock(&workers->lock);
     return have_finished;
 }
 
@@ -110,8 +98,8 @@ void workers_destroy(workers *workers)
     if (!workers)
         return;
     for (size_t i = 0; i < workers->started; i++)
-        pthread_join(workers->worker_count[i].thread, NULL);
-    pthread_cond_destroy(&workers->ended);
-    pthread_mutex_destroy(&workers->lock);
+        covey_thread_join(workers->worker_count[i].thread);
+    covey_condition_clear(&workers->ended);
+    covey_mutex_clear(&workers->lock);
     covey_release(NULL, workers);
 }

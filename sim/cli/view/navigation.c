@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "runtime/base/os.h"
 #include "sim/cli/format/number.h"
 #include "sim/cli/view/html/page.h"
 #include "sim/cli/view/map_image.h"
@@ -83,12 +84,12 @@ exit_status write_map_picture(map_job *map_job, const covey_route *route)
 void turn_log_add(void *user, const covey_flood_turn *turn)
 {
     turn_log *log = user;
-    pthread_mutex_lock(&log->lock);
+    covey_mutex_lock(&log->lock);
     if (covey_reserve(NULL, &log->turns, &log->capacity, log->count + 1, sizeof *turn))
         log->turns[log->count++] = *turn;
     else
         log->has_failed = true;
-    pthread_mutex_unlock(&log->lock);
+    covey_mutex_unlock(&log->lock);
 }
 
 /* A sample goes to the first turn on its chunk that went as far as its distance. */

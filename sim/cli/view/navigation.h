@@ -3,13 +3,12 @@
 #ifndef COVEY_SIM_CLI_VIEW_NAVIGATION_H
 #define COVEY_SIM_CLI_VIEW_NAVIGATION_H
 
-#include <pthread.h>
-
+#include "runtime/base/os.h"
 #include "sim/cli/navigate/load_map.h"
 
 /* The workers' turns in a flood, in the order in which each chunk had them. */
 typedef struct turn_log {
-    pthread_mutex_t lock;
+    covey_mutex lock;
     covey_flood_turn *turns;
     size_t count, capacity;
     bool has_failed;

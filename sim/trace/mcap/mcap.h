@@ -118,14 +118,6 @@ void covey_mcap_end(covey_buffer *buffer, covey_mcap_length length, uint64_t bey
 covey_cursor covey_mcap_take_list(covey_cursor *span);
 covey_cursor covey_mcap_take_record(covey_cursor *span, unsigned *opcode);
 
-/* What the writer and the reader both ask of the system. */
-
-/* Returns errno, or 0. It waits for a full pipe, and raises no signal. */
-int covey_mcap_write_all(int file, const void *data, size_t size);
-
-/* A file in TMPDIR that has no name, and so goes when it is closed; or -1, with errno. */
-int covey_mcap_temporary_file(void);
-
 /* zstd's contexts, on the host's allocator, which must outlive them. NULL if there is no room. */
 
 ZSTD_CCtx *covey_mcap_compressor_new(covey_allocator *allocator);

@@ -4,11 +4,10 @@
 #include <covey/bytes.h>
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "runtime/base/os_file.h"
 
 #define VERSION_AT 5 /* in the magic */
 
@@ -32,27 +31,20 @@ covey_status covey_mcap_out_of_memory(const covey_mcap_reader *reader, covey_err
     return covey_error_set(error, COVEY_ERROR_MEMORY, "%s: out of memory", reader->path);
 }
 
-/* `cause` is errno, or 0 at an end that was not there before. */
+/* `cause` is an errno value or COVEY_FILE_TOO_SHORT. */
 static covey_status unreadable(const covey_mcap_reader *reader, int cause, covey_error *error)
 {
     bool is_starved = cause == EMFILE || cause == ENFILE || cause == ENOMEM;
-    return covey_error_set(error, is_starved ? COVEY_ERROR_SYSTEM : COVEY_ERROR_INPUT,
-                           "%s: cannot be read: %s", reader->path,
-                           cause ? strerror(cause) : "it has become shorter");
+    return covey_error_set(
+        error, is_starved ? COVEY_ERROR_SYSTEM : COVEY_ERROR_INPUT, "%s: cannot be read: %s",
+        reader->path, cause == COVEY_FILE_TOO_SHORT ? "it has become shorter" : strerror(cause));
 }
 
 covey_status covey_mcap_read_at(const covey_mcap_reader *reader, uint64_t offset, void *bytes,
                                 size_t size, covey_error *error)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t count =
-            pread(reader->file, (char *)bytes + done, size - done, (off_t)(offset + done));
-        if (count > 0)
-            done += (size_t)count;
-        else if (count == 0 || errno != EINTR)
-            return unreadable(reader, count ? errno : 0, error);
-    }
-    return COVEY_OK;
+    int cause = covey_file_read_at(reader->file, offset, bytes, size);
+    return cause ? unreadable(reader, cause, error) : COVEY_OK;
 }
 
 covey_status covey_mcap_load(const covey_mcap_reader *reader, uint64_t offset, uint64_t size,
@@ -82,18 +74,16 @@ static covey_status check_magic(covey_mcap_reader *reader, const unsigned char *
 /* Copies what cannot seek to a temporary file, though not far if it is plainly something else. */
 static covey_status spool(covey_mcap_reader *reader, int source)
 {
-    reader->file = covey_mcap_temporary_file();
+    reader->file = covey_file_open_temporary();
     int failure = reader->file < 0 ? errno : 0;
     for (uint64_t *size = &reader->contents.file_size; !failure;) {
         unsigned char block[16384];
-        ssize_t count = read(source, block, sizeof block);
-        if (count < 0 && errno == EINTR)
-            continue;
+        ptrdiff_t count = covey_file_read(source, block, sizeof block);
         if (count <= 0)
             return count ? unreadable(reader, errno, &reader->error) : COVEY_OK;
         if (!*size && check_magic(reader, block, (size_t)count))
             return reader->error.status;
-        failure = covey_mcap_write_all(reader->file, block, (size_t)count);
+        failure = covey_file_write(reader->file, block, (size_t)count);
         *size += (uint64_t)count;
     }
     return covey_error_set(&reader->error, COVEY_ERROR_SYSTEM,
@@ -103,18 +93,18 @@ static covey_status spool(covey_mcap_reader *reader, int source)
 
 static covey_status open_file(covey_mcap_reader *reader)
 {
-    int source = strcmp(reader->path, "-") != 0 ? open(reader->path, O_RDONLY | O_CLOEXEC)
-                                                : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    int source = strcmp(reader->path, "-") != 0 ? covey_file_open(reader->path)
+                                                : covey_file_duplicate(COVEY_STANDARD_INPUT);
     reader->file = source;
-    struct stat facts;
-    if (source < 0 || fstat(source, &facts))
+    covey_file_info info;
+    if (source < 0 || !covey_file_stat(source, &info))
         return unreadable(reader, errno, &reader->error);
-    if (S_ISREG(facts.st_mode)) {
-        reader->contents.file_size = (uint64_t)facts.st_size;
+    if (info.is_regular) {
+        reader->contents.file_size = info.size;
         return COVEY_OK;
     }
     covey_status status = spool(reader, source);
-    (void)close(source);
+    (void)covey_file_close(source);
     return status;
 }
 
@@ -203,7 +193,7 @@ void covey_mcap_reader_close(covey_mcap_reader *reader)
     if (!reader)
         return;
     if (reader->file >= 0)
-        (void)close(reader->file);
+        (void)covey_file_close(reader->file);
     covey_allocator allocator = reader->store.allocator;
     covey_read_arena_clear(&reader->store);
     covey_release(&allocator, reader->contents.attachments);

@@ -2,10 +2,9 @@
 #include "sim/trace/mcap/writer.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "runtime/base/os_file.h"
 #include "sim/trace/mcap/mcap.h"
 
 /* The inside of a writer, which writer.c, write_chunk.c and write_summary.c share. */
@@ -90,7 +89,7 @@ covey_status covey_mcap_emit(covey_mcap_writer *writer, const void *data, size_t
         covey_mcap_refuse(writer, "anything once it is finished");
     if (writer->error.status)
         return writer->error.status;
-    int failure = covey_mcap_write_all(writer->file, data, size);
+    int failure = covey_file_write(writer->file, data, size);
     if (failure)
         return covey_mcap_fail_to_write(writer, failure);
     writer->crc = covey_mcap_crc(writer->crc, data, size);
@@ -120,7 +119,7 @@ static covey_status start(covey_mcap_writer *writer, int descriptor,
     if (writer->chunk_size > LARGEST_CHUNK_SIZE)
         writer->chunk_size = LARGEST_CHUNK_SIZE;
 
-    writer->file = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    writer->file = covey_file_duplicate(descriptor);
     if (writer->file < 0)
         return covey_mcap_fail_to_write(writer, errno);
     covey_buffer *out = &writer->scratch;
@@ -166,9 +165,9 @@ void covey_mcap_writer_close(covey_mcap_writer *writer)
     if (!writer)
         return;
     if (writer->file >= 0)
-        (void)close(writer->file);
+        (void)covey_file_close(writer->file);
     if (writer->spool >= 0)
-        (void)close(writer->spool);
+        (void)covey_file_close(writer->spool);
     ZSTD_freeCCtx(writer->packer);
     covey_buffer_clear(&writer->scratch);
     covey_buffer_clear(&writer->packed);
@@ -470,9 +469,9 @@ void covey_mcap_spool(covey_mcap_writer *writer)
     if (indexes->size < SPOOL_BLOCK)
         return;
     if (writer->spool < 0)
-        writer->spool = covey_mcap_temporary_file();
-    if (writer->spool >= 0 && lseek(writer->spool, (off_t)writer->spooled, SEEK_SET) >= 0 &&
-        !covey_mcap_write_all(writer->spool, indexes->bytes, indexes->size)) {
+        writer->spool = covey_file_open_temporary();
+    if (writer->spool >= 0 && !covey_file_seek(writer->spool, writer->spooled) &&
+        !covey_file_write(writer->spool, indexes->bytes, indexes->size)) {
         writer->spooled += indexes->size;
         indexes->size = 0;
     }
@@ -483,14 +482,13 @@ static void emit_spooled(covey_mcap_writer *writer)
     for (uint64_t done = 0; done < writer->spooled && !writer->error.status;) {
         unsigned char block[4096];
         uint64_t left = writer->spooled - done;
-        ssize_t count = pread(writer->spool, block,
-                              left < sizeof block ? (size_t)left : sizeof block, (off_t)done);
-        if (count > 0) {
-            covey_mcap_emit(writer, block, (size_t)count);
-            done += (uint64_t)count;
-        } else if (count == 0 || errno != EINTR) {
-            covey_mcap_fail_to_write(writer, count ? errno : EIO);
-        }
+        size_t size = left < sizeof block ? (size_t)left : sizeof block;
+        int cause = covey_file_read_at(writer->spool, done, block, size);
+        if (cause)
+            covey_mcap_fail_to_write(writer, cause == COVEY_FILE_TOO_SHORT ? EIO : cause);
+        else
+            covey_mcap_emit(writer, block, size);
+        done += size;
     }
 }
 
@@ -566,8 +564,7 @@ covey_status covey_mcap_finish(covey_mcap_writer *writer)
     if (covey_mcap_emit_scratch(writer))
         return writer->error.status;
 
-    /* A network file system may report a full disk only now. */
-    int failure = close(writer->file) && errno != EINTR ? errno : 0;
+    int failure = covey_file_close(writer->file);
     writer->file = -1;
     return failure ? covey_mcap_fail_to_write(writer, failure) : COVEY_OK;
 }

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/world/memory_check.h"
+#include "runtime/base/os_limits.h"
 #include "tests/sim/suites.h"
 #include "tests/sim/support/world_fixture.h"
 

@@ -1,0 +1,21 @@
+/* The limits on this process, as part of the operating-system layer (see os.h). The public calls,
+ * covey_check_room and covey_memory_limit, are declared in <covey/system.h>. */
+#ifndef COVEY_RUNTIME_BASE_OS_LIMITS_H
+#define COVEY_RUNTIME_BASE_OS_LIMITS_H
+
+#include <stdint.h>
+
+/* The most memory that the process could use: the machine's, or less under a cgroup or a ulimit. */
+typedef struct covey_memory_bound {
+    uint64_t bytes;
+    const char *source; /* for messages, such as "the limit on this process (ulimit -v)" */
+} covey_memory_bound;
+
+/* Returns the lowest bound on this machine, counting its swap. It allocates nothing. */
+covey_memory_bound covey_memory_bound_with_swap(void);
+
+/* Does the same for a machine with this much RAM and swap. `root` goes before the paths in /proc
+ * and /sys, and is "" except in tests. */
+covey_memory_bound covey_memory_bound_under(const char *root, uint64_t ram, uint64_t swap);
+
+#endif
