@@ -12,32 +12,11 @@
 #include "actors/flock/grid.h"
 #include "actors/flock/totals.h"
 #include "actors/models/model_list.h"
+#include "runtime/base/prefetch.h"
 
 #define COVEY_MAX_LANES 16
 /* Unit vectors are summed as whole numbers, with this many to a length of 1. */
 #define COVEY_UNIT_SCALE 0x1p22F
-
-/* Starts fetching memory that a loop will come to shortly. Runs of states and of messages mostly
- * lie end to end, so looking past the end of one is useful, and it is harmless where they do not.
- */
-static inline void covey_prefetch_ahead(const void *record, uintptr_t bytes)
-{
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie outside any object */
-    __builtin_prefetch((const void *)((uintptr_t)record + bytes));
-}
-
-/* The same for memory that will be written. It takes the line from any other core at once, where a
- * read and then a write would wait for that core twice. Compilers give x86 a plain fetch for the
- * builtin, though a processor without this instruction passes over it. */
-static inline void covey_prefetch_for_write(const void *record, uintptr_t bytes)
-{
-#ifdef __x86_64__
-    __asm__ volatile("prefetchw (%0,%1)" : : "r"(record), "r"(bytes));
-#else
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie outside any object */
-    __builtin_prefetch((const void *)((uintptr_t)record + bytes), 1);
-#endif
-}
 
 #define COVEY_STREAM_AHEAD 2048
 

@@ -11,23 +11,6 @@
 bool covey_reserve_ahead(const covey_allocator *allocator, void *array, size_t *capacity,
                          size_t count, size_t size);
 
-/* Fetches into the cache what is some bytes past an address, and need not be mapped. */
-static inline void covey_prefetch(const void *address, size_t ahead)
-{
-    __builtin_prefetch(
-        (const void *)((uintptr_t)address + ahead)); /* NOLINT(performance-no-int-to-ptr) */
-}
-
-/* Claims the cache line that a stream of writes will soon come to, which need not be mapped. */
-static inline void covey_prefetch_to_write(const void *stream)
-{
-#ifdef __x86_64__ /* __builtin_prefetch would by default fetch it only to read */
-    __asm__("prefetchw 384(%0)" : : "r"(stream));
-#else
-    (void)stream;
-#endif
-}
-
 /* Gives a line to the host's log, if it has one. Only the calling thread may. */
 void covey_log_line(const covey_runtime *runtime, covey_log_level level, const char *format, ...)
     COVEY_PRINTF(3, 4);

@@ -1,9 +1,13 @@
 /* Sending for the next round, one message or a run at a time. */
 #include "runtime/base/base.h"
+#include "runtime/base/prefetch.h"
 #include "runtime/context.h"
 #include "runtime/observe/tap.h"
 
 #include <string.h>
+
+/* How far ahead of a stream of sends its cache lines are claimed. */
+#define PREFETCH_BYTES 384
 
 #define WORD 4
 #define SHORT_SIZES 60U /* the bits of a size that is whole words, and under a cache line */
@@ -94,8 +98,8 @@ void covey_send(covey_context *context, covey_id to, const covey_layout *type, c
         !covey_arena_try_allocate(context->arena, size, size % 16 ? 8 : 16, &copy))
         goto unusual;
     covey_message *envelope = covey_endpoint_use_room(context->outbox, shard);
-    covey_prefetch_to_write(envelope);
-    covey_prefetch_to_write(copy);
+    covey_prefetch_for_write(envelope, PREFETCH_BYTES);
+    covey_prefetch_for_write(copy, PREFETCH_BYTES);
     *envelope = (covey_message){context->self, to, type, copy};
     context->mail_bytes += sizeof *envelope + size;
     context->mail_cost += runtime->kinds[covey_id_kind(to)].cost;

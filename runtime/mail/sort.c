@@ -1,6 +1,7 @@
 #include "runtime/mail/sort.h"
 
 #include "runtime/base/base.h"
+#include "runtime/base/prefetch.h"
 #include "runtime/context.h"
 #include "runtime/mail/deliver.h"
 #include "runtime/observe/dead_letters.h"
@@ -152,7 +153,7 @@ static size_t train_length(const covey_message *first, const covey_message *end,
     for (; next < end && next->from >= next[-1].from && next->from <= last_sender &&
            next->to >= next[-1].to && next->to <= last_receiver && !covey_bundle_in(next);
          next++)
-        covey_prefetch(next, AHEAD);
+        covey_prefetch_ahead(next, AHEAD);
     return (size_t)(next - first);
 }
 
@@ -197,7 +198,7 @@ static inline const covey_message *place_singles(covey_context *context, const c
             (&page->bucket == placed[-1].bucket && next - first >= SHORTEST_TRAIN &&
              has_followers(next, end)))
             break;
-        covey_prefetch(next, AHEAD);
+        covey_prefetch_ahead(next, AHEAD);
         __builtin_prefetch(next->data); /* in the order of writing, while that is cheap */
         *placed++ = count_in(&page->bucket, next);
     }
@@ -261,7 +262,7 @@ static bool stack_piles(covey_context *context)
     }
     for (size_t i = 0; i < scratch->placed_count; i++) {
         const covey_message **place = &scratch->sorted[scratch->placed[i].bucket->end++];
-        covey_prefetch(place, 64);
+        covey_prefetch_ahead(place, 64);
         *place = scratch->placed[i].envelope;
     }
     return true;
