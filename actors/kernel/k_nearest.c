@@ -4,14 +4,14 @@
 #define MOST_RANKED 32
 
 /* Each asker's first `count` neighbours after `passed`, in order. */
-INLINE void rank_next(const covey_tile_view *tile, const asker_lanes *asker_lanes,
-                      const range rows[], rank passed, rank ranks[], uint32_t count, variant mode)
+INLINE void rank_next(const covey_tile_view *tile, const asker_lanes *askers, const range rows[],
+                      rank passed, rank ranks[], uint32_t count, variant mode)
 {
     for (uint32_t place = 0; place < count; place++)
         ranks[place] = last_rank();
     EACH_OTHER (other, rows, mode) {
         pair_lanes pair;
-        test_visibility(tile, asker_lanes, other, &pair, mode);
+        test_visibility(tile, askers, other, &pair, mode);
         rank next = rank_of(&pair);
         mask enters = both(pair.seen, is_before(next, ranks[count - 1]));
         if (!lanes_of(enters))
@@ -27,39 +27,39 @@ INLINE void rank_next(const covey_tile_view *tile, const asker_lanes *asker_lane
 }
 
 /* With no radius to scale offsets by, the distance of the furthest neighbour serves as one. */
-INLINE void scale_offsets(asker_lanes *asker_lanes, floats furthest)
+INLINE void scale_offsets(asker_lanes *askers, floats furthest)
 {
     floats power = as_floats(as_words(root(furthest)) & all_words(EXPONENT_BITS));
-    asker_lanes->sight.word[WORD(covey_perception, offset_rounder)] =
+    askers->perception.word[WORD(covey_perception, offset_rounder)] =
         as_words(choose(less(PERCEPTION(radius_squared), all(INFINITY)), PERCEPTION(offset_rounder),
                         all(1.5F) * larger(power * all(4), all(0x1p23F))));
 }
 
-INLINE rank find_cut(const covey_tile_view *tile, asker_lanes *asker_lanes, const range rows[],
+INLINE rank find_cut(const covey_tile_view *tile, asker_lanes *askers, const range rows[],
                      variant mode)
 {
     rank cut = {all(-1), all_words(0)}, ranks[MOST_RANKED];
     floats furthest = all(0);
     for (uint32_t left = tile->nearest; left && lanes_of(less(cut.squared, all(INFINITY)));) {
         uint32_t count = left < MOST_RANKED ? left : MOST_RANKED;
-        rank_next(tile, asker_lanes, rows, cut, ranks, count, mode);
+        rank_next(tile, askers, rows, cut, ranks, count, mode);
         for (uint32_t place = 0; place < count; place++)
             furthest =
                 choose(less(ranks[place].squared, all(INFINITY)), ranks[place].squared, furthest);
         cut = ranks[count - 1];
         left -= count;
     }
-    scale_offsets(asker_lanes, furthest);
+    scale_offsets(askers, furthest);
     return cut;
 }
 
-void KERNEL(covey_find_kth_nearest)(const covey_tile_view *tile, asker_lanes *asker_lanes,
+void KERNEL(covey_find_kth_nearest)(const covey_tile_view *tile, asker_lanes *askers,
                                     const range rows[], rank *cut)
 {
     if (tile->axes == 3)
-        *cut = find_cut(tile, asker_lanes, rows, variant_of(tile, 3));
+        *cut = find_cut(tile, askers, rows, variant_of(tile, 3));
     else if (tile->walls)
-        *cut = find_cut(tile, asker_lanes, rows, variant_with_walls(tile));
+        *cut = find_cut(tile, askers, rows, variant_with_walls(tile));
     else
-        *cut = find_cut(tile, asker_lanes, rows, variant_of(tile, 2));
+        *cut = find_cut(tile, askers, rows, variant_of(tile, 2));
 }

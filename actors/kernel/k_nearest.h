@@ -35,7 +35,7 @@ INLINE rank choose_rank(mask where, rank yes, rank no)
 
 /* The rank of each asker's last neighbour that counts; last_rank() if they all do. For those that
  * have no radius, it also sets the eyes' offset_rounder. */
-void KERNEL(covey_find_kth_nearest)(const covey_tile_view *tile, asker_lanes *asker_lanes,
+void KERNEL(covey_find_kth_nearest)(const covey_tile_view *tile, asker_lanes *askers,
                                     const range rows[], rank *cut);
 
 #endif

@@ -5,18 +5,18 @@
 
 INLINE void aim_vector(const covey_tile_view *tile, uint32_t first, variant mode)
 {
-    asker_lanes asker_lanes;
+    asker_lanes askers;
     range rows[MAX_ROWS];
-    load_askers(tile, first, &asker_lanes, mode);
-    find_rows(tile, &asker_lanes, rows, mode);
+    load_askers(tile, first, &askers, mode);
+    find_rows(tile, &askers, rows, mode);
 
     rank best = last_rank();
     floats offset[COVEY_MAX_AXES] = {all(0), all(0), all(0)};
     EACH_OTHER (other, rows, mode) {
         pair_lanes pair;
-        pair_offset(tile, &asker_lanes, other, &pair, mode);
+        pair_offset(tile, &askers, other, &pair, mode);
         mask nearer = unless(is_before(rank_of(&pair), best), pair.is_self);
-        nearer = unless(nearer, behind_walls(tile, &asker_lanes, &pair, nearer, mode));
+        nearer = unless(nearer, behind_walls(tile, &askers, &pair, nearer, mode));
         best = choose_rank(nearer, rank_of(&pair), best);
         EACH_AXIS (axis, mode.axes)
             offset[axis] = choose(nearer, pair.offset[axis], offset[axis]);
@@ -30,7 +30,7 @@ INLINE void aim_vector(const covey_tile_view *tile, uint32_t first, variant mode
     EACH_AXIS (axis, mode.axes)
         targets.word[WORD(covey_nearest_boid, direction) + axis] =
             as_words(offset[axis] / distance);
-    store_results(&asker_lanes, 0, targets);
+    store_results(&askers, 0, targets);
 }
 
 void KERNEL(covey_aim)(const covey_tile_view *tile)

@@ -9,9 +9,9 @@
 
 #define MAX_ROWS 9
 
-#define PERCEPTION(member) as_floats(asker_lanes->sight.word[WORD(covey_perception, member)])
+#define PERCEPTION(member) as_floats(askers->perception.word[WORD(covey_perception, member)])
 #define MODEL_PERCEPTION(index)                                                                    \
-    as_floats(asker_lanes->sight.word[WORD(covey_perception, own) + (index)])
+    as_floats(askers->perception.word[WORD(covey_perception, own) + (index)])
 
 /* What kind of scene it is. What is constant here is not decided again in an inner loop. */
 typedef struct variant {
@@ -49,10 +49,10 @@ typedef struct wall_face {
 } wall_face;
 
 typedef struct asker_lanes {
-    const covey_asker *askers;
+    const covey_asker *list;
     uint32_t count;
     words position[COVEY_MAX_AXES], high[COVEY_MAX_AXES], number;
-    columns sight;
+    columns perception;
     floats heading[COVEY_MAX_AXES], cone;
     bool is_near_walls;
     columns boxes; /* if they are, the start of their covey_local_walls */
@@ -79,10 +79,10 @@ INLINE const covey_packed_z *z_of(const covey_packed_boid *spot)
     ((uint32_t)((axis) < COVEY_AXES ? (spot)->member[(axis) % COVEY_AXES] : z_of(spot)->member))
 
 /* The exact offset, rounded once. */
-INLINE floats offset_to(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+INLINE floats offset_to(const covey_tile_view *tile, const asker_lanes *askers,
                         const covey_packed_boid *other, size_t axis, covey_geometry geometry)
 {
-    words offset = all_words(ALONG(other, position, axis)) - asker_lanes->position[axis];
+    words offset = all_words(ALONG(other, position, axis)) - askers->position[axis];
     if (geometry == COVEY_GEOMETRY_WRAPPED) {
         /* An axis that is not folded has a size of 0, which changes nothing. */
         words size = all_words((uint32_t)tile->fold[axis]), half = size >> 1;
@@ -92,23 +92,23 @@ INLINE floats offset_to(const covey_tile_view *tile, const asker_lanes *asker_la
     }
     if (geometry != COVEY_GEOMETRY_OPEN)
         return to_floats(offset);
-    words high = all_words(ALONG(other, high, axis)) - asker_lanes->high[axis];
+    words high = all_words(ALONG(other, high, axis)) - askers->high[axis];
     return to_floats(high) * all(1 << COVEY_LOW_BITS) + to_floats(offset);
 }
 
 /* Fills in all but `seen`. */
-INLINE void pair_offset(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+INLINE void pair_offset(const covey_tile_view *tile, const asker_lanes *askers,
                         const covey_packed_boid *other, pair_lanes *pair, variant mode)
 {
     pair->other = other;
     EACH_AXIS (axis, mode.axes)
-        pair->offset[axis] = offset_to(tile, asker_lanes, other, axis, mode.geometry);
+        pair->offset[axis] = offset_to(tile, askers, other, axis, mode.geometry);
     pair->squared = dot(pair->offset, pair->offset, mode.axes);
-    pair->is_self = equal(all_words(other->number), asker_lanes->number);
+    pair->is_self = equal(all_words(other->number), askers->number);
 }
 
 /* A position is outside a box if any of its four differences from the bounds is negative. */
-INLINE mask is_outside_boxes(const asker_lanes *asker_lanes, const covey_packed_boid *other)
+INLINE mask is_outside_boxes(const asker_lanes *askers, const covey_packed_boid *other)
 {
     words outside_both = all_words(UINT32_MAX);
     UNROLLED
@@ -116,7 +116,7 @@ INLINE mask is_outside_boxes(const asker_lanes *asker_lanes, const covey_packed_
         words outside = all_words(0);
         EACH_AXIS (axis, COVEY_AXES) {
             const words position = all_words((uint32_t)other->position[axis]);
-            const words *bounds = &asker_lanes->boxes.word[box * COVEY_AXES + axis];
+            const words *bounds = &askers->boxes.word[box * COVEY_AXES + axis];
             outside |= (position - bounds[WORD(covey_local_walls, low)]) |
                        (bounds[WORD(covey_local_walls, high)] - position);
         }
@@ -126,12 +126,11 @@ INLINE mask is_outside_boxes(const asker_lanes *asker_lanes, const covey_packed_
 }
 
 /* Whether the line to the other boid meets the first wall in its direction on either axis. */
-INLINE mask is_behind_faces(const asker_lanes *asker_lanes, const pair_lanes *pair)
+INLINE mask is_behind_faces(const asker_lanes *askers, const pair_lanes *pair)
 {
     mask hidden = less(all(0), all(0));
     EACH_AXIS (axis, COVEY_AXES) {
-        const wall_face *below = &asker_lanes->faces[axis][0],
-                        *above = &asker_lanes->faces[axis][1];
+        const wall_face *below = &askers->faces[axis][0], *above = &askers->faces[axis][1];
         const mask is_below = less(pair->offset[axis], all(0));
         const floats share = choose(is_below, below->face, above->face) / pair->offset[axis];
         const floats crossing = share * pair->offset[1 - axis];
@@ -144,68 +143,66 @@ INLINE mask is_behind_faces(const asker_lanes *asker_lanes, const pair_lanes *pa
 }
 
 /* Those of the askers in `tested` that have a wall between themselves and the other boid. */
-INLINE mask behind_walls(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+INLINE mask behind_walls(const covey_tile_view *tile, const asker_lanes *askers,
                          const pair_lanes *pair, mask tested, variant mode)
 {
     const mask nobody = less(all(0), all(0));
-    if (!mode.has_walls || !asker_lanes->is_near_walls)
+    if (!mode.has_walls || !askers->is_near_walls)
         return nobody;
-    tested = both(tested, is_outside_boxes(asker_lanes, pair->other));
+    tested = both(tested, is_outside_boxes(askers, pair->other));
     if (!lanes_of(tested))
         return nobody;
-    const mask hidden = both(tested, is_behind_faces(asker_lanes, pair));
+    const mask hidden = both(tested, is_behind_faces(askers, pair));
     const uint32_t doubtful = lanes_of(unless(tested, hidden));
     if (__builtin_expect(!doubtful, 1))
         return hidden;
-    words found =
-        all_words(covey_hidden_from(tile->walls, asker_lanes->askers, doubtful, pair->other));
+    words found = all_words(covey_hidden_from(tile->walls, askers->list, doubtful, pair->other));
     return either(hidden, differ((found >> lane_numbers()) & all_words(1), all_words(0)));
 }
 
 /* An asker sees another boid if it flocks with that boid's group, has it within its radius and its
  * field of view, and has no wall in the way. With `radius: all`, walls do not count. */
-INLINE void test_visibility(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+INLINE void test_visibility(const covey_tile_view *tile, const asker_lanes *askers,
                             const covey_packed_boid *other, pair_lanes *pair, variant mode)
 {
-    pair_offset(tile, asker_lanes, other, pair, mode);
+    pair_offset(tile, askers, other, pair, mode);
     pair->seen = less_unless(pair->is_self, pair->squared, PERCEPTION(radius_squared));
     if (mode.filters_neighbours) {
-        floats ahead = dot(pair->offset, asker_lanes->heading, mode.axes);
+        floats ahead = dot(pair->offset, askers->heading, mode.axes);
         floats signed_square = ahead * as_floats(as_words(ahead) & all_words(INT32_MAX));
-        pair->seen = overlap_where(pair->seen, asker_lanes->sight.word[WORD(covey_perception, bit)],
+        pair->seen = overlap_where(pair->seen, askers->perception.word[WORD(covey_perception, bit)],
                                    all_words(tile->audiences[other->label >> 16]));
-        pair->seen = not_less_where(pair->seen, signed_square, asker_lanes->cone * pair->squared);
+        pair->seen = not_less_where(pair->seen, signed_square, askers->cone * pair->squared);
     }
     if (mode.has_walls) {
         mask tested = less_where(pair->seen, PERCEPTION(radius_squared), all(INFINITY));
-        pair->seen = unless(pair->seen, behind_walls(tile, asker_lanes, pair, tested, mode));
+        pair->seen = unless(pair->seen, behind_walls(tile, askers, pair, tested, mode));
     }
 }
 
-INLINE void face(asker_lanes *asker_lanes, const floats velocity[], size_t axes)
+INLINE void face(asker_lanes *askers, const floats velocity[], size_t axes)
 {
     floats speed = root(dot(velocity, velocity, axes));
     mask moving = less(all(0), speed);
     EACH_AXIS (axis, axes)
-        asker_lanes->heading[axis] = choose(moving, velocity[axis] / speed, all(0));
-    asker_lanes->cone = choose(moving, PERCEPTION(cone), all(-2));
+        askers->heading[axis] = choose(moving, velocity[axis] / speed, all(0));
+    askers->cone = choose(moving, PERCEPTION(cone), all(-2));
 }
 
 #define FACE_WORD(member) WORD(struct covey_wall_faces, member)
 
-INLINE void find_local_walls(const covey_tile_view *tile, asker_lanes *asker_lanes)
+INLINE void find_local_walls(const covey_tile_view *tile, asker_lanes *askers)
 {
     covey_local_walls local[LANES];
-    asker_lanes->is_near_walls =
-        covey_find_local_walls(tile->walls, asker_lanes->askers, LANES, local);
-    if (!asker_lanes->is_near_walls)
+    askers->is_near_walls = covey_find_local_walls(tile->walls, askers->list, LANES, local);
+    if (!askers->is_near_walls)
         memset(local, 0, sizeof local);
-    asker_lanes->boxes = load_heads(local, sizeof *local, LANES);
+    askers->boxes = load_heads(local, sizeof *local, LANES);
     EACH_AXIS (axis, COVEY_AXES) {
         const columns faces = load_heads(&local->faces[axis], sizeof *local, LANES);
-        const words across = asker_lanes->position[axis], along = asker_lanes->position[1 - axis];
+        const words across = askers->position[axis], along = askers->position[1 - axis];
         for (size_t side = 0; side < 2; side++)
-            asker_lanes->faces[axis][side] =
+            askers->faces[axis][side] =
                 (wall_face){to_floats(faces.word[FACE_WORD(face) + side] - across),
                             to_floats(faces.word[FACE_WORD(from) + side] - along),
                             to_floats(faces.word[FACE_WORD(to) + side] - along)};
@@ -213,39 +210,38 @@ INLINE void find_local_walls(const covey_tile_view *tile, asker_lanes *asker_lan
 }
 
 /* Takes the scene's askers from `first` on. */
-INLINE void load_askers(const covey_tile_view *tile, uint32_t first, asker_lanes *asker_lanes,
+INLINE void load_askers(const covey_tile_view *tile, uint32_t first, asker_lanes *askers,
                         variant mode)
 {
-    asker_lanes->askers = tile->askers + first;
-    asker_lanes->count = tile->asker_count - first < LANES ? tile->asker_count - first : LANES;
+    askers->list = tile->askers + first;
+    askers->count = tile->asker_count - first < LANES ? tile->asker_count - first : LANES;
     const char *records[LANES];
     EACH_LANE (lane)
-        records[lane] = (const char *)asker_lanes->askers[lane].spot;
+        records[lane] = (const char *)askers->list[lane].spot;
     columns spots = load_from(records, 0);
     floats velocity[COVEY_MAX_AXES];
     EACH_AXIS (axis, COVEY_AXES) {
-        asker_lanes->position[axis] = spots.word[WORD(covey_packed_boid, position) + axis];
-        asker_lanes->high[axis] = spots.word[WORD(covey_packed_boid, high) + axis];
+        askers->position[axis] = spots.word[WORD(covey_packed_boid, position) + axis];
+        askers->high[axis] = spots.word[WORD(covey_packed_boid, high) + axis];
         velocity[axis] = as_floats(spots.word[WORD(covey_packed_boid, velocity) + axis]);
     }
     if (mode.axes == 3) {
         words depths[HALF_WORDS];
         load_half(records, sizeof(covey_packed_boid), depths);
-        asker_lanes->position[2] = depths[WORD(covey_packed_z, position)];
-        asker_lanes->high[2] = depths[WORD(covey_packed_z, high)];
+        askers->position[2] = depths[WORD(covey_packed_z, position)];
+        askers->high[2] = depths[WORD(covey_packed_z, high)];
         velocity[2] = as_floats(depths[WORD(covey_packed_z, velocity)]);
     }
-    asker_lanes->number = spots.word[WORD(covey_packed_boid, number)];
-    asker_lanes->sight =
+    askers->number = spots.word[WORD(covey_packed_boid, number)];
+    askers->perception =
         tile->only_perception
             ? repeat_record(tile->only_perception)
             : pick_records(tile->perceptions, spots.word[WORD(covey_packed_boid, label)] >> 16);
-    asker_lanes->heading[0] = asker_lanes->heading[1] = asker_lanes->heading[2] =
-        asker_lanes->cone = all(0);
+    askers->heading[0] = askers->heading[1] = askers->heading[2] = askers->cone = all(0);
     if (mode.filters_neighbours)
-        face(asker_lanes, velocity, mode.axes);
+        face(askers, velocity, mode.axes);
     if (mode.has_walls)
-        find_local_walls(tile, asker_lanes);
+        find_local_walls(tile, askers);
 }
 
 INLINE uint32_t row_count(size_t axes) { return axes == 3 ? 9 : 3; }
@@ -253,14 +249,13 @@ INLINE uint32_t row_count(size_t axes) { return axes == 3 ? 9 : 3; }
 /* The cached boids from a cell's length before the first asker's slice to as far after the last
  * one's, in the rows above, level and below, and likewise in the next layers. Askers that span rows
  * would make these overlap. */
-INLINE void find_rows(const covey_tile_view *tile, const asker_lanes *asker_lanes,
-                      range rows[MAX_ROWS], variant mode)
+INLINE void find_rows(const covey_tile_view *tile, const asker_lanes *askers, range rows[MAX_ROWS],
+                      variant mode)
 {
     const uint32_t corner = tile->row_length + (mode.axes == 3 ? tile->layer_length : 0);
-    const uint32_t first =
-        (asker_lanes->askers[0].spot->label & UINT16_MAX) - corner - tile->cell_length;
+    const uint32_t first = (askers->list[0].spot->label & UINT16_MAX) - corner - tile->cell_length;
     const uint32_t after =
-        (asker_lanes->askers[LANES - 1].spot->label & UINT16_MAX) - corner + tile->cell_length + 1;
+        (askers->list[LANES - 1].spot->label & UINT16_MAX) - corner + tile->cell_length + 1;
     const char *cached = (const char *)tile->cached;
     uint32_t done = 0;
     UNROLLED
@@ -285,11 +280,11 @@ INLINE const covey_packed_boid *packed_at(const char *address)
              (other) = packed_at((const char *)(other) + spot_size(mode)))
 
 /* Writes eight words of each asker's finding, at that offset. */
-INLINE void store_results(const asker_lanes *asker_lanes, size_t offset, columns findings)
+INLINE void store_results(const asker_lanes *askers, size_t offset, columns findings)
 {
     char *records[LANES];
     EACH_LANE (lane)
-        records[lane] = asker_lanes->askers[lane].finding;
+        records[lane] = askers->list[lane].finding;
     store_to(records, offset, findings);
 }
 

@@ -39,34 +39,32 @@ typedef struct totals {
 } totals;
 
 /* Adds what one cached boid contributes where it is seen. */
-INLINE void add_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, lane_sums *lane_sums,
+INLINE void add_terms(const asker_lanes *askers, const pair_lanes *pair, lane_sums *partial,
                       size_t axes);
 /* Whether it adds anything where it is close, seen or not, and what. */
 INLINE bool has_close_terms(void);
-INLINE void add_close_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, mask close,
-                            lane_sums *lane_sums, size_t axes);
+INLINE void add_close_terms(const asker_lanes *askers, const pair_lanes *pair, mask close,
+                            lane_sums *partial, size_t axes);
 /* Calls round_sums, and brings the totals into world units. */
-INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *asker_lanes,
-                        const range rows[], lane_sums *lane_sums, overflow *extra, totals *totals,
-                        size_t axes);
+INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, const range rows[],
+                        lane_sums *partial, overflow *extra, totals *totals, size_t axes);
 
 /* Adds the other's velocity or heading. */
-INLINE void add_velocity(const pair_lanes *pair, mask where, lane_sums *lane_sums, size_t axes)
+INLINE void add_velocity(const pair_lanes *pair, mask where, lane_sums *partial, size_t axes)
 {
-    lane_sums->sums[COUNT] = count_where(where, lane_sums->sums[COUNT]);
+    partial->sums[COUNT] = count_where(where, partial->sums[COUNT]);
     EACH_AXIS (axis, axes)
-        lane_sums->sums[VELOCITY + axis] =
-            add_where(where, lane_sums->sums[VELOCITY + axis],
+        partial->sums[VELOCITY + axis] =
+            add_where(where, partial->sums[VELOCITY + axis],
                       all_words(ALONG(pair->other, velocity_units, axis)));
 }
 
 /* Adding the rounder leaves an offset in the float's low bits, as a whole number of units. The
  * rounder's own bits come out of the sum afterwards. */
-INLINE void remove_rounders(const asker_lanes *asker_lanes, lane_sums *lane_sums, size_t axes)
+INLINE void remove_rounders(const asker_lanes *askers, lane_sums *partial, size_t axes)
 {
     EACH_AXIS (axis, axes)
-        lane_sums->sums[OFFSET + axis] -=
-            lane_sums->sums[COUNT] * as_words(PERCEPTION(offset_rounder));
+        partial->sums[OFFSET + axis] -= partial->sums[COUNT] * as_words(PERCEPTION(offset_rounder));
 }
 
 OUT_OF_LINE void flush_to_64(const int32_t *lanes, overflow *extra)
@@ -79,15 +77,14 @@ OUT_OF_LINE void flush_to_64(const int32_t *lanes, overflow *extra)
 }
 
 /* Moves the lanes' sums into the overflow. They are copied, so that they can stay in registers. */
-INLINE void spill(const asker_lanes *asker_lanes, lane_sums *lane_sums, overflow *extra,
-                  size_t axes)
+INLINE void spill(const asker_lanes *askers, lane_sums *partial, overflow *extra, size_t axes)
 {
-    remove_rounders(asker_lanes, lane_sums, axes);
+    remove_rounders(askers, partial, axes);
     int32_t lanes[SUMS * LANES];
     EACH_SUM (sum) {
-        words spilled = lane_sums->sums[sum];
+        words spilled = partial->sums[sum];
         memcpy(&lanes[sum * LANES], &spilled, sizeof spilled);
-        lane_sums->sums[sum] = all_words(0);
+        partial->sums[sum] = all_words(0);
     }
     flush_to_64(lanes, extra);
 }
@@ -104,18 +101,18 @@ OUT_OF_LINE void round_overflow(const overflow *extra, uint32_t counts[OFFSET][L
 }
 
 /* The sums, rounded once. */
-INLINE void round_sums(const asker_lanes *asker_lanes, lane_sums *lane_sums, overflow *extra,
+INLINE void round_sums(const asker_lanes *askers, lane_sums *partial, overflow *extra,
                        totals *totals, size_t axes)
 {
     if (!extra->used) {
-        remove_rounders(asker_lanes, lane_sums, axes);
+        remove_rounders(askers, partial, axes);
         EACH_SUM (sum)
-            totals->value[sum] = to_floats(lane_sums->sums[sum]);
-        totals->count = lane_sums->sums[COUNT];
-        totals->close = lane_sums->sums[CLOSE];
+            totals->value[sum] = to_floats(partial->sums[sum]);
+        totals->count = partial->sums[COUNT];
+        totals->close = partial->sums[CLOSE];
         return;
     }
-    spill(asker_lanes, lane_sums, extra, axes);
+    spill(askers, partial, extra, axes);
     uint32_t counts[OFFSET][LANES];
     float values[SUMS][LANES];
     round_overflow(extra, counts, values);
@@ -125,46 +122,45 @@ INLINE void round_sums(const asker_lanes *asker_lanes, lane_sums *lane_sums, ove
     totals->close = load_words(counts[CLOSE]);
 }
 
-INLINE mask is_close(const asker_lanes *asker_lanes, const pair_lanes *pair)
+INLINE mask is_close(const asker_lanes *askers, const pair_lanes *pair)
 {
     return less_unless(pair->is_self, pair->squared, PERCEPTION(close_squared));
 }
 
 /* The inner loop. `cut` is NULL if every neighbour counts. It lists those that are close to any
  * asker, without a branch that could be mispredicted, and returns the list's new end. */
-INLINE const char **add_others(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+INLINE const char **add_others(const covey_tile_view *tile, const asker_lanes *askers,
                                const char *other, const char *end, const rank *cut,
-                               lane_sums *lane_sums, const char **close, variant mode)
+                               lane_sums *partial, const char **close, variant mode)
 {
     for (; other < end; other += spot_size(mode)) {
         pair_lanes pair;
-        test_visibility(tile, asker_lanes, packed_at(other), &pair, mode);
+        test_visibility(tile, askers, packed_at(other), &pair, mode);
         if (cut)
             pair.seen = unless(pair.seen, is_before(*cut, rank_of(&pair)));
-        add_terms(asker_lanes, &pair, lane_sums, mode.axes);
+        add_terms(askers, &pair, partial, mode.axes);
         if (has_close_terms()) {
             *close = other;
-            close += lanes_of(is_close(asker_lanes, &pair)) != 0;
+            close += lanes_of(is_close(askers, &pair)) != 0;
         }
     }
     return close;
 }
 
 /* Adds some ranges, which hold MAX_TERMS cached boids at most. */
-INLINE void add_ranges(const covey_tile_view *tile, const asker_lanes *asker_lanes,
-                       const range some[], size_t count, const rank *cut, lane_sums *lane_sums,
-                       variant mode)
+INLINE void add_ranges(const covey_tile_view *tile, const asker_lanes *askers, const range some[],
+                       size_t count, const rank *cut, lane_sums *partial, variant mode)
 {
     const char *close[MAX_TERMS], **close_end = close;
     for (size_t i = 0; i < count; i++)
-        close_end = add_others(tile, asker_lanes, some[i].begin, some[i].end, cut, lane_sums,
-                               close_end, mode);
+        close_end =
+            add_others(tile, askers, some[i].begin, some[i].end, cut, partial, close_end, mode);
     for (const char **other = close; other < close_end; other++) {
         pair_lanes pair;
-        pair_offset(tile, asker_lanes, packed_at(*other), &pair, mode);
-        mask pushed = is_close(asker_lanes, &pair);
-        pushed = unless(pushed, behind_walls(tile, asker_lanes, &pair, pushed, mode));
-        add_close_terms(asker_lanes, &pair, pushed, lane_sums, mode.axes);
+        pair_offset(tile, askers, packed_at(*other), &pair, mode);
+        mask pushed = is_close(askers, &pair);
+        pushed = unless(pushed, behind_walls(tile, askers, &pair, pushed, mode));
+        add_close_terms(askers, &pair, pushed, partial, mode.axes);
     }
 }
 
@@ -183,8 +179,8 @@ OUT_OF_LINE void cut_ranges(const range rows[], size_t count, size_t passed, siz
 }
 
 /* Each geometry has inner loops of its own. */
-INLINE void add_up(const covey_tile_view *tile, const asker_lanes *asker_lanes, const range rows[],
-                   const rank *cut, lane_sums *lane_sums, overflow *extra, variant mode)
+INLINE void add_up(const covey_tile_view *tile, const asker_lanes *askers, const range rows[],
+                   const rank *cut, lane_sums *partial, overflow *extra, variant mode)
 {
     const size_t count = row_count(mode.axes), most = MAX_TERMS * spot_size(mode);
     size_t total = 0;
@@ -193,17 +189,17 @@ INLINE void add_up(const covey_tile_view *tile, const asker_lanes *asker_lanes, 
         total += (size_t)(rows[i].end - rows[i].begin);
     range part[MAX_ROWS];
     const range *some = total > most ? part : rows;
-    for (size_t passed = 0;; spill(asker_lanes, lane_sums, extra, mode.axes)) {
+    for (size_t passed = 0;; spill(askers, partial, extra, mode.axes)) {
         if (__builtin_expect(total > most, 0))
             cut_ranges(rows, count, passed, most, part);
         if (mode.geometry == COVEY_GEOMETRY_DIRECT)
-            add_ranges(tile, asker_lanes, some, count, cut, lane_sums,
+            add_ranges(tile, askers, some, count, cut, partial,
                        in_geometry(mode, COVEY_GEOMETRY_DIRECT));
         else if (mode.geometry == COVEY_GEOMETRY_WRAPPED)
-            add_ranges(tile, asker_lanes, some, count, cut, lane_sums,
+            add_ranges(tile, askers, some, count, cut, partial,
                        in_geometry(mode, COVEY_GEOMETRY_WRAPPED));
         else
-            add_ranges(tile, asker_lanes, some, count, cut, lane_sums,
+            add_ranges(tile, askers, some, count, cut, partial,
                        in_geometry(mode, COVEY_GEOMETRY_OPEN));
         passed += most;
         if (__builtin_expect(passed >= total, 1))
@@ -211,46 +207,46 @@ INLINE void add_up(const covey_tile_view *tile, const asker_lanes *asker_lanes, 
     }
 }
 
-INLINE void write_results(const covey_tile_view *tile, const asker_lanes *asker_lanes,
+INLINE void write_results(const covey_tile_view *tile, const asker_lanes *askers,
                           const totals *totals, size_t axes)
 {
     const floats *value = totals->value;
     columns head = {{totals->count, as_words(value[OFFSET]), as_words(value[OFFSET + 1]),
                      as_words(value[VELOCITY]), as_words(value[VELOCITY + 1]),
                      as_words(value[CROWD]), as_words(value[CROWD + 1]), all_words(tile->age)}};
-    store_results(asker_lanes, 0, head);
+    store_results(askers, 0, head);
     if (!tile->wide)
         return;
     const words depth = all_words(axes == 3 ? UINT32_MAX : 0);
     columns tail = {{head.word[4], head.word[5], head.word[6], head.word[7],
                      as_words(value[OFFSET + 2]) & depth, as_words(value[VELOCITY + 2]) & depth,
                      as_words(value[CROWD + 2]) & depth, totals->close}};
-    store_results(asker_lanes, COVEY_WIDE_RESULT_SIZE - RECORD_SIZE, tail);
+    store_results(askers, COVEY_WIDE_RESULT_SIZE - RECORD_SIZE, tail);
 }
 
 INLINE void answer_all(const covey_tile_view *tile, variant mode)
 {
     for (uint32_t first = 0; first < tile->asker_count; first += LANES) {
-        asker_lanes asker_lanes;
+        asker_lanes askers;
         range rows[MAX_ROWS];
-        load_askers(tile, first, &asker_lanes, mode);
-        find_rows(tile, &asker_lanes, rows, mode);
+        load_askers(tile, first, &askers, mode);
+        find_rows(tile, &askers, rows, mode);
         rank cut;
         if (mode.ranked)
-            KERNEL(covey_find_kth_nearest)(tile, &asker_lanes, rows, &cut);
+            KERNEL(covey_find_kth_nearest)(tile, &askers, rows, &cut);
 
-        lane_sums lane_sums = {.closest = all(1)};
+        lane_sums partial = {.closest = all(1)};
         overflow extra;
         extra.used = false;
         totals totals;
-        add_up(tile, &asker_lanes, rows, mode.ranked ? &cut : NULL, &lane_sums, &extra, mode);
-        finish_sums(tile, &asker_lanes, rows, &lane_sums, &extra, &totals, mode.axes);
-        write_results(tile, &asker_lanes, &totals, mode.axes);
+        add_up(tile, &askers, rows, mode.ranked ? &cut : NULL, &partial, &extra, mode);
+        finish_sums(tile, &askers, rows, &partial, &extra, &totals, mode.axes);
+        write_results(tile, &askers, &totals, mode.axes);
     }
 }
 
 /* A model's covey_sum_neighbours. */
-INLINE void look(const covey_tile_view *tile)
+INLINE void sum_neighbours(const covey_tile_view *tile)
 {
     if (tile->axes == 3)
         answer_all(tile, variant_of(tile, 3));

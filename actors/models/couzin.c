@@ -28,13 +28,13 @@ INLINE void add_unit_offset(const pair_lanes *pair, mask where, words sums[], si
     sums[axis] = add_where(where, sums[axis], round_to_words(pair->offset[axis] * scale));
 }
 
-INLINE void add_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, lane_sums *lane_sums,
+INLINE void add_terms(const asker_lanes *askers, const pair_lanes *pair, lane_sums *partial,
                       size_t axes)
 {
     mask attracts = not_less_where(pair->seen, pair->squared, MODEL_PERCEPTION(ATTRACTS_FROM));
-    add_unit_offset(pair, attracts, &lane_sums->sums[OFFSET], axes);
+    add_unit_offset(pair, attracts, &partial->sums[OFFSET], axes);
     add_velocity(pair, less_where(pair->seen, pair->squared, MODEL_PERCEPTION(ORIENTS_BELOW)),
-                 lane_sums, axes);
+                 partial, axes);
 }
 
 INLINE bool has_close_terms(void)
@@ -42,20 +42,19 @@ INLINE bool has_close_terms(void)
     return true;
 }
 
-INLINE void add_close_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, mask close,
-                            lane_sums *lane_sums, size_t axes)
+INLINE void add_close_terms(const asker_lanes *askers, const pair_lanes *pair, mask close,
+                            lane_sums *partial, size_t axes)
 {
-    (void)asker_lanes;
-    lane_sums->sums[CLOSE] = count_where(close, lane_sums->sums[CLOSE]);
-    add_unit_offset(pair, close, &lane_sums->sums[CROWD], axes);
+    (void)askers;
+    partial->sums[CLOSE] = count_where(close, partial->sums[CLOSE]);
+    add_unit_offset(pair, close, &partial->sums[CROWD], axes);
 }
 
-INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *asker_lanes,
-                        const range rows[], lane_sums *lane_sums, overflow *extra, totals *totals,
-                        size_t axes)
+INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, const range rows[],
+                        lane_sums *partial, overflow *extra, totals *totals, size_t axes)
 {
     (void)tile, (void)rows;
-    round_sums(asker_lanes, lane_sums, extra, totals, axes);
+    round_sums(askers, partial, extra, totals, axes);
     EACH_SUM(sum)
     totals->value[sum] *= all(1 / COVEY_UNIT_SCALE);
 }
@@ -92,7 +91,7 @@ INLINE vec3 new_velocity(const boid_lanes *boids, size_t axes)
 
 void KERNEL(covey_couzin_look)(const covey_tile_view *tile)
 {
-    look(tile);
+    sum_neighbours(tile);
 }
 
 void KERNEL(covey_couzin_steer)(const covey_steer_batch *batch)

@@ -29,15 +29,14 @@ enum {
 
 /* ---- Looking ---- */
 
-INLINE void add_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, lane_sums *lane_sums,
+INLINE void add_terms(const asker_lanes *askers, const pair_lanes *pair, lane_sums *partial,
                       size_t axes)
 {
-    add_velocity(pair, pair->seen, lane_sums, axes);
+    add_velocity(pair, pair->seen, partial, axes);
     EACH_AXIS(axis, axes)
     {
         words units = as_words(pair->offset[axis] + PERCEPTION(offset_rounder));
-        lane_sums->sums[OFFSET + axis] =
-            add_where(pair->seen, lane_sums->sums[OFFSET + axis], units);
+        partial->sums[OFFSET + axis] = add_where(pair->seen, partial->sums[OFFSET + axis], units);
     }
 }
 
@@ -46,14 +45,14 @@ INLINE bool has_close_terms(void)
     return true;
 }
 
-INLINE void add_close_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, mask close,
-                            lane_sums *lane_sums, size_t axes)
+INLINE void add_close_terms(const asker_lanes *askers, const pair_lanes *pair, mask close,
+                            lane_sums *partial, size_t axes)
 {
     floats weight = keep(close, MODEL_PERCEPTION(CROWD_SCALE) /
                                     larger(pair->squared, MODEL_PERCEPTION(LEAST_SQUARED)));
-    lane_sums->closest = smaller(lane_sums->closest, choose(close, pair->squared, all(1)));
+    partial->closest = smaller(partial->closest, choose(close, pair->squared, all(1)));
     EACH_AXIS(axis, axes)
-    lane_sums->sums[CROWD + axis] += round_to_words(pair->offset[axis] * weight);
+    partial->sums[CROWD + axis] += round_to_words(pair->offset[axis] * weight);
 }
 
 /* Adds the push of every other boid at the very same point as the asker in one lane. */
@@ -78,18 +77,16 @@ OUT_OF_LINE void part_lane(const covey_tile_view *tile, const covey_packed_boid 
     extra->sums[CROWD + axis][lane] += crowd[axis];
 }
 
-INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *asker_lanes,
-                        const range rows[], lane_sums *lane_sums, overflow *extra, totals *totals,
-                        size_t axes)
+INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, const range rows[],
+                        lane_sums *partial, overflow *extra, totals *totals, size_t axes)
 {
-    uint32_t touching =
-        lanes_of(less(lane_sums->closest, all(1))) & ((1U << asker_lanes->count) - 1);
+    uint32_t touching = lanes_of(less(partial->closest, all(1))) & ((1U << askers->count) - 1);
     if (touching)
-        spill(asker_lanes, lane_sums, extra, axes);
+        spill(askers, partial, extra, axes);
     for (int lane = 0; touching >> lane; lane++)
         if ((touching >> lane) & 1)
-            part_lane(tile, asker_lanes->askers[lane].spot, rows, extra, lane);
-    round_sums(asker_lanes, lane_sums, extra, totals, axes);
+            part_lane(tile, askers->list[lane].spot, rows, extra, lane);
+    round_sums(askers, partial, extra, totals, axes);
 
     /* The rounder's exponent alone is 2^23 units. */
     floats offset_unit =
@@ -109,7 +106,7 @@ void KERNEL(covey_boids_look)(const covey_tile_view *tile)
 {
     if (tile->axes == 3 || tile->geometry == COVEY_GEOMETRY_WRAPPED || tile->filters_neighbours ||
         tile->nearest)
-        look(tile);
+        sum_neighbours(tile);
     else if (tile->walls)
         answer_all(tile, (variant){2, COVEY_GEOMETRY_DIRECT, .has_walls = true});
     else if (tile->geometry == COVEY_GEOMETRY_DIRECT)

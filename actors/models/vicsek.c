@@ -9,11 +9,11 @@ enum {
     NOISE /* in turns */
 };
 
-INLINE void add_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, lane_sums *lane_sums,
+INLINE void add_terms(const asker_lanes *askers, const pair_lanes *pair, lane_sums *partial,
                       size_t axes)
 {
-    (void)asker_lanes;
-    add_velocity(pair, pair->seen, lane_sums, axes);
+    (void)askers;
+    add_velocity(pair, pair->seen, partial, axes);
 }
 
 INLINE bool has_close_terms(void)
@@ -21,18 +21,17 @@ INLINE bool has_close_terms(void)
     return false;
 }
 
-INLINE void add_close_terms(const asker_lanes *asker_lanes, const pair_lanes *pair, mask close,
-                            lane_sums *lane_sums, size_t axes)
+INLINE void add_close_terms(const asker_lanes *askers, const pair_lanes *pair, mask close,
+                            lane_sums *partial, size_t axes)
 {
-    (void)asker_lanes, (void)pair, (void)close, (void)lane_sums, (void)axes;
+    (void)askers, (void)pair, (void)close, (void)partial, (void)axes;
 }
 
-INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *asker_lanes,
-                        const range rows[], lane_sums *lane_sums, overflow *extra, totals *totals,
-                        size_t axes)
+INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, const range rows[],
+                        lane_sums *partial, overflow *extra, totals *totals, size_t axes)
 {
     (void)rows;
-    round_sums(asker_lanes, lane_sums, extra, totals, axes);
+    round_sums(askers, partial, extra, totals, axes);
     EACH_AXIS(axis, axes)
     {
         totals->value[OFFSET + axis] = all(0);
@@ -51,7 +50,7 @@ INLINE vec3 new_velocity(const boid_lanes *boids, size_t axes)
 
 void KERNEL(covey_vicsek_look)(const covey_tile_view *tile)
 {
-    look(tile);
+    sum_neighbours(tile);
 }
 
 void KERNEL(covey_vicsek_steer)(const covey_steer_batch *batch)
