@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "sim/io/utf8.h"
+#include "sim/io/json_writer.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_/"
 
@@ -28,23 +28,10 @@ static bool is_plain_yaml(const char *string)
 
 void covey_emit_string(covey_emitter *writer, const char *string)
 {
-    if (writer->format == COVEY_FORMAT_YAML && is_plain_yaml(string)) {
+    if (writer->format == COVEY_FORMAT_YAML && is_plain_yaml(string))
         covey_emit(writer, "%s", string);
-        return;
-    }
-    covey_emit(writer, "\"");
-    for (const char *next = string, *end = string + strlen(string); next < end;) {
-        const char *start = next;
-        uint32_t character = covey_utf8_next(&next, end);
-        if (character == COVEY_NOT_UTF8) /* as a path may be, but not YAML or JSON */
-            covey_emit(writer, "\\ufffd");
-        else if (covey_is_unprintable(character))
-            covey_emit(writer, "\\u%04x", character);
-        else
-            covey_emit(writer, "%s%.*s", character == '"' || character == '\\' ? "\\" : "",
-                       (int)(next - start), start);
-    }
-    covey_emit(writer, "\"");
+    else
+        covey_json_quote_for_yaml(&writer->text, string);
 }
 
 void covey_emit_begin_mapping(covey_emitter *writer)

@@ -1,10 +1,7 @@
 #include "sim/trace/metrics_channel.h"
 
-#include <math.h>
-#include <stdio.h>
-
-#include "runtime/base/decimal.h"
 #include "runtime/base/os_locale.h"
+#include "sim/io/json_writer.h"
 
 /* A row costs about as much as two ticks, which only a small world can afford often. */
 #define ACTORS_IN_A_SMALL_WORLD 1000
@@ -20,42 +17,25 @@ uint64_t covey_metrics_channel_interval(uint64_t actors)
     return power >= least ? power : power * 2 >= least ? power * 2 : power * 5;
 }
 
-static void put_plain(covey_buffer *out, const char *text)
+static void write_property(covey_json *json, const char *name, const char *type)
 {
-    covey_buffer_put_bytes(out, text, strlen(text));
-}
-
-static void put_key(covey_buffer *out, const char *name)
-{
-    put_plain(out, ",\"");
-    for (; *name; name++) {
-        char escape[8];
-        if ((unsigned char)*name >= ' ' && *name != '"' && *name != '\\') {
-            covey_buffer_put(out, 1, (unsigned char)*name);
-        } else {
-            (void)snprintf(escape, sizeof escape, "\\u%04x", (unsigned char)*name);
-            put_plain(out, escape);
-        }
-    }
-    put_plain(out, "\":");
-}
-
-static void put_number(covey_buffer *out, double value)
-{
-    char text[COVEY_DECIMAL_SIZE + 1] = "null";
-    if (isfinite(value))
-        *covey_decimal_double(text, value) = '\0';
-    put_plain(out, text);
+    covey_json_begin_object(json, name);
+    covey_json_string(json, "type", type);
+    covey_json_end(json);
 }
 
 void covey_metrics_channel_schema(covey_buffer *out, const covey_world *world)
 {
-    put_plain(out, "{\"type\":\"object\",\"properties\":{\"tick\":{\"type\":\"integer\"}");
-    for (size_t i = 0; i < covey_world_usual_metrics(world); i++) {
-        put_key(out, covey_world_metric_name(world, i));
-        put_plain(out, "{\"type\":\"number\"}");
-    }
-    put_plain(out, "}}");
+    covey_json json = {.text = *out};
+    covey_json_begin_object(&json, NULL);
+    covey_json_string(&json, "type", "object");
+    covey_json_begin_object(&json, "properties");
+    write_property(&json, "tick", "integer");
+    for (size_t i = 0; i < covey_world_usual_metrics(world); i++)
+        write_property(&json, covey_world_metric_name(world, i), "number");
+    covey_json_end(&json);
+    covey_json_end(&json);
+    *out = json.text;
 }
 
 typedef struct row {
@@ -72,13 +52,13 @@ static covey_status put_row(void *task, covey_error *error)
         covey_world_measure_many(row->world, NULL, row->count, row->values, error);
     if (status != COVEY_OK)
         return status;
-    put_plain(row->out, "{\"tick\":");
-    put_number(row->out, (double)covey_world_tick(row->world));
-    for (size_t i = 0; i < row->count; i++) {
-        put_key(row->out, covey_world_metric_name(row->world, i));
-        put_number(row->out, row->values[i]);
-    }
-    put_plain(row->out, "}");
+    covey_json json = {.text = *row->out};
+    covey_json_begin_object(&json, NULL);
+    covey_json_whole(&json, "tick", covey_world_tick(row->world));
+    for (size_t i = 0; i < row->count; i++)
+        covey_json_double(&json, covey_world_metric_name(row->world, i), row->values[i]);
+    covey_json_end(&json);
+    *row->out = json.text;
     return COVEY_OK;
 }
 
