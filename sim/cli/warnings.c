@@ -132,6 +132,26 @@ void print_warnings_and_end_json(FILE *stream)
     json_text_release(&text);
 }
 
+exit_status print_json_result(FILE *stream, covey_json *json)
+{
+    json->is_spaced = true;
+    pthread_mutex_lock(&lock);
+    covey_json_begin_array(json, "warnings");
+    for (size_t i = 0; i < all.count; i++)
+        covey_json_string(json, NULL, all.lines[i]);
+    covey_json_end(json);
+    covey_json_whole(json, "warnings_omitted", all.omitted);
+    pthread_mutex_unlock(&lock);
+    covey_json_end(json);
+
+    const char *text = covey_buffer_text(&json->text);
+    if (text)
+        (void)fprintf(stream, "%s\n", text);
+    exit_status status = text ? STATUS_DONE : report_error(STATUS_FAILED, "out of memory");
+    covey_json_clear(json);
+    return status;
+}
+
 exit_status warnings_finish(exit_status status)
 {
     if (all.omitted && !prints_all)

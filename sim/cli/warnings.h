@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
+#include "sim/cli/format/json_values.h"
 #include "sim/cli/format/json_writer.h"
 #include "sim/cli/main.h"
 
@@ -39,6 +40,10 @@ void json_text_warnings(json_text *text);
 
 /* Ends an object that is being printed, with those keys and a newline. */
 void print_warnings_and_end_json(FILE *stream);
+
+/* Finishes the object that a command prints for --json. It adds the keys `warnings` and
+ * `warnings_omitted`, ends the object, prints it as one line and clears the writer. */
+exit_status print_json_result(FILE *stream, covey_json *json);
 
 /* Says how many warnings were not printed, if any. Returns the command's status, which is `status`
  * unless there was no memory to list them. */

@@ -243,35 +243,31 @@ void print_stats(FILE *stream, const covey_runtime *runtime)
 
 /* ---- As JSON ---- */
 
-static void write_row(json_text *text, const table *shown, const cell *cells)
+static void write_row(covey_json *json, const table *shown, const cell *cells)
 {
-    json_text_raw(text, "{");
+    covey_json_begin_object(json, NULL);
     for (size_t i = 0; shown->columns[i].name; i++) {
-        json_text_key(text, shown->columns[i].name);
+        const char *key = shown->columns[i].name;
         if (shown->columns[i].sort == TEXT)
-            json_text_string(text, cells[i].text);
+            covey_json_string(json, key, cells[i].text);
         else if (shown->columns[i].sort == WHOLE)
-            json_text_whole(text, cells[i].whole);
+            covey_json_whole(json, key, cells[i].whole);
         else
-            json_text_double(text, cells[i].seconds);
+            json_write_lossless(json, key, cells[i].seconds);
     }
-    json_text_raw(text, "}");
+    covey_json_end(json);
 }
 
-void json_text_stats(json_text *text, const covey_runtime *runtime)
+void write_stats(covey_json *json, const char *key, const covey_runtime *runtime)
 {
     source from = source_of(runtime);
-    json_text_raw(text, "{");
+    covey_json_begin_object(json, key);
     for (const table *shown = tables; shown < tables + COVEY_COUNT(tables); shown++) {
         cell cells[MOST_COLUMNS];
-        const char *comma = "";
-        json_text_key(text, shown->key);
-        json_text_raw(text, "[");
-        for (size_t index = 0; next_row(shown, &from, &index, cells); comma = ",") {
-            json_text_raw(text, comma);
-            write_row(text, shown, cells);
-        }
-        json_text_raw(text, "]");
+        covey_json_begin_array(json, shown->key);
+        for (size_t index = 0; next_row(shown, &from, &index, cells);)
+            write_row(json, shown, cells);
+        covey_json_end(json);
     }
-    json_text_raw(text, "}");
+    covey_json_end(json);
 }

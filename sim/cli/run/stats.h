@@ -4,11 +4,11 @@
 
 #include <stdio.h>
 
-#include "sim/cli/format/json_writer.h"
+#include "sim/cli/format/json_values.h"
 
 /* As tables. */
 void print_stats(FILE *stream, const covey_runtime *runtime);
 /* As one object. */
-void json_text_stats(json_text *text, const covey_runtime *runtime);
+void write_stats(covey_json *json, const char *key, const covey_runtime *runtime);
 
 #endif

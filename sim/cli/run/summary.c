@@ -9,7 +9,7 @@
 
 typedef struct summary {
     uint64_t ticks, messages, hash, unanswered, restarts;
-    const char *stats; /* as JSON, or NULL */
+
     const pacer *pacer;
     uint32_t threads;
     const char *kernel;
@@ -18,28 +18,35 @@ typedef struct summary {
     bool has_goals;
 } summary;
 
-static void print_json(FILE *stream, const summary *run)
+static exit_status print_json(FILE *stream, const summary *run, const covey_runtime *runtime)
 {
-    (void)fprintf(
-        stream,
-        "{\"ticks\": %" PRIu64 ", \"boids\": %s, \"messages\": %" PRIu64 ", \"hash\": \"%016" PRIx64
-        "\", \"seconds\": %.9f, \"threads\": %" PRIu32
-        ", \"kernel\": \"%s\", \"polarisation\": %s, \"arrived\": %s, \"restarts\": %" PRIu64,
-        run->ticks, format_exact(run->boids).text, run->messages, run->hash, run->run_span.seconds,
-        run->threads, run->kernel, format_exact(run->polarisation).text,
-        format_exact(run->arrived).text, run->restarts);
-    (void)fprintf(stream, ", \"unreachable\": %s", format_exact(run->unreachable).text);
-    if (run->pacer)
-        (void)fprintf(stream,
-                      ", \"realtime\": %s, \"late_frames\": %" PRIu64
-                      ", \"median_tick_seconds\": %.9f, \"p99_tick_seconds\": %.9f"
-                      ", \"worst_tick_seconds\": %.9f, \"unanswered\": %" PRIu64,
-                      format_exact(run->pacer->hertz).text, run->pacer->late,
-                      pacer_percentile(run->pacer, 50), pacer_percentile(run->pacer, 99),
-                      run->pacer->worst, run->unanswered);
-    if (run->stats)
-        (void)fprintf(stream, ", \"stats\": %s", run->stats);
-    print_warnings_and_end_json(stream);
+    covey_json json = {.is_spaced = true};
+    covey_json_begin_object(&json, NULL);
+    covey_json_whole(&json, "ticks", run->ticks);
+    covey_json_double(&json, "boids", run->boids);
+    covey_json_whole(&json, "messages", run->messages);
+    json_write_hash(&json, "hash", run->hash);
+    json_write_seconds(&json, "seconds", run->run_span.seconds);
+    covey_json_whole(&json, "threads", run->threads);
+    covey_json_string(&json, "kernel", run->kernel);
+    covey_json_double(&json, "polarisation", run->polarisation);
+    covey_json_double(&json, "arrived", run->arrived);
+    covey_json_whole(&json, "restarts", run->restarts);
+    covey_json_double(&json, "unreachable", run->unreachable);
+    if (run->pacer) {
+        covey_json_double(&json, "realtime", run->pacer->hertz);
+        covey_json_whole(&json, "late_frames", run->pacer->late);
+        json_write_seconds(&json, "median_tick_seconds", pacer_percentile(run->pacer, 50));
+        json_write_seconds(&json, "p99_tick_seconds", pacer_percentile(run->pacer, 99));
+        json_write_seconds(&json, "worst_tick_seconds", run->pacer->worst);
+        covey_json_whole(&json, "unanswered", run->unanswered);
+    }
+    if (covey_runtime_is_profiling(runtime)) {
+        covey_json_key(&json, "stats");
+        json.is_spaced = false;
+        write_stats(&json, NULL, runtime);
+    }
+    return print_json_result(stream, &json);
 }
 
 static void print_pace(FILE *stream, const summary *run)
@@ -114,17 +121,10 @@ exit_status print_summary(FILE *stream, covey_world *world, run_span run_span, c
         covey_world_measure(world, "arrived", &run.arrived, &error) != COVEY_OK ||
         covey_world_measure(world, "unreachable", &run.unreachable, &error) != COVEY_OK)
         return report_library_error(&error);
-    json_text stats = {0};
-    if (covey_runtime_is_profiling(runtime) && as_json) {
-        json_text_stats(&stats, runtime);
-        run.stats = json_text_view(&stats);
-    }
-    bool has_failed = stats.has_failed;
-    if (!has_failed)
-        (as_json ? print_json : print_text)(stream, &run);
-    if (covey_runtime_is_profiling(runtime) && !as_json)
+    if (as_json)
+        return print_json(stream, &run, runtime);
+    print_text(stream, &run);
+    if (covey_runtime_is_profiling(runtime))
         print_stats(stream, runtime);
-    json_text_release(&stats);
-    return has_failed ? report_error(STATUS_FAILED, "out of memory for the statistics")
-                      : STATUS_DONE;
+    return STATUS_DONE;
 }

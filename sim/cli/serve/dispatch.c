@@ -98,29 +98,25 @@ void find_request_type(call *call)
         call_fail(call, "request", "a request says which it is, as in {\"request\": \"help\"}");
 }
 
-static void write_words(json_text *text, const char *words)
+static void write_words(covey_json *json, const char *key, const char *words)
 {
-    json_text_raw(text, "[");
-    for (; *words; words += word_length(words) + 1) {
-        separate(text);
-        json_text_raw(text, "\"");
-        json_text_bytes(text, words, word_length(words));
-        json_text_raw(text, "\"");
-    }
-    json_text_raw(text, "]");
+    covey_json_begin_array(json, key);
+    for (; *words; words += word_length(words) + 1)
+        covey_json_chars(json, NULL, words, word_length(words));
+    covey_json_end(json);
 }
 
 static void answer_help(server *server, call *call)
 {
     (void)server;
     reply *reply = &call->reply;
-    json_text_raw(reply_key(reply, "requests"), "{");
+    covey_json_begin_object(&reply->json, "requests");
     for (size_t i = 0; i < COVEY_COUNT(services); i++) {
-        json_text_raw(reply_key(reply, services[i].name), "{");
-        json_text_string(reply_key(reply, "help"), services[i].help);
-        write_words(reply_key(reply, "needs"), services[i].needs);
-        write_words(reply_key(reply, "takes"), services[i].takes);
-        json_text_raw(&reply->text, "}");
+        covey_json_begin_object(&reply->json, services[i].name);
+        covey_json_string(&reply->json, "help", services[i].help);
+        write_words(&reply->json, "needs", services[i].needs);
+        write_words(&reply->json, "takes", services[i].takes);
+        covey_json_end(&reply->json);
     }
-    json_text_raw(&reply->text, "}");
+    covey_json_end(&reply->json);
 }

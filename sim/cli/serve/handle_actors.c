@@ -29,14 +29,14 @@ void answer_query(server *server, call *call)
         return;
     covey_nature nature = covey_runtime_nature(runtime, id);
     if (nature == COVEY_NATURE_KIND || nature == COVEY_NATURE_GROUP) {
-        json_text_whole(reply_key(&call->reply, "count"), covey_runtime_population(runtime, id));
+        covey_json_whole(&call->reply.json, "count", covey_runtime_population(runtime, id));
     } else if (nature == COVEY_NATURE_ACTOR) {
         const void *annex = covey_runtime_annex(runtime, id);
-        json_text_record(reply_key(&call->reply, "fields"), runtime,
-                         covey_runtime_layout(runtime, id), covey_runtime_state(runtime, id));
+        json_write_record(&call->reply.json, "fields", runtime, covey_runtime_layout(runtime, id),
+                          covey_runtime_state(runtime, id));
         if (annex)
-            json_text_record(reply_key(&call->reply, "annex"), runtime,
-                             covey_runtime_annex_layout(runtime, id), annex);
+            json_write_record(&call->reply.json, "annex", runtime,
+                              covey_runtime_annex_layout(runtime, id), annex);
     } else {
         argument_refuse(given, "an actor, a kind or a group, such as \"boid/17\" or \"boid\"");
     }
@@ -128,15 +128,14 @@ static void read_field(argument given, const covey_field *field, unsigned char *
 
 static void refuse_field(call *call, const covey_layout *type, const char *name)
 {
-    json_text names = {0};
-    json_text_raw(&names, "[");
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        separate(&names);
-        json_text_string(&names, type->fields[i].name);
-    }
-    call_fail(call, "argument", "%s has no field '%.60s'; it has %s]", type->name, name,
-              json_text_view(&names));
-    json_text_release(&names);
+    covey_json names = {0};
+    covey_json_begin_array(&names, NULL);
+    for (uint32_t i = 0; i < type->field_count; i++)
+        covey_json_string(&names, NULL, type->fields[i].name);
+    covey_json_end(&names);
+    call_fail(call, "argument", "%s has no field '%.60s'; it has %s", type->name, name,
+              covey_json_text(&names));
+    covey_json_clear(&names);
 }
 
 static void read_record(argument fields, const covey_layout *type, unsigned char *record)

@@ -1,9 +1,6 @@
 /* Requests about boids and the flock. */
 #include "sim/cli/serve/handle_boids.h"
 
-#include <math.h>
-
-#include "sim/cli/format/number.h"
 #include "sim/cli/serve/server.h"
 
 #define MOST_SCATTERED 1000000
@@ -38,15 +35,15 @@ void answer_boid(server *server, call *call)
     covey_boid_info boid;
     if (!read_boid(call, &id, &boid))
         return;
-    json_text_whole(reply_key(reply, "group"), boid.group);
-    reply_vector(reply, "position", boid.position, dimensions);
-    reply_vector(reply, "velocity", boid.velocity, dimensions);
-    json_text_whole(reply_key(reply, "tag"), boid.tag);
-    reply_flag(reply, "arrived", boid.has_arrived);
+    covey_json_whole(&reply->json, "group", boid.group);
+    json_write_vector(&reply->json, "position", boid.position, dimensions);
+    json_write_vector(&reply->json, "velocity", boid.velocity, dimensions);
+    covey_json_whole(&reply->json, "tag", boid.tag);
+    covey_json_bool(&reply->json, "arrived", boid.has_arrived);
     if (boid.has_goal)
-        reply_vector(reply, "goal", boid.goal, dimensions);
+        json_write_vector(&reply->json, "goal", boid.goal, dimensions);
     if (boid.has_speed)
-        json_text_double(reply_key(reply, "speed"), boid.speed);
+        json_write_lossless(&reply->json, "speed", boid.speed);
 }
 
 void answer_add(server *server, call *call)
@@ -59,7 +56,7 @@ void answer_add(server *server, call *call)
     covey_id id;
     if (!call->error_kind &&
         call_check_world(call, covey_world_add_boid(server->world, &boid, &id)))
-        json_text_whole(reply_key(&call->reply, "boid"), covey_number_of(id));
+        covey_json_whole(&call->reply.json, "boid", covey_number_of(id));
 }
 
 void answer_scatter(server *server, call *call)
@@ -74,7 +71,7 @@ void answer_scatter(server *server, call *call)
     if (!call->error_kind &&
         call_check_world(
             call, covey_world_scatter_boids(server->world, group, corner, size, count, &first)))
-        json_text_whole(reply_key(&call->reply, "first"), covey_number_of(first));
+        covey_json_whole(&call->reply.json, "first", covey_number_of(first));
 }
 
 /* The library checks each change as it makes it, so the first that it refuses ends the request. */
@@ -131,10 +128,10 @@ void answer_averages(server *server, call *call)
     if (call->error_kind ||
         !call_check_world(call, covey_world_averages(server->world, group, &averages)))
         return;
-    json_text_whole(reply_key(&call->reply, "count"), averages.count);
-    reply_vector(&call->reply, "centre", averages.centre, dimensions);
-    reply_vector(&call->reply, "velocity", averages.velocity, dimensions);
-    json_text_whole(reply_key(&call->reply, "age"), averages.age);
+    covey_json_whole(&call->reply.json, "count", averages.count);
+    json_write_vector(&call->reply.json, "centre", averages.centre, dimensions);
+    json_write_vector(&call->reply.json, "velocity", averages.velocity, dimensions);
+    covey_json_whole(&call->reply.json, "age", averages.age);
 }
 
 void answer_within(server *server, call *call)
@@ -155,7 +152,7 @@ void answer_within(server *server, call *call)
     else if (call_check_world(call, covey_world_boids_within(world, centre, radius, group,
                                                              &boid_buffer->arrays, &found))) {
         boid_buffer->count = boid_buffer->arrays.capacity;
-        json_text_whole(reply_key(&call->reply, "found"), found);
+        covey_json_whole(&call->reply.json, "found", found);
         boid_buffer_write(boid_buffer, as_binary, &call->reply);
     }
 }
@@ -199,37 +196,32 @@ typedef struct column {
     size_t width; /* items for each boid */
 } column;
 
-/* A position is always finite, but mail can make a velocity overflow. */
-static void write_item(json_text *text, const column *column, size_t index)
+/* Mail can make a velocity overflow, and then it is written as null. */
+static void write_item(covey_json *json, const column *column, size_t index)
 {
-    char digits[COVEY_DECIMAL_SIZE], *end;
-    if (column->type == COVEY_F32 && !isfinite(((const float *)column->items)[index]))
-        end = stpcpy(digits, "null");
-    else if (column->type == COVEY_F64)
-        end = covey_decimal_double(digits, ((const double *)column->items)[index]);
+    if (column->type == COVEY_F64)
+        covey_json_double(json, NULL, ((const double *)column->items)[index]);
     else if (column->type == COVEY_F32)
-        end = covey_decimal_float(digits, ((const float *)column->items)[index]);
+        covey_json_float(json, NULL, ((const float *)column->items)[index]);
     else if (column->type == COVEY_U32)
-        end = covey_decimal_whole(digits, ((const uint32_t *)column->items)[index]);
+        covey_json_whole(json, NULL, ((const uint32_t *)column->items)[index]);
     else
-        end = covey_decimal_whole(digits, ((const uint64_t *)column->items)[index]);
-    separate(text);
-    json_text_bytes(text, digits, (size_t)(end - digits));
+        covey_json_whole(json, NULL, ((const uint64_t *)column->items)[index]);
 }
 
 static void write_column(reply *reply, const column *column, size_t count)
 {
-    json_text *text = reply_key(reply, column->name);
-    json_text_raw(text, "[");
+    covey_json *json = &reply->json;
+    covey_json_begin_array(json, column->name);
     for (size_t boid = 0; boid < count; boid++) {
         if (column->width > 1)
-            json_text_raw(text, boid ? ",[" : "[");
+            covey_json_begin_array(json, NULL);
         for (size_t i = 0; i < column->width; i++)
-            write_item(text, column, boid * column->width + i);
+            write_item(json, column, boid * column->width + i);
         if (column->width > 1)
-            json_text_raw(text, "]");
+            covey_json_end(json);
     }
-    json_text_raw(text, "]");
+    covey_json_end(json);
 }
 
 static void attach_column(reply *reply, const column *column, size_t count)
@@ -238,12 +230,11 @@ static void attach_column(reply *reply, const column *column, size_t count)
     bool is_float = column->type == COVEY_F32 || column->type == COVEY_F64;
     char type[] = {COVEY_LITTLE_ENDIAN ? '<' : '>', is_float ? 'f' : 'u', (char)('0' + size), 0};
     double shape[] = {(double)count, (double)column->width};
-    separate(&reply->text);
-    json_text_raw(&reply->text, "{");
-    json_text_string(reply_key(reply, "name"), column->name);
-    json_text_string(reply_key(reply, "type"), type);
-    reply_vector(reply, "shape", shape, column->width > 1 ? 2 : 1);
-    json_text_raw(&reply->text, "}");
+    covey_json_begin_object(&reply->json, NULL);
+    covey_json_string(&reply->json, "name", column->name);
+    covey_json_string(&reply->json, "type", type);
+    json_write_vector(&reply->json, "shape", shape, column->width > 1 ? 2 : 1);
+    covey_json_end(&reply->json);
     reply_attach(reply, column->items, count * column->width * size);
 }
 
@@ -252,7 +243,7 @@ void boid_buffer_write(const boid_buffer *boid_buffer, bool as_binary, reply *re
     const covey_boid_arrays *arrays = &boid_buffer->arrays;
     uint32_t *numbers = malloc((boid_buffer->count + 1) * sizeof *numbers);
     if (!numbers) {
-        reply->text.has_failed = true;
+        reply->json.text.failed = true;
         return;
     }
     for (size_t i = 0; i < boid_buffer->count; i++)
@@ -264,12 +255,12 @@ void boid_buffer_write(const boid_buffer *boid_buffer, bool as_binary, reply *re
         {"velocities", arrays->velocities, COVEY_F32, boid_buffer->dimensions},
         {"tags", arrays->tags, COVEY_U64, 1},
     };
-    json_text_whole(reply_key(reply, "count"), boid_buffer->count);
+    covey_json_whole(&reply->json, "count", boid_buffer->count);
     if (as_binary)
-        json_text_raw(reply_key(reply, "arrays"), "[");
+        covey_json_begin_array(&reply->json, "arrays");
     for (size_t i = 0; i < COVEY_COUNT(columns); i++)
         (as_binary ? attach_column : write_column)(reply, &columns[i], boid_buffer->count);
     if (as_binary)
-        json_text_raw(&reply->text, "]");
+        covey_json_end(&reply->json);
     free(numbers);
 }

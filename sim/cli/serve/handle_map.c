@@ -3,18 +3,17 @@
 
 #define MOST_CELLS_IN_JSON ((size_t)1 << 22)
 
-static void write_rows(json_text *text, const uint8_t *cells, covey_rectangle area)
+static void write_rows(covey_json *json, const char *key, const uint8_t *cells,
+                       covey_rectangle area)
 {
-    json_text_raw(text, "[");
+    covey_json_begin_array(json, key);
     for (uint32_t y = 0; y < area.height; y++) {
-        json_text_raw(text, y ? ",[" : "[");
-        for (uint32_t x = 0; x < area.width; x++) {
-            separate(text);
-            json_text_whole(text, *cells++);
-        }
-        json_text_raw(text, "]");
+        covey_json_begin_array(json, NULL);
+        for (uint32_t x = 0; x < area.width; x++)
+            covey_json_whole(json, NULL, *cells++);
+        covey_json_end(json);
     }
-    json_text_raw(text, "]");
+    covey_json_end(json);
 }
 
 void answer_cells(server *server, call *call)
@@ -31,11 +30,12 @@ void answer_cells(server *server, call *call)
     uint8_t *cells = call_allocate(call, count, 1);
     if (!call->error_kind &&
         call_check_world(call, covey_world_read_cells(server->world, area, cells))) {
-        reply_vector(&call->reply, "area", (double[]){area.x, area.y, area.width, area.height}, 4);
+        json_write_vector(&call->reply.json, "area",
+                          (double[]){area.x, area.y, area.width, area.height}, 4);
         if (as_binary)
             reply_attach(&call->reply, cells, count);
         else
-            write_rows(reply_key(&call->reply, "cells"), cells, area);
+            write_rows(&call->reply.json, "cells", cells, area);
     }
     free(cells);
 }
@@ -106,13 +106,13 @@ static covey_entrance entrance_in(argument entry)
 
 static void tell_verdict(reply *reply, const covey_cut_off *verdict)
 {
-    reply_flag(reply, "anyone", verdict->anyone);
-    json_text_whole(reply_key(reply, "boids"), verdict->boids);
-    json_text_whole(reply_key(reply, "entrances"), verdict->entrances);
+    covey_json_bool(&reply->json, "anyone", verdict->anyone);
+    covey_json_whole(&reply->json, "boids", verdict->boids);
+    covey_json_whole(&reply->json, "entrances", verdict->entrances);
     if (verdict->boids)
-        json_text_whole(reply_key(reply, "first_boid"), covey_number_of(verdict->first_boid));
+        covey_json_whole(&reply->json, "first_boid", covey_number_of(verdict->first_boid));
     if (verdict->entrances)
-        json_text_whole(reply_key(reply, "first_entrance"), verdict->first_entrance);
+        covey_json_whole(&reply->json, "first_entrance", verdict->first_entrance);
 }
 
 void answer_would_cut_off(server *server, call *call)
@@ -142,11 +142,11 @@ void answer_way(server *server, call *call)
     if (call->error_kind ||
         !call_check_world(call, covey_world_way(server->world, group, x, y, &way)))
         return;
-    reply_flag(&call->reply, "reached", way.reached);
-    json_text_whole(reply_key(&call->reply, "map_version"), way.version);
+    covey_json_bool(&call->reply.json, "reached", way.reached);
+    covey_json_whole(&call->reply.json, "map_version", way.version);
     if (way.reached) {
-        json_text_double(reply_key(&call->reply, "distance"), way.distance);
-        json_text_cell(reply_key(&call->reply, "next"), way.next);
+        json_write_lossless(&call->reply.json, "distance", way.distance);
+        json_write_cell(&call->reply.json, "next", way.next);
     }
 }
 
@@ -167,7 +167,7 @@ void answer_path(server *server, call *call)
     covey_id id;
     if (!call->error_kind &&
         call_check_world(call, covey_world_request_path(server->world, &path, &id)))
-        json_text_id(reply_key(&call->reply, "path"), covey_world_runtime(server->world), id);
+        json_write_id(&call->reply.json, "path", covey_world_runtime(server->world), id);
 }
 
 void answer_cancel_path(server *server, call *call)

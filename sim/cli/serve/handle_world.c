@@ -4,15 +4,13 @@
 
 #define PROTOCOL 1
 
-static void write_names(json_text *text, const covey_world *world,
+static void write_names(covey_json *json, const char *key, const covey_world *world,
                         const char *(*name_at)(const covey_world *world, size_t index))
 {
-    json_text_raw(text, "[");
-    for (size_t i = 0; name_at(world, i); i++) {
-        separate(text);
-        json_text_string(text, name_at(world, i));
-    }
-    json_text_raw(text, "]");
+    covey_json_begin_array(json, key);
+    for (size_t i = 0; name_at(world, i); i++)
+        covey_json_string(json, NULL, name_at(world, i));
+    covey_json_end(json);
 }
 
 void answer_info(server *server, call *call)
@@ -22,19 +20,19 @@ void answer_info(server *server, call *call)
     covey_world_info info = {.struct_size = sizeof info};
     if (!call_check_world(call, covey_world_describe(world, &info)))
         return;
-    json_text_whole(reply_key(reply, "protocol"), PROTOCOL);
-    json_text_string(reply_key(reply, "version"), covey_version());
-    json_text_string(reply_key(reply, "frames"), server->sockets.frames.endpoint);
-    reply_vector(reply, "size", info.size, info.dimensions);
-    json_text_string(reply_key(reply, "edges"), info.edges);
-    json_text_double(reply_key(reply, "dt"), info.dt);
-    json_text_whole(reply_key(reply, "ticks"), covey_world_final_tick(world));
-    write_names(reply_key(reply, "groups"), world, covey_world_group_name);
-    write_names(reply_key(reply, "metrics"), world, covey_world_metric_name);
+    covey_json_whole(&reply->json, "protocol", PROTOCOL);
+    covey_json_string(&reply->json, "version", covey_version());
+    covey_json_string(&reply->json, "frames", server->sockets.frames.endpoint);
+    json_write_vector(&reply->json, "size", info.size, info.dimensions);
+    covey_json_string(&reply->json, "edges", info.edges);
+    json_write_lossless(&reply->json, "dt", info.dt);
+    covey_json_whole(&reply->json, "ticks", covey_world_final_tick(world));
+    write_names(&reply->json, "groups", world, covey_world_group_name);
+    write_names(&reply->json, "metrics", world, covey_world_metric_name);
     if (info.map_width) {
-        reply_vector(reply, "map", (double[]){info.map_width, info.map_height}, 2);
-        json_text_double(reply_key(reply, "cell_size"), info.cell_size);
-        json_text_whole(reply_key(reply, "map_version"), info.map_version);
+        json_write_vector(&reply->json, "map", (double[]){info.map_width, info.map_height}, 2);
+        json_write_lossless(&reply->json, "cell_size", info.cell_size);
+        covey_json_whole(&reply->json, "map_version", info.map_version);
     }
 }
 
@@ -71,11 +69,11 @@ void answer_metrics(server *server, call *call)
     covey_error error;
     if (!call->error_kind &&
         call_check(call, covey_world_measure_many(world, indexes, count, values, &error), &error)) {
-        json_text_raw(reply_key(&call->reply, "metrics"), "{");
+        covey_json_begin_object(&call->reply.json, "metrics");
         for (size_t i = 0; i < count; i++)
-            json_text_double(reply_key(&call->reply, covey_world_metric_name(world, indexes[i])),
-                             values[i]);
-        json_text_raw(&call->reply.text, "}");
+            json_write_lossless(&call->reply.json, covey_world_metric_name(world, indexes[i]),
+                                values[i]);
+        covey_json_end(&call->reply.json);
     }
     free(indexes);
     free(values);
@@ -88,7 +86,7 @@ void answer_stats(server *server, call *call)
     bool is_on = flag_in(profile);
     if (profile.value && !call->error_kind)
         covey_runtime_profile(runtime, is_on);
-    json_text_stats(reply_key(&call->reply, "stats"), runtime);
+    write_stats(&call->reply.json, "stats", runtime);
 }
 
 /* KEY=VALUE, to be freed. JSON is YAML, so the value needs no other translation. */
@@ -130,7 +128,7 @@ void answer_snapshot(server *server, call *call)
     size_t size;
     if (!call_check_world(call, covey_world_snapshot(server->world, &bytes, &size)))
         return;
-    json_text_whole(reply_key(&call->reply, "bytes"), size);
+    covey_json_whole(&call->reply.json, "bytes", size);
     reply_attach(&call->reply, bytes, size);
     covey_release(NULL, bytes);
 }

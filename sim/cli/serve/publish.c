@@ -17,13 +17,14 @@ static const char *const topics[TOPIC_COUNT] = {"tick", "json", "binary"};
 /* `events_from` is where the frame's events begin in the chronicle. */
 static void publish(server *server, size_t topic, uint64_t events_from)
 {
-    reply frame = {0};
-    json_text_whole(reply_key(&frame, "tick"), covey_world_tick(server->world));
+    reply frame;
+    reply_init(&frame);
+    covey_json_whole(&frame.json, "tick", covey_world_tick(server->world));
     event_log_write(&server->event_log, events_from, &frame);
     if (topic != TICK_TOPIC && boid_buffer_read_all(&server->boid_buffer, server->world))
         boid_buffer_write(&server->boid_buffer, topic == BINARY_TOPIC, &frame);
     else if (topic != TICK_TOPIC)
-        frame.text.has_failed = true;
+        frame.json.text.failed = true;
     zmsg_t *envelope = zmsg_new();
     zmsg_addstr(envelope, topics[topic]);
     reply_send(&frame, &envelope, server->sockets.frames.socket);
@@ -65,43 +66,41 @@ void take_subscriptions(server *server)
 
 #define MOST_BYTES ((size_t)16 << 20)
 
-static void describe_boid(reply *out, covey_world *world, const covey_step_event *event)
+static void describe_boid(covey_json *out, covey_world *world, const covey_step_event *event)
 {
-    json_text_whole(reply_key(out, "boid"), covey_number_of(event->actor));
-    json_text_whole(reply_key(out, "group"), event->group);
-    json_text_whole(reply_key(out, "tag"), event->tag);
-    reply_vector(out, "position", event->position, covey_world_dimensions(world));
+    covey_json_whole(out, "boid", covey_number_of(event->actor));
+    covey_json_whole(out, "group", event->group);
+    covey_json_whole(out, "tag", event->tag);
+    json_write_vector(out, "position", event->position, covey_world_dimensions(world));
     if (event->kind == COVEY_EVENT_CAUGHT)
-        json_text_whole(reply_key(out, "hunter"), covey_number_of(event->other));
+        covey_json_whole(out, "hunter", covey_number_of(event->other));
 }
 
-static void describe_path(reply *out, covey_world *world, const covey_step_event *event)
+static void describe_path(covey_json *out, covey_world *world, const covey_step_event *event)
 {
-    json_text_id(reply_key(out, "path"), covey_world_runtime(world), event->actor);
-    json_text_whole(reply_key(out, "tag"), event->tag);
-    reply_flag(out, "found", event->found);
-    json_text_double(reply_key(out, "length"), event->length);
-    json_text_raw(reply_key(out, "cells"), "[");
-    for (size_t i = 0; i < event->cell_count; i++) {
-        separate(&out->text);
-        json_text_cell(&out->text, event->cells[i]);
-    }
-    json_text_raw(&out->text, "]");
+    json_write_id(out, "path", covey_world_runtime(world), event->actor);
+    covey_json_whole(out, "tag", event->tag);
+    covey_json_bool(out, "found", event->found);
+    json_write_lossless(out, "length", event->length);
+    covey_json_begin_array(out, "cells");
+    for (size_t i = 0; i < event->cell_count; i++)
+        json_write_cell(out, NULL, event->cells[i]);
+    covey_json_end(out);
 }
 
-static void describe_mail(reply *out, covey_world *world, const covey_step_event *event)
+static void describe_mail(covey_json *out, covey_world *world, const covey_step_event *event)
 {
     covey_runtime *runtime = covey_world_runtime(world);
-    json_text_id(reply_key(out, "actor"), runtime, event->actor);
-    json_text_string(reply_key(out, "type"), event->type->name);
-    json_text_record(reply_key(out, "fields"), runtime, event->type, event->data);
+    json_write_id(out, "actor", runtime, event->actor);
+    covey_json_string(out, "type", event->type->name);
+    json_write_record(out, "fields", runtime, event->type, event->data);
 }
 
-static void describe(reply *out, covey_world *world, const covey_step_event *event)
+static void describe(covey_json *out, covey_world *world, const covey_step_event *event)
 {
     static const struct {
         const char *name;
-        void (*describe)(reply *out, covey_world *world, const covey_step_event *event);
+        void (*describe)(covey_json *out, covey_world *world, const covey_step_event *event);
     } kinds[] = {
         [COVEY_EVENT_MAIL] = {"mail", describe_mail},
         [COVEY_EVENT_ARRIVED] = {"arrived", describe_boid},
@@ -112,10 +111,11 @@ static void describe(reply *out, covey_world *world, const covey_step_event *eve
         [COVEY_EVENT_UNREACHABLE] = {"unreachable", describe_boid},
     };
     size_t kind = event->kind < COVEY_COUNT(kinds) ? event->kind : COVEY_EVENT_MAIL;
-    json_text_string(reply_key(out, "event"), kinds[kind].name);
-    json_text_whole(reply_key(out, "tick"), event->tick);
+    covey_json_begin_object(out, NULL);
+    covey_json_string(out, "event", kinds[kind].name);
+    covey_json_whole(out, "tick", event->tick);
     kinds[kind].describe(out, world, event);
-    json_text_raw(&out->text, "}");
+    covey_json_end(out);
 }
 
 static void forget_oldest(event_log *event_log)
@@ -126,11 +126,11 @@ static void forget_oldest(event_log *event_log)
 }
 
 /* Takes the event that is in `text`, and empties that for the next. */
-static void append(event_log *event_log, json_text *text)
+static void append(event_log *event_log, covey_buffer *text)
 {
     while (event_log->next - event_log->oldest == EVENT_LOG_LENGTH || event_log->bytes > MOST_BYTES)
         forget_oldest(event_log);
-    char *event = text->has_failed ? NULL : strndup(text->bytes, text->size);
+    char *event = text->failed ? NULL : strndup((const char *)text->bytes, text->size);
     event_log->events[event_log->next++ % EVENT_LOG_LENGTH] = event;
     event_log->bytes += event ? text->size : 0;
     text->size = 0;
@@ -139,19 +139,19 @@ static void append(event_log *event_log, json_text *text)
 void event_log_add_warnings(event_log *event_log, const covey_world *world)
 {
     warning_list *warnings = &event_log->new_warnings;
-    reply out = {0};
+    covey_json out = {0};
     for (size_t i = 0; i < warnings->count; i++) {
-        json_text_string(reply_key(&out, "event"), "warning");
-        json_text_whole(reply_key(&out, "tick"), covey_world_tick(world));
-        json_text_string(reply_key(&out, "message"), warnings->lines[i]);
-        json_text_whole(reply_key(&out, "omitted"),
-                        i + 1 < warnings->count ? 0 : warnings->omitted);
-        json_text_raw(&out.text, "}");
+        covey_json_begin_object(&out, NULL);
+        covey_json_string(&out, "event", "warning");
+        covey_json_whole(&out, "tick", covey_world_tick(world));
+        covey_json_string(&out, "message", warnings->lines[i]);
+        covey_json_whole(&out, "omitted", i + 1 < warnings->count ? 0 : warnings->omitted);
+        covey_json_end(&out);
         append(event_log, &out.text);
     }
     warnings->count = 0;
     warnings->omitted = 0;
-    json_text_release(&out.text);
+    covey_json_clear(&out);
 }
 
 void event_log_add_step(event_log *event_log, covey_world *world)
@@ -163,12 +163,12 @@ void event_log_add_step(event_log *event_log, covey_world *world)
                 covey_world_error(world)->message);
         count = 0;
     }
-    reply out = {0};
+    covey_json out = {0};
     for (size_t i = 0; i < count; i++) {
         describe(&out, world, &events[i]);
         append(event_log, &out.text);
     }
-    json_text_release(&out.text);
+    covey_json_clear(&out);
     event_log_add_warnings(event_log, world);
 }
 
@@ -181,17 +181,14 @@ void event_log_clear(event_log *event_log)
 void event_log_write(const event_log *event_log, uint64_t from, reply *reply)
 {
     uint64_t missed = from < event_log->oldest ? event_log->oldest - from : 0;
-    json_text *text = reply_key(reply, "events");
-    json_text_raw(text, "[");
+    covey_json_begin_array(&reply->json, "events");
     for (uint64_t number = from + missed; number < event_log->next; number++) {
         const char *event = event_log->events[number % EVENT_LOG_LENGTH];
         missed += !event;
-        if (event) {
-            separate(text);
-            json_text_raw(text, event);
-        }
+        if (event)
+            covey_json_raw(&reply->json, NULL, event);
     }
-    json_text_raw(text, "]");
-    json_text_whole(reply_key(reply, "next_event"), event_log->next);
-    json_text_whole(reply_key(reply, "missed_events"), missed);
+    covey_json_end(&reply->json);
+    covey_json_whole(&reply->json, "next_event", event_log->next);
+    covey_json_whole(&reply->json, "missed_events", missed);
 }

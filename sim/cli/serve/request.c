@@ -7,43 +7,10 @@
 
 #define LONGEST_REQUEST ((size_t)1 << 20)
 
-json_text *reply_key(reply *reply, const char *key)
+void reply_init(reply *reply)
 {
-    if (!reply->text.size)
-        json_text_raw(&reply->text, "{");
-    json_text_key(&reply->text, key);
-    return &reply->text;
-}
-
-void separate(json_text *text)
-{
-    if (text->size && text->bytes[text->size - 1] != '[')
-        json_text_raw(text, ",");
-}
-
-void json_text_cell(json_text *text, uint32_t word)
-{
-    json_text_raw(text, "[");
-    json_text_whole(text, covey_cell_x(word));
-    json_text_raw(text, ",");
-    json_text_whole(text, covey_cell_y(word));
-    json_text_raw(text, "]");
-}
-
-void reply_flag(reply *reply, const char *key, bool flag)
-{
-    json_text_raw(reply_key(reply, key), flag ? "true" : "false");
-}
-
-void reply_vector(reply *reply, const char *key, const double *numbers, size_t count)
-{
-    json_text *text = reply_key(reply, key);
-    json_text_raw(text, "[");
-    for (size_t i = 0; i < count; i++) {
-        separate(text);
-        json_text_double(text, numbers[i]);
-    }
-    json_text_raw(text, "]");
+    *reply = (struct reply){0};
+    covey_json_begin_object(&reply->json, NULL);
 }
 
 /* zmsg_addmem would abort if there were no room. */
@@ -57,21 +24,20 @@ void reply_attach(reply *reply, const void *bytes, size_t size)
 {
     if (!reply->parts)
         reply->parts = zmsg_new();
-    reply->text.has_failed |= !add_part(reply->parts, bytes, size);
+    reply->json.text.failed |= !add_part(reply->parts, bytes, size);
 }
 
-static void parcel_release(reply *reply)
+static void reply_clear(reply *reply)
 {
-    json_text_release(&reply->text);
+    covey_json_clear(&reply->json);
     zmsg_destroy(&reply->parts);
-    *reply = (struct reply){0};
 }
 
 void reply_send(reply *reply, zmsg_t **envelope, zsock_t *socket)
 {
-    json_text_raw(&reply->text, "}");
-    if (socket &&
-        (reply->text.has_failed || !add_part(*envelope, reply->text.bytes, reply->text.size))) {
+    covey_json_end(&reply->json);
+    if (socket && (reply->json.text.failed ||
+                   !add_part(*envelope, reply->json.text.bytes, reply->json.text.size))) {
         warning("out of memory, so a reply or a frame is lost");
     } else if (socket) {
         for (zframe_t *part; reply->parts && (part = zmsg_pop(reply->parts));)
@@ -79,7 +45,7 @@ void reply_send(reply *reply, zmsg_t **envelope, zsock_t *socket)
         (void)zmsg_send(envelope, socket);
     }
     zmsg_destroy(envelope);
-    parcel_release(reply);
+    reply_clear(reply);
 }
 
 /* ---- Errors ---- */
@@ -158,6 +124,7 @@ call *call_new(covey_world *world, zmsg_t **message)
     call *call = calloc(1, sizeof *call);
     if (call) {
         *call = (struct call){world, zmsg_new(), .size = zmsg_content_size(*message)};
+        reply_init(&call->reply);
         for (size_t count = envelope_parts(*message); count > 0; count--) {
             zframe_t *part = zmsg_pop(*message);
             zmsg_append(call->envelope, &part);
@@ -183,25 +150,26 @@ bool call_is_from_same_client(const call *one, const call *other)
 static void describe_error(call *call)
 {
     reply *reply = &call->reply;
-    parcel_release(reply);
-    json_text_raw(reply_key(reply, "error"), "{");
-    json_text_string(reply_key(reply, "kind"), call->error_kind);
-    json_text_string(reply_key(reply, "message"), call->error.message);
-    json_text_raw(&reply->text, "}");
+    reply_clear(reply);
+    reply_init(reply);
+    covey_json_begin_object(&reply->json, "error");
+    covey_json_string(&reply->json, "kind", call->error_kind);
+    covey_json_string(&reply->json, "message", call->error.message);
+    covey_json_end(&reply->json);
 }
 
 void call_finish(call *call, zsock_t *socket)
 {
     reply *reply = &call->reply;
-    if (reply->text.has_failed)
+    if (reply->json.text.failed)
         call_fail(call, "memory", "the server has no memory for the reply");
     if (call->error_kind)
         describe_error(call);
-    reply_flag(reply, "ok", !call->error_kind);
-    json_text_whole(reply_key(reply, "tick"), covey_world_tick(call->world));
+    covey_json_bool(&reply->json, "ok", !call->error_kind);
+    covey_json_whole(&reply->json, "tick", covey_world_tick(call->world));
     char *id = json_dumps(json_object_get(call->body, "id"), JSON_ENCODE_ANY | JSON_COMPACT);
     if (id)
-        json_text_raw(reply_key(reply, "id"), id);
+        covey_json_raw(&reply->json, "id", id);
     free(id);
     reply_send(reply, &call->envelope, socket);
     zframe_destroy(&call->payload);

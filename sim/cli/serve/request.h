@@ -8,26 +8,18 @@
 #include <czmq.h>
 #include <jansson.h>
 
-#include "sim/cli/format/json_writer.h"
+#include "sim/cli/format/json_values.h"
 
-/* A reply or a frame: a JSON object, then any binary parts. Starts as zeros. */
+/* A reply or a frame: a JSON object, and then any binary parts. */
 typedef struct reply {
-    json_text text; /* the object, not yet closed */
+    covey_json json; /* the object, which stays open until it is sent */
     zmsg_t *parts;
 } reply;
 
-/* Adds a key, and returns the text for its value to be written to. */
-json_text *reply_key(reply *reply, const char *key);
-void reply_flag(reply *reply, const char *key, bool flag);
-void reply_vector(reply *reply, const char *key, const double *numbers, size_t count);
+void reply_init(reply *reply);
 void reply_attach(reply *reply, const void *bytes, size_t size);
 /* Sends it after the parts of `*envelope`, or drops it if the receiver is behind. Releases both. */
 void reply_send(reply *reply, zmsg_t **envelope, zsock_t *socket);
-
-/* In an array, goes before each item. */
-void separate(json_text *text);
-/* A cell word, as [column, row]. */
-void json_text_cell(json_text *text, uint32_t word);
 
 typedef struct call {
     covey_world *world;

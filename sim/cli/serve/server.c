@@ -66,23 +66,19 @@ static void serve_until_told(server *server, bool is_recorded)
 /* A script waits for this, and learns from it any port that was left to the system. */
 static exit_status announce(const args *args, const sockets *sockets)
 {
-    reply text = {0};
-    json_text_string(reply_key(&text, "requests"), sockets->requests.endpoint);
-    json_text_string(reply_key(&text, "frames"), sockets->frames.endpoint);
-    json_text_warnings(&text.text);
-    const char *object = json_text_view(&text.text);
-    if (text.text.has_failed) {
-        json_text_release(&text.text);
-        return report_error(STATUS_FAILED, "out of memory");
-    }
-    if (args->json)
-        printf("%s}\n", object);
-    else if (!args->quiet)
+    exit_status status = STATUS_DONE;
+    if (args->json) {
+        covey_json json = {0};
+        covey_json_begin_object(&json, NULL);
+        covey_json_string(&json, "requests", sockets->requests.endpoint);
+        covey_json_string(&json, "frames", sockets->frames.endpoint);
+        status = print_json_result(stdout, &json);
+    } else if (!args->quiet) {
         printf("requests  %s\nframes    %s\n", sockets->requests.endpoint,
                sockets->frames.endpoint);
-    json_text_release(&text.text);
+    }
     (void)fflush(stdout); /* a failure is reported when the stream is closed */
-    return STATUS_DONE;
+    return status;
 }
 
 static exit_status serve(server *server, const args *args)
@@ -172,7 +168,8 @@ void stop_running(server *server)
     server->stepping = NULL;
     if (!step)
         return;
-    reply_flag(&step->reply, "complete", covey_world_tick(server->world) >= server->until);
+    covey_json_bool(&step->reply.json, "complete",
+                    covey_world_tick(server->world) >= server->until);
     event_log_write(&server->event_log, server->first_event_of_step, &step->reply);
     call_finish(step, server->sockets.requests.socket);
 }
@@ -246,7 +243,7 @@ void answer_pause(server *server, call *call)
 void answer_quit(server *server, call *call)
 {
     server->is_quitting = true;
-    json_text_hash(reply_key(&call->reply, "hash"), covey_world_hash(server->world));
+    json_write_hash(&call->reply.json, "hash", covey_world_hash(server->world));
 }
 
 void answer_status(server *server, call *call)
@@ -254,12 +251,12 @@ void answer_status(server *server, call *call)
     reply *reply = &call->reply;
     size_t count = 0;
     call_check_world(call, covey_world_count_boids(server->world, &count));
-    json_text_hash(reply_key(reply, "hash"), covey_world_hash(server->world));
-    json_text_whole(reply_key(reply, "count"), count);
-    reply_flag(reply, "running", server->is_running);
-    json_text_whole(reply_key(reply, "late_frames"), server->pacer.late);
+    json_write_hash(&reply->json, "hash", covey_world_hash(server->world));
+    covey_json_whole(&reply->json, "count", count);
+    covey_json_bool(&reply->json, "running", server->is_running);
+    covey_json_whole(&reply->json, "late_frames", server->pacer.late);
     if (server->has_failed)
-        json_text_string(reply_key(reply, "failure"), server->failure.message);
+        covey_json_string(&reply->json, "failure", server->failure.message);
 }
 
 void answer_events(server *server, call *call)

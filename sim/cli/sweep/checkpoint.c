@@ -281,11 +281,12 @@ void checkpoint_begin(checkpoint *checkpoint, const plan *plan)
     }
     if (json_equal(plan->document, checkpoint->plan.document))
         return;
-    size_t length = json_dumpb(plan->document, NULL, 0, JSON_COMPACT);
-    char *line = length ? malloc(length + CHECK_DIGITS + 1) : NULL;
+    covey_buffer text = plan_to_json(plan);
+    char *line = text.failed ? NULL : malloc(text.size + CHECK_DIGITS + 1);
     if (line)
-        json_dumpb(plan->document, line, length, JSON_COMPACT);
-    put_line(checkpoint, line, length);
+        memcpy(line, text.bytes, text.size);
+    put_line(checkpoint, line, text.size);
+    covey_buffer_clear(&text);
 }
 
 void checkpoint_add(checkpoint *checkpoint, const plan *plan, const row *row)

@@ -144,14 +144,15 @@ void cluster_pause(void)
 
 void cluster_send_plan(cluster *cluster, const setup *setup)
 {
-    char *plan = cluster->mpi_functions ? json_dumps(setup->plan.document, JSON_COMPACT) : NULL;
+    covey_buffer text = cluster->mpi_functions ? plan_to_json(&setup->plan) : (covey_buffer){0};
+    char *plan = text.size ? covey_buffer_text(&text) : NULL;
     cluster->has_sent_plan = plan != NULL;
     for (int rank = 1; plan && rank < cluster->ranks; rank++, cluster->working++) {
         cluster->mpi_functions->send(
             (rank_message){rank, TAG_SCENARIO, setup->scenario.data, setup->scenario.size});
-        cluster->mpi_functions->send((rank_message){rank, TAG_PLAN, plan, strlen(plan)});
+        cluster->mpi_functions->send((rank_message){rank, TAG_PLAN, plan, text.size});
     }
-    free(plan);
+    covey_buffer_clear(&text);
 }
 
 /* Takes over the letter's data. */

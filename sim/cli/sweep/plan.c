@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/cli/run/outputs.h"
+#include "sim/io/json_writer.h"
 
 #define MOST_METRICS 100000
 
@@ -37,6 +38,32 @@ bool plan_adopt(plan *plan, json_t *document)
     plan->shard = (size_t)shard;
     plan->shards = (size_t)shards;
     return true;
+}
+
+static void write_value(covey_json *json, const char *key, json_t *value)
+{
+    if (json_is_object(value)) {
+        covey_json_begin_object(json, key);
+        for (void *next = json_object_iter(value); next; next = json_object_iter_next(value, next))
+            write_value(json, json_object_iter_key(next), json_object_iter_value(next));
+        covey_json_end(json);
+    } else if (json_is_array(value)) {
+        covey_json_begin_array(json, key);
+        for (size_t i = 0; i < json_array_size(value); i++)
+            write_value(json, NULL, json_array_get(value, i));
+        covey_json_end(json);
+    } else if (json_is_integer(value)) {
+        covey_json_signed(json, key, json_integer_value(value));
+    } else { /* The only other values in a plan are strings and nulls. */
+        covey_json_string(json, key, json_string_value(value));
+    }
+}
+
+covey_buffer plan_to_json(const plan *plan)
+{
+    covey_json json = {0};
+    write_value(&json, NULL, plan->document);
+    return json.text;
 }
 
 void plan_clear(plan *plan)

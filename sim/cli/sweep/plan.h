@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/base/buffer.h"
 #include "sim/cli/main.h"
 
 #define MAX_RUNS 100000000
@@ -33,6 +34,8 @@ typedef struct plan {
 
 /* Takes over a document, or NULL, whatever the result. False unless it is a sound plan. */
 bool plan_adopt(plan *plan, json_t *document);
+/* Returns the plan's document as one line of JSON. The caller checks the buffer and clears it. */
+covey_buffer plan_to_json(const plan *plan);
 void plan_clear(plan *plan);
 
 /* Whether they are the same but for their shards. */

@@ -120,15 +120,19 @@ typedef struct verdict {
     bool can_resume;
 } verdict;
 
-static void print_json(const verdict *verdict)
+static exit_status print_json(const verdict *verdict)
 {
     const run_counts *run_counts = &verdict->run_counts;
-    printf(
-        "{\"runs\": %zu, \"finished\": %zu, \"reused\": %zu, \"failed\": %zu, \"seconds\": %.9f, "
-        "\"threads\": %zu, \"ranks\": %d",
-        run_counts->runs, run_counts->finished, run_counts->reused, run_counts->failed,
-        verdict->seconds, verdict->threads, verdict->ranks);
-    print_warnings_and_end_json(stdout);
+    covey_json json = {.is_spaced = true};
+    covey_json_begin_object(&json, NULL);
+    covey_json_whole(&json, "runs", run_counts->runs);
+    covey_json_whole(&json, "finished", run_counts->finished);
+    covey_json_whole(&json, "reused", run_counts->reused);
+    covey_json_whole(&json, "failed", run_counts->failed);
+    json_write_seconds(&json, "seconds", verdict->seconds);
+    covey_json_whole(&json, "threads", verdict->threads);
+    covey_json_signed(&json, "ranks", verdict->ranks);
+    return print_json_result(stdout, &json);
 }
 
 static void print_text(FILE *stream, const args *args, const verdict *verdict)
@@ -153,9 +157,9 @@ static void print_text(FILE *stream, const args *args, const verdict *verdict)
 static exit_status conclude(const args *args, const verdict *verdict, FILE *stream)
 {
     const run_counts *run_counts = &verdict->run_counts;
-    if (args->json)
-        print_json(verdict);
-    else if (!args->quiet)
+    if (args->json && print_json(verdict) != STATUS_DONE)
+        return STATUS_FAILED;
+    if (!args->json && !args->quiet)
         print_text(stream, args, verdict);
     if (run_counts->failed > 0)
         report_error(STATUS_FAILED, "%s of %s runs failed, and %s no row",
