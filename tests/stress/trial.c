@@ -37,7 +37,7 @@ static void draw_conditions(trial *self)
     static const uint32_t threads[] = {1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 8};
     static const uint32_t thresholds[] = {1, 1, 1, 1000, 0}; /* 0 leaves it to the runtime */
     self->run = (course){.scenario = self->scenario, .was_restored = true};
-    self->options = mayhem_options(threads[draw_below(&self->seed, COVEY_COUNT(threads))]);
+    self->options = random_actor_options(threads[draw_below(&self->seed, COVEY_COUNT(threads))]);
     if (draw_below(&self->seed, 100) == 0)
         self->options.threads = 9 + draw_below(&self->seed, COVEY_MAX_THREADS - 8);
     self->options.kernel = draw_kernel(&self->seed);
@@ -160,7 +160,7 @@ static bool try_way(trial *self, size_t way, covey_error *error)
 bool stand_trial(const invention *scenario, course *plain, covey_error *error)
 {
     *plain = (course){.scenario = scenario};
-    covey_options options = mayhem_options(1);
+    covey_options options = random_actor_options(1);
     options.kernel = "scalar";
     options.log = course_log(plain);
     if (covey_world_open(&plain->world, INVENTED_SCENARIO, &options, error) != COVEY_OK)

@@ -1,4 +1,5 @@
-/* The limits of cgroups, read from a made-up /proc and /sys in the test's folder. */
+/* Tests reading the memory limits of cgroups, from a made-up /proc and /sys in the test's
+ * folder. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

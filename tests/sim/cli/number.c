@@ -1,4 +1,4 @@
-/* The command's numbers, against the C library's. */
+/* Tests the printing of numbers against the C library. */
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
@@ -51,7 +51,7 @@ START_TEST(familiar_numbers_look_familiar)
 }
 END_TEST
 
-/* A float must also survive a reader that goes by way of a double. */
+/* A float must also read back correctly in a reader that parses it as a double first. */
 static bool reads_back(double number)
 {
     float single = (float)fmin(number, FLT_MAX);
@@ -86,7 +86,7 @@ START_TEST(random_numbers_read_back_and_have_no_digit_to_spare)
     uint64_t state = 1;
     for (int i = 0; i < SAMPLES; i++) {
         state = state * 6364136223846793005u + 1442695040888963407u;
-        /* From 1 to 53 significant bits, at sizes from 2^-39 to 2^60. */
+        /* The numbers have from 1 to 53 significant bits, and sizes from 2^-39 to 2^60. */
         int bits = 1 + i % DBL_MANT_DIG;
         double number = ldexp((double)((state | 1ull << 63) >> (64 - bits)), i % 99 - 38 - bits);
         if (!reads_back(number) || has_a_digit_to_spare(number))

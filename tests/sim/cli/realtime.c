@@ -1,4 +1,4 @@
-/* The sums of a run in real time, on made-up clock readings. */
+/* Tests the pacing and the statistics of a run in real time, on made-up clock readings. */
 #include "sim/cli/run/realtime.h"
 
 #include "tests/sim/suites.h"

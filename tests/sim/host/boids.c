@@ -1,4 +1,4 @@
-/* Adding, reading and directing boids, and the events that come of it. */
+/* Tests adding, reading and directing boids, and the events that follow. */
 #include <math.h>
 
 #include "tests/sim/suites.h"
@@ -72,7 +72,8 @@ START_TEST(a_boid_reaches_its_own_goal_in_a_world_that_had_none)
     covey_id idler = add_boid(world, 1, POINT(10, 10), 0),
              sent = add_boid(world, 1, POINT(10, 10), 7);
     DO(world, covey_world_set_boid_goal(world, sent, POINT(40, 50)));
-    /* It is 50 away, arrives within 2, and takes five ticks to reach its speed of 1. */
+    /* The goal is 50 away. The boid arrives within 2 of it, and takes five ticks to reach its speed
+     * of 1. */
     covey_step_event event = await_event(world, COVEY_EVENT_ARRIVED, 52);
     ck_assert(event.actor == sent && event.tag == 7 && event.group == 1 && event.tick >= 48);
     ck_assert(event.tick == covey_world_tick(world));

@@ -1,4 +1,4 @@
-/* Living in another program's process: its allocator, its locale and its floating-point mode. */
+/* Tests that the library works with its host's allocator, locale and floating-point mode. */
 #include <fenv.h>
 #include <locale.h>
 #include <spawn.h>

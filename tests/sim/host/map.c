@@ -1,4 +1,4 @@
-/* A host's map: its cells, its walls and its routes. */
+/* Tests the calls that a host makes on a map: its cells, its walls and its routes. */
 #include <math.h>
 
 #include <stdio.h>
@@ -15,16 +15,16 @@ static const char two_doors[] =
     "  idle: {" LONERS "}\n";
 static const covey_rectangle narrow_door = {10, 3, 1, 1}, wide_door = {10, 12, 1, 5};
 
-static covey_cut_off judge(covey_world *world, covey_rectangle wall,
-                           const covey_entrance *entrances, size_t count)
+static covey_cut_off propose_wall(covey_world *world, covey_rectangle wall,
+                                  const covey_entrance *entrances, size_t count)
 {
-    covey_cut_off verdict = {.struct_size = sizeof verdict};
+    covey_cut_off cut_off = {.struct_size = sizeof cut_off};
     covey_wall_proposal proposal = {sizeof proposal, &wall, 1, entrances, count};
     uint64_t hash = covey_world_hash(world);
-    DO(world, covey_world_would_cut_off(world, &proposal, &verdict));
+    DO(world, covey_world_would_cut_off(world, &proposal, &cut_off));
     ck_assert_uint_eq(covey_world_hash(world), hash);
-    ck_assert(verdict.anyone == (verdict.boids + verdict.entrances > 0));
-    return verdict;
+    ck_assert(cut_off.anyone == (cut_off.boids + cut_off.entrances > 0));
+    return cut_off;
 }
 
 START_TEST(a_map_comes_from_an_array_and_shows_edits_before_they_are_published)
@@ -68,21 +68,21 @@ START_TEST(the_last_door_cuts_a_boid_off_even_before_the_first_is_published)
     add_boid(world, 0, POINT(15, 15), 0);
     add_boid(world, 2, POINT(2, 2), 0);
     covey_id west = add_boid(world, 0, POINT(2, 2), 0);
-    ck_assert(!judge(world, narrow_door, NULL, 0).anyone &&
-              !judge(world, wide_door, NULL, 0).anyone);
+    ck_assert(!propose_wall(world, narrow_door, NULL, 0).anyone &&
+              !propose_wall(world, wide_door, NULL, 0).anyone);
     void *bytes;
     size_t size;
     DO(world, covey_world_block_cells(world, narrow_door));
     DO(world, covey_world_snapshot(world, &bytes, &size));
     DO(world, covey_world_block_cells(world, wide_door));
-    ck_assert(!judge(world, CELLS(5, 0, 1, 20), NULL, 0).anyone); /* it is cut off already */
+    ck_assert(!propose_wall(world, CELLS(5, 0, 1, 20), NULL, 0).anyone); /* it is cut off already */
 
     DO(world, covey_world_restore(world, bytes, size));
-    covey_cut_off verdict = judge(world, wide_door, NULL, 0);
-    ck_assert(verdict.boids == 1 && verdict.first_boid == west);
-    ck_assert_uint_eq(judge(world, CELLS(17, 3, 1, 1), NULL, 0).boids, 2); /* on the goal */
+    covey_cut_off cut_off = propose_wall(world, wide_door, NULL, 0);
+    ck_assert(cut_off.boids == 1 && cut_off.first_boid == west);
+    ck_assert_uint_eq(propose_wall(world, CELLS(17, 3, 1, 1), NULL, 0).boids, 2); /* on the goal */
     DO(world, covey_world_remove_boid(world, west));
-    ck_assert(!judge(world, wide_door, NULL, 0).anyone);
+    ck_assert(!propose_wall(world, wide_door, NULL, 0).anyone);
     covey_release(NULL, bytes);
     covey_world_close(world);
 }
@@ -93,23 +93,23 @@ START_TEST(a_wall_is_judged_by_own_goals_clearance_and_entrances)
     covey_world *world = open_world(two_doors, NULL);
     covey_id wide = add_boid(world, 1, POINT(0.5, 5), 0),
              stray = add_boid(world, 2, POINT(2, 2), 0);
-    ck_assert(!judge(world, CELLS(10, 12, 1, 2), NULL, 0).anyone);
-    ck_assert_uint_eq(judge(world, CELLS(10, 14, 1, 1), NULL, 0).first_boid, wide);
+    ck_assert(!propose_wall(world, CELLS(10, 12, 1, 2), NULL, 0).anyone);
+    ck_assert_uint_eq(propose_wall(world, CELLS(10, 14, 1, 1), NULL, 0).first_boid, wide);
     DO(world, covey_world_set_boid_goal(world, wide, POINT(5, 15)));
-    ck_assert(!judge(world, wide_door, NULL, 0).anyone);
+    ck_assert(!propose_wall(world, wide_door, NULL, 0).anyone);
     DO(world, covey_world_set_boid_goal(world, stray, POINT(0.5, 19.5)));
-    ck_assert_uint_eq(judge(world, CELLS(0, 19, 1, 1), NULL, 0).first_boid, stray);
-    ck_assert(!judge(world, CELLS(2, 2, 1, 1), NULL, 0).anyone); /* it is only moved aside */
+    ck_assert_uint_eq(propose_wall(world, CELLS(0, 19, 1, 1), NULL, 0).first_boid, stray);
+    ck_assert(!propose_wall(world, CELLS(2, 2, 1, 1), NULL, 0).anyone); /* it is only moved aside */
 
     const covey_entrance gates[] = {{3.5, 9.5, 0}, {3.5, 9.5, 2}, {3.5, 9.5, 1}};
-    covey_cut_off verdict = judge(world, wide_door, gates, 3);
-    ck_assert(verdict.boids == 0 && verdict.entrances == 1 && verdict.first_entrance == 2);
-    ck_assert_uint_eq(judge(world, CELLS(3, 9, 1, 1), gates, 3).entrances, 2);
+    covey_cut_off cut_off = propose_wall(world, wide_door, gates, 3);
+    ck_assert(cut_off.boids == 0 && cut_off.entrances == 1 && cut_off.first_entrance == 2);
+    ck_assert_uint_eq(propose_wall(world, CELLS(3, 9, 1, 1), gates, 3).entrances, 2);
     covey_world_close(world);
 }
 END_TEST
 
-/* The flood shares no code with the regions by which a wall is judged. */
+/* The flood shares no code with the regions that decide whether a wall cuts anyone off. */
 START_TEST(an_entrance_is_cut_off_exactly_when_the_flood_then_fails_to_reach_it)
 {
     covey_world *world =
@@ -123,7 +123,7 @@ START_TEST(an_entrance_is_cut_off_exactly_when_the_flood_then_fails_to_reach_it)
         wall.y = draw_below(&seed, 11);
         uint8_t before[2];
         covey_way way;
-        bool cuts = judge(world, wall, &gate, 1).anyone;
+        bool cuts = propose_wall(world, wall, &gate, 1).anyone;
         DO(world, covey_world_read_cells(world, wall, before));
         DO(world, covey_world_block_cells(world, wall));
         DO(world, covey_world_step(world, 2));
@@ -235,14 +235,14 @@ START_TEST(a_host_hears_of_a_boid_that_a_wall_has_removed)
 {
     covey_world *world =
         open_world(two_rooms, OVERRIDES("world.walls=[[10, 0, 1, 10]]", "groups.a.goal=[1, 1]"));
-    covey_id doomed = add_boid(world, 0, POINT(9.5, 4.5), 7);
+    covey_id buried = add_boid(world, 0, POINT(9.5, 4.5), 7);
     covey_wall_proposal proposal = {sizeof proposal, &CELLS(0, 0, 10, 10), .wall_count = 1};
-    covey_cut_off verdict = {.struct_size = sizeof verdict};
-    DO(world, covey_world_would_cut_off(world, &proposal, &verdict));
-    ck_assert(verdict.boids == 1 && verdict.first_boid == doomed);
+    covey_cut_off cut_off = {.struct_size = sizeof cut_off};
+    DO(world, covey_world_would_cut_off(world, &proposal, &cut_off));
+    ck_assert(cut_off.boids == 1 && cut_off.first_boid == buried);
     DO(world, covey_world_block_cells(world, CELLS(0, 0, 10, 10)));
     covey_step_event event = await_event(world, COVEY_EVENT_REMOVED, 1);
-    ck_assert(event.actor == doomed && event.tag == 7 && event.position[0] == 9.5);
+    ck_assert(event.actor == buried && event.tag == 7 && event.position[0] == 9.5);
     ck_assert_uint_eq(count_boids(world), 0);
     covey_world_close(world);
 }
@@ -255,9 +255,9 @@ START_TEST(a_proposal_judges_a_covered_boid_from_its_own_side_of_a_wall)
         open_world(two_rooms, OVERRIDES("world.walls=[[10, 0, 1, 10]]", "groups.a.goal=[1, 1]"));
     add_boid(world, 0, POINT(9.5, 4.5), 0);
     covey_wall_proposal proposal = {sizeof proposal, &CELLS(5, 0, 5, 10), .wall_count = 1};
-    covey_cut_off verdict = {.struct_size = sizeof verdict};
-    DO(world, covey_world_would_cut_off(world, &proposal, &verdict));
-    ck_assert(!verdict.anyone);
+    covey_cut_off cut_off = {.struct_size = sizeof cut_off};
+    DO(world, covey_world_would_cut_off(world, &proposal, &cut_off));
+    ck_assert(!cut_off.anyone);
     covey_world_close(world);
 }
 END_TEST

@@ -1,4 +1,4 @@
-/* Stale ids and bad arguments are errors that say why, and change nothing. */
+/* Tests that stale ids and bad arguments give errors that say why, and change nothing. */
 #include <math.h>
 
 #include "tests/sim/suites.h"

@@ -1,4 +1,6 @@
-/* A world's whole life in another program's process, through all the host's API. */
+/* Tests that a world leaves its host's process as it was: its memory, threads, descriptors, signals
+ * and streams. Each test takes a world through its whole life cycle, using all of the host's
+ * API. */
 #include <dirent.h>
 #include <fenv.h>
 #include <limits.h>
@@ -14,13 +16,6 @@
 #include "tests/sim/support/random_host_actors.h"
 #include "tests/sim/support/world_fixture.h"
 
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        covey_status tried = (call);                                                               \
-        if (tried != COVEY_OK)                                                                     \
-            return tried;                                                                          \
-    } while (0)
-
 static const char scenario[] =
     "world: {size: [24, 16], walls: [[12, 0, 1, 12]], gates: {door: [12, 12, 12, 16]}}\n"
     "groups:\n"
@@ -33,9 +28,9 @@ static const char scenario[] =
     "  - {at: 2, crash: paths}\n"
     "  - {at: 2, crash: flock}\n"
     "  - {at: 3, crash: navigator}\n"
-    "  - {at: 3, send: {to: phoenix/1, type: jeer}}\n" MAYHEM_ROLES(12);
+    "  - {at: 3, send: {to: phoenix/1, type: jeer}}\n" RANDOM_ACTOR_ROLES(12);
 
-typedef struct life {
+typedef struct session {
     covey_options options;
     char trace_path[32];
     covey_world *world, *again;
@@ -43,7 +38,7 @@ typedef struct life {
     void *snapshot;
     uint64_t hash;
     covey_status status;
-} life;
+} session;
 
 static covey_status direct(covey_world *world)
 {
@@ -66,7 +61,7 @@ static covey_status direct(covey_world *world)
     return covey_runtime_post(covey_world_runtime(world), boid, &covey_crash_type, NULL, NULL);
 }
 
-static covey_status question(covey_world *world)
+static covey_status query(covey_world *world)
 {
     covey_wall_proposal wall = {sizeof wall, &(covey_rectangle){12, 12, 1, 4}, .wall_count = 1};
     const covey_step_event *events;
@@ -83,7 +78,7 @@ static covey_status question(covey_world *world)
     return COVEY_OK;
 }
 
-static covey_status play(life *one)
+static covey_status play(session *one)
 {
     size_t size;
     TRY(covey_world_step(one->world, 1));
@@ -93,10 +88,10 @@ static covey_status play(life *one)
     TRY(covey_world_step(one->world, 1));
     TRY(covey_world_restore(one->world, one->snapshot, size));
     TRY(covey_world_step(one->world, 2));
-    return question(one->world);
+    return query(one->world);
 }
 
-static covey_status look_back(life *one)
+static covey_status resume_trace(session *one)
 {
     covey_options options = one->options;
     options.override_count = 0;
@@ -107,7 +102,7 @@ static covey_status look_back(life *one)
     return covey_world_step(one->again, 1);
 }
 
-static covey_status record_and_play(life *one)
+static covey_status record_and_play(session *one)
 {
     TRY(covey_world_open_text(&one->world, scenario, strlen(scenario), NULL, &one->options, NULL));
     covey_runtime_profile(covey_world_runtime(one->world), true);
@@ -118,7 +113,7 @@ static covey_status record_and_play(life *one)
     return covey_world_end_trace(one->world, NULL);
 }
 
-static void tidy_up(life *one)
+static void clean_up(session *one)
 {
     covey_world_close(one->world);
     covey_world_close(one->again);
@@ -128,26 +123,26 @@ static void tidy_up(life *one)
     one->snapshot = one->trace = NULL;
 }
 
-static covey_status live(life *one)
+static covey_status run_session(session *one)
 {
     TRY(record_and_play(one));
-    TRY(look_back(one));
+    TRY(resume_trace(one));
     return covey_world_hash(one->again) == one->hash ? COVEY_OK : COVEY_ERROR_DIFFERENCE;
 }
 
-static void *live_and_tidy_up(void *argument)
+static void *run_and_clean_up(void *argument)
 {
-    life *one = argument;
-    one->status = live(one);
-    tidy_up(one);
+    session *one = argument;
+    one->status = run_session(one);
+    clean_up(one);
     return NULL;
 }
 
-static life life_of(uint32_t threads, size_t number)
+static session new_session(uint32_t threads, size_t number)
 {
     static const char *const seeds[] = {"seed=1", "seed=2", "seed=3", "seed=4",
                                         "seed=5", "seed=6", "seed=7", "seed=8"};
-    life one = {.options = mayhem_options(threads)};
+    session one = {.options = random_actor_options(threads)};
     one.options.overrides = &seeds[number];
     one.options.override_count = 1;
     (void)snprintf(one.trace_path, sizeof one.trace_path, "life-%zu.mcap", number);
@@ -158,15 +153,15 @@ static life life_of(uint32_t threads, size_t number)
 
 START_TEST(failing_each_allocation_of_a_whole_life_is_an_error_and_leaks_nothing)
 {
-    life one = life_of(1, 0);
+    session one = new_session(1, 0);
     ck_assert_int_eq(record_and_play(&one), COVEY_OK);
-    tidy_up(&one);
+    clean_up(&one);
     size_t call = 0;
     for (bool was_reached = true; was_reached; call++) {
         watched_memory heap = {.fail_at = call + 1};
         one.options.allocator = watch_memory(&heap);
-        covey_status status = (_i ? look_back : record_and_play)(&one);
-        tidy_up(&one);
+        covey_status status = (_i ? resume_trace : record_and_play)(&one);
+        clean_up(&one);
         was_reached = heap.calls > call;
         if (heap.live || status != (was_reached ? COVEY_ERROR_MEMORY : COVEY_OK))
             ck_abort_msg("failing call %zu gives %d and leaks %zu", call, status,
@@ -180,15 +175,15 @@ END_TEST
 
 START_TEST(eight_worlds_on_eight_threads_give_the_hashes_that_each_gives_alone)
 {
-    life alone[8], together[8];
+    session alone[8], together[8];
     pthread_t threads[8];
     for (size_t i = 0; i < COVEY_COUNT(threads); i++) {
-        alone[i] = life_of(1, i);
-        together[i] = life_of(1 + i % 3, i);
-        live_and_tidy_up(&alone[i]);
+        alone[i] = new_session(1, i);
+        together[i] = new_session(1 + i % 3, i);
+        run_and_clean_up(&alone[i]);
     }
     for (size_t i = 0; i < COVEY_COUNT(threads); i++)
-        ck_assert_int_eq(pthread_create(&threads[i], NULL, live_and_tidy_up, &together[i]), 0);
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, run_and_clean_up, &together[i]), 0);
     for (size_t i = 0; i < COVEY_COUNT(threads); i++) {
         ck_assert_int_eq(pthread_join(threads[i], NULL), 0);
         ck_assert(alone[i].status == COVEY_OK && together[i].status == COVEY_OK);
@@ -221,7 +216,7 @@ typedef struct process {
     char folder[PATH_MAX], global_locale[256];
 } process;
 
-static void look_at(process *now)
+static void read_process_state(process *now)
 {
     memset(now, 0, sizeof *now);
     now->flags = fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
@@ -249,7 +244,7 @@ static void on_signal(int signal)
     (void)signal;
 }
 
-static void be_unusual(void)
+static void change_process_settings(void)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGPIPE};
     for (size_t i = 0; i < COVEY_COUNT(signals); i++)
@@ -274,14 +269,14 @@ static void expect_same(const process *before, const process *after)
     ck_assert_str_eq(after->folder, before->folder);
 }
 
-static void live_unheard(life *one)
+static void run_and_expect_silence(session *one)
 {
     FILE *said = tmpfile();
     int kept[] = {dup(STDOUT_FILENO), dup(STDERR_FILENO)};
     (void)fflush(NULL);
     for (int i = 0; i < 2; i++)
         dup2(fileno(said), STDOUT_FILENO + i);
-    live_and_tidy_up(one);
+    run_and_clean_up(one);
     (void)fflush(NULL);
     for (int i = 0; i < 2; i++) {
         dup2(kept[i], STDOUT_FILENO + i);
@@ -292,16 +287,16 @@ static void live_unheard(life *one)
 
 START_TEST(a_whole_life_prints_nothing_and_leaves_the_process_as_it_was)
 {
-    life usual = life_of(1, 0), one = life_of(thread_counts[_i], 0);
-    live_and_tidy_up(&usual);
-    be_unusual();
+    session usual = new_session(1, 0), one = new_session(thread_counts[_i], 0);
+    run_and_clean_up(&usual);
+    change_process_settings();
     srandom(5); /* NOLINT(cert-msc32-c,cert-msc51-cpp): the sequence is to be known */
     long next = random();
     srandom(5); /* NOLINT(cert-msc32-c,cert-msc51-cpp) */
     process before, after;
-    look_at(&before);
-    live_unheard(&one);
-    look_at(&after);
+    read_process_state(&before);
+    run_and_expect_silence(&one);
+    read_process_state(&after);
     ck_assert_int_eq(random(), next);
     expect_same(&before, &after);
     ck_assert_int_eq(one.status, COVEY_OK);
@@ -314,7 +309,7 @@ END_TEST
 START_TEST(with_one_thread_a_world_has_no_thread_and_no_descriptor_of_its_own)
 {
     size_t threads = entries_in("/proc/self/task"), descriptors = entries_in("/proc/self/fd");
-    life one = life_of(1, 0);
+    session one = new_session(1, 0);
     ck_assert_int_eq(
         covey_world_open_text(&one.world, scenario, strlen(scenario), NULL, &one.options, NULL),
         COVEY_OK);
@@ -323,7 +318,7 @@ START_TEST(with_one_thread_a_world_has_no_thread_and_no_descriptor_of_its_own)
     ck_assert_uint_eq(entries_in("/proc/self/task"), threads);
     ck_assert_int_eq(covey_world_end_trace(one.world, NULL), COVEY_OK);
     ck_assert_uint_eq(entries_in("/proc/self/fd"), descriptors);
-    tidy_up(&one);
+    clean_up(&one);
 }
 END_TEST
 
@@ -344,13 +339,12 @@ static size_t threads_awake(void)
     return awake;
 }
 
-/* However slow the machine, they get there; threads that spin for good meet the test's time limit.
- */
-/* Plays a world on several threads, and waits until they are all asleep. */
-static void play_until_idle(life *one)
+/* Runs a world on several threads, and waits until they are all asleep. That happens however slow
+ * the machine is. A thread that spins for ever makes the test reach its time limit. */
+static void play_until_idle(session *one)
 {
     size_t threads = entries_in("/proc/self/task");
-    *one = life_of(4, 0);
+    *one = new_session(4, 0);
     ck_assert_int_eq(record_and_play(one), COVEY_OK);
     ck_assert_uint_ge(entries_in("/proc/self/task"), threads + 6);
     for (int quiet = 0; quiet < 10; usleep(1000))
@@ -359,16 +353,16 @@ static void play_until_idle(life *one)
 
 START_TEST(an_idle_worlds_threads_all_go_to_sleep)
 {
-    life one;
+    session one;
     play_until_idle(&one);
-    tidy_up(&one);
+    clean_up(&one);
 }
 END_TEST
 
-/* As a child does that runs its parent's destructors when it exits. */
+/* A child does this when it runs its parent's destructors on exit. */
 START_TEST(the_child_of_a_fork_can_close_a_world_and_the_parent_goes_on)
 {
-    life one;
+    session one;
     play_until_idle(&one);
     pid_t child = fork();
     if (child == 0) {
@@ -381,7 +375,7 @@ START_TEST(the_child_of_a_fork_can_close_a_world_and_the_parent_goes_on)
     ck_assert(child > 0 && waitpid(child, &ending, 0) == child);
     ck_assert_int_eq(ending, 0);
     ck_assert_int_eq(covey_world_step(one.world, 5), COVEY_OK);
-    tidy_up(&one);
+    clean_up(&one);
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-/* A host's questions to the flock. */
+/* Tests the questions that a host can ask the flock. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -36,7 +36,7 @@ static int compare(const void *one, const void *other)
     return a->id < b->id ? -1 : 1;
 }
 
-/* On a lattice of eighths, so that there are ties, and boids at exactly the radius. */
+/* Points lie on a lattice of eighths, so that there are ties, and boids at exactly the radius. */
 static void draw_point(uint64_t *seed, const setting *where, double share, double point[3])
 {
     for (int axis = 0; axis < 3; axis++)

@@ -1,4 +1,5 @@
-/* Whole sessions that use every call: on any threads, rolled back, and short of memory. */
+/* Tests whole sessions that use every call of the host's API: on any threads, with rollbacks, and
+ * when memory runs out. */
 #include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,13 +33,6 @@ static covey_world *board(uint32_t threads)
     ck_assert_int_eq(open_board(&world, threads, (covey_allocator){0}), COVEY_OK);
     return world;
 }
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        covey_status status = call;                                                                \
-        if (status != COVEY_OK)                                                                    \
-            return status;                                                                         \
-    } while (0)
 
 static covey_status direct_boids(covey_world *world, uint32_t turn)
 {
@@ -95,7 +89,7 @@ static covey_status ask_everything(covey_world *world)
     return covey_world_events(world, &events, &count);
 }
 
-/* What the host does before a tick follows from the tick alone. */
+/* What the host does before a tick depends only on the number of the tick. */
 static covey_status play_to(covey_world *world, uint64_t last, bool asks)
 {
     for (uint32_t turn; (turn = (uint32_t)covey_world_tick(world)) < last;) {
@@ -126,7 +120,7 @@ START_TEST(the_hosts_rounding_mode_is_neither_used_nor_changed)
     covey_id id = add_boid(world, 0, POINT(0.1, 0.1), 0);
     DO(world, covey_world_set_boid_speed(world, id, 0.7));
     ck_assert(fegetround() == FE_UPWARD && fesetround(FE_TONEAREST) == 0);
-    ck_assert_double_eq(read_boid(world, id).speed, 0.7F); /* which is below 0.7 */
+    ck_assert_double_eq(read_boid(world, id).speed, 0.7F); /* this float is below 0.7 */
     covey_world_close(world);
 }
 END_TEST
@@ -353,7 +347,8 @@ static void expect_same_run(covey_world *restored, covey_world *expected, const 
     covey_world_close(restored);
 }
 
-/* No correction touches the wild scenario, so its first snapshot is still of today's run. */
+/* No correction of the models affects the scenario "wild", so its format 1 snapshot matches today's
+ * run too. */
 START_TEST(a_stored_snapshot_still_restores_and_goes_on_as_its_run_does)
 {
     static const char *const names[] = {"2/town", "2/wild", "1/wild"};

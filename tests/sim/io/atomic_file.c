@@ -1,4 +1,5 @@
-/* Files that a failure cannot spoil, and a host that no failure to write can end. */
+/* Tests that a failure cannot spoil an earlier file, and that a failed write cannot end the
+ * host. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@
 
 #define SCENARIO "groups: {a: {count: 2}}\n"
 
-/* "missing" if it is. It lasts until the next call. */
+/* Returns the file's text, or "missing". The result lasts until the next call. */
 static const char *text_of(const char *path)
 {
     static char text[16];
@@ -121,7 +122,7 @@ START_TEST(of_two_whole_drafts_of_a_new_name_the_later_stays_beside_it)
 }
 END_TEST
 
-/* SIGXFSZ is left as it comes, which is fatal. */
+/* SIGXFSZ keeps its default action, which would end the process. */
 START_TEST(a_recording_that_fills_its_disk_leaves_the_earlier_file)
 {
     write_file("full.mcap", "earlier");

@@ -1,4 +1,4 @@
-/* Tables of cases, as spreadsheets and data frames save them. */
+/* Tests reading tables of cases and results, as spreadsheets and data frames save them. */
 #include <stdio.h>
 
 #include "tests/sim/suites.h"
@@ -6,7 +6,7 @@
 
 typedef covey_status reading(covey_cases **, const char *, const covey_allocator *, covey_error *);
 
-/* The keys and then each row, with | after each cell; or else the error. */
+/* Returns the keys and then each row, with | after each cell, or else the error message. */
 static const char *read_with(reading *read, const char *text, const covey_allocator *allocator)
 {
     static char result[sizeof(covey_error)];

@@ -1,5 +1,5 @@
-/* An atlas as a host uses it, on a corridor whose door gives a way of 4 when open and 8 when shut.
- */
+/* Tests an atlas as a host uses it. The map is a corridor with a door, where the path is 4 long
+ * when the door is open and 8 when it is shut. */
 #include <covey/atlas.h>
 
 #include "tests/sim/suites.h"
@@ -11,16 +11,16 @@
 
 static const uint8_t corridor[] = {1, 1, 1, 1, 1, 1, W, W, W, 1, 1, 1, 1, 1, 1};
 
-typedef struct outing {
+typedef struct search_plan {
     covey_trip trips[TRIPS];
     covey_change changes[CHANGES];
     covey_search_order order;
     size_t taken, wanted, wrong;
-} outing;
+} search_plan;
 
 static bool check_route(void *user, const covey_route *route)
 {
-    outing *all = user;
+    search_plan *all = user;
     uint64_t version = route->trip / TRIPS_BETWEEN_CHANGES + 1;
     size_t length = version % 2 ? 8 : 4;
     all->wrong += route->trip != all->taken || route->version != version || !route->found ||
@@ -30,12 +30,12 @@ static bool check_route(void *user, const covey_route *route)
 }
 
 /* The door is shut for the first trips, pasted open for the next, and so on. */
-static void plan_outing(outing *all)
+static void plan_search(search_plan *all)
 {
     static const uint32_t open = 1;
-    *all = (outing){.order = {sizeof all->order, all->trips, TRIPS, all->changes, CHANGES,
-                              .take = check_route, .user = all},
-                    .wanted = SIZE_MAX};
+    *all = (search_plan){.order = {sizeof all->order, all->trips, TRIPS, all->changes, CHANGES,
+                                   .take = check_route, .user = all},
+                         .wanted = SIZE_MAX};
     for (uint32_t i = 0; i < TRIPS; i++)
         all->trips[i] = (covey_trip){i % 2 * 4, 4 - i % 2 * 4};
     for (size_t i = 0; i < CHANGES; i++)
@@ -56,8 +56,8 @@ static covey_atlas *open_corridor(uint32_t threads)
 START_TEST(each_trip_is_answered_in_order_on_the_map_as_it_then_was)
 {
     covey_atlas *atlas = open_corridor(thread_counts[_i]);
-    outing all;
-    plan_outing(&all);
+    search_plan all;
+    plan_search(&all);
     ck_assert_int_eq(covey_atlas_search(atlas, &all.order, NULL), COVEY_OK);
     ck_assert_uint_eq(all.taken, TRIPS);
     ck_assert_uint_eq(all.wrong, 0);
@@ -74,8 +74,8 @@ static bool keep_route(void *user, const covey_route *route)
 START_TEST(a_search_that_was_cancelled_leaves_no_answers_for_the_next)
 {
     covey_atlas *atlas = open_corridor(2);
-    outing all;
-    plan_outing(&all);
+    search_plan all;
+    plan_search(&all);
     all.wanted = 3;
     ck_assert_int_eq(covey_atlas_search(atlas, &all.order, NULL), COVEY_OK);
     ck_assert_uint_eq(all.taken, 3);
@@ -135,15 +135,15 @@ START_TEST(wrong_arguments_are_refused_and_harm_nothing)
     atlas = open_corridor(1);
     covey_flood_order field = {sizeof field, &(uint32_t){0}, 1, .neighbours = 6};
     ck_assert_int_eq(covey_atlas_flood(atlas, &field, NULL), COVEY_ERROR_ARGUMENT);
-    outing all;
-    plan_outing(&all);
+    search_plan all;
+    plan_search(&all);
     all.changes[2].before = 0;
     ck_assert_int_eq(covey_atlas_search(atlas, &all.order, &error), COVEY_ERROR_ARGUMENT);
     assert_contains(error.message, "change 2");
-    plan_outing(&all);
+    plan_search(&all);
     all.order.clearance = COVEY_MAX_CLEARANCE + 1;
     ck_assert_int_eq(covey_atlas_search(atlas, &all.order, NULL), COVEY_ERROR_ARGUMENT);
-    plan_outing(&all);
+    plan_search(&all);
     ck_assert_int_eq(covey_atlas_search(atlas, &all.order, NULL), COVEY_OK);
     ck_assert_uint_eq(all.wrong, 0);
     covey_atlas_close(atlas);
@@ -156,8 +156,8 @@ static covey_status use_an_atlas(watched_memory *memory, covey_error *error)
                                      .allocator = watch_memory(memory)};
     covey_flood_order field = {sizeof field, &(uint32_t){0}, 1, .neighbours = 8};
     covey_atlas *atlas = NULL;
-    outing all;
-    plan_outing(&all);
+    search_plan all;
+    plan_search(&all);
     all.order.trip_count = TRIPS_BETWEEN_CHANGES + 1;
     all.order.change_count = 2;
     covey_status status = covey_atlas_open(&atlas, 5, 3, corridor, &options, error);

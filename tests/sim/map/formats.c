@@ -1,4 +1,4 @@
-/* The files that maps are read from. */
+/* Tests the file formats that maps are read from. */
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 typedef struct sample {
     const char *bytes;
     size_t size;
-    const char *expected; /* the map, with a slash after each row; or the start of a complaint */
+    const char *expected; /* the map, with a slash after each row, or the start of an error */
 } sample;
 
 /* clang-format off */
@@ -20,8 +20,8 @@ typedef struct sample {
 /* clang-format on */
 #define HEADER "type octile\nheight 2\nwidth 3\nmap\n"
 
-/* The map as a sample would give it, or the complaint. The bytes are copied so that a sanitiser
- * sees any reading past them. */
+/* Returns the map in the form of a sample's `expected`, or the error. The bytes are copied so that
+ * a sanitizer sees any read past their end. */
 static covey_error describe(const char *bytes, size_t size, const covey_allocator *allocator)
 {
     unsigned char *copy = memcpy(malloc(size + !size), bytes, size);
@@ -125,8 +125,8 @@ END_TEST
 
 /* ---- PNG ---- */
 
-/* Three pixels, each of a byte or two for every channel, of which the first alone is a wall. Where
- * there is transparency, the last is open only by that. */
+/* Each picture has three pixel values, with one or two bytes for each channel. Only the first value
+ * is a wall. Where there is transparency, the last is open only because it is transparent. */
 static const struct picture {
     int colour, depth, size;
     unsigned char pixels[3][8];
@@ -266,7 +266,7 @@ static scratch write_scratch(const char *bytes, size_t size)
     return file;
 }
 
-/* As describe, but through the public API. A complaint starts at its line. */
+/* Works like `describe`, but through the public API. An error starts at its line number. */
 static covey_error describe_with(const char *bytes, size_t size, const covey_map_options *options,
                                  const covey_allocator *allocator)
 {
@@ -321,7 +321,7 @@ START_TEST(a_grid_of_numbers_gives_its_map_or_the_place_and_cause_of_its_fault)
 }
 END_TEST
 
-/* The first row of each picture has its pixels 0, 1 and 1, and the second 1, 2 and 0. */
+/* The first row of each picture has the pixel values 0, 1 and 1, and the second 1, 2 and 0. */
 START_TEST(a_threshold_or_a_ros_map_decides_which_pixels_of_a_png_are_open)
 {
     size_t size = 0;
@@ -352,8 +352,9 @@ END_TEST
 
 /* ---- Memory ---- */
 
-static void starve(covey_status (*read)(const sample *file, const covey_allocator *allocator),
-                   const sample *file)
+static void fail_each_allocation(covey_status (*read)(const sample *file,
+                                                      const covey_allocator *allocator),
+                                 const sample *file)
 {
     for (size_t call = 1;; call++) {
         watched_memory memory = {.fail_at = call};
@@ -374,11 +375,11 @@ static covey_status read_map(const sample *file, const covey_allocator *allocato
 START_TEST(reading_a_map_survives_the_failure_of_any_allocation)
 {
     for (const sample *file = samples; file->expected[0] != 'm'; file++)
-        starve(read_map, file);
+        fail_each_allocation(read_map, file);
     sample image = {0};
     char *bytes = write_png(&pictures[COVEY_COUNT(pictures) - 1], 0, PICTURE_WIDTH, &image.size);
     image.bytes = bytes;
-    starve(read_map, &image);
+    fail_each_allocation(read_map, &image);
     free(bytes);
 }
 END_TEST
@@ -391,12 +392,12 @@ static covey_status read_with_options(const sample *file, const covey_allocator 
 
 START_TEST(reading_a_grid_or_a_ros_map_survives_the_failure_of_any_allocation)
 {
-    starve(read_with_options, &grids[0]);
+    fail_each_allocation(read_with_options, &grids[0]);
     scratch image = write_scratch("P2 1 1 1 1", 10);
     char text[100];
     (void)snprintf(text, sizeof text, "{image: %s, resolution: 1, note: \"\\ud83d\\udc26\"}",
                    image.path);
-    starve(read_with_options, &(sample){text, strlen(text), NULL});
+    fail_each_allocation(read_with_options, &(sample){text, strlen(text), NULL});
     unlink(image.path);
 }
 END_TEST
@@ -425,7 +426,7 @@ START_TEST(reading_queries_survives_the_failure_of_any_allocation)
         FILE *stream = fopen(paths[i], "w");
         ck_assert(stream && fputs(files[i][1], stream) >= 0 && fclose(stream) == 0);
         if (strstr(files[i][0], ".scen"))
-            starve(read_chart, &(sample){.bytes = paths[i]});
+            fail_each_allocation(read_chart, &(sample){.bytes = paths[i]});
     }
     for (size_t i = 0; i < COVEY_COUNT(files); i++)
         unlink(paths[i]);

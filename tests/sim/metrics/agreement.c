@@ -1,4 +1,4 @@
-/* Every metric of motion and spacing, against a brute-force twin that uses libm. */
+/* Tests every metric of motion and spacing against a brute-force reference that uses libm. */
 #include <math.h>
 #include <stdio.h>
 
@@ -125,7 +125,8 @@ static void expect_spacing(const covey_world *world, const char *prefix, const s
     expect(world, prefix, "clusters", clusters);
 }
 
-/* Some boids are spread out, some clumped round the origin's corner, and some on one point. */
+/* Some boids are spread out, some are clumped around the corner at the origin, and some share one
+ * point. */
 static void write_start(const char *path, int count, int axes, uint64_t *seed)
 {
     FILE *file = fopen(path, "w");
@@ -146,7 +147,7 @@ static void write_start(const char *path, int count, int axes, uint64_t *seed)
     ck_assert_int_eq(fclose(file), 0);
 }
 
-START_TEST(each_metric_agrees_with_a_twin_for_any_edges_dimensions_and_group)
+START_TEST(each_metric_agrees_with_a_reference_for_any_edges_dimensions_and_group)
 {
     static const char *const edges[] = {"world.edges=wrap", "world.edges=bounce",
                                         "world.edges=open"};
@@ -216,8 +217,8 @@ END_TEST
 
 void add_metrics_agreement_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, each_metric_agrees_with_a_twin_for_any_edges_dimensions_and_group, 0,
-                        6);
+    tcase_add_loop_test(
+        tests, each_metric_agrees_with_a_reference_for_any_edges_dimensions_and_group, 0, 6);
     tcase_add_loop_test(tests, a_metric_has_the_same_bits_alone_as_among_all_the_others, 0, 2);
     tcase_add_test(tests, boids_either_side_of_a_wrapped_edge_are_near_and_centred_on_it);
 }

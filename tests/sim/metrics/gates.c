@@ -1,4 +1,4 @@
-/* Gates, each group's arrivals, and stopping on a metric. */
+/* Tests gates, each group's count of arrivals, and stopping a run on a metric. */
 #include <stdio.h>
 
 #include "tests/sim/suites.h"

@@ -1,4 +1,4 @@
-/* Metrics, against arithmetic on paper. */
+/* Tests metrics against values that were worked out by hand. */
 #include <math.h>
 
 #include "tests/sim/suites.h"

@@ -1,4 +1,5 @@
-/* Every model and feature on random worlds: against the twin, and on any kernel and threads. */
+/* Tests every model and feature on random worlds, against the reference and on every kernel and
+ * thread count. */
 #include <math.h>
 
 #include "actors/kernel/kernel.h"
@@ -9,33 +10,34 @@
 #define TICKS 3
 #define NOISE_PURPOSE 9
 
-static animal moved[MOST_ANIMALS], cache[MOST_ANIMALS];
-static uint64_t hungry_at[MOST_ANIMALS];
+static reference_boid moved[MOST_BOIDS], cache[MOST_BOIDS];
+static uint64_t hungry_at[MOST_BOIDS];
 
-static animal animal_in(const covey_world *world, uint32_t number)
+static reference_boid reference_boid_in(const covey_world *world, uint32_t number)
 {
     if (!is_alive(world, number))
-        return (animal){0};
-    covey_boid3 boid = animal_at(world, number);
-    return (animal){true,
-                    boid.group,
-                    {{boid.x, boid.y, boid.z}, 0},
-                    {{boid.vx, boid.vy, boid.vz}, 0},
-                    (boid.route & COVEY_ROUTE_ARRIVED) != 0};
+        return (reference_boid){0};
+    covey_boid3 boid = boid3_at(world, number);
+    return (reference_boid){true,
+                            boid.group,
+                            {{boid.x, boid.y, boid.z}, 0},
+                            {{boid.vx, boid.vy, boid.vz}, 0},
+                            (boid.route & COVEY_ROUTE_ARRIVED) != 0};
 }
 
-static decision decide(const covey_world *world, const menagerie *plan, uint32_t number)
+static decision decide(const covey_world *world, const random_world *plan, uint32_t number)
 {
     uint64_t tick = covey_world_tick(world);
-    const animal *self = &moved[number];
-    if (!self->exists || (tick + number) % plan->species[self->species].think_every)
+    const reference_boid *self = &moved[number];
+    if (!self->exists || (tick + number) % plan->groups[self->group].think_every)
         return (decision){self->velocity, .prey = -1};
     covey_id id = covey_actor_id(covey_world_boids(world), number);
-    return twin_decides(plan, cache, number, *self,
-                        covey_runtime_random(covey_world_runtime(world), id, NOISE_PURPOSE, tick));
+    return reference_decide(
+        plan, cache, number, *self,
+        covey_runtime_random(covey_world_runtime(world), id, NOISE_PURPOSE, tick));
 }
 
-static void compare(uint32_t number, animal actual, decision expected)
+static void compare(uint32_t number, reference_boid actual, decision expected)
 {
     double error = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -48,24 +50,24 @@ static void compare(uint32_t number, animal actual, decision expected)
         ck_abort_msg("boid %u steers %g out, above %g", number, error, expected.velocity.error);
 }
 
-/* Predators take their turns by number. Returns how many boids the twin was not sure of. */
-static uint32_t check_tick(const covey_world *world, const menagerie *plan)
+/* Predators catch in order of their numbers. Returns how many boids could not be checked, because
+ * rounding might decide. */
+static uint32_t check_tick(const covey_world *world, const random_world *plan)
 {
-    bool caught[MOST_ANIMALS] = {0};
+    bool caught[MOST_BOIDS] = {0};
     uint32_t doubts = 0;
     for (uint32_t i = 0; i < plan->population; i++) {
         decision expected = decide(world, plan, i);
         doubts += expected.doubtful;
         if (is_alive(world, i))
-            compare(i, animal_in(world, i), expected);
+            compare(i, reference_boid_in(world, i), expected);
         if (expected.prey < 0 || hungry_at[i] > covey_world_tick(world) || caught[expected.prey])
             continue;
         if (expected.prey_is_doubtful)
-            ck_abort_msg("this world is too close a call for the twin; leave out its seed");
+            ck_abort_msg("this world is too close a call for the reference; leave out its seed");
         caught[expected.prey] = true;
-        hungry_at[i] =
-            covey_world_tick(world) +
-            plan->species[moved[i].species].catches[cache[expected.prey].species].cooldown;
+        hungry_at[i] = covey_world_tick(world) +
+                       plan->groups[moved[i].group].catches[cache[expected.prey].group].cooldown;
     }
     for (uint32_t i = 0; i < plan->population; i++) {
         if (is_alive(world, i) != (moved[i].exists && !caught[i]))
@@ -75,15 +77,16 @@ static uint32_t check_tick(const covey_world *world, const menagerie *plan)
     return doubts;
 }
 
-START_TEST(each_tick_of_each_model_agrees_with_a_brute_force_twin)
+START_TEST(each_tick_of_each_model_agrees_with_a_brute_force_reference)
 {
-    menagerie plan = random_menagerie((uint64_t)_i);
-    covey_world *world = open_menagerie(&plan, thread_counts[_i / 18 % 3], NULL);
+    random_world plan = draw_random_world((uint64_t)_i);
+    covey_world *world = open_random_world(&plan, thread_counts[_i / 18 % 3], NULL);
     memset(hungry_at, 0, sizeof hungry_at);
     uint32_t doubts = 0;
     for (uint32_t tick = 1; tick <= TICKS; tick++) {
         for (uint32_t i = 0; i < plan.population; i++)
-            moved[i] = twin_moved(&plan, covey_world_resolution(world), animal_in(world, i));
+            moved[i] =
+                reference_move(&plan, covey_world_resolution(world), reference_boid_in(world, i));
         if ((tick - 1) % plan.poll_every == 0)
             memcpy(cache, moved, sizeof cache);
         step_to(world, tick);
@@ -94,9 +97,9 @@ START_TEST(each_tick_of_each_model_agrees_with_a_brute_force_twin)
 }
 END_TEST
 
-static uint64_t hash_of(const menagerie *plan, uint32_t threads, const char *kernel)
+static uint64_t hash_of(const random_world *plan, uint32_t threads, const char *kernel)
 {
-    covey_world *world = open_menagerie(plan, threads, kernel);
+    covey_world *world = open_random_world(plan, threads, kernel);
     step_to(world, TICKS);
     uint64_t hash = covey_world_hash(world);
     covey_world_close(world);
@@ -107,9 +110,9 @@ static uint64_t hash_of(const menagerie *plan, uint32_t threads, const char *ker
 START_TEST(every_kernel_and_thread_count_gives_one_hash)
 {
     static const char *const names[] = {"avx512", "avx2", "scalar"};
-    menagerie plan = random_menagerie(1000 + (uint64_t)_i);
+    random_world plan = draw_random_world(1000 + (uint64_t)_i);
     if (_i % 5 == 0)
-        plan.species[0].count += 2100;
+        plan.groups[0].count += 2100;
     uint64_t expected = hash_of(&plan, 1, NULL);
     for (size_t i = 0; i < COVEY_COUNT(names); i++) {
         const covey_kernel *kernel;
@@ -121,6 +124,7 @@ END_TEST
 
 void add_models_agreement_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, each_tick_of_each_model_agrees_with_a_brute_force_twin, 0, WORLDS);
+    tcase_add_loop_test(tests, each_tick_of_each_model_agrees_with_a_brute_force_reference, 0,
+                        WORLDS);
     tcase_add_loop_test(tests, every_kernel_and_thread_count_gives_one_hash, 0, 18);
 }

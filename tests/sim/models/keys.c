@@ -1,4 +1,5 @@
-/* The models' keys: their defaults, their mistakes, and changing them in mid-run. */
+/* Tests the models' keys: their defaults, the errors for wrong ones, and changing them in
+ * mid-run. */
 #include <stdio.h>
 
 #include "tests/sim/suites.h"
@@ -6,7 +7,7 @@
 
 /* A group's keys start on line 2, in column 14. */
 #define GROUP(keys) "world: {size: [50, 50]}\ngroups: {a: {" keys "}, b: {}}\n"
-#define DEEP_GROUP(keys) "world: {size: [50, 50, 50]}\ngroups: {a: {" keys "}}\n"
+#define GROUP_3D(keys) "world: {size: [50, 50, 50]}\ngroups: {a: {" keys "}}\n"
 #define SET(keys) "events: [{at: 1, set: {" keys "}}]"
 
 START_TEST(each_model_has_its_own_keys_and_defaults)
@@ -37,7 +38,7 @@ START_TEST(a_key_of_another_model_is_told_whose_it_is)
 }
 END_TEST
 
-START_TEST(a_wrong_value_for_a_model_or_a_quarry_is_refused)
+START_TEST(a_wrong_value_for_a_model_or_a_target_group_is_refused)
 {
     EXPECT_ALL(
         {GROUP("nearest: 0"), "2:23", "`all` or a whole number from 1"},
@@ -62,18 +63,18 @@ START_TEST(what_is_of_the_other_dimension_is_refused)
     write_file("high.csv", "x,y,z,vx,vy,vz\n1,2,51,0,0,0\n");
     EXPECT_ALL(
         {GROUP("prefer: {direction: [1, 0, 0]}"), "2:34", "a 2-D world; give 2"},
-        {DEEP_GROUP("area: [0, 0, 5, 5]"), "2:20", "a 3-D world; give 6"},
-        {DEEP_GROUP("area: [0, 0, 48, 5, 5, 5]"), "2:20", "from 48 to 53 in z"},
-        {DEEP_GROUP("goal: [1, 2]"), "2:20", "a 3-D world; give 3"},
-        {DEEP_GROUP("goal: [1, 2, 51]"), "2:27", "z is 51"},
-        {DEEP_GROUP("") "events: [{at: 1, block: [0, 0, 1, 1]}]", "1:15", "cannot have a map"});
-    expect_refusal(DEEP_GROUP("start: flat.csv"), NULL, "flat.csv:2:1", "no column z");
-    expect_refusal(DEEP_GROUP("start: high.csv"), NULL, "high.csv:2:5", "z is 51");
+        {GROUP_3D("area: [0, 0, 5, 5]"), "2:20", "a 3-D world; give 6"},
+        {GROUP_3D("area: [0, 0, 48, 5, 5, 5]"), "2:20", "from 48 to 53 in z"},
+        {GROUP_3D("goal: [1, 2]"), "2:20", "a 3-D world; give 3"},
+        {GROUP_3D("goal: [1, 2, 51]"), "2:27", "z is 51"},
+        {GROUP_3D("") "events: [{at: 1, block: [0, 0, 1, 1]}]", "1:15", "cannot have a map"});
+    expect_refusal(GROUP_3D("start: flat.csv"), NULL, "flat.csv:2:1", "no column z");
+    expect_refusal(GROUP_3D("start: high.csv"), NULL, "high.csv:2:5", "z is 51");
 }
 END_TEST
 /* clang-format on */
 
-START_TEST(a_seventeenth_quarry_is_refused)
+START_TEST(a_seventeenth_target_group_is_refused)
 {
     char text[1000] = "groups:\n", targets[300] = "groups.g0.flee={";
     for (int i = 0; i < 17; i++) {
@@ -86,13 +87,14 @@ START_TEST(a_seventeenth_quarry_is_refused)
 }
 END_TEST
 
-#define ZOO                                                                                        \
+#define THREE_MODELS                                                                               \
     "world: {size: [20, 20, 20]}\ngroups:\n"                                                       \
     " a: {model: couzin, count: 30, flee: {b: {weight: 2}, c: {}}, chase: {c: {radius: 3}}}\n"     \
     " b: {model: vicsek, count: 30, speed: 1, radius: 5, prefer: {direction: [0, 0, 2]}}\n"        \
     " c: {count: 30, catch: {a: {}}}\n"
 
-/* The hash covers the rules too once they have changed, so this goes by the boids. */
+/* Once parameters have changed, the hash covers them too. So this compares runs by a metric of the
+ * boids. */
 static double signature(const char *scenario, const char *override)
 {
     covey_world *world = open_world(scenario, override ? OVERRIDES(override) : NULL);
@@ -116,13 +118,13 @@ START_TEST(an_event_at_the_first_tick_does_what_an_override_does)
         {"a.flee.b.radius", "4"},     {"a.flee.b.weight", "null"},
         {"a.chase.b.weight", "3"},    {"c.catch.a.radius", "4"},
         {"b.goal", "[1, 2, 3]"}};
-    const double unchanged = signature(ZOO, NULL);
+    const double unchanged = signature(THREE_MODELS, NULL);
     for (size_t i = 0; i < COVEY_COUNT(changes); i++) {
         char override[100], scenario[600];
         (void)snprintf(override, sizeof override, "groups.%s=%s", changes[i][0], changes[i][1]);
-        (void)snprintf(scenario, sizeof scenario, ZOO SET("groups.%s: %s"), changes[i][0],
+        (void)snprintf(scenario, sizeof scenario, THREE_MODELS SET("groups.%s: %s"), changes[i][0],
                        changes[i][1]);
-        double expected = signature(ZOO, override);
+        double expected = signature(THREE_MODELS, override);
         ck_assert_msg(expected != unchanged && signature(scenario, NULL) == expected &&
                           signature(filled_in(scenario, NULL), NULL) == expected,
                       "%s", override);
@@ -133,12 +135,12 @@ END_TEST
 START_TEST(an_event_changes_the_speed_and_spawns_in_a_box)
 {
     covey_world *world = open_world(
-        DEEP_GROUP("model: vicsek, count: 0") "events:\n - {at: 1, set: {groups.a.speed: 2}}\n"
-                                              " - {at: 1, group: a, spawn: 1, area: [10, 20, 30, "
-                                              "0, 0, 0]}",
+        GROUP_3D("model: vicsek, count: 0") "events:\n - {at: 1, set: {groups.a.speed: 2}}\n"
+                                            " - {at: 1, group: a, spawn: 1, area: [10, 20, 30, "
+                                            "0, 0, 0]}",
         NULL);
     step_to(world, 1);
-    covey_boid3 boid = animal_at(world, 0);
+    covey_boid3 boid = boid3_at(world, 0);
     ck_assert_double_eq_tol(measure(world, "mean_speed"), 2, 1e-6);
     ck_assert_double_eq_tol(boid.z - boid.vz, 30, 1e-5);
     covey_world_close(world);
@@ -149,9 +151,9 @@ void add_models_keys_tests(TCase *tests)
 {
     tcase_add_test(tests, each_model_has_its_own_keys_and_defaults);
     tcase_add_test(tests, a_key_of_another_model_is_told_whose_it_is);
-    tcase_add_test(tests, a_wrong_value_for_a_model_or_a_quarry_is_refused);
+    tcase_add_test(tests, a_wrong_value_for_a_model_or_a_target_group_is_refused);
     tcase_add_test(tests, what_is_of_the_other_dimension_is_refused);
-    tcase_add_test(tests, a_seventeenth_quarry_is_refused);
+    tcase_add_test(tests, a_seventeenth_target_group_is_refused);
     tcase_add_test(tests, an_event_at_the_first_tick_does_what_an_override_does);
     tcase_add_test(tests, an_event_changes_the_speed_and_spawns_in_a_box);
 }

@@ -1,4 +1,5 @@
-/* That what is random has the right distribution, and that the series behind it are right. */
+/* Tests that the models' noise has the right distribution, and that the series behind it are
+ * accurate. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -21,7 +22,8 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Kolmogorov and Smirnov's test, which a uniform sample fails one time in a thousand. */
+/* This is the Kolmogorov-Smirnov test, at a level that a uniform sample fails one time in a
+ * thousand. */
 static void expect_uniform_shares(void)
 {
     qsort(shares, SAMPLES, sizeof *shares, ascending);
@@ -31,27 +33,27 @@ static void expect_uniform_shares(void)
     ck_assert_double_lt(furthest, 1.95 / sqrt(SAMPLES));
 }
 
-/* Over its second tick. */
+/* Stores the boids before and after the second tick of a scenario. */
 static void watch(const char *scenario)
 {
     covey_world *world = open_world(scenario, NULL);
     for (uint64_t tick = 1; tick <= 2; tick++) {
         step_to(world, tick);
         for (uint32_t i = 0; i < SAMPLES; i++)
-            (tick == 1 ? before : after)[i] = animal_at(world, i);
+            (tick == 1 ? before : after)[i] = boid3_at(world, i);
     }
     covey_world_close(world);
 }
 
-/* In 3-D a turn has no sign, and is given that of its number's lowest bit. */
-static double turn_of(int i, bool deep)
+/* In 3-D a turn has no sign, so the lowest bit of the boid's number gives it one. */
+static double turn_of(int i, bool is_3d)
 {
     const covey_boid3 *a = &before[i], *b = &after[i];
     double about_z = (double)a->vx * b->vy - (double)a->vy * b->vx;
     double sine = hypot(about_z, hypot((double)a->vy * b->vz - (double)a->vz * b->vy,
                                        (double)a->vz * b->vx - (double)a->vx * b->vz));
     return copysign(atan2(sine, a->vx * b->vx + a->vy * b->vy + a->vz * b->vz),
-                    deep ? i % 2 - 0.5 : about_z);
+                    is_3d ? i % 2 - 0.5 : about_z);
 }
 
 START_TEST(vicsek_noise_is_uniform_over_its_width)
@@ -73,7 +75,7 @@ START_TEST(couzin_noise_is_normal_with_its_deviation)
 }
 END_TEST
 
-/* The way that it turned, measured round its old heading from the side that is level. */
+/* The direction of each turn is measured around the old heading, starting from the horizontal. */
 START_TEST(in_three_dimensions_noise_turns_about_any_axis_alike)
 {
     watch(_i ? CUBE VICSEK_LONERS : CUBE COUZIN_LONERS);
@@ -93,7 +95,7 @@ START_TEST(boids_are_spawned_evenly_over_a_box_and_the_sphere_at_their_speed)
         CUBE "groups: {a: {model: couzin, count: 8000, area: [1, 2, 30, 4, 5, 60]}}", NULL);
     for (int quantity = 0; quantity < 6; quantity++) {
         for (uint32_t i = 0; i < SAMPLES; i++) {
-            covey_boid3 it = animal_at(world, i);
+            covey_boid3 it = boid3_at(world, i);
             shares[i] = (double[]){(it.x - 1) / 4,  (it.y - 2) / 5,  (it.z - 30) / 60,
                                    it.vx / 6 + 0.5, it.vy / 6 + 0.5, it.vz / 6 + 0.5}[quantity];
         }

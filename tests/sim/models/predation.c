@@ -1,4 +1,4 @@
-/* Who is caught, by whom and when. Nobody here moves. */
+/* Tests who is caught, by whom and when. No boid moves in these worlds. */
 #include "tests/sim/suites.h"
 #include "tests/sim/support/model_fixture.h"
 
@@ -23,8 +23,8 @@ static void expect_catch(covey_world *world, uint32_t predator, uint32_t prey, d
 START_TEST(prey_is_caught_once_and_only_its_catcher_rests)
 {
     covey_world *world =
-        stage(HUNT("radius: 5, cooldown: 100"), "bats,9,9,7,0,0,0\nbats,9,9,10,0,0,0\n"
-                                                "moths,9,9,9,0,0,0\nmoths,9,12,9,0,0,0");
+        open_with_boids(HUNT("radius: 5, cooldown: 100"), "bats,9,9,7,0,0,0\nbats,9,9,10,0,0,0\n"
+                                                          "moths,9,9,9,0,0,0\nmoths,9,12,9,0,0,0");
     step_to(world, 1);
     expect_catch(world, 0, 2, 9);
     ck_assert_double_eq(measure(world, "caught"), 1);
@@ -39,7 +39,7 @@ END_TEST
 
 START_TEST(catches_are_a_cooldown_apart_and_take_the_nearest_and_then_the_lowest)
 {
-    covey_world *world = stage(HUNT("radius: 5, cooldown: 4"), THREE_MOTHS);
+    covey_world *world = open_with_boids(HUNT("radius: 5, cooldown: 4"), THREE_MOTHS);
     const struct {
         uint32_t tick, prey;
         double z;
@@ -57,7 +57,7 @@ END_TEST
 START_TEST(prey_is_caught_where_the_cache_has_it)
 {
     covey_world *world =
-        stage("flock: {poll_every: 9}\n" HUNT("radius: 5, cooldown: 2"), THREE_MOTHS);
+        open_with_boids("flock: {poll_every: 9}\n" HUNT("radius: 5, cooldown: 2"), THREE_MOTHS);
     step_to(world, 1);
     ck_assert_int_eq(covey_world_move_boid(world, covey_actor_id(covey_world_boids(world), 3),
                                            (double[]){40, 40, 40}, (double[]){0, 0, 0}),
@@ -74,7 +74,8 @@ START_TEST(a_snapshot_keeps_a_cooldown_and_the_terms_that_an_event_gave)
         HUNT("radius: 0") "events:\n"
                           " - {at: 2, set: {groups.bats.catch.moths: {radius: 5, cooldown: 4},\n"
                           "                 groups.bats.flee.moths.radius: all}}";
-    covey_world *world = stage(scenario, THREE_MOTHS), *other = open_world(scenario, NULL);
+    covey_world *world = open_with_boids(scenario, THREE_MOTHS),
+                *other = open_world(scenario, NULL);
     step_to(world, 3);
     void *bytes;
     size_t size;

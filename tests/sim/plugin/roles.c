@@ -1,10 +1,11 @@
-/* A host's behaviours in scenarios: their parameters, their metrics and the events for them. */
+/* Tests a host's behaviours in scenarios: their parameters, their metrics and the events that
+ * address them. */
 #include <stdio.h>
 
 #include "tests/sim/suites.h"
 #include "tests/sim/support/world_fixture.h"
 
-typedef struct dials {
+typedef struct meter_parameters {
     covey_id peer;
     int64_t big;
     double rate;
@@ -12,7 +13,7 @@ typedef struct dials {
     int8_t step;
     uint8_t mood, size;
     char label[4];
-} dials;
+} meter_parameters;
 
 typedef struct meter {
     int32_t total; /* grows by `step` in each tick */
@@ -46,7 +47,7 @@ static void start(covey_context *context, void *state, const covey_message *mess
 static void beat(covey_context *context, void *state, const covey_message *message)
 {
     (void)message;
-    ((meter *)state)->total += ((const dials *)covey_parameters(context))->step;
+    ((meter *)state)->total += ((const meter_parameters *)covey_parameters(context))->step;
 }
 
 static void take_gift(covey_context *context, void *state, const covey_message *message)
@@ -59,7 +60,7 @@ static void take_gift(covey_context *context, void *state, const covey_message *
 
 static void initialise(const covey_role *role, uint32_t number, void *state)
 {
-    ((meter *)state)->total = (int32_t)number * ((const dials *)role->parameters)->size;
+    ((meter *)state)->total = (int32_t)number * ((const meter_parameters *)role->parameters)->size;
 }
 
 static const covey_handler handlers[] = {{&covey_started_type, .one = start},
@@ -71,15 +72,16 @@ static const covey_behaviour behaviour = {.struct_size = sizeof behaviour,
                                           .handlers = handlers,
                                           .handler_count = COVEY_COUNT(handlers)};
 static const covey_parameter parameters[] = {
-    {COVEY_FIELD(dials, step, COVEY_I8), .fallback = "1", .low = -5, .high = 5},
-    {COVEY_FIELD(dials, size, COVEY_U8), .fallback = "10", .flags = COVEY_PARAMETER_FIXED},
-    {COVEY_FIELD(dials, big, COVEY_I64), .fallback = "0"},
-    {COVEY_FIELD(dials, rate, COVEY_F64), .fallback = "0.5", .high = 1},
-    {COVEY_FIELD(dials, pair, COVEY_F32), .fallback = "[0.1, 0]", .high = 0.1},
-    {COVEY_FIELD(dials, mood, COVEY_U8), .fallback = "calm",
+    {COVEY_FIELD(meter_parameters, step, COVEY_I8), .fallback = "1", .low = -5, .high = 5},
+    {COVEY_FIELD(meter_parameters, size, COVEY_U8), .fallback = "10",
+     .flags = COVEY_PARAMETER_FIXED},
+    {COVEY_FIELD(meter_parameters, big, COVEY_I64), .fallback = "0"},
+    {COVEY_FIELD(meter_parameters, rate, COVEY_F64), .fallback = "0.5", .high = 1},
+    {COVEY_FIELD(meter_parameters, pair, COVEY_F32), .fallback = "[0.1, 0]", .high = 0.1},
+    {COVEY_FIELD(meter_parameters, mood, COVEY_U8), .fallback = "calm",
      .words = (const char *const[]){"calm", "eager", NULL}},
-    {COVEY_FIELD(dials, peer, COVEY_ID), .fallback = "nobody"},
-    {COVEY_FIELD(dials, label, COVEY_TEXT), .fallback = "abc"},
+    {COVEY_FIELD(meter_parameters, peer, COVEY_ID), .fallback = "nobody"},
+    {COVEY_FIELD(meter_parameters, label, COVEY_TEXT), .fallback = "abc"},
 };
 static const covey_gauge gauges[] = {{"mean", "total", COVEY_STATISTIC_MEAN},
                                      {"least", "total", COVEY_STATISTIC_MIN},
@@ -90,7 +92,7 @@ static const covey_offer offer = {.struct_size = sizeof offer,
                                   .behaviour = &behaviour,
                                   .parameters = parameters,
                                   .parameter_count = COVEY_COUNT(parameters),
-                                  .parameters_size = sizeof(dials),
+                                  .parameters_size = sizeof(meter_parameters),
                                   .gauges = gauges,
                                   .gauge_count = COVEY_COUNT(gauges),
                                   .groups = (const char *const[]){"odd", NULL},
@@ -124,7 +126,7 @@ START_TEST(parameters_of_every_type_reach_their_members)
                     OVERRIDES("actors.a.params.pair.1=0.0625", "actors.b.params.rate=1",
                               "actors.b.params.label=z"));
     const covey_role *a = covey_world_role(world, "a"), *b = covey_role_called(a, "b");
-    const dials *first = a->parameters, *second = b->parameters;
+    const meter_parameters *first = a->parameters, *second = b->parameters;
     ck_assert(first->step == -5 && first->big == INT64_MIN && first->mood == 1);
     ck_assert(first->pair[0] == 0.1F && first->pair[1] == 0.0625F && first->rate == 0.5);
     ck_assert_uint_eq(first->peer, covey_actor_id(b->kind, 2));
@@ -343,9 +345,10 @@ START_TEST(a_wrong_offer_is_an_error_that_names_it)
     expect_wrong_offer((covey_offer){sizeof offer, &behaviour, .gauge_count = 1,
                                      .gauges = &(covey_gauge){.name = "caf\xe9", .field = "total"}},
                        wrong, "printable UTF-8");
-    const covey_field step = COVEY_FIELD(dials, step, COVEY_I8);
-    expect_wrong_parameter((covey_parameter){.field = {"far", COVEY_U8, sizeof(dials), 1}}, wrong,
-                           "outside the struct");
+    const covey_field step = COVEY_FIELD(meter_parameters, step, COVEY_I8);
+    expect_wrong_parameter(
+        (covey_parameter){.field = {"far", COVEY_U8, sizeof(meter_parameters), 1}}, wrong,
+        "outside the struct");
     expect_wrong_parameter((covey_parameter){step, .low = 1}, wrong, "low above its high");
     expect_wrong_parameter((covey_parameter){step, .fallback = "300"}, COVEY_ERROR_INPUT,
                            "meter's default step: step must be");

@@ -1,4 +1,4 @@
-/* Scenarios that are wrong, and what is said about them. */
+/* Tests wrong scenarios, and the errors that they give. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -147,7 +147,8 @@ START_TEST(a_file_that_cannot_be_read_as_text_says_why)
 }
 END_TEST
 
-/* A head, and then `count` items that each have their number between two texts. */
+/* Returns `head` followed by `count` items, each of which is its number between `before` and
+ * `after`. */
 static const char *repeated(const char *head, const char *before, const char *after, int count)
 {
     static char text[131072];

@@ -1,10 +1,10 @@
-/* Maps, goals and events in a scenario: how they are read, printed back and refused. */
+/* Tests how a scenario's maps, goals and events are read, printed back and refused. */
 #include <stdio.h>
 
 #include "tests/sim/suites.h"
 #include "tests/sim/support/world_fixture.h"
 
-/* Each puts its keys on line 2. */
+/* Each of these puts its keys on line 2. */
 #define WORLD(keys) "world:\n {" keys "}\ngroups: {a: {}}"
 #define GROUP(keys) "groups:\n a: {" keys "}\nworld: {map: room.txt}"
 #define EVENT(keys) "events:\n- {" keys "}\nworld: {map: room.txt}\ngroups: {a: {}, b.c: {}}"
@@ -208,7 +208,7 @@ END_TEST
 
 START_TEST(changes_are_judged_in_the_order_in_which_they_happen)
 {
-    /* The limit is 3 from ticks 10, 30, 50... and 1 from ticks 20, 40, 60... */
+    /* max_speed becomes 3 at ticks 10, 30, 50 and so on, and 1 at ticks 20, 40, 60 and so on. */
     static const char scenario[] = "groups: {a: {count: 1}}\nevents:\n"
                                    "- {at: 55, set: {groups.a.min_speed: 2}}\n"
                                    "- {at: 58, set: {groups.a.min_speed: 0}}\n"

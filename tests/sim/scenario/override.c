@@ -1,4 +1,4 @@
-/* KEY=VALUE. */
+/* Tests overriding a scenario's keys with KEY=VALUE. */
 #include <stdio.h>
 
 #include "tests/sim/suites.h"

@@ -1,4 +1,4 @@
-/* Start files. */
+/* Tests start files, which give the boids' first positions and velocities. */
 #include <stdio.h>
 
 #include "tests/sim/suites.h"
@@ -257,8 +257,8 @@ START_TEST(a_trajectory_that_was_cut_short_is_told_from_one_whose_boids_left)
     static const char scenario[] = "groups: {a: &s {start: a.csv}, b: *s}";
     static const struct {
         const char *ticks[3];
-        double boids;      /* that it gives, */
-        const char *place; /* or the first row of the tick that was cut */
+        double boids;      /* how many it gives, if it is whole */
+        const char *place; /* otherwise, the first row of the tick that was cut */
     } cases[] = {
         {{"aaaa", "aaa"}, 0, "a.csv:6:1"},
         {{"aaabbb", "aa"}, 0, "a.csv:8:1"},

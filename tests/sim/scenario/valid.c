@@ -1,4 +1,4 @@
-/* Scenarios that are right, however they are written. */
+/* Tests that right scenarios are accepted, however they are written. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -152,7 +152,7 @@ START_TEST(every_key_changes_the_run)
         for (size_t j = 0; j < i; j++)
             ck_assert_msg(hashes[i] != hashes[j], "%s is like %s", changes[i], changes[j]);
     }
-    /* The last says only when to stop. */
+    /* The last change only says when to stop, so it leaves the hash alone. */
     ck_assert_uint_eq(hashes[COVEY_COUNT(changes) - 1], hash_after(scenario, NULL, 4));
 }
 END_TEST

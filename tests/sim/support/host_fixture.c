@@ -1,3 +1,4 @@
+/* Helpers for the tests of the calls that a host makes on a world. */
 #include "tests/sim/support/host_fixture.h"
 
 covey_id add_boid(covey_world *world, uint32_t group, const double position[3], uint64_t tag)

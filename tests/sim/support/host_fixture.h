@@ -1,4 +1,4 @@
-/* What the tests of a host's calls share. */
+/* Helpers for the tests of the calls that a host makes on a world. */
 #ifndef COVEY_TESTS_SIM_SUPPORT_HOST_FIXTURE_H
 #define COVEY_TESTS_SIM_SUPPORT_HOST_FIXTURE_H
 
@@ -17,7 +17,7 @@ covey_id add_boid(covey_world *world, uint32_t group, const double position[3], 
 covey_boid_info read_boid(covey_world *world, covey_id boid);
 size_t count_boids(covey_world *world);
 
-/* Steps a tick at a time until there is an event of that kind, which must come by `last_tick`. */
+/* Runs one tick at a time until there is an event of that kind, which must come by `last_tick`. */
 covey_step_event await_event(covey_world *world, covey_event_kind kind, uint64_t last_tick);
 size_t count_events(covey_world *world, covey_event_kind kind);
 

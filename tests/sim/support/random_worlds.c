@@ -1,20 +1,22 @@
+/* Draws random worlds, and writes them out as scenarios. */
 #include "tests/sim/support/random_worlds.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* ---- Drawing one ---- */
+/* ---- Drawing a world ---- */
 
 static bool one_in(uint64_t *seed, uint32_t odds)
 {
     return draw_below(seed, odds) == 0;
 }
 
-/* A clump, which lies against an edge or in the middle, or in an open world far from the origin. */
-static void draw_area(const menagerie *plan, species *kind, uint64_t *seed)
+/* Draws a group's area, which lies against an edge or in the middle. In an open world it may lie
+ * far from the origin. */
+static void draw_area(const random_world *plan, group_spec *kind, uint64_t *seed)
 {
-    const species *first = plan->species;
+    const group_spec *first = plan->groups;
     double width = draw_between(seed, 4, plan->axes == 3 ? 40 : 120);
     bool everywhere = one_in(seed, 2) && plan->size[0] < 100, joins = !one_in(seed, 4);
     for (int axis = 0; axis < plan->axes; axis++) {
@@ -27,7 +29,7 @@ static void draw_area(const menagerie *plan, species *kind, uint64_t *seed)
     }
 }
 
-static void draw_steering(species *kind, uint64_t *seed)
+static void draw_steering(group_spec *kind, uint64_t *seed)
 {
     kind->nearest = one_in(seed, 3) ? 1 + draw_below(seed, one_in(seed, 3) ? 80 : 8) : 0;
     kind->radius = draw_between(seed, 2, one_in(seed, 4) ? 50 : 8);
@@ -59,7 +61,7 @@ static interest draw_interest(uint64_t *seed, double furthest)
     return one_in(seed, 4) ? drawn : (interest){0};
 }
 
-static void draw_urges(const menagerie *plan, species *kind, uint64_t *seed)
+static void draw_biases(const random_world *plan, group_spec *kind, uint64_t *seed)
 {
     bool prefers = one_in(seed, 3), seeks = one_in(seed, 4), hunts = one_in(seed, 2);
     for (int axis = 0; axis < plan->axes; axis++) {
@@ -68,8 +70,8 @@ static void draw_urges(const menagerie *plan, species *kind, uint64_t *seed)
     }
     kind->prefer_weight = prefers ? draw_between(seed, -0.5, 1) : 0;
     kind->seek = seeks ? draw_between(seed, 0.1, 1.9) : 0;
-    for (uint32_t other = 0; other < plan->species_count; other++) {
-        kind->flocks_with[other] = one_in(seed, 8) != (&plan->species[other] == kind || seeks);
+    for (uint32_t other = 0; other < plan->group_count; other++) {
+        kind->flocks_with[other] = one_in(seed, 8) != (&plan->groups[other] == kind || seeks);
         if (!hunts)
             continue;
         kind->flee[other] = draw_interest(seed, 20);
@@ -78,11 +80,12 @@ static void draw_urges(const menagerie *plan, species *kind, uint64_t *seed)
     }
 }
 
-menagerie random_menagerie(uint64_t seed)
+random_world draw_random_world(uint64_t seed)
 {
     static const double sides[] = {7, 23.25, 64, 90, 400, 30000};
-    menagerie plan = {seed, .axes = 2 + (int)(seed / 3 % 2), .edges = (enum edges)(seed / 6 % 3)};
-    plan.species[0].model = (enum model)(seed % 3);
+    random_world plan = {seed, .axes = 2 + (int)(seed / 3 % 2),
+                         .edges = (enum edges)(seed / 6 % 3)};
+    plan.groups[0].model = (enum model)(seed % 3);
     seed = seed * 7919 + 1;
     bool square = one_in(&seed, 2);
     for (int axis = 0; axis < plan.axes; axis++)
@@ -90,113 +93,113 @@ menagerie random_menagerie(uint64_t seed)
             axis && square ? plan.size[0] : sides[draw_below(&seed, COVEY_COUNT(sides))];
     plan.dt = one_in(&seed, 2) ? 1 : draw_between(&seed, 0.1, 2);
     plan.poll_every = one_in(&seed, 3) ? 2 : 1;
-    plan.species_count = 1 + draw_below(&seed, MOST_SPECIES);
-    uint32_t most = (one_in(&seed, 10) ? 900 : 320) / plan.species_count;
-    for (species *kind = plan.species; kind < plan.species + plan.species_count; kind++) {
-        if (kind != plan.species)
+    plan.group_count = 1 + draw_below(&seed, MOST_GROUPS);
+    uint32_t most = (one_in(&seed, 10) ? 900 : 320) / plan.group_count;
+    for (group_spec *kind = plan.groups; kind < plan.groups + plan.group_count; kind++) {
+        if (kind != plan.groups)
             kind->model = (enum model)draw_below(&seed, 3);
         plan.population += kind->count = most - draw_below(&seed, most * 2 / 3);
         draw_area(&plan, kind, &seed);
         draw_steering(kind, &seed);
-        draw_urges(&plan, kind, &seed);
+        draw_biases(&plan, kind, &seed);
     }
     return plan;
 }
 
 /* ---- Writing it out ---- */
 
-#define SAY(...) (void)fprintf(out, __VA_ARGS__)
+#define PRINT(...) (void)fprintf(out, __VA_ARGS__)
 
-static void say_list(FILE *out, const char *before, const double *numbers, int count,
-                     const char *after)
+static void print_list(FILE *out, const char *before, const double *numbers, int count,
+                       const char *after)
 {
     for (int i = 0; i < count; i++)
-        SAY("%s%.17g", i ? ", " : before, numbers[i]);
-    SAY("%s", after);
+        PRINT("%s%.17g", i ? ", " : before, numbers[i]);
+    PRINT("%s", after);
 }
 
-static void say_radius(FILE *out, const char *key, double radius)
+static void print_radius(FILE *out, const char *key, double radius)
 {
     if (isinf(radius))
-        SAY("%s: all, ", key);
+        PRINT("%s: all, ", key);
     else
-        SAY("%s: %.17g, ", key, radius);
+        PRINT("%s: %.17g, ", key, radius);
 }
 
-static void say_interests(FILE *out, const char *key, const interest *interests)
+static void print_interests(FILE *out, const char *key, const interest *interests)
 {
-    SAY("%s: {", key);
-    for (int other = MOST_SPECIES - 1; other >= 0; other--) {
+    PRINT("%s: {", key);
+    for (int other = MOST_GROUPS - 1; other >= 0; other--) {
         if (interests[other].radius == 0)
             continue;
-        SAY("s%d: {", other);
-        say_radius(out, "radius", interests[other].radius);
+        PRINT("s%d: {", other);
+        print_radius(out, "radius", interests[other].radius);
         if (strcmp(key, "catch") == 0)
-            SAY("cooldown: %u}, ", interests[other].cooldown);
+            PRINT("cooldown: %u}, ", interests[other].cooldown);
         else
-            SAY("weight: %.17g}, ", interests[other].weight);
+            PRINT("weight: %.17g}, ", interests[other].weight);
     }
-    SAY("}, ");
+    PRINT("}, ");
 }
 
-static void say_model(FILE *out, const species *kind)
+static void print_model(FILE *out, const group_spec *kind)
 {
-    say_radius(out, kind->model == COUZIN ? "attraction_radius" : "radius", kind->radius);
+    print_radius(out, kind->model == COUZIN ? "attraction_radius" : "radius", kind->radius);
     if (kind->model == BOIDS)
-        SAY("separation_radius: %.17g, cohesion: %.17g, alignment: %.17g, separation: %.17g, "
-            "max_force: %.17g, min_speed: %.17g, max_speed: %.17g, ",
-            kind->close, kind->cohesion, kind->alignment, kind->separation, kind->max_force,
-            kind->min_speed, kind->speed);
+        PRINT("separation_radius: %.17g, cohesion: %.17g, alignment: %.17g, separation: %.17g, "
+              "max_force: %.17g, min_speed: %.17g, max_speed: %.17g, ",
+              kind->close, kind->cohesion, kind->alignment, kind->separation, kind->max_force,
+              kind->min_speed, kind->speed);
     else
-        SAY("model: %s, speed: %.17g, noise: %.17g, ", kind->model == VICSEK ? "vicsek" : "couzin",
-            kind->speed, kind->noise);
+        PRINT("model: %s, speed: %.17g, noise: %.17g, ",
+              kind->model == VICSEK ? "vicsek" : "couzin", kind->speed, kind->noise);
     if (kind->model == COUZIN)
-        SAY("repulsion_radius: %.17g, orientation_radius: %.17g, turn_rate: %.17g, zones: %s, ",
-            kind->close, kind->orientation_radius, kind->turn_rate,
-            kind->overlap ? "overlap" : "separate");
+        PRINT("repulsion_radius: %.17g, orientation_radius: %.17g, turn_rate: %.17g, zones: %s, ",
+              kind->close, kind->orientation_radius, kind->turn_rate,
+              kind->overlap ? "overlap" : "separate");
 }
 
-static void say_species(FILE *out, const species *kind, int axes)
+static void print_group(FILE *out, const group_spec *kind, int axes)
 {
-    SAY("{count: %u, think_every: %u, field_of_view: %.17g, ", kind->count, kind->think_every,
-        kind->field_of_view);
-    say_list(out, "area: [", kind->corner, axes, "");
-    say_list(out, ", ", kind->span, axes, "], ");
-    say_model(out, kind);
+    PRINT("{count: %u, think_every: %u, field_of_view: %.17g, ", kind->count, kind->think_every,
+          kind->field_of_view);
+    print_list(out, "area: [", kind->corner, axes, "");
+    print_list(out, ", ", kind->span, axes, "], ");
+    print_model(out, kind);
     if (kind->nearest)
-        SAY("nearest: %u, ", kind->nearest);
+        PRINT("nearest: %u, ", kind->nearest);
     if (kind->prefer_weight != 0) {
-        say_list(out, "prefer: {direction: [", kind->prefer, axes, "], ");
-        SAY("weight: %.17g}, ", kind->prefer_weight);
+        print_list(out, "prefer: {direction: [", kind->prefer, axes, "], ");
+        PRINT("weight: %.17g}, ", kind->prefer_weight);
     }
     if (kind->seek != 0) {
-        say_list(out, "goal: [", kind->goal, axes, "], ");
-        SAY("seek: %.17g, on_arrival: stay, ", kind->seek);
+        print_list(out, "goal: [", kind->goal, axes, "], ");
+        PRINT("seek: %.17g, on_arrival: stay, ", kind->seek);
     }
-    say_interests(out, "flee", kind->flee);
-    say_interests(out, "chase", kind->chase);
-    say_interests(out, "catch", kind->catches);
-    SAY("flocks_with: [");
-    for (int other = 0; other < MOST_SPECIES; other++)
+    print_interests(out, "flee", kind->flee);
+    print_interests(out, "chase", kind->chase);
+    print_interests(out, "catch", kind->catches);
+    PRINT("flocks_with: [");
+    for (int other = 0; other < MOST_GROUPS; other++)
         if (kind->flocks_with[other])
-            SAY("s%d, ", other);
-    SAY("]}\n");
+            PRINT("s%d, ", other);
+    PRINT("]}\n");
 }
 
-covey_world *open_menagerie(const menagerie *plan, uint32_t threads, const char *kernel)
+covey_world *open_random_world(const random_world *plan, uint32_t threads, const char *kernel)
 {
     static const char *const edges[] = {"wrap", "bounce", "open"};
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     ck_assert_ptr_nonnull(out);
-    SAY("seed: %u\ndt: %.17g\nflock: {poll_every: %u}\n", (unsigned)plan->seed, plan->dt,
-        plan->poll_every);
-    say_list(out, "world: {size: [", plan->size, plan->axes, "], ");
-    SAY("edges: %s}\ngroups:\n", edges[plan->edges]);
-    for (uint32_t i = 0; i < plan->species_count; i++) {
-        SAY("  s%u: ", i);
-        say_species(out, &plan->species[i], plan->axes);
+    PRINT("seed: %u\ndt: %.17g\nflock: {poll_every: %u}\n", (unsigned)plan->seed, plan->dt,
+          plan->poll_every);
+    print_list(out, "world: {size: [", plan->size, plan->axes, "], ");
+    PRINT("edges: %s}\ngroups:\n", edges[plan->edges]);
+    for (uint32_t i = 0; i < plan->group_count; i++) {
+        PRINT("  s%u: ", i);
+        print_group(out, &plan->groups[i], plan->axes);
     }
     ck_assert_int_eq(fclose(out), 0);
 
@@ -220,7 +223,7 @@ bool is_alive(const covey_world *world, uint32_t number)
     return state_of(world, number) != NULL;
 }
 
-covey_boid3 animal_at(const covey_world *world, uint32_t number)
+covey_boid3 boid3_at(const covey_world *world, uint32_t number)
 {
     const void *state = state_of(world, number);
     if (!state)

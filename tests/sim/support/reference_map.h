@@ -1,32 +1,34 @@
-/* The tests' own idea of a map, which owes nothing to the code under test. */
+/* A map as a plain grid of characters, with geometry of its own that shares no code with covey. */
 #ifndef COVEY_TESTS_SIM_SUPPORT_REFERENCE_MAP_H
 #define COVEY_TESTS_SIM_SUPPORT_REFERENCE_MAP_H
 
 #include "tests/sim/support/world_fixture.h"
 
-#define GROUND_WIDTH 72
-#define GROUND_HEIGHT 45
+#define GRID_WIDTH 72
+#define GRID_HEIGHT 45
 
-typedef struct ground {
-    char cells[GROUND_HEIGHT][GROUND_WIDTH]; /* as in a text map */
-} ground;
+typedef struct grid {
+    char cells[GRID_HEIGHT][GRID_WIDTH]; /* as in a text map */
+} grid;
 
 typedef struct patch {
     int x, y, width, height;
 } patch;
 
-void ground_paint(ground *ground, patch patch, char cell);
+void grid_paint(grid *grid, patch patch, char cell);
 patch draw_patch(uint64_t *seed, uint32_t longest_side);
-void ground_write(const ground *ground, const char *path);
+void grid_write(const grid *grid, const char *path);
 
 /* Anything off the map is a wall. */
-bool ground_is_wall(const ground *ground, int x, int y);
-/* Whether open cells within the rectangle that two cells span lead from the one to the other. */
-bool ground_joins(const ground *ground, int from_x, int from_y, int to_x, int to_y);
+bool grid_is_wall(const grid *grid, int x, int y);
+/* Returns whether a path of open cells joins two cells without leaving the rectangle that they
+ * span. */
+bool grid_joins(const grid *grid, int from_x, int from_y, int to_x, int to_y);
 
-/* Blots and specks, many of which touch only at a corner. */
-ground draw_rubble(uint64_t *seed);
-/* Rooms of 8 by 8 cells behind thin walls, all joined, by doors `door` cells wide. */
-ground draw_rooms(uint64_t *seed, int door);
+/* Draws large and single-cell obstacles, many of which touch only at a corner. */
+grid draw_rubble(uint64_t *seed);
+/* Draws rooms of 8 by 8 cells with thin walls between them. Doors that are `door` cells wide
+ * connect them all. */
+grid draw_rooms(uint64_t *seed, int door);
 
 #endif

@@ -1,10 +1,11 @@
+/* The reference implementation of the boids, vicsek and couzin models. */
 #include "tests/sim/support/reference_models.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define TURN (2 * M_PI)
-#define ROUNDING 4e-7 /* of a few operations on floats, or of one term of a sum */
+#define ROUNDING 4e-7 /* the error of a few float operations, or of one term of a sum */
 #define GOAL_RADIUS 2
 
 /* ---- Vectors ---- */
@@ -51,7 +52,7 @@ static vector vector_of(const double at[3])
     return (vector){{at[0], at[1], at[2]}, 0};
 }
 
-static vector offset_between(const menagerie *plan, vector from, vector to)
+static vector offset_between(const random_world *plan, vector from, vector to)
 {
     vector offset = plus(to, from, -1);
     for (int axis = 0; plan->edges == WRAP && axis < plan->axes; axis++)
@@ -60,7 +61,7 @@ static vector offset_between(const menagerie *plan, vector from, vector to)
     return offset;
 }
 
-animal twin_moved(const menagerie *plan, double resolution, animal self)
+reference_boid reference_move(const random_world *plan, double resolution, reference_boid self)
 {
     for (int axis = 0; axis < plan->axes; axis++) {
         double *position = &self.position.at[axis], size = plan->size[axis];
@@ -72,7 +73,7 @@ animal twin_moved(const menagerie *plan, double resolution, animal self)
             self.velocity.at[axis] *= -1;
         }
     }
-    const vector goal = vector_of(plan->species[self.species].goal);
+    const vector goal = vector_of(plan->groups[self.group].goal);
     self.has_arrived |= length(offset_between(plan, self.position, goal)) <= GOAL_RADIUS;
     return self;
 }
@@ -81,21 +82,21 @@ animal twin_moved(const menagerie *plan, double resolution, animal self)
 
 typedef struct other {
     uint32_t number;
-    const animal *animal;
+    const reference_boid *boid;
     vector offset;
     double distance;
 } other;
 
-typedef struct scene {
-    const menagerie *plan;
-    const species *kind;
-    animal self;
-    other others[MOST_ANIMALS], neighbours[MOST_ANIMALS];
+typedef struct surroundings {
+    const random_world *plan;
+    const group_spec *kind;
+    reference_boid self;
+    other others[MOST_BOIDS], neighbours[MOST_BOIDS];
     uint32_t other_count, neighbour_count;
     bool doubtful;
     vector route;
     double top_speed, priority;
-} scene;
+} surroundings;
 
 static bool is_nearer(double distance, double limit, bool *doubtful)
 {
@@ -109,7 +110,7 @@ static int by_distance(const void *a, const void *b)
     return (difference > 0) - (difference < 0);
 }
 
-static bool is_in_view(scene *view, const other *it)
+static bool is_in_view(surroundings *view, const other *it)
 {
     if (view->kind->field_of_view == 360)
         return true;
@@ -119,15 +120,15 @@ static bool is_in_view(scene *view, const other *it)
     return cosine >= least;
 }
 
-static void find_neighbours(scene *view)
+static void find_neighbours(surroundings *view)
 {
-    const species *kind = view->kind;
+    const group_spec *kind = view->kind;
     double radius = kind->radius;
     if (kind->model == COUZIN && !kind->overlap)
         radius = fmax(radius, kind->orientation_radius);
     view->neighbour_count = 0;
     for (const other *it = view->others; it < view->others + view->other_count; it++)
-        if (kind->flocks_with[it->animal->species] &&
+        if (kind->flocks_with[it->boid->group] &&
             is_nearer(it->distance, radius, &view->doubtful) && is_in_view(view, it))
             view->neighbours[view->neighbour_count++] = *it;
     if (!kind->nearest || view->neighbour_count <= kind->nearest)
@@ -138,32 +139,32 @@ static void find_neighbours(scene *view)
               view->neighbours[kind->nearest].distance, &view->doubtful);
 }
 
-/* The nearest that is within the radius that its species has in `interests`, or NULL. With a
- * `species` of -1, of any. */
-static const other *find_nearest(const scene *view, const interest *interests, int species,
-                                 bool *doubtful)
+/* Returns the nearest boid that is within the radius that `interests` gives for its group, or NULL.
+ * If `only_group` is not -1, only that group counts. */
+static const other *find_nearest(const surroundings *view, const interest *interests,
+                                 int only_group, bool *doubtful)
 {
     const other *nearest = NULL;
     for (const other *it = view->others; it < view->others + view->other_count; it++)
-        if ((species < 0 || it->animal->species == (uint32_t)species) &&
-            is_nearer(it->distance, interests[it->animal->species].radius, doubtful) &&
+        if ((only_group < 0 || it->boid->group == (uint32_t)only_group) &&
+            is_nearer(it->distance, interests[it->boid->group].radius, doubtful) &&
             (!nearest || is_nearer(it->distance, nearest->distance, doubtful)))
             nearest = it;
     return nearest;
 }
 
-static vector urges(scene *view)
+static vector biases(surroundings *view)
 {
-    const species *kind = view->kind;
+    const group_spec *kind = view->kind;
     vector sum = times(unit(vector_of(kind->prefer)), kind->prefer_weight);
-    for (int species = 0; species < MOST_SPECIES; species++) {
+    for (int group = 0; group < MOST_GROUPS; group++) {
         for (int sign = -1; sign <= 1; sign += 2) {
             const interest *interests = sign < 0 ? kind->flee : kind->chase;
-            const other *it = interests[species].radius > 0
-                                  ? find_nearest(view, interests, species, &view->doubtful)
+            const other *it = interests[group].radius > 0
+                                  ? find_nearest(view, interests, group, &view->doubtful)
                                   : NULL;
             if (it)
-                sum = plus(sum, unit(it->offset), sign * interests[species].weight);
+                sum = plus(sum, unit(it->offset), sign * interests[group].weight);
         }
     }
     return sum;
@@ -171,7 +172,7 @@ static vector urges(scene *view)
 
 /* ---- Braking ---- */
 
-static double turn_rate_of(const species *kind, double dt)
+static double turn_rate_of(const group_spec *kind, double dt)
 {
     const double seek = kind->seek > 0 ? fmax(kind->seek, 1) : 0;
     double share = kind->model == BOIDS ? fmin(seek * dt, 1) : seek / (1 + seek);
@@ -180,9 +181,9 @@ static double turn_rate_of(const species *kind, double dt)
     return share / (dt * kind->think_every);
 }
 
-static void set_course(scene *view)
+static void set_course(surroundings *view)
 {
-    const species *kind = view->kind;
+    const group_spec *kind = view->kind;
     const vector offset = offset_between(view->plan, view->self.position, vector_of(kind->goal));
     const double interval = view->plan->dt * kind->think_every, distance = length(offset);
     const double turn_rate = turn_rate_of(kind, view->plan->dt);
@@ -206,30 +207,30 @@ static void set_course(scene *view)
         (kind->seek >= 1 || view->top_speed < kind->speed ||
          is_nearer(distance, last_steps + GOAL_RADIUS + close, &view->doubtful)))
         view->priority = cosine < 0 ? 1 : fmax(1 - distance / last_steps, 0.1);
-    /* A route that is straight behind is bent, which other tests cover. */
+    /* covey bends a route that points straight behind, which other tests cover. */
     view->doubtful |= fabs(cosine) < 1e-5 || cosine < -0.9998;
 }
 
 /* The sine is worked out from floats, so a speed limit is a little less exact than the rest. */
-static double speed_error(const scene *view)
+static double speed_error(const surroundings *view)
 {
     return view->top_speed < view->kind->speed ? 10 * ROUNDING * view->top_speed : 0;
 }
 
 /* No group is faster than 3, so a term is rounded to 2^-20 at the most. */
-static vector sum_of_velocities(const scene *view)
+static vector sum_of_velocities(const surroundings *view)
 {
     vector sum = {.error = view->neighbour_count * 0x1p-20};
     for (uint32_t i = 0; i < view->neighbour_count; i++)
-        sum = plus(sum, view->neighbours[i].animal->velocity, 1);
+        sum = plus(sum, view->neighbours[i].boid->velocity, 1);
     return sum;
 }
 
 /* ---- boids ---- */
 
-static vector mean_offset(scene *view)
+static vector mean_offset(surroundings *view)
 {
-    const menagerie *plan = view->plan;
+    const random_world *plan = view->plan;
     bool circular = isinf(view->kind->radius) && !view->kind->nearest && plan->edges == WRAP;
     vector mean = {0};
     for (int axis = 0; axis < plan->axes; axis++) {
@@ -256,10 +257,10 @@ static vector brought_within(vector a, double least, double most)
     return size > 0 ? times(a, fmin(fmax(size, least), most) / size) : a;
 }
 
-static vector steer_boid(scene *view)
+static vector steer_boid(surroundings *view)
 {
-    const species *kind = view->kind;
-    vector velocity = view->self.velocity, force = urges(view), crowding = {0};
+    const group_spec *kind = view->kind;
+    vector velocity = view->self.velocity, force = biases(view), crowding = {0};
     if (view->neighbour_count) {
         vector theirs = times(sum_of_velocities(view), 1.0 / view->neighbour_count);
         force = plus(force, mean_offset(view), kind->cohesion);
@@ -289,8 +290,8 @@ static vector steer_boid(scene *view)
 
 /* ---- vicsek and couzin ---- */
 
-/* A unit vector at right angles to a direction. */
-static vector side_of(scene *view, vector direction, uint64_t bits)
+/* Returns a unit vector at right angles to `direction`. */
+static vector side_of(surroundings *view, vector direction, uint64_t bits)
 {
     if (view->plan->axes == 2)
         return (vector){{-direction.at[1], direction.at[0]}, direction.error};
@@ -311,31 +312,31 @@ static vector turned(vector from, vector side, double angle)
     return to;
 }
 
-static vector final_wish(scene *view, vector wish, double noise, uint64_t bits)
+static vector final_direction(surroundings *view, vector desired, double noise, uint64_t bits)
 {
     vector heading = unit(view->self.velocity);
-    wish = unit_or(wish, heading);
-    const double against = -dot(wish, view->route);
+    desired = unit_or(desired, heading);
+    const double against = -dot(desired, view->route);
     if (view->priority > 0 && against > view->kind->seek / 2) {
-        wish = times(wish, view->kind->seek / 2 / against);
-        wish.error *= 1 + 1 / against;
+        desired = times(desired, view->kind->seek / 2 / against);
+        desired.error *= 1 + 1 / against;
     }
-    wish = plus(plus(wish, urges(view), 1), view->route, view->kind->seek);
-    wish = unit_or(wish, heading);
-    return turned(wish, side_of(view, wish, bits), noise);
+    desired = plus(plus(desired, biases(view), 1), view->route, view->kind->seek);
+    desired = unit_or(desired, heading);
+    return turned(desired, side_of(view, desired, bits), noise);
 }
 
-static vector steer_vicsek(scene *view, uint64_t bits)
+static vector steer_vicsek(surroundings *view, uint64_t bits)
 {
     double noise = view->kind->noise * (((double)(bits >> 40) + 0.5) * 0x1p-24 - 0.5);
     return times(
-        final_wish(view, plus(view->self.velocity, sum_of_velocities(view), 1), noise, bits),
+        final_direction(view, plus(view->self.velocity, sum_of_velocities(view), 1), noise, bits),
         view->top_speed);
 }
 
-static vector wish_of_couzin(scene *view)
+static vector couzin_direction(surroundings *view)
 {
-    const species *kind = view->kind;
+    const group_spec *kind = view->kind;
     vector away = {0}, along = unit(view->self.velocity), towards = {0};
     bool repelled = false, lines_up = false;
     for (const other *it = view->others; it < view->others + view->other_count; it++) {
@@ -347,7 +348,7 @@ static vector wish_of_couzin(scene *view)
     for (const other *it = view->neighbours; it < view->neighbours + view->neighbour_count; it++) {
         bool is_inner = is_nearer(it->distance, kind->orientation_radius, &view->doubtful);
         if (is_inner || kind->overlap) {
-            along = plus(along, unit(it->animal->velocity), 1);
+            along = plus(along, unit(it->boid->velocity), 1);
             lines_up = true;
         }
         if (!is_inner || kind->overlap)
@@ -356,26 +357,26 @@ static vector wish_of_couzin(scene *view)
     return repelled ? away : plus(unit(towards), unit(along), lines_up);
 }
 
-static vector steer_couzin(scene *view, uint64_t bits)
+static vector steer_couzin(surroundings *view, uint64_t bits)
 {
-    const species *kind = view->kind;
+    const group_spec *kind = view->kind;
     double normal = sqrt(-2 * log(((double)(bits >> 40) + 1) * 0x1p-24)) *
                     cos((double)(bits >> 12 & 0xfffff) * 0x1p-20 * TURN);
     vector heading = unit(view->self.velocity);
-    vector wish = final_wish(view, wish_of_couzin(view), kind->noise * normal, bits);
-    wish.error += 3 * ROUNDING * kind->noise;
+    vector desired = final_direction(view, couzin_direction(view), kind->noise * normal, bits);
+    desired.error += 3 * ROUNDING * kind->noise;
     double most = kind->turn_rate * view->plan->dt / 360 * TURN;
-    if (acos(fmax(fmin(dot(heading, wish), 1), -1)) > most)
-        wish = turned(heading, unit(plus(wish, heading, -dot(wish, heading))), most);
-    return times(wish, view->top_speed);
+    if (acos(fmax(fmin(dot(heading, desired), 1), -1)) > most)
+        desired = turned(heading, unit(plus(desired, heading, -dot(desired, heading))), most);
+    return times(desired, view->top_speed);
 }
 
-decision twin_decides(const menagerie *plan, const animal *cache, uint32_t number, animal self,
-                      uint64_t bits)
+decision reference_decide(const random_world *plan, const reference_boid *cache, uint32_t number,
+                          reference_boid self, uint64_t bits)
 {
-    static scene view;
+    static surroundings view;
     view.plan = plan;
-    view.kind = &plan->species[self.species];
+    view.kind = &plan->groups[self.group];
     view.self = self;
     view.other_count = 0;
     view.doubtful = false;

@@ -1,3 +1,4 @@
+/* Files and worlds for the tests. */
 #include "tests/sim/support/world_fixture.h"
 
 #include <fcntl.h>

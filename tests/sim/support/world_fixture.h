@@ -1,4 +1,4 @@
-/* Files and worlds for tests, which run in a scratch folder. */
+/* Files and worlds for the tests, which run in a scratch folder. */
 #ifndef COVEY_TESTS_SIM_SUPPORT_WORLD_FIXTURE_H
 #define COVEY_TESTS_SIM_SUPPORT_WORLD_FIXTURE_H
 
@@ -8,10 +8,18 @@
 
 #define OVERRIDES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* Returns the status from the calling function unless it is COVEY_OK. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        covey_status tried = (call);                                                               \
+        if (tried != COVEY_OK)                                                                     \
+            return tried;                                                                          \
+    } while (0)
+
 void enter_scratch_folder(void);
 void remove_scratch_folder(void);
 
-/* A descriptor for writing it from the start. */
+/* Creates or empties a file, and returns a descriptor for writing it. */
 int create_file(const char *path);
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_file(const char *path, const char *text);
@@ -24,15 +32,17 @@ void offer_to_worlds(const covey_offer *offer);
 /* `overrides` ends in NULL, or is NULL. The options ask for one thread. */
 covey_options options_with(const char *const *overrides);
 
-/* These take the text of a scenario, which errors call s.yaml, and fail the test if it is not
- * accepted. */
+/* These take the text of a scenario, which errors call s.yaml. They fail the test if it is
+ * refused. */
 covey_world *open_world(const char *scenario, const char *const *overrides);
 uint64_t hash_after(const char *scenario, const char *const *overrides, uint32_t ticks);
-/* What covey_scenario_check makes of it, or of a file. It lasts until the next call. */
+/* These return what covey_scenario_check prints for a text or a file. The result lasts until the
+ * next call. */
 const char *filled_in(const char *scenario, const char *const *overrides);
 const char *file_filled_in(const char *path, covey_format format, const char *const *overrides);
 
-/* The scenario must be an input error that starts with `place` and has `words` in it. */
+/* The scenario must be refused with an input error that starts with `place` and contains
+ * `words`. */
 void expect_refusal(const char *scenario, const char *const *overrides, const char *place,
                     const char *words);
 void expect_file_refusal(const char *path, const char *const *overrides, const char *place,

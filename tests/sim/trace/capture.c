@@ -1,3 +1,4 @@
+/* Tests the messages that a trace captures, and reading a trace without running it. */
 #include <covey/capture.h>
 
 #include "sim/trace/reader.h"
@@ -6,7 +7,7 @@
 #include "tests/sim/suites.h"
 #include "tests/sim/support/world_fixture.h"
 
-/* Its mail has numbers, ids, arrays of words and a map. */
+/* The mail of this world holds numbers, ids, arrays of words and a map. */
 static const char walkers[] = "world: {size: [12, 8], walls: [[5, 1, 1, 4]]}\n"
                               "groups: {walkers: {count: 2, goal: [11, 2], navigate: path}}\n";
 
@@ -25,7 +26,7 @@ static void record_walkers(const char *path)
     covey_world_close(world);
 }
 
-/* Reads it all, and looks at every byte, name and blob. */
+/* Reads all the captured mail, and looks at every byte, name and blob. */
 static covey_status read_through(const covey_trace *trace, uint64_t *blob_count)
 {
     covey_capture *capture;
@@ -69,7 +70,8 @@ START_TEST(a_capture_that_runs_out_of_memory_says_so_without_a_leak)
 }
 END_TEST
 
-/* Copies a trace's messages into another, with right checksums and one record spoilt. */
+/* Copies a trace's messages into another trace, with right checksums but with one record
+ * corrupted. */
 static void forge(const covey_trace *trace, uint64_t *seed, const char *path)
 {
     covey_world *world = begin_capture(path);

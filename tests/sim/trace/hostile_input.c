@@ -1,5 +1,6 @@
-/* Snapshots and traces that are well formed but lie. Each is made by going behind a world's back,
- * to its runtime. tests/fuzz/ looks for more. */
+/* Tests snapshots and traces that are well formed but describe an impossible world. Each is made by
+ * changing a world's runtime directly, which bypasses the world's checks. tests/fuzz/ looks for
+ * more. */
 #include <math.h>
 
 #include "actors/map/map.h"
@@ -24,17 +25,17 @@ static void publish_as_map(covey_world *world, covey_blob blob)
     MUST(runtime, covey_runtime_publish(runtime, covey_world_keeper(world), blob));
 }
 
-#define LIES 6
+#define CORRUPTIONS 6
 
-static void tell_lie(covey_world *world, int lie)
+static void corrupt(covey_world *world, int corruption)
 {
     covey_blobs *blobs = covey_runtime_blobs(covey_world_runtime(world));
     const covey_boid boids[] = {{1, 1, .group = 1}, {.x = NAN}, {.y = 10.5}};
-    if (lie < 3)
-        spawn(world, boids[lie]);
-    else if (lie == 3)
+    if (corruption < 3)
+        spawn(world, boids[corruption]);
+    else if (corruption == 3)
         publish_as_map(world, 0);
-    else if (lie == 4)
+    else if (corruption == 4)
         publish_as_map(world, covey_blob_of_words(blobs, (uint32_t[]){1}, 1));
     else
         publish_as_map(world, covey_blob_of_map(blobs, covey_map_new(NULL, 19, 10, NULL)));
@@ -52,11 +53,11 @@ static covey_world *open_watched(watched_memory *memory)
 START_TEST(a_snapshot_with_an_impossible_boid_or_map_is_refused_and_leaves_nothing)
 {
     watched_memory memory = {0};
-    covey_world *liar = open_world(SCENARIO, NULL), *world = open_watched(&memory);
+    covey_world *corrupted = open_world(SCENARIO, NULL), *world = open_watched(&memory);
     void *bytes;
     size_t size;
-    tell_lie(liar, _i);
-    ck_assert_int_eq(covey_world_snapshot(liar, &bytes, &size), COVEY_OK);
+    corrupt(corrupted, _i);
+    ck_assert_int_eq(covey_world_snapshot(corrupted, &bytes, &size), COVEY_OK);
     step_to(world, 1);
     size_t blocks = memory.live;
     ck_assert_int_eq(covey_world_restore(world, bytes, size), COVEY_ERROR_INPUT);
@@ -65,21 +66,21 @@ START_TEST(a_snapshot_with_an_impossible_boid_or_map_is_refused_and_leaves_nothi
     step_to(world, 5);
     ck_assert_uint_eq(covey_world_hash(world), hash_after(SCENARIO, NULL, 5));
     covey_release(NULL, bytes);
-    covey_world_close(liar);
+    covey_world_close(corrupted);
     covey_world_close(world);
 }
 END_TEST
 
 START_TEST(a_trace_with_an_impossible_boid_or_map_is_refused)
 {
-    /* First among its inputs, and then in its first snapshot. */
-    covey_world *liar = open_world(SCENARIO, NULL), *world;
-    if (_i < LIES)
-        record(liar, "t.mcap", 0);
-    tell_lie(liar, _i % LIES);
-    if (_i >= LIES)
-        record(liar, "t.mcap", 0);
-    covey_world_close(liar);
+    /* The first cases corrupt the trace's inputs, and the others its first snapshot. */
+    covey_world *corrupted = open_world(SCENARIO, NULL), *world;
+    if (_i < CORRUPTIONS)
+        record(corrupted, "t.mcap", 0);
+    corrupt(corrupted, _i % CORRUPTIONS);
+    if (_i >= CORRUPTIONS)
+        record(corrupted, "t.mcap", 0);
+    covey_world_close(corrupted);
     covey_trace *trace = open_trace("t.mcap");
     covey_error error;
     ck_assert_int_eq(covey_world_resume(&world, trace, COVEY_TRACE_END, NULL, &error),
@@ -92,18 +93,18 @@ END_TEST
 START_TEST(the_highest_number_for_an_actor_takes_little_memory)
 {
     watched_memory memory = {0};
-    covey_world *liar = open_world(SCENARIO, NULL), *world = open_watched(&memory);
-    covey_id boids = covey_world_boids(liar);
-    covey_behaviour_by_id(covey_world_runtime(liar), boids)->spawned = UINT32_MAX - 1;
-    spawn(liar, (covey_boid){.x = 7});
+    covey_world *corrupted = open_world(SCENARIO, NULL), *world = open_watched(&memory);
+    covey_id boids = covey_world_boids(corrupted);
+    covey_behaviour_by_id(covey_world_runtime(corrupted), boids)->spawned = UINT32_MAX - 1;
+    spawn(corrupted, (covey_boid){.x = 7});
     void *bytes;
     size_t size, before = memory.bytes;
-    ck_assert_int_eq(covey_world_snapshot(liar, &bytes, &size), COVEY_OK);
+    ck_assert_int_eq(covey_world_snapshot(corrupted, &bytes, &size), COVEY_OK);
     ck_assert_int_eq(covey_world_restore(world, bytes, size), COVEY_OK);
     ck_assert_uint_lt(memory.bytes - before, 1 << 20);
     ck_assert(boid_at(world, UINT32_MAX - 1).x == 7);
     covey_release(NULL, bytes);
-    covey_world_close(liar);
+    covey_world_close(corrupted);
     covey_world_close(world);
 }
 END_TEST
@@ -155,7 +156,7 @@ START_TEST(a_boid_that_is_sent_nowhere_fails_but_can_still_be_read_and_measured)
 }
 END_TEST
 
-/* A file whose one chunk says that `packed` bytes of zeros unpack to `size`. */
+/* Writes a file whose only chunk claims that `packed` bytes of zeros unpack to `size`. */
 static void write_chunk(uint64_t size, size_t packed)
 {
     covey_buffer file = {0};
@@ -193,26 +194,28 @@ END_TEST
 
 START_TEST(a_name_in_a_snapshot_cannot_steer_a_terminal)
 {
-    const covey_behaviour loud = {sizeof loud, .name = "a\x1b[2J"};
-    covey_runtime *liar = new_runtime(1), *runtime = new_runtime(1);
+    const covey_behaviour escaped = {sizeof escaped, .name = "a\x1b[2J"};
+    covey_runtime *corrupted = new_runtime(1), *runtime = new_runtime(1);
     covey_id kind;
     void *bytes;
     size_t size;
-    MUST(liar, covey_runtime_register(liar, &loud, NULL, &kind));
-    MUST(liar, covey_runtime_snapshot(liar, &bytes, &size));
+    MUST(corrupted, covey_runtime_register(corrupted, &escaped, NULL, &kind));
+    MUST(corrupted, covey_runtime_snapshot(corrupted, &bytes, &size));
     ck_assert_int_eq(covey_runtime_restore(runtime, bytes, size), COVEY_ERROR_INPUT);
     assert_contains(covey_runtime_error(runtime)->message, "'a?[2J'");
     covey_release(NULL, bytes);
-    covey_runtime_destroy(liar);
+    covey_runtime_destroy(corrupted);
     covey_runtime_destroy(runtime);
 }
 END_TEST
 
 void add_trace_hostile_input_tests(TCase *tests)
 {
-    tcase_add_loop_test(
-        tests, a_snapshot_with_an_impossible_boid_or_map_is_refused_and_leaves_nothing, 0, LIES);
-    tcase_add_loop_test(tests, a_trace_with_an_impossible_boid_or_map_is_refused, 0, 2 * LIES);
+    tcase_add_loop_test(tests,
+                        a_snapshot_with_an_impossible_boid_or_map_is_refused_and_leaves_nothing, 0,
+                        CORRUPTIONS);
+    tcase_add_loop_test(tests, a_trace_with_an_impossible_boid_or_map_is_refused, 0,
+                        2 * CORRUPTIONS);
     tcase_add_test(tests, the_highest_number_for_an_actor_takes_little_memory);
     tcase_add_test(tests, mail_cannot_hand_a_host_a_cell_or_a_group_that_does_not_exist);
     tcase_add_test(tests, a_boid_that_is_sent_nowhere_fails_but_can_still_be_read_and_measured);

@@ -1,4 +1,5 @@
-/* Traces that are cut short, damaged or forged, and recordings that run out of room or memory. */
+/* Tests traces that are cut short, damaged or forged, and recordings that run out of disk or
+ * memory. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -34,15 +35,15 @@ static size_t size_of(const char *path)
 static const sample *record_sample(void)
 {
     static sample made;
-    workshop shop = {0};
+    absorber_fixture fixture = {0};
     uint64_t seed = 5;
-    covey_world *world = open_workshop(&shop, SCENARIO, &one_thread);
+    covey_world *world = open_absorber_world(&fixture, SCENARIO, &one_thread);
     covey_record_options options = {sizeof options, .snapshot_every = 8, .metrics_every = 100};
     (void)unlink("t.mcap"); /* so that it can be watched as it grows */
     MUST_DO(covey_world_record(world, "t.mcap", &options, &error));
     for (uint64_t tick = 0; tick <= LAST_TICK; tick++) {
         for (int act = 0; tick > 0 && act < 2; act++)
-            meddle(world, &shop, &seed);
+            give_random_input(world, &fixture, &seed);
         step_to(world, tick);
         made.hashes[tick] = covey_world_hash(world);
         if (tick % TICKS_A_FLUSH == 0) {
@@ -60,8 +61,8 @@ static const sample *record_sample(void)
 static covey_status try_replay(const covey_trace *trace, const covey_options *options,
                                uint64_t *hash, covey_error *error)
 {
-    workshop shop = {0};
-    covey_replay_options replay = {sizeof replay, options, equip_workshop, &shop};
+    absorber_fixture fixture = {0};
+    covey_replay_options replay = {sizeof replay, options, register_absorbers, &fixture};
     covey_world *world;
     covey_status status =
         covey_world_replay(&world, trace, COVEY_TRACE_START, COVEY_TRACE_END, &replay, error);
@@ -93,7 +94,8 @@ static void check_recovery(const covey_trace *trace, const sample *whole)
     covey_trace_close(recovered);
 }
 
-/* What a replay does depends on the chunks alone, so it is run whenever another has been lost. */
+/* A replay depends only on the whole chunks, so the test replays only when a cut has lost another
+ * chunk. */
 START_TEST(a_trace_cut_at_any_byte_replays_up_to_its_last_whole_chunk)
 {
     const sample *whole = record_sample();
@@ -166,8 +168,8 @@ START_TEST(salvage_keeps_what_comes_before_the_damage)
 }
 END_TEST
 
-/* Copies t.mcap with sound checksums, adding to one byte of a track. False if it has no such byte.
- */
+/* Copies t.mcap with right checksums, but adds `added` to one byte of a topic. Returns false if the
+ * topic has no such byte. */
 static bool forge(covey_topic track, size_t place, unsigned char added)
 {
     static unsigned char bytes[32768];
@@ -248,7 +250,8 @@ START_TEST(a_newer_format_and_another_programs_file_are_each_called_that)
 }
 END_TEST
 
-/* The name of the start file in the scenario is changed to that of one which is on the disk. */
+/* The test changes the name of the start file in the stored scenario to that of a file on the
+ * disk. */
 START_TEST(a_trace_cannot_make_a_replay_read_a_file)
 {
     write_file("a.csv", "x,y,vx,vy\n1,1,1,0\n");
@@ -302,12 +305,12 @@ static covey_status record_and_branch(covey_world *world, const covey_options *o
         return status != COVEY_OK ? status : ending;
     covey_trace *trace;
     covey_world *branch = NULL;
-    workshop shop = {0};
+    absorber_fixture fixture = {0};
     covey_trace_options reading = {sizeof reading, .allocator = options->allocator};
     covey_options changed = *options;
     changed.overrides = OVERRIDES("dt=2");
     changed.override_count = 1;
-    covey_replay_options replay = {sizeof replay, &changed, equip_workshop, &shop};
+    covey_replay_options replay = {sizeof replay, &changed, register_absorbers, &fixture};
     status = covey_trace_open(&trace, "t.mcap", &reading, NULL);
     if (status == COVEY_OK)
         status = covey_world_resume(&branch, trace, COVEY_TRACE_END, &replay, NULL);
@@ -321,8 +324,8 @@ START_TEST(failing_each_allocation_in_turn_is_an_error_and_leaks_nothing)
     for (size_t failing = 1;; failing++) {
         watched_memory memory = {0};
         covey_options options = {sizeof options, .threads = 1, .allocator = watch_memory(&memory)};
-        workshop shop = {0};
-        covey_world *world = open_workshop(&shop, SCENARIO, &options);
+        absorber_fixture fixture = {0};
+        covey_world *world = open_absorber_world(&fixture, SCENARIO, &options);
         memory.fail_at = memory.calls + failing;
         covey_status status = record_and_branch(world, &options);
         covey_world_close(world);

@@ -1,4 +1,5 @@
-/* The container of traces: what is written is read back, from a whole, cut or damaged file. */
+/* Tests the MCAP container of traces: what is written can be read back from a whole, cut or damaged
+ * file. */
 #include "sim/trace/mcap/reader.h"
 #include "sim/trace/mcap/writer.h"
 
@@ -91,7 +92,8 @@ static void make_sample(sample *sample, covey_mcap_chunk *chunks)
     covey_mcap_reader_close(reader);
 }
 
-/* Counts the messages up to the end or an error. They must be the sample's first, unchanged. */
+/* Counts the messages up to the end or an error. They must be the first messages of the sample,
+ * unchanged. */
 static covey_status read_sample(const char *path, const covey_mcap_reader_options *options,
                                 uint32_t *count, covey_error *error)
 {

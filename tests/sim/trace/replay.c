@@ -1,4 +1,4 @@
-/* A trace takes in all that a host did, and a replay is held to it. */
+/* Tests that a trace records all that a host did, and that a replay is checked against it. */
 #include <time.h>
 
 #include "tests/sim/suites.h"
@@ -33,36 +33,37 @@ static void direct_boids(covey_world *world, uint64_t *seed)
 }
 
 /* What the host saw after each tick and each rollback. */
-typedef struct diary {
+typedef struct history {
     uint64_t ticks[MOST_STEPS], hashes[MOST_STEPS], last_hash;
     size_t count, rollbacks;
-} diary;
+} history;
 
-static void note(diary *diary, const covey_world *world)
+static void note(history *history, const covey_world *world)
 {
-    diary->ticks[diary->count] = covey_world_tick(world);
-    diary->hashes[diary->count++] = covey_world_hash(world);
+    history->ticks[history->count] = covey_world_tick(world);
+    history->hashes[history->count++] = covey_world_hash(world);
 }
 
-/* The map is from the host's array, and recording begins in mid-run. */
-static void play_a_game(diary *diary, uint64_t seed)
+/* Plays and records a game. The map comes from the host's array, and the recording begins in
+ * mid-run. */
+static void play_a_game(history *history, uint64_t seed)
 {
     uint8_t cells[24 * 16];
     memset(cells, 1, sizeof cells);
     covey_options options = {sizeof options, .threads = 1 + seed % 2, .cells = cells,
                              .map_width = 24, .map_height = 16};
-    workshop shop = {0};
-    covey_world *world = open_workshop(&shop, TOWN, &options);
+    absorber_fixture fixture = {0};
+    covey_world *world = open_absorber_world(&fixture, TOWN, &options);
     step_to(world, draw_below(&seed, 6));
-    meddle(world, &shop, &seed);
+    give_random_input(world, &fixture, &seed);
     record(world, "t.mcap", 8);
-    note(diary, world);
+    note(history, world);
     void *saved = NULL;
     size_t size = 0;
-    for (uint32_t turn = 0; turn < 500 && diary->count < 70; turn++) {
+    for (uint32_t turn = 0; turn < 500 && history->count < 70; turn++) {
         uint32_t choice = draw_below(&seed, 40);
         if (choice < 14) {
-            meddle(world, &shop, &seed);
+            give_random_input(world, &fixture, &seed);
         } else if (choice < 22) {
             direct_boids(world, &seed);
         } else if (choice < 24) {
@@ -72,63 +73,63 @@ static void play_a_game(diary *diary, uint64_t seed)
             bool rolls_back = choice == 24 && saved;
             ck_assert((rolls_back ? covey_world_restore(world, saved, size)
                                   : covey_world_step(world, 1)) == COVEY_OK);
-            diary->rollbacks += rolls_back;
-            note(diary, world);
+            history->rollbacks += rolls_back;
+            note(history, world);
         }
     }
-    give(world, &shop, 1);
-    diary->last_hash = covey_world_hash(world);
+    send_payload(world, &fixture, 1);
+    history->last_hash = covey_world_hash(world);
     covey_release(NULL, saved);
     covey_world_close(world);
 }
 
-static void check_seeking(const covey_trace *trace, const diary *diary, uint64_t tick)
+static void check_seeking(const covey_trace *trace, const history *history, uint64_t tick)
 {
-    size_t last = diary->count - 1;
-    while (diary->ticks[last] != tick)
+    size_t last = history->count - 1;
+    while (history->ticks[last] != tick)
         last--;
-    workshop shop = {0};
-    covey_replay_options options = {sizeof options, &one_thread, equip_workshop, &shop};
+    absorber_fixture fixture = {0};
+    covey_replay_options options = {sizeof options, &one_thread, register_absorbers, &fixture};
     covey_world *world;
     MUST_DO(covey_world_replay(&world, trace, tick, tick, &options, &error));
     ck_assert(covey_world_replay_has_ended(world));
-    ck_assert_uint_eq(covey_world_hash(world), diary->hashes[last]);
+    ck_assert_uint_eq(covey_world_hash(world), history->hashes[last]);
     covey_world_close(world);
-    ck_assert_uint_eq(finish_replay(replay_from(trace, tick, &shop, 1)), diary->last_hash);
+    ck_assert_uint_eq(finish_replay(replay_from(trace, tick, &fixture, 1)), history->last_hash);
 }
 
 START_TEST(whatever_a_host_does_replays_on_other_threads_and_under_other_ids)
 {
     size_t rollbacks = 0;
     for (uint64_t seed = 1; seed <= 8; seed++) {
-        diary diary = {0};
-        play_a_game(&diary, seed);
+        history history = {0};
+        play_a_game(&history, seed);
         covey_trace *trace = open_trace("t.mcap");
-        ck_assert_uint_eq(covey_trace_facts_of(trace)->rollbacks, diary.rollbacks);
-        rollbacks += diary.rollbacks;
-        workshop shop = {.has_decoy = true};
-        covey_world *world = replay_from(trace, COVEY_TRACE_START, &shop, 3 - seed % 3);
-        for (size_t step = 0; step + 1 < diary.count; step++) {
-            ck_assert_uint_eq(covey_world_tick(world), diary.ticks[step]);
-            ck_assert_uint_eq(covey_world_hash(world), diary.hashes[step]);
+        ck_assert_uint_eq(covey_trace_facts_of(trace)->rollbacks, history.rollbacks);
+        rollbacks += history.rollbacks;
+        absorber_fixture fixture = {.has_decoy = true};
+        covey_world *world = replay_from(trace, COVEY_TRACE_START, &fixture, 3 - seed % 3);
+        for (size_t step = 0; step + 1 < history.count; step++) {
+            ck_assert_uint_eq(covey_world_tick(world), history.ticks[step]);
+            ck_assert_uint_eq(covey_world_hash(world), history.hashes[step]);
             ck_assert(!covey_world_replay_has_ended(world));
             ck_assert_msg(covey_world_step(world, 1) == COVEY_OK, "%s",
                           covey_world_error(world)->message);
         }
         ck_assert(covey_world_replay_has_ended(world));
-        ck_assert_uint_eq(finish_replay(world), diary.last_hash);
-        uint64_t first = diary.ticks[0], span = diary.ticks[diary.count - 1] - first;
+        ck_assert_uint_eq(finish_replay(world), history.last_hash);
+        uint64_t first = history.ticks[0], span = history.ticks[history.count - 1] - first;
         for (uint64_t part = 0; part <= 3; part++)
-            check_seeking(trace, &diary, first + span * part / 3);
+            check_seeking(trace, &history, first + span * part / 3);
         covey_trace_close(trace);
     }
     ck_assert_uint_gt(rollbacks, 8);
 }
 END_TEST
 
-static uint64_t record_workshop(workshop *shop, uint64_t ticks, uint64_t snapshot_every)
+static uint64_t record_absorbers(absorber_fixture *fixture, uint64_t ticks, uint64_t snapshot_every)
 {
-    covey_world *world = open_workshop(shop, EMPTY, &one_thread);
+    covey_world *world = open_absorber_world(fixture, EMPTY, &one_thread);
     record(world, "t.mcap", snapshot_every);
     step_to(world, ticks);
     uint64_t hash = covey_world_hash(world);
@@ -139,8 +140,8 @@ static uint64_t record_workshop(workshop *shop, uint64_t ticks, uint64_t snapsho
 
 START_TEST(a_pool_that_would_now_answer_otherwise_breaks_no_trace)
 {
-    workshop biased = {.oracle_bias = 1}, plain = {0}, later = {.oracle_bias = 1};
-    uint64_t other = record_workshop(&biased, 30, 0), hash = record_workshop(&plain, 30, 0);
+    absorber_fixture biased = {.pool_bias = 1}, plain = {0}, later = {.pool_bias = 1};
+    uint64_t other = record_absorbers(&biased, 30, 0), hash = record_absorbers(&plain, 30, 0);
     ck_assert_uint_ne(other, hash);
     covey_trace *trace = open_trace("t.mcap");
     ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, &later, 2)), hash);
@@ -151,19 +152,19 @@ END_TEST
 
 START_TEST(answers_that_came_late_in_real_time_come_as_late_again)
 {
-    workshop punctual = {0}, slow = {.oracle_waits = true}, again = {0};
+    absorber_fixture punctual = {0}, slow = {.pool_waits = true}, again = {0};
     covey_options options = {sizeof options, .threads = 4, .realtime = true};
-    covey_world *world = open_workshop(&slow, EMPTY, &options);
+    covey_world *world = open_absorber_world(&slow, EMPTY, &options);
     record(world, "slow.mcap", 7);
     for (uint64_t tick = 1; tick <= 40; tick++) {
-        slow.oracle_waits = tick % 20 < 15;
+        slow.pool_waits = tick % 20 < 15;
         (void)nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
         step_to(world, tick);
     }
     uint64_t hash = covey_world_hash(world);
-    slow.oracle_waits = false;
+    slow.pool_waits = false;
     covey_world_close(world);
-    ck_assert_uint_ne(hash, record_workshop(&punctual, 40, 0));
+    ck_assert_uint_ne(hash, record_absorbers(&punctual, 40, 0));
     covey_trace *trace = open_trace("slow.mcap");
     ck_assert(covey_trace_facts_of(trace)->realtime);
     ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, &again, 1)), hash);
@@ -174,8 +175,8 @@ END_TEST
 
 START_TEST(a_replay_stops_at_the_first_tick_that_differs_and_can_be_stepped_on)
 {
-    workshop shop = {0}, changed = {.odd_tick = 17};
-    record_workshop(&shop, 30, 0);
+    absorber_fixture fixture = {0}, changed = {.odd_tick = 17};
+    record_absorbers(&fixture, 30, 0);
     covey_trace *trace = open_trace("t.mcap");
     covey_world *world = replay_from(trace, COVEY_TRACE_START, &changed, 1);
     ck_assert_int_eq(covey_world_step(world, 30), COVEY_ERROR_DIFFERENCE);
@@ -190,8 +191,8 @@ END_TEST
 
 START_TEST(a_behaviour_that_is_missing_is_named)
 {
-    workshop shop = {0};
-    record_workshop(&shop, 3, 0);
+    absorber_fixture fixture = {0};
+    record_absorbers(&fixture, 3, 0);
     covey_trace *trace = open_trace("t.mcap");
     covey_world *world;
     covey_error error;
@@ -203,18 +204,19 @@ START_TEST(a_behaviour_that_is_missing_is_named)
 }
 END_TEST
 
-/* The run fails at tick 6. If it is mended, it goes back to tick 5 and on to tick 9. */
+/* Records a run that fails at tick 6. If `is_mended`, the host then goes back to tick 5 and on to
+ * tick 9. */
 static uint64_t record_poisoning(bool is_mended, covey_error *failure)
 {
-    workshop shop = {0};
-    covey_world *world = open_workshop(&shop, EMPTY, &one_thread);
+    absorber_fixture fixture = {0};
+    covey_world *world = open_absorber_world(&fixture, EMPTY, &one_thread);
     record(world, "t.mcap", 0);
     step_to(world, 5);
     void *saved;
     size_t size;
     ck_assert(covey_world_snapshot(world, &saved, &size) == COVEY_OK);
     uint64_t hash = covey_world_hash(world);
-    give(world, &shop, POISON);
+    send_payload(world, &fixture, POISON);
     for (int attempt = 0; attempt < 2; attempt++)
         ck_assert_int_eq(covey_world_step(world, 4), COVEY_ERROR_ACTOR);
     *failure = *covey_world_error(world);
@@ -236,8 +238,8 @@ START_TEST(a_tick_that_failed_fails_again_in_the_same_words)
     const covey_trace_facts *facts = covey_trace_facts_of(trace);
     ck_assert(facts->finished && facts->last_tick == 5 && facts->last_hash == hash);
     ck_assert_str_eq(facts->failure, failure.message);
-    workshop shop = {0}, immune = {.is_immune = true};
-    covey_world *world = replay_from(trace, COVEY_TRACE_END, &shop, 2);
+    absorber_fixture fixture = {0}, immune = {.is_immune = true};
+    covey_world *world = replay_from(trace, COVEY_TRACE_END, &fixture, 2);
     ck_assert_uint_eq(covey_world_hash(world), hash);
     ck_assert_int_eq(covey_world_step(world, 100), COVEY_ERROR_ACTOR);
     ck_assert_str_eq(covey_world_error(world)->message, failure.message);
@@ -256,9 +258,9 @@ START_TEST(a_failure_that_the_host_rolled_back_is_gone_through)
     covey_error failure;
     uint64_t hash = record_poisoning(true, &failure);
     covey_trace *trace = open_trace("t.mcap");
-    workshop shop = {0};
+    absorber_fixture fixture = {0};
     ck_assert_ptr_null(covey_trace_facts_of(trace)->failure);
-    ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, &shop, 1)), hash);
+    ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, &fixture, 1)), hash);
     covey_trace_close(trace);
 }
 END_TEST
@@ -294,18 +296,18 @@ END_TEST
 
 START_TEST(seeking_runs_only_the_ticks_since_the_nearest_snapshot)
 {
-    workshop shop = {0};
-    record_workshop(&shop, 437, 100);
+    absorber_fixture fixture = {0};
+    record_absorbers(&fixture, 437, 100);
     covey_trace *trace = open_trace("t.mcap");
     ck_assert_uint_eq(covey_trace_facts_of(trace)->snapshots, 5);
     static const uint64_t cases[][2] = {
         {0, 0}, {99, 99}, {100, 0}, {251, 51}, {COVEY_TRACE_END, 37}};
     for (size_t i = 0; i < COVEY_COUNT(cases); i++) {
-        workshop again = {0};
+        absorber_fixture again = {0};
         covey_world_close(replay_from(trace, cases[i][0], &again, 1));
         ck_assert_uint_eq(again.ticks_run, cases[i][1]);
     }
-    covey_replay_options options = {sizeof options, &one_thread, equip_workshop, &shop};
+    covey_replay_options options = {sizeof options, &one_thread, register_absorbers, &fixture};
     covey_world *world;
     covey_error error;
     ck_assert_int_eq(covey_world_replay(&world, trace, 438, 500, &options, &error),
@@ -319,18 +321,18 @@ END_TEST
 
 START_TEST(a_replay_can_itself_be_recorded)
 {
-    diary diary = {0};
-    play_a_game(&diary, 3);
+    history history = {0};
+    play_a_game(&history, 3);
     covey_trace *trace = open_trace("t.mcap");
-    workshop shop = {0};
-    covey_world *world = replay_from(trace, COVEY_TRACE_START, &shop, 1);
+    absorber_fixture fixture = {0};
+    covey_world *world = replay_from(trace, COVEY_TRACE_START, &fixture, 1);
     ck_assert_int_eq(covey_world_record(world, "./t.mcap", NULL, NULL), COVEY_ERROR_ARGUMENT);
     record(world, "copy.mcap", 0);
     finish_replay(world);
     covey_trace_close(trace);
     trace = open_trace("copy.mcap");
-    ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, &shop, 1)),
-                      diary.last_hash);
+    ck_assert_uint_eq(finish_replay(replay_from(trace, COVEY_TRACE_START, &fixture, 1)),
+                      history.last_hash);
     covey_trace_close(trace);
 }
 END_TEST

@@ -1,4 +1,5 @@
-/* Going on from a trace gives the run that never stopped, and a branch the run with an event. */
+/* Tests that resuming a trace gives the run that never stopped, and that a branch gives the run
+ * with a matching event. */
 #include <stdio.h>
 
 #include "tests/sim/suites.h"
@@ -7,20 +8,22 @@
 #define FLOCK "world: {size: [60, 60]}\ngroups: {a: {count: 40}}\n"
 #define SLOWED "events: [{at: 4, set: {groups.a.max_speed: 0.7}}"
 
-/* `shop` may be NULL. */
+/* `fixture` may be NULL. */
 static covey_status resume(covey_world **world, uint64_t from, const char *const *overrides,
-                           workshop *shop, covey_error *error)
+                           absorber_fixture *fixture, covey_error *error)
 {
     covey_options options = options_with(overrides);
     options.threads = 1 + from % 2;
-    covey_replay_options replay = {sizeof replay, &options, shop ? equip_workshop : NULL, shop};
+    covey_replay_options replay = {sizeof replay, &options, fixture ? register_absorbers : NULL,
+                                   fixture};
     covey_trace *trace = open_trace("t.mcap");
     covey_status status = covey_world_resume(world, trace, from, &replay, error);
     covey_trace_close(trace);
     return status;
 }
 
-/* Its floods take several ticks, and its paths and the tinkers' gifts are always on their way. */
+/* The floods of this scenario take several ticks, and paths and the absorbers' mail are always on
+ * their way. */
 static void write_random_scenario(char *text, size_t room, uint64_t *seed)
 {
     uint32_t draws[9];
@@ -46,18 +49,18 @@ START_TEST(random_runs_cut_at_random_ticks_go_on_as_if_they_had_never_stopped)
         char scenario[1024];
         write_random_scenario(scenario, sizeof scenario, &seed);
         covey_options options = options_with(NULL);
-        workshop shop = {0};
-        covey_world *world = open_workshop(&shop, scenario, &options);
+        absorber_fixture fixture = {0};
+        covey_world *world = open_absorber_world(&fixture, scenario, &options);
         step_to(world, 45);
         uint64_t hash = covey_world_hash(world), cut = draw_below(&seed, 40);
         covey_world_close(world);
 
-        world = open_workshop(&shop, scenario, &options);
+        world = open_absorber_world(&fixture, scenario, &options);
         record(world, "t.mcap", 1 + draw_below(&seed, 12));
         step_to(world, cut);
         covey_world_close(world);
         uint64_t from = round % 2 ? COVEY_TRACE_END : draw_below(&seed, (uint32_t)cut + 1);
-        MUST_DO(resume(&world, from, NULL, &shop, &error));
+        MUST_DO(resume(&world, from, NULL, &fixture, &error));
         ck_assert_uint_eq(covey_world_tick(world), round % 2 ? cut : from);
         record(world, "rest.mcap", 0);
         step_to(world, 45);
@@ -65,7 +68,7 @@ START_TEST(random_runs_cut_at_random_ticks_go_on_as_if_they_had_never_stopped)
         covey_world_close(world);
 
         covey_trace *rest = open_trace("rest.mcap");
-        ck_assert_uint_eq(finish_replay(replay_from(rest, COVEY_TRACE_START, &shop, 1)), hash);
+        ck_assert_uint_eq(finish_replay(replay_from(rest, COVEY_TRACE_START, &fixture, 1)), hash);
         covey_trace_close(rest);
     }
 }
@@ -79,7 +82,8 @@ static void record_scenario(const char *scenario)
     covey_world_close(world);
 }
 
-/* The hash at tick 30 of a branch from tick 10, whose own trace must replay. */
+/* Returns the hash at tick 30 of a branch from tick 10, and checks that the branch's own trace
+ * replays. */
 static uint64_t branch(const char *const *overrides)
 {
     covey_world *world;

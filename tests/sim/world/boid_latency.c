@@ -1,5 +1,6 @@
-/* Boids over a network, against a twin that keeps its own cache and does its sums by brute force.
- * A tap tells the twin only which messages arrived when, and never what was in them. */
+/* Tests boids over a simulated network, against a reference that keeps its own cache and adds up
+ * its neighbours by brute force. A tap tells the reference only which messages arrived when, and
+ * never what was in them. */
 #include <covey/reflect.h>
 
 #include <math.h>
@@ -12,7 +13,7 @@
 #define TICKS 24
 #define SIDE 16.0
 #define RADIUS 5.0
-#define DOOMED 7 /* it is stopped in tick 9 */
+#define STOPPED 7 /* the boid that is stopped in tick 9 */
 
 typedef struct motion {
     double p[3], v[3];
@@ -23,22 +24,22 @@ typedef struct sums {
     double offset[3], velocity[3];
 } sums;
 
-typedef struct twin {
+typedef struct reference {
     covey_world *world;
     uint32_t axes;
     motion before_steering[TICKS + 1][BOIDS];
     uint32_t cached[BOIDS]; /* the tick of each entry; 0 for none */
     sums answers[TICKS + 1][BOIDS];
     uint32_t used[BOIDS];
-    /* What has arrived in this tick, by the tick that it tells of. */
+    /* What has arrived in this tick, indexed by the tick that it describes. */
     bool reported[TICKS + 1][BOIDS], asked[TICKS + 1][BOIDS], answered[TICKS + 1][BOIDS];
-    /* So that a test can show that it met each case. */
+    /* These counts let a test show that it met each case. */
     uint32_t overtaken, superseded, outdated, coasted, steered, longest_wait;
-} twin;
+} reference;
 
 static void note_arrivals(void *user, const covey_mail *mail)
 {
-    twin *self = user;
+    reference *self = user;
     bool is_answer = strcmp(mail->type->name, "late_answer") == 0;
     bool is_report = strcmp(mail->type->name, "report") == 0;
     if (mail->outcome != COVEY_MAIL_DELIVERED ||
@@ -54,7 +55,7 @@ static void note_arrivals(void *user, const covey_mail *mail)
     }
 }
 
-static bool motion_of(const twin *self, uint32_t number, motion *found)
+static bool motion_of(const reference *self, uint32_t number, motion *found)
 {
     const void *state = covey_runtime_state(covey_world_runtime(self->world),
                                             covey_actor_id(covey_world_boids(self->world), number));
@@ -68,7 +69,7 @@ static double length_of(const double *vector)
     return sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
 }
 
-static sums look_around(const twin *self, uint32_t asker, uint32_t tick)
+static sums look_around(const reference *self, uint32_t asker, uint32_t tick)
 {
     sums seen = {0};
     for (uint32_t other = 0; other < BOIDS; other++) {
@@ -88,7 +89,7 @@ static sums look_around(const twin *self, uint32_t asker, uint32_t tick)
     return seen;
 }
 
-/* With the weights that the scenarios below give, and limits that are never met. */
+/* This uses the weights of the scenarios below, whose limits are never reached. */
 static void steer_as_boid(double *v, const sums *seen)
 {
     for (int axis = 0; seen->count && axis < 3; axis++)
@@ -105,12 +106,12 @@ static void steer_as_vicsek(double *v, const sums *seen)
         v[axis] *= 0.7 / length;
 }
 
-static void run_flock(twin *self, uint32_t now)
+static void run_flock(reference *self, uint32_t now)
 {
     if (now == 9)
-        self->cached[DOOMED] = 0;
+        self->cached[STOPPED] = 0;
     for (uint32_t boid = 0; boid < BOIDS; boid++) {
-        for (uint32_t tick = 1; tick <= now && !(boid == DOOMED && now >= 9); tick++) {
+        for (uint32_t tick = 1; tick <= now && !(boid == STOPPED && now >= 9); tick++) {
             self->overtaken += self->reported[tick][boid] && tick < self->cached[boid];
             if (self->reported[tick][boid] && tick > self->cached[boid])
                 self->cached[boid] = tick;
@@ -122,8 +123,8 @@ static void run_flock(twin *self, uint32_t now)
                 self->answers[tick][boid] = look_around(self, boid, tick);
 }
 
-/* The tick of the question whose answer a boid should steer by, or 0. */
-static uint32_t choose_answer(twin *self, uint32_t boid)
+/* Returns the tick of the ask whose answer the boid should steer by, or 0 if there is none. */
+static uint32_t choose_answer(reference *self, uint32_t boid)
 {
     uint32_t latest = 0;
     for (uint32_t tick = 1; tick <= TICKS; tick++) {
@@ -134,7 +135,7 @@ static uint32_t choose_answer(twin *self, uint32_t boid)
     return latest > self->used[boid] ? self->used[boid] = latest : 0;
 }
 
-static void check_tick(twin *self, uint32_t now, void (*steer)(double *, const sums *))
+static void check_tick(reference *self, uint32_t now, void (*steer)(double *, const sums *))
 {
     motion *before = self->before_steering[now], after;
     for (uint32_t boid = 0; boid < BOIDS; boid++)
@@ -159,10 +160,11 @@ static void check_tick(twin *self, uint32_t now, void (*steer)(double *, const s
     }
 }
 
-/* `variant` is 0 to 3: each of two models in 2-D and in 3-D. The twin lasts until the next call. */
-static const twin *fly_with_twin(int variant, const char *network, const char *more)
+/* Runs a world and checks each tick against the reference, which lasts until the next call.
+ * `variant` is 0 to 3, for each of two models in 2-D and in 3-D. */
+static const reference *run_with_reference(int variant, const char *network, const char *more)
 {
-    static twin self;
+    static reference self;
     char scenario[600];
     (void)snprintf(
         scenario, sizeof scenario,
@@ -186,28 +188,28 @@ static const twin *fly_with_twin(int variant, const char *network, const char *m
     return &self;
 }
 
-START_TEST(with_jitter_and_loss_boids_steer_as_their_twin_does)
+START_TEST(with_jitter_and_loss_boids_steer_as_the_reference_does)
 {
     static const char *const networks[] = {"{jitter: 3, loss: 0.2}", "{latency: 1, jitter: 4}"};
     for (size_t i = 0; i < COVEY_COUNT(networks); i++) {
-        const twin *seen = fly_with_twin(_i, networks[i], "");
+        const reference *seen = run_with_reference(_i, networks[i], "");
         ck_assert(seen->overtaken > 20 && seen->superseded > 10 && seen->outdated > 10);
         ck_assert(seen->steered > 200 && seen->coasted > 100);
         ck_assert_uint_eq(seen->longest_wait, i ? 5 : 3);
     }
 }
 
-/* The doomed boid steers in ticks 5 to 8, and the others from 5 to the end. */
+/* The stopped boid steers in ticks 5 to 8, and the others from tick 5 to the end. */
 START_TEST(with_latency_alone_every_boid_steers_from_one_round_trip_on)
 {
-    const twin *seen = fly_with_twin(_i, "{latency: 2}", "");
+    const reference *seen = run_with_reference(_i, "{latency: 2}", "");
     ck_assert_uint_eq(seen->steered, (BOIDS - 1) * (TICKS - 4) + 4);
     ck_assert(seen->longest_wait == 2 && seen->overtaken + seen->superseded + seen->outdated == 0);
 }
 
 START_TEST(when_latency_ends_the_fresh_mail_overtakes_the_old)
 {
-    const twin *seen = fly_with_twin(
+    const reference *seen = run_with_reference(
         _i, "{latency: 3}", " - {at: 12, set: {network.latency: 0}}\nflock: {poll_every: 2}");
     ck_assert(seen->overtaken > 0 && seen->superseded > 0);
 }
@@ -215,15 +217,15 @@ START_TEST(when_latency_ends_the_fresh_mail_overtakes_the_old)
 /* Ten boids lose six ticks, and then all lose three. */
 START_TEST(boids_that_are_cut_off_coast)
 {
-    const twin *seen = fly_with_twin(0, "{loss: 1e-12}",
-                                     " - {at: 10, partition: boid/20-29, until: 15}\n"
-                                     " - {at: 20, partition: flock, until: 22}");
+    const reference *seen = run_with_reference(0, "{loss: 1e-12}",
+                                               " - {at: 10, partition: boid/20-29, until: 15}\n"
+                                               " - {at: 20, partition: flock, until: 22}");
     ck_assert_uint_eq(seen->steered, (BOIDS - 1) * (TICKS - 3) + 8 - 10 * 6);
 }
 
 START_TEST(with_every_message_lost_boids_coast_and_the_cache_stays_empty)
 {
-    ck_assert_uint_eq(fly_with_twin(_i, "{loss: 1}", "")->steered, 0);
+    ck_assert_uint_eq(run_with_reference(_i, "{loss: 1}", "")->steered, 0);
 }
 
 static const char *const flocks[] = {
@@ -251,18 +253,18 @@ static void expect_same_boids(const covey_world *one, const covey_world *other)
     }
 }
 
-/* So every model steers by a late answer exactly as it does by a prompt one. */
+/* This shows that every model steers by a late answer exactly as it does by a prompt one. */
 START_TEST(a_network_that_loses_nothing_changes_no_flight)
 {
     for (int axes = 2; axes <= (_i == 2 || _i == 4 ? 2 : 3); axes++) {
         const char *size = axes == 2 ? "world.size=[60, 60]" : "world.size=[30, 30, 30]";
         covey_world *plain = open_world(flocks[_i], OVERRIDES(size));
-        covey_world *wired = open_world(flocks[_i], OVERRIDES(size, "network.loss=1e-12"));
+        covey_world *networked = open_world(flocks[_i], OVERRIDES(size, "network.loss=1e-12"));
         step_to(plain, 20);
-        step_to(wired, 20);
-        expect_same_boids(plain, wired);
+        step_to(networked, 20);
+        expect_same_boids(plain, networked);
         covey_world_close(plain);
-        covey_world_close(wired);
+        covey_world_close(networked);
     }
 }
 
@@ -321,7 +323,7 @@ START_TEST(a_wrong_network_link_or_partition_is_refused_with_its_place)
 
 void add_world_boid_latency_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, with_jitter_and_loss_boids_steer_as_their_twin_does, 0, 4);
+    tcase_add_loop_test(tests, with_jitter_and_loss_boids_steer_as_the_reference_does, 0, 4);
     tcase_add_loop_test(tests, with_latency_alone_every_boid_steers_from_one_round_trip_on, 0, 4);
     tcase_add_loop_test(tests, when_latency_ends_the_fresh_mail_overtakes_the_old, 0, 4);
     tcase_add_test(tests, boids_that_are_cut_off_coast);

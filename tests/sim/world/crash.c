@@ -1,4 +1,4 @@
-/* Crashing a world's own actors. */
+/* Tests crashing a world's built-in actors. */
 #include <stdio.h>
 
 #include "tests/sim/suites.h"
@@ -244,16 +244,16 @@ START_TEST(a_crash_needs_the_name_of_something_that_can_exist)
 }
 END_TEST
 
-static const char *const standing[] = {"map/0", "tally/0", "navigator/3"};
+static const char *const essential[] = {"map/0", "tally/0", "navigator/3"};
 
 START_TEST(stopping_an_actor_that_the_world_needs_ends_the_step_and_names_it)
 {
     covey_world *world = open_world(CROWD, NULL);
     covey_runtime *runtime = covey_world_runtime(world);
     step_to(world, 3);
-    MUST(runtime, covey_runtime_send(runtime, find(world, standing[_i]), &covey_stop_type, NULL));
+    MUST(runtime, covey_runtime_send(runtime, find(world, essential[_i]), &covey_stop_type, NULL));
     ck_assert_int_eq(covey_world_step(world, 1), COVEY_ERROR_ACTOR);
-    assert_contains(covey_world_error(world)->message, standing[_i]);
+    assert_contains(covey_world_error(world)->message, essential[_i]);
     assert_contains(covey_world_error(world)->message, "it was sent stop");
     covey_world_close(world);
 }
@@ -262,7 +262,7 @@ END_TEST
 void add_world_crash_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, stopping_an_actor_that_the_world_needs_ends_the_step_and_names_it, 0,
-                        COVEY_COUNT(standing));
+                        COVEY_COUNT(essential));
     tcase_add_loop_test(tests,
                         crashing_any_built_in_actor_loses_no_path_request_and_the_crowd_arrives, 0,
                         COVEY_COUNT(victims));

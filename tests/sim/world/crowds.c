@@ -1,4 +1,4 @@
-/* Crowds that have somewhere to go. A test in a loop runs by field and by path. */
+/* Tests crowds that have a goal. Each loop test runs once with a field and once with paths. */
 #include <math.h>
 #include <stdio.h>
 
@@ -12,8 +12,8 @@ static const char two_doors[] =
     "world: {size: [60, 60], walls: [[30, 0, 1, 9], [30, 11, 1, 37], [30, 57, 1, 3]]}\n"
     "groups: {a: {count: 20, area: [3, 4, 10, 12], goal: [55, 10]}}\n";
 
-/* Steps until none is left, and says how many were seen in the southern door. */
-static int count_southerners(covey_world *world, uint64_t most_ticks)
+/* Runs until no boid is left, and returns how many were seen in the southern door. */
+static int count_at_south_door(covey_world *world, uint64_t most_ticks)
 {
     bool was_there[20] = {0};
     int count = 0;
@@ -36,17 +36,17 @@ static int count_southerners(covey_world *world, uint64_t most_ticks)
 
 START_TEST(a_crowd_takes_the_near_door_unless_it_is_too_wide_for_it)
 {
-    ck_assert_int_eq(count_southerners(open_world(two_doors, OVERRIDES(modes[_i])), 220), 0);
+    ck_assert_int_eq(count_at_south_door(open_world(two_doors, OVERRIDES(modes[_i])), 220), 0);
     covey_world *wide = open_world(two_doors, OVERRIDES(modes[_i], "groups.a.clearance=1"));
-    ck_assert_int_eq(count_southerners(wide, 440), 20);
+    ck_assert_int_eq(count_at_south_door(wide, 440), 20);
 }
 END_TEST
 
-START_TEST(a_crowd_goes_round_dear_ground)
+START_TEST(a_crowd_goes_round_costly_ground)
 {
     covey_world *world = open_world(
         two_doors, OVERRIDES(modes[_i], "events=[{at: 1, cost: [28, 0, 5, 20], value: 100}]"));
-    ck_assert_int_eq(count_southerners(world, 440), 20);
+    ck_assert_int_eq(count_at_south_door(world, 440), 20);
 }
 END_TEST
 
@@ -54,7 +54,7 @@ START_TEST(a_route_that_is_cut_is_replaced)
 {
     covey_world *world =
         open_world(two_doors, OVERRIDES(modes[_i], "events=[{at: 15, block: [30, 9, 1, 2]}]"));
-    ck_assert_int_eq(count_southerners(world, 500), 20);
+    ck_assert_int_eq(count_at_south_door(world, 500), 20);
 }
 END_TEST
 
@@ -65,7 +65,7 @@ START_TEST(a_crowd_follows_its_goal_and_its_way_of_finding_it_when_they_change)
                    _i ? "field" : "path");
     covey_world *world = open_world(
         two_doors, OVERRIDES(modes[_i], "events=[{at: 5, group: a, goal: [35, 55]}]", change));
-    ck_assert_int_eq(count_southerners(world, 300), 20);
+    ck_assert_int_eq(count_at_south_door(world, 300), 20);
 }
 END_TEST
 
@@ -83,16 +83,17 @@ START_TEST(boids_that_cannot_reach_their_goal_flock_until_a_door_opens)
     }
     ck_assert(measure(world, "mean_speed") > 0.4);
     covey_world_close(aimless);
-    ck_assert_int_eq(count_southerners(world, 600), 20);
+    ck_assert_int_eq(count_at_south_door(world, 600), 20);
 }
 END_TEST
 
 START_TEST(of_several_goals_a_field_takes_the_nearest_on_foot_and_a_path_the_nearest_in_line)
 {
-    /* The first is nearer as the crow flies, but is 70 or more away through the southern door. */
+    /* The first goal is nearer in a straight line, but is 70 or more away through the southern
+     * door. */
     covey_world *world = open_world(two_doors, OVERRIDES(modes[_i], "world.walls=[[30, 0, 1, 48]]",
                                                          "groups.a.goal=[[34, 10], [5, 55]]"));
-    ck_assert_int_eq(count_southerners(world, 400), _i ? 20 : 0);
+    ck_assert_int_eq(count_at_south_door(world, 400), _i ? 20 : 0);
 }
 END_TEST
 
@@ -126,8 +127,8 @@ START_TEST(a_crowd_scattered_over_random_rooms_arrives)
 {
     uint64_t seed = 200 + (uint64_t)_i;
     int clearance = _i / 2 % 2;
-    ground rooms = draw_rooms(&seed, 2 * clearance + 1 + (int)draw_below(&seed, 3));
-    ground_write(&rooms, "rooms.txt");
+    grid rooms = draw_rooms(&seed, 2 * clearance + 1 + (int)draw_below(&seed, 3));
+    grid_write(&rooms, "rooms.txt");
     double speed = draw_between(&seed, 0.5, 1.5);
     char text[256];
     (void)snprintf(text, sizeof text,
@@ -164,8 +165,8 @@ static const char busy[] =
 
 static covey_world *open_busy(uint64_t seed, covey_options options, covey_error *error)
 {
-    ground rubble = draw_rubble(&seed);
-    ground_write(&rubble, "rubble.txt");
+    grid rubble = draw_rubble(&seed);
+    grid_write(&rubble, "rubble.txt");
     covey_world *world;
     (void)covey_world_open_text(&world, busy, strlen(busy), NULL, &options, error);
     return world;
@@ -196,7 +197,7 @@ START_TEST(a_crowd_has_the_same_hash_on_any_threads_at_every_tick)
 }
 END_TEST
 
-/* The second world is at its end when it is taken back, so it has later settings to forget. */
+/* The second world is at its last tick when it is restored, so it has later settings to forget. */
 START_TEST(a_snapshot_in_mid_flood_with_paths_unanswered_goes_on_the_same)
 {
     covey_world *first = busy_on(9, 1 + (uint32_t)_i), *second = busy_on(9, 3 - 2 * (uint32_t)_i);
@@ -248,7 +249,7 @@ END_TEST
 void add_world_crowds_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_crowd_takes_the_near_door_unless_it_is_too_wide_for_it, 0, 2);
-    tcase_add_loop_test(tests, a_crowd_goes_round_dear_ground, 0, 2);
+    tcase_add_loop_test(tests, a_crowd_goes_round_costly_ground, 0, 2);
     tcase_add_loop_test(tests, a_route_that_is_cut_is_replaced, 0, 2);
     tcase_add_loop_test(tests, a_crowd_follows_its_goal_and_its_way_of_finding_it_when_they_change,
                         0, 2);

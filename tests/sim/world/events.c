@@ -1,4 +1,4 @@
-/* What each event does to a running world, and when. */
+/* Tests what each event does to a running world, and when. */
 #include <math.h>
 #include <stdio.h>
 
@@ -206,13 +206,13 @@ START_TEST(a_schedule_gives_each_ticks_events_in_file_order_whichever_was_asked_
     ck_assert(covey_schedule_init(&reader, &schedule, events, count, UINT32_MAX));
     for (uint64_t asked = 0, tick = 1; asked < 100; asked++) {
         tick = asked % 8 ? tick + 1 : 1 + draw_below(&seed, 90);
-        covey_event_cursor agenda = covey_event_cursor_at(&schedule, tick);
+        covey_event_cursor cursor = covey_event_cursor_at(&schedule, tick);
         bool has_any = false, is_right = true;
         for (const covey_event *event = events; event < events + count; event++) {
             has_any |= is_due(event, tick);
-            is_right &= !is_due(event, tick) || covey_event_cursor_next(&agenda) == event;
+            is_right &= !is_due(event, tick) || covey_event_cursor_next(&cursor) == event;
         }
-        ck_assert(is_right && !covey_event_cursor_next(&agenda));
+        ck_assert(is_right && !covey_event_cursor_next(&cursor));
         ck_assert((covey_schedule_next(&schedule, tick - 1) == tick) == has_any);
     }
     covey_read_arena_clear(&store);

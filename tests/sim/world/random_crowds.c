@@ -1,6 +1,6 @@
-/* Property tests of crowds. Each draws a map, edits, goals, speeds and models, and holds every tick
- * to the test's own geometry: nobody crosses a wall or senses through one, and everybody who can
- * reach a goal arrives. */
+/* Property tests of crowds. Each draws a map, edits, goals, speeds and models, and checks every
+ * tick against the test's own geometry: no boid crosses a wall or senses through one, and every
+ * boid that can reach a goal arrives. */
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@
 #define EDITS 12
 #define TICKS_BETWEEN_EDITS 4
 #define LAST_EDIT (EDITS * TICKS_BETWEEN_EDITS)
-/* In cells. A line that passes a wall as closely as this may be judged either way. */
+/* A line that passes a wall within this many cells may be judged either way. */
 #define SLACK 1e-5
 
 typedef struct group_plan {
@@ -28,7 +28,7 @@ typedef struct group_plan {
 static const char *const models[] = {"boids", "vicsek", "couzin"};
 
 typedef struct trial {
-    ground ground, earlier; /* in the present tick, and in the one before */
+    grid grid, earlier; /* in the present tick, and in the one before */
     double cell_size;
     patch edits[EDITS]; /* two of every three are walls, and the third is an opening */
     group_plan groups[GROUPS];
@@ -57,7 +57,7 @@ static void add_goals(trial *self, uint64_t *seed)
 {
     add_text(self, "goal: [");
     for (uint32_t left = 1 + draw_below(seed, 2); left > 0; left--) {
-        double x = draw_between(seed, 0, GROUND_WIDTH), y = draw_between(seed, 0, GROUND_HEIGHT);
+        double x = draw_between(seed, 0, GRID_WIDTH), y = draw_between(seed, 0, GRID_HEIGHT);
         add_text(self, "[%.9g, %.9g],", x * self->cell_size, y * self->cell_size);
     }
     add_text(self, "]");
@@ -97,9 +97,9 @@ static void begin(trial *self, uint64_t seed)
 {
     static const double cell_sizes[] = {1, 1, 0.3, 2.7};
     *self = (trial){0};
-    self->ground = draw_below(&seed, 2) ? draw_rubble(&seed)
-                                        : draw_rooms(&seed, 1 + (int)draw_below(&seed, 4));
-    ground_write(&self->ground, "map.txt");
+    self->grid = draw_below(&seed, 2) ? draw_rubble(&seed)
+                                      : draw_rooms(&seed, 1 + (int)draw_below(&seed, 4));
+    grid_write(&self->grid, "map.txt");
     self->cell_size = cell_sizes[draw_below(&seed, COVEY_COUNT(cell_sizes))];
     const double dt = draw_below(&seed, 2) ? 1 : draw_between(&seed, 0.3, 1.5);
     add_text(self, "seed: %u\ndt: %.17g\n", draw_below(&seed, 1000), dt);
@@ -131,26 +131,27 @@ static cell cell_of(const trial *self, double x, double y)
     return (cell){(int)floor(x / self->cell_size), (int)floor(y / self->cell_size)};
 }
 
-static bool is_wall(const ground *map, cell at)
+static bool is_wall(const grid *map, cell at)
 {
-    return ground_is_wall(map, at.x, at.y);
+    return grid_is_wall(map, at.x, at.y);
 }
 
-static bool is_clear(const ground *map, cell at, int clearance)
+static bool is_clear(const grid *map, cell at, int clearance)
 {
     bool is_open = true;
     for (int y = at.y - clearance; y <= at.y + clearance; y++)
         for (int x = at.x - clearance; x <= at.x + clearance; x++)
-            is_open &= !ground_is_wall(map, x, y);
+            is_open &= !grid_is_wall(map, x, y);
     return is_open;
 }
 
 typedef struct cell_set {
-    bool has[GROUND_HEIGHT][GROUND_WIDTH];
+    bool has[GRID_HEIGHT][GRID_WIDTH];
 } cell_set;
 
-/* Adds the cells that can be walked to. It goes no further from a cell that is open on `ends`. */
-static void flood(cell_set *set, const ground *map, int clearance, const ground *ends, cell at)
+/* Adds the cells that can be reached from `at`. It goes no further from a cell that is open on
+ * `ends`. */
+static void flood(cell_set *set, const grid *map, int clearance, const grid *ends, cell at)
 {
     if (!is_clear(map, at, clearance) || set->has[at.y][at.x])
         return;
@@ -172,7 +173,7 @@ static void clip(double from, double to, double low, double high, double share[2
     share[1] = fmin(share[1], fmax(enters, leaves));
 }
 
-/* Whether the segment meets any wall, once each wall has been grown by `margin` cells. */
+/* Returns whether the segment meets any wall, once each wall has been grown by `margin` cells. */
 static bool meets_wall(const trial *self, const covey_sighting *a, const covey_sighting *b,
                        double margin)
 {
@@ -182,7 +183,7 @@ static bool meets_wall(const trial *self, const covey_sighting *a, const covey_s
     for (int y = low.y; y <= high.y; y++) {
         for (int x = low.x; x <= high.x; x++) {
             double share[2] = {0, 1};
-            if (!ground_is_wall(&self->ground, x, y))
+            if (!grid_is_wall(&self->grid, x, y))
                 continue;
             clip(a->x / size, b->x / size, x - margin, x + 1 + margin, share);
             clip(a->y / size, b->y / size, y - margin, y + 1 + margin, share);
@@ -250,14 +251,14 @@ static void watch_mail(void *user, const covey_mail *mail)
 static bool is_fair_displacement(const trial *self, cell from, const cell *to)
 {
     cell_set reached = {0};
-    flood(&reached, &self->earlier, 0, &self->ground, from);
+    flood(&reached, &self->earlier, 0, &self->grid, from);
     if (to)
-        return !is_wall(&self->ground, *to) &&
+        return !is_wall(&self->grid, *to) &&
                (reached.has[to->y][to->x] ||
-                ground_joins(&self->earlier, from.x, from.y, to->x, to->y));
-    for (int y = 0; y < GROUND_HEIGHT; y++)
-        for (int x = 0; x < GROUND_WIDTH; x++)
-            if (reached.has[y][x] && !ground_is_wall(&self->ground, x, y))
+                grid_joins(&self->earlier, from.x, from.y, to->x, to->y));
+    for (int y = 0; y < GRID_HEIGHT; y++)
+        for (int x = 0; x < GRID_WIDTH; x++)
+            if (reached.has[y][x] && !grid_is_wall(&self->grid, x, y))
                 return false;
     return true;
 }
@@ -268,9 +269,9 @@ static void check_move(const trial *self, uint32_t number, const double *positio
     const covey_boid *boid = &self->boids[number];
     const cell from = cell_of(self, boid->x, boid->y);
     const cell to = position ? cell_of(self, position[0], position[1]) : from;
-    const bool is_fair = is_wall(&self->ground, from)
+    const bool is_fair = is_wall(&self->grid, from)
                              ? is_fair_displacement(self, from, position ? &to : NULL)
-                             : position && ground_joins(&self->ground, from.x, from.y, to.x, to.y);
+                             : position && grid_joins(&self->grid, from.x, from.y, to.x, to.y);
     if (!is_fair)
         ck_abort_msg("tick %d: boid %u went from cell (%d, %d) to (%d, %d) in\n%s",
                      (int)covey_world_tick(self->world), number, from.x, from.y, to.x, to.y,
@@ -293,8 +294,8 @@ static void take_tick(trial *self)
 {
     const int tick = (int)covey_world_tick(self->world) + 1, edit = tick / TICKS_BETWEEN_EDITS - 1;
     if (tick <= LAST_EDIT && tick % TICKS_BETWEEN_EDITS == 0) {
-        self->earlier = self->ground;
-        ground_paint(&self->ground, self->edits[edit], edit % 3 == 2 ? '.' : '#');
+        self->earlier = self->grid;
+        grid_paint(&self->grid, self->edits[edit], edit % 3 == 2 ? '.' : '#');
     }
     if (covey_world_step(self->world, 1) != COVEY_OK)
         ck_abort_msg("%s", covey_world_error(self->world)->message);
@@ -317,7 +318,7 @@ static bool can_reach_goal(const trial *self, const covey_boid *boid)
     covey_group_info group = {.struct_size = sizeof group};
     ck_assert(covey_world_describe_group(self->world, boid->group, &group) == COVEY_OK);
     cell_set reached = {0};
-    flood(&reached, &self->ground, self->groups[boid->group].clearance, NULL,
+    flood(&reached, &self->grid, self->groups[boid->group].clearance, NULL,
           cell_of(self, boid->x, boid->y));
     bool can_reach = false;
     for (size_t i = 0; i < group.goal_count; i++) {
@@ -341,7 +342,8 @@ START_TEST(no_boid_crosses_a_wall_or_senses_through_one)
 }
 END_TEST
 
-/* The first boid that has not arrived, though it could or though no event says that it cannot. */
+/* Returns the first boid that has not arrived, although it could or although no event says that it
+ * cannot. Returns -1 if there is none. */
 static int find_straggler(const trial *self)
 {
     for (int i = 0; i < BOIDS; i++)

@@ -1,4 +1,5 @@
-/* Seeded random programs of a host's actors. */
+/* Tests that seeded random programs of a host's actors run alike on any threads, from a snapshot
+ * and from a trace. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,39 +10,40 @@
 #define SEEDS 4
 #define TICKS 24
 
-typedef struct course {
+typedef struct run_record {
     covey_world *world;
     uint64_t hashes[TICKS + 1];
-    uint64_t told;   /* stands for every line of the log, in order */
-    uint32_t causes; /* a bit for each that has led to a restart */
-} course;
+    uint64_t log_digest; /* a digest of every line of the log, in order */
+    uint32_t causes;     /* a bit for each cause that has led to a restart */
+} run_record;
 
 static void digest_line(void *user, covey_log_level level, const char *line)
 {
-    course *run = user;
-    for (run->told += level; *line; line++)
-        run->told = run->told * 131 + (unsigned char)*line;
+    run_record *run = user;
+    for (run->log_digest += level; *line; line++)
+        run->log_digest = run->log_digest * 131 + (unsigned char)*line;
 }
 
-static void begin(course *run, int seed, uint32_t threads)
+static void begin(run_record *run, int seed, uint32_t threads)
 {
     static const char scenario[] =
-        MAYHEM_ROLES(600) "links: [{from: mortal, to: phoenix, jitter: 2, loss: 0.2}]";
+        RANDOM_ACTOR_ROLES(600) "links: [{from: mortal, to: phoenix, jitter: 2, loss: 0.2}]";
     char override[32];
     (void)snprintf(override, sizeof override, "seed=%d", seed);
-    covey_options options = mayhem_options(threads);
+    covey_options options = random_actor_options(threads);
     options.overrides = OVERRIDES(override);
     options.override_count = 1;
     options.log = (covey_log){digest_line, run};
-    *run = (course){0};
+    *run = (run_record){0};
     covey_error error;
     ck_assert_msg(covey_world_open_text(&run->world, scenario, strlen(scenario), NULL, &options,
                                         &error) == COVEY_OK,
                   "%s", error.message);
 }
 
-/* The host joins in, by crashing and monitoring whoever is still there. */
-static void go_on(course *run, uint64_t until)
+/* Runs on to tick `until`. The host takes part by crashing and monitoring actors that are still
+ * alive. */
+static void go_on(run_record *run, uint64_t until)
 {
     covey_runtime *runtime = covey_world_runtime(run->world);
     covey_id kind = covey_world_role(run->world, "phoenix")->kind;
@@ -63,7 +65,7 @@ static void go_on(course *run, uint64_t until)
 
 START_TEST(a_random_program_gives_one_hash_and_one_log_at_any_thread_count)
 {
-    course first, other;
+    run_record first, other;
     begin(&first, _i, 1);
     go_on(&first, TICKS);
     for (covey_cause cause = COVEY_CAUSE_FAILURE; cause <= COVEY_CAUSE_LIMIT; cause++)
@@ -72,7 +74,7 @@ START_TEST(a_random_program_gives_one_hash_and_one_log_at_any_thread_count)
         begin(&other, _i, thread_counts[i]);
         go_on(&other, TICKS);
         ck_assert(memcmp(first.hashes, other.hashes, sizeof first.hashes) == 0);
-        ck_assert_uint_eq(first.told, other.told);
+        ck_assert_uint_eq(first.log_digest, other.log_digest);
         covey_world_close(other.world);
     }
     covey_world_close(first.world);
@@ -81,7 +83,7 @@ END_TEST
 
 START_TEST(a_random_program_goes_on_from_a_snapshot_on_other_threads)
 {
-    course first, other;
+    run_record first, other;
     begin(&first, _i, 2);
     begin(&other, _i, 3);
     go_on(&first, 5 + 4 * (uint64_t)_i);
@@ -102,20 +104,20 @@ END_TEST
 
 START_TEST(a_random_program_replays_from_its_trace_from_any_tick)
 {
-    course first;
+    run_record first;
     covey_error error;
     begin(&first, _i, 2);
     covey_record_options recording = {sizeof recording, .snapshot_every = 7};
-    ck_assert_int_eq(covey_world_record(first.world, "mayhem.mcap", &recording, &error), COVEY_OK);
+    ck_assert_int_eq(covey_world_record(first.world, "random.mcap", &recording, &error), COVEY_OK);
     go_on(&first, TICKS);
     ck_assert_int_eq(covey_world_end_trace(first.world, &error), COVEY_OK);
     covey_world_close(first.world);
 
     covey_trace *trace;
     covey_world *again;
-    covey_options options = mayhem_options(_i % 2 ? 3 : 1);
+    covey_options options = random_actor_options(_i % 2 ? 3 : 1);
     covey_replay_options replaying = {sizeof replaying, .world = &options};
-    ck_assert_int_eq(covey_trace_open(&trace, "mayhem.mcap", NULL, &error), COVEY_OK);
+    ck_assert_int_eq(covey_trace_open(&trace, "random.mcap", NULL, &error), COVEY_OK);
     ck_assert_msg(covey_world_replay(&again, trace, 5 * (uint64_t)_i, COVEY_TRACE_END, &replaying,
                                      &error) == COVEY_OK,
                   "%s", error.message);

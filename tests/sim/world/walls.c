@@ -1,4 +1,4 @@
-/* Boids among walls that come and go, on random maps and at random speeds. */
+/* Tests boids among walls that come and go, on random maps and at random speeds. */
 #include <math.h>
 #include <stdio.h>
 
@@ -9,7 +9,7 @@
 #define TICKS 80
 
 typedef struct trial {
-    ground ground;
+    grid grid;
     double cell_size, stride; /* the furthest that a boid goes in a tick */
     patch edits[TICKS + 1];   /* blocked on odd ticks and opened on even ones */
     covey_world *world;
@@ -18,12 +18,12 @@ typedef struct trial {
 static void begin(trial *trial, uint64_t seed)
 {
     static const double cell_sizes[] = {1, 0.25, 4, 0.3, 2.7}, strides[] = {0.4, 1, 2.5, 7};
-    trial->ground = draw_rubble(&seed);
-    ground_write(&trial->ground, "rubble.txt");
+    trial->grid = draw_rubble(&seed);
+    grid_write(&trial->grid, "rubble.txt");
     trial->cell_size = cell_sizes[draw_below(&seed, COVEY_COUNT(cell_sizes))];
     trial->stride = trial->cell_size * strides[draw_below(&seed, COVEY_COUNT(strides))];
     double dt = draw_between(&seed, 0.5, 2), speed = trial->stride / dt;
-    double goal_x = draw_between(&seed, 0, GROUND_WIDTH - 1) * trial->cell_size;
+    double goal_x = draw_between(&seed, 0, GRID_WIDTH - 1) * trial->cell_size;
 
     char text[8192];
     int used = snprintf(text, sizeof text,
@@ -50,15 +50,15 @@ static int cell_of(const trial *trial, double position)
 
 static bool is_in_wall(const trial *trial, covey_boid boid)
 {
-    return ground_is_wall(&trial->ground, cell_of(trial, boid.x), cell_of(trial, boid.y));
+    return grid_is_wall(&trial->grid, cell_of(trial, boid.x), cell_of(trial, boid.y));
 }
 
 /* A boid that slides never turns back, so its way lies within the rectangle that its ends span. */
 static bool is_fair_move(const trial *trial, covey_boid from, covey_boid to)
 {
     return hypot(to.x - from.x, to.y - from.y) <= trial->stride * 1.001 &&
-           ground_joins(&trial->ground, cell_of(trial, from.x), cell_of(trial, from.y),
-                        cell_of(trial, to.x), cell_of(trial, to.y));
+           grid_joins(&trial->grid, cell_of(trial, from.x), cell_of(trial, from.y),
+                      cell_of(trial, to.x), cell_of(trial, to.y));
 }
 
 START_TEST(no_boid_ends_a_tick_in_a_wall_or_passes_through_one)
@@ -73,7 +73,7 @@ START_TEST(no_boid_ends_a_tick_in_a_wall_or_passes_through_one)
     bool is_removed[BOIDS] = {0};
     int buried = 0, moves = 0;
     for (int tick = 1; tick <= TICKS; tick++) {
-        ground_paint(&trial.ground, trial.edits[tick], tick % 2 ? '#' : '.');
+        grid_paint(&trial.grid, trial.edits[tick], tick % 2 ? '#' : '.');
         step_to(trial.world, (uint64_t)tick);
         for (uint32_t i = 0; i < BOIDS; i++) {
             bool is_buried = is_in_wall(&trial, boids[i]);

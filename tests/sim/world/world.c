@@ -1,11 +1,11 @@
-/* The world API. */
+/* Tests opening, stepping and closing a world. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "tests/sim/support/world_fixture.h"
 #include "tests/sim/suites.h"
+#include "tests/sim/support/world_fixture.h"
 
 static const char flock[] = "{ticks: 12, world: {size: [100, 100]}, groups: {a: {count: 300}}}";
 
@@ -65,7 +65,7 @@ START_TEST(a_world_tells_what_it_was_made_from)
     ck_assert_str_eq(covey_world_input_path(world, 0), "data/s.yaml");
     ck_assert_str_eq(covey_world_input_path(world, 1), "data/a.csv");
     ck_assert_ptr_null(covey_world_input_path(world, 2));
-    /* 400 lies between 2^8 and 2^9, which is 2^30 of these. */
+    /* The side, 400, lies between 2^8 and 2^9, and 2^9 is 2^30 units of this resolution. */
     ck_assert_double_eq(covey_world_resolution(world), 0x1p-21);
     covey_world_close(world);
 }
