@@ -32,7 +32,7 @@ bool covey_calendar_entry_is_live(const covey_runtime *runtime, const covey_cale
 
 static uint64_t stale_bytes(const covey_runtime *runtime)
 {
-    uint64_t entries = runtime->timer_entries, timers = runtime->timers.count;
+    uint64_t entries = runtime->timer_entries, timers = runtime->timers.entries.count;
     return entries > timers ? (entries - timers) * sizeof(covey_calendar_entry) : 0;
 }
 
@@ -40,7 +40,7 @@ void covey_drop_stale_timers(covey_runtime *runtime)
 {
     if (stale_bytes(runtime) > runtime->calendar.bytes / 2 + LEAST_WORTH_DROPPING) {
         covey_calendar_filter(&runtime->calendar, &runtime->options.allocator, is_current, runtime);
-        runtime->timer_entries = runtime->timers.count;
+        runtime->timer_entries = runtime->timers.entries.count;
     }
 }
 

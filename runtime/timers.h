@@ -8,17 +8,17 @@
 
 #include <covey/actor.h>
 
+#include "runtime/base/hash_map.h"
+
 typedef struct covey_timer_entry {
-    covey_id target;
-    const covey_layout *type; /* NULL where the table has a gap */
+    uint64_t key[2]; /* the address of the type, and the target */
     uint64_t serial;
     uint32_t every;
 } covey_timer_entry;
 
 /* Starts as zeros. */
 typedef struct covey_timers {
-    covey_timer_entry *entries;
-    size_t count, capacity; /* the capacity is 0 or a power of two */
+    covey_hash_map entries;
     uint64_t last_serial;
 } covey_timers;
 

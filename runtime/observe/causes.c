@@ -5,7 +5,6 @@
  */
 #include "runtime/observe/causes.h"
 
-#include "runtime/base/mix.h"
 #include "runtime/context.h"
 #include "runtime/observe/tap.h"
 
@@ -16,9 +15,10 @@ enum {
     ERRAND
 };
 
+/* A hash map's key must not begin with 0, and `third` is never UINT64_MAX. */
 static covey_queue_key key_of(uint64_t first, uint64_t second, uint64_t third)
 {
-    return (covey_queue_key){{first, second, third}};
+    return (covey_queue_key){{third + 1, first, second}};
 }
 
 /* A group's message has become one for each member by the time that it arrives. */
@@ -133,7 +133,8 @@ static covey_queues *index_heard(covey_tap_state *tap_state)
 {
     covey_triggers *triggers = &tap_state->triggers;
     covey_queues *queues = &triggers->by_receiver;
-    for (size_t i = queues->count ? triggers->heard_count : 0; i < triggers->heard_count; i++) {
+    for (size_t i = queues->by_key.count ? triggers->heard_count : 0; i < triggers->heard_count;
+         i++) {
         const covey_message *heard = &triggers->heard.items[i];
         covey_trigger trigger = this_rounds(tap_state, i);
         push(tap_state, queues, key_of(heard->to, COVEY_NOBODY, 0), trigger);
@@ -352,52 +353,21 @@ void covey_tap_post_entry(covey_runtime *runtime, const covey_calendar_entry *en
     }
 }
 
-#define LEAST_CAPACITY 16
-
-static size_t home_of(const covey_queues *queues, covey_queue_key key)
-{
-    uint64_t mixed = covey_key_part(covey_key_part(key.words[0], key.words[1]), key.words[2]);
-    return (size_t)mixed & (queues->capacity - 1);
-}
-
-/* The key's queue, or the gap where it would go. The table is never more than half full. */
-static covey_queue *probe(const covey_queues *queues, covey_queue_key key)
-{
-    size_t at = home_of(queues, key);
-    while (queues->table[at].length && memcmp(&queues->table[at].key, &key, sizeof key) != 0)
-        at = (at + 1) & (queues->capacity - 1);
-    return &queues->table[at];
-}
+static const covey_hash_shape queue_shape = {3, sizeof(covey_queue)};
 
 static covey_queue *find(const covey_queues *queues, covey_queue_key key)
 {
-    covey_queue *queue = queues->count ? probe(queues, key) : NULL;
-    return queue && queue->length ? queue : NULL;
-}
-
-static bool grow(covey_queues *queues, const covey_allocator *allocator)
-{
-    covey_queue *old = queues->table;
-    size_t old_capacity = queues->capacity;
-    size_t capacity = old_capacity ? 2 * old_capacity : LEAST_CAPACITY;
-    covey_queue *table = covey_allocate_zeroed(allocator, capacity, sizeof *table);
-    if (!table)
-        return false;
-    queues->table = table;
-    queues->capacity = capacity;
-    for (size_t i = 0; i < old_capacity; i++)
-        if (old[i].length)
-            *probe(queues, old[i].key) = old[i];
-    covey_release(allocator, old);
-    return true;
+    return covey_hash_map_find(&queues->by_key, queue_shape, key.words);
 }
 
 bool covey_queues_push(covey_queues *queues, const covey_allocator *allocator, covey_queue_key key,
                        covey_trigger trigger)
 {
-    if ((queues->count >= queues->capacity / 2 && !grow(queues, allocator)) ||
-        !covey_reserve(allocator, &queues->nodes, &queues->node_capacity, queues->node_count + 1,
+    if (!covey_reserve(allocator, &queues->nodes, &queues->node_capacity, queues->node_count + 1,
                        sizeof *queues->nodes))
+        return false;
+    covey_queue *queue = covey_hash_map_insert(&queues->by_key, queue_shape, allocator, key.words);
+    if (!queue)
         return false;
     size_t node = queues->spare_count ? queues->first_spare : queues->node_count++;
     if (queues->spare_count) {
@@ -406,8 +376,6 @@ bool covey_queues_push(covey_queues *queues, const covey_allocator *allocator, c
     }
     queues->nodes[node] = (covey_queue_node){.trigger = trigger};
 
-    covey_queue *queue = probe(queues, key);
-    queues->count += !queue->length;
     *(queue->length ? &queues->nodes[queue->tail].next : &queue->head) = node;
     *queue = (covey_queue){key, queue->length + 1, queue->head, node};
     return true;
@@ -435,18 +403,6 @@ bool covey_queues_last(const covey_queues *queues, covey_queue_key key, covey_tr
     return queue;
 }
 
-/* Each queue that follows a new gap may have probed past it, so it is placed afresh. */
-static void close_gap(covey_queues *queues, size_t gap)
-{
-    size_t mask = queues->capacity - 1;
-    for (size_t at = (gap + 1) & mask; queues->table[at].length; at = (at + 1) & mask) {
-        covey_queue moved = queues->table[at];
-        queues->table[at].length = 0;
-        *probe(queues, moved.key) = moved;
-    }
-    queues->count--;
-}
-
 bool covey_queues_pop(covey_queues *queues, covey_queue_key key, covey_trigger *trigger)
 {
     covey_queue *queue = find(queues, key);
@@ -459,22 +415,21 @@ bool covey_queues_pop(covey_queues *queues, covey_queue_key key, covey_trigger *
     queues->first_spare = node;
     queues->spare_count++;
     if (--queue->length == 0)
-        close_gap(queues, (size_t)(queue - queues->table));
+        covey_hash_map_remove(&queues->by_key, queue_shape, queue);
     return true;
 }
 
 void covey_queues_clear(covey_queues *queues, const covey_allocator *allocator)
 {
-    if (queues->count && queues->capacity > LEAST_CAPACITY * (queues->count + 1))
+    covey_hash_map_reset(&queues->by_key, queue_shape, allocator);
+    if (!queues->by_key.capacity)
         covey_queues_free(queues, allocator);
-    else if (queues->count)
-        memset(queues->table, 0, queues->capacity * sizeof *queues->table);
-    queues->count = queues->node_count = queues->spare_count = 0;
+    queues->node_count = queues->spare_count = 0;
 }
 
 void covey_queues_free(covey_queues *queues, const covey_allocator *allocator)
 {
-    covey_release(allocator, queues->table);
+    covey_hash_map_clear(&queues->by_key, allocator);
     covey_release(allocator, queues->nodes);
     *queues = (covey_queues){0};
 }

@@ -3,6 +3,8 @@
 
 #include <covey/tap.h>
 
+#include "runtime/base/hash_map.h"
+
 /* Triggers that wait for their messages, in a first-in, first-out queue for each key. */
 
 typedef struct covey_queue_key {
@@ -11,7 +13,7 @@ typedef struct covey_queue_key {
 
 typedef struct covey_queue {
     covey_queue_key key;
-    size_t length; /* 0 where the table has a gap */
+    size_t length;
     size_t head, tail;
 } covey_queue;
 
@@ -22,8 +24,7 @@ typedef struct covey_queue_node {
 
 /* Starts as zeros. */
 typedef struct covey_queues {
-    covey_queue *table;
-    size_t count, capacity; /* the capacity is 0 or a power of two */
+    covey_hash_map by_key; /* a covey_queue for each key whose queue is not empty */
     covey_queue_node *nodes;
     size_t node_count, node_capacity;
     size_t spare_count, first_spare;

@@ -174,7 +174,7 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
     covey_errand *errand = covey_allocate_zeroed(&runtime->options.allocator, 1, errand_size(pool));
     if (!errand)
         return covey_runtime_out_of_memory(runtime);
-    errand->cancels_before = errands->cancels.last_serial;
+    errand->cancels_before = errands->cancel_count;
     errand->pool = pool;
     errand->blobs = &runtime->blobs;
     errand->sender = sender;
@@ -192,13 +192,24 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
     return hand_over(runtime, errand);
 }
 
+typedef struct cancellation {
+    uint64_t key[2]; /* the pool and the sender */
+    uint64_t serial; /* counts the cancellations so far, with this one */
+} cancellation;
+
+static const covey_hash_shape cancellation_shape = {2, sizeof(cancellation)};
+
 covey_status covey_errands_note_cancel(covey_runtime *runtime, const covey_pool *pool,
                                        covey_id sender)
 {
-    if (covey_timers_set(&runtime->errands.cancels, &runtime->options.allocator, sender,
-                         &pool->cancel_key, 0))
-        return COVEY_OK;
-    return covey_runtime_out_of_memory(runtime);
+    covey_errands *errands = &runtime->errands;
+    cancellation *cancel =
+        covey_hash_map_insert(&errands->cancels, cancellation_shape, &runtime->options.allocator,
+                              (uint64_t[]){pool->id, sender});
+    if (!cancel)
+        return covey_runtime_out_of_memory(runtime);
+    cancel->serial = ++errands->cancel_count;
+    return COVEY_OK;
 }
 
 void covey_errands_apply_cancels(covey_runtime *runtime)
@@ -207,15 +218,14 @@ void covey_errands_apply_cancels(covey_runtime *runtime)
     if (!errands->cancels.count)
         return;
     for (covey_errand *errand = errands->first; errand; errand = errand->next) {
-        const covey_timer_entry *cancel =
-            covey_timers_find(&errands->cancels, errand->sender, &errand->pool->cancel_key);
+        const cancellation *cancel = covey_hash_map_find(
+            &errands->cancels, cancellation_shape, (uint64_t[]){errand->pool->id, errand->sender});
         if (cancel && cancel->serial > errand->cancels_before && !covey_errand_cancelled(errand)) {
             errand->cancelled = true;
             errands->unanswered--;
         }
-        errand->cancels_before = 0;
     }
-    covey_timers_clear(&errands->cancels, &runtime->options.allocator);
+    covey_hash_map_clear(&errands->cancels, &runtime->options.allocator);
 }
 
 /* Afterwards the errand is back, unless it need not be waited for. */
@@ -291,6 +301,6 @@ void covey_errands_clear(covey_runtime *runtime)
         errands->first = errand->next;
         covey_release(allocator, errand);
     }
-    covey_timers_clear(&errands->cancels, allocator);
+    covey_hash_map_clear(&errands->cancels, allocator);
     *errands = (covey_errands){0};
 }

@@ -6,7 +6,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
-#include "runtime/timers.h"
+#include "runtime/base/hash_map.h"
 
 /* The requests that pools have taken and not yet answered, in the order in which they came. */
 
@@ -21,7 +21,6 @@ typedef struct covey_pool {
     const void *settings;
     covey_id id;
     covey_handler handlers[2];
-    covey_layout cancel_key;             /* only its address matters */
     void *spaces[COVEY_MAX_THREADS + 1]; /* the calling thread's, then each worker's */
     covey_worker_slot *slots;            /* likewise */
 } covey_pool;
@@ -52,7 +51,8 @@ typedef struct covey_workers covey_workers;
 typedef struct covey_errands {
     covey_errand *first, *last;
     uint64_t unanswered, bytes;
-    covey_timers cancels;   /* this round's, by sender and pool */
+    covey_hash_map cancels; /* this round's, by pool and sender */
+    uint64_t cancel_count;
     covey_workers *workers; /* started for the first request */
 } covey_errands;
 

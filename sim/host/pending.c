@@ -5,59 +5,26 @@
 #include "actors/map/keeper.h"
 #include "sim/world/world.h"
 
-#define LEAST_CAPACITY 64
+static const covey_hash_shape by_id = {1, sizeof(covey_pending_boid)};
 
 /* ---- The table ---- */
 
 void covey_pending_reset(covey_pending *pending, const covey_allocator *allocator)
 {
     covey_map_release(pending->map, allocator);
-    /* One large batch of orders must not make every later tick dear to clear. */
-    if (pending->capacity > LEAST_CAPACITY && pending->count < pending->capacity / 16) {
-        covey_release(allocator, pending->addressed);
-        *pending = (covey_pending){0};
-    }
-    if (pending->count)
-        memset(pending->addressed, 0, pending->capacity * sizeof *pending->addressed);
-    *pending = (covey_pending){.addressed = pending->addressed, .capacity = pending->capacity};
+    covey_hash_map_reset(&pending->addressed, by_id, allocator);
+    *pending = (covey_pending){.addressed = pending->addressed};
 }
 
 void covey_pending_clear(covey_pending *pending, const covey_allocator *allocator)
 {
     covey_map_release(pending->map, allocator);
-    covey_release(allocator, pending->addressed);
-}
-
-/* The actor's own, or the empty one that it would take. */
-static covey_pending_boid *slot_for(const covey_pending *pending, covey_id id)
-{
-    size_t mask = pending->capacity - 1, at = (size_t)(id * 0x9e3779b97f4a7c15 >> 32) & mask;
-    while (pending->addressed[at].id && pending->addressed[at].id != id)
-        at = (at + 1) & mask;
-    return &pending->addressed[at];
+    covey_hash_map_clear(&pending->addressed, allocator);
 }
 
 static const covey_pending_boid *find(const covey_pending *pending, covey_id id)
 {
-    const covey_pending_boid *slot = pending->count ? slot_for(pending, id) : NULL;
-    return slot && slot->id ? slot : NULL;
-}
-
-static bool make_room(covey_pending *pending, const covey_allocator *allocator)
-{
-    if (2 * (pending->count + 1) <= pending->capacity)
-        return true;
-    covey_pending larger = *pending;
-    larger.capacity = pending->capacity ? 2 * pending->capacity : LEAST_CAPACITY;
-    larger.addressed = covey_allocate_zeroed(allocator, larger.capacity, sizeof *larger.addressed);
-    if (!larger.addressed)
-        return false;
-    for (size_t i = 0; i < pending->capacity; i++)
-        if (pending->addressed[i].id)
-            *slot_for(&larger, pending->addressed[i].id) = pending->addressed[i];
-    covey_release(allocator, pending->addressed);
-    *pending = larger;
-    return true;
+    return covey_hash_map_find(&pending->addressed, by_id, &id);
 }
 
 /* ---- Boids ---- */
@@ -104,13 +71,13 @@ static bool take_in(covey_world *world, const covey_message *message)
     bool stops = message->type == &covey_stop_type;
     if (!state || !(stops || is_boid(world, message->to)))
         return true;
-    if (!make_room(pending, &world->allocator))
+    size_t count = pending->addressed.count;
+    covey_pending_boid *pending_boid =
+        covey_hash_map_insert(&pending->addressed, by_id, &world->allocator, &message->to);
+    if (!pending_boid)
         return false;
-    covey_pending_boid *pending_boid = slot_for(pending, message->to);
-    if (!pending_boid->id) {
+    if (pending->addressed.count > count)
         *pending_boid = as_it_is(world, message->to, state);
-        pending->count++;
-    }
     pending->boids_gone += stops && !pending_boid->is_gone && is_boid(world, message->to);
     pending_boid->is_gone |= stops;
     foresee(&world->scenario.space, pending_boid, message);

@@ -6,10 +6,11 @@
 
 #include "actors/boid/overrides.h"
 #include "actors/setup.h"
+#include "runtime/base/hash_map.h"
 
 /* An actor as it will be. For one that is no boid, only `is_gone` means anything. */
 typedef struct covey_pending_boid {
-    covey_id id;
+    covey_id id; /* first, since it is the key in a hash map */
     covey_boid3 boid;
     covey_overrides orders;
     bool is_gone;
@@ -17,9 +18,8 @@ typedef struct covey_pending_boid {
 
 /* Starts as zeros. */
 typedef struct covey_pending {
-    size_t place;                  /* in the outbox */
-    covey_pending_boid *addressed; /* those with mail: a hash table that is at most half full */
-    size_t count, capacity;
+    size_t place;             /* in the outbox */
+    covey_hash_map addressed; /* a covey_pending_boid for each actor with mail, by id */
     size_t boids_gone;
     bool redirected[COVEY_MAX_GROUPS];
     /* Edits are made only when the map is wanted, so they have a place of their own. */

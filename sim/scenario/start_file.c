@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "actors/boid/records.h"
+#include "runtime/base/hash_map.h"
 #include "sim/io/csv.h"
 #include "sim/io/csv_dialect.h"
 #include "sim/io/xyz.h"
@@ -14,19 +15,6 @@
 #include "sim/scenario/start_truncation.h"
 #include "sim/scenario/validate.h"
 #include "sim/scenario/world.h"
-
-/* The ids that the rows of a start file have had so far. Each group may number its own. */
-
-/* Starts as zeros. */
-typedef struct covey_id_set {
-    uint64_t *slots; /* digests, or 0 where there is none */
-    size_t count, capacity;
-} covey_id_set;
-
-/* False if memory runs out. An id that stands for a missing one, such as NA, is never a repeat. */
-bool covey_id_set_add(covey_reader *reader, covey_id_set *set, covey_csv_cell group,
-                      covey_csv_cell id, bool *is_repeat);
-void covey_id_set_release(covey_reader *reader, covey_id_set *set);
 
 /* How far `velo` and `momenta` may differ, given that each was rounded to a few decimals. */
 #define RELATIVE_SLACK 1e-5
@@ -169,6 +157,27 @@ static bool could_be_a_boids_own(int column)
     return column >= STEP && column <= TIME;
 }
 
+/* Adds an id to the set of those that earlier rows had, and returns false if memory runs out. Each
+ * group may number its own boids. An id that stands for a missing one, such as NA, is never a
+ * repeat. */
+static bool add_id(covey_reader *reader, covey_hash_map *ids, covey_csv_cell group,
+                   covey_csv_cell id, bool *is_repeat)
+{
+    static const char *const missing[] = {"-1", "NA", "N/A", "NaN", "None", "null"};
+    *is_repeat = false;
+    if (!id.length || covey_csv_cell_is_among(id, missing, COVEY_COUNT(missing)))
+        return true;
+    uint64_t seed = group.length ? XXH3_64bits(group.text, group.length) : 0;
+    uint64_t digest = XXH3_64bits_withSeed(id.text, id.length, seed);
+    digest += !digest; /* A key must not be 0. */
+    size_t count = ids->count;
+    if (!covey_hash_map_insert(ids, (covey_hash_shape){1, sizeof digest}, &reader->store->allocator,
+                               &digest))
+        return covey_reader_out_of_memory(reader);
+    *is_repeat = ids->count == count;
+    return true;
+}
+
 /* Only `tick` is sure to hold frames. Another column does not if it has one value throughout, which
  * need not be a number. Nor does one that could be a boid's own, if every row has its own id. */
 static bool choose_columns(survey *survey)
@@ -178,17 +187,17 @@ static bool choose_columns(survey *survey)
     if (frame == TICK || frame == NO_COLUMN)
         return true;
     pass pass = {survey->from, .frame_column = NO_COLUMN};
-    covey_id_set ids = {0};
+    covey_hash_map ids = {0};
     covey_csv_cell first = {0};
     bool varies = false, repeats = id == NO_COLUMN || !could_be_a_boids_own(frame);
     while (!(varies && repeats) && !pass.csv.failed && next_row(&pass)) {
         first = first.text ? first : pass.cells[frame];
         varies |= !covey_csv_cells_equal(first, pass.cells[frame]);
         if (!repeats)
-            pass.csv.failed = !covey_id_set_add(pass.csv.reader, &ids, pass.cells[GROUP],
-                                                pass.cells[id], &repeats);
+            pass.csv.failed =
+                !add_id(pass.csv.reader, &ids, pass.cells[GROUP], pass.cells[id], &repeats);
     }
-    covey_id_set_release(pass.csv.reader, &ids);
+    covey_hash_map_clear(&ids, &pass.csv.reader->store->allocator);
     survey->frame_column = varies && repeats ? frame : NO_COLUMN;
     return !pass.csv.failed;
 }
@@ -204,13 +213,13 @@ static bool check_last_frame(const survey *survey, bool is_one_boid)
                         columns[survey->frame_column].name);
 }
 
-static bool check_id(const survey *survey, const pass *pass, covey_id_set *ids)
+static bool check_id(const survey *survey, const pass *pass, covey_hash_map *ids)
 {
     bool is_repeat = false;
     if (survey->id_column == NO_COLUMN)
         return true;
     covey_csv_cell id = pass->cells[survey->id_column];
-    return covey_id_set_add(pass->csv.reader, ids, pass->cells[GROUP], id, &is_repeat) &&
+    return add_id(pass->csv.reader, ids, pass->cells[GROUP], id, &is_repeat) &&
            (!is_repeat ||
             COVEY_REFUSE(pass->csv.reader, mark_of(pass, survey->id_column),
                          "the id %s is repeated%s; keep one row for each boid, or remove the "
@@ -466,7 +475,7 @@ static bool make_room(covey_reader *reader, const covey_scenario *scenario, cons
     return true;
 }
 
-static bool deal_rows(const covey_scenario *scenario, survey *survey, covey_id_set *ids)
+static bool deal_rows(const covey_scenario *scenario, survey *survey, covey_hash_map *ids)
 {
     pass pass = {survey->from, survey->notation, .frame_column = survey->frame_column};
     while (next_row(&pass)) {
@@ -496,11 +505,11 @@ static bool read_file(covey_reader *reader, covey_scenario *scenario, uint32_t f
         if (scenario->groups[i].start && strcmp(scenario->groups[i].start, path) == 0)
             survey.takers[survey.taker_count++] = (taker){&scenario->groups[i], .number = i};
     covey_source source = {0};
-    covey_id_set ids = {0};
+    covey_hash_map ids = {0};
     bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_START_MEBIBYTES, named_at) &&
                    open_file(reader, &source, &survey) && survey_file(&survey) &&
                    make_room(reader, scenario, &survey) && deal_rows(scenario, &survey, &ids);
-    covey_id_set_release(reader, &ids);
+    covey_hash_map_clear(&ids, &reader->store->allocator);
     covey_source_clear(reader, &source);
     return is_read;
 }
@@ -513,57 +522,4 @@ bool covey_read_starts(covey_reader *reader, covey_scenario *scenario)
             return false;
     }
     return true;
-}
-
-/* A hash set with linear probing, which finds an id that a start file has twice. */
-
-#define FIRST_CAPACITY 64
-
-/* The slot that holds the digest, or the free one where it belongs. */
-static uint64_t *slot_of(const covey_id_set *set, uint64_t digest)
-{
-    size_t place = (size_t)digest & (set->capacity - 1);
-    while (set->slots[place] && set->slots[place] != digest)
-        place = (place + 1) & (set->capacity - 1);
-    return &set->slots[place];
-}
-
-static bool grow(covey_reader *reader, covey_id_set *set)
-{
-    covey_id_set larger = {NULL, set->count, set->capacity ? 2 * set->capacity : FIRST_CAPACITY};
-    larger.slots =
-        covey_allocate_zeroed(&reader->store->allocator, larger.capacity, sizeof *larger.slots);
-    if (!larger.slots)
-        return covey_reader_out_of_memory(reader);
-    for (size_t i = 0; i < set->capacity; i++)
-        if (set->slots[i])
-            *slot_of(&larger, set->slots[i]) = set->slots[i];
-    covey_id_set_release(reader, set);
-    *set = larger;
-    return true;
-}
-
-bool covey_id_set_add(covey_reader *reader, covey_id_set *set, covey_csv_cell group,
-                      covey_csv_cell id, bool *is_repeat)
-{
-    static const char *const missing[] = {"-1", "NA", "N/A", "NaN", "None", "null"};
-    *is_repeat = false;
-    if (!id.length || covey_csv_cell_is_among(id, missing, COVEY_COUNT(missing)))
-        return true;
-    if (4 * set->count >= 3 * set->capacity && !grow(reader, set))
-        return false;
-    uint64_t seed = group.length ? XXH3_64bits(group.text, group.length) : 0;
-    uint64_t digest = XXH3_64bits_withSeed(id.text, id.length, seed);
-    digest += !digest;
-    uint64_t *slot = slot_of(set, digest);
-    *is_repeat = *slot != 0;
-    set->count += !*is_repeat;
-    *slot = digest;
-    return true;
-}
-
-void covey_id_set_release(covey_reader *reader, covey_id_set *set)
-{
-    covey_release(&reader->store->allocator, set->slots);
-    *set = (covey_id_set){0};
 }

@@ -10,6 +10,7 @@ int main(void)
         {"timers", add_timers_tests},
         {"workloads", add_workloads_tests},
         {"base/buffer", add_base_buffer_tests},
+        {"base/hash_map", add_base_hash_map_tests},
         {"mail/fast_paths", add_mail_fast_paths_tests},
         {"mail/host_mail", add_mail_host_mail_tests},
         {"mail/inproc", add_mail_inproc_tests},

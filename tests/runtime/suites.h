@@ -10,6 +10,7 @@ void add_reflect_tests(TCase *tests);
 void add_timers_tests(TCase *tests);
 void add_workloads_tests(TCase *tests);
 void add_base_buffer_tests(TCase *tests);
+void add_base_hash_map_tests(TCase *tests);
 void add_mail_fast_paths_tests(TCase *tests);
 void add_mail_host_mail_tests(TCase *tests);
 void add_mail_inproc_tests(TCase *tests);
