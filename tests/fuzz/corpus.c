@@ -1,5 +1,5 @@
-/* Replays the inputs in tests/fuzz/corpus/, with no need of libFuzzer. To learn which input fails,
- * use scripts/fuzz. */
+/* Replays the inputs in tests/fuzz/corpus/, without libFuzzer. To learn which input fails, use
+ * scripts/fuzz. */
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -18,7 +18,8 @@ static void replay_file(const target *which, const char *path)
     ck_assert_msg(file, "cannot read %s", path);
     size_t size = fread(bytes, 1, sizeof bytes, file);
     ck_assert_msg(feof(file) && fclose(file) == 0, "cannot read all of %s", path);
-    /* In a block of just its size, so that a sanitizer sees any read beyond it. */
+    /* The input is copied to a block of exactly its size, so that a sanitizer sees any read beyond
+     * it. */
     unsigned char *copy = malloc(size + !size);
     ck_assert(copy);
     run_target(which, (input){memcpy(copy, bytes, size), size});

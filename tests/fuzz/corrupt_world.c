@@ -1,3 +1,4 @@
+/* Random changes to a world's runtime that bypass the world's checks. */
 #include "tests/fuzz/corrupt_world.h"
 
 #include <math.h>
@@ -10,21 +11,21 @@
 
 #define LARGEST_RECORD 2048
 
-typedef struct forger {
+typedef struct corrupter {
     covey_world *world;
     covey_runtime *runtime;
     uint64_t *seed;
     alignas(16) unsigned char record[LARGEST_RECORD];
-} forger;
+} corrupter;
 
 /* ---- Values ---- */
 
-static uint32_t below(const forger *self, size_t bound)
+static uint32_t below(const corrupter *self, size_t bound)
 {
     return draw_below(self->seed, (uint32_t)bound);
 }
 
-static uint64_t some_whole(const forger *self)
+static uint64_t some_whole(const corrupter *self)
 {
     uint64_t power = (uint64_t)1 << below(self, 64) % (below(self, 2) ? 33 : 64);
     uint32_t x = below(self, 20), y = below(self, 12);
@@ -38,19 +39,19 @@ static uint64_t some_whole(const forger *self)
     return choices[below(self, COVEY_COUNT(choices))];
 }
 
-static double some_real(const forger *self)
+static double some_real(const corrupter *self)
 {
     static const double odd[] = {0, NAN, INFINITY, 3e38, 1e308, 1e-320, 1e-44, 1e9, 1e19, 1e-6};
     double size = below(self, 2) ? odd[below(self, COVEY_COUNT(odd))] : below(self, 160) / 2.0;
     return below(self, 4) ? size : -size;
 }
 
-static covey_kind *some_kind(const forger *self)
+static covey_kind *some_kind(const corrupter *self)
 {
     return &self->runtime->kinds[1 + below(self, self->runtime->kind_count - 1)];
 }
 
-static covey_id some_id_of(const forger *self, const covey_kind *kind)
+static covey_id some_id_of(const corrupter *self, const covey_kind *kind)
 {
     uint32_t choice = below(self, 12);
     if (choice == 0)
@@ -59,7 +60,7 @@ static covey_id some_id_of(const forger *self, const covey_kind *kind)
                                             : kind->first + below(self, kind->spawned % 9 + 1);
 }
 
-static covey_id some_id(const forger *self)
+static covey_id some_id(const corrupter *self)
 {
     uint32_t choice = below(self, 8);
     return choice == 0   ? below(self, 5)
@@ -67,7 +68,7 @@ static covey_id some_id(const forger *self)
                          : some_id_of(self, some_kind(self));
 }
 
-static covey_blob some_blob(const forger *self)
+static covey_blob some_blob(const corrupter *self)
 {
     covey_blobs *blobs = covey_runtime_blobs(self->runtime);
     uint32_t words[6], count = below(self, COVEY_COUNT(words) + 1), choice = below(self, 5);
@@ -81,7 +82,7 @@ static covey_blob some_blob(const forger *self)
     return choice < 3 ? some_kind(self)->bulletin : covey_blob_of_words(blobs, words, count);
 }
 
-static void change_field(const forger *self, const covey_field *field, unsigned char *record)
+static void change_field(const corrupter *self, const covey_field *field, unsigned char *record)
 {
     uint32_t width = covey_field_width(field->type), count = field->size / width;
     unsigned char *place =
@@ -97,7 +98,7 @@ static void change_field(const forger *self, const covey_field *field, unsigned 
                                                : some_whole(self));
 }
 
-static void *some_record(forger *self, const covey_layout *layout)
+static void *some_record(corrupter *self, const covey_layout *layout)
 {
     EXPECT(layout->size <= sizeof self->record);
     memset(self->record, 0, layout->size);
@@ -107,8 +108,8 @@ static void *some_record(forger *self, const covey_layout *layout)
     return self->record;
 }
 
-/* Mostly one that its receiver takes. */
-static covey_message some_message(forger *self)
+/* Returns a random message, usually of a type that its receiver handles. */
+static covey_message some_message(corrupter *self)
 {
     const covey_kind *kind = some_kind(self);
     covey_message message = {.from = some_id(self)};
@@ -120,7 +121,7 @@ static covey_message some_message(forger *self)
     return message;
 }
 
-static covey_moment some_moment(const forger *self)
+static covey_moment some_moment(const corrupter *self)
 {
     uint64_t tick = self->runtime->tick + 1 + below(self, 2);
     return covey_moment_of(tick, below(self, 6));
@@ -128,7 +129,7 @@ static covey_moment some_moment(const forger *self)
 
 /* ---- What a host can do ---- */
 
-static void send_or_time(forger *self)
+static void send_or_time(corrupter *self)
 {
     covey_message message = some_message(self);
     covey_timer timer = {message.to, message.type, .phase = below(self, 6)};
@@ -141,7 +142,7 @@ static void send_or_time(forger *self)
         covey_runtime_cancel_timer(self->runtime, message.to, message.type);
 }
 
-static void spawn(forger *self)
+static void spawn(corrupter *self)
 {
     const covey_kind *kind = some_kind(self);
     const void *state = some_record(self, kind->record);
@@ -150,13 +151,13 @@ static void spawn(forger *self)
         (void)covey_runtime_join(self->runtime, COVEY_ID_GROUP + below(self, 4), id);
 }
 
-static void publish(forger *self)
+static void publish(corrupter *self)
 {
     covey_id owner = some_kind(self)->first;
     (void)covey_runtime_publish(self->runtime, owner, some_blob(self));
 }
 
-static void disturb_network(forger *self)
+static void disturb_network(corrupter *self)
 {
     covey_network network = {sizeof network, covey_kind_public_id(some_kind(self)), .loss = 0.1};
     network.to = covey_kind_public_id(some_kind(self));
@@ -170,9 +171,9 @@ static void disturb_network(forger *self)
         (void)covey_runtime_partition(self->runtime, &partition);
 }
 
-/* ---- What only a snapshot can ---- */
+/* ---- What only a snapshot can hold ---- */
 
-static void change_record(forger *self)
+static void change_record(corrupter *self)
 {
     const covey_kind *kind = some_kind(self);
     covey_span span = {0};
@@ -186,33 +187,35 @@ static void change_record(forger *self)
     const covey_layout *layout = kind->annex && below(self, 2) ? kind->annex : kind->record;
     unsigned char *records = (unsigned char *)span.records + (id - span.first) * layout->size;
     if (layout == kind->annex) {
-        records = covey_page_annexes(covey_table_page(covey_table_of(self->runtime, id), id),
-                                     covey_runtime_allocator(self->runtime), layout->size);
+        records =
+            covey_page_annexes(covey_page_table_page(covey_page_table_of(self->runtime, id), id),
+                               covey_runtime_allocator(self->runtime), layout->size);
         records = records ? records + (size_t)covey_id_lane(id) * layout->size : NULL;
     }
     if (records && layout->field_count)
         change_field(self, &layout->fields[below(self, layout->field_count)], records);
 }
 
-static void file_message(forger *self)
+static void schedule_message(corrupter *self)
 {
     covey_message message = some_message(self);
     if (message.from != COVEY_CLOCK)
         (void)covey_schedule_message(self->runtime, some_moment(self), &message);
 }
 
-static void hold_message(forger *self)
+static void hold_message(corrupter *self)
 {
     covey_held_message held = {some_moment(self), .serial = 1};
     held.message = some_message(self);
     const covey_id ends[] = {held.message.from, held.message.to};
     for (size_t i = 0; i < COVEY_COUNT(ends); i++)
-        if (!covey_table_of(self->runtime, ends[i]) && !covey_service_by_id(self->runtime, ends[i]))
+        if (!covey_page_table_of(self->runtime, ends[i]) &&
+            !covey_service_by_id(self->runtime, ends[i]))
             return;
     (void)covey_net_hold(self->runtime, &held);
 }
 
-static void add_errand(forger *self)
+static void add_errand(corrupter *self)
 {
     const covey_kind *kind = covey_service_by_id(self->runtime, covey_world_paths(self->world));
     covey_id sender = some_id(self);
@@ -222,18 +225,18 @@ static void add_errand(forger *self)
                                 some_record(self, kind->pool->options.request));
 }
 
-static void add_tie(forger *self)
+static void add_relation(corrupter *self)
 {
-    covey_actor_relation tie = {.owner = some_id(self)};
-    tie.sort = below(self, COVEY_RELATION_TYPES);
-    tie.other = tie.sort == COVEY_RESTARTED_AT ? some_whole(self) : some_id(self);
-    tie.count = some_whole(self);
-    (void)covey_relation_set_add(&self->runtime->supervision.ties,
-                                 covey_runtime_allocator(self->runtime), tie);
-    (void)covey_runtime_crash(self->runtime, tie.owner);
+    covey_actor_relation relation = {.owner = some_id(self)};
+    relation.sort = below(self, COVEY_RELATION_TYPES);
+    relation.other = relation.sort == COVEY_RESTARTED_AT ? some_whole(self) : some_id(self);
+    relation.count = some_whole(self);
+    (void)covey_relation_set_add(&self->runtime->supervision.relations,
+                                 covey_runtime_allocator(self->runtime), relation);
+    (void)covey_runtime_crash(self->runtime, relation.owner);
 }
 
-static void bury_or_skip(forger *self)
+static void remove_or_skip_numbers(corrupter *self)
 {
     covey_kind *kind = some_kind(self);
     covey_id id = some_id_of(self, kind);
@@ -243,26 +246,27 @@ static void bury_or_skip(forger *self)
         kind->spawned |= (uint32_t)some_whole(self);
 }
 
-#define INPUT_FORGERIES 6
-static void (*const forgeries[])(forger *self) = {
-    send_or_time,  send_or_time,  send_or_time,  spawn,         publish,      disturb_network,
-    change_record, change_record, change_record, change_record, file_message, file_message,
-    file_message,  hold_message,  add_errand,    add_tie,       bury_or_skip};
+#define INPUT_CORRUPTIONS 6
+static void (*const corruptions[])(corrupter *self) = {
+    send_or_time,     send_or_time,          send_or_time,     spawn,         publish,
+    disturb_network,  change_record,         change_record,    change_record, change_record,
+    schedule_message, schedule_message,      schedule_message, hold_message,  add_errand,
+    add_relation,     remove_or_skip_numbers};
 
-static void forge(covey_world *world, uint64_t *seed, size_t choices)
+static void corrupt(covey_world *world, uint64_t *seed, size_t choices)
 {
-    forger self = {world, covey_world_runtime(world), .seed = seed};
-    forgeries[below(&self, choices)](&self);
+    corrupter self = {world, covey_world_runtime(world), .seed = seed};
+    corruptions[below(&self, choices)](&self);
 }
 
-void forge_input(covey_world *world, uint64_t *seed)
+void corrupt_input(covey_world *world, uint64_t *seed)
 {
-    forge(world, seed, INPUT_FORGERIES);
+    corrupt(world, seed, INPUT_CORRUPTIONS);
 }
 
 /* ---- Snapshots ---- */
 
-unsigned char *seal_snapshot(input body)
+unsigned char *append_checksum(input body)
 {
     unsigned char *sealed = malloc(body.size + CHECKSUM_SIZE);
     EXPECT(sealed);
@@ -271,16 +275,17 @@ unsigned char *seal_snapshot(input body)
     return sealed;
 }
 
-/* No forged world is stepped here, where a fault would leave no input to show for it. */
-void forge_snapshot(mutant *next, size_t start, size_t length, unsigned world_number)
+/* A corrupted world is never stepped here, because a crash during mutation would leave no input to
+ * reproduce it. */
+void corrupt_snapshot(mutant *next, size_t start, size_t length, unsigned world_number)
 {
     covey_options options = modest_options(NULL);
     covey_world *world = open_known(world_number, &options);
     covey_runtime *runtime = covey_world_runtime(world);
-    unsigned char *sealed = seal_snapshot((input){next->bytes + start, length});
+    unsigned char *sealed = append_checksum((input){next->bytes + start, length});
     if (covey_runtime_restore(runtime, sealed, length + CHECKSUM_SIZE) == COVEY_OK) {
         do
-            forge(world, &next->seed, COVEY_COUNT(forgeries));
+            corrupt(world, &next->seed, COVEY_COUNT(corruptions));
         while (draw_below(&next->seed, 3) == 0);
     } else {
         (void)covey_world_step(world, draw_below(&next->seed, 7));

@@ -1,19 +1,21 @@
-/* Makes a world into one that no run would give. Saving it then yields a well-formed snapshot or
- * page of inputs with a lie in it, which changing bytes at random would seldom do. */
+/* Changes a world into one that no run could produce. Saving it then gives a snapshot, or a page of
+ * a trace's inputs, that is well formed but impossible. Changing bytes at random would seldom do
+ * that. */
 #ifndef COVEY_TESTS_FUZZ_CORRUPT_WORLD_H
 #define COVEY_TESTS_FUZZ_CORRUPT_WORLD_H
 
 #include "tests/fuzz/fuzz.h"
 
-/* One act of a kind that a trace's inputs can hold. */
-void forge_input(covey_world *world, uint64_t *seed);
+/* Gives the world one random input, of a kind that a trace can hold. */
+void corrupt_input(covey_world *world, uint64_t *seed);
 
-/* The `length` bytes at `start` are a snapshot of that known world, less its checksum. This puts
- * another in their place; one of a few ordinary ticks, if they are not such a snapshot. */
-void forge_snapshot(mutant *next, size_t start, size_t length, unsigned world_number);
+/* Replaces the `length` bytes at `start`, which should be a snapshot of that known world without
+ * its checksum, with a corrupted snapshot. If they are not such a snapshot, the replacement is an
+ * ordinary one, taken after a few ticks. */
+void corrupt_snapshot(mutant *next, size_t start, size_t length, unsigned world_number);
 
-/* A copy with the checksum after it, for free(). */
-unsigned char *seal_snapshot(input body);
+/* Returns a copy of `body` followed by its checksum. The caller frees it. */
+unsigned char *append_checksum(input body);
 #define CHECKSUM_SIZE 8
 
 #endif

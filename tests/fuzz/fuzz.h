@@ -1,6 +1,8 @@
-/* The fuzz targets. engine.c runs one under libFuzzer, and corpus.c replays what that has found.
+/* The fuzz targets. engine.c runs one under libFuzzer, and corpus.c replays the inputs that it has
+ * found.
  *
- * A target aborts if covey breaks a promise, and leaves memory errors to the sanitizers. */
+ * A target aborts if covey breaks a documented promise. It leaves memory errors to the
+ * sanitizers. */
 #ifndef COVEY_TESTS_FUZZ_FUZZ_H
 #define COVEY_TESTS_FUZZ_FUZZ_H
 
@@ -33,14 +35,14 @@ extern const target *const targets[TARGET_COUNT];
 extern const target scenario_target, csv_target, map_target, scen_target, trace_target,
     snapshot_target, serve_target;
 
-/* Both work in the sandbox. Running also checks that all memory was given back. */
+/* Both of these work in the sandbox. run_target also checks that all memory was freed. */
 void run_target(const target *which, input given);
 void mutate_for(const target *which, mutant *next);
 
-#define EXPECT(promise) ((promise) ? (void)0 : report_breach(#promise, __FILE__, __LINE__))
-_Noreturn void report_breach(const char *promise, const char *file, int line);
+#define EXPECT(promise) ((promise) ? (void)0 : report_broken_promise(#promise, __FILE__, __LINE__))
+_Noreturn void report_broken_promise(const char *promise, const char *file, int line);
 
-/* True for COVEY_OK. Anything else must come with a message that is safe to print. */
+/* Returns true for COVEY_OK. Any other status must come with a message that is safe to print. */
 bool succeeded(covey_status status, const covey_error *error);
 
 /* ---- Taking an input apart ---- */
@@ -50,15 +52,16 @@ static inline input text_of(const char *text)
     return (input){(const unsigned char *)text, strlen(text)};
 }
 
-/* 0 once there are none. */
+/* Returns the next byte, or 0 once there are none. */
 unsigned take_byte(input *given);
-/* What comes before the next `mark`, which is dropped; or all that is left. */
+/* Returns what comes before the next `mark` and drops the mark. With no mark, it returns all that
+ * is left. */
 input take_part(input *given, const char *mark);
 
-/* Puts bytes in place of `length` others, unless there is no room. */
+/* Replaces `length` bytes at `start` with `bytes`. It does nothing if there is no room. */
 void splice_mutant(mutant *next, size_t start, size_t length, input bytes);
 
-/* A mutation for text, which often leaves it well formed but with another number or word. */
+/* Mutates text, often by swapping one number or word so that it stays well formed. */
 void mutate_text(mutant *next);
 
 #endif

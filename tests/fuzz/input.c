@@ -1,4 +1,4 @@
-/* Taking inputs apart, and changing them. */
+/* Splits fuzz inputs into parts, and mutates them. */
 #include <ctype.h>
 
 #include "tests/fuzz/fuzz.h"
@@ -41,7 +41,7 @@ static bool is_in_word(int byte)
     return isalpha(byte) || byte == '_';
 }
 
-/* The first stretch of such bytes from a random place on, which may be empty. */
+/* Returns the first run of matching bytes from a random place on. It may be empty. */
 static input some_token(mutant *next, bool (*belongs)(int byte))
 {
     size_t start = draw_below(&next->seed, (uint32_t)next->size + 1);

@@ -1,3 +1,4 @@
+/* The fuzz sandbox, and the linker wrappers that enforce it. */
 #include "tests/fuzz/sandbox.h"
 
 #include <dirent.h>
@@ -10,15 +11,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* All that one input may allocate, freed or not, so it bounds the time too. */
-#define RATION ((size_t)32 << 20)
+/* The most that one input may allocate. Freeing gives nothing back, so this bounds the time too. */
+#define MEMORY_BUDGET ((size_t)32 << 20)
 #define CACHE_LINE 64
 #define MOST_WORDS 24
 
 static struct {
     char path[PATH_MAX];
-    int folder, home, output, void_file;
-    FILE *errors, *void_stream;
+    int folder, home, output, null_file;
+    FILE *errors, *null_stream;
     bool is_entered, forbids_files, zeroes_hashes;
     atomic_size_t spent;
 } sandbox;
@@ -46,19 +47,19 @@ static void build_sandbox(void)
     sandbox.home = open(".", O_RDONLY);
     sandbox.output = dup(STDOUT_FILENO);
     sandbox.errors = stderr;
-    sandbox.void_stream = fopen("/dev/null", "w");
-    EXPECT(sandbox.void_stream);
-    sandbox.void_file = fileno(sandbox.void_stream);
+    sandbox.null_stream = fopen("/dev/null", "w");
+    EXPECT(sandbox.null_stream);
+    sandbox.null_file = fileno(sandbox.null_stream);
 }
 
-/* Descriptor 2 is left for the sanitizers. */
+/* Descriptor 2 stays open, so that the sanitizers can report. */
 void enter_sandbox(void)
 {
     if (!sandbox.path[0])
         build_sandbox();
     (void)fflush(stdout);
-    EXPECT(fchdir(sandbox.folder) == 0 && dup2(sandbox.void_file, STDOUT_FILENO) >= 0);
-    stderr = sandbox.void_stream;
+    EXPECT(fchdir(sandbox.folder) == 0 && dup2(sandbox.null_file, STDOUT_FILENO) >= 0);
+    stderr = sandbox.null_stream;
     sandbox.is_entered = true;
     renew_memory();
 }
@@ -80,9 +81,9 @@ void write_file(const char *name, input contents)
     EXPECT(fclose(file) == 0);
 }
 
-/* ---- Files. The library opens them only with open(), and libFuzzer saves a finding without. ----
- */
+/* ---- Files ---- */
 
+/* The library opens files only with open(). libFuzzer does not use it to save a finding. */
 int real_open(const char *path, int flags, ...) __asm__("__real_open");
 int guarded_open(const char *path, int flags, ...) __asm__("__wrap_open");
 void *guarded_dlopen(const char *path, int flags) __asm__("__wrap_dlopen");
@@ -114,22 +115,22 @@ int guarded_open(const char *path, int flags, ...)
 void *guarded_dlopen(const char *path, int flags)
 {
     (void)path, (void)flags;
-    report_breach("no input loads a plugin", __FILE__, __LINE__);
+    report_broken_promise("no input loads a plugin", __FILE__, __LINE__);
 }
 
 /* ---- Memory ---- */
 
 void *real_aligned_alloc(size_t alignment, size_t size) __asm__("__real_aligned_alloc");
-void *rationed_aligned_alloc(size_t alignment, size_t size) __asm__("__wrap_aligned_alloc");
+void *budgeted_aligned_alloc(size_t alignment, size_t size) __asm__("__wrap_aligned_alloc");
 int real_memalign(void **block, size_t alignment, size_t size) __asm__("__real_posix_memalign");
-int rationed_memalign(void **block, size_t alignment, size_t size) __asm__("__wrap_posix_memalign");
+int budgeted_memalign(void **block, size_t alignment, size_t size) __asm__("__wrap_posix_memalign");
 void *real_allocate(const covey_allocator *allocator, size_t count,
                     size_t size) __asm__("__real_covey_allocate");
 void *fenced_allocate(const covey_allocator *allocator, size_t count,
                       size_t size) __asm__("__wrap_covey_allocate");
 void *fenced_allocate_zeroed(const covey_allocator *allocator, size_t count,
                              size_t size) __asm__("__wrap_covey_allocate_zeroed");
-/* NULL without AddressSanitizer. */
+/* This is NULL in a build without AddressSanitizer. */
 void poison(const void *start, size_t size) __asm__("__asan_poison_memory_region")
     __attribute__((weak));
 
@@ -140,18 +141,18 @@ void renew_memory(void)
 
 static bool spend(size_t size)
 {
-    if (sandbox.is_entered && (size > RATION || sandbox.spent + size > RATION))
+    if (sandbox.is_entered && (size > MEMORY_BUDGET || sandbox.spent + size > MEMORY_BUDGET))
         return false;
     sandbox.spent += size;
     return true;
 }
 
-void *rationed_aligned_alloc(size_t alignment, size_t size)
+void *budgeted_aligned_alloc(size_t alignment, size_t size)
 {
     return spend(size) ? real_aligned_alloc(alignment, size) : NULL;
 }
 
-int rationed_memalign(void **block, size_t alignment, size_t size)
+int budgeted_memalign(void **block, size_t alignment, size_t size)
 {
     return spend(size) ? real_memalign(block, alignment, size) : ENOMEM;
 }
@@ -199,11 +200,11 @@ void run_command(const char *line)
     (void)snprintf(text, sizeof text, "%s", line);
     while (count < MOST_WORDS && (words[count] = strsep(&rest, " ")))
         count++;
-    /* The command takes these over, and they must go on stopping the fuzzer. */
+    /* The command replaces the handlers of these signals, which must go on stopping the fuzzer. */
     struct sigaction interrupt, termination;
     sigaction(SIGINT, NULL, &interrupt);
     sigaction(SIGTERM, NULL, &termination);
-    FILE *output = stdout; /* which it replaces too */
+    FILE *output = stdout; /* the command replaces this too */
     int status = command_main(count, words);
     if (stdout != output)
         (void)fclose(stdout);

@@ -1,5 +1,6 @@
-/* What a target runs in: a folder of its own, no standard output or error, and a ration of memory.
- * The linker routes covey's calls through here, so covey itself is built as it always is. */
+/* The sandbox that a target runs in: a folder of its own, no standard output or error, and a budget
+ * of memory. The linker redirects covey's calls to wrappers in sandbox.c, so covey itself is built
+ * as usual. */
 #ifndef COVEY_TESTS_FUZZ_SANDBOX_H
 #define COVEY_TESTS_FUZZ_SANDBOX_H
 
@@ -8,15 +9,16 @@
 void enter_sandbox(void);
 void leave_sandbox(void);
 
-/* The next two last until the sandbox is left. */
+/* The effects of the next two last until the sandbox is left. */
 
-/* A file outside the folder is otherwise just missing. Now it is a breach to open anything that is
- * named in a trace, which means any file without "given" in its name but for temporary ones. */
+/* Normally a file outside the folder just appears to be missing. After this call, opening a file
+ * that a trace might name fails the target. That is any file, other than a temporary one, without
+ * "given" in its name. */
 void forbid_other_files(void);
-/* covey_world_hash gives 0, as if a forger had got every hash right. */
+/* Makes covey_world_hash return 0, as if whoever corrupted the trace had got every hash right. */
 void zero_hashes(void);
 
-/* Fills the ration again. */
+/* Restores the whole budget of memory. */
 void renew_memory(void);
 
 void write_file(const char *name, input contents);

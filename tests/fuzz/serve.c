@@ -1,6 +1,8 @@
-/* An input is a byte that picks a known world, and then a request on each line. A line that starts
- * with + is from a second client. A tab parts the frames of a message, and a frame of just * is the
- * last binary part that the server sent. The sockets are inproc. */
+/* The fuzz target for `covey serve`, over inproc sockets.
+ *
+ * An input is a byte that picks a known world, and then one request on each line. A line that
+ * starts with + comes from a second client. Tabs separate the frames of a message, and a frame of
+ * just * stands for the last binary part that the server sent. */
 #include "sim/cli/serve/server.h"
 #include "tests/fuzz/worlds.h"
 
@@ -12,23 +14,23 @@
 
 static struct {
     zsock_t *requests, *frames, *clients[CLIENTS];
-} sockets;
+} endpoints;
 
 static void close_sockets(void)
 {
-    zsock_destroy(&sockets.requests);
-    zsock_destroy(&sockets.frames);
+    zsock_destroy(&endpoints.requests);
+    zsock_destroy(&endpoints.frames);
     for (size_t i = 0; i < CLIENTS; i++)
-        zsock_destroy(&sockets.clients[i]);
+        zsock_destroy(&endpoints.clients[i]);
 }
 
 static void open_sockets(void)
 {
     zsys_handler_set(NULL);
-    sockets.requests = zsock_new_router("@inproc://requests");
-    sockets.frames = zsock_new_xpub("@inproc://frames");
+    endpoints.requests = zsock_new_router("@inproc://requests");
+    endpoints.frames = zsock_new_xpub("@inproc://frames");
     for (size_t i = 0; i < CLIENTS; i++)
-        sockets.clients[i] = zsock_new_dealer(">inproc://requests");
+        endpoints.clients[i] = zsock_new_dealer(">inproc://requests");
     EXPECT(atexit(close_sockets) == 0);
 }
 
@@ -54,7 +56,7 @@ static void send_request(session *self, input line)
     /* With nothing after it, the empty frame would be taken for the request. */
     if (zmsg_size(message) == 1)
         zmsg_addmem(message, NULL, 0);
-    EXPECT(zmsg_send(&message, sockets.clients[is_second]) == 0);
+    EXPECT(zmsg_send(&message, endpoints.clients[is_second]) == 0);
     self->unanswered++;
 }
 
@@ -78,8 +80,8 @@ static void check_reply(session *self, zmsg_t *reply)
 static void take_replies(session *self)
 {
     for (size_t i = 0; i < CLIENTS; i++) {
-        while (zsock_events(sockets.clients[i]) & ZMQ_POLLIN) {
-            zmsg_t *reply = zmsg_recv(sockets.clients[i]);
+        while (zsock_events(endpoints.clients[i]) & ZMQ_POLLIN) {
+            zmsg_t *reply = zmsg_recv(endpoints.clients[i]);
             check_reply(self, reply);
             zmsg_destroy(&reply);
             self->unanswered--;
@@ -107,7 +109,7 @@ static void converse(session *self, input given)
         take_replies(self);
     }
     refuse_waiting_requests(server);
-    while (zsock_events(sockets.requests) & ZMQ_POLLIN) {
+    while (zsock_events(endpoints.requests) & ZMQ_POLLIN) {
         server->is_quitting = false;
         serve_requests(server);
         refuse_waiting_requests(server);
@@ -118,15 +120,15 @@ static void converse(session *self, input given)
 
 static void run(input given, const covey_allocator *allocator)
 {
-    (void)allocator; /* the server frees with the C library's */
-    if (!sockets.requests)
+    (void)allocator; /* the server frees with the C library's allocator */
+    if (!endpoints.requests)
         open_sockets();
     covey_options options = modest_options(NULL);
     server *server = calloc(1, sizeof *server);
     EXPECT(server);
     server->world = open_known(take_byte(&given), &options);
-    server->sockets.requests.socket = sockets.requests;
-    server->sockets.frames.socket = sockets.frames;
+    server->sockets.requests.socket = endpoints.requests;
+    server->sockets.frames.socket = endpoints.frames;
     server->frame_every = 2;
     server->memory_limit = memory_limit_of(1);
     for (size_t topic = 0; topic < TOPIC_COUNT; topic++)

@@ -1,5 +1,5 @@
-/* An input is a byte that picks a known world, a byte of flags, and a runtime's snapshot without
- * its checksum. */
+/* The fuzz target for snapshots. An input is a byte that picks a known world, a byte of flags, and
+ * a runtime's snapshot without its checksum. */
 #include <stdlib.h>
 
 #include "tests/fuzz/corrupt_world.h"
@@ -7,7 +7,7 @@
 
 #define HEAD_SIZE 2
 #define WORLD_HEADER_SIZE 16
-/* Of the records and the mail, which follow the names. */
+/* The usual size of the records and the mail, which follow the names. */
 #define USUAL_TAIL 700
 
 enum {
@@ -21,14 +21,15 @@ static void ignore_mail(void *user, const covey_mail *mail)
     (void)user, (void)mail;
 }
 
-/* A world's snapshot begins with a header that stands for its scenario. */
+/* A world's snapshot begins with a header that identifies its scenario, so this borrows a genuine
+ * one. */
 static covey_status restore(covey_world *world, input body, const covey_allocator *allocator)
 {
     void *genuine;
     size_t size;
     EXPECT(covey_world_snapshot(world, &genuine, &size) == COVEY_OK);
     size = WORLD_HEADER_SIZE + body.size + CHECKSUM_SIZE;
-    unsigned char *whole = malloc(size), *sealed = seal_snapshot(body);
+    unsigned char *whole = malloc(size), *sealed = append_checksum(body);
     EXPECT(whole);
     memcpy(whole, genuine, WORLD_HEADER_SIZE);
     memcpy(whole + WORLD_HEADER_SIZE, sealed, size - WORLD_HEADER_SIZE);
@@ -69,11 +70,11 @@ static void mutate(mutant *next)
         next->bytes[0] = (unsigned char)draw_below(&next->seed, WORLD_COUNT);
         next->bytes[1] = 0;
         next->size = HEAD_SIZE;
-        forge_snapshot(next, HEAD_SIZE, 0, next->bytes[0]);
+        corrupt_snapshot(next, HEAD_SIZE, 0, next->bytes[0]);
     } else if (choice < 4) {
         next->bytes[1] = (unsigned char)draw_below(&next->seed, 256);
     } else if (choice < 50) {
-        forge_snapshot(next, HEAD_SIZE, next->size - HEAD_SIZE, next->bytes[0]);
+        corrupt_snapshot(next, HEAD_SIZE, next->size - HEAD_SIZE, next->bytes[0]);
     } else if (choice < 90) {
         /* A few bytes change in place, among the blobs at the front or the records at the back. */
         size_t near = draw_below(&next->seed, USUAL_TAIL) % next->size;

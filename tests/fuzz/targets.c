@@ -1,3 +1,4 @@
+/* The list of fuzz targets, and the checks that they share. */
 #include "tests/fuzz/fuzz.h"
 
 #include <stdio.h>
@@ -26,7 +27,7 @@ void mutate_for(const target *which, mutant *next)
     leave_sandbox();
 }
 
-void report_breach(const char *promise, const char *file, int line)
+void report_broken_promise(const char *promise, const char *file, int line)
 {
     leave_sandbox();
     (void)fprintf(stderr, "%s:%d: broken promise: %s\n", file, line, promise);

@@ -1,4 +1,5 @@
-/* The targets for the files that people write. Where an input has parts, a form feed parts them. */
+/* The fuzz targets for the files that people write. Where an input has several parts, a form feed
+ * separates them. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <zlib.h>
@@ -20,7 +21,7 @@ static covey_input_file file_of(const char *path, input contents, covey_input_fi
 static void open_and_exercise(input text, const covey_input_file *files,
                               const covey_options *options)
 {
-    covey_world *world = open_sealed(text, files, options);
+    covey_world *world = open_from_memory(text, files, options);
     uint64_t fingerprint;
     covey_error error;
     if (world && succeeded(covey_world_fingerprint(world, &fingerprint, &error), &error))
@@ -71,8 +72,8 @@ static void run_csv(input given, const covey_allocator *allocator)
         "{world: {size: [50, 50, 50], edges: open}, groups: {birds: {start: table.csv}}}"};
     covey_options options = modest_options(allocator);
     covey_input_file table = file_of("table.csv", given, NULL);
-    bool is_deep = memchr(given.bytes, 'z', given.size);
-    open_and_exercise(text_of(scenarios[is_deep]), &table, &options);
+    bool is_3d = memchr(given.bytes, 'z', given.size);
+    open_and_exercise(text_of(scenarios[is_3d]), &table, &options);
 
     covey_cases *cases;
     covey_error error;
@@ -158,7 +159,8 @@ static void put_png_chunk(FILE *file, input chunk)
     free(bytes);
 }
 
-/* From chunks that are each "|||", a name and the data, with no length, compression or checksum. */
+/* Writes a PNG from chunks that are each "|||", a name and the data, with no length, compression or
+ * checksum. */
 static void write_png(const char *name, input chunks)
 {
     FILE *file = fopen(name, "w");

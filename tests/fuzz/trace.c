@@ -1,7 +1,9 @@
-/* An input is a byte that picks what is done with the trace, a byte of flags, and then either an
- * MCAP file or a transcript of a trace's records, from which a sound file is written. In a
- * transcript each record is MARK, a byte for its track, a byte for its tick, and its data.
- * Snapshots lack their checksums there, and every hash is 0. */
+/* The fuzz target for traces.
+ *
+ * An input is a byte that picks what is done with the trace, a byte of flags, and then either an
+ * MCAP file or a transcript of a trace's records, from which a valid file is written. In a
+ * transcript each record is MARK, a byte for its topic, a byte for its tick, and its data. Its
+ * snapshots have no checksums, and every hash is 0. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -66,7 +68,7 @@ static void write_entry(covey_trace_writer *writing, const entry *which)
     uint64_t tick =
         which->tick < FIRST_LATE_TICK ? which->tick : (uint64_t)1 << (which->tick - 211);
     covey_mcap_bytes parts[2] = {{which->data.bytes, which->data.size}};
-    unsigned char *sealed = holds_snapshot(which) ? seal_snapshot(snapshot_in(which)) : NULL;
+    unsigned char *sealed = holds_snapshot(which) ? append_checksum(snapshot_in(which)) : NULL;
     if (sealed)
         parts[1] = (covey_mcap_bytes){sealed + snapshot_in(which).size, CHECKSUM_SIZE};
     if (which->track == COVEY_TOPIC_COUNT)
@@ -93,7 +95,7 @@ static void write_trace(input transcript, bool is_finished)
 
 /* ---- Using it ---- */
 
-static void survey(covey_trace *trace, const covey_replay_options *options)
+static void inspect(covey_trace *trace, const covey_replay_options *options)
 {
     (void)options;
     const covey_trace_facts *facts = covey_trace_facts_of(trace);
@@ -146,7 +148,7 @@ static const struct use {
     void (*call)(covey_trace *trace, const covey_replay_options *options);
     const char *command;
 } uses[] = {
-    {.call = survey},
+    {.call = inspect},
     {.call = replay},
     {.call = branch},
     {NULL, "trace info " TRACE},
@@ -248,7 +250,7 @@ static void add_inputs(mutant *next, size_t at, unsigned tick, unsigned world_nu
     covey_world *world = open_known(world_number, &options);
     covey_journal journal = {0};
     covey_journal_init(&journal, covey_world_runtime(world));
-    forge_input(world, &next->seed);
+    corrupt_input(world, &next->seed);
     const void *page;
     size_t size;
     if (covey_journal_take_page(&journal, &page, &size))
@@ -257,7 +259,8 @@ static void add_inputs(mutant *next, size_t at, unsigned tick, unsigned world_nu
     covey_world_close(world);
 }
 
-/* WORLD_COUNT if its scenario is none of them. */
+/* Returns the number of the known world whose scenario is in the input, or WORLD_COUNT if there is
+ * none. */
 static unsigned known_world_in(const mutant *next)
 {
     unsigned number = 0;
@@ -267,7 +270,7 @@ static unsigned known_world_in(const mutant *next)
     return number;
 }
 
-/* Each record is as likely as another, however long. */
+/* Mutates one record. Each is as likely to be chosen as any other, however long it is. */
 static void change_entry(mutant *next)
 {
     entry entries[MOST_RECORDS], *chosen;
@@ -286,7 +289,7 @@ static void change_entry(mutant *next)
         chosen = &entries[i];
     size_t at = (size_t)(chosen->data.bytes - next->bytes), size = chosen->data.size;
     if (number < WORLD_COUNT && choice < 3 && holds_snapshot(chosen)) {
-        forge_snapshot(next, at + STEP_AND_HASH, size - STEP_AND_HASH, number);
+        corrupt_snapshot(next, at + STEP_AND_HASH, size - STEP_AND_HASH, number);
     } else if (number < WORLD_COUNT && choice < 6 && chosen->track == COVEY_TOPIC_HASHES) {
         add_inputs(next, at, chosen->tick, number);
     } else if (choice == 9) {
@@ -310,7 +313,7 @@ static void mutate(mutant *next)
         next->bytes[0] = (unsigned char)draw_below(&next->seed, COVEY_COUNT(uses));
         next->bytes[1] = (unsigned char)draw_below(&next->seed, 4);
     } else if (is_file((input){next->bytes + HEAD_SIZE, next->size - HEAD_SIZE})) {
-        /* Most of a file's offsets hold only while its size does. */
+        /* Most of the offsets in a file stay right only while its size stays the same. */
         next->size = next->shuffle(next->bytes, next->size, choice % 4 ? next->size : next->room);
     } else if (choice < 22) {
         next->size = next->shuffle(next->bytes, next->size, next->room);

@@ -1,3 +1,4 @@
+/* The known worlds of the fuzz targets, and the calls that exercise a world. */
 #include "tests/fuzz/worlds.h"
 
 #include "sim/world/world.h"
@@ -8,7 +9,7 @@
 #define BOIDS_READ 8
 #define TICKS 4
 
-/* The corpus holds snapshots of these, so they may be added to but not changed. */
+/* The corpus holds snapshots of these worlds. You may add one, but not change one. */
 const char *const world_texts[WORLD_COUNT] = {
     "world: {size: [30, 20], gates: {door: [15, 0, 15, 20]}}\n"
     "groups: {birds: {count: 5}}\n",
@@ -65,7 +66,8 @@ covey_options modest_options(const covey_allocator *allocator)
                            .log.write = ignore_line};
 }
 
-covey_world *open_sealed(input text, const covey_input_file *files, const covey_options *options)
+covey_world *open_from_memory(input text, const covey_input_file *files,
+                              const covey_options *options)
 {
     covey_scenario_source origin = {"world.yaml", (const char *)text.bytes, text.size, files, true};
     covey_world *world;
@@ -76,7 +78,8 @@ covey_world *open_sealed(input text, const covey_input_file *files, const covey_
 
 covey_world *open_known(unsigned number, const covey_options *options)
 {
-    covey_world *world = open_sealed(text_of(world_texts[number % WORLD_COUNT]), NULL, options);
+    covey_world *world =
+        open_from_memory(text_of(world_texts[number % WORLD_COUNT]), NULL, options);
     EXPECT(world);
     return world;
 }
@@ -137,8 +140,8 @@ static void read_map(covey_world *world, const covey_world_info *info)
     EXPECT(all.width == world->scenario.map->width && all.height == world->scenario.map->height);
     did(world, covey_world_read_cells(world, all, cells));
     covey_wall_proposal proposal = {sizeof proposal, &corner, .wall_count = 1};
-    covey_cut_off verdict = {.struct_size = sizeof verdict};
-    did(world, covey_world_would_cut_off(world, &proposal, &verdict));
+    covey_cut_off cut_off = {.struct_size = sizeof cut_off};
+    did(world, covey_world_would_cut_off(world, &proposal, &cut_off));
     covey_way way;
     if (did(world, covey_world_way(world, 0, all.width - 1, all.height - 1, &way)) && way.reached)
         check_cells(info, &way.next, 1);
@@ -175,7 +178,7 @@ void read_out(covey_world *world)
 
 /* ---- Running ---- */
 
-/* Whatever covey saves, it restores. */
+/* covey must be able to restore whatever it saves. */
 static void save_and_restore(covey_world *world)
 {
     void *bytes;

@@ -1,4 +1,5 @@
-/* Small worlds that have every feature between them, and all that a host can do to one. */
+/* Small known worlds that have every feature between them, and calls that put a world through all
+ * that a host can do. */
 #ifndef COVEY_TESTS_FUZZ_WORLDS_H
 #define COVEY_TESTS_FUZZ_WORLDS_H
 
@@ -8,19 +9,21 @@
 #define WORLD_COUNT 6
 extern const char *const world_texts[WORLD_COUNT];
 
-/* One thread, low limits on rounds and mail, and the behaviour `gossip`. */
+/* Returns options with one thread, low limits on rounds and mail, and the behaviour `gossip`. */
 covey_options modest_options(const covey_allocator *allocator);
 
-/* As covey_world_open_text, but the only files are those in the list. NULL if it is refused. */
-covey_world *open_sealed(input text, const covey_input_file *files, const covey_options *options);
+/* Works like covey_world_open_text, but can read only the files in the list. Returns NULL if the
+ * scenario is refused. */
+covey_world *open_from_memory(input text, const covey_input_file *files,
+                              const covey_options *options);
 
-/* The world of that number, modulo their count. */
+/* Opens the known world of that number, modulo their count. */
 covey_world *open_known(unsigned number, const covey_options *options);
 
 /* Reads all that a host can, and checks that each index is one that a host could use. */
 void read_out(covey_world *world);
 
-/* Reads it out, steps it a few ticks unless it is large, and saves and restores it. */
+/* Reads the world out, steps it a few ticks unless it is large, and saves and restores it. */
 void exercise(covey_world *world);
 
 #endif

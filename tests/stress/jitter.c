@@ -1,3 +1,4 @@
+/* Random pauses around ZeroMQ calls, and an allocator that returns dirty memory. */
 #include "tests/stress/jitter.h"
 
 #include <sched.h>
@@ -7,11 +8,11 @@
 
 #include "tests/harness.h"
 
-#define MOST_RUBBISH ((size_t)1 << 20)
+#define MOST_GARBAGE ((size_t)1 << 20)
 
 static _Atomic uint64_t worker_frames;
 
-/* No atomic is shared here, since that would hide races from ThreadSanitizer. */
+/* The threads share no atomic here, since that would hide races from ThreadSanitizer. */
 static uint32_t roll(uint32_t sides)
 {
     static _Thread_local uint64_t seed;
@@ -19,12 +20,12 @@ static uint32_t roll(uint32_t sides)
     return draw_below(&seed, sides);
 }
 
-static void dawdle(void)
+static void maybe_pause(void)
 {
-    uint32_t lot = roll(256);
-    if (lot < 4)
+    uint32_t choice = roll(256);
+    if (choice < 4)
         usleep(roll(200));
-    else if (lot == 4)
+    else if (choice == 4)
         sched_yield();
 }
 
@@ -39,13 +40,13 @@ int __wrap_zmq_msg_send(zmq_msg_t *message, void *socket, int flags)
         thread = gettid(), process = getpid();
     if (thread != process)
         atomic_fetch_add_explicit(&worker_frames, 1, memory_order_relaxed);
-    dawdle();
+    maybe_pause();
     return __real_zmq_msg_send(message, socket, flags);
 }
 
 int __wrap_zmq_msg_recv(zmq_msg_t *message, void *socket, int flags)
 {
-    dawdle();
+    maybe_pause();
     return __real_zmq_msg_recv(message, socket, flags);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
@@ -53,9 +54,9 @@ int __wrap_zmq_msg_recv(zmq_msg_t *message, void *socket, int flags)
 static void *allocate(void *user, size_t size, size_t alignment)
 {
     (void)user;
-    dawdle();
+    maybe_pause();
     void *block = aligned_alloc(alignment, size);
-    return block ? memset(block, (int)roll(256), size < MOST_RUBBISH ? size : MOST_RUBBISH) : NULL;
+    return block ? memset(block, (int)roll(256), size < MOST_GARBAGE ? size : MOST_GARBAGE) : NULL;
 }
 
 static void release(void *user, void *block)
@@ -64,7 +65,7 @@ static void release(void *user, void *block)
     free(block);
 }
 
-covey_allocator noisy_allocator(void)
+covey_allocator jitter_allocator(void)
 {
     return (covey_allocator){allocate, release, NULL};
 }

@@ -1,16 +1,17 @@
-/* Upsets the timing of a world's threads, and what it finds in fresh memory. Neither may show.
+/* Disturbs the timing of a world's threads, and the contents of fresh memory. Neither may change a
+ * result.
  *
- * The linker sends the library's calls of zmq_msg_send and zmq_msg_recv through here, so threads
- * are held up as they start on a round, as they hand over mail, and around a pool's requests. */
+ * The linker redirects the library's calls of zmq_msg_send and zmq_msg_recv to jitter.c. So threads
+ * are delayed as they start a round, as they hand over mail, and around a pool's requests. */
 #ifndef COVEY_TESTS_STRESS_JITTER_H
 #define COVEY_TESTS_STRESS_JITTER_H
 
 #include <covey/base.h>
 
-/* Fills each block with rubbish, and sometimes dawdles. */
-covey_allocator noisy_allocator(void);
+/* Returns an allocator that fills each block with garbage, and sometimes pauses. */
+covey_allocator jitter_allocator(void);
 
-/* How many frames have been sent by threads other than the main one. */
+/* Returns how many frames have been sent by threads other than the main one. */
 uint64_t frames_from_workers(void);
 
 #endif

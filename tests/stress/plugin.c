@@ -1,4 +1,5 @@
-/* The invented scenarios' actors as a plugin, for another build of the command to run. */
+/* The actors of the random scenarios as a plugin, so that another build of the command can run
+ * them. */
 #include "tests/sim/support/random_host_actors.h"
 
 const covey_offer *const *covey_plugin_v1(void)

@@ -1,24 +1,26 @@
+/* Random calls of the host's API. */
 #include "tests/stress/random_host.h"
 
 #include <xxhash.h>
 
 #include "tests/harness.h"
 
-/* The arguments of the next call. Many are refused, as for a boid that has gone. */
-typedef struct whim {
+/* The arguments of the next call. Many calls are refused, for example because their boid has
+ * gone. */
+typedef struct call_arguments {
     covey_id boid;
     uint32_t group, number;
     double point[3], velocity[3];
     covey_rectangle cells;
-} whim;
+} call_arguments;
 
-static whim draw_whim(covey_world *world, uint64_t *seed)
+static call_arguments draw_arguments(covey_world *world, uint64_t *seed)
 {
     covey_world_info info = {.struct_size = sizeof info};
     (void)covey_world_describe(world, &info);
     covey_id boids = covey_world_boids(world);
     uint32_t spawned = (uint32_t)covey_runtime_spawned(covey_world_runtime(world), boids);
-    whim next = {.boid = covey_actor_id(boids, draw_below(seed, spawned))};
+    call_arguments next = {.boid = covey_actor_id(boids, draw_below(seed, spawned))};
     next.group = draw_below(seed, info.group_count);
     next.number = draw_below(seed, 8);
     for (uint32_t axis = 0; axis < info.dimensions; axis++) {
@@ -32,7 +34,7 @@ static whim draw_whim(covey_world *world, uint64_t *seed)
     return next;
 }
 
-static covey_status add_boid(covey_world *world, const whim *next)
+static covey_status add_boid(covey_world *world, const call_arguments *next)
 {
     covey_boid_options boid = {sizeof boid, .tag = next->number, .group = next->group};
     memcpy(boid.position, next->point, sizeof boid.position);
@@ -40,7 +42,7 @@ static covey_status add_boid(covey_world *world, const whim *next)
     return covey_world_add_boid(world, &boid, NULL);
 }
 
-static covey_status request_path(covey_world *world, const whim *next)
+static covey_status request_path(covey_world *world, const call_arguments *next)
 {
     covey_path_options path = {sizeof path, .to_x = next->cells.x, .to_y = next->cells.y,
                                .flags = next->number};
@@ -49,7 +51,7 @@ static covey_status request_path(covey_world *world, const whim *next)
     return status || next->cells.width > 1 ? status : covey_world_cancel_path(world, request);
 }
 
-static uint64_t ask_the_flock(covey_world *world, const whim *next)
+static uint64_t ask_the_flock(covey_world *world, const call_arguments *next)
 {
     struct {
         covey_id ids[16];
@@ -66,7 +68,7 @@ static uint64_t ask_the_flock(covey_world *world, const whim *next)
     return XXH3_64bits_withSeed(&told, sizeof told - padding, statuses);
 }
 
-static uint64_t act(covey_world *world, uint32_t choice, const whim *next)
+static uint64_t act(covey_world *world, uint32_t choice, const call_arguments *next)
 {
     switch (choice) {
     case 0:
@@ -102,12 +104,12 @@ static uint64_t act(covey_world *world, uint32_t choice, const whim *next)
     }
 }
 
-uint64_t meddle(covey_world *world, uint64_t seed)
+uint64_t make_random_calls(covey_world *world, uint64_t seed)
 {
     uint64_t tick = covey_world_tick(world), digest = 0;
     seed = XXH3_64bits_withSeed(&tick, sizeof tick, seed);
     for (uint32_t calls = draw_below(&seed, 6); calls; calls--) {
-        whim next = draw_whim(world, &seed);
+        call_arguments next = draw_arguments(world, &seed);
         digest = digest * 1000003 + act(world, draw_below(&seed, 16), &next);
     }
     return digest;

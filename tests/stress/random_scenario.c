@@ -1,3 +1,5 @@
+/* Writes random scenarios, with their maps and start files. text_pattern.h explains the (a|b) and
+ * <low~high> in the strings. */
 #include "tests/stress/random_scenario.h"
 
 #include <math.h>
@@ -7,7 +9,7 @@
 #include "tests/stress/text_pattern.h"
 
 #define MOST_GROUPS 4
-#define LARGEST_CLUMP 700 /* whose cost is its square */
+#define LARGEST_CLUMP 700 /* a clump costs the square of its size */
 
 typedef enum model {
     BOIDS,
@@ -15,8 +17,8 @@ typedef enum model {
     COUZIN
 } model;
 
-typedef struct sketch {
-    draft text;
+typedef struct generator {
+    pattern_writer text;
     uint32_t ticks, boids, dimensions;
     double size[3];
     uint32_t width, height; /* in cells; 0 with no map. The top row never has a wall */
@@ -24,23 +26,23 @@ typedef struct sketch {
     model models[MOST_GROUPS];
     bool sees_all[MOST_GROUPS];
     bool has_actors;
-} sketch;
+} generator;
 
-#define SAY(...) draft_print(&self->text, __VA_ARGS__)
+#define EMIT(...) pattern_print(&self->text, __VA_ARGS__)
 
-static uint32_t below(sketch *self, uint32_t bound)
+static uint32_t below(generator *self, uint32_t bound)
 {
     return draw_below(&self->text.seed, bound);
 }
 
-static bool one_in(sketch *self, uint32_t many)
+static bool one_in(generator *self, uint32_t many)
 {
     return below(self, many) == 0;
 }
 
-static draft open_draft(const char *path, uint64_t seed)
+static pattern_writer open_pattern_file(const char *path, uint64_t seed)
 {
-    draft text = {fopen(path, "w"), seed};
+    pattern_writer text = {fopen(path, "w"), seed};
     if (!text.file) {
         perror(path);
         exit(2);
@@ -50,46 +52,46 @@ static draft open_draft(const char *path, uint64_t seed)
 
 /* ---- Places ---- */
 
-static void say_point(sketch *self)
+static void emit_point(generator *self)
 {
-    SAY("[<0~%f>, <0~%f>", self->size[0], self->size[1]);
-    SAY(self->dimensions == 3 ? ", <0~%f>]" : "]", self->size[2]);
+    EMIT("[<0~%f>, <0~%f>", self->size[0], self->size[1]);
+    EMIT(self->dimensions == 3 ? ", <0~%f>]" : "]", self->size[2]);
 }
 
-static void say_goal(sketch *self)
+static void emit_goal(generator *self)
 {
-    SAY("[");
-    for (uint32_t count = 1 + below(self, 3); count--; SAY(", "))
-        say_point(self);
-    SAY("]");
+    EMIT("[");
+    for (uint32_t count = 1 + below(self, 3); count--; EMIT(", "))
+        emit_point(self);
+    EMIT("]");
 }
 
-/* A part of the world, or for a few boids a clump, even of no size. */
-static void say_area(sketch *self, uint32_t count)
+/* The area is a part of the world. For a few boids it may be a clump, even one of no size. */
+static void emit_area(generator *self, uint32_t count)
 {
     bool is_clump = count <= LARGEST_CLUMP && one_in(self, 2);
-    SAY("area: [");
+    EMIT("area: [");
     for (uint32_t axis = 0; axis < self->dimensions; axis++)
-        SAY(self->width && axis == 1 ? "0, " : "<0~%f>, ", self->size[axis] / 2);
+        EMIT(self->width && axis == 1 ? "0, " : "<0~%f>, ", self->size[axis] / 2);
     for (uint32_t axis = 0; axis < self->dimensions; axis++)
         if (is_clump)
-            SAY("(0|<0~%f>|<0~%f>), ", fmin(self->size[axis] / 2, 2),
-                fmin(self->size[axis] / 2, 9));
+            EMIT("(0|<0~%f>|<0~%f>), ", fmin(self->size[axis] / 2, 2),
+                 fmin(self->size[axis] / 2, 9));
         else
-            SAY("<%f~%f>, ", self->size[axis] / 3, self->size[axis] / 2);
-    SAY("], ");
+            EMIT("<%f~%f>, ", self->size[axis] / 3, self->size[axis] / 2);
+    EMIT("], ");
 }
 
-static void say_cells(sketch *self)
+static void emit_cells(generator *self)
 {
     uint32_t x = below(self, self->width), y = 1 + below(self, self->height - 1);
-    SAY("[%u, %u, (1|<1:%u>), (1|<1:%u>)]", x, y, self->width - x, self->height - y);
+    EMIT("[%u, %u, (1|<1:%u>), (1|<1:%u>)]", x, y, self->width - x, self->height - y);
 }
 
 /* ---- The world ---- */
 
-/* As plain text, a grid of numbers or an image. The first row is open. */
-static void say_map_file(sketch *self)
+/* Writes a map as plain text, as a grid of numbers or as an image. Its first row is open. */
+static void emit_map_file(generator *self)
 {
     static const struct {
         const char *open, *cell, *keys;
@@ -98,17 +100,17 @@ static void say_map_file(sketch *self)
                  {"0,", "(0|0|0|-1|-1|-1|<1:20>),", "  open_values: [0, -1]\n"},
                  {"255 ", "<0:255> ", "  open_above: 36\n"}};
     size_t form = below(self, COVEY_COUNT(forms));
-    draft map = open_draft("map.txt", below(self, UINT32_MAX));
+    pattern_writer map = open_pattern_file("map.txt", below(self, UINT32_MAX));
     if (form == COVEY_COUNT(forms) - 1)
-        draft_print(&map, "P2 %u %u 255\n", self->width, self->height);
-    for (uint32_t y = 0; y < self->height; y++, draft_print(&map, "\n"))
+        pattern_print(&map, "P2 %u %u 255\n", self->width, self->height);
+    for (uint32_t y = 0; y < self->height; y++, pattern_print(&map, "\n"))
         for (uint32_t x = 0; x < self->width; x++)
-            draft_print(&map, "%s", y ? forms[form].cell : forms[form].open);
+            pattern_print(&map, "%s", y ? forms[form].cell : forms[form].open);
     (void)fclose(map.file);
-    SAY("  map: map.txt\n%s", forms[form].keys);
+    EMIT("  map: map.txt\n%s", forms[form].keys);
 }
 
-static void say_map(sketch *self)
+static void emit_map(generator *self)
 {
     static const double cell_sizes[] = {1, 1, 0.5, 2.5};
     double cell_size = cell_sizes[below(self, COVEY_COUNT(cell_sizes))];
@@ -118,16 +120,17 @@ static void say_map(sketch *self)
     self->height = least + below(self, spread);
     self->size[0] = self->width * cell_size;
     self->size[1] = self->height * cell_size;
-    SAY("  cell_size: %g\n(|||  transparent_walls: true\n)  walls: [", cell_size);
-    for (uint32_t walls = below(self, 5); walls--; SAY(", "))
-        say_cells(self);
-    SAY("]\n");
+    EMIT("  cell_size: %g\n(|||  transparent_walls: true\n)  walls: [", cell_size);
+    for (uint32_t walls = below(self, 5); walls--; EMIT(", "))
+        emit_cells(self);
+    EMIT("]\n");
     if (one_in(self, 2))
-        say_map_file(self);
+        emit_map_file(self);
 }
 
-/* From crowded, and smaller than a boid sees, to all but empty; and sometimes a thin strip. */
-static void say_space(sketch *self)
+/* The world ranges from crowded, and smaller than a boid can see, to nearly empty. Sometimes it is
+ * a thin strip. */
+static void emit_space(generator *self)
 {
     static const double rooms[] = {1, 4, 4, 16, 16, 100, 1e4, 1e7};
     self->dimensions = one_in(self, 4) ? 3 : 2;
@@ -137,101 +140,102 @@ static void say_space(sketch *self)
         self->size[axis] = 4 + ceil(side * (2 + below(self, 6))) / 4;
     if (self->boids <= LARGEST_CLUMP && one_in(self, 6))
         self->size[below(self, self->dimensions)] = 3;
-    SAY("  edges: (wrap|bounce|open)\n");
+    EMIT("  edges: (wrap|bounce|open)\n");
 }
 
-static void say_world(sketch *self)
+static void emit_world(generator *self)
 {
-    SAY("world:\n");
+    EMIT("world:\n");
     if (one_in(self, 3))
-        say_map(self);
+        emit_map(self);
     else
-        say_space(self);
-    SAY(self->dimensions == 3 ? "  size: [%.2f, %.2f, %.2f]\n" : "  size: [%.2f, %.2f]\n",
-        self->size[0], self->size[1], self->size[2]);
+        emit_space(self);
+    EMIT(self->dimensions == 3 ? "  size: [%.2f, %.2f, %.2f]\n" : "  size: [%.2f, %.2f]\n",
+         self->size[0], self->size[1], self->size[2]);
     if (self->dimensions == 2)
-        SAY("(||  gates: {door: [<0~%f>, 0, <0~%f>, %.2f]}\n)", self->size[0], self->size[0],
-            self->size[1]);
+        EMIT("(||  gates: {door: [<0~%f>, 0, <0~%f>, %.2f]}\n)", self->size[0], self->size[0],
+             self->size[1]);
 }
 
 /* ---- Groups ---- */
 
-static void say_start(sketch *self, uint32_t group, uint32_t count)
+static void emit_start(generator *self, uint32_t group, uint32_t count)
 {
     char path[32];
     (void)snprintf(path, sizeof path, "start%u.csv", group);
-    draft start = open_draft(path, below(self, UINT32_MAX));
-    draft_print(&start, "x,y,vx,vy%s\n", self->dimensions == 3 ? ",z,vz" : "");
+    pattern_writer start = open_pattern_file(path, below(self, UINT32_MAX));
+    pattern_print(&start, "x,y,vx,vy%s\n", self->dimensions == 3 ? ",z,vz" : "");
     while (count--) {
-        draft_print(&start, "(0|<0~%f>|<0~3>),<0~%f>,(0|<-2~2>),(0|<-2~2>)", self->size[0],
-                    self->width ? 0.5 : self->size[1]);
-        draft_print(&start, self->dimensions == 3 ? ",<0~%f>,<-1~1>\n" : "\n", self->size[2]);
+        pattern_print(&start, "(0|<0~%f>|<0~3>),<0~%f>,(0|<-2~2>),(0|<-2~2>)", self->size[0],
+                      self->width ? 0.5 : self->size[1]);
+        pattern_print(&start, self->dimensions == 3 ? ",<0~%f>,<-1~1>\n" : "\n", self->size[2]);
     }
     (void)fclose(start.file);
-    SAY("start: %s, ", path);
+    EMIT("start: %s, ", path);
 }
 
-static void say_model(sketch *self, uint32_t group)
+static void emit_model(generator *self, uint32_t group)
 {
     static const model models[] = {BOIDS, BOIDS, BOIDS, VICSEK, COUZIN};
     model chosen = self->models[group] = models[below(self, COVEY_COUNT(models))];
     if (chosen == BOIDS)
-        SAY("(|separation_radius: (0|<0.1~7>), )(|cohesion: <-0.02~0.1>, )(|alignment: <-0.1~0.5>, "
+        EMIT(
+            "(|separation_radius: (0|<0.1~7>), )(|cohesion: <-0.02~0.1>, )(|alignment: <-0.1~0.5>, "
             ")"
             "(|separation: (0|<-0.2~2>), )(|max_force: <0~1>, )(|min_speed: <0~0.5>, )"
             "(|max_speed: <0.5~4>, )");
     else if (chosen == VICSEK)
-        SAY("model: vicsek, (|speed: <0.1~2>, )(|noise: <0~7>, )");
+        EMIT("model: vicsek, (|speed: <0.1~2>, )(|noise: <0~7>, )");
     else
-        SAY("model: couzin, (|speed: <0.1~4>, )(|noise: <0~1>, )(|repulsion_radius: <0~2>, )"
-            "(|orientation_radius: <2~6>, )attraction_radius: <7~20>, (|zones: overlap, )"
-            "(|turn_rate: <0~200>, )");
+        EMIT("model: couzin, (|speed: <0.1~4>, )(|noise: <0~1>, )(|repulsion_radius: <0~2>, )"
+             "(|orientation_radius: <2~6>, )attraction_radius: <7~20>, (|zones: overlap, )"
+             "(|turn_rate: <0~200>, )");
     self->sees_all[group] = chosen != COUZIN && one_in(self, 6);
     if (self->sees_all[group])
-        SAY("radius: all, (|nearest: <1:12>, (|field_of_view: <0~360>, ))");
+        EMIT("radius: all, (|nearest: <1:12>, (|field_of_view: <0~360>, ))");
     else
-        SAY("%s(|||nearest: <1:40>, )(||field_of_view: <0~360>, )",
-            chosen == COUZIN ? "" : "(|radius: (0|<0.5~14>|<0.5~14>), )");
+        EMIT("%s(|||nearest: <1:40>, )(||field_of_view: <0~360>, )",
+             chosen == COUZIN ? "" : "(|radius: (0|<0.5~14>|<0.5~14>), )");
 }
 
-static void say_relations(sketch *self, uint32_t group)
+static void emit_relations(generator *self, uint32_t group)
 {
     uint32_t other = below(self, self->last_group + 1);
     if (other == group)
         return;
-    SAY("(|flocks_with: (g%u|[g%u, g%u]), )", other, group, other);
-    SAY("(||flee: {g%u: {weight: <0~2>, radius: (all|<0~25>|<0~25>)}}, )", other);
-    SAY("(||chase: {g%u: {weight: <0~2>, radius: (all|<0~25>|<0~25>)}}, )", other);
-    SAY("(||catch: {g%u: {radius: <0~4>, cooldown: <0:5>}}, )", other);
+    EMIT("(|flocks_with: (g%u|[g%u, g%u]), )", other, group, other);
+    EMIT("(||flee: {g%u: {weight: <0~2>, radius: (all|<0~25>|<0~25>)}}, )", other);
+    EMIT("(||chase: {g%u: {weight: <0~2>, radius: (all|<0~25>|<0~25>)}}, )", other);
+    EMIT("(||catch: {g%u: {radius: <0~4>, cooldown: <0:5>}}, )", other);
 }
 
-static void say_group(sketch *self, uint32_t group)
+static void emit_group(generator *self, uint32_t group)
 {
     uint32_t count =
         one_in(self, 3) && group ? below(self, 10) : self->boids / (self->last_group + 1);
-    SAY("  g%u: {", group);
+    EMIT("  g%u: {", group);
     if (count <= LARGEST_CLUMP && one_in(self, 8)) {
-        say_start(self, group, count);
+        emit_start(self, group, count);
     } else {
-        SAY("count: %u, ", count);
+        EMIT("count: %u, ", count);
         if (one_in(self, 3))
-            say_area(self, count);
+            emit_area(self, count);
     }
-    say_model(self, group);
-    say_relations(self, group);
-    SAY("(|||think_every: <2:4>, )(|||prefer: {weight: <-1~1>, direction: [1, <-2~2>%s]}, )",
-        self->dimensions == 3 ? ", <-2~2>" : "");
+    emit_model(self, group);
+    emit_relations(self, group);
+    EMIT("(|||think_every: <2:4>, )(|||prefer: {weight: <-1~1>, direction: [1, <-2~2>%s]}, )",
+         self->dimensions == 3 ? ", <-2~2>" : "");
     if (self->width ? !one_in(self, 4) : one_in(self, 4)) {
-        SAY("(|seek: <0~3>, )(|goal_radius: <0~9>, )(|on_arrival: stay, )");
-        SAY("%s(||clearance: <1:2>, )goal: ", count <= 1000 ? "(|navigate: path, )" : "");
-        say_goal(self);
+        EMIT("(|seek: <0~3>, )(|goal_radius: <0~9>, )(|on_arrival: stay, )");
+        EMIT("%s(||clearance: <1:2>, )goal: ", count <= 1000 ? "(|navigate: path, )" : "");
+        emit_goal(self);
     }
-    SAY("}\n");
+    EMIT("}\n");
 }
 
 /* ---- Events ---- */
 
-/* One of a model's own keys, with a value. */
+/* Returns a pattern for one of the model's own keys, with a value. */
 static const char *key_of(model which)
 {
     if (which == VICSEK)
@@ -244,110 +248,111 @@ static const char *key_of(model which)
            "min_speed: <0~0.5>|max_speed: <0.5~4>)";
 }
 
-static void say_setting(sketch *self, uint32_t group)
+static void emit_setting(generator *self, uint32_t group)
 {
-    SAY("set: {(||dt: <0.25~2>, )(||flock.poll_every: <1:3>, )"
-        "(|||network.(latency: <0:2>|jitter: <0:2>|loss: <0~0.6>), )");
-    SAY("groups.g%u.%s, ", group, key_of(self->models[group]));
-    SAY("(|groups.g%u.(think_every: <1:3>|flocks_with: g<0:%u>|seek: <0~2>|goal_radius: <0~9>|"
-        "on_arrival: (stay|leave)|clearance: <0:2>%s%s))}",
-        group, self->last_group, self->boids <= 1000 ? "|navigate: (field|path)" : "",
-        self->sees_all[group] ? "" : "|nearest: (all|<1:9>)|field_of_view: <0~360>");
+    EMIT("set: {(||dt: <0.25~2>, )(||flock.poll_every: <1:3>, )"
+         "(|||network.(latency: <0:2>|jitter: <0:2>|loss: <0~0.6>), )");
+    EMIT("groups.g%u.%s, ", group, key_of(self->models[group]));
+    EMIT("(|groups.g%u.(think_every: <1:3>|flocks_with: g<0:%u>|seek: <0~2>|goal_radius: <0~9>|"
+         "on_arrival: (stay|leave)|clearance: <0:2>%s%s))}",
+         group, self->last_group, self->boids <= 1000 ? "|navigate: (field|path)" : "",
+         self->sees_all[group] ? "" : "|nearest: (all|<1:9>)|field_of_view: <0~360>");
 }
 
-static void say_map_event(sketch *self)
+static void emit_map_event(generator *self)
 {
-    SAY("(block|block|open|value: <1:20>, cost): ");
-    say_cells(self);
+    EMIT("(block|block|open|value: <1:20>, cost): ");
+    emit_cells(self);
 }
 
-static void say_actors_event(sketch *self)
+static void emit_actors_event(generator *self)
 {
-    SAY("(crash: (phoenix/<0:19>|phoenix/0-9|pack)|set: {links.0.(loss: <0~1>|latency: <0:3>)}|"
-        "send: {to: (mortal|phoenix/<0:19>), type: jeer, fields: {noise: <0:999>}})");
+    EMIT("(crash: (phoenix/<0:19>|phoenix/0-9|pack)|set: {links.0.(loss: <0~1>|latency: <0:3>)}|"
+         "send: {to: (mortal|phoenix/<0:19>), type: jeer, fields: {noise: <0:999>}})");
 }
 
-static void say_event(sketch *self)
+static void emit_event(generator *self)
 {
     uint32_t group = below(self, self->last_group + 1), at = 1 + below(self, self->ticks);
     uint32_t choice = below(self, 10);
-    SAY("  - {at: %u, ", at);
+    EMIT("  - {at: %u, ", at);
     if (choice == 0) {
-        SAY("partition: (flock|boid/0-%u%s)(|, until: <%u:%u>)}\n", self->boids / 8,
-            self->has_actors ? "|mortal/5-15" : "", at, at + 8);
+        EMIT("partition: (flock|boid/0-%u%s)(|, until: <%u:%u>)}\n", self->boids / 8,
+             self->has_actors ? "|mortal/5-15" : "", at, at + 8);
         return;
     }
-    /* Few repeat for ever, since reading a scenario then checks 20,000 repeats. */
-    SAY(one_in(self, 12) ? "every: <1:6>, " : "(|every: <1:6>, until: <%u:%u>, )", at, at + 30);
+    /* Few events repeat for ever, since reading such a scenario checks 20,000 repeats. */
+    EMIT(one_in(self, 12) ? "every: <1:6>, " : "(|every: <1:6>, until: <%u:%u>, )", at, at + 30);
     if (choice < 3) {
-        SAY("group: g%u, ", group);
+        EMIT("group: g%u, ", group);
         if (one_in(self, 2))
-            say_area(self, 0);
-        SAY("spawn: (<0:5>|<0:%u>)", self->boids < 1000 ? self->boids / 6 : 160);
+            emit_area(self, 0);
+        EMIT("spawn: (<0:5>|<0:%u>)", self->boids < 1000 ? self->boids / 6 : 160);
     } else if (choice == 3) {
-        SAY("group: g%u, goal: ", group);
-        say_goal(self);
+        EMIT("group: g%u, goal: ", group);
+        emit_goal(self);
     } else if (choice == 4) {
-        SAY("(crash: (flock|g%u|boid/0-%u%s)|send: {to: boid/0-%u, type: stop})", group,
-            self->boids / 8, self->width ? "|flood|paths|map|navigator" : "", self->boids / 16);
+        EMIT("(crash: (flock|g%u|boid/0-%u%s)|send: {to: boid/0-%u, type: stop})", group,
+             self->boids / 8, self->width ? "|flood|paths|map|navigator" : "", self->boids / 16);
     } else if (choice < 7 && self->has_actors) {
-        say_actors_event(self);
+        emit_actors_event(self);
     } else if (choice < 9 && self->width) {
-        say_map_event(self);
+        emit_map_event(self);
     } else {
-        say_setting(self, group);
+        emit_setting(self, group);
     }
-    SAY("}\n");
+    EMIT("}\n");
 }
 
-/* ---- The whole ---- */
+/* ---- The whole scenario ---- */
 
-static void say_actors(sketch *self)
+static void emit_actors(generator *self)
 {
-    SAY("actors:\n  mortal: {behaviour: imp, count: <20:700>, params: {}}\n"
-        "  phoenix: {behaviour: trapper, count: <20:700>}\n  pack: {behaviour: imp, count: 5}\n"
-        "links:\n  - {from: mortal, to: (mortal|phoenix), latency: <0:2>, jitter: <0:3>, "
-        "loss: (0|<0~0.5>)}\n");
+    EMIT("actors:\n  mortal: {behaviour: imp, count: <20:700>, params: {}}\n"
+         "  phoenix: {behaviour: trapper, count: <20:700>}\n  pack: {behaviour: imp, count: 5}\n"
+         "links:\n  - {from: mortal, to: (mortal|phoenix), latency: <0:2>, jitter: <0:3>, "
+         "loss: (0|<0~0.5>)}\n");
 }
 
-static void say_conditions(sketch *self)
+static void emit_conditions(generator *self)
 {
-    SAY("seed: <0:4000000000>\nticks: %u\n(||dt: <0.25~2>\n)(||flock: {poll_every: <2:4>(||, "
-        "forget_after: <1:6>)}\n)"
-        "(|cluster_distance: <0.5~9>\n)(|||||stop_when: {metric: (boids, at_most: 3|arrived, "
-        "at_least: 5), from: <1:9>}\n)"
-        "(|||network: {latency: <0:3>, jitter: (0|<1:3>), loss: (0|<0~0.5>)}\n)"
-        "(|||supervision: {strategy: (one_for_one|one_for_all), (|max_restarts: (<1:9>|<9:400>), "
-        "period: <1:9>)}\n)",
-        self->ticks);
+    EMIT("seed: <0:4000000000>\nticks: %u\n(||dt: <0.25~2>\n)(||flock: {poll_every: <2:4>(||, "
+         "forget_after: <1:6>)}\n)"
+         "(|cluster_distance: <0.5~9>\n)(|||||stop_when: {metric: (boids, at_most: 3|arrived, "
+         "at_least: 5), from: <1:9>}\n)"
+         "(|||network: {latency: <0:3>, jitter: (0|<1:3>), loss: (0|<0~0.5>)}\n)"
+         "(|||supervision: {strategy: (one_for_one|one_for_all), (|max_restarts: (<1:9>|<9:400>), "
+         "period: <1:9>)}\n)",
+         self->ticks);
     if (self->width)
-        SAY("navigation: {path_delay: <1:4>, (|replans_per_tick: <1:5>, )cells_per_tick: "
-            "(100000|<%u:%u>)}\n",
-            self->width * self->height / 6, self->width * self->height);
+        EMIT("navigation: {path_delay: <1:4>, (|replans_per_tick: <1:5>, )cells_per_tick: "
+             "(100000|<%u:%u>)}\n",
+             self->width * self->height / 6, self->width * self->height);
     if (self->has_actors)
-        say_actors(self);
+        emit_actors(self);
 }
 
-invention invent(uint64_t seed)
+random_scenario draw_scenario(uint64_t seed)
 {
     /* A page is 256 boids, and a few thousand make several tiles. */
     static const uint32_t crowds[] = {30,  30,  30,  200, 200,  200,  200,  600,  600,  600,
                                       600, 600, 900, 900, 2000, 2000, 2000, 5000, 5000, 20000};
-    sketch whole = {.text = open_draft(INVENTED_SCENARIO, seed), .dimensions = 2}, *self = &whole;
+    generator whole = {.text = open_pattern_file(SCENARIO_FILE, seed), .dimensions = 2},
+              *self = &whole;
     uint32_t crowd = crowds[below(self, COVEY_COUNT(crowds))];
     self->boids = crowd / 2 + below(self, crowd / 2);
-    self->ticks = 4 + below(self, crowd > 2000 ? 5 : crowd > 600 ? 16 : MOST_INVENTED_TICKS - 4);
+    self->ticks = 4 + below(self, crowd > 2000 ? 5 : crowd > 600 ? 16 : MOST_SCENARIO_TICKS - 4);
     self->last_group = below(self, MOST_GROUPS);
     self->has_actors = one_in(self, 5);
 
-    say_world(self);
-    SAY("groups:\n");
+    emit_world(self);
+    EMIT("groups:\n");
     for (uint32_t group = 0; group <= self->last_group; group++)
-        say_group(self, group);
+        emit_group(self, group);
     uint32_t events = below(self, 8);
-    for (SAY("%s", events ? "events:\n" : ""); events; events--)
-        say_event(self);
-    say_conditions(self);
+    for (EMIT("%s", events ? "events:\n" : ""); events; events--)
+        emit_event(self);
+    emit_conditions(self);
     (void)fclose(self->text.file);
-    return (invention){seed, self->ticks, self->width > 0, .has_host = one_in(self, 3)};
+    return (random_scenario){seed, self->ticks, self->width > 0, .has_host = one_in(self, 3)};
 }

@@ -1,21 +1,21 @@
-/* Scenarios drawn at random from every feature. */
+/* Scenarios that are drawn at random from every feature. */
 #ifndef COVEY_TESTS_STRESS_RANDOM_SCENARIO_H
 #define COVEY_TESTS_STRESS_RANDOM_SCENARIO_H
 
 #include <covey/base.h>
 
-#define INVENTED_SCENARIO "scenario.yaml"
-#define MOST_INVENTED_TICKS 40
+#define SCENARIO_FILE "scenario.yaml"
+#define MOST_SCENARIO_TICKS 40
 
-typedef struct invention {
+typedef struct random_scenario {
     uint64_t seed;
     uint32_t ticks;
     bool has_map;
-    bool has_host; /* which meddles between ticks */
-} invention;
+    bool has_host; /* whether a host makes random calls between ticks */
+} random_scenario;
 
 /* Writes a valid scenario, and any files that it names, into the working folder. Its `actors` are
  * those of tests/sim/support/random_host_actors.h. */
-invention invent(uint64_t seed);
+random_scenario draw_scenario(uint64_t seed);
 
 #endif

@@ -1,3 +1,4 @@
+/* Runs a world tick by tick, and keeps digests of all that can be observed of it. */
 #include "tests/stress/run_record.h"
 
 #include <inttypes.h>
@@ -7,7 +8,7 @@
 
 #define MOST_METRICS 256
 
-static void note(course *self, aspect which, const void *bytes, size_t size)
+static void note(run_record *self, aspect which, const void *bytes, size_t size)
 {
     uint64_t *digest = &self->digests[self->last][which];
     *digest = XXH3_64bits_withSeed(bytes, size, *digest);
@@ -19,12 +20,12 @@ static void note_line(void *user, covey_log_level level, const char *line)
     note(user, ASPECT_LOG, line, strlen(line));
 }
 
-covey_log course_log(course *self)
+covey_log run_record_log(run_record *self)
 {
     return (covey_log){note_line, self};
 }
 
-static void note_events(course *self)
+static void note_events(run_record *self)
 {
     const covey_step_event *events;
     size_t count = 0;
@@ -37,13 +38,13 @@ static void note_events(course *self)
     }
 }
 
-static void run_tick(course *self)
+static void run_tick(run_record *self)
 {
     covey_world *world = self->world;
     uint64_t *digests = self->digests[self->last = covey_world_tick(world) + 1];
     memset(digests, 0, sizeof *self->digests);
     if (self->scenario->has_host && !self->is_replay)
-        digests[ASPECT_ANSWERS] = meddle(world, self->scenario->seed);
+        digests[ASPECT_ANSWERS] = make_random_calls(world, self->scenario->seed);
     self->has_failed = covey_world_step(world, 1) != COVEY_OK;
     if (self->has_failed) {
         const char *message = covey_world_error(world)->message;
@@ -55,7 +56,7 @@ static void run_tick(course *self)
     note_events(self);
 }
 
-void course_run(course *self, uint64_t until)
+void run_record_advance(run_record *self, uint64_t until)
 {
     self->last = covey_world_tick(self->world);
     self->first = self->first ? self->first : self->last + 1;
@@ -63,7 +64,7 @@ void course_run(course *self, uint64_t until)
         run_tick(self);
 }
 
-static void note_ending(course *self)
+static void note_ending(run_record *self)
 {
     double values[MOST_METRICS];
     size_t count = 0, size = 0;
@@ -78,21 +79,21 @@ static void note_ending(course *self)
     }
 }
 
-void course_finish(course *self)
+void run_record_finish(run_record *self)
 {
-    course_run(self, self->scenario->ticks);
+    run_record_advance(self, self->scenario->ticks);
     if (!self->has_failed)
         note_ending(self);
     covey_world_close(self->world);
     self->world = NULL;
 }
 
-static bool shows(const course *self, aspect which)
+static bool shows(const run_record *self, aspect which)
 {
     return which == ASPECT_ANSWERS ? !self->is_replay : which != ASPECT_LOG || !self->was_restored;
 }
 
-bool course_agrees(const course *self, const course *whole, covey_error *error)
+bool run_record_agrees(const run_record *self, const run_record *whole, covey_error *error)
 {
     static const char *const names[ASPECTS] = {
         "hash",    "count of messages",   "events",  "log",

@@ -1,4 +1,4 @@
-/* All that can be seen of a run, tick by tick, so that two can be compared. */
+/* A record of all that can be observed of a run, tick by tick, so that two runs can be compared. */
 #ifndef COVEY_TESTS_STRESS_RUN_RECORD_H
 #define COVEY_TESTS_STRESS_RUN_RECORD_H
 
@@ -18,25 +18,26 @@ typedef enum aspect {
     ASPECTS
 } aspect;
 
-typedef struct course {
-    const invention *scenario;
+typedef struct run_record {
+    const random_scenario *scenario;
     covey_world *world;
-    bool is_replay;       /* so the trace does the host's part */
-    bool was_restored;    /* so it logs other dead letters as the first of their sort */
-    uint64_t first, last; /* of the ticks that it has run */
-    bool has_failed;      /* in the last */
-    uint64_t digests[MOST_INVENTED_TICKS + 1][ASPECTS];
-} course;
+    bool is_replay;       /* if so, the trace supplies the host's calls */
+    bool was_restored;    /* if so, it may log other dead letters as the first of a sort */
+    uint64_t first, last; /* the first and last ticks that it has run */
+    bool has_failed;      /* whether the last tick failed */
+    uint64_t digests[MOST_SCENARIO_TICKS + 1][ASPECTS];
+} run_record;
 
-/* For the options of its world. */
-covey_log course_log(course *self);
+/* Returns the log to put in the options of the record's world. */
+covey_log run_record_log(run_record *self);
 
 /* Runs on from the world's tick, to `until` or a failure. */
-void course_run(course *self, uint64_t until);
+void run_record_advance(run_record *self, uint64_t until);
 /* Runs to the scenario's last tick, takes the last measures and closes the world. */
-void course_finish(course *self);
+void run_record_finish(run_record *self);
 
-/* False, with the first difference in `error`, unless it agrees with a whole run. */
-bool course_agrees(const course *self, const course *whole, covey_error *error);
+/* Returns whether the record agrees with that of a whole run. If not, `error` has the first
+ * difference. */
+bool run_record_agrees(const run_record *self, const run_record *whole, covey_error *error);
 
 #endif

@@ -1,8 +1,8 @@
 /* Usage: soak SCENARIO SECONDS PERCENT-OF-A-CORE THREADS
  *
- * Plays a long game twice over, and fails unless memory stays flat. One world is often rolled back.
- * The other never is, since a restore starts the runtime's tables afresh and would hide their
- * growth. They have different threads, and must keep one hash. */
+ * Runs a long game in two worlds at once, and fails unless memory stays flat. One world is often
+ * rolled back. The other never is, since a restore rebuilds the runtime's tables and would hide
+ * their growth. The worlds have different numbers of threads, and must keep the same hash. */
 #include "tests/stress/soak_host.h"
 
 #include <dirent.h>
@@ -17,27 +17,28 @@
 #define TICKS_A_TURN 50
 #define TICKS_ROLLED_BACK 5
 
-typedef enum gauge {
+typedef enum measurement {
     STEADY,
     ROLLED_BACK,
     RESIDENT,
     DESCRIPTORS,
-    GAUGES
-} gauge;
+    MEASUREMENTS
+} measurement;
 
-/* The slack is for arrays that keep the room of their busiest tick, and for malloc's own ways. */
+/* The slack allows for arrays that keep the capacity of their busiest tick, and for malloc's own
+ * overhead. */
 static const struct {
     const char *name;
     double slack;
-} gauges[GAUGES] = {[STEADY] = {"steady KiB", 256},
-                    [ROLLED_BACK] = {"rolled-back KiB", 256},
-                    [RESIDENT] = {"resident KiB", 1024},
-                    [DESCRIPTORS] = {"descriptors", 2}};
+} measurements[MEASUREMENTS] = {[STEADY] = {"steady KiB", 256},
+                                [ROLLED_BACK] = {"rolled-back KiB", 256},
+                                [RESIDENT] = {"resident KiB", 1024},
+                                [DESCRIPTORS] = {"descriptors", 2}};
 
 typedef struct soak {
-    game steady, rolled_back;
+    soak_host steady, rolled_back;
     double began, seconds, share;
-    double means[PERIODS][GAUGES];
+    double means[PERIODS][MEASUREMENTS];
 } soak;
 
 static double seconds_of(clockid_t clock)
@@ -71,9 +72,9 @@ static double descriptors(void)
 
 static void take_turn(soak *self)
 {
-    game_play(&self->steady, TICKS_A_TURN);
-    game_digress(&self->rolled_back, TICKS_ROLLED_BACK);
-    game_play(&self->rolled_back, TICKS_A_TURN);
+    soak_host_run(&self->steady, TICKS_A_TURN);
+    soak_host_run_and_roll_back(&self->rolled_back, TICKS_ROLLED_BACK);
+    soak_host_run(&self->rolled_back, TICKS_A_TURN);
     if (covey_world_hash(self->steady.world) != covey_world_hash(self->rolled_back.world)) {
         printf("The worlds differ at tick %" PRIu64 ".\n", covey_world_tick(self->steady.world));
         exit(1);
@@ -99,7 +100,7 @@ static void run_period(soak *self, int period)
     const covey_world *world = self->steady.world;
     printf("%10" PRIu64 " %12" PRIu64, covey_world_tick(world),
            covey_runtime_spawned(covey_world_runtime(world), covey_world_boids(world)));
-    for (gauge which = 0; which < GAUGES; which++)
+    for (measurement which = 0; which < MEASUREMENTS; which++)
         printf(" %16.0f", means[which] /= turns);
     printf("\n");
     (void)fflush(stdout);
@@ -109,13 +110,13 @@ static void run_period(soak *self, int period)
 static bool is_flat(const soak *self)
 {
     bool flat = true;
-    for (gauge which = 0; which < GAUGES; which++) {
+    for (measurement which = 0; which < MEASUREMENTS; which++) {
         double growth = 0;
         for (int period = 3 * QUARTER; period < PERIODS; period++)
             growth += (self->means[period][which] - self->means[period - QUARTER][which]) / QUARTER;
-        printf("%s: %+.0f, where %.0f is allowed\n", gauges[which].name, growth,
-               gauges[which].slack);
-        flat = flat && growth <= gauges[which].slack && self->means[0][which] > 0;
+        printf("%s: %+.0f, where %.0f is allowed\n", measurements[which].name, growth,
+               measurements[which].slack);
+        flat = flat && growth <= measurements[which].slack && self->means[0][which] > 0;
     }
     return flat;
 }
@@ -139,18 +140,18 @@ int main(int count, char **arguments)
     }
     self.seconds = strtod(arguments[2], NULL);
     self.share = strtod(arguments[3], NULL) / 100;
-    game_open(&self.steady, arguments[1], (uint32_t)strtoul(arguments[4], NULL, 10));
-    game_open(&self.rolled_back, arguments[1], 2);
+    soak_host_init(&self.steady, arguments[1], (uint32_t)strtoul(arguments[4], NULL, 10));
+    soak_host_init(&self.rolled_back, arguments[1], 2);
 
     printf("%10s %12s", "ticks", "boids ever");
-    for (gauge which = 0; which < GAUGES; which++)
-        printf(" %16s", gauges[which].name);
+    for (measurement which = 0; which < MEASUREMENTS; which++)
+        printf(" %16s", measurements[which].name);
     printf("\n");
     self.began = seconds_of(CLOCK_MONOTONIC);
     for (int period = 0; period < PERIODS; period++)
         run_period(&self, period);
-    game_close(&self.steady);
-    game_close(&self.rolled_back);
+    soak_host_clear(&self.steady);
+    soak_host_clear(&self.rolled_back);
 
     bool eventful = was_eventful(self.steady.events), flat = is_flat(&self);
     size_t leaked = self.steady.bytes + self.rolled_back.bytes;

@@ -1,3 +1,4 @@
+/* The calls that the soak test makes on its world in each tick. */
 #include "tests/stress/soak_host.h"
 
 #include <inttypes.h>
@@ -23,7 +24,7 @@ static void must_have(covey_status status, const covey_error *error)
     }
 }
 
-static void must(const game *self, covey_status status)
+static void must(const soak_host *self, covey_status status)
 {
     must_have(status, covey_world_error(self->world));
 }
@@ -31,17 +32,17 @@ static void must(const game *self, covey_status status)
 static void *allocate(void *user, size_t size, size_t alignment)
 {
     void *block = aligned_alloc(alignment, size);
-    ((game *)user)->bytes += malloc_usable_size(block);
+    ((soak_host *)user)->bytes += malloc_usable_size(block);
     return block;
 }
 
 static void release(void *user, void *block)
 {
-    ((game *)user)->bytes -= malloc_usable_size(block);
+    ((soak_host *)user)->bytes -= malloc_usable_size(block);
     free(block);
 }
 
-void game_open(game *self, const char *scenario, uint32_t threads)
+void soak_host_init(soak_host *self, const char *scenario, uint32_t threads)
 {
     covey_error error;
     covey_options options = {sizeof options, threads, .allocator = {allocate, release, self}};
@@ -49,7 +50,7 @@ void game_open(game *self, const char *scenario, uint32_t threads)
     must_have(covey_world_record(self->world, "/dev/null", NULL, &error), &error);
 }
 
-void game_close(game *self)
+void soak_host_clear(soak_host *self)
 {
     covey_error error;
     must_have(covey_world_end_trace(self->world, &error), &error);
@@ -73,7 +74,7 @@ static covey_status direct(covey_world *world, covey_id boid)
 }
 
 /* Removes the oldest boids of a group that has too many. The bats stay to the end. */
-static void tend(game *self)
+static void limit_populations(soak_host *self)
 {
     static const size_t most[] = {
         [WALKERS] = 150, [SCOUTS] = 40, [MOTHS] = 100, [BATS] = 6, [MAYFLIES] = 0};
@@ -89,7 +90,7 @@ static void tend(game *self)
             must(self, direct(self->world, ids[count]));
 }
 
-static void meddle(game *self)
+static void change_world(soak_host *self)
 {
     covey_world *world = self->world;
     uint64_t tick = covey_world_tick(world);
@@ -110,13 +111,13 @@ static void meddle(game *self)
          covey_world_boids_within(world, (double[]){x, y}, 5, COVEY_EVERY_GROUP, NULL, &near));
 }
 
-void game_play(game *self, uint32_t ticks)
+void soak_host_run(soak_host *self, uint32_t ticks)
 {
     while (ticks--) {
         const covey_step_event *events;
         size_t count;
-        tend(self);
-        meddle(self);
+        limit_populations(self);
+        change_world(self);
         must(self, covey_world_step(self->world, 1));
         must(self, covey_world_events(self->world, &events, &count));
         for (size_t i = 0; i < count; i++)
@@ -125,12 +126,12 @@ void game_play(game *self, uint32_t ticks)
     }
 }
 
-void game_digress(game *self, uint32_t ticks)
+void soak_host_run_and_roll_back(soak_host *self, uint32_t ticks)
 {
     void *saved;
     size_t size;
     must(self, covey_world_snapshot(self->world, &saved, &size));
-    game_play(self, ticks);
+    soak_host_run(self, ticks);
     must(self, covey_world_restore(self->world, saved, size));
     release(self, saved);
 }

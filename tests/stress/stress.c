@@ -1,7 +1,7 @@
 /* Usage: stress [FIRST-SEED COUNT [COMMAND PLUGIN]]
  *
- * Tries invented scenarios, and prints TAP. With another build of the command, and plugin.c for it,
- * that must agree too. The files of a scenario that fails are kept. */
+ * Tries random scenarios, and prints TAP. If it is given another build of the command, with
+ * plugin.c built for it, that build must agree too. The files of a scenario that fails are kept. */
 #include <ftw.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -55,7 +55,7 @@ static void remove_folder(const session *self)
 
 /* ---- Another build ---- */
 
-static bool other_agrees(const session *self, const char *arguments, const course *plain,
+static bool other_agrees(const session *self, const char *arguments, const run_record *plain,
                          covey_error *error)
 {
     char line[2048], said[2048] = "", wanted[96];
@@ -74,12 +74,13 @@ static bool other_agrees(const session *self, const char *arguments, const cours
                             line, wanted, *said ? said : "an error");
 }
 
-/* Only a trace has the host's calls, and the paths, which a build is free to choose otherwise. */
-static bool other_build_agrees(const session *self, const course *plain, covey_error *error)
+/* Only a trace holds the host's calls, and the paths, which another build is free to choose
+ * differently. */
+static bool other_build_agrees(const session *self, const run_record *plain, covey_error *error)
 {
     bool needs_trace = plain->scenario->has_host || plain->scenario->has_map;
     return other_agrees(
-        self, needs_trace ? "replay " TRIAL_TRACE : "run " INVENTED_SCENARIO " --set stop_when=~",
+        self, needs_trace ? "replay " TRIAL_TRACE : "run " SCENARIO_FILE " --set stop_when=~",
         plain, error);
 }
 
@@ -89,9 +90,9 @@ static void try_seed(session *self, uint64_t seed)
 {
     char sentence[128];
     covey_error error;
-    course plain;
-    invention scenario = invent(seed);
-    bool passed = stand_trial(&scenario, &plain, &error) &&
+    run_record plain;
+    random_scenario scenario = draw_scenario(seed);
+    bool passed = run_trial(&scenario, &plain, &error) &&
                   (!self->command || other_build_agrees(self, &plain, &error));
     (void)snprintf(sentence, sizeof sentence, "scenario %" PRIu64 " %s alike in every way", seed,
                    plain.has_failed ? "fails" : "runs");
@@ -102,14 +103,14 @@ static void try_seed(session *self, uint64_t seed)
     }
 }
 
-static char *invent_many(void)
+static char *draw_many_scenarios(void)
 {
     char *all;
     size_t size;
     FILE *joined = open_memstream(&all, &size);
     for (uint64_t seed = 1; joined && seed <= SEEDS_FOR_EVERY_KEY; seed++) {
-        invent(seed);
-        FILE *file = fopen(INVENTED_SCENARIO, "r");
+        draw_scenario(seed);
+        FILE *file = fopen(SCENARIO_FILE, "r");
         for (int next; file && (next = fgetc(file)) != EOF;)
             (void)fputc(next, joined);
         if (file)
@@ -118,16 +119,16 @@ static char *invent_many(void)
     return joined && fclose(joined) == 0 ? all : NULL;
 }
 
-/* So that a new key cannot be left out of invention.c. */
+/* This makes sure that a new key cannot be left out of random_scenario.c. */
 static void look_for_every_key(session *self)
 {
-    char *keys = NULL, *scenarios = invent_many(), key[64] = "";
+    char *keys = NULL, *scenarios = draw_many_scenarios(), key[64] = "";
     bool found = scenarios && covey_scenario_keys(&keys, NULL, NULL) == COVEY_OK;
     for (const char *row = keys; found && (row = strstr(row, "\n| `")); row++) {
         (void)snprintf(key, sizeof key, "%.*s:", (int)strcspn(row + 4, "`"), row + 4);
         found = strstr(scenarios, key);
     }
-    report(self, found && *key, "the invented scenarios use every key", key);
+    report(self, found && *key, "the random scenarios use every key", key);
     covey_release(NULL, keys);
     free(scenarios);
 }

@@ -1,3 +1,4 @@
+/* Expands the patterns of text_pattern.h. */
 #include "tests/stress/text_pattern.h"
 
 #include <math.h>
@@ -6,7 +7,7 @@
 
 #include "tests/harness.h"
 
-/* The | or ) that ends an alternative. */
+/* Returns the | or ) that ends an alternative. */
 static const char *end_of(const char *at)
 {
     for (int depth = 0; depth || (*at != '|' && *at != ')'); at++)
@@ -14,8 +15,8 @@ static const char *end_of(const char *at)
     return at;
 }
 
-/* From just after a (, to the start of one of its alternatives. */
-static const char *choose(draft *text, const char *at)
+/* `at` is just after a (. Returns the start of one of its alternatives. */
+static const char *choose(pattern_writer *text, const char *at)
 {
     uint32_t count = 1;
     for (const char *end = end_of(at); *end == '|'; end = end_of(end + 1))
@@ -25,8 +26,8 @@ static const char *choose(draft *text, const char *at)
     return at;
 }
 
-/* From just after a <, to just after its >. */
-static const char *print_number(draft *text, const char *at)
+/* `at` is just after a <. Prints a number, and returns the place just after the >. */
+static const char *print_number(pattern_writer *text, const char *at)
 {
     char *sign, *end;
     double low = strtod(at, &sign), high = strtod(sign + 1, &end);
@@ -38,7 +39,7 @@ static const char *print_number(draft *text, const char *at)
     return end + 1;
 }
 
-void draft_print(draft *text, const char *pattern, ...)
+void pattern_print(pattern_writer *text, const char *pattern, ...)
 {
     char filled[2048];
     va_list arguments;

@@ -6,16 +6,16 @@
 
 #include <stdio.h>
 
-typedef struct draft {
+typedef struct pattern_writer {
     FILE *file;
     uint64_t seed;
-} draft;
+} pattern_writer;
 
 /* Prints as printf does, and then draws each of these from left to right:
  *
  *     (a|b|)   one of the alternatives, which may be empty and may nest
  *     <3:9>    a whole number from 3 to 9
  *     <0~2.5>  any number from 0 up to 2.5 */
-void draft_print(draft *text, const char *pattern, ...) COVEY_PRINTF(2, 3);
+void pattern_print(pattern_writer *text, const char *pattern, ...) COVEY_PRINTF(2, 3);
 
 #endif

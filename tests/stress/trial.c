@@ -1,3 +1,5 @@
+/* Records, rolls back, restores, replays and resumes a scenario under random conditions, and
+ * compares each run with a plain one. */
 #include "tests/stress/trial.h"
 
 #include <stdio.h>
@@ -8,11 +10,11 @@
 #include "tests/stress/jitter.h"
 
 typedef struct trial {
-    const invention *scenario;
-    const course *plain;
+    const random_scenario *scenario;
+    const run_record *plain;
     uint64_t seed;
-    uint64_t tick; /* one that the plain run got past */
-    course run;
+    uint64_t tick; /* a tick that the plain run got past */
+    run_record run;
     covey_options options;
     uint32_t share_above;
     void *saved;
@@ -27,7 +29,8 @@ static const char *draw_kernel(uint64_t *seed)
 #ifdef COVEY_X86_KERNELS
     count += __builtin_cpu_supports("avx2") ? 1 + !!__builtin_cpu_supports("avx512f") : 0;
 #endif
-    /* The widest gets a double share, since the plain run has been scalar. */
+    /* The widest kernel gets a double share, since the plain run has already used the scalar
+     * one. */
     uint32_t choice = draw_below(seed, count + 1);
     return kernels[choice < count ? choice : count - 1];
 }
@@ -36,13 +39,13 @@ static void draw_conditions(trial *self)
 {
     static const uint32_t threads[] = {1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 8};
     static const uint32_t thresholds[] = {1, 1, 1, 1000, 0}; /* 0 leaves it to the runtime */
-    self->run = (course){.scenario = self->scenario, .was_restored = true};
+    self->run = (run_record){.scenario = self->scenario, .was_restored = true};
     self->options = random_actor_options(threads[draw_below(&self->seed, COVEY_COUNT(threads))]);
     if (draw_below(&self->seed, 100) == 0)
         self->options.threads = 9 + draw_below(&self->seed, COVEY_MAX_THREADS - 8);
     self->options.kernel = draw_kernel(&self->seed);
-    self->options.allocator = noisy_allocator();
-    self->options.log = course_log(&self->run);
+    self->options.allocator = jitter_allocator();
+    self->options.log = run_record_log(&self->run);
     self->share_above = thresholds[draw_below(&self->seed, COVEY_COUNT(thresholds))];
 }
 
@@ -57,11 +60,11 @@ static covey_status share_small_rounds(covey_world *world, void *user, covey_err
 static covey_status open_world(trial *self)
 {
     covey_status status =
-        covey_world_open(&self->run.world, INVENTED_SCENARIO, &self->options, &self->error);
+        covey_world_open(&self->run.world, SCENARIO_FILE, &self->options, &self->error);
     return status ? status : share_small_rounds(self->run.world, self, NULL);
 }
 
-static covey_status heed(trial *self, covey_status status)
+static covey_status keep_error(trial *self, covey_status status)
 {
     if (status != COVEY_OK)
         self->error = *covey_world_error(self->run.world);
@@ -88,22 +91,24 @@ static covey_status roll_back(trial *self)
         return status;
     covey_world *world = self->run.world;
     covey_runtime_profile(covey_world_runtime(world), draw_below(&self->seed, 2));
-    course_run(&self->run, self->tick);
-    if (heed(self, covey_world_snapshot(world, &self->saved, &self->saved_size)))
+    run_record_advance(&self->run, self->tick);
+    if (keep_error(self, covey_world_snapshot(world, &self->saved, &self->saved_size)))
         return self->error.status;
     uint64_t further = self->tick + 1 + draw_below(&self->seed, 5);
-    course_run(&self->run, further < self->scenario->ticks ? further : self->scenario->ticks);
-    return heed(self, covey_world_restore(world, self->saved, self->saved_size));
+    run_record_advance(&self->run,
+                       further < self->scenario->ticks ? further : self->scenario->ticks);
+    return keep_error(self, covey_world_restore(world, self->saved, self->saved_size));
 }
 
 static covey_status restore_elsewhere(trial *self)
 {
     covey_status status = open_world(self);
     return status ? status
-                  : heed(self, covey_world_restore(self->run.world, self->saved, self->saved_size));
+                  : keep_error(self,
+                               covey_world_restore(self->run.world, self->saved, self->saved_size));
 }
 
-static covey_status revive(trial *self, bool is_replay)
+static covey_status open_from_trace(trial *self, bool is_replay)
 {
     covey_replay_options options = {sizeof options, &self->options, share_small_rounds, self};
     uint64_t from = draw_below(&self->seed, (uint32_t)self->plain->last);
@@ -117,19 +122,19 @@ static covey_status revive(trial *self, bool is_replay)
                  ? covey_world_replay(world, trace, from, COVEY_TRACE_END, &options, &self->error)
                  : covey_world_resume(world, trace, from, &options, &self->error);
     if (status == COVEY_OK)
-        course_finish(&self->run);
+        run_record_finish(&self->run);
     covey_trace_close(trace);
     return status;
 }
 
 static covey_status replay(trial *self)
 {
-    return revive(self, true);
+    return open_from_trace(self, true);
 }
 
 static covey_status resume(trial *self)
 {
-    return revive(self, false);
+    return open_from_trace(self, false);
 }
 
 static const struct {
@@ -146,9 +151,9 @@ static bool try_way(trial *self, size_t way, covey_error *error)
     draw_conditions(self);
     covey_status status = ways[way].begin(self);
     if (status == COVEY_OK && self->run.world)
-        course_finish(&self->run);
+        run_record_finish(&self->run);
     covey_world_close(self->run.world);
-    if (status == COVEY_OK && course_agrees(&self->run, self->plain, &self->error))
+    if (status == COVEY_OK && run_record_agrees(&self->run, self->plain, &self->error))
         return true;
     covey_error_set(error, COVEY_ERROR_DIFFERENCE,
                     "%s, on %u threads with %s and share_above %u: %.800s", ways[way].name,
@@ -157,15 +162,15 @@ static bool try_way(trial *self, size_t way, covey_error *error)
     return false;
 }
 
-bool stand_trial(const invention *scenario, course *plain, covey_error *error)
+bool run_trial(const random_scenario *scenario, run_record *plain, covey_error *error)
 {
-    *plain = (course){.scenario = scenario};
+    *plain = (run_record){.scenario = scenario};
     covey_options options = random_actor_options(1);
     options.kernel = "scalar";
-    options.log = course_log(plain);
-    if (covey_world_open(&plain->world, INVENTED_SCENARIO, &options, error) != COVEY_OK)
+    options.log = run_record_log(plain);
+    if (covey_world_open(&plain->world, SCENARIO_FILE, &options, error) != COVEY_OK)
         return false;
-    course_finish(plain);
+    run_record_finish(plain);
     const uint64_t *last = plain->digests[plain->last];
     if (!plain->has_failed && !(last[ASPECT_METRICS] && last[ASPECT_SNAPSHOT]))
         return !covey_error_set(error, COVEY_ERROR_ACTOR, "it could not be measured and saved");

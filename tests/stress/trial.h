@@ -1,4 +1,4 @@
-/* Runs one invented scenario in every way that should make no difference, in the working folder. */
+/* Runs one random scenario, in the working folder, in every way that should make no difference. */
 #ifndef COVEY_TESTS_STRESS_TRIAL_H
 #define COVEY_TESTS_STRESS_TRIAL_H
 
@@ -6,8 +6,8 @@
 
 #define TRIAL_TRACE "trace.mcap"
 
-/* `plain` becomes the run on one thread with the scalar kernel, which the others are held to. False
- * leaves in `error` which way differed, and where. */
-bool stand_trial(const invention *scenario, course *plain, covey_error *error);
+/* Records in `plain` a run on one thread with the scalar kernel, and compares the other runs with
+ * it. If one differs, this returns false, and `error` says which and where. */
+bool run_trial(const random_scenario *scenario, run_record *plain, covey_error *error);
 
 #endif
