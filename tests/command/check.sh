@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# covey check.
+# Tests `covey check`.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 

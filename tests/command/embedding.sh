@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The hosts in examples/host, which `make check` builds, and the guide that quotes them.
+# Tests the hosts in examples/host, which `make check` builds, and the guide that quotes them.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 

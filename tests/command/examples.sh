@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# The examples run, and do what their comments say.
+# Tests that the examples run, and do what their comments say.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 
-# holds FILE CONDITION: an awk condition on the last row of metrics, with its columns by name.
+# holds FILE CONDITION: checks an awk condition on the last row of metrics. The condition can use
+# the columns by name.
 holds() {
     tail -n 1 "$1" | awk -F, "{ polarisation = \$3; angular_momentum = \$4; arrived = \$7
         exit !($2) }" ||

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# The golden hashes: what every build must give, on any threads and with any kernel.
+# Tests the golden hashes, which every build must give on any threads and with any kernel.
 #
-# They record the model's bits, which stored runs rely on. That those bits are right is for the
-# brute-force twins in tests/actors and tests/sim/models to say. If one changes, mend the change
-# and not the hash, unless it is a correction as docs/compatibility.md describes.
-# GOLDEN_THREADS gives fewer thread counts to a slow build that is there for its compiler's sake.
+# They record the bits of the models, which stored runs rely on. Whether those bits are right is
+# tested against the reference implementations in tests/actors/support and tests/sim/support. If a
+# hash changes, fix the change and not the hash, unless it is a correction as docs/compatibility.md
+# describes. GOLDEN_THREADS sets fewer thread counts, for a slow build that only tests its compiler.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# The manual page and the completion script.
+# Tests the manual page and the completion script.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 
-# offered WORD...: what Tab offers at the end of `covey WORD...`.
+# offered WORD...: prints what Tab offers at the end of `covey WORD...`.
 offered() {
     covey 0 --completion
     # shellcheck source=/dev/null

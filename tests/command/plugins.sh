@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Plugins: the example, the tutorial, and one that talks to covey's own actors.
+# Tests plugins: the example, the tutorial, and one that talks to covey's own actors.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 
@@ -15,7 +15,7 @@ extract() {
         /^```$/ { copying = 0 } copying' "$COVEY_SOURCE/docs/actors.md" >"$1"
 }
 
-# When each who hears tells k others, the share p that ever hears solves p = 1 - exp(-k p).
+# If each node that hears tells k others, the share p that ever hears solves p = 1 - exp(-k p).
 test_gossip_reaches_the_share_of_100000_nodes_that_theory_gives() {
     build_gossip
     covey 0 run "$GOSSIP" --plugin gossip.so --metrics m.csv --every 40 --json
@@ -104,7 +104,8 @@ END
         --plugin gossip.so --set world.walls=null
 }
 
-# build_listener HANDLED SENT: its actors handle one type, and send the flock another as they start.
+# build_listener HANDLED SENT: builds a plugin whose actors handle one message type, and send the
+# flock another as they start.
 build_listener() {
     cat >listener.c <<END
 #include <covey/covey.h>

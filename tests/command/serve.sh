@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# `covey serve` and `covey keygen`, as far as they can be tested without a client. The rest is in
-# tests/python/serve.py.
+# Tests `covey serve` and `covey keygen`, as far as that is possible without a client. The rest is
+# in tests/python/serve.py.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `covey sweep`. Its runs under MPI are tested by .ci/check-mpi.
+# Tests `covey sweep`. Its runs under MPI are tested by .ci/check-mpi.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 
@@ -9,12 +9,12 @@ write_flock() {
     echo '{ticks: 20, world: {size: [40, 40]}, groups: {birds: {count: 30}}}' >f.yaml
 }
 
-# cells FILE NAME: that column on one line.
+# cells FILE NAME: prints that column on one line.
 cells() {
     column "$@" | paste -s -d ' '
 }
 
-# values_of LIST: what --vary makes of it.
+# values_of LIST: prints the values that --vary makes of the list.
 values_of() {
     covey 0 sweep s.yaml --ticks 0 --vary "groups.birds.cohesion=$1" --out -
     cells out groups.birds.cohesion
@@ -293,7 +293,8 @@ test_a_different_sweep_under_a_free_name_keeps_the_earlier_record() {
     cmp second.csv again-2.csv
 }
 
-# stop_endless_sweep SIGNAL: it has one run that ends, and is stopped once that is in a new file.
+# stop_endless_sweep SIGNAL: starts a sweep in which only one run ends, and stops it once that run
+# is in a new file.
 stop_endless_sweep() {
     touch -c -d @0 runs.csv.partial*
     "$COVEY" sweep s.yaml --vary ticks=1,1e15 --threads 1 --out runs.csv --summary means.csv \
@@ -378,7 +379,7 @@ test_a_stored_records_runs_are_kept_apart_if_a_correction_may_touch_them() {
 # ---- Launchers ----
 
 # Makes $COVEY a copy of the command, beside a stand-in for MPI in which every process is alone.
-use_lonely_mpi() {
+use_fake_mpi() {
     mkdir -p bin/.libs
     cp "$COVEY" bin/covey
     COVEY=$PWD/bin/covey
@@ -392,7 +393,7 @@ END
 }
 
 test_tasks_that_mpi_does_not_join_up_are_refused_under_every_launcher() {
-    use_lonely_mpi
+    use_fake_mpi
     local sweep=(sweep s.yaml --out runs.csv) complaint="started 4 tasks, but MPI has 1 rank;"
     PMIX_RANK=1 SLURM_STEP_NUM_TASKS=4 SLURM_NTASKS=8 refused "$complaint" "${sweep[@]}"
     PMIX_RANK=1 SLURM_NTASKS=4 refused "$complaint" "${sweep[@]}"
@@ -404,7 +405,7 @@ test_tasks_that_mpi_does_not_join_up_are_refused_under_every_launcher() {
 }
 
 test_a_task_with_a_shard_does_it_alone_under_every_launcher() {
-    use_lonely_mpi
+    use_fake_mpi
     local launcher sweep=(sweep s.yaml --seeds 4 --shard 1/2 --out -)
     for _ in with without; do
         for launcher in PMI_SIZE OMPI_COMM_WORLD_SIZE SLURM_NTASKS; do

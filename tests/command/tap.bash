@@ -30,7 +30,7 @@ covey() {
     [[ $status == "$wanted" ]] || fail "covey $* ended with $status, not $wanted: $(cat err)"
 }
 
-# A file that is missing must not pass for an empty one, as in: same "$(cat err)" ""
+# A missing file must not pass for an empty one in a test such as: same "$(cat err)" ""
 cat() {
     command cat "$@" || (($? > 128)) || fail "cannot read $*"
 }
@@ -52,7 +52,8 @@ lacks() {
     ((status == 1)) || fail "cannot read $1"
 }
 
-# refused TEXT ARGUMENT...: status 2, with nothing but that complaint.
+# refused TEXT ARGUMENT...: the command must end with status 2, and print nothing but that
+# complaint.
 refused() {
     local text=$1
     shift
@@ -61,13 +62,13 @@ refused() {
     same "$(cat out)" ""
 }
 
-# A key's value in the JSON object that the last command printed. The key must be there.
+# Prints a key's value in the JSON object that the last command printed. The key must be there.
 json() {
     grep -qF "\"$1\": " out || fail "no key '$1' in: $(head -c 2000 out)"
     sed -nE "s/.*\"$1\": \"?([^\",}]*).*/\1/p" out
 }
 
-# hash_of ARGUMENT...: the hash of that run.
+# hash_of ARGUMENT...: prints the hash of that run.
 hash_of() {
     covey 0 run --json "$@"
     json hash | grep -xE '[0-9a-f]{16}'
@@ -87,7 +88,8 @@ write_scenario() {
     printf 'ticks: 4\ngroups:\n  birds: {start: start.csv}\n' >s.yaml
 }
 
-# eventually COMMAND...: waits for it to succeed, for far longer than that should ever take.
+# eventually COMMAND...: waits for the command to succeed, for far longer than that should ever
+# take.
 eventually() {
     local deadline=$((SECONDS + 120))
     until "$@"; do
@@ -110,13 +112,13 @@ expect_interrupted() {
     same "$status" 130
 }
 
-# build_plugin SOURCE: makes NAME.so of NAME.c.
+# build_plugin SOURCE: builds NAME.so from NAME.c.
 build_plugin() {
     cc -std=c11 -shared -fPIC -O1 -ffp-contract=off -Wall -Wextra -Werror \
         -I"$COVEY_SOURCE/include" "$1" -o "$(basename "$1" .c).so"
 }
 
-# column FILE NAME: that column of a table, without its header. The column must be there.
+# column FILE NAME: prints that column of a table, without its header. The column must be there.
 column() {
     awk -F, -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next }
         at { print $at } END { exit !at }' "$1" || (($? > 128)) || fail "no column '$2' in $1"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The helpers in tap.bash, which must not let a test pass by accident.
+# Tests the helpers in tap.bash, which must not let a test pass by accident.
 # shellcheck source-path=SCRIPTDIR disable=SC2016 # the inner shell expands the quoted tests
 source "$(dirname "$0")/tap.bash"
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Commands, options and help.
+# Tests commands, options and help.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# `covey view`, as far as it can be judged with no browser and no ffmpeg. tests/page has the rest.
+# Tests `covey view`, as far as that is possible with no browser and no ffmpeg. tests/page has the
+# rest.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 
@@ -15,7 +16,7 @@ events: [{at: 20, cost: [5, 5, 5, 5], value: 6}, {at: 30, group: by_field, goal:
 END
 }
 
-# A stand-in for ffmpeg, which runs the given commands with its output's name in $file.
+# Writes a stand-in for ffmpeg, which runs the given commands with the name of its output in $file.
 fake_ffmpeg() {
     mkdir -p bin
     # shellcheck disable=SC2016 # the script expands these
@@ -215,7 +216,7 @@ test_a_gif_is_refused_a_rate_that_its_format_cannot_hold() {
     covey 0 view s.yaml --out a.mp4 --size 30x20 --fps 120
 }
 
-# numbers_after TEXT: the list that follows that text in a.html, one number to a line.
+# numbers_after TEXT: prints the list that follows that text in a.html, one number to a line.
 numbers_after() {
     grep -oP "\\Q$1\\E\\[\\K[^]]*" a.html | tr , '\n'
 }

@@ -69,7 +69,8 @@ covey_options modest_options(const covey_allocator *allocator)
 covey_world *open_from_memory(input text, const covey_input_file *files,
                               const covey_options *options)
 {
-    covey_scenario_source origin = {"world.yaml", (const char *)text.bytes, text.size, files, true};
+    covey_scenario_source origin = {"world.yaml", (const char *)text.bytes, text.size, files,
+                                    .is_supplied_only = true};
     covey_world *world;
     covey_error error;
     return succeeded(covey_world_open_origin(&world, origin, options, &error), &error) ? world

@@ -1,4 +1,4 @@
-# The world of scripts/soak. Its host, game.c, keeps the groups within bounds and adds the mayflies.
+# The world of scripts/soak. Its host, soak_host.c, limits the groups and adds the mayflies.
 world:
   size: [96, 64]
   walls: [[44, 0, 2, 20], [44, 26, 2, 14], [44, 46, 2, 18]]

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# A file beyond a limit is refused, and a large one is read, within a cap on memory and processor
-# time. A reader whose work grew with the square of these sizes would pass the cap many times over.
+# Tests that a file beyond a limit is refused, and a large one is read, within a cap on memory and
+# processor time. A reader whose work grew with the square of these sizes would pass the cap many
+# times over.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
@@ -19,7 +20,7 @@ cap() {
     fi
 }
 
-# lines COUNT FORMAT: each has its number, from 1, wherever the format has a %d.
+# lines COUNT FORMAT: prints that many lines. A %d in the format becomes the line's number, from 1.
 lines() {
     awk -v count="$1" -v format="$2" \
         'BEGIN { for (i = 1; i <= count; i++) printf format "\n", i, i, i }'
@@ -50,7 +51,7 @@ test_a_map_that_claims_to_be_too_large_is_refused_by_its_header() {
     printf 'type octile\nheight 16385\n' >m.map
     printf 'P5 16385 1 255\n.' >m.pgm
     printf 'version 2\nwidth 16385\n' >q.scen
-    # A million pixels each way.
+    # This image claims a million pixels each way.
     printf '\211PNG\r\n\32\n\0\0\0\rIHDR\0\17\102\100\0\17\102\100\1\0\0\0\0\164\26\5\320\0\0\0\0IDAT' >m.png
     local file
     for file in m.map m.pgm m.png; do

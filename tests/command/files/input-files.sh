@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Maps and start files as other programs write them, and files that were cut short or padded.
+# Tests maps and start files as other programs write them, and files that were cut short or padded.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
@@ -7,13 +7,14 @@ inputs=$COVEY_SOURCE/tests/inputs
 
 # ---- Maps ----
 
-# reaches COUNT MAP X,Y [OPTION...]: that many cells can be reached from there.
+# reaches COUNT MAP X,Y [OPTION...]: checks that COUNT cells can be reached from that cell.
 reaches() {
     covey 0 field "$2" --goal "$3" --json "${@:4}"
     same "$(json reached)" "$1"
 }
 
-# finds_path true|false MAP [OPTION...]: between the two rooms of the robot's map.
+# finds_path true|false MAP [OPTION...]: checks whether a path joins the two rooms of the robot's
+# map.
 finds_path() {
     covey 0 path "$2" --from 6,10 --to 22,10 --json "${@:3}"
     same "$(json found)" "$1"
@@ -69,7 +70,8 @@ test_a_trace_holds_a_ros_maps_image() {
     same "$(json hash)" "$hash"
 }
 
-# The shades fall from the left, so the cells reached from one end count those that are open.
+# The pixels get darker from left to right, so the cells reached from one end are exactly the open
+# ones.
 test_a_ros_maps_thresholds_negate_and_mode_decide_what_is_free() {
     echo 'P2 9 1 255 255 206 205 204 128 50 49 19 0' >row.pgm
     local count goal keys
@@ -237,7 +239,7 @@ test_json_may_escape_a_character_as_a_surrogate_pair() {
     covey 0 run s.json --ticks 0 --trajectory t.csv \
         --set "groups.a$bird$bird.flocks_with=\"a$pair$bird\""
     same "$(column t.csv group | tr -d '"')" "a$bird$bird"
-    # Outside double quotes it is no escape.
+    # Outside double quotes, a backslash starts no escape.
     echo "groups: {'a$pair': {count: 1}, b$pair: {count: 1}, \"c$pair\": {count: 1}}" >s.yaml
     covey 0 run s.yaml --ticks 0 --trajectory t.csv
     same "$(column t.csv group | tr -d '"')" "a$pair"$'\n'"b$pair"$'\n'"c$bird"

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Every output of every command, on a bad day.
+# Tests every output of every command when something goes wrong: disks, permissions, pipes, signals
+# and limits.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
-# Each is followed by a file with the ending that it has here.
+# The commands that write a file. Each is given a file with the ending that it has here.
 readonly WRITERS=(
     'csv run s.yaml --metrics'
     'csv.gz run s.yaml --trajectory'
@@ -26,7 +27,7 @@ readonly WRITERS=(
     'mcap serve s.yaml --bind ipc://socket --trace'
 )
 
-# each_writer CHECK: calls CHECK ENDING ARGUMENT... for each.
+# each_writer CHECK: calls CHECK ENDING ARGUMENT... for each of those commands.
 each_writer() {
     local writer words
     echo .. >m.txt
@@ -39,8 +40,9 @@ each_writer() {
     done
 }
 
-# under STATUSES WRAPPER... -- ARGUMENT...: as `covey`. It prints into a pipe, which no limit on files
-# can spoil, and all of that is left in `err`. The status is left in `ended`.
+# under STATUSES WRAPPER... -- ARGUMENT...: works like `covey`, but runs the command through a
+# wrapper. The command prints into a pipe, which no limit on files can affect, and all that it
+# prints is left in `err`. Its status is left in `ended`.
 under() {
     local wanted=$1 status=0 wrapper=() word
     for word in "${@:2}"; do
@@ -57,12 +59,12 @@ is_untouched() {
     same "$(cat "$1")" earlier
 }
 
-# Sanitizers need terabytes of addresses, and threads of their own.
+# Sanitizers need terabytes of address space, and threads of their own.
 need_plain_build() {
     prlimit --as=4000000000 "$COVEY" --version >/dev/null 2>&1 || skip "this build has a sanitizer"
 }
 
-# Leaves in `ordinary` a wrapper under which the permissions of files count.
+# Sets `ordinary` to a wrapper under which the permissions of files are enforced.
 need_ordinary_user() {
     ordinary=(env)
     ((EUID != 0)) || ordinary=(setpriv --inh-caps=-all --bounding-set=-all)
@@ -120,14 +122,14 @@ test_one_output_that_fails_keeps_the_others_from_replacing_theirs() {
     is_untouched t.mcap
 }
 
-# in_own_mounts SCRIPT: runs it where it may mount things, which no other process sees.
+# in_own_mounts SCRIPT: runs the script in a private mount namespace, which no other process sees.
 in_own_mounts() {
     mkdir small
     unshare -rm mount -t tmpfs none small 2>/dev/null || skip "mounts cannot be made here"
     unshare -rm bash -ec "$1"
 }
 
-# ffmpeg says that all is well if it is only the end of a film that it cannot write.
+# ffmpeg reports success if the only part of a film that it cannot write is the end.
 test_a_film_that_does_not_fit_leaves_the_earlier_one() {
     command -v ffmpeg >/dev/null || skip "ffmpeg is missing"
     echo '{ticks: 6, groups: {a: {count: 300}}}' >s.yaml
@@ -215,7 +217,8 @@ test_a_descriptor_is_appended_to_however_its_name_is_spelt() {
     done
 }
 
-# The first run has opened its files and written nothing, as it waits for a reader of its trace.
+# The first run has opened its files but written nothing, because it is waiting for a reader of its
+# trace.
 test_a_second_run_is_refused_a_file_that_a_first_is_writing() {
     covey 0 run s.yaml --trajectory whole.csv
     mkfifo pipe
@@ -235,7 +238,8 @@ test_a_second_run_is_refused_a_file_that_a_first_is_writing() {
     done
 }
 
-# Its fsync prints the size of the file that it is given, and fails if $BAD_DISK is set.
+# Builds a library whose fsync prints the size of the file that it is given, and fails if $BAD_DISK
+# is set.
 build_fsync_spy() {
     cat >spy.c <<'END'
 #include <errno.h>
@@ -267,7 +271,7 @@ test_a_file_is_on_the_disk_before_it_replaces_an_earlier_one() {
 
 # ---- Clashes ----
 
-# The first of its arguments that is a file.
+# The command is told to write to the first of its arguments that is a file.
 would_overwrite() {
     local input
     for input in "${@:2}"; do
@@ -385,9 +389,10 @@ test_an_interrupted_dump_ends_in_a_whole_line() {
 
 # ---- Descriptors, threads and memory ----
 
-# climb COMPLAINT STEP FIRST WRAPPER...: raises a limit, which ends the wrapper, until a run on two
-# threads with a pool succeeds. Until then it must fail with that complaint, and harm nothing.
-climb() {
+# raise_limit COMPLAINT STEP FIRST WRAPPER...: raises a limit, which ends the wrapper's last
+# argument, until a run on two threads with a pool succeeds. Until then the run must fail with that
+# complaint, and harm nothing.
+raise_limit() {
     local complaint=$1 step=$2 limit=$3 refusals=0
     shift 3
     printf 'ticks: 4\nworld: {walls: []}\ngroups: {a: {count: 3, goal: [9, 9], navigate: path}}' >s.yaml
@@ -406,7 +411,7 @@ climb() {
 }
 
 test_running_out_of_descriptors_at_any_point_is_status_1() {
-    climb "ulimit -n" 2 10 prlimit --nofile=
+    raise_limit "ulimit -n" 2 10 prlimit --nofile=
     covey 0 run s.yaml --trace t.mcap
     under 1 prlimit --nofile=12 -- serve s.yaml --threads 1 --bind ipc://socket
     has err "ulimit -n"
@@ -421,7 +426,7 @@ test_running_out_of_threads_at_any_point_is_status_1() {
     cp "$COVEY" covey-copy # the build folder may be closed to others
     local COVEY=$PWD/covey-copy
     "${stranger[@]}" env "$COVEY" --version >/dev/null 2>&1 || skip "it cannot be run as another user"
-    climb "threads.* be started" 1 1 "${stranger[@]}" prlimit --nproc=
+    raise_limit "threads.* be started" 1 1 "${stranger[@]}" prlimit --nproc=
     under 1 "${stranger[@]}" prlimit --nproc=2 -- serve s.yaml --threads 1 --bind ipc://socket
     has err "ulimit -u"
 }
@@ -430,14 +435,15 @@ test_running_out_of_memory_at_any_point_is_status_1() {
     need_plain_build
     local least=8000000 # in which the program can be loaded at all
     until prlimit --as=$least "$COVEY" --version >/dev/null 2>&1; do least=$((least + 4000000)); done
-    climb "memory|threads.* be started" 1500000 $((least + 1000000)) prlimit --stack=1048576 --as=
+    raise_limit "memory|threads.* be started" 1500000 $((least + 1000000)) prlimit --stack=1048576 --as=
     echo earlier >m.csv
     under 1 prlimit --as=300000000 -- run s.yaml --threads 2 --metrics m.csv --set groups.a.count=1e7
     has err "memory"
     is_untouched m.csv
 }
 
-# With any amount of memory it gives either the whole answer, or only a complaint of memory.
+# With any amount of memory, the command either gives the whole answer or only complains about
+# memory.
 test_trace_diff_gives_no_part_of_an_answer_when_memory_runs_out() {
     need_plain_build
     local limit=8000000 refusals=0 diff=(trace diff a.mcap b.mcap --threads 1)

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Files as people save them give what the clean file gives.
+# Tests that files give the same results however an editor or a spreadsheet has saved them.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
-# The rows of a trajectory's last tick, without their ticks and numbers.
+# Prints the rows of a trajectory's last tick, without their ticks and numbers.
 last_rows() {
     grep "^$(tail -n 1 "$1" | cut -d , -f 1)," "$1" | cut -d , -f 3-
 }
@@ -25,7 +25,7 @@ test_every_kind_of_trajectory_starts_a_run_with_the_same_bits() {
     done
 }
 
-# saved_as FORM: standard input, as some editor or system would save it.
+# saved_as FORM: prints standard input as some editor or system would save it.
 saved_as() {
     case $1 in
     marked) printf '\357\273\277' && cat ;;
@@ -39,7 +39,7 @@ saved_as() {
     esac
 }
 
-# Every kind of file, in a folder and with names that have spaces and accents.
+# Writes every kind of file, with spaces and accents in the names of the files and of their folder.
 write_all_saved_as() {
     mkdir -p 'mes données'
     saved_as "$1" >'mes données/é s.yaml' <<'END'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `covey field`.
+# Tests `covey field`.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
@@ -92,7 +92,7 @@ test_an_interrupt_leaves_whole_rows() {
     mkfifo pipe
     "$COVEY" field m.pgm --goal 0,0 --out pipe 2>err &
     local child=$! status=0
-    # The table is far more than the pipe holds, so the command cannot have finished.
+    # The table is far larger than the pipe holds, so the command cannot have finished.
     exec 3<pipe
     read -r -u 3
     kill -INT "$child"

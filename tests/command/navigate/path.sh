@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `covey path`, for one path.
+# Tests `covey path` with a single path.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 

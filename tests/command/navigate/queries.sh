@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# `covey path --queries`.
+# Tests `covey path --queries`.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
-# write_map FILE: 4 wide and 2 high, with its last column cut off.
+# write_map FILE: writes a map 4 wide and 2 high, whose last column is cut off from the rest.
 write_map() {
     printf 'type octile\nheight 2\nwidth 4\nmap\n..@.\n..@.\n' >"$1"
 }
@@ -68,7 +68,8 @@ test_the_map_is_the_one_given_or_else_is_looked_for_beside_the_file() {
     covey 0 path --queries q.scen
 }
 
-# refused_row TEXT ROW: the row is the third line of its file.
+# refused_row TEXT ROW: checks that the row, as the third line of its file, is refused with that
+# text.
 refused_row() {
     write_queries 1 "0 a.map 4 2 0 0 1 0 1" "$2"
     refused "q.scen:3:$1" path --queries q.scen --out l.csv
@@ -123,7 +124,8 @@ test_a_bad_command_or_patch_is_named() {
 }
 
 test_an_interrupt_leaves_the_answers_so_far() {
-    # Costs rule out jumping, and the one cheap cell makes each search cover much of the map.
+    # The costs rule out jump point search, and the one cheap cell makes each search cover much of
+    # the map.
     awk 'BEGIN { for (y = 0; y < 500; y++) {
         for (x = 0; x < 500; x++) printf "%d", x + y ? 9 : 1
         print "" } }' >a.map

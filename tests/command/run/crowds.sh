@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# covey run, with maps, goals, events and real time.
+# Tests `covey run` with maps, goals, events and real time.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
@@ -97,7 +97,7 @@ test_an_interrupt_ends_the_wait_for_a_frame() {
     same "$status" 130
 }
 
-# last_row_holds CONDITION SCENARIO [OPTION...]: an awk condition on the last row of metrics.
+# last_row_holds CONDITION SCENARIO [OPTION...]: checks an awk condition on the last row of metrics.
 last_row_holds() {
     echo "$2" >s.yaml
     covey 0 run s.yaml --quiet --metrics m.csv "${@:3}"
@@ -105,7 +105,8 @@ last_row_holds() {
         fail "not $1: $(tail -n 1 m.csv)"
 }
 
-# every_boid_is CONDITION COUNT SCENARIO: an awk condition on each of that many trajectory rows.
+# every_boid_is CONDITION COUNT SCENARIO: checks an awk condition on each of that many trajectory
+# rows.
 every_boid_is() {
     echo "$3" >s.yaml
     covey 0 run s.yaml --quiet --trajectory t.csv

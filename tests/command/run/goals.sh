@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Boids reach their goals, however those move and whatever is in the way, or the run says why not.
+# Tests that boids reach their goals, however those move and whatever is in the way, or that the run
+# says why not.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
@@ -101,7 +102,7 @@ test_a_boid_turns_round_for_a_goal_that_is_straight_behind_it() {
     done
 }
 
-# mean_ticks SPEED MODE: over eight seeds, in tenths of a tick.
+# mean_ticks SPEED MODE: prints the mean over eight seeds, in tenths of a tick.
 mean_ticks() {
     local seed sum=0
     for seed in {1..8}; do
@@ -203,7 +204,7 @@ test_a_goal_that_is_walled_off_shows_in_the_summary_the_json_and_a_warning() {
         has err "boids of group 'p' found no route to a goal"
         covey 0 run s.yaml --set "$mode" --set "$shut" --ticks 20 --json
         same "$(json unreachable)" 100
-        # The door is three cells wide, and this needs five.
+        # The door is three cells wide, and this clearance needs five.
         covey 0 run s.yaml --set "$mode" --set groups.p.clearance=2 --ticks 4 --json
         same "$(json unreachable)" 100
         covey 0 run s.yaml --set "$mode" --set "$shut" --ticks 20 --json \

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Choosing metrics, stopping on one, and the formats that file names ask for.
+# Tests choosing metrics, stopping on one, and the formats that file names select.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 

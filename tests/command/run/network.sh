@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Latency, jitter, loss and partitions, as a user meets them.
+# Tests latency, jitter, loss and partitions from the command line.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
@@ -39,7 +39,8 @@ test_a_resumed_run_can_gain_a_network() {
     same "$(final m.csv cache_age)" 2
 }
 
-# When each who hears tells 6 others and half is lost, the share that hears solves p = 1 - exp(-3p).
+# If each node that hears tells 6 others and half of the mail is lost, the share p that hears solves
+# p = 1 - exp(-3p).
 test_gossip_is_thinned_by_a_lossy_link_and_stopped_by_a_partition() {
     build_plugin "$COVEY_SOURCE/examples/gossip/gossip.c"
     scenario_from_the_manual 2
@@ -53,8 +54,8 @@ test_gossip_is_thinned_by_a_lossy_link_and_stopped_by_a_partition() {
     near "$(final m.csv node.informed)" 0.47024 0.006
 }
 
-# The figures are from a separate program, over 120 seeds; a mean of five is this near 999 times in
-# 1,000. With no latency the figure is 0.538.
+# The figures come from a separate program, over 120 seeds. A mean of five is this near to them 999
+# times in 1,000. With no latency the figure is 0.538.
 test_latency_raises_the_order_of_noisy_vicsek_particles_as_it_should() {
     cat >s.yaml <<END
 ticks: 2000
@@ -79,7 +80,8 @@ test_the_reports_of_boids_that_are_cut_off_expire() {
     same "$(final m.csv cache_age)" 0
 }
 
-# oldest_entry ARGUMENT...: the greatest age that the cache has, though nobody can ask the flock.
+# oldest_entry ARGUMENT...: prints the greatest age in the cache, even when nobody can ask the
+# flock.
 oldest_entry() {
     covey 0 run s.yaml --ticks 200 --set 'events=[{at: 20, partition: boid}]' --metrics m.csv "$@"
     column m.csv cache_age | sort -g | tail -n 1

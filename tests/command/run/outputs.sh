@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trajectories and metrics, and the files that they go to.
+# Tests trajectories and metrics, and the files that they go to.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 

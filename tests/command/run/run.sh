@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What a run prints, and what decides its result.
+# Tests what a run prints, and what decides its result.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
@@ -12,7 +12,7 @@ test_json_is_one_object_with_the_documented_keys() {
     grep -qxE "\{($pair, )+\"warnings\": \[\], \"warnings_omitted\": 0\}" out
     same "$(wc -l <out)" 1
     same "$(json ticks) $(json boids) $(json threads) $(json arrived) $(json restarts)" "4 3 2 0 0"
-    # A poll, a report, a question and an answer for each of 3 boids on each of 4 ticks.
+    # Each of 3 boids has a poll, a report, an ask and an answer in each of 4 ticks.
     same "$(json messages)" 48
     # The headings add up to (2, -1), and the root of 5 over 3 is 0.745356.
     [[ $(json polarisation) == 0.7453559924999* ]]

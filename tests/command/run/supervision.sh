@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Crashes, --log and --stats.
+# Tests crashes, --log and --stats.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 

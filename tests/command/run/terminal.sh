@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Interrupts and the progress bar.
+# Tests interrupts and the progress bar.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
@@ -10,7 +10,7 @@ interrupt_with() {
     kill "-$1" "$child"
     expect_interrupted
 
-    # What it left is what a run to that tick leaves.
+    # The interrupted run must have left the same outputs as a run that ends at that tick.
     local ticks hash
     ticks=$(json ticks)
     hash=$(json hash)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What walls stop: boids, their senses and their hunting.
+# Tests what walls stop: boids, their senses and their hunting.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
@@ -10,14 +10,15 @@ write_neighbours() {
         'groups: {a: {start: two.csv}}' >s.yaml
 }
 
-# Writes s.yaml: wolves and sheep on the two sides of a sealed wall that is thinner than a bite.
+# Writes s.yaml: wolves and sheep on the two sides of a sealed wall that is thinner than the radius
+# of a catch.
 write_pens() {
     printf '%s\n' 'ticks: 500' 'world: {size: [40, 20], cell_size: 0.5, walls: [[40, 0, 1, 40]]}' \
         'groups:' '  sheep: {count: 50, area: [21, 0, 19, 20]}' \
         '  wolves: {count: 2, area: [0, 0, 19, 20], chase: {sheep: {}}, catch: {sheep: {}}}' >s.yaml
 }
 
-# The x and y of each boid in the last tick of t.csv.
+# Prints the x and y of each boid in the last tick of t.csv.
 last_positions() {
     awk -F , 'NR > 1 { rows[$1] = rows[$1] " " $4 "," $5; last = $1 } END { print rows[last] }' t.csv
 }

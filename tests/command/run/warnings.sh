@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Warnings: where they go, and how their number is limited.
+# Tests where warnings go, and how their number is limited.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 

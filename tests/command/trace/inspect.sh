@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Questioning a trace: dump, --why, state, diff, export, and one actor alone.
+# Tests the commands that question a trace: dump, --why, state, diff, export, and replaying one
+# actor alone.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
@@ -22,7 +23,7 @@ record_relay() {
     covey 0 run r.yaml "${PLUGIN[@]}" --trace "$@"
 }
 
-# A key's values in the lines that the last command printed, with spaces between them.
+# Prints a key's values in the lines that the last command printed, with spaces between them.
 values() {
     grep -oE "\"$1\":(\"[^\"]*\"|[^,}]*)" out | cut -d: -f2- | tr -d '"' | paste -sd ' '
 }

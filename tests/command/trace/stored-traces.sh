@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The traces of every format so far still replay. tests/traces/make says how they were made.
+# Tests that the traces of every format so far still replay. tests/traces/make says how they were
+# made.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Recording, replaying and resuming, and traces that have come to harm.
+# Tests recording, replaying and resuming, and traces that are damaged or cut short.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
-# A key's value in `trace info`, whose JSON has no spaces.
+# Prints a key's value in `trace info`, whose JSON has no spaces.
 info() {
     "$COVEY" trace info "$1" --json 2>/dev/null | grep -oE "\"$2\":\"?[^\",}]*" | head -n 1 |
         sed -E 's/^"[^"]*":"?//'
@@ -156,7 +156,7 @@ has_reached() {
     (($(info t.mcap ticks || echo 0) >= $1))
 }
 
-# Whatever is in t.mcap replays, and is what a run to its last tick does.
+# Whatever is in t.mcap must replay, and must match a run that ends at its last tick.
 expect_unfinished() {
     local ticks hash
     ticks=$(info t.mcap ticks)
@@ -271,7 +271,7 @@ test_a_branch_is_refused_an_event_that_is_past() {
     same "$(json boids)" 40
 }
 
-# So large a crowd has its metrics more than 7 ticks apart.
+# A crowd this large has its metrics recorded more than 7 ticks apart.
 test_a_traces_metrics_end_with_its_last_tick() {
     echo 'groups: {a: {count: 4000}}' >s.yaml
     local case
