@@ -1,11 +1,10 @@
+/* Splits a table into cells and rows, once its delimiter and its columns are known. */
 #include "sim/io/csv.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"
-#define DIGITS_OF_A_ROW_NUMBER 15
 
 /* ---- Cells ---- */
 
@@ -19,7 +18,7 @@ static bool is_delimiter(const covey_csv *csv, char character)
     return character == csv->delimiter || (csv->delimiter == ' ' && character == '\t');
 }
 
-/* How many bytes of padding there are at `place`, which is before the end: 0, 1 or 2. */
+/* Returns the size in bytes of the space at `place`, or 0. `place` must be before the end. */
 static size_t padding_at(const covey_csv *csv, const char *place)
 {
     if (*place == ' ' || (*place == '\t' && csv->delimiter != '\t'))
@@ -46,7 +45,7 @@ static covey_csv_cell trimmed(const covey_csv *csv, const char *text, const char
     }
 }
 
-/* The quote that closes a cell, or NULL. */
+/* Returns the quote that closes a cell, or NULL. */
 static const char *closing_quote(const covey_csv *csv, const char *text)
 {
     for (;;) {
@@ -124,9 +123,9 @@ static bool starts_with_number_column(const covey_csv *csv)
            csv->columns[csv->order[0]].numeric;
 }
 
-/* Not every row that starts with # may be dropped: "#N/A" is a spreadsheet's error, and "#17" is a
- * label unless a number belongs there. */
-static bool is_comment(const covey_csv *csv)
+/* A row that starts with # is not always a comment. "#N/A" is a spreadsheet's error, and "#17" is a
+ * label unless the first column should hold a number. */
+bool covey_csv_at_comment(const covey_csv *csv)
 {
     const char *text = skip_padding(csv, csv->next, csv->end);
     if (*text != '#')
@@ -137,22 +136,23 @@ static bool is_comment(const covey_csv *csv)
     return strspn(text, "+-.0123456789") > 0 && starts_with_number_column(csv);
 }
 
-static bool refuse_row(covey_csv *csv, const char *place, const char *complaint)
+static bool refuse_row(covey_csv *csv, const char *place, const char *message)
 {
     csv->failed = true;
-    return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, place), "%s", complaint);
+    return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, place), "%s", message);
 }
 
-/* Spreadsheets leave off empty cells at the end of a row, so only the wanted ones must be there. */
+/* Spreadsheets leave out the empty cells at the end of a row, so a row is too short only if it
+ * lacks a wanted column. */
 static bool refuse_short(covey_csv *csv, const char *row, size_t column)
 {
-    covey_short_string complaint = {0};
+    covey_short_string message = {0};
     covey_short_string_add(
-        &complaint,
+        &message,
         "this row ends before the column %s; give it %zu cells like the header, or "
         "remove it",
         csv->columns[column].name, csv->width);
-    return refuse_row(csv, row, complaint.text);
+    return refuse_row(csv, row, message.text);
 }
 
 static bool take_row(covey_csv *csv, covey_csv_cell *cells, bool *is_blank)
@@ -182,7 +182,7 @@ bool covey_csv_next_row(covey_csv *csv, covey_csv_cell *cells)
 {
     while (csv->next < csv->end) {
         bool is_blank = true;
-        if (is_comment(csv))
+        if (covey_csv_at_comment(csv))
             covey_csv_skip_line(csv);
         else if (!take_row(csv, cells, &is_blank))
             return false;
@@ -190,89 +190,4 @@ bool covey_csv_next_row(covey_csv *csv, covey_csv_cell *cells)
             return true;
     }
     return false;
-}
-
-/* ---- What spreadsheets and data frames add ---- */
-
-bool covey_csv_check_last_row(const covey_csv *csv)
-{
-    static const char *const words[] = {"total",  "totals",   "grand total", "subtotal",
-                                        "sum",    "mean",     "average",     "summe",
-                                        "gesamt", "ergebnis", "somme"};
-    if (!csv->last_row)
-        return true;
-    covey_csv row = *csv;
-    row.next = csv->last_row;
-    covey_csv_cell cell;
-    while (covey_csv_take_cell(&row, &cell) && !cell.length && covey_csv_take_delimiter(&row))
-        continue;
-    cell.length -= cell.length && cell.text[cell.length - 1] == ':';
-    return !covey_csv_cell_is_among(cell, words, COVEY_COUNT(words)) ||
-           COVEY_REFUSE(csv->reader, covey_source_location(csv->source, cell.text),
-                        "this last row, %s, seems to sum up the others; remove it, or if it is one "
-                        "of them, give it another label",
-                        covey_quote_part(cell.text, cell.length).text);
-}
-
-typedef struct outline {
-    covey_csv_cell first, last;
-    size_t width;
-    bool is_blank;
-} outline;
-
-static bool take_outline(covey_csv *csv, outline *row)
-{
-    *row = (outline){.is_blank = true};
-    do {
-        if (!covey_csv_take_cell(csv, &row->last))
-            return false;
-        row->first = row->width++ ? row->first : row->last;
-        row->is_blank &= row->last.length == 0;
-    } while (covey_csv_take_delimiter(csv));
-    return true;
-}
-
-static bool read_row_number(covey_csv_cell cell, uint64_t *number)
-{
-    if (cell.length == 0 || cell.length > DIGITS_OF_A_ROW_NUMBER ||
-        strspn(cell.text, "0123456789") < cell.length)
-        return false;
-    *number = strtoull(cell.text, NULL, 10);
-    return true;
-}
-
-/* A decimal comma or an unnamed last column makes a cell too many as well, so the first cells must
- * show what they are: by their quotes, which R gives to no number, or by counting the rows. */
-static bool has_row_numbers(covey_csv csv)
-{
-    bool are_quoted = true, are_counting = true, is_overlong = false, has_bare_cell = false;
-    uint64_t rows = 0, number = 0, first = 0;
-    for (outline row; csv.next < csv.end;) {
-        if (is_comment(&csv)) {
-            covey_csv_skip_line(&csv);
-            continue;
-        }
-        if (!take_outline(&csv, &row))
-            return false;
-        if (row.is_blank)
-            continue;
-        if (row.width != csv.width + 1 || !read_row_number(row.first, &number))
-            return false;
-        first = rows ? first : number;
-        are_quoted &= row.first.quoted;
-        are_counting &= first <= 1 && number == first + rows;
-        is_overlong |= row.last.length > 0;
-        has_bare_cell |= !row.last.quoted;
-        rows++;
-    }
-    return is_overlong && ((are_quoted && has_bare_cell) || (are_counting && rows > 1));
-}
-
-void covey_csv_allow_for_row_numbers(covey_csv *csv)
-{
-    if (!csv->placed || !has_row_numbers(*csv))
-        return;
-    csv->width++;
-    for (size_t i = 0; i < csv->placed; i++)
-        csv->places[csv->order[i]]++;
 }

@@ -1,18 +1,108 @@
-/* Finding a table's header, and with it the delimiter and the places of the wanted columns. */
+/* Holds all the guessing about tables: the header and the delimiter, rows of totals, columns of row
+ * numbers, and the notation of numbers. */
 #include "sim/io/csv_dialect.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "sim/io/csv.h"
 #include "sim/io/number.h"
 
 #define DELIMITERS ",;\t| "
-#define LONGEST_HEADER 1048576
+#define MAX_HEADER_BYTES 1048576
+#define MAX_ROW_NUMBER_DIGITS 15
 
-/* ---- Columns that are known beforehand ---- */
+/* ---- Totals and row numbers ---- */
 
-/* "V_x (m/s)" is the column vx. */
-static bool names(covey_csv_cell cell, const char *name)
+bool covey_csv_check_last_row(const covey_csv *csv)
+{
+    static const char *const words[] = {"total",  "totals",   "grand total", "subtotal",
+                                        "sum",    "mean",     "average",     "summe",
+                                        "gesamt", "ergebnis", "somme"};
+    if (!csv->last_row)
+        return true;
+    covey_csv row = *csv;
+    row.next = csv->last_row;
+    covey_csv_cell cell;
+    while (covey_csv_take_cell(&row, &cell) && !cell.length && covey_csv_take_delimiter(&row))
+        continue;
+    cell.length -= cell.length && cell.text[cell.length - 1] == ':';
+    return !covey_csv_cell_is_among(cell, words, COVEY_COUNT(words)) ||
+           COVEY_REFUSE(csv->reader, covey_source_location(csv->source, cell.text),
+                        "this last row, %s, seems to sum up the others; remove it, or if it is one "
+                        "of them, give it another label",
+                        covey_quote_part(cell.text, cell.length).text);
+}
+
+typedef struct row_shape {
+    covey_csv_cell first, last;
+    size_t width;
+    bool is_blank;
+} row_shape;
+
+static bool take_row_shape(covey_csv *csv, row_shape *row)
+{
+    *row = (row_shape){.is_blank = true};
+    do {
+        if (!covey_csv_take_cell(csv, &row->last))
+            return false;
+        row->first = row->width++ ? row->first : row->last;
+        row->is_blank &= row->last.length == 0;
+    } while (covey_csv_take_delimiter(csv));
+    return true;
+}
+
+static bool read_row_number(covey_csv_cell cell, uint64_t *number)
+{
+    if (cell.length == 0 || cell.length > MAX_ROW_NUMBER_DIGITS ||
+        strspn(cell.text, "0123456789") < cell.length)
+        return false;
+    *number = strtoull(cell.text, NULL, 10);
+    return true;
+}
+
+/* A decimal comma or an unnamed last column would also give each row one cell more than the header.
+ * So the first cells count as row numbers only if they are quoted, which R does to no other number,
+ * or if they count up from 0 or 1. */
+static bool has_row_numbers(covey_csv csv)
+{
+    bool are_quoted = true, are_counting = true, is_overlong = false, has_bare_cell = false;
+    uint64_t rows = 0, number = 0, first = 0;
+    for (row_shape row; csv.next < csv.end;) {
+        if (covey_csv_at_comment(&csv)) {
+            covey_csv_skip_line(&csv);
+            continue;
+        }
+        if (!take_row_shape(&csv, &row))
+            return false;
+        if (row.is_blank)
+            continue;
+        if (row.width != csv.width + 1 || !read_row_number(row.first, &number))
+            return false;
+        first = rows ? first : number;
+        are_quoted &= row.first.quoted;
+        are_counting &= first <= 1 && number == first + rows;
+        is_overlong |= row.last.length > 0;
+        has_bare_cell |= !row.last.quoted;
+        rows++;
+    }
+    return is_overlong && ((are_quoted && has_bare_cell) || (are_counting && rows > 1));
+}
+
+/* R's write.table numbers its rows in a first column that has no heading. If this table does so,
+ * each wanted column is one place further right. */
+static void skip_row_numbers(covey_csv *csv)
+{
+    if (!csv->placed || !has_row_numbers(*csv))
+        return;
+    csv->width++;
+    for (size_t i = 0; i < csv->placed; i++)
+        csv->places[csv->order[i]]++;
+}
+
+/* ---- A header with known columns ---- */
+
+/* Ignores case, punctuation and units, so that "V_x (m/s)" matches the column vx. */
+static bool heading_matches(covey_csv_cell cell, const char *name)
 {
     for (size_t i = 0; i < cell.length && !strchr("([", cell.text[i]); i++) {
         char letter = cell.text[i];
@@ -24,7 +114,7 @@ static bool names(covey_csv_cell cell, const char *name)
     return !*name;
 }
 
-/* One line, taken as the header with one delimiter. */
+/* The result of trying one line as the header, with one delimiter. */
 typedef struct candidate {
     covey_csv csv;
     const char *line;
@@ -37,7 +127,7 @@ static void place_heading(candidate *candidate, covey_csv_cell cell)
 {
     covey_csv *csv = &candidate->csv;
     for (size_t i = 0; i < csv->column_count; i++) {
-        if (!names(cell, csv->columns[i].name))
+        if (!heading_matches(cell, csv->columns[i].name))
             continue;
         if (!covey_csv_has(csv, i)) {
             candidate->has_index |= csv->width <= 1 && !csv->placed && covey_csv_cell_is(cell, "X");
@@ -62,11 +152,11 @@ static void begin_header(covey_csv *csv, char delimiter)
         csv->next++;
 }
 
-static covey_csv table_in(covey_reader *reader, const covey_source *source)
+static covey_csv csv_of(covey_reader *reader, const covey_source *source)
 {
-    bool is_long = source->end - source->text > LONGEST_HEADER;
+    bool is_long = source->end - source->text > MAX_HEADER_BYTES;
     return (covey_csv){reader, source, .next = source->text,
-                       .end = is_long ? source->text + LONGEST_HEADER : source->end};
+                       .end = is_long ? source->text + MAX_HEADER_BYTES : source->end};
 }
 
 static candidate try_header(const covey_csv *from, char delimiter)
@@ -96,19 +186,19 @@ static bool refuse_header(const candidate *best)
             covey_short_string_add(&missing, "%s%s", missing.text[0] ? " or " : "",
                                    csv->columns[i].name);
     }
-    covey_location mark = covey_source_location(csv->source, best->line);
+    covey_location location = covey_source_location(csv->source, best->line);
     if (best->found == 0)
-        return COVEY_REFUSE(csv->reader, mark,
+        return COVEY_REFUSE(csv->reader, location,
                             "there is no header; name the columns in a first line such as '%s'",
                             required.text);
-    return COVEY_REFUSE(csv->reader, mark, "the header has no column %s; it needs all of %s",
+    return COVEY_REFUSE(csv->reader, location, "the header has no column %s; it needs all of %s",
                         missing.text, required.text);
 }
 
 bool covey_csv_init(covey_csv *csv, covey_reader *reader, const covey_source *source,
                     const covey_csv_column *columns, size_t column_count)
 {
-    *csv = table_in(reader, source);
+    *csv = csv_of(reader, source);
     csv->columns = columns;
     csv->column_count = column_count;
     size_t required = 0;
@@ -134,14 +224,14 @@ bool covey_csv_init(covey_csv *csv, covey_reader *reader, const covey_source *so
                             covey_quote_part(best.repeated.text, best.repeated.length).text);
     *csv = best.csv;
     csv->end = source->end;
-    covey_csv_allow_for_row_numbers(csv);
+    skip_row_numbers(csv);
     return true;
 }
 
-/* ---- Columns that are not ---- */
+/* ---- A header with any columns ---- */
 
-static covey_csv_header judge_header(covey_csv *csv, char delimiter,
-                                     covey_csv_heading_kind (*judge)(covey_csv_cell cell))
+static covey_csv_header classify_header(covey_csv *csv, char delimiter,
+                                        covey_csv_heading_kind (*classify)(covey_csv_cell cell))
 {
     covey_csv_header header = {0};
     begin_header(csv, delimiter);
@@ -151,9 +241,9 @@ static covey_csv_header judge_header(covey_csv *csv, char delimiter,
             memset(&header, 0, sizeof header);
             return header;
         }
-        covey_csv_heading_kind heading = judge(cell);
-        if (heading == COVEY_HEADING_UNKNOWN && !header.strange.text)
-            header.strange = cell;
+        covey_csv_heading_kind heading = classify(cell);
+        if (heading == COVEY_HEADING_UNKNOWN && !header.unknown.text)
+            header.unknown = cell;
         if (heading == COVEY_HEADING_WANTED && header.count < COVEY_MAX_WANTED_COLUMNS) {
             header.wanted[header.count] = cell;
             covey_csv_place(csv, header.count, csv->width);
@@ -164,47 +254,51 @@ static covey_csv_header judge_header(covey_csv *csv, char delimiter,
     return header;
 }
 
-/* A clean header beats any other, and then the wider wins. Any word beats a blank line. */
-static size_t merit_of(const covey_csv_header *header)
+/* A header with no unknown heading beats any other, and after that the wider one wins. A line with
+ * any word beats a blank line. */
+static size_t header_score(const covey_csv_header *header)
 {
-    bool is_clean = header->count > 0 && !header->strange.text;
-    return (is_clean ? LONGEST_HEADER * 2 : 0) + header->count + (header->strange.text != NULL);
+    bool is_clean = header->count > 0 && !header->unknown.text;
+    return (is_clean ? MAX_HEADER_BYTES * 2 : 0) + header->count + (header->unknown.text != NULL);
 }
 
 void covey_csv_init_classified(covey_csv *csv, covey_reader *reader, const covey_source *source,
-                               covey_csv_heading_kind (*judge)(covey_csv_cell cell),
+                               covey_csv_heading_kind (*classify)(covey_csv_cell cell),
                                covey_csv_header *header)
 {
-    covey_csv line = *csv = table_in(reader, source);
+    covey_csv line = *csv = csv_of(reader, source);
     memset(header, 0, sizeof *header);
     for (int i = 0; i <= COVEY_MAX_TITLE_LINES && line.next < line.end;
          i++, covey_csv_skip_line(&line)) {
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
             covey_csv tried = line;
-            covey_csv_header found = judge_header(&tried, *delimiter, judge);
-            if (merit_of(&found) > merit_of(header)) {
+            covey_csv_header found = classify_header(&tried, *delimiter, classify);
+            if (header_score(&found) > header_score(header)) {
                 *header = found;
                 *csv = tried;
             }
         }
-        if (header->count > 0 && !header->strange.text)
+        if (header->count > 0 && !header->unknown.text)
             break;
     }
     csv->end = source->end;
-    covey_csv_allow_for_row_numbers(csv);
+    skip_row_numbers(csv);
 }
+
+/* ---- Numbers ---- */
 
 #define DIGITS "0123456789"
 
-/* A cell on its way to being a plain number. */
-typedef struct spelling {
+/* A cell's text while it is being turned into a plain number. */
+typedef struct plain_number {
     char text[COVEY_MAX_NUMBER_LENGTH + 1];
     char mark;      /* the decimal mark that it has or implies, or 0 */
     char thousands; /* the point or comma that grouped its digits, or 0 */
     bool is_certain;
-} spelling;
+} plain_number;
 
-/* What typesetting and spreadsheets put in place of a minus, a space and an apostrophe. */
+/* Takes one character. The typographic forms of a minus, a space and an apostrophe, which
+ * spreadsheets use, become their ASCII forms. */
 static char plain_form(const char **next, const char *end)
 {
     static const struct {
@@ -238,7 +332,7 @@ static bool copy_plain(covey_csv_cell cell, char *text)
     return true;
 }
 
-/* How many groups of three digits follow a first one, as in 12,345,678. */
+/* Counts the groups of three digits that follow the leading digits. There are two in 12,345,678. */
 static size_t count_groups(const char *digits, size_t leading)
 {
     if (leading == 0 || leading > 3 || digits[0] == '0' || !digits[leading] ||
@@ -251,33 +345,33 @@ static size_t count_groups(const char *digits, size_t leading)
     return groups;
 }
 
-/* Makes the decimal mark a point, and takes out thousands separators: the table's `thousands`, and
- * any that the cell itself shows to be that. */
-static bool normalise(spelling *spelling, char thousands)
+/* Turns the decimal mark into a point and removes thousands separators. A character is such a
+ * separator if it is the table's `thousands`, or if the cell itself shows it to be one. */
+static bool normalise(plain_number *plain, char thousands)
 {
-    char *digits = spelling->text + (spelling->text[0] == '-' || spelling->text[0] == '+');
+    char *digits = plain->text + (plain->text[0] == '-' || plain->text[0] == '+');
     size_t leading = strspn(digits, DIGITS), groups = count_groups(digits, leading);
     char *rest = digits + leading;
     char separator = *rest;
     bool could_be_mark = separator == '.' || separator == ',';
-    spelling->is_certain = true;
+    plain->is_certain = true;
     if (groups == 1 && could_be_mark && separator != thousands && rest[4] != '.' &&
         rest[4] != ',') {
-        spelling->is_certain = rest[4] != '\0';
+        plain->is_certain = rest[4] != '\0';
         groups = 0;
     }
     if (groups && could_be_mark) {
-        spelling->thousands = separator;
-        spelling->mark = separator == '.' ? ',' : '.';
+        plain->thousands = separator;
+        plain->mark = separator == '.' ? ',' : '.';
     }
     for (size_t i = 0; i < groups; i++, rest += 3)
         memmove(rest, rest + 1, strlen(rest));
 
     if (*rest != '.' && *rest != ',')
         return true;
-    if (spelling->mark && spelling->mark != *rest)
+    if (plain->mark && plain->mark != *rest)
         return false;
-    spelling->mark = *rest;
+    plain->mark = *rest;
     *rest = '.';
     return true;
 }
@@ -286,16 +380,16 @@ static char thousands_in(covey_csv_cell cell)
 {
     if (!cell.length || !memchr(cell.text, ',', cell.length))
         return 0;
-    spelling spelling = {0};
-    if (!copy_plain(cell, spelling.text) || !normalise(&spelling, 0))
+    plain_number plain = {0};
+    if (!copy_plain(cell, plain.text) || !normalise(&plain, 0))
         return 0;
-    return spelling.thousands;
+    return plain.thousands;
 }
 
 covey_csv_notation covey_csv_detect_notation(covey_csv csv)
 {
     covey_csv_notation notation = {0};
-    /* Most tables have no comma within a cell, and are spared the search. */
+    /* Most tables have no comma inside a cell, and need no search. */
     if (!strchr(csv.next, csv.delimiter == ',' ? '"' : ','))
         return notation;
     covey_csv_cell cells[COVEY_MAX_WANTED_COLUMNS] = {0};
@@ -311,46 +405,46 @@ static covey_short_string quote_cell(covey_csv_cell cell)
     return covey_quote_part(cell.text, cell.length);
 }
 
-static bool spell(const covey_csv_notation *notation, covey_csv_cell cell, spelling *spelling,
-                  double *number)
+static bool parse_cell(const covey_csv_notation *notation, covey_csv_cell cell, plain_number *plain,
+                       double *number)
 {
-    return copy_plain(cell, spelling->text) && normalise(spelling, notation->thousands) &&
-           covey_number_read(spelling->text, number);
+    return copy_plain(cell, plain->text) && normalise(plain, notation->thousands) &&
+           covey_number_read(plain->text, number);
 }
 
 bool covey_csv_is_number(const covey_csv_notation *notation, covey_csv_cell cell)
 {
     double number;
-    return spell(notation, cell, &(spelling){0}, &number);
+    return parse_cell(notation, cell, &(plain_number){0}, &number);
 }
 
 bool covey_csv_read_number(covey_csv_notation *notation, const covey_csv *csv, const char *column,
                            covey_csv_cell cell, double *number)
 {
-    spelling spelling = {0};
-    if (!spell(notation, cell, &spelling, number))
+    plain_number plain = {0};
+    if (!parse_cell(notation, cell, &plain, number))
         return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, cell.text),
                             "%s must be a finite number such as 1.5, not %s", column,
                             cell.length ? quote_cell(cell).text : "empty");
-    if (!spelling.mark)
+    if (!plain.mark)
         return true;
     if (!notation->mark) {
-        notation->mark = spelling.mark;
+        notation->mark = plain.mark;
         notation->first = cell;
     }
-    if (notation->mark != spelling.mark)
+    if (notation->mark != plain.mark)
         return COVEY_REFUSE(csv->reader, covey_source_location(csv->source, cell.text),
                             "%s disagrees with %s on line %zu about the decimal mark; use one "
                             "mark throughout, and no thousands separators",
                             quote_cell(cell).text, quote_cell(notation->first).text,
                             covey_source_location(csv->source, notation->first.text).line);
-    notation->is_certain = notation->is_certain || spelling.is_certain;
+    notation->is_certain = notation->is_certain || plain.is_certain;
     return true;
 }
 
 bool covey_csv_check_notation(const covey_csv_notation *notation, const covey_csv *csv)
 {
-    /* Spreadsheets separate with semicolons exactly where the comma is the decimal mark. */
+    /* Spreadsheets use semicolons as delimiters exactly when the comma is the decimal mark. */
     return notation->mark != ',' || notation->is_certain || csv->delimiter == ';' ||
            COVEY_REFUSE(csv->reader, covey_source_location(csv->source, notation->first.text),
                         "the comma in %s could mark decimals or thousands; use a decimal point, "

@@ -1,10 +1,10 @@
-/* Lines and words of a decoded file, and refusals that point at them. */
+/* Reads a text file by lines and words, without copying it. */
 #ifndef COVEY_SIM_IO_LINES_H
 #define COVEY_SIM_IO_LINES_H
 
 #include "sim/io/text_file.h"
 
-/* Part of a source's text. */
+/* A range of a source's text. It does not end in a NUL. */
 typedef struct covey_string_view {
     const char *text, *end;
 } covey_string_view;
@@ -20,36 +20,33 @@ static inline covey_lines covey_lines_of(covey_reader *reader, const covey_sourc
     return (covey_lines){reader, source, source->text};
 }
 
+/* Like COVEY_REFUSE, with the location of the character at `place`. */
 #define COVEY_REFUSE_AT(lines, place, ...)                                                         \
     COVEY_REFUSE((lines)->reader, covey_source_location((lines)->source, place), __VA_ARGS__)
 
-/* The next line that is not blank, without its trailing spaces. At the end of the file this is
- * false, and the line is empty and lies there. */
+/* Takes the next line that is not blank, without its trailing spaces. At the end of the file this
+ * returns false, and gives an empty line that points at the end. */
 bool covey_lines_next(covey_lines *lines, covey_string_view *line);
 
-/* Passes over a title, to the first line that is one of the `keys` and one word more. False, and
- * nothing is passed over, if there is none near the top. */
+/* Skips a title, up to the first line that consists of one of the `keys` and one more word. If
+ * there is no such line near the top, this skips nothing and returns false. */
 bool covey_lines_skip_title(covey_lines *lines, const char *const *keys, size_t key_count);
 
-static inline size_t covey_view_length(covey_string_view stretch)
+static inline size_t covey_view_length(covey_string_view view)
 {
-    return (size_t)(stretch.end - stretch.text);
+    return (size_t)(view.end - view.text);
 }
 
-covey_string_view covey_view_trim(covey_string_view stretch);
-/* These take a word off one end. It is empty if there was none. */
-covey_string_view covey_view_take_word(covey_string_view *stretch);
-covey_string_view covey_view_take_last_word(covey_string_view *stretch);
-/* In any case; `lower` is in lower case. */
-bool covey_view_is(covey_string_view stretch, const char *lower);
-/* In quotes, or "nothing". */
-covey_short_string covey_view_quote(covey_string_view stretch);
+covey_string_view covey_view_trim(covey_string_view view);
+/* These remove a word from one end of the view and return it. It is empty if there was none. */
+covey_string_view covey_view_take_word(covey_string_view *view);
+covey_string_view covey_view_take_last_word(covey_string_view *view);
+/* Compares without regard to case. `lower` must be in lower case. */
+bool covey_view_is(covey_string_view view, const char *lower);
+/* Returns the text in quotes for a message, or "nothing" if it is empty. */
+covey_short_string covey_view_quote(covey_string_view view);
 
-/* Digits alone. A number that does not fit becomes UINT32_MAX. */
-bool covey_view_to_whole(covey_string_view stretch, uint32_t *whole);
-
-/* Refuses a width or a height that no map can have. `what` says which it is. */
-bool covey_read_map_side(covey_lines *lines, covey_string_view word, const char *what,
-                         uint32_t *side);
+/* Reads a view that holds only digits. A number that does not fit becomes UINT32_MAX. */
+bool covey_view_to_whole(covey_string_view view, uint32_t *whole);
 
 #endif

@@ -1,3 +1,4 @@
+/* Parses decimal and whole numbers strictly, and writes a number as a scenario has it. */
 #include "sim/io/number.h"
 
 #include <errno.h>
@@ -69,8 +70,9 @@ const char *covey_digits_read(const char *text, uint64_t *whole)
     return text;
 }
 
-/* Works from the digits, since a double holds only 53 of the 64 bits. The number is known to be
- * well formed and from 1 to about 2^64, which bounds its exponent. */
+/* Reads a whole number from its digits, because a double holds only 53 of the 64 bits. The caller
+ * has checked that the number is well formed and lies between 1 and about 2^64, which bounds its
+ * exponent. */
 static bool read_exactly(const char *decimal, uint64_t *whole)
 {
     const char *digits = decimal + (decimal[0] == '+');
@@ -104,10 +106,10 @@ covey_short_string covey_number_text(double number)
 {
     char digits[COVEY_DECIMAL_SIZE + 1];
     *covey_decimal_general(digits, number) = '\0';
-    /* YAML 1.1 takes an exponent without a point for text. */
+    /* YAML 1.1 reads 1e+20 as a string, so a number with an exponent always gets a point. */
     size_t whole = strcspn(digits, ".e");
-    covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "%.*s%s%s", (int)whole, digits,
-                           digits[whole] == 'e' ? ".0" : "", digits + whole);
-    return phrase;
+    covey_short_string text = {0};
+    covey_short_string_add(&text, "%.*s%s%s", (int)whole, digits, digits[whole] == 'e' ? ".0" : "",
+                           digits + whole);
+    return text;
 }

@@ -1,4 +1,5 @@
-/* The text of a scenario or of a file that it names. No other part of the library opens a file. */
+/* Reads an input file into memory, from the disk or from a trace. It unpacks gzip, and turns text
+ * into UTF-8. */
 #ifndef COVEY_SIM_IO_TEXT_FILE_H
 #define COVEY_SIM_IO_TEXT_FILE_H
 
@@ -6,31 +7,36 @@
 
 #include "sim/io/diagnostics.h"
 
-/* Starts as zeros, and needs releasing whether or not it could be filled. */
+/* A reader looks this far down a file for a header that has a title above it. */
+#define COVEY_MAX_TITLE_LINES 100
+
+/* A file's contents. It starts as zeros, apart from `what` and `named_by`, and needs
+ * covey_source_clear() even if reading it failed. */
 typedef struct covey_source {
-    bool is_binary;       /* `text` to `end` are then the bytes as they are */
-    const char *name;     /* for messages */
-    const char *what;     /* likewise, if it is text but no scenario */
-    const char *named_by; /* likewise, if a file other than the scenario names it */
+    bool is_binary;       /* the bytes are unpacked but not decoded as text */
+    const char *name;     /* what messages call the file */
+    const char *what;     /* what messages call its contents, if it is not a scenario */
+    const char *named_by; /* what messages call the file that names it, if not the scenario */
     char *block;
-    const char *text; /* within the block: no byte-order mark, no NUL but one at `end` */
+    const char *text; /* inside the block; no byte-order mark, and no NUL before `end` */
     const char *end;
 } covey_source;
 
 /* Reads at most `mebibytes` from a path, or from standard input for "-", and adds the path to the
- * reader's inputs. A file that the reader was supplied with comes first. `named_at` is where the
- * scenario names the file, or NULL for the scenario. */
+ * reader's inputs. A file that was supplied to the reader is used in place of the disk's.
+ * `named_at` is where another file names this one, or NULL if the user named it. */
 bool covey_source_read(covey_reader *reader, covey_source *source, const char *path,
                        uint32_t mebibytes, const covey_location *named_at);
-/* The same, but it leaves the bytes undecoded. */
+/* Does the same, but does not decode the bytes as text. */
 bool covey_source_read_bytes(covey_reader *reader, covey_source *source, const char *path,
                              uint32_t mebibytes, const covey_location *named_at);
-/* Takes bytes from the host as if they had been read from a file of that name. */
+/* Decodes bytes in memory as if they had been read from a file called `name`. */
 bool covey_source_copy(covey_reader *reader, covey_source *source, const char *name,
                        uint32_t mebibytes, const char *bytes, size_t size);
 void covey_source_clear(covey_reader *reader, covey_source *source);
 
-/* The line and column of a place in the text. It counts them, so it is for errors only. */
+/* Returns the line and column of a place in the text. This counts from the start of the file, so
+ * use it only for errors. */
 covey_location covey_source_location(const covey_source *source, const char *place);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finds the last frame of an extended XYZ file, and the places of its properties. */
+/* Finds the last frame of an extended XYZ file, and the columns that its properties occupy. */
 #include "sim/io/xyz.h"
 
 #include <string.h>
@@ -8,7 +8,8 @@
 
 #define PROPERTIES "Properties"
 
-/* The value of `Properties` in a frame's second line, without any quotes; or nothing. */
+/* Returns the value of `Properties` in a frame's second line, without any quotes. It is empty if
+ * there is none. */
 static covey_string_view properties_in(covey_string_view line)
 {
     const size_t length = strlen(PROPERTIES);
@@ -28,7 +29,7 @@ static covey_string_view properties_in(covey_string_view line)
     return (covey_string_view){line.end, line.end};
 }
 
-static bool take_heading(covey_lines *lines, uint32_t *rows, covey_string_view *properties)
+static bool take_frame_header(covey_lines *lines, uint32_t *rows, covey_string_view *properties)
 {
     covey_string_view line;
     if (!covey_lines_next(lines, &line) || !covey_view_to_whole(covey_view_trim(line), rows) ||
@@ -43,7 +44,7 @@ bool covey_is_xyz(const covey_source *source)
     covey_lines lines = covey_lines_of(NULL, source);
     uint32_t rows;
     covey_string_view properties;
-    return take_heading(&lines, &rows, &properties);
+    return take_frame_header(&lines, &rows, &properties);
 }
 
 static bool find_last_frame(covey_csv *csv, covey_string_view *properties)
@@ -53,7 +54,7 @@ static bool find_last_frame(covey_csv *csv, covey_string_view *properties)
     for (covey_lines ahead = lines; covey_lines_next(&ahead, &line); ahead = lines) {
         const char *frame = line.text;
         uint32_t rows = 0;
-        if (!take_heading(&lines, &rows, properties))
+        if (!take_frame_header(&lines, &rows, properties))
             return COVEY_REFUSE_AT(&lines, frame,
                                    "a frame should start here, with its count and then a line that "
                                    "has " PROPERTIES "=; check the count of the one before");
@@ -114,24 +115,24 @@ bool covey_xyz_init_csv(covey_csv *csv, covey_reader *reader, const covey_source
     covey_string_view properties = {source->text, source->text};
     if (!find_last_frame(csv, &properties))
         return false;
-    bool is_sound = true;
-    for (covey_string_view rest = properties; is_sound && rest.text < rest.end;) {
+    bool is_valid = true;
+    for (covey_string_view rest = properties; is_valid && rest.text < rest.end;) {
         covey_string_view name = take_part(&rest);
         uint32_t width = 0;
-        take_part(&rest); /* its type */
-        is_sound = covey_view_to_whole(take_part(&rest), &width);
+        take_part(&rest); /* the type is not needed */
+        is_valid = covey_view_to_whole(take_part(&rest), &width);
         place_property(csv, name, width);
     }
-    is_sound &= has_column(csv, "y") && (has_column(csv, "vy") || has_column(csv, "py"));
-    return is_sound || COVEY_REFUSE(reader, covey_source_location(source, properties.text),
+    is_valid &= has_column(csv, "y") && (has_column(csv, "vy") || has_column(csv, "py"));
+    return is_valid || COVEY_REFUSE(reader, covey_source_location(source, properties.text),
                                     "the properties must include pos:R:3, and velo:R:3 or "
                                     "momenta:R:3, as in species:S:1:pos:R:3:velo:R:3");
 }
 
-/* The masses of the chemical elements, which turn the momenta of an XYZ file into velocities. */
+/* ---- Atomic masses, which turn momenta into velocities ---- */
 
-/* In daltons, as ASE has them: IUPAC's atomic weights, or for an element that has none the mass of
- * an isotope. X is ASE's dummy atom. */
+/* The masses are in daltons, as ASE has them. Each is IUPAC's atomic weight, or the mass of an
+ * isotope for an element that has no such weight. X is ASE's dummy atom. */
 /* clang-format off */
 static const struct {
     const char *symbol;

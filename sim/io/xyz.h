@@ -1,21 +1,21 @@
-/* Extended XYZ, whose last frame is a table with spaces between its cells. */
+/* Reads the last frame of an extended XYZ file, as a table with spaces between its cells. */
 #ifndef COVEY_SIM_IO_XYZ_H
 #define COVEY_SIM_IO_XYZ_H
 
 #include "sim/io/csv.h"
 
-/* Whether the text starts with a count, and then a line that has `Properties=`. */
+/* True if the text starts with a count, followed by a line that has `Properties=`. */
 bool covey_is_xyz(const covey_source *source);
 
-/* As covey_csv_init. The property `pos` gives the columns x, y and z, `velo` gives vx, vy and vz,
- * `momenta` gives px, py and pz, and `masses` gives mass. `group` and `species` give their own. The
- * file needs `pos`, and `velo` or `momenta`. */
+/* Does for XYZ what covey_csv_init() does for CSV. The property `pos` gives the columns x, y and z,
+ * `velo` gives vx, vy and vz, `momenta` gives px, py and pz, and `masses` gives mass. `group` and
+ * `species` give columns of those names. The file must have `pos`, and either `velo` or `momenta`.
+ */
 bool covey_xyz_init_csv(covey_csv *csv, covey_reader *reader, const covey_source *source,
                         const covey_csv_column *columns, size_t column_count);
 
-/* The chemical elements, as the species of an XYZ file. */
-
-/* The mass that ASE gives an atom of that element, or 0 if the symbol is no element's. */
+/* Returns the mass that the Python package ASE gives an atom of this element, or 0 if the symbol is
+ * not an element's. */
 double covey_element_mass(covey_csv_cell symbol);
 
 #endif

@@ -1,38 +1,16 @@
+/* Builds a tree of covey_node from libyaml's events, and adds a remedy to libyaml's errors. */
 #include "sim/io/yaml.h"
 
-#include <covey/base.h>
-
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 #include <yaml.h>
 
-#include "sim/io/text_file.h"
 #include "sim/io/utf8.h"
-
-/* What to do about text that is not YAML. */
-
-/* `problem` is in libyaml's words, and `line` counts from 0. */
-const char *covey_yaml_remedy(const char *text, size_t line, const char *problem);
-
-/* JSON escapes a character beyond U+FFFF as a pair of surrogates, such as \ud83d\udc26, and libyaml
- * refuses those. Only libyaml knows whether a pair is within double quotes, and so is an escape at
- * all. Each pair is therefore masked before parsing, and then found again in the scalars. */
-
-bool covey_has_surrogate_pair(const char *text);
-
-/* Changes the u of each half to 0, which makes it the escape of a NUL. No column moves. */
-void covey_mask_surrogate_pairs(char *text);
-
-/* Undoes that in a scalar of `length` bytes and a NUL, and returns its new length. Where the
- * scalar's escapes were read, a pair becomes its character. */
-size_t covey_unmask_surrogate_pairs(char *scalar, size_t length, bool has_escapes);
 
 #define STANDARD_TAGS "tag:yaml.org,2002:"
 #define TAG_DIRECTIVE "%TAG"
-#define ANCHOR_CHAINS 256
+#define ANCHOR_BUCKETS 256
 
 typedef struct anchor {
     const char *name;
@@ -43,36 +21,163 @@ typedef struct anchor {
 typedef struct parser {
     covey_reader *reader;
     const covey_source *source;
-    const covey_location *only_mark;
+    const covey_location *fixed_location; /* if not NULL, every node and error gets this */
     char *masked; /* the copy of the text that libyaml reads, if it has surrogate pairs */
     yaml_parser_t yaml;
-    yaml_event_t event; /* the latest */
-    anchor *anchors[ANCHOR_CHAINS];
+    yaml_event_t event; /* the current event */
+    anchor *anchors[ANCHOR_BUCKETS];
     size_t anchor_count, aliased_bytes;
 } parser;
 
-static covey_location mark_of(const parser *parser, yaml_mark_t mark)
+static covey_location location_of(const parser *parser, yaml_mark_t mark)
 {
-    return parser->only_mark
-               ? *parser->only_mark
+    return parser->fixed_location
+               ? *parser->fixed_location
                : (covey_location){parser->source->name, mark.line + 1, mark.column + 1};
 }
 
 static covey_location here(const parser *parser)
 {
-    return mark_of(parser, parser->event.start_mark);
+    return location_of(parser, parser->event.start_mark);
 }
 
-/* ---- libyaml's complaints ---- */
+/* ---- Surrogate pairs ---- */
+
+/* JSON escapes a character beyond U+FFFF as a pair of surrogates, such as \ud83d\udc26, and libyaml
+ * refuses those. Only libyaml knows whether a pair is inside double quotes, and so whether it is an
+ * escape at all. Each pair is therefore masked before parsing, and restored in the scalars
+ * afterwards. */
+#define DIGITS 4
+#define ESCAPE_SIZE 2
+#define HALF_SIZE (ESCAPE_SIZE + DIGITS)
+#define SURROGATE_MASK 0xfc00
+#define HIGH_SURROGATE 0xd800
+#define LOW_SURROGATE 0xdc00
+
+/* Reads a pair at `text`, in which the `size` bytes of `prefix` come before the digits of each
+ * half. Returns false if there is no such pair. */
+static bool read_pair(const char *text, const char *end, const char *prefix, size_t size,
+                      uint32_t *character)
+{
+    static const unsigned long kinds[] = {HIGH_SURROGATE, LOW_SURROGATE};
+    if ((size_t)(end - text) < 2 * (size + DIGITS))
+        return false;
+    uint32_t bits = 0;
+    for (size_t half = 0; half < 2; half++, text += size + DIGITS) {
+        char digits[DIGITS + 1] = "";
+        if (memcmp(text, prefix, size) != 0)
+            return false;
+        unsigned long unit = strtoul(memcpy(digits, text + size, DIGITS), NULL, 16);
+        if (unit > UINT16_MAX || (unit & SURROGATE_MASK) != kinds[half])
+            return false;
+        bits = bits << 10 | (uint32_t)(unit - kinds[half]);
+    }
+    *character = 0x10000 + bits;
+    return true;
+}
+
+static char *find_pair(const char *text, const char *end, const char *prefix)
+{
+    uint32_t character;
+    char *found = strstr(text, prefix);
+    while (found && !read_pair(found, end, prefix, ESCAPE_SIZE, &character))
+        found = strstr(found + 1, prefix);
+    return found;
+}
+
+static void replace_prefixes(char *text, const char *prefix, char letter)
+{
+    const char *end = text + strlen(text);
+    while ((text = find_pair(text, end, prefix)))
+        text[1] = text[HALF_SIZE + 1] = letter;
+}
+
+static bool has_surrogate_pair(const char *text)
+{
+    return find_pair(text, text + strlen(text), "\\u");
+}
+
+/* Changes the u of each half to 0, which makes it the escape of a NUL and moves no column. */
+static void mask_surrogate_pairs(char *text)
+{
+    replace_prefixes(text, "\\u", '0');
+}
+
+/* Undoes the masking in a scalar of `length` bytes and a NUL, and returns its new length. If
+ * libyaml has processed the scalar's escapes, each pair becomes the character that it stands for.
+ */
+static size_t unmask_surrogate_pairs(char *scalar, size_t length, bool has_escapes)
+{
+    if (!has_escapes) {
+        replace_prefixes(scalar, "\\0", 'u');
+        return length;
+    }
+    char *kept = scalar;
+    for (const char *next = scalar, *end = scalar + length; next < end;) {
+        uint32_t character;
+        if (read_pair(next, end, "", 1, &character)) {
+            kept = covey_utf8_put(kept, character);
+            next += (size_t)2 * (1 + DIGITS);
+        } else {
+            *kept++ = *next++;
+        }
+    }
+    *kept = '\0';
+    return (size_t)(kept - scalar);
+}
+
+/* ---- libyaml's errors ---- */
+
+/* True if `text` occurs on the line of the problem or on the one before, since libyaml often
+ * notices a problem one line late. */
+static bool is_near_problem(const char *line, size_t problem_line, const char *text)
+{
+    for (size_t i = 0; i <= problem_line && *line; i++) {
+        size_t length = strcspn(line, "\n");
+        if (i + 1 >= problem_line && memmem(line, length, text, strlen(text)))
+            return true;
+        line += length + (line[length] == '\n');
+    }
+    return false;
+}
+
+/* Says what to do about text that is not YAML. `problem` is libyaml's message, and `line` counts
+ * from 0. */
+static const char *remedy_for(const char *text, size_t line, const char *problem)
+{
+    if (is_near_problem(text, line, "```"))
+        return "remove the ``` lines";
+    if (is_near_problem(text, line, "\xc2\xa0"))
+        return "there is a no-break space nearby, which must be an ordinary one";
+    if (is_near_problem(text, line, "// ") || strncmp(text, "//", 2) == 0)
+        return "a comment starts with #, not //";
+    static const struct {
+        const char *problem, *remedy;
+    } remedies[] = {
+        {"tab character", "indent with spaces"},
+        {"cannot start any token", "indent with spaces, not tabs, and quote text that starts with "
+                                   "a sign such as @ or %"},
+        {"mapping values are not allowed", "check the indentation, and that the key before has "
+                                           "': ' after it"},
+        {"expected ':'", "write a key as 'key: value', with a space after the colon"},
+        {"expected ','", "separate items with commas, and close every bracket"},
+        {"Unicode character escape", "write both halves of a surrogate pair, or the character"},
+        {"end of stream", "close the quotes"},
+    };
+    for (size_t i = 0; i < sizeof remedies / sizeof *remedies; i++)
+        if (strstr(problem, remedies[i].problem))
+            return remedies[i].remedy;
+    return "check the indentation, quotes and brackets";
+}
 
 static bool refuse_encoding(parser *parser)
 {
     const covey_source *source = parser->source;
-    covey_location mark =
-        parser->only_mark
-            ? *parser->only_mark
+    covey_location location =
+        parser->fixed_location
+            ? *parser->fixed_location
             : covey_source_location(source, source->text + parser->yaml.problem_offset);
-    return COVEY_REFUSE(parser->reader, mark, "%s; this must be plain text in UTF-8 or UTF-16",
+    return COVEY_REFUSE(parser->reader, location, "%s; this must be plain text in UTF-8 or UTF-16",
                         parser->yaml.problem);
 }
 
@@ -80,13 +185,13 @@ static bool refuse_syntax(parser *parser)
 {
     const yaml_parser_t *yaml = &parser->yaml;
     covey_short_string context = {0};
-    if (yaml->context && !parser->only_mark && yaml->context_mark.line != yaml->problem_mark.line)
+    if (yaml->context && !parser->fixed_location &&
+        yaml->context_mark.line != yaml->problem_mark.line)
         covey_short_string_add(&context, " %s that starts on line %zu", yaml->context,
                                yaml->context_mark.line + 1);
-    return COVEY_REFUSE(
-        parser->reader, mark_of(parser, yaml->problem_mark), "not valid YAML: %s%s; %s",
-        yaml->problem, context.text,
-        covey_yaml_remedy(parser->source->text, yaml->problem_mark.line, yaml->problem));
+    return COVEY_REFUSE(parser->reader, location_of(parser, yaml->problem_mark),
+                        "not valid YAML: %s%s; %s", yaml->problem, context.text,
+                        remedy_for(parser->source->text, yaml->problem_mark.line, yaml->problem));
 }
 
 static bool advance(parser *parser)
@@ -109,7 +214,7 @@ static bool check_depth(parser *parser, int depth)
                         COVEY_MAX_DEPTH);
 }
 
-/* Copies share their text, but each is read. */
+/* The copies that aliases make share their text, but each copy still takes time to read. */
 static bool check_aliased_text(parser *parser, const covey_node *node)
 {
     parser->aliased_bytes += strlen(node->key) + strlen(node->text);
@@ -119,9 +224,9 @@ static bool check_aliased_text(parser *parser, const covey_node *node)
                         COVEY_MAX_ALIASED_MEBIBYTES);
 }
 
-static anchor **chain_of(parser *parser, const char *name)
+static anchor **bucket_of(parser *parser, const char *name)
 {
-    return &parser->anchors[XXH3_64bits(name, strlen(name)) % ANCHOR_CHAINS];
+    return &parser->anchors[XXH3_64bits(name, strlen(name)) % ANCHOR_BUCKETS];
 }
 
 static covey_node *copy_of(parser *parser, const covey_node *node, int depth)
@@ -145,7 +250,7 @@ static covey_node *copy_of(parser *parser, const covey_node *node, int depth)
 static covey_node *parse_alias(parser *parser, int depth)
 {
     const char *name = (const char *)parser->event.data.alias.anchor;
-    for (const anchor *anchor = *chain_of(parser, name); anchor; anchor = anchor->previous)
+    for (const anchor *anchor = *bucket_of(parser, name); anchor; anchor = anchor->previous)
         if (strcmp(anchor->name, name) == 0)
             return copy_of(parser, anchor->node, depth);
     covey_reader_set_error(parser->reader, here(parser),
@@ -163,13 +268,13 @@ static bool add_anchor(parser *parser, const char *name, covey_node *node)
     anchor *added = covey_reader_alloc(parser->reader, sizeof *added);
     if (!added)
         return false;
-    *added = (anchor){name, node, *chain_of(parser, name)};
-    *chain_of(parser, name) = added;
+    *added = (anchor){name, node, *bucket_of(parser, name)};
+    *bucket_of(parser, name) = added;
     node->anchored = true;
     return true;
 }
 
-/* What the mapping already has wins. */
+/* A key that the mapping already has is not replaced. */
 static bool merge_one(parser *parser, covey_node *mapping, const covey_node *merged, int depth)
 {
     if (merged->kind != COVEY_MAPPING)
@@ -196,8 +301,9 @@ static bool merge(parser *parser, covey_node *mapping, const covey_node *merged,
     return true;
 }
 
-/* ---- Nodes. Each is entered on its first event and left on its last. ---- */
+/* ---- Nodes ---- */
 
+/* The parser is at a node's first event when this is called, and at its last when this returns. */
 static covey_node *parse_node(parser *parser, int depth);
 
 static bool parse_scalar(parser *parser, covey_node *scalar)
@@ -205,7 +311,7 @@ static bool parse_scalar(parser *parser, covey_node *scalar)
     char *text = (char *)parser->event.data.scalar.value;
     size_t length = parser->event.data.scalar.length;
     if (parser->masked)
-        length = covey_unmask_surrogate_pairs(
+        length = unmask_surrogate_pairs(
             text, length, parser->event.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE);
     if (strlen(text) != length)
         return COVEY_REFUSE(parser->reader, scalar->mark, "text cannot hold \\0; take it out");
@@ -291,8 +397,8 @@ static properties properties_of(const yaml_event_t *event)
     return (properties){COVEY_SCALAR, event->data.scalar.anchor, event->data.scalar.tag};
 }
 
-/* A key's type decides how its value is read, so YAML's own tags add nothing. Any other tag asks
- * for something that would not happen. */
+/* A key's type decides how its value is read, so YAML's standard tags are harmless. Any other tag
+ * asks for something that covey would not do, so it is refused. */
 static bool check_tag(parser *parser, const char *tag)
 {
     return !tag || strncmp(tag, STANDARD_TAGS, strlen(STANDARD_TAGS)) == 0 ||
@@ -318,7 +424,9 @@ static covey_node *parse_node(parser *parser, int depth)
     return parsed && (!name[0] || add_anchor(parser, name, node)) ? node : NULL;
 }
 
-/* Empty documents, such as a closing `---` leaves, are passed over. */
+/* ---- Documents ---- */
+
+/* Skips empty documents, such as the one that a closing `---` leaves. */
 static covey_node *parse_stream(parser *parser)
 {
     covey_node *root = covey_node_new(parser->reader, COVEY_SCALAR, here(parser));
@@ -342,7 +450,8 @@ static covey_node *parse_stream(parser *parser)
     return NULL;
 }
 
-/* libyaml compares each with all those before it, and does so before it yields an event. */
+/* libyaml compares each directive with all the earlier ones before it yields any event. That takes
+ * quadratic time, so they are counted first. */
 static bool check_directives(parser *parser)
 {
     const char *next = parser->source->text;
@@ -350,8 +459,8 @@ static bool check_directives(parser *parser)
         if (++count > COVEY_MAX_DIRECTIVES)
             return COVEY_REFUSE(
                 parser->reader,
-                parser->only_mark ? *parser->only_mark
-                                  : covey_source_location(parser->source, next),
+                parser->fixed_location ? *parser->fixed_location
+                                       : covey_source_location(parser->source, next),
                 "too many %s directives; the limit is %d, and a scenario needs none", TAG_DIRECTIVE,
                 COVEY_MAX_DIRECTIVES);
     return true;
@@ -361,11 +470,11 @@ static bool set_input(parser *parser)
 {
     const char *text = parser->source->text;
     size_t size = (size_t)(parser->source->end - text);
-    if (covey_has_surrogate_pair(text)) {
+    if (has_surrogate_pair(text)) {
         parser->masked = covey_allocate(&parser->reader->store->allocator, size + 1, 1);
         if (!parser->masked)
             return covey_reader_out_of_memory(parser->reader);
-        covey_mask_surrogate_pairs(memcpy(parser->masked, text, size + 1));
+        mask_surrogate_pairs(memcpy(parser->masked, text, size + 1));
         text = parser->masked;
     }
     yaml_parser_set_encoding(&parser->yaml, YAML_UTF8_ENCODING);
@@ -374,9 +483,9 @@ static bool set_input(parser *parser)
 }
 
 static covey_node *parse(covey_reader *reader, const covey_source *source,
-                         const covey_location *only_mark)
+                         const covey_location *fixed_location)
 {
-    parser parser = {.reader = reader, .source = source, .only_mark = only_mark};
+    parser parser = {.reader = reader, .source = source, .fixed_location = fixed_location};
     if (!yaml_parser_initialize(&parser.yaml)) {
         covey_reader_out_of_memory(reader);
         return NULL;
@@ -394,124 +503,8 @@ covey_node *covey_yaml_parse_source(covey_reader *reader, const covey_source *so
     return parse(reader, source, NULL);
 }
 
-covey_node *covey_yaml_parse_value(covey_reader *reader, const char *text, covey_location mark)
+covey_node *covey_yaml_parse_value(covey_reader *reader, const char *text, covey_location location)
 {
-    covey_source source = {.name = mark.origin, .text = text, .end = text + strlen(text)};
-    return parse(reader, &source, &mark);
-}
-
-/* libyaml often notices a line late, so this looks at the line before the problem too. */
-static bool is_near_problem(const char *line, size_t problem_line, const char *text)
-{
-    for (size_t i = 0; i <= problem_line && *line; i++) {
-        size_t length = strcspn(line, "\n");
-        if (i + 1 >= problem_line && memmem(line, length, text, strlen(text)))
-            return true;
-        line += length + (line[length] == '\n');
-    }
-    return false;
-}
-
-const char *covey_yaml_remedy(const char *text, size_t line, const char *problem)
-{
-    if (is_near_problem(text, line, "```"))
-        return "remove the ``` lines";
-    if (is_near_problem(text, line, "\xc2\xa0"))
-        return "there is a no-break space nearby, which must be an ordinary one";
-    if (is_near_problem(text, line, "// ") || strncmp(text, "//", 2) == 0)
-        return "a comment starts with #, not //";
-    static const struct {
-        const char *problem, *remedy;
-    } remedies[] = {
-        {"tab character", "indent with spaces"},
-        {"cannot start any token", "indent with spaces, not tabs, and quote text that starts with "
-                                   "a sign such as @ or %"},
-        {"mapping values are not allowed", "check the indentation, and that the key before has "
-                                           "': ' after it"},
-        {"expected ':'", "write a key as 'key: value', with a space after the colon"},
-        {"expected ','", "separate items with commas, and close every bracket"},
-        {"Unicode character escape", "write both halves of a surrogate pair, or the character"},
-        {"end of stream", "close the quotes"},
-    };
-    for (size_t i = 0; i < sizeof remedies / sizeof *remedies; i++)
-        if (strstr(problem, remedies[i].problem))
-            return remedies[i].remedy;
-    return "check the indentation, quotes and brackets";
-}
-
-/* Carries JSON's escaped surrogate pairs through libyaml. */
-
-#define DIGITS 4
-#define ESCAPE_SIZE 2
-#define HALF_SIZE (ESCAPE_SIZE + DIGITS)
-#define SURROGATE_MASK 0xfc00
-#define HIGH_SURROGATE 0xd800
-#define LOW_SURROGATE 0xdc00
-
-/* Whether a pair starts at `text`, with the `size` bytes of `lead` before each half's digits. If
- * so, `character` is set. */
-static bool read_pair(const char *text, const char *end, const char *lead, size_t size,
-                      uint32_t *character)
-{
-    static const unsigned long kinds[] = {HIGH_SURROGATE, LOW_SURROGATE};
-    if ((size_t)(end - text) < 2 * (size + DIGITS))
-        return false;
-    uint32_t bits = 0;
-    for (size_t half = 0; half < 2; half++, text += size + DIGITS) {
-        char digits[DIGITS + 1] = "";
-        if (memcmp(text, lead, size) != 0)
-            return false;
-        unsigned long unit = strtoul(memcpy(digits, text + size, DIGITS), NULL, 16);
-        if (unit > UINT16_MAX || (unit & SURROGATE_MASK) != kinds[half])
-            return false;
-        bits = bits << 10 | (uint32_t)(unit - kinds[half]);
-    }
-    *character = 0x10000 + bits;
-    return true;
-}
-
-static char *find_pair(const char *text, const char *end, const char *lead)
-{
-    uint32_t character;
-    char *found = strstr(text, lead);
-    while (found && !read_pair(found, end, lead, ESCAPE_SIZE, &character))
-        found = strstr(found + 1, lead);
-    return found;
-}
-
-static void replace_leads(char *text, const char *lead, char letter)
-{
-    const char *end = text + strlen(text);
-    while ((text = find_pair(text, end, lead)))
-        text[1] = text[HALF_SIZE + 1] = letter;
-}
-
-bool covey_has_surrogate_pair(const char *text)
-{
-    return find_pair(text, text + strlen(text), "\\u");
-}
-
-void covey_mask_surrogate_pairs(char *text)
-{
-    replace_leads(text, "\\u", '0');
-}
-
-size_t covey_unmask_surrogate_pairs(char *scalar, size_t length, bool has_escapes)
-{
-    if (!has_escapes) {
-        replace_leads(scalar, "\\0", 'u');
-        return length;
-    }
-    char *kept = scalar;
-    for (const char *next = scalar, *end = scalar + length; next < end;) {
-        uint32_t character;
-        if (read_pair(next, end, "", 1, &character)) {
-            kept = covey_utf8_put(kept, character);
-            next += (size_t)2 * (1 + DIGITS);
-        } else {
-            *kept++ = *next++;
-        }
-    }
-    *kept = '\0';
-    return (size_t)(kept - scalar);
+    covey_source source = {.name = location.origin, .text = text, .end = text + strlen(text)};
+    return parse(reader, &source, &location);
 }

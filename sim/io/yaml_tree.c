@@ -1,3 +1,4 @@
+/* Creates, searches and describes the nodes of a YAML tree. */
 #include "sim/io/yaml_tree.h"
 
 #include <string.h>
@@ -60,14 +61,14 @@ bool covey_node_is_null(const covey_node *node)
 
 covey_short_string covey_node_describe(const covey_node *node)
 {
-    covey_short_string phrase = {0};
+    covey_short_string text = {0};
     if (node->kind == COVEY_LIST)
-        covey_short_string_add(&phrase, "a list of %zu", node->count);
+        covey_short_string_add(&text, "a list of %zu", node->count);
     else if (node->kind == COVEY_MAPPING)
-        covey_short_string_add(&phrase, "a mapping of %zu", node->count);
+        covey_short_string_add(&text, "a mapping of %zu", node->count);
     else if (covey_node_is_blank(node))
-        covey_short_string_add(&phrase, "empty");
+        covey_short_string_add(&text, "empty");
     else
-        phrase = covey_quote(node->text);
-    return phrase;
+        text = covey_quote(node->text);
+    return text;
 }

@@ -1,16 +1,16 @@
-/* A scenario as it was written: scalars, lists and mappings, each knowing where it stood.
+/* A YAML document as a tree of scalars, lists and mappings, each with its location in the file.
  *
- * No node has two parents, so changing one place never changes another. */
+ * No node has two parents, so changing one part of a tree never changes another. */
 #ifndef COVEY_SIM_IO_YAML_TREE_H
 #define COVEY_SIM_IO_YAML_TREE_H
 
 #include "sim/io/diagnostics.h"
 
-#define COVEY_MAX_NODES 1000000 /* with every alias written out */
+#define COVEY_MAX_NODES 1000000 /* after aliases have been expanded */
 #define COVEY_MAX_DEPTH 32
 #define COVEY_MAX_ENTRIES 1000 /* in one mapping */
 
-/* Starts a top-level key that only holds anchors. */
+/* A top-level key with this prefix is ignored, so that it can hold anchors. */
 #define COVEY_EXTENSION_PREFIX "x-"
 
 typedef enum covey_node_kind {
@@ -23,9 +23,9 @@ typedef struct covey_node {
     covey_node_kind kind;
     bool quoted;
     bool anchored;
-    bool implied; /* a mapping that nobody wrote, but that an override's path runs through */
+    bool implied; /* a mapping that was created only for an override's path */
     covey_location mark;
-    const char *text; /* a scalar's; "" otherwise */
+    const char *text; /* "" unless it is a scalar */
     const char *key;  /* its name in the mapping that holds it */
     covey_location key_mark;
     struct covey_node *first, *last, *next;
@@ -33,20 +33,21 @@ typedef struct covey_node {
 } covey_node;
 
 covey_node *covey_node_new(covey_reader *reader, covey_node_kind kind, covey_location mark);
-/* Adds a child at the end. For a mapping, the child already has its key. */
+/* Adds a child at the end. A child of a mapping must already have its key. */
 bool covey_node_append(covey_reader *reader, covey_node *parent, covey_node *child);
-/* Gives `node` the contents of `value`, and leaves it its key and its place. */
+/* Replaces the contents of `node` with those of `value`. It keeps its key and its place in its
+ * parent. */
 void covey_node_assign(covey_node *node, const covey_node *value);
 
-/* NULL if there is no such key, or `mapping` is NULL or something else. */
+/* Returns NULL if there is no such key, or if `mapping` is NULL or is not a mapping. */
 covey_node *covey_node_find(const covey_node *mapping, const char *key);
 
-/* Nothing at all was written. */
+/* True if nothing at all was written for the value. */
 bool covey_node_is_blank(const covey_node *node);
-/* `null` or `~`. */
+/* True for `null` and `~`. */
 bool covey_node_is_null(const covey_node *node);
 
-/* For a message: a scalar's text, or "a list of 3" and the like. */
+/* Describes a node for a message, by a scalar's text or by words such as "a list of 3". */
 covey_short_string covey_node_describe(const covey_node *node);
 
 #endif

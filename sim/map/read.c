@@ -141,3 +141,17 @@ covey_status covey_map_read(covey_map **map, const char *name, const unsigned ch
     covey_read_arena_clear(&store);
     return *map ? COVEY_OK : covey_error_set(error, failure.status, "%s", failure.message);
 }
+
+bool covey_read_map_side(covey_lines *lines, covey_string_view word, const char *what,
+                         uint32_t *side)
+{
+    if (!covey_view_to_whole(word, side) || !*side)
+        return COVEY_REFUSE_AT(lines, word.text,
+                               "the %s must be a whole number from 1 to %d, not %s", what,
+                               COVEY_MAX_MAP_SIDE, covey_view_quote(word).text);
+    if (*side > COVEY_MAX_MAP_SIDE)
+        return COVEY_REFUSE_AT(lines, word.text,
+                               "a %s of %s makes the map too large; the limit is %d cells a side",
+                               what, covey_view_quote(word).text, COVEY_MAX_MAP_SIDE);
+    return true;
+}

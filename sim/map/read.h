@@ -96,6 +96,10 @@ static inline bool covey_map_grid_allocate(covey_reader *reader, covey_map_grid 
     return grid->cells || covey_reader_out_of_memory(reader);
 }
 
+/* Reads a map's width or height, and refuses one that no map can have. `what` says which it is. */
+bool covey_read_map_side(covey_lines *lines, covey_string_view word, const char *what,
+                         uint32_t *side);
+
 /* One Moving AI map, from its header to its last row. Patch files hold many. */
 bool covey_moving_ai_read_block(covey_lines *lines, covey_map_grid *grid);
 

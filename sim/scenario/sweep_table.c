@@ -156,8 +156,8 @@ static bool read_header(covey_cases *cases, covey_csv *csv, covey_reader *reader
         covey_csv_init_classified(csv, reader, source, covey_judge_case, &header);
     else if (!find_results(csv, reader, source, &header))
         return false;
-    if (header.strange.text)
-        return refuse_heading(csv, header.strange);
+    if (header.unknown.text)
+        return refuse_heading(csv, header.unknown);
     if (header.count == 0 || header.count > COVEY_MAX_WANTED_COLUMNS)
         return COVEY_REFUSE(reader, covey_source_location(source, source->text),
                             "a table of cases begins with a line of 1 to %d keys, such as "
