@@ -13,9 +13,7 @@
 
 static double speed_limit(const covey_world *world)
 {
-    covey_scenario now = world->scenario;
-    now.dt = covey_flocking_options_now(world->flocking)->dt;
-    return covey_speed_limit(&now);
+    return covey_speed_limit(&world->scenario, covey_flocking_options_now(world->flocking)->dt);
 }
 
 static covey_status take_velocity(covey_world *world, const double *velocity, covey_boid3 *boid)

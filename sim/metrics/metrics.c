@@ -1,274 +1,170 @@
-/* Measuring: finds which passes the wanted metrics need, makes each once, and reads them off. */
+/* The tables of metrics, the list that a scenario gets from them, and the simpler passes.
+ *
+ * To add a metric, give it a member of covey_group_metrics and a row in a table below. If no
+ * existing pass can work it out, add one, and call it from run_passes. */
 #include "sim/metrics/metrics.h"
 
 #include <string.h>
 
 #include "runtime/base/os_locale.h"
-#include "sim/io/diagnostics.h"
 #include "sim/metrics/gauges.h"
-#include "sim/world/world.h"
+#include "sim/metrics/motion.h"
+#include "sim/metrics/spacing.h"
 
-const char *covey_world_metric_name(const covey_world *world, size_t index)
-{
-    const covey_metrics *metrics = &world->scenario.metrics;
-    return index < metrics->count ? metrics->list[index].name : NULL;
-}
+/* ---- The metrics of boids ---- */
 
-size_t covey_world_usual_metrics(const covey_world *world)
-{
-    return world->scenario.metrics.usual_count;
-}
-
-const char *covey_world_gate(const covey_world *world, size_t index, double ends[4])
-{
-    if (index >= world->scenario.gate_count)
-        return NULL;
-    const covey_gate *gate = &world->scenario.gates[index];
-    if (ends)
-        memcpy(ends, gate->ends, sizeof gate->ends);
-    return gate->name;
-}
-
-covey_status covey_world_find_metric(const covey_world *world, const char *metric, size_t *index,
-                                     covey_error *error)
-{
-    if (!world || !metric || !index)
-        return covey_error_set(
-            error, COVEY_ERROR_ARGUMENT,
-            "finding a metric needs a world, its name, and a place for its index");
-    covey_short_string remedy;
-    if (covey_find_metric(&world->scenario.metrics, metric, index, &remedy))
-        return COVEY_OK;
-    return covey_error_set(error, COVEY_ERROR_ARGUMENT, "there is no metric %s; %s",
-                           covey_quote(metric).text, remedy.text);
-}
-
-static void find_fates(const covey_world *world, covey_metric_scope *scopes)
-{
-    covey_group_metrics *all = &scopes[world->scenario.group_count].found;
-    for (uint32_t group = 0; group < world->scenario.group_count; group++) {
-        covey_group_metrics *found = &scopes[group].found;
-        found->arrived =
-            (double)covey_counters_outcome(world->flocking, group, COVEY_OUTCOME_ARRIVED);
-        found->caught =
-            (double)covey_counters_outcome(world->flocking, group, COVEY_OUTCOME_CAUGHT);
-        all->caught += found->caught;
-    }
-    all->arrived = (double)covey_flocking_arrived(world->flocking);
-}
-
-static void find_unreachable(const covey_world *world, covey_metric_scope *scopes)
-{
-    const uint32_t groups = world->scenario.group_count, axes = covey_world_dimensions(world);
-    for (covey_span span = {0};
-         covey_runtime_view(world->runtime, covey_world_boids(world), &span);) {
-        for (uint32_t i = 0; i < span.count; i++) {
-            const covey_boid3 boid = covey_boid_at(span.records, i, axes);
-            if ((boid.route & COVEY_ROUTE_UNREACHABLE) && boid.group < groups) {
-                scopes[boid.group].found.unreachable++;
-                scopes[groups].found.unreachable++;
-            }
-        }
-    }
-}
-
-static bool make_passes(const covey_world *world, covey_metric_scope *scopes, uint32_t wanted)
-{
-    scopes[world->scenario.group_count].found.boids =
-        (double)covey_runtime_population(world->runtime, covey_world_boids(world));
-    if (wanted & (COVEY_PASS_HEADINGS | COVEY_PASS_CENTRES))
-        covey_measure_motion(world, scopes, wanted);
-    if (wanted & COVEY_PASS_AGES)
-        covey_measure_ages(world, scopes);
-    if ((wanted & COVEY_PASS_UNREACHABLE) && world->scenario.map)
-        find_unreachable(world, scopes);
-    if (wanted & COVEY_PASS_COUNTERS)
-        find_fates(world, scopes);
-    return !(wanted & (COVEY_PASS_NEAREST | COVEY_PASS_CLUSTERS)) ||
-           covey_measure_spacing(world, scopes);
-}
-
-typedef struct measurement {
-    const covey_world *world;
-    const size_t *indexes;
-    size_t count;
-    double *values;
-} measurement;
-
-static const covey_metric *metric_at(const measurement *asked, size_t place)
-{
-    return &asked->world->scenario.metrics.list[asked->indexes ? asked->indexes[place] : place];
-}
-
-static covey_status measure(void *task, covey_error *error)
-{
-    const measurement *asked = task;
-    const covey_scenario *scenario = &asked->world->scenario;
-    covey_metric_scope *scopes = scenario->metrics.scopes;
-    memset(scopes, 0, (scenario->group_count + 1) * sizeof *scopes);
-    uint32_t wanted = 0;
-    for (size_t i = 0; i < asked->count; i++) {
-        const covey_metric *metric = metric_at(asked, i);
-        scopes[metric->scope].passes |= metric->passes;
-        wanted |= metric->passes;
-    }
-    if (!make_passes(asked->world, scopes, wanted))
-        return covey_error_set(error, COVEY_ERROR_MEMORY,
-                               "out of memory while searching for the boids' neighbours");
-    for (size_t i = 0; i < asked->count; i++)
-        asked->values[i] = metric_at(asked, i)->read(asked->world, metric_at(asked, i));
-    return COVEY_OK;
-}
-
-covey_status covey_world_measure_many(const covey_world *world, const size_t *indexes, size_t count,
-                                      double *values, covey_error *error)
-{
-    if (!world || (count && !values))
-        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
-                               "measuring needs a world, and a place for values");
-    for (size_t i = 0; i < count; i++) {
-        size_t index = indexes ? indexes[i] : i;
-        if (index >= world->scenario.metrics.count)
-            return covey_error_set(error, COVEY_ERROR_ARGUMENT,
-                                   "there is no metric %zu; this world has %zu, counted from 0",
-                                   index, world->scenario.metrics.count);
-        values[i] = 0;
-    }
-    return covey_with_c_locale(measure, &(measurement){world, indexes, count, values}, error);
-}
-
-covey_status covey_world_measure(const covey_world *world, const char *metric, double *value,
-                                 covey_error *error)
-{
-    if (!metric || !value)
-        return covey_error_set(error, COVEY_ERROR_ARGUMENT,
-                               "measuring needs a metric's name, and a place for its value");
-    *value = 0;
-    size_t index = 0;
-    covey_status status = covey_world_find_metric(world, metric, &index, error);
-    return status == COVEY_OK ? covey_world_measure_many(world, &index, 1, value, error) : status;
-}
-
-/* Which metrics a scenario has, and in what order. */
-
-typedef struct quantity {
+typedef struct boid_metric {
     const char *name;
-    size_t offset;
+    size_t offset; /* in covey_group_metrics */
     uint32_t passes;
-    int axis; /* a world must have it */
-} quantity;
+    int axis; /* a world that lacks this axis lacks the metric */
+} boid_metric;
 
-#define FINDING(member) offsetof(covey_group_metrics, member)
+#define VALUE(member) offsetof(covey_group_metrics, member)
+#define TABLE(table) (table), COVEY_COUNT(table)
 
 /* These are the columns of a metrics file, so a new one goes at the end of its table. */
-static const quantity standard[] = {
-    {"boids", FINDING(boids), COVEY_PASS_POPULATION, 0},
-    {"polarisation", FINDING(polarisation), COVEY_PASS_HEADINGS, 0},
-    {"angular_momentum", FINDING(angular_momentum), COVEY_PASS_CENTRES | COVEY_PASS_SPIN, 0},
-    {"mean_speed", FINDING(mean_speed), COVEY_PASS_HEADINGS, 0},
-    {"cache_age", FINDING(cache_age), COVEY_PASS_AGES, 0},
-    {"arrived", FINDING(arrived), COVEY_PASS_COUNTERS, 0},
-    {"caught", FINDING(caught), COVEY_PASS_COUNTERS, 0},
+static const boid_metric standard[] = {
+    {"boids", VALUE(boids), COVEY_PASS_POPULATION, 0},
+    {"polarisation", VALUE(polarisation), COVEY_PASS_HEADINGS, 0},
+    {"angular_momentum", VALUE(angular_momentum), COVEY_PASS_CENTRES | COVEY_PASS_SPIN, 0},
+    {"mean_speed", VALUE(mean_speed), COVEY_PASS_HEADINGS, 0},
+    {"cache_age", VALUE(cache_age), COVEY_PASS_AGES, 0},
+    {"arrived", VALUE(arrived), COVEY_PASS_COUNTERS, 0},
+    {"caught", VALUE(caught), COVEY_PASS_COUNTERS, 0},
 };
 _Static_assert(COVEY_COUNT(standard) == COVEY_STANDARD_METRICS, "the public header counts them");
 
-static const quantity by_axis[] = {
-    {"centre_x", FINDING(centre[0]), COVEY_PASS_CENTRES, 0},
-    {"centre_y", FINDING(centre[1]), COVEY_PASS_CENTRES, 1},
-    {"centre_z", FINDING(centre[2]), COVEY_PASS_CENTRES, 2},
-    {"heading_x", FINDING(heading[0]), COVEY_PASS_HEADINGS, 0},
-    {"heading_y", FINDING(heading[1]), COVEY_PASS_HEADINGS, 1},
-    {"heading_z", FINDING(heading[2]), COVEY_PASS_HEADINGS, 2},
+static const boid_metric by_axis[] = {
+    {"centre_x", VALUE(centre[0]), COVEY_PASS_CENTRES, 0},
+    {"centre_y", VALUE(centre[1]), COVEY_PASS_CENTRES, 1},
+    {"centre_z", VALUE(centre[2]), COVEY_PASS_CENTRES, 2},
+    {"heading_x", VALUE(heading[0]), COVEY_PASS_HEADINGS, 0},
+    {"heading_y", VALUE(heading[1]), COVEY_PASS_HEADINGS, 1},
+    {"heading_z", VALUE(heading[2]), COVEY_PASS_HEADINGS, 2},
 };
 
-static const quantity costly[] = {
-    {"nearest_distance", FINDING(nearest_distance), COVEY_PASS_NEAREST, 0},
-    {"clusters", FINDING(clusters), COVEY_PASS_CLUSTERS, 0},
-    {"unreachable", FINDING(unreachable), COVEY_PASS_UNREACHABLE, 0},
+static const boid_metric costly[] = {
+    {"nearest_distance", VALUE(nearest_distance), COVEY_PASS_NEAREST, 0},
+    {"clusters", VALUE(clusters), COVEY_PASS_CLUSTERS, 0},
+    {"unreachable", VALUE(unreachable), COVEY_PASS_UNREACHABLE, 0},
 };
 
-/* ---- Reading one ---- */
+/* ---- Listing a scenario's metrics ---- */
 
-static double read_finding(const covey_world *world, const covey_metric *metric)
-{
-    const covey_group_metrics *found = &world->scenario.metrics.scopes[metric->scope].found;
-    return *(const double *)((const char *)found + metric->which);
-}
+typedef enum metric_source {
+    FROM_PASSES, /* `which` is an offset in covey_group_metrics */
+    FROM_GATE,   /* `which` is the gate's index */
+    FROM_ROLE    /* `which` is the role's index */
+} metric_source;
 
-static double read_gate(const covey_world *world, const covey_metric *metric)
-{
-    return (double)covey_runtime_scored(world->runtime, world->scenario.gates[metric->which].score);
-}
+typedef struct covey_metric {
+    const char *name;
+    metric_source source;
+    size_t which;
+    uint32_t scope, passes;
+    const covey_gauge *gauge; /* of a role; NULL for the count of its actors */
+} covey_metric;
 
-static double read_gauge(const covey_world *world, const covey_metric *metric)
-{
-    return covey_gauge_measure(world, metric->which);
-}
-
-/* ---- Listing them ---- */
-
-typedef struct listing {
+typedef struct list_builder {
+    covey_metrics *metrics;
+    const covey_scenario *scenario;
     covey_reader *reader;
-    covey_scenario *scenario;
     bool failed;
-} listing;
+} list_builder;
 
-/* `owner` is NULL for a metric of the whole world. */
-static void add(listing *listing, const char *owner, covey_metric metric)
+/* The metric is called OWNER.NAME, or with a NULL `owner` just NAME. */
+static void add(list_builder *builder, const char *owner, covey_metric metric)
 {
-    covey_metrics *metrics = &listing->scenario->metrics;
     if (owner)
-        metric.name = covey_reader_format(listing->reader, "%s.%s", owner, metric.name);
-    listing->failed |= !metric.name;
-    metrics->list[metrics->count++] = metric;
+        metric.name = covey_reader_format(builder->reader, "%s.%s", owner, metric.name);
+    builder->failed |= !metric.name;
+    builder->metrics->list[builder->metrics->count++] = metric;
 }
 
-static void add_table(listing *listing, uint32_t scope, const quantity *table, size_t count)
+static void add_table(list_builder *builder, uint32_t scope, const boid_metric *table, size_t count)
 {
-    const covey_scenario *scenario = listing->scenario;
+    const covey_scenario *scenario = builder->scenario;
     const char *owner = scope < scenario->group_count ? scenario->groups[scope].name : NULL;
-    for (const quantity *next = table; next < table + count; next++) {
+    for (const boid_metric *row = table; row < table + count; row++) {
         /* The runtime knows how many boids there are, but not how many in each group. */
         uint32_t passes =
-            owner && next->passes == COVEY_PASS_POPULATION ? COVEY_PASS_HEADINGS : next->passes;
-        if (next->axis < scenario->space.axes)
-            add(listing, owner,
-                (covey_metric){next->name, read_finding, next->offset, scope, passes});
+            owner && row->passes == COVEY_PASS_POPULATION ? COVEY_PASS_HEADINGS : row->passes;
+        if (row->axis < scenario->space.axes)
+            add(builder, owner,
+                (covey_metric){row->name, FROM_PASSES, row->offset, scope, .passes = passes});
     }
 }
 
-#define TABLE(table) (table), COVEY_COUNT(table)
+static void add_role(list_builder *builder, size_t index)
+{
+    const covey_role_entry *role = &builder->scenario->roles->entries[index];
+    const covey_offer *offer = &role->checked_offer->offer;
+    add(builder, role->name, (covey_metric){COVEY_COUNT_GAUGE, FROM_ROLE, .which = index});
+    for (size_t i = 0; i < offer->gauge_count; i++)
+        add(builder, role->name,
+            (covey_metric){offer->gauges[i].name, FROM_ROLE, index, .gauge = &offer->gauges[i]});
+}
 
-bool covey_list_metrics(covey_reader *reader, covey_scenario *scenario)
+static bool list_metrics(covey_metrics *metrics, const covey_scenario *scenario,
+                         covey_reader *reader)
 {
     const uint32_t all = scenario->group_count;
-    const size_t each = COVEY_COUNT(standard) + COVEY_COUNT(by_axis) + COVEY_COUNT(costly);
-    size_t most = (all + 1) * each + scenario->gate_count + covey_gauge_count(scenario);
-    covey_metrics *metrics = &scenario->metrics;
+    const size_t per_scope = COVEY_COUNT(standard) + COVEY_COUNT(by_axis) + COVEY_COUNT(costly);
+    size_t most = (all + 1) * per_scope + scenario->gate_count;
+    for (size_t i = 0; i < scenario->roles->entry_count; i++)
+        most += 1 + scenario->roles->entries[i].checked_offer->offer.gauge_count;
     metrics->list = covey_reader_alloc(reader, most * sizeof *metrics->list);
     metrics->scopes = covey_reader_alloc(reader, (all + 1) * sizeof *metrics->scopes);
     if (!metrics->list || !metrics->scopes)
         return false;
 
-    listing listing = {reader, scenario, false};
-    add_table(&listing, all, TABLE(standard));
+    list_builder builder = {metrics, scenario, reader, false};
+    add_table(&builder, all, TABLE(standard));
     for (size_t i = 0; i < scenario->gate_count; i++)
-        add(&listing, scenario->gates[i].name, (covey_metric){"crossed", read_gate, i, all, 0});
-    for (size_t i = 0; i < covey_gauge_count(scenario); i++)
-        add(&listing, NULL, (covey_metric){covey_gauge_name(scenario, i), read_gauge, i, all, 0});
+        add(&builder, scenario->gates[i].name, (covey_metric){"crossed", FROM_GATE, .which = i});
+    for (size_t i = 0; i < scenario->roles->entry_count; i++)
+        add_role(&builder, i);
     for (uint32_t group = 0; group < all; group++) {
-        add_table(&listing, group, TABLE(standard));
-        add_table(&listing, group, TABLE(by_axis));
+        add_table(&builder, group, TABLE(standard));
+        add_table(&builder, group, TABLE(by_axis));
     }
     metrics->usual_count = metrics->count;
-    add_table(&listing, all, TABLE(costly));
+    add_table(&builder, all, TABLE(costly));
     for (uint32_t group = 0; group < all; group++)
-        add_table(&listing, group, TABLE(costly));
-    return !listing.failed;
+        add_table(&builder, group, TABLE(costly));
+    return !builder.failed;
 }
 
-bool covey_find_metric(const covey_metrics *metrics, const char *name, size_t *index,
-                       covey_short_string *remedy)
+static bool find_stop_metric(covey_metrics *metrics, const covey_scenario *scenario,
+                             covey_reader *reader)
+{
+    const char *name = scenario->stop.name;
+    covey_short_string remedy;
+    if (!name || covey_metrics_find(metrics, name, &metrics->stop_metric, &remedy))
+        return true;
+    const covey_node *node = covey_given(covey_given(scenario->root, "stop_when"), "metric");
+    return COVEY_REFUSE(reader, node->mark, "there is no metric %s; %s", covey_quote(name).text,
+                        remedy.text);
+}
+
+covey_status covey_metrics_init(covey_metrics *metrics, const covey_scenario *scenario,
+                                covey_read_arena *arena, covey_error *error)
+{
+    covey_error cause = {0};
+    covey_reader reader = {.store = arena, .error = &cause};
+    if (list_metrics(metrics, scenario, &reader) && find_stop_metric(metrics, scenario, &reader))
+        return COVEY_OK;
+    return covey_error_set(error, cause.status, "%s", cause.message);
+}
+
+const char *covey_metrics_name(const covey_metrics *metrics, size_t index)
+{
+    return index < metrics->count ? metrics->list[index].name : NULL;
+}
+
+bool covey_metrics_find(const covey_metrics *metrics, const char *name, size_t *index,
+                        covey_short_string *remedy)
 {
     for (*index = 0; *index < metrics->count; ++*index)
         if (strcmp(metrics->list[*index].name, name) == 0)
@@ -281,21 +177,51 @@ bool covey_find_metric(const covey_metrics *metrics, const char *name, size_t *i
     return false;
 }
 
-/* How far the flock's cache lags behind the boids. */
+/* ---- Passes ---- */
 
-static void settle(covey_metric_scope *scope)
+static void read_counters(const covey_metric_input *input, covey_metric_scope *scopes)
+{
+    covey_group_metrics *all = &scopes[input->scenario->group_count].found;
+    for (uint32_t group = 0; group < input->scenario->group_count; group++) {
+        covey_group_metrics *found = &scopes[group].found;
+        found->arrived =
+            (double)covey_counters_outcome(input->flocking, group, COVEY_OUTCOME_ARRIVED);
+        found->caught =
+            (double)covey_counters_outcome(input->flocking, group, COVEY_OUTCOME_CAUGHT);
+        all->caught += found->caught;
+    }
+    all->arrived = (double)covey_flocking_arrived(input->flocking);
+}
+
+static void count_unreachable(const covey_metric_input *input, covey_metric_scope *scopes)
+{
+    const uint32_t groups = input->scenario->group_count,
+                   axes = (uint32_t)input->scenario->space.axes;
+    for (covey_span span = {0}; covey_runtime_view(input->runtime, input->boids, &span);) {
+        for (uint32_t i = 0; i < span.count; i++) {
+            const covey_boid3 boid = covey_boid_at(span.records, i, axes);
+            if ((boid.route & COVEY_ROUTE_UNREACHABLE) && boid.group < groups) {
+                scopes[boid.group].found.unreachable++;
+                scopes[groups].found.unreachable++;
+            }
+        }
+    }
+}
+
+static void finish_age(covey_metric_scope *scope)
 {
     if (scope->entries)
         scope->found.cache_age = (double)scope->ages / (double)scope->entries;
 }
 
-void covey_measure_ages(const covey_world *world, covey_metric_scope *scopes)
+/* A cache entry's age is how many ticks the flock's view of that boid lags behind. */
+static void measure_ages(const covey_metric_input *input, covey_metric_scope *scopes)
 {
-    const uint32_t groups = world->scenario.group_count, axes = covey_world_dimensions(world);
+    const uint32_t groups = input->scenario->group_count,
+                   axes = (uint32_t)input->scenario->space.axes;
     /* Entries keep the low 32 bits of their tick, and the difference wraps with them. */
-    uint32_t now = (uint32_t)covey_world_tick(world);
-    for (covey_span span = {0};
-         covey_runtime_view(world->runtime, covey_world_flock(world), &span);) {
+    uint32_t now = (uint32_t)covey_runtime_tick(input->runtime);
+    for (covey_span span = {0}; covey_runtime_view(input->runtime, input->flock, &span);) {
         for (uint32_t i = 0; i < span.count;) {
             uint32_t group = covey_sighting_at(span.records, i, axes).group, first = i;
             uint64_t ages = 0;
@@ -307,9 +233,59 @@ void covey_measure_ages(const covey_world *world, covey_metric_scope *scopes)
         }
     }
     for (uint32_t group = 0; group < groups; group++) {
-        settle(&scopes[group]);
+        finish_age(&scopes[group]);
         scopes[groups].ages += scopes[group].ages;
         scopes[groups].entries += scopes[group].entries;
     }
-    settle(&scopes[groups]);
+    finish_age(&scopes[groups]);
+}
+
+/* `wanted` has the passes of all the scopes together. */
+static bool run_passes(const covey_metric_input *input, covey_metric_scope *scopes, uint32_t wanted)
+{
+    scopes[input->scenario->group_count].found.boids =
+        (double)covey_runtime_population(input->runtime, input->boids);
+    if (wanted & (COVEY_PASS_HEADINGS | COVEY_PASS_CENTRES))
+        covey_measure_motion(input, scopes, wanted);
+    if (wanted & COVEY_PASS_AGES)
+        measure_ages(input, scopes);
+    if ((wanted & COVEY_PASS_UNREACHABLE) && input->scenario->map)
+        count_unreachable(input, scopes);
+    if (wanted & COVEY_PASS_COUNTERS)
+        read_counters(input, scopes);
+    return !(wanted & (COVEY_PASS_NEAREST | COVEY_PASS_CLUSTERS)) ||
+           covey_measure_spacing(input, scopes);
+}
+
+/* ---- Measuring ---- */
+
+static double value_of(const covey_metric *metric, const covey_metric_input *input,
+                       const covey_metric_scope *scopes)
+{
+    if (metric->source == FROM_PASSES)
+        return *(const double *)((const char *)&scopes[metric->scope].found + metric->which);
+    if (metric->source == FROM_GATE)
+        return (double)covey_runtime_scored(input->runtime,
+                                            input->scenario->gates[metric->which].score);
+    covey_id kind = input->roles->list[metric->which].role.kind;
+    return metric->gauge ? covey_gauge_measure(input->runtime, kind, metric->gauge)
+                         : (double)covey_runtime_population(input->runtime, kind);
+}
+
+bool covey_metrics_measure(const covey_metrics *metrics, const covey_metric_input *input,
+                           const size_t *indexes, size_t count, double *values)
+{
+    covey_metric_scope *scopes = metrics->scopes;
+    memset(scopes, 0, (input->scenario->group_count + 1) * sizeof *scopes);
+    uint32_t wanted = 0;
+    for (size_t i = 0; i < count; i++) {
+        const covey_metric *metric = &metrics->list[indexes ? indexes[i] : i];
+        scopes[metric->scope].passes |= metric->passes;
+        wanted |= metric->passes;
+    }
+    if (!run_passes(input, scopes, wanted))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        values[i] = value_of(&metrics->list[indexes ? indexes[i] : i], input, scopes);
+    return true;
 }

@@ -1,25 +1,25 @@
-/* The list of a scenario's metrics, and what the passes over its world find for them.
+/* A world's metrics: which there are, and how they are measured.
+ *
+ * A *pass* goes once over the boids and works out several related values, such as the polarisation
+ * and the mean speed. A *scope* is what those values are about: one group, or all the boids. Each
+ * metric names its scope and the passes that it needs, so measuring many makes each pass once.
  *
  * The passes add in id order and use only correctly rounded operations, so every machine gets the
  * same bits. */
 #ifndef COVEY_SIM_METRICS_METRICS_H
 #define COVEY_SIM_METRICS_METRICS_H
 
-#include <covey/covey.h>
+#include "sim/plugin/spawn.h"
 
-#include "actors/space.h"
-#include "sim/io/diagnostics.h"
-
-/* What is known of one group, or of all the boids. */
+/* The values of one scope. Each is a metric, which a table in metrics.c names. */
 typedef struct covey_group_metrics {
     double boids, polarisation, mean_speed, heading[COVEY_MAX_AXES];
     double centre[COVEY_MAX_AXES];
     double angular_momentum, cache_age, arrived, caught, nearest_distance, clusters, unreachable;
 } covey_group_metrics;
 
-/* The passes that fill them in. */
 enum {
-    COVEY_PASS_POPULATION = 1 << 0, /* `boids`, for all the boids only */
+    COVEY_PASS_POPULATION = 1 << 0, /* `boids`, but only for the scope of all the boids */
     COVEY_PASS_HEADINGS = 1 << 1,
     COVEY_PASS_CENTRES = 1 << 2,
     COVEY_PASS_SPIN = 1 << 3,
@@ -30,47 +30,49 @@ enum {
     COVEY_PASS_UNREACHABLE = 1 << 8
 };
 
-/* Starts as zeros, at each measuring. */
+/* Working space, which is zeroed before each measurement. An array of these has one for each group,
+ * and then one for all the boids. */
 typedef struct covey_metric_scope {
-    uint32_t passes; /* those that are wanted of it */
+    uint32_t passes; /* those that this scope's metrics need */
     covey_group_metrics found;
-    /* Sums that the passes keep on their way. */
+    /* Running sums, from which the passes work out `found`. */
     double headings[COVEY_MAX_AXES], speeds, spins[COVEY_MAX_AXES];
-    double places[COVEY_MAX_AXES][2];
+    double positions[COVEY_MAX_AXES][2];
     uint64_t ages, entries;
 } covey_metric_scope;
 
-typedef struct covey_metric covey_metric;
-struct covey_metric {
-    const char *name;
-    /* Reads it, after the passes. */
-    double (*read)(const covey_world *world, const covey_metric *metric);
-    size_t which; /* the offset of its finding, or the number of its gate or gauge */
-    uint32_t scope, passes;
-};
-
+/* Starts as zeros. */
 typedef struct covey_metrics {
-    covey_metric *list;
-    size_t count, usual_count;
-    /* Working space: one for each group, and last one for all the boids. */
+    struct covey_metric *list;
+    size_t count;
+    size_t usual_count; /* how many come before the costly ones */
+    size_t stop_metric; /* the one that the scenario's `stop_when` names, if it has that */
     covey_metric_scope *scopes;
 } covey_metrics;
 
-struct covey_scenario;
+/* The parts of a world that measuring reads. */
+typedef struct covey_metric_input {
+    const covey_scenario *scenario;
+    const covey_runtime *runtime;
+    const covey_params *flocking;
+    const covey_live_roles *roles;
+    const covey_allocator *allocator;
+    covey_id boids, flock;
+} covey_metric_input;
 
-/* catalogue.c: fills in the scenario's `metrics`, once all its keys are read. */
-bool covey_list_metrics(covey_reader *reader, struct covey_scenario *scenario);
-/* False if there is none of that name, with what to say about it in `remedy`. */
-bool covey_find_metric(const covey_metrics *metrics, const char *name, size_t *index,
-                       covey_short_string *remedy);
+/* Lists a scenario's metrics in `arena`. It fails if `stop_when` names none of them. */
+covey_status covey_metrics_init(covey_metrics *metrics, const covey_scenario *scenario,
+                                covey_read_arena *arena, covey_error *error);
 
-/* Each of these does the wanted ones of its passes. `wanted` has every subject's together. */
+/* NULL after the last. */
+const char *covey_metrics_name(const covey_metrics *metrics, size_t index);
+/* Returns false if there is none of that name, and then suggests others in `remedy`. */
+bool covey_metrics_find(const covey_metrics *metrics, const char *name, size_t *index,
+                        covey_short_string *remedy);
 
-/* motion.c */
-void covey_measure_motion(const covey_world *world, covey_metric_scope *scopes, uint32_t wanted);
-/* staleness.c */
-void covey_measure_ages(const covey_world *world, covey_metric_scope *scopes);
-/* spacing.c. False if there is no memory. */
-bool covey_measure_spacing(const covey_world *world, covey_metric_scope *scopes);
+/* Measures the metrics at `indexes`, or with NULL the first `count`. False if there is no memory.
+ */
+bool covey_metrics_measure(const covey_metrics *metrics, const covey_metric_input *input,
+                           const size_t *indexes, size_t count, double *values);
 
 #endif

@@ -7,8 +7,6 @@
 #include <string.h>
 
 #include "actors/angle.h"
-#include "sim/metrics/metrics.h"
-#include "sim/world/world.h"
 
 #define QUARTER_TURN 1.5707963267948966
 /* A circular mean shorter than this is rounding error, and points nowhere. */
@@ -97,7 +95,7 @@ static void add_places(covey_metric_scope *scope, const covey_boid_columns *batc
                        const covey_space *space, int axes)
 {
     for (int axis = 0; axis < axes; axis++) {
-        double *sums = scope->places[axis];
+        double *sums = scope->positions[axis];
         if (space->edges == COVEY_WRAP) {
             column cosines, sines;
             go_round(batch->position[axis], space->size[axis], batch->count, cosines, sines);
@@ -134,7 +132,7 @@ static void settle(covey_metric_scope *scope, const covey_space *space, int axes
     found->mean_speed = scope->speeds / found->boids;
     for (int axis = 0; axis < axes; axis++) {
         found->heading[axis] = scope->headings[axis] / found->boids;
-        found->centre[axis] = centre_of(scope->places[axis], found->boids, space, axis);
+        found->centre[axis] = centre_of(scope->positions[axis], found->boids, space, axis);
     }
 }
 
@@ -144,8 +142,8 @@ static void merge(covey_metric_scope *all, const covey_metric_scope *group)
     all->speeds += group->speeds;
     for (int axis = 0; axis < COVEY_MAX_AXES; axis++) {
         all->headings[axis] += group->headings[axis];
-        all->places[axis][0] += group->places[axis][0];
-        all->places[axis][1] += group->places[axis][1];
+        all->positions[axis][0] += group->positions[axis][0];
+        all->positions[axis][1] += group->positions[axis][1];
     }
 }
 
@@ -175,13 +173,13 @@ static void add_spins(covey_metric_scope *scope, const covey_boid_columns *batch
     }
 }
 
-static void find_spins(const covey_world *world, covey_metric_scope *scopes, int axes)
+static void find_spins(const covey_metric_input *input, covey_metric_scope *scopes, int axes)
 {
-    const covey_scenario *scenario = &world->scenario;
+    const covey_scenario *scenario = input->scenario;
     covey_metric_scope *all = &scopes[scenario->group_count];
     covey_boid_columns batch;
     memset(&batch.cursor, 0, sizeof batch.cursor);
-    while (covey_boid_columns_next(&batch, world)) {
+    while (covey_boid_columns_next(&batch, input)) {
         covey_metric_scope *group = &scopes[batch.group];
         column speeds;
         normalise(batch.velocity, axes, batch.count, speeds);
@@ -198,15 +196,16 @@ static void find_spins(const covey_world *world, covey_metric_scope *scopes, int
             scope->found.angular_momentum = mean_length(scope->spins, scope->found.boids);
 }
 
-void covey_measure_motion(const covey_world *world, covey_metric_scope *scopes, uint32_t wanted)
+void covey_measure_motion(const covey_metric_input *input, covey_metric_scope *scopes,
+                          uint32_t wanted)
 {
-    const covey_scenario *scenario = &world->scenario;
+    const covey_scenario *scenario = input->scenario;
     const int axes = scenario->space.axes;
     covey_metric_scope *all = &scopes[scenario->group_count];
     all->found.boids = 0;
     covey_boid_columns batch;
     memset(&batch.cursor, 0, sizeof batch.cursor);
-    while (covey_boid_columns_next(&batch, world)) {
+    while (covey_boid_columns_next(&batch, input)) {
         covey_metric_scope *group = &scopes[batch.group];
         group->found.boids += batch.count;
         if (wanted & COVEY_PASS_HEADINGS)
@@ -220,7 +219,7 @@ void covey_measure_motion(const covey_world *world, covey_metric_scope *scopes, 
     }
     settle(all, &scenario->space, axes);
     if (wanted & COVEY_PASS_SPIN)
-        find_spins(world, scopes, axes);
+        find_spins(input, scopes, axes);
 }
 
 /* Takes boids from the cursor's span while they are of the batch's group. */
@@ -244,11 +243,11 @@ static inline void take(covey_boid_columns *batch, uint32_t group, uint32_t axes
     batch->count = count;
 }
 
-static bool has_boid(covey_boid_columns *batch, const covey_world *world)
+static bool has_boid(covey_boid_columns *batch, const covey_metric_input *input)
 {
     while (!batch->cursor.is_done && batch->cursor.index == batch->cursor.span.count) {
         batch->cursor.is_done =
-            !covey_runtime_view(world->runtime, covey_world_boids(world), &batch->cursor.span);
+            !covey_runtime_view(input->runtime, input->boids, &batch->cursor.span);
         batch->cursor.index = 0;
     }
     return !batch->cursor.is_done;
@@ -259,20 +258,20 @@ static uint32_t next_group(const covey_boid_columns *batch, uint32_t axes)
     return covey_boid_at(batch->cursor.span.records, batch->cursor.index, axes).group;
 }
 
-bool covey_boid_columns_next(covey_boid_columns *batch, const covey_world *world)
+bool covey_boid_columns_next(covey_boid_columns *batch, const covey_metric_input *input)
 {
     batch->count = 0;
-    if (!has_boid(batch, world))
+    if (!has_boid(batch, input))
         return false;
-    uint32_t axes = (uint32_t)world->scenario.space.axes, group = next_group(batch, axes);
+    uint32_t axes = (uint32_t)input->scenario->space.axes, group = next_group(batch, axes);
     do {
         /* Apart, so that each is compiled for its own layout. */
         if (axes == 3)
             take(batch, group, 3);
         else
             take(batch, group, 2);
-    } while (batch->count < COVEY_COLUMN_LENGTH && has_boid(batch, world) &&
+    } while (batch->count < COVEY_COLUMN_LENGTH && has_boid(batch, input) &&
              next_group(batch, axes) == group);
-    batch->group = group < world->scenario.group_count ? group : world->scenario.group_count;
+    batch->group = group < input->scenario->group_count ? group : input->scenario->group_count;
     return true;
 }

@@ -22,6 +22,10 @@ typedef struct covey_boid_columns {
 } covey_boid_columns;
 
 /* False after the last. */
-bool covey_boid_columns_next(covey_boid_columns *batch, const covey_world *world);
+bool covey_boid_columns_next(covey_boid_columns *batch, const covey_metric_input *input);
+
+/* Makes whichever of the passes for headings, centres and spin are in `wanted`. */
+void covey_measure_motion(const covey_metric_input *input, covey_metric_scope *scopes,
+                          uint32_t wanted);
 
 #endif

@@ -1,27 +1,26 @@
 /* How far apart the boids are: the distance to the nearest, and the clusters that they form. */
-#include "sim/metrics/metrics.h"
+#include "sim/metrics/spacing.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "sim/metrics/kd_tree.h"
 #include "sim/metrics/motion.h"
-#include "sim/world/world.h"
 
 #define USUAL_RADIUS 10
 
-static size_t gather(const covey_world *world, uint32_t scope, covey_kd_point *points)
+static size_t gather(const covey_metric_input *input, uint32_t scope, covey_kd_point *points)
 {
     size_t count = 0;
     covey_boid_columns batch;
     memset(&batch.cursor, 0, sizeof batch.cursor);
-    while (covey_boid_columns_next(&batch, world)) {
-        if (scope != batch.group && scope != world->scenario.group_count)
+    while (covey_boid_columns_next(&batch, input)) {
+        if (scope != batch.group && scope != input->scenario->group_count)
             continue;
         for (uint32_t i = 0; i < batch.count; i++, count++)
             for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
                 points[count].at[axis] =
-                    axis < world->scenario.space.axes ? batch.position[axis][i] : 0;
+                    axis < input->scenario->space.axes ? batch.position[axis][i] : 0;
     }
     return count;
 }
@@ -39,13 +38,13 @@ static double link_of(const covey_scenario *scenario)
 }
 
 /* `spots` has room for every boid twice. */
-static bool search(const covey_world *world, covey_metric_scope *scopes, uint32_t index,
+static bool search(const covey_metric_input *input, covey_metric_scope *scopes, uint32_t index,
                    covey_kd_tree *tree, covey_kd_point *points)
 {
     covey_metric_scope *scope = &scopes[index];
     if (!(scope->passes & (COVEY_PASS_NEAREST | COVEY_PASS_CLUSTERS)))
         return true;
-    size_t count = gather(world, index, points);
+    size_t count = gather(input, index, points);
     if (count == 0)
         return true;
     if (!covey_kd_tree_build(tree, points, count))
@@ -54,26 +53,26 @@ static bool search(const covey_world *world, covey_metric_scope *scopes, uint32_
         scope->found.nearest_distance = covey_kd_tree_mean_nearest(tree);
     if (scope->passes & COVEY_PASS_CLUSTERS)
         scope->found.clusters =
-            (double)covey_kd_tree_count_clusters(tree, link_of(&world->scenario), points + count);
+            (double)covey_kd_tree_count_clusters(tree, link_of(input->scenario), points + count);
     return true;
 }
 
-bool covey_measure_spacing(const covey_world *world, covey_metric_scope *scopes)
+bool covey_measure_spacing(const covey_metric_input *input, covey_metric_scope *scopes)
 {
-    const covey_scenario *scenario = &world->scenario;
-    size_t boids = (size_t)covey_runtime_population(world->runtime, covey_world_boids(world));
+    const covey_scenario *scenario = input->scenario;
+    size_t boids = (size_t)covey_runtime_population(input->runtime, input->boids);
     if (boids == 0)
         return true;
-    covey_kd_tree tree = {.allocator = &world->allocator};
+    covey_kd_tree tree = {.allocator = input->allocator};
     for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
         tree.period[axis] = scenario->space.edges == COVEY_WRAP && axis < scenario->space.axes
                                 ? scenario->space.size[axis]
                                 : INFINITY;
-    covey_kd_point *points = covey_allocate(&world->allocator, boids, 2 * sizeof *points);
+    covey_kd_point *points = covey_allocate(input->allocator, boids, 2 * sizeof *points);
     bool has_memory = points != NULL;
     for (uint32_t scope = 0; has_memory && scope <= scenario->group_count; scope++)
-        has_memory = search(world, scopes, scope, &tree, points);
+        has_memory = search(input, scopes, scope, &tree, points);
     covey_kd_tree_clear(&tree);
-    covey_release(&world->allocator, points);
+    covey_release(input->allocator, points);
     return has_memory;
 }

@@ -14,7 +14,8 @@ static covey_status find_if_over(covey_world *world, bool *is_over)
     if (*is_over || !stop->name || tick < stop->from)
         return COVEY_OK;
     double value = 0;
-    covey_status status = covey_world_measure_many(world, &stop->metric, 1, &value, &world->error);
+    covey_status status =
+        covey_world_measure_many(world, &world->metrics.stop_metric, 1, &value, &world->error);
     *is_over =
         status == COVEY_OK && (stop->is_at_least ? value >= stop->bound : value <= stop->bound);
     return status;

@@ -108,7 +108,7 @@ static bool refuse_name(covey_reader *reader, const covey_scenario *scenario, co
     const covey_role_table *roles = scenario->roles;
     for (size_t i = 0; i < roles->entry_count; i++) {
         const covey_checked_offer *checked_offer = roles->entries[i].checked_offer;
-        covey_suggestion_add(&suggestion, roles->entries[i].role.name);
+        covey_suggestion_add(&suggestion, roles->entries[i].name);
         for (size_t group = 0; (forms & COVEY_NAMED_GROUP) && group < checked_offer->group_count;
              group++)
             covey_suggestion_add(&suggestion, checked_offer->offer.groups[group]);
@@ -148,9 +148,8 @@ static bool read_numbers(const char *text, covey_address *address)
 static uint64_t most_of(const covey_scenario *scenario, const covey_address *address)
 {
     if (address->role_entry)
-        return address->role_entry->checked_offer->offer.multiplies
-                   ? UINT64_MAX
-                   : address->role_entry->role.count;
+        return address->role_entry->checked_offer->offer.multiplies ? UINT64_MAX
+                                                                    : address->role_entry->count;
     if (address->built_in != boids)
         return address->built_in->is_single ? 1 : UINT64_MAX;
     const covey_node *events = covey_given(scenario->root, "events");
@@ -219,7 +218,7 @@ covey_id covey_address_kind(const covey_address *address, const covey_world *wor
         covey_runtime_find(covey_world_runtime(world), address->built_in->name, &id, NULL);
         return id;
     }
-    const covey_role *role = &address->role_entry->role;
+    const covey_role *role = covey_world_role(world, address->role_entry->name);
     return address->form == COVEY_NAMED_GROUP ? role->groups[address->group] : role->kind;
 }
 

@@ -3,7 +3,6 @@
 #include "runtime/store/layout.h"
 #include "sim/io/text_file.h"
 #include "sim/io/utf8.h"
-#include "sim/metrics/gauges.h"
 #include "sim/plugin/fields.h"
 #include "sim/plugin/roles.h"
 
@@ -94,7 +93,9 @@ static bool is_fit_to_print(const char *name)
 static const char *fault_of_gauge(const covey_checked_offer *checked_offer,
                                   const covey_gauge *gauge)
 {
-    const covey_field *field = covey_gauge_field(&checked_offer->behaviour, gauge);
+    const covey_layout *state = checked_offer->behaviour.state;
+    const covey_field *field =
+        state && gauge->field ? covey_field_called(state, gauge->field) : NULL;
     if (!is_fit_to_print(gauge->name) || strcmp(gauge->name, COVEY_COUNT_GAUGE) == 0)
         return "needs a name of 1 to 255 bytes of printable UTF-8, other than '" COVEY_COUNT_GAUGE
                "'";

@@ -12,17 +12,17 @@
  * values keeps only what its events did. Each is its role's name and its own, both ending in a NUL,
  * and then its elements, little-endian. */
 typedef struct revision {
-    const covey_role_table *roles;
+    const covey_live_roles *roles;
     alignas(max_align_t) unsigned char parameters[];
 } revision;
 
-static revision *copy_of(const covey_role_table *roles, const unsigned char *parameters,
+static revision *copy_of(const covey_live_roles *roles, const unsigned char *parameters,
                          const covey_allocator *allocator)
 {
-    revision *copy = covey_allocate(allocator, 1, sizeof *copy + roles->parameters_size);
+    revision *copy = covey_allocate(allocator, 1, sizeof *copy + roles->table->parameters_size);
     if (copy) {
         copy->roles = roles;
-        memcpy(copy->parameters, parameters, roles->parameters_size);
+        memcpy(copy->parameters, parameters, roles->table->parameters_size);
     }
     return copy;
 }
@@ -58,16 +58,16 @@ static void put_parameter(output *out, const char *role, const covey_key *key,
 
 static output put_changes(const revision *now, unsigned char *bytes)
 {
-    const covey_role_table *roles = now->roles;
+    const covey_live_roles *roles = now->roles;
     output out = {.bytes = bytes};
-    for (size_t i = 0; i < roles->entry_count; i++) {
-        const covey_role_entry *role_entry = &roles->entries[i];
+    for (size_t i = 0; i < roles->table->entry_count; i++) {
+        const covey_role_entry *role_entry = &roles->table->entries[i];
         const covey_section *section = &role_entry->checked_offer->parameters;
         for (const covey_key *key = section->keys; key < section->keys + section->key_count;
              key++) {
             size_t offset = role_entry->offset + key->offset;
             if (memcmp(now->parameters + offset, roles->parameters + offset, key->size) != 0)
-                put_parameter(&out, role_entry->role.name, key, now->parameters + offset);
+                put_parameter(&out, role_entry->name, key, now->parameters + offset);
         }
     }
     return out;
@@ -100,7 +100,8 @@ static const char *take_name(input *in)
 static bool take_parameter(input *in, revision *made)
 {
     const char *role = take_name(in);
-    const covey_role_entry *role_entry = covey_role_table_find(made->roles, role, strlen(role));
+    const covey_role_entry *role_entry =
+        covey_role_table_find(made->roles->table, role, strlen(role));
     const covey_key *key =
         role_entry ? covey_section_find(&role_entry->checked_offer->parameters, take_name(in))
                    : NULL;
@@ -117,7 +118,7 @@ static bool take_parameter(input *in, revision *made)
 static covey_status load(void **object, const unsigned char *bytes, size_t size,
                          const void *settings, const covey_allocator *allocator)
 {
-    const covey_role_table *roles = settings;
+    const covey_live_roles *roles = settings;
     revision *made = copy_of(roles, roles->parameters, allocator);
     if (!made)
         return COVEY_ERROR_MEMORY;
@@ -141,7 +142,7 @@ static const covey_blob_type revision_type = {
 
 /* ---- Reading and changing them ---- */
 
-static const unsigned char *current(const covey_role_table *roles, const covey_blobs *blobs,
+static const unsigned char *current(const covey_live_roles *roles, const covey_blobs *blobs,
                                     covey_blob bulletin)
 {
     const revision *changed = bulletin ? covey_blob_object(blobs, bulletin, &revision_type) : NULL;
@@ -150,18 +151,18 @@ static const unsigned char *current(const covey_role_table *roles, const covey_b
 
 const void *covey_parameters(const covey_context *context)
 {
-    const covey_role_entry *role_entry = covey_settings(context);
-    const covey_role_table *roles = role_entry->roles;
+    const covey_live_role *live = covey_settings(context);
+    const covey_live_roles *roles = live->all;
     return current(roles, covey_blobs_of(context), covey_bulletin(context, roles->bulletin_owner)) +
-           role_entry->offset;
+           live->entry->offset;
 }
 
-covey_status covey_parameters_register(covey_role_table *roles, covey_read_arena *store)
+covey_status covey_parameters_register(covey_live_roles *roles, covey_read_arena *store)
 {
     /* A role's own bulletin is left for its behaviour to use. No role can have this name. */
     static const covey_behaviour bulletin_owner = {.struct_size = sizeof bulletin_owner,
                                                    .name = "actors.params"};
-    roles->parameters = covey_read_arena_alloc(store, roles->parameters_size);
+    roles->parameters = covey_read_arena_alloc(store, roles->table->parameters_size);
     if (!roles->parameters)
         return covey_runtime_out_of_memory(roles->runtime);
     covey_status status = covey_runtime_add_blob_type(roles->runtime, &revision_type, roles);
@@ -170,10 +171,10 @@ covey_status covey_parameters_register(covey_role_table *roles, covey_read_arena
                               : status;
 }
 
-covey_status covey_parameters_change(const covey_role_entry *role_entry, const covey_key *key,
+covey_status covey_parameters_change(const covey_live_roles *roles,
+                                     const covey_role_entry *role_entry, const covey_key *key,
                                      const void *record)
 {
-    const covey_role_table *roles = role_entry->roles;
     covey_runtime *runtime = roles->runtime;
     covey_blobs *blobs = covey_runtime_blobs(runtime);
     revision *next = copy_of(
@@ -184,7 +185,7 @@ covey_status covey_parameters_change(const covey_role_entry *role_entry, const c
     memcpy(next->parameters + role_entry->offset + key->offset,
            (const unsigned char *)record + key->offset, key->size);
     bool differs = save(next, NULL) > 0;
-    covey_blob blob = covey_blob_new(blobs, &revision_type, next, roles->parameters_size);
+    covey_blob blob = covey_blob_new(blobs, &revision_type, next, roles->table->parameters_size);
     return blob ? covey_runtime_publish(runtime, roles->bulletin_owner, differs ? blob : 0)
                 : covey_runtime_out_of_memory(runtime);
 }

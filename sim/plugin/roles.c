@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "sim/io/diagnostics.h"
-#include "sim/metrics/gauges.h"
 #include "sim/plugin/address.h"
 #include "sim/plugin/fields.h"
 #include "sim/scenario/groups.h"
@@ -18,7 +17,7 @@ covey_role_entry *covey_role_table_find(const covey_role_table *roles, const cha
                                         size_t length)
 {
     for (size_t i = 0; i < roles->entry_count; i++) {
-        const char *own = roles->entries[i].role.name;
+        const char *own = roles->entries[i].name;
         if (strncmp(own, name, length) == 0 && !own[length])
             return &roles->entries[i];
     }
@@ -76,7 +75,7 @@ static const covey_key_type parameters_type = {check_parameters, NULL, explain_p
 static const covey_key role_keys[] = {
     {"behaviour", &behaviour_type,
      .help = "What its actors do: one that a plugin or the host offers. Required."},
-    {"count", &covey_whole_type, offsetof(covey_role_entry, role.count), sizeof(uint32_t),
+    {"count", &covey_whole_type, offsetof(covey_role_entry, count), sizeof(uint32_t),
      .fallback = "1", .high = COVEY_MAX_ROLE_COUNT,
      .help = "How many it starts with, called NAME/0, NAME/1 and so on."},
     {"params", &parameters_type, .fallback = "{}",
@@ -172,7 +171,7 @@ static bool read_roles(covey_reader *reader, covey_binding binding, const covey_
         return false;
     for (const covey_node *entry = node->first; entry; entry = entry->next) {
         covey_role_entry *role_entry = &roles->entries[roles->entry_count++];
-        *role_entry = (covey_role_entry){.role.name = entry->key, .roles = roles, .node = entry};
+        *role_entry = (covey_role_entry){.name = entry->key, .node = entry};
         if (!check_name(reader, scenario, entry) ||
             !covey_section_read(reader, &covey_role_section, entry, scenario, role_entry))
             return false;
@@ -182,7 +181,7 @@ static bool read_roles(covey_reader *reader, covey_binding binding, const covey_
     for (size_t i = 0; i < roles->entry_count; i++)
         if (!read_parameters(reader, scenario, &roles->entries[i]))
             return false;
-    return covey_gauges_list(reader, roles);
+    return true;
 }
 
 static void write_role(covey_emitter *writer, covey_scenario *scenario,
@@ -193,7 +192,7 @@ static void write_role(covey_emitter *writer, covey_scenario *scenario,
     covey_emit_key(writer, "behaviour", false);
     covey_emit_string(writer, checked_offer->behaviour.name);
     covey_emit_key(writer, "count", false);
-    covey_emit(writer, "%u", role_entry->role.count);
+    covey_emit(writer, "%u", role_entry->count);
     if (checked_offer->parameters.key_count) {
         covey_emit_key(writer, "params", true);
         covey_section_write(writer, &checked_offer->parameters, scenario, role_entry->written);
@@ -206,7 +205,7 @@ static void write_roles(covey_emitter *writer, covey_binding binding)
     const covey_role_table *roles = binding.scenario->roles;
     covey_emit_begin_mapping(writer);
     for (size_t i = 0; i < roles->entry_count; i++) {
-        covey_emit_key(writer, roles->entries[i].role.name, true);
+        covey_emit_key(writer, roles->entries[i].name, true);
         write_role(writer, binding.scenario, &roles->entries[i]);
     }
     covey_emit_end_mapping(writer);

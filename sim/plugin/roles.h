@@ -8,6 +8,8 @@
 
 #define COVEY_MAX_ROLES 200
 #define COVEY_MAX_ROLE_COUNT 1000000000
+/* The metric that every role has, so no gauge may take its name. */
+#define COVEY_COUNT_GAUGE "count"
 
 /* An offer that has been found right, copied with zeros for what its author's header lacked. */
 typedef struct covey_checked_offer {
@@ -18,36 +20,20 @@ typedef struct covey_checked_offer {
 } covey_checked_offer;
 
 typedef struct covey_role_entry {
-    covey_role role; /* first, so that a role leads back to its casting */
-    covey_role_table *roles;
+    const char *name;
+    uint32_t count;         /* of its actors at the start */
     const covey_node *node; /* as it was written */
     const covey_checked_offer *checked_offer;
     void *written; /* its parameters as they were read: see sim/plugin/fields.h */
     size_t offset; /* of its parameters among the company's */
 } covey_role_entry;
 
-/* A metric of one role. */
-typedef struct covey_role_metric {
-    const char *name;
-    const covey_role_entry *role_entry;
-    const covey_field *field; /* NULL to count its actors */
-    covey_statistic statistic;
-} covey_role_metric;
-
 struct covey_role_table {
     covey_checked_offer *offers;
     size_t offer_count;
     covey_role_entry *entries;
     size_t entry_count;
-    covey_role_metric *metrics;
-    size_t metric_count;
-
-    /* Every role's parameters at the start, end to end. This and the rest wait for a world. */
-    size_t parameters_size;
-    unsigned char *parameters;
-    covey_runtime *runtime;
-    covey_id
-        bulletin_owner; /* whose bulletin holds the parameters once an event has changed them */
+    size_t parameters_size; /* of every role's parameters, end to end */
 };
 
 /* ---- offers.c ---- */

@@ -7,7 +7,6 @@
 #include "sim/plugin/address.h"
 #include "sim/plugin/fields.h"
 #include "sim/plugin/roles.h"
-#include "sim/world/world.h"
 
 #define EXAMPLE "{to: node/0, type: rumour, fields: {id: 7}}"
 
@@ -228,18 +227,17 @@ static bool is_addressed(const covey_address *to, const covey_world *world, cove
 
 covey_status covey_send_event_run(const covey_send_event *send, covey_world *world)
 {
+    covey_runtime *runtime = covey_world_runtime(world);
     const covey_address *to = &send->to;
     covey_id id = covey_address_id(to, world);
     memcpy(send->message, send->written, send->type->size);
     covey_fields_resolve_ids(&send->fields, world, send->message);
     if (to->form & COVEY_ONE_ID)
-        return covey_runtime_send(world->runtime, id, send->type, send->message);
+        return covey_runtime_send(runtime, id, send->type, send->message);
     covey_status status = COVEY_OK;
-    for (covey_span span = {0};
-         status == COVEY_OK && covey_runtime_view(world->runtime, id, &span);)
+    for (covey_span span = {0}; status == COVEY_OK && covey_runtime_view(runtime, id, &span);)
         for (uint32_t i = 0; status == COVEY_OK && i < span.count; i++)
             if (is_addressed(to, world, span, i))
-                status =
-                    covey_runtime_send(world->runtime, span.first + i, send->type, send->message);
+                status = covey_runtime_send(runtime, span.first + i, send->type, send->message);
     return status;
 }

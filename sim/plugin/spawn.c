@@ -1,145 +1,181 @@
+/* Registers a scenario's roles with a world's runtime, and spawns and supervises their actors. */
 #include "sim/plugin/spawn.h"
 
 #include <string.h>
 
 #include "sim/plugin/fields.h"
 #include "sim/plugin/parameters.h"
-#include "sim/plugin/roles.h"
-#include "sim/world/world.h"
 
-/* Beyond the streams, and apart from what places the boids. */
+/* The purpose of covey_role_random's draws. It differs from those of the actors' own streams, and
+ * from the one that places the boids. */
 #define STARTING_PURPOSE 0x726f6c65
 
 /* ---- What a role may ask ---- */
 
+const covey_role *covey_live_roles_find(const covey_live_roles *roles, const char *name)
+{
+    const covey_role_entry *entry =
+        name ? covey_role_table_find(roles->table, name, strlen(name)) : NULL;
+    return entry ? &roles->list[entry - roles->table->entries].role : NULL;
+}
+
 const covey_role *covey_role_called(const covey_role *role, const char *name)
 {
-    if (!role || !name)
-        return NULL;
-    const covey_role_entry *other =
-        covey_role_table_find(((const covey_role_entry *)role)->roles, name, strlen(name));
-    return other ? &other->role : NULL;
+    return role ? covey_live_roles_find(((const covey_live_role *)role)->all, name) : NULL;
 }
 
 uint64_t covey_role_random(const covey_role *role, uint32_t number, uint64_t draw)
 {
-    return covey_runtime_random(((const covey_role_entry *)role)->roles->runtime,
+    return covey_runtime_random(((const covey_live_role *)role)->all->runtime,
                                 covey_actor_id(role->kind, number), STARTING_PURPOSE, draw);
 }
 
-const covey_role *covey_world_role(const covey_world *world, const char *name)
+/* ---- Spawning ---- */
+
+typedef struct spawning {
+    const covey_scenario *scenario;
+    const covey_world *world;
+    covey_runtime *runtime;
+    covey_read_arena *arena;
+    covey_error cause; /* from an offer's `prepare`; any other error is left in the runtime */
+} spawning;
+
+static covey_status register_role(spawning *self, covey_live_role *live)
 {
-    const covey_role_table *roles = world->scenario.roles;
-    return roles->entry_count ? covey_role_called(&roles->entries[0].role, name) : NULL;
-}
-
-/* ---- The steps, each of which leaves its error in the runtime or in `cause` ---- */
-
-typedef covey_status staging_step(covey_world *world, covey_role_entry *role_entry,
-                                  covey_error *cause);
-
-static covey_status enrol(covey_world *world, covey_role_entry *role_entry, covey_error *cause)
-{
-    (void)cause;
-    const covey_checked_offer *checked_offer = role_entry->checked_offer;
-    covey_read_arena *store = &world->scenario.store;
-    covey_role *role = &role_entry->role;
-    covey_id *groups = covey_read_arena_alloc(store, checked_offer->group_count * sizeof *groups);
-    role->groups = groups;
-    role->notes = covey_read_arena_alloc(store, checked_offer->offer.notes_size);
-    role->user = checked_offer->offer.user;
-    role->boids = world->scenario.group_count ? covey_world_boids(world) : COVEY_NOBODY;
-    role->flock = covey_world_flock(world);
-    role->keeper = covey_world_keeper(world);
-    role->flood = covey_world_flood(world);
-    role->paths = covey_world_paths(world);
+    const covey_checked_offer *checked = live->entry->checked_offer;
+    covey_id *groups = covey_read_arena_alloc(self->arena, checked->group_count * sizeof *groups);
+    covey_role *role = &live->role;
+    *role = (covey_role){.name = live->entry->name,
+                         .count = live->entry->count,
+                         .groups = groups,
+                         .notes = covey_read_arena_alloc(self->arena, checked->offer.notes_size),
+                         .user = checked->offer.user,
+                         .boids = self->scenario->group_count ? covey_world_boids(self->world)
+                                                              : COVEY_NOBODY,
+                         .flock = covey_world_flock(self->world),
+                         .keeper = covey_world_keeper(self->world),
+                         .flood = covey_world_flood(self->world),
+                         .paths = covey_world_paths(self->world)};
     if (!groups || !role->notes)
-        return covey_runtime_out_of_memory(world->runtime);
+        return covey_runtime_out_of_memory(self->runtime);
 
-    covey_behaviour behaviour = checked_offer->behaviour;
+    covey_behaviour behaviour = checked->behaviour;
     behaviour.name = role->name;
-    covey_status status = covey_runtime_register(world->runtime, &behaviour, role, &role->kind);
-    for (size_t i = 0; status == COVEY_OK && i < checked_offer->group_count; i++)
-        status = covey_runtime_group(world->runtime, checked_offer->offer.groups[i], &groups[i]);
+    covey_status status = covey_runtime_register(self->runtime, &behaviour, role, &role->kind);
+    for (size_t i = 0; status == COVEY_OK && i < checked->group_count; i++)
+        status = covey_runtime_group(self->runtime, checked->offer.groups[i], &groups[i]);
     return status;
 }
 
-static covey_status brief(covey_world *world, covey_role_entry *role_entry, covey_error *cause)
+static covey_status set_parameters_and_timers(spawning *self, covey_live_role *live)
 {
-    (void)cause;
-    const covey_offer *offer = &role_entry->checked_offer->offer;
-    void *parameters = role_entry->roles->parameters + role_entry->offset;
-    role_entry->role.parameters = memcpy(parameters, role_entry->written, offer->parameters_size);
-    covey_fields_resolve_ids(&role_entry->checked_offer->parameters, world, parameters);
+    const covey_role_entry *entry = live->entry;
+    const covey_offer *offer = &entry->checked_offer->offer;
+    void *parameters = live->all->parameters + entry->offset;
+    live->role.parameters = memcpy(parameters, entry->written, offer->parameters_size);
+    covey_fields_resolve_ids(&entry->checked_offer->parameters, self->world, parameters);
     covey_status status = COVEY_OK;
     for (size_t i = 0; status == COVEY_OK && i < offer->timer_count; i++) {
         covey_timer timer = offer->timers[i];
-        timer.target = role_entry->role.kind;
-        status = covey_runtime_set_timer(world->runtime, timer);
+        timer.target = live->role.kind;
+        status = covey_runtime_set_timer(self->runtime, timer);
     }
     return status;
 }
 
-static covey_status prepare(covey_world *world, covey_role_entry *role_entry, covey_error *cause)
+static covey_status prepare(spawning *self, covey_live_role *live)
 {
-    const covey_offer *offer = &role_entry->checked_offer->offer;
-    return offer->prepare ? offer->prepare(&role_entry->role, world->runtime, cause) : COVEY_OK;
+    const covey_offer *offer = &live->entry->checked_offer->offer;
+    return offer->prepare ? offer->prepare(&live->role, self->runtime, &self->cause) : COVEY_OK;
 }
 
-static covey_status populate(covey_world *world, covey_role_entry *role_entry, covey_error *cause)
+static covey_status spawn_actors(spawning *self, covey_live_role *live)
 {
-    (void)cause;
-    const covey_role *role = &role_entry->role;
-    const covey_checked_offer *checked_offer = role_entry->checked_offer;
-    if (!checked_offer->offer.initialise || !checked_offer->behaviour.state)
-        return covey_runtime_spawn(world->runtime, role->kind, NULL, role->count, NULL);
-    size_t size = checked_offer->behaviour.state->size;
-    unsigned char *states = covey_allocate(&world->allocator, COVEY_MAX_RUN, size);
-    covey_status status = states ? COVEY_OK : covey_runtime_out_of_memory(world->runtime);
+    const covey_role *role = &live->role;
+    const covey_checked_offer *checked = live->entry->checked_offer;
+    if (!checked->offer.initialise || !checked->behaviour.state)
+        return covey_runtime_spawn(self->runtime, role->kind, NULL, role->count, NULL);
+    const covey_allocator *allocator = &self->arena->allocator;
+    size_t size = checked->behaviour.state->size;
+    unsigned char *states = covey_allocate(allocator, COVEY_MAX_RUN, size);
+    covey_status status = states ? COVEY_OK : covey_runtime_out_of_memory(self->runtime);
     for (uint32_t done = 0; states && status == COVEY_OK && done < role->count;
          done += COVEY_MAX_RUN) {
         uint32_t some = role->count - done < COVEY_MAX_RUN ? role->count - done : COVEY_MAX_RUN;
         memset(states, 0, some * size);
         for (uint32_t i = 0; i < some; i++)
-            checked_offer->offer.initialise(role, done + i, states + i * size);
-        status = covey_runtime_spawn(world->runtime, role->kind, states, some, NULL);
+            checked->offer.initialise(role, done + i, states + i * size);
+        status = covey_runtime_spawn(self->runtime, role->kind, states, some, NULL);
     }
-    covey_release(&world->allocator, states);
+    covey_release(allocator, states);
     return status;
 }
 
-static covey_status blame(const covey_role_entry *role_entry, covey_status status,
-                          const char *reason, covey_error *error)
+/* Reports a failure at the place in the scenario where the role is written. */
+static covey_status report_failure(const spawning *self, const covey_role_entry *entry,
+                                   covey_status status, covey_error *error)
 {
+    const char *reason =
+        self->cause.message[0] ? self->cause.message : covey_runtime_error(self->runtime)->message;
+    const covey_node *parameters = covey_given(entry->node, "params");
     covey_error placed;
-    const covey_node *parameters = covey_given(role_entry->node, "params");
     covey_reader_set_error(&(covey_reader){.error = &placed},
-                           parameters ? parameters->mark : role_entry->node->key_mark, "%s: %s",
-                           role_entry->role.name,
-                           *reason ? reason : "its behaviour refused to start");
+                           parameters ? parameters->mark : entry->node->key_mark, "%s: %s",
+                           entry->name, *reason ? reason : "its behaviour refused to start");
     return covey_error_set(error, status, "%s", placed.message);
 }
 
-covey_status covey_spawn_roles(covey_world *world, covey_error *error)
+covey_status covey_spawn_roles(covey_live_roles *roles, const covey_scenario *scenario,
+                               const covey_world *world, covey_read_arena *arena,
+                               covey_error *error)
 {
-    static staging_step *const steps[] = {enrol, brief, prepare, populate};
-    covey_role_table *roles = world->scenario.roles;
-    if (roles->entry_count == 0)
+    /* Every role takes a step before any takes the next, since roles may name one another. */
+    static covey_status (*const steps[])(spawning *, covey_live_role *) = {
+        register_role, set_parameters_and_timers, prepare, spawn_actors};
+    const covey_role_table *table = scenario->roles;
+    covey_runtime *runtime = covey_world_runtime(world);
+    *roles = (covey_live_roles){.table = table, .runtime = runtime};
+    if (table->entry_count == 0)
         return COVEY_OK;
-    roles->runtime = world->runtime;
-    covey_status status = covey_parameters_register(roles, &world->scenario.store);
+    roles->list = covey_read_arena_alloc(arena, table->entry_count * sizeof *roles->list);
+    if (!roles->list)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
+    for (size_t i = 0; i < table->entry_count; i++)
+        roles->list[i] = (covey_live_role){.entry = &table->entries[i], .all = roles};
+    covey_status status = covey_parameters_register(roles, arena);
     if (status != COVEY_OK)
-        return covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
+        return covey_error_set(error, status, "%s", covey_runtime_error(runtime)->message);
     for (size_t step = 0; step < COVEY_COUNT(steps); step++) {
-        for (size_t i = 0; i < roles->entry_count; i++) {
-            covey_error cause = {0};
-            status = steps[step](world, &roles->entries[i], &cause);
+        for (size_t i = 0; i < table->entry_count; i++) {
+            spawning self = {scenario, world, runtime, .arena = arena};
+            status = steps[step](&self, &roles->list[i]);
             if (status != COVEY_OK)
-                return blame(&roles->entries[i], status,
-                             cause.message[0] ? cause.message
-                                              : covey_runtime_error(world->runtime)->message,
-                             error);
+                return report_failure(&self, &table->entries[i], status, error);
         }
     }
     return COVEY_OK;
+}
+
+/* ---- Restarting ---- */
+
+/* An actor that was spawned during the run had no `initialise`, and starts again from zeros. */
+static void initialise_again(void *state, const void *wreck, covey_id actor, const void *settings)
+{
+    (void)wreck;
+    const covey_live_role *live = settings;
+    const covey_checked_offer *checked = live->entry->checked_offer;
+    if (checked->offer.initialise && checked->behaviour.state &&
+        covey_number_of(actor) < live->role.count)
+        checked->offer.initialise(&live->role, covey_number_of(actor), state);
+}
+
+covey_status covey_supervise_roles(const covey_live_roles *roles, covey_id supervisor)
+{
+    covey_status status = COVEY_OK;
+    for (size_t i = 0; status == COVEY_OK && i < roles->table->entry_count; i++) {
+        covey_child child = {roles->list[i].role.kind, COVEY_FALLBACK, .salvage = initialise_again};
+        if (covey_runtime_supervisor_of(roles->runtime, child.id) == COVEY_NOBODY)
+            status = covey_runtime_supervise(roles->runtime, supervisor, &child, sizeof child);
+    }
+    return status;
 }

@@ -231,14 +231,3 @@ static covey_short_string explain_stop(const covey_key *key)
 }
 
 const covey_key_type covey_stop_when_type = {read_stop, write_stop, explain_stop, false};
-
-bool covey_check_stop(covey_reader *reader, covey_scenario *scenario)
-{
-    covey_stop_rule *stop = &scenario->stop;
-    covey_short_string remedy;
-    if (!stop->name || covey_find_metric(&scenario->metrics, stop->name, &stop->metric, &remedy))
-        return true;
-    const covey_node *named = covey_given(covey_given(scenario->root, "stop_when"), "metric");
-    return COVEY_REFUSE(reader, named->mark, "there is no metric %s; %s",
-                        covey_quote(stop->name).text, remedy.text);
-}

@@ -272,7 +272,7 @@ static const covey_key world_keys[] = {
 };
 
 static const covey_key flock_keys[] = {
-    {"poll_every", &covey_whole_type, IN_SCENARIO(poll_every), .fallback = "1",
+    {"poll_every", &covey_whole_type, IN_SCENARIO(timing.poll_every), .fallback = "1",
      RANGE(1, LONGEST_PERIOD), .is_live = true,
      .help = "Ticks between refreshes of the cache that the flock answers from."},
     {"forget_after", &covey_whole_type, IN_SCENARIO(forget_after), RANGE(1, LONGEST_PERIOD),
@@ -352,7 +352,7 @@ static const covey_key top_keys[] = {
      .help = "Decides every random draw."},
     {"ticks", &covey_whole_type, IN_SCENARIO(ticks), .fallback = "1000", RANGE(0, MOST_TICKS),
      .help = "The tick to stop at."},
-    {"dt", &covey_number_type, IN_SCENARIO(dt), .fallback = "1",
+    {"dt", &covey_number_type, IN_SCENARIO(timing.dt), .fallback = "1",
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_WEIGHT), .is_live = true,
      .help = "The time that passes in one tick."},
     {"world", &covey_section_type, .fallback = "{}", .section = &world_section,

@@ -71,8 +71,7 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_scena
             "the scenario has no groups; add 'groups: {birds: {count: 100}}', or actors");
     return covey_check_groups(reader, scenario) && covey_check_spawns(reader, scenario) &&
            covey_check_set_events(reader, scenario) && covey_read_starts(reader, scenario) &&
-           covey_check_population(reader, scenario) && covey_check_gates(reader, scenario) &&
-           covey_list_metrics(reader, scenario) && covey_check_stop(reader, scenario);
+           covey_check_population(reader, scenario) && covey_check_gates(reader, scenario);
 }
 
 covey_status covey_scenario_read(covey_scenario *scenario, covey_scenario_source origin,

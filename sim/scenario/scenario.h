@@ -11,7 +11,6 @@
 #include "actors/boid/counters.h"
 #include "actors/setup.h"
 #include "sim/io/yaml_tree.h"
-#include "sim/metrics/metrics.h"
 #include "sim/scenario/schedule.h"
 
 #define COVEY_MAX_SCENARIO_MEBIBYTES 16
@@ -71,13 +70,20 @@ struct covey_event {
 
 typedef struct covey_stop_rule {
     const char *name; /* of its metric; NULL if the run goes on to `ticks` */
-    size_t metric;
     bool is_at_least;
     double bound;
     uint64_t from;
 } covey_stop_rule;
 
+/* The keys outside the groups that a `set` event may change. */
+typedef struct covey_timing {
+    double dt;
+    uint32_t poll_every;
+} covey_timing;
+
+/* What was read, and no state of a run: that is kept in the covey_world. */
 typedef struct covey_scenario {
+    covey_timing timing; /* first, so that its keys have the same offsets in a bare covey_timing */
     covey_read_arena store; /* holds everything here but the boids and the map */
     const covey_node *root;
     const covey_input_file *inputs; /* with their bytes, for traces; the scenario is the first */
@@ -88,7 +94,6 @@ typedef struct covey_scenario {
 
     uint64_t seed;
     uint64_t ticks;
-    double dt;
     double size[COVEY_MAX_AXES]; /* as given; `space` has it snapped */
     uint32_t edges;              /* covey_edges */
     covey_space space;
@@ -103,8 +108,7 @@ typedef struct covey_scenario {
     double cell_size;
     bool has_map_cell_size; /* it came from the map file */
     const covey_map *map;   /* at the start, with the walls drawn; or NULL */
-    uint32_t poll_every;
-    uint32_t forget_after; /* 0 if it was not given */
+    uint32_t forget_after;  /* 0 if it was not given */
     uint32_t path_delay;
     uint32_t replans_per_tick;
     uint64_t cells_per_tick;
@@ -125,7 +129,6 @@ typedef struct covey_scenario {
     covey_gate *gates;
     size_t gate_count;
     double cluster_distance; /* 0 if it was not given */
-    covey_metrics metrics;
     covey_stop_rule stop;
 } covey_scenario;
 

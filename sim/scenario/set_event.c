@@ -6,12 +6,12 @@
 
 #include "sim/io/diagnostics.h"
 #include "sim/plugin/fields.h"
-#include "sim/plugin/parameters.h"
+#include "sim/plugin/roles.h"
 #include "sim/scenario/groups.h"
 #include "sim/scenario/keys.h"
+#include "sim/scenario/network.h"
 #include "sim/scenario/predation.h"
 #include "sim/scenario/validate.h"
-#include "sim/world/network.h"
 
 #define LONGEST_PATH 300
 #define MOST_REPEATS_REHEARSED 20000
@@ -21,7 +21,7 @@ struct covey_assignment {
     const char *path;
     const covey_key *key;
     uint32_t group; /* or NO_GROUP */
-    void *record;   /* a group or a scenario, whose field for the key holds the new value */
+    void *record;   /* a group or a covey_timing, whose field for the key holds the new value */
     /* In place of that, for `flee`, `chase` or `catch`; and what follows that key in the path. */
     covey_relation_change *quarry;
     const char *rest;
@@ -103,7 +103,7 @@ static bool read_change(covey_reader *reader, covey_binding binding, const char 
     }
     bool has_group = change->group != NO_GROUP;
     change->record =
-        covey_reader_alloc(reader, has_group ? sizeof(covey_boid_group) : sizeof(covey_scenario));
+        covey_reader_alloc(reader, has_group ? sizeof(covey_boid_group) : sizeof(covey_timing));
     if (!change->record)
         return false;
     if (has_group) {
@@ -167,13 +167,14 @@ const covey_key_type covey_set_key_type = {read_changes, write_changes, explain_
 
 /* ---- Making them ---- */
 
-static bool assign(covey_reader *reader, covey_scenario *settings, const covey_assignment *change)
+static bool assign(covey_reader *reader, covey_live_settings *settings,
+                   const covey_assignment *change)
 {
     if (change->quarry)
         return covey_relation_change_apply(reader, change->quarry,
                                            &settings->groups[change->group].options.targets);
-    char *record =
-        change->group == NO_GROUP ? (char *)settings : (char *)&settings->groups[change->group];
+    char *record = change->group == NO_GROUP ? (char *)&settings->timing
+                                             : (char *)&settings->groups[change->group];
     size_t offset = change->key->offset;
     memcpy(record + offset, (const char *)change->record + offset, change->key->size);
     return true;
@@ -185,19 +186,20 @@ static void give_goals(covey_group_options *options, const covey_event *event)
     options->goal_count = event->goals.count;
 }
 
-static bool check_change(covey_reader *reader, const covey_scenario *settings,
-                         const covey_assignment *change, const covey_node *cause)
+static bool check_change(covey_reader *reader, const covey_scenario *scenario,
+                         const covey_live_settings *settings, const covey_assignment *change,
+                         const covey_node *cause)
 {
-    if (change->group != NO_GROUP)
-        return covey_check_steering(reader, settings, change->group, cause);
-    for (uint32_t group = 0; group < settings->group_count; group++)
-        if (!covey_check_steering(reader, settings, group, cause))
+    for (uint32_t group = 0; group < scenario->group_count; group++)
+        if ((change->group == NO_GROUP || change->group == group) &&
+            !covey_check_steering(reader, scenario, &settings->groups[group], settings->timing.dt,
+                                  cause))
             return false;
     return true;
 }
 
-bool covey_apply_changes(covey_reader *reader, covey_scenario *settings, const covey_event *event,
-                         uint64_t tick)
+bool covey_apply_changes(covey_reader *reader, const covey_scenario *scenario,
+                         covey_live_settings *settings, const covey_event *event, uint64_t tick)
 {
     if (event->action == COVEY_GOAL_EVENT)
         give_goals(&settings->groups[event->group].options, event);
@@ -205,7 +207,7 @@ bool covey_apply_changes(covey_reader *reader, covey_scenario *settings, const c
         if (!assign(reader, settings, change))
             return false;
     for (const covey_assignment *change = event->changes; change; change = change->next) {
-        if (!check_change(reader, settings, change, covey_given(event->node, "set"))) {
+        if (!check_change(reader, scenario, settings, change, covey_given(event->node, "set"))) {
             covey_error broken = *reader->error;
             covey_error_set(reader->error, broken.status, "%s (at tick %" PRIu64 ")",
                             broken.message, tick);
@@ -218,7 +220,7 @@ bool covey_apply_changes(covey_reader *reader, covey_scenario *settings, const c
 bool covey_check_set_events(covey_reader *reader, const covey_scenario *scenario)
 {
     covey_schedule schedule;
-    covey_scenario settings = *scenario;
+    covey_live_settings settings = {.timing = scenario->timing};
     size_t size = scenario->group_count * sizeof *scenario->groups;
     settings.groups = covey_reader_alloc(reader, size);
     if (!settings.groups || !covey_schedule_init(reader, &schedule, scenario->events,
@@ -233,22 +235,13 @@ bool covey_check_set_events(covey_reader *reader, const covey_scenario *scenario
          tick = covey_schedule_next(&schedule, tick)) {
         covey_event_cursor agenda = covey_event_cursor_at(&schedule, tick);
         for (const covey_event *event; (event = covey_event_cursor_next(&agenda));) {
-            if (!covey_apply_changes(reader, &settings, event, tick))
+            if (!covey_apply_changes(reader, scenario, &settings, event, tick))
                 return false;
             repeats += tick > event->at;
         }
     }
     return true;
 }
-
-struct covey_tweak {
-    const char *path;
-    const covey_role_entry *role_entry; /* for a parameter; otherwise it is for a link */
-    const covey_scenario_link *link;    /* NULL for that between the boids and the flock */
-    const covey_key *key;
-    void *record; /* whose field for the key holds the new value */
-    covey_tweak *next;
-};
 
 /* The rest of a path after its first step, or NULL if that is some other step. */
 static const char *after(const char *path, const char *step)
@@ -271,7 +264,7 @@ static bool refuse_role(covey_reader *reader, const covey_role_table *roles, con
     covey_short_string_add(&name, "%.*s", (int)strcspn(path, "."), path);
     covey_suggestion suggestion = {.word = name.text};
     for (size_t i = 0; i < roles->entry_count; i++)
-        covey_suggestion_add(&suggestion, roles->entries[i].role.name);
+        covey_suggestion_add(&suggestion, roles->entries[i].name);
     return COVEY_REFUSE(
         reader, mark, "there are no actors called %s; %s", covey_quote(name.text).text,
         roles->entry_count ? covey_suggestion_text(&suggestion).text : "add them under actors");
@@ -286,12 +279,12 @@ static bool follow_to_parameter(covey_reader *reader, const covey_scenario *scen
     if (!tweak->role_entry)
         return refuse_role(reader, roles, path, mark);
     const covey_checked_offer *checked_offer = tweak->role_entry->checked_offer;
-    path = after(after(path, tweak->role_entry->role.name), "params");
+    path = after(after(path, tweak->role_entry->name), "params");
     if (!path || !*path || strchr(path, '.'))
         return COVEY_REFUSE(reader, mark,
                             "%s cannot change in mid-run; set can change a parameter as a whole, "
                             "as in actors.%s.params.NAME",
-                            covey_quote(tweak->path).text, tweak->role_entry->role.name);
+                            covey_quote(tweak->path).text, tweak->role_entry->name);
     tweak->key =
         covey_field_key_find(reader, &checked_offer->parameters, checked_offer->behaviour.name,
                              "parameter", &(covey_node){.key = path, .key_mark = mark});
@@ -357,22 +350,4 @@ void covey_tweaks_write(covey_emitter *writer, covey_binding binding)
         tweak->key->type->write(writer,
                                 (covey_binding){tweak->key, binding.scenario, tweak->record});
     }
-}
-
-static covey_status change_conditions(const covey_tweak *tweak, covey_world *world)
-{
-    covey_network conditions = covey_link_conditions(world, tweak->link);
-    size_t offset = tweak->key->offset;
-    memcpy((char *)&conditions + offset, (const char *)tweak->record + offset, tweak->key->size);
-    return covey_set_link_conditions(world, tweak->link, &conditions);
-}
-
-covey_status covey_tweaks_make(const covey_tweak *tweaks, covey_world *world)
-{
-    covey_status status = COVEY_OK;
-    for (const covey_tweak *tweak = tweaks; tweak && status == COVEY_OK; tweak = tweak->next)
-        status = tweak->role_entry
-                     ? covey_parameters_change(tweak->role_entry, tweak->key, tweak->record)
-                     : change_conditions(tweak, world);
-    return status;
 }

@@ -446,7 +446,7 @@ static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *b
                                 covey_start_range(scenario, axis).text);
     }
     /* The slack admits a boid that flew at the limit, and whose velocity was rounded to floats. */
-    double limit = covey_speed_limit(scenario);
+    double limit = covey_speed_limit(scenario, scenario->timing.dt);
     if (sqrt(numbers[VX] * numbers[VX] + numbers[VY] * numbers[VY] + numbers[VZ] * numbers[VZ]) >
         limit * (1 + 0x1p-20))
         return COVEY_REFUSE(pass->csv.reader, mark_of(pass, origin_of(pass, VX)),

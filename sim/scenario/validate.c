@@ -12,6 +12,7 @@ typedef struct check {
     const covey_scenario *scenario;
     const covey_boid_group *group;
     const covey_node *cause; /* what has just changed the group, or NULL at the start */
+    double dt;               /* as it is after that change */
 } check;
 
 static double longest_reach(const covey_scenario *scenario)
@@ -22,9 +23,9 @@ static double longest_reach(const covey_scenario *scenario)
     return COVEY_MAX_SPANS * longest;
 }
 
-double covey_speed_limit(const covey_scenario *scenario)
+double covey_speed_limit(const covey_scenario *scenario, double dt)
 {
-    return fmin(COVEY_MAX_LENGTH, longest_reach(scenario) / scenario->dt);
+    return fmin(COVEY_MAX_LENGTH, longest_reach(scenario) / dt);
 }
 
 bool covey_may_start_at(const covey_scenario *scenario, int axis, double position)
@@ -117,7 +118,7 @@ static bool check_speeds(const check *check)
                             "%s is above %s; lower the one or raise the other",
                             setting(check, "min_speed", options->min_speed).text,
                             setting(check, "max_speed", options->max_speed).text);
-    double limit = covey_speed_limit(check->scenario);
+    double limit = covey_speed_limit(check->scenario, check->dt);
     if (covey_top_speed(options) <= limit)
         return true;
     const covey_node *dt = covey_given(check->scenario->root, "dt");
@@ -133,14 +134,14 @@ static bool check_stride(const check *check)
     const covey_scenario *scenario = check->scenario;
     const char *key = covey_top_speed_key(&check->group->options);
     double speed = covey_top_speed(&check->group->options);
-    if (speed == 0 || speed * scenario->dt >= scenario->space.quantum)
+    if (speed == 0 || speed * check->dt >= scenario->space.quantum)
         return true;
     const covey_node *dt = covey_given(scenario->root, "dt");
     return COVEY_REFUSE(
         check->reader, blame(check, in_group(check, key), dt ? dt : world_size(check)),
         "%s moves a boid %g in a tick, which is below this world's resolution of "
         "%g; raise it or dt, shrink world.size, or make it 0",
-        setting(check, key, speed).text, speed * scenario->dt, scenario->space.quantum);
+        setting(check, key, speed).text, speed * check->dt, scenario->space.quantum);
 }
 
 static bool check_reach(const check *check, const char *key, double radius)
@@ -174,10 +175,10 @@ static bool check_steering(const check *check)
            check_reach(check, "attraction_radius", options->attraction_radius);
 }
 
-bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario, uint32_t group,
-                          const covey_node *cause)
+bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario,
+                          const covey_boid_group *group, double dt, const covey_node *cause)
 {
-    return check_steering(&(check){reader, scenario, &scenario->groups[group], cause});
+    return check_steering(&(check){reader, scenario, group, cause, dt});
 }
 
 static bool check_area(const check *check, const double *area)
@@ -231,7 +232,7 @@ bool covey_check_groups(covey_reader *reader, const covey_scenario *scenario)
 {
     for (uint32_t i = 0; i < scenario->group_count; i++) {
         const covey_boid_group *group = &scenario->groups[i];
-        const check check = {reader, scenario, group, NULL};
+        const check check = {reader, scenario, group, NULL, scenario->timing.dt};
         if (!(check_not_with_start(&check, "count") && check_not_with_start(&check, "area") &&
               check_steering(&check) && check_area(&check, group->area) &&
               check_ground(&check, group->area, group->start ? 0 : group->count, 0)))
@@ -259,7 +260,7 @@ bool covey_check_spawns(covey_reader *reader, const covey_scenario *scenario)
         passed[event->group] = event;
         const covey_node *area = covey_given(event->node, "area");
         const check check = {reader, scenario, &scenario->groups[event->group],
-                             area ? area : event->node};
+                             area ? area : event->node, scenario->timing.dt};
         if (!check_area(&check, event->area) ||
             !check_ground(&check, event->area, event->count, event->at))
             return false;
@@ -271,7 +272,7 @@ bool covey_check_population(covey_reader *reader, const covey_scenario *scenario
 {
     uint64_t population = 0;
     for (uint32_t i = 0; i < scenario->group_count; i++) {
-        const check check = {reader, scenario, &scenario->groups[i], NULL};
+        const check check = {reader, scenario, &scenario->groups[i], NULL, scenario->timing.dt};
         population += check.group->count;
         if (population > COVEY_MAX_BOIDS)
             return COVEY_REFUSE(reader, blame(&check, in_group(&check, "count"), NULL),

@@ -8,8 +8,8 @@ bool covey_check_groups(covey_reader *reader, const covey_scenario *scenario);
 /* That each `spawn` event has somewhere to put its boids. */
 bool covey_check_spawns(covey_reader *reader, const covey_scenario *scenario);
 /* The rules that a change in mid-run could break, for one group. `cause` takes the blame. */
-bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario, uint32_t group,
-                          const covey_node *cause);
+bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario,
+                          const covey_boid_group *group, double dt, const covey_node *cause);
 /* After the start files have been read. */
 bool covey_check_population(covey_reader *reader, const covey_scenario *scenario);
 
@@ -23,6 +23,6 @@ bool covey_may_start_at(const covey_scenario *scenario, int axis, double positio
 covey_short_string covey_start_range(const covey_scenario *scenario, int axis);
 
 /* The greatest speed that the arithmetic can follow in this world. */
-double covey_speed_limit(const covey_scenario *scenario);
+double covey_speed_limit(const covey_scenario *scenario, double dt);
 
 #endif

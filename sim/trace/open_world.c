@@ -56,7 +56,7 @@ static covey_status open_scenario(const revival *self, covey_world **world,
     covey_status status = covey_world_open_origin(world, origin, &options, error);
     if (status != COVEY_OK)
         return status;
-    covey_reader reader = {.store = &(*world)->scenario.store, .error = &(*world)->error};
+    covey_reader reader = {.store = &(*world)->arena, .error = &(*world)->error};
     (*world)->trace_path = covey_reader_format(&reader, "%s", facts->path);
     if (!(*world)->trace_path)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the world");

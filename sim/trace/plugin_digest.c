@@ -30,7 +30,7 @@ covey_status covey_world_keep_plugins(covey_world *world, const covey_options *o
 {
     if (!options->plugin_count)
         return COVEY_OK;
-    covey_reader reader = {.store = &world->scenario.store, .error = &world->error};
+    covey_reader reader = {.store = &world->arena, .error = &world->error};
     world->plugins = covey_reader_alloc(&reader, options->plugin_count * sizeof *world->plugins);
     for (size_t i = 0; world->plugins && i < options->plugin_count; i++) {
         const char *name = covey_reader_format(&reader, "%s", options->plugins[i].name);

@@ -1,21 +1,23 @@
 #include "sim/world/events.h"
 
+#include <string.h>
+
 #include "runtime/base/os_locale.h"
 #include "runtime/snapshot/journal.h"
 #include "sim/host/api.h"
+#include "sim/plugin/parameters.h"
 #include "sim/plugin/send_event.h"
 #include "sim/scenario/set_event.h"
 #include "sim/world/goals.h"
 #include "sim/world/memory_check.h"
 #include "sim/world/network.h"
 
-bool covey_event_runner_init(covey_event_runner *event_runner, covey_scenario *scenario)
+bool covey_event_runner_init(covey_event_runner *event_runner, const covey_scenario *scenario,
+                             covey_read_arena *arena)
 {
     size_t count = scenario->group_count;
-    event_runner->groups =
-        covey_read_arena_alloc(&scenario->store, count * sizeof *event_runner->groups);
-    event_runner->options =
-        covey_read_arena_alloc(&scenario->store, count * sizeof *event_runner->options);
+    event_runner->groups = covey_read_arena_alloc(arena, count * sizeof *event_runner->groups);
+    event_runner->options = covey_read_arena_alloc(arena, count * sizeof *event_runner->options);
     if (!event_runner->groups || !event_runner->options)
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -67,23 +69,40 @@ static covey_status change_settings(covey_world *world, const covey_event *event
 {
     covey_event_runner *event_runner = &world->event_runner;
     covey_flocking_options options = *covey_flocking_options_now(world->flocking);
-    covey_scenario settings = world->scenario;
-    settings.dt = options.dt;
-    settings.poll_every = options.poll_every;
-    settings.groups = event_runner->groups;
-    for (uint32_t i = 0; i < settings.group_count; i++)
+    covey_live_settings settings = {{options.dt, options.poll_every}, event_runner->groups};
+    for (uint32_t i = 0; i < world->scenario.group_count; i++)
         settings.groups[i].options = options.groups[i];
 
     covey_reader reader = {.error = &world->error};
-    if (!covey_apply_changes(&reader, &settings, event, covey_world_tick(world) + 1))
+    if (!covey_apply_changes(&reader, &world->scenario, &settings, event,
+                             covey_world_tick(world) + 1))
         return world->error.status;
 
-    options.dt = settings.dt;
-    options.poll_every = settings.poll_every;
+    options.dt = settings.timing.dt;
+    options.poll_every = settings.timing.poll_every;
     options.groups = event_runner->options;
-    for (uint32_t i = 0; i < settings.group_count; i++)
+    for (uint32_t i = 0; i < world->scenario.group_count; i++)
         event_runner->options[i] = settings.groups[i].options;
     return covey_change_with_usable_goals(world, &options);
+}
+
+static covey_status change_link(covey_world *world, const covey_tweak *tweak)
+{
+    covey_network conditions = covey_link_conditions(world, tweak->link);
+    size_t offset = tweak->key->offset;
+    memcpy((char *)&conditions + offset, (const char *)tweak->record + offset, tweak->key->size);
+    return covey_set_link_conditions(world, tweak->link, &conditions);
+}
+
+/* Makes a `set` event's changes to roles' parameters and to links. Any error is in the runtime. */
+static covey_status apply_tweaks(covey_world *world, const covey_tweak *tweaks)
+{
+    covey_status status = COVEY_OK;
+    for (const covey_tweak *tweak = tweaks; tweak && status == COVEY_OK; tweak = tweak->next)
+        status = tweak->role_entry ? covey_parameters_change(&world->roles, tweak->role_entry,
+                                                             tweak->key, tweak->record)
+                                   : change_link(world, tweak);
+    return status;
 }
 
 covey_status covey_apply_event(covey_world *world, const covey_event *event)
@@ -101,7 +120,7 @@ covey_status covey_apply_event(covey_world *world, const covey_event *event)
         return covey_world_runtime_status(world, covey_apply_partition(world, event));
     covey_status status = change_settings(world, event);
     return status == COVEY_OK
-               ? covey_world_runtime_status(world, covey_tweaks_make(event->tweaks, world))
+               ? covey_world_runtime_status(world, apply_tweaks(world, event->tweaks))
                : status;
 }
 

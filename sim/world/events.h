@@ -16,7 +16,8 @@ typedef struct covey_event_runner {
 } covey_event_runner;
 
 /* Leaves `options` holding each group's options at the start. False if there is no memory. */
-bool covey_event_runner_init(covey_event_runner *event_runner, covey_scenario *scenario);
+bool covey_event_runner_init(covey_event_runner *event_runner, const covey_scenario *scenario,
+                             covey_read_arena *arena);
 
 /* These leave any error in the world. */
 

@@ -38,8 +38,8 @@ covey_status covey_check_scenario_fits(const covey_scenario *scenario, covey_err
     for (size_t i = 0; i < scenario->roles->entry_count; i++) {
         const covey_role_entry *role_entry = &scenario->roles->entries[i];
         const covey_layout *state = role_entry->checked_offer->behaviour.state;
-        actors += role_entry->role.count;
-        state_bytes += state ? (uint64_t)role_entry->role.count * state->size : 0;
+        actors += role_entry->count;
+        state_bytes += state ? (uint64_t)role_entry->count * state->size : 0;
     }
     return check_fit(boids + actors, actors ? "actors" : "boids",
                      boids * LEAST_BYTES_A_BOID + state_bytes, error);

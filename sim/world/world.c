@@ -66,7 +66,7 @@ static covey_status start_runtime(covey_world *world, const covey_options *optio
 static covey_status start_flocking(covey_world *world, const char *kernel, covey_error *error)
 {
     const covey_scenario *scenario = &world->scenario;
-    if (!covey_event_runner_init(&world->event_runner, &world->scenario))
+    if (!covey_event_runner_init(&world->event_runner, scenario, &world->arena))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the groups");
 
     covey_navigation_options navigation = {.map = scenario->map,
@@ -76,8 +76,8 @@ static covey_status start_flocking(covey_world *world, const char *kernel, covey
                                            .replans_per_tick = scenario->replans_per_tick,
                                            .transparent_walls = scenario->transparent_walls};
     covey_flocking_options flocking = {.space = scenario->space,
-                                       .dt = scenario->dt,
-                                       .poll_every = scenario->poll_every,
+                                       .dt = scenario->timing.dt,
+                                       .poll_every = scenario->timing.poll_every,
                                        .forget_after =
                                            scenario->format1 & COVEY_FORMAT1_CACHE_NEVER_EXPIRES
                                                ? UINT32_MAX
@@ -119,6 +119,8 @@ static covey_status build(void *task, covey_error *error)
     covey_status status =
         covey_scenario_read(&world->scenario, opening->origin, &opening->options, error);
     if (status == COVEY_OK)
+        status = covey_metrics_init(&world->metrics, &world->scenario, &world->arena, error);
+    if (status == COVEY_OK)
         status = covey_check_scenario_fits(&world->scenario, error);
     if (status == COVEY_OK)
         status = covey_world_keep_plugins(world, &opening->options, error);
@@ -129,7 +131,7 @@ static covey_status build(void *task, covey_error *error)
     if (status == COVEY_OK)
         status = add_boids(world, error);
     if (status == COVEY_OK)
-        status = covey_spawn_roles(world, error);
+        status = covey_spawn_roles(&world->roles, &world->scenario, world, &world->arena, error);
     if (status == COVEY_OK && (status = covey_world_start_networks(world)) != COVEY_OK)
         covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
     if (status == COVEY_OK)
@@ -154,7 +156,7 @@ covey_status covey_world_open_origin(covey_world **world, covey_scenario_source 
     opening.world = covey_allocate_zeroed(&opening.options.allocator, 1, sizeof(covey_world));
     if (!opening.world)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the world");
-    opening.world->allocator = opening.options.allocator;
+    opening.world->allocator = opening.world->arena.allocator = opening.options.allocator;
 
     status = covey_with_c_locale(build, &opening, error);
     if (status == COVEY_OK)
@@ -195,6 +197,7 @@ void covey_world_close(covey_world *world)
     if (world->flocking)
         covey_flocking_destroy(world->flocking);
     covey_host_cache_clear(&world->cache, &world->allocator);
+    covey_read_arena_clear(&world->arena);
     covey_scenario_clear(&world->scenario);
     covey_allocator allocator = world->allocator;
     covey_release(&allocator, world);
@@ -303,32 +306,6 @@ const char *covey_world_kernel(const covey_world *world)
     return covey_flocking_kernel(world->flocking);
 }
 
-/* One that was spawned during the run had no `initialise`, and starts again from zeros. */
-static void initialise_again(void *state, const void *wreck, covey_id actor, const void *settings)
-{
-    (void)wreck;
-    const covey_role_entry *role_entry = settings;
-    if (role_entry->checked_offer->offer.initialise && role_entry->checked_offer->behaviour.state &&
-        covey_number_of(actor) < role_entry->role.count)
-        role_entry->checked_offer->offer.initialise(&role_entry->role, covey_number_of(actor),
-                                                    state);
-}
-
-/* A role's `prepare` may have given it a supervisor of its own. */
-static covey_status supervise_roles(const covey_world *world)
-{
-    const covey_role_table *roles = world->scenario.roles;
-    covey_status status = COVEY_OK;
-    for (size_t i = 0; status == COVEY_OK && i < roles->entry_count; i++) {
-        covey_child child = {roles->entries[i].role.kind, COVEY_FALLBACK,
-                             .salvage = initialise_again};
-        if (covey_runtime_supervisor_of(world->runtime, child.id) == COVEY_NOBODY)
-            status =
-                covey_runtime_supervise(world->runtime, world->supervisor, &child, sizeof child);
-    }
-    return status;
-}
-
 covey_status covey_world_supervise(covey_world *world, covey_error *error)
 {
     const covey_scenario *scenario = &world->scenario;
@@ -344,10 +321,15 @@ covey_status covey_world_supervise(covey_world *world, covey_error *error)
     if (status == COVEY_OK)
         status = covey_flocking_supervise(world->flocking, world->supervisor);
     if (status == COVEY_OK)
-        status = supervise_roles(world);
+        status = covey_supervise_roles(&world->roles, world->supervisor);
     if (status != COVEY_OK)
         covey_error_set(error, status, "%s", covey_runtime_error(world->runtime)->message);
     return status;
+}
+
+const covey_role *covey_world_role(const covey_world *world, const char *name)
+{
+    return covey_live_roles_find(&world->roles, name);
 }
 
 covey_id covey_world_supervisor(const covey_world *world)
@@ -396,6 +378,12 @@ static covey_status write_scenario(void *task, covey_error *error)
         &scenario, (covey_scenario_source){.path = asked->path}, &asked->options, error);
     if (status != COVEY_OK)
         return status;
+    /* Only listing the metrics can show that `stop_when` names one. */
+    status = covey_metrics_init(&(covey_metrics){0}, &scenario, &scenario.store, error);
+    if (status != COVEY_OK) {
+        covey_scenario_clear(&scenario);
+        return status;
+    }
     covey_emitter writer = {.text.allocator = &asked->options.allocator, .format = asked->format};
     covey_section_write(&writer, &covey_top_section, &scenario, &scenario);
     covey_scenario_clear(&scenario);

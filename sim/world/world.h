@@ -6,14 +6,19 @@
 
 #include "runtime/base/base.h"
 #include "sim/host/cache.h"
+#include "sim/metrics/metrics.h"
+#include "sim/plugin/spawn.h"
 #include "sim/scenario/scenario.h"
 #include "sim/world/events.h"
 
 struct covey_world {
     covey_allocator allocator;
     covey_scenario scenario;
+    covey_read_arena arena; /* for the small tables that last as long as the world */
     covey_runtime *runtime;
     covey_params *flocking;
+    covey_live_roles roles;
+    covey_metrics metrics;
     covey_id supervisor;
     covey_event_runner event_runner;
     covey_host_cache cache;
