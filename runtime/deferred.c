@@ -63,7 +63,7 @@ static order *place(covey_context *context, verb verb, covey_message message, si
     copy_or_clear(placed->data, message.data, size);
     context->has_deferred = true;
     const covey_message envelope = {context->self, message.to, message.type, placed};
-    COVEY_TAP(context->runtime, covey_tap_order(context, &envelope));
+    COVEY_TAP(context->runtime, covey_tap_send(context, &envelope, true));
     covey_context_put(context, &context->port->endpoints[COVEY_CHANNEL_DEFERRED], 0, &envelope);
     return placed;
 }
@@ -99,7 +99,7 @@ void covey_cancel_timer(covey_context *context, covey_id target, const covey_lay
 static bool add_sibling(covey_context *context, covey_id kind, const void *state, size_t size)
 {
     const covey_endpoint *link = &context->port->endpoints[COVEY_CHANNEL_DEFERRED];
-    if (!link->filled || context->runtime->tap_state)
+    if (!link->filled || covey_is_tapped(context->runtime))
         return false;
     const covey_message *last = link->outgoing->next - 1;
     order *spawn = (order *)last->data;

@@ -54,7 +54,7 @@ static covey_status file(covey_runtime *runtime, covey_moment moment, const cove
                                message->type ? message->type->name : "NULL");
     if (runtime->calendar.bytes > runtime->options.max_mail_bytes &&
         runtime->calendar.bytes - runtime->options.max_mail_bytes > stale_bytes(runtime))
-        return covey_report_backlog(runtime, covey_busiest_in_calendar(runtime),
+        return covey_report_backlog(runtime, covey_busiest_in_store(runtime, COVEY_STORE_CALENDAR),
                                     "mail are waiting");
     *entry = covey_calendar_add(&runtime->calendar, &runtime->options.allocator, moment, message);
     return *entry ? COVEY_OK : covey_runtime_out_of_memory(runtime);
@@ -66,23 +66,23 @@ covey_status covey_schedule_message(covey_runtime *runtime, covey_moment moment,
     covey_calendar_entry *entry;
     covey_status status = file(runtime, moment, message, &entry);
     if (status == COVEY_OK)
-        COVEY_TAP(runtime, covey_tap_file(runtime, moment, message));
+        COVEY_TAP(runtime, covey_tap_schedule(runtime, moment, message));
     return status;
 }
 
 covey_status covey_schedule_timer(covey_runtime *runtime, covey_moment moment, covey_id target,
                                   const covey_layout *type, uint32_t every)
 {
+    const covey_message timer = {COVEY_CLOCK, target, type, NULL};
     covey_calendar_entry *entry = NULL;
-    covey_status status =
-        file(runtime, moment, &(covey_message){COVEY_CLOCK, target, type, NULL}, &entry);
+    covey_status status = file(runtime, moment, &timer, &entry);
     if (!entry)
         return status;
     uint64_t serial =
         covey_timers_set(&runtime->timers, &runtime->options.allocator, target, type, every);
     runtime->timer_entries++;
     if (!every)
-        COVEY_TAP(runtime, covey_tap_set_timer(runtime, target, type));
+        COVEY_TAP(runtime, covey_tap_schedule(runtime, moment, &timer));
     entry->serial = serial ? serial : UINT64_MAX; /* which no timer has, so it is dropped */
     return serial ? COVEY_OK : covey_runtime_out_of_memory(runtime);
 }

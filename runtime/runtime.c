@@ -8,6 +8,9 @@
 #include <covey/sweep.h>
 #include <string.h>
 
+#include "runtime/mail/waiting.h"
+#include "runtime/network/network.h"
+
 covey_status covey_runtime_out_of_memory(covey_runtime *runtime)
 {
     return covey_error_set(&runtime->error, COVEY_ERROR_MEMORY, "out of memory");
@@ -56,7 +59,7 @@ static covey_status start(covey_runtime *runtime, covey_error *error)
     runtime->shards = covey_allocate_zeroed(allocator, threads, sizeof *runtime->shards);
     if (!runtime->shards || !covey_registry_init(runtime))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    runtime->net.own_type_count = runtime->type_count;
+    covey_net_init(runtime);
     covey_status status = covey_exchange_open(&runtime->exchange, allocator, threads, error);
     if (status != COVEY_OK)
         return status;
@@ -115,8 +118,7 @@ static void empty_shard(covey_runtime *runtime, covey_context *shard)
 /* All but the exchange and the members, which a runtime that is being destroyed may not have. */
 static void forget_everything(covey_runtime *runtime)
 {
-    covey_errands_clear(runtime);
-    covey_inbox_reset(runtime);
+    covey_waiting_clear(runtime);
     covey_scores_reset(&runtime->scores);
     covey_supervision_reset(runtime);
     COVEY_TAP(runtime, covey_tap_reset(runtime));
@@ -127,8 +129,6 @@ static void forget_everything(covey_runtime *runtime)
             runtime->kinds[kind].bulletin = 0;
     for (size_t group = 0; group < runtime->group_count; group++)
         runtime->groups[group].population = runtime->groups[group].page_count = 0;
-    covey_calendar_clear(&runtime->calendar, &runtime->options.allocator);
-    covey_net_clear(runtime);
     covey_timers_clear(&runtime->timers, &runtime->options.allocator);
     runtime->timer_entries = 0;
 }

@@ -15,7 +15,7 @@
 #include "runtime/mail/envelope.h"
 #include "runtime/mail/exchange.h"
 #include "runtime/mail/host_mail.h"
-#include "runtime/network/network.h"
+#include "runtime/network/state.h"
 #include "runtime/observe/stats.h"
 #include "runtime/service/jobs.h"
 #include "runtime/service/pool.h"

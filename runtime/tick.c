@@ -16,6 +16,8 @@
 #include <fenv.h>
 #include <inttypes.h>
 
+#include "runtime/network/network.h"
+
 /* What the shards that have run in a round leave behind. */
 typedef struct outcome {
     uint64_t mail_cost, mail_bytes;
@@ -110,8 +112,7 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
     uint64_t senders = runtime->active;
     uint64_t cost = all->mail_cost;
     bool shared = covey_worth_sharing(runtime, cost);
-    uint64_t receivers = turn_over(runtime, shared) | runtime->net.arriving;
-    runtime->net.serial = runtime->shards[0].counters[COVEY_ROUNDS];
+    uint64_t receivers = turn_over(runtime, shared) | covey_net_arriving(runtime);
     COVEY_TAP(runtime, covey_tap_begin_round(runtime));
     covey_run_task(runtime, receivers, cost, covey_deliver_mail);
     runtime->shards[0].counters[COVEY_ROUNDS]++;
@@ -127,7 +128,7 @@ static covey_status run_round(covey_runtime *runtime, outcome *all)
     covey_status status = settle(runtime, all);
     COVEY_TAP(runtime, covey_tap_end_round(runtime));
     drop_mail(runtime, senders, runtime->side ^ 1);
-    if (runtime->net.is_on)
+    if (covey_net_is_on(runtime))
         covey_net_end_round(runtime);
     return status;
 }
@@ -141,7 +142,7 @@ static bool has_mail(const covey_runtime *runtime)
             endpoints[COVEY_CHANNEL_LATE_MAIL + runtime->side].filled)
             return true;
     }
-    return runtime->net.arriving;
+    return covey_net_arriving(runtime);
 }
 
 /* Says whether a timer's entry is to be delivered, and files the next or forgets the timer. */
@@ -206,8 +207,8 @@ static covey_status run_phase(covey_runtime *runtime, const covey_calendar_slot 
 
 static bool take_slot(covey_runtime *runtime, covey_moment end, covey_calendar_slot *slot)
 {
-    return runtime->net.is_on ? covey_net_take_slot(runtime, end, slot)
-                              : covey_calendar_take(&runtime->calendar, end, slot);
+    return covey_net_is_on(runtime) ? covey_net_take_slot(runtime, end, slot)
+                                    : covey_calendar_take(&runtime->calendar, end, slot);
 }
 
 static covey_status run_phases(covey_runtime *runtime)
@@ -220,7 +221,7 @@ static covey_status run_phases(covey_runtime *runtime)
         covey_calendar_recycle(&runtime->calendar, &runtime->options.allocator, slot);
     }
     runtime->now = end - 1;
-    if (status == COVEY_OK && runtime->net.is_on)
+    if (status == COVEY_OK && covey_net_is_on(runtime))
         status = covey_net_end_tick(runtime);
     if (!covey_dead_letters_gather(runtime) && status == COVEY_OK)
         status = covey_runtime_out_of_memory(runtime);

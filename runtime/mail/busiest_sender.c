@@ -4,7 +4,6 @@
 
 #include "runtime/base/mix.h"
 #include "runtime/deferred.h"
-#include "runtime/network/in_flight.h"
 
 #include <inttypes.h>
 
@@ -70,48 +69,25 @@ covey_id covey_busiest_sender(const covey_runtime *runtime)
     return winner(votes);
 }
 
-covey_id covey_busiest_in_calendar(const covey_runtime *runtime)
+typedef struct store_poll {
+    vote votes[COUNTERS];
+    bool ignores_size; /* every message has the same weight */
+} store_poll;
+
+static void poll_waiting(void *user, const covey_waiting_mail *waiting)
 {
-    vote votes[COUNTERS] = {0};
-    for (size_t i = 0; i < runtime->calendar.slot_count; i++)
-        for (const covey_calendar_entry *entry = NULL;
-             (entry = covey_calendar_next_entry(&runtime->calendar.slots[i], entry));)
-            cast_vote(votes, &(covey_message){.from = entry->from, .type = entry->type});
-    return winner(votes);
+    store_poll *poll = user;
+    const covey_layout *type = poll->ignores_size ? NULL : waiting->mail.type;
+    for (uint32_t i = 0; i < waiting->mail.count; i++)
+        cast_vote(poll->votes,
+                  &(covey_message){covey_mail_view_from(&waiting->mail, i), .type = type});
 }
 
-static void poll_parcel(void *votes, covey_moment due, const covey_delayed_batch *parcel)
+covey_id covey_busiest_in_store(const covey_runtime *runtime, covey_store_id store)
 {
-    (void)due;
-    const covey_mail_view mailing = covey_mail_view_of_batch(parcel);
-    for (uint32_t i = 0; i < parcel->count; i++)
-        cast_vote(votes, &(covey_message){.from = covey_mail_view_from(&mailing, i),
-                                          .type = parcel->type});
-}
-
-covey_id covey_busiest_in_network(const covey_runtime *runtime)
-{
-    vote votes[COUNTERS] = {0};
-    covey_net_walk(runtime, poll_parcel, votes);
-    return winner(votes);
-}
-
-covey_id covey_busiest_in_inbox(const covey_runtime *runtime)
-{
-    vote votes[COUNTERS] = {0};
-    for (size_t i = 0; i < runtime->inbox.count; i++) {
-        const covey_letter *letter = &runtime->inbox.letters[i];
-        cast_vote(votes, &(covey_message){.from = letter->from, .type = letter->type});
-    }
-    return winner(votes);
-}
-
-covey_id covey_busiest_requester(const covey_runtime *runtime)
-{
-    vote votes[COUNTERS] = {0};
-    for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next)
-        cast_vote(votes, &(covey_message){.from = errand->sender});
-    return winner(votes);
+    store_poll poll = {.ignores_size = store == COVEY_STORE_REQUESTS};
+    covey_waiting_visit(runtime, store, poll_waiting, &poll);
+    return winner(poll.votes);
 }
 
 covey_status covey_report_backlog(covey_runtime *runtime, covey_id culprit, const char *backlog)

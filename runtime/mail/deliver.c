@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/context.h"
+#include "runtime/network/network.h"
 #include "runtime/observe/dead_letters.h"
 #include "runtime/observe/tap.h"
 #include "runtime/supervision/monitors.h"
@@ -265,7 +266,7 @@ void covey_deliver_to_page(covey_context *context, covey_page *page, const covey
                            size_t count)
 {
     const covey_kind *kind = context->kind;
-    bool is_watched = context->runtime->tap_state || context->runtime->profiling;
+    bool is_watched = covey_is_tapped(context->runtime) || context->runtime->profiling;
     for (const covey_message *end = messages + count, *next; messages < end; messages = next) {
         const covey_handler *handler = covey_handler_of(kind, messages->type);
         bool stops = messages->type == &covey_stop_type;
@@ -346,8 +347,8 @@ static inline covey_context *pass_on(covey_runtime *runtime, covey_context *send
 
 uint64_t covey_run_single_message_rounds(covey_runtime *runtime, uint64_t most)
 {
-    if (!is_one(runtime->active) || runtime->round_is_shared || runtime->tap_state ||
-        runtime->net.is_on || runtime->profiling)
+    if (!is_one(runtime->active) || runtime->round_is_shared || covey_is_tapped(runtime) ||
+        covey_net_is_on(runtime) || runtime->profiling)
         return 0;
     covey_context *context = &runtime->shards[__builtin_ctzll(runtime->active)];
     if (context->port->endpoints[COVEY_CHANNEL_LATE_MAIL + runtime->side].filled ||

@@ -23,7 +23,7 @@ static bool keep_letter(covey_context *context, const covey_message *message)
     inbox->bytes += sizeof(covey_letter) + message->type->size;
     if (inbox->bytes > runtime->options.max_mail_bytes) {
         if (inbox->count)
-            context->self = covey_busiest_in_inbox(runtime);
+            context->self = covey_busiest_in_store(runtime, COVEY_STORE_INBOX);
         covey_context_fail(context, COVEY_ERROR_LIMIT,
                            "was the busiest sender when the host's inbox passed %" PRIu64 " bytes; "
                            "step fewer ticks at a time, or raise max_mail_bytes",

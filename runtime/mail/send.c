@@ -31,7 +31,7 @@ static inline uint32_t shard_for(const covey_runtime *runtime, covey_id from, co
 static inline void post(covey_context *context, const covey_message *envelope, uint32_t count)
 {
     const covey_runtime *runtime = context->runtime;
-    COVEY_TAP(runtime, covey_tap_send(context, envelope));
+    COVEY_TAP(runtime, covey_tap_send(context, envelope, false));
     if (envelope->to & COVEY_ID_GROUP) {
         post_to_group(context, envelope);
         return;
@@ -89,7 +89,7 @@ void covey_send(covey_context *context, covey_id to, const covey_layout *type, c
 {
     const covey_runtime *runtime = context->runtime;
     if (!type || (type->size & ~SHORT_SIZES) || (!data && type->size) || (to & COVEY_ID_GROUP) ||
-        runtime->tap_state)
+        covey_is_tapped(runtime))
         goto unusual;
     uint32_t shard = shard_for(runtime, context->self, to);
     size_t size = type->size & SHORT_SIZES;

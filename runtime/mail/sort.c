@@ -4,6 +4,7 @@
 #include "runtime/base/prefetch.h"
 #include "runtime/context.h"
 #include "runtime/mail/deliver.h"
+#include "runtime/network/network.h"
 #include "runtime/observe/dead_letters.h"
 #include "runtime/observe/tap.h"
 #include "runtime/runtime.h"
@@ -307,13 +308,13 @@ void covey_deliver_mail(void *argument, uint32_t shard)
     covey_runtime *runtime = argument;
     covey_context *context = &runtime->shards[shard];
     covey_context_begin(context, COVEY_CHANNEL_MAIL);
-    if (runtime->net.arriving >> shard & 1) {
+    if (covey_net_arriving(runtime) >> shard & 1) {
         covey_net_release_due(context, place_envelope);
         deliver_piles(context, false);
     }
     place_channel(context, COVEY_CHANNEL_MAIL + (runtime->side ^ 1));
     place_channel(context, COVEY_CHANNEL_LATE_MAIL + (runtime->side ^ 1));
-    deliver_piles(context, runtime->net.is_on);
+    deliver_piles(context, covey_net_is_on(runtime));
     if (runtime->task_is_shared)
         covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_MAIL + runtime->side);
 }

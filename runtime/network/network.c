@@ -1,10 +1,10 @@
+/* The simulated network's settings, which are a list of conditions and a list of partitions, and
+ * its life cycle. */
 #include "runtime/network/network.h"
 
 #include "runtime/mail/busiest_sender.h"
 #include "runtime/network/in_flight.h"
 #include "runtime/snapshot/journal.h"
-
-/* The lists of conditions and of partitions. */
 
 static bool same_kind(covey_id a, covey_id b)
 {
@@ -31,7 +31,7 @@ static bool is_kind_or_service(const covey_runtime *runtime, covey_id id)
     return covey_behaviour_by_id(runtime, id) || covey_service_by_id(runtime, id);
 }
 
-static const char *fault_of_type(const covey_runtime *runtime, const covey_layout *type)
+static const char *type_problem(const covey_runtime *runtime, const covey_layout *type)
 {
     bool is_known = !type || covey_type_index(runtime, type) < runtime->type_count;
     return is_known ? NULL : "a type that something handles, or NULL";
@@ -49,9 +49,10 @@ const char *covey_network_problem(const covey_runtime *runtime, const covey_netw
         return "a loss from 0 to 1";
     if (network->flags & ~(network->to & COVEY_ID_SERVICE ? COVEY_NETWORK_LIVING_SENDERS : 0))
         return "no flags, or for mail to a service COVEY_NETWORK_LIVING_SENDERS";
-    return fault_of_type(runtime, network->type);
+    return type_problem(runtime, network->type);
 }
 
+/* Makes room for one more item in either list. */
 static covey_status make_room(covey_runtime *runtime, void *list, size_t *capacity, size_t count,
                               size_t size)
 {
@@ -69,17 +70,17 @@ covey_status covey_net_set(covey_runtime *runtime, const covey_network *network)
 {
     covey_net_state *net = &runtime->net;
     const covey_network *known = covey_net_find(net, network->from, network->to, network->type);
-    size_t place = net->network_count;
+    size_t index = net->network_count;
     if (known && known->type == network->type) {
-        place = (size_t)(known - net->networks);
+        index = (size_t)(known - net->networks);
     } else {
         covey_status status =
-            make_room(runtime, &net->networks, &net->network_capacity, place, sizeof *network);
+            make_room(runtime, &net->networks, &net->network_capacity, index, sizeof *network);
         if (status != COVEY_OK)
             return status;
         net->network_count++;
     }
-    net->networks[place] = *network;
+    net->networks[index] = *network;
     net->is_on = true;
     return COVEY_OK;
 }
@@ -87,13 +88,14 @@ covey_status covey_net_set(covey_runtime *runtime, const covey_network *network)
 covey_status covey_runtime_set_network(covey_runtime *runtime, const covey_network *network)
 {
     covey_network given;
-    const char *fault = covey_copy_sized(&given, sizeof given, network)
-                            ? covey_network_problem(runtime, &given)
-                            : "a struct_size of sizeof(covey_network)";
-    if (fault)
-        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT, "a network needs %s", fault);
+    const char *problem = covey_copy_sized(&given, sizeof given, network)
+                              ? covey_network_problem(runtime, &given)
+                              : "a struct_size of sizeof(covey_network)";
+    if (problem)
+        return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT, "a network needs %s",
+                               problem);
     given.struct_size = sizeof given;
-    given.loss += 0; /* so that -0 is hashed as 0 */
+    given.loss += 0; /* This turns -0 into 0, so that both hash alike. */
     covey_status status = covey_net_set(runtime, &given);
     if (status == COVEY_OK)
         covey_journal_network(runtime, &given);
@@ -122,7 +124,7 @@ const char *covey_partition_problem(const covey_runtime *runtime, const covey_pa
         covey_page_table_of(runtime, first) && first >> 32 == last >> 32 && first <= last;
     if (!are_actors && !(covey_service_by_id(runtime, first) && last == first))
         return "a first and a last actor of one kind, in order, or one service as both";
-    return fault_of_type(runtime, partition->type);
+    return type_problem(runtime, partition->type);
 }
 
 static void drop_ended_partitions(covey_runtime *runtime)
@@ -138,19 +140,19 @@ static void drop_ended_partitions(covey_runtime *runtime)
 covey_status covey_net_partition(covey_runtime *runtime, const covey_partition *partition)
 {
     covey_net_state *net = &runtime->net;
-    size_t place = 0;
-    while (place < net->partition_count && (net->partitions[place].first != partition->first ||
-                                            net->partitions[place].last != partition->last ||
-                                            net->partitions[place].type != partition->type))
-        place++;
-    if (place == net->partition_count) {
-        covey_status status = make_room(runtime, &net->partitions, &net->partition_capacity, place,
+    size_t index = 0;
+    while (index < net->partition_count && (net->partitions[index].first != partition->first ||
+                                            net->partitions[index].last != partition->last ||
+                                            net->partitions[index].type != partition->type))
+        index++;
+    if (index == net->partition_count) {
+        covey_status status = make_room(runtime, &net->partitions, &net->partition_capacity, index,
                                         sizeof *partition);
         if (status != COVEY_OK)
             return status;
         net->partition_count++;
     }
-    net->partitions[place] = *partition;
+    net->partitions[index] = *partition;
     net->is_on = true;
     drop_ended_partitions(runtime);
     return COVEY_OK;
@@ -159,12 +161,12 @@ covey_status covey_net_partition(covey_runtime *runtime, const covey_partition *
 covey_status covey_runtime_partition(covey_runtime *runtime, const covey_partition *partition)
 {
     covey_partition given;
-    const char *fault = covey_copy_sized(&given, sizeof given, partition)
-                            ? covey_partition_problem(runtime, &given)
-                            : "a struct_size of sizeof(covey_partition)";
-    if (fault)
+    const char *problem = covey_copy_sized(&given, sizeof given, partition)
+                              ? covey_partition_problem(runtime, &given)
+                              : "a struct_size of sizeof(covey_partition)";
+    if (problem)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT, "a partition needs %s",
-                               fault);
+                               problem);
     given.struct_size = sizeof given;
     covey_status status = covey_net_partition(runtime, &given);
     if (status == COVEY_OK)
@@ -172,7 +174,12 @@ covey_status covey_runtime_partition(covey_runtime *runtime, const covey_partiti
     return status;
 }
 
-/* ---- The whole ---- */
+/* ---- Life cycle ---- */
+
+void covey_net_init(covey_runtime *runtime)
+{
+    runtime->net.own_type_count = runtime->type_count;
+}
 
 covey_status covey_net_end_tick(covey_runtime *runtime)
 {
@@ -184,7 +191,7 @@ covey_status covey_net_end_tick(covey_runtime *runtime)
     net->is_on = net->network_count || net->partition_count || bytes;
     if (bytes <= runtime->options.max_mail_bytes)
         return COVEY_OK;
-    return covey_report_backlog(runtime, covey_busiest_in_network(runtime),
+    return covey_report_backlog(runtime, covey_busiest_in_store(runtime, COVEY_STORE_NETWORK),
                                 "mail are held by the network");
 }
 

@@ -6,7 +6,7 @@
 #include "runtime/observe/causes.h"
 
 #include "runtime/context.h"
-#include "runtime/observe/tap.h"
+#include "runtime/observe/tap_state.h"
 
 /* Keeps apart the keys of what is waiting. */
 enum {
@@ -77,39 +77,46 @@ void covey_triggers_free(covey_tap_state *tap_state)
 
 /* ---- Arriving ---- */
 
-void covey_tap_detour(covey_context *context, covey_detour detour)
+void covey_tap_move(covey_context *context, const covey_mail_view *view, const uint16_t *picks,
+                    uint32_t count, covey_mail_move move)
 {
     covey_tap_state *tap_state = context->runtime->tap_state;
     covey_tap_log *log = &tap_state->logs[context->shard];
-    if (tap_state->triggers.are_wanted &&
-        covey_context_reserve(context, &log->detours, &log->detour_capacity, log->detour_count + 1,
-                              sizeof *log->detours))
-        log->detours[log->detour_count++] = detour;
+    if (!tap_state->triggers.are_wanted ||
+        !covey_context_reserve(context, &log->moves, &log->move_capacity, log->move_count + count,
+                               sizeof *log->moves))
+        return;
+    for (uint32_t i = 0; i < count; i++) {
+        log->moves[log->move_count++] =
+            (covey_moved_message){covey_mail_view_at(view, picks[i]), move};
+        if (move.copy)
+            move.copy = (const unsigned char *)move.copy + view->type->size;
+    }
 }
 
-static void follow_detour(covey_tap_state *tap_state, covey_detour detour)
+static void follow_move(covey_tap_state *tap_state, covey_moved_message moved)
 {
     covey_triggers *triggers = &tap_state->triggers;
     /* An actor's id is none of the sorts of thing that otherwise wait. */
-    covey_queue_key held = key_of(detour.message.from, detour.message.to, detour.ticket);
+    covey_queue_key held = key_of(moved.message.from, moved.message.to, moved.move.ticket);
     covey_trigger trigger = {.sort = COVEY_TRIGGER_UNKNOWN};
-    if (detour.sort == COVEY_DETOUR_RELEASE)
+    if (moved.move.action == COVEY_MOVE_RELEASE)
         covey_queues_pop(&triggers->waiting, held, &trigger);
     else
-        look_up(&triggers->arriving, &detour.message, &trigger);
-    if (detour.sort == COVEY_DETOUR_COPY)
-        detour.message.data = detour.copy;
-    if (detour.sort == COVEY_DETOUR_HOLD)
+        look_up(&triggers->arriving, &moved.message, &trigger);
+    if (moved.move.action == COVEY_MOVE_COPY)
+        moved.message.data = moved.move.copy;
+    if (moved.move.action == COVEY_MOVE_HOLD)
         push(tap_state, &triggers->waiting, held, trigger);
     else
-        push(tap_state, &triggers->arriving, address_of(&detour.message, false), trigger);
+        push(tap_state, &triggers->arriving, address_of(&moved.message, false), trigger);
 }
 
-void covey_triggers_follow_detours(covey_tap_state *tap_state)
+void covey_triggers_follow_moves(covey_tap_state *tap_state)
 {
     for (uint32_t shard = 0; shard < tap_state->runtime->options.threads; shard++)
-        for (size_t i = 0; i < tap_state->logs[shard].detour_count; i++)
-            follow_detour(tap_state, tap_state->logs[shard].detours[i]);
+        for (size_t i = 0; i < tap_state->logs[shard].move_count; i++)
+            follow_move(tap_state, tap_state->logs[shard].moves[i]);
 }
 
 covey_trigger covey_triggers_claim(covey_tap_state *tap_state, const covey_arrival *single)
@@ -279,18 +286,6 @@ void covey_tap_apply_order(covey_runtime *runtime, const covey_message *order)
 
 /* ---- Waiting ---- */
 
-void covey_tap_file(covey_runtime *runtime, covey_moment moment, const covey_message *message)
-{
-    covey_tap_state *tap_state = runtime->tap_state;
-    covey_triggers *triggers = &tap_state->triggers;
-    covey_trigger trigger;
-    if (!triggers->are_wanted)
-        return;
-    if (!look_up(&triggers->sent, message, &trigger))
-        trigger = acting_for(tap_state, message);
-    push(tap_state, &triggers->waiting, key_of(FILED, moment, 0), trigger);
-}
-
 /* Makes what the runtime is acting on the only trigger under a key. */
 static void hold(covey_tap_state *tap_state, covey_queue_key key)
 {
@@ -308,9 +303,20 @@ static void act_on(covey_triggers *triggers, covey_queue_key key)
     covey_queues_pop(&triggers->waiting, key, &triggers->acting);
 }
 
-void covey_tap_set_timer(covey_runtime *runtime, covey_id target, const covey_layout *type)
+void covey_tap_schedule(covey_runtime *runtime, covey_moment moment, const covey_message *message)
 {
-    hold(runtime->tap_state, key_of(TIMER, target, (uintptr_t)type));
+    covey_tap_state *tap_state = runtime->tap_state;
+    covey_triggers *triggers = &tap_state->triggers;
+    covey_trigger trigger;
+    if (!triggers->are_wanted)
+        return;
+    if (message->from == COVEY_CLOCK) {
+        hold(tap_state, key_of(TIMER, message->to, (uintptr_t)message->type));
+        return;
+    }
+    if (!look_up(&triggers->sent, message, &trigger))
+        trigger = acting_for(tap_state, message);
+    push(tap_state, &triggers->waiting, key_of(FILED, moment, 0), trigger);
 }
 
 void covey_tap_request(covey_runtime *runtime, const covey_errand *errand)

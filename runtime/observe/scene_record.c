@@ -6,7 +6,7 @@
 #include "runtime/base/decimal.h"
 #include "runtime/context.h"
 #include "runtime/deferred.h"
-#include "runtime/observe/tap.h"
+#include "runtime/observe/tap_state.h"
 #include "runtime/store/layout.h"
 
 covey_status covey_runtime_follow(covey_runtime *runtime, covey_id actor, covey_scene_taker *take,

@@ -8,7 +8,7 @@
 #include "runtime/context.h"
 #include "runtime/mail/deliver.h"
 #include "runtime/observe/scene_record.h"
-#include "runtime/observe/tap.h"
+#include "runtime/observe/tap_state.h"
 #include "runtime/registry.h"
 #include "runtime/service/service.h"
 #include "runtime/store/blob_gc.h"

@@ -1,5 +1,5 @@
 /* Adding and removing taps, and the course of a round as they see it. */
-#include "runtime/observe/tap.h"
+#include "runtime/observe/tap_state.h"
 
 #include "runtime/context.h"
 #include "runtime/observe/scene_record.h"
@@ -105,7 +105,7 @@ void covey_tap_state_destroy(covey_runtime *runtime)
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
         covey_release(allocator, tap_state->logs[shard].arrivals);
         covey_release(allocator, tap_state->logs[shard].departures);
-        covey_release(allocator, tap_state->logs[shard].detours);
+        covey_release(allocator, tap_state->logs[shard].moves);
         covey_release(allocator, tap_state->logs[shard].indexes);
     }
     covey_triggers_free(tap_state);
@@ -139,7 +139,7 @@ void covey_tap_begin_round(covey_runtime *runtime)
                          .round = runtime->mail_is_ordered ? 1 : tap_state->next.round + 1};
     tap_state->is_handling = true;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        tap_state->logs[shard].turns = tap_state->logs[shard].detour_count = 0;
+        tap_state->logs[shard].turns = tap_state->logs[shard].move_count = 0;
     if (tap_state->triggers.are_wanted)
         covey_triggers_turn_over(tap_state);
     if (tap_state->recorder)
@@ -165,7 +165,7 @@ void covey_tap_arrivals(covey_context *context, const covey_message *envelopes, 
     }
 }
 
-static void note_deed(covey_context *context, const covey_message *envelope, bool is_order)
+void covey_tap_send(covey_context *context, const covey_message *envelope, bool is_order)
 {
     covey_tap_state *tap_state = context->runtime->tap_state;
     if (tap_state->triggers.are_wanted)
@@ -174,23 +174,13 @@ static void note_deed(covey_context *context, const covey_message *envelope, boo
         covey_scene_recorder_note(tap_state->recorder, context, envelope, is_order);
 }
 
-void covey_tap_send(covey_context *context, const covey_message *envelope)
-{
-    note_deed(context, envelope, false);
-}
-
-void covey_tap_order(covey_context *context, const covey_message *order)
-{
-    note_deed(context, order, true);
-}
-
 void covey_tap_report(covey_runtime *runtime)
 {
     covey_tap_state *tap_state = runtime->tap_state;
     tap_state->is_handling = false;
     if (tap_state->recorder)
         covey_scene_recorder_report(tap_state->recorder);
-    covey_triggers_follow_detours(tap_state);
+    covey_triggers_follow_moves(tap_state);
     covey_tap_show_logs(tap_state, tap_state->next.round == 1);
     if (tap_state->triggers.are_wanted)
         covey_triggers_assign(tap_state);

@@ -2,7 +2,7 @@
  *
  * The unit is a page: that of the receivers, or for a service that of the senders. One shard has
  * all of a page's mail. */
-#include "runtime/observe/tap.h"
+#include "runtime/observe/tap_state.h"
 
 #include <string.h>
 

@@ -214,7 +214,7 @@ static bool is_mail_finished(const covey_runtime *runtime, uint32_t kind)
             if (shard_kinds[later].convened)
                 return false;
     }
-    return !runtime->tap_state;
+    return !covey_is_tapped(runtime);
 }
 
 static void drop_finished_mail(covey_runtime *runtime, uint32_t kind)

@@ -174,3 +174,12 @@ covey_blob covey_get_blob(covey_decoder *in, covey_blobs *blobs, bool is_wanted)
     covey_require_memory(in, blob);
     return blob;
 }
+
+void covey_get_conditions(covey_decoder *in, covey_network *network)
+{
+    network->latency = (uint32_t)covey_get(in, 4);
+    network->jitter = (uint32_t)covey_get(in, 4);
+    const unsigned char *loss = covey_get_bytes(in, sizeof network->loss);
+    network->loss = loss ? covey_unpack_double(loss) : 0;
+    network->flags = (uint32_t)covey_get(in, 4);
+}

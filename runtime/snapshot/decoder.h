@@ -3,6 +3,8 @@
 #ifndef COVEY_RUNTIME_SNAPSHOT_DECODER_H
 #define COVEY_RUNTIME_SNAPSHOT_DECODER_H
 
+#include <covey/network.h>
+
 #include "runtime/base/buffer.h"
 #include "runtime/store/blobs.h"
 #include "runtime/store/layout.h"
@@ -75,5 +77,7 @@ void covey_get_records(covey_decoder *in, const covey_stored_layout *stored, voi
                        size_t count);
 /* A new blob; or, unless it is wanted, 0. */
 covey_blob covey_get_blob(covey_decoder *in, covey_blobs *blobs, bool is_wanted);
+/* Reads a network's latency, jitter, loss and flags. */
+void covey_get_conditions(covey_decoder *in, covey_network *network);
 
 #endif

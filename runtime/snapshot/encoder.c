@@ -72,3 +72,13 @@ void covey_put_blob(covey_buffer *out, const covey_blob_entry *blob)
     if (room)
         blob->type->save(blob->object, room);
 }
+
+void covey_put_conditions(covey_buffer *out, const covey_network *network)
+{
+    covey_buffer_put(out, 4, network->latency);
+    covey_buffer_put(out, 4, network->jitter);
+    unsigned char *loss = covey_buffer_extend(out, sizeof network->loss);
+    if (loss)
+        covey_pack_double(loss, network->loss);
+    covey_buffer_put(out, 4, network->flags);
+}

@@ -6,6 +6,8 @@
 #ifndef COVEY_RUNTIME_SNAPSHOT_ENCODER_H
 #define COVEY_RUNTIME_SNAPSHOT_ENCODER_H
 
+#include <covey/network.h>
+
 #include "runtime/base/buffer.h"
 #include "runtime/store/blobs.h"
 #include "runtime/store/layout.h"
@@ -20,6 +22,8 @@ void covey_put_fields(covey_buffer *out, const covey_layout *layout);
 void covey_put_records(covey_buffer *out, covey_reference_writer *put_reference,
                        const covey_layout *layout, const void *records, size_t count);
 void covey_put_blob(covey_buffer *out, const covey_blob_entry *blob);
+/* Writes a network's u32 latency, u32 jitter, f64 loss and u32 flags. */
+void covey_put_conditions(covey_buffer *out, const covey_network *network);
 
 /* Copies plain fields between records and their portable bytes, many fields and records at once. */
 

@@ -1,15 +1,16 @@
 /* The state hash. Stored hashes depend on every step of it.
  *
- * It is a sum of one scrambled term for each thing that the model can observe, so it does not
- * matter where things lie or in what order they are visited. */
+ * It is a sum of one scrambled term for each thing that the model can observe. So it does not
+ * matter which shard holds a thing, or in what order things are visited. */
 #include "runtime/snapshot/hash.h"
 
 #include "runtime/base/mix.h"
 #include "runtime/mutate.h"
 #include "runtime/registry.h"
+#include "runtime/snapshot/digest.h"
 #include "runtime/store/layout.h"
 
-/* Keeps the terms of different sorts of thing apart. */
+/* These are mixed into the terms, to keep different sorts of thing apart. Do not renumber them. */
 enum {
     TICK,
     SPAWNED,
@@ -19,12 +20,15 @@ enum {
     ENTRY,
     BULLETIN,
     ERRAND,
-    TIE
+    RELATION
 };
 
-/* Roughly how many records are hashed in a nanosecond. */
-#define RECORDS_A_NANOSECOND 1
+/* A rough rate of hashing, to decide whether it is worth using several threads. */
+#define RECORDS_PER_NANOSECOND 1
 
+/* ---- Actors and groups ---- */
+
+/* Hashes how many numbers each actor has drawn from each of its random streams. */
 static uint64_t hash_draws(const covey_kind *kind, const covey_page *page, covey_span span)
 {
     uint64_t sum = 0;
@@ -39,7 +43,8 @@ static uint64_t hash_draws(const covey_kind *kind, const covey_page *page, covey
     return sum;
 }
 
-/* An annex's fields count as the state's, so a field may move from one to the other. */
+/* Hashes the records that one shard holds of one kind. An annex's fields count as fields of the
+ * state, so moving a field from one to the other does not change the hash. */
 static uint64_t hash_table(const covey_runtime *runtime, const covey_kind *kind,
                            const covey_page_table *table)
 {
@@ -62,6 +67,159 @@ static uint64_t hash_table(const covey_runtime *runtime, const covey_kind *kind,
     return sum;
 }
 
+static uint64_t hash_group(const covey_runtime *runtime, const covey_group *group)
+{
+    uint64_t sum = 0, key = covey_key_part(group->key, MEMBER);
+    for (size_t i = 0; i < group->page_count; i++) {
+        uint16_t lanes[COVEY_PAGE_SIZE];
+        for (uint32_t left = covey_lanes_list(&group->pages[i].members, lanes); left--;)
+            sum +=
+                covey_key_part(key, covey_key_of_id(runtime, group->pages[i].first + lanes[left]));
+    }
+    return sum;
+}
+
+/* ---- The network's settings ---- */
+
+static uint64_t network_term(const char *sort, const covey_layout *type, const uint64_t *parts,
+                             size_t count)
+{
+    uint64_t key =
+        covey_key_part(covey_key_of_name(sort), type ? covey_key_of_name(type->name) : 0);
+    for (size_t i = 0; i < count; i++)
+        key = covey_key_part(key, parts[i]);
+    return key;
+}
+
+static uint64_t hash_network_settings(const covey_runtime *runtime)
+{
+    const covey_net_state *net = &runtime->net;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < net->network_count; i++) {
+        const covey_network *network = &net->networks[i];
+        const uint64_t parts[] = {
+            covey_key_of_id(runtime, network->from),
+            covey_key_of_id(runtime, network->to),
+            network->latency,
+            network->jitter,
+            covey_element_load((const unsigned char *)&network->loss, sizeof network->loss),
+            network->flags};
+        sum += network_term("network", network->type, parts, COVEY_COUNT(parts));
+    }
+    for (size_t i = 0; i < net->partition_count; i++) {
+        const covey_partition *partition = &net->partitions[i];
+        const uint64_t parts[] = {covey_key_of_id(runtime, partition->first),
+                                  covey_key_of_id(runtime, partition->last), partition->until};
+        sum += network_term("partition", partition->type, parts, COVEY_COUNT(parts));
+    }
+    return sum;
+}
+
+/* ---- Waiting mail ---- */
+
+/* Each store is hashed with a new one of these. */
+typedef struct mail_hasher {
+    /* This is kept from one item to the next, since they are usually of the same type. */
+    covey_digester digester;
+    uint64_t delayed_key; /* starts the terms of delayed messages of the digester's type */
+    uint64_t sum;
+} mail_hasher;
+
+static uint64_t digest_message(mail_hasher *hasher, const covey_mail_view *mail)
+{
+    if (hasher->digester.layout != mail->type)
+        covey_digester_init(&hasher->digester, hasher->digester.runtime, mail->type);
+    uint64_t digest = 0;
+    covey_digester_add(&hasher->digester, mail->messages, 1, &digest);
+    return digest;
+}
+
+void covey_hash_calendar_entry(void *hasher, const covey_waiting_mail *waiting)
+{
+    mail_hasher *self = hasher;
+    const covey_runtime *runtime = self->digester.runtime;
+    const covey_calendar_entry *entry = waiting->item;
+    if (!covey_calendar_entry_is_live(runtime, entry))
+        return;
+    uint64_t contents = entry->serial
+                            ? covey_timers_find(&runtime->timers, entry->to, entry->type)->every
+                            : digest_message(self, &waiting->mail);
+    uint64_t key = covey_key_part(covey_key_of_name(entry->type->name), ENTRY);
+    key = covey_key_part(key, waiting->due);
+    key = covey_key_part(key, covey_key_of_id(runtime, entry->from));
+    key = covey_key_part(key, covey_key_of_id(runtime, entry->to));
+    self->sum += covey_key_part(key, contents);
+}
+
+/* Each message has its own term, so it does not matter how they are grouped into batches. */
+void covey_hash_delayed_batch(void *hasher, const covey_waiting_mail *waiting)
+{
+    mail_hasher *self = hasher;
+    const covey_runtime *runtime = self->digester.runtime;
+    const covey_mail_view mail = waiting->mail;
+    uint64_t digests[COVEY_PAGE_SIZE];
+    if (self->digester.layout != mail.type) {
+        covey_digester_init(&self->digester, runtime, mail.type);
+        self->delayed_key = network_term("held", mail.type, NULL, 0);
+    }
+    memset(digests, 0, mail.count * sizeof *digests);
+    covey_digester_add(&self->digester, mail.messages, mail.count, digests);
+    uint64_t key = covey_key_part(self->delayed_key, waiting->due);
+    key = covey_key_part(key, runtime->kinds[covey_id_kind(mail.from)].key);
+    key = covey_key_part(key, runtime->kinds[covey_id_kind(mail.to)].key);
+    for (uint32_t i = 0; i < mail.count; i++)
+        self->sum +=
+            covey_key_part(covey_key_part(key, covey_mail_view_pair(&mail, i)), digests[i]);
+}
+
+void covey_hash_request(void *hasher, const covey_waiting_mail *waiting)
+{
+    mail_hasher *self = hasher;
+    const covey_runtime *runtime = self->digester.runtime;
+    if (covey_errand_cancelled(waiting->item))
+        return;
+    uint64_t key = covey_key_part(covey_key_of_id(runtime, waiting->mail.to), ERRAND);
+    key = covey_key_part(key, waiting->due);
+    key = covey_key_part(key, covey_key_of_id(runtime, waiting->mail.from));
+    self->sum += covey_key_part(key, digest_message(self, &waiting->mail));
+}
+
+static uint64_t hash_waiting_mail(const covey_context *shard)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < COVEY_STORES; i++) {
+        const covey_mail_store *store = &covey_mail_stores[i];
+        if (!store->hash || (shard->shard && !store->is_sharded))
+            continue;
+        mail_hasher hasher = {.digester.runtime = shard->runtime};
+        store->visit(shard, store->hash, &hasher);
+        sum += hasher.sum;
+    }
+    return sum;
+}
+
+/* ---- Supervision ---- */
+
+typedef struct relation_sum {
+    const covey_runtime *runtime;
+    uint64_t sum;
+} relation_sum;
+
+/* Restart counts are statistics, and a monitor is hashed from the watcher's end only. */
+static void hash_relation(void *user, const covey_actor_relation *relation)
+{
+    relation_sum *all = user;
+    if (relation->sort == COVEY_RESTART_COUNT || relation->sort == COVEY_WATCHED_BY)
+        return;
+    uint64_t key = covey_key_part(covey_key_of_id(all->runtime, relation->owner), RELATION);
+    key = covey_key_part(covey_key_part(key, relation->sort), relation->count);
+    all->sum += covey_key_part(key, relation->sort == COVEY_RESTARTED_AT
+                                        ? relation->other
+                                        : covey_key_of_id(all->runtime, relation->other));
+}
+
+/* ---- The whole runtime ---- */
+
 typedef struct shard_sums {
     const covey_runtime *runtime;
     uint64_t sums[COVEY_MAX_THREADS];
@@ -76,8 +234,7 @@ static void hash_shard(void *argument, uint32_t shard)
         if (table->page_count)
             all->sums[shard] += hash_table(runtime, &runtime->kinds[kind], table);
     }
-    if (runtime->net.is_on)
-        all->sums[shard] += covey_net_shard_hash(runtime, &runtime->shards[shard].net_shard);
+    all->sums[shard] += hash_waiting_mail(&runtime->shards[shard]);
 }
 
 static uint64_t hash_shards(const covey_runtime *runtime)
@@ -86,7 +243,7 @@ static uint64_t hash_shards(const covey_runtime *runtime)
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
         records += runtime->kinds[kind].population;
     shard_sums all = {.runtime = runtime};
-    bool shared = covey_worth_sharing(runtime, records / RECORDS_A_NANOSECOND);
+    bool shared = covey_worth_sharing(runtime, records / RECORDS_PER_NANOSECOND);
     if (shared)
         covey_share_task(runtime, covey_all_shards(runtime), hash_shard, &all);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
@@ -97,73 +254,9 @@ static uint64_t hash_shards(const covey_runtime *runtime)
     return sum;
 }
 
-static uint64_t hash_group(const covey_runtime *runtime, const covey_group *group)
-{
-    uint64_t sum = 0, key = covey_key_part(group->key, MEMBER);
-    for (size_t i = 0; i < group->page_count; i++) {
-        uint16_t lanes[COVEY_PAGE_SIZE];
-        for (uint32_t left = covey_lanes_list(&group->pages[i].members, lanes); left--;)
-            sum +=
-                covey_key_part(key, covey_key_of_id(runtime, group->pages[i].first + lanes[left]));
-    }
-    return sum;
-}
-
-/* `digester` is kept from one message to the next, which is mostly of the same type. */
-static uint64_t digest_message(covey_digester *digester, const covey_layout *type, const void *data)
-{
-    if (digester->layout != type)
-        covey_digester_init(digester, digester->runtime, type);
-    uint64_t digest = 0;
-    covey_digester_add(digester, data, 1, &digest);
-    return digest;
-}
-
-static uint64_t hash_entry(covey_digester *digester, covey_moment moment,
-                           const covey_calendar_entry *entry)
-{
-    const covey_runtime *runtime = digester->runtime;
-    uint64_t contents = entry->serial
-                            ? covey_timers_find(&runtime->timers, entry->to, entry->type)->every
-                            : digest_message(digester, entry->type, entry->data);
-    uint64_t key = covey_key_part(covey_key_of_name(entry->type->name), ENTRY);
-    key = covey_key_part(key, moment);
-    key = covey_key_part(key, covey_key_of_id(runtime, entry->from));
-    key = covey_key_part(key, covey_key_of_id(runtime, entry->to));
-    return covey_key_part(key, contents);
-}
-
-static uint64_t hash_errand(covey_digester *digester, const covey_errand *errand)
-{
-    const covey_runtime *runtime = digester->runtime;
-    uint64_t contents = digest_message(digester, errand->pool->options.request, errand->request);
-    uint64_t key = covey_key_part(covey_key_of_id(runtime, errand->pool->id), ERRAND);
-    key = covey_key_part(key, errand->due);
-    key = covey_key_part(key, covey_key_of_id(runtime, errand->sender));
-    return covey_key_part(key, contents);
-}
-
-typedef struct tie_sum {
-    const covey_runtime *runtime;
-    uint64_t sum;
-} tie_sum;
-
-static void hash_tie(void *visitor, const covey_actor_relation *relation)
-{
-    tie_sum *all = visitor;
-    if (relation->sort == COVEY_RESTART_COUNT || relation->sort == COVEY_WATCHED_BY)
-        return;
-    uint64_t key = covey_key_part(covey_key_of_id(all->runtime, relation->owner), TIE);
-    key = covey_key_part(covey_key_part(key, relation->sort), relation->count);
-    all->sum += covey_key_part(key, relation->sort == COVEY_RESTARTED_AT
-                                        ? relation->other
-                                        : covey_key_of_id(all->runtime, relation->other));
-}
-
 uint64_t covey_runtime_hash(const covey_runtime *runtime)
 {
     uint64_t sum = covey_key_part(covey_key_part(0, TICK), runtime->tick) + hash_shards(runtime);
-    covey_digester digester = {.runtime = runtime};
     for (uint32_t index = 1; index < runtime->kind_count; index++) {
         const covey_kind *kind = &runtime->kinds[index];
         if (kind->bulletin)
@@ -174,205 +267,7 @@ uint64_t covey_runtime_hash(const covey_runtime *runtime)
     }
     for (size_t i = 0; i < runtime->group_count; i++)
         sum += hash_group(runtime, &runtime->groups[i]);
-    for (size_t i = 0; i < runtime->calendar.slot_count; i++) {
-        const covey_calendar_slot *slot = &runtime->calendar.slots[i];
-        for (const covey_calendar_entry *entry = NULL;
-             (entry = covey_calendar_next_entry(slot, entry));)
-            if (covey_calendar_entry_is_live(runtime, entry))
-                sum += hash_entry(&digester, slot->moment, entry);
-    }
-    for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next)
-        if (!covey_errand_cancelled(errand))
-            sum += hash_errand(&digester, errand);
-    tie_sum relations = {.runtime = runtime};
-    covey_relation_set_walk(&runtime->supervision.relations, hash_tie, &relations);
-    return covey_mix(sum + relations.sum + covey_net_hash(runtime));
-}
-
-#define NUMBER_STEP 0x9e3779b97f4a7c15
-#define SCRAMBLER 0x85ebca77u
-
-/* ---- Plain C, which is the definition ---- */
-
-/* The keys of an element's low and high halves, as the halves of one number. */
-static uint64_t keys_of(uint64_t field_key, uint32_t index)
-{
-    return covey_key_part(field_key, index) | 0x100000001;
-}
-
-static inline uint64_t weigh(uint64_t bits, uint64_t keys)
-{
-    return (bits & UINT32_MAX) * (keys & UINT32_MAX) + (bits >> 32) * (keys >> 32);
-}
-
-static inline uint64_t scramble(uint64_t value)
-{
-    value = (value & UINT32_MAX) * SCRAMBLER ^ (value >> 32 | value << 32);
-    return (value & UINT32_MAX) * (value >> 32) + value;
-}
-
-static bool is_keyed(const covey_layout *layout, const covey_field *field)
-{
-    return layout->size <= 4 * COVEY_KEYED_WORDS && field->offset % 4 == 0 &&
-           covey_field_width(field->type) >= 4 && field->type != COVEY_ID &&
-           field->type != COVEY_BLOB;
-}
-
-/* Ids and blobs stand for what they name, since their own numbers vary. */
-static uint64_t meaning_of(const covey_runtime *runtime, covey_field_type type, uint64_t bits)
-{
-    if (type == COVEY_ID)
-        return covey_key_of_id(runtime, bits);
-    return type == COVEY_BLOB ? covey_blob_key(&runtime->blobs, bits) : bits;
-}
-
-static void add_field(const covey_digester *digester, const covey_field *field,
-                      const unsigned char *records, uint32_t count, uint64_t *digests)
-{
-    uint64_t field_key = covey_key_of_name(field->name);
-    uint32_t width = covey_field_width(field->type);
-    for (uint32_t index = 0; index < field->size / width; index++) {
-        uint64_t keys = keys_of(field_key, index);
-        const unsigned char *element = records + field->offset + (size_t)index * width;
-        for (size_t i = 0; i < count; i++) {
-            uint64_t bits = covey_element_load(element + i * digester->layout->size, width);
-            digests[i] += weigh(meaning_of(digester->runtime, field->type, bits), keys);
-        }
-    }
-}
-
-static uint64_t weigh_words(const covey_digester *digester, const unsigned char *record)
-{
-    uint64_t digest = 0;
-    for (size_t word = 0; word < digester->layout->size / 4; word++)
-        if (digester->keys[word])
-            digest += covey_element_load(record + 4 * word, 4) * digester->keys[word];
-    return digest;
-}
-
-/* ---- The same, four records at a time. Each returns how many it has done. ---- */
-
-#ifdef COVEY_X86_KERNELS
-#include <immintrin.h>
-#define VECTOR __attribute__((target("avx2")))
-
-VECTOR static inline __m256i load(const void *place)
-{
-    return _mm256_loadu_si256(place);
-}
-
-/* Padding is masked and not only multiplied by 0, so that memory checkers see that it is unused. */
-VECTOR static inline __m256i weigh_row(const unsigned char *row, __m256i keys, __m256i unused)
-{
-    __m256i words = _mm256_andnot_si256(unused, load(row));
-    return _mm256_add_epi64(
-        _mm256_mul_epu32(words, keys),
-        _mm256_mul_epu32(_mm256_srli_epi64(words, 32), _mm256_srli_epi64(keys, 32)));
-}
-
-VECTOR static inline __m256i add_pairs(__m256i a, __m256i b)
-{
-    return _mm256_add_epi64(_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b));
-}
-
-VECTOR static uint32_t add_words_by_vector(const covey_digester *digester,
-                                           const unsigned char *records, uint32_t count,
-                                           uint64_t *digests)
-{
-    /* A row of 32 bytes may reach into the next records, but not beyond the last. */
-    size_t size = digester->layout->size, beyond = (32 - size % 32) % 32;
-    size_t left_out = (beyond + size - 1) / size;
-    uint32_t done = count > left_out ? (uint32_t)(count - left_out) / 4 * 4 : 0;
-    for (size_t start = 0; start < size; start += 32) {
-        __m256i keys = load(&digester->keys[start / 4]);
-        __m256i unused = _mm256_cmpeq_epi32(keys, _mm256_setzero_si256());
-        for (size_t i = 0; i < done; i += 4) {
-            const unsigned char *row = records + i * size + start;
-            __m256i ab =
-                add_pairs(weigh_row(row, keys, unused), weigh_row(row + size, keys, unused));
-            __m256i cd = add_pairs(weigh_row(row + 2 * size, keys, unused),
-                                   weigh_row(row + 3 * size, keys, unused));
-            __m256i sums = _mm256_add_epi64(_mm256_blend_epi32(ab, cd, 0xf0),
-                                            _mm256_permute2x128_si256(ab, cd, 0x21));
-            _mm256_storeu_si256((void *)&digests[i], _mm256_add_epi64(sums, load(&digests[i])));
-        }
-    }
-    return done;
-}
-
-VECTOR static uint32_t sum_by_vector(uint64_t base, uint32_t count, const uint64_t *digests,
-                                     uint64_t *sum)
-{
-    uint64_t lanes[] = {base, base + NUMBER_STEP, base + 2 * NUMBER_STEP, base + 3 * NUMBER_STEP};
-    __m256i bases = load(lanes), sums = _mm256_setzero_si256();
-    const uint64_t stride = 4 * NUMBER_STEP;
-    uint32_t done = 0;
-    for (; done + 4 <= count; done += 4) {
-        __m256i value = _mm256_add_epi64(bases, load(&digests[done]));
-        value = _mm256_xor_si256(_mm256_mul_epu32(value, _mm256_set1_epi64x(SCRAMBLER)),
-                                 _mm256_shuffle_epi32(value, 0xb1));
-        value = _mm256_add_epi64(_mm256_mul_epu32(value, _mm256_srli_epi64(value, 32)), value);
-        sums = _mm256_add_epi64(sums, value);
-        bases = _mm256_add_epi64(bases, _mm256_set1_epi64x((long long)stride));
-    }
-    _mm256_storeu_si256((void *)lanes, sums);
-    *sum = lanes[0] + lanes[1] + lanes[2] + lanes[3];
-    return done;
-}
-#endif
-
-void covey_digester_init(covey_digester *digester, const covey_runtime *runtime,
-                         const covey_layout *layout)
-{
-    *digester = (covey_digester){.runtime = runtime, .layout = layout};
-#ifdef COVEY_X86_KERNELS
-    digester->is_vector = __builtin_cpu_supports("avx2");
-#endif
-    for (uint32_t i = 0; i < layout->field_count; i++) {
-        const covey_field *field = &layout->fields[i];
-        if (!is_keyed(layout, field)) {
-            digester->has_rest = true;
-            continue;
-        }
-        uint64_t field_key = covey_key_of_name(field->name);
-        uint32_t width = covey_field_width(field->type);
-        for (uint32_t index = 0; index < field->size / width; index++)
-            covey_element_store((unsigned char *)digester->keys + field->offset +
-                                    (size_t)index * width,
-                                width, keys_of(field_key, index));
-    }
-}
-
-void covey_digester_add(const covey_digester *digester, const void *records, uint32_t count,
-                        uint64_t *digests)
-{
-    const covey_layout *layout = digester->layout;
-    if (layout->size >= 4 && layout->size <= sizeof digester->keys) {
-        size_t done = 0;
-#ifdef COVEY_X86_KERNELS
-        if (digester->is_vector)
-            done = add_words_by_vector(digester, records, count, digests);
-#endif
-        for (; done < count; done++)
-            digests[done] +=
-                weigh_words(digester, (const unsigned char *)records + done * layout->size);
-    }
-    for (uint32_t i = 0; digester->has_rest && i < layout->field_count; i++)
-        if (!is_keyed(layout, &layout->fields[i]))
-            add_field(digester, &layout->fields[i], records, count, digests);
-}
-
-uint64_t covey_digester_sum(const covey_digester *digester, uint64_t key, uint32_t first,
-                            uint32_t count, const uint64_t *digests)
-{
-    uint64_t base = key + (uint64_t)first * NUMBER_STEP, sum = 0, done = 0;
-#ifdef COVEY_X86_KERNELS
-    if (digester->is_vector)
-        done = sum_by_vector(base, count, digests, &sum);
-#else
-    (void)digester;
-#endif
-    for (; done < count; done++)
-        sum += scramble(base + done * NUMBER_STEP + digests[done]);
-    return sum;
+    relation_sum relations = {.runtime = runtime};
+    covey_relation_set_walk(&runtime->supervision.relations, hash_relation, &relations);
+    return covey_mix(sum + relations.sum + hash_network_settings(runtime));
 }

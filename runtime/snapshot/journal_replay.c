@@ -7,6 +7,8 @@
 
 #include <inttypes.h>
 
+#include "runtime/network/network.h"
+
 struct covey_playback {
     covey_decoder in; /* first, so that its callback can find the rest */
     covey_runtime *runtime;

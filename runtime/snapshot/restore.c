@@ -3,6 +3,7 @@
 
 #include "runtime/base/mix.h"
 #include "runtime/mutate.h"
+#include "runtime/network/network.h"
 #include "runtime/registry.h"
 #include "runtime/snapshot/decoder.h"
 #include "runtime/snapshot/journal.h"

@@ -2,17 +2,19 @@
 
 #include "runtime/base/mix.h"
 #include "runtime/mutate.h"
+#include "runtime/network/network.h"
 #include "runtime/snapshot/encoder.h"
 
 /* Everything is written twice: first with no bytes, to measure it and to list its blobs. */
-typedef struct writer {
+struct covey_snapshot_writer {
     covey_buffer bytes; /* first, so that its callback can find the rest */
     const covey_runtime *runtime;
     covey_blob_entry **blobs; /* in order of appearance; each one's mark is its place, from 1 */
     size_t blob_count, blob_capacity;
     covey_held_message *held; /* by the network */
     size_t held_count;
-} writer;
+};
+typedef covey_snapshot_writer writer;
 
 static inline void put(writer *out, uint32_t width, uint64_t value)
 {
@@ -138,22 +140,28 @@ static void put_members(writer *out, const covey_group *group)
     }
 }
 
-static void put_slot(writer *out, const covey_calendar_slot *slot)
+/* ---- Waiting mail ---- */
+
+static void put_calendar_entry(void *user, const covey_waiting_mail *waiting)
 {
+    writer *out = user;
     const covey_runtime *runtime = out->runtime;
-    for (const covey_calendar_entry *entry = NULL;
-         (entry = covey_calendar_next_entry(slot, entry));) {
-        if (!covey_calendar_entry_is_live(runtime, entry))
-            continue;
-        put(out, 8, slot->moment);
-        put(out, 8, entry->from);
-        put(out, 8, entry->to);
-        put(out, 4, covey_type_index(runtime, entry->type));
-        if (entry->serial)
-            put(out, 4, covey_timers_find(&runtime->timers, entry->to, entry->type)->every);
-        else
-            covey_put_records(&out->bytes, put_reference, entry->type, entry->data, 1);
-    }
+    const covey_calendar_entry *entry = waiting->item;
+    if (!covey_calendar_entry_is_live(runtime, entry))
+        return;
+    put(out, 8, waiting->due);
+    put(out, 8, entry->from);
+    put(out, 8, entry->to);
+    put(out, 4, covey_type_index(runtime, entry->type));
+    if (entry->serial)
+        put(out, 4, covey_timers_find(&runtime->timers, entry->to, entry->type)->every);
+    else
+        covey_put_records(&out->bytes, put_reference, entry->type, entry->data, 1);
+}
+
+void covey_save_calendar(covey_snapshot_writer *out)
+{
+    covey_waiting_visit(out->runtime, COVEY_STORE_CALENDAR, put_calendar_entry, out);
 }
 
 static void put_ends(writer *out, uint64_t sort, covey_id one, covey_id other,
@@ -165,7 +173,8 @@ static void put_ends(writer *out, uint64_t sort, covey_id one, covey_id other,
     put(out, 4, type ? covey_type_index(out->runtime, type) + 1 : 0);
 }
 
-static void put_mesh(writer *out)
+/* The network's items continue the calendar's list, so this writes the 0 that ends both. */
+void covey_save_network(covey_snapshot_writer *out)
 {
     const covey_net_state *net = &out->runtime->net;
     for (size_t i = 0; i < net->network_count; i++) {
@@ -185,22 +194,29 @@ static void put_mesh(writer *out)
         put(out, 8, out->held[i].serial);
         covey_put_records(&out->bytes, put_reference, message->type, message->data, 1);
     }
+    put(out, 8, 0);
 }
 
-static void put_errands(writer *out)
+static void put_request(void *user, const covey_waiting_mail *waiting)
+{
+    writer *out = user;
+    const covey_mail_view *request = &waiting->mail;
+    if (covey_errand_cancelled(waiting->item))
+        return;
+    put(out, 8, request->to);
+    put(out, 8, request->from);
+    put(out, 8, waiting->due);
+    put(out, 4, covey_type_index(out->runtime, request->type));
+    covey_put_records(&out->bytes, put_reference, request->type, request->messages, 1);
+}
+
+void covey_save_requests(covey_snapshot_writer *out)
 {
     put(out, 8, out->runtime->errands.unanswered);
-    for (const covey_errand *errand = out->runtime->errands.first; errand; errand = errand->next) {
-        if (covey_errand_cancelled(errand))
-            continue;
-        put(out, 8, errand->pool->id);
-        put(out, 8, errand->sender);
-        put(out, 8, errand->due);
-        put(out, 4, covey_type_index(out->runtime, errand->pool->options.request));
-        covey_put_records(&out->bytes, put_reference, errand->pool->options.request,
-                          errand->request, 1);
-    }
+    covey_waiting_visit(out->runtime, COVEY_STORE_REQUESTS, put_request, out);
 }
+
+/* ---- The whole snapshot ---- */
 
 static void put_tie(void *out, const covey_actor_relation *relation)
 {
@@ -241,11 +257,9 @@ static void put_runtime(writer *out)
         put_records(out, kind);
     for (size_t i = 0; i < runtime->group_count; i++)
         put_members(out, &runtime->groups[i]);
-    for (size_t i = runtime->calendar.slot_count; i--;)
-        put_slot(out, &runtime->calendar.slots[i]);
-    put_mesh(out);
-    put(out, 8, 0);
-    put_errands(out);
+    for (size_t store = 0; store < COVEY_STORES; store++)
+        if (covey_mail_stores[store].save)
+            covey_mail_stores[store].save(out);
     put_scores(out);
     covey_relation_set_walk(&runtime->supervision.relations, put_tie, out);
     put(out, 8, out->bytes.is_measuring ? 0 : XXH3_64bits(out->bytes.bytes, out->bytes.size));

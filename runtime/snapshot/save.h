@@ -41,4 +41,11 @@ enum {
     COVEY_STORED_HELD = 3
 };
 
+typedef struct covey_snapshot_writer covey_snapshot_writer;
+
+/* These are the `save` functions of the stores of waiting mail, which mail/waiting.c lists. */
+void covey_save_calendar(covey_snapshot_writer *out);
+void covey_save_network(covey_snapshot_writer *out);
+void covey_save_requests(covey_snapshot_writer *out);
+
 #endif

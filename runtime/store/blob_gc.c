@@ -1,6 +1,6 @@
 #include "runtime/store/blob_gc.h"
 
-#include "runtime/network/in_flight.h"
+#include "runtime/mail/waiting.h"
 #include "runtime/store/layout.h"
 
 #define LEAST_WORTH_FREEING ((size_t)1 << 20)
@@ -40,10 +40,9 @@ static void mark_kind(covey_runtime *runtime, const covey_kind *kind)
     }
 }
 
-static void mark_parcel(void *runtime, covey_moment due, const covey_delayed_batch *parcel)
+static void mark_waiting(void *runtime, const covey_waiting_mail *waiting)
 {
-    (void)due;
-    mark_records(runtime, parcel->type, parcel->messages, parcel->count);
+    mark_records(runtime, waiting->mail.type, waiting->mail.messages, waiting->mail.count);
 }
 
 void covey_collect_blobs(covey_runtime *runtime)
@@ -54,20 +53,14 @@ void covey_collect_blobs(covey_runtime *runtime)
         return;
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
         mark_kind(runtime, &runtime->kinds[kind]);
-    for (size_t i = 0; i < runtime->calendar.slot_count; i++)
-        for (const covey_calendar_entry *entry = NULL;
-             (entry = covey_calendar_next_entry(&runtime->calendar.slots[i], entry));)
-            mark_records(runtime, entry->type, entry->data, 1);
-    covey_net_walk(runtime, mark_parcel, runtime);
-    for (size_t i = 0; i < runtime->inbox.count; i++)
-        mark_records(runtime, runtime->inbox.letters[i].type, runtime->inbox.letters[i].data, 1);
+    for (covey_store_id store = 0; store < COVEY_STORES; store++)
+        covey_waiting_visit(runtime, store, mark_waiting, runtime);
 
     /* An answer cannot be looked at until it is back, so whatever has been made since work on it
      * began is kept. Work that begins from here on makes only blobs that are younger still. */
     uint64_t spared_from = blobs->births;
     for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next) {
         uint64_t birth = errand->birth;
-        mark_records(runtime, errand->pool->options.request, errand->request, 1);
         if (errand->is_back)
             mark_records(runtime, errand->pool->options.answer, errand->answer, 1);
         else if (birth < spared_from)

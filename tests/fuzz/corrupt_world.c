@@ -7,6 +7,7 @@
 
 #include "actors/map/map.h"
 #include "runtime/mutate.h"
+#include "runtime/network/network.h"
 #include "tests/fuzz/worlds.h"
 
 #define LARGEST_RECORD 2048
