@@ -3,7 +3,7 @@
 
 #include "runtime/observe/tap.h"
 #include "runtime/registry.h"
-#include "runtime/snapshot/journal_replay.h"
+#include "runtime/snapshot/playback.h"
 
 #include <covey/sweep.h>
 #include <string.h>

@@ -10,7 +10,7 @@
 #include "runtime/observe/tap.h"
 #include "runtime/service/service.h"
 #include "runtime/snapshot/journal.h"
-#include "runtime/snapshot/journal_replay.h"
+#include "runtime/snapshot/playback.h"
 #include "runtime/store/blob_gc.h"
 
 #include <fenv.h>

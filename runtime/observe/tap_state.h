@@ -2,8 +2,8 @@
 #ifndef COVEY_RUNTIME_OBSERVE_TAP_STATE_H
 #define COVEY_RUNTIME_OBSERVE_TAP_STATE_H
 
-#include "runtime/observe/causes.h"
 #include "runtime/observe/tap.h"
+#include "runtime/observe/trigger_queues.h"
 
 /* A shard numbers the messages of a round as it logs them. That is their "turn". */
 #define COVEY_NO_TURN SIZE_MAX

@@ -209,11 +209,11 @@ typedef struct relation_sum {
 static void hash_relation(void *user, const covey_actor_relation *relation)
 {
     relation_sum *all = user;
-    if (relation->sort == COVEY_RESTART_COUNT || relation->sort == COVEY_WATCHED_BY)
+    if (relation->type == COVEY_RESTART_COUNT || relation->type == COVEY_WATCHED_BY)
         return;
     uint64_t key = covey_key_part(covey_key_of_id(all->runtime, relation->owner), RELATION);
-    key = covey_key_part(covey_key_part(key, relation->sort), relation->count);
-    all->sum += covey_key_part(key, relation->sort == COVEY_RESTARTED_AT
+    key = covey_key_part(covey_key_part(key, relation->type), relation->count);
+    all->sum += covey_key_part(key, relation->type == COVEY_RESTARTED_AT
                                         ? relation->other
                                         : covey_key_of_id(all->runtime, relation->other));
 }

@@ -60,11 +60,11 @@ static void get_tie(covey_restorer *in)
 {
     covey_runtime *runtime = in->runtime;
     covey_actor_relation relation = {.owner = covey_get_stored_id(in)};
-    relation.sort = (uint32_t)covey_get(&in->bytes, 1);
+    relation.type = (uint32_t)covey_get(&in->bytes, 1);
     relation.other =
-        relation.sort == COVEY_RESTARTED_AT ? covey_get(&in->bytes, 8) : covey_get_stored_id(in);
+        relation.type == COVEY_RESTARTED_AT ? covey_get(&in->bytes, 8) : covey_get_stored_id(in);
     relation.count = covey_get(&in->bytes, 8);
-    if (covey_require(&in->bytes, relation.sort < COVEY_RELATION_TYPES) && in->applying)
+    if (covey_require(&in->bytes, relation.type < COVEY_RELATION_TYPES) && in->applying)
         covey_require_memory(&in->bytes,
                              covey_relation_set_add(&runtime->supervision.relations,
                                                     &runtime->options.allocator, relation));

@@ -221,7 +221,7 @@ void covey_save_requests(covey_snapshot_writer *out)
 static void put_tie(void *out, const covey_actor_relation *relation)
 {
     put(out, 8, relation->owner);
-    put(out, 1, relation->sort);
+    put(out, 1, relation->type);
     put(out, 8, relation->other);
     put(out, 8, relation->count);
 }

@@ -135,7 +135,7 @@ static covey_status charge(covey_runtime *runtime, covey_id supervisor, size_t i
     covey_relation_set *relations = &runtime->supervision.relations;
     if (policy->max_restarts == COVEY_UNLIMITED)
         return COVEY_OK;
-    covey_actor_relation earliest = {supervisor, .sort = COVEY_RESTARTED_AT};
+    covey_actor_relation earliest = {supervisor, .type = COVEY_RESTARTED_AT};
     const covey_actor_relation *past;
     while ((past = covey_relation_set_seek(relations, earliest)) &&
            past->other + policy->period <= runtime->tick)
@@ -178,7 +178,7 @@ static covey_status fail_links(covey_runtime *runtime, covey_id who, size_t inde
     const covey_relation_set *relations = &runtime->supervision.relations;
     covey_status status = COVEY_OK;
     for (const covey_actor_relation *link = covey_relation_set_seek(
-             relations, (covey_actor_relation){who, .sort = COVEY_LINKED_TO});
+             relations, (covey_actor_relation){who, .type = COVEY_LINKED_TO});
          link && status == COVEY_OK; link = covey_relation_set_after(relations, *link))
         if (!covey_traps_exits(runtime, link->other))
             status = covey_exits_add(runtime, (covey_actor_exit){link->other, who, COVEY_CAUSE_LINK,
@@ -193,9 +193,9 @@ static bool may_die(const covey_runtime *runtime, const covey_actor_exit *ended)
     return !(ended->who & COVEY_ID_SERVICE) &&
            (ended->cause == COVEY_CAUSE_STOP || ended->cause == COVEY_CAUSE_LINK ||
             covey_relation_set_seek(relations,
-                                    (covey_actor_relation){ended->who, .sort = COVEY_WATCHED_BY}) ||
+                                    (covey_actor_relation){ended->who, .type = COVEY_WATCHED_BY}) ||
             covey_relation_set_seek(relations,
-                                    (covey_actor_relation){ended->who, .sort = COVEY_LINKED_TO}));
+                                    (covey_actor_relation){ended->who, .type = COVEY_LINKED_TO}));
 }
 
 /* COVEY_ERROR_ACTOR if nothing contains it. */

@@ -121,9 +121,9 @@ void covey_notify(covey_runtime *runtime, covey_id from, covey_id to, const cove
 
 static covey_actor_relation other_end(covey_actor_relation relation)
 {
-    uint32_t sort = relation.sort == COVEY_WATCHES ? COVEY_WATCHED_BY : COVEY_WATCHES;
+    uint32_t sort = relation.type == COVEY_WATCHES ? COVEY_WATCHED_BY : COVEY_WATCHES;
     return (covey_actor_relation){relation.other,
-                                  relation.sort == COVEY_LINKED_TO ? COVEY_LINKED_TO : sort,
+                                  relation.type == COVEY_LINKED_TO ? COVEY_LINKED_TO : sort,
                                   relation.owner, 0};
 }
 
@@ -135,12 +135,12 @@ static void untie(covey_relation_set *relations, covey_actor_relation relation)
 
 static covey_status answer_for_absentee(covey_runtime *runtime, covey_actor_relation relation)
 {
-    if (relation.sort == COVEY_LINKED_TO && !covey_traps_exits(runtime, relation.owner))
+    if (relation.type == COVEY_LINKED_TO && !covey_traps_exits(runtime, relation.owner))
         return covey_exits_add(runtime,
                                (covey_actor_exit){relation.owner, relation.other, COVEY_CAUSE_LINK,
                                                   "", .because = COVEY_NO_EXIT});
     covey_notify(runtime, relation.other, relation.owner,
-                 relation.sort == COVEY_WATCHES ? &covey_down_type : &covey_exit_type,
+                 relation.type == COVEY_WATCHES ? &covey_down_type : &covey_exit_type,
                  &(covey_down){.cause = COVEY_CAUSE_ABSENT});
     return COVEY_OK;
 }
@@ -184,7 +184,7 @@ static void tell(covey_runtime *runtime, const covey_actor_exit *ended, covey_re
 {
     const covey_relation_set *relations = &runtime->supervision.relations;
     for (const covey_actor_relation *relation =
-             covey_relation_set_seek(relations, (covey_actor_relation){ended->who, .sort = sort});
+             covey_relation_set_seek(relations, (covey_actor_relation){ended->who, .type = sort});
          relation; relation = covey_relation_set_after(relations, *relation)) {
         covey_down news = covey_down_of(ended);
         if (!covey_is_ending(runtime, relation->other) &&
@@ -197,7 +197,7 @@ static void untie_all(covey_relation_set *relations, covey_id owner, covey_relat
 {
     for (const covey_actor_relation *relation;
          (relation =
-              covey_relation_set_seek(relations, (covey_actor_relation){owner, .sort = sort}));)
+              covey_relation_set_seek(relations, (covey_actor_relation){owner, .type = sort}));)
         untie(relations, *relation);
 }
 

@@ -15,7 +15,7 @@
 #include <covey/supervision.h>
 
 #include "runtime/store/group.h"
-#include "runtime/supervision/link_set.h"
+#include "runtime/supervision/relation_set.h"
 
 /* A declared child. */
 typedef struct covey_child_entry {

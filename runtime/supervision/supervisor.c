@@ -40,7 +40,7 @@ uint64_t covey_runtime_restarts(const covey_runtime *runtime, covey_id kind_or_s
         covey_id id = covey_kind_public_id(&runtime->kinds[kind]);
         const covey_actor_relation *relation = covey_relation_set_find(
             &runtime->supervision.relations,
-            (covey_actor_relation){.owner = id, .sort = COVEY_RESTART_COUNT});
+            (covey_actor_relation){.owner = id, .type = COVEY_RESTART_COUNT});
         if (relation && (kind_or_service == COVEY_NOBODY || kind_or_service == id))
             restarts += relation->count;
     }
@@ -257,7 +257,7 @@ static void clean_service(covey_runtime *runtime, covey_id who)
     covey_relation_set *relations = &runtime->supervision.relations;
     for (const covey_actor_relation *past;
          (past = covey_relation_set_seek(relations,
-                                         (covey_actor_relation){who, .sort = COVEY_RESTARTED_AT}));)
+                                         (covey_actor_relation){who, .type = COVEY_RESTARTED_AT}));)
         covey_relation_set_remove(relations, *past);
 }
 

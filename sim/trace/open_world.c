@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "runtime/snapshot/journal_replay.h"
+#include "runtime/snapshot/playback.h"
 #include "sim/trace/past_events.h"
 #include "sim/trace/player.h"
 #include "sim/trace/plugin_digest.h"

@@ -229,8 +229,8 @@ static void add_errand(corrupter *self)
 static void add_relation(corrupter *self)
 {
     covey_actor_relation relation = {.owner = some_id(self)};
-    relation.sort = below(self, COVEY_RELATION_TYPES);
-    relation.other = relation.sort == COVEY_RESTARTED_AT ? some_whole(self) : some_id(self);
+    relation.type = below(self, COVEY_RELATION_TYPES);
+    relation.other = relation.type == COVEY_RESTARTED_AT ? some_whole(self) : some_id(self);
     relation.count = some_whole(self);
     (void)covey_relation_set_add(&self->runtime->supervision.relations,
                                  covey_runtime_allocator(self->runtime), relation);

@@ -1,5 +1,5 @@
 /* Tests monitors and links. */
-#include "runtime/supervision/link_set.h"
+#include "runtime/supervision/relation_set.h"
 #include "tests/runtime/suites.h"
 #include "tests/runtime/support/failing_actors.h"
 
@@ -172,7 +172,7 @@ START_TEST(links_and_monitors_are_hashed_and_survive_a_snapshot_on_other_threads
 }
 END_TEST
 
-START_TEST(the_link_set_agrees_with_a_plain_table)
+START_TEST(the_relation_set_agrees_with_a_plain_table)
 {
     enum {
         OWNERS = 5,
@@ -216,5 +216,5 @@ void add_supervision_monitors_tests(TCase *tests)
     tcase_add_loop_test(tests, the_host_monitors_through_its_inbox_and_cannot_name_the_dead, 0, 3);
     tcase_add_test(tests, monitoring_a_group_is_misuse);
     tcase_add_test(tests, links_and_monitors_are_hashed_and_survive_a_snapshot_on_other_threads);
-    tcase_add_test(tests, the_link_set_agrees_with_a_plain_table);
+    tcase_add_test(tests, the_relation_set_agrees_with_a_plain_table);
 }

@@ -1,6 +1,6 @@
 /* Plays a journal into a runtime, which then takes no posts and does no background work. */
-#ifndef COVEY_RUNTIME_SNAPSHOT_JOURNAL_REPLAY_H
-#define COVEY_RUNTIME_SNAPSHOT_JOURNAL_REPLAY_H
+#ifndef COVEY_RUNTIME_SNAPSHOT_PLAYBACK_H
+#define COVEY_RUNTIME_SNAPSHOT_PLAYBACK_H
 
 #include "runtime/snapshot/validator.h"
 

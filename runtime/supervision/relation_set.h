@@ -2,8 +2,8 @@
  *
  * It is a treap. Its order follows from its contents alone, so a restored one is walked just as the
  * original would have been. */
-#ifndef COVEY_RUNTIME_SUPERVISION_LINK_SET_H
-#define COVEY_RUNTIME_SUPERVISION_LINK_SET_H
+#ifndef COVEY_RUNTIME_SUPERVISION_RELATION_SET_H
+#define COVEY_RUNTIME_SUPERVISION_RELATION_SET_H
 
 #include <covey/actor.h>
 
@@ -20,7 +20,7 @@ typedef enum covey_relation_type {
 /* They are ordered by all but `count`. */
 typedef struct covey_actor_relation {
     covey_id owner;
-    uint32_t sort;
+    uint32_t type;
     covey_id other;
     uint64_t count;
 } covey_actor_relation;

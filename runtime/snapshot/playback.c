@@ -1,4 +1,4 @@
-#include "runtime/snapshot/journal_replay.h"
+#include "runtime/snapshot/playback.h"
 
 #include "runtime/mutate.h"
 #include "runtime/registry.h"

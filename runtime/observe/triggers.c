@@ -3,7 +3,7 @@
  * Envelopes have no room for that, so it is kept beside them. For the one round that mail is in
  * flight it is known by the address of its data, and while it waits by its place in the calendar.
  */
-#include "runtime/observe/causes.h"
+#include "runtime/observe/trigger_queues.h"
 
 #include "runtime/context.h"
 #include "runtime/observe/tap_state.h"

@@ -1,4 +1,4 @@
-#include "runtime/supervision/link_set.h"
+#include "runtime/supervision/relation_set.h"
 
 #include "runtime/base/mix.h"
 
@@ -27,7 +27,7 @@ static bool precedes(const covey_actor_relation *a, const covey_actor_relation *
 {
     if (a->owner != b->owner)
         return a->owner < b->owner;
-    return a->sort != b->sort ? a->sort < b->sort : a->other < b->other;
+    return a->type != b->type ? a->type < b->type : a->other < b->other;
 }
 
 static covey_actor_relation *seek(const covey_relation_set *relations,
@@ -40,7 +40,7 @@ static covey_actor_relation *seek(const covey_relation_set *relations,
         found = is_too_low ? found : &node->relation;
         place = node->below[is_too_low ? GREATER : LESSER];
     }
-    return found && found->owner == relation->owner && found->sort == relation->sort ? found : NULL;
+    return found && found->owner == relation->owner && found->type == relation->type ? found : NULL;
 }
 
 static covey_actor_relation *find(const covey_relation_set *relations,
