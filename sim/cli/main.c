@@ -81,7 +81,8 @@ static exit_status perform(const command *command, char **arguments)
                  : args.version ? print_version()
                                 : command->perform(&args);
     args_clear(&args);
-    return warnings_finish(status);
+    warnings_finish();
+    return status;
 }
 
 static bool asks_for_help(const char *word)

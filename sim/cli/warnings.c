@@ -15,7 +15,6 @@
 static covey_mutex lock = COVEY_MUTEX_INIT;
 static warning_list all, *copy;
 static atomic_bool prints_all, mutes_worlds;
-static bool json_has_failed;
 
 /* ---- Lists ---- */
 
@@ -110,28 +109,6 @@ void warnings_copy_to(warning_list *list)
 
 /* ---- Reporting them at the end ---- */
 
-void json_text_warnings(json_text *text)
-{
-    covey_mutex_lock(&lock);
-    json_text_raw(text, ", \"warnings\": [");
-    for (size_t i = 0; i < all.count; i++) {
-        json_text_raw(text, i ? ", " : "");
-        json_text_string(text, all.lines[i]);
-    }
-    json_text_raw(text, "], \"warnings_omitted\": ");
-    json_text_whole(text, all.omitted);
-    covey_mutex_unlock(&lock);
-}
-
-void print_warnings_and_end_json(FILE *stream)
-{
-    json_text text = {0};
-    json_text_warnings(&text);
-    (void)fprintf(stream, "%s}\n", json_text_view(&text));
-    json_has_failed |= text.has_failed;
-    json_text_release(&text);
-}
-
 exit_status print_json_result(FILE *stream, covey_json *json)
 {
     json->is_spaced = true;
@@ -152,10 +129,9 @@ exit_status print_json_result(FILE *stream, covey_json *json)
     return status;
 }
 
-exit_status warnings_finish(exit_status status)
+void warnings_finish(void)
 {
     if (all.omitted && !prints_all)
         report_error(STATUS_DONE, "warning: %s more warning%s not shown; --log prints them all",
                      format_grouped(all.omitted).text, all.omitted == 1 ? " is" : "s are");
-    return json_has_failed ? report_error(STATUS_FAILED, "out of memory for the warnings") : status;
 }

@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 #include "sim/cli/format/json_values.h"
-#include "sim/cli/format/json_writer.h"
 #include "sim/cli/main.h"
 
 #define MAX_WARNINGS 100
@@ -35,18 +34,11 @@ void warnings_mute_worlds(bool is_on);
 /* Later warnings are added to this list too, until it is replaced by NULL. */
 void warnings_copy_to(warning_list *list);
 
-/* Adds the keys `warnings` and `warnings_omitted` to an open object that has other keys. */
-void json_text_warnings(json_text *text);
-
-/* Ends an object that is being printed, with those keys and a newline. */
-void print_warnings_and_end_json(FILE *stream);
-
 /* Finishes the object that a command prints for --json. It adds the keys `warnings` and
  * `warnings_omitted`, ends the object, prints it as one line and clears the writer. */
 exit_status print_json_result(FILE *stream, covey_json *json);
 
-/* Says how many warnings were not printed, if any. Returns the command's status, which is `status`
- * unless there was no memory to list them. */
-exit_status warnings_finish(exit_status status);
+/* Says how many warnings were not printed, if any. */
+void warnings_finish(void);
 
 #endif

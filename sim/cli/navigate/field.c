@@ -85,16 +85,21 @@ static exit_status write_field(map_job *map_job)
     return status;
 }
 
-static void print_totals(const map_job *map_job, FILE *stream, covey_flood_totals totals)
+static exit_status print_json(const map_job *map_job, covey_flood_totals totals)
+{
+    covey_json json = {.is_spaced = true};
+    covey_json_begin_object(&json, NULL);
+    covey_json_whole(&json, "reached", totals.reached);
+    covey_json_double(&json, "max", totals.max);
+    covey_json_double(&json, "sum", totals.sum);
+    covey_json_whole(&json, "visits", covey_atlas_progress(map_job->atlas).visits);
+    return map_job_print_json(map_job, &json);
+}
+
+static void print_text(const map_job *map_job, FILE *stream, covey_flood_totals totals)
 {
     uint64_t visits = covey_atlas_progress(map_job->atlas).visits;
-    if (map_job->args->json) {
-        (void)fprintf(
-            stream, "{\"reached\": %" PRIu64 ", \"max\": %s, \"sum\": %s, \"visits\": %" PRIu64,
-            totals.reached, format_exact(totals.max).text, format_exact(totals.sum).text, visits);
-        map_job_print_timing(map_job, stream);
-        return;
-    }
+
     (void)fprintf(stream, "%s cell%s reached", format_grouped(totals.reached).text,
                   plural(totals.reached));
     map_job_print_timing(map_job, stream);
@@ -125,8 +130,10 @@ static exit_status work(map_job *map_job)
         status = write_out(map_job, &log);
     }
     covey_release(NULL, log.turns);
+    if (status == STATUS_DONE && map_job->args->json)
+        return print_json(map_job, totals);
     if (status == STATUS_DONE && map_job_summary_stream(map_job))
-        print_totals(map_job, map_job_summary_stream(map_job), totals);
+        print_text(map_job, map_job_summary_stream(map_job), totals);
     return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/cli/format/number.h"
 #include "sim/cli/main.h"
 #include "sim/cli/warnings.h"
 
@@ -112,12 +113,13 @@ FILE *map_job_summary_stream(const map_job *map_job)
 void map_job_print_timing(const map_job *map_job, FILE *stream)
 {
     uint32_t threads = covey_runtime_threads(covey_atlas_runtime(map_job->atlas));
-    if (map_job->args->json) {
-        (void)fprintf(stream, ", \"seconds\": %.9f, \"threads\": %" PRIu32, map_job->seconds,
-                      threads);
-        print_warnings_and_end_json(stream);
-    } else {
-        (void)fprintf(stream, " in %.3f ms on %" PRIu32 " thread%s\n", map_job->seconds * 1e3,
-                      threads, threads == 1 ? "" : "s");
-    }
+    (void)fprintf(stream, " in %.3f ms on %" PRIu32 " thread%s\n", map_job->seconds * 1e3, threads,
+                  plural(threads));
+}
+
+exit_status map_job_print_json(const map_job *map_job, covey_json *json)
+{
+    json_write_seconds(json, "seconds", map_job->seconds);
+    covey_json_whole(json, "threads", covey_runtime_threads(covey_atlas_runtime(map_job->atlas)));
+    return print_json_result(map_job_summary_stream(map_job), json);
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "sim/cli/args.h"
+#include "sim/cli/format/json_values.h"
 #include "sim/cli/format/output_file.h"
 #include "sim/cli/view/options.h"
 
@@ -36,7 +37,9 @@ exit_status map_job_close_output(map_job *map_job, exit_status work);
 
 /* Where the summary goes, or NULL if it is not wanted. */
 FILE *map_job_summary_stream(const map_job *map_job);
-/* Ends the JSON object with the seconds and the threads, or the summary's line likewise. */
+/* Ends the first line of the summary with the time taken and the number of threads. */
 void map_job_print_timing(const map_job *map_job, FILE *stream);
+/* Adds the same figures to an open JSON object, and prints the object as the summary. */
+exit_status map_job_print_json(const map_job *map_job, covey_json *json);
 
 #endif

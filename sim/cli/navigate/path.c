@@ -6,16 +6,17 @@
 
 #define LINE_WIDTH 80
 
-static void print_json(const map_job *map_job, FILE *stream, const covey_route *route)
+static exit_status print_json(const map_job *map_job, const covey_route *route)
 {
-    (void)fprintf(stream, "{\"found\": %s, \"length\": %s, \"path\": [",
-                  route->found ? "true" : "false",
-                  format_exact(route->cell_count ? route->length : -1).text);
+    covey_json json = {.is_spaced = true};
+    covey_json_begin_object(&json, NULL);
+    covey_json_bool(&json, "found", route->found);
+    covey_json_double(&json, "length", route->cell_count ? route->length : -1);
+    covey_json_begin_array(&json, "path");
     for (size_t i = 0; i < route->cell_count; i++)
-        (void)fprintf(stream, "%s[%" PRIu32 ", %" PRIu32 "]", i ? ", " : "",
-                      covey_cell_x(route->cells[i]), covey_cell_y(route->cells[i]));
-    (void)fputc(']', stream);
-    map_job_print_timing(map_job, stream);
+        json_write_cell(&json, NULL, route->cells[i]);
+    covey_json_end(&json);
+    return map_job_print_json(map_job, &json);
 }
 
 static void print_cells(FILE *stream, const covey_route *route)
@@ -53,9 +54,10 @@ static bool take_route(void *user, const covey_route *route)
     map_job_stop(map_job);
     if (map_job->out.path)
         search->status = write_map_picture(map_job, route);
-    if (search->status == STATUS_DONE && map_job_summary_stream(map_job))
-        (map_job->args->json ? print_json : print_text)(map_job, map_job_summary_stream(map_job),
-                                                        route);
+    if (search->status == STATUS_DONE && map_job->args->json)
+        search->status = print_json(map_job, route);
+    else if (search->status == STATUS_DONE && map_job_summary_stream(map_job))
+        print_text(map_job, map_job_summary_stream(map_job), route);
     return true;
 }
 

@@ -82,15 +82,19 @@ static exit_status conclude(const map_job *map_job, answers *all)
 {
     count_mismatches(map_job->chart, all);
     FILE *stream = map_job_summary_stream(map_job);
-    if (stream && map_job->args->json)
-        (void)fprintf(stream, "{\"queries\": %zu, \"mismatches\": %zu", all->count,
-                      all->mismatches);
-    else if (stream)
+    if (map_job->args->json) {
+        covey_json json = {.is_spaced = true};
+        covey_json_begin_object(&json, NULL);
+        covey_json_whole(&json, "queries", all->count);
+        covey_json_whole(&json, "mismatches", all->mismatches);
+        if (map_job_print_json(map_job, &json) != STATUS_DONE)
+            return STATUS_FAILED;
+    } else if (stream) {
         (void)fprintf(stream, "%s quer%s with %s mismatch%s", format_grouped(all->count).text,
                       all->count == 1 ? "y" : "ies", format_grouped(all->mismatches).text,
                       all->mismatches == 1 ? "" : "es");
-    if (stream)
         map_job_print_timing(map_job, stream);
+    }
     if (is_interrupted())
         return report_error(STATUS_INTERRUPTED, "interrupted after %zu of %zu queries", all->count,
                             map_job->chart->trip_count);

@@ -154,7 +154,7 @@ static exit_status find_place(verdict *self, const args *args)
 
 /* ---- Telling ---- */
 
-static void print_text(verdict *self, const json_text *settings)
+static void print_text(verdict *self, const char *settings)
 {
     if (self->differs)
         printf("%s and %s first differ at tick %" PRIu64 "\n", self->names[0], self->names[1],
@@ -162,8 +162,7 @@ static void print_text(verdict *self, const json_text *settings)
     else
         printf("%s and %s agree from tick %" PRIu64 " to %" PRIu64 "\n", self->names[0],
                self->names[1], self->shared.from, self->shared.until);
-    if (settings->size)
-        (void)fwrite(settings->bytes, 1, settings->size, stdout);
+    (void)fputs(settings, stdout);
     for (int side = 0; side < 2; side++) {
         uint64_t last = facts_of(self, side)->last_tick;
         if (self->failures[side])
@@ -192,53 +191,42 @@ static void print_text(verdict *self, const json_text *settings)
             "network or supervision\n");
 }
 
-static void put_verdict(verdict *self, json_text *text)
+static exit_status print_json(verdict *self)
 {
-    json_text_raw(text, self->differs ? "{\"same\":false,\"tick\":" : "{\"same\":true,\"tick\":");
+    covey_json json = {0};
+    covey_json_begin_object(&json, NULL);
+    covey_json_bool(&json, "same", !self->differs);
     if (self->differs)
-        json_text_whole(text, self->tick);
+        covey_json_whole(&json, "tick", self->tick);
     else
-        json_text_raw(text, "null");
-    json_text_key(text, "from");
-    json_text_whole(text, self->shared.from);
-    json_text_key(text, "until");
-    json_text_whole(text, self->shared.until);
-    json_text_raw(text, ",\"settings\":[");
-    compare_settings(text, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
+        covey_json_null(&json, "tick");
+    covey_json_whole(&json, "from", self->shared.from);
+    covey_json_whole(&json, "until", self->shared.until);
+    covey_json_begin_array(&json, "settings");
+    compare_settings(&json, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
                      true);
-    json_text_raw(text, "],\"message\":");
-    difference_write(&self->message, text);
-    json_text_key(text, "state");
-    difference_write(&self->state, text);
-    json_text_key(text, "replay_errors");
+    covey_json_end(&json);
+    difference_write(&self->message, &json, "message");
+    difference_write(&self->state, &json, "state");
+    covey_json_begin_array(&json, "replay_errors");
     for (int side = 0; side < 2; side++) {
-        json_text_raw(text, side ? "," : "[");
-        if (self->replay_errors[side].status == COVEY_OK)
-            json_text_raw(text, "null");
-        else
-            json_text_string(text, self->replay_errors[side].message);
+        const covey_error *error = &self->replay_errors[side];
+        covey_json_string(&json, NULL, error->status == COVEY_OK ? NULL : error->message);
     }
-    json_text_raw(text, "]");
-    json_text_warnings(text);
-    json_text_raw(text, "}");
+    covey_json_end(&json);
+    return print_json_result(stdout, &json);
 }
 
-static exit_status tell(verdict *self, const args *args)
+static exit_status print_report(verdict *self)
 {
-    json_text text = {0};
-    if (args->json)
-        put_verdict(self, &text);
-    else
-        compare_settings(&text, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
-                         false);
-    const char *whole = json_text_view(&text);
-    exit_status status =
-        text.has_failed ? report_error(STATUS_FAILED, "out of memory") : STATUS_DONE;
-    if (status == STATUS_DONE && args->json)
-        puts(whole);
-    else if (status == STATUS_DONE)
-        print_text(self, &text);
-    json_text_release(&text);
+    covey_json settings = {0};
+    compare_settings(&settings, (const covey_trace_facts *[]){facts_of(self, 0), facts_of(self, 1)},
+                     false);
+    const char *lines = covey_buffer_text(&settings.text);
+    if (lines)
+        print_text(self, lines);
+    exit_status status = lines ? STATUS_DONE : report_error(STATUS_FAILED, "out of memory");
+    covey_json_clear(&settings);
     return status;
 }
 
@@ -257,7 +245,7 @@ exit_status perform_trace_diff(const args *args)
         if (self.differs)
             status = find_place(&self, args);
         if (status == STATUS_DONE)
-            status = tell(&self, args);
+            status = args->json ? print_json(&self) : print_report(&self);
     }
     covey_release(NULL, self.requests[0].offers);
     covey_release(NULL, self.requests[1].offers);
@@ -350,7 +338,7 @@ void difference_print(difference *self, FILE *stream, const char *lead, const ch
     (void)fprintf(stream, "%sat tick %" PRIu64 ", %s %s%s%s%.300s in %s, and %.300s in %s", lead,
                   self->tick, make_printable(self->place), *self->field ? "has " : "is ",
                   make_printable(self->field), *self->field ? " = " : "",
-                  json_text_view(&self->values[0]), names[0], json_text_view(&self->values[1]),
+                  covey_json_text(&self->values[0]), names[0], covey_json_text(&self->values[1]),
                   names[1]);
     if (self->others)
         (void)fprintf(stream, "; %s other record%s differ%s too", format_grouped(self->others).text,
@@ -358,32 +346,27 @@ void difference_print(difference *self, FILE *stream, const char *lead, const ch
     (void)fputc('\n', stream);
 }
 
-void difference_write(difference *self, json_text *text)
+void difference_write(difference *self, covey_json *json, const char *key)
 {
     if (!self->is_made) {
-        json_text_raw(text, "null");
+        covey_json_null(json, key);
         return;
     }
-    json_text_raw(text, "{\"tick\":");
-    json_text_whole(text, self->tick);
-    json_text_key(text, "actor");
-    json_text_string(text, self->actor);
-    json_text_key(text, "place");
-    json_text_string(text, self->place);
-    json_text_key(text, "field");
-    json_text_string(text, self->field);
+    covey_json_begin_object(json, key);
+    covey_json_whole(json, "tick", self->tick);
+    covey_json_string(json, "actor", self->actor);
+    covey_json_string(json, "place", self->place);
+    covey_json_string(json, "field", self->field);
     for (int side = 0; side < 2; side++) {
-        json_text_key(text, side ? "b" : "a");
-        json_text_raw(text, json_text_view(&self->values[side]));
-        text->has_failed |= self->values[side].has_failed;
+        covey_json_raw(json, side ? "b" : "a", covey_json_text(&self->values[side]));
+        json->text.failed |= self->values[side].text.failed;
     }
-    json_text_key(text, "others");
-    json_text_whole(text, self->others);
-    json_text_raw(text, "}");
+    covey_json_whole(json, "others", self->others);
+    covey_json_end(json);
 }
 
 void difference_clear(difference *self)
 {
-    json_text_release(&self->values[0]);
-    json_text_release(&self->values[1]);
+    covey_json_clear(&self->values[0]);
+    covey_json_clear(&self->values[1]);
 }

@@ -15,14 +15,14 @@ typedef struct difference {
     char actor[COVEY_NAME_ROOM];     /* for a message, its sender */
     char place[4 * COVEY_NAME_ROOM]; /* such as "the state of boid/17" */
     char field[COVEY_NAME_ROOM];     /* "" if it is the whole that differs */
-    json_text values[2];             /* as JSON */
+    covey_json values[2];            /* as JSON */
     uint64_t others;                 /* how many more records differ in some way */
 } difference;
 
 /* `names` are what the two runs are called, as in "the trace". */
 void difference_print(difference *self, FILE *stream, const char *lead, const char *const names[2]);
 /* As an object, or null. */
-void difference_write(difference *self, json_text *text);
+void difference_write(difference *self, covey_json *json, const char *key);
 void difference_clear(difference *self);
 
 /* Of states, annexes, ledgers, bulletins and groups, all of which it matches by name. */
@@ -36,7 +36,7 @@ typedef struct mail_reader {
     covey_capture *capture;
     const covey_mail *unread;
     covey_world *world;
-    json_text transcript;
+    covey_json transcript;
     covey_error error; /* why it cannot go on */
 } mail_reader;
 

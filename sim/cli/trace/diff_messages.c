@@ -10,34 +10,35 @@
 #include "sim/cli/trace/diff.h"
 
 /* Names from a file might hold a tab or a newline. */
-static void put_cell(json_text *text, const char *words)
+static void put_cell(covey_buffer *line, const char *words)
 {
-    size_t start = text->size;
-    json_text_raw(text, words);
-    for (size_t i = start; i < text->size; i++)
-        if ((unsigned char)text->bytes[i] < ' ')
-            text->bytes[i] = '?';
-    json_text_raw(text, "\t");
+    size_t start = line->size;
+    covey_buffer_put_bytes(line, words, strlen(words));
+    for (size_t i = start; i < line->size; i++)
+        if (line->bytes[i] < ' ')
+            line->bytes[i] = '?';
+    covey_buffer_put(line, 1, '\t');
 }
 
-static void transcribe(json_text *text, covey_runtime *names, const covey_mail *mail)
+static void transcribe(covey_json *json, covey_runtime *names, const covey_mail *mail)
 {
     char from[COVEY_NAME_ROOM], to[COVEY_NAME_ROOM], what[4 * COVEY_NAME_ROOM];
     bool is_delivered = mail->outcome == COVEY_MAIL_DELIVERED;
-    for (uint32_t lane = 0; lane < mail->count && !text->has_failed; lane++) {
+    for (uint32_t lane = 0; lane < mail->count && !json->text.failed; lane++) {
         covey_runtime_name(names, mail->from[lane], from, sizeof from);
         covey_runtime_name(names, mail->to[lane], to, sizeof to);
         (void)snprintf(what, sizeof what, "%s from %s to %s%s%s", mail->type->name, from, to,
                        is_delivered ? "" : ", ", is_delivered ? "" : outcome_name(mail->outcome));
-        put_cell(text, message_id_format(postmark_of_lane(mail, lane)).text);
-        put_cell(text, from);
-        put_cell(text, what);
+        put_cell(&json->text, message_id_format(postmark_of_lane(mail, lane)).text);
+        put_cell(&json->text, from);
+        put_cell(&json->text, what);
         for (uint32_t i = 0; i < mail->type->field_count; i++) {
-            put_cell(text, mail->type->fields[i].name);
-            json_text_field(text, names, &mail->type->fields[i], message_in_lane(mail, lane));
-            json_text_raw(text, "\t");
+            put_cell(&json->text, mail->type->fields[i].name);
+            json_write_field(json, NULL, names, &mail->type->fields[i],
+                             message_in_lane(mail, lane));
+            covey_buffer_put(&json->text, 1, '\t');
         }
-        json_text_raw(text, "\n");
+        covey_buffer_put(&json->text, 1, '\n');
     }
 }
 
@@ -70,14 +71,14 @@ static bool summon(mail_reader *self, tick_range ticks)
 static bool testify(mail_reader *self, uint64_t tick)
 {
     covey_status status = COVEY_OK;
-    self->transcript.size = 0;
+    self->transcript.text.size = 0;
     while (status == COVEY_OK && self->unread && self->unread->mark.tick <= tick) {
         transcribe(&self->transcript, covey_capture_names(self->capture), self->unread);
         status = covey_capture_next(self->capture, &self->unread, &self->error);
     }
     if (self->world && (status = covey_world_step(self->world, 1)) != COVEY_OK)
         self->error = *covey_world_error(self->world);
-    if (self->transcript.has_failed)
+    if (self->transcript.text.failed)
         status = covey_error_set(&self->error, COVEY_ERROR_MEMORY,
                                  "out of memory for the messages of tick %" PRIu64, tick);
     if (self->world && covey_world_tick(self->world) != tick)
@@ -90,7 +91,7 @@ static void dismiss(mail_reader *self)
 {
     covey_capture_close(self->capture);
     covey_world_close(self->world);
-    json_text_release(&self->transcript);
+    covey_json_clear(&self->transcript);
 }
 
 /* ---- Two ---- */
@@ -127,9 +128,9 @@ static void describe(difference *found, const char *const lines[2], size_t same_
         (void)snprintf(words, sizeof words, "%.*s", value.length, value.text);
         bool is_there = same_cells > id || lines[side] == line;
         if (is_in_value)
-            json_text_bytes(&found->values[side], value.text, (size_t)value.length);
+            covey_buffer_put_bytes(&found->values[side].text, value.text, (size_t)value.length);
         else
-            json_text_string(&found->values[side], is_there ? words : "absent");
+            covey_json_string(&found->values[side], NULL, is_there ? words : "absent");
     }
 }
 
@@ -171,15 +172,15 @@ exit_status compare_mail(difference *found, mail_reader readers[2], tick_range t
         can_go_on = testify(&readers[0], tick) && testify(&readers[1], tick);
         found->tick = tick;
         found->is_made =
-            can_go_on && compare_transcripts(found, json_text_view(&readers[0].transcript),
-                                             json_text_view(&readers[1].transcript));
+            can_go_on && compare_transcripts(found, covey_json_text(&readers[0].transcript),
+                                             covey_json_text(&readers[1].transcript));
     }
     exit_status status = STATUS_DONE;
     for (int side = 0; side < 2; side++) {
         if (status == STATUS_DONE)
             status = check_resources(&readers[side].error);
         if (status == STATUS_DONE &&
-            (readers[side].transcript.has_failed || found->values[side].has_failed))
+            (readers[side].transcript.text.failed || found->values[side].text.failed))
             status = report_error(STATUS_FAILED, "out of memory for comparing the messages");
         dismiss(&readers[side]);
     }

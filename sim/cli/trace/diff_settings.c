@@ -10,36 +10,32 @@
 #define LONGEST_QUOTATION 100
 
 typedef struct list {
-    json_text *text;
+    covey_json *json;
     const covey_trace_facts *const *facts;
     bool as_json;
-    size_t count;
 } list;
 
 /* A value is NULL where that run has none. */
 static void add(list *self, char *what, const char *const values[2])
 {
-    json_text *text = self->text;
+    covey_json *json = self->json;
     if (self->as_json) {
-        json_text_raw(text, self->count++ ? ",{\"what\":" : "{\"what\":");
-        json_text_string(text, what);
-    } else {
-        json_text_raw(text, "  ");
-        json_text_raw(text, make_printable(what));
+        covey_json_begin_object(json, NULL);
+        covey_json_string(json, "what", what);
+        covey_json_string(json, "a", values[0]);
+        covey_json_string(json, "b", values[1]);
+        covey_json_end(json);
+        return;
     }
+    covey_buffer_printf(&json->text, "  %s is ", make_printable(what));
     for (int side = 0; side < 2; side++) {
-        if (self->as_json)
-            json_text_key(text, side ? "b" : "a");
-        else
-            json_text_raw(text, side ? ", and " : " is ");
         if (values[side])
-            json_text_string(text, values[side]);
+            covey_json_string(json, NULL, values[side]);
         else
-            json_text_raw(text, self->as_json ? "null" : "absent");
-        json_text_raw(text, self->as_json ? "" : " in ");
-        json_text_raw(text, self->as_json ? "" : self->facts[side]->path);
+            covey_buffer_printf(&json->text, "absent");
+        covey_buffer_printf(&json->text, " in %s%s", self->facts[side]->path,
+                            side ? "\n" : ", and ");
     }
-    json_text_raw(text, self->as_json ? "}" : "\n");
 }
 
 /* ---- Overrides ---- */
@@ -157,9 +153,9 @@ static void compare_plugins(list *self)
     }
 }
 
-void compare_settings(json_text *text, const covey_trace_facts *const facts[2], bool as_json)
+void compare_settings(covey_json *json, const covey_trace_facts *const facts[2], bool as_json)
 {
-    list self = {text, facts, .as_json = as_json};
+    list self = {json, facts, .as_json = as_json};
     compare_overrides(&self, 0);
     compare_overrides(&self, 1);
     compare_files(&self);

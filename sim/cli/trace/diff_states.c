@@ -6,7 +6,7 @@
 typedef struct comparison {
     difference *found;
     covey_runtime *const *runtimes;
-    json_text values[2]; /* those that are being compared */
+    covey_json values[2]; /* those that are being compared */
 } comparison;
 
 /* One kind or group, as each runtime knows it. Either may be COVEY_NOBODY. */
@@ -16,12 +16,12 @@ typedef struct pair {
 
 static void begin_values(comparison *self)
 {
-    self->values[0].size = self->values[1].size = 0;
+    self->values[0].text.size = self->values[1].text.size = 0;
 }
 
 static bool values_differ(comparison *self)
 {
-    return strcmp(json_text_view(&self->values[0]), json_text_view(&self->values[1])) != 0;
+    return strcmp(covey_json_text(&self->values[0]), covey_json_text(&self->values[1])) != 0;
 }
 
 /* The first difference is kept with the values, and the rest are counted. */
@@ -37,7 +37,7 @@ static void note(comparison *self, const char *place, int side, covey_id whose, 
     (void)snprintf(found->place, sizeof found->place, "%s%s", place, found->actor);
     (void)snprintf(found->field, sizeof found->field, "%s", field);
     for (int i = 0; i < 2; i++)
-        json_text_raw(&found->values[i], json_text_view(&self->values[i]));
+        covey_json_raw(&found->values[i], NULL, covey_json_text(&self->values[i]));
 }
 
 static bool field_differs(comparison *self, const covey_field *const fields[2],
@@ -52,7 +52,8 @@ static bool field_differs(comparison *self, const covey_field *const fields[2],
         return false;
     begin_values(self);
     for (int side = 0; side < 2; side++)
-        json_text_field(&self->values[side], self->runtimes[side], fields[side], bytes[side]);
+        json_write_field(&self->values[side], NULL, self->runtimes[side], fields[side],
+                         bytes[side]);
     return values_differ(self);
 }
 
@@ -73,8 +74,8 @@ static const char *differing_field(comparison *self, const covey_layout *const l
 static void note_presence(comparison *self, const char *place, int side, covey_id whose)
 {
     begin_values(self);
-    json_text_string(&self->values[side], "present");
-    json_text_string(&self->values[!side], "absent");
+    covey_json_string(&self->values[side], NULL, "present");
+    covey_json_string(&self->values[!side], NULL, "absent");
     note(self, place, side, whose, "");
 }
 
@@ -135,8 +136,8 @@ static void compare_bulletins(comparison *self, pair kind, int side)
 {
     begin_values(self);
     for (int i = 0; i < 2; i++)
-        json_text_blob(&self->values[i], self->runtimes[i],
-                       covey_runtime_bulletin(self->runtimes[i], kind.ids[i]));
+        json_write_blob(&self->values[i], NULL, self->runtimes[i],
+                        covey_runtime_bulletin(self->runtimes[i], kind.ids[i]));
     if (values_differ(self))
         note(self, "the bulletin of ", side, kind.ids[side], "");
 }
@@ -145,8 +146,8 @@ static void compare_sizes(comparison *self, pair group, int side)
 {
     begin_values(self);
     for (int i = 0; i < 2; i++)
-        json_text_whole(&self->values[i],
-                        covey_runtime_population(self->runtimes[i], group.ids[i]));
+        covey_json_whole(&self->values[i], NULL,
+                         covey_runtime_population(self->runtimes[i], group.ids[i]));
     if (values_differ(self))
         note(self, "the size of the group ", side, group.ids[side], "");
 }
@@ -179,8 +180,8 @@ exit_status compare_states(difference *found, covey_runtime *const runtimes[2])
     compare_each(&self, covey_runtime_group_at, compare_sizes);
     bool has_failed = false;
     for (int side = 0; side < 2; side++) {
-        has_failed |= self.values[side].has_failed || found->values[side].has_failed;
-        json_text_release(&self.values[side]);
+        has_failed |= self.values[side].text.failed || found->values[side].text.failed;
+        covey_json_clear(&self.values[side]);
     }
     return has_failed ? report_error(STATUS_FAILED, "out of memory for comparing the states")
                       : STATUS_DONE;

@@ -16,7 +16,7 @@ typedef struct dump {
     uint64_t lines_left;
     output file;
     bool is_open;
-    json_text text;
+    covey_json json;
 } dump;
 
 /* The file is opened only now, so that a slip in a name leaves it as it was. */
@@ -38,17 +38,17 @@ static void on_mail(message_visitor *message_visitor, covey_runtime *names, cons
     uint32_t count =
         self->file.failure ? 0 : message_filter_apply(&self->message_filter, mail, lanes);
     for (uint32_t i = 0; i < count && self->lines_left; i++, self->lines_left--) {
-        json_text_raw(&self->text, "{");
-        write_message_members(&self->text, names, mail, lanes[i]);
-        json_text_raw(&self->text, "}");
-        json_lines_write(&self->file, &self->text);
+        covey_json_begin_object(&self->json, NULL);
+        write_message_members(&self->json, names, mail, lanes[i]);
+        covey_json_end(&self->json);
+        json_lines_write(&self->file, &self->json);
     }
 }
 
 static bool is_done(message_visitor *message_visitor)
 {
     const dump *self = (dump *)message_visitor;
-    return !self->lines_left || self->file.failure || self->text.has_failed || is_interrupted();
+    return !self->lines_left || self->file.failure || self->json.text.failed || is_interrupted();
 }
 
 static exit_status dump_messages(const args *args, const covey_trace *trace)
@@ -64,7 +64,7 @@ static exit_status dump_messages(const args *args, const covey_trace *trace)
         status = prepare(&self.message_visitor, NULL);
     if (status == STATUS_DONE && is_interrupted())
         status = report_error(STATUS_INTERRUPTED, "interrupted after a whole line");
-    return self.is_open ? json_lines_close(&self.file, &self.text, status) : status;
+    return self.is_open ? json_lines_close(&self.file, &self.json, status) : status;
 }
 
 exit_status perform_trace_dump(const args *args)
@@ -176,27 +176,18 @@ const char *outcome_name(covey_outcome outcome)
     return names[outcome];
 }
 
-void write_message_members(json_text *text, covey_runtime *names, const covey_mail *mail,
+void write_message_members(covey_json *json, covey_runtime *names, const covey_mail *mail,
                            uint32_t lane)
 {
-    json_text_key(text, "id");
-    json_text_string(text, message_id_format(postmark_of_lane(mail, lane)).text);
-    json_text_raw(text, ",\"tick\":");
-    json_text_whole(text, mail->mark.tick);
-    json_text_raw(text, ",\"phase\":");
-    json_text_whole(text, mail->mark.phase);
-    json_text_raw(text, ",\"round\":");
-    json_text_whole(text, mail->mark.round);
-    json_text_raw(text, ",\"from\":");
-    json_text_id(text, names, mail->from[lane]);
-    json_text_raw(text, ",\"to\":");
-    json_text_id(text, names, mail->to[lane]);
-    json_text_raw(text, ",\"type\":");
-    json_text_string(text, mail->type->name);
-    json_text_raw(text, ",\"outcome\":");
-    json_text_string(text, outcome_name(mail->outcome));
-    json_text_raw(text, ",\"fields\":");
-    json_text_record(text, names, mail->type, message_in_lane(mail, lane));
+    covey_json_string(json, "id", message_id_format(postmark_of_lane(mail, lane)).text);
+    covey_json_whole(json, "tick", mail->mark.tick);
+    covey_json_whole(json, "phase", mail->mark.phase);
+    covey_json_whole(json, "round", mail->mark.round);
+    json_write_id(json, "from", names, mail->from[lane]);
+    json_write_id(json, "to", names, mail->to[lane]);
+    covey_json_string(json, "type", mail->type->name);
+    covey_json_string(json, "outcome", outcome_name(mail->outcome));
+    json_write_record(json, "fields", names, mail->type, message_in_lane(mail, lane));
 }
 
 /* ---- The file ---- */
@@ -209,16 +200,16 @@ exit_status json_lines_open(output *file, const args *args, bool is_whole)
     return outputs_open(file, 1, (input_files){.args = args}, NULL);
 }
 
-void json_lines_write(output *file, json_text *text)
+void json_lines_write(output *file, covey_json *json)
 {
     output_begin_row(file);
-    char *room = output_reserve(file, text->size + 1);
-    if (room && !text->has_failed)
-        output_end_row(file, mempcpy(room, json_text_view(text), text->size));
-    text->size = 0;
+    char *room = output_reserve(file, json->text.size + 1);
+    if (room && json->text.size && !json->text.failed)
+        output_end_row(file, mempcpy(room, json->text.bytes, json->text.size));
+    json->text.size = 0;
 }
 
-exit_status json_lines_close(output *file, json_text *text, exit_status status)
+exit_status json_lines_close(output *file, covey_json *json, exit_status status)
 {
     /* A reader such as `head` has had all that it wants, and needs no complaint. */
     output_flush(file);
@@ -226,8 +217,8 @@ exit_status json_lines_close(output *file, json_text *text, exit_status status)
     file->failure = is_unread ? 0 : file->failure;
     if (is_unread)
         status = status == STATUS_DONE ? STATUS_FAILED : status;
-    else if (text->has_failed && !file->failure)
+    else if (json->text.failed && !file->failure)
         file->failure = ENOMEM;
-    json_text_release(text);
+    covey_json_clear(json);
     return outputs_close(file, 1, status);
 }

@@ -2,7 +2,7 @@
 #define COVEY_SIM_CLI_TRACE_DUMP_H
 
 #include "sim/cli/args.h"
-#include "sim/cli/format/json_writer.h"
+#include "sim/cli/format/json_values.h"
 #include "sim/cli/format/output_file.h"
 
 /* Messages as lines of JSON: choosing them, writing them, and the file that they go to. */
@@ -34,14 +34,14 @@ const void *message_in_lane(const covey_mail *mail, uint32_t lane);
 const char *outcome_name(covey_outcome outcome);
 
 /* Adds the keys of one message to an object that has been opened. */
-void write_message_members(json_text *text, covey_runtime *names, const covey_mail *mail,
+void write_message_members(covey_json *json, covey_runtime *names, const covey_mail *mail,
                            uint32_t lane);
 
 /* Opens --out, or else standard output. It may not be the trace. */
 exit_status json_lines_open(output *file, const args *args, bool is_whole);
 /* Writes the text as a line of any length, and empties it. */
-void json_lines_write(output *file, json_text *text);
+void json_lines_write(output *file, covey_json *json);
 /* Releases the text too. It passes on `status`, unless that is success and this is not. */
-exit_status json_lines_close(output *file, json_text *text, exit_status status);
+exit_status json_lines_close(output *file, covey_json *json, exit_status status);
 
 #endif

@@ -33,7 +33,7 @@ typedef struct slice {
 typedef struct chart {
     slice *slices;
     size_t count, capacity;
-    json_text texts; /* each ends in a NUL */
+    covey_json texts; /* each ends in a NUL */
 } chart;
 
 /* To --out. It leaves the slices in order of time. */
@@ -56,48 +56,56 @@ static exit_status prepare(message_visitor *message_visitor, covey_runtime *name
     return message_filter_init(&self->message_filter, self->args, names);
 }
 
+static void end_text(covey_json *texts)
+{
+    covey_buffer_put(&texts->text, 1, 0);
+}
+
 static void add_slice(exporter *self, covey_runtime *names, slice next)
 {
-    json_text *texts = &self->chart.texts;
+    covey_json *texts = &self->chart.texts;
     const char *kind = covey_runtime_kind_name(names, next.track);
-    json_text_bytes(texts, "", 1);
-    next.names = texts->size;
-    json_text_string(texts, kind ? kind : "outside");
-    json_text_bytes(texts, "", 1);
-    json_text_id(texts, names, next.track);
-    json_text_bytes(texts, "", 1);
+    next.names = texts->text.size;
+    covey_json_string(texts, NULL, kind ? kind : "outside");
+    end_text(texts);
+    json_write_id(texts, NULL, names, next.track);
+    end_text(texts);
     if (covey_reserve(NULL, &self->chart.slices, &self->chart.capacity, self->chart.count + 1,
                       sizeof next))
         self->chart.slices[self->chart.count++] = next;
     else
-        texts->has_failed = true;
+        texts->text.failed = true;
 }
 
 static void add_message(exporter *self, covey_runtime *names, const covey_mail *mail, uint32_t lane)
 {
-    json_text *texts = &self->chart.texts;
+    covey_json *texts = &self->chart.texts;
     char name[2 * COVEY_NAME_ROOM];
     slice receipt = {postmark_of_lane(mail, lane), mail->to[lane], mail->from[lane],
-                     mail->triggers[lane], .text = texts->size};
+                     mail->triggers[lane], .text = texts->text.size};
     bool is_delivered = mail->outcome == COVEY_MAIL_DELIVERED;
     (void)snprintf(name, sizeof name, "%s%s%s", mail->type->name, is_delivered ? "" : ": ",
                    is_delivered ? "" : outcome_name(mail->outcome));
-    json_text_string(texts, name);
-    json_text_raw(texts, ",\"args\":{");
+    covey_json_string(texts, NULL, name);
+    end_text(texts);
+    covey_json_begin_object(texts, NULL);
     write_message_members(texts, names, mail, lane);
-    json_text_raw(texts, "}");
+    covey_json_end(texts);
+    end_text(texts);
     add_slice(self, names, receipt);
 
     /* A timer does not say who set it, so it has an arrow only from a slice on its own track. */
     if (receipt.trigger.sort != COVEY_TRIGGER_MESSAGE || receipt.sender == COVEY_CLOCK)
         return;
     slice sending = {receipt.trigger.mark, receipt.sender, .is_stand_in = true,
-                     .text = texts->size};
+                     .text = texts->text.size};
     (void)snprintf(name, sizeof name, "sends %s", mail->type->name);
-    json_text_string(texts, name);
-    json_text_raw(texts, ",\"args\":{\"handling\":");
-    json_text_string(texts, message_id_format(sending.mark).text);
-    json_text_raw(texts, "}");
+    covey_json_string(texts, NULL, name);
+    end_text(texts);
+    covey_json_begin_object(texts, NULL);
+    covey_json_string(texts, "handling", message_id_format(sending.mark).text);
+    covey_json_end(texts);
+    end_text(texts);
     add_slice(self, names, sending);
 }
 
@@ -118,7 +126,7 @@ static void on_mail(message_visitor *message_visitor, covey_runtime *names, cons
 static bool is_done(message_visitor *message_visitor)
 {
     const exporter *self = (exporter *)message_visitor;
-    return self->is_cut || self->chart.texts.has_failed;
+    return self->is_cut || self->chart.texts.text.failed;
 }
 
 static exit_status export_messages(const args *args, const covey_trace *trace, exporter *self)
@@ -127,7 +135,7 @@ static exit_status export_messages(const args *args, const covey_trace *trace, e
     exit_status status = requested_tick_range(args, trace, &ticks);
     if (status == STATUS_DONE)
         status = visit_messages(args, trace, ticks, &self->message_visitor);
-    if (status == STATUS_DONE && self->chart.texts.has_failed)
+    if (status == STATUS_DONE && self->chart.texts.text.failed)
         status = report_error(STATUS_FAILED, "out of memory; lower --limit");
     if (status != STATUS_DONE)
         return status;
@@ -152,7 +160,7 @@ exit_status perform_trace_export(const args *args)
         status = export_messages(args, trace, &self);
     covey_trace_close(trace);
     covey_release(NULL, self.chart.slices);
-    json_text_release(&self.chart.texts);
+    covey_json_clear(&self.chart.texts);
     return status;
 }
 
@@ -241,43 +249,38 @@ static void lay_out(chart *self)
 
 typedef struct pen {
     output file;
-    json_text line;
-    const char *comma;
+    covey_json line;
+
 } pen;
 
 /* Opens an event on a slice's track. A thread's number is unique among processes too, as Perfetto
  * needs. */
 static void begin_event(pen *out, const char *phase, const slice *on)
 {
-    char head[128];
-    (void)snprintf(head, sizeof head, "%s{\"ph\":\"%s\",\"pid\":%u,\"tid\":%zu", out->comma, phase,
-                   (unsigned)(covey_actor_id(on->track, 0) >> 32) + 1, on->thread);
-    json_text_raw(&out->line, head);
-    out->comma = ",";
+    covey_json_begin_object(&out->line, NULL);
+    covey_json_string(&out->line, "ph", phase);
+    covey_json_whole(&out->line, "pid", (uint32_t)(covey_actor_id(on->track, 0) >> 32) + 1);
+    covey_json_whole(&out->line, "tid", on->thread);
 }
 
 static void end_event(pen *out)
 {
-    json_text_raw(&out->line, "}");
+    covey_json_end(&out->line);
     json_lines_write(&out->file, &out->line);
 }
 
 static void put_time(pen *out, const char *key, double microseconds)
 {
-    char number[64];
-    (void)snprintf(number, sizeof number, "%.3f", microseconds);
-    json_text_key(&out->line, key);
-    json_text_raw(&out->line, number);
+    covey_buffer_printf(covey_json_value(&out->line, key), "%.3f", microseconds);
 }
 
 static void write_name(pen *out, const slice *on, const char *what, const char *name)
 {
     begin_event(out, "M", on);
-    json_text_key(&out->line, "name");
-    json_text_string(&out->line, what);
-    json_text_raw(&out->line, ",\"args\":{\"name\":");
-    json_text_raw(&out->line, name);
-    json_text_raw(&out->line, "}");
+    covey_json_string(&out->line, "name", what);
+    covey_json_begin_object(&out->line, "args");
+    covey_json_raw(&out->line, "name", name);
+    covey_json_end(&out->line);
     end_event(out);
 }
 
@@ -294,7 +297,7 @@ static void write_tracks(pen *out, chart *self)
     qsort(self->slices, self->count, sizeof(slice), by_track);
     for (size_t i = 0; i < self->count; i++) {
         slice *next = &self->slices[i];
-        const char *process = self->texts.bytes + next->names;
+        const char *process = (const char *)self->texts.text.bytes + next->names;
         bool is_new = !i || next[-1].track != next->track;
         next->thread = thread += is_new;
         if (!i || covey_actor_id(next[-1].track, 0) != covey_actor_id(next->track, 0))
@@ -309,8 +312,10 @@ static void write_arrow_end(pen *out, const char *phase, const slice *on, size_t
 {
     begin_event(out, phase, on);
     put_time(out, "ts", on->start + on->length / 2);
-    json_text_raw(&out->line, ",\"cat\":\"mail\",\"name\":\"mail\",\"bp\":\"e\",\"id\":");
-    json_text_whole(&out->line, number);
+    covey_json_string(&out->line, "cat", "mail");
+    covey_json_string(&out->line, "name", "mail");
+    covey_json_string(&out->line, "bp", "e");
+    covey_json_whole(&out->line, "id", number);
     end_event(out);
 }
 
@@ -320,8 +325,10 @@ static void write_slice(pen *out, const chart *self, size_t index)
     begin_event(out, "X", next);
     put_time(out, "ts", next->start);
     put_time(out, "dur", next->length);
-    json_text_raw(&out->line, ",\"cat\":\"mail\",\"name\":");
-    json_text_raw(&out->line, self->texts.bytes + next->text);
+    const char *name = (const char *)self->texts.text.bytes + next->text;
+    covey_json_string(&out->line, "cat", "mail");
+    covey_json_raw(&out->line, "name", name);
+    covey_json_raw(&out->line, "args", name + strlen(name) + 1);
     end_event(out);
 
     slice wanted = {next->trigger.mark,
@@ -337,17 +344,19 @@ static void write_slice(pen *out, const chart *self, size_t index)
 exit_status chart_write(chart *self, const args *args)
 {
     lay_out(self);
-    pen out = {.comma = ""};
+    pen out = {0};
     exit_status status = json_lines_open(&out.file, args, true);
     if (status != STATUS_DONE)
         return status;
-    json_text_raw(&out.line, "{\"traceEvents\":[");
+    covey_json_begin_object(&out.line, NULL);
+    covey_json_begin_array(&out.line, "traceEvents");
     json_lines_write(&out.file, &out.line);
     if (self->count)
         write_tracks(&out, self);
     for (size_t i = 0; i < self->count; i++)
         write_slice(&out, self, i);
-    json_text_raw(&out.line, "]}");
+    covey_json_end(&out.line);
+    covey_json_end(&out.line);
     json_lines_write(&out.file, &out.line);
     return json_lines_close(&out.file, &out.line, status);
 }

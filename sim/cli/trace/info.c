@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "sim/cli/commands.h"
-#include "sim/cli/format/json_writer.h"
+#include "sim/cli/format/json_values.h"
 #include "sim/cli/format/number.h"
 #include "sim/cli/trace/trace.h"
 #include "sim/cli/warnings.h"
@@ -19,101 +19,66 @@ typedef struct inventory {
 
 /* ---- For a program ---- */
 
-static void add_whole(json_text *text, const char *key, uint64_t whole)
+static void write_tick_span(covey_json *json, const covey_trace_facts *facts)
 {
-    json_text_key(text, key);
-    json_text_whole(text, whole);
+    covey_json_whole(json, "first_tick", facts->first_tick);
+    covey_json_whole(json, "ticks", facts->last_tick);
+    json_write_hash(json, "hash", facts->last_hash);
 }
 
-static void add_string(json_text *text, const char *key, const char *string)
-{
-    json_text_key(text, key);
-    if (string)
-        json_text_string(text, string);
-    else
-        json_text_raw(text, "null");
-}
-
-static void add_raw(json_text *text, const char *key, const char *raw)
-{
-    json_text_key(text, key);
-    json_text_raw(text, raw);
-}
-
-static void add_span(json_text *text, const covey_trace_facts *facts)
-{
-    add_whole(text, "first_tick", facts->first_tick);
-    add_whole(text, "ticks", facts->last_tick);
-    json_text_key(text, "hash");
-    json_text_hash(text, facts->last_hash);
-}
-
-static void add_lists(json_text *text, const inventory *all)
+static void write_lists(covey_json *json, const inventory *all)
 {
     const covey_trace_facts *facts = all->facts;
-    add_raw(text, "overrides", "[");
-    for (size_t i = 0; i < facts->override_count; i++) {
-        json_text_raw(text, i ? "," : "");
-        json_text_string(text, facts->overrides[i]);
-    }
-    json_text_raw(text, "]");
-    add_raw(text, "plugins", "[");
+    covey_json_begin_array(json, "overrides");
+    for (size_t i = 0; i < facts->override_count; i++)
+        covey_json_string(json, NULL, facts->overrides[i]);
+    covey_json_end(json);
+    covey_json_begin_array(json, "plugins");
     for (size_t i = 0; i < facts->plugin_count; i++) {
-        json_text_raw(text, i ? ",{" : "{");
-        add_string(text, "name", facts->plugins[i].name);
-        json_text_key(text, "digest");
-        json_text_hash(text, facts->plugins[i].digest);
-        json_text_raw(text, "}");
+        covey_json_begin_object(json, NULL);
+        covey_json_string(json, "name", facts->plugins[i].name);
+        json_write_hash(json, "digest", facts->plugins[i].digest);
+        covey_json_end(json);
     }
-    json_text_raw(text, "]");
-    add_raw(text, "files", "{");
+    covey_json_end(json);
+    covey_json_begin_object(json, "files");
     for (size_t i = 0; i < facts->file_count; i++)
-        add_whole(text, facts->files[i].path, facts->files[i].size);
-    json_text_raw(text, "}");
-    add_raw(text, "types", "{");
+        covey_json_whole(json, facts->files[i].path, facts->files[i].size);
+    covey_json_end(json);
+    covey_json_begin_object(json, "types");
     for (size_t i = 0; i < facts->type_count; i++)
-        add_whole(text, facts->messages[i].name, facts->messages[i].count);
-    json_text_raw(text, "}");
-    add_raw(text, "channels", "{");
+        covey_json_whole(json, facts->messages[i].name, facts->messages[i].count);
+    covey_json_end(json);
+    covey_json_begin_object(json, "channels");
     for (size_t i = 0; i < all->channel_count; i++) {
-        add_raw(text, all->channels[i].name, "{");
-        add_whole(text, "records", all->channels[i].records);
-        add_whole(text, "bytes", all->channels[i].bytes);
-        json_text_raw(text, "}");
+        covey_json_begin_object(json, all->channels[i].name);
+        covey_json_whole(json, "records", all->channels[i].records);
+        covey_json_whole(json, "bytes", all->channels[i].bytes);
+        covey_json_end(json);
     }
-    json_text_raw(text, "}");
-}
-
-static exit_status print_object(json_text *text)
-{
-    json_text_warnings(text);
-    json_text_raw(text, "}\n");
-    (void)fputs(json_text_view(text), stdout);
-    bool has_failed = text->has_failed;
-    json_text_release(text);
-    return has_failed ? report_error(STATUS_FAILED, "out of memory") : STATUS_DONE;
+    covey_json_end(json);
 }
 
 static exit_status print_json(const inventory *all)
 {
     const covey_trace_facts *facts = all->facts;
-    json_text text = {0};
-    json_text_raw(&text, "{");
-    add_string(&text, "scenario", facts->files[0].path);
-    add_span(&text, facts);
-    add_raw(&text, "finished", facts->finished ? "true" : "false");
-    add_string(&text, "failure", facts->failure);
-    add_raw(&text, "realtime", facts->realtime ? "true" : "false");
-    add_string(&text, "capture", facts->has_messages ? "messages" : "inputs");
-    add_whole(&text, "format", facts->format);
-    add_string(&text, "writer", facts->writer);
-    add_whole(&text, "bytes", facts->size);
-    add_whole(&text, "snapshots", facts->snapshots);
-    add_whole(&text, "snapshot_every", facts->snapshot_every);
-    add_whole(&text, "rollbacks", facts->rollbacks);
-    add_whole(&text, "messages", all->messages);
-    add_lists(&text, all);
-    return print_object(&text);
+    covey_json json = {0};
+    covey_json_begin_object(&json, NULL);
+    covey_json_string(&json, "scenario", facts->files[0].path);
+    write_tick_span(&json, facts);
+    covey_json_bool(&json, "finished", facts->finished);
+    covey_json_string(&json, "failure", facts->failure);
+    covey_json_bool(&json, "realtime", facts->realtime);
+    covey_json_string(&json, "capture", facts->has_messages ? "messages" : "inputs");
+    covey_json_whole(&json, "format", facts->format);
+    covey_json_string(&json, "writer", facts->writer);
+    covey_json_whole(&json, "bytes", facts->size);
+    covey_json_whole(&json, "snapshots", facts->snapshots);
+    covey_json_whole(&json, "snapshot_every", facts->snapshot_every);
+    covey_json_whole(&json, "rollbacks", facts->rollbacks);
+    covey_json_whole(&json, "messages", all->messages);
+    write_lists(&json, all);
+    return print_json_result(stdout, &json);
 }
 
 /* ---- For a person ---- */
@@ -203,11 +168,11 @@ static exit_status print_recovery(const args *args, const covey_trace_facts *fac
     if (facts->damage)
         warning("%s; the rest is left out", facts->damage);
     if (args->json) {
-        json_text text = {0};
-        json_text_raw(&text, "{");
-        add_span(&text, facts);
-        add_string(&text, "damage", facts->damage);
-        return print_object(&text);
+        covey_json json = {0};
+        covey_json_begin_object(&json, NULL);
+        write_tick_span(&json, facts);
+        covey_json_string(&json, "damage", facts->damage);
+        return print_json_result(stdout, &json);
     }
     if (!args->quiet)
         (void)fprintf(stream, "recovered ticks %s to %s\n", format_grouped(facts->first_tick).text,

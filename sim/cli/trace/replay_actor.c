@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sim/cli/format/json_writer.h"
+#include "sim/cli/format/json_values.h"
 #include "sim/cli/format/number.h"
 #include "sim/cli/trace/message_source.h"
 #include "sim/cli/trace/trace.h"
@@ -126,17 +126,14 @@ static exit_status run_both(const args *args, const covey_trace *trace, tick_ran
 
 static exit_status print_json(const char *actor, const covey_rehearsal *rehearsal)
 {
-    json_text name = {0};
-    json_text_string(&name, actor);
-    printf("{\"actor\": %s, \"first_tick\": %" PRIu64 ", \"ticks\": %" PRIu64
-           ", \"received\": %" PRIu64 ", \"sent\": %" PRIu64,
-           json_text_view(&name), rehearsal->first_tick, rehearsal->last_tick, rehearsal->received,
-           rehearsal->sent);
-    print_warnings_and_end_json(stdout);
-    exit_status status =
-        name.has_failed ? report_error(STATUS_FAILED, "out of memory") : STATUS_DONE;
-    json_text_release(&name);
-    return status;
+    covey_json json = {.is_spaced = true};
+    covey_json_begin_object(&json, NULL);
+    covey_json_string(&json, "actor", actor);
+    covey_json_whole(&json, "first_tick", rehearsal->first_tick);
+    covey_json_whole(&json, "ticks", rehearsal->last_tick);
+    covey_json_whole(&json, "received", rehearsal->received);
+    covey_json_whole(&json, "sent", rehearsal->sent);
+    return print_json_result(stdout, &json);
 }
 
 static exit_status conclude(const args *args, tick_range ticks, const covey_rehearsal *rehearsal)

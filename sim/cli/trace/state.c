@@ -5,62 +5,56 @@
 typedef struct portrait {
     covey_runtime *runtime;
     output file;
-    json_text text;
+    covey_json json;
 } portrait;
 
 static void begin_line(portrait *self, covey_id id)
 {
-    json_text_raw(&self->text, "{\"tick\":");
-    json_text_whole(&self->text, covey_runtime_tick(self->runtime));
-    json_text_key(&self->text, "actor");
-    json_text_id(&self->text, self->runtime, id);
+    covey_json_begin_object(&self->json, NULL);
+    covey_json_whole(&self->json, "tick", covey_runtime_tick(self->runtime));
+    json_write_id(&self->json, "actor", self->runtime, id);
 }
 
 static void end_line(portrait *self, covey_id id)
 {
     covey_blob bulletin = covey_runtime_bulletin(self->runtime, id);
     if (bulletin) {
-        json_text_key(&self->text, "bulletin");
-        json_text_blob(&self->text, self->runtime, bulletin);
+        json_write_blob(&self->json, "bulletin", self->runtime, bulletin);
     }
-    json_text_raw(&self->text, "}");
-    json_lines_write(&self->file, &self->text);
+    covey_json_end(&self->json);
+    json_lines_write(&self->file, &self->json);
 }
 
 static void put_record(portrait *self, const char *key, const covey_layout *layout,
                        const void *record)
 {
     static const unsigned char zeros[COVEY_MAX_LAYOUT_SIZE];
-    json_text_key(&self->text, key);
-    json_text_record(&self->text, self->runtime, layout, record ? record : zeros);
+    json_write_record(&self->json, key, self->runtime, layout, record ? record : zeros);
 }
 
 static void put_groups(portrait *self, covey_id actor)
 {
-    const char *comma = "";
+
     covey_id group;
-    json_text_raw(&self->text, ",\"groups\":[");
+    covey_json_begin_array(&self->json, "groups");
     for (size_t i = 0; (group = covey_runtime_group_at(self->runtime, i)); i++)
-        if (covey_runtime_is_member(self->runtime, group, actor)) {
-            json_text_raw(&self->text, comma);
-            json_text_id(&self->text, self->runtime, group);
-            comma = ",";
-        }
-    json_text_raw(&self->text, "]");
+        if (covey_runtime_is_member(self->runtime, group, actor))
+            json_write_id(&self->json, NULL, self->runtime, group);
+    covey_json_end(&self->json);
 }
 
 /* A service may still remember an actor that has stopped. */
 static void put_ledger_entries(portrait *self, covey_id actor)
 {
     covey_id service;
-    json_text_raw(&self->text, ",\"ledgers\":{");
+    covey_json_begin_object(&self->json, "ledgers");
     for (size_t i = 0; (service = covey_runtime_kind_at(self->runtime, i)); i++) {
         const void *entry = covey_runtime_ledger_entry(self->runtime, service, actor);
         if (entry)
             put_record(self, covey_runtime_kind_name(self->runtime, service),
                        covey_runtime_layout(self->runtime, service), entry);
     }
-    json_text_raw(&self->text, "}");
+    covey_json_end(&self->json);
 }
 
 static void print_actor(portrait *self, covey_id actor)
@@ -70,8 +64,7 @@ static void print_actor(portrait *self, covey_id actor)
     bool is_born =
         covey_number_of(actor) < covey_runtime_spawned(self->runtime, covey_kind_of(actor));
     begin_line(self, actor);
-    json_text_key(&self->text, "status");
-    json_text_string(&self->text, state ? "alive" : is_born ? "stopped" : "unborn");
+    covey_json_string(&self->json, "status", state ? "alive" : is_born ? "stopped" : "unborn");
     if (state)
         put_record(self, "state", covey_runtime_layout(self->runtime, actor), state);
     if (state && annex)
@@ -86,12 +79,13 @@ static void print_service(portrait *self, covey_id service)
     const covey_layout *layout = covey_runtime_layout(self->runtime, service);
     char name[COVEY_NAME_ROOM];
     begin_line(self, service);
-    json_text_raw(&self->text, ",\"status\":\"alive\",\"ledger\":{");
+    covey_json_string(&self->json, "status", "alive");
+    covey_json_begin_object(&self->json, "ledger");
     for (covey_span span = {0}; covey_runtime_view(self->runtime, service, &span);)
         for (size_t i = 0; i < span.count; i++)
             put_record(self, covey_runtime_name(self->runtime, span.first + i, name, sizeof name),
                        layout, (const char *)span.records + i * layout->size);
-    json_text_raw(&self->text, "}");
+    covey_json_end(&self->json);
     end_line(self, service);
 }
 
@@ -127,7 +121,7 @@ static exit_status print_state(const args *args, covey_runtime *runtime)
         print_members(&self, id);
     else
         print_service(&self, id);
-    return json_lines_close(&self.file, &self.text, status);
+    return json_lines_close(&self.file, &self.json, status);
 }
 
 exit_status perform_trace_state(const args *args)

@@ -100,7 +100,7 @@ static const covey_trigger *recall(const window *self, covey_postmark mark)
 typedef struct chain_link {
     covey_postmark mark;
     covey_trigger trigger;
-    json_text text;
+    covey_json json;
 } chain_link;
 
 /* The newest message first. */
@@ -171,15 +171,14 @@ static void describe_link(chain_link *link, covey_runtime *names, const covey_ma
                                         [COVEY_TRIGGER_PERIOD] = "repeating timer",
                                         [COVEY_TRIGGER_RUNTIME] = "supervision"};
     const message_id cause = message_id_format(link->trigger.mark);
-    link->text.size = 0;
-    json_text_raw(&link->text, "{");
-    write_message_members(&link->text, names, mail,
+    link->json.text.size = 0;
+    covey_json_begin_object(&link->json, NULL);
+    write_message_members(&link->json, names, mail,
                           (uint32_t)(link->mark.index - mail->mark.index));
-    json_text_key(&link->text, "cause");
-    json_text_string(&link->text, link->trigger.sort == COVEY_TRIGGER_MESSAGE
-                                      ? cause.text
-                                      : roots[link->trigger.sort]);
-    json_text_raw(&link->text, "}");
+    covey_json_string(&link->json, "cause",
+                      link->trigger.sort == COVEY_TRIGGER_MESSAGE ? cause.text
+                                                                  : roots[link->trigger.sort]);
+    covey_json_end(&link->json);
 }
 
 static void describe(message_visitor *message_visitor, covey_runtime *names, const covey_mail *mail)
@@ -200,13 +199,13 @@ static void describe(message_visitor *message_visitor, covey_runtime *names, con
 static exit_status print_chain(const args *args, chain *self)
 {
     output file;
-    json_text failed = {0};
+    covey_json failed = {0};
     exit_status status = json_lines_open(&file, args, false);
     if (status != STATUS_DONE)
         return status;
     for (size_t i = 0; i < self->count; i++) {
-        json_lines_write(&file, &self->links[i].text);
-        failed.has_failed |= self->links[i].text.has_failed;
+        json_lines_write(&file, &self->links[i].json);
+        failed.text.failed |= self->links[i].json.text.failed;
     }
     status = json_lines_close(&file, &failed, status);
     if (self->links[self->count - 1].trigger.sort == COVEY_TRIGGER_MESSAGE)
@@ -237,7 +236,7 @@ exit_status print_causes(const args *args, const covey_trace *trace)
     if (status == STATUS_DONE && self.count)
         status = print_chain(args, &self);
     for (size_t i = 0; i < self.count; i++)
-        json_text_release(&self.links[i].text);
+        covey_json_clear(&self.links[i].json);
     covey_release(NULL, self.links);
     return status;
 }
