@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "runtime/base/min_max.h"
-#include "sim/cli/view/html/page.h"
 
 #define MOST_SAMPLES_A_SIDE 2048
 #define ARROW_PIXELS 22
@@ -220,12 +219,12 @@ void map_image_draw(const map_image *map_image, canvas *canvas, const camera *ca
         draw_arrows(map_image, canvas, camera, palette, heat);
 }
 
-void map_image_write_grid(const map_image *map_image, json_text *text)
+void map_image_write_grid(const map_image *map_image, covey_json *json)
 {
-    json_text_raw(text, "{");
-    write_number(text, "width", map_image->width);
-    write_number(text, "height", map_image->height);
-    write_number(text, "scale", map_image->scale);
-    write_number(text, "cellSize", map_image->cell_size);
-    json_text_raw(text, "}");
+    covey_json_begin_object(json, NULL);
+    covey_json_whole(json, "width", map_image->width);
+    covey_json_whole(json, "height", map_image->height);
+    covey_json_whole(json, "scale", map_image->scale);
+    covey_json_double(json, "cellSize", map_image->cell_size);
+    covey_json_end(json);
 }

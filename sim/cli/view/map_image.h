@@ -48,6 +48,6 @@ static inline uint32_t map_image_distance(const map_image *map_image, size_t sam
 void map_image_draw(const map_image *map_image, canvas *canvas, const camera *camera,
                     const palette *palette, double heat);
 
-void map_image_write_grid(const map_image *map_image, json_text *text);
+void map_image_write_grid(const map_image *map_image, covey_json *json);
 
 #endif

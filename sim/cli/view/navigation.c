@@ -111,10 +111,10 @@ static void credit_turn(const map_image *map_image, const covey_flood_turn *turn
 static void write_workers(const map_image *map_image, const turn_log *log, uint32_t workers,
                           page *page)
 {
-    json_text *data = &page->data;
+    covey_json *data = &page->data;
     uint8_t *takers = malloc(map_image->count);
     double turns[COVEY_MAX_THREADS] = {0}, visits[COVEY_MAX_THREADS] = {0};
-    data->has_failed |= !takers || log->has_failed;
+    data->text.failed |= !takers || log->has_failed;
     if (!takers)
         return;
     memset(takers, NO_WORKER, map_image->count);
@@ -123,38 +123,40 @@ static void write_workers(const map_image *map_image, const turn_log *log, uint3
         turns[log->turns[i].worker]++;
         visits[log->turns[i].worker] += (double)log->turns[i].visits;
     }
-    write_number(data, "takers", (double)page_add_deflated(page, takers, map_image->count));
+    covey_json_whole(data, "takers", page_add_deflated(page, takers, map_image->count));
     free(takers);
-    write_number(data, "chunk", log->count ? log->turns[0].side : map_image->map_width);
-    write_raw(data, "workers", "[");
+    covey_json_double(data, "chunk", log->count ? log->turns[0].side : map_image->map_width);
+    covey_json_begin_array(data, "workers");
     for (uint32_t worker = 0; worker < workers; worker++) {
-        write_raw(data, NULL, "{");
-        write_number(data, "turns", turns[worker]);
-        write_number(data, "visits", visits[worker]);
-        json_text_raw(data, "}");
+        covey_json_begin_object(data, NULL);
+        covey_json_double(data, "turns", turns[worker]);
+        covey_json_double(data, "visits", visits[worker]);
+        covey_json_end(data);
     }
-    json_text_raw(data, "]");
+    covey_json_end(data);
 }
 
 static void compose(map_job *map_job, const map_image *map_image, const turn_log *log, page *page)
 {
     const args *args = map_job->args;
     uint32_t workers = covey_runtime_threads(covey_atlas_runtime(map_job->atlas));
-    json_text *data = &page->data;
+    covey_json *data = &page->data;
     page_init(page, &map_job->style, "flood", args->map);
-    write_key(data, "grid");
+    covey_json_key(data, "grid");
     map_image_write_grid(map_image, data);
-    write_number(data, "map", (double)page_add_deflated(page, map_image->cells, map_image->count));
-    write_raw(data, "field", "{\"group\":0");
-    write_number(data, "layer",
-                 (double)page_add_deflated(page, map_image->field, 3 * map_image->count));
-    write_number(data, "farthest", map_image->farthest);
-    json_text_raw(data, "},\"goals\":[");
+    covey_json_whole(data, "map", page_add_deflated(page, map_image->cells, map_image->count));
+    covey_json_begin_object(data, "field");
+    covey_json_whole(data, "group", 0);
+    covey_json_whole(data, "layer",
+                     page_add_deflated(page, map_image->field, 3 * map_image->count));
+    covey_json_double(data, "farthest", map_image->farthest);
+    covey_json_end(data);
+    covey_json_begin_array(data, "goals");
     for (size_t i = 0; i < args->goal_count; i++)
-        write_numbers(data, NULL,
-                      (double[]){(double)args->goals[i].x + 0.5, (double)args->goals[i].y + 0.5},
-                      2);
-    json_text_raw(data, "]");
+        covey_json_doubles(
+            data, NULL, (double[]){(double)args->goals[i].x + 0.5, (double)args->goals[i].y + 0.5},
+            2);
+    covey_json_end(data);
     write_workers(map_image, log, workers, page);
 
     char facts[200], notes[300];
@@ -180,7 +182,7 @@ exit_status write_flood_page(map_job *map_job, const turn_log *log)
     if (take_relief(&map_image, map_job, true))
         compose(map_job, &map_image, log, &page);
     else
-        page.data.has_failed = true;
+        page.data.text.failed = true;
     exit_status status = map_job_open_output(map_job, NULL);
     if (status == STATUS_DONE)
         status = map_job_close_output(map_job, page_write(&page, &map_job->out));

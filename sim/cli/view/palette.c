@@ -2,7 +2,6 @@
 
 #include <covey/map.h>
 #include <math.h>
-#include <stdio.h>
 
 const palette light_palette = {
     .background = 0xffffff,
@@ -50,29 +49,30 @@ colour colour_of_cell(const palette *palette, uint8_t cell)
     return colour_blend(palette->ground, palette->cost, cell > 1 ? 0.25 + log2(cell) / 10 : 0);
 }
 
-static void write_colours(json_text *text, const char *key, const colour *colours, size_t count)
+static void write_colour(covey_json *json, const char *key, colour colour)
 {
-    json_text_key(text, key);
-    json_text_raw(text, count > 1 ? "[" : "");
-    for (size_t i = 0; i < count; i++) {
-        char hex[16];
-        (void)snprintf(hex, sizeof hex, "%s\"#%06x\"", i ? "," : "", colours[i]);
-        json_text_raw(text, hex);
-    }
-    json_text_raw(text, count > 1 ? "]" : "");
+    covey_buffer_printf(covey_json_value(json, key), "\"#%06x\"", colour);
 }
 
-void palette_write(json_text *text, const palette *palette)
+static void write_colours(covey_json *json, const char *key, const colour *colours, size_t count)
 {
-    json_text_raw(text, "{");
-    write_colours(text, "background", &palette->background, 1);
-    write_colours(text, "ground", &palette->ground, 1);
-    write_colours(text, "wall", &palette->wall, 1);
-    write_colours(text, "cost", &palette->cost, 1);
-    write_colours(text, "ink", &palette->ink, 1);
-    write_colours(text, "grid", &palette->grid, 1);
-    write_colours(text, "groups", palette->groups, GROUP_COLOURS);
-    write_colours(text, "heat", palette->heat, RAMP_STOPS);
-    write_colours(text, "headings", palette->headings, RAMP_STOPS);
-    json_text_raw(text, "}");
+    covey_json_begin_array(json, key);
+    for (size_t i = 0; i < count; i++)
+        write_colour(json, NULL, colours[i]);
+    covey_json_end(json);
+}
+
+void palette_write(covey_json *json, const char *key, const palette *palette)
+{
+    covey_json_begin_object(json, key);
+    write_colour(json, "background", palette->background);
+    write_colour(json, "ground", palette->ground);
+    write_colour(json, "wall", palette->wall);
+    write_colour(json, "cost", palette->cost);
+    write_colour(json, "ink", palette->ink);
+    write_colour(json, "grid", palette->grid);
+    write_colours(json, "groups", palette->groups, GROUP_COLOURS);
+    write_colours(json, "heat", palette->heat, RAMP_STOPS);
+    write_colours(json, "headings", palette->headings, RAMP_STOPS);
+    covey_json_end(json);
 }

@@ -4,7 +4,7 @@
 #ifndef COVEY_SIM_CLI_VIEW_PALETTE_H
 #define COVEY_SIM_CLI_VIEW_PALETTE_H
 
-#include "sim/cli/format/json_writer.h"
+#include "sim/io/json_writer.h"
 
 typedef uint32_t colour; /* 0xRRGGBB */
 
@@ -26,6 +26,6 @@ colour colour_on_ramp(const colour stops[RAMP_STOPS], double share);
 /* Of a byte as <covey/map.h> describes it. */
 colour colour_of_cell(const palette *palette, uint8_t cell);
 
-void palette_write(json_text *text, const palette *palette);
+void palette_write(covey_json *json, const char *key, const palette *palette);
 
 #endif

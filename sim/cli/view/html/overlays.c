@@ -2,8 +2,6 @@
 
 #include <zlib.h>
 
-#include "sim/cli/view/html/page.h"
-
 static covey_id kind_or_self(covey_id id)
 {
     covey_id kind = covey_kind_of(id);
@@ -51,31 +49,29 @@ void flows_clear(flows *flows, covey_runtime *runtime)
     covey_release(NULL, flows->items);
 }
 
-static void write_kind(json_text *text, const char *key, const covey_runtime *runtime, covey_id id)
+static void write_kind(covey_json *json, const char *key, const covey_runtime *runtime, covey_id id)
 {
     char name[32];
     const char *kind = covey_runtime_kind_name(runtime, id);
-    write_string(text, key, kind ? kind : covey_runtime_name(runtime, id, name, sizeof name));
+    covey_json_string(json, key, kind ? kind : covey_runtime_name(runtime, id, name, sizeof name));
 }
 
-void flows_write(const flows *flows, const covey_runtime *runtime, json_text *text)
+void flows_write(const flows *flows, const covey_runtime *runtime, covey_json *json)
 {
-    json_text_raw(text, "[");
+    covey_json_begin_array(json, NULL);
     for (size_t i = 0; i < flows->count; i++) {
-        write_raw(text, NULL, "{");
-        write_kind(text, "from", runtime, flows->items[i].from);
-        write_kind(text, "to", runtime, flows->items[i].to);
-        write_string(text, "type", flows->items[i].type->name);
-        json_text_raw(text, "}");
+        covey_json_begin_object(json, NULL);
+        write_kind(json, "from", runtime, flows->items[i].from);
+        write_kind(json, "to", runtime, flows->items[i].to);
+        covey_json_string(json, "type", flows->items[i].type->name);
+        covey_json_end(json);
     }
-    json_text_raw(text, "]");
+    covey_json_end(json);
 }
 
 static void put_word(routes *routes, uint32_t word)
 {
-    unsigned char bytes[4];
-    covey_pack(bytes, sizeof bytes, word);
-    json_text_bytes(&routes->notes, (const char *)bytes, sizeof bytes);
+    covey_buffer_put(&routes->notes, 4, word);
 }
 
 /* 0 for none. `next` moves through the last frame's as the numbers ascend. */
@@ -123,12 +119,12 @@ bool routes_on_frame(routes *routes, covey_world *world, const sample *sample, u
     routes->held = held;
     routes->held_count = sample->count;
     routes->has_forgotten = false;
-    return !routes->notes.has_failed;
+    return !routes->notes.failed;
 }
 
 void routes_forget_from(routes *routes, uint32_t since)
 {
-    const unsigned char *notes = (const unsigned char *)routes->notes.bytes;
+    const unsigned char *notes = routes->notes.bytes;
     size_t kept = 0;
     while (kept < routes->notes.size && covey_unpack(notes + kept, 4) < since)
         kept += 4 * (3 + (size_t)covey_unpack(notes + kept + 8, 4));
@@ -139,6 +135,6 @@ void routes_forget_from(routes *routes, uint32_t since)
 
 void routes_clear(routes *routes)
 {
-    json_text_release(&routes->notes);
+    covey_buffer_clear(&routes->notes);
     covey_release(NULL, routes->held);
 }

@@ -2,8 +2,8 @@
 #ifndef COVEY_SIM_CLI_VIEW_HTML_OVERLAYS_H
 #define COVEY_SIM_CLI_VIEW_HTML_OVERLAYS_H
 
-#include "sim/cli/format/json_writer.h"
 #include "sim/cli/view/html/sample.h"
+#include "sim/io/json_writer.h"
 
 typedef struct flow {
     covey_id from, to; /* a kind, a service or the host */
@@ -22,7 +22,7 @@ typedef struct flows {
 bool flows_init(flows *flows, covey_runtime *runtime);
 void flows_clear(flows *flows, covey_runtime *runtime);
 /* An array of their names. */
-void flows_write(const flows *flows, const covey_runtime *runtime, json_text *text);
+void flows_write(const flows *flows, const covey_runtime *runtime, covey_json *json);
 
 /* The paths that boids hold, noted whenever a frame finds that one has changed. */
 
@@ -35,8 +35,8 @@ typedef struct held_route {
 typedef struct routes {
     uint64_t most; /* bytes, beyond which a path is noted only as gone */
     bool is_full;
-    json_text notes;  /* as page/data.js describes them */
-    held_route *held; /* in the latest frame, in order of number */
+    covey_buffer notes; /* as page/data.js describes them */
+    held_route *held;   /* in the latest frame, in order of number */
     size_t held_count;
     bool has_forgotten; /* since that frame, so whatever is found next is noted */
 } routes;

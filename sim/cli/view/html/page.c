@@ -14,51 +14,12 @@
 
 /* ---- JSON ---- */
 
-void write_key(json_text *text, const char *key)
+void write_chart_number(covey_json *json, double number)
 {
-    if (key)
-        json_text_key(text, key);
-    else if (text->size && text->bytes[text->size - 1] != '[')
-        json_text_raw(text, ",");
-}
-
-void write_raw(json_text *text, const char *key, const char *raw)
-{
-    write_key(text, key);
-    json_text_raw(text, raw);
-}
-
-void write_number(json_text *text, const char *key, double number)
-{
-    write_raw(text, key, isfinite(number) ? format_exact(number).text : "null");
-}
-
-void write_rough_number(json_text *text, double number)
-{
-    number_text digits = {0};
-    if (number == floor(number) || !(fabs(number) < FLT_MAX)) {
-        write_number(text, NULL, number);
-        return;
-    }
-    *covey_decimal_float(digits.text, (float)number) = '\0';
-    write_raw(text, NULL, digits.text);
-}
-
-void write_numbers(json_text *text, const char *key, const double *numbers, size_t count)
-{
-    write_raw(text, key, "[");
-    for (size_t i = 0; i < count; i++)
-        write_number(text, NULL, numbers[i]);
-    json_text_raw(text, "]");
-}
-
-void write_string(json_text *text, const char *key, const char *string)
-{
-    write_key(text, key);
-    if (string)
-        json_text_string(text, string);
+    if (number == floor(number) || !(fabs(number) < FLT_MAX))
+        covey_json_double(json, NULL, number);
     else
-        json_text_raw(text, "null");
+        covey_json_float(json, NULL, (float)number);
 }
 
 /* ---- Layers ---- */
@@ -80,13 +41,15 @@ static size_t to_base64(const unsigned char *bytes, size_t size, char *text)
 size_t page_add_layer(page *page, const void *bytes, size_t size)
 {
     char text[BYTES_AT_ONCE / 3 * 4];
-    json_text_raw(&page->layers, page->layer_count ? ",\n\"" : "\n\"");
+    covey_json_new_line(&page->layers);
+    covey_buffer *string = covey_json_value(&page->layers, NULL);
+    covey_buffer_put(string, 1, '"');
     for (size_t at = 0; at < size; at += BYTES_AT_ONCE) {
         size_t some = size - at < BYTES_AT_ONCE ? size - at : BYTES_AT_ONCE;
-        json_text_bytes(&page->layers, text,
-                        to_base64((const unsigned char *)bytes + at, some, text));
+        covey_buffer_put_bytes(string, text,
+                               to_base64((const unsigned char *)bytes + at, some, text));
     }
-    json_text_raw(&page->layers, "\"");
+    covey_buffer_put(string, 1, '"');
     return page->layer_count++;
 }
 
@@ -106,7 +69,7 @@ unsigned char *deflate_bytes(const void *bytes, size_t size, size_t *deflated_si
 size_t page_add_deflated(page *page, const void *bytes, size_t size)
 {
     unsigned char *packed = deflate_bytes(bytes, size, &size);
-    page->layers.has_failed |= !packed;
+    page->layers.text.failed |= !packed;
     size_t layer = page_add_layer(page, packed, packed ? size : 0);
     free(packed);
     return layer;
@@ -117,39 +80,45 @@ size_t page_add_deflated(page *page, const void *bytes, size_t size)
 void page_init(page *page, const style *style, const char *kind, const char *path)
 {
     const char *slash = strrchr(path, '/');
-    json_text *data = &page->data;
+    covey_json *data = &page->data;
     *page = (struct page){0};
-    json_text_raw(data, "{");
-    write_string(data, "kind", kind);
-    write_string(data, "title", slash ? slash + 1 : strcmp(path, "-") ? path : "standard input");
-    write_string(data, "theme", style->theme);
-    write_raw(data, "palette", "{\"light\":");
-    palette_write(data, &light_palette);
-    write_key(data, "dark");
-    palette_write(data, &dark_palette);
-    json_text_raw(data, "}");
+    covey_json_begin_array(&page->layers, NULL);
+    covey_json_begin_object(data, NULL);
+    covey_json_string(data, "kind", kind);
+    covey_json_string(data, "title",
+                      slash               ? slash + 1
+                      : strcmp(path, "-") ? path
+                                          : "standard input");
+    covey_json_string(data, "theme", style->theme);
+    covey_json_begin_object(data, "palette");
+    palette_write(data, "light", &light_palette);
+    palette_write(data, "dark", &dark_palette);
+    covey_json_end(data);
 }
 
 void page_end(page *page, const char *facts, const char *notes)
 {
-    write_string(&page->data, "facts", facts);
-    write_string(&page->data, "notes", notes);
-    write_raw(&page->data, "layers", "[");
-    json_text_raw(&page->layers, "]}");
+    covey_json_string(&page->data, "facts", facts);
+    covey_json_string(&page->data, "notes", notes);
+    /* The layers are most of the page, so they are not copied into the data. Their text is written
+     * straight after its last key, and closes it. */
+    covey_json_key(&page->data, "layers");
+    covey_json_end(&page->layers);
+    covey_buffer_put(&page->layers.text, 1, '}');
 }
 
 void page_clear(page *page)
 {
-    json_text_release(&page->data);
-    json_text_release(&page->layers);
+    covey_json_clear(&page->data);
+    covey_json_clear(&page->layers);
 }
 
 uint64_t page_size(const page *page)
 {
     uint64_t size = strlen((const char *)page_head) + strlen((const char *)page_tail);
-    for (size_t i = 0; i < page->data.size; i++)
-        size += page->data.bytes[i] == '<' ? strlen(ESCAPED_BRACKET) : 1;
-    return size + page->layers.size;
+    for (size_t i = 0; i < page->data.text.size; i++)
+        size += page->data.text.bytes[i] == '<' ? strlen(ESCAPED_BRACKET) : 1;
+    return size + page->layers.text.size;
 }
 
 static void write_text(output *output, const void *text)
@@ -159,16 +128,16 @@ static void write_text(output *output, const void *text)
 
 exit_status page_write(const page *page, output *output)
 {
-    if (page->data.has_failed || page->layers.has_failed)
+    if (page->data.text.failed || page->layers.text.failed)
         return report_error(STATUS_FAILED, "out of memory for the page; lower --budget");
     write_text(output, page_head);
-    for (size_t i = 0; i < page->data.size; i++) {
-        if (page->data.bytes[i] == '<')
+    for (size_t i = 0; i < page->data.text.size; i++) {
+        if (page->data.text.bytes[i] == '<')
             write_text(output, ESCAPED_BRACKET);
         else
-            output_write(output, &page->data.bytes[i], 1);
+            output_write(output, &page->data.text.bytes[i], 1);
     }
-    output_write(output, page->layers.bytes, page->layers.size);
+    output_write(output, page->layers.text.bytes, page->layers.text.size);
     write_text(output, page_tail);
     return STATUS_DONE;
 }

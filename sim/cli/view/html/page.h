@@ -9,8 +9,8 @@
 extern const unsigned char page_head[], page_tail[];
 
 typedef struct page {
-    json_text data; /* an object that is still open, for more keys */
-    json_text layers;
+    covey_json data; /* an object that is still open, for more keys */
+    covey_json layers;
     size_t layer_count;
 } page;
 
@@ -33,14 +33,8 @@ exit_status report_page_too_large(const page *page);
 /* In zlib's format, to be freed; NULL if there is no memory. */
 unsigned char *deflate_bytes(const void *bytes, size_t size, size_t *deflated_size);
 
-/* A key and its value, or with no key the next item of an array. What is not finite is null. */
-void write_key(json_text *text, const char *key);
-void write_number(json_text *text, const char *key, double number);
-/* An item for a chart, which needs no more digits than a float has. A count keeps them all. */
-void write_rough_number(json_text *text, double number);
-void write_numbers(json_text *text, const char *key, const double *numbers, size_t count);
-void write_string(json_text *text, const char *key, const char *string);
-/* Such as "[" or "true". */
-void write_raw(json_text *text, const char *key, const char *raw);
+/* Writes an array item for a chart, which needs no more digits than a float has. A whole number
+ * keeps all of its digits. */
+void write_chart_number(covey_json *json, double number);
 
 #endif

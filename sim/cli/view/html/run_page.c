@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
 #include "sim/cli/format/number.h"
@@ -42,65 +41,59 @@ static double steady_reach(const frame_store *frame_store, size_t index)
 
 static void write_frames(const frame_store *frame_store, bool is_exact, page *page)
 {
-    json_text *data = &page->data, rules = {0};
+    covey_json *data = &page->data, rules = {0};
     size_t roster = 0, rule_count = 0;
-    json_text_raw(&rules, "[");
-    write_raw(data, "frames", "[");
+    covey_json_begin_array(&rules, NULL);
+    covey_json_begin_array(data, "frames");
     for (size_t i = 0; i < frame_store->count; i++) {
         const frame *frame = &frame_store->frames[i], *before = i ? frame - 1 : NULL;
-        write_raw(data, NULL, "\n{");
-        write_number(data, "tick", (double)frame->tick);
-        write_numbers(data, "centre", frame->focus.centre, frame->sample.dimensions);
-        write_number(data, "reach", steady_reach(frame_store, i));
-        write_numbers(data, "sent", frame->sent, frame->flow_count);
+        covey_json_new_line(data);
+        covey_json_begin_object(data, NULL);
+        covey_json_whole(data, "tick", frame->tick);
+        covey_json_doubles(data, "centre", frame->focus.centre, frame->sample.dimensions);
+        covey_json_double(data, "reach", steady_reach(frame_store, i));
+        covey_json_doubles(data, "sent", frame->sent, frame->flow_count);
         sample_write(&frame->sample, before ? &before->sample : NULL, &roster, is_exact, page);
         backdrop_write(&frame_store->backdrop_cache, &frame->backdrop,
                        before ? &before->backdrop : NULL, page, &rules, &rule_count);
-        json_text_raw(data, "}");
+        covey_json_end(data);
     }
-    json_text_raw(data, "]");
-    write_raw(data, "rules", json_text_view(&rules));
-    json_text_raw(data, "]");
-    data->has_failed |= rules.has_failed;
-    json_text_release(&rules);
+    covey_json_end(data);
+    covey_json_end(&rules);
+    covey_json_raw(data, "rules", covey_json_text(&rules));
+    data->text.failed |= rules.text.failed;
+    covey_json_clear(&rules);
 }
 
-static void write_world(const frame_store *frame_store, json_text *data)
+static void write_world(const frame_store *frame_store, covey_json *data)
 {
     const covey_world_info *info = &frame_store->backdrop_cache.info;
-    write_numbers(data, "size", info->size, info->dimensions);
-    write_string(data, "edges", info->edges);
-    write_raw(data, "grid", info->map_width ? "" : "null");
+    covey_json_doubles(data, "size", info->size, info->dimensions);
+    covey_json_string(data, "edges", info->edges);
+    covey_json_key(data, "grid");
     if (info->map_width)
         map_image_write_grid(&frame_store->backdrop_cache.map_image, data);
-    write_raw(data, "groups", "[");
+    else
+        covey_json_null(data, NULL);
+    covey_json_begin_array(data, "groups");
     for (uint32_t group = 0; group < info->group_count; group++)
-        write_string(data, NULL, covey_world_group_name(frame_store->world, group));
-    json_text_raw(data, "],\"gates\":[");
+        covey_json_string(data, NULL, covey_world_group_name(frame_store->world, group));
+    covey_json_end(data);
+    covey_json_begin_array(data, "gates");
     double line[4];
     const char *name;
     for (size_t i = 0; (name = covey_world_gate(frame_store->world, i, line)); i++) {
-        write_raw(data, NULL, "{");
-        write_string(data, "name", name);
-        write_numbers(data, "line", line, COVEY_COUNT(line));
-        json_text_raw(data, "}");
+        covey_json_begin_object(data, NULL);
+        covey_json_string(data, "name", name);
+        covey_json_doubles(data, "line", line, COVEY_COUNT(line));
+        covey_json_end(data);
     }
-    json_text_raw(data, "]");
+    covey_json_end(data);
 }
 
 /* ---- In words ---- */
 
-COVEY_PRINTF(2, 3) static void say(json_text *text, const char *format, ...)
-{
-    char words[256];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(words, sizeof words, format, arguments);
-    va_end(arguments);
-    json_text_raw(text, words);
-}
-
-static void tell_world(const frame_store *frame_store, json_text *facts)
+static void tell_world(const frame_store *frame_store, covey_buffer *facts)
 {
     const covey_world_info *info = &frame_store->backdrop_cache.info;
     size_t most = 0;
@@ -109,26 +102,28 @@ static void tell_world(const frame_store *frame_store, json_text *facts)
         most = frame_store->frames[i].alive > most ? frame_store->frames[i].alive : most;
         varies |= frame_store->frames[i].alive != frame_store->frames[0].alive;
     }
-    say(facts, "%s%s boid%s · ", varies ? "Up to " : "", format_grouped(most).text, plural(most));
+    covey_buffer_printf(facts, "%s%s boid%s · ", varies ? "Up to " : "", format_grouped(most).text,
+                        plural(most));
     if (strcmp(info->edges, "open") == 0)
-        say(facts, "an open %" PRIu32 "-D world", info->dimensions);
+        covey_buffer_printf(facts, "an open %" PRIu32 "-D world", info->dimensions);
     else
         for (uint32_t axis = 0; axis < info->dimensions; axis++)
-            say(facts, "%s%g", axis ? " × " : "", info->size[axis]);
-    say(facts, "%s", strcmp(info->edges, "wrap") == 0 ? ", wrapped" : "");
+            covey_buffer_printf(facts, "%s%g", axis ? " × " : "", info->size[axis]);
+    covey_buffer_printf(facts, "%s", strcmp(info->edges, "wrap") == 0 ? ", wrapped" : "");
 }
 
-static void tell_facts(const frame_store *frame_store, json_text *facts)
+static void tell_facts(const frame_store *frame_store, covey_buffer *facts)
 {
     if (frame_store->backdrop_cache.info.group_count || frame_store->backdrop_cache.info.map_width)
         tell_world(frame_store, facts);
     else
-        say(facts, "Actors with no place in a world");
-    say(facts, " · ticks %s to %s", format_grouped(frame_store->frames[0].tick).text,
-        format_grouped(frame_store->frames[frame_store->count - 1].tick).text);
+        covey_buffer_printf(facts, "Actors with no place in a world");
+    covey_buffer_printf(facts, " · ticks %s to %s",
+                        format_grouped(frame_store->frames[0].tick).text,
+                        format_grouped(frame_store->frames[frame_store->count - 1].tick).text);
 }
 
-static void tell_thinning(const take *take, bool is_exact, json_text *notes)
+static void tell_thinning(const take *take, bool is_exact, covey_buffer *notes)
 {
     const frame_store *frame_store = &take->frame_store;
     uint32_t scale = frame_store->backdrop_cache.map_image.scale;
@@ -136,59 +131,65 @@ static void tell_thinning(const take *take, bool is_exact, json_text *notes)
     bool fits = is_exact && frame_store->every == (asked.given ? asked.value : 1) &&
                 frame_store->boid_every == 1 && !frame_store->routes.is_full;
     if (fits && frame_store->every == 1)
-        say(notes, frame_store->backdrop_cache.info.group_count
-                       ? "Every boid is here at every tick."
-                       : "Every tick is here.");
+        covey_buffer_printf(notes, frame_store->backdrop_cache.info.group_count
+                                       ? "Every boid is here at every tick."
+                                       : "Every tick is here.");
     else if (fits)
-        say(notes, "Thinned by --every:");
+        covey_buffer_printf(notes, "Thinned by --every:");
     else
-        say(notes, "Thinned, for a budget of %g MB:", (double)take->viewer->style->budget / 1e6);
+        covey_buffer_printf(
+            notes, "Thinned, for a budget of %g MB:", (double)take->viewer->style->budget / 1e6);
     if (frame_store->every > 1)
-        say(notes, " one tick in %s is kept, and motion between them is interpolated;",
-            format_grouped(frame_store->every).text);
+        covey_buffer_printf(notes,
+                            " one tick in %s is kept, and motion between them is interpolated;",
+                            format_grouped(frame_store->every).text);
     if (frame_store->boid_every > 1)
-        say(notes, " one boid in %s is kept, by number, but all of any group of up to %d;",
-            format_grouped(frame_store->boid_every).text, SMALL_GROUP);
+        covey_buffer_printf(notes,
+                            " one boid in %s is kept, by number, but all of any group of up to %d;",
+                            format_grouped(frame_store->boid_every).text, SMALL_GROUP);
     if (!is_exact)
-        say(notes, " positions are rounded to 16 bits and velocities to 8;");
+        covey_buffer_printf(notes, " positions are rounded to 16 bits and velocities to 8;");
     if (frame_store->routes.is_full)
-        say(notes, " the later paths are left out;");
+        covey_buffer_printf(notes, " the later paths are left out;");
     if (notes->size && notes->bytes[notes->size - 1] == ';')
         notes->bytes[notes->size - 1] = '.';
     if (scale > 1)
-        say(notes, " The map is shown in blocks of %" PRIu32 " × %" PRIu32 " cells.", scale, scale);
+        covey_buffer_printf(
+            notes, " The map is shown in blocks of %" PRIu32 " × %" PRIu32 " cells.", scale, scale);
     if (take->series.every > 1 && frame_store->every > 1)
-        say(notes, " Metrics are %sat every frame and at one tick in %s.",
-            frame_store->backdrop_cache.info.group_count ? "of all the boids, " : "",
-            format_grouped(take->series.every).text);
+        covey_buffer_printf(notes, " Metrics are %sat every frame and at one tick in %s.",
+                            frame_store->backdrop_cache.info.group_count ? "of all the boids, "
+                                                                         : "",
+                            format_grouped(take->series.every).text);
 }
 
 static void compose(const take *take, bool is_exact, page *page)
 {
     const style *style = take->viewer->style;
     const frame_store *frame_store = &take->frame_store;
-    json_text *data = &page->data, facts = {0}, notes = {0};
+    covey_json *data = &page->data;
+    covey_buffer facts = {0}, notes = {0};
     page_init(page, style, "run", take->viewer->args->scenario);
-    write_raw(data, "exact", is_exact ? "true" : "false");
-    write_string(data, "colour", style->by_heading ? "heading" : "group");
-    write_string(data, "field", take->viewer->args->view_args.field);
-    write_number(data, "trail", (double)style->trail);
-    write_numbers(data, "turn", (double[]){style->yaw, style->pitch}, 2);
+    covey_json_bool(data, "exact", is_exact);
+    covey_json_string(data, "colour", style->by_heading ? "heading" : "group");
+    covey_json_string(data, "field", take->viewer->args->view_args.field);
+    covey_json_whole(data, "trail", style->trail);
+    covey_json_doubles(data, "turn", (double[]){style->yaw, style->pitch}, 2);
     write_world(frame_store, data);
     write_frames(frame_store, is_exact, page);
-    write_number(data, "routes",
-                 (double)page_add_deflated(page, frame_store->routes.notes.bytes,
-                                           frame_store->routes.notes.size));
-    write_key(data, "flows");
+    covey_json_whole(
+        data, "routes",
+        page_add_deflated(page, frame_store->routes.notes.bytes, frame_store->routes.notes.size));
+    covey_json_key(data, "flows");
     flows_write(&frame_store->flows, covey_world_runtime(frame_store->world), data);
-    write_key(data, "metrics");
+    covey_json_key(data, "metrics");
     series_write(&take->series, frame_store, data);
     tell_facts(frame_store, &facts);
     tell_thinning(take, is_exact, &notes);
-    page_end(page, json_text_view(&facts), json_text_view(&notes));
-    data->has_failed |= facts.has_failed || notes.has_failed;
-    json_text_release(&facts);
-    json_text_release(&notes);
+    page_end(page, covey_buffer_text(&facts), covey_buffer_text(&notes));
+    data->text.failed |= facts.failed || notes.failed;
+    covey_buffer_clear(&facts);
+    covey_buffer_clear(&notes);
 }
 
 /* The reel's own size is an estimate, so it is the page that decides. */
@@ -288,24 +289,25 @@ static bool renew_deflated(backdrop_cache *backdrop_cache, backdrop_part **part,
 static bool renew_rules(backdrop_cache *backdrop_cache)
 {
     uint32_t dimensions = backdrop_cache->info.dimensions;
-    json_text text = {0};
-    json_text_raw(&text, "[");
+    covey_json json = {0};
+    covey_json_begin_array(&json, NULL);
     for (uint32_t number = 0; number < backdrop_cache->info.group_count; number++) {
         covey_group_info group = {.struct_size = sizeof group};
         (void)covey_world_describe_group(backdrop_cache->world, number, &group);
-        write_raw(&text, NULL, "{");
-        write_number(&text, "radius", group.radius);
-        write_number(&text, "view", group.field_of_view);
-        write_number(&text, "goalRadius", group.goal_radius);
-        write_raw(&text, "goals", "[");
+        covey_json_begin_object(&json, NULL);
+        covey_json_double(&json, "radius", group.radius);
+        covey_json_double(&json, "view", group.field_of_view);
+        covey_json_double(&json, "goalRadius", group.goal_radius);
+        covey_json_begin_array(&json, "goals");
         for (size_t i = 0; i < group.goal_count; i++)
-            write_numbers(&text, NULL, &group.goals[i * dimensions], dimensions);
-        json_text_raw(&text, "]}");
+            covey_json_doubles(&json, NULL, &group.goals[i * dimensions], dimensions);
+        covey_json_end(&json);
+        covey_json_end(&json);
     }
-    json_text_raw(&text, "]");
-    bool is_renewed = !text.has_failed && renew(backdrop_cache, &backdrop_cache->latest.rules,
-                                                text.bytes, text.size, 0);
-    json_text_release(&text);
+    covey_json_end(&json);
+    bool is_renewed = !json.text.failed && renew(backdrop_cache, &backdrop_cache->latest.rules,
+                                                 json.text.bytes, json.text.size, 0);
+    covey_json_clear(&json);
     return is_renewed;
 }
 
@@ -394,27 +396,29 @@ static double layer_of(backdrop_part *part, const backdrop_part *before, page *p
 }
 
 void backdrop_write(const backdrop_cache *backdrop_cache, const backdrop *backdrop,
-                    const struct backdrop *before, page *page, json_text *rules, size_t *rule_count)
+                    const struct backdrop *before, page *page, covey_json *rules,
+                    size_t *rule_count)
 {
-    json_text *data = &page->data;
+    covey_json *data = &page->data;
     if (!before || backdrop->rules != before->rules) {
-        write_key(rules, NULL);
-        json_text_bytes(rules, (const char *)backdrop->rules->bytes, backdrop->rules->size);
+        covey_buffer_put_bytes(covey_json_value(rules, NULL), backdrop->rules->bytes,
+                               backdrop->rules->size);
         backdrop->rules->number = (*rule_count)++;
     }
-    write_number(data, "rules", (double)backdrop->rules->number);
-    write_number(data, "map", layer_of(backdrop->map, before ? before->map : NULL, page));
-    write_raw(data, "fields", "[");
+    covey_json_whole(data, "rules", backdrop->rules->number);
+    covey_json_double(data, "map", layer_of(backdrop->map, before ? before->map : NULL, page));
+    covey_json_begin_array(data, "fields");
     for (uint32_t group = 0; backdrop->fields && group < backdrop_cache->info.group_count;
          group++) {
         backdrop_part *field = backdrop->fields[group];
         if (!field)
             continue;
-        write_raw(data, NULL, "{");
-        write_number(data, "group", group);
-        write_number(data, "layer", layer_of(field, before ? before->fields[group] : NULL, page));
-        write_number(data, "farthest", field->farthest);
-        json_text_raw(data, "}");
+        covey_json_begin_object(data, NULL);
+        covey_json_double(data, "group", group);
+        covey_json_double(data, "layer",
+                          layer_of(field, before ? before->fields[group] : NULL, page));
+        covey_json_double(data, "farthest", field->farthest);
+        covey_json_end(data);
     }
-    json_text_raw(data, "]");
+    covey_json_end(data);
 }

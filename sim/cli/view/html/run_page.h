@@ -33,7 +33,7 @@ void backdrop_cache_clear(backdrop_cache *backdrop_cache);
 /* Adds its keys to the frame that is being written. A part that the backdrop `before` did not have
  * is added to the page's layers, or to the array of `rules`, which has `rule_count` items. */
 void backdrop_write(const backdrop_cache *backdrop_cache, const backdrop *backdrop,
-                    const struct backdrop *before, page *page, json_text *rules,
+                    const struct backdrop *before, page *page, covey_json *rules,
                     size_t *rule_count);
 
 #endif

@@ -178,29 +178,29 @@ static unsigned char *put_velocities(const sample *sample, grain grain, unsigned
 void sample_write(const sample *sample, const struct sample *before, size_t *roster, bool is_exact,
                   page *page)
 {
-    json_text *data = &page->data;
+    covey_json *data = &page->data;
     unsigned char *bytes = malloc(sample_size(sample, true) + 1), *end;
     if (!bytes) {
-        data->has_failed = true;
+        data->text.failed = true;
         return;
     }
     if (!before || !have_one_roster(sample, before))
         *roster = add_roster(sample, bytes, page);
-    write_number(data, "roster", (double)*roster);
+    covey_json_whole(data, "roster", *roster);
 
     grain grain = grain_of(sample, is_exact);
     end = put_velocities(sample, grain, put_positions(sample, grain, false, bytes));
-    write_number(data, "boids", (double)page_add_layer(page, bytes, (size_t)(end - bytes)));
+    covey_json_whole(data, "boids", page_add_layer(page, bytes, (size_t)(end - bytes)));
     if (sample->is_stale) {
         end = put_positions(sample, grain, true, bytes);
         for (size_t i = 0; i < sample->count; i++)
             end = covey_pack(end, 4, (uint32_t)sample->boids[i].age);
     }
-    write_number(data, "cache",
-                 sample->is_stale ? (double)page_add_layer(page, bytes, (size_t)(end - bytes))
-                                  : NAN);
-    write_numbers(data, "origin", sample->origin, sample->dimensions);
-    write_number(data, "step", sample->step * grain.steps);
-    write_number(data, "pace", grain.pacer);
+    covey_json_double(data, "cache",
+                      sample->is_stale ? (double)page_add_layer(page, bytes, (size_t)(end - bytes))
+                                       : NAN);
+    covey_json_doubles(data, "origin", sample->origin, sample->dimensions);
+    covey_json_double(data, "step", sample->step * grain.steps);
+    covey_json_double(data, "pace", grain.pacer);
     free(bytes);
 }

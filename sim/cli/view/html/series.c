@@ -54,7 +54,7 @@ bool series_on_tick(series *series, const covey_world *world, bool is_last)
 
 /* Writes the ticks for column 0, and otherwise a metric, with the frames' merged in by tick. */
 static void write_column(const series *series, const frame_store *frame_store, size_t column,
-                         json_text *text)
+                         covey_json *json)
 {
     for (size_t row = 0, shown = 0; row < series->count || shown < frame_store->count;) {
         uint64_t row_tick =
@@ -63,26 +63,30 @@ static void write_column(const series *series, const frame_store *frame_store, s
             shown < frame_store->count ? frame_store->frames[shown].tick : UINT64_MAX;
         bool is_frame = frame_tick <= row_tick;
         if (column == 0)
-            write_number(text, NULL, (double)(is_frame ? frame_tick : row_tick));
+            covey_json_whole(json, NULL, (is_frame ? frame_tick : row_tick));
         else
-            write_rough_number(text, is_frame ? frame_store->frames[shown].metrics[column - 1]
+            write_chart_number(json, is_frame ? frame_store->frames[shown].metrics[column - 1]
                                               : row_of(series, row)[column]);
         shown += is_frame;
         row += row_tick <= frame_tick;
     }
 }
 
-void series_write(const series *series, const frame_store *frame_store, json_text *text)
+void series_write(const series *series, const frame_store *frame_store, covey_json *json)
 {
-    json_text_raw(text, "{\"ticks\":[");
-    write_column(series, frame_store, 0, text);
-    json_text_raw(text, "],\"series\":[");
+    covey_json_begin_object(json, NULL);
+    covey_json_begin_array(json, "ticks");
+    write_column(series, frame_store, 0, json);
+    covey_json_end(json);
+    covey_json_begin_array(json, "series");
     for (size_t metric = 1; metric < series->width; metric++) {
-        write_raw(text, NULL, "{");
-        write_string(text, "name", covey_world_metric_name(frame_store->world, metric - 1));
-        write_raw(text, "values", "[");
-        write_column(series, frame_store, metric, text);
-        json_text_raw(text, "]}");
+        covey_json_begin_object(json, NULL);
+        covey_json_string(json, "name", covey_world_metric_name(frame_store->world, metric - 1));
+        covey_json_begin_array(json, "values");
+        write_column(series, frame_store, metric, json);
+        covey_json_end(json);
+        covey_json_end(json);
     }
-    json_text_raw(text, "]}");
+    covey_json_end(json);
+    covey_json_end(json);
 }

@@ -2,8 +2,8 @@
 #ifndef COVEY_SIM_CLI_VIEW_HTML_SERIES_H
 #define COVEY_SIM_CLI_VIEW_HTML_SERIES_H
 
-#include "sim/cli/format/json_writer.h"
 #include "sim/cli/view/html/frames.h"
+#include "sim/io/json_writer.h"
 
 typedef struct series {
     size_t width; /* of a row: the ticks since the first, and then each metric */
@@ -18,6 +18,6 @@ bool series_on_tick(series *series, const covey_world *world, bool is_last);
 void series_clear(series *series);
 
 /* Adds the metrics of the reel's frames, so that each frame is shown with those of its own tick. */
-void series_write(const series *series, const frame_store *frame_store, json_text *text);
+void series_write(const series *series, const frame_store *frame_store, covey_json *json);
 
 #endif

@@ -47,45 +47,48 @@ static int compare_rows(const void *first, const void *second, void *results)
     return order ? order : (a > b) - (a < b);
 }
 
-static void write_case(const results *results, const size_t *rows, size_t count, json_text *data)
+static void write_case(const results *results, const size_t *rows, size_t count, covey_json *data)
 {
     size_t first = rows[0];
     for (size_t i = 1; i < count; i++)
         first = rows[i] < first ? rows[i] : first;
-    write_raw(data, NULL, "\n{");
-    write_number(data, "row", (double)first);
-    write_number(data, "runs", (double)count);
-    write_raw(data, "values", "[");
+    covey_json_new_line(data);
+    covey_json_begin_object(data, NULL);
+    covey_json_whole(data, "row", first);
+    covey_json_whole(data, "runs", count);
+    covey_json_begin_array(data, "values");
     for (size_t key = 0; key < results->keys; key++)
-        write_string(data, NULL, cell_of(results, rows[0], key));
+        covey_json_string(data, NULL, cell_of(results, rows[0], key));
+    covey_json_end(data);
     for (int is_error = 0; is_error < 2; is_error++) {
-        json_text_raw(data, is_error ? "],\"errors\":[" : "],\"means\":[");
+        covey_json_begin_array(data, is_error ? "errors" : "means");
         for (size_t column = results->first_metric; column < results->columns; column++) {
             estimate found = {0};
             for (size_t i = 0; i < count; i++)
                 if (*cell_of(results, rows[i], column))
                     estimate_add(&found, strtod(cell_of(results, rows[i], column), NULL));
-            write_rough_number(data, is_error ? estimate_error(found) : estimate_mean(found));
+            write_chart_number(data, is_error ? estimate_error(found) : estimate_mean(found));
         }
+        covey_json_end(data);
     }
-    json_text_raw(data, "]}");
+    covey_json_end(data);
 }
 
 static void write_headings(const results *results, const char *key, size_t first, size_t end,
-                           json_text *data)
+                           covey_json *data)
 {
-    write_raw(data, key, "[");
+    covey_json_begin_array(data, key);
     for (size_t column = first; column < end; column++)
-        write_string(data, NULL, covey_cases_key(results->table, column));
-    json_text_raw(data, "]");
+        covey_json_string(data, NULL, covey_cases_key(results->table, column));
+    covey_json_end(data);
 }
 
 static void compose(const results *results, page *page)
 {
-    json_text *data = &page->data;
+    covey_json *data = &page->data;
     write_headings(results, "keys", 0, results->keys, data);
     write_headings(results, "metrics", results->first_metric, results->columns, data);
-    write_raw(data, "cases", "[");
+    covey_json_begin_array(data, "cases");
     size_t cases = 0;
     for (size_t start = 0, end = 0; start < results->rows; start = end, cases++) {
         while (end < results->rows &&
@@ -93,7 +96,7 @@ static void compose(const results *results, page *page)
             end++;
         write_case(results, &results->order[start], end - start, data);
     }
-    json_text_raw(data, "]");
+    covey_json_end(data);
     char facts[160];
     (void)snprintf(facts, sizeof facts, "A sweep of %s run%s in %s case%s",
                    format_grouped(results->rows).text, plural(results->rows),
@@ -158,7 +161,7 @@ exit_status view_sweep(const args *args, const style *style)
     if (arrange(&results))
         compose(&results, &page);
     else
-        page.data.has_failed = true;
+        page.data.text.failed = true;
     output out = {.option = "--out", .path = args->out, .is_whole = true};
     exit_status status = page_size(&page) > style->budget
                              ? report_page_too_large(&page)
