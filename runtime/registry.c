@@ -2,6 +2,7 @@
 
 #include "runtime/base/base.h"
 #include "runtime/base/mix.h"
+#include "runtime/log.h"
 #include "runtime/store/layout.h"
 
 /* The time that a short callback takes, with its share of the sorting. */

@@ -16,6 +16,7 @@
 #include <fenv.h>
 #include <inttypes.h>
 
+#include "runtime/log.h"
 #include "runtime/network/network.h"
 
 /* What the shards that have run in a round leave behind. */

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "runtime/base/os.h"
-#include "runtime/runtime.h"
 
 #define STRIDE 8
 
@@ -94,26 +93,6 @@ bool covey_reserve_ahead(const covey_allocator *allocator, void *array, size_t *
     if (needed > bytes)
         bytes = (2 * needed + bytes - 1) / bytes * bytes;
     return grow(allocator, array, capacity, (bytes + size - 1) / size, size);
-}
-
-void covey_log_line(const covey_runtime *runtime, covey_log_level level, const char *format, ...)
-{
-    const covey_log *log = &runtime->options.log;
-    if (!log->write)
-        return;
-    char line[sizeof runtime->error.message];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    log->write(log->user, level, line);
-}
-
-covey_log covey_log_replace(covey_runtime *runtime, covey_log log)
-{
-    covey_log before = runtime->options.log;
-    runtime->options.log = log;
-    return before;
 }
 
 /* 0 if it was not set. */

@@ -11,13 +11,6 @@
 bool covey_reserve_ahead(const covey_allocator *allocator, void *array, size_t *capacity,
                          size_t count, size_t size);
 
-/* Gives a line to the host's log, if it has one. Only the calling thread may. */
-void covey_log_line(const covey_runtime *runtime, covey_log_level level, const char *format, ...)
-    COVEY_PRINTF(3, 4);
-
-/* Returns the log that it had. */
-covey_log covey_log_replace(covey_runtime *runtime, covey_log log);
-
 /* Structs that begin with their own size, since a host may have been compiled against an older or a
  * newer header. A new field must start beyond the old sizeof, and not in the padding at its end,
  * which an older host need not have cleared. */

@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "runtime/log.h"
+
 /* The host, the clock and each named group stand alone. */
 static covey_id class_of(covey_id id)
 {

@@ -10,6 +10,7 @@
 #include "runtime/base/base.h"
 #include "runtime/context.h"
 #include "runtime/deferred.h"
+#include "runtime/log.h"
 #include "runtime/mutate.h"
 #include "runtime/runtime.h"
 #include "runtime/supervision/monitors.h"

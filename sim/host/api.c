@@ -35,13 +35,6 @@ covey_status covey_host_change(covey_world *world, covey_host_call *work, void *
     return covey_host_query(world, work, task);
 }
 
-covey_status covey_world_runtime_status(covey_world *world, covey_status status)
-{
-    if (status != COVEY_OK)
-        world->error = *covey_runtime_error(world->runtime);
-    return status;
-}
-
 covey_status covey_copy_to_host(covey_world *world, void *hosts, const void *own, size_t size,
                                 const char *type)
 {

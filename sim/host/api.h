@@ -16,15 +16,6 @@ typedef covey_status covey_host_call(covey_world *world, void *task);
 covey_status covey_host_query(covey_world *world, covey_host_call *work, void *task);
 covey_status covey_host_change(covey_world *world, covey_host_call *work, void *task);
 
-static inline covey_status covey_world_out_of_memory(covey_world *world)
-{
-    covey_error_set(&world->error, COVEY_ERROR_MEMORY, "out of memory");
-    return COVEY_ERROR_MEMORY;
-}
-
-/* Passes on the status of a call that leaves its error in the runtime. */
-covey_status covey_world_runtime_status(covey_world *world, covey_status status);
-
 /* Fills in a struct that starts with its struct_size, as far as the host's goes. */
 covey_status covey_copy_to_host(covey_world *world, void *hosts, const void *own, size_t size,
                                 const char *type);

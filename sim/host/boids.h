@@ -1,7 +1,7 @@
 #ifndef COVEY_SIM_HOST_BOIDS_H
 #define COVEY_SIM_HOST_BOIDS_H
 
-#include "sim/host/pending.h"
+#include "sim/world/pending.h"
 
 /* Boids into the host's arrays. */
 

@@ -72,3 +72,9 @@ covey_short_string covey_node_describe(const covey_node *node)
         text = covey_quote(node->text);
     return text;
 }
+
+const covey_node *covey_given(const covey_node *mapping, const char *key)
+{
+    const covey_node *node = covey_node_find(mapping, key);
+    return node && !covey_node_is_null(node) ? node : NULL;
+}

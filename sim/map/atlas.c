@@ -6,7 +6,6 @@
 #include "actors/map/keeper.h"
 #include "actors/path/worker.h"
 #include "runtime/base/base.h"
-#include "sim/world/world.h"
 
 /* The actor that asks for paths on the host's behalf. From the host it takes covey_path_request, to
  * which it adds the map as it is, and covey_cancel_type. It keeps the answers of the latest tick in

@@ -50,12 +50,10 @@ const covey_map_format covey_raw_format = {"a raw map", recognises, read_map,
                                            .options =
                                                COVEY_OPEN_ABOVE_OPTION | COVEY_OPEN_VALUES_OPTION};
 
-covey_status covey_supply_cells(covey_read_arena *store, covey_scenario_source *origin,
+covey_status covey_supply_cells(covey_read_arena *store, const covey_input_file **files,
                                 covey_options *options, covey_error *error)
 {
-    /* A trace has its own copy. */
-    if (origin->is_supplied_only ||
-        (!options->cells && !options->map_width && !options->map_height))
+    if (!options->cells && !options->map_width && !options->map_height)
         return COVEY_OK;
     if (!options->cells || !is_side(options->map_width) || !is_side(options->map_height))
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
@@ -74,8 +72,8 @@ covey_status covey_supply_cells(covey_read_arena *store, covey_scenario_source *
     unsigned char *next = covey_pack(bytes + MAGIC_SIZE, SIDE_SIZE, options->map_width);
     memcpy(covey_pack(next, SIDE_SIZE, options->map_height), options->cells, count);
     *file = (covey_input_file){PATH, (const char *)bytes, HEADER_SIZE + count,
-                               .next = (covey_input_file *)origin->files};
-    origin->files = file;
+                               .next = (covey_input_file *)*files};
+    *files = file;
     for (size_t i = 0; i < options->override_count; i++)
         overrides[i] = options->overrides[i];
     overrides[options->override_count++] = "world.map=" PATH;

@@ -2,7 +2,9 @@
 #ifndef COVEY_SIM_MAP_RAW_H
 #define COVEY_SIM_MAP_RAW_H
 
-#include "sim/scenario/scenario.h"
+#include <covey/covey.h>
+
+#include "sim/io/diagnostics.h"
 
 /* A byte with no cost is a wall. */
 static inline uint8_t covey_cell_of_byte(uint8_t byte)
@@ -10,9 +12,9 @@ static inline uint8_t covey_cell_of_byte(uint8_t byte)
     return byte % COVEY_WALL ? byte : COVEY_WALL + 1;
 }
 
-/* If the options have cells, adds a file of them to the origin and an override that names it to the
+/* If the options have cells, adds a file of them to `files` and an override that names it to the
  * options. What it adds lies in `store`. */
-covey_status covey_supply_cells(covey_read_arena *store, covey_scenario_source *origin,
+covey_status covey_supply_cells(covey_read_arena *store, const covey_input_file **files,
                                 covey_options *options, covey_error *error);
 
 #endif

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "actors/setup.h"
 #include "sim/io/number.h"
 #include "sim/io/yaml.h"
 #include "sim/map/read.h"
-#include "sim/scenario/schema.h"
 
 /* The thresholds that map_saver writes, for a file that leaves them out. */
 #define FREE_THRESHOLD 0.196

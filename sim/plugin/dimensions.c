@@ -3,7 +3,7 @@
 
 #include <covey/flock.h>
 
-#include "runtime/runtime.h"
+#include "runtime/log.h"
 
 #define USE(right, wrong, world) "this world is " world ", so use " #right " in place of " #wrong
 #define FORMS(flat, solid)                                                                         \
@@ -39,5 +39,5 @@ static const char *advise_in_3d(const covey_layout *type)
 
 void covey_advise_on_dimensions(covey_runtime *runtime, int dimensions)
 {
-    runtime->advise_on_type = dimensions == 3 ? advise_in_3d : advise_in_2d;
+    covey_set_type_advice(runtime, dimensions == 3 ? advise_in_3d : advise_in_2d);
 }

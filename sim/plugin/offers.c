@@ -1,5 +1,5 @@
 /* Checks what a host or a plugin offers, before any scenario relies on it. */
-#include "runtime/runtime.h"
+#include "runtime/base/base.h"
 #include "runtime/store/layout.h"
 #include "sim/io/text_file.h"
 #include "sim/io/utf8.h"

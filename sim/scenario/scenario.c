@@ -86,7 +86,9 @@ covey_status covey_scenario_read(covey_scenario *scenario, covey_scenario_source
                            .format1 = origin.format1};
     covey_read_arena supplies = {.allocator = options->allocator};
     covey_options supplied = *options;
-    bool is_read = covey_supply_cells(&supplies, &origin, &supplied, &cause) == COVEY_OK &&
+    /* A trace has its own copy of the host's cells. */
+    bool is_read = (origin.is_supplied_only ||
+                    covey_supply_cells(&supplies, &origin.files, &supplied, &cause) == COVEY_OK) &&
                    read_all(&reader, scenario, origin, &supplied);
     covey_read_arena_clear(&supplies);
     if (!is_read) {

@@ -16,12 +16,6 @@ const covey_key *covey_section_find(const covey_section *section, const char *na
     return NULL;
 }
 
-const covey_node *covey_given(const covey_node *mapping, const char *key)
-{
-    const covey_node *node = covey_node_find(mapping, key);
-    return node && !covey_node_is_null(node) ? node : NULL;
-}
-
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node)
 {
     return COVEY_REFUSE(reader, node->mark, "%s must be %s, not %s", key->name,

@@ -56,9 +56,6 @@ static inline void *covey_binding_field(covey_binding binding)
     return (char *)binding.record + binding.key->offset;
 }
 
-/* The value given for a key; NULL if it was left out or is null, so that the default holds. */
-const covey_node *covey_given(const covey_node *mapping, const char *key);
-
 /* Says what the key must be, and what it is instead. */
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/base/base.h"
+#include "runtime/log.h"
 #include "runtime/snapshot/playback.h"
 #include "sim/world/validate.h"
 #include "sim/world/world.h"

@@ -8,7 +8,6 @@
 
 #include "runtime/base/os.h"
 #include "runtime/base/os_file.h"
-#include "sim/world/world.h"
 
 covey_status covey_plugin_digest(const char *path, uint64_t *digest, covey_error *error)
 {
@@ -22,24 +21,6 @@ covey_status covey_plugin_digest(const char *path, uint64_t *digest, covey_error
                                "cannot read the plugin %s: %s", path, strerror(errno));
     *digest = XXH3_64bits(bytes, size);
     covey_os_unmap(bytes, size);
-    return COVEY_OK;
-}
-
-covey_status covey_world_keep_plugins(covey_world *world, const covey_options *options,
-                                      covey_error *error)
-{
-    if (!options->plugin_count)
-        return COVEY_OK;
-    covey_reader reader = {.store = &world->arena, .error = &world->error};
-    world->plugins = covey_reader_alloc(&reader, options->plugin_count * sizeof *world->plugins);
-    for (size_t i = 0; world->plugins && i < options->plugin_count; i++) {
-        const char *name = covey_reader_format(&reader, "%s", options->plugins[i].name);
-        if (name)
-            world->plugins[world->plugin_count++] =
-                (covey_plugin_info){name, options->plugins[i].digest};
-    }
-    if (world->plugin_count < options->plugin_count)
-        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the plugins");
     return COVEY_OK;
 }
 

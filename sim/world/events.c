@@ -4,13 +4,13 @@
 
 #include "runtime/base/os_locale.h"
 #include "runtime/snapshot/journal.h"
-#include "sim/host/api.h"
 #include "sim/plugin/parameters.h"
 #include "sim/plugin/send_event.h"
 #include "sim/scenario/set_event.h"
 #include "sim/world/goals.h"
 #include "sim/world/memory_check.h"
 #include "sim/world/network.h"
+#include "sim/world/world.h"
 
 bool covey_event_runner_init(covey_event_runner *event_runner, const covey_scenario *scenario,
                              covey_read_arena *arena)

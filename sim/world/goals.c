@@ -8,7 +8,7 @@
 #include "actors/map/breadth_first.h"
 #include "actors/map/clearance.h"
 #include "runtime/base/base.h"
-#include "sim/host/api.h"
+#include "runtime/log.h"
 
 /* How many cells further than it must a goal may be moved, to be where its boids are. */
 #define EXTRA_REACH 3

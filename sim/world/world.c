@@ -12,9 +12,6 @@
 #include "sim/plugin/spawn.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/set_event.h"
-#include "sim/trace/player.h"
-#include "sim/trace/plugin_digest.h"
-#include "sim/trace/recorder.h"
 #include "sim/world/goals.h"
 #include "sim/world/memory_check.h"
 #include "sim/world/network.h"
@@ -112,6 +109,25 @@ static covey_status add_boids(covey_world *world, covey_error *error)
     return COVEY_OK;
 }
 
+/* A trace of the world names the plugins that it was opened with. */
+static covey_status copy_plugin_list(covey_world *world, const covey_options *options,
+                                     covey_error *error)
+{
+    if (!options->plugin_count)
+        return COVEY_OK;
+    covey_reader reader = {.store = &world->arena, .error = &world->error};
+    world->plugins = covey_reader_alloc(&reader, options->plugin_count * sizeof *world->plugins);
+    for (size_t i = 0; world->plugins && i < options->plugin_count; i++) {
+        const char *name = covey_reader_format(&reader, "%s", options->plugins[i].name);
+        if (name)
+            world->plugins[world->plugin_count++] =
+                (covey_plugin_info){name, options->plugins[i].digest};
+    }
+    if (world->plugin_count < options->plugin_count)
+        return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the plugins");
+    return COVEY_OK;
+}
+
 static covey_status build(void *task, covey_error *error)
 {
     const opening *opening = task;
@@ -123,7 +139,7 @@ static covey_status build(void *task, covey_error *error)
     if (status == COVEY_OK)
         status = covey_check_scenario_fits(&world->scenario, error);
     if (status == COVEY_OK)
-        status = covey_world_keep_plugins(world, &opening->options, error);
+        status = copy_plugin_list(world, &opening->options, error);
     if (status == COVEY_OK)
         status = start_runtime(world, &opening->options, error);
     if (status == COVEY_OK)
@@ -162,7 +178,7 @@ covey_status covey_world_open_origin(covey_world **world, covey_scenario_source 
     if (status == COVEY_OK)
         *world = opening.world;
     else
-        covey_world_close(opening.world);
+        covey_world_destroy(opening.world);
     return status;
 }
 
@@ -182,15 +198,8 @@ covey_status covey_world_open_text(covey_world **world, const char *text, size_t
                                    error);
 }
 
-void covey_world_close(covey_world *world)
+void covey_world_destroy(covey_world *world)
 {
-    if (!world)
-        return;
-    covey_error error;
-    if (covey_world_end_trace(world, &error) != COVEY_OK)
-        covey_log_line(world->runtime, COVEY_LOG_WARNING, "the trace is unfinished: %s",
-                       error.message);
-    covey_player_destroy(world->player, &world->allocator);
     /* The runtime goes first, since its behaviours' settings belong to the flocking. */
     if (world->runtime)
         covey_runtime_destroy(world->runtime);
@@ -203,27 +212,7 @@ void covey_world_close(covey_world *world)
     covey_release(&allocator, world);
 }
 
-/* ---- Running and looking ---- */
-
-covey_status covey_world_step(covey_world *world, uint32_t ticks)
-{
-    if (!world)
-        return COVEY_ERROR_ARGUMENT;
-    (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
-    return covey_world_continue_step(world, ticks);
-}
-
-covey_status covey_world_continue_step(covey_world *world, uint32_t ticks)
-{
-    size_t earlier_letters;
-    (void)covey_runtime_inbox(world->runtime, &earlier_letters);
-    covey_status status =
-        world->player ? covey_player_step(world, ticks) : covey_step_with_events(world, ticks);
-    covey_warn_of_lost_boids(world, earlier_letters);
-    if (status != COVEY_OK && world->recorder && status != COVEY_ERROR_DIFFERENCE)
-        covey_recorder_note_failure(world->recorder, &world->error);
-    return status;
-}
+/* ---- What a world has ---- */
 
 const covey_error *covey_world_error(const covey_world *world)
 {
@@ -269,11 +258,6 @@ covey_id covey_world_flood(const covey_world *world)
 covey_id covey_world_paths(const covey_world *world)
 {
     return covey_flocking_paths(world->flocking);
-}
-
-uint64_t covey_world_final_tick(const covey_world *world)
-{
-    return world->player ? world->player->last_tick : world->scenario.ticks;
 }
 
 const char *covey_world_group_name(const covey_world *world, size_t index)
@@ -423,4 +407,11 @@ covey_status covey_scenario_check(char **text, const char *scenario_path, covey_
 covey_status covey_scenario_keys(char **text, const covey_options *options, covey_error *error)
 {
     return describe(write_keys, (description){.text = text}, options, error);
+}
+
+covey_status covey_world_runtime_status(covey_world *world, covey_status status)
+{
+    if (status != COVEY_OK)
+        world->error = *covey_runtime_error(world->runtime);
+    return status;
 }

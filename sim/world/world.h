@@ -5,10 +5,10 @@
 #include <covey/covey.h>
 
 #include "runtime/base/base.h"
-#include "sim/host/cache.h"
 #include "sim/metrics/metrics.h"
 #include "sim/plugin/spawn.h"
 #include "sim/scenario/scenario.h"
+#include "sim/world/cache.h"
 #include "sim/world/events.h"
 
 struct covey_world {
@@ -33,8 +33,17 @@ struct covey_world {
 covey_status covey_world_open_origin(covey_world **world, covey_scenario_source origin,
                                      const covey_options *options, covey_error *error);
 
-/* As covey_world_step, but it adds to the events of the step before. */
-covey_status covey_world_continue_step(covey_world *world, uint32_t ticks);
+/* Frees a world that has no recorder and no player. covey_world_close ends those first. */
+void covey_world_destroy(covey_world *world);
+
+static inline covey_status covey_world_out_of_memory(covey_world *world)
+{
+    covey_error_set(&world->error, COVEY_ERROR_MEMORY, "out of memory");
+    return COVEY_ERROR_MEMORY;
+}
+
+/* Passes on the status of a call that leaves its error in the runtime. */
+covey_status covey_world_runtime_status(covey_world *world, covey_status status);
 
 /* A host's options, which may have been compiled against an older or a newer header. */
 

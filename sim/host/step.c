@@ -1,5 +1,39 @@
-/* Running a world as far as its scenario asks. */
-#include "sim/world/world.h"
+/* Stepping a world, as far as the host or the scenario's `stop_when` asks, and closing it. These
+ * are the calls that differ for a world that is being recorded or replayed. */
+#include "runtime/log.h"
+#include "sim/trace/player.h"
+#include "sim/trace/recorder.h"
+#include "sim/world/goals.h"
+
+/* ---- Stepping ---- */
+
+/* Runs ticks without emptying the inbox, so their events are added to those of the last step. */
+static covey_status continue_step(covey_world *world, uint32_t ticks)
+{
+    size_t earlier_letters;
+    (void)covey_runtime_inbox(world->runtime, &earlier_letters);
+    covey_status status =
+        world->player ? covey_player_step(world, ticks) : covey_step_with_events(world, ticks);
+    covey_warn_of_lost_boids(world, earlier_letters);
+    if (status != COVEY_OK && world->recorder && status != COVEY_ERROR_DIFFERENCE)
+        covey_recorder_note_failure(world->recorder, &world->error);
+    return status;
+}
+
+covey_status covey_world_step(covey_world *world, uint32_t ticks)
+{
+    if (!world)
+        return COVEY_ERROR_ARGUMENT;
+    (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
+    return continue_step(world, ticks);
+}
+
+/* ---- Running to the end ---- */
+
+uint64_t covey_world_final_tick(const covey_world *world)
+{
+    return world->player ? world->player->last_tick : world->scenario.ticks;
+}
 
 bool covey_world_may_stop_early(const covey_world *world)
 {
@@ -50,11 +84,25 @@ covey_status covey_world_advance(covey_world *world, uint32_t ticks, bool *is_ov
     do {
         uint32_t stretch = stretch_of(world, ticks);
         if (ticks > 0) /* even a step of no ticks drops the events of the one before */
-            status = (has_stepped ? covey_world_continue_step : covey_world_step)(world, stretch);
+            status = (has_stepped ? continue_step : covey_world_step)(world, stretch);
         ticks -= stretch;
         has_stepped = true;
         if (status == COVEY_OK)
             status = find_if_over(world, is_over);
     } while (status == COVEY_OK && ticks > 0 && !*is_over);
     return status;
+}
+
+/* ---- Closing ---- */
+
+void covey_world_close(covey_world *world)
+{
+    if (!world)
+        return;
+    covey_error error;
+    if (covey_world_end_trace(world, &error) != COVEY_OK)
+        covey_log_line(world->runtime, COVEY_LOG_WARNING, "the trace is unfinished: %s",
+                       error.message);
+    covey_player_destroy(world->player, &world->allocator);
+    covey_world_destroy(world);
 }

@@ -1,6 +1,6 @@
 /* The world as it will be once the actors have read the host's mail for the next tick. */
-#ifndef COVEY_SIM_HOST_PENDING_H
-#define COVEY_SIM_HOST_PENDING_H
+#ifndef COVEY_SIM_WORLD_PENDING_H
+#define COVEY_SIM_WORLD_PENDING_H
 
 #include <covey/boids.h>
 

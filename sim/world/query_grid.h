@@ -3,8 +3,8 @@
  * Space is cut into cells, and those are folded onto a grid of about as many buckets as there are
  * boids. The grid fits a whole number of times into the world, so wrapped edges need no care, and
  * the cells can be as fine as a clump needs however far away the other boids are. */
-#ifndef COVEY_SIM_HOST_QUERY_GRID_H
-#define COVEY_SIM_HOST_QUERY_GRID_H
+#ifndef COVEY_SIM_WORLD_QUERY_GRID_H
+#define COVEY_SIM_WORLD_QUERY_GRID_H
 
 #include <covey/boids.h>
 

@@ -1,12 +1,12 @@
 /* What a world has worked out for its host. All of it follows from the runtime, so none of it is
  * hashed or saved, and it is worked out again once the runtime's revision has changed. */
-#ifndef COVEY_SIM_HOST_CACHE_H
-#define COVEY_SIM_HOST_CACHE_H
+#ifndef COVEY_SIM_WORLD_CACHE_H
+#define COVEY_SIM_WORLD_CACHE_H
 
 #include <covey/events.h>
 
-#include "sim/host/pending.h"
-#include "sim/host/query_grid.h"
+#include "sim/world/pending.h"
+#include "sim/world/query_grid.h"
 
 /* Starts as zeros. */
 typedef struct covey_host_cache {

@@ -1,4 +1,4 @@
-#include "sim/host/query_grid.h"
+#include "sim/world/query_grid.h"
 
 #include <math.h>
 

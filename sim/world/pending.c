@@ -1,4 +1,4 @@
-#include "sim/host/pending.h"
+#include "sim/world/pending.h"
 
 #include "actors/boid/move.h"
 #include "actors/boid/navigate.h"

@@ -1,6 +1,6 @@
-#include "sim/host/cache.h"
+#include "sim/world/cache.h"
 
-#include "sim/host/api.h"
+#include "sim/world/world.h"
 
 covey_status covey_host_cache_update(covey_world *world)
 {
