@@ -2,7 +2,7 @@
 
 #include "actors/angle.h"
 #include "actors/boid/walls.h"
-#include "actors/flock/neighbours.h"
+#include "actors/flock/searches.h"
 
 #include <covey/bytes.h>
 #include <math.h>

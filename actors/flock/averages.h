@@ -5,7 +5,7 @@
 
 #include <covey/service.h>
 
-#include "actors/flock/flock.h"
+#include "actors/flock/counts.h"
 #include "actors/flock/totals.h"
 
 /* One member's working space. */

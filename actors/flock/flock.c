@@ -112,6 +112,74 @@ static void hold_requests(covey_context *context, const covey_run *run)
     covey_member_convene(context, 0);
 }
 
+/* ---- Checking sightings ---- */
+
+/* Far above any max_speed, and far below where squaring a float overflows. */
+#define MAX_VELOCITY 1e15F
+
+/* What is wrong with them, or NULL. */
+static const char *fault_of(covey_extremes found, const covey_params *params)
+{
+    if (!found.inside)
+        return "a position outside the world";
+    if (!(found.velocity <= MAX_VELOCITY))
+        return "a velocity above 1e15 or not a number";
+    return found.group < params->group_count ? NULL : "a group that does not exist";
+}
+
+/* `senders` has no offsets if they are consecutive. */
+static bool inspect(covey_context *context, const void *sightings, uint32_t count,
+                    covey_ids senders, covey_extremes *found)
+{
+    const covey_params *params = covey_params_of(context);
+    *found = params->setup.kernel->measure(&params->space, (uint32_t)covey_tick(context), sightings,
+                                           count);
+    if (!fault_of(*found, params))
+        return true;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *fault =
+            fault_of(params->setup.kernel->measure(
+                         &params->space, 0, covey_sighting_in(&params->space, sightings, i), 1),
+                     params);
+        if (fault) {
+            char name[300];
+            covey_id sender = senders.offsets ? covey_id_at(senders, i) : senders.base + i;
+            covey_member_act_for(context, sender);
+            covey_fail(context, "%s sent it %s",
+                       covey_runtime_name(params->setup.runtime, sender, name, sizeof name), fault);
+            break;
+        }
+    }
+    return false;
+}
+
+static bool covey_flock_check_cached(covey_flock_counts *census, covey_context *context,
+                                     covey_span span)
+{
+    covey_extremes found;
+    if (!inspect(context, span.records, span.count, (covey_ids){.base = span.first}, &found))
+        return false;
+    *census = (covey_flock_counts){.age = found.age, .fastest = found.velocity};
+    return true;
+}
+
+static bool covey_flock_check_asks(covey_context *context, const covey_run *asks)
+{
+    covey_extremes found;
+    return inspect(context, asks->messages, asks->count, asks->from, &found);
+}
+
+static void covey_flock_counts_merge(covey_flock_counts *census, const covey_flock_counts *other)
+{
+    census->cached += other->cached;
+    census->asks += other->asks;
+    census->counts += other->counts;
+    census->age = other->age > census->age ? other->age : census->age;
+    census->fastest = fmaxf(census->fastest, other->fastest);
+}
+
+/* ---- Answering, in four steps ---- */
+
 static void tell_census(covey_context *context, const member *self)
 {
     covey_flock_counts *note = covey_member_tell(context, COVEY_EVERY_MEMBER, 0, sizeof *note);
@@ -356,76 +424,4 @@ covey_status covey_flock_register(covey_params *params)
     covey_status status =
         covey_runtime_add_service(setup->runtime, &service, params, setup->boids, &setup->flock);
     return status == COVEY_OK ? covey_flock_schedule(setup, params->options.poll_every) : status;
-}
-
-/* Far above any max_speed, and far below where squaring a float overflows. */
-#define MAX_VELOCITY 1e15F
-
-/* What is wrong with them, or NULL. */
-static const char *fault_of(covey_extremes found, const covey_params *params)
-{
-    if (!found.inside)
-        return "a position outside the world";
-    if (!(found.velocity <= MAX_VELOCITY))
-        return "a velocity above 1e15 or not a number";
-    return found.group < params->group_count ? NULL : "a group that does not exist";
-}
-
-/* `senders` has no offsets if they are consecutive. */
-static bool inspect(covey_context *context, const void *sightings, uint32_t count,
-                    covey_ids senders, covey_extremes *found)
-{
-    const covey_params *params = covey_params_of(context);
-    *found = params->setup.kernel->measure(&params->space, (uint32_t)covey_tick(context), sightings,
-                                           count);
-    if (!fault_of(*found, params))
-        return true;
-    for (uint32_t i = 0; i < count; i++) {
-        const char *fault =
-            fault_of(params->setup.kernel->measure(
-                         &params->space, 0, covey_sighting_in(&params->space, sightings, i), 1),
-                     params);
-        if (fault) {
-            char name[300];
-            covey_id sender = senders.offsets ? covey_id_at(senders, i) : senders.base + i;
-            covey_member_act_for(context, sender);
-            covey_fail(context, "%s sent it %s",
-                       covey_runtime_name(params->setup.runtime, sender, name, sizeof name), fault);
-            break;
-        }
-    }
-    return false;
-}
-
-bool covey_flock_check_cached(covey_flock_counts *census, covey_context *context, covey_span span)
-{
-    covey_extremes found;
-    if (!inspect(context, span.records, span.count, (covey_ids){.base = span.first}, &found))
-        return false;
-    *census = (covey_flock_counts){.age = found.age, .fastest = found.velocity};
-    return true;
-}
-
-bool covey_flock_check_asks(covey_context *context, const covey_run *asks)
-{
-    covey_extremes found;
-    return inspect(context, asks->messages, asks->count, asks->from, &found);
-}
-
-void covey_flock_counts_merge(covey_flock_counts *census, const covey_flock_counts *other)
-{
-    census->cached += other->cached;
-    census->asks += other->asks;
-    census->counts += other->counts;
-    census->age = other->age > census->age ? other->age : census->age;
-    census->fastest = fmaxf(census->fastest, other->fastest);
-}
-
-covey_velocity_scale covey_velocity_scale_of(const covey_flock_counts *census,
-                                             const covey_params *params)
-{
-    int exponent;
-    (void)frexpf(fmaxf(params->fastest, census->fastest), &exponent);
-    float unit = ldexpf(1, exponent - 22);
-    return (covey_velocity_scale){unit, 0x1.8p23F * unit};
 }

@@ -8,7 +8,7 @@
 
 #include <covey/service.h>
 
-#include "actors/flock/flock.h"
+#include "actors/flock/counts.h"
 #include "actors/params.h"
 
 #define COVEY_BLOCK_POINTS 128
@@ -100,11 +100,5 @@ void covey_search_answer_wide(const covey_search *search, const covey_flock_coun
 const void *covey_search_result(const covey_search *search, size_t ask, uint32_t slot);
 
 void covey_search_clear(covey_search *search, const covey_allocator *allocator);
-
-/* Sharing out among searches all that the groups look for. */
-
-/* Allocates and fills in the rules' searches, and gives each group's sight its bit. The groups must
- * have been derived. False if there is no memory. */
-bool covey_searches_derive(covey_params *params, const covey_allocator *allocator);
 
 #endif

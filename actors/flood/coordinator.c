@@ -10,6 +10,94 @@
 
 const covey_layout covey_flood_work_type = COVEY_SIGNAL("work");
 
+/* ---- The floods under way ---- */
+
+/* A task holds its plan, so equal addresses cannot be a coincidence. */
+static void covey_flood_tasks_prune(covey_flood_tasks *labour, const covey_field_set *roster)
+{
+    for (size_t i = 0; i < labour->count; i++) {
+        covey_flood_task *task = &labour->tasks[i];
+        const covey_flood_field *field = task->draft.field;
+        covey_flood_plan wanted = covey_field_set_slot(roster, i).coming;
+        if (!task->draft.allocator ||
+            (field && field->plan.aim == wanted.aim && field->plan.map == wanted.map))
+            continue;
+        covey_flood_repair_clear(&task->repair, task->draft.allocator);
+        covey_flood_builder_clear(&task->draft);
+        *task = (covey_flood_task){0};
+    }
+}
+
+static void covey_flood_tasks_clear(covey_flood_tasks *labour, const covey_allocator *allocator)
+{
+    covey_flood_tasks_prune(labour, NULL);
+    covey_release(allocator, labour->tasks);
+}
+
+/* The task for a slot, opened if need be. NULL if there is no memory. */
+static covey_flood_task *task_for(covey_flood_tasks *labour, const covey_allocator *allocator,
+                                  size_t number, const covey_field_slot *slot)
+{
+    if (!covey_reserve(allocator, &labour->tasks, &labour->capacity, number + 1,
+                       sizeof *labour->tasks))
+        return NULL;
+    while (labour->count <= number)
+        labour->tasks[labour->count++] = (covey_flood_task){0};
+    covey_flood_task *task = &labour->tasks[number];
+    return task->draft.field ||
+                   covey_flood_builder_init(
+                       &task->draft, allocator, slot->coming,
+                       covey_flood_can_repair(slot->field, slot->coming) ? slot->field : NULL)
+               ? task
+               : NULL;
+}
+
+/* More than `cells_per_tick` if that might not finish in time, with some cells visited twice. */
+static uint64_t share_of(const covey_flood_task *task, uint64_t ticks_left, uint64_t cells_per_tick)
+{
+    const covey_map *map = task->draft.field->plan.map;
+    uint64_t expected = (uint64_t)map->width * map->height * 5 / 4;
+    uint64_t even = expected > task->spent ? (expected - task->spent) / ticks_left : 0;
+    return even > cells_per_tick ? even : cells_per_tick;
+}
+
+static bool covey_flood_tasks_proceed(covey_flood_tasks *labour, covey_context *context,
+                                      const covey_field_set *roster, uint64_t cells_per_tick)
+{
+    const covey_allocator *allocator = covey_blobs_allocator(covey_blobs_of(context));
+    uint64_t tick = covey_tick(context);
+    while (roster && labour->turn < roster->count) {
+        size_t number = labour->turn++;
+        const covey_field_slot *slot = &roster->slots[number];
+        if (!slot->due)
+            continue;
+        covey_flood_task *task = task_for(labour, allocator, number, slot);
+        uint64_t share = task && slot->due > tick
+                             ? share_of(task, slot->due - tick + 1, cells_per_tick)
+                             : UINT64_MAX;
+        uint64_t budget = share;
+        if (!task || !covey_flood_repair_advance(&task->repair, &task->draft, &budget)) {
+            covey_fail_for_memory(context);
+            return true;
+        }
+        task->spent += share - budget;
+        if (budget && covey_flood_repair_is_done(&task->repair) &&
+            covey_flood_pass_start(context, &task->draft, budget, task->band))
+            return true;
+    }
+    return false;
+}
+
+static void covey_flood_tasks_end_pass(covey_flood_tasks *labour, const covey_flood_pass *shift)
+{
+    covey_flood_task *task = &labour->tasks[labour->turn - 1];
+    task->draft.field->visits += shift->visits;
+    task->spent += shift->visits;
+    task->band = shift->band;
+}
+
+/* ---- Revising the field set ---- */
+
 /* The next roster, in the making. */
 typedef struct revision {
     covey_context *context;
@@ -258,88 +346,4 @@ void covey_flood_coordinator_clear(covey_flood_coordinator *coordinator,
 {
     covey_flood_tasks_clear(&coordinator->labour, allocator);
     covey_release(allocator, coordinator->mail);
-}
-
-/* A task holds its plan, so equal addresses cannot be a coincidence. */
-void covey_flood_tasks_prune(covey_flood_tasks *labour, const covey_field_set *roster)
-{
-    for (size_t i = 0; i < labour->count; i++) {
-        covey_flood_task *task = &labour->tasks[i];
-        const covey_flood_field *field = task->draft.field;
-        covey_flood_plan wanted = covey_field_set_slot(roster, i).coming;
-        if (!task->draft.allocator ||
-            (field && field->plan.aim == wanted.aim && field->plan.map == wanted.map))
-            continue;
-        covey_flood_repair_clear(&task->repair, task->draft.allocator);
-        covey_flood_builder_clear(&task->draft);
-        *task = (covey_flood_task){0};
-    }
-}
-
-void covey_flood_tasks_clear(covey_flood_tasks *labour, const covey_allocator *allocator)
-{
-    covey_flood_tasks_prune(labour, NULL);
-    covey_release(allocator, labour->tasks);
-}
-
-/* The task for a slot, opened if need be. NULL if there is no memory. */
-static covey_flood_task *task_for(covey_flood_tasks *labour, const covey_allocator *allocator,
-                                  size_t number, const covey_field_slot *slot)
-{
-    if (!covey_reserve(allocator, &labour->tasks, &labour->capacity, number + 1,
-                       sizeof *labour->tasks))
-        return NULL;
-    while (labour->count <= number)
-        labour->tasks[labour->count++] = (covey_flood_task){0};
-    covey_flood_task *task = &labour->tasks[number];
-    return task->draft.field ||
-                   covey_flood_builder_init(
-                       &task->draft, allocator, slot->coming,
-                       covey_flood_can_repair(slot->field, slot->coming) ? slot->field : NULL)
-               ? task
-               : NULL;
-}
-
-/* More than `cells_per_tick` if that might not finish in time, with some cells visited twice. */
-static uint64_t share_of(const covey_flood_task *task, uint64_t ticks_left, uint64_t cells_per_tick)
-{
-    const covey_map *map = task->draft.field->plan.map;
-    uint64_t expected = (uint64_t)map->width * map->height * 5 / 4;
-    uint64_t even = expected > task->spent ? (expected - task->spent) / ticks_left : 0;
-    return even > cells_per_tick ? even : cells_per_tick;
-}
-
-bool covey_flood_tasks_proceed(covey_flood_tasks *labour, covey_context *context,
-                               const covey_field_set *roster, uint64_t cells_per_tick)
-{
-    const covey_allocator *allocator = covey_blobs_allocator(covey_blobs_of(context));
-    uint64_t tick = covey_tick(context);
-    while (roster && labour->turn < roster->count) {
-        size_t number = labour->turn++;
-        const covey_field_slot *slot = &roster->slots[number];
-        if (!slot->due)
-            continue;
-        covey_flood_task *task = task_for(labour, allocator, number, slot);
-        uint64_t share = task && slot->due > tick
-                             ? share_of(task, slot->due - tick + 1, cells_per_tick)
-                             : UINT64_MAX;
-        uint64_t budget = share;
-        if (!task || !covey_flood_repair_advance(&task->repair, &task->draft, &budget)) {
-            covey_fail_for_memory(context);
-            return true;
-        }
-        task->spent += share - budget;
-        if (budget && covey_flood_repair_is_done(&task->repair) &&
-            covey_flood_pass_start(context, &task->draft, budget, task->band))
-            return true;
-    }
-    return false;
-}
-
-void covey_flood_tasks_end_pass(covey_flood_tasks *labour, const covey_flood_pass *shift)
-{
-    covey_flood_task *task = &labour->tasks[labour->turn - 1];
-    task->draft.field->visits += shift->visits;
-    task->spent += shift->visits;
-    task->band = shift->band;
 }

@@ -7,9 +7,6 @@
 #include "actors/flood/repair.h"
 #include "actors/flood/wavefront.h"
 
-/* The coordinator's work on the floods under way, a tick's share at a time. None of it can be
- * observed: what does not match the roster, as after a restore, is thrown away and done again. */
-
 typedef struct covey_flood_task {
     covey_flood_builder draft; /* with no field, there is no task */
     covey_flood_repair repair;
@@ -23,16 +20,6 @@ typedef struct covey_flood_tasks {
     size_t count, capacity;
     size_t turn; /* the next field to have its share in this tick */
 } covey_flood_tasks;
-
-/* Gives the floods from `turn` on their shares, and finishes those that are due. Returns true if it
- * has failed, or has started a shift, after which it must be called again. */
-bool covey_flood_tasks_proceed(covey_flood_tasks *labour, covey_context *context,
-                               const covey_field_set *roster, uint64_t cells_per_tick);
-void covey_flood_tasks_end_pass(covey_flood_tasks *labour, const covey_flood_pass *shift);
-
-/* Throws away the tasks that the roster, which may be NULL, has no use for. */
-void covey_flood_tasks_prune(covey_flood_tasks *labour, const covey_field_set *roster);
-void covey_flood_tasks_clear(covey_flood_tasks *labour, const covey_allocator *allocator);
 
 /* The timer that rings in phase 0 of each tick while a flood is under way. */
 extern const covey_layout covey_flood_work_type;

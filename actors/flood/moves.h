@@ -72,11 +72,6 @@ void covey_chunk_moves_find(covey_chunk_moves *terrain, covey_flood_plan plan, u
 /* The chunk in that direction, or COVEY_NO_CHUNK beyond the map's edge. */
 uint32_t covey_chunk_beside(const covey_map *map, uint32_t chunk, uint32_t direction);
 
-static inline uint32_t covey_chunk_count(const covey_map *map)
-{
-    return map->chunks_across * map->chunks_down;
-}
-
 static inline uint32_t covey_chunk_of(const covey_map *map, uint32_t cell)
 {
     return covey_cell_y(cell) / COVEY_CHUNK_SIDE * map->chunks_across +

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "actors/map/regions.h"
+#include "actors/map/union_find.h"
 
 #define SIDE COVEY_CHUNK_SIDE
 #define MOST_RUNS (SIDE * SIDE / 2)

@@ -32,8 +32,8 @@ const char *covey_edit_fault(const covey_edit *edit, const uint32_t *cells, size
 static covey_chunk_cells *touch(covey_map_edits *draft, uint32_t chunk)
 {
     if (!draft->touched)
-        draft->touched = covey_allocate_zeroed(draft->allocator, covey_map_chunk_count(draft->base),
-                                               sizeof(void *));
+        draft->touched =
+            covey_allocate_zeroed(draft->allocator, covey_chunk_count(draft->base), sizeof(void *));
     covey_chunk_cells *cells = draft->touched ? draft->touched[chunk] : NULL;
     if (draft->touched && !cells) {
         cells = draft->touched[chunk] = covey_allocate(draft->allocator, 1, sizeof *cells);
@@ -93,7 +93,7 @@ const char *covey_map_edits_add_checked(covey_map_edits *draft, const covey_edit
 
 void covey_map_edits_copy(covey_map_edits *draft, const covey_map *other)
 {
-    for (uint32_t i = 0; i < covey_map_chunk_count(other); i++) {
+    for (uint32_t i = 0; i < covey_chunk_count(other); i++) {
         covey_chunk_cells *cells =
             other->chunks[i] == draft->base->chunks[i] ? NULL : touch(draft, i);
         if (cells)
@@ -130,7 +130,7 @@ static bool find_changes(const covey_map_edits *draft, uint32_t chunk, bounds *c
 static bool make_fresh_chunks(const covey_map_edits *draft, covey_map_version *version)
 {
     bounds changed = {UINT32_MAX, UINT32_MAX, 0, 0};
-    for (uint32_t i = 0; i < covey_map_chunk_count(draft->base); i++) {
+    for (uint32_t i = 0; i < covey_chunk_count(draft->base); i++) {
         if (!draft->touched[i] || !find_changes(draft, i, &changed))
             continue;
         version->chunks[i] = covey_chunk_new(draft->allocator, draft->touched[i]);
@@ -154,7 +154,7 @@ static bool make_version(const covey_map_edits *draft, covey_map **map)
         covey_map_release(&version->map, draft->allocator);
         return made;
     }
-    for (uint32_t i = 0; i < covey_map_chunk_count(base); i++)
+    for (uint32_t i = 0; i < covey_chunk_count(base); i++)
         if (!version->chunks[i])
             version->chunks[i] = covey_chunk_retain(base->chunks[i]);
     version->map.version = base->version + 1;
@@ -168,7 +168,7 @@ bool covey_map_edits_finish(covey_map_edits *draft, covey_map **map)
     if (!draft->touched)
         return !draft->exhausted;
     bool made = !draft->exhausted && make_version(draft, map);
-    for (uint32_t i = 0; i < covey_map_chunk_count(draft->base); i++)
+    for (uint32_t i = 0; i < covey_chunk_count(draft->base); i++)
         covey_release(draft->allocator, draft->touched[i]);
     covey_release(draft->allocator, draft->touched);
     draft->touched = NULL;

@@ -41,7 +41,7 @@ static void summarise(covey_map *map)
     uint64_t digest = scramble(scramble((uint64_t)map->width << 32 | map->height) + map->version);
     uint8_t least = COVEY_MAX_COST, most = 0;
     uint64_t changes = 0;
-    for (uint32_t i = 0; i < covey_map_chunk_count(map); i++) {
+    for (uint32_t i = 0; i < covey_chunk_count(map); i++) {
         const covey_map_chunk *chunk = map->chunks[i];
         digest = scramble(digest + covey_stored(chunk)->digest);
         changes += covey_stored(chunk)->cost_changes;
@@ -90,7 +90,7 @@ covey_map_version *covey_map_version_of_cells(const covey_allocator *allocator, 
     if (!version)
         return NULL;
     bool may_share = like && like->width == width && like->height == height;
-    for (uint32_t i = 0; i < covey_map_chunk_count(&version->map); i++) {
+    for (uint32_t i = 0; i < covey_chunk_count(&version->map); i++) {
         covey_chunk_cells chunk;
         cut_chunk(&chunk, &version->map, cells, i);
         bool shares = may_share && memcmp(like->chunks[i]->cells, chunk.at, sizeof chunk.at) == 0;
@@ -130,7 +130,7 @@ bool covey_map_keep_earlier(covey_map *map, const covey_map *earlier, uint64_t t
     covey_map_version *copy = covey_map_version_new(allocator, earlier->width, earlier->height);
     if (!copy)
         return false;
-    for (uint32_t i = 0; i < covey_map_chunk_count(earlier); i++)
+    for (uint32_t i = 0; i < covey_chunk_count(earlier); i++)
         copy->chunks[i] = covey_chunk_retain(earlier->chunks[i]);
     map->earlier = &copy->map;
     map->edited_at = tick;
@@ -148,7 +148,7 @@ void covey_map_release(const covey_map *map, const covey_allocator *allocator)
     covey_map_version *version = (covey_map_version *)map;
     if (!version || atomic_fetch_sub_explicit(&version->references, 1, memory_order_acq_rel) != 1)
         return;
-    for (uint32_t i = 0; i < covey_map_chunk_count(map); i++)
+    for (uint32_t i = 0; i < covey_chunk_count(map); i++)
         covey_chunk_release(version->chunks[i], allocator);
     covey_map_release(map->earlier, allocator);
     covey_release(allocator, version->regions);

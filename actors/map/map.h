@@ -62,6 +62,11 @@ static inline bool covey_is_cell(uint32_t number)
 
 bool covey_are_cells(const uint8_t *bytes, size_t count);
 
+static inline uint32_t covey_chunk_count(const covey_map *map)
+{
+    return map->chunks_across * map->chunks_down;
+}
+
 /* Whether every open cell of a chunk has that cost. */
 static inline bool covey_chunk_costs_only(const covey_map_chunk *chunk, uint8_t cost)
 {

@@ -1,5 +1,6 @@
 /* A map as a blob. Saved, it is the numbers of `header_field` in eight bytes each, lowest first,
  * and then a byte for each cell, row by row. */
+#include <covey/bytes.h>
 #include <covey/reflect.h>
 
 #include <string.h>
@@ -30,8 +31,8 @@ static size_t save(const void *object, unsigned char *bytes)
     const uint64_t header[HEADER_FIELDS] = {map->width,         map->height,    map->version,
                                             map->changed.x,     map->changed.y, map->changed.width,
                                             map->changed.height};
-    for (size_t i = 0; i < HEADER_SIZE; i++)
-        *bytes++ = (unsigned char)(header[i / 8] >> i % 8 * 8);
+    for (size_t i = 0; i < HEADER_FIELDS; i++, bytes += 8)
+        covey_pack(bytes, 8, header[i]);
     for (uint32_t y = 0; y < map->height; y++)
         for (uint32_t x = 0; x < map->width; x += SIDE) {
             uint32_t count = map->width - x < SIDE ? map->width - x : SIDE;
@@ -70,8 +71,8 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
     uint64_t header[HEADER_FIELDS] = {0};
     if (size < HEADER_SIZE)
         return COVEY_ERROR_INPUT;
-    for (size_t i = 0; i < HEADER_SIZE; i++)
-        header[i / 8] |= (uint64_t)*bytes++ << i % 8 * 8;
+    for (size_t i = 0; i < HEADER_FIELDS; i++, bytes += 8)
+        header[i] = covey_unpack(bytes, 8);
     /* No edit changes a map's size, and whatever is indexed by cell relies on that. */
     const covey_map *present = published_in((covey_runtime *)settings);
     if (!is_sound(header, bytes, size - HEADER_SIZE) ||
@@ -109,7 +110,7 @@ const covey_blob_type covey_map_blob = {.struct_size = sizeof(covey_blob_type),
 covey_blob covey_blob_of_map(covey_blobs *blobs, covey_map *map)
 {
     const covey_map_version *version = (const covey_map_version *)map;
-    size_t count = covey_map_chunk_count(map);
+    size_t count = covey_chunk_count(map);
     return covey_blob_new(blobs, &covey_map_blob, map,
                           version->fresh_chunks * sizeof(covey_stored_chunk) +
                               count * (sizeof(void *) + sizeof(uint32_t)) +

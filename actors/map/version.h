@@ -29,9 +29,4 @@ covey_map_version *covey_map_version_of_cells(const covey_allocator *allocator, 
 /* Joins the pieces of neighbouring chunks into regions. False if there is no memory. */
 bool covey_map_version_find_regions(covey_map_version *version, const covey_allocator *allocator);
 
-static inline uint32_t covey_map_chunk_count(const covey_map *map)
-{
-    return map->chunks_across * map->chunks_down;
-}
-
 #endif

@@ -28,56 +28,7 @@ static const covey_field answer_fields[] = {
 const covey_layout covey_path_answer_type =
     COVEY_LAYOUT("path answer", covey_path_answer, answer_fields);
 
-static bool is_cancelled(const void *errand)
-{
-    return covey_errand_cancelled(errand);
-}
-
-static covey_status work(covey_errand *errand, void *finder, const void *question, void *reply)
-{
-    const covey_path_request *request = question;
-    covey_blobs *blobs = covey_errand_blobs(errand);
-    const covey_map *map = covey_blob_object(blobs, request->map, &covey_map_blob);
-    if (!map || request->clearance > COVEY_MAX_CLEARANCE || request->flags & ~(uint32_t)KNOWN_FLAGS)
-        return COVEY_ERROR_ARGUMENT;
-
-    covey_path_result finding;
-    covey_status status =
-        covey_path_worker_find(finder, map, request, (covey_cancel_check){is_cancelled, errand},
-                               covey_blobs_allocator(blobs), &finding);
-    if (status != COVEY_OK)
-        return status;
-
-    covey_path_answer *answer = reply;
-    answer->tag = request->tag;
-    answer->version = map->version;
-    answer->length = finding.length;
-    answer->found = finding.found;
-    if (!finding.count)
-        return COVEY_OK;
-    answer->cells = covey_blob_of_words(blobs, finding.cells, finding.count);
-    return answer->cells ? COVEY_OK : COVEY_ERROR_MEMORY;
-}
-
-static void release(void *finder, const covey_allocator *allocator)
-{
-    covey_path_worker_clear(finder, allocator);
-}
-
-covey_status covey_paths_register(covey_runtime *runtime, uint32_t delay, covey_id *paths)
-{
-    covey_pool_options pool = {
-        .struct_size = sizeof pool,
-        .name = "paths",
-        .request = &covey_path_request_type,
-        .answer = &covey_path_answer_type,
-        .delay = delay,
-        .worker_size = sizeof(covey_path_worker),
-        .work = work,
-        .release = release,
-    };
-    return covey_runtime_add_pool(runtime, &pool, NULL, paths);
-}
+/* ---- One worker ---- */
 
 static void release_cells(covey_path_worker *finder, const covey_allocator *allocator)
 {
@@ -184,4 +135,57 @@ covey_status covey_path_worker_find(covey_path_worker *finder, const covey_map *
     if (quest->abandoned)
         *finding = (covey_path_result){0};
     return quest->frontier.starved ? COVEY_ERROR_MEMORY : COVEY_OK;
+}
+
+/* ---- The pool ---- */
+
+static bool is_cancelled(const void *errand)
+{
+    return covey_errand_cancelled(errand);
+}
+
+static covey_status work(covey_errand *errand, void *finder, const void *question, void *reply)
+{
+    const covey_path_request *request = question;
+    covey_blobs *blobs = covey_errand_blobs(errand);
+    const covey_map *map = covey_blob_object(blobs, request->map, &covey_map_blob);
+    if (!map || request->clearance > COVEY_MAX_CLEARANCE || request->flags & ~(uint32_t)KNOWN_FLAGS)
+        return COVEY_ERROR_ARGUMENT;
+
+    covey_path_result finding;
+    covey_status status =
+        covey_path_worker_find(finder, map, request, (covey_cancel_check){is_cancelled, errand},
+                               covey_blobs_allocator(blobs), &finding);
+    if (status != COVEY_OK)
+        return status;
+
+    covey_path_answer *answer = reply;
+    answer->tag = request->tag;
+    answer->version = map->version;
+    answer->length = finding.length;
+    answer->found = finding.found;
+    if (!finding.count)
+        return COVEY_OK;
+    answer->cells = covey_blob_of_words(blobs, finding.cells, finding.count);
+    return answer->cells ? COVEY_OK : COVEY_ERROR_MEMORY;
+}
+
+static void release(void *finder, const covey_allocator *allocator)
+{
+    covey_path_worker_clear(finder, allocator);
+}
+
+covey_status covey_paths_register(covey_runtime *runtime, uint32_t delay, covey_id *paths)
+{
+    covey_pool_options pool = {
+        .struct_size = sizeof pool,
+        .name = "paths",
+        .request = &covey_path_request_type,
+        .answer = &covey_path_answer_type,
+        .delay = delay,
+        .worker_size = sizeof(covey_path_worker),
+        .work = work,
+        .release = release,
+    };
+    return covey_runtime_add_pool(runtime, &pool, NULL, paths);
 }

@@ -1,16 +1,8 @@
-/* A seam is an open cell with an open neighbour, of its eight, that has another cost. */
-#ifndef COVEY_ACTORS_MAP_REGIONS_H
-#define COVEY_ACTORS_MAP_REGIONS_H
+/* Disjoint sets of numbers. Each number's parent is no higher than itself. */
+#ifndef COVEY_ACTORS_MAP_UNION_FIND_H
+#define COVEY_ACTORS_MAP_UNION_FIND_H
 
 #include <stdint.h>
-
-#include "actors/map/map.h"
-
-/* The seams of a chunk, as bit rows. They depend on the chunk and the eight around it. */
-void covey_map_cost_boundaries(const covey_map *map, uint32_t across, uint32_t down,
-                               uint64_t rows[COVEY_CHUNK_SIDE]);
-
-/* Disjoint sets of numbers. Each number's parent is no higher than itself. */
 
 static inline void covey_union_find_begin(uint32_t *parents, uint32_t count)
 {

@@ -1,0 +1,37 @@
+/* What the flock's members tell one another before they answer: how much each holds, and what has
+ * been asked of it. */
+#ifndef COVEY_ACTORS_FLOCK_COUNTS_H
+#define COVEY_ACTORS_FLOCK_COUNTS_H
+
+#include <math.h>
+
+#include "actors/params.h"
+
+/* Starts as zeros. */
+typedef struct covey_flock_counts {
+    uint64_t cached, asks, counts;
+    /* These two are known once the cache has been checked. */
+    uint32_t age;  /* of the oldest cached entry */
+    float fastest; /* the largest component of a cached velocity */
+} covey_flock_counts;
+
+/* It follows from max_speed, unless something in the cache is faster still. */
+static inline covey_velocity_scale covey_velocity_scale_of(const covey_flock_counts *census,
+                                                           const covey_params *params)
+{
+    int exponent;
+    (void)frexpf(fmaxf(params->fastest, census->fastest), &exponent);
+    float unit = ldexpf(1, exponent - 22);
+    return (covey_velocity_scale){unit, 0x1.8p23F * unit};
+}
+
+static inline int32_t covey_velocity_units(covey_velocity_scale scale, float velocity)
+{
+    float shifted = velocity + scale.rounder;
+    int32_t bits, zero;
+    memcpy(&bits, &shifted, sizeof bits);
+    memcpy(&zero, &scale.rounder, sizeof zero);
+    return bits - zero;
+}
+
+#endif

@@ -1,0 +1,133 @@
+#include "actors/flock/searches.h"
+
+#include <math.h>
+
+/* An audience has a bit for each group of a search. */
+#define MOST_GROUPS_IN_SEARCH 32
+/* Groups share a search if the furthest reach is at most this many times each one's own. */
+#define REACH_RATIO 1.5
+
+/* One thing that a group looks for. Slot 0 is its neighbours, and the others are its quarries. */
+typedef struct probe {
+    uint32_t group, slot;
+    double reach; /* in quanta; 0 if there is nothing to look for */
+    covey_search_kind kind;
+} probe;
+
+/* A group has a probe for its neighbours, and up to two for each quarry. */
+#define MOST_PROBES(targets) (1 + 2 * (size_t)(targets))
+
+typedef struct probe_list {
+    probe *items; /* from the furthest reach down */
+    size_t count;
+} probe_list;
+
+static void add_probe(probe_list *probes, probe next)
+{
+    size_t place = probes->count++;
+    for (; place > 0 && probes->items[place - 1].reach < next.reach; place--)
+        probes->items[place] = probes->items[place - 1];
+    probes->items[place] = next;
+}
+
+/* Makes one probe serve those of a quarry's relations that walls block, or those that they do not.
+ * Walls do not block `radius: all`, so a predator can chase a boid that it could not catch. */
+static void probe_quarry(covey_params *params, probe_list *probes, probe *next,
+                         const covey_target_group *quarry, covey_target_params *pursuit)
+{
+    next->reach = 0;
+    for (int relation = 0; relation < COVEY_RELATION_COUNT; relation++) {
+        const covey_relation_options *terms = &quarry->terms[relation];
+        if (next->kind.is_occluded != (params->has_opaque_walls && isfinite(terms->radius)) ||
+            terms->radius == 0 || (relation != COVEY_CATCH && terms->weight == 0))
+            continue;
+        next->reach = fmax(next->reach, terms->radius / params->space.quantum);
+        pursuit->slots[relation] = (uint8_t)next->slot;
+    }
+    if (next->reach > 0) {
+        add_probe(probes, *next);
+        next->slot++;
+    }
+}
+
+static void probe_group(covey_params *params, probe_list *probes, uint32_t index)
+{
+    const covey_group_options *group = &params->options.groups[index];
+    covey_group_params *own = &params->groups[index];
+    add_probe(probes,
+              (probe){index, 0, fmax(own->senses.radius, own->senses.close) / params->space.quantum,
+                      .kind = {.subject = group->model,
+                               .nearest = group->nearest,
+                               .is_occluded = params->has_opaque_walls}});
+    probe next = {index, .slot = 1, .kind.finds_target = true};
+    for (uint32_t i = 0; i < group->targets.count; i++) {
+        next.kind.subject = group->targets.items[i].group;
+        for (int is_occluded = 0; is_occluded < 2; is_occluded++) {
+            next.kind.is_occluded = is_occluded;
+            probe_quarry(params, probes, &next, &group->targets.items[i], &own->target_params[i]);
+        }
+    }
+    params->slot_count = next.slot > params->slot_count ? next.slot : params->slot_count;
+}
+
+static bool can_join(const covey_search_params *search, probe next)
+{
+    return search->kind.finds_target == next.kind.finds_target &&
+           search->kind.subject == next.kind.subject && search->kind.nearest == next.kind.nearest &&
+           search->kind.is_occluded == next.kind.is_occluded &&
+           search->group_count < MOST_GROUPS_IN_SEARCH && search->reach <= next.reach * REACH_RATIO;
+}
+
+static void choose_company(covey_params *params, covey_search_params *search, uint32_t index)
+{
+    const covey_group_params *own = &params->groups[index];
+    search->by_heading = own->model->velocity_term == COVEY_SUM_OF_HEADINGS;
+    params->perceptions[index].bit = 1U << search->group_count;
+    for (uint32_t other = 0; other < params->group_count; other++)
+        if (own->senses.close > 0 || own->flocks_with[other])
+            search->roles[other] |= COVEY_IS_SEEN;
+    if (own->senses.radius == 0)
+        return;
+    search->filters_neighbours |= params->options.groups[index].field_of_view < 360;
+    for (uint32_t other = 0; other < params->group_count; other++) {
+        if (own->flocks_with[other])
+            search->audiences[other] |= params->perceptions[index].bit;
+        else
+            search->filters_neighbours = true;
+    }
+}
+
+static void join_search(covey_params *params, probe next)
+{
+    covey_search_params *search = params->searches, *end = search + params->search_count;
+    while (search < end && !can_join(search, next))
+        search++;
+    if (search == end) {
+        *search = (covey_search_params){.reach = next.reach, .kind = next.kind};
+        params->search_count++;
+    }
+    search->roles[next.group] |= COVEY_ASKS;
+    search->slots[next.group] = (uint8_t)next.slot;
+    if (next.kind.finds_target)
+        search->roles[next.kind.subject] |= COVEY_IS_SEEN;
+    else
+        choose_company(params, search, next.group);
+    search->group_count++;
+}
+
+bool covey_searches_derive(covey_params *params, const covey_allocator *allocator)
+{
+    size_t most = 0;
+    for (uint32_t index = 0; index < params->group_count; index++)
+        most += MOST_PROBES(params->options.groups[index].targets.count);
+    probe_list probes = {.items = covey_allocate(allocator, most, sizeof(probe))};
+    params->slot_count = 1;
+    for (uint32_t index = 0; probes.items && index < params->group_count; index++)
+        probe_group(params, &probes, index);
+    params->searches =
+        probes.items ? covey_allocate(allocator, probes.count, sizeof *params->searches) : NULL;
+    for (size_t i = 0; params->searches && i < probes.count && probes.items[i].reach > 0; i++)
+        join_search(params, probes.items[i]);
+    covey_release(allocator, probes.items);
+    return params->searches != NULL;
+}
