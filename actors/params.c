@@ -167,6 +167,21 @@ covey_params *covey_params_new(const covey_allocator *allocator,
     return params;
 }
 
+covey_params *covey_params_new_version(const covey_params *initial,
+                                       const covey_flocking_options *options)
+{
+    covey_flocking_options merged = initial->options;
+    merged.dt = options->dt;
+    merged.poll_every = options->poll_every;
+    merged.groups = options->groups;
+    covey_params *params = covey_params_new(&initial->setup.allocator, &merged);
+    if (params) {
+        params->setup = initial->setup;
+        params->first = initial;
+    }
+    return params;
+}
+
 void covey_params_destroy(covey_params *params, const covey_allocator *allocator)
 {
     covey_release(allocator, (void *)params->options.groups);

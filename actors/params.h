@@ -98,6 +98,10 @@ struct covey_params {
 /* With all but `cast` and `first` filled in. NULL if there is no memory. */
 covey_params *covey_params_new(const covey_allocator *allocator,
                                const covey_flocking_options *options);
+/* Makes a later version for covey_params_blob_type. It takes `dt`, `poll_every` and the groups from
+ * `options`, and the rest from `initial`. Returns NULL if memory runs out. */
+covey_params *covey_params_new_version(const covey_params *initial,
+                                       const covey_flocking_options *options);
 void covey_params_destroy(covey_params *params, const covey_allocator *allocator);
 
 /* The type of the boids' bulletin, whose settings are the first rules. */

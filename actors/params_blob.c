@@ -1,149 +1,126 @@
-#include "actors/params_blob.h"
-
-#include "actors/map/clearance.h"
+/* The blob that holds the boids' parameters once they have changed in mid-run.
+ *
+ * What is saved and hashed is only how they differ from the initial parameters, so an option that
+ * is added to covey later leaves old snapshots and hashes alone. */
+#include "actors/params.h"
 
 #include <covey/bytes.h>
-#include <math.h>
-#include <xxhash.h>
 
-/* A change is saved as a u32 group, a u32 option and a double, all little-endian. A list is a
- * change that gives its length, and then a change for each item. */
+#include "runtime/base/blob_writer.h"
+
+/* A change is saved as a u32 group, a u32 number that says what changed, and a double, all
+ * little-endian. A list is a change that gives its length, followed by an ITEM for each number. */
 #define CHANGE_SIZE 16
 
-typedef struct option {
-    size_t offset;
-    bool whole; /* a uint32_t; otherwise a double */
-    double least, most;
-} option;
+typedef struct change {
+    uint32_t group, number;
+    double value;
+} change;
 
-#define REAL(member, least, most)                                                                  \
-    {                                                                                              \
-        offsetof(covey_group_options, member), false, least, most                                  \
-    }
-#define WHOLE(member, least, most)                                                                 \
-    {                                                                                              \
-        offsetof(covey_group_options, member), true, least, most                                   \
-    }
-
-/* An option's number is stored, so new ones go at the end. Those from FIRST_OF_GROUP are these. */
+/* These numbers are stored. Those from COVEY_FIRST_STORED_OPTION on are the options' `stored_as`.
+ */
 enum {
     DT,
     POLL_EVERY,
     FLOCKS_WITH,
     GOALS,
     ITEM,
-    QUARRIES,
-    FIRST_OF_GROUP = 16
-};
-static const option group_options[] = {
-    REAL(radius, 0, INFINITY),
-    REAL(field_of_view, 0, 360),
-    REAL(separation_radius, 0, COVEY_MAX_LENGTH),
-    REAL(cohesion, -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
-    REAL(alignment, -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
-    REAL(separation, -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
-    REAL(max_force, 0, COVEY_MAX_LENGTH),
-    REAL(min_speed, 0, COVEY_MAX_LENGTH),
-    REAL(max_speed, 0, COVEY_MAX_LENGTH),
-    WHOLE(think_every, 1, UINT32_MAX),
-    WHOLE(navigate, COVEY_BY_FIELD, COVEY_BY_PATH),
-    WHOLE(on_arrival, COVEY_LEAVE, COVEY_STAY),
-    WHOLE(clearance, 0, COVEY_MAX_CLEARANCE),
-    REAL(seek, -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
-    REAL(goal_radius, 0, COVEY_MAX_LENGTH),
-    WHOLE(nearest, 0, UINT32_MAX),
-    REAL(speed, 0, COVEY_MAX_LENGTH),
-    REAL(noise, 0, COVEY_MAX_NOISE),
-    REAL(repulsion_radius, 0, COVEY_MAX_LENGTH),
-    REAL(orientation_radius, 0, COVEY_MAX_LENGTH),
-    REAL(attraction_radius, 0, COVEY_MAX_LENGTH),
-    REAL(turn_rate, 0, COVEY_MAX_LENGTH),
-    WHOLE(zones, COVEY_SEPARATE_ZONES, COVEY_OVERLAPPING_ZONES),
-    REAL(prefer.direction[0], -COVEY_MAX_LENGTH, COVEY_MAX_LENGTH),
-    REAL(prefer.direction[1], -COVEY_MAX_LENGTH, COVEY_MAX_LENGTH),
-    REAL(prefer.direction[2], -COVEY_MAX_LENGTH, COVEY_MAX_LENGTH),
-    REAL(prefer.weight, -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
+    TARGETS
 };
 
-typedef struct change {
-    uint32_t group, option;
-    double value;
-} change;
+/* The option, and the element of it, that is stored under one number. */
+typedef struct stored_option {
+    covey_option_cursor place; /* its `option` is NULL if the number is not in use */
+    uint32_t element;
+} stored_option;
+
+typedef struct option_index {
+    stored_option by_number[COVEY_STORED_OPTION_LIMIT];
+} option_index;
+
+static void index_options(option_index *index)
+{
+    *index = (option_index){0};
+    for (covey_option_cursor cursor = {0}; covey_option_next(&cursor);) {
+        const uint32_t elements = cursor.option->form == COVEY_VECTOR_OPTION ? COVEY_MAX_AXES : 1;
+        for (uint32_t i = 0; i < elements; i++)
+            index->by_number[cursor.option->stored_as + i] = (stored_option){cursor, i};
+    }
+}
 
 /* ---- Saving ---- */
 
-typedef struct writer {
-    unsigned char *bytes; /* NULL to measure and digest */
-    size_t size;
-    uint64_t digest;
-} writer;
-
-static void put(writer *out, uint32_t group, uint32_t which, double value)
+static void put(covey_blob_writer *out, uint32_t group, uint32_t number, double value)
 {
     unsigned char bytes[CHANGE_SIZE];
     covey_pack(bytes, 4, group);
-    covey_pack(bytes + 4, 4, which);
+    covey_pack(bytes + 4, 4, number);
     covey_pack_double(bytes + 8, value);
-    if (out->bytes)
-        memcpy(out->bytes + out->size, bytes, sizeof bytes);
-    out->digest = XXH3_64bits_withSeed(bytes, sizeof bytes, out->digest);
-    out->size += sizeof bytes;
+    covey_blob_writer_put(out, bytes, sizeof bytes);
 }
 
-static double value_of(const covey_group_options *group, const option *which)
+static void put_options(covey_blob_writer *out, const option_index *index, uint32_t group,
+                        const covey_group_options *now, const covey_group_options *initial)
 {
-    const void *member = (const char *)group + which->offset;
-    return which->whole ? *(const uint32_t *)member : *(const double *)member;
+    for (uint32_t number = 0; number < COVEY_STORED_OPTION_LIMIT; number++) {
+        const stored_option *stored = &index->by_number[number];
+        if (!stored->place.option)
+            continue;
+        const double value = covey_option_value(&stored->place, now, stored->element);
+        if (value != covey_option_value(&stored->place, initial, stored->element))
+            put(out, group, number, value);
+    }
 }
 
-static void put_quarries(writer *out, uint32_t index, const covey_target_groups *now,
-                         const covey_target_groups *first)
+static void put_targets(covey_blob_writer *out, uint32_t group, const covey_target_groups *now,
+                        const covey_target_groups *initial)
 {
-    covey_encoded_targets list = covey_target_groups_encode(now),
-                          before = covey_target_groups_encode(first);
-    size_t numbers = list.count * COVEY_NUMBERS_PER_RELATION;
+    const covey_encoded_targets list = covey_target_groups_encode(now),
+                                before = covey_target_groups_encode(initial);
+    const size_t numbers = list.count * COVEY_NUMBERS_PER_RELATION;
     bool differs = list.count != before.count;
     for (size_t i = 0; i < numbers; i++)
         differs |= list.numbers[i] != before.numbers[i];
     if (!differs)
         return;
-    put(out, index, QUARRIES, (double)list.count);
+    put(out, group, TARGETS, (double)list.count);
     for (size_t i = 0; i < numbers; i++)
-        put(out, index, ITEM, list.numbers[i]);
+        put(out, group, ITEM, list.numbers[i]);
 }
 
-static void put_group(writer *out, const covey_params *params, uint32_t index)
+static void put_group(covey_blob_writer *out, const option_index *index, const covey_params *params,
+                      uint32_t group)
 {
-    const covey_params *first = params->first;
-    const covey_group_options *now = &params->options.groups[index];
-    for (uint32_t i = 0; i < COVEY_COUNT(group_options); i++) {
-        double value = value_of(now, &group_options[i]);
-        if (value != value_of(&first->options.groups[index], &group_options[i]))
-            put(out, index, FIRST_OF_GROUP + i, value);
-    }
-    const covey_group_params *own = &params->groups[index], *own_first = &first->groups[index];
-    if (memcmp(own->flocks_with, own_first->flocks_with, sizeof own->flocks_with) != 0) {
-        put(out, index, FLOCKS_WITH, (double)now->flocks_with_count);
+    const covey_group_options *now = &params->options.groups[group],
+                              *initial = &params->first->options.groups[group];
+    const covey_group_params *derived = &params->groups[group],
+                             *derived_initial = &params->first->groups[group];
+    put_options(out, index, group, now, initial);
+    if (memcmp(derived->flocks_with, derived_initial->flocks_with, sizeof derived->flocks_with) !=
+        0) {
+        put(out, group, FLOCKS_WITH, (double)now->flocks_with_count);
         for (size_t i = 0; i < now->flocks_with_count; i++)
-            put(out, index, ITEM, now->flocks_with[i]);
+            put(out, group, ITEM, now->flocks_with[i]);
     }
-    if (own->goals_key != own_first->goals_key) {
-        put(out, index, GOALS, (double)now->goal_count);
+    if (derived->goals_key != derived_initial->goals_key) {
+        put(out, group, GOALS, (double)now->goal_count);
         for (size_t i = 0; i < (size_t)params->space.axes * now->goal_count; i++)
-            put(out, index, ITEM, now->goals[i]);
+            put(out, group, ITEM, now->goals[i]);
     }
-    put_quarries(out, index, &now->targets, &first->options.groups[index].targets);
+    put_targets(out, group, &now->targets, &initial->targets);
 }
 
-static writer put_changes(const covey_params *params, unsigned char *bytes)
+static covey_blob_writer put_changes(const covey_params *params, unsigned char *bytes)
 {
-    writer out = {.bytes = bytes};
+    option_index index;
+    index_options(&index);
+    covey_blob_writer out = {.bytes = bytes};
     if (params->options.dt != params->first->options.dt)
         put(&out, 0, DT, params->options.dt);
     if (params->options.poll_every != params->first->options.poll_every)
         put(&out, 0, POLL_EVERY, params->options.poll_every);
-    for (uint32_t index = 0; index < params->group_count; index++)
-        put_group(&out, params, index);
+    for (uint32_t group = 0; group < params->group_count; group++)
+        put_group(&out, &index, params, group);
     return out;
 }
 
@@ -159,99 +136,104 @@ static uint64_t digest(const void *object)
 
 /* ---- Loading ---- */
 
-static change change_at(const unsigned char *bytes, size_t index)
+static change change_at(const unsigned char *bytes, size_t position)
 {
-    const unsigned char *start = bytes + index * CHANGE_SIZE;
+    const unsigned char *start = bytes + position * CHANGE_SIZE;
     return (change){(uint32_t)covey_unpack(start, 4), (uint32_t)covey_unpack(start + 4, 4),
                     covey_unpack_double(start + 8)};
 }
 
-/* Options being put together. The lists point into arrays with a place for each change. */
-typedef struct draft {
+/* The options that are being rebuilt. `reals` and `wholes` hold the value of every change, in both
+ * types, so that a group's lists can point into them. */
+typedef struct loader {
     covey_flocking_options options;
     covey_group_options *groups;
     double *reals;
     uint32_t *wholes;
     size_t count;
-} draft;
+    option_index index;
+} loader;
 
-static bool is_within(double value, double least, double most)
+static bool is_within(double value, double low, double high)
 {
-    return value >= least && value <= most;
+    return value >= low && value <= high;
 }
 
-static bool set_option(covey_group_options *group, uint32_t number, double value)
+static bool load_option(loader *self, change saved)
 {
-    if (number >= COVEY_COUNT(group_options))
+    if (saved.number >= COVEY_STORED_OPTION_LIMIT)
         return false;
-    const option *which = &group_options[number];
-    if (!is_within(value, which->least, which->most))
+    const stored_option *stored = &self->index.by_number[saved.number];
+    const covey_option *option = stored->place.option;
+    if (!option || !covey_option_allows(option, saved.value))
         return false;
-    void *member = (char *)group + which->offset;
-    if (which->whole)
-        *(uint32_t *)member = (uint32_t)value;
+    void *member = (char *)&self->groups[saved.group] + stored->place.offset;
+    if (option->parameter.field.type == COVEY_U32)
+        ((uint32_t *)member)[stored->element] = (uint32_t)saved.value;
     else
-        *(double *)member = value;
+        ((double *)member)[stored->element] = saved.value;
     return true;
 }
 
-static bool set_list(draft *next, covey_group_options *group, change head, size_t at)
+static bool load_list(loader *self, change head, size_t position)
 {
-    size_t width = head.option == GOALS ? (size_t)next->options.space.axes : 1;
-    if (head.option == QUARRIES)
+    covey_group_options *group = &self->groups[head.group];
+    size_t width = head.number == GOALS ? (size_t)self->options.space.axes : 1;
+    if (head.number == TARGETS)
         width = COVEY_NUMBERS_PER_RELATION;
     if (!is_within(head.value, 0, COVEY_MAX_GOALS) ||
-        (size_t)head.value * width >= next->count - at)
+        (size_t)head.value * width >= self->count - position)
         return false;
-    if (head.option == QUARRIES)
-        return covey_target_groups_decode(&group->targets, &next->reals[at + 1], (size_t)head.value,
-                                          next->options.group_count);
-    if (head.option == GOALS) {
-        group->goals = &next->reals[at + 1];
+    if (head.number == TARGETS)
+        return covey_target_groups_decode(&group->targets, &self->reals[position + 1],
+                                          (size_t)head.value, self->options.group_count);
+    if (head.number == GOALS) {
+        group->goals = &self->reals[position + 1];
         group->goal_count = (size_t)head.value;
         return true;
     }
-    group->flocks_with = &next->wholes[at + 1];
+    group->flocks_with = &self->wholes[position + 1];
     group->flocks_with_count = (size_t)head.value;
     for (size_t i = 0; i < group->flocks_with_count; i++)
-        if (group->flocks_with[i] >= next->options.group_count)
+        if (group->flocks_with[i] >= self->options.group_count)
             return false;
     return true;
 }
 
-static bool apply(draft *next, change what, size_t at)
+static bool load_change(loader *self, change saved, size_t position)
 {
-    if (what.group >= next->options.group_count)
+    if (saved.group >= self->options.group_count)
         return false;
-    switch (what.option) {
+    switch (saved.number) {
     case DT:
-        next->options.dt = what.value;
-        return is_within(what.value, COVEY_MIN_LENGTH, COVEY_MAX_WEIGHT);
+        self->options.dt = saved.value;
+        return is_within(saved.value, COVEY_MIN_LENGTH, COVEY_MAX_WEIGHT);
     case POLL_EVERY:
-        next->options.poll_every = next->wholes[at];
-        return is_within(what.value, 1, UINT32_MAX);
+        self->options.poll_every = self->wholes[position];
+        return is_within(saved.value, 1, COVEY_MAX_PERIOD);
     case FLOCKS_WITH:
     case GOALS:
-    case QUARRIES:
-        return set_list(next, &next->groups[what.group], what, at);
+    case TARGETS:
+        return load_list(self, saved, position);
     case ITEM:
-        return isfinite(what.value);
+        return isfinite(saved.value);
     default:
-        return set_option(&next->groups[what.group], what.option - FIRST_OF_GROUP, what.value);
+        return load_option(self, saved);
     }
 }
 
-static bool fill_draft(draft *next, const covey_params *first, const unsigned char *bytes)
+static bool load_changes(loader *self, const covey_params *initial, const unsigned char *bytes)
 {
-    next->options = first->options;
-    next->options.groups =
-        memcpy(next->groups, first->options.groups, first->group_count * sizeof *next->groups);
-    for (size_t at = 0; at < next->count; at++) {
-        double value = next->reals[at] = change_at(bytes, at).value;
-        next->wholes[at] = is_within(value, 0, UINT32_MAX) ? (uint32_t)value : UINT32_MAX;
+    index_options(&self->index);
+    self->options = initial->options;
+    self->options.groups =
+        memcpy(self->groups, initial->options.groups, initial->group_count * sizeof *self->groups);
+    for (size_t i = 0; i < self->count; i++) {
+        const double value = self->reals[i] = change_at(bytes, i).value;
+        self->wholes[i] = is_within(value, 0, UINT32_MAX) ? (uint32_t)value : UINT32_MAX;
     }
-    for (size_t at = 0; at < next->count; at++)
-        if (!apply(next, change_at(bytes, at), at))
+    for (size_t i = 0; i < self->count; i++)
+        if (!load_change(self, change_at(bytes, i), i))
             return false;
     return true;
 }
@@ -259,23 +241,23 @@ static bool fill_draft(draft *next, const covey_params *first, const unsigned ch
 static covey_status load(void **object, const unsigned char *bytes, size_t size,
                          const void *settings, const covey_allocator *allocator)
 {
-    size_t count = size / CHANGE_SIZE;
-    const covey_params *first = settings;
-    draft next = {.groups =
-                      covey_allocate(allocator, first->group_count, sizeof(covey_group_options)),
-                  .reals = covey_allocate(allocator, count, sizeof(double)),
-                  .wholes = covey_allocate(allocator, count, sizeof(uint32_t)),
-                  .count = count};
+    const size_t count = size / CHANGE_SIZE;
+    const covey_params *initial = settings;
+    loader self = {.groups =
+                       covey_allocate(allocator, initial->group_count, sizeof(covey_group_options)),
+                   .reals = covey_allocate(allocator, count, sizeof(double)),
+                   .wholes = covey_allocate(allocator, count, sizeof(uint32_t)),
+                   .count = count};
     covey_status status = COVEY_ERROR_MEMORY;
-    if (next.groups && next.reals && next.wholes) {
-        if (size % CHANGE_SIZE || !fill_draft(&next, first, bytes))
+    if (self.groups && self.reals && self.wholes) {
+        if (size % CHANGE_SIZE || !load_changes(&self, initial, bytes))
             status = COVEY_ERROR_INPUT;
-        else if ((*object = covey_params_new_version(first, &next.options)))
+        else if ((*object = covey_params_new_version(initial, &self.options)))
             status = COVEY_OK;
     }
-    covey_release(allocator, next.groups);
-    covey_release(allocator, next.reals);
-    covey_release(allocator, next.wholes);
+    covey_release(allocator, self.groups);
+    covey_release(allocator, self.reals);
+    covey_release(allocator, self.wholes);
     return status;
 }
 
@@ -286,18 +268,3 @@ static void release(void *object, const covey_allocator *allocator)
 
 const covey_blob_type covey_params_blob_type = {
     sizeof covey_params_blob_type, "flocking changes", save, load, digest, release};
-
-covey_params *covey_params_new_version(const covey_params *first,
-                                       const covey_flocking_options *options)
-{
-    covey_flocking_options kept = first->options;
-    kept.dt = options->dt;
-    kept.poll_every = options->poll_every;
-    kept.groups = options->groups;
-    covey_params *params = covey_params_new(&first->setup.allocator, &kept);
-    if (params) {
-        params->setup = first->setup;
-        params->first = first;
-    }
-    return params;
-}

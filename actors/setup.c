@@ -11,7 +11,6 @@
 #include "actors/flock/flock.h"
 #include "actors/map/keeper.h"
 #include "actors/params.h"
-#include "actors/params_blob.h"
 #include "actors/path/host_request.h"
 #include "actors/path/navigator.h"
 #include "actors/path/worker.h"

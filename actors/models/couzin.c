@@ -100,23 +100,60 @@ void KERNEL(covey_couzin_steer)(const covey_steer_batch *batch)
 }
 
 #if LANES == 1
+enum {
+    SEPARATE_ZONES,
+    OVERLAPPING_ZONES
+};
+
+typedef struct own_options {
+    double repulsion_radius, orientation_radius, attraction_radius;
+    double turn_rate;
+    uint32_t zones;
+} own_options;
+
+/* clang-format off */
+static const covey_option options[] = {
+    COVEY_SHARED_OPTION("field_of_view", "270"),
+    COVEY_SHARED_OPTION("speed", "3"),
+    COVEY_SHARED_OPTION("noise", "0.05"),
+    {{COVEY_FIELD(own_options, repulsion_radius, COVEY_F64), "1", COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
+      .help = "It turns away from boids of any group that are nearer than this, from all round."},
+     .stored_as = 34, .form = COVEY_DISTANCE_OPTION},
+    {{COVEY_FIELD(own_options, orientation_radius, COVEY_F64), "6", COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
+      .help = "It lines up with neighbours that are nearer than this."},
+     .stored_as = 35, .form = COVEY_DISTANCE_OPTION},
+    {{COVEY_FIELD(own_options, attraction_radius, COVEY_F64), "20", COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
+      .help = "It turns towards neighbours from there up to this distance."},
+     .stored_as = 36, .form = COVEY_DISTANCE_OPTION},
+    {{COVEY_FIELD(own_options, zones, COVEY_U32), "separate",
+      .words = (const char *const[]){[SEPARATE_ZONES] = "separate", [OVERLAPPING_ZONES] = "overlap", NULL},
+      .help = "With `overlap` it does both with every neighbour within `attraction_radius`."},
+     .stored_as = 38},
+    {{COVEY_FIELD(own_options, turn_rate, COVEY_F64), "40", 0, COVEY_MAX_LENGTH,
+      .help = "The most that it turns, in degrees for each unit of time."},
+     .stored_as = 37},
+};
+/* clang-format on */
+
 static covey_senses senses(const covey_group_options *group)
 {
-    double radius = group->zones == COVEY_OVERLAPPING_ZONES
-                        ? group->attraction_radius
-                        : fmax(group->attraction_radius, group->orientation_radius);
-    return (covey_senses){radius, group->repulsion_radius};
+    const own_options *own = covey_own_options(group);
+    double radius = own->zones == OVERLAPPING_ZONES
+                        ? own->attraction_radius
+                        : fmax(own->attraction_radius, own->orientation_radius);
+    return (covey_senses){radius, own->repulsion_radius};
 }
 
 static void derive(const covey_group_options *group, const covey_space *space, double dt,
                    covey_perception *sight, covey_steering *steering)
 {
-    bool overlap = group->zones == COVEY_OVERLAPPING_ZONES;
-    float between = covey_squared_quanta(space, group->orientation_radius);
+    const own_options *own = covey_own_options(group);
+    bool overlap = own->zones == OVERLAPPING_ZONES;
+    float between = covey_squared_quanta(space, own->orientation_radius);
     sight->own[ORIENTS_BELOW] = overlap ? sight->radius_squared : between;
     sight->own[ATTRACTS_FROM] = overlap ? 0 : between;
 
-    double turns = fmin(group->turn_rate * dt / 360, 0.5);
+    double turns = fmin(own->turn_rate * dt / 360, 0.5);
     covey_direction most = covey_direction_of(turns);
     double chord = turns < 0.5 ? 2 * covey_direction_of(turns / 2).y : INFINITY;
     *steering = (covey_steering){{[SPEED] = (float)group->speed,
@@ -128,12 +165,20 @@ static void derive(const covey_group_options *group, const covey_space *space, d
 
 static covey_agility agility(const covey_group_options *group, double dt, double interval)
 {
+    const own_options *own = covey_own_options(group);
     double turn =
-        fmin(covey_turn_share(group->seek), group->turn_rate * dt / 360 * RADIANS_IN_A_TURN);
+        fmin(covey_turn_share(group->seek), own->turn_rate * dt / 360 * RADIANS_IN_A_TURN);
     return (covey_agility){INFINITY, (float)(turn / interval), (float)interval, true};
 }
 
 const covey_model covey_couzin_model = {
-    COVEY_SUM_OF_HEADINGS, offsetof(covey_group_options, speed), senses, derive, agility,
-    .keeps_speed = true};
+    .options = options,
+    .option_count = COVEY_COUNT(options),
+    .top_speed = "speed",
+    .velocity_term = COVEY_SUM_OF_HEADINGS,
+    .keeps_speed = true,
+    .senses = senses,
+    .derive = derive,
+    .agility = agility,
+};
 #endif

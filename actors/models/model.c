@@ -1,19 +1,8 @@
+/* The tables of the models, which follow from model_list.h. */
 #include "actors/models/model.h"
 
-#define LIST_MODEL(name, NAME, extra) &covey_##name##_model,
+#define MODEL_ADDRESS(name, NAME, extra) &covey_##name##_model,
+#define MODEL_NAME(name, NAME, extra) #name,
 
-const covey_model *covey_model_of(const covey_group_options *group)
-{
-    static const covey_model *const models[] = {COVEY_EACH_MODEL(LIST_MODEL, )};
-    return models[group->model];
-}
-
-double covey_top_speed(const covey_group_options *group)
-{
-    return *(const double *)((const char *)group + covey_model_of(group)->top_speed);
-}
-
-double covey_sight_radius(const covey_group_options *group)
-{
-    return covey_model_of(group)->senses(group).radius;
-}
+const covey_model *const covey_models[COVEY_MODEL_COUNT] = {COVEY_EACH_MODEL(MODEL_ADDRESS, )};
+const char *const covey_model_names[COVEY_MODEL_COUNT + 1] = {COVEY_EACH_MODEL(MODEL_NAME, ) NULL};

@@ -4,7 +4,7 @@
 
 #include "actors/kernel/kernel.h"
 #include "actors/models/agility.h"
-#include "actors/setup.h"
+#include "actors/options.h"
 
 /* How far a group senses, in world units; 0 where it does not. */
 typedef struct covey_senses {
@@ -19,8 +19,10 @@ typedef enum covey_velocity_term {
 } covey_velocity_term;
 
 typedef struct covey_model {
-    covey_velocity_term velocity_term; /* what an answer's vx, vy and vz are */
-    size_t top_speed;                  /* the offset of that option */
+    const covey_option *options; /* its keys, in the order in which `covey check` prints them */
+    size_t option_count;
+    const char *top_speed; /* the name of the option that holds its top speed */
+    covey_velocity_term velocity_term;
     covey_senses (*senses)(const covey_group_options *group);
     /* Fills in the steering, and those parts of the sight that are the model's own. */
     void (*derive)(const covey_group_options *group, const covey_space *space, double dt,
@@ -33,7 +35,20 @@ typedef struct covey_model {
 #define COVEY_DECLARE_MODEL(name, NAME, extra) extern const covey_model covey_##name##_model;
 COVEY_EACH_MODEL(COVEY_DECLARE_MODEL, )
 
-const covey_model *covey_model_of(const covey_group_options *group);
+/* Both tables are indexed by covey_model_number. The names end in NULL. */
+extern const covey_model *const covey_models[COVEY_MODEL_COUNT];
+extern const char *const covey_model_names[COVEY_MODEL_COUNT + 1];
+
+static inline const covey_model *covey_model_of(const covey_group_options *group)
+{
+    return covey_models[group->model];
+}
+
+/* Returns the struct that the fields in the table of the group's model refer to. */
+static inline const void *covey_own_options(const covey_group_options *group)
+{
+    return group->own[group->model];
+}
 
 /* The `seek` by which a boid's agility is judged. One that is only weakly drawn to its goal would
  * otherwise crawl wherever it went, so it brakes no harder than with a `seek` of 1. */

@@ -254,9 +254,43 @@ void KERNEL(covey_boids_steer)(const covey_steer_batch *batch)
 /* ---- From the options ---- */
 
 #if LANES == 1
+typedef struct own_options {
+    double separation_radius;
+    double cohesion, alignment, separation;
+    double max_force, min_speed, max_speed;
+} own_options;
+
+/* clang-format off */
+static const covey_option options[] = {
+    COVEY_SHARED_OPTION("radius", "10"),
+    {{COVEY_FIELD(own_options, separation_radius, COVEY_F64), "4", COVEY_MIN_LENGTH, COVEY_MAX_LENGTH,
+      .help = "Boids of any group that are nearer than this push it away, from all round."},
+     .stored_as = 18, .form = COVEY_DISTANCE_OPTION},
+    {{COVEY_FIELD(own_options, cohesion, COVEY_F64), "0.005", -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT,
+      .help = "The weight of the pull towards its neighbours' centre."},
+     .stored_as = 19},
+    {{COVEY_FIELD(own_options, alignment, COVEY_F64), "0.05", -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT,
+      .help = "The weight of the pull towards their mean velocity."},
+     .stored_as = 20},
+    {{COVEY_FIELD(own_options, separation, COVEY_F64), "0.5", -COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT,
+      .help = "The weight of the push from boids that are too near."},
+     .stored_as = 21},
+    {{COVEY_FIELD(own_options, max_force, COVEY_F64), "0.2", 0, COVEY_MAX_LENGTH,
+      .help = "The greatest acceleration."},
+     .stored_as = 22},
+    {{COVEY_FIELD(own_options, min_speed, COVEY_F64), "0.5", 0, COVEY_MAX_LENGTH,
+      .help = "The least speed after steering."},
+     .stored_as = 23, .at_most = "max_speed"},
+    {{COVEY_FIELD(own_options, max_speed, COVEY_F64), "1", 0, COVEY_MAX_LENGTH,
+      .help = "The greatest speed after steering."},
+     .stored_as = 24},
+};
+/* clang-format on */
+
 static covey_senses senses(const covey_group_options *group)
 {
-    return (covey_senses){group->radius, group->separation == 0 ? 0 : group->separation_radius};
+    const own_options *own = covey_own_options(group);
+    return (covey_senses){group->radius, own->separation == 0 ? 0 : own->separation_radius};
 }
 
 /* The smallest power of two that is greater than a positive value. */
@@ -270,6 +304,7 @@ static double power_above(double value)
 static void derive(const covey_group_options *group, const covey_space *space, double dt,
                    covey_perception *sight, covey_steering *steering)
 {
+    const own_options *own = covey_own_options(group);
     double radius = isinf(group->radius) ? 0 : group->radius / space->quantum;
     /* No two points are closer than a quantum. */
     double least = fmax(senses(group).close / space->quantum / 256, 1);
@@ -278,26 +313,33 @@ static void derive(const covey_group_options *group, const covey_space *space, d
     sight->own[LEAST_SQUARED] = (float)least * (float)least;
     sight->own[CROWD_SCALE] = (float)crowd_scale;
     sight->own[CROWD_UNIT] = (float)(1 / (crowd_scale * space->quantum));
-    *steering = (covey_steering){{[COHESION] = (float)group->cohesion,
-                                  [ALIGNMENT] = (float)group->alignment,
-                                  [SEPARATION] = (float)group->separation,
-                                  [MAX_FORCE] = (float)group->max_force,
-                                  [MIN_SPEED] = (float)group->min_speed,
-                                  [MAX_SPEED] = (float)group->max_speed,
+    *steering = (covey_steering){{[COHESION] = (float)own->cohesion,
+                                  [ALIGNMENT] = (float)own->alignment,
+                                  [SEPARATION] = (float)own->separation,
+                                  [MAX_FORCE] = (float)own->max_force,
+                                  [MIN_SPEED] = (float)own->min_speed,
+                                  [MAX_SPEED] = (float)own->max_speed,
                                   [DT] = (float)dt,
                                   [SEEK] = (float)group->seek}};
 }
 
 static covey_agility agility(const covey_group_options *group, double dt, double interval)
 {
-    return (covey_agility){(float)(group->max_force * dt / interval),
+    const own_options *own = covey_own_options(group);
+    return (covey_agility){(float)(own->max_force * dt / interval),
                            (float)(fmin(covey_seek_for_braking(group->seek) * dt, 1) / interval),
-                           (float)interval, .keeps_moving = group->min_speed > 0};
+                           (float)interval, .keeps_moving = own->min_speed > 0};
 }
 
 const covey_model covey_boids_model = {
-    COVEY_MEAN_VELOCITY, offsetof(covey_group_options, max_speed), senses, derive, agility,
-    .keeps_speed = false};
+    .options = options,
+    .option_count = COVEY_COUNT(options),
+    .top_speed = "max_speed",
+    .velocity_term = COVEY_MEAN_VELOCITY,
+    .senses = senses,
+    .derive = derive,
+    .agility = agility,
+};
 
 void covey_push_coincident(uint32_t asker, uint32_t other, size_t axes, float strength,
                            int64_t crowd[])

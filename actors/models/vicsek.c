@@ -59,6 +59,14 @@ void KERNEL(covey_vicsek_steer)(const covey_steer_batch *batch)
 }
 
 #if LANES == 1
+/* clang-format off */
+static const covey_option options[] = {
+    COVEY_SHARED_OPTION("radius", "1"),
+    COVEY_SHARED_OPTION("speed", "0.03"),
+    COVEY_SHARED_OPTION("noise", "0"),
+};
+/* clang-format on */
+
 static covey_senses senses(const covey_group_options *group)
 {
     return (covey_senses){.radius = group->radius};
@@ -80,6 +88,13 @@ static covey_agility agility(const covey_group_options *group, double dt, double
 }
 
 const covey_model covey_vicsek_model = {
-    COVEY_SUM_OF_VELOCITIES, offsetof(covey_group_options, speed), senses, derive, agility,
-    .keeps_speed = true};
+    .options = options,
+    .option_count = COVEY_COUNT(options),
+    .top_speed = "speed",
+    .velocity_term = COVEY_SUM_OF_VELOCITIES,
+    .keeps_speed = true,
+    .senses = senses,
+    .derive = derive,
+    .agility = agility,
+};
 #endif

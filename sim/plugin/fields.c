@@ -295,12 +295,12 @@ bool covey_field_key_init(covey_reader *reader, covey_key *key, const covey_para
 const covey_key *covey_field_key_find(covey_reader *reader, const covey_section *section,
                                       const char *owner, const char *noun, const covey_node *entry)
 {
-    const covey_key *key = covey_section_find(section, entry->key);
-    if (key)
-        return key;
     covey_suggestion suggestion = {.word = entry->key};
-    for (size_t i = 0; i < section->key_count; i++)
+    for (size_t i = 0; i < section->key_count; i++) {
+        if (strcmp(section->keys[i].name, entry->key) == 0)
+            return &section->keys[i];
         covey_suggestion_add(&suggestion, section->keys[i].name);
+    }
     covey_reader_set_error(reader, entry->key_mark, "%s has no %s %s; %s", owner, noun,
                            covey_quote(entry->key).text,
                            section->key_count ? covey_suggestion_text(&suggestion).text

@@ -3,10 +3,11 @@
 #include <covey/bytes.h>
 
 #include <stdalign.h>
-#include <xxhash.h>
 
+#include "runtime/base/blob_writer.h"
 #include "runtime/store/layout.h"
 #include "sim/plugin/fields.h"
+#include "sim/scenario/set_event.h"
 
 /* It is saved as the parameters that differ from the scenario's, so a run that is resumed with new
  * values keeps only what its events did. Each is its role's name and its own, both ending in a NUL,
@@ -29,37 +30,23 @@ static revision *copy_of(const covey_live_roles *roles, const unsigned char *par
 
 /* ---- Saving ---- */
 
-typedef struct output {
-    unsigned char *bytes; /* NULL to measure and digest */
-    size_t size;
-    uint64_t digest;
-} output;
-
-static void put(output *out, const void *bytes, size_t size)
-{
-    if (out->bytes)
-        memcpy(out->bytes + out->size, bytes, size);
-    out->digest = XXH3_64bits_withSeed(bytes, size, out->digest);
-    out->size += size;
-}
-
-static void put_parameter(output *out, const char *role, const covey_key *key,
+static void put_parameter(covey_blob_writer *out, const char *role, const covey_key *key,
                           const unsigned char *member)
 {
-    put(out, role, strlen(role) + 1);
-    put(out, key->name, strlen(key->name) + 1);
+    covey_blob_writer_put(out, role, strlen(role) + 1);
+    covey_blob_writer_put(out, key->name, strlen(key->name) + 1);
     uint32_t width = covey_field_key_width(key);
     for (size_t at = 0; at < key->size; at += width) {
         unsigned char bytes[sizeof(uint64_t)];
         covey_pack(bytes, width, covey_element_load(member + at, width));
-        put(out, bytes, width);
+        covey_blob_writer_put(out, bytes, width);
     }
 }
 
-static output put_changes(const revision *now, unsigned char *bytes)
+static covey_blob_writer put_changes(const revision *now, unsigned char *bytes)
 {
     const covey_live_roles *roles = now->roles;
-    output out = {.bytes = bytes};
+    covey_blob_writer out = {.bytes = bytes};
     for (size_t i = 0; i < roles->table->entry_count; i++) {
         const covey_role_entry *role_entry = &roles->table->entries[i];
         const covey_section *section = &role_entry->checked_offer->parameters;
@@ -102,10 +89,12 @@ static bool take_parameter(input *in, revision *made)
     const char *role = take_name(in);
     const covey_role_entry *role_entry =
         covey_role_table_find(made->roles->table, role, strlen(role));
-    const covey_key *key =
-        role_entry ? covey_section_find(&role_entry->checked_offer->parameters, take_name(in))
-                   : NULL;
-    if (!key || !key->is_live || key->size > (size_t)(in->end - in->next))
+    if (!role_entry)
+        return false;
+    const covey_key found =
+                        covey_section_find(&role_entry->checked_offer->parameters, take_name(in)),
+                    *key = &found;
+    if (!key->is_live || key->size > (size_t)(in->end - in->next))
         return false;
     unsigned char *record = made->parameters + role_entry->offset;
     uint32_t width = covey_field_key_width(key);
@@ -171,9 +160,7 @@ covey_status covey_parameters_register(covey_live_roles *roles, covey_read_arena
                               : status;
 }
 
-covey_status covey_parameters_change(const covey_live_roles *roles,
-                                     const covey_role_entry *role_entry, const covey_key *key,
-                                     const void *record)
+covey_status covey_parameters_change(const covey_live_roles *roles, const covey_assignment *change)
 {
     covey_runtime *runtime = roles->runtime;
     covey_blobs *blobs = covey_runtime_blobs(runtime);
@@ -182,8 +169,7 @@ covey_status covey_parameters_change(const covey_live_roles *roles,
         covey_runtime_allocator(runtime));
     if (!next)
         return covey_runtime_out_of_memory(runtime);
-    memcpy(next->parameters + role_entry->offset + key->offset,
-           (const unsigned char *)record + key->offset, key->size);
+    covey_assignment_copy(change, next->parameters + change->role_entry->offset);
     bool differs = save(next, NULL) > 0;
     covey_blob blob = covey_blob_new(blobs, &revision_type, next, roles->table->parameters_size);
     return blob ? covey_runtime_publish(runtime, roles->bulletin_owner, differs ? blob : 0)

@@ -11,8 +11,6 @@
 covey_status covey_parameters_register(covey_live_roles *roles, covey_read_arena *store);
 
 /* Gives one parameter of a role the value that it has in `record`, from the next tick on. */
-covey_status covey_parameters_change(const covey_live_roles *roles,
-                                     const covey_role_entry *role_entry, const covey_key *key,
-                                     const void *record);
+covey_status covey_parameters_change(const covey_live_roles *roles, const covey_assignment *change);
 
 #endif

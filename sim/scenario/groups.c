@@ -58,7 +58,7 @@ static bool check_entry(covey_reader *reader, const covey_section *section,
         return COVEY_REFUSE(reader, entry->key_mark,
                             "%s cannot name a group; use 1 to %d bytes of printable text",
                             covey_quote(entry->key).text, COVEY_MAX_NAME_BYTES);
-    if (entry->kind != COVEY_MAPPING && covey_section_find(section, entry->key))
+    if (entry->kind != COVEY_MAPPING && covey_section_find(section, entry->key).name)
         return COVEY_REFUSE(reader, entry->key_mark,
                             "%s stands where a group's name should; it belongs under %s",
                             covey_quote(entry->key).text, section->path);

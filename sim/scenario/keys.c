@@ -1,6 +1,5 @@
 #include "sim/scenario/keys.h"
 
-#include "actors/map/clearance.h"
 #include "actors/models/model.h"
 #include "sim/io/number.h"
 #include "sim/io/yaml.h"
@@ -15,7 +14,6 @@
 #include "sim/scenario/world.h"
 
 #define MOST_TICKS 1e15
-#define LONGEST_PERIOD 1e9
 
 /* clang-format off */
 #define FIELD(record, member) \
@@ -31,8 +29,7 @@
             offsetof(covey_group_options, items)
 #define RANGE(from, to) .low = (from), .high = (to)
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define BY_MODEL(...) \
-    .derive = covey_model_default, .model_fallbacks = (const char *const[]){__VA_ARGS__}
+#define OPTIONS(which) {.category = (which)}
 /* clang-format on */
 
 /* ---- Defaults that depend on other keys ---- */
@@ -75,37 +72,39 @@ static covey_node *own_group(covey_reader *reader, covey_binding binding, covey_
     return covey_node_append(reader, list, name) ? list : NULL;
 }
 
+static bool finish_preference(covey_reader *reader, const covey_node *node,
+                              covey_scenario *scenario, void *record)
+{
+    (void)record;
+    return !covey_given(node, "weight") || covey_given(node, "direction") ||
+           COVEY_REFUSE(reader, node->key_mark,
+                        "prefer has no direction; add 'direction: [1, 0%s]'",
+                        scenario->space.axes == 3 ? ", 0" : "");
+}
+
 /* ---- When a key means anything ---- */
 
 /* clang-format off */
 #define CONDITION(name, type, test) \
     static bool name(const void *record) { const type *it = record; return test; }
 
-CONDITION(has_start, covey_boid_group, it->start != NULL)
 CONDITION(is_scattered, covey_boid_group, it->start == NULL)
 CONDITION(has_goal, covey_boid_group, it->options.goal_count > 0)
-CONDITION(has_nearest, covey_boid_group, it->options.nearest > 0)
 CONDITION(has_way, covey_preference,
           it->direction[0] != 0 || it->direction[1] != 0 || it->direction[2] != 0)
 CONDITION(prefers, covey_boid_group, has_way(&it->options.prefer) || it->options.prefer.weight != 1)
 CONDITION(flees, covey_boid_group, covey_target_groups_any(&it->options.targets, COVEY_FLEE))
 CONDITION(chases, covey_boid_group, covey_target_groups_any(&it->options.targets, COVEY_CHASE))
 CONDITION(catches, covey_boid_group, covey_target_groups_any(&it->options.targets, COVEY_CATCH))
-CONDITION(has_map_file, covey_scenario, it->map_path != NULL)
 CONDITION(has_open_above, covey_scenario, it->has_open_above)
 CONDITION(has_open_values, covey_scenario, it->open_value_count > 0)
 CONDITION(has_walls, covey_scenario, it->walls != NULL)
-CONDITION(has_transparent_walls, covey_scenario, it->transparent_walls)
-CONDITION(sets_expiry, covey_scenario, it->forget_after > 0)
 CONDITION(has_groups, covey_scenario, it->group_count > 0)
 CONDITION(has_roles, covey_scenario, it->roles->entry_count > 0)
 CONDITION(has_gates, covey_scenario, it->gate_count > 0)
 CONDITION(has_stop, covey_scenario, it->stop.name != NULL)
-CONDITION(links_clusters, covey_scenario, it->cluster_distance > 0)
 CONDITION(has_links, covey_scenario, it->link_count > 0)
 CONDITION(has_events, covey_scenario, it->event_count > 0)
-CONDITION(repeats, covey_event, it->every > 0)
-CONDITION(ends, covey_event, it->until > 0)
 CONDITION(blocks, covey_event, it->action == COVEY_BLOCK_EVENT)
 CONDITION(opens, covey_event, it->action == COVEY_OPEN_EVENT)
 CONDITION(costs, covey_event, it->action == COVEY_COST_EVENT)
@@ -121,17 +120,10 @@ CONDITION(names_group, covey_event, gives_goal(it) || spawns(it))
 
 /* ---- The tables ---- */
 
-static const covey_key prefer_keys[] = {
-    {"weight", &covey_number_type, OPTION(prefer.weight), .fallback = "1",
-     RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
-     .help = "The weight of the pull."},
-    {"direction", &covey_direction_type, OPTION(prefer.direction),
-     RANGE(-COVEY_MAX_LENGTH, COVEY_MAX_LENGTH),
-     .help = "The way that it pulls. Its length does not matter."},
-};
+static const covey_key prefer_keys[] = {OPTIONS(COVEY_PREFERENCE_OPTIONS)};
 
 static const covey_section prefer_section =
-    {"groups.NAME.prefer", prefer_keys, COVEY_COUNT(prefer_keys), covey_finish_preference};
+    {"groups.NAME.prefer", prefer_keys, COVEY_COUNT(prefer_keys), finish_preference};
 
 static const covey_key group_keys[] = {
     {"count", &covey_whole_type, IN_GROUP(count), .fallback = "100", RANGE(0, COVEY_MAX_BOIDS),
@@ -140,78 +132,17 @@ static const covey_key group_keys[] = {
     {"area", &covey_rectangle_type, IN_GROUP(area), .fallback = "all of `world.size`",
      .derive = whole_world, RANGE(0, COVEY_MAX_LENGTH), .applies = is_scattered,
      .help = "Where they start: a corner and a size."},
-    {"start", &covey_path_type, IN_GROUP(start), .applies = has_start,
+    {"start", &covey_path_type, IN_GROUP(start), .omits_zero = true,
      .help = "A start file with each boid's position and velocity, instead of `count` and `area`."},
     {"model", &covey_choice_type, IN_GROUP(options.model), .fallback = "boids",
      .words = covey_model_names,
      .help = "The [rule](models.md) that they steer by. A key marked with other models is an error."},
-    {"think_every", &covey_whole_type, OPTION(think_every), .fallback = "1",
-     RANGE(1, LONGEST_PERIOD),
-     .help = "Ticks between a boid's questions to the flock. It coasts in between."},
+    OPTIONS(COVEY_TIMING_OPTIONS),
     {"flocks_with", &covey_flocks_with_type, OPTION_LIST(flocks_with, flocks_with_count),
      .fallback = "its own group", .derive = own_group,
      .help = "The groups whose boids count as neighbours."},
-    {"radius", &covey_radius_type, OPTION(radius), .models = COVEY_OF(BOIDS) | COVEY_OF(VICSEK),
-     .fallback = "`10`; for `vicsek`, `1`", BY_MODEL("10", "1"),
-     RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
-     .help = "How far a boid sees its neighbours."},
-    {"nearest", &covey_limit_type, OPTION(nearest), .fallback = "all", RANGE(1, COVEY_MAX_BOIDS),
-     .applies = has_nearest,
-     .help = "Only this many of the neighbours count, the nearest first."},
-    {"field_of_view", &covey_number_type, OPTION(field_of_view),
-     .fallback = "`360`; for `couzin`, `270`", BY_MODEL("360", "360", "270"), RANGE(0, 360),
-     .help = "The full angle, in degrees, within which it sees them."},
-    {"separation_radius", &covey_distance_type, OPTION(separation_radius),
-     .fallback = "4", RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
-     .models = COVEY_OF(BOIDS),
-     .help = "Boids of any group that are nearer than this push it away, from all round."},
-    {"cohesion", &covey_number_type, OPTION(cohesion), .fallback = "0.005",
-     RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
-     .models = COVEY_OF(BOIDS),
-     .help = "The weight of the pull towards its neighbours' centre."},
-    {"alignment", &covey_number_type, OPTION(alignment), .fallback = "0.05",
-     RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
-     .models = COVEY_OF(BOIDS),
-     .help = "The weight of the pull towards their mean velocity."},
-    {"separation", &covey_number_type, OPTION(separation), .fallback = "0.5",
-     RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
-     .models = COVEY_OF(BOIDS),
-     .help = "The weight of the push from boids that are too near."},
-    {"max_force", &covey_number_type, OPTION(max_force), .fallback = "0.2",
-     RANGE(0, COVEY_MAX_LENGTH),
-     .models = COVEY_OF(BOIDS),
-     .help = "The greatest acceleration."},
-    {"min_speed", &covey_number_type, OPTION(min_speed), .fallback = "0.5",
-     RANGE(0, COVEY_MAX_LENGTH),
-     .models = COVEY_OF(BOIDS),
-     .help = "The least speed after steering."},
-    {"max_speed", &covey_number_type, OPTION(max_speed), .fallback = "1",
-     RANGE(0, COVEY_MAX_LENGTH),
-     .models = COVEY_OF(BOIDS),
-     .help = "The greatest speed after steering."},
-    {"speed", &covey_number_type, OPTION(speed), .models = COVEY_OF(VICSEK) | COVEY_OF(COUZIN),
-     .fallback = "`0.03`; for `couzin`, `3`", BY_MODEL(NULL, "0.03", "3"),
-     RANGE(0, COVEY_MAX_LENGTH),
-     .help = "The speed that they keep."},
-    {"noise", &covey_number_type, OPTION(noise), .models = COVEY_OF(VICSEK) | COVEY_OF(COUZIN),
-     .fallback = "`0`; for `couzin`, `0.05`", BY_MODEL(NULL, "0", "0.05"), RANGE(0, COVEY_MAX_NOISE),
-     .help = "The error in a heading, in radians: the width of a uniform one, or for `couzin` the "
-             "deviation of a normal one."},
-    {"repulsion_radius", &covey_distance_type, OPTION(repulsion_radius), .fallback = "1",
-     .models = COVEY_OF(COUZIN), RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
-     .help = "It turns away from boids of any group that are nearer than this, from all round."},
-    {"orientation_radius", &covey_distance_type, OPTION(orientation_radius), .fallback = "6",
-     .models = COVEY_OF(COUZIN), RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
-     .help = "It lines up with neighbours that are nearer than this."},
-    {"attraction_radius", &covey_distance_type, OPTION(attraction_radius), .fallback = "20",
-     .models = COVEY_OF(COUZIN), RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
-     .help = "It turns towards neighbours from there up to this distance."},
-    {"zones", &covey_choice_type, OPTION(zones), .fallback = "separate", .models = COVEY_OF(COUZIN),
-     .words = WORDS([COVEY_SEPARATE_ZONES] = "separate", [COVEY_OVERLAPPING_ZONES] = "overlap"),
-     .help = "With `overlap` it does both with every neighbour within `attraction_radius`."},
-    {"turn_rate", &covey_number_type, OPTION(turn_rate), .fallback = "40",
-     .models = COVEY_OF(COUZIN), RANGE(0, COVEY_MAX_LENGTH),
-     .help = "The most that it turns, in degrees for each unit of time."},
+    OPTIONS(COVEY_SENSING_OPTIONS),
+    OPTIONS(COVEY_MODEL_OPTIONS),
     {"prefer", &covey_section_type, OPTION(prefer), .fallback = "{}", .section = &prefer_section,
      .applies = prefers,
      .help = "A direction that they are drawn in, as informed individuals are."},
@@ -224,21 +155,7 @@ static const covey_key group_keys[] = {
      .help = "Each removes the nearest boid of these groups that is within reach."},
     {"goal", &covey_goals_type, OPTION_LIST(goals, goal_count), .applies = has_goal,
      .help = "Where they are going. Of several points, the nearest counts."},
-    {"navigate", &covey_choice_type, OPTION(navigate), .fallback = "field",
-     .words = WORDS([COVEY_BY_FIELD] = "field", [COVEY_BY_PATH] = "path"),
-     .help = "How they find the way on a map: one flood for the group, or a search for each boid."},
-    {"seek", &covey_number_type, OPTION(seek), .fallback = "1",
-     RANGE(-COVEY_MAX_WEIGHT, COVEY_MAX_WEIGHT),
-     .help = "The weight of the pull along the route."},
-    {"clearance", &covey_whole_type, OPTION(clearance), .fallback = "0",
-     RANGE(0, COVEY_MAX_CLEARANCE),
-     .help = "Routes use only cells with no wall within this many cells on any side."},
-    {"goal_radius", &covey_distance_type, OPTION(goal_radius), .fallback = "2",
-     RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH),
-     .help = "How near to a goal a boid must come to have arrived."},
-    {"on_arrival", &covey_choice_type, OPTION(on_arrival), .fallback = "leave",
-     .words = WORDS([COVEY_LEAVE] = "leave", [COVEY_STAY] = "stay"),
-     .help = "Whether a boid that arrives leaves the world, or stays in it."},
+    OPTIONS(COVEY_NAVIGATION_OPTIONS),
 };
 
 static const covey_key world_keys[] = {
@@ -250,7 +167,7 @@ static const covey_key world_keys[] = {
      .words = WORDS([COVEY_WRAP] = "wrap", [COVEY_BOUNCE] = "bounce", [COVEY_OPEN] = "open"),
      .help = "Whether a boid at an edge comes in opposite, is mirrored, or flies on. "
              "A map's edges are walls, so with a map it must be `bounce` or left out."},
-    {"map", &covey_path_type, IN_SCENARIO(map_path), .applies = has_map_file,
+    {"map", &covey_path_type, IN_SCENARIO(map_path), .omits_zero = true,
      .help = "A [map file](maps.md#formats): text, a grid of numbers, PNG, PGM or a ROS `map.yaml`."},
     {"open_above", &covey_open_above_type, IN_SCENARIO(open_above), RANGE(0, 255),
      .applies = has_open_above,
@@ -261,7 +178,7 @@ static const covey_key world_keys[] = {
     {"walls", &covey_walls_type, .applies = has_walls,
      .help = "Walls drawn on the map, or on an empty one of `size`."},
     {"transparent_walls", &covey_flag_type, IN_SCENARIO(transparent_walls), .fallback = "false",
-     .applies = has_transparent_walls,
+     .omits_zero = true,
      .help = "Whether boids sense, flee, chase and catch one another through walls, as through a "
              "fence."},
     {"cell_size", &covey_number_type, IN_SCENARIO(cell_size), .fallback = "1",
@@ -273,17 +190,17 @@ static const covey_key world_keys[] = {
 
 static const covey_key flock_keys[] = {
     {"poll_every", &covey_whole_type, IN_SCENARIO(timing.poll_every), .fallback = "1",
-     RANGE(1, LONGEST_PERIOD), .is_live = true,
+     RANGE(1, COVEY_MAX_PERIOD), .is_live = true,
      .help = "Ticks between refreshes of the cache that the flock answers from."},
-    {"forget_after", &covey_whole_type, IN_SCENARIO(forget_after), RANGE(1, LONGEST_PERIOD),
-     .applies = sets_expiry,
+    {"forget_after", &covey_whole_type, IN_SCENARIO(forget_after), RANGE(1, COVEY_MAX_PERIOD),
+     .omits_zero = true,
      .help = "A cached report that is more than this many ticks old is dropped. Without it, ten "
              "times the sum of `poll_every` and the network's `latency` and `jitter`."},
 };
 
 static const covey_key navigation_keys[] = {
     {"path_delay", &covey_whole_type, IN_SCENARIO(path_delay), .fallback = "2",
-     RANGE(1, LONGEST_PERIOD),
+     RANGE(1, COVEY_MAX_PERIOD),
      .help = "Ticks from a boid's request for a path to the answer."},
     {"cells_per_tick", &covey_whole_type, IN_SCENARIO(cells_per_tick), .fallback = "100000",
      RANGE(1, MOST_TICKS),
@@ -298,10 +215,10 @@ static const covey_key supervision_keys[] = {
      .words = WORDS([COVEY_ONE_FOR_ONE] = "one_for_one", [COVEY_ONE_FOR_ALL] = "one_for_all"),
      .help = "Whether a crash restarts only that actor, or every actor of the world."},
     {"max_restarts", &covey_whole_type, IN_SCENARIO(supervision.max_restarts),
-     RANGE(1, LONGEST_PERIOD), .applies = limits_restarts,
+     RANGE(1, COVEY_MAX_PERIOD), .applies = limits_restarts,
      .help = "More restarts than this within `period` end the run. Without it there is no limit."},
     {"period", &covey_whole_type, IN_SCENARIO(supervision.period), .fallback = "60",
-     RANGE(1, LONGEST_PERIOD), .help = "Ticks over which restarts are counted."},
+     RANGE(1, COVEY_MAX_PERIOD), .help = "Ticks over which restarts are counted."},
 };
 
 static const covey_key event_keys[] = {
@@ -332,9 +249,9 @@ static const covey_key event_keys[] = {
      .help = "Makes it fail, so that it is [restarted](supervision.md). For `paths`, one worker."},
     {"partition", &covey_partition_type, .applies = partitions,
      .help = "Loses all mail between these and anyone else, through tick `until` or for ever."},
-    {"every", &covey_whole_type, IN_EVENT(every), RANGE(1, MOST_TICKS), .applies = repeats,
+    {"every", &covey_whole_type, IN_EVENT(every), RANGE(1, MOST_TICKS), .omits_zero = true,
      .help = "It happens again after this many ticks, and so on."},
-    {"until", &covey_whole_type, IN_EVENT(until), RANGE(1, MOST_TICKS), .applies = ends,
+    {"until", &covey_whole_type, IN_EVENT(until), RANGE(1, MOST_TICKS), .omits_zero = true,
      .help = "The last tick at which it may repeat, or that a `partition` lasts for."},
 };
 
@@ -377,66 +294,9 @@ static const covey_key top_keys[] = {
     {"stop_when", &covey_stop_when_type, .section = &covey_stop_section, .applies = has_stop,
      .help = "Ends the run before `ticks`, when a [metric](metrics.md) reaches a bound."},
     {"cluster_distance", &covey_number_type, IN_SCENARIO(cluster_distance),
-     RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH), .applies = links_clusters,
+     RANGE(COVEY_MIN_LENGTH, COVEY_MAX_LENGTH), .omits_zero = true,
      .help = "Boids nearer than this are of one cluster. Without it, as far as any group sees."},
 };
 /* clang-format on */
 
 const covey_section covey_top_section = {"", KEYS(top_keys)};
-
-#define NAME_MODEL(name, NAME, extra) #name,
-
-const char *const covey_model_names[] = {COVEY_EACH_MODEL(NAME_MODEL, ) NULL};
-
-static const covey_section *find_group_section(void)
-{
-    return covey_section_find(&covey_top_section, "groups")->section;
-}
-
-bool covey_key_fits(const covey_key *key, const void *record)
-{
-    return !key->models || key->models >> ((const covey_boid_group *)record)->options.model & 1;
-}
-
-bool covey_refuse_other_models_key(covey_reader *reader, covey_binding binding, covey_location mark)
-{
-    const covey_boid_group *group = binding.record;
-    const covey_section *section = find_group_section();
-    covey_short_string owners = {0}, own = {0};
-    for (uint32_t model = 0; model < COVEY_MODEL_COUNT; model++)
-        if (binding.key->models >> model & 1)
-            covey_short_string_add(&owners, "%s%s", owners.text[0] ? " or " : "",
-                                   covey_model_names[model]);
-    for (const covey_key *key = section->keys; key < section->keys + section->key_count; key++)
-        if (key->models && covey_key_fits(key, group))
-            covey_short_string_add(&own, "%s%s", own.text[0] ? ", " : "", key->name);
-    return COVEY_REFUSE(reader, mark,
-                        "%s needs the model %s, but group %s has the model %s, whose own keys are "
-                        "%s; remove it, or change model",
-                        binding.key->name, owners.text, covey_quote(group->name).text,
-                        covey_model_names[group->options.model], own.text);
-}
-
-covey_node *covey_model_default(covey_reader *reader, covey_binding binding, covey_location mark)
-{
-    const covey_boid_group *group = binding.record;
-    return covey_yaml_parse_value(reader, binding.key->model_fallbacks[group->options.model], mark);
-}
-
-const char *covey_top_speed_key(const covey_group_options *options)
-{
-    const covey_key *key = find_group_section()->keys;
-    while (key->offset != offsetof(covey_boid_group, options) + covey_model_of(options)->top_speed)
-        key++;
-    return key->name;
-}
-
-bool covey_finish_preference(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
-                             void *record)
-{
-    (void)record;
-    return !covey_given(node, "weight") || covey_given(node, "direction") ||
-           COVEY_REFUSE(reader, node->key_mark,
-                        "prefer has no direction; add 'direction: [1, 0%s]'",
-                        scenario->space.axes == 3 ? ", 0" : "");
-}

@@ -116,7 +116,7 @@ const covey_key_type covey_catch_key_type = {read_quarries, write_quarries, expl
 struct covey_relation_change {
     covey_relation relation;
     uint32_t group;               /* or EVERY_QUARRY, to end the relation with them all */
-    const covey_key *term;        /* NULL for all of them */
+    covey_key term;               /* has no name if the change is to all of them */
     covey_relation_options terms; /* the defaults, but for that one */
     covey_location mark;
 };
@@ -124,8 +124,9 @@ struct covey_relation_change {
 static bool read_term(covey_reader *reader, covey_binding binding, const covey_section *section,
                       const char *name, const covey_node *node, covey_relation_change *change)
 {
-    binding.key = change->term = covey_section_find(section, name);
-    if (!change->term)
+    change->term = covey_section_find(section, name);
+    binding.key = &change->term;
+    if (!change->term.name)
         return covey_refuse_unknown(
             reader, section,
             &(covey_node){.key = name, .key_mark = node->key_mark, .kind = COVEY_MAPPING});
@@ -160,8 +161,8 @@ covey_relation_change *covey_relation_change_read(covey_reader *reader, covey_sc
 void covey_relation_change_write(covey_emitter *writer, covey_scenario *scenario,
                                  covey_relation_change *change)
 {
-    if (change->term)
-        change->term->type->write(writer, (covey_binding){change->term, scenario, &change->terms});
+    if (change->term.name)
+        change->term.type->write(writer, (covey_binding){&change->term, scenario, &change->terms});
     else
         covey_emit(writer, "%s", change->terms.holds ? "{}" : "null");
 }
@@ -177,9 +178,9 @@ bool covey_relation_change_apply(covey_reader *reader, const covey_relation_chan
     }
     covey_relation_options terms =
         covey_target_groups_get(targets, change->group, change->relation);
-    if (terms.holds && change->term)
-        memcpy((char *)&terms + change->term->offset,
-               (const char *)&change->terms + change->term->offset, change->term->size);
+    if (terms.holds && change->term.name)
+        memcpy((char *)&terms + change->term.offset,
+               (const char *)&change->terms + change->term.offset, change->term.size);
     else
         terms = change->terms;
     return put(reader, change->mark, targets, change->group, change->relation, terms);

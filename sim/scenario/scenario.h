@@ -14,7 +14,6 @@
 #include "sim/scenario/schedule.h"
 
 #define COVEY_MAX_SCENARIO_MEBIBYTES 16
-#define COVEY_MAX_BOIDS 1000000000
 
 typedef struct covey_boid_group {
     const char *name;
@@ -47,7 +46,7 @@ typedef struct covey_assignment covey_assignment;
 /* These are in sim/roles/. */
 typedef struct covey_role_table covey_role_table;
 typedef struct covey_send_event covey_send_event;
-typedef struct covey_tweak covey_tweak;
+
 /* And this in sim/network/. */
 typedef struct covey_scenario_link covey_scenario_link;
 
@@ -63,7 +62,7 @@ struct covey_event {
     uint64_t count;
     double area[2 * COVEY_MAX_AXES]; /* a corner, and then a size */
     covey_assignment *changes;
-    covey_tweak *tweaks;
+    covey_assignment *actor_changes;
     const struct covey_address *partition;
     covey_send_event *send;
 };

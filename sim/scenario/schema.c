@@ -5,15 +5,37 @@
 #include "sim/io/diagnostics.h"
 #include "sim/io/yaml.h"
 #include "sim/scenario/keys.h"
+#include "sim/scenario/option_keys.h"
 #include "sim/scenario/override.h"
 #include "sim/scenario/predation.h"
 
-const covey_key *covey_section_find(const covey_section *section, const char *name)
+bool covey_key_next(covey_key_cursor *cursor)
 {
-    for (size_t i = 0; i < section->key_count; i++)
-        if (strcmp(section->keys[i].name, name) == 0)
-            return &section->keys[i];
-    return NULL;
+    while (cursor->row < cursor->section->key_count) {
+        const covey_key *row = &cursor->section->keys[cursor->row];
+        if (row->name) {
+            cursor->key = *row;
+            cursor->row++;
+            return true;
+        }
+        while (covey_option_next(&cursor->options)) {
+            if (cursor->options.option->category == row->category) {
+                cursor->key = covey_key_of_option(&cursor->options);
+                return true;
+            }
+        }
+        cursor->options = (covey_option_cursor){0};
+        cursor->row++;
+    }
+    return false;
+}
+
+covey_key covey_section_find(const covey_section *section, const char *name)
+{
+    for (covey_key_cursor at = {.section = section}; covey_key_next(&at);)
+        if (strcmp(at.key.name, name) == 0)
+            return at.key;
+    return (covey_key){0};
 }
 
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node)
@@ -27,7 +49,7 @@ bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_
 /* The section, this one or one inside it, that has a key of this name. */
 static const covey_section *home_of(const covey_section *section, const char *name)
 {
-    if (covey_section_find(section, name))
+    if (covey_section_find(section, name).name)
         return section;
     const covey_section *home = NULL;
     for (size_t i = 0; i < section->key_count && !home; i++)
@@ -47,8 +69,8 @@ static covey_short_string place_of(const covey_section *section)
 static covey_short_string remedy_for(const covey_section *section, const covey_node *entry)
 {
     covey_suggestion suggestion = {.word = entry->key};
-    for (size_t i = 0; i < section->key_count; i++)
-        covey_suggestion_add(&suggestion, section->keys[i].name);
+    for (covey_key_cursor at = {.section = section}; covey_key_next(&at);)
+        covey_suggestion_add(&suggestion, at.key.name);
 
     covey_short_string remedy = {0};
     const covey_section *home = home_of(&covey_top_section, entry->key);
@@ -81,7 +103,7 @@ static bool check_keys(covey_reader *reader, const covey_section *section, const
         bool is_holder =
             section == &covey_top_section &&
             strncmp(entry->key, COVEY_EXTENSION_PREFIX, strlen(COVEY_EXTENSION_PREFIX)) == 0;
-        if (!is_holder && !covey_section_find(section, entry->key))
+        if (!is_holder && !covey_section_find(section, entry->key).name)
             return covey_refuse_unknown(reader, section, entry);
     }
     return true;
@@ -92,10 +114,13 @@ static bool check_keys(covey_reader *reader, const covey_section *section, const
 /* A list that has no default starts empty, for overrides to add to. */
 static covey_node *default_of(covey_reader *reader, covey_binding binding, covey_location mark)
 {
-    if (!binding.key->fallback)
+    const covey_key *key = binding.key;
+    if (!key->fallback)
         return covey_node_new(reader, COVEY_LIST, mark);
-    return binding.key->derive ? binding.key->derive(reader, binding, mark)
-                               : covey_yaml_parse_value(reader, binding.key->fallback, mark);
+    if (key->derive)
+        return key->derive(reader, binding, mark);
+    return covey_yaml_parse_value(reader,
+                                  key->option ? covey_model_default(binding) : key->fallback, mark);
 }
 
 bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
@@ -121,28 +146,42 @@ bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_nod
 bool covey_section_read(covey_reader *reader, const covey_section *section, const covey_node *node,
                         covey_scenario *scenario, void *record)
 {
-    if (node->kind != COVEY_MAPPING && !covey_node_is_blank(node) && !covey_node_is_null(node))
+    covey_key_cursor at = {.section = section};
+    if (node->kind != COVEY_MAPPING && !covey_node_is_blank(node) && !covey_node_is_null(node)) {
+        (void)covey_key_next(&at);
         return COVEY_REFUSE(reader, node->mark, "%s must hold keys such as '%s: %s', not %s",
-                            covey_quote(node->key).text, section->keys[0].name,
-                            section->keys[0].fallback, covey_node_describe(node).text);
+                            covey_quote(node->key).text, at.key.name, at.key.fallback,
+                            covey_node_describe(node).text);
+    }
     if (!check_keys(reader, section, node))
         return false;
-    for (size_t i = 0; i < section->key_count; i++)
-        if (!covey_key_read(reader, (covey_binding){&section->keys[i], scenario, record},
-                            covey_given(node, section->keys[i].name), node->key_mark))
+    while (covey_key_next(&at))
+        if (!covey_key_read(reader, (covey_binding){&at.key, scenario, record},
+                            covey_given(node, at.key.name), node->key_mark))
             return false;
     return !section->settle || section->settle(reader, node, scenario, record);
 }
 
 /* ---- Writing ---- */
 
+static bool is_written(const covey_key *key, const void *record)
+{
+    if (!covey_key_fits(key, record) || (key->applies && !key->applies(record)))
+        return false;
+    const unsigned char *field = (const unsigned char *)record + key->offset;
+    bool is_zero = key->omits_zero;
+    for (size_t i = 0; is_zero && i < key->size; i++)
+        is_zero = field[i] == 0;
+    return !is_zero;
+}
+
 void covey_section_write(covey_emitter *writer, const covey_section *section,
                          covey_scenario *scenario, void *record)
 {
     covey_emit_begin_mapping(writer);
-    for (size_t i = 0; i < section->key_count; i++) {
-        const covey_key *key = &section->keys[i];
-        if (!covey_key_fits(key, record) || (key->applies && !key->applies(record)))
+    for (covey_key_cursor at = {.section = section}; covey_key_next(&at);) {
+        const covey_key *key = &at.key;
+        if (!is_written(key, record))
             continue;
         if (writer->keeps_key && !writer->keeps_key(writer->user, key->name))
             continue;
@@ -157,24 +196,25 @@ static void document_key(covey_emitter *writer, const covey_key *key)
     covey_emit(writer, "| `%s` | %s | ", key->name, key->type->explain(key).text);
     if (!key->fallback)
         covey_emit(writer, "none");
+    else if (key->option)
+        covey_document_option_defaults(writer, key->option);
     else if (key->derive)
         covey_emit(writer, "%s", key->fallback);
     else
         covey_emit(writer, "`%s`", key->fallback);
     covey_emit(writer, " | ");
-    for (uint32_t model = 0, left = key->models; left; model++, left >>= 1)
-        if (left & 1)
-            covey_emit(writer, "`%s`%s", covey_model_names[model], left > 1 ? ", " : ": ");
+    if (key->option)
+        covey_document_option_models(writer, key->option);
     covey_emit(writer, "%s |\n", key->help);
 }
 
 static void document_live_keys(covey_emitter *writer, const covey_section *section)
 {
     size_t listed = 0;
-    for (size_t i = 0; i < section->key_count; i++)
-        if (section->keys[i].is_live)
+    for (covey_key_cursor at = {.section = section}; covey_key_next(&at);)
+        if (at.key.is_live)
             covey_emit(writer, "%s`%s`", listed++ ? ", " : "\nAn event's `set` can change ",
-                       section->keys[i].name);
+                       at.key.name);
     covey_emit(writer, "%s", listed ? ".\n" : "");
 }
 
@@ -185,8 +225,8 @@ void covey_section_document(covey_emitter *writer, const covey_section *section)
     else
         covey_emit(writer, "### Top level\n\n");
     covey_emit(writer, "| Key | Value | Default | Meaning |\n| --- | --- | --- | --- |\n");
-    for (size_t i = 0; i < section->key_count; i++)
-        document_key(writer, &section->keys[i]);
+    for (covey_key_cursor at = {.section = section}; covey_key_next(&at);)
+        document_key(writer, &at.key);
     document_live_keys(writer, section);
     for (size_t i = 0; i < section->key_count; i++)
         if (section->keys[i].section)

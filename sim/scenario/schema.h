@@ -45,9 +45,13 @@ struct covey_key {
     const covey_section *section; /* for a key that holds a mapping */
     /* Whether it means anything in this record, and so is written; NULL for always. */
     bool (*applies)(const void *record);
-    uint32_t models; /* for a group's key, a bit for each model that has it; 0 for all */
-    const char *const *model_fallbacks; /* its default by model, if they differ */
-    bool is_live;                       /* an event's `set` may change it */
+    /* The key is written only if its field is not all zeros. */
+    bool omits_zero;
+    /* The option that the key was made from, or NULL. The option says which models have the key. */
+    const covey_option *option;
+    /* A row that has no name stands for a key for each of a group's options in this category. */
+    covey_option_category category;
+    bool is_live; /* an event's `set` may change it */
     const char *help;
 };
 
@@ -75,8 +79,20 @@ void covey_section_write(covey_emitter *writer, const covey_section *section,
 /* Markdown tables, for this section and those inside it. */
 void covey_section_document(covey_emitter *writer, const covey_section *section);
 
-/* The key of that name, or NULL. */
-const covey_key *covey_section_find(const covey_section *section, const char *name);
+/* Goes through a section's keys in order, and makes those that come from the tables of options. Set
+ * `section`, and leave the rest as zeros. */
+typedef struct covey_key_cursor {
+    const covey_section *section;
+    covey_key key;
+    size_t row;
+    covey_option_cursor options;
+} covey_key_cursor;
+
+/* Fills in the cursor's `key` with the next key, or returns false if there is none. */
+bool covey_key_next(covey_key_cursor *cursor);
+
+/* Returns a copy of the key of that name. Its `name` is NULL if the section has no such key. */
+covey_key covey_section_find(const covey_section *section, const char *name);
 
 /* A section within the same record. */
 extern const covey_key_type covey_section_type;

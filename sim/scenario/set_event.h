@@ -1,12 +1,34 @@
-/* Keys that take new values in mid-run. They are read by the same tables as at the start, and are
- * held to the same rules. */
+/* The `set` event, which gives keys new values in mid-run. The values are read by the same keys as
+ * at the start, and must pass the same checks. */
 #ifndef COVEY_SIM_SCENARIO_SET_EVENT_H
 #define COVEY_SIM_SCENARIO_SET_EVENT_H
 
 #include "sim/scenario/schema.h"
 
-/* Dotted keys with their values; kept in an event's `changes`. The groups must have been read. */
+/* One dotted key of a `set` event, with its new value. */
+struct covey_assignment {
+    const char *path;
+    covey_key key;
+    void *record; /* of the type that the key expects, with only the key's field filled in */
+    covey_assignment *next;
+
+    /* These are used in an event's `changes`, which are to the boids. */
+    uint32_t group; /* UINT32_MAX for a key of covey_timing */
+    /* For `flee`, `chase` and `catch`, these take the place of `record`. */
+    const char *relation_path; /* what follows that key in the path */
+    struct covey_relation_change *relation;
+
+    /* These are used in its `actor_changes`. If both are NULL, the key is one of `network`. */
+    const struct covey_role_entry *role_entry;
+    const covey_scenario_link *link;
+};
+
+/* Reads `set` into an event's `changes` and `actor_changes`. The groups, the roles and the links
+ * must have been read. */
 extern const covey_key_type covey_set_key_type;
+
+/* Copies the new value into another record of the same type. */
+void covey_assignment_copy(const covey_assignment *change, void *record);
 
 /* The part of a scenario that `goal` and `set` events change, as it stands at some tick. */
 typedef struct covey_live_settings {
@@ -19,28 +41,9 @@ typedef struct covey_live_settings {
 bool covey_apply_changes(covey_reader *reader, const covey_scenario *scenario,
                          covey_live_settings *settings, const covey_event *event, uint64_t tick);
 
-/* Goes through the changes in their order in time, so that one that breaks a rule is refused before
- * the run. Repeats need never end, so it follows only the first several thousand. */
+/* Applies the `set` events in order of time to a copy of the settings, so that one that breaks a
+ * rule is refused before the run. An event may repeat for ever, so only the first 20,000 repeats
+ * are tried. */
 bool covey_check_set_events(covey_reader *reader, const covey_scenario *scenario);
-
-/* The keys of a `set` event that are about roles and networks, and not about how boids steer. */
-
-struct covey_tweak {
-    const char *path;
-    const struct covey_role_entry *role_entry; /* for a parameter; otherwise it is for a link */
-    const covey_scenario_link *link;           /* NULL for that between the boids and the flock */
-    const covey_key *key;
-    void *record; /* whose field for the key holds the new value */
-    covey_tweak *next;
-};
-
-/* Whether a dotted key is one of those. */
-bool covey_is_tweak(const char *path);
-
-/* Adds one to the `tweaks` of the binding's event. */
-bool covey_tweak_read(covey_reader *reader, covey_binding binding, const char *path,
-                      const covey_node *node);
-/* Writes them as entries of a mapping that is open. */
-void covey_tweaks_write(covey_emitter *writer, covey_binding binding);
 
 #endif

@@ -381,12 +381,12 @@ covey_csv_heading_kind covey_judge_case(covey_csv_cell cell)
 
 /* ---- Keys ---- */
 
-static const covey_key *key_like(const covey_section *section, const char *step, size_t length)
+static covey_key key_like(const covey_section *section, const char *step, size_t length)
 {
-    for (const covey_key *key = section->keys; key < section->keys + section->key_count; key++)
-        if (covey_csv_cell_is_among((covey_csv_cell){step, length, false}, &key->name, 1))
-            return key;
-    return NULL;
+    for (covey_key_cursor at = {.section = section}; covey_key_next(&at);)
+        if (covey_csv_cell_is_among((covey_csv_cell){step, length, false}, &at.key.name, 1))
+            return at.key;
+    return (covey_key){0};
 }
 
 /* As groups.NAME and events.N are: a name or a number comes before its keys. */
@@ -417,12 +417,12 @@ bool covey_heading_tidy(char *heading)
     char *step = heading;
     for (const covey_section *section = &covey_top_section; section && *step;) {
         size_t length = strcspn(step, ".");
-        const covey_key *key = key_like(section, step, length);
-        if (!key && !is_in_name)
+        const covey_key key = key_like(section, step, length);
+        if (!key.name && !is_in_name)
             return false;
-        if (key) {
-            memcpy(step, key->name, length);
-            section = key->section;
+        if (key.name) {
+            memcpy(step, key.name, length);
+            section = key.section;
             is_in_name = section && is_one_of_many(section);
             step = is_in_name ? next_step(step) : step;
         }

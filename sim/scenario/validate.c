@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "actors/models/model.h"
 #include "sim/io/number.h"
-#include "sim/scenario/keys.h"
 #include "sim/scenario/schema.h"
 #include "sim/scenario/world.h"
 
@@ -108,16 +108,31 @@ static bool check_not_with_start(const check *check, const char *key)
                         covey_quote(check->group->name).text, key);
 }
 
-static bool check_speeds(const check *check)
+/* Checks each option that may not exceed another one. */
+static bool check_order(const check *check)
 {
     const covey_group_options *options = &check->group->options;
-    const char *key = covey_top_speed_key(options);
+    for (covey_option_cursor at = {0}; covey_option_next(&at);) {
+        const char *name = at.option->parameter.field.name, *other = at.option->at_most;
+        if (!other || !covey_option_default(at.option, options->model))
+            continue;
+        const covey_option_cursor bound = covey_option_named(other);
+        const double value = covey_option_value(&at, options, 0),
+                     limit = covey_option_value(&bound, options, 0);
+        if (value > limit)
+            return COVEY_REFUSE(
+                check->reader, blame(check, in_group(check, name), in_group(check, other)),
+                "%s is above %s; lower the one or raise the other",
+                setting(check, name, value).text, setting(check, other, limit).text);
+    }
+    return true;
+}
+
+static bool check_top_speed(const check *check)
+{
+    const covey_group_options *options = &check->group->options;
+    const char *key = covey_model_of(options)->top_speed;
     const covey_node *max_speed = in_group(check, key);
-    if (options->min_speed > options->max_speed)
-        return COVEY_REFUSE(check->reader, blame(check, in_group(check, "min_speed"), max_speed),
-                            "%s is above %s; lower the one or raise the other",
-                            setting(check, "min_speed", options->min_speed).text,
-                            setting(check, "max_speed", options->max_speed).text);
     double limit = covey_speed_limit(check->scenario, check->dt);
     if (covey_top_speed(options) <= limit)
         return true;
@@ -132,7 +147,7 @@ static bool check_speeds(const check *check)
 static bool check_stride(const check *check)
 {
     const covey_scenario *scenario = check->scenario;
-    const char *key = covey_top_speed_key(&check->group->options);
+    const char *key = covey_model_of(&check->group->options)->top_speed;
     double speed = covey_top_speed(&check->group->options);
     if (speed == 0 || speed * check->dt >= scenario->space.quantum)
         return true;
@@ -144,14 +159,25 @@ static bool check_stride(const check *check)
         setting(check, key, speed).text, speed * check->dt, scenario->space.quantum);
 }
 
-static bool check_reach(const check *check, const char *key, double radius)
+/* Checks each distance at which a boid senses others. */
+static bool check_reach(const check *check)
 {
-    double limit = longest_reach(check->scenario);
-    return isinf(radius) || radius <= limit ||
-           COVEY_REFUSE(check->reader, blame(check, in_group(check, key), world_size(check)),
-                        "%s is more than %g times the world's longest side; keep it within %g, or "
-                        "enlarge world.size",
-                        setting(check, key, radius).text, COVEY_MAX_SPANS, limit);
+    const double limit = longest_reach(check->scenario);
+    for (covey_option_cursor at = {0}; covey_option_next(&at);) {
+        const covey_option *option = at.option;
+        if ((option->form != COVEY_DISTANCE_OPTION && option->form != COVEY_RADIUS_OPTION) ||
+            option->category == COVEY_NAVIGATION_OPTIONS)
+            continue;
+        const char *key = option->parameter.field.name;
+        const double radius = covey_option_value(&at, &check->group->options, 0);
+        if (isfinite(radius) && radius > limit)
+            return COVEY_REFUSE(
+                check->reader, blame(check, in_group(check, key), world_size(check)),
+                "%s is more than %g times the world's longest side; keep it within %g, or "
+                "enlarge world.size",
+                setting(check, key, radius).text, COVEY_MAX_SPANS, limit);
+    }
+    return true;
 }
 
 static bool check_view(const check *check)
@@ -166,13 +192,8 @@ static bool check_view(const check *check)
 
 static bool check_steering(const check *check)
 {
-    const covey_group_options *options = &check->group->options;
-    return check_speeds(check) && check_stride(check) && check_view(check) &&
-           check_reach(check, "radius", options->radius) &&
-           check_reach(check, "separation_radius", options->separation_radius) &&
-           check_reach(check, "repulsion_radius", options->repulsion_radius) &&
-           check_reach(check, "orientation_radius", options->orientation_radius) &&
-           check_reach(check, "attraction_radius", options->attraction_radius);
+    return check_order(check) && check_top_speed(check) && check_stride(check) &&
+           check_view(check) && check_reach(check);
 }
 
 bool covey_check_steering(covey_reader *reader, const covey_scenario *scenario,

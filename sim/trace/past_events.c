@@ -19,7 +19,7 @@ static covey_status digest_whole(covey_world *world, covey_event *event, uint64_
                                  covey_error *error)
 {
     covey_emitter writer = {.text.allocator = &world->allocator};
-    covey_section_write(&writer, covey_section_find(&covey_top_section, "events")->section,
+    covey_section_write(&writer, covey_section_find(&covey_top_section, "events").section,
                         &world->scenario, event);
     char *text = NULL;
     covey_status status = covey_emitter_finish(&writer, &text, error);

@@ -86,22 +86,21 @@ static covey_status change_settings(covey_world *world, const covey_event *event
     return covey_change_with_usable_goals(world, &options);
 }
 
-static covey_status change_link(covey_world *world, const covey_tweak *tweak)
+static covey_status change_link(covey_world *world, const covey_assignment *change)
 {
-    covey_network conditions = covey_link_conditions(world, tweak->link);
-    size_t offset = tweak->key->offset;
-    memcpy((char *)&conditions + offset, (const char *)tweak->record + offset, tweak->key->size);
-    return covey_set_link_conditions(world, tweak->link, &conditions);
+    covey_network conditions = covey_link_conditions(world, change->link);
+    covey_assignment_copy(change, &conditions);
+    return covey_set_link_conditions(world, change->link, &conditions);
 }
 
 /* Makes a `set` event's changes to roles' parameters and to links. Any error is in the runtime. */
-static covey_status apply_tweaks(covey_world *world, const covey_tweak *tweaks)
+static covey_status change_actors(covey_world *world, const covey_assignment *changes)
 {
     covey_status status = COVEY_OK;
-    for (const covey_tweak *tweak = tweaks; tweak && status == COVEY_OK; tweak = tweak->next)
-        status = tweak->role_entry ? covey_parameters_change(&world->roles, tweak->role_entry,
-                                                             tweak->key, tweak->record)
-                                   : change_link(world, tweak);
+    for (const covey_assignment *change = changes; change && status == COVEY_OK;
+         change = change->next)
+        status = change->role_entry ? covey_parameters_change(&world->roles, change)
+                                    : change_link(world, change);
     return status;
 }
 
@@ -120,7 +119,7 @@ covey_status covey_apply_event(covey_world *world, const covey_event *event)
         return covey_world_runtime_status(world, covey_apply_partition(world, event));
     covey_status status = change_settings(world, event);
     return status == COVEY_OK
-               ? covey_world_runtime_status(world, apply_tweaks(world, event->tweaks))
+               ? covey_world_runtime_status(world, change_actors(world, event->actor_changes))
                : status;
 }
 

@@ -64,7 +64,7 @@ START_TEST(scattered_boids_fill_their_area_at_full_speed_heading_anywhere)
         COUNT = 16000
     };
     default_spec(&world, 100, COVEY_WRAP);
-    world.groups[0].max_speed = 3;
+    *own_option(&world.groups[0], "max_speed") = 3;
     boid_fixture fixture;
     boid_fixture_init(&fixture, &world, new_runtime(1), NULL);
     MUST(fixture.runtime,

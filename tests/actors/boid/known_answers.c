@@ -24,9 +24,10 @@ static void describe_probes(double size, double radius, const double *xs, size_t
     default_spec(&world, size, COVEY_WRAP);
     covey_group_options *group = &world.groups[0];
     group->radius = radius;
-    group->cohesion = 1;
-    group->alignment = group->separation = group->min_speed = 0;
-    group->max_force = group->max_speed = 100;
+    *own_option(group, "cohesion") = 1;
+    *own_option(group, "alignment") = *own_option(group, "separation") =
+        *own_option(group, "min_speed") = 0;
+    *own_option(group, "max_force") = *own_option(group, "max_speed") = 100;
     for (size_t i = 0; i < count; i++)
         add_boid(&world, xs[i], 5, 0, 0);
 }
@@ -123,7 +124,7 @@ END_TEST
 START_TEST(two_boids_that_meet_on_one_point_each_have_one_neighbour)
 {
     describe_probes(100, 10, NULL, 0);
-    world.groups[0].alignment = 1;
+    *own_option(&world.groups[0], "alignment") = 1;
     world.groups[0].field_of_view = 90;
     add_boid(&world, 49, 50, 1, 0);
     add_boid(&world, 50, 48, 0, 2);
@@ -153,7 +154,7 @@ START_TEST(a_boid_sees_ahead_but_keeps_its_distance_all_round)
 {
     describe_probes(100, 10, (double[]){54, 48}, 2);
     world.groups[0].field_of_view = 180;
-    world.groups[0].separation = 1;
+    *own_option(&world.groups[0], "separation") = 1;
     add_boid(&world, 49, 5, 1, 0);
     open_world();
     run_ticks(&fixture, 1);
@@ -165,8 +166,8 @@ END_TEST
 START_TEST(a_clump_too_large_for_32_bit_sums_is_added_up_rightly)
 {
     describe_probes(100, 7.99, NULL, 0);
-    world.groups[0].separation = 1e-9;
-    world.groups[0].max_speed = 0.99;
+    *own_option(&world.groups[0], "separation") = 1e-9;
+    *own_option(&world.groups[0], "max_speed") = 0.99;
     for (uint32_t i = 0; i < MOST_BOIDS; i++)
         add_boid(&world, 49, 50 + 1e-6 * i, 0.984375F, 0);
     open_world();

@@ -64,9 +64,10 @@ static void describe_seeker(covey_edges edges, const double *goals, size_t goal_
         (covey_navigation_options){.cell_size = 1, .path_delay = 2, .cells_per_tick = 1000};
     world.navigation = &navigation;
     covey_group_options *group = &world.groups[0];
-    group->cohesion = group->alignment = group->separation = group->min_speed = 0;
-    group->max_force = 100;
-    group->max_speed = 5;
+    *own_option(group, "cohesion") = *own_option(group, "alignment") =
+        *own_option(group, "separation") = *own_option(group, "min_speed") = 0;
+    *own_option(group, "max_force") = 100;
+    *own_option(group, "max_speed") = 5;
     group->seek = 0.5;
     group->goal_radius = 2;
     group->goals = goals;
@@ -153,7 +154,7 @@ START_TEST(a_boid_goes_round_a_wall_to_arrive)
     navigation.map = map;
     world.size[0] = 5, world.size[1] = 6;
     world.groups[0].navigate = _i ? COVEY_BY_PATH : COVEY_BY_FIELD;
-    world.groups[0].max_speed = 0.25;
+    *own_option(&world.groups[0], "max_speed") = 0.25;
     world.groups[0].seek = 1;
     add_boid(&world, 1.75, 0.5, 0, 0);
     boid_fixture fixture;

@@ -14,12 +14,12 @@ START_TEST(the_flock_polls_a_boid_in_the_round_in_which_it_asks_and_both_are_ans
     default_spec(&world, 100, COVEY_OPEN);
     world.groups[0] = (covey_group_options){.radius = 10,
                                             .field_of_view = 360,
-                                            .alignment = 1,
-                                            .max_force = 9,
-                                            .max_speed = 9,
                                             .think_every = 1,
                                             .flocks_with = world.flock_mates[0],
                                             .flocks_with_count = 1};
+    *own_option(&world.groups[0], "alignment") = 1;
+    *own_option(&world.groups[0], "max_force") = 9;
+    *own_option(&world.groups[0], "max_speed") = 9;
     add_boid(&world, 0, 0, 1, 0);
     add_boid(&world, 0, 3, 0, 1);
     boid_fixture fixture;

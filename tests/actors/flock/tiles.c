@@ -193,19 +193,20 @@ static void tiled_world_init(tiled_world *world, const world_case *world_case, u
         world->along =
             span_of(world_case, axis) > span_of(world_case, world->along) ? axis : world->along;
     covey_group_options groups[GROUPS];
-    for (uint32_t i = 0; i < GROUPS; i++)
+    for (uint32_t i = 0; i < GROUPS; i++) {
         groups[i] =
             (covey_group_options){.radius = world_case->radius,
                                   .field_of_view = 360,
-                                  .separation_radius = CLOSE,
-                                  .cohesion = cohesion_in(world_case),
-                                  .alignment = ALIGNMENT,
-                                  .separation = SEPARATION,
-                                  .max_force = 8,
-                                  .max_speed = 8,
                                   .think_every = 1,
                                   .flocks_with = flock_mates[i],
                                   .flocks_with_count = i == 0 && world_case->groups > 1 ? 2 : 1};
+        *own_option(&groups[i], "separation_radius") = CLOSE;
+        *own_option(&groups[i], "cohesion") = cohesion_in(world_case);
+        *own_option(&groups[i], "alignment") = ALIGNMENT;
+        *own_option(&groups[i], "separation") = SEPARATION;
+        *own_option(&groups[i], "max_force") = 8;
+        *own_option(&groups[i], "max_speed") = 8;
+    }
     covey_flocking_options options = {world->space,    1, 100, groups, world_case->groups,
                                       .kernel = kernel};
     covey_error error;

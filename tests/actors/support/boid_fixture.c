@@ -5,22 +5,35 @@
 
 #include <math.h>
 
+double *own_option(covey_group_options *group, const char *name)
+{
+    const covey_option_cursor at = covey_option_named(name);
+    ck_assert_str_eq(at.option->parameter.field.name, name);
+    return (double *)(void *)((char *)group + at.offset);
+}
+
+double option_of(const covey_group_options *group, const char *name)
+{
+    const covey_option_cursor at = covey_option_named(name);
+    return covey_option_value(&at, group, 0);
+}
+
 static void add_group(world_spec *world)
 {
     uint32_t index = world->group_count++;
     world->flock_mates[index][0] = index;
     world->groups[index] = (covey_group_options){.radius = 10,
                                                  .field_of_view = 360,
-                                                 .separation_radius = 4,
-                                                 .cohesion = 0.005,
-                                                 .alignment = 0.05,
-                                                 .separation = 0.5,
-                                                 .max_force = 0.2,
-                                                 .min_speed = 0.5,
-                                                 .max_speed = 1,
                                                  .think_every = 1,
                                                  .flocks_with = world->flock_mates[index],
                                                  .flocks_with_count = 1};
+    *own_option(&world->groups[index], "separation_radius") = 4;
+    *own_option(&world->groups[index], "cohesion") = 0.005;
+    *own_option(&world->groups[index], "alignment") = 0.05;
+    *own_option(&world->groups[index], "separation") = 0.5;
+    *own_option(&world->groups[index], "max_force") = 0.2;
+    *own_option(&world->groups[index], "min_speed") = 0.5;
+    *own_option(&world->groups[index], "max_speed") = 1;
 }
 
 void default_spec(world_spec *world, double size, covey_edges edges)
@@ -45,13 +58,13 @@ static void vary_group(world_spec *world, uint32_t index, uint64_t *seed)
     group->radius = one_in(seed, 6) ? INFINITY : draw_between(seed, 2, one_in(seed, 3) ? 60 : 12);
     if (isfinite(group->radius) && one_in(seed, 2))
         group->field_of_view = draw_between(seed, 20, 350);
-    group->separation_radius = draw_between(seed, 1, 6);
-    group->cohesion = draw_between(seed, -0.005, 0.02);
-    group->alignment = draw_between(seed, 0, 0.3);
-    group->separation = one_in(seed, 5) ? 0 : draw_between(seed, 0.1, 0.6);
-    group->max_force = one_in(seed, 2) ? 50 : 0.2;
-    group->min_speed = one_in(seed, 2) ? 0 : 0.5;
-    group->max_speed = draw_between(seed, 1, 3);
+    *own_option(group, "separation_radius") = draw_between(seed, 1, 6);
+    *own_option(group, "cohesion") = draw_between(seed, -0.005, 0.02);
+    *own_option(group, "alignment") = draw_between(seed, 0, 0.3);
+    *own_option(group, "separation") = one_in(seed, 5) ? 0 : draw_between(seed, 0.1, 0.6);
+    *own_option(group, "max_force") = one_in(seed, 2) ? 50 : 0.2;
+    *own_option(group, "min_speed") = one_in(seed, 2) ? 0 : 0.5;
+    *own_option(group, "max_speed") = draw_between(seed, 1, 3);
     group->think_every = one_in(seed, 4) ? 2 + draw_below(seed, 3) : 1;
     group->flocks_with_count = 0;
     for (uint32_t other = 0; other < world->group_count; other++)

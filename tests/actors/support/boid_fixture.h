@@ -53,4 +53,8 @@ const observer *ask_flock(const boid_fixture *fixture, const covey_layout *type,
 /* Lists the kernels that this processor can run. The list ends with NULL. */
 void list_kernels(const char *names[4]);
 
+/* A model's own options are private to its file, so these reach one by its name. */
+double *own_option(covey_group_options *group, const char *name);
+double option_of(const covey_group_options *group, const char *name);
+
 #endif

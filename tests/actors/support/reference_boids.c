@@ -29,6 +29,7 @@ typedef struct neighbour_sums {
     double count, offset[2], velocity[2], cosine[2], sine[2];
     double crowd[2], crowd_count, crowd_size;
     bool doubtful;
+    double separation_radius; /* the asker's */
 } neighbour_sums;
 
 static bool is_below(double value, double limit, double doubt, neighbour_sums *sums)
@@ -65,7 +66,7 @@ static void consider(const world_spec *world, const double size[2], const refere
         if (world->edges == COVEY_WRAP)
             d[axis] -= size[axis] * nearbyint(d[axis] / size[axis]);
     }
-    double distance = sqrt(d[0] * d[0] + d[1] * d[1]), close = group->separation_radius;
+    double distance = sqrt(d[0] * d[0] + d[1] * d[1]), close = sums->separation_radius;
     if (is_below(distance, close, 1e-6 * close, sums)) {
         double least = fmax(distance, close / 256);
         sums->doubtful |= distance == 0;
@@ -112,32 +113,34 @@ expected_steering reference_steer(const world_spec *world, const double size[2],
                                   const reference_boid *cache, uint32_t number, reference_boid self)
 {
     const covey_group_options *group = &world->groups[self.group];
-    neighbour_sums sums = {0};
+    neighbour_sums sums = {.separation_radius = option_of(group, "separation_radius")};
     for (uint32_t other = 0; other < world->boid_count; other++)
         if (other != number)
             consider(world, size, &self, &cache[other], &sums);
 
     /* The real model rounds each term of the separation to 2^-14 of the smallest term that there
      * can be. */
-    double force[2], error = 2e-6 + fabs(group->separation) *
-                                        (sums.crowd_count * 0x1p-14 / group->separation_radius +
-                                         sums.crowd_size * 5e-7);
+    double force[2],
+        error = 2e-6 + fabs(option_of(group, "separation")) *
+                           (sums.crowd_count * 0x1p-14 / option_of(group, "separation_radius") +
+                            sums.crowd_size * 5e-7);
     for (int axis = 0; axis < 2; axis++) {
-        force[axis] = -group->separation * sums.crowd[axis];
+        force[axis] = -option_of(group, "separation") * sums.crowd[axis];
         if (sums.count == 0)
             continue;
-        double pull =
-            group->cohesion * mean_offset(world, size[axis], isinf(group->radius), &sums, axis);
-        force[axis] +=
-            pull + group->alignment * (sums.velocity[axis] / sums.count - self.velocity[axis]);
+        double pull = option_of(group, "cohesion") *
+                      mean_offset(world, size[axis], isinf(group->radius), &sums, axis);
+        force[axis] += pull + option_of(group, "alignment") *
+                                  (sums.velocity[axis] / sums.count - self.velocity[axis]);
         error += fabs(pull) * 5e-7;
     }
-    error *= rescale(force, 0, group->max_force);
+    error *= rescale(force, 0, option_of(group, "max_force"));
 
     expected_steering result = {.doubtful = sums.doubtful};
     for (int axis = 0; axis < 2; axis++)
         result.velocity[axis] = self.velocity[axis] + force[axis] * world->dt;
-    result.tolerance =
-        1e-6 + error * world->dt * rescale(result.velocity, group->min_speed, group->max_speed);
+    result.tolerance = 1e-6 + error * world->dt *
+                                  rescale(result.velocity, option_of(group, "min_speed"),
+                                          option_of(group, "max_speed"));
     return result;
 }
