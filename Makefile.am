@@ -27,12 +27,10 @@ pkginclude_HEADERS = $(public_headers)
 if X86_KERNELS
 AM_CPPFLAGS += -DCOVEY_X86_KERNELS
 noinst_LTLIBRARIES = libavx2.la libavx512.la
-libavx2_la_SOURCES = actors/kernel/nearest.c actors/kernel/averages.c actors/kernel/braking.c \
-    actors/kernel/bin.c actors/kernel/k_nearest.c \
-    actors/models/reynolds.c actors/models/couzin.c actors/models/vicsek.c
+libavx2_la_SOURCES = $(kernel_sources)
 libavx2_la_CPPFLAGS = $(library_cppflags)
 libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -DCOVEY_KERNEL_AVX2
-libavx512_la_SOURCES = $(libavx2_la_SOURCES)
+libavx512_la_SOURCES = $(kernel_sources)
 libavx512_la_CPPFLAGS = $(library_cppflags)
 libavx512_la_CFLAGS = $(AM_CFLAGS) -mavx512f -DCOVEY_KERNEL_AVX512
 endif
