@@ -96,14 +96,14 @@ START_TEST(without_a_map_a_boid_seeks_its_nearest_goal_the_short_way)
 }
 END_TEST
 
-/* From (1, 10) the goal is (0, 10) away, straight to one side, and its radius is 2. So the boid
- * must turn on a circle of radius (10 + 2) / 2, and at 0.5 radians a tick that allows a speed of 3.
- */
+/* From (1, 10) the goal is (0, 4) away, straight to one side, and its radius is 2. So the boid must
+ * turn on a circle of radius (4 + 2) / 2. It brakes as if its `seek` were 1, and at 1 radian a tick
+ * that allows a speed of 3. */
 START_TEST(a_boid_brakes_for_a_goal_that_lies_inside_its_turning_circle)
 {
     const char *kernels[4];
     list_kernels(kernels);
-    describe_seeker(COVEY_WRAP, (const double[]){1, 20}, 1);
+    describe_seeker(COVEY_WRAP, (const double[]){1, 14}, 1);
     for (int i = 0; i < 19; i++)
         add_boid(&world, 0, 10, 1, 0);
     for (const char **kernel = kernels; *kernel; kernel++) {
