@@ -1,7 +1,7 @@
 /* `covey check`. */
 #include <stdio.h>
 
-#include "sim/cli/commands.h"
+#include "sim/cli/common/perform.h"
 
 exit_status perform_check(const args *args)
 {

@@ -3,7 +3,8 @@
 #include <covey/atlas.h>
 #include <covey/map.h>
 
-#include "sim/cli/plugins.h"
+#include "sim/cli/common/perform.h"
+#include "sim/cli/common/plugins.h"
 #include "sim/cli/trace/trace.h"
 
 #define MOST_TICKS 1000000000000000

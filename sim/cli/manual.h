@@ -3,7 +3,7 @@
 #ifndef COVEY_SIM_CLI_MANUAL_H
 #define COVEY_SIM_CLI_MANUAL_H
 
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 
 exit_status print_manual(void);
 exit_status print_completion(void);

@@ -2,12 +2,12 @@
 #include <stdlib.h>
 
 #include "runtime/base/os.h"
-#include "sim/cli/commands.h"
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/perform.h"
+#include "sim/cli/common/signals.h"
+#include "sim/cli/common/warnings.h"
+#include "sim/cli/navigate/draw.h"
 #include "sim/cli/navigate/load_map.h"
-#include "sim/cli/signals.h"
-#include "sim/cli/view/navigation.h"
-#include "sim/cli/warnings.h"
 
 /* A smaller map is flooded sooner than a thread is started. */
 #define FEWEST_CELLS_TO_SHARE 65536

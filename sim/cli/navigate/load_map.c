@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "sim/cli/format/number.h"
-#include "sim/cli/main.h"
-#include "sim/cli/warnings.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/process.h"
+#include "sim/cli/common/warnings.h"
 
 /* A file with one of these endings would be taken for something other than the CSV in it. */
 static const char *const misleading_endings[] = {".pgm", ".json", ".svg", ".jpg", ".jpeg", ".pdf"};

@@ -6,9 +6,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "sim/cli/args.h"
-#include "sim/cli/format/json_values.h"
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/args.h"
+#include "sim/cli/common/json_values.h"
+#include "sim/cli/common/output_file.h"
 #include "sim/cli/view/options.h"
 
 typedef struct map_job {

@@ -1,8 +1,8 @@
 /* `covey path`, for one path. */
-#include "sim/cli/commands.h"
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/perform.h"
+#include "sim/cli/navigate/draw.h"
 #include "sim/cli/navigate/load_map.h"
-#include "sim/cli/view/navigation.h"
 
 #define LINE_WIDTH 80
 

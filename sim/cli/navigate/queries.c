@@ -1,11 +1,11 @@
 /* `covey path --queries`. */
 #include <stdlib.h>
 
-#include "sim/cli/commands.h"
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/perform.h"
+#include "sim/cli/common/progress.h"
+#include "sim/cli/common/signals.h"
 #include "sim/cli/navigate/load_map.h"
-#include "sim/cli/run/progress.h"
-#include "sim/cli/signals.h"
 
 #define MOST_MISMATCHES_SHOWN 10
 

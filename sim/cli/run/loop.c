@@ -6,8 +6,8 @@
 
 #include "runtime/base/min_max.h"
 #include "runtime/base/os.h"
-#include "sim/cli/main.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/common/process.h"
+#include "sim/cli/common/signals.h"
 
 /* A slice is long enough to hide the cost of timing it, and short enough to answer Ctrl-C. */
 #define SLICE_SECONDS 0.002

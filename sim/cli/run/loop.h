@@ -5,8 +5,8 @@
 #ifndef COVEY_SIM_CLI_RUN_LOOP_H
 #define COVEY_SIM_CLI_RUN_LOOP_H
 
+#include "sim/cli/common/progress.h"
 #include "sim/cli/run/outputs.h"
-#include "sim/cli/run/progress.h"
 #include "sim/cli/run/realtime.h"
 
 typedef struct run_result {

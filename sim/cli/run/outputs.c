@@ -7,9 +7,9 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "sim/cli/format/csv_writer.h"
+#include "sim/cli/common/csv_writer.h"
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/trace.h"
-#include "sim/cli/warnings.h"
 
 static void add_table(run_outputs *run_outputs, const table *table, const char *option,
                       const char *path)

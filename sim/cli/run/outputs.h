@@ -4,9 +4,9 @@
 
 #include <covey/covey.h>
 
-#include "sim/cli/args.h"
-#include "sim/cli/format/output_file.h"
-#include "sim/cli/main.h"
+#include "sim/cli/common/args.h"
+#include "sim/cli/common/output_file.h"
+#include "sim/cli/common/process.h"
 
 /* The metrics that --measure asks for. */
 

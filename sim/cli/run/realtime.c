@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "runtime/base/os.h"
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 
 #define LAST_BIN (DOUBLINGS * BINS_PER_DOUBLING - 1)
 

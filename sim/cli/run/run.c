@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/args.h"
-#include "sim/cli/commands.h"
+#include "sim/cli/common/args.h"
+#include "sim/cli/common/perform.h"
+#include "sim/cli/common/signals.h"
 #include "sim/cli/run/loop.h"
 #include "sim/cli/run/stats.h"
 #include "sim/cli/run/summary.h"
-#include "sim/cli/signals.h"
 #include "sim/cli/trace/trace.h"
 
 /* What `run`, `replay` and `resume` do once they have a world. */

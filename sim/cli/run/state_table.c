@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/format/csv_writer.h"
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/csv_writer.h"
+#include "sim/cli/common/number.h"
 #include "sim/cli/run/outputs.h"
 
 typedef struct column {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
 
 #define BUSIEST_SHOWN 10
 #define MOST_COLUMNS 10

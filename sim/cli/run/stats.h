@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "sim/cli/format/json_values.h"
+#include "sim/cli/common/json_values.h"
 
 /* As tables. */
 void print_stats(FILE *stream, const covey_runtime *runtime);

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/run/stats.h"
-#include "sim/cli/warnings.h"
 
 typedef struct summary {
     uint64_t ticks, messages, hash, unanswered, restarts;

@@ -5,7 +5,7 @@
 #include <covey/covey.h>
 #include <stdio.h>
 
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 #include "sim/cli/run/realtime.h"
 
 /* The part of a run that this command did, which after a seek or a resume is not all of it. */

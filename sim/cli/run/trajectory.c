@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "runtime/base/os.h"
-#include "sim/cli/format/csv_writer.h"
-#include "sim/cli/format/number.h"
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/csv_writer.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/output_file.h"
 #include "sim/cli/run/outputs.h"
 
 /* Rows that several threads compose at once, and that reach their file in order. */

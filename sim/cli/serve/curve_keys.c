@@ -3,7 +3,7 @@
 
 #include <czmq.h>
 
-#include "sim/cli/commands.h"
+#include "sim/cli/common/perform.h"
 
 #define KEY_TEXT_SIZE 41
 #define MOST_LINES 100

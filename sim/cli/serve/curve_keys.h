@@ -2,7 +2,7 @@
 #ifndef COVEY_SIM_CLI_SERVE_CURVE_KEYS_H
 #define COVEY_SIM_CLI_SERVE_CURVE_KEYS_H
 
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 
 #define KEY_SIZE 32
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <malloc.h>
 
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 
 #define MEGABYTE 1000000
 /* In a tick, with its mail. Between ticks it takes far less, so measuring would come too late. */

@@ -1,8 +1,8 @@
 #ifndef COVEY_SIM_CLI_SERVE_PUBLISH_H
 #define COVEY_SIM_CLI_SERVE_PUBLISH_H
 
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/serve/request.h"
-#include "sim/cli/warnings.h"
 
 /* The latest events, as JSON and numbered from 0. Replies and frames each tell a stretch of it. */
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-#include "sim/cli/warnings.h"
+#include "sim/cli/common/warnings.h"
 
 #define LONGEST_REQUEST ((size_t)1 << 20)
 

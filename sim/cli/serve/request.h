@@ -8,7 +8,7 @@
 #include <czmq.h>
 #include <jansson.h>
 
-#include "sim/cli/format/json_values.h"
+#include "sim/cli/common/json_values.h"
 
 /* A reply or a frame: a JSON object, and then any binary parts. */
 typedef struct reply {

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-#include "sim/cli/commands.h"
-#include "sim/cli/main.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/common/perform.h"
+#include "sim/cli/common/process.h"
+#include "sim/cli/common/signals.h"
 #include "sim/cli/trace/trace.h"
 
 /* Neither an interrupt just before a poll nor a message that never ends will end the poll. */

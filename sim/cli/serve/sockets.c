@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 #include <sys/un.h>
 
-#include "sim/cli/main.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/common/process.h"
+#include "sim/cli/common/signals.h"
 
 #define SCHEME_LENGTH 6 /* of "tcp://" and of "ipc://" */
 #define LAST_PORT 65535

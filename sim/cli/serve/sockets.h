@@ -4,7 +4,7 @@
 
 #include <czmq.h>
 
-#include "sim/cli/args.h"
+#include "sim/cli/common/args.h"
 #include "sim/cli/serve/curve_keys.h"
 
 #define ENDPOINT_SIZE 256

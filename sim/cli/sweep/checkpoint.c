@@ -10,9 +10,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/output_file.h"
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/sweep/run_one.h"
-#include "sim/cli/warnings.h"
 
 #define FIRST_LINE "covey sweep 1\n"
 #define WORD_DIGITS 16

@@ -6,7 +6,7 @@
 #ifndef COVEY_SIM_CLI_SWEEP_CHECKPOINT_H
 #define COVEY_SIM_CLI_SWEEP_CHECKPOINT_H
 
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 #include "sim/cli/sweep/plan.h"
 
 #define CHECKPOINT_SUFFIX ".runs"

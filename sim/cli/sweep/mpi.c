@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "runtime/base/os.h"
-#include "sim/cli/format/number.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/signals.h"
 
 #ifndef COVEY_MODULE_FOLDER
 #define COVEY_MODULE_FOLDER "/usr/local/lib/covey"

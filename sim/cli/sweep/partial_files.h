@@ -2,7 +2,7 @@
 #ifndef COVEY_SIM_CLI_SWEEP_PARTIAL_FILES_H
 #define COVEY_SIM_CLI_SWEEP_PARTIAL_FILES_H
 
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/output_file.h"
 #include "sim/cli/sweep/plan.h"
 
 typedef void header_writer(output *output, const plan *plan);

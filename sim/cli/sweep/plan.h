@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 #include "runtime/base/buffer.h"
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 
 #define MAX_RUNS 100000000
 

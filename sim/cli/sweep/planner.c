@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "runtime/base/os.h"
-#include "sim/cli/format/number.h"
-#include "sim/cli/main.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/process.h"
+#include "sim/cli/common/signals.h"
 #include "sim/cli/sweep/plan.h"
 #include "sim/cli/sweep/vary.h"
 

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "runtime/base/os.h"
-#include "sim/cli/format/number.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/signals.h"
 #include "sim/cli/sweep/partial_files.h"
 #include "sim/cli/sweep/results.h"
 

@@ -4,8 +4,8 @@
 #define COVEY_SIM_CLI_SWEEP_QUEUE_H
 
 #include "runtime/base/os.h"
-#include "sim/cli/format/output_file.h"
-#include "sim/cli/run/progress.h"
+#include "sim/cli/common/output_file.h"
+#include "sim/cli/common/progress.h"
 #include "sim/cli/sweep/checkpoint.h"
 #include "sim/cli/sweep/workers.h"
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/cli/format/csv_writer.h"
+#include "sim/cli/common/csv_writer.h"
 
 /* The runs' table has a column of its own for the seed. */
 static bool has_column(const plan *plan, size_t key, bool is_summary)

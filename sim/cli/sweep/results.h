@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/output_file.h"
 #include "sim/cli/sweep/plan.h"
 
 void results_write_header(output *output, const plan *plan);

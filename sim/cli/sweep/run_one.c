@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/cli/common/signals.h"
 #include "sim/cli/run/outputs.h"
-#include "sim/cli/signals.h"
 
 typedef struct trial {
     covey_world *world;

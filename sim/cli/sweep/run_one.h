@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "sim/cli/args.h"
+#include "sim/cli/common/args.h"
 #include "sim/cli/sweep/plan.h"
 
 /* A whole file in memory. */

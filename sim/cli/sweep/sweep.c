@@ -3,14 +3,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/commands.h"
-#include "sim/cli/format/number.h"
-#include "sim/cli/main.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/perform.h"
+#include "sim/cli/common/process.h"
+#include "sim/cli/common/signals.h"
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/sweep/merge.h"
 #include "sim/cli/sweep/mpi.h"
 #include "sim/cli/sweep/planner.h"
-#include "sim/cli/warnings.h"
 
 #define REFRESH_SECONDS 0.1
 

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 
 #define MAX_COMBINATIONS 1000000
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "runtime/base/os.h"
-#include "sim/cli/main.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/common/process.h"
+#include "sim/cli/common/signals.h"
 
 typedef struct hand {
     alignas(64) _Atomic float share;

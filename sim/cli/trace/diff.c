@@ -4,11 +4,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/cli/format/number.h"
-#include "sim/cli/plugins.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/plugins.h"
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/diff_settings.h"
 #include "sim/cli/trace/trace.h"
-#include "sim/cli/warnings.h"
 
 #define HASHES_AT_ONCE 4096
 /* How far to look for a difference that is in delayed mail, a timer or a random stream. */

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/cli/format/number.h"
-#include "sim/cli/plugins.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/plugins.h"
 
 #define LONGEST_QUOTATION 100
 

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "sim/cli/format/number.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/signals.h"
 #include "sim/cli/trace/message_source.h"
 #include "sim/cli/trace/trace.h"
 

@@ -1,9 +1,9 @@
 #ifndef COVEY_SIM_CLI_TRACE_DUMP_H
 #define COVEY_SIM_CLI_TRACE_DUMP_H
 
-#include "sim/cli/args.h"
-#include "sim/cli/format/json_values.h"
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/args.h"
+#include "sim/cli/common/json_values.h"
+#include "sim/cli/common/output_file.h"
 
 /* Messages as lines of JSON: choosing them, writing them, and the file that they go to. */
 

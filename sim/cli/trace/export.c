@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/dump.h"
 #include "sim/cli/trace/message_source.h"
 #include "sim/cli/trace/trace.h"
-#include "sim/cli/warnings.h"
 
 /* Slices on tracks with arrows between them, in the Chrome trace format that Perfetto opens.
  *

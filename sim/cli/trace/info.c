@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/commands.h"
-#include "sim/cli/format/json_values.h"
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/json_values.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/perform.h"
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/trace.h"
-#include "sim/cli/warnings.h"
 
 typedef struct inventory {
     const covey_trace_facts *facts;

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/trace.h"
-#include "sim/cli/warnings.h"
 
 tick_range trace_tick_range(const covey_trace *trace)
 {

@@ -2,7 +2,7 @@
 #ifndef COVEY_SIM_CLI_TRACE_MESSAGE_SOURCE_H
 #define COVEY_SIM_CLI_TRACE_MESSAGE_SOURCE_H
 
-#include "sim/cli/args.h"
+#include "sim/cli/common/args.h"
 
 /* Ticks that have messages, inclusive. It is empty for a trace in which no tick ran. */
 typedef struct tick_range {

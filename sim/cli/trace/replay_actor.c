@@ -11,11 +11,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sim/cli/format/json_values.h"
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/json_values.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/message_source.h"
 #include "sim/cli/trace/trace.h"
-#include "sim/cli/warnings.h"
 
 /* ---- The child ---- */
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/warnings.h"
+#include "sim/cli/common/warnings.h"
 
 exit_status take_capture(args *args, const option *option, const char *value)
 {

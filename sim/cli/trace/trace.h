@@ -2,8 +2,8 @@
 #ifndef COVEY_SIM_CLI_TRACE_TRACE_H
 #define COVEY_SIM_CLI_TRACE_TRACE_H
 
-#include "sim/cli/args.h"
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/args.h"
+#include "sim/cli/common/output_file.h"
 
 /* For --capture. */
 exit_status take_capture(args *args, const option *option, const char *value);

@@ -6,10 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/dump.h"
 #include "sim/cli/trace/message_source.h"
 #include "sim/cli/trace/trace.h"
-#include "sim/cli/warnings.h"
 
 #define USUAL_LIMIT 1000
 #define WINDOW_GROWTH 8

@@ -2,8 +2,12 @@
 #ifndef COVEY_SIM_CLI_VIEW_OPTIONS_H
 #define COVEY_SIM_CLI_VIEW_OPTIONS_H
 
-#include "sim/cli/args.h"
+#include "sim/cli/common/args.h"
 #include "sim/cli/view/palette.h"
+
+/* In place of a group's number, for the field that is shown. */
+#define NO_FIELD UINT32_MAX
+#define FIRST_FIELD (UINT32_MAX - 1)
 
 typedef enum view_format {
     VIEW_UNKNOWN,

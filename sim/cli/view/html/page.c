@@ -6,7 +6,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
 
 /* No text in the data can then close its element, or open a comment. */
 #define ESCAPED_BRACKET "\\u003c"

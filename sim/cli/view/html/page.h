@@ -2,7 +2,7 @@
 #ifndef COVEY_SIM_CLI_VIEW_HTML_PAGE_H
 #define COVEY_SIM_CLI_VIEW_HTML_PAGE_H
 
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/output_file.h"
 #include "sim/cli/view/options.h"
 
 /* The build makes these from page/: all that comes before the data, and after. */

@@ -5,10 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
 #include "sim/cli/view/html/frames.h"
 #include "sim/cli/view/html/series.h"
-#include "sim/cli/view/view.h"
+#include "sim/cli/view/viewer.h"
 
 /* The camera's reach in an open world is the mean over this many frames on each side. */
 #define STEADYING_FRAMES 10

@@ -2,7 +2,7 @@
 #define COVEY_SIM_CLI_VIEW_HTML_RUN_PAGE_H
 
 #include "sim/cli/view/html/page.h"
-#include "sim/cli/view/map_image.h"
+#include "sim/cli/view/raster/map_image.h"
 
 /* What lies behind the boids of a frame and seldom changes: the map, the fields and the groups'
  * rules. Frames share each part for as long as it stays the same. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
 #include "sim/cli/sweep/results.h"
 #include "sim/cli/view/html/page.h"
 

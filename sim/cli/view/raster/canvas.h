@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/output_file.h"
 #include "sim/cli/view/palette.h"
 
 typedef struct point {

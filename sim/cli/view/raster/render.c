@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "sim/cli/view/raster/boids.h"
-#include "sim/cli/view/view.h"
+#include "sim/cli/view/viewer.h"
 
 #define HEAT_UNDER_BOIDS 0.33
 #define FOCUS_EASING 0.1

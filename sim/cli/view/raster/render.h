@@ -2,12 +2,10 @@
 #ifndef COVEY_SIM_CLI_VIEW_RASTER_RENDER_H
 #define COVEY_SIM_CLI_VIEW_RASTER_RENDER_H
 
-#include "sim/cli/view/map_image.h"
 #include "sim/cli/view/raster/frame.h"
+#include "sim/cli/view/raster/map_image.h"
 
 #define TRAIL_POINTS 12
-#define NO_FIELD UINT32_MAX
-#define FIRST_FIELD (UINT32_MAX - 1)
 
 typedef struct renderer {
     covey_world *world;

@@ -11,11 +11,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sim/cli/signals.h"
+#include "sim/cli/common/signals.h"
 #include "sim/cli/view/options.h"
 #include "sim/cli/view/raster/canvas.h"
 #include "sim/cli/view/raster/render.h"
-#include "sim/cli/view/view.h"
+#include "sim/cli/view/viewer.h"
 
 /* ffmpeg, taking raw frames through a pipe. No shell is involved, and the only name that it is
  * given is that of a draft. */

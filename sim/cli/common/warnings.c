@@ -1,13 +1,13 @@
 /* Collects the command's warnings and the library's, prints them, and limits their number. */
-#include "sim/cli/warnings.h"
+#include "sim/cli/common/warnings.h"
 
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <string.h>
 
 #include "runtime/base/os.h"
-#include "sim/cli/format/number.h"
-#include "sim/cli/run/progress.h"
+#include "sim/cli/common/number.h"
+#include "sim/cli/common/progress.h"
 
 #define MOST_SIMILAR 10
 #define NUMBER_CHARACTERS "0123456789.-"

@@ -1,6 +1,6 @@
 /* SIGINT, SIGTERM and SIGHUP. */
-#ifndef COVEY_SIM_CLI_SIGNALS_H
-#define COVEY_SIM_CLI_SIGNALS_H
+#ifndef COVEY_SIM_CLI_COMMON_SIGNALS_H
+#define COVEY_SIM_CLI_COMMON_SIGNALS_H
 
 #include <signal.h>
 #include <stdbool.h>

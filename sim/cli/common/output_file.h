@@ -1,8 +1,8 @@
 /* Files that a command writes, opened together so that a mistake in one harms none. */
-#ifndef COVEY_SIM_CLI_FORMAT_OUTPUT_FILE_H
-#define COVEY_SIM_CLI_FORMAT_OUTPUT_FILE_H
+#ifndef COVEY_SIM_CLI_COMMON_OUTPUT_FILE_H
+#define COVEY_SIM_CLI_COMMON_OUTPUT_FILE_H
 
-#include "sim/cli/args.h"
+#include "sim/cli/common/args.h"
 
 /* Starts as zeros but for the first three. */
 typedef struct output {

@@ -1,4 +1,4 @@
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/output_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #include <zlib.h>
 
 #include "runtime/base/os_file.h"
-#include "sim/cli/signals.h"
+#include "sim/cli/common/signals.h"
 
 /* Where an output may go: what its name promises, and what it must not write over. */
 

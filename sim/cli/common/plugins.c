@@ -1,4 +1,4 @@
-#include "sim/cli/plugins.h"
+#include "sim/cli/common/plugins.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "sim/cli/view/map_image.h"
+#include "sim/cli/view/raster/map_image.h"
 
 #include <math.h>
 #include <stdlib.h>

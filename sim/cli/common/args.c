@@ -1,4 +1,4 @@
-#include "sim/cli/args.h"
+#include "sim/cli/common/args.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/warnings.h"
+#include "sim/cli/common/warnings.h"
 #include "sim/io/number.h"
 
 /* ---- Values ---- */

@@ -1,8 +1,8 @@
 /* Plugins, which only the command loads, and only when --plugin names them. */
-#ifndef COVEY_SIM_CLI_PLUGINS_H
-#define COVEY_SIM_CLI_PLUGINS_H
+#ifndef COVEY_SIM_CLI_COMMON_PLUGINS_H
+#define COVEY_SIM_CLI_COMMON_PLUGINS_H
 
-#include "sim/cli/args.h"
+#include "sim/cli/common/args.h"
 
 /* Loads the file, and adds its offers to the request. It stays loaded until the command exits. */
 exit_status take_plugin(args *args, const option *option, const char *value);

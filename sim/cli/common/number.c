@@ -1,4 +1,4 @@
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
 
 number_text format_exact(double number)
 {

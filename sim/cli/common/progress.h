@@ -1,6 +1,6 @@
 /* A progress bar on standard error. */
-#ifndef COVEY_SIM_CLI_RUN_PROGRESS_H
-#define COVEY_SIM_CLI_RUN_PROGRESS_H
+#ifndef COVEY_SIM_CLI_COMMON_PROGRESS_H
+#define COVEY_SIM_CLI_COMMON_PROGRESS_H
 
 #include <stdbool.h>
 #include <stdint.h>

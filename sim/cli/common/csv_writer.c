@@ -1,10 +1,10 @@
-#include "sim/cli/format/csv_writer.h"
+#include "sim/cli/common/csv_writer.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 /* A spreadsheet runs a cell that starts with one of these. */

@@ -1,7 +1,7 @@
 /* What `covey field` and `covey path` draw: a map with its field or its path as a picture, or a
  * flood as a page. */
-#ifndef COVEY_SIM_CLI_VIEW_NAVIGATION_H
-#define COVEY_SIM_CLI_VIEW_NAVIGATION_H
+#ifndef COVEY_SIM_CLI_NAVIGATE_DRAW_H
+#define COVEY_SIM_CLI_NAVIGATE_DRAW_H
 
 #include "runtime/base/os.h"
 #include "sim/cli/navigate/load_map.h"

@@ -1,10 +1,10 @@
 /* The options, and what a command line asks for by them. */
-#ifndef COVEY_SIM_CLI_ARGS_H
-#define COVEY_SIM_CLI_ARGS_H
+#ifndef COVEY_SIM_CLI_COMMON_ARGS_H
+#define COVEY_SIM_CLI_COMMON_ARGS_H
 
 #include <covey/covey.h>
 
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 
 typedef struct whole_arg {
     bool given;

@@ -1,4 +1,4 @@
-#include "sim/cli/signals.h"
+#include "sim/cli/common/signals.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 
 /* timeout(1) and some terminals deliver one interrupt twice in quick succession. */
 #define PATIENCE_MILLISECONDS 1000

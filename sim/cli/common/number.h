@@ -1,6 +1,6 @@
 /* Numbers and names as they are shown in summaries and messages. */
-#ifndef COVEY_SIM_CLI_FORMAT_NUMBER_H
-#define COVEY_SIM_CLI_FORMAT_NUMBER_H
+#ifndef COVEY_SIM_CLI_COMMON_NUMBER_H
+#define COVEY_SIM_CLI_COMMON_NUMBER_H
 
 #include <stdint.h>
 

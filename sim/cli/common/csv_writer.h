@@ -1,8 +1,8 @@
 /* A CSV row, written a cell at a time. It may be of any length. */
-#ifndef COVEY_SIM_CLI_FORMAT_CSV_WRITER_H
-#define COVEY_SIM_CLI_FORMAT_CSV_WRITER_H
+#ifndef COVEY_SIM_CLI_COMMON_CSV_WRITER_H
+#define COVEY_SIM_CLI_COMMON_CSV_WRITER_H
 
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/output_file.h"
 
 /* Quoted if need be. A formula is written as a name is, and a number as it is. */
 void csv_write_text(output *output, const char *text);

@@ -1,4 +1,4 @@
-#include "sim/cli/run/progress.h"
+#include "sim/cli/common/progress.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "sim/cli/main.h"
+#include "sim/cli/common/process.h"
 
 #define SECONDS_BETWEEN_DRAWS 0.1
 #define SECONDS_BEFORE_ESTIMATE 0.5

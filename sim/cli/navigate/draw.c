@@ -1,12 +1,12 @@
-#include "sim/cli/view/navigation.h"
+#include "sim/cli/navigate/draw.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "runtime/base/os.h"
-#include "sim/cli/format/number.h"
+#include "sim/cli/common/number.h"
 #include "sim/cli/view/html/page.h"
-#include "sim/cli/view/map_image.h"
+#include "sim/cli/view/raster/map_image.h"
 
 #define FULL_HEAT 0.9
 #define NO_WORKER UINT8_MAX

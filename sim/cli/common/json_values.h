@@ -1,7 +1,7 @@
 /* Writes covey's own values as JSON: hashes, ids, blobs, and any state or message by its layout.
  * Each function takes a key as those in sim/io/json_writer.h do. */
-#ifndef COVEY_SIM_CLI_FORMAT_JSON_VALUES_H
-#define COVEY_SIM_CLI_FORMAT_JSON_VALUES_H
+#ifndef COVEY_SIM_CLI_COMMON_JSON_VALUES_H
+#define COVEY_SIM_CLI_COMMON_JSON_VALUES_H
 
 #include <covey/covey.h>
 

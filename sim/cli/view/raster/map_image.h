@@ -1,6 +1,6 @@
 /* A map and a field over it, sampled to a size that can be shown. */
-#ifndef COVEY_SIM_CLI_VIEW_MAP_IMAGE_H
-#define COVEY_SIM_CLI_VIEW_MAP_IMAGE_H
+#ifndef COVEY_SIM_CLI_VIEW_RASTER_MAP_IMAGE_H
+#define COVEY_SIM_CLI_VIEW_RASTER_MAP_IMAGE_H
 
 #include "sim/cli/view/raster/camera.h"
 

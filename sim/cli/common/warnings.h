@@ -1,13 +1,13 @@
 /* Warnings: what is suspicious but is no error, whether the command or the library notices it. They
  * are printed on standard error as they come, and are listed in the output of --json. Any thread
  * may add one. */
-#ifndef COVEY_SIM_CLI_WARNINGS_H
-#define COVEY_SIM_CLI_WARNINGS_H
+#ifndef COVEY_SIM_CLI_COMMON_WARNINGS_H
+#define COVEY_SIM_CLI_COMMON_WARNINGS_H
 
 #include <stdio.h>
 
-#include "sim/cli/format/json_values.h"
-#include "sim/cli/main.h"
+#include "sim/cli/common/json_values.h"
+#include "sim/cli/common/process.h"
 
 #define MAX_WARNINGS 100
 #define WARNING_SIZE 1024

@@ -1,5 +1,5 @@
-#ifndef COVEY_SIM_CLI_MAIN_H
-#define COVEY_SIM_CLI_MAIN_H
+#ifndef COVEY_SIM_CLI_COMMON_PROCESS_H
+#define COVEY_SIM_CLI_COMMON_PROCESS_H
 
 #include <covey/base.h>
 

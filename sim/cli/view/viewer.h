@@ -1,7 +1,7 @@
-#ifndef COVEY_SIM_CLI_VIEW_VIEW_H
-#define COVEY_SIM_CLI_VIEW_VIEW_H
+#ifndef COVEY_SIM_CLI_VIEW_VIEWER_H
+#define COVEY_SIM_CLI_VIEW_VIEWER_H
 
-#include "sim/cli/format/output_file.h"
+#include "sim/cli/common/output_file.h"
 #include "sim/cli/view/options.h"
 
 /* A scenario or a trace, run through the ticks that are to be shown. */

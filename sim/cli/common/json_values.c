@@ -1,5 +1,5 @@
 /* Writes hashes, ids, blobs and records as JSON. */
-#include "sim/cli/format/json_values.h"
+#include "sim/cli/common/json_values.h"
 
 #include <covey/map.h>
 #include <inttypes.h>
