@@ -1,67 +1,72 @@
-/* A field that is being flooded, with the offers that its chunks have yet to take up. It is only
- * working space: the same plan always leads to the same distances. */
+/* A builder holds a field that is being flooded, and for each chunk the candidate distances that
+ * have not been applied yet. It is only working space: the same plan always leads to the same
+ * distances. */
 #ifndef COVEY_ACTORS_FLOOD_BUILDER_H
 #define COVEY_ACTORS_FLOOD_BUILDER_H
 
 #include "actors/flood/field.h"
 
-/* A distance for a spot, and the direction of the step that arrives there. */
+/* A proposed distance for one cell of a chunk, packed with the direction of the step that arrives
+ * there. */
 typedef uint64_t covey_candidate;
 
-static inline covey_candidate covey_candidate_of(uint64_t distance, uint32_t spot,
+static inline covey_candidate covey_candidate_of(uint64_t distance, uint32_t index,
                                                  uint32_t direction)
 {
-    return distance << 16 | direction << 12 | spot;
+    return distance << 16 | direction << 12 | index;
 }
 
-static inline uint64_t covey_candidate_distance(covey_candidate offer)
+static inline uint64_t covey_candidate_distance(covey_candidate candidate)
 {
-    return offer >> 16;
+    return candidate >> 16;
 }
 
-static inline uint32_t covey_candidate_direction(covey_candidate offer)
+static inline uint32_t covey_candidate_direction(covey_candidate candidate)
 {
-    return (uint32_t)offer >> 12 & 15;
+    return (uint32_t)candidate >> 12 & 15;
 }
 
-static inline uint32_t covey_candidate_index(covey_candidate offer)
+static inline uint32_t covey_candidate_index(covey_candidate candidate)
 {
-    return (uint32_t)offer % COVEY_CHUNK_CELLS;
+    return (uint32_t)candidate % COVEY_CHUNK_CELLS;
 }
 
-/* Whoever has a chunk's job has its tray and its sheet, and touches no others. */
+/* The candidates that wait for one chunk. The thread that has a chunk's job owns this list and that
+ * chunk's distances, and touches no others. */
 typedef struct covey_flood_pending {
-    _Alignas(64) covey_candidate *offers;
+    _Alignas(64) covey_candidate *candidates;
     size_t count, capacity;
-    uint64_t least; /* of their distances, if there are any */
+    uint64_t least; /* the lowest of their distances, if count > 0 */
     bool listed;    /* the chunk is waiting for its turn */
 } covey_flood_pending;
 
 typedef struct covey_flood_builder {
     const covey_allocator *allocator;
     covey_flood_field *field;
-    covey_flood_field *base;    /* the field that is being repaired, or NULL */
-    covey_flood_pending *trays; /* by chunk */
+    covey_flood_field *base;      /* the field that is being repaired, or NULL */
+    covey_flood_pending *pending; /* by chunk */
 } covey_flood_builder;
 
-/* All that return bool return false if there is no memory. The draft can then only be released. */
+/* The functions that return bool return false if memory runs out. After that, the builder can only
+ * be cleared. */
 
-/* Starts with the sheets of `base`, if there is one, and no offers. */
-bool covey_flood_builder_init(covey_flood_builder *draft, const covey_allocator *allocator,
+/* Starts with no candidates, and shares the distances of `base` if that is not NULL. */
+bool covey_flood_builder_init(covey_flood_builder *builder, const covey_allocator *allocator,
                               covey_flood_plan plan, covey_flood_field *base);
-void covey_flood_builder_clear(covey_flood_builder *draft);
+void covey_flood_builder_clear(covey_flood_builder *builder);
 /* Gives up the repair, and forgets every distance. */
-void covey_flood_builder_drop_base(covey_flood_builder *draft);
+void covey_flood_builder_drop_base(covey_flood_builder *builder);
 
-/* A chunk's sheet, made or copied if need be so that it can be written; NULL with no memory. */
-covey_field_chunk *covey_flood_builder_writable_chunk(covey_flood_builder *draft, uint32_t chunk,
+/* Returns a chunk's distances for writing, after creating, copying or widening them if necessary.
+ * Returns NULL if memory runs out. */
+covey_field_chunk *covey_flood_builder_writable_chunk(covey_flood_builder *builder, uint32_t chunk,
                                                       bool wide);
 
-bool covey_flood_builder_add(covey_flood_builder *draft, uint32_t chunk,
-                             const covey_candidate *offers, size_t count);
-/* Offers one cell a distance, from no particular direction. */
-bool covey_flood_builder_seed(covey_flood_builder *draft, uint32_t cell, uint64_t distance);
-/* Offers 0 to each goal that can be used and does not have it. */
-bool covey_flood_builder_seed_goals(covey_flood_builder *draft);
+bool covey_flood_builder_add(covey_flood_builder *builder, uint32_t chunk,
+                             const covey_candidate *candidates, size_t count);
+/* Adds a candidate for one cell, with no direction of arrival. */
+bool covey_flood_builder_seed(covey_flood_builder *builder, uint32_t cell, uint64_t distance);
+/* Adds a candidate of 0 for each usable goal whose distance is not yet 0. */
+bool covey_flood_builder_seed_goals(covey_flood_builder *builder);
 
 #endif

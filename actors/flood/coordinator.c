@@ -1,3 +1,6 @@
+/* The flood's coordinator. In each round it gives every flood under way its share of work. It then
+ * copies the published field set, applies finished floods, new requests and map edits to the copy,
+ * and publishes that. */
 #include "actors/flood/coordinator.h"
 
 #include <covey/supervision.h>
@@ -12,102 +15,106 @@ const covey_layout covey_flood_work_type = COVEY_SIGNAL("work");
 
 /* ---- The floods under way ---- */
 
-/* A task holds its plan, so equal addresses cannot be a coincidence. */
-static void covey_flood_tasks_prune(covey_flood_tasks *labour, const covey_field_set *roster)
+/* Throws away the tasks whose plans are not under way in `set`, which may be NULL. A task holds
+ * references to its plan, so equal addresses cannot be a coincidence. */
+static void covey_flood_tasks_prune(covey_flood_tasks *task_list, const covey_field_set *set)
 {
-    for (size_t i = 0; i < labour->count; i++) {
-        covey_flood_task *task = &labour->tasks[i];
-        const covey_flood_field *field = task->draft.field;
-        covey_flood_plan wanted = covey_field_set_slot(roster, i).coming;
-        if (!task->draft.allocator ||
-            (field && field->plan.aim == wanted.aim && field->plan.map == wanted.map))
+    for (size_t i = 0; i < task_list->count; i++) {
+        covey_flood_task *task = &task_list->tasks[i];
+        const covey_flood_field *field = task->builder.field;
+        covey_flood_plan wanted = covey_field_set_slot(set, i).under_way;
+        if (!task->builder.allocator ||
+            (field && field->plan.spec == wanted.spec && field->plan.map == wanted.map))
             continue;
-        covey_flood_repair_clear(&task->repair, task->draft.allocator);
-        covey_flood_builder_clear(&task->draft);
+        covey_flood_repair_clear(&task->repair, task->builder.allocator);
+        covey_flood_builder_clear(&task->builder);
         *task = (covey_flood_task){0};
     }
 }
 
-static void covey_flood_tasks_clear(covey_flood_tasks *labour, const covey_allocator *allocator)
+static void covey_flood_tasks_clear(covey_flood_tasks *task_list, const covey_allocator *allocator)
 {
-    covey_flood_tasks_prune(labour, NULL);
-    covey_release(allocator, labour->tasks);
+    covey_flood_tasks_prune(task_list, NULL);
+    covey_release(allocator, task_list->tasks);
 }
 
-/* The task for a slot, opened if need be. NULL if there is no memory. */
-static covey_flood_task *task_for(covey_flood_tasks *labour, const covey_allocator *allocator,
+/* Returns the task for a slot, and starts one if there is none. Returns NULL if memory runs out. */
+static covey_flood_task *task_for(covey_flood_tasks *task_list, const covey_allocator *allocator,
                                   size_t number, const covey_field_slot *slot)
 {
-    if (!covey_reserve(allocator, &labour->tasks, &labour->capacity, number + 1,
-                       sizeof *labour->tasks))
+    if (!covey_reserve(allocator, &task_list->tasks, &task_list->capacity, number + 1,
+                       sizeof *task_list->tasks))
         return NULL;
-    while (labour->count <= number)
-        labour->tasks[labour->count++] = (covey_flood_task){0};
-    covey_flood_task *task = &labour->tasks[number];
-    return task->draft.field ||
+    while (task_list->count <= number)
+        task_list->tasks[task_list->count++] = (covey_flood_task){0};
+    covey_flood_task *task = &task_list->tasks[number];
+    return task->builder.field ||
                    covey_flood_builder_init(
-                       &task->draft, allocator, slot->coming,
-                       covey_flood_can_repair(slot->field, slot->coming) ? slot->field : NULL)
+                       &task->builder, allocator, slot->under_way,
+                       covey_flood_can_repair(slot->field, slot->under_way) ? slot->field : NULL)
                ? task
                : NULL;
 }
 
-/* More than `cells_per_tick` if that might not finish in time, with some cells visited twice. */
+/* Returns a task's budget for this tick. It exceeds `cells_per_tick` if that pace might not finish
+ * in time, given that some cells are visited twice. */
 static uint64_t share_of(const covey_flood_task *task, uint64_t ticks_left, uint64_t cells_per_tick)
 {
-    const covey_map *map = task->draft.field->plan.map;
+    const covey_map *map = task->builder.field->plan.map;
     uint64_t expected = (uint64_t)map->width * map->height * 5 / 4;
     uint64_t even = expected > task->spent ? (expected - task->spent) / ticks_left : 0;
     return even > cells_per_tick ? even : cells_per_tick;
 }
 
-static bool covey_flood_tasks_proceed(covey_flood_tasks *labour, covey_context *context,
-                                      const covey_field_set *roster, uint64_t cells_per_tick)
+/* Works on the floods from `turn` on, and finishes those that are due. Returns true if it has
+ * failed, or if it has started a parallel pass, after which it must be called again. */
+static bool covey_flood_tasks_proceed(covey_flood_tasks *task_list, covey_context *context,
+                                      const covey_field_set *set, uint64_t cells_per_tick)
 {
     const covey_allocator *allocator = covey_blobs_allocator(covey_blobs_of(context));
     uint64_t tick = covey_tick(context);
-    while (roster && labour->turn < roster->count) {
-        size_t number = labour->turn++;
-        const covey_field_slot *slot = &roster->slots[number];
+    while (set && task_list->turn < set->count) {
+        size_t number = task_list->turn++;
+        const covey_field_slot *slot = &set->slots[number];
         if (!slot->due)
             continue;
-        covey_flood_task *task = task_for(labour, allocator, number, slot);
+        covey_flood_task *task = task_for(task_list, allocator, number, slot);
         uint64_t share = task && slot->due > tick
                              ? share_of(task, slot->due - tick + 1, cells_per_tick)
                              : UINT64_MAX;
         uint64_t budget = share;
-        if (!task || !covey_flood_repair_advance(&task->repair, &task->draft, &budget)) {
+        if (!task || !covey_flood_repair_advance(&task->repair, &task->builder, &budget)) {
             covey_fail_for_memory(context);
             return true;
         }
         task->spent += share - budget;
         if (budget && covey_flood_repair_is_done(&task->repair) &&
-            covey_flood_pass_start(context, &task->draft, budget, task->band))
+            covey_flood_pass_start(context, &task->builder, budget, task->band))
             return true;
     }
     return false;
 }
 
-static void covey_flood_tasks_end_pass(covey_flood_tasks *labour, const covey_flood_pass *shift)
+static void covey_flood_tasks_end_pass(covey_flood_tasks *task_list, const covey_flood_pass *pass)
 {
-    covey_flood_task *task = &labour->tasks[labour->turn - 1];
-    task->draft.field->visits += shift->visits;
-    task->spent += shift->visits;
-    task->band = shift->band;
+    covey_flood_task *task = &task_list->tasks[task_list->turn - 1];
+    task->builder.field->visits += pass->visits;
+    task->spent += pass->visits;
+    task->band = pass->band;
 }
 
 /* ---- Revising the field set ---- */
 
-/* The next roster, in the making. */
+/* The next field set, while it is being put together. */
 typedef struct revision {
     covey_context *context;
     const covey_flood_settings *settings;
     const covey_allocator *allocator;
-    const covey_map *map; /* the keeper's */
-    uint64_t due;         /* of a flood that starts now */
-    covey_field_set *roster;
+    const covey_map *map; /* the keeper's current version */
+    uint64_t due;         /* the tick at which a flood that starts now is due */
+    covey_field_set *set;
     bool changed;
-    size_t size; /* of the memory that the change lets go of, roughly */
+    size_t size; /* roughly how many bytes the change turns into garbage */
 } revision;
 
 static bool out_of_memory(const revision *next)
@@ -116,42 +123,42 @@ static bool out_of_memory(const revision *next)
     return false;
 }
 
-static void start_flood(revision *next, covey_field_slot *slot, covey_flood_spec *aim)
+static void start_flood(revision *next, covey_field_slot *slot, covey_flood_spec *spec)
 {
-    covey_flood_plan plan = covey_flood_plan_retain((covey_flood_plan){aim, next->map});
-    covey_flood_plan_release(&slot->coming, next->allocator);
-    slot->coming = plan;
+    covey_flood_plan plan = covey_flood_plan_retain((covey_flood_plan){spec, next->map});
+    covey_flood_plan_release(&slot->under_way, next->allocator);
+    slot->under_way = plan;
     slot->due = next->due;
     next->changed = true;
 }
 
 /* A flood that began in an earlier tick is left to finish, or a goal that keeps moving would never
  * get a field. */
-static void start_or_queue(revision *next, covey_field_slot *slot, covey_flood_spec *aim)
+static void start_or_queue(revision *next, covey_field_slot *slot, covey_flood_spec *spec)
 {
     covey_flood_plan_release(&slot->queued, next->allocator);
     next->changed = true;
     if (!slot->due || slot->due == next->due ||
         (next->settings->format1 & COVEY_FORMAT1_NEW_GOAL_CANCELS_FLOOD))
-        start_flood(next, slot, aim);
-    else if (!covey_flood_specs_equal(aim, slot->coming.aim))
-        slot->queued = covey_flood_plan_retain((covey_flood_plan){aim, slot->coming.map});
+        start_flood(next, slot, spec);
+    else if (!covey_flood_specs_equal(spec, slot->under_way.spec))
+        slot->queued = covey_flood_plan_retain((covey_flood_plan){spec, slot->under_way.map});
 }
 
-/* A flood that is due takes effect before this round's requests are looked at. */
-static void take_effect(revision *next, const covey_flood_tasks *labour)
+/* Puts the floods that are due into effect. This comes before the round's requests are handled. */
+static void take_effect(revision *next, const covey_flood_tasks *task_list)
 {
-    for (uint32_t number = 0; number < next->roster->count; number++) {
-        covey_field_slot *slot = &next->roster->slots[number];
+    for (uint32_t number = 0; number < next->set->count; number++) {
+        covey_field_slot *slot = &next->set->slots[number];
         if (!slot->due || slot->due > covey_tick(next->context))
             continue;
-        covey_flood_field *field = labour->tasks[number].draft.field;
+        covey_flood_field *field = task_list->tasks[number].builder.field;
         next->size += covey_flood_field_size(field, slot->field);
         next->changed = true;
         covey_field_slot old = *slot;
         *slot = (covey_field_slot){.field = covey_flood_field_retain(field)};
-        if (old.queued.aim)
-            start_flood(next, slot, old.queued.aim);
+        if (old.queued.spec)
+            start_flood(next, slot, old.queued.spec);
         covey_field_slot_clear(&old, next->allocator);
         if (next->settings->watchers != COVEY_NOBODY)
             covey_send(next->context, next->settings->watchers, &covey_flooded_type,
@@ -159,15 +166,15 @@ static void take_effect(revision *next, const covey_flood_tasks *labour)
     }
 }
 
-/* After a restart, only what was asked for is trusted. Each field is dropped and flooded anew. */
+/* After a restart only the requests are trusted, so each field is dropped and flooded again. */
 static void start_over(revision *next)
 {
-    for (size_t number = 0; number < next->roster->count; number++) {
-        covey_field_slot *slot = &next->roster->slots[number], old = *slot;
-        covey_flood_spec *aim = old.due || !old.field ? old.coming.aim : old.field->plan.aim;
+    for (size_t number = 0; number < next->set->count; number++) {
+        covey_field_slot *slot = &next->set->slots[number], old = *slot;
+        covey_flood_spec *spec = old.due || !old.field ? old.under_way.spec : old.field->plan.spec;
         *slot = (covey_field_slot){0};
-        if (aim)
-            start_flood(next, slot, old.queued.aim ? old.queued.aim : aim);
+        if (spec)
+            start_flood(next, slot, old.queued.spec ? old.queued.spec : spec);
         next->size += old.field ? covey_flood_field_size(old.field, NULL) : 0;
         covey_field_slot_clear(&old, next->allocator);
     }
@@ -199,7 +206,7 @@ static bool take_request(revision *next, const covey_flood_request *request)
     if (!check_request(next, request, goals, count))
         return false;
     covey_field_slot *slot =
-        covey_field_set_writable_slot(next->roster, next->allocator, request->field);
+        covey_field_set_writable_slot(next->set, next->allocator, request->field);
     if (!slot)
         return out_of_memory(next);
     if (!count) {
@@ -211,39 +218,40 @@ static bool take_request(revision *next, const covey_flood_request *request)
     covey_flood_plan plan = {
         covey_flood_spec_new(next->allocator, request->neighbours, request->clearance, count),
         NULL};
-    if (!plan.aim)
+    if (!plan.spec)
         return out_of_memory(next);
-    memcpy(plan.aim->goals, goals, count * sizeof *goals);
-    start_or_queue(next, slot, plan.aim);
+    memcpy(plan.spec->goals, goals, count * sizeof *goals);
+    start_or_queue(next, slot, plan.spec);
     covey_flood_plan_release(&plan, next->allocator);
     return true;
 }
 
-/* A flood that started in this very tick moves to the new map, since it would be due no sooner than
- * its successor. Any other is left to finish, and its successor starts when it does. */
+/* Starts a new flood for each field whose map is out of date. A flood that started in this tick
+ * moves to the new map, since it would be due no sooner than its successor. Any other flood is left
+ * to finish, and its successor starts when it does. */
 static void follow_map(revision *next)
 {
-    for (size_t number = 0; number < next->roster->count; number++) {
-        covey_field_slot *slot = &next->roster->slots[number];
-        covey_flood_plan newest = slot->due || !slot->field ? slot->coming : slot->field->plan;
-        if (newest.aim && newest.map->digest != next->map->digest &&
+    for (size_t number = 0; number < next->set->count; number++) {
+        covey_field_slot *slot = &next->set->slots[number];
+        covey_flood_plan newest = slot->due || !slot->field ? slot->under_way : slot->field->plan;
+        if (newest.spec && newest.map->digest != next->map->digest &&
             (!slot->due || slot->due == next->due))
-            start_flood(next, slot, newest.aim);
+            start_flood(next, slot, newest.spec);
     }
 }
 
-static bool has_flood_under_way(const covey_field_set *roster)
+static bool has_flood_under_way(const covey_field_set *set)
 {
-    for (size_t number = 0; roster && number < roster->count; number++)
-        if (roster->slots[number].due)
+    for (size_t number = 0; set && number < set->count; number++)
+        if (set->slots[number].due)
             return true;
     return false;
 }
 
-static void set_timer(covey_context *context, const covey_field_set *roster)
+static void set_timer(covey_context *context, const covey_field_set *set)
 {
     bool was_set = has_flood_under_way(covey_field_set_of(context));
-    if (!has_flood_under_way(roster))
+    if (!has_flood_under_way(set))
         covey_cancel_timer(context, covey_self(context), &covey_flood_work_type);
     else if (!was_set)
         covey_set_timer(context, (covey_timer){covey_self(context), &covey_flood_work_type,
@@ -253,16 +261,15 @@ static void set_timer(covey_context *context, const covey_field_set *roster)
 /* With no fields there is no bulletin, so that the hash is as if there had never been any. */
 static void publish(revision *next)
 {
-    covey_field_set *roster = next->roster;
-    while (roster->count && !roster->slots[roster->count - 1].field &&
-           !roster->slots[roster->count - 1].due)
-        roster->count--;
-    set_timer(next->context, roster);
+    covey_field_set *set = next->set;
+    while (set->count && !set->slots[set->count - 1].field && !set->slots[set->count - 1].due)
+        set->count--;
+    set_timer(next->context, set);
     covey_blob blob = 0;
-    if (roster->count) {
-        next->roster = NULL;
-        blob = covey_blob_new(covey_blobs_of(next->context), &covey_field_set_blob, roster,
-                              next->size + roster->capacity * sizeof *roster->slots);
+    if (set->count) {
+        next->set = NULL;
+        blob = covey_blob_new(covey_blobs_of(next->context), &covey_field_set_blob, set,
+                              next->size + set->capacity * sizeof *set->slots);
         if (!blob)
             covey_fail_for_memory(next->context);
     }
@@ -271,7 +278,7 @@ static void publish(revision *next)
 
 static bool revise(revision *next, covey_flood_coordinator *coordinator)
 {
-    if (!next->roster)
+    if (!next->set)
         return out_of_memory(next);
     if (!next->map) {
         covey_fail(next->context, "has no map to flood, since the keeper has published none");
@@ -282,32 +289,34 @@ static bool revise(revision *next, covey_flood_coordinator *coordinator)
     if (coordinator->restarted)
         start_over(next);
     else if (coordinator->working)
-        take_effect(next, &coordinator->labour);
+        take_effect(next, &coordinator->task_list);
     for (size_t i = 0; i < coordinator->mail_count; i++)
         if (!take_request(next, coordinator->mail[i].data))
             return false;
     follow_map(next);
-    covey_flood_tasks_prune(&coordinator->labour, next->roster);
+    covey_flood_tasks_prune(&coordinator->task_list, next->set);
     return true;
 }
+
+/* ---- A round ---- */
 
 static void proceed(covey_flood_coordinator *coordinator, covey_context *context)
 {
     const covey_flood_settings *settings = covey_settings(context);
-    const covey_field_set *roster = covey_field_set_of(context);
+    const covey_field_set *set = covey_field_set_of(context);
     if (coordinator->working &&
-        covey_flood_tasks_proceed(&coordinator->labour, context, roster, settings->cells_per_tick))
+        covey_flood_tasks_proceed(&coordinator->task_list, context, set, settings->cells_per_tick))
         return;
     revision next = {context, settings, covey_blobs_allocator(covey_blobs_of(context)),
                      .map = covey_current_map(context, settings->keeper)};
-    next.roster = covey_field_set_copy(next.allocator, roster);
+    next.set = covey_field_set_copy(next.allocator, set);
     if (revise(&next, coordinator) && next.changed)
         publish(&next);
-    covey_field_set_destroy(next.roster, next.allocator);
+    covey_field_set_destroy(next.set, next.allocator);
 }
 
 /* Which member a request reached depends on the threads, so requests are put in order of sender. */
-static void file_request(covey_flood_coordinator *coordinator, const covey_message *request)
+static void insert_request(covey_flood_coordinator *coordinator, const covey_message *request)
 {
     size_t place = coordinator->mail_count++;
     for (; place && coordinator->mail[place - 1].from > request->from; place--)
@@ -318,7 +327,7 @@ static void file_request(covey_flood_coordinator *coordinator, const covey_messa
 void covey_flood_coordinator_begin(covey_flood_coordinator *coordinator, covey_context *context,
                                    const covey_note *notes, size_t count)
 {
-    coordinator->mail_count = coordinator->labour.turn = 0;
+    coordinator->mail_count = coordinator->task_list.turn = 0;
     coordinator->working = coordinator->restarted = false;
     if (!covey_member_reserve(context, &coordinator->mail, &coordinator->mail_capacity, count,
                               sizeof *coordinator->mail))
@@ -328,22 +337,22 @@ void covey_flood_coordinator_begin(covey_flood_coordinator *coordinator, covey_c
         coordinator->working |= message->type == &covey_flood_work_type;
         coordinator->restarted |= message->type == &covey_restarted_type;
         if (message->type == &covey_flood_request_type)
-            file_request(coordinator, message);
+            insert_request(coordinator, message);
     }
-    covey_flood_tasks_prune(&coordinator->labour, covey_field_set_of(context));
+    covey_flood_tasks_prune(&coordinator->task_list, covey_field_set_of(context));
     proceed(coordinator, context);
 }
 
 void covey_flood_coordinator_resume(covey_flood_coordinator *coordinator, covey_context *context,
-                                    const covey_flood_pass *shift)
+                                    const covey_flood_pass *pass)
 {
-    covey_flood_tasks_end_pass(&coordinator->labour, shift);
+    covey_flood_tasks_end_pass(&coordinator->task_list, pass);
     proceed(coordinator, context);
 }
 
 void covey_flood_coordinator_clear(covey_flood_coordinator *coordinator,
                                    const covey_allocator *allocator)
 {
-    covey_flood_tasks_clear(&coordinator->labour, allocator);
+    covey_flood_tasks_clear(&coordinator->task_list, allocator);
     covey_release(allocator, coordinator->mail);
 }

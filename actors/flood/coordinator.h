@@ -1,5 +1,5 @@
-/* The coordinator is the first member. It takes in what all the members have been sent, has the
- * floods under way worked on, and publishes the roster that results. */
+/* The coordinator is the flood's first member. It handles the requests that any member has
+ * received, schedules the work on the floods under way, and publishes the resulting field set. */
 #ifndef COVEY_ACTORS_FLOOD_COORDINATOR_H
 #define COVEY_ACTORS_FLOOD_COORDINATOR_H
 
@@ -7,38 +7,40 @@
 #include "actors/flood/repair.h"
 #include "actors/flood/wavefront.h"
 
+/* The progress of one flood under way. Tasks cannot be observed: one that does not match the
+ * published field set, as after a restore, is thrown away and done again. */
 typedef struct covey_flood_task {
-    covey_flood_builder draft; /* with no field, there is no task */
+    covey_flood_builder builder; /* its field is NULL if there is no task */
     covey_flood_repair repair;
-    uint64_t spent; /* in visits, or their equal */
+    uint64_t spent; /* the work so far, measured in cell visits */
     uint32_t band;
 } covey_flood_task;
 
-/* Starts as zeros. */
+/* It starts as zeros. */
 typedef struct covey_flood_tasks {
-    covey_flood_task *tasks; /* by the number of the field */
+    covey_flood_task *tasks; /* indexed by field number */
     size_t count, capacity;
-    size_t turn; /* the next field to have its share in this tick */
+    size_t turn; /* the next field to be worked on in this tick */
 } covey_flood_tasks;
 
 /* The timer that rings in phase 0 of each tick while a flood is under way. */
 extern const covey_layout covey_flood_work_type;
 
-/* Starts as zeros. */
+/* It starts as zeros. */
 typedef struct covey_flood_coordinator {
-    covey_flood_tasks labour;
-    covey_message *mail; /* this round's, by sender and then in order of arrival */
+    covey_flood_tasks task_list;
+    covey_message *mail; /* this round's requests, by sender and then by arrival */
     size_t mail_count, mail_capacity;
     bool working;   /* the timer rang in this round */
     bool restarted; /* news of a restart came in this round */
 } covey_flood_coordinator;
 
-/* Begins a round with the members' notes, each of which is a covey_message. */
+/* Begins a round. Each note holds a covey_message that a member has forwarded. */
 void covey_flood_coordinator_begin(covey_flood_coordinator *coordinator, covey_context *context,
                                    const covey_note *notes, size_t count);
-/* Goes on with the round after a shift. */
+/* Continues the round after a parallel pass has ended. */
 void covey_flood_coordinator_resume(covey_flood_coordinator *coordinator, covey_context *context,
-                                    const covey_flood_pass *shift);
+                                    const covey_flood_pass *pass);
 void covey_flood_coordinator_clear(covey_flood_coordinator *coordinator,
                                    const covey_allocator *allocator);
 

@@ -1,10 +1,11 @@
+/* Creating, sharing and reading distance fields. */
 #include "actors/flood/field.h"
 
 #include <string.h>
 
 /* ---- One chunk's distances ---- */
 
-/* The distances follow the sheet in one block, from the next cache line. */
+/* A chunk's distances follow its struct in the same allocation, from the next cache line. */
 #define HEAD_SIZE ((sizeof(covey_field_chunk) + 63) / 64 * 64)
 
 static size_t distances_size(bool wide)
@@ -12,90 +13,94 @@ static size_t distances_size(bool wide)
     return COVEY_CHUNK_CELLS * (wide ? sizeof(uint64_t) : sizeof(uint32_t));
 }
 
-size_t covey_field_chunk_size(bool wide)
+static size_t chunk_size(bool wide)
 {
     return HEAD_SIZE + distances_size(wide);
 }
 
 static covey_field_chunk *allocate(const covey_allocator *allocator, bool wide)
 {
-    covey_field_chunk *sheet = covey_allocate(allocator, 1, covey_field_chunk_size(wide));
-    if (!sheet)
+    covey_field_chunk *field_chunk = covey_allocate(allocator, 1, chunk_size(wide));
+    if (!field_chunk)
         return NULL;
-    atomic_init(&sheet->references, 1);
-    sheet->wide = wide;
-    sheet->distances = (unsigned char *)sheet + HEAD_SIZE;
-    return sheet;
+    atomic_init(&field_chunk->references, 1);
+    field_chunk->wide = wide;
+    field_chunk->distances = (unsigned char *)field_chunk + HEAD_SIZE;
+    return field_chunk;
 }
 
 covey_field_chunk *covey_field_chunk_new(const covey_allocator *allocator, covey_flood_plan plan,
                                          uint32_t chunk, bool wide)
 {
-    covey_field_chunk *sheet = allocate(allocator, wide);
-    if (!sheet)
+    covey_field_chunk *field_chunk = allocate(allocator, wide);
+    if (!field_chunk)
         return NULL;
-    covey_chunk_moves_find(&sheet->terrain, plan, chunk);
-    covey_field_chunk_reset(sheet, 0, COVEY_CHUNK_CELLS);
-    return sheet;
+    covey_chunk_moves_find(&field_chunk->chunk_moves, plan, chunk);
+    covey_field_chunk_reset(field_chunk, 0, COVEY_CHUNK_CELLS);
+    return field_chunk;
 }
 
 covey_field_chunk *covey_field_chunk_copy(const covey_allocator *allocator,
                                           const covey_field_chunk *original, bool wide)
 {
-    covey_field_chunk *sheet = allocate(allocator, wide || original->wide);
-    if (!sheet)
+    covey_field_chunk *field_chunk = allocate(allocator, wide || original->wide);
+    if (!field_chunk)
         return NULL;
-    sheet->terrain = original->terrain;
-    if (sheet->wide == original->wide)
-        memcpy(sheet->distances, original->distances, distances_size(sheet->wide));
+    field_chunk->chunk_moves = original->chunk_moves;
+    if (field_chunk->wide == original->wide)
+        memcpy(field_chunk->distances, original->distances, distances_size(field_chunk->wide));
     else
-        for (uint32_t spot = 0; spot < COVEY_CHUNK_CELLS; spot++)
-            ((uint64_t *)sheet->distances)[spot] = covey_field_chunk_get(original, spot);
-    return sheet;
+        for (uint32_t index = 0; index < COVEY_CHUNK_CELLS; index++)
+            ((uint64_t *)field_chunk->distances)[index] = covey_field_chunk_get(original, index);
+    return field_chunk;
 }
 
-covey_field_chunk *covey_field_chunk_retain(covey_field_chunk *sheet)
+covey_field_chunk *covey_field_chunk_retain(covey_field_chunk *field_chunk)
 {
-    if (sheet)
-        atomic_fetch_add_explicit(&sheet->references, 1, memory_order_relaxed);
-    return sheet;
+    if (field_chunk)
+        atomic_fetch_add_explicit(&field_chunk->references, 1, memory_order_relaxed);
+    return field_chunk;
 }
 
-void covey_field_chunk_release(covey_field_chunk *sheet, const covey_allocator *allocator)
+void covey_field_chunk_release(covey_field_chunk *field_chunk, const covey_allocator *allocator)
 {
-    if (sheet && atomic_fetch_sub(&sheet->references, 1) == 1)
-        covey_release(allocator, sheet);
+    if (field_chunk && atomic_fetch_sub(&field_chunk->references, 1) == 1)
+        covey_release(allocator, field_chunk);
 }
 
-void covey_field_chunk_reset(covey_field_chunk *sheet, uint32_t first, uint32_t count)
+void covey_field_chunk_reset(covey_field_chunk *field_chunk, uint32_t first, uint32_t count)
 {
-    size_t size = distances_size(sheet->wide) / COVEY_CHUNK_CELLS;
-    memset((unsigned char *)sheet->distances + first * size, 0xff, count * size);
+    size_t size = distances_size(field_chunk->wide) / COVEY_CHUNK_CELLS;
+    memset((unsigned char *)field_chunk->distances + first * size, 0xff, count * size);
 }
 
-/* Written for the compiler to vectorise: a blank plus one is 0, and the halves of the distances are
- * added apart, so that all fits in 32 bits. */
-static covey_field_chunk_totals add_up_narrow(const uint32_t *distances)
+/* Totals over the reached cells. One chunk's sum fits in 64 bits, though a field's may not. */
+typedef struct chunk_totals {
+    uint64_t reached, sum, most;
+} chunk_totals;
+
+/* This is written so that the compiler can vectorise it. Adding one turns an unreached cell into 0,
+ * and the two halves of each distance are summed separately, so everything fits in 32 bits. */
+static chunk_totals add_up_narrow(const uint32_t *distances)
 {
     uint32_t reached = 0, low = 0, high = 0, most = 0;
-    for (uint32_t spot = 0; spot < COVEY_CHUNK_CELLS; spot++) {
-        uint32_t raised = distances[spot] + 1;
+    for (uint32_t index = 0; index < COVEY_CHUNK_CELLS; index++) {
+        uint32_t raised = distances[index] + 1;
         reached += raised != 0;
         low += raised & 0xffff;
         high += raised >> 16;
         most = raised > most ? raised : most;
     }
-    return (covey_field_chunk_totals){reached, ((uint64_t)high << 16) + low - reached,
-                                      most ? most - 1 : 0};
+    return (chunk_totals){reached, ((uint64_t)high << 16) + low - reached, most ? most - 1 : 0};
 }
 
-covey_field_chunk_totals covey_field_chunk_sum(const covey_field_chunk *sheet)
+static chunk_totals add_up_chunk(const covey_field_chunk *field_chunk)
 {
-    if (sheet && !sheet->wide)
-        return add_up_narrow(sheet->distances);
-    covey_field_chunk_totals totals = {0};
-    for (uint32_t spot = 0; sheet && spot < COVEY_CHUNK_CELLS; spot++) {
-        uint64_t distance = covey_field_chunk_get(sheet, spot);
+    if (field_chunk && !field_chunk->wide)
+        return add_up_narrow(field_chunk->distances);
+    chunk_totals totals = {0};
+    for (uint32_t index = 0; field_chunk && index < COVEY_CHUNK_CELLS; index++) {
+        uint64_t distance = covey_field_chunk_get(field_chunk, index);
         if (distance == COVEY_UNREACHED)
             continue;
         totals.reached++;
@@ -135,7 +140,7 @@ void covey_flood_field_release(covey_flood_field *field, const covey_allocator *
     if (!field || atomic_fetch_sub(&field->references, 1) != 1)
         return;
     for (uint32_t chunk = 0; chunk < covey_chunk_count(field->plan.map); chunk++)
-        covey_field_chunk_release(field->sheets[chunk], allocator);
+        covey_field_chunk_release(field->chunks[chunk], allocator);
     covey_flood_plan_release(&field->plan, allocator);
     covey_release(allocator, field);
 }
@@ -146,8 +151,8 @@ size_t covey_flood_field_size(const covey_flood_field *field, const covey_flood_
     bool comparable = other && covey_chunk_count(other->plan.map) == count;
     size_t size = table_size(field->plan.map);
     for (uint32_t chunk = 0; chunk < count; chunk++)
-        if (field->sheets[chunk] && !(comparable && field->sheets[chunk] == other->sheets[chunk]))
-            size += covey_field_chunk_size(field->sheets[chunk]->wide);
+        if (field->chunks[chunk] && !(comparable && field->chunks[chunk] == other->chunks[chunk]))
+            size += chunk_size(field->chunks[chunk]->wide);
     return size;
 }
 
@@ -156,7 +161,7 @@ covey_flood_totals covey_flood_field_totals(const covey_flood_field *field)
     covey_flood_totals totals = {0};
     uint64_t most = 0;
     for (uint32_t chunk = 0; field && chunk < covey_chunk_count(field->plan.map); chunk++) {
-        covey_field_chunk_totals part = covey_field_chunk_sum(field->sheets[chunk]);
+        chunk_totals part = add_up_chunk(field->chunks[chunk]);
         totals.reached += part.reached;
         totals.sum += (double)part.sum;
         most = part.most > most ? part.most : most;
@@ -166,57 +171,62 @@ covey_flood_totals covey_flood_field_totals(const covey_flood_field *field)
     return totals;
 }
 
+/* ---- A cell and its neighbours ---- */
+
 void covey_flood_field_neighbourhood(const covey_flood_field *field, uint32_t cell,
-                                     covey_neighbourhood *outlook)
+                                     covey_neighbourhood *around)
 {
     const covey_map *map = field->plan.map;
-    uint32_t chunk = covey_chunk_of(map, cell), spot = covey_index_in_chunk(cell);
-    const covey_field_chunk *sheet = field->sheets[chunk];
+    uint32_t chunk = covey_chunk_of(map, cell), index = covey_index_in_chunk(cell);
+    const covey_field_chunk *field_chunk = field->chunks[chunk];
     const uint8_t *costs = covey_chunk_costs(map, chunk);
-    uint32_t moves = sheet ? sheet->terrain.moves[spot] : 0, exits = covey_exits_of(spot);
-    outlook->distance = covey_field_chunk_get(sheet, spot);
-    outlook->moves = moves;
+    uint32_t moves = field_chunk ? field_chunk->chunk_moves.moves[index] : 0,
+             exits = covey_exits_of(index);
+    around->distance = covey_field_chunk_get(field_chunk, index);
+    around->moves = moves;
     for (uint32_t left = moves & ~exits; left;) {
         uint32_t direction = covey_directions_pop(&left),
-                 there = covey_index_beside(spot, direction);
-        outlook->distances[direction] = covey_field_chunk_get(sheet, there);
-        outlook->costs[direction] = covey_step_cost(direction, costs[spot] + costs[there]);
+                 there = covey_index_beside(index, direction);
+        around->distances[direction] = covey_field_chunk_get(field_chunk, there);
+        around->costs[direction] = covey_step_cost(direction, costs[index] + costs[there]);
     }
     for (uint32_t left = moves & exits; left;) {
         uint32_t direction = covey_directions_pop(&left),
                  there = covey_cell_beside(cell, direction);
-        outlook->distances[direction] = covey_flood_field_get(field, there);
-        outlook->costs[direction] =
-            covey_step_cost(direction, costs[spot] + covey_cost_of(map, there));
+        around->distances[direction] = covey_flood_field_get(field, there);
+        around->costs[direction] =
+            covey_step_cost(direction, costs[index] + covey_cost_of(map, there));
     }
 }
 
-/* Without a branch, for a spot that is not on the border of its narrow sheet. */
-static uint32_t inland_parents(const covey_field_chunk *sheet, const uint8_t *costs, uint32_t spot)
+/* Finds the parents without branching. The chunk must have 32-bit distances, and the cell must not
+ * be on its border. */
+static uint32_t interior_parents(const covey_field_chunk *field_chunk, const uint8_t *costs,
+                                 uint32_t index)
 {
-    const uint32_t *distances = sheet->distances;
+    const uint32_t *distances = field_chunk->distances;
     uint32_t parents = 0;
 #pragma GCC unroll 8
     for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++) {
-        uint32_t there = covey_index_beside(spot, direction);
-        uint64_t cost = covey_step_cost(direction, costs[spot] + costs[there]);
-        parents |= (uint32_t)(distances[there] + cost <= distances[spot]) << direction;
+        uint32_t there = covey_index_beside(index, direction);
+        uint64_t cost = covey_step_cost(direction, costs[index] + costs[there]);
+        parents |= (uint32_t)(distances[there] + cost <= distances[index]) << direction;
     }
-    return parents & sheet->terrain.moves[spot];
+    return parents & field_chunk->chunk_moves.moves[index];
 }
 
 uint32_t covey_flood_field_parents(const covey_flood_field *field, uint32_t cell)
 {
-    uint32_t chunk = covey_chunk_of(field->plan.map, cell), spot = covey_index_in_chunk(cell);
-    const covey_field_chunk *sheet = field->sheets[chunk];
-    if (!sheet->wide && !covey_exits_of(spot))
-        return inland_parents(sheet, covey_chunk_costs(field->plan.map, chunk), spot);
-    covey_neighbourhood outlook;
-    covey_flood_field_neighbourhood(field, cell, &outlook);
+    uint32_t chunk = covey_chunk_of(field->plan.map, cell), index = covey_index_in_chunk(cell);
+    const covey_field_chunk *field_chunk = field->chunks[chunk];
+    if (!field_chunk->wide && !covey_exits_of(index))
+        return interior_parents(field_chunk, covey_chunk_costs(field->plan.map, chunk), index);
+    covey_neighbourhood around;
+    covey_flood_field_neighbourhood(field, cell, &around);
     uint32_t parents = 0;
-    for (uint32_t moves = outlook.moves; moves;) {
+    for (uint32_t moves = around.moves; moves;) {
         uint32_t direction = covey_directions_pop(&moves);
-        if (covey_neighbourhood_distance_via(&outlook, direction) <= outlook.distance)
+        if (covey_neighbourhood_distance_via(&around, direction) <= around.distance)
             parents |= 1U << direction;
     }
     return parents;

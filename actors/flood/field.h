@@ -1,5 +1,5 @@
-/* A field: each cell's distance from the nearest goal. Once flooded it never changes, and any
- * thread may read it. */
+/* A distance field holds each cell's distance from the nearest goal. It never changes once it has
+ * been flooded, and any thread may read it. */
 #ifndef COVEY_ACTORS_FLOOD_FIELD_H
 #define COVEY_ACTORS_FLOOD_FIELD_H
 
@@ -7,89 +7,88 @@
 
 #include "actors/flood/moves.h"
 
-/* The distances of one chunk. Fields share the sheets that a repair has left alone, and a sheet
- * changes only while the field that made it is being flooded. */
+/* ---- One chunk's distances ---- */
 
-/* Every true distance is below 2^47: 2^28 cells, at under 2^19 for a step. */
+/* Every real distance is below 2^47, since a map has at most 2^28 cells and a step costs less than
+ * 2^19. */
 #define COVEY_UNREACHED UINT64_MAX
 #define COVEY_MAX_STEP_COST (2ULL * COVEY_MAX_COST * COVEY_DIAGONAL_STEP)
 
+/* A repaired field shares with the old one the chunks that the repair left alone. A chunk changes
+ * only while the field that created it is being flooded. */
 typedef struct covey_field_chunk {
     atomic_size_t references;
-    bool wide;       /* distances have 64 bits and not 32, which serve for 2 million plain steps */
-    void *distances; /* by spot, with every bit set where there is none */
-    covey_chunk_moves terrain;
+    /* Distances have 64 bits. Otherwise they have 32, which is enough for 2 million steps at cost
+     * 1. */
+    bool wide;
+    void *distances; /* by index in the chunk; all bits set if unreached */
+    covey_chunk_moves chunk_moves;
 } covey_field_chunk;
 
-/* Both give one reference, or NULL if there is no memory. A new sheet has no cell reached. */
+/* These two return a chunk with one reference, or NULL if memory runs out. A new chunk has no cell
+ * reached. */
 covey_field_chunk *covey_field_chunk_new(const covey_allocator *allocator, covey_flood_plan plan,
                                          uint32_t chunk, bool wide);
-/* The copy is wide if the original is, too. */
+/* The copy is wide if `wide` is true or the original is wide. */
 covey_field_chunk *covey_field_chunk_copy(const covey_allocator *allocator,
                                           const covey_field_chunk *original, bool wide);
-/* Both allow NULL. */
-covey_field_chunk *covey_field_chunk_retain(covey_field_chunk *sheet);
-void covey_field_chunk_release(covey_field_chunk *sheet, const covey_allocator *allocator);
+/* These two accept NULL. */
+covey_field_chunk *covey_field_chunk_retain(covey_field_chunk *field_chunk);
+void covey_field_chunk_release(covey_field_chunk *field_chunk, const covey_allocator *allocator);
 
-size_t covey_field_chunk_size(bool wide);
-/* Makes `count` spots unreached, from `first` on. */
-void covey_field_chunk_reset(covey_field_chunk *sheet, uint32_t first, uint32_t count);
+/* Marks `count` cells as unreached, from index `first` on. */
+void covey_field_chunk_reset(covey_field_chunk *field_chunk, uint32_t first, uint32_t count);
 
-/* Of the reached cells. One sheet's sum fits in 64 bits, though a field's may not. */
-typedef struct covey_field_chunk_totals {
-    uint64_t reached, sum, most;
-} covey_field_chunk_totals;
-
-/* Zeros for NULL. */
-covey_field_chunk_totals covey_field_chunk_sum(const covey_field_chunk *sheet);
-
-/* A NULL sheet has no cell reached. */
-static inline uint64_t covey_field_chunk_get(const covey_field_chunk *sheet, uint32_t spot)
+/* A NULL chunk has no cell reached. */
+static inline uint64_t covey_field_chunk_get(const covey_field_chunk *field_chunk, uint32_t index)
 {
-    if (!sheet)
+    if (!field_chunk)
         return COVEY_UNREACHED;
-    if (sheet->wide)
-        return ((const uint64_t *)sheet->distances)[spot];
-    uint32_t distance = ((const uint32_t *)sheet->distances)[spot];
+    if (field_chunk->wide)
+        return ((const uint64_t *)field_chunk->distances)[index];
+    uint32_t distance = ((const uint32_t *)field_chunk->distances)[index];
     return distance == UINT32_MAX ? COVEY_UNREACHED : distance;
 }
+
+/* ---- Whole fields ---- */
 
 typedef struct covey_flood_field {
     atomic_size_t references;
     covey_flood_plan plan;
-    uint64_t digest; /* of the plan, which decides every distance */
+    uint64_t digest; /* of the plan, which determines every distance */
     uint64_t visits;
-    covey_field_chunk *sheets[]; /* by chunk; NULL where the flood never came */
+    covey_field_chunk *chunks[]; /* NULL for a chunk that the flood never entered */
 } covey_flood_field;
 
-/* With no cell reached, and one reference. NULL if there is no memory. */
+/* Returns a field with no cell reached and one reference, or NULL if memory runs out. */
 covey_flood_field *covey_flood_field_new(const covey_allocator *allocator, covey_flood_plan plan);
-/* Both allow NULL. */
+/* These two accept NULL. */
 covey_flood_field *covey_flood_field_retain(covey_flood_field *field);
 void covey_flood_field_release(covey_flood_field *field, const covey_allocator *allocator);
 
 /* Whether a field, which may be NULL, can be repaired into that of another plan. */
 static inline bool covey_flood_can_repair(const covey_flood_field *field, covey_flood_plan plan)
 {
-    return field && covey_flood_specs_equal(field->plan.aim, plan.aim) &&
+    return field && covey_flood_specs_equal(field->plan.spec, plan.spec) &&
            field->plan.map->width == plan.map->width && field->plan.map->height == plan.map->height;
 }
 
-/* The memory that a field does not share with `other`, which may be NULL. */
+/* Returns the number of bytes that a field does not share with `other`, which may be NULL. */
 size_t covey_flood_field_size(const covey_flood_field *field, const covey_flood_field *other);
 
-/* Zeros for NULL. */
+/* Returns zeros for a NULL field. */
 covey_flood_totals covey_flood_field_totals(const covey_flood_field *field);
 
 static inline uint64_t covey_flood_field_get(const covey_flood_field *field, uint32_t cell)
 {
-    return covey_field_chunk_get(field->sheets[covey_chunk_of(field->plan.map, cell)],
+    return covey_field_chunk_get(field->chunks[covey_chunk_of(field->plan.map, cell)],
                                  covey_index_in_chunk(cell));
 }
 
-/* How a cell stands with its neighbours in a field. */
+/* ---- A cell and its neighbours ---- */
 
-/* A cell and the neighbours that it can step to. The arrays are set only for those moves. */
+/* A cell and the neighbours that it can step to. The arrays are set only for the directions in
+ * `moves`. */
 typedef struct covey_neighbourhood {
     uint64_t distance;
     uint32_t moves;
@@ -97,23 +96,24 @@ typedef struct covey_neighbourhood {
     uint64_t distances[COVEY_DIRECTIONS];
 } covey_neighbourhood;
 
-/* For a cell on the map. One in a chunk with no sheet has no moves. */
+/* The cell must be on the map. If the flood never entered its chunk, it has no moves. */
 void covey_flood_field_neighbourhood(const covey_flood_field *field, uint32_t cell,
-                                     covey_neighbourhood *outlook);
+                                     covey_neighbourhood *around);
 
-/* The cell's distance by way of that neighbour. */
-static inline uint64_t covey_neighbourhood_distance_via(const covey_neighbourhood *outlook,
+/* Returns the distance that the cell would have by way of the neighbour in that direction. */
+static inline uint64_t covey_neighbourhood_distance_via(const covey_neighbourhood *around,
                                                         uint32_t direction)
 {
-    uint64_t there = outlook->distances[direction];
-    return there == COVEY_UNREACHED ? there : there + outlook->costs[direction];
+    uint64_t there = around->distances[direction];
+    return there == COVEY_UNREACHED ? there : there + around->costs[direction];
 }
 
-/* The directions of the neighbours that are nearer than a reached cell by at least the cost of the
- * step. In a finished field none is nearer by more. */
+/* Returns the directions of a reached cell's parents. A parent is a neighbour that is nearer to a
+ * goal by at least the cost of the step. In a finished field, no neighbour is nearer by more. */
 uint32_t covey_flood_field_parents(const covey_flood_field *field, uint32_t cell);
 
-/* For any cell word. A NULL field reaches no cell. */
+/* Answers the question "which way from here?" for any cell word, even one that is off the map. A
+ * NULL field reaches no cell. */
 covey_way covey_flood_field_way(const covey_flood_field *field, uint32_t cell);
 
 #endif

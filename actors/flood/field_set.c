@@ -1,3 +1,4 @@
+/* Copying a field set, and hashing, saving and loading it as a blob. */
 #include "actors/flood/field_set.h"
 
 #include <covey/bytes.h>
@@ -9,56 +10,57 @@
 covey_field_set *covey_field_set_copy(const covey_allocator *allocator,
                                       const covey_field_set *original)
 {
-    covey_field_set *roster = covey_allocate_zeroed(allocator, 1, sizeof *roster);
-    if (!roster || !original || !original->count)
-        return roster;
-    roster->slots = covey_allocate(allocator, original->count, sizeof *roster->slots);
-    if (!roster->slots) {
-        covey_release(allocator, roster);
+    covey_field_set *set = covey_allocate_zeroed(allocator, 1, sizeof *set);
+    if (!set || !original || !original->count)
+        return set;
+    set->slots = covey_allocate(allocator, original->count, sizeof *set->slots);
+    if (!set->slots) {
+        covey_release(allocator, set);
         return NULL;
     }
-    roster->count = roster->capacity = original->count;
+    set->count = set->capacity = original->count;
     for (size_t i = 0; i < original->count; i++) {
         const covey_field_slot *slot = &original->slots[i];
-        roster->slots[i] = (covey_field_slot){covey_flood_field_retain(slot->field),
-                                              covey_flood_plan_retain(slot->coming), slot->due,
-                                              covey_flood_plan_retain(slot->queued)};
+        set->slots[i] = (covey_field_slot){covey_flood_field_retain(slot->field),
+                                           covey_flood_plan_retain(slot->under_way), slot->due,
+                                           covey_flood_plan_retain(slot->queued)};
     }
-    return roster;
+    return set;
 }
 
-void covey_field_set_destroy(covey_field_set *roster, const covey_allocator *allocator)
+void covey_field_set_destroy(covey_field_set *set, const covey_allocator *allocator)
 {
-    if (!roster)
+    if (!set)
         return;
-    for (size_t i = 0; i < roster->count; i++)
-        covey_field_slot_clear(&roster->slots[i], allocator);
-    covey_release(allocator, roster->slots);
-    covey_release(allocator, roster);
+    for (size_t i = 0; i < set->count; i++)
+        covey_field_slot_clear(&set->slots[i], allocator);
+    covey_release(allocator, set->slots);
+    covey_release(allocator, set);
 }
 
-covey_field_slot *covey_field_set_writable_slot(covey_field_set *roster,
+covey_field_slot *covey_field_set_writable_slot(covey_field_set *set,
                                                 const covey_allocator *allocator, uint32_t number)
 {
-    if (!covey_reserve(allocator, &roster->slots, &roster->capacity, (size_t)number + 1,
-                       sizeof *roster->slots))
+    if (!covey_reserve(allocator, &set->slots, &set->capacity, (size_t)number + 1,
+                       sizeof *set->slots))
         return NULL;
-    while (roster->count <= number)
-        roster->slots[roster->count++] = (covey_field_slot){0};
-    return &roster->slots[number];
+    while (set->count <= number)
+        set->slots[set->count++] = (covey_field_slot){0};
+    return &set->slots[number];
 }
 
 void covey_field_slot_clear(covey_field_slot *slot, const covey_allocator *allocator)
 {
     covey_flood_field_release(slot->field, allocator);
-    covey_flood_plan_release(&slot->coming, allocator);
+    covey_flood_plan_release(&slot->under_way, allocator);
     covey_flood_plan_release(&slot->queued, allocator);
     *slot = (covey_field_slot){0};
 }
 
-/* The roster in hashes and snapshots. Its saved form is a record for each plan, in order of field,
- * with the one in effect first, then the one under way, and then any that is queued. Numbers are
- * little-endian.
+/* ---- The saved form ----
+ *
+ * There is one record for each plan, in order of field number. Within a field, the plan in effect
+ * comes first, then the one under way, and then any that is queued. Numbers are little-endian.
  *
  *   4 bytes  the field                 8 bytes  the due tick; 0 if in effect, 2^64 - 1 if queued
  *   1        neighbours                1        clearance
@@ -71,7 +73,7 @@ enum {
     UNDER_WAY,
     QUEUED,
     PLANS_IN_A_SLOT,
-    MOST_RECORDS = PLANS_IN_A_SLOT * COVEY_MAX_FLOOD_FIELDS
+    MAX_RECORDS = PLANS_IN_A_SLOT * COVEY_MAX_FLOOD_FIELDS
 };
 
 #define DUE_WHEN_QUEUED UINT64_MAX
@@ -82,20 +84,20 @@ typedef struct record {
     covey_flood_plan plan;
 } record;
 
-/* Walks over the records, from a `place` of 0. */
-static bool next_record(const covey_field_set *roster, uint32_t *place, record *found)
+/* Iterates over the records. Start with `*place` at 0. */
+static bool next_record(const covey_field_set *set, uint32_t *place, record *found)
 {
-    while (*place < PLANS_IN_A_SLOT * roster->count) {
+    while (*place < PLANS_IN_A_SLOT * set->count) {
         uint32_t field = *place / PLANS_IN_A_SLOT, stage = (*place)++ % PLANS_IN_A_SLOT;
-        const covey_field_slot *slot = &roster->slots[field];
+        const covey_field_slot *slot = &set->slots[field];
         *found = (record){.field = field};
         if (stage == QUEUED)
             *found = (record){field, DUE_WHEN_QUEUED, slot->queued};
         else if (stage == UNDER_WAY)
-            *found = (record){field, slot->due, slot->coming};
+            *found = (record){field, slot->due, slot->under_way};
         else if (slot->field)
             found->plan = slot->field->plan;
-        if (found->plan.aim)
+        if (found->plan.spec)
             return true;
     }
     return false;
@@ -109,48 +111,48 @@ static uint64_t fold(uint64_t digest, uint64_t value)
     return (digest ^ digest >> 29) + 1;
 }
 
-static uint64_t digest_roster(const void *object)
+static uint64_t digest_set(const void *object)
 {
     uint64_t digest = 1;
     record each;
     for (uint32_t place = 0; next_record(object, &place, &each);) {
-        const covey_flood_spec *aim = each.plan.aim;
-        const uint64_t parts[] = {each.field,     each.due,        aim->neighbours,
-                                  aim->clearance, aim->goal_count, each.plan.map->digest};
+        const covey_flood_spec *spec = each.plan.spec;
+        const uint64_t parts[] = {each.field,      each.due,         spec->neighbours,
+                                  spec->clearance, spec->goal_count, each.plan.map->digest};
         for (size_t i = 0; i < COVEY_COUNT(parts); i++)
             digest = fold(digest, parts[i]);
-        for (size_t i = 0; i < aim->goal_count; i++)
-            digest = fold(digest, aim->goals[i]);
+        for (size_t i = 0; i < spec->goal_count; i++)
+            digest = fold(digest, spec->goals[i]);
     }
     return digest;
 }
 
 /* ---- Saving ---- */
 
-/* Maps are told apart by contents, since a restored runtime has two copies of the current one. */
-static uint32_t first_with_map(const covey_field_set *roster, const covey_map *map)
+/* Maps are compared by digest, since a restored runtime has two copies of the current one. */
+static uint32_t first_with_map(const covey_field_set *set, const covey_map *map)
 {
     uint32_t index = 0;
     record each;
     for (uint32_t place = 0;
-         next_record(roster, &place, &each) && each.plan.map->digest != map->digest;)
+         next_record(set, &place, &each) && each.plan.map->digest != map->digest;)
         index++;
     return index;
 }
 
-static size_t save_roster(const void *object, unsigned char *bytes)
+static size_t save_set(const void *object, unsigned char *bytes)
 {
     covey_buffer out = covey_buffer_for_save(bytes);
     record each;
     for (uint32_t place = 0, index = 0; next_record(object, &place, &each); index++) {
-        const covey_flood_spec *aim = each.plan.aim;
+        const covey_flood_spec *spec = each.plan.spec;
         covey_buffer_put(&out, 4, each.field);
         covey_buffer_put(&out, 8, each.due);
-        covey_buffer_put(&out, 1, aim->neighbours);
-        covey_buffer_put(&out, 1, aim->clearance);
-        covey_buffer_put(&out, 8, aim->goal_count);
-        for (size_t i = 0; i < aim->goal_count; i++)
-            covey_buffer_put(&out, 4, aim->goals[i]);
+        covey_buffer_put(&out, 1, spec->neighbours);
+        covey_buffer_put(&out, 1, spec->clearance);
+        covey_buffer_put(&out, 8, spec->goal_count);
+        for (size_t i = 0; i < spec->goal_count; i++)
+            covey_buffer_put(&out, 4, spec->goals[i]);
         uint32_t first = first_with_map(object, each.plan.map);
         covey_buffer_put(&out, 4, first);
         if (first == index) {
@@ -168,24 +170,24 @@ typedef struct reader {
     covey_cursor bytes;
     const covey_allocator *allocator;
     covey_runtime *runtime;         /* or NULL */
-    const covey_field_set *present; /* likewise: the one that it has published */
-    covey_field_set *roster;
+    const covey_field_set *present; /* the set that the runtime has published, or NULL */
+    covey_field_set *set;
     uint32_t count, next_place;
-    const covey_map *maps[MOST_RECORDS]; /* of the records so far, which hold them */
+    const covey_map *maps[MAX_RECORDS]; /* those of the records so far, which own them */
 } reader;
 
-static covey_status get_aim(reader *in, covey_flood_spec **aim)
+static covey_status get_spec(reader *in, covey_flood_spec **spec)
 {
     uint32_t neighbours = (uint32_t)covey_cursor_get(&in->bytes, 1);
     uint32_t clearance = (uint32_t)covey_cursor_get(&in->bytes, 1);
     uint64_t count = covey_cursor_get(&in->bytes, 8);
     if (!covey_flood_rules_are_valid(neighbours, clearance) || !count || count > in->bytes.left / 4)
         return COVEY_ERROR_INPUT;
-    *aim = covey_flood_spec_new(in->allocator, neighbours, clearance, count);
-    if (!*aim)
+    *spec = covey_flood_spec_new(in->allocator, neighbours, clearance, count);
+    if (!*spec)
         return COVEY_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++)
-        (*aim)->goals[i] = (uint32_t)covey_cursor_get(&in->bytes, 4);
+        (*spec)->goals[i] = (uint32_t)covey_cursor_get(&in->bytes, 4);
     return COVEY_OK;
 }
 
@@ -209,7 +211,7 @@ static covey_status get_map(reader *in, const covey_map **map)
 
 static covey_status enter_record(reader *in, const record *each)
 {
-    covey_field_slot *slot = covey_field_set_writable_slot(in->roster, in->allocator, each->field);
+    covey_field_slot *slot = covey_field_set_writable_slot(in->set, in->allocator, each->field);
     if (!slot)
         return COVEY_ERROR_MEMORY;
     in->maps[in->count++] = each->plan.map;
@@ -218,7 +220,7 @@ static covey_status enter_record(reader *in, const record *each)
         return slot->due ? COVEY_OK : COVEY_ERROR_INPUT;
     }
     if (each->due) {
-        slot->coming = covey_flood_plan_retain(each->plan);
+        slot->under_way = covey_flood_plan_retain(each->plan);
         slot->due = each->due;
         return COVEY_OK;
     }
@@ -236,7 +238,7 @@ static covey_status get_record(reader *in)
     if (each.field >= COVEY_MAX_FLOOD_FIELDS || place < in->next_place)
         return COVEY_ERROR_INPUT;
     in->next_place = place + 1;
-    covey_status status = get_aim(in, &each.plan.aim);
+    covey_status status = get_spec(in, &each.plan.spec);
     if (status == COVEY_OK)
         status = get_map(in, &each.plan.map);
     if (status == COVEY_OK)
@@ -254,23 +256,23 @@ static const covey_field_set *published_in(covey_runtime *runtime)
                              &covey_field_set_blob);
 }
 
-static covey_status load_roster(void **object, const unsigned char *bytes, size_t size,
-                                const void *settings, const covey_allocator *allocator)
+static covey_status load_set(void **object, const unsigned char *bytes, size_t size,
+                             const void *settings, const covey_allocator *allocator)
 {
     covey_runtime *runtime = (covey_runtime *)settings;
     reader in = {covey_cursor_of(bytes, size), .allocator = allocator, .runtime = runtime,
-                 .present = published_in(runtime), .roster = covey_field_set_copy(allocator, NULL)};
-    covey_status status = in.roster ? COVEY_OK : COVEY_ERROR_MEMORY;
+                 .present = published_in(runtime), .set = covey_field_set_copy(allocator, NULL)};
+    covey_status status = in.set ? COVEY_OK : COVEY_ERROR_MEMORY;
     while (status == COVEY_OK && in.bytes.left)
         status = get_record(&in);
     if (status == COVEY_OK)
-        *object = in.roster;
+        *object = in.set;
     else
-        covey_field_set_destroy(in.roster, allocator);
+        covey_field_set_destroy(in.set, allocator);
     return status;
 }
 
-static void release_roster(void *object, const covey_allocator *allocator)
+static void release_set(void *object, const covey_allocator *allocator)
 {
     covey_field_set_destroy(object, allocator);
 }
@@ -278,8 +280,8 @@ static void release_roster(void *object, const covey_allocator *allocator)
 const covey_blob_type covey_field_set_blob = {
     .struct_size = sizeof(covey_blob_type),
     .name = "fields",
-    .save = save_roster,
-    .load = load_roster,
-    .digest = digest_roster,
-    .release = release_roster,
+    .save = save_set,
+    .load = load_set,
+    .digest = digest_set,
+    .release = release_set,
 };

@@ -1,46 +1,49 @@
-/* The flood's bulletin: all that can be observed of it. Once published it never changes.
+/* The set of fields, which is the flood's bulletin and all that can be observed of it. It never
+ * changes once it has been published.
  *
- * Edits need no queue, since a field whose newest plan is for an older map than the keeper's has a
- * successor to come. Of the requests that come during a flood, only the latest waits. */
+ * Map edits need no queue: a field whose newest plan is for an older map than the keeper's will be
+ * flooded again. Of the requests that arrive during a flood, only the latest is kept. */
 #ifndef COVEY_ACTORS_FLOOD_FIELD_SET_H
 #define COVEY_ACTORS_FLOOD_FIELD_SET_H
 
 #include "actors/flood/field.h"
 
 typedef struct covey_field_slot {
-    covey_flood_field *field; /* in effect, or NULL */
-    covey_flood_plan coming;  /* of the flood under way, or empty */
-    uint64_t due;             /* 0 with no flood under way */
-    covey_flood_plan queued;  /* the aim to flood next, with the map of `coming`; or empty */
+    covey_flood_field *field;   /* the field that is in effect, or NULL */
+    covey_flood_plan under_way; /* the plan of the flood under way, or empty */
+    uint64_t due;               /* the tick at which that flood takes effect; 0 for none */
+    /* The plan to flood next, or empty. It has the same map as `under_way`. */
+    covey_flood_plan queued;
 } covey_field_slot;
 
 typedef struct covey_field_set {
-    covey_field_slot *slots; /* by the number of the field */
+    covey_field_slot *slots; /* indexed by field number */
     size_t count, capacity;
 } covey_field_set;
 
-/* Its hash and saved form are those of the plans and due ticks. Loading makes the fields again. Its
- * settings are NULL, or a runtime whose fields it then repairs, where that can stand in for a
- * flood. */
+/* Only the plans and their due ticks are hashed and saved, and loading computes the fields again.
+ * The type's settings are NULL or a runtime. Given a runtime, loading repairs that runtime's fields
+ * where it can, which is quicker than flooding. */
 extern const covey_blob_type covey_field_set_blob;
 
-/* Shares the fields and plans of `original`, which may be NULL. NULL if there is no memory. */
+/* The copy shares the fields and plans of `original`, which may be NULL. Returns NULL if memory
+ * runs out. */
 covey_field_set *covey_field_set_copy(const covey_allocator *allocator,
                                       const covey_field_set *original);
-/* NULL is allowed. */
-void covey_field_set_destroy(covey_field_set *roster, const covey_allocator *allocator);
-/* A slot to write, which is added if need be. NULL if there is no memory. */
-covey_field_slot *covey_field_set_writable_slot(covey_field_set *roster,
+/* Accepts NULL. */
+void covey_field_set_destroy(covey_field_set *set, const covey_allocator *allocator);
+/* Returns a field's slot, and adds it if necessary. Returns NULL if memory runs out. */
+covey_field_slot *covey_field_set_writable_slot(covey_field_set *set,
                                                 const covey_allocator *allocator, uint32_t number);
 void covey_field_slot_clear(covey_field_slot *slot, const covey_allocator *allocator);
 
-/* An empty slot, for a number that has none or a NULL roster. */
-static inline covey_field_slot covey_field_set_slot(const covey_field_set *roster, size_t number)
+/* Returns an empty slot if `set` is NULL or has no slot of that number. */
+static inline covey_field_slot covey_field_set_slot(const covey_field_set *set, size_t number)
 {
-    return roster && number < roster->count ? roster->slots[number] : (covey_field_slot){0};
+    return set && number < set->count ? set->slots[number] : (covey_field_slot){0};
 }
 
-/* NULL while there are no fields. */
+/* Returns the published set, or NULL while there are no fields. */
 static inline const covey_field_set *covey_field_set_of(const covey_context *context)
 {
     return covey_blob_object(covey_blobs_of(context), covey_bulletin(context, covey_self(context)),

@@ -1,5 +1,6 @@
-/* The flood as a service. Any member answers covey_where at once, from the roster. All other mail
- * goes on to the coordinator, and the members then work for it in shifts. */
+/* The flood's handlers. Any member answers covey_where at once, from the published field set. All
+ * other mail is forwarded to the coordinator, and the members then flood for it in parallel
+ * passes. */
 #include "actors/flood/flood.h"
 
 #include <covey/supervision.h>
@@ -48,33 +49,33 @@ enum {
     ANSWERING_COST = 20 /* nanoseconds, roughly */
 };
 
-/* The steps of a round. Shifts take up any after these. */
+/* The first two steps of a round. Any later steps belong to parallel passes. */
 enum {
     FORWARD_MAIL,
     BEGIN
 };
 
 typedef struct member {
-    covey_message *mail; /* this round's, for the coordinator */
+    covey_message *mail; /* this round's mail for the coordinator */
     size_t mail_count, mail_capacity;
-    covey_flood_member hand;
+    covey_flood_member wavefront;
     covey_way_cache *ways; /* NULL until a boid first asks */
     bool coordinates;
     covey_flood_coordinator coordinator;
 } member;
 
-static covey_way answer(const covey_field_set *roster, covey_where where)
+static covey_way answer(const covey_field_set *set, covey_where where)
 {
-    return covey_flood_field_way(covey_field_set_slot(roster, where.field).field, where.cell);
+    return covey_flood_field_way(covey_field_set_slot(set, where.field).field, where.cell);
 }
 
 static void answer_run(covey_context *context, const covey_run *run)
 {
-    const covey_field_set *roster = covey_field_set_of(context);
+    const covey_field_set *set = covey_field_set_of(context);
     const covey_where *questions = run->messages;
     covey_way *ways = covey_reply_run(context, run, &covey_way_type);
     for (uint32_t i = 0; ways && i < run->count; i++)
-        ways[i] = answer(roster, questions[i]);
+        ways[i] = answer(set, questions[i]);
 }
 
 static void answer_run_ahead(covey_context *context, const covey_run *run)
@@ -87,11 +88,11 @@ static void answer_run_ahead(covey_context *context, const covey_run *run)
         covey_fail_for_memory(context);
         return;
     }
-    const covey_field_set *roster = covey_field_set_of(context);
+    const covey_field_set *set = covey_field_set_of(context);
     const covey_where_ahead *questions = run->messages;
     covey_way *ways = covey_reply_run(context, run, &covey_way_type);
     for (uint32_t i = 0; ways && i < run->count; i++) {
-        const covey_field_slot slot = covey_field_set_slot(roster, questions[i].field);
+        const covey_field_slot slot = covey_field_set_slot(set, questions[i].field);
         ways[i] = covey_flood_way_ahead(slot.field, questions[i].cell, questions[i].lookahead,
                                         self->ways);
         if (!ways[i].reached && slot.field && !slot.due)
@@ -130,15 +131,15 @@ static void take_step(covey_context *context, void *state, uint32_t step, const 
         self->coordinates = count > 0;
         if (self->coordinates)
             covey_flood_coordinator_begin(&self->coordinator, context, notes, count);
-    } else if (covey_flood_pass_step(&self->hand, notes, count) && self->coordinates) {
-        covey_flood_coordinator_resume(&self->coordinator, context, &self->hand.shift);
+    } else if (covey_flood_pass_step(&self->wavefront, notes, count) && self->coordinates) {
+        covey_flood_coordinator_resume(&self->coordinator, context, &self->wavefront.pass);
     }
 }
 
 static void do_job(covey_context *context, void *state, const covey_job *job)
 {
     member *self = state;
-    covey_flood_pass_job(&self->hand, context, job);
+    covey_flood_pass_job(&self->wavefront, context, job);
 }
 
 static void release(void *state, const covey_allocator *allocator)
@@ -146,7 +147,7 @@ static void release(void *state, const covey_allocator *allocator)
     member *self = state;
     covey_release(allocator, self->mail);
     covey_release(allocator, self->ways);
-    covey_flood_worker_destroy(self->hand.worker, allocator);
+    covey_flood_worker_destroy(self->wavefront.worker, allocator);
     covey_flood_coordinator_clear(&self->coordinator, allocator);
 }
 

@@ -1,4 +1,5 @@
-/* The flood. <covey/flood.h> lists the messages that it takes and sends. */
+/* The flood is the service that keeps distance fields. <covey/flood.h> lists the messages that it
+ * takes and sends. */
 #ifndef COVEY_ACTORS_FLOOD_FLOOD_H
 #define COVEY_ACTORS_FLOOD_FLOOD_H
 
@@ -6,9 +7,9 @@
 
 #include "actors/format1.h"
 
-/* A boid's form of covey_where. The reply is a covey_way that differs in two things. Its `next` is
- * the end of the longest straight line of best parents, up to `lookahead` cells away. And if the
- * cell is not reached and no flood is under way, its `distance` is INFINITY. */
+/* The form of covey_where that boids send. The reply is a covey_way with two differences. Its
+ * `next` is the end of the longest straight line of best parents, up to `lookahead` cells away. Its
+ * `distance` is INFINITY if the cell is not reached and no flood is under way. */
 typedef struct covey_where_ahead {
     uint32_t field, cell, lookahead;
 } covey_where_ahead;

@@ -1,5 +1,8 @@
-/* The ebb after an edit: a cell keeps its distance only if a line of parents still leads from it to
- * a goal. The others are reopened. Each function returns false if there is no memory. */
+/* Finds the distances that a map edit has made wrong, which is the "raise" step of an incremental
+ * search. A cell keeps its distance only if a chain of parents still leads from it to a goal. The
+ * other cells are reopened.
+ *
+ * Each function that returns bool returns false if memory runs out. */
 #ifndef COVEY_ACTORS_FLOOD_INVALIDATE_H
 #define COVEY_ACTORS_FLOOD_INVALIDATE_H
 
@@ -7,29 +10,30 @@
 
 typedef struct covey_dirty_chunk covey_dirty_chunk;
 
-/* Starts as zeros. A flat is a chunk that the ebb has come to. */
+/* It starts as zeros, and has a covey_dirty_chunk for each chunk whose distances the edit may have
+ * invalidated. */
 typedef struct covey_invalidation {
     covey_dirty_chunk **by_chunk;
-    covey_dirty_chunk *flats;    /* a list of them all */
-    covey_dirty_chunk *doubtful; /* a list of those that are to be looked at again */
+    covey_dirty_chunk *all;   /* a list of every dirty chunk */
+    covey_dirty_chunk *queue; /* a list of those that must be examined again */
 } covey_invalidation;
 
-/* Notes that some of a chunk's cells may have lost their parents. */
-bool covey_invalidation_mark(covey_invalidation *ebb, const covey_flood_builder *draft,
+/* Queues a chunk in which some cells may have lost their parents. */
+bool covey_invalidation_mark(covey_invalidation *invalidation, const covey_flood_builder *builder,
                              uint32_t chunk);
-/* Looks at one doubtful flat, which may put its neighbours in doubt. The draft has all its new
- * terrain and its old distances. */
-bool covey_invalidation_step(covey_invalidation *ebb, const covey_flood_builder *draft);
+/* Examines one queued chunk, which may queue its neighbours. The builder must have all its new
+ * moves, and still have its old distances. */
+bool covey_invalidation_step(covey_invalidation *invalidation, const covey_flood_builder *builder);
 
-/* Once none is doubtful, these two are for each flat, and all are reopened before any makes offers.
- * They move `*flat` on to the next, which is NULL after the last. */
+/* When the queue is empty, reopen every dirty chunk, and only then reseed every one. Both functions
+ * advance `*dirty` to the next chunk, which is NULL after the last. */
 
-/* Forgets the distances that were lost, and counts them as visits. */
-bool covey_invalidation_reopen(const covey_dirty_chunk **flat, covey_flood_builder *draft);
-/* Offers each reopened cell the best that its neighbours have. */
-bool covey_invalidation_reseed(const covey_dirty_chunk **flat, covey_flood_builder *draft,
-                               const covey_invalidation *ebb);
+/* Forgets the distances that were invalidated, and counts them as visits. */
+bool covey_invalidation_reopen(const covey_dirty_chunk **dirty, covey_flood_builder *builder);
+/* Gives each reopened cell the best candidate that its neighbours can supply. */
+bool covey_invalidation_reseed(const covey_dirty_chunk **dirty, covey_flood_builder *builder,
+                               const covey_invalidation *invalidation);
 
-void covey_invalidation_clear(covey_invalidation *ebb, const covey_allocator *allocator);
+void covey_invalidation_clear(covey_invalidation *invalidation, const covey_allocator *allocator);
 
 #endif

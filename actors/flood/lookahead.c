@@ -1,27 +1,26 @@
 /* Follows a field in straight lines, and caches what it finds. */
 #include "actors/flood/lookahead.h"
 
-#include "actors/flood/field.h"
-
 /* Whether the step from a reached cell in that direction leads to one of its best parents. */
 static bool leads_to_parent(const covey_flood_field *field, uint32_t cell, uint32_t direction)
 {
     const covey_map *map = field->plan.map;
-    const uint32_t chunk = covey_chunk_of(map, cell), spot = covey_index_in_chunk(cell);
-    const covey_field_chunk *sheet = field->sheets[chunk];
+    const uint32_t chunk = covey_chunk_of(map, cell), index = covey_index_in_chunk(cell);
+    const covey_field_chunk *field_chunk = field->chunks[chunk];
     const uint8_t *costs = covey_chunk_costs(map, chunk);
-    const bool can_move = sheet->terrain.moves[spot] >> direction & 1;
-    if (!sheet->wide && !covey_exits_of(spot)) {
-        const uint32_t *distances = sheet->distances, there = covey_index_beside(spot, direction);
+    const bool can_move = field_chunk->chunk_moves.moves[index] >> direction & 1;
+    if (!field_chunk->wide && !covey_exits_of(index)) {
+        const uint32_t *distances = field_chunk->distances,
+                       there = covey_index_beside(index, direction);
         return can_move &
-               (distances[there] + covey_step_cost(direction, costs[spot] + costs[there]) ==
-                distances[spot]);
+               (distances[there] + covey_step_cost(direction, costs[index] + costs[there]) ==
+                distances[index]);
     }
     const uint32_t there = covey_cell_beside(cell, direction);
     return can_move &&
            covey_flood_field_get(field, there) +
-                   covey_step_cost(direction, costs[spot] + covey_cost_of(map, there)) ==
-               covey_field_chunk_get(sheet, spot);
+                   covey_step_cost(direction, costs[index] + covey_cost_of(map, there)) ==
+               covey_field_chunk_get(field_chunk, index);
 }
 
 /* A tie goes to the first of the parents. */

@@ -6,8 +6,8 @@
 
 #define COVEY_WAY_CACHE_SIZE 4096
 
-/* A crowd asks about the same cells for tick after tick, so the answers are kept. Starts as zeros.
- */
+/* A crowd asks about the same cells for many ticks, so the answers are cached. The cache starts as
+ * zeros. */
 typedef struct covey_way_cache {
     struct covey_cached_way {
         uint64_t key; /* of the field, the cell and the lookahead */

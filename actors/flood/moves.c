@@ -1,3 +1,5 @@
+/* Works out which of the eight moves can be made from each cell of a chunk, given a plan's
+ * clearance and number of neighbours. */
 #include "actors/flood/moves.h"
 
 #include <string.h>
@@ -23,16 +25,17 @@ uint32_t covey_chunk_beside(const covey_map *map, uint32_t chunk, uint32_t direc
                                                           : COVEY_NO_CHUNK;
 }
 
-/* The bit rows of a chunk's usable cells. They are put in `room` if the map does not have them. */
+/* Returns the bit rows of a chunk's usable cells. With a clearance they have to be computed, and
+ * are put in `room`. */
 static const uint64_t *usable_rows(covey_flood_plan plan, uint32_t chunk, uint64_t room[SIDE])
 {
     static const uint64_t walls[SIDE];
     if (chunk == COVEY_NO_CHUNK)
         return walls;
-    if (!plan.aim->clearance)
+    if (!plan.spec->clearance)
         return plan.map->chunks[chunk]->rows;
     covey_map_clear_rows(plan.map, chunk % plan.map->chunks_across, chunk / plan.map->chunks_across,
-                         plan.aim->clearance, room);
+                         plan.spec->clearance, room);
     return room;
 }
 
@@ -85,28 +88,28 @@ static void find_moves(uint8_t *restrict moves, const uint8_t *above, const uint
 static bool is_open(const uint8_t moves[COVEY_CHUNK_CELLS])
 {
     uint16_t usable = 0, unhindered = 0;
-    for (size_t spot = 0; spot < COVEY_CHUNK_CELLS; spot++) {
-        usable = (uint16_t)(usable + (moves[spot] != 0));
-        unhindered = (uint16_t)(unhindered + (moves[spot] == UINT8_MAX));
+    for (size_t index = 0; index < COVEY_CHUNK_CELLS; index++) {
+        usable = (uint16_t)(usable + (moves[index] != 0));
+        unhindered = (uint16_t)(unhindered + (moves[index] == UINT8_MAX));
     }
     return 3 * unhindered > 2 * usable;
 }
 
-void covey_chunk_moves_find(covey_chunk_moves *terrain, covey_flood_plan plan, uint32_t chunk)
+void covey_chunk_moves_find(covey_chunk_moves *chunk_moves, covey_flood_plan plan, uint32_t chunk)
 {
     window view;
-    terrain->cost = plan.map->chunks[chunk]->least_cost;
+    chunk_moves->cost = plan.map->chunks[chunk]->least_cost;
     for (uint32_t direction = 0; direction <= COVEY_NO_DIRECTION; direction++) {
         uint64_t room[SIDE];
         uint32_t beside = covey_chunk_beside(plan.map, chunk, direction);
         fill_window(&view, usable_rows(plan, beside, room), direction);
         if (beside != COVEY_NO_CHUNK &&
-            !covey_chunk_costs_only(plan.map->chunks[beside], terrain->cost))
-            terrain->cost = 0;
+            !covey_chunk_costs_only(plan.map->chunks[beside], chunk_moves->cost))
+            chunk_moves->cost = 0;
     }
-    uint8_t allowed = (uint8_t)((1U << plan.aim->neighbours) - 1);
+    uint8_t allowed = (uint8_t)((1U << plan.spec->neighbours) - 1);
     for (size_t y = 0; y < SIDE; y++)
-        find_moves(terrain->moves + y * SIDE, view.rows[y] + MARGIN, view.rows[y + 1] + MARGIN,
+        find_moves(chunk_moves->moves + y * SIDE, view.rows[y] + MARGIN, view.rows[y + 1] + MARGIN,
                    view.rows[y + 2] + MARGIN, allowed);
-    terrain->is_open = is_open(terrain->moves);
+    chunk_moves->is_open = is_open(chunk_moves->moves);
 }

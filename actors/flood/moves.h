@@ -1,13 +1,12 @@
-/* One chunk of a map as a flood sees it: which steps can be taken from each cell. */
+/* Directions, the numbering of a chunk's cells, and the moves that can be made from each cell. */
 #ifndef COVEY_ACTORS_FLOOD_MOVES_H
 #define COVEY_ACTORS_FLOOD_MOVES_H
 
 #include "actors/flood/plan.h"
 #include "actors/map/map.h"
 
-/* The eight directions, in the order that breaks ties: E, S, W, N, SE, SW, NW, NE. Diagonal 4 + i
- * lies between straight directions i and i + 1. A set of them is a byte with a bit for each. */
-
+/* The eight directions, in the order that breaks ties. Diagonal 4 + i lies between straight
+ * directions i and i + 1. A set of directions is a byte with a bit for each. */
 enum {
     COVEY_EAST,
     COVEY_SOUTH,
@@ -53,7 +52,7 @@ static inline uint32_t covey_directions_pop(uint32_t *directions)
     return first;
 }
 
-/* A cell's number within its chunk is its spot. They go row by row. */
+/* A cell's index is its number within its chunk, counting row by row. */
 enum {
     COVEY_CHUNK_CELLS = COVEY_CHUNK_SIDE * COVEY_CHUNK_SIDE
 };
@@ -61,13 +60,14 @@ enum {
 #define COVEY_NO_CHUNK UINT32_MAX
 
 typedef struct covey_chunk_moves {
-    uint8_t moves[COVEY_CHUNK_CELLS]; /* sets of directions; every move can be made backwards too */
+    /* A set of directions for each cell. Every move can also be made backwards. */
+    uint8_t moves[COVEY_CHUNK_CELLS];
     uint8_t cost; /* of every open cell in and around the chunk, or 0 if they differ */
     bool is_open; /* most of its usable cells have all eight moves */
 } covey_chunk_moves;
 
-/* It depends on the chunk and the eight around it. */
-void covey_chunk_moves_find(covey_chunk_moves *terrain, covey_flood_plan plan, uint32_t chunk);
+/* The result depends on the chunk and on the eight around it. */
+void covey_chunk_moves_find(covey_chunk_moves *chunk_moves, covey_flood_plan plan, uint32_t chunk);
 
 /* The chunk in that direction, or COVEY_NO_CHUNK beyond the map's edge. */
 uint32_t covey_chunk_beside(const covey_map *map, uint32_t chunk, uint32_t direction);
@@ -84,19 +84,19 @@ static inline uint32_t covey_index_in_chunk(uint32_t cell)
            covey_cell_x(cell) % COVEY_CHUNK_SIDE;
 }
 
-/* The cell word of a chunk's first spot. */
+/* The cell word of a chunk's first cell. */
 static inline uint32_t covey_chunk_corner(const covey_map *map, uint32_t chunk)
 {
     return covey_cell_word(chunk % map->chunks_across * COVEY_CHUNK_SIDE,
                            chunk / map->chunks_across * COVEY_CHUNK_SIDE);
 }
 
-static inline uint32_t covey_cell_at(uint32_t corner, uint32_t spot)
+static inline uint32_t covey_cell_at(uint32_t corner, uint32_t index)
 {
-    return corner + covey_cell_word(spot % COVEY_CHUNK_SIDE, spot / COVEY_CHUNK_SIDE);
+    return corner + covey_cell_word(index % COVEY_CHUNK_SIDE, index / COVEY_CHUNK_SIDE);
 }
 
-/* A chunk's cells, by spot. */
+/* A chunk's cells, by index. */
 static inline const uint8_t *covey_chunk_costs(const covey_map *map, uint32_t chunk)
 {
     return (const uint8_t *)&map->chunks[chunk]->cells;
@@ -107,8 +107,8 @@ static inline uint32_t covey_cost_of(const covey_map *map, uint32_t cell)
     return covey_chunk_costs(map, covey_chunk_of(map, cell))[covey_index_in_chunk(cell)];
 }
 
-/* The moves from a spot that end in another chunk. */
-static inline uint32_t covey_exits_of(uint32_t spot)
+/* The moves from a cell that end in another chunk, which are called its exits. */
+static inline uint32_t covey_exits_of(uint32_t index)
 {
     static const uint8_t by_column[COVEY_CHUNK_SIDE] = {
         [0] = 1 << COVEY_WEST | 1 << COVEY_SOUTH_WEST | 1 << COVEY_NORTH_WEST,
@@ -116,17 +116,17 @@ static inline uint32_t covey_exits_of(uint32_t spot)
     static const uint8_t by_row[COVEY_CHUNK_SIDE] = {
         [0] = 1 << COVEY_NORTH | 1 << COVEY_NORTH_WEST | 1 << COVEY_NORTH_EAST,
         [COVEY_CHUNK_SIDE - 1] = 1 << COVEY_SOUTH | 1 << COVEY_SOUTH_EAST | 1 << COVEY_SOUTH_WEST};
-    return by_column[spot % COVEY_CHUNK_SIDE] | by_row[spot / COVEY_CHUNK_SIDE];
+    return by_column[index % COVEY_CHUNK_SIDE] | by_row[index / COVEY_CHUNK_SIDE];
 }
 
-/* The spot one step away, for a move that is no exit. */
-static inline uint32_t covey_index_beside(uint32_t spot, uint32_t direction)
+/* The index of the cell one step away. The move must not be an exit. */
+static inline uint32_t covey_index_beside(uint32_t index, uint32_t direction)
 {
     enum {
         ROW = COVEY_CHUNK_SIDE
     };
     static const int32_t steps[] = {1, ROW, -1, -ROW, ROW + 1, ROW - 1, -ROW - 1, -ROW + 1};
-    return spot + (uint32_t)steps[direction];
+    return index + (uint32_t)steps[direction];
 }
 
 #endif

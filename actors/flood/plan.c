@@ -1,3 +1,4 @@
+/* Creating, comparing and sharing the plans of fields. */
 #include "actors/flood/plan.h"
 
 #include "actors/map/clearance.h"
@@ -13,15 +14,15 @@ bool covey_flood_rules_are_valid(uint32_t neighbours, uint32_t clearance)
 covey_flood_spec *covey_flood_spec_new(const covey_allocator *allocator, uint32_t neighbours,
                                        uint32_t clearance, size_t goal_count)
 {
-    covey_flood_spec *aim =
-        covey_allocate(allocator, 1, sizeof *aim + goal_count * sizeof *aim->goals);
-    if (!aim)
+    covey_flood_spec *spec =
+        covey_allocate(allocator, 1, sizeof *spec + goal_count * sizeof *spec->goals);
+    if (!spec)
         return NULL;
-    atomic_init(&aim->references, 1);
-    aim->neighbours = neighbours;
-    aim->clearance = clearance;
-    aim->goal_count = goal_count;
-    return aim;
+    atomic_init(&spec->references, 1);
+    spec->neighbours = neighbours;
+    spec->clearance = clearance;
+    spec->goal_count = goal_count;
+    return spec;
 }
 
 bool covey_flood_specs_equal(const covey_flood_spec *one, const covey_flood_spec *other)
@@ -33,15 +34,15 @@ bool covey_flood_specs_equal(const covey_flood_spec *one, const covey_flood_spec
 
 uint64_t covey_flood_plan_digest(covey_flood_plan plan)
 {
-    const covey_flood_spec *aim = plan.aim;
-    const uint64_t seed = plan.map->digest + ((uint64_t)aim->neighbours << 32 | aim->clearance);
-    return XXH3_64bits_withSeed(aim->goals, aim->goal_count * sizeof *aim->goals, seed);
+    const covey_flood_spec *spec = plan.spec;
+    const uint64_t seed = plan.map->digest + ((uint64_t)spec->neighbours << 32 | spec->clearance);
+    return XXH3_64bits_withSeed(spec->goals, spec->goal_count * sizeof *spec->goals, seed);
 }
 
 covey_flood_plan covey_flood_plan_retain(covey_flood_plan plan)
 {
-    if (plan.aim) {
-        atomic_fetch_add_explicit(&plan.aim->references, 1, memory_order_relaxed);
+    if (plan.spec) {
+        atomic_fetch_add_explicit(&plan.spec->references, 1, memory_order_relaxed);
         covey_map_retain(plan.map);
     }
     return plan;
@@ -49,8 +50,8 @@ covey_flood_plan covey_flood_plan_retain(covey_flood_plan plan)
 
 void covey_flood_plan_release(covey_flood_plan *plan, const covey_allocator *allocator)
 {
-    if (plan->aim && atomic_fetch_sub(&plan->aim->references, 1) == 1)
-        covey_release(allocator, plan->aim);
+    if (plan->spec && atomic_fetch_sub(&plan->spec->references, 1) == 1)
+        covey_release(allocator, plan->spec);
     covey_map_release(plan->map, allocator);
     *plan = (covey_flood_plan){0};
 }
@@ -59,5 +60,5 @@ bool covey_flood_plan_admits(covey_flood_plan plan, uint32_t cell)
 {
     uint32_t x = covey_cell_x(cell), y = covey_cell_y(cell);
     return x < plan.map->width && y < plan.map->height &&
-           covey_map_is_clear(plan.map, (int32_t)x, (int32_t)y, plan.aim->clearance);
+           covey_map_is_clear(plan.map, (int32_t)x, (int32_t)y, plan.spec->clearance);
 }

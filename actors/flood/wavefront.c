@@ -1,17 +1,19 @@
+/* Parallel passes of the flood, and the choice of how deep each band is. */
 #include "actors/flood/wavefront.h"
 
 #include <string.h>
 
 #include "actors/flood/flood.h"
-#include "actors/flood/worker.h"
 
 /* ---- The depth of a band ---- */
 
 enum {
-    /* In cells. Where costs vary, best routes wander over borders more. */
+    /* The usual depth of a band, in cells. It is smaller where costs vary, because the best routes
+     * then cross borders more often. */
     EVEN_DEPTH = 32,
     DEPTH = 16,
-    /* Where costs vary, the band is kept at about DEPTH cells by how much a chunk finds to do. */
+    /* Where costs vary, the visits that each chunk makes show whether the band is still about DEPTH
+     * cells deep. */
     FEW_VISITS = 96,
     MANY_VISITS = 512,
     BANDS_IN_A_TICK = 4
@@ -27,41 +29,42 @@ static uint32_t usual_band(const covey_map *map, uint32_t cost)
     return (map->least_cost == map->most_cost ? EVEN_DEPTH : DEPTH) * cost;
 }
 
-/* With many goals even one usual band could cover the map, so a paced flood feels its way. */
+/* With many goals, even one band of the usual depth could cover the map. So a flood with a limited
+ * budget starts with the thinnest band. */
 uint32_t covey_flood_first_band(const covey_map *map, uint64_t budget)
 {
     return budget < (uint64_t)map->width * map->height ? 1 : usual_band(map, map->least_cost);
 }
 
 uint32_t covey_flood_next_band(const covey_map *map, uint64_t budget, uint32_t band,
-                               const covey_band_stats *tally)
+                               const covey_band_stats *stats)
 {
     uint32_t least = usual_band(map, map->least_cost), most = usual_band(map, map->most_cost);
     uint64_t affordable = budget / BANDS_IN_A_TICK;
-    if (tally->visits > affordable)
+    if (stats->visits > affordable)
         return (band + 1) / 2;
-    if (band > least && tally->visits > MANY_VISITS * tally->chunks)
+    if (band > least && stats->visits > MANY_VISITS * stats->chunks)
         return band / 2 > least ? band / 2 : least;
-    if (2 * tally->visits > affordable)
+    if (2 * stats->visits > affordable)
         return band;
     if (band < least)
         return 2 * band < least ? 2 * band : least;
-    if (tally->visits < FEW_VISITS * tally->chunks)
+    if (stats->visits < FEW_VISITS * stats->chunks)
         return 2 * band < most ? 2 * band : most;
     return band;
 }
 
 /* ---- A pass ---- */
 
-/* Nanoseconds, roughly. */
+/* Rough costs, in nanoseconds. */
 enum {
     VISIT_COST = 4,
     JOB_COST = 200
 };
 
 enum {
-    /* On a large map chunks share jobs, so that a step costs by the frontier and not by the area.
-     * It is prime, so that no straight front falls to one job. */
+    /* On a large map chunks share jobs, so that the cost of a step follows the wavefront and not
+     * the area. The number is prime, so that a straight wavefront never falls to a single job. */
     JOBS = 251,
     TAGS_OF_A_CHUNK = 16
 };
@@ -72,176 +75,177 @@ static void lower(uint64_t *least, uint64_t distance)
         *least = distance;
 }
 
-/* A note to a job is tagged with a chunk, and with the direction in which its parcel travelled. No
- * job has any weight, since a chunk cannot be divided. */
+/* A note to a job is tagged with a chunk, and with the direction in which its candidates travelled.
+ * Jobs have no weight, since a chunk cannot be divided. */
 static void *write_note(covey_context *context, uint32_t chunk, uint32_t direction, size_t size)
 {
     return covey_member_post(context, chunk % JOBS, 0, chunk * TAGS_OF_A_CHUNK + direction, size);
 }
 
-/* Only as much of the parcel as is filled goes into the note. */
+/* Only the filled part of the border goes into the note. */
 static bool post(covey_context *context, uint32_t chunk, uint32_t direction,
-                 const covey_flood_border *parcel)
+                 const covey_flood_border *border)
 {
-    size_t size = offsetof(covey_flood_border, offers) + parcel->count * sizeof(covey_candidate);
+    size_t size =
+        offsetof(covey_flood_border, candidates) + border->count * sizeof(covey_candidate);
     void *note = write_note(context, chunk, direction, size);
-    return note && memcpy(note, parcel, size);
+    return note && memcpy(note, border, size);
 }
 
-/* Gives a chunk a turn in the next step, for what lies in its tray. */
+/* Gives a chunk a turn in the next step, for the candidates that it already has. */
 static bool wake(covey_context *context, uint32_t chunk)
 {
     return write_note(context, chunk, COVEY_NO_DIRECTION, 1) != NULL;
 }
 
-bool covey_flood_pass_start(covey_context *context, covey_flood_builder *draft, uint64_t budget,
+bool covey_flood_pass_start(covey_context *context, covey_flood_builder *builder, uint64_t budget,
                             uint32_t band)
 {
-    const covey_map *map = draft->field->plan.map;
+    const covey_map *map = builder->field->plan.map;
     uint64_t least = COVEY_UNREACHED, cost = 0;
     for (uint32_t chunk = 0; chunk < covey_chunk_count(map); chunk++) {
-        if (!draft->trays[chunk].count)
+        if (!builder->pending[chunk].count)
             continue;
         if (!wake(context, chunk))
             return false;
-        lower(&least, draft->trays[chunk].least);
-        cost += JOB_COST + VISIT_COST * draft->trays[chunk].count;
+        lower(&least, builder->pending[chunk].least);
+        cost += JOB_COST + VISIT_COST * builder->pending[chunk].count;
     }
     if (least == COVEY_UNREACHED)
         return false;
-    covey_flood_pass *shift =
-        covey_member_tell(context, COVEY_EVERY_MEMBER, COVEY_FLOOD_NOTE_START, sizeof *shift);
-    if (!shift)
+    covey_flood_pass *pass =
+        covey_member_tell(context, COVEY_EVERY_MEMBER, COVEY_FLOOD_NOTE_START, sizeof *pass);
+    if (!pass)
         return false;
     band = band ? band : covey_flood_first_band(map, budget);
-    *shift = (covey_flood_pass){draft, budget, 0, band, covey_flood_limit(least, band)};
+    *pass = (covey_flood_pass){builder, budget, 0, band, covey_flood_limit(least, band)};
     covey_member_convene(context, cost);
     return true;
 }
 
-static void advance(covey_flood_pass *shift, const covey_band_stats *tally)
+static void advance(covey_flood_pass *pass, const covey_band_stats *stats)
 {
-    shift->band =
-        covey_flood_next_band(shift->draft->field->plan.map, shift->budget, shift->band, tally);
-    shift->limit = shift->visits < shift->budget ? covey_flood_limit(tally->least, shift->band) : 0;
+    pass->band =
+        covey_flood_next_band(pass->builder->field->plan.map, pass->budget, pass->band, stats);
+    pass->limit = pass->visits < pass->budget ? covey_flood_limit(stats->least, pass->band) : 0;
 }
 
-bool covey_flood_pass_step(covey_flood_member *hand, const covey_note *notes, size_t count)
+bool covey_flood_pass_step(covey_flood_member *self, const covey_note *notes, size_t count)
 {
     covey_band_stats all = {.least = COVEY_UNREACHED};
-    bool tallied = false;
-    hand->tally = NULL;
+    bool has_stats = false;
+    self->stats = NULL;
     for (size_t i = 0; i < count; i++) {
         if (notes[i].tag == COVEY_FLOOD_NOTE_START)
-            hand->shift = *(const covey_flood_pass *)notes[i].data;
+            self->pass = *(const covey_flood_pass *)notes[i].data;
         if (notes[i].tag != COVEY_FLOOD_NOTE_STATS)
             continue;
-        const covey_band_stats *tally = notes[i].data;
-        all.visits += tally->visits;
-        all.chunks += tally->chunks;
-        lower(&all.least, tally->least);
-        tallied = true;
+        const covey_band_stats *stats = notes[i].data;
+        all.visits += stats->visits;
+        all.chunks += stats->chunks;
+        lower(&all.least, stats->least);
+        has_stats = true;
     }
-    if (!tallied)
+    if (!has_stats)
         return false;
-    hand->shift.visits += all.visits;
-    /* Once a shift is over, the coordinator may be freeing its draft. */
+    self->pass.visits += all.visits;
+    /* Once a pass is over, the coordinator may be freeing its builder, so it must not be read. */
     if (all.least == COVEY_UNREACHED)
         return true;
-    advance(&hand->shift, &all);
+    advance(&self->pass, &all);
     return false;
 }
 
-/* Parcels go into the tray by direction and not by member, so that ties, and with them the count
- * of visits, fall alike on any number of threads. */
-static bool unpack(covey_flood_builder *draft, const covey_job *job, uint32_t direction)
+/* Borders are added in order of direction and not of member. That makes ties, and so the number of
+ * visits, the same on any number of threads. */
+static bool unpack(covey_flood_builder *builder, const covey_job *job, uint32_t direction)
 {
     for (const covey_note *note = job->notes; note < job->notes + job->note_count; note++) {
         if (note->tag % TAGS_OF_A_CHUNK != direction)
             continue;
-        const unsigned char *parcel = note->data;
-        const void *offers = parcel + offsetof(covey_flood_border, offers);
+        const unsigned char *border = note->data;
+        const void *candidates = border + offsetof(covey_flood_border, candidates);
         size_t count;
-        memcpy(&count, parcel, sizeof count);
-        if (!covey_flood_builder_add(draft, note->tag / TAGS_OF_A_CHUNK, offers, count))
+        memcpy(&count, border, sizeof count);
+        if (!covey_flood_builder_add(builder, note->tag / TAGS_OF_A_CHUNK, candidates, count))
             return false;
     }
     return true;
 }
 
-static void show_turn(const covey_flood_pass *shift, const covey_context *context, uint32_t chunk,
-                      uint64_t visits)
+static void report_turn(const covey_flood_pass *pass, const covey_context *context, uint32_t chunk,
+                        uint64_t visits)
 {
     const covey_flood_settings *settings = covey_settings(context);
-    uint32_t across = shift->draft->field->plan.map->chunks_across;
+    uint32_t across = pass->builder->field->plan.map->chunks_across;
     if (settings->observe)
         settings->observe(settings->user,
                           &(covey_flood_turn){
                               chunk % across * COVEY_CHUNK_SIDE, chunk / across * COVEY_CHUNK_SIDE,
                               COVEY_CHUNK_SIDE, covey_member_number(context),
-                              (double)shift->limit / (2 * COVEY_STRAIGHT_STEP), visits});
+                              (double)pass->limit / (2 * COVEY_STRAIGHT_STEP), visits});
 }
 
-static bool spread(covey_flood_member *hand, covey_context *context, uint32_t chunk)
+static bool spread(covey_flood_member *self, covey_context *context, uint32_t chunk)
 {
-    covey_flood_builder *draft = hand->shift.draft;
-    if (!hand->worker)
-        hand->worker = covey_flood_worker_new(draft->allocator);
-    const covey_flood_result *yield =
-        hand->worker ? covey_flood_worker_spread(hand->worker, draft, chunk, hand->shift.limit)
+    covey_flood_builder *builder = self->pass.builder;
+    if (!self->worker)
+        self->worker = covey_flood_worker_new(builder->allocator);
+    const covey_flood_result *result =
+        self->worker ? covey_flood_worker_spread(self->worker, builder, chunk, self->pass.limit)
                      : NULL;
-    if (!yield)
+    if (!result)
         return false;
     for (uint32_t side = 0; side < COVEY_DIRECTIONS; side++) {
-        const covey_flood_border *parcel = &yield->parcels[side];
-        if (parcel->count &&
-            !post(context, covey_chunk_beside(draft->field->plan.map, chunk, side), side, parcel))
+        const covey_flood_border *border = &result->borders[side];
+        if (border->count &&
+            !post(context, covey_chunk_beside(builder->field->plan.map, chunk, side), side, border))
             return false;
     }
-    show_turn(&hand->shift, context, chunk, yield->visits);
-    hand->tally->visits += yield->visits;
-    hand->tally->chunks += yield->visits > 0;
-    lower(&hand->tally->least, yield->least);
-    covey_member_convene(context, JOB_COST + VISIT_COST * yield->visits);
+    report_turn(&self->pass, context, chunk, result->visits);
+    self->stats->visits += result->visits;
+    self->stats->chunks += result->visits > 0;
+    lower(&self->stats->least, result->least);
+    covey_member_convene(context, JOB_COST + VISIT_COST * result->visits);
     return true;
 }
 
-static bool open_tally(covey_flood_member *hand, covey_context *context)
+static bool start_stats(covey_flood_member *self, covey_context *context)
 {
-    hand->tally =
-        covey_member_tell(context, COVEY_EVERY_MEMBER, COVEY_FLOOD_NOTE_STATS, sizeof *hand->tally);
-    if (hand->tally)
-        *hand->tally = (covey_band_stats){.least = COVEY_UNREACHED};
-    return hand->tally != NULL;
+    self->stats =
+        covey_member_tell(context, COVEY_EVERY_MEMBER, COVEY_FLOOD_NOTE_STATS, sizeof *self->stats);
+    if (self->stats)
+        *self->stats = (covey_band_stats){.least = COVEY_UNREACHED};
+    return self->stats != NULL;
 }
 
-static bool take_turn(covey_flood_member *hand, covey_context *context, uint32_t chunk)
+static bool take_turn(covey_flood_member *self, covey_context *context, uint32_t chunk)
 {
-    covey_flood_pending *tray = &hand->shift.draft->trays[chunk];
-    tray->listed = false;
-    if (tray->least < hand->shift.limit && !spread(hand, context, chunk))
+    covey_flood_pending *pending = &self->pass.builder->pending[chunk];
+    pending->listed = false;
+    if (pending->least < self->pass.limit && !spread(self, context, chunk))
         return false;
-    if (!tray->count) {
-        covey_release(hand->shift.draft->allocator, tray->offers);
-        *tray = (covey_flood_pending){0};
-    } else if (hand->shift.limit) {
-        lower(&hand->tally->least, tray->least);
+    if (!pending->count) {
+        covey_release(self->pass.builder->allocator, pending->candidates);
+        *pending = (covey_flood_pending){0};
+    } else if (self->pass.limit) {
+        lower(&self->stats->least, pending->least);
         return wake(context, chunk);
     }
     return true;
 }
 
-void covey_flood_pass_job(covey_flood_member *hand, covey_context *context, const covey_job *job)
+void covey_flood_pass_job(covey_flood_member *self, covey_context *context, const covey_job *job)
 {
-    covey_flood_builder *draft = hand->shift.draft;
-    bool going = hand->tally || open_tally(hand, context);
+    covey_flood_builder *builder = self->pass.builder;
+    bool going = self->stats || start_stats(self, context);
     for (uint32_t direction = 0; going && direction < COVEY_DIRECTIONS; direction++)
-        going = unpack(draft, job, direction);
+        going = unpack(builder, job, direction);
     for (size_t i = 0; i < job->note_count; i++)
-        draft->trays[job->notes[i].tag / TAGS_OF_A_CHUNK].listed = true;
+        builder->pending[job->notes[i].tag / TAGS_OF_A_CHUNK].listed = true;
     for (size_t i = 0; going && i < job->note_count; i++) {
         uint32_t chunk = job->notes[i].tag / TAGS_OF_A_CHUNK;
-        going = !draft->trays[chunk].listed || take_turn(hand, context, chunk);
+        going = !builder->pending[chunk].listed || take_turn(self, context, chunk);
     }
     if (!going)
         covey_fail_for_memory(context);

@@ -1,29 +1,32 @@
-/* A shift: the members work together on one draft, a band to a step, until it is finished or the
- * budget is spent. Each chunk of the frontier goes to a job, and posts the distances that cross its
- * borders to the jobs of its neighbours. At the end, every offer that is left lies in a tray. */
+/* Floods in parallel. In a pass, the members work together on one builder until it is finished or
+ * the budget is spent, and each step covers one band of distances. Each chunk on the wavefront goes
+ * to a job, which posts the candidates that cross the chunk's borders to its neighbours' jobs. When
+ * the pass ends, every remaining candidate is in the builder. */
 #ifndef COVEY_ACTORS_FLOOD_WAVEFRONT_H
 #define COVEY_ACTORS_FLOOD_WAVEFRONT_H
 
 #include <covey/service.h>
 
 #include "actors/flood/worker.h"
-#include "actors/map/map.h"
 
-/* How far a flood advances at once. Chunks work apart on one band of distances and then trade
- * borders, so a deep band saves steps, but visits again the cells that a neighbour then improves.
- */
+/* ---- The depth of a band ----
+ *
+ * Chunks work separately on one band and then exchange borders. A deep band saves steps, but a cell
+ * that a neighbouring chunk later improves has to be visited again. */
 
-/* What the chunks did with one band. It is the same however they were shared out. */
+/* What the chunks did in one band. It does not depend on how they were shared among the members. */
 typedef struct covey_band_stats {
     uint64_t visits;
-    uint64_t chunks; /* that had any visit */
-    uint64_t least;  /* of the distances still on offer, or COVEY_UNREACHED */
+    uint64_t chunks; /* how many chunks had any visit */
+    uint64_t least;  /* the lowest remaining candidate, or COVEY_UNREACHED */
 } covey_band_stats;
 
-/* Depths are in buckets. `budget` is the visits that this tick can afford. */
+/* These return a depth in buckets. `budget` is the number of visits that this tick can afford. */
 uint32_t covey_flood_first_band(const covey_map *map, uint64_t budget);
 uint32_t covey_flood_next_band(const covey_map *map, uint64_t budget, uint32_t band,
-                               const covey_band_stats *tally);
+                               const covey_band_stats *stats);
+
+/* ---- A pass ---- */
 
 /* The tags of notes to members. */
 enum {
@@ -32,27 +35,30 @@ enum {
     COVEY_FLOOD_NOTE_STATS
 };
 
-/* Every member works this out alike at each step, from the tallies of the step before. */
+/* Every member keeps its own copy, and updates it identically at each step from the statistics of
+ * the step before. */
 typedef struct covey_flood_pass {
-    covey_flood_builder *draft;
+    covey_flood_builder *builder;
     uint64_t budget, visits;
     uint32_t band;
-    uint64_t limit; /* of the distances to take up in this step; 0 once the budget is spent */
+    /* This step applies the candidates below this distance. It is 0 once the budget is spent. */
+    uint64_t limit;
 } covey_flood_pass;
 
-/* A member's part in shifts. It starts as zeros. */
+/* One member's state for passes. It starts as zeros. */
 typedef struct covey_flood_member {
-    covey_flood_pass shift;
-    covey_band_stats *tally; /* in the note that it is writing in this step, if any */
+    covey_flood_pass pass;
+    covey_band_stats *stats; /* points into this step's outgoing note, or is NULL */
     covey_flood_worker *worker;
 } covey_flood_member;
 
-/* Starts one at the next step. False if the draft has no offers left, or after a failure. `band`
- * is where the draft's last shift left off, or 0. */
-bool covey_flood_pass_start(covey_context *context, covey_flood_builder *draft, uint64_t budget,
+/* Starts a pass at the next step. `band` is the depth at which the builder's last pass ended, or 0.
+ * Returns false if the builder has no candidates left, or after a failure. */
+bool covey_flood_pass_start(covey_context *context, covey_flood_builder *builder, uint64_t budget,
                             uint32_t band);
-/* For every member at every step. True if a shift has just ended, as `hand->shift` describes. */
-bool covey_flood_pass_step(covey_flood_member *hand, const covey_note *notes, size_t count);
-void covey_flood_pass_job(covey_flood_member *hand, covey_context *context, const covey_job *job);
+/* Every member calls this at every step. It returns true if a pass has just ended, and `self->pass`
+ * then describes that pass. */
+bool covey_flood_pass_step(covey_flood_member *self, const covey_note *notes, size_t count);
+void covey_flood_pass_job(covey_flood_member *self, covey_context *context, const covey_job *job);
 
 #endif

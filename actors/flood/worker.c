@@ -1,46 +1,50 @@
-/* Dijkstra's method with a bucket queue, on a chunk small enough to stay in the nearest cache.
+/* Dijkstra's algorithm with a bucket queue, on one chunk, which is small enough for the first-level
+ * cache.
  *
- * Where costs are even, a cell makes only the moves that its parent has no as good way round, as in
- * jump point search. In the open that is one move after a straight step and three after a diagonal
- * one, in place of eight. On open ground a cell that is reached for the first time makes those at
- * once, without waiting in the queue, so it is filled by the line. */
+ * Where costs are uniform, moves are pruned as in jump point search: a cell skips any neighbour
+ * that its parent can reach as cheaply without it. In the open, that leaves one move after a
+ * straight step and three after a diagonal one, in place of eight. On open ground, a cell that is
+ * reached for the first time makes those moves at once, without waiting in the queue, so the ground
+ * is filled a line at a time. */
 #include "actors/flood/worker.h"
 
 #include "actors/inline.h"
 
 #include <string.h>
 
-/* In a job a cell is taken from the queue once at most, and before that may make three moves. */
+/* In one job a cell is taken from the queue at most once, and may have made three moves before
+ * that. */
 enum {
-    MOST_MOVES = (COVEY_DIRECTIONS + 3) * COVEY_CHUNK_CELLS
+    MAX_MOVES = (COVEY_DIRECTIONS + 3) * COVEY_CHUNK_CELLS
 };
 
 /* Entries are numbered from 1, and 0 ends a bucket's list. */
 typedef struct entry {
-    uint32_t rise; /* the distance, less the job's floor */
+    uint32_t rise; /* the distance above the job's floor */
     uint32_t next;
-    uint16_t spot, direction;
+    uint16_t index, direction;
 } entry;
 
-/* The moves worth making from a cell, by the direction of arrival and the moves that it has. */
-typedef uint8_t sieve[COVEY_DIRECTIONS + 1][256];
+/* The moves worth making from a cell, indexed by the direction of arrival and by the cell's
+ * possible moves. */
+typedef uint8_t move_table[COVEY_DIRECTIONS + 1][256];
 
 struct covey_flood_worker {
-    sieve pruned, plain;
+    move_table pruned, unpruned;
     uint32_t buckets[COVEY_MAX_BUCKETS]; /* all empty between jobs */
     entry *entries;
     size_t entry_capacity;
-    covey_flood_result yield;
-    covey_candidate later[MOST_MOVES];
+    covey_flood_result result;
+    covey_candidate later[MAX_MOVES];
 };
 
-/* One job. It lives in registers while the buckets are emptied. */
+/* The state of one job. It is meant to stay in registers while the buckets are emptied. */
 typedef struct search {
     covey_flood_worker *worker;
     entry *entries;
     void *distances;
     uint64_t floor;
-    uint32_t span; /* from the floor to the limit */
+    uint32_t span; /* the limit minus the floor */
     uint32_t entry_count, later_count;
     uint32_t passed; /* cells that were expanded without being queued */
 } search;
@@ -66,14 +70,14 @@ covey_flood_worker *covey_flood_worker_new(const covey_allocator *allocator)
     covey_flood_worker *worker = covey_allocate(allocator, 1, sizeof *worker);
     if (!worker)
         return NULL;
-    memset(worker, 0, offsetof(covey_flood_worker, yield));
+    memset(worker, 0, offsetof(covey_flood_worker, result));
     for (uint32_t moves = 0; moves < 256; moves++) {
         for (uint32_t arrival = 0; arrival < COVEY_DIRECTIONS; arrival++) {
             worker->pruned[arrival][moves] = (uint8_t)worthwhile_moves(arrival, moves);
-            worker->plain[arrival][moves] = (uint8_t)(moves & ~(1U << (arrival ^ 2)));
+            worker->unpruned[arrival][moves] = (uint8_t)(moves & ~(1U << (arrival ^ 2)));
         }
         worker->pruned[COVEY_NO_DIRECTION][moves] = (uint8_t)moves;
-        worker->plain[COVEY_NO_DIRECTION][moves] = (uint8_t)moves;
+        worker->unpruned[COVEY_NO_DIRECTION][moves] = (uint8_t)moves;
     }
     return worker;
 }
@@ -87,92 +91,95 @@ void covey_flood_worker_destroy(covey_flood_worker *worker, const covey_allocato
 
 /* ---- The queue ---- */
 
-/* A narrow sheet is used only while every distance that a job can meet is below its blank. */
-INLINE uint64_t distance_at(const search *job, uint32_t spot, bool wide)
+/* 32-bit distances are used only while every distance that a job can meet is below UINT32_MAX, so
+ * an unreached cell needs no special case. */
+INLINE uint64_t distance_at(const search *job, uint32_t index, bool wide)
 {
-    return wide ? ((const uint64_t *)job->distances)[spot]
-                : ((const uint32_t *)job->distances)[spot];
+    return wide ? ((const uint64_t *)job->distances)[index]
+                : ((const uint32_t *)job->distances)[index];
 }
 
-INLINE void set_distance(search *job, uint32_t spot, uint64_t distance, bool wide)
+INLINE void set_distance(search *job, uint32_t index, uint64_t distance, bool wide)
 {
     if (wide)
-        ((uint64_t *)job->distances)[spot] = distance;
+        ((uint64_t *)job->distances)[index] = distance;
     else
-        ((uint32_t *)job->distances)[spot] = (uint32_t)distance;
+        ((uint32_t *)job->distances)[index] = (uint32_t)distance;
 }
 
-INLINE void improve(search *job, uint32_t spot, uint32_t rise, uint32_t direction, bool wide)
+INLINE void improve(search *job, uint32_t index, uint32_t rise, uint32_t direction, bool wide)
 {
     uint64_t distance = job->floor + rise;
-    if (distance >= distance_at(job, spot, wide))
+    if (distance >= distance_at(job, index, wide))
         return;
     if (rise >= job->span) {
-        job->worker->later[job->later_count++] = covey_candidate_of(distance, spot, direction);
+        job->worker->later[job->later_count++] = covey_candidate_of(distance, index, direction);
         return;
     }
-    set_distance(job, spot, distance, wide);
+    set_distance(job, index, distance, wide);
     uint32_t *bucket = &job->worker->buckets[rise / COVEY_FLOOD_BUCKET_WIDTH];
-    job->entries[++job->entry_count] = (entry){rise, *bucket, (uint16_t)spot, (uint16_t)direction};
+    job->entries[++job->entry_count] = (entry){rise, *bucket, (uint16_t)index, (uint16_t)direction};
     *bucket = job->entry_count;
 }
 
-/* ---- Lines over even ground ---- */
+/* ---- Lines over uniform ground ---- */
 
 typedef struct ground {
-    const uint8_t *moves, *costs; /* by spot */
-    uint32_t straight, diagonal;  /* what a step costs, if costs are even */
+    const uint8_t *moves, *costs; /* by index in the chunk */
+    uint32_t straight, diagonal;  /* the cost of a step, if costs are uniform */
 } ground;
 
-/* Whether a cell may be expanded out of turn. A better way to it may yet be found, so that is
- * risked only once. */
-INLINE bool is_fresh(const search *job, uint32_t spot, uint32_t rise, bool wide)
+/* Whether a cell may be expanded without being queued. A better route to it may still be found, so
+ * this is risked only the first time that the cell is reached. */
+INLINE bool is_fresh(const search *job, uint32_t index, uint32_t rise, bool wide)
 {
-    return rise < job->span && distance_at(job, spot, wide) == (wide ? UINT64_MAX : UINT32_MAX);
+    return rise < job->span && distance_at(job, index, wide) == (wide ? UINT64_MAX : UINT32_MAX);
 }
 
-/* Makes a straight move that is no exit, and goes on through cells that have no other to make. */
-INLINE void run_straight(search *job, ground land, uint32_t spot, uint32_t rise, uint32_t direction,
-                         bool wide)
+/* Makes a straight move, which must not be an exit, and continues through the cells that have no
+ * other move to make. */
+INLINE void run_straight(search *job, ground terrain, uint32_t index, uint32_t rise,
+                         uint32_t direction, bool wide)
 {
     const uint8_t *wanted = job->worker->pruned[direction];
-    uint32_t across = direction % 2 ? spot / COVEY_CHUNK_SIDE : spot % COVEY_CHUNK_SIDE;
+    uint32_t across = direction % 2 ? index / COVEY_CHUNK_SIDE : index % COVEY_CHUNK_SIDE;
     uint32_t room = direction < COVEY_WEST ? COVEY_CHUNK_SIDE - 1 - across : across;
     uint32_t offset = covey_index_beside(0, direction), left = room;
     for (;;) {
-        spot += offset;
-        rise += land.straight;
-        if (!--left || !is_fresh(job, spot, rise, wide) ||
-            wanted[land.moves[spot]] != 1U << direction)
+        index += offset;
+        rise += terrain.straight;
+        if (!--left || !is_fresh(job, index, rise, wide) ||
+            wanted[terrain.moves[index]] != 1U << direction)
             break;
-        set_distance(job, spot, job->floor + rise, wide);
+        set_distance(job, index, job->floor + rise, wide);
     }
     job->passed += room - left - 1;
-    improve(job, spot, rise, direction, wide);
+    improve(job, index, rise, direction, wide);
 }
 
-/* Likewise for a diagonal move, with the two straight runs that leave each cell on the way. */
-INLINE void run_diagonal(search *job, ground land, uint32_t spot, uint32_t rise, uint32_t direction,
-                         bool wide)
+/* Makes a diagonal move and continues along it, with the two straight runs that leave each cell on
+ * the way. */
+INLINE void run_diagonal(search *job, ground terrain, uint32_t index, uint32_t rise,
+                         uint32_t direction, bool wide)
 {
     for (uint32_t moves = 1U << direction; moves >> direction & 1;) {
-        spot = covey_index_beside(spot, direction);
-        rise += land.diagonal;
-        if (covey_exits_of(spot) || !is_fresh(job, spot, rise, wide)) {
-            improve(job, spot, rise, direction, wide);
+        index = covey_index_beside(index, direction);
+        rise += terrain.diagonal;
+        if (covey_exits_of(index) || !is_fresh(job, index, rise, wide)) {
+            improve(job, index, rise, direction, wide);
             return;
         }
-        set_distance(job, spot, job->floor + rise, wide);
+        set_distance(job, index, job->floor + rise, wide);
         job->passed++;
-        moves = job->worker->pruned[direction][land.moves[spot]];
+        moves = job->worker->pruned[direction][terrain.moves[index]];
         for (uint32_t sides = moves & ~(1U << direction); sides;)
-            run_straight(job, land, spot, rise, covey_directions_pop(&sides), wide);
+            run_straight(job, terrain, index, rise, covey_directions_pop(&sides), wide);
     }
 }
 
 /* ---- Flooding ---- */
 
-/* The direction of the chunk that an exit leads to, from the chunk that it leaves. */
+/* Returns the direction from the chunk of one cell to the chunk of the next. */
 static uint32_t side_of(uint32_t from, uint32_t to)
 {
     static const uint8_t sides[3][3] = {{COVEY_NORTH_WEST, COVEY_NORTH, COVEY_NORTH_EAST},
@@ -182,7 +189,7 @@ static uint32_t side_of(uint32_t from, uint32_t to)
                 [1 + covey_cell_x(to) / COVEY_CHUNK_SIDE - covey_cell_x(from) / COVEY_CHUNK_SIDE];
 }
 
-static __attribute__((noinline)) void cross_border(covey_flood_result *yield, const covey_map *map,
+static __attribute__((noinline)) void cross_border(covey_flood_result *result, const covey_map *map,
                                                    uint32_t cell, uint64_t distance, uint32_t exits,
                                                    uint32_t even_cost)
 {
@@ -191,162 +198,165 @@ static __attribute__((noinline)) void cross_border(covey_flood_result *yield, co
         uint32_t there = covey_cell_beside(cell, direction);
         uint32_t costs =
             even_cost ? 2 * even_cost : covey_cost_of(map, cell) + covey_cost_of(map, there);
-        uint64_t offered = distance + covey_step_cost(direction, costs);
-        covey_flood_border *parcel = &yield->parcels[side_of(cell, there)];
-        parcel->offers[parcel->count++] =
-            covey_candidate_of(offered, covey_index_in_chunk(there), direction);
-        yield->least = offered < yield->least ? offered : yield->least;
+        uint64_t reached_at = distance + covey_step_cost(direction, costs);
+        covey_flood_border *border = &result->borders[side_of(cell, there)];
+        border->candidates[border->count++] =
+            covey_candidate_of(reached_at, covey_index_in_chunk(there), direction);
+        result->least = reached_at < result->least ? reached_at : result->least;
     }
 }
 
-/* Where costs vary, which moves will improve a cell is too hard to foretell for a branch on each.
- */
+/* Where costs vary, a branch on each move would often be mispredicted, so this finds the moves that
+ * improve a neighbour without branching. */
 INLINE uint32_t improving_moves(const search *job, const uint8_t *costs, entry here, bool wide)
 {
-    if (covey_exits_of(here.spot))
+    if (covey_exits_of(here.index))
         return UINT32_MAX;
     uint32_t moves = 0;
 #pragma GCC unroll 8
     for (uint32_t direction = 0; direction < COVEY_DIRECTIONS; direction++) {
-        uint32_t there = covey_index_beside(here.spot, direction);
-        uint32_t rise = here.rise + covey_step_cost(direction, costs[here.spot] + costs[there]);
+        uint32_t there = covey_index_beside(here.index, direction);
+        uint32_t rise = here.rise + covey_step_cost(direction, costs[here.index] + costs[there]);
         moves |= (uint32_t)(job->floor + rise < distance_at(job, there, wide)) << direction;
     }
     return moves;
 }
 
-/* What a chunk is like. Each kind has its own copy of the loop. */
-typedef enum going {
+/* The kinds of chunk. Each has its own copy of the main loop. */
+typedef enum chunk_kind {
     UNEVEN,
     CLUTTERED,
     OPEN
-} going;
+} chunk_kind;
 
-INLINE void make_move(search *job, ground land, entry here, uint32_t direction, bool wide,
-                      going kind)
+INLINE void make_move(search *job, ground terrain, entry here, uint32_t direction, bool wide,
+                      chunk_kind kind)
 {
-    uint32_t there = covey_index_beside(here.spot, direction);
+    uint32_t there = covey_index_beside(here.index, direction);
     bool is_straight = direction < COVEY_SOUTH_EAST;
     if (kind == UNEVEN)
         improve(job, there,
-                here.rise + covey_step_cost(direction, land.costs[here.spot] + land.costs[there]),
+                here.rise +
+                    covey_step_cost(direction, terrain.costs[here.index] + terrain.costs[there]),
                 direction, wide);
     else if (kind == CLUTTERED)
-        improve(job, there, here.rise + (is_straight ? land.straight : land.diagonal), direction,
-                wide);
+        improve(job, there, here.rise + (is_straight ? terrain.straight : terrain.diagonal),
+                direction, wide);
     else if (is_straight)
-        run_straight(job, land, here.spot, here.rise, direction, wide);
+        run_straight(job, terrain, here.index, here.rise, direction, wide);
     else
-        run_diagonal(job, land, here.spot, here.rise, direction, wide);
+        run_diagonal(job, terrain, here.index, here.rise, direction, wide);
 }
 
 INLINE void empty_buckets(search *job, const covey_flood_field *field, uint32_t chunk, bool wide,
-                          going kind)
+                          chunk_kind kind)
 {
     covey_flood_worker *worker = job->worker;
     const covey_map *map = field->plan.map;
-    const covey_chunk_moves *terrain = &field->sheets[chunk]->terrain;
-    sieve *wanted = kind == UNEVEN ? &worker->plain : &worker->pruned;
+    const covey_chunk_moves *chunk_moves = &field->chunks[chunk]->chunk_moves;
+    move_table *wanted = kind == UNEVEN ? &worker->unpruned : &worker->pruned;
     uint32_t corner = covey_chunk_corner(map, chunk), visits = 0, stale = 0;
-    ground land = {terrain->moves, covey_chunk_costs(map, chunk),
-                   covey_step_cost(COVEY_EAST, 2U * terrain->cost),
-                   covey_step_cost(COVEY_SOUTH_EAST, 2U * terrain->cost)};
+    ground terrain = {chunk_moves->moves, covey_chunk_costs(map, chunk),
+                      covey_step_cost(COVEY_EAST, 2U * chunk_moves->cost),
+                      covey_step_cost(COVEY_SOUTH_EAST, 2U * chunk_moves->cost)};
 
     for (uint32_t *bucket = worker->buckets; visits + stale < job->entry_count; *bucket++ = 0) {
         for (uint32_t at = *bucket; at;) {
             entry here = job->entries[at];
             at = here.next;
-            if (distance_at(job, here.spot, wide) != job->floor + here.rise) {
+            if (distance_at(job, here.index, wide) != job->floor + here.rise) {
                 stale++;
                 continue;
             }
             visits++;
-            uint32_t moves = (*wanted)[here.direction][land.moves[here.spot]];
-            uint32_t exits = moves & covey_exits_of(here.spot);
+            uint32_t moves = (*wanted)[here.direction][terrain.moves[here.index]];
+            uint32_t exits = moves & covey_exits_of(here.index);
             if (__builtin_expect(exits != 0, 0))
-                cross_border(&worker->yield, map, covey_cell_at(corner, here.spot),
-                             job->floor + here.rise, exits, terrain->cost);
+                cross_border(&worker->result, map, covey_cell_at(corner, here.index),
+                             job->floor + here.rise, exits, chunk_moves->cost);
             moves &=
-                kind == UNEVEN ? ~exits & improving_moves(job, land.costs, here, wide) : ~exits;
+                kind == UNEVEN ? ~exits & improving_moves(job, terrain.costs, here, wide) : ~exits;
             while (moves)
-                make_move(job, land, here, covey_directions_pop(&moves), wide, kind);
+                make_move(job, terrain, here, covey_directions_pop(&moves), wide, kind);
         }
     }
-    worker->yield.visits = visits + job->passed;
+    worker->result.visits = visits + job->passed;
 }
 
-/* Moves the offers that are below the limit into the buckets, and closes up the rest. */
-INLINE void take_offers(search *job, covey_flood_pending *tray, bool wide)
+/* Moves the candidates that are below the limit into the buckets, and compacts the rest. */
+INLINE void queue_candidates(search *job, covey_flood_pending *pending, bool wide)
 {
     size_t kept = 0;
     uint64_t least = COVEY_UNREACHED;
-    for (size_t i = 0; i < tray->count; i++) {
-        covey_candidate offer = tray->offers[i];
-        uint64_t distance = covey_candidate_distance(offer);
+    for (size_t i = 0; i < pending->count; i++) {
+        covey_candidate candidate = pending->candidates[i];
+        uint64_t distance = covey_candidate_distance(candidate);
         if (distance - job->floor < job->span) {
-            improve(job, covey_candidate_index(offer), (uint32_t)(distance - job->floor),
-                    covey_candidate_direction(offer), wide);
+            improve(job, covey_candidate_index(candidate), (uint32_t)(distance - job->floor),
+                    covey_candidate_direction(candidate), wide);
         } else {
-            tray->offers[kept++] = offer;
+            pending->candidates[kept++] = candidate;
             least = distance < least ? distance : least;
         }
     }
-    tray->count = kept;
-    tray->least = least;
+    pending->count = kept;
+    pending->least = least;
 }
 
-/* Returns how many offers it has put off until later. */
-INLINE uint32_t flood_chunk(search job, covey_flood_builder *draft, uint32_t chunk, bool wide)
+/* Returns how many candidates it has left in `later`. */
+INLINE uint32_t flood_chunk(search job, covey_flood_builder *builder, uint32_t chunk, bool wide)
 {
-    take_offers(&job, &draft->trays[chunk], wide);
-    const covey_chunk_moves *terrain = &draft->field->sheets[chunk]->terrain;
-    if (!terrain->cost)
-        empty_buckets(&job, draft->field, chunk, wide, UNEVEN);
-    else if (!terrain->is_open)
-        empty_buckets(&job, draft->field, chunk, wide, CLUTTERED);
+    queue_candidates(&job, &builder->pending[chunk], wide);
+    const covey_chunk_moves *chunk_moves = &builder->field->chunks[chunk]->chunk_moves;
+    if (!chunk_moves->cost)
+        empty_buckets(&job, builder->field, chunk, wide, UNEVEN);
+    else if (!chunk_moves->is_open)
+        empty_buckets(&job, builder->field, chunk, wide, CLUTTERED);
     else
-        empty_buckets(&job, draft->field, chunk, wide, OPEN);
+        empty_buckets(&job, builder->field, chunk, wide, OPEN);
     return job.later_count;
 }
 
-/* Drops the offers that improve nothing, so that they cost a shared sheet no copy. */
-static void weed(covey_flood_pending *tray, const covey_field_chunk *sheet)
+/* Drops the candidates that improve nothing, so that they do not cause a shared chunk to be
+ * copied. */
+static void drop_useless(covey_flood_pending *pending, const covey_field_chunk *field_chunk)
 {
     size_t kept = 0;
     uint64_t least = COVEY_UNREACHED;
-    for (size_t i = 0; i < tray->count; i++) {
-        covey_candidate offer = tray->offers[i];
-        uint64_t distance = covey_candidate_distance(offer);
-        if (distance < covey_field_chunk_get(sheet, covey_candidate_index(offer))) {
-            tray->offers[kept++] = offer;
+    for (size_t i = 0; i < pending->count; i++) {
+        covey_candidate candidate = pending->candidates[i];
+        uint64_t distance = covey_candidate_distance(candidate);
+        if (distance < covey_field_chunk_get(field_chunk, covey_candidate_index(candidate))) {
+            pending->candidates[kept++] = candidate;
             least = distance < least ? distance : least;
         }
     }
-    tray->count = kept;
-    tray->least = least;
+    pending->count = kept;
+    pending->least = least;
 }
 
 const covey_flood_result *covey_flood_worker_spread(covey_flood_worker *worker,
-                                                    covey_flood_builder *draft, uint32_t chunk,
+                                                    covey_flood_builder *builder, uint32_t chunk,
                                                     uint64_t limit)
 {
-    covey_flood_pending *tray = &draft->trays[chunk];
-    worker->yield.visits = 0;
-    worker->yield.least = COVEY_UNREACHED;
+    covey_flood_pending *pending = &builder->pending[chunk];
+    worker->result.visits = 0;
+    worker->result.least = COVEY_UNREACHED;
     for (uint32_t side = 0; side < COVEY_DIRECTIONS; side++)
-        worker->yield.parcels[side].count = 0;
-    weed(tray, draft->field->sheets[chunk]);
-    if (tray->least >= limit)
-        return &worker->yield;
+        worker->result.borders[side].count = 0;
+    drop_useless(pending, builder->field->chunks[chunk]);
+    if (pending->least >= limit)
+        return &worker->result;
 
-    covey_field_chunk *sheet =
-        covey_flood_builder_writable_chunk(draft, chunk, limit + COVEY_MAX_STEP_COST >= UINT32_MAX);
-    if (!sheet || !covey_reserve(draft->allocator, &worker->entries, &worker->entry_capacity,
-                                 1 + tray->count + MOST_MOVES, sizeof *worker->entries))
+    covey_field_chunk *field_chunk = covey_flood_builder_writable_chunk(
+        builder, chunk, limit + COVEY_MAX_STEP_COST >= UINT32_MAX);
+    if (!field_chunk ||
+        !covey_reserve(builder->allocator, &worker->entries, &worker->entry_capacity,
+                       1 + pending->count + MAX_MOVES, sizeof *worker->entries))
         return NULL;
-    search job = {worker, worker->entries, sheet->distances, tray->least,
-                  .span = (uint32_t)(limit - tray->least)};
-    uint32_t later =
-        sheet->wide ? flood_chunk(job, draft, chunk, true) : flood_chunk(job, draft, chunk, false);
-    return covey_flood_builder_add(draft, chunk, worker->later, later) ? &worker->yield : NULL;
+    search job = {worker, worker->entries, field_chunk->distances, pending->least,
+                  .span = (uint32_t)(limit - pending->least)};
+    uint32_t later = field_chunk->wide ? flood_chunk(job, builder, chunk, true)
+                                       : flood_chunk(job, builder, chunk, false);
+    return covey_flood_builder_add(builder, chunk, worker->later, later) ? &worker->result : NULL;
 }

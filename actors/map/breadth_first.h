@@ -1,4 +1,4 @@
-/* Finding the nearest usable cell on foot, which never lies across a wall. */
+/* Finds the nearest usable cell that can be walked to, which is never on the far side of a wall. */
 #ifndef COVEY_ACTORS_MAP_BREADTH_FIRST_H
 #define COVEY_ACTORS_MAP_BREADTH_FIRST_H
 

@@ -1,3 +1,4 @@
+/* Makes a chunk from its cells, and derives its bit rows, range of costs, digest and components. */
 #include "actors/map/chunk.h"
 
 #include <string.h>
@@ -6,9 +7,10 @@
 #include "actors/map/union_find.h"
 
 #define SIDE COVEY_CHUNK_SIDE
-#define MOST_RUNS (SIDE * SIDE / 2)
+#define MAX_RUNS (SIDE * SIDE / 2)
 
-/* The usual builds may not assume an instruction for this, and the builtin is then a call. */
+/* A portable build cannot assume a population count instruction, and the builtin would then be a
+ * call. */
 static uint32_t count_bits(uint64_t bits)
 {
     bits -= bits >> 1 & 0x5555555555555555;
@@ -16,7 +18,8 @@ static uint32_t count_bits(uint64_t bits)
     return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
 }
 
-/* A bit for each of eight cells. The multiplication gathers their wall bits in the top byte. */
+/* Returns a bit for each of eight cells that is open. The multiplication gathers the bits in the
+ * top byte. */
 static uint64_t open_among_eight(const uint8_t *cells)
 {
     uint64_t word;
@@ -49,13 +52,13 @@ void covey_transpose(uint64_t bits[SIDE])
 
 static void find_costs(covey_map_chunk *chunk)
 {
-    /* A wall is above every cost, and below them all once its bit is turned over. */
+    /* A wall's byte is above every cost. With the wall bit inverted, it is below every cost. */
     const uint8_t *cells = (const uint8_t *)chunk->cells;
     uint8_t least = COVEY_WALL, most = COVEY_WALL;
     for (size_t i = 0; i < sizeof chunk->cells; i++) {
-        uint8_t turned = cells[i] ^ COVEY_WALL;
+        uint8_t inverted = cells[i] ^ COVEY_WALL;
         least = cells[i] < least ? cells[i] : least;
-        most = turned > most ? turned : most;
+        most = inverted > most ? inverted : most;
     }
     chunk->least_cost = least % COVEY_WALL;
     chunk->most_cost = most % COVEY_WALL;
@@ -77,10 +80,10 @@ static uint32_t run_at(const covey_stored_chunk *stored, uint32_t x, uint32_t y)
     return stored->first_run[y] + count_bits(starts << (SIDE - 1 - x)) - 1;
 }
 
-static void find_pieces(covey_stored_chunk *stored)
+static void find_components(covey_stored_chunk *stored)
 {
     const uint64_t *rows = stored->chunk.rows;
-    uint32_t parents[MOST_RUNS], runs = stored->first_run[SIDE];
+    uint32_t parents[MAX_RUNS], runs = stored->first_run[SIDE];
     covey_union_find_begin(parents, runs);
     for (uint32_t y = 1; y < SIDE; y++) {
         uint32_t above = stored->first_run[y - 1], first = stored->first_run[y];
@@ -88,14 +91,15 @@ static void find_pieces(covey_stored_chunk *stored)
             memcpy(parents + first, parents + above, (first - above) * sizeof *parents);
             continue;
         }
-        for (uint64_t ways = covey_run_starts(rows[y - 1] & rows[y]); ways; ways &= ways - 1) {
-            uint32_t x = (uint32_t)__builtin_ctzll(ways);
+        for (uint64_t contacts = covey_run_starts(rows[y - 1] & rows[y]); contacts;
+             contacts &= contacts - 1) {
+            uint32_t x = (uint32_t)__builtin_ctzll(contacts);
             covey_union_find_join(parents, run_at(stored, x, y - 1), run_at(stored, x, y));
         }
     }
-    stored->piece_count = covey_union_find_number(parents, runs);
+    stored->component_count = covey_union_find_number(parents, runs);
     for (uint32_t run = 0; run < runs; run++)
-        stored->piece_of_run[run] = (uint16_t)parents[run];
+        stored->component_of_run[run] = (uint16_t)parents[run];
 }
 
 const covey_map_chunk *covey_chunk_new(const covey_allocator *allocator,
@@ -120,7 +124,7 @@ const covey_map_chunk *covey_chunk_new(const covey_allocator *allocator,
     atomic_init(&stored->references, 1);
     stored->digest = XXH3_64bits(cells->at, sizeof cells->at);
     memcpy(stored->first_run, first_run, sizeof first_run);
-    find_pieces(stored);
+    find_components(stored);
     return &stored->chunk;
 }
 
@@ -140,5 +144,5 @@ void covey_chunk_release(const covey_map_chunk *chunk, const covey_allocator *al
 uint32_t covey_chunk_component(const covey_map_chunk *chunk, uint32_t x, uint32_t y)
 {
     const covey_stored_chunk *stored = covey_stored(chunk);
-    return stored->piece_of_run[run_at(stored, x, y)];
+    return stored->component_of_run[run_at(stored, x, y)];
 }

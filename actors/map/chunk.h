@@ -1,5 +1,5 @@
-/* A chunk as it is stored: what readers see, its digest, and its pieces. A piece is a set of open
- * cells that are joined within the chunk. They are numbered from 0. */
+/* How a chunk is stored: the part that readers see, its digest, and its components. A component is
+ * a set of open cells that are connected within the chunk. Components are numbered from 0. */
 #ifndef COVEY_ACTORS_MAP_CHUNK_H
 #define COVEY_ACTORS_MAP_CHUNK_H
 
@@ -15,11 +15,13 @@ typedef struct covey_stored_chunk {
     covey_map_chunk chunk;
     atomic_size_t references;
     uint64_t digest;
-    uint32_t piece_count;
-    uint32_t cost_changes; /* roughly, the cells that differ in cost from the one east or south */
-    /* A run is a row's open cells between two walls. They are numbered in reading order. */
+    uint32_t component_count;
+    /* Roughly how many cells differ in cost from the cell to their east or south. */
+    uint32_t cost_changes;
+    /* A run is a stretch of a row's open cells between two walls. Runs are numbered in reading
+     * order. */
     uint16_t first_run[COVEY_CHUNK_SIDE + 1];
-    uint16_t piece_of_run[];
+    uint16_t component_of_run[];
 } covey_stored_chunk;
 
 static inline const covey_stored_chunk *covey_stored(const covey_map_chunk *chunk)
@@ -27,31 +29,31 @@ static inline const covey_stored_chunk *covey_stored(const covey_map_chunk *chun
     return (const covey_stored_chunk *)chunk;
 }
 
-/* The first bit of each run of ones. */
+/* Keeps only the first bit of each run of ones. */
 static inline uint64_t covey_run_starts(uint64_t bits)
 {
     return bits & ~(bits << 1);
 }
 
-/* 1 if both cells are open and their costs differ, or else 0. */
+/* Returns 1 if both cells are open and their costs differ, and otherwise 0. */
 static inline uint8_t covey_costs_differ(uint8_t one, uint8_t other)
 {
     return (uint8_t)((one | other) < COVEY_WALL && one != other);
 }
 
-/* A bit for each open cell. */
+/* Returns a bit for each open cell of a row. */
 uint64_t covey_open_in_row(const uint8_t cells[COVEY_CHUNK_SIDE]);
 /* Turns a chunk's bit rows into columns. */
 void covey_transpose(uint64_t bits[COVEY_CHUNK_SIDE]);
 
-/* NULL if there is no memory. The caller holds the one reference. */
+/* Returns a chunk with one reference, or NULL if memory runs out. */
 const covey_map_chunk *covey_chunk_new(const covey_allocator *allocator,
                                        const covey_chunk_cells *cells);
 const covey_map_chunk *covey_chunk_retain(const covey_map_chunk *chunk);
-/* NULL is allowed. */
+/* Accepts NULL. */
 void covey_chunk_release(const covey_map_chunk *chunk, const covey_allocator *allocator);
 
-/* The piece of an open cell. */
+/* Returns the component of an open cell. */
 uint32_t covey_chunk_component(const covey_map_chunk *chunk, uint32_t x, uint32_t y);
 
 #endif

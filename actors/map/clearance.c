@@ -1,3 +1,4 @@
+/* Tests for clearance: of one cell, of a whole chunk, and along a line. */
 #include "actors/map/clearance.h"
 
 #include <stdlib.h>
@@ -21,16 +22,16 @@ bool covey_map_is_clear(const covey_map *map, int32_t x, int32_t y, uint32_t cle
     return covey_map_box_is_open(map, (covey_cell_box){x - reach, y - reach, x + reach, y + reach});
 }
 
-/* ---- A chunk at a time ----
- *
- * Where each bit stands for `covered` open cells, two of them that far apart stand for twice as
- * many. This is the next distance to combine over, on the way to `wanted`. */
+/* ---- A chunk at a time ---- */
+
+/* If each bit stands for `covered` open cells, then two bits that far apart stand for twice as
+ * many. This returns the next distance to combine over, on the way to covering `wanted` cells. */
 static uint32_t next_stride(uint32_t covered, uint32_t wanted)
 {
     return covered < wanted - covered ? covered : wanted - covered;
 }
 
-/* A chunk's number across may be off the map, and so may the row. */
+/* Both `chunk_x` and `y` may be off the map. */
 static uint64_t open_bits(const covey_map *map, uint32_t chunk_x, uint32_t y)
 {
     if (chunk_x >= map->chunks_across || y >= map->height)
@@ -69,16 +70,17 @@ void covey_map_clear_rows(const covey_map *map, uint32_t chunk_x, uint32_t chunk
 
 /* ---- The nearest clear cell ---- */
 
-typedef struct hunt {
+typedef struct nearest_search {
     const covey_map *map;
     int64_t x, y;
     uint32_t clearance;
-    uint64_t best_square; /* of its distance */
+    uint64_t best_square; /* the squared distance of `best` */
     uint32_t best;
-} hunt;
+} nearest_search;
 
-/* Tries as much of a rectangle as is on the map. Its last row and column are included. */
-static void try_cells(hunt *search, int64_t left, int64_t top, int64_t right, int64_t bottom)
+/* Tries the part of a rectangle that is on the map, including its last row and column. */
+static void try_cells(nearest_search *search, int64_t left, int64_t top, int64_t right,
+                      int64_t bottom)
 {
     for (int64_t y = top > 0 ? top : 0; y <= bottom && y < search->map->height; y++)
         for (int64_t x = left > 0 ? left : 0; x <= right && x < search->map->width; x++) {
@@ -98,7 +100,7 @@ static void try_cells(hunt *search, int64_t left, int64_t top, int64_t right, in
 bool covey_map_nearest_clear(const covey_map *map, int32_t x, int32_t y, uint32_t clearance,
                              uint32_t reach, uint32_t *cell)
 {
-    hunt search = {map, x, y, clearance, UINT64_MAX, 0};
+    nearest_search search = {map, x, y, clearance, UINT64_MAX, 0};
     for (int64_t ring = 0; ring <= reach && (uint64_t)(ring * ring) <= search.best_square; ring++) {
         int64_t left = x - ring, top = y - ring, right = x + ring, bottom = y + ring;
         if (left < 0 && top < 0 && right >= map->width && bottom >= map->height)
@@ -124,19 +126,19 @@ bool covey_map_line_is_clear(const covey_map *map, uint32_t from, uint32_t to, u
     int32_t y = (int32_t)covey_cell_y(from), last_y = (int32_t)covey_cell_y(to);
     int32_t across = abs(last_x - x), step_x = last_x < x ? -1 : 1;
     int32_t down = abs(last_y - y), step_y = last_y < y ? -1 : 1;
-    /* Above zero, the line next crosses into another column; below, into another row. */
-    int32_t lead = across - down;
+    /* If this is positive, the line next enters a new column, and if it is negative, a new row. */
+    int32_t balance = across - down;
     while (covey_map_is_clear(map, x, y, clearance)) {
         if (x == last_x && y == last_y)
             return true;
-        bool new_column = lead >= 0, new_row = lead <= 0;
+        bool new_column = balance >= 0, new_row = balance <= 0;
         if (new_column && new_row &&
             !(covey_map_is_clear(map, x + step_x, y, clearance) &&
               covey_map_is_clear(map, x, y + step_y, clearance)))
             return false;
         x += new_column ? step_x : 0;
         y += new_row ? step_y : 0;
-        lead += 2 * ((new_row ? across : 0) - (new_column ? down : 0));
+        balance += 2 * ((new_row ? across : 0) - (new_column ? down : 0));
     }
     return false;
 }

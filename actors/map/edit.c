@@ -1,3 +1,5 @@
+/* Edits are applied to private copies of the chunks that they touch. The new version shares all
+ * other chunks with the old one. */
 #include "actors/map/edit.h"
 
 #include <string.h>
@@ -7,7 +9,7 @@
 
 #define SIDE COVEY_CHUNK_SIDE
 
-/* From the first cell to the one after the last. */
+/* A rectangle of cells. `right` and `bottom` are exclusive. */
 typedef struct bounds {
     uint32_t left, top, right, bottom;
 } bounds;
@@ -28,19 +30,19 @@ const char *covey_edit_fault(const covey_edit *edit, const uint32_t *cells, size
     return NULL;
 }
 
-/* A chunk's cells, to be written to. NULL if there is no memory. */
-static covey_chunk_cells *touch(covey_map_edits *draft, uint32_t chunk)
+/* Returns a writable copy of a chunk's cells, or NULL if memory runs out. */
+static covey_chunk_cells *touch(covey_map_edits *edits, uint32_t chunk)
 {
-    if (!draft->touched)
-        draft->touched =
-            covey_allocate_zeroed(draft->allocator, covey_chunk_count(draft->base), sizeof(void *));
-    covey_chunk_cells *cells = draft->touched ? draft->touched[chunk] : NULL;
-    if (draft->touched && !cells) {
-        cells = draft->touched[chunk] = covey_allocate(draft->allocator, 1, sizeof *cells);
+    if (!edits->touched)
+        edits->touched =
+            covey_allocate_zeroed(edits->allocator, covey_chunk_count(edits->base), sizeof(void *));
+    covey_chunk_cells *cells = edits->touched ? edits->touched[chunk] : NULL;
+    if (edits->touched && !cells) {
+        cells = edits->touched[chunk] = covey_allocate(edits->allocator, 1, sizeof *cells);
         if (cells)
-            memcpy(cells->at, draft->base->chunks[chunk]->cells, sizeof cells->at);
+            memcpy(cells->at, edits->base->chunks[chunk]->cells, sizeof cells->at);
     }
-    draft->exhausted |= !cells;
+    edits->out_of_memory |= !cells;
     return cells;
 }
 
@@ -60,15 +62,15 @@ static void paste_cells(uint8_t *cells, uint32_t count, const uint32_t *words)
         cells[i] = (uint8_t)words[i];
 }
 
-void covey_map_edits_add(covey_map_edits *draft, const covey_edit *edit, const uint32_t *cells)
+void covey_map_edits_add(covey_map_edits *edits, const covey_edit *edit, const uint32_t *cells)
 {
-    const covey_map *base = draft->base;
+    const covey_map *base = edits->base;
     uint32_t right = (uint32_t)covey_min_u64((uint64_t)edit->x + edit->width, base->width);
     uint32_t bottom = (uint32_t)covey_min_u64((uint64_t)edit->y + edit->height, base->height);
     for (uint32_t y = edit->y; y < bottom; y++)
         for (uint32_t x = edit->x, count; x < right; x += count) {
             count = covey_min_u32(right - x, SIDE - x % SIDE);
-            covey_chunk_cells *chunk = touch(draft, y / SIDE * base->chunks_across + x / SIDE);
+            covey_chunk_cells *chunk = touch(edits, y / SIDE * base->chunks_across + x / SIDE);
             if (!chunk)
                 return;
             uint8_t *first = &chunk->at[y % SIDE][x % SIDE];
@@ -80,36 +82,37 @@ void covey_map_edits_add(covey_map_edits *draft, const covey_edit *edit, const u
         }
 }
 
-const char *covey_map_edits_add_checked(covey_map_edits *draft, const covey_edit *edit,
+const char *covey_map_edits_add_checked(covey_map_edits *edits, const covey_edit *edit,
                                         const covey_blobs *blobs)
 {
     size_t count = 0;
     const uint32_t *cells = covey_blob_words(blobs, edit->cells, &count);
     const char *fault = covey_edit_fault(edit, cells, count);
     if (!fault)
-        covey_map_edits_add(draft, edit, cells);
+        covey_map_edits_add(edits, edit, cells);
     return fault;
 }
 
-void covey_map_edits_copy(covey_map_edits *draft, const covey_map *other)
+void covey_map_edits_copy(covey_map_edits *edits, const covey_map *other)
 {
     for (uint32_t i = 0; i < covey_chunk_count(other); i++) {
         covey_chunk_cells *cells =
-            other->chunks[i] == draft->base->chunks[i] ? NULL : touch(draft, i);
+            other->chunks[i] == edits->base->chunks[i] ? NULL : touch(edits, i);
         if (cells)
             memcpy(cells->at, other->chunks[i]->cells, sizeof cells->at);
     }
 }
 
-/* Whether a touched chunk differs from the base's. `changed` grows to hold where it does. */
-static bool find_changes(const covey_map_edits *draft, uint32_t chunk, bounds *changed)
+/* Returns whether a touched chunk differs from the base's, and grows `changed` to hold the
+ * differences. */
+static bool find_changes(const covey_map_edits *edits, uint32_t chunk, bounds *changed)
 {
-    uint32_t left = chunk % draft->base->chunks_across * SIDE;
-    uint32_t top = chunk / draft->base->chunks_across * SIDE;
+    uint32_t left = chunk % edits->base->chunks_across * SIDE;
+    uint32_t top = chunk / edits->base->chunks_across * SIDE;
     bool differs = false;
     for (uint32_t y = 0; y < SIDE; y++) {
-        const uint8_t *before = draft->base->chunks[chunk]->cells[y];
-        const uint8_t *after = draft->touched[chunk]->at[y];
+        const uint8_t *before = edits->base->chunks[chunk]->cells[y];
+        const uint8_t *after = edits->touched[chunk]->at[y];
         if (memcmp(before, after, SIDE) == 0)
             continue;
         uint32_t first = 0, last = SIDE - 1;
@@ -126,14 +129,14 @@ static bool find_changes(const covey_map_edits *draft, uint32_t chunk, bounds *c
     return differs;
 }
 
-/* Gives the version the chunks that differ. False if there is no memory. */
-static bool make_fresh_chunks(const covey_map_edits *draft, covey_map_version *version)
+/* Gives the version the chunks that differ. Returns false if memory runs out. */
+static bool make_fresh_chunks(const covey_map_edits *edits, covey_map_version *version)
 {
     bounds changed = {UINT32_MAX, UINT32_MAX, 0, 0};
-    for (uint32_t i = 0; i < covey_chunk_count(draft->base); i++) {
-        if (!draft->touched[i] || !find_changes(draft, i, &changed))
+    for (uint32_t i = 0; i < covey_chunk_count(edits->base); i++) {
+        if (!edits->touched[i] || !find_changes(edits, i, &changed))
             continue;
-        version->chunks[i] = covey_chunk_new(draft->allocator, draft->touched[i]);
+        version->chunks[i] = covey_chunk_new(edits->allocator, edits->touched[i]);
         if (!version->chunks[i])
             return false;
         version->fresh_chunks++;
@@ -143,34 +146,34 @@ static bool make_fresh_chunks(const covey_map_edits *draft, covey_map_version *v
     return true;
 }
 
-static bool make_version(const covey_map_edits *draft, covey_map **map)
+static bool make_version(const covey_map_edits *edits, covey_map **map)
 {
-    const covey_map *base = draft->base;
-    covey_map_version *version = covey_map_version_new(draft->allocator, base->width, base->height);
+    const covey_map *base = edits->base;
+    covey_map_version *version = covey_map_version_new(edits->allocator, base->width, base->height);
     if (!version)
         return false;
-    bool made = make_fresh_chunks(draft, version);
+    bool made = make_fresh_chunks(edits, version);
     if (!made || !version->fresh_chunks) {
-        covey_map_release(&version->map, draft->allocator);
+        covey_map_release(&version->map, edits->allocator);
         return made;
     }
     for (uint32_t i = 0; i < covey_chunk_count(base); i++)
         if (!version->chunks[i])
             version->chunks[i] = covey_chunk_retain(base->chunks[i]);
     version->map.version = base->version + 1;
-    *map = covey_map_version_finish(version, draft->allocator);
+    *map = covey_map_version_finish(version, edits->allocator);
     return *map != NULL;
 }
 
-bool covey_map_edits_finish(covey_map_edits *draft, covey_map **map)
+bool covey_map_edits_finish(covey_map_edits *edits, covey_map **map)
 {
     *map = NULL;
-    if (!draft->touched)
-        return !draft->exhausted;
-    bool made = !draft->exhausted && make_version(draft, map);
-    for (uint32_t i = 0; i < covey_chunk_count(draft->base); i++)
-        covey_release(draft->allocator, draft->touched[i]);
-    covey_release(draft->allocator, draft->touched);
-    draft->touched = NULL;
+    if (!edits->touched)
+        return !edits->out_of_memory;
+    bool made = !edits->out_of_memory && make_version(edits, map);
+    for (uint32_t i = 0; i < covey_chunk_count(edits->base); i++)
+        covey_release(edits->allocator, edits->touched[i]);
+    covey_release(edits->allocator, edits->touched);
+    edits->touched = NULL;
     return made;
 }

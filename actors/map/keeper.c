@@ -1,20 +1,22 @@
-/* The keeper notes each edit, and then tells itself to publish, which leaves the rest of the round
- * for more edits to arrive in. */
+/* The keeper is the actor that owns the map. It queues each edit, and sends itself a message to
+ * publish. That leaves the rest of the round for more edits to arrive, and all of them become one
+ * version. */
 #include "actors/map/keeper.h"
 
 #include "actors/essential.h"
 
-#define MOST_NOTED 32
+#define MAX_QUEUED 32
 
-/* The edits that wait are those made in `folded`, and then the first `count` of the arrays. */
+/* The waiting edits are those already applied in `folded`, followed by the first `count` entries of
+ * the arrays. */
 typedef struct keeper {
     covey_id watchers;
-    uint64_t settled_at; /* the last tick in which it took up the edits that waited */
+    uint64_t settled_at; /* the last tick in which the waiting edits were applied */
     covey_blob folded;   /* an unpublished map, made whenever the arrays are full; or 0 */
     uint32_t count;
-    uint32_t x[MOST_NOTED], y[MOST_NOTED], width[MOST_NOTED], height[MOST_NOTED];
-    uint32_t action[MOST_NOTED], cost[MOST_NOTED];
-    covey_blob cells[MOST_NOTED];
+    uint32_t x[MAX_QUEUED], y[MAX_QUEUED], width[MAX_QUEUED], height[MAX_QUEUED];
+    uint32_t action[MAX_QUEUED], cost[MAX_QUEUED];
+    covey_blob cells[MAX_QUEUED];
 } keeper;
 
 static const covey_field keeper_fields[] = {
@@ -37,40 +39,41 @@ const covey_layout covey_map_changed_type = COVEY_SIGNAL("map changed");
 static const covey_layout edits_due_type = COVEY_SIGNAL("edits due");
 static const covey_layout publish_type = COVEY_SIGNAL("publish map");
 
-static covey_edit noted_edit(const keeper *self, uint32_t i)
+static covey_edit queued_edit(const keeper *self, uint32_t i)
 {
     return (covey_edit){self->x[i],      self->y[i],    self->width[i], self->height[i],
                         self->action[i], self->cost[i], self->cells[i]};
 }
 
-void covey_keeper_preview(const void *state, const covey_blobs *blobs, covey_map_edits *draft)
+void covey_keeper_preview(const void *state, const covey_blobs *blobs, covey_map_edits *edits)
 {
     const keeper *self = state;
     if (!self)
         return;
     const covey_map *folded = covey_blob_object(blobs, self->folded, &covey_map_blob);
-    if (folded && folded->width == draft->base->width && folded->height == draft->base->height)
-        covey_map_edits_copy(draft, folded);
-    for (uint32_t i = 0; i < self->count && i < MOST_NOTED; i++) {
-        covey_edit edit = noted_edit(self, i);
-        (void)covey_map_edits_add_checked(draft, &edit, blobs);
+    if (folded && folded->width == edits->base->width && folded->height == edits->base->height)
+        covey_map_edits_copy(edits, folded);
+    for (uint32_t i = 0; i < self->count && i < MAX_QUEUED; i++) {
+        covey_edit edit = queued_edit(self, i);
+        (void)covey_map_edits_add_checked(edits, &edit, blobs);
     }
 }
 
-/* Makes the noted edits in a draft, and forgets them. */
-static void make_noted(covey_context *context, keeper *self, covey_map_edits *draft)
+/* Applies the edits in the arrays, and forgets all the waiting edits. */
+static void apply_queued(covey_context *context, keeper *self, covey_map_edits *edits)
 {
-    for (uint32_t i = 0; i < self->count && i < MOST_NOTED; i++) {
-        covey_edit edit = noted_edit(self, i);
-        const char *fault = covey_map_edits_add_checked(draft, &edit, covey_blobs_of(context));
+    for (uint32_t i = 0; i < self->count && i < MAX_QUEUED; i++) {
+        covey_edit edit = queued_edit(self, i);
+        const char *fault = covey_map_edits_add_checked(edits, &edit, covey_blobs_of(context));
         if (fault)
             covey_fail(context, "the edit at (%u, %u) cannot be made: %s", edit.x, edit.y, fault);
     }
     *self = (keeper){.watchers = self->watchers, .settled_at = self->settled_at};
 }
 
-/* What the waiting edits make of a map, or 0 if they change nothing. */
-static covey_blob make_waiting(covey_context *context, keeper *self, covey_blob onto)
+/* Returns the map that results from applying the waiting edits to `onto`, or 0 if they change
+ * nothing. */
+static covey_blob apply_waiting(covey_context *context, keeper *self, covey_blob onto)
 {
     covey_blobs *blobs = covey_blobs_of(context);
     const covey_map *base = covey_blob_object(blobs, onto, &covey_map_blob);
@@ -79,27 +82,28 @@ static covey_blob make_waiting(covey_context *context, keeper *self, covey_blob 
         covey_fail(context, "it has edits for a map that it does not keep");
         return 0;
     }
-    covey_map_edits draft = {.base = base, .allocator = covey_blobs_allocator(blobs)};
+    covey_map_edits edits = {.base = base, .allocator = covey_blobs_allocator(blobs)};
     if (folded)
-        covey_map_edits_copy(&draft, folded);
-    make_noted(context, self, &draft);
+        covey_map_edits_copy(&edits, folded);
+    apply_queued(context, self, &edits);
 
     covey_map *next;
-    bool made = covey_map_edits_finish(&draft, &next);
+    bool made = covey_map_edits_finish(&edits, &next);
     if (next)
-        made = covey_map_keep_earlier(next, base, covey_tick(context), draft.allocator);
+        made = covey_map_keep_earlier(next, base, covey_tick(context), edits.allocator);
     covey_blob blob = next ? covey_blob_of_map(blobs, next) : 0;
     if (!made || (next && !blob))
         covey_fail_for_memory(context);
     return blob;
 }
 
-/* Empties the arrays. Building on the last fold keeps the cost in proportion to the edits. */
+/* Empties the arrays into `folded`. Building on the previous `folded` keeps the cost in proportion
+ * to the edits. */
 static void fold(covey_context *context, keeper *self)
 {
     covey_blob last = self->folded;
     covey_blob next =
-        make_waiting(context, self, last ? last : covey_bulletin(context, covey_self(context)));
+        apply_waiting(context, self, last ? last : covey_bulletin(context, covey_self(context)));
     self->folded = next ? next : last;
 }
 
@@ -123,9 +127,9 @@ static void on_edit(covey_context *context, void *state, const covey_message *me
     keeper *self = state;
     if (!self->count)
         arrange_to_publish(context, self);
-    if (self->count >= MOST_NOTED)
+    if (self->count >= MAX_QUEUED)
         fold(context, self);
-    if (self->count >= MOST_NOTED)
+    if (self->count >= MAX_QUEUED)
         return;
 
     const covey_edit *edit = message->data;
@@ -144,7 +148,7 @@ static void on_publish(covey_context *context, void *state, const covey_message 
     (void)message;
     keeper *self = state;
     self->settled_at = covey_tick(context);
-    covey_blob next = make_waiting(context, self, covey_bulletin(context, covey_self(context)));
+    covey_blob next = apply_waiting(context, self, covey_bulletin(context, covey_self(context)));
     if (!next)
         return;
     covey_publish(context, next);

@@ -1,12 +1,14 @@
+/* Creating and releasing the versions of a map. */
 #include "actors/map/map.h"
 
 #include <string.h>
 
 #include "actors/map/version.h"
+#include "runtime/base/mix.h"
 
 #define SIDE COVEY_CHUNK_SIDE
 /* A map is mottled if the cost changes at more than one cell in this many. */
-#define CELLS_TO_A_CHANGE 16
+#define CELLS_PER_CHANGE 16
 
 covey_map_version *covey_map_version_new(const covey_allocator *allocator, uint32_t width,
                                          uint32_t height)
@@ -23,27 +25,19 @@ covey_map_version *covey_map_version_new(const covey_allocator *allocator, uint3
                                .chunks_down = down,
                                .chunks = version->chunks,
                                .changed = {0, 0, width, height}};
-    version->first_piece = (uint32_t *)(version->chunks + count);
+    version->first_component = (uint32_t *)(version->chunks + count);
     atomic_init(&version->references, 1);
     return version;
 }
 
-/* The last steps of SplitMix64. */
-static uint64_t scramble(uint64_t bits)
-{
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-}
-
 static void summarise(covey_map *map)
 {
-    uint64_t digest = scramble(scramble((uint64_t)map->width << 32 | map->height) + map->version);
+    uint64_t digest = covey_mix(covey_mix((uint64_t)map->width << 32 | map->height) + map->version);
     uint8_t least = COVEY_MAX_COST, most = 0;
     uint64_t changes = 0;
     for (uint32_t i = 0; i < covey_chunk_count(map); i++) {
         const covey_map_chunk *chunk = map->chunks[i];
-        digest = scramble(digest + covey_stored(chunk)->digest);
+        digest = covey_mix(digest + covey_stored(chunk)->digest);
         changes += covey_stored(chunk)->cost_changes;
         if (chunk->least_cost && chunk->least_cost < least)
             least = chunk->least_cost;
@@ -51,7 +45,7 @@ static void summarise(covey_map *map)
             most = chunk->most_cost;
     }
     map->digest = digest;
-    map->is_mottled = changes * CELLS_TO_A_CHANGE > (uint64_t)map->width * map->height;
+    map->is_mottled = changes * CELLS_PER_CHANGE > (uint64_t)map->width * map->height;
     map->least_cost = most ? least : 1;
     map->most_cost = most ? most : 1;
 }
@@ -122,8 +116,8 @@ bool covey_are_cells(const uint8_t *bytes, size_t count)
     return least != 0;
 }
 
-/* It shares the chunks and does not hold the version itself, which would keep every version alive.
- */
+/* The copy shares the earlier version's chunks. Holding that version itself would keep every
+ * version alive. */
 bool covey_map_keep_earlier(covey_map *map, const covey_map *earlier, uint64_t tick,
                             const covey_allocator *allocator)
 {

@@ -18,7 +18,7 @@
 typedef struct covey_map_chunk {
     uint8_t cells[COVEY_CHUNK_SIDE][COVEY_CHUNK_SIDE]; /* by y, then x */
     uint64_t rows[COVEY_CHUNK_SIDE];                   /* bit x of row y: the cell is open */
-    uint64_t columns[COVEY_CHUNK_SIDE];                /* bit y of column x: likewise */
+    uint64_t columns[COVEY_CHUNK_SIDE];                /* bit y of column x: the cell is open */
     uint8_t least_cost, most_cost;                     /* of its open cells; 0 if there are none */
 } covey_map_chunk;
 
@@ -29,29 +29,33 @@ typedef struct covey_map {
     uint8_t least_cost, most_cost;        /* of its open cells; 1 if there are none */
     bool is_mottled;         /* costs change from cell to cell in much of it, and not in patches */
     uint64_t version;        /* 0 at first, and one more for each edit */
-    covey_rectangle changed; /* holds all that differs from the version before */
+    covey_rectangle changed; /* bounds the cells that differ from the previous version */
     uint64_t digest;         /* of the size, cells and version */
-    /* The cells of the version before, without its regions, if the keeper published this one at
-     * tick `edited_at`; otherwise NULL. Snapshots do not hold it, so use it only in that tick. */
+    /* If the keeper published this version at tick `edited_at`, `earlier` has the cells of the
+     * previous version, but not its regions. Otherwise it is NULL. Snapshots do not hold it, so use
+     * it only in that tick. */
     const struct covey_map *earlier;
     uint64_t edited_at;
 } covey_map;
 
-/* From a byte for each cell, row by row, or all open at cost 1 for NULL. NULL if there is no
- * memory. The caller has checked the size and the bytes, and holds the one reference. */
+/* Makes a map from a byte for each cell, row by row. If `cells` is NULL, every cell is open at cost
+ * 1. The caller must have checked the size and the bytes. Returns a map with one reference, or NULL
+ * if memory runs out. */
 covey_map *covey_map_new(const covey_allocator *allocator, uint32_t width, uint32_t height,
                          const uint8_t *cells);
-/* Sets `earlier` and `edited_at` in a version that nobody else has yet. False for no memory. */
+/* Sets `earlier` and `edited_at` in a version that is not yet shared. Returns false if memory runs
+ * out. */
 bool covey_map_keep_earlier(covey_map *map, const covey_map *earlier, uint64_t tick,
                             const covey_allocator *allocator);
 const covey_map *covey_map_retain(const covey_map *map);
-/* NULL is allowed. */
+/* Accepts NULL. */
 void covey_map_release(const covey_map *map, const covey_allocator *allocator);
 
-/* Its object is a covey_map, of which the blob holds one reference. Its settings are NULL, or a
- * runtime whose published map a loaded one shares chunks with. */
+/* The blob's object is a covey_map, to which it holds one reference. The type's settings are NULL
+ * or a runtime. Given a runtime, a map that is loaded shares chunks with that runtime's published
+ * map. */
 extern const covey_blob_type covey_map_blob;
-/* Takes over the caller's reference. 0 if there is no memory. */
+/* Takes over the caller's reference. Returns 0 if memory runs out. */
 covey_blob covey_blob_of_map(covey_blobs *blobs, covey_map *map);
 
 /* Whether a number is a cost, with or without COVEY_WALL. */

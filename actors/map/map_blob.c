@@ -1,5 +1,5 @@
-/* A map as a blob. Saved, it is the numbers of `header_field` in eight bytes each, lowest first,
- * and then a byte for each cell, row by row. */
+/* A map as a blob. Its saved form is the numbers of `header_field`, as eight little-endian bytes
+ * each, and then a byte for each cell, row by row. */
 #include <covey/bytes.h>
 #include <covey/reflect.h>
 
@@ -43,16 +43,16 @@ static size_t save(const void *object, unsigned char *bytes)
     return size;
 }
 
-static bool axis_is_sound(uint64_t side, uint64_t changed_from, uint64_t changed_count)
+static bool axis_is_valid(uint64_t side, uint64_t changed_from, uint64_t changed_count)
 {
     return side >= 1 && side <= COVEY_MAX_MAP_SIDE && changed_from <= side &&
            changed_count <= side - changed_from;
 }
 
-static bool is_sound(const uint64_t header[HEADER_FIELDS], const unsigned char *cells, size_t count)
+static bool is_valid(const uint64_t header[HEADER_FIELDS], const unsigned char *cells, size_t count)
 {
-    return axis_is_sound(header[WIDTH], header[CHANGED_X], header[CHANGED_WIDTH]) &&
-           axis_is_sound(header[HEIGHT], header[CHANGED_Y], header[CHANGED_HEIGHT]) &&
+    return axis_is_valid(header[WIDTH], header[CHANGED_X], header[CHANGED_WIDTH]) &&
+           axis_is_valid(header[HEIGHT], header[CHANGED_Y], header[CHANGED_HEIGHT]) &&
            header[WIDTH] * header[HEIGHT] == count && covey_are_cells(cells, count);
 }
 
@@ -75,7 +75,7 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
         header[i] = covey_unpack(bytes, 8);
     /* No edit changes a map's size, and whatever is indexed by cell relies on that. */
     const covey_map *present = published_in((covey_runtime *)settings);
-    if (!is_sound(header, bytes, size - HEADER_SIZE) ||
+    if (!is_valid(header, bytes, size - HEADER_SIZE) ||
         (present && (present->width != header[WIDTH] || present->height != header[HEIGHT])))
         return COVEY_ERROR_INPUT;
     covey_map_version *version = covey_map_version_of_cells(
@@ -114,5 +114,5 @@ covey_blob covey_blob_of_map(covey_blobs *blobs, covey_map *map)
     return covey_blob_new(blobs, &covey_map_blob, map,
                           version->fresh_chunks * sizeof(covey_stored_chunk) +
                               count * (sizeof(void *) + sizeof(uint32_t)) +
-                              version->first_piece[count] * sizeof(uint32_t));
+                              version->first_component[count] * sizeof(uint32_t));
 }

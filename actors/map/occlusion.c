@@ -16,7 +16,7 @@ static int32_t cell_of(double position, uint32_t count)
     return covey_min_i32((int32_t)position, (int32_t)count - 1);
 }
 
-/* The open cells of a line within one chunk. Beyond the map there are none. */
+/* Returns the open cells of a line within one chunk. Beyond the map there are none. */
 INLINE uint64_t chunk_bits(const covey_map *map, bool is_column, uint32_t chunk, uint32_t line)
 {
     const uint32_t x = is_column ? line / SIDE : chunk, y = is_column ? chunk : line / SIDE;
@@ -68,7 +68,7 @@ INLINE bool lines_are_open(const covey_map *map, bool is_column, covey_map_point
     }
 }
 
-/* It goes by rows or by columns, whichever the segment crosses fewer of. */
+/* This works by rows or by columns, whichever the segment crosses fewer of. */
 bool covey_map_segment_is_open(const covey_map *map, covey_map_point from, covey_map_point to)
 {
     if (fabs(to.x - from.x) >= fabs(to.y - from.y))
@@ -91,7 +91,7 @@ bool covey_map_box_is_open(const covey_map *map, covey_cell_box box)
 
 #define CENTRE 32
 
-/* The open cells of a line around a position, which has bit CENTRE. */
+/* Returns the open cells of a line around a position, with the position itself at bit CENTRE. */
 INLINE uint64_t window(const covey_map *map, bool is_column, int32_t along, int32_t line)
 {
     const uint32_t end = (uint32_t)along + CENTRE, chunk = end / SIDE, shift = end % SIDE;
@@ -99,7 +99,7 @@ INLINE uint64_t window(const covey_map *map, bool is_column, int32_t along, int3
            chunk_bits(map, is_column, chunk, (uint32_t)line) << 1 << (SIDE - 1 - shift);
 }
 
-/* How many bits in a row are set just below the centre, up to `most`. */
+/* Counts the consecutive set bits just below the centre, up to `most`. */
 static int32_t run_before(uint64_t bits, int32_t most)
 {
     return covey_min_i32(__builtin_clzll(~bits << CENTRE | 1), most);

@@ -39,7 +39,7 @@ typedef struct covey_surroundings {
     covey_wall_run walls[2][2];
 } covey_surroundings;
 
-/* It looks `reach` cells each way, which is COVEY_LARGEST_REACH at most. */
+/* Looks `reach` cells in each direction, where `reach` is at most COVEY_LARGEST_REACH. */
 covey_surroundings covey_map_surroundings(const covey_map *map, int32_t x, int32_t y,
                                           int32_t reach);
 

@@ -1,4 +1,5 @@
-/* Disjoint sets of numbers. Each number's parent is no higher than itself. */
+/* Disjoint sets of numbers, as an array of parents. A number's parent is never higher than the
+ * number itself. */
 #ifndef COVEY_ACTORS_MAP_UNION_FIND_H
 #define COVEY_ACTORS_MAP_UNION_FIND_H
 

@@ -1,4 +1,4 @@
-/* A version of a map as it is stored, for the files that make one. */
+/* How a version of a map is stored. Only the files that make versions include this. */
 #ifndef COVEY_ACTORS_MAP_VERSION_H
 #define COVEY_ACTORS_MAP_VERSION_H
 
@@ -7,26 +7,28 @@
 typedef struct covey_map_version {
     covey_map map;
     atomic_size_t references;
-    size_t fresh_chunks;   /* how many it does not share with the version before */
-    uint32_t *first_piece; /* for each chunk, where its pieces begin in `regions`; then the end */
-    uint32_t *regions;     /* for each piece */
+    size_t fresh_chunks; /* chunks that are not shared with the previous version */
+    /* For each chunk, where its components begin in `regions`. One more entry marks the end. */
+    uint32_t *first_component;
+    uint32_t *regions; /* the region of each component */
     const covey_map_chunk *chunks[];
 } covey_map_version;
 
-/* One whose chunks are all NULL. It can be released at any stage. NULL if there is no memory. */
+/* Returns a version whose chunks are all NULL, or NULL if memory runs out. It can be released at
+ * any stage of being filled in. */
 covey_map_version *covey_map_version_new(const covey_allocator *allocator, uint32_t width,
                                          uint32_t height);
-/* Works out all that follows from the chunks. If there is no memory it releases the version, and
- * returns NULL. */
+/* Derives the regions, costs and digest from the chunks. If memory runs out, it releases the
+ * version and returns NULL. */
 covey_map *covey_map_version_finish(covey_map_version *version, const covey_allocator *allocator);
 
-/* As covey_map_new, but not yet finished. It shares the chunks that are the same in `like`, which
- * may be NULL. */
+/* Works like covey_map_new, but leaves the version unfinished. It shares the chunks that are the
+ * same in `like`, which may be NULL. */
 covey_map_version *covey_map_version_of_cells(const covey_allocator *allocator, uint32_t width,
                                               uint32_t height, const uint8_t *cells,
                                               const covey_map *like);
 
-/* Joins the pieces of neighbouring chunks into regions. False if there is no memory. */
+/* Joins the components of neighbouring chunks into regions. Returns false if memory runs out. */
 bool covey_map_version_find_regions(covey_map_version *version, const covey_allocator *allocator);
 
 #endif

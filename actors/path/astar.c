@@ -1,26 +1,26 @@
-/* A* over single steps. Two ways into one cell differ by no more than a few steps, so the low bits
- * of their costs compare rightly however long the path is. */
+/* A* over single steps. Two routes into one cell differ in cost by no more than a few steps, so the
+ * low 32 bits of their costs compare correctly however long the path is. */
 #include "actors/path/search.h"
 
 #define SIDE COVEY_CHUNK_SIDE
 
 _Static_assert(4 * COVEY_MAX_COST * COVEY_DIAGONAL_STEP < COVEY_OPEN_LIST_SPAN,
-               "a step must land within the frontier");
+               "a step must land within the open list's span");
 
-/* The three by three cells around one, by heading. */
+/* The three by three cells around one cell, indexed by heading. */
 typedef struct surroundings {
-    uint32_t clear; /* a bit each */
+    uint32_t clear; /* a bit for each cell that is clear */
     uint8_t costs[9];
 } surroundings;
 
-INLINE surroundings look_around(const covey_bit_grid *mirror, int32_t x, int32_t y)
+INLINE surroundings look_around(const covey_bit_grid *grid, int32_t x, int32_t y)
 {
-    const covey_map *map = mirror->map;
+    const covey_map *map = grid->map;
     uint32_t column = (uint32_t)x % SIDE, row = (uint32_t)y % SIDE;
     surroundings around = {0};
     for (int32_t dy = -1; dy <= 1; dy++) {
-        int32_t bit = covey_plane_bit(mirror->rows.shape, x - 1, y + dy);
-        uint64_t bits = covey_plane_load(mirror->rows.clear, bit >> 3) >> (bit & 7);
+        int32_t bit = covey_plane_bit(grid->rows.shape, x - 1, y + dy);
+        uint64_t bits = covey_plane_load(grid->rows.clear, bit >> 3) >> (bit & 7);
         around.clear |= (uint32_t)(bits & 7) << COVEY_HEADING(-1, dy);
     }
     if (column - 1 < SIDE - 2 && row - 1 < SIDE - 2) {
@@ -35,7 +35,7 @@ INLINE surroundings look_around(const covey_bit_grid *mirror, int32_t x, int32_t
     return around;
 }
 
-INLINE void step(covey_path_search *quest, covey_path_node at, const surroundings *around,
+INLINE void step(covey_path_search *search, covey_path_node at, const surroundings *around,
                  int32_t dx, int32_t dy)
 {
     uint32_t needed =
@@ -44,33 +44,33 @@ INLINE void step(covey_path_search *quest, covey_path_node at, const surrounding
         return;
     uint32_t both =
         (uint32_t)around->costs[COVEY_HEADING(0, 0)] + around->costs[COVEY_HEADING(dx, dy)];
-    covey_path_search_relax(quest, at.x + dx, at.y + dy,
+    covey_path_search_relax(search, at.x + dx, at.y + dy,
                             at.cost + both * (dx && dy ? COVEY_DIAGONAL_STEP : COVEY_STRAIGHT_STEP),
                             COVEY_HEADING(dx, dy));
 }
 
-INLINE void step_around(covey_path_search *quest, covey_path_node at)
+INLINE void step_around(covey_path_search *search, covey_path_node at)
 {
-    surroundings around = look_around(quest->mirror, at.x, at.y);
-    step(quest, at, &around, 1, 0);
-    step(quest, at, &around, -1, 0);
-    step(quest, at, &around, 0, 1);
-    step(quest, at, &around, 0, -1);
-    if (!quest->diagonals)
+    surroundings around = look_around(search->grid, at.x, at.y);
+    step(search, at, &around, 1, 0);
+    step(search, at, &around, -1, 0);
+    step(search, at, &around, 0, 1);
+    step(search, at, &around, 0, -1);
+    if (!search->diagonals)
         return;
-    step(quest, at, &around, 1, 1);
-    step(quest, at, &around, -1, 1);
-    step(quest, at, &around, 1, -1);
-    step(quest, at, &around, -1, -1);
+    step(search, at, &around, 1, 1);
+    step(search, at, &around, -1, 1);
+    step(search, at, &around, 1, -1);
+    step(search, at, &around, -1, -1);
 }
 
-void covey_path_search_expand(covey_path_search *quest, covey_path_node at)
+void covey_path_search_expand(covey_path_search *search, covey_path_node at)
 {
-    step_around(quest, at);
+    step_around(search, at);
 }
 
-void covey_path_search_astar(covey_path_search *quest)
+void covey_path_search_astar(covey_path_search *search)
 {
-    for (covey_path_node at; covey_path_search_next(quest, &at);)
-        step_around(quest, at);
+    for (covey_path_node at; covey_path_search_next(search, &at);)
+        step_around(search, at);
 }

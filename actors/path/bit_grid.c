@@ -1,3 +1,4 @@
+/* Builds a bit grid from a map, and keeps it up to date as the map is edited. */
 #include "actors/path/bit_grid.h"
 
 #include "actors/map/chunk.h"
@@ -8,18 +9,18 @@
 
 #define PLANES_OF_AN_AXIS 3
 
-static size_t covey_scan_axis_size(uint32_t line_length, uint32_t lines)
+static size_t axis_size(uint32_t line_length, uint32_t lines)
 {
     return PLANES_OF_AN_AXIS * covey_plane_shape_of(line_length, lines).bytes +
            ((size_t)lines / 64 + 3) * sizeof(uint64_t);
 }
 
-static covey_scan_axis covey_scan_axis_lay_out(uint8_t *memory, uint32_t line_length,
-                                               uint32_t lines)
+/* The memory must be zeros. */
+static covey_scan_axis lay_out_axis(uint8_t *memory, uint32_t line_length, uint32_t lines)
 {
     covey_plane_shape shape = covey_plane_shape_of(line_length, lines);
     return (covey_scan_axis){shape, memory, memory + shape.bytes, memory + 2 * shape.bytes,
-                             .eventful = memory + PLANES_OF_AN_AXIS * shape.bytes};
+                             .has_jump_points = memory + PLANES_OF_AN_AXIS * shape.bytes};
 }
 
 /* ---- Stops ---- */
@@ -29,7 +30,7 @@ static void blend(uint8_t *plane, int32_t bit, uint64_t mask, uint64_t bits)
     covey_plane_store(plane, bit >> 3, (covey_plane_load(plane, bit >> 3) & ~mask) | (bits & mask));
 }
 
-/* Works out the stops that walls make, for the bits from `first` to `last`. */
+/* Computes the stops that walls cause, for the bits from `first` to `last`. */
 static void find_stops(covey_scan_axis axis, int32_t first, int32_t last)
 {
     uint64_t mask = UINT64_MAX << (first & 63);
@@ -48,8 +49,8 @@ static void find_stops(covey_scan_axis axis, int32_t first, int32_t last)
     }
 }
 
-/* One that lies just beyond a wall does not count, since no run can come to it. */
-static bool has_jump_point(const covey_scan_axis *axis, int32_t line)
+/* A jump point that lies just beyond a wall does not count, since no scan can reach it. */
+static bool line_has_jump_point(const covey_scan_axis *axis, int32_t line)
 {
     int32_t end = covey_plane_bit(axis->shape, -1, line + 1);
     for (int32_t bit = covey_plane_bit(axis->shape, 0, line); bit < end; bit += 56) {
@@ -63,78 +64,84 @@ static bool has_jump_point(const covey_scan_axis *axis, int32_t line)
     return false;
 }
 
-static void set_eventful(covey_scan_axis *axis, int32_t line, bool is_so)
+static void set_has_jump_point(covey_scan_axis *axis, int32_t line, bool is_so)
 {
-    covey_plane_write(axis->eventful, covey_scan_axis_line_bit(line), 1, is_so);
+    covey_plane_write(axis->has_jump_points, covey_scan_axis_line_bit(line), 1, is_so);
 }
 
-/* A line whose stops change counts as eventful until it is checked, once, after all the changes. */
-static void doubt(covey_scan_axis *axis, int32_t line)
+/* A line whose stops change is assumed to have a jump point. It is checked once, after all the
+ * changes. */
+static void mark_stale(covey_scan_axis *axis, int32_t line)
 {
-    set_eventful(axis, line, true);
+    set_has_jump_point(axis, line, true);
     axis->first_stale = axis->end_stale ? covey_min_i32(axis->first_stale, line) : line;
     axis->end_stale = line < axis->end_stale ? axis->end_stale : line + 1;
 }
 
-static uint32_t covey_scan_axis_refresh(covey_scan_axis *axis, int32_t lines)
+/* Brings `has_jump_points` up to date after writing, and returns how many lines have a jump
+ * point. */
+static uint32_t refresh_axis(covey_scan_axis *axis, int32_t lines)
 {
     for (int32_t line = axis->first_stale; line < axis->end_stale; line++)
-        if (covey_scan_axis_has_jump_point(axis, line) && !has_jump_point(axis, line))
-            set_eventful(axis, line, false);
+        if (covey_scan_axis_has_jump_point(axis, line) && !line_has_jump_point(axis, line))
+            set_has_jump_point(axis, line, false);
     axis->end_stale = 0;
     int count = 0;
     for (int32_t line = 0; line < lines; line += 64)
-        count +=
-            __builtin_popcountll(covey_plane_read(axis->eventful, covey_scan_axis_line_bit(line)));
+        count += __builtin_popcountll(
+            covey_plane_read(axis->has_jump_points, covey_scan_axis_line_bit(line)));
     return (uint32_t)count;
 }
 
-/* Works out the stops again, from `first` to `last` along one line. */
-static void mend_line(covey_scan_axis *axis, int32_t line, int32_t first, int32_t last)
+/* Recomputes the stops from `first` to `last` along one line. */
+static void update_line(covey_scan_axis *axis, int32_t line, int32_t first, int32_t last)
 {
     find_stops(*axis, covey_plane_bit(axis->shape, first, line),
                covey_plane_bit(axis->shape, last, line));
-    doubt(axis, line);
+    mark_stale(axis, line);
 }
 
-static void covey_scan_axis_find_all_stops(covey_scan_axis *axis, int32_t lines)
+static void find_all_stops(covey_scan_axis *axis, int32_t lines)
 {
     find_stops(*axis, axis->shape.origin - 1, covey_plane_bit(axis->shape, -1, lines));
     for (int32_t line = 0; line < lines; line++)
-        doubt(axis, line);
+        mark_stale(axis, line);
 }
 
-/* ---- Chunks ---- */
+/* ---- Writing a chunk along one axis ---- */
 
-static void covey_scan_axis_write_chunk(covey_scan_axis *axis, int32_t lines, int32_t along,
-                                        int32_t line, const uint64_t bits[SIDE], bool mend)
+/* Writes a chunk whose first cell is at `along` in `line`. If `incremental`, it skips the lines
+ * that have not changed, and corrects the stops around the others. */
+static void write_chunk(covey_scan_axis *axis, int32_t lines, int32_t along, int32_t line,
+                        const uint64_t bits[SIDE], bool incremental)
 {
     int32_t count = covey_min_i32(SIDE, axis->shape.stride - 1 - along);
     for (int32_t i = 0; i < covey_min_i32(SIDE, lines - line); i++) {
         int32_t first = covey_plane_bit(axis->shape, along, line + i);
-        if (mend && (covey_plane_read(axis->clear, first) ^ bits[i]) << (SIDE - count) == 0)
+        if (incremental && (covey_plane_read(axis->clear, first) ^ bits[i]) << (SIDE - count) == 0)
             continue;
         covey_plane_write(axis->clear, first, count, bits[i]);
-        for (int32_t near = line + i - 1; mend && near <= line + i + 1; near++)
+        for (int32_t near = line + i - 1; incremental && near <= line + i + 1; near++)
             if (near >= 0 && near < lines)
-                mend_line(axis, near, along - 1, along + count);
+                update_line(axis, near, along - 1, along + count);
     }
 }
 
-static void covey_scan_axis_write_boundaries(covey_scan_axis *axis, int32_t lines, int32_t along,
-                                             int32_t line, const uint64_t seams[SIDE], bool mend)
+/* Adds a chunk's cost boundaries to the stops. If `incremental`, it first removes the old ones. */
+static void write_boundaries(covey_scan_axis *axis, int32_t lines, int32_t along, int32_t line,
+                             const uint64_t boundaries[SIDE], bool incremental)
 {
     int32_t count = covey_min_i32(SIDE, axis->shape.stride - 1 - along);
     for (int32_t i = 0; i < covey_min_i32(SIDE, lines - line); i++) {
         int32_t first = covey_plane_bit(axis->shape, along, line + i);
-        if (mend)
-            mend_line(axis, line + i, along, along + count - 1);
-        if (!seams[i])
+        if (incremental)
+            update_line(axis, line + i, along, along + count - 1);
+        if (!boundaries[i])
             continue;
         covey_plane_write(axis->forward_stops, first, count,
-                          covey_plane_read(axis->forward_stops, first) | seams[i]);
+                          covey_plane_read(axis->forward_stops, first) | boundaries[i]);
         covey_plane_write(axis->backward_stops, first, count,
-                          covey_plane_read(axis->backward_stops, first) | seams[i]);
+                          covey_plane_read(axis->backward_stops, first) | boundaries[i]);
     }
 }
 
@@ -142,65 +149,64 @@ static void covey_scan_axis_write_boundaries(covey_scan_axis *axis, int32_t line
 
 size_t covey_bit_grid_size(const covey_map *map)
 {
-    return covey_scan_axis_size(map->width, map->height) +
-           covey_scan_axis_size(map->height, map->width);
+    return axis_size(map->width, map->height) + axis_size(map->height, map->width);
 }
 
-static void copy_chunk(covey_bit_grid *mirror, const covey_map *map, uint32_t across, uint32_t down,
-                       bool mend)
+static void copy_chunk(covey_bit_grid *grid, const covey_map *map, uint32_t across, uint32_t down,
+                       bool incremental)
 {
     const covey_map_chunk *chunk = map->chunks[down * map->chunks_across + across];
     int32_t x = (int32_t)across * SIDE, y = (int32_t)down * SIDE;
     uint64_t eroded[SIDE];
-    bool erode = mirror->clearance > 0;
+    bool erode = grid->clearance > 0;
     if (erode)
-        covey_map_clear_rows(map, across, down, mirror->clearance, eroded);
-    covey_scan_axis_write_chunk(&mirror->rows, (int32_t)map->height, x, y,
-                                erode ? eroded : chunk->rows, mend);
+        covey_map_clear_rows(map, across, down, grid->clearance, eroded);
+    write_chunk(&grid->rows, (int32_t)map->height, x, y, erode ? eroded : chunk->rows, incremental);
     if (erode)
         covey_transpose(eroded);
-    covey_scan_axis_write_chunk(&mirror->columns, (int32_t)map->width, y, x,
-                                erode ? eroded : chunk->columns, mend);
+    write_chunk(&grid->columns, (int32_t)map->width, y, x, erode ? eroded : chunk->columns,
+                incremental);
 }
 
-static void copy_seams(covey_bit_grid *mirror, const covey_map *map, uint32_t across, uint32_t down,
-                       bool mend)
+static void copy_boundaries(covey_bit_grid *grid, const covey_map *map, uint32_t across,
+                            uint32_t down, bool incremental)
 {
     int32_t x = (int32_t)across * SIDE, y = (int32_t)down * SIDE;
-    uint64_t seams[SIDE];
-    covey_map_cost_boundaries(map, across, down, seams);
-    covey_scan_axis_write_boundaries(&mirror->rows, (int32_t)map->height, x, y, seams, mend);
-    covey_transpose(seams);
-    covey_scan_axis_write_boundaries(&mirror->columns, (int32_t)map->width, y, x, seams, mend);
+    uint64_t boundaries[SIDE];
+    covey_map_cost_boundaries(map, across, down, boundaries);
+    write_boundaries(&grid->rows, (int32_t)map->height, x, y, boundaries, incremental);
+    covey_transpose(boundaries);
+    write_boundaries(&grid->columns, (int32_t)map->width, y, x, boundaries, incremental);
 }
 
 /* ---- Versions ---- */
 
-typedef void copier(covey_bit_grid *mirror, const covey_map *map, uint32_t across, uint32_t down,
-                    bool mend);
+typedef void copier(covey_bit_grid *grid, const covey_map *map, uint32_t across, uint32_t down,
+                    bool incremental);
 
-static bool has_seams(const covey_map *map)
+static bool has_boundaries(const covey_map *map)
 {
     return map->least_cost != map->most_cost && !map->is_mottled;
 }
 
-static void copy_each(covey_bit_grid *mirror, const covey_map *map, copier *copy)
+static void copy_each(covey_bit_grid *grid, const covey_map *map, copier *copy)
 {
     for (uint32_t down = 0; down < map->chunks_down; down++)
         for (uint32_t across = 0; across < map->chunks_across; across++)
-            copy(mirror, map, across, down, false);
+            copy(grid, map, across, down, false);
 }
 
-static void copy_all(covey_bit_grid *mirror, const covey_map *map)
+static void copy_all(covey_bit_grid *grid, const covey_map *map)
 {
-    copy_each(mirror, map, copy_chunk);
-    covey_scan_axis_find_all_stops(&mirror->rows, (int32_t)map->height);
-    covey_scan_axis_find_all_stops(&mirror->columns, (int32_t)map->width);
-    if (has_seams(map))
-        copy_each(mirror, map, copy_seams);
+    copy_each(grid, map, copy_chunk);
+    find_all_stops(&grid->rows, (int32_t)map->height);
+    find_all_stops(&grid->columns, (int32_t)map->width);
+    if (has_boundaries(map))
+        copy_each(grid, map, copy_boundaries);
 }
 
-/* The chunks in which two versions differ lie within this, which is in chunks and may be empty. */
+/* A rectangle, measured in chunks, that holds every chunk in which two versions differ. It may be
+ * empty. */
 typedef struct bounds {
     int32_t left, top, right, bottom; /* inclusive */
 } bounds;
@@ -234,7 +240,7 @@ static bounds find_changes(const covey_map *a, const covey_map *b)
 }
 
 /* Copies each chunk that is within `reach` chunks of one that differs. */
-static void copy_near(covey_bit_grid *mirror, const covey_map *map, bounds changes, int32_t reach,
+static void copy_near(covey_bit_grid *grid, const covey_map *map, bounds changes, int32_t reach,
                       copier *copy)
 {
     int32_t right = covey_min_i32(changes.right + reach, (int32_t)map->chunks_across - 1);
@@ -242,57 +248,57 @@ static void copy_near(covey_bit_grid *mirror, const covey_map *map, bounds chang
     for (int32_t down = changes.top - covey_min_i32(changes.top, reach); down <= bottom; down++)
         for (int32_t across = changes.left - covey_min_i32(changes.left, reach); across <= right;
              across++)
-            if (differs_near(mirror->map, map, across, down, reach))
-                copy(mirror, map, (uint32_t)across, (uint32_t)down, true);
+            if (differs_near(grid->map, map, across, down, reach))
+                copy(grid, map, (uint32_t)across, (uint32_t)down, true);
 }
 
-/* Mending a chunk's stops wipes out the seams a cell beyond it, so those are put back further
- * afield. */
-static void copy_changes(covey_bit_grid *mirror, const covey_map *map)
+/* Correcting a chunk's stops erases the cost boundaries one cell beyond it, so boundaries are
+ * rewritten one chunk further out. */
+static void copy_changes(covey_bit_grid *grid, const covey_map *map)
 {
-    bounds changes = find_changes(mirror->map, map);
-    int32_t reach = mirror->clearance > 0;
-    copy_near(mirror, map, changes, reach, copy_chunk);
-    if (mirror->has_seams || has_seams(map))
-        copy_near(mirror, map, changes, reach + 1, copy_seams);
+    bounds changes = find_changes(grid->map, map);
+    int32_t reach = grid->clearance > 0;
+    copy_near(grid, map, changes, reach, copy_chunk);
+    if (grid->has_boundaries || has_boundaries(map))
+        copy_near(grid, map, changes, reach + 1, copy_boundaries);
 }
 
-bool covey_bit_grid_update(covey_bit_grid *mirror, const covey_map *map, uint32_t clearance,
+bool covey_bit_grid_update(covey_bit_grid *grid, const covey_map *map, uint32_t clearance,
                            const covey_allocator *allocator)
 {
-    bool mend =
-        mirror->map && mirror->clearance == clearance && mirror->map->is_mottled == map->is_mottled;
-    if (mend && mirror->map == map)
+    bool incremental =
+        grid->map && grid->clearance == clearance && grid->map->is_mottled == map->is_mottled;
+    if (incremental && grid->map == map)
         return true;
-    if (!mirror->map) {
+    if (!grid->map) {
         uint8_t *memory = covey_allocate_zeroed(allocator, covey_bit_grid_size(map), 1);
         if (!memory)
             return false;
-        mirror->rows = covey_scan_axis_lay_out(memory, map->width, map->height);
-        mirror->columns = covey_scan_axis_lay_out(
-            memory + covey_scan_axis_size(map->width, map->height), map->height, map->width);
+        grid->rows = lay_out_axis(memory, map->width, map->height);
+        grid->columns =
+            lay_out_axis(memory + axis_size(map->width, map->height), map->height, map->width);
     }
-    if (mend) {
-        copy_changes(mirror, map);
+    if (incremental) {
+        copy_changes(grid, map);
     } else {
-        mirror->clearance = clearance;
-        copy_all(mirror, map);
+        grid->clearance = clearance;
+        copy_all(grid, map);
     }
-    uint32_t eventful = covey_scan_axis_refresh(&mirror->rows, (int32_t)map->height) +
-                        covey_scan_axis_refresh(&mirror->columns, (int32_t)map->width);
-    mirror->has_seams = has_seams(map);
-    mirror->is_quiet = !mirror->has_seams && eventful <= (map->width + map->height) / 3;
-    const covey_map *before = mirror->map;
-    mirror->map = covey_map_retain(map);
+    uint32_t busy_lines = refresh_axis(&grid->rows, (int32_t)map->height) +
+                          refresh_axis(&grid->columns, (int32_t)map->width);
+    grid->has_boundaries = has_boundaries(map);
+    grid->is_sparse = !grid->has_boundaries && busy_lines <= (map->width + map->height) / 3;
+    const covey_map *before = grid->map;
+    grid->map = covey_map_retain(map);
     covey_map_release(before, allocator);
     return true;
 }
 
-void covey_bit_grid_clear(covey_bit_grid *mirror, const covey_allocator *allocator)
+void covey_bit_grid_clear(covey_bit_grid *grid, const covey_allocator *allocator)
 {
-    covey_map_release(mirror->map, allocator);
-    covey_release(allocator, mirror->rows.clear);
-    *mirror = (covey_bit_grid){0};
+    covey_map_release(grid->map, allocator);
+    covey_release(allocator, grid->rows.clear);
+    *grid = (covey_bit_grid){0};
 }
 
 /* ---- The goal ---- */
@@ -301,10 +307,10 @@ enum {
     PINNED_BITS = 6
 };
 
-/* Sets the bits that make runs stop at a cell, and returns what they were. */
-static uint32_t exchange_pins(covey_bit_grid *mirror, int32_t x, int32_t y, uint32_t bits)
+/* Replaces the bits that make scans stop at a cell, and returns their old values. */
+static uint32_t exchange_pins(covey_bit_grid *grid, int32_t x, int32_t y, uint32_t bits)
 {
-    const covey_scan_axis *rows = &mirror->rows, *columns = &mirror->columns;
+    const covey_scan_axis *rows = &grid->rows, *columns = &grid->columns;
     int32_t in_rows = covey_plane_bit(rows->shape, x, y),
             in_columns = covey_plane_bit(columns->shape, y, x);
     const struct {
@@ -312,10 +318,10 @@ static uint32_t exchange_pins(covey_bit_grid *mirror, int32_t x, int32_t y, uint
         int32_t bit;
     } places[PINNED_BITS] = {{rows->forward_stops, in_rows},
                              {rows->backward_stops, in_rows},
-                             {rows->eventful, covey_scan_axis_line_bit(y)},
+                             {rows->has_jump_points, covey_scan_axis_line_bit(y)},
                              {columns->forward_stops, in_columns},
                              {columns->backward_stops, in_columns},
-                             {columns->eventful, covey_scan_axis_line_bit(x)}};
+                             {columns->has_jump_points, covey_scan_axis_line_bit(x)}};
     uint32_t before = 0;
     for (uint32_t i = 0; i < PINNED_BITS; i++) {
         before |= (uint32_t)covey_plane_has(places[i].plane, places[i].bit) << i;
@@ -324,12 +330,12 @@ static uint32_t exchange_pins(covey_bit_grid *mirror, int32_t x, int32_t y, uint
     return before;
 }
 
-uint32_t covey_bit_grid_pin(covey_bit_grid *mirror, int32_t x, int32_t y)
+uint32_t covey_bit_grid_pin(covey_bit_grid *grid, int32_t x, int32_t y)
 {
-    return exchange_pins(mirror, x, y, UINT32_MAX);
+    return exchange_pins(grid, x, y, UINT32_MAX);
 }
 
-void covey_bit_grid_unpin(covey_bit_grid *mirror, int32_t x, int32_t y, uint32_t before)
+void covey_bit_grid_unpin(covey_bit_grid *grid, int32_t x, int32_t y, uint32_t before)
 {
-    exchange_pins(mirror, x, y, before);
+    exchange_pins(grid, x, y, before);
 }

@@ -1,5 +1,6 @@
-/* A plane: a bit for each cell, line after line, with one unused bit between lines and an unused
- * line at either end. Those bits stand for walls, so no step or scan needs a bounds check. */
+/* A bit plane has one bit for each cell of a map, line after line, with one unused bit between
+ * lines and an unused line at each end. The unused bits stand for walls, so no step or scan needs a
+ * bounds check. */
 #ifndef COVEY_ACTORS_PATH_BIT_PLANE_H
 #define COVEY_ACTORS_PATH_BIT_PLANE_H
 
@@ -15,7 +16,7 @@ typedef struct covey_plane_shape {
     size_t bytes;
 } covey_plane_shape;
 
-/* The margins let a word be read a line away from any word that holds a cell. */
+/* The margins make it safe to read a word that is one line away from any word that holds a cell. */
 static inline covey_plane_shape covey_plane_shape_of(uint32_t line_length, uint32_t lines)
 {
     enum {
@@ -58,13 +59,13 @@ INLINE bool covey_plane_has(const uint8_t *plane, int32_t bit)
     return plane[bit >> 3] >> (bit & 7) & 1;
 }
 
-/* At least 57 bits from `bit` on, and then zeros. */
+/* Returns at least 57 bits from `bit` on, followed by zeros. */
 INLINE uint64_t covey_plane_peek(const uint8_t *plane, int32_t bit)
 {
     return covey_plane_load(plane, bit >> 3) >> (bit & 7);
 }
 
-/* The 64 bits from `bit` on. */
+/* Returns the 64 bits from `bit` on. */
 static inline uint64_t covey_plane_read(const uint8_t *plane, int32_t bit)
 {
     int32_t byte = (bit >> 6) * 8, shift = bit & 63;
@@ -72,7 +73,7 @@ static inline uint64_t covey_plane_read(const uint8_t *plane, int32_t bit)
                                                         << 1 << (63 - shift);
 }
 
-/* Replaces `count` bits, from 1 to 64. */
+/* Replaces `count` bits, where `count` is from 1 to 64. */
 static inline void covey_plane_write(uint8_t *plane, int32_t bit, int32_t count, uint64_t bits)
 {
     int32_t byte = (bit >> 6) * 8, shift = bit & 63;
@@ -85,8 +86,8 @@ static inline void covey_plane_write(uint8_t *plane, int32_t bit, int32_t count,
                           bits >> 1 >> (63 - shift));
 }
 
-/* The nearest set bit after `bit`, or with a `flip` of all ones the nearest clear one. There must
- * be one. */
+/* Returns the nearest set bit after `bit`, or the nearest clear bit if `flip` is all ones. There
+ * must be such a bit. */
 INLINE int32_t covey_plane_next(const uint8_t *plane, int32_t bit, uint64_t flip)
 {
     for (bit++;; bit = (bit & ~7) + 64) {
@@ -96,7 +97,7 @@ INLINE int32_t covey_plane_next(const uint8_t *plane, int32_t bit, uint64_t flip
     }
 }
 
-/* Likewise before it. */
+/* Works like covey_plane_next, but searches backwards. */
 INLINE int32_t covey_plane_previous(const uint8_t *plane, int32_t bit, uint64_t flip)
 {
     for (bit--;; bit = (bit | 7) - 64) {
@@ -106,8 +107,8 @@ INLINE int32_t covey_plane_previous(const uint8_t *plane, int32_t bit, uint64_t 
     }
 }
 
-/* How many bits lie between `bit` and the nearest set one in a direction, or with a `flip` the
- * nearest clear one. It looks no further than 56. */
+/* Counts the bits between `bit` and the nearest set bit in a direction, or the nearest clear bit if
+ * `flip` is all ones. It returns 56 at most. */
 INLINE int32_t covey_plane_streak(const uint8_t *plane, int32_t bit, int32_t direction,
                                   uint64_t flip)
 {

@@ -1,3 +1,4 @@
+/* The navigator: choosing a goal, following a path, and deciding when to ask for a new one. */
 #include "actors/path/navigator.h"
 
 #include <covey/flood.h>
@@ -9,20 +10,22 @@
 
 #include <math.h>
 
-/* A boid that is jostled round a corner often comes back into sight by itself. */
+/* How many questions in a row the path may be out of sight before a new one is requested. A boid
+ * that is pushed round a corner often comes back into sight by itself. */
 #define PATIENCE 3
+/* A boid with a clearance and no path tries again after this many questions. */
 #define RETRY_AFTER 32
-/* In cells. */
+/* These two are in cells. */
 #define NEAR_ENOUGH 2
 #define LOOK_AHEAD 4
 
 typedef struct navigator {
-    covey_blob path;  /* its corners; 0 while it has none */
-    uint64_t errand;  /* stands for its destination when it last asked; 0 before that */
-    uint64_t version; /* of the map on which the path was last found or checked */
-    uint32_t corner;  /* the one that the boid is heading for */
-    uint8_t waiting;  /* for a path */
-    uint8_t lost;     /* how many times running its path has been out of sight, or missing */
+    covey_blob path;  /* the path's corners; 0 while there is no path */
+    uint64_t errand;  /* identifies the destination last asked for; 0 at first */
+    uint64_t version; /* the map version on which the path was last checked */
+    uint32_t corner;  /* the corner that the boid is heading for */
+    uint8_t waiting;  /* a path request is under way */
+    uint8_t lost;     /* questions in a row with the path hidden or missing */
     uint16_t refused; /* how many of the nearest goals have turned out to have no path */
     uint8_t outdated; /* an edit may have made another path cheaper */
 } navigator;
@@ -35,28 +38,28 @@ static const covey_field fields[] = {
 };
 static const covey_layout state = COVEY_LAYOUT("navigator", navigator, fields);
 
-static const covey_field lead_fields[] = {
+static const covey_field query_fields[] = {
     COVEY_FIELD(covey_navigator_query, group, COVEY_U32),
     COVEY_FIELD(covey_navigator_query, cell, COVEY_U32),
     COVEY_FIELD(covey_navigator_query, has_goal, COVEY_U32),
     COVEY_FIELD(covey_navigator_query, goal, COVEY_U32),
 };
 const covey_layout covey_navigator_query_type =
-    COVEY_LAYOUT("lead", covey_navigator_query, lead_fields);
+    COVEY_LAYOUT("lead", covey_navigator_query, query_fields);
 const covey_layout covey_replan_request_type =
-    COVEY_LAYOUT("replan_request", covey_navigator_query, lead_fields);
-const covey_layout covey_replan_type = COVEY_LAYOUT("replan", covey_navigator_query, lead_fields);
+    COVEY_LAYOUT("replan_request", covey_navigator_query, query_fields);
+const covey_layout covey_replan_type = COVEY_LAYOUT("replan", covey_navigator_query, query_fields);
 
-/* One question from the boid, and all that bears on it. */
-typedef struct outlook {
-    covey_placed_map ground;
+/* One question from the boid, with everything that is needed to answer it. */
+typedef struct situation {
+    covey_placed_map placed;
     const covey_group_options *group;
     const uint32_t *own_goal; /* or NULL */
     uint32_t cell;
     const uint32_t *corners;
     size_t corner_count;
     covey_format1 format1;
-} outlook;
+} situation;
 
 typedef struct offset {
     int64_t x, y;
@@ -78,25 +81,28 @@ static uint32_t region_of(const covey_map *map, uint32_t cell)
     return covey_map_region(map, (int32_t)covey_cell_x(cell), (int32_t)covey_cell_y(cell));
 }
 
+/* ---- Choosing a goal ---- */
+
 /* Orders goals by their distance in a straight line, and then by their place in the list. */
-static int64_t rank_of(const outlook *view, uint32_t cell, size_t index)
+static int64_t rank_of(const situation *view, uint32_t cell, size_t index)
 {
     offset way = between(view->cell, cell);
     return dot(way, way) * COVEY_MAX_GOALS + (int64_t)index;
 }
 
-static uint32_t goal_cell(const outlook *view, size_t index)
+static uint32_t goal_cell(const situation *view, size_t index)
 {
     if (view->own_goal)
         return *view->own_goal;
     const double *point = &view->group->goals[COVEY_AXES * index];
-    return covey_placed_map_cell(&view->ground, point[0], point[1]);
+    return covey_placed_map_cell(&view->placed, point[0], point[1]);
 }
 
-/* The goal of the lowest rank above `*rank`, of those in the boid's region. False for none. */
-static bool next_goal(const outlook *view, int64_t *rank, uint32_t *goal)
+/* Finds the goal of the lowest rank above `*rank`, among those in the boid's region. Returns false
+ * if there is none. */
+static bool next_goal(const situation *view, int64_t *rank, uint32_t *goal)
 {
-    const covey_map *map = view->ground.map;
+    const covey_map *map = view->placed.map;
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < (view->own_goal ? 1 : view->group->goal_count); i++) {
         uint32_t cell = goal_cell(view, i);
@@ -112,8 +118,8 @@ static bool next_goal(const outlook *view, int64_t *rank, uint32_t *goal)
     return least != INT64_MAX;
 }
 
-/* Regions ignore clearance, so a wide boid may have to try several. */
-static bool choose_goal(const outlook *view, uint32_t refused, uint32_t *goal)
+/* Regions ignore clearance, so a boid that has a clearance may have to try several goals. */
+static bool choose_goal(const situation *view, uint32_t refused, uint32_t *goal)
 {
     int64_t rank = -1;
     bool found = true;
@@ -123,7 +129,7 @@ static bool choose_goal(const outlook *view, uint32_t refused, uint32_t *goal)
 }
 
 static void ask_for_path(covey_context *context, const covey_setup *setup, navigator *self,
-                         const outlook *view)
+                         const situation *view)
 {
     covey_path_request request = {.map = covey_bulletin(context, setup->keeper),
                                   .from = view->cell,
@@ -133,18 +139,21 @@ static void ask_for_path(covey_context *context, const covey_setup *setup, navig
     if (self->waiting)
         covey_send(context, setup->paths, &covey_path_request_type, &request);
     else
-        *self = (navigator){.errand = self->errand, .version = view->ground.map->version};
+        *self = (navigator){.errand = self->errand, .version = view->placed.map->version};
 }
+
+/* ---- Map edits ---- */
 
 static bool overlaps(uint32_t a, uint32_t b, uint32_t start, uint32_t length, uint32_t margin)
 {
     return (a < b ? a : b) < start + length + margin && (a < b ? b : a) + margin >= start;
 }
 
-/* Only the stretches near the latest edit are looked at, unless there have been more since. */
-static bool is_cut(const navigator *self, const outlook *view)
+/* Whether a wall now cuts the rest of the path. Only the segments near the latest edit are checked,
+ * unless there has been more than one edit. */
+static bool is_cut(const navigator *self, const situation *view)
 {
-    const covey_map *map = view->ground.map;
+    const covey_map *map = view->placed.map;
     const covey_rectangle *edit = &map->changed;
     uint32_t clearance = view->group->clearance;
     for (size_t i = self->corner ? self->corner : 1; i < view->corner_count; i++) {
@@ -171,19 +180,19 @@ static double gap_along(uint32_t position, uint32_t start, uint32_t length)
 }
 
 /* A lower bound on the distance from a cell to any cell whose moves the latest edit has changed. */
-static double distance_to_edit(const outlook *view, uint32_t cell)
+static double distance_to_edit(const situation *view, uint32_t cell)
 {
-    const covey_rectangle *edit = &view->ground.map->changed;
+    const covey_rectangle *edit = &view->placed.map->changed;
     double across = gap_along(covey_cell_x(cell), edit->x, edit->width);
     double down = gap_along(covey_cell_y(cell), edit->y, edit->height);
     return sqrt(across * across + down * down) - 2.0 * (view->group->clearance + 1);
 }
 
-/* False if every way past the latest edit is sure to cost more than the rest of the path does. With
- * several goals, such a way might end at any of them. */
-static bool edit_may_matter(const navigator *self, const outlook *view)
+/* Returns false if every route past the latest edit is sure to cost more than the rest of the path
+ * does. With several goals, such a route might end at any of them. */
+static bool edit_may_matter(const navigator *self, const situation *view)
 {
-    const covey_map *map = view->ground.map;
+    const covey_map *map = view->placed.map;
     if (map->version != self->version + 1)
         return true;
     double rest = 0;
@@ -196,14 +205,16 @@ static bool edit_may_matter(const navigator *self, const outlook *view)
     return detour * map->least_cost <= rest * map->most_cost;
 }
 
-static bool sees(const outlook *view, uint32_t cell)
+/* ---- Following the path ---- */
+
+static bool sees(const situation *view, uint32_t cell)
 {
-    return covey_map_line_is_clear(view->ground.map, view->cell, cell, view->group->clearance);
+    return covey_map_line_is_clear(view->placed.map, view->cell, cell, view->group->clearance);
 }
 
 /* A boid leaves a corner once it sees the next one. On ground whose costs differ, it must also be
  * near the corner or past it, since a short cut might cost more. */
-static bool is_done_with(const outlook *view, size_t corner)
+static bool is_done_with(const situation *view, size_t corner)
 {
     const uint32_t *corners = view->corners;
     const offset beyond = between(corners[corner], view->cell);
@@ -211,12 +222,12 @@ static bool is_done_with(const outlook *view, size_t corner)
     const size_t must_see = view->format1 & COVEY_FORMAT1_NO_BRAKING ? corner : corner + 1;
     if (corner == 0 || (is_near && sees(view, corners[must_see])))
         return true;
-    return (view->ground.map->least_cost == view->ground.map->most_cost ||
+    return (view->placed.map->least_cost == view->placed.map->most_cost ||
             dot(beyond, between(corners[corner - 1], corners[corner])) >= 0) &&
            sees(view, corners[corner + 1]);
 }
 
-/* The cell of a stretch that is `ahead` cells beyond the boid's nearest point on its line. */
+/* Returns the cell of a segment that is `ahead` cells beyond the point nearest to the boid. */
 static uint32_t cell_along(uint32_t from, uint32_t to, uint32_t boid, int ahead)
 {
     offset line = between(from, to);
@@ -228,8 +239,9 @@ static uint32_t cell_along(uint32_t from, uint32_t to, uint32_t boid, int ahead)
                            (uint32_t)(covey_cell_y(from) + share * (double)line.y + 0.5));
 }
 
-/* The cell to head for: its corner, or while that is hidden, one on the stretch to it. */
-static uint32_t follow(navigator *self, const outlook *view)
+/* Returns the cell to head for. It is the next corner or, while that is hidden, a cell on the
+ * segment that leads there. */
+static uint32_t follow(navigator *self, const situation *view)
 {
     while (self->corner + 1 < view->corner_count && is_done_with(view, self->corner))
         self->corner++;
@@ -245,7 +257,9 @@ static uint32_t follow(navigator *self, const outlook *view)
     return waits ? view->cell : target;
 }
 
-/* False if it is the one that it has. */
+/* ---- Handlers ---- */
+
+/* Returns false if the destination has not changed. */
 static bool adopt_destination(navigator *self, uint64_t destination)
 {
     if (self->errand == destination)
@@ -255,22 +269,22 @@ static bool adopt_destination(navigator *self, uint64_t destination)
     return true;
 }
 
-/* Only an edit can join two regions. But a wide boid with no path may have been in a pocket that is
- * too narrow to leave, and have wandered out of it since. */
-static bool needs_path(navigator *self, const outlook *view)
+/* Only an edit can join two regions. But a boid with a clearance and no path may have been in a
+ * pocket that was too narrow to leave, and may have wandered out of it since. */
+static bool needs_path(navigator *self, const situation *view)
 {
-    bool edited = self->version != view->ground.map->version;
+    bool edited = self->version != view->placed.map->version;
     if (edited && view->corners && !self->outdated &&
         !(view->format1 & COVEY_FORMAT1_NO_REPLANNING))
         self->outdated = edit_may_matter(self, view);
     bool needed = view->corners ? self->lost >= PATIENCE || (edited && is_cut(self, view))
                                 : edited || self->refused ||
                                       (view->group->clearance && ++self->lost >= RETRY_AFTER);
-    self->version = view->ground.map->version;
+    self->version = view->placed.map->version;
     return needed;
 }
 
-/* Never 0. */
+/* The result is never 0. */
 static uint64_t destination_of(const covey_params *params, const covey_navigator_query *question)
 {
     if (!question->has_goal)
@@ -279,24 +293,24 @@ static uint64_t destination_of(const covey_params *params, const covey_navigator
            question->goal;
 }
 
-static outlook outlook_of(covey_context *context, const navigator *self,
-                          const covey_navigator_query *question)
+static situation situation_of(covey_context *context, const navigator *self,
+                              const covey_navigator_query *question)
 {
     const covey_params *params = covey_params_of(context);
-    outlook view = {covey_placed_map_of(context, params), covey_group_of(params, question->group),
-                    question->has_goal ? &question->goal : NULL, .cell = question->cell,
-                    .format1 = params->options.format1};
+    situation view = {covey_placed_map_of(context, params), covey_group_of(params, question->group),
+                      question->has_goal ? &question->goal : NULL, .cell = question->cell,
+                      .format1 = params->options.format1};
     view.corners = covey_blob_words(covey_blobs_of(context), self->path, &view.corner_count);
     return view;
 }
 
-static void show_way(covey_context *context, void *own, const covey_message *message)
+static void on_query(covey_context *context, void *own, const covey_message *message)
 {
     const covey_params *params = covey_params_of(context);
     const covey_navigator_query *question = message->data;
     navigator *self = own;
-    const outlook view = outlook_of(context, self, question);
-    if (!view.ground.map)
+    const situation view = situation_of(context, self, question);
+    if (!view.placed.map)
         return;
     covey_way way = {.version = self->version, .reached = self->corner < view.corner_count};
     if (way.reached) {
@@ -317,15 +331,15 @@ static void show_way(covey_context *context, void *own, const covey_message *mes
     covey_send(context, message->from, &covey_way_type, &way);
 }
 
-static void replan(covey_context *context, void *own, const covey_message *message)
+static void on_replan(covey_context *context, void *own, const covey_message *message)
 {
     navigator *self = own;
-    const outlook view = outlook_of(context, self, message->data);
-    if (view.ground.map && self->outdated && !self->waiting)
+    const situation view = situation_of(context, self, message->data);
+    if (view.placed.map && self->outdated && !self->waiting)
         ask_for_path(context, &covey_params_of(context)->setup, self, &view);
 }
 
-static void take_path(covey_context *context, void *own, const covey_message *message)
+static void on_path(covey_context *context, void *own, const covey_message *message)
 {
     (void)context;
     navigator *self = own;
@@ -336,8 +350,9 @@ static void take_path(covey_context *context, void *own, const covey_message *me
                         .refused = answer->found ? 0 : (uint16_t)(self->refused + 1)};
 }
 
-/* Only its boid knows that it will not be asked the way again. */
-static void retire(covey_context *context, void *own, const covey_message *message)
+/* Only the boid may stop its navigator, since nobody else knows that no more questions will
+ * come. */
+static void on_stop(covey_context *context, void *own, const covey_message *message)
 {
     const covey_setup *setup = &covey_params_of(context)->setup;
     if (covey_kind_of(message->from) != setup->boids)
@@ -347,10 +362,10 @@ static void retire(covey_context *context, void *own, const covey_message *messa
 }
 
 static const covey_handler handlers[] = {
-    {&covey_navigator_query_type, .one = show_way},
-    {&covey_replan_type, .one = replan},
-    {&covey_path_answer_type, .one = take_path},
-    {&covey_stop_type, .one = retire},
+    {&covey_navigator_query_type, .one = on_query},
+    {&covey_replan_type, .one = on_replan},
+    {&covey_path_answer_type, .one = on_path},
+    {&covey_stop_type, .one = on_stop},
 };
 
 static const covey_behaviour behaviour = {

@@ -1,11 +1,12 @@
-/* A navigator holds one boid's path, and answers it with a "way" as the flood would. A boid spawns
- * one when it first needs it.
+/* A navigator holds one boid's path, and answers that boid's questions with a "way", as the flood
+ * would. A boid spawns its navigator when it first needs one.
  *
- * It asks the path workers for a path when it has none, when an edit has cut what is left of it,
- * and when its boid has been carried out of sight of it. It answers from the old path meanwhile.
+ * The navigator asks the path workers for a path when it has none, when an edit has cut the rest of
+ * its path, and when the boid has been pushed out of sight of the path. It answers from the old
+ * path while it waits.
  *
  * An edit can also make another path cheaper. That is less urgent, so the navigator first asks the
- * tally, which lets only so many of them search again in each tick. */
+ * tally, which lets only a limited number of navigators search again in each tick. */
 #ifndef COVEY_ACTORS_PATH_NAVIGATOR_H
 #define COVEY_ACTORS_PATH_NAVIGATOR_H
 
@@ -15,15 +16,17 @@
 typedef struct covey_navigator_query {
     uint32_t group;
     uint32_t cell;
-    uint32_t has_goal; /* 1 if it has one of its own */
-    uint32_t goal;     /* that one's cell */
+    uint32_t has_goal; /* 1 if the boid has a goal of its own */
+    uint32_t goal;     /* the cell of that goal */
 } covey_navigator_query;
 
 extern const covey_layout covey_navigator_query_type;
-/* These repeat the boid's question. The first goes to the tally, and the second is its consent. */
+/* Both of these carry a copy of the boid's question. The first asks the tally for permission to
+ * search again, and the second grants it. */
 extern const covey_layout covey_replan_request_type, covey_replan_type;
 
-/* For the host: the corners that a navigator's boid has still to pass, or NULL for none. */
+/* Returns the corners that a navigator's boid has still to pass, or NULL if there are none. The
+ * host calls this between ticks. */
 const uint32_t *covey_navigator_corners(covey_runtime *runtime, covey_id id, size_t *count);
 
 /* Registers the behaviour, and fills in `navigators`. */

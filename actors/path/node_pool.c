@@ -1,8 +1,11 @@
+/* Allocates and resets a node pool, whose arrays share one block of memory. */
 #include "actors/path/node_pool.h"
+
+#include <string.h>
 
 #define BLOCKS_IN_A_WORD (64 / COVEY_NODE_BLOCK)
 
-/* One more than the cells need, since an arrival writes past the last used word. */
+/* There is one more word than the cells need, since an arrival writes past the last used word. */
 static size_t words_for(const covey_map *map)
 {
     return ((size_t)map->width * map->height + 63) / 64 + 1;
@@ -14,32 +17,32 @@ size_t covey_node_pool_size(const covey_map *map)
                              64 * (sizeof(uint32_t) + sizeof(uint8_t)));
 }
 
-bool covey_node_pool_init(covey_node_pool *trail, const covey_map *map,
+bool covey_node_pool_init(covey_node_pool *nodes, const covey_map *map,
                           const covey_allocator *allocator)
 {
     size_t words = words_for(map);
-    *trail = (covey_node_pool){.width = (int32_t)map->width};
-    trail->reached = covey_allocate(allocator, covey_node_pool_size(map), 1);
-    if (!trail->reached)
+    *nodes = (covey_node_pool){.width = (int32_t)map->width};
+    nodes->reached = covey_allocate(allocator, covey_node_pool_size(map), 1);
+    if (!nodes->reached)
         return false;
-    trail->blocks = (uint32_t *)(trail->reached + words);
-    trail->used_words = trail->blocks + words * BLOCKS_IN_A_WORD;
-    trail->costs = trail->used_words + words;
-    trail->headings = (uint8_t *)(trail->costs + words * 64);
-    memset(trail->reached, 0, words * sizeof *trail->reached);
-    memset(trail->blocks, 0, words * BLOCKS_IN_A_WORD * sizeof *trail->blocks);
+    nodes->blocks = (uint32_t *)(nodes->reached + words);
+    nodes->used_words = nodes->blocks + words * BLOCKS_IN_A_WORD;
+    nodes->costs = nodes->used_words + words;
+    nodes->headings = (uint8_t *)(nodes->costs + words * 64);
+    memset(nodes->reached, 0, words * sizeof *nodes->reached);
+    memset(nodes->blocks, 0, words * BLOCKS_IN_A_WORD * sizeof *nodes->blocks);
     return true;
 }
 
-void covey_node_pool_clear(covey_node_pool *trail, const covey_allocator *allocator)
+void covey_node_pool_clear(covey_node_pool *nodes, const covey_allocator *allocator)
 {
-    covey_release(allocator, trail->reached);
-    *trail = (covey_node_pool){0};
+    covey_release(allocator, nodes->reached);
+    *nodes = (covey_node_pool){0};
 }
 
-void covey_node_pool_reset(covey_node_pool *trail)
+void covey_node_pool_reset(covey_node_pool *nodes)
 {
-    for (size_t i = 0; i < trail->word_count; i++)
-        trail->reached[trail->used_words[i]] = 0;
-    trail->word_count = trail->mark_count = 0;
+    for (size_t i = 0; i < nodes->word_count; i++)
+        nodes->reached[nodes->used_words[i]] = 0;
+    nodes->word_count = nodes->node_count = 0;
 }

@@ -1,56 +1,59 @@
+/* The open list's rarer operations. The frequent ones are inline in the header. */
 #include "actors/path/open_list.h"
 
-/* Enough for nearly any search of a map of a million cells. */
+#include <string.h>
+
+/* This is enough for nearly any search of a map with a million cells. */
 #define FIRST_CAPACITY 8192
 
-void covey_open_list_reset(covey_open_list *frontier, uint64_t lowest,
+void covey_open_list_reset(covey_open_list *open_list, uint64_t lowest,
                            const covey_allocator *allocator)
 {
-    for (; frontier->filled_words; frontier->filled_words &= frontier->filled_words - 1) {
-        int word = __builtin_ctzll(frontier->filled_words);
-        for (uint64_t *bits = &frontier->filled[word]; *bits; *bits &= *bits - 1)
-            frontier->near[word * 64 + __builtin_ctzll(*bits)] = 0;
+    for (; open_list->filled_words; open_list->filled_words &= open_list->filled_words - 1) {
+        int word = __builtin_ctzll(open_list->filled_words);
+        for (uint64_t *bits = &open_list->filled[word]; *bits; *bits &= *bits - 1)
+            open_list->near[word * 64 + __builtin_ctzll(*bits)] = 0;
     }
-    if (frontier->far_count)
-        memset(frontier->far, 0, sizeof frontier->far);
-    frontier->allocator = allocator;
-    frontier->used = 1;
-    frontier->spare = frontier->far_count = frontier->bucket = 0;
-    frontier->starved = false;
-    frontier->window = lowest - lowest % (uint64_t)COVEY_WINDOW;
+    if (open_list->far_count)
+        memset(open_list->far, 0, sizeof open_list->far);
+    open_list->allocator = allocator;
+    open_list->used = 1;
+    open_list->free_list = open_list->far_count = open_list->bucket = 0;
+    open_list->out_of_memory = false;
+    open_list->window = lowest - lowest % (uint64_t)COVEY_WINDOW;
 }
 
-void covey_open_list_clear(covey_open_list *frontier, const covey_allocator *allocator)
+void covey_open_list_clear(covey_open_list *open_list, const covey_allocator *allocator)
 {
-    covey_release(allocator, frontier->entries);
-    frontier->entries = NULL;
-    frontier->capacity = 0;
+    covey_release(allocator, open_list->entries);
+    open_list->entries = NULL;
+    open_list->capacity = 0;
 }
 
-bool covey_open_list_grow(covey_open_list *frontier)
+bool covey_open_list_grow(covey_open_list *open_list)
 {
-    size_t wanted = frontier->capacity ? 2 * frontier->capacity : FIRST_CAPACITY;
-    if (frontier->starved || wanted > UINT32_MAX ||
-        !covey_reserve(frontier->allocator, &frontier->entries, &frontier->capacity, wanted,
-                       sizeof *frontier->entries))
-        frontier->starved = true;
-    return !frontier->starved;
+    size_t wanted = open_list->capacity ? 2 * open_list->capacity : FIRST_CAPACITY;
+    if (open_list->out_of_memory || wanted > UINT32_MAX ||
+        !covey_reserve(open_list->allocator, &open_list->entries, &open_list->capacity, wanted,
+                       sizeof *open_list->entries))
+        open_list->out_of_memory = true;
+    return !open_list->out_of_memory;
 }
 
-bool covey_open_list_next_window(covey_open_list *frontier)
+bool covey_open_list_next_window(covey_open_list *open_list)
 {
-    if (!frontier->far_count)
+    if (!open_list->far_count)
         return false;
     uint32_t *head;
     do {
-        frontier->window += (uint64_t)COVEY_WINDOW;
-        head = &frontier->far[(uint32_t)frontier->window / COVEY_WINDOW % COVEY_FAR_BUCKETS];
+        open_list->window += (uint64_t)COVEY_WINDOW;
+        head = &open_list->far[(uint32_t)open_list->window / COVEY_WINDOW % COVEY_FAR_BUCKETS];
     } while (!*head);
     while (*head) {
         uint32_t index = *head;
-        *head = frontier->entries[index].next;
-        frontier->far_count--;
-        covey_open_list_link(frontier, index, frontier->entries[index].estimate);
+        *head = open_list->entries[index].next;
+        open_list->far_count--;
+        covey_open_list_link(open_list, index, open_list->entries[index].estimate);
     }
     return true;
 }

@@ -1,7 +1,8 @@
-/* One search from a clear cell to another, and what both methods of searching share.
+/* One search from a clear cell to another: the state and the steps that A* and jump point search
+ * share.
  *
- * The frontier's buckets are not sorted within, so a cell is expanded again if a cheaper way to it
- * turns up, and a search ends only when the goal's bucket is empty. */
+ * The open list's buckets are not sorted inside. So a cell is expanded again if a cheaper route to
+ * it turns up, and a search ends only when the goal's bucket is empty. */
 #ifndef COVEY_ACTORS_PATH_SEARCH_H
 #define COVEY_ACTORS_PATH_SEARCH_H
 
@@ -11,68 +12,71 @@
 #include "actors/path/node_pool.h"
 #include "actors/path/open_list.h"
 
-/* Says whether the answer is no longer wanted. `asks` may be NULL. */
+/* A callback that says whether the answer is no longer wanted. `is_cancelled` may be NULL. */
 typedef struct covey_cancel_check {
-    bool (*asks)(const void *subject);
+    bool (*is_cancelled)(const void *subject);
     const void *subject;
 } covey_cancel_check;
 
 typedef struct covey_path_search {
-    covey_bit_grid *mirror;
+    covey_bit_grid *grid;
     const covey_allocator *allocator;
-    covey_cancel_check recall;
+    covey_cancel_check cancel;
     bool diagonals;
-    bool abandoned; /* it was recalled, or memory ran out */
-    uint32_t steps; /* of work, which pace the polls */
+    bool abandoned; /* the search was cancelled, or memory ran out */
+    uint32_t steps; /* units of work done, which pace the checks for cancelling */
 
     uint32_t goal;
-    uint32_t long_side, short_side; /* what a cell's distance on each adds to an estimate */
-    uint32_t weight; /* what a jump from the cell in hand costs, for each unit of a step's length */
+    /* The heuristic's cost for each cell of the longer and the shorter side of the offset to the
+     * goal. */
+    uint32_t long_side, short_side;
+    /* What a jump from the current cell costs for each unit of a step's length. */
+    uint32_t weight;
     bool found, jumped;
-    uint64_t cost; /* once it is found */
+    uint64_t cost; /* the path's cost, once it is found */
 
-    covey_node_pool trail;
-    covey_open_list frontier;
+    covey_node_pool nodes;
+    covey_open_list open_list;
 } covey_path_search;
 
 /* Finds a cheapest path, by whichever method suits the map. */
-bool covey_path_search_run(covey_path_search *quest, uint32_t from, uint32_t to);
-/* No path between the two cells costs less. */
-uint64_t covey_path_search_least_cost(const covey_path_search *quest, uint32_t from, uint32_t to);
+bool covey_path_search_run(covey_path_search *search, uint32_t from, uint32_t to);
+/* Returns a lower bound on the cost of any path between two cells. */
+uint64_t covey_path_search_least_cost(const covey_path_search *search, uint32_t from, uint32_t to);
 
-/* Jump point search, in which a step costs its length alone if the map has one cost. False if the
- * path is too long for it. */
-bool covey_path_search_jps(covey_path_search *quest);
-/* A*, a cell at a time. */
-void covey_path_search_astar(covey_path_search *quest);
+/* Runs jump point search. If the map has only one cost, a step costs just its length. Returns false
+ * if the path is too long for this method. */
+bool covey_path_search_jps(covey_path_search *search);
+/* Runs A*, one cell at a time. */
+void covey_path_search_astar(covey_path_search *search);
 
-/* Counts a small step of work, and says whether to go on. */
-INLINE bool covey_path_search_goes_on(covey_path_search *quest)
+/* Counts one small unit of work, and returns whether the search should continue. */
+INLINE bool covey_path_search_goes_on(covey_path_search *search)
 {
-    if (++quest->steps % 256 == 0 &&
-        (quest->frontier.starved ||
-         (quest->recall.asks && quest->recall.asks(quest->recall.subject))))
-        quest->abandoned = true;
-    return !quest->abandoned;
+    if (++search->steps % 256 == 0 &&
+        (search->open_list.out_of_memory ||
+         (search->cancel.is_cancelled && search->cancel.is_cancelled(search->cancel.subject))))
+        search->abandoned = true;
+    return !search->abandoned;
 }
 
-/* The low bits of the least that a path through a cell can cost. */
-INLINE uint32_t covey_path_search_estimate(const covey_path_search *quest, int32_t x, int32_t y,
+/* Returns the low 32 bits of the least that a path through a cell can cost. */
+INLINE uint32_t covey_path_search_estimate(const covey_path_search *search, int32_t x, int32_t y,
                                            uint32_t cost)
 {
-    uint32_t across = (uint32_t)abs(x - (int32_t)covey_cell_x(quest->goal));
-    uint32_t down = (uint32_t)abs(y - (int32_t)covey_cell_y(quest->goal));
+    uint32_t across = (uint32_t)abs(x - (int32_t)covey_cell_x(search->goal));
+    uint32_t down = (uint32_t)abs(y - (int32_t)covey_cell_y(search->goal));
     uint32_t longer = across > down ? across : down;
-    return cost + longer * quest->long_side + (across + down - longer) * quest->short_side;
+    return cost + longer * search->long_side + (across + down - longer) * search->short_side;
 }
 
-/* Queues a cell, if this is the cheapest way to it so far. */
-INLINE void covey_path_search_relax(covey_path_search *quest, int32_t x, int32_t y, uint32_t cost,
+/* Queues a cell, if this is the cheapest route to it so far. */
+INLINE void covey_path_search_relax(covey_path_search *search, int32_t x, int32_t y, uint32_t cost,
                                     int32_t heading)
 {
-    if (covey_node_pool_improve(&quest->trail, x, y, cost, heading))
-        covey_open_list_push(&quest->frontier, covey_path_search_estimate(quest, x, y, cost), cost,
-                             covey_cell_word((uint32_t)x, (uint32_t)y));
+    if (covey_node_pool_improve(&search->nodes, x, y, cost, heading))
+        covey_open_list_push(&search->open_list, covey_path_search_estimate(search, x, y, cost),
+                             cost, covey_cell_word((uint32_t)x, (uint32_t)y));
 }
 
 typedef struct covey_path_node {
@@ -80,38 +84,40 @@ typedef struct covey_path_node {
     uint32_t cost;
 } covey_path_node;
 
-/* Offers each neighbour of a cell. */
-void covey_path_search_expand(covey_path_search *quest, covey_path_node at);
+/* Relaxes each neighbour of a cell, as A* does. */
+void covey_path_search_expand(covey_path_search *search, covey_path_node at);
 
-/* The next cell to expand. False when the search is over. */
-INLINE bool covey_path_search_next(covey_path_search *quest, covey_path_node *visit)
+/* Pops the next cell to expand. Returns false when the search is over. */
+INLINE bool covey_path_search_next(covey_path_search *search, covey_path_node *visit)
 {
-    covey_open_list *frontier = &quest->frontier;
+    covey_open_list *open_list = &search->open_list;
     for (covey_open_list_entry entry;;) {
-        while (!covey_open_list_pop(frontier, &entry))
-            if (quest->found || !covey_open_list_advance(frontier))
+        while (!covey_open_list_pop(open_list, &entry))
+            if (search->found || !covey_open_list_advance(open_list))
                 return false;
         int32_t x = (int32_t)covey_cell_x(entry.cell), y = (int32_t)covey_cell_y(entry.cell);
-        uint32_t mark =
-            covey_node_pool_node(&quest->trail, covey_node_pool_index(&quest->trail, x, y));
-        if (quest->trail.costs[mark] != entry.cost)
+        uint32_t node =
+            covey_node_pool_node(&search->nodes, covey_node_pool_index(&search->nodes, x, y));
+        if (search->nodes.costs[node] != entry.cost)
             continue;
-        if (entry.cell == quest->goal) {
-            quest->found = true;
-            quest->cost = frontier->window + (entry.cost - (uint32_t)frontier->window);
-        } else if (!quest->found || covey_is_cheaper(entry.estimate, (uint32_t)quest->cost)) {
-            *visit = (covey_path_node){x, y, quest->trail.headings[mark], entry.cost};
-            return covey_path_search_goes_on(quest);
+        if (entry.cell == search->goal) {
+            search->found = true;
+            search->cost = open_list->window + (entry.cost - (uint32_t)open_list->window);
+        } else if (!search->found || covey_is_cheaper(entry.estimate, (uint32_t)search->cost)) {
+            *visit = (covey_path_node){x, y, search->nodes.headings[node], entry.cost};
+            return covey_path_search_goes_on(search);
         }
     }
 }
 
-/* Following a path that has just been found back to its start. */
+/* ---- Reading the path that has just been found ---- */
 
-/* Its length, with the true square root of two in place of the fraction that the search used. */
-double covey_path_search_length(const covey_path_search *quest);
+/* Returns the path's length, using the true square root of two in place of the fraction that the
+ * search used. */
+double covey_path_search_length(const covey_path_search *search);
 
-/* Its cells, the start first. They overwrite the trail's costs, so ask last and only once. */
-uint32_t *covey_path_search_cells(covey_path_search *quest, size_t *count);
+/* Returns the path's cells, from the start. They overwrite the nodes' costs, so call this last and
+ * only once. */
+uint32_t *covey_path_search_cells(covey_path_search *search, size_t *count);
 
 #endif

@@ -76,7 +76,7 @@ START_TEST(paths_between_a_few_long_walls_match_dijkstra)
         covey_map *map = plain_to_map(&plain, NULL);
         for (uint32_t j = 0; j < 6; j++)
             try_request(&worker, map, &plain, plain_random_request(&seed, &plain, j / 5));
-        ck_assert(worker.mirrors[0].is_quiet);
+        ck_assert(worker.grids[0].is_sparse);
         covey_map_release(map, NULL);
         free(plain.cells);
     }
@@ -103,7 +103,7 @@ START_TEST(jumps_between_patches_of_other_costs_match_dijkstra)
         covey_map *map = plain_to_map(&plain, NULL);
         for (uint32_t j = 0; j < 8; j++)
             try_request(&worker, map, &plain, plain_random_request(&seed, &plain, j == 0));
-        jumped += worker.quest.jumped && worker.mirrors[0].has_seams;
+        jumped += worker.search.jumped && worker.grids[0].has_boundaries;
         covey_map_release(map, NULL);
         free(plain.cells);
     }
@@ -125,7 +125,7 @@ START_TEST(a_long_run_over_the_costliest_ground_is_exact)
     covey_path_result result = find_path(&worker, map, request);
     ck_assert_double_eq(result.length, (plain.width - 6) * COVEY_MAX_COST);
     ck_assert_uint_eq(result.count, plain.width - 5);
-    ck_assert_int_eq(worker.quest.jumped, !_i);
+    ck_assert_int_eq(worker.search.jumped, !_i);
     covey_path_worker_clear(&worker, NULL);
     covey_map_release(map, NULL);
     free(plain.cells);

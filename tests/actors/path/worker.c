@@ -57,8 +57,8 @@ START_TEST(a_worker_holds_8_bytes_a_cell_and_then_allocates_nothing)
             calls = memory.calls;
     }
     ck_assert_uint_eq(memory.calls, calls);
-    size_t open_list = worker.quest.frontier.capacity * sizeof(covey_open_list_entry);
-    ck_assert_uint_le(memory.bytes - open_list + sizeof worker - sizeof worker.quest.frontier,
+    size_t open_list = worker.search.open_list.capacity * sizeof(covey_open_list_entry);
+    ck_assert_uint_le(memory.bytes - open_list + sizeof worker - sizeof worker.search.open_list,
                       (size_t)8 * width * height);
     covey_path_worker_clear(&worker, &allocator);
     ck_assert_uint_eq(memory.live, 0);
