@@ -8,7 +8,7 @@
 static inline void covey_context_begin(covey_context *context, uint32_t channel)
 {
     uint32_t side = context->runtime->side;
-    context->outbox = &context->port->endpoints[channel + side];
+    context->sending = &context->port->endpoints[channel + side];
     context->arena = &context->mail_arenas[side];
     context->self = context->client = COVEY_NOBODY;
 }

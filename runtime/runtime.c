@@ -147,9 +147,15 @@ void covey_runtime_reset(covey_runtime *runtime)
 static void free_shard(covey_context *shard, const covey_allocator *allocator)
 {
     covey_sort_scratch *scratch = &shard->scratch;
-    void *arrays[] = {scratch->placed,          scratch->buckets,      scratch->sorted,
-                      scratch->envelopes.items, scratch->opened.items, scratch->spare.items,
-                      scratch->states,          scratch->run,          shard->notes};
+    void *arrays[] = {scratch->placed,
+                      scratch->buckets,
+                      scratch->sorted,
+                      scratch->envelopes.items,
+                      scratch->expanded.items,
+                      scratch->spare.items,
+                      scratch->states,
+                      scratch->run,
+                      shard->notes};
     for (size_t i = 0; i < COVEY_COUNT(arrays); i++)
         covey_release(allocator, arrays[i]);
     covey_job_list_clear(&shard->job_lists[0], allocator);

@@ -88,10 +88,10 @@ typedef struct covey_sort_scratch {
     covey_bucketed_envelope *placed;
     size_t placed_count, placed_capacity;
     covey_bucket **buckets;
-    size_t pile_count, pile_capacity;
+    size_t bucket_count, bucket_capacity;
     const covey_message **sorted;
     size_t sorted_capacity;
-    covey_messages envelopes, opened, spare;
+    covey_messages envelopes, expanded, spare;
     unsigned char *states; /* of a run whose receivers are not consecutive */
     size_t states_capacity;
     unsigned char *run; /* the messages of one that had to be put together */
@@ -109,7 +109,7 @@ struct covey_context {
     covey_id client;      /* whom a service is acting for, or COVEY_NOBODY */
     const covey_run *run; /* the one that is being handled, or NULL */
     bool in_step;
-    covey_endpoint *outbox;
+    covey_endpoint *sending;
     covey_arena *arena;
 
     /* What it has sent in this round. */

@@ -1,7 +1,7 @@
 /* Time: a tick is a series of phases, and a phase is a series of rounds. */
-#include "runtime/base/base.h"
 #include "runtime/context.h"
 #include "runtime/deferred.h"
+#include "runtime/log.h"
 #include "runtime/mail/busiest_sender.h"
 #include "runtime/mail/deliver.h"
 #include "runtime/mail/sort.h"

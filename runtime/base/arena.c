@@ -1,19 +1,19 @@
+/* Arenas, and the pool of chunks that they share. */
 #include "runtime/base/arena.h"
 
-#include "runtime/base/base.h"
 #include "runtime/base/os.h"
 
 #include <stdalign.h>
 
 #define CHUNK_SIZE ((size_t)256 * 1024)
 #define CHUNK_ROOM (CHUNK_SIZE - sizeof(covey_arena_chunk))
-/* After this many, chunks are cut from huge pages. */
+/* Once this many chunks exist, new ones are cut from huge pages. */
 #define SINGLE_CHUNKS 8
 
 struct covey_arena_chunk {
     covey_arena_chunk *next;
     size_t size;   /* a multiple of 64; above CHUNK_ROOM only for one large request */
-    bool is_inner; /* it lies in the block that another chunk begins */
+    bool is_inner; /* it is part of a block that starts with another chunk */
     alignas(64) unsigned char room[];
 };
 
@@ -42,7 +42,7 @@ void covey_chunk_pool_clear(covey_chunk_pool *chunk_pool)
     covey_mutex_clear(&chunk_pool->lock);
 }
 
-/* With the lock held. */
+/* The caller holds the lock. */
 static void put_spare(covey_chunk_pool *chunk_pool, uint32_t shard, covey_arena_chunk *chunk)
 {
     chunk->next = chunk_pool->spares[shard];
@@ -50,7 +50,7 @@ static void put_spare(covey_chunk_pool *chunk_pool, uint32_t shard, covey_arena_
     chunk_pool->stocked |= (uint64_t)1 << shard;
 }
 
-/* Likewise. Another shard's will do if this one has none. */
+/* Takes a spare chunk of this shard's, or else of any other's. The caller holds the lock. */
 static covey_arena_chunk *take_spare(covey_chunk_pool *chunk_pool, uint32_t shard)
 {
     if (!chunk_pool->stocked)
@@ -63,7 +63,8 @@ static covey_arena_chunk *take_spare(covey_chunk_pool *chunk_pool, uint32_t shar
     return chunk;
 }
 
-/* Returns one chunk of a new block, and makes the rest spares. The lock is not held meanwhile. */
+/* Allocates a block of chunks, returns one and makes the rest spares. The caller must not hold the
+ * lock. */
 static covey_arena_chunk *make_chunks(covey_chunk_pool *chunk_pool, uint32_t shard, size_t count)
 {
     unsigned char *block = covey_allocate(chunk_pool->allocator, count, CHUNK_SIZE);

@@ -1,8 +1,9 @@
-/* Memory for mail: taken by moving a pointer, and given back all at once.
+/* The arena allocator that holds mail. It allocates by moving a pointer, and frees everything at
+ * once.
  *
- * Every arena of a runtime draws chunks from one depot, so what one round has finished with serves
- * the next, and a steady run stops allocating. A shard gets its own chunks back first, since they
- * are in its core's cache. */
+ * All the arenas of a runtime draw their chunks from one pool, so memory that one round has
+ * finished with serves the next, and a steady run stops allocating. A shard gets its own chunks
+ * back first, since they are in its core's cache. */
 #ifndef COVEY_RUNTIME_BASE_ARENA_H
 #define COVEY_RUNTIME_BASE_ARENA_H
 
@@ -15,14 +16,14 @@ typedef struct covey_arena_chunk covey_arena_chunk;
 typedef struct covey_chunk_pool {
     const covey_allocator *allocator;
     covey_mutex lock;
-    uint64_t stocked; /* the shards that have spares */
-    size_t made;      /* chunks of the usual size */
+    uint64_t stocked; /* a bit for each shard that has spare chunks */
+    size_t made;      /* how many chunks of the usual size exist */
     covey_arena_chunk *spares[COVEY_MAX_THREADS];
 } covey_chunk_pool;
 
-/* Starts as zeros, apart from `shard`. One thread uses it at a time. */
+/* An arena starts as zeros, apart from `shard`. Only one thread may use it at a time. */
 typedef struct covey_arena {
-    unsigned char *start; /* of the newest chunk's room */
+    unsigned char *start; /* the newest chunk's memory, which `used` and `size` describe */
     size_t used, size;
     covey_arena_chunk *chunks;
     uint32_t shard;
@@ -30,15 +31,16 @@ typedef struct covey_arena {
 } covey_arena;
 
 void covey_chunk_pool_init(covey_chunk_pool *chunk_pool, const covey_allocator *allocator);
-/* Every arena must have been emptied. */
+/* Every arena must have returned its chunks first. */
 void covey_chunk_pool_clear(covey_chunk_pool *chunk_pool);
 
 void *covey_arena_allocate_in_new_chunk(covey_arena *arena, covey_chunk_pool *chunk_pool,
                                         size_t size);
-/* Returns the chunks to the depot; with `keep_one`, all but one. */
+/* Returns the arena's chunks to the pool, or with `keep_one` all but one of them. */
 void covey_arena_return_chunks(covey_arena *arena, covey_chunk_pool *chunk_pool, bool keep_one);
 
-/* Whether the newest chunk has room at a multiple of `alignment`, which is at most a cache line. */
+/* Allocates from the newest chunk, or returns false if that has no room. The alignment is at most a
+ * cache line. */
 static inline bool covey_arena_try_allocate(covey_arena *arena, size_t size, size_t alignment,
                                             void **block)
 {
@@ -50,7 +52,7 @@ static inline bool covey_arena_try_allocate(covey_arena *arena, size_t size, siz
     return true;
 }
 
-/* NULL if there is no memory. Anything as large as a cache line starts on one. */
+/* Returns NULL if there is no memory. A block as large as a cache line is aligned to one. */
 static inline void *covey_arena_allocate(covey_arena *arena, covey_chunk_pool *chunk_pool,
                                          size_t size)
 {
@@ -60,6 +62,7 @@ static inline void *covey_arena_allocate(covey_arena *arena, covey_chunk_pool *c
                : covey_arena_allocate_in_new_chunk(arena, chunk_pool, size);
 }
 
+/* Frees everything in the arena, but keeps one chunk for the next round. */
 static inline void covey_arena_reset(covey_arena *arena, covey_chunk_pool *chunk_pool)
 {
     if (arena->has_several)

@@ -1,3 +1,5 @@
+/* The basics that everything else uses: errors, allocation, growing arrays and versioned
+ * structs. */
 #include "runtime/base/base.h"
 
 #include <stdarg.h>
@@ -6,7 +8,8 @@
 
 #include "runtime/base/os.h"
 
-#define STRIDE 8
+/* covey_reserve_ahead grows an array by this factor until it reaches a huge page. */
+#define GROWTH_FACTOR 8
 
 const char *covey_version(void)
 {
@@ -21,13 +24,15 @@ covey_status covey_error_set(covey_error *error, covey_status status, const char
         error->status = status;
         (void)vsnprintf(error->message, sizeof error->message, format, arguments);
         va_end(arguments);
-        /* It may quote an untrusted file, which must not be able to steer a terminal. */
+        /* The message may quote an untrusted file, which must not be able to control a terminal. */
         for (char *next = error->message; *next; next++)
             if ((unsigned char)*next < ' ' && *next != '\t' && *next != '\n')
                 *next = '?';
     }
     return status;
 }
+
+/* ---- Allocation ---- */
 
 void *covey_allocate(const covey_allocator *allocator, size_t count, size_t size)
 {
@@ -75,7 +80,7 @@ bool covey_reserve(const covey_allocator *allocator, void *array, size_t *capaci
 {
     if (count <= *capacity)
         return true;
-    /* The slack spares an array whose need wavers from growing a little at every tick. */
+    /* The extra room stops an array whose length varies from growing a little at every tick. */
     size_t wanted = count + count / 2 + 4;
     return wanted > count && grow(allocator, array, capacity, wanted, size);
 }
@@ -88,14 +93,16 @@ bool covey_reserve_ahead(const covey_allocator *allocator, void *array, size_t *
     if (count > (size_t)PTRDIFF_MAX / 4 / size)
         return false;
     size_t bytes = COVEY_HUGE_PAGE, needed = count * size;
-    while (bytes / STRIDE >= needed)
-        bytes /= STRIDE;
+    while (bytes / GROWTH_FACTOR >= needed)
+        bytes /= GROWTH_FACTOR;
     if (needed > bytes)
         bytes = (2 * needed + bytes - 1) / bytes * bytes;
     return grow(allocator, array, capacity, (bytes + size - 1) / size, size);
 }
 
-/* 0 if it was not set. */
+/* ---- Structs that begin with their own size ---- */
+
+/* Returns 0 if the struct is NULL or its size was not set. */
 static size_t size_of(const void *sized)
 {
     size_t size = sized ? *(const size_t *)sized : 0;
@@ -128,13 +135,13 @@ covey_status covey_copy_sized_checked(void *copy, size_t size, const void *origi
                            covey_version());
 }
 
-bool covey_fill_sized(void *hosts, const void *own, size_t size)
+bool covey_fill_sized(void *destination, const void *source, size_t size)
 {
-    size_t room = size_of(hosts);
+    size_t room = size_of(destination);
     if (!room)
         return false;
-    memset(hosts, 0, room);
-    memcpy(hosts, own, room < size ? room : size);
-    *(size_t *)hosts = room;
+    memset(destination, 0, room);
+    memcpy(destination, source, room < size ? room : size);
+    *(size_t *)destination = room;
     return true;
 }

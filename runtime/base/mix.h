@@ -1,4 +1,4 @@
-/* The scrambling behind hashes and random draws. Stored hashes depend on every constant here. */
+/* The bit mixers behind hashes and random draws. Stored hashes depend on every constant here. */
 #ifndef COVEY_RUNTIME_BASE_MIX_H
 #define COVEY_RUNTIME_BASE_MIX_H
 
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* The output function of SplitMix64, which is one-to-one. */
+/* This is the output function of SplitMix64. It is one-to-one. */
 static inline uint64_t covey_mix(uint64_t value)
 {
     value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
@@ -14,7 +14,8 @@ static inline uint64_t covey_mix(uint64_t value)
     return value ^ (value >> 31);
 }
 
-/* A key for one part of what `key` stands for: output `part` of SplitMix64 seeded with it. */
+/* Derives the key for one part of whatever `key` stands for. The result is output number `part` of
+ * SplitMix64 seeded with `key`. */
 static inline uint64_t covey_key_part(uint64_t key, uint64_t part)
 {
     return covey_mix(key + (part + 1) * 0x9e3779b97f4a7c15);

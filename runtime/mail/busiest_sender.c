@@ -1,3 +1,4 @@
+/* Finds the busiest sender without allocating, since memory may be what has run out. */
 #include "runtime/mail/busiest_sender.h"
 
 #include <covey/reflect.h>
@@ -7,8 +8,8 @@
 
 #include <inttypes.h>
 
-/* Memory may be what has run out, so senders compete for a fixed number of counters, by majority
- * vote in each. */
+/* Senders are hashed to a fixed number of counters, and each counter holds a Boyer-Moore majority
+ * vote, weighted by bytes. */
 #define COUNTERS 1024
 
 typedef struct vote {
@@ -35,12 +36,12 @@ static void cast_vote(vote votes[COUNTERS], const covey_message *envelope)
         *counter = (vote){sender, bytes - counter->lead};
 }
 
-static void poll_link(vote votes[COUNTERS], const covey_endpoint *endpoint, bool are_orders)
+static void count_endpoint(vote votes[COUNTERS], const covey_endpoint *endpoint, bool are_deferred)
 {
     for (uint64_t filled = endpoint->filled; filled;) {
         covey_batch batch = covey_endpoint_batch(endpoint, covey_pop_lowest_bit(&filled));
         for (size_t i = 0; i < batch.count; i++)
-            for (uint32_t calls = are_orders ? covey_deferred_count(&batch.envelopes[i]) : 1;
+            for (uint32_t calls = are_deferred ? covey_deferred_count(&batch.envelopes[i]) : 1;
                  calls--;)
                 cast_vote(votes, &batch.envelopes[i]);
     }
@@ -64,38 +65,38 @@ covey_id covey_busiest_sender(const covey_runtime *runtime)
     vote votes[COUNTERS] = {0};
     for (uint32_t shard = 0; shard < shards; shard++)
         for (size_t i = 0; i < COVEY_COUNT(channels); i++)
-            poll_link(votes, &runtime->exchange.ports[shard].endpoints[channels[i]],
-                      channels[i] == COVEY_CHANNEL_DEFERRED);
+            count_endpoint(votes, &runtime->exchange.ports[shard].endpoints[channels[i]],
+                           channels[i] == COVEY_CHANNEL_DEFERRED);
     return winner(votes);
 }
 
-typedef struct store_poll {
+typedef struct store_votes {
     vote votes[COUNTERS];
     bool ignores_size; /* every message has the same weight */
-} store_poll;
+} store_votes;
 
-static void poll_waiting(void *user, const covey_waiting_mail *waiting)
+static void count_waiting(void *user, const covey_waiting_mail *waiting)
 {
-    store_poll *poll = user;
-    const covey_layout *type = poll->ignores_size ? NULL : waiting->mail.type;
+    store_votes *tally = user;
+    const covey_layout *type = tally->ignores_size ? NULL : waiting->mail.type;
     for (uint32_t i = 0; i < waiting->mail.count; i++)
-        cast_vote(poll->votes,
+        cast_vote(tally->votes,
                   &(covey_message){covey_mail_view_from(&waiting->mail, i), .type = type});
 }
 
 covey_id covey_busiest_in_store(const covey_runtime *runtime, covey_store_id store)
 {
-    store_poll poll = {.ignores_size = store == COVEY_STORE_REQUESTS};
-    covey_waiting_visit(runtime, store, poll_waiting, &poll);
-    return winner(poll.votes);
+    store_votes tally = {.ignores_size = store == COVEY_STORE_REQUESTS};
+    covey_waiting_visit(runtime, store, count_waiting, &tally);
+    return winner(tally.votes);
 }
 
-covey_status covey_report_backlog(covey_runtime *runtime, covey_id culprit, const char *backlog)
+covey_status covey_report_backlog(covey_runtime *runtime, covey_id sender, const char *backlog)
 {
     char name[COVEY_NAME_ROOM];
     return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
                            "more than %" PRIu64 " bytes of %s, and the busiest sender was %s; send "
                            "less, or raise max_mail_bytes",
                            runtime->options.max_mail_bytes, backlog,
-                           covey_runtime_name(runtime, culprit, name, sizeof name));
+                           covey_runtime_name(runtime, sender, name, sizeof name));
 }

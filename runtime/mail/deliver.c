@@ -1,3 +1,8 @@
+/* Calls the handlers for mail that sort.c has put in order.
+ *
+ * A handler takes either one message or a run of them. In a run for actors, the receivers ascend
+ * within one page and there is one sender. In a run for a service, the senders ascend within one
+ * page. */
 #include "runtime/mail/deliver.h"
 
 #include <string.h>
@@ -8,13 +13,15 @@
 #include "runtime/observe/tap.h"
 #include "runtime/supervision/monitors.h"
 
-/* How many messages ahead their data is fetched. */
-#define AHEAD 8
+/* The data of messages is prefetched this many messages ahead. */
+#define PREFETCH_MESSAGES 8
 
 static covey_ids one_id(covey_id id)
 {
     return (covey_ids){id, covey_zero_offsets};
 }
+
+/* ---- Counting and tapping ---- */
 
 static inline void count_received(covey_context *context, const covey_handler *handler,
                                   bool are_timers, size_t count)
@@ -42,6 +49,8 @@ static inline void tap_delivered(covey_context *context, const covey_message *en
               covey_tap_arrivals(context, envelopes, count, COVEY_MAIL_DELIVERED));
 }
 
+/* ---- Calling handlers ---- */
+
 static inline void call_one(covey_context *context, const covey_handler *handler, void *state,
                             const covey_message *message)
 {
@@ -63,16 +72,17 @@ void covey_deliver_to_nobody(covey_context *context, const covey_message *envelo
 }
 
 /* Copies the states of a run out of their page or back into it. */
-static void shuttle_states(covey_page *page, size_t size, const covey_run *run, bool back)
+static void copy_states(covey_page *page, size_t size, const covey_run *run, bool back)
 {
     for (uint32_t i = 0; i < run->count; i++) {
-        void *home = covey_page_record(page, size, run->to.offsets[i]);
-        void *away = (unsigned char *)run->states + i * size;
-        memcpy(back ? home : away, back ? away : home, size);
+        void *on_page = covey_page_record(page, size, run->to.offsets[i]);
+        void *in_run = (unsigned char *)run->states + i * size;
+        memcpy(back ? on_page : in_run, back ? in_run : on_page, size);
     }
 }
 
-/* A handler always sees its states side by side, so they are copied if the actors are not. */
+/* Calls a run handler. It always sees its states side by side, so they are copied if the actors are
+ * not consecutive. */
 static void call_actors(covey_context *context, covey_page *page, const covey_handler *handler,
                         covey_run *run)
 {
@@ -85,7 +95,7 @@ static void call_actors(covey_context *context, covey_page *page, const covey_ha
                                    run->count * size, 1))
             return;
         run->states = scratch->states;
-        shuttle_states(page, size, run, false);
+        copy_states(page, size, run, false);
     }
     count_delivered(context, handler, run->from, run->to, run->count);
     context->self = covey_id_at(run->to, 0);
@@ -93,9 +103,10 @@ static void call_actors(covey_context *context, covey_page *page, const covey_ha
     handler->run(context, run);
     context->run = NULL;
     if (!in_place)
-        shuttle_states(page, size, run, true);
+        copy_states(page, size, run, true);
 }
 
+/* Makes the context that of a service acting for a client, and returns the member's state. */
 static void *member_for(covey_context *context, covey_id client)
 {
     context->client = client;
@@ -112,7 +123,8 @@ static void call_member(covey_context *context, const covey_handler *handler, co
     context->run = NULL;
 }
 
-/* A service may hold on to a run until the round ends. Actors do not, so theirs share one place. */
+/* Returns room for a run's messages. A service may keep a run until the round ends. Actors may not,
+ * so their runs share one buffer. */
 static void *room_for_run(covey_context *context, size_t size)
 {
     covey_sort_scratch *scratch = &context->scratch;
@@ -123,7 +135,9 @@ static void *room_for_run(covey_context *context, size_t size)
                : NULL;
 }
 
-/* The messages of a bundle as an array, or NULL if there is no memory. */
+/* ---- Bundles ---- */
+
+/* Returns the messages of a bundle as an array, or NULL if there is no memory. */
 static const void *spread_messages(covey_context *context, const covey_bundle *bundle)
 {
     size_t size = bundle->type->size;
@@ -161,7 +175,8 @@ bool covey_deliver_bundle_to_service(covey_context *context, const covey_message
     if (!handler || !handler->run)
         return false;
     tap_delivered(context, envelope, 1);
-    /* A run outlasts its messages if the members say that they are done reading. */
+    /* The offsets are copied because the members may use a run after they have said that they are
+     * done reading, when the round's mail is freed. */
     const uint16_t *offsets =
         covey_context_copy_offsets(context, bundle->offsets, NULL, bundle->count);
     if (offsets)
@@ -174,8 +189,10 @@ bool covey_deliver_bundle_to_service(covey_context *context, const covey_message
     return true;
 }
 
-/* Makes a run of `count` messages, which ascend by sender or else by receiver. False if there is no
- * memory. */
+/* ---- Single messages ---- */
+
+/* Makes a run of `count` messages, which ascend either by sender or by receiver. Returns false if
+ * there is no memory. */
 static bool gather_run(covey_context *context, const covey_message *messages, uint32_t count,
                        bool by_sender, covey_run *run)
 {
@@ -185,11 +202,11 @@ static bool gather_run(covey_context *context, const covey_message *messages, ui
     tap_delivered(context, messages, count);
     if (count > 1) {
         size_t size = messages->type->size;
-        size_t gap = (count * size + 1) / 2 * 2;
-        unsigned char *copies = room_for_run(context, gap + count * sizeof(uint16_t));
+        size_t offsets_at = (count * size + 1) / 2 * 2;
+        unsigned char *copies = room_for_run(context, offsets_at + count * sizeof(uint16_t));
         if (!copies)
             return false;
-        uint16_t *offsets = (uint16_t *)(copies + gap);
+        uint16_t *offsets = (uint16_t *)(copies + offsets_at);
         for (size_t i = 0; i < count; i++) {
             memcpy(copies + i * size, messages[i].data, size);
             offsets[i] = (uint16_t)covey_id_lane(by_sender ? messages[i].from : messages[i].to);
@@ -209,10 +226,11 @@ static bool continues_page_run(const covey_page *page, const covey_message *next
            next->type != &covey_stop_type && covey_lanes_has(&page->alive, covey_id_lane(next->to));
 }
 
-/* Delivers the first message, or the run that it begins. Returns the one after that. */
+/* Delivers the first message, or the run that it begins, in any case that call_each does not cover.
+ * Returns the next message to deliver. */
 static __attribute__((noinline)) const covey_message *
-deliver_with_care(covey_context *context, covey_page *page, const covey_handler *handler,
-                  const covey_message *first, const covey_message *end)
+deliver_slowly(covey_context *context, covey_page *page, const covey_handler *handler,
+               const covey_message *first, const covey_message *end)
 {
     const covey_message *next = first + 1;
     bool stops = first->type == &covey_stop_type;
@@ -241,8 +259,8 @@ deliver_with_care(covey_context *context, covey_page *page, const covey_handler 
     return next;
 }
 
-/* Calls a handler of single messages for the first, and for as many of the next as are like it.
- * Returns the one after those. */
+/* This is the fast loop for a handler of single messages. It delivers the first message and as many
+ * of the following as are like it, and returns the next to deliver. */
 static inline const covey_message *call_each(covey_context *context, covey_page *page,
                                              const covey_handler *handler,
                                              const covey_message *first, const covey_message *end)
@@ -251,8 +269,8 @@ static inline const covey_message *call_each(covey_context *context, covey_page 
     size_t size = context->kind->record->size;
     bool is_timer = first->from == COVEY_CLOCK;
     do {
-        if (end - next > AHEAD)
-            __builtin_prefetch(next[AHEAD].data);
+        if (end - next > PREFETCH_MESSAGES)
+            __builtin_prefetch(next[PREFETCH_MESSAGES].data);
         context->self = next->to;
         handler->one(context, covey_page_record(page, size, covey_id_lane(next->to)), next);
     } while (++next < end && next->type == handler->type &&
@@ -266,19 +284,20 @@ void covey_deliver_to_page(covey_context *context, covey_page *page, const covey
                            size_t count)
 {
     const covey_kind *kind = context->kind;
-    bool is_watched = covey_is_tapped(context->runtime) || context->runtime->profiling;
+    bool is_observed = covey_is_tapped(context->runtime) || context->runtime->profiling;
     for (const covey_message *end = messages + count, *next; messages < end; messages = next) {
         const covey_handler *handler = covey_handler_of(kind, messages->type);
         bool stops = messages->type == &covey_stop_type;
         bool is_alive = covey_lanes_has(&page->alive, covey_id_lane(messages->to));
-        if (is_alive && handler && !handler->run && !stops && !is_watched)
+        if (is_alive && handler && !handler->run && !stops && !is_observed)
             next = call_each(context, page, handler, messages, end);
         else
-            next = deliver_with_care(context, page, handler, messages, end);
+            next = deliver_slowly(context, page, handler, messages, end);
     }
 }
 
-/* The senders are all on one page. Those of kind 0, the host and the clock, come one by one. */
+/* The senders are all on one page. Mail from kind 0, such as the host and the clock, is never
+ * joined into a run. */
 static bool continues_service_run(const covey_message *next)
 {
     const covey_message *last = next - 1;
@@ -304,7 +323,9 @@ void covey_deliver_to_service(covey_context *context, const covey_message *messa
     }
 }
 
-static bool is_one(uint64_t set)
+/* ---- Rounds of one message ---- */
+
+static bool has_one_bit(uint64_t set)
 {
     return set && !(set & (set - 1));
 }
@@ -315,15 +336,15 @@ static bool needs_attention(const covey_context *context)
            context->mail_bytes > context->runtime->options.max_mail_bytes;
 }
 
-/* Runs the next round, if all that `sender` has for it is one message for an actor. Returns the
- * shard that took it, or NULL. */
-static inline covey_context *pass_on(covey_runtime *runtime, covey_context *sender)
+/* Runs the next round if the only mail for it is one message from `sender` to an actor. Returns the
+ * shard that received the message, or NULL. */
+static inline covey_context *run_single_message_round(covey_runtime *runtime, covey_context *sender)
 {
     uint32_t side = runtime->side;
     covey_endpoint *endpoint = &sender->port->endpoints[COVEY_CHANNEL_MAIL + side];
     covey_context *receiver = sender;
     if (__builtin_expect(endpoint->filled != runtime->active, 0)) {
-        if (!is_one(endpoint->filled))
+        if (!has_one_bit(endpoint->filled))
             return NULL;
         receiver = &runtime->shards[__builtin_ctzll(endpoint->filled)];
     }
@@ -347,7 +368,7 @@ static inline covey_context *pass_on(covey_runtime *runtime, covey_context *send
 
 uint64_t covey_run_single_message_rounds(covey_runtime *runtime, uint64_t most)
 {
-    if (!is_one(runtime->active) || runtime->round_is_shared || covey_is_tapped(runtime) ||
+    if (!has_one_bit(runtime->active) || runtime->round_is_shared || covey_is_tapped(runtime) ||
         covey_net_is_on(runtime) || runtime->profiling)
         return 0;
     covey_context *context = &runtime->shards[__builtin_ctzll(runtime->active)];
@@ -355,7 +376,7 @@ uint64_t covey_run_single_message_rounds(covey_runtime *runtime, uint64_t most)
         context->convened || context->has_deferred)
         return 0;
     uint64_t rounds = 0;
-    while (rounds < most && (context = pass_on(runtime, context))) {
+    while (rounds < most && (context = run_single_message_round(runtime, context))) {
         rounds++;
         if (needs_attention(context))
             break;

@@ -1,8 +1,10 @@
+/* Expands bundles, and sorts messages: by sender with a natural merge sort, and by receiver with a
+ * counting sort. */
 #include "runtime/mail/envelope.h"
 
 #include <string.h>
 
-/* Up to this many, inserting one at a time beats setting up anything cleverer. */
+/* Up to this many messages, an insertion sort is fastest. */
 #define FEW 12
 
 const covey_layout covey_bundle_type = COVEY_SIGNAL("bundle");
@@ -35,7 +37,7 @@ void covey_envelopes_expand(const covey_message *envelopes, size_t count, covey_
     }
 }
 
-/* Orders by the bits of `from` and of `to` that the masks select; one mask is zero. */
+/* Sorts by the bits of `from` and of `to` that the masks select. One of the masks is zero. */
 static inline void insertion_sort(covey_message *messages, size_t count, covey_id from_mask,
                                   covey_id to_mask)
 {
@@ -50,6 +52,7 @@ static inline void insertion_sort(covey_message *messages, size_t count, covey_i
     }
 }
 
+/* An ascent is a series of messages that are already in order. */
 static size_t end_of_ascent(const covey_message *messages, size_t start, size_t count,
                             covey_id mask)
 {

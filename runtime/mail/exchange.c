@@ -1,3 +1,4 @@
+/* Allocates the batches between shards, and ships them as frames. */
 #include "runtime/mail/exchange.h"
 
 #include "runtime/base/base.h"
@@ -5,19 +6,21 @@
 #include <assert.h>
 #include <stdatomic.h>
 
-/* There is a batch for each pair of shards, so with more than this their slack would add up. */
+/* Batches grow in large steps only with this many shards or fewer. There is one for each pair of
+ * shards, so with more the unused room would add up. */
 #define FEW_SHARDS 4
 
-/* A frame may be taken in while its sender's task is still running. The label is stored with
- * release and loaded with acquire, since a race detector cannot see libzmq's own ordering. */
+/* A frame may be received while its sender's task is still running. The label is stored with
+ * release and loaded with acquire, because a race detector cannot see libzmq's own ordering. */
 typedef struct frame_header {
-    unsigned char topic; /* the wire's */
+    unsigned char topic; /* written by covey_inproc_send */
     atomic_uint label;   /* channel * COVEY_MAX_THREADS + sender */
 } frame_header;
 
 static_assert(sizeof(frame_header) <= sizeof(covey_message), "a header replaces one envelope");
 
-static bool open_link(covey_endpoint *endpoint, const covey_allocator *allocator, uint32_t shards)
+static bool init_endpoint(covey_endpoint *endpoint, const covey_allocator *allocator,
+                          uint32_t shards)
 {
     endpoint->outgoing = covey_allocate_zeroed(allocator, shards, sizeof *endpoint->outgoing);
     endpoint->incoming = covey_allocate_zeroed(allocator, shards, sizeof *endpoint->incoming);
@@ -32,7 +35,7 @@ covey_status covey_exchange_open(covey_exchange *exchange, const covey_allocator
     bool opened = exchange->ports;
     for (uint32_t shard = 0; opened && shard < shards; shard++)
         for (uint32_t channel = 0; opened && channel < COVEY_CHANNELS; channel++)
-            opened = open_link(&exchange->ports[shard].endpoints[channel], allocator, shards);
+            opened = init_endpoint(&exchange->ports[shard].endpoints[channel], allocator, shards);
     if (!opened)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
     return shards > 1 ? covey_inproc_open(&exchange->inproc, shards, error) : COVEY_OK;
@@ -94,8 +97,9 @@ uint64_t covey_exchange_route(covey_exchange *exchange, uint32_t channel, uint64
     return receivers;
 }
 
-/* Files the next frame under its own channel, which may not be the one that is being collected. */
-static bool take_frame(covey_exchange *exchange, uint32_t shard)
+/* Receives the next frame and records it under its own channel, which may not be the one that is
+ * being collected. */
+static bool receive_frame(covey_exchange *exchange, uint32_t shard)
 {
     size_t size;
     void *frame = covey_inproc_receive(&exchange->inproc, shard, &size);
@@ -118,7 +122,7 @@ bool covey_exchange_receive_frames(covey_exchange *exchange, uint32_t shard, uin
     covey_endpoint *endpoint = &exchange->ports[shard].endpoints[channel];
     bool complete = true;
     while (complete && (endpoint->expected & ~endpoint->arrived))
-        complete = take_frame(exchange, shard);
+        complete = receive_frame(exchange, shard);
     endpoint->expected = 0;
     return complete;
 }

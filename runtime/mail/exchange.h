@@ -1,9 +1,10 @@
-/* Moves envelopes between shards, a batch for each pair of shards and channel.
+/* Moves envelopes between shards. Each channel has one batch for each pair of shards.
  *
- * A shard fills batches during one task and may ship them itself. Between tasks the calling thread
- * routes the channel, which tells each receiver what to expect, and the receivers collect in the
- * next task. A batch goes by wire if other threads ran either task, and is otherwise handed over.
- */
+ * A shard fills its batches during one task. Between tasks, the stepping thread routes the channel,
+ * which tells each receiver what to expect. The receivers collect their batches in the next task.
+ *
+ * If other threads run either task, a batch is shipped: it travels as one frame over an inproc
+ * socket. Otherwise the receiver is simply given a pointer to it. */
 #ifndef COVEY_RUNTIME_MAIL_EXCHANGE_H
 #define COVEY_RUNTIME_MAIL_EXCHANGE_H
 
@@ -12,19 +13,21 @@
 
 #include <stdalign.h>
 
-/* The first three come in pairs, so that one can be filled while the other is read. */
+/* The first three channels come in pairs, so that one of a pair can be filled while the other is
+ * read. */
 enum {
     COVEY_CHANNEL_MAIL = 0,      /* sent by handlers */
     COVEY_CHANNEL_LATE_MAIL = 2, /* sent after them: in a service's steps, or by the runtime */
     COVEY_CHANNEL_NOTES = 4,     /* between the members of a service */
-    COVEY_CHANNEL_DEFERRED = 6,  /* for the clerk, at shard 0 */
+    COVEY_CHANNEL_DEFERRED = 6,  /* deferred calls, which all go to shard 0 */
     COVEY_CHANNELS = 7
 };
 
-/* The room of the first envelope is for the frame's header. It starts as zeros. */
+/* A batch that is being filled. It starts as zeros. The first element of `frame` holds the frame's
+ * header, and the envelopes follow it. */
 typedef struct covey_outgoing {
     covey_message *frame, *next, *end;
-    size_t shipped; /* how long the frame was when it was last shipped, and `next` wound back */
+    size_t shipped; /* the frame's length when it was last shipped, which rewinds `next` */
 } covey_outgoing;
 
 typedef struct covey_batch {
@@ -32,17 +35,18 @@ typedef struct covey_batch {
     size_t count;
 } covey_batch;
 
-/* One shard's end of one channel. The sets have a bit for each shard. */
+/* One shard's end of one channel. The four sets have a bit for each shard. */
 typedef struct covey_endpoint {
-    uint64_t filled, shipped;
-    uint64_t expected, arrived; /* by wire; and by wire or by hand */
+    uint64_t filled, shipped;   /* receivers whose batches have mail; those already sent */
+    uint64_t expected, arrived; /* senders whose frames are due; senders whose batches are here */
     covey_outgoing *outgoing;   /* by receiver */
     covey_batch *incoming;      /* by sender */
 } covey_endpoint;
 
+/* All of one shard's endpoints. */
 typedef struct covey_port {
     alignas(64) covey_endpoint endpoints[COVEY_CHANNELS];
-    uint64_t frames; /* received by wire */
+    uint64_t frames; /* how many it has received by socket */
 } covey_port;
 
 typedef struct covey_exchange {
@@ -52,12 +56,12 @@ typedef struct covey_exchange {
     covey_inproc inproc;
 } covey_exchange;
 
-/* Close it even after a failure. */
+/* The exchange must be closed even if this fails. */
 covey_status covey_exchange_open(covey_exchange *exchange, const covey_allocator *allocator,
                                  uint32_t shards, covey_error *error);
 void covey_exchange_close(covey_exchange *exchange);
 
-/* Whether the batch for a shard can take one more envelope as it is. */
+/* Tests whether the batch for a shard can take one more envelope without growing. */
 static inline bool covey_endpoint_has_room(const covey_endpoint *endpoint, uint32_t to)
 {
     return endpoint->outgoing[to].next != endpoint->outgoing[to].end;
@@ -70,7 +74,7 @@ static inline covey_message *covey_endpoint_use_room(covey_endpoint *endpoint, u
     return room;
 }
 
-/* What has been put in the batch for a shard that is among `filled`. */
+/* Returns the contents of the batch for a shard, which must be among `filled`. */
 static inline covey_batch covey_endpoint_batch(const covey_endpoint *endpoint, uint32_t to)
 {
     const covey_outgoing *batch = &endpoint->outgoing[to];
@@ -81,7 +85,7 @@ static inline covey_batch covey_endpoint_batch(const covey_endpoint *endpoint, u
 
 bool covey_endpoint_grow(covey_endpoint *endpoint, const covey_exchange *exchange, uint32_t to);
 
-/* Room for one more envelope to a shard, or NULL if there is no memory. */
+/* Returns room for one more envelope to a shard, or NULL if there is no memory. */
 static inline covey_message *covey_endpoint_add(covey_endpoint *endpoint,
                                                 const covey_exchange *exchange, uint32_t to)
 {
@@ -90,10 +94,12 @@ static inline covey_message *covey_endpoint_add(covey_endpoint *endpoint,
     return covey_endpoint_use_room(endpoint, to);
 }
 
-/* Puts a shard's finished batches on the wire. One that cannot be sent is missed when collected. */
+/* Sends a shard's finished batches over the sockets. If one cannot be sent, the receiver reports
+ * that when it collects. */
 void covey_exchange_ship(covey_exchange *exchange, uint32_t shard, uint32_t channel);
 
-/* Closes a shard's batches, shipping any that are left if `by_socket`. Returns the receivers. */
+/* Tells the receivers about one shard's batches, and returns the set of receivers. With
+ * `by_socket`, it first ships any batches that the shard has not shipped itself. */
 static inline uint64_t covey_exchange_route_one(covey_exchange *exchange, uint32_t channel,
                                                 uint32_t sender, bool by_socket)
 {
@@ -118,15 +124,16 @@ static inline uint64_t covey_exchange_route_one(covey_exchange *exchange, uint32
     return receivers;
 }
 
-/* The same for each of `senders`. */
+/* Does the same for each of `senders`. */
 uint64_t covey_exchange_route(covey_exchange *exchange, uint32_t channel, uint64_t senders,
                               bool by_socket);
 
-/* Takes in the frames that a shard expects on a channel. False if one is missing. Its `arrived`
- * then says whose `incoming` batches to read, which last until the channel is filled again. */
+/* Receives the frames that a shard expects on a channel, and returns false if one is missing. The
+ * endpoint's `arrived` then says which `incoming` batches to read. They are valid until the channel
+ * is filled again. */
 bool covey_exchange_receive_frames(covey_exchange *exchange, uint32_t shard, uint32_t channel);
 
-/* Drops everything under way. */
+/* Drops all the mail that is under way. */
 void covey_exchange_reset(covey_exchange *exchange);
 
 #endif

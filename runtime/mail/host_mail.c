@@ -1,3 +1,5 @@
+/* The host's inbox, the queue of posts from other threads, and the view of what the host has
+ * sent. */
 #include "runtime/mail/host_mail.h"
 
 #include <inttypes.h>
@@ -18,7 +20,7 @@ static bool keep_letter(covey_context *context, const covey_message *message)
     covey_runtime *runtime = context->runtime;
     covey_inbox *inbox = &runtime->inbox;
     if (inbox->bytes > runtime->options.max_mail_bytes)
-        return false; /* as has been said */
+        return false; /* The failure has been recorded already. */
     context->self = message->from;
     inbox->bytes += sizeof(covey_letter) + message->type->size;
     if (inbox->bytes > runtime->options.max_mail_bytes) {
@@ -130,9 +132,9 @@ void covey_host_mail_clear(covey_runtime *runtime)
     covey_mutex_clear(&runtime->post_queue.lock);
 }
 
-/* The host's own mail, while it waits in the calendar for the next tick. */
+/* ---- From the host, waiting in the calendar for the next tick ---- */
 
-/* A place is one more than the offset of the entry that was last looked at. */
+/* `*place` is one more than the offset of the entry that was last looked at. */
 bool covey_runtime_outbox(const covey_runtime *runtime, size_t *place, covey_message *message)
 {
     const covey_calendar *calendar = &runtime->calendar;
@@ -152,7 +154,8 @@ bool covey_runtime_outbox(const covey_runtime *runtime, size_t *place, covey_mes
     return false;
 }
 
-/* Every tick takes from the calendar, unless nothing at all happens in it. */
+/* The calendar's revision serves for the runtime's, because every tick in which anything happens
+ * takes a slot from the calendar. */
 uint64_t covey_runtime_revision(const covey_runtime *runtime)
 {
     return runtime->calendar.revision;

@@ -1,5 +1,8 @@
-/* Sending for the next round, one message or a run at a time. */
-#include "runtime/base/base.h"
+/* Sends mail for the next round, one message or a whole run at a time.
+ *
+ * A send copies the data into the shard's arena, and adds an envelope to the batch for the
+ * receiver's shard. exchange.c then moves the batches, sort.c puts them in order, and deliver.c
+ * calls the handlers. */
 #include "runtime/base/prefetch.h"
 #include "runtime/context.h"
 #include "runtime/observe/tap.h"
@@ -10,44 +13,50 @@
 #define PREFETCH_BYTES 384
 
 #define WORD 4
-#define SHORT_SIZES 60U /* the bits of a size that is whole words, and under a cache line */
+#define SHORT_SIZES 60U /* the bits of any size that is whole words and less than a cache line */
 
-static void post_to_group(covey_context *context, const covey_message *envelope)
+/* ---- Adding envelopes to batches ---- */
+
+/* Any shard may have members of a group, so they all get the envelope. */
+static void enqueue_for_group(covey_context *context, const covey_message *envelope)
 {
     const covey_runtime *runtime = context->runtime;
     uint64_t population = covey_runtime_population(runtime, envelope->to);
     context->mail_cost += population * runtime->kinds[covey_id_kind(envelope->to)].cost;
-    context->mail_bytes += population; /* about what sorting it out by page takes */
+    context->mail_bytes += population; /* roughly what splitting it by page will take */
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        covey_context_put(context, context->outbox, shard, envelope);
+        covey_context_put(context, context->sending, shard, envelope);
 }
 
-/* For one that is not to a group. */
+/* Returns the shard that gets a message. Mail for a service goes to the member on the sender's own
+ * shard. The receiver must not be a group. */
 static inline uint32_t shard_for(const covey_runtime *runtime, covey_id from, covey_id to)
 {
     return covey_shard_of(runtime, to & COVEY_ID_SERVICE ? from : to);
 }
 
-static inline void post(covey_context *context, const covey_message *envelope, uint32_t count)
+static inline void enqueue(covey_context *context, const covey_message *envelope, uint32_t count)
 {
     const covey_runtime *runtime = context->runtime;
     COVEY_TAP(runtime, covey_tap_send(context, envelope, false));
     if (envelope->to & COVEY_ID_GROUP) {
-        post_to_group(context, envelope);
+        enqueue_for_group(context, envelope);
         return;
     }
     context->mail_cost += (uint64_t)count * runtime->kinds[covey_id_kind(envelope->to)].cost;
-    covey_context_put(context, context->outbox, shard_for(runtime, envelope->from, envelope->to),
+    covey_context_put(context, context->sending, shard_for(runtime, envelope->from, envelope->to),
                       envelope);
 }
 
 void covey_context_enqueue(covey_context *context, const covey_message *envelope, uint32_t count)
 {
-    post(context, envelope, count);
+    enqueue(context, envelope, count);
 }
 
-/* Room for `count` messages, or NULL. */
-static inline void *take_messages(covey_context *context, const covey_layout *type, uint32_t count)
+/* Allocates the data of `count` messages. Returns NULL after a failure, or if the round has passed
+ * its limit on mail. */
+static inline void *allocate_messages(covey_context *context, const covey_layout *type,
+                                      uint32_t count)
 {
     if (!type) {
         covey_context_fail(context, COVEY_ERROR_ARGUMENT, "sent a message with no type");
@@ -57,22 +66,25 @@ static inline void *take_messages(covey_context *context, const covey_layout *ty
     return covey_context_count_mail(context, size) ? covey_context_allocate(context, size) : NULL;
 }
 
-/* Out of line, so that covey_send has no call to come back from, and no registers to save. */
-static __attribute__((noinline)) void send_anything(covey_context *context, covey_id to,
-                                                    const covey_layout *type, const void *data)
+/* ---- Single messages ---- */
+
+/* This is the general case of covey_send. It is out of line and called last, so that covey_send has
+ * no registers to save. */
+static __attribute__((noinline)) void send_slowly(covey_context *context, covey_id to,
+                                                  const covey_layout *type, const void *data)
 {
-    void *copy = take_messages(context, type, 1);
+    void *copy = allocate_messages(context, type, 1);
     if (!copy)
         return;
     if (data)
         memcpy(copy, data, type->size);
     else
         memset(copy, 0, type->size);
-    post(context, &(covey_message){context->self, to, type, copy}, 1);
+    enqueue(context, &(covey_message){context->self, to, type, copy}, 1);
 }
 
-/* The sender has only just written these fields, and a load that is wider than they are would wait
- * for them to reach the cache. */
+/* Copies a word at a time. The sender has only just written these fields, and a wider load would
+ * have to wait for them to reach the cache. */
 static inline void copy_words(unsigned char *copy, const unsigned char *data, size_t size)
 {
 #pragma GCC unroll 15
@@ -83,8 +95,9 @@ static inline void copy_words(unsigned char *copy, const unsigned char *data, si
     }
 }
 
-/* Does here what is usual: a short message for one receiver, with room for it and no tap. A sender
- * that is over the round's limit is stopped when the room runs out. */
+/* The usual case is handled here: a short message for one receiver, with room for it and no tap.
+ * The round's limit on mail is checked only in the general case, which every sender reaches when
+ * the room runs out. */
 void covey_send(covey_context *context, covey_id to, const covey_layout *type, const void *data)
 {
     const covey_runtime *runtime = context->runtime;
@@ -94,10 +107,10 @@ void covey_send(covey_context *context, covey_id to, const covey_layout *type, c
     uint32_t shard = shard_for(runtime, context->self, to);
     size_t size = type->size & SHORT_SIZES;
     void *copy;
-    if (!covey_endpoint_has_room(context->outbox, shard) ||
+    if (!covey_endpoint_has_room(context->sending, shard) ||
         !covey_arena_try_allocate(context->arena, size, size % 16 ? 8 : 16, &copy))
         goto unusual;
-    covey_message *envelope = covey_endpoint_use_room(context->outbox, shard);
+    covey_message *envelope = covey_endpoint_use_room(context->sending, shard);
     covey_prefetch_for_write(envelope, PREFETCH_BYTES);
     covey_prefetch_for_write(copy, PREFETCH_BYTES);
     *envelope = (covey_message){context->self, to, type, copy};
@@ -106,8 +119,10 @@ void covey_send(covey_context *context, covey_id to, const covey_layout *type, c
     copy_words(copy, data, size);
     return;
 unusual:
-    send_anything(context, to, type, data);
+    send_slowly(context, to, type, data);
 }
+
+/* ---- Runs ---- */
 
 const uint16_t *covey_context_copy_offsets(covey_context *context, const uint16_t *offsets,
                                            const uint16_t *lanes, uint32_t count)
@@ -120,11 +135,13 @@ const uint16_t *covey_context_copy_offsets(covey_context *context, const uint16_
     return kept;
 }
 
-/* Sends between one id and the ids `many`, or those of them that `lanes` picks. */
+/* Sends a bundle between one id and the ids in `many`, or those of them that `lanes` picks. Returns
+ * the room for the messages, which the caller fills in. A bundle of one travels as a plain
+ * message. */
 static void *send_bundle(covey_context *context, covey_id one, covey_ids many,
                          const uint16_t *lanes, covey_bundle bundle)
 {
-    void *messages = take_messages(context, bundle.type, bundle.count);
+    void *messages = allocate_messages(context, bundle.type, bundle.count);
     if (!messages || !bundle.count)
         return messages;
     covey_message envelope = {.type = bundle.type, .data = messages};
@@ -142,7 +159,7 @@ static void *send_bundle(covey_context *context, covey_id one, covey_ids many,
     }
     envelope.from = bundle.from_many ? other : one;
     envelope.to = bundle.from_many ? one : other;
-    post(context, &envelope, bundle.count);
+    enqueue(context, &envelope, bundle.count);
     return messages;
 }
 

@@ -1,40 +1,50 @@
+/* Puts a shard's mail for one round in canonical order, and hands it to deliver.c.
+ *
+ * In canonical order, each receiver gets its messages by sender id, and then in the order of
+ * sending. Mail from the calendar was sent at many times, and keeps the order in which it was
+ * scheduled.
+ *
+ * covey_deliver_mail, at the end of the file, works in two stages. It first assigns each envelope
+ * to a bucket, of which there is one for each page, each service and the host. It then sorts and
+ * delivers the buckets one at a time. Only pages that have mail are touched, so idle actors cost
+ * nothing. */
 #include "runtime/mail/sort.h"
 
-#include "runtime/base/base.h"
 #include "runtime/base/prefetch.h"
 #include "runtime/context.h"
 #include "runtime/mail/deliver.h"
 #include "runtime/network/network.h"
 #include "runtime/observe/dead_letters.h"
 #include "runtime/observe/tap.h"
-#include "runtime/runtime.h"
 
-/* Puts the round's mail for one page, one service or the host in canonical order, and delivers it.
- */
+/* A stretch stands in a bucket for consecutive envelopes of one batch, so that they can be handled
+ * as one. They are all single messages for that bucket, and are in order of both sender and
+ * receiver. */
+typedef struct stretch {
+    covey_message envelope; /* has the ids of the first message, and stretch_type */
+    covey_batch contents;
+} stretch;
 
-/* Stands in a pile for envelopes that lie end to end in a batch, and are all single messages to one
- * page, in order of both sender and receiver. */
-typedef struct covey_train {
-    covey_message envelope; /* with the ids of the first, and covey_train_type */
-    covey_batch cars;
-} covey_train;
+static const covey_layout stretch_type = COVEY_SIGNAL("stretch");
 
-extern const covey_layout covey_train_type;
+/* With fewer envelopes than this in the average bucket, ordering the buckets costs more than it
+ * saves. */
+#define LARGE_BUCKET 8
 
-/* Each sender's envelopes must be in the order of sending. It is quickest if the senders ascend. */
-void covey_deliver_pile(covey_context *context, covey_bucket *bucket,
-                        const covey_message *const *envelopes, size_t count, bool meets_network);
+/* This many consecutive envelopes for one page are worth making into a stretch. */
+#define SHORTEST_STRETCH 8
+/* A batch is prefetched this many bytes ahead. */
+#define PREFETCH_BYTES 4096
+/* From this many messages on, a counting sort by lane is faster than comparing them. */
+#define FEWEST_TO_COUNT 13
 
-/* With fewer envelopes than this to a pile, ordering the piles costs more than it saves. */
-#define TALL_PILE 8
+static const covey_id EVERY_BIT = UINT64_MAX, PAGE_BITS = ~(covey_id)(COVEY_PAGE_SIZE - 1);
 
-/* So many envelopes in a row for one page are worth placing as one. */
-#define SHORTEST_TRAIN 8
-/* How many bytes ahead in a batch the cache is asked for. */
-#define AHEAD 4096
+/* ---- Assigning envelopes to buckets ---- */
 
-/* NULL if nobody is there. A page begins with its pile. */
-static inline covey_bucket *pile_for(covey_context *context, covey_id to)
+/* Returns the receiver's bucket, or NULL if this shard has no such page or service. A page begins
+ * with its bucket. */
+static inline covey_bucket *bucket_for(covey_context *context, covey_id to)
 {
     if (to == COVEY_HOST || ((to & COVEY_ID_SERVICE) && covey_service_by_id(context->runtime, to)))
         return &context->shard_kinds[covey_id_kind(to)].bucket;
@@ -48,11 +58,12 @@ static inline bool reserve_places(covey_context *context, size_t count)
                                  scratch->placed_count + count, sizeof *scratch->placed);
 }
 
-/* For a pile that has been begun. */
-static inline covey_bucketed_envelope count_in(covey_bucket *bucket, const covey_message *envelope)
+/* Counts an envelope in a bucket that is already in use. */
+static inline covey_bucketed_envelope add_to_bucket(covey_bucket *bucket,
+                                                    const covey_message *envelope)
 {
     if (envelope->from < bucket->last_sender)
-        bucket->senders_fall = true;
+        bucket->is_unsorted = true;
     bucket->last_sender = envelope->from;
     bucket->count++;
     return (covey_bucketed_envelope){envelope, bucket};
@@ -64,17 +75,17 @@ static void place(covey_context *context, const covey_message *envelope, covey_b
     if (!reserve_places(context, 1))
         return;
     if (!bucket->count) {
-        if (!covey_context_reserve(context, &scratch->buckets, &scratch->pile_capacity,
-                                   scratch->pile_count + 1, sizeof(covey_bucket *)))
+        if (!covey_context_reserve(context, &scratch->buckets, &scratch->bucket_capacity,
+                                   scratch->bucket_count + 1, sizeof(covey_bucket *)))
             return;
-        scratch->buckets[scratch->pile_count++] = bucket;
+        scratch->buckets[scratch->bucket_count++] = bucket;
         *bucket = (covey_bucket){0};
     }
-    bucket->has_wrapper |= covey_bundle_in(envelope) || envelope->type == &covey_train_type;
-    scratch->placed[scratch->placed_count++] = count_in(bucket, envelope);
+    bucket->has_compound |= covey_bundle_in(envelope) || envelope->type == &stretch_type;
+    scratch->placed[scratch->placed_count++] = add_to_bucket(bucket, envelope);
 }
 
-/* Makes a group's message into a bundle for those of its members that are on one page. */
+/* Turns a message to a group into a bundle for those members that are on one page. */
 static void place_for_members(covey_context *context, const covey_message *envelope,
                               covey_page *page, const covey_lanes *members)
 {
@@ -107,7 +118,7 @@ static void place_for_group(covey_context *context, const covey_message *envelop
         for (size_t i = 0; i < group->page_count; i++) {
             const covey_group_page *some = &group->pages[i];
             if (covey_shard_of(runtime, some->first) == context->shard)
-                place_for_members(context, envelope, (covey_page *)pile_for(context, some->first),
+                place_for_members(context, envelope, (covey_page *)bucket_for(context, some->first),
                                   &some->members);
         }
     } else if (covey_behaviour_by_id(runtime, envelope->to)) {
@@ -120,12 +131,13 @@ static void place_for_group(covey_context *context, const covey_message *envelop
     }
 }
 
+/* Places an envelope of any sort. */
 static void place_envelope(covey_context *context, const covey_message *envelope)
 {
     covey_bucket *bucket;
     if (envelope->to & COVEY_ID_GROUP)
         place_for_group(context, envelope);
-    else if ((bucket = pile_for(context, envelope->to)))
+    else if ((bucket = bucket_for(context, envelope->to)))
         place(context, envelope, bucket);
     else
         covey_deliver_to_nobody(context, envelope,
@@ -134,19 +146,19 @@ static void place_envelope(covey_context *context, const covey_message *envelope
                                     : COVEY_DROP_UNKNOWN);
 }
 
-/* Whether an envelope may begin a train. */
-static inline bool has_followers(const covey_message *envelope, const covey_message *end)
+/* Tests quickly whether an envelope might begin a stretch. */
+static inline bool may_begin_stretch(const covey_message *envelope, const covey_message *end)
 {
-    return end - envelope >= SHORTEST_TRAIN &&
-           covey_id_page_start(envelope[SHORTEST_TRAIN - 1].to) ==
+    return end - envelope >= SHORTEST_STRETCH &&
+           covey_id_page_start(envelope[SHORTEST_STRETCH - 1].to) ==
                covey_id_page_start(envelope->to);
 }
 
-/* How many envelopes from the first on could be a train. */
-static size_t train_length(const covey_message *first, const covey_message *end,
-                           covey_id last_sender)
+/* Returns how many envelopes, from `first` on, could form a stretch. */
+static size_t stretch_length(const covey_message *first, const covey_message *end,
+                             covey_id last_sender)
 {
-    if (!has_followers(first, end) || covey_bundle_in(first))
+    if (!may_begin_stretch(first, end) || covey_bundle_in(first))
         return 0;
     bool is_paged = first->to != COVEY_HOST && !(first->to & COVEY_ID_SERVICE);
     covey_id last_receiver = is_paged ? first->to | (COVEY_PAGE_SIZE - 1) : first->to;
@@ -154,27 +166,26 @@ static size_t train_length(const covey_message *first, const covey_message *end,
     for (; next < end && next->from >= next[-1].from && next->from <= last_sender &&
            next->to >= next[-1].to && next->to <= last_receiver && !covey_bundle_in(next);
          next++)
-        covey_prefetch_ahead(next, AHEAD);
+        covey_prefetch_ahead(next, PREFETCH_BYTES);
     return (size_t)(next - first);
 }
 
-/* Places the first envelope, in a train with the next ones if it can. Returns the one after that.
- */
+/* Places the first envelope, in a stretch with the following ones if possible. Returns the next
+ * envelope to place. */
 static const covey_message *place_next(covey_context *context, const covey_message *first,
                                        const covey_message *end, covey_id last_sender)
 {
-    covey_bucket *bucket = pile_for(context, first->to);
-    size_t length = bucket ? train_length(first, end, last_sender) : 0;
+    covey_bucket *bucket = bucket_for(context, first->to);
+    size_t length = bucket ? stretch_length(first, end, last_sender) : 0;
     if (!bucket) {
         place_envelope(context, first);
-    } else if (length < SHORTEST_TRAIN) {
+    } else if (length < SHORTEST_STRETCH) {
         place(context, first, bucket);
     } else {
-        covey_train *train = covey_context_allocate(context, sizeof *train);
-        if (train) {
-            *train =
-                (covey_train){{first->from, first->to, &covey_train_type, NULL}, {first, length}};
-            place(context, &train->envelope, bucket);
+        stretch *made = covey_context_allocate(context, sizeof *made);
+        if (made) {
+            *made = (stretch){{first->from, first->to, &stretch_type, NULL}, {first, length}};
+            place(context, &made->envelope, bucket);
             bucket->last_sender = first[length - 1].from;
         }
         return first + length;
@@ -182,9 +193,9 @@ static const covey_message *place_next(covey_context *context, const covey_messa
     return first + 1;
 }
 
-/* Places the commonest envelopes, single messages for piles that have been begun, up to the first
- * that is not one, or that may begin a train. Returns that. Something must have been placed before.
- */
+/* This is the fast loop for the commonest envelopes: single messages for buckets that are already
+ * in use. It returns the first envelope that is not one of those, or that may begin a stretch. At
+ * least one envelope must have been placed before it is called. */
 static inline const covey_message *place_singles(covey_context *context, const covey_message *next,
                                                  const covey_message *end, covey_id last_sender)
 {
@@ -196,12 +207,12 @@ static inline const covey_message *place_singles(covey_context *context, const c
     for (; next < stop && next->from <= last_sender; next++) {
         covey_page *page = covey_context_page(context, next->to);
         if (!page || !page->bucket.count || covey_bundle_in(next) ||
-            (&page->bucket == placed[-1].bucket && next - first >= SHORTEST_TRAIN &&
-             has_followers(next, end)))
+            (&page->bucket == placed[-1].bucket && next - first >= SHORTEST_STRETCH &&
+             may_begin_stretch(next, end)))
             break;
-        covey_prefetch_ahead(next, AHEAD);
-        __builtin_prefetch(next->data); /* in the order of writing, while that is cheap */
-        *placed++ = count_in(&page->bucket, next);
+        covey_prefetch_ahead(next, PREFETCH_BYTES);
+        __builtin_prefetch(next->data); /* This is cheap now, in the order of writing. */
+        *placed++ = add_to_bucket(&page->bucket, next);
     }
     scratch->placed_count = (size_t)(placed - scratch->placed);
     return next;
@@ -220,8 +231,8 @@ static void place_some(covey_context *context, covey_batch *batch, covey_id last
     *batch = (covey_batch){next, (size_t)(end - next)};
 }
 
-/* Takes a page of senders at a time from whichever batch has the lowest. If the senders ascend in
- * each batch, they then do so in each pile. */
+/* Merges batches by taking a page of senders at a time from whichever batch has the lowest. If the
+ * senders ascend in each batch, they then ascend in each bucket. */
 static void merge_batches(covey_context *context, covey_batch *batches, uint64_t senders)
 {
     while (senders) {
@@ -249,88 +260,11 @@ static void place_channel(covey_context *context, uint32_t channel)
         place_some(context, &batches[covey_pop_lowest_bit(&senders)], UINT64_MAX);
 }
 
-/* Brings each pile's envelopes together, keeping their order. */
-static bool stack_piles(covey_context *context)
-{
-    covey_sort_scratch *scratch = &context->scratch;
-    if (!covey_scratch_reserve(context, &scratch->sorted, &scratch->sorted_capacity,
-                               scratch->placed_count, sizeof(const covey_message *)))
-        return false;
-    size_t start = 0;
-    for (size_t i = 0; i < scratch->pile_count; i++) {
-        scratch->buckets[i]->end = start;
-        start += scratch->buckets[i]->count;
-    }
-    for (size_t i = 0; i < scratch->placed_count; i++) {
-        const covey_message **place = &scratch->sorted[scratch->placed[i].bucket->end++];
-        covey_prefetch_ahead(place, 64);
-        *place = scratch->placed[i].envelope;
-    }
-    return true;
-}
+/* ---- Sorting a bucket: the general case ---- */
 
-/* Piles can be delivered in any order. In this one the senders of the next round's mail ascend. */
-static void order_piles(covey_context *context)
-{
-    covey_sort_scratch *scratch = &context->scratch;
-    size_t count = scratch->pile_count;
-    if (!covey_messages_reserve(context, &scratch->envelopes, count) ||
-        !covey_messages_reserve(context, &scratch->spare, count))
-        return;
-    covey_message *proxies = scratch->envelopes.items;
-    for (size_t i = 0; i < count; i++)
-        proxies[i] = (covey_message){.from = scratch->sorted[scratch->buckets[i]->end - 1]->to,
-                                     .data = scratch->buckets[i]};
-    covey_sort_by_sender(proxies, count, UINT64_MAX, scratch->spare.items);
-    for (size_t i = 0; i < count; i++)
-        scratch->buckets[i] = (covey_bucket *)proxies[i].data;
-}
-
-static void deliver_piles(covey_context *context, bool meets_network)
-{
-    covey_sort_scratch *scratch = &context->scratch;
-    if (stack_piles(context)) {
-        if (scratch->pile_count > 1 && scratch->placed_count >= TALL_PILE * scratch->pile_count)
-            order_piles(context);
-        for (size_t i = 0; i < scratch->pile_count; i++) {
-            covey_bucket *bucket = scratch->buckets[i];
-            size_t count = bucket->count;
-            bucket->count = 0;
-            covey_deliver_pile(context, bucket, &scratch->sorted[bucket->end - count], count,
-                               meets_network);
-        }
-    }
-    scratch->placed_count = scratch->pile_count = 0;
-}
-
-void covey_deliver_mail(void *argument, uint32_t shard)
-{
-    covey_runtime *runtime = argument;
-    covey_context *context = &runtime->shards[shard];
-    covey_context_begin(context, COVEY_CHANNEL_MAIL);
-    if (covey_net_arriving(runtime) >> shard & 1) {
-        covey_net_release_due(context, place_envelope);
-        deliver_piles(context, false);
-    }
-    place_channel(context, COVEY_CHANNEL_MAIL + (runtime->side ^ 1));
-    place_channel(context, COVEY_CHANNEL_LATE_MAIL + (runtime->side ^ 1));
-    deliver_piles(context, covey_net_is_on(runtime));
-    if (runtime->task_is_shared)
-        covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_MAIL + runtime->side);
-}
-
-static const covey_id EVERY_BIT = UINT64_MAX, PAGE_BITS = ~(covey_id)(COVEY_PAGE_SIZE - 1);
-
-/* From this many on, counting the messages for each lane beats comparing them. */
-#define MANY 13
-
-const covey_layout covey_train_type = COVEY_SIGNAL("train");
-
-/* ---- Any pile ---- */
-
-/* The messages in some envelopes, with `count` brought up to date and the desk's spare room made
- * large enough to sort them. NULL if there is no memory. */
-static covey_message *open_envelopes(covey_context *context, covey_message *envelopes,
+/* Returns the messages in some envelopes with all bundles expanded, or NULL if there is no memory.
+ * It updates `count`, and makes the spare array large enough to sort them. */
+static covey_message *expand_bundles(covey_context *context, covey_message *envelopes,
                                      size_t *count)
 {
     covey_sort_scratch *scratch = &context->scratch;
@@ -340,16 +274,16 @@ static covey_message *open_envelopes(covey_context *context, covey_message *enve
         has_bundle = covey_bundle_in(&envelopes[i]);
     if (!has_bundle)
         return envelopes;
-    if (!covey_messages_reserve(context, &scratch->opened, total) ||
+    if (!covey_messages_reserve(context, &scratch->expanded, total) ||
         !covey_messages_reserve(context, &scratch->spare, total))
         return NULL;
-    covey_envelopes_expand(envelopes, *count, scratch->opened.items);
+    covey_envelopes_expand(envelopes, *count, scratch->expanded.items);
     *count = total;
-    return scratch->opened.items;
+    return scratch->expanded.items;
 }
 
-/* Each sender's mail is already in the order of sending, so a stable sort by sender is all that is
- * needed. Mail from the calendar was sent at many times, and was filed in the right order. */
+/* Each sender's mail is already in the order of sending, so a stable sort by sender is enough. Mail
+ * from the calendar is in the right order already. */
 static void order_by_sender(covey_context *context, covey_message *messages, size_t count,
                             covey_id mask)
 {
@@ -357,10 +291,11 @@ static void order_by_sender(covey_context *context, covey_message *messages, siz
         covey_sort_by_sender(messages, count, mask, context->scratch.spare.items);
 }
 
+/* Sorts by receiver, and then sorts each receiver's messages by sender. */
 static void deliver_singly_to_page(covey_context *context, covey_page *page,
                                    covey_message *envelopes, size_t count)
 {
-    covey_message *messages = open_envelopes(context, envelopes, &count);
+    covey_message *messages = expand_bundles(context, envelopes, &count);
     if (!messages)
         return;
     covey_sort_by_lane(messages, count, context->scratch.spare.items);
@@ -372,8 +307,8 @@ static void deliver_singly_to_page(covey_context *context, covey_page *page,
     covey_deliver_to_page(context, page, messages, count);
 }
 
-static void deliver_page_pile(covey_context *context, covey_page *page, covey_message *envelopes,
-                              size_t count)
+static void deliver_page_bucket(covey_context *context, covey_page *page, covey_message *envelopes,
+                                size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const covey_bundle *bundle = covey_bundle_in(&envelopes[i]);
@@ -390,8 +325,9 @@ static void deliver_page_pile(covey_context *context, covey_page *page, covey_me
             deliver_singly_to_page(context, page, &envelopes[i], 1);
 }
 
-/* Takes the senders a page at a time: a bundle that is alone there needs no opening. */
-static void deliver_service_pile(covey_context *context, covey_message *envelopes, size_t count)
+/* Takes the senders a page at a time, since a bundle that is the only mail from its page need not
+ * be expanded. */
+static void deliver_service_bucket(covey_context *context, covey_message *envelopes, size_t count)
 {
     order_by_sender(context, envelopes, count, PAGE_BITS);
     for (size_t start = 0, end = 0; start < count; start = end) {
@@ -400,7 +336,7 @@ static void deliver_service_pile(covey_context *context, covey_message *envelope
         size_t some = end - start;
         if (some == 1 && covey_deliver_bundle_to_service(context, &envelopes[start]))
             continue;
-        covey_message *messages = open_envelopes(context, &envelopes[start], &some);
+        covey_message *messages = expand_bundles(context, &envelopes[start], &some);
         if (!messages)
             return;
         order_by_sender(context, messages, some, EVERY_BIT);
@@ -408,71 +344,75 @@ static void deliver_service_pile(covey_context *context, covey_message *envelope
     }
 }
 
-static void deliver_host_pile(covey_context *context, covey_message *envelopes, size_t count)
+static void deliver_host_bucket(covey_context *context, covey_message *envelopes, size_t count)
 {
-    covey_message *messages = open_envelopes(context, envelopes, &count);
+    covey_message *messages = expand_bundles(context, envelopes, &count);
     if (!messages)
         return;
     order_by_sender(context, messages, count, EVERY_BIT);
     covey_deliver_to_host(context, messages, count);
 }
 
-static inline covey_batch cars_of(const covey_message *envelope)
+/* Returns the envelopes of a stretch, or else just the envelope itself. */
+static inline covey_batch contents_of(const covey_message *envelope)
 {
-    return envelope->type == &covey_train_type ? ((const covey_train *)envelope)->cars
-                                               : (covey_batch){envelope, 1};
+    return envelope->type == &stretch_type ? ((const stretch *)envelope)->contents
+                                           : (covey_batch){envelope, 1};
 }
 
-/* The envelopes side by side on the desk, trains taken apart, with spare room to sort them. `count`
- * is brought up to date. NULL if there is no memory. */
-static covey_message *lay_out(covey_context *context, const covey_message *const *originals,
-                              size_t *count)
+/* Copies a bucket's envelopes into one array, taking stretches apart, and reserves spare room to
+ * sort them. It updates `count`, and returns NULL if there is no memory. */
+static covey_message *copy_envelopes(covey_context *context, const covey_message *const *originals,
+                                     size_t *count)
 {
     covey_sort_scratch *scratch = &context->scratch;
     size_t total = 0;
     for (size_t i = 0; i < *count; i++)
-        total += cars_of(originals[i]).count;
+        total += contents_of(originals[i]).count;
     if (!covey_messages_reserve(context, &scratch->envelopes, total) ||
         !covey_messages_reserve(context, &scratch->spare, total))
         return NULL;
     covey_message *next = scratch->envelopes.items;
     for (size_t i = 0; i < *count; i++) {
-        covey_batch cars = cars_of(originals[i]);
-        for (size_t car = 0; car < cars.count; car++)
-            *next++ = cars.envelopes[car];
+        covey_batch contents = contents_of(originals[i]);
+        for (size_t at = 0; at < contents.count; at++)
+            *next++ = contents.envelopes[at];
     }
     *count = total;
     return scratch->envelopes.items;
 }
 
+/* Sorts and delivers a copy of any bucket, after the simulated network has lost or delayed what it
+ * will. */
 static void deliver_copies(covey_context *context, covey_bucket *bucket,
-                           const covey_message *const *originals, size_t count, bool meets_network)
+                           const covey_message *const *originals, size_t count, bool via_network)
 {
-    covey_message *envelopes = lay_out(context, originals, &count);
-    if (!envelopes || (meets_network && envelopes->to != COVEY_HOST &&
+    covey_message *envelopes = copy_envelopes(context, originals, &count);
+    if (!envelopes || (via_network && envelopes->to != COVEY_HOST &&
                        (!(envelopes = covey_net_filter(context, envelopes, &count)) || !count)))
         return;
     if (envelopes->to & COVEY_ID_SERVICE)
-        deliver_service_pile(context, envelopes, count);
+        deliver_service_bucket(context, envelopes, count);
     else if (envelopes->to == COVEY_HOST)
-        deliver_host_pile(context, envelopes, count);
+        deliver_host_bucket(context, envelopes, count);
     else
-        deliver_page_pile(context, (covey_page *)bucket, envelopes, count);
+        deliver_page_bucket(context, (covey_page *)bucket, envelopes, count);
 }
 
-/* ---- A page's pile whose senders are in order ---- */
+/* ---- Sorting a bucket: fast paths for a page whose senders are already in order ---- */
 
-/* Whether it is single messages in order of receiver, and no run could span two of its parts. */
-static bool is_ready(const covey_message *const *envelopes, size_t count)
+/* Tests whether a bucket can be delivered where it lies. It must hold only single messages, in
+ * order of receiver, and no run may span two of its entries. */
+static bool is_in_order(const covey_message *const *envelopes, size_t count)
 {
     const covey_message *last = NULL;
     for (size_t i = 0; i < count; i++) {
-        covey_batch cars = cars_of(envelopes[i]);
-        const covey_message *next = cars.envelopes;
+        covey_batch contents = contents_of(envelopes[i]);
+        const covey_message *next = contents.envelopes;
         if (covey_bundle_in(next) ||
             (last && (next->to < last->to || (next->to > last->to && next->from == last->from))))
             return false;
-        last = &next[cars.count - 1];
+        last = &next[contents.count - 1];
     }
     return true;
 }
@@ -481,8 +421,8 @@ static void deliver_in_place(covey_context *context, covey_page *page,
                              const covey_message *const *envelopes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        covey_batch cars = cars_of(envelopes[i]);
-        covey_deliver_to_page(context, page, cars.envelopes, cars.count);
+        covey_batch contents = contents_of(envelopes[i]);
+        covey_deliver_to_page(context, page, contents.envelopes, contents.count);
     }
 }
 
@@ -496,20 +436,96 @@ static void deliver_by_lane(covey_context *context, covey_page *page,
     covey_deliver_to_page(context, page, sorted->items, count);
 }
 
-void covey_deliver_pile(covey_context *context, covey_bucket *bucket,
-                        const covey_message *const *envelopes, size_t count, bool meets_network)
+/* Sorts and delivers one bucket. Each sender's envelopes must be in the order of sending, and it is
+ * quickest if the senders ascend. */
+static void deliver_bucket(covey_context *context, covey_bucket *bucket,
+                           const covey_message *const *envelopes, size_t count, bool via_network)
 {
     covey_id to = envelopes[0]->to;
     context->client = COVEY_NOBODY;
     context->kind = &context->runtime->kinds[covey_id_kind(to)];
     uint64_t began = covey_profile_begin(context);
-    bool is_orderly = !meets_network && to != COVEY_HOST && !(to & COVEY_ID_SERVICE) &&
-                      (!bucket->senders_fall || context->runtime->mail_is_ordered);
-    if (is_orderly && !bucket->has_wrapper && count >= MANY)
+    bool has_sorted_senders = !via_network && to != COVEY_HOST && !(to & COVEY_ID_SERVICE) &&
+                              (!bucket->is_unsorted || context->runtime->mail_is_ordered);
+    if (has_sorted_senders && !bucket->has_compound && count >= FEWEST_TO_COUNT)
         deliver_by_lane(context, (covey_page *)bucket, envelopes, count);
-    else if (is_orderly && is_ready(envelopes, count))
+    else if (has_sorted_senders && is_in_order(envelopes, count))
         deliver_in_place(context, (covey_page *)bucket, envelopes, count);
     else
-        deliver_copies(context, bucket, envelopes, count, meets_network);
+        deliver_copies(context, bucket, envelopes, count, via_network);
     covey_profile_end(context, began);
+}
+
+/* ---- A shard's round ---- */
+
+/* Brings each bucket's envelopes together with a counting sort, which keeps their order. */
+static bool group_by_bucket(covey_context *context)
+{
+    covey_sort_scratch *scratch = &context->scratch;
+    if (!covey_scratch_reserve(context, &scratch->sorted, &scratch->sorted_capacity,
+                               scratch->placed_count, sizeof(const covey_message *)))
+        return false;
+    size_t start = 0;
+    for (size_t i = 0; i < scratch->bucket_count; i++) {
+        scratch->buckets[i]->end = start;
+        start += scratch->buckets[i]->count;
+    }
+    for (size_t i = 0; i < scratch->placed_count; i++) {
+        const covey_message **place = &scratch->sorted[scratch->placed[i].bucket->end++];
+        covey_prefetch_ahead(place, 64);
+        *place = scratch->placed[i].envelope;
+    }
+    return true;
+}
+
+/* Buckets may be delivered in any order. Taking them in order of id makes the senders ascend in the
+ * next round's batches, which is then quicker to sort. */
+static void order_buckets(covey_context *context)
+{
+    covey_sort_scratch *scratch = &context->scratch;
+    size_t count = scratch->bucket_count;
+    if (!covey_messages_reserve(context, &scratch->envelopes, count) ||
+        !covey_messages_reserve(context, &scratch->spare, count))
+        return;
+    covey_message *proxies = scratch->envelopes.items;
+    for (size_t i = 0; i < count; i++)
+        proxies[i] = (covey_message){.from = scratch->sorted[scratch->buckets[i]->end - 1]->to,
+                                     .data = scratch->buckets[i]};
+    covey_sort_by_sender(proxies, count, UINT64_MAX, scratch->spare.items);
+    for (size_t i = 0; i < count; i++)
+        scratch->buckets[i] = (covey_bucket *)proxies[i].data;
+}
+
+static void deliver_buckets(covey_context *context, bool via_network)
+{
+    covey_sort_scratch *scratch = &context->scratch;
+    if (group_by_bucket(context)) {
+        if (scratch->bucket_count > 1 &&
+            scratch->placed_count >= LARGE_BUCKET * scratch->bucket_count)
+            order_buckets(context);
+        for (size_t i = 0; i < scratch->bucket_count; i++) {
+            covey_bucket *bucket = scratch->buckets[i];
+            size_t count = bucket->count;
+            bucket->count = 0;
+            deliver_bucket(context, bucket, &scratch->sorted[bucket->end - count], count,
+                           via_network);
+        }
+    }
+    scratch->placed_count = scratch->bucket_count = 0;
+}
+
+void covey_deliver_mail(void *argument, uint32_t shard)
+{
+    covey_runtime *runtime = argument;
+    covey_context *context = &runtime->shards[shard];
+    covey_context_begin(context, COVEY_CHANNEL_MAIL);
+    if (covey_net_arriving(runtime) >> shard & 1) {
+        covey_net_release_due(context, place_envelope);
+        deliver_buckets(context, false);
+    }
+    place_channel(context, COVEY_CHANNEL_MAIL + (runtime->side ^ 1));
+    place_channel(context, COVEY_CHANNEL_LATE_MAIL + (runtime->side ^ 1));
+    deliver_buckets(context, covey_net_is_on(runtime));
+    if (runtime->task_is_shared)
+        covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_MAIL + runtime->side);
 }

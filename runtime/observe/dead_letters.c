@@ -2,8 +2,8 @@
 
 #include <covey/reflect.h>
 
-#include "runtime/base/base.h"
 #include "runtime/context.h"
+#include "runtime/log.h"
 
 #include <inttypes.h>
 #include <string.h>

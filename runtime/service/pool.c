@@ -1,5 +1,11 @@
-/* A pool as the other actors see it: a service that turns their mail into orders for the clerk. */
+/* Pools and their errands.
+ *
+ * To other actors a pool is a service, whose handler turns each request into a deferred call. That
+ * adds an errand to the runtime's list and sends it to the workers. The answer is scheduled a fixed
+ * number of ticks later, so results do not depend on how long the work takes. */
 #include "runtime/service/pool.h"
+
+#include <covey/reflect.h>
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,6 +20,8 @@
 
 const covey_layout covey_cancel_type = COVEY_SIGNAL("cancel");
 
+/* ---- Adding a pool ---- */
+
 void covey_pool_destroy(covey_pool *pool, const covey_allocator *allocator)
 {
     for (size_t i = 0; pool && i < COVEY_COUNT(pool->spaces); i++) {
@@ -23,24 +31,6 @@ void covey_pool_destroy(covey_pool *pool, const covey_allocator *allocator)
     }
     covey_release(allocator, pool ? pool->slots : NULL);
     covey_release(allocator, pool);
-}
-
-void covey_pool_replace_worker(const covey_runtime *runtime, const covey_pool *pool, uint64_t turn)
-{
-    uint32_t count = covey_worker_count(runtime);
-    pool->slots[count ? 1 + turn % count : 0].is_crashed = true;
-}
-
-bool covey_pool_renew_worker(const covey_pool *pool, uint32_t number,
-                             const covey_allocator *allocator)
-{
-    if (!pool->slots[number].is_crashed)
-        return false;
-    pool->slots[number].is_crashed = false;
-    if (pool->options.release)
-        pool->options.release(pool->spaces[number], allocator);
-    memset(pool->spaces[number], 0, pool->options.worker_size);
-    return true;
 }
 
 static covey_status set_up(covey_runtime *runtime, covey_pool *pool)
@@ -58,11 +48,11 @@ static covey_status set_up(covey_runtime *runtime, covey_pool *pool)
     }
     pool->handlers[0] = (covey_handler){options->request, .one = covey_defer_pool_message};
     pool->handlers[1] = (covey_handler){&covey_cancel_type, .one = covey_defer_pool_message};
-    covey_service front = {sizeof front, options->name, pool->handlers,
-                           .handler_count = COVEY_COUNT(pool->handlers)};
+    covey_service service = {sizeof service, options->name, pool->handlers,
+                             .handler_count = COVEY_COUNT(pool->handlers)};
     covey_status status = covey_runtime_add_type(runtime, options->answer);
     if (status == COVEY_OK)
-        status = covey_runtime_add_service(runtime, &front, NULL, COVEY_NOBODY, &pool->id);
+        status = covey_runtime_add_service(runtime, &service, NULL, COVEY_NOBODY, &pool->id);
     return status;
 }
 
@@ -90,6 +80,8 @@ covey_status covey_runtime_add_pool(covey_runtime *runtime, const covey_pool_opt
     return COVEY_OK;
 }
 
+/* ---- Working on an errand ---- */
+
 const void *covey_errand_settings(const covey_errand *errand)
 {
     return errand->pool->settings;
@@ -105,22 +97,43 @@ bool covey_errand_cancelled(const covey_errand *errand)
     return atomic_load_explicit(&errand->cancelled, memory_order_relaxed);
 }
 
-uint64_t covey_runtime_unanswered(const covey_runtime *runtime)
+/* The stepping thread works too while it waits, so one worker fewer is needed. In real time it
+ * never waits. */
+uint32_t covey_worker_count(const covey_runtime *runtime)
 {
-    return runtime->errands.unanswered;
+    return runtime->options.threads - !runtime->options.realtime;
 }
 
-/* What a worker was doing when it crashed is thrown away, and its successor starts afresh. */
+void covey_pool_replace_worker(const covey_runtime *runtime, const covey_pool *pool, uint64_t turn)
+{
+    uint32_t count = covey_worker_count(runtime);
+    pool->slots[count ? 1 + turn % count : 0].is_crashed = true;
+}
+
+/* Gives a crashed worker's replacement a clean working space, on the worker's own thread. Returns
+ * false if it has not crashed. */
+static bool renew_worker(const covey_pool *pool, uint32_t number, const covey_allocator *allocator)
+{
+    if (!pool->slots[number].is_crashed)
+        return false;
+    pool->slots[number].is_crashed = false;
+    if (pool->options.release)
+        pool->options.release(pool->spaces[number], allocator);
+    memset(pool->spaces[number], 0, pool->options.worker_size);
+    return true;
+}
+
+/* If the worker crashes, what it was doing is thrown away and its replacement starts again. */
 static covey_status work_on(covey_errand *errand, uint32_t number)
 {
     const covey_pool *pool = errand->pool;
     uint64_t began = errand->is_timed ? covey_nanoseconds_now() : 0;
     covey_status status;
-    covey_pool_renew_worker(pool, number, errand->blobs->allocator);
+    renew_worker(pool, number, errand->blobs->allocator);
     do {
         memset(errand->answer, 0, pool->options.answer->size);
         status = pool->options.work(errand, pool->spaces[number], errand->request, errand->answer);
-    } while (covey_pool_renew_worker(pool, number, errand->blobs->allocator));
+    } while (renew_worker(pool, number, errand->blobs->allocator));
     pool->slots[number].requests++;
     if (errand->is_timed)
         pool->slots[number].nanoseconds += covey_nanoseconds_now() - began;
@@ -134,6 +147,13 @@ void covey_errand_perform(covey_errand *errand, uint32_t number)
         errand->status = work_on(errand, number);
 }
 
+/* ---- Taking and cancelling requests ---- */
+
+uint64_t covey_runtime_unanswered(const covey_runtime *runtime)
+{
+    return runtime->errands.unanswered;
+}
+
 static size_t answer_offset(const covey_pool *pool)
 {
     return ((size_t)pool->options.request->size + 15) / 16 * 16;
@@ -144,13 +164,7 @@ static size_t errand_size(const covey_pool *pool)
     return sizeof(covey_errand) + answer_offset(pool) + pool->options.answer->size;
 }
 
-/* When the caller waits it works too, so it needs one worker fewer. In real time it never waits. */
-uint32_t covey_worker_count(const covey_runtime *runtime)
-{
-    return runtime->options.threads - !runtime->options.realtime;
-}
-
-static covey_status hand_over(covey_runtime *runtime, covey_errand *errand)
+static covey_status send_to_workers(covey_runtime *runtime, covey_errand *errand)
 {
     covey_errands *errands = &runtime->errands;
     const covey_runtime_options *options = &runtime->options;
@@ -189,7 +203,7 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
     errands->unanswered++;
     errands->bytes += errand_size(pool);
     COVEY_TAP(runtime, covey_tap_request(runtime, errand));
-    return hand_over(runtime, errand);
+    return send_to_workers(runtime, errand);
 }
 
 typedef struct cancellation {
@@ -228,8 +242,11 @@ void covey_errands_apply_cancels(covey_runtime *runtime)
     covey_hash_map_clear(&errands->cancels, &runtime->options.allocator);
 }
 
-/* Afterwards the errand is back, unless it need not be waited for. */
-static covey_status fetch(covey_runtime *runtime, covey_errand *errand)
+/* ---- Answering ---- */
+
+/* Waits for an errand that is due, or does it here if there are no workers. Afterwards the errand
+ * is back, unless there was no need to wait for it. */
+static covey_status finish_if_due(covey_runtime *runtime, covey_errand *errand)
 {
     bool wanted_now = errand->due <= runtime->tick && !covey_errand_cancelled(errand);
     if (runtime->errands.workers)
@@ -243,7 +260,7 @@ static covey_status fetch(covey_runtime *runtime, covey_errand *errand)
     return COVEY_OK;
 }
 
-static covey_status file_answer(covey_runtime *runtime, const covey_errand *errand)
+static covey_status schedule_answer(covey_runtime *runtime, const covey_errand *errand)
 {
     const covey_pool *pool = errand->pool;
     covey_status status = errand->status;
@@ -253,7 +270,7 @@ static covey_status file_answer(covey_runtime *runtime, const covey_errand *erra
         return covey_schedule_message(
             runtime, covey_moment_of(runtime->tick, 0),
             &(covey_message){pool->id, errand->sender, pool->options.answer, errand->answer});
-    char name[300];
+    char name[COVEY_NAME_ROOM];
     return covey_error_set(&runtime->error, status, "at tick %" PRIu64 ", %s %s a request from %s",
                            runtime->tick, pool->options.name,
                            status == COVEY_ERROR_MEMORY ? "ran out of memory for" : "refused",
@@ -265,24 +282,24 @@ covey_status covey_errands_answer(covey_runtime *runtime)
     covey_errands *errands = &runtime->errands;
     covey_status status =
         errands->workers ? covey_workers_collect(errands->workers, &runtime->error) : COVEY_OK;
-    uint64_t passed = 0;
+    uint64_t skipped = 0;
     errands->last = NULL;
-    for (covey_errand **endpoint = &errands->first, *errand; (errand = *endpoint);) {
+    for (covey_errand **link = &errands->first, *errand; (errand = *link);) {
         if (status == COVEY_OK)
-            status = fetch(runtime, errand);
+            status = finish_if_due(runtime, errand);
         bool cancelled = covey_errand_cancelled(errand);
         if (status != COVEY_OK || !errand->is_back || (!cancelled && errand->due > runtime->tick)) {
             errands->last = errand;
-            endpoint = &errand->next;
-            passed += !cancelled;
+            link = &errand->next;
+            skipped += !cancelled;
             continue;
         }
         if (!cancelled) {
-            covey_journal_answer(runtime, errand, passed);
-            status = file_answer(runtime, errand);
-            passed = 0;
+            covey_journal_answer(runtime, errand, skipped);
+            status = schedule_answer(runtime, errand);
+            skipped = 0;
         }
-        *endpoint = errand->next;
+        *link = errand->next;
         errands->bytes -= errand_size(errand->pool);
         covey_release(&runtime->options.allocator, errand);
     }

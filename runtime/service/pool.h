@@ -1,3 +1,5 @@
+/* Pools, which answer requests on background threads. A request that a pool has taken and not yet
+ * answered is an errand. */
 #ifndef COVEY_RUNTIME_SERVICE_POOL_H
 #define COVEY_RUNTIME_SERVICE_POOL_H
 
@@ -8,9 +10,7 @@
 
 #include "runtime/base/hash_map.h"
 
-/* The requests that pools have taken and not yet answered, in the order in which they came. */
-
-/* Where a worker sits. Its thread stays when it is replaced. */
+/* The status of one worker. When a crashed worker is replaced, its thread and its slot stay. */
 typedef struct covey_worker_slot {
     alignas(64) atomic_bool is_crashed;
     _Atomic uint64_t requests, nanoseconds;
@@ -21,33 +21,32 @@ typedef struct covey_pool {
     const void *settings;
     covey_id id;
     covey_handler handlers[2];
-    void *spaces[COVEY_MAX_THREADS + 1]; /* the calling thread's, then each worker's */
-    covey_worker_slot *slots;            /* likewise */
+    void *spaces[COVEY_MAX_THREADS + 1]; /* the stepping thread's, then each worker's */
+    covey_worker_slot *slots;            /* in the same order */
 } covey_pool;
 
-/* From when it is sent to the workers until it is back, the calling thread only reads it, apart
- * from the fields down to `cancelled`. */
+/* While an errand is with the workers, the stepping thread may write only the fields down to
+ * `cancelled`. */
 struct covey_errand {
     covey_errand *next;
     bool is_back, is_timed;
-    uint64_t cancels_before; /* the serial of the latest cancellation when it came */
+    uint64_t cancels_before; /* how many cancellations there had been when it came */
     atomic_bool cancelled;
 
-    covey_errand *behind; /* the next in its batch */
+    covey_errand *next_in_batch; /* the next in its batch */
     covey_status status;
     const covey_pool *pool;
     covey_blobs *blobs;
     covey_id sender;
     uint64_t due;
-    _Atomic uint64_t
-        birth; /* how many blobs had been made when work began; before that, the most */
+    _Atomic uint64_t birth; /* the count of blobs when work began; until then UINT64_MAX */
     void *answer;
     alignas(16) unsigned char request[];
 };
 
 typedef struct covey_workers covey_workers;
 
-/* Starts as zeros. */
+/* All the pools' errands, in the order in which they came. It starts as zeros. */
 typedef struct covey_errands {
     covey_errand *first, *last;
     uint64_t unanswered, bytes;
@@ -56,22 +55,19 @@ typedef struct covey_errands {
     covey_workers *workers; /* started for the first request */
 } covey_errands;
 
-/* NULL is allowed. */
+/* The pool may be NULL. */
 void covey_pool_destroy(covey_pool *pool, const covey_allocator *allocator);
 
-/* How many background threads there are, once a request has come. */
+/* Returns how many background threads there are, once the first request has started them. */
 uint32_t covey_worker_count(const covey_runtime *runtime);
-/* Crashes one of a pool's workers, taking them in turn. It waits for nothing. */
+/* Crashes one of a pool's workers, which `turn` picks in rotation. It does not wait for the
+ * worker. */
 void covey_pool_replace_worker(const covey_runtime *runtime, const covey_pool *pool, uint64_t turn);
-/* Gives a crashed worker's successor a clean space, on its own thread. False if it has not crashed.
- */
-bool covey_pool_renew_worker(const covey_pool *pool, uint32_t number,
-                             const covey_allocator *allocator);
 
-/* Does the work, in the space of worker `number`. */
+/* Works out the answer, in the working space of worker `number`. */
 void covey_errand_perform(covey_errand *errand, uint32_t number);
 
-/* These are for between rounds, and leave any error in the runtime. */
+/* Call the rest between rounds. They leave any error in the runtime. */
 
 covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, covey_id sender,
                                uint64_t due, const void *request);
@@ -79,9 +75,10 @@ covey_status covey_errands_add(covey_runtime *runtime, const covey_pool *pool, c
 covey_status covey_errands_note_cancel(covey_runtime *runtime, const covey_pool *pool,
                                        covey_id sender);
 void covey_errands_apply_cancels(covey_runtime *runtime);
-/* Files the answers that enter at the runtime's tick. */
+/* Schedules the answers that are due at the runtime's tick, waiting for them unless it runs in real
+ * time. */
 covey_status covey_errands_answer(covey_runtime *runtime);
-/* Drops them all, and stops the workers. */
+/* Drops all the errands, and stops the workers. */
 void covey_errands_clear(covey_runtime *runtime);
 
 #endif

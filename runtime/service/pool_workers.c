@@ -1,3 +1,4 @@
+/* The threads that work on errands, and the queues that lead to and from them. */
 #include "runtime/service/pool_workers.h"
 
 #include <errno.h>
@@ -7,27 +8,76 @@
 #include "runtime/mail/inproc.h"
 #include "runtime/service/pool.h"
 
-/* A one-way inproc queue of errands, in batches.
+/* ---- A one-way queue of errands, over inproc sockets ----
  *
- * A batch is one frame, which points at its first errand. It stays open until it is taken, and
- * errands that come meanwhile are chained on. So none waits for a batch to fill, and yet a busy
- * queue costs a frame only now and then. Any thread may put, and one at a time may take. */
+ * Errands travel in batches. A batch is one frame, which points at its first errand. It stays open
+ * until it is taken, and errands that come meanwhile are chained to it. So no errand waits for a
+ * batch to fill, and yet a busy queue needs a frame only now and then. Any thread may put, but only
+ * one at a time may take. */
 
-typedef struct covey_chute {
-    alignas(64) covey_mutex lock;      /* for `last` and the sending socket */
-    covey_errand *last;                /* of the open batch, if there is one */
-    alignas(64) atomic_bool is_loaded; /* a frame has been sent, and not taken */
+typedef struct errand_queue {
+    alignas(64) covey_mutex lock;      /* guards `last` and the sending socket */
+    covey_errand *last;                /* the end of the open batch, or NULL */
+    alignas(64) atomic_bool has_frame; /* a frame has been sent, and not taken */
     void **sockets;                    /* the sending end, then the taking one */
-} covey_chute;
+} errand_queue;
 
-/* The caller closes the two sockets. After a failure it must still close the chute. */
-bool covey_chute_open(covey_chute *chute, void *context, void **sockets, const char *address);
-void covey_chute_close(covey_chute *chute);
+enum {
+    SENDING,
+    TAKING
+};
 
-bool covey_chute_put(covey_chute *chute, covey_errand *errand);
-/* The first errand of the next batch, from which `behind` leads to the rest. NULL if there is none,
- * or if a wait was interrupted. */
-covey_errand *covey_chute_take(covey_chute *chute, bool wait);
+/* The caller closes the two sockets. It must close the queue too, even if this fails. */
+static bool queue_open(errand_queue *queue, void *context, void **sockets, const char *address)
+{
+    *queue = (errand_queue){.lock = COVEY_MUTEX_INIT, .sockets = sockets};
+    return covey_socket_open(context, &sockets[SENDING], ZMQ_PUSH) &&
+           covey_socket_open(context, &sockets[TAKING], ZMQ_PULL) &&
+           covey_socket_bind(sockets[TAKING], address) &&
+           covey_socket_connect(sockets[SENDING], address);
+}
+
+static void queue_close(errand_queue *queue)
+{
+    if (queue->sockets)
+        covey_mutex_clear(&queue->lock);
+}
+
+static bool queue_put(errand_queue *queue, covey_errand *errand)
+{
+    errand->next_in_batch = NULL;
+    covey_mutex_lock(&queue->lock);
+    bool is_sent = true;
+    if (queue->last) {
+        queue->last->next_in_batch = errand;
+    } else {
+        is_sent = covey_socket_send(queue->sockets[SENDING], errand, sizeof *errand);
+        queue->has_frame = is_sent;
+    }
+    queue->last = is_sent ? errand : NULL;
+    covey_mutex_unlock(&queue->lock);
+    return is_sent;
+}
+
+/* Returns the first errand of the next batch. Returns NULL if there is none, or if a wait was
+ * interrupted. */
+static covey_errand *queue_take(errand_queue *queue, bool wait)
+{
+    /* Finding a socket empty costs both its ends a system call. */
+    if (!wait && !queue->has_frame)
+        return NULL;
+    size_t size;
+    covey_errand *first = covey_socket_receive(queue->sockets[TAKING], wait, &size);
+    if (!first)
+        return NULL;
+    covey_mutex_lock(&queue->lock);
+    queue->last = NULL;
+    queue->has_frame = false;
+    covey_mutex_unlock(&queue->lock);
+    return first;
+}
+
+/* ---- The workers ---- */
 
 #define SOCKETS 4
 
@@ -38,19 +88,19 @@ typedef struct worker {
 } worker;
 
 struct covey_workers {
-    covey_chute out, back;
-    alignas(64) covey_mutex claiming; /* for `unclaimed`, and held only for a moment */
+    errand_queue out, back;
+    alignas(64) covey_mutex claiming; /* guards `unclaimed`, and is held only for a moment */
     covey_errand *unclaimed;          /* the rest of the last batch that came out */
-    alignas(64) covey_mutex taking;   /* from `out`, and held while waiting there */
-    covey_zmq_context board;
+    alignas(64) covey_mutex taking;   /* held while taking from `out`, or waiting there */
+    covey_zmq_context zmq;
     void *sockets[SOCKETS];
     atomic_bool closing;
-    bool give_way;
+    bool low_priority;
     uint32_t count;
     worker workers[COVEY_MAX_THREADS];
 };
 
-/* The next errand of the batch in hand, if it is due by then. */
+/* Claims the next errand of the current batch, if it is due by tick `due`. */
 static covey_errand *claim(covey_workers *workers, uint64_t due)
 {
     covey_mutex_lock(&workers->claiming);
@@ -58,13 +108,13 @@ static covey_errand *claim(covey_workers *workers, uint64_t due)
     if (errand && errand->due > due)
         errand = NULL;
     if (errand)
-        workers->unclaimed = errand->behind;
+        workers->unclaimed = errand->next_in_batch;
     covey_mutex_unlock(&workers->claiming);
     return errand;
 }
 
-/* The next errand of this batch or the next. A worker that keeps `taking` is waiting at an empty
- * queue, so one who will not wait then has nothing to take. */
+/* Claims the next errand of this batch or the next. If another thread holds `taking` for long, it
+ * is waiting at an empty queue, so a caller that will not wait has nothing to take. */
 static covey_errand *next_errand(covey_workers *workers, bool wait)
 {
     covey_errand *errand = claim(workers, UINT64_MAX);
@@ -75,9 +125,9 @@ static covey_errand *next_errand(covey_workers *workers, bool wait)
     else if (!covey_mutex_try_lock(&workers->taking))
         return NULL;
     errand = claim(workers, UINT64_MAX);
-    if (!errand && (errand = covey_chute_take(&workers->out, wait))) {
+    if (!errand && (errand = queue_take(&workers->out, wait))) {
         covey_mutex_lock(&workers->claiming);
-        workers->unclaimed = errand->behind;
+        workers->unclaimed = errand->next_in_batch;
         covey_mutex_unlock(&workers->claiming);
     }
     covey_mutex_unlock(&workers->taking);
@@ -89,27 +139,25 @@ static void *work(void *argument)
     const worker *self = argument;
     covey_workers *all = self->all;
     (void)fesetenv(FE_DFL_ENV);
-    if (all->give_way)
+    if (all->low_priority)
         covey_thread_lower_priority();
     while (!all->closing) {
         covey_errand *errand = next_errand(all, true);
         if (!errand)
             continue;
         covey_errand_perform(errand, self->number);
-        covey_chute_put(&all->back, errand);
+        queue_put(&all->back, errand);
     }
     return NULL;
 }
 
 static covey_status start(covey_workers *workers, uint32_t count, covey_error *error)
 {
-    covey_status status = covey_zmq_context_open(&workers->board, SOCKETS, error);
+    covey_status status = covey_zmq_context_open(&workers->zmq, SOCKETS, error);
     if (status != COVEY_OK)
         return status;
-    if (!covey_chute_open(&workers->out, workers->board.context, workers->sockets,
-                          "inproc://errands") ||
-        !covey_chute_open(&workers->back, workers->board.context, workers->sockets + 2,
-                          "inproc://answers"))
+    if (!queue_open(&workers->out, workers->zmq.context, workers->sockets, "inproc://errands") ||
+        !queue_open(&workers->back, workers->zmq.context, workers->sockets + 2, "inproc://answers"))
         return covey_socket_failure(error);
     for (; workers->count < count; workers->count++) {
         worker *next = &workers->workers[workers->count];
@@ -125,14 +173,14 @@ static covey_status start(covey_workers *workers, uint32_t count, covey_error *e
 }
 
 covey_status covey_workers_new(covey_workers **workers, const covey_allocator *allocator,
-                               uint32_t count, bool give_way, covey_error *error)
+                               uint32_t count, bool low_priority, covey_error *error)
 {
     covey_workers *made = covey_allocate_zeroed(allocator, 1, sizeof *made);
     if (!made)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
     covey_mutex_init(&made->taking);
     covey_mutex_init(&made->claiming);
-    made->give_way = give_way;
+    made->low_priority = low_priority;
     covey_status status = start(made, count, error);
     if (status == COVEY_OK)
         *workers = made;
@@ -146,37 +194,38 @@ void covey_workers_destroy(covey_workers *workers, const covey_allocator *alloca
     if (!workers)
         return;
     workers->closing = true;
-    covey_zmq_context_shut_down(&workers->board);
-    for (uint32_t i = 0; i < workers->count && !covey_zmq_context_is_inherited(&workers->board);
-         i++)
+    covey_zmq_context_shut_down(&workers->zmq);
+    for (uint32_t i = 0; i < workers->count && !covey_zmq_context_is_inherited(&workers->zmq); i++)
         covey_thread_join(workers->workers[i].thread);
-    covey_zmq_context_close(&workers->board, workers->sockets, SOCKETS);
+    covey_zmq_context_close(&workers->zmq, workers->sockets, SOCKETS);
     covey_mutex_clear(&workers->taking);
     covey_mutex_clear(&workers->claiming);
-    covey_chute_close(&workers->out);
-    covey_chute_close(&workers->back);
+    queue_close(&workers->out);
+    queue_close(&workers->back);
     covey_release(allocator, workers);
 }
 
+/* ---- What the stepping thread calls ---- */
+
 covey_status covey_workers_send(covey_workers *workers, covey_errand *errand, covey_error *error)
 {
-    if (covey_chute_put(&workers->out, errand))
+    if (queue_put(&workers->out, errand))
         return COVEY_OK;
     return covey_socket_failure(error);
 }
 
 static bool take_back(covey_workers *workers, bool wait)
 {
-    covey_errand *first = covey_chute_take(&workers->back, wait);
-    for (covey_errand *errand = first; errand; errand = errand->behind)
+    covey_errand *first = queue_take(&workers->back, wait);
+    for (covey_errand *errand = first; errand; errand = errand->next_in_batch)
         errand->is_back = true;
     return first;
 }
 
 covey_status covey_workers_collect(covey_workers *workers, covey_error *error)
 {
-    /* A worker that the child lacks may have held a lock. */
-    if (covey_zmq_context_is_inherited(&workers->board))
+    /* After a fork(), a worker that the child does not have may have been holding a lock. */
+    if (covey_zmq_context_is_inherited(&workers->zmq))
         return covey_error_set(
             error, COVEY_ERROR_SYSTEM,
             "the background threads were left behind by fork(); open the world in the child");
@@ -184,7 +233,7 @@ covey_status covey_workers_collect(covey_workers *workers, covey_error *error)
     return COVEY_OK;
 }
 
-static bool lend_a_hand(covey_errand *errand)
+static bool perform_here(covey_errand *errand)
 {
     if (errand) {
         covey_errand_perform(errand, 0);
@@ -193,69 +242,18 @@ static bool lend_a_hand(covey_errand *errand)
     return errand;
 }
 
-/* Errands that are due as soon as this one come first, so that answers gather into a batch. */
+/* The caller first does the errands that are due no later than this one, which lets the workers'
+ * answers gather into a batch. */
 covey_status covey_workers_await(covey_workers *workers, const covey_errand *errand,
                                  covey_error *error)
 {
     if (errand->is_back)
         return COVEY_OK;
-    while (lend_a_hand(claim(workers, errand->due)))
+    while (perform_here(claim(workers, errand->due)))
         continue;
     while (!errand->is_back)
-        if (!take_back(workers, false) && !lend_a_hand(next_errand(workers, false)) &&
+        if (!take_back(workers, false) && !perform_here(next_errand(workers, false)) &&
             !take_back(workers, true) && zmq_errno() != EINTR)
             return covey_socket_failure(error);
     return COVEY_OK;
-}
-
-enum {
-    SENDING,
-    TAKING
-};
-
-bool covey_chute_open(covey_chute *chute, void *context, void **sockets, const char *address)
-{
-    *chute = (covey_chute){.lock = COVEY_MUTEX_INIT, .sockets = sockets};
-    return covey_socket_open(context, &sockets[SENDING], ZMQ_PUSH) &&
-           covey_socket_open(context, &sockets[TAKING], ZMQ_PULL) &&
-           covey_socket_bind(sockets[TAKING], address) &&
-           covey_socket_connect(sockets[SENDING], address);
-}
-
-void covey_chute_close(covey_chute *chute)
-{
-    if (chute->sockets)
-        covey_mutex_clear(&chute->lock);
-}
-
-bool covey_chute_put(covey_chute *chute, covey_errand *errand)
-{
-    errand->behind = NULL;
-    covey_mutex_lock(&chute->lock);
-    bool is_sent = true;
-    if (chute->last) {
-        chute->last->behind = errand;
-    } else {
-        is_sent = covey_socket_send(chute->sockets[SENDING], errand, sizeof *errand);
-        chute->is_loaded = is_sent;
-    }
-    chute->last = is_sent ? errand : NULL;
-    covey_mutex_unlock(&chute->lock);
-    return is_sent;
-}
-
-covey_errand *covey_chute_take(covey_chute *chute, bool wait)
-{
-    /* Finding a socket empty costs both its ends a system call. */
-    if (!wait && !chute->is_loaded)
-        return NULL;
-    size_t size;
-    covey_errand *first = covey_socket_receive(chute->sockets[TAKING], wait, &size);
-    if (!first)
-        return NULL;
-    covey_mutex_lock(&chute->lock);
-    chute->last = NULL;
-    chute->is_loaded = false;
-    covey_mutex_unlock(&chute->lock);
-    return first;
 }

@@ -1,22 +1,25 @@
 /* The background threads, which all pools share.
  *
- * Errands go out through one chute and come back through another. Those of a batch are claimed one
- * at a time, so the next always goes to whoever is free, and a worker with nothing to do sleeps. */
+ * Errands go out through one queue and come back through another. The errands of a batch are
+ * claimed one at a time, so the next always goes to whichever worker is free. A worker with nothing
+ * to do sleeps. */
 #ifndef COVEY_RUNTIME_SERVICE_POOL_WORKERS_H
 #define COVEY_RUNTIME_SERVICE_POOL_WORKERS_H
 
 #include "runtime/service/pool.h"
 
-/* Workers that `give_way` run at a lower priority than the threads that step. */
+/* With `low_priority`, the workers run at a lower priority than the threads that step. */
 covey_status covey_workers_new(covey_workers **workers, const covey_allocator *allocator,
-                               uint32_t count, bool give_way, covey_error *error);
-/* Waits only for the errands that are being worked on. NULL is allowed. */
+                               uint32_t count, bool low_priority, covey_error *error);
+/* Waits only for the errands that are being worked on. `workers` may be NULL. */
 void covey_workers_destroy(covey_workers *workers, const covey_allocator *allocator);
 
 covey_status covey_workers_send(covey_workers *workers, covey_errand *errand, covey_error *error);
-/* Sets `is_back` on those that are, without waiting. Each tick must begin with this. */
+/* Sets `is_back` on the errands that have come back, without waiting. Each tick must begin with
+ * this. */
 covey_status covey_workers_collect(covey_workers *workers, covey_error *error);
-/* The same until one errand is back. Meanwhile the caller works too, as worker 0. */
+/* Does the same until one particular errand is back. Meanwhile the caller works too, as worker
+ * 0. */
 covey_status covey_workers_await(covey_workers *workers, const covey_errand *errand,
                                  covey_error *error);
 

@@ -1,16 +1,25 @@
+/* Services: one id in front of a member on each shard.
+ *
+ * This file has the calls that a member makes, the steps that the members take together, and the
+ * ledger. The notes and job lists of a step are read in the next one, so the channel, the arena and
+ * the list all alternate with the step's number. */
 #include "runtime/service/service.h"
+
+#include <covey/reflect.h>
 
 #include "runtime/context.h"
 #include "runtime/observe/tap.h"
 
-/* The types of the envelopes between members. A note's `to` holds its tag. */
+/* These are the types of the envelopes between members. A note's `to` holds its tag. */
 static const covey_layout note_type = COVEY_SIGNAL("note");
-static const covey_layout board_type = COVEY_SIGNAL("board");
+static const covey_layout job_list_type = COVEY_SIGNAL("board");
 
-static covey_shard_kind *share_of(covey_context *context)
+static covey_shard_kind *shard_kind_of(covey_context *context)
 {
     return &context->shard_kinds[covey_id_kind(context->kind->first)];
 }
+
+/* ---- What a member can call ---- */
 
 uint32_t covey_member_count(const covey_context *context)
 {
@@ -42,17 +51,17 @@ void covey_member_convene(covey_context *context, uint64_t cost)
                            "convened, which only a service with a `step` can");
         return;
     }
-    context->convened = share_of(context)->convened = true;
-    share_of(context)->step_cost += cost;
+    context->convened = shard_kind_of(context)->convened = true;
+    shard_kind_of(context)->step_cost += cost;
 }
 
 void covey_member_done_reading(covey_context *context)
 {
     if (context->in_step)
-        share_of(context)->is_done_reading = true;
+        shard_kind_of(context)->is_done_reading = true;
 }
 
-static covey_endpoint *note_link(covey_context *context)
+static covey_endpoint *note_endpoint(covey_context *context)
 {
     return &context->port->endpoints[COVEY_CHANNEL_NOTES + context->runtime->step % 2];
 }
@@ -60,22 +69,22 @@ static covey_endpoint *note_link(covey_context *context)
 static bool send_to_members(covey_context *context, uint32_t member, const covey_message *envelope)
 {
     if (member != COVEY_EVERY_MEMBER)
-        return covey_context_put(context, note_link(context), member, envelope);
+        return covey_context_put(context, note_endpoint(context), member, envelope);
     bool sent = true;
     for (member = 0; sent && member < covey_member_count(context); member++)
-        sent = covey_context_put(context, note_link(context), member, envelope);
+        sent = covey_context_put(context, note_endpoint(context), member, envelope);
     return sent;
 }
 
-/* Writing a note asks for the step in which it will be read. */
-static void *take_note(covey_context *context, bool receiver_exists, size_t size)
+/* Allocates a note's data, and asks for the step in which the note will be read. */
+static void *allocate_note(covey_context *context, bool receiver_exists, size_t size)
 {
     if (!context->in_step || !receiver_exists) {
         covey_context_fail(context, COVEY_ERROR_ARGUMENT,
                            "wrote a note outside a step, or to a member or job that cannot exist");
         return NULL;
     }
-    share_of(context)->convened = true;
+    shard_kind_of(context)->convened = true;
     context->stats[covey_id_kind(context->kind->first)].notes++;
     void *data = covey_arena_allocate(&context->note_arenas[context->runtime->step % 2],
                                       &context->runtime->chunk_pool, size);
@@ -86,7 +95,7 @@ static void *take_note(covey_context *context, bool receiver_exists, size_t size
 
 void *covey_member_tell(covey_context *context, uint32_t member, uint32_t tag, size_t size)
 {
-    void *data = take_note(
+    void *data = allocate_note(
         context, member == COVEY_EVERY_MEMBER || member < covey_member_count(context), size);
     covey_message envelope = {context->shard, tag, &note_type, data};
     return data && send_to_members(context, member, &envelope) ? data : NULL;
@@ -95,19 +104,21 @@ void *covey_member_tell(covey_context *context, uint32_t member, uint32_t tag, s
 void *covey_member_post(covey_context *context, uint32_t job, uint32_t weight, uint32_t tag,
                         size_t size)
 {
-    void *data = take_note(context, job < COVEY_MAX_JOBS && context->kind->service.job, size);
+    void *data = allocate_note(context, job < COVEY_MAX_JOBS && context->kind->service.job, size);
     if (!data)
         return NULL;
-    covey_job_list *board = &context->job_lists[context->runtime->step % 2];
-    if (!board->posting_count &&
-        !send_to_members(context, COVEY_EVERY_MEMBER, &(covey_message){0, 0, &board_type, board}))
+    covey_job_list *list = &context->job_lists[context->runtime->step % 2];
+    if (!list->posting_count &&
+        !send_to_members(context, COVEY_EVERY_MEMBER, &(covey_message){0, 0, &job_list_type, list}))
         return NULL;
-    if (covey_job_list_add(board, &context->runtime->options.allocator, job, weight,
+    if (covey_job_list_add(list, &context->runtime->options.allocator, job, weight,
                            (covey_note){context->shard, tag, data}))
         return data;
     covey_fail_for_memory(context);
     return NULL;
 }
+
+/* ---- One member's step ---- */
 
 static bool reserve_notes(covey_context *context, size_t count)
 {
@@ -115,8 +126,9 @@ static bool reserve_notes(covey_context *context, size_t count)
                                  sizeof *context->notes);
 }
 
-/* Puts the member's notes in the context, and the boards in `deal`. False after a failure. */
-static bool read_notes(covey_context *context, size_t *count, covey_job_cursor *deal)
+/* Puts the member's notes in the context, and the job lists in `cursor`. Returns false after a
+ * failure. */
+static bool read_notes(covey_context *context, size_t *count, covey_job_cursor *cursor)
 {
     uint32_t channel = COVEY_CHANNEL_NOTES + (context->runtime->step + 1) % 2;
     for (uint64_t senders = covey_context_collect(context, channel); senders;) {
@@ -126,8 +138,8 @@ static bool read_notes(covey_context *context, size_t *count, covey_job_cursor *
             return false;
         for (const covey_message *envelope = batch.envelopes;
              envelope < batch.envelopes + batch.count; envelope++) {
-            if (envelope->type == &board_type)
-                covey_job_cursor_add_list(deal, envelope->data);
+            if (envelope->type == &job_list_type)
+                covey_job_cursor_add_list(cursor, envelope->data);
             else
                 context->notes[(*count)++] =
                     (covey_note){(uint32_t)envelope->from, (uint32_t)envelope->to, envelope->data};
@@ -136,18 +148,18 @@ static bool read_notes(covey_context *context, size_t *count, covey_job_cursor *
     return context->failure.error.status == COVEY_OK;
 }
 
-static void do_jobs(covey_context *context, covey_job_cursor *deal)
+static void do_jobs(covey_context *context, covey_job_cursor *cursor)
 {
     _Atomic uint64_t *tickets = &context->runtime->next_job;
     covey_job job;
-    while (deal->board_count &&
-           covey_job_cursor_claim(deal, atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed),
-                                  &job) &&
+    while (cursor->list_count &&
+           covey_job_cursor_claim(
+               cursor, atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed), &job) &&
            reserve_notes(context, job.note_count)) {
-        covey_job_cursor_gather(deal, job.number, context->notes);
+        covey_job_cursor_gather(cursor, job.number, context->notes);
         job.notes = context->notes;
         context->client = COVEY_NOBODY;
-        context->kind->service.job(context, share_of(context)->member, &job);
+        context->kind->service.job(context, shard_kind_of(context)->member, &job);
     }
 }
 
@@ -160,18 +172,18 @@ static void take_step(void *argument, uint32_t shard)
     context->self = context->kind->first;
 
     const covey_job_list *job_lists[COVEY_MAX_THREADS];
-    covey_job_cursor deal = {job_lists,
-                             .hands = runtime->task_is_shared ? covey_active_threads(runtime) : 1};
+    covey_job_cursor cursor = {
+        job_lists, .active_members = runtime->task_is_shared ? covey_active_threads(runtime) : 1};
     size_t count = 0;
-    if (!read_notes(context, &count, &deal))
+    if (!read_notes(context, &count, &cursor))
         return;
     if (runtime->step == 0)
-        share_of(context)->is_done_reading = false;
+        shard_kind_of(context)->is_done_reading = false;
     uint64_t began = covey_profile_begin(context);
     context->in_step = true;
-    context->kind->service.step(context, share_of(context)->member, runtime->step, context->notes,
-                                count);
-    do_jobs(context, &deal);
+    context->kind->service.step(context, shard_kind_of(context)->member, runtime->step,
+                                context->notes, count);
+    do_jobs(context, &cursor);
     context->in_step = false;
     covey_profile_end(context, began);
     covey_job_list_seal(&context->job_lists[runtime->step % 2]);
@@ -179,17 +191,20 @@ static void take_step(void *argument, uint32_t shard)
         covey_exchange_ship(&runtime->exchange, shard, COVEY_CHANNEL_NOTES + runtime->step % 2);
 }
 
-/* Whether any member wants a step, and what they say it will cost. After a failure, none does. */
-static bool take_requests(covey_runtime *runtime, uint32_t kind, uint64_t *cost)
+/* ---- The steps of all members ---- */
+
+/* Returns whether any member has asked for another step, and adds their estimates to `cost`. After
+ * a failure it returns false. */
+static bool wants_step(covey_runtime *runtime, uint32_t kind, uint64_t *cost)
 {
     bool wanted = false, failed = false;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_shard_kind *share = &runtime->shards[shard].shard_kinds[kind];
-        wanted |= share->convened;
+        covey_shard_kind *own = &runtime->shards[shard].shard_kinds[kind];
+        wanted |= own->convened;
         failed |= runtime->shards[shard].failure.error.status != COVEY_OK;
-        *cost += share->step_cost;
-        share->convened = false;
-        share->step_cost = 0;
+        *cost += own->step_cost;
+        own->convened = false;
+        own->step_cost = 0;
     }
     return wanted && !failed;
 }
@@ -202,8 +217,8 @@ static void drop_notes(covey_runtime *runtime, uint32_t side)
     }
 }
 
-/* Whether nothing will read the round's mail again, given that the services before one have
- * finished. */
+/* Tests whether the round's mail can be freed, given that the services before `kind` have finished
+ * their steps. */
 static bool is_mail_finished(const covey_runtime *runtime, uint32_t kind)
 {
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
@@ -231,8 +246,7 @@ static void run_steps(covey_runtime *runtime, uint32_t kind, uint64_t first_cost
     uint64_t everyone = covey_all_shards(runtime);
     runtime->convened = &runtime->kinds[kind];
     runtime->step = 0;
-    for (uint64_t cost = first_cost; take_requests(runtime, kind, &cost);
-         cost = 0, runtime->step++) {
+    for (uint64_t cost = first_cost; wants_step(runtime, kind, &cost); cost = 0, runtime->step++) {
         if (runtime->step >= runtime->options.max_rounds) {
             covey_context_fail(&runtime->shards[0], COVEY_ERROR_LIMIT,
                                "took %u steps in one round; raise max_rounds if it needs more",
@@ -256,34 +270,35 @@ void covey_convene_services(covey_runtime *runtime, uint64_t first_cost)
             run_steps(runtime, kind, first_cost);
 }
 
-/* A member's part of its service's ledger. */
+/* ---- A member's part of the ledger ---- */
 
 static const covey_page_table *ledger_of(const covey_context *context)
 {
     return &context->shard_kinds[covey_id_kind(context->kind->first)].table;
 }
 
-static bool holds(const covey_context *context, covey_id client)
+static bool has_client(const covey_context *context, covey_id client)
 {
     const covey_kind *kind = context->kind;
     return kind->service.ledger && client >> 32 == kind->first_record >> 32 &&
            covey_shard_of(context->runtime, client) == context->shard;
 }
 
-/* The ledger, or NULL after a failure if the client is not this member's. */
-static covey_page_table *open_for(covey_context *context, covey_id client)
+/* Returns the ledger for writing. It records a failure and returns NULL if the client is not this
+ * member's. */
+static covey_page_table *writable_ledger(covey_context *context, covey_id client)
 {
-    if (holds(context, client))
+    if (has_client(context, client))
         return &context->shard_kinds[covey_id_kind(context->kind->first)].table;
-    char name[300];
+    char name[COVEY_NAME_ROOM];
     covey_context_fail(context, COVEY_ERROR_ARGUMENT,
                        "cannot keep a record for %s, which is not one of this member's clients",
                        covey_runtime_name(context->runtime, client, name, sizeof name));
     return NULL;
 }
 
-/* How many of the clients from `start` on are consecutive and on one page. */
-static uint32_t stretch(covey_ids clients, uint32_t start, uint32_t count)
+/* Returns how many of the clients from `start` on are consecutive and on one page. */
+static uint32_t count_consecutive(covey_ids clients, uint32_t start, uint32_t count)
 {
     uint32_t room = COVEY_PAGE_SIZE - covey_id_lane(covey_id_at(clients, start));
     uint32_t most = count - start < room ? count - start : room, length = 1;
@@ -299,10 +314,10 @@ void covey_ledger_write(covey_context *context, covey_ids clients, uint32_t coun
 {
     for (uint32_t start = 0, length; start < count; start += length) {
         covey_id first = covey_id_at(clients, start);
-        covey_page_table *ledger = open_for(context, first);
+        covey_page_table *ledger = writable_ledger(context, first);
         if (!ledger)
             return;
-        length = stretch(clients, start, count);
+        length = count_consecutive(clients, start, count);
         if (!covey_page_table_put(ledger, &context->runtime->options.allocator, first, length,
                                   (const char *)records + start * ledger->record_size)) {
             covey_fail_for_memory(context);
@@ -313,14 +328,14 @@ void covey_ledger_write(covey_context *context, covey_ids clients, uint32_t coun
 
 void covey_ledger_erase(covey_context *context, covey_id client)
 {
-    covey_page_table *ledger = open_for(context, client);
+    covey_page_table *ledger = writable_ledger(context, client);
     if (ledger)
         covey_page_table_remove(ledger, &context->runtime->options.allocator, client);
 }
 
 const void *covey_ledger_read(const covey_context *context, covey_id client)
 {
-    return holds(context, client) ? covey_page_table_record(ledger_of(context), client) : NULL;
+    return has_client(context, client) ? covey_page_table_record(ledger_of(context), client) : NULL;
 }
 
 bool covey_ledger_view(const covey_context *context, covey_span *span)

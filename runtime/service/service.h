@@ -5,7 +5,7 @@
 #include "runtime/runtime.h"
 
 /* Runs the steps of each service that has convened, until it asks for no more or fails.
- * `first_cost` is added to the estimate for its first step. */
+ * `first_cost` is added to the estimated cost of each service's first step. */
 void covey_convene_services(covey_runtime *runtime, uint64_t first_cost);
 
 #endif

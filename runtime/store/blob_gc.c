@@ -1,3 +1,5 @@
+/* Marks and sweeps blobs. It can find every handle, because each is a declared field of a state or
+ * a message, or is a bulletin. */
 #include "runtime/store/blob_gc.h"
 
 #include "runtime/mail/waiting.h"
@@ -56,15 +58,15 @@ void covey_collect_blobs(covey_runtime *runtime)
     for (covey_store_id store = 0; store < COVEY_STORES; store++)
         covey_waiting_visit(runtime, store, mark_waiting, runtime);
 
-    /* An answer cannot be looked at until it is back, so whatever has been made since work on it
-     * began is kept. Work that begins from here on makes only blobs that are younger still. */
-    uint64_t spared_from = blobs->births;
+    /* An answer cannot be read until its worker has returned it, so every blob made since work on
+     * it began is kept. Work that begins later makes only younger blobs, which are kept too. */
+    uint64_t keep_from = blobs->births;
     for (const covey_errand *errand = runtime->errands.first; errand; errand = errand->next) {
         uint64_t birth = errand->birth;
         if (errand->is_back)
             mark_records(runtime, errand->pool->options.answer, errand->answer, 1);
-        else if (birth < spared_from)
-            spared_from = birth;
+        else if (birth < keep_from)
+            keep_from = birth;
     }
-    covey_blobs_sweep(blobs, spared_from);
+    covey_blobs_sweep(blobs, keep_from);
 }

@@ -1,11 +1,11 @@
-/* Frees the blobs that nothing holds. It can find every handle, since all of them are declared. */
+/* The garbage collector for blobs. */
 #ifndef COVEY_RUNTIME_STORE_BLOB_GC_H
 #define COVEY_RUNTIME_STORE_BLOB_GC_H
 
 #include "runtime/runtime.h"
 
-/* For between ticks. It waits until the new blobs are worth the search, so that its cost follows
- * what is made. */
+/* Frees the blobs that nothing refers to. Call it between ticks. It does nothing until enough new
+ * blobs have been made to be worth the search, so that its cost follows what is allocated. */
 void covey_collect_blobs(covey_runtime *runtime);
 
 #endif

@@ -1,3 +1,4 @@
+/* Blobs, which are immutable objects that states and messages refer to by handle. */
 #include "runtime/store/blobs.h"
 
 #include <covey/bytes.h>
@@ -33,12 +34,14 @@ void covey_blobs_init(covey_blobs *blobs, const covey_allocator *allocator)
     covey_mutex_init(&blobs->lock);
 }
 
+/* ---- The table ---- */
+
 static uint32_t block_of(uint32_t place)
 {
     return 31 - (uint32_t)__builtin_clz((place - 1) / FIRST_BLOCK + 1);
 }
 
-/* Places are counted from 1. NULL if its block has not been made. */
+/* Places are counted from 1. Returns NULL if the place's block has not been allocated. */
 static covey_blob_entry *entry_at(const covey_blobs *blobs, uint32_t place)
 {
     uint32_t block = block_of(place);
@@ -54,7 +57,7 @@ covey_blob_entry *covey_blob_entry_of(const covey_blobs *blobs, covey_blob blob)
                                                                                        : NULL;
 }
 
-/* 0 if there is no memory. */
+/* Returns a free place, or 0 if there is no memory. The caller holds the lock. */
 static uint32_t take_place(covey_blobs *blobs)
 {
     uint32_t place = blobs->first_free;
@@ -112,7 +115,7 @@ uint64_t covey_blob_key(const covey_blobs *blobs, covey_blob blob)
     return covey_key_part(covey_key_of_name(entry->type->name), entry->type->digest(entry->object));
 }
 
-/* With the lock held. */
+/* The caller holds the lock. */
 static void free_place(covey_blobs *blobs, uint32_t place)
 {
     covey_blob_entry *entry = entry_at(blobs, place);
@@ -150,15 +153,17 @@ void covey_blobs_clear(covey_blobs *blobs)
     covey_blobs_sweep(blobs, UINT64_MAX);
     for (uint32_t block = 0; block < COVEY_BLOB_BLOCKS; block++)
         covey_release(blobs->allocator, blobs->blocks[block]);
-    covey_release(blobs->allocator, blobs->classes);
+    covey_release(blobs->allocator, blobs->types);
     covey_mutex_clear(&blobs->lock);
 }
 
+/* ---- Types of blob ---- */
+
 const covey_registered_blob_type *covey_blobs_find_type(const covey_blobs *blobs, const char *name)
 {
-    for (size_t i = 0; i < blobs->class_count; i++)
-        if (strcmp(blobs->classes[i].type->name, name) == 0)
-            return &blobs->classes[i];
+    for (size_t i = 0; i < blobs->type_count; i++)
+        if (strcmp(blobs->types[i].type->name, name) == 0)
+            return &blobs->types[i];
     return NULL;
 }
 
@@ -188,14 +193,14 @@ covey_status covey_runtime_add_blob_type(covey_runtime *runtime, const covey_blo
                                "two different blob types are called '%s'; rename one", type->name);
     if (known)
         return COVEY_OK;
-    if (!covey_reserve(blobs->allocator, &blobs->classes, &blobs->class_capacity,
-                       blobs->class_count + 1, sizeof *blobs->classes))
+    if (!covey_reserve(blobs->allocator, &blobs->types, &blobs->type_capacity,
+                       blobs->type_count + 1, sizeof *blobs->types))
         return covey_runtime_out_of_memory(runtime);
-    blobs->classes[blobs->class_count++] = (covey_registered_blob_type){type, settings};
+    blobs->types[blobs->type_count++] = (covey_registered_blob_type){type, settings};
     return COVEY_OK;
 }
 
-/* The one type of blob that the runtime itself has: an array of words. */
+/* ---- Arrays of words, which are the runtime's only built-in type of blob ---- */
 
 typedef struct words {
     size_t count;
@@ -213,7 +218,7 @@ static words *allocate_words(const covey_allocator *allocator, size_t count)
     return made;
 }
 
-static words *seal(words *made)
+static words *compute_digest(words *made)
 {
     made->digest = made->count;
     for (size_t i = 0; i < made->count; i++)
@@ -240,7 +245,7 @@ static covey_status load(void **object, const unsigned char *bytes, size_t size,
         return COVEY_ERROR_MEMORY;
     for (size_t i = 0; i < made->count; i++)
         made->items[i] = (uint32_t)covey_unpack(bytes + 4 * i, 4);
-    *object = seal(made);
+    *object = compute_digest(made);
     return COVEY_OK;
 }
 
@@ -264,7 +269,7 @@ covey_blob covey_blob_of_words(covey_blobs *blobs, const uint32_t *items, size_t
         return 0;
     if (count)
         memcpy(made->items, items, count * sizeof *items);
-    return covey_blob_new(blobs, &covey_words_type, seal(made), count * sizeof *items);
+    return covey_blob_new(blobs, &covey_words_type, compute_digest(made), count * sizeof *items);
 }
 
 const uint32_t *covey_blob_words(const covey_blobs *blobs, covey_blob blob, size_t *count)

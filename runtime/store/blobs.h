@@ -1,4 +1,5 @@
-/* The table of blobs. A handle is an entry's place, and how many times that place has been used. */
+/* The table of blobs. The low half of a handle is an entry's place, counted from 1. The high half
+ * is how many times that place has been used, so that a stale handle is recognised. */
 #ifndef COVEY_RUNTIME_STORE_BLOBS_H
 #define COVEY_RUNTIME_STORE_BLOBS_H
 
@@ -8,7 +9,8 @@
 
 #include "runtime/base/os.h"
 
-/* Each block has twice the entries of the one before. None ever moves, so reading needs no lock. */
+/* The entries are in blocks, each twice the size of the one before. No block ever moves, so reading
+ * needs no lock. */
 #define COVEY_BLOB_BLOCKS 24
 
 typedef struct covey_blob_entry {
@@ -18,8 +20,8 @@ typedef struct covey_blob_entry {
     uint64_t birth; /* how many blobs were made before it */
     size_t size;
     uint32_t uses;
-    uint32_t next_free; /* a place, counted from 1 */
-    uint32_t mark;      /* 0, but during a sweep or a snapshot */
+    uint32_t next_free; /* the place of the next free entry, or 0 */
+    uint32_t mark;      /* 0 except during a collection or a snapshot */
 } covey_blob_entry;
 
 typedef struct covey_registered_blob_type {
@@ -30,33 +32,33 @@ typedef struct covey_registered_blob_type {
 struct covey_blobs {
     const covey_allocator *allocator;
     _Atomic(covey_blob_entry *) blocks[COVEY_BLOB_BLOCKS];
-    covey_registered_blob_type *classes;
-    size_t class_count, class_capacity;
+    covey_registered_blob_type *types;
+    size_t type_count, type_capacity;
 
-    covey_mutex lock; /* for the rest, and for making or freeing an entry */
+    covey_mutex lock; /* guards the fields below, and making or freeing an entry */
     uint32_t place_count, first_free;
     _Atomic uint64_t births;
-    atomic_size_t fresh_size; /* of those made since the last sweep */
-    size_t kept_size;         /* of those that it left */
+    atomic_size_t fresh_size; /* bytes in the blobs made since the last sweep */
+    size_t kept_size;         /* bytes in the blobs that survived it */
 };
 
-/* `blobs` starts as zeros. */
+/* `blobs` must start as zeros. */
 void covey_blobs_init(covey_blobs *blobs, const covey_allocator *allocator);
 void covey_blobs_clear(covey_blobs *blobs);
 
-/* NULL for anything but a live blob. */
+/* Returns NULL unless the handle is that of a live blob. */
 covey_blob_entry *covey_blob_entry_of(const covey_blobs *blobs, covey_blob blob);
-/* NULL if no type of that name has been added. */
+/* Returns NULL if no type of that name has been registered. */
 const covey_registered_blob_type *covey_blobs_find_type(const covey_blobs *blobs, const char *name);
 /* Calls a type's `load` in the default floating-point mode, as a step would. */
 covey_status covey_blob_load(const covey_blobs *blobs, const covey_registered_blob_type *known,
                              const unsigned char *bytes, size_t size, void **object);
-/* What a blob stands for in the hash; 0 for none. */
+/* Returns a blob's contribution to the state hash, or 0 if there is no such blob. */
 uint64_t covey_blob_key(const covey_blobs *blobs, covey_blob blob);
 
-/* Frees one whose handle has gone nowhere. */
+/* Frees a blob whose handle has not been stored anywhere. */
 void covey_blob_discard(covey_blobs *blobs, covey_blob blob);
-/* Frees those that are unmarked and were born before `birth`, and clears the marks. */
+/* Frees the unmarked blobs that were made before `birth`, and clears the marks. */
 void covey_blobs_sweep(covey_blobs *blobs, uint64_t birth);
 
 extern const covey_blob_type covey_words_type;

@@ -1,8 +1,10 @@
+/* Adds, finds and removes the members of a named group. */
 #include "runtime/store/group.h"
 
 #include <string.h>
 
-/* Sets `place` to where the actor's page is, or would be, and says whether it is there. */
+/* Sets `place` to the index at which the actor's page is or would be, and returns whether it is
+ * there. */
 static bool find_page(const covey_group *group, covey_id actor, size_t *place)
 {
     covey_id first = covey_id_page_start(actor);

@@ -1,4 +1,4 @@
-/* A named group: a set of actors, kept as a set of lanes for each page that has any. */
+/* A named group is a set of actors. It has a set of lanes for each page on which it has members. */
 #ifndef COVEY_RUNTIME_STORE_GROUP_H
 #define COVEY_RUNTIME_STORE_GROUP_H
 
@@ -17,7 +17,7 @@ typedef struct covey_group {
     size_t page_count, page_capacity;
 } covey_group;
 
-/* False if there is no memory. */
+/* Returns false if there is no memory. */
 bool covey_group_add(covey_group *group, const covey_allocator *allocator, covey_id actor);
 bool covey_group_has(const covey_group *group, covey_id actor);
 void covey_group_remove(covey_group *group, covey_id actor);

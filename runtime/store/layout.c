@@ -1,3 +1,5 @@
+/* Layouts describe the fields of a state or a message. This file checks them and finds their
+ * fields. */
 #include "runtime/store/layout.h"
 
 bool covey_name_is_valid(const char *name)
@@ -31,8 +33,8 @@ bool covey_layout_holds_blobs(const covey_layout *layout)
     return false;
 }
 
-/* What is wrong with a field, or NULL. */
-static const char *fault_of(const covey_layout *layout, const covey_field *field)
+/* Returns what is wrong with a field, or NULL. */
+static const char *problem_with(const covey_layout *layout, const covey_field *field)
 {
     uint32_t width = covey_field_width(field->type);
     if (!covey_name_is_valid(field->name))
@@ -67,11 +69,11 @@ covey_status covey_layout_check(const covey_layout *layout, covey_error *error)
                                "or saved; declare them with COVEY_FIELD",
                                layout->name);
     for (uint32_t i = 0; i < layout->field_count; i++) {
-        const char *fault = fault_of(layout, &layout->fields[i]);
-        if (fault)
+        const char *problem = problem_with(layout, &layout->fields[i]);
+        if (problem)
             return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                    "field %u of layout '%s' %s; declare it with COVEY_FIELD", i,
-                                   layout->name, fault);
+                                   layout->name, problem);
     }
     return COVEY_OK;
 }

@@ -8,14 +8,14 @@
 
 #define COVEY_MAX_NAME 255
 
-/* Whether text can name a behaviour, a group, a layout or a field. */
+/* Tests whether text can be the name of a behaviour, a group, a layout or a field. */
 bool covey_name_is_valid(const char *name);
 
 covey_status covey_layout_check(const covey_layout *layout, covey_error *error);
 
 bool covey_layout_holds_blobs(const covey_layout *layout);
 
-/* An element's bits, extended with zeros. */
+/* Returns the bits of one element of a field, extended with zeros. */
 static inline uint64_t covey_element_load(const unsigned char *element, uint32_t width)
 {
     uint16_t two;

@@ -1,10 +1,54 @@
+/* Sets of lanes, and the table of pages that holds the actors' states. */
 #include "runtime/store/pages.h"
 
 #include <string.h>
 
 #define LARGEST_SLAB ((size_t)512 * 1024)
 
-/* Where the page of an id is, or would be, among the pages. */
+/* ---- Sets of lanes ---- */
+
+#define FOUR(n) (n), (n) + 1, (n) + 2, (n) + 3
+#define SIXTEEN(n) FOUR(n), FOUR((n) + 4), FOUR((n) + 8), FOUR((n) + 12)
+#define SIXTY_FOUR(n) SIXTEEN(n), SIXTEEN((n) + 16), SIXTEEN((n) + 32), SIXTEEN((n) + 48)
+
+const uint16_t covey_counting_offsets[COVEY_PAGE_SIZE] = {SIXTY_FOUR(0), SIXTY_FOUR(64),
+                                                          SIXTY_FOUR(128), SIXTY_FOUR(192)};
+const uint16_t covey_zero_offsets[COVEY_PAGE_SIZE] = {0};
+
+uint32_t covey_lanes_find(const covey_lanes *lanes, uint32_t from, bool present)
+{
+    for (uint32_t word = from / 64; word < COVEY_LANE_WORDS; word++) {
+        uint64_t bits = present ? lanes->words[word] : ~lanes->words[word];
+        if (word == from / 64)
+            bits &= UINT64_MAX << (from % 64);
+        if (bits)
+            return word * 64 + covey_pop_lowest_bit(&bits);
+    }
+    return COVEY_PAGE_SIZE;
+}
+
+bool covey_lanes_cover(const covey_lanes *lanes, const uint16_t *offsets, uint32_t count)
+{
+    if (covey_lanes_find(lanes, offsets[0], false) > offsets[count - 1])
+        return true;
+    for (uint32_t i = 0; i < count; i++)
+        if (!covey_lanes_has(lanes, offsets[i]))
+            return false;
+    return true;
+}
+
+uint32_t covey_lanes_list(const covey_lanes *lanes, uint16_t offsets[COVEY_PAGE_SIZE])
+{
+    uint32_t count = 0;
+    for (uint32_t word = 0; word < COVEY_LANE_WORDS; word++)
+        for (uint64_t bits = lanes->words[word]; bits;)
+            offsets[count++] = (uint16_t)(word * 64 + covey_pop_lowest_bit(&bits));
+    return count;
+}
+
+/* ---- The table ---- */
+
+/* Returns the index in `pages` at which an id's page is or would be. */
 static size_t place_of(const covey_page_table *table, covey_id id)
 {
     size_t low = 0, high = table->page_count;
@@ -18,8 +62,8 @@ static size_t place_of(const covey_page_table *table, covey_id id)
     return low;
 }
 
-/* Where the chapter of an id belongs, which the index must reach. */
-static covey_page_directory **chapter_of(const covey_page_table *table, covey_id id)
+/* Returns the index entry for an id. The index must be long enough to have one. */
+static covey_page_directory **directory_of(const covey_page_table *table, covey_id id)
 {
     return &table->index[covey_id_page(id) / COVEY_DIRECTORY_SIZE];
 }
@@ -33,14 +77,14 @@ static bool make_room(covey_page_table *table, const covey_allocator *allocator,
         return false;
     for (size_t i = old; i < table->index_capacity; i++)
         table->index[i] = NULL;
-    covey_page_directory **chapter = chapter_of(table, id);
-    if (!*chapter)
-        *chapter = covey_allocate_zeroed(allocator, 1, sizeof **chapter);
-    return *chapter && covey_reserve(allocator, &table->pages, &table->page_capacity,
-                                     table->page_count + 1, sizeof(covey_page *));
+    covey_page_directory **directory = directory_of(table, id);
+    if (!*directory)
+        *directory = covey_allocate_zeroed(allocator, 1, sizeof **directory);
+    return *directory && covey_reserve(allocator, &table->pages, &table->page_capacity,
+                                       table->page_count + 1, sizeof(covey_page *));
 }
 
-/* Adds spare pages, unless there is no memory. Slabs grow with the table, so a small one stays
+/* Adds spare pages, unless there is no memory. Slabs grow with the table, so a small table stays
  * small. */
 static void add_slab(covey_page_table *table, const covey_allocator *allocator)
 {
@@ -79,9 +123,9 @@ covey_page *covey_page_table_ensure_page(covey_page_table *table, const covey_al
     size_t place = place_of(table, id);
     memmove(&table->pages[place + 1], &table->pages[place],
             (table->page_count++ - place) * sizeof(covey_page *));
-    covey_page_directory *chapter = *chapter_of(table, id);
-    table->pages[place] = chapter->pages[covey_id_page(id) % COVEY_DIRECTORY_SIZE] = page;
-    chapter->count++;
+    covey_page_directory *directory = *directory_of(table, id);
+    table->pages[place] = directory->pages[covey_id_page(id) % COVEY_DIRECTORY_SIZE] = page;
+    directory->count++;
     return page;
 }
 
@@ -120,11 +164,11 @@ void covey_page_table_remove(covey_page_table *table, const covey_allocator *all
     size_t place = place_of(table, id);
     memmove(&table->pages[place], &table->pages[place + 1],
             (--table->page_count - place) * sizeof(covey_page *));
-    covey_page_directory **chapter = chapter_of(table, id);
-    (*chapter)->pages[covey_id_page(id) % COVEY_DIRECTORY_SIZE] = NULL;
-    if (--(*chapter)->count == 0) {
-        covey_release(allocator, *chapter);
-        *chapter = NULL;
+    covey_page_directory **directory = directory_of(table, id);
+    (*directory)->pages[covey_id_page(id) % COVEY_DIRECTORY_SIZE] = NULL;
+    if (--(*directory)->count == 0) {
+        covey_release(allocator, *directory);
+        *directory = NULL;
     }
     free_extras(page, allocator);
     page->next = table->spare;
@@ -183,43 +227,4 @@ unsigned char *covey_page_annexes(covey_page *page, const covey_allocator *alloc
     if (!page->annexes)
         page->annexes = covey_allocate_zeroed(allocator, COVEY_PAGE_SIZE, size);
     return page->annexes;
-}
-
-#define FOUR(n) (n), (n) + 1, (n) + 2, (n) + 3
-#define SIXTEEN(n) FOUR(n), FOUR((n) + 4), FOUR((n) + 8), FOUR((n) + 12)
-#define SIXTY_FOUR(n) SIXTEEN(n), SIXTEEN((n) + 16), SIXTEEN((n) + 32), SIXTEEN((n) + 48)
-
-const uint16_t covey_counting_offsets[COVEY_PAGE_SIZE] = {SIXTY_FOUR(0), SIXTY_FOUR(64),
-                                                          SIXTY_FOUR(128), SIXTY_FOUR(192)};
-const uint16_t covey_zero_offsets[COVEY_PAGE_SIZE] = {0};
-
-uint32_t covey_lanes_find(const covey_lanes *lanes, uint32_t from, bool present)
-{
-    for (uint32_t word = from / 64; word < COVEY_LANE_WORDS; word++) {
-        uint64_t bits = present ? lanes->words[word] : ~lanes->words[word];
-        if (word == from / 64)
-            bits &= UINT64_MAX << (from % 64);
-        if (bits)
-            return word * 64 + covey_pop_lowest_bit(&bits);
-    }
-    return COVEY_PAGE_SIZE;
-}
-
-bool covey_lanes_cover(const covey_lanes *lanes, const uint16_t *offsets, uint32_t count)
-{
-    if (covey_lanes_find(lanes, offsets[0], false) > offsets[count - 1])
-        return true;
-    for (uint32_t i = 0; i < count; i++)
-        if (!covey_lanes_has(lanes, offsets[i]))
-            return false;
-    return true;
-}
-
-uint32_t covey_lanes_list(const covey_lanes *lanes, uint16_t offsets[COVEY_PAGE_SIZE])
-{
-    uint32_t count = 0;
-    for (uint32_t word = 0; word < COVEY_LANE_WORDS; word++)
-        for (uint64_t bits = lanes->words[word]; bits;)
-            offsets[count++] = (uint16_t)(word * 64 + covey_pop_lowest_bit(&bits));
-    return count;
 }

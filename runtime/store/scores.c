@@ -1,3 +1,4 @@
+/* Registers scores, adds to them and reads them. */
 #include "runtime/store/scores.h"
 
 #include <string.h>
@@ -13,53 +14,53 @@ covey_score_entry *covey_scores_find(const covey_scores *scores, const char *nam
     return NULL;
 }
 
-static covey_score_entry *add_card(covey_scores *scores, const covey_allocator *allocator,
-                                   const char *name)
+static covey_score_entry *add_entry(covey_scores *scores, const covey_allocator *allocator,
+                                    const char *name)
 {
     size_t size = strlen(name) + 1;
     if (!covey_reserve(allocator, &scores->entries, &scores->capacity, scores->count + 1,
                        sizeof *scores->entries))
         return NULL;
-    covey_score_entry *card = &scores->entries[scores->count];
-    card->name = covey_allocate(allocator, size, 1);
-    if (!card->name)
+    covey_score_entry *entry = &scores->entries[scores->count];
+    entry->name = covey_allocate(allocator, size, 1);
+    if (!entry->name)
         return NULL;
-    memcpy(card->name, name, size);
-    atomic_init(&card->total, 0);
+    memcpy(entry->name, name, size);
+    atomic_init(&entry->total, 0);
     scores->count++;
-    return card;
+    return entry;
 }
 
 covey_status covey_runtime_score(covey_runtime *runtime, const char *name, covey_score *score)
 {
-    if (!score || !name || !name[0] || strlen(name) > COVEY_MAX_NAME)
+    if (!score || !covey_name_is_valid(name))
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "a score needs a name of 1 to %d bytes, and a place for its number",
                                COVEY_MAX_NAME);
     covey_scores *scores = &runtime->scores;
-    covey_score_entry *card = covey_scores_find(scores, name);
-    if (!card)
-        card = add_card(scores, &runtime->options.allocator, name);
-    *score = card ? (covey_score)(card - scores->entries) + 1 : 0;
-    return card ? COVEY_OK : covey_runtime_out_of_memory(runtime);
+    covey_score_entry *entry = covey_scores_find(scores, name);
+    if (!entry)
+        entry = add_entry(scores, &runtime->options.allocator, name);
+    *score = entry ? (covey_score)(entry - scores->entries) + 1 : 0;
+    return entry ? COVEY_OK : covey_runtime_out_of_memory(runtime);
 }
 
-static covey_score_entry *card_of(const covey_scores *scores, covey_score score)
+static covey_score_entry *entry_of(const covey_scores *scores, covey_score score)
 {
     return score > 0 && score <= scores->count ? &scores->entries[score - 1] : NULL;
 }
 
 int64_t covey_runtime_scored(const covey_runtime *runtime, covey_score score)
 {
-    covey_score_entry *card = card_of(&runtime->scores, score);
-    return card ? (int64_t)atomic_load_explicit(&card->total, memory_order_relaxed) : 0;
+    covey_score_entry *entry = entry_of(&runtime->scores, score);
+    return entry ? (int64_t)atomic_load_explicit(&entry->total, memory_order_relaxed) : 0;
 }
 
 void covey_score_add(covey_context *context, covey_score score, int64_t amount)
 {
-    covey_score_entry *card = card_of(&context->runtime->scores, score);
-    if (card && amount)
-        atomic_fetch_add_explicit(&card->total, (uint64_t)amount, memory_order_relaxed);
+    covey_score_entry *entry = entry_of(&context->runtime->scores, score);
+    if (entry && amount)
+        atomic_fetch_add_explicit(&entry->total, (uint64_t)amount, memory_order_relaxed);
 }
 
 void covey_scores_reset(covey_scores *scores)

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/base/base.h"
 #include "runtime/context.h"
 #include "runtime/deferred.h"
 #include "runtime/log.h"

@@ -1,3 +1,4 @@
+/* Tunes the threshold for sharing by trial, and runs tasks on one thread or on several. */
 #include "runtime/threads/scheduler.h"
 
 #include "runtime/runtime.h"
@@ -5,91 +6,96 @@
 #define MICROSECOND ((uint64_t)1000)
 #define MILLISECOND (1000 * MICROSECOND)
 
-#define FIRST_HOLDER 2
-#define STINT MILLISECOND
+#define FIRST_LEVEL 2
+/* A sample lasts for at least this long, and at least this many ticks. */
+#define SAMPLE_TIME MILLISECOND
 #define FEWEST_TICKS 4
-/* For threads to wake and caches to fill. */
-#define WARMING (300 * MICROSECOND)
+/* After a change of level, threads need this long to wake and caches to fill. */
+#define WARM_UP_TIME (300 * MICROSECOND)
 #define SHORTEST_PAUSE (8 * MILLISECOND)
 #define LONGEST_PAUSE (512 * MILLISECOND)
-/* The holder's record fades, so that it covers about this long. */
-#define MEMORY (16 * MILLISECOND)
-/* Sharing keeps other cores busy, so more of it has to gain this much. */
-#define WORTHWHILE 1.08
+/* The baseline decays, so that it covers about this long. */
+#define BASELINE_TIME (16 * MILLISECOND)
+/* Sharing keeps other cores busy, so a level that shares more must be faster by this factor. */
+#define LEAST_GAIN 1.08
+
+/* ---- Choosing the threshold ---- */
 
 void covey_scheduler_init(covey_scheduler *scheduler, uint32_t shards)
 {
     /* In a shared task, each shard may send a frame to each of the others. */
-    uint64_t dearest = 64 * MICROSECOND + (uint64_t)shards * shards * MICROSECOND / 2;
+    uint64_t highest = 64 * MICROSECOND + (uint64_t)shards * shards * MICROSECOND / 2;
     const uint64_t thresholds[COVEY_SCHEDULER_LEVELS] = {1500, 6 * MICROSECOND, 16 * MICROSECOND,
-                                                         dearest};
+                                                         highest};
     *scheduler =
-        (covey_scheduler){.holder = FIRST_HOLDER, .current = FIRST_HOLDER, .warming = WARMING};
+        (covey_scheduler){.best = FIRST_LEVEL, .current = FIRST_LEVEL, .warm_up = WARM_UP_TIME};
     for (uint32_t i = 0; i < COVEY_SCHEDULER_LEVELS; i++)
         scheduler->levels[i] = (covey_scheduler_level){thresholds[i], .pause = SHORTEST_PAUSE};
 }
 
-static void put_in_force(covey_scheduler *scheduler, uint32_t level)
+static void use_level(covey_scheduler *scheduler, uint32_t level)
 {
     if (level != scheduler->current)
-        scheduler->warming = WARMING;
+        scheduler->warm_up = WARM_UP_TIME;
     scheduler->current = level;
 }
 
-static void set_aside(covey_scheduler *scheduler, covey_scheduler_level *level)
+static void postpone(covey_scheduler *scheduler, covey_scheduler_level *level)
 {
     level->next_trial = scheduler->clock + level->pause;
     if (level->pause < LONGEST_PAUSE)
         level->pause *= 4;
 }
 
+/* Compares the time taken for each unit of estimated cost. */
 static bool has_won(const covey_scheduler *scheduler)
 {
-    double trial = (double)scheduler->stint.time * (double)scheduler->record.cost;
-    double held = (double)scheduler->record.time * (double)scheduler->stint.cost;
-    return trial * (scheduler->current < scheduler->holder ? WORTHWHILE : 1) < held;
+    double trial = (double)scheduler->sample.time * (double)scheduler->baseline.cost;
+    double best = (double)scheduler->baseline.time * (double)scheduler->sample.cost;
+    return trial * (scheduler->current < scheduler->best ? LEAST_GAIN : 1) < best;
 }
 
 static void end_trial(covey_scheduler *scheduler)
 {
     if (!has_won(scheduler)) {
-        set_aside(scheduler, &scheduler->levels[scheduler->current]);
-        put_in_force(scheduler, scheduler->holder);
+        postpone(scheduler, &scheduler->levels[scheduler->current]);
+        use_level(scheduler, scheduler->best);
         return;
     }
-    covey_scheduler_level *loser = &scheduler->levels[scheduler->holder];
-    if (scheduler->clock - scheduler->held_since > loser->pause)
+    covey_scheduler_level *loser = &scheduler->levels[scheduler->best];
+    if (scheduler->clock - scheduler->best_since > loser->pause)
         loser->pause = SHORTEST_PAUSE;
-    set_aside(scheduler, loser);
-    scheduler->holder = scheduler->current;
-    scheduler->held_since = scheduler->clock;
-    scheduler->record = scheduler->stint;
+    postpone(scheduler, loser);
+    scheduler->best = scheduler->current;
+    scheduler->best_since = scheduler->clock;
+    scheduler->baseline = scheduler->sample;
 }
 
-/* A trial would only measure noise unless it treats a fair part of the work otherwise. Of levels
- * that would share just the same tasks, only the most wary is tried. */
+/* A trial would measure only noise unless the level treats a fair part of the work differently. Of
+ * levels that would share exactly the same tasks, only the highest is tried. */
 static bool is_worth_trying(const covey_scheduler *scheduler, uint32_t level)
 {
-    const covey_scheduler_sample *stint = &scheduler->stint;
-    uint32_t low = level < scheduler->holder ? level : scheduler->holder;
-    uint64_t at_stake = 0;
-    for (uint32_t band = low + 1; band <= level + scheduler->holder - low; band++)
-        at_stake += stint->bands[band];
-    return at_stake > stint->cost / 8 &&
-           (level == COVEY_SCHEDULER_LEVELS - 1 || stint->bands[level + 1]);
+    const covey_scheduler_sample *sample = &scheduler->sample;
+    uint32_t low = level < scheduler->best ? level : scheduler->best;
+    uint64_t affected = 0;
+    for (uint32_t band = low + 1; band <= level + scheduler->best - low; band++)
+        affected += sample->bands[band];
+    return affected > sample->cost / 8 &&
+           (level == COVEY_SCHEDULER_LEVELS - 1 || sample->bands[level + 1]);
 }
 
-static void end_holders_stint(covey_scheduler *scheduler)
+static void end_baseline_sample(covey_scheduler *scheduler)
 {
-    covey_scheduler_sample *record = &scheduler->record;
-    if (record->time > MEMORY)
-        *record = (covey_scheduler_sample){.time = record->time / 2, .cost = record->cost / 2};
-    record->time += scheduler->stint.time;
-    record->cost += scheduler->stint.cost;
+    covey_scheduler_sample *baseline = &scheduler->baseline;
+    if (baseline->time > BASELINE_TIME)
+        *baseline =
+            (covey_scheduler_sample){.time = baseline->time / 2, .cost = baseline->cost / 2};
+    baseline->time += scheduler->sample.time;
+    baseline->cost += scheduler->sample.cost;
     for (uint32_t level = COVEY_SCHEDULER_LEVELS; level--;) {
         if (scheduler->levels[level].next_trial <= scheduler->clock &&
             is_worth_trying(scheduler, level)) {
-            put_in_force(scheduler, level);
+            use_level(scheduler, level);
             return;
         }
     }
@@ -98,18 +104,18 @@ static void end_holders_stint(covey_scheduler *scheduler)
 void covey_scheduler_note_tick(covey_scheduler *scheduler, uint64_t nanoseconds)
 {
     scheduler->clock += nanoseconds;
-    if (scheduler->warming) {
-        scheduler->warming -= nanoseconds < scheduler->warming ? nanoseconds : scheduler->warming;
+    if (scheduler->warm_up) {
+        scheduler->warm_up -= nanoseconds < scheduler->warm_up ? nanoseconds : scheduler->warm_up;
     } else {
-        scheduler->stint.time += nanoseconds;
-        if (++scheduler->stint.ticks < FEWEST_TICKS || scheduler->stint.time < STINT)
+        scheduler->sample.time += nanoseconds;
+        if (++scheduler->sample.ticks < FEWEST_TICKS || scheduler->sample.time < SAMPLE_TIME)
             return;
-        (scheduler->current == scheduler->holder ? end_holders_stint : end_trial)(scheduler);
+        (scheduler->current == scheduler->best ? end_baseline_sample : end_trial)(scheduler);
     }
-    scheduler->stint = (covey_scheduler_sample){0};
+    scheduler->sample = (covey_scheduler_sample){0};
 }
 
-/* Runs the tasks of a tick on one thread or on several, and keeps account of the time. */
+/* ---- Running tasks ---- */
 
 static bool has_several(uint64_t shards)
 {
@@ -177,15 +183,15 @@ void covey_stats_of_threads(const covey_runtime *runtime, covey_teamwork *teamwo
 {
     if (!teamwork)
         return;
-    const covey_tick_times *sheet = &runtime->tick_times;
+    const covey_tick_times *times = &runtime->tick_times;
     uint64_t worked = 0;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
         worked += runtime->shards[shard].shared_nanoseconds;
-    uint64_t serial = sheet->nanoseconds - sheet->shared_nanoseconds;
+    uint64_t serial = times->nanoseconds - times->shared_nanoseconds;
     *teamwork =
-        (covey_teamwork){.seconds = 1e-9 * (double)sheet->nanoseconds,
+        (covey_teamwork){.seconds = 1e-9 * (double)times->nanoseconds,
                          .serial_seconds = 1e-9 * (double)serial,
                          .parallel_seconds = 1e-9 * (double)worked,
                          .serial_share = worked ? (double)serial / (double)(serial + worked) : 1,
-                         .shared_tasks = sheet->shared_tasks};
+                         .shared_tasks = times->shared_tasks};
 }

@@ -1,8 +1,9 @@
-/* The worker threads, which run numbered tasks alongside the caller.
+/* A pool of threads that run numbered tasks alongside the caller.
  *
- * Of h threads, thread n takes tasks n, n + h and so on when it can, which keeps a shard in one
- * core's cache. A task that is still unclaimed goes to whoever is free, so a thread that is asleep
- * or short of a core holds up nobody. Threads spin briefly between tasks and then sleep. */
+ * If h threads can run at once, thread n prefers tasks n, n + h and so on, which keeps a shard in
+ * one core's cache. A task that is still unclaimed goes to whichever thread is free, so one that is
+ * asleep or short of a core delays nobody. Between tasks the threads spin briefly and then
+ * sleep. */
 #ifndef COVEY_RUNTIME_THREADS_THREAD_POOL_H
 #define COVEY_RUNTIME_THREADS_THREAD_POOL_H
 
@@ -11,19 +12,19 @@
 typedef struct covey_thread_pool covey_thread_pool;
 typedef void covey_task(void *argument, uint32_t number);
 
-/* `threads` includes the caller's, and is from 2 to 64. */
-covey_status covey_thread_pool_new(covey_thread_pool **thread_pool,
-                                   const covey_allocator *allocator, uint32_t threads,
-                                   covey_error *error);
-void covey_thread_pool_destroy(covey_thread_pool *thread_pool, const covey_allocator *allocator);
+/* `threads` counts the caller too, and is from 2 to 64. */
+covey_status covey_thread_pool_new(covey_thread_pool **made, const covey_allocator *allocator,
+                                   uint32_t threads, covey_error *error);
+void covey_thread_pool_destroy(covey_thread_pool *pool, const covey_allocator *allocator);
 
-/* How many of its threads can run at once: there may be fewer processors. */
-uint32_t covey_thread_pool_concurrency(const covey_thread_pool *thread_pool);
+/* Returns how many of the threads can run at once, since there may be fewer processors than
+ * threads. */
+uint32_t covey_thread_pool_concurrency(const covey_thread_pool *pool);
 
 /* Runs the task once for each bit of `numbers`, and returns when all are done. What the caller did
- * before is visible to the tasks, and what they did is visible to it afterwards. `hands` is how
- * many threads take part, which is covey_thread_pool_concurrency or all of them. */
-void covey_thread_pool_run(covey_thread_pool *thread_pool, uint64_t numbers, uint32_t hands,
+ * before is visible to the tasks, and what they did is visible to it afterwards. `threads` says how
+ * many take part, and is either covey_thread_pool_concurrency or all of them. */
+void covey_thread_pool_run(covey_thread_pool *pool, uint64_t numbers, uint32_t threads,
                            covey_task *task, void *argument);
 
 #endif

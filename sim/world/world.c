@@ -7,6 +7,7 @@
 #include "actors/setup.h"
 #include "runtime/base/base.h"
 #include "runtime/base/os_locale.h"
+#include "runtime/log.h"
 #include "sim/plugin/dimensions.h"
 #include "sim/plugin/roles.h"
 #include "sim/plugin/spawn.h"
