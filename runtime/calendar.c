@@ -1,16 +1,18 @@
+/* The calendar is a sorted array of slots, each of which is a growing block of entries. */
 #include "runtime/calendar.h"
 
-#include "runtime/base/base.h"
-
 #include <string.h>
+
+#include "runtime/base/base.h"
 
 static size_t entry_size(const covey_layout *type)
 {
     return sizeof(covey_calendar_entry) + ((size_t)type->size + 15) / 16 * 16;
 }
 
-static covey_calendar_slot *open_slot(covey_calendar *calendar, const covey_allocator *allocator,
-                                      covey_moment moment)
+/* Returns the slot for a moment, adding it if necessary, or NULL if there is no memory. */
+static covey_calendar_slot *ensure_slot(covey_calendar *calendar, const covey_allocator *allocator,
+                                        covey_moment moment)
 {
     size_t place = 0;
     for (size_t after = calendar->slot_count; place < after;) {
@@ -37,7 +39,7 @@ static covey_calendar_slot *open_slot(covey_calendar *calendar, const covey_allo
 void *covey_calendar_extend(covey_calendar *calendar, const covey_allocator *allocator,
                             covey_moment moment, size_t size)
 {
-    covey_calendar_slot *slot = open_slot(calendar, allocator, moment);
+    covey_calendar_slot *slot = ensure_slot(calendar, allocator, moment);
     if (!slot ||
         !covey_reserve_ahead(allocator, &slot->bytes, &slot->capacity, slot->size + size, 1))
         return NULL;
@@ -82,8 +84,8 @@ void covey_calendar_recycle(covey_calendar *calendar, const covey_allocator *all
 }
 
 void covey_calendar_filter(covey_calendar *calendar, const covey_allocator *allocator,
-                           bool (*keep)(const void *judge, const covey_calendar_entry *entry),
-                           const void *judge)
+                           bool (*keep)(const void *user, const covey_calendar_entry *entry),
+                           const void *user)
 {
     size_t slots_kept = 0;
     for (size_t i = 0; i < calendar->slot_count; i++) {
@@ -92,7 +94,7 @@ void covey_calendar_filter(covey_calendar *calendar, const covey_allocator *allo
         for (size_t at = 0, size; at < slot.size; at += size) {
             const covey_calendar_entry *entry = (const covey_calendar_entry *)(slot.bytes + at);
             size = entry_size(entry->type);
-            if (keep(judge, entry)) {
+            if (keep(user, entry)) {
                 memmove(slot.bytes + kept, entry, size);
                 kept += size;
             }

@@ -1,5 +1,8 @@
-/* Who is running, its random streams, and how it fails. */
+/* What a callback can ask of its context: who and when it is, random numbers and its annex. This
+ * file also records failures. */
 #include "runtime/context.h"
+
+#include <covey/reflect.h>
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -50,13 +53,15 @@ void covey_select(covey_context *context, uint32_t lane)
     COVEY_TAP(context->runtime, covey_tap_choice(context));
 }
 
+/* ---- Failures ---- */
+
 void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)
 {
     covey_failure *failure = &context->failure;
     if (failure->error.status != COVEY_OK &&
         covey_failure_precedes(failure, context->self, context->client))
         return;
-    char name[300] = "the runtime", what[LONGEST_REASON + 16];
+    char name[COVEY_NAME_ROOM] = "the runtime", what[LONGEST_REASON + 16];
     if (context->self != COVEY_NOBODY)
         covey_runtime_name(context->runtime, context->self, name, sizeof name);
     va_list arguments;
@@ -113,6 +118,8 @@ void covey_context_receive_frames(covey_context *context, uint32_t channel)
                        "lost a batch between threads; a world cannot be used after fork()");
 }
 
+/* ---- Random numbers ---- */
+
 uint64_t covey_runtime_random(const covey_runtime *runtime, covey_id actor, uint32_t purpose,
                               uint64_t counter)
 {
@@ -141,9 +148,13 @@ uint64_t covey_random(covey_context *context, uint32_t stream)
                                 draws[covey_id_lane(context->self)]++);
 }
 
-/* The part of an actor's state that is stored only on pages where somebody has used it. */
+/* ---- Annexes ----
+ *
+ * An annex is a part of an actor's state that takes memory only on pages where one has been
+ * written. */
 
-/* NULL, after a failure, unless the caller is an actor whose behaviour has an annex. */
+/* Returns the calling actor's page. It records a failure and returns NULL if the behaviour has no
+ * annex. */
 static covey_page *page_of_caller(covey_context *context)
 {
     if (context->kind->annex)

@@ -1,10 +1,10 @@
-/* What the runtime's own files need of a shard while it is running callbacks. */
+/* The private operations on a context, which is a shard while it runs callbacks. */
 #ifndef COVEY_RUNTIME_CONTEXT_H
 #define COVEY_RUNTIME_CONTEXT_H
 
 #include "runtime/runtime.h"
 
-/* Points the shard's sends at one of this round's mail channels. */
+/* Prepares a shard for a task, directing its sends to one of this round's mail channels. */
 static inline void covey_context_begin(covey_context *context, uint32_t channel)
 {
     uint32_t side = context->runtime->side;
@@ -13,23 +13,23 @@ static inline void covey_context_begin(covey_context *context, uint32_t channel)
     context->self = context->client = COVEY_NOBODY;
 }
 
-/* NULL unless it is the id of an actor on a page that the shard has. A ledger's pages bear the ids
- * of another kind. */
+/* Returns the page of an actor, or NULL if this shard does not have it. The pages of a ledger do
+ * not match, since they carry the ids of the clients' kind. */
 static inline covey_page *covey_context_page(const covey_context *context, covey_id to)
 {
     covey_page *page = covey_page_table_page(&context->shard_kinds[covey_id_kind(to)].table, to);
     return page && page->first == covey_id_page_start(to) ? page : NULL;
 }
 
-/* Records a failure of the current actor. A shard keeps that of its lowest id, so that which one is
- * reported does not depend on the threads. */
+/* Records a failure of the current actor. A shard keeps only the failure of its lowest id, so that
+ * the one reported does not depend on the threads. */
 void covey_context_fail(covey_context *context, covey_status status, const char *format, ...)
     COVEY_PRINTF(3, 4);
 
 void covey_context_receive_frames(covey_context *context, uint32_t channel);
 
-/* Takes in what was routed to the shard on a channel, and returns whose `incoming` batches to read.
- * Missing one is a failure. */
+/* Takes in what was routed to the shard on a channel, and returns the set of senders whose
+ * `incoming` batches are to be read. If a batch is missing, it records a failure. */
 static inline uint64_t covey_context_collect(covey_context *context, uint32_t channel)
 {
     covey_endpoint *endpoint = &context->port->endpoints[channel];
@@ -40,21 +40,24 @@ static inline uint64_t covey_context_collect(covey_context *context, uint32_t ch
     return senders;
 }
 
-/* These record any failure themselves, and then return false or NULL. */
+/* ---- Memory ----
+ *
+ * If there is no memory, these record the failure themselves and return false or NULL. */
 
 bool covey_context_grow(covey_context *context, void *array, size_t *capacity, size_t count,
                         size_t size);
 
+/* Works like covey_reserve. */
 static inline bool covey_context_reserve(covey_context *context, void *array, size_t *capacity,
                                          size_t count, size_t size)
 {
     return count <= *capacity || covey_context_grow(context, array, capacity, count, size);
 }
 
-/* The same by covey_reserve_ahead, for an array with an element for each message of a round. */
 bool covey_scratch_grow(covey_context *context, void *array, size_t *capacity, size_t count,
                         size_t size);
 
+/* Works like covey_reserve_ahead, for an array with an element for each message of a round. */
 static inline bool covey_scratch_reserve(covey_context *context, void *array, size_t *capacity,
                                          size_t count, size_t size)
 {
@@ -68,7 +71,7 @@ static inline bool covey_messages_reserve(covey_context *context, covey_messages
                                  sizeof *messages->items);
 }
 
-/* Memory that lasts until the end of the next round. */
+/* Allocates memory that lasts until the end of the next round. */
 static inline void *covey_context_allocate(covey_context *context, size_t size)
 {
     void *block = covey_arena_allocate(context->arena, &context->runtime->chunk_pool, size);
@@ -77,10 +80,13 @@ static inline void *covey_context_allocate(covey_context *context, size_t size)
     return block;
 }
 
-/* Offsets that last as long, picked by `lanes` unless that is NULL. */
+/* Returns a copy of some offsets that lasts as long. If `lanes` is not NULL, it picks which. */
 const uint16_t *covey_context_copy_offsets(covey_context *context, const uint16_t *offsets,
                                            const uint16_t *lanes, uint32_t count);
 
+/* ---- Sending ---- */
+
+/* Adds an envelope to the batch for one shard. It records a failure if there is no memory. */
 static inline bool covey_context_put(covey_context *context, covey_endpoint *endpoint,
                                      uint32_t shard, const covey_message *envelope)
 {
@@ -92,7 +98,8 @@ static inline bool covey_context_put(covey_context *context, covey_endpoint *end
     return room;
 }
 
-/* Counts mail against the round's limit. False once it is passed, which the round then reports. */
+/* Counts mail against the round's limit. Returns false once the limit has been passed, which the
+ * round will then report. */
 static inline bool covey_context_count_mail(covey_context *context, size_t bytes)
 {
     bool was_within = context->mail_bytes <= context->runtime->options.max_mail_bytes;
@@ -100,9 +107,11 @@ static inline bool covey_context_count_mail(covey_context *context, size_t bytes
     return was_within;
 }
 
-/* Puts an envelope of `count` messages in the batch for its receiver's shard, or for a group, in
- * them all. Its data must last through the next round. */
+/* Puts an envelope of `count` messages in the batch for its receiver's shard, or in every batch if
+ * it is for a group. Its data must last through the next round. */
 void covey_context_enqueue(covey_context *context, const covey_message *envelope, uint32_t count);
+
+/* ---- Profiling ---- */
 
 /* While profiling, the time between these two is charged to the current kind. */
 static inline uint64_t covey_profile_begin(const covey_context *context)

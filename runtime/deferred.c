@@ -1,14 +1,15 @@
+/* Records deferred calls while callbacks run, and applies them at the end of the round. */
 #include "runtime/deferred.h"
 
 #include <covey/reflect.h>
+
+#include <string.h>
 
 #include "runtime/context.h"
 #include "runtime/mutate.h"
 #include "runtime/observe/tap.h"
 #include "runtime/supervision/exits.h"
 #include "runtime/supervision/monitors.h"
-
-#include <string.h>
 
 typedef enum verb {
     SEND_LATER,
@@ -17,26 +18,29 @@ typedef enum verb {
     SPAWN,
     JOIN,
     LEAVE,
-    END,
-    TIE,
-    UNTIE,
+    EXIT,
+    RELATE,
+    UNRELATE,
     PUBLISH,
     REQUEST
 } verb;
 
-/* The data of an order's envelope, which itself holds who asked, the target and any type. */
-typedef struct order {
+/* The data of a deferred call's envelope. The envelope itself holds the caller, the target and any
+ * message type. */
+typedef struct deferred_call {
     verb verb;
-    uint32_t after, phase, every; /* `after` is also an end's cause, or the sort of a tie */
-    covey_id rank;     /* decides among the orders of a service, whose members share one id */
-    uint32_t siblings; /* how many more children a spawn has; their states follow the first's */
+    uint32_t after, phase, every; /* `after` also holds an exit's cause or a relation's type */
+    covey_id rank;                /* orders the calls of a service, whose members share one id */
+    uint32_t siblings;            /* extra children of a spawn, whose states follow the first */
     alignas(16) unsigned char data[];
-} order;
+} deferred_call;
 
 #define MOST_SIBLINGS 4095
 
-/* Lets the clerk pick out the ends without looking into every order. */
-static const covey_layout end_type = COVEY_SIGNAL("end");
+/* Exits have this type, so that they can be picked out without reading every call. */
+static const covey_layout exit_type = COVEY_SIGNAL("end");
+
+/* ---- Recording calls ---- */
 
 static covey_id rank_of(const covey_context *context, covey_id target)
 {
@@ -51,21 +55,22 @@ static void copy_or_clear(void *copy, const void *data, size_t size)
         memset(copy, 0, size);
 }
 
-/* Returns the order for its details to be filled in, or NULL. NULL data means zeros. */
-static order *place(covey_context *context, verb verb, covey_message message, size_t size)
+/* Records a call and returns it for its details to be filled in, or returns NULL after a failure.
+ * NULL data means zeros. */
+static deferred_call *defer(covey_context *context, verb verb, covey_message message, size_t size)
 {
-    order *placed = NULL;
-    if (covey_context_count_mail(context, sizeof *placed + size))
-        placed = covey_context_allocate(context, sizeof *placed + size);
-    if (!placed)
+    deferred_call *call = NULL;
+    if (covey_context_count_mail(context, sizeof *call + size))
+        call = covey_context_allocate(context, sizeof *call + size);
+    if (!call)
         return NULL;
-    *placed = (order){verb, .rank = rank_of(context, message.to)};
-    copy_or_clear(placed->data, message.data, size);
+    *call = (deferred_call){verb, .rank = rank_of(context, message.to)};
+    copy_or_clear(call->data, message.data, size);
     context->has_deferred = true;
-    const covey_message envelope = {context->self, message.to, message.type, placed};
+    const covey_message envelope = {context->self, message.to, message.type, call};
     COVEY_TAP(context->runtime, covey_tap_send(context, &envelope, true));
     covey_context_put(context, &context->port->endpoints[COVEY_CHANNEL_DEFERRED], 0, &envelope);
-    return placed;
+    return call;
 }
 
 void covey_send_after(covey_context *context, uint32_t ticks, covey_id to, const covey_layout *type,
@@ -75,34 +80,36 @@ void covey_send_after(covey_context *context, uint32_t ticks, covey_id to, const
         covey_send(context, to, type, data);
         return;
     }
-    order *placed = place(context, SEND_LATER,
-                          (covey_message){.to = to, .type = type, .data = data}, type->size);
-    if (placed)
-        placed->after = ticks;
+    deferred_call *call = defer(context, SEND_LATER,
+                                (covey_message){.to = to, .type = type, .data = data}, type->size);
+    if (call)
+        call->after = ticks;
 }
 
 void covey_set_timer(covey_context *context, covey_timer timer)
 {
-    order *placed =
-        place(context, SET_TIMER, (covey_message){.to = timer.target, .type = timer.type}, 0);
-    if (placed)
-        *placed = (order){SET_TIMER, timer.after, timer.phase, timer.every, .rank = placed->rank};
+    deferred_call *call =
+        defer(context, SET_TIMER, (covey_message){.to = timer.target, .type = timer.type}, 0);
+    if (call)
+        *call =
+            (deferred_call){SET_TIMER, timer.after, timer.phase, timer.every, .rank = call->rank};
 }
 
 void covey_cancel_timer(covey_context *context, covey_id target, const covey_layout *type)
 {
-    place(context, CANCEL_TIMER, (covey_message){.to = target, .type = type}, 0);
+    defer(context, CANCEL_TIMER, (covey_message){.to = target, .type = type}, 0);
 }
 
-/* Adds a child to the shard's last order, if that is a spawn just like this one and nothing has
- * been put after its states. A tap is shown each spawn apart. */
+/* Adds a child to the shard's last call, if that is a spawn just like this one and nothing has been
+ * allocated after its states. This is not done under a tap, which must see each spawn
+ * separately. */
 static bool add_sibling(covey_context *context, covey_id kind, const void *state, size_t size)
 {
-    const covey_endpoint *link = &context->port->endpoints[COVEY_CHANNEL_DEFERRED];
-    if (!link->filled || covey_is_tapped(context->runtime))
+    const covey_endpoint *endpoint = &context->port->endpoints[COVEY_CHANNEL_DEFERRED];
+    if (!endpoint->filled || covey_is_tapped(context->runtime))
         return false;
-    const covey_message *last = link->outgoing->next - 1;
-    order *spawn = (order *)last->data;
+    const covey_message *last = endpoint->outgoing->next - 1;
+    deferred_call *spawn = (deferred_call *)last->data;
     covey_arena *arena = context->arena;
     void *copy;
     if (last->from != context->self || last->to != kind || spawn->verb != SPAWN ||
@@ -118,7 +125,7 @@ static bool add_sibling(covey_context *context, covey_id kind, const void *state
 
 uint32_t covey_deferred_count(const covey_message *envelope)
 {
-    return 1U + ((const order *)envelope->data)->siblings;
+    return 1U + ((const deferred_call *)envelope->data)->siblings;
 }
 
 void covey_spawn(covey_context *context, covey_id kind, const void *state)
@@ -132,17 +139,17 @@ void covey_spawn(covey_context *context, covey_id kind, const void *state)
     const covey_kind *known = covey_behaviour_by_id(context->runtime, kind);
     size_t size = known ? known->record->size : 0;
     if (!add_sibling(context, kind, state, size))
-        place(context, SPAWN, (covey_message){.to = kind, .data = state}, size);
+        defer(context, SPAWN, (covey_message){.to = kind, .data = state}, size);
 }
 
 void covey_join(covey_context *context, covey_id group)
 {
-    place(context, JOIN, (covey_message){.to = group}, 0);
+    defer(context, JOIN, (covey_message){.to = group}, 0);
 }
 
 void covey_leave(covey_context *context, covey_id group)
 {
-    place(context, LEAVE, (covey_message){.to = group}, 0);
+    defer(context, LEAVE, (covey_message){.to = group}, 0);
 }
 
 void covey_stop(covey_context *context)
@@ -159,31 +166,34 @@ void covey_stop(covey_context *context)
 
 void covey_defer_exit(covey_context *context, covey_cause cause, covey_id by, const char *reason)
 {
-    order *placed =
-        place(context, END, (covey_message){.to = by, .type = &end_type, .data = reason},
+    deferred_call *call =
+        defer(context, EXIT, (covey_message){.to = by, .type = &exit_type, .data = reason},
               strlen(reason) + 1);
-    if (placed)
-        placed->after = cause;
+    if (call)
+        call->after = cause;
 }
 
 void covey_defer_link(covey_context *context, covey_relation_type sort, covey_id other, bool wanted)
 {
-    order *placed = place(context, wanted ? TIE : UNTIE, (covey_message){.to = other}, 0);
-    if (placed)
-        placed->after = sort;
+    deferred_call *call =
+        defer(context, wanted ? RELATE : UNRELATE, (covey_message){.to = other}, 0);
+    if (call)
+        call->after = sort;
 }
 
 void covey_publish(covey_context *context, covey_blob blob)
 {
-    place(context, PUBLISH, (covey_message){.to = blob}, 0);
+    defer(context, PUBLISH, (covey_message){.to = blob}, 0);
 }
 
 void covey_defer_pool_message(covey_context *context, void *state, const covey_message *message)
 {
     (void)state;
     context->self = message->from;
-    place(context, REQUEST, *message, message->type->size);
+    defer(context, REQUEST, *message, message->type->size);
 }
+
+/* ---- Describing calls ---- */
 
 covey_deferred_view covey_deferred_describe(const covey_runtime *runtime,
                                             const covey_message *envelope)
@@ -194,30 +204,31 @@ covey_deferred_view covey_deferred_describe(const covey_runtime *runtime,
                                         [SPAWN] = "spawned one of",
                                         [JOIN] = "joined",
                                         [LEAVE] = "left",
-                                        [TIE] = "tied itself to",
-                                        [UNTIE] = "untied itself from",
+                                        [RELATE] = "tied itself to",
+                                        [UNRELATE] = "untied itself from",
                                         [PUBLISH] = "published",
                                         [REQUEST] = "requested"};
     static const covey_field handle[] = {{"bulletin", COVEY_BLOB, 0, sizeof(covey_blob)}};
     static const covey_layout bulletin = COVEY_LAYOUT("bulletin", covey_blob, handle);
-    const order *details = envelope->data;
-    covey_deferred_view view = {verbs[details->verb], *envelope, envelope->type,
-                                .rank = details->rank};
-    view.subject.data = details->data;
-    if (details->verb == SEND_LATER || details->verb == SET_TIMER) {
-        view.after = details->after;
-        view.phase = details->phase;
-        view.every = details->every;
-    } else if (details->verb == SPAWN) {
+    const deferred_call *call = envelope->data;
+    covey_deferred_view view = {verbs[call->verb], *envelope, envelope->type, .rank = call->rank};
+    view.subject.data = call->data;
+    if (call->verb == SEND_LATER || call->verb == SET_TIMER) {
+        view.after = call->after;
+        view.phase = call->phase;
+        view.every = call->every;
+    } else if (call->verb == SPAWN) {
         view.layout = covey_runtime_layout(runtime, envelope->to);
-    } else if (details->verb == END) {
-        view = (covey_deferred_view){.verb =
-                                         details->after == COVEY_CAUSE_STOP ? "stopped" : "failed"};
-    } else if (details->verb == PUBLISH) {
+    } else if (call->verb == EXIT) {
+        view =
+            (covey_deferred_view){.verb = call->after == COVEY_CAUSE_STOP ? "stopped" : "failed"};
+    } else if (call->verb == PUBLISH) {
         view = (covey_deferred_view){view.verb, {.data = &envelope->to}, .layout = &bulletin};
     }
     return view;
 }
+
+/* ---- Applying calls ---- */
 
 static covey_status pass_to_pool(covey_runtime *runtime, const covey_message *envelope,
                                  const void *request)
@@ -229,128 +240,130 @@ static covey_status pass_to_pool(covey_runtime *runtime, const covey_message *en
                              request);
 }
 
-static void announce(covey_context *clerk, covey_id from, covey_id to, const covey_layout *type)
+/* Sends a signal, if its receiver has a handler for it. */
+static void announce(covey_context *context, covey_id from, covey_id to, const covey_layout *type)
 {
-    if (covey_handler_of(&clerk->runtime->kinds[covey_id_kind(to)], type))
-        covey_context_enqueue(clerk, &(covey_message){from, to, type, ""}, 1);
+    if (covey_handler_of(&context->runtime->kinds[covey_id_kind(to)], type))
+        covey_context_enqueue(context, &(covey_message){from, to, type, ""}, 1);
 }
 
-static covey_status spawn(covey_context *clerk, covey_id parent, covey_id kind,
-                          const order *details)
+static covey_status spawn(covey_context *context, covey_id parent, covey_id kind,
+                          const deferred_call *call)
 {
     covey_id first;
     covey_status status =
-        covey_add_actors(clerk->runtime, kind, details->data, details->siblings + 1, &first);
-    for (uint32_t i = 0; status == COVEY_OK && i <= details->siblings; i++) {
-        announce(clerk, parent, first + i, &covey_started_type);
-        announce(clerk, first + i, parent, &covey_spawned_type);
+        covey_add_actors(context->runtime, kind, call->data, call->siblings + 1, &first);
+    for (uint32_t i = 0; status == COVEY_OK && i <= call->siblings; i++) {
+        announce(context, parent, first + i, &covey_started_type);
+        announce(context, first + i, parent, &covey_spawned_type);
     }
     return status;
 }
 
-static covey_status carry_out(covey_context *clerk, const covey_message *envelope)
+static covey_status apply(covey_context *context, const covey_message *envelope)
 {
-    covey_runtime *runtime = clerk->runtime;
-    const order *details = envelope->data;
-    covey_id who = envelope->from, target = envelope->to;
-    switch (details->verb) {
+    covey_runtime *runtime = context->runtime;
+    const deferred_call *call = envelope->data;
+    covey_id caller = envelope->from, target = envelope->to;
+    switch (call->verb) {
     case SEND_LATER:
-        return covey_schedule_message(runtime, runtime->now + covey_moment_of(details->after, 0),
-                                      &(covey_message){who, target, envelope->type, details->data});
+        return covey_schedule_message(runtime, runtime->now + covey_moment_of(call->after, 0),
+                                      &(covey_message){caller, target, envelope->type, call->data});
     case SET_TIMER:
         return covey_runtime_set_timer(
-            runtime,
-            (covey_timer){target, envelope->type, details->phase, details->after, details->every});
+            runtime, (covey_timer){target, envelope->type, call->phase, call->after, call->every});
     case CANCEL_TIMER:
         covey_runtime_cancel_timer(runtime, target, envelope->type);
         return COVEY_OK;
     case SPAWN:
-        return spawn(clerk, who, target, details);
+        return spawn(context, caller, target, call);
     case JOIN:
     case LEAVE:
-        return (details->verb == JOIN ? covey_runtime_join : covey_runtime_leave)(runtime, target,
-                                                                                  who);
+        return (call->verb == JOIN ? covey_runtime_join : covey_runtime_leave)(runtime, target,
+                                                                               caller);
     case PUBLISH:
-        return covey_runtime_publish(runtime, who, target);
+        return covey_runtime_publish(runtime, caller, target);
     case REQUEST:
-        return pass_to_pool(runtime, envelope, details->data);
-    case TIE:
-    case UNTIE:
+        return pass_to_pool(runtime, envelope, call->data);
+    case RELATE:
+    case UNRELATE:
         return covey_monitors_update(
-            runtime, (covey_actor_relation){who, details->after, target, 0}, details->verb == TIE);
-    case END:
-        return covey_exits_add_ordered(runtime, (covey_actor_exit){who, target, details->after,
-                                                                   (const char *)details->data,
+            runtime, (covey_actor_relation){caller, call->after, target, 0}, call->verb == RELATE);
+    case EXIT:
+        return covey_exits_add_ordered(runtime, (covey_actor_exit){caller, target, call->after,
+                                                                   (const char *)call->data,
                                                                    .because = COVEY_NO_EXIT});
     }
     return COVEY_OK;
 }
 
-/* Sorts each service's orders by rank. Services come last. */
-static void rank_orders(covey_message *orders, size_t count, covey_message *spare)
+/* Sorts each service's calls by rank, which stands in for the sender during the sort. Services have
+ * the highest ids, so their calls are at the end. */
+static void sort_by_rank(covey_message *calls, size_t count, covey_message *spare)
 {
-    while (count && (orders[count - 1].from & COVEY_ID_SERVICE)) {
-        covey_id service = orders[count - 1].from;
+    while (count && (calls[count - 1].from & COVEY_ID_SERVICE)) {
+        covey_id service = calls[count - 1].from;
         size_t start = count;
-        for (; start && orders[start - 1].from == service; start--)
-            orders[start - 1].from = ((const order *)orders[start - 1].data)->rank;
-        covey_sort_by_sender(&orders[start], count - start, UINT64_MAX, spare);
+        for (; start && calls[start - 1].from == service; start--)
+            calls[start - 1].from = ((const deferred_call *)calls[start - 1].data)->rank;
+        covey_sort_by_sender(&calls[start], count - start, UINT64_MAX, spare);
         for (; count > start; count--)
-            orders[count - 1].from = service;
+            calls[count - 1].from = service;
     }
 }
 
-/* Puts all the round's orders in the desk's envelopes, and returns how many there are. */
-static size_t gather_orders(covey_context *clerk)
+/* Puts all the round's calls in order in the scratch envelopes, and returns how many there are. */
+static size_t gather_calls(covey_context *context)
 {
-    covey_runtime *runtime = clerk->runtime;
-    covey_messages *orders = &clerk->scratch.envelopes;
+    covey_runtime *runtime = context->runtime;
+    covey_messages *calls = &context->scratch.envelopes;
     covey_exchange_route(&runtime->exchange, COVEY_CHANNEL_DEFERRED, runtime->active,
                          runtime->round_is_shared);
     size_t count = 0;
-    for (uint64_t senders = covey_context_collect(clerk, COVEY_CHANNEL_DEFERRED); senders;) {
-        covey_batch batch =
-            clerk->port->endpoints[COVEY_CHANNEL_DEFERRED].incoming[covey_pop_lowest_bit(&senders)];
-        if (!covey_messages_reserve(clerk, orders, count + batch.count))
+    for (uint64_t senders = covey_context_collect(context, COVEY_CHANNEL_DEFERRED); senders;) {
+        covey_batch batch = context->port->endpoints[COVEY_CHANNEL_DEFERRED]
+                                .incoming[covey_pop_lowest_bit(&senders)];
+        if (!covey_messages_reserve(context, calls, count + batch.count))
             return 0;
-        memcpy(&orders->items[count], batch.envelopes, batch.count * sizeof *batch.envelopes);
+        memcpy(&calls->items[count], batch.envelopes, batch.count * sizeof *batch.envelopes);
         count += batch.count;
     }
-    if (!covey_messages_reserve(clerk, &clerk->scratch.spare, count))
+    if (!covey_messages_reserve(context, &context->scratch.spare, count))
         return 0;
-    covey_sort_by_sender(orders->items, count, UINT64_MAX, clerk->scratch.spare.items);
-    rank_orders(orders->items, count, clerk->scratch.spare.items);
+    covey_sort_by_sender(calls->items, count, UINT64_MAX, context->scratch.spare.items);
+    sort_by_rank(calls->items, count, context->scratch.spare.items);
     return count;
 }
 
-/* Either the ends or all the rest. False after a failure. */
-static bool carry_out_all(covey_context *clerk, size_t count, bool ends)
+/* Applies either the exits or all the other calls. Returns false after a failure. */
+static bool apply_all(covey_context *context, size_t count, bool exits)
 {
     for (size_t i = 0; i < count; i++) {
-        const covey_message *envelope = &clerk->scratch.envelopes.items[i];
-        if ((envelope->type == &end_type) != ends)
+        const covey_message *envelope = &context->scratch.envelopes.items[i];
+        if ((envelope->type == &exit_type) != exits)
             continue;
-        clerk->self = envelope->from;
-        COVEY_TAP(clerk->runtime, covey_tap_apply_order(clerk->runtime, envelope));
-        covey_status status = carry_out(clerk, envelope);
+        context->self = envelope->from;
+        COVEY_TAP(context->runtime, covey_tap_apply_order(context->runtime, envelope));
+        covey_status status = apply(context, envelope);
         if (status != COVEY_OK) {
-            covey_context_fail(clerk, status, "was refused: %s", clerk->runtime->error.message);
+            covey_context_fail(context, status, "was refused: %s", context->runtime->error.message);
             return false;
         }
     }
     return true;
 }
 
-/* Ends are noted first and settled last, so that a monitor from the same round sees them. */
+/* Exits are noted first but take effect last, so that a monitor made in the same round sees
+ * them. */
 void covey_apply_deferred(covey_runtime *runtime)
 {
-    covey_context *clerk = &runtime->shards[0];
+    covey_context *context = &runtime->shards[0];
     runtime->active |= 1;
-    covey_context_begin(clerk, COVEY_CHANNEL_LATE_MAIL);
-    size_t count = gather_orders(clerk);
-    if (!carry_out_all(clerk, count, true) || !carry_out_all(clerk, count, false))
+    covey_context_begin(context, COVEY_CHANNEL_LATE_MAIL);
+    size_t count = gather_calls(context);
+    if (!apply_all(context, count, true) || !apply_all(context, count, false))
         return;
     COVEY_TAP(runtime, covey_tap_apply_order(runtime, NULL));
-    covey_exits_apply(clerk);
+    covey_exits_apply(context);
     covey_errands_apply_cancels(runtime);
 }

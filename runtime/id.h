@@ -33,13 +33,13 @@ static inline uint32_t covey_id_page(covey_id id)
     return (uint32_t)id / COVEY_PAGE_SIZE;
 }
 
-/* The first id on the same page. */
+/* Returns the first id on the same page. */
 static inline covey_id covey_id_page_start(covey_id id)
 {
     return id - covey_id_lane(id);
 }
 
-/* Removes and returns the lowest bit of a set that is not empty. */
+/* Removes the lowest bit from a set that is not empty, and returns its number. */
 static inline uint32_t covey_pop_lowest_bit(uint64_t *set)
 {
     uint32_t lowest = (uint32_t)__builtin_ctzll(*set);

@@ -1,4 +1,5 @@
-/* Finding things by name, and listing what is registered. */
+/* The read-only view of a runtime between ticks: what is registered, what ids and names mean, and
+ * the actors' states. */
 #include <covey/reflect.h>
 
 #include <inttypes.h>
@@ -42,8 +43,9 @@ covey_nature covey_runtime_nature(const covey_runtime *runtime, covey_id id)
     return covey_page_table_of(runtime, id) ? COVEY_NATURE_ACTOR : COVEY_NATURE_NONE;
 }
 
-/* What an actor, a kind, a service or a pool belongs to; NULL for any other id. */
-static const covey_kind *kind_behind(const covey_runtime *runtime, covey_id id)
+/* Returns the kind that an actor, a behaviour, a service or a pool belongs to, or NULL for any
+ * other id. */
+static const covey_kind *owning_kind(const covey_runtime *runtime, covey_id id)
 {
     const covey_kind *kind = &runtime->kinds[covey_id_kind(id)];
     return kind->name && covey_runtime_nature(runtime, id) != COVEY_NATURE_NONE ? kind : NULL;
@@ -51,25 +53,25 @@ static const covey_kind *kind_behind(const covey_runtime *runtime, covey_id id)
 
 const char *covey_runtime_kind_name(const covey_runtime *runtime, covey_id id)
 {
-    const covey_kind *kind = kind_behind(runtime, id);
+    const covey_kind *kind = owning_kind(runtime, id);
     return kind ? kind->name : NULL;
 }
 
 const covey_layout *covey_runtime_layout(const covey_runtime *runtime, covey_id id)
 {
-    const covey_kind *kind = kind_behind(runtime, id);
+    const covey_kind *kind = owning_kind(runtime, id);
     return kind ? kind->record : NULL;
 }
 
 const covey_layout *covey_runtime_annex_layout(const covey_runtime *runtime, covey_id id)
 {
-    const covey_kind *kind = kind_behind(runtime, id);
+    const covey_kind *kind = owning_kind(runtime, id);
     return kind ? kind->annex : NULL;
 }
 
 bool covey_runtime_handles(const covey_runtime *runtime, covey_id id, const covey_layout *type)
 {
-    const covey_kind *kind = kind_behind(runtime, id);
+    const covey_kind *kind = owning_kind(runtime, id);
     return kind && covey_handler_of(kind, type);
 }
 
@@ -84,10 +86,7 @@ bool covey_runtime_is_member(const covey_runtime *runtime, covey_id group, covey
     const covey_group *named = covey_group_by_id(runtime, group);
     if (!covey_runtime_state(runtime, actor))
         return false;
-    for (size_t i = 0; named && i < named->page_count; i++)
-        if (named->pages[i].first == covey_id_page_start(actor))
-            return covey_lanes_has(&named->pages[i].members, covey_id_lane(actor));
-    return covey_kind_of(actor) == group;
+    return named ? covey_group_has(named, actor) : covey_kind_of(actor) == group;
 }
 
 const void *covey_runtime_ledger_entry(const covey_runtime *runtime, covey_id service,
@@ -102,13 +101,34 @@ const void *covey_runtime_ledger_entry(const covey_runtime *runtime, covey_id se
 
 /* ---- Names ---- */
 
+const char *covey_runtime_name(const covey_runtime *runtime, covey_id id, char *name, size_t size)
+{
+    static const char *const outsiders[] = {[COVEY_NOBODY] = "nobody",
+                                            [COVEY_HOST] = "host",
+                                            [COVEY_CLOCK] = "clock",
+                                            [COVEY_RESTART] = "restart"};
+    const char *kind = runtime->kinds[covey_id_kind(id)].name;
+    const covey_group *group = covey_group_by_id(runtime, id);
+    if (id < COVEY_COUNT(outsiders))
+        (void)snprintf(name, size, "%s", outsiders[id]);
+    else if (group || covey_service_by_id(runtime, id))
+        (void)snprintf(name, size, "%s", group ? group->name : kind);
+    else if (covey_behaviour_by_id(runtime, id))
+        (void)snprintf(name, size, "%s/*", kind);
+    else if (covey_page_table_of(runtime, id))
+        (void)snprintf(name, size, "%s/%u", kind, covey_number_of(id));
+    else
+        (void)snprintf(name, size, "unknown/%" PRIx64, id);
+    return name;
+}
+
 /* A list for an error message, which is cut short if it does not fit. */
 typedef struct choices {
     char text[600];
     size_t length;
 } choices;
 
-static void offer(choices *list, const char *name, const char *ending)
+static void add_choice(choices *list, const char *name, const char *ending)
 {
     static const char more[] = ", ...";
     size_t room = sizeof list->text - list->length;
@@ -119,7 +139,7 @@ static void offer(choices *list, const char *name, const char *ending)
         memcpy(list->text + list->length, more, sizeof more);
 }
 
-/* Digits alone, as covey_runtime_name writes them. */
+/* Accepts only digits, as covey_runtime_name writes them. */
 static bool read_number(const char *text, uint32_t *number)
 {
     uint64_t value = 0;
@@ -173,10 +193,11 @@ covey_status covey_runtime_find(const covey_runtime *runtime, const char *name, 
         return COVEY_OK;
     choices known = {0};
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
-        offer(&known, runtime->kinds[kind].name, runtime->kinds[kind].service.name ? "" : "/N");
+        add_choice(&known, runtime->kinds[kind].name,
+                   runtime->kinds[kind].service.name ? "" : "/N");
     for (size_t i = 0; i < runtime->group_count; i++)
-        offer(&known, runtime->groups[i].name, "");
-    offer(&known, "host", "");
+        add_choice(&known, runtime->groups[i].name, "");
+    add_choice(&known, "host", "");
     return covey_error_set(error, COVEY_ERROR_ARGUMENT, "nothing is called '%.300s'; there are %s",
                            name, known.text);
 }
@@ -192,7 +213,7 @@ covey_status covey_runtime_find_type(const covey_runtime *runtime, const char *n
         return COVEY_OK;
     choices known = {0};
     for (size_t i = 0; i < runtime->type_count; i++)
-        offer(&known, runtime->types[i]->name, "");
+        add_choice(&known, runtime->types[i]->name, "");
     return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                            "no message type is called '%.300s'; there are %s", name, known.text);
 }
@@ -218,7 +239,7 @@ uint64_t covey_blob_digest(const covey_blobs *blobs, covey_blob blob)
     return entry ? entry->type->digest(entry->object) : 0;
 }
 
-/* The read-only view of a runtime between ticks. */
+/* ---- The runtime and its actors ---- */
 
 const covey_error *covey_runtime_error(const covey_runtime *runtime)
 {
@@ -280,7 +301,8 @@ bool covey_runtime_view(const covey_runtime *runtime, covey_id kind_or_service, 
     uint32_t kind = covey_id_kind(kind_or_service), shards = runtime->options.threads;
     covey_id from = span->first ? span->first + span->count : runtime->kinds[kind].first_record;
 
-    /* Usually the shard that would hold the next id does, and no other need be asked. */
+    /* The shard that would hold the next id usually does, and then no other needs to be
+     * searched. */
     bool found = false;
     for (uint32_t i = 0; i < shards; i++) {
         const covey_context *shard = &runtime->shards[(covey_shard_of(runtime, from) + i) % shards];
@@ -294,25 +316,4 @@ bool covey_runtime_view(const covey_runtime *runtime, covey_id kind_or_service, 
             break;
     }
     return found;
-}
-
-const char *covey_runtime_name(const covey_runtime *runtime, covey_id id, char *name, size_t size)
-{
-    static const char *const outsiders[] = {[COVEY_NOBODY] = "nobody",
-                                            [COVEY_HOST] = "host",
-                                            [COVEY_CLOCK] = "clock",
-                                            [COVEY_RESTART] = "restart"};
-    const char *kind = runtime->kinds[covey_id_kind(id)].name;
-    const covey_group *group = covey_group_by_id(runtime, id);
-    if (id < COVEY_COUNT(outsiders))
-        (void)snprintf(name, size, "%s", outsiders[id]);
-    else if (group || covey_service_by_id(runtime, id))
-        (void)snprintf(name, size, "%s", group ? group->name : kind);
-    else if (covey_behaviour_by_id(runtime, id))
-        (void)snprintf(name, size, "%s/*", kind);
-    else if (covey_page_table_of(runtime, id))
-        (void)snprintf(name, size, "%s/%u", kind, covey_number_of(id));
-    else
-        (void)snprintf(name, size, "unknown/%" PRIx64, id);
-    return name;
 }

@@ -1,3 +1,4 @@
+/* Registers behaviours, services, message types and groups, and looks them up. */
 #include "runtime/registry.h"
 
 #include "runtime/base/base.h"
@@ -5,13 +6,16 @@
 #include "runtime/log.h"
 #include "runtime/store/layout.h"
 
-/* The time that a short callback takes, with its share of the sorting. */
+/* The estimated cost of a message in nanoseconds: a short callback, with its share of the
+ * sorting. */
 #define DEFAULT_COST 16
 
 const covey_layout covey_started_type = COVEY_SIGNAL("started");
 const covey_layout covey_spawned_type = COVEY_SIGNAL("spawned");
 const covey_layout covey_stop_type = COVEY_SIGNAL("stop");
 static const covey_layout no_record = COVEY_SIGNAL("nothing");
+
+/* ---- Looking up ---- */
 
 covey_id covey_actor_id(covey_id kind, uint32_t number)
 {
@@ -79,8 +83,10 @@ uint64_t covey_key_of_id(const covey_runtime *runtime, covey_id id)
         return covey_mix(group->key);
     if (!kind->name)
         return covey_mix(id);
-    return covey_key_part(kind->key, id & ~((covey_id)COVEY_MAX_BEHAVIOURS << 32));
+    return covey_key_part(kind->key, covey_id_with_kind(id, 0));
 }
+
+/* ---- Registering ---- */
 
 covey_status covey_runtime_add_type(covey_runtime *runtime, const covey_layout *type)
 {
@@ -164,18 +170,18 @@ static void free_members(covey_runtime *runtime, uint32_t index)
     }
 }
 
-static covey_status add_shares(covey_runtime *runtime, const covey_kind *kind, uint32_t index)
+static covey_status add_to_shards(covey_runtime *runtime, const covey_kind *kind, uint32_t index)
 {
     if (!covey_kind_stats_init(runtime, kind->handler_count))
         return covey_runtime_out_of_memory(runtime);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_shard_kind *share = &runtime->shards[shard].shard_kinds[index];
-        share->table.record_size = kind->record->size;
+        covey_shard_kind *shard_kind = &runtime->shards[shard].shard_kinds[index];
+        shard_kind->table.record_size = kind->record->size;
         if (!kind->service.name)
             continue;
-        share->member =
+        shard_kind->member =
             covey_allocate_zeroed(&runtime->options.allocator, 1, kind->service.member_size);
-        if (!share->member) {
+        if (!shard_kind->member) {
             free_members(runtime, index);
             return covey_runtime_out_of_memory(runtime);
         }
@@ -183,7 +189,7 @@ static covey_status add_shares(covey_runtime *runtime, const covey_kind *kind, u
     return COVEY_OK;
 }
 
-/* On success the kind is the last in the table. */
+/* On success, the new kind is the last in the table. */
 static covey_status add_kind(covey_runtime *runtime, covey_kind kind)
 {
     uint32_t index = runtime->kind_count;
@@ -193,7 +199,7 @@ static covey_status add_kind(covey_runtime *runtime, covey_kind kind)
     if (status == COVEY_OK)
         status = add_handlers(runtime, &kind);
     if (status == COVEY_OK)
-        status = add_shares(runtime, &kind, index);
+        status = add_to_shards(runtime, &kind, index);
     if (status != COVEY_OK) {
         runtime->type_count = old_types;
         return status;
@@ -279,6 +285,8 @@ covey_status covey_runtime_group(covey_runtime *runtime, const char *name, covey
     *group = COVEY_ID_GROUP | number;
     return COVEY_OK;
 }
+
+/* ---- Life cycle ---- */
 
 bool covey_registry_init(covey_runtime *runtime)
 {

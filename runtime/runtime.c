@@ -1,15 +1,15 @@
-/* A runtime's life: making it, emptying it and destroying it. */
+/* Creates, resets and destroys a runtime. */
 #include "runtime/runtime.h"
 
-#include "runtime/observe/tap.h"
-#include "runtime/registry.h"
-#include "runtime/snapshot/playback.h"
-
 #include <covey/sweep.h>
+
 #include <string.h>
 
 #include "runtime/mail/waiting.h"
 #include "runtime/network/network.h"
+#include "runtime/observe/tap.h"
+#include "runtime/registry.h"
+#include "runtime/snapshot/playback.h"
 
 covey_status covey_runtime_out_of_memory(covey_runtime *runtime)
 {
@@ -21,8 +21,10 @@ uint32_t covey_available_processors(void)
     return covey_processors();
 }
 
-static covey_status settle_options(covey_runtime_options *options,
-                                   const covey_runtime_options *given, covey_error *error)
+/* ---- Creating ---- */
+
+static covey_status resolve_options(covey_runtime_options *options,
+                                    const covey_runtime_options *given, covey_error *error)
 {
     *options = (covey_runtime_options){0};
     if (given && !covey_copy_sized(options, sizeof *options, given))
@@ -81,14 +83,14 @@ covey_status covey_runtime_new(covey_runtime **runtime, const covey_runtime_opti
     if (!runtime)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT, "there is nowhere to put the runtime");
     *runtime = NULL;
-    covey_runtime_options settled;
-    covey_status status = settle_options(&settled, options, error);
+    covey_runtime_options resolved;
+    covey_status status = resolve_options(&resolved, options, error);
     if (status != COVEY_OK)
         return status;
-    covey_runtime *made = covey_allocate_zeroed(&settled.allocator, 1, sizeof *made);
+    covey_runtime *made = covey_allocate_zeroed(&resolved.allocator, 1, sizeof *made);
     if (!made)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
-    made->options = settled;
+    made->options = resolved;
     status = start(made, error);
     if (status == COVEY_OK)
         *runtime = made;
@@ -97,12 +99,14 @@ covey_status covey_runtime_new(covey_runtime **runtime, const covey_runtime_opti
     return status;
 }
 
-static void empty_shard(covey_runtime *runtime, covey_context *shard)
+/* ---- Resetting and destroying ---- */
+
+static void reset_shard(covey_runtime *runtime, covey_context *shard)
 {
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
-        covey_shard_kind *share = &shard->shard_kinds[kind];
-        covey_page_table_clear(&share->table, &runtime->options.allocator);
-        *share = (covey_shard_kind){.table = share->table, .member = share->member};
+        covey_shard_kind *shard_kind = &shard->shard_kinds[kind];
+        covey_page_table_clear(&shard_kind->table, &runtime->options.allocator);
+        *shard_kind = (covey_shard_kind){.table = shard_kind->table, .member = shard_kind->member};
     }
     for (int side = 0; side < 2; side++) {
         covey_arena_return_chunks(&shard->mail_arenas[side], &runtime->chunk_pool, false);
@@ -115,29 +119,30 @@ static void empty_shard(covey_runtime *runtime, covey_context *shard)
     shard->failure.error.status = COVEY_OK;
 }
 
-/* All but the exchange and the members, which a runtime that is being destroyed may not have. */
-static void forget_everything(covey_runtime *runtime)
+/* Drops all the state of the simulation. It leaves the exchange and the services' members alone,
+ * since a runtime that failed to start may not have them. */
+static void drop_state(covey_runtime *runtime)
 {
     covey_waiting_clear(runtime);
     covey_scores_reset(&runtime->scores);
     covey_supervision_reset(runtime);
     COVEY_TAP(runtime, covey_tap_reset(runtime));
     for (uint32_t shard = 0; runtime->shards && shard < runtime->options.threads; shard++)
-        empty_shard(runtime, &runtime->shards[shard]);
+        reset_shard(runtime, &runtime->shards[shard]);
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++)
         runtime->kinds[kind].spawned = runtime->kinds[kind].population =
             runtime->kinds[kind].bulletin = 0;
     for (size_t group = 0; group < runtime->group_count; group++)
         runtime->groups[group].population = runtime->groups[group].page_count = 0;
     covey_timers_clear(&runtime->timers, &runtime->options.allocator);
-    runtime->timer_entries = 0;
 }
 
 void covey_runtime_reset(covey_runtime *runtime)
 {
     covey_exchange_reset(&runtime->exchange);
-    forget_everything(runtime);
-    /* A failure may have caught members in mid-round, holding on to mail that is now gone. */
+    drop_state(runtime);
+    /* A failure may have stopped members in mid-round, while they held pointers to mail that is now
+     * gone. */
     if (runtime->broken)
         covey_registry_reset_members(runtime);
     runtime->active = 0;
@@ -169,7 +174,7 @@ void covey_runtime_destroy(covey_runtime *runtime)
     const covey_allocator allocator = runtime->options.allocator;
     covey_thread_pool_destroy(runtime->thread_pool, &allocator);
     covey_exchange_close(&runtime->exchange);
-    forget_everything(runtime);
+    drop_state(runtime);
     COVEY_TAP(runtime, covey_tap_state_destroy(runtime));
     covey_supervision_clear(runtime);
     covey_kind_stats_clear(runtime);

@@ -1,12 +1,15 @@
-/* The inside of a runtime, for its own files.
+/* The structs inside a runtime. tick.c is the best place to start reading the code.
  *
- * Actors are dealt to shards by page, one shard for each thread. During a task a shard is one
- * thread's alone and the rest of the runtime is read-only. Between tasks, all of it belongs to the
- * calling thread. */
+ * Actors are divided among shards by page, and there is one shard for each thread. A task is a
+ * function that runs once for each of some shards. During a task, each shard belongs to one thread
+ * and the rest of the runtime is read-only. Between tasks, everything belongs to the stepping
+ * thread, which is the one that called covey_runtime_step. */
 #ifndef COVEY_RUNTIME_RUNTIME_H
 #define COVEY_RUNTIME_RUNTIME_H
 
 #include <covey/service.h>
+
+#include <stdatomic.h>
 
 #include "runtime/base/arena.h"
 #include "runtime/base/base.h"
@@ -28,8 +31,6 @@
 #include "runtime/threads/thread_pool.h"
 #include "runtime/timers.h"
 
-#include <stdatomic.h>
-
 #define COVEY_KINDS (COVEY_MAX_BEHAVIOURS + 1)
 #define COVEY_STORED_COUNTERS (COVEY_ROUNDS + 1)
 
@@ -40,15 +41,15 @@ typedef struct covey_kind {
     uint64_t key; /* the name's hash */
     const covey_handler *handlers;
     size_t handler_count;
-    uint32_t cost;
+    uint32_t cost; /* estimated nanoseconds for one message */
     const void *settings;
-    const covey_layout *record; /* of a state or a ledger's record; never NULL */
-    const covey_layout *annex;  /* or NULL */
-    covey_id first_record;      /* `first`, or that of a service's clients */
-    uint64_t spawned, population;
+    const covey_layout *record;   /* of a state, or of a ledger's record; never NULL */
+    const covey_layout *annex;    /* or NULL */
+    covey_id first_record;        /* the same as `first`, or for a service its clients' first id */
+    uint64_t spawned, population; /* actors ever made, and those alive now */
     covey_blob bulletin;
     covey_service service; /* zeros for a behaviour */
-    covey_pool *pool;      /* behind the service, or NULL */
+    covey_pool *pool;      /* the pool behind the service, or NULL */
 } covey_kind;
 
 /* What one shard holds of one kind. */
@@ -66,6 +67,8 @@ typedef struct covey_failure {
     covey_error error; /* its status is COVEY_OK until something fails */
 } covey_failure;
 
+/* Of several failures, the one reported is that of the lowest actor, and then of the lowest
+ * client. */
 static inline bool covey_failure_precedes(const covey_failure *failure, covey_id actor,
                                           covey_id client)
 {
@@ -77,13 +80,13 @@ typedef struct covey_messages {
     size_t capacity;
 } covey_messages;
 
-/* An envelope, and the pile that it belongs on. */
+/* An envelope, and the bucket that it belongs in. */
 typedef struct covey_bucketed_envelope {
     const covey_message *envelope;
     covey_bucket *bucket;
 } covey_bucketed_envelope;
 
-/* Working space for sorting a round's mail, kept from round to round. */
+/* Working space for sorting and delivering a round's mail. It is kept from round to round. */
 typedef struct covey_sort_scratch {
     covey_bucketed_envelope *placed;
     size_t placed_count, placed_capacity;
@@ -92,9 +95,9 @@ typedef struct covey_sort_scratch {
     const covey_message **sorted;
     size_t sorted_capacity;
     covey_messages envelopes, expanded, spare;
-    unsigned char *states; /* of a run whose receivers are not consecutive */
+    unsigned char *states; /* a copy, for a run whose receivers are not consecutive */
     size_t states_capacity;
-    unsigned char *run; /* the messages of one that had to be put together */
+    unsigned char *run; /* the messages of a run that had to be gathered */
     size_t run_capacity;
 } covey_sort_scratch;
 
@@ -104,15 +107,16 @@ struct covey_context {
     uint32_t shard;
     covey_port *port;
 
+    /* The callback that is running. */
     covey_id self;
     const covey_kind *kind;
-    covey_id client;      /* whom a service is acting for, or COVEY_NOBODY */
-    const covey_run *run; /* the one that is being handled, or NULL */
-    bool in_step;
-    covey_endpoint *sending;
-    covey_arena *arena;
+    covey_id client;         /* whom a service is acting for, or COVEY_NOBODY */
+    const covey_run *run;    /* the run that is being handled, or NULL */
+    bool in_step;            /* it is a service's step, and not a handler */
+    covey_endpoint *sending; /* where its envelopes go */
+    covey_arena *arena;      /* where their data goes */
 
-    /* What it has sent in this round. */
+    /* What the shard has sent and asked for in this round. */
     uint64_t mail_cost, mail_bytes;
     bool convened, has_deferred;
 
@@ -132,7 +136,8 @@ struct covey_context {
 
 typedef struct covey_tap_state covey_tap_state;
 
-/* The calling thread's time in ticks, and the part of it in tasks that were shared. */
+/* The time that the stepping thread has spent in ticks, and the part of it spent in shared
+ * tasks. */
 typedef struct covey_tick_times {
     uint64_t nanoseconds, shared_nanoseconds, shared_tasks;
 } covey_tick_times;
@@ -140,34 +145,38 @@ typedef struct covey_tick_times {
 struct covey_runtime {
     covey_runtime_options options; /* with the defaults filled in */
     covey_context *shards;
-    uint8_t owners[256]; /* deals pages to shards, sparing a division for each message */
+    uint8_t owners[256]; /* maps pages to shards, saving a division for each message */
 
+    /* The round that is running. */
     uint64_t tick;
     covey_moment now;
-    uint32_t side;        /* which of each pair of mail channels and arenas is being filled */
-    bool mail_is_ordered; /* the round's mail came from the calendar */
-    bool task_is_shared;  /* other threads may be running */
-    bool round_is_shared; /* they have run in this round */
-    uint64_t active;      /* the shards that have run in this round */
-    covey_task *task;     /* the one that is being shared */
-    bool broken;
+    uint32_t side;              /* which of each pair of mail channels and arenas is being filled */
+    bool mail_is_ordered;       /* the round's mail came from the calendar */
+    bool task_is_shared;        /* other threads may be running */
+    bool round_is_shared;       /* other threads have run in this round */
+    uint64_t active;            /* a bit for each shard that has run in this round */
+    covey_task *task;           /* the task that is being shared */
+    bool broken;                /* a step has failed, so it refuses to take another */
     covey_tap_state *tap_state; /* NULL while there is no tap */
 
     /* The step that a service is taking. */
     const covey_kind *convened;
     uint32_t step;
 
+    /* What has been registered. */
     uint32_t kind_count; /* kind 0 included */
     covey_kind kinds[COVEY_KINDS];
     const covey_layout **types; /* every type that anything handles */
     size_t type_count, type_capacity;
-    /* Says what to use in place of a type that is wrong here, or gives NULL. May be NULL itself. */
+    /* An optional hook. It says what to use in place of a type that is wrong for this world, or
+     * returns NULL. */
     const char *(*advise_on_type)(const covey_layout *type);
     covey_group *groups;
     size_t group_count, group_capacity;
+
+    /* Waiting mail, and the rest of the state that is not in the shards. */
     covey_calendar calendar;
     covey_timers timers;
-    uint64_t timer_entries; /* in the calendar, stale ones included */
     covey_errands errands;
     covey_net_state net;
     covey_scores scores;
@@ -179,15 +188,16 @@ struct covey_runtime {
     covey_unhandled_list unhandled;
     bool profiling;
 
+    /* The machinery. What several threads write has cache lines of its own. */
     covey_exchange exchange;
     covey_thread_pool *thread_pool;
     covey_error error;
-    covey_error broken_error; /* why it is broken */
+    covey_error broken_error; /* the error that broke the runtime */
     alignas(64) covey_scheduler scheduler;
     covey_tick_times tick_times;
     alignas(64) covey_chunk_pool chunk_pool;
     alignas(64) covey_blobs blobs;
-    alignas(64) _Atomic uint64_t next_job;
+    alignas(64) _Atomic uint64_t next_job; /* the ticket counter for a service's jobs */
 };
 
 static inline uint32_t covey_shard_of(const covey_runtime *runtime, covey_id id)
@@ -201,7 +211,7 @@ static inline uint64_t covey_all_shards(const covey_runtime *runtime)
     return threads < 64 ? ((uint64_t)1 << threads) - 1 : UINT64_MAX;
 }
 
-/* The table that an actor's state would be in, or NULL for an id that is no actor's. */
+/* Returns the table that would hold an actor's state, or NULL if the id cannot be an actor's. */
 static inline covey_page_table *covey_page_table_of(const covey_runtime *runtime, covey_id id)
 {
     uint64_t kind = id >> 32;
@@ -210,18 +220,18 @@ static inline covey_page_table *covey_page_table_of(const covey_runtime *runtime
     return &runtime->shards[covey_shard_of(runtime, id)].shard_kinds[kind].table;
 }
 
-/* The id by which the API knows it. */
+/* Returns the id by which the public API knows a behaviour or a service. */
 static inline covey_id covey_kind_public_id(const covey_kind *kind)
 {
     return kind->service.name ? kind->first : kind->first | COVEY_ID_GROUP;
 }
 
-/* Each of these is NULL unless the id is exactly that. */
+/* Each of these returns NULL unless the id is of exactly that sort. */
 covey_kind *covey_behaviour_by_id(const covey_runtime *runtime, covey_id kind);
 covey_kind *covey_service_by_id(const covey_runtime *runtime, covey_id service);
 covey_group *covey_group_by_id(const covey_runtime *runtime, covey_id group);
 
-/* NULL if the kind has none for the type. */
+/* Returns NULL if the kind has no handler for the type. */
 static inline const covey_handler *covey_handler_of(const covey_kind *kind,
                                                     const covey_layout *type)
 {
@@ -231,22 +241,10 @@ static inline const covey_handler *covey_handler_of(const covey_kind *kind,
     return NULL;
 }
 
-/* A type's place in `types`, or `type_count` if nothing handles it. */
+/* Returns a type's index in `types`, or `type_count` if nothing handles it. */
 size_t covey_type_index(const covey_runtime *runtime, const covey_layout *type);
 
-/* How many threads work on a task that is shared. Unless the host has fixed `share_above`, it is no
- * more than there are processors. */
-uint32_t covey_active_threads(const covey_runtime *runtime);
-/* Whether work of that many nanoseconds is worth sharing among threads. */
-bool covey_worth_sharing(const covey_runtime *runtime, uint64_t cost);
-/* Runs a task for each of some shards, on that many threads. */
-void covey_share_task(const covey_runtime *runtime, uint64_t shards, covey_task *task,
-                      void *argument);
-/* Runs a tick's task for each of some shards, and shares it if `cost` makes that worth while. */
-void covey_run_task(covey_runtime *runtime, uint64_t shards, uint64_t cost, covey_task *task);
-void covey_note_tick_time(covey_runtime *runtime, uint64_t nanoseconds);
-
-/* Removes all actors, mail, timers and memberships, and mends a broken runtime. */
+/* Removes all actors, mail, timers and memberships. A broken runtime can step again afterwards. */
 void covey_runtime_reset(covey_runtime *runtime);
 
 #endif

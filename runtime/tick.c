@@ -1,11 +1,22 @@
-/* Time: a tick is a series of phases, and a phase is a series of rounds. */
+/* The main loop of the runtime.
+ *
+ * A tick is a series of phases, and a phase is a series of rounds. A phase begins with the timers
+ * and messages that the calendar holds for it. Whatever is sent in one round is delivered in the
+ * next, and the phase ends when no mail is left.
+ *
+ * The file goes from the smallest of these to the largest. run_round shows a whole round. */
+#include <covey/reflect.h>
+
+#include <fenv.h>
+#include <inttypes.h>
+
 #include "runtime/context.h"
 #include "runtime/deferred.h"
 #include "runtime/log.h"
 #include "runtime/mail/busiest_sender.h"
 #include "runtime/mail/deliver.h"
 #include "runtime/mail/sort.h"
-#include "runtime/mutate.h"
+#include "runtime/network/network.h"
 #include "runtime/observe/dead_letters.h"
 #include "runtime/observe/tap.h"
 #include "runtime/service/service.h"
@@ -13,40 +24,36 @@
 #include "runtime/snapshot/playback.h"
 #include "runtime/store/blob_gc.h"
 
-#include <fenv.h>
-#include <inttypes.h>
+/* ---- Checking a round ---- */
 
-#include "runtime/log.h"
-#include "runtime/network/network.h"
-
-/* What the shards that have run in a round leave behind. */
-typedef struct outcome {
+/* What the shards have sent and asked for in a round, added up. */
+typedef struct round_result {
     uint64_t mail_cost, mail_bytes;
     bool convened, has_deferred;
-    const covey_failure *failure; /* that of the lowest id, or NULL */
-} outcome;
+    const covey_failure *failure; /* the failure of the lowest id, or NULL */
+} round_result;
 
-static inline outcome survey(const covey_runtime *runtime)
+static inline round_result collect_result(const covey_runtime *runtime)
 {
-    outcome all = {0};
+    round_result result = {0};
     for (uint64_t active = runtime->active; active;) {
         const covey_context *shard = &runtime->shards[covey_pop_lowest_bit(&active)];
-        all.mail_cost += shard->mail_cost;
-        all.mail_bytes += shard->mail_bytes;
-        all.convened |= shard->convened;
-        all.has_deferred |= shard->has_deferred;
+        result.mail_cost += shard->mail_cost;
+        result.mail_bytes += shard->mail_bytes;
+        result.convened |= shard->convened;
+        result.has_deferred |= shard->has_deferred;
         if (shard->failure.error.status != COVEY_OK &&
-            (!all.failure ||
-             !covey_failure_precedes(all.failure, shard->failure.actor, shard->failure.client)))
-            all.failure = &shard->failure;
+            (!result.failure ||
+             !covey_failure_precedes(result.failure, shard->failure.actor, shard->failure.client)))
+            result.failure = &shard->failure;
     }
-    return all;
+    return result;
 }
 
-static covey_status pass_limit(covey_runtime *runtime, uint64_t limit, const char *what,
-                               const char *option)
+static covey_status report_limit(covey_runtime *runtime, uint64_t limit, const char *what,
+                                 const char *option)
 {
-    char name[300];
+    char name[COVEY_NAME_ROOM];
     covey_runtime_name(runtime, covey_busiest_sender(runtime), name, sizeof name);
     return covey_error_set(&runtime->error, COVEY_ERROR_LIMIT,
                            "at tick %" PRIu64 " there were more than %" PRIu64
@@ -55,20 +62,23 @@ static covey_status pass_limit(covey_runtime *runtime, uint64_t limit, const cha
                            runtime->tick, limit, what, name, option);
 }
 
-static inline covey_status judge(covey_runtime *runtime, const outcome *all)
+static inline covey_status check_round(covey_runtime *runtime, const round_result *result)
 {
-    if (all->failure) {
-        runtime->error = all->failure->error;
+    if (result->failure) {
+        runtime->error = result->failure->error;
         return runtime->error.status;
     }
-    if (all->mail_bytes > runtime->options.max_mail_bytes)
-        return pass_limit(runtime, runtime->options.max_mail_bytes, "bytes of mail in one round",
-                          "max_mail_bytes");
+    if (result->mail_bytes > runtime->options.max_mail_bytes)
+        return report_limit(runtime, runtime->options.max_mail_bytes, "bytes of mail in one round",
+                            "max_mail_bytes");
     return COVEY_OK;
 }
 
-/* Turns what the last round sent into this round's mail. Returns the shards that have any. */
-static inline uint64_t turn_over(covey_runtime *runtime, bool shared)
+/* ---- A round ---- */
+
+/* Makes what the last round sent into this round's mail, and returns the set of shards that have
+ * any. `shared` says whether other threads will run this round. */
+static inline uint64_t swap_mail_buffers(covey_runtime *runtime, bool shared)
 {
     uint64_t senders = runtime->active;
     bool by_socket = shared || runtime->round_is_shared;
@@ -89,50 +99,64 @@ static inline uint64_t turn_over(covey_runtime *runtime, bool shared)
     return receivers;
 }
 
-static void drop_mail(covey_runtime *runtime, uint64_t senders, uint32_t side)
+static void free_mail(covey_runtime *runtime, uint64_t senders, uint32_t side)
 {
     while (senders)
         covey_arena_reset(&runtime->shards[covey_pop_lowest_bit(&senders)].mail_arenas[side],
                           &runtime->chunk_pool);
 }
 
-/* Judges a round whose callbacks have run, and carries out its orders. */
-static covey_status settle(covey_runtime *runtime, outcome *all)
+/* Checks a round whose callbacks have all run, and then applies its deferred calls. */
+static covey_status check_and_apply_deferred(covey_runtime *runtime, round_result *result)
 {
-    covey_status status = judge(runtime, all);
-    if (status != COVEY_OK || !all->has_deferred)
+    covey_status status = check_round(runtime, result);
+    if (status != COVEY_OK || !result->has_deferred)
         return status;
     covey_apply_deferred(runtime);
-    *all = survey(runtime);
-    return judge(runtime, all);
+    *result = collect_result(runtime);
+    return check_round(runtime, result);
 }
 
-/* Delivers the mail that `all` describes, and replaces it with the round's own outcome. */
-static covey_status run_round(covey_runtime *runtime, outcome *all)
+/* Runs one round. On entry `result` describes the mail to be delivered, and on return it describes
+ * what this round has sent. */
+static covey_status run_round(covey_runtime *runtime, round_result *result)
 {
+    /* 1. Route the last round's mail to the shards that will receive it. */
     uint64_t senders = runtime->active;
-    uint64_t cost = all->mail_cost;
+    uint64_t cost = result->mail_cost;
     bool shared = covey_worth_sharing(runtime, cost);
-    uint64_t receivers = turn_over(runtime, shared) | covey_net_arriving(runtime);
+    uint64_t receivers = swap_mail_buffers(runtime, shared) | covey_net_arriving(runtime);
     COVEY_TAP(runtime, covey_tap_begin_round(runtime));
+
+    /* 2. Each of those shards sorts its mail and calls the handlers (mail/sort.c). */
     covey_run_task(runtime, receivers, cost, covey_deliver_mail);
     runtime->shards[0].counters[COVEY_ROUNDS]++;
     runtime->mail_is_ordered = false;
-    *all = survey(runtime);
-    if (all->convened) {
-        /* After a shared round the first step is shared too, however slight, or else this thread
-         * would have to ship everyone's notes. */
+    *result = collect_result(runtime);
+
+    /* 3. Services that have convened take their steps (service/service.c). */
+    if (result->convened) {
+        /* If the round was shared, so is the first step, however small. Otherwise this thread
+         * would have to ship every shard's notes. */
         covey_convene_services(runtime, runtime->round_is_shared ? cost : 0);
-        *all = survey(runtime);
+        *result = collect_result(runtime);
     }
-    COVEY_TAP(runtime, (covey_tap_report(runtime), *all = survey(runtime)));
-    covey_status status = settle(runtime, all);
+
+    /* 4. Show the round's mail to any taps (observe/tap.c). */
+    COVEY_TAP(runtime, (covey_tap_report(runtime), *result = collect_result(runtime)));
+
+    /* 5. Check for failures, and apply spawns, stops and other deferred calls (deferred.c). */
+    covey_status status = check_and_apply_deferred(runtime, result);
     COVEY_TAP(runtime, covey_tap_end_round(runtime));
-    drop_mail(runtime, senders, runtime->side ^ 1);
+
+    /* 6. Free the mail that was delivered. */
+    free_mail(runtime, senders, runtime->side ^ 1);
     if (covey_net_is_on(runtime))
         covey_net_end_round(runtime);
     return status;
 }
+
+/* ---- A phase ---- */
 
 static bool has_mail(const covey_runtime *runtime)
 {
@@ -146,23 +170,8 @@ static bool has_mail(const covey_runtime *runtime)
     return covey_net_arriving(runtime);
 }
 
-/* Says whether a timer's entry is to be delivered, and files the next or forgets the timer. */
-static bool ring_timer(covey_runtime *runtime, const covey_calendar_entry *entry,
-                       covey_status *status)
-{
-    const covey_timer_entry *timer = covey_timers_find(&runtime->timers, entry->to, entry->type);
-    bool live = covey_calendar_entry_is_live(runtime, entry);
-    runtime->timer_entries--;
-    if (live && timer->every)
-        *status = covey_schedule_timer(runtime, runtime->now + covey_moment_of(timer->every, 0),
-                                       entry->to, entry->type, timer->every);
-    else if (timer && timer->serial == entry->serial)
-        covey_timers_remove(&runtime->timers, entry->to, entry->type);
-    return live;
-}
-
-/* Sends what has fallen due from shard 0, as the mail of the phase's first round. */
-static covey_status post_slot(covey_runtime *runtime, const covey_calendar_slot *slot)
+/* Sends what has fallen due, as the mail for the phase's first round. It goes out from shard 0. */
+static covey_status send_due_mail(covey_runtime *runtime, const covey_calendar_slot *slot)
 {
     covey_context *shard = &runtime->shards[0];
     covey_context_begin(shard, COVEY_CHANNEL_LATE_MAIL);
@@ -172,7 +181,7 @@ static covey_status post_slot(covey_runtime *runtime, const covey_calendar_slot 
     covey_status status = COVEY_OK;
     for (const covey_calendar_entry *entry = NULL;
          status == COVEY_OK && (entry = covey_calendar_next_entry(slot, entry));) {
-        if (entry->serial && !ring_timer(runtime, entry, &status))
+        if (entry->serial && !covey_ring_timer(runtime, entry, &status))
             continue;
         COVEY_TAP(runtime, covey_tap_post_entry(runtime, entry));
         covey_context_enqueue(
@@ -184,27 +193,34 @@ static covey_status post_slot(covey_runtime *runtime, const covey_calendar_slot 
 static covey_status run_phase(covey_runtime *runtime, const covey_calendar_slot *slot)
 {
     runtime->now = slot->moment;
-    covey_status status = post_slot(runtime, slot);
-    outcome all = survey(runtime);
+    covey_status status = send_due_mail(runtime, slot);
+    round_result result = collect_result(runtime);
     if (status == COVEY_OK)
-        status = judge(runtime, &all);
+        status = check_round(runtime, &result);
     for (uint64_t rounds = 0; status == COVEY_OK && has_mail(runtime);) {
         if (rounds == runtime->options.max_rounds)
-            return pass_limit(runtime, rounds, "rounds in one phase", "max_rounds");
-        uint64_t relayed =
+            return report_limit(runtime, rounds, "rounds in one phase", "max_rounds");
+        /* Rounds that have only one message take a shortcut. */
+        uint64_t short_rounds =
             covey_run_single_message_rounds(runtime, runtime->options.max_rounds - rounds);
-        if (relayed)
-            all = survey(runtime);
-        status = relayed ? settle(runtime, &all) : run_round(runtime, &all);
-        rounds += relayed ? relayed : 1;
+        if (short_rounds) {
+            result = collect_result(runtime);
+            status = check_and_apply_deferred(runtime, &result);
+            rounds += short_rounds;
+        } else {
+            status = run_round(runtime, &result);
+            rounds++;
+        }
     }
     if (status == COVEY_OK) {
         /* The last round sent no mail, but may have used its arenas. */
-        drop_mail(runtime, runtime->active, runtime->side);
-        turn_over(runtime, false);
+        free_mail(runtime, runtime->active, runtime->side);
+        swap_mail_buffers(runtime, false);
     }
     return status;
 }
+
+/* ---- A tick ---- */
 
 static bool take_slot(covey_runtime *runtime, covey_moment end, covey_calendar_slot *slot)
 {
@@ -214,14 +230,19 @@ static bool take_slot(covey_runtime *runtime, covey_moment end, covey_calendar_s
 
 static covey_status run_phases(covey_runtime *runtime)
 {
+    /* 1. Schedule the answers of pools that are due in this tick. */
     covey_moment end = covey_moment_of(++runtime->tick + 1, 0);
     covey_status status = covey_errands_answer(runtime);
+
+    /* 2. Run each phase for which anything is due. */
     covey_calendar_slot slot;
     while (status == COVEY_OK && take_slot(runtime, end, &slot)) {
         status = run_phase(runtime, &slot);
         covey_calendar_recycle(&runtime->calendar, &runtime->options.allocator, slot);
     }
     runtime->now = end - 1;
+
+    /* 3. Tidy up. */
     if (status == COVEY_OK && covey_net_is_on(runtime))
         status = covey_net_end_tick(runtime);
     if (!covey_dead_letters_gather(runtime) && status == COVEY_OK)
@@ -233,6 +254,8 @@ static covey_status run_phases(covey_runtime *runtime)
     return status;
 }
 
+/* Takes in what has come from outside, and runs the phases. The journal is suspended meanwhile,
+ * because what the actors do will happen again by itself in a replay. */
 static covey_status run_tick(covey_runtime *runtime)
 {
     covey_journal_tick_begins(runtime);

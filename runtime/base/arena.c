@@ -1,9 +1,9 @@
 /* Arenas, and the pool of chunks that they share. */
 #include "runtime/base/arena.h"
 
-#include "runtime/base/os.h"
-
 #include <stdalign.h>
+
+#include "runtime/base/os.h"
 
 #define CHUNK_SIZE ((size_t)256 * 1024)
 #define CHUNK_ROOM (CHUNK_SIZE - sizeof(covey_arena_chunk))

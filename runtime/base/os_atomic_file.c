@@ -1,4 +1,5 @@
-/* The one way in which the library and the command replace a file. */
+/* Replaces a file atomically, as part of the operating-system layer (see os.h). The library and the
+ * command write all their files this way. <covey/system.h> describes these drafts. */
 #include <covey/actor.h>
 #include <covey/system.h>
 
@@ -26,15 +27,15 @@ struct covey_draft {
     covey_allocator allocator;
     int descriptor;
     int earlier; /* the file that it will replace, held open for its lock */
-    int folder;  /* held while there is a name to move or remove, since a host may change folder */
+    int folder;  /* held open for renaming or removing, since the host may change folder */
     bool is_beside, was_empty;
     bool is_stream; /* a pipe, a device or a descriptor of the caller's, which is not locked */
-    size_t name_at; /* in both paths */
-    char place[PATH_MAX];              /* where the path that was asked for leads */
+    size_t name_at; /* where the last component starts, in both paths */
+    char target[PATH_MAX];             /* the requested path, with its links followed */
     char path[PATH_MAX + ENDING_ROOM]; /* what is being written */
 };
 
-/* Until the public calls, a failure is an errno, and success is 0. */
+/* The private functions here return 0 for success, or else an errno value or IN_USE. */
 static int cause_if(bool has_failed)
 {
     return has_failed ? errno : 0;
@@ -47,7 +48,7 @@ static const char *reason_for(int cause)
                : strerror(cause);
 }
 
-/* ---- Finding the place ---- */
+/* ---- Finding the file to replace ---- */
 
 static size_t folder_length(const char *path)
 {
@@ -55,7 +56,8 @@ static size_t folder_length(const char *path)
     return slash ? (size_t)(slash - path) + 1 : 0;
 }
 
-/* The usual spellings work even where /proc is not mounted. */
+/* Tests whether a folder lists this process's descriptors. The usual spellings are recognised even
+ * where /proc is not mounted. */
 static bool is_descriptor_folder(const char *folder)
 {
     static const char *const usual[] = {"/dev/fd/.", "/proc/self/fd/.", "/proc/thread-self/fd/."};
@@ -68,7 +70,7 @@ static bool is_descriptor_folder(const char *folder)
     return false;
 }
 
-/* The descriptor of this process that a path stands for, however it is spelt, or -1. */
+/* Returns the descriptor of this process that a path stands for, however it is spelt, or -1. */
 static int descriptor_named(const char *path)
 {
     const char *digits = path + folder_length(path);
@@ -86,31 +88,31 @@ static int follow_links(covey_draft *draft)
     for (int links = 0; links < MOST_LINKS; links++) {
         char next[PATH_MAX];
         ssize_t length =
-            descriptor_named(draft->place) < 0 ? readlink(draft->place, next, sizeof next) : 0;
+            descriptor_named(draft->target) < 0 ? readlink(draft->target, next, sizeof next) : 0;
         if (length <= 0)
             return 0;
-        size_t at = next[0] == '/' ? 0 : folder_length(draft->place);
-        if (at + (size_t)length >= sizeof draft->place)
+        size_t at = next[0] == '/' ? 0 : folder_length(draft->target);
+        if (at + (size_t)length >= sizeof draft->target)
             return ENAMETOOLONG;
-        *(char *)mempcpy(draft->place + at, next, (size_t)length) = '\0';
+        *(char *)mempcpy(draft->target + at, next, (size_t)length) = '\0';
     }
     return ELOOP;
 }
 
-static int hold_folder(covey_draft *draft)
+static int open_folder(covey_draft *draft)
 {
     char folder[PATH_MAX + 1];
-    draft->name_at = folder_length(draft->place);
-    (void)snprintf(folder, sizeof folder, "%.*s.", (int)draft->name_at, draft->place);
-    (void)snprintf(draft->path, sizeof draft->path, "%s", draft->place);
+    draft->name_at = folder_length(draft->target);
+    (void)snprintf(folder, sizeof folder, "%.*s.", (int)draft->name_at, draft->target);
+    (void)snprintf(draft->path, sizeof draft->path, "%s", draft->target);
     draft->folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     return cause_if(draft->folder < 0);
 }
 
 /* ---- Locks ---- */
 
-/* A lock of this kind belongs to the open file, so it keeps two drafts of one process apart too,
- * and it ends with a process that is killed. It does not clash with flock(1) around the command. */
+/* This kind of lock belongs to the open file, so it also keeps two drafts in one process apart, and
+ * it is released if the process is killed. It does not clash with flock(1) around the command. */
 static int set_lock(int descriptor, short type)
 {
     struct flock whole_file = {.l_type = type, .l_whence = SEEK_SET};
@@ -142,10 +144,11 @@ static int create(covey_draft *draft, mode_t mode)
     return IN_USE;
 }
 
-/* A draft that is there already may be all that is left of a run, or an input, so it stays. */
+/* Creates the draft under the first free name. An existing draft is never overwritten, since it may
+ * be an input, or all that is left of a run. */
 static int create_beside(covey_draft *draft, mode_t mode)
 {
-    const char *name = draft->place + draft->name_at;
+    const char *name = draft->target + draft->name_at;
     char *stem = draft->path + draft->name_at;
     char *ending = stpcpy(stem, strlen(name) + ENDING_ROOM > NAME_MAX ? "covey" : name);
     draft->is_beside = true;
@@ -161,11 +164,11 @@ static int open_beside_earlier(covey_draft *draft, const struct stat *earlier)
 {
     draft->earlier = draft->descriptor;
     draft->descriptor = -1;
-    int cause = hold_folder(draft);
+    int cause = open_folder(draft);
     if (cause || (cause = create_beside(draft, OWNER_MAY_USE)))
         return cause;
     mode_t mode = earlier->st_mode & ACCESSPERMS;
-    /* What the earlier group was allowed is not for another. */
+    /* If the group cannot be kept, the new one gets only the rights that everyone had. */
     if (fchown(draft->descriptor, earlier->st_uid, earlier->st_gid) != 0 &&
         fchown(draft->descriptor, (uid_t)-1, earlier->st_gid) != 0)
         mode = (mode & ~(mode_t)S_IRWXG) | (mode & S_IRWXO) << 3;
@@ -175,7 +178,7 @@ static int open_beside_earlier(covey_draft *draft, const struct stat *earlier)
 
 static int open_new(covey_draft *draft, uint32_t flags)
 {
-    int cause = hold_folder(draft);
+    int cause = open_folder(draft);
     if (cause)
         return cause;
     return (flags & COVEY_DRAFT_WHOLE ? create_beside : create)(draft, ANYONE_MAY_USE);
@@ -197,11 +200,11 @@ static int open_existing(covey_draft *draft)
 
 static int begin(covey_draft *draft, const char *path, uint32_t flags)
 {
-    if (!*path || strlen(path) >= sizeof draft->place)
+    if (!*path || strlen(path) >= sizeof draft->target)
         return *path ? ENAMETOOLONG : ENOENT;
-    (void)snprintf(draft->place, sizeof draft->place, "%s", path);
+    (void)snprintf(draft->target, sizeof draft->target, "%s", path);
     (void)snprintf(draft->path, sizeof draft->path, "%s", path);
-    int cause = follow_links(draft), given = descriptor_named(draft->place);
+    int cause = follow_links(draft), given = descriptor_named(draft->target);
     if (cause)
         return cause;
     /* Opening the name tests the right to write, and changes nothing. */
@@ -211,7 +214,8 @@ static int begin(covey_draft *draft, const char *path, uint32_t flags)
     struct stat earlier;
     if (fstat(draft->descriptor, &earlier) != 0)
         return errno;
-    /* One of no type is an eventfd or the like, which a library has opened for itself. */
+    /* A descriptor with no file type is an eventfd or the like, which some library opened for
+     * itself. */
     if (!(earlier.st_mode & S_IFMT))
         return EBADF;
     draft->is_stream = given >= 0 || !S_ISREG(earlier.st_mode);
@@ -278,7 +282,7 @@ bool covey_draft_has_earlier(const covey_draft *draft)
 
 /* ---- Closing ---- */
 
-/* A file system that cannot sync says EINVAL, and has done all that it can. */
+/* A file system that cannot sync returns EINVAL, which is not a failure. */
 static int sync_file(int descriptor)
 {
     int cause;
@@ -287,7 +291,7 @@ static int sync_file(int descriptor)
     return cause == EINVAL ? 0 : cause;
 }
 
-static int pour(int from, int to)
+static int copy_contents(int from, int to)
 {
     for (;;) {
         char block[16384];
@@ -298,24 +302,26 @@ static int pour(int from, int to)
     }
 }
 
-/* The draft is removed only when its copy is on the disk. */
+/* Copies the draft over the earlier file, and removes it only once the copy is on the disk. */
 static int copy_into_place(const covey_draft *draft)
 {
     int from = openat(draft->folder, draft->path + draft->name_at, O_RDONLY | O_CLOEXEC);
     if (from < 0)
         return errno;
     int cause = cause_if(ftruncate(draft->earlier, 0) != 0);
-    if (!cause && !(cause = pour(from, draft->earlier)) && !(cause = sync_file(draft->earlier)))
+    if (!cause && !(cause = copy_contents(from, draft->earlier)) &&
+        !(cause = sync_file(draft->earlier)))
         (void)unlinkat(draft->folder, draft->path + draft->name_at, 0);
     (void)close(from);
     return cause;
 }
 
-/* A new name could not be locked, so it may have been taken since. A file that is mounted by
- * itself, as in a container, can be written but not replaced. So can another user's in /tmp. */
-static int take_place(const covey_draft *draft)
+/* Renames the draft. A new name could not be locked, so it may have been taken meanwhile. Some
+ * files can be written but not replaced, and those are copied over: one that is mounted by itself,
+ * as in a container, and another user's in /tmp. */
+static int move_into_place(const covey_draft *draft)
 {
-    const char *name = draft->place + draft->name_at;
+    const char *name = draft->target + draft->name_at;
     bool has_earlier = covey_draft_has_earlier(draft);
     if (!has_earlier && faccessat(draft->folder, name, F_OK, 0) == 0)
         return IN_USE;
@@ -332,13 +338,14 @@ static void discard(const covey_draft *draft)
         (void)!ftruncate(draft->descriptor, 0);
 }
 
-/* A rename can reach the disk before the data does, and a power cut would then lose both files. */
+/* The draft is synced first. Otherwise the rename could reach the disk before the data, and a power
+ * cut would lose both files. */
 static int keep(covey_draft *draft, covey_draft_fate fate)
 {
     bool moves = draft->is_beside && (fate == COVEY_DRAFT_DONE || !covey_draft_has_earlier(draft));
     int cause = moves ? sync_file(draft->descriptor) : 0, closing = close_descriptor(draft);
     cause = cause ? cause : closing;
-    return cause || !moves ? cause : take_place(draft);
+    return cause || !moves ? cause : move_into_place(draft);
 }
 
 covey_status covey_draft_close(covey_draft *draft, covey_draft_fate fate, covey_error *error)

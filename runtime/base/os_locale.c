@@ -1,3 +1,4 @@
+/* Switches one thread to the C locale on POSIX systems. */
 #include "runtime/base/os_locale.h"
 
 #include <fenv.h>

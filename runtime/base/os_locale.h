@@ -1,5 +1,7 @@
-/* The locale and the floating-point mode are the host's to choose, and neither may change a result.
- * So the library adopts the standard ones while it works, on the calling thread only. */
+/* The locale and the floating-point mode, as part of the operating-system layer (see os.h).
+ *
+ * Both are the host's to choose, and neither may change a result. So the library switches to the
+ * standard ones while it works, on the calling thread only. */
 #ifndef COVEY_RUNTIME_BASE_OS_LOCALE_H
 #define COVEY_RUNTIME_BASE_OS_LOCALE_H
 

@@ -3,10 +3,10 @@
 
 #include <covey/reflect.h>
 
+#include <inttypes.h>
+
 #include "runtime/base/mix.h"
 #include "runtime/deferred.h"
-
-#include <inttypes.h>
 
 /* Senders are hashed to a fixed number of counters, and each counter holds a Boyer-Moore majority
  * vote, weighted by bytes. */

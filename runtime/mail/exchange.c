@@ -1,10 +1,10 @@
 /* Allocates the batches between shards, and ships them as frames. */
 #include "runtime/mail/exchange.h"
 
-#include "runtime/base/base.h"
-
 #include <assert.h>
 #include <stdatomic.h>
+
+#include "runtime/base/base.h"
 
 /* Batches grow in large steps only with this many shards or fewer. There is one for each pair of
  * shards, so with more the unused room would add up. */

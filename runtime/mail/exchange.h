@@ -8,10 +8,10 @@
 #ifndef COVEY_RUNTIME_MAIL_EXCHANGE_H
 #define COVEY_RUNTIME_MAIL_EXCHANGE_H
 
+#include <stdalign.h>
+
 #include "runtime/id.h"
 #include "runtime/mail/inproc.h"
-
-#include <stdalign.h>
 
 /* The first three channels come in pairs, so that one of a pair can be filled while the other is
  * read. */

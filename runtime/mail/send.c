@@ -3,11 +3,11 @@
  * A send copies the data into the shard's arena, and adds an envelope to the batch for the
  * receiver's shard. exchange.c then moves the batches, sort.c puts them in order, and deliver.c
  * calls the handlers. */
+#include <string.h>
+
 #include "runtime/base/prefetch.h"
 #include "runtime/context.h"
 #include "runtime/observe/tap.h"
-
-#include <string.h>
 
 /* How far ahead of a stream of sends its cache lines are claimed. */
 #define PREFETCH_BYTES 384

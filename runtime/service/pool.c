@@ -12,11 +12,11 @@
 
 #include "runtime/deferred.h"
 #include "runtime/mail/busiest_sender.h"
-#include "runtime/mutate.h"
 #include "runtime/observe/tap.h"
 #include "runtime/registry.h"
 #include "runtime/service/pool_workers.h"
 #include "runtime/snapshot/journal.h"
+#include "runtime/timers.h"
 
 const covey_layout covey_cancel_type = COVEY_SIGNAL("cancel");
 

@@ -5,10 +5,10 @@
 #include "runtime/snapshot/hash.h"
 
 #include "runtime/base/mix.h"
-#include "runtime/mutate.h"
 #include "runtime/registry.h"
 #include "runtime/snapshot/digest.h"
 #include "runtime/store/layout.h"
+#include "runtime/timers.h"
 
 /* These are mixed into the terms, to keep different sorts of thing apart. Do not renumber them. */
 enum {

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "runtime/base/mix.h"
-#include "runtime/mutate.h"
 #include "runtime/network/network.h"
 #include "runtime/registry.h"
 #include "runtime/snapshot/decoder.h"
@@ -10,6 +9,7 @@
 #include "runtime/snapshot/save.h"
 #include "runtime/snapshot/validator.h"
 #include "runtime/store/blob_gc.h"
+#include "runtime/timers.h"
 
 /* What the parts of a snapshot's reader share. runtime/snapshot/save.h gives the format. */
 

@@ -1,9 +1,9 @@
 #include "runtime/snapshot/save.h"
 
 #include "runtime/base/mix.h"
-#include "runtime/mutate.h"
 #include "runtime/network/network.h"
 #include "runtime/snapshot/encoder.h"
+#include "runtime/timers.h"
 
 /* Everything is written twice: first with no bytes, to measure it and to list its blobs. */
 struct covey_snapshot_writer {

@@ -9,8 +9,11 @@
 #ifndef COVEY_RUNTIME_THREADS_SCHEDULER_H
 #define COVEY_RUNTIME_THREADS_SCHEDULER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <covey/runtime.h>
+
+#include "runtime/threads/thread_pool.h"
+
+/* ---- Choosing the threshold ---- */
 
 #define COVEY_SCHEDULER_LEVELS 4
 
@@ -54,5 +57,20 @@ static inline void covey_scheduler_note_task(covey_scheduler *scheduler, uint64_
 }
 
 void covey_scheduler_note_tick(covey_scheduler *scheduler, uint64_t nanoseconds);
+
+/* ---- Running tasks ---- */
+
+/* Returns how many threads work on a shared task. Unless the host has set `share_above`, that is no
+ * more than the number of processors. */
+uint32_t covey_active_threads(const covey_runtime *runtime);
+/* Tests whether work of that many nanoseconds is worth sharing among threads. */
+bool covey_worth_sharing(const covey_runtime *runtime, uint64_t cost);
+/* Runs a task once for each of a set of shards, on the active threads. */
+void covey_share_task(const covey_runtime *runtime, uint64_t shards, covey_task *task,
+                      void *argument);
+/* Does the same within a tick, but shares the task only if its estimated cost makes that
+ * worthwhile. The task's argument is the runtime. */
+void covey_run_task(covey_runtime *runtime, uint64_t shards, uint64_t cost, covey_task *task);
+void covey_note_tick_time(covey_runtime *runtime, uint64_t nanoseconds);
 
 #endif

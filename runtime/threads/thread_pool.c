@@ -1,12 +1,12 @@
 /* The threads that share a round's work. They claim tasks from one atomic set of bits. */
 #include "runtime/threads/thread_pool.h"
 
-#include "runtime/base/os.h"
-#include "runtime/id.h"
-
 #include <fenv.h>
 #include <stdalign.h>
 #include <stdatomic.h>
+
+#include "runtime/base/os.h"
+#include "runtime/id.h"
 
 /* A thread spins for this long before it sleeps. That is longer than the gaps within a tick, and
  * waking a thread can take as long on a virtual machine. */
