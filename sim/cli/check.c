@@ -1,9 +1,8 @@
 /* `covey check`. */
+#include "sim/cli/common/command.h"
 #include <stdio.h>
 
-#include "sim/cli/common/perform.h"
-
-exit_status perform_check(const args *args)
+static exit_status perform_check(const args *args)
 {
     if (args->keys && (args->scenario || args->override_count || args->json))
         return report_error(STATUS_BAD_INPUT, "--keys stands alone: 'covey check --keys'");
@@ -25,3 +24,19 @@ exit_status perform_check(const args *args)
     covey_release(&options.allocator, text);
     return STATUS_DONE;
 }
+
+/* clang-format off */
+const command check_command = {
+    .name = "check",
+    .perform = perform_check,
+    .usage = "SCENARIO [OPTION...]",
+    .help = "Validate a scenario, and print it with the defaults filled in",
+    .operand = &scenario_operand,
+    .options = OPTIONS(
+        &set_option, &plugin_option, &seed_option, &ticks_option,
+        OPTION("keys", 0, NULL, take_flag, INTO(keys),
+            .help = "list every key that a scenario may have, instead"),
+        &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */

@@ -26,10 +26,10 @@ static exit_status print_version(void)
     return STATUS_DONE;
 }
 
-static void print_commands(FILE *stream, const command *table, int width)
+static void print_commands(FILE *stream, const command *const *table, int width)
 {
-    for (const command *command = table; command->name; command++)
-        (void)fprintf(stream, "  %-*s%s\n", width, command->name, command->help);
+    for (; *table; table++)
+        (void)fprintf(stream, "  %-*s%s\n", width, (*table)->name, (*table)->help);
 }
 
 static void print_overview(FILE *stream)
@@ -41,12 +41,12 @@ static void print_overview(FILE *stream)
                           "'covey --version' the version.\n");
 }
 
-static void print_family(FILE *stream, const command *head)
+static void print_subcommands(FILE *stream, const command *parent)
 {
-    (void)fprintf(stream, "Usage: covey %s %s\n\n%s.\n\nCommands:\n", head->name, head->usage,
-                  head->help);
-    print_commands(stream, head->family, 15);
-    (void)fprintf(stream, "\n'covey %s COMMAND --help' lists a command's options.\n", head->name);
+    (void)fprintf(stream, "Usage: covey %s %s\n\n%s.\n\nCommands:\n", parent->name, parent->usage,
+                  parent->help);
+    print_commands(stream, parent->subcommands, 15);
+    (void)fprintf(stream, "\n'covey %s COMMAND --help' lists a command's options.\n", parent->name);
 }
 
 static exit_status print_help(const command *command)
@@ -92,23 +92,23 @@ static exit_status enter(const command *command, bool wants_help, char **argumen
     return wants_help ? print_help(command) : perform(command, arguments);
 }
 
-static exit_status enter_family(const command *head, bool wants_help, char **arguments)
+static exit_status dispatch_subcommand(const command *parent, bool wants_help, char **arguments)
 {
     const char *word = arguments[0];
     if (!word || asks_for_help(word)) {
-        print_family(word || wants_help ? stdout : stderr, head);
+        print_subcommands(word || wants_help ? stdout : stderr, parent);
         return word || wants_help ? STATUS_DONE : STATUS_BAD_INPUT;
     }
     if (strcmp(word, "--version") == 0)
         return print_version();
-    for (const command *command = head->family; command->name; command++)
-        if (strcmp(strchr(command->name, ' ') + 1, word) == 0)
-            return enter(command, wants_help, arguments + 1);
+    for (const command *const *next = parent->subcommands; *next; next++)
+        if (strcmp(strchr((*next)->name, ' ') + 1, word) == 0)
+            return enter(*next, wants_help, arguments + 1);
     if (strchr(word, '.'))
         return report_error(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey %s %s'?",
-                            word, head->family->name, word);
+                            word, parent->subcommands[0]->name, word);
     return report_error(STATUS_BAD_INPUT, "'%s %s' is not a command; see 'covey %s --help'",
-                        head->name, word, head->name);
+                        parent->name, word, parent->name);
 }
 
 static exit_status dispatch(char **arguments)
@@ -130,10 +130,10 @@ static exit_status dispatch(char **arguments)
         return STATUS_DONE;
     }
     name = wants_help ? arguments[1] : name;
-    for (const command *command = commands; command->name; command++)
-        if (strcmp(command->name, name) == 0)
-            return (command->family ? enter_family : enter)(command, wants_help,
-                                                            arguments + 1 + wants_help);
+    for (const command *const *next = commands; *next; next++)
+        if (strcmp((*next)->name, name) == 0)
+            return ((*next)->subcommands ? dispatch_subcommand : enter)(*next, wants_help,
+                                                                        arguments + 1 + wants_help);
     if (strchr(name, '.'))
         return report_error(STATUS_BAD_INPUT, "'%s' is not a command; did you mean 'covey run %s'?",
                             name, name);

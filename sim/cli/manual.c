@@ -8,13 +8,13 @@
 /* Of the last change to the prose below. The day of the build would make builds differ. */
 #define MANUAL_DATE "2026-12-25"
 
-static void for_each_command(const command *table, void (*visit)(const command *command))
+static void for_each_command(const command *const *table, void (*visit)(const command *command))
 {
-    for (const command *command = table; command->name; command++)
-        if (command->family)
-            for_each_command(command->family, visit);
+    for (; *table; table++)
+        if ((*table)->subcommands)
+            for_each_command((*table)->subcommands, visit);
         else
-            visit(command);
+            visit(*table);
 }
 
 /* ---- The manual page ---- */
@@ -125,11 +125,11 @@ exit_status print_manual(void)
 
 /* ---- Completion ---- */
 
-static void print_names(const command *table)
+static void print_names(const command *const *table)
 {
-    for (const command *command = table; command->name; command++) {
-        const char *space = strchr(command->name, ' ');
-        printf("%s ", space ? space + 1 : command->name);
+    for (; *table; table++) {
+        const char *space = strchr((*table)->name, ' ');
+        printf("%s ", space ? space + 1 : (*table)->name);
     }
 }
 
@@ -175,10 +175,10 @@ exit_status print_completion(void)
     printf("%s        '' | help) value=COMMAND words='", completion_opening);
     print_names(commands);
     printf("help --help --version' ;;\n");
-    for (const command *head = commands; head->name; head++)
-        if (head->family) {
-            printf("        %s) value=COMMAND words='", head->name);
-            print_names(head->family);
+    for (const command *const *next = commands; *next; next++)
+        if ((*next)->subcommands) {
+            printf("        %s) value=COMMAND words='", (*next)->name);
+            print_names((*next)->subcommands);
             printf("--help' ;;\n");
         }
     for_each_command(commands, print_options);

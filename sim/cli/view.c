@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/cli/common/perform.h"
+#include "sim/cli/common/command.h"
 #include "sim/cli/view/html/sweep_page.h"
 #include "sim/cli/view/viewer.h"
 
@@ -22,7 +22,7 @@ static bool is_trace(const char *path)
     return has_magic || path_has_format(path, ".mcap");
 }
 
-exit_status perform_view(const args *args)
+static exit_status perform_view(const args *args)
 {
     if (!args->scenario || !args->out)
         return report_error(STATUS_BAD_INPUT,
@@ -48,3 +48,40 @@ exit_status perform_view(const args *args)
                                                  : view_as_video(&viewer, &is_made);
     return viewer_close(&viewer, status, is_made);
 }
+
+/* clang-format off */
+const command view_command = {
+    .name = "view",
+    .perform = perform_view,
+    .usage = "SCENARIO|TRACE|SWEEP.csv --out FILE [OPTION...]",
+    .help = "Make a page, a picture or a film of a run, or plot a sweep",
+    .operand = &scenario_operand,
+    .options = OPTIONS(
+        OPTION("out", 0, "FILE", take_string, INTO(out),
+            .help = "write a page (.html), a picture (.png) or a film (.mp4, .gif)"),
+        OPTION("tick", 0, "N", take_whole, INTO(view_args.tick), .high = MAX_OPTION_TICKS,
+            .help = "picture this tick instead of the last"),
+        OPTION("from", 0, "TICK", take_whole, INTO(from_tick), .high = MAX_OPTION_TICKS,
+            .help = "begin a page or a film at this tick"),
+        OPTION("until", 0, "TICK", take_whole, INTO(until_tick), .high = MAX_OPTION_TICKS,
+            .help = "end it with this tick"),
+        OPTION("every", 0, "N", take_whole, INTO(every), .low = 1, .high = MAX_OPTION_TICKS,
+            .help = "make a frame of every Nth tick (default: as many as fit)"),
+        OPTION("budget", 0, "MB", take_whole, INTO(view_args.budget), .low = 1, .high = 400,
+            .help = "thin a page to at most this many megabytes (default: 20)"),
+        &size_option,
+        OPTION("fps", 0, "N", take_whole, INTO(view_args.fps), .low = 1, .high = 240,
+            .help = "play a film at N frames a second (default: 30, or 25 for a GIF)"),
+        &theme_option,
+        OPTION("colour", 0, "group|heading", take_string, INTO(view_args.colour),
+            .help = "colour the boids by this (default: group)"),
+        OPTION("trail", 0, "TICKS", take_whole, INTO(view_args.trail), .high = 100000,
+            .help = "draw trails this long, or none for 0 (default: 20)"),
+        OPTION("field", 0, "GROUP", take_string, INTO(view_args.field),
+            .help = "show this group's flood field, or none (default: the first)"),
+        OPTION("turn", 0, "ROUND,UP", take_string, INTO(view_args.turn),
+            .help = "see a 3-D world from these angles, in degrees (default: 30,24)"),
+        &set_option, &plugin_option, &seed_option, &ticks_option, &threads_option, &log_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */

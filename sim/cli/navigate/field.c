@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "runtime/base/os.h"
+#include "sim/cli/common/command.h"
 #include "sim/cli/common/number.h"
-#include "sim/cli/common/perform.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/common/warnings.h"
 #include "sim/cli/navigate/draw.h"
@@ -137,7 +137,7 @@ static exit_status work(map_job *map_job)
     return status;
 }
 
-exit_status perform_field(const args *args)
+static exit_status perform_field(const args *args)
 {
     if (!args->map || !args->goal_count)
         return report_error(STATUS_BAD_INPUT,
@@ -145,3 +145,21 @@ exit_status perform_field(const args *args)
                             args->map ? "a goal" : "a map");
     return map_job_run(args, work);
 }
+
+/* clang-format off */
+const command field_command = {
+    .name = "field",
+    .perform = perform_field,
+    .usage = "MAP --goal X,Y [OPTION...]",
+    .help = "Find every cell's distance from the nearest goal",
+    .operand = &map_operand,
+    .options = OPTIONS(
+        OPTION("goal", 0, "X,Y", take_goal,
+            .help = "flood from the cell in column X and row Y; repeatable"),
+        &neighbours_option, &clearance_option, &open_above_option, &open_values_option,
+        OPTION("out", 0, "FILE", take_string, INTO(out),
+            .help = "write each cell's way as CSV, a picture (.png) or a page (.html)"),
+        &size_option, &theme_option, &threads_option, &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */

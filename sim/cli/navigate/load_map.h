@@ -42,4 +42,7 @@ void map_job_print_timing(const map_job *map_job, FILE *stream);
 /* Adds the same figures to an open JSON object, and prints the object as the summary. */
 exit_status map_job_print_json(const map_job *map_job, covey_json *json);
 
+/* Does the work of `covey path --queries`, in queries.c. */
+exit_status perform_queries(const args *args);
+
 #endif

@@ -1,6 +1,6 @@
 /* `covey path`, for one path. */
+#include "sim/cli/common/command.h"
 #include "sim/cli/common/number.h"
-#include "sim/cli/common/perform.h"
 #include "sim/cli/navigate/draw.h"
 #include "sim/cli/navigate/load_map.h"
 
@@ -88,7 +88,7 @@ static exit_status work(map_job *map_job)
     return search.status;
 }
 
-exit_status perform_path(const args *args)
+static exit_status perform_path(const args *args)
 {
     if (args->queries)
         return perform_queries(args);
@@ -105,3 +105,31 @@ exit_status perform_path(const args *args)
                             "--out draws one path as a .png; to keep its cells, redirect --json");
     return map_job_run(args, work);
 }
+
+/* clang-format off */
+const command path_command = {
+    .name = "path",
+    .perform = perform_path,
+    .usage = "MAP --from X,Y --to X,Y [OPTION...]\n"
+             "       covey path [MAP] --queries FILE.scen [OPTION...]",
+    .help = "Find a cheapest path, or answer a file of queries",
+    .operand = &map_operand,
+    .options = OPTIONS(
+        OPTION("from", 0, "X,Y", take_cell, INTO(from),
+            .help = "start at the cell in column X and row Y"),
+        OPTION("to", 0, "X,Y", take_cell, INTO(to),
+            .help = "end at this cell"),
+        &neighbours_option,
+        OPTION("partial", 0, NULL, take_flag, INTO(partial),
+            .help = "if the goal is out of reach, go as near as can be"),
+        OPTION("smooth", 0, NULL, take_flag, INTO(smooth),
+            .help = "give corners joined by straight lines, not every cell"),
+        &clearance_option, &open_above_option, &open_values_option,
+        OPTION("queries", 0, "FILE", take_string, INTO(queries),
+            .help = "answer a .scen file's queries, and check them against it"),
+        OPTION("out", 0, "FILE", take_string, INTO(out),
+            .help = "draw the path (.png), or write each query's length as CSV"),
+        &size_option, &theme_option, &threads_option, &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */

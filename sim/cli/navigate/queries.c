@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "sim/cli/common/number.h"
-#include "sim/cli/common/perform.h"
 #include "sim/cli/common/progress.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/navigate/load_map.h"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "sim/cli/common/args.h"
-#include "sim/cli/common/perform.h"
+#include "sim/cli/common/command.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/run/loop.h"
 #include "sim/cli/run/stats.h"
@@ -71,7 +71,7 @@ exit_status run_world(const args *args, covey_world *world, covey_error *failure
     return conclude(args, world, run_span, pacer, is_taken ? stderr : stdout);
 }
 
-exit_status perform_run(const args *args)
+static exit_status perform_run(const args *args)
 {
     if (!args->scenario)
         return report_error(STATUS_BAD_INPUT, "run needs a scenario, as in 'covey run flock.yaml'");
@@ -82,6 +82,21 @@ exit_status perform_run(const args *args)
     covey_world_close(world);
     return status;
 }
+
+/* clang-format off */
+const command run_command = {
+    .name = "run",
+    .perform = perform_run,
+    .usage = "SCENARIO [OPTION...]",
+    .help = "Run a scenario, and print a summary",
+    .operand = &scenario_operand,
+    .options = OPTIONS(
+        &set_option, &plugin_option, &seed_option, &ticks_option, &threads_option, &realtime_option,
+        &trajectory_option, &metrics_option, &measure_option, &every_option, &trace_option,
+        &capture_option, &snapshot_every_option, &stats_option, &log_option, &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */
 
 /* `covey replay` and `covey resume`. */
 
@@ -118,7 +133,7 @@ static exit_status replay_world(const args *args, const covey_trace *trace)
     return failure.status == COVEY_OK ? status : report(args, trace, &failure, tick);
 }
 
-exit_status perform_replay(const args *args)
+static exit_status perform_replay(const args *args)
 {
     covey_trace *trace;
     exit_status status = open_trace_file(args->trace, &trace);
@@ -127,6 +142,23 @@ exit_status perform_replay(const args *args)
     covey_trace_close(trace);
     return status;
 }
+
+/* clang-format off */
+const command replay_command = {
+    .name = "replay",
+    .perform = perform_replay,
+    .usage = "TRACE [OPTION...]",
+    .help = "Run a trace again, and check every tick against it",
+    .operand = &trace_operand,
+    .options = OPTIONS(
+        &from_tick_option, &until_tick_option,
+        OPTION("actor", 0, "NAME", take_string, INTO(actor),
+            .help = "run only this actor, on its mail, and check what it does"),
+        &plugin_option, &threads_option, &trajectory_option, &metrics_option, &measure_option,
+        &every_option, &stats_option, &log_option, &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */
 
 static exit_status check_ticks(const args *args, const covey_world *world)
 {
@@ -139,7 +171,7 @@ static exit_status check_ticks(const args *args, const covey_world *world)
                         tick, last, tick + (args->ticks.given ? last : 1000));
 }
 
-exit_status perform_resume(const args *args)
+static exit_status perform_resume(const args *args)
 {
     covey_trace *trace;
     exit_status status = open_trace_file(args->trace, &trace);
@@ -160,3 +192,23 @@ exit_status perform_resume(const args *args)
     covey_world_close(world);
     return status;
 }
+
+/* clang-format off */
+const command resume_command = {
+    .name = "resume",
+    .perform = perform_resume,
+    .usage = "TRACE --ticks N [OPTION...]",
+    .help = "Go on from a trace's end, or branch from any tick",
+    .operand = &trace_operand,
+    .options = OPTIONS(
+        OPTION("from", 0, "TICK", take_whole, INTO(from_tick), .high = MAX_OPTION_TICKS,
+            .help = "go on from this tick instead of the trace's last"),
+        &ticks_option,
+        OPTION("set", 0, "KEY=VALUE", take_override,
+            .help = "branch, with this change from the next tick on; repeatable"),
+        &seed_option, &plugin_option, &threads_option, &realtime_option, &trajectory_option,
+        &metrics_option, &measure_option, &every_option, &trace_option, &capture_option,
+        &snapshot_every_option, &stats_option, &log_option, &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */

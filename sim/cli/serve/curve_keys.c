@@ -1,9 +1,8 @@
 /* `covey keygen`, and the reading of what it makes. */
 #include "sim/cli/serve/curve_keys.h"
+#include "sim/cli/common/command.h"
 
 #include <czmq.h>
-
-#include "sim/cli/common/perform.h"
 
 #define KEY_TEXT_SIZE 41
 #define MOST_LINES 100
@@ -77,7 +76,7 @@ static exit_status save(const char *path, const char *public_key, const char *se
     return status;
 }
 
-exit_status perform_keygen(const args *args)
+static exit_status perform_keygen(const args *args)
 {
     if (!args->key)
         return report_error(STATUS_BAD_INPUT, "keygen needs a name, as in 'covey keygen server'");
@@ -97,3 +96,14 @@ exit_status perform_keygen(const args *args)
         printf("public  %s\nsecret  %s\n", public_path, secret_path);
     return status;
 }
+
+/* clang-format off */
+const command keygen_command = {
+    .name = "keygen",
+    .perform = perform_keygen,
+    .usage = "NAME [OPTION...]",
+    .help = "Make a pair of keys for serve or for a client of it",
+    .operand = OPTION("name", INTO(key)),
+    .options = OPTIONS(COMMON_OPTIONS),
+};
+/* clang-format on */

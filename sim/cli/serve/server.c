@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "sim/cli/common/perform.h"
+#include "sim/cli/common/command.h"
 #include "sim/cli/common/process.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/trace/trace.h"
@@ -124,7 +124,7 @@ static exit_status open_and_serve(server *server, const args *args)
     return status;
 }
 
-exit_status perform_serve(const args *args)
+static exit_status perform_serve(const args *args)
 {
     if (!args->scenario || !args->bind)
         return report_error(STATUS_BAD_INPUT, "serve needs a scenario and an endpoint, as in "
@@ -148,6 +148,36 @@ exit_status perform_serve(const args *args)
     free(server);
     return status;
 }
+
+/* clang-format off */
+const command serve_command = {
+    .name = "serve",
+    .perform = perform_serve,
+    .usage = "SCENARIO --bind ENDPOINT [OPTION...]",
+    .help = "Hold a world for clients in other processes",
+    .operand = &scenario_operand,
+    .options = OPTIONS(
+        OPTION("bind", 0, "ENDPOINT", take_string, INTO(bind),
+            .help = "take requests at ipc://PATH or tcp://ADDRESS:PORT"),
+        OPTION("publish", 0, "ENDPOINT", take_string, INTO(publish),
+            .help = "publish frames here (default: the next port, or PATH-frames)"),
+        OPTION("every", 0, "N", take_whole, INTO(every), .low = 1, .high = MAX_OPTION_TICKS,
+            .help = "publish one every N ticks (default: 1)"),
+        OPTION("realtime", 0, "HZ", take_rate, INTO(realtime), .high = 1000000,
+            .help = "run HZ ticks a second from the start, instead of pausing"),
+        OPTION("key", 0, "FILE", take_string, INTO(key),
+            .help = "encrypt with this secret key; needed except on a socket file"),
+        OPTION("clients", 0, "FOLDER", take_string, INTO(clients),
+            .help = "let in only the clients whose public keys are here"),
+        OPTION("allow-anyone", 0, NULL, take_flag, INTO(allow_anyone),
+            .help = "admit every user of this machine, without keys"),
+        OPTION("memory", 0, "MB", take_whole, INTO(memory), .low = 1, .high = 1000000000,
+            .help = "let clients fill only so much (default: half of what there is)"),
+        &set_option, &plugin_option, &seed_option, &threads_option, &trace_option, &capture_option,
+        &snapshot_every_option, &log_option, &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */
 
 /* Runs ticks a few at a time, so that a long step keeps nobody else waiting. */
 

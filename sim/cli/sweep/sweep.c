@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/cli/common/command.h"
 #include "sim/cli/common/number.h"
-#include "sim/cli/common/perform.h"
 #include "sim/cli/common/process.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/common/warnings.h"
@@ -217,7 +217,7 @@ static void *allocate_for_json(size_t size)
     return block;
 }
 
-exit_status perform_sweep(const args *args)
+static exit_status perform_sweep(const args *args)
 {
     json_set_alloc_funcs(allocate_for_json, free);
     cluster cluster;
@@ -228,3 +228,34 @@ exit_status perform_sweep(const args *args)
     cluster_leave(&cluster);
     return status;
 }
+
+/* clang-format off */
+const command sweep_command = {
+    .name = "sweep",
+    .perform = perform_sweep,
+    .usage = "SCENARIO [--vary KEY=A,B,C]... --out FILE [OPTION...]\n"
+             "       covey sweep --merge SHARD.csv... --out FILE [--summary FILE]",
+    .help = "Run a scenario for many values and seeds, and tabulate the runs",
+    .operand = OPTION("scenario", .take = take_file, INTO(files)),
+    .options = OPTIONS(
+        OPTION("vary", 0, "KEY=A,B", take_repeated, INTO(varied),
+            .help = "try each of these values, or of FROM:TO:STEP; repeatable"),
+        OPTION("cases", 0, "FILE", take_string, INTO(cases),
+            .help = "try each row of a table whose headings are keys"),
+        OPTION("seeds", 0, "N", take_whole, INTO(seeds), .low = 1, .high = MAX_OPTION_TICKS,
+            .help = "run each with seeds 1 to N (default: the scenario's seed)"),
+        &set_option, &ticks_option, &plugin_option, &measure_option,
+        OPTION("out", 0, "FILE", take_string, INTO(out),
+            .help = "write a row for each run as CSV, or resume that sweep"),
+        OPTION("summary", 0, "FILE", take_string, INTO(summary),
+            .help = "write each combination's means and standard errors"),
+        OPTION("shard", 0, "I/N", take_shard, INTO(shard), .high = UINT32_MAX,
+            .help = "do only part I of N, counted from 0"),
+        OPTION("merge", 0, NULL, take_flag, INTO(merge),
+            .help = "join the tables of shards, instead of running"),
+        OPTION("threads", 0, "N", take_whole, INTO(threads), .low = 1, .high = 4096,
+            .help = "run N worlds at once (default: one a processor, or a rank)"),
+        &log_option, &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/cli/common/command.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/plugins.h"
 #include "sim/cli/common/warnings.h"
@@ -230,7 +231,7 @@ static exit_status print_report(verdict *self)
     return status;
 }
 
-exit_status perform_trace_diff(const args *args)
+static exit_status perform_trace_diff(const args *args)
 {
     if (args->files.count != 2)
         return report_error(STATUS_BAD_INPUT,
@@ -255,6 +256,19 @@ exit_status perform_trace_diff(const args *args)
     covey_trace_close(self.traces[1]);
     return status == STATUS_DONE && self.differs ? STATUS_FAILED : status;
 }
+
+/* clang-format off */
+const command trace_diff_command = {
+    .name = "trace diff",
+    .perform = perform_trace_diff,
+    .usage = "TRACE TRACE [OPTION...]",
+    .help = "Find where two runs first part",
+    .operand = OPTION("trace", .take = take_file, INTO(files)),
+    .options = OPTIONS(
+        &plugin_option, &threads_option, &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */
 
 /* Names the actor and field in which a replay differs from its trace, which has only a hash of the
  * tick where that begins. What shows more is the next captured message, or the next snapshot. */

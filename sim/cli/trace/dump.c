@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "sim/cli/common/command.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/trace/message_source.h"
@@ -67,7 +68,7 @@ static exit_status dump_messages(const args *args, const covey_trace *trace)
     return self.is_open ? json_lines_close(&self.file, &self.json, status) : status;
 }
 
-exit_status perform_trace_dump(const args *args)
+static exit_status perform_trace_dump(const args *args)
 {
     covey_trace *trace;
     exit_status status = open_trace_file(args->trace, &trace);
@@ -76,6 +77,24 @@ exit_status perform_trace_dump(const args *args)
     covey_trace_close(trace);
     return status;
 }
+
+/* clang-format off */
+const command trace_dump_command = {
+    .name = "trace dump",
+    .perform = perform_trace_dump,
+    .usage = "TRACE [OPTION...]",
+    .help = "Print messages as JSON Lines, or the causes of one",
+    .operand = &trace_operand,
+    .options = OPTIONS(
+        &from_tick_option, &until_tick_option, &filter_actor_option, &filter_type_option,
+        OPTION("why", 0, "ID", take_string, INTO(why),
+            .help = "the message with this id, then its cause, and so on"),
+        OPTION("limit", 0, "N", take_whole, INTO(limit), .low = 1, .high = MAX_OPTION_TICKS,
+            .help = "stop after N messages (default: none; with --why, 1000)"),
+        &text_out_option, &plugin_option, &threads_option, &always_json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */
 
 /* ---- Choosing ---- */
 

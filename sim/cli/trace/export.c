@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/cli/common/command.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/dump.h"
@@ -149,7 +150,7 @@ static exit_status export_messages(const args *args, const covey_trace *trace, e
     return status;
 }
 
-exit_status perform_trace_export(const args *args)
+static exit_status perform_trace_export(const args *args)
 {
     exporter self = {{prepare, on_mail, is_done, .wants_triggers = true},
                      args,
@@ -163,6 +164,22 @@ exit_status perform_trace_export(const args *args)
     covey_json_clear(&self.chart.texts);
     return status;
 }
+
+/* clang-format off */
+const command trace_export_command = {
+    .name = "trace export",
+    .perform = perform_trace_export,
+    .usage = "TRACE [OPTION...]",
+    .help = "Write messages as Chrome trace JSON, for Perfetto",
+    .operand = &trace_operand,
+    .options = OPTIONS(
+        &from_tick_option, &until_tick_option, &filter_actor_option, &filter_type_option,
+        OPTION("limit", 0, "N", take_whole, INTO(limit), .low = 1, .high = MAX_OPTION_TICKS,
+            .help = "stop after N messages (default: 100000)"),
+        &text_out_option, &plugin_option, &threads_option, &always_json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */
 
 #define MICROSECONDS_IN_A_TICK 1e6
 #define FIRST_THREAD 1000 /* above the number of any process */

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/cli/common/command.h"
 #include "sim/cli/common/json_values.h"
 #include "sim/cli/common/number.h"
-#include "sim/cli/common/perform.h"
 #include "sim/cli/common/warnings.h"
 #include "sim/cli/trace/trace.h"
 
@@ -151,7 +151,7 @@ static exit_status describe(const args *args, covey_trace *trace)
     return STATUS_DONE;
 }
 
-exit_status perform_trace_info(const args *args)
+static exit_status perform_trace_info(const args *args)
 {
     covey_trace *trace;
     exit_status status = open_trace_file(args->trace, &trace);
@@ -160,6 +160,19 @@ exit_status perform_trace_info(const args *args)
     covey_trace_close(trace);
     return status;
 }
+
+/* clang-format off */
+const command trace_info_command = {
+    .name = "trace info",
+    .perform = perform_trace_info,
+    .usage = "TRACE [OPTION...]",
+    .help = "Check a trace, and say what it holds",
+    .operand = &trace_operand,
+    .options = OPTIONS(
+        &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */
 
 /* ---- Recovering ---- */
 
@@ -197,7 +210,7 @@ static exit_status recover(const args *args, const covey_trace *trace)
     return print_recovery(args, covey_trace_facts_of(trace), out.is_standard ? stderr : stdout);
 }
 
-exit_status perform_trace_recover(const args *args)
+static exit_status perform_trace_recover(const args *args)
 {
     if (!args->trace || !args->out)
         return report_error(STATUS_BAD_INPUT, "trace recover needs a trace and a new file, as in "
@@ -213,3 +226,18 @@ exit_status perform_trace_recover(const args *args)
     covey_trace_close(trace);
     return status;
 }
+
+/* clang-format off */
+const command trace_recover_command = {
+    .name = "trace recover",
+    .perform = perform_trace_recover,
+    .usage = "TRACE --out FILE [OPTION...]",
+    .help = "Make a whole trace of an unfinished or damaged one",
+    .operand = &trace_operand,
+    .options = OPTIONS(
+        OPTION("out", 0, "FILE", take_string, INTO(out),
+            .help = "write the finished trace here"),
+        &json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */

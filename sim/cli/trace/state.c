@@ -1,4 +1,5 @@
 /* `covey trace state`. */
+#include "sim/cli/common/command.h"
 #include "sim/cli/trace/dump.h"
 #include "sim/cli/trace/trace.h"
 
@@ -124,7 +125,7 @@ static exit_status print_state(const args *args, covey_runtime *runtime)
     return json_lines_close(&self.file, &self.json, status);
 }
 
-exit_status perform_trace_state(const args *args)
+static exit_status perform_trace_state(const args *args)
 {
     covey_trace *trace;
     covey_world *world = NULL;
@@ -141,3 +142,20 @@ exit_status perform_trace_state(const args *args)
     covey_trace_close(trace);
     return status;
 }
+
+/* clang-format off */
+const command trace_state_command = {
+    .name = "trace state",
+    .perform = perform_trace_state,
+    .usage = "TRACE --actor NAME [OPTION...]",
+    .help = "Print an actor's fields at some tick",
+    .operand = &trace_operand,
+    .options = OPTIONS(
+        OPTION("actor", 0, "NAME", take_string, INTO(actor),
+            .help = "whose state, as in boid/17, boid or flock"),
+        OPTION("tick", 0, "N", take_whole, INTO(tick), .high = MAX_OPTION_TICKS,
+            .help = "after this tick instead of the trace's last"),
+        &text_out_option, &plugin_option, &threads_option, &always_json_option,
+        COMMON_OPTIONS),
+};
+/* clang-format on */

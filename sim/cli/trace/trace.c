@@ -7,15 +7,6 @@
 
 #include "sim/cli/common/warnings.h"
 
-exit_status take_capture(args *args, const option *option, const char *value)
-{
-    args->capture_messages = strcmp(value, "messages") == 0;
-    if (!args->capture_messages && strcmp(value, "inputs") != 0)
-        return report_error(STATUS_BAD_INPUT, "--%s must be inputs or messages, not '%s'",
-                            option->name, value);
-    return STATUS_DONE;
-}
-
 exit_status open_trace_file(const char *path, covey_trace **trace)
 {
     *trace = NULL;

@@ -5,9 +5,6 @@
 #include "sim/cli/common/args.h"
 #include "sim/cli/common/output_file.h"
 
-/* For --capture. */
-exit_status take_capture(args *args, const option *option, const char *value);
-
 /* Says where an unfinished one ends. A NULL path is an operand that was left out. */
 exit_status open_trace_file(const char *path, covey_trace **trace);
 
@@ -19,13 +16,6 @@ exit_status open_replay(const args *args, const covey_trace *trace, uint64_t fro
 exit_status check_trace_options(const args *args);
 /* Records a world into an output that is open. */
 exit_status start_recording(const args *args, covey_world *world, const output *output);
-
-/* The commands that question a trace. */
-
-exit_status perform_trace_dump(const args *args);
-exit_status perform_trace_state(const args *args);
-exit_status perform_trace_diff(const args *args);
-exit_status perform_trace_export(const args *args);
 
 /* What `trace dump` does when it is given --why, and `replay` when it is given --actor. */
 exit_status print_causes(const args *args, const covey_trace *trace);
