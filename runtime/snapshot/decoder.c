@@ -1,3 +1,4 @@
+/* Reads names, layouts, records and blobs from untrusted bytes. */
 #include "runtime/snapshot/decoder.h"
 
 #include "runtime/snapshot/encoder.h"
@@ -7,7 +8,7 @@ void covey_decoder_clear(covey_decoder *in)
     covey_release(in->allocator, in->fields);
 }
 
-/* ---- Faults ---- */
+/* ---- Errors ---- */
 
 void covey_decoder_fail(covey_decoder *in, covey_status status)
 {
@@ -17,9 +18,9 @@ void covey_decoder_fail(covey_decoder *in, covey_status status)
     }
 }
 
-bool covey_require(covey_decoder *in, bool is_sound)
+bool covey_require(covey_decoder *in, bool is_valid)
 {
-    if (!is_sound && in->status == COVEY_OK)
+    if (!is_valid && in->status == COVEY_OK)
         covey_decoder_fail(in, covey_error_set(in->error, COVEY_ERROR_INPUT,
                                                "the %s contradicts itself; it was not written by "
                                                "covey",
@@ -27,9 +28,9 @@ bool covey_require(covey_decoder *in, bool is_sound)
     return in->status == COVEY_OK;
 }
 
-bool covey_require_memory(covey_decoder *in, bool is_had)
+bool covey_require_memory(covey_decoder *in, bool has_memory)
 {
-    if (!is_had && in->status == COVEY_OK)
+    if (!has_memory && in->status == COVEY_OK)
         covey_decoder_fail(in, covey_error_set(in->error, COVEY_ERROR_MEMORY, "out of memory"));
     return in->status == COVEY_OK;
 }
@@ -63,7 +64,8 @@ covey_name covey_get_name(covey_decoder *in)
     return name;
 }
 
-/* NULL unless the layout has just such a field. */
+/* Reads one field's description. Returns the layout's field of the same name, type and length, or
+ * NULL if it has none. */
 static const covey_field *match_field(covey_decoder *in, const covey_layout *layout,
                                       covey_name *name)
 {
@@ -125,6 +127,7 @@ static void get_field(covey_decoder *in, const covey_field *field, unsigned char
     }
 }
 
+/* Reads records that have no references, a whole span of fields at a time. */
 static void get_plain(covey_decoder *in, const covey_stored_layout *stored, unsigned char *records,
                       size_t count)
 {

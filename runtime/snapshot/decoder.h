@@ -1,5 +1,7 @@
-/* Reads what an encoder wrote, trusting none of it. After the first fault every read gives zeros,
- * which end every loop, so a caller need look at the status only before it acts. */
+/* Reads the encodings of encoder.h, and trusts none of the bytes.
+ *
+ * The first error is kept in `status`. After it every read gives zeros, which end every loop. So a
+ * caller needs to check the status only before it acts on what it has read. */
 #ifndef COVEY_RUNTIME_SNAPSHOT_DECODER_H
 #define COVEY_RUNTIME_SNAPSHOT_DECODER_H
 
@@ -9,7 +11,8 @@
 #include "runtime/store/blobs.h"
 #include "runtime/store/layout.h"
 
-/* Starts as zeros below `get_reference`, which only records need. */
+/* To start a decoder, set the fields down to `get_reference` and leave the rest zero.
+ * `get_reference` is needed only to read records. */
 typedef struct covey_decoder covey_decoder;
 struct covey_decoder {
     covey_cursor cursor;
@@ -19,35 +22,37 @@ struct covey_decoder {
     uint64_t (*get_reference)(covey_decoder *in, covey_field_type type);
 
     covey_status status;
-    const covey_field **fields; /* of the stored layouts */
+    const covey_field **fields; /* of all the stored layouts that have been read, end to end */
     size_t field_count, field_capacity;
 };
 
-/* A layout of this runtime, and those of its fields that the bytes have, in their order. */
+/* One of this runtime's layouts, with the list of its fields that were stored, in their stored
+ * order. The list is a range of the decoder's `fields`. */
 typedef struct covey_stored_layout {
     const covey_layout *layout;
     size_t first_field, field_count;
-    size_t packed_size;
+    size_t packed_size; /* the sum of the sizes of those fields */
     bool has_references;
 } covey_stored_layout;
 
 void covey_decoder_clear(covey_decoder *in);
 
-/* ---- Faults. Those that return a bool say whether there has been none. ---- */
+/* ---- Errors. The functions that return a bool say whether there has been no error so far. ---- */
 
-/* For a status whose error has been set. COVEY_OK does nothing. */
+/* Stops the decoder with a status whose message has already been set. COVEY_OK does nothing. */
 void covey_decoder_fail(covey_decoder *in, covey_status status);
-bool covey_require(covey_decoder *in, bool is_sound);
-bool covey_require_memory(covey_decoder *in, bool is_had);
-/* Says that this runtime has no such thing. `what` is a phrase such as "a field". */
+/* Unless the condition holds, these fail with "contradicts itself" and "out of memory". */
+bool covey_require(covey_decoder *in, bool is_valid);
+bool covey_require_memory(covey_decoder *in, bool has_memory);
+/* Fails because this runtime has nothing of that name. `what` is a phrase such as "a field". */
 void covey_decoder_fail_unknown(covey_decoder *in, const char *what, const char *name);
-/* As covey_reserve. */
+/* Calls covey_reserve, and fails if that does. */
 bool covey_decoder_reserve(covey_decoder *in, void *array, size_t *capacity, size_t count,
                            size_t size);
 
 /* ---- Reading ---- */
 
-/* NULL after a fault. */
+/* Steps over `size` bytes and returns them, or NULL after an error. */
 static inline const unsigned char *covey_get_bytes(covey_decoder *in, uint64_t size)
 {
     covey_cursor taken = covey_cursor_take(&in->cursor, size);
@@ -67,15 +72,17 @@ typedef struct covey_name {
 } covey_name;
 
 covey_name covey_get_name(covey_decoder *in);
-/* A NULL layout has no fields. */
+/* Reads a list of fields, each of which must be in the layout. A NULL layout has no fields. */
 covey_stored_layout covey_get_fields(covey_decoder *in, const covey_layout *layout);
-/* Passes over fields that the layout, which may be NULL, could not take, and says whether it did.
- */
+/* If the next list of fields does not fit the layout, or the layout is NULL, steps over the list
+ * and returns true. Otherwise it reads nothing. */
 bool covey_skip_unfit_fields(covey_decoder *in, const covey_layout *layout);
-/* Into records that are zeros, as a field that was not stored stays. NULL only checks them. */
+/* Reads `count` records into zeroed memory, so a field that was not stored stays zero. If `records`
+ * is NULL, it only checks them. */
 void covey_get_records(covey_decoder *in, const covey_stored_layout *stored, void *records,
                        size_t count);
-/* A new blob; or, unless it is wanted, 0. */
+/* Reads a blob and returns its new handle. Unless `is_wanted`, it only steps over the blob and
+ * returns 0. */
 covey_blob covey_get_blob(covey_decoder *in, covey_blobs *blobs, bool is_wanted);
 /* Reads a network's latency, jitter, loss and flags. */
 void covey_get_conditions(covey_decoder *in, covey_network *network);

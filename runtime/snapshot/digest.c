@@ -10,7 +10,7 @@
 
 /* ---- Plain C, which is the definition ---- */
 
-/* The keys of an element's low and high halves, as the halves of one number. */
+/* Returns the two odd keys for an element's low and high halves, as the halves of one number. */
 static uint64_t keys_of(uint64_t field_key, uint32_t index)
 {
     return covey_key_part(field_key, index) | 0x100000001;
@@ -34,8 +34,9 @@ static bool is_keyed(const covey_layout *layout, const covey_field *field)
            field->type != COVEY_BLOB;
 }
 
-/* Ids and blobs stand for what they name, since their own numbers vary. */
-static uint64_t meaning_of(const covey_runtime *runtime, covey_field_type type, uint64_t bits)
+/* An id or a blob is hashed by what it refers to, because its own number depends on the order in
+ * which things were registered or made. */
+static uint64_t portable_value(const covey_runtime *runtime, covey_field_type type, uint64_t bits)
 {
     if (type == COVEY_ID)
         return covey_key_of_id(runtime, bits);
@@ -52,7 +53,7 @@ static void add_field(const covey_digester *digester, const covey_field *field,
         const unsigned char *element = records + field->offset + (size_t)index * width;
         for (size_t i = 0; i < count; i++) {
             uint64_t bits = covey_element_load(element + i * digester->layout->size, width);
-            digests[i] += weigh(meaning_of(digester->runtime, field->type, bits), keys);
+            digests[i] += weigh(portable_value(digester->runtime, field->type, bits), keys);
         }
     }
 }
@@ -66,7 +67,7 @@ static uint64_t weigh_words(const covey_digester *digester, const unsigned char 
     return digest;
 }
 
-/* ---- The same, four records at a time. Each returns how many it has done. ---- */
+/* ---- The same with AVX2, four records at a time. Each returns how many records it did. ---- */
 
 #ifdef COVEY_X86_KERNELS
 #include <immintrin.h>
@@ -77,7 +78,8 @@ VECTOR static inline __m256i load(const void *place)
     return _mm256_loadu_si256(place);
 }
 
-/* Padding is masked and not only multiplied by 0, so that memory checkers see that it is unused. */
+/* Multiplying padding by 0 would be enough, but it is masked too so that memory checkers can see
+ * that it is not used. */
 VECTOR static inline __m256i weigh_row(const unsigned char *row, __m256i keys, __m256i unused)
 {
     __m256i words = _mm256_andnot_si256(unused, load(row));
@@ -91,11 +93,10 @@ VECTOR static inline __m256i add_pairs(__m256i a, __m256i b)
     return _mm256_add_epi64(_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b));
 }
 
-VECTOR static uint32_t add_words_by_vector(const covey_digester *digester,
-                                           const unsigned char *records, uint32_t count,
-                                           uint64_t *digests)
+VECTOR static uint32_t add_words_avx2(const covey_digester *digester, const unsigned char *records,
+                                      uint32_t count, uint64_t *digests)
 {
-    /* A row of 32 bytes may reach into the next records, but not beyond the last. */
+    /* A load of 32 bytes may reach into the next records, but must not go beyond the last one. */
     size_t size = digester->layout->size, beyond = (32 - size % 32) % 32;
     size_t left_out = (beyond + size - 1) / size;
     uint32_t done = count > left_out ? (uint32_t)(count - left_out) / 4 * 4 : 0;
@@ -116,8 +117,8 @@ VECTOR static uint32_t add_words_by_vector(const covey_digester *digester,
     return done;
 }
 
-VECTOR static uint32_t sum_by_vector(uint64_t base, uint32_t count, const uint64_t *digests,
-                                     uint64_t *sum)
+VECTOR static uint32_t sum_avx2(uint64_t base, uint32_t count, const uint64_t *digests,
+                                uint64_t *sum)
 {
     uint64_t lanes[] = {base, base + NUMBER_STEP, base + 2 * NUMBER_STEP, base + 3 * NUMBER_STEP};
     __m256i bases = load(lanes), sums = _mm256_setzero_si256();
@@ -137,17 +138,19 @@ VECTOR static uint32_t sum_by_vector(uint64_t base, uint32_t count, const uint64
 }
 #endif
 
+/* ---- The digester ---- */
+
 void covey_digester_init(covey_digester *digester, const covey_runtime *runtime,
                          const covey_layout *layout)
 {
     *digester = (covey_digester){.runtime = runtime, .layout = layout};
 #ifdef COVEY_X86_KERNELS
-    digester->is_vector = __builtin_cpu_supports("avx2");
+    digester->has_avx2 = __builtin_cpu_supports("avx2");
 #endif
     for (uint32_t i = 0; i < layout->field_count; i++) {
         const covey_field *field = &layout->fields[i];
         if (!is_keyed(layout, field)) {
-            digester->has_rest = true;
+            digester->has_unkeyed_fields = true;
             continue;
         }
         uint64_t field_key = covey_key_of_name(field->name);
@@ -166,14 +169,14 @@ void covey_digester_add(const covey_digester *digester, const void *records, uin
     if (layout->size >= 4 && layout->size <= sizeof digester->keys) {
         size_t done = 0;
 #ifdef COVEY_X86_KERNELS
-        if (digester->is_vector)
-            done = add_words_by_vector(digester, records, count, digests);
+        if (digester->has_avx2)
+            done = add_words_avx2(digester, records, count, digests);
 #endif
         for (; done < count; done++)
             digests[done] +=
                 weigh_words(digester, (const unsigned char *)records + done * layout->size);
     }
-    for (uint32_t i = 0; digester->has_rest && i < layout->field_count; i++)
+    for (uint32_t i = 0; digester->has_unkeyed_fields && i < layout->field_count; i++)
         if (!is_keyed(layout, &layout->fields[i]))
             add_field(digester, &layout->fields[i], records, count, digests);
 }
@@ -183,8 +186,8 @@ uint64_t covey_digester_sum(const covey_digester *digester, uint64_t key, uint32
 {
     uint64_t base = key + (uint64_t)first * NUMBER_STEP, sum = 0, done = 0;
 #ifdef COVEY_X86_KERNELS
-    if (digester->is_vector)
-        done = sum_by_vector(base, count, digests, &sum);
+    if (digester->has_avx2)
+        done = sum_avx2(base, count, digests, &sum);
 #else
     (void)digester;
 #endif

@@ -1,3 +1,4 @@
+/* The encodings that encoder.h describes. */
 #include "runtime/snapshot/encoder.h"
 
 void covey_put_name(covey_buffer *out, const char *name)
@@ -31,6 +32,7 @@ static void put_field(covey_buffer *out, covey_reference_writer *put_reference,
         covey_field_span_copy(covey_field_span_of(field), room, 0, member, 0, 1);
 }
 
+/* Writes records that have no references, a whole span of fields at a time. */
 static void put_plain(covey_buffer *out, const covey_layout *layout, size_t packed_size,
                       const unsigned char *records, size_t count)
 {

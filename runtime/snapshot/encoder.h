@@ -1,8 +1,11 @@
-/* Writes numbers, names, layouts and records as portable bytes, for snapshots and journals.
+/* Writes names, layouts, records and blobs as portable bytes. Snapshots and journals use all of
+ * these encodings, and scenes use some. decoder.h reads them back.
  *
- * Numbers are little-endian, and a name is a u8 length and that many bytes. "Fields" are a u32
- * count and, for each, its name, u8 type and u32 elements. A record is its fields' elements in that
- * order. A blob is the name of its type, a u64 size, and the bytes that the type saved. */
+ *   number   little-endian
+ *   name     a u8 length, and that many bytes
+ *   fields   a u32 count, and for each field its name, u8 type and u32 number of elements
+ *   record   the elements of its fields, in the order of the fields
+ *   blob     the name of its type, a u64 size, and the bytes that the type saved */
 #ifndef COVEY_RUNTIME_SNAPSHOT_ENCODER_H
 #define COVEY_RUNTIME_SNAPSHOT_ENCODER_H
 
@@ -25,17 +28,19 @@ void covey_put_blob(covey_buffer *out, const covey_blob_entry *blob);
 /* Writes a network's u32 latency, u32 jitter, f64 loss and u32 flags. */
 void covey_put_conditions(covey_buffer *out, const covey_network *network);
 
-/* Copies plain fields between records and their portable bytes, many fields and records at once. */
+/* ---- Copying fields between a struct and its encoding. The decoder uses these too. ---- */
 
+/* Ids and blobs are references, and are encoded one by one. All other fields are plain. */
 static inline bool covey_is_reference(const covey_field *field)
 {
     return field->type == COVEY_ID || field->type == COVEY_BLOB;
 }
 
-/* Plain fields that lie end to end, both in a record and in its bytes. */
+/* Plain fields that are contiguous both in the struct and in the encoding, so that one memcpy can
+ * move them all. */
 typedef struct covey_field_span {
     uint32_t offset, size;
-    uint32_t width; /* of its elements, which matters only on a big-endian machine */
+    uint32_t width; /* bytes in each element; needed only on a big-endian machine */
 } covey_field_span;
 
 static inline covey_field_span covey_field_span_of(const covey_field *field)
@@ -43,7 +48,7 @@ static inline covey_field_span covey_field_span_of(const covey_field *field)
     return (covey_field_span){field->offset, field->size, covey_field_width(field->type)};
 }
 
-/* False if the field cannot be part of it. */
+/* Adds a field to the end of the span if it is contiguous with it, and returns whether it did. */
 static inline bool covey_field_span_extend(covey_field_span *span, const covey_field *field)
 {
     bool fits = COVEY_LITTLE_ENDIAN && field->offset == span->offset + span->size;
@@ -51,7 +56,8 @@ static inline bool covey_field_span_extend(covey_field_span *span, const covey_f
     return fits;
 }
 
-/* Copies `count` of a strip, in either direction. A stride is the distance from one to the next. */
+/* Copies one span of each of `count` records, to encode or to decode them. A stride is the distance
+ * in bytes from one record to the next. */
 static inline void covey_field_span_copy(covey_field_span span, unsigned char *to, size_t to_stride,
                                          const unsigned char *from, size_t from_stride,
                                          size_t count)

@@ -1,3 +1,4 @@
+/* Writes the acts of a journal. playback.c reads them. */
 #include "runtime/snapshot/journal.h"
 
 #include "runtime/runtime.h"
@@ -16,7 +17,8 @@ static void put_id(covey_journal *journal, covey_id id)
         covey_buffer_put(out, 8, kind ? covey_id_with_kind(id, 0) : id);
 }
 
-/* Each request for a path holds the map, which would be dear to write every time. */
+/* A blob that is some kind's bulletin is written as a reference to that kind. Otherwise every
+ * request for a path would include a copy of the map. */
 static void put_blob(covey_journal *journal, covey_blob blob)
 {
     const covey_runtime *runtime = journal->runtime;
@@ -41,6 +43,7 @@ static void put_reference(covey_buffer *out, covey_field_type type, uint64_t bit
     (type == COVEY_ID ? put_id : put_blob)((covey_journal *)out, bits);
 }
 
+/* A type is described only when it differs from the one before it on the page. */
 static void put_type(covey_journal *journal, const covey_layout *type)
 {
     bool is_new = type != journal->latest_type;
@@ -52,7 +55,7 @@ static void put_type(covey_journal *journal, const covey_layout *type)
     journal->latest_type = type;
 }
 
-/* NULL stands for zeros. */
+/* If `records` is NULL, they are all zeros and only a flag is written. */
 static void put_records(covey_journal *journal, const covey_layout *layout, const void *records,
                         size_t count)
 {
@@ -61,8 +64,9 @@ static void put_records(covey_journal *journal, const covey_layout *layout, cons
         covey_put_records(&journal->page, put_reference, layout, records, count);
 }
 
-/* Every act but the tick's begins with an id. NULL if this one is not to be written. */
-static covey_journal *begin(covey_runtime *runtime, covey_journal_act act, covey_id subject)
+/* Writes the start of an act, which is its number and an id. Returns NULL if the act is not to be
+ * recorded. */
+static covey_journal *begin_act(covey_runtime *runtime, covey_journal_act act, covey_id subject)
 {
     covey_journal *journal = runtime->journal;
     if (!journal || (journal->is_suspended && act != COVEY_ACT_ANSWER))
@@ -74,26 +78,27 @@ static covey_journal *begin(covey_runtime *runtime, covey_journal_act act, covey
 
 /* ---- Acts ---- */
 
-/* An act adds only so many, so that no one wrong number in a page can use up the memory. */
+/* One act spawns at most 65535 actors, so that one corrupt count in a page cannot use up all
+ * memory. */
 void covey_journal_spawn(covey_runtime *runtime, covey_id kind, const void *states, size_t count)
 {
     const covey_layout *layout = runtime->kinds[covey_id_kind(kind)].record;
     covey_journal *journal;
-    for (size_t done = 0; done < count && (journal = begin(runtime, COVEY_ACT_SPAWN, kind));) {
-        size_t some = count - done < UINT16_MAX ? count - done : UINT16_MAX;
-        covey_buffer_put(&journal->page, 2, some);
+    for (size_t done = 0; done < count && (journal = begin_act(runtime, COVEY_ACT_SPAWN, kind));) {
+        size_t batch = count - done < UINT16_MAX ? count - done : UINT16_MAX;
+        covey_buffer_put(&journal->page, 2, batch);
         covey_put_fields(&journal->page, layout);
         put_records(journal, layout,
                     states && layout->size ? (const char *)states + done * layout->size : NULL,
-                    some);
-        done += some;
+                    batch);
+        done += batch;
     }
 }
 
 void covey_journal_send(covey_runtime *runtime, covey_id to, const covey_layout *type,
                         const void *data)
 {
-    covey_journal *journal = begin(runtime, COVEY_ACT_SEND, to);
+    covey_journal *journal = begin_act(runtime, COVEY_ACT_SEND, to);
     if (journal) {
         put_type(journal, type);
         put_records(journal, type, data, 1);
@@ -102,7 +107,7 @@ void covey_journal_send(covey_runtime *runtime, covey_id to, const covey_layout 
 
 void covey_journal_timer(covey_runtime *runtime, covey_journal_act act, covey_timer timer)
 {
-    covey_journal *journal = begin(runtime, act, timer.target);
+    covey_journal *journal = begin_act(runtime, act, timer.target);
     if (journal)
         put_type(journal, timer.type);
     if (journal && act == COVEY_ACT_SET_TIMER) {
@@ -115,22 +120,22 @@ void covey_journal_timer(covey_runtime *runtime, covey_journal_act act, covey_ti
 void covey_journal_membership(covey_runtime *runtime, covey_journal_act act, covey_id group,
                               covey_id actor)
 {
-    covey_journal *journal = begin(runtime, act, group);
+    covey_journal *journal = begin_act(runtime, act, group);
     if (journal)
         put_id(journal, actor);
 }
 
 void covey_journal_publish(covey_runtime *runtime, covey_id owner, covey_blob blob)
 {
-    covey_journal *journal = begin(runtime, COVEY_ACT_PUBLISH, owner);
+    covey_journal *journal = begin_act(runtime, COVEY_ACT_PUBLISH, owner);
     if (journal)
         put_blob(journal, blob);
 }
 
-static covey_journal *begin_with_ends(covey_runtime *runtime, covey_journal_act act, covey_id one,
-                                      covey_id other, const covey_layout *type)
+static covey_journal *begin_network_act(covey_runtime *runtime, covey_journal_act act, covey_id one,
+                                        covey_id other, const covey_layout *type)
 {
-    covey_journal *journal = begin(runtime, act, one);
+    covey_journal *journal = begin_act(runtime, act, one);
     if (!journal)
         return NULL;
     put_id(journal, other);
@@ -143,22 +148,22 @@ static covey_journal *begin_with_ends(covey_runtime *runtime, covey_journal_act 
 void covey_journal_network(covey_runtime *runtime, const covey_network *network)
 {
     covey_journal *journal =
-        begin_with_ends(runtime, COVEY_ACT_NETWORK, network->from, network->to, network->type);
+        begin_network_act(runtime, COVEY_ACT_NETWORK, network->from, network->to, network->type);
     if (journal)
         covey_put_conditions(&journal->page, network);
 }
 
 void covey_journal_partition(covey_runtime *runtime, const covey_partition *partition)
 {
-    covey_journal *journal = begin_with_ends(runtime, COVEY_ACT_PARTITION, partition->first,
-                                             partition->last, partition->type);
+    covey_journal *journal = begin_network_act(runtime, COVEY_ACT_PARTITION, partition->first,
+                                               partition->last, partition->type);
     if (journal)
         covey_buffer_put(&journal->page, 8, partition->until);
 }
 
 void covey_journal_answer(covey_runtime *runtime, const covey_errand *errand, uint64_t passed)
 {
-    covey_journal *journal = begin(runtime, COVEY_ACT_ANSWER, errand->pool->id);
+    covey_journal *journal = begin_act(runtime, COVEY_ACT_ANSWER, errand->pool->id);
     if (!journal)
         return;
     const covey_layout *type = errand->pool->options.answer;
@@ -195,7 +200,8 @@ void covey_journal_clear(covey_journal *journal)
 
 bool covey_journal_take_page(covey_journal *journal, const void **bytes, size_t *size)
 {
-    /* Most ticks have no inputs, and then leave nothing. */
+    /* A COVEY_ACT_TICK with nothing after it is dropped, so that a tick with no inputs has an empty
+     * page. */
     bool ends_in_tick = journal->tick_begins && journal->tick_begins == journal->page.size;
     *bytes = journal->page.bytes;
     *size = journal->page.size - ends_in_tick;

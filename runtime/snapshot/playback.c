@@ -1,3 +1,4 @@
+/* Reads the acts that journal.c wrote, checks them, and performs them again. */
 #include "runtime/snapshot/playback.h"
 
 #include "runtime/mutate.h"
@@ -10,21 +11,21 @@
 #include "runtime/network/network.h"
 
 struct covey_playback {
-    covey_decoder in; /* first, so that its callback can find the rest */
+    covey_decoder in; /* must be first, because get_reference casts it to the playback */
     covey_runtime *runtime;
     covey_validator validator;
     unsigned char *page;
     size_t page_capacity;
     covey_stored_layout latest_type;
-    bool is_entering;
-    covey_errand *next_errand; /* the first that the tick's answers have not passed */
+    bool is_entering;          /* the tick has begun, so this is the second part of the page */
+    covey_errand *next_errand; /* the request after the one that was last answered */
     alignas(16) unsigned char record[COVEY_MAX_LAYOUT_SIZE];
 };
 typedef struct covey_playback playback;
 
 /* ---- The parts of an act ---- */
 
-/* NULL after a fault. */
+/* Returns NULL after an error. */
 static const covey_kind *get_kind(playback *self)
 {
     covey_name name = covey_get_name(&self->in);
@@ -66,7 +67,7 @@ static uint64_t get_reference(covey_decoder *in, covey_field_type type)
     return (type == COVEY_ID ? get_id : get_blob)((playback *)in);
 }
 
-/* NULL after a fault. */
+/* Returns NULL after an error. */
 static const covey_layout *get_type(playback *self)
 {
     covey_decoder *in = &self->in;
@@ -81,7 +82,7 @@ static const covey_layout *get_type(playback *self)
     return covey_require(in, self->latest_type.layout) ? self->latest_type.layout : NULL;
 }
 
-/* Into `self->record`. False after a fault. */
+/* Fills `self->record`, with zeros if the record is not stored. Returns false after an error. */
 static bool get_record(playback *self, const covey_stored_layout *stored, bool is_stored)
 {
     memset(self->record, 0, stored->layout->size);
@@ -90,7 +91,7 @@ static bool get_record(playback *self, const covey_stored_layout *stored, bool i
     return self->in.status == COVEY_OK;
 }
 
-/* Likewise, for the next actor of a kind. */
+/* Does the same for the state of the next actor of a kind, and validates it. */
 static bool get_state(playback *self, const covey_kind *kind, const covey_stored_layout *stored,
                       bool is_stored)
 {
@@ -100,15 +101,19 @@ static bool get_state(playback *self, const covey_kind *kind, const covey_stored
                                                 kind->record, self->record, 1));
 }
 
+/* Reads a message into `self->record`. Returns its type, or NULL after an error. */
 static const covey_layout *get_message(playback *self)
 {
     const covey_layout *type = get_type(self);
     return type && get_record(self, &self->latest_type, covey_get(&self->in, 1)) ? type : NULL;
 }
 
-/* ---- Acts. Each returns the status of what it did; a fault is left in the decoder. ---- */
+/* ---- Acts ---- */
 
-/* Their `started` messages are acts of their own. */
+/* Each of these returns the status of the call that it repeats. An error in the bytes is left in
+ * the decoder instead. */
+
+/* This sends no `started` messages, because the journal has those as separate acts. */
 static covey_status add_actors(playback *self, covey_id kind, const void *states, size_t count)
 {
     covey_id first;
@@ -181,8 +186,9 @@ static covey_status publish(playback *self, covey_id owner)
                : COVEY_OK;
 }
 
-/* NULL if there are too few. */
-static covey_errand *pass_errands(playback *self, uint64_t passed)
+/* Skips `passed` requests that are not cancelled, and returns the next, or NULL if there are too
+ * few. */
+static covey_errand *skip_requests(playback *self, uint64_t passed)
 {
     covey_errand *errand = self->next_errand;
     while (errand && (covey_errand_cancelled(errand) || passed-- > 0))
@@ -195,14 +201,14 @@ static covey_status answer(playback *self, covey_id pool)
 {
     covey_runtime *runtime = self->runtime;
     covey_id sender = get_id(self);
-    covey_errand *errand = pass_errands(self, covey_get(&self->in, 8));
+    covey_errand *errand = skip_requests(self, covey_get(&self->in, 8));
     covey_status status = (covey_status)covey_get(&self->in, 1);
     const covey_layout *type = get_message(self);
     if (!covey_require(&self->in, self->is_entering && status <= COVEY_ERROR_DIFFERENCE) || !type)
         return COVEY_OK;
     if (!errand || errand->pool->id != pool || errand->sender != sender ||
         errand->pool->options.answer != type || errand->due > runtime->tick + 1) {
-        char name[300];
+        char name[COVEY_NAME_ROOM];
         return covey_error_set(&runtime->error, COVEY_ERROR_DIFFERENCE,
                                "the replay differs at tick %" PRIu64
                                ": the trace has an answer for %s, which is not waiting for it",
@@ -225,7 +231,7 @@ static covey_status set_network(playback *self, covey_id from)
                : COVEY_OK;
 }
 
-static covey_status part(playback *self, covey_id first)
+static covey_status set_partition(playback *self, covey_id first)
 {
     covey_partition partition = {sizeof partition, first, .last = get_id(self)};
     partition.type = covey_get(&self->in, 1) ? get_type(self) : NULL;
@@ -240,10 +246,10 @@ static covey_status (*const acts[])(playback *self, covey_id subject) = {
     [COVEY_ACT_SET_TIMER] = set_timer, [COVEY_ACT_CANCEL_TIMER] = cancel_timer,
     [COVEY_ACT_JOIN] = join,           [COVEY_ACT_LEAVE] = leave,
     [COVEY_ACT_PUBLISH] = publish,     [COVEY_ACT_ANSWER] = answer,
-    [COVEY_ACT_NETWORK] = set_network, [COVEY_ACT_PARTITION] = part,
+    [COVEY_ACT_NETWORK] = set_network, [COVEY_ACT_PARTITION] = set_partition,
 };
 
-/* To the end of the page, or to where its tick begins. */
+/* Plays acts up to the end of the page, or up to where its tick begins. */
 static covey_status play(playback *self)
 {
     covey_decoder *in = &self->in;

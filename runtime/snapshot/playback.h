@@ -1,21 +1,24 @@
-/* Plays a journal into a runtime, which then takes no posts and does no background work. */
+/* Plays a journal back into a runtime. The runtime then takes no posts and does no background work,
+ * since the journal supplies both the posts and the pools' answers. */
 #ifndef COVEY_RUNTIME_SNAPSHOT_PLAYBACK_H
 #define COVEY_RUNTIME_SNAPSHOT_PLAYBACK_H
 
 #include "runtime/snapshot/validator.h"
 
-/* For a runtime with no unanswered requests. It lasts as long as that does. */
+/* Puts a runtime into playback for the rest of its life. It must have no unanswered requests. */
 covey_status covey_playback_begin(covey_runtime *runtime, covey_validator validator);
 void covey_playback_destroy(covey_runtime *runtime);
 
-/* Does what the host did on a page. The rest enters with the next tick, and the bytes need not last
- * until then. Any error is left in the runtime. */
+/* Repeats what the host did before a page's tick. The rest of the page is copied, and enters when
+ * the next tick begins. Any error is left in the runtime. */
 covey_status covey_playback_page(covey_runtime *runtime, const void *bytes, size_t size);
 
-/* As a tick begins. An answer to a request that is not waiting is COVEY_ERROR_DIFFERENCE. */
+/* Plays the rest of the page, as a tick begins. An answer to a request that is not waiting is
+ * COVEY_ERROR_DIFFERENCE. */
 covey_status covey_playback_enter(covey_runtime *runtime);
 
-/* For a branch, whose snapshot has brought back the seed of the run that it leaves. */
+/* Changes the seed. A branch needs this, because restoring its snapshot brings back the seed of the
+ * run that it branches from. */
 void covey_runtime_reseed(covey_runtime *runtime, uint64_t seed);
 
 #endif

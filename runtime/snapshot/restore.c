@@ -1,4 +1,8 @@
-/* Opens a snapshot, and takes it through its two passes. */
+/* Validates a snapshot and restores it. save.h gives the format.
+ *
+ * The same code reads the snapshot twice. The first pass only checks it, so a bad snapshot changes
+ * nothing. The second empties the runtime and fills it again. If the second pass fails, as when
+ * memory runs out, the runtime is left broken. */
 #include <string.h>
 
 #include "runtime/base/mix.h"
@@ -11,75 +15,408 @@
 #include "runtime/store/blob_gc.h"
 #include "runtime/timers.h"
 
-/* What the parts of a snapshot's reader share. runtime/snapshot/save.h gives the format. */
+/* Ticks are limited so that a moment, plus any delay, fits in 64 bits. */
+#define MAX_TICK ((uint64_t)1 << 58)
 
-typedef struct covey_listed_type {
-    covey_stored_layout stored; /* with no layout if this runtime lacks it, or has it otherwise */
+/* An entry in the snapshot's list of message types. */
+typedef struct listed_type {
+    covey_stored_layout stored; /* its layout is NULL if this runtime has no type that fits */
     covey_cursor entry;         /* at its name and fields in the snapshot */
-} covey_listed_type;
+} listed_type;
 
-/* A snapshot is read twice: once to check it, and only then to apply it. */
-typedef struct covey_restorer {
-    covey_decoder bytes; /* first, so that its callback can find the rest */
+typedef struct restorer {
+    covey_decoder bytes; /* must be first, because get_reference casts it to the restorer */
     covey_runtime *runtime;
     const covey_validator *validator; /* or NULL */
-    bool applying;
+    bool is_applying;                 /* this is the second pass */
     uint64_t tick;
 
-    /* What the snapshot's names mean in this runtime. */
+    /* What the snapshot's kinds, groups, types and blobs are in this runtime. The arrays are
+     * indexed by the snapshot's numbers, except for `bulletins`. */
     uint32_t kind_count; /* kind 0 included */
     covey_kind *kinds[COVEY_KINDS];
     uint64_t spawned[COVEY_KINDS];
-    covey_blob bulletins[COVEY_KINDS]; /* by this runtime's numbers */
+    covey_blob bulletins[COVEY_KINDS]; /* indexed by this runtime's kinds */
     covey_stored_layout records[COVEY_KINDS], annexes[COVEY_KINDS];
     covey_id *groups;
     size_t group_count, group_capacity;
-    covey_listed_type *types;
+    listed_type *types;
     size_t type_count, type_capacity;
-    covey_blob *blobs; /* made while checking */
+    covey_blob *blobs; /* loaded in the first pass */
     size_t blob_count, blob_capacity;
 
     alignas(16) unsigned char record[COVEY_MAX_LAYOUT_SIZE];
-} covey_restorer;
+} restorer;
 
-/* Each reads its part of the snapshot. */
-void covey_restore_names(covey_restorer *in);
-void covey_restore_actors(covey_restorer *in);
-void covey_restore_mail(covey_restorer *in);
+/* ---- The lists of blobs, kinds, groups and types ---- */
 
-/* An id that meant nothing when it was saved is left as it is. */
-covey_id covey_get_stored_id(covey_restorer *in);
-uint64_t covey_get_stored_reference(covey_decoder *bytes, covey_field_type type);
-/* NULL after a fault. */
-const covey_stored_layout *covey_use_stored_type(covey_restorer *in, uint64_t index);
+/* Reads an id and translates it for this runtime. An id that meant nothing when it was saved is
+ * left as it is. */
+static covey_id get_id(restorer *in)
+{
+    covey_id id = covey_get(&in->bytes, 8);
+    uint32_t kind = covey_id_kind(id);
+    if ((id ^ COVEY_ID_GROUP) < in->group_count)
+        return in->groups[id ^ COVEY_ID_GROUP];
+    if (kind == 0 || kind >= in->kind_count)
+        return id;
+    return covey_id_with_kind(id, covey_id_kind(in->kinds[kind]->first));
+}
 
-/* So that a moment, and any delay added to it, fits its 64 bits. */
-#define MAX_TICK ((uint64_t)1 << 58)
+static covey_blob get_handle(restorer *in)
+{
+    uint64_t place = covey_get(&in->bytes, 8);
+    return covey_require(&in->bytes, place <= in->blob_count) && place ? in->blobs[place - 1] : 0;
+}
 
-static void get_tie(covey_restorer *in)
+static uint64_t get_reference(covey_decoder *bytes, covey_field_type type)
+{
+    return (type == COVEY_ID ? get_id : get_handle)((restorer *)bytes);
+}
+
+static void get_blob(restorer *in)
+{
+    covey_blob blob = covey_get_blob(&in->bytes, &in->runtime->blobs, !in->is_applying);
+    if (blob && covey_decoder_reserve(&in->bytes, &in->blobs, &in->blob_capacity,
+                                      in->blob_count + 1, sizeof *in->blobs))
+        in->blobs[in->blob_count++] = blob;
+}
+
+static void get_kind(restorer *in)
+{
+    covey_name name = covey_get_name(&in->bytes);
+    covey_kind *kind = covey_find_kind(in->runtime, name.text);
+    bool is_service = covey_get(&in->bytes, 1);
+    uint64_t spawned = covey_get(&in->bytes, 8);
+    covey_blob bulletin = get_handle(in);
+    if (!kind || is_service != (kind->service.name != NULL)) {
+        covey_decoder_fail_unknown(&in->bytes, is_service ? "a service" : "a behaviour", name.text);
+        return;
+    }
+    /* Refusing a repeated kind also keeps the count within the restorer's arrays. */
+    for (uint32_t earlier = 1; earlier < in->kind_count; earlier++)
+        covey_require(&in->bytes, in->kinds[earlier] != kind);
+    if (!covey_require(&in->bytes, spawned <= (is_service ? 0 : UINT32_MAX)))
+        return;
+    in->kinds[in->kind_count] = kind;
+    in->spawned[in->kind_count] = spawned;
+    in->bulletins[covey_id_kind(kind->first)] = bulletin;
+    in->records[in->kind_count] = covey_get_fields(&in->bytes, kind->record);
+    in->annexes[in->kind_count++] = covey_get_fields(&in->bytes, kind->annex);
+    if (in->is_applying) {
+        kind->spawned = spawned;
+        kind->bulletin = bulletin;
+    }
+}
+
+static void get_group(restorer *in)
+{
+    covey_name name = covey_get_name(&in->bytes);
+    if (!covey_decoder_reserve(&in->bytes, &in->groups, &in->group_capacity, in->group_count + 1,
+                               sizeof *in->groups))
+        return;
+    covey_id *group = &in->groups[in->group_count++];
+    *group = COVEY_ID_GROUP;
+    if (in->is_applying)
+        covey_decoder_fail(&in->bytes, covey_runtime_group(in->runtime, name.text, group));
+}
+
+/* A snapshot lists every message type, but few are in use between ticks. So a type that has since
+ * changed or gone is an error only if something uses it. */
+static void get_type(restorer *in)
+{
+    listed_type listed = {.entry = in->bytes.cursor};
+    const covey_layout *type = covey_find_type(in->runtime, covey_get_name(&in->bytes).text);
+    if (!covey_skip_unfit_fields(&in->bytes, type))
+        listed.stored = covey_get_fields(&in->bytes, type);
+    if (covey_decoder_reserve(&in->bytes, &in->types, &in->type_capacity, in->type_count + 1,
+                              sizeof *in->types))
+        in->types[in->type_count++] = listed;
+}
+
+/* Returns a listed type that a stored message uses, or NULL after an error. */
+static const covey_stored_layout *use_type(restorer *in, uint64_t index)
+{
+    if (!covey_require(&in->bytes, index < in->type_count))
+        return NULL;
+    if (in->types[index].stored.layout)
+        return &in->types[index].stored;
+    /* Go back to the type's name, for the error message. */
+    in->bytes.cursor = in->types[index].entry;
+    covey_decoder_fail_unknown(&in->bytes, "a message type", covey_get_name(&in->bytes).text);
+    return NULL;
+}
+
+static void get_list(restorer *in, void (*get_item)(restorer *))
+{
+    for (uint64_t left = covey_get(&in->bytes, 4); left && in->bytes.status == COVEY_OK; left--)
+        get_item(in);
+}
+
+/* This checks all of the runtime's kinds, because one that the snapshot leaves out would be left
+ * with no bulletin, and the validator may need it to have one. */
+static void check_bulletins(restorer *in)
+{
+    for (uint32_t kind = 1; kind < in->runtime->kind_count; kind++)
+        covey_require(&in->bytes,
+                      covey_validate_bulletin(in->validator, in->runtime->kinds[kind].first,
+                                              in->bulletins[kind]));
+}
+
+static void get_names(restorer *in)
+{
+    in->kind_count = 1;
+    in->group_count = in->type_count = in->bytes.field_count = 0;
+    get_list(in, get_blob);
+    get_list(in, get_kind);
+    get_list(in, get_group);
+    get_list(in, get_type);
+    if (!in->is_applying)
+        check_bulletins(in);
+}
+
+/* ---- States, ledgers and the members of groups ---- */
+
+static void get_annexes(restorer *in, const covey_stored_layout *stored,
+                        const covey_page_table *table, covey_id first, uint32_t count)
+{
+    if (!covey_require(&in->bytes, stored->field_count) || !stored->layout)
+        return;
+    size_t size = stored->layout->size;
+    unsigned char *annexes = NULL;
+    if (in->is_applying) {
+        annexes = covey_page_annexes(covey_page_table_page(table, first),
+                                     &in->runtime->options.allocator, size);
+        covey_require_memory(&in->bytes, annexes);
+    }
+    covey_get_records(&in->bytes, stored, annexes ? annexes + covey_id_lane(first) * size : NULL,
+                      count);
+}
+
+/* Shows records to the validator, as many at a time as fit in `in->record`. */
+static void check_records(restorer *in, const covey_stored_layout *stored, covey_id first,
+                          uint32_t count)
+{
+    const covey_layout *layout = stored->layout;
+    if (!in->validator || !layout->size) {
+        covey_get_records(&in->bytes, stored, NULL, count);
+        return;
+    }
+    const uint32_t room = (uint32_t)(sizeof in->record / layout->size);
+    for (uint32_t done = 0; done < count; done += room) {
+        uint32_t batch = count - done < room ? count - done : room;
+        memset(in->record, 0, (size_t)batch * layout->size);
+        covey_get_records(&in->bytes, stored, in->record, batch);
+        covey_require(&in->bytes, covey_validate_records(in->validator, first + done, layout,
+                                                         in->record, batch));
+    }
+}
+
+/* Reads the records, annexes and random streams of consecutive actors on one page. */
+static void get_span(restorer *in, uint32_t stored_kind, covey_id first, uint32_t count)
 {
     covey_runtime *runtime = in->runtime;
-    covey_actor_relation relation = {.owner = covey_get_stored_id(in)};
+    const covey_allocator *allocator = &runtime->options.allocator;
+    covey_kind *kind = in->kinds[stored_kind];
+    covey_page_table *table = &runtime->shards[covey_shard_of(runtime, first)]
+                                   .shard_kinds[covey_id_kind(kind->first)]
+                                   .table;
+    uint64_t streams = covey_get(&in->bytes, 1);
+    if (in->is_applying &&
+        !covey_require_memory(&in->bytes,
+                              covey_page_table_put(table, allocator, first, count, NULL)))
+        return;
+    if (in->is_applying)
+        covey_get_records(&in->bytes, &in->records[stored_kind],
+                          covey_page_table_record(table, first), count);
+    else
+        check_records(in, &in->records[stored_kind], first, count);
+    if (in->is_applying && !kind->service.name)
+        kind->population += count;
+    if (covey_get(&in->bytes, 1))
+        get_annexes(in, &in->annexes[stored_kind], table, first, count);
+    while (streams) {
+        uint32_t stream = covey_pop_lowest_bit(&streams);
+        uint64_t unused[COVEY_PAGE_SIZE], *draws = unused;
+        if (in->is_applying)
+            draws = covey_page_draws(covey_page_table_page(table, first), allocator, stream);
+        covey_require_memory(&in->bytes, draws);
+        for (uint32_t i = 0; draws && i < count; i++)
+            draws[covey_id_lane(first) + i] = covey_get(&in->bytes, 8);
+    }
+}
+
+/* Returns how many actors had been spawned of the kind that these records are about. For a
+ * service's ledger, that is the kind of its clients. */
+static uint64_t spawned_count(const restorer *in, const covey_kind *kind)
+{
+    for (uint32_t other = 1; other < in->kind_count; other++)
+        if (in->kinds[other]->first == kind->first_record)
+            return in->spawned[other];
+    return 0;
+}
+
+static void get_records(restorer *in, uint32_t stored_kind)
+{
+    const covey_kind *kind = in->kinds[stored_kind];
+    uint64_t next = 0, end = spawned_count(in, kind);
+    for (uint32_t count; (count = (uint32_t)covey_get(&in->bytes, 2));) {
+        uint64_t number = covey_get(&in->bytes, 4);
+        if (!covey_require(&in->bytes, number >= next && number + count <= end &&
+                                           covey_id_lane(number) + count <= COVEY_PAGE_SIZE))
+            return;
+        get_span(in, stored_kind, kind->first_record + number, count);
+        next = number + count;
+    }
+}
+
+static void get_members(restorer *in, covey_id group)
+{
+    for (uint64_t left = covey_get(&in->bytes, 8); left && in->bytes.status == COVEY_OK; left--) {
+        covey_id actor = get_id(in);
+        if (in->is_applying && covey_runtime_state(in->runtime, actor))
+            covey_decoder_fail(&in->bytes, covey_runtime_join(in->runtime, group, actor));
+    }
+}
+
+static void get_actors(restorer *in)
+{
+    for (uint32_t kind = 1; kind < in->kind_count; kind++)
+        get_records(in, kind);
+    for (size_t group = 0; group < in->group_count; group++)
+        get_members(in, in->groups[group]);
+}
+
+/* ---- Waiting mail: the calendar, the network and unanswered requests ---- */
+
+/* Reads one message into `in->record`, and validates it. */
+static void get_record(restorer *in, const covey_stored_layout *stored, covey_id from)
+{
+    memset(in->record, 0, stored->layout->size);
+    covey_get_records(&in->bytes, stored, in->record, 1);
+    covey_require(&in->bytes,
+                  covey_validate_records(in->validator, from, stored->layout, in->record, 1));
+}
+
+static void get_calendar_entry(restorer *in, covey_moment moment)
+{
+    covey_id from = get_id(in);
+    covey_id to = get_id(in);
+    const covey_stored_layout *stored = use_type(in, covey_get(&in->bytes, 4));
+    if (!stored || !covey_require(&in->bytes, moment >= covey_moment_of(in->tick + 1, 0)))
+        return;
+    const covey_layout *type = stored->layout;
+    if (from == COVEY_CLOCK) {
+        uint32_t every = (uint32_t)covey_get(&in->bytes, 4);
+        if (covey_require(&in->bytes, type->size == 0) && in->is_applying)
+            covey_decoder_fail(&in->bytes,
+                               covey_schedule_timer(in->runtime, moment, to, type, every));
+        return;
+    }
+    get_record(in, stored, from);
+    if (in->is_applying)
+        covey_decoder_fail(&in->bytes,
+                           covey_schedule_message(in->runtime, moment,
+                                                  &(covey_message){from, to, type, in->record}));
+}
+
+static void get_network(restorer *in, covey_network network)
+{
+    covey_get_conditions(&in->bytes, &network);
+    if (covey_require(&in->bytes, !covey_network_problem(in->runtime, &network)) && in->is_applying)
+        covey_decoder_fail(&in->bytes, covey_net_set(in->runtime, &network));
+}
+
+static void get_partition(restorer *in, covey_partition partition)
+{
+    partition.until = covey_get(&in->bytes, 8);
+    if (covey_require(&in->bytes, !covey_partition_problem(in->runtime, &partition)) &&
+        in->is_applying)
+        covey_decoder_fail(&in->bytes, covey_net_partition(in->runtime, &partition));
+}
+
+static void get_held(restorer *in, covey_id from, covey_id to, const covey_stored_layout *stored)
+{
+    const covey_runtime *runtime = in->runtime;
+    covey_held_message held = {.due = covey_get(&in->bytes, 8)};
+    held.serial = covey_get(&in->bytes, 8);
+    bool is_valid = stored && held.due >= covey_moment_of(in->tick + 1, 0) &&
+                    (covey_page_table_of(runtime, from) || covey_service_by_id(runtime, from)) &&
+                    (covey_page_table_of(runtime, to) || covey_service_by_id(runtime, to));
+    if (!covey_require(&in->bytes, is_valid) || !is_valid)
+        return;
+    get_record(in, stored, from);
+    held.message = (covey_message){from, to, stored->layout, in->record};
+    if (in->is_applying)
+        covey_require_memory(&in->bytes, covey_net_hold(in->runtime, &held));
+}
+
+static void get_network_item(restorer *in, uint64_t tag)
+{
+    covey_id one = get_id(in);
+    covey_id other = get_id(in);
+    uint64_t place = covey_get(&in->bytes, 4);
+    const covey_stored_layout *stored = place ? use_type(in, place - 1) : NULL;
+    if (in->bytes.status != COVEY_OK)
+        return;
+    const covey_layout *type = stored ? stored->layout : NULL;
+    if (tag == COVEY_STORED_NETWORK)
+        get_network(in, (covey_network){sizeof(covey_network), one, other, .type = type});
+    else if (tag == COVEY_STORED_PARTITION)
+        get_partition(in, (covey_partition){sizeof(covey_partition), one, other, .type = type});
+    else
+        get_held(in, one, other, stored);
+}
+
+static void get_request(restorer *in)
+{
+    const covey_kind *kind = covey_service_by_id(in->runtime, get_id(in));
+    const covey_pool *pool = kind ? kind->pool : NULL;
+    covey_id sender = get_id(in);
+    uint64_t due = covey_get(&in->bytes, 8);
+    const covey_stored_layout *stored = use_type(in, covey_get(&in->bytes, 4));
+    bool is_valid = pool && stored && stored->layout == pool->options.request;
+    if (!covey_require(&in->bytes, is_valid) || !is_valid)
+        return;
+    get_record(in, stored, sender);
+    if (in->is_applying)
+        covey_decoder_fail(&in->bytes,
+                           covey_errands_add(in->runtime, pool, sender, due, in->record));
+}
+
+static void get_waiting_mail(restorer *in)
+{
+    for (covey_moment moment; (moment = covey_get(&in->bytes, 8));)
+        (moment <= COVEY_STORED_HELD ? get_network_item : get_calendar_entry)(in, moment);
+    for (uint64_t left = covey_get(&in->bytes, 8); left && in->bytes.status == COVEY_OK; left--)
+        get_request(in);
+}
+
+/* ---- The whole snapshot ---- */
+
+static void get_relation(restorer *in)
+{
+    covey_runtime *runtime = in->runtime;
+    covey_actor_relation relation = {.owner = get_id(in)};
     relation.type = (uint32_t)covey_get(&in->bytes, 1);
-    relation.other =
-        relation.type == COVEY_RESTARTED_AT ? covey_get(&in->bytes, 8) : covey_get_stored_id(in);
+    relation.other = relation.type == COVEY_RESTARTED_AT ? covey_get(&in->bytes, 8) : get_id(in);
     relation.count = covey_get(&in->bytes, 8);
-    if (covey_require(&in->bytes, relation.type < COVEY_RELATION_TYPES) && in->applying)
+    if (covey_require(&in->bytes, relation.type < COVEY_RELATION_TYPES) && in->is_applying)
         covey_require_memory(&in->bytes,
                              covey_relation_set_add(&runtime->supervision.relations,
                                                     &runtime->options.allocator, relation));
 }
 
-static void get_score(covey_restorer *in)
+static void get_score(restorer *in)
 {
     covey_name name = covey_get_name(&in->bytes);
     uint64_t total = covey_get(&in->bytes, 8);
-    covey_score_entry *card = covey_scores_find(&in->runtime->scores, name.text);
-    if (card && in->applying)
-        card->total = total;
+    covey_score_entry *score = covey_scores_find(&in->runtime->scores, name.text);
+    if (score && in->is_applying)
+        score->total = total;
 }
 
-static void get_runtime(covey_restorer *in)
+static void get_runtime(restorer *in)
 {
     covey_runtime *runtime = in->runtime;
     uint64_t seed = covey_get(&in->bytes, 8), counters[COVEY_STORED_COUNTERS];
@@ -87,7 +424,7 @@ static void get_runtime(covey_restorer *in)
     covey_require(&in->bytes, in->tick < MAX_TICK);
     for (int counter = 0; counter < COVEY_STORED_COUNTERS; counter++)
         counters[counter] = covey_get(&in->bytes, 8);
-    if (in->applying) {
+    if (in->is_applying) {
         covey_runtime_reset(runtime);
         runtime->options.seed = seed;
         runtime->tick = in->tick;
@@ -95,17 +432,17 @@ static void get_runtime(covey_restorer *in)
         memcpy(runtime->shards[0].counters, counters, sizeof counters);
     }
 
-    covey_restore_names(in);
-    covey_restore_actors(in);
-    covey_restore_mail(in);
-    for (uint64_t left = covey_get(&in->bytes, 4); left && in->bytes.status == COVEY_OK; left--)
-        get_score(in);
+    get_names(in);
+    get_actors(in);
+    get_waiting_mail(in);
+    get_list(in, get_score);
     while (in->bytes.cursor.left)
-        get_tie(in);
+        get_relation(in);
 }
 
-/* Leaves the reader between the version and the checksum. */
-static covey_status open_snapshot(covey_restorer *in, const unsigned char *bytes, size_t size)
+/* Checks the magic, the version and the checksum, and points the decoder at the bytes between the
+ * last two. */
+static covey_status check_header(restorer *in, const unsigned char *bytes, size_t size)
 {
     covey_error *error = &in->runtime->error;
     if (!bytes || size < COVEY_SNAPSHOT_MAGIC_SIZE + 4 + 8 ||
@@ -130,30 +467,31 @@ covey_status covey_restore_validated(const covey_validator *validator, covey_run
                                      const void *bytes, size_t size)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
-    covey_restorer *in = covey_allocate_zeroed(allocator, 1, sizeof *in);
+    restorer *in = covey_allocate_zeroed(allocator, 1, sizeof *in);
     if (!in)
         return covey_runtime_out_of_memory(runtime);
     in->bytes = (covey_decoder){.subject = "snapshot",
                                 .error = &runtime->error,
                                 .allocator = allocator,
-                                .get_reference = covey_get_stored_reference};
+                                .get_reference = get_reference};
     in->runtime = runtime;
     in->validator = validator;
     bool was_suspended = covey_journal_suspend(runtime, true);
-    in->bytes.status = open_snapshot(in, bytes, size);
+    in->bytes.status = check_header(in, bytes, size);
     const covey_cursor body = in->bytes.cursor;
     for (int pass = 0; pass < 2 && in->bytes.status == COVEY_OK; pass++) {
-        in->applying = pass == 1;
+        in->is_applying = pass == 1;
         in->bytes.cursor = body;
         get_runtime(in);
     }
     covey_status status = in->bytes.status;
-    if (status != COVEY_OK && in->applying) {
+    if (status != COVEY_OK && in->is_applying) {
         runtime->broken = true;
         runtime->broken_error = runtime->error;
     }
-    /* No tick need ever come to collect these. */
-    for (size_t i = 0; !in->applying && i < in->blob_count; i++)
+    /* If the snapshot was refused, free its blobs now, since there may never be a tick to collect
+     * them. */
+    for (size_t i = 0; !in->is_applying && i < in->blob_count; i++)
         covey_blob_discard(&runtime->blobs, in->blobs[i]);
     covey_journal_suspend(runtime, was_suspended);
     if (status == COVEY_OK) {
@@ -171,340 +509,4 @@ covey_status covey_restore_validated(const covey_validator *validator, covey_run
 covey_status covey_runtime_restore(covey_runtime *runtime, const void *bytes, size_t size)
 {
     return covey_restore_validated(NULL, runtime, bytes, size);
-}
-
-/* The lists at the head of a snapshot, and what their names mean in this runtime. */
-
-covey_id covey_get_stored_id(covey_restorer *in)
-{
-    covey_id id = covey_get(&in->bytes, 8);
-    uint32_t kind = covey_id_kind(id);
-    if ((id ^ COVEY_ID_GROUP) < in->group_count)
-        return in->groups[id ^ COVEY_ID_GROUP];
-    if (kind == 0 || kind >= in->kind_count)
-        return id;
-    return covey_id_with_kind(id, covey_id_kind(in->kinds[kind]->first));
-}
-
-static covey_blob get_handle(covey_restorer *in)
-{
-    uint64_t place = covey_get(&in->bytes, 8);
-    return covey_require(&in->bytes, place <= in->blob_count) && place ? in->blobs[place - 1] : 0;
-}
-
-uint64_t covey_get_stored_reference(covey_decoder *bytes, covey_field_type type)
-{
-    return (type == COVEY_ID ? covey_get_stored_id : get_handle)((covey_restorer *)bytes);
-}
-
-static void get_blob(covey_restorer *in)
-{
-    covey_blob blob = covey_get_blob(&in->bytes, &in->runtime->blobs, !in->applying);
-    if (blob && covey_decoder_reserve(&in->bytes, &in->blobs, &in->blob_capacity,
-                                      in->blob_count + 1, sizeof *in->blobs))
-        in->blobs[in->blob_count++] = blob;
-}
-
-static void get_kind(covey_restorer *in)
-{
-    covey_name name = covey_get_name(&in->bytes);
-    covey_kind *kind = covey_find_kind(in->runtime, name.text);
-    bool is_service = covey_get(&in->bytes, 1);
-    uint64_t spawned = covey_get(&in->bytes, 8);
-    covey_blob bulletin = get_handle(in);
-    if (!kind || is_service != (kind->service.name != NULL)) {
-        covey_decoder_fail_unknown(&in->bytes, is_service ? "a service" : "a behaviour", name.text);
-        return;
-    }
-    /* With no kind twice, there cannot be more of them than the runtime has room for. */
-    for (uint32_t earlier = 1; earlier < in->kind_count; earlier++)
-        covey_require(&in->bytes, in->kinds[earlier] != kind);
-    if (!covey_require(&in->bytes, spawned <= (is_service ? 0 : UINT32_MAX)))
-        return;
-    in->kinds[in->kind_count] = kind;
-    in->spawned[in->kind_count] = spawned;
-    in->bulletins[covey_id_kind(kind->first)] = bulletin;
-    in->records[in->kind_count] = covey_get_fields(&in->bytes, kind->record);
-    in->annexes[in->kind_count++] = covey_get_fields(&in->bytes, kind->annex);
-    if (in->applying) {
-        kind->spawned = spawned;
-        kind->bulletin = bulletin;
-    }
-}
-
-static void get_group(covey_restorer *in)
-{
-    covey_name name = covey_get_name(&in->bytes);
-    if (!covey_decoder_reserve(&in->bytes, &in->groups, &in->group_capacity, in->group_count + 1,
-                               sizeof *in->groups))
-        return;
-    covey_id *group = &in->groups[in->group_count++];
-    *group = COVEY_ID_GROUP;
-    if (in->applying)
-        covey_decoder_fail(&in->bytes, covey_runtime_group(in->runtime, name.text, group));
-}
-
-/* Every type is listed, but few are in use between ticks. The others may since have changed or
- * gone. */
-static void get_type(covey_restorer *in)
-{
-    covey_listed_type listed = {.entry = in->bytes.cursor};
-    const covey_layout *type = covey_find_type(in->runtime, covey_get_name(&in->bytes).text);
-    if (!covey_skip_unfit_fields(&in->bytes, type))
-        listed.stored = covey_get_fields(&in->bytes, type);
-    if (covey_decoder_reserve(&in->bytes, &in->types, &in->type_capacity, in->type_count + 1,
-                              sizeof *in->types))
-        in->types[in->type_count++] = listed;
-}
-
-const covey_stored_layout *covey_use_stored_type(covey_restorer *in, uint64_t index)
-{
-    if (!covey_require(&in->bytes, index < in->type_count))
-        return NULL;
-    if (in->types[index].stored.layout)
-        return &in->types[index].stored;
-    in->bytes.cursor = in->types[index].entry;
-    covey_decoder_fail_unknown(&in->bytes, "a message type", covey_get_name(&in->bytes).text);
-    return NULL;
-}
-
-static void get_list(covey_restorer *in, void (*get_item)(covey_restorer *))
-{
-    for (uint64_t left = covey_get(&in->bytes, 4); left && in->bytes.status == COVEY_OK; left--)
-        get_item(in);
-}
-
-/* A kind that the snapshot leaves out would have no bulletin, so all are looked at. */
-static void check_bulletins(covey_restorer *in)
-{
-    for (uint32_t kind = 1; kind < in->runtime->kind_count; kind++)
-        covey_require(&in->bytes,
-                      covey_validate_bulletin(in->validator, in->runtime->kinds[kind].first,
-                                              in->bulletins[kind]));
-}
-
-void covey_restore_names(covey_restorer *in)
-{
-    in->kind_count = 1;
-    in->group_count = in->type_count = in->bytes.field_count = 0;
-    get_list(in, get_blob);
-    get_list(in, get_kind);
-    get_list(in, get_group);
-    get_list(in, get_type);
-    if (!in->applying)
-        check_bulletins(in);
-}
-
-/* A snapshot's states, ledgers and members of groups. */
-
-static void get_annexes(covey_restorer *in, const covey_stored_layout *stored,
-                        const covey_page_table *table, covey_id first, uint32_t count)
-{
-    if (!covey_require(&in->bytes, stored->field_count) || !stored->layout)
-        return;
-    size_t size = stored->layout->size;
-    unsigned char *annexes = NULL;
-    if (in->applying) {
-        annexes = covey_page_annexes(covey_page_table_page(table, first),
-                                     &in->runtime->options.allocator, size);
-        covey_require_memory(&in->bytes, annexes);
-    }
-    covey_get_records(&in->bytes, stored, annexes ? annexes + covey_id_lane(first) * size : NULL,
-                      count);
-}
-
-static void check_records(covey_restorer *in, const covey_stored_layout *stored, covey_id first,
-                          uint32_t count)
-{
-    const covey_layout *layout = stored->layout;
-    if (!in->validator || !layout->size) {
-        covey_get_records(&in->bytes, stored, NULL, count);
-        return;
-    }
-    const uint32_t room = (uint32_t)(sizeof in->record / layout->size);
-    for (uint32_t done = 0; done < count; done += room) {
-        uint32_t some = count - done < room ? count - done : room;
-        memset(in->record, 0, (size_t)some * layout->size);
-        covey_get_records(&in->bytes, stored, in->record, some);
-        covey_require(&in->bytes, covey_validate_records(in->validator, first + done, layout,
-                                                         in->record, some));
-    }
-}
-
-static void get_stretch(covey_restorer *in, uint32_t stored_kind, covey_id first, uint32_t count)
-{
-    covey_runtime *runtime = in->runtime;
-    const covey_allocator *allocator = &runtime->options.allocator;
-    covey_kind *kind = in->kinds[stored_kind];
-    covey_page_table *table = &runtime->shards[covey_shard_of(runtime, first)]
-                                   .shard_kinds[covey_id_kind(kind->first)]
-                                   .table;
-    uint64_t streams = covey_get(&in->bytes, 1);
-    if (in->applying && !covey_require_memory(
-                            &in->bytes, covey_page_table_put(table, allocator, first, count, NULL)))
-        return;
-    if (in->applying)
-        covey_get_records(&in->bytes, &in->records[stored_kind],
-                          covey_page_table_record(table, first), count);
-    else
-        check_records(in, &in->records[stored_kind], first, count);
-    if (in->applying && !kind->service.name)
-        kind->population += count;
-    if (covey_get(&in->bytes, 1))
-        get_annexes(in, &in->annexes[stored_kind], table, first, count);
-    while (streams) {
-        uint32_t stream = covey_pop_lowest_bit(&streams);
-        uint64_t unused[COVEY_PAGE_SIZE], *draws = unused;
-        if (in->applying)
-            draws = covey_page_draws(covey_page_table_page(table, first), allocator, stream);
-        covey_require_memory(&in->bytes, draws);
-        for (uint32_t i = 0; draws && i < count; i++)
-            draws[covey_id_lane(first) + i] = covey_get(&in->bytes, 8);
-    }
-}
-
-/* How many actors the snapshot has spawned of the kind that a kind's records are about. */
-static uint64_t numbers_given(const covey_restorer *in, const covey_kind *kind)
-{
-    for (uint32_t other = 1; other < in->kind_count; other++)
-        if (in->kinds[other]->first == kind->first_record)
-            return in->spawned[other];
-    return 0;
-}
-
-static void get_records(covey_restorer *in, uint32_t stored_kind)
-{
-    const covey_kind *kind = in->kinds[stored_kind];
-    uint64_t next = 0, end = numbers_given(in, kind);
-    for (uint32_t count; (count = (uint32_t)covey_get(&in->bytes, 2));) {
-        uint64_t number = covey_get(&in->bytes, 4);
-        if (!covey_require(&in->bytes, number >= next && number + count <= end &&
-                                           covey_id_lane(number) + count <= COVEY_PAGE_SIZE))
-            return;
-        get_stretch(in, stored_kind, kind->first_record + number, count);
-        next = number + count;
-    }
-}
-
-static void get_members(covey_restorer *in, covey_id group)
-{
-    for (uint64_t left = covey_get(&in->bytes, 8); left && in->bytes.status == COVEY_OK; left--) {
-        covey_id actor = covey_get_stored_id(in);
-        if (in->applying && covey_runtime_state(in->runtime, actor))
-            covey_decoder_fail(&in->bytes, covey_runtime_join(in->runtime, group, actor));
-    }
-}
-
-void covey_restore_actors(covey_restorer *in)
-{
-    for (uint32_t kind = 1; kind < in->kind_count; kind++)
-        get_records(in, kind);
-    for (size_t group = 0; group < in->group_count; group++)
-        get_members(in, in->groups[group]);
-}
-
-/* What waits in a snapshot: the calendar, the network's things and unanswered requests. */
-
-/* Into `in->record`. */
-static void get_record(covey_restorer *in, const covey_stored_layout *stored, covey_id from)
-{
-    memset(in->record, 0, stored->layout->size);
-    covey_get_records(&in->bytes, stored, in->record, 1);
-    covey_require(&in->bytes,
-                  covey_validate_records(in->validator, from, stored->layout, in->record, 1));
-}
-
-static void get_entry(covey_restorer *in, covey_moment moment)
-{
-    covey_id from = covey_get_stored_id(in);
-    covey_id to = covey_get_stored_id(in);
-    const covey_stored_layout *stored = covey_use_stored_type(in, covey_get(&in->bytes, 4));
-    if (!stored || !covey_require(&in->bytes, moment >= covey_moment_of(in->tick + 1, 0)))
-        return;
-    const covey_layout *type = stored->layout;
-    if (from == COVEY_CLOCK) {
-        uint32_t every = (uint32_t)covey_get(&in->bytes, 4);
-        if (covey_require(&in->bytes, type->size == 0) && in->applying)
-            covey_decoder_fail(&in->bytes,
-                               covey_schedule_timer(in->runtime, moment, to, type, every));
-        return;
-    }
-    get_record(in, stored, from);
-    if (in->applying)
-        covey_decoder_fail(&in->bytes,
-                           covey_schedule_message(in->runtime, moment,
-                                                  &(covey_message){from, to, type, in->record}));
-}
-
-static void get_network(covey_restorer *in, covey_network network)
-{
-    covey_get_conditions(&in->bytes, &network);
-    if (covey_require(&in->bytes, !covey_network_problem(in->runtime, &network)) && in->applying)
-        covey_decoder_fail(&in->bytes, covey_net_set(in->runtime, &network));
-}
-
-static void get_partition(covey_restorer *in, covey_partition partition)
-{
-    partition.until = covey_get(&in->bytes, 8);
-    if (covey_require(&in->bytes, !covey_partition_problem(in->runtime, &partition)) &&
-        in->applying)
-        covey_decoder_fail(&in->bytes, covey_net_partition(in->runtime, &partition));
-}
-
-static void get_held(covey_restorer *in, covey_id from, covey_id to,
-                     const covey_stored_layout *stored)
-{
-    const covey_runtime *runtime = in->runtime;
-    covey_held_message held = {.due = covey_get(&in->bytes, 8)};
-    held.serial = covey_get(&in->bytes, 8);
-    bool is_sound = stored && held.due >= covey_moment_of(in->tick + 1, 0) &&
-                    (covey_page_table_of(runtime, from) || covey_service_by_id(runtime, from)) &&
-                    (covey_page_table_of(runtime, to) || covey_service_by_id(runtime, to));
-    if (!covey_require(&in->bytes, is_sound) || !is_sound)
-        return;
-    get_record(in, stored, from);
-    held.message = (covey_message){from, to, stored->layout, in->record};
-    if (in->applying)
-        covey_require_memory(&in->bytes, covey_net_hold(in->runtime, &held));
-}
-
-static void get_of_mesh(covey_restorer *in, uint64_t sort)
-{
-    covey_id one = covey_get_stored_id(in);
-    covey_id other = covey_get_stored_id(in);
-    uint64_t place = covey_get(&in->bytes, 4);
-    const covey_stored_layout *stored = place ? covey_use_stored_type(in, place - 1) : NULL;
-    if (in->bytes.status != COVEY_OK)
-        return;
-    const covey_layout *type = stored ? stored->layout : NULL;
-    if (sort == COVEY_STORED_NETWORK)
-        get_network(in, (covey_network){sizeof(covey_network), one, other, .type = type});
-    else if (sort == COVEY_STORED_PARTITION)
-        get_partition(in, (covey_partition){sizeof(covey_partition), one, other, .type = type});
-    else
-        get_held(in, one, other, stored);
-}
-
-static void get_errand(covey_restorer *in)
-{
-    const covey_kind *kind = covey_service_by_id(in->runtime, covey_get_stored_id(in));
-    const covey_pool *pool = kind ? kind->pool : NULL;
-    covey_id sender = covey_get_stored_id(in);
-    uint64_t due = covey_get(&in->bytes, 8);
-    const covey_stored_layout *stored = covey_use_stored_type(in, covey_get(&in->bytes, 4));
-    bool sound = pool && stored && stored->layout == pool->options.request;
-    if (!covey_require(&in->bytes, sound) || !sound)
-        return;
-    get_record(in, stored, sender);
-    if (in->applying)
-        covey_decoder_fail(&in->bytes,
-                           covey_errands_add(in->runtime, pool, sender, due, in->record));
-}
-
-void covey_restore_mail(covey_restorer *in)
-{
-    for (covey_moment moment; (moment = covey_get(&in->bytes, 8));)
-        (moment <= COVEY_STORED_HELD ? get_of_mesh : get_entry)(in, moment);
-    for (uint64_t left = covey_get(&in->bytes, 8); left && in->bytes.status == COVEY_OK; left--)
-        get_errand(in);
 }

@@ -1,3 +1,4 @@
+/* Writes a snapshot of a runtime, in the format that save.h gives. */
 #include "runtime/snapshot/save.h"
 
 #include "runtime/base/mix.h"
@@ -5,13 +6,14 @@
 #include "runtime/snapshot/encoder.h"
 #include "runtime/timers.h"
 
-/* Everything is written twice: first with no bytes, to measure it and to list its blobs. */
+/* A snapshot is written in two passes. The first stores nothing, but measures it and lists its
+ * blobs. */
 struct covey_snapshot_writer {
-    covey_buffer bytes; /* first, so that its callback can find the rest */
+    covey_buffer bytes; /* must be first, because put_reference casts it to the writer */
     const covey_runtime *runtime;
-    covey_blob_entry **blobs; /* in order of appearance; each one's mark is its place, from 1 */
+    covey_blob_entry **blobs; /* in order of appearance; each `mark` is a place here, from 1 */
     size_t blob_count, blob_capacity;
-    covey_held_message *held; /* by the network */
+    covey_held_message *held; /* the messages that the network has delayed */
     size_t held_count;
 };
 typedef covey_snapshot_writer writer;
@@ -21,6 +23,9 @@ static inline void put(writer *out, uint32_t width, uint64_t value)
     covey_buffer_put(&out->bytes, width, value);
 }
 
+/* ---- Blobs and names ---- */
+
+/* Writes a blob's place in the list of blobs, adding it to that list if it is new. */
 static void put_handle(writer *out, covey_blob blob)
 {
     covey_blob_entry *entry = covey_blob_entry_of(&out->runtime->blobs, blob);
@@ -73,7 +78,9 @@ static void put_names(writer *out)
     }
 }
 
-/* The streams from which any of these actors has drawn. */
+/* ---- Actors and groups ---- */
+
+/* Returns a bit for each random stream from which any of these actors has drawn. */
 static uint32_t streams_used(const covey_page *page, uint32_t lane, uint32_t count)
 {
     uint32_t streams = 0;
@@ -83,7 +90,8 @@ static uint32_t streams_used(const covey_page *page, uint32_t lane, uint32_t cou
     return streams;
 }
 
-/* Whether a page has room for annexes depends on its past, so the fields themselves decide. */
+/* Returns whether any field of any record is not zero. This decides whether annexes are written,
+ * because whether a page has allocated them depends on its history. */
 static bool any_is_set(const covey_layout *layout, const unsigned char *records, uint32_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -164,10 +172,11 @@ void covey_save_calendar(covey_snapshot_writer *out)
     covey_waiting_visit(out->runtime, COVEY_STORE_CALENDAR, put_calendar_entry, out);
 }
 
-static void put_ends(writer *out, uint64_t sort, covey_id one, covey_id other,
-                     const covey_layout *type)
+/* Writes the fields that all of the network's items begin with. */
+static void put_network_item(writer *out, uint64_t tag, covey_id one, covey_id other,
+                             const covey_layout *type)
 {
-    put(out, 8, sort);
+    put(out, 8, tag);
     put(out, 8, one);
     put(out, 8, other);
     put(out, 4, type ? covey_type_index(out->runtime, type) + 1 : 0);
@@ -179,17 +188,18 @@ void covey_save_network(covey_snapshot_writer *out)
     const covey_net_state *net = &out->runtime->net;
     for (size_t i = 0; i < net->network_count; i++) {
         const covey_network *network = &net->networks[i];
-        put_ends(out, COVEY_STORED_NETWORK, network->from, network->to, network->type);
+        put_network_item(out, COVEY_STORED_NETWORK, network->from, network->to, network->type);
         covey_put_conditions(&out->bytes, network);
     }
     for (size_t i = 0; i < net->partition_count; i++) {
         const covey_partition *partition = &net->partitions[i];
-        put_ends(out, COVEY_STORED_PARTITION, partition->first, partition->last, partition->type);
+        put_network_item(out, COVEY_STORED_PARTITION, partition->first, partition->last,
+                         partition->type);
         put(out, 8, partition->until);
     }
     for (size_t i = 0; i < out->held_count; i++) {
         const covey_message *message = &out->held[i].message;
-        put_ends(out, COVEY_STORED_HELD, message->from, message->to, message->type);
+        put_network_item(out, COVEY_STORED_HELD, message->from, message->to, message->type);
         put(out, 8, out->held[i].due);
         put(out, 8, out->held[i].serial);
         covey_put_records(&out->bytes, put_reference, message->type, message->data, 1);
@@ -218,7 +228,7 @@ void covey_save_requests(covey_snapshot_writer *out)
 
 /* ---- The whole snapshot ---- */
 
-static void put_tie(void *out, const covey_actor_relation *relation)
+static void put_relation(void *out, const covey_actor_relation *relation)
 {
     put(out, 8, relation->owner);
     put(out, 1, relation->type);
@@ -261,7 +271,7 @@ static void put_runtime(writer *out)
         if (covey_mail_stores[store].save)
             covey_mail_stores[store].save(out);
     put_scores(out);
-    covey_relation_set_walk(&runtime->supervision.relations, put_tie, out);
+    covey_relation_set_walk(&runtime->supervision.relations, put_relation, out);
     put(out, 8, out->bytes.is_measuring ? 0 : XXH3_64bits(out->bytes.bytes, out->bytes.size));
 }
 
@@ -278,7 +288,8 @@ covey_status covey_runtime_snapshot(covey_runtime *runtime, void **bytes, size_t
     writer out = {{allocator, .is_measuring = true}, .runtime = runtime};
     out.bytes.failed = !covey_net_list_held(runtime, &out.held, &out.held_count);
     put_runtime(&out);
-    put_blobs(&out); /* which were not yet known when their turn came */
+    /* The blobs had not been listed yet when the first pass came to them, so measure them now. */
+    put_blobs(&out);
     size_t needed = out.bytes.size;
     unsigned char *room = out.bytes.failed ? NULL : covey_allocate(allocator, needed, 1);
     out.bytes = (covey_buffer){allocator, .bytes = room, .capacity = needed};

@@ -1,6 +1,9 @@
-/* Snapshots and journals are untrusted. The runtime checks its own ids, times and sizes in them,
- * but only the layer above knows what a field means. Its customs sees each thing before it is let
- * in. */
+/* A hook for checking the contents of snapshots and journals, which are untrusted.
+ *
+ * The runtime checks the ids, times and sizes in them itself (see restore.c and playback.c), but
+ * only the layer above knows what a field means. That layer supplies a validator, which sees each
+ * record and bulletin before it enters the runtime. A world's validator is in
+ * sim/world/validate.c. */
 #ifndef COVEY_RUNTIME_SNAPSHOT_VALIDATOR_H
 #define COVEY_RUNTIME_SNAPSHOT_VALIDATOR_H
 
@@ -8,14 +11,15 @@
 
 typedef struct covey_validator {
     const void *user;
-    /* The states or ledger entries of consecutive actors from `first`, or a message from it. */
+    /* Checks the states or ledger records of consecutive actors from `first`, or one message whose
+     * sender is `first`. */
     bool (*accepts_records)(const void *user, covey_id first, const covey_layout *layout,
                             const void *records, size_t count);
-    /* `owner` is a service, or a behaviour's actor 0. */
+    /* Checks a bulletin. `owner` is a service, or a behaviour's actor 0. */
     bool (*accepts_bulletin)(const void *user, covey_id owner, covey_blob bulletin);
 } covey_validator;
 
-/* NULL customs admit everything. */
+/* A NULL validator accepts everything. */
 static inline bool covey_validate_records(const covey_validator *validator, covey_id first,
                                           const covey_layout *layout, const void *records,
                                           size_t count)
@@ -29,7 +33,8 @@ static inline bool covey_validate_bulletin(const covey_validator *validator, cov
     return !validator || validator->accepts_bulletin(validator->user, owner, bulletin);
 }
 
-/* As covey_runtime_restore. What is not admitted is COVEY_ERROR_INPUT, and changes nothing. */
+/* Works like covey_runtime_restore. If the validator refuses anything, it returns COVEY_ERROR_INPUT
+ * and changes nothing. */
 covey_status covey_restore_validated(const covey_validator *validator, covey_runtime *runtime,
                                      const void *bytes, size_t size);
 
