@@ -12,9 +12,9 @@ static const covey_map_format *const formats[] = {
 #define CONVERT "convert it to PNG or PGM"
 
 /* What people try, by how it starts. */
-static const struct stranger {
+static const struct other_format {
     const char *start, *is, *remedy;
-} strangers[] = {
+} other_formats[] = {
     {"\xff\xd8\xff", "a JPEG image", CONVERT},
     {"GIF8", "a GIF image", CONVERT},
     {"BM", "a BMP image", CONVERT},
@@ -29,13 +29,14 @@ static const struct stranger {
     {"version ", "a .scen file of queries, not a map", "give it to 'covey path --queries'"},
 };
 
-static bool check_start(covey_reader *reader, const char *name, const char *bytes, size_t size)
+static bool check_not_other_format(covey_reader *reader, const char *name, const char *bytes,
+                                   size_t size)
 {
-    for (size_t i = 0; i < COVEY_COUNT(strangers); i++) {
-        size_t length = strlen(strangers[i].start);
-        if (size >= length && memcmp(bytes, strangers[i].start, length) == 0)
+    for (size_t i = 0; i < COVEY_COUNT(other_formats); i++) {
+        size_t length = strlen(other_formats[i].start);
+        if (size >= length && memcmp(bytes, other_formats[i].start, length) == 0)
             return COVEY_REFUSE(reader, ((covey_location){name, 1, 1}), "this is %s; %s",
-                                strangers[i].is, strangers[i].remedy);
+                                other_formats[i].is, other_formats[i].remedy);
     }
     return true;
 }
@@ -49,65 +50,61 @@ static const covey_map_format *format_of(const covey_source *source, bool is_tex
     return NULL;
 }
 
-typedef struct reading {
-    covey_reader *reader;
-    covey_map_rules rules;
-    unsigned options; /* those that the user gave */
-    bool needs_image;
-} reading;
-
-static bool check_format(const reading *self, const char *name, const covey_map_format *format)
+static bool check_format(const covey_map_request *request, const char *name,
+                         const covey_map_format *format)
 {
     covey_location start = {name, 1, 1};
-    unsigned unused = self->options & ~format->options;
-    if (self->needs_image && !format->is_image)
-        return COVEY_REFUSE(self->reader, start, "a ROS map's image must be a PNG or a PGM");
-    return !unused || COVEY_REFUSE(self->reader, start, "%s, but this is %s; leave that out",
+    unsigned unused = request->options & ~format->options;
+    if (request->needs_image && !format->is_image)
+        return COVEY_REFUSE(request->reader, start, "a ROS map's image must be a PNG or a PGM");
+    return !unused || COVEY_REFUSE(request->reader, start, "%s, but this is %s; leave that out",
                                    unused & COVEY_OPEN_ABOVE_OPTION
                                        ? "open_above or --open-above is for an image"
                                        : "open_values or --open-values is for a grid of numbers",
                                    format->name);
 }
 
-static bool read_bytes(const reading *self, const char *name, const char *bytes, size_t size,
-                       covey_map_grid *grid)
+bool covey_map_grid_parse(const covey_map_request *request, const char *name, const char *bytes,
+                          size_t size, covey_map_grid *grid)
 {
-    covey_reader *reader = self->reader;
+    covey_reader *reader = request->reader;
     const char *start = size ? bytes : "";
     covey_source source = {.name = name, .text = start, .end = start + size};
-    const covey_map_format *format = format_of(&source, false, self->options);
-    if (!format && check_start(reader, name, start, size) &&
+    const covey_map_format *format = format_of(&source, false, request->options);
+    if (!format && check_not_other_format(reader, name, start, size) &&
         covey_source_copy(reader, &source, name, COVEY_MAX_MAP_MEBIBYTES, start, size))
-        format = format_of(&source, true, self->options);
+        format = format_of(&source, true, request->options);
     covey_lines file = covey_lines_of(reader, &source);
     bool is_read =
-        format && check_format(self, name, format) && format->read(&file, &self->rules, grid);
+        format && check_format(request, name, format) && format->read(&file, &request->rules, grid);
     covey_source_clear(reader, &source);
     return is_read;
 }
 
-static bool read_file(const reading *self, covey_source *file, const char *path,
+static bool read_file(const covey_map_request *request, covey_source *file, const char *path,
                       const covey_location *named_at, covey_map_grid *grid)
 {
-    return covey_source_read_bytes(self->reader, file, path, COVEY_MAX_MAP_MEBIBYTES, named_at) &&
-           read_bytes(self, file->name, file->text, (size_t)(file->end - file->text), grid);
+    return covey_source_read_bytes(request->reader, file, path, COVEY_MAX_MAP_MEBIBYTES,
+                                   named_at) &&
+           covey_map_grid_parse(request, file->name, file->text, (size_t)(file->end - file->text),
+                                grid);
 }
 
 bool covey_map_grid_read(covey_reader *reader, const char *path, const covey_location *named_at,
                          const covey_map_options *options, covey_map_grid *grid, const char **name)
 {
-    reading self = {reader, .rules = {.open_values = options->open_values,
-                                      .open_value_count = options->open_value_count}};
+    covey_map_request request = {reader, .rules = {.open_values = options->open_values,
+                                                   .open_value_count = options->open_value_count}};
     if (options->open_value_count)
-        self.options |= COVEY_OPEN_VALUES_OPTION;
+        request.options |= COVEY_OPEN_VALUES_OPTION;
     if (options->open_above) {
-        self.options |= COVEY_OPEN_ABOVE_OPTION;
-        self.rules.kind = COVEY_SHADE_ABOVE;
-        self.rules.threshold = *options->open_above;
+        request.options |= COVEY_OPEN_ABOVE_OPTION;
+        request.rules.kind = COVEY_SHADE_ABOVE;
+        request.rules.threshold = *options->open_above;
     }
     *grid = (covey_map_grid){0};
     covey_source file = {0};
-    bool is_read = read_file(&self, &file, path, named_at, grid);
+    bool is_read = read_file(&request, &file, path, named_at, grid);
     if (name)
         *name = file.name;
     covey_source_clear(reader, &file);
@@ -118,28 +115,10 @@ bool covey_map_grid_read_image(covey_reader *reader, const char *path, covey_loc
                                const covey_map_rules *rules, covey_map_grid *grid)
 {
     covey_source file = {.named_by = "the ROS map"};
-    bool is_read =
-        read_file(&(reading){reader, *rules, .needs_image = true}, &file, path, &named_at, grid);
+    bool is_read = read_file(&(covey_map_request){reader, *rules, .needs_image = true}, &file, path,
+                             &named_at, grid);
     covey_source_clear(reader, &file);
     return is_read;
-}
-
-covey_status covey_map_read(covey_map **map, const char *name, const unsigned char *bytes,
-                            size_t size, const covey_allocator *allocator, covey_error *error)
-{
-    covey_error failure = {0};
-    covey_read_arena store = {.allocator = allocator ? *allocator : (covey_allocator){0}};
-    covey_reader reader = {.store = &store, .error = &failure};
-    covey_map_grid grid = {0};
-    *map = NULL;
-    if (read_bytes(&(reading){.reader = &reader}, name, (const char *)bytes, size, &grid)) {
-        *map = covey_map_new(allocator, grid.width, grid.height, grid.cells);
-        if (!*map)
-            covey_reader_out_of_memory(&reader);
-    }
-    covey_release(allocator, grid.cells);
-    covey_read_arena_clear(&store);
-    return *map ? COVEY_OK : covey_error_set(error, failure.status, "%s", failure.message);
 }
 
 bool covey_read_map_side(covey_lines *lines, covey_string_view word, const char *what,

@@ -5,18 +5,10 @@
 #include <covey/atlas.h>
 #include <covey/map.h>
 
-#include "actors/map/map.h"
 #include "sim/io/lines.h"
 
 /* The largest file that is worth reading for a map. */
 #define COVEY_MAX_MAP_MEBIBYTES 1024
-
-/* Tells the format by the content, which is the file's bytes as they are, not yet decoded as text.
- * `name` is for messages. The caller holds the one reference to `*map`. */
-covey_status covey_map_read(covey_map **map, const char *name, const unsigned char *bytes,
-                            size_t size, const covey_allocator *allocator, covey_error *error);
-
-/* The formats of a map. A new one is a file, and a line in the table in read.c. */
 
 /* A byte for each cell, row by row. Whoever asked for it releases `cells`, even after a failure. */
 typedef struct covey_map_grid {
@@ -80,6 +72,21 @@ extern const covey_map_format covey_png_format, covey_raw_format, covey_raw_pgm_
     covey_plain_pgm_format, covey_moving_ai_format, covey_ros_format, covey_number_grid_format,
     covey_plain_text_format;
 
+/* ---- Reading ---- */
+
+/* How a map is to be read. */
+typedef struct covey_map_request {
+    covey_reader *reader;
+    covey_map_rules rules;
+    unsigned options; /* the COVEY_*_OPTION bits that the user gave */
+    bool needs_image;
+} covey_map_request;
+
+/* Reads a map from a file's bytes, which have not been decoded as text. It tells the format from
+ * the bytes, and uses `name` in messages. */
+bool covey_map_grid_parse(const covey_map_request *request, const char *name, const char *bytes,
+                          size_t size, covey_map_grid *grid);
+
 /* Reads the map at `path`, and adds every file that it needs to the reader's inputs. `named_at` is
  * as for covey_source_read. `name`, unless it is NULL, gets what messages call the file. */
 bool covey_map_grid_read(covey_reader *reader, const char *path, const covey_location *named_at,
@@ -88,6 +95,8 @@ bool covey_map_grid_read(covey_reader *reader, const char *path, const covey_loc
 /* The same for the image that a map file names, which must be a PNG or a PGM. */
 bool covey_map_grid_read_image(covey_reader *reader, const char *path, covey_location named_at,
                                const covey_map_rules *rules, covey_map_grid *grid);
+
+/* ---- For the formats' own files ---- */
 
 /* Makes room for the cells of a grid whose size is known. */
 static inline bool covey_map_grid_allocate(covey_reader *reader, covey_map_grid *grid)

@@ -5,7 +5,9 @@
  * covers the edit and the repair. Then it floods a map of 32 by 24 cells. */
 #include "actors/flood/flood.h"
 #include "actors/map/keeper.h"
-#include "sim/map/read.h"
+#include "actors/map/map.h"
+
+#include <covey/atlas.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,17 +58,14 @@ static double median(double times[TURNS])
 
 static covey_map *read_map(const char *path)
 {
-    FILE *file = fopen(path, "rb");
-    long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-    unsigned char *bytes = size > 0 ? malloc((size_t)size) : NULL;
-    if (!bytes || fseek(file, 0, SEEK_SET) != 0 || fread(bytes, (size_t)size, 1, file) != 1)
-        die("cannot read the map");
-    (void)fclose(file);
-    covey_map *map;
+    covey_chart *chart;
     covey_error error;
-    if (covey_map_read(&map, path, bytes, (size_t)size, NULL, &error) != COVEY_OK)
+    if (covey_chart_read(&chart, path, NULL, NULL, &error) != COVEY_OK)
         die(error.message);
-    free(bytes);
+    covey_map *map = covey_map_new(NULL, chart->width, chart->height, chart->cells);
+    covey_chart_close(chart);
+    if (!map)
+        die("out of memory for the map");
     return map;
 }
 

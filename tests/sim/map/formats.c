@@ -6,6 +6,7 @@
 
 #include <covey/atlas.h>
 
+#include "actors/map/map.h"
 #include "sim/map/read.h"
 #include "tests/sim/suites.h"
 
@@ -20,6 +21,26 @@ typedef struct sample {
 /* clang-format on */
 #define HEADER "type octile\nheight 2\nwidth 3\nmap\n"
 
+/* Reads a map from bytes in memory. The caller releases `*map`. */
+static covey_status parse_map(covey_map **map, const char *name, const unsigned char *bytes,
+                              size_t size, const covey_allocator *allocator, covey_error *error)
+{
+    covey_error failure = {0};
+    covey_read_arena arena = {.allocator = allocator ? *allocator : (covey_allocator){0}};
+    covey_reader reader = {.store = &arena, .error = &failure};
+    covey_map_grid grid = {0};
+    *map = NULL;
+    if (covey_map_grid_parse(&(covey_map_request){.reader = &reader}, name, (const char *)bytes,
+                             size, &grid)) {
+        *map = covey_map_new(allocator, grid.width, grid.height, grid.cells);
+        if (!*map)
+            covey_reader_out_of_memory(&reader);
+    }
+    covey_release(allocator, grid.cells);
+    covey_read_arena_clear(&arena);
+    return *map ? COVEY_OK : covey_error_set(error, failure.status, "%s", failure.message);
+}
+
 /* Returns the map in the form of a sample's `expected`, or the error. The bytes are copied so that
  * a sanitizer sees any read past their end. */
 static covey_error describe(const char *bytes, size_t size, const covey_allocator *allocator)
@@ -27,7 +48,7 @@ static covey_error describe(const char *bytes, size_t size, const covey_allocato
     unsigned char *copy = memcpy(malloc(size + !size), bytes, size);
     covey_error said = {0};
     covey_map *map = NULL;
-    covey_status status = covey_map_read(&map, "m", copy, size, allocator, &said);
+    covey_status status = parse_map(&map, "m", copy, size, allocator, &said);
     free(copy);
     ck_assert(status == said.status && (status == COVEY_OK) == (map != NULL));
     char *next = said.message;
@@ -113,7 +134,7 @@ START_TEST(a_plain_map_may_be_as_large_as_the_limit_and_no_larger)
         text[i] = i % stride ? '\n' : '.';
     covey_map *map = NULL;
     ck_assert_int_eq(
-        covey_map_read(&map, "m", (unsigned char *)text, stride * COVEY_MAX_MAP_SIDE, NULL, NULL),
+        parse_map(&map, "m", (unsigned char *)text, stride * COVEY_MAX_MAP_SIDE, NULL, NULL),
         COVEY_OK);
     ck_assert_uint_eq(_i ? map->height : map->width, COVEY_MAX_MAP_SIDE);
     covey_map_release(map, NULL);
