@@ -1,3 +1,4 @@
+/* Lays out mappings and lists as indented YAML or JSON. */
 #include "sim/io/emitter.h"
 
 #include <stdarg.h>
@@ -8,11 +9,11 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_/"
 
-void covey_emit(covey_emitter *writer, const char *format, ...)
+void covey_emit(covey_emitter *emitter, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    covey_buffer_vprintf(&writer->text, format, arguments);
+    covey_buffer_vprintf(&emitter->text, format, arguments);
     va_end(arguments);
 }
 
@@ -26,79 +27,79 @@ static bool is_plain_yaml(const char *string)
     return strspn(string, LETTERS) > 0 && !string[strspn(string, LETTERS "0123456789.-")];
 }
 
-void covey_emit_string(covey_emitter *writer, const char *string)
+void covey_emit_string(covey_emitter *emitter, const char *string)
 {
-    if (writer->format == COVEY_FORMAT_YAML && is_plain_yaml(string))
-        covey_emit(writer, "%s", string);
+    if (emitter->format == COVEY_FORMAT_YAML && is_plain_yaml(string))
+        covey_emit(emitter, "%s", string);
     else
-        covey_json_quote_for_yaml(&writer->text, string);
+        covey_json_quote_for_yaml(&emitter->text, string);
 }
 
-void covey_emit_begin_mapping(covey_emitter *writer)
+void covey_emit_begin_mapping(covey_emitter *emitter)
 {
-    if (writer->format == COVEY_FORMAT_JSON || writer->is_in_list)
-        covey_emit(writer, "{");
-    writer->depth++;
-    writer->has_entries = false;
+    if (emitter->format == COVEY_FORMAT_JSON || emitter->is_in_list)
+        covey_emit(emitter, "{");
+    emitter->depth++;
+    emitter->has_entries = false;
 }
 
-void covey_emit_key(covey_emitter *writer, const char *key, bool holds_mapping)
+void covey_emit_key(covey_emitter *emitter, const char *key, bool holds_mapping)
 {
-    bool is_json = writer->format == COVEY_FORMAT_JSON;
-    if (writer->is_in_list)
-        covey_emit(writer, "%s", writer->has_entries ? ", " : "");
+    bool is_json = emitter->format == COVEY_FORMAT_JSON;
+    if (emitter->is_in_list)
+        covey_emit(emitter, "%s", emitter->has_entries ? ", " : "");
     else if (is_json)
-        covey_emit(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth, "");
-    else if (writer->text.size)
-        covey_emit(writer, "\n%*s", 2 * (writer->depth - 1), "");
-    covey_emit_string(writer, key);
-    covey_emit(writer, "%s", holds_mapping && !is_json && !writer->is_in_list ? ":" : ": ");
-    writer->has_entries = true;
+        covey_emit(emitter, "%s\n%*s", emitter->has_entries ? "," : "", 2 * emitter->depth, "");
+    else if (emitter->text.size)
+        covey_emit(emitter, "\n%*s", 2 * (emitter->depth - 1), "");
+    covey_emit_string(emitter, key);
+    covey_emit(emitter, "%s", holds_mapping && !is_json && !emitter->is_in_list ? ":" : ": ");
+    emitter->has_entries = true;
 }
 
-void covey_emit_end_mapping(covey_emitter *writer)
+void covey_emit_end_mapping(covey_emitter *emitter)
 {
-    writer->depth--;
-    writer->has_entries = true;
-    if (writer->is_in_list)
-        covey_emit(writer, "}");
-    else if (writer->format == COVEY_FORMAT_JSON)
-        covey_emit(writer, "\n%*s}", 2 * writer->depth, "");
-    if (writer->depth == 0)
-        covey_emit(writer, "\n");
+    emitter->depth--;
+    emitter->has_entries = true;
+    if (emitter->is_in_list)
+        covey_emit(emitter, "}");
+    else if (emitter->format == COVEY_FORMAT_JSON)
+        covey_emit(emitter, "\n%*s}", 2 * emitter->depth, "");
+    if (emitter->depth == 0)
+        covey_emit(emitter, "\n");
 }
 
-void covey_emit_begin_list(covey_emitter *writer)
+void covey_emit_begin_list(covey_emitter *emitter)
 {
-    if (writer->format == COVEY_FORMAT_JSON)
-        covey_emit(writer, "[");
-    writer->is_in_list = true;
-    writer->has_entries = false;
+    if (emitter->format == COVEY_FORMAT_JSON)
+        covey_emit(emitter, "[");
+    emitter->is_in_list = true;
+    emitter->has_entries = false;
 }
 
-void covey_emit_item(covey_emitter *writer)
+void covey_emit_item(covey_emitter *emitter)
 {
-    if (writer->format == COVEY_FORMAT_JSON)
-        covey_emit(writer, "%s\n%*s", writer->has_entries ? "," : "", 2 * writer->depth + 2, "");
+    if (emitter->format == COVEY_FORMAT_JSON)
+        covey_emit(emitter, "%s\n%*s", emitter->has_entries ? "," : "", 2 * emitter->depth + 2, "");
     else
-        covey_emit(writer, "\n%*s- ", 2 * writer->depth, "");
-    writer->has_entries = true;
+        covey_emit(emitter, "\n%*s- ", 2 * emitter->depth, "");
+    emitter->has_entries = true;
 }
 
-void covey_emit_end_list(covey_emitter *writer)
+void covey_emit_end_list(covey_emitter *emitter)
 {
-    if (writer->format == COVEY_FORMAT_JSON)
-        covey_emit(writer, "\n%*s]", 2 * writer->depth, "");
-    writer->is_in_list = false;
-    writer->has_entries = true;
+    if (emitter->format == COVEY_FORMAT_JSON)
+        covey_emit(emitter, "\n%*s]", 2 * emitter->depth, "");
+    emitter->is_in_list = false;
+    emitter->has_entries = true;
 }
 
-covey_status covey_emitter_finish(covey_emitter *writer, char **text, covey_error *error)
+covey_status covey_emitter_finish(covey_emitter *emitter, char **text, covey_error *error)
 {
-    if (writer->text.failed) {
-        covey_buffer_clear(&writer->text);
+    if (emitter->text.failed) {
+        covey_buffer_clear(&emitter->text);
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory while writing text");
     }
-    *text = (char *)writer->text.bytes;
+    *text = (char *)emitter->text.bytes;
     return COVEY_OK;
 }

@@ -1,4 +1,6 @@
-/* Builds a document of any length. A failure to allocate is remembered, and asked about once. */
+/* Writes a scenario as YAML or as indented JSON, as `covey check` prints it. Sweeps hash this text,
+ * so its layout must not change. A failure to allocate is reported once, by covey_emitter_finish().
+ */
 #ifndef COVEY_SIM_IO_EMITTER_H
 #define COVEY_SIM_IO_EMITTER_H
 
@@ -6,35 +8,35 @@
 
 #include "runtime/base/buffer.h"
 
-/* Starts as zeros but for the allocator and the format. */
+/* To start one, set `text.allocator` and `format`, and leave the rest as zeros. */
 typedef struct covey_emitter {
     covey_buffer text;
     covey_format format;
-    bool hides_paths; /* so that the text does not depend on where files lie */
-    /* Chooses which of a section's keys are written; NULL for all of them. */
+    bool hides_paths; /* makes the text independent of where the files are */
+    /* Chooses which of a section's keys are written. NULL keeps all of them. */
     bool (*keeps_key)(void *user, const char *key);
     void *user;
     int depth;        /* how many mappings are open */
-    bool has_entries; /* the innermost of them, or the list */
+    bool has_entries; /* the innermost mapping, or the list, has an entry */
     bool is_in_list;
 } covey_emitter;
 
-void covey_emit(covey_emitter *writer, const char *format, ...) COVEY_PRINTF(2, 3);
-/* Quoted if it could be taken for anything but this text. */
-void covey_emit_string(covey_emitter *writer, const char *string);
+void covey_emit(covey_emitter *emitter, const char *format, ...) COVEY_PRINTF(2, 3);
+/* Writes a string, in quotes unless YAML could only read it as that same string. */
+void covey_emit_string(covey_emitter *emitter, const char *string);
 
-/* A mapping is an open, then a key and a value for each entry, and a close. */
-void covey_emit_begin_mapping(covey_emitter *writer);
-void covey_emit_key(covey_emitter *writer, const char *key, bool holds_mapping);
-void covey_emit_end_mapping(covey_emitter *writer);
+/* To write a mapping, begin it, write a key and a value for each entry, and end it. */
+void covey_emit_begin_mapping(covey_emitter *emitter);
+void covey_emit_key(covey_emitter *emitter, const char *key, bool holds_mapping);
+void covey_emit_end_mapping(covey_emitter *emitter);
 
-/* A list is an open, then an item and a value for each, and a close. Each value takes one line, and
- * holds no list of this kind. */
-void covey_emit_begin_list(covey_emitter *writer);
-void covey_emit_item(covey_emitter *writer);
-void covey_emit_end_list(covey_emitter *writer);
+/* To write a list, begin it, start an item before each value, and end it. Each value takes one
+ * line, and cannot hold another such list. */
+void covey_emit_begin_list(covey_emitter *emitter);
+void covey_emit_item(covey_emitter *emitter);
+void covey_emit_end_list(covey_emitter *emitter);
 
-/* Hands the text over, or frees it after a failure. */
-covey_status covey_emitter_finish(covey_emitter *writer, char **text, covey_error *error);
+/* Gives the text to the caller, who must release it. After a failure this frees it instead. */
+covey_status covey_emitter_finish(covey_emitter *emitter, char **text, covey_error *error);
 
 #endif

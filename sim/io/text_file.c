@@ -1,3 +1,4 @@
+/* Reads input files whole, and decodes them: gzip with zlib, and UTF-16 with iconv. */
 #include "sim/io/text_file.h"
 
 #include <errno.h>
@@ -10,17 +11,17 @@
 #include "sim/io/utf8.h"
 
 #define FIRST_CAPACITY 65536
-#define UTF8_MARK "\xef\xbb\xbf"
+#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define DOS_END_OF_FILE '\x1a'
 
 /* ---- gzip ---- */
 
-#define GZIP_ONLY (16 + MAX_WBITS)
+#define GZIP_ONLY (16 + MAX_WBITS) /* the 16 has zlib read gzip's header and trailer */
 #define SCRATCH_SIZE ((size_t)1 << 16)
-/* A blank map packs a thousandfold, so any file may hold the largest. No other text packs so well.
- */
-#define MEBIBYTES_OF_ANY_FILE 300
-#define GREATEST_RATIO 100
+/* A blank map compresses a thousandfold, so any file may hold as much as the largest map. No other
+ * text compresses so well, and beyond that size the ratio is limited. */
+#define ALWAYS_ALLOWED_MEBIBYTES 300
+#define MAX_GZIP_RATIO 100
 
 static void *allocate(void *allocator, uInt count, uInt size)
 {
@@ -32,48 +33,52 @@ static void release(void *allocator, void *block)
     covey_release(allocator, block);
 }
 
-/* Files that were joined end to end are one file. What they hold goes round and round in `room`.
- * Z_OK means that there is more than `most` of it. */
-static int expand(z_stream *stream, const char *packed, size_t left, char *room, size_t capacity,
-                  uint64_t most, uint64_t *size)
+/* Inflates every member of a gzip file, since files that were joined end to end are one file. The
+ * output wraps around in `room`, so a small buffer is enough to measure it. Returns Z_STREAM_END on
+ * success, and Z_OK if there are more than `limit` bytes. */
+static int inflate_members(z_stream *stream, const char *packed, size_t left, char *room,
+                           size_t capacity, uint64_t limit, uint64_t *size)
 {
-    int outcome = inflateReset(stream);
+    int result = inflateReset(stream);
     stream->next_in = (Bytef *)packed;
-    for (*size = 0; outcome == Z_OK && *size <= most;) {
+    for (*size = 0; result == Z_OK && *size <= limit;) {
         size_t used = (size_t)(*size % capacity), spare = capacity - used;
         uInt offered = stream->avail_in = left < UINT_MAX ? (uInt)left : UINT_MAX;
         uInt allowed = stream->avail_out = spare < UINT_MAX ? (uInt)spare : UINT_MAX;
         stream->next_out = (Bytef *)room + used;
-        outcome = inflate(stream, Z_NO_FLUSH);
+        result = inflate(stream, Z_NO_FLUSH);
         left -= offered - stream->avail_in;
         *size += allowed - stream->avail_out;
         /* Tapes and block devices pad a file with zeros. */
-        for (; outcome == Z_STREAM_END && left && !*stream->next_in; left--)
+        for (; result == Z_STREAM_END && left && !*stream->next_in; left--)
             stream->next_in++;
-        if (outcome == Z_STREAM_END && left)
-            outcome = inflateReset(stream);
+        if (result == Z_STREAM_END && left)
+            result = inflateReset(stream);
     }
-    return *size > most ? Z_OK : outcome;
+    return *size > limit ? Z_OK : result;
 }
 
-/* Measures first, so that a file that holds too much takes no memory. */
-static int unpack(z_stream *stream, covey_source *source, size_t *size, uint64_t most)
+/* Inflates twice. The first pass only measures, so that a file that holds too much takes no memory.
+ */
+static int unpack(z_stream *stream, covey_source *source, size_t *size, uint64_t limit)
 {
-    uint64_t held = 0;
+    uint64_t stored = 0;
     char *room = covey_allocate(stream->opaque, SCRATCH_SIZE, 1);
-    int outcome =
-        room ? expand(stream, source->block, *size, room, SCRATCH_SIZE, most, &held) : Z_MEM_ERROR;
+    int result =
+        room ? inflate_members(stream, source->block, *size, room, SCRATCH_SIZE, limit, &stored)
+             : Z_MEM_ERROR;
     covey_release(stream->opaque, room);
-    if (outcome != Z_STREAM_END)
-        return outcome;
-    room = held < SIZE_MAX ? covey_allocate(stream->opaque, (size_t)held + 1, 1) : NULL;
+    if (result != Z_STREAM_END)
+        return result;
+    room = stored < SIZE_MAX ? covey_allocate(stream->opaque, (size_t)stored + 1, 1) : NULL;
     if (!room)
         return Z_MEM_ERROR;
-    outcome = expand(stream, source->block, *size, room, (size_t)held + 1, most, &held);
+    result =
+        inflate_members(stream, source->block, *size, room, (size_t)stored + 1, limit, &stored);
     covey_release(stream->opaque, source->block);
     source->block = room;
-    *size = (size_t)held;
-    return outcome;
+    *size = (size_t)stored;
+    return result;
 }
 
 /* If the `size` bytes in the source's block are gzip, this replaces them with their contents, which
@@ -85,17 +90,17 @@ static bool gunzip(covey_reader *reader, covey_source *source, size_t *size, uin
     z_stream stream = {.zalloc = allocate, .zfree = release, .opaque = &reader->store->allocator};
     if (inflateInit2(&stream, GZIP_ONLY) != Z_OK)
         return covey_reader_out_of_memory(reader);
-    uint64_t plausible = MEBIBYTES_OF_ANY_FILE + ((uint64_t)*size * GREATEST_RATIO >> 20);
-    uint32_t most = plausible < mebibytes ? (uint32_t)plausible : mebibytes;
-    int outcome = unpack(&stream, source, size, (uint64_t)most << 20);
+    uint64_t plausible = ALWAYS_ALLOWED_MEBIBYTES + ((uint64_t)*size * MAX_GZIP_RATIO >> 20);
+    uint32_t limit = plausible < mebibytes ? (uint32_t)plausible : mebibytes;
+    int result = unpack(&stream, source, size, (uint64_t)limit << 20);
     inflateEnd(&stream);
     covey_location start = {source->name, 1, 1};
-    if (outcome == Z_MEM_ERROR)
+    if (result == Z_MEM_ERROR)
         return covey_reader_out_of_memory(reader);
-    if (outcome == Z_OK)
-        return COVEY_REFUSE(reader, start, "this file holds too much; the limit is %u MiB%s", most,
-                            most < mebibytes ? " for gzip of its size, so unpack it first" : "");
-    return outcome == Z_STREAM_END ||
+    if (result == Z_OK)
+        return COVEY_REFUSE(reader, start, "this file holds too much; the limit is %u MiB%s", limit,
+                            limit < mebibytes ? " for gzip of its size, so unpack it first" : "");
+    return result == Z_STREAM_END ||
            COVEY_REFUSE(reader, start,
                         "this gzip file is damaged or cut short; make or copy it again");
 }
@@ -135,6 +140,7 @@ static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *si
     size_t left = *size, room = *size / 2 * 3;
     char *converted = covey_allocate(&reader->store->allocator, room + 1, 1);
     char *in = source->block, *out = converted;
+    /* Only a lenient reading goes on after half of a surrogate pair. */
     while (converted && iconv(converter, &in, &left, &out, &room) == (size_t)-1 && is_lenient &&
            left >= 2) {
         out = stpcpy(out, REPLACEMENT_CHARACTER);
@@ -154,7 +160,7 @@ static bool convert_utf16(covey_reader *reader, covey_source *source, size_t *si
                         left == 1 ? "ends in" : "holds");
 }
 
-/* Turns the `size` bytes in the block, which has room for one more, into text. */
+/* Unpacks and decodes the `size` bytes in the source's block, which has room for one more. */
 static bool decode(covey_reader *reader, covey_source *source, size_t size, uint32_t mebibytes)
 {
     if (!gunzip(reader, source, &size, mebibytes))
@@ -171,8 +177,8 @@ static bool decode(covey_reader *reader, covey_source *source, size_t size, uint
     source->block[size] = '\0';
     source->text = source->block;
     source->end = source->block + size;
-    while (strncmp(source->text, UTF8_MARK, strlen(UTF8_MARK)) == 0)
-        source->text += strlen(UTF8_MARK);
+    while (strncmp(source->text, UTF8_BYTE_ORDER_MARK, strlen(UTF8_BYTE_ORDER_MARK)) == 0)
+        source->text += strlen(UTF8_BYTE_ORDER_MARK);
 
     const char *zero = source->text + strlen(source->text);
     if (zero != source->end)
@@ -184,16 +190,16 @@ static bool decode(covey_reader *reader, covey_source *source, size_t size, uint
 
 covey_location covey_source_location(const covey_source *source, const char *place)
 {
-    covey_location mark = {source->name, 1, 1};
+    covey_location location = {source->name, 1, 1};
     for (const char *next = source->text; next < place && next < source->end;) {
         uint32_t character = covey_utf8_next(&next, source->end);
-        mark.column++;
+        location.column++;
         if (character == '\n' || (character == '\r' && *next != '\n')) {
-            mark.line++;
-            mark.column = 1;
+            location.line++;
+            location.column = 1;
         }
     }
-    return mark;
+    return location;
 }
 
 /* ---- Files ---- */
@@ -207,7 +213,7 @@ static bool check_size(covey_reader *reader, const covey_source *source, uint64_
     return true;
 }
 
-/* Reports errno. */
+/* Sets the reader's error from errno. */
 static bool refuse_unreadable(covey_reader *reader, const covey_source *source,
                               const covey_location *named_at)
 {
@@ -240,9 +246,9 @@ static bool resize(covey_reader *reader, covey_source *source, size_t size, size
     return true;
 }
 
-/* Decoding changes the block, so this comes first. */
-static bool keep(covey_reader *reader, covey_input_file *input, const covey_source *source,
-                 size_t size)
+/* Copies the raw bytes for a trace. Call this before decoding, which changes the block. */
+static bool keep_bytes(covey_reader *reader, covey_input_file *input, const covey_source *source,
+                       size_t size)
 {
     if (!reader->keeps_bytes || input->bytes)
         return true;
@@ -263,7 +269,7 @@ static bool read_descriptor(covey_reader *reader, covey_source *source, covey_in
     if (!check_size(reader, source, expected, mebibytes))
         return false;
 
-    /* The spare byte lets the end of the file be seen without growing. */
+    /* With one spare byte, the end of the file is found without growing the block. */
     size_t size = 0, capacity = (size_t)expected + 1;
     if (!resize(reader, source, 0, capacity))
         return false;
@@ -272,9 +278,10 @@ static bool read_descriptor(covey_reader *reader, covey_source *source, covey_in
         if (got < 0)
             return refuse_unreadable(reader, source, named_at);
         size += (size_t)got;
-        /* Two zero bytes begin no text or map, and a device may yield them without end. */
+        /* No text or map starts with two zero bytes, and a device may yield them for ever. */
         if (got == 0 || (size >= 2 && !source->block[0] && !source->block[1]))
-            return keep(reader, input, source, size) && decode(reader, source, size, mebibytes);
+            return keep_bytes(reader, input, source, size) &&
+                   decode(reader, source, size, mebibytes);
         if (!check_size(reader, source, size, mebibytes))
             return false;
         if (size == capacity) {
@@ -298,7 +305,8 @@ static covey_input_file *add_input(covey_reader *reader, const char *path)
     return (*last)->path ? *last : NULL;
 }
 
-/* A file that is named twice is read once, so that a trace holds what both readings saw. */
+/* Finds a file that was supplied, or whose bytes were kept. A file that is named twice is thus read
+ * once, so that a trace holds what both readings saw. */
 static const covey_input_file *find_in_memory(const covey_reader *reader,
                                               const covey_input_file *input)
 {
@@ -308,8 +316,8 @@ static const covey_input_file *find_in_memory(const covey_reader *reader,
     return input->bytes ? input : supplied;
 }
 
-static bool fill(covey_reader *reader, covey_source *source, uint32_t mebibytes, const char *bytes,
-                 size_t size)
+static bool copy_to_block(covey_reader *reader, covey_source *source, uint32_t mebibytes,
+                          const char *bytes, size_t size)
 {
     if (!check_size(reader, source, size, mebibytes) || !resize(reader, source, 0, size))
         return false;
@@ -325,11 +333,11 @@ bool covey_source_read(covey_reader *reader, covey_source *source, const char *p
         return false;
     bool is_standard = !named_at && strcmp(path, "-") == 0;
     source->name = is_standard ? "<stdin>" : input->path;
-    const covey_input_file *held = find_in_memory(reader, input);
-    if (held)
-        return fill(reader, source, mebibytes, held->bytes, held->size) &&
-               keep(reader, input, source, held->size) &&
-               decode(reader, source, held->size, mebibytes);
+    const covey_input_file *stored = find_in_memory(reader, input);
+    if (stored)
+        return copy_to_block(reader, source, mebibytes, stored->bytes, stored->size) &&
+               keep_bytes(reader, input, source, stored->size) &&
+               decode(reader, source, stored->size, mebibytes);
     if (reader->is_supplied_only)
         return COVEY_REFUSE(reader, named_at ? *named_at : (covey_location){.origin = source->name},
                             "the trace does not hold %s, and no other file is read", source->name);
@@ -357,7 +365,7 @@ bool covey_source_copy(covey_reader *reader, covey_source *source, const char *n
                        uint32_t mebibytes, const char *bytes, size_t size)
 {
     source->name = covey_reader_format(reader, "%s", name);
-    return source->name && fill(reader, source, mebibytes, bytes, size) &&
+    return source->name && copy_to_block(reader, source, mebibytes, bytes, size) &&
            decode(reader, source, size, mebibytes);
 }
 

@@ -41,7 +41,8 @@ void covey_node_assign(covey_node *node, const covey_node *value);
 
 /* Returns NULL if there is no such key, or if `mapping` is NULL or is not a mapping. */
 covey_node *covey_node_find(const covey_node *mapping, const char *key);
-/* The value given for a key; NULL if it was left out or is null, so that the default holds. */
+/* Returns the value of a key, or NULL if it was left out or is `null`, so that its default applies.
+ */
 const covey_node *covey_given(const covey_node *mapping, const char *key);
 
 /* True if nothing at all was written for the value. */

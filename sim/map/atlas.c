@@ -1,3 +1,8 @@
+/* Implements covey_atlas, which answers path and distance queries on a map with no world around it.
+ *
+ * An atlas is a runtime that holds the map's keeper, the flood, the pool of path workers and one
+ * client actor. Each call sends messages to these, and steps the runtime until the answers have
+ * come. */
 #include <covey/atlas.h>
 #include <covey/path.h>
 
@@ -7,59 +12,110 @@
 #include "actors/path/worker.h"
 #include "runtime/base/base.h"
 
-/* The actor that asks for paths on the host's behalf. From the host it takes covey_path_request, to
- * which it adds the map as it is, and covey_cancel_type. It keeps the answers of the latest tick in
- * which there were any. */
+/* ---- The client ---- */
 
-/* The most requests that it may be given in a tick. */
-#define COVEY_CLIENT_BATCH 32
+/* The most requests that the client may be given in one tick. */
+#define BATCH_SIZE 32
 
-typedef struct covey_client {
+/* The client asks for paths on the host's behalf. It adds the current map to each request and
+ * passes it on, and it keeps the answers of the latest tick that had any. */
+typedef struct client_state {
     uint64_t answered_at; /* the tick */
     uint32_t count;
-    uint32_t found[COVEY_CLIENT_BATCH];
-    uint64_t tag[COVEY_CLIENT_BATCH], version[COVEY_CLIENT_BATCH];
-    double length[COVEY_CLIENT_BATCH];
-    covey_blob cells[COVEY_CLIENT_BATCH];
-} covey_client;
+    uint32_t found[BATCH_SIZE];
+    uint64_t tag[BATCH_SIZE], version[BATCH_SIZE];
+    double length[BATCH_SIZE];
+    covey_blob cells[BATCH_SIZE];
+} client_state;
 
-typedef struct covey_client_settings {
+typedef struct client_settings {
     covey_id keeper, paths;
-} covey_client_settings;
+} client_settings;
 
-/* `settings` must outlive the runtime. Errors are left in the runtime. */
-covey_status covey_client_register(covey_runtime *runtime, const covey_client_settings *settings,
-                                   covey_id *client);
+static const covey_field fields[] = {
+    COVEY_FIELD(client_state, answered_at, COVEY_U64), COVEY_FIELD(client_state, count, COVEY_U32),
+    COVEY_FIELD(client_state, found, COVEY_U32),       COVEY_FIELD(client_state, tag, COVEY_U64),
+    COVEY_FIELD(client_state, version, COVEY_U64),     COVEY_FIELD(client_state, length, COVEY_F64),
+    COVEY_FIELD(client_state, cells, COVEY_BLOB)};
+static const covey_layout layout = COVEY_LAYOUT("client", client_state, fields);
 
-/* An atlas from within. */
+static void on_request(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state;
+    const client_settings *settings = covey_settings(context);
+    covey_path_request request = *(const covey_path_request *)message->data;
+    request.map = covey_bulletin(context, settings->keeper);
+    covey_send(context, settings->paths, &covey_path_request_type, &request);
+}
 
-/* An answer is due this many ticks after its request, so that the workers have that many ticks'
- * requests before them, and none is idle while another ends a long search. */
-#define COVEY_ATLAS_PATH_DELAY 8
+static void on_cancel(covey_context *context, void *state, const covey_message *message)
+{
+    (void)state;
+    const client_settings *settings = covey_settings(context);
+    covey_send(context, settings->paths, message->type, NULL);
+}
+
+static void on_answer(covey_context *context, void *state, const covey_message *message)
+{
+    client_state *self = state;
+    const covey_path_answer *answer = message->data;
+    if (self->answered_at != covey_tick(context))
+        *self = (client_state){.answered_at = covey_tick(context)};
+    if (self->count == BATCH_SIZE) {
+        covey_fail(context, "it was sent more than %d answers in a tick", BATCH_SIZE);
+        return;
+    }
+    uint32_t i = self->count++;
+    self->found[i] = answer->found;
+    self->tag[i] = answer->tag;
+    self->version[i] = answer->version;
+    self->length[i] = answer->length;
+    self->cells[i] = answer->cells;
+}
+
+static const covey_handler handlers[] = {{.type = &covey_path_request_type, .one = on_request},
+                                         {.type = &covey_cancel_type, .one = on_cancel},
+                                         {.type = &covey_path_answer_type, .one = on_answer}};
+
+static const covey_behaviour behaviour = {.struct_size = sizeof(covey_behaviour),
+                                          .name = "client",
+                                          .state = &layout,
+                                          .handlers = handlers,
+                                          .handler_count = COVEY_COUNT(handlers)};
+
+/* `settings` must outlive the runtime. Any error is left in the runtime. */
+static covey_status register_client(covey_runtime *runtime, const client_settings *settings,
+                                    covey_id *client)
+{
+    covey_id kind = COVEY_NOBODY;
+    covey_status status = covey_runtime_register(runtime, &behaviour, settings, &kind);
+    return status == COVEY_OK ? covey_runtime_spawn(runtime, kind, NULL, 1, client) : status;
+}
+
+/* ---- The atlas ---- */
+
+/* An answer is due this many ticks after its request. The workers then have several ticks' requests
+ * queued, so that none is idle while another finishes a long search. */
+#define PATH_DELAY 8
 
 struct covey_atlas {
     covey_runtime *runtime;
     covey_id flood, client;
     covey_flood_settings flood_settings;
-    covey_client_settings client_settings;
+    client_settings client_settings;
 };
 
-/* Returns `status`, having passed on the runtime's error unless that is COVEY_OK. */
-covey_status covey_atlas_report(const covey_atlas *atlas, covey_status status, covey_error *error);
+#define FIELD 0 /* the number of the atlas's only distance field */
 
-/* Refuses a clearance that no search can have. */
-covey_status covey_atlas_check_clearance(uint32_t clearance, covey_error *error);
-
-#define FIELD 0
-
-covey_status covey_atlas_report(const covey_atlas *atlas, covey_status status, covey_error *error)
+/* Returns `status`, and copies the runtime's error unless that is COVEY_OK. */
+static covey_status pass_on_error(const covey_atlas *atlas, covey_status status, covey_error *error)
 {
     if (status == COVEY_OK)
         return status;
     return covey_error_set(error, status, "%s", covey_runtime_error(atlas->runtime)->message);
 }
 
-covey_status covey_atlas_check_clearance(uint32_t clearance, covey_error *error)
+static covey_status check_clearance(uint32_t clearance, covey_error *error)
 {
     if (clearance <= COVEY_MAX_CLEARANCE)
         return COVEY_OK;
@@ -83,19 +139,19 @@ static covey_status check_map(uint32_t width, uint32_t height, const uint8_t *ce
     return COVEY_OK;
 }
 
-/* Takes over the map. */
+/* Takes ownership of the map. */
 static covey_status add_actors(covey_atlas *atlas, covey_map *map)
 {
     covey_runtime *runtime = atlas->runtime;
-    covey_client_settings *ids = &atlas->client_settings;
+    client_settings *ids = &atlas->client_settings;
     covey_status status = covey_keeper_register(runtime, map, &atlas->flood, &ids->keeper);
     atlas->flood_settings =
         (covey_flood_settings){.keeper = ids->keeper, .cells_per_tick = UINT64_MAX};
     if (status == COVEY_OK)
         status = covey_flood_register(runtime, &atlas->flood_settings, &atlas->flood);
     if (status == COVEY_OK)
-        status = covey_paths_register(runtime, COVEY_ATLAS_PATH_DELAY, &ids->paths);
-    return status == COVEY_OK ? covey_client_register(runtime, ids, &atlas->client) : status;
+        status = covey_paths_register(runtime, PATH_DELAY, &ids->paths);
+    return status == COVEY_OK ? register_client(runtime, ids, &atlas->client) : status;
 }
 
 covey_status covey_atlas_open(covey_atlas **atlas, uint32_t width, uint32_t height,
@@ -125,7 +181,7 @@ covey_status covey_atlas_open(covey_atlas **atlas, uint32_t width, uint32_t heig
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the map");
     }
     made->runtime = runtime;
-    status = covey_atlas_report(made, add_actors(made, map), error);
+    status = pass_on_error(made, add_actors(made, map), error);
     if (status == COVEY_OK)
         *atlas = made;
     else
@@ -160,7 +216,7 @@ covey_status covey_atlas_flood(covey_atlas *atlas, const covey_flood_order *orde
         (order->neighbours != 4 && order->neighbours != 8))
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "a field needs an atlas, a goal, and 4 or 8 neighbours");
-    if (covey_atlas_check_clearance(order->clearance, error) != COVEY_OK)
+    if (check_clearance(order->clearance, error) != COVEY_OK)
         return COVEY_ERROR_ARGUMENT;
     covey_runtime *runtime = atlas->runtime;
     covey_flood_request request = {
@@ -177,7 +233,7 @@ covey_status covey_atlas_flood(covey_atlas *atlas, const covey_flood_order *orde
         is_due = status == COVEY_OK && covey_atlas_progress(atlas).due;
     }
     atlas->flood_settings.observe = NULL;
-    return covey_atlas_report(atlas, status, error);
+    return pass_on_error(atlas, status, error);
 }
 
 covey_flood_progress covey_atlas_progress(covey_atlas *atlas)
@@ -195,71 +251,14 @@ covey_way covey_atlas_way(covey_atlas *atlas, uint32_t cell)
     return covey_flood_way(atlas->runtime, atlas->flood, (covey_where){FIELD, cell});
 }
 
-static const covey_field fields[] = {
-    COVEY_FIELD(covey_client, answered_at, COVEY_U64), COVEY_FIELD(covey_client, count, COVEY_U32),
-    COVEY_FIELD(covey_client, found, COVEY_U32),       COVEY_FIELD(covey_client, tag, COVEY_U64),
-    COVEY_FIELD(covey_client, version, COVEY_U64),     COVEY_FIELD(covey_client, length, COVEY_F64),
-    COVEY_FIELD(covey_client, cells, COVEY_BLOB)};
-static const covey_layout layout = COVEY_LAYOUT("client", covey_client, fields);
-
-static void on_request(covey_context *context, void *state, const covey_message *message)
-{
-    (void)state;
-    const covey_client_settings *settings = covey_settings(context);
-    covey_path_request request = *(const covey_path_request *)message->data;
-    request.map = covey_bulletin(context, settings->keeper);
-    covey_send(context, settings->paths, &covey_path_request_type, &request);
-}
-
-static void on_cancel(covey_context *context, void *state, const covey_message *message)
-{
-    (void)state;
-    const covey_client_settings *settings = covey_settings(context);
-    covey_send(context, settings->paths, message->type, NULL);
-}
-
-static void on_answer(covey_context *context, void *state, const covey_message *message)
-{
-    covey_client *self = state;
-    const covey_path_answer *answer = message->data;
-    if (self->answered_at != covey_tick(context))
-        *self = (covey_client){.answered_at = covey_tick(context)};
-    if (self->count == COVEY_CLIENT_BATCH) {
-        covey_fail(context, "it was sent more than %d answers in a tick", COVEY_CLIENT_BATCH);
-        return;
-    }
-    uint32_t i = self->count++;
-    self->found[i] = answer->found;
-    self->tag[i] = answer->tag;
-    self->version[i] = answer->version;
-    self->length[i] = answer->length;
-    self->cells[i] = answer->cells;
-}
-
-static const covey_handler handlers[] = {{.type = &covey_path_request_type, .one = on_request},
-                                         {.type = &covey_cancel_type, .one = on_cancel},
-                                         {.type = &covey_path_answer_type, .one = on_answer}};
-
-static const covey_behaviour behaviour = {.struct_size = sizeof(covey_behaviour),
-                                          .name = "client",
-                                          .state = &layout,
-                                          .handlers = handlers,
-                                          .handler_count = COVEY_COUNT(handlers)};
-
-covey_status covey_client_register(covey_runtime *runtime, const covey_client_settings *settings,
-                                   covey_id *client)
-{
-    covey_id kind = COVEY_NOBODY;
-    covey_status status = covey_runtime_register(runtime, &behaviour, settings, &kind);
-    return status == COVEY_OK ? covey_runtime_spawn(runtime, kind, NULL, 1, client) : status;
-}
-
-/* Each tick carries a batch of trips, and the changes that follow them. The client gives the trips
- * the map in the first round, and the keeper publishes only in the second. */
+/* ---- Paths ---- */
 
 #define ALL_FLAGS                                                                                  \
     (COVEY_PATH_FOUR_NEIGHBOURS | COVEY_PATH_PARTIAL | COVEY_PATH_SMOOTH | COVEY_PATH_LENGTH_ONLY)
 
+/* A search in progress. Each tick carries a batch of trips, and the changes to the map that follow
+ * them. The trips do not see those changes, because the client gives them the map in the first
+ * round and the keeper publishes only in the second. */
 typedef struct search {
     covey_atlas *atlas;
     const covey_search_order *order;
@@ -290,19 +289,19 @@ static covey_status check_order(const covey_search_order *order, covey_error *er
             return covey_error_set(error, COVEY_ERROR_ARGUMENT, "change %zu cannot be made: %s", i,
                                    fault);
     }
-    return covey_atlas_check_clearance(order->clearance, error);
+    return check_clearance(order->clearance, error);
 }
 
 static covey_status send(search *self, covey_id to, const covey_layout *type, const void *data)
 {
     covey_status status = covey_runtime_send(self->atlas->runtime, to, type, data);
-    return covey_atlas_report(self->atlas, status, self->error);
+    return pass_on_error(self->atlas, status, self->error);
 }
 
 static covey_status step(search *self)
 {
     covey_status status = covey_runtime_step(self->atlas->runtime, 1);
-    return covey_atlas_report(self->atlas, status, self->error);
+    return pass_on_error(self->atlas, status, self->error);
 }
 
 static bool change_is_next(const search *self)
@@ -339,20 +338,20 @@ static covey_status send_change(search *self)
 static covey_status send_batch(search *self)
 {
     covey_status status = COVEY_OK;
-    for (size_t last = self->asked + COVEY_CLIENT_BATCH; status == COVEY_OK && self->asked < last &&
-                                                         self->asked < self->order->trip_count &&
-                                                         !change_is_next(self);)
+    for (size_t last = self->asked + BATCH_SIZE; status == COVEY_OK && self->asked < last &&
+                                                 self->asked < self->order->trip_count &&
+                                                 !change_is_next(self);)
         status = send_trip(self);
     while (status == COVEY_OK && change_is_next(self))
         status = send_change(self);
     return status;
 }
 
-/* False once no more are wanted. */
-static bool hand_over_answers(search *self)
+/* Gives the host the latest tick's answers. Returns false once the host wants no more. */
+static bool deliver_answers(search *self)
 {
     covey_runtime *runtime = self->atlas->runtime;
-    const covey_client *client = covey_runtime_state(runtime, self->atlas->client);
+    const client_state *client = covey_runtime_state(runtime, self->atlas->client);
     if (client->answered_at != covey_runtime_tick(runtime))
         return true;
     for (uint32_t i = 0; i < client->count; i++, self->answered++) {
@@ -391,14 +390,14 @@ covey_status covey_atlas_search(covey_atlas *atlas, const covey_search_order *or
         status = send_batch(&self);
         if (status == COVEY_OK)
             status = step(&self);
-        is_wanted = status == COVEY_OK && hand_over_answers(&self);
+        is_wanted = status == COVEY_OK && deliver_answers(&self);
     }
     if (status == COVEY_OK && !is_wanted)
         status = cancel(&self);
-    /* What a failure left in flight would be taken for the answers of the next search. */
+    /* After a failure, requests still in flight would be mistaken for those of the next search. */
     if (status != COVEY_OK && self.asked > self.answered)
         (void)cancel(&(search){.atlas = atlas});
-    /* The field follows the changes. */
+    /* Let the distance field catch up with the changes. */
     while (status == COVEY_OK && covey_atlas_progress(atlas).due)
         status = step(&self);
     return status;

@@ -1,3 +1,5 @@
+/* Implements covey_chart, which holds a map and the path queries on it, with no world around them.
+ */
 #include "sim/map/chart.h"
 
 #include <math.h>
@@ -13,7 +15,7 @@ bool covey_chart_read_map(covey_reader *reader, covey_stored_chart *chart, const
                                &chart->map_name);
 }
 
-static bool expose(covey_reader *reader, covey_stored_chart *stored)
+static bool fill_public_fields(covey_reader *reader, covey_stored_chart *stored)
 {
     size_t count = 0;
     for (const covey_input_file *input = reader->inputs; input; input = input->next)
@@ -35,26 +37,26 @@ static bool expose(covey_reader *reader, covey_stored_chart *stored)
     return true;
 }
 
-typedef struct reading {
+typedef struct read_task {
     covey_stored_chart *chart;
     const char *map_path, *queries_path;
-} reading;
+} read_task;
 
 static covey_status read_files(void *task, covey_error *error)
 {
-    const reading *files = task;
+    const read_task *files = task;
     covey_error failure = {0};
-    covey_reader reader = {.store = &files->chart->store, .error = &failure};
+    covey_reader reader = {.store = &files->chart->arena, .error = &failure};
     if ((!files->map_path || covey_chart_read_map(&reader, files->chart, files->map_path, NULL)) &&
         (!files->queries_path ||
          covey_chart_read_queries(&reader, files->chart, files->queries_path)) &&
-        expose(&reader, files->chart))
+        fill_public_fields(&reader, files->chart))
         return COVEY_OK;
     return covey_error_set(error, failure.status, "%s", failure.message);
 }
 
-static covey_status adopt_options(covey_map_options *options, const covey_map_options *given,
-                                  covey_error *error)
+static covey_status copy_options(covey_map_options *options, const covey_map_options *given,
+                                 covey_error *error)
 {
     *options = (covey_map_options){0};
     covey_status status = given ? covey_copy_sized_checked(options, sizeof *options, given,
@@ -83,8 +85,8 @@ covey_status covey_chart_read_with(covey_chart **chart, const char *map_path,
 {
     if (chart)
         *chart = NULL;
-    covey_map_options adopted;
-    covey_status status = adopt_options(&adopted, options, error);
+    covey_map_options copied;
+    covey_status status = copy_options(&copied, options, error);
     if (status != COVEY_OK)
         return status;
     if (!chart || (!map_path && !queries_path))
@@ -97,9 +99,9 @@ covey_status covey_chart_read_with(covey_chart **chart, const char *map_path,
     if (!stored)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory");
     if (allocator)
-        stored->store.allocator = *allocator;
-    stored->options = adopted;
-    status = covey_with_c_locale(read_files, &(reading){stored, map_path, queries_path}, error);
+        stored->arena.allocator = *allocator;
+    stored->options = copied;
+    status = covey_with_c_locale(read_files, &(read_task){stored, map_path, queries_path}, error);
     if (status == COVEY_OK)
         *chart = &stored->chart;
     else
@@ -112,12 +114,12 @@ void covey_chart_close(covey_chart *chart)
     if (!chart)
         return;
     covey_stored_chart *stored = (covey_stored_chart *)chart;
-    covey_allocator allocator = stored->store.allocator;
+    covey_allocator allocator = stored->arena.allocator;
     covey_release(&allocator, stored->grid.cells);
     covey_release(&allocator, stored->trips);
     covey_release(&allocator, stored->lengths);
     covey_release(&allocator, stored->changes);
-    covey_read_arena_clear(&stored->store);
+    covey_read_arena_clear(&stored->arena);
     covey_release(&allocator, stored);
 }
 

@@ -1,5 +1,6 @@
-/* A table with a number for each cell, as Tiled, NumPy and spreadsheets save one. No convention
- * says which numbers are open ground, so the user lists them, and every other number is a wall. */
+/* Reads a map that is a table with a number for each cell, as Tiled, NumPy and spreadsheets save
+ * one. No convention says which numbers are open ground, so the user lists them, and every other
+ * number is a wall. */
 #include <math.h>
 #include <string.h>
 
@@ -7,13 +8,13 @@
 #include "sim/io/number.h"
 #include "sim/map/read.h"
 
-/* A comma comes last, because beside any of the others it is a decimal mark. */
+/* The comma is tried last, because in a row with any of the others it is a decimal mark. */
 #define DELIMITERS "\t;|,"
-#define MOST_VALUES_LISTED 8
+#define MAX_VALUES_LISTED 8
 /* Tiled keeps a tile's flips in the top four bits of a 32-bit number, which may be signed. */
 #define TILE_ID_MASK 0x0fffffff
-/* A shorter first row may count up from 0 by chance. */
-#define FEWEST_NUMBERED_COLUMNS 5
+/* A first row that is shorter than this may count up from 0 by chance. */
+#define MIN_NUMBERED_COLUMNS 5
 
 typedef struct table {
     covey_csv csv;
@@ -21,16 +22,17 @@ typedef struct table {
     bool is_packed; /* each digit is a cell, with nothing between them */
     const covey_map_rules *rules;
 
-    covey_csv_cell latest; /* with its value and its cell, since neighbours are mostly alike */
+    /* The latest number and what it became. Most numbers are the same as the one before. */
+    covey_csv_cell latest;
     double value;
     uint8_t cell;
 
-    double values[MOST_VALUES_LISTED + 1]; /* the first that differ, in ascending order */
+    double values[MAX_VALUES_LISTED + 1]; /* the first distinct values, sorted */
     size_t value_count;
     bool has_open_cell;
 } table;
 
-static covey_location mark_at(const table *self, const char *place)
+static covey_location location_at(const table *self, const char *place)
 {
     return covey_source_location(self->csv.source, place);
 }
@@ -64,8 +66,7 @@ static void note_value(table *self, double value)
 
 static bool read_value(table *self, covey_csv_cell cell)
 {
-    if (self->latest.text && cell.length == self->latest.length &&
-        memcmp(cell.text, self->latest.text, cell.length) == 0)
+    if (self->latest.text && covey_csv_cells_equal(cell, self->latest))
         return true;
     if (!covey_csv_read_number(&self->notation, &self->csv, "a cell", cell, &self->value))
         return false;
@@ -80,16 +81,16 @@ static bool read_value(table *self, covey_csv_cell cell)
     return true;
 }
 
-static covey_short_string values_phrase(const table *self)
+static covey_short_string list_values(const table *self)
 {
-    covey_short_string phrase = {0};
+    covey_short_string text = {0};
     for (size_t i = 0; i < self->value_count; i++) {
         const char *before = i + 1 == self->value_count ? " and " : ", ";
-        covey_short_string_add(&phrase, "%s%s", i ? before : "",
-                               i < MOST_VALUES_LISTED ? covey_number_text(self->values[i]).text
-                                                      : "others");
+        covey_short_string_add(&text, "%s%s", i ? before : "",
+                               i < MAX_VALUES_LISTED ? covey_number_text(self->values[i]).text
+                                                     : "others");
     }
-    return phrase;
+    return text;
 }
 
 /* ---- Rows ---- */
@@ -111,11 +112,11 @@ static bool take_cell(table *self, covey_csv_cell *cell)
         return true;
     }
     return covey_csv_take_cell(csv, cell) ||
-           COVEY_REFUSE(csv->reader, mark_at(self, cell->text),
+           COVEY_REFUSE(csv->reader, location_at(self, cell->text),
                         "the quotes do not enclose this cell; close them");
 }
 
-/* Empty cells may end a row. `cells` has room for the row, or is NULL. */
+/* Reads a row into `cells`, or only checks it if that is NULL. A row may end in empty cells. */
 static bool take_row(table *self, row *taken, uint8_t *cells)
 {
     *taken = (row){self->csv.next, .counts_up = true};
@@ -129,11 +130,11 @@ static bool take_row(table *self, row *taken, uint8_t *cells)
             continue;
         }
         if (empty)
-            return COVEY_REFUSE(self->csv.reader, mark_at(self, empty),
+            return COVEY_REFUSE(self->csv.reader, location_at(self, empty),
                                 "this cell is empty; give every cell a number, and save the table "
                                 "without headings or an index");
         if (taken->width == COVEY_MAX_MAP_SIDE)
-            return COVEY_REFUSE(self->csv.reader, mark_at(self, cell.text),
+            return COVEY_REFUSE(self->csv.reader, location_at(self, cell.text),
                                 "the map is too large; the limit is %d cells in a row",
                                 COVEY_MAX_MAP_SIDE);
         if (!read_value(self, cell))
@@ -158,7 +159,7 @@ static bool has_number(covey_csv line)
     return false;
 }
 
-/* Passes over a title, comments and headings. The first row decides what separates the cells. */
+/* Skips any title, comments and headings, and takes the delimiter from the first row. */
 static bool find_first_row(table *self)
 {
     covey_lines lines = covey_lines_of(self->csv.reader, self->csv.source);
@@ -179,12 +180,12 @@ static bool find_first_row(table *self)
         if (self->is_packed || (!is_comment && !is_prose && has_number(self->csv)))
             return true;
     }
-    return COVEY_REFUSE(self->csv.reader, mark_at(self, self->csv.source->text),
+    return COVEY_REFUSE(self->csv.reader, location_at(self, self->csv.source->text),
                         "open_values or --open-values is for a grid of numbers, and this file has "
                         "no row of them; leave that out for a map of . and #");
 }
 
-/* Checks every row and finds the size, before any memory is taken. */
+/* Checks every row and finds the size of the map, before any memory is allocated. */
 static bool measure(table *self, covey_map_grid *grid)
 {
     covey_reader *reader = self->csv.reader;
@@ -192,25 +193,25 @@ static bool measure(table *self, covey_map_grid *grid)
     if (!find_first_row(self) || !take_row(self, &first, NULL))
         return false;
     double greatest = 0;
-    for (grid->height = 1; self->csv.next<self->csv.end; grid->height += next.width> 0) {
+    for (grid->height = 1; self->csv.next < self->csv.end; grid->height += next.width != 0) {
         if (!take_row(self, &next, NULL))
             return false;
         if (next.width && next.width != first.width)
-            return COVEY_REFUSE(reader, mark_at(self, next.start),
+            return COVEY_REFUSE(reader, location_at(self, next.start),
                                 "this row has %u cell%s, but the first has %u; the map is ragged "
                                 "or truncated, and every row must be as long",
                                 next.width, next.width == 1 ? "" : "s", first.width);
         if (next.width && grid->height == COVEY_MAX_MAP_SIDE)
-            return COVEY_REFUSE(reader, mark_at(self, next.start),
+            return COVEY_REFUSE(reader, location_at(self, next.start),
                                 "the map is too large; the limit is %d rows", COVEY_MAX_MAP_SIDE);
         greatest = fmax(greatest, next.greatest);
     }
     grid->width = first.width;
     self->csv.next = first.start;
     /* pandas numbers the columns of a frame that has no headings. */
-    bool is_heading = first.counts_up && first.width >= FEWEST_NUMBERED_COLUMNS &&
-                      grid->height > 1 && greatest <= 1;
-    return !is_heading || COVEY_REFUSE(reader, mark_at(self, first.start),
+    bool is_heading =
+        first.counts_up && first.width >= MIN_NUMBERED_COLUMNS && grid->height > 1 && greatest <= 1;
+    return !is_heading || COVEY_REFUSE(reader, location_at(self, first.start),
                                        "this row seems to number the columns; remove it");
 }
 
@@ -234,10 +235,10 @@ static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_map_
     if (!measure(&self, grid))
         return false;
     if (!self.has_open_cell)
-        return COVEY_REFUSE(file->reader, mark_at(&self, self.csv.next),
+        return COVEY_REFUSE(file->reader, location_at(&self, self.csv.next),
                             "no cell has a value from open_values or --open-values; this grid has "
                             "%s",
-                            values_phrase(&self).text);
+                            list_values(&self).text);
     if (!covey_map_grid_allocate(file->reader, grid))
         return false;
     row taken;
@@ -253,11 +254,11 @@ void covey_number_grid_explain(const covey_lines *file)
     table self = table_of(&trial, file->source, &(covey_map_rules){0});
     if (measure(&self, &(covey_map_grid){0}))
         covey_reader_set_error(
-            file->reader, mark_at(&self, self.csv.next),
+            file->reader, location_at(&self, self.csv.next),
             "this is a grid of numbers, with %s; say which are open ground, as in "
             "'open_values: [%s]' under a scenario's world, or the option --open-values "
             "%s",
-            values_phrase(&self).text, covey_number_text(self.values[0]).text,
+            list_values(&self).text, covey_number_text(self.values[0]).text,
             covey_number_text(self.values[0]).text);
 }
 

@@ -1,5 +1,6 @@
-/* Netpbm's grey map: P2 or P5, the width, the height and the value of white, and then the pixels,
- * as words for P2 and as bytes for P5. A file may hold several images, and the first is the map. */
+/* Reads a map from a PGM, which is Netpbm's grey image. It has P2 or P5, the width, the height and
+ * the value of white, and then the pixels, as text for P2 and as bytes for P5. If a file holds
+ * several images, the first is the map. */
 #include <string.h>
 
 #include "sim/map/read.h"
@@ -12,7 +13,7 @@ static bool is_space(char character)
     return character == ' ' || (character >= '\t' && character <= '\r');
 }
 
-/* The next word that is not in a comment. It is empty at the end of the file. */
+/* Takes the next word that is not in a comment. It is empty at the end of the file. */
 static covey_string_view next_word(covey_lines *file)
 {
     const char *next = file->next, *end = file->source->end;
@@ -40,7 +41,7 @@ static bool is_raw(const covey_source *source)
            (is_space(source->text[2]) || source->text[2] == '#');
 }
 
-/* Whether a Netpbm image starts here, after any spaces. */
+/* True if a Netpbm image starts here, after any spaces. */
 static bool starts_image(const char *next, const char *end)
 {
     while (next < end && is_space(*next))
@@ -116,8 +117,8 @@ static bool read_plain(covey_lines *file, const covey_map_rules *given, covey_ma
     return true;
 }
 
-/* One space comes before the pixels. Windows makes two of a newline, but a pixel may look like the
- * second, so the size decides. */
+/* One white-space character comes before the pixels. On Windows that may have become CR LF, but the
+ * LF could also be the first pixel, so the size of the file decides. */
 static const char *find_pixels(const covey_lines *file, size_t size)
 {
     const char *space = file->next, *end = file->source->end;

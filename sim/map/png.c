@@ -1,5 +1,5 @@
-/* A PNG of any kind, as it would look on white. Gamma and colour profiles are ignored, so that no
- * cell depends on floating point. */
+/* Reads a map from any kind of PNG, as the image would look on a white background. Gamma and colour
+ * profiles are ignored, so that no cell depends on floating point. */
 #include <png.h>
 #include <string.h>
 
@@ -9,32 +9,32 @@
 #define COLOUR_TYPE_OFFSET 25
 #define TRANSPARENCY "tRNS"
 
-typedef struct decoder {
+typedef struct png_reader {
     covey_lines *file;
     const covey_map_rules *rules;
     png_structp png;
     png_infop info;
     png_bytep row;
-    bool exhausted;
+    bool out_of_memory;
     bool has_pixels; /* all of them have been read */
     bool lost_transparency;
-} decoder;
+} png_reader;
 
 static bool recognises(const covey_source *source)
 {
     return source->end - source->text >= 4 && memcmp(source->text, "\x89PNG", 4) == 0;
 }
 
-static const covey_allocator *allocator_of(const decoder *self)
+static const covey_allocator *allocator_of(const png_reader *self)
 {
     return &self->file->reader->store->allocator;
 }
 
 static png_voidp allocate(png_structp png, png_alloc_size_t size)
 {
-    decoder *self = png_get_mem_ptr(png);
+    png_reader *self = png_get_mem_ptr(png);
     void *block = covey_allocate(allocator_of(self), size, 1);
-    self->exhausted |= !block;
+    self->out_of_memory |= !block;
     return block;
 }
 
@@ -45,7 +45,7 @@ static void release(png_structp png, png_voidp block)
 
 static void on_error(png_structp png, png_const_charp message)
 {
-    const decoder *self = png_get_error_ptr(png);
+    const png_reader *self = png_get_error_ptr(png);
     covey_lines *file = self->file;
     if (!self->has_pixels)
         (void)COVEY_REFUSE_AT(
@@ -56,7 +56,7 @@ static void on_error(png_structp png, png_const_charp message)
     png_longjmp(png, 1);
 }
 
-/* Whether libpng is reading the chunk of transparency, even if a byte of its name is damaged. */
+/* True if libpng is reading the transparency chunk, even if one byte of its name is damaged. */
 static bool is_in_transparency(png_structp png)
 {
     png_byte name[sizeof TRANSPARENCY - 1];
@@ -67,8 +67,8 @@ static bool is_in_transparency(png_structp png)
     return differences <= 1;
 }
 
-/* By the header, since libpng's own record changes with the transformations. */
-static bool has_alpha_channel(const decoder *self)
+/* Looks at the file's header, because libpng's own record changes with the transformations. */
+static bool has_alpha_channel(const png_reader *self)
 {
     const covey_source *source = self->file->source;
     return source->end - source->text > COLOUR_TYPE_OFFSET &&
@@ -76,11 +76,10 @@ static bool has_alpha_channel(const decoder *self)
 }
 
 /* libpng warns of an optional chunk that is wrong, and goes on without it. Only the loss of the
- * transparency would change a cell, and an image with an alpha channel has no use for that chunk.
- */
+ * transparency chunk would change a cell, and then only in an image with no alpha channel. */
 static void on_warning(png_structp png, png_const_charp message)
 {
-    decoder *self = png_get_error_ptr(png);
+    png_reader *self = png_get_error_ptr(png);
     covey_lines *file = self->file;
     if (has_alpha_channel(self) || !(strstr(message, TRANSPARENCY) || is_in_transparency(png)) ||
         (file->reader->format1 & COVEY_FORMAT1_LENIENT_IMAGES))
@@ -104,7 +103,7 @@ static void take_bytes(png_structp png, png_bytep bytes, size_t count)
     file->next += count;
 }
 
-/* By the luma of Rec. 601, in thousandths, unless it is an occupancy grid. */
+/* A pixel's shade is its Rec. 601 luma, in thousandths, except in an occupancy grid. */
 static uint8_t cell_of(const covey_map_rules *rules, const png_byte pixel[CHANNELS])
 {
     const uint64_t full = UINT8_MAX, white = 1000 * full;
@@ -116,9 +115,10 @@ static uint8_t cell_of(const covey_map_rules *rules, const png_byte pixel[CHANNE
     return covey_cell_of_shade(rules, luma * pixel[3] + white * (full - pixel[3]), white * full);
 }
 
-/* Reads the pixels that lie at regular steps from a first one. An interlaced image has seven such
- * passes, and taking them apart spares holding it whole. */
-static void read_pass(decoder *self, covey_map_grid *grid, int left, int top, int across, int down)
+/* Reads the pixels that lie at regular steps from (left, top). An interlaced image has seven such
+ * passes, and handling each here avoids holding the whole image in memory. */
+static void read_pass(png_reader *self, covey_map_grid *grid, int left, int top, int across,
+                      int down)
 {
     for (size_t y = (size_t)top; y < grid->height && (size_t)left < grid->width;
          y += (size_t)down) {
@@ -129,7 +129,7 @@ static void read_pass(decoder *self, covey_map_grid *grid, int left, int top, in
     }
 }
 
-static bool read_header(decoder *self, covey_map_grid *grid)
+static bool read_header(png_reader *self, covey_map_grid *grid)
 {
     png_set_read_fn(self->png, self->file, take_bytes);
     png_set_user_limits(self->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
@@ -151,7 +151,7 @@ static bool read_header(decoder *self, covey_map_grid *grid)
     return true;
 }
 
-static bool read_image(decoder *self, covey_map_grid *grid)
+static bool read_image(png_reader *self, covey_map_grid *grid)
 {
     if (!read_header(self, grid) || !covey_map_grid_allocate(self->file->reader, grid))
         return false;
@@ -170,8 +170,8 @@ static bool read_image(decoder *self, covey_map_grid *grid)
     return true;
 }
 
-/* It has no variables of its own for a jump to leave in doubt. */
-static bool try_to_read(decoder *self, covey_map_grid *grid)
+/* setjmp has a function to itself, with no local variables for a longjmp to clobber. */
+static bool try_to_read(png_reader *self, covey_map_grid *grid)
 {
     if (setjmp(png_jmpbuf(self->png)))
         return self->has_pixels && !self->lost_transparency;
@@ -180,13 +180,13 @@ static bool try_to_read(decoder *self, covey_map_grid *grid)
 
 static bool read_map(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid)
 {
-    decoder self = {.file = file, .rules = rules};
+    png_reader self = {.file = file, .rules = rules};
     self.png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &self, on_error, on_warning, &self,
                                         allocate, release);
     self.info = self.png ? png_create_info_struct(self.png) : NULL;
     bool is_read = self.info && try_to_read(&self, grid);
-    /* libpng carries on after some failed allocations, without the transparency for one. */
-    if (self.exhausted || !self.info)
+    /* libpng carries on after some failed allocations, and may then have lost the transparency. */
+    if (self.out_of_memory || !self.info)
         is_read = covey_reader_out_of_memory(file->reader);
     covey_release(allocator_of(&self), self.row);
     png_destroy_read_struct(&self.png, &self.info, NULL);

@@ -1,4 +1,5 @@
-/* "COVEYMAP", the width and the height as little-endian u32, and a byte for each cell. */
+/* Reads and makes raw maps. The format is "COVEYMAP", the width and the height as little-endian
+ * 32-bit numbers, and then a byte for each cell. */
 #include "sim/map/raw.h"
 
 #include <covey/bytes.h>
@@ -8,7 +9,7 @@
 #define MAGIC_SIZE 8
 #define SIDE_SIZE sizeof(uint32_t)
 #define HEADER_SIZE (MAGIC_SIZE + 2 * SIDE_SIZE)
-/* Absolute, so that the scenario's folder does not come into it. */
+/* The path is absolute, so that the scenario's folder is not put before it. */
 #define PATH "/<cells>"
 
 static const unsigned char magic[MAGIC_SIZE] = {'C', 'O', 'V', 'E', 'Y', 'M', 'A', 'P'};
@@ -50,7 +51,7 @@ const covey_map_format covey_raw_format = {"a raw map", recognises, read_map,
                                            .options =
                                                COVEY_OPEN_ABOVE_OPTION | COVEY_OPEN_VALUES_OPTION};
 
-covey_status covey_supply_cells(covey_read_arena *store, const covey_input_file **files,
+covey_status covey_supply_cells(covey_read_arena *arena, const covey_input_file **files,
                                 covey_options *options, covey_error *error)
 {
     if (!options->cells && !options->map_width && !options->map_height)
@@ -61,10 +62,10 @@ covey_status covey_supply_cells(covey_read_arena *store, const covey_input_file 
                                "map_height from 1 to %d",
                                COVEY_MAX_MAP_SIDE);
     size_t count = (size_t)options->map_width * options->map_height;
-    covey_input_file *file = covey_read_arena_alloc(store, sizeof *file);
-    unsigned char *bytes = covey_read_arena_alloc(store, HEADER_SIZE + count);
+    covey_input_file *file = covey_read_arena_alloc(arena, sizeof *file);
+    unsigned char *bytes = covey_read_arena_alloc(arena, HEADER_SIZE + count);
     const char **overrides =
-        covey_read_arena_alloc(store, (options->override_count + 1) * sizeof(char *));
+        covey_read_arena_alloc(arena, (options->override_count + 1) * sizeof(char *));
     if (!file || !bytes || !overrides)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the map");
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* The first that recognises a file reads it. */
+/* A file is read by the first of these that recognises it. */
 static const covey_map_format *const formats[] = {
     &covey_png_format,         &covey_raw_format,       &covey_raw_pgm_format,
     &covey_plain_pgm_format,   &covey_moving_ai_format, &covey_ros_format,
@@ -11,7 +11,7 @@ static const covey_map_format *const formats[] = {
 
 #define CONVERT "convert it to PNG or PGM"
 
-/* What people try, by how it starts. */
+/* Other kinds of file that people give as maps, known by their first bytes. */
 static const struct other_format {
     const char *start, *is, *remedy;
 } other_formats[] = {

@@ -1,4 +1,5 @@
-/* Maps from the bytes of a file. docs/maps.md describes the formats. */
+/* Reads a map from a file in any of the formats that covey knows. To add a format, define a
+ * covey_map_format in a new file, declare it here and list it in the table in read.c. */
 #ifndef COVEY_SIM_MAP_READ_H
 #define COVEY_SIM_MAP_READ_H
 
@@ -7,10 +8,10 @@
 
 #include "sim/io/lines.h"
 
-/* The largest file that is worth reading for a map. */
+/* The limit on the size of a map's file. */
 #define COVEY_MAX_MAP_MEBIBYTES 1024
 
-/* A byte for each cell, row by row. Whoever asked for it releases `cells`, even after a failure. */
+/* A map as a byte for each cell, row by row. The caller releases `cells`, even after a failure. */
 typedef struct covey_map_grid {
     uint32_t width, height;
     uint8_t *cells;
@@ -23,7 +24,7 @@ typedef struct covey_map_grid {
 /* ---- Which pixels and values are open ---- */
 
 typedef enum covey_threshold_kind {
-    COVEY_DEFAULT_THRESHOLD, /* the format's own; unless it sets one, half way to white */
+    COVEY_DEFAULT_THRESHOLD, /* the format's own, or else half way to white */
     COVEY_SHADE_ABOVE,       /* on a scale from 0 for black to 255 for white */
     COVEY_OCCUPANCY_BELOW    /* on a scale from 0 for white to 1 for black */
 } covey_threshold_kind;
@@ -31,8 +32,9 @@ typedef enum covey_threshold_kind {
 typedef struct covey_map_rules {
     covey_threshold_kind kind;
     double threshold;
-    bool is_negated; /* black and white change places first */
-    /* As in ROS, a shade is the mean of the colours, and a pixel that is not opaque is unknown. */
+    bool is_negated; /* black and white are swapped first */
+    /* Follows ROS, where a shade is the mean of the colours and a pixel that is not opaque is
+     * unknown. */
     bool is_occupancy_grid;
     const double *open_values;
     size_t open_value_count;
@@ -52,7 +54,7 @@ static inline uint8_t covey_cell_of_shade(const covey_map_rules *rules, uint64_t
 
 /* ---- Formats ---- */
 
-/* The members of covey_map_options. */
+/* A bit for each setting in covey_map_options. */
 enum {
     COVEY_OPEN_ABOVE_OPTION = 1,
     COVEY_OPEN_VALUES_OPTION = 2
@@ -62,10 +64,10 @@ typedef struct covey_map_format {
     const char *name; /* for messages, with its article */
     bool (*recognises)(const covey_source *source);
     bool (*read)(covey_lines *file, const covey_map_rules *rules, covey_map_grid *grid);
-    bool is_text; /* its source is decoded first; otherwise that is the bytes as they are */
+    bool is_text; /* the bytes are decoded as text first */
     bool is_image;
-    unsigned options;  /* those that may be given with it */
-    unsigned required; /* and those without which it is passed over */
+    unsigned options;  /* the option bits that may be given with it */
+    unsigned required; /* the option bits without which it is not tried */
 } covey_map_format;
 
 extern const covey_map_format covey_png_format, covey_raw_format, covey_raw_pgm_format,
@@ -88,17 +90,17 @@ bool covey_map_grid_parse(const covey_map_request *request, const char *name, co
                           size_t size, covey_map_grid *grid);
 
 /* Reads the map at `path`, and adds every file that it needs to the reader's inputs. `named_at` is
- * as for covey_source_read. `name`, unless it is NULL, gets what messages call the file. */
+ * as for covey_source_read(). Unless `name` is NULL, it is set to what messages call the file. */
 bool covey_map_grid_read(covey_reader *reader, const char *path, const covey_location *named_at,
                          const covey_map_options *options, covey_map_grid *grid, const char **name);
 
-/* The same for the image that a map file names, which must be a PNG or a PGM. */
+/* Does the same for the image that a ROS map names, which must be a PNG or a PGM. */
 bool covey_map_grid_read_image(covey_reader *reader, const char *path, covey_location named_at,
                                const covey_map_rules *rules, covey_map_grid *grid);
 
 /* ---- For the formats' own files ---- */
 
-/* Makes room for the cells of a grid whose size is known. */
+/* Allocates the cells of a grid whose width and height are set. */
 static inline bool covey_map_grid_allocate(covey_reader *reader, covey_map_grid *grid)
 {
     grid->cells = covey_allocate(&reader->store->allocator, grid->width, grid->height);
@@ -109,11 +111,11 @@ static inline bool covey_map_grid_allocate(covey_reader *reader, covey_map_grid 
 bool covey_read_map_side(covey_lines *lines, covey_string_view word, const char *what,
                          uint32_t *side);
 
-/* One Moving AI map, from its header to its last row. Patch files hold many. */
+/* Reads one Moving AI map, from its header to its last row. A patch file holds many of these. */
 bool covey_moving_ai_read_block(covey_lines *lines, covey_map_grid *grid);
 
-/* For a file that has been refused as plain text. If it is a grid of numbers, this replaces the
- * reader's error with one that lists its values and asks which of them are open. */
+/* Call this for a file that has been refused as plain text. If it is a grid of numbers, this
+ * replaces the reader's error with one that lists its values and asks which of them are open. */
 void covey_number_grid_explain(const covey_lines *file);
 
 #endif

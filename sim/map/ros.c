@@ -1,5 +1,5 @@
-/* The map.yaml of the ROS map server, which names an image and says how to read it. Only free space
- * is open: unknown space is a wall, as occupied space is. */
+/* Reads the map.yaml of the ROS map server, which names an image and says how to interpret it. Only
+ * free space is open. Unknown space and occupied space are both walls. */
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -71,7 +71,7 @@ static bool read_mode(covey_reader *reader, const covey_node *root, bool *is_raw
                         covey_node_describe(node).text);
 }
 
-/* A threshold that the rules already have is the user's, and wins over the file's. */
+/* If the rules already have a threshold, the user gave it, and it overrides the file's. */
 static bool read_rules(covey_reader *reader, const covey_node *root, covey_map_rules *rules)
 {
     double free_below = FREE_THRESHOLD, occupied_above = OCCUPIED_THRESHOLD;

@@ -1,38 +1,116 @@
-/* Version 2: a header, and then commands that paste patches on the map or query it as it then is.
- */
+/* Reads version 2 of the .scen format. After a header come commands, each of which pastes a patch
+ * onto the map or queries the map as it then is.
+ *
+ * The patches are in a file of their own. That has `type patch` and `patches N`, and then `patch
+ * NUMBER` and a Moving AI map for each one. */
 #include <string.h>
 
 #include "sim/map/read.h"
 #include "sim/map/scen.h"
 
-/* The patch file of a version 2 .scen: `type patch`, `patches N`, and then for each `patch NUMBER`
- * and a Moving AI map. */
+/* ---- The patch file ---- */
 
-typedef struct covey_patch {
+typedef struct patch {
     uint32_t width, height;
     const uint32_t *cells;
-} covey_patch;
+} patch;
 
-/* All of it lies in the reader's store. */
-typedef struct covey_patches {
-    covey_patch *all;
+/* The patches and their cells are allocated from the reader's arena. */
+typedef struct patch_list {
+    patch *all;
     uint32_t count;
-} covey_patches;
+} patch_list;
 
-bool covey_patches_read(covey_reader *reader, const char *path, covey_location named_at,
-                        covey_patches *patches);
+/* No patch can be written in fewer characters. */
+#define MIN_PATCH_SIZE 16
 
-typedef struct script {
-    covey_scen_file *queries;
-    covey_map_grid map; /* as the commands so far have left it */
-    covey_patches patches;
-    uint32_t cost_count, octile; /* how many lengths a query has, and which is wanted */
-} script;
+/* Takes the next line, and returns true if it starts with `key`. `value` is the rest of it. */
+static bool next_is(covey_lines *lines, const char *key, covey_string_view *line,
+                    covey_string_view *value)
+{
+    covey_lines_next(lines, line);
+    covey_string_view rest = *line;
+    bool is_key = covey_view_is(covey_view_take_word(&rest), key);
+    *value = covey_view_trim(rest);
+    return is_key;
+}
+
+static bool read_patch_header(covey_lines *lines, patch_list *patches)
+{
+    covey_lines_skip_title(lines, (const char *const[]){"type", "patches"}, 2);
+    covey_string_view line, value;
+    if (!next_is(lines, "type", &line, &value) || !covey_view_is(value, "patch") ||
+        !next_is(lines, "patches", &line, &value) || !covey_view_to_whole(value, &patches->count))
+        return COVEY_REFUSE_AT(lines, line.text,
+                               "a patch file starts with the lines 'type patch' and 'patches N', "
+                               "not with %s",
+                               covey_view_quote(line).text);
+    if (patches->count > (size_t)(lines->source->end - lines->next) / MIN_PATCH_SIZE)
+        return COVEY_REFUSE_AT(lines, value.text,
+                               "the file is too short for %s patches; it is truncated, or this "
+                               "number is wrong",
+                               covey_view_quote(value).text);
+    patches->all = covey_reader_alloc(lines->reader, patches->count * sizeof *patches->all);
+    return patches->all != NULL;
+}
+
+static bool read_patch(covey_lines *lines, uint32_t number, patch *patch)
+{
+    covey_string_view line, value;
+    uint32_t written = 0;
+    if (!next_is(lines, "patch", &line, &value) || !covey_view_to_whole(value, &written) ||
+        written != number)
+        return COVEY_REFUSE_AT(lines, line.text,
+                               "'patch %u' should come next, but there is %s; check the number of "
+                               "patches, and the height of the one before",
+                               number, covey_view_quote(line).text);
+    covey_map_grid grid = {0};
+    uint32_t *cells = NULL;
+    if (covey_moving_ai_read_block(lines, &grid))
+        cells = covey_reader_alloc(lines->reader, sizeof *cells * grid.width * grid.height);
+    for (size_t i = 0; cells && i < (size_t)grid.width * grid.height; i++)
+        cells[i] = grid.cells[i];
+    covey_release(&lines->reader->store->allocator, grid.cells);
+    *patch = (struct patch){grid.width, grid.height, cells};
+    return cells != NULL;
+}
+
+static bool read_patch_list(covey_lines lines, patch_list *patches)
+{
+    if (!read_patch_header(&lines, patches))
+        return false;
+    for (uint32_t i = 0; i < patches->count; i++)
+        if (!read_patch(&lines, i, &patches->all[i]))
+            return false;
+    covey_string_view line;
+    return !covey_lines_next(&lines, &line) ||
+           COVEY_REFUSE_AT(&lines, line.text,
+                           "the file goes on past its %u patches; correct that number, or the "
+                           "height of the last",
+                           patches->count);
+}
+
+static bool read_patch_file(covey_reader *reader, const char *path, covey_location named_at,
+                            patch_list *patches)
+{
+    covey_source source = {0};
+    bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_MAP_MEBIBYTES, &named_at) &&
+                   read_patch_list(covey_lines_of(reader, &source), patches);
+    covey_source_clear(reader, &source);
+    return is_read;
+}
 
 /* ---- The header ---- */
 
-/* `cost N NAME...` */
-static bool read_costs(script *self, covey_string_view value)
+typedef struct v2_reader {
+    covey_scen_file *file;
+    covey_map_grid map; /* as the commands so far have left it */
+    patch_list patches;
+    uint32_t cost_count, octile; /* the lengths in a query, and the index of the octile one */
+} v2_reader;
+
+/* Reads the value of the line `cost N NAME...`. */
+static bool read_costs(v2_reader *self, covey_string_view value)
 {
     covey_string_view rest = value, name;
     uint32_t declared = 0, count = 0;
@@ -43,30 +121,30 @@ static bool read_costs(script *self, covey_string_view value)
             self->octile = count;
     self->cost_count = count;
     return (is_counted && declared == count && self->octile < count) ||
-           COVEY_REFUSE_AT(&self->queries->lines, value.text,
+           COVEY_REFUSE_AT(&self->file->lines, value.text,
                            "the costs must be counted and include octile, as in 'cost 1 octile', "
                            "not %s",
                            covey_view_quote(value).text);
 }
 
-static bool read_patches(script *self, covey_string_view name)
+static bool read_patches(v2_reader *self, covey_string_view name)
 {
-    covey_scen_file *queries = self->queries;
-    covey_location mark = covey_source_location(queries->lines.source, name.text);
+    covey_scen_file *file = self->file;
+    covey_location location = covey_source_location(file->lines.source, name.text);
     const char *path = NULL;
-    if (!covey_scen_find_file(queries, name, &path) ||
-        (!path && !covey_scen_find_same_stem(queries, ".patch", &path)))
+    if (!covey_scen_find_file(file, name, &path) ||
+        (!path && !covey_scen_find_same_stem(file, ".patch", &path)))
         return false;
     if (!path)
-        return COVEY_REFUSE(queries->lines.reader, mark,
+        return COVEY_REFUSE(file->lines.reader, location,
                             "the patch file %s is not beside this file; put it there",
                             covey_view_quote(covey_base_name(name)).text);
-    return covey_patches_read(queries->lines.reader, path, mark, &self->patches);
+    return read_patch_file(file->lines.reader, path, location, &self->patches);
 }
 
-static bool read_header_line(script *self, covey_string_view line)
+static bool read_header_line(v2_reader *self, covey_string_view line)
 {
-    covey_lines *lines = &self->queries->lines;
+    covey_lines *lines = &self->file->lines;
     covey_string_view key = covey_view_take_word(&line), value = covey_view_trim(line);
     if (covey_view_is(key, "height") && !self->map.height)
         return covey_read_map_side(lines, value, "height", &self->map.height);
@@ -82,14 +160,14 @@ static bool read_header_line(script *self, covey_string_view line)
                            covey_view_quote(key).text);
 }
 
-static bool begin_map(script *self, const char *place)
+static bool begin_map(v2_reader *self, const char *place)
 {
-    covey_stored_chart *chart = self->queries->chart;
+    covey_stored_chart *chart = self->file->chart;
     covey_map_grid *map = &self->map;
     if (!chart->map_name)
         chart->grid = *map;
-    if (!covey_scen_check_size(self->queries, place, map->width, map->height) ||
-        !covey_map_grid_allocate(self->queries->lines.reader, map))
+    if (!covey_scen_check_size(self->file, place, map->width, map->height) ||
+        !covey_map_grid_allocate(self->file->lines.reader, map))
         return false;
     size_t count = (size_t)map->width * map->height;
     if (chart->grid.cells)
@@ -99,9 +177,9 @@ static bool begin_map(script *self, const char *place)
     return true;
 }
 
-static bool read_header(script *self)
+static bool read_header(v2_reader *self)
 {
-    covey_lines *lines = &self->queries->lines;
+    covey_lines *lines = &self->file->lines;
     const char *start = lines->next;
     covey_string_view line;
     while (covey_lines_next(lines, &line) && !covey_view_is(covey_view_trim(line), "commands"))
@@ -119,15 +197,15 @@ static bool read_header(script *self)
 
 /* ---- Commands ---- */
 
-static bool check_end(script *self, covey_string_view rest, const char *form)
+static bool check_end(v2_reader *self, covey_string_view rest, const char *form)
 {
     rest = covey_view_trim(rest);
     return rest.text == rest.end ||
-           COVEY_REFUSE_AT(&self->queries->lines, rest.text, "%s is too much; the line is '%s'",
+           COVEY_REFUSE_AT(&self->file->lines, rest.text, "%s is too much; the line is '%s'",
                            covey_view_quote(rest).text, form);
 }
 
-static bool read_query(script *self, covey_string_view rest)
+static bool read_query(v2_reader *self, covey_string_view rest)
 {
     covey_scen_query words = {0};
     words.start_x = covey_view_take_word(&rest);
@@ -139,16 +217,16 @@ static bool read_query(script *self, covey_string_view rest)
         covey_string_view length = covey_view_take_word(&rest);
         words.length = i == self->octile ? length : words.length;
     }
-    return covey_scen_add_query(self->queries, &words, self->map.cells) &&
+    return covey_scen_add_query(self->file, &words, self->map.cells) &&
            check_end(self, rest, "Q BUCKET X Y X Y LENGTH");
 }
 
-static bool add_change(script *self, const covey_patch *patch, uint32_t left, uint32_t top)
+static bool add_change(v2_reader *self, const patch *patch, uint32_t left, uint32_t top)
 {
-    covey_stored_chart *chart = self->queries->chart;
-    if (!covey_reserve(&chart->store.allocator, &chart->changes, &chart->change_capacity,
+    covey_stored_chart *chart = self->file->chart;
+    if (!covey_reserve(&chart->arena.allocator, &chart->changes, &chart->change_capacity,
                        chart->chart.change_count + 1, sizeof *chart->changes))
-        return covey_reader_out_of_memory(self->queries->lines.reader);
+        return covey_reader_out_of_memory(self->file->lines.reader);
     chart->changes[chart->chart.change_count++] =
         (covey_change){chart->chart.trip_count,
                        {left, top, patch->width, patch->height, .action = COVEY_EDIT_PASTE},
@@ -160,24 +238,24 @@ static bool add_change(script *self, const covey_patch *patch, uint32_t left, ui
     return true;
 }
 
-static bool read_paste(script *self, covey_string_view rest)
+static bool read_paste(v2_reader *self, covey_string_view rest)
 {
-    covey_scen_file *queries = self->queries;
+    covey_scen_file *file = self->file;
     covey_string_view which = covey_view_take_word(&rest), x_word = covey_view_take_word(&rest);
     covey_string_view y_word = covey_view_take_word(&rest);
     if (!self->patches.count)
-        return COVEY_REFUSE_AT(&queries->lines, which.text,
+        return COVEY_REFUSE_AT(&file->lines, which.text,
                                "there are no patches; name a file of them in the header, with "
                                "'patch FILE'");
     uint32_t number = 0, x = 0, y = 0;
-    if (!covey_scen_read_whole(queries, which, "the patch", self->patches.count, &number) ||
-        !covey_scen_read_whole(queries, x_word, "x", self->map.width, &x) ||
-        !covey_scen_read_whole(queries, y_word, "y", self->map.height, &y) ||
+    if (!covey_scen_read_whole(file, which, "the patch", self->patches.count, &number) ||
+        !covey_scen_read_whole(file, x_word, "x", self->map.width, &x) ||
+        !covey_scen_read_whole(file, y_word, "y", self->map.height, &y) ||
         !check_end(self, rest, "P BUCKET PATCH X Y"))
         return false;
-    const covey_patch *patch = &self->patches.all[number];
+    const patch *patch = &self->patches.all[number];
     if (patch->width > self->map.width - x || patch->height > self->map.height - y)
-        return COVEY_REFUSE_AT(&queries->lines, x_word.text,
+        return COVEY_REFUSE_AT(&file->lines, x_word.text,
                                "patch %u is %u by %u, so at (%u, %u) it overhangs the map of %u by "
                                "%u; x and y are its top left corner",
                                number, patch->width, patch->height, x, y, self->map.width,
@@ -185,104 +263,25 @@ static bool read_paste(script *self, covey_string_view rest)
     return add_change(self, patch, x, y);
 }
 
-static bool read_command(script *self, covey_string_view line)
+static bool read_command(v2_reader *self, covey_string_view line)
 {
     covey_string_view letter = covey_view_take_word(&line), bucket = covey_view_take_word(&line);
     bool is_query = covey_view_is(letter, "q");
     if (!is_query && !covey_view_is(letter, "p"))
-        return COVEY_REFUSE_AT(&self->queries->lines, letter.text,
+        return COVEY_REFUSE_AT(&self->file->lines, letter.text,
                                "a command is P for a patch or Q for a query, not %s",
                                covey_view_quote(letter).text);
     uint32_t number = 0;
-    return covey_scen_read_whole(self->queries, bucket, "the bucket", UINT32_MAX, &number) &&
+    return covey_scen_read_whole(self->file, bucket, "the bucket", UINT32_MAX, &number) &&
            (is_query ? read_query : read_paste)(self, line);
 }
 
-bool covey_scen_read_v2(covey_scen_file *queries)
+bool covey_scen_read_v2(covey_scen_file *file)
 {
-    script self = {.queries = queries, .cost_count = 1};
+    v2_reader self = {.file = file, .cost_count = 1};
     bool is_read = read_header(&self);
-    for (covey_string_view line; is_read && covey_lines_next(&queries->lines, &line);)
+    for (covey_string_view line; is_read && covey_lines_next(&file->lines, &line);)
         is_read = read_command(&self, line);
-    covey_release(&queries->chart->store.allocator, self.map.cells);
-    return is_read;
-}
-
-/* No patch can be written in fewer characters. */
-#define SHORTEST_PATCH 16
-
-/* Whether the next line is that key and a value. */
-static bool next_is(covey_lines *lines, const char *key, covey_string_view *line,
-                    covey_string_view *value)
-{
-    covey_lines_next(lines, line);
-    covey_string_view rest = *line;
-    bool is_key = covey_view_is(covey_view_take_word(&rest), key);
-    *value = covey_view_trim(rest);
-    return is_key;
-}
-
-static bool read_patch_header(covey_lines *lines, covey_patches *patches)
-{
-    covey_lines_skip_title(lines, (const char *const[]){"type", "patches"}, 2);
-    covey_string_view line, value;
-    if (!next_is(lines, "type", &line, &value) || !covey_view_is(value, "patch") ||
-        !next_is(lines, "patches", &line, &value) || !covey_view_to_whole(value, &patches->count))
-        return COVEY_REFUSE_AT(lines, line.text,
-                               "a patch file starts with the lines 'type patch' and 'patches N', "
-                               "not with %s",
-                               covey_view_quote(line).text);
-    if (patches->count > (size_t)(lines->source->end - lines->next) / SHORTEST_PATCH)
-        return COVEY_REFUSE_AT(lines, value.text,
-                               "the file is too short for %s patches; it is truncated, or this "
-                               "number is wrong",
-                               covey_view_quote(value).text);
-    patches->all = covey_reader_alloc(lines->reader, patches->count * sizeof *patches->all);
-    return patches->all != NULL;
-}
-
-static bool read_patch(covey_lines *lines, uint32_t number, covey_patch *patch)
-{
-    covey_string_view line, value;
-    uint32_t written = 0;
-    if (!next_is(lines, "patch", &line, &value) || !covey_view_to_whole(value, &written) ||
-        written != number)
-        return COVEY_REFUSE_AT(lines, line.text,
-                               "'patch %u' should come next, but there is %s; check the number of "
-                               "patches, and the height of the one before",
-                               number, covey_view_quote(line).text);
-    covey_map_grid grid = {0};
-    uint32_t *cells = NULL;
-    if (covey_moving_ai_read_block(lines, &grid))
-        cells = covey_reader_alloc(lines->reader, sizeof *cells * grid.width * grid.height);
-    for (size_t i = 0; cells && i < (size_t)grid.width * grid.height; i++)
-        cells[i] = grid.cells[i];
-    covey_release(&lines->reader->store->allocator, grid.cells);
-    *patch = (covey_patch){grid.width, grid.height, cells};
-    return cells != NULL;
-}
-
-static bool read_all(covey_lines lines, covey_patches *patches)
-{
-    if (!read_patch_header(&lines, patches))
-        return false;
-    for (uint32_t i = 0; i < patches->count; i++)
-        if (!read_patch(&lines, i, &patches->all[i]))
-            return false;
-    covey_string_view line;
-    return !covey_lines_next(&lines, &line) ||
-           COVEY_REFUSE_AT(&lines, line.text,
-                           "the file goes on past its %u patches; correct that number, or the "
-                           "height of the last",
-                           patches->count);
-}
-
-bool covey_patches_read(covey_reader *reader, const char *path, covey_location named_at,
-                        covey_patches *patches)
-{
-    covey_source source = {0};
-    bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_MAP_MEBIBYTES, &named_at) &&
-                   read_all(covey_lines_of(reader, &source), patches);
-    covey_source_clear(reader, &source);
+    covey_release(&file->chart->arena.allocator, self.map.cells);
     return is_read;
 }
