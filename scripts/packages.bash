@@ -41,9 +41,9 @@ need_packages() {
     } 9</var/lib/dpkg
 }
 
-# Installs the tools in package.json, with Node itself if need be. Only checks use them.
+# Installs the tools in tests/web/package.json, with Node itself if need be. Only checks use them.
 need_node_modules() {
     command -v npm >/dev/null || need_packages nodejs npm
-    [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
-        npm ci --ignore-scripts --no-audit --no-fund --loglevel error >&2
+    [[ tests/web/node_modules/.package-lock.json -nt tests/web/package-lock.json ]] ||
+        npm ci --prefix tests/web --ignore-scripts --no-audit --no-fund --loglevel error >&2
 }

@@ -8,7 +8,7 @@ bench_pages() {
     "$covey" view tests/bench/speed-100k.yaml --out "$scratch/page.html" --quiet
     : >"$scratch/turns"
     for ((turn = 0; turn < repeats; turn++)); do
-        echo "$(node tests/bench/page.js "$scratch/page.html") $(wc -c <"$scratch/page.html")" \
+        echo "$(node tests/web/time-page.js "$scratch/page.html") $(wc -c <"$scratch/page.html")" \
             >>"$scratch/turns"
     done
     echo "The page for speed-100k.yaml, in headless Chromium"

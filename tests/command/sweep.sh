@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests `covey sweep`. Its runs under MPI are tested by .ci/check-mpi.
+# Tests `covey sweep`. Its runs under MPI are tested by tests/integration/mpi.sh.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"
 
@@ -244,7 +244,7 @@ test_a_plugins_metrics_are_tabulated_and_a_rebuilt_plugin_is_another_sweep() {
 }
 
 test_a_terminal_shows_progress_from_where_the_sweep_had_got_to() {
-    [[ $(script --version 2>&1) == *util-linux* ]] || skip "util-linux script is missing"
+    [[ $(script --version 2>&1) == *util-linux* ]] || missing_tool "util-linux script"
     covey 0 sweep s.yaml --seeds 3 --out runs.csv
     SHELL=$BASH script --quiet --return /dev/null >screen \
         --command "exec \"\$COVEY\" sweep s.yaml --seeds 4 --out runs.csv"

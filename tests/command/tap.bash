@@ -21,6 +21,12 @@ skip() {
     exit "$SKIPPED"
 }
 
+# missing_tool NAME: skips the test, unless COVEY_REQUIRE_TOOLS says that every tool should be there.
+missing_tool() {
+    [[ -z ${COVEY_REQUIRE_TOOLS:-} ]] || fail "$1 is missing"
+    skip "$1 is missing"
+}
+
 # covey STATUS ARGUMENT...: runs the command, which must end with that status. What it printed is
 # left in the files `out` and `err`.
 covey() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests `covey view`, as far as that is possible with no browser and no ffmpeg. tests/page has the
+# Tests `covey view`, as far as that is possible with no browser and no ffmpeg. tests/web has the
 # rest.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"

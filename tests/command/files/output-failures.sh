@@ -131,7 +131,7 @@ in_own_mounts() {
 
 # ffmpeg reports success if the only part of a film that it cannot write is the end.
 test_a_film_that_does_not_fit_leaves_the_earlier_one() {
-    command -v ffmpeg >/dev/null || skip "ffmpeg is missing"
+    command -v ffmpeg >/dev/null || missing_tool "ffmpeg"
     echo '{ticks: 6, groups: {a: {count: 300}}}' >s.yaml
     # shellcheck disable=SC2016
     in_own_mounts 'mount -t tmpfs -o size=8k none small && echo earlier >small/o.mp4

@@ -55,7 +55,7 @@ test_interrupting_again_ends_a_run_whose_reader_has_stopped() {
 }
 
 need_terminal() {
-    [[ $(script --version 2>&1) == *util-linux* ]] || skip "util-linux script is missing"
+    [[ $(script --version 2>&1) == *util-linux* ]] || missing_tool "util-linux script"
 }
 
 # on_terminal ARGUMENTS: runs the command on a terminal, and leaves what that showed in `screen`.

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Loads what covey writes in pandas, R and ASE, with the build in BUILD_DIR.
 set -uo pipefail
-cd "$(dirname "$0")/.." || exit
+cd "$(dirname "$0")/../.." || exit
 source scripts/packages.bash
 need_packages python3-pandas python3-ase r-base-core
-source .ci/count.bash
+source tests/integration/count.bash
 
 # The boids of start.csv, under a name that needs quoting.
 write_tables() {

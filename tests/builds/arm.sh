@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Usage: .ci/check-arm
+# Usage: tests/builds/arm.sh
 # Builds the command for 64-bit ARM, which has fused multiply-add and an unsigned char. Under
 # qemu-user it must give the golden hashes, and replay the traces that were stored on x86-64.
 set -euo pipefail
-cd "$(dirname "$0")/.."
-source .ci/scratch.bash
+cd "$(dirname "$0")/../.."
+source tests/builds/scratch.bash
 need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 scratch=$BUILD_DIR/arm
 root=$scratch/root
@@ -51,4 +51,4 @@ build_once --host=aarch64-linux-gnu "CC=$scratch/cc" CFLAGS= --without-mpi \
     "LDFLAGS=-L$libraries -Wl,-rpath-link,$libraries:$root/lib/aarch64-linux-gnu"
 # The tests find `cc` there too, for their plugins.
 PATH=$scratch:$PATH COVEY=$scratch/covey GOLDEN_THREADS=1 TOOLS=aarch64-linux-gnu- \
-    .ci/check-build "$BUILD_DIR" trace/stored-traces.sh
+    tests/builds/verify.sh "$BUILD_DIR" trace/stored-traces.sh

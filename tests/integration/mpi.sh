@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Runs sweeps under Open MPI, on this machine only. It uses the build in BUILD_DIR.
 set -uo pipefail
-cd "$(dirname "$0")/.." || exit
+cd "$(dirname "$0")/../.." || exit
 source scripts/packages.bash
 need_packages libopenmpi-dev openmpi-bin
 folder=${BUILD_DIR:-build}
 [[ -f $folder/.libs/covey-mpi.so ]] || scripts/build --with-mpi || exit
-source .ci/count.bash
+source tests/integration/count.bash
 
 MPIRUN=(mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl "self,vader"
     --mca oob_tcp_if_include lo -n 3)

@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
-# Usage: .ci/check-avx512
+# Usage: tests/builds/avx512.sh
 # The tests skip the AVX-512 kernel on a processor that lacks it, though it is the default on any
 # other. This builds it from plain C instead, links it in, and asks for the golden hashes.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 folder=${BUILD_DIR:-build}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 compile() {
-    cc -std=c11 -D_GNU_SOURCE -I. -Iinclude -I.ci/avx512 -O1 -ffp-contract=off -Wno-psabi \
+    cc -std=c11 -D_GNU_SOURCE -I. -Iinclude -Itests/builds/avx512 -O1 -ffp-contract=off -Wno-psabi \
         -Werror=implicit-function-declaration -c "$@" -o "$scratch/$(basename "$1" .c).o"
 }
 

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Usage: .ci/check-abi [--store]
+# Usage: tests/integration/abi.sh [--store]
 # Compares the public API of the build in ${BUILD_DIR:-build} with the one stored in tests/abi, and
 # shows that the comparison can fail. --store replaces the stored one, so that additions are kept.
 set -uo pipefail
-cd "$(dirname "$0")/.." || exit
+cd "$(dirname "$0")/../.." || exit
 source scripts/packages.bash
 need_packages abigail-tools python3
-source .ci/count.bash
+source tests/integration/count.bash
 abi=$PWD/tests/abi
 library=$(realpath -e "${LIBRARY:-${BUILD_DIR:-build}/.libs/libcovey.so}") || exit
 

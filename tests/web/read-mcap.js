@@ -1,4 +1,4 @@
-// Usage: node tests/mcap/read.js TRACE METRICS.csv
+// Usage: node tests/web/read-mcap.js TRACE METRICS.csv
 // Reads a trace with the MCAP project's own reader, every checksum on, and compares its metrics
 // with a table of the same run. It throws at the first thing that is wrong.
 import assert from 'node:assert/strict';

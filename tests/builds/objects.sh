@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: .ci/check-objects BUILD-FOLDER
+# Usage: tests/builds/objects.sh BUILD-FOLDER
 # Looks in the library for what would make results differ between machines, or trouble a host.
 # TOOLS is the prefix of the binutils for a cross build.
 set -euo pipefail

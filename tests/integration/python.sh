@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Tests the ctypes package in examples/python, against the shared library.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 source scripts/packages.bash
 need_packages python3 python3-numpy
 build=$(realpath "${BUILD_DIR:-build}")

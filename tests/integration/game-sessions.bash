@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Plays the tower defence, which .ci/check-game has built as $GAME.
+# Plays the tower defence, which tests/integration/game.sh has built as $GAME.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../command/tap.bash"
 

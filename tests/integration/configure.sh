@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Checks that configure refuses dependencies that are too old, which made-up .pc files stand for.
 set -uo pipefail
-cd "$(dirname "$0")/.." || exit
-source .ci/count.bash
+cd "$(dirname "$0")/../.." || exit
+source tests/integration/count.bash
 
 # pretend NAME=VERSION...
 pretend() {

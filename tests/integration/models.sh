@@ -3,8 +3,8 @@
 # BUILD_DIR. The figures come from separate programs written from the models' equations, over 120
 # seeds or more. A right mean over five seeds falls within each tolerance 999 times in 1,000.
 set -uo pipefail
-cd "$(dirname "$0")/.." || exit
-source .ci/count.bash
+cd "$(dirname "$0")/../.." || exit
+source tests/integration/count.bash
 
 # sweep SCENARIO OPTION...: leaves the means over five seeds in means.csv.
 sweep() {

@@ -4,7 +4,7 @@
 source scripts/packages.bash
 BUILD_DIR=$(mktemp -d)
 trap 'rm -rf "$BUILD_DIR"' EXIT
-export BUILD_DIR MAKEFLAGS="LIBTOOL=$PWD/.ci/quick-libtool"
+export BUILD_DIR MAKEFLAGS="LIBTOOL=$PWD/tests/builds/quick-libtool"
 
 # build_once CONFIGURE-ARGUMENT...: a static build, which cannot be brought up to date later.
 build_once() {

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Usage: .ci/check-install [CONFIGURE-ARGUMENT...]
+# Usage: tests/builds/install.sh [CONFIGURE-ARGUMENT...]
 # Installs under a scratch prefix from a clone and from its tarball, and runs `make installcheck` on
 # each. The first is built by gcc at -O0 with no vector kernels, and must give the golden hashes.
 # The second is `make distcheck` with clang at -O3, so it runs every test.
 # It takes what is committed, and the packages that scripts/build installs.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 source scripts/packages.bash
 need_packages git g++ clang mandoc cmake
 scratch=$(mktemp -d)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Opens the viewer's pages in headless Chromium, and has ffmpeg make its films.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 source scripts/packages.bash
 need_packages chromium ffmpeg
 need_node_modules
@@ -11,8 +11,8 @@ log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 
 status=0
-node --test --test-reporter tap tests/page/*.test.js >"$log" 2>&1 || status=$?
-tests/page/films.sh >>"$log" 2>&1 || status=$?
+node --test --test-reporter tap tests/web/*.test.js >"$log" 2>&1 || status=$?
+tests/web/films.sh >>"$log" 2>&1 || status=$?
 ((status == 0)) || cat "$log"
 echo "$(grep -c '^ok' "$log") passed, $(grep -c '^not ok' "$log") failed"
 exit "$status"

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Usage: .ci/check-sanitizer address,undefined|thread
+# Usage: tests/builds/sanitizer.sh address,undefined|thread
 # Runs the tests in a build with those sanitizers. Any report fails the test that caused it.
 set -euo pipefail
-cd "$(dirname "$0")/.."
-source .ci/scratch.bash
+cd "$(dirname "$0")/../.."
+source tests/builds/scratch.bash
 need_packages clang libclang-rt-dev
 export GOLDEN_THREADS=3
 export UBSAN_OPTIONS=print_stacktrace=1
-export TSAN_OPTIONS="halt_on_error=1 suppressions=$PWD/.ci/thread.supp"
+export TSAN_OPTIONS="halt_on_error=1 suppressions=$PWD/tests/builds/thread.supp"
 
 # The race detector is slow, so it gets the subjects and commands in which threads meet.
 tests=()

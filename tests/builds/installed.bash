@@ -60,7 +60,7 @@ test_a_host_links_to_the_static_library() {
 
 test_cmake_links_the_static_library_as_an_imported_target() {
     [[ -f $LIBDIR/libcovey.a ]] || skip "configured without the static library"
-    command -v cmake || skip "no CMake"
+    command -v cmake || missing_tool CMake
     write_host
     cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.13)
@@ -137,7 +137,7 @@ test_each_header_compiles_alone_as_c11() {
 }
 
 test_each_header_compiles_alone_as_c_plus_plus() {
-    command -v c++ || skip "no C++ compiler"
+    command -v c++ || missing_tool "a C++ compiler"
     each_header_compiles c++ -x c++ -std=c++11
 }
 
@@ -151,7 +151,7 @@ test_the_main_header_brings_in_all_the_others() {
 }
 
 test_the_manual_page_is_found_and_is_sound() {
-    command -v mandoc || skip "no mandoc"
+    command -v mandoc || missing_tool mandoc
     mandoc -T lint -W warning "$DATADIR/man/man1/covey.1"
     mandoc -T html "$DATADIR/man/man1/covey.1" >page
     has page "--trajectory"

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Has the MCAP project's own reader open traces of each kind.
 set -uo pipefail
-cd "$(dirname "$0")/.." || exit
+cd "$(dirname "$0")/../.." || exit
 source scripts/packages.bash
 need_node_modules || exit
-source .ci/count.bash
+source tests/integration/count.bash
 
 peer_reads() {
-    node "$COVEY_SOURCE/tests/mcap/read.js" "$1" m.csv
+    node "$COVEY_SOURCE/tests/web/read-mcap.js" "$1" m.csv
 }
 
 record() {
