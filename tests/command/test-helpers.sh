@@ -54,4 +54,9 @@ test_a_run_that_fails_within_a_substitution_fails_the_test() {
     expect 'not ok' 'same "$(hash_of missing.yaml)" "$(hash_of missing.yaml)"'
 }
 
+test_a_missing_tool_fails_a_test_where_tools_are_required() {
+    COVEY_REQUIRE_TOOLS='' expect ok 'missing_tool spanner; false'
+    COVEY_REQUIRE_TOOLS=1 expect 'not ok' 'missing_tool spanner'
+}
+
 run_tests

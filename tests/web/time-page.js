@@ -1,5 +1,5 @@
 // Prints the milliseconds that a page takes to open, to draw a new frame and to draw one again.
-import { launch, visit } from '../page/browser.js';
+import { launch, visit } from './browser.js';
 
 const browser = await launch();
 const times = await visit(browser, process.argv[2], (page) =>

@@ -34,7 +34,9 @@ static exit_status flood(map_job *map_job, turn_log *log)
 {
     const args *args = map_job->args;
     uint32_t *goals = calloc(args->goal_count, sizeof *goals);
-    exit_status status = goals ? STATUS_DONE : report_error(STATUS_FAILED, "out of memory");
+    if (!goals)
+        return report_error(STATUS_FAILED, "out of memory");
+    exit_status status = STATUS_DONE;
     for (size_t i = 0; i < args->goal_count && status == STATUS_DONE; i++)
         status = map_job_find_cell(map_job, "--goal", args->goals[i], true, &goals[i]);
     if (status == STATUS_DONE)

@@ -75,7 +75,7 @@ START_TEST(a_boid_at_rest_takes_its_desired_heading_at_once_and_without_one_a_ra
     expect_velocity(world, 0, 0, 0, 3);
     expect_velocity(world, 1, 0, 0, -3);
     covey_boid3 alone = boid3_at(world, 2);
-    ck_assert_double_eq_tol(hypot(hypot(alone.vx, alone.vy), alone.vz), 3, 1e-6);
+    ck_assert_double_eq_tol(hypot(hypot((double)alone.vx, alone.vy), alone.vz), 3, 1e-6);
     ck_assert(alone.vx != 0 && alone.vy != 0 && alone.vz != 0);
     covey_world_close(world);
 }

@@ -14,7 +14,7 @@
 #define BOIDS (GROUPS * GROUP_SIZE)
 #define EDITS 12
 #define TICKS_BETWEEN_EDITS 4
-#define LAST_EDIT (EDITS * TICKS_BETWEEN_EDITS)
+enum { LAST_EDIT = EDITS * TICKS_BETWEEN_EDITS };
 /* A line that passes a wall within this many cells may be judged either way. */
 #define SLACK 1e-5
 
@@ -283,7 +283,8 @@ static void take_events(trial *self)
     const covey_step_event *events;
     size_t count;
     ck_assert(covey_world_events(self->world, &events, &count) == COVEY_OK);
-    for (const covey_step_event *event = events; event < events + count; event++) {
+    for (size_t i = 0; i < count; i++) {
+        const covey_step_event *event = &events[i];
         const uint32_t number = covey_number_of(event->actor);
         check_move(self, number, event->kind == COVEY_EVENT_REMOVED ? NULL : event->position);
         self->is_unreachable[number] |= event->kind == COVEY_EVENT_UNREACHABLE;
