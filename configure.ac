@@ -33,7 +33,7 @@ AM_CONDITIONAL([X86_KERNELS], [test "$host_cpu" = x86_64 && test "$enable_vector
 
 PKG_PROG_PKG_CONFIG
 # These versions brought png_image_write_to_memory, ZSTD_compressStream2, crc32_z and json_object_getn, and
-# fixed the values of XXH3. docs/install.md lists them too.
+# fixed the values of XXH3. docs/guide/install.md lists them too.
 PKG_CHECK_MODULES([LIBRARY],
     [libzmq >= 4.3 yaml-0.1 >= 0.1.4 libxxhash >= 0.8 libpng >= 1.6.22 libzstd >= 1.4.0 zlib >= 1.2.9])
 PKG_CHECK_MODULES([COMMAND], [libczmq >= 4 jansson >= 2.14 zlib >= 1.2.9])

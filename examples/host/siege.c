@@ -1,5 +1,5 @@
-/* A game with no window, which docs/embedding.md goes through: raiders cross a river, and a tower
- * shoots some of them. It records itself in siege.mcap. */
+/* A game with no window, which docs/guide/embedding.md goes through: raiders cross a river, and a
+ * tower shoots some of them. It records itself in siege.mcap. */
 #include <covey/covey.h>
 
 #include <inttypes.h>

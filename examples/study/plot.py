@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the plots of docs/study.md from the summaries of its sweeps.
+"""Draws the plots of docs/guide/study.md from the summaries of its sweeps.
 
 Usage: plot.py FOLDER [PLOT-FOLDER]
 

@@ -12,8 +12,8 @@ covey_capture_writer *covey_capture_writer_new(covey_runtime *runtime, covey_rec
 /* NULL is allowed. */
 void covey_capture_writer_destroy(covey_capture_writer *captor);
 
-/* The records of the messages' channel, which docs/trace-format.md describes. Each tick begins with
- * a legend, so that it can be read alone. */
+/* The records of the messages' channel, which docs/reference/trace-format.md describes. Each tick
+ * begins with a legend, so that it can be read alone. */
 
 /* The first byte of a record. */
 enum {

@@ -9,7 +9,7 @@
 #include "sim/io/diagnostics.h"
 #include "sim/trace/mcap/reader.h"
 
-/* The channels of a trace. docs/trace-format.md gives the records on each. */
+/* The channels of a trace. docs/reference/trace-format.md gives the records on each. */
 
 typedef enum covey_topic {
     COVEY_TOPIC_HEAD,

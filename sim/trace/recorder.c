@@ -235,7 +235,7 @@ covey_status covey_world_end_trace(covey_world *world, covey_error *error)
     return status;
 }
 
-/* What a recorder writes, and when. docs/trace-format.md describes each record. */
+/* What a recorder writes, and when. docs/reference/trace-format.md describes each record. */
 
 #define FLUSH_NANOSECONDS 500000000
 

@@ -1,5 +1,6 @@
-/* The `boids` model of docs/models.md with no actors and no messages: one thread, flat arrays kept
- * in cell order, one boid per vector lane. It is the yardstick for what the actor design costs.
+/* The `boids` model of docs/reference/models.md with no actors and no messages: one thread, flat
+ * arrays kept in cell order, one boid per vector lane. It is the yardstick for what the actor
+ * design costs.
  *
  *   cc -O3 -march=native -fno-math-errno flat_boids.c -lm -o flat_boids
  *   ./flat_boids BOIDS TICKS      (same parameters as speed-*.yaml)

@@ -35,8 +35,8 @@ test_quiet_only_validates() {
 test_the_reference_has_the_keys_that_the_program_has() {
     covey 0 check --keys
     has out "| \`max_speed\` |"
-    sed -n '/^<!-- covey check --keys -->$/,/^<!-- end -->$/p' "$COVEY_SOURCE/docs/scenario.md" |
-        sed '1d;$d' | diff - out || fail "paste 'covey check --keys' into docs/scenario.md"
+    sed -n '/^<!-- covey check --keys -->$/,/^<!-- end -->$/p' "$COVEY_SOURCE/docs/reference/scenario.md" |
+        sed '1d;$d' | diff - out || fail "paste 'covey check --keys' into docs/reference/scenario.md"
 }
 
 run_tests

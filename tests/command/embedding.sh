@@ -31,7 +31,7 @@ test_all_the_code_in_the_guide_is_compiled() {
     local block sources
     sources=$(cat "$COVEY_SOURCE"/examples/host/*.c)
     awk '/^```$/ { copying = 0 } copying { print >("block" n) } /^```c$/ { copying = 1; n++ }' \
-        "$COVEY_SOURCE/docs/embedding.md"
+        "$COVEY_SOURCE/docs/guide/embedding.md"
     for block in block*; do
         [[ $sources == *"$(cat "$block")"* ]] || fail "no example has: $(cat "$block")"
     done

@@ -61,7 +61,7 @@ scenario_in() {
 
 test_the_scenarios_in_the_manual_are_valid() {
     local page
-    for page in scenario.md crowds.md models.md; do
+    for page in reference/scenario.md guide/crowds.md reference/models.md; do
         scenario_in "$page" >s.yaml
         covey 0 run s.yaml --ticks 3
     done

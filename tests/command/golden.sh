@@ -3,7 +3,7 @@
 #
 # They record the bits of the models, which stored runs rely on. Whether those bits are right is
 # tested against the reference implementations in tests/actors/support and tests/sim/support. If a
-# hash changes, fix the change and not the hash, unless it is a correction as docs/compatibility.md
+# hash changes, fix the change and not the hash, unless it is a correction as docs/reference/compatibility.md
 # describes. GOLDEN_THREADS sets fewer thread counts, for a slow build that only tests its compiler.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/tap.bash"

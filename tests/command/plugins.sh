@@ -9,10 +9,10 @@ build_gossip() {
     build_plugin "$COVEY_SOURCE/examples/gossip/gossip.c"
 }
 
-# Writes the blocks that docs/actors.md marks with a file's name to that file.
+# Writes the blocks that docs/guide/actors.md marks with a file's name to that file.
 extract() {
     awk -v mark="<!-- $1 -->" '$0 == mark { getline; copying = 1; next }
-        /^```$/ { copying = 0 } copying' "$COVEY_SOURCE/docs/actors.md" >"$1"
+        /^```$/ { copying = 0 } copying' "$COVEY_SOURCE/docs/guide/actors.md" >"$1"
 }
 
 # If each node that hears tells k others, the share p that ever hears solves p = 1 - exp(-k p).

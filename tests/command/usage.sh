@@ -34,7 +34,7 @@ test_every_option_is_in_the_reference() {
         covey 0 "$command" --help
         grep -oE -- '--[a-z]+' out >options
         while read -r option; do
-            has "$COVEY_SOURCE/docs/command.md" "\`$option"
+            has "$COVEY_SOURCE/docs/reference/command.md" "\`$option"
         done <options
     done
 }

@@ -187,7 +187,7 @@ class Requests(Served):
         self.assertEqual(json.loads(line)["fields"]["cry"], "olé")
 
     def test_the_reference_has_every_request_and_argument(self) -> None:
-        page = (SOURCE / "docs/serve.md").read_text()
+        page = (SOURCE / "docs/reference/serve.md").read_text()
         for name, entry in self.client(self.serve("apart.yaml")).ask("help")["requests"].items():
             rows = re.findall(rf"^\| `{name}` \|([^|]*)\|", page, re.MULTILINE)
             self.assertIn(entry["needs"] + entry["takes"],

@@ -3,10 +3,10 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tap.bash"
 
-# Writes the Nth scenario in docs/network.md to s.yaml.
+# Writes the Nth scenario in docs/guide/network.md to s.yaml.
 scenario_from_the_manual() {
     awk -v n="$1" '/^```$/ { copying = 0 } copying; /^```yaml$/ { copying = ++seen == n }' \
-        "$COVEY_SOURCE/docs/network.md" >s.yaml
+        "$COVEY_SOURCE/docs/guide/network.md" >s.yaml
 }
 
 test_with_every_message_lost_boids_coast_and_the_run_ends_normally() {
