@@ -21,10 +21,6 @@ typedef struct covey_mcap_bytes {
     size_t size;
 } covey_mcap_bytes;
 
-typedef struct covey_mcap_pair {
-    const char *key, *value;
-} covey_mcap_pair;
-
 typedef struct covey_mcap_schema {
     const char *name, *encoding; /* such as "jsonschema" */
     covey_mcap_bytes definition;
@@ -34,19 +30,6 @@ typedef struct covey_mcap_channel {
     const char *topic, *encoding; /* such as "json" */
     uint16_t schema;              /* 0 for none */
 } covey_mcap_channel;
-
-typedef struct covey_mcap_attachment {
-    const char *name, *media_type;
-    covey_mcap_bytes content;
-} covey_mcap_attachment;
-
-/* The format gives metadata no checksum of its own, so what a replay depends on belongs in an
- * attachment or a message. */
-typedef struct covey_mcap_metadata {
-    const char *name;
-    const covey_mcap_pair *pairs;
-    size_t count;
-} covey_mcap_metadata;
 
 typedef struct covey_mcap_chunk {
     uint64_t offset, length; /* of its record in the file */

@@ -196,8 +196,6 @@ void covey_mcap_reader_close(covey_mcap_reader *reader)
         (void)covey_file_close(reader->file);
     covey_allocator allocator = reader->store.allocator;
     covey_read_arena_clear(&reader->store);
-    covey_release(&allocator, reader->contents.attachments);
-    covey_release(&allocator, reader->contents.metadata);
     covey_release(&allocator, reader->contents.chunks);
     covey_release(&allocator, reader);
 }
@@ -214,29 +212,6 @@ uint16_t covey_mcap_find_channel(const covey_mcap_reader *reader, const char *to
         if (channels[id].topic && !strcmp(channels[id].topic, topic))
             return (uint16_t)id;
     return 0;
-}
-
-const covey_mcap_attachment *covey_mcap_find_attachment(const covey_mcap_reader *reader,
-                                                        const char *name)
-{
-    for (size_t i = 0; i < reader->contents.attachment_count; i++)
-        if (!strcmp(reader->contents.attachments[i].name, name))
-            return &reader->contents.attachments[i];
-    return NULL;
-}
-
-const char *covey_mcap_find_value(const covey_mcap_reader *reader, const char *metadata_name,
-                                  const char *key)
-{
-    for (size_t i = 0; i < reader->contents.metadata_count; i++) {
-        const covey_mcap_metadata *metadata = &reader->contents.metadata[i];
-        if (strcmp(metadata->name, metadata_name) != 0)
-            continue;
-        for (size_t j = 0; j < metadata->count; j++)
-            if (!strcmp(metadata->pairs[j].key, key))
-                return metadata->pairs[j].value;
-    }
-    return NULL;
 }
 
 /* Turns the records that describe a file into its contents. */
@@ -317,52 +292,20 @@ static covey_status learn_channel(lesson *lesson)
     return COVEY_OK;
 }
 
-static covey_status learn_attachment(lesson *lesson)
+/* Covey has no use for attachments or metadata, which another tool may add. Their fields are still
+ * checked, so that a chunk with a damaged opcode is not skipped as one of them. */
+static covey_status skip_record(lesson *lesson, unsigned opcode)
 {
-    covey_mcap_reader *reader = lesson->reader;
-    covey_mcap_contents *contents = &reader->contents;
-    covey_cursor whole = lesson->fields, *fields = &lesson->fields;
-    covey_cursor_take(fields, 16); /* its times */
-    covey_mcap_attachment attachment = {.name = keep_string(lesson)};
-    attachment.media_type = keep_string(lesson);
-    covey_cursor content = covey_cursor_take(fields, covey_cursor_get(fields, 8));
-    attachment.content = (covey_mcap_bytes){keep(lesson, content), content.left};
-    size_t checked = whole.left - fields->left;
-    uint64_t crc = covey_cursor_get(fields, 4);
-    lesson->starved |= !covey_reserve(&reader->store.allocator, &contents->attachments,
-                                      &reader->attachment_capacity, contents->attachment_count + 1,
-                                      sizeof attachment);
-    if (conclude(lesson))
-        return reader->error.status;
-    if (crc && crc != covey_mcap_crc(0, whole.at, checked))
-        return damaged(lesson, "an attachment does not match its checksum");
-    contents->attachments[contents->attachment_count++] = attachment;
-    return COVEY_OK;
-}
-
-static covey_status learn_metadata(lesson *lesson)
-{
-    covey_mcap_reader *reader = lesson->reader;
-    covey_mcap_contents *contents = &reader->contents;
-    covey_mcap_metadata metadata = {.name = keep_string(lesson)};
-    lesson->fields = covey_mcap_take_list(&lesson->fields);
-    for (covey_cursor ahead = lesson->fields; ahead.left; metadata.count++) {
-        covey_mcap_take_list(&ahead);
-        covey_mcap_take_list(&ahead);
+    covey_cursor *fields = &lesson->fields;
+    bool is_attachment = opcode == MCAP_ATTACHMENT;
+    covey_cursor_take(fields, is_attachment ? 16 : 0); /* two times */
+    covey_mcap_take_list(fields);                      /* the name */
+    covey_mcap_take_list(fields); /* the media type, or the pairs of metadata */
+    if (is_attachment) {
+        covey_cursor_take(fields, covey_cursor_get(fields, 8)); /* the contents */
+        covey_cursor_take(fields, 4);                           /* their checksum */
     }
-    covey_mcap_pair *pairs = covey_read_arena_alloc(&reader->store, metadata.count * sizeof *pairs);
-    for (size_t i = 0; pairs && i < metadata.count; i++) {
-        pairs[i].key = keep_string(lesson);
-        pairs[i].value = keep_string(lesson);
-    }
-    metadata.pairs = pairs;
-    lesson->starved |= !pairs || !covey_reserve(&reader->store.allocator, &contents->metadata,
-                                                &reader->metadata_capacity,
-                                                contents->metadata_count + 1, sizeof metadata);
-    if (conclude(lesson))
-        return reader->error.status;
-    contents->metadata[contents->metadata_count++] = metadata;
-    return COVEY_OK;
+    return conclude(lesson);
 }
 
 covey_status covey_mcap_learn(covey_mcap_reader *reader, unsigned opcode, covey_cursor record,
@@ -378,9 +321,8 @@ covey_status covey_mcap_learn(covey_mcap_reader *reader, unsigned opcode, covey_
     case MCAP_CHANNEL:
         return learn_channel(&lesson);
     case MCAP_ATTACHMENT:
-        return learn_attachment(&lesson);
     case MCAP_METADATA:
-        return learn_metadata(&lesson);
+        return skip_record(&lesson, opcode);
     default:
         return COVEY_OK;
     }
@@ -409,10 +351,9 @@ covey_status covey_mcap_add_chunk(covey_mcap_reader *reader, const covey_mcap_ch
 typedef struct summary {
     covey_mcap_reader *reader;
     uint64_t start;
-    covey_buffer buffer; /* for a record that an index points to */
-    /* By opcode, where the last such record ended. Indexes must go forwards, or a small file could
-     * name one large record many times. */
-    uint64_t reached[MCAP_DATA_END];
+    /* Where the previous chunk ended. The indexes must go forwards, or a small file could name one
+     * large chunk many times. */
+    uint64_t reached;
 } summary;
 
 static covey_status summary_is_damaged(const summary *summary, const char *what)
@@ -420,30 +361,13 @@ static covey_status summary_is_damaged(const summary *summary, const char *what)
     return covey_mcap_damaged(summary->reader, summary->start, what, &summary->reader->error);
 }
 
-static covey_status advance(summary *summary, unsigned opcode, uint64_t offset, uint64_t length)
+static covey_status advance(summary *summary, uint64_t offset, uint64_t length)
 {
-    if (offset < summary->reached[opcode] || offset > summary->start ||
-        length > summary->start - offset || length < MCAP_HEAD_SIZE)
+    if (offset < summary->reached || offset > summary->start || length > summary->start - offset ||
+        length < MCAP_HEAD_SIZE)
         return summary_is_damaged(summary, "its index points outside its data");
-    summary->reached[opcode] = offset + length;
+    summary->reached = offset + length;
     return COVEY_OK;
-}
-
-static covey_status follow(summary *summary, covey_cursor index, unsigned wanted)
-{
-    covey_mcap_reader *reader = summary->reader;
-    uint64_t offset = covey_cursor_get(&index, 8);
-    uint64_t length = covey_cursor_get(&index, 8);
-    covey_cursor bytes;
-    if (advance(summary, wanted, offset, length) ||
-        covey_mcap_load(reader, offset, length, &summary->buffer, &bytes, &reader->error))
-        return reader->error.status;
-    unsigned opcode;
-    covey_cursor record = covey_mcap_take_record(&bytes, &opcode);
-    if (opcode != wanted || bytes.left)
-        return covey_mcap_damaged(reader, offset, "a record is not what the index says",
-                                  &reader->error);
-    return covey_mcap_learn(reader, opcode, record, offset);
 }
 
 static covey_status take_chunk_index(summary *summary, covey_cursor index)
@@ -468,7 +392,7 @@ static covey_status take_chunk_index(summary *summary, covey_cursor index)
         /* No channel is numbered 0, so the chunk will be refused. */
         covey_mcap_mark(chunk.channels, channel < MCAP_CHANNEL_SLOTS ? (unsigned)channel : 0);
     }
-    if (advance(summary, MCAP_CHUNK, chunk.offset, chunk.length))
+    if (advance(summary, chunk.offset, chunk.length))
         return summary->reader->error.status;
     return covey_mcap_add_chunk(summary->reader, &chunk);
 }
@@ -502,10 +426,6 @@ static covey_status take_records(summary *summary, covey_cursor records, bool de
             take_statistics(&reader->contents, record);
         else if (opcode == MCAP_CHUNK_INDEX)
             take_chunk_index(summary, record);
-        else if (opcode == MCAP_ATTACHMENT_INDEX)
-            follow(summary, record, MCAP_ATTACHMENT);
-        else if (opcode == MCAP_METADATA_INDEX)
-            follow(summary, record, MCAP_METADATA);
     }
     return reader->error.status;
 }
@@ -529,7 +449,7 @@ covey_status covey_mcap_read_index(covey_mcap_reader *reader, bool *indexed)
         return reader->error.status;
     covey_cursor footer = {bytes + MCAP_HEAD_SIZE, sizeof bytes - MCAP_HEAD_SIZE, false};
     covey_buffer buffer = {.allocator = &reader->store.allocator};
-    summary summary = {reader, covey_cursor_get(&footer, 8), buffer, {0}};
+    summary summary = {reader, covey_cursor_get(&footer, 8), 0};
     covey_cursor_get(&footer, 8); /* where the summary's offsets start */
     *indexed = summary.start > 0;
     if (!*indexed)
@@ -542,7 +462,6 @@ covey_status covey_mcap_read_index(covey_mcap_reader *reader, bool *indexed)
                          &buffer, &records, &reader->error))
         take_summary(&summary, records, covey_cursor_get(&footer, 4));
     covey_buffer_clear(&buffer);
-    covey_buffer_clear(&summary.buffer);
     return reader->error.status;
 }
 

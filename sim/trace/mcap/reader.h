@@ -6,7 +6,7 @@
 #ifndef COVEY_SIM_TRACE_MCAP_READER_H
 #define COVEY_SIM_TRACE_MCAP_READER_H
 
-#include "sim/io/diagnostics.h"
+#include "sim/io/read_arena.h"
 #include "sim/trace/mcap/mcap.h"
 
 typedef struct covey_mcap_reader covey_mcap_reader;
@@ -30,10 +30,8 @@ typedef struct covey_mcap_contents {
     covey_mcap_schema schemas[COVEY_MCAP_MAX_CHANNELS + 1];
     covey_mcap_channel channels[COVEY_MCAP_MAX_CHANNELS + 1];
     uint64_t channel_messages[COVEY_MCAP_MAX_CHANNELS + 1];
-    covey_mcap_attachment *attachments; /* read and checked on opening */
-    covey_mcap_metadata *metadata;
     covey_mcap_chunk *chunks;
-    size_t attachment_count, metadata_count, chunk_count;
+    size_t chunk_count;
 } covey_mcap_contents;
 
 /* `options` may be NULL. The path "-" is standard input. A pipe is copied to a temporary file. */
@@ -45,10 +43,6 @@ const covey_mcap_contents *covey_mcap_contents_of(const covey_mcap_reader *reade
 
 /* 0 or NULL if there is none. */
 uint16_t covey_mcap_find_channel(const covey_mcap_reader *reader, const char *topic);
-const covey_mcap_attachment *covey_mcap_find_attachment(const covey_mcap_reader *reader,
-                                                        const char *name);
-const char *covey_mcap_find_value(const covey_mcap_reader *reader, const char *metadata_name,
-                                  const char *key);
 
 /* ---- Messages ---- */
 
@@ -90,7 +84,7 @@ struct covey_mcap_reader {
     const char *path;
     int file;
     covey_mcap_contents contents;
-    size_t attachment_capacity, metadata_capacity, chunk_capacity;
+    size_t chunk_capacity;
     covey_error error; /* while opening; afterwards, the damage that salvage found */
 };
 

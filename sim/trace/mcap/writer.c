@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "runtime/base/os_file.h"
-#include "sim/trace/mcap/mcap.h"
 
 /* The inside of a writer, which writer.c, write_chunk.c and write_summary.c share. */
 
@@ -41,7 +40,7 @@ struct covey_mcap_writer {
 
     /* What the summary will say. Chunk indexes grow with the run, so the older ones wait in a
      * nameless temporary file. */
-    covey_mcap_group schemas, channels, chunks, attachments, metadata;
+    covey_mcap_group schemas, channels, chunks;
     int spool; /* -1 until it is needed */
     uint64_t spooled;
     uint64_t messages, first_time, last_time, channel_messages[MCAP_CHANNEL_SLOTS];
@@ -147,7 +146,7 @@ covey_status covey_mcap_writer_open(covey_mcap_writer **opened, int descriptor, 
     writer->path = memcpy(writer + 1, name, name_size);
     writer->file = writer->spool = -1;
     writer->scratch = writer->packed = (covey_buffer){.allocator = &writer->allocator};
-    writer->schemas = writer->channels = writer->chunks = writer->attachments = writer->metadata =
+    writer->schemas = writer->channels = writer->chunks =
         (covey_mcap_group){.records = writer->scratch};
 
     covey_status status = start(writer, descriptor, options);
@@ -174,8 +173,6 @@ void covey_mcap_writer_close(covey_mcap_writer *writer)
     covey_buffer_clear(&writer->schemas.records);
     covey_buffer_clear(&writer->channels.records);
     covey_buffer_clear(&writer->chunks.records);
-    covey_buffer_clear(&writer->attachments.records);
-    covey_buffer_clear(&writer->metadata.records);
     covey_allocator allocator = writer->allocator;
     covey_release(&allocator, writer->entries);
     covey_release(&allocator, writer);
@@ -224,78 +221,6 @@ covey_status covey_mcap_write_channel(covey_mcap_writer *writer, const covey_mca
     covey_buffer_put_string(out, channel->encoding);
     covey_buffer_put(out, 4, 0); /* no metadata */
     return define(writer, &writer->channels, record, id);
-}
-
-/* Begins the index of the record that was written last, from `offset`. */
-static covey_mcap_length begin_index(covey_mcap_writer *writer, covey_mcap_group *group,
-                                     covey_mcap_opcode opcode, uint64_t offset)
-{
-    group->count++;
-    covey_mcap_length record = covey_mcap_begin_record(&group->records, opcode);
-    covey_buffer_put(&group->records, 8, offset);
-    covey_buffer_put(&group->records, 8, writer->written - offset);
-    return record;
-}
-
-static void put_no_times(covey_buffer *out)
-{
-    covey_buffer_put(out, 8, 0);
-    covey_buffer_put(out, 8, 0);
-}
-
-covey_status covey_mcap_write_attachment(covey_mcap_writer *writer,
-                                         const covey_mcap_attachment *attachment)
-{
-    covey_mcap_bytes content = attachment->content;
-    if (content.size > COVEY_MCAP_MAX_SIZE)
-        return covey_mcap_refuse(writer, "an attachment of more than 1 GiB");
-    uint64_t offset = writer->written;
-    covey_buffer *out = &writer->scratch;
-    covey_mcap_length record = covey_mcap_begin_record(out, MCAP_ATTACHMENT);
-    put_no_times(out);
-    covey_buffer_put_string(out, attachment->name);
-    covey_buffer_put_string(out, attachment->media_type);
-    covey_buffer_put(out, 8, content.size);
-    covey_mcap_end(out, record, content.size + 4);
-    if (out->failed)
-        return covey_mcap_lack_memory(writer);
-    uint32_t crc = covey_mcap_crc(0, out->bytes + MCAP_HEAD_SIZE, out->size - MCAP_HEAD_SIZE);
-    covey_mcap_emit_scratch(writer);
-    covey_mcap_emit(writer, content.data, content.size);
-    covey_buffer_put(out, 4, covey_mcap_crc(crc, content.data, content.size));
-    covey_mcap_emit_scratch(writer);
-
-    out = &writer->attachments.records;
-    record = begin_index(writer, &writer->attachments, MCAP_ATTACHMENT_INDEX, offset);
-    put_no_times(out);
-    covey_buffer_put(out, 8, content.size);
-    covey_buffer_put_string(out, attachment->name);
-    covey_buffer_put_string(out, attachment->media_type);
-    covey_mcap_end(out, record, 0);
-    return writer->error.status;
-}
-
-covey_status covey_mcap_write_metadata(covey_mcap_writer *writer,
-                                       const covey_mcap_metadata *metadata)
-{
-    uint64_t offset = writer->written;
-    covey_buffer *out = &writer->scratch;
-    covey_mcap_length record = covey_mcap_begin_record(out, MCAP_METADATA);
-    covey_buffer_put_string(out, metadata->name);
-    covey_mcap_length pairs = covey_mcap_begin_list(out);
-    for (size_t i = 0; i < metadata->count; i++) {
-        covey_buffer_put_string(out, metadata->pairs[i].key);
-        covey_buffer_put_string(out, metadata->pairs[i].value);
-    }
-    covey_mcap_end(out, pairs, 0);
-    covey_mcap_end(out, record, 0);
-    covey_mcap_emit_scratch(writer);
-
-    out = &writer->metadata.records;
-    record = begin_index(writer, &writer->metadata, MCAP_METADATA_INDEX, offset);
-    covey_buffer_put_string(out, metadata->name);
-    covey_mcap_end(out, record, 0);
-    return writer->error.status;
 }
 
 /* Messages, which stream through zstd into the open chunk, and the indexes that follow a chunk. */
@@ -376,12 +301,6 @@ covey_status covey_mcap_write_parts(covey_mcap_writer *writer, uint16_t channel,
         pack(writer, parts[i].data, parts[i].size, ZSTD_e_continue);
     return writer->chunk.size < writer->chunk_size ? writer->error.status
                                                    : covey_mcap_flush(writer);
-}
-
-covey_status covey_mcap_write(covey_mcap_writer *writer, uint16_t channel, uint64_t time,
-                              const void *data, size_t size)
-{
-    return covey_mcap_write_parts(writer, channel, time, &(covey_mcap_bytes){data, size}, 1);
 }
 
 static void emit_chunk(covey_mcap_writer *writer)
@@ -519,8 +438,8 @@ static void emit_statistics(covey_mcap_writer *writer)
     covey_buffer_put(&out, 8, writer->messages);
     covey_buffer_put(&out, 2, writer->schemas.count);
     covey_buffer_put(&out, 4, writer->channels.count);
-    covey_buffer_put(&out, 4, writer->attachments.count);
-    covey_buffer_put(&out, 4, writer->metadata.count);
+    covey_buffer_put(&out, 4, 0); /* attachments */
+    covey_buffer_put(&out, 4, 0); /* metadata records */
     covey_buffer_put(&out, 4, writer->chunks.count);
     covey_buffer_put(&out, 8, writer->first_time);
     covey_buffer_put(&out, 8, writer->last_time);
@@ -551,8 +470,6 @@ covey_status covey_mcap_finish(covey_mcap_writer *writer)
     emit_group(writer, MCAP_CHANNEL, &writer->channels.records);
     emit_statistics(writer);
     emit_group(writer, MCAP_CHUNK_INDEX, &writer->chunks.records);
-    emit_group(writer, MCAP_ATTACHMENT_INDEX, &writer->attachments.records);
-    emit_group(writer, MCAP_METADATA_INDEX, &writer->metadata.records);
 
     record = covey_mcap_begin_record(out, MCAP_FOOTER);
     covey_buffer_put(out, 8, summary_start);

@@ -34,17 +34,11 @@ covey_status covey_mcap_write_schema(covey_mcap_writer *writer, const covey_mcap
                                      uint16_t *id);
 covey_status covey_mcap_write_channel(covey_mcap_writer *writer, const covey_mcap_channel *channel,
                                       uint16_t *id);
-covey_status covey_mcap_write_attachment(covey_mcap_writer *writer,
-                                         const covey_mcap_attachment *attachment);
-covey_status covey_mcap_write_metadata(covey_mcap_writer *writer,
-                                       const covey_mcap_metadata *metadata);
 
 /* Adds a message, made of the parts one after another, which are compressed from where they lie.
  * `time` is in nanoseconds. A message is never split between chunks. */
 covey_status covey_mcap_write_parts(covey_mcap_writer *writer, uint16_t channel, uint64_t time,
                                     const covey_mcap_bytes *parts, size_t count);
-covey_status covey_mcap_write(covey_mcap_writer *writer, uint16_t channel, uint64_t time,
-                              const void *data, size_t size);
 
 /* Ends the open chunk, if there is one, and hands it to the system: it then outlives a kill. A
  * flush on each side of a large message spares the readers of other channels from unpacking it. */

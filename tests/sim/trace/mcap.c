@@ -40,6 +40,12 @@ static covey_status open_writer(covey_mcap_writer **writer, const char *path,
     return status;
 }
 
+static covey_status write_message(covey_mcap_writer *writer, uint16_t channel, uint64_t time,
+                                  const void *data, size_t size)
+{
+    return covey_mcap_write_parts(writer, channel, time, &(covey_mcap_bytes){data, size}, 1);
+}
+
 static covey_status write_sample(const covey_allocator *allocator)
 {
     covey_mcap_writer *writer;
@@ -51,8 +57,6 @@ static covey_status write_sample(const covey_allocator *allocator)
     covey_mcap_write_schema(writer, &(covey_mcap_schema){"s", "jsonschema", {"{}", 2}}, &schema);
     covey_mcap_write_channel(writer, &(covey_mcap_channel){"often", "json", schema}, &channel);
     covey_mcap_write_channel(writer, &(covey_mcap_channel){"seldom", "raw", 0}, &channel);
-    covey_mcap_write_attachment(writer, &(covey_mcap_attachment){"a", "text/plain", {"abc", 3}});
-    covey_mcap_write_metadata(writer, &(covey_mcap_metadata){"m", &(covey_mcap_pair){"k", "v"}, 1});
     for (uint32_t n = 0; n < MESSAGES; n++) {
         covey_mcap_bytes parts[] = {{"no.", 3}, {NULL, 0}, {&n, sizeof n}};
         covey_mcap_write_parts(writer, channel_of(n), 10 * (uint64_t)n, parts, 3);
@@ -146,14 +150,34 @@ START_TEST(the_index_and_a_scan_find_the_same_contents)
     ck_assert_str_eq(contents->schemas[contents->channels[1].schema].definition.data, "{}");
     ck_assert_uint_eq(covey_mcap_find_channel(reader, "seldom"), 2);
     ck_assert_uint_eq(covey_mcap_find_channel(reader, "never"), 0);
-    ck_assert_str_eq(covey_mcap_find_attachment(reader, "a")->content.data, "abc");
-    ck_assert_str_eq(covey_mcap_find_value(reader, "m", "k"), "v");
-    ck_assert_ptr_null(covey_mcap_find_value(reader, "m", "v"));
     ck_assert_uint_eq(contents->messages, MESSAGES);
     ck_assert_uint_eq(contents->channel_messages[2], 2);
     ck_assert_uint_eq(contents->last_time, 110);
     ck_assert(!memcmp(contents->chunks, chunks, sizeof chunks));
     covey_mcap_reader_close(reader);
+}
+END_TEST
+
+START_TEST(attachments_and_metadata_that_another_tool_added_are_skipped)
+{
+    static const char added[] = "\x09\x28\0\0\0\0\0\0\0"
+                                "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\1\0\0\0n\1\0\0\0t"
+                                "\2\0\0\0\0\0\0\0xy\0\0\0\0"
+                                "\x0C\x09\0\0\0\0\0\0\0\1\0\0\0m\0\0\0\0";
+    sample file;
+    covey_mcap_chunk chunks[CHUNKS];
+    make_sample(&file, chunks);
+    /* The footer is cut, so that the reader scans the file and does not use its stale index. */
+    unsigned char *at = file.bytes + chunks[1].offset;
+    memmove(at + sizeof added - 1, at, file.size - chunks[1].offset);
+    memcpy(at, added, sizeof added - 1);
+    write_bytes("s.mcap", file.bytes, file.size + sizeof added - 2);
+    uint32_t count;
+    ck_assert(!read_sample("s.mcap", NULL, &count, NULL) && count == MESSAGES);
+
+    file.bytes[chunks[0].offset] = MCAP_ATTACHMENT;
+    write_bytes("s.mcap", file.bytes, file.size + sizeof added - 2);
+    ck_assert_int_eq(read_sample("s.mcap", NULL, &count, NULL), COVEY_ERROR_INPUT);
 }
 END_TEST
 
@@ -293,7 +317,7 @@ START_TEST(a_long_file_takes_no_more_memory_than_a_short_one)
     covey_mcap_write_channel(writer, &(covey_mcap_channel){"c", "raw", 0}, &channel);
     size_t settled = 0;
     for (uint64_t time = 0; time < 4000; time++) {
-        covey_mcap_write(writer, channel, time, NULL, 0);
+        write_message(writer, channel, time, NULL, 0);
         settled = time == 1000 ? memory.calls : settled;
     }
     ck_assert_uint_eq(memory.calls, settled);
@@ -319,8 +343,8 @@ START_TEST(a_message_larger_than_a_chunk_comes_back_whole)
     uint16_t channel;
     ck_assert(!open_writer(&writer, "l.mcap", &options));
     covey_mcap_write_channel(writer, &(covey_mcap_channel){"c", "raw", 0}, &channel);
-    ck_assert(!covey_mcap_write(writer, channel, 5, noise, size));
-    ck_assert_int_eq(covey_mcap_write(writer, 2, 5, noise, 1), COVEY_ERROR_ARGUMENT);
+    ck_assert(!write_message(writer, channel, 5, noise, size));
+    ck_assert_int_eq(write_message(writer, 2, 5, noise, 1), COVEY_ERROR_ARGUMENT);
     covey_mcap_writer_close(writer);
 
     covey_mcap_reader *reader = open_reader("l.mcap", false);
@@ -357,6 +381,7 @@ void add_trace_mcap_tests(TCase *tests)
 {
     tcase_add_test(tests, an_empty_file_is_laid_out_as_the_specification_says);
     tcase_add_loop_test(tests, the_index_and_a_scan_find_the_same_contents, 0, 2);
+    tcase_add_test(tests, attachments_and_metadata_that_another_tool_added_are_skipped);
     tcase_add_test(tests, a_file_cut_at_any_byte_gives_its_whole_chunks);
     tcase_add_loop_test(tests, a_wrong_byte_is_an_error_or_does_no_harm, 0, 2);
     tcase_add_loop_test(tests, a_seek_unpacks_no_other_chunk_and_salvage_stops_at_damage, 0, 2);
