@@ -1,3 +1,4 @@
+/* Writes and reads the lengths in MCAP records, and sets up zstd. */
 #define ZSTD_STATIC_LINKING_ONLY
 #include "sim/trace/mcap/mcap.h"
 
@@ -36,19 +37,19 @@ void covey_mcap_end(covey_buffer *buffer, covey_mcap_length length, uint64_t bey
                    buffer->size - length.at - length.width + beyond);
 }
 
-covey_cursor covey_mcap_take_list(covey_cursor *span)
+covey_cursor covey_mcap_take_list(covey_cursor *cursor)
 {
-    return covey_cursor_take(span, covey_cursor_get(span, 4));
+    return covey_cursor_take(cursor, covey_cursor_get(cursor, 4));
 }
 
-covey_cursor covey_mcap_take_record(covey_cursor *span, unsigned *opcode)
+covey_cursor covey_mcap_take_record(covey_cursor *cursor, unsigned *opcode)
 {
-    *opcode = (unsigned)covey_cursor_get(span, 1);
-    return covey_cursor_take(span, covey_cursor_get(span, 8));
+    *opcode = (unsigned)covey_cursor_get(cursor, 1);
+    return covey_cursor_take(cursor, covey_cursor_get(cursor, 8));
 }
 
-/* zstd keeps its choice of allocator outside its stable interface, though its shared library
- * exports it. Only this file reaches there. */
+/* A custom allocator is outside zstd's stable interface, though its shared library exports it. Only
+ * this file uses that part of zstd. */
 
 static void *allocate(void *allocator, size_t size)
 {

@@ -1,8 +1,9 @@
-/* Writes an MCAP file from front to back, never seeking, so a pipe will do. One thread at a time.
+/* Writes an MCAP file from front to back. It never seeks, so the file may be a pipe. Only one
+ * thread may use a writer at a time.
  *
- * The first failure sticks: every later call returns it and writes nothing, so that a caller may
- * check only the last of several calls. What was written stays readable, as an unfinished file.
- * A failure to write is COVEY_ERROR_SYSTEM. */
+ * After a failure every call returns the same status and writes nothing, so a caller need only
+ * check the last of several calls. What was written stays readable, as an unfinished file. A
+ * failure to write is COVEY_ERROR_SYSTEM. */
 #ifndef COVEY_SIM_TRACE_MCAP_WRITER_H
 #define COVEY_SIM_TRACE_MCAP_WRITER_H
 
@@ -12,12 +13,12 @@ typedef struct covey_mcap_writer covey_mcap_writer;
 
 typedef struct covey_mcap_writer_options {
     const covey_allocator *allocator; /* copied */
-    const char *profile, *library;    /* for the header; NULL is "" */
-    size_t chunk_size; /* a chunk ends once it holds this much, uncompressed; 0 is 4 MiB */
-    int level;         /* zstd's, where negative is faster still; 0 is 1 */
+    const char *profile, *library;    /* for the header; NULL means "" */
+    size_t chunk_size;                /* uncompressed bytes at which a chunk ends; 0 means 4 MiB */
+    int level;                        /* zstd's level; negative is faster, and 0 means 1 */
 } covey_mcap_writer_options;
 
-/* Writes the header. The descriptor stays the caller's, and errors call it `name`. */
+/* Writes the header. The caller still owns the descriptor, which errors call `name`. */
 covey_status covey_mcap_writer_open(covey_mcap_writer **opened, int descriptor, const char *name,
                                     const covey_mcap_writer_options *options, covey_error *error);
 
@@ -29,19 +30,20 @@ void covey_mcap_writer_close(covey_mcap_writer *writer);
 
 const covey_error *covey_mcap_writer_error(const covey_mcap_writer *writer);
 
-/* These go to the file at once, and so before the chunk that is open. */
+/* These write to the file at once, and so come before the chunk that is open. */
 covey_status covey_mcap_write_schema(covey_mcap_writer *writer, const covey_mcap_schema *schema,
                                      uint16_t *id);
 covey_status covey_mcap_write_channel(covey_mcap_writer *writer, const covey_mcap_channel *channel,
                                       uint16_t *id);
 
-/* Adds a message, made of the parts one after another, which are compressed from where they lie.
- * `time` is in nanoseconds. A message is never split between chunks. */
+/* Adds a message that consists of the parts, which are compressed without being copied. `time` is
+ * in nanoseconds. A message is never split between chunks. */
 covey_status covey_mcap_write_parts(covey_mcap_writer *writer, uint16_t channel, uint64_t time,
                                     const covey_mcap_bytes *parts, size_t count);
 
-/* Ends the open chunk, if there is one, and hands it to the system: it then outlives a kill. A
- * flush on each side of a large message spares the readers of other channels from unpacking it. */
+/* Ends any open chunk and gives it to the operating system, so that it survives if the process is
+ * killed. A flush before and after a large message saves readers of other channels from
+ * decompressing it. */
 covey_status covey_mcap_flush(covey_mcap_writer *writer);
 
 #endif
