@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "runtime/base/decimal.h"
+#include "runtime/base/field.h"
 #include "runtime/context.h"
 #include "runtime/deferred.h"
 #include "runtime/observe/tap_state.h"
@@ -257,35 +257,16 @@ void covey_scene_recorder_report(covey_scene_recorder *recorder)
         recorder->take(recorder->user, scene->bytes, scene->size);
 }
 
-static const char *real_text(char *text, covey_field_type type, uint64_t bits)
-{
-    float single;
-    double wide;
-    memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
-    memcpy(&wide, &bits, sizeof wide);
-    *(type == COVEY_F32 ? covey_decimal_float(text, single) : covey_decimal_double(text, wide)) =
-        '\0';
-    return text;
-}
-
 static void print_element(covey_script *account, covey_field_type type, uint64_t bits)
 {
     const covey_runtime *runtime = account->runtime;
-    uint64_t sign = (uint64_t)1 << (8 * covey_field_width(type) - 1);
-    bool is_signed =
-        type == COVEY_I8 || type == COVEY_I16 || type == COVEY_I32 || type == COVEY_I64;
     char name[COVEY_NAME_ROOM];
-    char digits[COVEY_DECIMAL_SIZE + 1];
-    if (type == COVEY_F32 || type == COVEY_F64)
-        covey_script_print(account, "%s", real_text(digits, type, bits));
-    else if (type == COVEY_ID)
+    if (type == COVEY_ID)
         covey_script_print(account, "%s", covey_runtime_name(runtime, bits, name, sizeof name));
     else if (type == COVEY_BLOB)
         covey_script_print(account, "blob %016" PRIx64, covey_blob_digest(&runtime->blobs, bits));
-    else if (is_signed && (bits & sign))
-        covey_script_print(account, "-%" PRIu64, 2 * sign - bits);
     else
-        covey_script_print(account, "%" PRIu64, bits);
+        covey_script_print(account, "%s", covey_bits_to_text(type, bits).text);
 }
 
 /* NULL stands for zeros. */

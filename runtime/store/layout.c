@@ -77,17 +77,3 @@ covey_status covey_layout_check(const covey_layout *layout, covey_error *error)
     }
     return COVEY_OK;
 }
-
-void covey_element_store(unsigned char *element, uint32_t width, uint64_t bits)
-{
-    uint16_t two = (uint16_t)bits;
-    uint32_t four = (uint32_t)bits;
-    if (width == 1)
-        *element = (unsigned char)bits;
-    else if (width == 2)
-        memcpy(element, &two, sizeof two);
-    else if (width == 4)
-        memcpy(element, &four, sizeof four);
-    else
-        memcpy(element, &bits, sizeof bits);
-}

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#include "runtime/base/field.h"
+
 #define COVEY_MAX_NAME 255
 
 /* Tests whether text can be the name of a behaviour, a group, a layout or a field. */
@@ -14,28 +16,5 @@ bool covey_name_is_valid(const char *name);
 covey_status covey_layout_check(const covey_layout *layout, covey_error *error);
 
 bool covey_layout_holds_blobs(const covey_layout *layout);
-
-/* Returns the bits of one element of a field, extended with zeros. */
-static inline uint64_t covey_element_load(const unsigned char *element, uint32_t width)
-{
-    uint16_t two;
-    uint32_t four;
-    uint64_t eight;
-    switch (width) {
-    case 1:
-        return *element;
-    case 2:
-        memcpy(&two, element, sizeof two);
-        return two;
-    case 4:
-        memcpy(&four, element, sizeof four);
-        return four;
-    default:
-        memcpy(&eight, element, sizeof eight);
-        return eight;
-    }
-}
-
-void covey_element_store(unsigned char *element, uint32_t width, uint64_t bits);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "sim/plugin/fields.h"
+#include "runtime/base/field.h"
 
 /* If any actor has a NaN, the result is NaN. */
 static double combine(covey_statistic statistic, double so_far, double value)
@@ -25,9 +25,10 @@ double covey_gauge_measure(const covey_runtime *runtime, covey_id kind, const co
     uint64_t count = 0;
     double result = 0;
     for (covey_span span = {0}; covey_runtime_view(runtime, kind, &span);) {
-        const unsigned char *first = (const unsigned char *)span.records + field->offset;
+        const unsigned char *states = span.records;
         for (size_t i = 0; i < span.count; i++) {
-            double value = covey_element_value(field->type, first + i * state->size);
+            uint64_t bits = covey_field_bits(field, states + i * state->size, 0);
+            double value = covey_bits_to_double(field->type, bits);
             result = count++ ? combine(gauge->statistic, result, value) : value;
         }
     }

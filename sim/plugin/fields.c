@@ -1,14 +1,13 @@
 #include "sim/plugin/fields.h"
 
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "runtime/base/decimal.h"
-#include "runtime/store/layout.h"
+#include "runtime/base/field.h"
 #include "sim/io/diagnostics.h"
 #include "sim/io/number.h"
 #include "sim/plugin/address.h"
@@ -31,49 +30,13 @@ uint32_t covey_field_key_width(const covey_key *key)
     return covey_field_width(type_of(key)->element);
 }
 
-static bool is_real(covey_field_type type)
-{
-    return type == COVEY_F32 || type == COVEY_F64;
-}
-
-static bool is_signed(covey_field_type type)
-{
-    return type == COVEY_I8 || type == COVEY_I16 || type == COVEY_I32 || type == COVEY_I64;
-}
-
 /* ---- Elements ---- */
-
-static uint64_t greatest_whole(covey_field_type type)
-{
-    return UINT64_MAX >> (64 - 8 * covey_field_width(type) + is_signed(type));
-}
-
-/* A whole number's distance from 0. */
-static uint64_t magnitude_of(covey_field_type type, const void *element, bool *is_negative)
-{
-    uint64_t bits = covey_element_load(element, covey_field_width(type));
-    *is_negative = bits > greatest_whole(type);
-    return *is_negative ? (~bits & greatest_whole(type)) + 1 : bits;
-}
-
-double covey_element_value(covey_field_type type, const void *element)
-{
-    float narrow;
-    double wide;
-    bool is_negative;
-    if (type == COVEY_F32)
-        return *(float *)memcpy(&narrow, element, sizeof narrow);
-    if (type == COVEY_F64)
-        return *(double *)memcpy(&wide, element, sizeof wide);
-    wide = (double)magnitude_of(type, element, &is_negative);
-    return is_negative ? -wide : wide;
-}
 
 /* A float may round to just beyond a bound, so the bounds are rounded too. */
 static bool is_in_range(const covey_key *key, const void *element)
 {
     covey_field_type type = type_of(key)->element;
-    double value = covey_element_value(type, element);
+    double value = covey_bits_to_double(type, covey_element_load(element, covey_field_width(type)));
     if (type == COVEY_F32)
         return value >= (float)key->low && value <= (float)key->high;
     return value >= key->low && value <= key->high;
@@ -81,13 +44,13 @@ static bool is_in_range(const covey_key *key, const void *element)
 
 static bool parse_whole(covey_field_type type, const char *text, void *element)
 {
-    bool is_negative = text[0] == '-' && text[1] != '+' && is_signed(type);
+    bool is_negative = text[0] == '-' && text[1] != '+' && covey_type_is_signed(type);
     uint64_t magnitude = strcasecmp(text, "true") == 0;
     if (!magnitude && strcasecmp(text, "false") != 0 &&
         !covey_whole_read(text + is_negative, &magnitude))
         return false;
     covey_element_store(element, covey_field_width(type), is_negative ? 0 - magnitude : magnitude);
-    return magnitude <= greatest_whole(type) + is_negative;
+    return magnitude <= covey_type_max(type) + is_negative;
 }
 
 static bool parse_real(covey_field_type type, const char *text, void *element)
@@ -96,10 +59,8 @@ static bool parse_real(covey_field_type type, const char *text, void *element)
     if (!covey_number_read(text, &wide) || (type == COVEY_F32 && fabs(wide) > FLT_MAX * 1.00000002))
         return false;
     /* Adding 0 turns -0 into 0, so that the two cannot give different runs. */
-    if (type == COVEY_F32)
-        memcpy(element, &(float){(float)wide + 0}, sizeof(float));
-    else
-        memcpy(element, &(double){wide + 0}, sizeof(double));
+    double rounded = type == COVEY_F32 ? (float)wide : wide;
+    covey_element_store(element, covey_field_width(type), covey_bits_of_real(type, rounded + 0));
     return true;
 }
 
@@ -142,7 +103,7 @@ static bool read_element(covey_reader *reader, covey_binding binding, const cove
         return read_id(reader, binding, node, element);
     if (key->words)
         return read_choice(reader, key, node, element);
-    return ((is_real(type) ? parse_real : parse_whole)(type, node->text, element) &&
+    return ((covey_type_is_real(type) ? parse_real : parse_whole)(type, node->text, element) &&
             is_in_range(key, element)) ||
            covey_refuse_value(reader, key, node);
 }
@@ -150,19 +111,17 @@ static bool read_element(covey_reader *reader, covey_binding binding, const cove
 static void write_element(covey_emitter *writer, const covey_key *key, const void *element)
 {
     covey_field_type type = type_of(key)->element;
+    uint64_t bits = covey_element_load(element, covey_field_width(type));
     if (type == COVEY_ID) {
         covey_emit_string(writer, address_in(element) ? address_in(element)->text : "nobody");
-    } else if (is_real(type)) {
-        double value = covey_element_value(type, element);
+    } else if (covey_type_is_real(type)) {
+        double value = covey_bits_to_double(type, bits);
         value = type == COVEY_F32 ? covey_decimal_widen((float)value) : value;
         covey_emit(writer, "%s", covey_number_text(value).text);
+    } else if (key->words) {
+        covey_emit_string(writer, key->words[bits]);
     } else {
-        bool is_negative;
-        uint64_t magnitude = magnitude_of(type, element, &is_negative);
-        if (key->words)
-            covey_emit_string(writer, key->words[magnitude]);
-        else
-            covey_emit(writer, "%s%" PRIu64, is_negative ? "-" : "", magnitude);
+        covey_emit(writer, "%s", covey_bits_to_text(type, bits).text);
     }
 }
 
@@ -205,7 +164,7 @@ static covey_short_string explain_element(const covey_key *key)
         covey_short_string_add(&phrase, "a name such as `flock`, `boid/3` or `nobody`");
     else if (key->words)
         phrase = covey_choice_type.explain(key);
-    else if (is_real(type->element))
+    else if (covey_type_is_real(type->element))
         phrase =
             type->is_ranged ? covey_number_type.explain(key) : (covey_short_string){"a number"};
     else if (fmax(-key->low, key->high) > 0x1p53)
@@ -253,8 +212,10 @@ static void set_range(covey_key *key, const covey_parameter *parameter)
     covey_field_type type = parameter->field.type;
     key->high = type == COVEY_F32   ? FLT_MAX
                 : type == COVEY_F64 ? DBL_MAX
-                                    : (double)greatest_whole(type);
-    key->low = is_real(type) ? -key->high : is_signed(type) ? -key->high - 1 : 0;
+                                    : (double)covey_type_max(type);
+    key->low = covey_type_is_real(type)     ? -key->high
+               : covey_type_is_signed(type) ? -key->high - 1
+                                            : 0;
     if (parameter->words) {
         key->low = key->high = 0;
         while (parameter->words[(size_t)key->high + 1])

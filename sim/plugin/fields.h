@@ -24,7 +24,4 @@ uint32_t covey_field_key_width(const covey_key *key);
  */
 void covey_fields_resolve_ids(const covey_section *section, const covey_world *world, void *record);
 
-/* An element of a numeric field. A whole number beyond 2^53 is rounded. */
-double covey_element_value(covey_field_type type, const void *element);
-
 #endif

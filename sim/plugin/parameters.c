@@ -5,7 +5,7 @@
 #include <stdalign.h>
 
 #include "runtime/base/blob_writer.h"
-#include "runtime/store/layout.h"
+#include "runtime/base/field.h"
 #include "sim/plugin/fields.h"
 #include "sim/scenario/set_event.h"
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "runtime/base/decimal.h"
+#include "runtime/base/field.h"
 
 /* ---- Numbers ---- */
 
@@ -100,35 +101,16 @@ void json_write_blob(covey_json *json, const char *key, covey_runtime *runtime, 
 static void write_element(covey_json *json, const char *key, covey_runtime *runtime,
                           covey_field_type type, uint64_t bits)
 {
-    uint32_t low_bits = (uint32_t)bits;
-    uint64_t sign;
-    float single;
-    double wide;
-    switch (type) {
-    case COVEY_I8:
-    case COVEY_I16:
-    case COVEY_I32:
-    case COVEY_I64:
-        sign = (uint64_t)1 << (8 * covey_field_width(type) - 1);
-        covey_json_signed(json, key, (int64_t)((bits ^ sign) - sign));
-        break;
-    case COVEY_F32:
-        memcpy(&single, &low_bits, sizeof single);
-        write_real(json, key, single, true);
-        break;
-    case COVEY_F64:
-        memcpy(&wide, &bits, sizeof wide);
-        write_real(json, key, wide, false);
-        break;
-    case COVEY_ID:
+    if (covey_type_is_signed(type))
+        covey_json_signed(json, key, covey_bits_to_signed(type, bits));
+    else if (covey_type_is_real(type))
+        write_real(json, key, covey_bits_to_double(type, bits), type == COVEY_F32);
+    else if (type == COVEY_ID)
         json_write_id(json, key, runtime, bits);
-        break;
-    case COVEY_BLOB:
+    else if (type == COVEY_BLOB)
         json_write_blob(json, key, runtime, bits);
-        break;
-    default:
+    else
         covey_json_whole(json, key, bits);
-    }
 }
 
 void json_write_field(covey_json *json, const char *key, covey_runtime *runtime,

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/base/field.h"
 #include "sim/cli/common/csv_writer.h"
 #include "sim/cli/common/number.h"
 #include "sim/cli/run/outputs.h"
@@ -110,31 +111,16 @@ static void write_header(output *output, const covey_world *world, const metric_
 
 /* ---- Values ---- */
 
-static void write_signed(output *output, uint64_t bits, uint32_t width)
-{
-    uint64_t sign = (uint64_t)1 << (8 * width - 1);
-    char digits[COVEY_DECIMAL_SIZE + 2] = "-";
-    *(bits & sign ? covey_decimal_whole(digits + 1, 2 * sign - bits)
-                  : covey_decimal_whole(digits, bits)) = '\0';
-    csv_write_text(output, digits);
-}
-
 /* An empty cell means that the role has no such field, so NaN is spelt out. */
-static void write_real(output *output, uint64_t bits, bool is_single)
+static void write_real(output *output, covey_field_type type, uint64_t bits)
 {
-    float single;
-    double wide;
-    memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
-    memcpy(&wide, &bits, sizeof wide);
-    char digits[COVEY_DECIMAL_SIZE + 1];
-    if (is_single && isfinite(single)) {
-        *covey_decimal_float(digits, single) = '\0';
-        csv_write_text(output, digits);
-    } else if (isnan(is_single ? (double)single : wide)) {
+    double number = covey_bits_to_double(type, bits);
+    if (isnan(number))
         csv_write_text(output, "NaN");
-    } else {
-        csv_write_number(output, is_single ? (double)single : wide);
-    }
+    else if (type == COVEY_F32 && isfinite(number))
+        csv_write_text(output, covey_bits_to_text(type, bits).text);
+    else
+        csv_write_number(output, number);
 }
 
 static void write_text(output *output, const covey_field *field, const char *state)
@@ -154,11 +140,11 @@ static void write_value(output *output, covey_runtime *runtime, const covey_fiel
     case COVEY_I16:
     case COVEY_I32:
     case COVEY_I64:
-        write_signed(output, bits, covey_field_width(field->type));
+        csv_write_text(output, covey_bits_to_text(field->type, bits).text);
         break;
     case COVEY_F32:
     case COVEY_F64:
-        write_real(output, bits, field->type == COVEY_F32);
+        write_real(output, field->type, bits);
         break;
     case COVEY_ID:
         csv_write_text(output, bits ? covey_runtime_name(runtime, bits, name, sizeof name) : "");

@@ -2,6 +2,7 @@
 #include <float.h>
 #include <inttypes.h>
 
+#include "runtime/base/field.h"
 #include "sim/cli/serve/server.h"
 
 static bool did_in_runtime(call *call, covey_status status)
@@ -51,9 +52,9 @@ void answer_crash(server *server, call *call)
 
 /* ---- Messages from JSON ---- */
 
-static uint64_t signed_bits_in(argument given, uint32_t width)
+static uint64_t signed_bits_in(argument given, covey_field_type type)
 {
-    int64_t high = (int64_t)(UINT64_MAX >> (65 - 8 * width));
+    int64_t high = (int64_t)covey_type_max(type);
     int64_t value = json_integer_value(given.value);
     if (!json_is_integer(given.value) || value > high || value < -high - 1)
         argument_refuse(given, "a whole number from %" PRId64 " to %" PRId64, -high - 1, high);
@@ -75,32 +76,27 @@ static covey_blob words_in(argument list)
     return blob;
 }
 
+static uint64_t real_bits_in(argument given, covey_field_type type)
+{
+    double number = number_in(given, 0);
+    if (type == COVEY_F64 || fabs(number) <= FLT_MAX)
+        return covey_bits_of_real(type, number);
+    argument_refuse(given, "a number that a 32-bit float can hold");
+    return 0;
+}
+
 static void read_element(argument given, covey_field_type type, unsigned char *place)
 {
-    uint32_t width = covey_field_width(type);
-    union {
-        uint64_t bits;
-        double wide;
-        float narrow;
-    } value = {0};
-    if (type == COVEY_F64) {
-        value.wide = number_in(given, 0);
-    } else if (type == COVEY_F32) {
-        if (fabs(number_in(given, 0)) > FLT_MAX)
-            argument_refuse(given, "a number that a 32-bit float can hold");
-        else
-            value.narrow = (float)number_in(given, 0);
-    } else if (type == COVEY_ID || type == COVEY_BLOB) {
-        if (!json_is_null(given.value))
-            value.bits = type == COVEY_ID ? actor_in(given) : words_in(given);
-    } else {
-        bool is_signed =
-            type == COVEY_I8 || type == COVEY_I16 || type == COVEY_I32 || type == COVEY_I64;
-        value.bits = is_signed ? signed_bits_in(given, width)
-                               : whole_in(given, 0, UINT64_MAX >> (64 - 8 * width), 0);
-        value.bits <<= COVEY_LITTLE_ENDIAN ? 0 : 64 - 8 * width;
-    }
-    memcpy(place, &value, width);
+    uint64_t bits = 0;
+    if (covey_type_is_real(type))
+        bits = real_bits_in(given, type);
+    else if (covey_type_is_signed(type))
+        bits = signed_bits_in(given, type);
+    else if (type != COVEY_ID && type != COVEY_BLOB)
+        bits = whole_in(given, 0, covey_type_max(type), 0);
+    else if (!json_is_null(given.value))
+        bits = type == COVEY_ID ? actor_in(given) : words_in(given);
+    covey_element_store(place, covey_field_width(type), bits);
 }
 
 static void read_text(argument given, size_t room, unsigned char *place)

@@ -1,6 +1,7 @@
 /* Requests about boids and the flock. */
 #include "sim/cli/serve/handle_boids.h"
 
+#include "runtime/base/field.h"
 #include "sim/cli/serve/server.h"
 
 #define MOST_SCATTERED 1000000
@@ -227,7 +228,7 @@ static void write_column(reply *reply, const column *column, size_t count)
 static void attach_column(reply *reply, const column *column, size_t count)
 {
     size_t size = covey_field_width(column->type);
-    bool is_float = column->type == COVEY_F32 || column->type == COVEY_F64;
+    bool is_float = covey_type_is_real(column->type);
     char type[] = {COVEY_LITTLE_ENDIAN ? '<' : '>', is_float ? 'f' : 'u', (char)('0' + size), 0};
     double shape[] = {(double)count, (double)column->width};
     covey_json_begin_object(&reply->json, NULL);
