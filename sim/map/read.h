@@ -1,5 +1,6 @@
-/* Reads a map from a file in any of the formats that covey knows. To add a format, define a
- * covey_map_format in a new file, declare it here and list it in the table in read.c. */
+/* Reads a map from a file in any of the formats that docs/reference/maps.md describes. To add a
+ * format, define a covey_map_format in a new file, declare it here and list it in the table in
+ * read.c. */
 #ifndef COVEY_SIM_MAP_READ_H
 #define COVEY_SIM_MAP_READ_H
 

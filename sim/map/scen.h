@@ -1,4 +1,5 @@
-/* What the readers of the two versions of a .scen file share. */
+/* What the readers of the two versions of a .scen file share. docs/reference/maps.md describes
+ * them. */
 #ifndef COVEY_SIM_MAP_SCEN_H
 #define COVEY_SIM_MAP_SCEN_H
 

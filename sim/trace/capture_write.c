@@ -1,3 +1,4 @@
+/* Encodes the mail that a tap sees as records of a trace. capture_read.c decodes them. */
 #include "sim/trace/capture_write.h"
 
 #include "sim/trace/mcap/mcap.h"
@@ -7,48 +8,49 @@ struct covey_capture_writer {
     covey_recorder *recorder;
     covey_tap *tap;
     covey_buffer record;
-    /* Those of the latest legend: the registered ones, and any others that this tick has had. */
+    /* The types in the latest legend: the registered ones, and any others that this tick has had.
+     */
     const covey_layout **types;
     size_t type_count, type_capacity;
-    uint64_t tick; /* of the latest legend */
+    uint64_t tick; /* the tick of the latest legend */
 };
 
-static void write_record(covey_capture_writer *captor)
+static void write_record(covey_capture_writer *writer)
 {
-    covey_buffer *record = &captor->record;
+    covey_buffer *record = &writer->record;
     if (record->failed)
-        covey_recorder_fail(captor->recorder, &(covey_error){COVEY_ERROR_MEMORY, "out of memory"});
+        covey_recorder_fail(writer->recorder, &(covey_error){COVEY_ERROR_MEMORY, "out of memory"});
     else
-        covey_recorder_write(captor->recorder, COVEY_TOPIC_MESSAGES, captor->tick,
+        covey_recorder_write(writer->recorder, COVEY_TOPIC_MESSAGES, writer->tick,
                              &(covey_mcap_bytes){record->bytes, record->size}, 1);
     record->size = 0;
 }
 
 /* ---- The legend ---- */
 
-static void add_type(covey_capture_writer *captor, const covey_layout *type)
+static void add_type(covey_capture_writer *writer, const covey_layout *type)
 {
-    if (covey_reserve(captor->record.allocator, &captor->types, &captor->type_capacity,
-                      captor->type_count + 1, sizeof(const covey_layout *)))
-        captor->types[captor->type_count++] = type;
+    if (covey_reserve(writer->record.allocator, &writer->types, &writer->type_capacity,
+                      writer->type_count + 1, sizeof(const covey_layout *)))
+        writer->types[writer->type_count++] = type;
     else
-        captor->record.failed = true;
+        writer->record.failed = true;
 }
 
-static void put_names(covey_capture_writer *captor,
+static void put_names(covey_capture_writer *writer,
                       covey_id (*listed)(const covey_runtime *, size_t))
 {
-    covey_mcap_length list = covey_mcap_begin_list(&captor->record);
+    covey_mcap_length list = covey_mcap_begin_list(&writer->record);
     covey_id id;
-    for (size_t i = 0; (id = listed(captor->runtime, i)); i++) {
+    for (size_t i = 0; (id = listed(writer->runtime, i)); i++) {
         char name[COVEY_NAME_ROOM];
-        const char *kind = covey_runtime_kind_name(captor->runtime, id);
-        covey_buffer_put(&captor->record, 1, covey_runtime_nature(captor->runtime, id));
-        covey_buffer_put_string(&captor->record,
+        const char *kind = covey_runtime_kind_name(writer->runtime, id);
+        covey_buffer_put(&writer->record, 1, covey_runtime_nature(writer->runtime, id));
+        covey_buffer_put_string(&writer->record,
                                 kind ? kind
-                                     : covey_runtime_name(captor->runtime, id, name, sizeof name));
+                                     : covey_runtime_name(writer->runtime, id, name, sizeof name));
     }
-    covey_mcap_end(&captor->record, list, 0);
+    covey_mcap_end(&writer->record, list, 0);
 }
 
 static void put_type(covey_buffer *record, const covey_layout *type)
@@ -62,36 +64,37 @@ static void put_type(covey_buffer *record, const covey_layout *type)
     }
 }
 
-static void write_legend(covey_capture_writer *captor)
+static void write_legend(covey_capture_writer *writer)
 {
-    covey_buffer_put(&captor->record, 1, COVEY_CAPTURED_LEGEND);
-    put_names(captor, covey_runtime_kind_at);
-    put_names(captor, covey_runtime_group_at);
-    covey_buffer_put(&captor->record, 4, captor->type_count);
-    for (size_t i = 0; i < captor->type_count; i++)
-        put_type(&captor->record, captor->types[i]);
-    write_record(captor);
+    covey_buffer_put(&writer->record, 1, COVEY_CAPTURED_LEGEND);
+    put_names(writer, covey_runtime_kind_at);
+    put_names(writer, covey_runtime_group_at);
+    covey_buffer_put(&writer->record, 4, writer->type_count);
+    for (size_t i = 0; i < writer->type_count; i++)
+        put_type(&writer->record, writer->types[i]);
+    write_record(writer);
 }
 
-/* The number of the mail's type, after writing whatever legend that needs. */
-static size_t introduce(covey_capture_writer *captor, const covey_mail *mail)
+/* Returns the number of the mail's type in the legend. It first writes a new legend if the tick or
+ * the type is new. */
+static size_t type_number(covey_capture_writer *writer, const covey_mail *mail)
 {
-    bool is_new_tick = mail->mark.tick != captor->tick;
+    bool is_new_tick = mail->mark.tick != writer->tick;
     if (is_new_tick) {
-        captor->tick = mail->mark.tick;
-        captor->type_count = 0;
+        writer->tick = mail->mark.tick;
+        writer->type_count = 0;
         const covey_layout *type;
-        for (size_t i = 0; (type = covey_runtime_type_at(captor->runtime, i)); i++)
-            add_type(captor, type);
+        for (size_t i = 0; (type = covey_runtime_type_at(writer->runtime, i)); i++)
+            add_type(writer, type);
     }
     size_t number = 0;
-    while (number < captor->type_count && captor->types[number] != mail->type)
+    while (number < writer->type_count && writer->types[number] != mail->type)
         number++;
-    bool is_new_type = number == captor->type_count;
+    bool is_new_type = number == writer->type_count;
     if (is_new_type)
-        add_type(captor, mail->type);
+        add_type(writer, mail->type);
     if (is_new_tick || is_new_type)
-        write_legend(captor);
+        write_legend(writer);
     return number;
 }
 
@@ -114,7 +117,7 @@ static void gather_plane(unsigned char *restrict out, const unsigned char *in, s
                          size_t stride)
 {
     size_t lane = 0;
-    /* There is one store for each eight bytes. */
+    /* Eight bytes are collected for each store. */
     for (; lane + 8 <= count; lane += 8, in += 8 * stride) {
         uint64_t eight = 0;
 #pragma GCC unroll 8
@@ -126,7 +129,7 @@ static void gather_plane(unsigned char *restrict out, const unsigned char *in, s
         out[lane + i] = in[i * stride];
 }
 
-/* Many planes are one byte over and over, and it is cheaper to say so than to compress them. */
+/* Many planes repeat a single byte, and a flag that says so is cheaper than compressing them. */
 static void put_planes(covey_buffer *record, const covey_mail *mail, const covey_field *field)
 {
     const unsigned char *messages = mail->messages;
@@ -146,37 +149,37 @@ static void put_planes(covey_buffer *record, const covey_mail *mail, const covey
     }
 }
 
-static void put_blob(covey_capture_writer *captor, covey_blob blob)
+static void put_blob(covey_capture_writer *writer, covey_blob blob)
 {
-    const covey_blobs *blobs = covey_runtime_blobs(captor->runtime);
+    const covey_blobs *blobs = covey_runtime_blobs(writer->runtime);
     const char *type = covey_blob_type_name(blobs, blob);
-    covey_buffer_put_string(&captor->record, type ? type : "");
+    covey_buffer_put_string(&writer->record, type ? type : "");
     size_t count;
     const uint32_t *words = covey_blob_words(blobs, blob, &count);
     if (words) {
-        covey_buffer_put(&captor->record, 8, count);
+        covey_buffer_put(&writer->record, 8, count);
         for (size_t i = 0; i < count; i++)
-            covey_buffer_put(&captor->record, 4, words[i]);
+            covey_buffer_put(&writer->record, 4, words[i]);
     } else if (type) {
-        covey_buffer_put(&captor->record, 8, covey_blob_digest(blobs, blob));
+        covey_buffer_put(&writer->record, 8, covey_blob_digest(blobs, blob));
     }
 }
 
-static void put_blobs(covey_capture_writer *captor, const covey_mail *mail,
+static void put_blobs(covey_capture_writer *writer, const covey_mail *mail,
                       const covey_field *field)
 {
     for (size_t lane = 0; lane < mail->count; lane++) {
         const char *message = (const char *)mail->messages + lane * mail->type->size;
         for (uint32_t i = 0; i < field->size / sizeof(covey_blob); i++)
-            put_blob(captor, covey_field_bits(field, message, i));
+            put_blob(writer, covey_field_bits(field, message, i));
     }
 }
 
 static void write_mail(void *user, const covey_mail *mail)
 {
-    covey_capture_writer *captor = user;
-    covey_buffer *record = &captor->record;
-    size_t type = introduce(captor, mail);
+    covey_capture_writer *writer = user;
+    covey_buffer *record = &writer->record;
+    size_t type = type_number(writer, mail);
     covey_buffer_put(record, 1, COVEY_CAPTURED_MAIL);
     covey_buffer_put(record, 1, mail->mark.phase);
     covey_buffer_put(record, 8, mail->mark.round);
@@ -189,34 +192,34 @@ static void write_mail(void *user, const covey_mail *mail)
     for (uint32_t i = 0; i < mail->type->field_count; i++) {
         const covey_field *field = &mail->type->fields[i];
         if (field->type == COVEY_BLOB)
-            put_blobs(captor, mail, field);
+            put_blobs(writer, mail, field);
         else
             put_planes(record, mail, field);
     }
-    write_record(captor);
+    write_record(writer);
 }
 
 covey_capture_writer *covey_capture_writer_new(covey_runtime *runtime, covey_recorder *recorder)
 {
     const covey_allocator *allocator = covey_runtime_allocator(runtime);
-    covey_capture_writer *captor = covey_allocate(allocator, 1, sizeof *captor);
-    if (!captor)
+    covey_capture_writer *writer = covey_allocate(allocator, 1, sizeof *writer);
+    if (!writer)
         return NULL;
-    *captor = (covey_capture_writer){runtime, recorder, .record.allocator = allocator};
-    covey_tap_options options = {sizeof options, write_mail, .user = captor};
-    if (covey_runtime_add_tap(runtime, &options, &captor->tap) == COVEY_OK)
-        return captor;
-    covey_release(allocator, captor);
+    *writer = (covey_capture_writer){runtime, recorder, .record.allocator = allocator};
+    covey_tap_options options = {sizeof options, write_mail, .user = writer};
+    if (covey_runtime_add_tap(runtime, &options, &writer->tap) == COVEY_OK)
+        return writer;
+    covey_release(allocator, writer);
     return NULL;
 }
 
-void covey_capture_writer_destroy(covey_capture_writer *captor)
+void covey_capture_writer_destroy(covey_capture_writer *writer)
 {
-    if (!captor)
+    if (!writer)
         return;
-    const covey_allocator *allocator = captor->record.allocator;
-    covey_runtime_remove_tap(captor->runtime, captor->tap);
-    covey_buffer_clear(&captor->record);
-    covey_release(allocator, captor->types);
-    covey_release(allocator, captor);
+    const covey_allocator *allocator = writer->record.allocator;
+    covey_runtime_remove_tap(writer->runtime, writer->tap);
+    covey_buffer_clear(&writer->record);
+    covey_release(allocator, writer->types);
+    covey_release(allocator, writer);
 }

@@ -1,3 +1,4 @@
+/* Builds the JSON schema and the rows of a trace's metrics. */
 #include "sim/trace/metrics_channel.h"
 
 #include "runtime/base/os_locale.h"
@@ -7,6 +8,7 @@
 #define ACTORS_IN_A_SMALL_WORLD 1000
 #define ACTORS_FOR_EACH_TICK 500
 
+/* The interval is rounded up to 1, 2 or 5 times a power of ten. */
 uint64_t covey_metrics_channel_interval(uint64_t actors)
 {
     if (actors <= ACTORS_IN_A_SMALL_WORLD)

@@ -1,4 +1,5 @@
-/* Makes worlds from a trace: replays, and ordinary ones that go on from a tick. */
+/* Opens a world from a trace. It is either a replay, or a branch, which is an ordinary world that
+ * goes on from a recorded tick. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -10,17 +11,17 @@
 #include "sim/world/validate.h"
 #include "sim/world/world.h"
 
-typedef struct revival {
+typedef struct opener {
     const covey_trace *trace;
     covey_replay_options host;
-    covey_options options; /* of the world, with the host's overrides */
-    covey_format1 format1; /* of the next world that is opened */
-} revival;
+    covey_options options; /* the world's options, with the host's overrides */
+    covey_format1 format1; /* the flags for the next world that is opened */
+} opener;
 
-static covey_status prepare(revival *self, covey_world **world, const covey_trace *trace,
+static covey_status prepare(opener *self, covey_world **world, const covey_trace *trace,
                             const covey_replay_options *given, covey_error *error)
 {
-    *self = (revival){.trace = trace};
+    *self = (opener){.trace = trace};
     if (world)
         *world = NULL;
     if (!world || !trace)
@@ -41,8 +42,8 @@ static covey_status prepare(revival *self, covey_world **world, const covey_trac
     return status;
 }
 
-/* At tick 0. After a failure `*world` may still need closing. */
-static covey_status open_scenario(const revival *self, covey_world **world,
+/* Opens the trace's scenario at tick 0. After a failure `*world` may still need closing. */
+static covey_status open_scenario(const opener *self, covey_world **world,
                                   const char *const *overrides, size_t count, covey_error *error)
 {
     const covey_trace_facts *facts = &self->trace->facts;
@@ -67,7 +68,7 @@ static covey_status open_scenario(const revival *self, covey_world **world,
     return status == COVEY_OK ? COVEY_OK : covey_error_set(error, status, "%s", cause.message);
 }
 
-static covey_status open_replay(const revival *self, covey_world **world, uint64_t from,
+static covey_status open_replay(const opener *self, covey_world **world, uint64_t from,
                                 uint64_t until, covey_error *error)
 {
     const covey_trace_facts *facts = &self->trace->facts;
@@ -78,7 +79,7 @@ static covey_status open_replay(const revival *self, covey_world **world, uint64
                               : status;
 }
 
-static covey_status settle(covey_world **world, covey_status status)
+static covey_status close_on_failure(covey_world **world, covey_status status)
 {
     if (status != COVEY_OK) {
         covey_world_close(*world);
@@ -91,47 +92,49 @@ covey_status covey_world_replay(covey_world **world, const covey_trace *trace, u
                                 uint64_t until, const covey_replay_options *options,
                                 covey_error *error)
 {
-    revival self;
+    opener self;
     covey_status status = prepare(&self, world, trace, options, error);
     if (status != COVEY_OK)
         return status;
     if (self.options.override_count)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "a replay takes no overrides; branch with covey_world_resume");
-    return settle(world, open_replay(&self, world, from, until, error));
+    return close_on_failure(world, open_replay(&self, world, from, until, error));
 }
 
 /* ---- Branches ---- */
 
-/* The overrides of a world that goes on from a trace: the trace's, and then the host's. */
+/* A branch while it is opened. Its overrides are the trace's, followed by the host's. */
 typedef struct branch {
-    covey_read_arena store;
+    covey_read_arena arena;
     const char **overrides;
     size_t count;
     uint64_t tick;
-    size_t event_count; /* before the one that it adds */
+    size_t event_count; /* the scenario's events, without the one that is added */
     covey_past_events past;
     bool has_seed, has_events, has_changes;
     bool had_map, had_map_by_events;
 } branch;
 
-static bool sets(const char *override, const char *key)
+static bool sets_key(const char *override, const char *key)
 {
     return strncmp(override, key, strlen(key)) == 0 && strchr(".= ", override[strlen(key)]);
 }
 
-/* These say what is to come, and so need no event to make them so. */
-static bool is_replaced(const char *override)
+/* These keys only affect what is still to come, so an override can change them directly. Any other
+ * key is changed by an event. */
+static bool applies_directly(const char *override)
 {
-    return sets(override, "seed") || sets(override, "ticks") || sets(override, "stop_when") ||
-           sets(override, "supervision") || sets(override, "events") || !strchr(override, '=');
+    return sets_key(override, "seed") || sets_key(override, "ticks") ||
+           sets_key(override, "stop_when") || sets_key(override, "supervision") ||
+           sets_key(override, "events") || !strchr(override, '=');
 }
 
-static bool add_replacements(branch *branch, const revival *self)
+static bool add_direct_overrides(branch *branch, const opener *self)
 {
     const covey_trace_facts *facts = &self->trace->facts;
     branch->overrides = covey_read_arena_alloc(
-        &branch->store,
+        &branch->arena,
         (facts->override_count + self->options.override_count + 2) * sizeof(char *));
     if (!branch->overrides)
         return false;
@@ -139,34 +142,36 @@ static bool add_replacements(branch *branch, const revival *self)
         branch->overrides[branch->count++] = facts->overrides[i];
     for (size_t i = 0; i < self->options.override_count; i++) {
         const char *override = self->options.overrides[i];
-        branch->has_seed |= sets(override, "seed");
-        branch->has_events |= sets(override, "events");
-        branch->has_changes |= !is_replaced(override);
-        if (is_replaced(override))
+        branch->has_seed |= sets_key(override, "seed");
+        branch->has_events |= sets_key(override, "events");
+        branch->has_changes |= !applies_directly(override);
+        if (applies_directly(override))
             branch->overrides[branch->count++] = override;
     }
-    if (branch->has_events && branch->had_map_by_events) /* which outlasts them */
+    if (branch->has_events &&
+        branch->had_map_by_events) /* the map must outlast the events that made it */
         branch->overrides[branch->count++] = "world.walls=[]";
     return true;
 }
 
-/* An event holds the changes to the rules that events are held to, and comes after those that have
- * already taken place. */
-static bool add_event(branch *branch, const covey_options *options)
+/* Puts the remaining overrides in a `set` event at the next tick. They are then checked as any
+ * event's changes are, and apply after the events that have already happened. */
+static bool add_set_event(branch *branch, const covey_options *options)
 {
     covey_error error;
-    covey_reader reader = {.store = &branch->store, .error = &error};
+    covey_reader reader = {.store = &branch->arena, .error = &error};
     branch->overrides[branch->count++] = covey_reader_format(&reader, "events.%zu.at=%" PRIu64,
                                                              branch->event_count, branch->tick + 1);
     for (size_t i = 0; i < options->override_count && branch->overrides[branch->count - 1]; i++)
-        if (!is_replaced(options->overrides[i]))
+        if (!applies_directly(options->overrides[i]))
             branch->overrides[branch->count++] = covey_reader_format(
                 &reader, "events.%zu.set.%s", branch->event_count, options->overrides[i]);
     return branch->overrides[branch->count - 1] != NULL;
 }
 
-/* An error cites an override as the host wrote it. */
-static void hide_event(covey_error *error, const branch *branch)
+/* Removes the added event's path from an error, so that it quotes an override as the host wrote it.
+ */
+static void remove_event_prefix(covey_error *error, const branch *branch)
 {
     covey_short_string prefix = {0};
     covey_short_string_add(&prefix, "events.%zu.set.", branch->event_count);
@@ -175,17 +180,17 @@ static void hide_event(covey_error *error, const branch *branch)
         memmove(found, found + strlen(prefix.text), strlen(found + strlen(prefix.text)) + 1);
 }
 
-static covey_status lack_memory(covey_error *error)
+static covey_status out_of_memory(covey_error *error)
 {
     covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the overrides");
     return COVEY_ERROR_MEMORY;
 }
 
-static covey_status open_branch(const revival *self, branch *branch, covey_world **world,
+static covey_status open_branch(const opener *self, branch *branch, covey_world **world,
                                 covey_error *error)
 {
-    if (!add_replacements(branch, self))
-        return lack_memory(error);
+    if (!add_direct_overrides(branch, self))
+        return out_of_memory(error);
     if (!branch->has_changes)
         return open_scenario(self, world, branch->overrides, branch->count, error);
     if (branch->has_events) {
@@ -196,15 +201,15 @@ static covey_status open_branch(const revival *self, branch *branch, covey_world
         covey_world_close(*world);
         *world = NULL;
     }
-    if (!add_event(branch, &self->options))
-        return lack_memory(error);
+    if (!add_set_event(branch, &self->options))
+        return out_of_memory(error);
     covey_status status = open_scenario(self, world, branch->overrides, branch->count, error);
     if (status != COVEY_OK)
-        hide_event(error, branch);
+        remove_event_prefix(error, branch);
     return status;
 }
 
-static covey_status pass_on(const covey_world *world, covey_status status, covey_error *error)
+static covey_status pass_on_error(const covey_world *world, covey_status status, covey_error *error)
 {
     return status == COVEY_OK
                ? COVEY_OK
@@ -212,8 +217,8 @@ static covey_status pass_on(const covey_world *world, covey_status status, covey
 }
 
 /* Replays to the tick, and takes a snapshot there. */
-static covey_status reach(const revival *self, uint64_t from, branch *branch, void **bytes,
-                          size_t *size, covey_error *error)
+static covey_status snapshot_at(const opener *self, uint64_t from, branch *branch, void **bytes,
+                                size_t *size, covey_error *error)
 {
     covey_world *replay = NULL;
     covey_status status = open_replay(self, &replay, from, from, error);
@@ -223,10 +228,10 @@ static covey_status reach(const revival *self, uint64_t from, branch *branch, vo
         branch->had_map = replay->scenario.map;
         branch->had_map_by_events =
             branch->had_map && !replay->scenario.map_path && !replay->scenario.wall_count;
-        status = pass_on(replay, covey_runtime_snapshot(replay->runtime, bytes, size), error);
+        status = pass_on_error(replay, covey_runtime_snapshot(replay->runtime, bytes, size), error);
     }
     if (status == COVEY_OK)
-        status = covey_past_events_list(&branch->past, replay, &branch->store, error);
+        status = covey_past_events_list(&branch->past, replay, &branch->arena, error);
     covey_world_close(replay);
     return status;
 }
@@ -234,14 +239,14 @@ static covey_status reach(const revival *self, uint64_t from, branch *branch, vo
 covey_status covey_world_resume(covey_world **world, const covey_trace *trace, uint64_t from,
                                 const covey_replay_options *options, covey_error *error)
 {
-    revival self;
+    opener self;
     covey_status status = prepare(&self, world, trace, options, error);
     if (status != COVEY_OK)
         return status;
-    branch branch = {.store.allocator = self.options.allocator};
+    branch branch = {.arena.allocator = self.options.allocator};
     void *snapshot = NULL;
     size_t size = 0;
-    status = reach(&self, from, &branch, &snapshot, &size, error);
+    status = snapshot_at(&self, from, &branch, &snapshot, &size, error);
     self.format1 &= COVEY_FORMAT1_READERS; /* the branch goes on under today's rules */
     if (status == COVEY_OK)
         status = open_branch(&self, &branch, world, error);
@@ -254,13 +259,13 @@ covey_status covey_world_resume(covey_world **world, const covey_trace *trace, u
                             "record it with --set 'world.walls=[]' to give it an empty one",
                             trace->facts.path);
     if (status == COVEY_OK)
-        status = pass_on(*world, covey_world_restore_checked(*world, snapshot, size), error);
+        status = pass_on_error(*world, covey_world_restore_checked(*world, snapshot, size), error);
     if (status == COVEY_OK && (trace->format1 & COVEY_FORMAT1_GOALS_STAY_IN_WALLS) &&
         (status = covey_move_initial_goals(*world)) != COVEY_OK)
         covey_error_set(error, status, "%s", (*world)->error.message);
     if (status == COVEY_OK && branch.has_seed)
         covey_runtime_reseed((*world)->runtime, (*world)->scenario.seed);
     covey_release(&self.options.allocator, snapshot);
-    covey_read_arena_clear(&branch.store);
-    return settle(world, status);
+    covey_read_arena_clear(&branch.arena);
+    return close_on_failure(world, status);
 }

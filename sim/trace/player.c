@@ -1,3 +1,6 @@
+/* Replays a trace by running the world again with the recorded inputs, and compares the hash of
+ * each tick with the recorded one. To seek, it restores the nearest snapshot and runs on from
+ * there. */
 #include "sim/trace/player.h"
 
 #include <inttypes.h>
@@ -8,13 +11,14 @@
 #include "sim/world/validate.h"
 #include "sim/world/world.h"
 
-/* Snapshots on the way are not needed, but damage to one should not pass unnoticed. */
-#define PLAYED                                                                                     \
+/* A replay does not need the snapshots that it passes, but reads them so that damage is noticed. */
+#define PLAYED_TOPICS                                                                              \
     (COVEY_STEP_TOPICS | COVEY_TOPIC_BIT(COVEY_TOPIC_INPUTS) | COVEY_TOPIC_BIT(COVEY_TOPIC_END))
 
-/* ---- Judging. Each leaves its error in the world. ---- */
+/* ---- Differences, which are left in the world's error ---- */
 
-static covey_status differ(covey_world *world, uint64_t tick, const char *how, const char *detail)
+static covey_status report_difference(covey_world *world, uint64_t tick, const char *how,
+                                      const char *detail)
 {
     covey_error difference;
     covey_error_set(&difference, COVEY_ERROR_DIFFERENCE,
@@ -23,7 +27,7 @@ static covey_status differ(covey_world *world, uint64_t tick, const char *how, c
     return COVEY_ERROR_DIFFERENCE;
 }
 
-static covey_status compare(covey_world *world, uint64_t recorded)
+static covey_status check_hash(covey_world *world, uint64_t recorded)
 {
     uint64_t hash = covey_world_hash(world);
     if (hash == recorded)
@@ -34,16 +38,17 @@ static covey_status compare(covey_world *world, uint64_t recorded)
                            covey_world_tick(world), hash, recorded);
 }
 
-/* For the error of a call that succeeded in the recorded run. Some are the fault of this machine or
- * of the file, and no difference. */
-static covey_status blame(covey_world *world, covey_error cause, uint64_t tick)
+/* Reports the failure of a call that succeeded in the recorded run. That counts as a difference,
+ * unless the file or this machine is at fault. */
+static covey_status report_failure(covey_world *world, covey_error cause, uint64_t tick)
 {
     if (cause.status == COVEY_ERROR_INPUT)
         return covey_error_set(&world->error, cause.status, "%s: %s",
-                               world->player->walk.trace->facts.path, cause.message);
+                               world->player->cursor.trace->facts.path, cause.message);
     if (cause.status != COVEY_ERROR_MEMORY && cause.status != COVEY_ERROR_SYSTEM &&
         cause.status != COVEY_ERROR_DIFFERENCE)
-        return differ(world, tick, "it failed where the recorded run did not: ", cause.message);
+        return report_difference(world, tick,
+                                 "it failed where the recorded run did not: ", cause.message);
     world->error = cause;
     return cause.status;
 }
@@ -54,48 +59,49 @@ static covey_status play_inputs(covey_world *world, const covey_trace_record *re
 {
     if (covey_playback_page(world->runtime, record->data, record->size) == COVEY_OK)
         return COVEY_OK;
-    return blame(world, *covey_runtime_error(world->runtime), record->tick);
+    return report_failure(world, *covey_runtime_error(world->runtime), record->tick);
 }
 
 static covey_status play_snapshot(covey_world *world, const covey_trace_record *record)
 {
     if (covey_world_restore_checked(world, record->data, record->size) != COVEY_OK)
-        return blame(world, *covey_runtime_error(world->runtime), record->tick);
+        return report_failure(world, *covey_runtime_error(world->runtime), record->tick);
     if (covey_world_tick(world) != record->tick)
-        return covey_trace_refuse(world->player->walk.trace, record->track, &world->error);
-    return compare(world, record->hash);
+        return covey_trace_refuse(world->player->cursor.trace, record->topic, &world->error);
+    return check_hash(world, record->hash);
 }
 
 static covey_status play_tick(covey_world *world, const covey_trace_record *record)
 {
     if (covey_step_with_events(world, 1) != COVEY_OK)
-        return blame(world, world->error, record->tick);
-    return compare(world, record->hash);
+        return report_failure(world, world->error, record->tick);
+    return check_hash(world, record->hash);
 }
 
-/* A host that went on after a failure has mended it, so only the last is passed on. */
+/* If the recorded run went on after a failure, its host had rolled it back. So a failure is
+ * returned only if it is the last step. */
 static covey_status play_failure(covey_world *world, const covey_trace_record *record)
 {
     covey_status status = covey_step_with_events(world, 1);
     if (status == record->hash && status != COVEY_OK)
-        return record->step == world->player->walk.trace->last_step ? status : COVEY_OK;
+        return record->step == world->player->cursor.trace->last_step ? status : COVEY_OK;
     if (status != COVEY_OK)
-        return blame(world, world->error, record->tick);
-    const char *failure = world->player->walk.trace->facts.failure;
-    return differ(world, record->tick, "it went on where the recorded run failed: ",
-                  failure ? failure : "and was rolled back");
+        return report_failure(world, world->error, record->tick);
+    const char *failure = world->player->cursor.trace->facts.failure;
+    return report_difference(world, record->tick, "it went on where the recorded run failed: ",
+                             failure ? failure : "and was rolled back");
 }
 
 /* Plays any inputs, and gives the record after them. */
-static covey_status come_to_step(covey_world *world, covey_trace_record *record)
+static covey_status play_inputs_until_step(covey_world *world, covey_trace_record *record)
 {
     covey_status status;
     do {
-        status = covey_trace_cursor_next(&world->player->walk, record, &world->error);
-        if (status == COVEY_OK && record->track == COVEY_TOPIC_INPUTS)
+        status = covey_trace_cursor_next(&world->player->cursor, record, &world->error);
+        if (status == COVEY_OK && record->topic == COVEY_TOPIC_INPUTS)
             status = play_inputs(world, record);
     } while (status == COVEY_OK &&
-             (record->track == COVEY_TOPIC_INPUTS || record->track == COVEY_TOPIC_SNAPSHOTS));
+             (record->topic == COVEY_TOPIC_INPUTS || record->topic == COVEY_TOPIC_SNAPSHOTS));
     return status;
 }
 
@@ -105,27 +111,27 @@ static covey_status play_ending(covey_world *world)
     if (!player->plays_ending || player->step != player->last_step)
         return COVEY_OK;
     covey_trace_record record;
-    covey_status status = come_to_step(world, &record);
+    covey_status status = play_inputs_until_step(world, &record);
     if (status != COVEY_OK)
         return status;
-    if (record.track != COVEY_TOPIC_END || record.size < 9)
-        return covey_trace_refuse(player->walk.trace, COVEY_TOPIC_END, &world->error);
-    return compare(world, covey_unpack(record.data + 1, 8));
+    if (record.topic != COVEY_TOPIC_END || record.size < 9)
+        return covey_trace_refuse(player->cursor.trace, COVEY_TOPIC_END, &world->error);
+    return check_hash(world, covey_unpack(record.data + 1, 8));
 }
 
 static covey_status take_step(covey_world *world, covey_topic *taken)
 {
     covey_player *player = world->player;
     covey_trace_record record;
-    covey_status status = come_to_step(world, &record);
-    *taken = record.track;
+    covey_status status = play_inputs_until_step(world, &record);
+    *taken = record.topic;
     if (status != COVEY_OK)
         return status;
     if (record.step != player->step + 1)
-        return covey_trace_refuse(player->walk.trace, COVEY_TOPIC_COUNT, &world->error);
+        return covey_trace_refuse(player->cursor.trace, COVEY_TOPIC_COUNT, &world->error);
     player->step++;
-    status = record.track == COVEY_TOPIC_HASHES      ? play_tick(world, &record)
-             : record.track == COVEY_TOPIC_ROLLBACKS ? play_snapshot(world, &record)
+    status = record.topic == COVEY_TOPIC_HASHES      ? play_tick(world, &record)
+             : record.topic == COVEY_TOPIC_ROLLBACKS ? play_snapshot(world, &record)
                                                      : play_failure(world, &record);
     return status == COVEY_OK ? play_ending(world) : status;
 }
@@ -137,7 +143,8 @@ bool covey_world_replay_has_ended(const covey_world *world)
     return world && world->player && world->player->step >= world->player->last_step;
 }
 
-/* A failure that was rolled back counts as no tick, so the world is never left half way through. */
+/* A failure that was rolled back does not count as a tick, so the world is never left half way
+ * through one. */
 covey_status covey_player_step(covey_world *world, uint32_t ticks)
 {
     covey_status status = COVEY_OK;
@@ -173,7 +180,7 @@ static covey_status step_at(const covey_trace *trace, uint64_t tick, uint64_t *s
     if (tick < COVEY_TRACE_START)
         status = covey_trace_find(trace, COVEY_STATE_TOPICS, tick, tick, &record, error);
     *step = record.step;
-    return status == COVEY_OK && record.track == COVEY_TOPIC_COUNT ? refuse_tick(trace, tick, error)
+    return status == COVEY_OK && record.topic == COVEY_TOPIC_COUNT ? refuse_tick(trace, tick, error)
                                                                    : status;
 }
 
@@ -190,24 +197,24 @@ static covey_status choose_end(covey_player *player, const covey_trace *trace, u
     return COVEY_OK;
 }
 
-/* Restores the nearest snapshot that is at or before a tick, and leaves the walk after it. */
-static covey_status land(covey_world *world, const covey_trace *trace, uint64_t from,
-                         uint64_t target)
+/* Restores the nearest snapshot at or before a tick, and leaves the cursor after it. */
+static covey_status restore_nearest_snapshot(covey_world *world, const covey_trace *trace,
+                                             uint64_t from, uint64_t target)
 {
     covey_player *player = world->player;
     covey_trace_record record;
     bool is_start = from == COVEY_TRACE_START;
-    covey_status status = covey_trace_cursor_open(&player->walk, trace, COVEY_SNAPSHOT_TOPICS, 0,
+    covey_status status = covey_trace_cursor_open(&player->cursor, trace, COVEY_SNAPSHOT_TOPICS, 0,
                                                   from, &world->error);
     if (status == COVEY_OK)
         status = (is_start ? covey_trace_cursor_next
-                           : covey_trace_cursor_last)(&player->walk, &record, &world->error);
+                           : covey_trace_cursor_last)(&player->cursor, &record, &world->error);
     if (status != COVEY_OK)
         return status;
-    if (record.track == COVEY_TOPIC_COUNT || record.step > target)
+    if (record.topic == COVEY_TOPIC_COUNT || record.step > target)
         return refuse_tick(trace, from, &world->error);
     player->step = record.step;
-    covey_trace_cursor_set_topics(&player->walk, PLAYED);
+    covey_trace_cursor_set_topics(&player->cursor, PLAYED_TOPICS);
     return play_snapshot(world, &record);
 }
 
@@ -223,12 +230,12 @@ static covey_status seek(covey_world *world, const covey_trace *trace, uint64_t 
         return covey_error_set(&world->error, COVEY_ERROR_ARGUMENT,
                                "a replay cannot end at tick %" PRIu64 ", before it begins", until);
     if (status == COVEY_OK)
-        status = land(world, trace, from, target);
+        status = restore_nearest_snapshot(world, trace, from, target);
     if (status == COVEY_OK)
         status = play_ending(world);
     while (status == COVEY_OK && player->step < target) {
         covey_topic taken;
-        (void)covey_runtime_step(world->runtime, 0); /* which empties the inbox */
+        (void)covey_runtime_step(world->runtime, 0); /* a step of no ticks empties the inbox */
         status = take_step(world, &taken);
     }
     return status;
@@ -241,7 +248,8 @@ covey_status covey_player_start(covey_world *world, const covey_trace *trace, ui
     if (!world->player ||
         covey_playback_begin(world->runtime, covey_world_validator(world)) != COVEY_OK)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the replay");
-    /* The ticks on the way depend on where the snapshots are, and are not part of the replay. */
+    /* The log is silenced while seeking. Which ticks run on the way depends on where the snapshots
+     * are, and they are not part of the replay. */
     const covey_log log = covey_log_replace(world->runtime, (covey_log){0});
     covey_status status = seek(world, trace, from, until);
     covey_log_replace(world->runtime, log);
@@ -252,6 +260,6 @@ covey_status covey_player_start(covey_world *world, const covey_trace *trace, ui
 void covey_player_destroy(covey_player *player, const covey_allocator *allocator)
 {
     if (player)
-        covey_trace_cursor_close(&player->walk);
+        covey_trace_cursor_close(&player->cursor);
     covey_release(allocator, player);
 }

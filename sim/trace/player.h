@@ -1,21 +1,22 @@
-/* Steps a world by a trace: gives it the recorded inputs, and checks what comes of them. */
+/* Steps a world that is a replay. It gives the world the recorded inputs, and checks the results.
+ */
 #ifndef COVEY_SIM_TRACE_PLAYER_H
 #define COVEY_SIM_TRACE_PLAYER_H
 
 #include "sim/trace/reader.h"
 
 typedef struct covey_player {
-    covey_trace_cursor walk;
-    uint64_t step;                 /* the latest that it has taken */
+    covey_trace_cursor cursor;
+    uint64_t step;                 /* the latest step that it has played */
     uint64_t last_step, last_tick; /* where it stops */
-    bool plays_ending;             /* and then does what the host did afterwards */
+    bool plays_ending;             /* it then plays the host's inputs after the last step */
 } covey_player;
 
-/* Makes a world of the trace's scenario into a replay, at tick `from`. The player is the world's,
- * whatever the status. */
+/* Turns a world of the trace's scenario into a replay that is at tick `from`. The world owns the
+ * player, even if this fails. */
 covey_status covey_player_start(covey_world *world, const covey_trace *trace, uint64_t from,
                                 uint64_t until, covey_error *error);
-/* NULL is allowed. */
+/* `player` may be NULL. */
 void covey_player_destroy(covey_player *player, const covey_allocator *allocator);
 
 /* Any error is left in the world. */

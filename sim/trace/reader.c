@@ -1,56 +1,178 @@
-/* Opens a trace: reads its head and files, and finds where it ends. */
+/* Opens a trace and reads its records. Opening reads only the head, the input files and the last
+ * records, which give the facts about the run. */
 #include "sim/trace/reader.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+#include "runtime/base/base.h"
 #include "runtime/snapshot/decoder.h"
-#include "sim/world/world.h"
 
-/* Reads one record into the trace. */
-typedef struct reading {
+/* ---- Cursors ---- */
+
+#define STEP_AND_HASH_SIZE 16
+
+covey_status covey_trace_refuse(const covey_trace *trace, covey_topic topic, covey_error *error)
+{
+    return covey_error_set(error, COVEY_ERROR_INPUT,
+                           "%s: the trace contradicts itself in %s; it was not written by covey",
+                           trace->facts.path,
+                           topic < COVEY_TOPIC_COUNT ? covey_topic_name(topic) : "its steps");
+}
+
+/* Returns a status of the MCAP reader. If that reports damage, this adds the remedy to its message.
+ */
+static covey_status add_remedy(covey_status status, covey_error *error)
+{
+    if (status != COVEY_ERROR_INPUT || !error || !strstr(error->message, ": damaged at byte "))
+        return status;
+    covey_error damage = *error;
+    return covey_error_set(error, status, "%s; 'covey trace recover' can save what comes before",
+                           damage.message);
+}
+
+static uint64_t time_of(uint64_t tick)
+{
+    return tick > COVEY_MAX_TRACED_TICKS ? UINT64_MAX : tick * COVEY_TICK_NANOSECONDS;
+}
+
+static covey_mcap_query query_for(const covey_trace *trace, uint32_t topics,
+                                  uint16_t channels[COVEY_TOPIC_COUNT])
+{
+    for (covey_topic topic = 0; topic < COVEY_TOPIC_COUNT; topic++)
+        channels[topic] = topics & COVEY_TOPIC_BIT(topic) ? trace->channels[topic] : 0;
+    return (covey_mcap_query){channels, COVEY_TOPIC_COUNT, 0, UINT64_MAX};
+}
+
+covey_status covey_trace_cursor_open(covey_trace_cursor *cursor, const covey_trace *trace,
+                                     uint32_t topics, uint64_t from, uint64_t until,
+                                     covey_error *error)
+{
+    uint16_t channels[COVEY_TOPIC_COUNT];
+    covey_mcap_query query = query_for(trace, topics, channels);
+    query.from = time_of(from);
+    query.until = time_of(until);
+    *cursor = (covey_trace_cursor){.trace = trace};
+    return covey_mcap_cursor_open(&cursor->messages, trace->reader, &query, error);
+}
+
+void covey_trace_cursor_set_topics(covey_trace_cursor *cursor, uint32_t topics)
+{
+    uint16_t channels[COVEY_TOPIC_COUNT];
+    covey_mcap_query query = query_for(cursor->trace, topics, channels);
+    covey_mcap_cursor_set_query(cursor->messages, &query);
+}
+
+void covey_trace_cursor_close(covey_trace_cursor *cursor)
+{
+    covey_mcap_cursor_close(cursor->messages);
+    cursor->messages = NULL;
+}
+
+typedef covey_status move_function(covey_mcap_cursor *cursor, covey_mcap_message *message,
+                                   covey_error *error);
+
+static covey_status move_cursor(covey_trace_cursor *cursor, move_function *move,
+                                covey_trace_record *record, covey_error *error)
+{
+    covey_mcap_message message;
+    *record = (covey_trace_record){.topic = COVEY_TOPIC_COUNT};
+    covey_status status = move(cursor->messages, &message, error);
+    if (status != COVEY_OK || !message.channel)
+        return add_remedy(status, error);
+    covey_topic topic = 0;
+    while (cursor->trace->channels[topic] != message.channel)
+        topic++;
+    *record = (covey_trace_record){topic, message.time / COVEY_TICK_NANOSECONDS,
+                                   .data = message.data, .size = message.size};
+    if (!(COVEY_TOPIC_BIT(topic) & COVEY_STEP_TOPICS))
+        return COVEY_OK;
+    if (record->size < STEP_AND_HASH_SIZE)
+        return covey_trace_refuse(cursor->trace, topic, error);
+    record->step = covey_unpack(record->data, 8);
+    record->hash = covey_unpack(record->data + 8, 8);
+    record->data += STEP_AND_HASH_SIZE;
+    record->size -= STEP_AND_HASH_SIZE;
+    return COVEY_OK;
+}
+
+covey_status covey_trace_cursor_next(covey_trace_cursor *cursor, covey_trace_record *record,
+                                     covey_error *error)
+{
+    return move_cursor(cursor, covey_mcap_next, record, error);
+}
+
+covey_status covey_trace_cursor_last(covey_trace_cursor *cursor, covey_trace_record *record,
+                                     covey_error *error)
+{
+    return move_cursor(cursor, covey_mcap_last, record, error);
+}
+
+covey_status covey_trace_find(const covey_trace *trace, uint32_t topics, uint64_t from,
+                              uint64_t until, covey_trace_record *record, covey_error *error)
+{
+    covey_trace_cursor cursor;
+    *record = (covey_trace_record){.topic = COVEY_TOPIC_COUNT};
+    covey_status status = covey_trace_cursor_open(&cursor, trace, topics, from, until, error);
+    if (status == COVEY_OK)
+        status = covey_trace_cursor_last(&cursor, record, error);
+    covey_trace_cursor_close(&cursor);
+    record->data = NULL;
+    return status;
+}
+
+covey_mcap_bytes covey_trace_record_bytes(const covey_trace_record *record)
+{
+    size_t before = COVEY_TOPIC_BIT(record->topic) & COVEY_STEP_TOPICS ? STEP_AND_HASH_SIZE : 0;
+    return (covey_mcap_bytes){record->data - before, record->size + before};
+}
+
+/* ---- Parsing a record ---- */
+
+/* The state of a function that reads one record into the trace. */
+typedef struct record_parser {
     covey_trace *trace;
     covey_trace_record record;
     covey_decoder in;
-} reading;
+} record_parser;
 
-static void *take(reading *self, size_t count, size_t size)
+static void *allocate(record_parser *self, size_t count, size_t size)
 {
-    void *block = covey_read_arena_alloc(&self->trace->store, count * size);
+    void *block = covey_read_arena_alloc(&self->trace->arena, count * size);
     covey_require_memory(&self->in, block);
     return block;
 }
 
-/* With a NUL after them. NULL after a fault. */
-static char *keep(reading *self, uint64_t size)
+/* Copies `size` bytes of the record and adds a NUL. Returns NULL after a failure. */
+static char *copy_bytes(record_parser *self, uint64_t size)
 {
     const unsigned char *bytes = covey_get_bytes(&self->in, size);
-    char *copy = bytes ? take(self, (size_t)size + 1, 1) : NULL;
+    char *copy = bytes ? allocate(self, (size_t)size + 1, 1) : NULL;
     return copy ? memcpy(copy, bytes, (size_t)size) : NULL;
 }
 
-static size_t bytes_left(const reading *self)
+static size_t bytes_left(const record_parser *self)
 {
     return self->in.cursor.left;
 }
 
-/* These may be printed, and must not be able to steer a terminal. */
-static const char *keep_line(reading *self, uint64_t size)
+/* Copies text that may be printed, without any control characters that a terminal would act on. */
+static const char *copy_line(record_parser *self, uint64_t size)
 {
-    char *line = keep(self, size);
+    char *line = copy_bytes(self, size);
     for (char *next = line; next && *next; next++)
         if ((unsigned char)*next < ' ')
             *next = '?';
     return line;
 }
 
-static covey_status read_with(void (*read)(reading *), covey_trace *trace,
+static covey_status read_with(void (*read)(record_parser *), covey_trace *trace,
                               const covey_trace_record *record, covey_error *error)
 {
     covey_error cause;
-    reading self = {trace, *record,
-                    .in = {covey_cursor_of(record->data, record->size), "trace", &cause,
-                           &trace->store.allocator, .status = COVEY_OK}};
+    record_parser self = {trace, *record,
+                          .in = {covey_cursor_of(record->data, record->size), "trace", &cause,
+                                 &trace->arena.allocator, .status = COVEY_OK}};
     read(&self);
     if (self.in.status == COVEY_OK)
         return COVEY_OK;
@@ -59,22 +181,22 @@ static covey_status read_with(void (*read)(reading *), covey_trace *trace,
 
 /* ---- The beginning ---- */
 
-static void read_plugins(reading *self)
+static void read_plugins(record_parser *self)
 {
-    const size_t shortest = 12;
+    const size_t min_entry_size = 12;
     size_t count = (size_t)covey_get(&self->in, 4);
-    if (!covey_require(&self->in, count <= bytes_left(self) / shortest))
+    if (!covey_require(&self->in, count <= bytes_left(self) / min_entry_size))
         return;
-    covey_plugin_info *plugins = take(self, count, sizeof *plugins);
+    covey_plugin_info *plugins = allocate(self, count, sizeof *plugins);
     for (size_t i = 0; plugins && i < count; i++) {
-        plugins[i].name = keep_line(self, covey_get(&self->in, 4));
+        plugins[i].name = copy_line(self, covey_get(&self->in, 4));
         plugins[i].digest = covey_get(&self->in, 8);
     }
     self->trace->facts.plugins = plugins;
     self->trace->facts.plugin_count = count;
 }
 
-static void read_head(reading *self)
+static void read_head(record_parser *self)
 {
     covey_decoder *in = &self->in;
     covey_trace_facts *facts = &self->trace->facts;
@@ -85,7 +207,7 @@ static void read_head(reading *self)
                                                "up to %d; upgrade covey",
                                                facts->format, covey_version(), COVEY_TRACE_FORMAT));
     facts->first_tick = self->trace->start_tick = self->record.tick;
-    facts->writer = keep_line(self, covey_get(in, 4));
+    facts->writer = copy_line(self, covey_get(in, 4));
     facts->realtime = covey_get(in, 1);
     facts->has_messages = covey_get(in, 1);
     facts->snapshot_every = covey_get(in, 8);
@@ -99,24 +221,24 @@ static void read_head(reading *self)
     size_t count = (size_t)covey_get(in, 4);
     if (!covey_require(in, facts->format && facts->file_count && count <= bytes_left(self) / 4))
         return;
-    const char **overrides = take(self, count, sizeof *overrides);
+    const char **overrides = allocate(self, count, sizeof *overrides);
     for (size_t i = 0; overrides && i < count; i++)
-        overrides[i] = keep(self, covey_get(in, 4));
+        overrides[i] = copy_bytes(self, covey_get(in, 4));
     facts->overrides = overrides;
     facts->override_count = count;
     if (facts->format > 1)
         read_plugins(self);
 }
 
-/* The list is built backwards. */
-static void read_file(reading *self)
+/* The list of files is built in reverse order. */
+static void read_file(record_parser *self)
 {
-    covey_input_file *file = take(self, 1, sizeof *file);
+    covey_input_file *file = allocate(self, 1, sizeof *file);
     if (!file)
         return;
-    file->path = keep(self, covey_get(&self->in, 4));
+    file->path = copy_bytes(self, covey_get(&self->in, 4));
     file->size = bytes_left(self);
-    file->bytes = keep(self, file->size);
+    file->bytes = copy_bytes(self, file->size);
     file->next = (covey_input_file *)self->trace->files;
     self->trace->files = file;
 }
@@ -124,7 +246,7 @@ static void read_file(reading *self)
 static covey_status list_files(covey_trace *trace, covey_error *error)
 {
     size_t count = trace->facts.file_count;
-    covey_trace_file *files = covey_read_arena_alloc(&trace->store, count * sizeof *files);
+    covey_trace_file *files = covey_read_arena_alloc(&trace->arena, count * sizeof *files);
     if (!files)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
     for (const covey_input_file *file = trace->files; file; file = file->next)
@@ -148,35 +270,35 @@ static covey_status refuse_empty(const covey_trace *trace, covey_error *error)
                            trace->facts.path, contents->damage ? "is damaged" : "ends");
 }
 
-static covey_status read_next(void (*read)(reading *), covey_trace_cursor *walk, covey_trace *trace,
-                              covey_topic track, covey_error *error)
+static covey_status read_next(void (*read)(record_parser *), covey_trace_cursor *cursor,
+                              covey_trace *trace, covey_topic topic, covey_error *error)
 {
     covey_trace_record record;
-    covey_status status = covey_trace_cursor_next(walk, &record, error);
+    covey_status status = covey_trace_cursor_next(cursor, &record, error);
     if (status != COVEY_OK)
         return status;
-    if (record.track == COVEY_TOPIC_COUNT)
+    if (record.topic == COVEY_TOPIC_COUNT)
         return refuse_empty(trace, error);
-    return record.track == track ? read_with(read, trace, &record, error)
-                                 : covey_trace_refuse(trace, track, error);
+    return record.topic == topic ? read_with(read, trace, &record, error)
+                                 : covey_trace_refuse(trace, topic, error);
 }
 
 static covey_status read_beginning(covey_trace *trace, covey_error *error)
 {
-    covey_trace_cursor walk;
-    uint32_t tracks = COVEY_TOPIC_BIT(COVEY_TOPIC_HEAD) | COVEY_TOPIC_BIT(COVEY_TOPIC_FILES);
-    covey_status status = covey_trace_cursor_open(&walk, trace, tracks, 0, UINT64_MAX, error);
+    covey_trace_cursor cursor;
+    uint32_t topics = COVEY_TOPIC_BIT(COVEY_TOPIC_HEAD) | COVEY_TOPIC_BIT(COVEY_TOPIC_FILES);
+    covey_status status = covey_trace_cursor_open(&cursor, trace, topics, 0, UINT64_MAX, error);
     if (status == COVEY_OK)
-        status = read_next(read_head, &walk, trace, COVEY_TOPIC_HEAD, error);
+        status = read_next(read_head, &cursor, trace, COVEY_TOPIC_HEAD, error);
     for (size_t i = 0; status == COVEY_OK && i < trace->facts.file_count; i++)
-        status = read_next(read_file, &walk, trace, COVEY_TOPIC_FILES, error);
-    covey_trace_cursor_close(&walk);
+        status = read_next(read_file, &cursor, trace, COVEY_TOPIC_FILES, error);
+    covey_trace_cursor_close(&cursor);
     return status == COVEY_OK ? list_files(trace, error) : status;
 }
 
 /* ---- The end ---- */
 
-static void read_state(reading *self)
+static void read_state(record_parser *self)
 {
     covey_trace *trace = self->trace;
     trace->last_step = trace->last_good_step = self->record.step;
@@ -184,46 +306,47 @@ static void read_state(reading *self)
     trace->facts.last_hash = self->record.hash;
 }
 
-static void read_failure(reading *self)
+static void read_failure(record_parser *self)
 {
     if (self->record.step > self->trace->last_good_step) {
         self->trace->last_step = self->record.step;
-        self->trace->facts.failure = keep_line(self, bytes_left(self));
+        self->trace->facts.failure = copy_line(self, bytes_left(self));
     }
 }
 
-static void read_counts(reading *self)
+static void read_counts(record_parser *self)
 {
-    const size_t shortest = 10;
+    const size_t min_entry_size = 10;
     covey_trace_facts *facts = &self->trace->facts;
-    covey_get(&self->in, 8);
-    covey_trace_count *counts = take(self, bytes_left(self) / shortest + 1, sizeof *counts);
+    covey_get(&self->in, 8); /* the step */
+    covey_trace_count *counts =
+        allocate(self, bytes_left(self) / min_entry_size + 1, sizeof *counts);
     facts->messages = counts;
     while (counts && bytes_left(self)) {
         covey_trace_count *next = &counts[facts->type_count++];
         uint64_t length = covey_get(&self->in, 1);
         covey_require(&self->in, length > 0);
-        next->name = keep_line(self, length);
+        next->name = copy_line(self, length);
         next->count = covey_get(&self->in, 8);
     }
 }
 
-static void read_end(reading *self)
+static void read_end(record_parser *self)
 {
     self->trace->has_ending = covey_get(&self->in, 1) && !self->trace->facts.failure;
 }
 
-static covey_status read_last(void (*read)(reading *), covey_trace *trace, uint32_t tracks,
+static covey_status read_last(void (*read)(record_parser *), covey_trace *trace, uint32_t topics,
                               covey_error *error)
 {
-    covey_trace_cursor walk;
+    covey_trace_cursor cursor;
     covey_trace_record record;
-    covey_status status = covey_trace_cursor_open(&walk, trace, tracks, 0, UINT64_MAX, error);
+    covey_status status = covey_trace_cursor_open(&cursor, trace, topics, 0, UINT64_MAX, error);
     if (status == COVEY_OK)
-        status = covey_trace_cursor_last(&walk, &record, error);
-    if (status == COVEY_OK && record.track != COVEY_TOPIC_COUNT)
+        status = covey_trace_cursor_last(&cursor, &record, error);
+    if (status == COVEY_OK && record.topic != COVEY_TOPIC_COUNT)
         status = read_with(read, trace, &record, error);
-    covey_trace_cursor_close(&walk);
+    covey_trace_cursor_close(&cursor);
     return status;
 }
 
@@ -233,15 +356,15 @@ static covey_status find_first_tick(covey_trace *trace, covey_error *error)
     covey_trace_facts *facts = &trace->facts;
     if (!facts->rollbacks || !facts->first_tick)
         return COVEY_OK;
-    covey_trace_cursor walk;
+    covey_trace_cursor cursor;
     covey_trace_record record;
     covey_status status = covey_trace_cursor_open(
-        &walk, trace, COVEY_TOPIC_BIT(COVEY_TOPIC_ROLLBACKS), 0, facts->first_tick - 1, error);
+        &cursor, trace, COVEY_TOPIC_BIT(COVEY_TOPIC_ROLLBACKS), 0, facts->first_tick - 1, error);
     while (status == COVEY_OK &&
-           (status = covey_trace_cursor_next(&walk, &record, error)) == COVEY_OK &&
-           record.track != COVEY_TOPIC_COUNT)
+           (status = covey_trace_cursor_next(&cursor, &record, error)) == COVEY_OK &&
+           record.topic != COVEY_TOPIC_COUNT)
         facts->first_tick = record.tick < facts->first_tick ? record.tick : facts->first_tick;
-    covey_trace_cursor_close(&walk);
+    covey_trace_cursor_close(&cursor);
     return status;
 }
 
@@ -264,8 +387,8 @@ static covey_status read_ending(covey_trace *trace, covey_error *error)
 static void note_contents(covey_trace *trace)
 {
     const covey_mcap_contents *contents = covey_mcap_contents_of(trace->reader);
-    for (covey_topic track = 0; track < COVEY_TOPIC_COUNT; track++)
-        trace->channels[track] = covey_mcap_find_channel(trace->reader, covey_topic_name(track));
+    for (covey_topic topic = 0; topic < COVEY_TOPIC_COUNT; topic++)
+        trace->channels[topic] = covey_mcap_find_channel(trace->reader, covey_topic_name(topic));
     trace->facts.size = contents->file_size;
     trace->facts.finished = contents->finished && !contents->damage;
     trace->facts.damage = contents->damage;
@@ -275,14 +398,14 @@ static void note_contents(covey_trace *trace)
 
 static covey_status read_all(covey_trace *trace, const char *path, bool salvage, covey_error *error)
 {
-    char *copy = covey_read_arena_alloc(&trace->store, strlen(path) + 1);
+    char *copy = covey_read_arena_alloc(&trace->arena, strlen(path) + 1);
     if (!copy)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
     trace->facts.path = memcpy(copy, path, strlen(path) + 1);
-    covey_mcap_reader_options options = {&trace->store.allocator, salvage};
+    covey_mcap_reader_options options = {&trace->arena.allocator, salvage};
     covey_status status = covey_mcap_reader_open(&trace->reader, path, &options, error);
     if (status != COVEY_OK)
-        return covey_trace_add_remedy(status, error);
+        return add_remedy(status, error);
     note_contents(trace);
     status = read_beginning(trace, error);
     return status == COVEY_OK ? read_ending(trace, error) : status;
@@ -303,7 +426,7 @@ covey_status covey_trace_open(covey_trace **opened, const char *path,
     covey_trace *trace = covey_allocate_zeroed(&options.allocator, 1, sizeof *trace);
     if (!trace)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
-    trace->store.allocator = options.allocator;
+    trace->arena.allocator = options.allocator;
     covey_status status = read_all(trace, path, options.salvage, error);
     if (status == COVEY_OK)
         *opened = trace;
@@ -316,9 +439,9 @@ void covey_trace_close(covey_trace *trace)
 {
     if (!trace)
         return;
-    covey_allocator allocator = trace->store.allocator;
+    covey_allocator allocator = trace->arena.allocator;
     covey_mcap_reader_close(trace->reader);
-    covey_read_arena_clear(&trace->store);
+    covey_read_arena_clear(&trace->arena);
     covey_release(&allocator, trace);
 }
 
@@ -327,124 +450,7 @@ const covey_trace_facts *covey_trace_facts_of(const covey_trace *trace)
     return trace ? &trace->facts : NULL;
 }
 
-/* A walk over a trace's records. */
-
-#define STEP_AND_HASH 16
-
-covey_status covey_trace_refuse(const covey_trace *trace, covey_topic track, covey_error *error)
-{
-    return covey_error_set(error, COVEY_ERROR_INPUT,
-                           "%s: the trace contradicts itself in %s; it was not written by covey",
-                           trace->facts.path,
-                           track < COVEY_TOPIC_COUNT ? covey_topic_name(track) : "its steps");
-}
-
-covey_status covey_trace_add_remedy(covey_status status, covey_error *error)
-{
-    if (status != COVEY_ERROR_INPUT || !error || !strstr(error->message, ": damaged at byte "))
-        return status;
-    covey_error damage = *error;
-    return covey_error_set(error, status, "%s; 'covey trace recover' can save what comes before",
-                           damage.message);
-}
-
-static uint64_t time_of(uint64_t tick)
-{
-    return tick > COVEY_MAX_TRACED_TICKS ? UINT64_MAX : tick * COVEY_TICK_NANOSECONDS;
-}
-
-static covey_mcap_query query_for(const covey_trace *trace, uint32_t tracks,
-                                  uint16_t channels[COVEY_TOPIC_COUNT])
-{
-    for (covey_topic track = 0; track < COVEY_TOPIC_COUNT; track++)
-        channels[track] = tracks & COVEY_TOPIC_BIT(track) ? trace->channels[track] : 0;
-    return (covey_mcap_query){channels, COVEY_TOPIC_COUNT, 0, UINT64_MAX};
-}
-
-covey_status covey_trace_cursor_open(covey_trace_cursor *walk, const covey_trace *trace,
-                                     uint32_t tracks, uint64_t from, uint64_t until,
-                                     covey_error *error)
-{
-    uint16_t channels[COVEY_TOPIC_COUNT];
-    covey_mcap_query query = query_for(trace, tracks, channels);
-    query.from = time_of(from);
-    query.until = time_of(until);
-    *walk = (covey_trace_cursor){.trace = trace};
-    return covey_mcap_cursor_open(&walk->cursor, trace->reader, &query, error);
-}
-
-void covey_trace_cursor_set_topics(covey_trace_cursor *walk, uint32_t tracks)
-{
-    uint16_t channels[COVEY_TOPIC_COUNT];
-    covey_mcap_query query = query_for(walk->trace, tracks, channels);
-    covey_mcap_cursor_set_query(walk->cursor, &query);
-}
-
-void covey_trace_cursor_close(covey_trace_cursor *walk)
-{
-    covey_mcap_cursor_close(walk->cursor);
-    walk->cursor = NULL;
-}
-
-typedef covey_status move(covey_mcap_cursor *cursor, covey_mcap_message *message,
-                          covey_error *error);
-
-static covey_status go(covey_trace_cursor *walk, move *move, covey_trace_record *record,
-                       covey_error *error)
-{
-    covey_mcap_message message;
-    *record = (covey_trace_record){.track = COVEY_TOPIC_COUNT};
-    covey_status status = move(walk->cursor, &message, error);
-    if (status != COVEY_OK || !message.channel)
-        return covey_trace_add_remedy(status, error);
-    covey_topic track = 0;
-    while (walk->trace->channels[track] != message.channel)
-        track++;
-    *record = (covey_trace_record){track, message.time / COVEY_TICK_NANOSECONDS,
-                                   .data = message.data, .size = message.size};
-    if (!(COVEY_TOPIC_BIT(track) & COVEY_STEP_TOPICS))
-        return COVEY_OK;
-    if (record->size < STEP_AND_HASH)
-        return covey_trace_refuse(walk->trace, track, error);
-    record->step = covey_unpack(record->data, 8);
-    record->hash = covey_unpack(record->data + 8, 8);
-    record->data += STEP_AND_HASH;
-    record->size -= STEP_AND_HASH;
-    return COVEY_OK;
-}
-
-covey_status covey_trace_cursor_next(covey_trace_cursor *walk, covey_trace_record *record,
-                                     covey_error *error)
-{
-    return go(walk, covey_mcap_next, record, error);
-}
-
-covey_status covey_trace_cursor_last(covey_trace_cursor *walk, covey_trace_record *record,
-                                     covey_error *error)
-{
-    return go(walk, covey_mcap_last, record, error);
-}
-
-covey_status covey_trace_find(const covey_trace *trace, uint32_t tracks, uint64_t from,
-                              uint64_t until, covey_trace_record *record, covey_error *error)
-{
-    covey_trace_cursor walk;
-    *record = (covey_trace_record){.track = COVEY_TOPIC_COUNT};
-    covey_status status = covey_trace_cursor_open(&walk, trace, tracks, from, until, error);
-    if (status == COVEY_OK)
-        status = covey_trace_cursor_last(&walk, record, error);
-    covey_trace_cursor_close(&walk);
-    record->data = NULL;
-    return status;
-}
-
-covey_mcap_bytes covey_trace_record_bytes(const covey_trace_record *record)
-{
-    size_t before = COVEY_TOPIC_BIT(record->track) & COVEY_STEP_TOPICS ? STEP_AND_HASH : 0;
-    return (covey_mcap_bytes){record->data - before, record->size + before};
-}
-
-/* What a trace says of its ticks without any being run. */
+/* ---- Hashes and snapshots, without replaying ---- */
 
 covey_status covey_trace_hashes(const covey_trace *trace, uint64_t from, size_t count,
                                 uint64_t *hashes, covey_error *error)
@@ -459,10 +465,10 @@ covey_status covey_trace_hashes(const covey_trace *trace, uint64_t from, size_t 
                                facts->first_tick, facts->last_tick);
     memset(hashes, 0, count * sizeof *hashes);
     covey_trace_record record;
-    covey_trace_cursor walk = {0};
+    covey_trace_cursor cursor = {0};
     covey_status status = COVEY_OK;
-    /* Only the tick at which recording began has its hash on a snapshot alone, and the others are
-     * not worth unpacking. */
+    /* Only the tick at which recording began has its hash in a snapshot record alone. The other
+     * snapshots are not worth decompressing. */
     const uint64_t start = trace->start_tick;
     if (start >= from && start - from < count) {
         status = covey_trace_find(trace, COVEY_STATE_TOPICS, start, start, &record, error);
@@ -470,14 +476,14 @@ covey_status covey_trace_hashes(const covey_trace *trace, uint64_t from, size_t 
     }
     if (status == COVEY_OK)
         status = covey_trace_cursor_open(
-            &walk, trace, COVEY_STATE_TOPICS & ~COVEY_TOPIC_BIT(COVEY_TOPIC_SNAPSHOTS), from,
+            &cursor, trace, COVEY_STATE_TOPICS & ~COVEY_TOPIC_BIT(COVEY_TOPIC_SNAPSHOTS), from,
             from + count - 1, error);
     while (status == COVEY_OK &&
-           (status = covey_trace_cursor_next(&walk, &record, error)) == COVEY_OK &&
-           record.track != COVEY_TOPIC_COUNT)
+           (status = covey_trace_cursor_next(&cursor, &record, error)) == COVEY_OK &&
+           record.topic != COVEY_TOPIC_COUNT)
         if (record.tick - from < count)
             hashes[record.tick - from] = record.hash;
-    covey_trace_cursor_close(&walk);
+    covey_trace_cursor_close(&cursor);
     return status;
 }
 
@@ -487,13 +493,13 @@ covey_status covey_trace_next_snapshot(const covey_trace *trace, uint64_t from, 
     if (!trace || !tick)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "finding a snapshot needs a trace, and a place for its tick");
-    covey_trace_record record = {.track = COVEY_TOPIC_COUNT};
-    covey_trace_cursor walk = {0};
-    covey_status status = covey_trace_cursor_open(&walk, trace, COVEY_SNAPSHOT_TOPICS, from,
+    covey_trace_record record = {.topic = COVEY_TOPIC_COUNT};
+    covey_trace_cursor cursor = {0};
+    covey_status status = covey_trace_cursor_open(&cursor, trace, COVEY_SNAPSHOT_TOPICS, from,
                                                   trace->facts.last_tick, error);
     if (status == COVEY_OK)
-        status = covey_trace_cursor_next(&walk, &record, error);
-    *tick = status == COVEY_OK && record.track != COVEY_TOPIC_COUNT ? record.tick : COVEY_TRACE_END;
-    covey_trace_cursor_close(&walk);
+        status = covey_trace_cursor_next(&cursor, &record, error);
+    *tick = status == COVEY_OK && record.topic != COVEY_TOPIC_COUNT ? record.tick : COVEY_TRACE_END;
+    covey_trace_cursor_close(&cursor);
     return status;
 }

@@ -1,6 +1,7 @@
+/* Records a running world into a trace. It listens to the runtime's journal, and after each tick
+ * writes the host's inputs and the state's hash. It writes metrics and snapshots at intervals. */
 #include "sim/trace/recorder.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "runtime/base/os.h"
@@ -10,9 +11,9 @@
 #include "sim/trace/metrics_channel.h"
 #include "sim/world/world.h"
 
-#define USUAL_SNAPSHOT_EVERY 1000
+#define DEFAULT_SNAPSHOT_EVERY 1000
 
-/* ---- The file, which a lock guards ---- */
+/* ---- Writing to the file, under the lock ---- */
 
 static void stop(covey_recorder *recorder, const covey_error *cause)
 {
@@ -25,25 +26,25 @@ static void stop(covey_recorder *recorder, const covey_error *cause)
 static void check(covey_recorder *recorder, covey_status status)
 {
     if (status != COVEY_OK)
-        stop(recorder, covey_mcap_writer_error(recorder->writing.file));
+        stop(recorder, covey_mcap_writer_error(recorder->writer.file));
 }
 
-void covey_recorder_write(covey_recorder *recorder, covey_topic track, uint64_t tick,
+void covey_recorder_write(covey_recorder *recorder, covey_topic topic, uint64_t tick,
                           const covey_mcap_bytes *parts, size_t count)
 {
     covey_mutex_lock(&recorder->lock);
     if (tick > COVEY_MAX_TRACED_TICKS)
         stop(recorder, &(covey_error){COVEY_ERROR_LIMIT, "a trace cannot hold so late a tick"});
     if (!recorder->has_stopped)
-        check(recorder, covey_trace_writer_add(&recorder->writing, track, tick, parts, count));
+        check(recorder, covey_trace_writer_add(&recorder->writer, topic, tick, parts, count));
     covey_mutex_unlock(&recorder->lock);
 }
 
-/* What was written before a recording stopped is whole, so that goes out too. */
-void covey_recorder_flush(covey_recorder *recorder)
+/* This flushes even after the recording has stopped, because the earlier records are still good. */
+static void flush(covey_recorder *recorder)
 {
     covey_mutex_lock(&recorder->lock);
-    check(recorder, covey_mcap_flush(recorder->writing.file));
+    check(recorder, covey_mcap_flush(recorder->writer.file));
     covey_mutex_unlock(&recorder->lock);
 }
 
@@ -54,18 +55,259 @@ void covey_recorder_fail(covey_recorder *recorder, const covey_error *cause)
     covey_mutex_unlock(&recorder->lock);
 }
 
-/* ---- Beginning ---- */
+/* ---- Records ---- */
+
+#define FLUSH_NANOSECONDS 500000000
+
+static void out_of_memory(covey_recorder *recorder)
+{
+    covey_recorder_fail(recorder,
+                        &(covey_error){COVEY_ERROR_MEMORY, "out of memory for the trace"});
+}
+
+static covey_buffer *begin_record(covey_recorder *recorder)
+{
+    recorder->record.size = 0;
+    return &recorder->record;
+}
+
+/* Writes the record that has been built, followed by `rest`, which is too large to be worth
+ * copying. */
+static void write_record(covey_recorder *recorder, covey_topic topic, uint64_t tick,
+                         const void *rest, size_t size)
+{
+    covey_mcap_bytes parts[] = {{recorder->record.bytes, recorder->record.size}, {rest, size}};
+    if (recorder->record.failed)
+        out_of_memory(recorder);
+    covey_recorder_write(recorder, topic, tick, parts, size ? 2 : 1);
+}
+
+static void write_state(covey_recorder *recorder, covey_topic topic, uint64_t hash,
+                        const void *snapshot, size_t size)
+{
+    covey_buffer *out = begin_record(recorder);
+    covey_buffer_put(out, 8, recorder->step);
+    covey_buffer_put(out, 8, hash);
+    write_record(recorder, topic, recorder->tick, snapshot, size);
+    recorder->step_has_snapshot = snapshot;
+}
+
+static void write_snapshot(covey_recorder *recorder, uint64_t hash)
+{
+    covey_world *world = recorder->world;
+    void *bytes;
+    size_t size;
+    if (covey_runtime_snapshot(world->runtime, &bytes, &size) != COVEY_OK) {
+        covey_recorder_fail(recorder, covey_runtime_error(world->runtime));
+        return;
+    }
+    write_state(recorder, COVEY_TOPIC_SNAPSHOTS, hash, bytes, size);
+    covey_release(&world->allocator, bytes);
+}
+
+/* Returns false if there were no inputs. */
+static bool write_inputs(covey_recorder *recorder)
+{
+    covey_mcap_bytes page;
+    if (!covey_journal_take_page(&recorder->journal, &page.data, &page.size))
+        out_of_memory(recorder);
+    if (page.size)
+        covey_recorder_write(recorder, COVEY_TOPIC_INPUTS, recorder->tick + 1, &page, 1);
+    return page.size;
+}
+
+/* ---- Metrics and counts ---- */
+
+static uint64_t metrics_every(const covey_recorder *recorder)
+{
+    const covey_runtime *runtime = recorder->world->runtime;
+    uint64_t actors = 0;
+    covey_id kind;
+    for (size_t i = 0; (kind = covey_runtime_kind_at(runtime, i)); i++)
+        actors += covey_runtime_population(runtime, kind);
+    return recorder->options.metrics_every ? recorder->options.metrics_every
+                                           : covey_metrics_channel_interval(actors);
+}
+
+static void write_metrics(covey_recorder *recorder)
+{
+    covey_error error;
+    recorder->metrics_step = recorder->step;
+    if (covey_metrics_channel_row(begin_record(recorder), recorder->world, &error) != COVEY_OK)
+        covey_recorder_fail(recorder, &error);
+    write_record(recorder, COVEY_TOPIC_METRICS, recorder->tick, NULL, 0);
+}
+
+static void save_initial_counts(covey_recorder *recorder)
+{
+    const covey_runtime *runtime = recorder->world->runtime;
+    const covey_layout *type;
+    covey_traffic traffic;
+    size_t capacity = 0;
+    for (size_t i = 0; covey_stats_of_type(runtime, i, &type, &traffic); i++) {
+        if (!covey_reserve(&recorder->world->allocator, &recorder->initial_counts, &capacity, i + 1,
+                           sizeof *recorder->initial_counts)) {
+            out_of_memory(recorder);
+            return;
+        }
+        recorder->initial_counts[recorder->initial_type_count++] = traffic.messages;
+    }
+}
+
+static void write_counts(covey_recorder *recorder)
+{
+    covey_buffer *out = begin_record(recorder);
+    const covey_layout *type;
+    covey_traffic traffic;
+    covey_buffer_put(out, 8, recorder->step);
+    for (size_t i = 0; covey_stats_of_type(recorder->world->runtime, i, &type, &traffic); i++) {
+        uint64_t initial = i < recorder->initial_type_count ? recorder->initial_counts[i] : 0;
+        if (traffic.messages > initial) {
+            covey_put_name(out, type->name);
+            covey_buffer_put(out, 8, traffic.messages - initial);
+        }
+    }
+    write_record(recorder, COVEY_TOPIC_COUNTS, recorder->tick, NULL, 0);
+}
+
+static void flush_if_due(covey_recorder *recorder)
+{
+    uint64_t now = covey_nanoseconds_now();
+    if (now < recorder->next_flush)
+        return;
+    recorder->next_flush = now + FLUSH_NANOSECONDS;
+    write_counts(recorder);
+    flush(recorder);
+}
+
+/* ---- The beginning, the steps and the end ---- */
+
+static void write_head(covey_recorder *recorder)
+{
+    const covey_scenario *scenario = &recorder->world->scenario;
+    const covey_runtime_options *limits = covey_journal_options(&recorder->journal);
+    size_t files = 0;
+    for (const covey_input_file *input = scenario->inputs; input; input = input->next)
+        files++;
+    covey_buffer *out = begin_record(recorder);
+    covey_buffer_put(out, 4, COVEY_TRACE_FORMAT);
+    covey_buffer_put_string(out, "covey " PACKAGE_VERSION);
+    covey_buffer_put(out, 1, limits->realtime);
+    covey_buffer_put(out, 1, recorder->options.capture_messages);
+    covey_buffer_put(out, 8, recorder->options.snapshot_every);
+    covey_buffer_put(out, 8, limits->max_rounds);
+    covey_buffer_put(out, 8, limits->max_mail_bytes);
+    covey_buffer_put(out, 1, (scenario->format1 & COVEY_FORMAT1_READERS) != 0);
+    covey_buffer_put(out, 1, (scenario->format1 & COVEY_FORMAT1_MODELS) != 0);
+    covey_buffer_put(out, 4, files);
+    covey_buffer_put(out, 4, scenario->override_count);
+    for (size_t i = 0; i < scenario->override_count; i++)
+        covey_buffer_put_string(out, scenario->overrides[i]);
+    covey_buffer_put(out, 4, recorder->world->plugin_count);
+    for (size_t i = 0; i < recorder->world->plugin_count; i++) {
+        covey_buffer_put_string(out, recorder->world->plugins[i].name);
+        covey_buffer_put(out, 8, recorder->world->plugins[i].digest);
+    }
+    write_record(recorder, COVEY_TOPIC_HEAD, recorder->tick, NULL, 0);
+}
+
+/* Writes the head, the input files and the first snapshot. */
+static void write_beginning(covey_recorder *recorder)
+{
+    const covey_world *world = recorder->world;
+    recorder->tick = covey_world_tick(world);
+    save_initial_counts(recorder);
+    write_head(recorder);
+    for (const covey_input_file *input = world->scenario.inputs; input; input = input->next) {
+        covey_buffer_put_string(begin_record(recorder), input->path);
+        write_record(recorder, COVEY_TOPIC_FILES, recorder->tick, input->bytes, input->size);
+    }
+    write_snapshot(recorder, covey_world_hash(world));
+    write_metrics(recorder);
+    flush_if_due(recorder);
+}
+
+/* Counts a step to the world's present state, and returns the hash of that state. */
+static uint64_t take_step(covey_recorder *recorder)
+{
+    recorder->step++;
+    recorder->tick = covey_world_tick(recorder->world);
+    recorder->is_at_failure = false;
+    return covey_world_hash(recorder->world);
+}
+
+static void on_tick(void *listener)
+{
+    covey_recorder *recorder = listener;
+    write_inputs(recorder);
+    if (recorder->has_stopped)
+        return;
+    uint64_t hash = take_step(recorder);
+    write_state(recorder, COVEY_TOPIC_HASHES, hash, NULL, 0);
+    if (recorder->tick % metrics_every(recorder) == 0)
+        write_metrics(recorder);
+    if (recorder->tick % recorder->options.snapshot_every == 0)
+        write_snapshot(recorder, hash);
+    flush_if_due(recorder);
+}
+
+static void on_rollback(void *listener, const void *snapshot, size_t size)
+{
+    covey_recorder *recorder = listener;
+    if (!recorder->has_stopped)
+        write_state(recorder, COVEY_TOPIC_ROLLBACKS, take_step(recorder), snapshot, size);
+}
+
+/* Every step fails in the same way until the host restores the world, so only the first failure is
+ * written. */
+void covey_recorder_note_failure(covey_recorder *recorder, const covey_error *failure)
+{
+    if (recorder->is_at_failure)
+        return;
+    recorder->is_at_failure = true;
+    write_inputs(recorder);
+    covey_buffer *out = begin_record(recorder);
+    covey_buffer_put(out, 8, ++recorder->step);
+    covey_buffer_put(out, 8, failure->status);
+    write_record(recorder, COVEY_TOPIC_FAILURES, recorder->tick + 1, failure->message,
+                 strlen(failure->message));
+    write_counts(recorder);
+    flush(recorder);
+}
+
+static void write_end(covey_recorder *recorder)
+{
+    bool is_intact =
+        !recorder->is_at_failure && covey_runtime_step_on(recorder->world->runtime, 0) == COVEY_OK;
+    /* Inputs after the last tick have changed the world, which can then no longer stand for that
+     * tick. */
+    if (is_intact && !write_inputs(recorder)) {
+        if (recorder->metrics_step != recorder->step)
+            write_metrics(recorder);
+        /* A trace may not replay with another build of a plugin, and then only a snapshot can show
+         * which field differs. */
+        if (recorder->world->scenario.roles->entry_count && !recorder->step_has_snapshot)
+            write_snapshot(recorder, covey_world_hash(recorder->world));
+    }
+    write_counts(recorder);
+    covey_buffer *out = begin_record(recorder);
+    covey_buffer_put(out, 1, is_intact);
+    covey_buffer_put(out, 8, is_intact ? covey_world_hash(recorder->world) : 0);
+    write_record(recorder, COVEY_TOPIC_END, recorder->tick, NULL, 0);
+}
+
+/* ---- Starting a recording ---- */
 
 static void destroy(covey_recorder *recorder)
 {
     covey_world *world = recorder->world;
     covey_capture_writer_destroy(recorder->capture);
     covey_journal_clear(&recorder->journal);
-    covey_mcap_writer_close(recorder->writing.file);
+    covey_mcap_writer_close(recorder->writer.file);
     covey_draft_close(recorder->file, COVEY_DRAFT_DISCARDED, NULL);
     covey_release(&world->allocator, recorder->path);
-    covey_buffer_clear(&recorder->draft);
-    covey_release(&world->allocator, recorder->early_counts);
+    covey_buffer_clear(&recorder->record);
+    covey_release(&world->allocator, recorder->initial_counts);
     covey_mutex_clear(&recorder->lock);
     covey_release(&world->allocator, recorder);
     world->recorder = NULL;
@@ -94,27 +336,26 @@ static covey_status begin(covey_recorder *recorder, int descriptor, const char *
                           covey_error *error)
 {
     covey_world *world = recorder->world;
-    covey_buffer *schema = &recorder->draft;
+    covey_buffer *schema = &recorder->record;
     covey_metrics_channel_schema(schema, world);
     if (recorder->options.capture_messages)
         recorder->capture = covey_capture_writer_new(world->runtime, recorder);
     if (schema->failed || (recorder->options.capture_messages && !recorder->capture))
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
-    recorder->writing.compresses_fast = recorder->options.capture_messages;
+    recorder->writer.compresses_fast = recorder->options.capture_messages;
     covey_status status =
-        covey_trace_writer_open(&recorder->writing, &world->allocator, descriptor, name,
+        covey_trace_writer_open(&recorder->writer, &world->allocator, descriptor, name,
                                 (covey_mcap_bytes){schema->bytes, schema->size}, error);
     if (status != COVEY_OK)
         return status;
-    recorder->journal = (covey_journal){.listener = recorder,
-                                        .tick_has_run = covey_recorder_note_tick,
-                                        .was_restored = covey_recorder_note_rollback};
+    recorder->journal =
+        (covey_journal){.listener = recorder, .tick_has_run = on_tick, .was_restored = on_rollback};
     covey_journal_init(&recorder->journal, world->runtime);
-    covey_recorder_note_beginning(recorder);
+    write_beginning(recorder);
     return covey_world_trace_status(world, error);
 }
 
-static const char *objection_to(const covey_world *world)
+static const char *why_not_recordable(const covey_world *world)
 {
     if (world->recorder)
         return "the world is being recorded already; call covey_world_end_trace first";
@@ -123,24 +364,24 @@ static const char *objection_to(const covey_world *world)
     return NULL;
 }
 
-static covey_status record(covey_world *world, int descriptor, const char *name,
-                           const covey_record_options *given, covey_error *error)
+static covey_status start_recording(covey_world *world, int descriptor, const char *name,
+                                    const covey_record_options *given, covey_error *error)
 {
     covey_record_options options = {0};
     if (given &&
         covey_copy_sized_checked(&options, sizeof options, given, "covey_record_options", error))
         return COVEY_ERROR_ARGUMENT;
-    const char *objection = objection_to(world);
-    if (objection)
-        return covey_error_set(error, COVEY_ERROR_ARGUMENT, "%s", objection);
+    const char *reason = why_not_recordable(world);
+    if (reason)
+        return covey_error_set(error, COVEY_ERROR_ARGUMENT, "%s", reason);
     if (!options.snapshot_every)
-        options.snapshot_every = USUAL_SNAPSHOT_EVERY;
+        options.snapshot_every = DEFAULT_SNAPSHOT_EVERY;
     covey_recorder *recorder = covey_allocate_zeroed(&world->allocator, 1, sizeof *recorder);
     if (!recorder)
         return covey_error_set(error, COVEY_ERROR_MEMORY, "out of memory for the trace");
     recorder->world = world;
     recorder->options = options;
-    recorder->draft.allocator = &world->allocator;
+    recorder->record.allocator = &world->allocator;
     covey_mutex_init(&recorder->lock);
     world->recorder = recorder;
     covey_status status = descriptor < 0 ? open_file(recorder, name, error) : COVEY_OK;
@@ -153,7 +394,8 @@ static covey_status record(covey_world *world, int descriptor, const char *name,
     return status;
 }
 
-/* By identity, so that links and other spellings are seen through. */
+/* Returns the world's input file that `path` leads to, or NULL. It compares the files themselves
+ * and not their names, so that it sees through links. */
 static const char *input_at(const covey_world *world, const char *path)
 {
     covey_file_info output, input;
@@ -177,7 +419,7 @@ covey_status covey_world_record(covey_world *world, const char *path,
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "the trace %s would overwrite the input %s; choose another file",
                                path, input);
-    return record(world, -1, path, options, error);
+    return start_recording(world, -1, path, options, error);
 }
 
 covey_status covey_world_record_to(covey_world *world, int descriptor, const char *name,
@@ -186,10 +428,10 @@ covey_status covey_world_record_to(covey_world *world, int descriptor, const cha
     if (!world || descriptor < 0 || !name)
         return covey_error_set(error, COVEY_ERROR_ARGUMENT,
                                "recording needs a world, an open descriptor and a name for that");
-    return record(world, descriptor, name, options, error);
+    return start_recording(world, descriptor, name, options, error);
 }
 
-/* ---- Going on, and ending ---- */
+/* ---- Flushing and ending a recording ---- */
 
 covey_status covey_world_trace_status(const covey_world *world, covey_error *error)
 {
@@ -202,7 +444,7 @@ covey_status covey_world_trace_status(const covey_world *world, covey_error *err
 covey_status covey_world_flush_trace(covey_world *world, covey_error *error)
 {
     if (world && world->recorder)
-        covey_recorder_flush(world->recorder);
+        flush(world->recorder);
     return covey_world_trace_status(world, error);
 }
 
@@ -225,302 +467,12 @@ covey_status covey_world_end_trace(covey_world *world, covey_error *error)
     covey_recorder *recorder = world ? world->recorder : NULL;
     if (!recorder)
         return COVEY_OK;
-    covey_recorder_note_end(recorder);
+    write_end(recorder);
     if (recorder->has_stopped)
-        covey_recorder_flush(recorder);
+        flush(recorder);
     else
-        check(recorder, covey_mcap_finish(recorder->writing.file));
+        check(recorder, covey_mcap_finish(recorder->writer.file));
     covey_status status = close_file(recorder, error);
     destroy(recorder);
     return status;
-}
-
-/* What a recorder writes, and when. docs/reference/trace-format.md describes each record. */
-
-#define FLUSH_NANOSECONDS 500000000
-
-static void lack_memory(covey_recorder *recorder)
-{
-    covey_recorder_fail(recorder,
-                        &(covey_error){COVEY_ERROR_MEMORY, "out of memory for the trace"});
-}
-
-static covey_buffer *begin_draft(covey_recorder *recorder)
-{
-    recorder->draft.size = 0;
-    return &recorder->draft;
-}
-
-/* Writes the draft, and after it bytes that are too many to be worth copying. */
-static void write_draft(covey_recorder *recorder, covey_topic track, uint64_t tick,
-                        const void *rest, size_t size)
-{
-    covey_mcap_bytes parts[] = {{recorder->draft.bytes, recorder->draft.size}, {rest, size}};
-    if (recorder->draft.failed)
-        lack_memory(recorder);
-    covey_recorder_write(recorder, track, tick, parts, size ? 2 : 1);
-}
-
-static void write_state(covey_recorder *recorder, covey_topic track, uint64_t hash,
-                        const void *snapshot, size_t size)
-{
-    covey_buffer *out = begin_draft(recorder);
-    covey_buffer_put(out, 8, recorder->step);
-    covey_buffer_put(out, 8, hash);
-    write_draft(recorder, track, recorder->tick, snapshot, size);
-    recorder->step_has_snapshot = snapshot;
-}
-
-static void write_snapshot(covey_recorder *recorder, uint64_t hash)
-{
-    covey_world *world = recorder->world;
-    void *bytes;
-    size_t size;
-    if (covey_runtime_snapshot(world->runtime, &bytes, &size) != COVEY_OK) {
-        covey_recorder_fail(recorder, covey_runtime_error(world->runtime));
-        return;
-    }
-    write_state(recorder, COVEY_TOPIC_SNAPSHOTS, hash, bytes, size);
-    covey_release(&world->allocator, bytes);
-}
-
-/* False if there were none. */
-static bool write_inputs(covey_recorder *recorder)
-{
-    covey_mcap_bytes page;
-    if (!covey_journal_take_page(&recorder->journal, &page.data, &page.size))
-        lack_memory(recorder);
-    if (page.size)
-        covey_recorder_write(recorder, COVEY_TOPIC_INPUTS, recorder->tick + 1, &page, 1);
-    return page.size;
-}
-
-/* ---- Metrics and counts ---- */
-
-static uint64_t metrics_every(const covey_recorder *recorder)
-{
-    const covey_runtime *runtime = recorder->world->runtime;
-    uint64_t actors = 0;
-    covey_id kind;
-    for (size_t i = 0; (kind = covey_runtime_kind_at(runtime, i)); i++)
-        actors += covey_runtime_population(runtime, kind);
-    return recorder->options.metrics_every ? recorder->options.metrics_every
-                                           : covey_metrics_channel_interval(actors);
-}
-
-static void write_metrics(covey_recorder *recorder)
-{
-    covey_error error;
-    recorder->metrics_step = recorder->step;
-    if (covey_metrics_channel_row(begin_draft(recorder), recorder->world, &error) != COVEY_OK)
-        covey_recorder_fail(recorder, &error);
-    write_draft(recorder, COVEY_TOPIC_METRICS, recorder->tick, NULL, 0);
-}
-
-static void note_early_counts(covey_recorder *recorder)
-{
-    const covey_runtime *runtime = recorder->world->runtime;
-    const covey_layout *type;
-    covey_traffic traffic;
-    size_t capacity = 0;
-    for (size_t i = 0; covey_stats_of_type(runtime, i, &type, &traffic); i++) {
-        if (!covey_reserve(&recorder->world->allocator, &recorder->early_counts, &capacity, i + 1,
-                           sizeof *recorder->early_counts)) {
-            lack_memory(recorder);
-            return;
-        }
-        recorder->early_counts[recorder->early_type_count++] = traffic.messages;
-    }
-}
-
-static void write_counts(covey_recorder *recorder)
-{
-    covey_buffer *out = begin_draft(recorder);
-    const covey_layout *type;
-    covey_traffic traffic;
-    covey_buffer_put(out, 8, recorder->step);
-    for (size_t i = 0; covey_stats_of_type(recorder->world->runtime, i, &type, &traffic); i++) {
-        uint64_t early = i < recorder->early_type_count ? recorder->early_counts[i] : 0;
-        if (traffic.messages > early) {
-            covey_put_name(out, type->name);
-            covey_buffer_put(out, 8, traffic.messages - early);
-        }
-    }
-    write_draft(recorder, COVEY_TOPIC_COUNTS, recorder->tick, NULL, 0);
-}
-
-static void flush_if_due(covey_recorder *recorder)
-{
-    uint64_t now = covey_nanoseconds_now();
-    if (now < recorder->next_counts)
-        return;
-    recorder->next_counts = now + FLUSH_NANOSECONDS;
-    write_counts(recorder);
-    covey_recorder_flush(recorder);
-}
-
-/* ---- What happens ---- */
-
-static void write_head(covey_recorder *recorder)
-{
-    const covey_scenario *scenario = &recorder->world->scenario;
-    const covey_runtime_options *limits = covey_journal_options(&recorder->journal);
-    size_t files = 0;
-    for (const covey_input_file *input = scenario->inputs; input; input = input->next)
-        files++;
-    covey_buffer *out = begin_draft(recorder);
-    covey_buffer_put(out, 4, COVEY_TRACE_FORMAT);
-    covey_buffer_put_string(out, "covey " PACKAGE_VERSION);
-    covey_buffer_put(out, 1, limits->realtime);
-    covey_buffer_put(out, 1, recorder->options.capture_messages);
-    covey_buffer_put(out, 8, recorder->options.snapshot_every);
-    covey_buffer_put(out, 8, limits->max_rounds);
-    covey_buffer_put(out, 8, limits->max_mail_bytes);
-    covey_buffer_put(out, 1, (scenario->format1 & COVEY_FORMAT1_READERS) != 0);
-    covey_buffer_put(out, 1, (scenario->format1 & COVEY_FORMAT1_MODELS) != 0);
-    covey_buffer_put(out, 4, files);
-    covey_buffer_put(out, 4, scenario->override_count);
-    for (size_t i = 0; i < scenario->override_count; i++)
-        covey_buffer_put_string(out, scenario->overrides[i]);
-    covey_buffer_put(out, 4, recorder->world->plugin_count);
-    for (size_t i = 0; i < recorder->world->plugin_count; i++) {
-        covey_buffer_put_string(out, recorder->world->plugins[i].name);
-        covey_buffer_put(out, 8, recorder->world->plugins[i].digest);
-    }
-    write_draft(recorder, COVEY_TOPIC_HEAD, recorder->tick, NULL, 0);
-}
-
-void covey_recorder_note_beginning(covey_recorder *recorder)
-{
-    const covey_world *world = recorder->world;
-    recorder->tick = covey_world_tick(world);
-    note_early_counts(recorder);
-    write_head(recorder);
-    for (const covey_input_file *input = world->scenario.inputs; input; input = input->next) {
-        covey_buffer_put_string(begin_draft(recorder), input->path);
-        write_draft(recorder, COVEY_TOPIC_FILES, recorder->tick, input->bytes, input->size);
-    }
-    write_snapshot(recorder, covey_world_hash(world));
-    write_metrics(recorder);
-    flush_if_due(recorder);
-}
-
-/* Moves on to the world's present state, and returns its hash. */
-static uint64_t take_step(covey_recorder *recorder)
-{
-    recorder->step++;
-    recorder->tick = covey_world_tick(recorder->world);
-    recorder->is_at_failure = false;
-    return covey_world_hash(recorder->world);
-}
-
-void covey_recorder_note_tick(void *listener)
-{
-    covey_recorder *recorder = listener;
-    write_inputs(recorder);
-    if (recorder->has_stopped)
-        return;
-    uint64_t hash = take_step(recorder);
-    write_state(recorder, COVEY_TOPIC_HASHES, hash, NULL, 0);
-    if (recorder->tick % metrics_every(recorder) == 0)
-        write_metrics(recorder);
-    if (recorder->tick % recorder->options.snapshot_every == 0)
-        write_snapshot(recorder, hash);
-    flush_if_due(recorder);
-}
-
-void covey_recorder_note_rollback(void *listener, const void *snapshot, size_t size)
-{
-    covey_recorder *recorder = listener;
-    if (!recorder->has_stopped)
-        write_state(recorder, COVEY_TOPIC_ROLLBACKS, take_step(recorder), snapshot, size);
-}
-
-/* Every step fails in the same way until the world is mended, so only the first is written. */
-void covey_recorder_note_failure(covey_recorder *recorder, const covey_error *failure)
-{
-    if (recorder->is_at_failure)
-        return;
-    recorder->is_at_failure = true;
-    write_inputs(recorder);
-    covey_buffer *out = begin_draft(recorder);
-    covey_buffer_put(out, 8, ++recorder->step);
-    covey_buffer_put(out, 8, failure->status);
-    write_draft(recorder, COVEY_TOPIC_FAILURES, recorder->tick + 1, failure->message,
-                strlen(failure->message));
-    write_counts(recorder);
-    covey_recorder_flush(recorder);
-}
-
-void covey_recorder_note_end(covey_recorder *recorder)
-{
-    bool is_whole =
-        !recorder->is_at_failure && covey_runtime_step_on(recorder->world->runtime, 0) == COVEY_OK;
-    /* After any inputs, the world is no longer as its last tick left it. */
-    if (is_whole && !write_inputs(recorder)) {
-        if (recorder->metrics_step != recorder->step)
-            write_metrics(recorder);
-        /* A trace does not replay with another build of its behaviours, and then only a snapshot
-         * can show which field differs. */
-        if (recorder->world->scenario.roles->entry_count && !recorder->step_has_snapshot)
-            write_snapshot(recorder, covey_world_hash(recorder->world));
-    }
-    write_counts(recorder);
-    covey_buffer *out = begin_draft(recorder);
-    covey_buffer_put(out, 1, is_whole);
-    covey_buffer_put(out, 8, is_whole ? covey_world_hash(recorder->world) : 0);
-    write_draft(recorder, COVEY_TOPIC_END, recorder->tick, NULL, 0);
-}
-
-/* A record of this size has a chunk to itself, which those who want other tracks need not unpack.
- */
-#define LARGE_RECORD ((size_t)256 << 10)
-
-/* Captured messages are mostly the low bytes of floats, on which a slower level gains little. */
-#define HURRIED_LEVEL (-20)
-
-static covey_status add_channels(covey_trace_writer *writing, covey_mcap_bytes definition)
-{
-    uint16_t schema = 0;
-    covey_status status = covey_mcap_write_schema(
-        writing->file, &(covey_mcap_schema){"covey.Metrics", "jsonschema", definition}, &schema);
-    for (covey_topic track = 0; track < COVEY_TOPIC_COUNT && status == COVEY_OK; track++) {
-        bool is_json = track == COVEY_TOPIC_METRICS;
-        covey_mcap_channel channel = {covey_topic_name(track), is_json ? "json" : "covey",
-                                      is_json ? schema : 0};
-        status = covey_mcap_write_channel(writing->file, &channel, &writing->channels[track]);
-    }
-    return status;
-}
-
-covey_status covey_trace_writer_open(covey_trace_writer *writing, const covey_allocator *allocator,
-                                     int descriptor, const char *name, covey_mcap_bytes schema,
-                                     covey_error *error)
-{
-    char library[64];
-    (void)snprintf(library, sizeof library, "covey %s", covey_version());
-    covey_mcap_writer_options options = {.allocator = allocator,
-                                         .library = library,
-                                         .level = writing->compresses_fast ? HURRIED_LEVEL : 0};
-    covey_status status = covey_mcap_writer_open(&writing->file, descriptor, name, &options, error);
-    if (status != COVEY_OK)
-        return status;
-    status = add_channels(writing, schema);
-    return status == COVEY_OK ? COVEY_OK
-                              : covey_error_set(error, status, "%s",
-                                                covey_mcap_writer_error(writing->file)->message);
-}
-
-covey_status covey_trace_writer_add(covey_trace_writer *writing, covey_topic track, uint64_t tick,
-                                    const covey_mcap_bytes *parts, size_t count)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size += parts[i].size;
-    bool stands_alone = size >= LARGE_RECORD && track != COVEY_TOPIC_MESSAGES;
-    if (stands_alone)
-        (void)covey_mcap_flush(writing->file);
-    covey_status status = covey_mcap_write_parts(writing->file, writing->channels[track],
-                                                 tick * COVEY_TICK_NANOSECONDS, parts, count);
-    return stands_alone ? covey_mcap_flush(writing->file) : status;
 }

@@ -30,7 +30,7 @@ enum {
 };
 
 typedef struct entry {
-    covey_topic track; /* COVEY_TOPIC_COUNT ends a chunk */
+    covey_topic topic; /* COVEY_TOPIC_COUNT ends a chunk */
     unsigned tick;
     input data;
 } entry;
@@ -40,14 +40,14 @@ static bool next_entry(input *transcript, entry *found)
     if (!transcript->size)
         return false;
     found->data = take_part(transcript, MARK);
-    found->track = (covey_topic)(take_byte(&found->data) % (COVEY_TOPIC_COUNT + 1));
+    found->topic = (covey_topic)(take_byte(&found->data) % (COVEY_TOPIC_COUNT + 1));
     found->tick = take_byte(&found->data);
     return true;
 }
 
 static bool holds_snapshot(const entry *which)
 {
-    return (COVEY_TOPIC_BIT(which->track) & COVEY_SNAPSHOT_TOPICS) &&
+    return (COVEY_TOPIC_BIT(which->topic) & COVEY_SNAPSHOT_TOPICS) &&
            which->data.size >= STEP_AND_HASH;
 }
 
@@ -71,10 +71,10 @@ static void write_entry(covey_trace_writer *writing, const entry *which)
     unsigned char *sealed = holds_snapshot(which) ? append_checksum(snapshot_in(which)) : NULL;
     if (sealed)
         parts[1] = (covey_mcap_bytes){sealed + snapshot_in(which).size, CHECKSUM_SIZE};
-    if (which->track == COVEY_TOPIC_COUNT)
+    if (which->topic == COVEY_TOPIC_COUNT)
         (void)covey_mcap_flush(writing->file);
     else
-        (void)covey_trace_writer_add(writing, which->track, tick, parts, sealed ? 2 : 1);
+        (void)covey_trace_writer_add(writing, which->topic, tick, parts, sealed ? 2 : 1);
     free(sealed);
 }
 
@@ -195,7 +195,7 @@ static void run(input given, const covey_allocator *allocator)
 
 static void insert_entry(mutant *next, size_t at, const entry *which)
 {
-    const unsigned char head[] = {0xfe, 0xed, (unsigned char)which->track,
+    const unsigned char head[] = {0xfe, 0xed, (unsigned char)which->topic,
                                   (unsigned char)which->tick};
     splice_mutant(next, at, 0, which->data);
     splice_mutant(next, at, 0, (input){head, sizeof head});
@@ -233,9 +233,9 @@ static void start_afresh(mutant *next)
     next->bytes[1] = 0;
     next->size = HEAD_SIZE;
     while (covey_trace_cursor_next(&walk, &record, NULL) == COVEY_OK &&
-           record.track != COVEY_TOPIC_COUNT) {
+           record.topic != COVEY_TOPIC_COUNT) {
         covey_mcap_bytes whole = covey_trace_record_bytes(&record);
-        entry made = {record.track, (unsigned)record.tick, {whole.data, whole.size}};
+        entry made = {record.topic, (unsigned)record.tick, {whole.data, whole.size}};
         made.data.size -= holds_snapshot(&made) ? CHECKSUM_SIZE : 0;
         insert_entry(next, next->size, &made);
     }
@@ -290,7 +290,7 @@ static void change_entry(mutant *next)
     size_t at = (size_t)(chosen->data.bytes - next->bytes), size = chosen->data.size;
     if (number < WORLD_COUNT && choice < 3 && holds_snapshot(chosen)) {
         corrupt_snapshot(next, at + STEP_AND_HASH, size - STEP_AND_HASH, number);
-    } else if (number < WORLD_COUNT && choice < 6 && chosen->track == COVEY_TOPIC_HASHES) {
+    } else if (number < WORLD_COUNT && choice < 6 && chosen->topic == COVEY_TOPIC_HASHES) {
         add_inputs(next, at, chosen->tick, number);
     } else if (choice == 9) {
         next->shuffle(next->bytes + at - 2, 2, 2);

@@ -170,7 +170,7 @@ END_TEST
 
 /* Copies t.mcap with right checksums, but adds `added` to one byte of a topic. Returns false if the
  * topic has no such byte. */
-static bool forge(covey_topic track, size_t place, unsigned char added)
+static bool forge(covey_topic topic, size_t place, unsigned char added)
 {
     static unsigned char bytes[32768];
     covey_trace *trace = open_trace("t.mcap");
@@ -184,13 +184,13 @@ static bool forge(covey_topic track, size_t place, unsigned char added)
     MUST_DO(covey_trace_cursor_open(&walk, trace, UINT32_MAX, 0, UINT64_MAX, &error));
     size_t passed = 0;
     while (covey_trace_cursor_next(&walk, &record, NULL) == COVEY_OK &&
-           record.track != COVEY_TOPIC_COUNT) {
+           record.topic != COVEY_TOPIC_COUNT) {
         covey_mcap_bytes whole = covey_trace_record_bytes(&record);
         whole.data = memcpy(bytes, whole.data, whole.size);
-        if (record.track == track && place >= passed && place - passed < whole.size)
+        if (record.topic == topic && place >= passed && place - passed < whole.size)
             bytes[place - passed] += added;
-        passed += record.track == track ? whole.size : 0;
-        covey_trace_writer_add(&writing, record.track, record.tick, &whole, 1);
+        passed += record.topic == topic ? whole.size : 0;
+        covey_trace_writer_add(&writing, record.topic, record.tick, &whole, 1);
     }
     ck_assert(covey_mcap_finish(writing.file) == COVEY_OK);
     covey_mcap_writer_close(writing.file);
