@@ -1,3 +1,6 @@
+/* Counts unhandled mail by class. A class is a message type, a reason, and the kinds of the sender
+ * and receiver. Each class keeps one example, which is chosen so that it does not depend on the
+ * threads. */
 #include "runtime/observe/dead_letters.h"
 
 #include <covey/reflect.h>
@@ -10,13 +13,14 @@
 
 #include "runtime/log.h"
 
-/* The host, the clock and each named group stand alone. */
+/* All the actors of a kind are in one class. The host, the clock and each named group are classes
+ * of their own. */
 static covey_id class_of(covey_id id)
 {
     return covey_id_kind(id) ? covey_actor_id(id, 0) : id;
 }
 
-static bool are_alike(const covey_unhandled *a, const covey_unhandled *b)
+static bool same_class(const covey_unhandled *a, const covey_unhandled *b)
 {
     return a->letters.type == b->letters.type && a->letters.why == b->letters.why &&
            a->was_received == b->was_received &&
@@ -32,31 +36,32 @@ static bool precedes(const covey_dead_letters *a, const covey_dead_letters *b)
     return a->type != b->type ? strcmp(a->type->name, b->type->name) < 0 : a->why < b->why;
 }
 
-/* Those from `fresh` on are of this tick, so a lower receiver takes over as their first. */
+/* Adds an item to its class in the list, or appends it as a new class. The classes from index
+ * `fresh` on began in this tick, so their example is still replaced by one that sorts earlier. */
 static bool add(covey_unhandled_list *unhandled, const covey_allocator *allocator,
-                const covey_unhandled *stray, size_t fresh)
+                const covey_unhandled *item, size_t fresh)
 {
     for (size_t i = 0; i < unhandled->count; i++) {
         covey_dead_letters *known = &unhandled->items[i].letters;
-        if (!are_alike(&unhandled->items[i], stray))
+        if (!same_class(&unhandled->items[i], item))
             continue;
-        uint64_t count = known->count + stray->letters.count;
-        if (i >= fresh && precedes(&stray->letters, known))
-            *known = stray->letters;
+        uint64_t count = known->count + item->letters.count;
+        if (i >= fresh && precedes(&item->letters, known))
+            *known = item->letters;
         known->count = count;
         return true;
     }
     if (!covey_reserve(allocator, &unhandled->items, &unhandled->capacity, unhandled->count + 1,
                        sizeof *unhandled->items))
         return false;
-    unhandled->items[unhandled->count++] = *stray;
+    unhandled->items[unhandled->count++] = *item;
     return true;
 }
 
-static void note(covey_context *context, const covey_message *envelope, covey_unhandled stray)
+static void note(covey_context *context, const covey_message *envelope, covey_unhandled item)
 {
     const covey_bundle *bundle = covey_bundle_in(envelope);
-    covey_dead_letters *letters = &stray.letters;
+    covey_dead_letters *letters = &item.letters;
     letters->type = bundle ? bundle->type : envelope->type;
     letters->count = bundle ? bundle->count : 1;
     letters->tick = context->runtime->tick;
@@ -64,7 +69,7 @@ static void note(covey_context *context, const covey_message *envelope, covey_un
     letters->to = envelope->to;
     if (bundle)
         *(bundle->from_many ? &letters->from : &letters->to) += bundle->offsets[0];
-    if (!add(&context->unhandled, &context->runtime->options.allocator, &stray, 0))
+    if (!add(&context->unhandled, &context->runtime->options.allocator, &item, 0))
         covey_fail_for_memory(context);
 }
 

@@ -1,12 +1,11 @@
+/* Follows one actor or service, and makes a scene of each round in which it has mail. */
 #include "runtime/observe/scene_record.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
-#include "runtime/base/field.h"
 #include "runtime/context.h"
 #include "runtime/deferred.h"
 #include "runtime/observe/tap_state.h"
+#include "runtime/observe/transcript.h"
+#include "runtime/snapshot/encoder.h"
 #include "runtime/store/layout.h"
 
 covey_status covey_runtime_follow(covey_runtime *runtime, covey_id actor, covey_scene_taker *take,
@@ -27,16 +26,17 @@ covey_status covey_runtime_follow(covey_runtime *runtime, covey_id actor, covey_
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "following needs a function, a place for the tap's handle, and a "
                                "runtime that follows nobody yet");
-    covey_scene_recorder *recorder =
-        covey_allocate_zeroed(&runtime->options.allocator, 1,
-                              sizeof *recorder + runtime->options.threads * sizeof(covey_deeds));
+    covey_scene_recorder *recorder = covey_allocate_zeroed(
+        &runtime->options.allocator, 1,
+        sizeof *recorder + runtime->options.threads * sizeof(covey_sent_list));
     covey_status status = recorder ? covey_tap_state_attach(runtime, (covey_tap_options){0}, tap)
                                    : covey_runtime_out_of_memory(runtime);
     if (!recorder || status != COVEY_OK) {
         covey_release(&runtime->options.allocator, recorder);
         return status;
     }
-    recorder->runtime = recorder->memory.runtime = recorder->scene.runtime = runtime;
+    recorder->runtime = runtime;
+    recorder->memory.allocator = recorder->scene.allocator = &runtime->options.allocator;
     recorder->actor = actor;
     recorder->take = take;
     recorder->user = user;
@@ -50,87 +50,117 @@ void covey_scene_recorder_destroy(covey_scene_recorder *recorder)
         return;
     const covey_runtime_options *options = &recorder->runtime->options;
     for (uint32_t shard = 0; shard < options->threads; shard++)
-        covey_release(&options->allocator, recorder->deeds[shard].list.items);
-    covey_script_release(&recorder->memory);
-    covey_script_release(&recorder->scene);
-    covey_release(&options->allocator, recorder->lined_up.items);
+        covey_release(&options->allocator, recorder->sent[shard].list.items);
+    covey_buffer_clear(&recorder->memory);
+    covey_buffer_clear(&recorder->scene);
+    covey_release(&options->allocator, recorder->gathered.items);
     covey_release(&options->allocator, recorder->spare.items);
     covey_release(&options->allocator, recorder);
 }
 
-void covey_scene_recorder_forget(covey_scene_recorder *recorder)
+void covey_scene_recorder_reset(covey_scene_recorder *recorder)
 {
-    recorder->has_told_ledger = recorder->has_told_bulletins = false;
-    recorder->memory.has_failed = recorder->scene.has_failed = false;
+    recorder->has_written_ledger = recorder->has_written_bulletins = false;
+    recorder->memory.failed = recorder->scene.failed = false;
 }
 
-static const covey_kind *kind_followed(const covey_scene_recorder *recorder)
+static const covey_kind *followed_kind(const covey_scene_recorder *recorder)
 {
     return &recorder->runtime->kinds[covey_id_kind(recorder->actor)];
 }
 
-/* ---- What it remembers ---- */
+/* ---- Records and blobs ---- */
 
-static void note_state(covey_scene_recorder *recorder)
+static void put_blob(covey_buffer *out, const covey_runtime *runtime, covey_blob blob)
 {
-    const covey_runtime *runtime = recorder->runtime;
-    const covey_kind *kind = kind_followed(recorder);
-    const covey_id actor = recorder->actor;
-    const covey_page *page = covey_page_table_page(covey_page_table_of(runtime, actor), actor);
-    covey_script *memory = &recorder->memory;
-    memory->size = 0;
-    covey_script_record(memory, kind->record, covey_runtime_state(runtime, actor));
-    if (kind->annex)
-        covey_script_record(memory, kind->annex, covey_runtime_annex(runtime, actor));
-    for (uint32_t stream = 0; stream < COVEY_STREAMS; stream++)
-        covey_script_number(
-            memory, page && page->draws[stream] ? page->draws[stream][covey_id_lane(actor)] : 0);
+    const covey_blob_entry *entry = covey_blob_entry_of(&runtime->blobs, blob);
+    covey_buffer_put(out, 1, entry != NULL);
+    if (entry)
+        covey_put_blob(out, entry);
 }
 
-/* Only a service's own mail changes its ledger, so that is told once, and again after a restart. */
-static void note_ledger(covey_scene_recorder *recorder)
+/* A NULL record stands for zeros. */
+static void put_record(covey_buffer *out, const covey_runtime *runtime, const covey_layout *layout,
+                       const void *record)
 {
-    const covey_layout *layout = kind_followed(recorder)->record;
+    unsigned char *room = covey_buffer_extend(out, layout->size);
+    if (room && record)
+        memcpy(room, record, layout->size);
+    else if (room)
+        memset(room, 0, layout->size);
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        const covey_field *field = &layout->fields[i];
+        for (uint32_t at = 0; field->type == COVEY_BLOB && at < field->size / 8; at++)
+            put_blob(out, runtime, record ? covey_field_bits(field, record, at) : 0);
+    }
+}
+
+/* ---- What the actor knows before a round ---- */
+
+static void put_state(covey_scene_recorder *recorder)
+{
+    const covey_runtime *runtime = recorder->runtime;
+    const covey_kind *kind = followed_kind(recorder);
+    const covey_id actor = recorder->actor;
+    const covey_page *page = covey_page_table_page(covey_page_table_of(runtime, actor), actor);
+    covey_buffer *memory = &recorder->memory;
+    memory->size = 0;
+    put_record(memory, runtime, kind->record, covey_runtime_state(runtime, actor));
+    if (kind->annex)
+        put_record(memory, runtime, kind->annex, covey_runtime_annex(runtime, actor));
+    for (uint32_t stream = 0; stream < COVEY_STREAMS; stream++)
+        covey_buffer_put(
+            memory, 8, page && page->draws[stream] ? page->draws[stream][covey_id_lane(actor)] : 0);
+}
+
+/* Only a service's own mail changes its ledger, so a rehearsal can keep the ledger up to date by
+ * itself. It is written only for the first scene, and again after a restart. */
+static void put_ledger(covey_scene_recorder *recorder)
+{
+    const covey_layout *layout = followed_kind(recorder)->record;
     uint64_t restarts = covey_runtime_restarts(recorder->runtime, recorder->actor);
-    covey_script *memory = &recorder->memory;
-    if (recorder->has_told_ledger && recorder->restarts == restarts)
+    covey_buffer *memory = &recorder->memory;
+    if (recorder->has_written_ledger && recorder->restarts == restarts)
         return;
-    recorder->has_told_ledger = true;
+    recorder->has_written_ledger = true;
     recorder->restarts = restarts;
     memory->size = 0;
     for (covey_span span = {0}; covey_runtime_view(recorder->runtime, recorder->actor, &span);)
         for (size_t i = 0; i < span.count; i++) {
-            covey_script_number(memory, span.first + i);
-            covey_script_record(memory, layout, (const char *)span.records + i * layout->size);
+            covey_buffer_put(memory, 8, span.first + i);
+            put_record(memory, recorder->runtime, layout,
+                       (const char *)span.records + i * layout->size);
         }
-    covey_script_number(memory, 0);
+    covey_buffer_put(memory, 8, 0);
 }
 
 void covey_scene_recorder_begin_round(covey_scene_recorder *recorder)
 {
     for (uint32_t shard = 0; shard < recorder->runtime->options.threads; shard++)
-        recorder->deeds[shard].count = 0;
-    (recorder->actor & COVEY_ID_SERVICE ? note_ledger : note_state)(recorder);
+        recorder->sent[shard].count = 0;
+    (recorder->actor & COVEY_ID_SERVICE ? put_ledger : put_state)(recorder);
 }
 
-static void tell_bulletins(covey_scene_recorder *recorder)
+/* Writes the bulletins that have changed since the last scene. */
+static void put_bulletins(covey_scene_recorder *recorder)
 {
     const covey_runtime *runtime = recorder->runtime;
     for (uint32_t kind = 1; kind < runtime->kind_count; kind++) {
         uint64_t key = covey_blob_key(&runtime->blobs, runtime->kinds[kind].bulletin);
-        if (recorder->has_told_bulletins && key == recorder->bulletins[kind])
+        if (recorder->has_written_bulletins && key == recorder->bulletins[kind])
             continue;
         recorder->bulletins[kind] = key;
-        covey_script_number(&recorder->scene, kind);
-        covey_script_blob(&recorder->scene, runtime->kinds[kind].bulletin);
+        covey_buffer_put(&recorder->scene, 8, kind);
+        put_blob(&recorder->scene, runtime, runtime->kinds[kind].bulletin);
     }
-    covey_script_number(&recorder->scene, 0);
-    recorder->has_told_bulletins = true;
+    covey_buffer_put(&recorder->scene, 8, 0);
+    recorder->has_written_bulletins = true;
 }
 
-/* ---- What it hears and does ---- */
+/* ---- What the actor receives and sends ---- */
 
-/* Opens an envelope that has an end on the actor's page, and keeps what has the actor there. */
+/* Copies to `messages` those of an envelope's messages that the actor receives, or with `as_sender`
+ * those that it sends. Returns how many there are. */
 static size_t pick_out(const covey_message *envelope, covey_id actor, bool as_sender,
                        covey_message messages[COVEY_MAX_RUN])
 {
@@ -148,71 +178,77 @@ static size_t pick_out(const covey_message *envelope, covey_id actor, bool as_se
 void covey_scene_recorder_note(covey_scene_recorder *recorder, covey_context *context,
                                const covey_message *envelope, bool is_order)
 {
-    /* A pool places orders in the name of whoever asked. */
-    if (context->kind != kind_followed(recorder))
+    /* A pool places orders in the name of the requester, and those are not the requester's own
+     * doing. */
+    if (context->kind != followed_kind(recorder))
         return;
-    covey_deeds *deeds = &recorder->deeds[context->shard];
+    covey_sent_list *sent = &recorder->sent[context->shard];
     covey_message messages[COVEY_MAX_RUN];
     size_t count = pick_out(envelope, recorder->actor, true, messages);
-    if (!count || !covey_messages_reserve(context, &deeds->list, deeds->count + count))
+    if (!count || !covey_messages_reserve(context, &sent->list, sent->count + count))
         return;
-    memcpy(&deeds->list.items[deeds->count], messages, count * sizeof *messages);
+    memcpy(&sent->list.items[sent->count], messages, count * sizeof *messages);
     if (is_order)
-        deeds->list.items[deeds->count].from = COVEY_NOBODY;
-    deeds->count += count;
+        sent->list.items[sent->count].from = COVEY_NOBODY;
+    sent->count += count;
 }
 
-/* Adds to what is lined up, and returns how many that now has. */
-static size_t line_up(covey_scene_recorder *recorder, size_t count, const covey_message *more,
-                      size_t some)
+/* Appends messages to the `count` that are in `gathered`, and returns the new count. */
+static size_t gather(covey_scene_recorder *recorder, size_t count, const covey_message *more,
+                     size_t more_count)
 {
     covey_tap_state *tap_state = recorder->runtime->tap_state;
-    covey_messages *line = &recorder->lined_up, *spare = &recorder->spare;
-    if (!some ||
-        !covey_tap_state_reserve(tap_state, &line->items, &line->capacity, count + some,
+    covey_messages *list = &recorder->gathered, *spare = &recorder->spare;
+    if (!more_count ||
+        !covey_tap_state_reserve(tap_state, &list->items, &list->capacity, count + more_count,
                                  sizeof *more) ||
-        !covey_tap_state_reserve(tap_state, &spare->items, &spare->capacity, count + some,
+        !covey_tap_state_reserve(tap_state, &spare->items, &spare->capacity, count + more_count,
                                  sizeof *more))
         return count;
-    memcpy(&line->items[count], more, some * sizeof *more);
-    return count + some;
+    memcpy(&list->items[count], more, more_count * sizeof *more);
+    return count + more_count;
 }
 
-/* Members act side by side, so a service's mail is told by receiver and its orders by rank. */
-static size_t account_for_service(covey_scene_recorder *recorder, bool orders)
+/* A service's members run in parallel, so what it sends has no order of its own. Its mail is sorted
+ * by receiver, and its orders by rank. The sort key is put in `from`. */
+static size_t transcribe_service(covey_scene_recorder *recorder, bool orders)
 {
     size_t count = 0;
     for (uint32_t shard = 0; shard < recorder->runtime->options.threads; shard++)
-        for (size_t i = 0; i < recorder->deeds[shard].count; i++) {
-            covey_message deed = recorder->deeds[shard].list.items[i];
-            if (orders != (deed.from == COVEY_NOBODY))
+        for (size_t i = 0; i < recorder->sent[shard].count; i++) {
+            covey_message message = recorder->sent[shard].list.items[i];
+            if (orders != (message.from == COVEY_NOBODY))
                 continue;
-            deed.from = orders ? covey_deferred_describe(recorder->runtime, &deed).rank : deed.to;
-            count = line_up(recorder, count, &deed, 1);
+            message.from =
+                orders ? covey_deferred_describe(recorder->runtime, &message).rank : message.to;
+            count = gather(recorder, count, &message, 1);
         }
-    covey_sort_by_sender(recorder->lined_up.items, count, UINT64_MAX, recorder->spare.items);
+    covey_sort_by_sender(recorder->gathered.items, count, UINT64_MAX, recorder->spare.items);
     for (size_t i = 0; i < count; i++)
-        (orders ? covey_account_for_order : covey_account_for_mail)(&recorder->scene,
-                                                                    &recorder->lined_up.items[i]);
+        (orders ? covey_transcribe_order : covey_transcribe_mail)(
+            &recorder->scene, recorder->runtime, &recorder->gathered.items[i]);
     return count;
 }
 
-size_t covey_scene_recorder_account(covey_scene_recorder *recorder)
+size_t covey_scene_recorder_transcribe(covey_scene_recorder *recorder)
 {
     if (recorder->actor & COVEY_ID_SERVICE) {
-        size_t count = account_for_service(recorder, false);
-        return count + account_for_service(recorder, true);
+        size_t count = transcribe_service(recorder, false);
+        return count + transcribe_service(recorder, true);
     }
-    const covey_deeds *deeds = &recorder->deeds[covey_shard_of(recorder->runtime, recorder->actor)];
-    for (size_t i = 0; i < deeds->count; i++) {
-        const covey_message *deed = &deeds->list.items[i];
-        (deed->from ? covey_account_for_mail : covey_account_for_order)(&recorder->scene, deed);
+    const covey_sent_list *sent =
+        &recorder->sent[covey_shard_of(recorder->runtime, recorder->actor)];
+    for (size_t i = 0; i < sent->count; i++) {
+        const covey_message *message = &sent->list.items[i];
+        (message->from ? covey_transcribe_mail
+                       : covey_transcribe_order)(&recorder->scene, recorder->runtime, message);
     }
-    covey_account_for_state(&recorder->scene, recorder->actor);
-    return deeds->count;
+    covey_transcribe_state(&recorder->scene, recorder->runtime, recorder->actor);
+    return sent->count;
 }
 
-/* Lines up the actor's mail as one thread would have delivered it. */
+/* Puts the actor's mail in `gathered`, in the order in which a single thread would have delivered
+ * it. Returns how many messages there are. */
 static size_t gather_mail(covey_scene_recorder *recorder)
 {
     size_t count = 0;
@@ -222,159 +258,37 @@ static size_t gather_mail(covey_scene_recorder *recorder)
             covey_message messages[COVEY_MAX_RUN];
             if (log->arrivals[i].outcome == COVEY_MAIL_DELIVERED)
                 count =
-                    line_up(recorder, count, messages,
-                            pick_out(&log->arrivals[i].envelope, recorder->actor, false, messages));
+                    gather(recorder, count, messages,
+                           pick_out(&log->arrivals[i].envelope, recorder->actor, false, messages));
         }
     }
     if ((recorder->actor & COVEY_ID_SERVICE) && recorder->runtime->tap_state->next.round > 1)
-        covey_sort_by_sender(recorder->lined_up.items, count, UINT64_MAX, recorder->spare.items);
+        covey_sort_by_sender(recorder->gathered.items, count, UINT64_MAX, recorder->spare.items);
     return count;
 }
 
 void covey_scene_recorder_report(covey_scene_recorder *recorder)
 {
     covey_tap_state *tap_state = recorder->runtime->tap_state;
-    covey_script *scene = &recorder->scene, *memory = &recorder->memory;
+    covey_buffer *scene = &recorder->scene, *memory = &recorder->memory;
     size_t count = gather_mail(recorder);
     if (!count)
         return;
     scene->size = 0;
-    covey_script_number(scene, recorder->actor);
-    covey_script_number(scene, recorder->runtime->now);
-    covey_script_number(scene, memory->size > 0);
-    covey_script_put(scene, memory->bytes, memory->size);
+    covey_buffer_put(scene, 8, recorder->actor);
+    covey_buffer_put(scene, 8, recorder->runtime->now);
+    covey_buffer_put(scene, 8, memory->size > 0);
+    covey_buffer_put_bytes(scene, memory->bytes, memory->size);
     memory->size = 0;
-    tell_bulletins(recorder);
+    put_bulletins(recorder);
     for (size_t i = 0; i < count; i++) {
-        const covey_message *message = &recorder->lined_up.items[i];
-        covey_script_number(scene, message->from);
-        covey_script_name(scene, message->type->name);
-        covey_script_record(scene, message->type, message->data);
+        const covey_message *message = &recorder->gathered.items[i];
+        covey_buffer_put(scene, 8, message->from);
+        covey_put_name(scene, message->type->name);
+        put_record(scene, recorder->runtime, message->type, message->data);
     }
-    covey_script_number(scene, 0);
-    covey_scene_recorder_account(recorder);
-    if (covey_tap_state_check(tap_state, !scene->has_failed && !memory->has_failed))
+    covey_buffer_put(scene, 8, 0);
+    covey_scene_recorder_transcribe(recorder);
+    if (covey_tap_state_check(tap_state, !scene->failed && !memory->failed))
         recorder->take(recorder->user, scene->bytes, scene->size);
-}
-
-static void print_element(covey_script *account, covey_field_type type, uint64_t bits)
-{
-    const covey_runtime *runtime = account->runtime;
-    char name[COVEY_NAME_ROOM];
-    if (type == COVEY_ID)
-        covey_script_print(account, "%s", covey_runtime_name(runtime, bits, name, sizeof name));
-    else if (type == COVEY_BLOB)
-        covey_script_print(account, "blob %016" PRIx64, covey_blob_digest(&runtime->blobs, bits));
-    else
-        covey_script_print(account, "%s", covey_bits_to_text(type, bits).text);
-}
-
-/* NULL stands for zeros. */
-static void print_fields(covey_script *account, const covey_layout *layout, const void *record)
-{
-    for (uint32_t i = 0; layout && i < layout->field_count; i++) {
-        const covey_field *field = &layout->fields[i];
-        uint32_t count = field->size / covey_field_width(field->type);
-        for (uint32_t at = 0; at < count; at++) {
-            if (count > 1)
-                covey_script_print(account, "\t%s[%u] = ", field->name, at);
-            else
-                covey_script_print(account, "\t%s = ", field->name);
-            print_element(account, field->type, record ? covey_field_bits(field, record, at) : 0);
-        }
-    }
-}
-
-static void print_line(covey_script *account, const char *verb, const covey_message *message)
-{
-    char name[COVEY_NAME_ROOM];
-    covey_script_print(account, "%s", verb);
-    if (message->type)
-        covey_script_print(account, " \"%s\"", message->type->name);
-    if (message->to)
-        covey_script_print(account, "%s %s", message->type ? " to" : "",
-                           covey_runtime_name(account->runtime, message->to, name, sizeof name));
-}
-
-void covey_account_for_mail(covey_script *account, const covey_message *message)
-{
-    print_line(account, "sent", message);
-    print_fields(account, message->type, message->data);
-    covey_script_put(account, "\n", 1);
-}
-
-void covey_account_for_order(covey_script *account, const covey_message *order)
-{
-    covey_deferred_view view = covey_deferred_describe(account->runtime, order);
-    print_line(account, view.verb, &view.subject);
-    if (view.after || view.phase || view.every)
-        covey_script_print(account, " (after %u, phase %u, every %u)", view.after, view.phase,
-                           view.every);
-    print_fields(account, view.layout, view.subject.data);
-    covey_script_put(account, "\n", 1);
-}
-
-void covey_account_for_state(covey_script *account, covey_id actor)
-{
-    const covey_kind *kind = &account->runtime->kinds[covey_id_kind(actor)];
-    const covey_page_table *table = covey_page_table_of(account->runtime, actor);
-    covey_page *page = table ? covey_page_table_page(table, actor) : NULL;
-    size_t lane = covey_id_lane(actor);
-    if (!page)
-        return;
-    covey_script_print(account, "kept its state");
-    print_fields(account, kind->record, page->records + lane * kind->record->size);
-    if (kind->annex)
-        print_fields(account, kind->annex,
-                     page->annexes ? page->annexes + lane * kind->annex->size : NULL);
-    covey_script_put(account, "\n", 1);
-}
-
-/* ---- Comparing ---- */
-
-typedef struct quotation {
-    char text[400];
-} quotation;
-
-static int phrase_length(const char *text, size_t size, size_t start)
-{
-    size_t end = start;
-    while (end < size && end - start < 190 && text[end] != '\t' && text[end] != '\n')
-        end++;
-    return (int)(end - start);
-}
-
-/* The start of the line that holds a place, and the field there if it is in one. */
-static quotation quote(const char *text, size_t size, size_t place)
-{
-    quotation said = {"did nothing more"};
-    if (place == size)
-        return said;
-    size_t field = place;
-    while (field && text[field - 1] != '\t' && text[field - 1] != '\n')
-        field--;
-    size_t line = field;
-    while (line && text[line - 1] != '\n')
-        line--;
-    (void)snprintf(said.text, sizeof said.text, "%.*s%s%.*s", phrase_length(text, size, line),
-                   text + line, field > line ? " with " : "",
-                   field > line ? phrase_length(text, size, field) : 0, text + field);
-    return said;
-}
-
-covey_status covey_account_compare(const covey_script *rehearsed, const char *recorded, size_t size,
-                                   covey_id actor)
-{
-    covey_runtime *runtime = rehearsed->runtime;
-    size_t same = 0;
-    while (same < size && same < rehearsed->size && recorded[same] == rehearsed->bytes[same])
-        same++;
-    if (same == size && same == rehearsed->size)
-        return COVEY_OK;
-    char name[COVEY_NAME_ROOM];
-    return covey_error_set(&runtime->error, COVEY_ERROR_DIFFERENCE,
-                           "at tick %" PRIu64 ", in the whole run %s %s, but alone it %s",
-                           runtime->tick, covey_runtime_name(runtime, actor, name, sizeof name),
-                           quote(recorded, size, same).text,
-                           quote(rehearsed->bytes, rehearsed->size, same).text);
 }

@@ -1,59 +1,62 @@
-/* Follows one actor through each round, and makes scenes. The wiretap calls it. */
+/* The scene recorder, which the tap hooks drive. <covey/scene.h> says what a scene is for, and
+ * scene_replay.c reads one. Its format uses the names and blobs of snapshot/encoder.h:
+ *
+ *   u64 actor, u64 moment
+ *   u64 1 and the actor's memory, or u64 0 for a service that carries on from the last scene
+ *        an actor's memory: its state, any annex, and a u64 count of draws for each stream
+ *        a service's memory: each client's u64 id and ledger record, ended by a u64 0
+ *   each bulletin that has changed: u64 kind and optional blob; ended by a u64 0
+ *   each message: u64 sender, name of its type and record; ended by a u64 0
+ *   the transcript (see transcript.h), up to the end
+ *
+ * An optional blob is a u8 0, or a u8 1 and the blob. A record is the bytes of its struct, followed
+ * by an optional blob for each blob that it holds. A scene is only ever read by the same build, so
+ * it can copy whole structs, and a handler then sees even the members that its layout leaves
+ * out. */
 #ifndef COVEY_RUNTIME_OBSERVE_SCENE_RECORD_H
 #define COVEY_RUNTIME_OBSERVE_SCENE_RECORD_H
 
 #include <covey/scene.h>
 
-#include "runtime/observe/scene_replay.h"
+#include "runtime/base/buffer.h"
+#include "runtime/runtime.h"
 
-/* What the actor has sent or ordered from one shard. An order's `from` is COVEY_NOBODY. */
-typedef struct covey_deeds {
+/* The messages and orders that the actor has sent from one shard in this round. An order is marked
+ * by a `from` of COVEY_NOBODY. */
+typedef struct covey_sent_list {
     alignas(64) covey_messages list;
     size_t count;
-} covey_deeds;
+} covey_sent_list;
 
 typedef struct covey_scene_recorder {
     covey_runtime *runtime;
     covey_id actor;
     covey_scene_taker *take;
     void *user;
-    bool has_told_ledger;
-    uint64_t restarts;               /* of a service, when its ledger was last told */
-    uint64_t bulletins[COVEY_KINDS]; /* the key of each, as it was last told */
-    bool has_told_bulletins;
-    covey_script memory, scene;
-    covey_messages lined_up, spare;
-    covey_deeds deeds[];
+    bool has_written_ledger, has_written_bulletins;
+    uint64_t restarts;               /* the service's, when its ledger was last written */
+    uint64_t bulletins[COVEY_KINDS]; /* the key of each, as it was last written */
+    covey_buffer memory;             /* the state or ledger, from before the round */
+    covey_buffer scene;
+    covey_messages gathered, spare; /* working space for sorting */
+    covey_sent_list sent[];         /* one for each shard */
 } covey_scene_recorder;
 
-/* NULL is allowed. */
+/* Does nothing for NULL. */
 void covey_scene_recorder_destroy(covey_scene_recorder *recorder);
-/* The runtime has been emptied, so the next scene must stand alone. */
-void covey_scene_recorder_forget(covey_scene_recorder *recorder);
+/* The runtime has been emptied, so the next scene must not rely on earlier ones. */
+void covey_scene_recorder_reset(covey_scene_recorder *recorder);
 
 void covey_scene_recorder_begin_round(covey_scene_recorder *recorder);
-/* On any shard, for any envelope that a callback sends or orders. */
+/* Call this on any shard, for every envelope or order that a callback sends. */
 void covey_scene_recorder_note(covey_scene_recorder *recorder, covey_context *context,
                                const covey_message *envelope, bool is_order);
-/* Hands over a scene if the actor has had mail. The wiretap's logs must still be whole. */
+/* Hands a scene to `take` if the actor had mail in this round. The shards' tap logs must not have
+ * been emptied yet. */
 void covey_scene_recorder_report(covey_scene_recorder *recorder);
 
-/* Adds the account of the round to the scene, and returns how many deeds it has. */
-size_t covey_scene_recorder_account(covey_scene_recorder *recorder);
-
-/* What an actor did in a round, as text: a line for each message, order and record, such as
- *
- *   sent "ask" to flock<TAB>x = 1.5<TAB>y = 2
- *
- * Numbers are exact, and ids and blobs go by name and digest, so equal deeds give equal text. */
-
-void covey_account_for_mail(covey_script *account, const covey_message *message);
-void covey_account_for_order(covey_script *account, const covey_message *order);
-/* An actor's state and annex, even if it has just stopped. */
-void covey_account_for_state(covey_script *account, covey_id actor);
-
-/* Says, in the runtime's error, where the account of a rehearsal parts from that of the run. */
-covey_status covey_account_compare(const covey_script *rehearsed, const char *recorded, size_t size,
-                                   covey_id actor);
+/* Appends the round's transcript to `scene`. Returns how many messages and orders the actor
+ * sent. */
+size_t covey_scene_recorder_transcribe(covey_scene_recorder *recorder);
 
 #endif

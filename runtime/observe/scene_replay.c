@@ -1,96 +1,114 @@
-/* Plays one scene: sets the stage as it says, calls the actor's handlers, and follows it again. */
-#include "runtime/observe/scene_replay.h"
-
+/* Rehearses one scene. It loads the actor's memory, the bulletins and the mail, calls the actor's
+ * handlers, and compares what they do with the scene's transcript. scene_record.h gives the
+ * format. */
 #include <fenv.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "runtime/context.h"
 #include "runtime/mail/deliver.h"
 #include "runtime/observe/scene_record.h"
 #include "runtime/observe/tap_state.h"
+#include "runtime/observe/transcript.h"
 #include "runtime/registry.h"
 #include "runtime/service/service.h"
+#include "runtime/snapshot/decoder.h"
 #include "runtime/store/blob_gc.h"
 #include "runtime/store/layout.h"
 
-/* ---- The stage ---- */
+/* ---- Loading the scene ---- */
 
-static void recall_state(covey_prompter *prompter, covey_id actor)
+static covey_blob get_blob(covey_decoder *in, covey_runtime *runtime)
 {
-    covey_runtime *runtime = prompter->runtime;
+    return covey_get(in, 1) ? covey_get_blob(in, &runtime->blobs, true) : 0;
+}
+
+/* A NULL `record` means that there was no memory for it. */
+static void get_record(covey_decoder *in, covey_runtime *runtime, const covey_layout *layout,
+                       void *record)
+{
+    covey_require_memory(in, record);
+    const unsigned char *bytes = covey_get_bytes(in, layout->size);
+    if (!record || !bytes)
+        return;
+    memcpy(record, bytes, layout->size);
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        const covey_field *field = &layout->fields[i];
+        for (uint32_t at = 0; field->type == COVEY_BLOB && at < field->size; at += 8)
+            covey_element_store((unsigned char *)record + field->offset + at, 8,
+                                get_blob(in, runtime));
+    }
+}
+
+static void get_state(covey_decoder *in, covey_runtime *runtime, covey_id actor)
+{
     const covey_allocator *allocator = &runtime->options.allocator;
     const covey_kind *kind = &runtime->kinds[covey_id_kind(actor)];
     covey_page_table *table = covey_page_table_of(runtime, actor);
     size_t lane = covey_id_lane(actor);
     if (!covey_page_table_record(table, actor) &&
         !covey_page_table_put(table, allocator, actor, 1, NULL)) {
-        covey_prompter_stop(prompter, COVEY_ERROR_MEMORY);
+        covey_require_memory(in, false);
         return;
     }
     covey_page *page = covey_page_table_page(table, actor);
-    covey_prompter_record(prompter, kind->record, covey_page_table_record(table, actor));
+    get_record(in, runtime, kind->record, covey_page_table_record(table, actor));
     if (kind->annex) {
         unsigned char *annexes = covey_page_annexes(page, allocator, kind->annex->size);
-        covey_prompter_record(prompter, kind->annex,
-                              annexes ? annexes + lane * kind->annex->size : NULL);
+        get_record(in, runtime, kind->annex, annexes ? annexes + lane * kind->annex->size : NULL);
     }
     for (uint32_t stream = 0; stream < COVEY_STREAMS; stream++) {
         uint64_t *draws = covey_page_draws(page, allocator, stream);
-        if (draws)
-            draws[lane] = covey_prompter_number(prompter);
-        else
-            covey_prompter_stop(prompter, COVEY_ERROR_MEMORY);
+        if (covey_require_memory(in, draws) && draws)
+            draws[lane] = covey_get(in, 8);
     }
 }
 
-static void recall_ledger(covey_prompter *prompter, covey_id service)
+static void get_ledger(covey_decoder *in, covey_runtime *runtime, covey_id service)
 {
-    covey_runtime *runtime = prompter->runtime;
     const covey_allocator *allocator = &runtime->options.allocator;
     const covey_kind *kind = &runtime->kinds[covey_id_kind(service)];
     covey_page_table *ledger = &runtime->shards->shard_kinds[covey_id_kind(service)].table;
     covey_registry_reset_service(runtime, covey_id_kind(service));
     covey_page_table_clear(ledger, allocator);
-    for (covey_id client; (client = covey_prompter_number(prompter));) {
+    for (covey_id client; (client = covey_get(in, 8));) {
         if (!kind->service.ledger || client >> 32 != kind->first_record >> 32)
-            covey_prompter_stop(prompter, COVEY_ERROR_INPUT);
+            covey_require(in, false);
         else if (covey_page_table_put(ledger, allocator, client, 1, NULL))
-            covey_prompter_record(prompter, kind->record, covey_page_table_record(ledger, client));
+            get_record(in, runtime, kind->record, covey_page_table_record(ledger, client));
         else
-            covey_prompter_stop(prompter, COVEY_ERROR_MEMORY);
+            covey_require_memory(in, false);
     }
 }
 
-static void post_bulletins(covey_prompter *prompter)
+static void get_bulletins(covey_decoder *in, covey_runtime *runtime)
 {
-    for (uint64_t kind; (kind = covey_prompter_number(prompter));)
-        if (kind < prompter->runtime->kind_count)
-            prompter->runtime->kinds[kind].bulletin = covey_prompter_blob(prompter);
+    for (uint64_t kind; (kind = covey_get(in, 8));)
+        if (kind < runtime->kind_count)
+            runtime->kinds[kind].bulletin = get_blob(in, runtime);
         else
-            covey_prompter_stop(prompter, COVEY_ERROR_INPUT);
+            covey_require(in, false);
 }
 
-/* Puts the mail in the desk's envelopes, and returns how many there are. */
-static size_t take_mail(covey_prompter *prompter, covey_context *context, covey_id actor)
+/* Reads the mail into shard 0's scratch envelopes, and returns how many there are. */
+static size_t get_mail(covey_decoder *in, covey_runtime *runtime, covey_id actor)
 {
+    covey_context *context = runtime->shards;
     covey_messages *mail = &context->scratch.envelopes;
     size_t count = 0;
-    for (covey_id from; (from = covey_prompter_number(prompter));) {
-        const covey_layout *type = covey_prompter_type(prompter);
-        if (!type)
+    for (covey_id from; (from = covey_get(in, 8));) {
+        const covey_layout *type = covey_find_type(runtime, covey_get_name(in).text);
+        if (!covey_require(in, type) || !type)
             break;
         void *data = covey_messages_reserve(context, mail, count + 1)
                          ? covey_context_allocate(context, type->size)
                          : NULL;
-        covey_prompter_record(prompter, type, data);
-        if (prompter->status == COVEY_OK)
+        get_record(in, runtime, type, data);
+        if (in->status == COVEY_OK)
             mail->items[count++] = (covey_message){from, actor, type, data};
     }
     return count;
 }
 
-/* ---- The round ---- */
+/* ---- Running the round ---- */
 
 static void deliver(covey_context *context, covey_id actor, const covey_message *mail, size_t count)
 {
@@ -112,7 +130,7 @@ static void deliver(covey_context *context, covey_id actor, const covey_message 
         covey_convene_services(runtime, 0);
 }
 
-static void clear_stage(covey_context *context)
+static void discard_sent_mail(covey_context *context)
 {
     covey_runtime *runtime = context->runtime;
     covey_exchange_reset(&runtime->exchange);
@@ -123,41 +141,42 @@ static void clear_stage(covey_context *context)
     runtime->active = 0;
 }
 
-static covey_status judge(covey_prompter *prompter, covey_id actor, covey_rehearsal *rehearsal)
+static covey_status check_result(covey_decoder *in, covey_runtime *runtime, covey_id actor,
+                                 covey_rehearsal *rehearsal)
 {
-    covey_runtime *runtime = prompter->runtime;
     covey_scene_recorder *recorder = runtime->tap_state->recorder;
     const covey_error *failure = &runtime->shards->failure.error;
-    rehearsal->sent += covey_scene_recorder_account(recorder);
+    rehearsal->sent += covey_scene_recorder_transcribe(recorder);
     if (failure->status != COVEY_OK) {
         runtime->error = *failure;
         return failure->status;
     }
-    if (recorder->scene.has_failed)
+    if (recorder->scene.failed)
         return covey_runtime_out_of_memory(runtime);
-    return covey_account_compare(&recorder->scene, prompter->next, prompter->left, actor);
+    return covey_transcript_compare(runtime, &recorder->scene, (const char *)in->cursor.at,
+                                    in->cursor.left, actor);
 }
 
-static covey_status play(covey_prompter *prompter, covey_id actor, covey_rehearsal *rehearsal)
+static covey_status play(covey_decoder *in, covey_runtime *runtime, covey_id actor,
+                         covey_rehearsal *rehearsal)
 {
-    covey_runtime *runtime = prompter->runtime;
     covey_context *context = runtime->shards;
-    covey_moment moment = covey_prompter_number(prompter);
+    covey_moment moment = covey_get(in, 8);
     if (moment / COVEY_PHASES != runtime->tick) {
         covey_inbox_reset(runtime);
         covey_collect_blobs(runtime);
     }
     runtime->now = moment;
     runtime->tick = moment / COVEY_PHASES;
-    bool has_memory = covey_prompter_number(prompter);
+    bool has_memory = covey_get(in, 8);
     if (has_memory || !(actor & COVEY_ID_SERVICE))
-        (actor & COVEY_ID_SERVICE ? recall_ledger : recall_state)(prompter, actor);
-    post_bulletins(prompter);
+        (actor & COVEY_ID_SERVICE ? get_ledger : get_state)(in, runtime, actor);
+    get_bulletins(in, runtime);
     covey_context_begin(context, COVEY_CHANNEL_MAIL);
-    size_t count = take_mail(prompter, context, actor);
-    if (prompter->status == COVEY_ERROR_MEMORY)
+    size_t count = get_mail(in, runtime, actor);
+    if (in->status == COVEY_ERROR_MEMORY)
         return covey_runtime_out_of_memory(runtime);
-    if (prompter->status != COVEY_OK)
+    if (in->status != COVEY_OK)
         return covey_error_set(&runtime->error, COVEY_ERROR_INPUT,
                                "that is no scene, or is from a runtime with other behaviours");
 
@@ -167,10 +186,10 @@ static covey_status play(covey_prompter *prompter, covey_id actor, covey_rehears
     rehearsal->received += count;
     runtime->tap_state->is_handling = true;
     deliver(context, actor, context->scratch.envelopes.items, count);
-    return judge(prompter, actor, rehearsal);
+    return check_result(in, runtime, actor, rehearsal);
 }
 
-/* A rehearsal takes the follower's account for itself, so no scene is ever handed over. */
+/* A rehearsal follows the actor only to get its transcript, so no scene is ever handed over. */
 static void ignore_scene(void *user, const void *scene, size_t size)
 {
     (void)user, (void)scene, (void)size;
@@ -183,8 +202,8 @@ covey_status covey_runtime_rehearse(covey_runtime *runtime, const void *scene, s
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "rehearsing needs a scene, a place for the counts, and a runtime "
                                "with one thread and no tap");
-    covey_prompter prompter = {runtime, scene, size, COVEY_OK};
-    covey_id actor = covey_prompter_number(&prompter);
+    covey_decoder in = {covey_cursor_of(scene, size), .subject = "scene", .error = &runtime->error};
+    covey_id actor = covey_get(&in, 8);
     covey_tap *tap = NULL;
     covey_status status = covey_runtime_follow(runtime, actor, ignore_scene, NULL, &tap);
     if (status != COVEY_OK)
@@ -192,165 +211,13 @@ covey_status covey_runtime_rehearse(covey_runtime *runtime, const void *scene, s
     runtime->broken = true;
     covey_error_set(&runtime->broken_error, COVEY_ERROR_ARGUMENT,
                     "one actor has been rehearsed without the rest; restore a snapshot first");
+    /* As in a step, the host's floating-point modes must not change the results. */
     fenv_t host;
     (void)fegetenv(&host);
     (void)fesetenv(FE_DFL_ENV);
-    status = play(&prompter, actor, rehearsal);
+    status = play(&in, runtime, actor, rehearsal);
     (void)fesetenv(&host);
-    clear_stage(runtime->shards);
+    discard_sent_mail(runtime->shards);
     covey_runtime_remove_tap(runtime, tap);
     return status;
-}
-
-/* ---- Writing ---- */
-
-/* Adds `size` bytes to be filled in, with room for a NUL after them. NULL if there is no memory. */
-static char *extend(covey_script *script, size_t size)
-{
-    script->has_failed =
-        script->has_failed || !covey_reserve(&script->runtime->options.allocator, &script->bytes,
-                                             &script->capacity, script->size + size + 1, 1);
-    if (script->has_failed)
-        return NULL;
-    script->size += size;
-    return script->bytes + script->size - size;
-}
-
-void covey_script_put(covey_script *script, const void *bytes, size_t size)
-{
-    char *room = extend(script, size);
-    if (room && bytes)
-        memcpy(room, bytes, size);
-    else if (room)
-        memset(room, 0, size);
-}
-
-void covey_script_number(covey_script *script, uint64_t number)
-{
-    covey_script_put(script, &number, sizeof number);
-}
-
-void covey_script_name(covey_script *script, const char *name)
-{
-    covey_script_number(script, strlen(name));
-    covey_script_put(script, name, strlen(name));
-}
-
-void covey_script_blob(covey_script *script, covey_blob blob)
-{
-    const covey_blob_entry *entry = covey_blob_entry_of(&script->runtime->blobs, blob);
-    covey_script_name(script, entry ? entry->type->name : "");
-    if (!entry)
-        return;
-    size_t size = entry->type->save(entry->object, NULL);
-    covey_script_number(script, size);
-    char *room = extend(script, size);
-    if (room)
-        entry->type->save(entry->object, (unsigned char *)room);
-}
-
-void covey_script_record(covey_script *script, const covey_layout *layout, const void *record)
-{
-    covey_script_put(script, record, layout->size);
-    for (uint32_t i = 0; i < layout->field_count; i++) {
-        const covey_field *field = &layout->fields[i];
-        for (uint32_t at = 0; field->type == COVEY_BLOB && at < field->size / 8; at++)
-            covey_script_blob(script, record ? covey_field_bits(field, record, at) : 0);
-    }
-}
-
-void covey_script_print(covey_script *script, const char *format, ...)
-{
-    char text[2 * COVEY_NAME_ROOM];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    covey_script_put(script, text, strlen(text));
-}
-
-void covey_script_release(covey_script *script)
-{
-    covey_release(&script->runtime->options.allocator, script->bytes);
-}
-
-/* ---- Reading ---- */
-
-void covey_prompter_stop(covey_prompter *prompter, covey_status status)
-{
-    if (prompter->status == COVEY_OK)
-        prompter->status = status;
-}
-
-static const char *take(covey_prompter *prompter, uint64_t size)
-{
-    if (size > prompter->left)
-        covey_prompter_stop(prompter, COVEY_ERROR_INPUT);
-    if (prompter->status != COVEY_OK)
-        return NULL;
-    prompter->next += size;
-    prompter->left -= size;
-    return prompter->next - size;
-}
-
-uint64_t covey_prompter_number(covey_prompter *prompter)
-{
-    const char *bytes = take(prompter, sizeof(uint64_t));
-    return bytes ? covey_element_load((const unsigned char *)bytes, sizeof(uint64_t)) : 0;
-}
-
-static const char *take_name(covey_prompter *prompter, char name[COVEY_NAME_ROOM])
-{
-    uint64_t size = covey_prompter_number(prompter);
-    const char *bytes = take(prompter, size <= COVEY_MAX_NAME ? size : UINT64_MAX);
-    if (bytes)
-        memcpy(name, bytes, size);
-    name[bytes ? size : 0] = '\0';
-    return name;
-}
-
-const covey_layout *covey_prompter_type(covey_prompter *prompter)
-{
-    char name[COVEY_NAME_ROOM];
-    const covey_layout *type = covey_find_type(prompter->runtime, take_name(prompter, name));
-    if (!type)
-        covey_prompter_stop(prompter, COVEY_ERROR_INPUT);
-    return type;
-}
-
-covey_blob covey_prompter_blob(covey_prompter *prompter)
-{
-    covey_blobs *blobs = &prompter->runtime->blobs;
-    char name[COVEY_NAME_ROOM];
-    if (!*take_name(prompter, name))
-        return 0;
-    const covey_registered_blob_type *known = covey_blobs_find_type(blobs, name);
-    uint64_t size = covey_prompter_number(prompter);
-    const unsigned char *bytes = (const unsigned char *)take(prompter, size);
-    void *object = NULL;
-    covey_prompter_stop(prompter, known && bytes
-                                      ? covey_blob_load(blobs, known, bytes, size, &object)
-                                      : COVEY_ERROR_INPUT);
-    if (!known || prompter->status != COVEY_OK)
-        return 0;
-    covey_blob blob = covey_blob_new(blobs, known->type, object, size);
-    if (!blob)
-        covey_prompter_stop(prompter, COVEY_ERROR_MEMORY);
-    return blob;
-}
-
-void covey_prompter_record(covey_prompter *prompter, const covey_layout *layout, void *record)
-{
-    if (!record)
-        covey_prompter_stop(prompter, COVEY_ERROR_MEMORY);
-    const char *bytes = take(prompter, layout->size);
-    if (!record || !bytes)
-        return;
-    memcpy(record, bytes, layout->size);
-    for (uint32_t i = 0; i < layout->field_count; i++) {
-        const covey_field *field = &layout->fields[i];
-        for (uint32_t at = 0; field->type == COVEY_BLOB && at < field->size; at += 8)
-            covey_element_store((unsigned char *)record + field->offset + at, 8,
-                                covey_prompter_blob(prompter));
-    }
 }

@@ -1,17 +1,20 @@
+/* Keeps the per-shard counters, and adds them up for <covey/stats.h>. */
 #include "runtime/observe/stats.h"
 
 #include "runtime/context.h"
-#include "runtime/runtime.h"
+
+/* ---- Counting ---- */
 
 bool covey_kind_stats_init(covey_runtime *runtime, size_t handler_count)
 {
     const covey_allocator *allocator = &runtime->options.allocator;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
-        covey_kind_stats *meter = &runtime->shards[shard].stats[runtime->kind_count];
-        covey_release(allocator, meter->receipts); /* left by a registration that failed */
-        meter->receipts = covey_allocate_zeroed(allocator, handler_count, sizeof *meter->receipts);
-        meter->actors.record_size = sizeof(covey_actor_counts);
-        if (!meter->receipts)
+        covey_kind_stats *stats = &runtime->shards[shard].stats[runtime->kind_count];
+        /* A registration that failed may have left an array here. */
+        covey_release(allocator, stats->receipts);
+        stats->receipts = covey_allocate_zeroed(allocator, handler_count, sizeof *stats->receipts);
+        stats->actors.record_size = sizeof(covey_actor_counts);
+        if (!stats->receipts)
             return false;
     }
     return true;
@@ -41,8 +44,9 @@ bool covey_runtime_is_profiling(const covey_runtime *runtime)
     return runtime->profiling;
 }
 
-/* The counts of the page that an id is on. NULL if it is no actor's, or after a failure. */
-static covey_actor_counts *counts_around(covey_context *context, covey_id id)
+/* Returns the counts of all the actors on an id's page. Returns NULL if the id is not an actor's,
+ * or if memory ran out. */
+static covey_actor_counts *page_counts(covey_context *context, covey_id id)
 {
     const covey_runtime *runtime = context->runtime;
     if (!covey_page_table_of(runtime, id) ||
@@ -60,15 +64,15 @@ static covey_actor_counts *counts_around(covey_context *context, covey_id id)
 void covey_profile_mail(covey_context *context, covey_ids from, covey_ids to, uint32_t count)
 {
     context->stats[covey_id_kind(from.base)].sent += count;
-    covey_actor_counts *senders = counts_around(context, covey_id_at(from, 0));
-    covey_actor_counts *receivers = counts_around(context, covey_id_at(to, 0));
+    covey_actor_counts *senders = page_counts(context, covey_id_at(from, 0));
+    covey_actor_counts *receivers = page_counts(context, covey_id_at(to, 0));
     for (uint32_t i = 0; senders && i < count; i++)
         senders[covey_id_lane(covey_id_at(from, i))].sent++;
     for (uint32_t i = 0; receivers && i < count; i++)
         receivers[covey_id_lane(covey_id_at(to, i))].received++;
 }
 
-/* Adds up the shards' meters for <covey/stats.h>. */
+/* ---- Traffic by type, behaviour and member ---- */
 
 static void add_receipts(covey_traffic *traffic, const covey_layout *type, covey_receipts receipts)
 {
@@ -77,7 +81,7 @@ static void add_receipts(covey_traffic *traffic, const covey_layout *type, covey
     traffic->timers += receipts.timers;
 }
 
-/* What one shard's handlers have had of one type, or of all for NULL. */
+/* Adds what a kind's handlers received on one shard. A NULL `type` means every type. */
 static void add_handled(covey_traffic *traffic, const covey_context *shard, uint32_t index,
                         const covey_layout *type)
 {
@@ -87,7 +91,8 @@ static void add_handled(covey_traffic *traffic, const covey_context *shard, uint
             add_receipts(traffic, kind->handlers[i].type, shard->stats[index].receipts[i]);
 }
 
-/* What was received without a handler: of one type, or for NULL by one kind. */
+/* Adds the mail of one type that was received without a handler. If `type` is NULL, it adds all
+ * such mail to one kind instead. */
 static void add_taken(covey_traffic *traffic, const covey_runtime *runtime,
                       const covey_layout *type, uint32_t kind)
 {
@@ -102,8 +107,8 @@ static void add_taken(covey_traffic *traffic, const covey_runtime *runtime,
     }
 }
 
-/* After the runtime's own types come those that only the host has received, which need no adding.
- */
+/* Numbers the types for covey_stats_of_type. The registered types come first, and then any that
+ * only the host has received, since those do not have to be registered. */
 static const covey_layout *type_at(const covey_runtime *runtime, size_t index)
 {
     if (index < runtime->type_count)
@@ -193,7 +198,8 @@ typedef struct ranking {
     size_t count, room;
 } ranking;
 
-/* Actors come by id, so a later one never passes an equal. */
+/* Inserts an actor into the ranking. Actors are offered in order of id, so a tie goes to the lower
+ * id. */
 static void rank(ranking *top, covey_busy_actor next)
 {
     uint64_t load = next.received + next.sent;
@@ -223,7 +229,8 @@ static void rank_page(ranking *top, const covey_runtime *runtime, covey_id first
         rank(top, (covey_busy_actor){first + lane, sums[lane].received, .sent = sums[lane].sent});
 }
 
-/* Moves `first` on to the next page for which any shard has counts. False if there is none. */
+/* Advances `first` to the next page for which any shard has counts. Returns false if there is
+ * none. */
 static bool find_counted_page(const covey_runtime *runtime, uint32_t kind, covey_id *first)
 {
     covey_id nearest = UINT64_MAX;

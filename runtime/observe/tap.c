@@ -1,4 +1,5 @@
-/* Adding and removing taps, and the course of a round as they see it. */
+/* Adds and removes taps, and implements the hooks for the course of a round. The hooks that serve
+ * only to find triggers are in triggers.c. */
 #include "runtime/observe/tap_state.h"
 
 #include "runtime/context.h"
@@ -23,17 +24,17 @@ bool covey_tap_state_reserve(covey_tap_state *tap_state, void *array, size_t *ca
            covey_tap_state_check(tap_state, covey_reserve(allocator, array, capacity, count, size));
 }
 
-/* ---- Taps ---- */
+/* ---- Adding and removing taps ---- */
 
-static void reconsider(covey_tap_state *tap_state)
+static void update_triggers_wanted(covey_tap_state *tap_state)
 {
     bool wanted = false;
     for (const covey_tap *tap = tap_state->taps; tap; tap = tap->next)
         wanted |= tap->options.finds_triggers;
     if (!wanted)
-        covey_triggers_free(tap_state);
+        covey_triggers_clear(tap_state);
     else if (!tap_state->triggers.are_wanted)
-        tap_state->triggers.acting.sort = COVEY_TRIGGER_OUTSIDE;
+        tap_state->triggers.current.sort = COVEY_TRIGGER_OUTSIDE;
     tap_state->triggers.are_wanted = wanted;
 }
 
@@ -57,7 +58,7 @@ covey_status covey_tap_state_attach(covey_runtime *runtime, covey_tap_options op
     *end = *tap;
     (*tap)->options = options;
     runtime->tap_state->runtime = runtime;
-    reconsider(runtime->tap_state);
+    update_triggers_wanted(runtime->tap_state);
     return COVEY_OK;
 }
 
@@ -89,7 +90,7 @@ void covey_runtime_remove_tap(covey_runtime *runtime, covey_tap *tap)
     }
     covey_release(&runtime->options.allocator, tap);
     if (tap_state->taps)
-        reconsider(tap_state);
+        update_triggers_wanted(tap_state);
     else
         covey_tap_state_destroy(runtime);
 }
@@ -108,7 +109,7 @@ void covey_tap_state_destroy(covey_runtime *runtime)
         covey_release(allocator, tap_state->logs[shard].moves);
         covey_release(allocator, tap_state->logs[shard].indexes);
     }
-    covey_triggers_free(tap_state);
+    covey_triggers_clear(tap_state);
     covey_scene_recorder_destroy(tap_state->recorder);
     const covey_tap_scratch *scratch = &tap_state->scratch;
     void *blocks[] = {scratch->envelopes.items, scratch->singles.items,  scratch->spare.items,
@@ -121,9 +122,9 @@ void covey_tap_state_destroy(covey_runtime *runtime)
 void covey_tap_reset(covey_runtime *runtime)
 {
     covey_tap_state *tap_state = runtime->tap_state;
-    covey_triggers_free(tap_state);
+    covey_triggers_clear(tap_state);
     if (tap_state->recorder)
-        covey_scene_recorder_forget(tap_state->recorder);
+        covey_scene_recorder_reset(tap_state->recorder);
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
         tap_state->logs[shard].arrival_count = tap_state->logs[shard].departure_count = 0;
 }
@@ -139,9 +140,9 @@ void covey_tap_begin_round(covey_runtime *runtime)
                          .round = runtime->mail_is_ordered ? 1 : tap_state->next.round + 1};
     tap_state->is_handling = true;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++)
-        tap_state->logs[shard].turns = tap_state->logs[shard].move_count = 0;
+        tap_state->logs[shard].message_count = tap_state->logs[shard].move_count = 0;
     if (tap_state->triggers.are_wanted)
-        covey_triggers_turn_over(tap_state);
+        covey_triggers_begin_round(tap_state);
     if (tap_state->recorder)
         covey_scene_recorder_begin_round(tap_state->recorder);
 }
@@ -152,16 +153,16 @@ void covey_tap_arrivals(covey_context *context, const covey_message *envelopes, 
     covey_tap_log *log = &context->runtime->tap_state->logs[context->shard];
     if (!covey_context_reserve(context, &log->arrivals, &log->arrival_capacity,
                                log->arrival_count + count, sizeof *log->arrivals)) {
-        log->call_turn = COVEY_NO_TURN;
+        log->call_ordinal = COVEY_NO_ORDINAL;
         return;
     }
-    log->call_turn = log->turns;
-    log->has_chosen = false;
+    log->call_ordinal = log->message_count;
+    log->has_client = false;
     for (const covey_message *envelope = envelopes; envelope < envelopes + count; envelope++) {
         const covey_bundle *bundle = covey_bundle_in(envelope);
         log->arrivals[log->arrival_count++] =
-            (covey_arrival){*envelope, outcome, context->shard, log->turns};
-        log->turns += bundle ? bundle->count : 1;
+            (covey_arrival){*envelope, outcome, context->shard, log->message_count};
+        log->message_count += bundle ? bundle->count : 1;
     }
 }
 
@@ -188,5 +189,5 @@ void covey_tap_report(covey_runtime *runtime)
 
 void covey_tap_end_round(covey_runtime *runtime)
 {
-    runtime->tap_state->triggers.acting = (covey_trigger){.sort = COVEY_TRIGGER_OUTSIDE};
+    runtime->tap_state->triggers.current = (covey_trigger){.sort = COVEY_TRIGGER_OUTSIDE};
 }

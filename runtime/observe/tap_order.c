@@ -1,7 +1,7 @@
 /* Puts the shards' logs in the order that <covey/tap.h> describes, and shows them to the taps.
  *
- * The unit is a page: that of the receivers, or for a service that of the senders. One shard has
- * all of a page's mail. */
+ * Mail is ordered one page at a time. That is the page of its receivers, or for mail to a service
+ * the page of its senders. All of a page's mail is in the log of one shard. */
 #include "runtime/observe/tap_state.h"
 
 #include <string.h>
@@ -11,8 +11,8 @@ static const covey_arrival *arrival_in(const covey_message *proxy)
     return proxy->data;
 }
 
-/* The end of a message by which it is put in order. */
-static covey_id deciding_end(const covey_message *message)
+/* Returns the id by which a message is ordered. */
+static covey_id ordering_id(const covey_message *message)
 {
     return message->to & COVEY_ID_SERVICE ? message->from : message->to;
 }
@@ -22,9 +22,9 @@ static covey_id receiving_page(const covey_message *proxy)
     return covey_id_page_start(arrival_in(proxy)->envelope.to);
 }
 
-static covey_id deciding_page(const covey_message *proxy)
+static covey_id ordering_page(const covey_message *proxy)
 {
-    return covey_id_page_start(deciding_end(&arrival_in(proxy)->envelope));
+    return covey_id_page_start(ordering_id(&arrival_in(proxy)->envelope));
 }
 
 static covey_id sender(const covey_message *proxy)
@@ -49,9 +49,9 @@ static bool reserve_proxies(covey_tap_state *tap_state, covey_messages *proxies,
                                    sizeof(covey_message));
 }
 
-/* ---- The tray ---- */
+/* ---- Assembling runs ---- */
 
-static void serve(covey_tap_state *tap_state, const void *messages)
+static void show_run(covey_tap_state *tap_state, const void *messages)
 {
     covey_tap_run *run = &tap_state->run;
     covey_mail *mail = &run->mail;
@@ -78,8 +78,8 @@ static void add_single(covey_tap_state *tap_state, const covey_arrival *single)
     size_t size = message->type->size;
     if (mail->count == COVEY_MAX_RUN || mail->type != message->type ||
         mail->outcome != single->outcome)
-        serve(tap_state, run->messages);
-    /* One byte more, so that even signals have an address. */
+        show_run(tap_state, run->messages);
+    /* The extra byte gives even a run of signals an address. */
     if (!covey_tap_state_reserve(tap_state, &run->messages, &run->capacity,
                                  (mail->count + 1) * size + 1, 1))
         return;
@@ -90,13 +90,14 @@ static void add_single(covey_tap_state *tap_state, const covey_arrival *single)
     run->to[lane] = message->to;
     memcpy(run->messages + lane * size, message->data, size);
     if (tap_state->triggers.are_wanted)
-        run->triggers[lane] = covey_triggers_claim(tap_state, single);
+        run->triggers[lane] = covey_triggers_find(tap_state, single);
     tap_state->next.index++;
 }
 
 /* ---- One page ---- */
 
-/* A bundle that has its page to itself is already in order, and is shown where it lies. */
+/* Shows a bundle that is its page's only mail without copying it, since it is already in order.
+ * Returns false if the bundle must be expanded after all. */
 static bool show_bundle(covey_tap_state *tap_state, const covey_arrival *arrival)
 {
     const covey_message *envelope = &arrival->envelope;
@@ -114,24 +115,24 @@ static bool show_bundle(covey_tap_state *tap_state, const covey_arrival *arrival
     run->mail =
         (covey_mail){.outcome = arrival->outcome, .count = bundle->count, .type = bundle->type};
     tap_state->next.index += bundle->count;
-    serve(tap_state, bundle->messages);
+    show_run(tap_state, bundle->messages);
     return true;
 }
 
-/* Puts each message of a page in the lineup's singles, and returns how many there are. */
-static size_t open_page(covey_tap_state *tap_state, const covey_message *proxies, size_t count)
+/* Puts a proxy for each message of a page in `scratch.singles`, and returns how many there are. */
+static size_t expand_page(covey_tap_state *tap_state, const covey_message *proxies, size_t count)
 {
     covey_tap_scratch *scratch = &tap_state->scratch;
     size_t total = 0;
     for (size_t i = 0; i < count; i++) {
         covey_arrival arrival = *arrival_in(&proxies[i]);
         covey_message messages[COVEY_MAX_RUN];
-        size_t some = covey_envelopes_count(&arrival.envelope, 1);
+        size_t message_count = covey_envelopes_count(&arrival.envelope, 1);
         if (!covey_tap_state_reserve(tap_state, &scratch->opened, &scratch->opened_capacity,
-                                     total + some, sizeof *scratch->opened))
+                                     total + message_count, sizeof *scratch->opened))
             return 0;
         covey_envelopes_expand(&arrival.envelope, 1, messages);
-        for (size_t lane = 0; lane < some; lane++, arrival.turn++) {
+        for (size_t lane = 0; lane < message_count; lane++, arrival.ordinal++) {
             arrival.envelope = messages[lane];
             scratch->opened[total++] = arrival;
         }
@@ -143,12 +144,12 @@ static size_t open_page(covey_tap_state *tap_state, const covey_message *proxies
     return total;
 }
 
-/* Each lane's first message, then each one's second, and so on. */
+/* Orders a page's messages as each actor's first message, then each actor's second, and so on. */
 static void sort_into_layers(covey_message *singles, size_t count, covey_tap_scratch *scratch)
 {
     uint64_t depths[COVEY_PAGE_SIZE] = {0};
     for (size_t i = 0; i < count; i++) {
-        uint32_t lane = covey_id_lane(deciding_end(&arrival_in(&singles[i])->envelope));
+        uint32_t lane = covey_id_lane(ordering_id(&arrival_in(&singles[i])->envelope));
         singles[i].from = depths[lane]++ * COVEY_PAGE_SIZE + lane;
     }
     covey_sort_by_sender(singles, count, UINT64_MAX, scratch->spare.items);
@@ -160,16 +161,16 @@ static void show_page(covey_tap_state *tap_state, const covey_message *proxies, 
     covey_tap_scratch *scratch = &tap_state->scratch;
     if (count == 1 && show_bundle(tap_state, arrival_in(proxies)))
         return;
-    count = open_page(tap_state, proxies, count);
+    count = expand_page(tap_state, proxies, count);
     covey_message *singles = scratch->singles.items;
-    /* What no handler was going to see has not been sorted yet. */
+    /* Delivery sorts mail by sender only if a handler is going to see it, so sort the rest here. */
     if (count > 1 && !is_ordered && arrival_in(singles)->outcome != COVEY_MAIL_DELIVERED)
         sort_by(sender, singles, count, scratch);
     if (count > 1)
         sort_into_layers(singles, count, scratch);
     for (size_t i = 0; i < count; i++)
         add_single(tap_state, arrival_in(&singles[i]));
-    serve(tap_state, tap_state->run.messages);
+    show_run(tap_state, tap_state->run.messages);
 }
 
 /* ---- A round ---- */
@@ -193,12 +194,12 @@ void covey_tap_show_logs(covey_tap_state *tap_state, bool is_ordered)
     size_t count = gather(tap_state);
     covey_message *proxies = tap_state->scratch.envelopes.items;
     if (!tap_state->taps->next && tap_state->recorder)
-        return; /* nobody is watching */
-    sort_by(deciding_page, proxies, count, &tap_state->scratch);
+        return; /* The only tap is the scene recorder's. */
+    sort_by(ordering_page, proxies, count, &tap_state->scratch);
     sort_by(receiving_page, proxies, count, &tap_state->scratch);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && proxies[end].from == proxies[start].from &&
-               deciding_page(&proxies[end]) == deciding_page(&proxies[start]))
+               ordering_page(&proxies[end]) == ordering_page(&proxies[start]))
             end++;
         show_page(tap_state, &proxies[start], end - start, is_ordered);
     }

@@ -1,26 +1,32 @@
-/* What a runtime keeps while it has any tap. */
+/* What a runtime keeps while it has any tap. Only the files of this folder use it.
+ *
+ * While threads are running, each shard only logs the envelopes that it delivers and sends.
+ * Afterwards the calling thread puts the logs in canonical order (tap_order.c), finds each
+ * message's trigger if a tap wants that (triggers.c), and shows the messages to the taps. */
 #ifndef COVEY_RUNTIME_OBSERVE_TAP_STATE_H
 #define COVEY_RUNTIME_OBSERVE_TAP_STATE_H
 
 #include "runtime/observe/tap.h"
 #include "runtime/observe/trigger_queues.h"
 
-/* A shard numbers the messages of a round as it logs them. That is their "turn". */
-#define COVEY_NO_TURN SIZE_MAX
+/* ---- One shard's log of a round ---- */
+
+/* Each shard numbers a round's messages as it logs them. That number is a message's ordinal. */
+#define COVEY_NO_ORDINAL SIZE_MAX
 
 typedef struct covey_arrival {
     covey_message envelope;
     covey_outcome outcome;
     uint32_t shard;
-    size_t turn; /* of its first message */
+    size_t ordinal; /* of its first message */
 } covey_arrival;
 
 /* One message or order that a callback has sent. */
 typedef struct covey_departure {
     covey_message message;
-    size_t turn; /* of the message that was being handled, if that settles its trigger */
-    covey_id client;
-    const covey_layout *request; /* what it replies to, or NULL */
+    size_t ordinal;              /* of the message that triggered it, or COVEY_NO_ORDINAL */
+    covey_id client;             /* whom the service was acting for, or COVEY_NOBODY */
+    const covey_layout *request; /* the type that it replies to, or NULL */
 } covey_departure;
 
 typedef struct covey_moved_message {
@@ -31,20 +37,23 @@ typedef struct covey_moved_message {
 typedef struct covey_tap_log {
     alignas(64) covey_arrival *arrivals;
     size_t arrival_count, arrival_capacity;
-    size_t turns, call_turn; /* so far, and of the first message of the latest call */
+    size_t message_count;
+    size_t call_ordinal; /* of the first message in the latest call of a handler */
 
     /* The rest is for finding triggers. */
-    bool has_chosen;
-    const covey_layout *request;
+    bool has_client;             /* the running service has said which client it acts for */
+    const covey_layout *request; /* the type that the next envelope replies to, or NULL */
     covey_departure *departures;
     size_t departure_count, departure_capacity;
     covey_moved_message *moves;
     size_t move_count, move_capacity;
-    uint64_t *indexes; /* each turn's place in the round */
+    uint64_t *indexes; /* for each ordinal, the message's index in canonical order */
     size_t index_capacity;
 } covey_tap_log;
 
-/* The mail that is being put together. */
+/* ---- The calling thread's state ---- */
+
+/* The run of messages that is being assembled, to be shown to the taps in one call. */
 typedef struct covey_tap_run {
     covey_mail mail;
     covey_id from[COVEY_MAX_RUN], to[COVEY_MAX_RUN];
@@ -53,27 +62,28 @@ typedef struct covey_tap_run {
     size_t capacity;
 } covey_tap_run;
 
-/* Working space for putting a round in order. */
+/* Working space for sorting a round. The sorts work on covey_message, so each item is a proxy,
+ * whose `data` points to a covey_arrival and whose `from` is the sort key. */
 typedef struct covey_tap_scratch {
-    covey_messages envelopes, singles, spare; /* their `data` are arrivals, and `from` sort keys */
-    covey_arrival *opened;
+    covey_messages envelopes, singles, spare;
+    covey_arrival *opened; /* one for each message of a page */
     size_t opened_capacity;
 } covey_tap_scratch;
 
 typedef struct covey_triggers {
     bool are_wanted;
-    covey_trigger acting;  /* of whatever the runtime is doing between handlers */
-    covey_queues arriving; /* for this round's mail, by address, sender and receiver */
-    covey_queues sent;     /* likewise for the next round's, and for this one's orders */
-    covey_queues waiting;  /* for the calendar and the pools */
-    size_t untold;         /* messages of the open slot that were filed before there was a tap */
-    covey_messages heard;  /* this round's mail, by index */
-    size_t heard_count;
-    covey_queues by_receiver; /* the same, made only if it is asked for */
+    covey_trigger current;   /* for whatever the runtime sends between handlers */
+    covey_queues arriving;   /* for this round's mail, by address, sender and receiver */
+    covey_queues sent;       /* the same for the next round's mail, and this round's orders */
+    covey_queues waiting;    /* for mail in the calendar, the pools and the network */
+    size_t unknown_count;    /* messages of the open slot that are older than the tap */
+    covey_messages received; /* this round's mail, by index */
+    size_t received_count;
+    covey_queues by_receiver; /* an index of `received`, built on demand */
 } covey_triggers;
 
 struct covey_tap {
-    covey_tap_options options; /* zeros for the one that stands for the follower */
+    covey_tap_options options; /* all zero for the tap that stands for the scene recorder */
     covey_tap *next;
 };
 
@@ -82,38 +92,42 @@ typedef struct covey_scene_recorder covey_scene_recorder;
 struct covey_tap_state {
     covey_runtime *runtime;
     covey_tap *taps;
-    covey_scene_recorder *recorder; /* of one actor, or NULL */
+    covey_scene_recorder *recorder; /* NULL unless an actor is being followed */
     covey_postmark next;            /* of the next message to be shown */
     bool is_handling;               /* callbacks are running, perhaps on several threads */
     covey_tap_run run;
     covey_tap_scratch scratch;
     covey_triggers triggers;
-    covey_tap_log logs[];
+    covey_tap_log logs[]; /* one for each shard */
 };
 
+/* Adds a tap, and makes the tap state if it is the first. */
 covey_status covey_tap_state_attach(covey_runtime *runtime, covey_tap_options options,
                                     covey_tap **tap);
 
-/* On the calling thread: passes on `has_memory`, and ends the step if it is false. */
+/* These are for the calling thread. If memory has run out, they make the step fail and return
+ * false. */
 bool covey_tap_state_check(covey_tap_state *tap_state, bool has_memory);
 bool covey_tap_state_reserve(covey_tap_state *tap_state, void *array, size_t *capacity,
                              size_t count, size_t size);
 
-/* Shows the taps what the logs hold, and empties those. `is_ordered` is for mail that reached the
- * logs in the calendar's order. */
+/* Shows the logged mail to the taps, and empties the logs. `is_ordered` says that the mail came
+ * from the calendar, and so was logged in its right order. */
 void covey_tap_show_logs(covey_tap_state *tap_state, bool is_ordered);
 
-/* These are only for while triggers are wanted. */
+/* ---- Triggers. These have work to do only while some tap wants triggers. ---- */
 
-/* Starts a round, or forgets all that is waiting. */
-void covey_triggers_turn_over(covey_tap_state *tap_state);
-void covey_triggers_free(covey_tap_state *tap_state);
-/* Before the round's mail is shown, follows what the network did with it. */
+void covey_triggers_begin_round(covey_tap_state *tap_state);
+/* Forgets every trigger, and frees the memory. */
+void covey_triggers_clear(covey_tap_state *tap_state);
+/* Updates the triggers' keys for the messages that the network moved. Call it before the round's
+ * mail is shown. */
 void covey_triggers_follow_moves(covey_tap_state *tap_state);
-/* The trigger of one message, which is about to be shown as `wiretap->next`. */
-covey_trigger covey_triggers_claim(covey_tap_state *tap_state, const covey_arrival *single);
+/* Returns the trigger of the message that is about to be shown as `tap_state->next`. */
+covey_trigger covey_triggers_find(covey_tap_state *tap_state, const covey_arrival *single);
 void covey_triggers_note_send(covey_context *context, const covey_message *envelope);
-/* Once the round's mail has been shown, gives each of its departures a trigger. */
+/* Gives a trigger to each message and order that callbacks sent in this round. Call it after the
+ * round's mail has been shown. */
 void covey_triggers_assign(covey_tap_state *tap_state);
 
 #endif

@@ -1,16 +1,16 @@
-/* What caused each message.
+/* Finds the trigger of each message, which is whatever caused it to be sent. <covey/tap.h> gives
+ * the rules.
  *
- * Envelopes have no room for that, so it is kept beside them. For the one round that mail is in
- * flight it is known by the address of its data, and while it waits by its place in the calendar.
- */
-#include "runtime/observe/trigger_queues.h"
-
+ * An envelope has no room for a trigger, so triggers are kept in queues beside the mail. During the
+ * one round that a message is in flight, its key is the address of its data, with its sender and
+ * receiver. While it waits, its key is its moment in the calendar, its timer, its request to a pool
+ * or its ticket in the network. */
 #include "runtime/context.h"
 #include "runtime/observe/tap_state.h"
 
-/* Keeps apart the keys of what is waiting. */
+/* The first word of a key in `waiting`, which keeps the different sorts of key apart. */
 enum {
-    FILED,
+    SCHEDULED,
     TIMER,
     ERRAND
 };
@@ -21,7 +21,8 @@ static covey_queue_key key_of(uint64_t first, uint64_t second, uint64_t third)
     return (covey_queue_key){{third + 1, first, second}};
 }
 
-/* A group's message has become one for each member by the time that it arrives. */
+/* Returns the key of a message in flight. A message to a group arrives as one message for each
+ * member, so its key leaves the receiver out. */
 static covey_queue_key address_of(const covey_message *message, bool as_for_group)
 {
     as_for_group |= (message->to & COVEY_ID_GROUP) != 0;
@@ -43,35 +44,35 @@ static void push(covey_tap_state *tap_state, covey_queues *queues, covey_queue_k
     covey_tap_state_check(tap_state, covey_queues_push(queues, allocator, key, trigger));
 }
 
-static covey_trigger this_rounds(const covey_tap_state *tap_state, uint64_t index)
+static covey_trigger trigger_in_this_round(const covey_tap_state *tap_state, uint64_t index)
 {
     covey_trigger trigger = {COVEY_TRIGGER_MESSAGE, tap_state->next};
     trigger.mark.index = index;
     return trigger;
 }
 
-void covey_triggers_turn_over(covey_tap_state *tap_state)
+void covey_triggers_begin_round(covey_tap_state *tap_state)
 {
     const covey_allocator *allocator = &tap_state->runtime->options.allocator;
     covey_triggers *triggers = &tap_state->triggers;
-    covey_queues spent = triggers->arriving;
+    covey_queues used = triggers->arriving;
     triggers->arriving = triggers->sent;
-    triggers->sent = spent;
-    covey_queues_clear(&triggers->sent, allocator);
-    covey_queues_clear(&triggers->by_receiver, allocator);
-    triggers->heard_count = 0;
-    triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_RUNTIME};
+    triggers->sent = used;
+    covey_queues_reset(&triggers->sent, allocator);
+    covey_queues_reset(&triggers->by_receiver, allocator);
+    triggers->received_count = 0;
+    triggers->current = (covey_trigger){.sort = COVEY_TRIGGER_RUNTIME};
 }
 
-void covey_triggers_free(covey_tap_state *tap_state)
+void covey_triggers_clear(covey_tap_state *tap_state)
 {
     const covey_allocator *allocator = &tap_state->runtime->options.allocator;
     covey_triggers *triggers = &tap_state->triggers;
     covey_queues *all[] = {&triggers->arriving, &triggers->sent, &triggers->waiting,
                            &triggers->by_receiver};
     for (size_t i = 0; i < COVEY_COUNT(all); i++)
-        covey_queues_free(all[i], allocator);
-    covey_release(allocator, triggers->heard.items);
+        covey_queues_clear(all[i], allocator);
+    covey_release(allocator, triggers->received.items);
     *triggers = (covey_triggers){.are_wanted = triggers->are_wanted};
 }
 
@@ -97,7 +98,8 @@ void covey_tap_move(covey_context *context, const covey_mail_view *view, const u
 static void follow_move(covey_tap_state *tap_state, covey_moved_message moved)
 {
     covey_triggers *triggers = &tap_state->triggers;
-    /* An actor's id is none of the sorts of thing that otherwise wait. */
+    /* The first word of this key is an actor's id, which cannot be mistaken for the constants
+     * above. */
     covey_queue_key held = key_of(moved.message.from, moved.message.to, moved.move.ticket);
     covey_trigger trigger = {.sort = COVEY_TRIGGER_UNKNOWN};
     if (moved.move.action == COVEY_MOVE_RELEASE)
@@ -119,35 +121,36 @@ void covey_triggers_follow_moves(covey_tap_state *tap_state)
             follow_move(tap_state, tap_state->logs[shard].moves[i]);
 }
 
-covey_trigger covey_triggers_claim(covey_tap_state *tap_state, const covey_arrival *single)
+covey_trigger covey_triggers_find(covey_tap_state *tap_state, const covey_arrival *single)
 {
     covey_triggers *triggers = &tap_state->triggers;
     covey_tap_log *log = &tap_state->logs[single->shard];
     covey_trigger trigger = {.sort = COVEY_TRIGGER_RUNTIME};
     look_up(&triggers->arriving, &single->envelope, &trigger);
-    if (covey_tap_state_reserve(tap_state, &log->indexes, &log->index_capacity, log->turns,
+    if (covey_tap_state_reserve(tap_state, &log->indexes, &log->index_capacity, log->message_count,
                                 sizeof *log->indexes))
-        log->indexes[single->turn] = tap_state->next.index;
-    if (covey_tap_state_reserve(tap_state, &triggers->heard.items, &triggers->heard.capacity,
-                                triggers->heard_count + 1, sizeof(covey_message)))
-        triggers->heard.items[triggers->heard_count++] =
+        log->indexes[single->ordinal] = tap_state->next.index;
+    if (covey_tap_state_reserve(tap_state, &triggers->received.items, &triggers->received.capacity,
+                                triggers->received_count + 1, sizeof(covey_message)))
+        triggers->received.items[triggers->received_count++] =
             single->outcome == COVEY_MAIL_LOST ? (covey_message){0} : single->envelope;
     return trigger;
 }
 
-/* The round's mail by receiver, and a service's by sender too, and by sender and type. */
-static covey_queues *index_heard(covey_tap_state *tap_state)
+/* Returns an index of the round's mail by receiver, which it builds on first use. A service's mail
+ * is also indexed by sender, and by sender and type. */
+static covey_queues *index_received(covey_tap_state *tap_state)
 {
     covey_triggers *triggers = &tap_state->triggers;
     covey_queues *queues = &triggers->by_receiver;
-    for (size_t i = queues->by_key.count ? triggers->heard_count : 0; i < triggers->heard_count;
-         i++) {
-        const covey_message *heard = &triggers->heard.items[i];
-        covey_trigger trigger = this_rounds(tap_state, i);
-        push(tap_state, queues, key_of(heard->to, COVEY_NOBODY, 0), trigger);
-        if (heard->to & COVEY_ID_SERVICE) {
-            push(tap_state, queues, key_of(heard->to, heard->from, 0), trigger);
-            push(tap_state, queues, key_of(heard->to, heard->from, (uintptr_t)heard->type),
+    for (size_t i = queues->by_key.count ? triggers->received_count : 0;
+         i < triggers->received_count; i++) {
+        const covey_message *received = &triggers->received.items[i];
+        covey_trigger trigger = trigger_in_this_round(tap_state, i);
+        push(tap_state, queues, key_of(received->to, COVEY_NOBODY, 0), trigger);
+        if (received->to & COVEY_ID_SERVICE) {
+            push(tap_state, queues, key_of(received->to, received->from, 0), trigger);
+            push(tap_state, queues, key_of(received->to, received->from, (uintptr_t)received->type),
                  trigger);
         }
     }
@@ -158,7 +161,7 @@ static covey_queues *index_heard(covey_tap_state *tap_state)
 
 void covey_tap_choice(covey_context *context)
 {
-    context->runtime->tap_state->logs[context->shard].has_chosen = true;
+    context->runtime->tap_state->logs[context->shard].has_client = true;
 }
 
 void covey_tap_reply(covey_context *context, const covey_layout *request)
@@ -166,7 +169,7 @@ void covey_tap_reply(covey_context *context, const covey_layout *request)
     context->runtime->tap_state->logs[context->shard].request = request;
 }
 
-/* The count, if the id is not among them. */
+/* Finds an id in a run by binary search. Returns `count` if it is not there. */
 static uint32_t lane_of(covey_ids ids, uint32_t count, covey_id id)
 {
     uint32_t low = 0, high = count;
@@ -180,47 +183,52 @@ static uint32_t lane_of(covey_ids ids, uint32_t count, covey_id id)
     return low < count && covey_id_at(ids, low) == id ? low : count;
 }
 
-/* The turn of the message on whose account the running callback sends this one. */
-static size_t turn_behind(const covey_context *context, const covey_tap_log *log,
-                          const covey_message *message)
+/* Returns the ordinal of the message that the running callback is handling when it sends this one.
+ * Returns COVEY_NO_ORDINAL if that is unclear, and the trigger is then inferred later. */
+static size_t triggering_ordinal(const covey_context *context, const covey_tap_log *log,
+                                 const covey_message *message)
 {
     const covey_run *run = context->run;
-    if (context->in_step || log->call_turn == COVEY_NO_TURN)
-        return COVEY_NO_TURN;
+    if (context->in_step || log->call_ordinal == COVEY_NO_ORDINAL)
+        return COVEY_NO_ORDINAL;
     if (!run)
-        return log->request ? COVEY_NO_TURN : log->call_turn;
+        return log->request ? COVEY_NO_ORDINAL : log->call_ordinal;
     if (log->request && log->request != run->type)
-        return COVEY_NO_TURN;
-    /* Only now is there sure to be a kind: the runtime takes a host's monitor with none. */
+        return COVEY_NO_ORDINAL;
+    /* The kind must not be read any earlier, because there is none while the runtime handles a
+     * host's monitor request. */
     bool is_service = context->kind->service.name;
-    covey_id client = log->has_chosen && !log->request ? context->client : message->to;
+    covey_id client = log->has_client && !log->request ? context->client : message->to;
     uint32_t lane = is_service ? lane_of(run->from, run->count, client)
                                : lane_of(run->to, run->count, message->from);
-    return lane < run->count ? log->call_turn + lane : COVEY_NO_TURN;
+    return lane < run->count ? log->call_ordinal + lane : COVEY_NO_ORDINAL;
 }
 
 static void log_departures(covey_context *context, const covey_message *messages, size_t count)
 {
     covey_tap_log *log = &context->runtime->tap_state->logs[context->shard];
-    covey_id client = log->has_chosen || context->in_step ? context->client : COVEY_NOBODY;
+    covey_id client = log->has_client || context->in_step ? context->client : COVEY_NOBODY;
     if (covey_context_reserve(context, &log->departures, &log->departure_capacity,
                               log->departure_count + count, sizeof *log->departures))
         for (size_t i = 0; i < count; i++)
             log->departures[log->departure_count++] = (covey_departure){
-                messages[i], turn_behind(context, log, &messages[i]), client, log->request};
+                messages[i], triggering_ordinal(context, log, &messages[i]), client, log->request};
     log->request = NULL;
 }
 
-/* What the runtime itself sends, when no order asked for it, is news of its sender or receiver. */
-static covey_trigger acting_for(covey_tap_state *tap_state, const covey_message *message)
+/* Returns the trigger of a message that is sent outside any callback. If no order asked for it, it
+ * is news of an actor, so it is put down to the latest mail of its sender, or else of its
+ * receiver. */
+static covey_trigger runtime_trigger(covey_tap_state *tap_state, const covey_message *message)
 {
-    covey_trigger trigger = tap_state->triggers.acting;
+    covey_trigger trigger = tap_state->triggers.current;
     if (message->from == COVEY_HOST)
         return (covey_trigger){.sort = COVEY_TRIGGER_OUTSIDE};
     if (trigger.sort == COVEY_TRIGGER_RUNTIME &&
-        !covey_queues_last(index_heard(tap_state), key_of(message->from, COVEY_NOBODY, 0),
+        !covey_queues_last(index_received(tap_state), key_of(message->from, COVEY_NOBODY, 0),
                            &trigger))
-        covey_queues_last(index_heard(tap_state), key_of(message->to, COVEY_NOBODY, 0), &trigger);
+        covey_queues_last(index_received(tap_state), key_of(message->to, COVEY_NOBODY, 0),
+                          &trigger);
     return trigger;
 }
 
@@ -230,46 +238,48 @@ void covey_triggers_note_send(covey_context *context, const covey_message *envel
     covey_message messages[COVEY_MAX_RUN];
     size_t count = covey_envelopes_count(envelope, 1);
     covey_envelopes_expand(envelope, 1, messages);
-    /* A signal takes no room, and would share its address with the next thing sent. */
+    /* A signal has no data, so without this byte it would share its address with the next
+     * message. */
     covey_context_allocate(context, 1);
     if (tap_state->is_handling)
         log_departures(context, messages, count);
     else
         for (size_t i = 0; i < count; i++)
             push(tap_state, &tap_state->triggers.sent, address_of(&messages[i], false),
-                 acting_for(tap_state, &messages[i]));
+                 runtime_trigger(tap_state, &messages[i]));
 }
 
-/* For what a service sends in its steps, or for nobody in particular. */
+/* Infers the trigger of a message that a service sent in one of its steps, or for no particular
+ * client. */
 static covey_trigger infer(covey_tap_state *tap_state, const covey_departure *departure)
 {
-    covey_queues *heard = index_heard(tap_state);
+    covey_queues *received = index_received(tap_state);
     covey_id service = departure->message.from, to = departure->message.to;
     covey_queue_key requests = key_of(service, to, (uintptr_t)departure->request);
     covey_trigger trigger = {.sort = COVEY_TRIGGER_RUNTIME};
-    /* Replies go in the order of their requests, and any more are all to the last. */
-    if (departure->request && covey_queues_length(heard, requests) > 1)
-        covey_queues_pop(heard, requests, &trigger);
+    /* Replies are matched to requests in order, and any extra replies to the last request. */
+    if (departure->request && covey_queues_length(received, requests) > 1)
+        covey_queues_pop(received, requests, &trigger);
     else if (departure->request)
-        covey_queues_last(heard, requests, &trigger);
+        covey_queues_last(received, requests, &trigger);
     else if (!(departure->client &&
-               covey_queues_last(heard, key_of(service, departure->client, 0), &trigger)) &&
-             !(to && covey_queues_last(heard, requests, &trigger)))
-        covey_queues_first(heard, key_of(service, COVEY_NOBODY, 0), &trigger);
+               covey_queues_last(received, key_of(service, departure->client, 0), &trigger)) &&
+             !(to && covey_queues_last(received, requests, &trigger)))
+        covey_queues_first(received, key_of(service, COVEY_NOBODY, 0), &trigger);
     return trigger;
 }
 
 void covey_triggers_assign(covey_tap_state *tap_state)
 {
     covey_runtime *runtime = tap_state->runtime;
-    bool is_whole = runtime->shards[0].failure.error.status != COVEY_ERROR_MEMORY;
+    bool has_complete_logs = runtime->shards[0].failure.error.status != COVEY_ERROR_MEMORY;
     for (uint32_t shard = 0; shard < runtime->options.threads; shard++) {
         covey_tap_log *log = &tap_state->logs[shard];
-        for (size_t i = 0; is_whole && i < log->departure_count; i++) {
+        for (size_t i = 0; has_complete_logs && i < log->departure_count; i++) {
             const covey_departure *departure = &log->departures[i];
             push(tap_state, &tap_state->triggers.sent, address_of(&departure->message, false),
-                 departure->turn < log->index_capacity
-                     ? this_rounds(tap_state, log->indexes[departure->turn])
+                 departure->ordinal < log->index_capacity
+                     ? trigger_in_this_round(tap_state, log->indexes[departure->ordinal])
                      : infer(tap_state, departure));
         }
         log->departure_count = 0;
@@ -279,28 +289,29 @@ void covey_triggers_assign(covey_tap_state *tap_state)
 void covey_tap_apply_order(covey_runtime *runtime, const covey_message *order)
 {
     covey_triggers *triggers = &runtime->tap_state->triggers;
-    triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_RUNTIME};
+    triggers->current = (covey_trigger){.sort = COVEY_TRIGGER_RUNTIME};
     if (order)
-        look_up(&triggers->sent, order, &triggers->acting);
+        look_up(&triggers->sent, order, &triggers->current);
 }
 
 /* ---- Waiting ---- */
 
-/* Makes what the runtime is acting on the only trigger under a key. */
-static void hold(covey_tap_state *tap_state, covey_queue_key key)
+/* Makes the current trigger the only one that waits under a key. */
+static void set_waiting(covey_tap_state *tap_state, covey_queue_key key)
 {
     covey_triggers *triggers = &tap_state->triggers;
     covey_trigger replaced;
     if (!triggers->are_wanted)
         return;
     covey_queues_pop(&triggers->waiting, key, &replaced);
-    push(tap_state, &triggers->waiting, key, triggers->acting);
+    push(tap_state, &triggers->waiting, key, triggers->current);
 }
 
-static void act_on(covey_triggers *triggers, covey_queue_key key)
+/* Makes the first trigger that waits under a key the current one. */
+static void take_waiting(covey_triggers *triggers, covey_queue_key key)
 {
-    triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_UNKNOWN};
-    covey_queues_pop(&triggers->waiting, key, &triggers->acting);
+    triggers->current = (covey_trigger){.sort = COVEY_TRIGGER_UNKNOWN};
+    covey_queues_pop(&triggers->waiting, key, &triggers->current);
 }
 
 void covey_tap_schedule(covey_runtime *runtime, covey_moment moment, const covey_message *message)
@@ -311,131 +322,50 @@ void covey_tap_schedule(covey_runtime *runtime, covey_moment moment, const covey
     if (!triggers->are_wanted)
         return;
     if (message->from == COVEY_CLOCK) {
-        hold(tap_state, key_of(TIMER, message->to, (uintptr_t)message->type));
+        set_waiting(tap_state, key_of(TIMER, message->to, (uintptr_t)message->type));
         return;
     }
     if (!look_up(&triggers->sent, message, &trigger))
-        trigger = acting_for(tap_state, message);
-    push(tap_state, &triggers->waiting, key_of(FILED, moment, 0), trigger);
+        trigger = runtime_trigger(tap_state, message);
+    push(tap_state, &triggers->waiting, key_of(SCHEDULED, moment, 0), trigger);
 }
 
 void covey_tap_request(covey_runtime *runtime, const covey_errand *errand)
 {
-    hold(runtime->tap_state, key_of(ERRAND, (uintptr_t)errand, 0));
+    set_waiting(runtime->tap_state, key_of(ERRAND, (uintptr_t)errand, 0));
 }
 
 void covey_tap_answer(covey_runtime *runtime, const covey_errand *errand)
 {
-    act_on(&runtime->tap_state->triggers, key_of(ERRAND, (uintptr_t)errand, 0));
+    take_waiting(&runtime->tap_state->triggers, key_of(ERRAND, (uintptr_t)errand, 0));
 }
 
 void covey_tap_open_slot(covey_runtime *runtime, const covey_calendar_slot *slot)
 {
     covey_triggers *triggers = &runtime->tap_state->triggers;
     size_t count = 0,
-           told = covey_queues_length(&triggers->waiting, key_of(FILED, slot->moment, 0));
+           known = covey_queues_length(&triggers->waiting, key_of(SCHEDULED, slot->moment, 0));
     if (!triggers->are_wanted)
         return;
     for (const covey_calendar_entry *entry = NULL;
          (entry = covey_calendar_next_entry(slot, entry));)
         count += !entry->serial;
-    triggers->untold = count > told ? count - told : 0;
-    covey_queues_clear(&triggers->sent, &runtime->options.allocator);
+    triggers->unknown_count = count > known ? count - known : 0;
+    covey_queues_reset(&triggers->sent, &runtime->options.allocator);
 }
 
 void covey_tap_post_entry(covey_runtime *runtime, const covey_calendar_entry *entry)
 {
     covey_triggers *triggers = &runtime->tap_state->triggers;
     if (entry->serial) {
-        act_on(triggers, key_of(TIMER, entry->to, (uintptr_t)entry->type));
-        /* One that does not repeat has been removed by now. */
+        take_waiting(triggers, key_of(TIMER, entry->to, (uintptr_t)entry->type));
+        /* A timer that does not repeat has been removed by now. */
         if (covey_timers_find(&runtime->timers, entry->to, entry->type))
-            triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_PERIOD};
-    } else if (triggers->untold) {
-        triggers->untold--;
-        triggers->acting = (covey_trigger){.sort = COVEY_TRIGGER_UNKNOWN};
+            triggers->current = (covey_trigger){.sort = COVEY_TRIGGER_PERIOD};
+    } else if (triggers->unknown_count) {
+        triggers->unknown_count--;
+        triggers->current = (covey_trigger){.sort = COVEY_TRIGGER_UNKNOWN};
     } else {
-        act_on(triggers, key_of(FILED, runtime->now, 0));
+        take_waiting(triggers, key_of(SCHEDULED, runtime->now, 0));
     }
-}
-
-static const covey_hash_shape queue_shape = {3, sizeof(covey_queue)};
-
-static covey_queue *find(const covey_queues *queues, covey_queue_key key)
-{
-    return covey_hash_map_find(&queues->by_key, queue_shape, key.words);
-}
-
-bool covey_queues_push(covey_queues *queues, const covey_allocator *allocator, covey_queue_key key,
-                       covey_trigger trigger)
-{
-    if (!covey_reserve(allocator, &queues->nodes, &queues->node_capacity, queues->node_count + 1,
-                       sizeof *queues->nodes))
-        return false;
-    covey_queue *queue = covey_hash_map_insert(&queues->by_key, queue_shape, allocator, key.words);
-    if (!queue)
-        return false;
-    size_t node = queues->spare_count ? queues->first_spare : queues->node_count++;
-    if (queues->spare_count) {
-        queues->spare_count--;
-        queues->first_spare = queues->nodes[node].next;
-    }
-    queues->nodes[node] = (covey_queue_node){.trigger = trigger};
-
-    *(queue->length ? &queues->nodes[queue->tail].next : &queue->head) = node;
-    *queue = (covey_queue){key, queue->length + 1, queue->head, node};
-    return true;
-}
-
-size_t covey_queues_length(const covey_queues *queues, covey_queue_key key)
-{
-    const covey_queue *queue = find(queues, key);
-    return queue ? queue->length : 0;
-}
-
-bool covey_queues_first(const covey_queues *queues, covey_queue_key key, covey_trigger *trigger)
-{
-    const covey_queue *queue = find(queues, key);
-    if (queue)
-        *trigger = queues->nodes[queue->head].trigger;
-    return queue;
-}
-
-bool covey_queues_last(const covey_queues *queues, covey_queue_key key, covey_trigger *trigger)
-{
-    const covey_queue *queue = find(queues, key);
-    if (queue)
-        *trigger = queues->nodes[queue->tail].trigger;
-    return queue;
-}
-
-bool covey_queues_pop(covey_queues *queues, covey_queue_key key, covey_trigger *trigger)
-{
-    covey_queue *queue = find(queues, key);
-    if (!queue)
-        return false;
-    size_t node = queue->head;
-    *trigger = queues->nodes[node].trigger;
-    queue->head = queues->nodes[node].next;
-    queues->nodes[node].next = queues->first_spare;
-    queues->first_spare = node;
-    queues->spare_count++;
-    if (--queue->length == 0)
-        covey_hash_map_remove(&queues->by_key, queue_shape, queue);
-    return true;
-}
-
-void covey_queues_clear(covey_queues *queues, const covey_allocator *allocator)
-{
-    covey_hash_map_reset(&queues->by_key, queue_shape, allocator);
-    if (!queues->by_key.capacity)
-        covey_queues_free(queues, allocator);
-    queues->node_count = queues->spare_count = 0;
-}
-
-void covey_queues_free(covey_queues *queues, const covey_allocator *allocator)
-{
-    covey_hash_map_clear(&queues->by_key, allocator);
-    covey_release(allocator, queues->nodes);
-    *queues = (covey_queues){0};
 }

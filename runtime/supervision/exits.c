@@ -1,3 +1,4 @@
+/* Collects a round's exits, decides their consequences, and carries them out. */
 #include "runtime/supervision/exits.h"
 
 #include <covey/reflect.h>
@@ -11,33 +12,27 @@
 #include "runtime/deferred.h"
 #include "runtime/log.h"
 #include "runtime/mutate.h"
-#include "runtime/runtime.h"
 #include "runtime/supervision/monitors.h"
 #include "runtime/supervision/supervisor.h"
 
-/* A fate in words, with the chain of fates that led to it. */
-
-/* Tells the host's log of a restart or a death. */
-void covey_log_fate(const covey_runtime *runtime, const covey_actor_exit *ended);
-
-/* Ends the step with one that nothing contains. */
-void covey_report_fate(covey_context *context, const covey_actor_exit *ended);
-
-/* The declaration that decides what becomes of it after such an end, or NULL. */
-static const covey_child_entry *ward_for(const covey_runtime *runtime, covey_id who,
-                                         covey_cause cause)
+/* Returns the declaration that decides what happens to an actor after such an exit, or NULL. A
+ * fallback declaration applies only to exits that are imposed from outside. */
+static const covey_child_entry *deciding_entry(const covey_runtime *runtime, covey_id who,
+                                               covey_cause cause)
 {
     const covey_child_entry *entry = covey_child_entry_of(runtime, who);
     bool is_imposed = cause == COVEY_CAUSE_CRASH || cause == COVEY_CAUSE_SHUTDOWN;
     return entry && (is_imposed || entry->child.restart != COVEY_FALLBACK) ? entry : NULL;
 }
 
-/* ---- Noting ---- */
+/* ---- Collecting ---- */
 
-/* An actor may yet be monitored or linked to in this round, but a service cannot be left dead. */
+/* An unsupervised actor's failure is deferred too, because someone may still monitor it or link to
+ * it in this round. An unsupervised service's is not, because a service cannot be left dead. */
 bool covey_exits_take_failure(covey_context *context, const char *reason)
 {
-    const covey_child_entry *entry = ward_for(context->runtime, context->self, COVEY_CAUSE_FAILURE);
+    const covey_child_entry *entry =
+        deciding_entry(context->runtime, context->self, COVEY_CAUSE_FAILURE);
     covey_page_table *table = covey_page_table_of(context->runtime, context->self);
     if (entry ? entry->child.restart == COVEY_STRICT : !table)
         return false;
@@ -62,8 +57,9 @@ covey_status covey_exits_add(covey_runtime *runtime, covey_actor_exit ended)
     return COVEY_OK;
 }
 
-/* A stop must not hide a failure, and a crash must not bring back an actor that has stopped. */
-static int weight_of(covey_cause cause)
+/* When one actor has several exits in a round, the highest priority wins. A stop must not hide a
+ * failure, and a crash must not restart an actor that has stopped. */
+static int priority_of(covey_cause cause)
 {
     return cause == COVEY_CAUSE_FAILURE ? 2 : cause == COVEY_CAUSE_STOP;
 }
@@ -75,7 +71,7 @@ covey_status covey_exits_add_ordered(covey_runtime *runtime, covey_actor_exit en
     if (table)
         covey_lanes_add(&covey_page_table_page(table, ended.who)->alive, covey_id_lane(ended.who));
     covey_actor_exit *last = all->exit_count ? &all->exits[all->exit_count - 1] : NULL;
-    if (last && last->who == ended.who && weight_of(ended.cause) > weight_of(last->cause))
+    if (last && last->who == ended.who && priority_of(ended.cause) > priority_of(last->cause))
         *last = ended;
     return covey_exits_add(runtime, ended);
 }
@@ -87,8 +83,9 @@ static covey_restart_policy *policy_of(covey_runtime *runtime, covey_id supervis
     return &runtime->supervision.policies[covey_id_kind(supervisor)];
 }
 
-static covey_status shut_down_ward(covey_runtime *runtime, const covey_child_entry *entry,
-                                   size_t because)
+/* Adds an exit for each actor or service that a declaration covers. */
+static covey_status shut_down_child(covey_runtime *runtime, const covey_child_entry *entry,
+                                    size_t because)
 {
     covey_actor_exit ended = {entry->child.id, entry->supervisor, COVEY_CAUSE_SHUTDOWN, "",
                               .because = because};
@@ -104,32 +101,33 @@ static covey_status shut_down_ward(covey_runtime *runtime, const covey_child_ent
     return status;
 }
 
-static bool is_swept(covey_runtime *runtime, covey_id supervisor, const covey_child_entry *entry)
+static bool is_shutting_down(covey_runtime *runtime, covey_id supervisor,
+                             const covey_child_entry *entry)
 {
     const covey_restart_policy *policy = policy_of(runtime, supervisor);
-    return policy->swept_in == runtime->supervision.settlements && policy->swept_from <= entry;
+    return policy->shutdown_pass == runtime->supervision.pass && policy->shutdown_from <= entry;
 }
 
-/* Takes down a supervisor's children, from `first` on. */
-static covey_status sweep(covey_runtime *runtime, covey_id supervisor,
-                          const covey_child_entry *first, size_t because)
+/* Shuts down a supervisor's children, from the declaration `first` on. */
+static covey_status shut_down_children(covey_runtime *runtime, covey_id supervisor,
+                                       const covey_child_entry *first, size_t because)
 {
     covey_supervision *all = &runtime->supervision;
     covey_status status = COVEY_OK;
     for (const covey_child_entry *entry = first;
          status == COVEY_OK && entry < all->children + all->child_count &&
-         !is_swept(runtime, supervisor, entry);
+         !is_shutting_down(runtime, supervisor, entry);
          entry++)
         if (entry->supervisor == supervisor)
-            status = shut_down_ward(runtime, entry, because);
-    policy_of(runtime, supervisor)->swept_in = all->settlements;
-    policy_of(runtime, supervisor)->swept_from = first;
+            status = shut_down_child(runtime, entry, because);
+    policy_of(runtime, supervisor)->shutdown_pass = all->pass;
+    policy_of(runtime, supervisor)->shutdown_from = first;
     return status;
 }
 
-/* Counts a restart against the supervisor's limit, and makes the supervisor fail if it is passed.
- */
-static covey_status charge(covey_runtime *runtime, covey_id supervisor, size_t index)
+/* Counts a restart against the supervisor's limit. If the limit has been reached, the supervisor
+ * itself fails. */
+static covey_status count_restart(covey_runtime *runtime, covey_id supervisor, size_t index)
 {
     const covey_restart_policy *policy = policy_of(runtime, supervisor);
     covey_relation_set *relations = &runtime->supervision.relations;
@@ -162,14 +160,15 @@ static covey_status arrange_restart(covey_runtime *runtime, const covey_child_en
     covey_strategy strategy = policy_of(runtime, entry->supervisor)->strategy;
     covey_status status = COVEY_OK;
     all->exits[index].restarts = true;
-    if (!is_swept(runtime, entry->supervisor, entry)) {
-        status = charge(runtime, entry->supervisor, index);
+    if (!is_shutting_down(runtime, entry->supervisor, entry)) {
+        status = count_restart(runtime, entry->supervisor, index);
         if (status == COVEY_OK && strategy != COVEY_ONE_FOR_ONE)
-            status = sweep(runtime, entry->supervisor,
-                           strategy == COVEY_ONE_FOR_ALL ? all->children : entry, index);
+            status =
+                shut_down_children(runtime, entry->supervisor,
+                                   strategy == COVEY_ONE_FOR_ALL ? all->children : entry, index);
     }
     if (status == COVEY_OK && policy_of(runtime, who)->period)
-        status = sweep(runtime, who, all->children, index);
+        status = shut_down_children(runtime, who, all->children, index);
     return status;
 }
 
@@ -186,7 +185,7 @@ static covey_status fail_links(covey_runtime *runtime, covey_id who, size_t inde
     return status;
 }
 
-/* Of one that has no supervisor. */
+/* Returns whether an exit is contained, for an actor or service that has no supervisor. */
 static bool may_die(const covey_runtime *runtime, const covey_actor_exit *ended)
 {
     const covey_relation_set *relations = &runtime->supervision.relations;
@@ -198,11 +197,12 @@ static bool may_die(const covey_runtime *runtime, const covey_actor_exit *ended)
                                     (covey_actor_relation){ended->who, .type = COVEY_LINKED_TO}));
 }
 
-/* COVEY_ERROR_ACTOR if nothing contains it. */
+/* Decides whether an exit leads to a restart, and adds the exits that follow from it. Returns
+ * COVEY_ERROR_ACTOR if nothing contains it. */
 static covey_status decide(covey_runtime *runtime, size_t index)
 {
     const covey_actor_exit ended = runtime->supervision.exits[index];
-    const covey_child_entry *entry = ward_for(runtime, ended.who, ended.cause);
+    const covey_child_entry *entry = deciding_entry(runtime, ended.who, ended.cause);
     bool stops = ended.cause == COVEY_CAUSE_STOP;
     if (!entry && !may_die(runtime, &ended))
         return COVEY_ERROR_ACTOR;
@@ -213,11 +213,106 @@ static covey_status decide(covey_runtime *runtime, size_t index)
     return status == COVEY_OK && !stops ? fail_links(runtime, ended.who, index) : status;
 }
 
+/* ---- Describing exits in words ---- */
+
+/* A message describes at most the first exit of a chain and this many of the last ones. */
+#define MAX_CHAIN 5
+
+typedef struct description {
+    const covey_runtime *runtime;
+    char text[sizeof(((covey_error *)0)->message)];
+    size_t length;
+} description;
+
+COVEY_PRINTF(2, 3) static void append(description *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(out->text + out->length, sizeof out->text - out->length, format, arguments);
+    va_end(arguments);
+    out->length += strlen(out->text + out->length);
+}
+
+static void describe_exit(description *out, const covey_actor_exit *ended)
+{
+    const covey_runtime *runtime = out->runtime;
+    const covey_restart_policy *policy = &runtime->supervision.policies[covey_id_kind(ended->who)];
+    char who[COVEY_NAME_ROOM], by[COVEY_NAME_ROOM];
+    covey_runtime_name(runtime, ended->by, by, sizeof by);
+    append(out, "%s%s ", runtime->kinds[covey_id_kind(ended->who)].pool ? "a worker of " : "",
+           covey_runtime_name(runtime, ended->who, who, sizeof who));
+    if (ended->cause == COVEY_CAUSE_STOP)
+        append(out, "stopped");
+    else if (ended->cause == COVEY_CAUSE_FAILURE)
+        append(out, "failed: %s", ended->reason);
+    else if (ended->cause == COVEY_CAUSE_CRASH)
+        append(out, "was crashed by %s%s", ended->by == COVEY_HOST ? "the " : "", by);
+    else if (ended->cause == COVEY_CAUSE_LINK)
+        append(out, "failed through its link to %s%s", by,
+               ended->because == COVEY_NO_EXIT ? ", which was not alive" : "");
+    else if (ended->cause == COVEY_CAUSE_SHUTDOWN)
+        append(out, "was shut down by %s", by);
+    else
+        append(out, "gave up, at its limit of %u restart%s in %u tick%s", policy->max_restarts,
+               policy->max_restarts == 1 ? "" : "s", policy->period,
+               policy->period == 1 ? "" : "s");
+}
+
+static const covey_actor_exit *cause_of(const covey_runtime *runtime, const covey_actor_exit *ended)
+{
+    return ended->because == COVEY_NO_EXIT ? NULL : &runtime->supervision.exits[ended->because];
+}
+
+static void describe_chain(description *out, const covey_actor_exit *ended, int room)
+{
+    const covey_actor_exit *cause = cause_of(out->runtime, ended);
+    size_t skipped = 0;
+    for (; room == 1 && cause && cause_of(out->runtime, cause); skipped++)
+        cause = cause_of(out->runtime, cause);
+    if (cause) {
+        describe_chain(out, cause, room - 1);
+        if (skipped)
+            append(out, "; so did %zu more", skipped);
+        append(out, "; so ");
+    }
+    describe_exit(out, ended);
+}
+
+/* Writes a restart or a death to the host's log. */
+static void log_exit(const covey_runtime *runtime, const covey_actor_exit *ended)
+{
+    if (!runtime->options.log.write || (ended->cause == COVEY_CAUSE_STOP && !ended->restarts))
+        return;
+    description out = {.runtime = runtime};
+    char name[COVEY_NAME_ROOM];
+    describe_exit(&out, ended);
+    if (ended->restarts)
+        append(&out, "; %s restarted it",
+               covey_runtime_name(runtime, covey_runtime_supervisor_of(runtime, ended->who), name,
+                                  sizeof name));
+    else
+        append(&out, "; it is not restarted");
+    covey_log_line(runtime, COVEY_LOG_WARNING, "at tick %" PRIu64 ", %s", runtime->tick, out.text);
+}
+
+/* Fails the step because of an exit that nothing contains. */
+static void report_exit(covey_context *context, const covey_actor_exit *ended)
+{
+    description out = {.runtime = context->runtime};
+    append(&out, "at tick %" PRIu64 ", ", context->runtime->tick);
+    describe_chain(&out, ended, MAX_CHAIN);
+    if (ended->cause != COVEY_CAUSE_FAILURE)
+        append(&out, ", and it has no supervisor");
+    context->failure.actor = ended->who;
+    context->failure.client = COVEY_NOBODY;
+    covey_error_set(&context->failure.error, COVEY_ERROR_ACTOR, "%s", out.text);
+}
+
 /* ---- Carrying out ---- */
 
 static covey_status carry_out(covey_runtime *runtime, const covey_actor_exit *ended)
 {
-    covey_log_fate(runtime, ended);
+    log_exit(runtime, ended);
     covey_monitors_notify(runtime, ended);
     if (ended->restarts)
         return covey_restart_now(runtime, ended);
@@ -230,106 +325,16 @@ void covey_exits_apply(covey_context *context)
     covey_runtime *runtime = context->runtime;
     covey_supervision *all = &runtime->supervision;
     covey_status status = COVEY_OK;
-    all->settlements++;
+    all->pass++;
     for (size_t i = 0; status == COVEY_OK && i < all->exit_count; i++) {
         context->self = all->exits[i].who;
         status = decide(runtime, i);
         if (status == COVEY_ERROR_ACTOR)
-            covey_report_fate(context, &all->exits[i]);
+            report_exit(context, &all->exits[i]);
     }
     for (size_t i = 0; status == COVEY_OK && i < all->exit_count; i++)
         status = carry_out(runtime, &all->exits[i]);
     if (status == COVEY_ERROR_MEMORY)
         covey_fail_for_memory(context);
     all->exit_count = all->ending.page_count = 0;
-}
-
-/* Of a longer chain, only the first fate and these last ones are told. */
-#define LAST_TOLD 5
-
-typedef struct story {
-    const covey_runtime *runtime;
-    char text[sizeof(((covey_error *)0)->message)];
-    size_t length;
-} story;
-
-COVEY_PRINTF(2, 3) static void say(story *told, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(told->text + told->length, sizeof told->text - told->length, format, arguments);
-    va_end(arguments);
-    told->length += strlen(told->text + told->length);
-}
-
-static void tell_fate(story *told, const covey_actor_exit *ended)
-{
-    const covey_runtime *runtime = told->runtime;
-    const covey_restart_policy *policy = &runtime->supervision.policies[covey_id_kind(ended->who)];
-    char who[COVEY_NAME_ROOM], by[COVEY_NAME_ROOM];
-    covey_runtime_name(runtime, ended->by, by, sizeof by);
-    say(told, "%s%s ", runtime->kinds[covey_id_kind(ended->who)].pool ? "a worker of " : "",
-        covey_runtime_name(runtime, ended->who, who, sizeof who));
-    if (ended->cause == COVEY_CAUSE_STOP)
-        say(told, "stopped");
-    else if (ended->cause == COVEY_CAUSE_FAILURE)
-        say(told, "failed: %s", ended->reason);
-    else if (ended->cause == COVEY_CAUSE_CRASH)
-        say(told, "was crashed by %s%s", ended->by == COVEY_HOST ? "the " : "", by);
-    else if (ended->cause == COVEY_CAUSE_LINK)
-        say(told, "failed through its link to %s%s", by,
-            ended->because == COVEY_NO_EXIT ? ", which was not alive" : "");
-    else if (ended->cause == COVEY_CAUSE_SHUTDOWN)
-        say(told, "was shut down by %s", by);
-    else
-        say(told, "gave up, at its limit of %u restart%s in %u tick%s", policy->max_restarts,
-            policy->max_restarts == 1 ? "" : "s", policy->period, policy->period == 1 ? "" : "s");
-}
-
-static const covey_actor_exit *cause_of(const covey_runtime *runtime, const covey_actor_exit *ended)
-{
-    return ended->because == COVEY_NO_EXIT ? NULL : &runtime->supervision.exits[ended->because];
-}
-
-static void tell_chain(story *told, const covey_actor_exit *ended, int room)
-{
-    const covey_actor_exit *cause = cause_of(told->runtime, ended);
-    size_t skipped = 0;
-    for (; room == 1 && cause && cause_of(told->runtime, cause); skipped++)
-        cause = cause_of(told->runtime, cause);
-    if (cause) {
-        tell_chain(told, cause, room - 1);
-        if (skipped)
-            say(told, "; so did %zu more", skipped);
-        say(told, "; so ");
-    }
-    tell_fate(told, ended);
-}
-
-void covey_log_fate(const covey_runtime *runtime, const covey_actor_exit *ended)
-{
-    if (!runtime->options.log.write || (ended->cause == COVEY_CAUSE_STOP && !ended->restarts))
-        return;
-    story told = {.runtime = runtime};
-    char name[COVEY_NAME_ROOM];
-    tell_fate(&told, ended);
-    if (ended->restarts)
-        say(&told, "; %s restarted it",
-            covey_runtime_name(runtime, covey_runtime_supervisor_of(runtime, ended->who), name,
-                               sizeof name));
-    else
-        say(&told, "; it is not restarted");
-    covey_log_line(runtime, COVEY_LOG_WARNING, "at tick %" PRIu64 ", %s", runtime->tick, told.text);
-}
-
-void covey_report_fate(covey_context *context, const covey_actor_exit *ended)
-{
-    story told = {.runtime = context->runtime};
-    say(&told, "at tick %" PRIu64 ", ", context->runtime->tick);
-    tell_chain(&told, ended, LAST_TOLD);
-    if (ended->cause != COVEY_CAUSE_FAILURE)
-        say(&told, ", and it has no supervisor");
-    context->failure.actor = ended->who;
-    context->failure.client = COVEY_NOBODY;
-    covey_error_set(&context->failure.error, COVEY_ERROR_ACTOR, "%s", told.text);
 }

@@ -1,20 +1,23 @@
-/* Who ends in a round, and what becomes of them.
+/* Decides who exits in a round, and what becomes of them.
  *
- * Stops, failures and crashes reach the clerk as orders, by id. Once its other orders are done,
- * each is followed through links and supervisors, which adds more. Only then is anything changed,
- * so nobody ends twice in a round, and a failure that nothing contains leaves the states to be
- * seen. */
+ * Stops, failures and crashes are deferred to the end of the round, where they arrive in order of
+ * id. After the other deferred calls, each exit is followed through links and supervisors, which
+ * may add more exits. Nothing is changed until they are all known. So nobody exits twice in one
+ * round, and a failure that nothing contains leaves the states as they were, for the host to
+ * inspect. */
 #ifndef COVEY_RUNTIME_SUPERVISION_EXITS_H
 #define COVEY_RUNTIME_SUPERVISION_EXITS_H
 
 #include "runtime/runtime.h"
 
-/* In a callback, hands covey_fail to the clerk. False if nothing could contain it. */
+/* Defers a callback's covey_fail to the end of the round. Returns false if nothing could contain
+ * the failure, which must then end the step. */
 bool covey_exits_take_failure(covey_context *context, const char *reason);
 
-/* Notes an end that was ordered. The actor counts as alive again until its fate is settled. */
+/* Adds an exit that a callback deferred. The actor is marked alive again until the exit is
+ * applied. */
 covey_status covey_exits_add_ordered(covey_runtime *runtime, covey_actor_exit ended);
-/* Notes one that follows from something else, unless its subject is already ending. */
+/* Adds an exit that follows from something else, unless that actor is already exiting or gone. */
 covey_status covey_exits_add(covey_runtime *runtime, covey_actor_exit ended);
 
 static inline bool covey_is_ending(const covey_runtime *runtime, covey_id id)
@@ -22,7 +25,7 @@ static inline bool covey_is_ending(const covey_runtime *runtime, covey_id id)
     return covey_group_has(&runtime->supervision.ending, id);
 }
 
-/* Any failure is recorded in the clerk's context. */
+/* Decides and carries out all of the round's exits. Any failure is recorded in `context`. */
 void covey_exits_apply(covey_context *context);
 
 #endif

@@ -1,3 +1,4 @@
+/* Makes and breaks monitors and links, and sends their notices when an actor exits. */
 #include "runtime/supervision/monitors.h"
 
 #include <covey/reflect.h>
@@ -19,7 +20,7 @@ const covey_layout covey_exit_type = COVEY_LAYOUT("link exit", covey_down, down_
 const covey_layout covey_restarted_type = COVEY_LAYOUT("restarted", covey_down, down_fields);
 const covey_layout covey_crash_type = COVEY_SIGNAL("crash");
 
-/* The host's wishes travel as mail, so that hashes, snapshots and traces hold them. */
+/* The host's requests travel as mail, so that hashes, snapshots and traces include them. */
 static const covey_layout monitor_type = COVEY_SIGNAL("host monitors");
 static const covey_layout demonitor_type = COVEY_SIGNAL("host demonitors");
 
@@ -38,7 +39,7 @@ bool covey_is_present(const covey_runtime *runtime, covey_id id)
     return covey_service_by_id(runtime, id) || covey_runtime_state(runtime, id);
 }
 
-/* ---- Asking ---- */
+/* ---- Requests from actors and the host ---- */
 
 void covey_monitor(covey_context *context, covey_id other)
 {
@@ -104,36 +105,38 @@ bool covey_supervision_takes(covey_context *context, const covey_message *messag
     return true;
 }
 
-/* ---- Tying ---- */
+/* ---- Making and breaking relations ---- */
 
-/* A service's late mail comes from any shard, and the last shard's is delivered last. */
+/* This sends from the last shard, because a service's late mail may come from any shard, and the
+ * last shard's is delivered last. */
 void covey_notify(covey_runtime *runtime, covey_id from, covey_id to, const covey_layout *type,
                   const void *data)
 {
     covey_context *last = &runtime->shards[runtime->options.threads - 1];
-    covey_id speaker = last->self;
+    covey_id saved_self = last->self;
     runtime->active |= (uint64_t)1 << last->shard;
     covey_context_begin(last, COVEY_CHANNEL_LATE_MAIL);
     last->self = from;
     covey_send(last, to, type, data);
-    last->self = speaker;
+    last->self = saved_self;
 }
 
 static covey_actor_relation other_end(covey_actor_relation relation)
 {
-    uint32_t sort = relation.type == COVEY_WATCHES ? COVEY_WATCHED_BY : COVEY_WATCHES;
-    return (covey_actor_relation){relation.other,
-                                  relation.type == COVEY_LINKED_TO ? COVEY_LINKED_TO : sort,
-                                  relation.owner, 0};
+    uint32_t relation_type = relation.type == COVEY_WATCHES ? COVEY_WATCHED_BY : COVEY_WATCHES;
+    return (covey_actor_relation){
+        relation.other, relation.type == COVEY_LINKED_TO ? COVEY_LINKED_TO : relation_type,
+        relation.owner, 0};
 }
 
-static void untie(covey_relation_set *relations, covey_actor_relation relation)
+static void remove_both_ends(covey_relation_set *relations, covey_actor_relation relation)
 {
     covey_relation_set_remove(relations, relation);
     covey_relation_set_remove(relations, other_end(relation));
 }
 
-static covey_status answer_for_absentee(covey_runtime *runtime, covey_actor_relation relation)
+/* Handles a monitor or a link whose target is already gone, as if the target had just exited. */
+static covey_status report_absent(covey_runtime *runtime, covey_actor_relation relation)
 {
     if (relation.type == COVEY_LINKED_TO && !covey_traps_exits(runtime, relation.owner))
         return covey_exits_add(runtime,
@@ -157,57 +160,59 @@ covey_status covey_monitors_update(covey_runtime *runtime, covey_actor_relation 
                                "a monitor or a link needs one actor or service, not %s",
                                covey_runtime_name(runtime, relation.other, name, sizeof name));
     if (!wanted || relation.other == relation.owner)
-        untie(relations, relation);
+        remove_both_ends(relations, relation);
     else if (!covey_is_present(runtime, relation.other))
-        return answer_for_absentee(runtime, relation);
+        return report_absent(runtime, relation);
     else if (!covey_relation_set_add(relations, allocator, relation) ||
              !covey_relation_set_add(relations, allocator, other_end(relation)))
         return covey_runtime_out_of_memory(runtime);
     return COVEY_OK;
 }
 
-/* ---- Telling ---- */
+/* ---- Notices of an exit ---- */
 
 covey_down covey_down_of(const covey_actor_exit *ended)
 {
-    covey_down news = {.by = ended->by, .cause = ended->cause, .restarted = ended->restarts};
-    size_t length = strnlen(ended->reason, sizeof news.reason - 1);
+    covey_down notice = {.by = ended->by, .cause = ended->cause, .restarted = ended->restarts};
+    size_t length = strnlen(ended->reason, sizeof notice.reason - 1);
     while (length && (ended->reason[length] & 0xc0) == 0x80)
-        length--; /* so as not to cut a UTF-8 character in two */
-    memcpy(news.reason, ended->reason, length);
-    return news;
+        length--; /* Do not cut a UTF-8 character in two. */
+    memcpy(notice.reason, ended->reason, length);
+    return notice;
 }
 
-/* Those who end in the same round are not told: what they asked for ends with them. */
-static void tell(covey_runtime *runtime, const covey_actor_exit *ended, covey_relation_type sort,
-                 const covey_layout *type)
+/* Actors that exit in the same round are not notified, because their monitors and links end with
+ * them. */
+static void notify_related(covey_runtime *runtime, const covey_actor_exit *ended,
+                           covey_relation_type relation_type, const covey_layout *type)
 {
     const covey_relation_set *relations = &runtime->supervision.relations;
-    for (const covey_actor_relation *relation =
-             covey_relation_set_seek(relations, (covey_actor_relation){ended->who, .type = sort});
+    for (const covey_actor_relation *relation = covey_relation_set_seek(
+             relations, (covey_actor_relation){ended->who, .type = relation_type});
          relation; relation = covey_relation_set_after(relations, *relation)) {
-        covey_down news = covey_down_of(ended);
+        covey_down notice = covey_down_of(ended);
         if (!covey_is_ending(runtime, relation->other) &&
-            (sort != COVEY_LINKED_TO || covey_traps_exits(runtime, relation->other)))
-            covey_notify(runtime, ended->who, relation->other, type, &news);
+            (relation_type != COVEY_LINKED_TO || covey_traps_exits(runtime, relation->other)))
+            covey_notify(runtime, ended->who, relation->other, type, &notice);
     }
 }
 
-static void untie_all(covey_relation_set *relations, covey_id owner, covey_relation_type sort)
+static void remove_all(covey_relation_set *relations, covey_id owner,
+                       covey_relation_type relation_type)
 {
     for (const covey_actor_relation *relation;
-         (relation =
-              covey_relation_set_seek(relations, (covey_actor_relation){owner, .type = sort}));)
-        untie(relations, *relation);
+         (relation = covey_relation_set_seek(
+              relations, (covey_actor_relation){owner, .type = relation_type}));)
+        remove_both_ends(relations, *relation);
 }
 
 void covey_monitors_notify(covey_runtime *runtime, const covey_actor_exit *ended)
 {
     covey_relation_set *relations = &runtime->supervision.relations;
-    tell(runtime, ended, COVEY_WATCHED_BY, &covey_down_type);
-    tell(runtime, ended, COVEY_LINKED_TO, &covey_exit_type);
-    untie_all(relations, ended->who, COVEY_LINKED_TO);
-    untie_all(relations, ended->who, COVEY_WATCHES);
+    notify_related(runtime, ended, COVEY_WATCHED_BY, &covey_down_type);
+    notify_related(runtime, ended, COVEY_LINKED_TO, &covey_exit_type);
+    remove_all(relations, ended->who, COVEY_LINKED_TO);
+    remove_all(relations, ended->who, COVEY_WATCHES);
     if (!ended->restarts)
-        untie_all(relations, ended->who, COVEY_WATCHED_BY);
+        remove_all(relations, ended->who, COVEY_WATCHED_BY);
 }

@@ -1,3 +1,5 @@
+/* The set of relations is a treap: a binary search tree by key that is also a heap by priority. Its
+ * nodes are in one array. */
 #include "runtime/supervision/relation_set.h"
 
 #include "runtime/base/mix.h"
@@ -7,20 +9,20 @@ enum {
     GREATER
 };
 
-/* A node's priority is its scrambled place, so no choice of ties can make the tree deep. */
+/* A node's priority is a hash of its index, so no choice of keys can make the tree deep. */
 struct covey_relation_node {
     covey_actor_relation relation;
-    uint32_t below[2]; /* a free node's first is the next free one */
+    uint32_t children[2]; /* in a free node, the first is the next free node */
 };
 
-static covey_relation_node *node_at(const covey_relation_set *relations, uint32_t place)
+static covey_relation_node *node_at(const covey_relation_set *relations, uint32_t index)
 {
-    return &relations->nodes[place - 1];
+    return &relations->nodes[index - 1];
 }
 
-static bool outranks(uint32_t place, uint32_t other)
+static bool outranks(uint32_t index, uint32_t other)
 {
-    return covey_mix(place) > covey_mix(other);
+    return covey_mix(index) > covey_mix(other);
 }
 
 static bool precedes(const covey_actor_relation *a, const covey_actor_relation *b)
@@ -34,11 +36,11 @@ static covey_actor_relation *seek(const covey_relation_set *relations,
                                   const covey_actor_relation *relation)
 {
     covey_actor_relation *found = NULL;
-    for (uint32_t place = relations->root; place;) {
-        covey_relation_node *node = node_at(relations, place);
+    for (uint32_t index = relations->root; index;) {
+        covey_relation_node *node = node_at(relations, index);
         bool is_too_low = precedes(&node->relation, relation);
         found = is_too_low ? found : &node->relation;
-        place = node->below[is_too_low ? GREATER : LESSER];
+        index = node->children[is_too_low ? GREATER : LESSER];
     }
     return found && found->owner == relation->owner && found->type == relation->type ? found : NULL;
 }
@@ -68,30 +70,31 @@ const covey_actor_relation *covey_relation_set_after(const covey_relation_set *r
     return ++relation.other ? seek(relations, &relation) : NULL;
 }
 
-static uint32_t *toward(const covey_relation_set *relations, uint32_t place,
+static uint32_t *toward(const covey_relation_set *relations, uint32_t index,
                         const covey_actor_relation *relation)
 {
-    covey_relation_node *node = node_at(relations, place);
-    return &node->below[precedes(&node->relation, relation) ? GREATER : LESSER];
+    covey_relation_node *node = node_at(relations, index);
+    return &node->children[precedes(&node->relation, relation) ? GREATER : LESSER];
 }
 
-/* Goes down as far as the node's priority allows, and splits what was there beneath it. */
-static void insert(covey_relation_set *relations, uint32_t place)
+/* Descends as far as the new node's priority allows, and splits the subtree there into the node's
+ * two children. */
+static void insert(covey_relation_set *relations, uint32_t index)
 {
-    covey_relation_node *node = node_at(relations, place);
+    covey_relation_node *node = node_at(relations, index);
     uint32_t *link = &relations->root;
-    while (*link && outranks(*link, place))
+    while (*link && outranks(*link, index))
         link = toward(relations, *link, &node->relation);
-    uint32_t *ends[2] = {&node->below[LESSER], &node->below[GREATER]};
+    uint32_t *ends[2] = {&node->children[LESSER], &node->children[GREATER]};
     for (uint32_t rest = *link; rest;) {
         int side =
             precedes(&node_at(relations, rest)->relation, &node->relation) ? LESSER : GREATER;
         *ends[side] = rest;
-        ends[side] = &node_at(relations, rest)->below[!side];
+        ends[side] = &node_at(relations, rest)->children[!side];
         rest = *ends[side];
     }
     *ends[LESSER] = *ends[GREATER] = 0;
-    *link = place;
+    *link = index;
 }
 
 covey_actor_relation *covey_relation_set_add(covey_relation_set *relations,
@@ -103,19 +106,19 @@ covey_actor_relation *covey_relation_set_add(covey_relation_set *relations,
         known->count += relation.count;
         return known;
     }
-    uint32_t place = relations->first_free;
-    if (place)
-        relations->first_free = node_at(relations, place)->below[0];
+    uint32_t index = relations->first_free;
+    if (index)
+        relations->first_free = node_at(relations, index)->children[0];
     else if (relations->used < UINT32_MAX &&
              covey_reserve(allocator, &relations->nodes, &relations->capacity, relations->used + 1,
                            sizeof *relations->nodes))
-        place = (uint32_t)++relations->used;
+        index = (uint32_t)++relations->used;
     else
         return NULL;
-    node_at(relations, place)->relation = relation;
-    insert(relations, place);
+    node_at(relations, index)->relation = relation;
+    insert(relations, index);
     relations->count++;
-    return &node_at(relations, place)->relation;
+    return &node_at(relations, index)->relation;
 }
 
 void covey_relation_set_remove(covey_relation_set *relations, covey_actor_relation relation)
@@ -127,25 +130,25 @@ void covey_relation_set_remove(covey_relation_set *relations, covey_actor_relati
     while (&node_at(relations, *link)->relation != known)
         link = toward(relations, *link, &relation);
     covey_relation_node *node = node_at(relations, *link);
-    uint32_t sides[2] = {node->below[LESSER], node->below[GREATER]};
-    node->below[0] = relations->first_free;
+    uint32_t sides[2] = {node->children[LESSER], node->children[GREATER]};
+    node->children[0] = relations->first_free;
     relations->first_free = *link;
     relations->count--;
     while (sides[LESSER] && sides[GREATER]) {
         int side = outranks(sides[LESSER], sides[GREATER]) ? LESSER : GREATER;
         *link = sides[side];
-        link = &node_at(relations, sides[side])->below[!side];
+        link = &node_at(relations, sides[side])->children[!side];
         sides[side] = *link;
     }
     *link = sides[LESSER] ? sides[LESSER] : sides[GREATER];
 }
 
-static void walk(const covey_relation_set *relations, uint32_t place,
+static void walk(const covey_relation_set *relations, uint32_t index,
                  void (*visit)(void *, const covey_actor_relation *), void *visitor)
 {
-    for (; place; place = node_at(relations, place)->below[GREATER]) {
-        walk(relations, node_at(relations, place)->below[LESSER], visit, visitor);
-        visit(visitor, &node_at(relations, place)->relation);
+    for (; index; index = node_at(relations, index)->children[GREATER]) {
+        walk(relations, node_at(relations, index)->children[LESSER], visit, visitor);
+        visit(visitor, &node_at(relations, index)->relation);
     }
 }
 

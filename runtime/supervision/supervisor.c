@@ -1,4 +1,4 @@
-/* Declaring supervisors and their children. */
+/* Declares supervisors and their children, and restarts a child. */
 #include "runtime/supervision/supervisor.h"
 
 #include <covey/reflect.h>
@@ -7,18 +7,17 @@
 
 #include "runtime/context.h"
 #include "runtime/registry.h"
-#include "runtime/runtime.h"
 #include "runtime/store/layout.h"
 #include "runtime/supervision/monitors.h"
 
-#define USUAL_MAX_RESTARTS 3
-#define USUAL_PERIOD 60
+#define DEFAULT_MAX_RESTARTS 3
+#define DEFAULT_PERIOD 60
 
 static const covey_child_entry *declared_as(const covey_supervision *all, covey_id id)
 {
-    const covey_actor_relation *place =
+    const covey_actor_relation *index =
         covey_relation_set_find(&all->child_indexes, (covey_actor_relation){.owner = id});
-    return place ? &all->children[place->count] : NULL;
+    return index ? &all->children[index->count] : NULL;
 }
 
 const covey_child_entry *covey_child_entry_of(const covey_runtime *runtime, covey_id id)
@@ -59,16 +58,16 @@ static bool holds_a_blob(const covey_layout *layout, const void *state)
     return false;
 }
 
-static bool is_above(const covey_runtime *runtime, covey_id one, covey_id other)
+static bool is_ancestor(const covey_runtime *runtime, covey_id one, covey_id other)
 {
     while (other != COVEY_NOBODY && other != one)
         other = covey_runtime_supervisor_of(runtime, other);
     return other == one;
 }
 
-/* What is wrong with a child, or NULL. */
-static const char *fault_in(const covey_runtime *runtime, covey_id supervisor,
-                            const covey_child *child)
+/* Returns what is wrong with a declaration of a child, or NULL. */
+static const char *child_problem(const covey_runtime *runtime, covey_id supervisor,
+                                 const covey_child *child)
 {
     bool is_service = covey_service_by_id(runtime, child->id);
     if (!is_service && !covey_page_table_of(runtime, child->id) &&
@@ -77,7 +76,7 @@ static const char *fault_in(const covey_runtime *runtime, covey_id supervisor,
     const covey_child_entry *earlier = declared_as(&runtime->supervision, child->id);
     if (earlier && earlier->child.restart != COVEY_FALLBACK)
         return "it has a supervisor already";
-    if (is_above(runtime, child->id, supervisor))
+    if (is_ancestor(runtime, child->id, supervisor))
         return "that would put a supervisor beneath itself";
     if ((uint32_t)child->restart > COVEY_FALLBACK)
         return "its `restart` is no covey_restart";
@@ -88,7 +87,7 @@ static const char *fault_in(const covey_runtime *runtime, covey_id supervisor,
     return NULL;
 }
 
-/* As covey_copy_sized, for a struct whose size is given apart from it. */
+/* Works like covey_copy_sized, for a struct whose size is passed separately. */
 static bool copy_child(covey_child *copy, const void *child, size_t size)
 {
     if (!child || size < sizeof copy->id)
@@ -101,7 +100,7 @@ static bool copy_child(covey_child *copy, const void *child, size_t size)
     return true;
 }
 
-static covey_status store_ward(covey_runtime *runtime, covey_child_entry entry)
+static covey_status store_child(covey_runtime *runtime, covey_child_entry entry)
 {
     covey_supervision *all = &runtime->supervision;
     const covey_allocator *allocator = &runtime->options.allocator;
@@ -125,31 +124,33 @@ static covey_status store_ward(covey_runtime *runtime, covey_child_entry entry)
     return COVEY_OK;
 }
 
-static covey_status add_ward(covey_runtime *runtime, covey_id supervisor, const void *child,
-                             size_t child_size)
+static covey_status add_child(covey_runtime *runtime, covey_id supervisor, const void *child,
+                              size_t child_size)
 {
     covey_child_entry entry = {.supervisor = supervisor};
     if (!copy_child(&entry.child, child, child_size))
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "supervising needs a child, and sizeof(covey_child) as its size");
-    const char *fault = fault_in(runtime, supervisor, &entry.child);
-    if (!fault)
-        return store_ward(runtime, entry);
+    const char *problem = child_problem(runtime, supervisor, &entry.child);
+    if (!problem)
+        return store_child(runtime, entry);
     char name[COVEY_NAME_ROOM];
     return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT, "cannot supervise %s: %s",
-                           covey_runtime_name(runtime, entry.child.id, name, sizeof name), fault);
+                           covey_runtime_name(runtime, entry.child.id, name, sizeof name), problem);
 }
 
-static void drop_wards_from(covey_runtime *runtime, size_t first)
+static void drop_children_from(covey_runtime *runtime, size_t first)
 {
     covey_supervision *all = &runtime->supervision;
     while (all->child_count > first) {
         const covey_child_entry *entry = &all->children[--all->child_count];
-        covey_actor_relation place = {.owner = entry->child.id};
-        if (entry->later_by) /* it is there, so this needs no memory */
-            covey_relation_set_add(&all->child_indexes, NULL, place)->count -= entry->later_by;
+        covey_actor_relation index = {.owner = entry->child.id};
+        /* Point back at the fallback that it replaced. The relation exists, so no memory is
+         * needed. */
+        if (entry->later_by)
+            covey_relation_set_add(&all->child_indexes, NULL, index)->count -= entry->later_by;
         else
-            covey_relation_set_remove(&all->child_indexes, place);
+            covey_relation_set_remove(&all->child_indexes, index);
         covey_release(&runtime->options.allocator, (void *)entry->child.state);
     }
 }
@@ -161,12 +162,13 @@ covey_status covey_runtime_supervise(covey_runtime *runtime, covey_id supervisor
         !runtime->supervision.policies[covey_id_kind(supervisor)].period)
         return covey_error_set(&runtime->error, COVEY_ERROR_ARGUMENT,
                                "supervising needs an id from covey_runtime_add_supervisor");
-    return add_ward(runtime, supervisor, child, child_size);
+    return add_child(runtime, supervisor, child, child_size);
 }
 
 /* ---- Supervisors ---- */
 
-/* The children come first, since they can be taken back after a failure and a service cannot. */
+/* The children are added first, because they can be removed again after a failure and a service
+ * cannot. */
 covey_status covey_runtime_add_supervisor(covey_runtime *runtime,
                                           const covey_supervisor *supervisor, covey_id *id)
 {
@@ -180,21 +182,21 @@ covey_status covey_runtime_add_supervisor(covey_runtime *runtime,
     size_t first = all->child_count;
     covey_status status = COVEY_OK;
     for (size_t i = 0; status == COVEY_OK && i < copy.child_count; i++)
-        status = add_ward(runtime, COVEY_NOBODY, (const char *)copy.children + i * copy.child_size,
-                          copy.child_size);
-    covey_service front = {sizeof front, .name = copy.name};
+        status = add_child(runtime, COVEY_NOBODY, (const char *)copy.children + i * copy.child_size,
+                           copy.child_size);
+    covey_service service = {sizeof service, .name = copy.name};
     if (status == COVEY_OK)
-        status = covey_runtime_add_service(runtime, &front, NULL, COVEY_NOBODY, id);
+        status = covey_runtime_add_service(runtime, &service, NULL, COVEY_NOBODY, id);
     if (status != COVEY_OK) {
-        drop_wards_from(runtime, first);
+        drop_children_from(runtime, first);
         return status;
     }
     for (size_t i = first; i < all->child_count; i++)
         all->children[i].supervisor = *id;
     all->policies[covey_id_kind(*id)] = (covey_restart_policy){
         .strategy = copy.strategy,
-        .max_restarts = copy.max_restarts ? copy.max_restarts : USUAL_MAX_RESTARTS,
-        .period = copy.period ? copy.period : USUAL_PERIOD};
+        .max_restarts = copy.max_restarts ? copy.max_restarts : DEFAULT_MAX_RESTARTS,
+        .period = copy.period ? copy.period : DEFAULT_PERIOD};
     return COVEY_OK;
 }
 
@@ -208,12 +210,14 @@ void covey_supervision_clear(covey_runtime *runtime)
 {
     covey_supervision *all = &runtime->supervision;
     const covey_allocator *allocator = &runtime->options.allocator;
-    drop_wards_from(runtime, 0);
+    drop_children_from(runtime, 0);
     covey_relation_set_clear(&all->child_indexes, allocator);
     covey_release(allocator, all->children);
     covey_release(allocator, all->exits);
     covey_release(allocator, all->ending.pages);
 }
+
+/* ---- Restarting ---- */
 
 static covey_status cancel_requests(covey_runtime *runtime, covey_id who)
 {
@@ -224,30 +228,31 @@ static covey_status cancel_requests(covey_runtime *runtime, covey_id who)
     return status;
 }
 
-static covey_status clean_actor(covey_runtime *runtime, const covey_kind *kind, covey_id who)
+static covey_status reset_actor(covey_runtime *runtime, const covey_kind *kind, covey_id who)
 {
     const covey_child *child = &covey_child_entry_of(runtime, who)->child;
     covey_page *page = covey_page_table_page(covey_page_table_of(runtime, who), who);
     size_t size = kind->record->size, lane = covey_id_lane(who);
     void *state = covey_page_record(page, size, (uint32_t)lane);
-    covey_sort_scratch *scratch = &runtime->shards[0].scratch; /* which is idle between rounds */
+    /* Shard 0's scratch space is not in use between rounds. */
+    covey_sort_scratch *scratch = &runtime->shards[0].scratch;
     if (!covey_reserve(&runtime->options.allocator, &scratch->states, &scratch->states_capacity,
                        size + 1, 1))
         return covey_runtime_out_of_memory(runtime);
-    const void *wreck = memcpy(scratch->states, state, size);
-    const void *start = child->keeps_state ? wreck : child->state;
+    const void *old_state = memcpy(scratch->states, state, size);
+    const void *start = child->keeps_state ? old_state : child->state;
     if (start)
         memcpy(state, start, size);
     else
         memset(state, 0, size);
     if (child->salvage)
-        child->salvage(state, wreck, who, kind->settings);
+        child->salvage(state, old_state, who, kind->settings);
     if (page->annexes && !child->keeps_annex)
         memset(page->annexes + lane * kind->annex->size, 0, kind->annex->size);
     return COVEY_OK;
 }
 
-static void clean_service(covey_runtime *runtime, covey_id who)
+static void reset_service(covey_runtime *runtime, covey_id who)
 {
     uint32_t kind = covey_id_kind(who);
     covey_registry_reset_service(runtime, kind);
@@ -274,13 +279,13 @@ covey_status covey_restart_now(covey_runtime *runtime, const covey_actor_exit *e
     if (kind->pool)
         covey_pool_replace_worker(runtime, kind->pool, restarts->count);
     else if (kind->service.name)
-        clean_service(runtime, who);
+        reset_service(runtime, who);
     else if (status == COVEY_OK)
-        status = clean_actor(runtime, kind, who);
-    covey_down news = covey_down_of(ended);
-    covey_notify(runtime, who, COVEY_HOST, &covey_restarted_type, &news);
+        status = reset_actor(runtime, kind, who);
+    covey_down notice = covey_down_of(ended);
+    covey_notify(runtime, who, COVEY_HOST, &covey_restarted_type, &notice);
     if (covey_handler_of(kind, &covey_restarted_type))
-        covey_notify(runtime, COVEY_RESTART, who, &covey_restarted_type, &news);
+        covey_notify(runtime, COVEY_RESTART, who, &covey_restarted_type, &notice);
     else if (covey_handler_of(kind, &covey_started_type))
         covey_notify(runtime, COVEY_RESTART, who, &covey_started_type, NULL);
     return status;
