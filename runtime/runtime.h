@@ -44,7 +44,7 @@ typedef struct covey_kind {
     uint32_t cost; /* estimated nanoseconds for one message */
     const void *settings;
     const covey_layout *record;   /* of a state, or of a ledger's record; never NULL */
-    const covey_layout *annex;    /* or NULL */
+    const covey_layout *annex;    /* NULL if the behaviour has none */
     covey_id first_record;        /* the same as `first`, or for a service its clients' first id */
     uint64_t spawned, population; /* actors ever made, and those alive now */
     covey_blob bulletin;
@@ -130,7 +130,7 @@ struct covey_context {
     covey_net_shard net_shard;
     covey_shard_kind shard_kinds[COVEY_KINDS];
     covey_kind_stats stats[COVEY_KINDS];
-    covey_unhandled_list unhandled; /* of this tick */
+    covey_unhandled_list unhandled; /* the dead letters of this tick */
     covey_failure failure;
 };
 

@@ -51,8 +51,7 @@ void *covey_socket_receive(void *socket, bool wait, size_t *size);
 
 typedef struct covey_inproc {
     covey_zmq_context zmq;
-    void *sockets[2 * COVEY_MAX_THREADS]; /* the senders, then the receivers; NULL until they are
-                                             open */
+    void *sockets[2 * COVEY_MAX_THREADS]; /* the senders, then the receivers */
 } covey_inproc;
 
 /* `inproc` starts as zeros, and must be closed even if this fails. */

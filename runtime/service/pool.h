@@ -33,7 +33,7 @@ struct covey_errand {
     uint64_t cancels_before; /* how many cancellations there had been when it came */
     atomic_bool cancelled;
 
-    covey_errand *next_in_batch; /* the next in its batch */
+    covey_errand *next_in_batch;
     covey_status status;
     const covey_pool *pool;
     covey_blobs *blobs;

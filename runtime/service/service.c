@@ -12,7 +12,7 @@
 
 /* These are the types of the envelopes between members. A note's `to` holds its tag. */
 static const covey_layout note_type = COVEY_SIGNAL("note");
-static const covey_layout job_list_type = COVEY_SIGNAL("board");
+static const covey_layout job_list_type = COVEY_SIGNAL("job list");
 
 static covey_shard_kind *shard_kind_of(covey_context *context)
 {

@@ -17,7 +17,7 @@ typedef struct covey_blob_entry {
     _Atomic covey_blob handle; /* 0 while the entry is free */
     const covey_blob_type *type;
     void *object;
-    uint64_t birth; /* how many blobs were made before it */
+    uint64_t birth; /* how many blobs were made before this one */
     size_t size;
     uint32_t uses;
     uint32_t next_free; /* the place of the next free entry, or 0 */

@@ -22,21 +22,22 @@
 typedef struct covey_scheduler_sample {
     uint64_t time, cost; /* measured, and estimated */
     uint64_t ticks;
-    uint64_t
-        bands[COVEY_SCHEDULER_LEVELS + 1]; /* the cost, split by how many levels would share it */
+    /* The cost, split by how many of the levels would share it. */
+    uint64_t bands[COVEY_SCHEDULER_LEVELS + 1];
 } covey_scheduler_sample;
 
 typedef struct covey_scheduler_level {
     uint64_t threshold;
-    uint64_t next_trial, pause;
+    uint64_t next_trial, pause; /* when it may next be tried, and its wait if it loses */
 } covey_scheduler_level;
 
 typedef struct covey_scheduler {
     covey_scheduler_level levels[COVEY_SCHEDULER_LEVELS]; /* the lowest threshold first */
     uint32_t best, current; /* indexes of levels, which differ during a trial */
     uint64_t clock, best_since;
-    uint64_t warm_up; /* time that is still to be ignored, after a change of level */
-    covey_scheduler_sample sample, baseline; /* of the current level now; of the best one lately */
+    uint64_t warm_up;                /* time that is still to be ignored, after a change of level */
+    covey_scheduler_sample sample;   /* being taken now, of the current level */
+    covey_scheduler_sample baseline; /* the recent samples of the best level */
 } covey_scheduler;
 
 void covey_scheduler_init(covey_scheduler *scheduler, uint32_t shards);
