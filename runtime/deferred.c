@@ -343,7 +343,7 @@ static bool apply_all(covey_context *context, size_t count, bool exits)
         if ((envelope->type == &exit_type) != exits)
             continue;
         context->self = envelope->from;
-        COVEY_TAP(context->runtime, covey_tap_apply_order(context->runtime, envelope));
+        COVEY_TAP(context->runtime, covey_tap_apply_deferred(context->runtime, envelope));
         covey_status status = apply(context, envelope);
         if (status != COVEY_OK) {
             covey_context_fail(context, status, "was refused: %s", context->runtime->error.message);
@@ -363,7 +363,7 @@ void covey_apply_deferred(covey_runtime *runtime)
     size_t count = gather_calls(context);
     if (!apply_all(context, count, true) || !apply_all(context, count, false))
         return;
-    COVEY_TAP(runtime, covey_tap_apply_order(runtime, NULL));
+    COVEY_TAP(runtime, covey_tap_apply_deferred(runtime, NULL));
     covey_exits_apply(context);
     covey_errands_apply_cancels(runtime);
 }

@@ -24,7 +24,8 @@ typedef struct covey_buffer {
 } covey_buffer;
 
 /* Makes a buffer for the `save` function of a blob type. It only measures if `bytes` is NULL, and
- * otherwise writes there, trusting that there is room. It owns no memory, so do not clear it. */
+ * otherwise writes there, trusting that there is room. It owns no memory, so do not clear it. Do
+ * not print to it either, because there is no room for the NUL. */
 static inline covey_buffer covey_buffer_for_save(unsigned char *bytes)
 {
     return (covey_buffer){.bytes = bytes, .capacity = SIZE_MAX, .is_measuring = !bytes};

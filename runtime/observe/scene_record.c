@@ -176,10 +176,10 @@ static size_t pick_out(const covey_message *envelope, covey_id actor, bool as_se
 }
 
 void covey_scene_recorder_note(covey_scene_recorder *recorder, covey_context *context,
-                               const covey_message *envelope, bool is_order)
+                               const covey_message *envelope, bool is_deferred)
 {
-    /* A pool places orders in the name of the requester, and those are not the requester's own
-     * doing. */
+    /* A pool makes deferred calls in the name of the requester, and those are not the requester's
+     * own doing. */
     if (context->kind != followed_kind(recorder))
         return;
     covey_sent_list *sent = &recorder->sent[context->shard];
@@ -188,7 +188,7 @@ void covey_scene_recorder_note(covey_scene_recorder *recorder, covey_context *co
     if (!count || !covey_messages_reserve(context, &sent->list, sent->count + count))
         return;
     memcpy(&sent->list.items[sent->count], messages, count * sizeof *messages);
-    if (is_order)
+    if (is_deferred)
         sent->list.items[sent->count].from = COVEY_NOBODY;
     sent->count += count;
 }
@@ -210,22 +210,22 @@ static size_t gather(covey_scene_recorder *recorder, size_t count, const covey_m
 }
 
 /* A service's members run in parallel, so what it sends has no order of its own. Its mail is sorted
- * by receiver, and its orders by rank. The sort key is put in `from`. */
-static size_t transcribe_service(covey_scene_recorder *recorder, bool orders)
+ * by receiver, and its deferred calls by rank. The sort key is put in `from`. */
+static size_t transcribe_service(covey_scene_recorder *recorder, bool is_deferred)
 {
     size_t count = 0;
     for (uint32_t shard = 0; shard < recorder->runtime->options.threads; shard++)
         for (size_t i = 0; i < recorder->sent[shard].count; i++) {
             covey_message message = recorder->sent[shard].list.items[i];
-            if (orders != (message.from == COVEY_NOBODY))
+            if (is_deferred != (message.from == COVEY_NOBODY))
                 continue;
-            message.from =
-                orders ? covey_deferred_describe(recorder->runtime, &message).rank : message.to;
+            message.from = is_deferred ? covey_deferred_describe(recorder->runtime, &message).rank
+                                       : message.to;
             count = gather(recorder, count, &message, 1);
         }
     covey_sort_by_sender(recorder->gathered.items, count, UINT64_MAX, recorder->spare.items);
     for (size_t i = 0; i < count; i++)
-        (orders ? covey_transcribe_order : covey_transcribe_mail)(
+        (is_deferred ? covey_transcribe_deferred : covey_transcribe_mail)(
             &recorder->scene, recorder->runtime, &recorder->gathered.items[i]);
     return count;
 }
@@ -241,7 +241,7 @@ size_t covey_scene_recorder_transcribe(covey_scene_recorder *recorder)
     for (size_t i = 0; i < sent->count; i++) {
         const covey_message *message = &sent->list.items[i];
         (message->from ? covey_transcribe_mail
-                       : covey_transcribe_order)(&recorder->scene, recorder->runtime, message);
+                       : covey_transcribe_deferred)(&recorder->scene, recorder->runtime, message);
     }
     covey_transcribe_state(&recorder->scene, recorder->runtime, recorder->actor);
     return sent->count;

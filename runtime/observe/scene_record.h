@@ -21,8 +21,8 @@
 #include "runtime/base/buffer.h"
 #include "runtime/runtime.h"
 
-/* The messages and orders that the actor has sent from one shard in this round. An order is marked
- * by a `from` of COVEY_NOBODY. */
+/* The messages and deferred calls that the actor has sent from one shard in this round. A call is
+ * marked by a `from` of COVEY_NOBODY. */
 typedef struct covey_sent_list {
     alignas(64) covey_messages list;
     size_t count;
@@ -48,14 +48,14 @@ void covey_scene_recorder_destroy(covey_scene_recorder *recorder);
 void covey_scene_recorder_reset(covey_scene_recorder *recorder);
 
 void covey_scene_recorder_begin_round(covey_scene_recorder *recorder);
-/* Call this on any shard, for every envelope or order that a callback sends. */
+/* Call this on any shard, for every envelope or deferred call that a callback sends. */
 void covey_scene_recorder_note(covey_scene_recorder *recorder, covey_context *context,
-                               const covey_message *envelope, bool is_order);
+                               const covey_message *envelope, bool is_deferred);
 /* Hands a scene to `take` if the actor had mail in this round. The shards' tap logs must not have
  * been emptied yet. */
 void covey_scene_recorder_report(covey_scene_recorder *recorder);
 
-/* Appends the round's transcript to `scene`. Returns how many messages and orders the actor
+/* Appends the round's transcript to `scene`. Returns how many messages and deferred calls the actor
  * sent. */
 size_t covey_scene_recorder_transcribe(covey_scene_recorder *recorder);
 

@@ -166,13 +166,13 @@ void covey_tap_arrivals(covey_context *context, const covey_message *envelopes, 
     }
 }
 
-void covey_tap_send(covey_context *context, const covey_message *envelope, bool is_order)
+void covey_tap_send(covey_context *context, const covey_message *envelope, bool is_deferred)
 {
     covey_tap_state *tap_state = context->runtime->tap_state;
     if (tap_state->triggers.are_wanted)
         covey_triggers_note_send(context, envelope);
     if (tap_state->recorder && tap_state->is_handling)
-        covey_scene_recorder_note(tap_state->recorder, context, envelope, is_order);
+        covey_scene_recorder_note(tap_state->recorder, context, envelope, is_deferred);
 }
 
 void covey_tap_report(covey_runtime *runtime)

@@ -31,10 +31,10 @@ static inline bool covey_is_tapped(const covey_runtime *runtime)
 void covey_tap_arrivals(covey_context *context, const covey_message *envelopes, size_t count,
                         covey_outcome outcome);
 
-/* A callback has sent an envelope, or has placed an order (a deferred call, such as a spawn). The
+/* A callback has sent an envelope, or has made a deferred call, such as a spawn. The
  * tap later recognises it by the address of its data. So that data must be the latest allocation
  * from the mail arena, or have an address that nothing else shares. */
-void covey_tap_send(covey_context *context, const covey_message *envelope, bool is_order);
+void covey_tap_send(covey_context *context, const covey_message *envelope, bool is_deferred);
 
 /* A service has said which client it is acting for. */
 void covey_tap_choice(covey_context *context);
@@ -65,8 +65,8 @@ void covey_tap_begin_round(covey_runtime *runtime);
 /* The handlers have run and the services have taken their steps. This shows the round's mail to the
  * taps. */
 void covey_tap_report(covey_runtime *runtime);
-/* This order is about to be carried out. NULL means that all of them have been. */
-void covey_tap_apply_order(covey_runtime *runtime, const covey_message *order);
+/* This deferred call is about to be applied. NULL means that all of them have been. */
+void covey_tap_apply_deferred(covey_runtime *runtime, const covey_message *call);
 void covey_tap_end_round(covey_runtime *runtime);
 
 /* ---- Hooks for mail that waits, on the calling thread ---- */

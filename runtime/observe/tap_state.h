@@ -21,7 +21,7 @@ typedef struct covey_arrival {
     size_t ordinal; /* of its first message */
 } covey_arrival;
 
-/* One message or order that a callback has sent. */
+/* One message or deferred call that a callback has sent. */
 typedef struct covey_departure {
     covey_message message;
     size_t ordinal;              /* of the message that triggered it, or COVEY_NO_ORDINAL */
@@ -74,7 +74,7 @@ typedef struct covey_triggers {
     bool are_wanted;
     covey_trigger current;   /* for whatever the runtime sends between handlers */
     covey_queues arriving;   /* for this round's mail, by address, sender and receiver */
-    covey_queues sent;       /* the same for the next round's mail, and this round's orders */
+    covey_queues sent;       /* the same for the next round's mail, and deferred calls */
     covey_queues waiting;    /* for mail in the calendar, the pools and the network */
     size_t unknown_count;    /* messages of the open slot that are older than the tap */
     covey_messages received; /* this round's mail, by index */
@@ -126,8 +126,8 @@ void covey_triggers_follow_moves(covey_tap_state *tap_state);
 /* Returns the trigger of the message that is about to be shown as `tap_state->next`. */
 covey_trigger covey_triggers_find(covey_tap_state *tap_state, const covey_arrival *single);
 void covey_triggers_note_send(covey_context *context, const covey_message *envelope);
-/* Gives a trigger to each message and order that callbacks sent in this round. Call it after the
- * round's mail has been shown. */
+/* Gives a trigger to each message and deferred call that callbacks sent in this round. Call it
+ * after the round's mail has been shown. */
 void covey_triggers_assign(covey_tap_state *tap_state);
 
 #endif

@@ -60,10 +60,10 @@ void covey_transcribe_mail(covey_buffer *out, const covey_runtime *runtime,
     covey_buffer_printf(out, "\n");
 }
 
-void covey_transcribe_order(covey_buffer *out, const covey_runtime *runtime,
-                            const covey_message *order)
+void covey_transcribe_deferred(covey_buffer *out, const covey_runtime *runtime,
+                               const covey_message *call)
 {
-    covey_deferred_view view = covey_deferred_describe(runtime, order);
+    covey_deferred_view view = covey_deferred_describe(runtime, call);
     print_line(out, runtime, view.verb, &view.subject);
     if (view.after || view.phase || view.every)
         covey_buffer_printf(out, " (after %u, phase %u, every %u)", view.after, view.phase,

@@ -1,5 +1,5 @@
-/* A transcript is what an actor did in one round, as text. It has a line for each message and order
- * that the actor sent, and one for its state, such as
+/* A transcript is what an actor did in one round, as text. It has a line for each message and
+ * deferred call that the actor sent, and one for its state, such as
  *
  *   sent "ask" to flock<TAB>x = 1.5<TAB>y = 2
  *
@@ -14,8 +14,8 @@
 /* Each of these appends one line. */
 void covey_transcribe_mail(covey_buffer *out, const covey_runtime *runtime,
                            const covey_message *message);
-void covey_transcribe_order(covey_buffer *out, const covey_runtime *runtime,
-                            const covey_message *order);
+void covey_transcribe_deferred(covey_buffer *out, const covey_runtime *runtime,
+                               const covey_message *call);
 /* This gives the actor's state and annex, even if it has just stopped. */
 void covey_transcribe_state(covey_buffer *out, const covey_runtime *runtime, covey_id actor);
 

@@ -216,8 +216,8 @@ static void log_departures(covey_context *context, const covey_message *messages
     log->request = NULL;
 }
 
-/* Returns the trigger of a message that is sent outside any callback. If no order asked for it, it
- * is news of an actor, so it is put down to the latest mail of its sender, or else of its
+/* Returns the trigger of a message that is sent outside any callback. If no deferred call asked for
+ * it, it is news of an actor, so it is put down to the latest mail of its sender, or else of its
  * receiver. */
 static covey_trigger runtime_trigger(covey_tap_state *tap_state, const covey_message *message)
 {
@@ -286,12 +286,12 @@ void covey_triggers_assign(covey_tap_state *tap_state)
     }
 }
 
-void covey_tap_apply_order(covey_runtime *runtime, const covey_message *order)
+void covey_tap_apply_deferred(covey_runtime *runtime, const covey_message *call)
 {
     covey_triggers *triggers = &runtime->tap_state->triggers;
     triggers->current = (covey_trigger){.sort = COVEY_TRIGGER_RUNTIME};
-    if (order)
-        look_up(&triggers->sent, order, &triggers->current);
+    if (call)
+        look_up(&triggers->sent, call, &triggers->current);
 }
 
 /* ---- Waiting ---- */

@@ -477,7 +477,7 @@ covey_status covey_restore_validated(const covey_validator *validator, covey_run
     in->runtime = runtime;
     in->validator = validator;
     bool was_suspended = covey_journal_suspend(runtime, true);
-    in->bytes.status = check_header(in, bytes, size);
+    covey_decoder_fail(&in->bytes, check_header(in, bytes, size));
     const covey_cursor body = in->bytes.cursor;
     for (int pass = 0; pass < 2 && in->bytes.status == COVEY_OK; pass++) {
         in->is_applying = pass == 1;
