@@ -29,12 +29,15 @@ static covey_network leg_of(const covey_params *flocking, int leg)
                            .flags = COVEY_NETWORK_LIVING_SENDERS};
 }
 
-/* The flag tells these conditions from any that a host has set between the two by itself, which
- * would not have come with the timer. */
+/* The runtime's list of conditions is the only record that the boids are networked, so snapshots
+ * and journals carry it with no further state. A host may also set conditions between the boids and
+ * the flock by itself, without the steering timer. COVEY_NETWORK_LIVING_SENDERS, which
+ * covey_latency_set_conditions always sets on reports, tells the two cases apart. */
 bool covey_latency_conditions(const covey_params *flocking, covey_network *conditions)
 {
     *conditions = leg_of(flocking, REPORTS);
-    return covey_runtime_network(flocking->setup.runtime, conditions) && conditions->flags;
+    return covey_runtime_network(flocking->setup.runtime, conditions) &&
+           (conditions->flags & COVEY_NETWORK_LIVING_SENDERS);
 }
 
 bool covey_latency_is_on(const covey_params *flocking)

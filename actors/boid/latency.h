@@ -19,7 +19,8 @@ covey_status covey_latency_set_conditions(const covey_params *flocking,
 /* Of boids or of the flock, for reports, questions and answers alone. */
 covey_status covey_latency_partition(const covey_params *flocking, covey_partition partition);
 
-/* Once there has been a network, mail that it delayed may always be on its way. */
+/* This is the one test of whether the boids and the flock are networked. Once true it stays true,
+ * because mail that was delayed may still be on its way. */
 bool covey_latency_is_on(const covey_params *flocking);
 
 /* ---- In a boid ---- */
