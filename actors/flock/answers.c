@@ -1,3 +1,6 @@
+/* The flock's replies. An ask gets a covey_answer in a plain world, and a covey_wide_answer if that
+ * would not say everything. Under a simulated network, a boid gets either one wrapped in a
+ * covey_late_answer. */
 #include "actors/flock/answers.h"
 
 #include "actors/boid/latency.h"
@@ -7,7 +10,7 @@
 
 #define WIDE_FIELD(member, type) COVEY_FIELD(covey_wide_answer, member, type)
 
-/* A wide answer has all but the last. */
+/* A wide answer has all of these fields but the last. */
 static const covey_field late_fields[] = {
     WIDE_FIELD(neighbours, COVEY_U32),
     WIDE_FIELD(close, COVEY_U32),
@@ -39,28 +42,29 @@ static void add_urge(covey_wide_answer *answer, const covey_nearest_boid *target
     answer->urge_z += weight * target->direction[2];
 }
 
-/* The nearest boid of a quarry, or NULL if there is none within that relation's radius. */
+/* Returns the nearest boid of a target group, or NULL if none is within that relation's radius. */
 static const covey_nearest_boid *target_of(const covey_search *search, size_t ask,
-                                           const covey_target_params *pursuit, int relation)
+                                           const covey_target_params *target_params, int relation)
 {
-    const uint32_t slot = pursuit->slots[relation];
+    const uint32_t slot = target_params->slots[relation];
     const covey_nearest_boid *target = slot ? covey_search_result(search, ask, slot) : NULL;
-    return target && target->squared < pursuit->within[relation] ? target : NULL;
+    return target && target->squared < target_params->within[relation] ? target : NULL;
 }
 
-/* The urges are added in order of the other group, with fleeing before chasing. */
-static void add_quarries(const covey_search *search, const covey_group_params *group, size_t ask,
-                         covey_wide_answer *answer)
+/* Adds the urges to flee and to chase, and names the prey. The urges are added in order of the
+ * other group, with fleeing before chasing. */
+static void add_targets(const covey_search *search, const covey_group_params *group, size_t ask,
+                        covey_wide_answer *answer)
 {
     float prey_squared = INFINITY;
     for (uint32_t i = 0; i < group->target_count; i++) {
-        const covey_target_params *pursuit = &group->target_params[i];
+        const covey_target_params *target_params = &group->target_params[i];
         for (int relation = COVEY_FLEE; relation <= COVEY_CHASE; relation++) {
-            const covey_nearest_boid *target = target_of(search, ask, pursuit, relation);
+            const covey_nearest_boid *target = target_of(search, ask, target_params, relation);
             if (target)
-                add_urge(answer, target, pursuit->pull[relation]);
+                add_urge(answer, target, target_params->pull[relation]);
         }
-        const covey_nearest_boid *prey = target_of(search, ask, pursuit, COVEY_CATCH);
+        const covey_nearest_boid *prey = target_of(search, ask, target_params, COVEY_CATCH);
         if (prey && (prey->squared < prey_squared ||
                      (prey->squared == prey_squared && prey->number + 1 < answer->prey))) {
             prey_squared = prey->squared;
@@ -69,26 +73,28 @@ static void add_quarries(const covey_search *search, const covey_group_params *g
     }
 }
 
-static void answer_widely(const covey_context *context, covey_flock_results known,
-                          const covey_flock_request *request, covey_wide_answer *answers)
+static void answer_wide(const covey_context *context, covey_flock_results results,
+                        const covey_flock_request *request, covey_wide_answer *answers)
 {
     const covey_params *params = covey_params_of(context);
     const covey_run *asks = &request->run;
-    covey_search_answer_wide(known.search, known.census, request->first_ask, answers, asks->count);
+    covey_search_answer_wide(results.search, results.counts, request->first_ask, answers,
+                             asks->count);
     for (uint32_t i = 0; params->slot_count > 1 && i < asks->count; i++)
-        add_quarries(known.search,
-                     &params->groups[covey_sighting_in(&params->space, asks->messages, i)->group],
-                     request->first_ask + i, &answers[i]);
+        add_targets(results.search,
+                    &params->groups[covey_sighting_in(&params->space, asks->messages, i)->group],
+                    request->first_ask + i, &answers[i]);
     if (params->any_sees_all)
-        covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
+        covey_averages_answer(results.averages, context, asks, request->is_fresh, answers);
 }
 
-/* What is not a boid hears one type of answer in every 2-D world. */
-static void answer_narrowly(const covey_context *context, covey_flock_results known,
-                            const covey_flock_request *request, covey_answer *answers)
+/* An asker that is not a boid gets a covey_answer in every 2-D world, so the wide answer is cut
+ * down for it. */
+static void answer_narrow(const covey_context *context, covey_flock_results results,
+                          const covey_flock_request *request, covey_answer *answers)
 {
     covey_wide_answer whole[COVEY_MAX_RUN];
-    answer_widely(context, known, request, whole);
+    answer_wide(context, results, request, whole);
     for (uint32_t i = 0; i < request->run.count; i++)
         memcpy(&answers[i], &whole[i], sizeof *answers);
 }
@@ -114,7 +120,7 @@ bool covey_answers_read_asks(const covey_params *params)
     return params->slot_count > 1 || params->any_sees_all || covey_latency_is_on(params);
 }
 
-void covey_answer_asks(covey_context *context, covey_flock_results known,
+void covey_answer_asks(covey_context *context, covey_flock_results results,
                        const covey_flock_request *request)
 {
     const covey_params *params = covey_params_of(context);
@@ -130,26 +136,28 @@ void covey_answer_asks(covey_context *context, covey_flock_results known,
     if (!answers)
         return;
     if (wide) {
-        answer_widely(context, known, request, answers);
+        answer_wide(context, results, request, answers);
     } else if (!params->is_plain) {
-        answer_narrowly(context, known, request, answers);
+        answer_narrow(context, results, request, answers);
     } else {
-        covey_search_answer(known.search, known.census, request->first_ask, answers, asks->count);
+        covey_search_answer(results.search, results.counts, request->first_ask, answers,
+                            asks->count);
         if (params->any_sees_all)
-            covey_averages_answer(known.averages, context, asks, request->is_fresh, answers);
+            covey_averages_answer(results.averages, context, asks, request->is_fresh, answers);
     }
     if (is_late)
         reply_late(context, asks, &undated, wide);
 }
 
-void covey_answer_counts(covey_context *context, covey_flock_results known, const covey_run *counts)
+void covey_answer_counts(covey_context *context, covey_flock_results results,
+                         const covey_run *counts)
 {
     const covey_params *params = covey_params_of(context);
     const covey_layout *type = covey_record_types_of(&params->space)->summary;
     const covey_count *asked = counts->messages;
     char *summaries = covey_reply_run(context, counts, type);
     for (size_t i = 0; summaries && i < counts->count; i++) {
-        covey_summary3 summary = covey_averages_summarise(known.averages, params, asked[i].group);
+        covey_summary3 summary = covey_averages_summarise(results.averages, params, asked[i].group);
         memcpy(summaries + i * type->size, &summary, type->size);
     }
 }

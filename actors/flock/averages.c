@@ -1,11 +1,13 @@
+/* Totals the cache by group, and answers `radius: all` asks and "count" requests from those
+ * totals. */
 #include "actors/flock/averages.h"
 
 #include "actors/boid/records.h"
 #include "actors/models/model.h"
 
-/* No sheet of answers has this number. */
+/* A note of search results is tagged with its block's number, which is never this. */
 #define TOTALS_TAG UINT32_MAX
-/* The group of an entry that is not there. */
+/* This group marks an asker that has no cached entry. */
 #define NOT_CACHED UINT32_MAX
 
 static float mean_velocity(const covey_averages *averages, const covey_totals *totals, int axis)
@@ -17,11 +19,11 @@ static float mean_velocity(const covey_averages *averages, const covey_totals *t
 }
 
 void covey_averages_send(covey_averages *averages, covey_context *context,
-                         const covey_flock_counts *census)
+                         const covey_flock_counts *counts)
 {
     const covey_params *params = covey_params_of(context);
-    averages->velocity = covey_velocity_scale_of(census, params);
-    averages->age = census->age;
+    averages->velocity = covey_velocity_scale_of(counts, params);
+    averages->age = counts->age;
     size_t size = params->group_count * sizeof(covey_totals);
     covey_totals *groups = covey_member_tell(context, COVEY_EVERY_MEMBER, TOTALS_TAG, size);
     if (!groups)
@@ -50,15 +52,16 @@ void covey_averages_receive(covey_averages *averages, const covey_params *params
         }
     }
     for (uint32_t group = 0; group < params->group_count; group++) {
-        averages->company[group] = (covey_totals){0};
+        averages->flockmates[group] = (covey_totals){0};
         for (uint32_t other = 0; params->groups[group].sees_all && other < params->group_count;
              other++)
             if (params->groups[group].flocks_with[other])
-                covey_totals_merge(&averages->company[group], &averages->groups[other], 1);
+                covey_totals_merge(&averages->flockmates[group], &averages->groups[other], 1);
     }
 }
 
-/* Each asker's own cached entry, in the cache itself if they lie together there. */
+/* Returns each asker's own cached entry. The result points into the cache if the entries lie
+ * together there, and otherwise they are copied to `room`. */
 static const void *find_entries(const covey_context *context, const covey_space *space,
                                 const covey_run *asks, covey_sighting3 room[COVEY_MAX_RUN])
 {
@@ -97,7 +100,7 @@ void covey_averages_answer(const covey_averages *averages, const covey_context *
         done += params->setup.kernel->average(&(covey_average_batch){
             .space = space,
             .scale = averages->velocity,
-            .company = &averages->company[ask->group],
+            .flockmates = &averages->flockmates[ask->group],
             .asks = ask,
             .entries = entry,
             .answers = (char *)answers + done * size,

@@ -1,5 +1,5 @@
-/* What the flock's members tell one another before they answer: how much each holds, and what has
- * been asked of it. */
+/* The counts that the flock's members exchange before they answer: how much each has cached, and
+ * what has been asked of it. */
 #ifndef COVEY_ACTORS_FLOCK_COUNTS_H
 #define COVEY_ACTORS_FLOCK_COUNTS_H
 
@@ -7,7 +7,7 @@
 
 #include "actors/params.h"
 
-/* Starts as zeros. */
+/* It starts as zeros. */
 typedef struct covey_flock_counts {
     uint64_t cached, asks, counts;
     /* These two are known once the cache has been checked. */
@@ -15,16 +15,17 @@ typedef struct covey_flock_counts {
     float fastest; /* the largest component of a cached velocity */
 } covey_flock_counts;
 
-/* It follows from max_speed, unless something in the cache is faster still. */
-static inline covey_velocity_scale covey_velocity_scale_of(const covey_flock_counts *census,
+/* The scale follows from the groups' top speeds, unless something in the cache is faster still. */
+static inline covey_velocity_scale covey_velocity_scale_of(const covey_flock_counts *counts,
                                                            const covey_params *params)
 {
     int exponent;
-    (void)frexpf(fmaxf(params->fastest, census->fastest), &exponent);
+    (void)frexpf(fmaxf(params->fastest, counts->fastest), &exponent);
     float unit = ldexpf(1, exponent - 22);
     return (covey_velocity_scale){unit, 0x1.8p23F * unit};
 }
 
+/* Rounds a velocity to a whole number of the scale's units. */
 static inline int32_t covey_velocity_units(covey_velocity_scale scale, float velocity)
 {
     float shifted = velocity + scale.rounder;

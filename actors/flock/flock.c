@@ -1,6 +1,9 @@
-/* The flock polls the boids on its own timer and caches their reports, in its ledger. It answers
- * every request from that cache in the round in which it arrives, however stale the cache is, so it
- * never waits for a boid. */
+/* The flock polls the boids on its own timer, and caches their reports in its ledger. It answers
+ * every request from that cache in the round in which the request arrives, however stale the cache
+ * is, so it never waits for a boid.
+ *
+ * The flock is a service, with a member on each thread. The handlers only collect a round's
+ * requests. The members then answer them together, in the four steps of take_step(). */
 #include "actors/flock/flock.h"
 
 #include <covey/service.h>
@@ -28,13 +31,13 @@ const covey_layout covey_count_type = COVEY_LAYOUT("count", covey_count, count_f
 
 /* The steps that the members take together in a round that has requests. */
 enum {
-    TAKE_CENSUS,
-    POST_WORK,
-    DO_WORK,
+    COUNT,
+    BIN,
+    SEARCH,
     REPLY
 };
 
-/* Nanoseconds for each boid, roughly. */
+/* Rough costs, in nanoseconds for each boid. */
 enum {
     HANDLING_COST = 4,
     SEARCHING_COST = 10
@@ -48,17 +51,21 @@ typedef struct member {
     covey_averages averages;
 } member;
 
+/* ---- Handlers ---- */
+
 static void poll_boids(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
     const covey_params *params = covey_params_of(context);
     covey_send(context, params->setup.boids, &covey_poll_type, NULL);
-    /* Old entries are dropped when the members convene, and the network may have lost every ask. */
+    /* Old entries are dropped only when the members convene, and the network may have lost every
+     * ask that would have made them do so. */
     if (covey_latency_is_on(params))
         covey_member_convene(context, 0);
 }
 
-/* A restart has emptied the cache, which must not stay so until a refresh that is far off. */
+/* A restart has emptied the cache. The next refresh may be far off, so the flock polls once before
+ * then. */
 static void arrange_to_refill(covey_context *context, void *state, const covey_message *message)
 {
     (void)state, (void)message;
@@ -114,10 +121,10 @@ static void hold_requests(covey_context *context, const covey_run *run)
 
 /* ---- Checking sightings ---- */
 
-/* Far above any max_speed, and far below where squaring a float overflows. */
+/* This is far above any max_speed, and far below where squaring a float overflows. */
 #define MAX_VELOCITY 1e15F
 
-/* What is wrong with them, or NULL. */
+/* Returns what is wrong with some sightings, given their extremes, or NULL. */
 static const char *fault_of(covey_extremes found, const covey_params *params)
 {
     if (!found.inside)
@@ -127,9 +134,10 @@ static const char *fault_of(covey_extremes found, const covey_params *params)
     return found.group < params->group_count ? NULL : "a group that does not exist";
 }
 
-/* `senders` has no offsets if they are consecutive. */
-static bool inspect(covey_context *context, const void *sightings, uint32_t count,
-                    covey_ids senders, covey_extremes *found)
+/* If a sighting has no place in the world, this fails the flock and returns false. Nothing later in
+ * the search checks again. `senders` has no offsets if the senders are consecutive. */
+static bool check_sightings(covey_context *context, const void *sightings, uint32_t count,
+                            covey_ids senders, covey_extremes *found)
 {
     const covey_params *params = covey_params_of(context);
     *found = params->setup.kernel->measure(&params->space, (uint32_t)covey_tick(context), sightings,
@@ -153,45 +161,46 @@ static bool inspect(covey_context *context, const void *sightings, uint32_t coun
     return false;
 }
 
-static bool covey_flock_check_cached(covey_flock_counts *census, covey_context *context,
-                                     covey_span span)
+/* Also sets `counts` to the span's greatest age and fastest velocity. */
+static bool check_cached(covey_flock_counts *counts, covey_context *context, covey_span span)
 {
     covey_extremes found;
-    if (!inspect(context, span.records, span.count, (covey_ids){.base = span.first}, &found))
+    if (!check_sightings(context, span.records, span.count, (covey_ids){.base = span.first},
+                         &found))
         return false;
-    *census = (covey_flock_counts){.age = found.age, .fastest = found.velocity};
+    *counts = (covey_flock_counts){.age = found.age, .fastest = found.velocity};
     return true;
 }
 
-static bool covey_flock_check_asks(covey_context *context, const covey_run *asks)
+static bool check_asks(covey_context *context, const covey_run *asks)
 {
     covey_extremes found;
-    return inspect(context, asks->messages, asks->count, asks->from, &found);
+    return check_sightings(context, asks->messages, asks->count, asks->from, &found);
 }
 
-static void covey_flock_counts_merge(covey_flock_counts *census, const covey_flock_counts *other)
+static void merge_counts(covey_flock_counts *counts, const covey_flock_counts *other)
 {
-    census->cached += other->cached;
-    census->asks += other->asks;
-    census->counts += other->counts;
-    census->age = other->age > census->age ? other->age : census->age;
-    census->fastest = fmaxf(census->fastest, other->fastest);
+    counts->cached += other->cached;
+    counts->asks += other->asks;
+    counts->counts += other->counts;
+    counts->age = other->age > counts->age ? other->age : counts->age;
+    counts->fastest = fmaxf(counts->fastest, other->fastest);
 }
 
 /* ---- Answering, in four steps ---- */
 
-static void tell_census(covey_context *context, const member *self)
+static void send_counts(covey_context *context, const member *self)
 {
     covey_flock_counts *note = covey_member_tell(context, COVEY_EVERY_MEMBER, 0, sizeof *note);
     if (note)
         *note = self->own;
 }
 
-static void hear_census(member *self, const covey_note *notes, size_t count)
+static void receive_counts(member *self, const covey_note *notes, size_t count)
 {
     self->all = (covey_flock_counts){0};
     for (size_t i = 0; i < count; i++)
-        covey_flock_counts_merge(&self->all, notes[i].data);
+        merge_counts(&self->all, notes[i].data);
 }
 
 static bool needs_totals(const covey_context *context, const member *self)
@@ -200,17 +209,18 @@ static bool needs_totals(const covey_context *context, const member *self)
     return self->all.counts || (self->all.asks && params->any_sees_all);
 }
 
-static void take_census(covey_context *context, member *self)
+static void count_cache(covey_context *context, member *self)
 {
     for (covey_span span = {0}; covey_ledger_view(context, &span);)
         self->own.cached += span.count;
-    tell_census(context, self);
+    send_counts(context, self);
     covey_member_convene(context, HANDLING_COST * (self->own.cached + self->own.asks));
 }
 
-/* The asks that repeat a span of the cache exactly, or NULL. While the cache is fresh most do, and
- * are posted once for both. `next` moves through the requests as the spans ascend. */
-static covey_flock_request *asks_repeating(member *self, size_t *next, covey_span span)
+/* If a run of asks is identical to a span of the cache, this returns it, so that each boid is
+ * binned once for both. Most asks are identical while the cache is fresh. `next` moves through the
+ * requests as the spans ascend. */
+static covey_flock_request *asks_identical_to(member *self, size_t *next, covey_span span)
 {
     while (*next < self->request_count &&
            covey_id_at(self->requests[*next].run.from, 0) < span.first)
@@ -247,75 +257,75 @@ static void drop_old_entries(covey_context *context, covey_span span, uint64_t g
             covey_ledger_erase(context, span.first + i);
 }
 
-/* Each span is checked just before it is posted, so that it is fetched from memory once. */
-static bool post_cache(covey_context *context, member *self)
+/* Each span is checked just before it is binned, so that it is fetched from memory only once. */
+static bool bin_cache(covey_context *context, member *self)
 {
     uint16_t offsets[COVEY_MAX_RUN];
     for (uint16_t i = 0; i < COVEY_MAX_RUN; i++)
         offsets[i] = i;
     const uint64_t greatest = greatest_age(covey_params_of(context));
     size_t next = 0;
-    covey_span coming = {0};
-    for (bool more = covey_ledger_view(context, &coming); more;) {
-        covey_span span = coming;
-        more = covey_ledger_view(context, &coming);
+    covey_span upcoming = {0};
+    for (bool more = covey_ledger_view(context, &upcoming); more;) {
+        covey_span span = upcoming;
+        more = covey_ledger_view(context, &upcoming);
         covey_flock_counts found;
-        if (!covey_flock_check_cached(&found, context, span))
+        if (!check_cached(&found, context, span))
             return false;
         if (found.age > greatest) {
             drop_old_entries(context, span, greatest);
-            coming = (covey_span){.first = span.first}; /* what is left of it comes again */
-            more = covey_ledger_view(context, &coming);
+            /* View what is left of the span again. */
+            upcoming = (covey_span){.first = span.first};
+            more = covey_ledger_view(context, &upcoming);
             continue;
         }
-        covey_flock_counts_merge(&self->own, &found);
-        covey_bin_batch post = {span.records,
-                                span.count,
-                                {span.first, offsets},
-                                COVEY_IS_SEEN,
-                                .coming = {coming.records, coming.records}};
-        covey_flock_request *asks = asks_repeating(self, &next, span);
+        merge_counts(&self->own, &found);
+        covey_bin_batch batch = {span.records,
+                                 span.count,
+                                 {span.first, offsets},
+                                 COVEY_IS_SEEN,
+                                 .upcoming = {upcoming.records, upcoming.records}};
+        covey_flock_request *asks = asks_identical_to(self, &next, span);
         if (asks) {
             asks->is_fresh = true;
-            post.roles |= COVEY_ASKS;
-            post.first_ask = asks->first_ask;
-            post.coming[1] = asks[next + 1 < self->request_count].run.messages;
+            batch.roles |= COVEY_ASKS;
+            batch.first_ask = asks->first_ask;
+            batch.upcoming[1] = asks[next + 1 < self->request_count].run.messages;
         }
-        if (self->all.asks && !covey_search_bin(&self->search, context, &post))
+        if (self->all.asks && !covey_search_bin(&self->search, context, &batch))
             return false;
     }
     return true;
 }
 
-static bool post_other_asks(covey_context *context, member *self)
+static bool bin_other_asks(covey_context *context, member *self)
 {
     for (size_t i = 0; i < self->request_count; i++) {
         const covey_flock_request *asks = &self->requests[i];
-        const void *coming = asks[i + 1 < self->request_count].run.messages;
-        covey_bin_batch post = {asks->run.messages, asks->run.count, asks->run.from,
-                                COVEY_ASKS,         asks->first_ask, {coming, coming}};
+        const void *upcoming = asks[i + 1 < self->request_count].run.messages;
+        covey_bin_batch batch = {asks->run.messages, asks->run.count, asks->run.from,
+                                 COVEY_ASKS,         asks->first_ask, {upcoming, upcoming}};
         if (!asks->is_fresh && asks->run.type != &covey_count_type &&
-            !(covey_flock_check_asks(context, &asks->run) &&
-              covey_search_bin(&self->search, context, &post)))
+            !(check_asks(context, &asks->run) && covey_search_bin(&self->search, context, &batch)))
             return false;
     }
     return true;
 }
 
-static void post_work(covey_context *context, member *self)
+static void bin_all(covey_context *context, member *self)
 {
     if (!covey_search_begin(&self->search, context, &self->all, &self->own) ||
-        !post_cache(context, self) || !post_other_asks(context, self))
+        !bin_cache(context, self) || !bin_other_asks(context, self))
         return;
     covey_search_finish_blocks(&self->search);
     if (!self->own.counts && !covey_answers_read_asks(covey_params_of(context)))
         covey_member_done_reading(context);
-    tell_census(context, self);
+    send_counts(context, self);
     covey_member_convene(context, SEARCHING_COST * self->own.asks);
 }
 
-/* The search's jobs follow. */
-static void do_work(covey_context *context, member *self)
+/* The runtime hands out the search's jobs after this step, and calls do_job for each. */
+static void start_search(covey_context *context, member *self)
 {
     if (needs_totals(context, self))
         covey_averages_send(&self->averages, context, &self->all);
@@ -328,13 +338,13 @@ static void reply(covey_context *context, member *self, const covey_note *notes,
         return;
     if (needs_totals(context, self))
         covey_averages_receive(&self->averages, covey_params_of(context), notes, count);
-    const covey_flock_results known = {&self->search, &self->averages, &self->all};
+    const covey_flock_results results = {&self->search, &self->averages, &self->all};
     for (size_t i = 0; i < self->request_count; i++) {
         const covey_flock_request *next = &self->requests[i];
         if (next->run.type == &covey_count_type)
-            covey_answer_counts(context, known, &next->run);
+            covey_answer_counts(context, results, &next->run);
         else
-            covey_answer_asks(context, known, next);
+            covey_answer_asks(context, results, next);
     }
     self->request_count = 0;
     self->own = (covey_flock_counts){0};
@@ -345,16 +355,16 @@ static void take_step(covey_context *context, void *state, uint32_t step, const 
 {
     member *self = state;
     switch (step) {
-    case TAKE_CENSUS:
-        take_census(context, self);
+    case COUNT:
+        count_cache(context, self);
         break;
-    case POST_WORK:
-        hear_census(self, notes, count);
-        post_work(context, self);
+    case BIN:
+        receive_counts(self, notes, count);
+        bin_all(context, self);
         break;
-    case DO_WORK:
-        hear_census(self, notes, count);
-        do_work(context, self);
+    case SEARCH:
+        receive_counts(self, notes, count);
+        start_search(context, self);
         break;
     case REPLY:
         reply(context, self, notes, count);
@@ -369,6 +379,8 @@ static void do_job(covey_context *context, void *state, const covey_job *job)
     member *self = state;
     covey_search_tile(&self->search, context, &self->all, job);
 }
+
+/* ---- Registering ---- */
 
 static void release(void *state, const covey_allocator *allocator)
 {

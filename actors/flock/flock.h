@@ -6,7 +6,7 @@
 
 /* Adds the service, after the boids, and fills in `flock`. */
 covey_status covey_flock_register(covey_params *params);
-/* Makes it poll at the next tick, and then at that interval. */
+/* Makes the flock poll at the next tick, and then at that interval. */
 covey_status covey_flock_schedule(const covey_setup *setup, uint32_t poll_every);
 
 #endif

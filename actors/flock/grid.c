@@ -1,30 +1,31 @@
+/* Chooses the sizes of the cells, slices and tiles for one search, and assigns tiles to buckets. */
 #include "actors/flock/grid.h"
 
 #include <math.h>
 
 /* A tile has 2^bits cells. */
 #define USUAL_TILE_BITS 11
-#define LARGEST_TILE_BITS 14 /* with its border, even a single row has under 2^16 */
-#define DEEP_TILE_BITS 12
-#define SMALLEST_BITS_AN_AXIS 2
-/* In 3-D, so few boids are compared with one another sooner than they are sorted. */
+#define LARGEST_TILE_BITS 14 /* with its halo, even a single row has under 2^16 slices */
+#define TILE_BITS_3D 12
+#define MIN_BITS_PER_AXIS 2
+/* In 3-D, it is quicker to compare fewer boids than this with one another than to sort them. */
 #define WORTH_SORTING 192
 /* With fewer boids than this, one member does all the work anyway. */
 #define WORTH_SPLITTING 2048
-/* Enough for a member that finishes early to find more to do. */
-#define TILES_FOR_EACH_MEMBER 4
-#define MOST_SLICE_BITS 3
-#define SLICES_FOR_EACH_BOID 2.5
+/* This is enough for a member that finishes early to find more to do. */
+#define TILES_PER_MEMBER 4
+#define MAX_SLICE_BITS 3
+#define SLICES_PER_BOID 2.5
 /* The fewest buckets that can keep every two touching tiles apart. */
 #define FEWEST_SHARED_BUCKETS 8
 
-static void cut_axis(covey_tile_grid *tiling, const covey_space *space, int index, double reach)
+static void cut_axis(covey_tile_grid *grid, const covey_space *space, int index, double reach)
 {
-    covey_tile_grid_axis *axis = &tiling->axes[index];
+    covey_tile_grid_axis *axis = &grid->axes[index];
     /* The margin covers the rounding of distances in floats, and of cells in doubles. */
     double width = reach * (1 + 0x1p-20) + 4;
     if (space->edges == COVEY_OPEN) {
-        tiling->geometry = COVEY_GEOMETRY_OPEN;
+        grid->geometry = COVEY_GEOMETRY_OPEN;
         *axis = (covey_tile_grid_axis){.density = 1 / (width * space->quantum),
                                        .last = isinf(reach) ? 0 : UINT32_MAX};
         return;
@@ -36,21 +37,21 @@ static void cut_axis(covey_tile_grid *tiling, const covey_space *space, int inde
     if (space->edges == COVEY_WRAP && cells >= 2) {
         axis->period = (int32_t)positions;
     } else if (space->edges == COVEY_WRAP) {
-        /* Two images of one boid could both be in reach, so each offset is folded instead. */
-        tiling->geometry = COVEY_GEOMETRY_WRAPPED;
-        tiling->fold[index] = (int32_t)positions;
+        /* Two copies of one boid could both be in reach, so each offset is wrapped instead. */
+        grid->geometry = COVEY_GEOMETRY_WRAPPED;
+        grid->fold[index] = (int32_t)positions;
     }
 }
 
-static uint32_t fewest_bits(const covey_tile_grid *tiling)
+static uint32_t fewest_bits(const covey_tile_grid *grid)
 {
-    return SMALLEST_BITS_AN_AXIS * (tiling->is_3d ? 3 : 2);
+    return MIN_BITS_PER_AXIS * (grid->is_3d ? 3 : 2);
 }
 
 /* Gives a tile up to 2^bits cells, as square as the world allows. */
-static void shape_tile(covey_tile_grid *tiling, uint32_t bits)
+static void shape_tile(covey_tile_grid *grid, uint32_t bits)
 {
-    covey_tile_grid_axis *axes = tiling->axes;
+    covey_tile_grid_axis *axes = grid->axes;
     for (axes[0].bits = axes[1].bits = axes[2].bits = 0; bits > 0; bits--) {
         covey_tile_grid_axis *shortest = NULL;
         for (covey_tile_grid_axis *axis = axes; axis < axes + COVEY_MAX_AXES; axis++)
@@ -62,65 +63,64 @@ static void shape_tile(covey_tile_grid *tiling, uint32_t bits)
     }
 }
 
-static void give_each_tile_a_bucket(covey_tile_grid *tiling, uint32_t bits, uint32_t wanted)
+static void give_each_tile_a_bucket(covey_tile_grid *grid, uint32_t bits, uint32_t wanted)
 {
     do {
-        shape_tile(tiling, bits);
-        tiling->bucket_count = 1;
-        for (covey_tile_grid_axis *axis = tiling->axes; axis < tiling->axes + COVEY_MAX_AXES;
-             axis++) {
-            axis->tile_stride = tiling->bucket_count;
-            tiling->bucket_count *= (axis->last >> axis->bits) + 1;
+        shape_tile(grid, bits);
+        grid->bucket_count = 1;
+        for (covey_tile_grid_axis *axis = grid->axes; axis < grid->axes + COVEY_MAX_AXES; axis++) {
+            axis->tile_stride = grid->bucket_count;
+            grid->bucket_count *= (axis->last >> axis->bits) + 1;
         }
-    } while (tiling->bucket_count < wanted && bits-- > fewest_bits(tiling));
-    tiling->mask = UINT32_MAX;
+    } while (grid->bucket_count < wanted && bits-- > fewest_bits(grid));
+    grid->mask = UINT32_MAX;
 }
 
 /* Aims at one boid in each cell of each bucket. In 2-D the stride is odd and near a golden section
  * of the buckets, which spreads a patch of tiles evenly. In 3-D the strides are 2 and 4 modulo 8,
  * so that no step to a touching tile adds up to a multiple of 8. */
-static void share_buckets(covey_tile_grid *tiling, uint32_t bits, uint32_t wanted, uint64_t boids)
+static void share_buckets(covey_tile_grid *grid, uint32_t bits, uint32_t wanted, uint64_t boids)
 {
     uint32_t buckets = FEWEST_SHARED_BUCKETS;
     while (buckets < wanted || (uint64_t)buckets << bits < boids)
         buckets *= 2;
-    while (bits > fewest_bits(tiling) && (uint64_t)buckets << bits > 4 * boids)
+    while (bits > fewest_bits(grid) && (uint64_t)buckets << bits > 4 * boids)
         bits--;
-    shape_tile(tiling, bits);
-    tiling->bucket_count = buckets;
-    tiling->mask = buckets - 1;
-    tiling->axes[0].tile_stride = 1;
-    tiling->axes[1].tile_stride = (uint32_t)(buckets * 0.382) | 1;
-    if (tiling->is_3d) {
-        tiling->axes[1].tile_stride = (uint32_t)(buckets * 0.682) / 8 * 8 + 2;
-        tiling->axes[2].tile_stride = (uint32_t)(buckets * 0.466) / 8 * 8 + 4;
+    shape_tile(grid, bits);
+    grid->bucket_count = buckets;
+    grid->mask = buckets - 1;
+    grid->axes[0].tile_stride = 1;
+    grid->axes[1].tile_stride = (uint32_t)(buckets * 0.382) | 1;
+    if (grid->is_3d) {
+        grid->axes[1].tile_stride = (uint32_t)(buckets * 0.682) / 8 * 8 + 2;
+        grid->axes[2].tile_stride = (uint32_t)(buckets * 0.466) / 8 * 8 + 4;
     }
 }
 
-/* Slices spare each asker a few comparisons, and cost a counter each, so there are only as many as
- * the boids can pay for. */
-static void slice_cells(covey_tile_grid *tiling, uint64_t boids)
+/* Slices save each asker a few comparisons but cost a counter each, so their number is limited by
+ * the number of boids. */
+static void slice_cells(covey_tile_grid *grid, uint64_t boids)
 {
-    covey_tile_grid_axis *axes = tiling->axes;
+    covey_tile_grid_axis *axes = grid->axes;
     uint32_t slices = 1;
-    for (int axis = 0; axis < (tiling->is_3d ? 3 : 2); axis++) {
+    for (int axis = 0; axis < (grid->is_3d ? 3 : 2); axis++) {
         axes[axis].cell_stride = slices;
         slices *= (1U << axes[axis].bits) + 2;
     }
-    while (!tiling->whole && axes->slice_bits < MOST_SLICE_BITS && 2 * slices <= UINT16_MAX &&
-           2.0 * slices * tiling->bucket_count <= SLICES_FOR_EACH_BOID * (double)boids) {
+    while (!grid->whole && axes->slice_bits < MAX_SLICE_BITS && 2 * slices <= UINT16_MAX &&
+           2.0 * slices * grid->bucket_count <= SLICES_PER_BOID * (double)boids) {
         slices *= 2;
         axes->slice_bits++;
         axes->density *= 2;
         for (int axis = 0; axis < COVEY_MAX_AXES; axis++)
             axes[axis].cell_stride *= 2;
     }
-    tiling->slice_count = slices;
+    grid->slice_count = slices;
 }
 
-/* Beyond a hundred or so buckets, filling them all at once costs more than larger tiles do. So
- * tiles and buckets then grow alike. */
-static uint32_t flat_tile_bits(uint64_t boids)
+/* Beyond a hundred or so buckets, filling them all at once costs more than larger tiles do. So from
+ * there on, the tiles' size and the number of buckets grow together. */
+static uint32_t tile_bits_2d(uint64_t boids)
 {
     uint32_t bits = USUAL_TILE_BITS;
     for (uint64_t many = 500000; boids > many && bits < LARGEST_TILE_BITS; many *= 4)
@@ -131,19 +131,19 @@ static uint32_t flat_tile_bits(uint64_t boids)
 covey_tile_grid covey_tile_grid_plan(const covey_space *space, double reach, uint64_t boids,
                                      uint32_t members)
 {
-    covey_tile_grid tiling = {.is_3d = space->axes == 3, .geometry = COVEY_GEOMETRY_DIRECT};
+    covey_tile_grid grid = {.is_3d = space->axes == 3, .geometry = COVEY_GEOMETRY_DIRECT};
     double cells = 1;
     for (int axis = 0; axis < space->axes; axis++) {
-        cut_axis(&tiling, space, axis, tiling.is_3d && boids < WORTH_SORTING ? INFINITY : reach);
-        cells *= (double)tiling.axes[axis].last + 1;
+        cut_axis(&grid, space, axis, grid.is_3d && boids < WORTH_SORTING ? INFINITY : reach);
+        cells *= (double)grid.axes[axis].last + 1;
     }
-    tiling.whole = cells == 1;
-    uint32_t bits = tiling.is_3d ? DEEP_TILE_BITS : flat_tile_bits(boids);
-    uint32_t wanted = members > 1 && boids >= WORTH_SPLITTING ? TILES_FOR_EACH_MEMBER * members : 1;
-    if (cells <= (tiling.is_3d ? 8 : 4) * (double)boids + 64)
-        give_each_tile_a_bucket(&tiling, bits, wanted);
+    grid.whole = cells == 1;
+    uint32_t bits = grid.is_3d ? TILE_BITS_3D : tile_bits_2d(boids);
+    uint32_t wanted = members > 1 && boids >= WORTH_SPLITTING ? TILES_PER_MEMBER * members : 1;
+    if (cells <= (grid.is_3d ? 8 : 4) * (double)boids + 64)
+        give_each_tile_a_bucket(&grid, bits, wanted);
     else
-        share_buckets(&tiling, bits, wanted, boids);
-    slice_cells(&tiling, boids);
-    return tiling;
+        share_buckets(&grid, bits, wanted, boids);
+    slice_cells(&grid, boids);
+    return grid;
 }

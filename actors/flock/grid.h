@@ -1,60 +1,61 @@
-/* How a search cuts up the world. No answer depends on it, only the time that they take.
+/* How the neighbour search divides up the world. The grid affects only the time that a search
+ * takes, and never its answers.
  *
- * Cells are at least as wide as the search reaches, and a tile is a block of them small enough for
- * a core's cache. A cached boid in a tile's outermost cells is also in the border of the next tile,
- * across a wrapped edge too, so each tile can be searched alone.
- * Along x a cell may be cut into slices, which tell more closely who is in reach.
+ * Cells are at least as wide as the search reaches. A tile is a block of cells that is small enough
+ * for a core's cache. Each tile has a halo, which holds copies of the cached boids in the outermost
+ * cells of the tiles around it, even across a wrapped edge. So each tile can be searched alone.
+ * Along x, a cell may be cut into slices, which narrow down who is in reach.
  *
- * Tiles go into buckets. In a world that is open or mostly empty many share one, lying on top of
- * each other, and distance tells their boids apart. So the cost follows the boids, not the area. */
+ * Tiles go into buckets, and each bucket is one job. In a world that is open or mostly empty, many
+ * tiles share a bucket and lie on top of each other, and distance tells their boids apart. So the
+ * cost follows the number of boids, and not the area. */
 #ifndef COVEY_ACTORS_FLOCK_GRID_H
 #define COVEY_ACTORS_FLOCK_GRID_H
 
 #include "actors/space.h"
 
+/* How the offset between two positions is computed. */
 typedef enum covey_geometry {
-    COVEY_GEOMETRY_DIRECT,  /* an offset is a difference of positions */
-    COVEY_GEOMETRY_WRAPPED, /* or it may be shorter the other way round the world */
-    COVEY_GEOMETRY_OPEN /* the world is open: positions have high parts, and cells count modulo 2^32
-                         */
+    COVEY_GEOMETRY_DIRECT,  /* it is their difference */
+    COVEY_GEOMETRY_WRAPPED, /* it may be shorter the other way round the world */
+    COVEY_GEOMETRY_OPEN     /* positions have high parts, and cells count modulo 2^32 */
 } covey_geometry;
 
 typedef struct covey_tile_grid_axis {
-    double density;      /* slices in a world unit */
-    uint32_t last;       /* cell; UINT32_MAX in an open world */
-    int32_t period;      /* the size in quanta, if the border wraps round; otherwise 0 */
-    uint32_t bits;       /* a tile is 2^bits cells across */
-    uint32_t slice_bits; /* and a cell 2^slice_bits slices */
-    uint32_t
-        cell_stride; /* from a slice's number in its tile to that of the same in the next cell */
+    double density;       /* slices per world unit */
+    uint32_t last;        /* the last cell; UINT32_MAX in an open world */
+    int32_t period;       /* the world's size in quanta if the halo wraps, or 0 */
+    uint32_t bits;        /* a tile is 2^bits cells across */
+    uint32_t slice_bits;  /* a cell is 2^slice_bits slices across */
+    uint32_t cell_stride; /* the step in slice numbers from one cell to the next */
     uint32_t tile_stride;
 } covey_tile_grid_axis;
 
 typedef struct covey_tile_grid {
-    covey_tile_grid_axis axes[COVEY_MAX_AXES]; /* in 2-D, z has one cell and no border */
-    bool is_3d;                                /* the world is 3-D */
-    bool whole;                                /* it is all one cell */
+    covey_tile_grid_axis axes[COVEY_MAX_AXES]; /* in 2-D, z has one cell and no halo */
+    bool is_3d;
+    bool whole; /* the whole world is one cell */
     covey_geometry geometry;
-    int32_t fold[COVEY_MAX_AXES];
-    uint32_t slice_count; /* of a tile with its border */
-    /* A tile's bucket is the sum of its place times `tile_stride` over the axes, masked by this.
-     * Tiles that touch never share one. */
+    int32_t fold[COVEY_MAX_AXES]; /* the size in quanta of an axis whose offsets wrap, or 0 */
+    uint32_t slice_count;         /* the slices in a tile, including its halo */
+    /* A tile's bucket is the sum over the axes of its coordinate times `tile_stride`, masked by
+     * `mask`. Tiles that touch never share a bucket. */
     uint32_t mask, bucket_count;
 } covey_tile_grid;
 
-/* For a reach in quanta, which may be INFINITY, so many cached boids, and so many members that need
- * work. */
+/* Plans a grid for `boids` cached boids and `members` members that need work. `reach` is in quanta,
+ * and may be INFINITY. */
 covey_tile_grid covey_tile_grid_plan(const covey_space *space, double reach, uint64_t boids,
                                      uint32_t members);
 
-/* What takes a boid into the border of the next tile. Those along different axes add up. */
+/* The changes that put a boid in the halo of the next tile. Steps along different axes add up. */
 typedef struct covey_halo_step {
     bool exists;
     uint32_t bucket_step, slice_step;
-    int32_t shift; /* of its position, over a wrapped edge */
+    int32_t shift; /* added to its position when it crosses a wrapped edge */
 } covey_halo_step;
 
-/* For a boid in the first cell of its tile along an axis, or with `upwards` in the last. */
+/* The boid must be in the first cell of its tile along the axis, or in the last if `upwards`. */
 static inline covey_halo_step covey_tile_grid_halo_step(const covey_tile_grid_axis *axis,
                                                         uint32_t cell, bool upwards)
 {

@@ -1,84 +1,90 @@
+/* Lists everything that each group looks for, and merges the items of the same kind and of similar
+ * reach into one search. */
 #include "actors/flock/searches.h"
 
 #include <math.h>
 
-/* An audience has a bit for each group of a search. */
-#define MOST_GROUPS_IN_SEARCH 32
+/* An entry of `audiences` has a bit for each group in a search. */
+#define MAX_GROUPS_IN_SEARCH 32
 /* Groups share a search if the furthest reach is at most this many times each one's own. */
 #define REACH_RATIO 1.5
 
-/* One thing that a group looks for. Slot 0 is its neighbours, and the others are its quarries. */
-typedef struct probe {
+/* One thing that a group looks for. Slot 0 is its neighbours, and the other slots are its target
+ * groups. */
+typedef struct lookup {
     uint32_t group, slot;
     double reach; /* in quanta; 0 if there is nothing to look for */
     covey_search_kind kind;
-} probe;
+} lookup;
 
-/* A group has a probe for its neighbours, and up to two for each quarry. */
-#define MOST_PROBES(targets) (1 + 2 * (size_t)(targets))
+/* A group has one lookup for its neighbours, and up to two for each target group. */
+#define MAX_LOOKUPS(targets) (1 + 2 * (size_t)(targets))
 
-typedef struct probe_list {
-    probe *items; /* from the furthest reach down */
+typedef struct lookup_list {
+    lookup *items; /* sorted by falling reach */
     size_t count;
-} probe_list;
+} lookup_list;
 
-static void add_probe(probe_list *probes, probe next)
+static void add_lookup(lookup_list *lookups, lookup next)
 {
-    size_t place = probes->count++;
-    for (; place > 0 && probes->items[place - 1].reach < next.reach; place--)
-        probes->items[place] = probes->items[place - 1];
-    probes->items[place] = next;
+    size_t place = lookups->count++;
+    for (; place > 0 && lookups->items[place - 1].reach < next.reach; place--)
+        lookups->items[place] = lookups->items[place - 1];
+    lookups->items[place] = next;
 }
 
-/* Makes one probe serve those of a quarry's relations that walls block, or those that they do not.
- * Walls do not block `radius: all`, so a predator can chase a boid that it could not catch. */
-static void probe_quarry(covey_params *params, probe_list *probes, probe *next,
-                         const covey_target_group *quarry, covey_target_params *pursuit)
+/* Adds one lookup for all the relations to a target group that walls block, or for all that they do
+ * not. Walls do not block `radius: all`, so a predator can chase a boid that it could not catch. */
+static void look_up_target(covey_params *params, lookup_list *lookups, lookup *next,
+                           const covey_target_group *target_group,
+                           covey_target_params *target_params)
 {
     next->reach = 0;
     for (int relation = 0; relation < COVEY_RELATION_COUNT; relation++) {
-        const covey_relation_options *terms = &quarry->terms[relation];
+        const covey_relation_options *terms = &target_group->terms[relation];
         if (next->kind.is_occluded != (params->has_opaque_walls && isfinite(terms->radius)) ||
             terms->radius == 0 || (relation != COVEY_CATCH && terms->weight == 0))
             continue;
         next->reach = fmax(next->reach, terms->radius / params->space.quantum);
-        pursuit->slots[relation] = (uint8_t)next->slot;
+        target_params->slots[relation] = (uint8_t)next->slot;
     }
     if (next->reach > 0) {
-        add_probe(probes, *next);
+        add_lookup(lookups, *next);
         next->slot++;
     }
 }
 
-static void probe_group(covey_params *params, probe_list *probes, uint32_t index)
+static void list_lookups(covey_params *params, lookup_list *lookups, uint32_t index)
 {
     const covey_group_options *group = &params->options.groups[index];
     covey_group_params *own = &params->groups[index];
-    add_probe(probes,
-              (probe){index, 0, fmax(own->senses.radius, own->senses.close) / params->space.quantum,
-                      .kind = {.subject = group->model,
-                               .nearest = group->nearest,
-                               .is_occluded = params->has_opaque_walls}});
-    probe next = {index, .slot = 1, .kind.finds_target = true};
+    add_lookup(lookups,
+               (lookup){index, 0,
+                        fmax(own->senses.radius, own->senses.close) / params->space.quantum,
+                        .kind = {.subject = group->model,
+                                 .nearest = group->nearest,
+                                 .is_occluded = params->has_opaque_walls}});
+    lookup next = {index, .slot = 1, .kind.finds_target = true};
     for (uint32_t i = 0; i < group->targets.count; i++) {
         next.kind.subject = group->targets.items[i].group;
         for (int is_occluded = 0; is_occluded < 2; is_occluded++) {
             next.kind.is_occluded = is_occluded;
-            probe_quarry(params, probes, &next, &group->targets.items[i], &own->target_params[i]);
+            look_up_target(params, lookups, &next, &group->targets.items[i],
+                           &own->target_params[i]);
         }
     }
     params->slot_count = next.slot > params->slot_count ? next.slot : params->slot_count;
 }
 
-static bool can_join(const covey_search_params *search, probe next)
+static bool can_join(const covey_search_params *search, lookup next)
 {
     return search->kind.finds_target == next.kind.finds_target &&
            search->kind.subject == next.kind.subject && search->kind.nearest == next.kind.nearest &&
            search->kind.is_occluded == next.kind.is_occluded &&
-           search->group_count < MOST_GROUPS_IN_SEARCH && search->reach <= next.reach * REACH_RATIO;
+           search->group_count < MAX_GROUPS_IN_SEARCH && search->reach <= next.reach * REACH_RATIO;
 }
 
-static void choose_company(covey_params *params, covey_search_params *search, uint32_t index)
+static void add_neighbour_groups(covey_params *params, covey_search_params *search, uint32_t index)
 {
     const covey_group_params *own = &params->groups[index];
     search->by_heading = own->model->velocity_term == COVEY_SUM_OF_HEADINGS;
@@ -97,7 +103,7 @@ static void choose_company(covey_params *params, covey_search_params *search, ui
     }
 }
 
-static void join_search(covey_params *params, probe next)
+static void join_search(covey_params *params, lookup next)
 {
     covey_search_params *search = params->searches, *end = search + params->search_count;
     while (search < end && !can_join(search, next))
@@ -111,7 +117,7 @@ static void join_search(covey_params *params, probe next)
     if (next.kind.finds_target)
         search->roles[next.kind.subject] |= COVEY_IS_SEEN;
     else
-        choose_company(params, search, next.group);
+        add_neighbour_groups(params, search, next.group);
     search->group_count++;
 }
 
@@ -119,15 +125,15 @@ bool covey_searches_derive(covey_params *params, const covey_allocator *allocato
 {
     size_t most = 0;
     for (uint32_t index = 0; index < params->group_count; index++)
-        most += MOST_PROBES(params->options.groups[index].targets.count);
-    probe_list probes = {.items = covey_allocate(allocator, most, sizeof(probe))};
+        most += MAX_LOOKUPS(params->options.groups[index].targets.count);
+    lookup_list lookups = {.items = covey_allocate(allocator, most, sizeof(lookup))};
     params->slot_count = 1;
-    for (uint32_t index = 0; probes.items && index < params->group_count; index++)
-        probe_group(params, &probes, index);
+    for (uint32_t index = 0; lookups.items && index < params->group_count; index++)
+        list_lookups(params, &lookups, index);
     params->searches =
-        probes.items ? covey_allocate(allocator, probes.count, sizeof *params->searches) : NULL;
-    for (size_t i = 0; params->searches && i < probes.count && probes.items[i].reach > 0; i++)
-        join_search(params, probes.items[i]);
-    covey_release(allocator, probes.items);
+        lookups.items ? covey_allocate(allocator, lookups.count, sizeof *params->searches) : NULL;
+    for (size_t i = 0; params->searches && i < lookups.count && lookups.items[i].reach > 0; i++)
+        join_search(params, lookups.items[i]);
+    covey_release(allocator, lookups.items);
     return params->searches != NULL;
 }

@@ -1,11 +1,11 @@
-/* Sharing out among searches all that the groups look for. */
+/* Decides which searches the flock runs, from what each group looks for. */
 #ifndef COVEY_ACTORS_FLOCK_SEARCHES_H
 #define COVEY_ACTORS_FLOCK_SEARCHES_H
 
 #include "actors/params.h"
 
-/* Allocates and fills in the rules' searches, and gives each group's sight its bit. The groups must
- * have been derived. False if there is no memory. */
+/* Allocates and fills in `params->searches`, and gives each group's perception its bit. The groups'
+ * parameters must have been derived already. Returns false if memory runs out. */
 bool covey_searches_derive(covey_params *params, const covey_allocator *allocator);
 
 #endif

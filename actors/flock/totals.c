@@ -1,3 +1,4 @@
+/* Merges totals, and finds the centre of mass that they stand for. */
 #include "actors/flock/totals.h"
 
 #include "actors/angle.h"

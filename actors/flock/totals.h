@@ -7,21 +7,24 @@
 
 #define COVEY_DIRECTION_SCALE 0x1p30
 
-/* Starts as zeros. */
+/* It starts as zeros. The kernel's add_up adds boids to it. */
 typedef struct covey_totals {
     int64_t count;
-    /* For each axis. Wrapped: the cosine and sine of the position, times that scale. Otherwise: the
-     * position's quanta above and below 2^20. */
+    /* Two sums for each axis. In a wrapped world they are of the cosine and sine of the position,
+     * times COVEY_DIRECTION_SCALE. In any other they are of the position's quanta above and below
+     * 2^20. */
     int64_t position[COVEY_MAX_AXES][2];
-    int64_t velocity[COVEY_MAX_AXES]; /* on whatever scale the owner adds them */
+    int64_t velocity[COVEY_MAX_AXES]; /* in the units of a covey_velocity_scale */
 } covey_totals;
 
 /* Adds `other` to `totals`, or with a `sign` of -1 takes it away. */
 void covey_totals_merge(covey_totals *totals, const covey_totals *other, int sign);
 
-/* The centre of mass, snapped; on a wrapped axis the circular mean. 0 where there is none. */
+/* Returns the centre of mass, snapped. On a wrapped axis it is the circular mean. It is 0 if there
+ * is no centre. */
 double covey_totals_centre(const covey_totals *totals, const covey_space *space, int axis);
-/* The shortest offset from a position to that centre, not snapped. 0 where there is none. */
+/* Returns the shortest offset from a position to that centre, not snapped. It is 0 if there is no
+ * centre. */
 double covey_totals_offset(const covey_totals *totals, const covey_space *space, int axis,
                            double from);
 

@@ -1,5 +1,6 @@
-/* The totals over whole groups, and the answers that follow from them. Whole numbers are held in
- * doubles here. They are exact below 2^53, which takes millions of boids that have drifted far. */
+/* Totals over whole groups, and the answers to `radius: all` asks that follow from them. Whole
+ * numbers are held in doubles here. They are exact below 2^53, which only millions of boids that
+ * have drifted far could reach. */
 #include "actors/kernel/sightings.h"
 #include "actors/simd/math.h"
 
@@ -8,7 +9,7 @@ typedef struct terms {
     doubles position[2][PARTS], velocity[PARTS];
 } terms;
 
-INLINE void take_quanta(const covey_space *space, const doubles position[PARTS], terms *each)
+INLINE void quanta_terms(const covey_space *space, const doubles position[PARTS], terms *each)
 {
     const halves quanta = split_low(quanta_in(position, space));
     EACH_PART (part) {
@@ -17,7 +18,7 @@ INLINE void take_quanta(const covey_space *space, const doubles position[PARTS],
     }
 }
 
-OUT_OF_LINE void take_directions(double size, const doubles position[PARTS], doubles out[2][PARTS])
+OUT_OF_LINE void direction_terms(double size, const doubles position[PARTS], doubles out[2][PARTS])
 {
     EACH_PART (part) {
         const direction around = direction_of(position[part] / size);
@@ -31,9 +32,9 @@ INLINE terms terms_of(const covey_space *space, covey_velocity_scale scale,
 {
     terms each;
     if (wraps)
-        take_directions(space->size[axis], sightings->position[axis], each.position);
+        direction_terms(space->size[axis], sightings->position[axis], each.position);
     else
-        take_quanta(space, sightings->position[axis], &each);
+        quanta_terms(space, sightings->position[axis], &each);
     const floats rounder = all(scale.rounder);
     const words units =
         as_words(as_floats(sightings->velocity[axis]) + rounder) - as_words(rounder);
@@ -42,7 +43,7 @@ INLINE terms terms_of(const covey_space *space, covey_velocity_scale scale,
     return each;
 }
 
-/* How many of the first lanes are all alike, of the `left` that there are. */
+/* Counts the leading lanes in which `alike` is true, up to `left`. */
 INLINE uint32_t leading(mask alike, uint32_t left)
 {
     const uint32_t count = (uint32_t)__builtin_ctz(~lanes_of(alike));
@@ -93,10 +94,10 @@ uint32_t KERNEL(covey_add_up)(const covey_space *space, covey_velocity_scale sca
 /* ---- Answering ---- */
 
 /* The totals that every asker shares. */
-typedef struct company {
-    double others; /* how many, without the asker */
+typedef struct flockmates {
+    double others; /* the number of boids, not counting the asker */
     double position[COVEY_MAX_AXES][2], velocity[COVEY_MAX_AXES];
-} company;
+} flockmates;
 
 OUT_OF_LINE void find_circular_offsets(double size, doubles sums[2][PARTS],
                                        const doubles from[PARTS], doubles offsets[PARTS])
@@ -121,7 +122,7 @@ INLINE floats offset_along(const covey_space *space, double count, terms *others
         return narrow(offsets);
     }
     terms asker;
-    take_quanta(space, from, &asker);
+    quanta_terms(space, from, &asker);
     EACH_PART (part) {
         const doubles high = others->position[0][part] - count * asker.position[0][part];
         const doubles low = others->position[1][part] - count * asker.position[1][part];
@@ -134,7 +135,7 @@ typedef struct means {
     floats offset[COVEY_MAX_AXES], velocity[COVEY_MAX_AXES];
 } means;
 
-INLINE void find_means(const covey_average_batch *asked, const company *shared,
+INLINE void find_means(const covey_average_batch *batch, const flockmates *shared,
                        const sighting_lanes *asks, const sighting_lanes *entries, means *found,
                        size_t axes, bool wraps)
 {
@@ -143,33 +144,33 @@ INLINE void find_means(const covey_average_batch *asked, const company *shared,
     found->offset[2] = found->velocity[2] = all(0);
     EACH_AXIS (axis, axes) {
         terms others = {0};
-        if (asked->counted)
-            others = terms_of(asked->space, asked->scale, entries, axis, wraps);
+        if (batch->counted)
+            others = terms_of(batch->space, batch->scale, entries, axis, wraps);
         EACH_PART (part) {
             others.position[0][part] = shared->position[axis][0] - others.position[0][part];
             others.position[1][part] = shared->position[axis][1] - others.position[1][part];
             others.velocity[part] = shared->velocity[axis] - others.velocity[part];
-            if (!asked->sums)
+            if (!batch->sums)
                 others.velocity[part] /= count;
         }
-        found->velocity[axis] = narrow(others.velocity) * all(asked->scale.unit);
+        found->velocity[axis] = narrow(others.velocity) * all(batch->scale.unit);
         found->offset[axis] =
-            asked->sums || shared->others == 0
+            batch->sums || shared->others == 0
                 ? all(0)
-                : offset_along(asked->space, count, &others, asks->position[axis], axis, wraps);
+                : offset_along(batch->space, count, &others, asks->position[axis], axis, wraps);
     }
 }
 
-/* Changes only what the totals decide. */
-INLINE void give_means(const covey_average_batch *asked, uint32_t others, uint32_t first,
-                       uint32_t count, const means *found, size_t axes)
+/* Writes only those members of the answers that the totals decide. */
+INLINE void store_means(const covey_average_batch *batch, uint32_t others, uint32_t first,
+                        uint32_t count, const means *found, size_t axes)
 {
-    const size_t size = asked->wide ? sizeof(covey_wide_answer) : sizeof(covey_answer);
+    const size_t size = batch->wide ? sizeof(covey_wide_answer) : sizeof(covey_answer);
     covey_wide_answer spare = {0};
     char *records[LANES];
     EACH_LANE (lane)
         records[lane] =
-            lane < count ? (char *)asked->answers + (first + lane) * size : (char *)&spare;
+            lane < count ? (char *)batch->answers + (first + lane) * size : (char *)&spare;
     columns head;
     load_half((const char *const *)records, HALF_SIZE, &head.word[HALF_WORDS]);
     head.word[WORD(covey_answer, neighbours)] = all_words(others);
@@ -177,8 +178,8 @@ INLINE void give_means(const covey_average_batch *asked, uint32_t others, uint32
         head.word[WORD(covey_answer, dx) + axis] = as_words(found->offset[axis]);
         head.word[WORD(covey_answer, vx) + axis] = as_words(found->velocity[axis]);
     }
-    if (asked->sums)
-        head.word[WORD(covey_answer, crowd_x)] = as_words(all(asked->scale.unit));
+    if (batch->sums)
+        head.word[WORD(covey_answer, crowd_x)] = as_words(all(batch->scale.unit));
     store_to(records, 0, head);
     if (axes < 3)
         return;
@@ -189,47 +190,47 @@ INLINE void give_means(const covey_average_batch *asked, uint32_t others, uint32
     store_half(records, offsetof(covey_wide_answer, dz), depth);
 }
 
-INLINE uint32_t average(const covey_average_batch asked, size_t axes, bool wraps, bool fresh)
+INLINE uint32_t average(const covey_average_batch batch, size_t axes, bool wraps, bool fresh)
 {
-    const covey_totals *totals = asked.company;
-    const int64_t others = totals->count - asked.counted;
-    company shared = {.others = (double)others};
+    const covey_totals *totals = batch.flockmates;
+    const int64_t others = totals->count - batch.counted;
+    flockmates shared = {.others = (double)others};
     EACH_AXIS (axis, axes) {
         shared.position[axis][0] = (double)totals->position[axis][0];
         shared.position[axis][1] = (double)totals->position[axis][1];
         shared.velocity[axis] = (double)totals->velocity[axis];
     }
-    const words group = all_words(((const covey_sighting *)asked.asks)->group);
-    const words cached_group = all_words(((const covey_sighting *)asked.entries)->group);
+    const words group = all_words(((const covey_sighting *)batch.asks)->group);
+    const words cached_group = all_words(((const covey_sighting *)batch.entries)->group);
     uint32_t done = 0;
-    for (uint32_t some = LANES; some == LANES && done < asked.count; done += some) {
+    for (uint32_t some = LANES; some == LANES && done < batch.count; done += some) {
         sighting_lanes asks, entries;
-        load_sightings(asked.asks, done, asked.count, &asks, axes);
-        fetch_vector((const covey_sighting *)asked.asks + done, COVEY_STREAM_AHEAD);
+        load_sightings(batch.asks, done, batch.count, &asks, axes);
+        fetch_vector((const covey_sighting *)batch.asks + done, COVEY_STREAM_AHEAD);
         if (!fresh)
-            load_sightings(asked.entries, done, asked.count, &entries, axes);
+            load_sightings(batch.entries, done, batch.count, &entries, axes);
         const sighting_lanes *cached = fresh ? &asks : &entries;
         some = leading(both(equal(asks.group, group), equal(cached->group, cached_group)),
-                       asked.count - done);
+                       batch.count - done);
         means found;
-        find_means(&asked, &shared, &asks, cached, &found, axes, wraps);
+        find_means(&batch, &shared, &asks, cached, &found, axes, wraps);
         if (some == LANES)
-            give_means(&asked, (uint32_t)others, done, LANES, &found, axes);
+            store_means(&batch, (uint32_t)others, done, LANES, &found, axes);
         else
-            give_means(&asked, (uint32_t)others, done, some, &found, axes);
+            store_means(&batch, (uint32_t)others, done, some, &found, axes);
     }
     return done;
 }
 
-/* The calls differ in what is constant. */
-uint32_t KERNEL(covey_average)(const covey_average_batch *asked)
+/* Each call makes different values constant, so that the compiler specialises the loop. */
+uint32_t KERNEL(covey_average)(const covey_average_batch *batch)
 {
-    const bool wraps = asked->space->edges == COVEY_WRAP;
-    if (asked->space->axes == 3)
-        return average(*asked, 3, wraps, false);
-    if (wraps || asked->entries != asked->asks || !asked->counted || asked->sums || asked->wide)
-        return average(*asked, 2, wraps, false);
-    covey_average_batch usual = *asked;
+    const bool wraps = batch->space->edges == COVEY_WRAP;
+    if (batch->space->axes == 3)
+        return average(*batch, 3, wraps, false);
+    if (wraps || batch->entries != batch->asks || !batch->counted || batch->sums || batch->wide)
+        return average(*batch, 2, wraps, false);
+    covey_average_batch usual = *batch;
     usual.counted = true;
     usual.sums = usual.wide = false;
     return average(usual, 2, false, true);

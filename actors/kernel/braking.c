@@ -1,4 +1,4 @@
-/* The speed limits that let boids take a turn, or reach a goal, without overshooting. */
+/* Computes the speed limits that let boids take a turn, or reach a goal, without overshooting. */
 #include <float.h>
 
 #include "actors/simd/simd.h"
@@ -38,7 +38,8 @@ INLINE void brake_vector(covey_brake_batch *boids, uint32_t first)
     speed = smaller(speed, load_column(boids->top_speed, first, present));
     store_column(boids->speed, first, speed);
 
-    /* It sheds its sideways speed no faster than its acceleration and its rate of turn allow. */
+    /* A boid sheds its sideways speed no faster than its acceleration and its rate of turn
+     * allow. */
     const floats sideways = speed * sine, safe_drift = all(boids->safe_drift);
     store_column(boids->drift, first,
                  larger(sideways * sideways / (all(2) * acceleration), sideways / turn_rate));

@@ -1,9 +1,10 @@
+/* Finds each asker's kth nearest neighbour, by an insertion sort in each lane. */
 #include "actors/kernel/k_nearest.h"
 
-/* More than this many are ranked in several passes. */
-#define MOST_RANKED 32
+/* A larger k takes several passes. */
+#define MAX_RANKED 32
 
-/* Each asker's first `count` neighbours after `passed`, in order. */
+/* Finds, in order, each asker's first `count` neighbours that rank after `passed`. */
 INLINE void rank_next(const covey_tile_view *tile, const asker_lanes *askers, const range rows[],
                       rank passed, rank ranks[], uint32_t count, variant mode)
 {
@@ -26,7 +27,7 @@ INLINE void rank_next(const covey_tile_view *tile, const asker_lanes *askers, co
     }
 }
 
-/* With no radius to scale offsets by, the distance of the furthest neighbour serves as one. */
+/* An asker with no radius scales its offsets by the distance of its furthest neighbour. */
 INLINE void scale_offsets(asker_lanes *askers, floats furthest)
 {
     floats power = as_floats(as_words(root(furthest)) & all_words(EXPONENT_BITS));
@@ -38,10 +39,10 @@ INLINE void scale_offsets(asker_lanes *askers, floats furthest)
 INLINE rank find_cut(const covey_tile_view *tile, asker_lanes *askers, const range rows[],
                      variant mode)
 {
-    rank cut = {all(-1), all_words(0)}, ranks[MOST_RANKED];
+    rank cut = {all(-1), all_words(0)}, ranks[MAX_RANKED];
     floats furthest = all(0);
     for (uint32_t left = tile->nearest; left && lanes_of(less(cut.squared, all(INFINITY)));) {
-        uint32_t count = left < MOST_RANKED ? left : MOST_RANKED;
+        uint32_t count = left < MAX_RANKED ? left : MAX_RANKED;
         rank_next(tile, askers, rows, cut, ranks, count, mode);
         for (uint32_t place = 0; place < count; place++)
             furthest =

@@ -1,4 +1,5 @@
-/* Putting boids in order of distance, and then of number. */
+/* Ranks boids by distance and then by number, for groups that count only their k nearest
+ * neighbours. */
 #ifndef COVEY_ACTORS_KERNEL_K_NEAREST_H
 #define COVEY_ACTORS_KERNEL_K_NEAREST_H
 
@@ -10,10 +11,10 @@
 
 typedef struct rank {
     floats squared;
-    words number; /* less 2^31, so that it compares as signed */
+    words number; /* minus 2^31, so that it compares as signed */
 } rank;
 
-/* After every boid. */
+/* This rank comes after that of every boid. */
 INLINE rank last_rank(void) { return (rank){all(INFINITY), all_words(NUMBER_BIAS)}; }
 
 INLINE rank rank_of(const pair_lanes *pair)
@@ -33,8 +34,8 @@ INLINE rank choose_rank(mask where, rank yes, rank no)
                   as_words(choose(where, as_floats(yes.number), as_floats(no.number)))};
 }
 
-/* The rank of each asker's last neighbour that counts; last_rank() if they all do. For those that
- * have no radius, it also sets the eyes' offset_rounder. */
+/* Sets `cut` to the rank of each asker's kth nearest neighbour, or to last_rank() if it has fewer.
+ * For askers that have no radius, it also sets the `offset_rounder` of their perception. */
 void KERNEL(covey_find_kth_nearest)(const covey_tile_view *tile, asker_lanes *askers,
                                     const range rows[], rank *cut);
 

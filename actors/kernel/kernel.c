@@ -1,10 +1,11 @@
+/* The table of kernels for each instruction set, and the choice among them at run time. */
 #include "actors/kernel/kernel.h"
 
 /* clang-format off */
 #define MODEL(name, NAME, set) {covey_##name##_look_##set, covey_##name##_steer_##set},
 #define KERNEL(set) \
     {#set, covey_measure_##set, covey_locate_##set, covey_add_up_##set, covey_average_##set, \
-     covey_aim_##set, covey_brake_##set, {COVEY_EACH_MODEL(MODEL, set)}}
+     covey_find_nearest_##set, covey_brake_##set, {COVEY_EACH_MODEL(MODEL, set)}}
 /* clang-format on */
 
 #ifdef COVEY_X86_KERNELS
@@ -18,7 +19,7 @@
 #define X86_HAS(feature) false
 #endif
 
-/* The widest first. */
+/* The widest comes first. */
 static const covey_kernel kernels[] = {X86_KERNEL(avx512), X86_KERNEL(avx2), KERNEL(scalar)};
 
 covey_status covey_kernel_choose(const char *name, const covey_kernel **kernel, covey_error *error)

@@ -1,7 +1,12 @@
-/* The arithmetic of the models, built once for each instruction set.
+/* The kernels are the vector arithmetic of the flock and the boids. They are written once, in the
+ * operations of actors/simd, and built for each instruction set. This header declares them and the
+ * records that they work on.
  *
  * Every build gives the same bits. Each boid has a lane to itself, the float operations are those
- * that IEEE 754 rounds exactly, and sums over neighbours are taken in integers. */
+ * that IEEE 754 rounds exactly, and sums over neighbours are taken in integers.
+ *
+ * An asker is a boid, or any other actor, that has asked the flock what it can see. A plain world
+ * is 2-D, uses only the `boids` model, and has no fleeing, chasing or catching. */
 #ifndef COVEY_ACTORS_KERNEL_KERNEL_H
 #define COVEY_ACTORS_KERNEL_KERNEL_H
 
@@ -20,22 +25,24 @@
 
 #define COVEY_STREAM_AHEAD 2048
 
-/* The kernels load the records below, like boids, sightings and answers, as eight words of 32 bits.
- * Of a longer record they load the first eight and the last eight. */
+/* ---- Records ----
+ *
+ * The kernels load a record, such as a boid, a sighting or an answer, as eight words of 32 bits. Of
+ * a longer record they load the first eight words and the last eight. */
 
-/* A cached boid or an asker, as a search sees it. */
+/* A cached boid or an asker, as the neighbour search sees it. It is also called a point. */
 typedef struct covey_packed_boid {
     int32_t position[COVEY_AXES]; /* in quanta; in an open world, the low bits */
     union {
         float velocity[COVEY_AXES];
-        int32_t velocity_units[COVEY_AXES]; /* a cached boid's, once it is in a scene */
+        int32_t velocity_units[COVEY_AXES]; /* for a cached boid, once it is in a tile */
     };
-    uint32_t number; /* the boid's; UINT32_MAX for an asker that is not one */
+    uint32_t number; /* the boid's number; UINT32_MAX for any other asker */
     uint32_t label;  /* its group times 2^16, plus its slice in the tile */
     int32_t high[COVEY_AXES];
 } covey_packed_boid;
 
-/* In a 3-D world, each spot is followed by this, which has the same for z. */
+/* In a 3-D world each covey_packed_boid is followed by this, which has the same members for z. */
 typedef struct covey_packed_z {
     int32_t position;
     union {
@@ -45,8 +52,8 @@ typedef struct covey_packed_z {
     int32_t high, unused;
 } covey_packed_z;
 
-/* Spots are kept without their high parts, unless the world is open or 3-D. A kernel may read a
- * whole one all the same. */
+/* Points are stored without their high parts, unless the world is open or 3-D. A kernel may still
+ * read a whole covey_packed_boid. */
 static inline size_t covey_packed_size(size_t axes, covey_geometry geometry)
 {
     if (axes == 3)
@@ -58,41 +65,42 @@ static inline size_t covey_packed_size(size_t axes, covey_geometry geometry)
 /* How one group sees. Lengths are in quanta. */
 typedef struct covey_perception {
     float radius_squared;
-    float close_squared; /* within which boids of any group count */
+    float close_squared; /* boids of any group count as close within this */
     /* 1.5 * 2^23 units, a unit being the radius / 2^22 or a little more; 0 if offsets are not
      * summed as they are. */
     float offset_rounder;
-    float cone;   /* c|c| for the cosine c of half the field of view; -2 for all round */
-    uint32_t bit; /* the group's own, in an audience */
-    float own[3]; /* as its model has them */
+    /* C|c|, where c is the cosine of half the field of view, or -2 to see all round. */
+    float cone;
+    uint32_t bit; /* the group's bit in a tile's `audiences` */
+    float own[3]; /* the model decides what these mean */
 } covey_perception;
 
-/* How one group steers, as its model has it. */
+/* How one group steers. The model decides what each number means. */
 typedef struct covey_steering {
     float own[8];
 } covey_steering;
 
-/* What any model's group has besides. */
+/* The influences on a group's steering that every model shares. */
 typedef struct covey_bias {
-    float prefer[COVEY_MAX_AXES]; /* the direction times its weight */
+    float prefer[COVEY_MAX_AXES]; /* the preferred direction times its weight */
     float seek;
     uint32_t model;
     uint32_t unused[3];
 } covey_bias;
 
-/* Where the boids of a run are going. It is all zeros for one that has no route. */
+/* Where the boids of a run are going. A boid that has no route has zeros in every column. */
 typedef struct covey_routes {
     float direction[COVEY_MAX_AXES][COVEY_MAX_RUN]; /* a unit vector */
     uint32_t exists[COVEY_MAX_RUN];
     /* The share of the pull along its route that crowding cannot cancel; 0 once it has arrived. */
     float priority[COVEY_MAX_RUN];
-    float speed_limit[COVEY_MAX_RUN]; /* 0 unless it is braking */
+    float speed_limit[COVEY_MAX_RUN]; /* 0 unless the boid is braking */
 } covey_routes;
 
 /* Some boids that have routes, with a column for each number that decides how they brake. */
 typedef struct covey_brake_batch {
     uint32_t count;
-    float safe_drift; /* how far one may drift from its route beside a wall */
+    float safe_drift; /* how far a boid may drift from its route beside a wall */
     uint16_t lane[COVEY_MAX_RUN];
     float distance[COVEY_MAX_RUN], tolerance[COVEY_MAX_RUN]; /* of its target */
     float ahead[COVEY_MAX_RUN];                              /* its velocity along its route */
@@ -106,120 +114,128 @@ typedef struct covey_brake_batch {
     float speed_by_wall[COVEY_MAX_RUN]; /* the speed that would make that `safe_drift` */
 } covey_brake_batch;
 
-/* Cached velocities are summed as whole numbers of a unit: the power of two that keeps them within
- * 2^22. */
+/* Cached velocities are summed as whole numbers of a unit, which is the power of two that keeps
+ * those numbers within 2^22. */
 typedef struct covey_velocity_scale {
     float unit;
     float rounder; /* 1.5 * 2^23 units */
 } covey_velocity_scale;
 
-/* Some asks that see all of their company, and their answers so far. */
+/* A batch of `radius: all` asks, and their answers so far. */
 typedef struct covey_average_batch {
     const covey_space *space;
     covey_velocity_scale scale;
-    const covey_totals *company;
-    const void *asks, *entries; /* each asker's own in the cache */
+    const covey_totals *flockmates;
+    const void *asks, *entries; /* `entries` has each asker's own cached entry */
     void *answers;
     uint32_t count;
-    bool counted; /* the first entry is in the company's totals */
+    bool counted; /* the first entry is included in `flockmates` */
     bool sums;    /* the model wants the sum of velocities, and no means */
-    bool wide;
+    bool wide;    /* `answers` holds covey_wide_answer */
 } covey_average_batch;
 
 /* The largest values among some sightings. */
 typedef struct covey_extremes {
     bool inside;    /* every position is in the world */
-    float velocity; /* along any axis and without its sign, or NaN */
+    float velocity; /* the largest magnitude on any axis, or NaN */
     uint32_t group, age;
 } covey_extremes;
 
-/* Where some sightings lie in a tiling. */
+/* Some sightings as points, with their places in a grid. */
 typedef struct covey_located {
-    alignas(64) covey_packed_boid spots[COVEY_MAX_RUN];
-    covey_packed_z depths[COVEY_MAX_RUN];
+    alignas(64) covey_packed_boid points[COVEY_MAX_RUN];
+    covey_packed_z z_parts[COVEY_MAX_RUN];
     uint32_t buckets[COVEY_MAX_RUN];
     uint32_t cells[COVEY_MAX_AXES][COVEY_MAX_RUN];
-    /* A bit for each that is in its tile's first cell along an axis, and for each in the last. */
+    /* For each axis, a bit for each point that is in its tile's first cell, and for each that is in
+     * the last. */
     uint64_t outermost[COVEY_MAX_AXES][2][COVEY_MAX_RUN / 64];
     bool one_group;
 } covey_located;
 
-/* What a search finds for one asker is a covey_answer in a plain world. In any other it has this
- * many bytes: the start of a covey_wide_answer, or a covey_nearest_boid. */
+/* A search's result for one asker is a covey_answer in a plain world. In any other world it has
+ * this many bytes, and is either the start of a covey_wide_answer or a covey_nearest_boid. */
 #define COVEY_WIDE_RESULT_SIZE offsetof(covey_wide_answer, urge_x)
 
 /* The nearest boid of one group. */
 typedef struct covey_nearest_boid {
     uint32_t number;
-    float squared; /* its distance, in quanta; INFINITY if there is none */
+    float squared; /* its squared distance in quanta; INFINITY if there is none */
     float direction[COVEY_MAX_AXES];
     uint32_t unused[3];
 } covey_nearest_boid;
 
 typedef struct covey_asker {
-    const covey_packed_boid *spot; /* its velocity means something only in a choosy scene */
-    char *finding;
+    /* Its velocity is meaningful only if the tile has `filters_neighbours`. */
+    const covey_packed_boid *point;
+    char *result;
 } covey_asker;
 
 typedef struct covey_walls covey_walls;
 
 /* One tile's askers and the cached boids around them, both sorted by slice. Slices are numbered in
- * rows and then layers, and a border of cells without askers surrounds the tile. */
+ * rows and then in layers. The tile is surrounded by a halo of cells that have no askers. */
 typedef struct covey_tile_view {
     const covey_packed_boid *cached;
-    const uint64_t *slice_starts; /* in their low halves, where each slice's cached boids begin */
+    /* The low 32 bits of each say where that slice's cached boids begin. */
+    const uint64_t *slice_starts;
     uint32_t cell_length, row_length, layer_length; /* in slices */
-    const covey_asker
-        *askers; /* and after them, COVEY_MAX_LANES stand-ins at the last one's spot */
+    /* They are followed by COVEY_MAX_LANES dummies, which have the last asker's point. */
+    const covey_asker *askers;
     uint32_t asker_count;
 
     size_t axes;
     covey_geometry geometry;
-    int32_t fold[COVEY_MAX_AXES];            /* the size of an axis that is folded, or else 0 */
+    int32_t fold[COVEY_MAX_AXES];            /* the size of an axis whose offsets wrap, or 0 */
     const covey_perception *perceptions;     /* by group */
-    const covey_perception *only_perception; /* if all the askers are of one group */
-    const uint32_t *audiences;               /* by group: the bits of those that flock with it */
-    const covey_walls *walls; /* NULL unless there is a map whose walls block sight */
-    uint32_t nearest;         /* how many neighbours count; 0 for all */
-    bool filters_neighbours;  /* an asker may ignore a boid within its radius */
-    bool wide;                /* the world is not plain */
+    const covey_perception *only_perception; /* set if all the askers are of one group */
+    const uint32_t *audiences; /* for each group, the bits of those that flock with it */
+    const covey_walls *walls;  /* NULL unless there is a map whose walls block sight */
+    uint32_t nearest;          /* how many neighbours count; 0 for all */
+    bool filters_neighbours;   /* an asker may ignore a boid within its radius */
+    bool wide;                 /* the results are wide, since the world is not plain */
     float quantum, velocity_unit;
     uint32_t age;
 } covey_tile_view;
 
-/* A run of boids with their answers, in any world. The tables have an entry for any group that
- * fits a byte. */
+/* A run of boids with their answers, to be steered. `steering` and `biases` have an entry for every
+ * group number that fits in a byte. */
 typedef struct covey_steer_batch {
     void *boids;
     const void *answers;
     uint32_t count;
     size_t axes;
-    bool wide;  /* the answers are */
-    bool plain; /* they are not, the world is plain, and no boid has a speed of its own */
+    bool wide; /* `answers` holds covey_wide_answer */
+    /* The fast path applies: the world is plain, the answers are not wide, and no boid has a
+     * preferred direction or a speed of its own. */
+    bool plain;
     bool one_group;
     const covey_steering *steering;
     const covey_bias *biases;
     /* Each of these has COVEY_MAX_RUN lanes, or is NULL if no boid has one. */
     const covey_routes *routes;
-    const float *speeds;                    /* its own top speed, or less than 0 */
-    const uint32_t (*draws)[COVEY_MAX_RUN]; /* the high and the low half of its random bits */
+    const float *speeds;                    /* a boid's own top speed, or less than 0 */
+    const uint32_t (*draws)[COVEY_MAX_RUN]; /* the high and low halves of its random bits */
 } covey_steer_batch;
 
-/* These two take from 1 to COVEY_MAX_RUN sightings. Those that are located have been measured, and
- * are numbered on from `number`. */
+/* ---- The kernels ----
+ *
+ * The first two take from 1 to COVEY_MAX_RUN sightings. Sightings must be measured before they are
+ * located, and are numbered consecutively from `number`. */
 typedef covey_extremes covey_measure(const covey_space *space, uint32_t now, const void *sightings,
                                      uint32_t count);
-typedef void covey_locate(const covey_space *space, const covey_tile_grid *tiling,
+typedef void covey_locate(const covey_space *space, const covey_tile_grid *grid,
                           const void *sightings, uint32_t count, uint32_t number,
                           covey_located *located);
-/* These two stop at the first sighting or entry of another group, and return how many they took. */
+/* These two stop at the first sighting or entry of another group, and return how many they
+ * handled. */
 typedef uint32_t covey_add_up(const covey_space *space, covey_velocity_scale scale,
                               const void *sightings, uint32_t count, covey_totals *totals);
 typedef uint32_t covey_average(const covey_average_batch *asked);
-/* Makes a finding for each of the scene's askers. */
+/* Writes a result for each of the tile's askers. */
 typedef void covey_sum_neighbours(const covey_tile_view *tile);
 typedef void covey_brake(covey_brake_batch *boids);
-/* Changes the velocity of those boids that are of one model. */
+/* Sets the velocities of the boids in the batch that use one particular model. */
 typedef void covey_steer(const covey_steer_batch *batch);
 
 /* clang-format off */
@@ -231,7 +247,7 @@ typedef void covey_steer(const covey_steer_batch *batch);
     covey_locate covey_locate_##set; \
     covey_add_up covey_add_up_##set; \
     covey_average covey_average_##set; \
-    covey_sum_neighbours covey_aim_##set; \
+    covey_sum_neighbours covey_find_nearest_##set; \
     covey_brake covey_brake_##set; \
     COVEY_EACH_MODEL(COVEY_DECLARE_MODEL_KERNEL, set)
 
@@ -246,7 +262,7 @@ typedef struct covey_kernel {
     covey_locate *locate;
     covey_add_up *add_up;
     covey_average *average;
-    covey_sum_neighbours *aim; /* finds a covey_nearest_boid */
+    covey_sum_neighbours *find_nearest; /* each result is a covey_nearest_boid */
     covey_brake *brake;
     struct {
         covey_sum_neighbours *look;
@@ -254,11 +270,11 @@ typedef struct covey_kernel {
     } models[COVEY_MODEL_COUNT];
 } covey_kernel;
 
-/* The kernel of that name, or for NULL or "" the widest that the processor can run. */
+/* Chooses the kernel of that name or, for NULL or "", the widest that the processor can run. */
 covey_status covey_kernel_choose(const char *name, const covey_kernel **kernel, covey_error *error);
 
-/* Adds the push of a cached boid at the very same point as an asker, which has that `strength`, to
- * its crowding. Each of the two is pushed the opposite way from the other. */
+/* Adds to an asker's crowding the push, of that `strength`, from a cached boid at exactly the same
+ * position. The two boids are pushed in opposite directions. */
 void covey_push_coincident(uint32_t asker, uint32_t other, size_t axes, float strength,
                            int64_t crowd[]);
 

@@ -1,9 +1,9 @@
-/* Finds the nearest cached boid that each asker can see, for `flee`, `chase` and `catch`. The scene
- * holds one group only. A boid that is found beyond the search's reach may not be the nearest, and
- * the caller ignores it. */
+/* Finds the nearest cached boid that each asker can see, for `flee`, `chase` and `catch`. The
+ * tile's cached boids are all of one group. A boid that is found beyond the search's reach may not
+ * be the nearest, and the caller ignores it. */
 #include "actors/kernel/k_nearest.h"
 
-INLINE void aim_vector(const covey_tile_view *tile, uint32_t first, variant mode)
+INLINE void find_for_vector(const covey_tile_view *tile, uint32_t first, variant mode)
 {
     asker_lanes askers;
     range rows[MAX_ROWS];
@@ -33,14 +33,14 @@ INLINE void aim_vector(const covey_tile_view *tile, uint32_t first, variant mode
     store_results(&askers, 0, targets);
 }
 
-void KERNEL(covey_aim)(const covey_tile_view *tile)
+void KERNEL(covey_find_nearest)(const covey_tile_view *tile)
 {
     for (uint32_t first = 0; first < tile->asker_count; first += LANES) {
         if (tile->axes == 3)
-            aim_vector(tile, first, (variant){3, .geometry = tile->geometry});
+            find_for_vector(tile, first, (variant){3, .geometry = tile->geometry});
         else if (tile->walls)
-            aim_vector(tile, first, (variant){2, COVEY_GEOMETRY_DIRECT, .has_walls = true});
+            find_for_vector(tile, first, (variant){2, COVEY_GEOMETRY_DIRECT, .has_walls = true});
         else
-            aim_vector(tile, first, (variant){2, .geometry = tile->geometry});
+            find_for_vector(tile, first, (variant){2, .geometry = tile->geometry});
     }
 }

@@ -1,4 +1,6 @@
-/* A vector of askers that lie close together, and the cached boids of the cells around them. */
+/* The parts that every scan of a tile shares. A scan loads a vector of askers that lie close
+ * together, one in each lane, and then tests each cached boid in the cells around them against all
+ * the lanes at once. */
 #ifndef COVEY_ACTORS_KERNEL_NEIGHBOUR_SCAN_H
 #define COVEY_ACTORS_KERNEL_NEIGHBOUR_SCAN_H
 
@@ -13,7 +15,8 @@
 #define MODEL_PERCEPTION(index)                                                                    \
     as_floats(askers->perception.word[WORD(covey_perception, own) + (index)])
 
-/* What kind of scene it is. What is constant here is not decided again in an inner loop. */
+/* The variant of a scan. When a caller passes constants here, the compiler removes their tests from
+ * the inner loops. */
 typedef struct variant {
     size_t axes;
     covey_geometry geometry;
@@ -37,7 +40,7 @@ INLINE variant in_geometry(variant mode, covey_geometry geometry)
     return mode;
 }
 
-/* Of spots. */
+/* A range of points. */
 typedef struct range {
     const char *begin, *end;
 } range;
@@ -45,9 +48,10 @@ typedef struct range {
 /* One wall beside each asker, as offsets from that asker in quanta. */
 typedef struct wall_face {
     floats face;     /* on the axis that crosses the wall */
-    floats from, to; /* on the other */
+    floats from, to; /* its ends on the other axis */
 } wall_face;
 
+/* A vector of askers. */
 typedef struct asker_lanes {
     const covey_asker *list;
     uint32_t count;
@@ -55,7 +59,7 @@ typedef struct asker_lanes {
     columns perception;
     floats heading[COVEY_MAX_AXES], cone;
     bool is_near_walls;
-    columns boxes; /* if they are, the start of their covey_local_walls */
+    columns boxes; /* if near walls, the first words of their covey_local_walls */
     wall_face faces[COVEY_AXES][2];
 } asker_lanes;
 
@@ -64,27 +68,29 @@ typedef struct pair_lanes {
     const covey_packed_boid *other;
     floats offset[COVEY_MAX_AXES], squared;
     mask is_self;
-    mask seen; /* it is a neighbour */
+    mask seen; /* the boid is a neighbour of that asker */
 } pair_lanes;
 
-INLINE size_t spot_size(variant mode) { return covey_packed_size(mode.axes, mode.geometry); }
+INLINE size_t point_size(variant mode) { return covey_packed_size(mode.axes, mode.geometry); }
 
-INLINE const covey_packed_z *z_of(const covey_packed_boid *spot)
+INLINE const covey_packed_z *z_of(const covey_packed_boid *point)
 {
-    return (const covey_packed_z *)(spot + 1);
+    return (const covey_packed_z *)(point + 1);
 }
 
-/* A member that spots have for each axis. */
-#define ALONG(spot, member, axis)                                                                  \
-    ((uint32_t)((axis) < COVEY_AXES ? (spot)->member[(axis) % COVEY_AXES] : z_of(spot)->member))
+/* Reads a member that a point has for each axis, including z. */
+#define ALONG(point, member, axis)                                                                 \
+    ((uint32_t)((axis) < COVEY_AXES ? (point)->member[(axis) % COVEY_AXES] : z_of(point)->member))
 
-/* The exact offset, rounded once. */
+/* ---- Testing one cached boid ---- */
+
+/* Returns the exact offset, rounded once to a float. */
 INLINE floats offset_to(const covey_tile_view *tile, const asker_lanes *askers,
                         const covey_packed_boid *other, size_t axis, covey_geometry geometry)
 {
     words offset = all_words(ALONG(other, position, axis)) - askers->position[axis];
     if (geometry == COVEY_GEOMETRY_WRAPPED) {
-        /* An axis that is not folded has a size of 0, which changes nothing. */
+        /* An axis that does not wrap has a size of 0, which changes nothing. */
         words size = all_words((uint32_t)tile->fold[axis]), half = size >> 1;
         mask below = greater_signed(-half, offset);
         offset = add_where(greater_signed(offset, half), offset, -size);
@@ -96,7 +102,7 @@ INLINE floats offset_to(const covey_tile_view *tile, const asker_lanes *askers,
     return to_floats(high) * all(1 << COVEY_LOW_BITS) + to_floats(offset);
 }
 
-/* Fills in all but `seen`. */
+/* Fills in everything in `pair` but `seen`. */
 INLINE void pair_offset(const covey_tile_view *tile, const asker_lanes *askers,
                         const covey_packed_boid *other, pair_lanes *pair, variant mode)
 {
@@ -142,7 +148,8 @@ INLINE mask is_behind_faces(const asker_lanes *askers, const pair_lanes *pair)
     return hidden;
 }
 
-/* Those of the askers in `tested` that have a wall between themselves and the other boid. */
+/* Returns those of the askers in `tested` that have a wall between themselves and the other
+ * boid. */
 INLINE mask behind_walls(const covey_tile_view *tile, const asker_lanes *askers,
                          const pair_lanes *pair, mask tested, variant mode)
 {
@@ -180,7 +187,9 @@ INLINE void test_visibility(const covey_tile_view *tile, const asker_lanes *aske
     }
 }
 
-INLINE void face(asker_lanes *askers, const floats velocity[], size_t axes)
+/* ---- Loading askers and storing their results ---- */
+
+INLINE void set_headings(asker_lanes *askers, const floats velocity[], size_t axes)
 {
     floats speed = root(dot(velocity, velocity, axes));
     mask moving = less(all(0), speed);
@@ -209,7 +218,7 @@ INLINE void find_local_walls(const covey_tile_view *tile, asker_lanes *askers)
     }
 }
 
-/* Takes the scene's askers from `first` on. */
+/* Loads a vector of the tile's askers, from `first` on. */
 INLINE void load_askers(const covey_tile_view *tile, uint32_t first, asker_lanes *askers,
                         variant mode)
 {
@@ -217,54 +226,55 @@ INLINE void load_askers(const covey_tile_view *tile, uint32_t first, asker_lanes
     askers->count = tile->asker_count - first < LANES ? tile->asker_count - first : LANES;
     const char *records[LANES];
     EACH_LANE (lane)
-        records[lane] = (const char *)askers->list[lane].spot;
-    columns spots = load_from(records, 0);
+        records[lane] = (const char *)askers->list[lane].point;
+    columns points = load_from(records, 0);
     floats velocity[COVEY_MAX_AXES];
     EACH_AXIS (axis, COVEY_AXES) {
-        askers->position[axis] = spots.word[WORD(covey_packed_boid, position) + axis];
-        askers->high[axis] = spots.word[WORD(covey_packed_boid, high) + axis];
-        velocity[axis] = as_floats(spots.word[WORD(covey_packed_boid, velocity) + axis]);
+        askers->position[axis] = points.word[WORD(covey_packed_boid, position) + axis];
+        askers->high[axis] = points.word[WORD(covey_packed_boid, high) + axis];
+        velocity[axis] = as_floats(points.word[WORD(covey_packed_boid, velocity) + axis]);
     }
     if (mode.axes == 3) {
-        words depths[HALF_WORDS];
-        load_half(records, sizeof(covey_packed_boid), depths);
-        askers->position[2] = depths[WORD(covey_packed_z, position)];
-        askers->high[2] = depths[WORD(covey_packed_z, high)];
-        velocity[2] = as_floats(depths[WORD(covey_packed_z, velocity)]);
+        words z_parts[HALF_WORDS];
+        load_half(records, sizeof(covey_packed_boid), z_parts);
+        askers->position[2] = z_parts[WORD(covey_packed_z, position)];
+        askers->high[2] = z_parts[WORD(covey_packed_z, high)];
+        velocity[2] = as_floats(z_parts[WORD(covey_packed_z, velocity)]);
     }
-    askers->number = spots.word[WORD(covey_packed_boid, number)];
+    askers->number = points.word[WORD(covey_packed_boid, number)];
     askers->perception =
         tile->only_perception
             ? repeat_record(tile->only_perception)
-            : pick_records(tile->perceptions, spots.word[WORD(covey_packed_boid, label)] >> 16);
+            : pick_records(tile->perceptions, points.word[WORD(covey_packed_boid, label)] >> 16);
     askers->heading[0] = askers->heading[1] = askers->heading[2] = askers->cone = all(0);
     if (mode.filters_neighbours)
-        face(askers, velocity, mode.axes);
+        set_headings(askers, velocity, mode.axes);
     if (mode.has_walls)
         find_local_walls(tile, askers);
 }
 
 INLINE uint32_t row_count(size_t axes) { return axes == 3 ? 9 : 3; }
 
-/* The cached boids from a cell's length before the first asker's slice to as far after the last
- * one's, in the rows above, level and below, and likewise in the next layers. Askers that span rows
- * would make these overlap. */
+/* Finds the ranges of cached boids to scan. Each runs from one cell before the first asker's slice
+ * to one cell after the last asker's. There is one for the askers' row and one for the row on each
+ * side, and in 3-D the same for the layer on each side. If the askers span several rows the ranges
+ * would overlap, so they are trimmed. */
 INLINE void find_rows(const covey_tile_view *tile, const asker_lanes *askers, range rows[MAX_ROWS],
                       variant mode)
 {
     const uint32_t corner = tile->row_length + (mode.axes == 3 ? tile->layer_length : 0);
-    const uint32_t first = (askers->list[0].spot->label & UINT16_MAX) - corner - tile->cell_length;
+    const uint32_t first = (askers->list[0].point->label & UINT16_MAX) - corner - tile->cell_length;
     const uint32_t after =
-        (askers->list[LANES - 1].spot->label & UINT16_MAX) - corner + tile->cell_length + 1;
+        (askers->list[LANES - 1].point->label & UINT16_MAX) - corner + tile->cell_length + 1;
     const char *cached = (const char *)tile->cached;
     uint32_t done = 0;
     UNROLLED
     for (uint32_t row = 0; row < row_count(mode.axes); row++) {
         uint32_t step = row % 3 * tile->row_length + row / 3 * tile->layer_length;
         uint32_t begin = (uint32_t)tile->slice_starts[first + step];
-        rows[row].begin = cached + (begin > done ? begin : done) * spot_size(mode);
+        rows[row].begin = cached + (begin > done ? begin : done) * point_size(mode);
         done = (uint32_t)tile->slice_starts[after + step];
-        rows[row].end = cached + done * spot_size(mode);
+        rows[row].end = cached + done * point_size(mode);
     }
 }
 
@@ -277,15 +287,15 @@ INLINE const covey_packed_boid *packed_at(const char *address)
     for (const range *row = (rows); row < (rows) + row_count((mode).axes); row++)                  \
         for (const covey_packed_boid *(other) = packed_at(row->begin);                             \
              (other) < packed_at(row->end);                                                        \
-             (other) = packed_at((const char *)(other) + spot_size(mode)))
+             (other) = packed_at((const char *)(other) + point_size(mode)))
 
-/* Writes eight words of each asker's finding, at that offset. */
-INLINE void store_results(const asker_lanes *askers, size_t offset, columns findings)
+/* Writes eight words of each asker's result, at that offset. */
+INLINE void store_results(const asker_lanes *askers, size_t offset, columns results)
 {
     char *records[LANES];
     EACH_LANE (lane)
-        records[lane] = askers->list[lane].finding;
-    store_to(records, offset, findings);
+        records[lane] = askers->list[lane].result;
+    store_to(records, offset, results);
 }
 
 #endif

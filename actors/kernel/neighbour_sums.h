@@ -1,15 +1,15 @@
-/* The sums over each asker's neighbours, for any model. A vector of askers looks at each cached
- * boid around them in turn, and then again at the few that are close to any of them. The file that
- * includes this defines the four functions that are only declared here. */
+/* Sums over each asker's neighbours, for any model. A vector of askers looks at each cached boid
+ * around them in turn, and then again at the few that are close to any of them. The model's file
+ * includes this, and defines the four functions that are only declared here. */
 #ifndef COVEY_ACTORS_KERNEL_NEIGHBOUR_SUMS_H
 #define COVEY_ACTORS_KERNEL_NEIGHBOUR_SUMS_H
 
 #include "actors/kernel/k_nearest.h"
 
-/* No term exceeds 2^23, so this many fit a lane's 32 bits. */
+/* No term exceeds 2^23, so the sum of this many fits in a lane's 32 bits. */
 #define MAX_TERMS 255
 
-/* The sums. Those that a model never adds to cost nothing. */
+/* The sums that are kept for each asker. Those that a model never adds to cost nothing. */
 enum {
     COUNT,
     CLOSE,
@@ -23,33 +23,34 @@ enum {
 
 typedef struct lane_sums {
     words sums[SUMS];
-    floats closest; /* the model's to use; it starts at 1 */
+    floats closest; /* for the model's own use; it starts at 1 */
 } lane_sums;
 
-/* What did not fit the lanes. */
+/* The sums in 64 bits, for when there are too many terms for the lanes. */
 typedef struct overflow {
     bool used;
     int64_t sums[SUMS][LANES];
 } overflow;
 
-/* The numbers of an answer, by the sums that they come from. The counts are exact too. */
+/* The finished sums as floats, with the two counts also as exact integers. */
 typedef struct totals {
     words count, close;
     floats value[SUMS];
 } totals;
 
-/* Adds what one cached boid contributes where it is seen. */
+/* Adds what one cached boid contributes, in the lanes whose askers see it. */
 INLINE void add_terms(const asker_lanes *askers, const pair_lanes *pair, lane_sums *partial,
                       size_t axes);
-/* Whether it adds anything where it is close, seen or not, and what. */
+/* The first says whether the model has terms for boids that are close, seen or not. The second adds
+ * those terms. */
 INLINE bool has_close_terms(void);
 INLINE void add_close_terms(const asker_lanes *askers, const pair_lanes *pair, mask close,
                             lane_sums *partial, size_t axes);
-/* Calls round_sums, and brings the totals into world units. */
+/* Calls round_sums, and converts the totals to world units. */
 INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, const range rows[],
                         lane_sums *partial, overflow *extra, totals *totals, size_t axes);
 
-/* Adds the other's velocity or heading. */
+/* Counts the other boid, and adds its velocity or heading. */
 INLINE void add_velocity(const pair_lanes *pair, mask where, lane_sums *partial, size_t axes)
 {
     partial->sums[COUNT] = count_where(where, partial->sums[COUNT]);
@@ -59,8 +60,8 @@ INLINE void add_velocity(const pair_lanes *pair, mask where, lane_sums *partial,
                       all_words(ALONG(pair->other, velocity_units, axis)));
 }
 
-/* Adding the rounder leaves an offset in the float's low bits, as a whole number of units. The
- * rounder's own bits come out of the sum afterwards. */
+/* Adding the rounder to an offset leaves a whole number of units in the float's low bits. The sums
+ * therefore include the rounder's own bits once for each term, and this takes them out. */
 INLINE void remove_rounders(const asker_lanes *askers, lane_sums *partial, size_t axes)
 {
     EACH_AXIS (axis, axes)
@@ -76,7 +77,8 @@ OUT_OF_LINE void flush_to_64(const int32_t *lanes, overflow *extra)
             extra->sums[sum][lane] += lanes[sum * LANES + lane];
 }
 
-/* Moves the lanes' sums into the overflow. They are copied, so that they can stay in registers. */
+/* Moves the lanes' sums into the overflow. They are passed as a copy, so that the originals can
+ * stay in registers. */
 INLINE void spill(const asker_lanes *askers, lane_sums *partial, overflow *extra, size_t axes)
 {
     remove_rounders(askers, partial, axes);
@@ -100,7 +102,7 @@ OUT_OF_LINE void round_overflow(const overflow *extra, uint32_t counts[OFFSET][L
     }
 }
 
-/* The sums, rounded once. */
+/* Converts the sums to floats, rounding each only once. */
 INLINE void round_sums(const asker_lanes *askers, lane_sums *partial, overflow *extra,
                        totals *totals, size_t axes)
 {
@@ -127,13 +129,14 @@ INLINE mask is_close(const asker_lanes *askers, const pair_lanes *pair)
     return less_unless(pair->is_self, pair->squared, PERCEPTION(close_squared));
 }
 
-/* The inner loop. `cut` is NULL if every neighbour counts. It lists those that are close to any
- * asker, without a branch that could be mispredicted, and returns the list's new end. */
+/* The inner loop. `cut` is the rank of the last neighbour that counts, or NULL if all do. The loop
+ * also appends to `close` the boids that are close to any asker, without a branch that could be
+ * mispredicted, and returns the new end of that list. */
 INLINE const char **add_others(const covey_tile_view *tile, const asker_lanes *askers,
                                const char *other, const char *end, const rank *cut,
                                lane_sums *partial, const char **close, variant mode)
 {
-    for (; other < end; other += spot_size(mode)) {
+    for (; other < end; other += point_size(mode)) {
         pair_lanes pair;
         test_visibility(tile, askers, packed_at(other), &pair, mode);
         if (cut)
@@ -147,7 +150,7 @@ INLINE const char **add_others(const covey_tile_view *tile, const asker_lanes *a
     return close;
 }
 
-/* Adds some ranges, which hold MAX_TERMS cached boids at most. */
+/* Adds some ranges, which together hold at most MAX_TERMS cached boids. */
 INLINE void add_ranges(const covey_tile_view *tile, const asker_lanes *askers, const range some[],
                        size_t count, const rank *cut, lane_sums *partial, variant mode)
 {
@@ -164,7 +167,7 @@ INLINE void add_ranges(const covey_tile_view *tile, const asker_lanes *askers, c
     }
 }
 
-/* Cuts the next MAX_TERMS out of the rows, after so many bytes. */
+/* Cuts the next `room` bytes out of the rows, after skipping `passed` bytes. */
 OUT_OF_LINE void cut_ranges(const range rows[], size_t count, size_t passed, size_t room,
                             range some[])
 {
@@ -182,7 +185,7 @@ OUT_OF_LINE void cut_ranges(const range rows[], size_t count, size_t passed, siz
 INLINE void add_up(const covey_tile_view *tile, const asker_lanes *askers, const range rows[],
                    const rank *cut, lane_sums *partial, overflow *extra, variant mode)
 {
-    const size_t count = row_count(mode.axes), most = MAX_TERMS * spot_size(mode);
+    const size_t count = row_count(mode.axes), most = MAX_TERMS * point_size(mode);
     size_t total = 0;
     UNROLLED
     for (size_t i = 0; i < count; i++)
@@ -245,7 +248,7 @@ INLINE void answer_all(const covey_tile_view *tile, variant mode)
     }
 }
 
-/* A model's covey_sum_neighbours. */
+/* The body of a model's covey_sum_neighbours kernel. */
 INLINE void sum_neighbours(const covey_tile_view *tile)
 {
     if (tile->axes == 3)

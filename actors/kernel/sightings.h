@@ -1,4 +1,4 @@
-/* Sightings, a vector at a time. */
+/* Loads sightings into vectors, one sighting in each lane. */
 #ifndef COVEY_ACTORS_KERNEL_SIGHTINGS_H
 #define COVEY_ACTORS_KERNEL_SIGHTINGS_H
 
@@ -10,7 +10,8 @@ typedef struct sighting_lanes {
     words velocity[COVEY_MAX_AXES], group, tick;
 } sighting_lanes;
 
-/* LANES of them from `first` on. The last one stands in for any that are missing. */
+/* Loads LANES sightings from `first` on. The last sighting is repeated in any lanes that are left
+ * over. */
 INLINE void load_sightings(const void *all, uint32_t first, uint32_t count,
                            sighting_lanes *sightings, size_t axes)
 {
@@ -34,8 +35,8 @@ INLINE void load_sightings(const void *all, uint32_t first, uint32_t count,
     }
 }
 
-/* A position as 64 bits of quanta. The rounder's low word is zero. Anything that is not a number,
- * or is too large, comes out far from zero. */
+/* Converts a position to a 64-bit count of quanta, relying on the rounder's low word being zero. A
+ * position that is NaN or too large comes out far from zero. */
 INLINE halves quanta_in(const doubles position[PARTS], const covey_space *space)
 {
     doubles shifted[PARTS];
@@ -48,7 +49,7 @@ INLINE halves quanta_in(const doubles position[PARTS], const covey_space *space)
     return quanta;
 }
 
-/* The same number, split at COVEY_LOW_BITS and not at 32. */
+/* Splits the same number at COVEY_LOW_BITS in place of 32. */
 INLINE halves split_low(halves quanta)
 {
     return (halves){quanta.low & all_words((1U << COVEY_LOW_BITS) - 1),

@@ -1,5 +1,5 @@
-/* A boid's answer becomes its new velocity, for any model. The file that includes this defines
- * new_velocity. */
+/* Turns each boid's answer into its new velocity, for any model. This file loads a vector of boids
+ * and stores their velocities. The model's file includes it, and defines new_velocity. */
 #ifndef COVEY_ACTORS_KERNEL_STEERING_H
 #define COVEY_ACTORS_KERNEL_STEERING_H
 
@@ -16,8 +16,8 @@ typedef struct vec3 {
 typedef struct boid_lanes {
     columns params;
     vec3 velocity;
-    words neighbours, close;                /* these two and the next three are the answer's */
-    vec3 offset, neighbour_velocity, crowd; /* dx, vx and crowd_x, and their kin */
+    words neighbours, close;                /* these five come from the answer */
+    vec3 offset, neighbour_velocity, crowd; /* the answer's dx, vx and crowd_x, for each axis */
     vec3 urge;                              /* from flee, chase and prefer */
     vec3 route;
     mask routed, brakes;
@@ -30,7 +30,7 @@ typedef struct boid_lanes {
 
 INLINE vec3 new_velocity(const boid_lanes *boids, size_t axes);
 
-/* The boid's own, or else its group's. */
+/* Returns the boid's own top speed, or else its group's. */
 INLINE floats top_speed(const boid_lanes *boids, floats usual)
 {
     return choose(less(boids->own_speed, all(0)), usual, boids->own_speed);
@@ -52,7 +52,7 @@ INLINE void load_state(const covey_steer_batch *batch, const columns *states, bo
     boids->has_routes = false;
 }
 
-/* What a boid in a plain world has. */
+/* Loads all that a boid has in a plain world, and zeroes the rest. */
 INLINE void load_basics(const covey_steer_batch *batch, uint32_t first, const columns *states,
                         const columns *answers, boid_lanes *boids)
 {
@@ -131,27 +131,27 @@ INLINE void steer_vector(const covey_steer_batch *batch, uint32_t first, uint32_
     const size_t answer_size = batch->wide ? sizeof(covey_wide_answer) : sizeof(covey_answer);
     const uint32_t count = batch->count - first < LANES ? batch->count - first : LANES;
     char *own = (char *)batch->boids + first * size;
-    const char *heard = (const char *)batch->answers + first * answer_size;
+    const char *answer_records = (const char *)batch->answers + first * answer_size;
 
     columns states = load_heads(own, size, count), biases = biases_of(batch, &states);
     uint32_t lanes = ((1U << count) - 1) &
                      ~lanes_of(differ(biases.word[WORD(covey_bias, model)], all_words(model)));
     if (!lanes)
         return;
-    columns answers = load_heads(heard, answer_size, count);
+    columns answers = load_heads(answer_records, answer_size, count);
     boid_lanes boids;
     load_basics(batch, first, &states, &answers, &boids);
     if (axes == 3)
         boids.velocity.at[2] =
             as_floats(load_tails(own, size, count).word[TAIL_WORD(covey_boid3, vz)]);
     if (batch->wide)
-        load_wide_answers(heard, count, &boids, axes);
+        load_wide_answers(answer_records, count, &boids, axes);
     load_extras(batch, first, &biases, &boids);
     store_velocities(own, lanes, axes == 3 ? new_velocity(&boids, 3) : new_velocity(&boids, 2),
                      axes);
 }
 
-/* A model's covey_steer, for the boids from `first` on. */
+/* The body of a model's covey_steer kernel, for the boids from `first` on. */
 INLINE void steer(const covey_steer_batch *batch, uint32_t first, uint32_t model)
 {
     for (; first < batch->count; first += LANES)

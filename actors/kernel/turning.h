@@ -1,4 +1,5 @@
-/* What the models share whose boids keep one speed, and choose only a heading. */
+/* Vector arithmetic for the models whose boids keep one speed and choose only a heading. A boid's
+ * wish is the direction in which its model would like it to go. */
 #ifndef COVEY_ACTORS_KERNEL_TURNING_H
 #define COVEY_ACTORS_KERNEL_TURNING_H
 
@@ -33,7 +34,7 @@ INLINE floats square_of(vec3 a) { return dot(a.at, a.at, COVEY_MAX_AXES); }
 
 INLINE mask is_nonzero(vec3 a) { return less(all(0), square_of(a)); }
 
-/* `a` with a length of 1, or `otherwise` if it has none. */
+/* Returns `a` scaled to a length of 1, or `otherwise` if `a` is zero. */
 INLINE vec3 unit_or(vec3 a, vec3 otherwise, size_t axes)
 {
     floats length = root(square_of(a));
@@ -45,8 +46,8 @@ INLINE vec3 unit_or(vec3 a, vec3 otherwise, size_t axes)
 
 INLINE vec3 unit(vec3 a, size_t axes) { return unit_or(a, zero_vec3(), axes); }
 
-/* `own` plus a sum of terms that were each rounded to a multiple of `grain`. It is zero if rounding
- * `own` in the same way makes it so, as when two boids meet head on. */
+/* Returns `own` plus a sum of terms that were each rounded to a multiple of `grain`. The result is
+ * zero if rounding `own` in the same way makes it zero, as when two boids meet head on. */
 INLINE vec3 sum_with(vec3 own, vec3 others, floats grain)
 {
     const floats rounder = grain * all(0x1.8p23F);
@@ -56,8 +57,9 @@ INLINE vec3 sum_with(vec3 own, vec3 others, floats grain)
     return choose_vec3(is_nonzero(rounded), plus(own, others, all(1)), zero_vec3());
 }
 
-/* A unit vector at right angles to another. In 2-D it is a quarter turn on; in 3-D it is `spin`
- * turns round from the first of a pair that the direction decides. */
+/* Returns a unit vector at right angles to another. In 2-D it is a quarter turn further on. In 3-D,
+ * `direction` determines two such vectors, and the result is `spin` turns round from the first
+ * towards the second. */
 INLINE vec3 perpendicular(vec3 direction, floats spin, size_t axes)
 {
     const floats x = direction.at[0], y = direction.at[1], z = direction.at[2];
@@ -80,8 +82,8 @@ INLINE vec3 yielding_to_route(const boid_lanes *boids, vec3 wish)
     return choose_vec3(yields, times(wish, most / against), wish);
 }
 
-/* The direction that a boid would like: its model's wish, with what else draws it, turned by so
- * many turns of noise. It is zero only for a boid at rest that nothing draws. */
+/* Returns the direction that a boid wants: its model's wish plus its urge and its route, rotated by
+ * `noise` turns. The result is zero only for a boid that is at rest and is drawn nowhere. */
 INLINE vec3 final_direction(const boid_lanes *boids, vec3 heading, vec3 wish, floats noise,
                             size_t axes)
 {

@@ -18,10 +18,10 @@ covey_walls covey_walls_of(const covey_map *map, double quantum, double cell_siz
 }
 
 /* This divides as a boid's move does, so that both agree on which cell a position is in. */
-static covey_map_point point_of(const covey_walls *walls, const covey_packed_boid *spot)
+static covey_map_point point_of(const covey_walls *walls, const covey_packed_boid *point)
 {
-    return (covey_map_point){spot->position[0] * walls->quantum / walls->cell_size,
-                             spot->position[1] * walls->quantum / walls->cell_size};
+    return (covey_map_point){point->position[0] * walls->quantum / walls->cell_size,
+                             point->position[1] * walls->quantum / walls->cell_size};
 }
 
 /* Askers that lie close together are cleared by one test of the area that they can all reach. */
@@ -85,7 +85,7 @@ bool covey_find_local_walls(const covey_walls *walls, const covey_asker *askers,
     int32_t xs[COVEY_MAX_LANES], ys[COVEY_MAX_LANES];
     covey_cell_box around = {INT32_MAX, INT32_MAX, 0, 0};
     for (uint32_t lane = 0; lane < count; lane++) {
-        covey_map_point point = point_of(walls, askers[lane].spot);
+        covey_map_point point = point_of(walls, askers[lane].point);
         int32_t x = xs[lane] = covey_min_i32((int32_t)point.x, (int32_t)map->width - 1);
         int32_t y = ys[lane] = covey_min_i32((int32_t)point.y, (int32_t)map->height - 1);
         around = (covey_cell_box){covey_min_i32(around.left, x), covey_min_i32(around.top, y),
@@ -105,7 +105,7 @@ uint32_t covey_hidden_from(const covey_walls *walls, const covey_asker *askers, 
     uint32_t hidden = 0;
     for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
-        if (!covey_map_segment_is_open(walls->map, point_of(walls, askers[lane].spot), target))
+        if (!covey_map_segment_is_open(walls->map, point_of(walls, askers[lane].point), target))
             hidden |= 1U << lane;
     }
     return hidden;

@@ -17,7 +17,7 @@ typedef struct covey_local_walls {
     int32_t low[2][COVEY_AXES], high[2][COVEY_AXES]; /* the corners of the two boxes, inclusive */
     struct covey_wall_faces {
         int32_t face[2];        /* where the first wall on each side begins, on this axis */
-        int32_t from[2], to[2]; /* and its ends on the other */
+        int32_t from[2], to[2]; /* its ends on the other axis */
         int32_t unused[2];
     } faces[COVEY_AXES];
 } covey_local_walls;

@@ -85,7 +85,7 @@ INLINE void finish_sums(const covey_tile_view *tile, const asker_lanes *askers, 
         spill(askers, partial, extra, axes);
     for (int lane = 0; touching >> lane; lane++)
         if ((touching >> lane) & 1)
-            part_lane(tile, askers->list[lane].spot, rows, extra, lane);
+            part_lane(tile, askers->list[lane].point, rows, extra, lane);
     round_sums(askers, partial, extra, totals, axes);
 
     /* The rounder's exponent alone is 2^23 units. */

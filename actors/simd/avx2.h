@@ -1,4 +1,4 @@
-/* The operations that vector.h describes, on eight lanes. */
+/* The operations that simd.h describes, on the eight lanes of AVX2. */
 #ifndef COVEY_ACTORS_SIMD_AVX2_H
 #define COVEY_ACTORS_SIMD_AVX2_H
 

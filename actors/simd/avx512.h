@@ -1,4 +1,4 @@
-/* The operations that vector.h describes, on sixteen lanes. */
+/* The operations that simd.h describes, on the sixteen lanes of AVX-512. */
 #ifndef COVEY_ACTORS_SIMD_AVX512_H
 #define COVEY_ACTORS_SIMD_AVX512_H
 

@@ -1,6 +1,6 @@
-/* Vectors of doubles, which have half as many lanes. So LANES of them come in PARTS, which take the
- * lanes in whatever order is cheapest: `join` and `split`, or `join` and `narrow`, undo each other.
- */
+/* Vectors of doubles. They have half as many lanes as vectors of floats, so LANES doubles are held
+ * in PARTS vectors. The parts take the lanes in whatever order is cheapest. All that is promised is
+ * that `split` and `narrow` undo the order of `join`. */
 #ifndef COVEY_ACTORS_SIMD_DOUBLES_H
 #define COVEY_ACTORS_SIMD_DOUBLES_H
 
@@ -8,7 +8,7 @@
 
 #define EACH_PART(part) UNROLLED for (size_t part = 0; (part) < PARTS; (part)++)
 
-/* The two words of each double. */
+/* The low and high words of each double. */
 typedef struct halves {
     words low, high;
 } halves;
@@ -85,7 +85,8 @@ INLINE doubles widen(words signed_words, size_t part)
            (0x1p52 + 0x1p31);
 }
 
-/* The sum over the lanes, for whole numbers that are small enough for it to be exact. */
+/* Returns the sum over the lanes, which must hold whole numbers that are small enough for it to be
+ * exact. */
 INLINE int64_t whole_sum(doubles values)
 {
     double lanes[LANES / PARTS], sum = 0;

@@ -1,4 +1,5 @@
-/* The trigonometry of "actors/angle.h", a vector at a time. */
+/* Trigonometry, logarithms and random draws, a vector at a time. They use only operations that give
+ * the same bits on every processor, which libm does not. Angles are measured in turns. */
 #ifndef COVEY_ACTORS_SIMD_MATH_H
 #define COVEY_ACTORS_SIMD_MATH_H
 
@@ -20,7 +21,7 @@ static const double COSINE[] = {1.0,
                                 1.0 / 479001600,
                                 -1.0 / 87178291200,
                                 1.0 / 20922789888000};
-/* The same for tangents up to that of a thirty-second of a turn. */
+/* The Taylor series for tangents up to that of a thirty-second of a turn. */
 static const double ARCTANGENT[] = {1.0,       -1.0 / 3, 1.0 / 5,   -1.0 / 7, 1.0 / 9,
                                     -1.0 / 11, 1.0 / 13, -1.0 / 15, 1.0 / 17, -1.0 / 19};
 
@@ -51,7 +52,8 @@ INLINE direction direction_of(doubles turns)
     return (direction){pick(is_opposite, -x, x), pick(is_opposite, -y, y)};
 }
 
-/* It folds into the first eighth of a turn, then steps back to the nearest sixteenth. */
+/* Returns the angle of (x, y). It is reduced to the first eighth of a turn, and then measured from
+ * the nearest sixteenth. */
 INLINE doubles turns_of(doubles x, doubles y)
 {
     const doubles zero = all_doubles(0), across = magnitude(x), up = magnitude(y);
@@ -73,8 +75,9 @@ INLINE doubles turns_of(doubles x, doubles y)
     return pick(below(y, zero), -turns, turns);
 }
 
-/* The functions that noise needs, in floats and from operations that are the same everywhere. Every
- * constant and the order of every operation here decide results. */
+/* ---- Noise, in floats ----
+ *
+ * Results depend on every constant here, and on the order of every operation. */
 
 #define RADIANS_IN_A_TURN 6.283185307179586
 
@@ -87,8 +90,8 @@ INLINE floats polynomial(floats x, float a, float b, float c, float d, float e)
     return (((all(e) * x + all(d)) * x + all(c)) * x + all(b)) * x + all(a);
 }
 
-/* Of an angle below 2^20 turns, to within 2e-7. These are Taylor series about the nearest quarter
- * of a turn. */
+/* Returns the cosine and sine of an angle below 2^20 turns, to within 2e-7. It uses Taylor series
+ * about the nearest quarter of a turn. */
 INLINE sincos_pair sincos_of(floats turns)
 {
     floats shifted = turns * all(4) + all(0x1.8p23F);
@@ -125,13 +128,13 @@ INLINE floats logarithm(floats value)
  *   high word: 24 bits for the size of the angle, and 8 for the axis
  *   low word:  20 bits for the phase of a normal angle, and 12 more for the axis */
 
-/* Uniform and symmetrical in (-1/2, 1/2). */
+/* Returns a draw that is uniform and symmetrical in (-1/2, 1/2). */
 INLINE floats uniform_of(const words draw[2])
 {
     return to_floats((draw[0] >> 8) * all_words(2) - all_words(0xffffff)) * all(0x1p-25F);
 }
 
-/* Normal, with a deviation of 1, by the Box-Muller transform. */
+/* Returns a normal draw with a deviation of 1, by the Box-Muller transform. */
 INLINE floats normal_of(const words draw[2])
 {
     floats share = to_floats((draw[0] >> 8) + all_words(1)) * all(0x1p-24F);
@@ -139,7 +142,7 @@ INLINE floats normal_of(const words draw[2])
            sincos_of(to_floats(draw[1] >> 12) * all(0x1p-20F)).cosine;
 }
 
-/* Uniform in [0, 1). */
+/* Returns a draw that is uniform in [0, 1), for choosing an axis. */
 INLINE floats spin_of(const words draw[2])
 {
     return to_floats((draw[0] & all_words(0xff)) << 12 | (draw[1] & all_words(0xfff))) *

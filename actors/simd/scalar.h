@@ -1,4 +1,4 @@
-/* The operations that vector.h describes, on one lane and in plain C. */
+/* The operations that simd.h describes, on one lane and in plain C. */
 #ifndef COVEY_ACTORS_SIMD_SCALAR_H
 #define COVEY_ACTORS_SIMD_SCALAR_H
 

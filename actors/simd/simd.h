@@ -1,16 +1,21 @@
-/* The vectors that a kernel is written in, for the instruction set that it is being built for.
+/* The vector types and operations in which the kernels are written, for whichever instruction set
+ * is being built.
  *
- * `floats` and `words` have LANES lanes and take C's arithmetic operators; a `mask` has a truth for
- * each lane. Shuffles stay within each four lanes, where they are cheap: `evens` and `odds` take
- * every other lane of two fours laid end to end, and `zip_low` and `zip_high` undo that.
- * `load_fours` and `store_fours` move 16 bytes at every fourth of some addresses. */
+ * `floats` and `words` have LANES lanes, and take C's arithmetic operators. A `mask` has a truth
+ * value for each lane. KERNEL(name) appends the instruction set to a function's name. scalar.h
+ * shows what most operations mean, in plain C.
+ *
+ * Shuffles stay within each group of four lanes, where they are cheap. `evens` and `odds` take
+ * every other lane of two groups laid end to end, and `zip_low` and `zip_high` undo that.
+ * `load_fours` and `store_fours` move 16 bytes for each group, at every fourth address of an
+ * array. */
 #ifndef COVEY_ACTORS_SIMD_SIMD_H
 #define COVEY_ACTORS_SIMD_SIMD_H
 
 #include "actors/inline.h"
 #include "actors/kernel/kernel.h"
 
-/* For what is large, and is not worth a copy in each caller. */
+/* For a function that is too large to be worth a copy in each caller. */
 #define OUT_OF_LINE static __attribute__((noinline, unused))
 
 #if defined(COVEY_KERNEL_AVX512)
@@ -39,6 +44,7 @@ INLINE words as_words(floats values)
     return bits;
 }
 
+/* Puts one value in every lane. */
 INLINE floats all(float value)
 {
     uint32_t bits;
@@ -64,9 +70,10 @@ INLINE mask both(mask a, mask b) { return (mask)(a & b); }
 
 INLINE mask either(mask a, mask b) { return (mask)(a | b); }
 
+/* Returns a && !b in each lane. */
 INLINE mask unless(mask a, mask b) { return (mask)(a ^ both(a, b)); }
 
-/* The products are added from x on. */
+/* The products are added in order from x, which decides the rounding. */
 INLINE floats dot(const floats a[], const floats b[], size_t axes)
 {
     floats sum = a[0] * b[0] + a[1] * b[1];

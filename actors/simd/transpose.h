@@ -1,4 +1,4 @@
-/* Turning a record for each lane into a vector for each word, and back. The compiler drops the work
+/* Turns a record for each lane into a vector for each word, and back. The compiler drops the work
  * for words that are never used. */
 #ifndef COVEY_ACTORS_SIMD_TRANSPOSE_H
 #define COVEY_ACTORS_SIMD_TRANSPOSE_H
@@ -11,9 +11,9 @@
 #define RECORD_SIZE (RECORD_WORDS * sizeof(uint32_t))
 #define HALF_WORDS (RECORD_WORDS / 2)
 #define HALF_SIZE (RECORD_SIZE / 2)
-/* Which word of a record a member is. */
+/* The index of a member among a record's words. */
 #define WORD(record, member) (offsetof(record, member) / sizeof(uint32_t))
-/* And which of its last eight. */
+/* The index of a member among a record's last eight words. */
 #define TAIL_WORD(record, member)                                                                  \
     (WORD(record, member) + RECORD_WORDS - sizeof(record) / sizeof(uint32_t))
 
@@ -81,7 +81,7 @@ INLINE void store_to(char *const records[LANES], size_t offset, columns in)
     store_half(records, offset + HALF_SIZE, in.word + HALF_WORDS);
 }
 
-/* Four words of each of LANES records that lie end to end, from the one that `first` points at. */
+/* Stores four words in each of LANES consecutive records, starting at the address `first`. */
 INLINE void store_halves(void *first, size_t size, const words half[HALF_WORDS])
 {
     char *records[LANES];
@@ -97,7 +97,8 @@ OUT_OF_LINE void fill_lanes(char heads[LANES][RECORD_SIZE], const char *records,
         memcpy(heads[lane], records + (lane < count ? lane : count - 1) * size, RECORD_SIZE);
 }
 
-/* The first eight words of `count` records of any size. The last record fills any other lanes. */
+/* Loads the first eight words of `count` records of any size. The last record is repeated in any
+ * lanes that are left over. */
 INLINE columns load_heads(const void *first, size_t size, uint32_t count)
 {
     char heads[LANES][RECORD_SIZE];
@@ -117,7 +118,7 @@ INLINE columns load_tails(const void *records, size_t size, uint32_t count)
     return load_heads((const char *)records + size - RECORD_SIZE, size, count);
 }
 
-/* Starts fetching the LANES records that lie so many bytes further on. */
+/* Prefetches the LANES records that lie `bytes` further on. */
 INLINE void fetch_vector(const void *first, size_t bytes)
 {
     UNROLLED
@@ -125,7 +126,7 @@ INLINE void fetch_vector(const void *first, size_t bytes)
         covey_prefetch_ahead(first, bytes + at);
 }
 
-/* The same record in every lane. */
+/* Loads the same record into every lane. */
 INLINE columns repeat_record(const void *record)
 {
     columns out;
@@ -138,7 +139,7 @@ INLINE columns repeat_record(const void *record)
     return out;
 }
 
-/* In each lane, the record of a table that the low byte of `places` picks. */
+/* Loads into each lane the record of a table that the low byte of `places` selects. */
 OUT_OF_LINE columns pick_records(const void *table, words places)
 {
     uint32_t place[LANES];
