@@ -27,6 +27,8 @@ static const covey_layout move_timer = COVEY_SIGNAL("move");
 static const covey_layout think_timer = COVEY_SIGNAL("think");
 const covey_layout covey_poll_type = COVEY_SIGNAL("poll");
 
+/* ---- Moving, reporting, thinking and steering ---- */
+
 static void move(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);
@@ -75,10 +77,10 @@ static void steer(covey_context *context, const covey_run *run)
 {
     const covey_params *params = covey_params_of(context);
     covey_routes routes;
-    bool travels = covey_navigate_has_goals(context, params);
-    if (travels)
+    bool has_goals = covey_navigate_has_goals(context, params);
+    if (has_goals)
         covey_set_courses(context, params, run, &routes);
-    covey_boid_steer(context, params, run, travels ? &routes : NULL);
+    covey_boid_steer(context, params, run, has_goals ? &routes : NULL);
     if (params->any_catches && run->type == &covey_wide_answer_type)
         covey_boid_send_catches(context, params, run);
 }
@@ -93,6 +95,8 @@ static void on_stop(covey_context *context, void *state, const covey_message *me
     (void)state, (void)message;
     covey_boid_end(context, covey_params_of(context));
 }
+
+/* ---- Registering ---- */
 
 /* clang-format off */
 #define COMMON_HANDLERS \

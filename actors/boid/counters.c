@@ -1,3 +1,4 @@
+/* Counts boids' outcomes, and their crossings of gates. */
 #include "actors/boid/counters.h"
 
 #include <stdio.h>
@@ -6,39 +7,39 @@
 
 #define NAME_ROOM 256
 
-covey_status covey_counters_start(covey_params *flocking, covey_gate *gates, size_t gate_count)
+covey_status covey_counters_start(covey_params *params, covey_gate *gates, size_t gate_count)
 {
-    static const char *const fates[COVEY_OUTCOMES] = {"arrived", "caught"};
-    covey_counters *counting = &flocking->setup.counting;
+    static const char *const outcomes[COVEY_OUTCOMES] = {"arrived", "caught"};
+    covey_counters *counters = &params->setup.counting;
     covey_status status = COVEY_OK;
     char name[NAME_ROOM];
     for (size_t i = 0; i < gate_count && status == COVEY_OK; i++) {
         (void)snprintf(name, sizeof name, "gate/%s", gates[i].name);
-        status = covey_runtime_score(flocking->setup.runtime, name, &gates[i].score);
+        status = covey_runtime_score(params->setup.runtime, name, &gates[i].score);
     }
-    for (uint32_t group = 0; group < flocking->group_count; group++) {
-        for (int fate = 0; fate < COVEY_OUTCOMES && status == COVEY_OK; fate++) {
-            (void)snprintf(name, sizeof name, "%s/%u", fates[fate], group);
-            status =
-                covey_runtime_score(flocking->setup.runtime, name, &counting->fates[group][fate]);
+    for (uint32_t group = 0; group < params->group_count; group++) {
+        for (int outcome = 0; outcome < COVEY_OUTCOMES && status == COVEY_OK; outcome++) {
+            (void)snprintf(name, sizeof name, "%s/%u", outcomes[outcome], group);
+            status = covey_runtime_score(params->setup.runtime, name,
+                                         &counters->outcomes[group][outcome]);
         }
     }
-    counting->gates = gates;
-    counting->gate_count = gate_count;
+    counters->gates = gates;
+    counters->gate_count = gate_count;
     return status;
 }
 
-uint64_t covey_counters_outcome(const covey_params *flocking, uint32_t group,
-                                covey_boid_outcome fate)
+uint64_t covey_counters_outcome(const covey_params *params, uint32_t group,
+                                covey_boid_outcome outcome)
 {
-    return (uint64_t)covey_runtime_scored(flocking->setup.runtime,
-                                          flocking->setup.counting.fates[group][fate]);
+    return (uint64_t)covey_runtime_scored(params->setup.runtime,
+                                          params->setup.counting.outcomes[group][outcome]);
 }
 
 void covey_count_outcome(covey_context *context, const covey_params *params, uint32_t group,
-                         covey_boid_outcome fate)
+                         covey_boid_outcome outcome)
 {
-    covey_score_add(context, params->setup.counting.fates[group % COVEY_MAX_GROUPS][fate], 1);
+    covey_score_add(context, params->setup.counting.outcomes[group % COVEY_MAX_GROUPS][outcome], 1);
 }
 
 /* ---- Gates ----
@@ -59,7 +60,8 @@ static point point_at(const covey_space *space, double x, double y)
     return (point){covey_space_quanta(space, x), covey_space_quanta(space, y)};
 }
 
-/* 1, 0 or -1: to the left of the line as it is drawn with y downwards, on it, or to the right. */
+/* Returns 1 if the point is to the left of the line, as drawn with y downwards, 0 if it is on the
+ * line, and -1 if it is to the right. */
 static int side_of(line line, point point)
 {
     __extension__ typedef __int128 wide;
@@ -73,7 +75,8 @@ static bool are_apart(int64_t a, int64_t b, int64_t c, int64_t d)
     return (a < b ? b : a) < (c < d ? c : d) || (c < d ? d : c) < (a < b ? a : b);
 }
 
-/* A boid exactly on the gate has crossed to its left. */
+/* Returns 1 if a step crosses the gate to its left, -1 if to its right, and otherwise 0. A boid
+ * that is exactly on the gate counts as on its left. */
 static int crossing_of(line gate, line step)
 {
     if (are_apart(gate.from.x, gate.to.x, step.from.x, step.to.x) ||
@@ -139,11 +142,11 @@ void covey_count_crossings(covey_context *context, const covey_params *params, c
         covey_boid3 boid = covey_boid_at(run->states, lane, (uint32_t)space->axes);
         double x = before[lane][0], y = before[lane][1];
         /* A boid that has failed may be anywhere, or nowhere. */
-        bool is_sound = covey_space_contains(space, 0, x) && covey_space_contains(space, 1, y) &&
-                        covey_space_contains(space, 0, boid.x) &&
-                        covey_space_contains(space, 1, boid.y);
+        bool is_in_world = covey_space_contains(space, 0, x) && covey_space_contains(space, 1, y) &&
+                           covey_space_contains(space, 0, boid.x) &&
+                           covey_space_contains(space, 1, boid.y);
         steps[lane] = (line){{0, 0}, {0, 0}};
-        if (is_sound)
+        if (is_in_world)
             steps[lane] = (line){point_at(space, x, y),
                                  point_at(space, x + covey_space_offset(space, 0, x, boid.x),
                                           y + covey_space_offset(space, 1, y, boid.y))};

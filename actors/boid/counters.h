@@ -1,5 +1,5 @@
-/* What is counted as it happens, because it cannot be seen afterwards: crossings of gates, and each
- * group's arrivals and losses. The counts are scores, so they leave the hash alone. */
+/* Counts the things that cannot be seen afterwards: crossings of gates, and each group's arrivals
+ * and losses. The counts are scores, so they do not affect the hash. */
 #ifndef COVEY_ACTORS_BOID_COUNTERS_H
 #define COVEY_ACTORS_BOID_COUNTERS_H
 
@@ -9,7 +9,7 @@
 
 #define COVEY_MAX_GATES 256
 
-/* A line on the ground, which in 3-D stands at every height. */
+/* A gate is a line segment on the ground. In 3-D it extends to every height. */
 typedef struct covey_gate {
     const char *name;
     double ends[2][COVEY_AXES]; /* inside the world, and different when snapped */
@@ -22,25 +22,25 @@ typedef enum covey_boid_outcome {
     COVEY_OUTCOMES
 } covey_boid_outcome;
 
-/* Starts as zeros, with which nothing is counted. */
+/* It starts as zeros, and then counts nothing. */
 typedef struct covey_counters {
     const covey_gate *gates;
     size_t gate_count;
-    covey_score fates[COVEY_MAX_GROUPS][COVEY_OUTCOMES];
+    covey_score outcomes[COVEY_MAX_GROUPS][COVEY_OUTCOMES];
 } covey_counters;
 
-/* Makes the scores, before the first tick. The gates must outlive the flocking. Any error is left
- * in the runtime. */
-covey_status covey_counters_start(covey_params *flocking, covey_gate *gates, size_t gate_count);
+/* Creates the scores. Call it before the first tick. The gates must outlive `params`. Any error is
+ * left in the runtime. */
+covey_status covey_counters_start(covey_params *params, covey_gate *gates, size_t gate_count);
 
-/* How many of a group's boids have met that fate. */
-uint64_t covey_counters_outcome(const covey_params *flocking, uint32_t group,
-                                covey_boid_outcome fate);
+/* Returns how many of a group's boids have had that outcome. */
+uint64_t covey_counters_outcome(const covey_params *params, uint32_t group,
+                                covey_boid_outcome outcome);
 
 /* ---- Inside a boid ---- */
 
 void covey_count_outcome(covey_context *context, const covey_params *params, uint32_t group,
-                         covey_boid_outcome fate);
+                         covey_boid_outcome outcome);
 
 /* Calls `move`, and counts the gates that the boids cross by it. */
 void covey_count_crossings(covey_context *context, const covey_params *params, const covey_run *run,

@@ -1,4 +1,5 @@
-/* A boid together with the goals that count for it: its own, or else its group's. */
+/* A boid together with the goals that apply to it, which are its own if it has one and otherwise
+ * its group's. */
 #ifndef COVEY_ACTORS_BOID_GOALS_H
 #define COVEY_ACTORS_BOID_GOALS_H
 
@@ -8,7 +9,8 @@
 /* The part of a boid's `route` that is a cell word. */
 #define COVEY_ROUTE_CELL_BITS                                                                      \
     (~(COVEY_ROUTE_TO_CELL | COVEY_ROUTE_TO_GOAL | COVEY_ROUTE_ARRIVED | COVEY_ROUTE_UNREACHABLE))
-/* The flags that outlast each route, because the host is told only when they are set. */
+/* The flags that are kept when a route is replaced, because the host is told only when they become
+ * set. */
 #define COVEY_ROUTE_LASTING_BITS (COVEY_ROUTE_ARRIVED | COVEY_ROUTE_UNREACHABLE)
 
 typedef struct covey_boid_goals {
@@ -63,7 +65,7 @@ static inline float covey_top_speed_of(const covey_boid_goals *who)
                                                              : who->params->top_speed;
 }
 
-/* The distance from its target within which it may have to brake. */
+/* Returns the distance from its target within which the boid may have to brake. */
 static inline float covey_braking_distance_of(const covey_boid_goals *who)
 {
     return who->annex && (who->annex->own & COVEY_OWN_SPEED)

@@ -1,3 +1,5 @@
+/* The network links between the boids and the flock, and how a boid handles answers that come
+ * late. */
 #include "actors/boid/latency.h"
 
 #include "actors/boid/records.h"
@@ -13,19 +15,20 @@ enum {
     REPORTS,
     ASKS,
     ANSWERS,
-    LEGS
+    LINKS
 };
 
-/* A boid's farewell is instant, so whatever it sent before that must not come after. */
-static covey_network leg_of(const covey_params *flocking, int leg)
+/* Describes the link for one kind of message. A stopped boid's "forget" is never delayed, so its
+ * delayed reports must be dropped, or they would put it back in the cache. */
+static covey_network link_of(const covey_params *params, int link)
 {
-    const covey_setup *setup = &flocking->setup;
-    if (leg == ANSWERS)
+    const covey_setup *setup = &params->setup;
+    if (link == ANSWERS)
         return (covey_network){sizeof(covey_network), setup->flock, setup->boids,
                                .type = &covey_late_answer_type};
-    const covey_record_types *types = covey_record_types_of(&flocking->space);
+    const covey_record_types *types = covey_record_types_of(&params->space);
     return (covey_network){sizeof(covey_network), setup->boids, setup->flock,
-                           leg == REPORTS ? types->report : types->ask,
+                           link == REPORTS ? types->report : types->ask,
                            .flags = COVEY_NETWORK_LIVING_SENDERS};
 }
 
@@ -33,28 +36,28 @@ static covey_network leg_of(const covey_params *flocking, int leg)
  * and journals carry it with no further state. A host may also set conditions between the boids and
  * the flock by itself, without the steering timer. COVEY_NETWORK_LIVING_SENDERS, which
  * covey_latency_set_conditions always sets on reports, tells the two cases apart. */
-bool covey_latency_conditions(const covey_params *flocking, covey_network *conditions)
+bool covey_latency_conditions(const covey_params *params, covey_network *conditions)
 {
-    *conditions = leg_of(flocking, REPORTS);
-    return covey_runtime_network(flocking->setup.runtime, conditions) &&
+    *conditions = link_of(params, REPORTS);
+    return covey_runtime_network(params->setup.runtime, conditions) &&
            (conditions->flags & COVEY_NETWORK_LIVING_SENDERS);
 }
 
-bool covey_latency_is_on(const covey_params *flocking)
+bool covey_latency_is_on(const covey_params *params)
 {
     covey_network conditions;
-    return covey_latency_conditions(flocking, &conditions);
+    return covey_latency_conditions(params, &conditions);
 }
 
-covey_status covey_latency_set_conditions(const covey_params *flocking,
+covey_status covey_latency_set_conditions(const covey_params *params,
                                           const covey_network *conditions)
 {
-    const covey_setup *setup = &flocking->setup;
+    const covey_setup *setup = &params->setup;
     covey_status status =
         covey_runtime_set_timer(setup->runtime, (covey_timer){setup->boids, &covey_steer_timer,
                                                               COVEY_PHASE_STEER, .every = 1});
-    for (int leg = 0; status == COVEY_OK && leg < LEGS; leg++) {
-        covey_network network = leg_of(flocking, leg);
+    for (int link = 0; status == COVEY_OK && link < LINKS; link++) {
+        covey_network network = link_of(params, link);
         network.latency = conditions->latency;
         network.jitter = conditions->jitter;
         network.loss = conditions->loss;
@@ -63,14 +66,14 @@ covey_status covey_latency_set_conditions(const covey_params *flocking,
     return status;
 }
 
-covey_status covey_latency_partition(const covey_params *flocking, covey_partition partition)
+covey_status covey_latency_partition(const covey_params *params, covey_partition partition)
 {
-    covey_status status = covey_latency_is_on(flocking)
+    covey_status status = covey_latency_is_on(params)
                               ? COVEY_OK
-                              : covey_latency_set_conditions(flocking, &(covey_network){0});
-    for (int leg = 0; status == COVEY_OK && leg < LEGS; leg++) {
-        partition.type = leg_of(flocking, leg).type;
-        status = covey_runtime_partition(flocking->setup.runtime, &partition);
+                              : covey_latency_set_conditions(params, &(covey_network){0});
+    for (int link = 0; status == COVEY_OK && link < LINKS; link++) {
+        partition.type = link_of(params, link).type;
+        status = covey_runtime_partition(params->setup.runtime, &partition);
     }
     return status;
 }
@@ -82,14 +85,15 @@ void covey_boid_keep_answers(covey_context *context, const covey_run *answers)
     const covey_late_answer *messages = answers->messages;
     const uint64_t now = covey_tick(context);
     const uint16_t *offsets = answers->to.offsets;
-    /* A run's annexes are one array. Jitter leaves gaps that the processor cannot see across. */
+    /* A run's annexes are in one array. Jitter leaves gaps between the lanes that defeat the
+     * processor's own prefetching. */
     covey_boid_annex *first = covey_annex(context);
     for (uint32_t lane = 0; first && lane < answers->count; lane++) {
         covey_boid_annex *annex = first + (offsets[lane] - offsets[0]);
         if (lane + LANES_AHEAD < answers->count) {
-            covey_boid_annex *coming = first + (offsets[lane + LANES_AHEAD] - offsets[0]);
-            __builtin_prefetch(&coming->asked, 1);
-            __builtin_prefetch(&coming->kept.prey, 1);
+            covey_boid_annex *upcoming = first + (offsets[lane + LANES_AHEAD] - offsets[0]);
+            __builtin_prefetch(&upcoming->asked, 1);
+            __builtin_prefetch(&upcoming->kept.prey, 1);
         }
         uint64_t asked = now - covey_age_of(now, messages[lane].asked);
         if (asked <= annex->asked)
@@ -100,8 +104,8 @@ void covey_boid_keep_answers(covey_context *context, const covey_run *answers)
     }
 }
 
-/* The kernels take whole runs, so every boid steers, and those with no answer are then put back. An
- * answer of zeros names no prey, so nothing else comes of it. */
+/* The kernels take whole runs, so every boid is steered, and those with no answer are then
+ * restored. An answer of zeros names no prey, so it has no other effect. */
 void covey_boid_steer_by_kept(covey_context *context, const covey_run *timers,
                               void (*steer)(covey_context *context, const covey_run *answers))
 {
@@ -112,8 +116,8 @@ void covey_boid_steer_by_kept(covey_context *context, const covey_run *timers,
     const uint64_t now = covey_tick(context);
     const bool is_wide = !params->is_plain;
     covey_any_answers answers;
-    covey_boid3 coasters[COVEY_MAX_RUN];
-    uint32_t coasting[COVEY_MAX_RUN], coaster_count = 0;
+    covey_boid3 saved[COVEY_MAX_RUN];
+    uint32_t saved_lanes[COVEY_MAX_RUN], saved_count = 0;
     if (!annexes)
         return;
     for (uint32_t lane = 0; lane < timers->count; lane++) {
@@ -124,15 +128,15 @@ void covey_boid_steer_by_kept(covey_context *context, const covey_run *timers,
         else
             memcpy(&answers.narrow[lane], answer, sizeof(covey_answer));
         if (answer == &nothing) {
-            coasters[coaster_count] = covey_boid_at(timers->states, lane, (uint32_t)space->axes);
-            coasting[coaster_count++] = lane;
+            saved[saved_count] = covey_boid_at(timers->states, lane, (uint32_t)space->axes);
+            saved_lanes[saved_count++] = lane;
         }
     }
     covey_run run = *timers;
     run.type = is_wide ? &covey_wide_answer_type : &covey_answer_type;
     run.messages = &answers;
-    if (coaster_count < run.count)
+    if (saved_count < run.count)
         steer(context, &run);
-    for (uint32_t i = 0; i < coaster_count; i++)
-        covey_boid_put(space, timers->states, coasting[i], &coasters[i]);
+    for (uint32_t i = 0; i < saved_count; i++)
+        covey_boid_put(space, timers->states, saved_lanes[i], &saved[i]);
 }

@@ -1,10 +1,11 @@
+/* Moves boids by their velocities, keeps them inside the world, and copies them into sightings. */
 #include "actors/boid/move.h"
 
 #include "actors/boid/records.h"
 
 #include <math.h>
 
-/* Few enough that mostly none of them crosses an edge. */
+/* Boids are moved in batches that are small enough that usually none of them crosses an edge. */
 #define MOVED_TOGETHER 16
 
 bool covey_boid_confine(const covey_space *space, covey_boid *boid)
@@ -21,7 +22,7 @@ bool covey_boid_confine(const covey_space *space, covey_boid *boid)
     return has_place;
 }
 
-static void settle_or_fail(covey_context *context, covey_boid *boid)
+static void confine_or_fail(covey_context *context, covey_boid *boid)
 {
     const covey_space *space = &covey_params_of(context)->space;
     if (covey_boid_confine(space, boid))
@@ -43,10 +44,11 @@ static void settle_or_fail(covey_context *context, covey_boid *boid)
     covey_boid_put(space, boid, 0, &whole);
 }
 
-/* x and y, which any processor's vectors can take together. */
+/* An x and a y, which any processor's vectors can hold together. */
 typedef double pair __attribute__((vector_size(2 * sizeof(double))));
-/* In halves, which compilers leave in a vector. */
-typedef int32_t pair_truths __attribute__((vector_size(sizeof(pair))));
+/* The results of comparing two pairs. They are held as 32-bit halves, because compilers then keep
+ * them in a vector. */
+typedef int32_t pair_mask __attribute__((vector_size(sizeof(pair))));
 
 static inline pair pair_at(const void *numbers)
 {
@@ -55,31 +57,31 @@ static inline pair pair_at(const void *numbers)
     return both;
 }
 
-/* Moves some boids. False if any of them is then outside the world. */
+/* Does p += v * dt for some boids. Returns false if any of them is then outside the world. */
 static inline bool advance(const covey_space *space, double dt, char *record, uint32_t count,
                            bool is_3d)
 {
     const size_t size = is_3d ? sizeof(covey_boid3) : sizeof(covey_boid);
-    pair_truths inside = {-1, -1, -1, -1};
-    bool deep_inside = true;
+    pair_mask inside = {-1, -1, -1, -1};
+    bool z_inside = true;
     for (const char *end = record + count * size; record < end; record += size) {
         const covey_boid *boid = (const covey_boid *)record;
         covey_prefetch_ahead(record, COVEY_STREAM_AHEAD);
         pair step = (pair){boid->vx, boid->vy} * dt;
         pair position = pair_at(record) + ((step + space->rounder) - space->rounder);
         memcpy(record, &position, sizeof position);
-        inside &= (pair_truths)(position >= pair_at(space->low));
-        inside &= (pair_truths)(position <= pair_at(space->high));
+        inside &= (pair_mask)(position >= pair_at(space->low));
+        inside &= (pair_mask)(position <= pair_at(space->high));
         if (is_3d) {
             covey_boid3 *whole = (covey_boid3 *)record;
             whole->z += covey_space_snap(space, (double)whole->vz * dt);
-            deep_inside &= covey_space_contains(space, 2, whole->z);
+            z_inside &= covey_space_contains(space, 2, whole->z);
         }
     }
-    return inside[0] && inside[2] && deep_inside;
+    return inside[0] && inside[2] && z_inside;
 }
 
-static void settle_strays(covey_context *context, const covey_space *space, const covey_run *run,
+static void confine_lanes(covey_context *context, const covey_space *space, const covey_run *run,
                           uint32_t lane, uint32_t end)
 {
     for (; lane < end; lane++) {
@@ -89,7 +91,7 @@ static void settle_strays(covey_context *context, const covey_space *space, cons
             covey_space_contains(space, 2, whole.z))
             continue;
         covey_select(context, lane);
-        settle_or_fail(context, boid);
+        confine_or_fail(context, boid);
     }
 }
 
@@ -102,7 +104,7 @@ static inline void move_all(covey_context *context, const covey_params *params,
         const uint32_t count =
             run->count - lane < MOVED_TOGETHER ? run->count - lane : MOVED_TOGETHER;
         if (!advance(&space, params->dt, (char *)run->states + lane * size, count, is_3d))
-            settle_strays(context, &params->space, run, lane, lane + count);
+            confine_lanes(context, &params->space, run, lane, lane + count);
     }
 }
 
@@ -150,5 +152,5 @@ void covey_boid_on_place(covey_context *context, void *state, const covey_messag
     covey_boid_put(&covey_params_of(context)->space, boid, 0,
                    &(covey_boid3){place.x, place.y, place.vx, place.vy, boid->group, boid->route,
                                   place.z, place.vz});
-    settle_or_fail(context, boid);
+    confine_or_fail(context, boid);
 }

@@ -1,17 +1,18 @@
-/* The part of a boid that moves through open space, and says where it is. */
+/* The part of a boid that moves through open space, and says where it is. The records that these
+ * functions take are 2-D or 3-D, as the world is. */
 #ifndef COVEY_ACTORS_BOID_MOVE_H
 #define COVEY_ACTORS_BOID_MOVE_H
 
 #include "actors/params.h"
 
-/* These take records of the world's dimension. */
-
-/* Snaps a position and brings it inside the world. False if the boid has no place there. */
+/* Snaps a boid's position, and wraps or reflects it into the world. Returns false if it is not
+ * finite, or is beyond the range of an open world. */
 bool covey_boid_confine(const covey_space *space, covey_boid *boid);
 
 void covey_boid_move(covey_context *context, const covey_params *params, const covey_run *run);
 
-/* Fills in sightings, unless they are NULL, of some lanes' boids, or for NULL the first `count`. */
+/* Writes a sighting of the boid in each of `count` lanes. If `lanes` is NULL, they are the first
+ * `count`. If `sightings` is NULL, it does nothing. */
 void covey_boid_describe(covey_context *context, const covey_run *run, const uint16_t *lanes,
                          uint32_t count, void *sightings);
 

@@ -1,14 +1,15 @@
+/* Checks a host's overrides, and stores them in a boid's annex. */
 #include "actors/boid/overrides.h"
 
 #include "actors/params.h"
 
-static const covey_field orders_fields[] = {
+static const covey_field overrides_fields[] = {
     COVEY_FIELD(covey_overrides, tag, COVEY_U64),
     COVEY_FIELD(covey_overrides, goal, COVEY_F64),
     COVEY_FIELD(covey_overrides, speed, COVEY_F32),
     COVEY_FIELD(covey_overrides, own, COVEY_U32),
 };
-const covey_layout covey_overrides_type = COVEY_LAYOUT("orders", covey_overrides, orders_fields);
+const covey_layout covey_overrides_type = COVEY_LAYOUT("orders", covey_overrides, overrides_fields);
 
 covey_overrides covey_overrides_of(const covey_boid_annex *annex)
 {
@@ -26,19 +27,19 @@ bool covey_overrides_change_goal(const covey_overrides *earlier, const covey_ove
     return differs;
 }
 
-static bool are_sound(const covey_space *space, const covey_overrides *orders)
+static bool are_valid(const covey_space *space, const covey_overrides *overrides)
 {
-    bool sound = orders->speed >= 0 && orders->speed <= COVEY_MAX_LENGTH;
+    bool valid = overrides->speed >= 0 && overrides->speed <= COVEY_MAX_LENGTH;
     for (int axis = 0; axis < space->axes; axis++)
-        sound &= orders->goal[axis] >= space->low[axis] &&
-                 orders->goal[axis] <= space->high[axis] + space->quantum;
-    return sound;
+        valid &= overrides->goal[axis] >= space->low[axis] &&
+                 overrides->goal[axis] <= space->high[axis] + space->quantum;
+    return valid;
 }
 
 void covey_boid_on_overrides(covey_context *context, void *state, const covey_message *message)
 {
-    const covey_overrides *orders = message->data;
-    if (!are_sound(&covey_params_of(context)->space, orders)) {
+    const covey_overrides *overrides = message->data;
+    if (!are_valid(&covey_params_of(context)->space, overrides)) {
         covey_fail(context, "it was given a goal outside the world, or a speed outside 0 to %g",
                    COVEY_MAX_LENGTH);
         return;
@@ -47,10 +48,10 @@ void covey_boid_on_overrides(covey_context *context, void *state, const covey_me
     if (!annex)
         return;
     covey_overrides earlier = covey_overrides_of(annex);
-    if (covey_overrides_change_goal(&earlier, orders))
+    if (covey_overrides_change_goal(&earlier, overrides))
         ((covey_boid *)state)->route = 0;
-    annex->tag = orders->tag;
-    memcpy(annex->goal, orders->goal, sizeof annex->goal);
-    annex->speed = orders->speed;
-    annex->own = orders->own;
+    annex->tag = overrides->tag;
+    memcpy(annex->goal, overrides->goal, sizeof annex->goal);
+    annex->speed = overrides->speed;
+    annex->own = overrides->own;
 }

@@ -1,10 +1,11 @@
-/* What a host can tell one boid, and the annex in which the boid keeps it. */
+/* The tag, goal and speed that a host can give to one boid. The boid keeps them in its annex. */
 #ifndef COVEY_ACTORS_BOID_OVERRIDES_H
 #define COVEY_ACTORS_BOID_OVERRIDES_H
 
 #include <covey/flock.h>
 
-/* Replaces these fields of the annex. */
+/* The message that replaces these fields of the annex. It is called "orders" in hashes and
+ * traces. */
 typedef struct covey_overrides {
     uint64_t tag;
     double goal[3];
@@ -14,13 +15,13 @@ typedef struct covey_overrides {
 
 extern const covey_layout covey_overrides_type;
 
-/* Those that a boid is under. NULL stands for an annex of zeros. */
+/* Returns a boid's current overrides. A NULL annex stands for zeros. */
 covey_overrides covey_overrides_of(const covey_boid_annex *annex);
 
-/* Whether the later orders send a boid somewhere else, where it has yet to arrive. */
+/* Whether `later` gives a boid a different goal, at which it has therefore not yet arrived. */
 bool covey_overrides_change_goal(const covey_overrides *earlier, const covey_overrides *later);
 
-/* The boid's handler. */
+/* The boid's handler for the message. */
 void covey_boid_on_overrides(covey_context *context, void *state, const covey_message *message);
 
 #endif

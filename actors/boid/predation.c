@@ -1,3 +1,4 @@
+/* The "catch" and "fed" messages between a predator and its prey. */
 #include "actors/boid/predation.h"
 
 #include "actors/boid/counters.h"
@@ -43,7 +44,7 @@ void covey_boid_on_catch(covey_context *context, void *state, const covey_messag
     covey_stop(context);
 }
 
-/* A boid steers once a tick, so a cooldown of 1 holds nobody up and need not be kept. */
+/* A boid steers only once in a tick, so a cooldown of 1 has no effect and need not be stored. */
 void covey_boid_on_fed(covey_context *context, void *state, const covey_message *message)
 {
     (void)state;

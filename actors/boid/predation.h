@@ -1,14 +1,14 @@
 /* The part of a boid that catches, or is caught.
  *
- * A predator whose answer names a prey sends that boid "catch". The prey gives in to the first that
- * it hears, which is the lowest by number, and stops. So it is caught once, and only the predator
- * that is told "fed" has to wait for its cooldown. */
+ * A predator whose answer names a prey sends "catch" to that boid. The prey accepts the first
+ * "catch" that it receives, which is from the predator with the lowest number, and stops. So it is
+ * caught only once, and only the predator that is told "fed" has to wait for its cooldown. */
 #ifndef COVEY_ACTORS_BOID_PREDATION_H
 #define COVEY_ACTORS_BOID_PREDATION_H
 
 #include "actors/params.h"
 
-/* Part of the handler for wide answers. */
+/* This is part of the handler for wide answers. */
 void covey_boid_send_catches(covey_context *context, const covey_params *params,
                              const covey_run *run);
 

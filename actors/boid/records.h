@@ -1,5 +1,6 @@
-/* Boids and sightings in a world of either dimension. A 3-D record begins as a 2-D one does, so
- * whatever needs no z takes the records one by one with these, and treats both alike. */
+/* Access to boids and sightings in both 2-D and 3-D worlds. A 3-D record begins with the same
+ * members as a 2-D one, so code that needs no z can use these functions and treat both alike. Code
+ * that does need z copies the record with covey_boid_at, which gives a z of 0 in 2-D. */
 #ifndef COVEY_ACTORS_BOID_RECORDS_H
 #define COVEY_ACTORS_BOID_RECORDS_H
 
@@ -10,8 +11,7 @@
 /* The layouts that depend on the number of dimensions. */
 typedef struct covey_record_types {
     const covey_layout *boid, *place, *report, *ask;
-    const covey_layout
-        *answer; /* for an asker that is not a boid; a boid may get a wide one in 2-D */
+    const covey_layout *answer; /* in 2-D, a boid may be sent a wide answer instead */
     const covey_layout *summary;
 } covey_record_types;
 
@@ -19,7 +19,7 @@ const covey_record_types *covey_record_types_of(const covey_space *space);
 
 extern const covey_layout covey_boid_annex_layout;
 
-/* Room for a run of either type. */
+/* Room for a run of answers of either type. */
 typedef union covey_any_answers {
     covey_answer narrow[COVEY_MAX_RUN];
     covey_wide_answer wide[COVEY_MAX_RUN];
@@ -59,7 +59,7 @@ static inline void covey_boid_put(const covey_space *space, void *boids, size_t 
     memcpy(covey_boid_in(space, boids, index), boid, covey_boid_size(space));
 }
 
-/* Of a boid that covey_boid_in gave. In 2-D, z is 0. */
+/* Gets the position of a boid that covey_boid_in returned. In 2-D, z is 0. */
 static inline void covey_boid_position(const covey_space *space, const covey_boid *boid,
                                        double position[COVEY_MAX_AXES])
 {

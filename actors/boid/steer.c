@@ -1,9 +1,10 @@
+/* Prepares a run of boids for the steering kernels: their own speeds, and their random draws. */
 #include "actors/boid/steer.h"
 
 #include "actors/boid/records.h"
 
-/* The purpose of the draws behind noise. It lies above the boid's own streams and the draws that
- * place it. The counter is the tick, so noise needs no state. */
+/* The purpose of the random draws for noise. It is numbered above the boid's own streams and the
+ * draws that place it. The counter is the tick, so noise needs no state. */
 #define NOISE (COVEY_STREAMS + 1)
 /* The purpose of the draws that give a heading to a boid at rest. Each tick has two counters. */
 #define FIRST_HEADING (COVEY_STREAMS + 2)
@@ -21,8 +22,8 @@ static float usual_speed(const covey_params *params, const covey_run *run, uint3
         .top_speed;
 }
 
-/* Fills in the top speed of each boid that has its own or that is braking, and -1 for the others.
- * False if there is no such boid. */
+/* Fills in the top speed of each boid that has its own or is braking, and -1 for the others.
+ * Returns false if there is no such boid. */
 static bool find_speeds(covey_context *context, const covey_run *run, const covey_routes *routes,
                         float *speeds)
 {
@@ -42,7 +43,8 @@ static bool find_speeds(covey_context *context, const covey_run *run, const cove
     return any;
 }
 
-/* A boid whose model chooses only a heading is still at rest if nothing gave it one. */
+/* A boid whose model chooses only a heading would stay at rest if nothing gave it one, so it gets a
+ * heading at random. */
 static void start_resting_boids(const covey_context *context, const covey_params *params,
                                 const covey_run *run, const float *speeds)
 {
@@ -88,24 +90,24 @@ void covey_boid_steer(covey_context *context, const covey_params *params, const 
 {
     float speeds[COVEY_MAX_RUN];
     uint32_t draws[2][COVEY_MAX_RUN];
-    covey_steer_batch helm = {.boids = run->states,
-                              .answers = run->messages,
-                              .count = run->count,
-                              .axes = (size_t)params->space.axes,
-                              .wide = run->type == &covey_wide_answer_type,
-                              .one_group = params->group_count == 1,
-                              .steering = params->steering,
-                              .biases = params->biases,
-                              .routes = routes,
-                              .speeds = find_speeds(context, run, routes, speeds) ? speeds : NULL};
-    helm.plain = params->is_plain && !params->any_prefers && !helm.wide && !helm.speeds;
+    covey_steer_batch batch = {.boids = run->states,
+                               .answers = run->messages,
+                               .count = run->count,
+                               .axes = (size_t)params->space.axes,
+                               .wide = run->type == &covey_wide_answer_type,
+                               .one_group = params->group_count == 1,
+                               .steering = params->steering,
+                               .biases = params->biases,
+                               .routes = routes,
+                               .speeds = find_speeds(context, run, routes, speeds) ? speeds : NULL};
+    batch.plain = params->is_plain && !params->any_prefers && !batch.wide && !batch.speeds;
     if (params->any_noise) {
         draw_noise(context, params, run, draws);
-        helm.draws = (const uint32_t(*)[COVEY_MAX_RUN])draws;
+        batch.draws = (const uint32_t(*)[COVEY_MAX_RUN])draws;
     }
     for (int model = 0; model < COVEY_MODEL_COUNT; model++)
         if (params->has_model[model])
-            params->setup.kernel->models[model].steer(&helm);
+            params->setup.kernel->models[model].steer(&batch);
     if (params->any_keeps_speed && !(params->options.format1 & COVEY_FORMAT1_STAYS_AT_REST))
-        start_resting_boids(context, params, run, helm.speeds);
+        start_resting_boids(context, params, run, batch.speeds);
 }

@@ -1,11 +1,11 @@
-/* The part of a boid that steers: it gathers what the kernels need, and hands each model its own.
- */
+/* The part of a boid that steers. It gathers what the kernels need, and calls each model's
+ * kernel. */
 #ifndef COVEY_ACTORS_BOID_STEER_H
 #define COVEY_ACTORS_BOID_STEER_H
 
 #include "actors/params.h"
 
-/* For a run of answers of either type. `routes` is NULL if no boid has one. */
+/* `run` holds answers of either type. `routes` is NULL if no boid has a route. */
 void covey_boid_steer(covey_context *context, const covey_params *params, const covey_run *run,
                       const covey_routes *routes);
 
