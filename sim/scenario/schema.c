@@ -2,12 +2,100 @@
 
 #include <string.h>
 
+#include "actors/models/model.h"
 #include "sim/io/diagnostics.h"
 #include "sim/io/yaml.h"
 #include "sim/scenario/keys.h"
-#include "sim/scenario/option_keys.h"
 #include "sim/scenario/override.h"
 #include "sim/scenario/predation.h"
+#include "sim/scenario/value_types.h"
+
+/* ---- Keys that come from the tables of options (actors/options.h) ---- */
+
+static const covey_key_type *type_of(const covey_option *option)
+{
+    switch (option->form) {
+    case COVEY_DISTANCE_OPTION:
+        return &covey_distance_type;
+    case COVEY_RADIUS_OPTION:
+        return &covey_radius_type;
+    case COVEY_LIMIT_OPTION:
+        return &covey_limit_type;
+    case COVEY_VECTOR_OPTION:
+        return &covey_direction_type;
+    default:
+        if (option->parameter.words)
+            return &covey_choice_type;
+        return option->parameter.field.type == COVEY_U32 ? &covey_whole_type : &covey_number_type;
+    }
+}
+
+/* Returns the default in the first model that has one, or NULL. */
+static const char *first_default(const covey_option *option)
+{
+    const char *fallback = NULL;
+    for (uint32_t model = 0; !fallback && model < COVEY_MODEL_COUNT; model++)
+        fallback = covey_option_default(option, model);
+    return fallback;
+}
+
+/* Makes the key for the cursor's option. The key's record is a covey_boid_group. */
+static covey_key key_of_option(const covey_option_cursor *cursor)
+{
+    const covey_option *option = cursor->option;
+    const covey_parameter *parameter = &option->parameter;
+    return (covey_key){.name = parameter->field.name,
+                       .type = type_of(option),
+                       .offset = offsetof(covey_boid_group, options) + cursor->offset,
+                       .size = parameter->field.size,
+                       .fallback =
+                           parameter->fallback ? parameter->fallback : first_default(option),
+                       .low = parameter->low,
+                       .high = parameter->high,
+                       .words = parameter->words,
+                       .omits_zero = option->form == COVEY_LIMIT_OPTION,
+                       .option = option,
+                       .is_live = true,
+                       .help = parameter->help};
+}
+
+static uint32_t model_of(const void *record)
+{
+    return ((const covey_boid_group *)record)->options.model;
+}
+
+bool covey_key_fits(const covey_key *key, const void *record)
+{
+    const uint32_t models = key->option ? covey_option_models(key->option) : 0;
+    return !models || models >> model_of(record) & 1;
+}
+
+static bool refuse_other_models_key(covey_reader *reader, covey_binding binding,
+                                    covey_location mark)
+{
+    const covey_boid_group *group = binding.record;
+    covey_short_string owners = {0}, own_keys = {0};
+    for (uint32_t model = 0; model < COVEY_MODEL_COUNT; model++)
+        if (covey_option_models(binding.key->option) >> model & 1)
+            covey_short_string_add(&owners, "%s%s", owners.text[0] ? " or " : "",
+                                   covey_model_names[model]);
+    for (covey_option_cursor at = {0}; covey_option_next(&at);)
+        if (covey_option_models(at.option) >> model_of(group) & 1)
+            covey_short_string_add(&own_keys, "%s%s", own_keys.text[0] ? ", " : "",
+                                   at.option->parameter.field.name);
+    return COVEY_REFUSE(reader, mark,
+                        "%s needs the model %s, but group %s has the model %s, whose own keys are "
+                        "%s; remove it, or change model",
+                        binding.key->name, owners.text, covey_quote(group->name).text,
+                        covey_model_names[model_of(group)], own_keys.text);
+}
+
+static const char *model_default(covey_binding binding)
+{
+    return covey_option_default(binding.key->option, model_of(binding.record));
+}
+
+/* ---- Finding keys ---- */
 
 bool covey_key_next(covey_key_cursor *cursor)
 {
@@ -20,7 +108,7 @@ bool covey_key_next(covey_key_cursor *cursor)
         }
         while (covey_option_next(&cursor->options)) {
             if (cursor->options.option->category == row->category) {
-                cursor->key = covey_key_of_option(&cursor->options);
+                cursor->key = key_of_option(&cursor->options);
                 return true;
             }
         }
@@ -119,8 +207,8 @@ static covey_node *default_of(covey_reader *reader, covey_binding binding, covey
         return covey_node_new(reader, COVEY_LIST, mark);
     if (key->derive)
         return key->derive(reader, binding, mark);
-    return covey_yaml_parse_value(reader,
-                                  key->option ? covey_model_default(binding) : key->fallback, mark);
+    return covey_yaml_parse_value(reader, key->option ? model_default(binding) : key->fallback,
+                                  mark);
 }
 
 bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
@@ -128,7 +216,7 @@ bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_nod
 {
     const covey_key *key = binding.key;
     if (!covey_key_fits(key, binding.record))
-        return !given || covey_refuse_other_models_key(reader, binding, given->key_mark);
+        return !given || refuse_other_models_key(reader, binding, given->key_mark);
     if (given && !(given->implied && key->type->is_list))
         return key->type->read(reader, binding, given);
     if (!key->fallback && !given)
@@ -191,20 +279,40 @@ void covey_section_write(covey_emitter *writer, const covey_section *section,
     covey_emit_end_mapping(writer);
 }
 
+/* ---- The reference, as `covey check --keys` prints it ---- */
+
+static void document_defaults(covey_emitter *writer, const covey_option *option)
+{
+    const char *usual = first_default(option);
+    covey_emit(writer, "`%s`", usual);
+    for (uint32_t model = 0; model < COVEY_MODEL_COUNT; model++) {
+        const char *fallback = covey_option_default(option, model);
+        if (fallback && strcmp(fallback, usual) != 0)
+            covey_emit(writer, "; for `%s`, `%s`", covey_model_names[model], fallback);
+    }
+}
+
+static void document_models(covey_emitter *writer, const covey_option *option)
+{
+    for (uint32_t model = 0, left = covey_option_models(option); left; model++, left >>= 1)
+        if (left & 1)
+            covey_emit(writer, "`%s`%s", covey_model_names[model], left > 1 ? ", " : ": ");
+}
+
 static void document_key(covey_emitter *writer, const covey_key *key)
 {
     covey_emit(writer, "| `%s` | %s | ", key->name, key->type->explain(key).text);
     if (!key->fallback)
         covey_emit(writer, "none");
     else if (key->option)
-        covey_document_option_defaults(writer, key->option);
+        document_defaults(writer, key->option);
     else if (key->derive)
         covey_emit(writer, "%s", key->fallback);
     else
         covey_emit(writer, "`%s`", key->fallback);
     covey_emit(writer, " | ");
     if (key->option)
-        covey_document_option_models(writer, key->option);
+        document_models(writer, key->option);
     covey_emit(writer, "%s |\n", key->help);
 }
 

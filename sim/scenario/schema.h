@@ -60,6 +60,9 @@ static inline void *covey_binding_field(covey_binding binding)
     return (char *)binding.record + binding.key->offset;
 }
 
+/* Returns false if `record` is a group whose model does not have the key. */
+bool covey_key_fits(const covey_key *key, const void *record);
+
 /* Says what the key must be, and what it is instead. */
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node);
 

@@ -12,7 +12,6 @@
 #include "sim/scenario/groups.h"
 #include "sim/scenario/keys.h"
 #include "sim/scenario/network.h"
-#include "sim/scenario/option_keys.h"
 #include "sim/scenario/predation.h"
 #include "sim/scenario/validate.h"
 
