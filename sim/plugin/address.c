@@ -1,3 +1,4 @@
+/* Parses addresses, and resolves them to ids once there is a world. */
 #include "sim/plugin/address.h"
 
 #include <inttypes.h>
@@ -12,8 +13,8 @@
 
 typedef struct covey_built_in {
     const char *name;
-    covey_id (*find)(const covey_world *world); /* NULL for one that is backstage */
-    covey_address_form form;                    /* 0 for one that scenarios cannot name */
+    covey_id (*find)(const covey_world *world); /* NULL for an internal actor */
+    covey_address_form form;                    /* 0 if the name is only reserved */
     bool needs_map;
     bool is_single; /* it is one actor, numbered 0 */
 } built_in;
@@ -125,7 +126,7 @@ static bool refuse_name(covey_reader *reader, const covey_scenario *scenario, co
 
 /* ---- The numbers ---- */
 
-/* The text after a number, or NULL. */
+/* Returns the text after the number, or NULL if there is no valid number. */
 static const char *read_number(const char *text, uint32_t *number)
 {
     size_t digits = strspn(text, DIGITS);
@@ -144,8 +145,9 @@ static bool read_numbers(const char *text, covey_address *address)
     return text && !*text && address->first <= address->last;
 }
 
-/* How many there will ever be, as far as can be told before the run. */
-static uint64_t most_of(const covey_scenario *scenario, const covey_address *address)
+/* Returns how many of the addressed actors there can ever be, or UINT64_MAX if that is not known
+ * before the run. */
+static uint64_t max_count(const covey_scenario *scenario, const covey_address *address)
 {
     if (address->role_entry)
         return address->role_entry->checked_offer->offer.multiplies ? UINT64_MAX
@@ -176,7 +178,7 @@ static bool read_numbered(covey_reader *reader, const covey_scenario *scenario,
         return COVEY_REFUSE(reader, node->mark,
                             "%s is neither one actor nor a range; write %s/7 or %s/0-99",
                             covey_quote(node->text).text, name, name);
-    uint64_t most = most_of(scenario, address);
+    uint64_t most = max_count(scenario, address);
     return address->first < most ||
            COVEY_REFUSE(reader, node->mark,
                         "there is no %s/%" PRIu32 "; there are %" PRIu64 ", numbered from 0", name,

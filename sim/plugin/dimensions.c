@@ -6,14 +6,14 @@
 #include "runtime/log.h"
 
 #define USE(right, wrong, world) "this world is " world ", so use " #right " in place of " #wrong
-#define FORMS(flat, solid)                                                                         \
+#define FORMS(type_2d, type_3d)                                                                    \
     {                                                                                              \
-        &(flat), &(solid), USE(flat, solid, "2-D"), USE(solid, flat, "3-D")                        \
+        &(type_2d), &(type_3d), USE(type_2d, type_3d, "2-D"), USE(type_3d, type_2d, "3-D")         \
     }
 
 static const struct {
-    const covey_layout *type2, *type3;
-    const char *advice2, *advice3;
+    const covey_layout *in_2d, *in_3d;
+    const char *advice_2d, *advice_3d;
 } forms[] = {
     FORMS(covey_report_type, covey_report3_type),
     FORMS(covey_ask_type, covey_ask3_type),
@@ -24,16 +24,16 @@ static const struct {
 static const char *advise_in_2d(const covey_layout *type)
 {
     for (size_t i = 0; i < COVEY_COUNT(forms); i++)
-        if (type == forms[i].type3)
-            return forms[i].advice2;
+        if (type == forms[i].in_3d)
+            return forms[i].advice_2d;
     return NULL;
 }
 
 static const char *advise_in_3d(const covey_layout *type)
 {
     for (size_t i = 0; i < COVEY_COUNT(forms); i++)
-        if (type == forms[i].type2)
-            return forms[i].advice3;
+        if (type == forms[i].in_2d)
+            return forms[i].advice_3d;
     return NULL;
 }
 

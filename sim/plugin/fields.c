@@ -1,3 +1,5 @@
+/* Reads, writes and describes a struct's member of any covey_field_type, whether it is one element
+ * or an array. */
 #include "sim/plugin/fields.h"
 
 #include <float.h>
@@ -13,11 +15,12 @@
 #include "sim/plugin/address.h"
 #include "sim/scenario/value_types.h"
 
-/* Each key has a type of its own, which begins as any other does. */
+/* Each of these keys has a covey_key_type of its own, extended with what is known about its
+ * member. */
 typedef struct member_type {
     covey_key_type type;
     covey_field_type element;
-    bool is_ranged; /* its author gave a range */
+    bool is_ranged; /* the parameter declares a range */
 } member_type;
 
 static const member_type *type_of(const covey_key *key)
@@ -156,35 +159,35 @@ static void write_member(covey_emitter *writer, covey_binding binding)
         covey_emit(writer, "]");
 }
 
-static covey_short_string explain_element(const covey_key *key)
+static covey_short_string describe_element(const covey_key *key)
 {
     const member_type *type = type_of(key);
     covey_short_string phrase = {0};
     if (type->element == COVEY_ID)
         covey_short_string_add(&phrase, "a name such as `flock`, `boid/3` or `nobody`");
     else if (key->words)
-        phrase = covey_choice_type.explain(key);
+        phrase = covey_choice_type.describe(key);
     else if (covey_type_is_real(type->element))
         phrase =
-            type->is_ranged ? covey_number_type.explain(key) : (covey_short_string){"a number"};
+            type->is_ranged ? covey_number_type.describe(key) : (covey_short_string){"a number"};
     else if (fmax(-key->low, key->high) > 0x1p53)
-        phrase = covey_whole_type.explain(key);
+        phrase = covey_whole_type.describe(key);
     else
         covey_short_string_add(&phrase, "a whole number from %.0f to %.0f", key->low, key->high);
     return phrase;
 }
 
-static covey_short_string explain_member(const covey_key *key)
+static covey_short_string describe_member(const covey_key *key)
 {
     covey_short_string phrase = {0};
     if (key->type->is_list)
         covey_short_string_add(&phrase, "a list of %zu, each ",
                                key->size / covey_field_key_width(key));
-    covey_short_string_add(&phrase, "%s", explain_element(key).text);
+    covey_short_string_add(&phrase, "%s", describe_element(key).text);
     return phrase;
 }
 
-/* There is always room for a NUL. */
+/* The text must leave room for a NUL. */
 static bool read_text(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     size_t length = strlen(node->text), room = binding.key->size;
@@ -199,14 +202,14 @@ static void write_text(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, covey_binding_field(binding));
 }
 
-static covey_short_string explain_text(const covey_key *key)
+static covey_short_string describe_text(const covey_key *key)
 {
     covey_short_string phrase = {0};
     covey_short_string_add(&phrase, "text of up to %zu bytes", (size_t)key->size - 1);
     return phrase;
 }
 
-/* The declared range, within what the member can hold. */
+/* Gives the key the declared range, limited to what the member can hold. */
 static void set_range(covey_key *key, const covey_parameter *parameter)
 {
     covey_field_type type = parameter->field.type;
@@ -233,11 +236,11 @@ bool covey_field_key_init(covey_reader *reader, covey_key *key, const covey_para
     if (!type)
         return false;
     *type = (member_type){
-        {read_member, write_member, explain_member, field->size > covey_field_width(field->type)},
+        {read_member, write_member, describe_member, field->size > covey_field_width(field->type)},
         field->type,
         parameter->low != 0 || parameter->high != 0};
     if (field->type == COVEY_TEXT)
-        type->type = (covey_key_type){read_text, write_text, explain_text, false};
+        type->type = (covey_key_type){read_text, write_text, describe_text, false};
     *key = (covey_key){.name = field->name,
                        .type = &type->type,
                        .offset = field->offset,

@@ -6,19 +6,19 @@
 #include "sim/plugin/fields.h"
 #include "sim/plugin/roles.h"
 
-#define MOST_PARAMETERS 1000
+#define MAX_PARAMETERS 1000
 
-static bool refuse(covey_reader *reader, const covey_checked_offer *checked_offer, const char *noun,
+static bool refuse(covey_reader *reader, const covey_checked_offer *checked, const char *noun,
                    const char *name, const char *fault)
 {
     covey_error_set(reader->error, COVEY_ERROR_ARGUMENT, "in the offer of '%s', %s %s %s",
-                    checked_offer->behaviour.name, noun, covey_quote(name ? name : "").text, fault);
+                    checked->behaviour.name, noun, covey_quote(name ? name : "").text, fault);
     return false;
 }
 
 /* ---- Parameters ---- */
 
-/* What is wrong with one whose field is right, or NULL. */
+/* Returns what is wrong with a parameter whose field has been checked, or NULL. */
 static const char *fault_of_parameter(const covey_parameter *parameter)
 {
     covey_field_type type = parameter->field.type;
@@ -35,9 +35,9 @@ static const char *fault_of_parameter(const covey_parameter *parameter)
     return NULL;
 }
 
-static bool check_fields(covey_reader *reader, const covey_checked_offer *checked_offer)
+static bool check_fields(covey_reader *reader, const covey_checked_offer *checked)
 {
-    const covey_offer *offer = &checked_offer->offer;
+    const covey_offer *offer = &checked->offer;
     covey_field *fields = covey_reader_alloc(reader, offer->parameter_count * sizeof *fields);
     if (!fields)
         return false;
@@ -47,37 +47,36 @@ static bool check_fields(covey_reader *reader, const covey_checked_offer *checke
                            (uint32_t)offer->parameter_count, fields};
     covey_error cause;
     return covey_layout_check(&layout, &cause) == COVEY_OK ||
-           refuse(reader, checked_offer, "among the", "parameters", cause.message);
+           refuse(reader, checked, "among the", "parameters", cause.message);
 }
 
-static bool adopt_parameters(covey_reader *reader, covey_checked_offer *checked_offer)
+static bool make_parameter_keys(covey_reader *reader, covey_checked_offer *checked)
 {
-    const covey_offer *offer = &checked_offer->offer;
+    const covey_offer *offer = &checked->offer;
     size_t count = offer->parameter_count;
-    if (count > MOST_PARAMETERS || offer->parameters_size > COVEY_MAX_LAYOUT_SIZE ||
+    if (count > MAX_PARAMETERS || offer->parameters_size > COVEY_MAX_LAYOUT_SIZE ||
         (count && (!offer->parameters || !offer->parameters_size)))
-        return refuse(reader, checked_offer, "the", "parameters",
+        return refuse(reader, checked, "the", "parameters",
                       "need an array of at most 1000, and a parameters_size from 1 to 65536");
     covey_key *keys = covey_reader_alloc(reader, count * sizeof *keys);
     const char *path =
-        keys ? covey_reader_format(reader, "behaviour: %s", checked_offer->behaviour.name) : NULL;
-    if (!path || !check_fields(reader, checked_offer))
+        keys ? covey_reader_format(reader, "behaviour: %s", checked->behaviour.name) : NULL;
+    if (!path || !check_fields(reader, checked))
         return false;
     for (size_t i = 0; i < count; i++) {
         const char *fault = fault_of_parameter(&offer->parameters[i]);
         if (fault)
-            return refuse(reader, checked_offer, "parameter", offer->parameters[i].field.name,
-                          fault);
+            return refuse(reader, checked, "parameter", offer->parameters[i].field.name, fault);
         if (!covey_field_key_init(reader, &keys[i], &offer->parameters[i]))
             return false;
     }
-    checked_offer->parameters = (covey_section){.path = path, .keys = keys, .key_count = count};
+    checked->parameters = (covey_section){.path = path, .keys = keys, .key_count = count};
     return true;
 }
 
-/* ---- The rest ---- */
+/* ---- Gauges, layouts and the offer as a whole ---- */
 
-/* A gauge's name heads a column. */
+/* A gauge's name must be printable, because it becomes the heading of a column. */
 static bool is_fit_to_print(const char *name)
 {
     if (!covey_name_is_valid(name))
@@ -90,16 +89,15 @@ static bool is_fit_to_print(const char *name)
     return true;
 }
 
-static const char *fault_of_gauge(const covey_checked_offer *checked_offer,
-                                  const covey_gauge *gauge)
+static const char *fault_of_gauge(const covey_checked_offer *checked, const covey_gauge *gauge)
 {
-    const covey_layout *state = checked_offer->behaviour.state;
+    const covey_layout *state = checked->behaviour.state;
     const covey_field *field =
         state && gauge->field ? covey_field_called(state, gauge->field) : NULL;
     if (!is_fit_to_print(gauge->name) || strcmp(gauge->name, COVEY_COUNT_GAUGE) == 0)
         return "needs a name of 1 to 255 bytes of printable UTF-8, other than '" COVEY_COUNT_GAUGE
                "'";
-    for (const covey_gauge *other = checked_offer->offer.gauges; other < gauge; other++)
+    for (const covey_gauge *other = checked->offer.gauges; other < gauge; other++)
         if (strcmp(other->name, gauge->name) == 0)
             return "has the name of an earlier one";
     if (!field || field->type > COVEY_F64 || field->size != covey_field_width(field->type))
@@ -107,46 +105,46 @@ static const char *fault_of_gauge(const covey_checked_offer *checked_offer,
     return (unsigned)gauge->statistic > COVEY_STATISTIC_MAX ? "has no known statistic" : NULL;
 }
 
-/* Scenarios are checked against its layouts before the runtime sees them. */
-static bool check_layouts(covey_reader *reader, const covey_checked_offer *checked_offer)
+/* The behaviour's layouts are checked here, because the scenario is read with them before the
+ * runtime sees them. */
+static bool check_layouts(covey_reader *reader, const covey_checked_offer *checked)
 {
-    const covey_behaviour *behaviour = &checked_offer->behaviour;
+    const covey_behaviour *behaviour = &checked->behaviour;
     covey_error cause;
     covey_status status =
         behaviour->state ? covey_layout_check(behaviour->state, &cause) : COVEY_OK;
     for (size_t i = 0; status == COVEY_OK && i < behaviour->handler_count; i++)
         status = covey_layout_check(behaviour->handlers[i].type, &cause);
-    return status == COVEY_OK ||
-           refuse(reader, checked_offer, "in the", "behaviour", cause.message);
+    return status == COVEY_OK || refuse(reader, checked, "in the", "behaviour", cause.message);
 }
 
-static bool check_lists(covey_reader *reader, covey_checked_offer *checked_offer)
+static bool check_lists(covey_reader *reader, covey_checked_offer *checked)
 {
-    const covey_offer *offer = &checked_offer->offer;
-    const covey_behaviour *behaviour = &checked_offer->behaviour;
+    const covey_offer *offer = &checked->offer;
+    const covey_behaviour *behaviour = &checked->behaviour;
     const char *missing = behaviour->handler_count && !behaviour->handlers ? "handlers"
                           : offer->gauge_count && !offer->gauges           ? "gauges"
                           : offer->timer_count && !offer->timers           ? "timers"
                                                                            : NULL;
     if (missing)
-        return refuse(reader, checked_offer, "the", missing, "have a count but no array");
-    if (!check_layouts(reader, checked_offer))
+        return refuse(reader, checked, "the", missing, "have a count but no array");
+    if (!check_layouts(reader, checked))
         return false;
     for (size_t i = 0; i < offer->gauge_count; i++) {
-        const char *fault = fault_of_gauge(checked_offer, &offer->gauges[i]);
+        const char *fault = fault_of_gauge(checked, &offer->gauges[i]);
         if (fault)
-            return refuse(reader, checked_offer, "gauge", offer->gauges[i].name, fault);
+            return refuse(reader, checked, "gauge", offer->gauges[i].name, fault);
     }
-    while (offer->groups && offer->groups[checked_offer->group_count])
-        checked_offer->group_count++;
+    while (offer->groups && offer->groups[checked->group_count])
+        checked->group_count++;
     return true;
 }
 
-static bool adopt(covey_reader *reader, covey_role_table *roles, const covey_offer *given)
+static bool add_offer(covey_reader *reader, covey_role_table *roles, const covey_offer *given)
 {
-    covey_checked_offer *checked_offer = &roles->offers[roles->offer_count];
-    covey_offer *offer = &checked_offer->offer;
-    covey_behaviour *behaviour = &checked_offer->behaviour;
+    covey_checked_offer *checked = &roles->offers[roles->offer_count];
+    covey_offer *offer = &checked->offer;
+    covey_behaviour *behaviour = &checked->behaviour;
     if (!given || !covey_copy_sized(offer, sizeof *offer, given) || !offer->behaviour ||
         !covey_copy_sized(behaviour, sizeof *behaviour, offer->behaviour) ||
         !covey_name_is_valid(behaviour->name)) {
@@ -157,12 +155,12 @@ static bool adopt(covey_reader *reader, covey_role_table *roles, const covey_off
         return false;
     }
     behaviour->struct_size = sizeof *behaviour;
-    for (const covey_checked_offer *other = roles->offers; other < checked_offer; other++)
+    for (const covey_checked_offer *other = roles->offers; other < checked; other++)
         if (strcmp(other->behaviour.name, behaviour->name) == 0)
-            return refuse(reader, checked_offer, "the name", behaviour->name,
+            return refuse(reader, checked, "the name", behaviour->name,
                           "is that of an earlier offer; leave one out, or rename it");
     roles->offer_count++;
-    return check_lists(reader, checked_offer) && adopt_parameters(reader, checked_offer);
+    return check_lists(reader, checked) && make_parameter_keys(reader, checked);
 }
 
 covey_role_table *covey_role_table_new(covey_reader *reader, const covey_options *options)
@@ -178,7 +176,7 @@ covey_role_table *covey_role_table_new(covey_reader *reader, const covey_options
         !(roles->offers = covey_reader_alloc(reader, count * sizeof(covey_checked_offer))))
         return NULL;
     for (size_t i = 0; i < count; i++)
-        if (!adopt(reader, roles, options->offers[i]))
+        if (!add_offer(reader, roles, options->offers[i]))
             return NULL;
     return roles;
 }
@@ -191,10 +189,10 @@ covey_status covey_offers_document(covey_emitter *writer, const covey_options *o
     const covey_role_table *roles =
         covey_role_table_new(&(covey_reader){.store = &store, .error = &cause}, options);
     for (size_t i = 0; roles && i < roles->offer_count; i++) {
-        const covey_checked_offer *checked_offer = &roles->offers[i];
-        covey_section_document(writer, &checked_offer->parameters);
-        if (checked_offer->offer.help)
-            covey_emit(writer, "\n%s\n", checked_offer->offer.help);
+        const covey_checked_offer *checked = &roles->offers[i];
+        covey_section_document(writer, &checked->parameters);
+        if (checked->offer.help)
+            covey_emit(writer, "\n%s\n", checked->offer.help);
     }
     covey_read_arena_clear(&store);
     return roles ? COVEY_OK : covey_error_set(error, cause.status, "%s", cause.message);

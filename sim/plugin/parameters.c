@@ -1,3 +1,5 @@
+/* The blob that holds the roles' changed parameters. actors/params_blob.c does the same for the
+ * boids. */
 #include "sim/plugin/parameters.h"
 
 #include <covey/bytes.h>
@@ -9,9 +11,9 @@
 #include "sim/plugin/fields.h"
 #include "sim/scenario/set_event.h"
 
-/* It is saved as the parameters that differ from the scenario's, so a run that is resumed with new
- * values keeps only what its events did. Each is its role's name and its own, both ending in a NUL,
- * and then its elements, little-endian. */
+/* A changed copy of every role's parameters. Only those that differ from the scenario's are saved,
+ * so a run that is resumed with new values keeps only what its events changed. Each is saved as the
+ * role's name and its own name, both ending in a NUL, and then its elements, little-endian. */
 typedef struct revision {
     const covey_live_roles *roles;
     alignas(max_align_t) unsigned char parameters[];
@@ -146,12 +148,13 @@ const void *covey_parameters(const covey_context *context)
            live->entry->offset;
 }
 
-covey_status covey_parameters_register(covey_live_roles *roles, covey_read_arena *store)
+covey_status covey_parameters_register(covey_live_roles *roles, covey_read_arena *arena)
 {
-    /* A role's own bulletin is left for its behaviour to use. No role can have this name. */
+    /* A kind with no actors owns the bulletin, which leaves each role's own bulletin free for its
+     * behaviour. No role can have this name. */
     static const covey_behaviour bulletin_owner = {.struct_size = sizeof bulletin_owner,
                                                    .name = "actors.params"};
-    roles->parameters = covey_read_arena_alloc(store, roles->table->parameters_size);
+    roles->parameters = covey_read_arena_alloc(arena, roles->table->parameters_size);
     if (!roles->parameters)
         return covey_runtime_out_of_memory(roles->runtime);
     covey_status status = covey_runtime_add_blob_type(roles->runtime, &revision_type, roles);

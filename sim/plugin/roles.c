@@ -1,3 +1,4 @@
+/* Reads and writes a scenario's `actors`, with each role's parameters. */
 #include "sim/plugin/roles.h"
 
 #include <stdalign.h>
@@ -8,8 +9,6 @@
 #include "sim/plugin/fields.h"
 #include "sim/scenario/groups.h"
 #include "sim/scenario/value_types.h"
-
-/* The scenario's `actors`. */
 
 #define EXAMPLE "node: {behaviour: gossip, count: 100}"
 
@@ -48,28 +47,29 @@ static bool read_behaviour(covey_reader *reader, covey_binding binding, const co
                         covey_quote(node->text).text, others.text);
 }
 
-static covey_short_string explain_behaviour(const covey_key *key)
+static covey_short_string describe_behaviour(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"a behaviour's name"};
 }
 
-/* They may name any role, so they are read once all are known. */
+/* A parameter may name any role, so read_parameters reads them later, once all the roles are
+ * known. */
 static bool check_parameters(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     return node->kind == COVEY_MAPPING || covey_node_is_blank(node) ||
            covey_refuse_value(reader, binding.key, node);
 }
 
-static covey_short_string explain_parameters(const covey_key *key)
+static covey_short_string describe_parameters(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"names with their values, such as `{fanout: 3}`"};
 }
 
-/* write_role writes both. */
-static const covey_key_type behaviour_type = {read_behaviour, NULL, explain_behaviour, false};
-static const covey_key_type parameters_type = {check_parameters, NULL, explain_parameters, false};
+/* These types need no `write`, because write_role writes both keys. */
+static const covey_key_type behaviour_type = {read_behaviour, NULL, describe_behaviour, false};
+static const covey_key_type parameters_type = {check_parameters, NULL, describe_parameters, false};
 
 /* clang-format off */
 static const covey_key role_keys[] = {
@@ -94,7 +94,7 @@ static bool read_parameter(covey_reader *reader, covey_binding binding,
     if (!given && !key->fallback)
         return COVEY_REFUSE(reader, role_entry->node->key_mark,
                             "%s needs the parameter %s; add it under params, as %s", behaviour,
-                            key->name, key->type->explain(key).text);
+                            key->name, key->type->describe(key).text);
     covey_location declared = {
         .origin = covey_reader_format(reader, "%s's default %s", behaviour, key->name)};
     return declared.origin && covey_key_read(reader, binding, given, declared);
@@ -110,9 +110,9 @@ static bool read_parameters(covey_reader *reader, covey_scenario *scenario,
         if (!covey_field_key_find(reader, section, checked_offer->behaviour.name, "parameter",
                                   entry))
             return false;
-    size_t size = checked_offer->offer.parameters_size, grain = alignof(max_align_t);
+    size_t size = checked_offer->offer.parameters_size, alignment = alignof(max_align_t);
     role_entry->offset = scenario->roles->parameters_size;
-    scenario->roles->parameters_size += (size + grain - 1) / grain * grain;
+    scenario->roles->parameters_size += (size + alignment - 1) / alignment * alignment;
     if (!(role_entry->written = covey_reader_alloc(reader, size)))
         return false;
     for (const covey_key *key = section->keys; key < section->keys + section->key_count; key++)
@@ -142,8 +142,9 @@ static bool check_name(covey_reader *reader, const covey_scenario *scenario,
                         covey_quote(entry->key).text, covey_node_describe(entry).text);
 }
 
-/* A slip in an override's path makes a role with no behaviour. */
-static bool refuse_idle(covey_reader *reader, const covey_node *roles, const covey_node *entry)
+/* A role with no behaviour often comes from a misspelt name in an override's path. */
+static bool refuse_missing_behaviour(covey_reader *reader, const covey_node *roles,
+                                     const covey_node *entry)
 {
     covey_suggestion suggestion = {.word = entry->key};
     for (const covey_node *other = roles->first; other; other = other->next)
@@ -176,7 +177,7 @@ static bool read_roles(covey_reader *reader, covey_binding binding, const covey_
             !covey_section_read(reader, &covey_role_section, entry, scenario, role_entry))
             return false;
         if (!role_entry->checked_offer)
-            return refuse_idle(reader, node, entry);
+            return refuse_missing_behaviour(reader, node, entry);
     }
     for (size_t i = 0; i < roles->entry_count; i++)
         if (!read_parameters(reader, scenario, &roles->entries[i]))
@@ -211,7 +212,7 @@ static void write_roles(covey_emitter *writer, covey_binding binding)
     covey_emit_end_mapping(writer);
 }
 
-static covey_short_string explain_roles(const covey_key *key)
+static covey_short_string describe_roles(const covey_key *key)
 {
     covey_short_string phrase = {0};
     covey_short_string_add(&phrase, "up to %d names, each with the keys of `%s`", COVEY_MAX_ROLES,
@@ -219,4 +220,4 @@ static covey_short_string explain_roles(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_roles_type = {read_roles, write_roles, explain_roles, false};
+const covey_key_type covey_roles_type = {read_roles, write_roles, describe_roles, false};

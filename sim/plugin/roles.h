@@ -1,6 +1,6 @@
-/* A scenario's `actors`: the behaviours that are on offer, and the roles that they are cast in.
- *
- * All of it lives in the scenario's store. */
+/* A scenario's `actors` as they were read: the behaviours that are on offer, and the roles that use
+ * them. All of it is allocated in the scenario's arena. spawn.h has the roles in a running
+ * world. */
 #ifndef COVEY_SIM_PLUGIN_ROLES_H
 #define COVEY_SIM_PLUGIN_ROLES_H
 
@@ -11,11 +11,12 @@
 /* The metric that every role has, so no gauge may take its name. */
 #define COVEY_COUNT_GAUGE "count"
 
-/* An offer that has been found right, copied with zeros for what its author's header lacked. */
+/* A copy of an offer that has been checked. Members that its author's version of the header lacked
+ * are zeros. */
 typedef struct covey_checked_offer {
     covey_offer offer;
     covey_behaviour behaviour;
-    covey_section parameters; /* a key for each of the offer's, in order */
+    covey_section parameters; /* a key for each of the offer's parameters, in order */
     size_t group_count;
 } covey_checked_offer;
 
@@ -24,8 +25,8 @@ typedef struct covey_role_entry {
     uint32_t count;         /* of its actors at the start */
     const covey_node *node; /* as it was written */
     const covey_checked_offer *checked_offer;
-    void *written; /* its parameters as they were read: see sim/plugin/fields.h */
-    size_t offset; /* of its parameters among the company's */
+    void *written; /* its parameters as they were read; see fields.h */
+    size_t offset; /* of its parameters among those of all the roles */
 } covey_role_entry;
 
 struct covey_role_table {
@@ -36,21 +37,22 @@ struct covey_role_table {
     size_t parameters_size; /* of every role's parameters, end to end */
 };
 
-/* ---- offers.c ---- */
+/* ---- In offers.c ---- */
 
-/* A company with the options' offers and no roles. A wrong offer is COVEY_ERROR_ARGUMENT. */
+/* Returns a table with the options' offers and no roles yet. An invalid offer is
+ * COVEY_ERROR_ARGUMENT. */
 covey_role_table *covey_role_table_new(covey_reader *reader, const covey_options *options);
-/* A Markdown table of the parameters of each of the options' offers. */
+/* Writes a Markdown table of the parameters of each of the options' offers. */
 covey_status covey_offers_document(covey_emitter *writer, const covey_options *options,
                                    covey_error *error);
 
-/* ---- castings.c ---- */
+/* ---- In roles.c ---- */
 
-/* The scenario's `actors`, kept in its company. The groups must have been read. */
+/* Reads `actors` into the scenario's `roles`. The groups must have been read. */
 extern const covey_key_type covey_roles_type;
 extern const covey_section covey_role_section;
 
-/* NULL if there is no role with the first `length` bytes of `name` for its name. */
+/* Returns the role that is named by the first `length` bytes of `name`, or NULL. */
 covey_role_entry *covey_role_table_find(const covey_role_table *roles, const char *name,
                                         size_t length);
 

@@ -1,3 +1,4 @@
+/* Reads a message from a scenario, checks it against the receiver's handlers, and sends it. */
 #include "sim/plugin/send_event.h"
 
 #include <string.h>
@@ -13,12 +14,12 @@
 struct covey_send_event {
     covey_address to;
     const covey_layout *type;
-    covey_section fields; /* a key for each that a scenario can write */
-    void *written;        /* as it was read: see sim/plugin/fields.h */
-    void *message;        /* room to resolve that in */
+    covey_section fields; /* a key for each field that a scenario can write */
+    void *written;        /* the message as it was read; see fields.h */
+    void *message;        /* scratch space for a copy with its ids resolved */
 };
 
-/* ---- To whom ---- */
+/* ---- The receiver ---- */
 
 static bool read_receiver(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -33,14 +34,14 @@ static void write_receiver(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, ((const covey_send_event *)binding.record)->to.text);
 }
 
-static covey_short_string explain_receiver(const covey_key *key)
+static covey_short_string describe_receiver(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){
         "`NAME/7`, `NAME/0-99` or `NAME`, of `actors` or `boid`; or a group"};
 }
 
-/* ---- Which type ---- */
+/* ---- The message's type ---- */
 
 typedef struct type_search {
     covey_suggestion suggestion;
@@ -92,13 +93,13 @@ static void write_type(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, ((const covey_send_event *)binding.record)->type->name);
 }
 
-static covey_short_string explain_type(const covey_key *key)
+static covey_short_string describe_type(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"a message's name"};
 }
 
-/* ---- Its fields ---- */
+/* ---- The message's fields ---- */
 
 static bool read_fields(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -132,20 +133,20 @@ static void write_fields(covey_emitter *writer, covey_binding binding)
     covey_section_write(writer, &send->fields, binding.scenario, send->written);
 }
 
-static covey_short_string explain_fields(const covey_key *key)
+static covey_short_string describe_fields(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"names with their values, such as `{id: 7}`"};
 }
 
-/* ---- The whole ---- */
+/* ---- The `send` key ---- */
 
-static const covey_key_type receiver_type = {read_receiver, write_receiver, explain_receiver,
+static const covey_key_type receiver_type = {read_receiver, write_receiver, describe_receiver,
                                              false};
-static const covey_key_type type_type = {read_type, write_type, explain_type, false};
-static const covey_key_type fields_type = {read_fields, write_fields, explain_fields, false};
+static const covey_key_type type_type = {read_type, write_type, describe_type, false};
+static const covey_key_type fields_type = {read_fields, write_fields, describe_fields, false};
 
-static const covey_key dispatch_keys[] = {
+static const covey_key send_keys[] = {
     {"to", &receiver_type, .help = "Who receives it: each of those that are alive. Required."},
     {"type", &type_type,
      .help = "One that the receiver handles, or `stop`. A boid takes `place`. Required."},
@@ -154,10 +155,10 @@ static const covey_key dispatch_keys[] = {
 };
 
 const covey_section covey_send_section = {
-    .path = "events.N.send", .keys = dispatch_keys, .key_count = COVEY_COUNT(dispatch_keys)};
+    .path = "events.N.send", .keys = send_keys, .key_count = COVEY_COUNT(send_keys)};
 
-/* Each key relies on the one before, so a missing one is found first. */
-static bool read_dispatch(covey_reader *reader, covey_binding binding, const covey_node *node)
+/* Reading each key needs the one before it, so missing keys are looked for first. */
+static bool read_send(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     if (node->kind != COVEY_MAPPING)
         return COVEY_REFUSE(reader, node->mark,
@@ -173,20 +174,16 @@ static bool read_dispatch(covey_reader *reader, covey_binding binding, const cov
     return send && covey_section_read(reader, &covey_send_section, node, binding.scenario, send);
 }
 
-static void write_dispatch(covey_emitter *writer, covey_binding binding)
+static void write_send(covey_emitter *writer, covey_binding binding)
 {
     covey_section_write(writer, &covey_send_section, binding.scenario,
                         ((const covey_event *)binding.record)->send);
 }
 
-static covey_short_string explain_dispatch(const covey_key *key)
-{
-    return covey_section_type.explain(key);
-}
+const covey_key_type covey_send_key_type = {read_send, write_send, covey_describe_nested_section,
+                                            false};
 
-const covey_key_type covey_send_key_type = {read_dispatch, write_dispatch, explain_dispatch, false};
-
-/* ---- A crash ---- */
+/* ---- The `crash` key ---- */
 
 static bool read_crash(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -206,13 +203,13 @@ static void write_crash(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, ((const covey_event *)binding.record)->send->to.text);
 }
 
-static covey_short_string explain_crash(const covey_key *key)
+static covey_short_string describe_crash(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"a name such as `flock`, `boid/17`, `boid/0-99` or a group's"};
 }
 
-const covey_key_type covey_crash_key_type = {read_crash, write_crash, explain_crash, false};
+const covey_key_type covey_crash_key_type = {read_crash, write_crash, describe_crash, false};
 
 /* ---- Sending ---- */
 

@@ -159,9 +159,10 @@ covey_status covey_spawn_roles(covey_live_roles *roles, const covey_scenario *sc
 /* ---- Restarting ---- */
 
 /* An actor that was spawned during the run had no `initialise`, and starts again from zeros. */
-static void initialise_again(void *state, const void *wreck, covey_id actor, const void *settings)
+static void initialise_again(void *state, const void *crashed_state, covey_id actor,
+                             const void *settings)
 {
-    (void)wreck;
+    (void)crashed_state;
     const covey_live_role *live = settings;
     const covey_checked_offer *checked = live->entry->checked_offer;
     if (checked->offer.initialise && checked->behaviour.state &&

@@ -32,7 +32,7 @@ covey_status covey_spawn_roles(covey_live_roles *roles, const covey_scenario *sc
 /* Gives `supervisor` each role that its `prepare` left without one. Any error is in the runtime. */
 covey_status covey_supervise_roles(const covey_live_roles *roles, covey_id supervisor);
 
-/* NULL if there is no role of that name. */
+/* Returns NULL if there is no role of that name. */
 const covey_role *covey_live_roles_find(const covey_live_roles *roles, const char *name);
 
 #endif

@@ -1,3 +1,4 @@
+/* Reads and checks the list of events, and `stop_when`. */
 #include "sim/scenario/events.h"
 
 #include <inttypes.h>
@@ -11,8 +12,8 @@
 
 typedef struct action {
     const char *key;
-    const char *needs, *allows; /* other keys, or NULL */
-    const char *example;        /* of what it needs */
+    const char *needs, *allows; /* another key that the event must or may have, or NULL */
+    const char *example;        /* a value for `needs`, to show in an error */
     bool edits_map;
 } action;
 
@@ -65,7 +66,7 @@ static bool takes(const action *action, const char *key)
            (action->allows && strcmp(action->allows, key) == 0);
 }
 
-static bool check_companions(covey_reader *reader, const covey_node *node, const action *action)
+static bool check_extra_keys(covey_reader *reader, const covey_node *node, const action *action)
 {
     if (action->needs && !covey_given(node, action->needs))
         return COVEY_REFUSE(reader, node->mark, "a %s event needs a %s; add '%s: %s'", action->key,
@@ -103,10 +104,10 @@ bool covey_finish_event(covey_reader *reader, const covey_node *node, covey_scen
                         void *event)
 {
     (void)scenario;
-    covey_event *settled = event;
-    return find_action(reader, node, settled) &&
-           check_companions(reader, node, &actions[settled->action]) &&
-           check_ticks(reader, node, settled);
+    covey_event *checked = event;
+    return find_action(reader, node, checked) &&
+           check_extra_keys(reader, node, &actions[checked->action]) &&
+           check_ticks(reader, node, checked);
 }
 
 /* ---- The list ---- */
@@ -149,17 +150,19 @@ static void write_events(covey_emitter *writer, covey_binding binding)
     covey_emit_end_list(writer);
 }
 
-static covey_short_string explain_events(const covey_key *key)
+covey_short_string covey_describe_list_of_sections(const covey_key *key)
 {
     covey_short_string phrase = {0};
     covey_short_string_add(&phrase, "a list, each item with the keys of `%s`", key->section->path);
     return phrase;
 }
 
-const covey_key_type covey_events_type = {read_events, write_events, explain_events, true};
+const covey_key_type covey_events_type = {read_events, write_events,
+                                          covey_describe_list_of_sections, true};
 
-#define MOST_TICKS 1e15
-#define LARGEST_BOUND 1e300
+/* ---- stop_when ---- */
+
+#define MAX_BOUND 1e300
 
 static bool read_name(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -172,13 +175,13 @@ static void write_name(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, binding.scenario->stop.name);
 }
 
-static covey_short_string explain_name(const covey_key *key)
+static covey_short_string describe_name(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"a metric's name"};
 }
 
-static const covey_key_type name_type = {read_name, write_name, explain_name, false};
+static const covey_key_type name_type = {read_name, write_name, describe_name, false};
 
 static bool stops_above(const void *scenario)
 {
@@ -196,11 +199,11 @@ static bool stops_below(const void *scenario)
 /* clang-format off */
 static const covey_key stop_keys[] = {
     {"metric", &name_type, .help = "The metric to watch. Required."},
-    {"at_most", &covey_number_type, IN_STOP(bound), .low = -LARGEST_BOUND, .high = LARGEST_BOUND,
+    {"at_most", &covey_number_type, IN_STOP(bound), .low = -MAX_BOUND, .high = MAX_BOUND,
      .applies = stops_below, .help = "The run ends when the metric is this or less."},
-    {"at_least", &covey_number_type, IN_STOP(bound), .low = -LARGEST_BOUND, .high = LARGEST_BOUND,
+    {"at_least", &covey_number_type, IN_STOP(bound), .low = -MAX_BOUND, .high = MAX_BOUND,
      .applies = stops_above, .help = "Or when it is this or more. Give one of the two."},
-    {"from", &covey_whole_type, IN_STOP(from), .fallback = "1", .high = MOST_TICKS,
+    {"from", &covey_whole_type, IN_STOP(from), .fallback = "1", .high = COVEY_MAX_TICKS,
      .help = "The first tick at whose end the metric is tested."},
 };
 /* clang-format on */
@@ -220,14 +223,5 @@ static bool read_stop(covey_reader *reader, covey_binding binding, const covey_n
                         "'{metric: boids, at_most: 0}'");
 }
 
-static void write_stop(covey_emitter *writer, covey_binding binding)
-{
-    covey_section_type.write(writer, binding);
-}
-
-static covey_short_string explain_stop(const covey_key *key)
-{
-    return covey_section_type.explain(key);
-}
-
-const covey_key_type covey_stop_when_type = {read_stop, write_stop, explain_stop, false};
+const covey_key_type covey_stop_when_type = {read_stop, covey_write_nested_section,
+                                             covey_describe_nested_section, false};

@@ -1,3 +1,4 @@
+/* Reads and writes `groups`, the keys that name a group, and goals. */
 #include "sim/scenario/groups.h"
 
 #include <string.h>
@@ -34,7 +35,8 @@ static bool is_made_by_override(const covey_node *entry)
     return entry->implied && entry->key_mark.line == 0;
 }
 
-/* A slip in an override's path would otherwise add a group, and leave alone the one meant. */
+/* Without this check, a misspelt group in an override's path would add a new group and leave the
+ * intended one unchanged. */
 static bool check_added_group(covey_reader *reader, const covey_node *groups,
                               const covey_node *entry)
 {
@@ -65,7 +67,7 @@ static bool check_entry(covey_reader *reader, const covey_section *section,
     return !is_made_by_override(entry) || check_added_group(reader, groups, entry);
 }
 
-/* Every name is known before any group is read, since one may refer to a later one. */
+/* All the names are collected before any group is read, since a group may refer to a later one. */
 static bool read_groups(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     covey_scenario *scenario = binding.scenario;
@@ -102,7 +104,7 @@ static void write_groups(covey_emitter *writer, covey_binding binding)
     covey_emit_end_mapping(writer);
 }
 
-static covey_short_string explain_groups(const covey_key *key)
+static covey_short_string describe_groups(const covey_key *key)
 {
     covey_short_string phrase = {0};
     covey_short_string_add(&phrase, "1 to %d names, each with the keys of `%s`", COVEY_MAX_GROUPS,
@@ -110,7 +112,7 @@ static covey_short_string explain_groups(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_groups_type = {read_groups, write_groups, explain_groups, false};
+const covey_key_type covey_groups_type = {read_groups, write_groups, describe_groups, false};
 
 /* ---- Referring to them ---- */
 
@@ -130,7 +132,7 @@ bool covey_find_group(covey_reader *reader, const covey_scenario *scenario, cons
                                               : "add it under groups");
 }
 
-/* A name may have dots in it, so the longest that the path begins with is the one meant. */
+/* A name may contain dots, so the longest name that the path begins with is taken. */
 bool covey_take_group(covey_reader *reader, const covey_scenario *scenario, covey_location mark,
                       const char **path, uint32_t *group)
 {
@@ -165,15 +167,15 @@ static void write_group(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, binding.scenario->groups[index].name);
 }
 
-static covey_short_string explain_group(const covey_key *key)
+static covey_short_string describe_group(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"a group's name"};
 }
 
-const covey_key_type covey_group_type = {read_group, write_group, explain_group, false};
+const covey_key_type covey_group_type = {read_group, write_group, describe_group, false};
 
-static bool read_companions(covey_reader *reader, covey_binding binding, const covey_node *node)
+static bool read_flocks_with(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     bool is_list = node->kind == COVEY_LIST;
     size_t count = is_list ? node->count : 1;
@@ -196,7 +198,7 @@ static bool read_companions(covey_reader *reader, covey_binding binding, const c
     return true;
 }
 
-static void write_companions(covey_emitter *writer, covey_binding binding)
+static void write_flocks_with(covey_emitter *writer, covey_binding binding)
 {
     const covey_boid_group *group = binding.record;
     covey_emit(writer, "[");
@@ -207,14 +209,16 @@ static void write_companions(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "]");
 }
 
-static covey_short_string explain_companions(const covey_key *key)
+static covey_short_string describe_flocks_with(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"a group's name, or a list of them"};
 }
 
-const covey_key_type covey_flocks_with_type = {read_companions, write_companions,
-                                               explain_companions, true};
+const covey_key_type covey_flocks_with_type = {read_flocks_with, write_flocks_with,
+                                               describe_flocks_with, true};
+
+/* ---- Goals ---- */
 
 _Static_assert(offsetof(covey_group_options, goal_count) - offsetof(covey_group_options, goals) ==
                    offsetof(covey_goals, count),
@@ -287,7 +291,7 @@ static void write_goals(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "%s", goals.count == 1 ? "" : "]");
 }
 
-static covey_short_string explain_goals(const covey_key *key)
+static covey_short_string describe_goals(const covey_key *key)
 {
     (void)key;
     covey_short_string phrase = {0};
@@ -296,4 +300,4 @@ static covey_short_string explain_goals(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_goals_type = {read_goals, write_goals, explain_goals, true};
+const covey_key_type covey_goals_type = {read_goals, write_goals, describe_goals, true};

@@ -1,3 +1,7 @@
+/* The tables of a scenario's keys. `covey check` prints the keys in the order that they have here.
+ *
+ * The numbers and choices by which a group steers are declared in actors/options.c and in each
+ * model's file. An OPTIONS row says where one category of them goes. */
 #include "sim/scenario/keys.h"
 
 #include "actors/models/model.h"
@@ -13,15 +17,14 @@
 #include "sim/scenario/value_types.h"
 #include "sim/scenario/world.h"
 
-#define MOST_TICKS 1e15
-
 /* clang-format off */
 #define FIELD(record, member) \
     .offset = offsetof(record, member), .size = sizeof(((record *)0)->member)
 #define IN_SCENARIO(member) FIELD(covey_scenario, member)
 #define IN_GROUP(member) FIELD(covey_boid_group, member)
 #define IN_EVENT(member) FIELD(covey_event, member)
-/* A group's options can all change in mid-run. A list is a pointer and then a count. */
+/* These are for the options that are not rows of the tables in actors/, because they are lists or
+ * mappings. A list is kept as a pointer followed by a count. */
 #define OPTION(member) IN_GROUP(options.member), .is_live = true
 #define OPTION_LIST(items, count) \
     .offset = offsetof(covey_boid_group, options.items), .is_live = true, \
@@ -82,7 +85,7 @@ static bool finish_preference(covey_reader *reader, const covey_node *node,
                         scenario->space.axes == 3 ? ", 0" : "");
 }
 
-/* ---- When a key means anything ---- */
+/* ---- The conditions under which a key is written ---- */
 
 /* clang-format off */
 #define CONDITION(name, type, test) \
@@ -90,9 +93,10 @@ static bool finish_preference(covey_reader *reader, const covey_node *node,
 
 CONDITION(is_scattered, covey_boid_group, it->start == NULL)
 CONDITION(has_goal, covey_boid_group, it->options.goal_count > 0)
-CONDITION(has_way, covey_preference,
+CONDITION(has_direction, covey_preference,
           it->direction[0] != 0 || it->direction[1] != 0 || it->direction[2] != 0)
-CONDITION(prefers, covey_boid_group, has_way(&it->options.prefer) || it->options.prefer.weight != 1)
+CONDITION(prefers, covey_boid_group,
+          has_direction(&it->options.prefer) || it->options.prefer.weight != 1)
 CONDITION(flees, covey_boid_group, covey_target_groups_any(&it->options.targets, COVEY_FLEE))
 CONDITION(chases, covey_boid_group, covey_target_groups_any(&it->options.targets, COVEY_CHASE))
 CONDITION(catches, covey_boid_group, covey_target_groups_any(&it->options.targets, COVEY_CATCH))
@@ -203,7 +207,7 @@ static const covey_key navigation_keys[] = {
      RANGE(1, COVEY_MAX_PERIOD),
      .help = "Ticks from a boid's request for a path to the answer."},
     {"cells_per_tick", &covey_whole_type, IN_SCENARIO(cells_per_tick), .fallback = "100000",
-     RANGE(1, MOST_TICKS),
+     RANGE(1, COVEY_MAX_TICKS),
      .help = "A new or repaired field takes a tick for every so many cells of the map."},
     {"replans_per_tick", &covey_whole_type, IN_SCENARIO(replans_per_tick), .fallback = "32",
      RANGE(1, COVEY_MAX_BOIDS),
@@ -222,7 +226,7 @@ static const covey_key supervision_keys[] = {
 };
 
 static const covey_key event_keys[] = {
-    {"at", &covey_whole_type, IN_EVENT(at), RANGE(1, MOST_TICKS),
+    {"at", &covey_whole_type, IN_EVENT(at), RANGE(1, COVEY_MAX_TICKS),
      .help = "The tick at whose start it happens. Required."},
     {"block", &covey_cells_type, IN_EVENT(cells), .applies = blocks,
      .help = "Makes these cells walls."},
@@ -249,9 +253,9 @@ static const covey_key event_keys[] = {
      .help = "Makes it fail, so that it is [restarted](supervision.md). For `paths`, one worker."},
     {"partition", &covey_partition_type, .applies = partitions,
      .help = "Loses all mail between these and anyone else, through tick `until` or for ever."},
-    {"every", &covey_whole_type, IN_EVENT(every), RANGE(1, MOST_TICKS), .omits_zero = true,
+    {"every", &covey_whole_type, IN_EVENT(every), RANGE(1, COVEY_MAX_TICKS), .omits_zero = true,
      .help = "It happens again after this many ticks, and so on."},
-    {"until", &covey_whole_type, IN_EVENT(until), RANGE(1, MOST_TICKS), .omits_zero = true,
+    {"until", &covey_whole_type, IN_EVENT(until), RANGE(1, COVEY_MAX_TICKS), .omits_zero = true,
      .help = "The last tick at which it may repeat, or that a `partition` lasts for."},
 };
 
@@ -267,7 +271,7 @@ static const covey_section event_section = {"events.N", KEYS(event_keys), covey_
 static const covey_key top_keys[] = {
     {"seed", &covey_whole_type, IN_SCENARIO(seed), .fallback = "1", RANGE(0, 0x1p64),
      .help = "Decides every random draw."},
-    {"ticks", &covey_whole_type, IN_SCENARIO(ticks), .fallback = "1000", RANGE(0, MOST_TICKS),
+    {"ticks", &covey_whole_type, IN_SCENARIO(ticks), .fallback = "1000", RANGE(0, COVEY_MAX_TICKS),
      .help = "The tick to stop at."},
     {"dt", &covey_number_type, IN_SCENARIO(timing.dt), .fallback = "1",
      RANGE(COVEY_MIN_LENGTH, COVEY_MAX_WEIGHT), .is_live = true,

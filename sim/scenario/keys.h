@@ -4,7 +4,7 @@
 
 #include "sim/scenario/schema.h"
 
-/* Its record is the covey_scenario, and the other sections are reached through it. */
+/* The record of this section is the covey_scenario. Every other section is reached through it. */
 extern const covey_section covey_top_section;
 
 #endif

@@ -1,3 +1,4 @@
+/* Reads and writes the keys that simulate a network: `network`, `links` and `partition`. */
 #include "sim/scenario/network.h"
 
 #include <string.h>
@@ -9,25 +10,26 @@
 
 /* ---- Names ---- */
 
-static bool read_end(covey_reader *reader, covey_binding binding, const covey_node *node)
+static bool read_endpoint(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     return covey_address_read(reader, binding, node, COVEY_WHOLE_KIND | COVEY_ONE_SERVICE,
                               covey_binding_field(binding));
 }
 
-static void write_end(covey_emitter *writer, covey_binding binding)
+static void write_endpoint(covey_emitter *writer, covey_binding binding)
 {
     covey_emit_string(writer, ((const covey_address *)covey_binding_field(binding))->text);
 }
 
-static covey_short_string explain_end(const covey_key *key)
+static covey_short_string describe_endpoint(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){
         "a name from `actors`, or `boid`, `flock`, `map`, `flood` or `paths`"};
 }
 
-static const covey_key_type end_type = {read_end, write_end, explain_end, false};
+static const covey_key_type endpoint_type = {read_endpoint, write_endpoint, describe_endpoint,
+                                             false};
 
 static bool read_partition(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -45,14 +47,14 @@ static void write_partition(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, ((const covey_event *)binding.record)->partition->text);
 }
 
-static covey_short_string explain_partition(const covey_key *key)
+static covey_short_string describe_partition(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){
         "`NAME/0-99`, `NAME/7` or `NAME`, of `actors` or `boid`; or `flock`"};
 }
 
-const covey_key_type covey_partition_type = {read_partition, write_partition, explain_partition,
+const covey_key_type covey_partition_type = {read_partition, write_partition, describe_partition,
                                              false};
 
 /* ---- The tables ---- */
@@ -61,10 +63,11 @@ const covey_key_type covey_partition_type = {read_partition, write_partition, ex
 #define IN_LINK(member) \
     .offset = offsetof(covey_scenario_link, member), .size = sizeof(((covey_scenario_link *)0)->member)
 
-/* `network` has all but the first two. */
+/* `network` has all of these keys except the first two. */
 static const covey_key link_keys[] = {
-    {"from", &end_type, IN_LINK(from), .help = "Whose mail it carries. Required."},
-    {"to", &end_type, IN_LINK(to), .help = "To whom. Replies need a link of their own. Required."},
+    {"from", &endpoint_type, IN_LINK(from), .help = "Whose mail it carries. Required."},
+    {"to", &endpoint_type, IN_LINK(to),
+     .help = "To whom. Replies need a link of their own. Required."},
     {"latency", &covey_whole_type, IN_LINK(conditions.latency), .fallback = "0",
      .high = COVEY_MAX_LATENCY, .is_live = true,
      .help = "Ticks that every message takes."},
@@ -106,12 +109,8 @@ static void write_network(covey_emitter *writer, covey_binding binding)
                         &binding.scenario->network);
 }
 
-static covey_short_string explain_network(const covey_key *key)
-{
-    return covey_section_type.explain(key);
-}
-
-const covey_key_type covey_network_type = {read_network, write_network, explain_network, false};
+const covey_key_type covey_network_type = {read_network, write_network,
+                                           covey_describe_nested_section, false};
 
 /* ---- `links` ---- */
 
@@ -168,9 +167,5 @@ static void write_links(covey_emitter *writer, covey_binding binding)
     covey_emit_end_list(writer);
 }
 
-static covey_short_string explain_links(const covey_key *key)
-{
-    return covey_events_type.explain(key);
-}
-
-const covey_key_type covey_links_type = {read_links, write_links, explain_links, true};
+const covey_key_type covey_links_type = {read_links, write_links, covey_describe_list_of_sections,
+                                         true};

@@ -1,3 +1,4 @@
+/* Follows an override's dotted path through the YAML tree, and replaces the value at its end. */
 #include "sim/scenario/override.h"
 
 #include <stdlib.h>
@@ -6,7 +7,7 @@
 
 #include "sim/io/yaml.h"
 
-/* The index after the last adds an item, which starts blank. */
+/* Returns the item whose index is `step`. The index just past the end appends a blank item. */
 static covey_node *item_at(covey_reader *reader, covey_node *list, const char *step,
                            covey_location mark)
 {
@@ -41,7 +42,8 @@ static covey_node *entry_at(covey_reader *reader, covey_node *mapping, const cha
     return covey_node_append(reader, mapping, entry) ? entry : NULL;
 }
 
-/* A name may have dots in it, so the longest key that the path begins with is one step. */
+/* Returns the length of the path's first step. A name may contain dots, so that is the longest
+ * existing key that the path begins with. */
 static size_t step_length(const covey_node *node, const char *path)
 {
     size_t longest = strcspn(path, ".");
@@ -76,9 +78,9 @@ static covey_node *child_at(covey_reader *reader, covey_node *node, const char *
                                     : entry_at(reader, node, step, mark);
 }
 
-/* A spreadsheet's heading may be all in capitals, so a group's name takes the case of the only one
- * that it can mean. */
-static void respell(const covey_node *mapping, char *step)
+/* A spreadsheet's heading may be all in capitals. So if exactly one group matches `step` when case
+ * is ignored, `step` is given that group's spelling. */
+static void match_case(const covey_node *mapping, char *step)
 {
     const covey_node *meant = NULL;
     size_t count = 0;
@@ -92,7 +94,7 @@ static void respell(const covey_node *mapping, char *step)
         memcpy(step, meant->key, strlen(step) + 1);
 }
 
-/* Cuts `path` into its steps, in place. */
+/* Returns the node that `path` leads to, and creates it if need be. It splits `path` in place. */
 static covey_node *follow(covey_reader *reader, covey_node *node, char *path, covey_location mark)
 {
     const covey_node *groups = covey_node_find(node, "groups");
@@ -101,14 +103,15 @@ static covey_node *follow(covey_reader *reader, covey_node *node, char *path, co
         more = path[length] == '.';
         path[length] = '\0';
         if (more && node == groups)
-            respell(node, path);
+            match_case(node, path);
         node = child_at(reader, node, path, mark);
         path += length + 1;
     }
     return node;
 }
 
-/* The length of the name in quotes that begins there, without them; or 0. */
+/* Returns the length, without its quotes, of a quoted name at `step`. Returns 0 if there is
+ * none. */
 static size_t quoted_length(const char *step)
 {
     size_t length = *step == '"' ? strcspn(step + 1, "\"") : 0;

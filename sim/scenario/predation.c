@@ -1,3 +1,4 @@
+/* Reads and writes `flee`, `chase` and `catch`, both in a group and in a `set` event. */
 #include "sim/scenario/predation.h"
 
 #include <string.h>
@@ -5,27 +6,27 @@
 #include "sim/scenario/groups.h"
 #include "sim/scenario/value_types.h"
 
-#define EVERY_QUARRY UINT32_MAX
+#define EVERY_GROUP UINT32_MAX
 
 /* clang-format off */
-#define TERM(member) \
+#define IN_RELATION(member) \
     .offset = offsetof(covey_relation_options, member), .size = sizeof(((covey_relation_options *)0)->member), \
     .is_live = true
 
 static const covey_key flee_keys[] = {
-    {"weight", &covey_number_type, TERM(weight), .fallback = "1",
+    {"weight", &covey_number_type, IN_RELATION(weight), .fallback = "1",
      .low = -COVEY_MAX_WEIGHT, .high = COVEY_MAX_WEIGHT,
      .help = "The weight of the push from, or the pull towards, that group's nearest boid."},
-    {"radius", &covey_radius_type, TERM(radius), .fallback = "10",
+    {"radius", &covey_radius_type, IN_RELATION(radius), .fallback = "10",
      .low = COVEY_MIN_LENGTH, .high = COVEY_MAX_LENGTH,
      .help = "How near it must be to be noticed, from all round."},
 };
 
 static const covey_key catch_keys[] = {
-    {"radius", &covey_distance_type, TERM(radius), .fallback = "1",
+    {"radius", &covey_distance_type, IN_RELATION(radius), .fallback = "1",
      .low = COVEY_MIN_LENGTH, .high = COVEY_MAX_LENGTH,
      .help = "How near one of that group's boids must be to be caught."},
-    {"cooldown", &covey_whole_type, TERM(cooldown), .fallback = "0", .low = 0, .high = 1e9,
+    {"cooldown", &covey_whole_type, IN_RELATION(cooldown), .fallback = "0", .low = 0, .high = 1e9,
      .help = "The fewest ticks from catching one to the next catch of any prey."},
 };
 
@@ -56,9 +57,9 @@ bool covey_is_relation_key(const covey_key *key)
 }
 
 static bool put(covey_reader *reader, covey_location mark, covey_target_groups *targets,
-                uint32_t group, covey_relation relation, covey_relation_options terms)
+                uint32_t group, covey_relation relation, covey_relation_options options)
 {
-    return covey_target_groups_put(targets, group, relation, terms) ||
+    return covey_target_groups_put(targets, group, relation, options) ||
            COVEY_REFUSE(reader, mark,
                         "a group can flee, chase or catch at most %d groups in all; merge some",
                         COVEY_MAX_TARGET_GROUPS);
@@ -66,38 +67,39 @@ static bool put(covey_reader *reader, covey_location mark, covey_target_groups *
 
 /* ---- In a group ---- */
 
-/* A name whose value is null is left out, so that an override can take one away. */
-static bool read_quarries(covey_reader *reader, covey_binding binding, const covey_node *node)
+/* A name whose value is null is left out, so that an override can remove it. */
+static bool read_targets(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     if (node->kind != COVEY_MAPPING)
         return covey_refuse_value(reader, binding.key, node);
     for (const covey_node *entry = node->first; entry; entry = entry->next) {
-        covey_relation_options terms = {.holds = !covey_node_is_null(entry)};
+        covey_relation_options options = {.holds = !covey_node_is_null(entry)};
         uint32_t group;
         if (!covey_find_group(reader, binding.scenario, entry->key, entry->key_mark, &group) ||
-            !covey_section_read(reader, section_of(binding.key), entry, binding.scenario, &terms) ||
+            !covey_section_read(reader, section_of(binding.key), entry, binding.scenario,
+                                &options) ||
             !put(reader, entry->key_mark, covey_binding_field(binding), group,
-                 relation_of(binding.key), terms))
+                 relation_of(binding.key), options))
             return false;
     }
     return true;
 }
 
-static void write_quarries(covey_emitter *writer, covey_binding binding)
+static void write_targets(covey_emitter *writer, covey_binding binding)
 {
     covey_target_groups *targets = covey_binding_field(binding);
     covey_emit_begin_mapping(writer);
     for (covey_target_group *it = targets->items; it < targets->items + targets->count; it++) {
-        covey_relation_options *terms = &it->terms[relation_of(binding.key)];
-        if (!terms->holds)
+        covey_relation_options *options = &it->terms[relation_of(binding.key)];
+        if (!options->holds)
             continue;
         covey_emit_key(writer, binding.scenario->groups[it->group].name, true);
-        covey_section_write(writer, section_of(binding.key), binding.scenario, terms);
+        covey_section_write(writer, section_of(binding.key), binding.scenario, options);
     }
     covey_emit_end_mapping(writer);
 }
 
-static covey_short_string explain_quarries(const covey_key *key)
+static covey_short_string describe_targets(const covey_key *key)
 {
     covey_short_string phrase = {0};
     covey_short_string_add(&phrase, "groups' names with their keys, such as `{%s}`",
@@ -106,34 +108,34 @@ static covey_short_string explain_quarries(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_flee_type = {read_quarries, write_quarries, explain_quarries, false};
-const covey_key_type covey_chase_type = {read_quarries, write_quarries, explain_quarries, false};
-const covey_key_type covey_catch_key_type = {read_quarries, write_quarries, explain_quarries,
-                                             false};
+const covey_key_type covey_flee_type = {read_targets, write_targets, describe_targets, false};
+const covey_key_type covey_chase_type = {read_targets, write_targets, describe_targets, false};
+const covey_key_type covey_catch_key_type = {read_targets, write_targets, describe_targets, false};
 
 /* ---- In an event ---- */
 
 struct covey_relation_change {
     covey_relation relation;
-    uint32_t group;               /* or EVERY_QUARRY, to end the relation with them all */
-    covey_key term;               /* has no name if the change is to all of them */
-    covey_relation_options terms; /* the defaults, but for that one */
+    uint32_t group;                 /* or EVERY_GROUP, to end the relation with all of them */
+    covey_key key;                  /* the option to change; has no name if all change */
+    covey_relation_options options; /* the defaults, apart from that option */
     covey_location mark;
 };
 
-static bool read_term(covey_reader *reader, covey_binding binding, const covey_section *section,
-                      const char *name, const covey_node *node, covey_relation_change *change)
+static bool read_one_option(covey_reader *reader, covey_binding binding,
+                            const covey_section *section, const char *name, const covey_node *node,
+                            covey_relation_change *change)
 {
-    change->term = covey_section_find(section, name);
-    binding.key = &change->term;
-    if (!change->term.name)
+    change->key = covey_section_find(section, name);
+    binding.key = &change->key;
+    if (!change->key.name)
         return covey_refuse_unknown(
             reader, section,
             &(covey_node){.key = name, .key_mark = node->key_mark, .kind = COVEY_MAPPING});
     return covey_key_read(reader, binding, covey_node_is_null(node) ? NULL : node, node->mark);
 }
 
-/* A mapping that has entries never comes here, since it continues the path. */
+/* `node` is never a mapping with entries, because such a mapping continues the dotted path. */
 covey_relation_change *covey_relation_change_read(covey_reader *reader, covey_scenario *scenario,
                                                   const covey_key *key, const char *path,
                                                   const covey_node *node)
@@ -141,7 +143,7 @@ covey_relation_change *covey_relation_change_read(covey_reader *reader, covey_sc
     covey_relation_change *change = covey_reader_alloc(reader, sizeof *change);
     if (!change)
         return NULL;
-    *change = (covey_relation_change){relation_of(key), EVERY_QUARRY, .mark = node->key_mark};
+    *change = (covey_relation_change){relation_of(key), EVERY_GROUP, .mark = node->key_mark};
     bool is_null = covey_node_is_null(node);
     if (!*path)
         return is_null || node->kind == COVEY_MAPPING || covey_refuse_value(reader, key, node)
@@ -151,37 +153,37 @@ covey_relation_change *covey_relation_change_read(covey_reader *reader, covey_sc
     const covey_section *section = section_of(key);
     const covey_node empty = {.kind = COVEY_MAPPING, .key_mark = node->key_mark};
     if (!covey_take_group(reader, scenario, node->key_mark, &path, &change->group) ||
-        !covey_section_read(reader, section, *path ? &empty : node, scenario, &change->terms))
+        !covey_section_read(reader, section, *path ? &empty : node, scenario, &change->options))
         return NULL;
-    change->terms.holds = *path || !is_null;
-    covey_binding binding = {NULL, scenario, &change->terms};
-    return !*path || read_term(reader, binding, section, path, node, change) ? change : NULL;
+    change->options.holds = *path || !is_null;
+    covey_binding binding = {NULL, scenario, &change->options};
+    return !*path || read_one_option(reader, binding, section, path, node, change) ? change : NULL;
 }
 
 void covey_relation_change_write(covey_emitter *writer, covey_scenario *scenario,
                                  covey_relation_change *change)
 {
-    if (change->term.name)
-        change->term.type->write(writer, (covey_binding){&change->term, scenario, &change->terms});
+    if (change->key.name)
+        change->key.type->write(writer, (covey_binding){&change->key, scenario, &change->options});
     else
-        covey_emit(writer, "%s", change->terms.holds ? "{}" : "null");
+        covey_emit(writer, "%s", change->options.holds ? "{}" : "null");
 }
 
 bool covey_relation_change_apply(covey_reader *reader, const covey_relation_change *change,
                                  covey_target_groups *targets)
 {
-    if (change->group == EVERY_QUARRY) {
+    if (change->group == EVERY_GROUP) {
         for (uint32_t i = targets->count; i-- > 0;)
             covey_target_groups_put(targets, targets->items[i].group, change->relation,
-                                    change->terms);
+                                    change->options);
         return true;
     }
-    covey_relation_options terms =
+    covey_relation_options options =
         covey_target_groups_get(targets, change->group, change->relation);
-    if (terms.holds && change->term.name)
-        memcpy((char *)&terms + change->term.offset,
-               (const char *)&change->terms + change->term.offset, change->term.size);
+    if (options.holds && change->key.name)
+        memcpy((char *)&options + change->key.offset,
+               (const char *)&change->options + change->key.offset, change->key.size);
     else
-        terms = change->terms;
-    return put(reader, change->mark, targets, change->group, change->relation, terms);
+        options = change->options;
+    return put(reader, change->mark, targets, change->group, change->relation, options);
 }

@@ -1,3 +1,4 @@
+/* Reads a scenario from start to finish. read_all shows the steps in order. */
 #include "sim/scenario/scenario.h"
 
 #include <string.h>
@@ -13,17 +14,17 @@
 #include "sim/scenario/validate.h"
 #include "sim/scenario/world.h"
 
-static covey_node *read_tree(covey_reader *reader, covey_scenario_source origin)
+static covey_node *read_tree(covey_reader *reader, covey_scenario_source source)
 {
-    covey_source source = {0};
-    covey_input_file text = {origin.path, origin.text, origin.size,
-                             .next = (covey_input_file *)origin.files};
-    reader->supplied = origin.text ? &text : origin.files;
+    covey_source file = {0};
+    covey_input_file text = {source.path, source.text, source.size,
+                             .next = (covey_input_file *)source.files};
+    reader->supplied = source.text ? &text : source.files;
     bool is_read =
-        covey_source_read(reader, &source, origin.path, COVEY_MAX_SCENARIO_MEBIBYTES, NULL);
-    reader->supplied = origin.files;
-    covey_node *root = is_read ? covey_yaml_parse_source(reader, &source) : NULL;
-    covey_source_clear(reader, &source);
+        covey_source_read(reader, &file, source.path, COVEY_MAX_SCENARIO_MEBIBYTES, NULL);
+    reader->supplied = source.files;
+    covey_node *root = is_read ? covey_yaml_parse_source(reader, &file) : NULL;
+    covey_source_clear(reader, &file);
     if (root && root->kind != COVEY_MAPPING && !covey_node_is_blank(root)) {
         covey_reader_set_error(
             reader, root->mark,
@@ -47,13 +48,13 @@ static bool apply_overrides(covey_reader *reader, covey_scenario *scenario, cove
     return scenario->overrides != NULL;
 }
 
-static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_scenario_source origin,
+static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_scenario_source source,
                      const covey_options *options)
 {
-    const char *slash = strrchr(origin.path, '/');
+    const char *slash = strrchr(source.path, '/');
     scenario->folder = covey_reader_format(reader, "%.*s",
-                                           slash ? (int)(slash + 1 - origin.path) : 0, origin.path);
-    covey_node *root = scenario->folder ? read_tree(reader, origin) : NULL;
+                                           slash ? (int)(slash + 1 - source.path) : 0, source.path);
+    covey_node *root = scenario->folder ? read_tree(reader, source) : NULL;
     if (!root)
         return false;
     covey_location beginning = root->mark;
@@ -74,22 +75,22 @@ static bool read_all(covey_reader *reader, covey_scenario *scenario, covey_scena
            covey_check_population(reader, scenario) && covey_check_gates(reader, scenario);
 }
 
-covey_status covey_scenario_read(covey_scenario *scenario, covey_scenario_source origin,
+covey_status covey_scenario_read(covey_scenario *scenario, covey_scenario_source source,
                                  const covey_options *options, covey_error *error)
 {
-    *scenario = (covey_scenario){.store.allocator = options->allocator, .format1 = origin.format1};
+    *scenario = (covey_scenario){.store.allocator = options->allocator, .format1 = source.format1};
     covey_error cause = {0};
     covey_reader reader = {.store = &scenario->store,
                            .error = &cause,
                            .keeps_bytes = true,
-                           .is_supplied_only = origin.is_supplied_only,
-                           .format1 = origin.format1};
+                           .is_supplied_only = source.is_supplied_only,
+                           .format1 = source.format1};
     covey_read_arena supplies = {.allocator = options->allocator};
     covey_options supplied = *options;
     /* A trace has its own copy of the host's cells. */
-    bool is_read = (origin.is_supplied_only ||
-                    covey_supply_cells(&supplies, &origin.files, &supplied, &cause) == COVEY_OK) &&
-                   read_all(&reader, scenario, origin, &supplied);
+    bool is_read = (source.is_supplied_only ||
+                    covey_supply_cells(&supplies, &source.files, &supplied, &cause) == COVEY_OK) &&
+                   read_all(&reader, scenario, source, &supplied);
     covey_read_arena_clear(&supplies);
     if (!is_read) {
         covey_scenario_clear(scenario);

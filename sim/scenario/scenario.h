@@ -1,8 +1,11 @@
-/* A scenario that has been read and found right, with its defaults filled in.
+/* A scenario that has been read and checked, with its defaults filled in.
  *
- *   bytes --source--> text --parse--> tree --override--> tree --keys--> values --rules, start-->
- *
- * All of it runs in the standard conventions (runtime/base/os_locale.h). */
+ * Reading takes these steps, and must be done in the C locale (runtime/base/os_locale.h):
+ * 1. The file's text is parsed into a tree of YAML nodes (sim/io/yaml.h).
+ * 2. Each KEY=VALUE override changes that tree (override.h).
+ * 3. The tables in keys.c turn the tree into the values in these structs (schema.h).
+ * 4. Rules between keys are checked (validate.h), and start files are read
+ * (start_file.h). */
 #ifndef COVEY_SIM_SCENARIO_SCENARIO_H
 #define COVEY_SIM_SCENARIO_SCENARIO_H
 
@@ -14,14 +17,15 @@
 #include "sim/scenario/schedule.h"
 
 #define COVEY_MAX_SCENARIO_MEBIBYTES 16
+#define COVEY_MAX_TICKS 1e15
 
 typedef struct covey_boid_group {
     const char *name;
     const covey_node *node;          /* as it was written */
-    uint64_t count;                  /* with a start file, how many it gave */
+    uint64_t count;                  /* with a start file, how many boids it gave */
     double area[2 * COVEY_MAX_AXES]; /* a corner, and then a size */
     const char *start;               /* a path that can be opened, or NULL */
-    void *boids;                     /* from the start file, until they are dropped */
+    void *boids;                     /* from the start file, until covey_scenario_drop_boids */
     covey_group_options options;
 } covey_boid_group;
 
@@ -38,31 +42,28 @@ typedef enum covey_event_action {
 } covey_event_action;
 
 typedef struct covey_goals {
-    const double *points; /* each with the world's axes */
+    const double *points; /* each has a number for each axis */
     size_t count;
 } covey_goals;
 
 typedef struct covey_assignment covey_assignment;
-/* These are in sim/roles/. */
 typedef struct covey_role_table covey_role_table;
 typedef struct covey_send_event covey_send_event;
-
-/* And this in sim/network/. */
 typedef struct covey_scenario_link covey_scenario_link;
 
 struct covey_event {
     const covey_node *node; /* as it was written */
     uint64_t at;
     uint64_t every, until; /* 0 if it does not repeat, or does not stop */
-    uint32_t action;       /* covey_event_action, which decides what else is used */
+    uint32_t action;       /* a covey_event_action, which decides which members below are used */
     covey_rectangle cells;
     uint32_t cost;
     uint32_t group;
     covey_goals goals;
     uint64_t count;
     double area[2 * COVEY_MAX_AXES]; /* a corner, and then a size */
-    covey_assignment *changes;
-    covey_assignment *actor_changes;
+    covey_assignment *changes;       /* what `set` does to the boids */
+    covey_assignment *actor_changes; /* what it does to roles, links and the network */
     const struct covey_address *partition;
     covey_send_event *send;
 };
@@ -80,20 +81,20 @@ typedef struct covey_timing {
     uint32_t poll_every;
 } covey_timing;
 
-/* What was read, and no state of a run: that is kept in the covey_world. */
+/* This holds what was read. All state of a run is kept in the covey_world. */
 typedef struct covey_scenario {
     covey_timing timing; /* first, so that its keys have the same offsets in a bare covey_timing */
-    covey_read_arena store; /* holds everything here but the boids and the map */
+    covey_read_arena store; /* owns everything here except the boids and the map */
     const covey_node *root;
     const covey_input_file *inputs; /* with their bytes, for traces; the scenario is the first */
     const char **overrides;
     size_t override_count;
-    const char *folder; /* "" or ending in a slash */
+    const char *folder; /* of the scenario's file; "" or ending in a slash */
     covey_format1 format1;
 
     uint64_t seed;
     uint64_t ticks;
-    double size[COVEY_MAX_AXES]; /* as given; `space` has it snapped */
+    double size[COVEY_MAX_AXES]; /* as given; `space` has it rounded to the resolution */
     uint32_t edges;              /* covey_edges */
     covey_space space;
     const char *map_path; /* or NULL */
@@ -105,7 +106,7 @@ typedef struct covey_scenario {
     size_t wall_count;
     bool transparent_walls;
     double cell_size;
-    bool has_map_cell_size; /* it came from the map file */
+    bool has_map_cell_size; /* `cell_size` came from the map file */
     const covey_map *map;   /* at the start, with the walls drawn; or NULL */
     uint32_t forget_after;  /* 0 if it was not given */
     uint32_t path_delay;
@@ -119,7 +120,7 @@ typedef struct covey_scenario {
     covey_boid_group *groups;
     uint32_t group_count; /* 0 if it has only `actors` */
     covey_role_table *roles;
-    covey_network network; /* only its latency, jitter and loss */
+    covey_network network; /* only its latency, jitter and loss are used */
     covey_scenario_link *links;
     size_t link_count;
     covey_event *events; /* in file order */
@@ -131,18 +132,19 @@ typedef struct covey_scenario {
     covey_stop_rule stop;
 } covey_scenario;
 
-/* The file at `path`; or, if there is `text`, that text standing in for such a file. */
+/* Where a scenario comes from: the file at `path`, or `text` in that file's place if it is
+ * given. */
 typedef struct covey_scenario_source {
     const char *path;
     const char *text;
     size_t size;
-    const covey_input_file *files; /* these stand in for files too */
-    bool is_supplied_only;         /* there are no others */
+    const covey_input_file *files; /* contents that take the place of files with the same paths */
+    bool is_supplied_only;         /* no other file may be read */
     covey_format1 format1;
 } covey_scenario_source;
 
-/* After a failure there is nothing to release. */
-covey_status covey_scenario_read(covey_scenario *scenario, covey_scenario_source origin,
+/* After a failure the scenario need not be cleared. */
+covey_status covey_scenario_read(covey_scenario *scenario, covey_scenario_source source,
                                  const covey_options *options, covey_error *error);
 /* Frees the start files' boids, once they have become actors. */
 void covey_scenario_drop_boids(covey_scenario *scenario);

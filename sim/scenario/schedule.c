@@ -1,3 +1,5 @@
+/* Keeps the events that happen once in a sorted array, and those that repeat in a tournament
+ * tree. */
 #include "sim/scenario/schedule.h"
 
 #include <stdlib.h>
@@ -13,16 +15,16 @@ static int compare_events(const void *first, const void *second)
     return a->at != b->at ? (a->at > b->at) - (a->at < b->at) : (a > b) - (a < b);
 }
 
-static bool make_outlook(covey_reader *reader, covey_schedule *schedule)
+static bool make_tree(covey_reader *reader, covey_schedule *schedule)
 {
     size_t leaves = 1;
     while (leaves < schedule->repeating_count)
         leaves *= 2;
-    schedule->outlook =
+    schedule->tree =
         covey_reader_alloc(reader, sizeof(covey_due_tree) + 2 * leaves * sizeof(uint64_t));
-    if (schedule->outlook)
-        schedule->outlook->leaves = leaves;
-    return schedule->outlook != NULL;
+    if (schedule->tree)
+        schedule->tree->leaves = leaves;
+    return schedule->tree != NULL;
 }
 
 bool covey_schedule_init(covey_reader *reader, covey_schedule *schedule, const covey_event *events,
@@ -42,10 +44,10 @@ bool covey_schedule_init(covey_reader *reader, covey_schedule *schedule, const c
             schedule->once[schedule->once_count++] = &events[i];
     }
     qsort(schedule->once, schedule->once_count, sizeof(const covey_event *), compare_events);
-    return schedule->repeating_count == 0 || make_outlook(reader, schedule);
+    return schedule->repeating_count == 0 || make_tree(reader, schedule);
 }
 
-/* The place in `once` of the first event at `tick` or later. */
+/* Returns the index in `once` of the first event at `tick` or later. */
 static size_t first_from(const covey_schedule *schedule, uint64_t tick)
 {
     size_t low = 0, high = schedule->once_count;
@@ -67,56 +69,58 @@ static uint64_t repeat_from(const covey_event *event, uint64_t tick)
     return event->until && due > event->until ? COVEY_NEVER : due;
 }
 
-/* Brings up to date whatever under the node fell due before the outlook's tick. */
+/* Recomputes every tick under the node that is before the tree's `from`, and returns the node's
+ * tick. */
 static uint64_t refresh(const covey_schedule *schedule, size_t node)
 {
-    covey_due_tree *outlook = schedule->outlook;
-    if (outlook->due[node] >= outlook->from)
-        return outlook->due[node];
-    if (node >= outlook->leaves + schedule->repeating_count)
-        return outlook->due[node] = COVEY_NEVER;
-    if (node >= outlook->leaves)
-        return outlook->due[node] =
-                   repeat_from(schedule->repeating[node - outlook->leaves], outlook->from);
+    covey_due_tree *tree = schedule->tree;
+    if (tree->due[node] >= tree->from)
+        return tree->due[node];
+    if (node >= tree->leaves + schedule->repeating_count)
+        return tree->due[node] = COVEY_NEVER;
+    if (node >= tree->leaves)
+        return tree->due[node] = repeat_from(schedule->repeating[node - tree->leaves], tree->from);
     uint64_t left = refresh(schedule, 2 * node), right = refresh(schedule, 2 * node + 1);
-    return outlook->due[node] = left < right ? left : right;
+    return tree->due[node] = left < right ? left : right;
 }
 
-/* The first tick from this one on, which is not 0, at which any repeating event is due. */
-static uint64_t look_from(const covey_schedule *schedule, uint64_t tick)
+/* Returns the first tick, from `tick` on, at which any repeating event is due. `tick` must not be
+ * 0. */
+static uint64_t next_repeat_from(const covey_schedule *schedule, uint64_t tick)
 {
-    covey_due_tree *outlook = schedule->outlook;
-    if (!outlook)
+    covey_due_tree *tree = schedule->tree;
+    if (!tree)
         return COVEY_NEVER;
-    if (tick < outlook->from)
-        memset(outlook->due, 0, 2 * outlook->leaves * sizeof *outlook->due);
-    outlook->from = tick;
+    if (tick < tree->from)
+        memset(tree->due, 0, 2 * tree->leaves * sizeof *tree->due);
+    tree->from = tick;
     return refresh(schedule, 1);
 }
 
-/* The first repeating event from `first` on that is due at the tick, or their count. */
+/* Returns the index of the first repeating event, from `first` on, that is due at the tick. Returns
+ * the number of repeating events if there is none. */
 static size_t first_due(const covey_schedule *schedule, size_t first, uint64_t tick)
 {
-    if (first >= schedule->repeating_count || look_from(schedule, tick) != tick)
+    if (first >= schedule->repeating_count || next_repeat_from(schedule, tick) != tick)
         return schedule->repeating_count;
-    const covey_due_tree *outlook = schedule->outlook;
-    size_t node = outlook->leaves + first;
-    while (outlook->due[node] != tick) {
+    const covey_due_tree *tree = schedule->tree;
+    size_t node = tree->leaves + first;
+    while (tree->due[node] != tick) {
         while (node % 2)
             node /= 2;
         if (node++ == 0)
             return schedule->repeating_count;
     }
-    while (node < outlook->leaves)
-        node = 2 * node + (outlook->due[2 * node] != tick);
-    return node - outlook->leaves;
+    while (node < tree->leaves)
+        node = 2 * node + (tree->due[2 * node] != tick);
+    return node - tree->leaves;
 }
 
 uint64_t covey_schedule_next(const covey_schedule *schedule, uint64_t tick)
 {
     size_t once = first_from(schedule, tick + 1);
     uint64_t next = once < schedule->once_count ? schedule->once[once]->at : COVEY_NEVER;
-    uint64_t repeat = look_from(schedule, tick + 1);
+    uint64_t repeat = next_repeat_from(schedule, tick + 1);
     return repeat < next ? repeat : next;
 }
 
@@ -126,15 +130,15 @@ covey_event_cursor covey_event_cursor_at(const covey_schedule *schedule, uint64_
         .schedule = schedule, .tick = tick, .once = first_from(schedule, tick)};
 }
 
-const covey_event *covey_event_cursor_next(covey_event_cursor *agenda)
+const covey_event *covey_event_cursor_next(covey_event_cursor *cursor)
 {
-    const covey_schedule *schedule = agenda->schedule;
-    agenda->repeating = first_due(schedule, agenda->repeating, agenda->tick);
-    bool has_repeat = agenda->repeating < schedule->repeating_count;
+    const covey_schedule *schedule = cursor->schedule;
+    cursor->repeating = first_due(schedule, cursor->repeating, cursor->tick);
+    bool has_repeat = cursor->repeating < schedule->repeating_count;
     bool has_once =
-        agenda->once < schedule->once_count && schedule->once[agenda->once]->at == agenda->tick;
+        cursor->once < schedule->once_count && schedule->once[cursor->once]->at == cursor->tick;
     if (has_once &&
-        (!has_repeat || schedule->once[agenda->once] < schedule->repeating[agenda->repeating]))
-        return schedule->once[agenda->once++];
-    return has_repeat ? schedule->repeating[agenda->repeating++] : NULL;
+        (!has_repeat || schedule->once[cursor->once] < schedule->repeating[cursor->repeating]))
+        return schedule->once[cursor->once++];
+    return has_repeat ? schedule->repeating[cursor->repeating++] : NULL;
 }

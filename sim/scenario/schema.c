@@ -1,3 +1,4 @@
+/* Reads, writes and documents any section by going through its table of keys. */
 #include "sim/scenario/schema.h"
 
 #include <string.h>
@@ -90,11 +91,6 @@ static bool refuse_other_models_key(covey_reader *reader, covey_binding binding,
                         covey_model_names[model_of(group)], own_keys.text);
 }
 
-static const char *model_default(covey_binding binding)
-{
-    return covey_option_default(binding.key->option, model_of(binding.record));
-}
-
 /* ---- Finding keys ---- */
 
 bool covey_key_next(covey_key_cursor *cursor)
@@ -129,20 +125,20 @@ covey_key covey_section_find(const covey_section *section, const char *name)
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node)
 {
     return COVEY_REFUSE(reader, node->mark, "%s must be %s, not %s", key->name,
-                        key->type->explain(key).text, covey_node_describe(node).text);
+                        key->type->describe(key).text, covey_node_describe(node).text);
 }
 
 /* ---- Unknown keys ---- */
 
-/* The section, this one or one inside it, that has a key of this name. */
-static const covey_section *home_of(const covey_section *section, const char *name)
+/* Returns the section, either this one or one inside it, that has a key of this name. */
+static const covey_section *section_with_key(const covey_section *section, const char *name)
 {
     if (covey_section_find(section, name).name)
         return section;
     const covey_section *home = NULL;
     for (size_t i = 0; i < section->key_count && !home; i++)
         if (section->keys[i].section)
-            home = home_of(section->keys[i].section, name);
+            home = section_with_key(section->keys[i].section, name);
     return home;
 }
 
@@ -161,8 +157,9 @@ static covey_short_string remedy_for(const covey_section *section, const covey_n
         covey_suggestion_add(&suggestion, at.key.name);
 
     covey_short_string remedy = {0};
-    const covey_section *home = home_of(&covey_top_section, entry->key);
-    /* 'group' is likelier to be 'groups' here than an event's key astray. */
+    const covey_section *home = section_with_key(&covey_top_section, entry->key);
+    /* At the top level, 'group' is likelier to be a slip for 'groups' than a misplaced key of an
+     * event. */
     bool lacks_plural = suggestion.nearest && suggestion.distance == 1 &&
                         strncmp(suggestion.nearest, entry->key, strlen(entry->key)) == 0;
     if (home && !lacks_plural)
@@ -207,8 +204,10 @@ static covey_node *default_of(covey_reader *reader, covey_binding binding, covey
         return covey_node_new(reader, COVEY_LIST, mark);
     if (key->derive)
         return key->derive(reader, binding, mark);
-    return covey_yaml_parse_value(reader, key->option ? model_default(binding) : key->fallback,
-                                  mark);
+    return covey_yaml_parse_value(
+        reader,
+        key->option ? covey_option_default(key->option, model_of(binding.record)) : key->fallback,
+        mark);
 }
 
 bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
@@ -222,7 +221,7 @@ bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_nod
     if (!key->fallback && !given)
         return true;
 
-    /* The limit is on what was written. */
+    /* The limit on the number of nodes applies to what the user wrote, so defaults do not count. */
     size_t written = reader->node_count;
     reader->node_count = 0;
     covey_node *value = default_of(reader, binding, given ? given->mark : mark);
@@ -247,7 +246,7 @@ bool covey_section_read(covey_reader *reader, const covey_section *section, cons
         if (!covey_key_read(reader, (covey_binding){&at.key, scenario, record},
                             covey_given(node, at.key.name), node->key_mark))
             return false;
-    return !section->settle || section->settle(reader, node, scenario, record);
+    return !section->finish || section->finish(reader, node, scenario, record);
 }
 
 /* ---- Writing ---- */
@@ -301,7 +300,7 @@ static void document_models(covey_emitter *writer, const covey_option *option)
 
 static void document_key(covey_emitter *writer, const covey_key *key)
 {
-    covey_emit(writer, "| `%s` | %s | ", key->name, key->type->explain(key).text);
+    covey_emit(writer, "| `%s` | %s | ", key->name, key->type->describe(key).text);
     if (!key->fallback)
         covey_emit(writer, "none");
     else if (key->option)
@@ -343,21 +342,22 @@ void covey_section_document(covey_emitter *writer, const covey_section *section)
 
 /* ---- A section as a value ---- */
 
-static bool read_inner(covey_reader *reader, covey_binding binding, const covey_node *node)
+static bool read_nested_section(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
     return covey_section_read(reader, binding.key->section, node, binding.scenario, binding.record);
 }
 
-static void write_inner(covey_emitter *writer, covey_binding binding)
+void covey_write_nested_section(covey_emitter *writer, covey_binding binding)
 {
     covey_section_write(writer, binding.key->section, binding.scenario, binding.record);
 }
 
-static covey_short_string explain_inner(const covey_key *key)
+covey_short_string covey_describe_nested_section(const covey_key *key)
 {
     covey_short_string phrase = {0};
     covey_short_string_add(&phrase, "the keys of `%s`", key->section->path);
     return phrase;
 }
 
-const covey_key_type covey_section_type = {read_inner, write_inner, explain_inner, false};
+const covey_key_type covey_section_type = {read_nested_section, covey_write_nested_section,
+                                           covey_describe_nested_section, false};

@@ -1,5 +1,6 @@
-/* A mapping whose keys a table describes. Reading it, writing it and documenting it all go by that
- * table, and by the types that the table names. */
+/* A section is a YAML mapping whose keys are described by a table. Reading the mapping, writing it
+ * and documenting it all work from that table, and from the types of value that the table names.
+ * keys.c has most of the tables. */
 #ifndef COVEY_SIM_SCENARIO_SCHEMA_H
 #define COVEY_SIM_SCENARIO_SCHEMA_H
 
@@ -12,24 +13,27 @@ typedef struct covey_section {
     const char *path; /* such as "groups.NAME"; "" for the top level */
     const covey_key *keys;
     size_t key_count;
-    /* Works out what follows from its keys together, once they are read. May be NULL. */
-    bool (*settle)(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
+    /* Checks the keys together once they have been read, and derives what follows from them. It may
+     * be NULL. */
+    bool (*finish)(covey_reader *reader, const covey_node *node, covey_scenario *scenario,
                    void *record);
 } covey_section;
 
-/* One key of one record, which is the scenario, a group or an event. */
+/* One key, together with the record that holds its value. A record is a struct such as the
+ * scenario, a group or an event. */
 typedef struct covey_binding {
     const covey_key *key;
     covey_scenario *scenario;
     void *record;
 } covey_binding;
 
+/* How one type of value is read, written and described. value_types.h has the general ones. */
 typedef struct covey_key_type {
     bool (*read)(covey_reader *reader, covey_binding binding, const covey_node *node);
     void (*write)(covey_emitter *writer, covey_binding binding);
-    /* What would be right, such as "a number from 0 to 360". */
-    covey_short_string (*explain)(const covey_key *key);
-    bool is_list;
+    /* Describes the values that are allowed, as in "a number from 0 to 360". */
+    covey_short_string (*describe)(const covey_key *key);
+    bool is_list; /* an override may set a single item, as in world.size.0=5 */
 } covey_key_type;
 
 /* Keys are read in the order of their table, so one may rely on those before it. */
@@ -37,13 +41,15 @@ struct covey_key {
     const char *name;
     const covey_key_type *type;
     size_t offset, size; /* of its field in the record */
-    /* The default as YAML, or in words if there is `derive`. With NULL, the field stays zero. */
+    /* The default as YAML. If the key has `derive` to compute its default, this describes it in
+     * words. If it is NULL, the field stays zero. */
     const char *fallback;
     covey_node *(*derive)(covey_reader *reader, covey_binding binding, covey_location mark);
     double low, high;
-    const char *const *words;     /* a choice's, in the order of their values; ends in NULL */
+    const char *const *words;     /* for a choice, in the order of their values; ends in NULL */
     const covey_section *section; /* for a key that holds a mapping */
-    /* Whether it means anything in this record, and so is written; NULL for always. */
+    /* Returns whether the key means anything in this record. If it does not, the key is not
+     * written. NULL means always. */
     bool (*applies)(const void *record);
     /* The key is written only if its field is not all zeros. */
     bool omits_zero;
@@ -63,23 +69,27 @@ static inline void *covey_binding_field(covey_binding binding)
 /* Returns false if `record` is a group whose model does not have the key. */
 bool covey_key_fits(const covey_key *key, const void *record);
 
-/* Says what the key must be, and what it is instead. */
+/* Sets an error that says what the key must be, and what it is instead. Like every function here
+ * with `refuse` in its name, it returns false. */
 bool covey_refuse_value(covey_reader *reader, const covey_key *key, const covey_node *node);
 
-/* Says that a section has no key like `entry`'s, and what might have been meant. */
+/* Sets an error that says that the section has no key like `entry`'s, and what may have been
+ * meant. */
 bool covey_refuse_unknown(covey_reader *reader, const covey_section *section,
                           const covey_node *entry);
 
-/* With no `given` value it reads the default, as if that were written at `mark`. */
+/* Reads one key's value. If `given` is NULL it reads the default, as if that were written at
+ * `mark`. */
 bool covey_key_read(covey_reader *reader, covey_binding binding, const covey_node *given,
                     covey_location mark);
 
-/* `node` is a mapping, or blank or null for all the defaults. */
+/* Reads all of a section's keys. `node` is a mapping, or is blank or null to take all the
+ * defaults. */
 bool covey_section_read(covey_reader *reader, const covey_section *section, const covey_node *node,
                         covey_scenario *scenario, void *record);
 void covey_section_write(covey_emitter *writer, const covey_section *section,
                          covey_scenario *scenario, void *record);
-/* Markdown tables, for this section and those inside it. */
+/* Writes a Markdown table for this section, and for each section inside it. */
 void covey_section_document(covey_emitter *writer, const covey_section *section);
 
 /* Goes through a section's keys in order, and makes those that come from the tables of options. Set
@@ -97,7 +107,11 @@ bool covey_key_next(covey_key_cursor *cursor);
 /* Returns a copy of the key of that name. Its `name` is NULL if the section has no such key. */
 covey_key covey_section_find(const covey_section *section, const char *name);
 
-/* A section within the same record. */
+/* The type of a key that holds a nested section, whose fields are in the same record. */
 extern const covey_key_type covey_section_type;
+
+/* That type's functions, for types that differ from it only in how they are read. */
+void covey_write_nested_section(covey_emitter *writer, covey_binding binding);
+covey_short_string covey_describe_nested_section(const covey_key *key);
 
 #endif

@@ -1,4 +1,5 @@
-/* Reads start files: finds the last frame, and gives its rows to the groups as boids. */
+/* Reads start files. A first pass over a file finds its last frame and counts each group's rows. A
+ * second pass turns those rows into boids. */
 #include "sim/scenario/start_file.h"
 
 #include <math.h>
@@ -17,8 +18,8 @@
 #include "sim/scenario/world.h"
 
 /* How far `velo` and `momenta` may differ, given that each was rounded to a few decimals. */
-#define RELATIVE_SLACK 1e-5
-#define ABSOLUTE_SLACK 1e-6
+#define RELATIVE_TOLERANCE 1e-5
+#define ABSOLUTE_TOLERANCE 1e-6
 
 enum {
     X,
@@ -28,15 +29,15 @@ enum {
     Z,
     VZ,
     GROUP,
-    /* The first of these that a table has numbers its frames. */
+    /* The first of these columns that a table has gives the frame of each row. */
     TICK,
     FRAME,
     FR,
     TIMESTEP,
-    STEP, /* this and the next two could also be something that each boid has */
+    STEP, /* this and the next two could instead be a property of each boid */
     T,
     TIME,
-    /* The first of these that it has tells its boids apart. */
+    /* The first of these columns that a table has gives the id of each boid. */
     PARTICLE,
     TRACK_ID,
     ID,
@@ -80,36 +81,36 @@ _Static_assert(COLUMN_COUNT <= COVEY_MAX_WANTED_COLUMNS, "a table has room for t
 typedef struct pass {
     covey_csv csv;
     covey_csv_notation notation;
-    int frame_column; /* whose value is called the tick, whatever its heading */
+    int frame_column; /* its value is called the tick, whatever its heading is */
     covey_csv_cell cells[COLUMN_COUNT];
-    covey_csv_cell tick_cell; /* the last that was read, to spare reading the same number again */
+    covey_csv_cell tick_cell; /* the last one read, to save parsing the same number again */
     double tick;
 } pass;
 
 /* A group that starts from the file. */
-typedef struct taker {
+typedef struct recipient {
     covey_boid_group *group;
     uint32_t number;
-    size_t rows;   /* that name it, at the last tick */
-    double tick;   /* the one at which `rows` were counted */
-    bool is_named; /* at any tick */
-} taker;
+    size_t rows;   /* how many rows name it at `tick` */
+    double tick;   /* the last at which `rows` was counted */
+    bool is_named; /* some row names it, at any tick */
+} recipient;
 
-/* What a file holds, and for whom. */
-typedef struct survey {
-    covey_csv from; /* at the first row of the last tick */
+/* What the first pass finds out about a file. */
+typedef struct file_info {
+    covey_csv from; /* positioned at the first row of the last tick */
     covey_csv_notation notation;
-    bool is_xyz; /* which gives groups by their numbers */
+    bool is_xyz; /* XYZ gives groups by number, and not by name */
     int frame_column, id_column;
     double tick;
     size_t rows;          /* of that tick */
-    covey_csv_cell group; /* the first that the file names */
-    covey_csv_cell
-        stray;         /* one at that tick that no taker has; its text is NULL if there is none */
-    bool goes_by_name; /* otherwise each taker has all the rows */
-    taker takers[COVEY_MAX_GROUPS];
-    size_t taker_count, latest_taker;
-} survey;
+    covey_csv_cell group; /* the first group that the file names */
+    /* A group at that tick that is not a recipient. Its text is NULL if there is none. */
+    covey_csv_cell unclaimed;
+    bool goes_by_name; /* otherwise each recipient gets all the rows */
+    recipient recipients[COVEY_MAX_GROUPS];
+    size_t recipient_count, latest_recipient;
+} file_info;
 
 /* The table may have been opened with only the first columns. */
 static bool has(const covey_csv *csv, int column)
@@ -128,7 +129,7 @@ static covey_location mark_of(const pass *pass, int column)
     return covey_source_location(pass->csv.source, pass->cells[column].text);
 }
 
-/* A file without ticks is all of tick 0. */
+/* Reads the next row and its tick. Every row of a file with no frames has tick 0. */
 static bool next_row(pass *pass)
 {
     if (!covey_csv_next_row(&pass->csv, pass->cells))
@@ -152,7 +153,7 @@ static int first_column(const covey_csv *csv, int first, int last)
     return NO_COLUMN;
 }
 
-static bool could_be_a_boids_own(int column)
+static bool could_be_boid_property(int column)
 {
     return column >= STEP && column <= TIME;
 }
@@ -178,18 +179,19 @@ static bool add_id(covey_reader *reader, covey_hash_map *ids, covey_csv_cell gro
     return true;
 }
 
-/* Only `tick` is sure to hold frames. Another column does not if it has one value throughout, which
- * need not be a number. Nor does one that could be a boid's own, if every row has its own id. */
-static bool choose_columns(survey *survey)
+/* Chooses the columns of frames and of ids. Only `tick` is certain to hold frames. Another column
+ * does not if it has one value throughout, which need not be a number. A column that could be a
+ * property of each boid does not either, if no id is repeated. */
+static bool choose_columns(file_info *info)
 {
-    int frame = survey->frame_column = first_column(&survey->from, TICK, TIME);
-    int id = survey->id_column = first_column(&survey->from, PARTICLE, ID);
+    int frame = info->frame_column = first_column(&info->from, TICK, TIME);
+    int id = info->id_column = first_column(&info->from, PARTICLE, ID);
     if (frame == TICK || frame == NO_COLUMN)
         return true;
-    pass pass = {survey->from, .frame_column = NO_COLUMN};
+    pass pass = {info->from, .frame_column = NO_COLUMN};
     covey_hash_map ids = {0};
     covey_csv_cell first = {0};
-    bool varies = false, repeats = id == NO_COLUMN || !could_be_a_boids_own(frame);
+    bool varies = false, repeats = id == NO_COLUMN || !could_be_boid_property(frame);
     while (!(varies && repeats) && !pass.csv.failed && next_row(&pass)) {
         first = first.text ? first : pass.cells[frame];
         varies |= !covey_csv_cells_equal(first, pass.cells[frame]);
@@ -198,35 +200,35 @@ static bool choose_columns(survey *survey)
                 !add_id(pass.csv.reader, &ids, pass.cells[GROUP], pass.cells[id], &repeats);
     }
     covey_hash_map_clear(&ids, &pass.csv.reader->store->allocator);
-    survey->frame_column = varies && repeats ? frame : NO_COLUMN;
+    info->frame_column = varies && repeats ? frame : NO_COLUMN;
     return !pass.csv.failed;
 }
 
-/* Boids that were each seen at times of their own would leave a last frame of one row. */
-static bool check_last_frame(const survey *survey, bool is_one_boid)
+/* If each boid had been observed at a time of its own, the last frame would have only one row. */
+static bool check_last_frame(const file_info *info, bool is_one_boid)
 {
-    return !could_be_a_boids_own(survey->frame_column) || survey->rows > 1 || is_one_boid ||
-           COVEY_REFUSE(survey->from.reader,
-                        covey_source_location(survey->from.source, survey->from.next),
+    return !could_be_boid_property(info->frame_column) || info->rows > 1 || is_one_boid ||
+           COVEY_REFUSE(info->from.reader,
+                        covey_source_location(info->from.source, info->from.next),
                         "only this row has the greatest %s, so that column may not hold frames; "
                         "name it 'frame' if it does, or remove it to make every row a boid",
-                        columns[survey->frame_column].name);
+                        columns[info->frame_column].name);
 }
 
-static bool check_id(const survey *survey, const pass *pass, covey_hash_map *ids)
+static bool check_id(const file_info *info, const pass *pass, covey_hash_map *ids)
 {
     bool is_repeat = false;
-    if (survey->id_column == NO_COLUMN)
+    if (info->id_column == NO_COLUMN)
         return true;
-    covey_csv_cell id = pass->cells[survey->id_column];
+    covey_csv_cell id = pass->cells[info->id_column];
     return add_id(pass->csv.reader, ids, pass->cells[GROUP], id, &is_repeat) &&
            (!is_repeat ||
-            COVEY_REFUSE(pass->csv.reader, mark_of(pass, survey->id_column),
+            COVEY_REFUSE(pass->csv.reader, mark_of(pass, info->id_column),
                          "the id %s is repeated%s; keep one row for each boid, or remove the "
                          "column of ids%s",
                          covey_quote_part(id.text, id.length).text,
-                         survey->frame_column == NO_COLUMN ? "" : " within the last frame",
-                         survey->frame_column == NO_COLUMN
+                         info->frame_column == NO_COLUMN ? "" : " within the last frame",
+                         info->frame_column == NO_COLUMN
                              ? ", or name the column of frames tick, frame, step, t or time"
                              : ""));
 }
@@ -241,24 +243,25 @@ typedef struct tick_rows {
     const char *start;
     double tick;
     size_t count;
-    size_t kept; /* those whose boids the tick before had too */
+    size_t kept; /* how many of their boids were also in the tick before */
     uint32_t last_id;
 } tick_rows;
 
-/* What the rows so far have shown. Starts as zeros, but for the columns. */
+/* What the rows so far have shown. It starts as zeros. */
 typedef struct truncation {
 
-    bool is_unordered; /* so covey did not write it as it is, and its order shows nothing */
+    bool is_unordered; /* the rows are not in covey's order, so their order shows nothing */
     bool has_losses;   /* some boid had left before the latest tick */
     tick_rows previous, latest;
     covey_csv_cell last_group;
 } truncation;
 
-/* The loss of the highest ids is put down to a cut if chance would do it less often than this. */
-#define LEAST_LIKELIHOOD 0.001
+/* The highest ids are taken to have been cut off if the chance of their leaving is less than
+ * this. */
+#define MIN_LIKELIHOOD 0.001
 /* A float that is written with this many digits is right to about one part in a million. */
 #define DIGITS_OF_A_FLOAT 7
-/* In the name of an output that was not finished. */
+/* covey puts this in the name of an output that it did not finish. */
 #define UNFINISHED ".partial"
 
 static bool read_id(covey_csv_cell cell, uint32_t *id)
@@ -286,15 +289,16 @@ static void truncation_add_row(truncation *self, const char *row, double tick,
     self->last_group = cells[GROUP];
 }
 
-typedef struct tally {
+typedef struct row_counts {
     size_t all, in_last_group;
-} tally;
+} row_counts;
 
 /* Counts the rows of a tick whose ids are at most `most`. */
-static tally count_rows(const truncation *self, covey_csv csv, const tick_rows *rows, uint32_t most)
+static row_counts count_rows(const truncation *self, covey_csv csv, const tick_rows *rows,
+                             uint32_t most)
 {
     covey_csv_cell cells[COVEY_MAX_WANTED_COLUMNS] = {0};
-    tally found = {0};
+    row_counts found = {0};
     csv.next = rows->start;
     for (uint32_t id = 0; found.all < rows->count && covey_csv_next_row(&csv, cells) &&
                           read_id(cells[ID], &id) && id <= most;
@@ -303,29 +307,29 @@ static tally count_rows(const truncation *self, covey_csv csv, const tick_rows *
     return found;
 }
 
-/* The chance that `kept` of `all`, drawn at random, are all among the first `leading`. */
+/* Returns the chance that `kept` of `all`, drawn at random, are all among the first `leading`. */
 static double likelihood(size_t kept, size_t leading, size_t all)
 {
     double chance = 1;
-    for (size_t i = 0; i < kept && i < leading && chance >= LEAST_LIKELIHOOD; i++)
+    for (size_t i = 0; i < kept && i < leading && chance >= MIN_LIKELIHOOD; i++)
         chance *= (double)(leading - i) / (double)(all - i);
     return chance;
 }
 
-/* Whether the boids above the last id could have left, as the boids of a run do. */
+/* Returns whether the boids above the last id could plausibly have left the world. */
 static bool could_have_left(const truncation *self, const covey_csv *csv)
 {
-    tally all = count_rows(self, *csv, &self->previous, UINT32_MAX);
-    tally leading = count_rows(self, *csv, &self->previous, self->latest.last_id);
-    tally kept = count_rows(self, *csv, &self->latest, UINT32_MAX);
+    row_counts all = count_rows(self, *csv, &self->previous, UINT32_MAX);
+    row_counts leading = count_rows(self, *csv, &self->previous, self->latest.last_id);
+    row_counts kept = count_rows(self, *csv, &self->latest, UINT32_MAX);
     bool are_whole_groups = leading.in_last_group == all.in_last_group;
     bool have_others_left = self->has_losses || kept.all < leading.all;
     return are_whole_groups ||
            (have_others_left && likelihood(kept.in_last_group, leading.in_last_group,
-                                           all.in_last_group) >= LEAST_LIKELIHOOD);
+                                           all.in_last_group) >= MIN_LIKELIHOOD);
 }
 
-/* The digits and points that end the last line before `end`. */
+/* Returns the digits and points at the end of the last line before `end`. */
 static covey_csv_cell last_number(const char *start, const char *end)
 {
     while (end > start && (end[-1] == '\n' || end[-1] == '\r'))
@@ -336,8 +340,8 @@ static covey_csv_cell last_number(const char *start, const char *end)
     return (covey_csv_cell){text, (size_t)(end - text), false};
 }
 
-/* covey ends every line, but an editor may drop the last line ending. That is told from a cut by
- * the last boid being there, with a last number that has all its digits or has not changed. */
+/* covey ends every line, but an editor may drop the last line ending. In that case, unlike after a
+ * cut, the last boid is there and its last number either has all its digits or has not changed. */
 static bool has_whole_last_line(const truncation *self, const covey_source *source)
 {
     if (strchr("\r\n \t", source->end[-1]))
@@ -381,7 +385,7 @@ static bool check_not_truncated(const truncation *self, const covey_csv *csv)
                         latest->tick);
 }
 
-/* ---- Which rows are a group's ---- */
+/* ---- The first pass, which finds each group's rows ---- */
 
 /* A trajectory puts an apostrophe before a name that a spreadsheet would take for a formula. */
 static bool names_group(covey_csv_cell cell, const covey_boid_group *group)
@@ -399,97 +403,100 @@ static bool numbers_group(covey_csv_cell cell, uint32_t number)
     return cell.length && strtoul(cell.text, &end, 10) == number && end == cell.text + cell.length;
 }
 
-/* NULL if there is none. The search starts where the last ended, since groups come in stretches. */
-static taker *taker_of(survey *survey, covey_csv_cell cell)
+/* Returns the recipient that a cell names, or NULL. The search starts where the last one ended,
+ * since a group's rows are usually together. */
+static recipient *recipient_of(file_info *info, covey_csv_cell cell)
 {
-    for (size_t tried = 0; tried < survey->taker_count; tried++) {
-        taker *taker = &survey->takers[survey->latest_taker];
-        if (survey->is_xyz ? numbers_group(cell, taker->number) : names_group(cell, taker->group))
-            return taker;
-        if (++survey->latest_taker == survey->taker_count)
-            survey->latest_taker = 0;
+    for (size_t tried = 0; tried < info->recipient_count; tried++) {
+        recipient *recipient = &info->recipients[info->latest_recipient];
+        if (info->is_xyz ? numbers_group(cell, recipient->number)
+                         : names_group(cell, recipient->group))
+            return recipient;
+        if (++info->latest_recipient == info->recipient_count)
+            info->latest_recipient = 0;
     }
     return NULL;
 }
 
-/* A file of one group serves a group of any name, unless its own is reading it too. */
-static void survey_row(survey *survey, const pass *pass)
+/* A file with only one group serves a group of any name, unless a group with the file's own name
+ * reads it too. */
+static void note_row(file_info *info, const pass *pass)
 {
     covey_csv_cell group = pass->cells[GROUP];
-    taker *taker = taker_of(survey, group);
-    survey->group = survey->group.text ? survey->group : group;
-    survey->goes_by_name |= taker || !covey_csv_cells_equal(survey->group, group);
-    if (taker)
-        taker->is_named = true;
-    if (pass->tick != survey->tick)
+    recipient *recipient = recipient_of(info, group);
+    info->group = info->group.text ? info->group : group;
+    info->goes_by_name |= recipient || !covey_csv_cells_equal(info->group, group);
+    if (recipient)
+        recipient->is_named = true;
+    if (pass->tick != info->tick)
         return;
-    survey->rows++;
-    if (taker) {
-        taker->rows = taker->tick == pass->tick ? taker->rows + 1 : 1;
-        taker->tick = pass->tick;
-    } else if (!survey->stray.text) {
-        survey->stray = group;
+    info->rows++;
+    if (recipient) {
+        recipient->rows = recipient->tick == pass->tick ? recipient->rows + 1 : 1;
+        recipient->tick = pass->tick;
+    } else if (!info->unclaimed.text) {
+        info->unclaimed = group;
     }
 }
 
-static bool open_file(covey_reader *reader, const covey_source *source, survey *survey)
+static bool open_file(covey_reader *reader, const covey_source *source, file_info *info)
 {
-    survey->is_xyz = covey_is_xyz(source);
-    size_t count = survey->is_xyz ? COLUMN_COUNT : ID + 1;
+    info->is_xyz = covey_is_xyz(source);
+    size_t count = info->is_xyz ? COLUMN_COUNT : ID + 1;
     if (reader->format1 & COVEY_FORMAT1_LENIENT_START_FILES)
         count = TICK + 1;
-    return (survey->is_xyz ? covey_xyz_init_csv : covey_csv_init)(&survey->from, reader, source,
-                                                                  columns, count) &&
-           choose_columns(survey);
+    return (info->is_xyz ? covey_xyz_init_csv : covey_csv_init)(&info->from, reader, source,
+                                                                columns, count) &&
+           choose_columns(info);
 }
 
-static bool survey_file(survey *survey)
+static bool scan_file(file_info *info)
 {
-    pass pass = {survey->from, covey_csv_detect_notation(survey->from),
-                 .frame_column = survey->frame_column};
-    bool could_be_coveys = survey->frame_column == TICK && survey->id_column == ID;
+    pass pass = {info->from, covey_csv_detect_notation(info->from),
+                 .frame_column = info->frame_column};
+    bool could_be_coveys = info->frame_column == TICK && info->id_column == ID;
     truncation truncation = {0};
     covey_csv_cell first_id = {0};
-    bool is_one_boid = survey->id_column != NO_COLUMN;
+    bool is_one_boid = info->id_column != NO_COLUMN;
     for (const char *row = pass.csv.next; next_row(&pass); row = pass.csv.next) {
         if (could_be_coveys)
             truncation_add_row(&truncation, row, pass.tick, pass.cells);
         if (is_one_boid) {
-            first_id = first_id.text ? first_id : pass.cells[survey->id_column];
-            is_one_boid = covey_csv_cells_equal(first_id, pass.cells[survey->id_column]);
+            first_id = first_id.text ? first_id : pass.cells[info->id_column];
+            is_one_boid = covey_csv_cells_equal(first_id, pass.cells[info->id_column]);
         }
-        if (survey->rows == 0 || pass.tick > survey->tick) {
-            survey->from.next = row;
-            survey->tick = pass.tick;
-            survey->rows = 0;
-            survey->stray.text = NULL;
+        if (info->rows == 0 || pass.tick > info->tick) {
+            info->from.next = row;
+            info->tick = pass.tick;
+            info->rows = 0;
+            info->unclaimed.text = NULL;
         }
-        survey_row(survey, &pass);
+        note_row(info, &pass);
     }
-    survey->notation = pass.notation;
-    /* A group may have any name. */
+    info->notation = pass.notation;
+    /* A group may have any name, so a last row that begins with one is never taken for a total. */
     return !pass.csv.failed &&
            (pass.csv.places[GROUP] == 0 || covey_csv_check_last_row(&pass.csv)) &&
-           check_last_frame(survey, is_one_boid) && check_not_truncated(&truncation, &pass.csv);
+           check_last_frame(info, is_one_boid) && check_not_truncated(&truncation, &pass.csv);
 }
 
-/* A group of a trajectory may have died out, or not yet have been spawned. It could also be a slip,
- * if the file never names it and has rows that nobody takes. */
-static bool check_named(const survey *survey, const taker *taker)
+/* A group that a trajectory lacks may have died out, or not have been spawned yet. But if the file
+ * never names it and has rows that no group takes, the name is probably a mistake. */
+static bool check_named(const file_info *info, const recipient *recipient)
 {
-    bool is_trajectory = survey->frame_column != NO_COLUMN;
-    if (!survey->goes_by_name || taker->is_named || survey->is_xyz ||
-        (is_trajectory && !survey->stray.text))
+    bool is_trajectory = info->frame_column != NO_COLUMN;
+    if (!info->goes_by_name || recipient->is_named || info->is_xyz ||
+        (is_trajectory && !info->unclaimed.text))
         return true;
-    covey_csv_cell other = survey->stray.text ? survey->stray : survey->group;
-    return COVEY_REFUSE(survey->from.reader, covey_source_location(survey->from.source, other.text),
+    covey_csv_cell other = info->unclaimed.text ? info->unclaimed : info->group;
+    return COVEY_REFUSE(info->from.reader, covey_source_location(info->from.source, other.text),
                         "no row has the group %s; name the scenario's group as the file does, "
                         "such as %s, or remove the file's group column",
-                        covey_quote(taker->group->name).text,
+                        covey_quote(recipient->group->name).text,
                         covey_quote_part(other.text, other.length).text);
 }
 
-/* ---- Boids ---- */
+/* ---- The second pass, which makes the boids ---- */
 
 static bool read_mass(pass *pass, double *mass)
 {
@@ -521,7 +528,7 @@ static bool read_momenta(pass *pass, double numbers[])
         if (!has(&pass->csv, column))
             numbers[column] = velocity;
         if (fabs(numbers[column] - velocity) >
-            RELATIVE_SLACK * fabs(numbers[column]) + ABSOLUTE_SLACK * (1 + 1 / mass))
+            RELATIVE_TOLERANCE * fabs(numbers[column]) + ABSOLUTE_TOLERANCE * (1 + 1 / mass))
             return COVEY_REFUSE(pass->csv.reader, mark_of(pass, column),
                                 "velo gives %s as %.8g, but momenta give %.8g; remove the stale "
                                 "one, as del atoms.arrays['velo'] does in ASE",
@@ -530,7 +537,7 @@ static bool read_momenta(pass *pass, double numbers[])
     return true;
 }
 
-/* The column that a number came from, which for a velocity may be a momentum's. */
+/* Returns the column that a number came from, which for a velocity may be that of a momentum. */
 static int origin_of(const pass *pass, int column)
 {
     if (has(&pass->csv, column) || column == Z)
@@ -541,20 +548,20 @@ static int origin_of(const pass *pass, int column)
 /* In 2-D, z and vz may be missing, blank or 0. */
 static bool read_motion(pass *pass, const covey_scenario *scenario, double numbers[])
 {
-    bool deep = scenario->space.axes == 3;
+    bool is_3d = scenario->space.axes == 3;
     for (int column = X; column <= VZ; column++)
-        if (has(&pass->csv, column) && (column < Z || deep || pass->cells[column].length) &&
+        if (has(&pass->csv, column) && (column < Z || is_3d || pass->cells[column].length) &&
             !read_cell(pass, column, &numbers[column]))
             return false;
     if (!read_momenta(pass, numbers))
         return false;
     for (int column = Z; column <= VZ; column++) {
-        if (deep && !has(&pass->csv, origin_of(pass, column)))
+        if (is_3d && !has(&pass->csv, origin_of(pass, column)))
             return COVEY_REFUSE(pass->csv.reader, mark_of(pass, X),
                                 "this file has no column %s, but world.size makes this a 3-D "
                                 "world; add z and vz, or give size two numbers",
                                 columns[column].name);
-        if (!deep && numbers[column] != 0)
+        if (!is_3d && numbers[column] != 0)
             return COVEY_REFUSE(pass->csv.reader, mark_of(pass, origin_of(pass, column)),
                                 "a %s other than 0 needs a 3-D world; give world.size three "
                                 "numbers, or remove the column",
@@ -595,7 +602,7 @@ static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *b
                                 columns[column].name, numbers[column],
                                 covey_start_range(scenario, axis).text);
     }
-    /* The slack admits a boid that flew at the limit, and whose velocity was rounded to floats. */
+    /* The margin admits a boid that flew at the limit, and whose velocity was rounded to floats. */
     double limit = covey_speed_limit(scenario, scenario->timing.dt);
     if (sqrt(numbers[VX] * numbers[VX] + numbers[VY] * numbers[VY] + numbers[VZ] * numbers[VZ]) >
         limit * (1 + 0x1p-20))
@@ -608,38 +615,40 @@ static bool read_boid(pass *pass, const covey_scenario *scenario, covey_boid3 *b
     return true;
 }
 
-static bool make_room(covey_reader *reader, const covey_scenario *scenario, const survey *survey)
+static bool allocate_boids(covey_reader *reader, const covey_scenario *scenario,
+                           const file_info *info)
 {
-    for (const taker *taker = survey->takers; taker < survey->takers + survey->taker_count;
-         taker++) {
-        if (!check_named(survey, taker))
+    for (const recipient *recipient = info->recipients;
+         recipient < info->recipients + info->recipient_count; recipient++) {
+        if (!check_named(info, recipient))
             return false;
-        size_t own = taker->tick == survey->tick ? taker->rows : 0;
-        taker->group->count = 0;
-        taker->group->boids = covey_allocate_zeroed(&reader->store->allocator,
-                                                    survey->goes_by_name ? own : survey->rows,
-                                                    covey_boid_size(&scenario->space));
-        if (!taker->group->boids)
+        size_t own = recipient->tick == info->tick ? recipient->rows : 0;
+        recipient->group->count = 0;
+        recipient->group->boids =
+            covey_allocate_zeroed(&reader->store->allocator, info->goes_by_name ? own : info->rows,
+                                  covey_boid_size(&scenario->space));
+        if (!recipient->group->boids)
             return covey_reader_out_of_memory(reader);
     }
     return true;
 }
 
-static bool deal_rows(const covey_scenario *scenario, survey *survey, covey_hash_map *ids)
+static bool read_boids(const covey_scenario *scenario, file_info *info, covey_hash_map *ids)
 {
-    pass pass = {survey->from, survey->notation, .frame_column = survey->frame_column};
+    pass pass = {info->from, info->notation, .frame_column = info->frame_column};
     while (next_row(&pass)) {
-        const taker *taker =
-            survey->goes_by_name ? taker_of(survey, pass.cells[GROUP]) : survey->takers;
-        if (pass.tick != survey->tick || !taker)
+        const recipient *recipient =
+            info->goes_by_name ? recipient_of(info, pass.cells[GROUP]) : info->recipients;
+        if (pass.tick != info->tick || !recipient)
             continue;
         covey_boid3 boid;
-        if (!check_id(survey, &pass, ids) || !read_boid(&pass, scenario, &boid))
+        if (!check_id(info, &pass, ids) || !read_boid(&pass, scenario, &boid))
             return false;
-        for (size_t left = survey->goes_by_name ? 1 : survey->taker_count; left; left--, taker++) {
-            boid.group = taker->number;
-            covey_boid_put(&scenario->space, taker->group->boids, (size_t)taker->group->count++,
-                           &boid);
+        for (size_t left = info->goes_by_name ? 1 : info->recipient_count; left;
+             left--, recipient++) {
+            boid.group = recipient->number;
+            covey_boid_put(&scenario->space, recipient->group->boids,
+                           (size_t)recipient->group->count++, &boid);
         }
     }
     return !pass.csv.failed && covey_csv_check_notation(&pass.notation, &pass.csv);
@@ -650,15 +659,16 @@ static bool read_file(covey_reader *reader, covey_scenario *scenario, uint32_t f
 {
     const char *path = scenario->groups[first].start;
     const covey_location *named_at = &covey_given(scenario->groups[first].node, "start")->mark;
-    survey survey = {0};
+    file_info info = {0};
     for (uint32_t i = first; i < scenario->group_count; i++)
         if (scenario->groups[i].start && strcmp(scenario->groups[i].start, path) == 0)
-            survey.takers[survey.taker_count++] = (taker){&scenario->groups[i], .number = i};
+            info.recipients[info.recipient_count++] =
+                (recipient){&scenario->groups[i], .number = i};
     covey_source source = {0};
     covey_hash_map ids = {0};
     bool is_read = covey_source_read(reader, &source, path, COVEY_MAX_START_MEBIBYTES, named_at) &&
-                   open_file(reader, &source, &survey) && survey_file(&survey) &&
-                   make_room(reader, scenario, &survey) && deal_rows(scenario, &survey, &ids);
+                   open_file(reader, &source, &info) && scan_file(&info) &&
+                   allocate_boids(reader, scenario, &info) && read_boids(scenario, &info, &ids);
     covey_hash_map_clear(&ids, &reader->store->allocator);
     covey_source_clear(reader, &source);
     return is_read;

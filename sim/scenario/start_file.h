@@ -1,4 +1,5 @@
-/* Start files: a row for each boid. A trajectory is one, by way of its last tick. */
+/* A start file is a CSV or XYZ table with a row for each boid. A trajectory can serve as one, and
+ * then its last tick is used. */
 #ifndef COVEY_SIM_SCENARIO_START_FILE_H
 #define COVEY_SIM_SCENARIO_START_FILE_H
 

@@ -219,8 +219,8 @@ static void classify_columns(const covey_csv *csv, char *const *names, column_ki
             kinds[i] == TICKS_COLUMN)
             keys = i - 2;
     }
-    /* If the columns are still in a sweep's order, any before the seed is a key that was renamed.
-     */
+    /* If the columns are still in a sweep's order, any before the seed is a key that was
+     * renamed. */
     for (size_t i = 0; i < keys; i++)
         kinds[i] = kinds[i] == NOTE_COLUMN ? KEY_COLUMN : kinds[i];
     find_numbers(*csv, kinds);

@@ -1,3 +1,5 @@
+/* Checks each group's speeds, distances and starting area against the world, and reports a conflict
+ * at the value that is likeliest to be the mistake. */
 #include "sim/scenario/validate.h"
 
 #include <math.h>
@@ -47,7 +49,7 @@ covey_short_string covey_start_range(const covey_scenario *scenario, int axis)
     return range;
 }
 
-/* ---- Whom to blame ---- */
+/* ---- Where to report an error ---- */
 
 static const covey_node *in_group(const check *check, const char *key)
 {
@@ -59,7 +61,7 @@ static const covey_node *world_size(const check *check)
     return covey_given(covey_given(check->scenario->root, "world"), "size");
 }
 
-/* The value or the item of it that an override set, if any. */
+/* Returns the value, or the item of it, that an override set. Returns NULL if there is none. */
 static const covey_node *overridden(const covey_node *node)
 {
     if (!node || node->mark.line == 0)
@@ -79,14 +81,15 @@ const covey_node *covey_likelier_mistake(const covey_node *first, const covey_no
     return NULL;
 }
 
-static covey_location blame(const check *check, const covey_node *first, const covey_node *second)
+static covey_location error_location(const check *check, const covey_node *first,
+                                     const covey_node *second)
 {
     const covey_node *culprit = check->cause ? covey_likelier_mistake(check->cause, NULL)
                                              : covey_likelier_mistake(first, second);
     return culprit ? culprit->mark : check->group->node->key_mark;
 }
 
-/* "radius 10", or "the default radius 10". */
+/* Returns text such as "radius 10", or "the default radius 10". */
 static covey_short_string setting(const check *check, const char *key, double value)
 {
     covey_short_string phrase = {0};
@@ -102,7 +105,7 @@ static bool check_not_with_start(const check *check, const char *key)
 {
     const covey_node *node = in_group(check, key), *start = in_group(check, "start");
     return !node || !start ||
-           COVEY_REFUSE(check->reader, blame(check, node, start),
+           COVEY_REFUSE(check->reader, error_location(check, node, start),
                         "group %s has both %s and start, and the start file already places its "
                         "boids; remove one, or set it to null",
                         covey_quote(check->group->name).text, key);
@@ -121,7 +124,7 @@ static bool check_order(const check *check)
                      limit = covey_option_value(&bound, options, 0);
         if (value > limit)
             return COVEY_REFUSE(
-                check->reader, blame(check, in_group(check, name), in_group(check, other)),
+                check->reader, error_location(check, in_group(check, name), in_group(check, other)),
                 "%s is above %s; lower the one or raise the other",
                 setting(check, name, value).text, setting(check, other, limit).text);
     }
@@ -137,14 +140,15 @@ static bool check_top_speed(const check *check)
     if (covey_top_speed(options) <= limit)
         return true;
     const covey_node *dt = covey_given(check->scenario->root, "dt");
-    return COVEY_REFUSE(check->reader, blame(check, max_speed, dt ? dt : world_size(check)),
+    return COVEY_REFUSE(check->reader,
+                        error_location(check, max_speed, dt ? dt : world_size(check)),
                         "%s would cross the world more than %g times in a tick; keep it within "
                         "%g, or change dt or world.size",
                         setting(check, key, covey_top_speed(options)).text, COVEY_MAX_SPANS, limit);
 }
 
-/* A step is snapped to the resolution, so a shorter one would leave the boids standing. */
-static bool check_stride(const check *check)
+/* A boid's step is rounded to the resolution, so a shorter step would leave it standing still. */
+static bool check_step_length(const check *check)
 {
     const covey_scenario *scenario = check->scenario;
     const char *key = covey_model_of(&check->group->options)->top_speed;
@@ -153,7 +157,7 @@ static bool check_stride(const check *check)
         return true;
     const covey_node *dt = covey_given(scenario->root, "dt");
     return COVEY_REFUSE(
-        check->reader, blame(check, in_group(check, key), dt ? dt : world_size(check)),
+        check->reader, error_location(check, in_group(check, key), dt ? dt : world_size(check)),
         "%s moves a boid %g in a tick, which is below this world's resolution of "
         "%g; raise it or dt, shrink world.size, or make it 0",
         setting(check, key, speed).text, speed * check->dt, scenario->space.quantum);
@@ -172,7 +176,7 @@ static bool check_reach(const check *check)
         const double radius = covey_option_value(&at, &check->group->options, 0);
         if (isfinite(radius) && radius > limit)
             return COVEY_REFUSE(
-                check->reader, blame(check, in_group(check, key), world_size(check)),
+                check->reader, error_location(check, in_group(check, key), world_size(check)),
                 "%s is more than %g times the world's longest side; keep it within %g, or "
                 "enlarge world.size",
                 setting(check, key, radius).text, COVEY_MAX_SPANS, limit);
@@ -184,15 +188,16 @@ static bool check_view(const check *check)
 {
     const covey_group_options *options = &check->group->options;
     return !isinf(options->radius) || options->field_of_view == 360 || options->nearest ||
-           COVEY_REFUSE(check->reader,
-                        blame(check, in_group(check, "field_of_view"), in_group(check, "radius")),
-                        "with 'radius: all' a boid sees the whole flock, so field_of_view must be "
-                        "360; for a narrower view, give radius or nearest a number");
+           COVEY_REFUSE(
+               check->reader,
+               error_location(check, in_group(check, "field_of_view"), in_group(check, "radius")),
+               "with 'radius: all' a boid sees the whole flock, so field_of_view must be "
+               "360; for a narrower view, give radius or nearest a number");
 }
 
 static bool check_steering(const check *check)
 {
-    return check_order(check) && check_top_speed(check) && check_stride(check) &&
+    return check_order(check) && check_top_speed(check) && check_step_length(check) &&
            check_view(check) && check_reach(check);
 }
 
@@ -210,7 +215,7 @@ static bool check_area(const check *check, const double *area)
         if (!covey_may_start_at(check->scenario, axis, from) ||
             !covey_may_start_at(check->scenario, axis, to))
             return COVEY_REFUSE(
-                check->reader, blame(check, in_group(check, "area"), world_size(check)),
+                check->reader, error_location(check, in_group(check, "area"), world_size(check)),
                 "area runs from %.12g to %.12g in %c, but the world runs %s; it is a corner and a "
                 "size, %s",
                 from, to, "xyz"[axis], covey_start_range(check->scenario, axis).text,
@@ -235,14 +240,14 @@ static bool is_opened_before(const covey_scenario *scenario, covey_rectangle cel
     return false;
 }
 
-static bool check_ground(const check *check, const double *area, uint64_t count, uint64_t tick)
+static bool check_open_ground(const check *check, const double *area, uint64_t count, uint64_t tick)
 {
     const covey_scenario *scenario = check->scenario;
     if (!scenario->map || count == 0)
         return true;
     covey_rectangle cells = covey_cells_under(scenario, area);
     return covey_has_open_cell(scenario->map, cells) || is_opened_before(scenario, cells, tick) ||
-           COVEY_REFUSE(check->reader, blame(check, in_group(check, "area"), NULL),
+           COVEY_REFUSE(check->reader, error_location(check, in_group(check, "area"), NULL),
                         "group %s has no open ground to start on: every cell from (%u, %u) to "
                         "(%u, %u) is a wall; give it an area with an open cell",
                         covey_quote(check->group->name).text, cells.x, cells.y,
@@ -256,14 +261,15 @@ bool covey_check_groups(covey_reader *reader, const covey_scenario *scenario)
         const check check = {reader, scenario, group, NULL, scenario->timing.dt};
         if (!(check_not_with_start(&check, "count") && check_not_with_start(&check, "area") &&
               check_steering(&check) && check_area(&check, group->area) &&
-              check_ground(&check, group->area, group->start ? 0 : group->count, 0)))
+              check_open_ground(&check, group->area, group->start ? 0 : group->count, 0)))
             return false;
     }
     return true;
 }
 
-/* Waves of one group mostly share an area, which need not be searched for each. */
-static bool follows_from(const covey_event *passed, const covey_event *spawn)
+/* Returns whether an earlier spawn that has passed the checks covers this one. A group's spawns
+ * mostly share one area, and this saves searching it for open ground each time. */
+static bool is_covered_by(const covey_event *passed, const covey_event *spawn)
 {
     bool follows = passed && passed->count && passed->at <= spawn->at;
     for (size_t i = 0; follows && i < COVEY_COUNT(spawn->area); i++)
@@ -276,14 +282,14 @@ bool covey_check_spawns(covey_reader *reader, const covey_scenario *scenario)
     const covey_event *passed[COVEY_MAX_GROUPS] = {0};
     for (size_t i = 0; i < scenario->event_count; i++) {
         const covey_event *event = &scenario->events[i];
-        if (event->action != COVEY_SPAWN_EVENT || follows_from(passed[event->group], event))
+        if (event->action != COVEY_SPAWN_EVENT || is_covered_by(passed[event->group], event))
             continue;
         passed[event->group] = event;
         const covey_node *area = covey_given(event->node, "area");
         const check check = {reader, scenario, &scenario->groups[event->group],
                              area ? area : event->node, scenario->timing.dt};
         if (!check_area(&check, event->area) ||
-            !check_ground(&check, event->area, event->count, event->at))
+            !check_open_ground(&check, event->area, event->count, event->at))
             return false;
     }
     return true;
@@ -296,7 +302,7 @@ bool covey_check_population(covey_reader *reader, const covey_scenario *scenario
         const check check = {reader, scenario, &scenario->groups[i], NULL, scenario->timing.dt};
         population += check.group->count;
         if (population > COVEY_MAX_BOIDS)
-            return COVEY_REFUSE(reader, blame(&check, in_group(&check, "count"), NULL),
+            return COVEY_REFUSE(reader, error_location(&check, in_group(&check, "count"), NULL),
                                 "this makes too many boids; the limit is %d in all groups together",
                                 COVEY_MAX_BOIDS);
     }

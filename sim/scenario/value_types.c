@@ -1,3 +1,4 @@
+/* Reads, writes and describes numbers, lists of numbers, choices, flags and paths. */
 #include "sim/scenario/value_types.h"
 
 #include <inttypes.h>
@@ -14,7 +15,7 @@
 
 /* ---- Ranges ---- */
 
-/* As people write them: 1e9, and not 1e+09. */
+/* Appends a bound as people write it: 1e9, and not 1e+09. */
 static void add_bound(covey_short_string *phrase, double bound)
 {
     char digits[32];
@@ -66,12 +67,12 @@ static void write_whole(covey_emitter *writer, covey_binding binding)
         covey_emit(writer, "%" PRIu64, *(uint64_t *)covey_binding_field(binding));
 }
 
-static covey_short_string explain_whole(const covey_key *key)
+static covey_short_string describe_whole(const covey_key *key)
 {
     return range_of("a whole number", key);
 }
 
-const covey_key_type covey_whole_type = {read_whole, write_whole, explain_whole, false};
+const covey_key_type covey_whole_type = {read_whole, write_whole, describe_whole, false};
 
 static bool read_limit(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -87,12 +88,12 @@ static void write_limit(covey_emitter *writer, covey_binding binding)
         covey_emit_string(writer, "all");
 }
 
-static covey_short_string explain_limit(const covey_key *key)
+static covey_short_string describe_limit(const covey_key *key)
 {
     return range_of("`all` or a whole number", key);
 }
 
-const covey_key_type covey_limit_type = {read_limit, write_limit, explain_limit, false};
+const covey_key_type covey_limit_type = {read_limit, write_limit, describe_limit, false};
 
 /* ---- Numbers, distances and radii ---- */
 
@@ -135,29 +136,29 @@ static void write_number(covey_emitter *writer, covey_binding binding)
         covey_emit(writer, "%s", covey_number_text(number).text);
 }
 
-static covey_short_string explain_number(const covey_key *key)
+static covey_short_string describe_number(const covey_key *key)
 {
     return range_of("a number", key);
 }
 
-static covey_short_string explain_distance(const covey_key *key)
+static covey_short_string describe_distance(const covey_key *key)
 {
     return range_of("0 or a number", key);
 }
 
-static covey_short_string explain_radius(const covey_key *key)
+static covey_short_string describe_radius(const covey_key *key)
 {
     return range_of("`all`, 0 or a number", key);
 }
 
-const covey_key_type covey_number_type = {read_number, write_number, explain_number, false};
-const covey_key_type covey_distance_type = {read_distance, write_number, explain_distance, false};
-const covey_key_type covey_radius_type = {read_radius, write_number, explain_radius, false};
+const covey_key_type covey_number_type = {read_number, write_number, describe_number, false};
+const covey_key_type covey_distance_type = {read_distance, write_number, describe_distance, false};
+const covey_key_type covey_radius_type = {read_radius, write_number, describe_radius, false};
 
 /* ---- Sizes, rectangles and directions ---- */
 
-/* Reads so many numbers for each of the world's axes. The key's range holds for the last of them,
- * which are the extents. A corner may be anywhere. */
+/* Reads `each` numbers for each of the world's axes. The key's range applies only to the last
+ * number for each axis, because a rectangle's size is limited but its corner may be anywhere. */
 static bool read_numbers(covey_reader *reader, covey_binding binding, const covey_node *node,
                          size_t each)
 {
@@ -203,30 +204,30 @@ static void write_numbers(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "]");
 }
 
-static covey_short_string explain_size(const covey_key *key)
+static covey_short_string describe_size(const covey_key *key)
 {
     return range_of("`[width, height]` or `[width, height, depth]`, each", key);
 }
 
-static covey_short_string explain_rectangle(const covey_key *key)
+static covey_short_string describe_rectangle(const covey_key *key)
 {
     return range_of(
         "`[x, y, width, height]`, or in 3-D `[x, y, z, width, height, depth]`, with sides", key);
 }
 
-static covey_short_string explain_direction(const covey_key *key)
+static covey_short_string describe_direction(const covey_key *key)
 {
     return range_of("`[x, y]`, or in 3-D `[x, y, z]`, each", key);
 }
 
-const covey_key_type covey_size_type = {read_size, write_numbers, explain_size, true};
-const covey_key_type covey_rectangle_type = {read_rectangle, write_numbers, explain_rectangle,
+const covey_key_type covey_size_type = {read_size, write_numbers, describe_size, true};
+const covey_key_type covey_rectangle_type = {read_rectangle, write_numbers, describe_rectangle,
                                              true};
-const covey_key_type covey_direction_type = {read_vector, write_numbers, explain_direction, true};
+const covey_key_type covey_direction_type = {read_vector, write_numbers, describe_direction, true};
 
 /* ---- Choices ---- */
 
-static covey_short_string explain_choice(const covey_key *key)
+static covey_short_string describe_choice(const covey_key *key)
 {
     covey_short_string phrase = {0};
     for (const char *const *word = key->words; *word; word++) {
@@ -259,7 +260,7 @@ static void write_choice(covey_emitter *writer, covey_binding binding)
     covey_emit_string(writer, binding.key->words[*(uint32_t *)covey_binding_field(binding)]);
 }
 
-const covey_key_type covey_choice_type = {read_choice, write_choice, explain_choice, false};
+const covey_key_type covey_choice_type = {read_choice, write_choice, describe_choice, false};
 
 /* ---- Flags ---- */
 
@@ -276,13 +277,13 @@ static void write_flag(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "%s", *(bool *)covey_binding_field(binding) ? "true" : "false");
 }
 
-static covey_short_string explain_flag(const covey_key *key)
+static covey_short_string describe_flag(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"`true` or `false`"};
 }
 
-const covey_key_type covey_flag_type = {read_flag, write_flag, explain_flag, false};
+const covey_key_type covey_flag_type = {read_flag, write_flag, describe_flag, false};
 
 /* ---- Paths ---- */
 
@@ -290,7 +291,7 @@ static bool read_path(covey_reader *reader, covey_binding binding, const covey_n
 {
     if (!node->text[0])
         return covey_refuse_value(reader, binding.key, node);
-    /* Only the scenario itself can be standard input. */
+    /* Only the scenario itself can be standard input, so here "-" is the name of a file. */
     const char *folder = binding.scenario->folder;
     if (node->text[0] == '/')
         folder = "";
@@ -301,7 +302,7 @@ static bool read_path(covey_reader *reader, covey_binding binding, const covey_n
     return *path != NULL;
 }
 
-/* In full, so that what is written names the same file wherever it is saved. */
+/* Writes the absolute path, so that the text names the same file wherever it is saved. */
 static void write_path(covey_emitter *writer, covey_binding binding)
 {
     const char *path = *(const char **)covey_binding_field(binding);
@@ -312,10 +313,10 @@ static void write_path(covey_emitter *writer, covey_binding binding)
         covey_emit_string(writer, path[0] != '/' && covey_path_resolve(path, whole) ? whole : path);
 }
 
-static covey_short_string explain_path(const covey_key *key)
+static covey_short_string describe_path(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"a path"};
 }
 
-const covey_key_type covey_path_type = {read_path, write_path, explain_path, false};
+const covey_key_type covey_path_type = {read_path, write_path, describe_path, false};

@@ -1,10 +1,11 @@
-/* The types of value that a key can have, and the field that each is kept in. */
+/* The general types of value that a key can have. Each comment gives the C type of the key's
+ * field. */
 #ifndef COVEY_SIM_SCENARIO_VALUE_TYPES_H
 #define COVEY_SIM_SCENARIO_VALUE_TYPES_H
 
 #include "sim/scenario/schema.h"
 
-/* Numbers lie from the key's `low` to its `high`. */
+/* Every number must lie between the key's `low` and `high`, inclusive. */
 extern const covey_key_type covey_whole_type;     /* uint32_t or uint64_t */
 extern const covey_key_type covey_number_type;    /* double */
 extern const covey_key_type covey_distance_type;  /* double, which may also be 0 */
@@ -14,9 +15,9 @@ extern const covey_key_type covey_rectangle_type; /* doubles: a corner and then 
 extern const covey_key_type covey_choice_type;    /* uint32_t, an index into the key's `words` */
 extern const covey_key_type covey_path_type; /* const char *, joined to the scenario's folder */
 extern const covey_key_type covey_flag_type; /* bool */
-/* A whole number, or `all`, which is kept as a uint32_t of 0. */
+/* A uint32_t that may also be written `all`, which is kept as 0. */
 extern const covey_key_type covey_limit_type;
-/* A number for each of the world's axes. */
+/* An array of COVEY_MAX_AXES doubles, with a number for each axis that the world has. */
 extern const covey_key_type covey_direction_type;
 
 #endif

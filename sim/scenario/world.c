@@ -1,3 +1,4 @@
+/* Reads the keys of `world`, and builds the map and the space from them. */
 #include "sim/scenario/world.h"
 
 #include <math.h>
@@ -10,10 +11,12 @@
 #include "sim/scenario/validate.h"
 #include "sim/scenario/value_types.h"
 
-/* A size may miss a whole number of cells by this share, since 0.1 and its like are inexact. */
-#define SLACK 1e-9
-/* Enough to cover the largest map several times. It bounds the time that drawing them takes. */
-#define MOST_WALL_CELLS 1000000000
+/* A size may differ from a whole number of cells by this fraction, since numbers such as 0.1 are
+ * inexact. */
+#define SIZE_TOLERANCE 1e-9
+/* This limit bounds the time that drawing the walls takes. It covers the largest map several
+ * times. */
+#define MAX_WALL_CELLS 1000000000
 
 /* ---- Rectangles of cells ---- */
 
@@ -65,7 +68,7 @@ static void write_cells(covey_emitter *writer, covey_binding binding)
     write_rectangle(writer, *(const covey_rectangle *)covey_binding_field(binding));
 }
 
-static covey_short_string explain_cells(const covey_key *key)
+static covey_short_string describe_cells(const covey_key *key)
 {
     (void)key;
     return (covey_short_string){"`[x, y, width, height]` in whole cells"};
@@ -100,24 +103,24 @@ static void write_walls(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "]");
 }
 
-static covey_short_string explain_walls(const covey_key *key)
+static covey_short_string describe_walls(const covey_key *key)
 {
     covey_short_string phrase = {0};
-    covey_short_string_add(&phrase, "a list of %s", explain_cells(key).text);
+    covey_short_string_add(&phrase, "a list of %s", describe_cells(key).text);
     return phrase;
 }
 
-const covey_key_type covey_cells_type = {read_cells, write_cells, explain_cells, true};
-const covey_key_type covey_walls_type = {read_walls, write_walls, explain_walls, true};
+const covey_key_type covey_cells_type = {read_cells, write_cells, describe_cells, true};
+const covey_key_type covey_walls_type = {read_walls, write_walls, describe_walls, true};
 
 /* ---- The map's size ---- */
 
 static bool is_near(double size, double wanted)
 {
-    return fabs(size - wanted) <= SLACK * wanted;
+    return fabs(size - wanted) <= SIZE_TOLERANCE * wanted;
 }
 
-/* Where to complain of a size. A world that has none of these keys has a size that is right. */
+/* Returns where to report a wrong size. The size cannot be wrong if neither key was given. */
 static covey_location size_mark(const covey_node *world)
 {
     const covey_node *culprit =
@@ -163,7 +166,7 @@ static bool check_size(covey_reader *reader, const covey_node *world,
                         height);
 }
 
-/* ---- Making it ---- */
+/* ---- Making the map ---- */
 
 static bool read_map(covey_reader *reader, const covey_node *world, covey_scenario *scenario,
                      uint32_t sides[COVEY_AXES])
@@ -196,11 +199,11 @@ static bool check_walls(covey_reader *reader, const covey_node *world,
         if (!check_on_map(reader, "this wall", culprit->mark, scenario->walls[i], sides))
             return false;
         cells += (uint64_t)scenario->walls[i].width * scenario->walls[i].height;
-        if (cells > MOST_WALL_CELLS)
+        if (cells > MAX_WALL_CELLS)
             return COVEY_REFUSE(reader, item->mark,
                                 "the walls cover the map many times over; the limit is %d cells "
                                 "in all, and a wall is [x, y, width, height]",
-                                MOST_WALL_CELLS);
+                                MAX_WALL_CELLS);
     }
     return true;
 }
@@ -212,7 +215,7 @@ static void draw_wall(uint8_t *cells, size_t width, covey_rectangle wall)
             cells[y * width + x] |= COVEY_WALL;
 }
 
-/* The walls are part of the first version, as if the file had them. */
+/* The walls become part of the map's first version, as if they had been in its file. */
 static bool draw_map(covey_reader *reader, covey_scenario *scenario, uint32_t width,
                      uint32_t height)
 {
@@ -282,7 +285,7 @@ bool covey_finish_world(covey_reader *reader, const covey_node *world, covey_sce
     return true;
 }
 
-/* ---- Looking at it ---- */
+/* ---- Querying the map ---- */
 
 covey_rectangle covey_cells_under(const covey_scenario *scenario, const double area[4])
 {
@@ -306,6 +309,8 @@ bool covey_has_open_cell(const covey_map *map, covey_rectangle cells)
                 return true;
     return false;
 }
+
+/* ---- Gates ---- */
 
 #define GATE_NUMBERS 4
 
@@ -356,7 +361,7 @@ static void write_gates(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "}");
 }
 
-static covey_short_string explain_gates(const covey_key *key)
+static covey_short_string describe_gates(const covey_key *key)
 {
     (void)key;
     covey_short_string phrase = {0};
@@ -365,7 +370,7 @@ static covey_short_string explain_gates(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_gates_type = {read_gates, write_gates, explain_gates, false};
+const covey_key_type covey_gates_type = {read_gates, write_gates, describe_gates, false};
 
 static bool check_gate(covey_reader *reader, const covey_space *space, covey_gate *gate,
                        covey_location mark)
@@ -402,7 +407,7 @@ bool covey_check_gates(covey_reader *reader, covey_scenario *scenario)
     return true;
 }
 
-/* The keys of `world` that say how to read its map file. */
+/* ---- The keys that say how to read the map file ---- */
 
 static bool check_has_map(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -412,8 +417,6 @@ static bool check_has_map(covey_reader *reader, covey_binding binding, const cov
                         "remove %s",
                         binding.key->name, binding.key->name);
 }
-
-/* ---- open_above ---- */
 
 static bool read_threshold(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -426,15 +429,13 @@ static void write_threshold(covey_emitter *writer, covey_binding binding)
     covey_number_type.write(writer, binding);
 }
 
-static covey_short_string explain_threshold(const covey_key *key)
+static covey_short_string describe_threshold(const covey_key *key)
 {
-    return covey_number_type.explain(key);
+    return covey_number_type.describe(key);
 }
 
-const covey_key_type covey_open_above_type = {read_threshold, write_threshold, explain_threshold,
+const covey_key_type covey_open_above_type = {read_threshold, write_threshold, describe_threshold,
                                               false};
-
-/* ---- open_values ---- */
 
 static bool read_values(covey_reader *reader, covey_binding binding, const covey_node *node)
 {
@@ -462,7 +463,7 @@ static void write_values(covey_emitter *writer, covey_binding binding)
     covey_emit(writer, "]");
 }
 
-static covey_short_string explain_values(const covey_key *key)
+static covey_short_string describe_values(const covey_key *key)
 {
     (void)key;
     covey_short_string phrase = {0};
@@ -470,7 +471,7 @@ static covey_short_string explain_values(const covey_key *key)
     return phrase;
 }
 
-const covey_key_type covey_open_values_type = {read_values, write_values, explain_values, true};
+const covey_key_type covey_open_values_type = {read_values, write_values, describe_values, true};
 
 covey_map_options covey_map_options_of(const covey_scenario *scenario)
 {
