@@ -387,7 +387,7 @@ use_fake_mpi() {
 #include "sim/cli/sweep/mpi_module.h"
 static bool join(int *rank, int *ranks) { *rank = 0, *ranks = 1; return true; }
 static void leave(void) {}
-const wire covey_wire_2 = {.join = join, .leave = leave};
+const mpi_functions covey_wire_2 = {.join = join, .leave = leave};
 END
     cc -shared -fPIC -I"$COVEY_SOURCE" mpi.c -o bin/.libs/covey-mpi.so
 }

@@ -193,7 +193,7 @@ uint64_t forged_hash(const covey_world *world)
 
 int command_main(int count, char **arguments) __asm__("__real_main");
 
-void run_command(const char *line)
+void run_in_sandbox(const char *line)
 {
     char text[256], *words[MOST_WORDS + 1] = {"covey"}, *rest = text;
     int count = 1;

@@ -24,6 +24,6 @@ void renew_memory(void);
 void write_file(const char *name, input contents);
 
 /* Runs the `covey` command in this process, with the words of a line. */
-void run_command(const char *line);
+void run_in_sandbox(const char *line);
 
 #endif

@@ -82,7 +82,7 @@ static void run_csv(input given, const covey_allocator *allocator)
     covey_status status = covey_results_read(&cases, "table.csv", allocator, &error);
     read_cells(status, &cases, &error);
     if (status == COVEY_OK)
-        run_command("view table.csv --out table.html");
+        run_in_sandbox("view table.csv --out table.html");
 }
 
 const target csv_target = {"csv", run_csv, mutate_text};

@@ -179,7 +179,7 @@ static void run(input given, const covey_allocator *allocator)
     }
     forbid_other_files();
     if (use->command) {
-        run_command(use->command);
+        run_in_sandbox(use->command);
         return;
     }
     covey_trace_options opening = {sizeof opening, *allocator, .salvage = flags & SALVAGED};
