@@ -1,4 +1,4 @@
-/* `covey check`. */
+/* `covey check` validates a scenario and prints it with its defaults, or lists all the keys. */
 #include "sim/cli/common/command.h"
 #include <stdio.h>
 

@@ -1,24 +1,16 @@
-/* The `covey` command. It knows the library only by its public headers. */
-#include <errno.h>
-#include <fcntl.h>
+/* The entry point of the `covey` command. It finds the command that was named, and runs it or
+ * prints its help. The commands reach a world only through the library's public headers. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "sim/cli/commands.h"
-#include "sim/cli/common/output_file.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/common/warnings.h"
 #include "sim/cli/manual.h"
 
-/* The standard streams, in whatever state they were handed over. */
-
-void streams_open(void);
-/* Returns the command's `status`, unless something that it printed was lost. */
-exit_status streams_close(exit_status status);
-
 #define HELP_COLUMN 21
+
+/* ---- Help ---- */
 
 static exit_status print_version(void)
 {
@@ -67,6 +59,8 @@ static exit_status print_help(const command *command)
     return STATUS_DONE;
 }
 
+/* ---- Dispatch ---- */
+
 static exit_status perform(const command *command, char **arguments)
 {
     args args;
@@ -87,6 +81,7 @@ static bool asks_for_help(const char *word)
     return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
 }
 
+/* Runs a command, or prints its help if the user wrote `covey help COMMAND`. */
 static exit_status enter(const command *command, bool wants_help, char **arguments)
 {
     return wants_help ? print_help(command) : perform(command, arguments);
@@ -145,53 +140,4 @@ int main(int count, char **arguments)
     streams_open();
     signals_install();
     return (int)streams_close(dispatch(arguments + (count > 0)));
-}
-
-static int failure; /* the errno of the first write to standard output that failed */
-
-/* A file opened later would take the number of a closed standard stream, and get its text. Opened
- * the wrong way round, these fail as the closed ones would. */
-static void occupy_standard_streams(void)
-{
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0)
-            (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-}
-
-#ifdef __GLIBC__
-static ssize_t write_patiently(void *unused, const char *bytes, size_t size)
-{
-    (void)unused;
-    if (!failure)
-        failure = write_fully(STDOUT_FILENO, bytes, size);
-    return failure ? 0 : (ssize_t)size;
-}
-
-/* stdio drops what it holds when a signal comes, or when a pipe that does not block is full. It
- * also forgets why a write failed. */
-static void make_output_patient(void)
-{
-    FILE *patient = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_patiently});
-    if (patient && isatty(STDOUT_FILENO))
-        (void)setvbuf(patient, NULL, _IOLBF, BUFSIZ);
-    stdout = patient ? patient : stdout;
-}
-#else
-static void make_output_patient(void)
-{
-}
-#endif
-
-void streams_open(void)
-{
-    occupy_standard_streams();
-    make_output_patient();
-}
-
-exit_status streams_close(exit_status status)
-{
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    return report_error(STATUS_FAILED, "cannot write to standard output: %s",
-                        strerror(failure ? failure : errno));
 }

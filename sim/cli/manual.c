@@ -1,3 +1,4 @@
+/* Generates the manual page, in roff, and the completion script. */
 #include "sim/cli/manual.h"
 
 #include <stdio.h>
@@ -5,7 +6,8 @@
 
 #include "sim/cli/commands.h"
 
-/* Of the last change to the prose below. The day of the build would make builds differ. */
+/* The date of the last change to the prose below. Using the date of the build would make builds
+ * differ. */
 #define MANUAL_DATE "2026-12-25"
 
 static void for_each_command(const command *const *table, void (*visit)(const command *command))
@@ -28,7 +30,8 @@ static void print_escaped(const char *text, size_t length)
             putchar(text[i]);
 }
 
-/* Broken at spaces, as linters like. Each line is guarded, since a dot would begin a request. */
+/* Breaks text into lines at spaces, as roff linters prefer. Each line starts with a zero-width
+ * escape, since roff takes a leading dot for a request. */
 static void print_prose(const char *text, const char *ending)
 {
     const size_t width = 60;
@@ -42,7 +45,7 @@ static void print_prose(const char *text, const char *ending)
     }
 }
 
-/* A usage may go on over more lines, each of which begins with the command again. */
+/* A usage may have several lines, and each line after the first repeats the command's name. */
 static void print_synopsis(const command *command)
 {
     for (const char *line = command->usage; line;) {

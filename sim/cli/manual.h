@@ -1,5 +1,5 @@
-/* The manual page and the completion script, made from the table of commands so that neither can
- * fall behind it. Both go to standard output. */
+/* Prints the manual page and the bash completion script on standard output. Both are made from the
+ * table of commands, so neither can fall behind it. */
 #ifndef COVEY_SIM_CLI_MANUAL_H
 #define COVEY_SIM_CLI_MANUAL_H
 

@@ -1,3 +1,4 @@
+/* Parses the values of options, and then whole command lines. */
 #include "sim/cli/common/args.h"
 
 #include <inttypes.h>
@@ -11,7 +12,7 @@
 
 /* ---- Values ---- */
 
-static void *field_of(args *args, const option *option)
+static void *member_of(args *args, const option *option)
 {
     return (char *)args + option->offset;
 }
@@ -19,13 +20,13 @@ static void *field_of(args *args, const option *option)
 exit_status take_flag(args *args, const option *option, const char *value)
 {
     (void)value;
-    *(bool *)field_of(args, option) = true;
+    *(bool *)member_of(args, option) = true;
     return STATUS_DONE;
 }
 
 exit_status take_string(args *args, const option *option, const char *value)
 {
-    *(const char **)field_of(args, option) = value;
+    *(const char **)member_of(args, option) = value;
     return STATUS_DONE;
 }
 
@@ -49,7 +50,7 @@ exit_status take_whole(args *args, const option *option, const char *value)
         return report_error(STATUS_BAD_INPUT,
                             "--%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                             option->name, option->low, option->high, value);
-    *(whole_arg *)field_of(args, option) = (whole_arg){true, whole};
+    *(whole_arg *)member_of(args, option) = (whole_arg){true, whole};
     return STATUS_DONE;
 }
 
@@ -62,7 +63,7 @@ exit_status take_rate(args *args, const option *option, const char *value)
         return report_error(STATUS_BAD_INPUT,
                             "--%s must be a number from %g to %" PRIu64 ", not '%s'", option->name,
                             slowest, option->high, value);
-    *(double *)field_of(args, option) = rate;
+    *(double *)member_of(args, option) = rate;
     return STATUS_DONE;
 }
 
@@ -82,14 +83,14 @@ exit_status take_number(args *args, const option *option, const char *value)
         return report_error(STATUS_BAD_INPUT,
                             "--%s must be a number from 0 to %" PRIu64 ", not '%s'", option->name,
                             option->high, value);
-    number_list *list = field_of(args, option);
+    number_list *list = member_of(args, option);
     list->count = 0;
     return add_number(list, number);
 }
 
 exit_status take_numbers(args *args, const option *option, const char *value)
 {
-    number_list *list = field_of(args, option);
+    number_list *list = member_of(args, option);
     for (const char *next = value;;) {
         char *end = NULL;
         double number = strtod(next, &end);
@@ -112,7 +113,7 @@ exit_status take_neighbours(args *args, const option *option, const char *value)
     return take_whole(args, option, value);
 }
 
-/* The text after a coordinate and the spaces around it, or NULL. */
+/* Reads a coordinate and the spaces around it. Returns the text that follows, or NULL. */
 static const char *read_coordinate(const char *text, int64_t *coordinate)
 {
     text += strspn(text, " ");
@@ -123,11 +124,11 @@ static const char *read_coordinate(const char *text, int64_t *coordinate)
     return text ? text + strspn(text, " ") : NULL;
 }
 
-static exit_status read_place(const option *option, const char *value, cell_arg *cell_arg)
+static exit_status read_cell(const option *option, const char *value, cell_arg *cell)
 {
-    cell_arg->text = value;
-    const char *text = read_coordinate(value, &cell_arg->x);
-    text = text && *text == ',' ? read_coordinate(text + 1, &cell_arg->y) : NULL;
+    cell->text = value;
+    const char *text = read_coordinate(value, &cell->x);
+    text = text && *text == ',' ? read_coordinate(text + 1, &cell->y) : NULL;
     if (!text || *text)
         return report_error(STATUS_BAD_INPUT,
                             "--%s must be a cell's column and row, as in --%s 3,4, not '%s'",
@@ -137,21 +138,20 @@ static exit_status read_place(const option *option, const char *value, cell_arg 
 
 exit_status take_cell(args *args, const option *option, const char *value)
 {
-    return read_place(option, value, field_of(args, option));
+    return read_cell(option, value, member_of(args, option));
 }
 
 exit_status take_goal(args *args, const option *option, const char *value)
 {
-    return read_place(option, value, &args->goals[args->goal_count++]);
+    return read_cell(option, value, &args->goals[args->goal_count++]);
 }
 
 exit_status take_repeated(args *args, const option *option, const char *value)
 {
-    string_list *string_list = field_of(args, option);
-    if (!covey_reserve(NULL, &string_list->items, &string_list->capacity, string_list->count + 1,
-                       sizeof value))
+    string_list *list = member_of(args, option);
+    if (!covey_reserve(NULL, &list->items, &list->capacity, list->count + 1, sizeof value))
         return report_error(STATUS_FAILED, "out of memory");
-    string_list->items[string_list->count++] = value;
+    list->items[list->count++] = value;
     return STATUS_DONE;
 }
 
@@ -163,7 +163,7 @@ exit_status take_file(args *args, const option *option, const char *value)
 
 exit_status take_shard(args *args, const option *option, const char *value)
 {
-    shard *shard = field_of(args, option);
+    shard *shard = member_of(args, option);
     const char *text = covey_digits_read(value, &shard->index);
     text = text && *text == '/' ? covey_digits_read(text + 1, &shard->count) : NULL;
     if (!text || *text || shard->index >= shard->count || shard->count > option->high)
@@ -183,7 +183,7 @@ typedef struct parser {
     char **next;
 } parser;
 
-static bool is_written_as(const option *option, const char *argument, size_t length)
+static bool option_matches(const option *option, const char *argument, size_t length)
 {
     if (argument[1] != '-')
         return length == 2 && argument[1] == option->letter;
@@ -191,6 +191,7 @@ static bool is_written_as(const option *option, const char *argument, size_t len
            memcmp(argument + 2, option->name, length - 2) == 0;
 }
 
+/* Reports an unknown option, and suggests the nearest name if there is one. */
 static exit_status refuse_option(const parser *parser, const char *argument, size_t length)
 {
     covey_short_string name = {0};
@@ -221,7 +222,7 @@ static exit_status take_option(parser *parser, const char *argument)
 {
     size_t length = strcspn(argument, "=");
     for (const option *const *option = parser->options; *option; option++)
-        if (is_written_as(*option, argument, length))
+        if (option_matches(*option, argument, length))
             return take_value(parser, *option, argument[length] ? argument + length + 1 : NULL);
     return refuse_option(parser, argument, length);
 }
@@ -230,7 +231,7 @@ static exit_status take_operand(parser *parser, const char *argument)
 {
     if (parser->operand->take)
         return parser->operand->take(parser->args, parser->operand, argument);
-    const char **operand = field_of(parser->args, parser->operand);
+    const char **operand = member_of(parser->args, parser->operand);
     const char *hint = strchr(argument, '=') ? "; each KEY=VALUE needs its own --set"
                        : parser->args->goal_count && strchr(argument, ',')
                            ? "; each X,Y needs its own --goal"
@@ -242,7 +243,7 @@ static exit_status take_operand(parser *parser, const char *argument)
     return STATUS_DONE;
 }
 
-static void override_with(args *args, const char *key, whole_arg number, char *text, size_t size)
+static void add_override(args *args, const char *key, whole_arg number, char *text, size_t size)
 {
     if (number.given) {
         (void)snprintf(text, size, "%s=%" PRIu64, key, number.value);
@@ -274,8 +275,8 @@ exit_status args_parse(args *args, const char *command, const option *operand,
         else
             status = take_operand(&parser, argument);
     }
-    override_with(args, "seed", args->seed, args->seed_override, sizeof args->seed_override);
-    override_with(args, "ticks", args->ticks, args->ticks_override, sizeof args->ticks_override);
+    add_override(args, "seed", args->seed, args->seed_override, sizeof args->seed_override);
+    add_override(args, "ticks", args->ticks, args->ticks_override, sizeof args->ticks_override);
     return status;
 }
 
@@ -292,6 +293,8 @@ void args_clear(args *args)
     covey_release(NULL, args->open_above.items);
     covey_release(NULL, args->open_values.items);
 }
+
+/* ---- Opening a world ---- */
 
 covey_options args_world_options(const args *args)
 {

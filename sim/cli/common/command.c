@@ -83,9 +83,9 @@ const option open_above_option = {"open-above", 0, "N", take_number, INTO(open_a
     .high = 255, .help = "open pixels lighter than N of 255 (default: 205 for PGM, or half)"};
 const option open_values_option = {"open-values", 0, "A,B", take_numbers, INTO(open_values),
     .high = COVEY_MAX_OPEN_VALUES, .help = "read a grid of numbers, in which these are open"};
-const option size_option = {"size", 0, "WxH", take_string, INTO(view_args.size),
+const option size_option = {"size", 0, "WxH", take_string, INTO(view.size),
     .help = "make a picture or a film this many pixels wide and high"};
-const option theme_option = {"theme", 0, "light|dark", take_string, INTO(view_args.theme),
+const option theme_option = {"theme", 0, "light|dark", take_string, INTO(view.theme),
     .help = "choose the colours (default: light, or for a page the browser's)"};
 
 /* ---- What is printed ---- */

@@ -1,3 +1,4 @@
+/* Quotes and writes the cells of CSV rows. */
 #include "sim/cli/common/csv_writer.h"
 
 #include <math.h>
@@ -32,7 +33,7 @@ char *csv_put_name(char *next, const char *name, const char *ending)
     return next;
 }
 
-/* Each cell is followed by a comma, and the row's end takes the place of the last. */
+/* Every cell is followed by a comma. csv_end_row() replaces the last one with a newline. */
 static void end_cell(output *output, char *end)
 {
     *end = ',';
@@ -87,6 +88,6 @@ void csv_end_row(output *output)
 {
     if (!output->failure)
         output_end_row(output, output->buffer + output->used - 1);
-    /* Which empties the buffer if it is nearly full. */
+    /* Beginning the next row flushes the buffer if it is nearly full. */
     (void)output_begin_row(output);
 }

@@ -6,21 +6,20 @@
 
 #include "runtime/base/decimal.h"
 
-/* Numbers for summaries. They are passed by value, so several can go in one printf. */
-
+/* A formatted number. It is returned by value, so that several can be used in one printf. */
 typedef struct number_text {
     char text[COVEY_DECIMAL_SIZE + 1];
 } number_text;
 
-/* It reads back to the same bits. */
+/* Formats a number so that it reads back to the same bits. */
 number_text format_exact(double number);
-/* 1,234,567 */
+/* Formats a number with commas, as in 1,234,567. */
 number_text format_grouped(uint64_t whole);
-/* "s", or nothing for 1. */
+/* Returns "s", or "" if the count is 1. */
 const char *plural(uint64_t count);
 
-/* A name in a trace may hold anything, and must not be able to steer a terminal. */
-
+/* Replaces a control character with '?'. A name in a trace may hold anything, and must not be able
+ * to control the terminal. */
 static inline char printable(char byte)
 {
     return (char)((unsigned char)byte < ' ' ? '?' : byte);

@@ -1,3 +1,4 @@
+/* Checks where the command's outputs may go, and opens, buffers, compresses and closes them. */
 #include "sim/cli/common/output_file.h"
 
 #include <errno.h>
@@ -8,31 +9,158 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "runtime/base/os_file.h"
 #include "sim/cli/common/signals.h"
-
-/* Where an output may go: what its name promises, and what it must not write over. */
-
-/* Before any is opened. Finds which one `is_standard`. */
-exit_status check_destinations(output *outputs, size_t count, input_files input_files,
-                               const char *standard_user);
-/* Before the `next` one is opened, once those before it are open. Two names for one new file can be
- * seen to be so only then. */
-exit_status check_apart(const output *outputs, size_t next);
 
 #define BUFFER_SIZE ((size_t)4 * OUTPUT_MAX_ROW)
 #define GZIP_WINDOW (MAX_WBITS + 16) /* the 16 asks for a gzip header */
 #define GZIP_MEMORY 8
+#define GZIP_ENDING ".gz"
 
-static exit_status complain_unwritable(const output *output, const char *reason)
+static exit_status report_unwritable(const output *output, const char *reason)
 {
     return report_error(STATUS_FAILED, "cannot write %s to %s: %s", output->option,
                         is_dash(output->path) ? "standard output" : output->path, reason);
 }
 
+/* ---- Names ---- */
+
+bool is_dash(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static bool ends_in(const char *path, size_t length, const char *ending)
+{
+    return length >= strlen(ending) &&
+           strncasecmp(path + length - strlen(ending), ending, strlen(ending)) == 0;
+}
+
+bool is_gzipped(const char *path)
+{
+    return ends_in(path, strlen(path), GZIP_ENDING);
+}
+
+bool path_has_format(const char *path, const char *ending)
+{
+    return ends_in(path, strlen(path) - (is_gzipped(path) ? strlen(GZIP_ENDING) : 0), ending);
+}
+
+/* Refuses a name that promises a compression which covey does not write. Readers go by the name,
+ * and would take plain text in such a file for damage. */
+static exit_status check_name(const output *output)
+{
+    static const char *const endings[] = {".bz2", ".xz", ".zst", ".zip"};
+    for (size_t i = 0; i < COVEY_COUNT(endings); i++)
+        if (path_has_format(output->path, endings[i]))
+            return report_error(
+                STATUS_BAD_INPUT,
+                "%s %s: covey does not write %s files; end the name in .gz, or pipe "
+                "from '%s -'",
+                output->option, output->path, endings[i], output->option);
+    return STATUS_DONE;
+}
+
+/* ---- Outputs that would overwrite an input or each other ---- */
+
+/* Compares files by device and inode, so that links and different spellings match. A path of "-"
+ * means the stream given with it. /dev/null matches nothing, since any number of outputs can go
+ * there. */
+static bool is_same_file(const char *a, int a_stream, const char *b, int b_stream)
+{
+    struct stat first, second, null_device;
+    if ((is_dash(a) ? fstat(a_stream, &first) : stat(a, &first)) != 0 ||
+        (is_dash(b) ? fstat(b_stream, &second) : stat(b, &second)) != 0)
+        return false;
+    if (S_ISCHR(first.st_mode) && stat("/dev/null", &null_device) == 0 &&
+        first.st_rdev == null_device.st_rdev)
+        return false;
+    /* What is written to a terminal or a socket is not what is read from it. */
+    if (a_stream != b_stream && (S_ISCHR(first.st_mode) || S_ISSOCK(first.st_mode)))
+        return false;
+    return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool would_overwrite(const output *output, const char *input)
+{
+    if (!input || !is_same_file(output->path, STDOUT_FILENO, input, STDIN_FILENO))
+        return false;
+    report_error(STATUS_BAD_INPUT, "%s %s would overwrite the input %s; choose another file",
+                 output->option, output->path, is_dash(input) ? "on standard input" : input);
+    return true;
+}
+
+static bool would_overwrite_any(const output *output, const char *const *inputs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (would_overwrite(output, inputs[i]))
+            return true;
+    return false;
+}
+
+static bool would_overwrite_an_input(const output *output, input_files inputs)
+{
+    const args *args = inputs.args;
+    const char *const named[] = {args->scenario, args->map,   args->queries,
+                                 args->trace,    args->cases, args->key};
+    bool would = would_overwrite_any(output, named, COVEY_COUNT(named)) ||
+                 would_overwrite_any(output, args->files.items, args->files.count) ||
+                 would_overwrite_any(output, args->plugins.items, args->plugins.count);
+    for (size_t i = 0; !would && inputs.paths && inputs.paths[i]; i++)
+        would = would_overwrite(output, inputs.paths[i]);
+    for (size_t i = 0; !would && inputs.world && covey_world_input_path(inputs.world, i); i++)
+        would = would_overwrite(output, covey_world_input_path(inputs.world, i));
+    return would;
+}
+
+static exit_status report_shared_file(const output *first, const output *second)
+{
+    return report_error(STATUS_BAD_INPUT,
+                        "%s and %s would both write to %s; give each its own file", first->option,
+                        second->option, second->path);
+}
+
+/* Checks all the outputs before any is opened, and sets `is_standard`. */
+static exit_status check_destinations(output *outputs, size_t count, input_files inputs,
+                                      const char *standard_user)
+{
+    for (size_t i = 0; i < count; i++) {
+        output *output = &outputs[i];
+        output->is_standard =
+            is_dash(output->path) || is_same_file(output->path, STDOUT_FILENO, "-", STDOUT_FILENO);
+        if (output->is_standard && standard_user)
+            return report_error(STATUS_BAD_INPUT,
+                                "%s and %s would both write to standard output; give %s a file",
+                                standard_user, output->option, output->option);
+        standard_user = output->is_standard ? output->option : standard_user;
+        if (check_name(output) != STATUS_DONE || would_overwrite_an_input(output, inputs))
+            return STATUS_BAD_INPUT;
+        for (size_t j = 0; j < i; j++)
+            if (is_same_file(output->path, STDOUT_FILENO, outputs[j].path, STDOUT_FILENO))
+                return report_shared_file(&outputs[j], output);
+    }
+    return STATUS_DONE;
+}
+
+static const char *written_path(const output *output)
+{
+    return output->draft ? covey_draft_path(output->draft) : "-";
+}
+
+/* Checks output `next` against those before it, which are open. Two names for a file that did not
+ * exist can be seen to be the same only once one of them has created it. */
+static exit_status check_distinct_from_open(const output *outputs, size_t next)
+{
+    for (size_t i = 0; i < next; i++)
+        if (is_same_file(outputs[next].path, STDOUT_FILENO, written_path(&outputs[i]),
+                         STDOUT_FILENO))
+            return report_shared_file(&outputs[i], &outputs[next]);
+    return STATUS_DONE;
+}
+
 /* ---- Opening ---- */
 
-/* Digits are mostly noise, so a higher level takes much longer and saves little. */
+/* Uses the fastest level. Digits are mostly noise, so a higher level takes much longer and saves
+ * little. */
 static bool start_gzip(output *output)
 {
     output->gzip = calloc(1, sizeof *output->gzip);
@@ -45,25 +173,25 @@ static exit_status open_one(output *output)
     output->buffer = malloc(BUFFER_SIZE);
     output->capacity = BUFFER_SIZE;
     if (!output->buffer || (is_gzipped(output->path) && !start_gzip(output)))
-        return complain_unwritable(output, "out of memory");
+        return report_unwritable(output, "out of memory");
     covey_error error;
     if (!output->is_standard &&
         covey_draft_open(&output->draft, output->path, output->is_whole ? COVEY_DRAFT_WHOLE : 0,
                          NULL, &error) != COVEY_OK)
         return is_interrupted()
                    ? report_error(STATUS_INTERRUPTED, "interrupted while opening %s", output->path)
-                   : complain_unwritable(output, error.message);
+                   : report_unwritable(output, error.message);
     output->descriptor = output->draft ? covey_draft_descriptor(output->draft) : STDOUT_FILENO;
     return STATUS_DONE;
 }
 
-exit_status outputs_open(output *outputs, size_t count, input_files input_files,
+exit_status outputs_open(output *outputs, size_t count, input_files inputs,
                          const char *standard_user)
 {
-    exit_status status = check_destinations(outputs, count, input_files, standard_user);
+    exit_status status = check_destinations(outputs, count, inputs, standard_user);
     signals_defer();
     for (size_t i = 0; i < count && status == STATUS_DONE; i++)
-        if ((status = check_apart(outputs, i)) == STATUS_DONE)
+        if ((status = check_distinct_from_open(outputs, i)) == STATUS_DONE)
             status = open_one(&outputs[i]);
     if (status != STATUS_DONE)
         outputs_discard(outputs, count);
@@ -71,25 +199,6 @@ exit_status outputs_open(output *outputs, size_t count, input_files input_files,
 }
 
 /* ---- Writing ---- */
-
-/* Takes back the last bytes that were written, if they are the end of an ordinary file. */
-static void unwrite(int descriptor, uint64_t size)
-{
-    struct stat file;
-    if (size && fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) &&
-        lseek(descriptor, 0, SEEK_CUR) == file.st_size &&
-        ftruncate(descriptor, file.st_size - (off_t)size) == 0)
-        (void)lseek(descriptor, 0, SEEK_END);
-}
-
-int write_fully(int descriptor, const char *bytes, size_t size)
-{
-    size_t done;
-    int cause = covey_file_write_counted(descriptor, bytes, size, &done);
-    if (cause)
-        unwrite(descriptor, done);
-    return cause;
-}
 
 static void write_bytes(output *output, const char *bytes, size_t size)
 {
@@ -99,7 +208,8 @@ static void write_bytes(output *output, const char *bytes, size_t size)
     output->written_tick_end = output->tick_end;
 }
 
-/* Only the end is flushed, so that the file's bytes do not depend on when this is called. */
+/* The stream is flushed only at its end, so that the file's bytes do not depend on when this is
+ * called. */
 static void write_gzipped(output *output, char *bytes, size_t size, int flush)
 {
     z_stream *gzip = output->gzip;
@@ -122,8 +232,9 @@ static void write_out(output *output, char *bytes, size_t size)
         write_bytes(output, bytes, size);
 }
 
-/* A write within a tick leaves its last newline in the buffer. A file whose writer is killed there
- * then ends in the middle of a line, and cannot be taken for one with fewer boids. */
+/* Writes whole rows, but holds back the last newline if the tick is not complete. If the process is
+ * killed then, the file ends in the middle of a line, and cannot be mistaken for a tick with fewer
+ * boids. */
 static void write_rows(output *output, char *rows, size_t size)
 {
     size_t held = size && output->tick_end && output->written + size != output->tick_end;
@@ -156,7 +267,8 @@ void output_take_rows(output *output, struct output *batch)
     if (output->used + batch->used <= BUFFER_SIZE - OUTPUT_MAX_ROW) {
         output_commit(output, mempcpy(output->buffer + output->used, batch->buffer, batch->used));
     } else {
-        /* The buffer takes one byte along, so that its write does not end with a row either. */
+        /* The batch's first byte is written with the buffer, so that this write does not end at the
+         * end of a row either. */
         output->buffer[output->used++] = batch->buffer[0];
         write_out(output, output->buffer, output->used);
         write_rows(output, batch->buffer + 1, batch->used - 1);
@@ -216,7 +328,7 @@ static exit_status close_one(output *output, covey_draft_fate fate)
         deflateEnd(output->gzip);
     free(output->gzip);
     free(output->buffer);
-    return status == COVEY_OK ? STATUS_DONE : complain_unwritable(output, error.message);
+    return status == COVEY_OK ? STATUS_DONE : report_unwritable(output, error.message);
 }
 
 void outputs_discard(output *outputs, size_t count)
@@ -225,16 +337,17 @@ void outputs_discard(output *outputs, size_t count)
         close_one(&outputs[--count], COVEY_DRAFT_DISCARDED);
 }
 
-static exit_status finish(output *output)
+static exit_status flush_to_end(output *output)
 {
     output_flush(output);
     if (output->gzip)
         write_gzipped(output, output->buffer, 0, Z_FINISH);
     if (output->failure && output->tick_end)
-        unwrite(output->descriptor, output->written - output->written_tick_end);
-    return output->failure ? complain_unwritable(output, strerror(output->failure)) : STATUS_DONE;
+        truncate_last(output->descriptor, output->written - output->written_tick_end);
+    return output->failure ? report_unwritable(output, strerror(output->failure)) : STATUS_DONE;
 }
 
+/* Returns whether an output that was not finished holds nothing worth keeping. */
 static bool is_worthless(const output *output)
 {
     struct stat file;
@@ -246,7 +359,7 @@ exit_status outputs_close(output *outputs, size_t count, exit_status work)
 {
     bool is_written = true;
     for (size_t i = 0; i < count; i++)
-        is_written &= finish(&outputs[i]) == STATUS_DONE;
+        is_written &= flush_to_end(&outputs[i]) == STATUS_DONE;
     for (size_t i = 0; i < count; i++) {
         covey_draft_fate fate = work == STATUS_DONE && is_written ? COVEY_DRAFT_DONE
                                 : is_worthless(&outputs[i])       ? COVEY_DRAFT_DISCARDED
@@ -255,136 +368,4 @@ exit_status outputs_close(output *outputs, size_t count, exit_status work)
     }
     return (work == STATUS_DONE || work == STATUS_INTERRUPTED) && !is_written ? STATUS_FAILED
                                                                               : work;
-}
-
-#define GZIP_ENDING ".gz"
-
-/* ---- Names ---- */
-
-bool is_dash(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
-
-static bool ends_in(const char *path, size_t length, const char *ending)
-{
-    return length >= strlen(ending) &&
-           strncasecmp(path + length - strlen(ending), ending, strlen(ending)) == 0;
-}
-
-bool is_gzipped(const char *path)
-{
-    return ends_in(path, strlen(path), GZIP_ENDING);
-}
-
-bool path_has_format(const char *path, const char *ending)
-{
-    return ends_in(path, strlen(path) - (is_gzipped(path) ? strlen(GZIP_ENDING) : 0), ending);
-}
-
-/* Readers go by a file's name, and would take plain text in one of these for damage. */
-static exit_status check_name(const output *output)
-{
-    static const char *const endings[] = {".bz2", ".xz", ".zst", ".zip"};
-    for (size_t i = 0; i < COVEY_COUNT(endings); i++)
-        if (path_has_format(output->path, endings[i]))
-            return report_error(
-                STATUS_BAD_INPUT,
-                "%s %s: covey does not write %s files; end the name in .gz, or pipe "
-                "from '%s -'",
-                output->option, output->path, endings[i], output->option);
-    return STATUS_DONE;
-}
-
-/* ---- Clashes ---- */
-
-/* By identity, so that links and different spellings are seen through. "-" is the given stream. Any
- * number of things may be thrown away together. */
-static bool is_same_file(const char *a, int a_stream, const char *b, int b_stream)
-{
-    struct stat first, second, sink;
-    if ((is_dash(a) ? fstat(a_stream, &first) : stat(a, &first)) != 0 ||
-        (is_dash(b) ? fstat(b_stream, &second) : stat(b, &second)) != 0)
-        return false;
-    if (S_ISCHR(first.st_mode) && stat("/dev/null", &sink) == 0 && first.st_rdev == sink.st_rdev)
-        return false;
-    /* What is written to a terminal or a socket is not what is read from it. */
-    if (a_stream != b_stream && (S_ISCHR(first.st_mode) || S_ISSOCK(first.st_mode)))
-        return false;
-    return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-static bool would_overwrite(const output *output, const char *input)
-{
-    if (!input || !is_same_file(output->path, STDOUT_FILENO, input, STDIN_FILENO))
-        return false;
-    report_error(STATUS_BAD_INPUT, "%s %s would overwrite the input %s; choose another file",
-                 output->option, output->path, is_dash(input) ? "on standard input" : input);
-    return true;
-}
-
-static bool would_overwrite_any(const output *output, const char *const *inputs, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (would_overwrite(output, inputs[i]))
-            return true;
-    return false;
-}
-
-static bool would_overwrite_a_source(const output *output, input_files input_files)
-{
-    const args *args = input_files.args;
-    const char *const named[] = {args->scenario, args->map,   args->queries,
-                                 args->trace,    args->cases, args->key};
-    bool would = would_overwrite_any(output, named, COVEY_COUNT(named)) ||
-                 would_overwrite_any(output, args->files.items, args->files.count) ||
-                 would_overwrite_any(output, args->plugins.items, args->plugins.count);
-    for (size_t i = 0; !would && input_files.paths && input_files.paths[i]; i++)
-        would = would_overwrite(output, input_files.paths[i]);
-    for (size_t i = 0; !would && input_files.world && covey_world_input_path(input_files.world, i);
-         i++)
-        would = would_overwrite(output, covey_world_input_path(input_files.world, i));
-    return would;
-}
-
-static exit_status complain_of_sharing(const output *first, const output *second)
-{
-    return report_error(STATUS_BAD_INPUT,
-                        "%s and %s would both write to %s; give each its own file", first->option,
-                        second->option, second->path);
-}
-
-exit_status check_destinations(output *outputs, size_t count, input_files input_files,
-                               const char *standard_user)
-{
-    for (size_t i = 0; i < count; i++) {
-        output *output = &outputs[i];
-        output->is_standard =
-            is_dash(output->path) || is_same_file(output->path, STDOUT_FILENO, "-", STDOUT_FILENO);
-        if (output->is_standard && standard_user)
-            return report_error(STATUS_BAD_INPUT,
-                                "%s and %s would both write to standard output; give %s a file",
-                                standard_user, output->option, output->option);
-        standard_user = output->is_standard ? output->option : standard_user;
-        if (check_name(output) != STATUS_DONE || would_overwrite_a_source(output, input_files))
-            return STATUS_BAD_INPUT;
-        for (size_t j = 0; j < i; j++)
-            if (is_same_file(output->path, STDOUT_FILENO, outputs[j].path, STDOUT_FILENO))
-                return complain_of_sharing(&outputs[j], output);
-    }
-    return STATUS_DONE;
-}
-
-static const char *written_path(const output *output)
-{
-    return output->draft ? covey_draft_path(output->draft) : "-";
-}
-
-exit_status check_apart(const output *outputs, size_t next)
-{
-    for (size_t i = 0; i < next; i++)
-        if (is_same_file(outputs[next].path, STDOUT_FILENO, written_path(&outputs[i]),
-                         STDOUT_FILENO))
-            return complain_of_sharing(&outputs[i], &outputs[next]);
-    return STATUS_DONE;
 }

@@ -1,3 +1,4 @@
+/* Loads plugins with dlopen, and chooses among several builds of one. */
 #include "sim/cli/common/plugins.h"
 
 #include <dlfcn.h>
@@ -7,6 +8,8 @@
 #include <string.h>
 
 typedef const covey_offer *const *plugin_entry(void);
+
+/* ---- Loading ---- */
 
 static bool has_offer(const args *args, const covey_offer *offer)
 {
@@ -40,7 +43,7 @@ static exit_status add_plugin(args *args, const char *path, const covey_offer *c
     return STATUS_DONE;
 }
 
-/* The loader's words, less the path that they start with. */
+/* Returns the message from dlerror(), without the path that it starts with. */
 static const char *loading_error(const char *path)
 {
     const char *reason = dlerror();
@@ -56,7 +59,8 @@ exit_status take_plugin(args *args, const option *option, const char *value)
     exit_status status = take_repeated(args, option, value);
     if (status != STATUS_DONE)
         return status;
-    /* In full, since the loader would look for a bare name among the system's libraries. */
+    /* The path must be absolute, or dlopen would look for a bare name among the system's
+     * libraries. */
     char path[PATH_MAX];
     if (!realpath(value, path))
         return report_error(STATUS_BAD_INPUT, "cannot load the plugin %s: %s", value,
@@ -90,14 +94,14 @@ bool trace_has_plugin(const covey_trace_facts *trace, uint64_t digest)
     return false;
 }
 
-/* The library refuses an offer that has no name. */
+/* An offer may have no name. The library refuses it later. */
 static const char *name_of(const covey_offer *offer)
 {
     return offer->behaviour && offer->behaviour->name ? offer->behaviour->name : "";
 }
 
-/* Whether another offer of the same behaviour is from the trace's own build. Failing that, the
- * first that was given is used. */
+/* Returns whether another offer of the same behaviour is preferred to this one. An offer from the
+ * trace's own build is preferred, and otherwise the first that was given. */
 static bool is_superseded(const args *args, const covey_trace_facts *trace, size_t index)
 {
     if (trace_has_plugin(trace, args->offer_digests[index]))

@@ -1,15 +1,18 @@
+/* What belongs to the command's process as a whole: its exit status and error messages, its
+ * standard streams, and the settings that the library leaves to its host. */
 #ifndef COVEY_SIM_CLI_COMMON_PROCESS_H
 #define COVEY_SIM_CLI_COMMON_PROCESS_H
 
 #include <covey/base.h>
 
-#include <malloc.h>
 #include <stddef.h>
 
 #include "runtime/base/os.h"
 
-/* How the command ends, and how it says why. */
+/* ---- Errors ---- */
 
+/* A function that returns a failing exit_status has already printed the reason, unless its comment
+ * says otherwise. */
 typedef enum exit_status {
     STATUS_DONE = 0,
     STATUS_FAILED = 1, /* the run failed, or an output could not be written */
@@ -20,35 +23,45 @@ typedef enum exit_status {
 /* Prints one line on standard error, and returns `status`. */
 exit_status report_error(exit_status status, const char *format, ...) COVEY_PRINTF(2, 3);
 
-/* The same for an error from the library, with the status that it calls for. */
+/* Prints an error from the library, and returns the status that suits it. */
 exit_status report_library_error(const covey_error *error);
 
-/* The status for a file that could not be read, by errno: the machine may be what is at fault. */
+/* Returns the status for a file that could not be read, given errno, and prints nothing. Running
+ * out of memory or descriptors is a failure, and anything else is bad input. */
 exit_status status_of_unreadable(int cause);
 
-/* How the command tunes the C library's allocator. The library leaves that to its host. */
+/* ---- Writing to a descriptor ---- */
 
-/* Keeps what is freed for the next allocation. Handing it back to the kernel and faulting it in
- * again costs microseconds a page, under a lock that all threads share. */
-static inline void heap_keep_freed_memory(void)
-{
-#ifdef M_TRIM_THRESHOLD
-    const int kept_bytes = 32 << 20;
-    mallopt(M_TRIM_THRESHOLD, kept_bytes);
-    mallopt(M_MMAP_THRESHOLD, kept_bytes / 2);
-#endif
-}
+/* Writes all of the bytes, and returns 0 or errno. If an ordinary file has no room for them all, it
+ * is left with none of them. */
+int write_fully(int descriptor, const char *bytes, size_t size);
 
-/* Seconds since some fixed moment. A signal handler may call it. */
+/* Removes the last `size` bytes that were written, if they are the end of an ordinary file. */
+void truncate_last(int descriptor, uint64_t size);
+
+/* ---- The standard streams ---- */
+
+/* Makes the standard streams safe to use, even if they were inherited closed or non-blocking. */
+void streams_open(void);
+
+/* Flushes standard output. Returns `status`, or STATUS_FAILED if any output was lost. */
+exit_status streams_close(exit_status status);
+
+/* ---- Time, and other libraries ---- */
+
+/* Returns the seconds since some fixed moment. A signal handler may call it. */
 static inline double clock_seconds(void)
 {
     return (double)covey_nanoseconds_now() * 1e-9;
 }
 
-/* czmq, which has one set of settings for the process, and aborts or hangs when it is refused
- * anything. Try covey_check_room before it. */
+/* Makes malloc keep freed memory for later allocations. Returning it to the kernel and faulting it
+ * in again costs microseconds a page, under a lock that all threads share. */
+void heap_keep_freed_memory(void);
 
-/* Call it once, before any other use of czmq, and with interrupts blocked. */
+/* Configures czmq, which has one set of settings for the process. Call it once, before any other
+ * use of czmq, with interrupts blocked. Call covey_check_room() first, because czmq aborts or hangs
+ * if it is refused a thread or a descriptor. */
 void czmq_set_up(size_t io_threads);
 
 #endif

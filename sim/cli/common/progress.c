@@ -1,3 +1,4 @@
+/* Draws the progress bar, with an estimate of the time left. */
 #include "sim/cli/common/progress.h"
 
 #include <inttypes.h>
@@ -11,7 +12,7 @@
 
 #define SECONDS_BETWEEN_DRAWS 0.1
 #define SECONDS_BEFORE_ESTIMATE 0.5
-#define USUAL_COLUMNS 80
+#define DEFAULT_COLUMNS 80
 #define BAR "########################"
 
 static atomic_int width_on_screen;
@@ -20,10 +21,10 @@ static int terminal_columns(void)
 {
     struct winsize size;
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
-                                                                       : USUAL_COLUMNS;
+                                                                       : DEFAULT_COLUMNS;
 }
 
-static void estimate(char *text, size_t size, double elapsed, double done)
+static void format_time_left(char *text, size_t size, double elapsed, double done)
 {
     if (elapsed < SECONDS_BEFORE_ESTIMATE || !(done > 0))
         return;
@@ -36,20 +37,21 @@ static void estimate(char *text, size_t size, double elapsed, double done)
         (void)snprintf(text, size, ", %.1f h left", left / 3600);
 }
 
-/* Carriage returns and spaces work on every terminal. A line that wrapped could not be redrawn. */
+/* Redraws the line with a carriage return and spaces, which work on every terminal. The line is cut
+ * to the terminal's width, because one that wrapped could not be redrawn. */
 static void draw(progress *progress, double count, double now)
 {
     double first = (double)progress->first, last = (double)progress->last;
     count = count < last ? count : last;
     double done = count / last;
     char left[40] = "", line[160];
-    estimate(left, sizeof left, now - progress->started, (count - first) / (last - first));
-    int cells = (int)strlen(BAR), most = terminal_columns() - 1;
+    format_time_left(left, sizeof left, now - progress->started, (count - first) / (last - first));
+    int cells = (int)strlen(BAR), max_width = terminal_columns() - 1;
     int width = snprintf(line, sizeof line, "[%-*.*s] %3d%%  %s %" PRIu64 " of %" PRIu64 "%s",
                          cells, (int)(done * cells), BAR, (int)(done * 100), progress->unit,
                          (uint64_t)count, progress->last, left);
     width = width > progress->width ? width : progress->width;
-    progress->width = width < most ? width : most;
+    progress->width = width < max_width ? width : max_width;
     (void)fprintf(stderr, "\r%-*.*s", progress->width, progress->width, line);
     width_on_screen = progress->width;
     progress->drawn = now;
@@ -89,9 +91,9 @@ void progress_clear_any(void)
     int drawn = atomic_exchange(&width_on_screen, 0);
     if (!drawn)
         return;
-    /* The two more cover the ^C that the terminal echoes. */
-    int width = drawn + 2, most = terminal_columns() - 1;
-    (void)fprintf(stderr, "\r%*s\r", width < most ? width : most, "");
+    /* Two more columns cover the ^C that the terminal echoes. */
+    int width = drawn + 2, max_width = terminal_columns() - 1;
+    (void)fprintf(stderr, "\r%*s\r", width < max_width ? width : max_width, "");
 }
 
 void progress_clear(const progress *progress)

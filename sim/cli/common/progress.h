@@ -7,23 +7,30 @@
 
 typedef struct progress {
     bool is_shown;
-    const char *unit;      /* such as "tick" */
+    const char *unit;      /* what is counted, such as "tick" */
     uint64_t first, last;  /* the count at the start, and at the end */
-    double started, drawn; /* in seconds */
-    int width;             /* of what is on the screen */
+    double started, drawn; /* when it started and was last drawn, in clock_seconds() */
+    int width;             /* of the line that is on the screen */
 } progress;
 
-/* It shows only if it is wanted, and standard error is a terminal. */
+/* Starts a bar that counts ticks from 0. It is shown only if it is wanted and standard error is a
+ * terminal. */
 progress progress_start(bool is_wanted, uint64_t final_tick);
-/* The same for work that is counted in some other unit, or is partly done already. */
+
+/* Starts a bar for work that is counted in another unit, or is partly done already. */
 progress progress_start_at(bool is_wanted, const char *unit, uint64_t first, uint64_t last);
+
+/* These set the count, and redraw the bar at most ten times a second. */
 void progress_update(progress *progress, uint64_t tick);
 void progress_set(progress *progress, double count);
-/* Empties the line for a message, until the next update. */
+
+/* Erases the bar until its next update, so that a message can be printed. */
 void progress_clear(const progress *progress);
-/* The same for whichever bar is on the screen, from any thread. */
+
+/* Erases whichever bar is on the screen. Any thread may call it. */
 void progress_clear_any(void);
-/* Leaves the line empty. */
+
+/* Erases the bar for good. */
 void progress_end(progress *progress);
 
 #endif

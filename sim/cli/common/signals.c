@@ -1,3 +1,4 @@
+/* The command's signal handlers. */
 #include "sim/cli/common/signals.h"
 
 #include <errno.h>
@@ -8,14 +9,15 @@
 
 #include "sim/cli/common/process.h"
 
-/* timeout(1) and some terminals deliver one interrupt twice in quick succession. */
-#define PATIENCE_MILLISECONDS 1000
+/* Interrupts that come within this time count as one, because timeout(1) and some terminals deliver
+ * an interrupt twice. */
+#define REPEAT_MILLISECONDS 1000
 
 static atomic_bool is_deferred;
 static atomic_llong first_interrupt; /* in milliseconds; 0 until there has been one */
 
-/* Standard error may be what is stuck. */
-static _Noreturn void leave_at_once(exit_status status, const char *message)
+/* Prints the message only if that cannot block, since standard error may be what is stuck. */
+static _Noreturn void exit_at_once(exit_status status, const char *message)
 {
     if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0)
         (void)!write(STDERR_FILENO, message, strlen(message));
@@ -27,31 +29,32 @@ static void on_interrupt(int signal)
     (void)signal;
     long long now = (long long)(clock_seconds() * 1000) + 1, first = 0;
     bool is_first = atomic_compare_exchange_strong(&first_interrupt, &first, now);
-    if (!atomic_load(&is_deferred) || (!is_first && now - first >= PATIENCE_MILLISECONDS))
-        leave_at_once(STATUS_INTERRUPTED, "covey: interrupted\n");
+    if (!atomic_load(&is_deferred) || (!is_first && now - first >= REPEAT_MILLISECONDS))
+        exit_at_once(STATUS_INTERRUPTED, "covey: interrupted\n");
 }
 
-/* libzmq and czmq abort when they are refused what another thread has just taken. Any other abort
- * goes on when this returns. */
+/* libzmq and czmq abort if they are refused memory or a descriptor, which another thread may have
+ * just taken. Any other abort continues when this handler returns. */
 static void on_abort(int signal)
 {
     (void)signal;
     if (errno == ENOMEM)
-        leave_at_once(STATUS_FAILED, "covey: out of memory\n");
+        exit_at_once(STATUS_FAILED, "covey: out of memory\n");
     if (errno == EMFILE)
-        leave_at_once(STATUS_FAILED, "covey: out of file descriptors; raise 'ulimit -n'\n");
+        exit_at_once(STATUS_FAILED, "covey: out of file descriptors; raise 'ulimit -n'\n");
 }
 
 void signals_install(void)
 {
-    /* Without SA_RESTART, so that opening a FIFO which nobody reads can be given up. */
+    /* SA_RESTART is left out, so that an interrupt can end the wait to open a FIFO that nobody
+     * reads. */
     struct sigaction interrupt = {.sa_handler = on_interrupt}, ignore = {.sa_handler = SIG_IGN};
     sigaction(SIGINT, &interrupt, NULL);
     sigaction(SIGTERM, &interrupt, NULL);
-    struct sigaction hang_up; /* which nohup has the command ignore */
+    struct sigaction hang_up; /* nohup starts the command with this ignored */
     if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &interrupt, NULL);
-    /* If it was inherited as ignored, a child's status would be lost. */
+    /* If SIGCHLD were inherited as ignored, a child's exit status would be lost. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = (int)SA_RESETHAND},
               NULL);

@@ -1,21 +1,23 @@
-/* SIGINT, SIGTERM and SIGHUP. */
+/* Handles signals. An interrupt is any of SIGINT, SIGTERM and SIGHUP. */
 #ifndef COVEY_SIM_CLI_COMMON_SIGNALS_H
 #define COVEY_SIM_CLI_COMMON_SIGNALS_H
 
 #include <signal.h>
 #include <stdbool.h>
 
-/* From now on an interrupt ends the process at once, and a closed pipe or a limit on file size is
- * an error from write instead of a signal. An abort for want of memory or descriptors is status 1.
- */
+/* Installs the handlers. An interrupt then ends the process at once. A closed pipe or a limit on
+ * file size makes write() fail instead of raising a signal, and an abort for lack of memory or
+ * descriptors exits with status 1. */
 void signals_install(void);
 
-/* From now on there are outputs to close, so an interrupt is only noted. Another, a second or more
- * later, still ends the process: an output may be stuck behind a reader that has stopped. */
+/* Makes an interrupt only set is_interrupted(), so that outputs can be closed first. A second
+ * interrupt, a second or more later, still ends the process, because an output may be stuck behind
+ * a reader that has stopped. */
 void signals_defer(void);
 bool is_interrupted(void);
 
-/* Keeps interrupts from this thread, and for good from any that it starts meanwhile. */
+/* Blocks interrupts on this thread, and returns the earlier mask. Any thread that is started
+ * meanwhile keeps them blocked for good. */
 sigset_t signals_block(void);
 void signals_unblock(const sigset_t *before);
 

@@ -9,7 +9,7 @@
 #include "sim/cli/common/number.h"
 #include "sim/cli/common/progress.h"
 
-#define MOST_SIMILAR 10
+#define MAX_SIMILAR 10
 #define NUMBER_CHARACTERS "0123456789.-"
 
 static covey_mutex lock = COVEY_MUTEX_INIT;
@@ -28,7 +28,7 @@ static bool differ_only_in_numbers(const char *one, const char *other)
     }
 }
 
-/* False if the list has the line already, or omits it. */
+/* Adds a line to a list. Returns false if the list has the line already, or omits it. */
 static bool add(warning_list *list, const char *line)
 {
     size_t similar = 0;
@@ -37,7 +37,7 @@ static bool add(warning_list *list, const char *line)
             return false;
         similar += differ_only_in_numbers(list->lines[i], line);
     }
-    if (similar == MOST_SIMILAR || list->count == MAX_WARNINGS) {
+    if (similar == MAX_SIMILAR || list->count == MAX_WARNINGS) {
         list->omitted++;
         return false;
     }

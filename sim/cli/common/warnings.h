@@ -13,7 +13,8 @@
 #define WARNING_SIZE 1024
 
 /* Holds each distinct warning once, and only a few of those that differ in nothing but their
- * numbers, so that thousands of restarts cannot hide a different warning. Starts as zeros. */
+ * numbers, so that thousands of restarts cannot hide a different warning. A list starts as
+ * zeros. */
 typedef struct warning_list {
     char lines[MAX_WARNINGS][WARNING_SIZE];
     size_t count;
@@ -22,16 +23,16 @@ typedef struct warning_list {
 
 void warning(const char *format, ...) COVEY_PRINTF(1, 2);
 
-/* The log to give a world. It passes the library's warnings on to the function above. */
+/* Returns the log to give a world, which passes the library's warnings to warning(). */
 covey_log warnings_log(void);
 
-/* For --log: every warning is printed, and so are the library's lines at COVEY_LOG_INFO. */
+/* Turns on --log, which prints every warning and the library's lines at COVEY_LOG_INFO. */
 void warnings_print_all(bool is_on);
 
-/* While this is on, worlds' logs are ignored. It is for ticks that are run more than once. */
+/* Ignores what worlds log while it is on. Use it for ticks that are run more than once. */
 void warnings_mute_worlds(bool is_on);
 
-/* Later warnings are added to this list too, until it is replaced by NULL. */
+/* Adds later warnings to `list` too, until this is called again with NULL. */
 void warnings_copy_to(warning_list *list);
 
 /* Finishes the object that a command prints for --json. It adds the keys `warnings` and

@@ -1,3 +1,4 @@
+/* The main loop of `covey run`, `covey replay` and `covey resume`. */
 #include "sim/cli/run/loop.h"
 
 #include <czmq.h>
@@ -9,17 +10,20 @@
 #include "sim/cli/common/process.h"
 #include "sim/cli/common/signals.h"
 
-/* A slice is long enough to hide the cost of timing it, and short enough to answer Ctrl-C. */
+/* Ticks are run in slices that are long enough to hide the cost of timing them, and short enough to
+ * answer Ctrl-C promptly. */
 #define SLICE_SECONDS 0.002
-#define LONGEST_SLICE 1024
+#define MAX_SLICE 1024
 #define REPORT_SECONDS 0.025
 #define FLUSH_SECONDS 0.75
-/* An interrupt that comes just before the poll begins does not end it. */
+/* The poll needs a timeout, because an interrupt that comes just before it begins does not end
+ * it. */
 #define POLL_MILLISECONDS 50
-/* The actor's thread and libzmq's reaper. Those take 5 descriptors, and three outputs up to 10. */
+/* The threads are the actor and libzmq's reaper. They take 5 descriptors, and three outputs take up
+ * to 10. */
 #define THREADS_NEEDED 2
 #define DESCRIPTORS_NEEDED 16
-#define BALLAST_SIZE ((size_t)512 << 10)
+#define RESERVE_SIZE ((size_t)512 << 10)
 
 typedef struct report {
     uint64_t tick;
@@ -28,9 +32,9 @@ typedef struct report {
 
 typedef struct stepper {
     covey_world *world;
-    run_outputs *run_outputs;
+    run_outputs *outputs;
     pacer *pacer; /* or NULL */
-    run_result run_result;
+    run_result result;
     uint64_t slice; /* in ticks */
     bool is_over;
     pthread_key_t thread_key;
@@ -43,21 +47,21 @@ static covey_status step_slice(stepper *stepper)
 {
     covey_world *world = stepper->world;
     uint64_t tick = covey_world_tick(world);
-    uint64_t ticks = covey_min_u64(stepper->slice, run_outputs_gap(stepper->run_outputs, tick));
+    uint64_t ticks = covey_min_u64(stepper->slice, run_outputs_gap(stepper->outputs, tick));
     double started = clock_seconds();
     covey_status status = covey_world_advance(world, (uint32_t)ticks, &stepper->is_over);
     double seconds = clock_seconds() - started;
-    stepper->run_result.seconds += seconds;
+    stepper->result.seconds += seconds;
     if (stepper->pacer)
         pacer_count_tick(stepper->pacer, seconds);
     else
         stepper->slice =
-            seconds < SLICE_SECONDS ? covey_min_u64(2 * ticks, LONGEST_SLICE) : (ticks + 1) / 2;
+            seconds < SLICE_SECONDS ? covey_min_u64(2 * ticks, MAX_SLICE) : (ticks + 1) / 2;
     if (status != COVEY_OK) {
-        stepper->run_result.error = *covey_world_error(world);
+        stepper->result.error = *covey_world_error(world);
         return status;
     }
-    status = run_outputs_write(stepper->run_outputs, &stepper->run_result.error);
+    status = run_outputs_write(stepper->outputs, &stepper->result.error);
     if (stepper->pacer)
         pacer_end_frame(stepper->pacer, clock_seconds());
     return status;
@@ -66,26 +70,26 @@ static covey_status step_slice(stepper *stepper)
 static void send_report(zsock_t *pipe, const covey_world *world, bool is_last)
 {
     report sent = {covey_world_tick(world), is_last};
-    /* Progress can be dropped if the terminal is holding up its reader. */
+    /* A progress report may be dropped if a slow terminal is holding up the calling thread. */
     (void)zmq_send(zsock_resolve(pipe), &sent, sizeof sent, is_last ? 0 : ZMQ_DONTWAIT);
 }
 
-static void step_until_told(stepper *stepper, zsock_t *pipe)
+static void step_until_stopped(stepper *stepper, zsock_t *pipe)
 {
     covey_world *world = stepper->world;
     covey_status status = covey_world_advance(world, 0, &stepper->is_over);
     if (status == COVEY_OK)
-        status = run_outputs_write(stepper->run_outputs, &stepper->run_result.error);
+        status = run_outputs_write(stepper->outputs, &stepper->result.error);
     else
-        stepper->run_result.error = *covey_world_error(world);
+        stepper->result.error = *covey_world_error(world);
     double reported = clock_seconds();
     if (stepper->pacer)
         pacer_begin(stepper->pacer, reported);
-    while (status == COVEY_OK && !run_outputs_have_failed(stepper->run_outputs)) {
+    while (status == COVEY_OK && !run_outputs_have_failed(stepper->outputs)) {
         if (clock_seconds() - reported >= REPORT_SECONDS) {
             if (zsock_events(pipe) & ZMQ_POLLIN)
                 return;
-            run_outputs_flush(stepper->run_outputs);
+            run_outputs_flush(stepper->outputs);
             send_report(pipe, world, false);
             reported = clock_seconds();
         }
@@ -97,14 +101,15 @@ static void step_until_told(stepper *stepper, zsock_t *pipe)
     }
 }
 
-/* zactor_destroy does not join, and czmq sleeps for 200 ms at exit if the actor's thread has yet to
- * close its socket. A thread's keys are destroyed after everything else that it does. */
-static void announce_end(void *argument)
+/* Tells the caller that the actor's thread has really ended. zactor_destroy() does not join it, and
+ * czmq sleeps for 200 ms at exit if the thread has yet to close its socket. This is the destructor
+ * of a thread key, so it runs after everything else that the thread does. */
+static void post_thread_ended(void *argument)
 {
     sem_post(&((stepper *)argument)->thread_ended);
 }
 
-static void await_destruction(zsock_t *pipe)
+static void wait_for_term(zsock_t *pipe)
 {
     for (char command[8] = ""; strcmp(command, "$TERM") != 0;) {
         memset(command, 0, sizeof command);
@@ -113,34 +118,36 @@ static void await_destruction(zsock_t *pipe)
     }
 }
 
-static void act(zsock_t *pipe, void *argument)
+static void actor_main(zsock_t *pipe, void *argument)
 {
     stepper *stepper = argument;
-    bool will_announce = pthread_setspecific(stepper->thread_key, stepper) == 0;
+    bool has_destructor = pthread_setspecific(stepper->thread_key, stepper) == 0;
     zsock_signal(pipe, 0);
-    /* A run may end by using up the memory, and czmq needs some in order to stop. */
-    void *ballast = covey_os_map(BALLAST_SIZE);
-    step_until_told(stepper, pipe);
-    if (stepper->run_result.error.status == COVEY_OK)
-        (void)run_outputs_write_last(stepper->run_outputs, &stepper->run_result.error);
-    covey_os_unmap(ballast, BALLAST_SIZE);
+    /* A run may end by using up the memory. czmq needs some in order to stop, so some is set aside
+     * until then. */
+    void *reserve = covey_os_map(RESERVE_SIZE);
+    step_until_stopped(stepper, pipe);
+    if (stepper->result.error.status == COVEY_OK)
+        (void)run_outputs_write_last(stepper->outputs, &stepper->result.error);
+    covey_os_unmap(reserve, RESERVE_SIZE);
     send_report(pipe, stepper->world, true);
-    await_destruction(pipe);
-    if (!will_announce)
-        announce_end(stepper);
+    wait_for_term(pipe);
+    if (!has_destructor)
+        post_thread_ended(stepper);
 }
 
-/* ---- Its caller ---- */
+/* ---- The calling thread ---- */
 
-/* The trace is flushed from here too, since a tick may be slow, paced or never end. */
-static void watch(zactor_t *actor, covey_world *world, progress *progress)
+/* Draws progress until the actor finishes. The trace is flushed from this thread too, since a tick
+ * may be slow, be paced or never end. */
+static void watch_actor(zactor_t *actor, covey_world *world, progress *progress)
 {
     double flushed = clock_seconds();
     zmq_pollitem_t pipe = {.socket = zsock_resolve(actor), .events = ZMQ_POLLIN};
     report latest = {0};
-    for (bool is_told = false; !latest.is_last;) {
-        if (is_interrupted() && !is_told)
-            is_told = zstr_send(actor, "STOP") == 0;
+    for (bool has_sent_stop = false; !latest.is_last;) {
+        if (is_interrupted() && !has_sent_stop)
+            has_sent_stop = zstr_send(actor, "STOP") == 0;
         if (zmq_poll(&pipe, 1, POLL_MILLISECONDS) > 0)
             (void)zmq_recv(pipe.socket, &latest, sizeof latest, ZMQ_DONTWAIT);
         progress_update(progress, latest.tick);
@@ -151,21 +158,22 @@ static void watch(zactor_t *actor, covey_world *world, progress *progress)
     }
 }
 
-/* An interrupted zactor_new or zactor_destroy returns without waiting for the actor. */
-static void supervise(stepper *stepper, progress *progress)
+/* Interrupts are blocked around zactor_new() and zactor_destroy(), which would otherwise return
+ * without waiting for the actor. */
+static void run_actor(stepper *stepper, progress *progress)
 {
     sigset_t before = signals_block();
     czmq_set_up(0);
-    zactor_t *actor = zactor_new(act, stepper);
+    zactor_t *actor = zactor_new(actor_main, stepper);
     if (actor) {
         signals_unblock(&before);
-        watch(actor, stepper->world, progress);
+        watch_actor(actor, stepper->world, progress);
         signals_block();
         zactor_destroy(&actor);
         while (sem_wait(&stepper->thread_ended) != 0 && errno == EINTR)
             continue;
     } else {
-        covey_error_set(&stepper->run_result.error, COVEY_ERROR_SYSTEM, "cannot start the run");
+        covey_error_set(&stepper->result.error, COVEY_ERROR_SYSTEM, "cannot start the run");
     }
     signals_unblock(&before);
 }
@@ -178,17 +186,17 @@ exit_status run_loop_check_limits(void)
     return STATUS_DONE;
 }
 
-run_result run_loop(covey_world *world, run_outputs *run_outputs, progress *progress, pacer *pacer)
+run_result run_loop(covey_world *world, run_outputs *outputs, progress *progress, pacer *pacer)
 {
-    stepper stepper = {.world = world, .run_outputs = run_outputs, .pacer = pacer, .slice = 1};
-    if (pthread_key_create(&stepper.thread_key, announce_end) != 0) {
-        covey_error_set(&stepper.run_result.error, COVEY_ERROR_SYSTEM, "cannot start a thread");
-        return stepper.run_result;
+    stepper stepper = {.world = world, .outputs = outputs, .pacer = pacer, .slice = 1};
+    if (pthread_key_create(&stepper.thread_key, post_thread_ended) != 0) {
+        covey_error_set(&stepper.result.error, COVEY_ERROR_SYSTEM, "cannot start a thread");
+        return stepper.result;
     }
     sem_init(&stepper.thread_ended, 0, 0);
-    supervise(&stepper, progress);
+    run_actor(&stepper, progress);
     sem_destroy(&stepper.thread_ended);
     pthread_key_delete(stepper.thread_key);
-    stepper.run_result.is_over = stepper.is_over;
-    return stepper.run_result;
+    stepper.result.is_over = stepper.is_over;
+    return stepper.result;
 }

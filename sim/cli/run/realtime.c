@@ -1,3 +1,4 @@
+/* Frame timing and the histogram of tick times. */
 #include "sim/cli/run/realtime.h"
 
 #include <math.h>
@@ -29,7 +30,7 @@ static int bin_of(double seconds)
     return bin < LAST_BIN ? bin : LAST_BIN;
 }
 
-static double top_of(int bin)
+static double bin_upper_bound(int bin)
 {
     double fraction = 1 + (double)(bin % BINS_PER_DOUBLING + 1) / BINS_PER_DOUBLING;
     return bin == LAST_BIN ? INFINITY : ldexp(fraction, bin / BINS_PER_DOUBLING) / 1e9;
@@ -57,5 +58,5 @@ double pacer_percentile(const pacer *pacer, uint32_t percent)
     int bin = 0;
     while (counted < rank)
         counted += pacer->bins[++bin];
-    return fmin(top_of(bin), pacer->worst);
+    return fmin(bin_upper_bound(bin), pacer->worst);
 }

@@ -1,9 +1,9 @@
-/* `covey run`. */
+/* `covey run`, `covey replay` and `covey resume`. Each opens a world in its own way, and then runs
+ * it with run_world(). */
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/cli/common/args.h"
 #include "sim/cli/common/command.h"
 #include "sim/cli/common/signals.h"
 #include "sim/cli/run/loop.h"
@@ -11,19 +11,14 @@
 #include "sim/cli/run/summary.h"
 #include "sim/cli/trace/trace.h"
 
-/* What `run`, `replay` and `resume` do once they have a world. */
+/* ---- What the three commands share ---- */
 
-/* Steps it to its end with the outputs that were asked for, and prints the summary. If the world
- * fails, that is for the caller to report, and is left in `failure`; with NULL it is reported here.
- */
-exit_status run_world(const args *args, covey_world *world, covey_error *failure);
-
-static exit_status conclude(const args *args, covey_world *world, run_span run_span,
-                            const pacer *pacer, FILE *stream)
+static exit_status print_results(const args *args, covey_world *world, run_span span,
+                                 const pacer *pacer, FILE *stream)
 {
     exit_status status = STATUS_DONE;
     if (args->json || !args->quiet)
-        status = print_summary(stream, world, run_span, pacer, args->json);
+        status = print_summary(stream, world, span, pacer, args->json);
     else if (args->stats)
         print_stats(stream, covey_world_runtime(world));
     if (status == STATUS_DONE && is_interrupted())
@@ -32,44 +27,49 @@ static exit_status conclude(const args *args, covey_world *world, run_span run_s
     return status;
 }
 
-exit_status run_world(const args *args, covey_world *world, covey_error *failure)
+/* Steps the world to its end with the outputs that were asked for, and prints the summary. If the
+ * world fails, the error is left in `failure` for the caller to report, or is reported here if
+ * `failure` is NULL. */
+static exit_status run_world(const args *args, covey_world *world, covey_error *failure)
 {
     signals_defer();
     covey_runtime_profile(covey_world_runtime(world), args->stats);
-    run_outputs run_outputs;
+    run_outputs outputs;
     exit_status status = run_loop_check_limits();
     if (status == STATUS_DONE)
-        status = run_outputs_open(&run_outputs, args, world);
+        status = run_outputs_open(&outputs, args, world);
     if (status != STATUS_DONE)
         return status;
 
-    /* A table on standard output has it to itself, and a bar would be drawn among its rows. */
-    bool is_taken = run_outputs_use_stdout(&run_outputs);
-    progress progress = progress_start(!args->quiet && !(is_taken && isatty(STDOUT_FILENO)),
+    /* If a table goes to standard output, the summary goes to standard error. If that table is on
+     * the terminal, there is no progress bar, which would be drawn among its rows. */
+    bool uses_stdout = run_outputs_use_stdout(&outputs);
+    progress progress = progress_start(!args->quiet && !(uses_stdout && isatty(STDOUT_FILENO)),
                                        covey_world_final_tick(world));
-    pacer frames = {.hertz = args->realtime};
-    pacer *pacer = args->realtime > 0 ? &frames : NULL;
-    run_span run_span = {.first_tick = covey_world_tick(world),
-                         .earlier_messages =
-                             covey_runtime_count(covey_world_runtime(world), COVEY_MESSAGES)};
-    run_result run_result = run_loop(world, &run_outputs, &progress, pacer);
-    run_span.seconds = run_result.seconds;
+    pacer realtime = {.hertz = args->realtime};
+    pacer *pacer = args->realtime > 0 ? &realtime : NULL;
+    run_span span = {.first_tick = covey_world_tick(world),
+                     .earlier_messages =
+                         covey_runtime_count(covey_world_runtime(world), COVEY_MESSAGES)};
+    run_result result = run_loop(world, &outputs, &progress, pacer);
+    span.seconds = result.seconds;
     progress_end(&progress);
 
-    if (run_result.error.status != COVEY_OK && args->stats)
+    if (result.error.status != COVEY_OK && args->stats)
         print_stats(stderr, covey_world_runtime(world));
     if (failure)
-        *failure = run_result.error;
-    if (run_result.error.status != COVEY_OK)
-        status =
-            failure ? STATUS_FAILED : report_error(STATUS_FAILED, "%s", run_result.error.message);
-    else if (!run_result.is_over && is_interrupted())
+        *failure = result.error;
+    if (result.error.status != COVEY_OK)
+        status = failure ? STATUS_FAILED : report_error(STATUS_FAILED, "%s", result.error.message);
+    else if (!result.is_over && is_interrupted())
         status = STATUS_INTERRUPTED;
-    status = run_outputs_close(&run_outputs, status);
+    status = run_outputs_close(&outputs, status);
     if (status != STATUS_DONE && status != STATUS_INTERRUPTED)
         return status;
-    return conclude(args, world, run_span, pacer, is_taken ? stderr : stdout);
+    return print_results(args, world, span, pacer, uses_stdout ? stderr : stdout);
 }
+
+/* ---- covey run ---- */
 
 static exit_status perform_run(const args *args)
 {
@@ -98,15 +98,15 @@ const command run_command = {
 };
 /* clang-format on */
 
-/* `covey replay` and `covey resume`. */
+/* ---- covey replay ---- */
 
 static uint64_t tick_or(whole_arg tick, uint64_t otherwise)
 {
     return tick.given ? tick.value : otherwise;
 }
 
-static exit_status report(const args *args, const covey_trace *trace, const covey_error *failure,
-                          uint64_t tick)
+static exit_status report_replay_failure(const args *args, const covey_trace *trace,
+                                         const covey_error *failure, uint64_t tick)
 {
     const covey_trace_facts *facts = covey_trace_facts_of(trace);
     if (facts->failure && strcmp(failure->message, facts->failure) == 0) {
@@ -130,7 +130,7 @@ static exit_status replay_world(const args *args, const covey_trace *trace)
     status = run_world(args, world, &failure);
     uint64_t tick = covey_world_tick(world);
     covey_world_close(world);
-    return failure.status == COVEY_OK ? status : report(args, trace, &failure, tick);
+    return failure.status == COVEY_OK ? status : report_replay_failure(args, trace, &failure, tick);
 }
 
 static exit_status perform_replay(const args *args)
@@ -159,6 +159,8 @@ const command replay_command = {
         COMMON_OPTIONS),
 };
 /* clang-format on */
+
+/* ---- covey resume ---- */
 
 static exit_status check_ticks(const args *args, const covey_world *world)
 {

@@ -1,7 +1,6 @@
-/* The trajectory of a scenario that has actors and no boids: each actor's state, as CSV.
- *
- * There is a column for each element of each field, and roles share those that have the same name.
- */
+/* The trajectory of a scenario that has actors but no boids, which is each actor's state as CSV.
+ * There is a column for each element of each field. Fields of different roles share a column if
+ * they have the same name. */
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -27,7 +26,7 @@ typedef struct columns {
 
 /* ---- Roles and columns ---- */
 
-/* Every role, and no other kind, has the metric ROLE.count. */
+/* A kind of actor is a role exactly if the world has the metric KIND.count. */
 static bool is_role(const covey_world *world, covey_id kind)
 {
     char metric[COVEY_NAME_ROOM + sizeof ".count"];
@@ -37,7 +36,8 @@ static bool is_role(const covey_world *world, covey_id kind)
     return covey_world_find_metric(world, metric, &index, NULL) == COVEY_OK;
 }
 
-/* The next role from the kind at `*index` on, or COVEY_NOBODY. */
+/* Returns the first role at or after kind `*index`, and moves `*index` past it. Returns
+ * COVEY_NOBODY after the last. */
 static covey_id next_role(const covey_world *world, size_t *index)
 {
     covey_id kind;
@@ -52,7 +52,7 @@ static uint32_t element_count(const covey_field *field)
     return field->type == COVEY_TEXT ? 1 : field->size / covey_field_width(field->type);
 }
 
-/* NULL if the layout has nothing for that column. */
+/* Returns the field that fills a column, or NULL if the layout has none. */
 static const covey_field *field_for(const covey_layout *layout, column column)
 {
     const covey_field *field = covey_field_called(layout, column.name);
@@ -74,7 +74,8 @@ static bool add_field(columns *columns, const covey_field *field)
     return true;
 }
 
-/* Free the items with covey_release. A lack of memory is the output's failure. */
+/* Lists the columns of all roles. The caller frees the items with covey_release(). Running out of
+ * memory makes the output fail. */
 static columns columns_of(const covey_world *world, output *output)
 {
     columns columns = {0};
@@ -165,7 +166,7 @@ static void write_value(output *output, covey_runtime *runtime, const covey_fiel
 
 /* ---- Rows ---- */
 
-/* `fields` has room for one for each column. */
+/* Writes a row for each actor of a role. `fields` is scratch space with an item for each column. */
 static void write_role(output *output, covey_runtime *runtime, covey_id role, columns columns,
                        const covey_field **fields)
 {

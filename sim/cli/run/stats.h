@@ -1,4 +1,4 @@
-/* `--stats`: where a run's messages and time went. */
+/* The statistics for --stats, which show where a run's messages and time went. */
 #ifndef COVEY_SIM_CLI_RUN_STATS_H
 #define COVEY_SIM_CLI_RUN_STATS_H
 
@@ -6,9 +6,10 @@
 
 #include "sim/cli/common/json_values.h"
 
-/* As tables. */
+/* Prints the statistics as tables. */
 void print_stats(FILE *stream, const covey_runtime *runtime);
-/* As one object. */
+
+/* Writes the statistics as an object, with an array of rows for each table. */
 void write_stats(covey_json *json, const char *key, const covey_runtime *runtime);
 
 #endif

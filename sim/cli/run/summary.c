@@ -1,3 +1,4 @@
+/* Measures a world at the end of its run, and prints the summary. */
 #include "sim/cli/run/summary.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@ typedef struct summary {
     const pacer *pacer;
     uint32_t threads;
     const char *kernel;
-    run_span run_span;
+    run_span span;
     double boids, polarisation, arrived, unreachable;
     bool has_goals;
 } summary;
@@ -26,7 +27,7 @@ static exit_status print_json(FILE *stream, const summary *run, const covey_runt
     covey_json_double(&json, "boids", run->boids);
     covey_json_whole(&json, "messages", run->messages);
     json_write_hash(&json, "hash", run->hash);
-    json_write_seconds(&json, "seconds", run->run_span.seconds);
+    json_write_seconds(&json, "seconds", run->span.seconds);
     covey_json_whole(&json, "threads", run->threads);
     covey_json_string(&json, "kernel", run->kernel);
     covey_json_double(&json, "polarisation", run->polarisation);
@@ -49,7 +50,7 @@ static exit_status print_json(FILE *stream, const summary *run, const covey_runt
     return print_json_result(stream, &json);
 }
 
-static void print_pace(FILE *stream, const summary *run)
+static void print_realtime(FILE *stream, const summary *run)
 {
     const pacer *pacer = run->pacer;
     (void)fprintf(stream, "late frames   %s of %s at %.12g Hz\n", format_grouped(pacer->late).text,
@@ -64,20 +65,19 @@ static void print_pace(FILE *stream, const summary *run)
 static void print_text(FILE *stream, const summary *run)
 {
     uint64_t boids = (uint64_t)run->boids;
-    const run_span *run_span = &run->run_span;
+    const run_span *span = &run->span;
     (void)fprintf(stream, "%s boid%s, ", format_grouped(boids).text, plural(boids));
-    if (run_span->first_tick > 0)
-        (void)fprintf(stream, "ticks %s to %s", format_grouped(run_span->first_tick).text,
+    if (span->first_tick > 0)
+        (void)fprintf(stream, "ticks %s to %s", format_grouped(span->first_tick).text,
                       format_grouped(run->ticks).text);
     else
         (void)fprintf(stream, "%s tick%s", format_grouped(run->ticks).text, plural(run->ticks));
-    (void)fprintf(stream, " in %.3f s on %" PRIu32 " thread%s (%s)\n", run_span->seconds,
-                  run->threads, plural(run->threads), run->kernel);
+    (void)fprintf(stream, " in %.3f s on %" PRIu32 " thread%s (%s)\n", span->seconds, run->threads,
+                  plural(run->threads), run->kernel);
     (void)fprintf(stream, "messages      %s", format_grouped(run->messages).text);
-    if (run->messages > run_span->earlier_messages && run_span->seconds > 0)
+    if (run->messages > span->earlier_messages && span->seconds > 0)
         (void)fprintf(stream, " (%.1f million a second)",
-                      (double)(run->messages - run_span->earlier_messages) / run_span->seconds /
-                          1e6);
+                      (double)(run->messages - span->earlier_messages) / span->seconds / 1e6);
     (void)fprintf(stream, "\npolarisation  %.4f\n", run->polarisation);
     if (run->has_goals || run->arrived > 0)
         (void)fprintf(stream, "arrived       %s\n",
@@ -88,7 +88,7 @@ static void print_text(FILE *stream, const summary *run)
     if (run->restarts > 0)
         (void)fprintf(stream, "restarts      %s\n", format_grouped(run->restarts).text);
     if (run->pacer)
-        print_pace(stream, run);
+        print_realtime(stream, run);
     (void)fprintf(stream, "hash          %016" PRIx64 "\n", run->hash);
 }
 
@@ -101,7 +101,7 @@ static bool any_group_has_goals(covey_world *world)
     return false;
 }
 
-exit_status print_summary(FILE *stream, covey_world *world, run_span run_span, const pacer *pacer,
+exit_status print_summary(FILE *stream, covey_world *world, run_span span, const pacer *pacer,
                           bool as_json)
 {
     const covey_runtime *runtime = covey_world_runtime(world);
@@ -113,7 +113,7 @@ exit_status print_summary(FILE *stream, covey_world *world, run_span run_span, c
                    .pacer = pacer,
                    .threads = covey_runtime_threads(runtime),
                    .kernel = covey_world_kernel(world),
-                   .run_span = run_span,
+                   .span = span,
                    .has_goals = any_group_has_goals(world)};
     covey_error error;
     if (covey_world_measure(world, "boids", &run.boids, &error) != COVEY_OK ||

@@ -1,4 +1,5 @@
-/* Every boid's position and velocity, as CSV or as extended XYZ. */
+/* Writes every boid's position and velocity, as CSV or as extended XYZ. Formatting the numbers is
+ * most of the work, so several threads share it. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,26 +10,84 @@
 #include "sim/cli/common/output_file.h"
 #include "sim/cli/run/outputs.h"
 
-/* Rows that several threads compose at once, and that reach their file in order. */
-
-/* Puts one leg's rows in `draft`, by output_reserve and output_commit alone. */
-typedef void relay_leg(const void *user, size_t leg, output *draft);
-
-/* On the calling thread, and as many more as can be had up to `threads`. */
-void relay_run(output *output, size_t legs, uint32_t threads, relay_leg *compose, const void *user);
-
 #define SHORT_LABEL 32
-#define SPANS_A_LEG 12
+#define SPANS_PER_BATCH 12
+/* More threads would not help. Only one writes at a time, and writing is about a quarter of the
+ * work. */
+#define MAX_THREADS 4
 
-/* Text that many rows share, worked out once. A group's name has at most a few hundred bytes. */
+/* ---- Formatting batches of rows in parallel, and writing them in order ---- */
+
+/* Puts the rows of one batch in `rows`, using only output_reserve() and output_commit(). */
+typedef void batch_formatter(const void *user, size_t batch, output *rows);
+
+typedef struct batch_writer {
+    output *output; /* used only by the thread whose batch is number `turn` */
+    batch_formatter *format_batch;
+    const void *user;
+    covey_mutex lock;
+    covey_condition turn_changed;
+    size_t batches, taken, turn;
+} batch_writer;
+
+static void *format_and_write(void *argument)
+{
+    batch_writer *writer = argument;
+    output rows = {0};
+    covey_mutex_lock(&writer->lock);
+    while (writer->taken < writer->batches) {
+        size_t batch = writer->taken++;
+        covey_mutex_unlock(&writer->lock);
+        writer->format_batch(writer->user, batch, &rows);
+
+        covey_mutex_lock(&writer->lock);
+        while (writer->turn != batch)
+            covey_condition_wait(&writer->turn_changed, &writer->lock);
+        covey_mutex_unlock(&writer->lock);
+        output_take_rows(writer->output, &rows);
+
+        covey_mutex_lock(&writer->lock);
+        if (writer->output->failure)
+            writer->taken = writer->batches;
+        writer->turn++;
+        covey_condition_wake_all(&writer->turn_changed);
+    }
+    covey_mutex_unlock(&writer->lock);
+    free(rows.buffer);
+    return NULL;
+}
+
+/* Formats and writes all the batches on at most `threads` threads, of which the caller's is one. It
+ * makes do with fewer if no more can be started. */
+static void write_batches(output *output, size_t batches, uint32_t threads,
+                          batch_formatter *format_batch, const void *user)
+{
+    batch_writer writer = {output, format_batch, user, COVEY_MUTEX_INIT, .batches = batches};
+    covey_condition_init(&writer.turn_changed);
+    covey_thread others[MAX_THREADS - 1];
+    size_t count = 0;
+    while (count + 1 < threads && count < COVEY_COUNT(others) && 2 * (count + 1) < batches &&
+           covey_thread_start(&others[count], format_and_write, &writer) == 0)
+        count++;
+    format_and_write(&writer);
+    while (count)
+        covey_thread_join(others[--count]);
+    covey_condition_clear(&writer.turn_changed);
+}
+
+/* ---- A row for each boid ---- */
+
+/* Text that many rows share, which is formatted once. A group's name has at most a few hundred
+ * bytes. */
 typedef struct label {
     size_t length;
     char text[OUTPUT_MAX_ROW / 16];
 } label;
 
-/* What differs between the formats. A row is its opening, and then the rest. */
+/* What differs between CSV and XYZ. A row is a prefix that depends only on the tick and the group,
+ * followed by what put_rest() writes. */
 typedef struct format {
-    void (*label)(const covey_world *world, uint32_t group, label *opening, label *name);
+    void (*label)(const covey_world *world, uint32_t group, label *prefix, label *name);
     char *(*put_rest)(char *next, uint32_t number, const label *group, const covey_boid3 *boid,
                       uint32_t dimensions);
 } format;
@@ -40,7 +99,7 @@ static void end_label(label *label, const char *end)
 
 static char *put_label(char *next, const label *label)
 {
-    /* A fixed size needs no call, and what spills is written over. */
+    /* Copying a fixed size needs no call, and the extra bytes are overwritten later. */
     if (label->length <= SHORT_LABEL)
         memcpy(next, label->text, SHORT_LABEL);
     else
@@ -75,26 +134,26 @@ typedef struct frame {
     size_t count, capacity;
 } frame;
 
-static void compose_leg(const void *user, size_t leg, output *draft)
+static void format_boids(const void *user, size_t batch, output *rows)
 {
     const frame *frame = user;
     const uint32_t dimensions = covey_world_dimensions(frame->world);
-    label opening = {0}, group = {0};
+    label prefix = {0}, group = {0};
     uint64_t labelled = UINT64_MAX;
-    for (size_t at = leg * SPANS_A_LEG; at < frame->count && at < (leg + 1) * SPANS_A_LEG; at++) {
+    for (size_t at = batch * SPANS_PER_BATCH;
+         at < frame->count && at < (batch + 1) * SPANS_PER_BATCH; at++) {
         covey_span span = frame->spans[at];
         for (uint32_t i = 0; i < span.count; i++) {
             covey_boid3 boid = covey_boid_at(span.records, i, dimensions);
             if (boid.group != labelled)
-                frame->format.label(frame->world, boid.group, &opening, &group);
+                frame->format.label(frame->world, boid.group, &prefix, &group);
             labelled = boid.group;
-            char *next = output_reserve(draft, 3 * sizeof(label));
+            char *next = output_reserve(rows, 3 * sizeof(label));
             if (!next)
                 return;
-            next =
-                frame->format.put_rest(put_label(next, &opening), covey_number_of(span.first + i),
-                                       &group, &boid, dimensions);
-            output_commit(draft, put_char(next, '\n'));
+            next = frame->format.put_rest(put_label(next, &prefix), covey_number_of(span.first + i),
+                                          &group, &boid, dimensions);
+            output_commit(rows, put_char(next, '\n'));
         }
     }
 }
@@ -112,10 +171,11 @@ static void write_boids(output *output, const covey_world *world, format format)
         else
             output->failure = ENOMEM;
     }
-    /* A crowd that many have left is in short spans, which are not worth handing over. */
+    /* If many boids have been removed, the spans are short and are not worth sharing among
+     * threads. */
     bool is_dense = boids > frame.count * COVEY_MAX_RUN / 8;
-    relay_run(output, (frame.count + SPANS_A_LEG - 1) / SPANS_A_LEG,
-              is_dense ? covey_runtime_threads(runtime) : 1, compose_leg, &frame);
+    write_batches(output, (frame.count + SPANS_PER_BATCH - 1) / SPANS_PER_BATCH,
+                  is_dense ? covey_runtime_threads(runtime) : 1, format_boids, &frame);
     covey_release(NULL, frame.spans);
 }
 
@@ -136,10 +196,10 @@ static void write_csv_header(output *output, const covey_world *world, const met
                                                                 : "tick,id,group,x,y,vx,vy"));
 }
 
-static void label_csv(const covey_world *world, uint32_t group, label *opening, label *name)
+static void label_csv(const covey_world *world, uint32_t group, label *prefix, label *name)
 {
-    end_label(opening,
-              put_char(covey_decimal_whole_fast(opening->text, covey_world_tick(world)), ','));
+    end_label(prefix,
+              put_char(covey_decimal_whole_fast(prefix->text, covey_world_tick(world)), ','));
     end_label(name, csv_put_name(put_char(name->text, ','), name_of(world, group), ""));
 }
 
@@ -167,13 +227,14 @@ static void write_no_header(output *output, const covey_world *world, const metr
     (void)output, (void)world, (void)metrics;
 }
 
-/* Readers want a chemical element for a species, and colour by it. OVITO takes no other text. */
-static void label_xyz(const covey_world *world, uint32_t group, label *opening, label *name)
+/* XYZ readers expect the species to be a chemical element, and colour by it. OVITO accepts no other
+ * text, so each group is given an element. */
+static void label_xyz(const covey_world *world, uint32_t group, label *prefix, label *name)
 {
     (void)world;
     static const char *const elements[] = {"C",  "O",  "N",  "S",  "F",  "P",  "B",  "H",
                                            "Si", "Cl", "Fe", "Cu", "Na", "Mg", "Al", "Li"};
-    end_label(opening, stpcpy(opening->text, elements[group % COVEY_COUNT(elements)]));
+    end_label(prefix, stpcpy(prefix->text, elements[group % COVEY_COUNT(elements)]));
     end_label(name, covey_decimal_whole_fast(put_char(name->text, ' '), group));
 }
 
@@ -188,7 +249,8 @@ static char *put_xyz(char *next, uint32_t number, const label *group, const cove
     return stpcpy(mempcpy(next, velocity, (size_t)(end - velocity)), " 1");
 }
 
-/* A 2-D world is a slab of depth 1, and an open one has no box. */
+/* Writes the lattice and the boundary conditions. A 2-D world is a slab of depth 1, and an open
+ * world has no lattice. */
 static char *put_box(char *next, const covey_world_info *info)
 {
     if (strcmp(info->edges, "open") != 0) {
@@ -222,57 +284,3 @@ static covey_status write_xyz_frame(output *output, const covey_world *world, me
 }
 
 const table xyz_table = {write_no_header, write_xyz_frame};
-
-/* Only one writes at a time, and that is about a quarter of the work. */
-#define MOST_THREADS 4
-
-typedef struct relay {
-    output *output; /* belongs to whoever has the leg whose turn it is */
-    relay_leg *compose;
-    const void *user;
-    covey_mutex lock;
-    covey_condition has_turned;
-    size_t legs, taken, turn;
-} relay;
-
-static void *run_legs(void *argument)
-{
-    relay *relay = argument;
-    output draft = {0};
-    covey_mutex_lock(&relay->lock);
-    while (relay->taken < relay->legs) {
-        size_t leg = relay->taken++;
-        covey_mutex_unlock(&relay->lock);
-        relay->compose(relay->user, leg, &draft);
-
-        covey_mutex_lock(&relay->lock);
-        while (relay->turn != leg)
-            covey_condition_wait(&relay->has_turned, &relay->lock);
-        covey_mutex_unlock(&relay->lock);
-        output_take_rows(relay->output, &draft);
-
-        covey_mutex_lock(&relay->lock);
-        if (relay->output->failure)
-            relay->taken = relay->legs;
-        relay->turn++;
-        covey_condition_wake_all(&relay->has_turned);
-    }
-    covey_mutex_unlock(&relay->lock);
-    free(draft.buffer);
-    return NULL;
-}
-
-void relay_run(output *output, size_t legs, uint32_t threads, relay_leg *compose, const void *user)
-{
-    relay relay = {output, compose, user, COVEY_MUTEX_INIT, .legs = legs};
-    covey_condition_init(&relay.has_turned);
-    covey_thread others[MOST_THREADS - 1];
-    size_t count = 0;
-    while (count + 1 < threads && count < COVEY_COUNT(others) && 2 * (count + 1) < legs &&
-           covey_thread_start(&others[count], run_legs, &relay) == 0)
-        count++;
-    run_legs(&relay);
-    while (count)
-        covey_thread_join(others[--count]);
-    covey_condition_clear(&relay.has_turned);
-}

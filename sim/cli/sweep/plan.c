@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "sim/cli/run/outputs.h"
+#include "sim/cli/run/metric_set.h"
 #include "sim/io/json_writer.h"
 
 #define MOST_METRICS 100000

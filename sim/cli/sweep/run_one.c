@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "sim/cli/common/signals.h"
-#include "sim/cli/run/outputs.h"
+#include "sim/cli/run/metric_set.h"
 
 typedef struct trial {
     covey_world *world;

@@ -90,7 +90,7 @@ static exit_status read_either(const char *option, const char *text, const char 
 /* An option that would do nothing is a mistake about what is being made. */
 static exit_status check_fit(const args *args, view_format view_format)
 {
-    const view_args *asked = &args->view_args;
+    const view_args *asked = &args->view;
     bool is_film = view_format == VIEW_MP4 || view_format == VIEW_GIF;
     bool has_range = args->from_tick.given || args->until_tick.given || args->every.given;
     const char *misfit = NULL;
@@ -112,7 +112,7 @@ static exit_status check_fit(const args *args, view_format view_format)
 
 exit_status style_from_args(const args *args, style *style)
 {
-    const view_args *asked = &args->view_args;
+    const view_args *asked = &args->view;
     view_format view_format = view_format_of(args->out);
     *style = (struct style){
         .view_format = view_format,

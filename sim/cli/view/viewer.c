@@ -17,7 +17,7 @@ static exit_status choose_ticks(viewer *viewer, uint64_t first, uint64_t last)
 {
     const args *args = viewer->args;
     bool is_picture = viewer->style->view_format == VIEW_PNG;
-    whole_arg from = args->from_tick, until = is_picture ? args->view_args.tick : args->until_tick;
+    whole_arg from = args->from_tick, until = is_picture ? args->view.tick : args->until_tick;
     viewer->last = until.given ? until.value : last;
     viewer->first = from.given ? from.value : first;
     if (viewer->last < first || viewer->last > last || viewer->first < first ||
@@ -163,7 +163,7 @@ exit_status viewer_run(viewer *viewer, tick_callback *watch, void *user)
     if (status == STATUS_DONE && is_cut_short)
         return report_error(STATUS_INTERRUPTED, "interrupted at tick %" PRIu64 " of %" PRIu64, tick,
                             viewer->last);
-    uint64_t wanted = viewer->args->view_args.tick.given ? viewer->last : viewer->first;
+    uint64_t wanted = viewer->args->view.tick.given ? viewer->last : viewer->first;
     if (status == STATUS_DONE && tick < wanted)
         return report_error(STATUS_BAD_INPUT,
                             "stop_when ends the run at tick %" PRIu64 ", before tick %" PRIu64
@@ -174,7 +174,7 @@ exit_status viewer_run(viewer *viewer, tick_callback *watch, void *user)
 
 exit_status viewer_field(const viewer *viewer, uint32_t *field)
 {
-    const char *name = viewer->args->view_args.field;
+    const char *name = viewer->args->view.field;
     *field = name ? NO_FIELD : FIRST_FIELD;
     if (!name || covey_world_find_group(viewer->world, name, field) == COVEY_OK)
         return STATUS_DONE;

@@ -172,7 +172,7 @@ static void compose(const take *take, bool is_exact, page *page)
     page_init(page, style, "run", take->viewer->args->scenario);
     covey_json_bool(data, "exact", is_exact);
     covey_json_string(data, "colour", style->by_heading ? "heading" : "group");
-    covey_json_string(data, "field", take->viewer->args->view_args.field);
+    covey_json_string(data, "field", take->viewer->args->view.field);
     covey_json_whole(data, "trail", style->trail);
     covey_json_doubles(data, "turn", (double[]){style->yaw, style->pitch}, 2);
     write_world(frame_store, data);

@@ -138,7 +138,7 @@ static bool arrange(results *results)
 
 static bool describes_a_run(const args *args)
 {
-    const view_args *asked = &args->view_args;
+    const view_args *asked = &args->view;
     return args->override_count || args->from_tick.given || args->until_tick.given ||
            args->every.given || asked->colour || asked->trail.given || asked->field || asked->turn;
 }

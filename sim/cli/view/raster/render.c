@@ -218,7 +218,7 @@ static exit_status watch(void *user, bool is_last)
     sitting *sitting = user;
     const viewer *viewer = sitting->viewer;
     /* With stop_when, any tick may turn out to be the last. */
-    bool is_near = !viewer->args->view_args.tick.given ||
+    bool is_near = !viewer->args->view.tick.given ||
                    viewer->last - covey_world_tick(viewer->world) <= viewer->style->trail;
     if ((is_near && !renderer_on_tick(&sitting->renderer)) ||
         (is_last && !renderer_draw(&sitting->renderer)))
