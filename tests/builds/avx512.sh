@@ -17,7 +17,7 @@ mapfile -t kernels < <(sed -n '/^kernel_sources/,/^$/p' actors/sources.am | grep
 for source in "${kernels[@]}"; do
     compile "$source" -DCOVEY_KERNEL_AVX512
 done
-compile actors/kernel/kernel_choice.c -DCOVEY_X86_KERNELS \
+compile actors/kernel/kernel.c -DCOVEY_X86_KERNELS \
     '-D__builtin_cpu_supports(name)=(__builtin_strcmp(name, "avx512f") == 0)'
 
 # The new objects come before the library, and so stand in for its own.
