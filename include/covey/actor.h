@@ -1,9 +1,17 @@
 /* How to write an actor: ids, layouts, behaviours, and what a callback may do.
  *
- * An actor is an id, a behaviour and a block of plain state. A tick is a series of phases, and a
- * phase is a series of rounds: what is sent in one round is delivered in the next. Each actor
- * receives by when a message was sent, then by the sender's id, then by the order of sending.
- * Callbacks of different actors run at the same time, so each touches only what it is handed. */
+ * An *actor* is an id, a behaviour and a block of plain state. Its *behaviour* is a table of
+ * callbacks, with one for each type of message that it handles. All the actors that share a
+ * behaviour are a *kind*. A *group* is a set of actors that can be sent one message together, and
+ * every kind is also a group.
+ *
+ * Time is simulated, and counted in *ticks*. A tick is a series of numbered *phases*, and a phase
+ * is a series of *rounds*. A message that is sent in one round is delivered in the next, and a
+ * phase ends when no messages are left. Each actor receives its messages in order of when they were
+ * sent, then of the sender's id, and then of sending.
+ *
+ * Callbacks of different actors run at the same time on different threads, so a callback must touch
+ * only what it is given. */
 #ifndef COVEY_ACTOR_H
 #define COVEY_ACTOR_H
 
@@ -15,20 +23,22 @@ extern "C" {
 
 /* ---- Ids ---- */
 
-/* Names an actor, a service or a group. The actors of a behaviour are numbered from 0 and no number
- * is used twice, so the id of a dead actor never comes to mean another. */
+/* Identifies an actor, a group, a service (<covey/service.h>) or a pool (<covey/pool.h>). The
+ * actors of a kind are numbered from 0 and no number is used twice, so the id of a dead actor never
+ * comes to mean another. */
 typedef uint64_t covey_id;
 
 #define COVEY_NOBODY ((covey_id)0)
-#define COVEY_HOST ((covey_id)1)  /* sends what comes from outside, and has an inbox */
+#define COVEY_HOST ((covey_id)1)  /* the host, as a sender or a receiver */
 #define COVEY_CLOCK ((covey_id)2) /* the sender of timers */
 
-/* The id of actor `number` of a behaviour. `kind` is what registering the behaviour gave. */
+/* Returns the id of actor `number` of a kind. `kind` comes from covey_runtime_register. */
 COVEY_API covey_id covey_actor_id(covey_id kind, uint32_t number);
 
-/* The group of all living actors that have this actor's behaviour. */
+/* Returns the kind that an actor belongs to. */
 COVEY_API covey_id covey_kind_of(covey_id actor);
 
+/* Returns an actor's number within its kind: 17 for "boid/17". */
 static inline uint32_t covey_number_of(covey_id actor)
 {
     return (uint32_t)actor;
@@ -49,10 +59,10 @@ typedef enum covey_field_type {
     COVEY_F64 = 10,
     COVEY_ID = 11,
     COVEY_BLOB = 12, /* see <covey/blob.h> */
-    COVEY_TEXT = 13  /* a char array of UTF-8, filled up with NULs. Every byte is hashed. */
+    COVEY_TEXT = 13  /* a char array of UTF-8, padded with NULs; every byte is hashed */
 } covey_field_type;
 
-/* One member of a struct: a number, an id, an array of either, or text. */
+/* Describes one member of a struct: a number, an id, a blob, an array of any of those, or text. */
 typedef struct covey_field {
     const char *name;
     covey_field_type type;
@@ -60,11 +70,14 @@ typedef struct covey_field {
     uint32_t size; /* of the whole member, in bytes */
 } covey_field;
 
-/* Describes a state or a message. The hash and snapshots cover the declared fields and nothing
- * else. A message's type is the address of its layout, which must outlive the runtime. */
+/* A *layout* describes the struct of a state or a message, so that the runtime can hash, save and
+ * print it. Hashes and snapshots cover the declared fields and nothing else.
+ *
+ * The address of a layout is also the *type* of a message, so the layout must outlive the runtime.
+ * A *signal* is a message with no contents. */
 typedef struct covey_layout {
     const char *name;
-    uint32_t size; /* of the struct, at most COVEY_MAX_LAYOUT_SIZE; 0 for a bare signal */
+    uint32_t size; /* of the struct, at most COVEY_MAX_LAYOUT_SIZE; 0 for a signal */
     uint32_t field_count;
     const covey_field *fields;
 } covey_layout;
@@ -79,16 +92,17 @@ typedef struct covey_layout {
 #define COVEY_SIGNAL(name) {name, 0, 0, NULL}
 /* clang-format on */
 
-/* From its parent to a new actor, if the new actor handles it. */
+/* A signal from a parent to the actor that it has spawned, sent only if that actor handles it. */
 COVEY_API extern const covey_layout covey_started_type;
-/* From a new actor to its parent, if the parent handles it. So a parent learns a child's id. */
+/* A signal from a new actor to its parent, sent only if the parent handles it. This is how a parent
+ * learns its child's id. */
 COVEY_API extern const covey_layout covey_spawned_type;
-/* Stops the actor that receives it, after its handler for last words, if it has one. */
+/* A signal that stops its receiver. If the receiver has a handler for it, that runs first. */
 COVEY_API extern const covey_layout covey_stop_type;
 
 /* ---- Behaviours ---- */
 
-/* The runtime as one callback sees it. It is valid until the callback returns. */
+/* A callback's handle on the runtime. It is valid until the callback returns. */
 typedef struct covey_context covey_context;
 
 typedef struct covey_message {
@@ -98,7 +112,7 @@ typedef struct covey_message {
     const void *data; /* valid until the round ends */
 } covey_message;
 
-/* Ids without a header each: number i is base + offsets[i]. */
+/* A compact list of ids, in which id number i is base + offsets[i]. */
 typedef struct covey_ids {
     covey_id base;
     const uint16_t *offsets;
@@ -111,10 +125,15 @@ static inline covey_id covey_id_at(covey_ids ids, size_t index)
 
 #define COVEY_MAX_RUN 256
 
-/* Up to COVEY_MAX_RUN messages of one type, handled in one call. Lane i is actor `to[i]`, with
- * `states[i]`, receiving `messages[i]` from `from[i]`. The receivers ascend and share one sender.
- * (For a service it is the senders that ascend, and `states` is the one member's.) Where the
- * runtime cuts runs is its own affair, so no lane's result may depend on another lane. */
+/* A *run* is a batch of up to COVEY_MAX_RUN messages of one type, which are handled in one call so
+ * that the handler can use vector instructions. Each message in it is a *lane*: in lane i, actor
+ * `to[i]`, whose state is `states[i]`, receives `messages[i]` from `from[i]`.
+ *
+ * The receivers are in ascending order, and all have the same sender. For a service it is the
+ * senders that ascend, and `states` is the state of the one member that receives them.
+ *
+ * The runtime may split messages into runs in any way, so no lane's result may depend on another
+ * lane. */
 typedef struct covey_run {
     uint32_t count;
     const covey_layout *type;
@@ -124,7 +143,8 @@ typedef struct covey_run {
     void *states;
 } covey_run;
 
-/* What to do with one type of message or timer. Set either `one` or `run`. */
+/* The callback for one type of message or timer. Set `one` to take messages singly, or `run` to
+ * take them in batches, but not both. */
 typedef struct covey_handler {
     const covey_layout *type;
     void (*one)(covey_context *context, void *state, const covey_message *message);
@@ -137,59 +157,68 @@ typedef struct covey_behaviour {
     const covey_layout *state; /* NULL for none */
     const covey_handler *handlers;
     size_t handler_count;
-    /* Roughly how long a message takes, in nanoseconds; 0 for a short callback. It only decides
-     * which rounds are worth sharing among threads. */
+    /* Roughly how many nanoseconds it takes to handle a message, or 0 for a short callback. This
+     * only decides which rounds are worth sharing among threads. */
     uint32_t cost;
-    /* More state, which most of its actors never use; NULL for none. It starts as zeros, and takes
-     * memory only near an actor that has written to it. Its fields' names differ from the state's.
-     */
+    /* The *annex* is a second block of state, for what most of the actors never use; NULL for none.
+     * It starts as zeros, and takes memory only around an actor that has written to it. Its fields'
+     * names must differ from those of the state. */
     const covey_layout *annex;
 } covey_behaviour;
 
 /* ---- Inside a callback ----
  *
- * None of these blocks. One that cannot be carried out, for want of memory or for a bad argument,
- * ends the step with an error that names the actor. Mail for an actor that is dead, or has no
- * handler for it, is counted and dropped. */
+ * None of these functions blocks. If one cannot be carried out, because memory ran out or an
+ * argument is wrong, the step ends with an error that names the actor. A message for an actor that
+ * is dead, or that has no handler for it, is a *dead letter*: it is counted and dropped. */
 
 COVEY_API covey_id covey_self(const covey_context *context);
 COVEY_API uint64_t covey_tick(const covey_context *context);
 COVEY_API uint32_t covey_current_phase(const covey_context *context);
-/* What the behaviour was registered with. It does not change during a tick. */
+/* Returns the `settings` that the behaviour was registered with. They do not change during a
+ * tick. */
 COVEY_API const void *covey_settings(const covey_context *context);
 
-/* Sends a copy of `data` to an actor, a service or everyone in a group, for the next round. */
+/* Sends a copy of `data` to an actor, a service or every member of a group. It arrives in the next
+ * round. */
 COVEY_API void covey_send(covey_context *context, covey_id to, const covey_layout *type,
                           const void *data);
-/* The same, for the first round of this phase `ticks` ticks from now; 0 is covey_send. Whatever
- * waits from tick to tick, as this and timers and the host's mail do, needs a type that something
- * handles, so that a snapshot can name it. */
+/* Sends a message that arrives in the first round of the current phase, `ticks` ticks from now.
+ * With 0 ticks this is covey_send.
+ *
+ * A snapshot stores types by name. So any message that waits from one tick to another must have a
+ * type that the runtime knows, because something handles it or because of covey_runtime_add_type.
+ * That also holds for timers and for the host's messages. */
 COVEY_API void covey_send_after(covey_context *context, uint32_t ticks, covey_id to,
                                 const covey_layout *type, const void *data);
 
-/* In a run handler, makes lane `lane` the actor that the other functions speak for, or in a service
- * the client that they act for. */
+/* In a run handler, chooses the lane whose actor the other functions act for. In a service's run
+ * handler, it chooses the client that they act for. */
 COVEY_API void covey_select(covey_context *context, uint32_t lane);
 /* In a run handler of ordinary actors, sends one message from each of `count` lanes to one actor or
- * service. `lanes` ascends, or is NULL for the first `count`. Returns the messages, to be filled in
- * before the callback returns, or NULL after a failure. */
+ * service. `lanes` lists them in ascending order, or is NULL for the first `count`. Returns an
+ * array of messages to fill in before the callback returns, or NULL after a failure. */
 COVEY_API void *covey_send_run(covey_context *context, covey_id to, const covey_layout *type,
                                const uint16_t *lanes, uint32_t count);
-/* Likewise answers each message of a run that was received in this round. */
+/* Replies to every message of a run that was received in this round. Returns an array of replies to
+ * fill in, as covey_send_run does. */
 COVEY_API void *covey_reply_run(covey_context *context, const covey_run *run,
                                 const covey_layout *type);
 
-/* The caller's annex, to write to, or NULL after a failure. */
+/* Returns the calling actor's annex for writing, or NULL after a failure. */
 COVEY_API void *covey_annex(covey_context *context);
-/* The same, only to read. NULL stands for all zeros, and must be treated just as they would be. */
+/* Returns the calling actor's annex for reading. NULL stands for an annex of zeros, and the caller
+ * must treat the two alike. */
 COVEY_API const void *covey_peek_annex(covey_context *context);
-/* Likewise for a whole run: lane i's annex is number `run->to.offsets[i]` of this array. */
+/* Like covey_peek_annex, for a whole run. Lane i's annex is item `run->to.offsets[i]` of the
+ * array. */
 COVEY_API const void *covey_annexes(covey_context *context);
 
 #define COVEY_PHASES 16
 
-/* A signal from COVEY_CLOCK to an actor, a service or a whole group, in the first round of a phase.
- * There is one timer for each target and type: setting it again replaces it. */
+/* A *timer* sends a signal from COVEY_CLOCK to an actor, a service or a whole group, in the first
+ * round of a phase. There is one timer for each pair of target and type, so setting that pair again
+ * replaces it. */
 typedef struct covey_timer {
     covey_id target;
     const covey_layout *type;
@@ -198,7 +227,8 @@ typedef struct covey_timer {
     uint32_t every; /* ticks between repeats; 0 for once */
 } covey_timer;
 
-/* These five take effect at the end of the round, by the caller's id and then in calling order. */
+/* The next five functions take effect at the end of the round, in order of the caller's id and then
+ * of calling. */
 COVEY_API void covey_set_timer(covey_context *context, covey_timer timer);
 COVEY_API void covey_cancel_timer(covey_context *context, covey_id target,
                                   const covey_layout *type);
@@ -207,28 +237,30 @@ COVEY_API void covey_spawn(covey_context *context, covey_id kind, const void *st
 COVEY_API void covey_join(covey_context *context, covey_id group);
 COVEY_API void covey_leave(covey_context *context, covey_id group);
 
-/* The actor receives nothing after this callback. What it has sent is still delivered. */
+/* Stops the calling actor, which receives nothing after this callback. Messages that it has sent
+ * are still delivered. */
 COVEY_API void covey_stop(covey_context *context);
-/* Ends the step with COVEY_ERROR_MEMORY, for an allocation of the actor's own that failed. */
+/* Ends the step with COVEY_ERROR_MEMORY. Call it when one of the actor's own allocations fails. */
 COVEY_API void covey_fail_for_memory(covey_context *context);
-/* Says that the actor cannot go on. Unless it is supervised, linked or monitored (see
+/* Reports that the actor cannot go on. Unless it is supervised, linked or monitored (see
  * <covey/supervision.h>), the step ends with COVEY_ERROR_ACTOR after this round. */
 COVEY_API void covey_fail(covey_context *context, const char *format, ...) COVEY_PRINTF(2, 3);
 
 #define COVEY_STREAMS 8
 
-/* The next 64 bits of one of the actor's own streams, numbered below COVEY_STREAMS. Drawing from
- * one stream leaves the others alone. Never draw twice in one argument list, since compilers
- * differ in which comes first. */
+/* Returns the next 64 bits of one of the actor's own random streams, which are numbered below
+ * COVEY_STREAMS. Drawing from one stream does not affect the others. Never draw twice in one
+ * argument list, since compilers evaluate arguments in different orders. */
 COVEY_API uint64_t covey_random(covey_context *context, uint32_t stream);
 
-/* Uniform in [0, 1), from random bits. */
+/* Turns random bits into a number that is uniform in [0, 1). */
 static inline double covey_random_unit(uint64_t bits)
 {
     return (double)(bits >> 11) / 9007199254740992.0;
 }
 
-/* Uniform in [0, bound), from random bits, with a bias below one part in 2^32. */
+/* Turns random bits into a whole number that is uniform in [0, bound), with a bias below one part
+ * in 2^32. */
 static inline uint32_t covey_random_below(uint64_t bits, uint32_t bound)
 {
     return (uint32_t)(((bits >> 32) * bound + (((bits & UINT32_MAX) * bound) >> 32)) >> 32);

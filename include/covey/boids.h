@@ -1,21 +1,29 @@
-/* A world's boids, for its host: reading them, adding and directing them, and asking the flock.
+/* The host's calls on a world's boids: reading them, adding and directing them, and asking the
+ * flock about them. <covey/flock.h> says what boids and the flock are.
  *
- * These rules hold here and in <covey/terrain.h>, <covey/events.h> and <covey/session.h>.
+ * These rules hold here, and in <covey/terrain.h>, <covey/events.h> and <covey/session.h>.
  *
- * When.    Call between steps. A change shows at once in the boids and cells that the host reads
- *          back, and in the hash and snapshots. The actors take it up at the start of the next
- *          tick, before any boid moves, in the order of the calls and ahead of that tick's events
- *          in the scenario. Metrics and the runtime's own views show only what they have taken up.
- * Asking.  A function that only reads or asks changes no hash and is not in a trace, so one peer of
- *          a lockstep game may call it when the others do not.
- * Errors.  covey_world_error says why a call failed. After COVEY_ERROR_ARGUMENT, COVEY_ERROR_STALE
- *          or COVEY_ERROR_INPUT nothing has changed, and the world can go on.
- * Ids.     No id is used twice, so that of a boid that has gone is COVEY_ERROR_STALE for ever. Only
- *          restoring a snapshot turns this back. covey_number_of gives the number in the outputs.
- * Vectors. A pointer to a position or a velocity is to covey_world_dimensions numbers, in world
- *          units. In a struct there are always three, and in a 2-D world the third is 0.
- * Structs. Start one that has a struct_size from {.struct_size = sizeof(...)}, even if it is for
- *          the library to fill in. A field left 0 takes its default. */
+ * Call these functions between steps. A change shows at once in the boids and cells that the host
+ * reads back, and in the hash and snapshots. The actors apply it at the start of the next tick,
+ * before any boid moves. Changes are applied in the order of the calls, and before the scenario's
+ * events for that tick. Metrics and the runtime's own views show only the changes that the actors
+ * have applied.
+ *
+ * A function that only reads changes no hash and is not recorded in a trace. So one peer of a
+ * lockstep game may call it when the others do not.
+ *
+ * covey_world_error says why a call failed. After COVEY_ERROR_ARGUMENT, COVEY_ERROR_STALE or
+ * COVEY_ERROR_INPUT nothing has changed, and the world can go on.
+ *
+ * No id is used twice, so the id of a boid that has gone gives COVEY_ERROR_STALE for ever, unless
+ * an earlier snapshot is restored. covey_number_of gives the number that a boid has in output
+ * files.
+ *
+ * A pointer to a position or a velocity points to covey_world_dimensions numbers, in world units.
+ * In a struct there are always three, and in a 2-D world the third is 0.
+ *
+ * Start any struct that has a struct_size from {.struct_size = sizeof(...)}, even one that the
+ * library fills in. A field left 0 takes its default. */
 #ifndef COVEY_BOIDS_H
 #define COVEY_BOIDS_H
 
@@ -27,28 +35,31 @@ extern "C" {
 
 typedef struct covey_world covey_world;
 
-/* The number of the group with this name, counted from 0 in the scenario's order. */
+/* Finds the number of the group of boids with this name. Groups are counted from 0, in the
+ * scenario's order. */
 COVEY_API covey_status covey_world_find_group(covey_world *world, const char *name,
                                               uint32_t *group);
 
 /* ---- Reading ---- */
 
-/* The host's own arrays, each with room for `capacity` boids. Leave NULL any that is not wanted. */
+/* The host's own arrays, each with room for `capacity` boids. Leave an array NULL if it is not
+ * wanted. */
 typedef struct covey_boid_arrays {
     size_t struct_size;
     size_t capacity;
     covey_id *ids;
     uint32_t *groups;
     double *positions; /* x, y, x, y, ..., or in a 3-D world x, y, z, ... */
-    float *velocities; /* likewise */
+    float *velocities; /* laid out as `positions` is */
     uint64_t *tags;
 } covey_boid_arrays;
 
-/* How many boids covey_world_read_boids has to give. */
+/* Counts the boids that covey_world_read_boids would give. */
 COVEY_API covey_status covey_world_count_boids(covey_world *world, size_t *count);
 
-/* Fills the arrays in order of id with as many boids as fit, and sets `*count` to that many.
- * `after` is COVEY_NOBODY to start from the first, or the last id that was read, to go on. */
+/* Fills the arrays with as many boids as fit, in order of id, and sets `*count` to that many. Pass
+ * COVEY_NOBODY as `after` to start from the first boid, or the last id that was read to go on from
+ * there. */
 COVEY_API covey_status covey_world_read_boids(covey_world *world, covey_id after,
                                               const covey_boid_arrays *arrays, size_t *count);
 
@@ -57,8 +68,8 @@ typedef struct covey_boid_info {
     uint64_t tag;
     double position[3];
     double velocity[3];
-    double goal[3]; /* its own, if it has one */
-    double speed;   /* likewise */
+    double goal[3]; /* the boid's own goal, if `has_goal` */
+    double speed;   /* the boid's own speed, if `has_speed` */
     uint32_t group;
     bool has_goal, has_speed;
     bool has_arrived; /* at its present goal, in a group with `on_arrival: stay` */
@@ -67,8 +78,9 @@ typedef struct covey_boid_info {
 COVEY_API covey_status covey_world_read_boid(covey_world *world, covey_id boid,
                                              covey_boid_info *info);
 
-/* The corners still ahead on the path that a boid holds, as covey_cell_word gives them, until the
- * next step or restore. One that follows a field, or is waiting for its first path, has none. */
+/* Gives the corners that are still ahead on a boid's path, as cell words (see covey_cell_word).
+ * They are valid until the next step or restore. A boid has none if it follows a field, or is
+ * waiting for its first path. */
 COVEY_API covey_status covey_world_boid_path(covey_world *world, covey_id boid,
                                              const uint32_t **cells, size_t *count);
 
@@ -76,74 +88,76 @@ COVEY_API covey_status covey_world_boid_path(covey_world *world, covey_id boid,
 
 typedef struct covey_boid_options {
     size_t struct_size;
-    uint64_t tag; /* the host's own word for it, which comes back in arrays and events */
+    uint64_t tag; /* any value of the host's; it comes back in arrays and events */
     double position[3];
     double velocity[3];
     uint32_t group;
 } covey_boid_options;
 
-/* The position must be inside the world. A boid in a wall goes to the nearest open cell at its
- * first move. `id` may be NULL. */
+/* Adds one boid, whose position must be inside the world. A boid that is put in a wall goes to the
+ * nearest open cell at its first move. `id` may be NULL. */
 COVEY_API covey_status covey_world_add_boid(covey_world *world, const covey_boid_options *boid,
                                             covey_id *id);
 
-/* As the scenario's `spawn`: spreads boids over the open ground of an area, at full speed and
- * heading anywhere. With NULL for `corner` and `size` the area is the whole world. Their ids count
- * up from `*first`, which may be NULL. */
+/* Spreads boids over the open ground of an area, at full speed and in random directions, as the
+ * scenario's `spawn` event does. If `corner` and `size` are NULL, the area is the whole world. The
+ * boids' ids count up from `*first`. `first` may be NULL. */
 COVEY_API covey_status covey_world_scatter_boids(covey_world *world, uint32_t group,
                                                  const double *corner, const double *size,
                                                  size_t count, covey_id *first);
 
-/* Its id is stale from now on, and no later event is about it. */
+/* Removes a boid. Its id is stale from now on, and no later event is about it. */
 COVEY_API covey_status covey_world_remove_boid(covey_world *world, covey_id boid);
 
-/* ---- Directing one ---- */
+/* ---- Directing one boid ---- */
 
-/* Either may be NULL, to leave that as it is. */
+/* Sets a boid's position and velocity. Pass NULL for either to leave it as it is. */
 COVEY_API covey_status covey_world_move_boid(covey_world *world, covey_id boid,
                                              const double *position, const double *velocity);
 
 COVEY_API covey_status covey_world_set_boid_tag(covey_world *world, covey_id boid, uint64_t tag);
 
-/* Gives it a goal in place of its group's, or with NULL takes that away. It seeks and arrives by
- * its group's keys. On a map it is routed round walls by a path of its own, whatever the group's
- * `navigate` is, and keeps any old path for the `navigation.path_delay` ticks that this takes. A
- * goal in a wall, or too near one, is moved to the nearest usable cell, with a warning in the log.
- */
+/* Gives a boid its own goal in place of its group's, or with NULL takes that away. The group's keys
+ * still decide how it seeks the goal and what happens when it arrives.
+ *
+ * On a map the boid gets a path of its own round the walls, whatever the group's `navigate` is.
+ * Finding it takes `navigation.path_delay` ticks, during which the boid keeps any old path. A goal
+ * that is in a wall, or too near one, is moved to the nearest usable cell, with a warning in the
+ * log. */
 COVEY_API covey_status covey_world_set_boid_goal(covey_world *world, covey_id boid,
                                                  const double *goal);
 
 #define COVEY_GROUP_SPEED (-1.0)
 
-/* Gives it a speed in place of its group's `max_speed` or `speed`, which also caps its `min_speed`.
- * 0 holds it still, and COVEY_GROUP_SPEED takes its own away. It applies from when the boid next
- * steers, which comes after the next tick's move. */
+/* Gives a boid its own speed in place of its group's `max_speed` or `speed`. This also caps its
+ * `min_speed`. A speed of 0 holds it still, and COVEY_GROUP_SPEED returns it to the group's. The
+ * speed applies from when the boid next steers, which is after the next tick's move. */
 COVEY_API covey_status covey_world_set_boid_speed(covey_world *world, covey_id boid, double speed);
 
-/* ---- Directing them all ---- */
+/* ---- Directing whole groups ---- */
 
-/* Changes the keys that a scenario's `set` event can, all together or not at all. Each is
- * KEY=VALUE, as in covey_options: "groups.creeps.max_speed=2". A key or a value that is wrong is
- * COVEY_ERROR_INPUT. */
+/* Changes any keys that a scenario's `set` event can change. Either all the changes are made, or
+ * none is. Each is KEY=VALUE, like an override: "groups.creeps.max_speed=2". A wrong key or value
+ * gives COVEY_ERROR_INPUT. */
 COVEY_API covey_status covey_world_set(covey_world *world, const char *const *assignments,
                                        size_t count);
-/* The same for one number, which saves printing it in the right locale. */
+/* Like covey_world_set for one number, so that the host need not print it in the right locale. */
 COVEY_API covey_status covey_world_set_number(covey_world *world, const char *key, double value);
 
-/* Replaces a group's goals with `count` points, end to end, of which the nearest counts; 0 for
- * none. Its boids keep their old routes until the new ones are ready. Unusable goals are moved, as
- * above. */
+/* Replaces a group's goals with `count` points, given end to end, or with 0 removes them. Each boid
+ * heads for the nearest. Boids keep their old routes until the new ones are ready. An unusable goal
+ * is moved, as for covey_world_set_boid_goal. */
 COVEY_API covey_status covey_world_set_group_goals(covey_world *world, uint32_t group,
                                                    const double *goals, size_t count);
 
 /* ---- Asking the flock ----
  *
- * It answers from its cache, which has each boid as it last reported: after the move of the latest
- * tick with a poll, and before steering. So it has no boid that was added since, and none at tick
- * 0. `group` may be COVEY_EVERY_GROUP. The first question after a step goes through the whole
- * cache. */
+ * The flock answers from its cache, which holds each boid as it last reported: after the move of
+ * the latest tick that had a poll, and before it steered. So the cache is empty at tick 0, and
+ * lacks any boid that was added since that poll. `group` may be COVEY_EVERY_GROUP. The first
+ * question after a step takes a pass over the whole cache. */
 
-/* All zeros if the cache has none of the group. */
+/* The averages are all zeros if the cache has no boid of the group. */
 typedef struct covey_flock_averages {
     size_t struct_size;
     uint64_t count;
@@ -155,9 +169,10 @@ typedef struct covey_flock_averages {
 COVEY_API covey_status covey_world_averages(covey_world *world, uint32_t group,
                                             covey_flock_averages *averages);
 
-/* Finds the boids that are at most `radius` from `centre`, through walls and across wrapped edges,
- * leaving out any that have gone. `*count` is how many there are. The arrays, which may be NULL,
- * get as many as fit: the nearest first, with ties by id. The cost follows the boids nearby. */
+/* Finds the boids that are at most `radius` from `centre`. It looks through walls and across
+ * wrapped edges, and leaves out boids that have gone. `*count` is set to how many there are. The
+ * arrays, which may be NULL, get as many as fit, nearest first and with ties in order of id. The
+ * time taken depends on the number of boids nearby. */
 COVEY_API covey_status covey_world_boids_within(covey_world *world, const double *centre,
                                                 double radius, uint32_t group,
                                                 const covey_boid_arrays *arrays, size_t *count);

@@ -1,4 +1,5 @@
-/* Numbers as portable bytes, lowest first: for snapshots, traces and the `save` of a blob type. */
+/* Packs numbers into little-endian bytes and back, as snapshots and traces store them. The `save`
+ * and `load` of a blob type can use these too. */
 #ifndef COVEY_BYTES_H
 #define COVEY_BYTES_H
 
@@ -12,7 +13,8 @@
 #define COVEY_LITTLE_ENDIAN 0
 #endif
 
-/* Writes the low `width` bytes of a number, up to 8, and returns the place after them. */
+/* Writes the low `width` bytes of a number, where `width` is at most 8. Returns the address after
+ * them. */
 static inline unsigned char *covey_pack(unsigned char *bytes, size_t width, uint64_t value)
 {
     if (COVEY_LITTLE_ENDIAN)

@@ -1,6 +1,10 @@
-/* The boid and the flock: their states, and the messages that they take and send.
+/* The states and messages of the boid and the flock.
  *
- *   phase  receiver    message             what it does
+ * A *boid* is an actor with a position and a velocity, which steers by its neighbours. The *flock*
+ * is a service that keeps a *cache* of where each boid last said that it was, and answers each
+ * boid's question about its neighbours from that cache. A tick goes like this:
+ *
+ *   phase  receiver    message             what the receiver does
  *   MOVE   each boid   timer               moves
  *   POLL   the flock   timer               sends "poll" to all boids
  *          each boid   "poll"              replies "report"
@@ -18,13 +22,14 @@
  *          each boid   covey_stop_type     sends "forget" to the flock, and stops
  *          the flock   "forget"            drops the sender's entry
  *
- * A boid with a goal on a map also asks the way when it thinks, of the flood or of a navigator of
- * its own, and hears the "way" just before the "answer" (see <covey/flood.h>).
+ * On a map, a boid with a goal also asks for directions in the ASK phase. It asks either the flood
+ * (see <covey/flood.h>) or its *navigator*, which is an actor that holds that boid's path. The
+ * reply, "way", arrives just before the "answer". Also on a map, an answer leaves out the boids
+ * that are behind walls, except with `radius: all`.
  *
- * On a map, an answer leaves out the boids that are behind walls, except with `radius: all`.
- *
- * Any actor may send "ask", "count" and "place". Everything is in world units. An "ask" from
- * outside the world, which includes x = size on a wrapped axis, is an error that ends the run. */
+ * Any actor may send "ask", "count" and "place". All lengths are in world units. An "ask" with a
+ * position outside the world is an error that ends the run. On a wrapped axis, a coordinate equal
+ * to the world's size is outside. */
 #ifndef COVEY_FLOCK_H
 #define COVEY_FLOCK_H
 
@@ -53,32 +58,35 @@ typedef struct covey_boid {
 } covey_boid;
 
 #define COVEY_ROUTE_TO_GOAL (1u << 15) /* it is heading straight for its nearest goal */
-#define COVEY_ROUTE_TO_CELL (1u << 30) /* or for the centre of a cell */
+#define COVEY_ROUTE_TO_CELL (1u << 30) /* it is heading for the centre of a cell */
 #define COVEY_ROUTE_ARRIVED (1u << 31) /* it has reached one of its group's present goals */
-#define COVEY_ROUTE_UNREACHABLE                                                                    \
-    (1u << 14) /* it has goals, and is known to have no route to any                               \
-                */
+#define COVEY_ROUTE_UNREACHABLE /* It has goals, and is known to have no route to any of them. */
+(1u << 14)
 
-/* A boid as it was at some tick: a "report", an "ask", and an entry in the flock's cache. An "ask"
- * is answered by the rules of `group`, and leaves out the asker's own entry if it has one. */
-typedef struct covey_sighting {
+    /* A *sighting* is a boid as it was at some tick. It is the contents of a "report" and of an
+     * "ask", and an entry in the flock's cache. The flock answers an "ask" by the rules of its
+     * `group`, and leaves out the asker's own entry if there is one. */
+    typedef struct covey_sighting {
     double x, y;
     float vx, vy;
     uint32_t group;
-    uint32_t tick; /* its low 32 bits */
+    uint32_t tick; /* the low 32 bits of the tick */
 } covey_sighting;
 
+/* The flock's summary of a boid's neighbours. */
 typedef struct covey_answer {
     uint32_t neighbours;
     float dx, dy;           /* the mean offset to them; with `radius: all`, to their centre */
     float vx, vy;           /* their mean velocity */
-    float crowd_x, crowd_y; /* the sum of d / |d|^2 within the separation radius */
+    float crowd_x, crowd_y; /* the sum of d / |d|^2 for offsets d within the separation radius */
     uint32_t age;           /* of the oldest entry in the cache, in ticks */
 } covey_answer;
 
-/* What a boid is answered in place of that, in a world that is 3-D or in which some group has
- * another model, `flee`, `chase` or `catch`. Any other actor gets it only in 3-D, and in 2-D gets
- * its beginning as an "answer". The first numbers depend on the asker's model:
+/* A boid gets this in place of a covey_answer if the world is 3-D, or if any group has another
+ * model than `boids` or has `flee`, `chase` or `catch`. Any other actor gets it only in 3-D. In 2-D
+ * such an actor gets the first part of it, as an "answer".
+ *
+ * The meaning of the first fields depends on the asker's model:
  *
  *           neighbours            dx, dy, dz           vx, vy, vz          crowd_x, _y, _z
  *   boids   as above              as above             as above            as above
@@ -98,24 +106,25 @@ typedef struct covey_wide_answer {
     uint32_t prey;                /* 1 + the number of the boid that it could catch; or 0 */
 } covey_wide_answer;
 
-/* What a boid is answered instead, once the world has had a `network`. Where it would have had a
- * plain answer, the rest of `answer` is zeros. */
+/* A boid gets this in place of either answer once the world has had a `network`, since answers can
+ * then be late. If it would have had a plain covey_answer, the rest of `answer` is zeros. */
 typedef struct covey_late_answer {
     covey_wide_answer answer;
     uint32_t asked; /* the `tick` of the question */
 } covey_late_answer;
 
-/* What only some boids have. See covey_behaviour. Later versions add fields at the end, so step
- * from one to the next by the size of covey_runtime_annex_layout, and not by sizeof. */
+/* The boid's annex, which holds what only some boids have. Later versions add fields at the end, so
+ * step through an array of these by the size in covey_runtime_annex_layout, and not by sizeof. */
 typedef struct covey_boid_annex {
-    uint64_t tag;       /* the host's */
+    uint64_t tag;       /* the host's own value */
     double goal[3];     /* with COVEY_OWN_GOAL, in place of its group's */
-    covey_id navigator; /* which holds its path, once it has needed one */
+    covey_id navigator; /* the actor that holds its path, once it has needed one */
     float speed;        /* with COVEY_OWN_SPEED, in place of its group's */
-    uint32_t own;       /* these flags */
+    uint32_t own;       /* COVEY_OWN_GOAL and COVEY_OWN_SPEED */
     uint64_t hungry_at; /* the first tick at which it may catch again */
     uint64_t asked;     /* the tick of the latest question whose "late_answer" it has taken */
-    /* That answer, while it waits to steer. These mean nothing between ticks, and are no fields. */
+    /* These hold that answer until the boid steers. They mean nothing between ticks, so the layout
+     * leaves them out. */
     uint64_t kept_at;
     covey_wide_answer kept;
 } covey_boid_annex;
@@ -133,11 +142,12 @@ typedef struct covey_fed {
 
 #define COVEY_EVERY_GROUP UINT32_MAX
 
+/* Asks the flock for a covey_summary. */
 typedef struct covey_count {
     uint32_t group; /* or COVEY_EVERY_GROUP */
 } covey_count;
 
-/* All zeros for an empty cache. */
+/* The flock's summary of a whole group. It is all zeros if the cache is empty. */
 typedef struct covey_summary {
     double x, y;   /* the centre of mass; on a wrapped axis, the circular mean */
     float vx, vy;  /* the mean velocity */
@@ -145,6 +155,7 @@ typedef struct covey_summary {
     uint32_t age;  /* as in an answer */
 } covey_summary;
 
+/* Tells a boid to take a new position and velocity. */
 typedef struct covey_place {
     double x, y;
     float vx, vy;
@@ -152,7 +163,8 @@ typedef struct covey_place {
 
 /* ---- 3-D worlds ----
  *
- * Their records begin as the 2-D ones do, and go on with z. Their messages have the same names. */
+ * Each 3-D record begins as its 2-D form does, and then adds z. The message types have the same
+ * names in both forms. */
 
 typedef struct covey_boid3 {
     double x, y;
@@ -185,8 +197,8 @@ typedef struct covey_place3 {
     float vz;
 } covey_place3;
 
-/* One of an array of states, such as a span's, from a world of 2 or 3 dimensions. In 2-D, z and vz
- * are 0. */
+/* Returns one of an array of boids' states, such as a span's, from a world of 2 or 3 dimensions. In
+ * 2-D, z and vz are 0. */
 static inline covey_boid3 covey_boid_at(const void *boids, size_t index, uint32_t dimensions)
 {
     covey_boid3 boid = {0, 0, 0, 0, 0, 0, 0, 0};
@@ -197,7 +209,7 @@ static inline covey_boid3 covey_boid_at(const void *boids, size_t index, uint32_
     return boid;
 }
 
-/* Likewise for the flock's cache. */
+/* Like covey_boid_at, for the entries of the flock's cache. */
 static inline covey_sighting3 covey_sighting_at(const void *sightings, size_t index,
                                                 uint32_t dimensions)
 {
@@ -209,7 +221,7 @@ static inline covey_sighting3 covey_sighting_at(const void *sightings, size_t in
     return sighting;
 }
 
-/* ---- The types ---- */
+/* ---- The message types, each with the struct that it carries ---- */
 
 COVEY_API extern const covey_layout covey_poll_type;    /* a signal */
 COVEY_API extern const covey_layout covey_report_type;  /* covey_sighting */

@@ -1,12 +1,17 @@
 /* The map, and the actor that keeps it.
  *
- * A map is a blob that never changes. Its keeper, "map/0", takes edits and publishes each new
- * version as its bulletin, where anyone may read it; searches that hold an older version go on
- * undisturbed. The keeper publishes at most once a tick, in phase 0, in the round after the first
- * edit. So the host's edits, which all arrive in the first round, are one version. Edits that come
- * too late wait for the next tick's, and edits that leave every cell as it was make none.
+ * A *map* is a grid of *cells*, each of which is a wall or has a cost to cross. The origin is at
+ * the top left, and x is the column. A cell has a *clearance* of n if there is no wall within n
+ * cells of it on any side.
  *
- * The origin is the top left, and x is the column. */
+ * A map is a blob, so it never changes. The *keeper*, whose name is "map/0", takes edits and
+ * publishes each new version of the map as its bulletin, where anyone may read it. A search that
+ * holds an older version goes on undisturbed.
+ *
+ * The keeper publishes at most once a tick, in phase 0, in the round after the first edit arrives.
+ * The host's edits all arrive in the first round, so they make one version. Edits that come too
+ * late wait for the next tick's version, and edits that leave every cell as it was make no new
+ * version. */
 #ifndef COVEY_MAP_H
 #define COVEY_MAP_H
 
@@ -19,12 +24,13 @@ extern "C" {
 #define COVEY_MAX_MAP_SIDE 16384
 #define COVEY_MAX_CLEARANCE 63
 
-/* A cell is a byte: its cost, from 1 to COVEY_MAX_COST, plus COVEY_WALL if it is one. A wall keeps
- * the cost that it will have when it is opened. */
+/* A cell is one byte: its cost, from 1 to COVEY_MAX_COST, plus COVEY_WALL if it is a wall. So a
+ * wall keeps the cost that it will have when it is opened. */
 #define COVEY_MAX_COST 127
 #define COVEY_WALL 128
 
-/* A cell's place as one word, which is how blobs list cells. */
+/* A *cell word* is a cell's column and row packed into one number. Messages and blobs name cells in
+ * this way. */
 static inline uint32_t covey_cell_word(uint32_t x, uint32_t y)
 {
     return y << 16 | x;
@@ -40,7 +46,7 @@ static inline uint32_t covey_cell_y(uint32_t word)
     return word >> 16;
 }
 
-/* Of cells: a corner and a size. */
+/* A rectangle of cells, given by its top left corner and its size. */
 typedef struct covey_rectangle {
     uint32_t x, y, width, height;
 } covey_rectangle;
@@ -52,7 +58,7 @@ typedef enum covey_edit_action {
     COVEY_EDIT_PASTE = 3
 } covey_edit_action;
 
-/* Changes a rectangle of cells, or as much of it as lies on the map. */
+/* A message that changes a rectangle of cells, or as much of it as lies on the map. */
 typedef struct covey_edit {
     uint32_t x, y, width, height;
     uint32_t action;  /* covey_edit_action */
@@ -61,8 +67,8 @@ typedef struct covey_edit {
 } covey_edit;
 
 COVEY_API extern const covey_layout covey_edit_type; /* covey_edit, to the keeper */
-/* A signal from the keeper to the group COVEY_MAP_WATCHERS and to the flood, in the round after
- * the one in which it published. */
+/* The keeper sends this signal to the group COVEY_MAP_WATCHERS and to the flood, in the round after
+ * it has published a new version. */
 COVEY_API extern const covey_layout covey_map_changed_type;
 
 #define COVEY_MAP_WATCHERS "map watchers"

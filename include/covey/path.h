@@ -1,4 +1,5 @@
-/* The path workers: a pool called "paths" (see <covey/pool.h>, which also says how to cancel). */
+/* The messages of the path workers, which find a path between two cells. They are a pool called
+ * "paths". <covey/pool.h> says when answers arrive, and how to cancel a request. */
 #ifndef COVEY_PATH_H
 #define COVEY_PATH_H
 
@@ -11,27 +12,27 @@ extern "C" {
 
 typedef enum covey_path_flag {
     COVEY_PATH_FOUR_NEIGHBOURS = 1, /* no diagonal steps */
-    COVEY_PATH_PARTIAL = 2,         /* if the goal is out of reach, go as near as can be */
+    COVEY_PATH_PARTIAL = 2,         /* if the goal is out of reach, go as near to it as possible */
     COVEY_PATH_SMOOTH = 4,          /* give corners joined by straight lines, not every cell */
     COVEY_PATH_LENGTH_ONLY = 8      /* give no cells */
 } covey_path_flag;
 
-/* One with no map, an unknown flag or a clearance above COVEY_MAX_CLEARANCE ends the step in which
- * its answer is due. */
+/* A request that has no map, an unknown flag or a clearance above COVEY_MAX_CLEARANCE causes an
+ * error in the step in which its answer is due. */
 typedef struct covey_path_request {
     covey_blob map;    /* the version to search, from the keeper's bulletin */
-    uint32_t from, to; /* as covey_cell_word gives them */
+    uint32_t from, to; /* cell words */
     uint32_t flags;
     uint32_t clearance; /* use only cells with no wall within this many on any side */
     uint64_t tag;       /* comes back in the answer */
 } covey_path_request;
 
-/* A start that is off the map or cannot be used has no path. */
+/* There is no path from a start that is off the map or cannot be used. */
 typedef struct covey_path_answer {
     uint64_t tag;
     uint64_t version; /* of the map that was searched */
     double length;    /* the cost of its steps or lines; 0 for no path */
-    covey_blob cells; /* words, the start first; 0 for no path */
+    covey_blob cells; /* an array of cell words, with the start first; 0 for no path */
     uint32_t found;   /* 1 if it reaches the goal */
 } covey_path_answer;
 

@@ -1,14 +1,18 @@
-/* Services: one id in front of as many member actors as there are threads.
+/* A *service* looks like one actor from outside, but its work is shared among *members*, one on
+ * each thread. The flock is an example.
  *
- * Each sender's mail always reaches the same member, and members send as the service. A service is
- * reproducible as long as what it sends does not depend on how many members it has, and all its
- * mail for one receiver in one round comes from one member. Replies always do.
+ * An actor that sends to a service is its *client*. Each client's messages always reach the same
+ * member, and members send under the service's id. For a run to be reproducible, what a service
+ * sends must not depend on how many members it has, and all its messages for one receiver in one
+ * round must come from one member. Replies always do.
  *
- * What a service remembers lives in its ledger, a record for each client, which the runtime hashes,
- * saves and deals out again among any number of members. A member's own state is working space.
+ * Whatever a service remembers must be in its *ledger*, which has one record for each client. The
+ * runtime hashes and saves the ledger, and can divide it again among any number of members. A
+ * member's own state is only working space.
  *
- * Members that need one another convene. They then take steps together within the round, trading
- * notes that no count, hash or snapshot sees. */
+ * Members that need to work together *convene*: they take numbered *steps* in unison within the
+ * round, and pass *notes* to one another from each step to the next. No message count, hash or
+ * snapshot sees the notes. */
 #ifndef COVEY_SERVICE_H
 #define COVEY_SERVICE_H
 
@@ -18,15 +22,17 @@
 extern "C" {
 #endif
 
-/* Mail between members. It can be read until the step in which it arrives ends. */
+/* A message from one member to another. It can be read until the end of the step in which it
+ * arrives. */
 typedef struct covey_note {
-    uint32_t member; /* who wrote it */
-    uint32_t tag;    /* the writer's own word for what it is */
+    uint32_t member; /* the member that wrote it */
+    uint32_t tag;    /* chosen by the writer, to say what the note is */
     const void *data;
 } covey_note;
 
-/* Everything that was posted to one job, by member and then in order of writing. A job that
- * outweighs a member's fair share is handed out `parts` times, for the service to divide. Later
+/* A *job* is a numbered set of notes, which is handed to whichever member is free. The notes are in
+ * order of member, and then of writing. A job that weighs more than one member's fair share is
+ * handed out `parts` times, each with its own `part`, and the service must divide the work. Later
  * versions add fields at the end. */
 typedef struct covey_job {
     uint32_t number;
@@ -41,10 +47,11 @@ typedef struct covey_service {
     const char *name;
     const covey_handler *handlers; /* their `state` is the member's */
     size_t handler_count;
-    uint32_t cost;              /* as for a behaviour */
-    const covey_layout *ledger; /* NULL for none */
+    uint32_t cost;              /* as in covey_behaviour */
+    const covey_layout *ledger; /* the layout of a client's record; NULL for no ledger */
     size_t member_size;         /* of a member's state, which starts as zeros */
-    /* Called on every member at each step, counted from 0, with the notes for it. */
+    /* Called on every member at each step, with the notes that were written for that member. Steps
+     * are counted from 0. */
     void (*step)(covey_context *context, void *member, uint32_t step, const covey_note *notes,
                  size_t note_count);
     /* Called after `step` for each job, on whichever member is free. */
@@ -53,7 +60,8 @@ typedef struct covey_service {
     void (*release)(void *member, const covey_allocator *allocator);
 } covey_service;
 
-/* Adds a service. `clients` is the kind whose actors the ledger is about, or COVEY_NOBODY. */
+/* Adds a service, and sets `*id`. `clients` is the kind whose actors the ledger has records for, or
+ * COVEY_NOBODY. */
 COVEY_API covey_status covey_runtime_add_service(covey_runtime *runtime,
                                                  const covey_service *service, const void *settings,
                                                  covey_id clients, covey_id *id);
@@ -61,49 +69,55 @@ COVEY_API covey_status covey_runtime_add_service(covey_runtime *runtime,
 /* ---- Inside a service's callback ---- */
 
 COVEY_API uint32_t covey_member_count(const covey_context *context);
-/* Which of them this is, from 0. Nothing that the service sends may depend on it. */
+/* Returns which member this is, counted from 0. Nothing that the service sends may depend on it. */
 COVEY_API uint32_t covey_member_number(const covey_context *context);
-/* As covey_reserve, for a member's own arrays. Running out of memory ends the step with an error.
- */
+/* Like covey_reserve, for a member's own arrays. If memory runs out, the runtime's step ends with
+ * an error. */
 COVEY_API bool covey_member_reserve(covey_context *context, void *array, size_t *capacity,
                                     size_t count, size_t size);
 
-/* Names the client that a member is acting for. A service's spawns, timers and delayed sends take
- * effect in order of client, and the failure that is reported is the lowest client's. In a handler
- * it starts as the sender, and follows covey_select. In a step or a job it starts as nobody: the
- * target then decides, and spawning is an error. */
+/* Names the client that a member is acting for. This decides the order of the service's effects:
+ * its spawns, timers and delayed sends take effect in order of client, and of several failures the
+ * lowest client's is reported.
+ *
+ * In a handler the client starts as the sender, and follows covey_select. In a step or a job it
+ * starts as nobody. The order is then by the target of each effect, and spawning is an error. */
 COVEY_API void covey_member_act_for(covey_context *context, covey_id client);
 
-/* Asks for a step, or for one more, once everyone has finished what they are doing. `cost` is this
- * member's estimate of the work that it brings, in nanoseconds. The messages and runs of this round
- * stay valid through all its steps, and can be answered in any of them. */
+/* Asks all the members to take a step, or one more step, once they have finished what they are
+ * doing. `cost` is this member's estimate of the work that it brings, in nanoseconds. The round's
+ * messages and runs stay valid through all its steps, and can be answered in any of them. */
 COVEY_API void covey_member_convene(covey_context *context, uint64_t cost);
 
-/* During a step, says that once it ends this member will not read the contents of this round's
- * messages again, so that their memory can be used for its notes and replies. Its runs still say
- * who sent them, and can be answered. */
+/* Promises that, after the current step, this member will not read the contents of this round's
+ * messages again. Their memory can then be used for its notes and replies. Its runs still say who
+ * sent them, and can still be answered. */
 COVEY_API void covey_member_done_reading(covey_context *context);
 
 #define COVEY_EVERY_MEMBER UINT32_MAX
 #define COVEY_MAX_JOBS (1u << 20)
 
-/* During a step, these write a note for the next one: to a member, or to a numbered job. Each
- * returns `size` bytes that can be filled in until the step ends, or NULL after a failure. A job's
- * weight is the sum over its notes. */
+/* During a step, these write a note for the next step. covey_member_tell addresses it to a member,
+ * or to COVEY_EVERY_MEMBER, and covey_member_post to a numbered job. Each returns `size` bytes that
+ * can be filled in until the step ends, or NULL after a failure. A job's weight is the sum of its
+ * notes' weights. */
 COVEY_API void *covey_member_tell(covey_context *context, uint32_t member, uint32_t tag,
                                   size_t size);
 COVEY_API void *covey_member_post(covey_context *context, uint32_t job, uint32_t weight,
                                   uint32_t tag, size_t size);
 
-/* A member holds the records of the clients whose mail it gets, and no others. */
+/* ---- The ledger ----
+ *
+ * A member holds the records of the clients whose messages it receives, and no others. */
 
-/* Stores a record for each of `count` ascending clients, such as the senders of a run. */
+/* Stores a record for each of `count` clients, which must be in ascending order, as the senders of
+ * a run are. */
 COVEY_API void covey_ledger_write(covey_context *context, covey_ids clients, uint32_t count,
                                   const void *records);
 COVEY_API void covey_ledger_erase(covey_context *context, covey_id client);
-/* NULL if this member has no record for that client. */
+/* Returns a client's record, or NULL if this member has none for it. */
 COVEY_API const void *covey_ledger_read(const covey_context *context, covey_id client);
-/* Walks over this member's records, as covey_runtime_view does over them all. */
+/* Iterates over this member's records, as covey_runtime_view does over those of all the members. */
 COVEY_API bool covey_ledger_view(const covey_context *context, covey_span *span);
 
 #ifdef __cplusplus

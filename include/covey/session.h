@@ -1,5 +1,5 @@
-/* A world as a game holds it: made without a scenario file, measured, saved and rolled back. The
- * rules at the top of <covey/boids.h> hold here. */
+/* What a game needs in order to hold a world: making one without a scenario file, describing it,
+ * saving it and rolling it back. The rules at the top of <covey/boids.h> hold here. */
 #ifndef COVEY_SESSION_H
 #define COVEY_SESSION_H
 
@@ -16,16 +16,16 @@ typedef struct covey_options covey_options;
 typedef struct covey_world_plan {
     size_t struct_size;
     uint64_t seed;     /* default: the scenario's, which is 1 */
-    double size[3];    /* a third makes it 3-D. Default: the map's, or else the scenario's */
+    double size[3];    /* a third length makes it 3-D. Default: the map's, or the scenario's */
     const char *edges; /* "wrap", the default, "bounce" or "open"; with a map, NULL or "bounce" */
     double cell_size;  /* default: 1 */
     const char *const *groups; /* their names. Default: one, called "boids" */
     size_t group_count;
 } covey_world_plan;
 
-/* Opens a world with no boids yet. The plan, which may be NULL, stands for a scenario, so the
- * options' overrides can set any other key, as in "groups.creeps.goal=[90, 40]". The options' cells
- * give it a map. */
+/* Opens a world that has no boids yet. The plan, which may be NULL, is turned into a scenario, so
+ * the options' overrides can set any other key, as in "groups.creeps.goal=[90, 40]". To give the
+ * world a map, put cells in the options. */
 COVEY_API covey_status covey_world_open_empty(covey_world **world, const covey_world_plan *plan,
                                               const covey_options *options, covey_error *error);
 
@@ -35,7 +35,7 @@ typedef struct covey_world_info {
     const char *edges; /* "wrap", "bounce" or "open"; with a map, "walls" */
     double dt;
     double cell_size;
-    uint64_t map_version;           /* one more for each tick whose edits changed the map */
+    uint64_t map_version;           /* rises by one in each tick whose edits change the map */
     uint32_t map_width, map_height; /* in cells; 0 with no map */
     uint32_t dimensions;
     uint32_t group_count;
@@ -43,13 +43,13 @@ typedef struct covey_world_info {
 
 COVEY_API covey_status covey_world_describe(covey_world *world, covey_world_info *info);
 
-/* A group's rules as they now are. */
+/* The current settings of a group of boids. */
 typedef struct covey_group_info {
     size_t struct_size;
-    double radius; /* within which it has neighbours, whatever its model; infinite for `all` */
+    double radius;        /* how far it sees neighbours, in any model; infinite for `all` */
     double field_of_view; /* in degrees */
     double goal_radius;
-    const double *goals; /* points, end to end, until the world is next stepped or changed */
+    const double *goals; /* points, end to end; valid until the next step or change */
     size_t goal_count;
 } covey_group_info;
 
@@ -58,17 +58,17 @@ COVEY_API covey_status covey_world_describe_group(covey_world *world, uint32_t g
 
 /* ---- Snapshots ---- */
 
-/* Saves all that affects the future, the changes made since the last step included, as bytes that
- * are the same on any machine and threads. Free them with covey_release and the options' allocator,
- * which is NULL by default. */
+/* Saves everything that affects the world's future, including the changes made since the last step.
+ * The bytes are the same on any machine and any number of threads. Free them with covey_release and
+ * the options' allocator, which is NULL by default. */
 COVEY_API covey_status covey_world_snapshot(covey_world *world, void **bytes, size_t *size);
 
-/* Goes back, or forward, to a snapshot of this world or of another with the same scenario,
- * overrides and map; only `seed`, `ticks` and `stop_when` may differ. Any other bytes are
- * COVEY_ERROR_INPUT. It also mends a world whose step has failed.
+/* Restores a snapshot, earlier or later, of this world or of another that has the same scenario,
+ * overrides and map. Only `seed`, `ticks` and `stop_when` may differ. Any other bytes give
+ * COVEY_ERROR_INPUT. Restoring also lets a world go on after a step has failed.
  *
- * Ids go back too. Those of the snapshot's boids and requests are good again, and later ones will
- * be given out afresh, so a host rolls back whatever holds ids along with the world. */
+ * Ids are restored too. Those of the snapshot's boids and requests are valid again, and later ones
+ * will be given out afresh. So a host must roll back whatever holds ids along with the world. */
 COVEY_API covey_status covey_world_restore(covey_world *world, const void *bytes, size_t size);
 
 #ifdef __cplusplus

@@ -1,14 +1,15 @@
-/* Supervision: monitors, links and supervisors, after Erlang's and counted in ticks.
+/* Monitors, links and supervisors, which are modelled on Erlang's but count time in ticks.
  *
- * An actor fails by calling covey_fail, by being sent covey_crash_type, or with an actor that it is
- * linked to. Failures are dealt with at the end of their round, in order of id. An actor with a
- * supervisor is restarted under the same id, one with a link or a monitor dies, and the failure of
- * any other ends the step. So does misuse of the API or a want of memory, whoever is watching.
+ * An actor *fails* when it calls covey_fail, when it is sent covey_crash_type, or when an actor
+ * that it is linked to fails. Failures are dealt with at the end of their round, in order of id. An
+ * actor that has a supervisor is restarted under the same id. One that has a link or a monitor
+ * dies. The failure of any other actor ends the step. Misusing the API or running out of memory
+ * always ends the step, whoever is watching.
  *
- *     covey_child children[] = {{.id = workers}, {.id = foreman, .state = &first_orders}};
- *     covey_supervisor crew = {sizeof crew, "crew", children, COVEY_COUNT(children),
+ *     covey_child children[] = {{.id = workers}, {.id = manager, .state = &first_state}};
+ *     covey_supervisor team = {sizeof team, "team", children, COVEY_COUNT(children),
  *                              sizeof(covey_child), .strategy = COVEY_ONE_FOR_ALL};
- *     covey_runtime_add_supervisor(runtime, &crew, &id);
+ *     covey_runtime_add_supervisor(runtime, &team, &id);
  */
 #ifndef COVEY_SUPERVISION_H
 #define COVEY_SUPERVISION_H
@@ -19,7 +20,7 @@
 extern "C" {
 #endif
 
-/* ---- News of an end ---- */
+/* ---- Messages about an actor that has ended ---- */
 
 typedef enum covey_cause {
     COVEY_CAUSE_STOP = 0,     /* it stopped, which is no failure */
@@ -31,90 +32,99 @@ typedef enum covey_cause {
     COVEY_CAUSE_ABSENT = 6    /* it was not alive when the monitor or link was asked for */
 } covey_cause;
 
-/* The sender is the actor, service or supervisor that it is about. */
+/* Says why an actor, a service or a supervisor ended. The sender of the message is the one that
+ * ended. */
 typedef struct covey_down {
     covey_id by;        /* as the cause says, or COVEY_NOBODY */
     uint32_t cause;     /* covey_cause */
-    uint32_t restarted; /* 1 if it lives on, from a clean state */
-    char reason[112];   /* the start of what it gave covey_fail, or ""; it ends in a NUL */
+    uint32_t restarted; /* 1 if it was restarted from a clean state */
+    char reason[112];   /* the start of its message to covey_fail, or ""; ends in a NUL */
 } covey_down;
 
-/* All three are covey_down. */
+/* The contents of all three of these messages are a covey_down. */
 COVEY_API extern const covey_layout covey_down_type;      /* to each of its monitors */
 COVEY_API extern const covey_layout covey_exit_type;      /* to each link that handles this type */
 COVEY_API extern const covey_layout covey_restarted_type; /* to the host's inbox, for any restart */
 
-/* A signal that makes its receiver fail, once it has had the rest of the round's mail. A behaviour
- * cannot handle it. For a pool it is one worker that fails. */
+/* A signal that makes its receiver fail, after it has handled the rest of the round's messages. A
+ * behaviour cannot have a handler for it. If it is sent to a pool, one worker fails. */
 COVEY_API extern const covey_layout covey_crash_type;
 
-/* Sends that from the host, having checked that `target` is a living actor, a service, a pool, a
- * supervisor or a group. */
+/* Sends covey_crash_type from the host, after checking that `target` is a living actor, a service,
+ * a pool, a supervisor or a group. */
 COVEY_API covey_status covey_runtime_crash(covey_runtime *runtime, covey_id target);
 
 /* ---- Monitors and links ----
  *
  * These take effect at the end of the round, before its failures are dealt with. So a parent that
- * asks on hearing "spawned" misses nothing. Asking twice is the same as asking once. The other may
- * be an actor, a service, a pool or a supervisor. */
+ * calls one when it receives covey_spawned_type misses nothing. Calling twice is the same as
+ * calling once. `other` may be an actor, a service, a pool or a supervisor. */
 
-/* The caller hears "down" whenever the other stops, dies or is restarted. The monitor lasts until
- * the other is gone for good, or the caller ends or is restarted. */
+/* A *monitor* sends the caller covey_down_type whenever `other` stops, dies or is restarted. It
+ * lasts until `other` is gone for good, or until the caller ends or is restarted. */
 COVEY_API void covey_monitor(covey_context *context, covey_id other);
 COVEY_API void covey_demonitor(covey_context *context, covey_id other);
 
-/* If either fails, so does the other. One whose behaviour handles covey_exit_type hears that
- * instead, and hears of a stop too. A link is used up when either ends or is restarted. */
+/* A *link* makes each of two actors fail when the other does. An actor whose behaviour handles
+ * covey_exit_type gets that message instead of failing, and also gets it when the other stops. The
+ * link is removed when either actor ends or is restarted. */
 COVEY_API void covey_link_to(covey_context *context, covey_id other);
 COVEY_API void covey_unlink(covey_context *context, covey_id other);
 
-/* The host's own monitors, which start and end in phase 0 of the next tick. "down" comes to its
- * inbox. An id that is not alive now is COVEY_ERROR_ARGUMENT. */
+/* These start and end the host's own monitors, in phase 0 of the next tick. covey_down_type then
+ * comes to its inbox. An id that is not alive now gives COVEY_ERROR_ARGUMENT. */
 COVEY_API covey_status covey_runtime_monitor(covey_runtime *runtime, covey_id other);
 COVEY_API covey_status covey_runtime_demonitor(covey_runtime *runtime, covey_id other);
 
 /* ---- Supervisors ----
  *
- * A restart keeps what belongs to the id: timers, groups, mail on its way, random streams, the
- * bulletin and the monitors on it. It cleans the rest. An actor gets a new state and an empty
- * annex, and its requests to pools are cancelled. A service gets new members and an empty ledger. A
- * pool gets a new worker, which takes over what the old one was doing. A supervisor restarts all
- * its children. Before any other mail, it then hears from COVEY_RESTART: covey_restarted_type if
- * it handles that, or else covey_started_type. */
+ * A *supervisor* restarts its children when they fail. A restart keeps what belongs to the id: its
+ * timers, groups, random streams and bulletin, the messages on their way to it, and the monitors on
+ * it. Everything else starts afresh:
+ *
+ *   - An actor gets a new state and an empty annex, and its requests to pools are cancelled.
+ *   - A service gets new members and an empty ledger.
+ *   - A pool gets a new worker, which takes over what the old one was doing.
+ *   - A supervisor restarts all its children.
+ *
+ * Before any other message, the restarted child gets one from COVEY_RESTART. That is
+ * covey_restarted_type if it handles that type, and otherwise covey_started_type. */
 
 #define COVEY_RESTART ((covey_id)3)
 
 typedef enum covey_restart {
-    COVEY_TRANSIENT = 0, /* restarted unless it stops */
-    COVEY_PERMANENT = 1, /* restarted even then */
+    COVEY_TRANSIENT = 0, /* restarted after a failure, but not after it stops */
+    COVEY_PERMANENT = 1, /* restarted even after it stops */
     COVEY_TEMPORARY = 2, /* left dead, and the run goes on; only for actors */
-    /* As transient, but its own covey_fail ends the step. This is for a child whose failures mean
-     * that the model is wrong, which a restart would hide. */
+    /* Like COVEY_TRANSIENT, but its own covey_fail ends the step. This is for a child whose failure
+     * means that the model is wrong, which a restart would hide. */
     COVEY_STRICT = 3,
-    /* Restarted after a crash or a shutdown, and otherwise as if it had no supervisor. A later
-     * declaration of the same child replaces this one. */
+    /* Restarted after a crash or a shutdown, and otherwise treated as if it had no supervisor. A
+     * later declaration of the same child replaces this one. */
     COVEY_FALLBACK = 4
 } covey_restart;
 
 typedef struct covey_child {
-    /* An actor, which need not exist yet; a kind, for all its actors now and later, at no cost for
-     * each; a service, a pool or a supervisor. An actor's own entry overrides its kind's. */
+    /* A service, a pool, a supervisor, a kind, or an actor, which need not exist yet. A kind stands
+     * for all its actors, now and later, and costs nothing for each. An actor's own entry overrides
+     * that of its kind. */
     covey_id id;
     covey_restart restart;
-    /* The rest is for actors. The state to restart from, which is copied and may hold no blob; NULL
-     * for zeros. */
+    /* This and the remaining fields are only for actors. It is the state to restart from, or NULL
+     * for zeros. It is copied, and must hold no blob. */
     const void *state;
-    /* If not NULL, this then completes that state, and may bring things over from the one that was
-     * left. `settings` are the behaviour's. It runs between rounds, on the calling thread. */
+    /* If this is not NULL, it is called to complete the new `state`, and may copy from `wreck`,
+     * which is the state that the actor had when it ended. `settings` are the behaviour's. It runs
+     * between rounds, on the thread that is stepping. */
     void (*salvage)(void *state, const void *wreck, covey_id actor, const void *settings);
-    bool keeps_state; /* restart from the state that was left, and not from `state` */
+    bool keeps_state; /* restart from the state that it had, and not from `state` */
     bool keeps_annex;
 } covey_child;
 
 typedef enum covey_strategy {
     COVEY_ONE_FOR_ONE = 0, /* only the one that failed is restarted, even in a kind */
-    COVEY_ONE_FOR_ALL = 1, /* all the children are */
-    COVEY_REST_FOR_ONE = 2 /* that child is, and those declared after it */
+    COVEY_ONE_FOR_ALL = 1, /* all the children are restarted */
+    COVEY_REST_FOR_ONE = 2 /* that child is restarted, and so are those declared after it */
 } covey_strategy;
 
 #define COVEY_UNLIMITED UINT32_MAX
@@ -124,18 +134,18 @@ typedef struct covey_supervisor {
     const char *name;   /* unique among behaviours and services; it must outlive the runtime */
     const covey_child *children;
     size_t child_count;
-    size_t child_size; /* sizeof(covey_child), so that it too can grow */
+    size_t child_size; /* sizeof(covey_child), so that that struct can grow too */
     covey_strategy strategy;
-    /* If it would need more than `max_restarts` within `period` ticks, it fails itself. Then its
-     * own supervisor restarts it; with none, the step ends with an error that tells the chain.
-     * Restarting several children for one failure counts once. */
+    /* A supervisor that would need more than `max_restarts` within `period` ticks fails itself, and
+     * its own supervisor restarts it. If it has none, the step ends with an error that lists the
+     * chain of failures. Restarting several children for one failure counts as one restart. */
     uint32_t max_restarts; /* default: 3; or COVEY_UNLIMITED */
     uint32_t period;       /* default: 60 */
 } covey_supervisor;
 
-/* Supervisors are part of setting up, like behaviours: a snapshot or a trace holds what they have
- * done, and needs the same ones declared. Each takes one of the COVEY_MAX_BEHAVIOURS places. A
- * child can have only one. */
+/* Adds a supervisor. Like a behaviour, it is part of setting up: a snapshot or a trace holds what
+ * supervisors have done, and needs the same ones to be declared. Each supervisor counts towards
+ * COVEY_MAX_BEHAVIOURS. A child can have only one supervisor. */
 COVEY_API covey_status covey_runtime_add_supervisor(covey_runtime *runtime,
                                                     const covey_supervisor *supervisor,
                                                     covey_id *id);
@@ -143,11 +153,12 @@ COVEY_API covey_status covey_runtime_add_supervisor(covey_runtime *runtime,
 COVEY_API covey_status covey_runtime_supervise(covey_runtime *runtime, covey_id supervisor,
                                                const covey_child *child, size_t child_size);
 
-/* Who supervises an actor, a kind, a service, a pool or a supervisor; or COVEY_NOBODY. */
+/* Returns the supervisor of an actor, a kind, a service, a pool or another supervisor, or
+ * COVEY_NOBODY if it has none. */
 COVEY_API covey_id covey_runtime_supervisor_of(const covey_runtime *runtime, covey_id child);
 
-/* How many times the actors of a kind have been restarted, or a service, a pool or a supervisor
- * has; for COVEY_NOBODY, all of them together. Snapshots hold these counts. */
+/* Returns how many times a service, a pool, a supervisor or the actors of a kind have been
+ * restarted. COVEY_NOBODY gives the total for all of them. Snapshots hold these counts. */
 COVEY_API uint64_t covey_runtime_restarts(const covey_runtime *runtime, covey_id kind_or_service);
 
 #ifdef __cplusplus

@@ -1,4 +1,5 @@
-/* Taps: watching every message and timer as it is delivered. With none, they cost nothing.
+/* A *tap* is a callback that sees every message and timer as it is delivered. A runtime with no
+ * taps pays nothing for them.
  *
  *     static void count_lost(void *user, const covey_mail *mail)
  *     {
@@ -9,11 +10,14 @@
  *     covey_tap_options options = {sizeof options, count_lost, &lost};
  *     covey_runtime_add_tap(runtime, &options, &tap);
  *
- * What a tap sees, and in what order, depends neither on the threads nor on where runs are cut. In
- * a round, the host's mail comes first, then the actors' and then the services'. Actors go by id,
- * 256 numbers at a time: the first message that each of those received, then each one's second, and
- * so on. A service's mail goes likewise by its senders. A message for a group shows once for each
- * receiver, and the notes between a service's members never show. */
+ * What a tap sees, and in what order, depends neither on the threads nor on how messages are split
+ * into runs. Within a round, messages for the host come first, then those for actors, and then
+ * those for services. Actors are taken in order of id, in blocks of 256 numbers. For each block the
+ * tap sees the first message that each actor received, then each one's second, and so on. A
+ * service's messages are ordered in the same way, but by sender.
+ *
+ * A message for a group is seen once for each receiver. The notes between a service's members are
+ * never seen. */
 #ifndef COVEY_TAP_H
 #define COVEY_TAP_H
 
@@ -23,7 +27,8 @@
 extern "C" {
 #endif
 
-/* Names one message of a run, the same every time that the run is made. */
+/* A *postmark* identifies one message in a simulation. It is the same every time that the
+ * simulation is run. */
 typedef struct covey_postmark {
     uint64_t tick;
     uint32_t phase;
@@ -33,31 +38,35 @@ typedef struct covey_postmark {
 
 typedef enum covey_outcome {
     COVEY_MAIL_DELIVERED = 0,
-    COVEY_MAIL_DEAD = 1,      /* the receiver had stopped, or never was */
+    COVEY_MAIL_DEAD = 1,      /* the receiver had stopped, or never existed */
     COVEY_MAIL_UNHANDLED = 2, /* it has no handler for the type */
-    COVEY_MAIL_LOST = 3       /* by the network, in the round in which it would have come */
+    COVEY_MAIL_LOST = 3       /* the network lost it; seen in the round in which it was due */
 } covey_outcome;
 
 typedef enum covey_trigger_sort {
-    /* It was already waiting when the tap was added, or when a snapshot was last restored. */
+    /* The message was already waiting when the tap was added, or when a snapshot was last
+     * restored. */
     COVEY_TRIGGER_UNKNOWN = 0,
-    /* The handling of message `mark` sent it, set its timer, or asked a pool for it. */
+    /* The handler for message `mark` sent it, set its timer, or made the request that it
+     * answers. */
     COVEY_TRIGGER_MESSAGE = 1,
     COVEY_TRIGGER_OUTSIDE = 2, /* the host sent it, or set its timer */
     COVEY_TRIGGER_PERIOD = 3,  /* it is a timer that repeats */
-    COVEY_TRIGGER_RUNTIME = 4  /* it is news of an actor that had no mail in that round */
+    /* The runtime sent it about an actor that had no mail in that round. */
+    COVEY_TRIGGER_RUNTIME = 4
 } covey_trigger_sort;
 
-/* What caused a message. In a run it is the sender's own lane. What a service sends is put down to
- * the request that it replies to, or else to the latest message from the client that it acts for or
- * from the receiver, or else to the first of its round. */
+/* A *trigger* is what caused a message. For a message that was sent from a run handler, it is the
+ * message in the sender's own lane. For a message that a service sent, it is the first of these
+ * that exists: the request that it replies to, the latest message from the client that the service
+ * acts for or from the receiver, and the first message of the service's round. */
 typedef struct covey_trigger {
     covey_trigger_sort sort;
     covey_postmark mark;
 } covey_trigger;
 
-/* Up to COVEY_MAX_RUN consecutive messages of one type and outcome. It lasts until the callback
- * returns, and later versions add fields at the end. */
+/* Up to COVEY_MAX_RUN consecutive messages that have the same type and outcome. It is valid until
+ * the callback returns. Later versions add fields at the end. */
 typedef struct covey_mail {
     covey_postmark mark; /* of the first; the indexes of the others count up from it */
     covey_outcome outcome;
@@ -73,19 +82,19 @@ typedef struct covey_mail {
 typedef struct covey_tap_options {
     size_t struct_size;
     /* Called on the stepping thread after each round's handlers, even if one of them failed. It may
-     * read blobs and use <covey/reflect.h>, and must not change the runtime or its taps. */
+     * read blobs and use <covey/reflect.h>, but must not change the runtime or its taps. */
     void (*see)(void *user, const covey_mail *mail);
     void *user;
-    /* Work out what caused each message, which takes some tens of nanoseconds for each. */
+    /* Whether to find each message's trigger, which costs some tens of nanoseconds a message. */
     bool finds_triggers;
 } covey_tap_options;
 
 typedef struct covey_tap covey_tap;
 
-/* A runtime may have any number. No hash or snapshot covers them. */
+/* Adds a tap. A runtime may have any number of them, and no hash or snapshot covers them. */
 COVEY_API covey_status covey_runtime_add_tap(covey_runtime *runtime,
                                              const covey_tap_options *options, covey_tap **tap);
-/* Destroying a runtime removes its taps too. NULL is allowed. */
+/* Removes a tap, which may be NULL. Destroying a runtime also removes its taps. */
 COVEY_API void covey_runtime_remove_tap(covey_runtime *runtime, covey_tap *tap);
 
 #ifdef __cplusplus
